@@ -1,0 +1,44 @@
+// A folder of src/ imports only from the rows below its own, and program/ does no I/O.
+import { cruise } from 'dependency-cruiser';
+
+const rows = [
+  ['cli'],
+  ['bench'],
+  ['jobs'],
+  ['search'],
+  ['oracle'],
+  ['contracts', 'emit'],
+  ['runner', 'api'],
+  ['project'],
+  ['system'],
+  ['program'],
+];
+const within = (folders) => `^src/(${folders.join('|')})/`;
+
+const forbidden = [
+  ...rows.flatMap((row, index) =>
+    row.map((folder) => ({
+      name: `${folder} imports only from the rows below it`,
+      from: { path: within([folder]) },
+      to: { path: '^src/', pathNot: within([folder, ...rows.slice(index + 1).flat()]) },
+    })),
+  ),
+  { name: 'every folder has a row', from: { path: '^src/', pathNot: within(rows.flat()) }, to: {} },
+  {
+    name: 'program does no I/O',
+    from: { path: '^src/program/' },
+    to: { dependencyTypes: ['core'], pathNot: 'crypto' },
+  },
+  { name: 'no cycles', from: {}, to: { circular: true } },
+].map((rule) => ({ ...rule, severity: 'error' }));
+
+const { output } = await cruise(['src'], {
+  validate: true,
+  ruleSet: { forbidden },
+  tsPreCompilationDeps: true,
+  doNotFollow: { path: 'node_modules' },
+});
+const checked = output.modules.filter((module) => module.source.startsWith('src/')).length;
+for (const { from, to, rule } of output.summary.violations) console.error(`${from} -> ${to}: ${rule.name}`);
+console.log(`Folder rules: ${checked} modules checked, ${output.summary.violations.length} violations`);
+process.exitCode = checked > 0 && output.summary.violations.length === 0 ? 0 : 1;
