@@ -1,0 +1,147 @@
+interface Named {
+  /** As the header writes it, without qualifiers on the type as a whole. */
+  readonly spelling: string;
+  /** The typedef names that lead to the type, the outermost first. */
+  readonly typedefs: readonly string[];
+  readonly isConst: boolean;
+}
+
+export interface IntType extends Named {
+  readonly kind: 'int';
+  readonly bytes: number;
+  readonly signed: boolean;
+  /** The C type beneath the typedefs, such as `unsigned long`. */
+  readonly base: string;
+  /** The constant group of an enum. */
+  readonly group?: string;
+}
+
+export interface PointerType extends Named {
+  readonly kind: 'pointer';
+  readonly to: CType;
+  /** Of a parameter declared as an array. */
+  readonly length?: number;
+}
+
+export interface FunctionType extends Named {
+  readonly kind: 'function';
+  readonly result: CType;
+  readonly params: readonly CType[];
+  readonly variadic: boolean;
+}
+
+export type CType =
+  | IntType
+  | PointerType
+  | FunctionType
+  | (Named & { readonly kind: 'float'; readonly bytes: number })
+  | (Named & { readonly kind: 'record'; readonly name: string })
+  | (Named & { readonly kind: 'void' | 'other' });
+
+/** `file` is relative to the library's root. */
+export interface Place {
+  readonly file: string;
+  readonly line: number;
+}
+
+export interface Doc extends Place {
+  readonly text: string;
+  /** It stands over a run of declarations, and this is not the first. */
+  readonly shared?: boolean;
+}
+
+export interface Param {
+  readonly name: string;
+  readonly type: CType;
+}
+
+export interface ApiFunction extends Place {
+  readonly name: string;
+  readonly form: 'function' | 'inline' | 'macro';
+  readonly result: CType;
+  readonly params: readonly Param[];
+  readonly variadic: boolean;
+  readonly deprecated: boolean;
+  readonly doc?: Doc;
+  /** The source file of its definition. */
+  readonly definedIn?: string;
+}
+
+export interface ApiField extends Param {
+  readonly doc: string;
+}
+
+export interface ApiRecord extends Place {
+  readonly name: string;
+  readonly spelling: string;
+  /** Absent when the public headers leave the type opaque. */
+  readonly fields?: readonly ApiField[];
+  readonly doc: string;
+}
+
+export interface Constant {
+  readonly name: string;
+  readonly value: number;
+}
+
+/** An enum, or a run of #defines that stand together. */
+export interface ConstantGroup extends Place {
+  readonly name: string;
+  readonly form: 'enum' | 'macros';
+  readonly doc: string;
+  readonly members: readonly Constant[];
+}
+
+export interface Api {
+  /** The headers to include, in an order that compiles. */
+  readonly includes: readonly string[];
+  /** Macros of the library's build without which the headers mean something else. */
+  readonly defines: readonly string[];
+  readonly functions: readonly ApiFunction[];
+  /** Declared, but not to be called. */
+  readonly leftOut: readonly (Place & { readonly name: string; readonly reason: string })[];
+  readonly records: readonly ApiRecord[];
+  readonly constants: readonly ConstantGroup[];
+  readonly strings: readonly { readonly name: string; readonly value: string }[];
+  readonly typedefs: readonly { readonly name: string; readonly spelling: string }[];
+  /** Every name that the headers take, system headers included. Generated code must not reuse one. */
+  readonly identifiers: readonly string[];
+}
+
+export const isByte = (type: CType): boolean => type.kind === 'int' && type.bytes === 1 && type.base !== '_Bool';
+export const isChar = (type: CType): boolean => type.kind === 'int' && type.base === 'char';
+export const isNumber = (type: CType): boolean => type.kind === 'int' || type.kind === 'float';
+export const isText = (type: CType): boolean => type.kind === 'pointer' && isChar(type.to);
+export const isData = (type: CType): boolean => type.kind === 'pointer' && (isByte(type.to) || type.to.kind === 'void');
+export const isCallback = (type: CType): boolean => type.kind === 'pointer' && type.to.kind === 'function';
+export const pointee = (type: CType): CType | undefined => (type.kind === 'pointer' ? type.to : undefined);
+
+export function sizeOf(type: CType): number {
+  return type.kind === 'int' || type.kind === 'float' ? type.bytes : type.kind === 'pointer' ? 8 : 1;
+}
+
+/** The range of an integer type, as far as JavaScript counts exactly. */
+export function rangeOf(type: IntType): readonly [number, number] {
+  if (type.base === '_Bool') return [0, 1];
+  // Whether plain char is signed depends on the platform.
+  if (type.base === 'char') return [0, 127];
+  const half = 2 ** (type.bytes * 8 - 1);
+  const [least, most] = type.signed ? [-half, half - 1] : [0, 2 * half - 1];
+  return [Math.max(least, Number.MIN_SAFE_INTEGER), Math.min(most, Number.MAX_SAFE_INTEGER)];
+}
+
+export function declare(type: { readonly spelling: string }, name: string): string {
+  const { spelling } = type;
+  if (spelling.includes('(*')) return spelling.replace(/\(\*+/, (opening) => opening + name);
+  return spelling.endsWith('*') ? spelling + name : `${spelling} ${name}`;
+}
+
+export function signatureOf({
+  name,
+  result,
+  params,
+  variadic,
+}: Pick<ApiFunction, 'name' | 'result' | 'params' | 'variadic'>): string {
+  const list = [...params.map((param) => declare(param.type, param.name)), ...(variadic ? ['...'] : [])];
+  return declare(result, `${name}(${list.join(', ') || 'void'})`);
+}

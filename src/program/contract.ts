@@ -1,0 +1,113 @@
+import type { Constant } from './api.js';
+import { binary, type Expression, literal } from './expression.js';
+import type { Script } from './sequence.js';
+
+/** Objects of this type are blocks of plain memory: strings and the like that a call hands over. */
+export const MEMORY = 'memory';
+
+export interface NumberRole {
+  readonly kind: 'number';
+  readonly style: 'any' | 'truth' | 'character' | 'index' | 'size' | 'descriptor';
+  readonly constants: readonly Constant[];
+  /** The constants are flags, which can be joined. */
+  readonly combines: boolean;
+  readonly samples: readonly number[];
+}
+
+export interface BytesRole {
+  readonly kind: 'bytes';
+  /** `data` comes with a length and may hold zeros. The others are C strings. */
+  readonly style: 'data' | 'text' | 'path' | 'mode' | 'format';
+  readonly samples: readonly string[];
+  /** The call reads this many bytes, whatever it is told. */
+  readonly least?: number;
+}
+
+export interface ObjectRole {
+  readonly kind: 'object';
+  readonly type: string;
+  readonly effect: 'uses' | 'initialises' | 'destroys' | 'transfers';
+  /** The position that takes a transferred object. */
+  readonly holder?: number;
+  /** Where one type has several kinds: the destructor of the kind that is wanted. */
+  readonly family?: string;
+  /** The position of the object that must hold this one. */
+  readonly memberOf?: number;
+  /** The address of the handle is passed. */
+  readonly indirect?: boolean;
+}
+
+/** What a parameter is for, which decides the values that it is given. */
+export type Role =
+  | NumberRole
+  | BytesRole
+  | ObjectRole
+  /** The length of the buffer at `of`, in units of the argument at `unit` if there is one. May be passed by address. */
+  | { readonly kind: 'length'; readonly of: number; readonly unit?: number }
+  | { readonly kind: 'unit' }
+  /** `size` is the room to give when no length goes with it. */
+  | { readonly kind: 'output'; readonly size?: number }
+  | { readonly kind: 'array'; readonly size?: number }
+  | { readonly kind: 'cell' }
+  | { readonly kind: 'callback'; readonly scripts: readonly Script[] }
+  /** The caller's own pointer, which is always NULL. */
+  | { readonly kind: 'context' };
+
+/** An object that a call makes or finds. */
+export interface Yield {
+  /** RESULT, or the parameter that receives it. */
+  readonly position: number;
+  readonly type: string;
+  /** An `unknown` one is destroyed last, and only if it is still a block of the heap by then. */
+  readonly ownership: 'owned' | 'borrowed' | 'unknown';
+  readonly destructor?: string;
+}
+
+export interface Evidence {
+  /** A parameter's name, `result`, or `call`. A later claim on the same subject and topic replaces an earlier one. */
+  readonly subject: string;
+  readonly topic: string;
+  readonly claim: string;
+  readonly source: 'type' | 'name' | 'docs' | 'tests' | 'experiment' | 'user';
+  readonly detail?: string;
+}
+
+/** How to call one operation validly. */
+export interface Contract {
+  readonly roles: readonly Role[];
+  /** The parameters that may be NULL. */
+  readonly nullable: readonly number[];
+  readonly requires: readonly Expression[];
+  readonly yields: readonly Yield[];
+  /** The result with which an initialiser reports success. */
+  readonly succeeds?: number;
+  /** Names for the values of the result. */
+  readonly resultNames: readonly Constant[];
+  /** The pointers that it gives are not terminated strings, so they must not be read. */
+  readonly unterminated?: boolean;
+  /** It reports on an object without changing it. */
+  readonly observes?: boolean;
+  /** Why it is never called. */
+  readonly unusable?: string;
+  readonly evidence: readonly Evidence[];
+}
+
+/** By the operation's name. */
+export type Contracts = Readonly<Record<string, Contract>>;
+
+export function noted(contract: Contract, evidence: Evidence, change: Partial<Contract> = {}): Contract {
+  const others = contract.evidence.filter(
+    ({ subject, topic }) => subject !== evidence.subject || topic !== evidence.topic,
+  );
+  return { ...contract, ...change, evidence: [...others, evidence] };
+}
+
+/** What the lengths must satisfy. `byAddress` says whether the parameter at an index is a pointer. */
+export function lengthConditions(roles: readonly Role[], byAddress: (index: number) => boolean): Expression[] {
+  return roles.flatMap((role, index) => {
+    if (role.kind !== 'length') return [];
+    const length: Expression = { kind: byAddress(index) ? 'content' : 'param', index };
+    const total = role.unit === undefined ? length : binary({ kind: 'param', index: role.unit }, '*', length);
+    return [binary(binary(length, '>=', literal(0)), '&&', binary(total, '<=', { kind: 'capacity', index: role.of }))];
+  });
+}

@@ -1,0 +1,82 @@
+import type { Api, Param } from './api.js';
+import { type Contract, type Contracts, lengthConditions } from './contract.js';
+import { type Expression, evaluate, type Leaf } from './expression.js';
+import { type Operation, operationsOf } from './operation.js';
+import { type Arg, lengthOf, type Step } from './sequence.js';
+
+/** An operation together with how to call it. */
+export interface Callable {
+  readonly name: string;
+  readonly params: readonly Param[];
+  readonly operation: Operation;
+  readonly contract: Contract;
+  /** Everything that must hold of the arguments. */
+  readonly conditions: readonly Expression[];
+}
+
+export function constantValues(api: Api): Map<string, number> {
+  return new Map(api.constants.flatMap(({ members }) => members.map(({ name, value }) => [name, value])));
+}
+
+/** An API and its contracts, indexed. It does not change: learning makes a new one. */
+export class Model {
+  readonly callables: readonly Callable[];
+  readonly constants: ReadonlyMap<string, number>;
+  /** Struct types that need a call before they can be used. */
+  readonly initialised: ReadonlySet<string>;
+  private readonly byName: ReadonlyMap<string, Callable>;
+
+  constructor(
+    readonly api: Api,
+    readonly contracts: Contracts,
+    private readonly operations: readonly Operation[] = operationsOf(api),
+  ) {
+    this.callables = operations.flatMap((operation) => {
+      const { name, params } = operation;
+      const contract = Object.hasOwn(contracts, name) ? contracts[name] : undefined;
+      if (!contract) return [];
+      const lengths = lengthConditions(contract.roles, (index) => params[index]?.type.kind === 'pointer');
+      return [{ name, params, operation, contract, conditions: [...lengths, ...contract.requires] }];
+    });
+    this.byName = new Map(this.callables.map((callable) => [callable.name, callable]));
+    this.constants = constantValues(api);
+    const roles = this.callables.flatMap(({ contract }) => contract.roles);
+    this.initialised = new Set(
+      roles.flatMap((role) => (role.kind === 'object' && role.effect === 'initialises' ? [role.type] : [])),
+    );
+  }
+
+  with(changes: Contracts): Model {
+    return new Model(this.api, { ...this.contracts, ...changes }, this.operations);
+  }
+
+  find(name: string): Callable | undefined {
+    return this.byName.get(name);
+  }
+
+  get(name: string): Callable {
+    const callable = this.byName.get(name);
+    if (!callable) throw new Error(`No operation is named ${name}`);
+    return callable;
+  }
+
+  /** The value of a number or of named constants. */
+  valueOf(arg: Arg | undefined): number | undefined {
+    if (arg?.kind === 'number') return arg.value;
+    if (arg?.kind !== 'constant') return undefined;
+    if (arg.names.length === 1) return this.constants.get(arg.names[0] ?? '');
+    return Number(arg.names.reduce((bits, name) => bits | BigInt(this.constants.get(name) ?? 0), 0n));
+  }
+
+  /** False if the step's literal arguments already break a condition. The harness checks the rest. */
+  satisfies({ op, args }: Pick<Step, 'op' | 'args'>): boolean {
+    const read = ({ kind, index }: Leaf): number | undefined => {
+      const arg = args[index];
+      if (kind === 'capacity') return lengthOf(arg);
+      if (arg?.kind === 'null') return 0;
+      if (kind === 'content') return arg?.kind === 'cell' ? this.valueOf(arg.initial) : undefined;
+      return arg?.kind === 'ref' || arg?.kind === 'rest' ? undefined : (this.valueOf(arg) ?? 1);
+    };
+    return this.get(op).conditions.every((condition) => evaluate(condition, read) !== 0n);
+  }
+}

@@ -1,0 +1,82 @@
+import { keyOf, type Ref, type Sequence } from './sequence.js';
+
+/** A value as a run saw it. It holds no address. */
+export type Observed =
+  | { readonly kind: 'int'; readonly value: bigint }
+  | { readonly kind: 'float'; readonly value: number }
+  | { readonly kind: 'null' }
+  /** `same` is an earlier value with this address. */
+  | { readonly kind: 'pointer'; readonly same?: Ref }
+  /** The start of a string of `length` bytes. */
+  | { readonly kind: 'text'; readonly text: string; readonly length: number }
+  /** A writable buffer at the end of the steps, without its untouched end. */
+  | { readonly kind: 'bytes'; readonly text: string };
+
+/**
+ * - escape: it reached for the network, a device, a process, or a file outside its folder
+ * - excess: it took too much memory, printed too much, or slept
+ * - misuse: the library freed a buffer of the caller's
+ */
+export const ENDINGS = ['clean', 'crash', 'hang', 'exit', 'escape', 'excess', 'misuse', 'leak'] as const;
+export type Ending = (typeof ENDINGS)[number];
+
+/** To follow "the call". */
+export const TROUBLE: Readonly<Record<Ending, string>> = {
+  clean: 'returned',
+  crash: 'crashed',
+  hang: 'did not end',
+  exit: 'ended the process',
+  escape: 'reached for a process, a device, the network or a file outside its folder',
+  excess: 'slept, or took too much memory or output',
+  misuse: "freed the caller's buffer",
+  leak: 'leaked',
+};
+
+export interface Outcome {
+  readonly ending: Ending;
+  /** The index of the last step that was begun, counting on into the cleanup. */
+  readonly at: number;
+  /** It ended while the harness read a string that the step gave. */
+  readonly whileReading: boolean;
+  /** Indexes of the steps that were not run, since a value was missing or a condition false. */
+  readonly skipped: readonly number[];
+  /** It reached something that the harness had not been told of. */
+  readonly novel: boolean;
+  /** Executed edges, plus an allowance for allocated memory. */
+  readonly cost: number;
+}
+
+/** All maps are by `keyOf` a value. */
+export interface Trace extends Outcome {
+  readonly values: ReadonlyMap<number, Observed>;
+  /** The index of the step that freed an object. */
+  readonly freedAt: ReadonlyMap<number, number>;
+  /** Arguments that the library opened as files. */
+  readonly opened: ReadonlySet<number>;
+  /** By step index: the blocks that it allocated, less those that it freed. */
+  readonly growth: ReadonlyMap<number, number>;
+  readonly callbackCalls: number;
+  /** Each is an edge's number times 8, plus the bucket of how often it ran. */
+  readonly features: readonly number[];
+}
+
+export const edgeOf = (feature: number): number => feature >>> 3;
+export const resultOf = (trace: Trace, step: number): Observed | undefined => trace.values.get(keyOf({ step }));
+
+/** Exactly the steps that ran. */
+export function settle({ steps, cleanup }: Sequence, { skipped }: Outcome): Sequence {
+  return {
+    steps: steps.filter((_, index) => !skipped.includes(index)),
+    cleanup: cleanup.filter((_, index) => !skipped.includes(steps.length + index)),
+  };
+}
+
+export function isFit({ ending, skipped }: Outcome): boolean {
+  return ending === 'clean' && skipped.length === 0;
+}
+
+export function describeObserved(observed: Observed | undefined): string {
+  return JSON.stringify(observed ?? null, (_, value: unknown) =>
+    typeof value === 'bigint' || typeof value === 'number' ? String(value) : value,
+  );
+}

@@ -1,0 +1,156 @@
+import {
+  type Api,
+  type ApiField,
+  type ApiFunction,
+  type ApiRecord,
+  type CType,
+  isCallback,
+  isData,
+  isNumber,
+  isText,
+  type Param,
+  pointee,
+} from './api.js';
+import { MAX_ARGS } from './sequence.js';
+import { hasWord, words } from './words.js';
+
+interface Shape {
+  readonly name: string;
+  readonly params: readonly Param[];
+  readonly result: CType;
+}
+
+/** All that a step can do. Each becomes one thunk of the harness, and one statement of a test. */
+export type Operation = Shape &
+  (
+    | { readonly kind: 'call'; readonly source: ApiFunction }
+    /** A function of the C library or of the suite's own headers. */
+    | { readonly kind: 'helper' }
+    /** A zeroed struct that the caller owns. */
+    | { readonly kind: 'construct'; readonly record: ApiRecord }
+    /** The first parameter is the struct, and the others are fields. A pointer is written together with its lengths. */
+    | { readonly kind: 'write'; readonly record: ApiRecord }
+    | { readonly kind: 'read'; readonly record: ApiRecord; readonly field: ApiField }
+  );
+
+export const FREE = 'free';
+export const WRITE_FILE = 'test_write_file';
+
+const PLAIN = { typedefs: [], isConst: false };
+const VOID: CType = { ...PLAIN, kind: 'void', spelling: 'void' };
+const SIZE: CType = { ...PLAIN, kind: 'int', spelling: 'size_t', base: 'unsigned long', bytes: 8, signed: false };
+const CHAR: CType = { ...PLAIN, kind: 'int', spelling: 'char', base: 'char', bytes: 1, signed: true };
+const pointerTo = (to: CType, isConst = false): CType => ({
+  ...PLAIN,
+  kind: 'pointer',
+  spelling: `${isConst ? 'const ' : ''}${to.spelling} *`,
+  to: { ...to, isConst },
+});
+
+export const constructorName = (record: string): string => `${record}{}`;
+export const readerName = (record: string, field: string): string => `${record}.${field}`;
+
+const isLengthField = hasWord('len|length|size|avail|available|max|count|num|n|cap|capacity|left|remaining');
+
+function lengthFieldsOf(pointer: ApiField, fields: readonly ApiField[]): ApiField[] {
+  const lengths = fields.filter(({ name, type }) => type.kind === 'int' && isLengthField(name));
+  const own = words(pointer.name);
+  const related = lengths.filter(({ name }) =>
+    words(name).some((word) => own.some((each) => each === word || (word.length > 2 && each.startsWith(word)))),
+  );
+  const beside = lengths.filter(
+    (field) => words(field.name).length === 1 && Math.abs(fields.indexOf(field) - fields.indexOf(pointer)) === 1,
+  );
+  return related.length > 0 ? related : beside.slice(0, 1);
+}
+
+function recordOperations(record: ApiRecord): Operation[] {
+  const { name, spelling, fields = [] } = record;
+  const type: CType = { ...PLAIN, kind: 'record', name, spelling };
+  const target = (isConst: boolean): Param => ({ name: spelling, type: pointerTo(type, isConst) });
+  const buffers = fields
+    .filter((field) => isData(field.type))
+    .map((field) => [field, ...lengthFieldsOf(field, fields)]);
+  const singles = fields.filter(
+    (field) => (isNumber(field.type) || isCallback(field.type)) && !buffers.flat().includes(field),
+  );
+  const groups = [...buffers, ...singles.map((field) => [field])].filter((group) =>
+    group.every((field) => !field.type.isConst),
+  );
+  return [
+    { kind: 'construct', name: constructorName(name), record, params: [], result: type },
+    ...groups.map(
+      (group): Operation => ({
+        kind: 'write',
+        name: `${name}.${group.map((field) => field.name).join(',')}=`,
+        record,
+        params: [target(false), ...group],
+        result: VOID,
+      }),
+    ),
+    ...fields
+      .filter((field) => isNumber(field.type) || isText(field.type))
+      .map(
+        (field): Operation => ({
+          kind: 'read',
+          name: readerName(name, field.name),
+          record,
+          field,
+          params: [target(true)],
+          result: field.type,
+        }),
+      ),
+  ];
+}
+
+function helpers(api: Api): Operation[] {
+  const helper = (name: string, result: CType, params: Record<string, CType>): Operation => ({
+    kind: 'helper',
+    name,
+    result,
+    params: Object.entries(params).map(([each, type]) => ({ name: each, type })),
+  });
+  const path = pointerTo(CHAR, true);
+  const stream = api.functions
+    .flatMap(({ params }) => params)
+    .find(({ type }) => pointee(type)?.spelling === 'FILE')?.type;
+  return [
+    helper(FREE, VOID, { memory: pointerTo(VOID) }),
+    helper(WRITE_FILE, VOID, { path, contents: pointerTo(VOID, true), size: SIZE }),
+    ...(stream ? [helper('fopen', stream, { path, mode: path }), helper('fclose', VOID, { file: stream })] : []),
+  ];
+}
+
+/** The library's functions come first, in the order of its headers. */
+export function operationsOf(api: Api): Operation[] {
+  const mentioned = new Set(
+    api.functions
+      .flatMap(({ params, result }) => [result, ...params.map(({ type }) => type)])
+      .flatMap((type) => [type, pointee(type), pointee(pointee(type) ?? type)])
+      .map((type) => (type?.kind === 'record' ? type.name : '')),
+  );
+  const operations = [
+    ...api.functions.map(
+      (source): Operation => ({
+        kind: 'call',
+        name: source.name,
+        params: source.params,
+        result: source.result,
+        source,
+      }),
+    ),
+    ...helpers(api).filter(({ name }) => !api.functions.some((each) => each.name === name)),
+    ...api.records.filter(({ name, fields }) => fields && mentioned.has(name)).flatMap(recordOperations),
+  ];
+  return operations.filter(({ params }) => params.length <= MAX_ARGS);
+}
+
+/** The C expression or statement, given the text of each argument. */
+export function spellOperation(operation: Operation, args: readonly string[]): string {
+  const [first = '', ...rest] = args;
+  const member = first.startsWith('&') ? `${first.slice(1)}.` : `${first}->`;
+  if (operation.kind === 'read') return member + operation.field.name;
+  if (operation.kind === 'write')
+    return rest.map((value, index) => `${member}${operation.params[index + 1]?.name} = ${value}`).join(';\n');
+  return `${operation.name}(${args.join(', ')})`;
+}

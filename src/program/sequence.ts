@@ -1,0 +1,135 @@
+/** A value that an earlier step made: its result, or what it left in the argument at `arg`. */
+export interface Ref {
+  readonly step: number;
+  readonly arg?: number;
+}
+
+/** A recipe for bytes, one character to a byte. The buffer always ends with one more byte, a zero. */
+export type Bytes =
+  | { readonly kind: 'text'; readonly text: string }
+  | { readonly kind: 'repeat'; readonly text: string; readonly size: number }
+  | { readonly kind: 'noise'; readonly size: number; readonly symbols: number };
+
+export type Script = 'zero' | 'one' | 'compare' | 'allocate' | 'reallocate' | 'release';
+
+export type Arg =
+  | Bytes
+  | { readonly kind: 'number'; readonly value: number }
+  /** Named constants, joined by `|`. */
+  | { readonly kind: 'constant'; readonly names: readonly string[] }
+  | { readonly kind: 'null' }
+  /** Room for `size` elements of output. */
+  | { readonly kind: 'space'; readonly size: number }
+  | { readonly kind: 'array'; readonly items: readonly Arg[] }
+  /** The address of a variable that the call may read and write. */
+  | { readonly kind: 'cell'; readonly initial: Arg }
+  | { readonly kind: 'callback'; readonly script: Script }
+  | { readonly kind: 'ref'; readonly ref: Ref }
+  /** `total` less an earlier value: how much of a buffer was used. */
+  | { readonly kind: 'rest'; readonly total: number; readonly ref: Ref };
+
+export interface Step {
+  /** Unique in its sequence, and kept when steps around it come and go. */
+  readonly id: number;
+  /** The name of an Operation. */
+  readonly op: string;
+  readonly args: readonly Arg[];
+  /** Calls again while the result equals `while`, at most `limit` times in all. */
+  readonly repeat?: { readonly while: number; readonly limit: number };
+}
+
+/** Straight-line code, by names alone, so that it means the same against any build. */
+export interface Sequence {
+  readonly steps: readonly Step[];
+  readonly cleanup: readonly Step[];
+}
+
+/** Stands for a step's result where an argument's position is expected. */
+export const RESULT = -1;
+export const MAX_ARGS = 15;
+/** Cleanup included. */
+export const MAX_STEPS = 64;
+export const NULL: Arg = { kind: 'null' };
+
+export const number = (value: number): Arg => ({ kind: 'number', value });
+export const text = (value: string): Bytes => ({ kind: 'text', text: value });
+export const refTo = (ref: Ref): Arg => ({ kind: 'ref', ref });
+export const refAt = (step: number, position: number): Ref =>
+  position === RESULT ? { step } : { step, arg: position };
+export const keyOf = ({ step, arg = RESULT }: Ref): number => step * (MAX_ARGS + 1) + arg + 1;
+export const allSteps = ({ steps, cleanup }: Sequence): Step[] => [...steps, ...cleanup];
+export const isBytes = (arg: Arg): arg is Bytes => arg.kind === 'text' || arg.kind === 'repeat' || arg.kind === 'noise';
+export const nextId = (steps: readonly Step[]): number => steps.reduce((most, { id }) => Math.max(most, id + 1), 0);
+
+export function refIn(arg: Arg | undefined): Ref | undefined {
+  if (arg?.kind === 'cell') return refIn(arg.initial);
+  return arg?.kind === 'ref' || arg?.kind === 'rest' ? arg.ref : undefined;
+}
+
+/** How many elements a buffer argument holds, not counting the zero after bytes. */
+export function lengthOf(arg: Arg | undefined): number | undefined {
+  if (arg?.kind === 'null') return 0;
+  if (arg?.kind === 'text') return arg.text.length;
+  if (arg?.kind === 'array') return arg.items.length;
+  return arg && 'size' in arg ? arg.size : undefined;
+}
+
+export function withArg(step: Step, index: number, arg: Arg): Step {
+  return { ...step, args: step.args.with(index, arg) };
+}
+
+/** Without the steps that `isDropped` picks, and without all that use their values. */
+export function without(
+  steps: readonly Step[],
+  isDropped: (step: Step, index: number) => boolean,
+  gone = new Set<number>(),
+): Step[] {
+  return steps.filter((step, index) => {
+    if (!isDropped(step, index) && !step.args.some((arg) => gone.has(refIn(arg)?.step ?? -1))) return true;
+    gone.add(step.id);
+    return false;
+  });
+}
+
+export function mapRefs(step: Step, change: (ref: Ref) => Ref): Step {
+  const mapped = (arg: Arg): Arg =>
+    arg.kind === 'cell'
+      ? { ...arg, initial: mapped(arg.initial) }
+      : 'ref' in arg
+        ? { ...arg, ref: change(arg.ref) }
+        : arg;
+  return { ...step, args: step.args.map(mapped) };
+}
+
+/** Numbers the steps from `first`, so that equal programs are equal data. */
+export function renumber({ steps, cleanup }: Sequence, first = 0): Sequence {
+  const ids = new Map([...steps, ...cleanup].map(({ id }, index) => [id, first + index]));
+  const moved = (step: Step): Step => ({
+    ...mapRefs(step, (ref) => ({ ...ref, step: ids.get(ref.step) ?? -1 })),
+    id: ids.get(step.id) ?? -1,
+  });
+  return { steps: steps.map(moved), cleanup: cleanup.map(moved) };
+}
+
+/** Roughly what a reader must take in. */
+export function weightOf({ steps }: Sequence): number {
+  const weigh = (arg: Arg): number => {
+    if (arg.kind === 'text') return (arg.text.length + 3 * (arg.text.match(/[^\x20-\x7e]/g)?.length ?? 0)) / 30;
+    return arg.kind === 'array' ? arg.items.length / 5 : isBytes(arg) ? 1 : 0;
+  };
+  return steps.reduce(
+    (total, { args, repeat }) => args.reduce((sum, arg) => sum + weigh(arg), total + (repeat ? 4 : 1)),
+    0,
+  );
+}
+
+/** The bytes of a recipe, as runtime/suite/holdfast_data.h makes them. */
+export function contentOf(bytes: Bytes): string {
+  if (bytes.kind !== 'noise') return bytes.kind === 'text' ? bytes.text : ''.padEnd(bytes.size, bytes.text);
+  let state = bytes.symbols;
+  const next = (): number => {
+    state = (Math.imul(state, 1_664_525) + 1_013_904_223) >>> 0;
+    return 97 + (((state >>> 16) * bytes.symbols) >>> 16);
+  };
+  return Buffer.from(Array.from({ length: bytes.size }, next)).toString('latin1');
+}

@@ -1,0 +1,143 @@
+import { isReadable } from './c-text.js';
+import { replaceArg } from './edit.js';
+import type { Model } from './model.js';
+import { type Arg, keyOf, lengthOf, mapRefs, number, refIn, type Step, text, without } from './sequence.js';
+import { firstMisuse } from './validate.js';
+
+/** Runs the steps. If they still do what matters, gives back those that ran. */
+export type Keeps = (steps: readonly Step[]) => Promise<readonly Step[] | undefined>;
+
+/** Text this short costs a reader nothing, and emptier text would assert less. */
+const SHORT = 8;
+const ROUND_SIZES = [16, 64, 256, 1024, 4096, 16_384];
+
+function simplerArgs(model: Model, step: Step, index: number): Arg[] {
+  const arg = step.args[index];
+  const role = model.get(step.op).contract.roles[index];
+  const word = role?.kind === 'bytes' && role.style !== 'mode' ? [text('hello')] : [];
+  const smaller = ROUND_SIZES.filter((size) => size < (lengthOf(arg) ?? 0));
+  switch (arg?.kind) {
+    case 'text':
+      return /^\w{1,8}$/.test(arg.text) ? [] : word;
+    case 'repeat':
+      return [
+        ...word,
+        ...smaller.map((size) => ({ ...arg, size })),
+        ...(arg.text === 'ab' ? [] : [{ ...arg, text: 'ab' }]),
+      ];
+    case 'noise':
+      return [...word, ...smaller.map((size) => ({ ...arg, size }))];
+    case 'space':
+      return smaller.slice(1).map((size) => ({ ...arg, size }));
+    case 'array':
+      return arg.items.length > 2 ? [{ ...arg, items: arg.items.slice(0, 2) }] : [];
+    case 'null':
+      return word;
+    case 'number':
+      return role?.kind === 'number' &&
+        (Math.abs(arg.value) > 16 || !Number.isInteger(arg.value)) &&
+        role.style !== 'character'
+        ? [1, 10].map(number)
+        : [];
+    case 'ref':
+      return role?.kind === 'number' ? [number(1)] : word;
+    default:
+      return [];
+  }
+}
+
+class Shrinker {
+  constructor(
+    private readonly model: Model,
+    public steps: readonly Step[],
+    private readonly keeps: Keeps,
+    private budget: number,
+  ) {}
+
+  private async attempt(steps: readonly Step[]): Promise<boolean> {
+    if (steps.length === 0 || firstMisuse(this.model, steps) || this.budget-- <= 0) return false;
+    const kept = await this.keeps(steps);
+    this.steps = kept ?? this.steps;
+    return kept !== undefined;
+  }
+
+  private step(id: number): Step | undefined {
+    return this.steps.find((step) => step.id === id);
+  }
+
+  private replace(changed: Step): Promise<boolean> {
+    return this.attempt(this.steps.map((step) => (step.id === changed.id ? changed : step)));
+  }
+
+  async dropSteps(): Promise<void> {
+    for (const { id } of this.steps.toReversed()) {
+      const step = this.step(id);
+      if (!step || (await this.attempt(without(this.steps, (each) => each.id === id)))) continue;
+      if (step.repeat) await this.replace({ id, op: step.op, args: step.args });
+      await this.bypass(step);
+    }
+  }
+
+  /** Lets the users of a step's result take an earlier value instead. */
+  private async bypass({ id }: Step): Promise<void> {
+    const place = this.steps.findIndex((step) => step.id === id);
+    const later = this.steps.slice(place + 1);
+    const isResult = (arg: Arg): boolean => keyOf(refIn(arg) ?? { step: -1 }) === keyOf({ step: id });
+    if (place < 0 || !later.some(({ args }) => args.some(isResult))) return;
+    const spelling = ({ op }: Step): string => this.model.get(op).operation.result.spelling;
+    const earlier = this.steps.slice(0, place);
+    for (const source of earlier.filter((step) => spelling(step) === spelling(this.steps[place] ?? step)).slice(-2)) {
+      const rewired = later.map((step) =>
+        mapRefs(step, (ref) => (ref.step === id && ref.arg === undefined ? { step: source.id } : ref)),
+      );
+      if (await this.attempt([...earlier, ...rewired])) return;
+    }
+  }
+
+  async simplifyArgs(): Promise<void> {
+    for (const original of this.steps) {
+      for (const index of original.args.keys()) {
+        const step = this.step(original.id);
+        if (!step) break;
+        for (const arg of simplerArgs(this.model, step, index))
+          if (await this.replace(replaceArg(this.model, step, index, arg))) break;
+        await this.shorten(step.id, index);
+      }
+    }
+  }
+
+  /** Cuts ever smaller pieces out of a literal, then makes what is left printable. */
+  private async shorten(id: number, index: number): Promise<void> {
+    const current = (): string => {
+      const arg = this.step(id)?.args[index];
+      return arg?.kind === 'text' ? arg.text : '';
+    };
+    const become = async (value: string): Promise<boolean> => {
+      const step = this.step(id);
+      return step !== undefined && this.replace(replaceArg(this.model, step, index, text(value)));
+    };
+    const isLong = (): boolean => current().length > SHORT || /[^\x20-\x7e]/.test(current());
+    for (let size = current().length >> 1; size >= Math.max(1, current().length >> 5); size >>= 1) {
+      for (let end = current().length; end > 0 && isLong(); end -= size)
+        await become(current().slice(0, Math.max(0, end - size)) + current().slice(end));
+    }
+    if (!isReadable(current()) && current().length > SHORT) return;
+    for (const { index: at } of [...current().matchAll(/[^\x20-\x7e\n]/g)].slice(0, 8))
+      await become(`${current().slice(0, at)}x${current().slice(at + 1)}`);
+  }
+}
+
+/** Removes steps and simplifies arguments while `keeps` agrees, in at most `budget` runs. Every candidate is valid. */
+export async function shrink(
+  model: Model,
+  steps: readonly Step[],
+  keeps: Keeps,
+  budget = 250,
+): Promise<readonly Step[]> {
+  const shrinker = new Shrinker(model, steps, keeps, budget);
+  await shrinker.dropSteps();
+  await shrinker.simplifyArgs();
+  const last = new Shrinker(model, shrinker.steps, keeps, budget);
+  await last.dropSteps();
+  return last.steps;
+}

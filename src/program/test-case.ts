@@ -1,0 +1,38 @@
+import type { Observed } from './observation.js';
+import type { Ref, Sequence } from './sequence.js';
+
+export type Expected =
+  | Observed
+  /** A buffer begins with the `size` first bytes of an input. */
+  | { readonly kind: 'copy'; readonly of: Ref; readonly size: number }
+  /** The first numbers of an array. */
+  | { readonly kind: 'elements'; readonly values: readonly Observed[] };
+
+/** What must hold of a value. With no `ref`, the value is the number of callback calls. */
+export interface Invariant {
+  readonly ref?: Ref;
+  readonly expected: Expected;
+  readonly ground: 'observed';
+}
+
+export interface SequenceTest {
+  readonly kind: 'sequence';
+  /** From the content of the sequence. */
+  readonly id: string;
+  readonly sequence: Sequence;
+  /** The step that the test is about. */
+  readonly focus: number;
+  /** The steps that were added only to look at an object. */
+  readonly observers: readonly number[];
+  readonly invariants: readonly Invariant[];
+}
+
+/** A whole program that is written as it is. */
+export interface SourceTest {
+  readonly kind: 'source';
+  readonly id: string;
+  readonly name: string;
+  readonly text: string;
+}
+
+export type TestCase = SequenceTest | SourceTest;

@@ -1,0 +1,76 @@
+import { Lifetimes } from './lifetimes.js';
+import type { Callable, Model } from './model.js';
+import { type Arg, isBytes, lengthOf, refIn, type Step } from './sequence.js';
+
+export const FILE_NAMES: readonly [string, ...string[]] = ['data.bin', 'other.bin', 'missing/data.bin'];
+
+function fitsRole({ contract }: Callable, index: number, arg: Arg): boolean {
+  const role = contract.roles[index];
+  if (arg.kind === 'null') return role?.kind === 'context' || contract.nullable.includes(index);
+  switch (role?.kind) {
+    case 'bytes':
+      if (role.style === 'path') return arg.kind === 'text' && FILE_NAMES.includes(arg.text);
+      if (role.style === 'format') return arg.kind !== 'noise' && 'text' in arg && !arg.text.includes('%');
+      return arg.kind === 'ref' ? role.least === undefined : isBytes(arg) && (lengthOf(arg) ?? 0) >= (role.least ?? 0);
+    case 'output':
+      return arg.kind === 'space' && arg.size >= (role.size ?? 1);
+    case 'array':
+      return arg.kind === 'array' && arg.items.length >= (role.size ?? 1);
+    case 'cell':
+    case 'callback':
+      return arg.kind === role.kind;
+    case 'object':
+      return refIn(arg) !== undefined;
+    case 'number':
+    case 'length':
+    case 'unit':
+      return ['number', 'constant', 'ref', 'rest', 'cell'].includes(arg.kind);
+    default:
+      return false;
+  }
+}
+
+/** Whether a step is valid where `lifetimes` stands, after the steps `earlier`. */
+export function isValidStep(model: Model, lifetimes: Lifetimes, earlier: readonly Step[], step: Step): boolean {
+  const callable = model.find(step.op);
+  if (!callable || callable.contract.unusable !== undefined || step.args.length !== callable.params.length)
+    return false;
+  const exists = (arg: Arg): boolean => {
+    const ref = refIn(arg);
+    if (!ref) return true;
+    const source = earlier.find(({ id }) => id === ref.step);
+    return (
+      source !== undefined && (ref.arg === undefined || ['cell', 'space'].includes(source.args[ref.arg]?.kind ?? ''))
+    );
+  };
+  if (step.repeat && !isRepeatable(callable)) return false;
+  return (
+    step.args.every((arg, index) => fitsRole(callable, index, arg) && exists(arg)) &&
+    model.satisfies(step) &&
+    lifetimes.allows(step)
+  );
+}
+
+export function isRepeatable({ operation, contract }: Callable): boolean {
+  const { roles, yields, observes } = contract;
+  const onlyUses = roles.every((role) => role.kind !== 'cell' && (role.kind !== 'object' || role.effect === 'uses'));
+  return (
+    operation.kind === 'call' &&
+    operation.result.kind === 'int' &&
+    yields.length === 0 &&
+    !observes &&
+    onlyUses &&
+    roles.some(({ kind }) => kind === 'object')
+  );
+}
+
+/** The first step that breaks a contract or names a value that does not exist. */
+export function firstMisuse(model: Model, steps: readonly Step[]): Step | undefined {
+  const lifetimes = new Lifetimes(model);
+  return steps.find((step, index) => {
+    const earlier = steps.slice(0, index);
+    if (earlier.some(({ id }) => id === step.id) || !isValidStep(model, lifetimes, earlier, step)) return true;
+    lifetimes.apply(step);
+    return false;
+  });
+}

@@ -1,0 +1,40 @@
+/** The lower-case words of an identifier in any style: `HTTPGetItem2` gives http, get, item, 2. */
+export function words(identifier: string): string[] {
+  return (identifier.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g) ?? []).map((word) => word.toLowerCase());
+}
+
+/** The words joined by underscores, with digits kept on the word before them. */
+export function snake(identifier: string): string {
+  return words(identifier).join('_').replace(/_(\d)/g, '$1');
+}
+
+/** Tests names for any of `alternatives` as a whole word. */
+export function hasWord(alternatives: string): (identifier: string) => boolean {
+  const pattern = new RegExp(`^(${alternatives})$`);
+  return (identifier) => words(identifier).some((word) => pattern.test(word));
+}
+
+export function sentences(text: string): string[] {
+  return text
+    .split(/(?<=[.!?])\s+|\n\s*\n|\n\s*(?=[@\\][a-z]+)/)
+    .map((sentence) => sentence.replace(/\s+/g, ' ').trim())
+    .filter(Boolean);
+}
+
+export function identifiersIn(text: string): string[] {
+  return text.match(/[A-Za-z_]\w*/g) ?? [];
+}
+
+/** The start that most of the names share, up to an underscore. Empty if there is none. */
+export function commonPrefix(names: readonly string[]): string {
+  const counts = new Map<string, number>();
+  for (const name of names) {
+    const prefix = /^[A-Za-z0-9]+_(?=[A-Za-z])/.exec(name)?.[0];
+    if (prefix) counts.set(prefix, (counts.get(prefix) ?? 0) + 1);
+  }
+  return [...counts].find(([, count]) => count > names.length * 0.6)?.[0] ?? '';
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+}
