@@ -1,0 +1,35 @@
+import { basename } from 'node:path';
+
+/** `usage` shows how the library is called: tests, examples, tools and docs. */
+export type Part = 'library' | 'usage' | 'vendored';
+
+const USAGE =
+  'tests?|testing|testsuite|unit_?tests?|regress(ion)?|examples?|samples?|demos?|bench(marks?|es)?|fuzz(ers?|ing)?';
+const USAGE_FOLDER = new RegExp(
+  `(^|/)(([\\w.]+[-_])?(${USAGE})([-_][\\w-]+)?|t|docs?|man|tools|programs|apps|contrib|debian)/`,
+  'i',
+);
+const USAGE_FILE = new RegExp(`(^|[-_.])(${USAGE})\\d*([-_.]|$)|^(run)?test`, 'i');
+const VENDORED_FOLDER =
+  /(^|\/)(third[-_]?party|3rd[-_]?party|vendor(ed)?|extern(als?)?|_?deps|subprojects|bundled|gnulib)\//i;
+
+/** By the path from the project's root. */
+export function partOf(path: string): Part {
+  if (USAGE_FOLDER.test(path) || USAGE_FILE.test(basename(path))) return 'usage';
+  return VENDORED_FOLDER.test(path) ? 'vendored' : 'library';
+}
+
+export function isPrivateHeader(path: string): boolean {
+  return /(^|[-_/.])(priv(ate)?|internals?|impl|config|win32|windows)([-_/.]|$)|[-_](p|int)\.h$/i.test(path);
+}
+
+export function definesMain(source: string): boolean {
+  // A main behind #if is a self-test or generator that the library's own build leaves out.
+  let depth = 0;
+  for (const [token] of source.matchAll(/^[ \t]*#[ \t]*(if|endif)|^(\w+[ \t]+)*main[ \t]*\(/gm)) {
+    if (!token.includes('#')) {
+      if (depth === 0) return true;
+    } else depth += token.endsWith('endif') ? -1 : 1;
+  }
+  return false;
+}

@@ -1,0 +1,127 @@
+import { basename, join, relative, resolve } from 'node:path';
+import picomatch from 'picomatch';
+import { UsageError } from '../system/errors.js';
+import { isInside, readBytes } from '../system/files.js';
+import { definesMain, partOf } from './classify.js';
+import { LENIENT, type Unit, valuesOf } from './flags.js';
+import { publicHeaders } from './headers.js';
+import type { Library } from './library.js';
+import type { Settings } from './settings.js';
+import { BuildFailure, type Description, type Site } from './systems/system.js';
+
+/** The files that a setting's paths and patterns name. One that names none is a mistake. */
+export function chosenFiles(
+  settings: Settings,
+  key: 'sources' | 'headers',
+  files: readonly string[],
+): string[] | undefined {
+  const matches = settings.build[key]?.flatMap((pattern) => {
+    const isMatch = picomatch(pattern);
+    const found = files.filter((file) => file === pattern || isMatch(file));
+    if (found.length > 0) return found;
+    throw new UsageError(
+      `${settings.locate('build', key, pattern)}: no file matches "${pattern}"`,
+      "Give paths from the library's root.",
+    );
+  });
+  return matches && [...new Set(matches)];
+}
+
+function selectUnits({ targets }: Description, site: Site, settings: Settings): Library['units'] {
+  const built = new Map<string, Unit>();
+  for (const unit of targets.flatMap((target) => target.units)) if (!built.has(unit.file)) built.set(unit.file, unit);
+  const inNamedTarget = new Set(
+    targets.filter(({ name }) => name !== '').flatMap(({ units }) => units.map(({ file }) => file)),
+  );
+  const part = (file: string): string => (isInside(site.root, file) ? partOf(relative(site.root, file)) : 'library');
+  // A file that a library target links is needed even where its name suggests a test.
+  const guessed = [...built.values()]
+    .filter(({ file }) => (inNamedTarget.has(file) || part(file) !== 'usage') && !definesMain(readBytes(file)))
+    .map((unit) => ({ ...unit, own: part(unit.file) === 'library' }));
+  const chosen = chosenFiles(settings, 'sources', site.files)?.map((file) => join(site.root, file));
+  const units =
+    chosen?.map((file) => ({ flags: [], warnings: [], ...(built.get(file) ?? guessed[0]), file, own: true })) ??
+    guessed;
+  const { include, defines, standard } = settings.build;
+  const added = [
+    ...include.map((folder) => `-I${resolve(site.root, folder)}`),
+    ...defines.map((define) => `-D${define}`),
+    ...(standard ? [`-std=${standard}`] : []),
+  ];
+  return units
+    .map((unit) => ({ ...unit, flags: [...unit.flags, ...added] }))
+    .sort((a, b) => (a.file < b.file ? -1 : 1));
+}
+
+/** A build that names no standard is taken for C89 if its sources keep to that. */
+async function keepsToC89(units: readonly Unit[], site: Site): Promise<boolean> {
+  const strict = [
+    '-std=gnu89',
+    '-Wno-everything',
+    '-Werror=declaration-after-statement',
+    '-Werror=gcc-compat',
+    '-Werror=c99-extensions',
+  ];
+  for (const { file, flags } of units.slice(0, 12)) {
+    const command = [site.clang, '-fsyntax-only', ...flags, ...LENIENT.slice(1), ...strict, file];
+    if (!(await site.run(command, site.build)).ok) return false;
+  }
+  return true;
+}
+
+/** Tells the library from the rest of what a build makes, and applies the user's settings. */
+export async function conclude(
+  description: Description,
+  site: Site,
+  settings: Settings,
+): Promise<Omit<Library, 'system' | 'home' | 'failures'>> {
+  const units = selectUnits(description, site, settings);
+  const own = units.filter((unit) => unit.own);
+  const [first] = own;
+  if (first === undefined) throw new BuildFailure('it builds no library from C sources');
+
+  const targets = [
+    ...new Set(
+      description.targets
+        .filter((target) => target.name !== '')
+        .sort((a, b) => b.units.length - a.units.length || a.name.length - b.name.length)
+        .map(({ name }) => name),
+    ),
+  ];
+  const clues = {
+    ...site,
+    name: targets[0] ?? basename(site.origin).replace(/-[\d.]+.*$/, ''),
+    sources: own.map(({ file }) => file),
+    installed: description.installed,
+  };
+  const headers = publicHeaders(clues, chosenFiles(settings, 'headers', site.files));
+  const standard = first.flags.findLast((flag) => flag.startsWith('-std='))?.slice('-std='.length);
+  const declarationsFirst =
+    first.warnings.includes('-Wdeclaration-after-statement') ||
+    (standard === undefined ? await keepsToC89(own, site) : /89|90|9899:199[04]/.test(standard));
+  const linked = description.targets
+    .flatMap(({ libraries }) => libraries)
+    .filter((name) => !targets.includes(name) && name !== 'c');
+  // The folder's name is no part of the content, so it never names the suite.
+  const name = settings.build.name ?? targets[0] ?? basename(headers[0]?.spelling ?? first.file).slice(0, -2);
+  return {
+    name: name.replace(/[^\w.+-]/g, '_'),
+    root: site.root,
+    files: site.files,
+    units,
+    headers,
+    includes: [
+      ...new Set([
+        ...headers.map(({ folder }) => folder),
+        ...valuesOf('-I', first.flags),
+        ...valuesOf('-isystem', first.flags),
+      ]),
+    ],
+    defines: valuesOf('-D', first.flags),
+    libraries: [...new Set([...linked, ...settings.build.libraries, 'm'])],
+    standard,
+    declarationsFirst,
+    warnings: first.warnings,
+    targets,
+  };
+}

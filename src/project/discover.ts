@@ -1,0 +1,157 @@
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { mkdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { contentId } from '../program/content-id.js';
+import { cached, cacheFolder } from '../system/cache.js';
+import { JobError, UsageError } from '../system/errors.js';
+import type { Machine } from '../system/machine.js';
+import { release } from '../system/release.js';
+import { runConfined } from '../system/sandbox.js';
+import { partOf } from './classify.js';
+import { chosenFiles, conclude } from './conclude.js';
+import type { Library } from './library.js';
+import { SETTINGS_FILE, type Settings } from './settings.js';
+import { cmake } from './systems/cmake.js';
+import { compileCommands } from './systems/compile-commands.js';
+import { configure } from './systems/configure.js';
+import { make } from './systems/make.js';
+import { meson } from './systems/meson.js';
+import { sources } from './systems/sources.js';
+import { BuildFailure, type BuildSystem, type Site, succeeded } from './systems/system.js';
+import { copyTree, hashTree, listTree, type Tree } from './tree.js';
+import { buildVariant, runTool } from './variants.js';
+
+/** In the order tried. A compilation database comes late: it does not say which files are the library. */
+const SYSTEMS: readonly BuildSystem[] = [cmake, meson, configure, compileCommands, make, sources];
+
+interface Route {
+  readonly system: BuildSystem;
+  readonly top: string;
+}
+
+export function libraryFolder(path: string): string {
+  if (!existsSync(path))
+    throw new UsageError(`There is no folder ${path}`, "Give the path of the library's source folder.");
+  if (!statSync(path).isDirectory())
+    throw new UsageError(`${path} is a file, not a folder.`, "Give the path of the library's source folder.");
+  return realpathSync(path);
+}
+
+async function attempt(
+  { system, top }: Route,
+  machine: Machine,
+  tree: Tree,
+  home: string,
+  settings: Settings,
+): Promise<Library> {
+  const root = join(home, 'source');
+  const build = join(home, 'build');
+  await rm(home, { recursive: true, force: true });
+  await mkdir(build, { recursive: true });
+  await copyTree(tree, root);
+  const { clang, bin, gcc } = machine.toolchain;
+  const compilers = { CC: clang, ...(gcc ? {} : { CXX: join(bin, 'clang++') }) };
+  const site: Site = {
+    root,
+    top: join(root, top),
+    build,
+    clang,
+    origin: tree.root,
+    files: tree.files,
+    options: settings.build.options,
+    jobs: machine.jobs,
+    run: (command, cwd, env) =>
+      runConfined(machine.sandbox, { command, cwd, write: [home], env: { ...compilers, ...env } }),
+  };
+  const library = {
+    ...(await conclude(await system.describe(site), site, settings)),
+    system: system.name,
+    home,
+    failures: [],
+  };
+  await buildVariant(machine, library, 'sanitized');
+  return { ...library, libraries: await presentLibraries(machine, library) };
+}
+
+/** A link line also names libraries that the build makes for itself, whose sources are among the units already. */
+async function presentLibraries(machine: Machine, library: Library): Promise<string[]> {
+  const present: string[] = [];
+  for (const name of library.libraries) {
+    const command = [machine.toolchain.clang, '-shared', '-fuse-ld=lld', `-l${name}`, '-o', 'trial.so'];
+    const trial = await runTool(machine, library, join(library.home, 'build'), command);
+    if (trial.ok) present.push(name);
+    else if (name === 'm') succeeded(trial);
+  }
+  return present;
+}
+
+/** Some projects keep their build files, with or without the sources, a folder or two down. */
+function nestedRoutes({ files, folders }: Tree): Route[] {
+  const under = (top: string): string[] =>
+    files.filter((file) => file.startsWith(`${top}/`)).map((file) => file.slice(top.length + 1));
+  const tops = folders.filter((top) => top.split('/').length <= 2 && partOf(`${top}/`) === 'library');
+  return [cmake, meson, configure, make].flatMap((system) =>
+    tops
+      .filter((top) => system.applies(under(top)))
+      .sort((a, b) => under(b).length - under(a).length)
+      .slice(0, 1)
+      .map((top) => ({ system, top })),
+  );
+}
+
+function routes(tree: Tree, settings: Settings): readonly Route[] {
+  if (!tree.files.some((file) => /\.c(\.in)?$/.test(file))) {
+    const isCpp = tree.files.some((file) => /\.(cc|cpp|cxx|hpp)$/.test(file));
+    throw new JobError(
+      `${tree.root} holds no C source file.`,
+      isCpp
+        ? 'It looks like C++, and this release tests C libraries only.'
+        : "Give the path of the library's source folder.",
+    );
+  }
+  const wanted = settings.build.system;
+  const atRoot = SYSTEMS.filter((system) => system.applies(tree.files)).map((system) => ({ system, top: '' }));
+  const all = atRoot.some(({ system }) => system !== sources) ? atRoot : [...nestedRoutes(tree), ...atRoot];
+  const allowed = all.filter(({ system }) => wanted === undefined || system.name === wanted);
+  if (allowed.length > 0) return allowed;
+  throw new UsageError(
+    `${settings.locate('build', 'system')}: the library has no files for "${wanted}"`,
+    'Name another system, or remove the line.',
+  );
+}
+
+/** Builds a copy of the project with the first of its build systems that works. Cached by content. */
+export async function discover(
+  machine: Machine,
+  folder: string,
+  settings: Settings,
+  excluded: readonly string[],
+): Promise<Library> {
+  const tree = listTree(folder, [...excluded, cacheFolder()]);
+  const toTry = routes(tree, settings);
+  chosenFiles(settings, 'sources', tree.files);
+  chosenFiles(settings, 'headers', tree.files);
+  const home = join(
+    cacheFolder(),
+    'builds',
+    contentId([hashTree(tree), settings.build, machine.toolchain, release().fingerprint]),
+  );
+  return cached(home, async () => {
+    const failures: string[] = [];
+    for (const route of toTry) {
+      try {
+        return { ...(await attempt(route, machine, tree, home, settings)), failures };
+      } catch (error) {
+        if (!(error instanceof BuildFailure)) throw error;
+        failures.push(
+          `${route.system.name}: ${error.message.replaceAll(`${home}/source/`, '').replaceAll('../source/', '').replaceAll(`${home}/`, '')}`,
+        );
+      }
+    }
+    await rm(home, { recursive: true, force: true });
+    throw new JobError(
+      `The library does not build.\n${failures.map((failure) => `  ${failure}`).join('\n')}`,
+      `Mend that error or install what it lacks. Options, defines and sources can be set under [build] in ${SETTINGS_FILE}.`,
+    );
+  });
+}

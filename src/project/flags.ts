@@ -1,0 +1,51 @@
+import { resolve } from 'node:path';
+
+/** One source file with the flags that give it its meaning. Paths are absolute. */
+export interface Unit {
+  readonly file: string;
+  readonly flags: readonly string[];
+  readonly warnings: readonly string[];
+}
+
+const PATH_FLAGS = ['-isystem', '-iquote', '-idirafter', '-include', '-I'];
+const KEPT =
+  /^-(std=.*|ansi|pthread|f(no-)?(strict-aliasing|wrapv|common|signed-char|unsigned-char|short-enums|gnu89-inline|ms-extensions)|m(sse|ssse|avx|aes|pclmul|bmi|popcnt|crc|sha|arch=)[\w.+-]*)$/;
+const WARNING = /^-(pedantic|W(?![lpa],|error$|fatal).+)/;
+
+/** Drops what belongs to one way of building: optimisation, outputs, sanitizers, hardening, NDEBUG. */
+export function unitFrom(file: string, directory: string, args: readonly string[]): Unit {
+  const flags: string[] = [];
+  const warnings: string[] = [];
+  const rest = args.flatMap((arg) => (arg.startsWith('-Wp,') ? arg.split(',').slice(1) : [arg]));
+  for (let arg = rest.shift(); arg !== undefined; arg = rest.shift()) {
+    const given = arg;
+    const prefix = [...PATH_FLAGS, '-D', '-U'].find((flag) => given.startsWith(flag));
+    if (prefix) {
+      const value = arg.slice(prefix.length) || (rest.shift() ?? '');
+      if (PATH_FLAGS.includes(prefix)) flags.push(prefix + resolve(directory, value));
+      else if (!/^(NDEBUG|_FORTIFY_SOURCE)\b/.test(value)) flags.push(prefix + value);
+    } else if (KEPT.test(arg)) flags.push(arg === '-ansi' ? '-std=c89' : arg);
+    else if (WARNING.test(arg)) warnings.push(arg.replace('-Werror=', '-W').replace('-pedantic-errors', '-pedantic'));
+  }
+  return { file: resolve(directory, file), flags, warnings };
+}
+
+export function valuesOf(prefix: string, flags: readonly string[]): string[] {
+  return [...new Set(flags.filter((flag) => flag.startsWith(prefix)).map((flag) => flag.slice(prefix.length)))];
+}
+
+/** The system libraries on a link line, as names for -l. */
+export function linkedLibraries(args: readonly string[]): string[] {
+  return args.flatMap(
+    (arg) => (/^-l(.+)/.exec(arg) ?? /^\/(?:usr\/)?lib.*\/lib([^/]+)\.(?:so|a)$/.exec(arg))?.slice(1) ?? [],
+  );
+}
+
+/** Lets code that older compilers accepted through, in silence. */
+export const LENIENT = [
+  '-w',
+  '-Wno-unknown-warning-option',
+  ...['implicit-function-declaration', 'implicit-int', 'int-conversion', 'incompatible-function-pointer-types'].map(
+    (name) => `-Wno-error=${name}`,
+  ),
+];

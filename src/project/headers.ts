@@ -1,0 +1,67 @@
+import { existsSync } from 'node:fs';
+import { basename, dirname, join, parse, relative } from 'node:path';
+import { readBytes } from '../system/files.js';
+import { isPrivateHeader, partOf } from './classify.js';
+import type { Header } from './library.js';
+import type { InstalledHeader } from './systems/system.js';
+
+/** Spells a header by as much of its installed path as the source tree has too, so the spelling works in both. */
+export function spell(file: string, installedAs = file): Header {
+  const source = file.split('/');
+  const installed = (/(?:^|.*\/)include\/(.*)/.exec(installedAs)?.[1] ?? basename(installedAs)).split('/');
+  let shared = 1;
+  while (shared < installed.length && source.at(-shared - 1) === installed.at(-shared - 1)) shared++;
+  return { file, spelling: source.slice(-shared).join('/'), folder: source.slice(0, -shared).join('/') };
+}
+
+function includedBy(root: string, files: readonly string[]): Set<string> {
+  const names = files.flatMap((file) =>
+    [...readBytes(join(root, file)).matchAll(/#\s*include\s*[<"]([^>"]+)/g)].map(([, name = '']) => basename(name)),
+  );
+  return new Set(names);
+}
+
+/** Without an install rule: the include folder, else what the project's own callers include, else every header that is not private. */
+function guess(root: string, files: readonly string[], name: string, sources: readonly string[]): string[] {
+  const own = files.filter((file) => file.endsWith('.h') && partOf(file) === 'library');
+  const open = own.filter((file) => !isPrivateHeader(file));
+  const inIncludeFolder = open.filter((file) => /(^|\/)(include|inc)\//.test(file));
+  if (inIncludeFolder.length > 0) return inIncludeFolder;
+
+  const callers = files.filter(
+    (file) => (/\.(c|cc|cpp|h|md)$/.test(file) && partOf(file) === 'usage') || /^readme/i.test(file),
+  );
+  const shown = includedBy(root, callers);
+  const folders = new Set(sources.map((file) => dirname(relative(root, file))));
+  const nearby = open.filter((file) => folders.has(dirname(file)) || dirname(file) === '.');
+  const named = (file: string): boolean =>
+    parse(file).name.toLowerCase().replace(/^lib/, '') === name.toLowerCase().replace(/^lib/, '');
+  const advertised = nearby.filter((file) => shown.has(basename(file)) || named(file));
+  return [advertised, nearby, open, own].find((choice) => choice.length > 0) ?? [];
+}
+
+export interface HeaderClues {
+  readonly root: string;
+  readonly files: readonly string[];
+  readonly name: string;
+  readonly sources: readonly string[];
+  readonly installed: readonly InstalledHeader[];
+}
+
+export function publicHeaders(
+  { root, files, name, sources, installed }: HeaderClues,
+  chosen: readonly string[] | undefined,
+): Header[] {
+  const shipped = installed.filter(({ file }) => file.endsWith('.h') && existsSync(file));
+  const spelled = (file: string): Header =>
+    spell(join(root, file), shipped.find((each) => each.file === join(root, file))?.installedAs ?? file);
+  if (chosen) return chosen.map(spelled);
+  const own = shipped.filter(({ file }) => partOf(relative(root, file)) === 'library');
+  const headers =
+    own.length > 0
+      ? own.map(({ file, installedAs }) => spell(file, installedAs))
+      : guess(root, files, name, sources).map(spelled);
+  return [...new Map(headers.map((header) => [header.spelling, header])).values()].sort((a, b) =>
+    a.spelling < b.spelling ? -1 : 1,
+  );
+}

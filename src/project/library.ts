@@ -1,0 +1,36 @@
+import type { Unit } from './flags.js';
+import type { BuildSystemName } from './settings.js';
+
+export interface Header {
+  readonly file: string;
+  /** What users write between the quotes of #include. */
+  readonly spelling: string;
+  /** The folder in which that spelling is found. */
+  readonly folder: string;
+}
+
+/** A configured copy of a project, and what Holdfast concluded about it. Paths are absolute, inside `home`. */
+export interface Library {
+  readonly name: string;
+  readonly system: BuildSystemName;
+  /** The cache folder that holds the copy and everything built from it. */
+  readonly home: string;
+  readonly root: string;
+  /** The project's own files, by their paths from the root. */
+  readonly files: readonly string[];
+  /** Coverage counts the units that are `own`. The others are vendored, and only linked. */
+  readonly units: readonly (Unit & { readonly own: boolean })[];
+  readonly headers: readonly Header[];
+  readonly includes: readonly string[];
+  readonly defines: readonly string[];
+  readonly libraries: readonly string[];
+  /** The build's -std, if it gives one. */
+  readonly standard: string | undefined;
+  /** Whether declarations must open their block, as in C89. */
+  readonly declarationsFirst: boolean;
+  readonly warnings: readonly string[];
+  /** The names of the build's library targets. */
+  readonly targets: readonly string[];
+  /** Build systems that were tried first, and why each failed. */
+  readonly failures: readonly string[];
+}

@@ -1,0 +1,113 @@
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { UsageError } from '../system/errors.js';
+import { readToml, type TomlFile } from './toml.js';
+
+export const SETTINGS_FILE = 'holdfast.toml';
+export const BUILD_SYSTEMS = ['compile-commands', 'cmake', 'meson', 'configure', 'make', 'sources'] as const;
+export type BuildSystemName = (typeof BUILD_SYSTEMS)[number];
+
+export const formatVersion = z.literal(1, 'this release reads format 1, so a newer Holdfast wrote the file').default(1);
+
+const SECONDS_PER: Readonly<Record<string, number>> = { '': 1, s: 1, m: 60, h: 3600 };
+const DURATION = 'expected a time above zero, such as 90s, 5m or 2h';
+const duration = z
+  .union([z.string(), z.number()], DURATION)
+  .transform((value) => {
+    const [, amount, unit = ''] = /^(\d+(?:\.\d+)?)([smh]?)$/.exec(String(value)) ?? [];
+    return Number(amount ?? 0) * (SECONDS_PER[unit] ?? 0);
+  })
+  .refine((seconds) => seconds > 0, DURATION);
+
+function whole(least: number, most = Number.MAX_SAFE_INTEGER): z.ZodNumber {
+  const message =
+    most === Number.MAX_SAFE_INTEGER
+      ? `expected a whole number from ${least} up`
+      : `expected a whole number from ${least} to ${most}`;
+  return z.number(message).int(message).min(least, message).max(most, message);
+}
+
+const share = z.number().min(0).max(1);
+const texts = z.array(z.string().regex(/^[^\0]+$/, 'expected text that is not empty'));
+
+const search = z.strictObject({
+  time: duration.default(60),
+  runs: whole(1).optional(),
+  seed: whole(0, 2 ** 32 - 1).default(1),
+  jobs: whole(1, 1024).default(availableParallelism()),
+  mix: share.default(0.1),
+  ngram: whole(1, 4).default(3),
+  epsilon: share.gt(0).default(0.01),
+  least_alpha: share.default(0.5),
+});
+
+const suite = z.strictObject({
+  max_tests: whole(1).default(300),
+  framework: z.literal('plain', 'this release writes `plain` suites only').default('plain'),
+});
+
+const schema = z.strictObject({
+  format: formatVersion,
+  build: z
+    .strictObject({
+      name: z
+        .string()
+        .regex(/^[\w.+-]+$/, 'expected letters, digits and . + - _')
+        .optional(),
+      system: z.enum(BUILD_SYSTEMS).optional(),
+      options: texts.default([]),
+      sources: texts.optional(),
+      headers: texts.optional(),
+      include: texts.default([]),
+      defines: texts.default([]),
+      libraries: texts.default([]),
+      standard: z
+        .string()
+        .regex(/^(c|gnu)(89|90|99|11|17|18|2x|23)$/, 'expected a C standard, such as c89 or gnu11')
+        .optional(),
+    })
+    .prefault({}),
+  functions: z.strictObject({ never_call: texts.default([]), never_pin: texts.default([]) }).prefault({}),
+  search: search.prefault({}),
+  suite: suite.prefault({}),
+});
+
+export type Settings = z.infer<typeof schema> & { readonly locate: TomlFile<unknown>['locate'] };
+
+/** Command-line values, as typed. */
+export interface Flags {
+  readonly time?: string;
+  readonly runs?: string;
+  readonly seed?: string;
+  readonly jobs?: string;
+  readonly maxTests?: string;
+  readonly framework?: string;
+}
+
+function flag<T>(name: string, typed: string | undefined, rule: z.ZodType<T>, fallback: T): T {
+  if (typed === undefined) return fallback;
+  const checked = rule.safeParse(/^\d+$/.test(typed) ? Number(typed) : typed);
+  if (checked.success) return checked.data;
+  throw new UsageError(`--${name} ${typed} is wrong: ${checked.error.issues[0]?.message}`, 'Correct it and run again.');
+}
+
+/** The library's holdfast.toml, with flags winning over it. */
+export function loadSettings(folder: string, flags: Flags = {}): Settings {
+  const { value, locate } = readToml(join(folder, SETTINGS_FILE), schema);
+  return {
+    ...value,
+    locate,
+    search: {
+      ...value.search,
+      time: flag('time', flags.time, search.shape.time, value.search.time),
+      runs: flag('runs', flags.runs, search.shape.runs, flags.time === undefined ? value.search.runs : undefined),
+      seed: flag('seed', flags.seed, search.shape.seed, value.search.seed),
+      jobs: flag('jobs', flags.jobs, search.shape.jobs, value.search.jobs),
+    },
+    suite: {
+      max_tests: flag('max-tests', flags.maxTests, suite.shape.max_tests, value.suite.max_tests),
+      framework: flag('framework', flags.framework, suite.shape.framework, value.suite.framework),
+    },
+  };
+}

@@ -1,0 +1,110 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { basename, join, relative, resolve } from 'node:path';
+import { isInside, writeFiles } from '../../system/files.js';
+import { findSystemProgram } from '../../system/toolchain.js';
+import { partOf } from '../classify.js';
+import { linkedLibraries, unitFrom } from '../flags.js';
+import { listTree } from '../tree.js';
+import { type BuildSystem, type InstalledHeader, type Site, splitCommand, succeeded, type Target } from './system.js';
+
+// The parts of CMake's file API (codemodel, version 2) that are read here.
+interface Codemodel {
+  configurations: { targets: { jsonFile: string }[]; directories: { jsonFile?: string }[] }[];
+}
+interface CMakeTarget {
+  id: string;
+  name: string;
+  type: string;
+  paths: { source: string };
+  sources: { path: string; compileGroupIndex?: number }[];
+  dependencies?: { id: string }[];
+  link?: { commandFragments?: { fragment: string }[] };
+  compileGroups?: {
+    language: string;
+    compileCommandFragments?: { fragment: string }[];
+    includes?: { path: string }[];
+    defines?: { define: string }[];
+  }[];
+}
+interface Directory {
+  installers?: { type: string; destination?: string; paths?: (string | { from: string; to: string })[] }[];
+}
+
+function targetFrom(target: CMakeTarget, root: string): Target {
+  const words = (fragments: { fragment: string }[] = []): string[] =>
+    fragments.flatMap(({ fragment }) => splitCommand(fragment));
+  const units = target.sources.flatMap(({ path, compileGroupIndex }) => {
+    const group = target.compileGroups?.[compileGroupIndex ?? -1];
+    if (group?.language !== 'C') return [];
+    const includes = (group.includes ?? []).map((include) => `-I${include.path}`);
+    const defines = (group.defines ?? []).map(({ define }) => `-D${define}`);
+    return [unitFrom(path, root, [...includes, ...defines, ...words(group.compileCommandFragments)])];
+  });
+  return { name: target.name, units, libraries: linkedLibraries(words(target.link?.commandFragments)) };
+}
+
+function installedHeaders({ installers = [] }: Directory, { root, top }: Site): InstalledHeader[] {
+  return installers
+    .filter(({ type }) => ['file', 'directory', 'fileSet'].includes(type))
+    .flatMap(({ type, destination = '', paths = [] }) =>
+      paths.flatMap((path) => {
+        const file = resolve(top, typeof path === 'string' ? path : path.from);
+        const installedAs = join(destination, typeof path === 'string' ? basename(path) : path.to);
+        if (type !== 'directory') return [{ file, installedAs }];
+        if (!existsSync(file) || !isInside(join(root, '..'), file)) return [];
+        return listTree(file).files.map((each) => ({ file: join(file, each), installedAs: join(installedAs, each) }));
+      }),
+    );
+}
+
+async function configure(site: Site): Promise<void> {
+  await writeFiles(join(site.build, '.cmake/api/v1/query'), { 'codemodel-v2': '' });
+  const command = [
+    ...[
+      'cmake',
+      '-S',
+      site.top,
+      '-B',
+      site.build,
+      '-Wno-dev',
+      '-DCMAKE_POLICY_VERSION_MINIMUM=3.5',
+      '-DBUILD_TESTING=OFF',
+    ],
+    ...(findSystemProgram('ninja') ? ['-GNinja'] : []),
+    ...site.options,
+  ];
+  succeeded(await site.run(command, site.build));
+}
+
+export const cmake: BuildSystem = {
+  name: 'cmake',
+  applies: (files) => files.includes('CMakeLists.txt'),
+  async describe(site) {
+    await configure(site);
+    const replies = join(site.build, '.cmake/api/v1/reply');
+    const reply = <T>(name: string): T => JSON.parse(readFileSync(join(replies, name), 'utf8')) as T;
+    const [model] = reply<Codemodel>(
+      readdirSync(replies).find((name) => name.startsWith('codemodel')) ?? '',
+    ).configurations;
+    const libraries = (model?.targets ?? [])
+      .map(({ jsonFile }) => reply<CMakeTarget>(jsonFile))
+      .filter(({ type }) => /^(STATIC|SHARED|OBJECT)_LIBRARY$/.test(type));
+    const own = libraries.filter(
+      ({ name, paths }) => partOf(join(relative(site.root, resolve(site.top, paths.source)), name)) === 'library',
+    );
+    const needed = new Set(own.flatMap(({ id, dependencies = [] }) => [id, ...dependencies.map((each) => each.id)]));
+    const targets = libraries.filter(({ id }) => needed.has(id)).map((target) => targetFrom(target, site.top));
+
+    // This is for the files that the build generates. Whether the sources compile is judged afterwards.
+    if (own.length > 0) {
+      await site.run(
+        ['cmake', '--build', site.build, '-j', String(site.jobs), '--target', ...own.map(({ name }) => name)],
+        site.build,
+      );
+    }
+    const directories = (model?.directories ?? []).flatMap(({ jsonFile }) =>
+      jsonFile ? [reply<Directory>(jsonFile)] : [],
+    );
+    return { targets, installed: directories.flatMap((directory) => installedHeaders(directory, site)) };
+  },
+};

@@ -1,0 +1,52 @@
+import { readFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { partOf } from '../classify.js';
+import { linkedLibraries, unitFrom } from '../flags.js';
+import { type BuildSystem, succeeded } from './system.js';
+
+// The parts of Meson's introspection files that are read here.
+interface MesonTarget {
+  name: string;
+  type: string;
+  defined_in: string;
+  filename: string[];
+  target_sources: { language?: string; parameters: string[]; sources?: string[]; generated_sources?: string[] }[];
+}
+
+export const meson: BuildSystem = {
+  name: 'meson',
+  applies: (files) => files.includes('meson.build'),
+  async describe(site) {
+    succeeded(
+      await site.run(['meson', 'setup', '--wrap-mode=nodownload', ...site.options, site.build, site.top], site.top),
+    );
+    const info = <T>(name: string): T =>
+      JSON.parse(readFileSync(join(site.build, `meson-info/intro-${name}.json`), 'utf8')) as T;
+    const libraries = info<MesonTarget[]>('targets').filter(
+      ({ name, type, defined_in }) =>
+        type.endsWith(' library') && partOf(join(dirname(relative(site.root, defined_in)), name)) !== 'usage',
+    );
+    const outputs = libraries.flatMap(({ filename }) => filename.map((file) => relative(site.build, file)));
+    if (outputs.length > 0) await site.run(['ninja', '-k', '0', '-j', String(site.jobs), ...outputs], site.build);
+    const linked = linkedLibraries(
+      info<{ link_args: string[] }[]>('dependencies').flatMap(({ link_args }) => link_args),
+    );
+    return {
+      targets: libraries.map(({ name, target_sources }) => ({
+        name,
+        libraries: linked,
+        units: target_sources
+          .filter(({ language }) => language === 'c')
+          .flatMap(({ parameters, sources = [], generated_sources = [] }) =>
+            [...sources, ...generated_sources]
+              .filter((file) => file.endsWith('.c'))
+              .map((file) => unitFrom(file, site.build, parameters)),
+          ),
+      })),
+      installed: Object.entries(info<Record<string, string>>('installed')).map(([file, installedAs]) => ({
+        file,
+        installedAs,
+      })),
+    };
+  },
+};

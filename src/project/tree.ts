@@ -1,0 +1,87 @@
+import { createHash } from 'node:crypto';
+import { constants, existsSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { chmod, copyFile, mkdir, rm, symlink, utimes } from 'node:fs/promises';
+import { dirname, join, relative } from 'node:path';
+import pMap from 'p-map';
+import { messageOf, UsageError } from '../system/errors.js';
+import { isInside } from '../system/files.js';
+
+/** A project's files as the user has them, by their paths from its root. */
+export interface Tree {
+  readonly root: string;
+  readonly files: readonly string[];
+  readonly links: readonly string[];
+  readonly folders: readonly string[];
+}
+
+const SKIPPED_FOLDERS = /^(\.git|\.hg|\.svn|\.pc|\.libs|\.deps|node_modules|holdfast-out|CMakeFiles|autom4te\.cache)$/;
+/** What an earlier build left would make the next one skip its work. Holdfast's settings are no part of a build. */
+const SKIPPED_FILES =
+  /\.(o|lo|a|la|so(\.\d+)*|gcda|gcno|profraw)$|^(\.git|CMakeCache\.txt|config\.(status|cache)|holdfast(\.contracts)?\.toml)$/;
+
+export const OUTPUT_MARK = '# Written by Holdfast';
+
+function isOutputFolder(folder: string): boolean {
+  const ignore = join(folder, '.gitignore');
+  return existsSync(ignore) && readFileSync(ignore, 'latin1').startsWith(`${OUTPUT_MARK}. Only`);
+}
+
+export function listTree(root: string, excluded: readonly string[] = []): Tree {
+  const tree = { root, files: [] as string[], links: [] as string[], folders: [] as string[] };
+  const visit = (folder: string): void => {
+    for (const entry of readdirSync(join(root, folder), { withFileTypes: true }).sort((a, b) =>
+      a.name < b.name ? -1 : 1,
+    )) {
+      const path = join(folder, entry.name);
+      const whole = join(root, path);
+      if (entry.isDirectory()) {
+        if (SKIPPED_FOLDERS.test(entry.name) || excluded.includes(whole) || isOutputFolder(whole)) continue;
+        tree.folders.push(path);
+        visit(path);
+      } else if (SKIPPED_FILES.test(entry.name)) continue;
+      else if (entry.isFile()) tree.files.push(path);
+      else if (entry.isSymbolicLink()) tree.links.push(path);
+    }
+  };
+  readable(() => visit(''));
+  return tree;
+}
+
+function readable<T>(read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    throw new UsageError(
+      `The library cannot be read: ${messageOf(error)}`,
+      'Make that path readable, or move it out of the folder.',
+    );
+  }
+}
+
+export function hashTree({ root, files, links }: Tree): string {
+  const hash = createHash('sha256');
+  for (const file of files) {
+    const content = readable(() => readFileSync(join(root, file)));
+    hash.update(`${file}\0${statSync(join(root, file)).mode & 0o100}\0${content.length}\0`).update(content);
+  }
+  for (const link of links) hash.update(`${link}\0${readlinkSync(join(root, link))}\0`);
+  return hash.digest('hex');
+}
+
+/** Times are kept, or make would regenerate files with tools that the user may lack. */
+export async function copyTree({ root, files, links, folders }: Tree, to: string): Promise<void> {
+  await rm(to, { recursive: true, force: true });
+  for (const folder of ['', ...folders]) await mkdir(join(to, folder), { recursive: true });
+  const copy = async (file: string): Promise<void> => {
+    const { atime, mtime, mode } = statSync(join(root, file));
+    await copyFile(join(root, file), join(to, file), constants.COPYFILE_FICLONE);
+    await chmod(join(to, file), mode | 0o600);
+    await utimes(join(to, file), atime, mtime);
+  };
+  await pMap(files, copy, { concurrency: 16 });
+  // A link that leaves the project is left out: it would show the sandbox's files, or the user's.
+  for (const link of links.filter((each) => existsSync(join(root, each)))) {
+    const target = realpathSync(join(root, link));
+    if (isInside(root, target)) await symlink(relative(dirname(join(root, link)), target) || '.', join(to, link));
+  }
+}

@@ -1,0 +1,121 @@
+import { join } from 'node:path';
+import pMap from 'p-map';
+import { cached } from '../system/cache.js';
+import type { Machine } from '../system/machine.js';
+import { type Finished, runConfined } from '../system/sandbox.js';
+import { LENIENT } from './flags.js';
+import type { Library } from './library.js';
+import { succeeded } from './systems/system.js';
+
+/**
+ * - sanitized: AddressSanitizer, UndefinedBehaviorSanitizer and edge feedback, for the search and `check`
+ * - measured: clang's source coverage, unoptimised
+ * - optimized: -O2, with gcc where the machine has it
+ */
+export type VariantName = 'sanitized' | 'measured' | 'optimized';
+
+export interface Variant {
+  readonly name: VariantName;
+  readonly compiler: string;
+  /** For every compile and link of a program that uses this variant. */
+  readonly flags: readonly string[];
+  readonly archive: string;
+  /** What follows a program's own files on its link line. */
+  readonly link: readonly string[];
+}
+
+/** The `function` and `pointer-overflow` checks fire on ordinary valid use of well-kept libraries. */
+const SANITIZE = [
+  '-fsanitize=address,undefined',
+  '-fno-sanitize=function,pointer-overflow',
+  '-fno-sanitize-recover=all',
+];
+
+/** fuzzer-no-link stops the optimiser from folding branches, and without inlining an edge stands for one place in the source. */
+export const FEEDBACK = [
+  ...['-O1', '-fno-inline', '-fsanitize=fuzzer-no-link', '-fsanitize-coverage=trace-pc-guard'],
+  '-fno-sanitize-coverage=inline-8bit-counters,pc-table,trace-cmp,indirect-calls,stack-depth',
+];
+
+/** Runs a tool of the toolchain in the sandbox, where it reads the library and writes to `folder` alone. */
+export function runTool(
+  machine: Machine,
+  library: Library,
+  folder: string,
+  command: readonly string[],
+): Promise<Finished> {
+  return runConfined(machine.sandbox, { command, cwd: folder, read: [library.home], write: [folder] });
+}
+
+function recipe(
+  { toolchain }: Machine,
+  name: VariantName,
+  useGcc: boolean,
+): { compiler: string; flags: string[]; own: string[] } {
+  if (name === 'sanitized')
+    return { compiler: toolchain.clang, flags: [...SANITIZE, '-gline-tables-only'], own: FEEDBACK };
+  if (name === 'measured')
+    return { compiler: toolchain.clang, flags: [], own: ['-fprofile-instr-generate', '-fcoverage-mapping'] };
+  return { compiler: (useGcc && toolchain.gcc) || toolchain.clang, flags: ['-O2'], own: [] };
+}
+
+async function compile(machine: Machine, library: Library, name: VariantName, useGcc: boolean): Promise<Variant> {
+  const folder = join(library.home, name);
+  const { compiler, flags, own } = recipe(machine, name, useGcc);
+  const isClang = compiler === machine.toolchain.clang;
+  const objects = await pMap(
+    library.units,
+    async (unit, index) => {
+      // Vendored code gives no coverage, but its edges still count towards a hang.
+      const instrumented = unit.own || name === 'sanitized' ? own : [];
+      const command = [
+        compiler,
+        '-c',
+        ...unit.flags,
+        ...(isClang ? LENIENT : ['-w']),
+        ...flags,
+        ...instrumented,
+        unit.file,
+        '-o',
+        `${index}.o`,
+      ];
+      succeeded(await runTool(machine, library, folder, command));
+      return `${index}.o`;
+    },
+    { concurrency: machine.jobs },
+  );
+  const archive = join(folder, 'library.a');
+  succeeded(
+    await runTool(machine, library, folder, [join(machine.toolchain.bin, 'llvm-ar'), 'rcs', archive, ...objects]),
+  );
+  const members =
+    name === 'measured'
+      ? ['-fprofile-instr-generate', '-Wl,-z,muldefs,--whole-archive', archive, '-Wl,--no-whole-archive']
+      : [archive];
+  // Sanitizers before LLVM 18 fail at random in position-independent programs, on kernels that randomise widely.
+  const linker = isClang ? ['-fuse-ld=lld', '-no-pie'] : [];
+  return {
+    name,
+    compiler,
+    flags,
+    archive,
+    link: [...members, ...library.libraries.map((each) => `-l${each}`), '-pthread', ...linker],
+  };
+}
+
+/** Throws BuildFailure with the compiler's first error. */
+export function buildVariant(machine: Machine, library: Library, name: VariantName): Promise<Variant> {
+  return cached(join(library.home, name), () =>
+    // The library was configured for clang, and may use what gcc lacks.
+    name === 'optimized'
+      ? compile(machine, library, name, true).catch(() => compile(machine, library, name, false))
+      : compile(machine, library, name, false),
+  );
+}
+
+/** The functions that the library defines for others to call. */
+export async function definedFunctions(machine: Machine, library: Library, { archive }: Variant): Promise<Set<string>> {
+  const command = [join(machine.toolchain.bin, 'llvm-nm'), '--defined-only', '--extern-only', archive];
+  const { stdout } = succeeded(await runConfined(machine.sandbox, { command, read: [library.home] }));
+  return new Set([...stdout.matchAll(/ [TWi] (\S+)$/gm)].map(([, name = '']) => name));
+}

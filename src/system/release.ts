@@ -1,0 +1,30 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { contentId } from '../program/content-id.js';
+import { packageFile } from './files.js';
+
+export interface Release {
+  readonly version: string;
+  /** Changes with any code whose output is cached, so a cache never serves another release's work. */
+  readonly fingerprint: string;
+}
+
+let known: Release | undefined;
+
+function contents(folder: string): string[] {
+  return readdirSync(folder, { withFileTypes: true })
+    .sort((a, b) => (a.name < b.name ? -1 : 1))
+    .flatMap((entry) =>
+      entry.isDirectory() ? contents(`${folder}/${entry.name}`) : [readFileSync(`${folder}/${entry.name}`, 'latin1')],
+    );
+}
+
+export function release(): Release {
+  known ??= {
+    version: (JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as { version: string }).version,
+    fingerprint: contentId(
+      ['../project', '../api'].map((folder) => contents(fileURLToPath(new URL(folder, import.meta.url)))),
+    ),
+  };
+  return known;
+}
