@@ -1,0 +1,141 @@
+import { relative, resolve } from 'node:path';
+import type { Place } from '../program/api.js';
+import { FEATURE_MACROS } from '../program/c-text.js';
+import { LENIENT } from '../project/flags.js';
+import type { Header, Library } from '../project/library.js';
+import { isInside, readBytes } from '../system/files.js';
+import { Comments } from './comments.js';
+import { type Cursor, CursorKind, type Libclang, type Parsed } from './libclang.js';
+
+/** A top-level declaration or macro of a public header. */
+export interface Entry extends Place {
+  readonly cursor: Cursor;
+  readonly name: string;
+  readonly start: number;
+  readonly end: number;
+  readonly source: string;
+  readonly comments: Comments;
+}
+
+export class HeaderFailure extends Error {}
+
+/** The public headers, parsed together as a user's program would include them. */
+export class HeaderSet {
+  readonly includes: readonly Header[];
+  readonly defines: readonly string[];
+  readonly entries: readonly Entry[];
+  readonly identifiers: readonly string[];
+
+  constructor(
+    readonly clang: Libclang,
+    readonly library: Library,
+    readonly resourceDir: string,
+  ) {
+    const built = this.compatible(library.defines);
+    this.defines = this.meansTheSame(built) ? [] : library.defines;
+    this.includes = this.roots(built);
+    const { cursors } = this.parse(this.includes, this.defines);
+    this.identifiers = [...new Set(cursors.map(clang.name).filter((name) => /^[A-Za-z]\w*$/.test(name)))];
+    this.entries = this.publicEntries(cursors);
+  }
+
+  parse(headers: readonly Header[], defines: readonly string[], after = ''): Parsed {
+    const { includes, standard, home } = this.library;
+    const args = [
+      ...['-resource-dir', this.resourceDir, '-ferror-limit=0', ...LENIENT, ...(standard ? [`-std=${standard}`] : [])],
+      ...includes.map((folder) => `-I${folder}`),
+      ...defines.map((define) => `-D${define}`),
+    ];
+    const text = [...FEATURE_MACROS, ...headers.map(({ spelling }) => `#include "${spelling}"`), after];
+    return this.clang.parse(`${home}/user.c`, args, text.join('\n'));
+  }
+
+  pathOf(file: string): string {
+    return relative(isInside(this.library.root, file) ? this.library.root : this.library.home, resolve(file));
+  }
+
+  private errors(headers: readonly Header[], defines: readonly string[]): readonly string[] {
+    const parsed = this.parse(headers, defines);
+    parsed.dispose();
+    return parsed.errors;
+  }
+
+  /** As many headers as compile together. One that fails gets a second try after the others, which it may need. */
+  private compatible(defines: readonly string[]): readonly Header[] {
+    const { headers } = this.library;
+    const [error] = this.errors(headers, defines);
+    if (error === undefined) return headers;
+    const taken: Header[] = [];
+    for (const header of [...headers, ...headers]) {
+      if (!taken.includes(header) && this.errors([...taken, header], defines).length === 0) taken.push(header);
+    }
+    if (taken.length === 0) throw new HeaderFailure(error);
+    return taken;
+  }
+
+  /** Users do not have the build's macros, so they are left out unless a type's layout or a signature depends on them. */
+  private meansTheSame(headers: readonly Header[]): boolean {
+    const shapes = (defines: readonly string[]): Map<string, string> | undefined => {
+      const { cursors, errors } = this.parse(headers, defines);
+      const shaped = this.publicEntries(cursors).filter(
+        ({ cursor }) => cursor.kind < CursorKind.macro && /^\w+$/.test(this.clang.name(cursor)),
+      );
+      const shape = ({ cursor }: Entry): string => {
+        const type = this.clang.canonical(this.clang.typeOf(cursor));
+        return cursor.kind === CursorKind.function ? this.clang.spelling(type) : String(this.clang.bytes(type));
+      };
+      return errors.length > 0
+        ? undefined
+        : new Map(shaped.map((entry) => [`${entry.cursor.kind} ${entry.name}`, shape(entry)]));
+    };
+    if (this.library.defines.length === 0) return true;
+    const [plain, built] = [shapes([]), shapes(this.library.defines)];
+    return plain !== undefined && [...plain].every(([name, shape]) => (built?.get(name) ?? shape) === shape);
+  }
+
+  /** Leaves out a header that another brings in. */
+  private roots(headers: readonly Header[]): readonly Header[] {
+    const { cursors } = this.parse(headers, this.defines);
+    const links = cursors
+      .filter(({ kind }) => kind === CursorKind.include)
+      .map((cursor) => ({
+        from: resolve(this.clang.where(cursor).file),
+        to: resolve(this.clang.includedFile(cursor)),
+      }));
+    const reached = (files: readonly string[]): Set<string> => {
+      const found = new Set(files);
+      for (const file of found) for (const { from, to } of links) if (from === file) found.add(to);
+      return found;
+    };
+    const roots = headers.reduce<readonly Header[]>((kept, header) => {
+      const others = kept.filter((each) => each !== header);
+      return reached(others.map(({ file }) => file)).has(header.file) ? others : kept;
+    }, headers);
+    return this.errors(roots, this.defines).length === 0 ? roots : headers;
+  }
+
+  private publicEntries(cursors: readonly Cursor[]): Entry[] {
+    const files = new Map(
+      this.library.headers.map(({ file }) => {
+        const source = readBytes(file);
+        return [file, { source, comments: new Comments(source) }];
+      }),
+    );
+    return cursors.flatMap((cursor) => {
+      const { file, line } = this.clang.where(cursor);
+      const text = files.get(resolve(file));
+      return text
+        ? [
+            {
+              cursor,
+              name: this.clang.name(cursor),
+              file: this.pathOf(file),
+              line,
+              ...this.clang.extent(cursor),
+              ...text,
+            },
+          ]
+        : [];
+    });
+  }
+}

@@ -1,0 +1,180 @@
+import koffi from 'koffi';
+
+// The few calls of libclang's C interface that are needed, with the numbers of its enums (clang-c/Index.h).
+
+export interface Cursor {
+  readonly kind: number;
+  readonly xdata: number;
+}
+export interface Type {
+  readonly kind: number;
+}
+export interface Position {
+  readonly file: string;
+  readonly line: number;
+  readonly offset: number;
+}
+export interface Parsed {
+  readonly cursors: readonly Cursor[];
+  readonly errors: readonly string[];
+  dispose(): void;
+}
+
+export const CursorKind = {
+  struct: 2,
+  union: 3,
+  enum: 5,
+  field: 6,
+  enumConstant: 7,
+  function: 8,
+  variable: 9,
+  typedef: 20,
+  macro: 501,
+  include: 503,
+};
+const RECORD_MACROS = 0x01;
+const SKIP_BODIES = 0x40;
+const KEEP_GOING = 0x200;
+const SEVERITY_ERROR = 3;
+const EVALUATED_INT = 1;
+const STORAGE_STATIC = 3;
+const VISIT_SIBLING = 1;
+
+type Call<T> = (...args: unknown[]) => T;
+
+export class Libclang {
+  private readonly library;
+  private readonly bound = new Map<string, Call<unknown>>();
+  private readonly index: unknown;
+
+  constructor(path: string) {
+    this.library = koffi.load(path);
+    koffi.struct('CXString', { data: 'uintptr_t', flags: 'uint' });
+    koffi.struct('CXCursor', { kind: 'int', xdata: 'int', a: 'uintptr_t', b: 'uintptr_t', c: 'uintptr_t' });
+    koffi.struct('CXType', { kind: 'int', a: 'uintptr_t', b: 'uintptr_t' });
+    koffi.struct('CXLocation', { a: 'uintptr_t', b: 'uintptr_t', data: 'uint' });
+    koffi.struct('CXRange', { a: 'uintptr_t', b: 'uintptr_t', begin: 'uint', end: 'uint' });
+    koffi.struct('CXUnsaved', { name: 'const char *', contents: 'const char *', length: 'ulong' });
+    koffi.proto('int CXVisitor(CXCursor cursor, CXCursor parent, void *data)');
+    this.index = this.call('void *clang_createIndex(int, int)', 0, 0);
+  }
+
+  private call<T>(prototype: string, ...args: unknown[]): T {
+    const known = this.bound.get(prototype) ?? (this.library.func(prototype) as Call<unknown>);
+    this.bound.set(prototype, known);
+    return known(...args) as T;
+  }
+
+  private text(prototype: string, ...args: unknown[]): string {
+    const handle = this.call(`CXString ${prototype}`, ...args);
+    const text = this.call<string | null>('const char *clang_getCString(CXString)', handle);
+    this.call('void clang_disposeString(CXString)', handle);
+    return text ?? '';
+  }
+
+  /** Parses `file`, or `contents` under that name. */
+  parse(file: string, args: readonly string[], contents?: string): Parsed {
+    const unsaved = contents === undefined ? [] : [{ name: file, contents, length: Buffer.byteLength(contents) }];
+    const unit = this.call(
+      'void *clang_parseTranslationUnit(void *, const char *, const char **, int, CXUnsaved *, uint, uint)',
+      ...[this.index, file, args, args.length, unsaved[0] ?? null, unsaved.length],
+      SKIP_BODIES | KEEP_GOING | (contents === undefined ? 0 : RECORD_MACROS),
+    );
+    if (!unit) return { cursors: [], errors: [`libclang could not parse ${file}`], dispose: () => {} };
+    const errors = Array.from({ length: this.call<number>('uint clang_getNumDiagnostics(void *)', unit) }, (_, index) =>
+      this.call('void *clang_getDiagnostic(void *, uint)', unit, index),
+    )
+      .filter((each) => this.call<number>('int clang_getDiagnosticSeverity(void *)', each) >= SEVERITY_ERROR)
+      .map((each) => this.text('clang_formatDiagnostic(void *, uint)', each, 3));
+    return {
+      cursors: this.children(this.call('CXCursor clang_getTranslationUnitCursor(void *)', unit)),
+      errors,
+      dispose: () => this.call('void clang_disposeTranslationUnit(void *)', unit),
+    };
+  }
+
+  children(parent: Cursor): Cursor[] {
+    const found: Cursor[] = [];
+    const visit = (cursor: Cursor): number => {
+      found.push(cursor);
+      return VISIT_SIBLING;
+    };
+    this.call('uint clang_visitChildren(CXCursor, CXVisitor *, void *)', parent, visit, null);
+    return found;
+  }
+
+  private position(location: unknown): Position {
+    const [file, line, offset] = [[null], [0], [0]];
+    this.call(
+      'void clang_getExpansionLocation(CXLocation, _Out_ void **, _Out_ uint *, void *, _Out_ uint *)',
+      location,
+      file,
+      line,
+      null,
+      offset,
+    );
+    return {
+      file: file[0] ? this.text('clang_getFileName(void *)', file[0]) : '',
+      line: line[0] ?? 0,
+      offset: offset[0] ?? 0,
+    };
+  }
+
+  where(cursor: Cursor): Position {
+    return this.position(this.call('CXLocation clang_getCursorLocation(CXCursor)', cursor));
+  }
+
+  extent(cursor: Cursor): { start: number; end: number } {
+    const range = this.call('CXRange clang_getCursorExtent(CXCursor)', cursor);
+    return {
+      start: this.position(this.call('CXLocation clang_getRangeStart(CXRange)', range)).offset,
+      end: this.position(this.call('CXLocation clang_getRangeEnd(CXRange)', range)).offset,
+    };
+  }
+
+  parameters(cursor: Cursor): Cursor[] {
+    const length = Math.max(0, this.call<number>('int clang_Cursor_getNumArguments(CXCursor)', cursor));
+    return Array.from({ length }, (_, index) =>
+      this.call<Cursor>('CXCursor clang_Cursor_getArgument(CXCursor, uint)', cursor, index),
+    );
+  }
+
+  parameterTypes(type: Type): Type[] {
+    const length = Math.max(0, this.call<number>('int clang_getNumArgTypes(CXType)', type));
+    return Array.from({ length }, (_, index) => this.call<Type>('CXType clang_getArgType(CXType, uint)', type, index));
+  }
+
+  /** The value of a variable's initialiser, if it is an integer constant. */
+  integerValue(cursor: Cursor): number | undefined {
+    const result = this.call('void *clang_Cursor_Evaluate(CXCursor)', cursor);
+    if (!result) return undefined;
+    const isInt = this.call('int clang_EvalResult_getKind(void *)', result) === EVALUATED_INT;
+    const value = isInt ? Number(this.call('long long clang_EvalResult_getAsLongLong(void *)', result)) : undefined;
+    this.call('void clang_EvalResult_dispose(void *)', result);
+    return value;
+  }
+
+  name = (cursor: Cursor): string => this.text('clang_getCursorSpelling(CXCursor)', cursor);
+  typeOf = (cursor: Cursor): Type => this.call('CXType clang_getCursorType(CXCursor)', cursor);
+  aliased = (typedef: Cursor): Type => this.call('CXType clang_getTypedefDeclUnderlyingType(CXCursor)', typedef);
+  enumBase = (cursor: Cursor): Type => this.call('CXType clang_getEnumDeclIntegerType(CXCursor)', cursor);
+  enumValue = (cursor: Cursor): number =>
+    Number(this.call('long long clang_getEnumConstantDeclValue(CXCursor)', cursor));
+  isDefinition = (cursor: Cursor): boolean => this.call('uint clang_isCursorDefinition(CXCursor)', cursor) !== 0;
+  isStatic = (cursor: Cursor): boolean =>
+    this.call('int clang_Cursor_getStorageClass(CXCursor)', cursor) === STORAGE_STATIC;
+  isDeprecated = (cursor: Cursor): boolean => this.call('int clang_getCursorAvailability(CXCursor)', cursor) !== 0;
+  includedFile = (cursor: Cursor): string =>
+    this.text('clang_getFileName(void *)', this.call('void *clang_getIncludedFile(CXCursor)', cursor));
+  spelling = (type: Type): string => this.text('clang_getTypeSpelling(CXType)', type);
+  canonical = (type: Type): Type => this.call('CXType clang_getCanonicalType(CXType)', type);
+  named = (type: Type): Type => this.call('CXType clang_Type_getNamedType(CXType)', type);
+  declaration = (type: Type): Cursor => this.call('CXCursor clang_getTypeDeclaration(CXType)', type);
+  pointee = (type: Type): Type => this.call('CXType clang_getPointeeType(CXType)', type);
+  element = (type: Type): Type => this.call('CXType clang_getArrayElementType(CXType)', type);
+  arrayLength = (type: Type): number => Number(this.call('long long clang_getArraySize(CXType)', type));
+  result = (type: Type): Type => this.call('CXType clang_getResultType(CXType)', type);
+  bytes = (type: Type): number => Number(this.call('long long clang_Type_getSizeOf(CXType)', type));
+  isConst = (type: Type): boolean => this.call('uint clang_isConstQualifiedType(CXType)', type) !== 0;
+  isVariadic = (type: Type): boolean => this.call('uint clang_isFunctionTypeVariadic(CXType)', type) !== 0;
+}

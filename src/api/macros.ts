@@ -1,0 +1,64 @@
+import type { ApiFunction, CType, Param } from '../program/api.js';
+import { argumentsAt, bare } from '../program/c-source.js';
+
+export interface Macro {
+  readonly name: string;
+  readonly params: readonly string[];
+  readonly body: string;
+}
+
+export interface Wrapper {
+  readonly params: readonly Param[];
+  readonly result: CType;
+  readonly callee: ApiFunction;
+  /** The function exists only to serve the macro. */
+  readonly hidesCallee: boolean;
+}
+
+const PLAIN = { typedefs: [], isConst: false };
+const INT: CType = { ...PLAIN, kind: 'int', spelling: 'int', base: 'int', bytes: 4, signed: true };
+const VOID: CType = { ...PLAIN, kind: 'void', spelling: 'void' };
+
+export function parseMacro(name: string, text: string): Macro | undefined {
+  const [, params, body = ''] = /^\(([^)]*)\)(.*)$/s.exec(text) ?? [];
+  return params === undefined
+    ? undefined
+    : {
+        name,
+        params: params
+          .split(',')
+          .map((param) => param.trim())
+          .filter(Boolean),
+        body: body.trim(),
+      };
+}
+
+/** A macro has no types of its own. Each parameter takes the type of the function parameter that it is passed to. */
+export function typeMacro(
+  { name, params, body }: Macro,
+  functions: ReadonlyMap<string, ApiFunction>,
+): Wrapper | undefined {
+  if (/\b(for|if|while(?!\s*\(0\)))\b|#/.test(body)) return undefined;
+  const calls = [...body.matchAll(/(\w+)\s*\(/g)].flatMap(({ 0: opening, 1: called = '', index }) => {
+    const callee = functions.get(called);
+    const found = argumentsAt(body, index + opening.length - 1);
+    return callee && found && !callee.variadic
+      ? [{ callee, args: found.args.map(bare), after: body.slice(found.end) }]
+      : [];
+  });
+  const typed = params.flatMap((param) => {
+    const call = calls.find(({ args }) => args.includes(param));
+    const target = call?.callee.params[call.args.indexOf(param)];
+    return target ? [{ name: param, type: target.type }] : [];
+  });
+  const [first] = calls;
+  if (!first || typed.length < params.length) return undefined;
+  const { callee, after } = first;
+  const result = /^do\b|^\(*\(void\)/.test(body)
+    ? VOID
+    : /^[\s)]*([=!<>]=|[<>]|&&|\|\|)/.test(after)
+      ? INT
+      : callee.result;
+  const hidesCallee = callee.name.replace(/^_+|(_+|_?(impl|internal))$/gi, '') === name;
+  return { params: typed, result, callee, hidesCallee };
+}

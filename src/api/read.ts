@@ -1,0 +1,46 @@
+import { join } from 'node:path';
+import { execa } from 'execa';
+import type { Api } from '../program/api.js';
+import type { Library } from '../project/library.js';
+import { SETTINGS_FILE } from '../project/settings.js';
+import { buildVariant, definedFunctions } from '../project/variants.js';
+import { cached } from '../system/cache.js';
+import { JobError } from '../system/errors.js';
+import { packageFile } from '../system/files.js';
+import type { Machine } from '../system/machine.js';
+import type { Answer, Question } from './reader-process.js';
+
+const NAME_THE_HEADERS = `Name the public headers as \`headers\` under [build] in ${SETTINGS_FILE}.`;
+
+async function ask(question: Question): Promise<Api> {
+  const reader = await execa(process.execPath, [packageFile('dist/api/reader-process.js')], {
+    input: JSON.stringify(question),
+    reject: false,
+    timeout: 600_000,
+  });
+  if (reader.failed)
+    throw new JobError(
+      `libclang could not read the headers: ${/^\w*Error: .*/m.exec(reader.stderr)?.[0] ?? reader.shortMessage}`,
+      'Run `holdfast doctor`.',
+    );
+  const answer = JSON.parse(reader.stdout) as Answer;
+  if ('api' in answer) return answer.api;
+  throw new JobError(
+    `No public header compiles by itself: ${answer.error.replaceAll(`${question.library.root}/`, '')}`,
+    NAME_THE_HEADERS,
+  );
+}
+
+export async function readApi(machine: Machine, library: Library): Promise<Api> {
+  if (library.headers.length === 0)
+    throw new JobError('No API was found: the library has no public header.', NAME_THE_HEADERS);
+  const api = await cached(join(library.home, 'api'), async () => {
+    const linked = await definedFunctions(machine, library, await buildVariant(machine, library, 'sanitized'));
+    return ask({ library, toolchain: machine.toolchain, linked: [...linked] });
+  });
+  if (api.functions.length > 0) return api;
+  throw new JobError(
+    `No API was found: the library defines no function that is declared in ${api.includes.join(', ')}.`,
+    NAME_THE_HEADERS,
+  );
+}
