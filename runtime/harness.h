@@ -1,0 +1,47 @@
+/* The fixed half of the harness. src/runner/encode.ts and decode.ts describe the bytes that it reads and writes. */
+#ifndef HOLDFAST_HARNESS_H
+#define HOLDFAST_HARNESS_H
+
+#define _GNU_SOURCE
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "thunks.h"
+
+enum { MAX_ARGS = 15, MAX_STEPS = 64 };
+enum ending { CLEAN, CRASH, HANG, EXIT, ESCAPE, EXCESS, MISUSE, LEAK };
+enum mode { TRACE = 1, ALONE = 2, DISTURB = 4, SET_KNOWN = 8 };
+enum fact { F_INT, F_UNSIGNED, F_FLOAT, F_NULL, F_POINTER, F_TEXT, F_BYTES, F_FREED, F_OPENED, F_GROWTH, F_CALLBACKS, F_FEATURES };
+
+/* It lies in memory shared with the parent and is kept up to date, so a crash leaves it true. Facts follow it. */
+struct __attribute__((packed)) report {
+    uint32_t size;
+    uint8_t ending, at, reading, novel;
+    uint32_t cost;
+    uint64_t skipped;
+};
+
+/* server.c */
+extern struct report *holdfast_report;
+extern unsigned holdfast_mode;
+void holdfast_fact(enum fact kind, unsigned subject, const void *payload, size_t size);
+_Noreturn void holdfast_end(enum ending ending);
+_Noreturn void holdfast_fault(const char *what);
+
+/* interpreter.c */
+void holdfast_interpret(const uint8_t *code);
+void holdfast_path_used(const char *path);
+
+/* meters.c */
+extern bool holdfast_in_library;
+extern long holdfast_blocks;
+size_t holdfast_edge_count(void);
+void holdfast_reset_meters(void);
+void holdfast_read_meters(uint8_t *known);
+
+/* fence.c */
+void holdfast_prepare_world(void);
+void holdfast_enter_fence(void);
+enum ending holdfast_tidy_world(void);
+
+#endif

@@ -1,0 +1,66 @@
+/* Counts the edges that a sequence executes and the memory that it takes. */
+#include "harness.h"
+
+#include <sanitizer/allocator_interface.h>
+
+enum { MAX_EDGES = 1 << 22, EDGE_BUDGET = 3000000, MEMORY_BUDGET = 128 << 20, BYTES_PER_EDGE = 64 };
+/* Above this size, calloc counts on fresh pages being zero. */
+enum { LARGEST_FILL = 64 << 10 };
+
+static uint32_t edges = 1;
+static uint32_t hits[MAX_EDGES], touched[MAX_EDGES];
+static uint32_t touched_count, executed;
+static size_t allocated;
+bool holdfast_in_library;
+long holdfast_blocks;
+
+void __sanitizer_cov_trace_pc_guard_init(uint32_t *start, uint32_t *stop) {
+    if (start == stop || *start != 0) return;
+    if (stop - start >= MAX_EDGES - edges) holdfast_fault("the library has too many edges");
+    while (start < stop) *start++ = edges++;
+}
+
+void __sanitizer_cov_trace_pc_guard(uint32_t *guard) {
+    if (hits[*guard]++ == 0) touched[touched_count++] = *guard;
+    if (++executed > EDGE_BUDGET && holdfast_in_library) holdfast_end(HANG);
+}
+
+void __sanitizer_malloc_hook(const volatile void *block, size_t size) {
+    if (!holdfast_in_library) return;
+    holdfast_blocks++;
+    if ((allocated += size) > MEMORY_BUDGET) holdfast_end(EXCESS);
+    if ((holdfast_mode & DISTURB) && size <= LARGEST_FILL) memset((void *)block, 0x5a, size);
+}
+
+void __sanitizer_free_hook(const volatile void *block) {
+    (void)block;
+    if (holdfast_in_library) holdfast_blocks--;
+}
+
+size_t holdfast_edge_count(void) { return edges; }
+
+void holdfast_reset_meters(void) {
+    while (touched_count > 0) hits[touched[--touched_count]] = 0;
+    executed = 0;
+    allocated = 0;
+    holdfast_blocks = 0;
+}
+
+static unsigned bucket(uint32_t count) { return count < 3 ? count - 1 : count < 8 ? 2 : count < 64 ? 3 : 4; }
+
+/* `known` has a bit for each bucket of each edge that a clean run has reached. */
+void holdfast_read_meters(uint8_t *known) {
+    bool counts = holdfast_report->ending == CLEAN && !(holdfast_mode & TRACE);
+    holdfast_report->cost = executed + allocated / BYTES_PER_EDGE;
+    for (uint32_t at = 0; at < touched_count; at++) {
+        uint32_t edge = touched[at], level = bucket(hits[edge]);
+        if (counts && !(known[edge] & 1 << level)) {
+            known[edge] |= 1 << level;
+            holdfast_report->novel = true;
+        }
+        hits[edge] = 0;
+        touched[at] = edge << 3 | level;
+    }
+    holdfast_fact(F_FEATURES, 0, touched, touched_count * sizeof *touched);
+    touched_count = 0;
+}

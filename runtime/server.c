@@ -1,0 +1,203 @@
+/* Reads batches of sequences, and runs them in a forked child. A crash costs one sequence and one more fork. */
+#include "harness.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { REQUEST_ROOM = 64 << 20, REPLY_ROOM = 256 << 20, REPORT_ROOM = 4 << 20 };
+/* The count of executed edges decides hangs. These catch a child that is blocked, or loops outside the library. */
+enum { LOOK_EVERY_MS = 50, BLOCKED_LOOKS = 4, BUSY_LOOKS = 60 };
+enum { OWN_FAULT = 70 };
+
+static struct {
+    volatile uint32_t finished;
+    size_t used;
+    char fault[128];
+    uint8_t reply[];
+} *shared;
+
+static uint8_t *known;
+static uint8_t *request;
+struct report *holdfast_report;
+unsigned holdfast_mode;
+
+const char *__asan_default_options(void) {
+    return "detect_leaks=0:symbolize=0:malloc_context_size=0:quarantine_size_mb=2:max_allocation_size_mb=32:"
+           "handle_segv=0:handle_sigbus=0:handle_sigfpe=0:detect_stack_use_after_return=0:detect_odr_violation=0:"
+           "allocator_release_to_os_interval_ms=-1";
+}
+
+/* Called before a report is printed, which would cost far more than the run. */
+void __asan_on_error(void) { holdfast_end(CRASH); }
+
+void holdfast_end(enum ending ending) {
+    if (holdfast_report) holdfast_report->ending = ending;
+    _exit(1);
+}
+
+void holdfast_fault(const char *what) {
+    if (shared) strncpy(shared->fault, what, sizeof shared->fault - 1);
+    fprintf(stderr, "harness: %s\n", what);
+    _exit(OWN_FAULT);
+}
+
+void holdfast_fact(enum fact kind, unsigned subject, const void *payload, size_t size) {
+    struct __attribute__((packed)) { uint8_t kind; uint16_t subject; uint32_t size; } head = {kind, subject, size};
+    if (!(holdfast_mode & TRACE)) return;
+    if (holdfast_report->size + sizeof head + size > REPORT_ROOM) holdfast_end(EXCESS);
+    uint8_t *end = (uint8_t *)holdfast_report + holdfast_report->size;
+    memcpy(end, &head, sizeof head);
+    if (size > 0) memcpy(end + sizeof head, payload, size);
+    holdfast_report->size += sizeof head + size;
+}
+
+static uint32_t word(const uint8_t *at) {
+    uint32_t value;
+    memcpy(&value, at, sizeof value);
+    return value;
+}
+
+static void open_report(void) {
+    if (shared->used + REPORT_ROOM > REPLY_ROOM) holdfast_fault("the reply is too large");
+    holdfast_report = (struct report *)(shared->reply + shared->used);
+    *holdfast_report = (struct report){.size = sizeof(struct report), .ending = CRASH};
+}
+
+static void close_report(void) {
+    shared->used += ((struct report *)(shared->reply + shared->used))->size;
+    shared->finished++;
+    open_report();
+}
+
+static enum ending run_once(const uint8_t *code) {
+    open_report();
+    holdfast_reset_meters();
+    holdfast_interpret(code);
+    enum ending ending = holdfast_tidy_world();
+    return ending == CLEAN && holdfast_blocks > 0 ? LEAK : ending;
+}
+
+static void run(const uint8_t *code) {
+    enum ending ending = run_once(code);
+    holdfast_report->ending = ending;
+    holdfast_read_meters(known);
+    if (ending != LEAK || !(holdfast_mode & ALONE)) return;
+    /* What a library allocates once and keeps is no leak: only growth on a second run is. */
+    struct report *first = holdfast_report, second = {0};
+    unsigned mode = holdfast_mode;
+    holdfast_report = &second;
+    holdfast_mode &= ~TRACE;
+    holdfast_reset_meters();
+    holdfast_interpret(code);
+    if (holdfast_tidy_world() == CLEAN && holdfast_blocks <= 0) first->ending = CLEAN;
+    holdfast_mode = mode;
+}
+
+static const uint8_t *sequence_at(uint32_t index) {
+    const uint8_t *at = request;
+    while (index-- > 0) at += 4 + word(at);
+    return at;
+}
+
+static _Noreturn void child(uint32_t count) {
+    holdfast_enter_fence();
+    for (const uint8_t *at = sequence_at(shared->finished); shared->finished < count; at += 4 + word(at)) {
+        run(at + 4);
+        close_report();
+        if (holdfast_mode & ALONE) break;
+    }
+    holdfast_report->at = UINT8_MAX; /* Tells the parent that this report was never begun. */
+    _exit(0);
+}
+
+static bool is_asleep(pid_t pid) {
+    char path[32], status[256] = "";
+    snprintf(path, sizeof path, "/proc/%d/stat", pid);
+    int file = open(path, O_RDONLY);
+    bool was_read = read(file, status, sizeof status - 1) > 0;
+    close(file);
+    return was_read && (strstr(status, ") S ") || strstr(status, ") T "));
+}
+
+/* Returns whether the child had to be killed. */
+static bool wait_for(pid_t pid, const sigset_t *child_signal) {
+    const struct timespec interval = {0, LOOK_EVERY_MS * 1000000L};
+    uint32_t seen = shared->finished;
+    int blocked = 0, busy = 0;
+    while (waitpid(pid, NULL, WNOHANG) == 0) {
+        if (sigtimedwait(child_signal, NULL, &interval) >= 0) continue;
+        if (shared->finished != seen) blocked = busy = 0;
+        seen = shared->finished;
+        blocked = is_asleep(pid) ? blocked + 1 : 0;
+        if (blocked < BLOCKED_LOOKS && ++busy < BUSY_LOOKS) continue;
+        kill(pid, SIGKILL);
+        waitpid(pid, NULL, 0);
+        return true;
+    }
+    return false;
+}
+
+static void run_batch(uint32_t count, const sigset_t *child_signal) {
+    while (shared->finished < count) {
+        open_report();
+        pid_t pid = fork();
+        if (pid < 0) holdfast_fault("cannot fork");
+        if (pid == 0) child(count);
+        bool killed = wait_for(pid, child_signal);
+        if (shared->fault[0]) holdfast_fault(shared->fault);
+        struct report *last = (struct report *)(shared->reply + shared->used);
+        if (last->at == UINT8_MAX || shared->finished == count) continue;
+        if (killed) last->ending = HANG;
+        close_report();
+        holdfast_tidy_world();
+    }
+}
+
+static bool receive(void *into, size_t size) {
+    for (ssize_t got; size > 0; size -= got, into = (char *)into + got) {
+        if ((got = read(STDIN_FILENO, into, size)) <= 0) return false;
+    }
+    return true;
+}
+
+static void send_all(const void *from, size_t size) {
+    for (ssize_t put; size > 0; size -= put, from = (const char *)from + put) {
+        if ((put = write(STDOUT_FILENO, from, size)) <= 0) _exit(0);
+    }
+}
+
+static void *map(size_t size, int sharing) {
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, sharing | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED) holdfast_fault("cannot map memory");
+    return memory;
+}
+
+int main(void) {
+    size_t edges = holdfast_edge_count();
+    shared = map(sizeof *shared + REPLY_ROOM, MAP_SHARED);
+    known = map(edges, MAP_SHARED);
+    request = map(REQUEST_ROOM, MAP_PRIVATE);
+    holdfast_prepare_world();
+    sigset_t child_signal;
+    sigemptyset(&child_signal);
+    sigaddset(&child_signal, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &child_signal, NULL);
+
+    for (struct { uint32_t size, mode, count; } head; receive(&head, sizeof head);) {
+        if (head.size > REQUEST_ROOM || !receive(request, head.size)) holdfast_fault("a request is cut short or too large");
+        holdfast_mode = head.mode;
+        shared->finished = shared->used = 0;
+        if (head.mode & SET_KNOWN) {
+            memset(known, 0, edges);
+            memcpy(known, request, head.size < edges ? head.size : edges);
+        }
+        run_batch(head.count, &child_signal);
+        uint32_t size = shared->used;
+        send_all(&size, sizeof size);
+        send_all(shared->reply, size);
+    }
+    _exit(0);
+}

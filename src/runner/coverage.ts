@@ -1,0 +1,75 @@
+import { mkdir, readdir } from 'node:fs/promises';
+import { join, relative } from 'node:path';
+import pMap from 'p-map';
+import { runTool } from '../project/variants.js';
+import { firstError } from '../system/diagnostics.js';
+import { JobError } from '../system/errors.js';
+import type { Finished } from '../system/sandbox.js';
+import { TestProgram, type TestSite } from './test-program.js';
+
+export interface Fraction {
+  readonly covered: number;
+  readonly total: number;
+}
+
+export interface Coverage {
+  readonly lines: Fraction;
+  readonly branches: Fraction;
+}
+
+interface Export {
+  data: { files: { filename: string; summary: Record<keyof Coverage, { count: number; covered: number }> }[] }[];
+}
+
+function checked(result: Finished): Finished {
+  if (result.ok) return result;
+  throw new JobError(
+    `The suite's coverage could not be measured: ${firstError(result.output)}`,
+    'Run `holdfast doctor`.',
+  );
+}
+
+/** llvm-cov's figures for the suite's programs, for each of the library's own source files. */
+export async function measureCoverage(site: TestSite, files: readonly string[]): Promise<Record<string, Coverage>> {
+  const { machine, library, folder } = site;
+  const profiles = join(folder, 'profiles');
+  await mkdir(profiles, { recursive: true });
+  const programs = files.map((file) => new TestProgram(site, file));
+  const record = async (program: TestProgram, index: number): Promise<void> => {
+    checked(await program.compile());
+    await program.execute([], { LLVM_PROFILE_FILE: join(profiles, `${index}-%m.profraw`) }, [profiles]);
+  };
+  await pMap(programs, record, { concurrency: machine.jobs });
+
+  const llvm = async (tool: string, ...args: string[]): Promise<string> =>
+    checked(await runTool(machine, library, folder, [join(machine.toolchain.bin, tool), ...args])).stdout;
+  await llvm(
+    'llvm-profdata',
+    'merge',
+    '-o',
+    'merged.profdata',
+    ...(await readdir(profiles)).map((name) => join(profiles, name)),
+  );
+  // Every program holds the whole library, so any one of them will do.
+  const exported = JSON.parse(
+    await llvm('llvm-cov', 'export', '-summary-only', '-instr-profile=merged.profdata', programs[0]?.path ?? ''),
+  ) as Export;
+  const own = new Set(library.units.filter((unit) => unit.own).map(({ file }) => file));
+  const fraction = ({ covered, count }: { count: number; covered: number }): Fraction => ({ covered, total: count });
+  const measured = exported.data.flatMap((each) => each.files).filter(({ filename }) => own.has(filename));
+  return Object.fromEntries(
+    measured.map(({ filename, summary }) => [
+      relative(library.root, filename),
+      { lines: fraction(summary.lines), branches: fraction(summary.branches) },
+    ]),
+  );
+}
+
+export function totalCoverage(files: readonly Coverage[]): Coverage {
+  const sum = (key: keyof Coverage): Fraction =>
+    files.reduce((all, { [key]: each }) => ({ covered: all.covered + each.covered, total: all.total + each.total }), {
+      covered: 0,
+      total: 0,
+    });
+  return { lines: sum('lines'), branches: sum('branches') };
+}

@@ -1,0 +1,82 @@
+// What runtime/server.c writes: a u32 size, then one report for each sequence.
+//
+//   report   u32 size, u8 ending, u8 step, u8 reading, u8 novel, u32 cost, u64 skipped steps, then facts
+//   fact     u8 kind, u16 subject (a slot, or a step's index), u32 size, then the payload
+import { ENDINGS, type Observed, type Outcome, type Trace } from '../program/observation.js';
+import { allSteps, keyOf, MAX_ARGS, type Ref, refAt, type Sequence } from '../program/sequence.js';
+
+const FACTS = [
+  'int',
+  'unsigned',
+  'float',
+  'null',
+  'pointer',
+  'text',
+  'bytes',
+  'freed',
+  'opened',
+  'growth',
+  'callbacks',
+  'features',
+] as const;
+const REPORT_HEAD = 20;
+const FACT_HEAD = 7;
+const NO_SLOT = 0xffff;
+
+export function splitReports(reply: Buffer): Buffer[] {
+  const reports: Buffer[] = [];
+  for (let at = 0; at < reply.length; at += reports.at(-1)?.length || reply.length)
+    reports.push(reply.subarray(at, at + reply.readUInt32LE(at)));
+  return reports;
+}
+
+export function decodeOutcome(report: Buffer): Outcome {
+  const skipped: number[] = [];
+  for (const half of [0, 1]) {
+    for (let bits = report.readUInt32LE(12 + 4 * half), index = 32 * half; bits !== 0; bits >>>= 1, index++)
+      if (bits & 1) skipped.push(index);
+  }
+  return {
+    ending: ENDINGS[report.readUInt8(4)] ?? 'crash',
+    at: report.readUInt8(5),
+    whileReading: report.readUInt8(6) !== 0,
+    novel: report.readUInt8(7) !== 0,
+    cost: report.readUInt32LE(8),
+    skipped,
+  };
+}
+
+function observed(kind: (typeof FACTS)[number] | undefined, payload: Buffer, refOf: (slot: number) => Ref): Observed {
+  if (kind === 'int' || kind === 'unsigned')
+    return { kind: 'int', value: kind === 'int' ? payload.readBigInt64LE() : payload.readBigUInt64LE() };
+  if (kind === 'float') return { kind, value: payload.readDoubleLE() };
+  if (kind === 'text') return { kind, length: payload.readUInt32LE(), text: payload.toString('latin1', 4) };
+  if (kind === 'bytes') return { kind, text: payload.toString('latin1') };
+  if (kind === 'pointer')
+    return payload.readUInt16LE() === NO_SLOT ? { kind } : { kind, same: refOf(payload.readUInt16LE()) };
+  return { kind: 'null' };
+}
+
+export function decodeTrace(report: Buffer, sequence: Sequence): Trace {
+  const steps = allSteps(sequence);
+  const refOf = (slot: number): Ref =>
+    refAt(steps[Math.floor(slot / (MAX_ARGS + 1))]?.id ?? -1, (slot % (MAX_ARGS + 1)) - 1);
+  const [values, freedAt, growth] = [new Map<number, Observed>(), new Map<number, number>(), new Map<number, number>()];
+  const opened = new Set<number>();
+  const features: number[] = [];
+  let callbackCalls = 0;
+  for (let at = REPORT_HEAD; at < report.length; ) {
+    const kind = FACTS[report.readUInt8(at)];
+    const subject = report.readUInt16LE(at + 1);
+    const payload = report.subarray(at + FACT_HEAD, at + FACT_HEAD + report.readUInt32LE(at + 3));
+    at += FACT_HEAD + payload.length;
+    if (kind === 'features')
+      for (let offset = 0; offset < payload.length; offset += 4) features.push(payload.readUInt32LE(offset));
+    else if (kind === 'callbacks') callbackCalls = payload.readInt32LE();
+    else if (kind === 'growth') growth.set(subject, payload.readInt32LE());
+    else if (kind === 'freed') freedAt.set(keyOf(refOf(subject)), payload.readUInt8());
+    else if (kind === 'opened') opened.add(keyOf(refOf(subject)));
+    else values.set(keyOf(refOf(subject)), observed(kind, payload, refOf));
+  }
+  return { ...decodeOutcome(report), values, freedAt, opened, growth, callbackCalls, features };
+}

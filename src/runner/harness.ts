@@ -1,0 +1,122 @@
+import { readFileSync } from 'node:fs';
+import { cp, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import pMap from 'p-map';
+import type { Api } from '../program/api.js';
+import { contentId } from '../program/content-id.js';
+import { operationsOf } from '../program/operation.js';
+import { LENIENT } from '../project/flags.js';
+import type { Library } from '../project/library.js';
+import { SETTINGS_FILE } from '../project/settings.js';
+import { buildVariant, FEEDBACK, runTool } from '../project/variants.js';
+import { cached } from '../system/cache.js';
+import { firstError } from '../system/diagnostics.js';
+import { JobError } from '../system/errors.js';
+import { packageFile } from '../system/files.js';
+import type { Machine } from '../system/machine.js';
+import type { Launch } from '../system/sandbox.js';
+import { type Piece, piecesOf, thunkSource } from './thunks.js';
+
+/** A built harness, as plain data. Sequences are bound to it by name. */
+export interface Harness {
+  readonly program: string;
+  readonly launch: Launch;
+  readonly thunks: readonly string[];
+  readonly callbacks: readonly string[];
+  /** The compiler's complaint about each operation or callback that was left out. */
+  readonly rejected: Readonly<Record<string, string>>;
+}
+
+const SOURCES = ['server.c', 'interpreter.c', 'meters.c', 'fence.c'];
+const HEADERS = ['harness.h', 'thunks.h', 'suite/holdfast_data.h'];
+const runtimeText = (file: string): string => readFileSync(packageFile(`runtime/${file}`), 'utf8');
+
+function wrapFlags(): string[] {
+  const names = [...runtimeText('fence.c').matchAll(/^WRAP\([^,]+, (\w+)|\b__wrap_(\w+)\(/gm)].map(
+    ([, listed, defined]) => listed ?? defined,
+  );
+  return [...new Set(names)].map((name) => `-Wl,--wrap=${name}`);
+}
+
+/** The flags with which a user's program includes the library's headers. */
+export function userFlags({ includes, standard }: Library): string[] {
+  return [...includes.map((folder) => `-I${folder}`), ...(standard ? [`-std=${standard}`] : [])];
+}
+
+/** The pieces that a failed compile or link names, each with the error before it. */
+function blame(output: string, pieces: readonly Piece[]): Map<string, string> {
+  const blamed = new Map<string, string>();
+  for (const block of output.split(/^(?=.*\berror: )/m).filter((text) => text.includes('error: '))) {
+    const lines = [...block.matchAll(/^pieces:(\d+):/gm)].map(([, line]) => pieces[Number(line) - 1]);
+    const users = [...block.matchAll(/thunks\.o:\((\w+)\)/g)].map(([, name]) =>
+      pieces.find(({ symbol, key }) => symbol === name || key === name),
+    );
+    for (const piece of [...lines.slice(0, 1), ...users])
+      if (piece) blamed.set(piece.key, /error: (.*)/.exec(block)?.[1] ?? '');
+  }
+  return blamed;
+}
+
+async function compile(
+  machine: Machine,
+  library: Library,
+  api: Api,
+  folder: string,
+): Promise<Omit<Harness, 'program' | 'launch'>> {
+  const { clang } = machine.toolchain;
+  const variant = await buildVariant(machine, library, 'sanitized');
+  const tool = (...command: string[]): ReturnType<typeof runTool> =>
+    runTool(machine, library, folder, [clang, ...command]);
+  await cp(packageFile('runtime'), folder, { recursive: true });
+  await writeFile(join(folder, 'data.c'), '#include "suite/holdfast_data.h"\n');
+  const fixed = [...SOURCES, 'data.c'];
+  for (const { ok, output } of await pMap(fixed, (file) => tool('-c', '-O2', '-w', file), {
+    concurrency: machine.jobs,
+  })) {
+    if (!ok) throw new JobError(`The harness does not compile: ${firstError(output)}`, 'Run `holdfast doctor`.');
+  }
+
+  const rejected: Record<string, string> = {};
+  for (let pieces = piecesOf(operationsOf(api)); ; pieces = pieces.filter(({ key }) => !Object.hasOwn(rejected, key))) {
+    await writeFile(join(folder, 'thunks.c'), thunkSource(api, pieces));
+    const compiled = await tool(
+      '-c',
+      '-ferror-limit=0',
+      ...LENIENT,
+      ...userFlags(library),
+      ...variant.flags,
+      ...FEEDBACK,
+      'thunks.c',
+    );
+    const objects = [...fixed, 'thunks.c'].map((file) => file.replace(/c$/, 'o'));
+    const built = compiled.ok
+      ? await tool(
+          '-o',
+          'harness',
+          ...variant.flags,
+          ...objects,
+          ...variant.link,
+          ...wrapFlags(),
+          '-Wl,--error-limit=0',
+        )
+      : compiled;
+    const keys = (kind: Piece['kind']): string[] => pieces.filter((piece) => piece.kind === kind).map(({ key }) => key);
+    if (built.ok) return { thunks: keys('thunk'), callbacks: keys('callback'), rejected };
+    const blamed = blame(built.output, pieces);
+    if (blamed.size === 0) {
+      throw new JobError(
+        `A program that uses the library does not ${compiled.ok ? 'link' : 'compile'}: ${firstError(built.output).replaceAll(`${library.root}/`, '')}`,
+        `Name what it lacks as \`libraries\`, \`sources\` or \`defines\` under [build] in ${SETTINGS_FILE}.`,
+      );
+    }
+    Object.assign(rejected, Object.fromEntries(blamed));
+  }
+}
+
+export async function buildHarness(machine: Machine, library: Library, api: Api): Promise<Harness> {
+  const content = [thunkSource(api, piecesOf(operationsOf(api))), [...SOURCES, ...HEADERS].map(runtimeText)];
+  const folder = join(library.home, `harness-${contentId(content)}`);
+  const built = await cached(folder, () => compile(machine, library, api, folder));
+  const program = join(folder, 'harness');
+  return { ...built, program, launch: machine.sandbox.launch({ command: [program], read: [folder] }) };
+}

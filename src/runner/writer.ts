@@ -1,0 +1,57 @@
+/** A growing buffer of little-endian values. */
+export class Writer {
+  private buffer = Buffer.allocUnsafe(1 << 16);
+  length = 0;
+
+  /** Makes room, and returns where it starts. */
+  private reserve(size: number): number {
+    if (this.length + size > this.buffer.length) this.buffer = Buffer.concat([this.buffer], 2 * (this.length + size));
+    this.length += size;
+    return this.length - size;
+  }
+
+  u8(value: number): this {
+    const at = this.reserve(1);
+    this.buffer[at] = value;
+    return this;
+  }
+
+  u16(value: number): this {
+    return this.u8(value & 0xff).u8(value >>> 8);
+  }
+
+  u32(value: number, at = this.reserve(4)): this {
+    this.buffer.writeUInt32LE(value >>> 0, at);
+    return this;
+  }
+
+  /** Two's complement, cut to `bytes`. */
+  integer(value: number, bytes = 8): this {
+    this.u32(value).u32(Math.floor(value / 2 ** 32));
+    this.length -= 8 - bytes;
+    return this;
+  }
+
+  float(value: number, bytes = 8): this {
+    const at = this.reserve(bytes);
+    if (bytes === 4) this.buffer.writeFloatLE(value, at);
+    else this.buffer.writeDoubleLE(value, at);
+    return this;
+  }
+
+  text(value: string): this {
+    const at = this.reserve(value.length);
+    this.buffer.write(value, at, 'latin1');
+    return this;
+  }
+
+  bytes(value: Uint8Array): this {
+    const at = this.reserve(value.length);
+    this.buffer.set(value, at);
+    return this;
+  }
+
+  done(): Buffer {
+    return this.buffer.subarray(0, this.length);
+  }
+}
