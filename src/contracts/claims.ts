@@ -1,0 +1,66 @@
+import type { Param } from '../program/api.js';
+import type { ObjectRole, Role, Yield } from '../program/contract.js';
+import { RESULT } from '../program/sequence.js';
+
+export const subjectAt = (params: readonly Param[], position: number): string =>
+  position === RESULT ? 'result' : (params[position]?.name ?? '');
+
+function objectClaim({ effect, holder, memberOf }: ObjectRole, params: readonly Param[]): string {
+  const member = memberOf === undefined ? '' : `, and is held by ${subjectAt(params, memberOf)}`;
+  if (effect === 'transfers') return `is taken over by ${subjectAt(params, holder ?? 0)}${member}`;
+  return (
+    { uses: 'is a live object', initialises: 'is initialised by the call', destroys: 'is destroyed by the call' }[
+      effect
+    ] + member
+  );
+}
+
+const STYLES = {
+  any: 'is a number',
+  truth: 'is true or false',
+  character: 'is a character',
+  index: 'is a position',
+  size: 'is a size',
+  descriptor: 'is a descriptor, so only -1 is passed',
+  data: 'is input bytes',
+  text: 'is a string',
+  path: 'is the path of a file',
+  mode: 'is a file mode',
+  format: 'is a format, passed without conversions',
+};
+
+/** A role in words, to follow the parameter's name. */
+export function roleClaim(role: Role, params: readonly Param[]): string {
+  switch (role.kind) {
+    case 'number': {
+      const listed = role.constants.slice(0, 8).map(({ name }) => name);
+      return listed.length === 0
+        ? STYLES[role.style]
+        : `takes ${role.combines ? 'flags from ' : ''}${listed.join(', ')}${role.constants.length > 8 ? ', ...' : ''}`;
+    }
+    case 'bytes':
+      return STYLES[role.style] + (role.least === undefined ? '' : `, given at least ${role.least} bytes`);
+    case 'object':
+      return objectClaim(role, params);
+    case 'length':
+      return `is the length of ${subjectAt(params, role.of)}${role.unit === undefined ? '' : `, in units of ${subjectAt(params, role.unit)}`}`;
+    case 'output':
+    case 'array':
+      return `is an ${role.kind === 'array' ? 'array' : 'output buffer'}${role.size === undefined ? '' : `, given room for ${role.size}`}`;
+    default:
+      return {
+        unit: 'is the size of one item',
+        cell: 'receives a value',
+        callback: 'is a callback',
+        context: "is the caller's own pointer",
+      }[role.kind];
+  }
+}
+
+export function yieldClaim({ ownership, destructor }: Yield): string {
+  if (ownership === 'borrowed') return 'is borrowed, and must not be freed';
+  if (ownership === 'unknown') return "may or may not be the caller's";
+  return destructor === undefined
+    ? 'needs no clean-up that is known'
+    : `is the caller's, to release with ${destructor}`;
+}

@@ -1,0 +1,66 @@
+import { type Contract, type Contracts, noted, type ObjectRole } from '../program/contract.js';
+import type { Callable, Model } from '../program/model.js';
+import { words } from '../program/words.js';
+import * as names from './names.js';
+
+/** The functions that could be called on an object of `type` alone, the likeliest destructor for `producer` first. */
+export function destructorCandidates(model: Model, type: string, producer: string): Callable[] {
+  const takesOnlyIt = ({ contract: { roles, unusable }, operation }: Callable): boolean => {
+    const [first, ...rest] = roles;
+    const isSimple =
+      rest.length === 0 ||
+      (first?.kind === 'object' &&
+        first.effect === 'destroys' &&
+        rest.every(({ kind }) => kind === 'number' || kind === 'callback'));
+    return (
+      (operation.kind === 'call' || operation.kind === 'helper') &&
+      !unusable &&
+      first?.kind === 'object' &&
+      first.type === type &&
+      first.effect !== 'initialises' &&
+      isSimple
+    );
+  };
+  // The library's own function comes before the C library's.
+  const rank = ({ name, operation }: Callable): number =>
+    names.kinship(producer, name) - (operation.kind === 'helper' ? 5 : 0);
+  return model.callables.filter(takesOnlyIt).sort((a, b) => rank(b) - rank(a));
+}
+
+/**
+ * When one type has several destructors, it has several kinds of object, and a function for one kind
+ * may accept another in silence. A function belongs to the kind whose name its own name holds most of.
+ */
+export function assignFamilies(model: Model): Contracts {
+  const yields = model.callables
+    .filter(({ contract }) => !contract.unusable)
+    .flatMap(({ contract }) => contract.yields);
+  const familyOf = (name: string, role: ObjectRole): string | undefined => {
+    const kinds = [
+      ...new Set(yields.filter(({ type }) => type === role.type).flatMap(({ destructor }) => destructor ?? [])),
+    ];
+    const fitting = kinds
+      .filter((kind) => names.stemOf(kind).every((word) => words(name).includes(word)))
+      .sort((a, b) => names.stemOf(b).length - names.stemOf(a).length);
+    const isDistinct = kinds.some((kind) => names.stemOf(kind).join() !== names.stemOf(fitting[0] ?? '').join());
+    return isDistinct ? fitting[0] : undefined;
+  };
+  const assigned = ({ name, params, operation, contract }: Callable): Contract =>
+    contract.roles.reduce((changed, role, index) => {
+      if (role.kind !== 'object' || role.effect === 'initialises' || operation.kind !== 'call') return changed;
+      const [family, subject] = [familyOf(name, role), params[index]?.name ?? ''];
+      const roles = changed.roles.with(index, { ...role, family });
+      if (family === undefined)
+        return {
+          ...changed,
+          roles,
+          evidence: changed.evidence.filter((each) => each.subject !== subject || each.topic !== 'kind'),
+        };
+      return noted(
+        changed,
+        { subject, topic: 'kind', claim: `is of the kind that ${family} releases`, source: 'name' },
+        { roles },
+      );
+    }, contract);
+  return Object.fromEntries(model.callables.map((callable) => [callable.name, assigned(callable)]));
+}

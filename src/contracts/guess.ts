@@ -1,0 +1,154 @@
+import { type Api, type ApiField, type ApiRecord, isCallback, pointee } from '../program/api.js';
+import { type Contract, type Evidence, noted, type Role, type Yield } from '../program/contract.js';
+import { type Callable, Model } from '../program/model.js';
+import { type Operation, operationsOf } from '../program/operation.js';
+import { RESULT } from '../program/sequence.js';
+import { sentences } from '../program/words.js';
+import { roleClaim, subjectAt, yieldClaim } from './claims.js';
+import { assignFamilies, destructorCandidates } from './destructors.js';
+import * as names from './names.js';
+import { guessResultNames, quoted } from './numbers.js';
+import { ObjectTypes } from './object-types.js';
+import { type Clues, guessRoles } from './roles.js';
+import type { Usage } from './usage.js';
+
+export function isPrivateField(record: ApiRecord, { name, doc }: ApiField): boolean {
+  return (
+    /^_|_$|reserved|priv|internal|unused|pad|refc/i.test(name) ||
+    /\b(private|internal|reserved|opaque|do not (use|touch|access))\b/i.test(`${doc} ${record.doc}`)
+  );
+}
+
+function whyUnusable({ types }: Clues, operation: Operation, roles: readonly (Role | undefined)[]): string | undefined {
+  const odd = operation.params[roles.indexOf(undefined)];
+  if (odd) return `no value can be made for its parameter ${odd.name} (${odd.type.spelling})`;
+  if (operation.kind === 'construct' || operation.kind === 'write')
+    return types.isConstructible(operation.record.name) ? undefined : 'the library allocates this struct';
+  if (operation.kind === 'read')
+    return isPrivateField(operation.record, operation.field) ? 'the field is private' : undefined;
+  if (operation.kind !== 'call') return undefined;
+  const { deprecated, variadic, name } = operation.source;
+  const last = roles.at(-1);
+  if (variadic && !(/printf/i.test(name) && last?.kind === 'bytes'))
+    return 'it takes variable arguments that are not those of printf';
+  return deprecated ? 'it is deprecated' : undefined;
+}
+
+function guessYields({ types }: Clues, operation: Operation, roles: readonly Role[]): Yield[] {
+  const { name, result, params } = operation;
+  if (operation.kind === 'read') return [];
+  const given = [
+    [RESULT, result] as const,
+    ...params.flatMap(({ type }, index) =>
+      roles[index]?.kind === 'cell' && type.kind === 'pointer' ? [[index, type.to] as const] : [],
+    ),
+  ];
+  const made = given.flatMap(([position, type]): Yield[] => {
+    const key = types.keyOfGiven(type, name);
+    const isOwned = type.kind === 'record' || (names.creates(name) && position === RESULT);
+    return key === undefined
+      ? []
+      : [{ position, type: key, ownership: pointee(type)?.isConst ? 'borrowed' : isOwned ? 'owned' : 'unknown' }];
+  });
+  return [
+    ...made,
+    ...roles.flatMap((role, position): Yield[] =>
+      role.kind === 'object' && role.effect === 'initialises'
+        ? [{ position, type: role.type, ownership: 'owned' }]
+        : [],
+    ),
+  ];
+}
+
+function guessContract(clues: Clues, operation: Operation): Contract {
+  const guesses = guessRoles(clues, operation);
+  const roles = guesses.map((guess): Role => guess?.[0] ?? { kind: 'context' });
+  const evidence = guesses.flatMap((guess, index): Evidence[] =>
+    guess
+      ? [
+          {
+            subject: subjectAt(operation.params, index),
+            topic: 'role',
+            claim: roleClaim(guess[0], operation.params),
+            ...guess[1],
+          },
+        ]
+      : [],
+  );
+  return {
+    roles,
+    evidence,
+    nullable: [],
+    requires: [],
+    yields: guessYields(clues, operation, roles),
+    resultNames: guessResultNames(clues.api, clues.usage, operation),
+    unusable: whyUnusable(
+      clues,
+      operation,
+      guesses.map((guess) => guess?.[0]),
+    ),
+  };
+}
+
+/** Takes a destructor from the docs if they name one, and else by its name. */
+function withDestructors(model: Model, { name, params, operation, contract }: Callable): Contract {
+  const said = sentences(operation.kind === 'call' ? (operation.source.doc?.text ?? '') : '');
+  return contract.yields.reduce((changed, made, index) => {
+    const candidates = destructorCandidates(model, made.type, name).filter(
+      ({ contract: { roles } }) => roles[0]?.kind === 'object' && roles[0].effect === 'destroys',
+    );
+    const isMentioned = (candidate: Callable, sentence: string): boolean =>
+      candidate.operation.kind === 'call' && new RegExp(`\\b${candidate.name}\\b`).test(sentence);
+    const documented = candidates
+      .slice(0, 1)
+      .flatMap((candidate) => said.filter((sentence) => isMentioned(candidate, sentence)));
+    const isBlank = operation.kind === 'construct' && model.initialised.has(made.type);
+    const guessed = { ...made, destructor: made.ownership === 'borrowed' || isBlank ? undefined : candidates[0]?.name };
+    const ground =
+      documented[0] && guessed.ownership === 'owned'
+        ? quoted(operation, documented[0])
+        : { source: made.ownership === 'borrowed' ? ('type' as const) : ('name' as const) };
+    return noted(
+      changed,
+      { subject: subjectAt(params, made.position), topic: 'ownership', claim: yieldClaim(guessed), ...ground },
+      { yields: changed.yields.with(index, guessed) },
+    );
+  }, contract);
+}
+
+/** A struct that a function initialises is the library's to fill, but for the fields that callers are seen to set. */
+function withWriteRule(model: Model, usage: Usage, { operation, params, contract }: Callable): Contract {
+  if (operation.kind !== 'write' || contract.unusable) return contract;
+  const field = operation.record.fields?.find(({ name }) => name === params[1]?.name);
+  if (!field || isPrivateField(operation.record, field)) return { ...contract, unusable: 'the field is private' };
+  if (!model.initialised.has(operation.record.name)) return contract;
+  const place = usage.assigned.get(field.name);
+  const isStream = params.length > 2 && /(^|_)(in|out)(put)?($|_)/.test(field.name);
+  if (isCallback(field.type) || (!isStream && (place === undefined || params.length <= 2)))
+    return { ...contract, unusable: "the field is the library's to set" };
+  return noted(contract, {
+    subject: field.name,
+    topic: 'write',
+    claim: 'is set by the caller',
+    ...(place ? { source: 'tests', detail: place } : { source: 'name' }),
+  });
+}
+
+/** Valid use as far as types, names, docs and the project's own tests tell it. `excluded` gives a reason for each operation not to call. */
+export function guessContracts(api: Api, usage: Usage, excluded: ReadonlyMap<string, string>): Model {
+  const clues = { api, usage, types: new ObjectTypes(api) };
+  const guessed = operationsOf(api).map((operation): [string, Contract] => {
+    const contract = guessContract(clues, operation);
+    return [operation.name, { ...contract, unusable: excluded.get(operation.name) ?? contract.unusable }];
+  });
+  const passes = [
+    withDestructors,
+    (model: Model, callable: Callable): Contract => withWriteRule(model, usage, callable),
+  ];
+  const model = passes.reduce(
+    (before, pass) =>
+      before.with(Object.fromEntries(before.callables.map((callable) => [callable.name, pass(before, callable)]))),
+    new Model(api, Object.fromEntries(guessed)),
+  );
+  return model.with(assignFamilies(model));
+}

@@ -1,0 +1,55 @@
+// What C programmers mean by their names. Every guess made from these is open to experiment.
+import { hasWord, words } from '../program/words.js';
+
+const DESTROY =
+  'free|destroy|delete|del|close|release|dispose|cleanup|end|fini|finalize|deinit|uninit|unref|decref|done|term|terminate';
+const isDestroyWord = hasWord(DESTROY);
+const endsInDestroy = /(free|destroy|close|delete)(_\w)?$/i;
+
+export const destroys = (name: string): boolean => isDestroyWord(name) || endsInDestroy.test(name);
+export const initialises = (name: string): boolean =>
+  hasWord('init|initialize|initialise|setup|create|new|open|starts')(name) || /[^dn]init\d*$/i.test(name);
+export const copies = hasWord('copy|clone|dup|duplicate');
+export const creates = (name: string): boolean =>
+  initialises(name) || copies(name) || /alloc|make|parse|load|open|new/i.test(name);
+export const allocates = (name: string): boolean => /alloc(ate)?(_|$)/i.test(name);
+export const reallocates = (name: string): boolean => /realloc(ate)?$/i.test(name);
+export const removesMember = hasWord('detach|remove|replace|unlink|delete|erase');
+export const reports = (name: string): boolean =>
+  hasWord(
+    'get|is|has|count|size|length|len|type|kind|empty|peek|print|dump|dumps|string|str|value|name|capacity|error|used',
+  )(name) || /(tell|eof|len)$/i.test(name);
+
+export const isContainer = hasWord('parent|container|list|array|tree|root');
+export const isDestination = hasWord('dest|dst|destination|to|out|output|result|target|copy');
+export const isInput = hasWord('in|input|src|source|data|str|string|text|key|msg|message|value|name|tag|s');
+export const isBuffer = hasWord('buf|buff|buffer|digest|hash');
+export const takesInput = (name: string): boolean => /write|parse|update|append|feed|send|put|add|set/i.test(name);
+export const isLength = (name: string): boolean =>
+  hasWord('length|size|count|n|num|bytes|sz|cb|capacity|cap|nmemb|nitems|nelems?|items')(name) ||
+  /(len|size|bytes)\d*$/i.test(name);
+export const isCount = hasWord('count|n|num|nmemb|nitems|nelems?|items');
+export const isIndex = hasWord('index|idx|which|pos|position|i|at|row|column|col|id');
+export const isTruth = hasWord('bool|boolean|is|enable|enabled|on|use|allow|recurse|recursive');
+export const isCharacter = (name: string): boolean =>
+  /^(c|ch|chr|char|character|byte|delim|delimiter|quote|sep|separator)$/i.test(name);
+export const isDescriptor = hasWord('fd|fildes|filedes|descriptor|socket|sock|pid');
+export const isPath = (name: string): boolean => /path|file_?name|fname|^file$|^dir$/i.test(name);
+export const isFormat = hasWord('fmt|format');
+export const isContext = (name: string): boolean =>
+  /user|opaque|cookie|closure|baton|^(arg|ctx|context|data|priv\w*)$|_(desc|arg|ctx|data)$/i.test(name);
+export const isHandle = hasWord('ctx|context|handle|state|iter|iterator|self|h|obj|object|instance');
+export const isFlags = hasWord('flags?|options?|opts|mask');
+export const isSuccess = hasWord('ok|success|noerror');
+
+/** What is left of a destructor's name: the kind of object that it is for. */
+export function stemOf(name: string): string[] {
+  return words(name).filter((word) => !isDestroyWord(word) && !/^\d/.test(word));
+}
+
+/** Higher for a destructor that more likely goes with `producer`. */
+export function kinship(producer: string, destructor: string): number {
+  const own = words(producer);
+  const fit = stemOf(destructor).reduce((score, word) => score + (own.includes(word) ? 2 : -1), 0);
+  return (destroys(destructor) ? 10 : 0) + fit - destructor.length / 1000;
+}

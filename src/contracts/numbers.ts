@@ -1,0 +1,136 @@
+import type { Api, Constant, ConstantGroup, Param } from '../program/api.js';
+import { bare } from '../program/c-source.js';
+import type { Evidence, NumberRole } from '../program/contract.js';
+import type { Operation } from '../program/operation.js';
+import { identifiersIn, sentences, words } from '../program/words.js';
+import * as names from './names.js';
+import type { Usage } from './usage.js';
+
+export type Guess<T> = readonly [T, Pick<Evidence, 'source' | 'detail'>];
+
+const isStatus = ({ members }: ConstantGroup): boolean =>
+  members.length > 1 && members.some(({ name }) => names.isSuccess(name));
+const isVersion = ({ members }: ConstantGroup): boolean =>
+  members.every(({ name }) => /ver(sion|num)?(_|$)/i.test(name));
+const holdsAny = (group: ConstantGroup, mentioned: readonly string[]): boolean =>
+  group.members.some(({ name }) => mentioned.includes(name));
+const singular = (word: string): string => word.replace(/s$/, '');
+
+function areBits(members: readonly Constant[]): boolean {
+  const values = new Set(members.map(({ value }) => value).filter((value) => value !== 0));
+  return values.size >= 3 && [...values].every((value) => Number.isInteger(Math.log2(value)));
+}
+
+/** The groups whose comment or members' names speak of `name`. */
+export function groupsNamedFor(api: Api, name: string): ConstantGroup[] {
+  const word = singular(words(name).at(-1) ?? '');
+  if (word.length < 4 || names.isLength(name) || word === 'value') return [];
+  const speaksOf = (text: string): boolean => words(text).some((each) => singular(each) === word);
+  return api.constants.filter(
+    (group) =>
+      group.form === 'macros' &&
+      !isVersion(group) &&
+      (speaksOf(sentences(group.doc)[0] ?? '') ||
+        group.members.filter((member) => speaksOf(member.name)).length * 2 >= group.members.length),
+  );
+}
+
+export function docSentences(operation: Operation, name: string): string[] {
+  const text = operation.kind === 'call' ? (operation.source.doc?.text ?? '') : '';
+  return sentences(text).filter((sentence) => identifiersIn(sentence).includes(name));
+}
+
+export function quoted(operation: Operation, sentence: string): Pick<Evidence, 'source' | 'detail'> {
+  const doc = operation.kind === 'call' ? operation.source.doc : undefined;
+  return {
+    source: 'docs',
+    detail: `${doc?.file}:${doc?.line}: "${sentence.length > 160 ? `${sentence.slice(0, 157)}...` : sentence}"`,
+  };
+}
+
+function constantsFor(
+  api: Api,
+  usage: Usage,
+  operation: Operation,
+  index: number,
+  { name, type }: Param,
+): Guess<ConstantGroup[]> {
+  if (type.kind !== 'int') return [[], { source: 'type' }];
+  if (type.group)
+    return [
+      api.constants.filter((group) => group.name === type.group || type.typedefs.includes(group.name)),
+      { source: 'type' },
+    ];
+  const usable = api.constants.filter((group) => !isVersion(group) && !isStatus(group));
+  const sites = (usage.calls.get(operation.name) ?? []).filter(({ args }) =>
+    usable.some((group) => holdsAny(group, identifiersIn(args[index] ?? ''))),
+  );
+  const passed = sites.flatMap(({ args }) => identifiersIn(args[index] ?? ''));
+  const named = groupsNamedFor(api, name);
+  if (sites[0])
+    return [
+      usable.filter((group) => holdsAny(group, passed) || named.includes(group)),
+      { source: 'tests', detail: sites[0].place },
+    ];
+  if (named.length > 0) return [named, { source: 'name' }];
+  const sentence = names.isLength(name)
+    ? undefined
+    : docSentences(operation, name).find((each) => usable.some((group) => holdsAny(group, identifiersIn(each))));
+  return sentence
+    ? [usable.filter((group) => holdsAny(group, identifiersIn(sentence))), quoted(operation, sentence)]
+    : [[], { source: 'type' }];
+}
+
+function styleOf({ name, type }: Param): NumberRole['style'] {
+  if (type.kind !== 'int') return 'any';
+  if (type.base === '_Bool' || type.typedefs.some((each) => /bool/i.test(each)) || names.isTruth(name)) return 'truth';
+  if (names.isDescriptor(name)) return 'descriptor';
+  if (type.base === 'char' || names.isCharacter(name)) return 'character';
+  return names.isLength(name) ? 'size' : names.isIndex(name) ? 'index' : 'any';
+}
+
+export function guessNumber(
+  api: Api,
+  usage: Usage,
+  operation: Operation,
+  index: number,
+  param: Param,
+): Guess<NumberRole> {
+  const [groups, ground] = constantsFor(api, usage, operation, index, param);
+  const constants = groups.flatMap(({ members }) => members);
+  const written = [
+    ...(usage.calls.get(operation.name) ?? []).map(({ args }) =>
+      bare(args[index] ?? '').replace(/^(-?[\d.]+)[uUlLfF]+$/, '$1'),
+    ),
+    ...docSentences(operation, param.name).flatMap((sentence) => sentence.match(/(?<![\w^])-?\d+(?!\w|\.\d)/g) ?? []),
+  ];
+  const samples = [...new Set(written.filter((text) => text !== '').map(Number))].filter(
+    param.type.kind === 'int' ? Number.isSafeInteger : Number.isFinite,
+  );
+  const combines =
+    constants.length > 1 &&
+    constants.every(({ value }) => value >= 0) &&
+    (names.isFlags(param.name) || areBits(constants)) &&
+    !(param.type.kind === 'int' && param.type.group);
+  const style = styleOf(param);
+  return [
+    { kind: 'number', style, constants, combines, samples },
+    constants.length > 0 || style === 'any' ? ground : { source: 'name' },
+  ];
+}
+
+/** A result is named only from an enum, or from status codes that the function's docs or return statements mention. */
+export function guessResultNames(api: Api, usage: Usage, operation: Operation): readonly Constant[] {
+  const { result } = operation;
+  if (result.kind !== 'int') return [];
+  if (result.group) return api.constants.find(({ name }) => name === result.group)?.members ?? [];
+  if (operation.kind === 'read') return groupsNamedFor(api, operation.field.name)[0]?.members ?? [];
+  const mentioned = [
+    ...identifiersIn(operation.kind === 'call' ? (operation.source.doc?.text ?? '') : ''),
+    ...(usage.returned.get(operation.name) ?? []),
+  ];
+  return api.constants.filter(isStatus).flatMap(({ members }) => {
+    const own = members.filter(({ name }) => mentioned.includes(name));
+    return own.some(({ name }) => names.isSuccess(name)) ? members : own.filter(({ value }) => value < 0);
+  });
+}

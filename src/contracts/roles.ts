@@ -1,0 +1,185 @@
+import {
+  type Api,
+  isCallback,
+  isData,
+  isNumber,
+  isText,
+  type Param,
+  type PointerType,
+  pointee,
+} from '../program/api.js';
+import { bare, stringsIn } from '../program/c-source.js';
+import { scriptsFor } from '../program/callback.js';
+import { type BytesRole, MEMORY, type ObjectRole, type Role } from '../program/contract.js';
+import type { Operation } from '../program/operation.js';
+import { guessLengths } from './lengths.js';
+import * as names from './names.js';
+import { docSentences, type Guess, guessNumber, quoted } from './numbers.js';
+import { type ObjectTypes, UNTYPED } from './object-types.js';
+import { isUsableText, type Usage } from './usage.js';
+
+export interface Clues {
+  readonly api: Api;
+  readonly usage: Usage;
+  readonly types: ObjectTypes;
+}
+
+/** Room for an output that comes with no length. */
+export const UNMEASURED = 1024;
+export const UNMEASURED_LARGE = 65_536;
+export const UNMEASURED_ITEMS = 16;
+
+const BY_NAME = { source: 'name' } as const;
+const BY_TYPE = { source: 'type' } as const;
+
+/** Guesses the roles of one operation's parameters. */
+class RoleGuesser {
+  private readonly lengths: Map<number, Role>;
+
+  constructor(
+    private readonly clues: Clues,
+    private readonly operation: Operation,
+  ) {
+    const { params, kind } = operation;
+    const fieldLengths = params.slice(2).map((_, index): [number, Role] => [index + 2, { kind: 'length', of: 1 }]);
+    this.lengths =
+      kind === 'write'
+        ? new Map(fieldLengths)
+        : guessLengths(params, ({ type }) => clues.types.keyOf(type) !== undefined);
+  }
+
+  private isMeasured(index: number): boolean {
+    return [...this.lengths.values()].some((role) => role.kind === 'length' && role.of === index);
+  }
+
+  private get isDestructor(): boolean {
+    const { name, params, kind } = this.operation;
+    return (
+      kind !== 'write' &&
+      kind !== 'read' &&
+      names.destroys(name) &&
+      params.slice(1).every(({ name: each, type }) => isCallback(type) || (type.kind === 'int' && names.isTruth(each)))
+    );
+  }
+
+  guess(param: Param, index: number): Guess<Role> | undefined {
+    const { type } = param;
+    const length = this.lengths.get(index);
+    if (length) return [length, BY_NAME];
+    if (isNumber(type)) return guessNumber(this.clues.api, this.clues.usage, this.operation, index, param);
+    const key = this.clues.types.keyOf(type);
+    if (key !== undefined) return this.object(param, index, key);
+    if (type.kind !== 'pointer') return undefined;
+    if (isCallback(type))
+      return scriptsFor(param).length > 0 ? [{ kind: 'callback', scripts: scriptsFor(param) }, BY_TYPE] : undefined;
+    return isData(type) ? this.data(param, type, index) : this.indirect(type, index);
+  }
+
+  private object({ name, type }: Param, index: number, key: string): Guess<ObjectRole> {
+    const { operation } = this;
+    const role: ObjectRole = { kind: 'object', type: key, effect: 'uses' };
+    if (type.kind !== 'pointer' || operation.kind === 'write' || operation.kind === 'read') return [role, BY_TYPE];
+    if (index === 0 && this.isDestructor) return [{ ...role, effect: 'destroys' }, BY_NAME];
+    const isTarget =
+      (names.initialises(operation.name) && index === 0) || (names.copies(operation.name) && names.isDestination(name));
+    // A struct of callbacks is filled in by the caller, whatever the function that takes it is called.
+    const isTable = this.clues.api.records
+      .find((record) => record.name === key)
+      ?.fields?.every((field) => isCallback(field.type));
+    if (isTarget && !isTable && !type.to.isConst && this.clues.types.isConstructible(key))
+      return [{ ...role, effect: 'initialises' }, BY_NAME];
+    const [first] = operation.params;
+    const isMember =
+      index === 1 &&
+      first &&
+      names.isContainer(first.name) &&
+      names.removesMember(operation.name) &&
+      this.clues.types.keyOf(first.type) === key;
+    return isMember ? [{ ...role, memberOf: 0 }, BY_NAME] : [role, BY_TYPE];
+  }
+
+  /** A pointer to numbers or to pointers. */
+  private indirect({ to, length }: PointerType, index: number): Guess<Role> | undefined {
+    const key = to.kind === 'pointer' ? this.clues.types.keyOf(to) : undefined;
+    if (key !== undefined && index === 0 && this.isDestructor)
+      return [{ kind: 'object', type: key, effect: 'destroys', indirect: true }, BY_NAME];
+    if (this.isMeasured(index)) return [{ kind: 'array' }, BY_NAME];
+    if (isNumber(to) && (to.isConst || length)) return [{ kind: 'array', size: length ?? UNMEASURED_ITEMS }, BY_TYPE];
+    return isNumber(to) || (to.kind === 'pointer' && !to.isConst && !isCallback(to))
+      ? [{ kind: 'cell' }, BY_TYPE]
+      : undefined;
+  }
+
+  /** A `void *` with no length is memory to free, a handle, the caller's own pointer, or an item to store. */
+  private untyped({ name }: Param, index: number): Guess<Role> | undefined {
+    const { untyped } = this.clues.types;
+    if (index === 0 && this.isDestructor) {
+      const isHandle = untyped.some(names.creates) && !/^([a-z0-9]+_?)?free$/i.test(this.operation.name);
+      return [{ kind: 'object', type: isHandle ? UNTYPED : MEMORY, effect: 'destroys' }, BY_NAME];
+    }
+    if (index === 0 && names.reallocates(this.operation.name))
+      return [{ kind: 'object', type: MEMORY, effect: 'destroys' }, BY_NAME];
+    const hasCallback = this.operation.kind === 'write' || this.operation.params.some(({ type }) => isCallback(type));
+    if (untyped.length > 0 && names.isHandle(name) && (index === 0 || !hasCallback))
+      return [{ kind: 'object', type: UNTYPED, effect: 'uses' }, BY_NAME];
+    return hasCallback || (names.isContext(name) && name !== 'data') ? [{ kind: 'context' }, BY_NAME] : undefined;
+  }
+
+  private data(param: Param, type: PointerType, index: number): Guess<Role> {
+    const { operation } = this;
+    const { name } = param;
+    const isMeasured = this.isMeasured(index) && !names.reallocates(operation.name);
+    const special =
+      !isMeasured && (type.to.kind === 'void' || (!type.to.isConst && this.isDestructor))
+        ? this.untyped(param, index)
+        : undefined;
+    if (special) return special;
+
+    const said = docSentences(operation, name);
+    const direction = said
+      .map((sentence) => new RegExp(`param\\s*\\[(in|out)\\]\\s*${name}\\b`).exec(sentence))
+      .find(Boolean);
+    const isOutputByName =
+      names.isDestination(name) ||
+      (operation.kind !== 'write' &&
+        !names.isInput(name) &&
+        !names.isPath(name) &&
+        (isMeasured
+          ? !names.takesInput(operation.name)
+          : names.isBuffer(name) || (!isText(type) && type.to.kind !== 'void')));
+    if (!type.to.isConst && (direction ? direction[1] === 'out' : isOutputByName)) {
+      const isLarge = said.some((sentence) => /\b\d{4,5}\b|\b\d+K\b|2\s*(\*\*|\^)/.test(sentence));
+      const size = isMeasured ? undefined : (type.length ?? (isLarge ? UNMEASURED_LARGE : UNMEASURED));
+      return [{ kind: 'output', size }, direction ? quoted(operation, direction.input) : BY_NAME];
+    }
+
+    const sites = (this.clues.usage.calls.get(operation.name) ?? []).filter(({ args }) =>
+      bare(args[index] ?? '').startsWith('"'),
+    );
+    const passed = sites.flatMap(({ args }) => stringsIn(args[index] ?? '').slice(0, 1));
+    const documented = said.flatMap(stringsIn);
+    const samples = [...new Set([...passed, ...documented])].filter(isUsableText).slice(0, 200);
+    const style = this.styleOf(name, index, isMeasured);
+    return [
+      { kind: 'bytes', style, samples, least: type.length },
+      sites[0] ? { source: 'tests', detail: sites[0].place } : style === 'text' ? BY_TYPE : BY_NAME,
+    ];
+  }
+
+  private styleOf(name: string, index: number, isMeasured: boolean): BytesRole['style'] {
+    const { operation } = this;
+    if (isMeasured) return 'data';
+    if (operation.kind === 'call' && operation.source.variadic && index === operation.params.length - 1)
+      return 'format';
+    if (names.isPath(name)) return 'path';
+    return name === 'mode' && /open/i.test(operation.name) ? 'mode' : 'text';
+  }
+}
+
+/** Undefined for a parameter that no value can be made for. */
+export function guessRoles(clues: Clues, operation: Operation): (Guess<Role> | undefined)[] {
+  const guesser = new RoleGuesser(clues, operation);
+  return operation.params.map((param, index) =>
+    pointee(param.type)?.spelling.includes('va_list') ? undefined : guesser.guess(param, index),
+  );
+}

@@ -1,0 +1,181 @@
+import type { ObjectRole } from '../program/contract.js';
+import { Lifetimes, type Tracked } from '../program/lifetimes.js';
+import type { Callable, Model } from '../program/model.js';
+import { constructorName, readerName } from '../program/operation.js';
+import type { Random } from '../program/random.js';
+import {
+  type Arg,
+  keyOf,
+  lengthOf,
+  MAX_STEPS,
+  NULL,
+  number,
+  type Ref,
+  refIn,
+  refTo,
+  type Sequence,
+  type Step,
+} from '../program/sequence.js';
+import { isValidStep } from '../program/validate.js';
+import type { ByteMaker } from './bytes.js';
+import type { Catalogue } from './catalogue.js';
+import { ValueMaker } from './values.js';
+
+export interface Workshop {
+  readonly catalogue: Catalogue;
+  readonly random: Random;
+  readonly bytes: ByteMaker;
+}
+
+/** Keeps tests short, and leaves room for cleanup and observers. */
+const MAX_BODY = 16;
+const MAX_DEPTH = 4;
+const TRIES = 6;
+
+/** Grows a sequence one valid step at a time, making whatever objects a call needs first. */
+export class Builder {
+  readonly steps: Step[] = [];
+  readonly lifetimes: Lifetimes;
+  readonly values: ValueMaker;
+  private readonly model: Model;
+
+  constructor(
+    private readonly workshop: Workshop,
+    /** Above the id of every step that may yet be added by `keep`. */
+    private nextId = 0,
+  ) {
+    this.model = workshop.catalogue.model;
+    this.lifetimes = new Lifetimes(this.model);
+    this.values = new ValueMaker(this.model, workshop.random, workshop.bytes, this.steps);
+  }
+
+  /** Adds an existing step if it is valid here. */
+  keep(step: Step): boolean {
+    if (this.steps.length >= MAX_BODY || !isValidStep(this.model, this.lifetimes, this.steps, step)) return false;
+    this.steps.push(step);
+    this.lifetimes.apply(step);
+    return true;
+  }
+
+  /** Adds an existing step, with other objects where its own are missing or spent. */
+  keepOrMend(step: Step): boolean {
+    if (this.keep(step)) return true;
+    const callable = this.model.get(step.op);
+    const args = step.args.map((arg) => (refIn(arg) ? undefined : arg));
+    return this.complete(callable, args, MAX_DEPTH, step.id) !== undefined;
+  }
+
+  /** Adds a call with fresh arguments, on `subject` if it takes such an object. */
+  call(callable: Callable, subject?: Tracked, depth = 0): Step | undefined {
+    const args: (Arg | undefined)[] = callable.params.map(() => undefined);
+    const place = subject
+      ? callable.contract.roles.findIndex(
+          (role, index) =>
+            role.kind === 'object' && !role.indirect && this.lifetimes.accepts(callable, index, role, subject, args),
+        )
+      : -1;
+    if (subject && place >= 0) args[place] = refTo(subject.ref);
+    return this.complete(callable, args, depth);
+  }
+
+  /** Fills the arguments that are undefined, and adds the step. */
+  complete(callable: Callable, given: readonly (Arg | undefined)[], depth = 0, id = this.nextId++): Step | undefined {
+    const { roles } = callable.contract;
+    const chosen = [...given];
+    for (const [index, role] of roles.entries()) {
+      if (role.kind !== 'object') continue;
+      chosen[index] ??= this.object(callable, index, role, chosen, depth);
+      if (!chosen[index]) return undefined;
+    }
+    if (callable.operation.kind === 'call' && depth < MAX_DEPTH) this.prepare(callable, chosen);
+    for (let tries = 0; tries < TRIES; tries++) {
+      const made = roles.map(
+        (role, index) => chosen[index] ?? (role.kind === 'length' ? undefined : this.values.make(callable, index)),
+      );
+      const lengthAt = (index: number, of: number): Arg =>
+        (chosen[of] && chosen[index]) ?? this.values.length(callable, index, made, (ref) => this.filled(ref));
+      const args = roles.map((role, index) =>
+        role.kind === 'length' ? lengthAt(index, role.of) : (made[index] ?? NULL),
+      );
+      const step = { id, op: callable.name, args };
+      if (this.model.satisfies(step)) return this.keep(step) ? step : undefined;
+    }
+    return undefined;
+  }
+
+  private object(
+    callable: Callable,
+    index: number,
+    role: ObjectRole,
+    args: readonly (Arg | undefined)[],
+    depth: number,
+  ): Arg | undefined {
+    const { random, catalogue } = this.workshop;
+    const isNullable = callable.contract.nullable.includes(index);
+    if (isNullable && random.chance(0.025)) return NULL;
+    const fitting = (): Tracked[] =>
+      this.lifetimes.objects.filter((object) => this.lifetimes.accepts(callable, index, role, object, args));
+    const present = fitting();
+    let object = random.chance(0.5) ? present.at(-1) : random.pick(present);
+    if (depth < MAX_DEPTH && (!object || (role.memberOf === undefined && random.chance(0.08)))) {
+      const holder = role.memberOf === undefined ? undefined : this.lifetimes.find(args[role.memberOf]);
+      const makers = holder
+        ? catalogue.consumers(holder.type, holder.destructor)
+        : catalogue.producers(role, depth > 0 || random.chance(0.7));
+      const maker = role.effect === 'initialises' ? this.model.find(constructorName(role.type)) : random.pick(makers);
+      if (maker) this.call(maker, holder, depth + 1);
+      object = fitting().at(-1);
+    }
+    if (!object) return isNullable ? NULL : undefined;
+    return role.indirect ? { kind: 'cell', initial: refTo(object.ref) } : refTo(object.ref);
+  }
+
+  /** What a call reads besides its arguments: the fields of its structs, and its file. */
+  private prepare(callable: Callable, args: readonly (Arg | undefined)[]): void {
+    const { random, catalogue } = this.workshop;
+    for (const [index, role] of callable.contract.roles.entries()) {
+      if (role.kind === 'bytes' && role.style === 'path' && catalogue.fileWriter && random.chance(0.3))
+        this.call(catalogue.fileWriter, undefined, MAX_DEPTH);
+      const object = role.kind === 'object' && role.effect === 'uses' ? this.lifetimes.find(args[index]) : undefined;
+      if (!object?.isStruct) continue;
+      const writers = catalogue.writers(object.type);
+      const isWritten = this.steps.some(
+        ({ op, args: [target] }) => writers.some(({ name }) => name === op) && this.lifetimes.find(target) === object,
+      );
+      if (!random.chance(isWritten ? 0.25 : 0.7)) continue;
+      for (const writer of writers)
+        if (random.chance(isWritten ? 0.5 : Math.max(0.4, 1.9 / writers.length))) this.call(writer, object, MAX_DEPTH);
+    }
+  }
+
+  /** How much of an earlier output buffer holds data, as the step that filled it tells. */
+  private filled(ref: Ref): Arg {
+    const { random } = this.workshop;
+    const source = this.steps.find(({ id }) => id === ref.step);
+    const total = lengthOf(source?.args[ref.arg ?? -1]) ?? 0;
+    if (!source || random.chance(0.15)) return number(total);
+    const { operation, contract, params } = this.model.get(source.op);
+    const position = contract.roles.findIndex((role) => role.kind === 'length' && role.of === ref.arg);
+    if (source.args[position]?.kind === 'cell') return refTo({ step: source.id, arg: position });
+    if (operation.kind !== 'write')
+      return operation.result.kind === 'int' && contract.resultNames.length === 0
+        ? refTo({ step: source.id })
+        : number(total);
+    const reader = this.model.find(readerName(operation.record.name, params[position]?.name ?? ''));
+    const left = reader && this.complete(reader, source.args.slice(0, 1));
+    return left ? { kind: 'rest', total, ref: { step: left.id } } : number(total);
+  }
+
+  /** A live object to go on with, most often a recent one. */
+  subject(): Tracked | undefined {
+    const live = this.lifetimes.objects.filter(({ state }) => state === 'live');
+    const last = refIn(this.steps.at(-1)?.args[0]);
+    const recent =
+      last && this.workshop.random.chance(0.4) ? live.find(({ ref }) => keyOf(ref) === keyOf(last)) : undefined;
+    return recent ?? this.workshop.random.pick(live);
+  }
+
+  finish(): Sequence {
+    return { steps: this.steps, cleanup: this.lifetimes.cleanup(this.nextId).slice(0, MAX_STEPS - this.steps.length) };
+  }
+}

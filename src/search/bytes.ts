@@ -1,0 +1,143 @@
+import type { Hints } from '../contracts/usage.js';
+import { LONGEST_LITERAL } from '../program/c-text.js';
+import type { BytesRole } from '../program/contract.js';
+import type { Random } from '../program/random.js';
+import { type Bytes, lengthOf, text } from '../program/sequence.js';
+import { FILE_NAMES } from '../program/validate.js';
+
+const WORDS = [
+  'key',
+  'name',
+  'a',
+  'hello',
+  'value',
+  'Key',
+  '',
+  '42',
+  'hello world',
+  'one,two',
+  '-1.5',
+  'a\tb\n',
+] as const;
+const MODES = ['rb', 'wb', 'rb', 'wb', 'r', 'w', 'ab', 'r+'] as const;
+const MODE_LETTERS = 'abcefhxTRF+0169';
+const SIZES = [40, 100, 260, 300, 600, 1100] as const;
+/** Just past the sizes that internal buffers tend to have. */
+const LARGE_SIZES = [2100, 4200, 8300, 17_000, 33_000, 70_000] as const;
+const ODD_BYTES = [0, 1, 0x1f, 0x7f, 0x80, 0xc3, 0xe2, 0xf0, 0xff] as const;
+
+/** Makes and mutates strings and byte buffers. */
+export class ByteMaker {
+  constructor(
+    private readonly random: Random,
+    private readonly hints: Hints,
+    /** What the library itself has put out. It may grow. */
+    private readonly harvest: readonly string[],
+  ) {}
+
+  size(): number {
+    const { random } = this;
+    return random.chance(0.06) ? random.pick(LARGE_SIZES) : random.pick(SIZES);
+  }
+
+  /** `earlier` holds the strings that the sequence already uses, since a key is of use only if it recurs. */
+  fresh(role: BytesRole, earlier: readonly string[]): Bytes {
+    const { random } = this;
+    if (role.style === 'path') return text(random.chance(0.88) ? FILE_NAMES[0] : random.pick(FILE_NAMES));
+    if (role.style === 'mode')
+      return this.fit(role, text((random.chance(0.2) && random.pick(role.samples)) || random.pick(MODES)));
+    if (random.chance(role.style === 'data' ? 0.22 : 0.02)) return this.fit(role, this.recipe());
+    const recurring = (): string | undefined => {
+      const whole = random.pick(earlier) ?? '';
+      return whole.length <= 12 ? whole || undefined : random.pick(whole.match(/\w+/g) ?? []);
+    };
+    const chosen =
+      (random.chance(0.3) ? random.pick(role.samples) : undefined) ??
+      (random.chance(0.4) ? recurring() : undefined) ??
+      (random.chance(0.35) ? random.pick(this.hints.texts) : undefined) ??
+      (random.chance(0.25) ? random.pick(this.harvest) : undefined) ??
+      (random.chance(0.15) ? random.pick(this.hints.tokens) : undefined);
+    return this.fit(role, text(chosen ?? random.pick(WORDS)));
+  }
+
+  mutate(role: BytesRole, old: Bytes, earlier: readonly string[]): Bytes {
+    const { random } = this;
+    if (role.style === 'path' || random.chance(0.2)) return this.fresh(role, earlier);
+    if (old.kind !== 'text') {
+      const size = random.chance(0.5)
+        ? this.size()
+        : Math.min(LARGE_SIZES[5], Math.max(1, Math.round(old.size * (0.5 + random.fraction()))));
+      return this.fit(role, random.chance(0.6) ? { ...old, size } : { ...this.recipe(), size: old.size });
+    }
+    if (role.style === 'mode')
+      return text(old.text.slice(0, random.between(1, 3)) + MODE_LETTERS.charAt(random.below(MODE_LETTERS.length)));
+    if (random.chance(0.02))
+      return this.fit(role, { kind: 'repeat', text: old.text.slice(0, random.between(1, 8)), size: this.size() });
+    let changed = old.text;
+    for (let edits = random.pick([1, 1, 1, 2, 2, 4]); edits > 0; edits--) changed = this.edit(changed);
+    return this.fit(role, text(changed));
+  }
+
+  private recipe(): Extract<Bytes, { size: number }> {
+    const { random } = this;
+    if (random.chance(0.6)) return { kind: 'noise', size: this.size(), symbols: random.pick([2, 4, 16, 26, 256]) };
+    return {
+      kind: 'repeat',
+      text: random.pick(['a', 'ab', 'hello, ', 'line\n', random.pick(this.hints.tokens) ?? 'a']),
+      size: this.size(),
+    };
+  }
+
+  private edit(old: string): string {
+    const { random, hints } = this;
+    const at = random.below(old.length + 1);
+    const put = (piece: string, replaced = 0): string => old.slice(0, at) + piece + old.slice(at + replaced);
+    const part = (whole: string): string => whole.slice(random.below(whole.length)).slice(0, random.between(1, 24));
+    const token = random.pick(hints.tokens) ?? ' ';
+    switch (random.below(12)) {
+      case 0:
+      case 1:
+        return put(token);
+      case 2:
+      case 3:
+        return put(token, token.length);
+      case 4:
+        return put('', random.between(1, 8));
+      case 5:
+        return old.slice(0, at);
+      case 6:
+        return put(part(old));
+      case 7:
+        return put(part(random.pick(hints.texts) ?? old));
+      case 8:
+        return put(String.fromCharCode(random.between(32, 126)), random.below(2));
+      case 9:
+        return put(
+          String.fromCharCode(random.chance(0.5) ? random.pick(ODD_BYTES) : random.below(256)),
+          random.below(2),
+        );
+      case 10:
+        return put(String.fromCharCode((old.charCodeAt(at) || 0) ^ (1 << random.below(8))), 1);
+      default:
+        return put(random.pick(random.chance(0.5) ? hints.texts : this.harvest) ?? random.pick(WORDS), random.below(4));
+    }
+  }
+
+  /** Brings bytes within what the role allows. */
+  private fit({ style, least = 0 }: BytesRole, bytes: Bytes): Bytes {
+    let fitted = bytes;
+    if (bytes.kind !== 'noise') {
+      const allowed = bytes.text.slice(0, LONGEST_LITERAL).replaceAll(style === 'format' ? '%' : '', '');
+      const cleaned = style === 'data' && bytes.kind === 'text' ? allowed : allowed.replaceAll('\0', '');
+      fitted = { ...bytes, text: bytes.kind === 'repeat' ? cleaned || 'a' : cleaned };
+    } else if (style !== 'data')
+      fitted =
+        style === 'format'
+          ? { kind: 'repeat', text: 'a', size: bytes.size }
+          : { ...bytes, symbols: Math.min(bytes.symbols, 26) };
+    if ((lengthOf(fitted) ?? 0) >= least) return fitted;
+    return style === 'format'
+      ? { kind: 'repeat', text: 'a', size: least }
+      : { kind: 'noise', size: least, symbols: this.random.pick([2, 16, 26]) };
+  }
+}

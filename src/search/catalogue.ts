@@ -1,0 +1,100 @@
+import type { ObjectRole } from '../program/contract.js';
+import type { Callable, Model } from '../program/model.js';
+import { WRITE_FILE } from '../program/operation.js';
+
+export const objectRoles = ({ contract }: Callable): ObjectRole[] =>
+  contract.roles.filter((role) => role.kind === 'object');
+
+/** The operations that can be generated, by what they make and what they take. */
+export class Catalogue {
+  /** The library's functions for which every object can be made. */
+  readonly functions: readonly Callable[];
+  readonly fileWriter: Callable | undefined;
+  private readonly usable: readonly Callable[];
+  /** How many calls deep the making of each type goes. */
+  private readonly depths = new Map<string, number>();
+  private readonly lists = new Map<string, readonly Callable[]>();
+
+  constructor(readonly model: Model) {
+    const allowed = model.callables.filter(({ contract }) => contract.unusable === undefined);
+    for (let depth = 0, grew = true; grew; depth++) {
+      const made = allowed
+        .filter((callable) => this.depthOf(callable) <= depth)
+        .flatMap((callable) => this.typesMadeBy(callable));
+      const added = made.filter((type) => !this.depths.has(type));
+      for (const type of added) this.depths.set(type, depth + 1);
+      grew = added.length > 0;
+    }
+    this.usable = allowed.filter((callable) => this.missingType(callable) === undefined);
+    this.functions = this.usable.filter(({ operation }) => operation.kind === 'call');
+    this.fileWriter = this.usable.find(({ name }) => name === WRITE_FILE);
+  }
+
+  private typesMadeBy({ operation, contract }: Callable): string[] {
+    return contract.yields
+      .map(({ type }) => type)
+      .filter((type) => operation.kind !== 'construct' || !this.model.initialised.has(type));
+  }
+
+  private needed({ contract }: Callable): string[] {
+    return contract.roles.flatMap((role, index) =>
+      role.kind === 'object' && role.effect !== 'initialises' && !contract.nullable.includes(index) ? [role.type] : [],
+    );
+  }
+
+  depthOf(callable: Callable): number {
+    return Math.max(0, ...this.needed(callable).map((type) => this.depths.get(type) ?? Number.POSITIVE_INFINITY));
+  }
+
+  /** A type that the operation needs and that nothing makes. */
+  missingType(callable: Callable): string | undefined {
+    return this.needed(callable).find((type) => !this.depths.has(type));
+  }
+
+  private list(key: string, test: (callable: Callable) => boolean): readonly Callable[] {
+    const found = this.lists.get(key) ?? this.usable.filter(test);
+    this.lists.set(key, found);
+    return found;
+  }
+
+  /** `direct` keeps to the producers that need the fewest calls before them. */
+  producers({ type, family, effect }: ObjectRole, direct: boolean): readonly Callable[] {
+    const mustOwn = effect === 'destroys' || effect === 'transfers';
+    const all = this.list(`make ${type} ${family} ${mustOwn}`, (callable) => {
+      const fits = callable.contract.yields.some(
+        (made) =>
+          made.type === type && (!family || made.destructor === family) && (!mustOwn || made.ownership === 'owned'),
+      );
+      return fits && this.typesMadeBy(callable).includes(type);
+    });
+    if (!direct) return all;
+    return this.list(
+      `direct ${type} ${family} ${mustOwn}`,
+      (callable) => all.includes(callable) && all.every((other) => this.depthOf(other) >= this.depthOf(callable)),
+    );
+  }
+
+  /** The functions that take an object of this type and kind. */
+  consumers(type: string, destructor: string | undefined): readonly Callable[] {
+    const takes = (role: ObjectRole): boolean =>
+      role.type === type && role.effect !== 'initialises' && (!role.family || role.family === destructor);
+    return this.list(
+      `take ${type} ${destructor}`,
+      (callable) => callable.operation.kind === 'call' && objectRoles(callable).some(takes),
+    );
+  }
+
+  writers(type: string): readonly Callable[] {
+    return this.list(`write ${type}`, ({ operation }) => operation.kind === 'write' && operation.record.name === type);
+  }
+
+  /** The functions that take the same parameters and give the same type. */
+  siblings(callable: Callable): readonly Callable[] {
+    const shape = ({ params, operation }: Callable): string =>
+      [operation.result, ...params.map(({ type }) => type)].map(({ spelling }) => spelling).join();
+    return this.list(
+      `like ${callable.name}`,
+      (other) => other !== callable && other.operation.kind === 'call' && shape(other) === shape(callable),
+    );
+  }
+}

@@ -1,0 +1,73 @@
+import { edgeOf } from '../program/observation.js';
+import { weightOf } from '../program/sequence.js';
+import type { Find, Slice } from './slice.js';
+
+export interface Entry extends Find {
+  readonly json: string;
+  /** Of reading it and of running it. */
+  readonly burden: number;
+}
+
+const MOST_OUTPUTS = 400;
+/** The edges that take about as long to run as the fixed work of any sequence. */
+const BASE_COST = 10_000;
+
+/** The sequences worth mutating: for every feature, the lightest one that has it. */
+export class Corpus {
+  private readonly champions = new Map<number, Entry>();
+  private readonly counts = new Map<number, number>();
+  private readonly edges = new Set<number>();
+  private readonly outputs = new Set<string>();
+  private all: Entry[] = [];
+
+  get entries(): readonly Entry[] {
+    return this.all;
+  }
+
+  get edgeCount(): number {
+    return this.edges.size;
+  }
+
+  /** Keeps the find if it has a feature that is new, or has one more lightly. */
+  add(find: Find): void {
+    const entry = {
+      ...find,
+      json: JSON.stringify(find.sequence.steps),
+      burden: (2 + weightOf(find.sequence)) * Math.sqrt(1 + find.cost / BASE_COST),
+    };
+    const won = find.features.filter(
+      (feature) => (this.champions.get(feature)?.burden ?? Number.POSITIVE_INFINITY) > entry.burden,
+    );
+    if (won.length === 0) return;
+    const edges = this.edges.size;
+    for (const feature of won) {
+      this.champions.set(feature, entry);
+      this.edges.add(edgeOf(feature));
+    }
+    for (const feature of find.features) this.counts.set(edgeOf(feature), (this.counts.get(edgeOf(feature)) ?? 0) + 1);
+    this.all.push(entry);
+    if (this.edges.size === edges) return;
+    for (const output of find.outputs) this.outputs.add(output);
+    for (const oldest of [...this.outputs].slice(0, -MOST_OUTPUTS)) this.outputs.delete(oldest);
+  }
+
+  /** What a slice needs. An entry is picked more often for rare edges, and less often for being long or slow. */
+  state(): Pick<Slice, 'corpus' | 'weights' | 'known' | 'harvest'> {
+    const rarity = new Map<Entry, number>();
+    const known = new Uint8Array(1 + [...this.edges].reduce((most, edge) => Math.max(most, edge), 0));
+    for (const [feature, entry] of this.champions) {
+      const edge = edgeOf(feature);
+      known[edge] = (known[edge] ?? 0) | (1 << (feature & 7));
+      rarity.set(entry, (rarity.get(entry) ?? 0) + 1 / (this.counts.get(edge) ?? 1));
+    }
+    this.all = this.all.filter((entry) => rarity.has(entry));
+    return {
+      known,
+      corpus: this.all.map(({ json }) => json),
+      weights: this.all.map(
+        (entry) => Math.sqrt(rarity.get(entry) ?? 0) / entry.burden / Math.sqrt(1 + entry.cost / BASE_COST),
+      ),
+      harvest: [...this.outputs],
+    };
+  }
+}

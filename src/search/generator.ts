@@ -1,0 +1,107 @@
+import type { Hints } from '../contracts/usage.js';
+import type { Callable } from '../program/model.js';
+import { type Random, runningTotals } from '../program/random.js';
+import { nextId, type Sequence, type Step } from '../program/sequence.js';
+import { Builder } from './builder.js';
+import { ByteMaker } from './bytes.js';
+import type { Catalogue } from './catalogue.js';
+import { changeArgument } from './mutators/change-argument.js';
+import { insertCall } from './mutators/insert-call.js';
+import type { Mutator, Studio } from './mutators/mutator.js';
+import { removeStep } from './mutators/remove-step.js';
+import { repeatStep } from './mutators/repeat-step.js';
+import { splice } from './mutators/splice.js';
+import { swapFunction } from './mutators/swap-function.js';
+
+export const MUTATORS: readonly (readonly [Mutator, weight: number])[] = [
+  [changeArgument, 50],
+  [insertCall, 24],
+  [removeStep, 6],
+  [repeatStep, 5],
+  [swapFunction, 7],
+  [splice, 8],
+];
+const MUTATOR_TOTALS = runningTotals(MUTATORS.map(([, weight]) => weight));
+
+export interface Supplies {
+  readonly hints: Hints;
+  readonly harvest?: readonly string[];
+  /** The chance of each of the catalogue's functions. Even if absent. */
+  readonly chances?: readonly number[];
+  readonly other?: () => readonly Step[];
+}
+
+/** Proposes valid sequences. */
+export class Generator implements Studio {
+  readonly bytes: ByteMaker;
+  private readonly totals: readonly number[];
+
+  constructor(
+    readonly catalogue: Catalogue,
+    readonly random: Random,
+    private readonly supplies: Supplies,
+  ) {
+    this.bytes = new ByteMaker(random, supplies.hints, supplies.harvest ?? []);
+    this.totals = runningTotals(supplies.chances ?? catalogue.functions.map(() => 1));
+  }
+
+  other(): readonly Step[] {
+    return this.supplies.other?.() ?? [];
+  }
+
+  private sample(): Callable | undefined {
+    return this.catalogue.functions[this.random.weighted(this.totals)];
+  }
+
+  nextFunction(builder: Builder): ReturnType<Studio['nextFunction']> {
+    const { random, catalogue } = this;
+    const onto = builder.subject();
+    const { follows } = this.supplies.hints;
+    const last = builder.steps.at(-1)?.op ?? '';
+    const shown =
+      random.chance(0.2) && Object.hasOwn(follows, last)
+        ? catalogue.model.find(random.pick(follows[last] ?? []) ?? '')
+        : undefined;
+    const related =
+      onto && random.chance(0.85) ? random.pick(catalogue.consumers(onto.type, onto.destructor)) : undefined;
+    const callable = (shown && catalogue.functions.includes(shown) ? shown : related) ?? this.sample();
+    return callable && { callable, onto };
+  }
+
+  /** As in LISA: four or five functions, sampled by their energy, make one sequence. */
+  combination(): Sequence {
+    const builder = new Builder(this);
+    for (let count = this.random.between(4, 5); count > 0; count--) {
+      const callable = this.sample();
+      if (callable) builder.call(callable);
+    }
+    return builder.finish();
+  }
+
+  /** A short sequence that ends with `callable`, after `warmUp` other calls on its objects. */
+  leadingTo(callable: Callable, warmUp: number): readonly Step[] | undefined {
+    const draft = new Builder(this);
+    const last = draft.call(callable);
+    if (!last || warmUp === 0) return last && draft.steps;
+    const builder = new Builder(this, nextId(draft.steps));
+    for (const step of draft.steps.slice(0, -1)) builder.keep(step);
+    for (let count = warmUp; count > 0; count--) {
+      const next = this.nextFunction(builder);
+      if (next?.onto) builder.call(next.callable, next.onto);
+    }
+    return (
+      builder.complete(
+        callable,
+        last.args.map((arg) => (arg.kind === 'ref' && this.random.chance(0.8) ? arg : undefined)),
+      ) && builder.steps
+    );
+  }
+
+  mutation(steps: readonly Step[]): Sequence {
+    const mutate = (from: readonly Step[]): Builder =>
+      (MUTATORS[this.random.weighted(MUTATOR_TOTALS)]?.[0] ?? insertCall)(this, from);
+    let builder = mutate(steps);
+    while (this.random.chance(0.3)) builder = mutate(builder.steps);
+    return builder.finish();
+  }
+}

@@ -1,0 +1,28 @@
+import type { Callable } from '../../program/model.js';
+import { nextId, type Step } from '../../program/sequence.js';
+import { Builder, type Workshop } from '../builder.js';
+
+export interface Studio extends Workshop {
+  /** A function to call after those in `builder`. */
+  nextFunction(builder: Builder): { callable: Callable; onto?: ReturnType<Builder['subject']> } | undefined;
+  /** The steps of another sequence of the corpus. */
+  other(): readonly Step[];
+}
+
+export type Mutator = (studio: Studio, steps: readonly Step[]) => Builder;
+
+/** Keeps the steps before `from`, lets `change` add its own, and goes on with the steps from `to`, mending those that need it. */
+export function rebuild(
+  workshop: Workshop,
+  steps: readonly Step[],
+  from: number,
+  to: number,
+  change: (builder: Builder) => void,
+  firstId = nextId(steps),
+): Builder {
+  const builder = new Builder(workshop, firstId);
+  for (const step of steps.slice(0, from)) builder.keep(step);
+  change(builder);
+  for (const step of steps.slice(to)) builder.keepOrMend(step);
+  return builder;
+}

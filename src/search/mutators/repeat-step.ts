@@ -1,0 +1,17 @@
+import { nextId } from '../../program/sequence.js';
+import { isRepeatable } from '../../program/validate.js';
+import { type Mutator, rebuild } from './mutator.js';
+
+/** Makes a call once more, or again and again while it gives one result. */
+export const repeatStep: Mutator = (studio, steps) => {
+  const { random, catalogue } = studio;
+  const at = random.below(steps.length);
+  const step = steps[at];
+  if (step && isRepeatable(catalogue.model.get(step.op)) && random.chance(0.4)) {
+    const repeat = { while: random.pick([0, 0, 1]), limit: random.pick([3, 20, 100]) };
+    return rebuild(studio, steps, at, at + 1, (builder) => builder.keepOrMend({ ...step, repeat }));
+  }
+  const after = random.between(at + 1, steps.length);
+  const id = nextId(steps);
+  return rebuild(studio, steps, after, after, (builder) => step && builder.keepOrMend({ ...step, id }), id + 1);
+};

@@ -1,0 +1,58 @@
+import { once } from 'node:events';
+import { Worker } from 'node:worker_threads';
+import type { Contracts } from '../program/contract.js';
+import { JobError } from '../system/errors.js';
+import { packageFile } from '../system/files.js';
+import type { Delta, Slice } from './slice.js';
+import type { Order, Reply, Setup } from './worker.js';
+
+interface Member {
+  readonly worker: Worker;
+  readonly exited: Promise<unknown>;
+  contracts?: Contracts;
+}
+
+/** Runs slices on worker threads, in the order given, each on whichever worker is free. */
+export class Pool {
+  private readonly members: Member[] = [];
+  private readonly idle: Member[] = [];
+  private readonly waiting: ((member: Member) => void)[] = [];
+
+  constructor(
+    private readonly setup: Setup,
+    private readonly size: number,
+  ) {}
+
+  private take(): Member | Promise<Member> {
+    if (this.idle.length === 0 && this.members.length < this.size) {
+      const worker = new Worker(packageFile('dist/search/worker.js'), { workerData: this.setup, execArgv: [] });
+      const member = { worker, exited: once(worker, 'exit').catch(() => {}) };
+      this.members.push(member);
+      return member;
+    }
+    return this.idle.pop() ?? new Promise((resolve) => this.waiting.push(resolve));
+  }
+
+  async run(slice: Slice, contracts: Contracts): Promise<Delta> {
+    const member = await this.take();
+    member.worker.postMessage({
+      slice,
+      contracts: member.contracts === contracts ? undefined : contracts,
+    } satisfies Order);
+    member.contracts = contracts;
+    const [reply] = (await once(member.worker, 'message')) as [Reply];
+    if (!('delta' in reply)) throw new JobError(reply.message, reply.next);
+    const next = this.waiting.shift();
+    if (next) next(member);
+    else this.idle.push(member);
+    return reply.delta;
+  }
+
+  /** A worker that is still busy is stopped. */
+  async close(): Promise<void> {
+    for (const member of this.idle) member.worker.postMessage({} satisfies Order);
+    await Promise.all(
+      this.members.map((member) => (this.idle.includes(member) ? member.exited : member.worker.terminate())),
+    );
+  }
+}

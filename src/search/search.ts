@@ -1,0 +1,151 @@
+import type { Hints } from '../contracts/usage.js';
+import { acne, Energy, type EnergySettings } from '../program/energy.js';
+import { withCleanup } from '../program/lifetimes.js';
+import type { Model } from '../program/model.js';
+import { type Ending, settle } from '../program/observation.js';
+import { firstMisuse } from '../program/validate.js';
+import type { Harness } from '../runner/harness.js';
+import { type Runner, withRunner } from '../runner/runner.js';
+import { Corpus } from './corpus.js';
+import { Pool } from './pool.js';
+import { type Delta, findFrom, type Slice, type Troubles } from './slice.js';
+import { Student } from './study/student.js';
+
+export interface SearchPlan extends EnergySettings {
+  readonly harness: Harness;
+  readonly hints: Hints;
+  readonly seed: number;
+  readonly jobs: number;
+  readonly mix: number;
+  readonly budget: { readonly runs: number } | { readonly seconds: number };
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (state: Searched) => void;
+}
+
+export interface Searched {
+  readonly model: Model;
+  readonly corpus: Corpus;
+  readonly run: number;
+  readonly troubles: Troubles;
+}
+
+/** With a budget of runs, a slice sees all but this many before it, however many workers there are. */
+const REPEATABLE_LAG = 8;
+/** After these many slices, the corpus shows functions at work that the first experiments could not. */
+const STUDY_AFTER = [8, 32, 128];
+
+const sliceSize = (index: number): number => (index < 16 ? 500 : 2000);
+
+class Search implements Searched {
+  corpus = new Corpus();
+  run = 0;
+  readonly troubles: Troubles = {};
+  private readonly energy: Energy;
+  private readonly deadline: number | undefined;
+  private ordered = 0;
+
+  constructor(
+    public model: Model,
+    private readonly plan: SearchPlan,
+    private readonly runner: Runner,
+  ) {
+    this.energy = new Energy(model.callables.filter(({ operation }) => operation.kind === 'call').length, plan.ngram);
+    this.deadline = 'seconds' in plan.budget ? Date.now() + plan.budget.seconds * 1000 : undefined;
+  }
+
+  private isOver(): boolean {
+    return this.plan.signal?.aborted === true || Date.now() >= (this.deadline ?? Number.POSITIVE_INFINITY);
+  }
+
+  private slice(index: number): Slice | undefined {
+    const { budget, seed, mix, ngram } = this.plan;
+    const count = Math.min(
+      sliceSize(index),
+      ('runs' in budget ? budget.runs : Number.POSITIVE_INFINITY) - this.ordered,
+    );
+    if (count <= 0 || this.isOver()) return undefined;
+    this.ordered += count;
+    return {
+      seed,
+      index,
+      count,
+      mix,
+      ngram,
+      deadline: this.deadline,
+      chances: acne(this.energy.values, this.plan),
+      ...this.corpus.state(),
+    };
+  }
+
+  private merge({ run, finds, grams, troubles }: Delta): void {
+    this.run += run;
+    this.energy.record(grams);
+    // The contracts may have changed since the slice began.
+    for (const find of finds) if (!firstMisuse(this.model, find.sequence.steps)) this.corpus.add(find);
+    for (const [name, counts] of Object.entries(troubles)) {
+      const total = Object.hasOwn(this.troubles, name) ? { ...this.troubles[name] } : {};
+      for (const [ending, count] of Object.entries(counts) as [Ending, number][])
+        total[ending] = (total[ending] ?? 0) + count;
+      this.troubles[name] = total;
+    }
+    this.plan.onProgress?.(this);
+  }
+
+  /** Learns, checks the corpus again under what was learned, and adds the experiments that were fit. */
+  private async study(student: Student): Promise<void> {
+    const examples = this.corpus.entries.map(({ sequence }) => sequence.steps);
+    const { model, specimens } = await student.study(this.model, examples, () => this.isOver());
+    const kept = this.corpus.entries.filter(({ sequence }) => !firstMisuse(model, sequence.steps));
+    this.model = model;
+    if (kept.length < examples.length) {
+      this.corpus = new Corpus();
+      for (const entry of kept) this.corpus.add(entry);
+    }
+    const valid = specimens
+      .filter((steps) => !firstMisuse(model, steps))
+      .map((steps) => ({ sequence: withCleanup(model, steps) }));
+    for (const { sequence, trace } of await this.runner.traceEach(model, valid, { alone: true })) {
+      const settled = settle(sequence, trace);
+      if (trace.ending === 'clean' && settled.steps.length === sequence.steps.length)
+        this.corpus.add(findFrom(settled, trace));
+    }
+    this.plan.onProgress?.(this);
+  }
+
+  async perform(pool: Pool): Promise<void> {
+    const { budget, jobs, hints, seed } = this.plan;
+    const student = new Student(this.runner, hints, seed);
+    await this.study(student);
+    const lag = 'runs' in budget ? REPEATABLE_LAG : jobs + 1;
+    const pending: Promise<Delta>[] = [];
+    for (let merged = 0; ; ) {
+      while (pending.length < lag) {
+        const slice = this.slice(merged + pending.length);
+        if (!slice) break;
+        const delta = pool.run(slice, this.model.contracts);
+        // It is awaited in its turn, and must not count as unhandled before then.
+        delta.catch(() => {});
+        pending.push(delta);
+      }
+      const oldest = pending.shift();
+      if (!oldest) return;
+      this.merge(await oldest);
+      if (this.plan.signal?.aborted) return;
+      if (STUDY_AFTER.includes(++merged) && !this.isOver()) await this.study(student);
+    }
+  }
+}
+
+/** Learns valid use by experiment, and searches under it until the budget is spent. */
+export function search(model: Model, plan: SearchPlan): Promise<Searched> {
+  return withRunner(plan.harness, async (runner) => {
+    const pool = new Pool({ api: model.api, harness: plan.harness, hints: plan.hints }, plan.jobs);
+    const state = new Search(model, plan, runner);
+    try {
+      await state.perform(pool);
+    } finally {
+      await pool.close();
+    }
+    return state;
+  });
+}

@@ -1,0 +1,117 @@
+import { assignFamilies } from '../../contracts/destructors.js';
+import type { Hints } from '../../contracts/usage.js';
+import type { Callable, Model } from '../../program/model.js';
+import { TROUBLE } from '../../program/observation.js';
+import { Random } from '../../program/random.js';
+import type { Step } from '../../program/sequence.js';
+import { firstMisuse } from '../../program/validate.js';
+import type { Runner } from '../../runner/runner.js';
+import { Catalogue, objectRoles } from '../catalogue.js';
+import { Generator } from '../generator.js';
+import { studyLengths, studyPaths, studySizes, studyTermination } from './buffers.js';
+import { studyEffects } from './effects.js';
+import { Lab, type Specimen, stepsOf } from './lab.js';
+import { studyNulls, studyRanges } from './limits.js';
+import { studyObserving } from './observing.js';
+import { studyOwnership } from './ownership.js';
+
+export interface Learned {
+  readonly model: Model;
+  /** A few sequences for each function that was studied, in which its call returned. */
+  readonly specimens: readonly (readonly Step[])[];
+}
+
+const FRESH_SPECIMENS = 24;
+const FOUND_SPECIMENS = 24;
+/** A function whose calls all end badly is given up after this many. */
+const HOPELESS = 48;
+
+/** Corrects and completes the guessed contracts by experiment, one function at a time. */
+export class Student {
+  private readonly random: Random;
+  private readonly settled = new Set<string>();
+  private readonly probed = new Set<string>();
+  private readonly failures = new Map<string, number>();
+
+  constructor(
+    private readonly runner: Runner,
+    private readonly hints: Hints,
+    seed: number,
+  ) {
+    this.random = new Random(seed);
+  }
+
+  private specimens(model: Model, name: string, examples: readonly (readonly Step[])[]): Specimen[] {
+    const generator = new Generator(new Catalogue(model), this.random, { hints: this.hints });
+    const fresh = Array.from(
+      { length: FRESH_SPECIMENS },
+      (_, index) => generator.leadingTo(model.get(name), index % 3) ?? [],
+    );
+    const found = examples
+      .map((steps) => steps.slice(0, steps.findLastIndex(({ op }) => op === name) + 1))
+      .filter((steps) => steps.length > 0 && !firstMisuse(model, steps));
+    return [...fresh, ...found.slice(-FOUND_SPECIMENS)].flatMap((steps) => {
+      const call = steps.at(-1);
+      return call && !call.repeat ? [{ before: steps.slice(0, -1), call }] : [];
+    });
+  }
+
+  private async examine(lab: Lab, examples: readonly (readonly Step[])[]): Promise<void> {
+    // What is learned of the buffers changes which calls are valid, so the specimens are then made again.
+    for (let round = 0; round < 4; round++) {
+      await lab.admit(this.specimens(lab.model, lab.name, examples));
+      if (!(studyPaths(lab) || studyTermination(lab) || (await studyLengths(lab)) || (await studySizes(lab)))) break;
+    }
+    if (lab.returned.length === 0) return this.despair(lab);
+    await studyEffects(lab);
+    const isOwnershipKnown = await studyOwnership(lab);
+    await studyNulls(lab);
+    if (!this.probed.has(lab.name)) {
+      await studyRanges(lab);
+      await studyObserving(lab);
+    }
+    this.probed.add(lab.name);
+    // A call may hand one object to another only in states that the search has yet to reach.
+    const roles = objectRoles(lab.callable);
+    const mayTransfer =
+      roles.length > 1 && roles.every(({ effect }) => effect !== 'transfers' && effect !== 'initialises');
+    if (isOwnershipKnown && !mayTransfer) this.settled.add(lab.name);
+  }
+
+  /** Stops calling a function that never returns. One that crashes may only lack the right arguments, and stays. */
+  private despair(lab: Lab): void {
+    const [first] = lab.failed;
+    if (!first || lab.failed.some(({ trace }) => trace.ending === 'crash') || this.probed.has(lab.name)) return;
+    const failures = (this.failures.get(lab.name) ?? 0) + lab.failed.length;
+    this.failures.set(lab.name, failures);
+    const { ending } = first.trace;
+    if (failures >= HOPELESS || lab.callable.params.length === 0)
+      lab.conclude('call', 'usable', 'never returns cleanly', `${failures} runs`, {
+        unusable: `every call ${TROUBLE[ending]}`,
+      });
+  }
+
+  /** `examples` are the corpus. Each pass goes from the functions that make objects to those that use them. */
+  async study(before: Model, examples: readonly (readonly Step[])[], isOver: () => boolean): Promise<Learned> {
+    let model = before;
+    const specimens: Step[][] = [];
+    for (let pass = examples.length === 0 ? 2 : 1; pass > 0; pass--) {
+      const catalogue = new Catalogue(model);
+      const rank = (callable: Callable): number =>
+        catalogue.depthOf(callable) * 2 +
+        (callable.contract.yields.length > 0 && objectRoles(callable).length === 0 ? 0 : 1);
+      for (const { name } of catalogue.functions
+        .filter((each) => !this.settled.has(each.name))
+        .sort((a, b) => rank(a) - rank(b))) {
+        if (isOver()) break;
+        const lab = new Lab(this.runner, model, name);
+        await this.examine(lab, examples);
+        model = lab.model;
+        const richest = lab.returned.toSorted((a, b) => b.trace.features.length - a.trace.features.length);
+        specimens.push(...[...lab.returned.slice(0, 2), ...richest.slice(0, 1)].map(stepsOf));
+      }
+      model = model.with(assignFamilies(model));
+    }
+    return { model, specimens };
+  }
+}

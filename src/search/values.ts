@@ -1,0 +1,139 @@
+import { type CType, isText, pointee, rangeOf } from '../program/api.js';
+import type { BytesRole, Role } from '../program/contract.js';
+import { asLength } from '../program/edit.js';
+import { numbersIn } from '../program/expression.js';
+import type { Callable, Model } from '../program/model.js';
+import type { Random } from '../program/random.js';
+import { type Arg, isBytes, lengthOf, NULL, number, type Ref, refAt, refTo, type Step } from '../program/sequence.js';
+import type { ByteMaker } from './bytes.js';
+import { freshNumber, nearbyNumber, PLAIN_NUMBER } from './numbers.js';
+
+const STRING: BytesRole = { kind: 'bytes', style: 'text', samples: [] };
+const ROOM = [1, 4, 8, 16, 64, 64, 256, 256, 256, 1024, 1024] as const;
+const NULL_CHANCE = 0.03;
+
+/** Makes every argument that is not an object, for a step that will follow `steps`. */
+export class ValueMaker {
+  constructor(
+    private readonly model: Model,
+    private readonly random: Random,
+    private readonly bytes: ByteMaker,
+    private readonly steps: readonly Step[],
+  ) {}
+
+  private earlierTexts(): string[] {
+    const texts: string[] = [];
+    for (const { args } of this.steps) for (const arg of args) if (arg.kind === 'text') texts.push(arg.text);
+    return texts;
+  }
+
+  /** Strings that calls returned and, for data, buffers that they wrote. */
+  private earlierOutputs({ style }: BytesRole, type: CType): Ref[] {
+    const isReadOnly = pointee(type)?.isConst;
+    return this.steps.flatMap(({ id, op, args }) => {
+      const { operation, contract } = this.model.get(op);
+      const written =
+        style === 'data' ? args.flatMap((arg, index) => (arg.kind === 'space' ? [refAt(id, index)] : [])) : [];
+      return isReadOnly && isText(operation.result) && !contract.unterminated && style === 'text'
+        ? [{ step: id }]
+        : written;
+    });
+  }
+
+  private earlierNumbers(type: CType): Ref[] {
+    const isSame = ({ op }: Step): boolean => {
+      const { operation, contract } = this.model.get(op);
+      return (
+        operation.result.spelling === type.spelling &&
+        contract.resultNames.length === 0 &&
+        contract.succeeds === undefined
+      );
+    };
+    return this.steps.filter(isSame).map(({ id }) => ({ step: id }));
+  }
+
+  /** A fresh value, or one near `old`. Lengths are made by `length`. */
+  make(callable: Callable, index: number, old?: Arg): Arg {
+    const { random } = this;
+    const role: Role | undefined = callable.contract.roles[index];
+    const type = callable.params[index]?.type;
+    if (!role || !type || (callable.contract.nullable.includes(index) && random.chance(old ? 0.1 : NULL_CHANCE)))
+      return NULL;
+    const element = pointee(type) ?? type;
+    switch (role.kind) {
+      case 'number': {
+        const ref =
+          (role.style === 'any' || role.style === 'index') && role.constants.length === 0 && random.chance(0.08)
+            ? random.pick(this.earlierNumbers(type))
+            : undefined;
+        if (ref) return refTo(ref);
+        const bounds = callable.contract.requires.flatMap(numbersIn).filter((value) => Math.abs(value) < 2 ** 16);
+        return nearbyNumber(
+          random,
+          bounds.length > 0 ? { ...role, samples: [...role.samples, ...bounds] } : role,
+          type,
+          this.model.valueOf(old),
+        );
+      }
+      case 'bytes': {
+        const ref =
+          role.least === undefined && random.chance(old ? 0.1 : 0.3)
+            ? random.pick(this.earlierOutputs(role, type))
+            : undefined;
+        if (ref) return refTo(ref);
+        return old && isBytes(old)
+          ? this.bytes.mutate(role, old, this.earlierTexts())
+          : this.bytes.fresh(role, this.earlierTexts());
+      }
+      case 'output':
+        return {
+          kind: 'space',
+          size:
+            role.size ??
+            (random.chance(0.15) ? this.bytes.size() : random.chance(0.1) ? random.between(1, 40) : random.pick(ROOM)),
+        };
+      case 'array': {
+        const item = (): Arg =>
+          element.kind === 'pointer' ? this.shortText() : freshNumber(random, PLAIN_NUMBER, element);
+        const count = role.size ?? random.between(1, 4);
+        // The rest of a long array is zero, which a test need not write out.
+        return { kind: 'array', items: Array.from({ length: count }, (_, at) => (at < 16 ? item() : number(0))) };
+      }
+      case 'cell':
+        return { kind: 'cell', initial: element.kind === 'pointer' ? NULL : number(0) };
+      case 'callback':
+        return {
+          kind: 'callback',
+          script: (random.chance(0.6) ? role.scripts[0] : random.pick(role.scripts)) ?? 'zero',
+        };
+      case 'unit':
+        return number(random.pick([1, 1, 1, 2, 4, 0]));
+      default:
+        return NULL;
+    }
+  }
+
+  private shortText(): Arg {
+    const made = this.bytes.fresh(STRING, this.earlierTexts());
+    return { kind: 'text', text: made.kind === 'text' ? made.text.slice(0, 16) : '' };
+  }
+
+  /** The length for the buffer among `args`: mostly all of it, or all that the call which filled it reported. */
+  length(callable: Callable, index: number, args: readonly (Arg | undefined)[], filled: (ref: Ref) => Arg): Arg {
+    const role = callable.contract.roles[index];
+    const type = callable.params[index]?.type;
+    if (role?.kind !== 'length' || !type) return NULL;
+    const buffer = args[role.of];
+    const counter = pointee(type) ?? type;
+    const unit = role.unit === undefined ? 1 : this.model.valueOf(args[role.unit]) || 1;
+    const whole = Math.min(
+      Math.floor((lengthOf(buffer) ?? 0) / unit),
+      counter.kind === 'int' ? rangeOf(counter)[1] : 0,
+    );
+    const value =
+      buffer?.kind === 'ref'
+        ? filled(buffer.ref)
+        : number(this.random.chance(0.94) ? whole : this.random.pick([0, this.random.below(whole + 1)]));
+    return asLength(type.kind === 'pointer', value);
+  }
+}

@@ -1,0 +1,44 @@
+// One worker thread: a generator with a harness of its own.
+import { parentPort, workerData } from 'node:worker_threads';
+import type { Hints } from '../contracts/usage.js';
+import type { Api } from '../program/api.js';
+import type { Contracts } from '../program/contract.js';
+import { Model } from '../program/model.js';
+import type { Harness } from '../runner/harness.js';
+import { Runner } from '../runner/runner.js';
+import { HoldfastError } from '../system/errors.js';
+import { type Delta, runSlice, type Slice } from './slice.js';
+
+export interface Setup {
+  readonly api: Api;
+  readonly harness: Harness;
+  readonly hints: Hints;
+}
+
+/** Contracts come only when they have changed. With no slice, the worker ends. */
+export interface Order {
+  readonly slice?: Slice;
+  readonly contracts?: Contracts;
+}
+
+export type Reply = { readonly delta: Delta } | { readonly message: string; readonly next: string };
+
+const { api, harness, hints } = workerData as Setup;
+const runner = new Runner(harness);
+let model = new Model(api, {});
+
+async function obey({ slice, contracts }: Order): Promise<void> {
+  if (contracts) model = model.with(contracts);
+  if (!slice) {
+    await runner.close();
+    return parentPort?.close();
+  }
+  try {
+    parentPort?.postMessage({ delta: await runSlice(runner, model, hints, slice) } satisfies Reply);
+  } catch (error) {
+    if (!(error instanceof HoldfastError)) throw error;
+    parentPort?.postMessage({ message: error.message, next: error.next } satisfies Reply);
+  }
+}
+
+parentPort?.on('message', (order: Order) => void obey(order));
