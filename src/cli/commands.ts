@@ -1,0 +1,96 @@
+// Each command loads its job only when it runs, so that --help answers at once.
+import { createInterface } from 'node:readline/promises';
+import type { Flags } from '../project/settings.js';
+import type { Interruption } from './interruption.js';
+import { withProgress } from './progress.js';
+
+interface Common extends Flags {
+  readonly json?: boolean;
+}
+
+const EXIT = { done: 0, failed: 1, impossible: 3 };
+const reports = (): Promise<typeof import('./reports.js')> => import('./reports.js');
+
+function print({ json }: Common, result: unknown, text: string): number {
+  process.stdout.write(`${json ? JSON.stringify(result, null, 2) : text}\n`);
+  return EXIT.done;
+}
+
+export async function runCommand(
+  folder: string,
+  flags: Common & { readonly out?: string },
+  interruption: Interruption,
+): Promise<number> {
+  const [{ run }, { DEFAULT_OUT }] = await Promise.all([import('../jobs/run.js'), import('../jobs/output.js')]);
+  const out = flags.out ?? DEFAULT_OUT;
+  const summary = await withProgress((progress) =>
+    run({ folder, flags, out, progress, onSearch: () => interruption.defer() }),
+  );
+  return print(flags, summary, (await reports()).runReport(summary, folder, out, out === DEFAULT_OUT));
+}
+
+export async function checkCommand(
+  folder: string,
+  flags: Common & { readonly suite?: string; readonly out?: string },
+): Promise<number> {
+  const { check } = await import('../jobs/check.js');
+  const result = await withProgress((progress) =>
+    check({ folder, flags, suite: flags.suite, out: flags.out, progress }),
+  );
+  print(flags, result, (await reports()).checkReport(result));
+  return result.failed > 0 ? EXIT.failed : EXIT.done;
+}
+
+export async function apiCommand(folder: string, flags: Common): Promise<number> {
+  const [{ apiOf }, { describeApi }] = await Promise.all([import('../jobs/inspect.js'), import('../api/describe.js')]);
+  const api = await withProgress((progress) => apiOf({ folder, flags, progress }));
+  return print(flags, { format: 1, ...api, identifiers: undefined }, describeApi(api));
+}
+
+export async function contractsCommand(folder: string, flags: Common): Promise<number> {
+  const [{ contractsOf }, { describeContracts }] = await Promise.all([
+    import('../jobs/inspect.js'),
+    import('../contracts/describe.js'),
+  ]);
+  const contracts = await withProgress((progress) => contractsOf({ folder, flags, progress }));
+  return print(flags, { format: 1, contracts }, describeContracts(contracts));
+}
+
+export async function initCommand(folder: string, flags: Common): Promise<number> {
+  const { init } = await import('../jobs/init.js');
+  const path = await withProgress((progress) => init({ folder, flags, progress }));
+  return print(flags, { format: 1, path }, `Wrote ${path}. Correct any guess in it, then run \`holdfast run\`.`);
+}
+
+export async function speedCommand(folder: string, flags: Common): Promise<number> {
+  const { benchSpeed } = await import('../bench/speed.js');
+  const result = await withProgress((progress) => benchSpeed({ folder, flags, progress }));
+  return print(flags, result, (await reports()).speedReport(result));
+}
+
+async function ask(question: string): Promise<boolean> {
+  if (!process.stdin.isTTY) return false;
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  try {
+    return /^y(es)?$/i.test((await terminal.question(`${question} [y/N] `).catch(() => '')).trim());
+  } finally {
+    terminal.close();
+  }
+}
+
+export async function doctorCommand(
+  flags: Common & { readonly install?: boolean; readonly yes?: boolean },
+): Promise<number> {
+  const [{ doctor }, { installMissing }] = await Promise.all([
+    import('../jobs/doctor.js'),
+    import('../system/install.js'),
+  ]);
+  if (flags.install)
+    await installMissing({
+      say: (line) => void process.stderr.write(`${line}\n`),
+      agree: async (question) => flags.yes === true || ask(question),
+    });
+  const checks = await doctor();
+  print(flags, { format: 1, checks }, (await reports()).doctorReport(checks));
+  return checks.some(({ state }) => state === 'failure') ? EXIT.impossible : EXIT.done;
+}

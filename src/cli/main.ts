@@ -1,0 +1,95 @@
+#!/usr/bin/env node
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from '@commander-js/extra-typings';
+import { HoldfastError } from '../system/errors.js';
+import { packageFile } from '../system/files.js';
+import {
+  apiCommand,
+  checkCommand,
+  contractsCommand,
+  doctorCommand,
+  initCommand,
+  runCommand,
+  speedCommand,
+} from './commands.js';
+import { Interruption } from './interruption.js';
+
+const interruption = new Interruption();
+const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as { version: string };
+const program = new Command('holdfast')
+  .description('Writes a small, readable test suite for a C library, and tells you when a change alters its behaviour.')
+  .version(version)
+  .showHelpAfterError('Run `holdfast --help` for the commands and their options.')
+  .exitOverride();
+
+const finish = (exitCode: number): void => {
+  process.exitCode = interruption.exitCode ?? exitCode;
+};
+
+const onLibrary = (parent: Command, name: string, description: string) =>
+  parent
+    .command(name)
+    .description(description)
+    .argument('[dir]', "the library's source folder", '.')
+    .option('--jobs <n>', 'parallel workers (default: one per core)')
+    .option('--json', 'print the result as one JSON document');
+
+const searching = (parent: Command, name: string, description: string) =>
+  onLibrary(parent, name, description)
+    .option('--time <time>', 'the search budget, such as 90s, 5m or 2h (default: 60s)')
+    .option('--runs <n>', 'stop after this many sequences instead, which makes the result repeatable')
+    .option('--seed <n>', 'the random seed (default: 1)');
+
+searching(program, 'run', 'write a test suite')
+  .option('--out <dir>', 'the output folder (default: ./holdfast-out)')
+  .option('--max-tests <n>', 'keep only this many of the most valuable tests (default: 300)')
+  .option('--framework <name>', 'the kind of suite: plain')
+  .action(async (folder, flags) => finish(await runCommand(folder, flags, interruption)));
+
+onLibrary(program, 'check', 'build the library as it is now, and run a written suite against it')
+  .option('--suite <path>', "the suite's folder (default: suite/ in the output folder)")
+  .option('--out <dir>', 'the output folder (default: ./holdfast-out)')
+  .action(async (folder, flags) => finish(await checkCommand(folder, flags)));
+
+onLibrary(program, 'init', 'write a holdfast.toml from the guesses').action(async (folder, flags) =>
+  finish(await initCommand(folder, flags)),
+);
+onLibrary(program, 'api', 'print the API that was found').action(async (folder, flags) =>
+  finish(await apiCommand(folder, flags)),
+);
+searching(program, 'contracts', 'print what was learned about valid use, with the evidence').action(
+  async (folder, flags) => finish(await contractsCommand(folder, flags)),
+);
+
+program
+  .command('doctor')
+  .description('check the toolchain and the sandbox')
+  .option('--install', 'install what is missing, with apt')
+  .option('--yes', 'use sudo without asking')
+  .option('--json', 'print the result as one JSON document')
+  .action(async (flags) => finish(await doctorCommand(flags)));
+
+const bench = program.command('bench').description('measure Holdfast itself');
+searching(bench, 'speed', 'compare the search with compiling and running each sequence').action(async (folder, flags) =>
+  finish(await speedCommand(folder, flags)),
+);
+
+// A reader such as `head` may leave early.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) finish(error.exitCode === 0 ? 0 : 2);
+  else if (error instanceof HoldfastError) {
+    process.stderr.write(`holdfast: ${error.message}\n${error.next}\n`);
+    finish(error.exitCode);
+  } else {
+    const isSystemError = error instanceof Error && 'syscall' in error;
+    const detail = isSystemError
+      ? error.message
+      : `a fault in Holdfast itself. Please report it with this trace.\n${error instanceof Error ? error.stack : String(error)}`;
+    process.stderr.write(`holdfast: ${detail}\n`);
+    finish(3);
+  }
+}

@@ -1,0 +1,95 @@
+// What each command prints for a person to read.
+import { isAbsolute, join, relative } from 'node:path';
+import { quote } from 'shell-quote';
+import type { Rate, SpeedResult } from '../bench/speed.js';
+import type { CheckResult } from '../jobs/check.js';
+import type { Diagnosis } from '../jobs/doctor.js';
+import type { Summary, Unreached } from '../jobs/summary.js';
+import { plural } from '../program/words.js';
+import type { Fraction } from '../runner/coverage.js';
+import type { Failure } from '../runner/test-output.js';
+
+const MOST_REASONS = 6;
+const MOST_NAMES = 4;
+
+const percent = ({ covered, total }: Fraction): string =>
+  `${total === 0 ? 100 : ((100 * covered) / total).toFixed(1)}%`;
+
+function shown(path: string): string {
+  const near = relative(process.cwd(), path);
+  return isAbsolute(path) && near.startsWith('..') ? path : near || '.';
+}
+
+function unreachedLines(unreached: readonly Unreached[]): string[] {
+  const reasons = [...new Set(unreached.map(({ reason }) => reason))];
+  const lines = reasons.slice(0, MOST_REASONS).map((reason) => {
+    const names = unreached.filter((each) => each.reason === reason).map(({ name }) => name);
+    return `  ${names.slice(0, MOST_NAMES).join(', ')}${names.length > MOST_NAMES ? ` and ${names.length - MOST_NAMES} more` : ''}: ${reason}`;
+  });
+  return unreached.length === 0
+    ? []
+    : ['', 'Never reached:', ...lines, ...(reasons.length > MOST_REASONS ? ['  summary.json lists the rest.'] : [])];
+}
+
+export function runReport(summary: Summary, folder: string, out: string, isDefaultOut: boolean): string {
+  const { tests, assertions, api, coverage, unreached, interrupted } = summary;
+  const suite = shown(join(out, summary.suite));
+  const checkCommand = quote([
+    'holdfast',
+    'check',
+    folder,
+    ...(isDefaultOut && summary.suite === 'suite' ? [] : ['--suite', suite]),
+  ]);
+  return [
+    '',
+    `${interrupted ? 'Interrupted early. ' : ''}Wrote ${plural(tests, 'test')} with ${plural(assertions, 'assertion')} to ${suite}`,
+    `They call ${api.called} of ${plural(api.functions, 'function')}, and cover ${percent(coverage.lines)} of lines and ${percent(coverage.branches)} of branches.`,
+    ...unreachedLines(unreached),
+    '',
+    `Next: read the tests, which pin what the library does today, and commit ${suite}.`,
+    `After a change, run \`${checkCommand}\`.`,
+  ].join('\n');
+}
+
+function failureLines(suite: string, failure: Failure): string[] {
+  const file = shown(join(suite, failure.file));
+  if (failure.kind === 'fault')
+    return [`FAIL ${file}${failure.test === failure.file ? '' : `: ${failure.test}`}`, `  ${failure.reason}`, ''];
+  const { line, test, expression, expected, actual, ground } = failure;
+  return [
+    `FAIL ${file}:${line}: ${test}`,
+    `  ${expression}`,
+    `  expected: ${expected}`,
+    `  actual:   ${actual}`,
+    `  ground:   ${ground}`,
+    '',
+  ];
+}
+
+export function checkReport({ suite, passed, failed, failures }: CheckResult): string {
+  const advice =
+    failed > 0 ? ['If the change is intended, correct those lines, or write a new suite with `holdfast run`.'] : [];
+  return [
+    ...failures.flatMap((failure) => failureLines(suite, failure)),
+    `${passed} passed, ${failed} failed`,
+    ...advice,
+  ].join('\n');
+}
+
+export function doctorReport(diagnoses: readonly Diagnosis[]): string {
+  return diagnoses
+    .map(
+      ({ state, name, detail, remedy }) => `${state.padEnd(8)}${name}: ${detail}${remedy ? `\n        ${remedy}` : ''}`,
+    )
+    .join('\n');
+}
+
+export function speedReport({ interpreted, compiled, ratio }: SpeedResult): string {
+  const row = (name: string, { perCpuSecond, sequences, cpuSeconds }: Rate): string =>
+    `${name.padEnd(24)}${perCpuSecond.toFixed(1).padStart(9)} sequences per CPU-second (${sequences} in ${cpuSeconds.toFixed(1)} s)`;
+  return [
+    row('Holdfast', interpreted),
+    row('Compile, link and run', compiled),
+    `Ratio: ${ratio.toFixed(0)} times`,
+  ].join('\n');
+}

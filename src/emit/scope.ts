@@ -1,0 +1,76 @@
+import { declare } from '../program/api.js';
+import { snake } from '../program/words.js';
+
+/** C's keywords, and those of C++, which some projects' warnings also reserve. */
+const KEYWORDS = new Set(
+  `auto break case char const continue default do double else enum extern float for goto if inline int long register restrict return short
+  signed sizeof static struct switch typedef union unsigned void volatile while bool true false asm typeof and or not xor class new delete
+  this template namespace operator private protected public friend virtual try catch throw using export explicit mutable typename main tests
+  errno unix linux`.split(/\s+/),
+);
+
+/** Hands out names that hide nothing of the headers, and no earlier name. */
+export class Names {
+  private readonly taken = new Set<string>();
+
+  constructor(private readonly reserved: ReadonlySet<string>) {}
+
+  isFree(name: string): boolean {
+    return !this.taken.has(name) && !this.reserved.has(name) && !KEYWORDS.has(name) && !name.startsWith('test_');
+  }
+
+  take(wish: string): string {
+    const base = snake(wish).replace(/^(\d|test_|$)/, 'the_$1');
+    let name = base;
+    for (let count = 2; !this.isFree(name); count++)
+      name =
+        count === 2 && !this.taken.has(base) && this.isFree(`the_${base}`)
+          ? `the_${base}`
+          : `${base}${/\d$/.test(base) ? '_' : ''}${count}`;
+    this.taken.add(name);
+    return name;
+  }
+}
+
+export interface Line {
+  readonly text: string;
+  /** The index of the invariant that it asserts. */
+  readonly invariant?: number;
+}
+
+/** A function body. In C89 the declarations gather at its top. */
+export class Body {
+  private readonly declarations: Line[] = [];
+  private readonly statements: Line[] = [];
+
+  constructor(private readonly declarationsFirst: boolean) {}
+
+  add(text: string, invariant?: number): void {
+    this.statements.push(...text.split('\n').map((line) => ({ text: line, invariant })));
+  }
+
+  /** `initial` must be constant, since the declaration may move. */
+  declare(declaration: string, initial?: string): void {
+    const text = `${declaration}${initial === undefined ? '' : ` =${initial.startsWith('\n') ? '' : ' '}${initial}`};`;
+    (this.declarationsFirst ? this.declarations : this.statements).push(
+      ...text.split('\n').map((line) => ({ text: line })),
+    );
+  }
+
+  assign(type: { readonly spelling: string }, name: string, value: string): void {
+    if (!this.declarationsFirst || this.statements.length === 0) return this.declare(declare(type, name), value);
+    this.declare(declare(type, name));
+    this.add(`${name} = ${value};`);
+  }
+
+  /** A blank line between chunks. */
+  space(): void {
+    if (this.statements.at(-1)?.text) this.statements.push({ text: '' });
+  }
+
+  lines(): Line[] {
+    const gap = this.declarations.length > 1 && this.statements.length > 0 ? [{ text: '' }] : [];
+    const all = [...this.declarations, ...gap, ...this.statements];
+    return all.at(-1)?.text === '' ? all.slice(0, -1) : all;
+  }
+}

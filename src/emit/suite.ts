@@ -1,0 +1,151 @@
+import { readFileSync } from 'node:fs';
+import { parse } from 'node:path';
+import type { Param } from '../program/api.js';
+import { commentText } from '../program/c-text.js';
+import { callbackKey, defineCallback, functionOf } from '../program/callback.js';
+import type { Model } from '../program/model.js';
+import { allSteps, type Script } from '../program/sequence.js';
+import type { SequenceTest, TestCase } from '../program/test-case.js';
+import type { Library } from '../project/library.js';
+import { libraryDefines, libraryIncludes } from '../runner/thunks.js';
+import { packageFile } from '../system/files.js';
+import { cmakeLists } from './cmake.js';
+import { Names } from './scope.js';
+import { printBody } from './test-body.js';
+import { TestNamer } from './test-name.js';
+
+export const SUITE_FORMAT = 1;
+/** Opens every generated program. */
+export const SUITE_MARK = /Written by Holdfast \(suite format (\d+)\)/;
+const SUPPORT = ['holdfast_check.h', 'holdfast_data.h'];
+const SCRIPT_NAMES: Readonly<Record<Script, string>> = {
+  zero: 'stub',
+  one: 'stub_returning_one',
+  compare: 'by_text',
+  allocate: 'by_libc',
+  reallocate: 'by_libc',
+  release: 'by_libc',
+};
+
+export interface PrintedTest {
+  readonly test: TestCase;
+  readonly name: string;
+  readonly file: string;
+  readonly firstLine: number;
+  readonly lastLine: number;
+  /** The invariant that each asserting line belongs to. */
+  readonly invariantAt: ReadonlyMap<number, number>;
+}
+
+export interface Suite {
+  readonly files: Readonly<Record<string, string>>;
+  readonly programs: readonly string[];
+  readonly tests: readonly PrintedTest[];
+}
+
+export type SuiteTarget = Pick<Library, 'name' | 'declarationsFirst'>;
+
+/** One whole program of plain C. */
+export function printProgram(
+  model: Model,
+  library: SuiteTarget,
+  file: string,
+  tests: readonly SequenceTest[],
+): { text: string; tests: PrintedTest[] } {
+  const reserved = new Set(model.api.identifiers);
+  const names = new Names(reserved);
+  const namer = new TestNamer(model, names);
+  const callbacks = new Map<string, { name: string; lines: string[] }>();
+  const callback = ({ name, type }: Param, script: Script): string => {
+    const [key, signature] = [callbackKey(type, script), functionOf(type)];
+    if (signature && !callbacks.has(key)) {
+      const own = names.take(`${type.typedefs[0] ?? name}_${SCRIPT_NAMES[script]}`);
+      callbacks.set(key, { name: own, lines: defineCallback(own, signature, script) });
+    }
+    return callbacks.get(key)?.name ?? 'NULL';
+  };
+  const bodies = tests.map((test) => ({
+    test,
+    name: namer.name(test),
+    body: printBody({ model, reserved, callback, declarationsFirst: library.declarationsFirst }, test),
+  }));
+
+  const lines = [
+    `/* Tests of ${commentText(library.name)}, the most valuable first. Written by Holdfast (suite format ${SUITE_FORMAT}), and yours to change. */`,
+    ...libraryDefines(model.api),
+    '#include "holdfast_check.h"',
+    '',
+    ...libraryIncludes(model.api),
+    '',
+    ...[...callbacks.values()].flatMap((each) => [...each.lines, '']),
+  ];
+  const printed = bodies.map(({ test, name, body }): PrintedTest => {
+    const firstLine = lines.push(`static void ${name}(void) {`);
+    const invariantAt = new Map(
+      body.flatMap(({ invariant }, index) => (invariant === undefined ? [] : [[firstLine + 1 + index, invariant]])),
+    );
+    const lastLine = lines.push(...body.map(({ text }) => text && `    ${text}`), '}', '') - 1;
+    return { test, name, file, firstLine, lastLine, invariantAt };
+  });
+  lines.push('static const struct test_case tests[] = {', ...printed.map(({ name }) => `    TEST(${name}),`), '};', '');
+  lines.push('int main(int argc, char **argv) {', '    return RUN_TESTS(tests, argc, argv);', '}', '');
+  return { text: lines.join('\n'), tests: printed };
+}
+
+export function supportFiles(): Record<string, string> {
+  return Object.fromEntries(SUPPORT.map((name) => [name, readFileSync(packageFile(`runtime/suite/${name}`), 'utf8')]));
+}
+
+/** A test goes with the source file that defines the function that it is about. */
+function fileOf(model: Model, library: Library, test: TestCase): string {
+  const step = test.kind === 'sequence' ? allSteps(test.sequence).find(({ id }) => id === test.focus) : undefined;
+  const operation = step && model.get(step.op).operation;
+  const topic =
+    test.kind === 'source'
+      ? `${test.name}_${test.id.slice(0, 6)}`
+      : operation?.kind === 'call'
+        ? parse(operation.source.definedIn ?? operation.source.file).name
+        : library.name;
+  return `test_${topic.toLowerCase().replace(/\W/g, '_')}.c`;
+}
+
+export function printSuite(model: Model, library: Library, tests: readonly TestCase[]): Suite {
+  const programs = [...new Set(tests.map((test) => fileOf(model, library, test)))];
+  const printed = programs.map((file) => {
+    const own = tests.filter((test) => fileOf(model, library, test) === file);
+    const [test] = own;
+    if (test?.kind !== 'source')
+      return {
+        file,
+        ...printProgram(
+          model,
+          library,
+          file,
+          own.filter((each) => each.kind === 'sequence'),
+        ),
+      };
+    return {
+      file,
+      text: test.text,
+      tests: [
+        {
+          test,
+          name: test.name,
+          file,
+          firstLine: 1,
+          lastLine: test.text.split('\n').length,
+          invariantAt: new Map<number, number>(),
+        },
+      ],
+    };
+  });
+  return {
+    programs,
+    tests: printed.flatMap((program) => program.tests),
+    files: {
+      ...Object.fromEntries(printed.map(({ file, text }) => [file, text])),
+      ...supportFiles(),
+      'CMakeLists.txt': cmakeLists(library, programs),
+    },
+  };
+}

@@ -1,0 +1,195 @@
+import { type CType, declare, isText, pointee } from '../program/api.js';
+import { CALLBACK_COUNTER } from '../program/callback.js';
+import { setUpLength } from '../program/lifetimes.js';
+import type { Model } from '../program/model.js';
+import { spellOperation } from '../program/operation.js';
+import { allSteps, keyOf, RESULT, type Ref, refAt, refIn, type Step } from '../program/sequence.js';
+import type { Expected, SequenceTest } from '../program/test-case.js';
+import { words } from '../program/words.js';
+import { ArgumentPrinter, numberLiteral, type Surroundings, type Variable } from './arguments.js';
+import { assertion, nameOfValue } from './assertions.js';
+import { Body, type Line, Names } from './scope.js';
+
+export interface FileContext {
+  readonly model: Model;
+  readonly declarationsFirst: boolean;
+  readonly reserved: ReadonlySet<string>;
+  readonly callback: Surroundings['callback'];
+}
+
+const COUNT: CType = {
+  kind: 'int',
+  spelling: 'long',
+  base: 'long',
+  bytes: 8,
+  signed: true,
+  typedefs: [],
+  isConst: false,
+};
+const isAt = (ref: Ref | undefined, other: Ref): boolean => ref !== undefined && keyOf(ref) === keyOf(other);
+
+class BodyPrinter implements Surroundings {
+  readonly model: Model;
+  readonly body: Body;
+  readonly names: Names;
+  readonly variables = new Map<number, Variable>();
+  readonly callback: Surroundings['callback'];
+
+  constructor(
+    context: FileContext,
+    private readonly test: SequenceTest,
+  ) {
+    this.model = context.model;
+    this.callback = context.callback;
+    this.body = new Body(context.declarationsFirst);
+    this.names = new Names(context.reserved);
+  }
+
+  private users(ref: Ref, steps: readonly Step[] = allSteps(this.test.sequence)): { step: Step; index: number }[] {
+    return steps.flatMap((step) => step.args.flatMap((arg, index) => (isAt(refIn(arg), ref) ? [{ step, index }] : [])));
+  }
+
+  isNeeded(ref: Ref): boolean {
+    return (
+      this.users(ref).length > 0 ||
+      this.test.invariants.some(({ expected }) => expected.kind === 'copy' && isAt(expected.of, ref))
+    );
+  }
+
+  /** A value is named for the parameter that it is passed to. */
+  nameFor(ref: Ref, fallback: string): string {
+    const uses = this.users(ref).filter(({ step }) => this.model.get(step.op).operation.kind === 'call');
+    const wishes = uses.map(({ step, index }) => this.model.get(step.op).params[index]?.name ?? '');
+    return (
+      (ref.arg !== undefined && fallback.length > 2
+        ? fallback
+        : wishes.find((wish) => wish.length > 2 && !/^(arg\d+|ptr)$/.test(wish))) ?? fallback
+    );
+  }
+
+  private expectedOf(ref: Ref): [Expected, number] | [] {
+    const index = this.test.invariants.findIndex((invariant) => isAt(invariant.ref, ref));
+    const expected = this.test.invariants[index]?.expected;
+    return expected ? [expected, index] : [];
+  }
+
+  /** Asserts what is expected of a value, and that a pointer which later steps use is there. */
+  private check(step: Step, position: number, actual: string, type: CType): void {
+    const ref = refAt(step.id, position);
+    const { contract } = this.model.get(step.op);
+    const [expected, index] = this.expectedOf(ref);
+    const isUsed =
+      type.kind === 'pointer' &&
+      this.users(ref, expected?.kind === 'text' ? this.test.sequence.steps : undefined).length > 0;
+    if (isUsed && expected?.kind !== 'pointer') this.body.add(`REQUIRE(${actual} != NULL);`);
+    if (!expected) return;
+    const isSuccess =
+      position === RESULT &&
+      expected.kind === 'int' &&
+      contract.succeeds !== undefined &&
+      BigInt(contract.succeeds) === expected.value;
+    const members =
+      type.kind === 'int' ? this.model.api.constants.find(({ name }) => name === type.group)?.members : undefined;
+    const subject = {
+      actual,
+      type,
+      names: position === RESULT ? contract.resultNames : (members ?? []),
+      isRequired: isUsed || isSuccess,
+    };
+    const comparable = (other: Ref): Variable | undefined => {
+      const variable = this.variables.get(keyOf(other));
+      return expected.kind === 'copy' || (variable && pointee(variable.type)?.spelling === pointee(type)?.spelling)
+        ? variable
+        : undefined;
+    };
+    this.body.add(assertion(subject, expected, comparable), index);
+  }
+
+  private defineResult(step: Step): string {
+    const { operation } = this.model.get(step.op);
+    const { result } = operation;
+    const noun = words((pointee(result) ?? result).spelling).findLast((word) => word.length > 1) ?? 'value';
+    const wish =
+      operation.kind === 'read'
+        ? operation.field.name
+        : isText(result)
+          ? 'text'
+          : result.kind === 'int' || result.kind === 'float'
+            ? 'result'
+            : this.nameFor({ step: step.id }, noun);
+    const name = this.names.take(wish);
+    this.variables.set(keyOf({ step: step.id }), { name, type: result });
+    return name;
+  }
+
+  private repeated(step: Step, call: string, limit: number, again: number): string {
+    const { operation, contract } = this.model.get(step.op);
+    const [name, round] = [this.defineResult(step), this.names.take('round')];
+    this.body.declare(declare(operation.result, name));
+    this.body.declare(`int ${round}`);
+    const value = nameOfValue(BigInt(again), contract.resultNames) ?? numberLiteral(again, operation.result);
+    this.body.add(
+      `for (${round} = 0; ${round} < ${limit}; ${round}++) {\n    ${name} = ${call};\n    if (${name} != ${value}) break;\n}`,
+    );
+    return name;
+  }
+
+  private step(step: Step): void {
+    const { operation } = this.model.get(step.op);
+    if (operation.kind === 'construct') {
+      const name = this.defineResult(step);
+      this.body.declare(declare(operation.result, name));
+      return this.body.add(`memset(&${name}, 0, sizeof ${name});`);
+    }
+    let actual = spellOperation(operation, new ArgumentPrinter(this, step).print());
+    const [expected] = this.expectedOf({ step: step.id });
+    if (step.repeat) actual = this.repeated(step, actual, step.repeat.limit, step.repeat.while);
+    else if (
+      this.isNeeded({ step: step.id }) ||
+      (expected?.kind === 'text' && expected.length > expected.text.length)
+    ) {
+      const name = this.defineResult(step);
+      this.body.assign(operation.result, name, actual);
+      actual = name;
+    } else if (!expected && operation.kind !== 'read') {
+      const isMacroValue =
+        operation.kind === 'call' && operation.source.form === 'macro' && operation.result.kind !== 'void';
+      this.body.add(`${isMacroValue ? '(void)' : ''}${actual};`);
+    }
+    this.check(step, RESULT, actual, operation.result);
+    this.checkArguments(step, false);
+  }
+
+  /** A cell is checked right after its call. A buffer is checked at the end, since a later call may fill it. */
+  private checkArguments(step: Step, buffers: boolean): void {
+    for (const index of step.args.keys()) {
+      const variable = this.variables.get(keyOf(refAt(step.id, index)));
+      if (variable && (variable.size !== undefined) === buffers) this.check(step, index, variable.name, variable.type);
+    }
+  }
+
+  print(): Line[] {
+    const { sequence, observers, invariants } = this.test;
+    const own = sequence.steps.filter(({ id }) => !observers.includes(id));
+    const operates = own[setUpLength(this.model, own)];
+    for (const step of sequence.steps) {
+      if (step === operates) this.body.space();
+      this.step(step);
+    }
+    for (const step of sequence.steps) this.checkArguments(step, true);
+    for (const [index, { ref, expected }] of invariants.entries()) {
+      if (!ref)
+        this.body.add(
+          assertion({ actual: CALLBACK_COUNTER, type: COUNT, names: [], isRequired: false }, expected, () => undefined),
+          index,
+        );
+    }
+    if (operates || sequence.cleanup.length > 1) this.body.space();
+    for (const step of sequence.cleanup) this.step(step);
+    return this.body.lines();
+  }
+}
+
+export function printBody(context: FileContext, test: SequenceTest): Line[] {
+  return new BodyPrinter(context, test).print();
+}

@@ -1,0 +1,95 @@
+import type { Model } from '../program/model.js';
+import { type Arg, allSteps, lengthOf, type Step } from '../program/sequence.js';
+import type { SequenceTest } from '../program/test-case.js';
+import { commonPrefix, snake, words } from '../program/words.js';
+import { nameOfValue } from './assertions.js';
+import type { Names } from './scope.js';
+
+const LONGEST = 72;
+
+/** Names tests from the API: the call, how it ends, and as much of its circumstances as tells it from the others. */
+export class TestNamer {
+  private readonly prefixes: readonly string[];
+
+  constructor(
+    private readonly model: Model,
+    private readonly names: Names,
+  ) {
+    this.prefixes = [
+      commonPrefix(model.api.functions.map(({ name }) => name)),
+      commonPrefix([...model.constants.keys()]),
+    ];
+  }
+
+  private short(name: string): string {
+    return snake(name.slice(this.prefixes.find((prefix) => prefix !== '' && name.startsWith(prefix))?.length ?? 0));
+  }
+
+  private outcome({ invariants }: SequenceTest, { id, op }: Step): string[] {
+    const { contract, operation } = this.model.get(op);
+    const expected = invariants.find(({ ref }) => ref?.step === id && ref.arg === undefined)?.expected;
+    if (expected?.kind === 'null') return ['returns_null'];
+    if (expected?.kind !== 'int') return [];
+    const name = nameOfValue(expected.value, contract.resultNames);
+    if (name) return [`returns_${this.short(name)}`];
+    if (/bool/i.test(operation.result.spelling)) return [expected.value === 0n ? 'returns_false' : 'returns_true'];
+    return expected.value >= -1n && expected.value <= 99n
+      ? [`returns_${String(expected.value).replace('-', 'minus_')}`]
+      : [];
+  }
+
+  /** What is remarkable about an argument, with 0 for the most remarkable. */
+  private remark(arg: Arg, param: string): [number, string] | undefined {
+    const name = snake(param.replace(/^next_/, ''));
+    if (arg.kind === 'null') return [0, `null_${name}`];
+    if (arg.kind === 'constant') return [1, arg.names.map((each) => this.short(each)).join('_')];
+    if (lengthOf(arg) === 0) return [0, `empty_${name}`];
+    if (arg.kind === 'repeat' || arg.kind === 'noise') return [2, `${arg.kind === 'noise' ? 'noisy' : 'long'}_${name}`];
+    if (arg.kind === 'space') return arg.size < 16 ? [2, `small_${name}`] : undefined;
+    if (arg.kind === 'number')
+      return arg.value < 0
+        ? [1, `negative_${name}`]
+        : Number.isSafeInteger(arg.value)
+          ? [4, `${name}_${arg.value}`]
+          : undefined;
+    if (arg.kind !== 'text') return undefined;
+    if (/[^\x20-\x7e\n\t]/.test(arg.text)) return [3, `binary_${name}`];
+    const shown = words(arg.text).slice(0, 2).join('_').slice(0, 16);
+    return shown === '' || shown === 'hello' || shown === 'data_bin' ? undefined : [3, `${name}_${shown}`];
+  }
+
+  private remarks({ op, args }: Step): string[] {
+    const { params, contract } = this.model.get(op);
+    const found = args.map((arg, index) =>
+      contract.roles[index]?.kind === 'length' || contract.roles[index]?.kind === 'context'
+        ? undefined
+        : this.remark(arg, params[index]?.name ?? ''),
+    );
+    return found
+      .filter((each) => each !== undefined)
+      .sort((a, b) => a[0] - b[0])
+      .map(([, text]) => text);
+  }
+
+  name(test: SequenceTest): string {
+    const steps = allSteps(test.sequence).filter(({ id }) => !test.observers.includes(id));
+    const at = steps.findIndex(({ id }) => id === test.focus);
+    const focus = steps[at];
+    if (!focus) return this.names.take('sequence');
+    const earlier = steps.slice(0, at).reverse();
+    const previous = earlier.find(({ op }) => this.model.get(op).operation.kind === 'call');
+    const [own, ...rest] = this.remarks(focus);
+    const details = [
+      ...(own ? [`with_${own}`] : []),
+      ...(previous ? [`after_${this.short(previous.op)}`] : []),
+      ...[...earlier.flatMap((step) => this.remarks(step)), ...rest].map((text) => `and_${text}`),
+    ];
+    let parts = [this.short(focus.op), ...this.outcome(test, focus)];
+    for (const detail of details) {
+      const isEnough = parts.length > 2 && this.names.isFree(snake(parts.join('_')));
+      if (!isEnough && [...parts, detail].join('_').length <= LONGEST)
+        parts = [...parts, parts.some((part) => part.startsWith('with_')) ? detail : detail.replace(/^and_/, 'with_')];
+    }
+    return this.names.take(parts.length === 1 ? `${parts[0]}_works` : parts.join('_'));
+  }
+}

@@ -1,0 +1,100 @@
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { cp } from 'node:fs/promises';
+import { join } from 'node:path';
+import pMap from 'p-map';
+import { SUITE_FORMAT, SUITE_MARK } from '../emit/suite.js';
+import { libraryFolder } from '../project/discover.js';
+import { buildVariant } from '../project/variants.js';
+import type { Failure } from '../runner/test-output.js';
+import { TestProgram, type TestSite } from '../runner/test-program.js';
+import { withScratch } from '../system/cache.js';
+import { firstError } from '../system/diagnostics.js';
+import { UsageError } from '../system/errors.js';
+import { readBytes } from '../system/files.js';
+import { type Opening, openProject } from './open.js';
+import { DEFAULT_OUT, realPath } from './output.js';
+
+export interface CheckOptions extends Omit<Opening, 'excluded'> {
+  readonly suite?: string;
+  readonly out?: string;
+}
+
+export interface CheckResult {
+  readonly format: 1;
+  readonly suite: string;
+  readonly tests: number;
+  readonly passed: number;
+  readonly failed: number;
+  readonly failures: readonly Failure[];
+}
+
+const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
+const programsIn = (folder: string): string[] =>
+  isFolder(folder)
+    ? readdirSync(folder)
+        .filter((name) => name.endsWith('.c'))
+        .sort()
+    : [];
+
+function findSuite({ suite, out }: CheckOptions, library: string): string {
+  const outs = out === undefined ? [DEFAULT_OUT, join(library, DEFAULT_OUT)] : [out];
+  const places = suite === undefined ? outs.map((folder) => join(folder, 'suite')) : [suite, join(suite, 'suite')];
+  const found = places.find((place) => programsIn(place).length > 0);
+  if (found === undefined)
+    throw new UsageError(
+      `There is no suite in ${places[0]}`,
+      "Write one with `holdfast run`, or name the suite's folder with --suite.",
+    );
+  for (const file of programsIn(found)) {
+    const format = Number(SUITE_MARK.exec(readBytes(join(found, file)))?.[1]);
+    if (format > SUITE_FORMAT)
+      throw new UsageError(
+        `${join(found, file)} is in suite format ${format}, and this release reads format ${SUITE_FORMAT}.`,
+        'Upgrade Holdfast.',
+      );
+  }
+  return realPath(found);
+}
+
+async function checkProgram(
+  site: TestSite,
+  file: string,
+): Promise<{ tests: number; failed: number; failures: Failure[] }> {
+  const source = readBytes(join(site.folder, file));
+  const listed = source.includes('RUN_TESTS(') ? (source.match(/^\s*TEST\(\w+\)/gm)?.length ?? 0) : 0;
+  const program = new TestProgram(site, file);
+  const compiled = await program.compile(['-Werror=implicit-function-declaration']);
+  if (!compiled.ok) {
+    const reason = `it does not build: ${firstError(compiled.output).replaceAll(`${site.library.root}/`, '')}`;
+    return { tests: listed || 1, failed: listed || 1, failures: [{ kind: 'fault', file, test: file, reason }] };
+  }
+  const names = source.includes('RUN_TESTS(')
+    ? ((await program.execute(['--list'])).stdout.match(/^\w+$/gm) ?? [])
+    : [];
+  const failures = await program.run(names);
+  return { tests: names.length || 1, failed: new Set(failures.map(({ test }) => test)).size, failures };
+}
+
+/** Builds the library as it is now, and runs a written suite against it under the sanitizers. */
+export async function check(options: CheckOptions): Promise<CheckResult> {
+  const suite = findSuite(options, libraryFolder(options.folder));
+  const { machine, library } = await openProject({ ...options, excluded: [suite] });
+  options.progress.status('Compiling and running the suite');
+  return withScratch(async (folder) => {
+    await cp(suite, folder, { recursive: true });
+    const site = { machine, library, folder, variant: await buildVariant(machine, library, 'sanitized') };
+    const results = await pMap(programsIn(suite), (file) => checkProgram(site, file), { concurrency: machine.jobs });
+    const [tests, failed] = [
+      results.reduce((sum, each) => sum + each.tests, 0),
+      results.reduce((sum, each) => sum + each.failed, 0),
+    ];
+    return {
+      format: 1,
+      suite,
+      tests,
+      passed: tests - failed,
+      failed,
+      failures: results.flatMap(({ failures }) => failures),
+    };
+  });
+}

@@ -1,0 +1,77 @@
+import { join } from 'node:path';
+import { openBubblewrap } from '../system/bubblewrap.js';
+import { withScratch } from '../system/cache.js';
+import { firstError } from '../system/diagnostics.js';
+import { HoldfastError, JobError } from '../system/errors.js';
+import { writeFiles } from '../system/files.js';
+import { BUILD_TOOLS, missingBuildTools } from '../system/install.js';
+import { openMachine } from '../system/machine.js';
+import { runConfined } from '../system/sandbox.js';
+import { findToolchain } from '../system/toolchain.js';
+
+export interface Diagnosis {
+  readonly name: string;
+  /** A `warning` costs some libraries, and a `failure` all. */
+  readonly state: 'ok' | 'warning' | 'failure';
+  readonly detail: string;
+  readonly remedy?: string;
+}
+
+const INSTALL = 'Run `holdfast doctor --install`.';
+const OVERFLOW =
+  '#include <stdlib.h>\nint main(int count, char **args) { char *volatile one = malloc(1); return one[count] && args; }\n';
+
+async function diagnose(name: string, test: () => Promise<string>): Promise<Diagnosis> {
+  try {
+    return { name, state: 'ok', detail: await test() };
+  } catch (error) {
+    if (error instanceof HoldfastError) return { name, state: 'failure', detail: error.message, remedy: error.next };
+    throw error;
+  }
+}
+
+function trySanitizers(): Promise<string> {
+  return withScratch(async (folder) => {
+    const { sandbox, toolchain } = await openMachine(1);
+    await writeFiles(folder, { 'trial.c': OVERFLOW });
+    const command = [
+      toolchain.clang,
+      '-fsanitize=address,undefined',
+      '-fprofile-instr-generate',
+      '-fuse-ld=lld',
+      '-no-pie',
+      'trial.c',
+      '-o',
+      'trial',
+    ];
+    const built = await runConfined(sandbox, { command, cwd: folder, write: [folder] });
+    if (!built.ok) throw new JobError(`a trial program does not build: ${firstError(built.output)}`, INSTALL);
+    const { output } = await runConfined(
+      sandbox,
+      { command: [join(folder, 'trial')], read: [folder], env: { ASAN_OPTIONS: 'symbolize=0' } },
+      60,
+    );
+    if (output.includes('heap-buffer-overflow')) return 'a trial overflow was built and caught in the sandbox';
+    throw new JobError(
+      `AddressSanitizer does not work here: ${firstError(output)}`,
+      'Lift any `ulimit -v`, or try a newer clang.',
+    );
+  });
+}
+
+export async function doctor(): Promise<Diagnosis[]> {
+  const basics = [
+    await diagnose('clang', async () => {
+      const { version, clang } = await findToolchain();
+      return `${version} at ${clang}, with its LLVM tools, lld and libclang`;
+    }),
+    await diagnose('sandbox', async () => (await openBubblewrap([])).name),
+  ];
+  const trial = basics.every(({ state }) => state === 'ok') ? [await diagnose('sanitizers', trySanitizers)] : [];
+  const missing = missingBuildTools();
+  const tools: Diagnosis =
+    missing.length === 0
+      ? { name: 'build tools', state: 'ok', detail: Object.keys(BUILD_TOOLS).join(', ') }
+      : { name: 'build tools', state: 'warning', detail: `some libraries need ${missing.join(', ')}`, remedy: INSTALL };
+  return [...basics, ...trial, tools];
+}

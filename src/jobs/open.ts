@@ -1,0 +1,96 @@
+import { readApi } from '../api/read.js';
+import { guessContracts } from '../contracts/guess.js';
+import { type Hints, readUsage } from '../contracts/usage.js';
+import { listedFunctions, loadUserContracts, withUserContracts } from '../contracts/user.js';
+import { callbackKey, scriptsFor } from '../program/callback.js';
+import type { Model } from '../program/model.js';
+import { operationsOf } from '../program/operation.js';
+import { plural } from '../program/words.js';
+import { discover, libraryFolder } from '../project/discover.js';
+import type { Library } from '../project/library.js';
+import { type Flags, loadSettings, SETTINGS_FILE, type Settings } from '../project/settings.js';
+import { buildHarness, type Harness } from '../runner/harness.js';
+import type { SearchPlan } from '../search/search.js';
+import { type Machine, openMachine } from '../system/machine.js';
+import type { Progress } from './progress.js';
+
+export interface Project {
+  readonly folder: string;
+  readonly settings: Settings;
+  readonly machine: Machine;
+  readonly library: Library;
+}
+
+export interface Subject extends Project {
+  readonly model: Model;
+  readonly harness: Harness;
+  readonly hints: Hints;
+  readonly neverPin: ReadonlySet<string>;
+}
+
+export interface Opening {
+  readonly folder: string;
+  readonly flags?: Flags;
+  /** Folders that are no part of the library, though they may lie inside it. */
+  readonly excluded?: readonly string[];
+  readonly progress: Progress;
+}
+
+/** Reads the settings and builds the library. */
+export async function openProject({ folder: given, flags, excluded = [], progress }: Opening): Promise<Project> {
+  const folder = libraryFolder(given);
+  const settings = loadSettings(folder, flags);
+  const machine = await openMachine(settings.search.jobs);
+  progress.status('Building a copy of the library');
+  const library = await discover(machine, folder, settings, excluded);
+  for (const failure of library.failures)
+    progress.note(`Could not use ${failure.length > 200 ? `${failure.slice(0, 197)}...` : failure}`);
+  progress.note(
+    `Built ${library.name} with ${library.system}: ${plural(library.units.filter(({ own }) => own).length, 'source file')}`,
+  );
+  return { folder, settings, machine, library };
+}
+
+/** Goes on to read the API, build the harness and guess the contracts. */
+export async function openSubject(opening: Opening): Promise<Subject> {
+  const userContracts = loadUserContracts(libraryFolder(opening.folder));
+  const project = await openProject(opening);
+  const { machine, library, settings } = project;
+  opening.progress.status('Reading the API');
+  const api = await readApi(machine, library);
+  const forbidden = listedFunctions(api, settings, 'never_call');
+  const neverPin = new Set(listedFunctions(api, settings, 'never_pin'));
+  const harness = await buildHarness(machine, library, api);
+
+  const rejected = new Map(Object.entries(harness.rejected));
+  const uncompiled = operationsOf(api).flatMap(({ name, params }): [string, string][] => {
+    const keys = [
+      name,
+      ...params.flatMap((param) => scriptsFor(param).map((script) => callbackKey(param.type, script))),
+    ];
+    return keys
+      .filter((key) => rejected.has(key))
+      .map((key) => [name, `a call to it does not build: ${rejected.get(key)}`]);
+  });
+  const usage = readUsage(api, library);
+  const excluded = new Map([
+    ...uncompiled,
+    ...forbidden.map((name): [string, string] => [name, `${SETTINGS_FILE} lists it under never_call`]),
+  ]);
+  const model = withUserContracts(guessContracts(api, usage, excluded), userContracts);
+  opening.progress.note(
+    `Found ${plural(api.functions.length, 'function')} in ${api.includes.length > 4 ? plural(api.includes.length, 'header') : api.includes.join(', ')}`,
+  );
+  return {
+    ...project,
+    model,
+    harness,
+    neverPin,
+    hints: { texts: usage.texts, tokens: usage.tokens, follows: usage.follows },
+  };
+}
+
+export function planFor({ settings, harness, hints }: Subject): SearchPlan {
+  const { time, runs, least_alpha: leastAlpha, ...rest } = settings.search;
+  return { ...rest, leastAlpha, harness, hints, budget: runs === undefined ? { seconds: time } : { runs } };
+}

@@ -1,0 +1,70 @@
+import type { Verified } from '../oracle/verify.js';
+import { type Ending, TROUBLE } from '../program/observation.js';
+import { allSteps, type Sequence } from '../program/sequence.js';
+import type { TestCase } from '../program/test-case.js';
+import type { Coverage } from '../runner/coverage.js';
+import { Catalogue } from '../search/catalogue.js';
+import type { Searched } from '../search/search.js';
+
+export interface Unreached {
+  readonly name: string;
+  readonly reason: string;
+}
+
+/** summary.json */
+export interface Summary {
+  readonly format: 1;
+  readonly api: { readonly functions: number; readonly called: number };
+  readonly sequences: { readonly run: number; readonly kept: number };
+  readonly tests: number;
+  readonly assertions: number;
+  readonly coverage: Coverage;
+  readonly findings: readonly never[];
+  readonly seconds: { readonly build: number; readonly search: number; readonly finish: number };
+  readonly seed: number;
+  /** Relative to the output folder. */
+  readonly suite: string;
+  readonly interrupted: boolean;
+  readonly files: Readonly<Record<string, Coverage>>;
+  readonly unreached: readonly Unreached[];
+}
+
+const namesIn = (sequences: readonly Sequence[]): Set<string> =>
+  new Set(sequences.flatMap(allSteps).map(({ op }) => op));
+const sequencesOf = (tests: readonly TestCase[]): Sequence[] =>
+  tests.flatMap((test) => (test.kind === 'sequence' ? [test.sequence] : []));
+
+export function countAssertions({ suite }: Verified): number {
+  return suite.programs.reduce(
+    (count, file) => count + (suite.files[file]?.match(/^\s+(CHECK|REQUIRE)\w*\(/gm)?.length ?? 0),
+    0,
+  );
+}
+
+/** The functions that no written test calls, each with the first point at which it dropped out. `cut` are the tests beyond the cap. */
+export function unreachedFunctions(
+  { model, corpus, troubles }: Searched,
+  cut: readonly TestCase[],
+  { suite, dropped }: Verified,
+): Unreached[] {
+  const catalogue = new Catalogue(model);
+  const called = namesIn(sequencesOf(suite.tests.map(({ test }) => test)));
+  const [found, capped] = [namesIn(corpus.entries.map(({ sequence }) => sequence)), namesIn(sequencesOf(cut))];
+  const reasonFor = (name: string): string => {
+    const callable = model.find(name);
+    if (!callable) return 'it has too many parameters';
+    if (callable.contract.unusable) return callable.contract.unusable;
+    const missing = catalogue.missingType(callable);
+    if (missing) return `no function that can be called makes its ${missing}`;
+    if (capped.has(name)) return 'its tests fell beyond --max-tests';
+    const objection = dropped.find(({ test }) => namesIn(sequencesOf([test])).has(name));
+    if (objection) return `its test was dropped: ${objection.reason}`;
+    if (found.has(name)) return 'it gave nothing stable to assert, or disturbed other tests';
+    const endings = Object.entries(Object.hasOwn(troubles, name) ? (troubles[name] ?? {}) : {}) as [Ending, number][];
+    const [worst] = endings.sort((a, b) => b[1] - a[1]);
+    return worst ? `the calls that were tried ${TROUBLE[worst[0]]}` : 'the search found no valid call in its time';
+  };
+  return model.api.functions
+    .filter(({ name }) => !called.has(name))
+    .map(({ name }) => ({ name, reason: reasonFor(name) }));
+}

@@ -1,0 +1,47 @@
+// What a library may change tomorrow without breaking a caller.
+import type { Api } from '../program/api.js';
+import type { Callable } from '../program/model.js';
+import { RESULT } from '../program/sequence.js';
+import { words } from '../program/words.js';
+
+const INVERSES: Readonly<Record<string, readonly string[]>> = {
+  compress: ['uncompress', 'decompress'],
+  deflate: ['inflate'],
+  encode: ['decode'],
+  encrypt: ['decrypt'],
+  pack: ['unpack'],
+  serialize: ['deserialize', 'parse'],
+};
+
+/** `presence` allows only the test for NULL. */
+export type Pinning = 'value' | 'presence';
+
+export function pinningOf(
+  { name, operation, params }: Callable,
+  position: number,
+  isText: boolean,
+  neverPin: ReadonlySet<string>,
+): Pinning {
+  const label = position === RESULT ? name : `${name} ${params[position]?.name}`;
+  const isAboutTheBuild =
+    /version|compile.?(flag|option)|build.?(info|date|config)|copyright|sizeof|footprint|mem(ory)?.?(use|usage)/i.test(
+      label,
+    );
+  const isTypeSize =
+    operation.kind === 'call' &&
+    params.length === 0 &&
+    /(state|struct|context|ctx|handle|object)_?(size|bytes)/i.test(name);
+  const isWording =
+    isText &&
+    (/err(or|buf|msg|str)|strerr/i.test(label) ||
+      words(label).some((word) => /^(err|msg|message|reason|problem|diagnostic)$/.test(word)));
+  return neverPin.has(name) || isAboutTheBuild || isTypeSize || isWording ? 'presence' : 'value';
+}
+
+/** The functions whose output another function turns back into their input. */
+export function encoders(api: Api): Set<string> {
+  const known = new Set(api.functions.flatMap(({ name }) => words(name)));
+  const hasInverse = (word: string): boolean =>
+    Object.hasOwn(INVERSES, word) && (INVERSES[word] ?? []).some((inverse) => known.has(inverse));
+  return new Set(api.functions.map(({ name }) => name).filter((name) => words(name).some(hasInverse)));
+}

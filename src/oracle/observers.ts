@@ -1,0 +1,169 @@
+import { Lifetimes, setUpLength, withCleanup } from '../program/lifetimes.js';
+import type { Callable, Model } from '../program/model.js';
+import { describeObserved, type Observed, resultOf, settle } from '../program/observation.js';
+import {
+  allSteps,
+  keyOf,
+  MAX_STEPS,
+  nextId,
+  RESULT,
+  type Ref,
+  refIn,
+  refTo,
+  type Sequence,
+  type Step,
+} from '../program/sequence.js';
+import { isValidStep } from '../program/validate.js';
+import type { Runner } from '../runner/runner.js';
+import type { Pinner } from './invariants.js';
+
+/** One read-only function or public field, applied to one object at the end of a chunk. */
+interface Look {
+  readonly test: number;
+  /** How many of the test's steps come before it. */
+  readonly after: number;
+  readonly step: Step;
+  readonly object: Ref;
+}
+
+interface Answer extends Look {
+  readonly value: Observed;
+}
+
+export interface Watched {
+  readonly sequence: Sequence;
+  readonly observers: readonly number[];
+}
+
+const MOST_OBJECTS = 3;
+const MOST_PER_OBJECT = 3;
+const MOST_PER_TEST = 6;
+const LOOKS_PER_RUN = 16;
+
+const isObserver = ({ operation, contract }: Callable): boolean =>
+  contract.observes === true || operation.kind === 'read';
+const said = ({ step, value }: Answer): string => `${step.op} ${describeObserved(value)}`;
+
+function looksAt(model: Model, { steps, cleanup }: Sequence, test: number): Look[][] {
+  const observers = model.callables.filter(isObserver);
+  let id = nextId([...steps, ...cleanup]);
+  return [...new Set([setUpLength(model, steps), steps.length])].flatMap((after) => {
+    const before = steps.slice(0, after);
+    const lifetimes = new Lifetimes(model, before);
+    const live = lifetimes.objects.filter(({ state, ownership }) => state === 'live' && ownership !== 'given');
+    const groups = live.map(({ ref }) =>
+      observers
+        .map(({ name }) => ({ test, after, object: ref, step: { id: id++, op: name, args: [refTo(ref)] } }))
+        .filter(({ step }) => isValidStep(model, lifetimes, before, step)),
+    );
+    return groups
+      .filter((looks) => looks.length > 0)
+      .slice(-MOST_OBJECTS)
+      .flatMap((looks) =>
+        Array.from({ length: Math.ceil(looks.length / LOOKS_PER_RUN) }, (_, part) =>
+          looks.slice(part * LOOKS_PER_RUN, (part + 1) * LOOKS_PER_RUN),
+        ),
+      );
+  });
+}
+
+/** Looks are tried together, and one by one where that goes wrong. */
+async function ask(
+  model: Model,
+  runner: Runner,
+  pinner: Pinner,
+  sequences: readonly Sequence[],
+  groups: readonly Look[][],
+): Promise<Answer[]> {
+  const items = groups.map((looks) => {
+    const before = sequences[looks[0]?.test ?? 0]?.steps.slice(0, looks[0]?.after) ?? [];
+    return { looks, sequence: withCleanup(model, [...before, ...looks.map(({ step }) => step)]) };
+  });
+  const traced = await runner.traceEach(
+    model,
+    items.filter(({ sequence }) => allSteps(sequence).length <= MAX_STEPS),
+  );
+  const answers = traced.flatMap(({ looks, trace }) =>
+    looks.flatMap((look) => {
+      const seen = trace.ending === 'clean' ? resultOf(trace, look.step.id) : undefined;
+      const value = seen && pinner.scalar(look.step.op, RESULT, seen);
+      return value ? [{ ...look, value }] : [];
+    }),
+  );
+  const again = traced
+    .filter(({ looks, trace }) => trace.ending !== 'clean' && looks.length > 1)
+    .flatMap(({ looks }) => looks.map((look) => [look]));
+  return again.length === 0 ? answers : [...answers, ...(await ask(model, runner, pinner, sequences, again))];
+}
+
+/** An answer tells the more, the rarer it is among all tests, and most if the test's own calls changed it. */
+function choose(
+  model: Model,
+  { steps }: Sequence,
+  answers: readonly Answer[],
+  surprise: (answer: Answer) => number,
+): Answer[] {
+  const isSameLook = (a: Answer, b: Answer): boolean => a.step.op === b.step.op && keyOf(a.object) === keyOf(b.object);
+  const earlier = (answer: Answer): Answer | undefined =>
+    answers.find((other) => other.after < answer.after && isSameLook(other, answer) && said(other) !== said(answer));
+  const isAsked = ({ step, object }: Answer): boolean =>
+    steps.at(-1)?.op === step.op && keyOf(refIn(steps.at(-1)?.args[0]) ?? { step: -1 }) === keyOf(object);
+  const worth = (answer: Answer): number =>
+    surprise(answer) + (earlier(answer) ? 3 : 0) - ('text' in answer.value ? answer.value.text.length / 100 : 0);
+  const allocates = ({ step }: Answer): boolean =>
+    model.get(step.op).contract.yields.some(({ ownership }) => ownership !== 'borrowed');
+  const isRedundant = (a: Answer, b: Answer): boolean =>
+    (allocates(a) && allocates(b)) ||
+    (a.value.kind !== 'int' && describeObserved(a.value) === describeObserved(b.value));
+
+  // An object that the test destroys is last seen at the end of the set-up.
+  const isLast = (answer: Answer): boolean =>
+    !answers.some((other) => other.after > answer.after && keyOf(other.object) === keyOf(answer.object));
+  const chosen: Answer[] = [];
+  for (const answer of answers.filter((each) => isLast(each) && !isAsked(each)).sort((a, b) => worth(b) - worth(a))) {
+    const same = chosen.filter(({ object }) => keyOf(object) === keyOf(answer.object));
+    const hasRoom =
+      same.length === 0 || (same.length < MOST_PER_OBJECT && chosen.length < MOST_PER_TEST - 1 && worth(answer) > 1);
+    if (hasRoom && !same.some((other) => isRedundant(answer, other))) chosen.push(answer);
+  }
+  const changed = chosen.flatMap((answer) => earlier(answer) ?? []).filter((answer) => !allocates(answer));
+  return [...changed.slice(0, 1), ...chosen].sort((a, b) => a.step.id - b.step.id);
+}
+
+/** Adds to each sequence the few looks at its live objects that tell the most. */
+export async function addObservers(
+  model: Model,
+  runner: Runner,
+  pinner: Pinner,
+  sequences: readonly Sequence[],
+): Promise<Watched[]> {
+  const answers = await ask(
+    model,
+    runner,
+    pinner,
+    sequences,
+    sequences.flatMap((sequence, test) => looksAt(model, sequence, test)),
+  );
+  const counts = new Map<string, number>();
+  for (const key of answers.flatMap((answer) => [said(answer), answer.step.op]))
+    counts.set(key, (counts.get(key) ?? 0) + 1);
+  const surprise = (answer: Answer): number =>
+    Math.log2((counts.get(answer.step.op) ?? 1) / (counts.get(said(answer)) ?? 1));
+
+  const proposed = sequences.map((plain, test) => {
+    const chosen = choose(
+      model,
+      plain,
+      answers.filter((answer) => answer.test === test),
+      surprise,
+    );
+    const steps = plain.steps.flatMap((step, index) => [
+      step,
+      ...chosen.filter(({ after }) => after === index + 1).map((answer) => answer.step),
+    ]);
+    return { plain, sequence: withCleanup(model, steps), observers: chosen.map(({ step }) => step.id) };
+  });
+  return (await runner.traceEach(model, proposed, { alone: true })).map(({ plain, sequence, observers, trace }) =>
+    trace.ending === 'clean' ? { sequence: settle(sequence, trace), observers } : { sequence: plain, observers: [] },
+  );
+}
