@@ -12,6 +12,9 @@ enum { REQUEST_ROOM = 64 << 20, REPLY_ROOM = 256 << 20, REPORT_ROOM = 4 << 20 };
 enum { LOOK_EVERY_MS = 50, BLOCKED_LOOKS = 4, BUSY_LOOKS = 60 };
 enum { OWN_FAULT = 70 };
 
+/* Where libc has it, this skips the sanitizer's fork handlers, which double the cost and guard against threads alone. */
+pid_t _Fork(void) __attribute__((weak));
+
 static struct {
     volatile uint32_t finished;
     size_t used;
@@ -143,7 +146,7 @@ static bool wait_for(pid_t pid, const sigset_t *child_signal) {
 static void run_batch(uint32_t count, const sigset_t *child_signal) {
     while (shared->finished < count) {
         open_report();
-        pid_t pid = fork();
+        pid_t pid = _Fork ? _Fork() : fork();
         if (pid < 0) holdfast_fault("cannot fork");
         if (pid == 0) child(count);
         bool killed = wait_for(pid, child_signal);

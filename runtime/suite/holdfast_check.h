@@ -23,6 +23,7 @@
 #define CHECK_INT(actual, expected) test_int(TEST_AT(#actual), (long)+(actual), (long)(expected), #expected)
 #define CHECK_UINT(actual, expected) test_uint(TEST_AT(#actual), (unsigned long)+(actual), (unsigned long)(expected))
 #define CHECK_NEAR(actual, expected) test_near(TEST_AT(#actual), (double)+(actual), (double)(expected))
+#define CHECK_NAN(actual) test_nan(TEST_AT(#actual), (double)+(actual))
 #define CHECK_NULL(actual) test_null(TEST_AT(#actual), (actual) == NULL, 1)
 #define CHECK_NOT_NULL(actual) test_null(TEST_AT(#actual), (actual) == NULL, 0)
 #define CHECK_STR(actual, expected) test_text(TEST_AT(#actual), actual, expected, 0)
@@ -44,6 +45,7 @@ int test_true(const char *file, int line, const char *what, int holds);
 int test_int(const char *file, int line, const char *what, long actual, long expected, const char *spelled);
 int test_uint(const char *file, int line, const char *what, unsigned long actual, unsigned long expected);
 int test_near(const char *file, int line, const char *what, double actual, double expected);
+int test_nan(const char *file, int line, const char *what, double actual);
 int test_null(const char *file, int line, const char *what, int is_null, int expect_null);
 int test_text(const char *file, int line, const char *what, const char *actual, const char *expected, int start_only);
 int test_bytes(const char *file, int line, const char *what, const void *actual, const void *expected, size_t size);
@@ -112,6 +114,13 @@ int test_near(const char *file, int line, const char *what, double actual, doubl
     if (actual - expected <= tolerance && expected - actual <= tolerance) return 1;
     test_begin_failure(file, line, what);
     printf("%.17g\n  actual:   %.17g", expected, actual);
+    return test_end_failure();
+}
+
+int test_nan(const char *file, int line, const char *what, double actual) {
+    if (!(actual <= 0) && !(actual > 0)) return 1;
+    test_begin_failure(file, line, what);
+    printf("NaN\n  actual:   %.17g", actual);
     return test_end_failure();
 }
 

@@ -139,7 +139,7 @@ export function guessContracts(api: Api, usage: Usage, excluded: ReadonlyMap<str
   const clues = { api, usage, types: new ObjectTypes(api) };
   const guessed = operationsOf(api).map((operation): [string, Contract] => {
     const contract = guessContract(clues, operation);
-    return [operation.name, { ...contract, unusable: excluded.get(operation.name) ?? contract.unusable }];
+    return [operation.name, { ...contract, unusable: contract.unusable ?? excluded.get(operation.name) }];
   });
   const passes = [
     withDestructors,

@@ -12,6 +12,7 @@ const isStatus = ({ members }: ConstantGroup): boolean =>
   members.length > 1 && members.some(({ name }) => names.isSuccess(name));
 const isVersion = ({ members }: ConstantGroup): boolean =>
   members.every(({ name }) => /ver(sion|num)?(_|$)/i.test(name));
+const isNull = ({ members }: ConstantGroup): boolean => members.every(({ name }) => /NULL$/.test(name));
 const holdsAny = (group: ConstantGroup, mentioned: readonly string[]): boolean =>
   group.members.some(({ name }) => mentioned.includes(name));
 const singular = (word: string): string => word.replace(/s$/, '');
@@ -25,14 +26,16 @@ function areBits(members: readonly Constant[]): boolean {
 export function groupsNamedFor(api: Api, name: string): ConstantGroup[] {
   const word = singular(words(name).at(-1) ?? '');
   if (word.length < 4 || names.isLength(name) || word === 'value') return [];
-  const speaksOf = (text: string): boolean => words(text).some((each) => singular(each) === word);
-  return api.constants.filter(
-    (group) =>
-      group.form === 'macros' &&
-      !isVersion(group) &&
-      (speaksOf(sentences(group.doc)[0] ?? '') ||
-        group.members.filter((member) => speaksOf(member.name)).length * 2 >= group.members.length),
-  );
+  const speakingOf = (wanted: readonly string[]): ConstantGroup[] => {
+    const speaks = (text: string): boolean => wanted.every((each) => words(text).map(singular).includes(each));
+    const isAbout = ({ doc, members }: ConstantGroup): boolean =>
+      speaks(sentences(doc)[0] ?? '') || members.filter((member) => speaks(member.name)).length * 2 >= members.length;
+    return api.constants.filter((group) => group.form === 'macros' && !isVersion(group) && isAbout(group));
+  };
+  const exact = speakingOf(words(name).map(singular));
+  const found = exact.length > 0 ? exact : speakingOf([word]);
+  // A lone limit beside a real set of choices is about something else.
+  return found.some(({ members }) => members.length > 1) ? found.filter(({ members }) => members.length > 1) : found;
 }
 
 export function docSentences(operation: Operation, name: string): string[] {
@@ -61,7 +64,7 @@ function constantsFor(
       api.constants.filter((group) => group.name === type.group || type.typedefs.includes(group.name)),
       { source: 'type' },
     ];
-  const usable = api.constants.filter((group) => !isVersion(group) && !isStatus(group));
+  const usable = api.constants.filter((group) => !isVersion(group) && !isStatus(group) && !isNull(group));
   const sites = (usage.calls.get(operation.name) ?? []).filter(({ args }) =>
     usable.some((group) => holdsAny(group, identifiersIn(args[index] ?? ''))),
   );
@@ -125,12 +128,15 @@ export function guessResultNames(api: Api, usage: Usage, operation: Operation): 
   if (result.kind !== 'int') return [];
   if (result.group) return api.constants.find(({ name }) => name === result.group)?.members ?? [];
   if (operation.kind === 'read') return groupsNamedFor(api, operation.field.name)[0]?.members ?? [];
+  const returned = usage.returned.get(operation.name) ?? [];
   const mentioned = [
     ...identifiersIn(operation.kind === 'call' ? (operation.source.doc?.text ?? '') : ''),
-    ...(usage.returned.get(operation.name) ?? []),
+    ...returned,
   ];
   return api.constants.filter(isStatus).flatMap(({ members }) => {
     const own = members.filter(({ name }) => mentioned.includes(name));
-    return own.some(({ name }) => names.isSuccess(name)) ? members : own.filter(({ value }) => value < 0);
+    return own.some(({ name }) => names.isSuccess(name))
+      ? members
+      : own.filter(({ name, value }) => value < 0 && returned.includes(name));
   });
 }

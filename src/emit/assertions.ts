@@ -34,6 +34,7 @@ export function assertion(
       return `${isRequired ? 'REQUIRE_INT' : isUnsigned ? 'CHECK_UINT' : 'CHECK_INT'}(${actual}, ${name ?? numberLiteral(expected.value, type)});`;
     }
     case 'float':
+      if (Number.isNaN(expected.value)) return `CHECK_NAN(${actual});`;
       // The tolerance makes further digits noise, but rounding must not overflow.
       return `CHECK_NEAR(${actual}, ${floatLiteral(Math.abs(expected.value) < 1e308 ? Number(expected.value.toPrecision(Number.isSafeInteger(expected.value) ? 16 : 9)) : expected.value, 8)});`;
     case 'null':

@@ -20,13 +20,17 @@ export class Names {
   }
 
   take(wish: string): string {
-    const base = snake(wish).replace(/^(\d|test_|$)/, 'the_$1');
+    return this.takeAsIs(snake(wish));
+  }
+
+  takeAsIs(wish: string): string {
+    const base = wish.replace(/^(\d|test_|$)/, 'the_$1');
     let name = base;
     for (let count = 2; !this.isFree(name); count++)
       name =
         count === 2 && !this.taken.has(base) && this.isFree(`the_${base}`)
           ? `the_${base}`
-          : `${base}${/\d$/.test(base) ? '_' : ''}${count}`;
+          : `${base}${/[\d_]/.test(base) ? '_' : ''}${count}`;
     this.taken.add(name);
     return name;
   }

@@ -158,9 +158,19 @@ class BodyPrinter implements Surroundings {
     }
     this.check(step, RESULT, actual, operation.result);
     this.checkArguments(step, false);
+    if (!this.mayKeepBuffers(step)) this.checkArguments(step, true);
   }
 
-  /** A cell is checked right after its call. A buffer is checked at the end, since a later call may fill it. */
+  /** A buffer that an object may have kept, or that is passed on, is checked at the end, since a later call may fill it. */
+  private mayKeepBuffers({ id, op, args }: Step): boolean {
+    const { roles, yields } = this.model.get(op).contract;
+    return (
+      yields.length > 0 ||
+      roles.some(({ kind }) => kind === 'object') ||
+      args.some((_, index) => this.users(refAt(id, index)).length > 0)
+    );
+  }
+
   private checkArguments(step: Step, buffers: boolean): void {
     for (const index of step.args.keys()) {
       const variable = this.variables.get(keyOf(refAt(step.id, index)));
@@ -176,7 +186,7 @@ class BodyPrinter implements Surroundings {
       if (step === operates) this.body.space();
       this.step(step);
     }
-    for (const step of sequence.steps) this.checkArguments(step, true);
+    for (const step of sequence.steps) if (this.mayKeepBuffers(step)) this.checkArguments(step, true);
     for (const [index, { ref, expected }] of invariants.entries()) {
       if (!ref)
         this.body.add(

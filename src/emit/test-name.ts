@@ -6,6 +6,8 @@ import { nameOfValue } from './assertions.js';
 import type { Names } from './scope.js';
 
 const LONGEST = 72;
+/** The rank from which a remark is used only to tell two tests apart. */
+const PLAIN = 3;
 
 /** Names tests from the API: the call, how it ends, and as much of its circumstances as tells it from the others. */
 export class TestNamer {
@@ -39,10 +41,10 @@ export class TestNamer {
   }
 
   /** What is remarkable about an argument, with 0 for the most remarkable. */
-  private remark(arg: Arg, param: string): [number, string] | undefined {
+  private remark(arg: Arg, param: string, fails: boolean): [number, string] | undefined {
     const name = snake(param.replace(/^next_/, ''));
     if (arg.kind === 'null') return [0, `null_${name}`];
-    if (arg.kind === 'constant') return [1, arg.names.map((each) => this.short(each)).join('_')];
+    if (arg.kind === 'constant') return [fails ? 5 : 1, arg.names.map((each) => this.short(each)).join('_')];
     if (lengthOf(arg) === 0) return [0, `empty_${name}`];
     if (arg.kind === 'repeat' || arg.kind === 'noise') return [2, `${arg.kind === 'noise' ? 'noisy' : 'long'}_${name}`];
     if (arg.kind === 'space') return arg.size < 16 ? [2, `small_${name}`] : undefined;
@@ -54,21 +56,23 @@ export class TestNamer {
           : undefined;
     if (arg.kind !== 'text') return undefined;
     if (/[^\x20-\x7e\n\t]/.test(arg.text)) return [3, `binary_${name}`];
-    const shown = words(arg.text).slice(0, 2).join('_').slice(0, 16);
+    const shown = words(arg.text)
+      .filter((word) => word.length > 1)
+      .slice(0, 2)
+      .join('_')
+      .slice(0, 16)
+      .replace(/_$/, '');
     return shown === '' || shown === 'hello' || shown === 'data_bin' ? undefined : [3, `${name}_${shown}`];
   }
 
-  private remarks({ op, args }: Step): string[] {
+  private remarks({ op, args }: Step, fails = false): [number, string][] {
     const { params, contract } = this.model.get(op);
     const found = args.map((arg, index) =>
       contract.roles[index]?.kind === 'length' || contract.roles[index]?.kind === 'context'
         ? undefined
-        : this.remark(arg, params[index]?.name ?? ''),
+        : this.remark(arg, params[index]?.name ?? '', fails),
     );
-    return found
-      .filter((each) => each !== undefined)
-      .sort((a, b) => a[0] - b[0])
-      .map(([, text]) => text);
+    return found.filter((each) => each !== undefined).sort((a, b) => a[0] - b[0]);
   }
 
   name(test: SequenceTest): string {
@@ -78,18 +82,33 @@ export class TestNamer {
     if (!focus) return this.names.take('sequence');
     const earlier = steps.slice(0, at).reverse();
     const previous = earlier.find(({ op }) => this.model.get(op).operation.kind === 'call');
-    const [own, ...rest] = this.remarks(focus);
+    // A named constant is seldom why a call fails.
+    const fails = /error|invalid|fail|null|minus/.test(this.outcome(test, focus).join());
+    const remarks = this.remarks(focus, fails);
+    // Several lone calls of one function differ in their arguments, so none of those names the test.
+    if (
+      steps.filter(({ op }) => op === focus.op).length > 1 &&
+      steps.every(({ op }) => op === focus.op || this.model.get(op).operation.kind === 'construct')
+    )
+      return this.names.takeAsIs([this.short(focus.op), ...this.outcome(test, focus), 'for_several_inputs'].join('_'));
+    const [own, ...rest] = remarks.filter(([rank]) => rank < PLAIN).map(([, text]) => text);
     const details = [
       ...(own ? [`with_${own}`] : []),
       ...(previous ? [`after_${this.short(previous.op)}`] : []),
-      ...[...earlier.flatMap((step) => this.remarks(step)), ...rest].map((text) => `and_${text}`),
+      ...[
+        ...rest,
+        ...[...earlier.flatMap((step) => this.remarks(step)), ...remarks.filter(([rank]) => rank >= PLAIN)]
+          .sort((a, b) => a[0] - b[0])
+          .map(([, text]) => text),
+      ].map((text) => `and_${text}`),
     ];
     let parts = [this.short(focus.op), ...this.outcome(test, focus)];
     for (const detail of details) {
-      const isEnough = parts.length > 2 && this.names.isFree(snake(parts.join('_')));
+      const isEnough =
+        (parts.length > 2 || (parts.length > 1 && detail.startsWith('and_'))) && this.names.isFree(parts.join('_'));
       if (!isEnough && [...parts, detail].join('_').length <= LONGEST)
         parts = [...parts, parts.some((part) => part.startsWith('with_')) ? detail : detail.replace(/^and_/, 'with_')];
     }
-    return this.names.take(parts.length === 1 ? `${parts[0]}_works` : parts.join('_'));
+    return this.names.takeAsIs(parts.length === 1 ? `${parts[0]}_works` : parts.join('_'));
   }
 }

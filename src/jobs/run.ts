@@ -85,7 +85,7 @@ export function run(options: RunOptions): Promise<Summary> {
     const sequences = await select(
       model,
       corpus.entries.map(({ sequence }) => sequence),
-      { harness, effort, jobs: machine.jobs },
+      { harness, effort, jobs: machine.jobs, room: settings.suite.max_tests },
     );
     progress.status('Adding assertions');
     const drafts = await withRunner(harness, (runner) => draftTests(model, runner, sequences, neverPin));

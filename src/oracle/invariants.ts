@@ -3,7 +3,7 @@ import { type CType, isChar, pointee, sizeOf } from '../program/api.js';
 import { isReadable } from '../program/c-text.js';
 import { isCounted } from '../program/callback.js';
 import type { Model } from '../program/model.js';
-import { describeObserved, type Observed, type Trace } from '../program/observation.js';
+import { describeObserved, type Observed, resultOf, type Trace } from '../program/observation.js';
 import {
   allSteps,
   contentOf,
@@ -52,7 +52,9 @@ function elementsOf(bytes: string, element: CType, count: number): Observed[] {
   });
 }
 
-const isFinite = (value: Observed): boolean => value.kind !== 'float' || Number.isFinite(value.value);
+/** C89 has no way to write an infinity. */
+const isWritable = (value: Observed): boolean =>
+  value.kind !== 'float' || Math.abs(value.value) !== Number.POSITIVE_INFINITY;
 
 /** Decides what a test asserts: the values that are stable and are no accident. */
 export class Pinner {
@@ -94,7 +96,7 @@ export class Pinner {
           : { kind: 'pointer' };
     }
     if (isText && seen.length > LONGEST_TEXT) return { ...seen, text: seen.text.slice(0, START_OF_TEXT) };
-    return isFinite(seen) ? seen : undefined;
+    return isWritable(seen) ? seen : undefined;
   }
 
   private expected(runs: Runs, step: Step, position: number): Expected | undefined {
@@ -103,11 +105,20 @@ export class Pinner {
     if (!seen || !again || (position === RESULT && this.model.get(step.op).operation.kind === 'construct'))
       return undefined;
     if (seen.kind === 'bytes' && again.kind === 'bytes')
-      return this.buffer(runs.sequence, step, position, seen.text, again.text);
+      return this.hasFailed(step, runs.usual)
+        ? undefined
+        : this.buffer(runs.sequence, step, position, seen.text, again.text);
     if (describeObserved(seen) === describeObserved(again)) return this.scalar(step.op, position, seen);
     return seen.kind === again.kind && seen.kind === 'text'
       ? this.scalar(step.op, position, { kind: 'pointer' })
       : undefined;
+  }
+
+  /** What a failed call leaves in its buffers is no promise. */
+  private hasFailed({ id, op }: Step, trace: Trace): boolean {
+    const result = resultOf(trace, id);
+    if (result?.kind !== 'int') return result?.kind === 'null';
+    return result.value < 0n || (result.value === 0n && /bool/i.test(this.model.get(op).operation.result.spelling));
   }
 
   private buffer(
@@ -125,7 +136,7 @@ export class Pinner {
     if (arg?.kind === 'array') {
       const values = elementsOf(usual, element, size);
       const isStable = usual.padEnd(disturbed.length, '\0').startsWith(disturbed);
-      return isStable && values.every(isFinite) ? { kind: 'elements', values } : undefined;
+      return isStable && values.every(isWritable) ? { kind: 'elements', values } : undefined;
     }
     const written = writtenPart(usual, disturbed, size);
     // An input that was left as it was says nothing.

@@ -1,6 +1,6 @@
 import { Lifetimes, setUpLength, withCleanup } from '../program/lifetimes.js';
 import type { Callable, Model } from '../program/model.js';
-import { describeObserved, type Observed, resultOf, settle } from '../program/observation.js';
+import { describeObserved, type Observed, resultOf, settle, type Trace } from '../program/observation.js';
 import {
   allSteps,
   keyOf,
@@ -37,7 +37,7 @@ export interface Watched {
 
 const MOST_OBJECTS = 3;
 const MOST_PER_OBJECT = 3;
-const MOST_PER_TEST = 6;
+const MOST_PER_TEST = 4;
 const LOOKS_PER_RUN = 16;
 
 const isObserver = ({ operation, contract }: Callable): boolean =>
@@ -50,6 +50,7 @@ function looksAt(model: Model, { steps, cleanup }: Sequence, test: number): Look
   return [...new Set([setUpLength(model, steps), steps.length])].flatMap((after) => {
     const before = steps.slice(0, after);
     const lifetimes = new Lifetimes(model, before);
+    // What was given away is seen through its holder.
     const live = lifetimes.objects.filter(({ state, ownership }) => state === 'live' && ownership !== 'given');
     const groups = live.map(({ ref }) =>
       observers
@@ -100,31 +101,55 @@ async function ask(
 function choose(
   model: Model,
   { steps }: Sequence,
+  trace: Trace,
   answers: readonly Answer[],
   surprise: (answer: Answer) => number,
 ): Answer[] {
   const isSameLook = (a: Answer, b: Answer): boolean => a.step.op === b.step.op && keyOf(a.object) === keyOf(b.object);
   const earlier = (answer: Answer): Answer | undefined =>
     answers.find((other) => other.after < answer.after && isSameLook(other, answer) && said(other) !== said(answer));
-  const isAsked = ({ step, object }: Answer): boolean =>
-    steps.at(-1)?.op === step.op && keyOf(refIn(steps.at(-1)?.args[0]) ?? { step: -1 }) === keyOf(object);
+  const isOn = (step: Step | undefined, object: Ref): boolean =>
+    keyOf(refIn(step?.args[0]) ?? { step: -1 }) === keyOf(object);
+  const isAsked = ({ step, object, value }: Answer): boolean => {
+    const last = steps.findLast((each) => isOn(each, object));
+    const isSaid =
+      value.kind === 'text' &&
+      last !== undefined &&
+      describeObserved(resultOf(trace, last.id)) === describeObserved(value);
+    return last?.op === step.op || isSaid;
+  };
+  const isEcho = ({ step, object, value }: Answer): boolean => {
+    const { operation } = model.get(step.op);
+    const wrote = (each: Step): boolean =>
+      operation.kind === 'read' &&
+      value.kind === 'int' &&
+      isOn(each, object) &&
+      model
+        .get(each.op)
+        .params.some(
+          ({ name }, index) => name === operation.field.name && model.valueOf(each.args[index]) === Number(value.value),
+        );
+    return steps.some(wrote);
+  };
   const worth = (answer: Answer): number =>
     surprise(answer) + (earlier(answer) ? 3 : 0) - ('text' in answer.value ? answer.value.text.length / 100 : 0);
   const allocates = ({ step }: Answer): boolean =>
     model.get(step.op).contract.yields.some(({ ownership }) => ownership !== 'borrowed');
-  const isRedundant = (a: Answer, b: Answer): boolean =>
-    (allocates(a) && allocates(b)) ||
-    (a.value.kind !== 'int' && describeObserved(a.value) === describeObserved(b.value));
 
   // An object that the test destroys is last seen at the end of the set-up.
   const isLast = (answer: Answer): boolean =>
     !answers.some((other) => other.after > answer.after && keyOf(other.object) === keyOf(answer.object));
   const chosen: Answer[] = [];
-  for (const answer of answers.filter((each) => isLast(each) && !isAsked(each)).sort((a, b) => worth(b) - worth(a))) {
+  for (const answer of answers
+    .filter((each) => isLast(each) && !isAsked(each) && !isEcho(each))
+    .sort((a, b) => worth(b) - worth(a))) {
     const same = chosen.filter(({ object }) => keyOf(object) === keyOf(answer.object));
-    const hasRoom =
-      same.length === 0 || (same.length < MOST_PER_OBJECT && chosen.length < MOST_PER_TEST - 1 && worth(answer) > 1);
-    if (hasRoom && !same.some((other) => isRedundant(answer, other))) chosen.push(answer);
+    const hasRoom = same.length < MOST_PER_OBJECT && chosen.length < MOST_PER_TEST && worth(answer) > 1;
+    // Each look that allocates costs four lines, so a test gets one.
+    const isRedundant = (other: Answer): boolean =>
+      (allocates(answer) && allocates(other)) ||
+      (answer.value.kind !== 'int' && describeObserved(answer.value) === describeObserved(other.value));
+    if ((hasRoom || same.length === 0) && !chosen.some(isRedundant)) chosen.push(answer);
   }
   const changed = chosen.flatMap((answer) => earlier(answer) ?? []).filter((answer) => !allocates(answer));
   return [...changed.slice(0, 1), ...chosen].sort((a, b) => a.step.id - b.step.id);
@@ -150,10 +175,15 @@ export async function addObservers(
   const surprise = (answer: Answer): number =>
     Math.log2((counts.get(answer.step.op) ?? 1) / (counts.get(said(answer)) ?? 1));
 
-  const proposed = sequences.map((plain, test) => {
+  const unwatched = await runner.traceEach(
+    model,
+    sequences.map((sequence) => ({ sequence })),
+  );
+  const proposed = unwatched.map(({ sequence: plain, trace }, test) => {
     const chosen = choose(
       model,
       plain,
+      trace,
       answers.filter((answer) => answer.test === test),
       surprise,
     );

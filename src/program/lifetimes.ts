@@ -35,6 +35,11 @@ export interface Tracked {
 const isHeldBy = (object: Tracked | undefined, holder: Tracked): boolean =>
   object !== undefined && (object === holder || isHeldBy(object.holder, holder));
 
+/** Has `earlier` destroyed before `later`, unless the opposite is already settled. */
+function order(earlier: Tracked, later: Tracked): void {
+  if (earlier !== later && !earlier.after.includes(later)) later.after.push(earlier);
+}
+
 export function destruction(destructor: Callable, ref: Ref, id: number): Step {
   const args = destructor.contract.roles.map((role): Arg => {
     if (role.kind === 'object') return role.indirect ? { kind: 'cell', initial: refTo(ref) } : refTo(ref);
@@ -83,8 +88,10 @@ export class Lifetimes {
       if (role.effect === 'transfers' && isHeldBy(chosen, object)) return false;
       if (otherRole?.kind === 'object' && otherRole.effect === 'transfers' && isHeldBy(object, chosen)) return false;
     }
+    // Only what the holder itself handed out is sure to be its member.
     if (role.memberOf !== undefined)
       return (
+        object.ownership === 'borrowed' &&
         object.holder !== undefined &&
         (args[role.memberOf]?.kind === 'null' || object.holder === this.find(args[role.memberOf]))
       );
@@ -107,54 +114,59 @@ export class Lifetimes {
     });
   }
 
-  apply({ id, op, args }: Step): void {
-    const { contract, operation, params } = this.model.get(op);
-    const used = contract.roles.flatMap((role, index) =>
-      role.kind === 'object' ? (this.find(args[index]) ?? []) : [],
-    );
-    const [first] = used;
-    const orders = (earlier: Tracked, later: Tracked): void => {
-      if (earlier !== later && !earlier.after.includes(later)) later.after.push(earlier);
-    };
-
-    for (const { position, type, ownership, destructor } of contract.yields) {
-      if (args[position]?.kind === 'null') continue;
-      const initialised = contract.roles[position]?.kind === 'object' ? this.find(args[position]) : undefined;
-      const declared = position === RESULT ? operation.result : pointee(params[position]?.type ?? operation.result);
-      const object = initialised ?? {
-        ...{
-          ref: refAt(id, position),
-          type,
-          isStruct: declared?.kind === 'record',
-          isConst: (declared && pointee(declared)?.isConst) ?? false,
-        },
-        ...{ state: 'live' as const, ownership, destructor, holder: undefined, after: [] },
-      };
-      const isBlank = operation.kind === 'construct' && this.model.initialised.has(type);
-      Object.assign(object, {
-        ownership,
-        destructor,
-        state: isBlank ? 'blank' : 'live',
-        holder: ownership === 'owned' ? undefined : first,
-      });
-      if (!initialised) this.objects.push(object);
-      for (const source of used) {
-        if (ownership === 'owned') orders(object, source);
-        else orders(source, object);
-      }
+  apply(step: Step): void {
+    const callable = this.model.get(step.op);
+    const { roles, yields } = callable.contract;
+    const objects = roles.map((role, index) => (role.kind === 'object' ? this.find(step.args[index]) : undefined));
+    const used = objects.filter((object) => object !== undefined);
+    for (const made of yields) {
+      if (made.position === RESULT || step.args[made.position]?.kind !== 'null')
+        this.begin(callable, step.id, made, made.position === RESULT ? undefined : objects[made.position], used);
     }
-
-    contract.roles.forEach((role, index) => {
-      const object = this.find(args[index]);
-      if (role.kind !== 'object' || !object) return;
+    objects.forEach((object, index) => {
+      const role = roles[index];
+      if (role?.kind !== 'object' || !object) return;
       if (role.effect === 'destroys') {
         for (const each of this.objects) if (isHeldBy(each, object)) each.state = 'gone';
       } else if (role.effect === 'transfers') {
-        const holder = this.find(role.holder === RESULT ? refTo({ step: id }) : args[role.holder ?? 0]);
-        Object.assign(object, { ownership: 'given', holder: isHeldBy(holder, object) ? undefined : holder });
-        if (holder) orders(holder, object);
-      } else if (first && role.effect === 'uses') orders(first, object);
+        const holder = role.holder === RESULT ? this.find(refTo({ step: step.id })) : objects[role.holder ?? 0];
+        object.ownership = 'given';
+        object.holder = isHeldBy(holder, object) ? undefined : holder;
+        if (holder) order(holder, object);
+      } else if (used[0] && role.effect === 'uses') order(used[0], object);
     });
+  }
+
+  /** Starts the life of a new object, or of the `blank` struct that the call initialises. */
+  private begin(
+    { operation, params }: Callable,
+    id: number,
+    { position, type, ownership, destructor }: Yield,
+    blank: Tracked | undefined,
+    sources: readonly Tracked[],
+  ): void {
+    const declared = position === RESULT ? operation.result : pointee(params[position]?.type ?? operation.result);
+    const isConst = declared?.kind === 'pointer' && declared.to.isConst;
+    const object: Tracked = blank ?? {
+      ref: refAt(id, position),
+      type,
+      isConst,
+      isStruct: declared?.kind === 'record',
+      state: 'live',
+      ownership,
+      destructor,
+      holder: undefined,
+      after: [],
+    };
+    if (!blank) this.objects.push(object);
+    object.state = operation.kind === 'construct' && this.model.initialised.has(type) ? 'blank' : 'live';
+    object.ownership = ownership;
+    object.destructor = destructor;
+    object.holder = ownership === 'owned' ? undefined : sources[0];
+    for (const source of sources) {
+      if (ownership === 'owned') order(object, source);
+      else order(source, object);
+    }
   }
 
   /**

@@ -70,6 +70,8 @@ export class Model {
 
   /** False if the step's literal arguments already break a condition. The harness checks the rest. */
   satisfies({ op, args }: Pick<Step, 'op' | 'args'>): boolean {
+    const { conditions } = this.get(op);
+    if (conditions.length === 0) return true;
     const read = ({ kind, index }: Leaf): number | undefined => {
       const arg = args[index];
       if (kind === 'capacity') return lengthOf(arg);
@@ -77,6 +79,6 @@ export class Model {
       if (kind === 'content') return arg?.kind === 'cell' ? this.valueOf(arg.initial) : undefined;
       return arg?.kind === 'ref' || arg?.kind === 'rest' ? undefined : (this.valueOf(arg) ?? 1);
     };
-    return this.get(op).conditions.every((condition) => evaluate(condition, read) !== 0n);
+    return conditions.every((condition) => evaluate(condition, read) !== 0n);
   }
 }

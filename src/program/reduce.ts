@@ -6,17 +6,11 @@ export interface Candidate<T, F> {
   readonly weight: number;
 }
 
-/**
- * Greedy set cover: the few candidates that keep every feature, the most valuable first.
- * `worth` says how much a feature counts.
- */
-export function reduce<T, F>(
-  candidates: readonly Candidate<T, F>[],
-  worth: (feature: F) => number = () => 1,
-): Candidate<T, F>[] {
+/** Greedy set cover: the few candidates that keep every feature, the most valuable first. */
+export function reduce<T, F>(candidates: readonly Candidate<T, F>[]): Candidate<T, F>[] {
   const covered = new Set<F>();
   const score = ({ features, weight }: Candidate<T, F>): number =>
-    features.reduce((sum, each) => sum + (covered.has(each) ? 0 : worth(each)), 0) / weight;
+    features.reduce((sum, each) => sum + (covered.has(each) ? 0 : 1), 0) / weight;
   // A score only falls, so a stale one is an upper bound, and only the best needs to be worked out again.
   const queue = candidates
     .map((candidate) => ({ candidate, bound: score(candidate) }))

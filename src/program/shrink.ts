@@ -3,6 +3,7 @@ import { replaceArg } from './edit.js';
 import type { Model } from './model.js';
 import { type Arg, keyOf, lengthOf, mapRefs, number, refIn, type Step, text, without } from './sequence.js';
 import { firstMisuse } from './validate.js';
+import { words } from './words.js';
 
 /** Runs the steps. If they still do what matters, gives back those that ran. */
 export type Keeps = (steps: readonly Step[]) => Promise<readonly Step[] | undefined>;
@@ -13,12 +14,17 @@ const ROUND_SIZES = [16, 64, 256, 1024, 4096, 16_384];
 
 function simplerArgs(model: Model, step: Step, index: number): Arg[] {
   const arg = step.args[index];
-  const role = model.get(step.op).contract.roles[index];
+  const { roles } = model.get(step.op).contract;
+  const role = roles[index];
   const word = role?.kind === 'bytes' && role.style !== 'mode' ? [text('hello')] : [];
   const smaller = ROUND_SIZES.filter((size) => size < (lengthOf(arg) ?? 0));
+  const told = model.valueOf(step.args[roles.findIndex((each) => each.kind === 'length' && each.of === index)]);
   switch (arg?.kind) {
     case 'text':
-      return /^\w{1,8}$/.test(arg.text) ? [] : word;
+      return [
+        ...(/^\w{1,8}$/.test(arg.text) ? [] : word),
+        ...(told !== undefined && told < arg.text.length ? [text(arg.text.slice(0, told))] : []),
+      ];
     case 'repeat':
       return [
         ...word,
@@ -94,6 +100,22 @@ class Shrinker {
     }
   }
 
+  /** An object that is passed as `array` reads best if it came from the function that makes arrays. */
+  async naturalise(): Promise<void> {
+    for (const { op, args } of this.steps) {
+      for (const [index, { name }] of this.model.get(op).params.entries()) {
+        const source = this.step(refIn(args[index])?.step ?? -1);
+        const made = source && this.model.get(source.op).operation.result.spelling;
+        const maker = this.model.callables.find(
+          (each) =>
+            each.params.length === 0 && each.operation.result.spelling === made && words(each.name).includes(name),
+        );
+        if (source && maker && !words(source.op).includes(name))
+          await this.replace({ id: source.id, op: maker.name, args: [] });
+      }
+    }
+  }
+
   async simplifyArgs(): Promise<void> {
     for (const original of this.steps) {
       for (const index of original.args.keys()) {
@@ -136,6 +158,7 @@ export async function shrink(
 ): Promise<readonly Step[]> {
   const shrinker = new Shrinker(model, steps, keeps, budget);
   await shrinker.dropSteps();
+  await shrinker.naturalise();
   await shrinker.simplifyArgs();
   const last = new Shrinker(model, shrinker.steps, keeps, budget);
   await last.dropSteps();

@@ -1,10 +1,11 @@
 import pMap from 'p-map';
 import { withCleanup } from '../program/lifetimes.js';
 import type { Model } from '../program/model.js';
-import { edgeOf, isFit, type Observed, resultOf, settle, type Trace } from '../program/observation.js';
+import { edgeOf, type Observed, resultOf, settle, type Trace } from '../program/observation.js';
 import { type Candidate, reduce, shares } from '../program/reduce.js';
-import { allSteps, renumber, type Sequence, weightOf } from '../program/sequence.js';
+import { allSteps, nextId, renumber, type Sequence, type Step, weightOf } from '../program/sequence.js';
 import { type Keeps, shrink } from '../program/shrink.js';
+import { split, storyCount } from '../program/split.js';
 import { firstMisuse } from '../program/validate.js';
 import { Batcher } from '../runner/batcher.js';
 import type { Harness } from '../runner/harness.js';
@@ -14,50 +15,43 @@ import { withRunner } from '../runner/runner.js';
 type Feature = number | string;
 type Rated = Candidate<Sequence, Feature>;
 
-/** Tests are shrunk side by side in groups of a fixed size, so that the result does not depend on the workers. */
+export interface Selection {
+  readonly harness: Harness;
+  readonly jobs: number;
+  /** Runs to spend on shrinking each sequence. */
+  readonly effort: number;
+  /** How many tests there is room for. */
+  readonly room: number;
+}
+
+/** Work is shared out in groups of a fixed size, so that the result does not depend on the workers. */
 const GROUP = 48;
+/** A test's weight is its length to one of these powers. The higher makes more and shorter tests, and is used if they fit. */
+const EXPONENTS = [2, 1.5, 1];
 /** The lines that any test takes besides its steps. */
-const OVERHEAD = 6;
+const OVERHEAD = 2;
+const MOST_MERGED = 6;
 
 function kindOf(result: Observed | undefined, isNamed: boolean): string {
   if (result?.kind !== 'int') return result?.kind ?? 'nothing';
-  return isNamed || (result.value >= -1n && result.value <= 1n)
-    ? String(result.value)
-    : result.value < 0n
-      ? 'negative'
-      : 'positive';
+  if (isNamed || (result.value >= -1n && result.value <= 1n)) return String(result.value);
+  return result.value < 0n ? 'negative' : 'positive';
 }
 
-function featuresOf(model: Model, sequence: Sequence, trace: Trace): Feature[] {
-  const behaviours = allSteps(sequence).flatMap(({ id, op }) => {
-    const { operation, contract } = model.get(op);
-    const result = resultOf(trace, id);
-    const isNamed = result?.kind === 'int' && contract.resultNames.some(({ value }) => BigInt(value) === result.value);
-    return operation.kind === 'call' ? [`${op} ${kindOf(result, isNamed)}`] : [];
-  });
-  return [...trace.features.map(edgeOf), ...new Set(behaviours)];
+function behaviourOf(model: Model, { id, op }: Step, trace: Trace): string {
+  const result = resultOf(trace, id);
+  const isNamed =
+    result?.kind === 'int' && model.get(op).contract.resultNames.some(({ value }) => BigInt(value) === result.value);
+  return `${op} ${kindOf(result, isNamed)}`;
 }
 
-async function rate(
-  model: Model,
-  harness: Harness,
-  jobs: number,
-  sequences: readonly Sequence[],
-): Promise<(Rated | undefined)[]> {
-  const rateGroup = (group: Sequence[]): Promise<(Rated | undefined)[]> =>
-    withRunner(harness, async (runner) => {
-      const traced = await runner.traceEach(
-        model,
-        group.map((sequence) => ({ sequence })),
-        { alone: true },
-      );
-      return traced.map(({ sequence, trace }) =>
-        isFit(trace)
-          ? { item: sequence, features: featuresOf(model, sequence, trace), weight: OVERHEAD + weightOf(sequence) }
-          : undefined,
-      );
-    });
-  return (await pMap(inGroups(sequences, 4 * GROUP), rateGroup, { concurrency: jobs })).flat();
+/** What ran of a proposal, if that is valid and clean, and shows a value to assert. */
+function rated(model: Model, proposed: Sequence, trace: Trace): Rated | undefined {
+  const sequence = settle(proposed, trace);
+  if (trace.ending !== 'clean' || trace.values.size === 0 || firstMisuse(model, sequence.steps)) return undefined;
+  const calls = allSteps(sequence).filter(({ op }) => model.get(op).operation.kind === 'call');
+  const features = [...trace.features.map(edgeOf), ...new Set(calls.map((step) => behaviourOf(model, step, trace)))];
+  return { item: sequence, features, weight: OVERHEAD * storyCount(model, sequence.steps) ** 2 + weightOf(sequence) };
 }
 
 function inGroups<T>(items: readonly T[], size: number): T[][] {
@@ -66,60 +60,98 @@ function inGroups<T>(items: readonly T[], size: number): T[][] {
   );
 }
 
-async function shrinkOne(
-  model: Model,
-  batcher: Batcher,
-  original: Sequence,
-  needed: readonly Feature[],
-  budget: number,
-): Promise<Sequence> {
-  let best = original;
-  const keeps: Keeps = async (steps) => {
-    const proposed = withCleanup(model, steps);
-    const trace = await batcher.trace(proposed);
-    const sequence = settle(proposed, trace);
-    const found = new Set(featuresOf(model, sequence, trace));
-    if (
-      trace.ending !== 'clean' ||
-      sequence.steps.length === 0 ||
-      !needed.every((feature) => found.has(feature)) ||
-      firstMisuse(model, sequence.steps)
-    )
-      return undefined;
-    best = sequence;
-    return sequence.steps;
-  };
-  await shrink(model, original.steps, keeps, budget);
-  return renumber(best);
+class Selector {
+  constructor(
+    private readonly model: Model,
+    private readonly selection: Selection,
+  ) {}
+
+  /** Runs each in a process of its own. */
+  async rate(proposals: readonly (readonly Step[])[]): Promise<Rated[]> {
+    const { model } = this;
+    const distinct = new Map(
+      proposals.map((steps) => renumber({ steps, cleanup: [] }).steps).map((steps) => [JSON.stringify(steps), steps]),
+    );
+    const items = [...distinct.values()]
+      .filter((steps) => !firstMisuse(model, steps))
+      .map((steps) => ({ sequence: withCleanup(model, steps) }));
+    const rateGroup = (group: typeof items): Promise<Rated[]> =>
+      withRunner(this.selection.harness, async (runner) => {
+        const traced = await runner.traceEach(model, group, { alone: true });
+        return traced.flatMap(({ sequence, trace }) => rated(model, sequence, trace) ?? []);
+      });
+    return (await pMap(inGroups(items, 4 * GROUP), rateGroup, { concurrency: this.selection.jobs })).flat();
+  }
+
+  choose(candidates: readonly Rated[]): Rated[] {
+    let chosen: Rated[] = [];
+    for (const exponent of EXPONENTS) {
+      chosen = reduce(
+        candidates.map((candidate) => ({ ...candidate, item: candidate, weight: candidate.weight ** exponent })),
+      ).map(({ item }) => item);
+      if (merge(this.model, chosen).length <= this.selection.room) break;
+    }
+    return chosen;
+  }
+
+  /** Shrinks each to its share of the features. That runs in shared processes, so the results are rated again. */
+  async shrinkAll(chosen: readonly Rated[]): Promise<Rated[]> {
+    const { model } = this;
+    const { harness, jobs, effort } = this.selection;
+    const needs = shares(chosen);
+    const tasks = chosen.map(({ item }, index) => ({ steps: item.steps, needed: needs[index] ?? [] }));
+    const shrinkGroup = (group: typeof tasks): Promise<(readonly Step[])[]> =>
+      withRunner(harness, (runner) => {
+        const batcher = new Batcher(runner, model);
+        const keeping =
+          (needed: readonly Feature[]): Keeps =>
+          async (steps) => {
+            const proposed = withCleanup(model, steps);
+            const result = rated(model, proposed, await batcher.trace(proposed));
+            const found = new Set(result?.features);
+            return needed.every((feature) => found.has(feature)) ? result?.item.steps : undefined;
+          };
+        return Promise.all(group.map(({ steps, needed }) => shrink(model, steps, keeping(needed), effort)));
+      });
+    const shrunk = await this.rate((await pMap(inGroups(tasks, GROUP), shrinkGroup, { concurrency: jobs })).flat());
+    const kept = new Set(shrunk.flatMap(({ features }) => features));
+    return [...shrunk, ...chosen.filter((_, index) => needs[index]?.some((feature) => !kept.has(feature)))];
+  }
 }
 
-export interface Selection {
-  readonly harness: Harness;
-  readonly jobs: number;
-  /** Runs to spend on shrinking each sequence. */
-  readonly effort: number;
+/** Lone calls of one function that end alike read best as one test. */
+function merge(model: Model, chosen: readonly Rated[]): Sequence[] {
+  const groups: { key: Feature | undefined; sequence: Sequence }[] = [];
+  for (const { item, features } of chosen) {
+    const isLone =
+      item.cleanup.length === 0 &&
+      item.steps.filter(({ op }) => model.get(op).operation.kind !== 'construct').length === 1;
+    const key = isLone ? features.at(-1) : undefined;
+    const variables = item.steps
+      .flatMap(({ args }) => args)
+      .filter(({ kind }) => !['text', 'number', 'constant', 'null'].includes(kind));
+    const room = variables.length > 0 ? MOST_MERGED / 2 : MOST_MERGED;
+    const group =
+      key === undefined
+        ? undefined
+        : groups.find((each) => each.key === key && each.sequence.steps.length < room * item.steps.length);
+    if (!group) groups.push({ key, sequence: renumber(item) });
+    else
+      group.sequence = {
+        steps: [...group.sequence.steps, ...renumber(item, nextId(group.sequence.steps)).steps],
+        cleanup: [],
+      };
+  }
+  return groups.map(({ sequence }) => sequence);
 }
 
 /** The few sequences that keep every edge and every kind of result, each shrunk to its part, the most valuable first. */
-export async function select(
-  model: Model,
-  corpus: readonly Sequence[],
-  { harness, jobs, effort }: Selection,
-): Promise<Sequence[]> {
-  const chosen = reduce((await rate(model, harness, jobs, corpus)).filter((each) => each !== undefined));
-  const needs = shares(chosen);
-  const tasks = chosen.map(({ item }, index) => ({ item, needed: needs[index] ?? [] }));
-  const shrinkGroup = (group: typeof tasks): Promise<Sequence[]> =>
-    withRunner(harness, (runner) => {
-      const batcher = new Batcher(runner, model);
-      return Promise.all(group.map(({ item, needed }) => shrinkOne(model, batcher, item, needed, effort)));
-    });
-  const shrunk = (await pMap(inGroups(tasks, GROUP), shrinkGroup, { concurrency: jobs })).flat();
-  // Shrinking ran in shared processes. What does not hold up alone gives way to its original.
-  const confirmed = await rate(model, harness, jobs, shrunk);
-  const best = chosen.map((original, index) => {
-    const smaller = confirmed[index];
-    return smaller && needs[index]?.every((feature) => smaller.features.includes(feature)) ? smaller : original;
-  });
-  return reduce(best).map(({ item }) => item);
+export async function select(model: Model, corpus: readonly Sequence[], selection: Selection): Promise<Sequence[]> {
+  const selector = new Selector(model, selection);
+  const whole = await selector.rate(corpus.map(({ steps }) => steps));
+  const parts = await selector.rate(reduce(whole).flatMap(({ item }) => split(model, item.steps)));
+  const shrunk = await selector.shrinkAll(selector.choose([...whole, ...parts]));
+  const lastParts = await selector.rate(shrunk.flatMap(({ item }) => split(model, item.steps)));
+  // Ordered by what each adds, whatever its length.
+  return merge(model, reduce(selector.choose([...shrunk, ...lastParts]).map((each) => ({ ...each, weight: 1 }))));
 }

@@ -1,13 +1,13 @@
 import { docSentences } from '../../contracts/numbers.js';
 import { rangeOf } from '../../program/api.js';
 import { replaceArg } from '../../program/edit.js';
-import { binary, type Expression, literal, printExpression } from '../../program/expression.js';
-import { edgeOf, type Trace } from '../../program/observation.js';
+import { binary, literal, printExpression } from '../../program/expression.js';
+import { edgeOf, TROUBLE, type Trace } from '../../program/observation.js';
 import { NULL, number, withArg } from '../../program/sequence.js';
 import { type Lab, ranThrough, type Tried } from './lab.js';
 
 const MOST_SPECIMENS = 5;
-const MODERATE = 65_536;
+const LADDER = [1, 2, 4, 8, 16, 64, 1024, 65_536];
 const FORBIDS_NULL = /(not|never|n't) be (a )?(@c )?null|non-?null/i;
 
 const edgesOf = ({ features }: Trace): string =>
@@ -81,23 +81,32 @@ export async function studyRanges(lab: Lab): Promise<void> {
       role.style === 'descriptor'
     )
       continue;
-    const param: Expression = { kind: 'param', index };
     const [least, most] = rangeOf(type);
-    const trials = [
-      { value: -1, condition: binary(param, '>=', literal(0)) },
-      { value: -(2 ** 31), condition: binary(param, '>=', literal(-MODERATE)) },
-      { value: 2 ** 31 - 1, condition: binary(param, '<=', literal(MODERATE)) },
-    ];
-    for (const { value, condition } of trials.filter((trial) => trial.value >= least && trial.value <= most)) {
-      const failure = (
-        await lab.run(specimens.map(({ before, call }) => ({ before, call: withArg(call, index, number(value)) })))
-      ).find(({ trace }) => !ranThrough(trace));
-      if (!failure) continue;
+    for (const sign of [-1, 1]) {
+      const firstFailure = async (magnitudes: readonly number[]): Promise<(Tried & { value: number }) | undefined> => {
+        const values = magnitudes
+          .map((magnitude) => sign * magnitude)
+          .filter((value) => value >= least && value <= most);
+        const varied = values.flatMap((value) =>
+          specimens.map(({ before, call }) => ({ before, call: withArg(call, index, number(value)), value })),
+        );
+        return (await lab.run(varied)).find(({ trace }) => !ranThrough(trace));
+      };
+      const extreme = await firstFailure([2 ** 31 - 1]);
+      if (!extreme) continue;
+      const { value, trace } = (await firstFailure(LADDER)) ?? extreme;
+      // A value that worked stays allowed, even if a smaller one did not.
+      const worked = lab.returned.map(({ call }) => sign * (lab.model.valueOf(call.args[index]) ?? 0));
+      const bound = Math.max(
+        LADDER.findLast((magnitude) => magnitude < sign * value) ?? 0,
+        ...worked.filter((each) => each < 2 ** 16),
+      );
+      const condition = binary({ kind: 'param', index }, sign < 0 ? '>=' : '<=', literal(sign * bound + 0));
       const claim = `is kept to ${printExpression(
         condition,
         params.map(({ name }) => name),
       )}`;
-      lab.conclude(index, `range ${Math.sign(value)}`, claim, `${value} ended in: ${failure.trace.ending}`, {
+      lab.conclude(index, `range ${sign}`, claim, `with ${value} the call ${TROUBLE[trace.ending]}`, {
         requires: [...lab.callable.contract.requires, condition],
       });
     }

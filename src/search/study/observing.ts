@@ -18,13 +18,11 @@ export async function studyObserving(lab: Lab): Promise<void> {
   )
     return;
   if (!pointee(param.type)?.isConst && !names.reports(name)) return;
-  const twice = lab.returned
-    .slice(0, 12)
-    .map((specimen) => ({
-      before: stepsOf(specimen),
-      call: { ...specimen.call, id: nextId(stepsOf(specimen)) },
-      first: specimen.call.id,
-    }));
+  const twice = lab.returned.slice(0, 12).map((specimen) => ({
+    before: stepsOf(specimen),
+    call: { ...specimen.call, id: nextId(stepsOf(specimen)) },
+    first: specimen.call.id,
+  }));
   const tried = await lab.run(twice);
   const observes =
     tried.length > 0 &&

@@ -1,0 +1,60 @@
+import type { Model } from './model.js';
+import { refIn, type Step } from './sequence.js';
+
+function usesFiles(model: Model, { op }: Step): boolean {
+  return model.get(op).contract.roles.some((role) => role.kind === 'bytes' && role.style === 'path');
+}
+
+const sourcesOf = ({ args }: Step): number[] => args.flatMap((arg) => refIn(arg)?.step ?? []);
+
+/** The steps that share a value or the file system with the last one, directly or through others. */
+function connected(model: Model, steps: readonly Step[]): Step[] {
+  const members = new Set(steps.slice(-1));
+  for (const member of members) {
+    for (const step of steps) {
+      const isLinked = sourcesOf(member).includes(step.id) || sourcesOf(step).includes(member.id);
+      if (isLinked || (usesFiles(model, member) && usesFiles(model, step))) members.add(step);
+    }
+  }
+  return steps.filter((step) => members.has(step));
+}
+
+/** The last step, what makes its values, and the writes that prepare them. */
+function essentials(model: Model, steps: readonly Step[]): Step[] {
+  const needed = new Set(steps.slice(-1).map(({ id }) => id));
+  const prepares = (step: Step): boolean => {
+    const { operation, contract } = model.get(step.op);
+    const isSetUp =
+      operation.kind !== 'call' ||
+      contract.roles.some((role) => role.kind === 'object' && role.effect === 'initialises');
+    return (
+      isSetUp && (sourcesOf(step).length === 0 ? operation.kind === 'helper' : needed.has(sourcesOf(step)[0] ?? -1))
+    );
+  };
+  for (let size = 0; size < needed.size; ) {
+    size = needed.size;
+    for (const step of steps)
+      if (needed.has(step.id) || prepares(step)) for (const id of [step.id, ...sourcesOf(step)]) needed.add(id);
+  }
+  return steps.filter(({ id }) => needed.has(id));
+}
+
+/** How many unrelated stories the steps tell. */
+export function storyCount(model: Model, steps: readonly Step[]): number {
+  const last = connected(model, steps);
+  return steps.length === 0
+    ? 0
+    : 1 +
+        storyCount(
+          model,
+          steps.filter((step) => !last.includes(step)),
+        );
+}
+
+/** Shorter sequences that each tell one call's part of the story. They may be invalid. */
+export function split(model: Model, steps: readonly Step[]): Step[][] {
+  return steps.flatMap((step, index) => {
+    const story = model.get(step.op).operation.kind === 'call' ? connected(model, steps.slice(0, index + 1)) : [];
+    return [story, essentials(model, story)].filter((part) => part.length > 0 && part.length < steps.length);
+  });
+}
