@@ -33,7 +33,8 @@ static int input, output;
 static bool is_disturbed(void) { return holdfast_mode & DISTURB; }
 
 static const char *checked(const char *path) {
-    if (!holdfast_in_library || path == NULL) return path;
+    if (!holdfast_in_library) return path;
+    if (path == NULL) holdfast_end(CRASH); /* The kernel happens to refuse it, but C does not allow it. */
     used_files = true;
     holdfast_path_used(path);
     if (!strcmp(path, "/dev/urandom") || !strcmp(path, "/dev/random")) return RANDOM_FILES[is_disturbed()];
@@ -41,10 +42,21 @@ static const char *checked(const char *path) {
     return path;
 }
 
+/* A number that the library did not get from opening something may be a descriptor that a test's process has open. */
+static int own(int descriptor) {
+    bool is_foreign = holdfast_in_library && descriptor >= 0 && (descriptor < FIRST_FREE_DESCRIPTOR || fcntl(descriptor, F_GETFD) < 0);
+    if (is_foreign) holdfast_end(ESCAPE);
+    return descriptor;
+}
+
 #define WRAP(type, name, params, args) \
     type __real_##name params;         \
     type __wrap_##name params { return __real_##name args; }
 
+WRAP(ssize_t, read, (int descriptor, void *buffer, size_t size), (own(descriptor), buffer, size))
+WRAP(ssize_t, write, (int descriptor, const void *buffer, size_t size), (own(descriptor), buffer, size))
+WRAP(int, close, (int descriptor), (own(descriptor)))
+WRAP(FILE *, fdopen, (int descriptor, const char *mode), (own(descriptor), mode))
 WRAP(FILE *, fopen, (const char *path, const char *mode), (checked(path), mode))
 WRAP(FILE *, fopen64, (const char *path, const char *mode), (checked(path), mode))
 WRAP(int, open, (const char *path, int flags, int mode), (checked(path), flags, mode))

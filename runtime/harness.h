@@ -36,6 +36,7 @@ void holdfast_path_used(const char *path);
 extern bool holdfast_in_library;
 extern long holdfast_blocks;
 size_t holdfast_edge_count(void);
+void holdfast_count_result(unsigned thunk, long long result);
 void holdfast_reset_meters(void);
 void holdfast_read_meters(uint8_t *known);
 

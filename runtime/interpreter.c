@@ -230,6 +230,7 @@ static void run_step(uint8_t index) {
     holdfast_in_library = false;
 
     if (initialised != NONE && step->value.i != success && step[1 + initialised].source) step[1 + initialised].source->usable = false;
+    if (step->shape == S_SIGNED || step->shape == S_UNSIGNED) holdfast_count_result(thunk - holdfast_thunks, step->value.i);
     note_freed(index);
     observe(step);
     for (struct slot *slot = step + 1; slot <= step + arg_count; slot++) {

@@ -6,6 +6,7 @@
 enum { MAX_EDGES = 1 << 22, EDGE_BUDGET = 3000000, MEMORY_BUDGET = 128 << 20, BYTES_PER_EDGE = 64 };
 /* Above this size, calloc counts on fresh pages being zero. */
 enum { LARGEST_FILL = 64 << 10 };
+enum { MAX_THUNKS = 1 << 16, RESULT_KINDS = 5 };
 
 static uint32_t edges = 1;
 static uint32_t hits[MAX_EDGES], touched[MAX_EDGES];
@@ -16,7 +17,7 @@ long holdfast_blocks;
 
 void __sanitizer_cov_trace_pc_guard_init(uint32_t *start, uint32_t *stop) {
     if (start == stop || *start != 0) return;
-    if (stop - start >= MAX_EDGES - edges) holdfast_fault("the library has too many edges");
+    if (stop - start >= MAX_EDGES - (long)holdfast_edge_count()) holdfast_fault("the library has too many edges");
     while (start < stop) *start++ = edges++;
 }
 
@@ -37,7 +38,13 @@ void __sanitizer_free_hook(const volatile void *block) {
     if (holdfast_in_library) holdfast_blocks--;
 }
 
-size_t holdfast_edge_count(void) { return edges; }
+/* Not every decision leaves an edge: `return a > b` has none. So each kind of result of a thunk counts as one too. */
+void holdfast_count_result(unsigned thunk, long long result) {
+    uint32_t edge = edges + thunk * RESULT_KINDS + (result < -1 ? 0 : result > 1 ? 4 : result + 2);
+    if (hits[edge] == 0) hits[touched[touched_count++] = edge] = 1;
+}
+
+size_t holdfast_edge_count(void) { return edges + MAX_THUNKS * RESULT_KINDS; }
 
 void holdfast_reset_meters(void) {
     while (touched_count > 0) hits[touched[--touched_count]] = 0;

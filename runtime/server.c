@@ -35,6 +35,7 @@ const char *__asan_default_options(void) {
 
 /* Called before a report is printed, which would cost far more than the run. */
 void __asan_on_error(void) { holdfast_end(CRASH); }
+void __ubsan_on_report(void) { holdfast_end(CRASH); }
 
 void holdfast_end(enum ending ending) {
     if (holdfast_report) holdfast_report->ending = ending;

@@ -52,7 +52,7 @@ export function roleClaim(role: Role, params: readonly Param[]): string {
         unit: 'is the size of one item',
         cell: 'receives a value',
         callback: 'is a callback',
-        context: "is the caller's own pointer",
+        context: 'is always passed as NULL',
       }[role.kind];
   }
 }

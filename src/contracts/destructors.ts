@@ -1,6 +1,7 @@
 import { type Contract, type Contracts, noted, type ObjectRole } from '../program/contract.js';
 import type { Callable, Model } from '../program/model.js';
 import { words } from '../program/words.js';
+import { roleClaim, subjectAt } from './claims.js';
 import * as names from './names.js';
 
 /** The functions that could be called on an object of `type` alone, the likeliest destructor for `producer` first. */
@@ -63,4 +64,26 @@ export function assignFamilies(model: Model): Contracts {
       );
     }, contract);
   return Object.fromEntries(model.callables.map((callable) => [callable.name, assigned(callable)]));
+}
+
+/** A function that has been seen to release what another made is a destructor, whatever its name. */
+export function withKnownDestructors(model: Model): Model {
+  const made = model.callables.flatMap(({ contract }) => contract.yields);
+  const changes = [...new Set(made.flatMap(({ destructor }) => destructor ?? []))].flatMap(
+    (name): [string, Contract][] => {
+      const { contract, params } = model.get(name);
+      const [role] = contract.roles;
+      if (role?.kind !== 'object' || role.effect !== 'uses') return [];
+      const destroying: ObjectRole = { ...role, effect: 'destroys' };
+      const evidence = {
+        subject: subjectAt(params, 0),
+        topic: 'role',
+        claim: roleClaim(destroying, params),
+        source: 'experiment',
+        detail: 'nothing leaked after it',
+      } as const;
+      return [[name, noted(contract, evidence, { roles: contract.roles.with(0, destroying), observes: false })]];
+    },
+  );
+  return model.with(Object.fromEntries(changes));
 }

@@ -1,14 +1,18 @@
 // What C programmers mean by their names. Every guess made from these is open to experiment.
 import { hasWord, words } from '../program/words.js';
 
-const DESTROY =
-  'free|destroy|delete|del|close|release|dispose|cleanup|end|fini|finalize|deinit|uninit|unref|decref|done|term|terminate';
-const isDestroyWord = hasWord(DESTROY);
-const endsInDestroy = /(free|destroy|close|delete)(_\w)?$/i;
+const isPlainDestroyWord = hasWord('free|destroy|delete|del|release|dispose|cleanup|fini|deinit|uninit|unref|decref');
+const isDoubtfulDestroyWord = hasWord('close|end|finalize|done|term|terminate');
+const isDestroyWord = (word: string): boolean => isPlainDestroyWord(word) || isDoubtfulDestroyWord(word);
 
-export const destroys = (name: string): boolean => isDestroyWord(name) || endsInDestroy.test(name);
+export const plainlyInitialises = (name: string): boolean =>
+  hasWord('init|initialize|initialise')(name) || /(?<!de|un)init\d*$/i.test(name);
+export const plainlyDestroys = (name: string): boolean =>
+  isPlainDestroyWord(name) || /(free|destroy|delete)$/i.test(name);
 export const initialises = (name: string): boolean =>
-  hasWord('init|initialize|initialise|setup|create|new|open|starts')(name) || /[^dn]init\d*$/i.test(name);
+  plainlyInitialises(name) || hasWord('setup|create|new|open|starts')(name);
+export const destroys = (name: string): boolean =>
+  plainlyDestroys(name) || (!initialises(name) && (isDoubtfulDestroyWord(name) || /close(_\w)?$/i.test(name)));
 export const copies = hasWord('copy|clone|dup|duplicate');
 export const creates = (name: string): boolean =>
   initialises(name) || copies(name) || /alloc|make|parse|load|open|new/i.test(name);
@@ -39,6 +43,8 @@ export const isFormat = hasWord('fmt|format');
 export const isContext = (name: string): boolean =>
   /user|opaque|cookie|closure|baton|^(arg|ctx|context|data|priv\w*)$|_(desc|arg|ctx|data)$/i.test(name);
 export const isHandle = hasWord('ctx|context|handle|state|iter|iterator|self|h|obj|object|instance');
+export const isRangeEnd = (name: string, before: string): boolean =>
+  hasWord('end|last|limit')(name) && hasWord('start|begin|first')(before);
 export const isFlags = hasWord('flags?|options?|opts|mask');
 export const isSuccess = hasWord('ok|success|noerror');
 
@@ -51,5 +57,5 @@ export function stemOf(name: string): string[] {
 export function kinship(producer: string, destructor: string): number {
   const own = words(producer);
   const fit = stemOf(destructor).reduce((score, word) => score + (own.includes(word) ? 2 : -1), 0);
-  return (destroys(destructor) ? 10 : 0) + fit - destructor.length / 1000;
+  return (plainlyDestroys(destructor) ? 11 : destroys(destructor) ? 10 : 0) + fit - destructor.length / 1000;
 }

@@ -84,10 +84,12 @@ function constantsFor(
     : [[], { source: 'type' }];
 }
 
-function styleOf({ name, type }: Param): NumberRole['style'] {
+function styleOf({ name, type }: Param, operation: Operation): NumberRole['style'] {
   if (type.kind !== 'int') return 'any';
   if (type.base === '_Bool' || type.typedefs.some((each) => /bool/i.test(each)) || names.isTruth(name)) return 'truth';
-  if (names.isDescriptor(name)) return 'descriptor';
+  const takesDescriptor =
+    /fd$|_fd_/.test(operation.name) && operation.params.find((each) => each.type.spelling === 'int')?.name === name;
+  if (names.isDescriptor(name) || takesDescriptor) return 'descriptor';
   if (type.base === 'char' || names.isCharacter(name)) return 'character';
   return names.isLength(name) ? 'size' : names.isIndex(name) ? 'index' : 'any';
 }
@@ -115,7 +117,7 @@ export function guessNumber(
     constants.every(({ value }) => value >= 0) &&
     (names.isFlags(param.name) || areBits(constants)) &&
     !(param.type.kind === 'int' && param.type.group);
-  const style = styleOf(param);
+  const style = styleOf(param, operation);
   return [
     { kind: 'number', style, constants, combines, samples },
     constants.length > 0 || style === 'any' ? ground : { source: 'name' },

@@ -64,6 +64,16 @@ class RoleGuesser {
 
   guess(param: Param, index: number): Guess<Role> | undefined {
     const { type } = param;
+    // A range of two pointers is left empty if it may be, and else the function is left out.
+    const { params } = this.operation;
+    const isRange = [index, index + 1].some(
+      (end) =>
+        params[end]?.type.kind === 'pointer' &&
+        params[end].type.spelling === params[end - 1]?.type.spelling &&
+        names.isRangeEnd(params[end].name, params[end - 1]?.name ?? ''),
+    );
+    if (isRange && (isData(type) || pointee(type)?.kind === 'record'))
+      return isData(type) ? undefined : [{ kind: 'context' }, BY_NAME];
     const length = this.lengths.get(index);
     if (length) return [length, BY_NAME];
     if (isNumber(type)) return guessNumber(this.clues.api, this.clues.usage, this.operation, index, param);
@@ -79,9 +89,18 @@ class RoleGuesser {
     const { operation } = this;
     const role: ObjectRole = { kind: 'object', type: key, effect: 'uses' };
     if (type.kind !== 'pointer' || operation.kind === 'write' || operation.kind === 'read') return [role, BY_TYPE];
-    if (index === 0 && this.isDestructor) return [{ ...role, effect: 'destroys' }, BY_NAME];
+    // A struct that has an `init` and a `free` is only used by its `open` and `close`.
+    const isOutranked = (isPlain: (name: string) => boolean): boolean =>
+      this.clues.types.isConstructible(key) &&
+      !isPlain(operation.name) &&
+      this.clues.api.functions.some(
+        ({ name: other, params: [first] }) => isPlain(other) && first && this.clues.types.keyOf(first.type) === key,
+      );
+    if (index === 0 && this.isDestructor && !isOutranked(names.plainlyDestroys))
+      return [{ ...role, effect: 'destroys' }, BY_NAME];
     const isTarget =
-      (names.initialises(operation.name) && index === 0) || (names.copies(operation.name) && names.isDestination(name));
+      (names.initialises(operation.name) && index === 0 && !isOutranked(names.plainlyInitialises)) ||
+      (names.copies(operation.name) && names.isDestination(name));
     // A struct of callbacks is filled in by the caller, whatever the function that takes it is called.
     const isTable = this.clues.api.records
       .find((record) => record.name === key)
@@ -147,7 +166,7 @@ class RoleGuesser {
         (isMeasured
           ? !names.takesInput(operation.name)
           : names.isBuffer(name) || (!isText(type) && type.to.kind !== 'void')));
-    if (!type.to.isConst && (direction ? direction[1] === 'out' : isOutputByName)) {
+    if (!type.to.isConst && (direction ? direction[1] === 'out' || names.isDestination(name) : isOutputByName)) {
       const isLarge = said.some((sentence) => /\b\d{4,5}\b|\b\d+K\b|2\s*(\*\*|\^)/.test(sentence));
       const size = isMeasured ? undefined : (type.length ?? (isLarge ? UNMEASURED_LARGE : UNMEASURED));
       return [{ kind: 'output', size }, direction ? quoted(operation, direction.input) : BY_NAME];

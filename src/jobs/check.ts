@@ -28,6 +28,8 @@ export interface CheckResult {
   readonly failures: readonly Failure[];
 }
 
+const SECONDS_PER_PROGRAM = 20;
+
 const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
 const programsIn = (folder: string): string[] =>
   isFolder(folder)
@@ -82,7 +84,13 @@ export async function check(options: CheckOptions): Promise<CheckResult> {
   options.progress.status('Compiling and running the suite');
   return withScratch(async (folder) => {
     await cp(suite, folder, { recursive: true });
-    const site = { machine, library, folder, variant: await buildVariant(machine, library, 'sanitized') };
+    const site = {
+      machine,
+      library,
+      folder,
+      seconds: SECONDS_PER_PROGRAM,
+      variant: await buildVariant(machine, library, 'sanitized'),
+    };
     const results = await pMap(programsIn(suite), (file) => checkProgram(site, file), { concurrency: machine.jobs });
     const [tests, failed] = [
       results.reduce((sum, each) => sum + each.tests, 0),

@@ -26,6 +26,9 @@ export interface RunOptions extends Omit<Opening, 'excluded'> {
 /** Runs spent on shrinking each test. */
 const EFFORT = { usual: 200, hurried: 15 };
 
+/** No test took more than milliseconds in the harness. */
+const SECONDS_PER_PROGRAM = 8;
+
 function stopwatch(): () => number {
   let last = performance.now();
   return () => {
@@ -37,7 +40,13 @@ function stopwatch(): () => number {
 
 async function siteFor({ machine, library }: Subject, name: VariantName, folder: string): Promise<TestSite> {
   try {
-    return { machine, library, folder, variant: await buildVariant(machine, library, name) };
+    return {
+      machine,
+      library,
+      folder,
+      seconds: SECONDS_PER_PROGRAM,
+      variant: await buildVariant(machine, library, name),
+    };
   } catch (error) {
     if (error instanceof BuildFailure)
       throw new JobError(`The library builds with sanitizers, but not ${name}: ${error.message}`, 'Mend that error.');

@@ -1,9 +1,10 @@
 import type { Verified } from '../oracle/verify.js';
-import { type Ending, TROUBLE } from '../program/observation.js';
+import { TROUBLE } from '../program/observation.js';
 import { allSteps, type Sequence } from '../program/sequence.js';
 import type { TestCase } from '../program/test-case.js';
 import type { Coverage } from '../runner/coverage.js';
 import { Catalogue } from '../search/catalogue.js';
+import { entriesOf } from '../search/endings.js';
 import type { Searched } from '../search/search.js';
 
 export interface Unreached {
@@ -43,7 +44,7 @@ export function countAssertions({ suite }: Verified): number {
 
 /** The functions that no written test calls, each with the first point at which it dropped out. `cut` are the tests beyond the cap. */
 export function unreachedFunctions(
-  { model, corpus, troubles }: Searched,
+  { model, corpus, endings }: Searched,
   cut: readonly TestCase[],
   { suite, dropped }: Verified,
 ): Unreached[] {
@@ -60,8 +61,10 @@ export function unreachedFunctions(
     const objection = dropped.find(({ test }) => namesIn(sequencesOf([test])).has(name));
     if (objection) return `its test was dropped: ${objection.reason}`;
     if (found.has(name)) return 'it gave nothing stable to assert, or disturbed other tests';
-    const endings = Object.entries(Object.hasOwn(troubles, name) ? (troubles[name] ?? {}) : {}) as [Ending, number][];
-    const [worst] = endings.sort((a, b) => b[1] - a[1]);
+
+    const [worst] = entriesOf(endings.get(name))
+      .filter(([ending]) => ending !== 'clean')
+      .sort((a, b) => b[1] - a[1]);
     return worst ? `the calls that were tried ${TROUBLE[worst[0]]}` : 'the search found no valid call in its time';
   };
   return model.api.functions

@@ -26,7 +26,7 @@ async function withoutDisturbers<T extends Watched & { trace: Trace }>(
       [test, ...others].map(({ sequence }) => sequence),
     );
     const [isBroken, changed] = [
-      after.some((trace) => !isFit(trace)),
+      after.some(({ ending, skipped }) => (ending !== 'clean' && ending !== 'leak') || skipped.length > 0),
       after.filter((trace, index) => valuesOf(trace) !== valuesOf(others[index]?.trace ?? trace)),
     ];
     if (!isBroken && (changed.length < 2 || changed.length * 2 < others.length)) kept.push(test);

@@ -61,21 +61,27 @@ async function examine(
       ? objections
       : tests.map(({ test }) => ({ test, reason: `it does not build: ${firstError(compiled.output)}` }));
 
-  const names = tests.filter(({ test }) => test.kind === 'sequence').map(({ name }) => name);
-  const shuffled = tests
-    .filter(({ test }) => test.kind === 'sequence')
-    .sort((a, b) => (a.test.id < b.test.id ? -1 : 1))
-    .map(({ name }) => name);
-  for (const failure of [
-    ...(await program.run(names)),
-    ...(await program.run(names.toReversed(), ELSEWHERE)),
-    ...(await program.run(shuffled)),
-  ]) {
-    const found = tests.find(({ name }) => name === failure.test) ?? tests[0];
-    if (!found) continue;
-    if (failure.kind === 'fault') objections.push({ test: found.test, reason: failure.reason });
-    else
-      objections.push({ test: found.test, invariant: found.invariantAt.get(failure.line), reason: 'its results vary' });
+  const named = tests.filter(({ test }) => test.kind === 'sequence');
+  const shuffled = named.toSorted((a, b) => (a.test.id < b.test.id ? -1 : 1));
+  for (const [order, env] of [[named], [named.toReversed(), ELSEWHERE], [[...shuffled, ...named]]] as const) {
+    const left = order.filter(
+      ({ test }) => !objections.some((each) => each.test === test && each.invariant === undefined),
+    );
+    if (left.length === 0 && named.length > 0) break;
+    for (const failure of await program.run(
+      left.map(({ name }) => name),
+      env,
+    )) {
+      const found = tests.find(({ name }) => name === failure.test) ?? tests[0];
+      if (!found) continue;
+      if (failure.kind === 'fault') objections.push({ test: found.test, reason: failure.reason });
+      else
+        objections.push({
+          test: found.test,
+          invariant: found.invariantAt.get(failure.line),
+          reason: 'its results vary',
+        });
+    }
   }
   return objections;
 }
@@ -89,8 +95,8 @@ function amended(test: TestCase, objections: readonly Objection[], isPatient: bo
 }
 
 /**
- * Writes the suite, builds it against each site with the project's warnings, and runs it in three orders and two
- * environments. Whatever warns, fails or varies is taken out, until the files as written pass everywhere.
+ * Writes the suite, builds it against each site with the project's warnings, and runs it in three orders, twice in one
+ * process, and in two environments. Whatever warns, fails or varies is taken out, until the files as written pass everywhere.
  */
 export async function verify(
   model: Model,

@@ -76,10 +76,9 @@ export function argumentsAt(code: string, open: number): { args: string[]; end: 
 
 /** An expression without its casts and outer brackets. */
 export function bare(expression: string): string {
-  const stripped = expression
-    .trim()
-    .replace(/^\([\w\s*]+\)\s*(?=[\w("&])/, '')
-    .replace(/^\(([^()]*)\)$/, '$1');
+  const uncast = expression.trim().replace(/^\([\w\s*]+\)\s*(?=[\w("&])/, '');
+  const isWrapped = uncast.startsWith('(') && argumentsAt(uncast, 0)?.end === uncast.length;
+  const stripped = isWrapped ? uncast.slice(1, -1) : uncast;
   return stripped === expression ? stripped : bare(stripped);
 }
 

@@ -33,6 +33,8 @@ export interface ObjectRole {
   readonly family?: string;
   /** The position of the object that must hold this one. */
   readonly memberOf?: number;
+  /** One of these functions must have been called on it. */
+  readonly preparedBy?: readonly string[];
   /** The address of the handle is passed. */
   readonly indirect?: boolean;
 }
@@ -50,7 +52,7 @@ export type Role =
   | { readonly kind: 'array'; readonly size?: number }
   | { readonly kind: 'cell' }
   | { readonly kind: 'callback'; readonly scripts: readonly Script[] }
-  /** The caller's own pointer, which is always NULL. */
+  /** A pointer that is always NULL, such as the caller's own that is handed to a callback. */
   | { readonly kind: 'context' };
 
 /** An object that a call makes or finds. */

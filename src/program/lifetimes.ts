@@ -30,6 +30,8 @@ export interface Tracked {
   holder: Tracked | undefined;
   /** The objects that may point to this one, which are destroyed before it. */
   readonly after: Tracked[];
+  /** The operations that have used it. */
+  readonly calls: string[];
 }
 
 const isHeldBy = (object: Tracked | undefined, holder: Tracked): boolean =>
@@ -77,6 +79,7 @@ export class Lifetimes {
       const type = params[position]?.type;
       return type !== undefined && (pointee(type)?.isConst ?? true);
     };
+    if (role.preparedBy && !object.calls.some((name) => role.preparedBy?.includes(name))) return false;
     if (object.isConst && !isReadOnly(index)) return false;
     if (role.family !== undefined && role.effect !== 'initialises' && object.destructor !== role.family) return false;
     for (let other = 0; other < args.length; other++) {
@@ -126,6 +129,7 @@ export class Lifetimes {
     objects.forEach((object, index) => {
       const role = roles[index];
       if (role?.kind !== 'object' || !object) return;
+      if (role.effect === 'uses') object.calls.push(step.op);
       if (role.effect === 'destroys') {
         for (const each of this.objects) if (isHeldBy(each, object)) each.state = 'gone';
       } else if (role.effect === 'transfers') {
@@ -157,6 +161,7 @@ export class Lifetimes {
       destructor,
       holder: undefined,
       after: [],
+      calls: [],
     };
     if (!blank) this.objects.push(object);
     object.state = operation.kind === 'construct' && this.model.initialised.has(type) ? 'blank' : 'live';

@@ -33,7 +33,9 @@ export function parseExpression(
   const tokens: string[] = source.match(/\w+|\|\||&&|[=!<>]=|\S/g) ?? [];
   if (tokens.length > MAX_TOKENS) fail('the condition is too long: split it into several');
   const take = (): string => tokens.shift() ?? fail('the condition ends too soon');
-  const expect = (wanted: string): void => void (take() === wanted || fail(`expected \`${wanted}\``));
+  const expect = (wanted: string): void => {
+    if (take() !== wanted) fail(`expected \`${wanted}\``);
+  };
   const param = (name: string): [number, Param] => {
     const index = params.findIndex((each) => each.name === name);
     return [

@@ -10,7 +10,7 @@ function fitsRole({ contract }: Callable, index: number, arg: Arg): boolean {
   switch (role?.kind) {
     case 'bytes':
       if (role.style === 'path') return arg.kind === 'text' && FILE_NAMES.includes(arg.text);
-      if (role.style === 'format') return arg.kind !== 'noise' && 'text' in arg && !arg.text.includes('%');
+      if (role.style === 'format') return arg.kind !== 'noise' && 'text' in arg && /^[^%]+$/.test(arg.text);
       return arg.kind === 'ref' ? role.least === undefined : isBytes(arg) && (lengthOf(arg) ?? 0) >= (role.least ?? 0);
     case 'output':
       return arg.kind === 'space' && arg.size >= (role.size ?? 1);

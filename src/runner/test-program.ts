@@ -13,9 +13,10 @@ export interface TestSite {
   readonly library: Library;
   readonly variant: Variant;
   readonly folder: string;
+  /** How long one program may run. */
+  readonly seconds: number;
 }
 
-const SECONDS_PER_PROGRAM = 20;
 const MEMORY_MIB = 2048;
 const MOST_LEAKS = 8;
 
@@ -61,7 +62,7 @@ export class TestProgram {
       env: { ...options, ...env },
       memory: variant.name === 'sanitized' ? undefined : MEMORY_MIB,
     };
-    return runConfined(machine.sandbox, job, SECONDS_PER_PROGRAM);
+    return runConfined(machine.sandbox, job, this.site.seconds);
   }
 
   /** Runs the named tests in that order, and goes on after one that ends the process. With no names, the program is one test. */

@@ -25,6 +25,8 @@ export interface Workshop {
   readonly catalogue: Catalogue;
   readonly random: Random;
   readonly bytes: ByteMaker;
+  /** By name: the chance of passing a function over, since calls of it tend to end badly. */
+  readonly risks?: ReadonlyMap<string, number>;
 }
 
 /** Keeps tests short, and leaves room for cleanup and observers. */
@@ -67,6 +69,8 @@ export class Builder {
 
   /** Adds a call with fresh arguments, on `subject` if it takes such an object. */
   call(callable: Callable, subject?: Tracked, depth = 0): Step | undefined {
+    const risk = this.workshop.risks?.get(callable.name);
+    if (risk !== undefined && this.workshop.random.chance(risk)) return undefined;
     const args: (Arg | undefined)[] = callable.params.map(() => undefined);
     const place = subject
       ? callable.contract.roles.findIndex(
@@ -122,7 +126,8 @@ export class Builder {
       const makers = holder
         ? catalogue.consumers(holder.type, holder.destructor)
         : catalogue.producers(role, depth > 0 || random.chance(0.7));
-      const maker = role.effect === 'initialises' ? this.model.find(constructorName(role.type)) : random.pick(makers);
+      const chosen = role.effect === 'initialises' ? constructorName(role.type) : random.pick(role.preparedBy ?? []);
+      const maker = chosen === undefined ? random.pick(makers) : this.model.find(chosen);
       if (maker) this.call(maker, holder, depth + 1);
       object = fitting().at(-1);
     }

@@ -129,7 +129,7 @@ export class ByteMaker {
     if (bytes.kind !== 'noise') {
       const allowed = bytes.text.slice(0, LONGEST_LITERAL).replaceAll(style === 'format' ? '%' : '', '');
       const cleaned = style === 'data' && bytes.kind === 'text' ? allowed : allowed.replaceAll('\0', '');
-      fitted = { ...bytes, text: bytes.kind === 'repeat' ? cleaned || 'a' : cleaned };
+      fitted = { ...bytes, text: bytes.kind === 'repeat' || style === 'format' ? cleaned || 'a' : cleaned };
     } else if (style !== 'data')
       fitted =
         style === 'format'

@@ -28,12 +28,14 @@ export interface Supplies {
   readonly harvest?: readonly string[];
   /** The chance of each of the catalogue's functions. Even if absent. */
   readonly chances?: readonly number[];
+  readonly risks?: ReadonlyMap<string, number>;
   readonly other?: () => readonly Step[];
 }
 
 /** Proposes valid sequences. */
 export class Generator implements Studio {
   readonly bytes: ByteMaker;
+  readonly risks: Supplies['risks'];
   private readonly totals: readonly number[];
 
   constructor(
@@ -42,6 +44,7 @@ export class Generator implements Studio {
     private readonly supplies: Supplies,
   ) {
     this.bytes = new ByteMaker(random, supplies.hints, supplies.harvest ?? []);
+    this.risks = supplies.risks;
     this.totals = runningTotals(supplies.chances ?? catalogue.functions.map(() => 1));
   }
 

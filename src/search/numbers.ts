@@ -49,7 +49,8 @@ function integer(random: Random, { style }: NumberRole, type: IntType): number {
   if (style === 'character') return CHARACTERS.charCodeAt(random.below(CHARACTERS.length));
   if (style === 'index') return random.chance(0.85) ? random.pick([0, 0, 1, 1, 2, 3]) : random.pick([-1, 10, 100]);
   const roll = random.fraction();
-  if (roll < 0.5) return random.below(style === 'size' ? 17 : 10);
+  if (roll < 0.2) return random.below(3);
+  if (roll < 0.55) return random.below(style === 'size' ? 17 : 10);
   if (roll < 0.7) return random.below(48);
   if (roll < 0.88) return random.pick(EDGES);
   if (roll < 0.97) return -random.pick([1, 1, 1, 2, random.between(1, 16)]);

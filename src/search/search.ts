@@ -2,14 +2,15 @@ import type { Hints } from '../contracts/usage.js';
 import { acne, Energy, type EnergySettings } from '../program/energy.js';
 import { withCleanup } from '../program/lifetimes.js';
 import type { Model } from '../program/model.js';
-import { type Ending, settle } from '../program/observation.js';
+import { settle } from '../program/observation.js';
 import { firstMisuse } from '../program/validate.js';
 import type { Harness } from '../runner/harness.js';
-import { type Runner, withRunner } from '../runner/runner.js';
+import { Runner } from '../runner/runner.js';
 import { Corpus } from './corpus.js';
+import { countEnding, type Endings, entriesOf, risksOf } from './endings.js';
 import { Pool } from './pool.js';
-import { type Delta, findFrom, type Slice, type Troubles } from './slice.js';
-import { Student } from './study/student.js';
+import { type Delta, findFrom, type Slice } from './slice.js';
+import { Student, WAVE } from './study/student.js';
 
 export interface SearchPlan extends EnergySettings {
   readonly harness: Harness;
@@ -26,7 +27,7 @@ export interface Searched {
   readonly model: Model;
   readonly corpus: Corpus;
   readonly run: number;
-  readonly troubles: Troubles;
+  readonly endings: Endings;
 }
 
 /** With a budget of runs, a slice sees all but this many before it, however many workers there are. */
@@ -34,12 +35,14 @@ const REPEATABLE_LAG = 8;
 /** After these many slices, the corpus shows functions at work that the first experiments could not. */
 const STUDY_AFTER = [8, 32, 128];
 
+const STUDY_SHARE = 0.4;
+
 const sliceSize = (index: number): number => (index < 16 ? 500 : 2000);
 
 class Search implements Searched {
   corpus = new Corpus();
   run = 0;
-  readonly troubles: Troubles = {};
+  readonly endings: Endings = new Map();
   private readonly energy: Energy;
   private readonly deadline: number | undefined;
   private ordered = 0;
@@ -47,7 +50,7 @@ class Search implements Searched {
   constructor(
     public model: Model,
     private readonly plan: SearchPlan,
-    private readonly runner: Runner,
+    private readonly runners: readonly [Runner, ...Runner[]],
   ) {
     this.energy = new Energy(model.callables.filter(({ operation }) => operation.kind === 'call').length, plan.ngram);
     this.deadline = 'seconds' in plan.budget ? Date.now() + plan.budget.seconds * 1000 : undefined;
@@ -73,28 +76,28 @@ class Search implements Searched {
       ngram,
       deadline: this.deadline,
       chances: acne(this.energy.values, this.plan),
+      risks: risksOf(this.endings),
       ...this.corpus.state(),
     };
   }
 
-  private merge({ run, finds, grams, troubles }: Delta): void {
+  private merge({ run, finds, grams, endings }: Delta): void {
     this.run += run;
     this.energy.record(grams);
     // The contracts may have changed since the slice began.
     for (const find of finds) if (!firstMisuse(this.model, find.sequence.steps)) this.corpus.add(find);
-    for (const [name, counts] of Object.entries(troubles)) {
-      const total = Object.hasOwn(this.troubles, name) ? { ...this.troubles[name] } : {};
-      for (const [ending, count] of Object.entries(counts) as [Ending, number][])
-        total[ending] = (total[ending] ?? 0) + count;
-      this.troubles[name] = total;
-    }
+    for (const [name, counts] of endings)
+      for (const [ending, count] of entriesOf(counts)) countEnding(this.endings, name, ending, count);
     this.plan.onProgress?.(this);
   }
 
   /** Learns, checks the corpus again under what was learned, and adds the experiments that were fit. */
   private async study(student: Student): Promise<void> {
     const examples = this.corpus.entries.map(({ sequence }) => sequence.steps);
-    const { model, specimens } = await student.study(this.model, examples, () => this.isOver());
+    // On a large API the experiments could take all the time. What they do not reach waits for their next turn.
+    const pause = Date.now() + ((this.deadline ?? Number.POSITIVE_INFINITY) - Date.now()) * STUDY_SHARE;
+    const { model, specimens } = await student.study(this.model, examples, () => this.isOver() || Date.now() > pause);
+    const [runner] = this.runners;
     const kept = this.corpus.entries.filter(({ sequence }) => !firstMisuse(model, sequence.steps));
     this.model = model;
     if (kept.length < examples.length) {
@@ -104,7 +107,7 @@ class Search implements Searched {
     const valid = specimens
       .filter((steps) => !firstMisuse(model, steps))
       .map((steps) => ({ sequence: withCleanup(model, steps) }));
-    for (const { sequence, trace } of await this.runner.traceEach(model, valid, { alone: true })) {
+    for (const { sequence, trace } of await runner.traceEach(model, valid, { alone: true })) {
       const settled = settle(sequence, trace);
       if (trace.ending === 'clean' && settled.steps.length === sequence.steps.length)
         this.corpus.add(findFrom(settled, trace));
@@ -114,7 +117,7 @@ class Search implements Searched {
 
   async perform(pool: Pool): Promise<void> {
     const { budget, jobs, hints, seed } = this.plan;
-    const student = new Student(this.runner, hints, seed);
+    const student = new Student(this.runners, hints, seed);
     await this.study(student);
     const lag = 'runs' in budget ? REPEATABLE_LAG : jobs + 1;
     const pending: Promise<Delta>[] = [];
@@ -137,15 +140,18 @@ class Search implements Searched {
 }
 
 /** Learns valid use by experiment, and searches under it until the budget is spent. */
-export function search(model: Model, plan: SearchPlan): Promise<Searched> {
-  return withRunner(plan.harness, async (runner) => {
-    const pool = new Pool({ api: model.api, harness: plan.harness, hints: plan.hints }, plan.jobs);
-    const state = new Search(model, plan, runner);
-    try {
-      await state.perform(pool);
-    } finally {
-      await pool.close();
-    }
-    return state;
-  });
+export async function search(model: Model, plan: SearchPlan): Promise<Searched> {
+  const { harness, hints, jobs } = plan;
+  const runners = [
+    new Runner(harness),
+    ...Array.from({ length: Math.min(jobs, WAVE) - 1 }, () => new Runner(harness)),
+  ] as const;
+  const pool = new Pool({ api: model.api, harness, hints }, jobs);
+  const state = new Search(model, plan, runners);
+  try {
+    await state.perform(pool);
+  } finally {
+    await Promise.all([pool, ...runners].map((each) => each.close()));
+  }
+  return state;
 }

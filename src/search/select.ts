@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import { withCleanup } from '../program/lifetimes.js';
 import type { Model } from '../program/model.js';
-import { edgeOf, type Observed, resultOf, settle, type Trace } from '../program/observation.js';
+import { edgeOf, resultOf, settle, type Trace } from '../program/observation.js';
 import { type Candidate, reduce, shares } from '../program/reduce.js';
 import { allSteps, nextId, renumber, type Sequence, type Step, weightOf } from '../program/sequence.js';
 import { type Keeps, shrink } from '../program/shrink.js';
@@ -32,17 +32,11 @@ const EXPONENTS = [2, 1.5, 1];
 const OVERHEAD = 2;
 const MOST_MERGED = 6;
 
-function kindOf(result: Observed | undefined, isNamed: boolean): string {
-  if (result?.kind !== 'int') return result?.kind ?? 'nothing';
-  if (isNamed || (result.value >= -1n && result.value <= 1n)) return String(result.value);
-  return result.value < 0n ? 'negative' : 'positive';
-}
-
 function behaviourOf(model: Model, { id, op }: Step, trace: Trace): string {
   const result = resultOf(trace, id);
   const isNamed =
     result?.kind === 'int' && model.get(op).contract.resultNames.some(({ value }) => BigInt(value) === result.value);
-  return `${op} ${kindOf(result, isNamed)}`;
+  return `${op} ${result?.kind === 'int' && (isNamed || (result.value >= -1n && result.value <= 1n)) ? result.value : result?.kind}`;
 }
 
 /** What ran of a proposal, if that is valid and clean, and shows a value to assert. */

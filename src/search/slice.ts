@@ -2,12 +2,13 @@ import type { Hints } from '../contracts/usage.js';
 import { isUsableText } from '../contracts/usage.js';
 import { gramsOf } from '../program/energy.js';
 import type { Model } from '../program/model.js';
-import { type Ending, isFit, type Outcome, settle, type Trace } from '../program/observation.js';
+import { isFit, type Outcome, settle, type Trace } from '../program/observation.js';
 import { Random, runningTotals } from '../program/random.js';
 import { allSteps, renumber, type Sequence, type Step } from '../program/sequence.js';
 import { firstMisuse } from '../program/validate.js';
 import type { Runner } from '../runner/runner.js';
 import { Catalogue } from './catalogue.js';
+import { countEnding, type Endings } from './endings.js';
 import { Generator } from './generator.js';
 
 /** A piece of the search, as plain data. The same slice always gives the same delta. */
@@ -22,6 +23,7 @@ export interface Slice {
   readonly ngram: number;
   /** The chance of each of the API's functions. */
   readonly chances: readonly number[];
+  readonly risks: ReadonlyMap<string, number>;
   /** Each sequence's steps as JSON, since few of them are read and text is cheap to send. */
   readonly corpus: readonly string[];
   readonly weights: readonly number[];
@@ -37,14 +39,11 @@ export interface Find {
   readonly outputs: readonly string[];
 }
 
-/** By function, then by how a sequence ended in it. */
-export type Troubles = Record<string, Partial<Record<Ending, number>>>;
-
 export interface Delta {
   readonly run: number;
   readonly finds: readonly Find[];
   readonly grams: Float64Array;
-  readonly troubles: Troubles;
+  readonly endings: Endings;
 }
 
 const BATCH = 250;
@@ -61,16 +60,14 @@ export function findFrom(sequence: Sequence, trace: Trace): Find {
   };
 }
 
-function blame(troubles: Troubles, sequence: Sequence, { ending, at }: Outcome): void {
-  // A leak shows only at the end, so the last call takes the blame.
-  const step =
-    ending === 'leak' || ending === 'misuse' || ending === 'excess' ? sequence.steps.at(-1) : allSteps(sequence)[at];
-  if (!step) return;
-  const counts = Object.hasOwn(troubles, step.op) ? troubles[step.op] : {};
-  troubles[step.op] = { ...counts, [ending]: (counts?.[ending] ?? 0) + 1 };
+/** Some trouble shows only at the end, and then the last call takes the blame. */
+function culprit(sequence: Sequence, { ending, at }: Outcome): Step | undefined {
+  return ending === 'leak' || ending === 'misuse'
+    ? sequence.steps.at(-1)
+    : (sequence.steps[at] ?? sequence.steps.at(-1));
 }
 
-export function generatorFor(model: Model, hints: Hints, slice: Slice, finds: readonly Find[]): () => Sequence {
+function generatorFor(model: Model, hints: Hints, slice: Slice, finds: readonly Find[]): () => Sequence {
   const random = new Random(slice.seed, slice.index + 1);
   const totals = runningTotals(slice.weights);
   const parsed = new Map<number, readonly Step[]>();
@@ -83,7 +80,13 @@ export function generatorFor(model: Model, hints: Hints, slice: Slice, finds: re
   };
   const catalogue = new Catalogue(model);
   const chances = catalogue.functions.map((callable) => slice.chances[model.callables.indexOf(callable)] ?? 0);
-  const generator = new Generator(catalogue, random, { hints, harvest: slice.harvest, chances, other: parent });
+  const generator = new Generator(catalogue, random, {
+    hints,
+    harvest: slice.harvest,
+    chances,
+    risks: slice.risks,
+    other: parent,
+  });
   return () => {
     const steps = random.chance(slice.mix) ? [] : parent();
     const sequence = steps.length === 0 ? generator.combination() : generator.mutation(steps);
@@ -94,7 +97,7 @@ export function generatorFor(model: Model, hints: Hints, slice: Slice, finds: re
 export async function runSlice(runner: Runner, model: Model, hints: Hints, slice: Slice): Promise<Delta> {
   const finds: Find[] = [];
   const grams = new Set<number>();
-  const troubles: Troubles = {};
+  const endings: Endings = new Map();
   const propose = generatorFor(model, hints, slice, finds);
   const numbers = new Map(
     model.callables.flatMap(({ name, operation }, index) => (operation.kind === 'call' ? [[name, index]] : [])),
@@ -109,8 +112,9 @@ export async function runSlice(runner: Runner, model: Model, hints: Hints, slice
     const novel: { sequence: Sequence }[] = [];
     outcomes.forEach((outcome, index) => {
       const proposed = sequences[index] ?? { steps: [], cleanup: [] };
-      if (outcome.ending !== 'clean') return blame(troubles, proposed, outcome);
+      if (outcome.ending !== 'clean') return countEnding(endings, culprit(proposed, outcome)?.op ?? '', outcome.ending);
       const sequence = outcome.skipped.length > 0 ? settle(proposed, outcome) : proposed;
+      for (const { op } of sequence.steps) countEnding(endings, op, 'clean');
       const calls = allSteps(sequence).flatMap(({ op }) => numbers.get(op) ?? []);
       for (const gram of gramsOf(calls, slice.ngram, numbers.size)) grams.add(gram);
       if (outcome.novel && calls.length > 0 && !firstMisuse(model, sequence.steps))
@@ -120,5 +124,5 @@ export async function runSlice(runner: Runner, model: Model, hints: Hints, slice
     for (const { sequence, trace } of await runner.traceEach(model, novel, { alone: true }))
       if (isFit(trace)) finds.push(findFrom(sequence, trace));
   }
-  return { run, finds, grams: Float64Array.from(grams), troubles };
+  return { run, finds, grams: Float64Array.from(grams), endings };
 }

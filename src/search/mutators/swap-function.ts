@@ -1,19 +1,21 @@
+import { insertCall } from './insert-call.js';
 import { type Mutator, rebuild } from './mutator.js';
 
 /** Calls another function of the same signature, or else another that makes the same object. */
 export const swapFunction: Mutator = (studio, steps) => {
   const { random, catalogue } = studio;
   const at = random.below(steps.length);
+  const step = steps[at];
+  if (!step) return insertCall(studio, steps);
+  const old = catalogue.model.get(step.op);
+  const [made] = old.contract.yields;
+  const makers =
+    made && random.chance(0.5)
+      ? catalogue.producers({ kind: 'object', type: made.type, family: made.destructor, effect: 'uses' }, false)
+      : [];
+  const callable = random.pick(makers) ?? random.pick(catalogue.siblings(old)) ?? old;
+  if (callable === old) return insertCall(studio, steps);
   return rebuild(studio, steps, at, at + 1, (builder) => {
-    const step = steps[at];
-    if (!step) return;
-    const old = catalogue.model.get(step.op);
-    const [made] = old.contract.yields;
-    const makers =
-      made && random.chance(0.5)
-        ? catalogue.producers({ kind: 'object', type: made.type, family: made.destructor, effect: 'uses' }, false)
-        : [];
-    const callable = random.pick(makers) ?? random.pick(catalogue.siblings(old)) ?? old;
     // An argument carries over to a parameter of the same name and type.
     const given = callable.params.map(({ name, type }, index) => {
       const from = old.params.findIndex(

@@ -53,23 +53,10 @@ function conclude(lab: Lab, made: Yield, detail: string): void {
     (a, b) => a.position - b.position,
   );
   lab.conclude(made.position, 'ownership', yieldClaim(made), detail, { yields });
-  const destructor = made.destructor === undefined ? undefined : lab.model.get(made.destructor).contract;
-  const [role] = destructor?.roles ?? [];
-  if (
-    destructor &&
-    made.destructor &&
-    role?.kind === 'object' &&
-    made.ownership === 'owned' &&
-    role.effect === 'uses'
-  ) {
-    lab.model = lab.model.with({
-      [made.destructor]: { ...destructor, roles: destructor.roles.with(0, { ...role, effect: 'destroys' }) },
-    });
-  }
 }
 
-/** The result with which the call most often allocates, or else most often returns. */
-function studySuccess(lab: Lab): void {
+/** The result with which the call most often allocates, or else most often returns. Returns whether that is settled. */
+function studySuccess(lab: Lab): boolean {
   const allocating = lab.returned.filter(({ trace }) => (trace.growth.get(trace.at) ?? 0) > 0);
   const results = (allocating.length > 0 ? allocating : lab.returned).flatMap(({ call, trace }) => {
     const result = resultOf(trace, call.id);
@@ -78,14 +65,16 @@ function studySuccess(lab: Lab): void {
   const count = (value: number): number => results.filter((each) => each === value).length;
   const named = lab.callable.contract.resultNames.find(({ name }) => /(^|_)(OK|SUCCESS)$/i.test(name));
   const succeeds = named?.value ?? results.sort((a, b) => count(b) - count(a))[0];
-  if (succeeds !== undefined)
-    lab.conclude(
-      'call',
-      'success',
-      `has initialised it when it returns ${named?.name ?? succeeds}`,
-      `in ${count(succeeds)} of ${lab.returned.length} runs`,
-      { succeeds },
-    );
+  if (succeeds === undefined) return true;
+  if (!named && allocating.length === 0 && count(succeeds) < MOST_SPECIMENS) return false;
+  lab.conclude(
+    'call',
+    'success',
+    `has initialised it when it returns ${named?.name ?? succeeds}`,
+    `in ${count(succeeds)} of ${lab.returned.length} runs`,
+    { succeeds },
+  );
+  return true;
 }
 
 async function studyYield(lab: Lab, made: Yield): Promise<boolean> {
@@ -173,9 +162,10 @@ async function studyInitialising(lab: Lab): Promise<void> {
 /** Who owns what a call gives. Returns whether every question was answered. */
 export async function studyOwnership(lab: Lab): Promise<boolean> {
   await studyInitialising(lab);
-  if (lab.callable.contract.roles.some((role) => role.kind === 'object' && role.effect === 'initialises'))
-    studySuccess(lab);
-  let isSettled = true;
+  const initialises = lab.callable.contract.roles.some(
+    (role) => role.kind === 'object' && role.effect === 'initialises',
+  );
+  let isSettled = !initialises || studySuccess(lab);
   for (const made of lab.callable.contract.yields) if (!(await studyYield(lab, made))) isSettled = false;
   return isSettled;
 }

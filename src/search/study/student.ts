@@ -1,4 +1,5 @@
-import { assignFamilies } from '../../contracts/destructors.js';
+import pMap from 'p-map';
+import { assignFamilies, withKnownDestructors } from '../../contracts/destructors.js';
 import type { Hints } from '../../contracts/usage.js';
 import type { Callable, Model } from '../../program/model.js';
 import { TROUBLE } from '../../program/observation.js';
@@ -14,6 +15,7 @@ import { Lab, type Specimen, stepsOf } from './lab.js';
 import { studyNulls, studyRanges } from './limits.js';
 import { studyObserving } from './observing.js';
 import { studyOwnership } from './ownership.js';
+import { studyState } from './state.js';
 
 export interface Learned {
   readonly model: Model;
@@ -21,6 +23,8 @@ export interface Learned {
   readonly specimens: readonly (readonly Step[])[];
 }
 
+/** How many functions are studied side by side. */
+export const WAVE = 6;
 const FRESH_SPECIMENS = 24;
 const FOUND_SPECIMENS = 24;
 /** A function whose calls all end badly is given up after this many. */
@@ -28,21 +32,20 @@ const HOPELESS = 48;
 
 /** Corrects and completes the guessed contracts by experiment, one function at a time. */
 export class Student {
-  private readonly random: Random;
+  private studies = 0;
+  private readonly met = new Set<string>();
   private readonly settled = new Set<string>();
   private readonly probed = new Set<string>();
   private readonly failures = new Map<string, number>();
 
   constructor(
-    private readonly runner: Runner,
+    private readonly runners: readonly [Runner, ...Runner[]],
     private readonly hints: Hints,
-    seed: number,
-  ) {
-    this.random = new Random(seed);
-  }
+    private readonly seed: number,
+  ) {}
 
-  private specimens(model: Model, name: string, examples: readonly (readonly Step[])[]): Specimen[] {
-    const generator = new Generator(new Catalogue(model), this.random, { hints: this.hints });
+  private specimens(generator: Generator, name: string, examples: readonly (readonly Step[])[]): Specimen[] {
+    const { model } = generator.catalogue;
     const fresh = Array.from(
       { length: FRESH_SPECIMENS },
       (_, index) => generator.leadingTo(model.get(name), index % 3) ?? [],
@@ -56,11 +59,29 @@ export class Student {
     });
   }
 
-  private async examine(lab: Lab, examples: readonly (readonly Step[])[]): Promise<void> {
-    // What is learned of the buffers changes which calls are valid, so the specimens are then made again.
+  private async examine(
+    lab: Lab,
+    catalogue: Catalogue,
+    random: Random,
+    examples: readonly (readonly Step[])[],
+  ): Promise<void> {
+    this.met.add(lab.name);
+    // What is learned of buffers and state changes which calls are valid, so the specimens are then made again.
     for (let round = 0; round < 4; round++) {
-      await lab.admit(this.specimens(lab.model, lab.name, examples));
-      if (!(studyPaths(lab) || studyTermination(lab) || (await studyLengths(lab)) || (await studySizes(lab)))) break;
+      const generator = new Generator(round === 0 ? catalogue : new Catalogue(lab.model), random, {
+        hints: this.hints,
+      });
+      await lab.admit(this.specimens(generator, lab.name, examples));
+      if (
+        !(
+          studyPaths(lab) ||
+          studyTermination(lab) ||
+          (await studyLengths(lab)) ||
+          (await studySizes(lab)) ||
+          (await studyState(lab, generator))
+        )
+      )
+        break;
     }
     if (lab.returned.length === 0) return this.despair(lab);
     await studyEffects(lab);
@@ -91,25 +112,52 @@ export class Student {
       });
   }
 
-  /** `examples` are the corpus. Each pass goes from the functions that make objects to those that use them. */
+  /** Studies a few functions side by side, each from the same model, so that the number of runners makes no difference. */
+  private async studyWave(
+    catalogue: Catalogue,
+    names: readonly string[],
+    examples: readonly (readonly Step[])[],
+  ): Promise<Lab[]> {
+    const idle = [...this.runners];
+    const studyOne = async (name: string): Promise<Lab> => {
+      const random = new Random(this.seed, -++this.studies);
+      const runner = idle.pop() ?? this.runners[0];
+      const lab = new Lab(runner, catalogue.model, name);
+      await this.examine(lab, catalogue, random, examples);
+      idle.push(runner);
+      return lab;
+    };
+    return pMap(names, studyOne, { concurrency: this.runners.length });
+  }
+
+  /** `examples` are the corpus. Each pass goes from the functions that make objects to those that use them, the unstudied first. */
   async study(before: Model, examples: readonly (readonly Step[])[], isOver: () => boolean): Promise<Learned> {
     let model = before;
     const specimens: Step[][] = [];
     for (let pass = examples.length === 0 ? 2 : 1; pass > 0; pass--) {
       const catalogue = new Catalogue(model);
+      const makes = (callable: Callable): boolean =>
+        callable.contract.yields.length > 0 && objectRoles(callable).every(({ effect }) => effect === 'initialises');
       const rank = (callable: Callable): number =>
-        catalogue.depthOf(callable) * 2 +
-        (callable.contract.yields.length > 0 && objectRoles(callable).length === 0 ? 0 : 1);
-      for (const { name } of catalogue.functions
-        .filter((each) => !this.settled.has(each.name))
-        .sort((a, b) => rank(a) - rank(b))) {
-        if (isOver()) break;
-        const lab = new Lab(this.runner, model, name);
-        await this.examine(lab, examples);
-        model = lab.model;
-        const richest = lab.returned.toSorted((a, b) => b.trace.features.length - a.trace.features.length);
-        specimens.push(...[...lab.returned.slice(0, 2), ...richest.slice(0, 1)].map(stepsOf));
+        (this.met.has(callable.name) ? 100 : 0) + catalogue.depthOf(callable) * 2 + (makes(callable) ? 0 : 1);
+      const open = catalogue.functions.filter(({ name }) => !this.settled.has(name)).sort((a, b) => rank(a) - rank(b));
+      for (let start = 0; start < open.length && !isOver(); start += WAVE) {
+        const base = model;
+        for (const lab of await this.studyWave(
+          new Catalogue(base),
+          open.slice(start, start + WAVE).map(({ name }) => name),
+          examples,
+        )) {
+          model = model.with(
+            Object.fromEntries(
+              Object.entries(lab.model.contracts).filter(([name, contract]) => contract !== base.contracts[name]),
+            ),
+          );
+          const richest = lab.returned.toSorted((a, b) => b.trace.features.length - a.trace.features.length);
+          specimens.push(...[...lab.returned.slice(0, 2), ...richest.slice(0, 1)].map(stepsOf));
+        }
       }
+      model = withKnownDestructors(model);
       model = model.with(assignFamilies(model));
     }
     return { model, specimens };

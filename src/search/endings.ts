@@ -1,0 +1,31 @@
+import type { Ending } from '../program/observation.js';
+
+/** By operation: how often it was part of a clean sequence, and how often it ended one in each other way. */
+export type Endings = Map<string, Partial<Record<Ending, number>>>;
+
+/** Calls that a function is given on trust. */
+const TRUST = 20;
+/** Even the worst is still tried now and then. */
+const MOST_RISK = 0.95;
+
+export function countEnding(endings: Endings, name: string, ending: Ending, times = 1): void {
+  const counts = endings.get(name) ?? {};
+  counts[ending] = (counts[ending] ?? 0) + times;
+  endings.set(name, counts);
+}
+
+export function entriesOf(counts: Partial<Record<Ending, number>> = {}): [Ending, number][] {
+  return Object.entries(counts) as [Ending, number][];
+}
+
+/** A crash costs as much as twenty clean sequences, so a function that causes many is called less. A leak costs no fork. */
+export function risksOf(endings: Endings): Map<string, number> {
+  const risks = [...endings].map(([name, counts]): [string, number] => {
+    const costly = entriesOf(counts).reduce(
+      (sum, [ending, count]) => sum + (ending === 'clean' || ending === 'leak' ? 0 : count),
+      0,
+    );
+    return [name, Math.min(MOST_RISK, (5 * costly) / (5 * costly + (counts.clean ?? 0) + TRUST))];
+  });
+  return new Map(risks.filter(([, risk]) => risk > 0));
+}
