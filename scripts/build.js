@@ -22,7 +22,11 @@ if (existsSync('src')) {
     console.error('Installing npm packages');
     run('npm', ['ci', '--include=dev', '--no-audit', '--no-fund', '--no-dry-run', '--no-global']);
   }
-  const inputs = ['tsconfig.json', 'src', ...readdirSync('src', { recursive: true }).map((file) => `src/${file}`)];
+  const inputs = [
+    'tsconfig.json',
+    'src',
+    ...readdirSync('src', { recursive: true, encoding: 'utf8' }).map((file) => `src/${file}`),
+  ];
   if (inputs.some((file) => changedAt(file) > changedAt('dist/.built'))) {
     console.error('Compiling Holdfast');
     rmSync('dist', { recursive: true, force: true });

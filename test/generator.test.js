@@ -1,0 +1,131 @@
+import { beforeAll, describe, expect, test } from 'vitest';
+import { printSuite } from '../src/emit/suite.js';
+import { openSubject, planFor } from '../src/jobs/open.js';
+import { Pinner } from '../src/oracle/invariants.js';
+import { verify } from '../src/oracle/verify.js';
+import { contentId } from '../src/program/content-id.js';
+import { settle } from '../src/program/observation.js';
+import { Random } from '../src/program/random.js';
+import { shrink } from '../src/program/shrink.js';
+import { firstMisuse } from '../src/program/validate.js';
+import { buildVariant } from '../src/project/variants.js';
+import { withRunner } from '../src/runner/runner.js';
+import { TestProgram } from '../src/runner/test-program.js';
+import { Catalogue } from '../src/search/catalogue.js';
+import { Generator, MUTATORS } from '../src/search/generator.js';
+import { search } from '../src/search/search.js';
+import { writeFiles } from '../src/system/files.js';
+import { fixture, folderWith, PANTRY, progress } from './support/projects.js';
+
+describe.each([
+  ['pantry', PANTRY],
+  ['riddle', fixture('riddle')],
+])('on %s', (_, folder) => {
+  let subject;
+  let model;
+  let corpus;
+  const generator = (seed) => {
+    const random = new Random(seed);
+    return new Generator(new Catalogue(model), random, { hints: subject.hints, other: () => random.pick(corpus) });
+  };
+  const proposals = (seed, count) => {
+    const made = generator(seed);
+    return Array.from({ length: count }, (__, index) =>
+      index % 3 === 0 ? made.combination() : made.mutation(made.other()),
+    ).filter(({ steps }) => steps.length > 0);
+  };
+  const site = async (name) => ({
+    ...subject,
+    folder: folderWith(),
+    seconds: 60,
+    variant: await buildVariant(subject.machine, subject.library, name),
+  });
+
+  beforeAll(async () => {
+    subject = await openSubject({ folder, flags: { runs: '6000' }, progress });
+    const searched = await search(subject.model, planFor(subject));
+    model = searched.model;
+    corpus = searched.corpus.entries.map(({ sequence }) => sequence.steps);
+  });
+
+  test('every mutator gives a valid sequence, and changes some', () => {
+    const studio = generator(1);
+    for (const [mutate] of MUTATORS) {
+      const pairs = Array.from({ length: 400 }, () => studio.other()).map((steps) => [
+        steps,
+        mutate(studio, steps).steps,
+      ]);
+      expect(pairs.flatMap(([, after]) => firstMisuse(model, after) ?? [])).toEqual([]);
+      expect(pairs.filter(([before, after]) => contentId(before) !== contentId(after)).length).toBeGreaterThan(100);
+    }
+  });
+
+  test('every step of shrinking is valid, and what matters survives', async () => {
+    for (const { steps } of proposals(2, 150)) {
+      const { op } = steps.at(-1);
+      const shrunk = await shrink(model, steps, async (candidate) => {
+        expect(firstMisuse(model, candidate)).toBeUndefined();
+        return candidate.some((step) => step.op === op) ? candidate : undefined;
+      });
+      expect(shrunk.map((step) => step.op)).toContain(op);
+      expect(shrunk.length).toBeLessThanOrEqual(Math.min(steps.length, 5));
+    }
+  });
+
+  test('nineteen of twenty proposals run cleanly, and the search reaches every function', async () => {
+    const outcomes = await withRunner(subject.harness, (runner) => runner.run(model, proposals(3, 2000)));
+    expect(outcomes.filter(({ ending }) => ending === 'clean').length / outcomes.length).toBeGreaterThan(0.95);
+    const reached = new Set(corpus.flat().map(({ op }) => op));
+    expect(model.api.functions.filter(({ name }) => !reached.has(name)).map(({ name }) => name)).toEqual([]);
+  });
+
+  test.each([
+    ['sanitized', false],
+    ['optimized', true],
+  ])('a sequence gives the same observations interpreted as compiled %s', async (variant, declarationsFirst) => {
+    const pinner = new Pinner(model, new Set());
+    const tests = await withRunner(subject.harness, async (runner) => {
+      const tried = await runner.traceEach(
+        model,
+        proposals(4, 250).map((sequence) => ({ sequence })),
+      );
+      const clean = tried
+        .filter(({ trace }) => trace.ending === 'clean')
+        .map(({ sequence, trace }) => settle(sequence, trace));
+      const [usual, disturbed] = [
+        await runner.trace(model, clean),
+        await runner.trace(model, clean, { disturbed: true }),
+      ];
+      return clean.map((sequence, index) => {
+        const invariants = pinner.invariants({ sequence, usual: usual[index], disturbed: disturbed[index] });
+        return { kind: 'sequence', id: contentId(sequence), sequence, focus: -1, observers: [], invariants };
+      });
+    });
+    expect(tests.flatMap(({ invariants }) => invariants).length).toBeGreaterThan(600);
+    const where = await site(variant);
+    const suite = printSuite(model, { ...subject.library, declarationsFirst }, tests);
+    await writeFiles(where.folder, suite.files);
+    const program = new TestProgram(where, suite.programs[0]);
+    expect(await program.compile(['-Wall', '-Wextra', '-Wconversion', '-Werror'])).toMatchObject({
+      ok: true,
+      output: '',
+    });
+    expect(await program.run(suite.tests.map(({ name }) => name))).toEqual([]);
+  });
+
+  test('source text is verified and written like a sequence', async () => {
+    const source = (name, status) => ({
+      kind: 'source',
+      id: contentId(name),
+      name,
+      text: `int main(void) { return ${status}; }\n`,
+    });
+    const { suite, dropped } = await verify(
+      model,
+      [await site('sanitized')],
+      [source('passes', 0), source('fails', 1)],
+    );
+    expect(suite.programs.map((file) => suite.files[file])).toEqual(['int main(void) { return 0; }\n']);
+    expect(dropped).toMatchObject([{ test: { name: 'fails' }, reason: 'the process ended with status 1' }]);
+  });
+});

@@ -1,0 +1,18 @@
+int tame(int value);
+int crashes(void);
+int overflows(void);
+int aborts(void);
+int spins(void);
+int blocks(void);
+int sleeps(void);
+int exits(void);
+int exits_at_once(void);
+int forks(void);
+int floods(void);
+int hoards(void);
+int leaks(void);
+int dials(void);
+int wanders(void);
+int listens(void);
+int closes_everything(void);
+int keeps_one_block(void);

@@ -1,0 +1,79 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { openSubject } from '../src/jobs/open.js';
+import { evaluate } from '../src/program/expression.js';
+import { resultOf } from '../src/program/observation.js';
+import { number } from '../src/program/sequence.js';
+import { withRunner } from '../src/runner/runner.js';
+import { expressions } from './support/arbitraries.js';
+import { fixture, folderWith, progress, written } from './support/projects.js';
+
+const call = (op, ...args) => ({ steps: [{ id: 0, op, args }], cleanup: [] });
+const ENDINGS = {
+  crashes: 'crash',
+  overflows: 'crash',
+  aborts: 'crash',
+  spins: 'hang',
+  blocks: 'hang',
+  sleeps: 'excess',
+  exits: 'exit',
+  exits_at_once: 'crash',
+  forks: 'escape',
+  floods: 'excess',
+  hoards: 'excess',
+  leaks: 'leak',
+  dials: 'escape',
+  wanders: 'escape',
+  listens: 'escape',
+  closes_everything: 'escape',
+};
+
+describe('an unruly library', () => {
+  test('each kind of trouble is named, and costs only its own sequence', async () => {
+    const { model, harness } = await openSubject({ folder: fixture('unruly'), progress });
+    const sequences = Object.keys(ENDINGS).flatMap((name) => [call(name), call('tame', number(9))]);
+    const traces = await withRunner(harness, (runner) => runner.trace(model, sequences));
+    expect(traces.map(({ ending }) => ending)).toEqual(Object.values(ENDINGS).flatMap((ending) => [ending, 'clean']));
+    expect(resultOf(traces.at(-1), 0)).toEqual({ kind: 'int', value: 1n });
+  });
+
+  test('the run still ends with a suite, and says why each function is missing from it', async () => {
+    const { summary, text } = await written(fixture('unruly'), '--runs', '500');
+    expect(summary.unreached.map(({ name }) => name)).toEqual(Object.keys(ENDINGS));
+    expect(Object.fromEntries(summary.unreached.map(({ name, reason }) => [name, reason]))).toMatchObject({
+      crashes: expect.stringContaining('crashed'),
+      spins: expect.stringContaining('did not end'),
+      exits: expect.stringContaining('ended the process'),
+      leaks: expect.stringContaining('leaked'),
+    });
+    expect(text).toContain('CHECK_INT(keeps_one_block(), 7);');
+  });
+});
+
+test('the harness evaluates any condition as the generator does, with no rebuild', async () => {
+  const { model, harness } = await openSubject({ folder: fixture('unruly'), progress });
+  await withRunner(harness, (runner) =>
+    fc.assert(
+      fc.asyncProperty(expressions([0]), fc.integer(), async (condition, value) => {
+        const guarded = model.with({ tame: { ...model.contracts.tame, requires: [condition] } });
+        const [{ skipped }] = await runner.run(guarded, [call('tame', number(value))]);
+        expect(skipped).toEqual(evaluate(condition, () => value) === 0n ? [0] : []);
+      }),
+      { seed: 1, numRuns: 300 },
+    ),
+  );
+});
+
+test('a thunk that does not compile or link costs only its function', async () => {
+  const header =
+    'int fine(int a);\nint nowhere(void);\nstatic inline int unlinked(void) { return nowhere(); }\n#define broken(a) fine(a) ]\n';
+  const { model } = await openSubject({
+    folder: folderWith({ 'part.h': header, 'part.c': 'int fine(int a) { return a; }\n' }),
+    progress,
+  });
+  expect(['fine', 'unlinked', 'broken'].map((name) => model.contracts[name].unusable)).toEqual([
+    undefined,
+    expect.stringContaining('undefined symbol: nowhere'),
+    expect.stringContaining('does not build'),
+  ]);
+});

@@ -1,0 +1,53 @@
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { execa } from 'execa';
+import { packageFile } from '../../src/system/files.js';
+
+export const PANTRY = packageFile('examples/pantry');
+export const MAIN = packageFile('dist/cli/main.js');
+export const progress = { note() {}, status() {} };
+
+export const fixture = (name) => packageFile(`test/libraries/${name}`);
+
+/** A new folder with these files, on top of a copy of `base` if one is given. */
+export function folderWith(files = {}, base) {
+  const folder = mkdtempSync(join(process.env.HOLDFAST_TEST_ROOT, 'case-'));
+  if (base) cpSync(base, folder, { recursive: true });
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), content);
+  }
+  return folder;
+}
+
+export function contentsOf(folder) {
+  const files = readdirSync(folder, { recursive: true }).filter((name) => statSync(join(folder, name)).isFile());
+  return Object.fromEntries(files.map((name) => [name, readFileSync(join(folder, name), 'latin1')]));
+}
+
+export function edit(file, from, to) {
+  const text = readFileSync(file, 'utf8');
+  if (!text.includes(from)) throw new Error(`${file} does not hold ${from}`);
+  writeFileSync(file, text.replace(from, to));
+}
+
+export function holdfast(args, options = {}) {
+  return execa(process.execPath, [MAIN, ...args], { reject: false, cwd: options.cwd ?? folderWith(), ...options });
+}
+
+/** Runs the main job, and gives its summary and the text of all its tests. */
+export async function written(library, ...args) {
+  const out = join(folderWith(), 'out');
+  const result = await holdfast(['run', library, '--out', out, '--json', ...args]);
+  if (result.exitCode !== 0) throw new Error(result.stderr);
+  const files = contentsOf(join(out, 'suite'));
+  const programs = Object.keys(files).filter((name) => name.endsWith('.c'));
+  return {
+    stderr: result.stderr,
+    out,
+    files,
+    programs,
+    summary: JSON.parse(result.stdout),
+    text: programs.map((name) => files[name]).join('\n'),
+  };
+}
