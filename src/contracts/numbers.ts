@@ -12,7 +12,7 @@ const isStatus = ({ members }: ConstantGroup): boolean =>
   members.length > 1 && members.some(({ name }) => names.isSuccess(name));
 const isVersion = ({ members }: ConstantGroup): boolean =>
   members.every(({ name }) => /ver(sion|num)?(_|$)/i.test(name));
-const isNull = ({ members }: ConstantGroup): boolean => members.every(({ name }) => /NULL$/.test(name));
+const isNull = ({ members }: ConstantGroup): boolean => members.every(({ name }) => name.endsWith('NULL'));
 const holdsAny = (group: ConstantGroup, mentioned: readonly string[]): boolean =>
   group.members.some(({ name }) => mentioned.includes(name));
 const singular = (word: string): string => word.replace(/s$/, '');
