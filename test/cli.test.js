@@ -48,6 +48,7 @@ describe('bad input gets one message with its cause, a next step and the exit co
     ],
     ['a wrong value', withSettings('[search]\n\nepsilon = 2\n'), [], 2, /holdfast\.toml:3: `search\.epsilon` is wrong/],
     ['a later format', withSettings('format = 2\n'), [], 2, /holdfast\.toml:1: .*newer Holdfast/],
+    ['a quoted format', withSettings('format = "1"\n'), [], 2, /holdfast\.toml:1: .*without quotes/],
     [
       'a missing source',
       withSettings('[build]\nsources = [\n"tiny.c",\n"big.c"]\n'),

@@ -17,6 +17,12 @@ const holdsAny = (group: ConstantGroup, mentioned: readonly string[]): boolean =
   group.members.some(({ name }) => mentioned.includes(name));
 const singular = (word: string): string => word.replace(/s$/, '');
 
+/** A comment's opening words, if they are few enough to be a heading. */
+function titleOf(doc: string): string {
+  const [opening = ''] = doc.split(/[.;:(]|\n\n/);
+  return opening.trim().split(/\s+/).length <= 8 ? opening : '';
+}
+
 function areBits(members: readonly Constant[]): boolean {
   const values = new Set(members.map(({ value }) => value).filter((value) => value !== 0));
   return values.size >= 3 && [...values].every((value) => Number.isInteger(Math.log2(value)));
@@ -29,7 +35,7 @@ export function groupsNamedFor(api: Api, name: string): ConstantGroup[] {
   const speakingOf = (wanted: readonly string[]): ConstantGroup[] => {
     const speaks = (text: string): boolean => wanted.every((each) => words(text).map(singular).includes(each));
     const isAbout = ({ doc, members }: ConstantGroup): boolean =>
-      speaks(sentences(doc)[0] ?? '') || members.filter((member) => speaks(member.name)).length * 2 >= members.length;
+      speaks(titleOf(doc)) || members.filter((member) => speaks(member.name)).length * 2 >= members.length;
     return api.constants.filter((group) => group.form === 'macros' && !isVersion(group) && isAbout(group));
   };
   const exact = speakingOf(words(name).map(singular));

@@ -4,12 +4,14 @@ import { type Arg, isBytes, lengthOf, refIn, type Step } from './sequence.js';
 
 export const FILE_NAMES: readonly [string, ...string[]] = ['data.bin', 'other.bin', 'missing/data.bin'];
 
-function fitsRole({ contract }: Callable, index: number, arg: Arg): boolean {
+function fitsRole({ contract, operation }: Callable, index: number, arg: Arg): boolean {
   const role = contract.roles[index];
   if (arg.kind === 'null') return role?.kind === 'context' || contract.nullable.includes(index);
   switch (role?.kind) {
     case 'bytes':
       if (role.style === 'path') return arg.kind === 'text' && FILE_NAMES.includes(arg.text);
+      if (role.style === 'mode' && operation.kind === 'helper')
+        return arg.kind === 'text' && /^[rwa][b+]?$/.test(arg.text);
       if (role.style === 'format') return arg.kind !== 'noise' && 'text' in arg && /^[^%]+$/.test(arg.text);
       return arg.kind === 'ref' ? role.least === undefined : isBytes(arg) && (lengthOf(arg) ?? 0) >= (role.least ?? 0);
     case 'output':

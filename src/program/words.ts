@@ -25,11 +25,11 @@ export function identifiersIn(text: string): string[] {
   return text.match(/[A-Za-z_]\w*/g) ?? [];
 }
 
-/** The start that most of the names share, up to an underscore. Empty if there is none. */
+/** The start that most of the names share, up to an underscore or a capital. Empty if there is none. */
 export function commonPrefix(names: readonly string[]): string {
   const counts = new Map<string, number>();
   for (const name of names) {
-    const prefix = /^[A-Za-z0-9]+_(?=[A-Za-z])/.exec(name)?.[0];
+    const prefix = /^[A-Za-z0-9]+_(?=[A-Za-z])|^[a-z]{2,}(?=[A-Z])/.exec(name)?.[0];
     if (prefix) counts.set(prefix, (counts.get(prefix) ?? 0) + 1);
   }
   return [...counts].find(([, count]) => count > names.length * 0.6)?.[0] ?? '';

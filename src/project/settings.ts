@@ -8,7 +8,14 @@ export const SETTINGS_FILE = 'holdfast.toml';
 export const BUILD_SYSTEMS = ['compile-commands', 'cmake', 'meson', 'configure', 'make', 'sources'] as const;
 export type BuildSystemName = (typeof BUILD_SYSTEMS)[number];
 
-export const formatVersion = z.literal(1, 'this release reads format 1, so a newer Holdfast wrote the file').default(1);
+export const formatVersion = z
+  .literal(1, {
+    error: ({ input }) =>
+      typeof input === 'number' && input > 1
+        ? 'this release reads format 1, so a newer Holdfast wrote the file'
+        : 'expected the number 1, without quotes',
+  })
+  .default(1);
 
 const SECONDS_PER: Readonly<Record<string, number>> = { '': 1, s: 1, m: 60, h: 3600 };
 const DURATION = 'expected a time above zero, such as 90s, 5m or 2h';

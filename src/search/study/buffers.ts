@@ -2,7 +2,7 @@ import { UNMEASURED, UNMEASURED_ITEMS, UNMEASURED_LARGE } from '../../contracts/
 import { type CType, isNumber } from '../../program/api.js';
 import type { Role } from '../../program/contract.js';
 import type { Callable } from '../../program/model.js';
-import { type Arg, keyOf, number, refAt, withArg } from '../../program/sequence.js';
+import { type Arg, keyOf, NULL, number, refAt, withArg } from '../../program/sequence.js';
 import { type Lab, ranThrough, type Specimen } from './lab.js';
 
 const GUARDED = 32;
@@ -121,5 +121,23 @@ export function studyTermination(lab: Lab): boolean {
   lab.conclude('call', 'termination', 'gives bytes that are not a C string', 'reading them as one overran', {
     unterminated: true,
   });
+  return true;
+}
+
+/** A `void *` that makes nearly every call crash, until it is NULL, points to something that cannot be guessed. */
+export async function studyOpaque(lab: Lab): Promise<boolean> {
+  const { contract, params } = lab.callable;
+  const opaque = [...params.keys()].filter((index) => {
+    const [role, type] = [contract.roles[index], params[index]?.type];
+    return role?.kind === 'bytes' && role.style === 'text' && type?.kind === 'pointer' && type.to.kind === 'void';
+  });
+  if (opaque.length === 0 || lab.failed.length <= 2 * lab.returned.length) return false;
+  const nulled = lab.failed
+    .slice(0, 4)
+    .map(({ before, call }) => ({ before, call: opaque.reduce((step, index) => withArg(step, index, NULL), call) }));
+  const tried = await lab.run(nulled);
+  if (tried.length === 0 || !tried.every(({ trace }) => ranThrough(trace))) return false;
+  for (const index of opaque)
+    lab.concludeRole(index, { kind: 'context' }, 'the call failed with a string there, and not with NULL');
   return true;
 }

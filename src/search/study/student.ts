@@ -9,7 +9,7 @@ import { firstMisuse } from '../../program/validate.js';
 import type { Runner } from '../../runner/runner.js';
 import { Catalogue, objectRoles } from '../catalogue.js';
 import { Generator } from '../generator.js';
-import { studyLengths, studyPaths, studySizes, studyTermination } from './buffers.js';
+import { studyLengths, studyOpaque, studyPaths, studySizes, studyTermination } from './buffers.js';
 import { studyEffects } from './effects.js';
 import { Lab, type Specimen, stepsOf } from './lab.js';
 import { studyNulls, studyRanges } from './limits.js';
@@ -77,6 +77,7 @@ export class Student {
           studyPaths(lab) ||
           studyTermination(lab) ||
           (await studyLengths(lab)) ||
+          (await studyOpaque(lab)) ||
           (await studySizes(lab)) ||
           (await studyState(lab, generator))
         )
