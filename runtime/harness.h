@@ -11,7 +11,8 @@
 enum { MAX_ARGS = 15, MAX_STEPS = 64 };
 enum ending { CLEAN, CRASH, HANG, EXIT, ESCAPE, EXCESS, MISUSE, LEAK };
 enum mode { TRACE = 1, ALONE = 2, DISTURB = 4, SET_KNOWN = 8 };
-enum fact { F_INT, F_UNSIGNED, F_FLOAT, F_NULL, F_POINTER, F_TEXT, F_BYTES, F_FREED, F_OPENED, F_GROWTH, F_CALLBACKS, F_FEATURES };
+enum fact { F_INT, F_UNSIGNED, F_FLOAT, F_NULL, F_POINTER, F_TEXT, F_BYTES, F_FREED, F_OPENED, F_GROWTH, F_CALLBACKS,
+            F_CALLBACK_LOG, F_FEATURES };
 
 /* It lies in memory shared with the parent and is kept up to date, so a crash leaves it true. Facts follow it. */
 struct __attribute__((packed)) report {

@@ -186,6 +186,7 @@ static void observe_buffers(size_t steps) {
         holdfast_fact(F_BYTES, slot - slots, buffer, size);
     }
     holdfast_fact(F_CALLBACKS, 0, &test_callback_calls, sizeof test_callback_calls);
+    holdfast_fact(F_CALLBACK_LOG, 0, test_callback_log, strlen(test_callback_log));
 }
 
 void holdfast_path_used(const char *path) {
@@ -230,7 +231,7 @@ static void run_step(uint8_t index) {
     holdfast_in_library = false;
 
     if (initialised != NONE && step->value.i != success && step[1 + initialised].source) step[1 + initialised].source->usable = false;
-    if (step->shape == S_SIGNED || step->shape == S_UNSIGNED) holdfast_count_result(thunk - holdfast_thunks, step->value.i);
+    if (thunk->is_call && (step->shape == S_SIGNED || step->shape == S_UNSIGNED)) holdfast_count_result(thunk - holdfast_thunks, step->value.i);
     note_freed(index);
     observe(step);
     for (struct slot *slot = step + 1; slot <= step + arg_count; slot++) {
@@ -246,6 +247,7 @@ void holdfast_interpret(const uint8_t *sequence) {
     code = sequence;
     block_count = pointer_count = 0;
     test_callback_calls = 0;
+    test_callback_log[0] = '\0';
     errno = 0;
     uint8_t body = TAKE(uint8_t), total = TAKE(uint8_t);
     if (total > MAX_STEPS) holdfast_fault("a sequence is too long");

@@ -15,6 +15,7 @@ typedef union {
 struct holdfast_thunk {
     void (*call)(holdfast_value *args, holdfast_value *result);
     size_t size;
+    int is_call; /* of one of the library's functions */
 };
 
 extern const struct holdfast_thunk holdfast_thunks[];

@@ -38,6 +38,7 @@ describe('bad input gets one message with its cause, a next step and the exit co
     ['an unknown flag', TINY, ['--fast'], 2, /unknown option '--fast'/],
     ['an output folder that is the library', TINY, ['--out', '.'], 2, /holds the library itself/],
     ['an output folder that is a file', TINY, ['--out', 'tiny.c'], 2, /cannot be written/],
+    ["another program's summary", { ...TINY, 'o/summary.json': '{}' }, ['--out', 'o'], 2, /would be overwritten/],
     ['broken TOML', withSettings('\n[build\n'), [], 2, /holdfast\.toml:2: /],
     [
       'an unknown setting',

@@ -29,6 +29,7 @@ test.each([
   ['blend', 'z is the length of q [experiment]'],
   ['pick', 'k is kept to k >= 0 [experiment]'],
   ['pick', 'k is kept to k <= 4 [experiment]'],
+  ['steer', 'w takes WAY_UP, WAY_DOWN [code]'],
   ['consult', 'q is the path of a file [experiment]'],
   ['stamp', 'q is a string, given at least 64 bytes [experiment]'],
   ['copy_items', 'count is the length of dest, in units of size [name]'],

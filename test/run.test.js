@@ -82,6 +82,15 @@ describe('the suite for the example library', () => {
       expect(result).toMatchObject({ exitCode: 0, stdout: `${first.summary.tests} passed, 0 failed` });
     });
 
+    test("prefers the library's own suite to another in the current folder", async () => {
+      const cwd = folderWith({ 'holdfast-out/suite/other.c': 'int main(void) { return 1; }\n' });
+      const library = folderWith(
+        Object.fromEntries(Object.entries(first.files).map(([name, text]) => [`holdfast-out/suite/${name}`, text])),
+        PANTRY,
+      );
+      expect((await holdfast(['check', library], { cwd })).stdout).toBe(`${first.summary.tests} passed, 0 failed`);
+    });
+
     test('names a broken assertion with both values', async () => {
       const { exitCode, stdout } = await checkAfter('src/pantry.c', 'return PANTRY_DUPLICATE', 'return PANTRY_INVALID');
       expect(exitCode).toBe(1);
@@ -128,7 +137,10 @@ describe('the suite for the example library', () => {
   });
 
   test("a new run obeys the settings, keeps the old suite aside, and keeps the user's own files", async () => {
-    const out = folderWith({ 'suite/mine.c': 'int main(void) { return 0; }\n' }, first.out);
+    const out = folderWith(
+      { 'suite/mine.c': first.files['test_scale.c'], 'suite/CMakeLists.txt': '# mine\n' },
+      first.out,
+    );
     const settings =
       '[functions]\nnever_call = ["pantry_scale_*"]\nnever_pin = ["pantry_count", "pantry_store"]\n[suite]\nmax_tests = 3\n';
     const { stdout } = await holdfast([
@@ -144,9 +156,10 @@ describe('the suite for the example library', () => {
     expect(stdout).toMatch(/Wrote 12 tests[^]*Never reached:[^]*never_call[^]*holdfast check .* --suite/);
     const files = contentsOf(join(out, 'suite'));
     expect(Object.values(files).join()).toMatch(/^ {4}pantry_store\(/m);
-    expect(Object.values(files).join()).not.toMatch(/pantry_scale_|\(pantry_(count|store)\(/);
+    expect(Object.values({ ...files, 'mine.c': '' }).join()).not.toMatch(/pantry_scale_|\(pantry_(count|store)\(/);
     expect(files).toHaveProperty(['mine.c']);
-    expect(contentsOf(join(out, 'suite.previous'))).toMatchObject(first.files);
+    expect(contentsOf(join(out, 'suite.previous'))).toMatchObject({ ...first.files, 'CMakeLists.txt': '# mine\n' });
+    expect(Object.values(contentsOf(join(out, 'suite.edited')))).toEqual(['# mine\n']);
   });
 });
 
@@ -161,7 +174,13 @@ test('only stable values are pinned, and no accidents', async () => {
   ]) {
     expect(text).toMatch(pinned);
   }
-  expect(text).not.toMatch(/\((read_\w+|next_ticket|meter_sizeof)\(/);
+  expect(text).toMatch(/CHECK_INT\(conversion_factor\(\), 254\)/);
+  expect(text).toMatch(/CHECK_INT\(version_compare\(/);
+  expect(text).toMatch(/CHECK_STR\(test_callback_log, "\(one 1\)\(two 2\)"\)/);
+  expect(text).toMatch(/(\w+) = pair_add\((\w+), (?!\2\))\w+\);\n.*\(\1\.x, .*\n.*\(\1\.y, /);
+  expect(text).toMatch(/\.shown/);
+  expect(text).not.toMatch(/\.stage|\.cursor|^ +(set|under)_limit\(/m);
+  expect(text).not.toMatch(/\b(read_\w+|next_ticket|meter_sizeof)\(/);
   expect(text).not.toMatch(/9\.8\.7|wording|_secret|spare|CHECK_BYTES\(out\d?, "\\201/);
 });
 

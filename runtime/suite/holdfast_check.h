@@ -49,6 +49,7 @@ int test_nan(const char *file, int line, const char *what, double actual);
 int test_null(const char *file, int line, const char *what, int is_null, int expect_null);
 int test_text(const char *file, int line, const char *what, const char *actual, const char *expected, int start_only);
 int test_bytes(const char *file, int line, const char *what, const void *actual, const void *expected, size_t size);
+size_t test_length(const char *text);
 int test_main(const struct test_case *tests, size_t count, int argc, char **argv);
 
 static const char *test_running;
@@ -132,10 +133,12 @@ static int test_fail_bytes(const void *actual, size_t actual_size, const void *e
     return test_end_failure();
 }
 
+size_t test_length(const char *text) { return text == NULL ? 0 : strlen(text); }
+
 int test_text(const char *file, int line, const char *what, const char *actual, const char *expected, int start_only) {
     if (actual != NULL && strncmp(actual, expected, strlen(expected) + (start_only ? 0U : 1U)) == 0) return 1;
     test_begin_failure(file, line, what);
-    return test_fail_bytes(actual, actual == NULL ? 0 : strlen(actual), expected, strlen(expected));
+    return test_fail_bytes(actual, test_length(actual), expected, strlen(expected));
 }
 
 int test_bytes(const char *file, int line, const char *what, const void *actual, const void *expected, size_t size) {
@@ -169,6 +172,7 @@ static int test_passes(const struct test_case *test, const char *folder, int ver
     test_running = test->name;
     test_has_failed = 0;
     test_callback_calls = 0;
+    test_callback_log[0] = '\0';
     if (verbose) printf("\nRUN %s\n", test->name);
     fflush(stdout);
     test->run();

@@ -8,13 +8,38 @@
 
 /* The functions have external linkage so that a program which does not use one gets no warning. */
 extern long test_callback_calls;
+extern char test_callback_log[1024];
+void test_log_call(void);
+void test_log_number(long number);
+void test_log_text(const void *text, size_t most);
 void test_fill_repeating(void *buffer, size_t size, const char *pattern);
 void test_fill_noise(void *buffer, size_t size, unsigned symbols);
 void test_write_file(const char *path, const void *contents, size_t size);
 
 #ifndef HOLDFAST_DECLARATIONS_ONLY
 
+/* Callbacks count their calls, and log their arguments as "(1 text)(2 more)" for as long as there is room. */
 long test_callback_calls;
+char test_callback_log[1024];
+
+void test_log_call(void) {
+    test_callback_calls++;
+    if (strlen(test_callback_log) + 3 <= sizeof test_callback_log) strcat(test_callback_log, "()");
+}
+
+void test_log_text(const void *text, size_t most) {
+    size_t end = strlen(test_callback_log), at;
+    if (text == NULL || end < 2 || end + 40 > sizeof test_callback_log) return;
+    if (test_callback_log[--end - 1] != '(') test_callback_log[end++] = ' ';
+    for (at = 0; at < most && at < 32 && ((const char *)text)[at] != '\0'; at++) test_callback_log[end++] = ((const char *)text)[at];
+    strcpy(test_callback_log + end, ")");
+}
+
+void test_log_number(long number) {
+    char digits[24];
+    sprintf(digits, "%ld", number);
+    test_log_text(digits, sizeof digits);
+}
 
 void test_fill_repeating(void *buffer, size_t size, const char *pattern) {
     size_t length = strlen(pattern);

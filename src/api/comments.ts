@@ -86,6 +86,17 @@ export class Comments {
     );
   }
 
+  /** The last comment between two offsets that stands on its own line and says who may use what follows. */
+  section(from: number, to: number): string {
+    const isHeading = (comment: Span): boolean =>
+      this.startsLine(comment) &&
+      /\b(private|internal|public|read.only)\b/i.test(comment.text) &&
+      words(comment.text).length <= 10;
+    return clean(
+      this.comments.findLast((comment) => comment.start > from && comment.end <= to && isHeading(comment))?.text ?? '',
+    );
+  }
+
   /** A comment that opens with a prototype documents that function, wherever it is declared. */
   withPrototype(name: string): Attached | undefined {
     const prototype = new RegExp(`^[\\w *]+[ *]${name}\\s*(\\w+\\s*)?\\([^;]*\\);\\s*\\n`);

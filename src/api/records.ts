@@ -21,6 +21,7 @@ export function readRecords({ clang, entries }: HeaderSet): Pick<Api, 'records' 
         name: clang.name(field),
         type: convertType(clang, clang.typeOf(field)),
         doc: comments.beside(clang.extent(field)),
+        section: comments.section(entry.start, clang.extent(field).start),
       }));
     const spelling = alias?.name ?? clang.spelling(clang.typeOf(cursor));
     // Only one member of a union means anything at a time, so none is offered.

@@ -1,4 +1,4 @@
-import { type Api, type ApiField, type ApiRecord, isCallback, pointee } from '../program/api.js';
+import { type Api, pointee } from '../program/api.js';
 import { type Contract, type Evidence, noted, type Role, type Yield } from '../program/contract.js';
 import { type Callable, Model } from '../program/model.js';
 import { type Operation, operationsOf } from '../program/operation.js';
@@ -6,26 +6,19 @@ import { RESULT } from '../program/sequence.js';
 import { sentences } from '../program/words.js';
 import { roleClaim, subjectAt, yieldClaim } from './claims.js';
 import { assignFamilies, destructorCandidates } from './destructors.js';
+import { withFieldRules, withFilledValues } from './fields.js';
 import * as names from './names.js';
 import { guessResultNames, quoted } from './numbers.js';
 import { ObjectTypes } from './object-types.js';
 import { type Clues, guessRoles } from './roles.js';
 import type { Usage } from './usage.js';
 
-export function isPrivateField(record: ApiRecord, { name, doc }: ApiField): boolean {
-  return (
-    /^_|_$|reserved|priv|internal|unused|pad|refc/i.test(name) ||
-    /\b(private|internal|reserved|opaque|do not (use|touch|access))\b/i.test(`${doc} ${record.doc}`)
-  );
-}
-
 function whyUnusable({ types }: Clues, operation: Operation, roles: readonly (Role | undefined)[]): string | undefined {
   const odd = operation.params[roles.indexOf(undefined)];
   if (odd) return `no value can be made for its parameter ${odd.name} (${odd.type.spelling})`;
   if (operation.kind === 'construct' || operation.kind === 'write')
     return types.isConstructible(operation.record.name) ? undefined : 'the library allocates this struct';
-  if (operation.kind === 'read')
-    return isPrivateField(operation.record, operation.field) ? 'the field is private' : undefined;
+
   if (operation.kind !== 'call') return undefined;
   const { deprecated, variadic, name } = operation.source;
   const last = roles.at(-1);
@@ -116,24 +109,6 @@ function withDestructors(model: Model, { name, params, operation, contract }: Ca
   }, contract);
 }
 
-/** A struct that a function initialises is the library's to fill, but for the fields that callers are seen to set. */
-function withWriteRule(model: Model, usage: Usage, { operation, params, contract }: Callable): Contract {
-  if (operation.kind !== 'write' || contract.unusable) return contract;
-  const field = operation.record.fields?.find(({ name }) => name === params[1]?.name);
-  if (!field || isPrivateField(operation.record, field)) return { ...contract, unusable: 'the field is private' };
-  if (!model.initialised.has(operation.record.name)) return contract;
-  const place = usage.assigned.get(field.name);
-  const isStream = params.length > 2 && /(^|_)(in|out)(put)?($|_)/.test(field.name);
-  if (isCallback(field.type) || (!isStream && (place === undefined || params.length <= 2)))
-    return { ...contract, unusable: "the field is the library's to set" };
-  return noted(contract, {
-    subject: field.name,
-    topic: 'write',
-    claim: 'is set by the caller',
-    ...(place ? { source: 'tests', detail: place } : { source: 'name' }),
-  });
-}
-
 /** Valid use as far as types, names, docs and the project's own tests tell it. `excluded` gives a reason for each operation not to call. */
 export function guessContracts(api: Api, usage: Usage, excluded: ReadonlyMap<string, string>): Model {
   const clues = { api, usage, types: new ObjectTypes(api) };
@@ -143,7 +118,8 @@ export function guessContracts(api: Api, usage: Usage, excluded: ReadonlyMap<str
   });
   const passes = [
     withDestructors,
-    (model: Model, callable: Callable): Contract => withWriteRule(model, usage, callable),
+    (model: Model, callable: Callable): Contract => withFieldRules(model, usage, callable),
+    withFilledValues,
   ];
   const model = passes.reduce(
     (before, pass) =>

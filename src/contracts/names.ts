@@ -18,6 +18,7 @@ export const creates = (name: string): boolean =>
   initialises(name) || copies(name) || /alloc|make|parse|load|open|new/i.test(name);
 export const allocates = (name: string): boolean => /alloc(ate)?(_|$)/i.test(name);
 export const reallocates = (name: string): boolean => /realloc(ate)?$/i.test(name);
+export const adds = hasWord('add|push|put|insert|append');
 export const removesMember = hasWord('detach|remove|replace|unlink|delete|erase');
 export const reports = (name: string): boolean =>
   hasWord(

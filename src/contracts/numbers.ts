@@ -82,6 +82,13 @@ function constantsFor(
       { source: 'tests', detail: sites[0].place },
     ];
   if (named.length > 0) return [named, { source: 'name' }];
+  const comparisons =
+    usage.bodies
+      .get(operation.name)
+      ?.matchAll(new RegExp(`(?<![\\w>.])${name.replace(/\W/g, '')}\\s*(?:[=!]=|&)\\s*(\\w+)`, 'g')) ?? [];
+  const compared = [...comparisons].map(([, constant = '']) => constant);
+  const tested = usable.filter((group) => holdsAny(group, compared));
+  if (tested.length > 0) return [tested, { source: 'code', detail: 'its definition compares it with them' }];
   const sentence = names.isLength(name)
     ? undefined
     : docSentences(operation, name).find((each) => usable.some((group) => holdsAny(group, identifiersIn(each))));
@@ -136,7 +143,7 @@ export function guessResultNames(api: Api, usage: Usage, operation: Operation): 
   if (result.kind !== 'int') return [];
   if (result.group) return api.constants.find(({ name }) => name === result.group)?.members ?? [];
   if (operation.kind === 'read') return groupsNamedFor(api, operation.field.name)[0]?.members ?? [];
-  const returned = usage.returned.get(operation.name) ?? [];
+  const returned = (usage.bodies.get(operation.name)?.match(/\breturn\b[^;]*/g) ?? []).flatMap(identifiersIn);
   const mentioned = [
     ...identifiersIn(operation.kind === 'call' ? (operation.source.doc?.text ?? '') : ''),
     ...returned,

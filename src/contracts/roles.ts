@@ -41,7 +41,9 @@ class RoleGuesser {
     private readonly operation: Operation,
   ) {
     const { params, kind } = operation;
-    const fieldLengths = params.slice(2).map((_, index): [number, Role] => [index + 2, { kind: 'length', of: 1 }]);
+    const fieldLengths = params
+      .slice(params[1]?.type.kind === 'pointer' ? 2 : params.length)
+      .map((_, index): [number, Role] => [index + 2, { kind: 'length', of: 1 }]);
     this.lengths =
       kind === 'write'
         ? new Map(fieldLengths)

@@ -29,8 +29,10 @@ export interface Usage extends Hints {
   readonly calls: ReadonlyMap<string, readonly CallSite[]>;
   /** Fields that callers assign, each with a place that does. */
   readonly assigned: ReadonlyMap<string, string>;
-  /** The names in each function's own return statements. */
-  readonly returned: ReadonlyMap<string, readonly string[]>;
+  /** Fields that callers read or assign. */
+  readonly touched: ReadonlySet<string>;
+  /** The text of each function's definition. */
+  readonly bodies: ReadonlyMap<string, string>;
 }
 
 const LARGEST_SOURCE = 2 << 20;
@@ -62,18 +64,16 @@ function codeOf(file: string): string {
   return withoutComments(readBytes(file)).replace(/^[ \t]*#[ \t]*include.*/gm, '');
 }
 
-function returnedNames(api: Api, library: Library): Map<string, string[]> {
+function definitions(api: Api, library: Library): Map<string, string> {
   const files = new Set(api.functions.flatMap(({ definedIn }) => definedIn ?? []));
   const bodies = [...files].flatMap((file) => codeOf(join(library.root, file)).split(/^\}/m));
   const known = new Set(api.functions.map(({ name }) => name));
-  const returned = new Map<string, string[]>();
+  const found = new Map<string, string>();
   for (const body of bodies) {
-    const name = [...body.matchAll(/^(?:\S.*?)??(\w+) ?\(/gm)]
-      .map(([, each = '']) => each)
-      .findLast((each) => known.has(each));
-    if (name) returned.set(name, (body.match(/\breturn\b[^;]*/g) ?? []).flatMap(identifiersIn));
+    const name = (body.match(/^[A-Za-z_].*\(.*/gm) ?? []).flatMap(identifiersIn).findLast((each) => known.has(each));
+    if (name) found.set(name, body);
   }
-  return returned;
+  return found;
 }
 
 export function readUsage(api: Api, library: Library): Usage {
@@ -83,6 +83,7 @@ export function readUsage(api: Api, library: Library): Usage {
   const calls = new Map<string, CallSite[]>();
   const assigned = new Map<string, string>();
   const follows = new Map<string, Set<string>>();
+  const touched = new Set<string>();
   const texts: string[] = [];
 
   for (const file of files.filter((each) => CODE.test(each) && size(each) < LARGEST_SOURCE)) {
@@ -102,6 +103,7 @@ export function readUsage(api: Api, library: Library): Usage {
     }
     for (const { 1: field = '', index } of code.matchAll(/(?:\.|->)(\w+)\s*=(?!=)/g))
       if (!assigned.has(field)) assigned.set(field, `${file}:${lineAt(index)}`);
+    for (const [, field = ''] of code.matchAll(/(?:\.|->)([A-Za-z_]\w*)/g)) touched.add(field);
     // A sentence among a test's strings is its own message, not an input.
     for (const text of stringsIn(code))
       if (!/^[\w .,'()!%:-]+\n?$/.test(text) || text.split(' ').length < 3) texts.push(text);
@@ -117,7 +119,8 @@ export function readUsage(api: Api, library: Library): Usage {
   return {
     calls,
     assigned,
-    returned: returnedNames(api, library),
+    touched,
+    bodies: definitions(api, library),
     follows: Object.fromEntries([...follows].map(([name, next]) => [name, [...next]])),
     texts: sample([...texts, ...samples]),
     tokens: sample(literals.filter((text) => text.length <= 16 && isReadable(`${text}...`) && !/\w \w/.test(text))),

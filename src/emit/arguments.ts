@@ -1,4 +1,4 @@
-import { type CType, declare, isChar, type Param, pointee } from '../program/api.js';
+import { type CType, declare, isByte, isChar, type Param, pointee } from '../program/api.js';
 import { characterLiteral, floatLiteral, integerLiteral, stringLiteral, stringLiterals } from '../program/c-text.js';
 import type { Role } from '../program/contract.js';
 import type { Model } from '../program/model.js';
@@ -89,7 +89,15 @@ export class ArgumentPrinter {
     const ref = refAt(this.step.id, index);
     const wish = (this.params[index]?.name ?? '').replace(/^next_/, '');
     const name = this.around.names.take(
-      size === undefined ? this.around.nameFor(ref, wish) : wish.length > 1 ? wish : 'text',
+      size === undefined
+        ? this.around.nameFor(ref, wish)
+        : wish.length > 1
+          ? wish
+          : isChar(type)
+            ? 'text'
+            : isByte(type)
+              ? 'bytes'
+              : 'values',
     );
     this.around.variables.set(keyOf(ref), { name, type, size });
     return name;

@@ -46,7 +46,7 @@ export function assertion(
     }
     case 'text':
       if (expected.length === expected.text.length) return `CHECK_STR(${actual},${literal(expected.text)});`;
-      return `CHECK_STARTS(${actual},${literal(expected.text)});\nCHECK_UINT(${actual} ? strlen(${actual}) : 0, ${expected.length});`;
+      return `CHECK_STARTS(${actual},${literal(expected.text)});\nCHECK_UINT(test_length(${actual}), ${expected.length});`;
     case 'bytes':
       return `CHECK_BYTES(${actual},${literal(expected.text)}, ${expected.text.length});`;
     case 'copy':

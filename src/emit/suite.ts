@@ -17,6 +17,7 @@ import { TestNamer } from './test-name.js';
 export const SUITE_FORMAT = 1;
 /** Opens every generated program. */
 export const SUITE_MARK = /Written by Holdfast \(suite format (\d+)\)/;
+export const suiteOpening = (library: string): string => `/* Tests of ${commentText(library)},`;
 const SUPPORT = ['holdfast_check.h', 'holdfast_data.h'];
 const SCRIPT_NAMES: Readonly<Record<Script, string>> = {
   zero: 'stub',
@@ -71,7 +72,7 @@ export function printProgram(
   }));
 
   const lines = [
-    `/* Tests of ${commentText(library.name)}, the most valuable first. Written by Holdfast (suite format ${SUITE_FORMAT}), and yours to change. */`,
+    `${suiteOpening(library.name)} the most valuable first. Written by Holdfast (suite format ${SUITE_FORMAT}), and yours to change. */`,
     ...libraryDefines(model.api),
     '#include "holdfast_check.h"',
     '',

@@ -1,7 +1,7 @@
 import { type CType, declare, isText, pointee } from '../program/api.js';
-import { CALLBACK_COUNTER } from '../program/callback.js';
+import { CALLBACK_COUNTER, CALLBACK_LOG } from '../program/callback.js';
 import { setUpLength } from '../program/lifetimes.js';
-import type { Model } from '../program/model.js';
+import type { Callable, Model } from '../program/model.js';
 import { spellOperation } from '../program/operation.js';
 import { allSteps, keyOf, RESULT, type Ref, refAt, refIn, type Step } from '../program/sequence.js';
 import type { Expected, SequenceTest } from '../program/test-case.js';
@@ -56,6 +56,16 @@ class BodyPrinter implements Surroundings {
     );
   }
 
+  /** `array` is no name for what the function beside the array maker made. */
+  private namesAnotherKind({ step }: Ref, wish: string): boolean {
+    const maker = this.model.get(allSteps(this.test.sequence).find(({ id }) => id === step)?.op ?? '');
+    const makesOne = ({ name, params, operation }: Callable): boolean =>
+      params.length === 0 &&
+      operation.result.spelling === maker.operation.result.spelling &&
+      words(name).at(-1) === wish;
+    return !words(maker.name).includes(wish) && this.model.callables.some(makesOne);
+  }
+
   /** A value is named for the parameter that it is passed to. */
   nameFor(ref: Ref, fallback: string): string {
     const uses = this.users(ref).filter(({ step }) => this.model.get(step.op).operation.kind === 'call');
@@ -63,7 +73,9 @@ class BodyPrinter implements Surroundings {
     return (
       (ref.arg !== undefined && fallback.length > 2
         ? fallback
-        : wishes.find((wish) => wish.length > 2 && !/^(arg\d+|ptr)$/.test(wish))) ?? fallback
+        : wishes.find(
+            (wish) => !this.namesAnotherKind(ref, wish) && wish.length > 2 && !/^(arg\d+|ptr)$/.test(wish),
+          )) ?? fallback
     );
   }
 
@@ -190,7 +202,16 @@ class BodyPrinter implements Surroundings {
     for (const [index, { ref, expected }] of invariants.entries()) {
       if (!ref)
         this.body.add(
-          assertion({ actual: CALLBACK_COUNTER, type: COUNT, names: [], isRequired: false }, expected, () => undefined),
+          assertion(
+            {
+              actual: expected.kind === 'text' ? CALLBACK_LOG : CALLBACK_COUNTER,
+              type: COUNT,
+              names: [],
+              isRequired: false,
+            },
+            expected,
+            () => undefined,
+          ),
           index,
         );
     }

@@ -40,6 +40,11 @@ export class TestNamer {
       : [];
   }
 
+  private sharedOutcome(test: SequenceTest, steps: readonly Step[]): string[] {
+    const outcomes = new Set(steps.map((step) => this.outcome(test, step).join()));
+    return outcomes.size === 1 ? [...outcomes].filter(Boolean) : [];
+  }
+
   /** What is remarkable about an argument, with 0 for the most remarkable. */
   private remark(arg: Arg, param: string, fails: boolean): [number, string] | undefined {
     const name = snake(param.replace(/^next_/, ''));
@@ -90,7 +95,16 @@ export class TestNamer {
       steps.filter(({ op }) => op === focus.op).length > 1 &&
       steps.every(({ op }) => op === focus.op || this.model.get(op).operation.kind === 'construct')
     )
-      return this.names.takeAsIs([this.short(focus.op), ...this.outcome(test, focus), 'for_several_inputs'].join('_'));
+      return this.names.takeAsIs(
+        [
+          this.short(focus.op),
+          ...this.sharedOutcome(
+            test,
+            steps.filter(({ op }) => op === focus.op),
+          ),
+          'for_several_inputs',
+        ].join('_'),
+      );
     const [own, ...rest] = remarks.filter(([rank]) => rank < PLAIN).map(([, text]) => text);
     const details = [
       ...(own ? [`with_${own}`] : []),

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
 import pMap from 'p-map';
-import { SUITE_FORMAT, SUITE_MARK } from '../emit/suite.js';
+import { SUITE_FORMAT, SUITE_MARK, suiteOpening } from '../emit/suite.js';
 import { libraryFolder } from '../project/discover.js';
 import { buildVariant } from '../project/variants.js';
 import type { Failure } from '../runner/test-output.js';
@@ -28,7 +28,7 @@ export interface CheckResult {
   readonly failures: readonly Failure[];
 }
 
-const SECONDS_PER_PROGRAM = 20;
+const SECONDS_PER_PROGRAM = 10;
 
 const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
 const programsIn = (folder: string): string[] =>
@@ -38,10 +38,10 @@ const programsIn = (folder: string): string[] =>
         .sort()
     : [];
 
-function findSuite({ suite, out }: CheckOptions, library: string): string {
+function findSuites({ suite, out }: CheckOptions, library: string): [string, ...string[]] {
   const outs = out === undefined ? [DEFAULT_OUT, join(library, DEFAULT_OUT)] : [out];
   const places = suite === undefined ? outs.map((folder) => join(folder, 'suite')) : [suite, join(suite, 'suite')];
-  const found = places.find((place) => programsIn(place).length > 0);
+  const [found, ...others] = places.filter((place) => programsIn(place).length > 0).map(realPath);
   if (found === undefined)
     throw new UsageError(
       `There is no suite in ${places[0]}`,
@@ -55,7 +55,7 @@ function findSuite({ suite, out }: CheckOptions, library: string): string {
         'Upgrade Holdfast.',
       );
   }
-  return realPath(found);
+  return [found, ...others];
 }
 
 async function checkProgram(
@@ -79,9 +79,13 @@ async function checkProgram(
 
 /** Builds the library as it is now, and runs a written suite against it under the sanitizers. */
 export async function check(options: CheckOptions): Promise<CheckResult> {
-  const suite = findSuite(options, libraryFolder(options.folder));
-  const { machine, library } = await openProject({ ...options, excluded: [suite] });
-  options.progress.status('Compiling and running the suite');
+  const suites = findSuites(options, libraryFolder(options.folder));
+  const { machine, library } = await openProject({ ...options, excluded: suites });
+  // The current folder may hold the suite of another library.
+  const isOwn = (folder: string): boolean =>
+    programsIn(folder).some((file) => readBytes(join(folder, file)).startsWith(suiteOpening(library.name)));
+  const suite = suites.find(isOwn) ?? suites[0];
+  options.progress.status(`Compiling and running ${suite}`);
   return withScratch(async (folder) => {
     await cp(suite, folder, { recursive: true });
     const site = {

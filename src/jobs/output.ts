@@ -1,13 +1,17 @@
+import { createHash } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
-import { access, constants, cp, mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
+import { access, constants, cp, mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { SUITE_MARK, type Suite } from '../emit/suite.js';
+import type { Suite } from '../emit/suite.js';
 import { OUTPUT_MARK } from '../project/tree.js';
 import { messageOf, UsageError } from '../system/errors.js';
 import { freshFolder, isInside, readBytes, writeFiles } from '../system/files.js';
+import type { Progress } from './progress.js';
 
 export const DEFAULT_OUT = 'holdfast-out';
-const OWN_ENTRIES = ['suite.previous', 'suite.interrupted', 'suite.draft-*', 'summary.json'];
+const MANIFEST = 'generated.sha256';
+const EDITED = 'suite.edited';
+const OWN_ENTRIES = [EDITED, 'suite.previous', 'suite.interrupted', 'suite.draft-*', 'summary.json'];
 
 /** The path with its links resolved, as far as it exists. */
 export function realPath(path: string): string {
@@ -19,6 +23,9 @@ export function realPath(path: string): string {
 export async function checkOutputFolder(out: string, library: string): Promise<void> {
   const next = 'Choose another folder with --out.';
   if (isInside(out, library)) throw new UsageError(`The output folder ${out} holds the library itself.`, next);
+  const summary = join(out, 'summary.json');
+  if (existsSync(summary) && !/"format":[^]*"sequences":/.test(readBytes(summary)))
+    throw new UsageError(`${summary} is not Holdfast's, and would be overwritten.`, next);
   let existing = join(out, 'suite');
   while (!existsSync(existing)) existing = dirname(existing);
   try {
@@ -40,27 +47,47 @@ async function writeIgnoreFile(out: string): Promise<void> {
   await writeFile(join(out, '.gitignore'), `${lines.join('\n')}\n`);
 }
 
-/**
- * Swaps the new suite in whole. The old one moves to suite.previous, and any file of it that Holdfast did not write
- * is carried over. After an interruption an existing suite stays in place, being the better one.
- */
-export async function saveSuite(out: string, { files }: Suite, wasInterrupted: boolean): Promise<string> {
+const checksum = (content: string | Buffer): string => createHash('sha256').update(content).digest('hex');
+
+/** In the format of sha256sum. It tells the files that Holdfast wrote from those that the user added or changed. */
+function manifestOf(files: Suite['files']): string {
+  return Object.entries(files)
+    .map(([name, content]) => `${checksum(content)}  ${name}\n`)
+    .join('');
+}
+
+/** Carries the user's files into the draft. One whose name the new suite needs goes to a folder that no run removes. */
+async function rescueUsersFiles(current: string, draft: string, progress: Progress): Promise<void> {
+  const generated = readBytes(join(current, MANIFEST)).split(/\r?\n/);
+  for (const entry of await readdir(current, { withFileTypes: true })) {
+    const path = join(current, entry.name);
+    const sum = entry.isFile() ? checksum(await readFile(path)) : checksum(`${Date.now()}`);
+    if (entry.name === MANIFEST || generated.includes(`${sum}  ${entry.name}`)) continue;
+    const isTaken = existsSync(join(draft, entry.name));
+    const place = isTaken ? join(current, '..', EDITED, sum.slice(0, 8), entry.name) : join(draft, entry.name);
+    await cp(path, place, { recursive: true, verbatimSymlinks: true });
+    if (isTaken) progress.note(`Your own version of ${entry.name} is replaced, and kept as ${place}`);
+  }
+}
+
+/** Swaps the new suite in whole, and moves the old one to suite.previous. After an interruption an existing suite stays, being the better one. */
+export async function saveSuite(
+  out: string,
+  { files }: Suite,
+  wasInterrupted: boolean,
+  progress: Progress,
+): Promise<string> {
   await mkdir(out, { recursive: true });
   await writeIgnoreFile(out);
   const current = join(out, 'suite');
   const workspace = await freshFolder(out, 'suite.draft-');
   try {
     const draft = join(workspace, 'suite');
-    await writeFiles(draft, files);
+    await writeFiles(draft, { ...files, [MANIFEST]: manifestOf(files) });
     const target = wasInterrupted && existsSync(current) ? join(out, 'suite.interrupted') : current;
     if (target !== current) await rm(target, { recursive: true, force: true });
     else if (existsSync(current)) {
-      for (const entry of await readdir(current, { withFileTypes: true })) {
-        const path = join(current, entry.name);
-        const isGenerated =
-          Object.hasOwn(files, entry.name) || (entry.isFile() && SUITE_MARK.test(readBytes(path).slice(0, 300)));
-        if (!isGenerated) await cp(path, join(draft, entry.name), { recursive: true, verbatimSymlinks: true });
-      }
+      await rescueUsersFiles(current, draft, progress);
       await rm(join(out, 'suite.previous'), { recursive: true, force: true });
       await rename(current, join(out, 'suite.previous'));
     }

@@ -105,7 +105,7 @@ export function run(options: RunOptions): Promise<Summary> {
     const files = await measureCoverage(measured, verified.suite.programs);
 
     const interrupted = signal?.aborted ?? false;
-    const suite = relative(out, await saveSuite(out, verified.suite, interrupted));
+    const suite = relative(out, await saveSuite(out, verified.suite, interrupted, progress));
     const functions = model.api.functions.length;
     const summary: Summary = {
       format: 1,

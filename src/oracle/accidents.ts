@@ -17,16 +17,20 @@ const INVERSES: Readonly<Record<string, readonly string[]>> = {
 export type Pinning = 'value' | 'presence';
 
 export function pinningOf(
-  { name, operation, params }: Callable,
+  { name, operation, params, contract }: Callable,
   position: number,
   isText: boolean,
   neverPin: ReadonlySet<string>,
 ): Pinning {
   const label = position === RESULT ? name : `${name} ${params[position]?.name}`;
-  const isAboutTheBuild =
-    /version|compile.?(flag|option)|build.?(info|date|config)|copyright|sizeof|footprint|mem(ory)?.?(use|usage)/i.test(
-      label,
-    );
+  // A function with inputs may compare or read versions that are not the library's own.
+  const hasInputs =
+    operation.kind === 'call' &&
+    contract.roles.some(({ kind }) => kind !== 'cell' && kind !== 'output' && kind !== 'length');
+  const isVersion = /(?<!con|in|re|di|sub)version|compile.?(flag|option)|build.?(info|date|config)|copyright/i.test(
+    label,
+  );
+  const isAboutTheBuild = (isVersion && !hasInputs) || /sizeof|footprint|mem(ory)?.?(used|usage)/i.test(label);
   const isTypeSize =
     operation.kind === 'call' &&
     params.length === 0 &&

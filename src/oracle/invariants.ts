@@ -68,18 +68,31 @@ export class Pinner {
   }
 
   invariants(runs: Runs): Invariant[] {
-    const { sequence, usual, disturbed } = runs;
-    const found = allSteps(sequence).flatMap((step) =>
+    const found = allSteps(runs.sequence).flatMap((step) =>
       [RESULT, ...step.args.keys()].flatMap((position): Invariant[] => {
         const expected = this.expected(runs, step, position);
         return expected ? [{ ref: refAt(step.id, position), expected, ground: 'observed' }] : [];
       }),
     );
-    const isCounting = sequence.steps.some(({ args }) =>
-      args.some((arg) => arg.kind === 'callback' && isCounted(arg.script)),
+    return [...found, ...this.callbacks(runs).map((expected): Invariant => ({ expected, ground: 'observed' }))];
+  }
+
+  /** What the callbacks were told if that can be pinned, and else how often they were called. */
+  private callbacks({ sequence, usual, disturbed }: Runs): Observed[] {
+    const given = sequence.steps.flatMap(({ op, args }) =>
+      args.flatMap((arg, index) => (arg.kind === 'callback' && isCounted(arg.script) ? [{ op, index }] : [])),
     );
-    const calls: Invariant = { expected: { kind: 'int', value: BigInt(usual.callbackCalls) }, ground: 'observed' };
-    return isCounting && usual.callbackCalls === disturbed.callbackCalls ? [...found, calls] : found;
+    const [first] = given;
+    if (!first || usual.callbackCalls !== disturbed.callbackCalls) return [];
+    const log = usual.callbackLog;
+    const isWording = given.some(({ op, index }) =>
+      /err|warn|log|debug|trace/i.test(`${op} ${this.model.get(op).params[index]?.name}`),
+    );
+    const isTelling = /[^()]/.test(log) && log === disturbed.callbackLog && isReadable(log) && !isWording;
+    const told = isTelling
+      ? this.scalar(first.op, first.index, { kind: 'text', text: log, length: log.length })
+      : undefined;
+    return [told?.kind === 'text' ? told : { kind: 'int', value: BigInt(usual.callbackCalls) }];
   }
 
   /** The value as it may be asserted of this function, if at all. */

@@ -1,4 +1,5 @@
-import { Lifetimes, setUpLength, withCleanup } from '../program/lifetimes.js';
+import { pointee } from '../program/api.js';
+import { Lifetimes, setUpLength, type Tracked, withCleanup } from '../program/lifetimes.js';
 import type { Callable, Model } from '../program/model.js';
 import { describeObserved, type Observed, resultOf, settle, type Trace } from '../program/observation.js';
 import {
@@ -14,6 +15,7 @@ import {
   type Step,
 } from '../program/sequence.js';
 import { isValidStep } from '../program/validate.js';
+import { isSmallValue } from '../program/operation.js';
 import type { Runner } from '../runner/runner.js';
 import type { Pinner } from './invariants.js';
 
@@ -44,6 +46,18 @@ const isObserver = ({ operation, contract }: Callable): boolean =>
   contract.observes === true || operation.kind === 'read';
 const said = ({ step, value }: Answer): string => `${step.op} ${describeObserved(value)}`;
 
+/** The caller's own struct, which no call can have changed. */
+function isUntouched(model: Model, lifetimes: Lifetimes, steps: readonly Step[], object: Tracked): boolean {
+  const mayChange = ({ op, args }: Step): boolean => {
+    const { operation, params } = model.get(op);
+    return (
+      operation.kind === 'call' &&
+      params.some(({ type }, index) => pointee(type)?.isConst === false && lifetimes.find(args[index]) === object)
+    );
+  };
+  return model.get(object.calls[0] ?? '').operation.kind === 'construct' && !steps.some(mayChange);
+}
+
 function looksAt(model: Model, { steps, cleanup }: Sequence, test: number): Look[][] {
   const observers = model.callables.filter(isObserver);
   let id = nextId([...steps, ...cleanup]);
@@ -51,7 +65,10 @@ function looksAt(model: Model, { steps, cleanup }: Sequence, test: number): Look
     const before = steps.slice(0, after);
     const lifetimes = new Lifetimes(model, before);
     // What was given away is seen through its holder.
-    const live = lifetimes.objects.filter(({ state, ownership }) => state === 'live' && ownership !== 'given');
+    const live = lifetimes.objects.filter(
+      (object) =>
+        object.state === 'live' && object.ownership !== 'given' && !isUntouched(model, lifetimes, before, object),
+    );
     const groups = live.map(({ ref }) =>
       observers
         .map(({ name }) => ({ test, after, object: ref, step: { id: id++, op: name, args: [refTo(ref)] } }))
@@ -136,6 +153,12 @@ function choose(
   const allocates = ({ step }: Answer): boolean =>
     model.get(step.op).contract.yields.some(({ ownership }) => ownership !== 'borrowed');
 
+  // The fields of a small struct that a call gave or filled are its result, and all are asserted.
+  const isWholeValue = ({ step }: Answer): boolean => {
+    const { operation } = model.get(step.op);
+    return operation.kind === 'read' && isSmallValue(operation.record);
+  };
+
   // An object that the test destroys is last seen at the end of the set-up.
   const isLast = (answer: Answer): boolean =>
     !answers.some((other) => other.after > answer.after && keyOf(other.object) === keyOf(answer.object));
@@ -149,7 +172,7 @@ function choose(
     const isRedundant = (other: Answer): boolean =>
       (allocates(answer) && allocates(other)) ||
       (answer.value.kind !== 'int' && describeObserved(answer.value) === describeObserved(other.value));
-    if ((hasRoom || same.length === 0) && !chosen.some(isRedundant)) chosen.push(answer);
+    if (isWholeValue(answer) || ((hasRoom || same.length === 0) && !chosen.some(isRedundant))) chosen.push(answer);
   }
   const changed = chosen.flatMap((answer) => earlier(answer) ?? []).filter((answer) => !allocates(answer));
   return [...changed.slice(0, 1), ...chosen].sort((a, b) => a.step.id - b.step.id);

@@ -69,6 +69,8 @@ export interface ApiFunction extends Place {
 
 export interface ApiField extends Param {
   readonly doc: string;
+  /** The last heading above it that says who may use the fields. */
+  readonly section: string;
 }
 
 export interface ApiRecord extends Place {

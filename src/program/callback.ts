@@ -1,8 +1,10 @@
-import { type CType, declare, type FunctionType, isByte, isData, type Param } from './api.js';
+import { type CType, declare, type FunctionType, isByte, isData, isText, type Param, pointee } from './api.js';
 import type { Script } from './sequence.js';
 
 /** Counts the calls of every callback but the allocators, which a library may call as often as it likes. */
 export const CALLBACK_COUNTER = 'test_callback_calls';
+/** Holds the arguments of those calls. */
+export const CALLBACK_LOG = 'test_callback_log';
 
 export function functionOf(type: CType): FunctionType | undefined {
   return type.kind === 'pointer' && type.to.kind === 'function' ? type.to : undefined;
@@ -26,6 +28,18 @@ export function scriptsFor({ name, type }: Param): Script[] {
 
 export const isCounted = (script: Script): boolean => script === 'zero' || script === 'one' || script === 'compare';
 
+/** Logs the numbers, the strings, and the bytes that come with a size. */
+function logged(params: readonly CType[], names: readonly string[]): string[] {
+  const isSize = (type: CType | undefined, of: CType | undefined): boolean =>
+    type?.kind === 'int' && !type.group && of !== undefined && isData(of) && (!type.signed || isText(of));
+  return params.flatMap((type, index) => {
+    const [before, after] = [params[index - 1], params[index + 1]];
+    if (type.kind === 'int') return isSize(type, before) ? [] : [`test_log_number((long)${names[index]});`];
+    if (isSize(after, type)) return [`test_log_text(${names[index]}, (size_t)${names[index + 1]});`];
+    return isText(type) && pointee(type)?.isConst ? [`test_log_text(${names[index]}, 32);`] : [];
+  });
+}
+
 function body({ result, params }: FunctionType, script: Script, names: readonly string[]): string[] {
   const where = (test: (type: CType) => boolean): string[] =>
     names.filter((_, index) => params[index] && test(params[index]));
@@ -47,7 +61,8 @@ function body({ result, params }: FunctionType, script: Script, names: readonly 
       );
       const value = result.kind === 'pointer' ? 'NULL' : script === 'one' ? '1' : '0';
       return [
-        `${CALLBACK_COUNTER}++;`,
+        'test_log_call();',
+        ...logged(params, names),
         ...outputs.map((name) => `*${name} = 0;`),
         ...(result.kind === 'void' ? [] : [`return ${value};`]),
       ];

@@ -70,7 +70,7 @@ export interface Evidence {
   readonly subject: string;
   readonly topic: string;
   readonly claim: string;
-  readonly source: 'type' | 'name' | 'docs' | 'tests' | 'experiment' | 'user';
+  readonly source: 'type' | 'name' | 'docs' | 'code' | 'tests' | 'experiment' | 'user';
   readonly detail?: string;
 }
 

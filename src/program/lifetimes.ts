@@ -30,7 +30,7 @@ export interface Tracked {
   holder: Tracked | undefined;
   /** The objects that may point to this one, which are destroyed before it. */
   readonly after: Tracked[];
-  /** The operations that have used it. */
+  /** The operation that made it, and those that have used it. */
   readonly calls: string[];
 }
 
@@ -85,7 +85,7 @@ export class Lifetimes {
     for (let other = 0; other < args.length; other++) {
       const chosen = other === index ? undefined : this.find(args[other]);
       if (!chosen) continue;
-      if (chosen === object && !(isReadOnly(index) && isReadOnly(other))) return false;
+      if (chosen === object && (object.isStruct || !isReadOnly(index) || !isReadOnly(other))) return false;
       // Nothing may come to hold itself.
       const otherRole = contract.roles[other];
       if (role.effect === 'transfers' && isHeldBy(chosen, object)) return false;
@@ -161,7 +161,7 @@ export class Lifetimes {
       destructor,
       holder: undefined,
       after: [],
-      calls: [],
+      calls: [operation.name],
     };
     if (!blank) this.objects.push(object);
     object.state = operation.kind === 'construct' && this.model.initialised.has(type) ? 'blank' : 'live';

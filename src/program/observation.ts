@@ -56,6 +56,7 @@ export interface Trace extends Outcome {
   /** By step index: the blocks that it allocated, less those that it freed. */
   readonly growth: ReadonlyMap<number, number>;
   readonly callbackCalls: number;
+  readonly callbackLog: string;
   /** Each is an edge's number times 8, plus the bucket of how often it ran. */
   readonly features: readonly number[];
 }

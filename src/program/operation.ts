@@ -64,6 +64,11 @@ function lengthFieldsOf(pointer: ApiField, fields: readonly ApiField[]): ApiFiel
   return related.length > 0 ? related : beside.slice(0, 1);
 }
 
+/** A few numbers that make one value, such as a point. They are written together. */
+export function isSmallValue({ fields = [] }: ApiRecord): boolean {
+  return fields.length > 0 && fields.length <= 4 && fields.every(({ type }) => isNumber(type));
+}
+
 function recordOperations(record: ApiRecord): Operation[] {
   const { name, spelling, fields = [] } = record;
   const type: CType = { ...PLAIN, kind: 'record', name, spelling };
@@ -74,7 +79,7 @@ function recordOperations(record: ApiRecord): Operation[] {
   const singles = fields.filter(
     (field) => (isNumber(field.type) || isCallback(field.type)) && !buffers.flat().includes(field),
   );
-  const groups = [...buffers, ...singles.map((field) => [field])].filter((group) =>
+  const groups = (isSmallValue(record) ? [fields] : [...buffers, ...singles.map((field) => [field])]).filter((group) =>
     group.every((field) => !field.type.isConst),
   );
   return [

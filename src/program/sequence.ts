@@ -117,8 +117,14 @@ export function weightOf({ steps }: Sequence): number {
     if (arg.kind === 'text') return (arg.text.length + 3 * (arg.text.match(/[^\x20-\x7e]/g)?.length ?? 0)) / 30;
     return arg.kind === 'array' ? arg.items.length / 5 : isBytes(arg) ? 1 : 0;
   };
+  // One object in two places tells less than two objects would.
+  const repeats = (args: readonly Arg[]): number => {
+    const keys = args.flatMap((arg) => (arg.kind === 'ref' ? [keyOf(arg.ref)] : []));
+    return keys.length - new Set(keys).size;
+  };
   return steps.reduce(
-    (total, { args, repeat }) => args.reduce((sum, arg) => sum + weigh(arg), total + (repeat ? 4 : 1)),
+    (total, { args, repeat }) =>
+      args.reduce((sum, arg) => sum + weigh(arg), total + (repeat ? 4 : 1) + 3 * repeats(args)),
     0,
   );
 }

@@ -1,7 +1,7 @@
 import { isReadable } from './c-text.js';
 import { replaceArg } from './edit.js';
 import type { Model } from './model.js';
-import { type Arg, keyOf, lengthOf, mapRefs, number, refIn, type Step, text, without } from './sequence.js';
+import { type Arg, keyOf, lengthOf, mapRefs, number, refIn, type Step, text, weightOf, without } from './sequence.js';
 import { firstMisuse } from './validate.js';
 import { words } from './words.js';
 
@@ -96,7 +96,12 @@ class Shrinker {
       const rewired = later.map((step) =>
         mapRefs(step, (ref) => (ref.step === id && ref.arg === undefined ? { step: source.id } : ref)),
       );
-      if (await this.attempt([...earlier, ...rewired])) return;
+      const shorter = [...earlier, ...rewired];
+      if (
+        weightOf({ steps: shorter, cleanup: [] }) < weightOf({ steps: this.steps, cleanup: [] }) &&
+        (await this.attempt(shorter))
+      )
+        return;
     }
   }
 

@@ -11,9 +11,12 @@ const sourcesOf = ({ args }: Step): number[] => args.flatMap((arg) => refIn(arg)
 function connected(model: Model, steps: readonly Step[]): Step[] {
   const members = new Set(steps.slice(-1));
   for (const member of members) {
+    // A function that tells the last error reports on the call before it.
+    const isReport = member.args.length === 0 && /err/i.test(member.op);
+    const before = isReport ? steps[steps.indexOf(member) - 1] : undefined;
     for (const step of steps) {
       const isLinked = sourcesOf(member).includes(step.id) || sourcesOf(step).includes(member.id);
-      if (isLinked || (usesFiles(model, member) && usesFiles(model, step))) members.add(step);
+      if (step === before || isLinked || (usesFiles(model, member) && usesFiles(model, step))) members.add(step);
     }
   }
   return steps.filter((step) => members.has(step));
@@ -39,16 +42,18 @@ function essentials(model: Model, steps: readonly Step[]): Step[] {
   return steps.filter(({ id }) => needed.has(id));
 }
 
-/** How many unrelated stories the steps tell. */
-export function storyCount(model: Model, steps: readonly Step[]): number {
+/** The groups of steps that have nothing to do with each other. */
+export function stories(model: Model, steps: readonly Step[]): Step[][] {
   const last = connected(model, steps);
   return steps.length === 0
-    ? 0
-    : 1 +
-        storyCount(
+    ? []
+    : [
+        ...stories(
           model,
           steps.filter((step) => !last.includes(step)),
-        );
+        ),
+        last,
+      ];
 }
 
 /** Shorter sequences that each tell one call's part of the story. They may be invalid. */

@@ -8,7 +8,7 @@ export type Expected =
   /** The first numbers of an array. */
   | { readonly kind: 'elements'; readonly values: readonly Observed[] };
 
-/** What must hold of a value. With no `ref`, the value is the number of callback calls. */
+/** What must hold of a value. With no `ref`, it is the callbacks' log if text is expected, and else the number of their calls. */
 export interface Invariant {
   readonly ref?: Ref;
   readonly expected: Expected;

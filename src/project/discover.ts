@@ -106,7 +106,7 @@ function routes(tree: Tree, settings: Settings): readonly Route[] {
       `${tree.root} holds no C source file.`,
       isCpp
         ? 'It looks like C++, and this release tests C libraries only.'
-        : "Give the path of the library's source folder.",
+        : "Give the path of the library's source folder. For a header-only library, add a C file that compiles it.",
     );
   }
   const wanted = settings.build.system;

@@ -17,6 +17,7 @@ const FACTS = [
   'opened',
   'growth',
   'callbacks',
+  'log',
   'features',
 ] as const;
 const REPORT_HEAD = 20;
@@ -65,6 +66,7 @@ export function decodeTrace(report: Buffer, sequence: Sequence): Trace {
   const opened = new Set<number>();
   const features: number[] = [];
   let callbackCalls = 0;
+  let callbackLog = '';
   for (let at = REPORT_HEAD; at < report.length; ) {
     const kind = FACTS[report.readUInt8(at)];
     const subject = report.readUInt16LE(at + 1);
@@ -73,10 +75,11 @@ export function decodeTrace(report: Buffer, sequence: Sequence): Trace {
     if (kind === 'features')
       for (let offset = 0; offset < payload.length; offset += 4) features.push(payload.readUInt32LE(offset));
     else if (kind === 'callbacks') callbackCalls = payload.readInt32LE();
+    else if (kind === 'log') callbackLog = payload.toString('latin1');
     else if (kind === 'growth') growth.set(subject, payload.readInt32LE());
     else if (kind === 'freed') freedAt.set(keyOf(refOf(subject)), payload.readUInt8());
     else if (kind === 'opened') opened.add(keyOf(refOf(subject)));
     else values.set(keyOf(refOf(subject)), observed(kind, payload, refOf));
   }
-  return { ...decodeOutcome(report), values, freedAt, opened, growth, callbackCalls, features };
+  return { ...decodeOutcome(report), values, freedAt, opened, growth, callbackCalls, callbackLog, features };
 }

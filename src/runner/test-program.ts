@@ -18,7 +18,6 @@ export interface TestSite {
 }
 
 const MEMORY_MIB = 2048;
-const MOST_LEAKS = 8;
 
 /** One file of a suite, built and run against one variant of the library. */
 export class TestProgram {
@@ -78,31 +77,32 @@ export class TestProgram {
       return result.ok ? [] : [fault(this.file, result)];
     }
     const failures: Failure[] = [];
-    for (let rest = tests, leaks = 0; rest.length > 0 && leaks < MOST_LEAKS; ) {
+    for (let rest = tests; rest.length > 0; ) {
       const result = await this.execute(['--verbose', ...rest], env);
       const asserted = assertionFailures(result.output);
-      let last = Math.max(0, startedTests(result.output).length - 1);
-      if (!ranToTheEnd(result.output)) failures.push(fault(rest[last] ?? '', result));
-      // A failed REQUIRE leaves its test's objects behind, so a leak counts only when no assertion failed.
-      else if (!result.ok && asserted.length === 0) {
-        last = await this.firstToSpoil(rest, env);
-        failures.push(fault(rest[last] ?? '', result));
-        leaks += Number(hasLeaked(result.output));
-      }
+      const started = rest.slice(0, Math.max(1, startedTests(result.output).length));
       failures.push(...asserted);
-      rest = rest.slice(last + 1);
+      if (!ranToTheEnd(result.output)) failures.push(fault(started.at(-1) ?? '', result));
+      else if (hasLeaked(result.output) || (!result.ok && asserted.length === 0)) {
+        // A failed REQUIRE leaves its test's objects behind, so only the other tests can be said to leak.
+        const suspects = started.filter((name) => !asserted.some(({ test }) => test === name));
+        for (const [test, alone] of await this.spoilers(suspects, env)) failures.push(fault(test, alone));
+      }
+      rest = rest.slice(started.length);
     }
     return failures;
   }
 
-  /** A leak shows only at exit. The test to blame ends the shortest run that fails. */
-  private async firstToSpoil(tests: readonly string[], env?: Readonly<Record<string, string>>): Promise<number> {
-    let [low, high] = [0, tests.length - 1];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((await this.execute(tests.slice(0, middle + 1), env)).ok) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+  /** A leak shows only at exit, so the tests are halved until each that fails is alone. If only some fail together, the last takes the blame. */
+  private async spoilers(
+    tests: readonly string[],
+    env?: Readonly<Record<string, string>>,
+  ): Promise<[string, Finished][]> {
+    const result = tests.length > 0 ? await this.execute(tests, env) : undefined;
+    if (!result || result.ok) return [];
+    const halves = tests.length === 1 ? [] : [tests.slice(0, tests.length >> 1), tests.slice(tests.length >> 1)];
+    const found: [string, Finished][] = [];
+    for (const half of halves) found.push(...(await this.spoilers(half, env)));
+    return found.length > 0 ? found : [[tests.at(-1) ?? '', result]];
   }
 }

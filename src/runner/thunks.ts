@@ -14,6 +14,9 @@ export interface Piece {
   readonly entry: string;
 }
 
+/** Code that is not the library's must not count as something reached. */
+const UNCOUNTED = '__attribute__((no_sanitize("coverage"))) ';
+
 function argument({ kind, spelling }: CType, index: number): string {
   if (kind === 'record') return `(*(${spelling} *)holdfast_args[${index}].p)`;
   return `((${spelling})holdfast_args[${index}].${kind === 'int' ? 'i' : kind === 'float' ? 'f' : 'p'})`;
@@ -38,13 +41,13 @@ export function piecesOf(operations: readonly Operation[]): Piece[] {
   const thunks = operations.map((operation, index): Piece => {
     const symbol = `holdfast_thunk_${index}`;
     const size = operation.result.kind === 'record' ? `sizeof(${operation.result.spelling})` : '0';
-    const definition = `static void ${symbol}(holdfast_value *holdfast_args, holdfast_value *holdfast_result) { ${statement(operation)} }`;
+    const definition = `${operation.kind === 'call' ? '' : UNCOUNTED}static void ${symbol}(holdfast_value *holdfast_args, holdfast_value *holdfast_result) { ${statement(operation)} }`;
     return {
       key: operation.name,
       kind: 'thunk',
       symbol,
       text: `${definition} enum { ${symbol}_size = ${size} };`,
-      entry: `{${symbol}, ${symbol}_size}`,
+      entry: `{${symbol}, ${symbol}_size, ${Number(operation.kind === 'call')}}`,
     };
   });
   const callbacks = new Map<string, Piece>();
@@ -57,7 +60,7 @@ export function piecesOf(operations: readonly Operation[]): Piece[] {
         key,
         kind: 'callback',
         symbol,
-        text: defineCallback(symbol, signature, script).join(' '),
+        text: UNCOUNTED + defineCallback(symbol, signature, script).join(' '),
         entry: `(void *)${symbol}`,
       });
     }

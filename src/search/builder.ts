@@ -117,8 +117,12 @@ export class Builder {
     const { random, catalogue } = this.workshop;
     const isNullable = callable.contract.nullable.includes(index);
     if (isNullable && random.chance(0.025)) return NULL;
+    const mayRepeat = index > 0 && random.chance(0.1);
+    const isFree = (object: Tracked): boolean => mayRepeat || !args.some((arg) => this.lifetimes.find(arg) === object);
     const fitting = (): Tracked[] =>
-      this.lifetimes.objects.filter((object) => this.lifetimes.accepts(callable, index, role, object, args));
+      this.lifetimes.objects.filter(
+        (object) => this.lifetimes.accepts(callable, index, role, object, args) && isFree(object),
+      );
     const present = fitting();
     let object = random.chance(0.5) ? present.at(-1) : random.pick(present);
     if (depth < MAX_DEPTH && (!object || (role.memberOf === undefined && random.chance(0.08)))) {

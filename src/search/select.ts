@@ -5,7 +5,7 @@ import { edgeOf, resultOf, settle, type Trace } from '../program/observation.js'
 import { type Candidate, reduce, shares } from '../program/reduce.js';
 import { allSteps, nextId, renumber, type Sequence, type Step, weightOf } from '../program/sequence.js';
 import { type Keeps, shrink } from '../program/shrink.js';
-import { split, storyCount } from '../program/split.js';
+import { split, stories } from '../program/split.js';
 import { firstMisuse } from '../program/validate.js';
 import { Batcher } from '../runner/batcher.js';
 import type { Harness } from '../runner/harness.js';
@@ -39,13 +39,17 @@ function behaviourOf(model: Model, { id, op }: Step, trace: Trace): string {
   return `${op} ${result?.kind === 'int' && (isNamed || (result.value >= -1n && result.value <= 1n)) ? result.value : result?.kind}`;
 }
 
-/** What ran of a proposal, if that is valid and clean, and shows a value to assert. */
+/** What ran of a proposal, if that is valid and clean, tells one story, and shows a value to assert. */
 function rated(model: Model, proposed: Sequence, trace: Trace): Rated | undefined {
   const sequence = settle(proposed, trace);
-  if (trace.ending !== 'clean' || trace.values.size === 0 || firstMisuse(model, sequence.steps)) return undefined;
+  const hasStruct = sequence.steps.some(({ op }) => model.get(op).operation.result.kind === 'record');
+  const isMute = trace.values.size === 0 && trace.callbackCalls === 0 && !hasStruct;
+  if (trace.ending !== 'clean' || isMute || firstMisuse(model, sequence.steps)) return undefined;
+  if (stories(model, sequence.steps).length > 1) return undefined;
   const calls = allSteps(sequence).filter(({ op }) => model.get(op).operation.kind === 'call');
+  if (calls.length === 0) return undefined;
   const features = [...trace.features.map(edgeOf), ...new Set(calls.map((step) => behaviourOf(model, step, trace)))];
-  return { item: sequence, features, weight: OVERHEAD * storyCount(model, sequence.steps) ** 2 + weightOf(sequence) };
+  return { item: sequence, features, weight: OVERHEAD + weightOf(sequence) };
 }
 
 function inGroups<T>(items: readonly T[], size: number): T[][] {
@@ -142,7 +146,7 @@ function merge(model: Model, chosen: readonly Rated[]): Sequence[] {
 /** The few sequences that keep every edge and every kind of result, each shrunk to its part, the most valuable first. */
 export async function select(model: Model, corpus: readonly Sequence[], selection: Selection): Promise<Sequence[]> {
   const selector = new Selector(model, selection);
-  const whole = await selector.rate(corpus.map(({ steps }) => steps));
+  const whole = await selector.rate(corpus.flatMap(({ steps }) => stories(model, steps)));
   const parts = await selector.rate(reduce(whole).flatMap(({ item }) => split(model, item.steps)));
   const shrunk = await selector.shrinkAll(selector.choose([...whole, ...parts]));
   const lastParts = await selector.rate(shrunk.flatMap(({ item }) => split(model, item.steps)));

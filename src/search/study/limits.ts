@@ -1,3 +1,5 @@
+import * as names from '../../contracts/names.js';
+import type { Callable } from '../../program/model.js';
 import { docSentences } from '../../contracts/numbers.js';
 import { rangeOf } from '../../program/api.js';
 import { replaceArg } from '../../program/edit.js';
@@ -42,6 +44,8 @@ export async function studyNulls(lab: Lab): Promise<void> {
       contract.nullable.includes(index)
     )
       continue;
+    // For a path, NULL tends to mean the standard streams.
+    if (role?.kind === 'bytes' && role.style === 'path') continue;
     if (docSentences(operation, name).some((sentence) => FORBIDS_NULL.test(sentence))) continue;
     const nulled = sound.map(({ before, call, trace }) => ({
       before,
@@ -64,6 +68,24 @@ export async function studyNulls(lab: Lab): Promise<void> {
       { nullable: [...lab.callable.contract.nullable, index] },
     );
   }
+}
+
+/** Even the first position exists only once something has been added. */
+function requireFilled(lab: Lab): void {
+  const { roles } = lab.callable.contract;
+  const [role] = roles;
+  if (role?.kind !== 'object') return;
+  const fills = ({ name, contract }: Callable): boolean =>
+    name !== lab.name &&
+    names.adds(name) &&
+    !contract.unusable &&
+    contract.roles[0]?.kind === 'object' &&
+    contract.roles[0].type === role.type;
+  const preparedBy = lab.model.callables.filter(fills).map(({ name }) => name);
+  if (preparedBy.length === 0) return;
+  lab.conclude(0, 'state', `must first go through ${preparedBy.join(' or ')}`, 'the call does not check its position', {
+    roles: roles.with(0, { ...role, preparedBy }),
+  });
 }
 
 /** Keeps an integer away from the side on which the call crashes or does not end. */
@@ -97,10 +119,15 @@ export async function studyRanges(lab: Lab): Promise<void> {
       const { value, trace } = (await firstFailure(LADDER)) ?? extreme;
       // A value that worked stays allowed, even if a smaller one did not.
       const worked = lab.returned.map(({ call }) => sign * (lab.model.valueOf(call.args[index]) ?? 0));
-      const bound = Math.max(
-        LADDER.findLast((magnitude) => magnitude < sign * value) ?? 0,
-        ...worked.filter((each) => each < 2 ** 16),
-      );
+      // What lies between the end of a container and the end of its storage does not crash, and is no more valid for that.
+      const isPosition = role.style === 'index' && contract.roles[0]?.kind === 'object';
+      if (isPosition && sign > 0) requireFilled(lab);
+      const bound = isPosition
+        ? 0
+        : Math.max(
+            LADDER.findLast((magnitude) => magnitude < sign * value) ?? 0,
+            ...worked.filter((each) => each < 2 ** 16),
+          );
       const condition = binary({ kind: 'param', index }, sign < 0 ? '>=' : '<=', literal(sign * bound + 0));
       const claim = `is kept to ${printExpression(
         condition,

@@ -13,7 +13,7 @@ export async function studyState(lab: Lab, workshop: Workshop): Promise<boolean>
   const role = contract.roles[index];
   if (role?.kind !== 'object' || role.effect === 'initialises' || role.preparedBy) return false;
   const objectOf = ({ before, call }: Specimen) => new Lifetimes(lab.model, before).find(call.args[index]);
-  const isNew = (specimen: Specimen): boolean => objectOf(specimen)?.calls.length === 0;
+  const isNew = (specimen: Specimen): boolean => objectOf(specimen)?.calls.length === 1;
   const crashed = lab.failed.filter((specimen) => specimen.trace.ending === 'crash' && isNew(specimen));
   if (crashed.length < TRIALS || lab.returned.some(isNew)) return false;
 

@@ -27,3 +27,11 @@ int greet(unsigned char *out, size_t size) { if (size < 8) return -1; memcpy(out
 int fickle_encode(unsigned char *out, size_t size) { if (size < 4) return -1; memcpy(out, "\201\202\203", 3); return 0; }
 int fickle_decode(const unsigned char *in, size_t size) { return size > 0 && in[0] == 0201; }
 double third(void) { return 1.0 / 3; }
+dial dial_at(int shown) { return (dial){shown, 1, 2}; }
+pair pair_add(pair a, pair b) { return (pair){a.x % 100 + b.x % 100, a.y % 100 + b.y % 100}; }
+int conversion_factor(void) { return 254; }
+int version_compare(int a, int b) { return a < b; }
+static int limit = 5;
+void set_limit(int value) { limit = value; }
+int under_limit(int value) { return value < limit; }
+void each_word(void (*visit)(const char *, size_t, int)) { visit("one two", 3, 1), visit("two", 3, 2); }

@@ -23,3 +23,22 @@ int greet(unsigned char *out, size_t size);
 int fickle_encode(unsigned char *out, size_t size);
 int fickle_decode(const unsigned char *in, size_t size);
 double third(void);
+
+typedef struct {
+    int shown;
+    /** PRIVATE **/
+    int stage;
+    int cursor;
+} dial;
+
+typedef struct {
+    int x, y;
+} pair;
+
+dial dial_at(int shown);
+pair pair_add(pair a, pair b);
+int conversion_factor(void);
+int version_compare(int a, int b);
+void set_limit(int limit);
+int under_limit(int value);
+void each_word(void (*visit)(const char *word, size_t length, int place));

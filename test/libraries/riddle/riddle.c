@@ -24,6 +24,9 @@ int consult(const char *q) { FILE *file = fopen(q, "r"); if (!file) return -1; f
 int stamp(const unsigned char *q) { int sum = 0; for (int at = 0; at < 60; at++) sum += q[at]; return sum; }
 void squares(int *values, size_t count) { while (count--) values[count] = (int)(count * count); }
 size_t copy_items(void *dest, size_t size, size_t count) { memset(dest, 'x', size * count); return count; }
+int steer(int w) {
+    return w == WAY_UP;
+}
 int first_byte(FILE *stream) { return fgetc(stream); }
 
 static int step(flow *f, int (*change)(int)) {

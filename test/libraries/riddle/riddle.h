@@ -25,6 +25,11 @@ void squares(int *values, size_t count);
 size_t copy_items(void *dest, size_t size, size_t count);
 int first_byte(FILE *stream);
 
+#define WAY_UP 7
+#define WAY_DOWN 8
+
+int steer(int w);
+
 typedef struct {
     const unsigned char *next_in;
     unsigned avail_in;
