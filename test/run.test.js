@@ -179,7 +179,8 @@ test('only stable values are pinned, and no accidents', async () => {
   expect(text).toMatch(/CHECK_STR\(test_callback_log, "\(one 1\)\(two 2\)"\)/);
   expect(text).toMatch(/(\w+) = pair_add\((\w+), (?!\2\))\w+\);\n.*\(\1\.x, .*\n.*\(\1\.y, /);
   expect(text).toMatch(/\.shown/);
-  expect(text).not.toMatch(/\.stage|\.cursor|^ +(set|under)_limit\(/m);
+  expect(text).not.toMatch(/\.stage|\.cursor|^ +under_limit\(/m);
+  expect(text).toMatch(/CHECK_INT\(under_limit\(.*\), 1\)/);
   expect(text).not.toMatch(/\b(read_\w+|next_ticket|meter_sizeof)\(/);
   expect(text).not.toMatch(/9\.8\.7|wording|_secret|spare|CHECK_BYTES\(out\d?, "\\201/);
 });
@@ -208,7 +209,7 @@ void old_free(old *it) { free(it); }\nint old_shout(old *it, char *text, const u
 
 test('an interrupted search saves what it found', async () => {
   const out = join(folderWith(), 'out');
-  const running = holdfast(['run', PANTRY, '--out', out, '--time', '1h']);
+  const running = holdfast(['run', PANTRY, '--out', out, '--time', '1h'], { forceKillAfterDelay: false });
   await new Promise((resolve) => running.stderr.on('data', (text) => String(text).includes('Searching') && resolve()));
   running.kill('SIGTERM');
   expect((await running).exitCode).toBe(143);

@@ -1,5 +1,5 @@
 import { type CType, isText, pointee, rangeOf } from '../program/api.js';
-import type { BytesRole, Role } from '../program/contract.js';
+import type { BytesRole, NumberRole, Role } from '../program/contract.js';
 import { asLength } from '../program/edit.js';
 import { numbersIn } from '../program/expression.js';
 import type { Callable, Model } from '../program/model.js';
@@ -40,10 +40,13 @@ export class ValueMaker {
     });
   }
 
-  private earlierNumbers(type: CType): Ref[] {
+  /** A plain `int` passes on only to the function that gave it, or as a position. A typedef says that two functions mean the same thing. */
+  private earlierNumbers({ name }: Callable, { style }: NumberRole, type: CType): Ref[] {
     const isSame = ({ op }: Step): boolean => {
       const { operation, contract } = this.model.get(op);
+      const isRelated = op === name || style === 'index' || type.typedefs.length > 0;
       return (
+        isRelated &&
         operation.result.spelling === type.spelling &&
         contract.resultNames.length === 0 &&
         contract.succeeds === undefined
@@ -64,7 +67,7 @@ export class ValueMaker {
       case 'number': {
         const ref =
           (role.style === 'any' || role.style === 'index') && role.constants.length === 0 && random.chance(0.08)
-            ? random.pick(this.earlierNumbers(type))
+            ? random.pick(this.earlierNumbers(callable, role, type))
             : undefined;
         if (ref) return refTo(ref);
         const bounds = callable.contract.requires.flatMap(numbersIn).filter((value) => Math.abs(value) < 2 ** 16);
