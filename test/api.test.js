@@ -125,3 +125,17 @@ test('constants are evaluated and grouped, and records show their fields', () =>
   ]);
   expect(describeApi(api)).toContain('token = void *');
 });
+
+test("a header that is reached through the build's copy of it is still public", async () => {
+  const types = '#ifndef TYPES\n#define TYPES\ntypedef struct { int size; } options;\n#endif\n';
+  const files = {
+    'api/a.h': '#include "../copy/types.h"\nint use(options *given);\n',
+    'api/types.h': types,
+    'copy/types.h': types,
+    'a.c': '#include "api/a.h"\nint use(options *given) { return given->size; }\n',
+    'holdfast.toml': '[build]\nheaders = ["api/*.h"]\n',
+  };
+  expect((await apiOf({ folder: folderWith(files), progress })).records).toMatchObject([
+    { name: 'options', file: 'api/types.h' },
+  ]);
+});

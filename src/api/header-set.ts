@@ -1,4 +1,4 @@
-import { relative, resolve } from 'node:path';
+import { basename, relative, resolve } from 'node:path';
 import type { Place } from '../program/api.js';
 import { FEATURE_MACROS } from '../program/c-text.js';
 import { LENIENT } from '../project/flags.js';
@@ -115,27 +115,24 @@ export class HeaderSet {
   }
 
   private publicEntries(cursors: readonly Cursor[]): Entry[] {
-    const files = new Map(
-      this.library.headers.map(({ file }) => {
-        const source = readBytes(file);
-        return [file, { source, comments: new Comments(source) }];
-      }),
-    );
+    const headers = this.library.headers.map(({ file }) => {
+      const source = readBytes(file);
+      return { file: this.pathOf(file), source, comments: new Comments(source) };
+    });
+    // Some builds copy their headers, and it is the copies that include each other.
+    const known = new Map<string, (typeof headers)[number] | undefined>();
+    const headerAt = (file: string): (typeof headers)[number] | undefined => {
+      if (!known.has(file))
+        known.set(
+          file,
+          headers.find((each) => basename(each.file) === basename(file) && each.source === readBytes(file)),
+        );
+      return known.get(file);
+    };
     return cursors.flatMap((cursor) => {
       const { file, line } = this.clang.where(cursor);
-      const text = files.get(resolve(file));
-      return text
-        ? [
-            {
-              cursor,
-              name: this.clang.name(cursor),
-              file: this.pathOf(file),
-              line,
-              ...this.clang.extent(cursor),
-              ...text,
-            },
-          ]
-        : [];
+      const header = headerAt(file);
+      return header ? [{ cursor, name: this.clang.name(cursor), line, ...this.clang.extent(cursor), ...header }] : [];
     });
   }
 }

@@ -6,19 +6,18 @@ import * as names from './names.js';
 
 /** The functions that could be called on an object of `type` alone, the likeliest destructor for `producer` first. */
 export function destructorCandidates(model: Model, type: string, producer: string): Callable[] {
-  const takesOnlyIt = ({ contract: { roles, unusable }, operation }: Callable): boolean => {
-    const [first, ...rest] = roles;
+  const takesOnlyIt = ({ name, contract: { roles, unusable }, operation }: Callable): boolean => {
+    const [object, ...others] = roles.filter((role) => role.kind === 'object');
+    const rest = roles.filter((role) => role !== object);
+    const mayDestroy = object?.effect === 'destroys' || names.destroys(name);
     const isSimple =
-      rest.length === 0 ||
-      (first?.kind === 'object' &&
-        first.effect === 'destroys' &&
-        rest.every(({ kind }) => kind === 'number' || kind === 'callback'));
+      others.length === 0 &&
+      rest.every(({ kind }) => mayDestroy && (kind === 'number' || kind === 'callback' || kind === 'cell'));
     return (
       (operation.kind === 'call' || operation.kind === 'helper') &&
       !unusable &&
-      first?.kind === 'object' &&
-      first.type === type &&
-      first.effect !== 'initialises' &&
+      object?.type === type &&
+      object.effect !== 'initialises' &&
       isSimple
     );
   };
@@ -72,17 +71,18 @@ export function withKnownDestructors(model: Model): Model {
   const changes = [...new Set(made.flatMap(({ destructor }) => destructor ?? []))].flatMap(
     (name): [string, Contract][] => {
       const { contract, params } = model.get(name);
-      const [role] = contract.roles;
+      const index = contract.roles.findIndex(({ kind }) => kind === 'object');
+      const role = contract.roles[index];
       if (role?.kind !== 'object' || role.effect !== 'uses') return [];
       const destroying: ObjectRole = { ...role, effect: 'destroys' };
       const evidence = {
-        subject: subjectAt(params, 0),
+        subject: subjectAt(params, index),
         topic: 'role',
         claim: roleClaim(destroying, params),
         source: 'experiment',
         detail: 'nothing leaked after it',
       } as const;
-      return [[name, noted(contract, evidence, { roles: contract.roles.with(0, destroying), observes: false })]];
+      return [[name, noted(contract, evidence, { roles: contract.roles.with(index, destroying), observes: false })]];
     },
   );
   return model.with(Object.fromEntries(changes));

@@ -38,7 +38,8 @@ export const isIndex = hasWord('index|idx|which|pos|position|i|at|row|column|col
 export const isTruth = hasWord('bool|boolean|is|enable|enabled|on|use|allow|recurse|recursive');
 export const isCharacter = (name: string): boolean =>
   /^(c|ch|chr|char|character|byte|delim|delimiter|quote|sep|separator)$/i.test(name);
-export const isDescriptor = hasWord('fd|fildes|filedes|descriptor|socket|sock|pid');
+export const isDescriptor = (name: string): boolean =>
+  hasWord('fd|fildes|filedes|descriptor|socket|sock|pid')(name) || /file_?(handle|no)/i.test(name);
 export const isPath = (name: string): boolean => /path|file_?name|fname|^file$|^dir$/i.test(name);
 export const isFormat = hasWord('fmt|format');
 export const isContext = (name: string): boolean =>

@@ -31,7 +31,7 @@ function areBits(members: readonly Constant[]): boolean {
 /** The groups whose comment or members' names speak of `name`. */
 export function groupsNamedFor(api: Api, name: string): ConstantGroup[] {
   const word = singular(words(name).at(-1) ?? '');
-  if (word.length < 4 || names.isLength(name) || word === 'value') return [];
+  if (word.length < 4 || names.isLength(name) || word === 'value' || word === 'number') return [];
   const speakingOf = (wanted: readonly string[]): ConstantGroup[] => {
     const speaks = (text: string): boolean => wanted.every((each) => words(text).map(singular).includes(each));
     const isAbout = ({ doc, members }: ConstantGroup): boolean =>

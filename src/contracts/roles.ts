@@ -60,7 +60,14 @@ class RoleGuesser {
       kind !== 'write' &&
       kind !== 'read' &&
       names.destroys(name) &&
-      params.slice(1).every(({ name: each, type }) => isCallback(type) || (type.kind === 'int' && names.isTruth(each)))
+      params
+        .slice(1)
+        .every(
+          ({ name: each, type }) =>
+            isCallback(type) ||
+            (pointee(type)?.kind === 'int' && /err|status/i.test(each)) ||
+            (type.kind === 'int' && names.isTruth(each)),
+        )
     );
   }
 
@@ -91,9 +98,8 @@ class RoleGuesser {
     const { operation } = this;
     const role: ObjectRole = { kind: 'object', type: key, effect: 'uses' };
     if (type.kind !== 'pointer' || operation.kind === 'write' || operation.kind === 'read') return [role, BY_TYPE];
-    // A struct that has an `init` and a `free` is only used by its `open` and `close`.
+    // A type that has an `init` and a `free` is only used by its `open` and `close`.
     const isOutranked = (isPlain: (name: string) => boolean): boolean =>
-      this.clues.types.isConstructible(key) &&
       !isPlain(operation.name) &&
       this.clues.api.functions.some(
         ({ name: other, params: [first] }) => isPlain(other) && first && this.clues.types.keyOf(first.type) === key,

@@ -43,7 +43,10 @@ function order(earlier: Tracked, later: Tracked): void {
 }
 
 export function destruction(destructor: Callable, ref: Ref, id: number): Step {
-  const args = destructor.contract.roles.map((role): Arg => {
+  const args = destructor.contract.roles.map((role, index): Arg => {
+    const type = destructor.params[index]?.type;
+    if (role.kind === 'cell')
+      return { kind: 'cell', initial: type && pointee(type)?.kind === 'pointer' ? NULL : number(0) };
     if (role.kind === 'object') return role.indirect ? { kind: 'cell', initial: refTo(ref) } : refTo(ref);
     return role.kind === 'number' ? number(0) : NULL;
   });

@@ -46,6 +46,10 @@ export class Catalogue {
     return Math.max(0, ...this.needed(callable).map((type) => this.depths.get(type) ?? Number.POSITIVE_INFINITY));
   }
 
+  canMake(type: string): boolean {
+    return this.depths.has(type);
+  }
+
   /** A type that the operation needs and that nothing makes. */
   missingType(callable: Callable): string | undefined {
     return this.needed(callable).find((type) => !this.depths.has(type));

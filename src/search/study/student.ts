@@ -14,6 +14,7 @@ import { studyEffects } from './effects.js';
 import { Lab, type Specimen, stepsOf } from './lab.js';
 import { studyNulls, studyRanges } from './limits.js';
 import { studyObserving } from './observing.js';
+import { studyOptional } from './optional.js';
 import { studyOwnership } from './ownership.js';
 import { studyState } from './state.js';
 
@@ -113,6 +114,26 @@ export class Student {
       });
   }
 
+  private async withOptionalObjects(before: Model): Promise<Model> {
+    let model = before;
+    const catalogue = new Catalogue(model);
+    const blocked = model.callables.filter(
+      (callable) =>
+        !callable.contract.unusable &&
+        callable.contract.yields.length > 0 &&
+        catalogue.missingType(callable) !== undefined,
+    );
+    for (const { name } of blocked) {
+      const lab = new Lab(this.runners[0], model, name);
+      const random = new Random(this.seed, -++this.studies);
+      await studyOptional(lab, catalogue, (widened) =>
+        this.specimens(new Generator(widened, random, { hints: this.hints }), name, []),
+      );
+      model = lab.model;
+    }
+    return model;
+  }
+
   /** Studies a few functions side by side, each from the same model, so that the number of runners makes no difference. */
   private async studyWave(
     catalogue: Catalogue,
@@ -136,6 +157,7 @@ export class Student {
     let model = before;
     const specimens: Step[][] = [];
     for (let pass = examples.length === 0 ? 2 : 1; pass > 0; pass--) {
+      model = await this.withOptionalObjects(model);
       const catalogue = new Catalogue(model);
       const makes = (callable: Callable): boolean =>
         callable.contract.yields.length > 0 && objectRoles(callable).every(({ effect }) => effect === 'initialises');

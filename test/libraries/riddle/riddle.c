@@ -27,6 +27,13 @@ size_t copy_items(void *dest, size_t size, size_t count) { memset(dest, 'x', siz
 int steer(int w) {
     return w == WAY_UP;
 }
+lamp *kindle(const mood *m) {
+    return m ? NULL : malloc(1);
+}
+void lamp_close(int *err, lamp *l) {
+    *err = 0;
+    free(l);
+}
 int first_byte(FILE *stream) { return fgetc(stream); }
 
 static int step(flow *f, int (*change)(int)) {

@@ -25,6 +25,12 @@ void squares(int *values, size_t count);
 size_t copy_items(void *dest, size_t size, size_t count);
 int first_byte(FILE *stream);
 
+typedef struct mood mood;
+typedef struct lamp lamp;
+
+lamp *kindle(const mood *m);
+void lamp_close(int *err, lamp *l);
+
 #define WAY_UP 7
 #define WAY_DOWN 8
 
