@@ -191,7 +191,11 @@ static void observe_buffers(size_t steps) {
 
 void holdfast_path_used(const char *path) {
     for (size_t at = 1; at <= arg_count; at++) {
-        if (step[at].usable && step[at].value.p == path) holdfast_fact(F_OPENED, &step[at] - slots, NULL, 0);
+        struct slot *slot = &step[at];
+        if (!slot->usable) continue;
+        /* The library may open a copy of the name, or the name with something added. */
+        bool is_start = slot->capacity >= 4 && strlen(path) >= slot->capacity && memcmp(path, slot->value.p, slot->capacity) == 0;
+        if (slot->value.p == path || is_start) holdfast_fact(F_OPENED, slot - slots, NULL, 0);
     }
 }
 

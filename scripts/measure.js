@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { openProject } from '../dist/jobs/open.js';
+import { LENIENT } from '../dist/project/flags.js';
 import { packageFile } from '../dist/system/files.js';
 import { runConfined } from '../dist/system/sandbox.js';
 
@@ -54,11 +55,19 @@ async function standAlone({ machine, library }, programs, compiler, flags) {
   };
   const objects = library.units.map((_, index) => `${index}.o`);
   for (const [index, unit] of library.units.entries())
-    await build('-w', '-c', ...unit.flags, unit.file, '-o', objects[index]);
+    await build(
+      ...(compiler === machine.toolchain.clang ? LENIENT : ['-w']),
+      '-c',
+      ...unit.flags,
+      unit.file,
+      '-o',
+      objects[index],
+    );
+  const { output: unknown } = await run(compiler, '-fsyntax-only', ...library.warnings, 'suite/holdfast_data.h');
   const userFlags = [
     ...library.includes.map((each) => `-I${each}`),
     ...(library.standard ? [`-std=${library.standard}`] : []),
-    ...library.warnings,
+    ...library.warnings.filter((flag) => !unknown.includes(`'${flag}'`)),
   ];
   let warnings = 0;
   for (const file of programs) {

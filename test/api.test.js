@@ -32,6 +32,7 @@ int start_(token t, int level, int size);
 #define start(t, level) start_((t), (level), (int)sizeof(shown))
 #define TWICE(x) ((x) * 2)
 
+#define size_of(it) ((it)->size)
 int absent(void);
 static inline colour favourite(void) { return GREEN; }
 `;
@@ -91,6 +92,7 @@ test.each([
 
 test('a macro takes its types from the function that it hides', () => {
   expect(signatureOf(find('start'))).toBe('int start(token t, int level)');
+  expect(signatureOf(find('size_of'))).toBe('int size_of(const shown *it)');
   expect(find('start').doc.text).toBe('Starts it.');
   expect(Object.fromEntries(api.leftOut.map(({ name, reason }) => [name, reason]))).toMatchObject({
     start_: 'reached through the macro start',

@@ -32,6 +32,7 @@ test.each([
   ['steer', 'w takes WAY_UP, WAY_DOWN [code]'],
   ['kindle', 'm may be NULL [experiment]'],
   ['kindle', "result is the caller's, to release with lamp_close [experiment]"],
+  ['descend', 'path is a string [experiment]'],
   ['consult', 'q is the path of a file [experiment]'],
   ['stamp', 'q is a string, given at least 64 bytes [experiment]'],
   ['copy_items', 'count is the length of dest, in units of size [name]'],

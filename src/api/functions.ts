@@ -5,7 +5,7 @@ import { Comments } from './comments.js';
 import { macroText } from './constants.js';
 import type { Entry, HeaderSet } from './header-set.js';
 import { CursorKind } from './libclang.js';
-import { parseMacro, typeMacro } from './macros.js';
+import { parseMacro, typeAccessor, typeMacro } from './macros.js';
 import { convertParameter, convertType } from './types.js';
 
 interface Definition {
@@ -85,7 +85,11 @@ function declaredFunctions(headers: HeaderSet): ApiFunction[] {
 }
 
 /** `linked` names the functions that the built library defines. */
-export function readFunctions(headers: HeaderSet, linked: ReadonlySet<string>): Pick<Api, 'functions' | 'leftOut'> {
+export function readFunctions(
+  headers: HeaderSet,
+  linked: ReadonlySet<string>,
+  records: Api['records'],
+): Pick<Api, 'functions' | 'leftOut'> {
   const functions = new Map<string, ApiFunction>();
   const leftOut = new Map<string, Api['leftOut'][number]>();
   const leaveOut = ({ name, file, line }: Entry | ApiFunction, reason: string): void =>
@@ -98,9 +102,9 @@ export function readFunctions(headers: HeaderSet, linked: ReadonlySet<string>): 
   for (const entry of headers.entries.filter(({ cursor }) => cursor.kind === CursorKind.macro)) {
     const macro = parseMacro(entry.name, macroText(entry));
     if (!macro || functions.has(macro.name)) continue;
-    const wrapper = typeMacro(macro, functions);
+    const wrapper = typeMacro(macro, functions) ?? typeAccessor(macro, records);
     if (!wrapper) {
-      leaveOut(entry, `a macro (${macro.params.join(', ')}) whose types cannot be told from a call`);
+      leaveOut(entry, `a macro (${macro.params.join(', ')}) whose types cannot be told from a call or a field`);
       continue;
     }
     const { name, file, line, comments } = entry;
@@ -109,9 +113,20 @@ export function readFunctions(headers: HeaderSet, linked: ReadonlySet<string>): 
       text: comments.beside({ ...entry, start: entry.source.lastIndexOf('#', entry.start) }),
       line,
     };
-    const doc = own.text ? { ...own, file } : callee.doc;
-    functions.set(name, { ...callee, name, form: 'macro', file, line, params, result, doc });
-    if (hidesCallee) leaveOut(callee, `reached through the macro ${name}`);
+    const doc = own.text ? { ...own, file } : callee?.doc;
+    functions.set(name, {
+      variadic: false,
+      deprecated: false,
+      ...callee,
+      name,
+      form: 'macro',
+      file,
+      line,
+      params,
+      result,
+      doc,
+    });
+    if (callee && hidesCallee) leaveOut(callee, `reached through the macro ${name}`);
   }
 
   for (const each of functions.values()) {

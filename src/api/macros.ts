@@ -1,4 +1,4 @@
-import type { ApiFunction, CType, Param } from '../program/api.js';
+import type { ApiFunction, ApiRecord, CType, Param } from '../program/api.js';
 import { argumentsAt, bare } from '../program/c-source.js';
 
 export interface Macro {
@@ -10,7 +10,7 @@ export interface Macro {
 export interface Wrapper {
   readonly params: readonly Param[];
   readonly result: CType;
-  readonly callee: ApiFunction;
+  readonly callee?: ApiFunction;
   /** The function exists only to serve the macro. */
   readonly hidesCallee: boolean;
 }
@@ -31,6 +31,28 @@ export function parseMacro(name: string, text: string): Macro | undefined {
           .filter(Boolean),
         body: body.trim(),
       };
+}
+
+/** A macro that only reads a field takes the one public struct that has it. */
+export function typeAccessor({ params, body }: Macro, records: readonly ApiRecord[]): Wrapper | undefined {
+  const [, name, field] = /^\(?(\w+)\)?\s*->\s*(\w+)$/.exec(bare(body)) ?? [];
+  const [record, ...others] = records.filter(({ fields }) => fields?.some((each) => each.name === field));
+  const result = record?.fields?.find((each) => each.name === field)?.type;
+  if (
+    !record ||
+    !result ||
+    name === undefined ||
+    others.length > 0 ||
+    params.join() !== name ||
+    result.kind === 'other'
+  )
+    return undefined;
+  const to: CType = { ...PLAIN, kind: 'record', name: record.name, spelling: record.spelling, isConst: true };
+  return {
+    params: [{ name, type: { ...PLAIN, kind: 'pointer', spelling: `const ${record.spelling} *`, to } }],
+    result,
+    hidesCallee: false,
+  };
 }
 
 /** A macro has no types of its own. Each parameter takes the type of the function parameter that it is passed to. */

@@ -21,7 +21,8 @@ function answer({ library, toolchain, linked }: Question): Answer {
   try {
     const headers = new HeaderSet(new Libclang(toolchain.libclang), library, toolchain.resourceDir);
     const { includes, defines, identifiers } = headers;
-    const declared = { ...readFunctions(headers, new Set(linked)), ...readRecords(headers), ...readConstants(headers) };
+    const types = readRecords(headers);
+    const declared = { ...readFunctions(headers, new Set(linked), types.records), ...types, ...readConstants(headers) };
     return { api: { includes: includes.map(({ spelling }) => spelling), defines, ...declared, identifiers } };
   } catch (error) {
     if (error instanceof HeaderFailure) return { error: error.message };

@@ -104,16 +104,29 @@ export async function studySizes(lab: Lab): Promise<boolean> {
   return false;
 }
 
+/** A string is a file's path if the call opens it. One that is only called `path` may be a path into a tree. */
 export function studyPaths(lab: Lab): boolean {
-  const opened = [...lab.callable.contract.roles.entries()].filter(
-    ([index, role]) =>
-      role.kind === 'bytes' &&
-      role.style === 'text' &&
-      [...lab.returned, ...lab.failed].some(({ call, trace }) => trace.opened.has(keyOf(refAt(call.id, index)))),
-  );
-  for (const [index] of opened)
-    lab.concludeRole(index, { kind: 'bytes', style: 'path', samples: [] }, 'the call opened a file of that name');
-  return opened.length > 0;
+  const { contract, params } = lab.callable;
+  let hasLearned = false;
+  for (const [index, role] of contract.roles.entries()) {
+    if (role.kind !== 'bytes') continue;
+    const isOpened = [...lab.returned, ...lab.failed].some(({ call, trace }) =>
+      trace.opened.has(keyOf(refAt(call.id, index))),
+    );
+    const isDoubtful =
+      lab.returned.length >= 8 &&
+      !/file/i.test(`${lab.name} ${params[index]?.name}`) &&
+      !contract.evidence.some(
+        ({ subject, topic, source }) => subject === params[index]?.name && topic === 'role' && source === 'experiment',
+      );
+    if (role.style === 'text' && isOpened)
+      lab.concludeRole(index, { ...role, style: 'path' }, 'the call opened a file of that name');
+    else if (role.style === 'path' && !isOpened && isDoubtful)
+      lab.concludeRole(index, { ...role, style: 'text' }, 'no call opened a file of that name');
+    else continue;
+    hasLearned = true;
+  }
+  return hasLearned;
 }
 
 export function studyTermination(lab: Lab): boolean {

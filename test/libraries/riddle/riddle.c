@@ -34,6 +34,9 @@ void lamp_close(int *err, lamp *l) {
     *err = 0;
     free(l);
 }
+int descend(const char *path) {
+    return strchr(path, '.') != NULL;
+}
 int first_byte(FILE *stream) { return fgetc(stream); }
 
 static int step(flow *f, int (*change)(int)) {

@@ -35,6 +35,7 @@ void lamp_close(int *err, lamp *l);
 #define WAY_DOWN 8
 
 int steer(int w);
+int descend(const char *path);
 
 typedef struct {
     const unsigned char *next_in;
