@@ -27,7 +27,7 @@ enum { OUTPUT_BUDGET = 2048, FILE_BUDGET = 16 << 20, FIRST_FREE_DESCRIPTOR = 3, 
 
 static const char *const FOLDER = "/tmp/work";
 static const char *const RANDOM_FILES[] = {"/tmp/random", "/tmp/disturbed"};
-static bool in_child, used_files;
+static bool used_files;
 static int input, output;
 
 static bool is_disturbed(void) { return holdfast_mode & DISTURB; }
@@ -153,10 +153,18 @@ static void watch_system_calls(void) {
     if (syscall(__NR_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &program)) holdfast_fault("cannot install a seccomp filter");
 }
 
+static int remove_inner(const char *path, const struct stat *status, int kind, struct FTW *place) {
+    (void)status, (void)kind;
+    if (place->level > 0) remove(path);
+    return 0;
+}
+
+static void empty_folder(void) { nftw(FOLDER, remove_inner, 8, FTW_DEPTH | FTW_PHYS); }
+
 void holdfast_enter_fence(void) {
     static char stack[1 << 16];
     static const int fatal[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS, SIGXFSZ};
-    in_child = true;
+    empty_folder(); /* An earlier child may have crashed. */
     /* The library may take any integer for a descriptor, so the pipes to Holdfast are closed. */
     dup2(input, STDIN_FILENO);
     dup2(output, STDOUT_FILENO);
@@ -177,18 +185,11 @@ void holdfast_enter_fence(void) {
     watch_system_calls();
 }
 
-static int remove_inner(const char *path, const struct stat *status, int kind, struct FTW *place) {
-    (void)status, (void)kind;
-    if (place->level > 0) remove(path);
-    return 0;
-}
-
-/* Empties the folder. In the child, also says what the sequence left behind. */
+/* Empties the folder, and says what the sequence left behind. */
 enum ending holdfast_tidy_world(void) {
-    bool has_files = used_files || !in_child;
+    bool has_files = used_files;
     used_files = false;
-    if (has_files) nftw(FOLDER, remove_inner, 8, FTW_DEPTH | FTW_PHYS);
-    if (!in_child) return CLEAN;
+    if (has_files) empty_folder();
 
     fflush(stdout);
     off_t printed = lseek(STDOUT_FILENO, 0, SEEK_CUR);

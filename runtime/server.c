@@ -1,4 +1,7 @@
-/* Reads batches of sequences, and runs them in a forked child. A crash costs one sequence and one more fork. */
+/*
+ * Reads batches of sequences, and runs them in a forked child. A crash costs one sequence and one more fork.
+ * Once it serves, the parent must not allocate: a child's heap would then depend on what its worker ran before.
+ */
 #include "harness.h"
 
 #include <fcntl.h>
@@ -156,7 +159,6 @@ static void run_batch(uint32_t count, const sigset_t *child_signal) {
         if (last->at == UINT8_MAX || shared->finished == count) continue;
         if (killed) last->ending = HANG;
         close_report();
-        holdfast_tidy_world();
     }
 }
 

@@ -77,3 +77,19 @@ test('a thunk that does not compile or link costs only its function', async () =
     expect.stringContaining('does not build'),
   ]);
 });
+
+test('a batch starts from the same heap, whatever its worker ran before', async () => {
+  const source = `#include <stdlib.h>
+long place(int size) { void *volatile block = malloc(size); free(block); return (long)block; }
+int fall(void) { abort(); }
+`;
+  const folder = folderWith({ 'heap.h': 'long place(int size);\nint fall(void);\n', 'heap.c': source });
+  const { model, harness } = await openSubject({ folder, progress });
+  const probes = [64, 4096, 32_816].map((size) => call('place', number(size)));
+  await withRunner(harness, async (runner) => {
+    const places = async () => (await runner.trace(model, probes)).map((trace) => resultOf(trace, 0).value);
+    const before = await places();
+    await runner.run(model, [call('fall'), call('fall')]);
+    expect(await places()).toEqual(before);
+  });
+});
