@@ -5,6 +5,7 @@ const rows = [
   ['cli'],
   ['bench'],
   ['jobs'],
+  ['report'],
   ['search'],
   ['oracle'],
   ['contracts', 'emit'],
