@@ -10,9 +10,24 @@
 
 enum { MAX_ARGS = 15, MAX_STEPS = 64 };
 enum ending { CLEAN, CRASH, HANG, EXIT, ESCAPE, EXCESS, MISUSE, LEAK };
-enum mode { TRACE = 1, ALONE = 2, DISTURB = 4, SET_KNOWN = 8 };
+enum mode { TRACE = 1, ALONE = 2, DISTURB = 4, SET_KNOWN = 8, SILENT = 16 };
 enum fact { F_INT, F_UNSIGNED, F_FLOAT, F_NULL, F_POINTER, F_TEXT, F_BYTES, F_FREED, F_OPENED, F_GROWTH, F_CALLBACKS,
-            F_CALLBACK_LOG, F_FEATURES };
+            F_CALLBACK_LOG, F_FEATURES, F_PROMISES, F_CHECKS };
+enum shape { S_NOTHING, S_SIGNED, S_UNSIGNED, S_FLOAT, S_POINTER, S_TEXT, S_STRUCT };
+
+/* A step's result is in its first slot, and its arguments are in those that follow. */
+struct slot {
+    holdfast_value value;
+    enum shape shape;
+    bool usable, writable, has_run;
+    uint8_t width;
+    uint32_t capacity; /* in bytes */
+    void *cell;
+    char *kept; /* a string as it was when the step gave it */
+    struct slot *source;
+};
+
+#define TAKE(type) ({ type taken; __builtin_memcpy(&taken, holdfast_code, sizeof taken); holdfast_code += sizeof taken; taken; })
 
 /* It lies in memory shared with the parent and is kept up to date, so a crash leaves it true. Facts follow it. */
 struct __attribute__((packed)) report {
@@ -29,12 +44,21 @@ void holdfast_fact(enum fact kind, unsigned subject, const void *payload, size_t
 _Noreturn void holdfast_end(enum ending ending);
 _Noreturn void holdfast_fault(const char *what);
 
+/* conditions.c. Each reads its part of a step, and evaluates it only if that is wanted. */
+bool holdfast_conditions_hold(bool is_wanted);
+void holdfast_remember(bool is_wanted);
+void holdfast_judge(enum fact kind, unsigned index, bool is_wanted);
+
 /* interpreter.c */
+extern struct slot holdfast_slots[], *holdfast_step;
+extern holdfast_value holdfast_args[MAX_ARGS];
+extern const uint8_t *holdfast_code;
+char *holdfast_keep(const char *text);
 void holdfast_interpret(const uint8_t *code);
 void holdfast_path_used(const char *path);
 
 /* meters.c */
-extern bool holdfast_in_library;
+extern bool holdfast_in_library, holdfast_is_observing;
 extern long holdfast_blocks;
 size_t holdfast_edge_count(void);
 void holdfast_count_result(unsigned thunk, long long result);

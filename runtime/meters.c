@@ -12,7 +12,7 @@ static uint32_t edges = 1;
 static uint32_t hits[MAX_EDGES], touched[MAX_EDGES];
 static uint32_t touched_count, executed;
 static size_t allocated;
-bool holdfast_in_library;
+bool holdfast_in_library, holdfast_is_observing;
 long holdfast_blocks;
 
 void __sanitizer_cov_trace_pc_guard_init(uint32_t *start, uint32_t *stop) {
@@ -22,7 +22,7 @@ void __sanitizer_cov_trace_pc_guard_init(uint32_t *start, uint32_t *stop) {
 }
 
 void __sanitizer_cov_trace_pc_guard(uint32_t *guard) {
-    if (hits[*guard]++ == 0) touched[touched_count++] = *guard;
+    if (!holdfast_is_observing && hits[*guard]++ == 0) touched[touched_count++] = *guard;
     if (++executed > EDGE_BUDGET && holdfast_in_library) holdfast_end(HANG);
 }
 

@@ -53,7 +53,7 @@ void holdfast_fault(const char *what) {
 
 void holdfast_fact(enum fact kind, unsigned subject, const void *payload, size_t size) {
     struct __attribute__((packed)) { uint8_t kind; uint16_t subject; uint32_t size; } head = {kind, subject, size};
-    if (!(holdfast_mode & TRACE)) return;
+    if ((holdfast_mode & SILENT) || (!(holdfast_mode & TRACE) && kind < F_PROMISES)) return;
     if (holdfast_report->size + sizeof head + size > REPORT_ROOM) holdfast_end(EXCESS);
     uint8_t *end = (uint8_t *)holdfast_report + holdfast_report->size;
     memcpy(end, &head, sizeof head);
@@ -96,7 +96,7 @@ static void run(const uint8_t *code) {
     struct report *first = holdfast_report, second = {0};
     unsigned mode = holdfast_mode;
     holdfast_report = &second;
-    holdfast_mode &= ~TRACE;
+    holdfast_mode = (mode & ~TRACE) | SILENT;
     holdfast_reset_meters();
     holdfast_interpret(code);
     if (holdfast_tidy_world() == CLEAN && holdfast_blocks <= 0) first->ending = CLEAN;

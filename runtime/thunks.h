@@ -3,6 +3,7 @@
 #define HOLDFAST_THUNKS_H
 
 #define HOLDFAST_DECLARATIONS_ONLY
+#include "suite/holdfast_compare.h"
 #include "suite/holdfast_data.h"
 
 typedef union {

@@ -7,7 +7,7 @@ const rows = [
   ['jobs'],
   ['report'],
   ['search'],
-  ['oracle'],
+  ['oracle', 'relations'],
   ['contracts', 'emit'],
   ['runner', 'api'],
   ['project'],

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { evaluate, printExpression } from '../src/program/expression.js';
-import { parseExpression } from '../src/program/parse-expression.js';
+import { evaluate } from '../src/program/evaluate.js';
+import { printExpression } from '../src/program/expression.js';
+import { parseCondition } from '../src/program/parse-expression.js';
 import { expressions } from './support/arbitraries.js';
 
 const int = { kind: 'int', bytes: 4, signed: true };
@@ -11,7 +12,8 @@ const params = [
   { name: 'data', type: { kind: 'pointer', to: int } },
   { name: 'ratio', type: { kind: 'float' } },
 ];
-const parse = (source) => parseExpression(source, params, new Map([['LIMIT', 9]]));
+const callable = { params, contract: { roles: [{}, {}, { kind: 'cell' }, {}] } };
+const parse = (source) => parseCondition(source, callable, { constants: new Map([['LIMIT', 9]]) });
 const read = ({ kind, index }) => ({ param: [2, 5, 1][index], content: 7, capacity: 16 })[kind];
 
 describe('conditions', () => {
@@ -25,6 +27,9 @@ describe('conditions', () => {
     ['data != NULL && b * 4 <= capacity(data)', 0n],
     ['-7 / 2', -3n],
     ['a / 0', 0n],
+    ['a * 0.25 < 1', 1n],
+    ["'a' + 1", 98n],
+    ['a > 2 ==> b == 0', 1n],
   ])('%s is %i', (source, value) => {
     expect(evaluate(parse(source), read)).toBe(value);
   });
@@ -32,9 +37,11 @@ describe('conditions', () => {
   test.each([
     ['c > 0', /`c` is no constant, and no parameter \(a, b, data, ratio\)/],
     ['data > 3', /pointer can only be compared with NULL/],
-    ['*a', /does not point to an integer/],
+    ['*a', /does not point to a single variable/],
     ['capacity(a)', /not a buffer/],
-    ['ratio > 0', /neither an integer nor a pointer/],
+    ['ratio & 1', /needs integers/],
+    ['result > 0', /no result before the call/],
+    ['old(a) > 0', /belongs in `ensures`/],
     ['a = 1', /unexpected `=`/],
     ['(a', /ends too soon/],
     ['1x', /not an integer/],

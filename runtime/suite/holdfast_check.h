@@ -15,6 +15,7 @@
 #include <stddef.h>
 #include <unistd.h>
 
+#include "holdfast_compare.h"
 #include "holdfast_data.h"
 
 #define TEST_AT(actual) __FILE__, __LINE__, actual
@@ -27,6 +28,7 @@
 #define CHECK_NULL(actual) test_null(TEST_AT(#actual), (actual) == NULL, 1)
 #define CHECK_NOT_NULL(actual) test_null(TEST_AT(#actual), (actual) == NULL, 0)
 #define CHECK_STR(actual, expected) test_text(TEST_AT(#actual), actual, expected, 0)
+#define CHECK_SAME_TEXT(actual, expected) test_texts(TEST_AT(#actual), actual, expected)
 #define CHECK_STARTS(actual, expected) test_text(TEST_AT(#actual), actual, expected, 1)
 #define CHECK_BYTES(actual, expected, size) test_bytes(TEST_AT(#actual), actual, expected, size)
 #define REQUIRE(condition) do { if (!test_true(TEST_AT(#condition), (condition) ? 1 : 0)) return; } while (0)
@@ -48,6 +50,7 @@ int test_near(const char *file, int line, const char *what, double actual, doubl
 int test_nan(const char *file, int line, const char *what, double actual);
 int test_null(const char *file, int line, const char *what, int is_null, int expect_null);
 int test_text(const char *file, int line, const char *what, const char *actual, const char *expected, int start_only);
+int test_texts(const char *file, int line, const char *what, const void *actual, const void *expected);
 int test_bytes(const char *file, int line, const char *what, const void *actual, const void *expected, size_t size);
 size_t test_length(const char *text);
 int test_main(const struct test_case *tests, size_t count, int argc, char **argv);
@@ -139,6 +142,11 @@ int test_text(const char *file, int line, const char *what, const char *actual, 
     if (actual != NULL && strncmp(actual, expected, strlen(expected) + (start_only ? 0U : 1U)) == 0) return 1;
     test_begin_failure(file, line, what);
     return test_fail_bytes(actual, test_length(actual), expected, strlen(expected));
+}
+
+int test_texts(const char *file, int line, const char *what, const void *actual, const void *expected) {
+    if (expected == NULL) return test_null(file, line, what, actual == NULL, 1);
+    return test_text(file, line, what, (const char *)actual, (const char *)expected, 0);
 }
 
 int test_bytes(const char *file, int line, const char *what, const void *actual, const void *expected, size_t size) {

@@ -73,6 +73,10 @@ function guessContract(clues: Clues, operation: Operation): Contract {
     evidence,
     nullable: [],
     requires: [],
+    limits: [],
+    ensures: [],
+    docs: [],
+    acceptsNull: [],
     yields: guessYields(clues, operation, roles),
     resultNames: guessResultNames(clues.api, clues.usage, operation),
     unusable: whyUnusable(

@@ -20,6 +20,7 @@ export const allocates = (name: string): boolean => /alloc(ate)?(_|$)/i.test(nam
 export const reallocates = (name: string): boolean => /realloc(ate)?$/i.test(name);
 export const adds = hasWord('add|push|put|insert|append');
 export const removesMember = hasWord('detach|remove|replace|unlink|delete|erase');
+export const compares = (name: string): boolean => /(compare|cmp|collate|diff)(_?\w{0,6})?$/i.test(name);
 export const reports = (name: string): boolean =>
   hasWord(
     'get|is|has|count|size|length|len|type|kind|empty|peek|print|dump|dumps|string|str|value|name|capacity|error|used',

@@ -142,6 +142,7 @@ export function guessResultNames(api: Api, usage: Usage, operation: Operation): 
   const { result } = operation;
   if (result.kind !== 'int') return [];
   if (result.group) return api.constants.find(({ name }) => name === result.group)?.members ?? [];
+  if (result.typedefs.includes('size_t') && operation.kind !== 'read') return [];
   if (operation.kind === 'read') return groupsNamedFor(api, operation.field.name)[0]?.members ?? [];
   const returned = (usage.bodies.get(operation.name)?.match(/\breturn\b[^;]*/g) ?? []).flatMap(identifiersIn);
   const mentioned = [

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { Api } from '../program/api.js';
 import { type Contract, noted } from '../program/contract.js';
 import type { Model } from '../program/model.js';
-import { ExpressionError, parseExpression } from '../program/parse-expression.js';
+import { ExpressionError, parseCondition } from '../program/parse-expression.js';
 import { formatVersion, type Settings } from '../project/settings.js';
 import { readToml, type TomlFile } from '../project/toml.js';
 import { UsageError } from '../system/errors.js';
@@ -30,7 +30,7 @@ export function withUserContracts(model: Model, { value, locate }: UserContracts
     const add = (contract: Contract, condition: string): Contract => {
       const place = locate('functions', name, condition);
       try {
-        const expression = parseExpression(condition, callable.params, model.constants);
+        const expression = parseCondition(condition, callable, model);
         const evidence = {
           subject: 'call',
           topic: condition,

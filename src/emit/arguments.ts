@@ -172,14 +172,7 @@ export class ArgumentPrinter {
     if (!variable) return 'NULL';
     if (arg.kind === 'rest')
       return converted(`(${arg.total} - ${variable.name})`, variable.type, type).replace(/^\((\d.*)\)$/, '$1');
-    if (variable.type.kind === 'record') return type.kind === 'record' ? variable.name : `&${variable.name}`;
-    if (type.kind !== 'pointer')
-      return type.kind === 'record' ? `*${variable.name}` : converted(variable.name, variable.type, type);
-    const held = variable.size === undefined ? pointee(variable.type) : variable.type;
-    const isAlike =
-      type.to.kind === 'void' ||
-      (type.to.kind === 'int' ? held?.kind === 'int' && held.base === type.to.base : held?.kind === type.to.kind);
-    return isAlike ? variable.name : `(${type.spelling})${variable.name}`;
+    return passedAs(variable, type);
   }
 
   private number(value: number, type: CType, role: Role | undefined): string {
@@ -205,4 +198,16 @@ function converted(text: string, from: CType, to: CType): string {
       ? from.base === to.base && from.bytes >= 4 && from.group === to.group
       : from.spelling === to.spelling;
   return isSame ? text : `(${to.spelling})${text}`;
+}
+
+/** A variable as the argument for a parameter of this type. */
+export function passedAs(variable: Variable, type: CType): string {
+  if (variable.type.kind === 'record') return type.kind === 'record' ? variable.name : `&${variable.name}`;
+  if (type.kind !== 'pointer')
+    return type.kind === 'record' ? `*${variable.name}` : converted(variable.name, variable.type, type);
+  const held = variable.size === undefined ? pointee(variable.type) : variable.type;
+  const isAlike =
+    type.to.kind === 'void' ||
+    (type.to.kind === 'int' ? held?.kind === 'int' && held.base === type.to.base : held?.kind === type.to.kind);
+  return isAlike ? variable.name : `(${type.spelling})${variable.name}`;
 }

@@ -67,6 +67,10 @@ export class Body {
     this.add(`${name} = ${value};`);
   }
 
+  has(text: string): boolean {
+    return this.statements.some((line) => line.text === text);
+  }
+
   /** A blank line between chunks. */
   space(): void {
     if (this.statements.at(-1)?.text) this.statements.push({ text: '' });

@@ -1,14 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'node:path';
-import type { Param } from '../program/api.js';
 import { commentText } from '../program/c-text.js';
-import { callbackKey, defineCallback, functionOf } from '../program/callback.js';
 import type { Model } from '../program/model.js';
-import { allSteps, type Script } from '../program/sequence.js';
+import { allSteps } from '../program/sequence.js';
 import type { SequenceTest, TestCase } from '../program/test-case.js';
 import type { Library } from '../project/library.js';
 import { libraryDefines, libraryIncludes } from '../runner/thunks.js';
 import { packageFile } from '../system/files.js';
+import { CallbackPrinter } from './callbacks.js';
 import { cmakeLists } from './cmake.js';
 import { Names } from './scope.js';
 import { printBody } from './test-body.js';
@@ -18,15 +17,7 @@ export const SUITE_FORMAT = 1;
 /** Opens every generated program. */
 export const SUITE_MARK = /Written by Holdfast \(suite format (\d+)\)/;
 export const suiteOpening = (library: string): string => `/* Tests of ${commentText(library)},`;
-const SUPPORT = ['holdfast_check.h', 'holdfast_data.h'];
-const SCRIPT_NAMES: Readonly<Record<Script, string>> = {
-  zero: 'stub',
-  one: 'stub_returning_one',
-  compare: 'by_text',
-  allocate: 'by_libc',
-  reallocate: 'by_libc',
-  release: 'by_libc',
-};
+const SUPPORT = ['holdfast_check.h', 'holdfast_compare.h', 'holdfast_data.h'];
 
 export interface PrintedTest {
   readonly test: TestCase;
@@ -56,19 +47,11 @@ export function printProgram(
   const reserved = new Set(model.api.identifiers);
   const names = new Names(reserved);
   const namer = new TestNamer(model, names);
-  const callbacks = new Map<string, { name: string; lines: string[] }>();
-  const callback = ({ name, type }: Param, script: Script): string => {
-    const [key, signature] = [callbackKey(type, script), functionOf(type)];
-    if (signature && !callbacks.has(key)) {
-      const own = names.take(`${type.typedefs[0] ?? name}_${SCRIPT_NAMES[script]}`);
-      callbacks.set(key, { name: own, lines: defineCallback(own, signature, script) });
-    }
-    return callbacks.get(key)?.name ?? 'NULL';
-  };
+  const callbacks = new CallbackPrinter(names);
   const bodies = tests.map((test) => ({
     test,
     name: namer.name(test),
-    body: printBody({ model, reserved, callback, declarationsFirst: library.declarationsFirst }, test),
+    body: printBody({ model, reserved, callback: callbacks.name, declarationsFirst: library.declarationsFirst }, test),
   }));
 
   const lines = [
@@ -78,7 +61,7 @@ export function printProgram(
     '',
     ...libraryIncludes(model.api),
     '',
-    ...[...callbacks.values()].flatMap((each) => [...each.lines, '']),
+    ...callbacks.lines(),
   ];
   const printed = bodies.map(({ test, name, body }): PrintedTest => {
     const firstLine = lines.push(`static void ${name}(void) {`);

@@ -4,10 +4,12 @@ import { setUpLength } from '../program/lifetimes.js';
 import type { Callable, Model } from '../program/model.js';
 import { spellOperation } from '../program/operation.js';
 import { allSteps, keyOf, RESULT, type Ref, refAt, refIn, type Step } from '../program/sequence.js';
-import type { Expected, SequenceTest } from '../program/test-case.js';
+import { type Expected, isPinned, type SequenceTest } from '../program/test-case.js';
 import { words } from '../program/words.js';
 import { ArgumentPrinter, numberLiteral, type Surroundings, type Variable } from './arguments.js';
 import { assertion, nameOfValue } from './assertions.js';
+import { ClaimPrinter, groundComment } from './claims.js';
+import { type Dialect, SUITE } from './dialect.js';
 import { Body, type Line, Names } from './scope.js';
 
 export interface FileContext {
@@ -28,21 +30,32 @@ const COUNT: CType = {
 };
 const isAt = (ref: Ref | undefined, other: Ref): boolean => ref !== undefined && keyOf(ref) === keyOf(other);
 
+function numberName({ name, params, contract }: Callable): string {
+  const last = words(name).at(-1) ?? '';
+  const onlyLooks = contract.observes || (params[0] !== undefined && pointee(params[0].type)?.isConst === true);
+  const isNoun = /^(size|count|length|width|height|depth|total|sum|hash|type|kind|index|value|bound)$/.test(last);
+  return onlyLooks && isNoun ? last : contract.resultNames.length > 0 ? 'status' : 'result';
+}
+
 class BodyPrinter implements Surroundings {
   readonly model: Model;
   readonly body: Body;
   readonly names: Names;
   readonly variables = new Map<number, Variable>();
   readonly callback: Surroundings['callback'];
+  private readonly claims: ClaimPrinter;
+  private readonly postponed: string[] = [];
 
   constructor(
     context: FileContext,
     private readonly test: SequenceTest,
+    private readonly dialect: Dialect,
   ) {
     this.model = context.model;
     this.callback = context.callback;
     this.body = new Body(context.declarationsFirst);
     this.names = new Names(context.reserved);
+    this.claims = new ClaimPrinter(this, test, dialect);
   }
 
   private users(ref: Ref, steps: readonly Step[] = allSteps(this.test.sequence)): { step: Step; index: number }[] {
@@ -52,7 +65,8 @@ class BodyPrinter implements Surroundings {
   isNeeded(ref: Ref): boolean {
     return (
       this.users(ref).length > 0 ||
-      this.test.invariants.some(({ expected }) => expected.kind === 'copy' && isAt(expected.of, ref))
+      this.claims.uses(ref) ||
+      this.test.invariants.filter(isPinned).some(({ expected }) => expected.kind === 'copy' && isAt(expected.of, ref))
     );
   }
 
@@ -80,9 +94,16 @@ class BodyPrinter implements Surroundings {
   }
 
   private expectedOf(ref: Ref): [Expected, number] | [] {
-    const index = this.test.invariants.findIndex((invariant) => isAt(invariant.ref, ref));
-    const expected = this.test.invariants[index]?.expected;
-    return expected ? [expected, index] : [];
+    const index = this.test.invariants.findIndex((invariant) => isPinned(invariant) && isAt(invariant.ref, ref));
+    const found = this.test.invariants[index];
+    return found && isPinned(found) ? [found.expected, index] : [];
+  }
+
+  /** A witness whose claim is about this very pointer must get as far as that claim. */
+  private require(step: Step, ref: Ref, pointer: string): void {
+    const isJudgedFirst = this.dialect.leavesEarly && this.claims.judges(step, ref) && !this.claims.follows(ref);
+    if (isJudgedFirst) this.postponed.push(pointer);
+    else this.body.add(this.dialect.needs(pointer));
   }
 
   /** Asserts what is expected of a value, and that a pointer which later steps use is there. */
@@ -92,9 +113,11 @@ class BodyPrinter implements Surroundings {
     const [expected, index] = this.expectedOf(ref);
     const isUsed =
       type.kind === 'pointer' &&
-      this.users(ref, expected?.kind === 'text' ? this.test.sequence.steps : undefined).length > 0;
-    if (isUsed && expected?.kind !== 'pointer') this.body.add(`REQUIRE(${actual} != NULL);`);
-    if (!expected) return;
+      (this.claims.follows(ref) ||
+        this.users(ref, expected?.kind === 'text' ? this.test.sequence.steps : undefined).length > 0);
+    if (isUsed && expected?.kind !== 'pointer') this.require(step, ref, actual);
+    const invariant = this.test.invariants[index ?? -1];
+    if (!expected || !invariant) return;
     const isSuccess =
       position === RESULT &&
       expected.kind === 'int' &&
@@ -114,7 +137,7 @@ class BodyPrinter implements Surroundings {
         ? variable
         : undefined;
     };
-    this.body.add(assertion(subject, expected, comparable), index);
+    this.body.add([...groundComment(invariant), assertion(subject, expected, comparable)].join('\n'), index);
   }
 
   private defineResult(step: Step): string {
@@ -127,7 +150,7 @@ class BodyPrinter implements Surroundings {
         : isText(result)
           ? 'text'
           : result.kind === 'int' || result.kind === 'float'
-            ? 'result'
+            ? numberName(this.model.get(step.op))
             : this.nameFor({ step: step.id }, noun);
     const name = this.names.take(wish);
     this.variables.set(keyOf({ step: step.id }), { name, type: result });
@@ -151,9 +174,11 @@ class BodyPrinter implements Surroundings {
     if (operation.kind === 'construct') {
       const name = this.defineResult(step);
       this.body.declare(declare(operation.result, name));
-      return this.body.add(`memset(&${name}, 0, sizeof ${name});`);
+      this.body.add(`memset(&${name}, 0, sizeof ${name});`);
+      return this.claims.after(step);
     }
     let actual = spellOperation(operation, new ArgumentPrinter(this, step).print());
+    this.claims.before(step);
     const [expected] = this.expectedOf({ step: step.id });
     if (step.repeat) actual = this.repeated(step, actual, step.repeat.limit, step.repeat.while);
     else if (
@@ -171,6 +196,8 @@ class BodyPrinter implements Surroundings {
     this.check(step, RESULT, actual, operation.result);
     this.checkArguments(step, false);
     if (!this.mayKeepBuffers(step)) this.checkArguments(step, true);
+    this.claims.after(step);
+    for (const pointer of this.postponed.splice(0)) this.body.add(this.dialect.needs(pointer));
   }
 
   /** A buffer that an object may have kept, or that is passed on, is checked at the end, since a later call may fill it. */
@@ -199,21 +226,14 @@ class BodyPrinter implements Surroundings {
       this.step(step);
     }
     for (const step of sequence.steps) if (this.mayKeepBuffers(step)) this.checkArguments(step, true);
-    for (const [index, { ref, expected }] of invariants.entries()) {
-      if (!ref)
-        this.body.add(
-          assertion(
-            {
-              actual: expected.kind === 'text' ? CALLBACK_LOG : CALLBACK_COUNTER,
-              type: COUNT,
-              names: [],
-              isRequired: false,
-            },
-            expected,
-            () => undefined,
-          ),
-          index,
-        );
+    for (const [index, invariant] of invariants.entries()) {
+      if (!isPinned(invariant) || invariant.ref) continue;
+      const { expected } = invariant;
+      const actual = expected.kind === 'text' ? CALLBACK_LOG : CALLBACK_COUNTER;
+      this.body.add(
+        assertion({ actual, type: COUNT, names: [], isRequired: false }, expected, () => undefined),
+        index,
+      );
     }
     if (operates || sequence.cleanup.length > 1) this.body.space();
     for (const step of sequence.cleanup) this.step(step);
@@ -221,6 +241,6 @@ class BodyPrinter implements Surroundings {
   }
 }
 
-export function printBody(context: FileContext, test: SequenceTest): Line[] {
-  return new BodyPrinter(context, test).print();
+export function printBody(context: FileContext, test: SequenceTest, dialect = SUITE): Line[] {
+  return new BodyPrinter(context, test, dialect).print();
 }

@@ -1,6 +1,6 @@
 import type { Model } from '../program/model.js';
 import { type Arg, allSteps, lengthOf, type Step } from '../program/sequence.js';
-import type { SequenceTest } from '../program/test-case.js';
+import { isPinned, type SequenceTest } from '../program/test-case.js';
 import { commonPrefix, snake, words } from '../program/words.js';
 import { nameOfValue } from './assertions.js';
 import type { Names } from './scope.js';
@@ -29,7 +29,7 @@ export class TestNamer {
 
   private outcome({ invariants }: SequenceTest, { id, op }: Step): string[] {
     const { contract, operation } = this.model.get(op);
-    const expected = invariants.find(({ ref }) => ref?.step === id && ref.arg === undefined)?.expected;
+    const expected = invariants.filter(isPinned).find(({ ref }) => ref?.step === id && ref.arg === undefined)?.expected;
     if (expected?.kind === 'null') return ['returns_null'];
     if (expected?.kind !== 'int') return [];
     const name = nameOfValue(expected.value, contract.resultNames);

@@ -1,4 +1,6 @@
 import { readApi } from '../api/read.js';
+import { withDocumentation } from '../contracts/docs/documented.js';
+import { readManual } from '../contracts/docs/manual.js';
 import { guessContracts } from '../contracts/guess.js';
 import { type Hints, readUsage } from '../contracts/usage.js';
 import { listedFunctions, loadUserContracts, withUserContracts } from '../contracts/user.js';
@@ -77,7 +79,10 @@ export async function openSubject(opening: Opening): Promise<Subject> {
     ...uncompiled,
     ...forbidden.map((name): [string, string] => [name, `${SETTINGS_FILE} lists it under never_call`]),
   ]);
-  const model = withUserContracts(guessContracts(api, usage, excluded), userContracts);
+  const model = withUserContracts(
+    withDocumentation(guessContracts(api, usage, excluded), usage, readManual(api, library)),
+    userContracts,
+  );
   opening.progress.note(
     `Found ${plural(api.functions.length, 'function')} in ${api.includes.length > 4 ? plural(api.includes.length, 'header') : api.includes.join(', ')}`,
   );

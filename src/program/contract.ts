@@ -1,5 +1,6 @@
-import type { Constant } from './api.js';
-import { binary, type Expression, literal } from './expression.js';
+import type { Constant, Place } from './api.js';
+import { binary, type Claim, type Expression, literal } from './expression.js';
+import type { Ground } from './ground.js';
 import type { Script } from './sequence.js';
 
 /** Objects of this type are blocks of plain memory: strings and the like that a call hands over. */
@@ -74,12 +75,46 @@ export interface Evidence {
   readonly detail?: string;
 }
 
-/** How to call one operation validly. */
+/** One sentence of the library's documentation. */
+export interface Quote extends Place {
+  readonly text: string;
+  /** What its tag says that it is about: a parameter's name, `result`, `retval` or `precondition`. */
+  readonly about?: string;
+  /** It is about this function alone, about several, about another that it compares with this one, or about the whole library. */
+  readonly scope: 'own' | 'shared' | 'mention' | 'general';
+}
+
+/** Outside it the docs promise nothing. */
+export interface Limit {
+  readonly condition: Expression;
+  readonly quote: Quote;
+}
+
+/** A postcondition, which the harness judges after every call. */
+export interface Guarantee extends Claim {
+  readonly ground: Ground;
+  /** The kind of promise. A finding is named after this, so that rewording a sentence does not rename it. */
+  readonly topic: string;
+  readonly quote?: Quote;
+  /** What it rests on where there is no sentence to quote. */
+  readonly basis?: string;
+}
+
+/** How to call one operation validly, and what it promises in return. */
 export interface Contract {
   readonly roles: readonly Role[];
   /** The parameters that may be NULL. */
   readonly nullable: readonly number[];
   readonly requires: readonly Expression[];
+  readonly limits: readonly Limit[];
+  readonly ensures: readonly Guarantee[];
+  /** When the call did what was asked. Absent if nothing tells. */
+  readonly success?: Expression;
+  /** When it refused. */
+  readonly failure?: Expression;
+  readonly docs: readonly Quote[];
+  /** The parameters for which the docs or the user allow NULL. */
+  readonly acceptsNull: readonly number[];
   readonly yields: readonly Yield[];
   /** The result with which an initialiser reports success. */
   readonly succeeds?: number;

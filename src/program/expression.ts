@@ -1,3 +1,5 @@
+import type { Ref } from './sequence.js';
+
 /** The binary operators, from the loosest to the tightest, as in C. */
 export const PRECEDENCE = [
   ['||'],
@@ -11,20 +13,55 @@ export const PRECEDENCE = [
 ] as const;
 export type Operator = (typeof PRECEDENCE)[number][number];
 
-/** A condition on a call's arguments, with no side effects. Values are 64-bit integers, and a pointer is 0 or 1. */
+/** The functions that a contract may use besides the library's own. `p` takes a pointer and `n` a number. */
+export const BUILTINS = {
+  strlen: 'p',
+  same_text: 'pp',
+  same_bytes: 'ppn',
+  contains: 'pp',
+  terminated: 'pn',
+  digest: 'pn',
+  near: 'nn',
+} as const;
+export type Builtin = keyof typeof BUILTINS;
+
+/** A term of a contract, with no side effects. Integers are signed and have 64 bits. */
 export type Expression =
   | { readonly kind: 'number'; readonly value: number; readonly name?: string }
+  | { readonly kind: 'text'; readonly text: string }
+  /** An argument, or at RESULT the result. */
   | { readonly kind: 'param'; readonly index: number }
-  /** `*p`, of a pointer to an integer. */
+  /** `*p`, of the address of a variable. */
   | { readonly kind: 'content'; readonly index: number }
   /** `capacity(p)`: how many elements the buffer holds. */
   | { readonly kind: 'capacity'; readonly index: number }
+  /** A value of a sequence. A string is as it was when its step gave it. */
+  | { readonly kind: 'value'; readonly ref: Ref }
+  /** As it was before the call. */
+  | { readonly kind: 'old'; readonly operand: Expression }
+  /** A function of the library that only looks, or the reading of a field. */
+  | { readonly kind: 'call'; readonly op: string; readonly args: readonly Expression[] }
+  | { readonly kind: 'builtin'; readonly name: Builtin; readonly args: readonly Expression[] }
   | { readonly kind: 'not'; readonly operand: Expression }
   | { readonly kind: 'binary'; readonly operator: Operator; readonly left: Expression; readonly right: Expression };
 
 export type Leaf = Extract<Expression, { index: number }>;
 
+/** Where `given` is true, `holds` must be. */
+export interface Claim {
+  readonly given: Expression;
+  readonly holds: Expression;
+}
+
 export const literal = (value: number): Expression => ({ kind: 'number', value });
+export const TRUE = literal(1);
+export const FALSE = literal(0);
+export const NIL: Expression = { kind: 'number', value: 0, name: 'NULL' };
+export const param = (index: number): Expression => ({ kind: 'param', index });
+export const valueAt = (ref: Ref): Expression => ({ kind: 'value', ref });
+export const old = (operand: Expression): Expression => ({ kind: 'old', operand });
+export const call = (op: string, ...args: Expression[]): Expression => ({ kind: 'call', op, args });
+export const builtin = (name: Builtin, ...args: Expression[]): Expression => ({ kind: 'builtin', name, args });
 export const binary = (left: Expression, operator: Operator, right: Expression): Expression => ({
   kind: 'binary',
   operator,
@@ -34,51 +71,87 @@ export const binary = (left: Expression, operator: Operator, right: Expression):
 export const levelOf = (operator: string): number =>
   PRECEDENCE.findIndex((level) => (level as readonly string[]).includes(operator));
 
-const truth = (value: boolean): bigint => (value ? 1n : 0n);
-const APPLY: Readonly<Record<Operator, (left: bigint, right: bigint) => bigint>> = {
-  '||': (left, right) => truth(left !== 0n || right !== 0n),
-  '&&': (left, right) => truth(left !== 0n && right !== 0n),
-  '|': (left, right) => left | right,
-  '&': (left, right) => left & right,
-  '==': (left, right) => truth(left === right),
-  '!=': (left, right) => truth(left !== right),
-  '<': (left, right) => truth(left < right),
-  '<=': (left, right) => truth(left <= right),
-  '>': (left, right) => truth(left > right),
-  '>=': (left, right) => truth(left >= right),
-  '+': (left, right) => left + right,
-  '-': (left, right) => left - right,
-  '*': (left, right) => left * right,
-  '/': (left, right) => (right === 0n ? 0n : left / right),
-  '%': (left, right) => (right === 0n ? 0n : left % right),
+const OPPOSITES: Readonly<Partial<Record<Operator, Operator>>> = {
+  '==': '!=',
+  '!=': '==',
+  '<': '>=',
+  '>=': '<',
+  '>': '<=',
+  '<=': '>',
 };
+export const isComparison = (operator: Operator): boolean => operator in OPPOSITES;
 
-/** Undefined when it depends on a value that only a run will tell. */
-export function evaluate(expression: Expression, read: (leaf: Leaf) => number | undefined): bigint | undefined {
-  if (expression.kind === 'not') {
-    const operand = evaluate(expression.operand, read);
-    return operand === undefined ? undefined : truth(operand === 0n);
-  }
-  if (expression.kind === 'binary') {
-    const [left, right] = [evaluate(expression.left, read), evaluate(expression.right, read)];
-    return left === undefined || right === undefined
-      ? undefined
-      : BigInt.asIntN(64, APPLY[expression.operator](left, right));
-  }
-  const value = expression.kind === 'number' ? expression.value : read(expression);
-  return value === undefined ? undefined : BigInt(value);
+export function not(operand: Expression): Expression {
+  if (operand.kind === 'number') return operand.value === 0 ? TRUE : FALSE;
+  const opposite = operand.kind === 'binary' ? OPPOSITES[operand.operator] : undefined;
+  return operand.kind === 'binary' && opposite ? { ...operand, operator: opposite } : { kind: 'not', operand };
 }
 
+function joined(operator: '&&' | '||', terms: readonly Expression[]): Expression {
+  const [neutral, deciding] = operator === '&&' ? [TRUE, FALSE] : [FALSE, TRUE];
+  const decides = (term: Expression): boolean => term.kind === 'number' && (term.value !== 0) === (operator === '||');
+  if (terms.some(decides)) return deciding;
+  const open = new Map(terms.filter(({ kind }) => kind !== 'number').map((term) => [JSON.stringify(term), term]));
+  const [first = neutral, ...rest] = open.values();
+  return rest.reduce((left, right) => binary(left, operator, right), first);
+}
+
+export const allOf = (...terms: Expression[]): Expression => joined('&&', terms.flatMap(conjuncts));
+export const anyOf = (...terms: Expression[]): Expression => joined('||', terms);
+
+export function conjuncts(expression: Expression): Expression[] {
+  if (expression.kind === 'number' && expression.value !== 0) return [];
+  return expression.kind === 'binary' && expression.operator === '&&'
+    ? [...conjuncts(expression.left), ...conjuncts(expression.right)]
+    : [expression];
+}
+
+/** The expression and all that it contains. */
+export function partsOf(expression: Expression): Expression[] {
+  if (expression.kind === 'binary') return [expression, ...partsOf(expression.left), ...partsOf(expression.right)];
+  if ('operand' in expression) return [expression, ...partsOf(expression.operand)];
+  return 'args' in expression ? [expression, ...expression.args.flatMap(partsOf)] : [expression];
+}
+
+/** Rebuilds from the top. Where `change` gives a replacement, it does not look inside. */
+export function rewrite(expression: Expression, change: (part: Expression) => Expression | undefined): Expression {
+  const inner = (part: Expression): Expression => rewrite(part, change);
+  const changed = change(expression);
+  if (changed) return changed;
+  if (expression.kind === 'binary')
+    return { ...expression, left: inner(expression.left), right: inner(expression.right) };
+  if ('operand' in expression) return { ...expression, operand: inner(expression.operand) };
+  return 'args' in expression ? { ...expression, args: expression.args.map(inner) } : expression;
+}
+
+export const numbersIn = (expression: Expression): number[] =>
+  partsOf(expression).flatMap((part) => (part.kind === 'number' ? [part.value] : []));
+export const refsIn = (...expressions: Expression[]): Ref[] =>
+  expressions.flatMap(partsOf).flatMap((part) => (part.kind === 'value' ? [part.ref] : []));
+
 export function printExpression(expression: Expression, params: readonly string[], least = 0): string {
+  const list = (args: readonly Expression[]): string => args.map((arg) => printExpression(arg, params)).join(', ');
   switch (expression.kind) {
     case 'number':
       return expression.name ?? String(expression.value);
+    case 'text':
+      return JSON.stringify(expression.text);
     case 'param':
-      return `${params[expression.index]}`;
+      return params[expression.index] ?? (params.includes('result') ? 'return' : 'result');
     case 'content':
       return `*${params[expression.index]}`;
     case 'capacity':
       return `capacity(${params[expression.index]})`;
+    case 'value':
+      return `$${expression.ref.step}${expression.ref.arg === undefined ? '' : `.${expression.ref.arg}`}`;
+    case 'old':
+      return `old(${list([expression.operand])})`;
+    case 'call':
+      return expression.op.includes('.')
+        ? `${list(expression.args)}->${expression.op.split('.').at(-1)}`
+        : `${expression.op}(${list(expression.args)})`;
+    case 'builtin':
+      return `${expression.name}(${list(expression.args)})`;
     case 'not':
       return `!${printExpression(expression.operand, params, PRECEDENCE.length)}`;
     case 'binary': {
@@ -89,11 +162,7 @@ export function printExpression(expression: Expression, params: readonly string[
   }
 }
 
-export function numbersIn(expression: Expression): number[] {
-  if (expression.kind === 'binary') return [...numbersIn(expression.left), ...numbersIn(expression.right)];
-  return expression.kind === 'not'
-    ? numbersIn(expression.operand)
-    : expression.kind === 'number'
-      ? [expression.value]
-      : [];
+export function printClaim({ given, holds }: Claim, params: readonly string[]): string {
+  const premise = conjuncts(given).length > 0 ? `${printExpression(given, params)} ==> ` : '';
+  return premise + printExpression(holds, params);
 }

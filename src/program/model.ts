@@ -1,6 +1,7 @@
 import type { Api, Param } from './api.js';
 import { type Contract, type Contracts, lengthConditions } from './contract.js';
-import { type Expression, evaluate, type Leaf } from './expression.js';
+import { evaluate } from './evaluate.js';
+import type { Expression, Leaf } from './expression.js';
 import { type Operation, operationsOf } from './operation.js';
 import { type Arg, lengthOf, type Step } from './sequence.js';
 

@@ -32,6 +32,18 @@ export const TROUBLE: Readonly<Record<Ending, string>> = {
   leak: 'leaked',
 };
 
+/** How the claims of one step fared. Each has a bit, by its place in the list. One with neither bit did not apply. */
+export interface Verdicts {
+  /** The step's index. */
+  readonly at: number;
+  /** The promises of the step's function, or the sequence's checks after the step. */
+  readonly of: 'promises' | 'checks';
+  readonly held: number;
+  readonly broken: number;
+}
+
+export const hasBit = (bits: number, index: number): boolean => ((bits >>> index) & 1) === 1;
+
 export interface Outcome {
   readonly ending: Ending;
   /** The index of the last step that was begun, counting on into the cleanup. */
@@ -44,6 +56,7 @@ export interface Outcome {
   readonly novel: boolean;
   /** Executed edges, plus an allowance for allocated memory. */
   readonly cost: number;
+  readonly verdicts: readonly Verdicts[];
 }
 
 /** All maps are by `keyOf` a value. */

@@ -1,3 +1,5 @@
+import type { Claim } from './expression.js';
+
 /** A value that an earlier step made: its result, or what it left in the argument at `arg`. */
 export interface Ref {
   readonly step: number;
@@ -38,10 +40,18 @@ export interface Step {
   readonly repeat?: { readonly while: number; readonly limit: number };
 }
 
+/** A claim about the values of a sequence, judged after one of its steps. */
+export interface Check extends Claim {
+  readonly step: number;
+  /** Names what is compared, in a way that outlasts changes to the sequence. */
+  readonly label: string;
+}
+
 /** Straight-line code, by names alone, so that it means the same against any build. */
 export interface Sequence {
   readonly steps: readonly Step[];
   readonly cleanup: readonly Step[];
+  readonly checks?: readonly Check[];
 }
 
 /** Stands for a step's result where an argument's position is expected. */
@@ -49,6 +59,8 @@ export const RESULT = -1;
 export const MAX_ARGS = 15;
 /** Cleanup included. */
 export const MAX_STEPS = 64;
+/** The most promises of one function, and the most checks after one step. */
+export const MAX_CLAIMS = 32;
 export const NULL: Arg = { kind: 'null' };
 
 export const number = (value: number): Arg => ({ kind: 'number', value });

@@ -1,5 +1,6 @@
+import type { Ground } from './ground.js';
 import type { Observed } from './observation.js';
-import type { Ref, Sequence } from './sequence.js';
+import type { Check, Ref, Sequence } from './sequence.js';
 
 export type Expected =
   | Observed
@@ -8,12 +9,21 @@ export type Expected =
   /** The first numbers of an array. */
   | { readonly kind: 'elements'; readonly values: readonly Observed[] };
 
+interface Grounded {
+  readonly ground: Ground;
+  /** The sentence, relation or count that the ground consists of. */
+  readonly note?: string;
+}
+
 /** What must hold of a value. With no `ref`, it is the callbacks' log if text is expected, and else the number of their calls. */
-export interface Invariant {
+export interface Pinned extends Grounded {
   readonly ref?: Ref;
   readonly expected: Expected;
-  readonly ground: 'observed';
 }
+
+export type Asserted = Check & Grounded;
+export type Invariant = Pinned | Asserted;
+export const isPinned = (invariant: Invariant): invariant is Pinned => 'expected' in invariant;
 
 export interface SequenceTest {
   readonly kind: 'sequence';

@@ -2,7 +2,7 @@
 //
 //   report   u32 size, u8 ending, u8 step, u8 reading, u8 novel, u32 cost, u64 skipped steps, then facts
 //   fact     u8 kind, u16 subject (a slot, or a step's index), u32 size, then the payload
-import { ENDINGS, type Observed, type Outcome, type Trace } from '../program/observation.js';
+import { ENDINGS, type Observed, type Outcome, type Trace, type Verdicts } from '../program/observation.js';
 import { allSteps, keyOf, MAX_ARGS, type Ref, refAt, type Sequence } from '../program/sequence.js';
 
 const FACTS = [
@@ -19,6 +19,8 @@ const FACTS = [
   'callbacks',
   'log',
   'features',
+  'promises',
+  'checks',
 ] as const;
 const REPORT_HEAD = 20;
 const FACT_HEAD = 7;
@@ -37,7 +39,15 @@ export function decodeOutcome(report: Buffer): Outcome {
     for (let bits = report.readUInt32LE(12 + 4 * half), index = 32 * half; bits !== 0; bits >>>= 1, index++)
       if (bits & 1) skipped.push(index);
   }
+  const verdicts: Verdicts[] = [];
+  for (let at = REPORT_HEAD; at < report.length; at += FACT_HEAD + report.readUInt32LE(at + 3)) {
+    const of = FACTS[report.readUInt8(at)];
+    if (of !== 'promises' && of !== 'checks') continue;
+    const [held, broken] = [report.readUInt32LE(at + FACT_HEAD), report.readUInt32LE(at + FACT_HEAD + 4)];
+    verdicts.push({ at: report.readUInt16LE(at + 1), of, held, broken });
+  }
   return {
+    verdicts,
     ending: ENDINGS[report.readUInt8(4)] ?? 'crash',
     at: report.readUInt8(5),
     whileReading: report.readUInt8(6) !== 0,
@@ -79,7 +89,8 @@ export function decodeTrace(report: Buffer, sequence: Sequence): Trace {
     else if (kind === 'growth') growth.set(subject, payload.readInt32LE());
     else if (kind === 'freed') freedAt.set(keyOf(refOf(subject)), payload.readUInt8());
     else if (kind === 'opened') opened.add(keyOf(refOf(subject)));
-    else values.set(keyOf(refOf(subject)), observed(kind, payload, refOf));
+    else if (kind !== 'promises' && kind !== 'checks')
+      values.set(keyOf(refOf(subject)), observed(kind, payload, refOf));
   }
   return { ...decodeOutcome(report), values, freedAt, opened, growth, callbackCalls, callbackLog, features };
 }

@@ -1,66 +1,34 @@
 // What runtime/interpreter.c reads. All numbers are little-endian.
 //
 //   request    u32 size, u32 mode, u32 count, then each sequence after its u32 size
-//   sequence   u8 steps before the cleanup, u8 all steps, then each step
-//   step       u16 thunk, u8 argument count, the arguments, the conditions in postfix form ending with 0,
+//   sequence   u8 steps before the cleanup, u8 all steps, u8 whether it has checks, then each step
+//   step       u16 thunk, u8 argument count, the arguments, u16 repeat limit (then i64 result to repeat on,
+//              unless it is 0), u16 count and the conditions, u8 count and the values to remember,
 //              u8 shape of the result, u8 initialised argument (then i64 success, unless it is 255),
-//              u16 repeat limit (then i64 result to repeat on, unless it is 0)
+//              u8 count and the promises, u8 count and the checks
 //   argument   u8 kind, then as `argument` below writes it
 //
 // A value's slot is `keyOf` it, with the step's index in place of its id.
-import { type CType, isText, pointee, sizeOf } from '../program/api.js';
+import { type CType, pointee, sizeOf } from '../program/api.js';
 import { callbackKey } from '../program/callback.js';
-import { type Expression, PRECEDENCE } from '../program/expression.js';
 import type { Callable, Model } from '../program/model.js';
-import { type Arg, isBytes, keyOf, lengthOf, RESULT, type Ref, type Sequence, type Step } from '../program/sequence.js';
+import {
+  type Arg,
+  type Check,
+  isBytes,
+  keyOf,
+  lengthOf,
+  RESULT,
+  type Ref,
+  type Sequence,
+  type Step,
+} from '../program/sequence.js';
+import { ExpressionEncoder, shapeOf } from './encode-expression.js';
 import type { Harness } from './harness.js';
 import { Writer } from './writer.js';
 
 const Kind = { value: 0, text: 1, repeat: 2, noise: 3, space: 4, pointers: 5, cell: 6, callback: 7, ref: 8, rest: 9 };
-const Shape = { nothing: 0, signed: 1, unsigned: 2, float: 3, pointer: 4, text: 5, struct: 6 };
-const Condition = { end: 0, number: 1, param: 2, content: 3, capacity: 4, not: 5, firstOperator: 6 };
-const OPERATORS: readonly string[] = PRECEDENCE.flat();
 const NONE = 0xff;
-
-function shapeOf(type: CType, { contract }: Callable): number {
-  if (type.kind === 'int') return type.signed ? Shape.signed : Shape.unsigned;
-  if (type.kind === 'pointer') return isText(type) && !contract.unterminated ? Shape.text : Shape.pointer;
-  return type.kind === 'float' ? Shape.float : type.kind === 'record' ? Shape.struct : Shape.nothing;
-}
-
-function writeCondition(out: Writer, expression: Expression, callable: Callable): void {
-  if (expression.kind === 'number') out.u8(Condition.number).integer(expression.value);
-  else if (expression.kind === 'not') {
-    writeCondition(out, expression.operand, callable);
-    out.u8(Condition.not);
-  } else if (expression.kind === 'binary') {
-    writeCondition(out, expression.left, callable);
-    writeCondition(out, expression.right, callable);
-    out.u8(Condition.firstOperator + OPERATORS.indexOf(expression.operator));
-  } else {
-    out.u8(Condition[expression.kind]).u8(expression.index);
-    const type = callable.params[expression.index]?.type;
-    const element = type && pointee(type);
-    // The harness counts capacity in bytes.
-    if (element && expression.kind === 'capacity' && sizeOf(element) > 1)
-      out
-        .u8(Condition.number)
-        .integer(sizeOf(element))
-        .u8(Condition.firstOperator + OPERATORS.indexOf('/'));
-  }
-}
-
-/** The part of a step that depends on its operation alone. */
-function tailOf(callable: Callable): Buffer {
-  const { conditions, contract, operation } = callable;
-  const out = new Writer();
-  for (const condition of conditions) writeCondition(out, condition, callable);
-  out.u8(Condition.end).u8(shapeOf(operation.result, callable));
-  const initialised = contract.roles.findIndex((role) => role.kind === 'object' && role.effect === 'initialises');
-  if (initialised < 0 || contract.succeeds === undefined) out.u8(NONE);
-  else out.u8(initialised).integer(contract.succeeds);
-  return Buffer.from(out.done());
-}
 
 /** Binds sequences to one harness. */
 export class Encoder {
@@ -79,28 +47,62 @@ export class Encoder {
     out.length = 0;
     out.u32(0).u32(mode).u32(sequences.length);
     if (payload) out.bytes(payload);
-    for (const { steps, cleanup } of sequences) {
+    for (const { steps, cleanup, checks } of sequences) {
       const start = out.length;
       this.steps = steps.concat(cleanup);
-      out.u32(0).u8(steps.length).u8(this.steps.length);
-      for (const step of this.steps) this.step(model, step, cleanup.includes(step));
+      out
+        .u32(0)
+        .u8(steps.length)
+        .u8(this.steps.length)
+        .u8(checks ? 1 : 0);
+      for (const step of this.steps) this.step(model, step, cleanup.includes(step), checks);
       out.u32(out.length - start - 4, start);
     }
     return out.u32(out.length - 12, 0).done();
   }
 
-  private step(model: Model, { op, args, repeat }: Step, isCleanup: boolean): void {
-    const callable = model.get(op);
+  private thunk(op: string): number {
     const thunk = this.thunks.get(op);
     if (thunk === undefined) throw new Error(`The harness has no thunk for ${op}`);
-    this.out.u16(thunk).u8(args.length);
+    return thunk;
+  }
+
+  private expressions(out: Writer, model: Model, callable: Callable): ExpressionEncoder {
+    return new ExpressionEncoder(out, model, callable, {
+      thunk: (op) => this.thunk(op),
+      slot: (ref) => this.slot(ref),
+    });
+  }
+
+  /** The part of a step that depends on its operation alone. */
+  private tailOf(model: Model, callable: Callable): Buffer {
+    const { conditions, contract, operation } = callable;
+    const out = new Writer();
+    const expressions = this.expressions(out, model, callable);
+    out.u16(conditions.length);
+    for (const condition of conditions) expressions.write(condition);
+    expressions.remember(contract.ensures);
+    out.u8(shapeOf(operation.result, callable));
+    const initialised = contract.roles.findIndex((role) => role.kind === 'object' && role.effect === 'initialises');
+    if (initialised < 0 || contract.succeeds === undefined) out.u8(NONE);
+    else out.u8(initialised).integer(contract.succeeds);
+    expressions.claims(contract.ensures);
+    return Buffer.from(out.done());
+  }
+
+  private step(model: Model, { id, op, args, repeat }: Step, isCleanup: boolean, checks?: readonly Check[]): void {
+    const callable = model.get(op);
+    this.out.u16(this.thunk(op)).u8(args.length);
     callable.params.forEach(({ type }, index) =>
       this.argument(model, callable, args[index] ?? { kind: 'null' }, type, isCleanup),
     );
-    const tail = this.tails.get(callable.contract) ?? tailOf(callable);
+    const tail = this.tails.get(callable.contract) ?? this.tailOf(model, callable);
     this.tails.set(callable.contract, tail);
-    this.out.bytes(tail).u16(repeat?.limit ?? 0);
+    this.out.u16(repeat?.limit ?? 0);
     if (repeat) this.out.integer(repeat.while);
+    this.out.bytes(tail);
+    if (checks) this.expressions(this.out, model, callable).claims(checks.filter(({ step }) => step === id));
+    else this.out.u8(0);
   }
 
   private slot(ref: Ref): number {

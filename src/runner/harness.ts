@@ -27,8 +27,8 @@ export interface Harness {
   readonly rejected: Readonly<Record<string, string>>;
 }
 
-const SOURCES = ['server.c', 'interpreter.c', 'meters.c', 'fence.c'];
-const HEADERS = ['harness.h', 'thunks.h', 'suite/holdfast_data.h'];
+const SOURCES = ['server.c', 'interpreter.c', 'conditions.c', 'meters.c', 'fence.c'];
+const HEADERS = ['harness.h', 'thunks.h', 'suite/holdfast_data.h', 'suite/holdfast_compare.h'];
 const runtimeText = (file: string): string => readFileSync(packageFile(`runtime/${file}`), 'utf8');
 
 function wrapFlags(): string[] {
@@ -68,7 +68,7 @@ async function compile(
   const tool = (...command: string[]): ReturnType<typeof runTool> =>
     runTool(machine, library, folder, [clang, ...command]);
   await cp(packageFile('runtime'), folder, { recursive: true });
-  await writeFile(join(folder, 'data.c'), '#include "suite/holdfast_data.h"\n');
+  await writeFile(join(folder, 'data.c'), '#include "suite/holdfast_compare.h"\n#include "suite/holdfast_data.h"\n');
   const fixed = [...SOURCES, 'data.c'];
   for (const { ok, output } of await pMap(fixed, (file) => tool('-c', '-O2', '-w', file), {
     concurrency: machine.jobs,

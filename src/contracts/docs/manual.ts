@@ -1,0 +1,125 @@
+import { statSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import type { Api, ApiFunction } from '../../program/api.js';
+import { commentsIn, lineFinder } from '../../program/c-source.js';
+import type { Quote } from '../../program/contract.js';
+import { partOf } from '../../project/classify.js';
+import type { Library } from '../../project/library.js';
+import { readBytes } from '../../system/files.js';
+import { isManual, paragraphsOf } from './markup.js';
+import { isGeneralRule } from './phrases.js';
+import { quotesIn } from './quotes.js';
+
+/** By a function's name: all that the docs say of it, its own comment first. */
+export type Manual = ReadonlyMap<string, readonly Quote[]>;
+/** By the path from the project's root. */
+export type Texts = ReadonlyMap<string, string>;
+
+const LARGEST_FILE = 1 << 20;
+const MOST_OF_EACH = 40;
+
+class Collector {
+  readonly said = new Map<string, Quote[]>();
+  readonly general: Quote[] = [];
+
+  constructor(private readonly names: readonly string[]) {
+    for (const name of names) this.said.set(name, []);
+  }
+
+  /** A name may end in a star. One that is also a plain word counts only as a call, or where the text opens with it. */
+  private mentioned(text: string): string[] {
+    return [...text.matchAll(/[A-Za-z_]\w*(\*(?!\w)|\()?/g)].flatMap(({ 0: token, index }) => {
+      const name = token.replace(/[*(]$/, '');
+      if (token.endsWith('_*')) return this.names.filter((each) => each.startsWith(name));
+      const isClear = /[_A-Z\d]/.test(name.slice(1)) || token.endsWith('(') || index === 0 || text.length < 40;
+      return this.said.has(name) && isClear ? [name] : [];
+    });
+  }
+
+  /** The functions with which a sentence opens. */
+  private subjects(text: string): string[] {
+    const tokens = text.replace(/\([^()]*\)/g, '(').split(/[\s,/]+/);
+    const end = tokens.findIndex(
+      (token) => this.mentioned(token).length === 0 && !/^(the|every|both|each|functions?|and|or|-)$/i.test(token),
+    );
+    return tokens.slice(0, end < 0 ? undefined : end).flatMap((token) => this.mentioned(token));
+  }
+
+  add(quotes: readonly Quote[], heading = ''): void {
+    const headed = this.mentioned(heading);
+    let subjects = headed;
+    for (const quote of quotes) {
+      const opening = this.subjects(quote.text);
+      const others = this.mentioned(quote.text);
+      if (opening.length > 0) subjects = opening;
+      if (subjects.length === 0) this.general.push(quote);
+      for (const name of new Set([...subjects, ...others])) {
+        const isOwn = new Set(subjects).size === 1 && subjects[0] === name;
+        const scope = isOwn ? 'own' : subjects.includes(name) ? 'shared' : 'mention';
+        this.said.get(name)?.push({ ...quote, scope });
+      }
+    }
+  }
+}
+
+const decode = (bytes: string): string => Buffer.from(bytes, 'latin1').toString('utf8');
+
+function ownComment({ doc }: ApiFunction, texts: Texts): Quote[] {
+  if (!doc) return [];
+  // The text has lost the line that only opens the comment.
+  const opening = texts.get(doc.file)?.split('\n', doc.line).at(-1) ?? 'a';
+  const line = doc.line + Number(/^\s*\/[*/!]+\s*$/.test(opening));
+  return quotesIn(doc.text, { file: doc.file, line }, doc.shared ? 'shared' : 'own');
+}
+
+/** The comments of a header that belong to no function. */
+function looseComments(api: Api, file: string, text: string): Quote[][] {
+  const lineAt = lineFinder(text);
+  const taken = api.functions.flatMap(({ doc }) => (doc?.file === file ? [doc] : []));
+  return commentsIn(text).flatMap(({ start, text: comment }) => {
+    const line = lineAt(start);
+    const isTaken = taken.some((doc) => doc.line <= line && line < doc.line + doc.text.split('\n').length);
+    const body = comment.replace(/^\/[*/!]+<?|\*+\/$/g, '').replace(/^[ \t]*\*+/gm, '');
+    return isTaken || /copyright|warrant/i.test(body) ? [] : [quotesIn(body, { file, line }, 'general')];
+  });
+}
+
+export function manualOf(api: Api, texts: Texts): Manual {
+  const collector = new Collector(api.functions.map(({ name }) => name));
+  const declaring = new Set(api.functions.map(({ file }) => file));
+  for (const [file, text] of texts) {
+    if (!isManual(file)) for (const quotes of looseComments(api, file, text)) collector.add(quotes);
+    else
+      for (const { heading, lines, line } of paragraphsOf(file, text))
+        collector.add(quotesIn(lines.join('\n'), { file, line }, 'general'), heading);
+  }
+  const rules = collector.general.filter(({ text }) => isGeneralRule(text));
+  return new Map(
+    api.functions.map((source) => {
+      const own = ownComment(source, texts);
+      const elsewhere = (collector.said.get(source.name) ?? []).filter(
+        ({ text }) => !own.some((each) => each.text === text),
+      );
+      // What one header says in general does not reach the functions of another, unless its own has next to none.
+      const general = rules.filter(
+        ({ file }) =>
+          file === source.file ||
+          !declaring.has(file) ||
+          api.functions.filter((each) => each.file === file).length <= 2,
+      );
+      return [source.name, [...own, ...elsewhere.slice(0, MOST_OF_EACH), ...general.slice(0, MOST_OF_EACH)]];
+    }),
+  );
+}
+
+/** Reads the public headers' comments, and the project's Markdown, reStructuredText and man pages. */
+export function readManual(api: Api, library: Library): Manual {
+  const headers = library.headers.map(({ file }) => relative(library.root, file));
+  const manuals = library.files.filter((file) => isManual(file) && partOf(file) !== 'vendored');
+  const texts = [...new Set([...headers, ...manuals])].flatMap((file): [string, string][] => {
+    const path = join(library.root, file);
+    const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+    return size > 0 && size < LARGEST_FILE ? [[file, decode(readBytes(path))]] : [];
+  });
+  return manualOf(api, new Map(texts));
+}

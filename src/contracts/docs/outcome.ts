@@ -1,0 +1,62 @@
+import { type CType, pointee } from '../../program/api.js';
+import type { Contract } from '../../program/contract.js';
+import { binary, type Expression, literal, NIL, not, param } from '../../program/expression.js';
+import type { Callable } from '../../program/model.js';
+import { RESULT } from '../../program/sequence.js';
+import * as names from '../names.js';
+import type { Case } from './cases.js';
+import { FAILURE, NO_MEMORY, SUCCESS, saying } from './phrases.js';
+
+type Outcome = Pick<Contract, 'success' | 'failure'>;
+
+const result = param(RESULT);
+const NEGATIVE = binary(result, '<', literal(0));
+const when = (success: Expression): Outcome => ({ success, failure: not(success) });
+
+export const isTruthType = (type: CType): boolean =>
+  type.kind === 'int' && (type.base === '_Bool' || type.typedefs.some((name) => /bool/i.test(name)));
+
+export const isSuccessCase = ({ condition, value }: Case): boolean =>
+  names.isSuccess(value?.name ?? '') || (SUCCESS.test(condition) && !/\b(not|unless)\b/.test(condition));
+export const isFailureCase = (each: Case): boolean =>
+  !isSuccessCase(each) &&
+  (FAILURE.test(each.condition) ||
+    NO_MEMORY.test(each.condition) ||
+    /ERR|FAIL|(^|_)E[A-Z]{4,}$/.test(each.value?.name ?? ''));
+const isNegative = ({ test, value }: Case): boolean =>
+  value ? value.value < 0 : test.kind === 'binary' && test.operator === '<';
+
+/** How a result tells success from failure. `body` is the function's definition. */
+export function outcomeOf(callable: Callable, cases: readonly Case[], body: string): Outcome {
+  const { operation, contract, params, name } = callable;
+  const type = operation.result;
+  if (type.kind === 'pointer') return when(binary(result, '!=', NIL));
+  if (type.kind !== 'int' || names.compares(name)) return {};
+  const ok = contract.resultNames.find((each) => names.isSuccess(each.name));
+  if (ok) {
+    const success = binary(result, '==', { kind: 'number', ...ok });
+    const hasOtherGoodCodes = contract.resultNames.some(({ value }) => value < 0) && ok.value === 0;
+    return hasOtherGoodCodes ? { success, failure: NEGATIVE } : when(success);
+  }
+  const good = cases.find(isSuccessCase);
+  const bad = cases.filter((each) => isFailureCase(each) || (good !== undefined && each.isOtherwise));
+  if (good?.value && cases.every((each) => each === good || bad.includes(each) || isNegative(each)))
+    return when(good.test);
+  if (cases.some(isNegative)) return when(not(NEGATIVE));
+  if (good && !good.value) return when(good.test);
+  const [only] = bad;
+  if (only && bad.every(({ test }) => JSON.stringify(test) === JSON.stringify(only.test))) return when(not(only.test));
+  const mayAct = params.some(({ type: each }) => pointee(each)?.isConst === false);
+  if (isTruthType(type)) {
+    const isFalseBad = cases.some(({ value }) => value?.value === 0) || saying([callable], /\bfalse\b/, 'general');
+    return mayAct
+      ? { success: binary(result, '!=', literal(0)), ...(isFalseBad && { failure: binary(result, '==', literal(0)) }) }
+      : {};
+  }
+  const returnsCodes = contract.resultNames.length > 0 && contract.resultNames.every(({ value }) => value < 0);
+  const isSaid =
+    type.signed &&
+    mayAct &&
+    saying([callable], /\bnegative (\w+ )?(code|value|number|error)|-1 on (error|failure)/i, 'general');
+  return returnsCodes || isSaid || /\breturn\s*\(?-\s*\w/.test(body) ? when(not(NEGATIVE)) : {};
+}

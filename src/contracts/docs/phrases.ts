@@ -1,0 +1,66 @@
+// What documentation says in its many ways.
+import type { Quote } from '../../program/contract.js';
+import type { Callable } from '../../program/model.js';
+
+export const SUCCESS = /\b(success(ful(ly)?)?|succeed(s|ed)|ok|no errors?|done)\b/i;
+export const FAILURE =
+  /\b(errors?|fail(s|ed|ures?)?|unsuccessful|invalid|illegal|malformed|bad|wrong|corrupt\w*|too (small|short|long|large|big|little|many)|(not|n't) fit|not enough|insufficient|out of (range|bounds|memory)|overflows?|full|exceeds?|cannot|could ?n[o']t)\b/i;
+export const NO_MEMORY =
+  /^(?=.{0,60}$).*\b(out of memory|memory (runs|ran|has run|is|was) (out|exhausted|short)|alloca\w+ (fail\w*|error)|not enough memory|no memory|(could|can) ?not (be )?allocate|insufficient memory|OOM)/i;
+
+const SAME = '(unchanged|unmodified|untouched|unaffected|intact|alone|as (it|they) (was|were|is|are)|as before)';
+export const UNCHANGED = new RegExp(
+  `\\b(${SAME}|(chang|modif|stor|writ|add|consum)\\w* nothing|nothing (is|was|has been|gets) (chang|modif|stor|writ|add|consum)\\w+|(not|never|n't) (be )?(changed?|modif(y|ied)|altered)|no effect|without (chang|modify)ing|all.or.nothing)\\b`,
+  'i',
+);
+export const ON_FAILURE = new RegExp(
+  `${FAILURE.source}|\\b(false|anything but|otherwise|rejected|refused|all.or.nothing)\\b`,
+  'i',
+);
+export const READ_ONLY =
+  /\b((does not|doesn't|never) (modif|chang|alter)\w+|without (modify|chang|alter|remov|consum)ing|read-only)\b/i;
+
+/** Some of what goes in does not come out. */
+export const LOSS =
+  /\b(clamp|saturat|lossy|los(e|es|t|s|ing)\b|truncat|round(ed|s|ing)\b(?![- ]trip)|approximat|precision|significant|decimal places|dropp?|discard|not (be )?(preserv|kept|retain|stor|includ|written|saved|copied|round.trip)|normali[sz]|canonical|modulo|wraps?\b|low(er|est)?( \d+)? bits|masked|quanti[sz]|nearest|capped|silently|only the (first|low)|cut (short|off|to|at)|reduced|lowest terms)/i;
+/** What is stored may differ from what was given. */
+export const ADJUSTMENT =
+  /\b(ignor|no effect|does nothing|no-op|(lower|upper)[- ]?case|fold|trim|strip|limited to|at (most|least)|treated as|taken as|counts as|means|selects|default|replaced (by|with)|convert|hint|raised|lowered|adjust|removes it|clears|minimum|maximum|skipp?|omit|collaps|becomes?\b|stored as|restrict|never (less|more|below|above|shrinks))/i;
+/** A container may let go of what it holds. */
+export const EVICTION =
+  /\b(evict|expir|oldest|least.recently|LRU|overwrit\w+ (the )?old|dropp?|discard|make room|forget|false positive|probabilis)/i;
+/** Different keys or values may count as one. */
+export const EQUIVALENCE =
+  /\b(case.insensitiv|(ignor|regardless|irrespective|without regard)\w*|any order|no particular order|order (does not|doesn't) matter|toleran|epsilon|normali[sz]|canonical|equivalent|stricter)/i;
+export const DUPLICATES =
+  /\b(duplicates?|first (match|occurrence|element|entry|item|one)|one occurrence|multi(set|map)|more than once|several)\b/i;
+
+/** A call outside these terms proves nothing. */
+export const NO_GUARANTEE =
+  /\b(undefined|unspecified|meaningless|means nothing|garbage|unpredictable|unchecked|not checked|no (\w+ )?check|at your own risk|unsafe)\b/i;
+export const DEMAND =
+  /\b(must|should|shall|may not|only (be )?(valid|call|use|permit|allow|after|when|if)|requires?|responsib|assum|ensure|make sure|do not|don't|cannot be)/i;
+
+export const isGeneralRule = (text: string): boolean =>
+  [
+    FAILURE,
+    UNCHANGED,
+    LOSS,
+    EVICTION,
+    EQUIVALENCE,
+    DUPLICATES,
+    NO_GUARANTEE,
+    DEMAND,
+    /\b(negative|returns?|ascending|sorted|first.in|last.in)\b/i,
+  ].some((each) => each.test(text));
+
+type Reach = Quote['scope'];
+const REACHES: readonly Reach[] = ['own', 'shared', 'mention', 'general'];
+
+/** What the docs say of a function, up to sentences of this reach. */
+export const quotesOf = ({ contract }: Callable, reach: Reach = 'shared'): Quote[] =>
+  contract.docs.filter(({ scope }) => REACHES.indexOf(scope) <= REACHES.indexOf(reach));
+
+export function saying(callables: readonly Callable[], pattern: RegExp, reach: Reach = 'shared'): Quote | undefined {
+  return callables.flatMap((callable) => quotesOf(callable, reach)).find(({ text }) => pattern.test(text));
+}

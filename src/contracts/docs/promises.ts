@@ -1,0 +1,225 @@
+import { isChar, isNumber, pointee } from '../../program/api.js';
+import type { Guarantee, Quote } from '../../program/contract.js';
+import {
+  allOf,
+  anyOf,
+  binary,
+  builtin,
+  type Expression,
+  literal,
+  NIL,
+  not,
+  old,
+  param,
+  partsOf,
+  rewrite,
+  TRUE,
+} from '../../program/expression.js';
+import type { Callable, Model } from '../../program/model.js';
+import { RESULT } from '../../program/sequence.js';
+import { identifiersIn } from '../../program/words.js';
+import type { Returns } from './cases.js';
+import type { ConditionReader } from './conditions.js';
+import { isFailureCase, isSuccessCase } from './outcome.js';
+import { NO_MEMORY, ON_FAILURE, quotesOf, saying, UNCHANGED } from './phrases.js';
+
+/** One function, with its own sentences on what it returns. */
+export interface Reading extends Returns {
+  readonly model: Model;
+  readonly callable: Callable;
+  readonly reader: ConditionReader;
+}
+
+const result = param(RESULT);
+const promise = (topic: string, quote: Quote, given: Expression, holds: Expression): Guarantee => ({
+  ground: 'documented',
+  topic,
+  quote,
+  given,
+  holds,
+});
+/** The docs speak of the object as the call found it. */
+const beforehand = (expression: Expression): Expression =>
+  rewrite(expression, (part) => (part.kind === 'call' || part.kind === 'builtin' ? old(part) : undefined));
+
+/** The result is one of those listed, or a constant that the docs name anywhere near. */
+function returnCodes({ model, callable, cases, descriptions }: Reading): Guarantee[] {
+  const [first] = cases;
+  const isWhole = cases.some((each) => isSuccessCase(each) || each.isOtherwise || each.condition === '');
+  const isOpen =
+    descriptions.length > 0 ||
+    saying([callable], /\b(other|another|etc|such as|any error|errors? (code|of|from)|same as|see)\b/i);
+  if (!first || callable.operation.result.kind !== 'int' || isOpen || !isWhole || cases.some(({ value }) => !value))
+    return [];
+  const named = quotesOf(callable, 'general').flatMap(({ text }) => identifiersIn(text));
+  const mentioned = callable.contract.resultNames.filter(
+    ({ name }) => named.includes(name) && model.constants.has(name),
+  );
+  const values = new Map(
+    [
+      ...mentioned.map((each) => ({ kind: 'number', ...each }) as const),
+      ...cases.flatMap(({ value }) => value ?? []),
+    ].map((each) => [each.value, each]),
+  );
+  if (new Set(cases.map(({ value }) => value?.value)).size < 2) return [];
+  return [
+    promise('codes', first.quote, TRUE, anyOf(...[...values.values()].map((value) => binary(result, '==', value)))),
+  ];
+}
+
+/** "Returns X if C". Where the conditions of two cases both hold, either result will do. */
+function guarded({ callable, cases, reader }: Reading): Guarantee[] {
+  const read = cases.map((each) => ({ ...each, parsed: reader.read(each.condition) }));
+  return read.flatMap((own) => {
+    const { parsed, test, value, quote } = own;
+    const fits = (value?.name === 'NULL') === (callable.operation.result.kind === 'pointer');
+    if (!parsed || parsed.sufficient.kind === 'number' || !fits) return [];
+    const rivals = read.filter(
+      (each) => each !== own && !each.isOtherwise && !isSuccessCase(each) && !NO_MEMORY.test(each.condition),
+    );
+    const excused = rivals.filter((each) => !each.parsed?.isExact && isFailureCase(each)).map((each) => each.test);
+    const apart = rivals.flatMap((each) =>
+      each.parsed && each.value?.value !== value?.value ? [not(each.parsed.sufficient)] : [],
+    );
+    const topic = `returns ${value?.name ?? value?.value ?? 'a range'}`;
+    const forwards = promise(topic, quote, beforehand(allOf(parsed.sufficient, ...apart)), anyOf(test, ...excused));
+    const isAlone =
+      value?.name !== undefined && value.name !== 'NULL' && rivals.every((each) => each.value?.value !== value.value);
+    // An unsigned argument that is passed a negative number reads as negative here.
+    const positions = partsOf(parsed.sufficient).filter(
+      (part) => part.kind === 'param' && callable.params[part.index]?.type.kind === 'int',
+    );
+    const isPlain = allOf(...positions.map((part) => binary(part, '>=', literal(0))));
+    const backwards = promise(topic, quote, allOf(test, isPlain), beforehand(parsed.sufficient));
+    return parsed.isExact && isAlone && !isSuccessCase(own) ? [forwards, backwards] : [forwards];
+  });
+}
+
+function bounds({ callable, cases, descriptions, reader }: Reading): Guarantee[] {
+  const { operation, contract } = callable;
+  const listed = allOf(
+    contract.success ?? TRUE,
+    ...cases.filter(({ condition }) => condition !== '').map(({ test }) => not(test)),
+  );
+  const sentences = [
+    ...descriptions,
+    ...quotesOf(callable, 'own').filter(({ text }) => /^The (result|return value) /.test(text)),
+  ];
+  return [...new Set(sentences)].flatMap((quote) => {
+    const text = quote.text.replace(/^.*?\breturns? /i, '');
+    if (operation.result.kind === 'pointer')
+      return /\bnever (a )?NULL\b/i.test(text) && cases.length === 0
+        ? [promise('never NULL', quote, TRUE, binary(result, '!=', NIL))]
+        : [];
+    if (!isNumber(operation.result) || /\b(if|unless|when|usually|typically)\b/.test(text.split(/,? or /)[0] ?? ''))
+      return [];
+    const lead = String.raw`(?:, (?:which is |always )?|\(|\bis (?:always )?)`;
+    const span = new RegExp(`${lead}((?:from|between|in the range|in \\[|-?\\d+ ?(?:-|to|\\.\\.)).*)`).exec(text)?.[1];
+    const range =
+      span === undefined || /^from \w+(?!\w| to)/.test(span)
+        ? undefined
+        : reader.range(span.split(/[;)]|, (?![^[]*\])/)[0] ?? '');
+    const most = new RegExp(
+      `${lead}(?:at most|never (?:more|greater|larger) than|no more than) ([\\w' ]+?)(?:[,;.)]|$)`,
+    ).exec(text)?.[1];
+    const lesser =
+      /\b(?:lesser|smaller|minimum) of (\w+) and ([\w' ]+?)\.?$/
+        .exec(text)
+        ?.slice(1)
+        .map((end) => reader.term(end)) ?? [];
+    const [upper, [a, b]] = [most === undefined ? undefined : reader.term(most), lesser];
+    const claims = [
+      range && allOf(binary(result, '>=', range[0]), binary(result, '<=', range[1])),
+      upper && binary(result, '<=', upper),
+      a &&
+        b &&
+        allOf(
+          binary(result, '<=', a),
+          binary(result, '<=', b),
+          anyOf(binary(result, '==', a), binary(result, '==', b)),
+        ),
+      /\b(never negative|always non-?negative)\b/.test(text) ? binary(result, '>=', literal(0)) : undefined,
+    ];
+    return claims.flatMap((holds) => (holds ? [promise('bounds', quote, listed, beforehand(holds))] : []));
+  });
+}
+
+/** Text that is written to a buffer of a given size. */
+function terminated({ callable }: Reading): Guarantee[] {
+  const { params, contract, operation } = callable;
+  const size = contract.roles.findIndex(
+    (role, index) =>
+      role.kind === 'length' && contract.roles[role.of]?.kind === 'output' && params[index]?.type.kind === 'int',
+  );
+  const role = contract.roles[size];
+  const type = role?.kind === 'length' ? params[role.of]?.type : undefined;
+  if (role?.kind !== 'length' || !type || !isChar(pointee(type) ?? type)) return [];
+  const [buffer, room] = [param(role.of), param(size)];
+  const hasRoom = allOf(binary(room, '>', literal(0)), contract.success ?? TRUE);
+  const likePrintf =
+    operation.result.kind === 'int'
+      ? saying([callable], /(?<!un)\b(like|as( with)?|same way as) snprintf/i, 'own')
+      : undefined;
+  const always = likePrintf ?? saying([callable], /(?<!not )\balways (\w+[- ])?terminate[sd]\b/i, 'own');
+  const length = builtin('strlen', buffer);
+  return [
+    ...(always ? [promise('terminated', always, hasRoom, builtin('terminated', buffer, room))] : []),
+    ...(likePrintf
+      ? [
+          promise('length', likePrintf, allOf(hasRoom, binary(result, '<', room)), binary(length, '==', result)),
+          promise(
+            'length',
+            likePrintf,
+            allOf(hasRoom, binary(result, '>=', room)),
+            binary(length, '==', binary(room, '-', literal(1))),
+          ),
+        ]
+      : []),
+  ];
+}
+
+/** A failed call leaves the variables alone whose addresses it was given. */
+function untouchedOutputs({ callable }: Reading): Guarantee[] {
+  const { params, contract, operation } = callable;
+  if (operation.result.kind !== 'int') return [];
+  return params.flatMap(({ name, type }, index) => {
+    const target = pointee(type);
+    if (contract.roles[index]?.kind !== 'cell' || !contract.failure || !target || !isNumber(target)) return [];
+    const quote = quotesOf(callable, 'general').find(({ text, about, scope }) => {
+      const isAbout =
+        about === name ||
+        (scope !== 'general' && text.includes(`*${name}`)) ||
+        /\b(outputs|output (argument|parameter)s)\b/.test(text);
+      return (
+        isAbout &&
+        scope !== 'mention' &&
+        UNCHANGED.test(text) &&
+        ON_FAILURE.test(text) &&
+        !/\b(except|unless|may)\b/.test(text)
+      );
+    });
+    const content: Expression = { kind: 'content', index };
+    return quote ? [promise('untouched', quote, contract.failure, binary(content, '==', old(content)))] : [];
+  });
+}
+
+/** Bytes that are passed as const stay as they are. */
+export function constInputs({ params, contract, operation }: Callable): Guarantee[] {
+  return params.flatMap(({ name, type }, index): Guarantee[] => {
+    if (operation.kind !== 'call' || contract.roles[index]?.kind !== 'bytes' || !pointee(type)?.isConst) return [];
+    const digest = builtin('digest', param(index), { kind: 'capacity', index });
+    return [
+      {
+        ground: 'documented',
+        topic: 'const',
+        basis: `${name} is declared const`,
+        given: TRUE,
+        holds: binary(digest, '==', old(digest)),
+      },
+    ];
+  });
+}
+
+export function promisesOf(reading: Reading): Guarantee[] {
+  return [guarded, bounds, terminated, untouchedOutputs, returnCodes].flatMap((read) => read(reading));
+}

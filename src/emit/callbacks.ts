@@ -1,0 +1,33 @@
+import type { Param } from '../program/api.js';
+import { callbackKey, defineCallback, functionOf } from '../program/callback.js';
+import type { Script } from '../program/sequence.js';
+import type { Names } from './scope.js';
+
+const SCRIPT_NAMES: Readonly<Record<Script, string>> = {
+  zero: 'stub',
+  one: 'stub_returning_one',
+  compare: 'by_text',
+  allocate: 'by_libc',
+  reallocate: 'by_libc',
+  release: 'by_libc',
+};
+
+/** Defines each callback that a file uses, once. */
+export class CallbackPrinter {
+  private readonly callbacks = new Map<string, { name: string; lines: string[] }>();
+
+  constructor(private readonly names: Names) {}
+
+  readonly name = ({ name, type }: Param, script: Script): string => {
+    const [key, signature] = [callbackKey(type, script), functionOf(type)];
+    if (signature && !this.callbacks.has(key)) {
+      const own = this.names.take(`${type.typedefs[0] ?? name}_${SCRIPT_NAMES[script]}`);
+      this.callbacks.set(key, { name: own, lines: defineCallback(own, signature, script) });
+    }
+    return this.callbacks.get(key)?.name ?? 'NULL';
+  };
+
+  lines(): string[] {
+    return [...this.callbacks.values()].flatMap((each) => [...each.lines, '']);
+  }
+}

@@ -1,0 +1,150 @@
+import { type CType, isText } from '../program/api.js';
+import { commentText } from '../program/c-text.js';
+import { allOf, conjuncts, type Expression, partsOf, refsIn } from '../program/expression.js';
+import type { Model } from '../program/model.js';
+import { keyOf, RESULT, type Ref, refAt, type Step } from '../program/sequence.js';
+import type { Asserted, Invariant, SequenceTest } from '../program/test-case.js';
+import { words } from '../program/words.js';
+import type { Surroundings, Variable } from './arguments.js';
+import { type Dialect, leaveUnless } from './dialect.js';
+import { printTerm, type Scope, type Term } from './terms.js';
+
+const LONGEST_NOTE = 110;
+const SPELLINGS = { real: 'double', text: 'const char *', pointer: 'const void *' } as const;
+const KEPT: CType = {
+  kind: 'pointer',
+  spelling: 'const char *',
+  typedefs: [],
+  isConst: false,
+  to: { kind: 'int', spelling: 'char', base: 'char', bytes: 1, signed: true, typedefs: [], isConst: true },
+};
+
+/** The comment that stands over an assertion. One that was only observed has none. */
+export function groundComment({ ground, note = '' }: Invariant): string[] {
+  const short = note.length > LONGEST_NOTE ? `${note.slice(0, LONGEST_NOTE - 3)}...` : note;
+  return ground === 'observed' ? [] : [`/* ${ground}: ${commentText(short)} */`];
+}
+
+/** Writes the claims of one test, and the copies of earlier values that they need. */
+export class ClaimPrinter implements Scope {
+  readonly model: Model;
+  private readonly claims: readonly (readonly [Asserted, number])[];
+  private readonly kept = new Map<number, Variable>();
+  private readonly olds = new Map<string, Term>();
+  private readonly settled = new Set<Expression>();
+  private readonly printed = new Set<number>();
+
+  constructor(
+    private readonly around: Surroundings,
+    test: SequenceTest,
+    private readonly dialect: Dialect,
+  ) {
+    this.model = around.model;
+    this.claims = test.invariants.flatMap((invariant, index) =>
+      'holds' in invariant ? [[invariant, index] as const] : [],
+    );
+  }
+
+  variable(ref: Ref): Variable | undefined {
+    return this.kept.get(keyOf(ref)) ?? this.around.variables.get(keyOf(ref));
+  }
+
+  remembered(operand: Expression): Term | undefined {
+    return this.olds.get(JSON.stringify(operand));
+  }
+
+  isArray(name: string): boolean {
+    return [...this.around.variables.values()].some((each) => each.name === name && each.size !== undefined);
+  }
+
+  private using(ref: Ref): Asserted[] {
+    return this.claims
+      .map(([claim]) => claim)
+      .filter(({ given, holds }) => refsIn(given, holds).some((each) => keyOf(each) === keyOf(ref)));
+  }
+
+  uses(ref: Ref): boolean {
+    return this.using(ref).length > 0;
+  }
+
+  /** Whether a claim after this step concludes something of the value. */
+  judges({ id }: Step, ref: Ref): boolean {
+    return this.using(ref).some(
+      ({ step, holds }) => step === id && refsIn(holds).some((each) => keyOf(each) === keyOf(ref)),
+    );
+  }
+
+  /** Whether a claim would read through this pointer. */
+  follows(ref: Ref): boolean {
+    const parts = this.using(ref).flatMap(({ given, holds }) => [...partsOf(given), ...partsOf(holds)]);
+    return parts.some(
+      (part) =>
+        (part.kind === 'call' || (part.kind === 'builtin' && part.name === 'strlen')) &&
+        part.args.some((arg) => arg.kind === 'value' && keyOf(arg.ref) === keyOf(ref)),
+    );
+  }
+
+  before(step: Step): void {
+    const { body, names } = this.around;
+    this.olds.clear();
+    const own = this.claims.flatMap(([claim]) => (claim.step === step.id ? [claim.given, claim.holds] : []));
+    for (const part of own.flatMap(partsOf)) {
+      if (part.kind !== 'old' || this.remembered(part.operand)) continue;
+      const { operand } = part;
+      const { text, kind } = printTerm(operand, this);
+      const subject =
+        operand.kind === 'call' ? words(operand.op).at(-1) : operand.kind === 'builtin' ? operand.name : 'value';
+      const name = names.take(`${subject}_before`);
+      const spelling = kind === 'real' || kind === 'text' || kind === 'pointer' ? SPELLINGS[kind] : 'long';
+      body.assign(
+        { spelling },
+        name,
+        kind === 'text' ? `test_keep_text(${text})` : kind === 'unsigned' ? `(long)${text}` : text,
+      );
+      this.olds.set(JSON.stringify(operand), {
+        text: name,
+        level: Number.POSITIVE_INFINITY,
+        kind: spelling === 'long' ? 'signed' : kind,
+      });
+    }
+  }
+
+  /** A string that the library lends may change before it is compared. */
+  private keepTexts({ id, op, args }: Step): void {
+    const { yields } = this.model.get(op).contract;
+    for (const position of [RESULT, ...args.keys()]) {
+      const ref = refAt(id, position);
+      const variable = this.around.variables.get(keyOf(ref));
+      const isOwned = yields.some((made) => made.position === position && made.ownership === 'owned');
+      if (!variable || !isText(variable.type) || isOwned) continue;
+      if (!this.using(ref).some(({ step }) => step !== id)) continue;
+      const name = this.around.names.take(`${variable.name}_copy`);
+      this.around.body.assign(KEPT, name, `test_keep_text(${variable.name})`);
+      this.kept.set(keyOf(ref), { name, type: KEPT });
+    }
+  }
+
+  private leaveEarly(): void {
+    for (const premise of this.claims.flatMap(([{ given }]) => conjuncts(given))) {
+      const isTimeless = partsOf(premise).every(({ kind }) => kind !== 'call' && kind !== 'old');
+      if (this.settled.has(premise) || !isTimeless || !refsIn(premise).every(({ step }) => this.printed.has(step)))
+        continue;
+      this.settled.add(premise);
+      const line = leaveUnless(premise, this);
+      if (!this.around.body.has(line)) this.around.body.add(line);
+    }
+  }
+
+  after(step: Step): void {
+    const { body } = this.around;
+    this.printed.add(step.id);
+    this.keepTexts(step);
+    if (this.dialect.leavesEarly) this.leaveEarly();
+    for (const [claim, index] of this.claims) {
+      if (claim.step !== step.id) continue;
+      const given = allOf(...conjuncts(claim.given).filter((premise) => !this.settled.has(premise)));
+      if (this.dialect.leavesEarly) body.space();
+      body.add([...groundComment(claim), this.dialect.asserts({ given, holds: claim.holds }, this)].join('\n'), index);
+    }
+  }
+}

@@ -1,0 +1,127 @@
+import { type CType, isText } from '../program/api.js';
+import { floatLiteral, integerLiteral, stringLiteral } from '../program/c-text.js';
+import { type Expression, isComparison, levelOf, PRECEDENCE } from '../program/expression.js';
+import type { Model } from '../program/model.js';
+import { spellOperation } from '../program/operation.js';
+import type { Ref } from '../program/sequence.js';
+import { passedAs, type Variable } from './arguments.js';
+
+/** A piece of C. `level` is the precedence of its outermost operator. */
+export interface Term {
+  readonly text: string;
+  readonly kind: 'signed' | 'unsigned' | 'real' | 'text' | 'pointer' | 'truth';
+  readonly level: number;
+  readonly isLiteral?: boolean;
+}
+
+export interface Scope {
+  readonly model: Model;
+  variable(ref: Ref): Variable | undefined;
+  /** The variable that holds an expression's value from before the call. */
+  remembered(operand: Expression): Term | undefined;
+  isArray(name: string): boolean;
+}
+
+const TIGHT = PRECEDENCE.length;
+const HELPERS = { strlen: 'strlen', near: 'test_is_near' } as const;
+const atom = (text: string, kind: Term['kind']): Term => ({ text, kind, level: TIGHT });
+const wrapped = ({ text, level }: Term, least: number): string => (level < least ? `(${text})` : text);
+
+export function termOf(text: string, type: CType): Term {
+  if (type.kind === 'int') return atom(text, type.signed || type.bytes < 4 ? 'signed' : 'unsigned');
+  return atom(text, type.kind === 'float' ? 'real' : isText(type) ? 'text' : 'pointer');
+}
+
+export const negated = (term: Term): Term =>
+  term.level === TIGHT && term.text.startsWith('!')
+    ? { ...term, text: term.text.slice(1) }
+    : atom(`!${wrapped(term, TIGHT)}`, 'truth');
+
+function numberTerm({ value, name }: Extract<Expression, { kind: 'number' }>): Term {
+  const isWhole = Number.isInteger(value) && Math.abs(value) <= 2 ** 53;
+  const text = name ?? (isWhole ? integerLiteral(value, true) : floatLiteral(value, 8));
+  return { ...atom(text, name === 'NULL' ? 'pointer' : isWhole ? 'signed' : 'real'), isLiteral: true };
+}
+
+function binaryTerm(expression: Extract<Expression, { kind: 'binary' }>, scope: Scope): Term {
+  const { operator } = expression;
+  const sides = [expression.left, expression.right];
+  const terms = sides.map((side) => printTerm(side, scope));
+  const isReal = terms.some(({ kind }) => kind === 'real');
+  const level = levelOf(operator);
+  if (isReal && (operator === '==' || operator === '!='))
+    return atom(
+      `${operator === '!=' ? '!' : ''}test_same_number(${terms.map(({ text }) => text).join(', ')})`,
+      'truth',
+    );
+  // Contracts count in signed integers. Unsigned ones compare alike only with their own kind.
+  const isUnsigned = (index: number): boolean => {
+    const side = sides[index];
+    return (
+      terms[index]?.kind === 'unsigned' ||
+      (side?.kind === 'number' && (side.value > 0 || (side.value === 0 && level !== levelOf('<'))))
+    );
+  };
+  const staysUnsigned = level <= levelOf('&&') || (operator !== '-' && isUnsigned(0) && isUnsigned(1));
+  const [left, right] = terms.map((term, index) => {
+    if (term.kind === 'unsigned' && !staysUnsigned) return `(${isReal ? 'double' : 'long'})${wrapped(term, TIGHT)}`;
+    // Compilers ask for these brackets.
+    const isUnclear =
+      term.level !== level
+        ? term.level < levelOf('==') || (level > 1 && term.kind === 'truth') || level === 2 || level === 3
+        : isComparison(operator);
+    return wrapped(term, isUnclear ? TIGHT : level + index);
+  });
+  const number = isReal
+    ? 'real'
+    : staysUnsigned && terms.some(({ kind }) => kind === 'unsigned')
+      ? 'unsigned'
+      : 'signed';
+  return { text: `${left} ${operator} ${right}`, level, kind: isComparison(operator) || level <= 1 ? 'truth' : number };
+}
+
+/** Writes an expression over a sequence's values as C. */
+export function printTerm(expression: Expression, scope: Scope): Term {
+  switch (expression.kind) {
+    case 'number':
+      return numberTerm(expression);
+    case 'text':
+      return { ...atom(stringLiteral(expression.text), 'text'), isLiteral: true };
+    case 'value': {
+      const variable = scope.variable(expression.ref);
+      if (!variable) return atom('NULL', 'pointer');
+      if (variable.size !== undefined) return atom(variable.name, 'pointer');
+      return termOf(variable.type.kind === 'record' ? `&${variable.name}` : variable.name, variable.type);
+    }
+    case 'old':
+      return scope.remembered(expression.operand) ?? printTerm(expression.operand, scope);
+    case 'call': {
+      const { operation, params } = scope.model.get(expression.op);
+      const args = expression.args.map((arg, index) => {
+        const [variable, type] = [arg.kind === 'value' ? scope.variable(arg.ref) : undefined, params[index]?.type];
+        const term = printTerm(arg, scope);
+        if (variable && type) return passedAs(variable, type);
+        return type?.kind === 'int' && !term.isLiteral ? `(${type.spelling})${wrapped(term, TIGHT)}` : term.text;
+      });
+      return termOf(spellOperation(operation, args), operation.result);
+    }
+    case 'builtin': {
+      const { name } = expression;
+      const args = expression.args.map((arg) => {
+        const term = printTerm(arg, scope);
+        if (name === 'strlen') return term.kind === 'text' ? term.text : `(const char *)${term.text}`;
+        return name !== 'near' && term.kind === 'signed' && !term.isLiteral
+          ? `(size_t)${wrapped(term, TIGHT)}`
+          : term.text;
+      });
+      const kind = name === 'strlen' ? 'unsigned' : name === 'digest' ? 'signed' : 'truth';
+      return atom(`${name === 'strlen' || name === 'near' ? HELPERS[name] : `test_${name}`}(${args.join(', ')})`, kind);
+    }
+    case 'not':
+      return negated(printTerm(expression.operand, scope));
+    case 'binary':
+      return binaryTerm(expression, scope);
+    default:
+      throw new Error('An expression must be bound to a step before it is printed');
+  }
+}

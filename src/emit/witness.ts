@@ -1,0 +1,55 @@
+import { commentText } from '../program/c-text.js';
+import type { Model } from '../program/model.js';
+import type { SequenceTest } from '../program/test-case.js';
+import { libraryDefines, libraryIncludes } from '../runner/thunks.js';
+import { CallbackPrinter } from './callbacks.js';
+import { WITNESS } from './dialect.js';
+import { Names } from './scope.js';
+import { type SuiteTarget, supportFiles } from './suite.js';
+import { printBody } from './test-body.js';
+
+const WIDTH = 110;
+const HEADERS = ['limits.h', 'stdio.h', 'stdlib.h', 'string.h', 'unistd.h'];
+
+/** The definitions from the suite's own headers that `code` needs, so that a witness needs no other file. */
+function supportFor(code: string): string[] {
+  const blocks = Object.values(supportFiles()).flatMap(
+    (text) => /#ifndef HOLDFAST_DECLARATIONS_ONLY\n([^#]*)#endif/.exec(text)?.[1]?.trim().split('\n\n') ?? [],
+  );
+  const needed: string[] = [];
+  for (const block of blocks.toReversed()) {
+    const defined = [...block.matchAll(/^\w.*?\b(test_\w+)/gm)].map(([, name]) => new RegExp(`\\b${name}\\b`));
+    if (defined.some((name) => [code, ...needed].some((text) => name.test(text)))) needed.unshift(block);
+  }
+  return needed.flatMap((block) => [block, '']);
+}
+
+export function wrap(text: string, width: number): string[] {
+  return text.match(new RegExp(`\\S.{0,${width - 1}}(?=\\s|$)|\\S+`, 'g')) ?? [];
+}
+
+/** One file that ends with a non-zero status where the fault is present. `heading` opens it as a comment. */
+export function printWitness(
+  model: Model,
+  library: SuiteTarget,
+  test: SequenceTest,
+  heading: readonly string[],
+): string {
+  const reserved = new Set(model.api.identifiers);
+  const callbacks = new CallbackPrinter(new Names(reserved));
+  const context = { model, reserved, callback: callbacks.name, declarationsFirst: library.declarationsFirst };
+  const body = printBody(context, test, WITNESS).map(({ text }) => text && `    ${text}`);
+  const code = [...callbacks.lines(), 'int main(void) {', ...body, '    return 0;', '}', ''];
+  return [
+    '/*',
+    ...heading.flatMap((paragraph) => wrap(commentText(paragraph), WIDTH)).map((line) => ` * ${line}`),
+    ' */',
+    ...libraryDefines(model.api),
+    ...HEADERS.map((header) => `#include <${header}>`),
+    '',
+    ...libraryIncludes(model.api),
+    '',
+    ...supportFor(code.join('\n')),
+    ...code,
+  ].join('\n');
+}

@@ -1,0 +1,80 @@
+import {
+  allOf,
+  anyOf,
+  type Expression,
+  isComparison,
+  type Leaf,
+  literal,
+  not,
+  type Operator,
+  rewrite,
+} from './expression.js';
+
+const truth = (value: boolean): bigint => (value ? 1n : 0n);
+const APPLY: Readonly<Record<Operator, (left: bigint, right: bigint) => bigint>> = {
+  '||': (left, right) => truth(left !== 0n || right !== 0n),
+  '&&': (left, right) => truth(left !== 0n && right !== 0n),
+  '|': (left, right) => left | right,
+  '&': (left, right) => left & right,
+  '==': (left, right) => truth(left === right),
+  '!=': (left, right) => truth(left !== right),
+  '<': (left, right) => truth(left < right),
+  '<=': (left, right) => truth(left <= right),
+  '>': (left, right) => truth(left > right),
+  '>=': (left, right) => truth(left >= right),
+  '+': (left, right) => left + right,
+  '-': (left, right) => left - right,
+  '*': (left, right) => left * right,
+  '/': (left, right) => (right === 0n ? 0n : left / right),
+  '%': (left, right) => (right === 0n ? 0n : left % right),
+};
+
+/** An integer is a bigint, and any other number a number. */
+export type Value = bigint | number;
+
+function applyToReals(operator: Operator, left: number, right: number): Value | undefined {
+  if (isComparison(operator)) return APPLY[operator](BigInt(Math.sign(left - right) || 0), 0n);
+  const results: Partial<Record<Operator, number>> = { '+': left + right, '-': left - right, '*': left * right };
+  return operator === '/' && right !== 0 ? left / right : results[operator];
+}
+
+const isTrue = (value: Value): boolean => Number(value) !== 0;
+const exact = (value: number | undefined): Value | undefined =>
+  value !== undefined && Number.isSafeInteger(value) ? BigInt(value) : value;
+
+/** Undefined when it depends on a value that only a run will tell. */
+export function evaluate(expression: Expression, read: (leaf: Leaf) => number | undefined): Value | undefined {
+  if (expression.kind === 'number') return exact(expression.value);
+  if ('index' in expression) return exact(read(expression));
+  if (expression.kind === 'not') {
+    const operand = evaluate(expression.operand, read);
+    return operand === undefined ? undefined : truth(!isTrue(operand));
+  }
+  if (expression.kind !== 'binary') return undefined;
+  const { operator } = expression;
+  const [left, right] = [evaluate(expression.left, read), evaluate(expression.right, read)];
+  if (operator === '&&' || operator === '||') {
+    const deciding = operator === '||';
+    if ([left, right].some((side) => side !== undefined && isTrue(side) === deciding)) return truth(deciding);
+    return left === undefined || right === undefined ? undefined : truth(!deciding);
+  }
+  if (left === undefined || right === undefined) return undefined;
+  return typeof left === 'bigint' && typeof right === 'bigint'
+    ? BigInt.asIntN(64, APPLY[operator](left, right))
+    : applyToReals(operator, Number(left), Number(right));
+}
+
+/** Works out the parts that are constant. */
+export function fold(expression: Expression): Expression {
+  return rewrite(expression, (part) => {
+    if (part.kind === 'not') return not(fold(part.operand));
+    if (part.kind !== 'binary') return undefined;
+    const [left, right] = [fold(part.left), fold(part.right)];
+    if (part.operator === '&&') return allOf(left, right);
+    if (part.operator === '||') return anyOf(left, right);
+    if (left.kind === 'text' && right.kind === 'number') return fold({ ...part, left: literal(1), right });
+    const value = evaluate({ ...part, left, right }, () => undefined);
+    const isPlain = value !== undefined && (typeof value === 'number' || Number.isSafeInteger(Number(value)));
+    return isPlain ? literal(Number(value)) : { ...part, left, right };
+  });
+}
