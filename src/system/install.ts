@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { createInterface } from 'node:readline/promises';
 import { execa } from 'execa';
 import { JobError } from './errors.js';
 import { findProgram, findSystemProgram, OLDEST_CLANG, surveyClangs } from './toolchain.js';
@@ -25,11 +26,39 @@ export interface Installer {
   agree(question: string): Promise<boolean>;
 }
 
+async function ask(question: string): Promise<boolean> {
+  if (!process.stdin.isTTY) return false;
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  try {
+    return /^y(es)?$/i.test((await terminal.question(`${question} [y/N] `).catch(() => '')).trim());
+  } finally {
+    terminal.close();
+  }
+}
+
+/** Speaks on standard error. Where nobody can be asked, it agrees only if that was settled beforehand. */
+export function terminalInstaller(isAgreed: boolean): Installer {
+  return {
+    say: (line) => void process.stderr.write(`${line}\n`),
+    agree: async (question) => isAgreed || ask(question),
+  };
+}
+
+export interface Need {
+  /** What is missing, in words. */
+  readonly wanted: string;
+  /** What to do for a user who does not agree to sudo. */
+  readonly withoutSudo: string;
+  /** Called once apt's lists are fresh. */
+  packages(): Promise<readonly string[]>;
+}
+
 export function missingBuildTools(): string[] {
   return Object.keys(BUILD_TOOLS).filter((tool) => findSystemProgram(tool) === undefined);
 }
 
-async function offered(pattern: string): Promise<string[]> {
+/** The names of the packages that apt can install, among those that match. */
+export async function offered(pattern: string): Promise<string[]> {
   const { stdout } = await execa('apt-cache', ['search', '--names-only', pattern]);
   return stdout.split('\n').flatMap((line) => /^\S+/.exec(line) ?? []);
 }
@@ -51,30 +80,13 @@ async function clangPackages(installed: number | undefined): Promise<string[]> {
   return [`clang-${major}`, `libclang1-${major}`, `llvm-${major}`, `lld-${major}`, ...runtimes];
 }
 
-/** Installs whatever is missing with apt. Does nothing, and asks nothing, when all is there. */
-export async function installMissing(installer: Installer): Promise<void> {
-  const clangs = await surveyClangs();
-  const needsClang = !clangs.some(({ missing }) => missing.length === 0);
-  const packages = [
-    ...(findProgram('bwrap') ? [] : ['bubblewrap']),
-    ...(existsSync('/usr/include/stdio.h') ? [] : ['libc6-dev']),
-    ...missingBuildTools().flatMap((tool) => BUILD_TOOLS[tool] ?? []),
-  ];
-  if (!needsClang && packages.length === 0) return;
-
-  const wanted = [
-    ...(needsClang ? ['clang with its LLVM tools, lld, libclang and sanitizer runtimes'] : []),
-    ...packages,
-  ].join(', ');
+export async function installWithApt(installer: Installer, need: Need): Promise<void> {
   if (!findProgram('apt-get'))
-    throw new JobError(`Missing: ${wanted}.`, 'This system has no apt. Install them with its own package manager.');
-  installer.say(`Missing: ${wanted}.`);
+    throw new JobError(`Missing: ${need.wanted}.`, 'This system has no apt. Install them with its own package manager.');
+  installer.say(`Missing: ${need.wanted}.`);
   const isRoot = process.getuid?.() === 0;
   if (!isRoot && !(await installer.agree('Install them with sudo apt-get?'))) {
-    throw new JobError(
-      'Nothing was installed: that needs root.',
-      'Run `holdfast doctor --install` as root, or add --yes to allow sudo.',
-    );
+    throw new JobError('Nothing was installed: that needs root.', need.withoutSudo);
   }
   const apt = async (args: string[]): Promise<boolean> => {
     const command = [
@@ -91,7 +103,7 @@ export async function installMissing(installer: Installer): Promise<void> {
   };
   // One unreachable source fails the update, while the others may still serve all that is needed.
   await apt(['update']);
-  if (needsClang) packages.push(...(await clangPackages(clangs[0]?.toolchain.major)));
+  const packages = await need.packages();
   installer.say(`Installing ${packages.join(' ')}`);
   if (!(await apt(['install', '-y', '--no-install-recommends', ...packages]))) {
     throw new JobError(
@@ -99,4 +111,26 @@ export async function installMissing(installer: Installer): Promise<void> {
       `Mend its error above, or install these yourself: ${packages.join(' ')}`,
     );
   }
+}
+
+/** Installs whatever is missing with apt. Does nothing, and asks nothing, when all is there. */
+export async function installMissing(installer: Installer): Promise<void> {
+  const clangs = await surveyClangs();
+  const needsClang = !clangs.some(({ missing }) => missing.length === 0);
+  const packages = [
+    ...(findProgram('bwrap') ? [] : ['bubblewrap']),
+    ...(existsSync('/usr/include/stdio.h') ? [] : ['libc6-dev']),
+    ...missingBuildTools().flatMap((tool) => BUILD_TOOLS[tool] ?? []),
+  ];
+  if (!needsClang && packages.length === 0) return;
+
+  const wanted = [
+    ...(needsClang ? ['clang with its LLVM tools, lld, libclang and sanitizer runtimes'] : []),
+    ...packages,
+  ].join(', ');
+  await installWithApt(installer, {
+    wanted,
+    withoutSudo: 'Run `holdfast doctor --install` as root, or add --yes to allow sudo.',
+    packages: async () => [...packages, ...(needsClang ? await clangPackages(clangs[0]?.toolchain.major) : [])],
+  });
 }
