@@ -17,8 +17,19 @@ export interface Coverage {
   readonly branches: Fraction;
 }
 
-interface Export {
-  data: { files: { filename: string; summary: Record<keyof Coverage, { count: number; covered: number }> }[] }[];
+export interface FileCoverage extends Coverage {
+  /** The lines, from 1 and in order, that hold code which never ran. */
+  readonly uncovered: readonly number[];
+}
+
+/** One file's record in lcov's format: `DA:line,count` for each line of code, then the totals found and hit. */
+function readRecord(record: string): FileCoverage {
+  const total = (key: string): number => Number(new RegExp(`^${key}:(\\d+)$`, 'm').exec(record)?.[1] ?? 0);
+  return {
+    lines: { covered: total('LH'), total: total('LF') },
+    branches: { covered: total('BRH'), total: total('BRF') },
+    uncovered: [...record.matchAll(/^DA:(\d+),0$/gm)].map(([, line]) => Number(line)),
+  };
 }
 
 function checked(result: Finished): Finished {
@@ -29,8 +40,8 @@ function checked(result: Finished): Finished {
   );
 }
 
-/** llvm-cov's figures for the suite's programs, for each of the library's own source files. */
-export async function measureCoverage(site: TestSite, files: readonly string[]): Promise<Record<string, Coverage>> {
+/** llvm-cov's figures for the suite's programs, for each of the library's own source files, by its path from the root. */
+export async function measureCoverage(site: TestSite, files: readonly string[]): Promise<Record<string, FileCoverage>> {
   const { machine, library, folder } = site;
   const profiles = join(folder, 'profiles');
   await mkdir(profiles, { recursive: true });
@@ -51,17 +62,19 @@ export async function measureCoverage(site: TestSite, files: readonly string[]):
     ...(await readdir(profiles)).map((name) => join(profiles, name)),
   );
   // Every program holds the whole library, so any one of them will do.
-  const exported = JSON.parse(
-    await llvm('llvm-cov', 'export', '-summary-only', '-instr-profile=merged.profdata', programs[0]?.path ?? ''),
-  ) as Export;
+  const exported = await llvm(
+    'llvm-cov',
+    'export',
+    '-format=lcov',
+    '-instr-profile=merged.profdata',
+    programs[0]?.path ?? '',
+  );
   const own = new Set(library.units.filter((unit) => unit.own).map(({ file }) => file));
-  const fraction = ({ covered, count }: { count: number; covered: number }): Fraction => ({ covered, total: count });
-  const measured = exported.data.flatMap((each) => each.files).filter(({ filename }) => own.has(filename));
   return Object.fromEntries(
-    measured.map(({ filename, summary }) => [
-      relative(library.root, filename),
-      { lines: fraction(summary.lines), branches: fraction(summary.branches) },
-    ]),
+    exported.split(/^end_of_record$/m).flatMap((text) => {
+      const file = /^SF:(.*)$/m.exec(text)?.[1] ?? '';
+      return own.has(file) ? [[relative(library.root, file), readRecord(text)]] : [];
+    }),
   );
 }
 
