@@ -82,7 +82,10 @@ async function clangPackages(installed: number | undefined): Promise<string[]> {
 
 export async function installWithApt(installer: Installer, need: Need): Promise<void> {
   if (!findProgram('apt-get'))
-    throw new JobError(`Missing: ${need.wanted}.`, 'This system has no apt. Install them with its own package manager.');
+    throw new JobError(
+      `Missing: ${need.wanted}.`,
+      'This system has no apt. Install them with its own package manager.',
+    );
   installer.say(`Missing: ${need.wanted}.`);
   const isRoot = process.getuid?.() === 0;
   if (!isRoot && !(await installer.agree('Install them with sudo apt-get?'))) {

@@ -1,0 +1,55 @@
+import { createHash } from 'node:crypto';
+import type { ReportData } from './data.js';
+import { loadHighlighter } from './highlight.js';
+import { navigation, section } from './layout.js';
+import { linksIn } from './links.js';
+import { html, Markup } from './markup.js';
+import { overview } from './overview.js';
+import { SCRIPT } from './script.js';
+import { findingsSection } from './sections/findings.js';
+import { functionsSection } from './sections/functions.js';
+import { progressSection } from './sections/progress.js';
+import { sourceSection } from './sections/source.js';
+import { testsSection } from './sections/tests.js';
+import { STYLE } from './style.js';
+
+const hashOf = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
+
+/** The page may load nothing, and may use only its own style sheet and script. */
+const POLICY = [
+  "default-src 'none'",
+  `style-src ${hashOf(STYLE)}`,
+  `script-src ${hashOf(SCRIPT)}`,
+  "base-uri 'none'",
+  "form-action 'none'",
+].join('; ');
+
+/** The whole of report.html, which needs no other file. The same data gives the same text. */
+export async function renderReport(data: ReportData): Promise<string> {
+  const highlight = await loadHighlighter();
+  const links = linksIn(data);
+  const sections = [
+    findingsSection(data, links, highlight),
+    await progressSection(data),
+    functionsSection(data, links, highlight),
+    sourceSection(data, highlight),
+    testsSection(data, highlight),
+  ];
+  return html`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${POLICY}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${data.library} · Holdfast report</title>
+<style>${new Markup(STYLE)}</style>
+</head>
+<body>
+${overview(data)}
+${navigation(sections)}
+<main class="column">${sections.map(section)}</main>
+<script>${new Markup(SCRIPT)}</script>
+</body>
+</html>
+`.source;
+}

@@ -1,0 +1,73 @@
+import type { ReportData, ReportedContract, ReportedFunction } from '../data.js';
+import { count } from '../figures.js';
+import { codeBlock, type Highlighter } from '../highlight.js';
+import { group, nothing, type Section, SHORT_LIST } from '../layout.js';
+import { anchor, type Links } from '../links.js';
+import { type Content, html, type Markup } from '../markup.js';
+
+const MOST_LINKS = 6;
+
+const GROUNDS: Readonly<Record<ReportedContract['ground'], string>> = {
+  declared: 'You wrote it.',
+  documented: 'The library’s docs or types say so.',
+  relation: 'It is a promise across calls, confirmed by experiment.',
+  mined: 'It held on many runs.',
+  observed: 'It is this version’s value.',
+  experiment: 'Trying showed that the function must be called this way.',
+  guessed: 'A name or a type suggests that the function must be called this way.',
+};
+
+const LEGEND = html`<details class="legend"><summary>What the grounds of a contract mean</summary>
+<dl>${Object.entries(GROUNDS).map(([ground, meaning]) => html`<dt><span class="tag ${ground}">${ground}</span></dt><dd>${meaning}</dd>`)}</dl></details>`;
+
+const COLUMNS = html`<div class="columns" aria-hidden="true"><span class="name">Function</span>
+<span class="figure">Calls</span><span class="figure">Tests</span><span class="figure">Contracts</span></div>`;
+
+function contractRow({ text, ground, evidence, isBroken }: ReportedContract): Markup {
+  return html`<li><span><code>${text}</code> ${isBroken && html`<span class="tag bad">broken</span>`}</span>
+<span><span class="tag ${ground}">${ground}</span></span> <span class="muted">${evidence}</span></li>`;
+}
+
+function related(label: string, links: readonly Markup[]): Content {
+  const rest = links.length - MOST_LINKS;
+  return (
+    links.length > 0 &&
+    html`<p class="links"><span class="muted">${label}</span>${links.slice(0, MOST_LINKS)}${rest > 0 && html`<span class="muted">and ${count(rest)} more</span>`}</p>`
+  );
+}
+
+const figure = (value: number, unit: string): Markup =>
+  html`<span class="figure">${count(value)}<span class="unit"> ${unit}${value !== 1 && 's'}</span></span>`;
+
+export function functionsSection({ functions }: ReportData, links: Links, highlight: Highlighter): Section {
+  const row = (
+    { name, signature, place, calls, tests, unreached, contracts }: ReportedFunction,
+    index: number,
+  ): Markup =>
+    html`<details class="item" id="${anchor('function', index)}"><summary>
+<span class="name"><code class="key">${name}</code> ${unreached !== undefined && html`<span class="muted">${unreached}</span>`}</span>
+${figure(calls, 'call')}${figure(tests, 'test')}${figure(contracts.length, 'contract')}</summary>
+<div class="inside">${codeBlock(highlight, signature)}<p class="muted">Declared at <code class="key">${place}</code></p>
+${contracts.length > 0 ? html`<ul class="contracts">${contracts.map(contractRow)}</ul>` : html`<p class="muted">No contract is known.</p>`}
+${related('Findings', links.toFindingsOf(name))}${related('Tests', links.toTestsOf(name))}</div></details>`;
+
+  const standingOf = ({ name, contracts, tests }: ReportedFunction): string => {
+    if (contracts.some(({ isBroken }) => isBroken) || links.toFindingsOf(name).length > 0) return 'accused';
+    return tests > 0 ? 'reached' : 'unreached';
+  };
+  const list = (title: string, standing: string): Content => {
+    const rows = functions.flatMap((each, index) => (standingOf(each) === standing ? row(each, index) : []));
+    return group(title, rows, rows.length <= SHORT_LIST, COLUMNS);
+  };
+  return {
+    id: 'functions',
+    title: 'Functions',
+    size: functions.length,
+    filter: functions.length > 0 && 'Filter by name or header',
+    body:
+      functions.length === 0
+        ? nothing('No functions were found.')
+        : html`<p class="muted">Each function’s clean calls during the search, the written tests that call it, and its contracts.</p>
+${list('With a finding or a broken contract', 'accused')}${list('Reached by no test', 'unreached')}${list('Reached', 'reached')}${LEGEND}`,
+  };
+}

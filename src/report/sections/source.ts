@@ -1,0 +1,69 @@
+import { plural } from '../../program/words.js';
+import type { Fraction } from '../../runner/coverage.js';
+import type { ReportData, ReportedSource } from '../data.js';
+import { bar, count, outOf, percent } from '../figures.js';
+import type { Highlighter } from '../highlight.js';
+import { nothing, type Section } from '../layout.js';
+import { html, type Markup } from '../markup.js';
+import { BLOCK_LINES } from '../style.js';
+
+const COLUMNS = html`<div class="columns" aria-hidden="true"><span class="name">File</span>
+<span class="figure">Never run</span><span class="share">Lines</span><span class="share">Branches</span></div>`;
+
+/** The first and last of each run of consecutive lines. */
+function stretchesOf(lines: ReadonlySet<number>): [number, number][] {
+  const stretches: [number, number][] = [];
+  for (const line of [...lines].sort((a, b) => a - b)) {
+    const last = stretches.at(-1);
+    if (last?.[1] === line - 1) last[1] = line;
+    else stretches.push([line, line]);
+  }
+  return stretches;
+}
+
+function share(fraction: Fraction, unit: string): Markup {
+  return html`<span class="share" title="${outOf(fraction)} ${unit}">${bar(fraction)}${percent(fraction)}<span class="unit"> of ${unit}</span></span>`;
+}
+
+function listing({ text, uncovered }: ReportedSource, file: number, highlight: Highlighter): Markup {
+  const missed = new Set(uncovered);
+  const anchorOf = (line: number): string => `source-${file + 1}-${line}`;
+  const lines = highlight(text).map((code, index) => {
+    const line = index + 1;
+    return missed.has(line)
+      ? html`<mark data-line="${line}" id="${anchorOf(line)}">${code}\n</mark>`
+      : html`<span data-line="${line}">${code}\n</span>`;
+  });
+  const blocks = Array.from({ length: Math.ceil(lines.length / BLOCK_LINES) }, (_, index) => {
+    const block = lines.slice(index * BLOCK_LINES, (index + 1) * BLOCK_LINES);
+    return html`<code${block.length === BLOCK_LINES && html` class="full"`}>${block}</code>`;
+  });
+  const jumps = stretchesOf(missed).map(
+    ([first, last]) => html`<a href="#${anchorOf(first)}">${first}${last > first && `–${last}`}</a>`,
+  );
+  return html`${jumps.length > 0 && html`<p class="links jumps"><span class="muted">Never run</span>${jumps}</p>`}<pre class="listing">${blocks}</pre>`;
+}
+
+export function sourceSection({ sources }: ReportData, highlight: Highlighter): Section {
+  const rows = [...sources.entries()]
+    .sort(([, a], [, b]) => b.uncovered.length - a.uncovered.length)
+    .map(
+      ([
+        index,
+        source,
+      ]) => html`<details class="item file"><summary><span class="name"><code class="key">${source.path}</code></span>
+<span class="figure">${count(source.uncovered.length)}<span class="unit"> never run</span></span>
+${share(source.coverage.lines, 'lines')}${share(source.coverage.branches, 'branches')}</summary>${listing(source, index, highlight)}</details>`,
+    );
+  return {
+    id: 'source',
+    title: 'Source',
+    size: sources.length,
+    filter: sources.length > 0 && 'Filter by path',
+    body:
+      sources.length === 0
+        ? nothing('No source was measured.')
+        : html`<p class="muted">${plural(sources.length, 'file')}, with the most lines that the tests never run first. Those lines are <mark>marked</mark>.</p>
+<div class="panel">${COLUMNS}${rows}</div>`,
+  };
+}
