@@ -18,11 +18,20 @@ export const SHORT_LIST = 40;
 
 export const nothing = (text: string): Markup => html`<p class="nothing">${text}</p>`;
 
-export function group(title: Content, items: readonly Content[], isOpen: boolean, heading?: Markup): Content {
+interface Group {
+  readonly title: Content;
+  readonly isOpen: boolean;
+  /** Follows the title and the count. */
+  readonly note?: string;
+  readonly columns?: Markup;
+}
+
+/** A list that folds under its title. An empty one is left out. */
+export function group({ title, isOpen, note, columns }: Group, items: readonly Content[]): Content {
   return (
     items.length > 0 &&
     html`<details class="group panel"${isOpen && ' open'}>
-<summary><h3>${title}</h3><span class="size">${count(items.length)}</span></summary>${heading}${items}</details>`
+<summary><h3>${title}</h3><span class="size">${count(items.length)}</span>${note && html` <span class="muted">${note}</span>`}</summary>${columns}${items}</details>`
   );
 }
 

@@ -11,7 +11,7 @@ const OPEN_FILES = 16;
 export function readSources(root: string, files: Readonly<Record<string, FileCoverage>>): Promise<ReportedSource[]> {
   const read = async ([path, { uncovered, ...coverage }]: [string, FileCoverage]): Promise<ReportedSource> => {
     const bytes = await readFile(join(root, path));
-    // Older C sources often name their authors in Latin-1.
+    // Older C sources are often in Latin-1.
     return { path, text: bytes.toString(isUtf8(bytes) ? 'utf8' : 'latin1'), coverage, uncovered };
   };
   return pMap(Object.entries(files), read, { concurrency: OPEN_FILES });

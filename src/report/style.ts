@@ -28,13 +28,12 @@ h1, h2, h3, p, pre, dl, dd, ul, figure { margin: 0; padding: 0; }
 h1 { font-size: 2rem; line-height: 1.25; letter-spacing: -0.02em; }
 h2 { font-size: 1.3rem; margin-right: auto; }
 h3 { font-size: inherit; }
-h3 .muted { font-weight: 400; margin-left: 0.25rem; }
 a { color: var(--accent); text-decoration: none; }
 a:hover { text-decoration: underline; }
 :focus-visible { outline: 2px solid var(--accent); outline-offset: -2px; }
 code, samp, pre { font-family: var(--mono); font-size: 0.8125rem; tab-size: 4; }
 mark { background: var(--bad-wash); color: var(--text); box-shadow: inset 3px 0 var(--bad); }
-p mark { padding: 0.1rem 0.4rem 0.1rem 0.55rem; }
+p mark { padding: 0.1rem 0.4rem 0.1rem 0.55rem; white-space: nowrap; }
 .column { max-width: 74rem; margin: 0 auto; padding: 0 1.25rem; }
 .muted { color: var(--muted); }
 .panel { background: var(--panel); border: 1px solid var(--rule); border-radius: 0.5rem; overflow: clip; }
@@ -81,8 +80,8 @@ summary:hover, .item:target > summary { background: var(--accent-wash); }
 .name .muted { margin-left: 0.5rem; font-size: 0.8125rem; }
 .figure, .share { flex: none; width: 5.5rem; text-align: right; font-variant-numeric: tabular-nums; white-space: nowrap; }
 summary :is(.figure, .share) { font-size: 0.8125rem; }
-.share { display: flex; align-items: center; justify-content: end; width: 9.5rem; }
-.share .bar { width: 4.5rem; margin: 0 auto 0 1.25rem; }
+.share { width: 9.5rem; }
+.share .bar { float: left; width: 4.5rem; margin: 0.45rem 0 0 1.25rem; }
 .inside { display: grid; grid-template-columns: minmax(0, 1fr); gap: 0.625rem; padding: 0.25rem 1rem 1rem 2.125rem; font-size: 0.875rem; }
 .contracts li { display: grid; grid-template-columns: 1fr 6.5rem 1.2fr; gap: 0.125rem 1rem; padding: 0.375rem 0; border-top: 1px solid var(--rule); }
 .legend { color: var(--muted); font-size: 0.875rem; }
@@ -95,8 +94,11 @@ summary :is(.figure, .share) { font-size: 0.8125rem; }
 .account :is(dt, figcaption, figure > p) { color: var(--muted); font-size: 0.8125rem; }
 .account :is(dd + dt, figure > p) { margin-top: 0.75rem; }
 .account dd { white-space: pre-wrap; }
+.account samp { display: block; max-height: 16rem; overflow-y: auto; margin-top: 0.25rem; padding: 0.375rem 0.625rem; border-radius: 0.375rem; background: var(--inset); }
+.finding samp { background: var(--bad-wash); }
 .account pre { margin-top: 0.25rem; max-height: 30rem; }
 .set-apart .group { background: none; border-style: dashed; font-size: 0.875rem; }
+.set-apart .group > summary { flex-wrap: wrap; }
 .set-apart .item[open] { background: var(--panel); }
 
 .charts { padding: 0.75rem; }
@@ -107,6 +109,7 @@ summary :is(.figure, .share) { font-size: 0.8125rem; }
 const CODE = `
 .code, .command { padding: 0.625rem 0.875rem; border: 1px solid var(--rule); border-radius: 0.375rem; background: var(--inset); overflow: auto; }
 .command { white-space: pre-wrap; user-select: all; }
+.signature .code { white-space: pre-wrap; }
 .file[open] > summary { position: sticky; top: var(--nav); z-index: 1; background: var(--panel); border-bottom: 1px solid var(--rule); }
 .jumps { max-height: 5.5rem; overflow-y: auto; padding: 0.5rem 1rem 0.5rem 2.125rem; border-bottom: 1px solid var(--rule); font-size: 0.8125rem; }
 .listing { background: var(--inset); line-height: 1.25rem; white-space: pre-wrap; }
@@ -117,7 +120,7 @@ const CODE = `
 mark[data-line]::before { color: var(--bad); font-weight: 700; }
 .c-comment { color: var(--muted); font-style: italic; }
 .c-keyword, .c-meta { color: var(--keyword); }
-.c-type, .c-built_in { color: var(--type); }
+.c-type { color: var(--type); }
 .c-string { color: var(--string); }
 .c-number, .c-literal { color: var(--number); }
 .c-title { color: var(--accent); }`;
@@ -141,16 +144,17 @@ const WIDTHS = `
   .tile { padding: 0.5rem 0.625rem; font-size: 0.75rem; }
   .tile strong { font-size: 1.25rem; }
   .tile :first-child { flex: 1; }
-  nav .column { gap: 0.5rem; justify-content: space-between; font-size: 0.875rem; }
+  nav .column { gap: 0.375rem; justify-content: space-between; font-size: 0.8125rem; }
   nav .size, .columns, .medium, .share .bar { display: none; }
   .columns + .item { margin-top: -1px; }
   .narrow { display: block; }
-  input { width: 100%; }
+  input { width: 100%; margin-bottom: 0.25rem; }
+  .title [role='status'] { font-size: 0.8125rem; }
   :is(.item, .finding) > summary { flex-wrap: wrap; }
   .name, .reason { flex-basis: 100%; }
   .reason { order: -1; }
   .name .muted { display: block; margin: 0; }
-  summary :is(.figure, .share) { display: block; width: auto; color: var(--muted); font-size: 0.75rem; }
+  summary :is(.figure, .share) { width: auto; color: var(--muted); font-size: 0.75rem; }
   .account, .inside { padding-inline: 0.75rem; }
   .contracts li { grid-template-columns: max-content 1fr; column-gap: 0.5rem; }
   .contracts li > :first-child { grid-column: span 2; }

@@ -4,8 +4,8 @@ import { group, nothing, type Section } from '../layout.js';
 import { anchor, type Links } from '../links.js';
 import { type Content, html, type Markup } from '../markup.js';
 
-/** The rest start as one line each, so that a long list can be skimmed. */
-const UNFOLDED = 2;
+/** In a longer list only the first starts unfolded, so that the list can be skimmed. */
+const MOST_UNFOLDED = 3;
 
 const fact = (term: string, value: Content): Content =>
   value !== '' && value !== undefined && html`<dt>${term}</dt><dd>${value}</dd>`;
@@ -29,13 +29,12 @@ ${fact('Id', html`<code>${finding.id}</code>`)}</dl>
 <p>Build and run it</p><pre class="command"><code>${finding.command}</code></pre></figure></div>`;
 
   const card = (finding: ReportedFinding, index: number): Markup =>
-    html`<details class="finding panel" id="${anchor('finding', index)}"${index < UNFOLDED && ' open'}>${heading(finding)}${account(finding, 'Remark')}</details>`;
+    html`<details class="finding panel" id="${anchor('finding', index)}"${(index === 0 || findings.length <= MOST_UNFOLDED) && ' open'}>${heading(finding)}${account(finding, 'Remark')}</details>`;
 
-  const setApart = (title: string, meaning: string, remarkTerm: string, list: readonly ReportedFinding[]): Content =>
+  const setApart = (title: string, note: string, remarkTerm: string, list: readonly ReportedFinding[]): Content =>
     group(
-      html`${title} <span class="muted">${meaning}</span>`,
+      { title, note, isOpen: false },
       list.map((finding) => html`<details class="item">${heading(finding)}${account(finding, remarkTerm)}</details>`),
-      false,
     );
 
   const lead =
@@ -47,7 +46,7 @@ ${fact('Id', html`<code>${finding.id}</code>`)}</dl>
     title: 'Findings',
     size: findings.length,
     body: html`${lead}${findings.map(card)}<div class="set-apart">
-${setApart('Doubtful', 'may not be bugs, and do not set the exit code', 'Why it is doubted', doubtful)}
-${setApart('Known', 'are already on your list, and do not set the exit code', 'Your note', known)}</div>`,
+${setApart('Doubtful', 'These may not be bugs, and do not set the exit code.', 'Why it is doubted', doubtful)}
+${setApart('Known', 'You have listed these, so they do not set the exit code.', 'Your note', known)}</div>`,
   };
 }

@@ -5,6 +5,8 @@ import { group, nothing, type Section, SHORT_LIST } from '../layout.js';
 import { anchor, type Links } from '../links.js';
 import { type Content, html, type Markup } from '../markup.js';
 
+type Standing = 'accused' | 'unreached' | 'reached';
+
 const MOST_LINKS = 6;
 
 const GROUNDS: Readonly<Record<ReportedContract['ground'], string>> = {
@@ -47,17 +49,17 @@ export function functionsSection({ functions }: ReportData, links: Links, highli
     html`<details class="item" id="${anchor('function', index)}"><summary>
 <span class="name"><code class="key">${name}</code> ${unreached !== undefined && html`<span class="muted">${unreached}</span>`}</span>
 ${figure(calls, 'call')}${figure(tests, 'test')}${figure(contracts.length, 'contract')}</summary>
-<div class="inside">${codeBlock(highlight, signature)}<p class="muted">Declared at <code class="key">${place}</code></p>
+<div class="inside"><div class="signature">${codeBlock(highlight, signature)}</div><p class="muted">Declared at <code class="key">${place}</code></p>
 ${contracts.length > 0 ? html`<ul class="contracts">${contracts.map(contractRow)}</ul>` : html`<p class="muted">No contract is known.</p>`}
 ${related('Findings', links.toFindingsOf(name))}${related('Tests', links.toTestsOf(name))}</div></details>`;
 
-  const standingOf = ({ name, contracts, tests }: ReportedFunction): string => {
+  const standingOf = ({ name, contracts, tests }: ReportedFunction): Standing => {
     if (contracts.some(({ isBroken }) => isBroken) || links.toFindingsOf(name).length > 0) return 'accused';
     return tests > 0 ? 'reached' : 'unreached';
   };
-  const list = (title: string, standing: string): Content => {
+  const list = (title: string, standing: Standing): Content => {
     const rows = functions.flatMap((each, index) => (standingOf(each) === standing ? row(each, index) : []));
-    return group(title, rows, rows.length <= SHORT_LIST, COLUMNS);
+    return group({ title, isOpen: rows.length <= SHORT_LIST, columns: COLUMNS }, rows);
   };
   return {
     id: 'functions',

@@ -1,4 +1,3 @@
-import { plural } from '../../program/words.js';
 import type { Fraction } from '../../runner/coverage.js';
 import type { ReportData, ReportedSource } from '../data.js';
 import { bar, count, outOf, percent } from '../figures.js';
@@ -10,12 +9,12 @@ import { BLOCK_LINES } from '../style.js';
 const COLUMNS = html`<div class="columns" aria-hidden="true"><span class="name">File</span>
 <span class="figure">Never run</span><span class="share">Lines</span><span class="share">Branches</span></div>`;
 
-/** The first and last of each run of consecutive lines. */
-function stretchesOf(lines: ReadonlySet<number>): [number, number][] {
+/** The first and last of each run of lines. A blank line does not end a run. */
+function stretchesOf(lines: ReadonlySet<number>, code: readonly Markup[]): [number, number][] {
   const stretches: [number, number][] = [];
   for (const line of [...lines].sort((a, b) => a - b)) {
     const last = stretches.at(-1);
-    if (last?.[1] === line - 1) last[1] = line;
+    if (last && code.slice(last[1], line - 1).every(({ source }) => source.trim() === '')) last[1] = line;
     else stretches.push([line, line]);
   }
   return stretches;
@@ -28,7 +27,8 @@ function share(fraction: Fraction, unit: string): Markup {
 function listing({ text, uncovered }: ReportedSource, file: number, highlight: Highlighter): Markup {
   const missed = new Set(uncovered);
   const anchorOf = (line: number): string => `source-${file + 1}-${line}`;
-  const lines = highlight(text).map((code, index) => {
+  const highlighted = highlight(text);
+  const lines = highlighted.map((code, index) => {
     const line = index + 1;
     return missed.has(line)
       ? html`<mark data-line="${line}" id="${anchorOf(line)}">${code}\n</mark>`
@@ -38,7 +38,7 @@ function listing({ text, uncovered }: ReportedSource, file: number, highlight: H
     const block = lines.slice(index * BLOCK_LINES, (index + 1) * BLOCK_LINES);
     return html`<code${block.length === BLOCK_LINES && html` class="full"`}>${block}</code>`;
   });
-  const jumps = stretchesOf(missed).map(
+  const jumps = stretchesOf(missed, highlighted).map(
     ([first, last]) => html`<a href="#${anchorOf(first)}">${first}${last > first && `–${last}`}</a>`,
   );
   return html`${jumps.length > 0 && html`<p class="links jumps"><span class="muted">Never run</span>${jumps}</p>`}<pre class="listing">${blocks}</pre>`;
@@ -63,7 +63,7 @@ ${share(source.coverage.lines, 'lines')}${share(source.coverage.branches, 'branc
     body:
       sources.length === 0
         ? nothing('No source was measured.')
-        : html`<p class="muted">${plural(sources.length, 'file')}, with the most lines that the tests never run first. Those lines are <mark>marked</mark>.</p>
+        : html`<p class="muted">Lines that the tests never run are <mark>marked</mark> in each file. The files with the most come first.</p>
 <div class="panel">${COLUMNS}${rows}</div>`,
   };
 }

@@ -12,7 +12,7 @@ export function testsSection({ tests }: ReportData, highlight: Highlighter): Sec
         ([index, { name, text }]) => html`<details class="item" id="${anchor('test', index)}">
 <summary><code class="name key">${name}</code></summary><div class="inside key">${codeBlock(highlight, text)}</div></details>`,
       );
-    return group(html`<code>${file}</code>`, rows, tests.length <= SHORT_LIST);
+    return group({ title: html`<code>${file}</code>`, isOpen: tests.length <= SHORT_LIST }, rows);
   });
   return {
     id: 'tests',
