@@ -15,7 +15,7 @@ const uint8_t *holdfast_code;
 static void *blocks[MAX_BLOCKS];
 static struct slot *pointers[SLOTS];
 static size_t block_count, pointer_count, arg_count;
-static bool runnable, keeps_text;
+static bool runnable, has_checks;
 
 static int fill_byte(void) { return holdfast_mode & DISTURB ? 0xa5 : 0; }
 
@@ -102,7 +102,7 @@ static void observe_text(struct slot *slot) {
     holdfast_report->reading = true;
     slot->capacity = text.length = strlen(slot->value.p);
     holdfast_report->reading = false;
-    if (keeps_text) slot->kept = holdfast_keep(slot->value.p);
+    if (has_checks) slot->kept = holdfast_keep(slot->value.p);
     size_t shown = text.length < LONGEST_TEXT ? text.length : LONGEST_TEXT;
     memcpy(text.start, slot->value.p, shown);
     holdfast_fact(F_TEXT, slot - holdfast_slots, &text, sizeof text.length + shown);
@@ -118,6 +118,7 @@ static void observe(struct slot *slot) {
     pointers[pointer_count++] = slot;
     if (slot->shape == S_TEXT) observe_text(slot);
     else holdfast_fact(F_POINTER, slot - holdfast_slots, &same, sizeof same);
+    if (has_checks && slot->shape == S_POINTER && __sanitizer_get_ownership(slot->value.p)) slot->capacity = __sanitizer_get_allocated_size(slot->value.p);
 }
 
 static void note_freed(uint8_t index) {
@@ -208,7 +209,7 @@ void holdfast_interpret(const uint8_t *sequence) {
     test_callback_log[0] = '\0';
     errno = 0;
     uint8_t body = TAKE(uint8_t), total = TAKE(uint8_t);
-    keeps_text = TAKE(uint8_t);
+    has_checks = TAKE(uint8_t);
     if (total > MAX_STEPS) holdfast_fault("a sequence is too long");
     for (uint8_t index = 0; index < total; index++) {
         holdfast_report->at = index;

@@ -6,6 +6,7 @@ const rows = [
   ['bench'],
   ['jobs'],
   ['report'],
+  ['findings', 'miner'],
   ['search'],
   ['oracle', 'relations'],
   ['contracts', 'emit'],

@@ -20,6 +20,8 @@ export interface Hints {
   readonly texts: readonly string[];
   /** Pieces of inputs, from the literals of the library's own code. */
   readonly tokens: readonly string[];
+  /** The larger numbers in the library's own code and headers. */
+  readonly numbers: readonly number[];
   /** The functions that the project's own callers use next after each one. */
   readonly follows: Readonly<Record<string, readonly string[]>>;
 }
@@ -112,17 +114,27 @@ export function readUsage(api: Api, library: Library): Usage {
   const samples = files
     .filter((file) => !CODE.test(file) && !NOT_A_SAMPLE.test(file) && size(file) <= LONGEST_LITERAL)
     .map((file) => readBytes(join(library.root, file)));
-  const literals = library.units
-    .filter(({ own }) => own)
-    .map(({ file }) => codeOf(file))
-    .flatMap((code) => [...stringsIn(code), ...charactersIn(code)]);
+  const sources = library.units.filter(({ own }) => own).map(({ file }) => codeOf(file));
+  const literals = sources.flatMap((code) => [...stringsIn(code), ...charactersIn(code)]);
+  const numerals = [...sources, ...library.headers.map(({ file }) => codeOf(file))].flatMap(
+    (code) => code.match(/\b(0x[\da-f]{1,13}|[1-9]\d{0,14})(?=[ul]*\b)/gi) ?? [],
+  );
+  const quoted = files
+    .filter((file) => /\.md$/i.test(file) && size(file) < LARGEST_SOURCE)
+    .flatMap((file) =>
+      [...readBytes(join(library.root, file)).matchAll(/(?<!`)`([^`\n]+)`(?!`)/g)].map(([, span = '']) => span),
+    )
+    .filter((span) => !/^[\w.*]*[A-Za-z_][\w.*]*(\(.*\))?$/.test(span));
   return {
     calls,
     assigned,
     touched,
     bodies: definitions(api, library),
     follows: Object.fromEntries([...follows].map(([name, next]) => [name, [...next]])),
-    texts: sample([...texts, ...samples]),
+    texts: sample([...texts, ...samples, ...quoted]),
+    numbers: sample(numerals)
+      .map(Number)
+      .filter((value) => value > 4),
     tokens: sample(literals.filter((text) => text.length <= 16 && isReadable(`${text}...`) && !/\w \w/.test(text))),
   };
 }

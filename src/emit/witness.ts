@@ -34,11 +34,19 @@ export function printWitness(
   library: SuiteTarget,
   test: SequenceTest,
   heading: readonly string[],
+  secondsAllowed?: number,
 ): string {
   const reserved = new Set(model.api.identifiers);
   const callbacks = new CallbackPrinter(new Names(reserved));
   const context = { model, reserved, callback: callbacks.name, declarationsFirst: library.declarationsFirst };
-  const body = printBody(context, test, WITNESS).map(({ text }) => text && `    ${text}`);
+  const lines = printBody(context, test, WITNESS).map(({ text }) => text);
+  // In C89 the declarations come first.
+  const start = library.declarationsFirst
+    ? lines.findIndex((line) => !/^(\w+[ *]+)+\w+(\[\d*\])?( =.*|;)$|^ +"|^$/.test(line))
+    : 0;
+  const timed =
+    secondsAllowed === undefined ? lines : lines.toSpliced(Math.max(0, start), 0, `alarm(${secondsAllowed});`);
+  const body = timed.map((line) => line && `    ${line}`);
   const code = [...callbacks.lines(), 'int main(void) {', ...body, '    return 0;', '}', ''];
   return [
     '/*',

@@ -11,6 +11,7 @@ import { plural } from '../program/words.js';
 import { discover, libraryFolder } from '../project/discover.js';
 import type { Library } from '../project/library.js';
 import { type Flags, loadSettings, SETTINGS_FILE, type Settings } from '../project/settings.js';
+import type { RuleChoices } from '../relations/rules.js';
 import { buildHarness, type Harness } from '../runner/harness.js';
 import type { SearchPlan } from '../search/search.js';
 import { type Machine, openMachine } from '../system/machine.js';
@@ -27,6 +28,7 @@ export interface Subject extends Project {
   readonly model: Model;
   readonly harness: Harness;
   readonly hints: Hints;
+  readonly choices: RuleChoices;
   readonly neverPin: ReadonlySet<string>;
 }
 
@@ -91,11 +93,20 @@ export async function openSubject(opening: Opening): Promise<Subject> {
     model,
     harness,
     neverPin,
-    hints: { texts: usage.texts, tokens: usage.tokens, follows: usage.follows },
+    choices: { declared: [], dropped: [] },
+    hints: { texts: usage.texts, tokens: usage.tokens, numbers: usage.numbers, follows: usage.follows },
   };
 }
 
-export function planFor({ settings, harness, hints }: Subject): SearchPlan {
+export function planFor({ settings, harness, hints, choices }: Subject): SearchPlan {
   const { time, runs, least_alpha: leastAlpha, ...rest } = settings.search;
-  return { ...rest, leastAlpha, harness, hints, budget: runs === undefined ? { seconds: time } : { runs } };
+  return {
+    ...rest,
+    leastAlpha,
+    harness,
+    hints,
+    choices,
+    attacks: true,
+    budget: runs === undefined ? { seconds: time } : { runs },
+  };
 }

@@ -34,6 +34,7 @@ export type Operation = Shape &
   );
 
 export const FREE = 'free';
+export const TEXT_LENGTH = 'strlen';
 export const WRITE_FILE = 'test_write_file';
 
 const PLAIN = { typedefs: [], isConst: false };
@@ -121,6 +122,7 @@ function helpers(api: Api): Operation[] {
     .find(({ type }) => pointee(type)?.spelling === 'FILE')?.type;
   return [
     helper(FREE, VOID, { memory: pointerTo(VOID) }),
+    helper(TEXT_LENGTH, SIZE, { text: path }),
     helper(WRITE_FILE, VOID, { path, contents: pointerTo(VOID, true), size: SIZE }),
     ...(stream ? [helper('fopen', stream, { path, mode: path }), helper('fclose', VOID, { file: stream })] : []),
   ];

@@ -58,6 +58,8 @@ class Shrinker {
     public steps: readonly Step[],
     private readonly keeps: Keeps,
     private budget: number,
+    /** Whether even short text is cut, and sizes and counts are halved. */
+    private readonly isThorough = false,
   ) {}
 
   private async attempt(steps: readonly Step[]): Promise<boolean> {
@@ -129,7 +131,23 @@ class Shrinker {
         for (const arg of simplerArgs(this.model, step, index))
           if (await this.replace(replaceArg(this.model, step, index, arg))) break;
         await this.shorten(step.id, index);
+        if (this.isThorough) await this.lessen(step.id, index);
       }
+    }
+  }
+
+  /** Finds by bisection a small size of a recipe, or a number near zero, that still does. */
+  private async lessen(id: number, index: number): Promise<void> {
+    const arg = this.step(id)?.args[index];
+    const role = this.model.find(this.step(id)?.op ?? '')?.contract.roles[index];
+    const isRecipe = arg?.kind === 'repeat' || arg?.kind === 'noise';
+    const start = isRecipe ? arg.size : arg?.kind === 'number' && role?.kind === 'number' ? arg.value : 0;
+    if (!Number.isSafeInteger(start) || Math.abs(start) <= 16) return;
+    for (let [fails, works] = [0, start]; Math.abs(works - fails) > 1; ) {
+      const [step, middle] = [this.step(id), Math.trunc((fails + works) / 2)];
+      const smaller = isRecipe ? { ...arg, size: middle } : number(middle);
+      if (step && (await this.replace(replaceArg(this.model, step, index, smaller)))) works = middle;
+      else fails = middle;
     }
   }
 
@@ -143,7 +161,7 @@ class Shrinker {
       const step = this.step(id);
       return step !== undefined && this.replace(replaceArg(this.model, step, index, text(value)));
     };
-    const isLong = (): boolean => current().length > SHORT || /[^\x20-\x7e]/.test(current());
+    const isLong = (): boolean => current().length > (this.isThorough ? 1 : SHORT) || /[^\x20-\x7e]/.test(current());
     for (let size = current().length >> 1; size >= Math.max(1, current().length >> 5); size >>= 1) {
       for (let end = current().length; end > 0 && isLong(); end -= size)
         await become(current().slice(0, Math.max(0, end - size)) + current().slice(end));
@@ -160,8 +178,9 @@ export async function shrink(
   steps: readonly Step[],
   keeps: Keeps,
   budget = 250,
+  isThorough = false,
 ): Promise<readonly Step[]> {
-  const shrinker = new Shrinker(model, steps, keeps, budget);
+  const shrinker = new Shrinker(model, steps, keeps, budget, isThorough);
   await shrinker.dropSteps();
   await shrinker.naturalise();
   await shrinker.simplifyArgs();

@@ -13,6 +13,8 @@ function fitsRole({ contract, operation }: Callable, index: number, arg: Arg): b
       if (role.style === 'mode' && operation.kind === 'helper')
         return arg.kind === 'text' && /^[rwa][b+]?$/.test(arg.text);
       if (role.style === 'format') return arg.kind !== 'noise' && 'text' in arg && /^[^%]+$/.test(arg.text);
+      // A writer may be set up over room that is still empty.
+      if (arg.kind === 'space') return role.style === 'data';
       return arg.kind === 'ref' ? role.least === undefined : isBytes(arg) && (lengthOf(arg) ?? 0) >= (role.least ?? 0);
     case 'output':
       return arg.kind === 'space' && arg.size >= (role.size ?? 1);

@@ -30,7 +30,7 @@ export interface Workshop {
 }
 
 /** Keeps tests short, and leaves room for cleanup and observers. */
-const MAX_BODY = 16;
+export const MAX_BODY = 16;
 const MAX_DEPTH = 4;
 const TRIES = 6;
 

@@ -1,9 +1,11 @@
 import type { Hints } from '../contracts/usage.js';
+import type { CType } from '../program/api.js';
 import { LONGEST_LITERAL } from '../program/c-text.js';
-import type { BytesRole } from '../program/contract.js';
+import type { BytesRole, NumberRole } from '../program/contract.js';
 import type { Random } from '../program/random.js';
 import { type Bytes, lengthOf, text } from '../program/sequence.js';
 import { FILE_NAMES } from '../program/validate.js';
+import { boldBytes, boldNumber } from './attack/bold.js';
 
 const WORDS = [
   'key',
@@ -33,7 +35,15 @@ export class ByteMaker {
     private readonly hints: Hints,
     /** What the library itself has put out. It may grow. */
     private readonly harvest: readonly string[],
+    /** The share of values that are chosen to find wrong results, and not to read well. */
+    private readonly boldness = 0,
   ) {}
+
+  boldNumber(role: NumberRole, type: CType, earlier: () => readonly number[]): number | undefined {
+    const isBold =
+      this.boldness > 0 && !role.combines && role.constants.length < 3 && this.random.chance(this.boldness);
+    return isBold ? boldNumber(this.random, this.hints, role, type, earlier()) : undefined;
+  }
 
   size(): number {
     const { random } = this;
@@ -46,6 +56,8 @@ export class ByteMaker {
     if (role.style === 'path') return text(random.chance(0.88) ? FILE_NAMES[0] : random.pick(FILE_NAMES));
     if (role.style === 'mode')
       return this.fit(role, text((random.chance(0.2) && random.pick(role.samples)) || random.pick(MODES)));
+    if (this.boldness > 0 && random.chance(this.boldness))
+      return this.fit(role, boldBytes(random, this.hints, role, earlier));
     if (random.chance(role.style === 'data' ? 0.22 : 0.02)) return this.fit(role, this.recipe());
     const recurring = (): string | undefined => {
       const whole = random.pick(earlier) ?? '';

@@ -29,6 +29,7 @@ export interface Supplies {
   /** The chance of each of the catalogue's functions. Even if absent. */
   readonly chances?: readonly number[];
   readonly risks?: ReadonlyMap<string, number>;
+  readonly boldness?: number;
   readonly other?: () => readonly Step[];
 }
 
@@ -43,7 +44,7 @@ export class Generator implements Studio {
     readonly random: Random,
     private readonly supplies: Supplies,
   ) {
-    this.bytes = new ByteMaker(random, supplies.hints, supplies.harvest ?? []);
+    this.bytes = new ByteMaker(random, supplies.hints, supplies.harvest ?? [], supplies.boldness);
     this.risks = supplies.risks;
     this.totals = runningTotals(supplies.chances ?? catalogue.functions.map(() => 1));
   }
@@ -98,6 +99,14 @@ export class Generator implements Studio {
         last.args.map((arg) => (arg.kind === 'ref' && this.random.chance(0.8) ? arg : undefined)),
       ) && builder.steps
     );
+  }
+
+  /** The steps, and then a call of `callable` on what they made. */
+  extension(steps: readonly Step[], callable: Callable): readonly Step[] {
+    const builder = new Builder(this, nextId(steps));
+    for (const step of steps) builder.keep(step);
+    builder.call(callable, builder.subject());
+    return builder.steps;
   }
 
   mutation(steps: readonly Step[]): Sequence {

@@ -4,8 +4,12 @@ import { withCleanup } from '../program/lifetimes.js';
 import type { Model } from '../program/model.js';
 import { settle } from '../program/observation.js';
 import { firstMisuse } from '../program/validate.js';
+import type { RuleChoices } from '../relations/rules.js';
 import type { Harness } from '../runner/harness.js';
 import { Runner } from '../runner/runner.js';
+import { Docket } from './attack/docket.js';
+import { Ledger } from './attack/ledger.js';
+import { Watch } from './attack/watch.js';
 import { Corpus } from './corpus.js';
 import { countEnding, type Endings, entriesOf, risksOf } from './endings.js';
 import { Pool } from './pool.js';
@@ -18,6 +22,9 @@ export interface SearchPlan extends EnergySettings {
   readonly seed: number;
   readonly jobs: number;
   readonly mix: number;
+  readonly choices: RuleChoices;
+  /** False leaves relations untested. */
+  readonly attacks: boolean;
   readonly budget: { readonly runs: number } | { readonly seconds: number };
   readonly signal?: AbortSignal;
   readonly onProgress?: (state: Searched) => void;
@@ -28,6 +35,14 @@ export interface Searched {
   readonly corpus: Corpus;
   readonly run: number;
   readonly endings: Endings;
+  readonly ledger: Ledger;
+  readonly timeline: readonly Moment[];
+}
+
+export interface Moment {
+  readonly seconds: number;
+  readonly sequences: number;
+  readonly edges: number;
 }
 
 /** With a budget of runs, a slice sees all but this many before it, however many workers there are. */
@@ -36,6 +51,8 @@ const REPEATABLE_LAG = 8;
 const STUDY_AFTER = [8, 32, 128];
 
 const STUDY_SHARE = 0.4;
+/** The share of a slice that tests relations: while coverage grows, and after this many slices in which it did not. */
+const ATTACK = { growing: 0.15, level: 0.6, after: 20 };
 
 const sliceSize = (index: number): number => (index < 16 ? 500 : 2000);
 
@@ -43,6 +60,10 @@ class Search implements Searched {
   corpus = new Corpus();
   run = 0;
   readonly endings: Endings = new Map();
+  readonly ledger = new Ledger();
+  readonly timeline: Moment[] = [];
+  private readonly start = Date.now();
+  private barren = 0;
   private readonly energy: Energy;
   private readonly deadline: number | undefined;
   private ordered = 0;
@@ -74,6 +95,10 @@ class Search implements Searched {
       count,
       mix,
       ngram,
+      attack: this.plan.attacks
+        ? ATTACK.growing + (ATTACK.level - ATTACK.growing) * Math.min(1, this.barren / ATTACK.after)
+        : 0,
+      tallies: structuredClone(this.ledger.tallies),
       deadline: this.deadline,
       chances: acne(this.energy.values, this.plan),
       risks: risksOf(this.endings),
@@ -81,13 +106,21 @@ class Search implements Searched {
     };
   }
 
-  private merge({ run, finds, grams, endings }: Delta): void {
+  private merge({ run, finds, grams, endings, verdicts }: Delta): void {
+    const edges = this.corpus.edgeCount;
+    this.ledger.merge(verdicts);
     this.run += run;
     this.energy.record(grams);
     // The contracts may have changed since the slice began.
     for (const find of finds) if (!firstMisuse(this.model, find.sequence.steps)) this.corpus.add(find);
     for (const [name, counts] of endings)
       for (const [ending, count] of entriesOf(counts)) countEnding(this.endings, name, ending, count);
+    this.barren = this.corpus.edgeCount > edges ? 0 : this.barren + 1;
+    this.timeline.push({
+      seconds: (Date.now() - this.start) / 1000,
+      sequences: this.run,
+      edges: this.corpus.edgeCount,
+    });
     this.plan.onProgress?.(this);
   }
 
@@ -96,10 +129,18 @@ class Search implements Searched {
     const examples = this.corpus.entries.map(({ sequence }) => sequence.steps);
     // On a large API the experiments could take all the time. What they do not reach waits for their next turn.
     const pause = Date.now() + ((this.deadline ?? Number.POSITIVE_INFINITY) - Date.now()) * STUDY_SHARE;
-    const { model, specimens } = await student.study(this.model, examples, () => this.isOver() || Date.now() > pause);
+    const { model, specimens, failures } = await student.study(
+      this.model,
+      examples,
+      () => this.isOver() || Date.now() > pause,
+    );
     const [runner] = this.runners;
     const kept = this.corpus.entries.filter(({ sequence }) => !firstMisuse(model, sequence.steps));
     this.model = model;
+    // What crashed in an experiment is ruled out from here on, so this is the only chance to report it.
+    const watch = new Watch(new Docket(model, this.plan.choices));
+    for (const { sequence, trace } of failures) watch.trouble(sequence, trace);
+    this.ledger.merge(watch.ledger.entries());
     if (kept.length < examples.length) {
       this.corpus = new Corpus();
       for (const entry of kept) this.corpus.add(entry);
@@ -146,7 +187,7 @@ export async function search(model: Model, plan: SearchPlan): Promise<Searched> 
     new Runner(harness),
     ...Array.from({ length: Math.min(jobs, WAVE) - 1 }, () => new Runner(harness)),
   ] as const;
-  const pool = new Pool({ api: model.api, harness, hints }, jobs);
+  const pool = new Pool({ api: model.api, harness, hints, choices: plan.choices }, jobs);
   const state = new Search(model, plan, runners);
   try {
     await state.perform(pool);

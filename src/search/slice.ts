@@ -7,9 +7,14 @@ import { Random, runningTotals } from '../program/random.js';
 import { allSteps, renumber, type Sequence, type Step } from '../program/sequence.js';
 import { firstMisuse } from '../program/validate.js';
 import type { Runner } from '../runner/runner.js';
+import { type Attack, Attacker } from './attack/attacker.js';
+import type { Docket } from './attack/docket.js';
+import type { Entries, Tally } from './attack/ledger.js';
+import { Watch } from './attack/watch.js';
+import { MAX_BODY } from './builder.js';
 import { Catalogue } from './catalogue.js';
 import { countEnding, type Endings } from './endings.js';
-import { Generator } from './generator.js';
+import { Generator, type Supplies } from './generator.js';
 
 /** A piece of the search, as plain data. The same slice always gives the same delta. */
 export interface Slice {
@@ -20,6 +25,9 @@ export interface Slice {
   readonly deadline?: number;
   /** The share of sequences that are built from a sampled combination. The rest are mutations. */
   readonly mix: number;
+  /** The share of the count that goes to testing relations. */
+  readonly attack: number;
+  readonly tallies: ReadonlyMap<string, Tally>;
   readonly ngram: number;
   /** The chance of each of the API's functions. */
   readonly chances: readonly number[];
@@ -44,11 +52,13 @@ export interface Delta {
   readonly finds: readonly Find[];
   readonly grams: Float64Array;
   readonly endings: Endings;
+  readonly verdicts: Entries;
 }
 
 const BATCH = 250;
 /** How often a mutation starts from what this slice has just found. */
 const FOLLOW_UP = 0.25;
+const BOLDNESS = 0.35;
 
 export function findFrom(sequence: Sequence, trace: Trace): Find {
   const texts = [...trace.values.values()].flatMap((value) => ('text' in value ? [value.text] : []));
@@ -67,62 +77,128 @@ function culprit(sequence: Sequence, { ending, at }: Outcome): Step | undefined 
     : (sequence.steps[at] ?? sequence.steps.at(-1));
 }
 
-function generatorFor(model: Model, hints: Hints, slice: Slice, finds: readonly Find[]): () => Sequence {
-  const random = new Random(slice.seed, slice.index + 1);
+function suppliesFor(
+  catalogue: Catalogue,
+  random: Random,
+  hints: Hints,
+  slice: Slice,
+  finds: readonly Find[],
+): Supplies & Required<Pick<Supplies, 'other'>> {
   const totals = runningTotals(slice.weights);
   const parsed = new Map<number, readonly Step[]>();
-  const parent = (): readonly Step[] => {
+  const other = (): readonly Step[] => {
     const recent = totals.length === 0 || random.chance(FOLLOW_UP) ? random.pick(finds) : undefined;
     if (recent) return recent.sequence.steps;
     const index = random.weighted(totals);
     if (!parsed.has(index)) parsed.set(index, JSON.parse(slice.corpus[index] ?? '[]') as Step[]);
     return parsed.get(index) ?? [];
   };
-  const catalogue = new Catalogue(model);
-  const chances = catalogue.functions.map((callable) => slice.chances[model.callables.indexOf(callable)] ?? 0);
-  const generator = new Generator(catalogue, random, {
-    hints,
-    harvest: slice.harvest,
-    chances,
-    risks: slice.risks,
-    other: parent,
-  });
-  return () => {
-    const steps = random.chance(slice.mix) ? [] : parent();
-    const sequence = steps.length === 0 ? generator.combination() : generator.mutation(steps);
-    return sequence.steps.length > 0 ? sequence : generator.combination();
-  };
+  const chances = catalogue.functions.map(
+    (callable) => slice.chances[catalogue.model.callables.indexOf(callable)] ?? 0,
+  );
+  return { hints, harvest: slice.harvest, chances, risks: slice.risks, other };
 }
 
-export async function runSlice(runner: Runner, model: Model, hints: Hints, slice: Slice): Promise<Delta> {
-  const finds: Find[] = [];
-  const grams = new Set<number>();
-  const endings: Endings = new Map();
-  const propose = generatorFor(model, hints, slice, finds);
-  const numbers = new Map(
-    model.callables.flatMap(({ name, operation }, index) => (operation.kind === 'call' ? [[name, index]] : [])),
-  );
-  await runner.expect(model, slice.known);
+class SliceRun {
+  run = 0;
+  readonly finds: Find[] = [];
+  readonly grams = new Set<number>();
+  readonly endings: Endings = new Map();
+  readonly watch: Watch;
+  private previous: readonly Sequence[] = [];
+  private readonly model: Model;
+  private readonly generator: Generator;
+  private readonly attacker: Attacker;
+  private readonly numbers: ReadonlyMap<string, number>;
 
-  let run = 0;
-  while (run < slice.count && Date.now() < (slice.deadline ?? Number.POSITIVE_INFINITY)) {
-    const sequences = Array.from({ length: Math.min(BATCH, slice.count - run) }, propose);
-    const outcomes = await runner.run(model, sequences);
-    run += sequences.length;
-    const novel: { sequence: Sequence }[] = [];
-    outcomes.forEach((outcome, index) => {
-      const proposed = sequences[index] ?? { steps: [], cleanup: [] };
-      if (outcome.ending !== 'clean') return countEnding(endings, culprit(proposed, outcome)?.op ?? '', outcome.ending);
-      const sequence = outcome.skipped.length > 0 ? settle(proposed, outcome) : proposed;
-      for (const { op } of sequence.steps) countEnding(endings, op, 'clean');
-      const calls = allSteps(sequence).flatMap(({ op }) => numbers.get(op) ?? []);
-      for (const gram of gramsOf(calls, slice.ngram, numbers.size)) grams.add(gram);
-      if (outcome.novel && calls.length > 0 && !firstMisuse(model, sequence.steps))
-        novel.push({ sequence: renumber(sequence) });
-    });
-    // In a batch, a sequence may owe what it reached to those before it.
-    for (const { sequence, trace } of await runner.traceEach(model, novel, { alone: true }))
-      if (isFit(trace)) finds.push(findFrom(sequence, trace));
+  constructor(
+    private readonly runner: Runner,
+    private readonly docket: Docket,
+    hints: Hints,
+    private readonly slice: Slice,
+  ) {
+    const random = new Random(slice.seed, slice.index + 1);
+    const catalogue = new Catalogue(docket.model);
+    const supplies = suppliesFor(catalogue, random, hints, slice, this.finds);
+    this.model = docket.model;
+    this.watch = new Watch(docket);
+    this.generator = new Generator(catalogue, random, supplies);
+    this.attacker = new Attacker(
+      docket,
+      new Generator(new Catalogue(docket.strict), random, { ...supplies, boldness: BOLDNESS }),
+      slice.tallies,
+    );
+    this.numbers = new Map(
+      this.model.callables.flatMap(({ name, operation }, index) => (operation.kind === 'call' ? [[name, index]] : [])),
+    );
   }
-  return { run, finds, grams: Float64Array.from(grams), endings };
+
+  private propose(): Sequence {
+    const { generator } = this;
+    const steps = generator.random.chance(this.slice.mix) ? [] : generator.other();
+    const sequence = steps.length === 0 ? generator.combination() : generator.mutation(steps);
+    return sequence.steps.length > 0 ? sequence : generator.combination();
+  }
+
+  /** The sequence as it ran, if it is worth keeping. */
+  private read(proposed: Sequence, outcome: Outcome): Sequence[] {
+    this.watch.sequence(proposed, outcome);
+    if (outcome.ending !== 'clean') {
+      countEnding(this.endings, culprit(proposed, outcome)?.op ?? '', outcome.ending);
+      return [];
+    }
+    const sequence = outcome.skipped.length > 0 ? settle(proposed, outcome) : proposed;
+    for (const { op } of sequence.steps) countEnding(this.endings, op, 'clean');
+    const calls = allSteps(sequence).flatMap(({ op }) => this.numbers.get(op) ?? []);
+    for (const gram of gramsOf(calls, this.slice.ngram, this.numbers.size)) this.grams.add(gram);
+    return outcome.novel && calls.length > 0 && !firstMisuse(this.model, sequence.steps) ? [renumber(sequence)] : [];
+  }
+
+  /** What a relation's sequence reaches counts too, if it is short enough to be a test. */
+  private async attack(attacks: readonly Attack[]): Promise<Sequence[]> {
+    const outcomes =
+      attacks.length === 0
+        ? []
+        : await this.runner.run(
+            this.docket.strict,
+            attacks.map(({ sequence }) => sequence),
+          );
+    return attacks.flatMap((attack, index) => {
+      const outcome = outcomes[index];
+      if (!outcome) return [];
+      this.attacker.record(this.watch, attack, outcome);
+      const isPlain = ({ args }: Step): boolean =>
+        args.every((arg) => arg.kind !== 'number' || Math.abs(arg.value) < 2 ** 53 || !Number.isInteger(arg.value));
+      const isWanted = outcome.novel && outcome.ending === 'clean' && attack.sequence.steps.length <= MAX_BODY;
+      return isWanted && attack.sequence.steps.every(isPlain) ? [renumber(settle(attack.sequence, outcome))] : [];
+    });
+  }
+
+  async batch(size: number): Promise<void> {
+    const tries = this.attacker.isIdle ? 0 : Math.floor(size * this.slice.attack);
+    const attacks = this.attacker.attacks(tries, this.previous);
+    const sequences = Array.from({ length: size - attacks.length }, () => this.propose());
+    const outcomes = await this.runner.run(this.model, sequences);
+    const novel = sequences.flatMap((sequence, index) => (outcomes[index] ? this.read(sequence, outcomes[index]) : []));
+    for (const { steps } of tries > 0 ? novel : []) this.attacker.consider(steps);
+    this.previous = sequences;
+    novel.push(...(await this.attack(attacks)).filter(({ steps }) => !firstMisuse(this.model, steps)));
+    this.run += size;
+    // In a batch, a sequence may owe what it reached to those before it.
+    const traced = await this.runner.traceEach(
+      this.model,
+      novel.map((sequence) => ({ sequence })),
+      { alone: true },
+    );
+    for (const { sequence, trace } of traced) if (isFit(trace)) this.finds.push(findFrom(sequence, trace));
+  }
+}
+
+export async function runSlice(runner: Runner, docket: Docket, hints: Hints, slice: Slice): Promise<Delta> {
+  const state = new SliceRun(runner, docket, hints, slice);
+  await runner.expect(docket.model, slice.known);
+  while (state.run < slice.count && Date.now() < (slice.deadline ?? Number.POSITIVE_INFINITY))
+    await state.batch(Math.min(BATCH, slice.count - state.run));
+  const { run, finds, grams, endings, watch } = state;
+  return { run, finds, grams: Float64Array.from(grams), endings, verdicts: watch.ledger.entries() };
 }

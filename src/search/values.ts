@@ -70,6 +70,10 @@ export class ValueMaker {
             ? random.pick(this.earlierNumbers(callable, role, type))
             : undefined;
         if (ref) return refTo(ref);
+        const bold = this.bytes.boldNumber(role, type, () =>
+          this.steps.flatMap(({ args }) => args.flatMap((arg) => (arg.kind === 'number' ? [arg.value] : []))),
+        );
+        if (bold !== undefined) return number(bold);
         const bounds = callable.contract.requires.flatMap(numbersIn).filter((value) => Math.abs(value) < 2 ** 16);
         return nearbyNumber(
           random,

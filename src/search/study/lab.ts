@@ -27,6 +27,8 @@ export class Lab {
   returned: readonly Tried[] = [];
   /** Specimens that ended inside the call. */
   failed: readonly Tried[] = [];
+  /** The shortest of those from each round. */
+  readonly everFailed: Tried[] = [];
 
   constructor(
     private readonly runner: Runner,
@@ -65,6 +67,7 @@ export class Lab {
     const sound = returned.filter((_, index) => controls[index]?.trace.ending === 'clean');
     this.returned = sound.length > 0 ? sound : returned;
     this.failed = byLength.filter(({ trace }) => !ranThrough(trace));
+    this.everFailed.push(...this.failed.slice(0, 4));
   }
 
   /** Records what an experiment showed of the parameter at `position`, of the result, or of the call. */

@@ -2,16 +2,16 @@ import pMap from 'p-map';
 import { assignFamilies, withKnownDestructors } from '../../contracts/destructors.js';
 import type { Hints } from '../../contracts/usage.js';
 import type { Callable, Model } from '../../program/model.js';
-import { TROUBLE } from '../../program/observation.js';
+import { TROUBLE, type Trace } from '../../program/observation.js';
 import { Random } from '../../program/random.js';
-import type { Step } from '../../program/sequence.js';
+import type { Sequence, Step } from '../../program/sequence.js';
 import { firstMisuse } from '../../program/validate.js';
 import type { Runner } from '../../runner/runner.js';
 import { Catalogue, objectRoles } from '../catalogue.js';
 import { Generator } from '../generator.js';
 import { studyLengths, studyOpaque, studyPaths, studySizes, studyTermination } from './buffers.js';
 import { studyEffects } from './effects.js';
-import { Lab, type Specimen, stepsOf } from './lab.js';
+import { Lab, type Specimen, stepsOf, unfinished } from './lab.js';
 import { studyNulls, studyRanges } from './limits.js';
 import { studyObserving } from './observing.js';
 import { studyOptional } from './optional.js';
@@ -22,6 +22,8 @@ export interface Learned {
   readonly model: Model;
   /** A few sequences for each function that was studied, in which its call returned. */
   readonly specimens: readonly (readonly Step[])[];
+  /** Experiments that ended inside the call. */
+  readonly failures: readonly { readonly sequence: Sequence; readonly trace: Trace }[];
 }
 
 /** How many functions are studied side by side. */
@@ -156,6 +158,7 @@ export class Student {
   async study(before: Model, examples: readonly (readonly Step[])[], isOver: () => boolean): Promise<Learned> {
     let model = before;
     const specimens: Step[][] = [];
+    const failures: Learned['failures'][number][] = [];
     for (let pass = examples.length === 0 ? 2 : 1; pass > 0; pass--) {
       model = await this.withOptionalObjects(model);
       const catalogue = new Catalogue(model);
@@ -176,6 +179,7 @@ export class Student {
               Object.entries(lab.model.contracts).filter(([name, contract]) => contract !== base.contracts[name]),
             ),
           );
+          failures.push(...lab.everFailed.map((tried) => ({ sequence: unfinished(tried), trace: tried.trace })));
           const richest = lab.returned.toSorted((a, b) => b.trace.features.length - a.trace.features.length);
           specimens.push(...[...lab.returned.slice(0, 2), ...richest.slice(0, 1)].map(stepsOf));
         }
@@ -183,6 +187,6 @@ export class Student {
       model = withKnownDestructors(model);
       model = model.with(assignFamilies(model));
     }
-    return { model, specimens };
+    return { model, specimens, failures };
   }
 }

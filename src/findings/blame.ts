@@ -1,0 +1,143 @@
+// Whose fault a crash, a hang or a leak is. In C it is usually the caller's, so every doubt counts.
+import { DEMAND, quotesOf } from '../contracts/docs/phrases.js';
+import { cite } from '../contracts/docs/quotes.js';
+import * as names from '../contracts/names.js';
+import { isText, pointee } from '../program/api.js';
+import { Lifetimes, withCleanup } from '../program/lifetimes.js';
+import type { Callable, Model } from '../program/model.js';
+import { allSteps, number, type Step, withArg } from '../program/sequence.js';
+import { firstMisuse } from '../program/validate.js';
+import { identifiersIn } from '../program/words.js';
+import type { Suspect } from '../search/attack/ledger.js';
+import type { Endings } from '../search/endings.js';
+import type { Court, Exhibit } from './reduce.js';
+
+/** Beyond this, a number is an extreme that few libraries promise to survive. */
+const LARGEST_ORDINARY = 65_536;
+
+function guesswork(model: Model, step: Step): string | undefined {
+  const { name, params, contract, operation } = model.get(step.op);
+  if (operation.kind === 'write' || operation.kind === 'construct')
+    return operation.kind === 'write' || !model.initialised.has(operation.record.name)
+      ? `${operation.record.spelling} is filled in by hand`
+      : undefined;
+  const reasons = params.map((param, index) => {
+    const [role, arg] = [contract.roles[index], step.args[index]];
+    const isMeasured = contract.roles.some((each) => each.kind === 'length' && each.of === index);
+    const isString = isText(param.type) && pointee(param.type)?.isConst === true;
+    const hasLength = param.type.kind === 'pointer' && param.type.length !== undefined;
+    if (arg?.kind === 'callback') return `the callback ${param.name} is a stub`;
+    if (role?.kind === 'context' && !contract.acceptsNull.includes(index))
+      return `${name} is passed NULL for ${param.name}`;
+    const isGuessed = role?.kind === 'output' || role?.kind === 'array' || (role?.kind === 'bytes' && !isString);
+    return isGuessed && !isMeasured && !hasLength && arg?.kind !== 'null'
+      ? `the size that ${name} needs for ${param.name} is a guess`
+      : undefined;
+  });
+  return operation.kind === 'call' ? reasons.find(Boolean) : undefined;
+}
+
+/** Experiments tell who owns what only roughly. */
+function sharedOwnership(model: Model, steps: readonly Step[], kind: Suspect['kind']): string | undefined {
+  const lifetimes = new Lifetimes(model, steps);
+  const objectsOf = ({ args }: Step): number => args.filter((arg) => lifetimes.find(arg)).length;
+  const joins = steps.find((step) => {
+    const { params, contract, name } = model.get(step.op);
+    const readsOthers =
+      params.filter(({ type }, index) => contract.roles[index]?.kind === 'object' && pointee(type)?.isConst === false)
+        .length <= 1;
+    return (
+      objectsOf(step) > 1 &&
+      !names.copies(name) &&
+      !(readsOthers && contract.docs.some(({ scope }) => scope === 'own') && !names.adds(name))
+    );
+  });
+  if (joins) return `${joins.op} may tie one object's life to another's`;
+  const isUsed = (object: (typeof lifetimes.objects)[number]): boolean =>
+    steps.some(({ args }) => args.some((arg) => lifetimes.find(arg) === object));
+  const vague = lifetimes.objects.find((object) =>
+    object.ownership === 'owned'
+      ? kind === 'leak' && !object.destructor
+      : kind === 'leak'
+        ? object.ownership !== 'borrowed' || !object.isConst
+        : isUsed(object),
+  );
+  return vague && `it is not certain how long what ${vague.calls[0]} gives lives, or who releases it`;
+}
+
+function demandOf(callable: Callable): string | undefined {
+  const quote = quotesOf(callable).find(
+    ({ text }) =>
+      DEMAND.test(text) &&
+      !/\bNULL\b|\b(freed?|released?|overlap|thread)\b/i.test(text) &&
+      !callable.contract.limits.some((limit) => limit.quote.text === text),
+  );
+  return quote && `the docs ask something of the caller: ${cite(quote)}`;
+}
+
+/** A number is to blame if the call survives a plainer one, and nothing says that it checks. */
+async function oddNumber(court: Court, { sequence }: Exhibit, kind: Suspect['kind']): Promise<string | undefined> {
+  const { fair } = court.docket;
+  for (const step of sequence.steps) {
+    const callable = fair.get(step.op);
+    for (const [index, arg] of step.args.entries()) {
+      const [role, name, value] = [
+        callable.contract.roles[index],
+        callable.params[index]?.name ?? '',
+        fair.valueOf(arg),
+      ];
+      if (role?.kind !== 'number' || role.style === 'truth') continue;
+      const said = quotesOf(callable).filter(({ text, about }) => about === name || identifiersIn(text).includes(name));
+      const isCovered =
+        said.some(({ text }) => /\b(any|if|unless|when|past|beyond|out of|clamp\w*|at most|up to)\b/i.test(text)) &&
+        callable.contract.docs.some(
+          ({ about, text }) => about === 'retval' || about === 'result' || /\b(returns?|clamp\w*|any)\b/i.test(text),
+        );
+      const isDatum =
+        role.style === 'character' ||
+        (role.style === 'any' && /^(value|val|v|x|item|key|element|elem|data|number|sample)$/.test(name));
+      const isOrdinary = value !== undefined && Math.abs(value) <= LARGEST_ORDINARY;
+      if (isOrdinary && (isDatum || isCovered || (arg.kind === 'constant' && said.length > 0))) continue;
+      if (role.style === 'index' || role.style === 'descriptor' || !isOrdinary)
+        return `nothing says that ${callable.name} checks ${name}`;
+      for (const plain of [1, 2, 8, 0].filter((each) => each !== value)) {
+        const steps = sequence.steps.map((each) => (each === step ? withArg(step, index, number(plain)) : each));
+        if (!firstMisuse(fair, steps) && (await court.trace(withCleanup(fair, steps))).ending !== kind)
+          return `it needs ${value} for ${name} of ${callable.name}, and nothing says that this is allowed`;
+      }
+    }
+  }
+  return undefined;
+}
+
+/** Why trouble may be the caller's doing, as far as the sequence shows. */
+export async function doubtAbout(
+  court: Court,
+  exhibit: Exhibit,
+  kind: Suspect['kind'],
+  endings: Endings,
+): Promise<string | undefined> {
+  const { model, fair } = court.docket;
+  const { sequence, focus } = exhibit;
+  const callable = fair.get(focus.op);
+  const counts = endings.get(focus.op) ?? {};
+  const isHabitual = kind !== 'leak' && (counts[kind as 'crash' | 'hang'] ?? 0) > (counts.clean ?? 0);
+  const coversEmptiness = quotesOf(callable).some(({ text }) =>
+    /\b(empty|none|no (elements|items|entries))\b/i.test(text),
+  );
+  const cannotRefuse =
+    !callable.contract.failure &&
+    /(^|_|[a-z])(pop|peek|top|front|back|first|last|dequeue|take|min|max|mean)/i.test(focus.op) &&
+    kind === 'crash';
+  return (
+    allSteps(sequence)
+      .map((step) => (sequence.cleanup.includes(step) ? undefined : guesswork(fair, step)))
+      .find(Boolean) ??
+    sharedOwnership(fair, sequence.steps, kind) ??
+    (kind === 'leak' ? undefined : demandOf(callable)) ??
+    ((firstMisuse(model, sequence.steps) || isHabitual || cannotRefuse) && !coversEmptiness
+      ? `${focus.op} seems to need an object in a certain state`
+      : undefined) ??
+    (await oddNumber(court, exhibit, kind))
+  );
+}

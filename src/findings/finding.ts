@@ -1,0 +1,55 @@
+import { contentId } from '../program/content-id.js';
+import type { Model } from '../program/model.js';
+import type { SequenceTest } from '../program/test-case.js';
+import { snake, words } from '../program/words.js';
+import type { Suspect } from '../search/attack/ledger.js';
+
+/** What a witness is said to show. */
+export interface Charge {
+  readonly kind: Suspect['kind'];
+  /** The rule that is broken, by a name that its variants share. */
+  readonly family: string;
+  /** Of the rule or promise itself. */
+  readonly key: string;
+  readonly functions: readonly string[];
+  /** One line. */
+  readonly reason: string;
+  readonly expected: string;
+  readonly why: string;
+  /** Why it may well be no fault of the library. */
+  readonly doubt?: string;
+  readonly test: SequenceTest;
+}
+
+export interface Finding extends Charge {
+  readonly id: string;
+  readonly happened: string;
+  /** The witness. */
+  readonly source: string;
+  /** Whether the fault shows only with sanitizers. */
+  readonly needsSanitizers: boolean;
+  /** Other broken rules that seem to have the same cause. */
+  readonly also: readonly Charge[];
+}
+
+const VARIANT = /^(n|z|len|length|with|ex|opts|options|buffered|unformatted|preallocated|case|sensitive|cs|thr|\d+)$/;
+
+/** The plainest function of which this one is a variant, as `parse` is for `parse_with_length`. */
+export function plainestVariant({ api }: Model, name: string): string {
+  const isVariantOf = (other: string): boolean =>
+    name.startsWith(other) &&
+    words(name).slice(0, words(other).length).join() === words(other).join() &&
+    words(name.slice(other.length)).every((word) => VARIANT.test(word));
+  const found = api.functions.map((each) => each.name).filter(isVariantOf);
+  return found.sort((a, b) => a.length - b.length)[0] ?? name;
+}
+
+export function familyOf(model: Model, topic: string, functions: readonly string[]): string {
+  return `${topic}(${functions.map((name) => plainestVariant(model, name)).join(', ')})`;
+}
+
+/** It depends on the rule alone, and so on no seed, value or line. */
+export function idOf(family: string): string {
+  const subject = /\(([^,)]*)/.exec(family)?.[1] ?? '';
+  return `${snake(subject).replaceAll('_', '-').slice(0, 40) || 'library'}-${contentId(family).slice(0, 6)}`;
+}

@@ -1,0 +1,149 @@
+// Shrinks a suspect to the least that still shows the same thing.
+import { bindClaim } from '../program/bind.js';
+import { refsIn } from '../program/expression.js';
+import { withCleanup } from '../program/lifetimes.js';
+import { hasBit, settle, type Trace } from '../program/observation.js';
+import { allSteps, type Check, type Sequence, type Step, without } from '../program/sequence.js';
+import { shrink } from '../program/shrink.js';
+import type { Base } from '../relations/probe.js';
+import type { Rule } from '../relations/relation.js';
+import { derive } from '../relations/rules.js';
+import type { Docket } from '../search/attack/docket.js';
+import { irregularity } from '../search/attack/irregular.js';
+import type { Suspect } from '../search/attack/ledger.js';
+import { checkVerdicts } from '../search/attack/watch.js';
+
+export interface Court {
+  readonly docket: Docket;
+  /** Runs under the docket's fair model. */
+  trace(sequence: Sequence): Promise<Trace>;
+  /** The most runs to spend on shrinking one suspect. */
+  readonly effort: number;
+}
+
+/** Exactly the steps of a witness, and the claim that fails in it, if it is about one. */
+export interface Exhibit {
+  readonly sequence: Sequence;
+  readonly check?: Check;
+  /** The step that it is about. */
+  readonly focus: Step;
+  /** The sequence that it was derived from. */
+  readonly base: Base;
+}
+
+const SALTS_TRIED = 3;
+const ranThrough = ({ ending }: Trace): boolean => ending === 'clean' || ending === 'leak';
+
+/** `attempt` gives the exhibit for some steps, if they still show the fault. A fair exhibit is never traded for an unfair one. */
+async function shrunk(
+  court: Court,
+  suspect: Suspect,
+  attempt: (steps: readonly Step[]) => Promise<Exhibit | undefined>,
+): Promise<Exhibit | undefined> {
+  const { fair } = court.docket;
+  const isFair = ({ sequence }: Exhibit): boolean => irregularity(fair, sequence.steps) === undefined;
+  let best = await attempt(suspect.steps);
+  const keeps = async (steps: readonly Step[]): Promise<readonly Step[] | undefined> => {
+    const exhibit = await attempt(steps);
+    if (!exhibit || (best && isFair(best) && !isFair(exhibit))) return undefined;
+    best = exhibit;
+    return exhibit.base.steps;
+  };
+  if (best) await shrink(fair, best.base.steps, keeps, court.effort, true);
+  return best;
+}
+
+export function reducePromise(court: Court, suspect: Suspect): Promise<Exhibit | undefined> {
+  const { fair } = court.docket;
+  return shrunk(court, suspect, async (steps) => {
+    const [proposed, focus] = [withCleanup(fair, steps), steps.at(-1)];
+    const index = court.docket.promiseKeys(focus?.op ?? '').indexOf(suspect.key);
+    const promise = focus && fair.get(focus.op).contract.ensures[index];
+    if (!focus || !promise) return undefined;
+    const trace = await court.trace(proposed);
+    const isBroken = trace.verdicts.some(
+      ({ at, of, broken }) => of === 'promises' && at === steps.length - 1 && hasBit(broken, index),
+    );
+    const sequence = settle(proposed, trace);
+    const check = { ...bindClaim(fair, focus, promise), step: focus.id, label: promise.topic };
+    return isBroken && ranThrough(trace)
+      ? { sequence, check, focus, base: { ...suspect, steps: sequence.steps } }
+      : undefined;
+  });
+}
+
+/** The first check that a rule's sequence for this base breaks, with only the steps that it needs. */
+export async function breach(court: Court, rule: Rule, base: Base, label?: string): Promise<Exhibit | undefined> {
+  const derived = derive(court.docket.survey, rule, base);
+  const trace = derived && (await court.trace(derived.sequence));
+  if (!derived || !trace || !ranThrough(trace)) return undefined;
+  const check = checkVerdicts(derived.sequence, trace).broken.find(
+    (each) => label === undefined || each.label === label,
+  );
+  const { steps } = settle(derived.sequence, trace);
+  const focus = steps.find(({ op }) => op === rule.members[0]) ?? steps[0];
+  if (!check || !focus) return undefined;
+  const needed = new Set(refsIn(check.given, check.holds).map(({ step }) => step));
+  const upToCheck = steps.slice(0, steps.findIndex(({ id }) => id === check.step) + 1);
+  const isNeeded = ({ id }: Step): boolean => !derived.looks.has(id) || needed.has(id) || id === check.step;
+  for (const kept of [without(upToCheck, (step) => !isNeeded(step)), upToCheck]) {
+    const last =
+      kept.findLast(({ id }) => needed.has(id) || (id === check.step && !derived.looks.has(id))) ?? kept.at(-1);
+    const moved = { ...check, step: last?.id ?? check.step };
+    const sequence = {
+      ...withCleanup(court.docket.fair, kept.slice(0, kept.findIndex((step) => step === last) + 1)),
+      checks: [moved],
+    };
+    if ([...needed].some((id) => !sequence.steps.some((step) => step.id === id))) continue;
+    const again = await court.trace(sequence);
+    if (ranThrough(again) && checkVerdicts(sequence, again).broken.length > 0)
+      return { sequence: settle(sequence, again), check: moved, focus, base };
+  }
+  return undefined;
+}
+
+export async function reduceRelation(court: Court, rule: Rule, suspect: Suspect): Promise<Exhibit | undefined> {
+  let { salt } = suspect;
+  const exhibit = await shrunk(court, suspect, async (steps) => {
+    for (let turn = 0; turn < SALTS_TRIED; turn++) {
+      const found = await breach(court, rule, { steps, anchor: suspect.anchor, salt: salt + turn }, suspect.label);
+      if (!found) continue;
+      salt += turn;
+      return found;
+    }
+    return undefined;
+  });
+  // Two runs that differ even when they do the same depend on something that the relation does not know.
+  const control = exhibit && derive(court.docket.survey, rule, exhibit.base, true);
+  const isTwin =
+    control &&
+    exhibit &&
+    JSON.stringify(control.sequence) !== JSON.stringify(derive(court.docket.survey, rule, exhibit.base)?.sequence);
+  const isUnstable =
+    control &&
+    isTwin &&
+    checkVerdicts(control.sequence, await court.trace(control.sequence)).broken.some(
+      ({ label }) => label === suspect.label,
+    );
+  return isUnstable ? undefined : exhibit;
+}
+
+export function reduceTrouble(court: Court, suspect: Suspect): Promise<Exhibit | undefined> {
+  return shrunk(court, suspect, async (steps) => {
+    const proposed = withCleanup(court.docket.fair, steps);
+    const trace = await court.trace(proposed);
+    const sequence = settle(proposed, trace);
+    const focus = suspect.kind === 'leak' ? sequence.steps.at(-1) : allSteps(proposed)[trace.at];
+    if (
+      !focus ||
+      trace.ending !== suspect.kind ||
+      trace.whileReading ||
+      (suspect.kind !== 'leak' && focus.op !== suspect.key)
+    )
+      return undefined;
+    const end = sequence.steps.indexOf(focus);
+    const ran =
+      suspect.kind === 'leak' || end < 0 ? sequence : withCleanup(court.docket.fair, sequence.steps.slice(0, end + 1));
+    return { sequence: ran, focus, base: { ...suspect, steps: ran.steps } };
+  });
+}

@@ -1,0 +1,23 @@
+import type { Rule } from '../relations/relation.js';
+import { RELATIONS } from '../relations/rules.js';
+import type { Tally } from '../search/attack/ledger.js';
+
+/** What the experiments make of a relation. One that is refuted was a wrong guess, and is not reported at all. */
+export type Standing = 'confirmed' | 'unconfirmed' | 'refuted';
+
+const LEAST_HELD = 20;
+/** The share of trials that a relation may fail and still count as confirmed. */
+const MOST_BROKEN = { stated: 0.85, law: 0.85, implied: 0.5 };
+
+export function standingOf({ support, relation }: Rule, { held, broken }: Tally): Standing {
+  if (support.basis === 'declared') return 'confirmed';
+  const isSure = support.basis !== 'implied' && !support.doubt;
+  if (isSure && RELATIONS.find(({ name }) => name === relation)?.isUnmistakable)
+    return held + broken > 0 ? 'confirmed' : 'unconfirmed';
+  if (broken > (held + broken) * MOST_BROKEN[support.basis]) return isSure ? 'unconfirmed' : 'refuted';
+  return held >= LEAST_HELD ? 'confirmed' : 'unconfirmed';
+}
+
+export function howOften({ held, broken, excused }: Tally): string {
+  return `in ${held.toLocaleString('en-US')} of ${(held + broken + excused).toLocaleString('en-US')} trials`;
+}

@@ -1,0 +1,129 @@
+import pMap from 'p-map';
+import { weightOf } from '../program/sequence.js';
+import { Batcher } from '../runner/batcher.js';
+import type { Runner } from '../runner/runner.js';
+import type { Docket } from '../search/attack/docket.js';
+import type { Ledger, Suspect } from '../search/attack/ledger.js';
+import type { Endings } from '../search/endings.js';
+import { type Indictment, indict } from './charges.js';
+import { confirm, type Sites } from './confirm.js';
+import { type Finding, idOf } from './finding.js';
+import { byRank, groupByCause } from './group.js';
+import type { Court } from './reduce.js';
+import { standingOf } from './standing.js';
+
+export interface Trial {
+  readonly ledger: Ledger;
+  readonly endings: Endings;
+  readonly sites: Sites;
+  /** The ids of the findings that the user has called wrong. */
+  readonly retired: ReadonlySet<string>;
+}
+
+export interface Triaged {
+  readonly findings: readonly Finding[];
+  readonly doubtful: readonly Finding[];
+  /** The rules and promises behind the findings. */
+  readonly convictions: readonly Indictment[];
+}
+
+/** Of one key. */
+const MOST_SUSPECTS = 3;
+/** Each crash costs a process, so only so many keys of trouble are looked into. */
+const MOST_TROUBLES = { regular: 60, irregular: 6 };
+const MOST_DOUBTFUL = { wrong: 20, trouble: 10, hang: 2 };
+
+export function openCourt(docket: Docket, runner: Runner, effort: number): Court {
+  const batcher = new Batcher(runner, docket.fair);
+  return { docket, effort, trace: (sequence) => batcher.trace(sequence) };
+}
+
+const isTrouble = ({ kind }: Pick<Suspect, 'kind'>): boolean => kind !== 'contract' && kind !== 'relation';
+const size = ({ test }: Indictment): number => weightOf(test.sequence);
+
+function worthTrying({ docket }: Court, ledger: Ledger): Suspect[][] {
+  const cases = ledger.cases().filter(([first]) => {
+    const rule = first?.kind === 'relation' ? docket.rules.find(({ key }) => key === first.key) : undefined;
+    const standing = rule && standingOf(rule, ledger.tally(rule.key));
+    return (
+      first?.kind !== 'relation' || standing === 'confirmed' || (standing === 'unconfirmed' && !rule?.support.doubt)
+    );
+  });
+  const length = ([first]: readonly Suspect[]): number => first?.steps.length ?? 0;
+  const troubles = (isRegular: boolean): Suspect[][] =>
+    cases
+      .filter(([first]) => first && isTrouble(first) && first.isRegular === isRegular)
+      .sort((a, b) => length(a) - length(b));
+  return [
+    ...cases.filter(([first]) => first && !isTrouble(first)),
+    ...troubles(true).slice(0, MOST_TROUBLES.regular),
+    ...troubles(false).slice(0, MOST_TROUBLES.irregular),
+  ];
+}
+
+/** The most convincing charge that the suspects of one key bear out. */
+async function hear(
+  court: Court,
+  { ledger, endings }: Trial,
+  suspects: readonly Suspect[],
+): Promise<Indictment | undefined> {
+  let best: Indictment | undefined;
+  for (const suspect of suspects.slice(0, MOST_SUSPECTS)) {
+    if (best && !suspect.isRegular) break;
+    const charge = await indict(court, suspect, ledger.tally(suspect.key), endings);
+    if (charge && (!best || !charge.doubt)) best = charge;
+    if (best && (!best.doubt || best.rule?.support.doubt)) break;
+  }
+  return best;
+}
+
+/** Shrinks all that the search broke, groups it by cause, and confirms a witness for each group. */
+export async function triage(court: Court, trial: Trial): Promise<Triaged> {
+  const heard = await Promise.all(worthTrying(court, trial.ledger).map((suspects) => hear(court, trial, suspects)));
+  const charges = heard.filter((each) => each !== undefined).filter(({ family }) => !trial.retired.has(idOf(family)));
+  const convictions = charges.filter(({ doubt }) => !doubt);
+  const sure = await groupByCause(court, convictions);
+  const isExplained = (charge: Indictment): boolean =>
+    convictions.some(
+      ({ functions, kind }) => functions[0] === charge.functions[0] && isTrouble({ kind }) === isTrouble(charge),
+    );
+  const doubted = charges
+    .filter((charge) => charge.doubt && !isExplained(charge))
+    .sort((a, b) => size(a) - size(b) || byRank(a, b));
+  const unsure = [
+    ...(await groupByCause(court, doubted.filter((each) => !isTrouble(each)).slice(0, MOST_DOUBTFUL.wrong))),
+    ...doubted
+      .filter((each) => isTrouble(each) && each.kind !== 'hang')
+      .slice(0, MOST_DOUBTFUL.trouble)
+      .map((each) => [each]),
+    ...doubted
+      .filter(({ kind }) => kind === 'hang')
+      .slice(0, MOST_DOUBTFUL.hang)
+      .map((each) => [each]),
+  ];
+
+  const confirmGroup = async (group: readonly Indictment[], index: number): Promise<Finding[]> => {
+    for (const charge of group.slice(0, MOST_SUSPECTS)) {
+      const found = await confirm(court.docket.fair, trial.sites, charge, `witness_${index}.c`);
+      if (found) return [{ ...found, also: group.filter(({ family }) => family !== charge.family) }];
+    }
+    return [];
+  };
+  const confirmed = (
+    await pMap([...sure, ...unsure], confirmGroup, { concurrency: trial.sites.sanitized.machine.jobs })
+  ).flat();
+  const ranked = confirmed
+    .filter(({ id }) => !trial.retired.has(id))
+    .sort((a, b) => Number(Boolean(a.doubt)) - Number(Boolean(b.doubt)));
+  const distinct = ranked
+    .filter((each) => ranked.find(({ id }) => id === each.id) === each)
+    .sort((a, b) => (a.id < b.id ? -1 : 1));
+  const findings = distinct.filter(({ doubt }) => !doubt);
+  const isReported = ({ key }: Indictment): boolean =>
+    findings.some(
+      (finding) =>
+        [finding, ...finding.also].some((each) => each.key === key) ||
+        sure.some((group) => group.some((each) => each.key === key) && group.some((each) => each.key === finding.key)),
+    );
+  return { findings, doubtful: distinct.filter(({ doubt }) => doubt), convictions: convictions.filter(isReported) };
+}

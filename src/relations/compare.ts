@@ -1,0 +1,133 @@
+import { isText } from '../program/api.js';
+import { allOf, binary, builtin, type Expression, literal, NIL } from '../program/expression.js';
+import type { Callable } from '../program/model.js';
+import { type Arg, isBytes, number, type Step } from '../program/sequence.js';
+import { areAlike } from './ports.js';
+import type { Datum, Probe } from './probe.js';
+
+export type Key = Pick<Datum, 'arg' | 'lengthArg'>;
+
+const MOST_PLAIN_LOOKS = 5;
+const MOST_KEYED_LOOKS = 2;
+const MOST_KEYS = 3;
+
+export const lengthOfDatum = ({ length, value, arg }: Datum): Expression =>
+  length ?? (arg.kind === 'text' ? literal(`${arg.text}\0`.indexOf('\0')) : builtin('strlen', value));
+
+/** Checks that two values are the same. Objects are the same if they are one. */
+export function checkSame(probe: Probe, label: string, actual: Datum, expected: Datum, ...given: Expression[]): void {
+  if (actual.port.kind !== 'bytes') return probe.check(label, binary(actual.value, '==', expected.value), ...given);
+  if (!actual.length && !expected.length)
+    return probe.check(label, builtin('same_text', actual.value, expected.value), ...given);
+  const [length, wanted] = [lengthOfDatum(actual), lengthOfDatum(expected)];
+  // A string cannot hold all that counted bytes can.
+  const fits = actual.length ? [] : [binary(builtin('strlen', expected.value), '>=', wanted)];
+  probe.check(label, binary(length, '==', wanted), ...given, ...fits);
+  probe.check(
+    label,
+    builtin('same_bytes', actual.value, expected.value, wanted),
+    ...given,
+    binary(length, '==', wanted),
+  );
+}
+
+/** Checks that two calls gave the same, to the extent that a caller may rely on. */
+export function checkSameAnswers(
+  probe: Probe,
+  actual: Step,
+  expected: Step,
+  { isNear = false, given = [] as Expression[] } = {},
+): void {
+  const callable = probe.model.get(actual.op);
+  const { name, operation } = callable;
+  const [first, second] = [probe.result(actual), probe.result(expected)];
+  const isSame = (a: Expression, b: Expression, isReal: boolean): Expression =>
+    isReal && isNear ? builtin('near', a, b) : binary(a, '==', b);
+  const { kind } = operation.result;
+  if (kind === probe.model.get(expected.op).operation.result.kind) {
+    if (kind === 'int' || kind === 'float') probe.check(name, isSame(first, second, kind === 'float'), ...given);
+    if (kind === 'pointer')
+      probe.check(name, binary(binary(first, '==', NIL), '==', binary(second, '==', NIL)), ...given);
+  }
+  const worked = allOf(...given, probe.succeeded(actual), probe.succeeded(expected));
+  const others = probe.outputs(expected);
+  probe.outputs(actual).forEach((datum, index) => {
+    const other = others[index];
+    if (!other || !areAlike(datum.port, other.port)) return;
+    if (datum.port.kind === 'number' && datum.port.position >= 0)
+      probe.check(name, isSame(datum.value, other.value, datum.port.type.kind === 'float'), worked);
+    if (datum.port.kind === 'bytes')
+      checkSame(probe, name, datum, other, worked, probe.isWhole(actual, datum), probe.isWhole(expected, other));
+  });
+}
+
+/** Values for a look's inputs: those that the sequence has used, the latest first, and then the first positions. */
+export function keysFor(probe: Probe, look: Callable): Key[][] {
+  const { inputs } = probe.survey.ports(look);
+  const steps = [probe.anchor, ...probe.before.toReversed(), ...probe.after];
+  const used = steps.flatMap((step) => {
+    const data = probe
+      .inputs(step)
+      .filter(({ arg }) => arg.kind === 'number' || arg.kind === 'constant' || isBytes(arg));
+    const fits = (datum: Datum | undefined, index: number): boolean =>
+      areAlike(datum?.port, inputs[index]) &&
+      (datum?.length === undefined || inputs[index]?.length !== undefined || !isText(datum.port.type));
+    return data
+      .map((_, start) => data.slice(start, start + inputs.length))
+      .filter((run) => run.length === inputs.length && run.every(fits));
+  });
+  const small = inputs.every(({ kind, type }) => kind === 'number' && !(type.kind === 'int' && type.group))
+    ? [0, 1, 2].map((value) => inputs.map(() => ({ arg: number(value) })))
+    : [];
+  const role = look.contract.roles[inputs[0]?.position ?? -1];
+  const all: Key[][] =
+    role?.kind === 'number' && (role.style === 'index' || role.style === 'truth')
+      ? [...small, ...used]
+      : [...used, ...small];
+  const args = (keys: readonly Key[]): Arg[] =>
+    look.params.map(
+      (_, position) =>
+        keys[inputs.findIndex((port) => port.position === position)]?.arg ?? { kind: 'ref', ref: { step: -1 } },
+    );
+  const distinct = new Map(all.map((keys) => [JSON.stringify(keys.map(({ arg }) => arg)), keys]));
+  return [...distinct.values()].filter((keys) => probe.model.satisfies({ op: look.name, args: args(keys) }));
+}
+
+/** Some of the looks at a type of object, each with its keys. */
+export function chooseLooks(probe: Probe, looks: readonly Callable[]): (readonly [Callable, readonly Key[]])[] {
+  const isKeyed = (look: Callable): boolean => probe.survey.ports(look).inputs.length > 0;
+  return [
+    ...probe
+      .some(
+        looks.filter((look) => !isKeyed(look)),
+        MOST_PLAIN_LOOKS,
+      )
+      .map((look) => [look, []] as const),
+    ...probe
+      .some(looks.filter(isKeyed), MOST_KEYED_LOOKS)
+      .flatMap((look) => probe.some(keysFor(probe, look), MOST_KEYS).map((keys) => [look, keys] as const)),
+  ];
+}
+
+/** Where a position is not checked by the function, only those below the size are asked for. */
+export function isInRange(probe: Probe, look: Callable, subject: Arg, keys: readonly Key[]): Expression[] {
+  const [port] = probe.survey.ports(look).inputs;
+  const [role, size] = [look.contract.roles[port?.position ?? -1], probe.survey.size(probe.survey.typeOf(look))];
+  if (role?.kind !== 'number' || role.style !== 'index' || !size || look.contract.failure) return [];
+  return [binary(probe.result(probe.look(size, subject)), '>', literal(probe.model.valueOf(keys[0]?.arg) ?? 0))];
+}
+
+/** Checks that two objects answer alike. */
+export function checkSameLooks(
+  probe: Probe,
+  actual: Arg,
+  expected: Arg,
+  looks: readonly Callable[],
+  isNear = false,
+): void {
+  for (const [look, keys] of chooseLooks(probe, looks)) {
+    const given = isInRange(probe, look, expected, keys);
+    const wanted = probe.look(look, expected, keys);
+    checkSameAnswers(probe, probe.look(look, actual, keys), wanted, { isNear, given });
+  }
+}

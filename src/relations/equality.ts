@@ -1,0 +1,50 @@
+import { isTruthType } from '../contracts/docs/outcome.js';
+import { saying } from '../contracts/docs/phrases.js';
+import { binary, type Expression, literal } from '../program/expression.js';
+import type { Callable } from '../program/model.js';
+import { type Arg, number, type Step } from '../program/sequence.js';
+import { areAlike } from './ports.js';
+import type { Probe } from './probe.js';
+import { EQUAL, type Survey } from './survey.js';
+
+/** The positions of the two things that a function compares. */
+export function operandsOf(survey: Survey, callable: Callable): readonly [number, number] | undefined {
+  const { subject, inputs } = survey.ports(callable);
+  const [first, second] = inputs;
+  if (callable.operation.result.kind !== 'int' || !first) return undefined;
+  if (subject >= 0) return first.object === survey.typeOf(callable) ? [subject, first.position] : undefined;
+  return second && areAlike(first, second) && first.length === undefined && second.length === undefined
+    ? [first.position, second.position]
+    : undefined;
+}
+
+export const isComparer = (survey: Survey, callable: Callable): boolean =>
+  (survey.does(callable, EQUAL) || /(compare|cmp)$/i.test(callable.name)) &&
+  operandsOf(survey, callable) !== undefined &&
+  survey.ports(callable).inputs.length <= 3;
+
+/** It answers with a sign, and not with yes or no. */
+export function isOrdering(survey: Survey, callable: Callable): boolean {
+  const saysYes =
+    saying([callable], /\b(true|1|non-?zero) (if|when) .*\b(equal|same|identical)|for equality/i) &&
+    !saying([callable], /negative|-1\b|less|< ?0/);
+  return !survey.does(callable, EQUAL) && !isTruthType(callable.operation.result) && !saysYes;
+}
+
+export function meansEqual(probe: Probe, step: Step): Expression {
+  const comparer = probe.model.get(step.op);
+  return binary(probe.result(step), isOrdering(probe.survey, comparer) ? '==' : '!=', literal(0));
+}
+
+/** The library's own test for equal objects, or else its ordering. */
+export function equalityOf(survey: Survey, type: string | undefined): Callable | undefined {
+  const takesFlags = (each: Callable): boolean =>
+    each.contract.roles.every((role) => role.kind === 'object' || (role.kind === 'number' && role.style === 'truth'));
+  const all = survey.on(type).filter((each) => isComparer(survey, each) && takesFlags(each));
+  return all.find((each) => !isOrdering(survey, each)) ?? all[0];
+}
+
+/** Asks the library. Any flag, such as one for case, is set. */
+export function isEqual(probe: Probe, equality: Callable, a: Arg, b: Arg): Expression {
+  return meansEqual(probe, probe.look(equality, a, [{ arg: b }, { arg: number(1) }, { arg: number(1) }]));
+}

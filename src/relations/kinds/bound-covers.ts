@@ -1,0 +1,164 @@
+import { quotesOf, saying } from '../../contracts/docs/phrases.js';
+import { allOf, anyOf, binary, literal } from '../../program/expression.js';
+import type { Callable } from '../../program/model.js';
+import { type Arg, lengthOf, number, refTo } from '../../program/sequence.js';
+import { identifiersIn, words } from '../../program/words.js';
+import { lengthOfDatum } from '../compare.js';
+import { need, type Probe } from '../probe.js';
+import { ifSuccessKnown, implied, type Relation, stated, unless } from '../relation.js';
+import type { Survey } from '../survey.js';
+
+const BOUND = /^(size|bound|length|len|max|maxlen|needed|required|worst|case|upper|buffer|buf|output|out|get|space)$/;
+const DECODES = /^(dec|decode|decompress|uncompress|unescape|unpack|parse|expand)/;
+const TERMINATOR = /\b(NUL|null|terminat\w+|zero byte)\b/;
+
+const stemOf = ({ name }: Callable): string[] =>
+  words(name)
+    .filter((word) => !BOUND.test(word) && !/^\d$/.test(word))
+    .map((word) => word.replace(/(ed|e)$/, ''));
+
+/** For each parameter of the bound, the position of the writer's that means the same. The length of a string has its position, less a half. */
+function mappingOf(writer: Callable, bound: Callable): number[] | undefined {
+  const { roles } = writer.contract;
+  const input = roles.findIndex((role) => role.kind === 'bytes');
+  const length = roles.findIndex((role) => role.kind === 'length' && role.of === input);
+  const mapping = bound.params.map(({ name, type }, index) => {
+    const role = bound.contract.roles[index];
+    if (role?.kind === 'bytes') return input;
+    if (role?.kind === 'length') return length;
+    if (role?.kind === 'object') return roles.findIndex((each) => each.kind === 'object' && each.type === role.type);
+    const named = writer.params.findIndex(
+      (each, at) =>
+        each.name === name && each.type.kind === type.kind && (roles[at]?.kind === 'number' || at === length),
+    );
+    if (named >= 0 || role?.kind !== 'number') return named;
+    return role.style === 'size' && input >= 0
+      ? length >= 0
+        ? length
+        : input - 0.5
+      : bound.params.length === 1 && input < 0
+        ? roles.findIndex(({ kind }) => kind === 'number')
+        : -1;
+  });
+  return mapping.length > 0 && !mapping.includes(-1) ? mapping : undefined;
+}
+
+const outputOf = (survey: Survey, writer: Callable): number | undefined =>
+  survey.ports(writer).outputs.find(({ kind, size }) => kind === 'bytes' && size === undefined)?.position;
+const linkOf = (writer: Callable, bound: Callable): ReturnType<typeof saying> =>
+  quotesOf(bound).find(({ text }) => identifiersIn(text).includes(writer.name)) ??
+  quotesOf(writer).find(({ text }) => identifiersIn(text).includes(bound.name));
+
+function askBound(probe: Probe, bound: Callable, mapping: readonly number[]): ReturnType<Probe['add']> {
+  const args = mapping.map((position): Arg => {
+    const arg = need(probe.anchor.args[Math.ceil(position) + 0]);
+    need(
+      arg.kind !== 'null' &&
+        (arg.kind !== 'ref' || probe.model.get(probe.anchor.op).contract.roles[position]?.kind === 'object'),
+    );
+    return Number.isInteger(position) ? (arg.kind === 'cell' ? arg.initial : arg) : number(need(lengthOf(arg)));
+  });
+  return probe.add(bound, args);
+}
+
+/** A function that tells how much room is needed tells enough, and the exact amount if it says so. */
+export const boundCovers: Relation = {
+  name: 'bound-covers',
+  suggest: (survey) =>
+    survey.calls
+      .filter(
+        (bound) =>
+          bound.operation.result.kind === 'int' &&
+          words(bound.name).some((word) => /^(size|bound|length|len|maxlen|needed|required)$/.test(word)) &&
+          (survey.typeOf(bound) === undefined || survey.size(survey.typeOf(bound)) !== bound),
+      )
+      .flatMap((bound) => {
+        const writers = survey.calls.filter(
+          (writer) => writer !== bound && outputOf(survey, writer) !== undefined && mappingOf(writer, bound),
+        );
+        const linked = writers.filter((writer) => linkOf(writer, bound));
+        const decodes = (each: Callable): boolean => words(each.name).some((word) => DECODES.test(word));
+        const named = writers.filter((writer) => {
+          const extra = stemOf(writer).filter((word) => !stemOf(bound).includes(word));
+          return (
+            stemOf(bound).every((word) => stemOf(writer).includes(word)) &&
+            decodes(writer) === decodes(bound) &&
+            extra.every((word) => /^(encod|compress|writ|escap|pack)$/.test(word))
+          );
+        });
+        return (linked.length > 0 ? linked : named).map((writer) => [writer, bound]);
+      }),
+  instantiate(survey, [writer, bound]) {
+    const [mapping, output] = writer && bound ? [mappingOf(writer, bound), outputOf(survey, writer)] : [];
+    if (!writer || !bound || !mapping || output === undefined) return undefined;
+    const isExact =
+      saying([bound], /\b(exact|^(Returns )?the (number|length|size) of)/i) &&
+      !saying(
+        [bound],
+        /\b(at most|max|most|bound|upper|enough|worst|sufficient|least|up to|buffer|room|may|can|never)\b|maximum/i,
+      );
+    const [isCounted, isLeftOut] = [
+      saying([bound], TERMINATOR),
+      saying([bound], /\b(not (includ|count)|exclud|without|plus one|\+ ?1)/i),
+    ];
+    const terminates =
+      survey.ports(writer).outputs.some(({ position, length }) => position === output && length === undefined) ||
+      saying(
+        [writer],
+        /(?<!not |no |never |nor |n't )(\b(NUL|null|zero)-)?terminat|\b(adds|and|plus) a (NUL|zero)/i,
+        'general',
+      );
+    const room = writer.contract.roles.findIndex((role) => role.kind === 'length' && role.of === output);
+    return {
+      statement: `${bound.name} is ${isExact ? 'exactly' : 'at least'} what ${writer.name} needs`,
+      support: ifSuccessKnown(
+        unless(
+          stated(linkOf(writer, bound)) ?? implied(bound, writer),
+          saying([bound], /\b(estimat|approximat|typical|usually (is )?enough|hint|guess)/i),
+        ),
+        ...(survey.ports(writer).outputs.some(({ length }) => length === -1) ? [] : [writer]),
+      ),
+      derive(probe) {
+        probe.keep(...probe.before);
+        const asked = askBound(probe, bound, mapping);
+        const limit = probe.result(asked);
+        const roomy = Math.min(
+          4 * Math.max(...probe.anchor.args.map((arg) => (arg.kind === 'space' ? 0 : (lengthOf(arg) ?? 0)))) + 256,
+          300_000,
+        );
+        const isOutput = (index: number): boolean =>
+          index === output || index === room || writer.contract.roles[index]?.kind === 'cell';
+        const inputs = probe.anchor.args.map((arg, index) => (isOutput(index) ? undefined : arg));
+        const written = probe.add(writer, inputs, roomy);
+        const made = need(probe.outputs(written).find(({ port }) => port.position === output));
+        const length = lengthOfDatum(made);
+        probe.assume(
+          probe.succeeded(asked),
+          probe.succeeded(written),
+          probe.isWhole(written, made),
+          binary(limit, '>=', literal(0)),
+        );
+        const exactly = anyOf(
+          binary(length, '==', limit),
+          ...(isCounted || terminates ? [binary(binary(length, '+', literal(1)), '==', limit)] : []),
+        );
+        const includes = isCounted && !isLeftOut && !made.length;
+        probe.check('size', isExact ? exactly : binary(length, includes ? '<' : '<=', limit));
+        if (
+          room < 0 ||
+          !writer.contract.failure ||
+          isLeftOut ||
+          (terminates && !isCounted) ||
+          !(survey.typeOf(writer) === undefined || survey.onlyAsks(writer))
+        )
+          return;
+        const tight = probe.add(writer, inputs.with(room, refTo({ step: asked.id })), roomy);
+        probe.check(
+          'room',
+          probe.succeeded(tight),
+          allOf(binary(length, '<=', limit), binary(length, '>', literal(0))),
+        );
+      },
+    };
+  },
+};

@@ -1,0 +1,39 @@
+import { checkSameLooks } from '../compare.js';
+import { copyOf, copySupport, isCopier, onSourceAlone } from '../copies.js';
+import { equalityOf, isEqual } from '../equality.js';
+import type { Relation } from '../relation.js';
+import { asGiven, compareTwins, withoutAnchor } from '../twins.js';
+
+/** A copy is equal to its original, and goes on as the original would have. */
+export const copyEqual: Relation = {
+  name: 'copy-equal',
+  isUnmistakable: true,
+  suggest: (survey) => survey.calls.filter((each) => isCopier(survey, each)).map((copier) => [copier]),
+  instantiate(survey, [copier]) {
+    if (
+      !copier ||
+      !survey.typeOf(copier) ||
+      !survey.ports(copier).outputs.some(({ object }) => object === survey.typeOf(copier))
+    )
+      return undefined;
+    const type = survey.typeOf(copier);
+    const equality = equalityOf(survey, type);
+    return {
+      statement: `what ${copier.name} makes is equal to the original, and behaves as it does`,
+      support: copySupport(copier),
+      derive(probe) {
+        const source = probe.subject;
+        const further = onSourceAlone(probe);
+        if (further.length > 0 && probe.salt % 2 === 0) {
+          const actual = asGiven(probe, (anchor, track) => track.substitute(source, copyOf(probe, anchor)));
+          return compareTwins(probe, { expected: withoutAnchor(probe), actual, further });
+        }
+        probe.keep(...probe.before, probe.anchor);
+        const copy = copyOf(probe, probe.anchor);
+        if (equality)
+          probe.check(equality.name, isEqual(probe, equality, copy, source), isEqual(probe, equality, source, source));
+        checkSameLooks(probe, copy, source, survey.looks(type));
+      },
+    };
+  },
+};

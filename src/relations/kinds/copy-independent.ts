@@ -1,0 +1,48 @@
+import { saying } from '../../contracts/docs/phrases.js';
+import { refIn, withArg } from '../../program/sequence.js';
+import { copyOf, copySupport, isCopier, onSourceAlone } from '../copies.js';
+import { need } from '../probe.js';
+import { type Relation, unless } from '../relation.js';
+import { asGiven, compareTwins, withoutAnchor } from '../twins.js';
+
+/** Changing a copy leaves the original as it was. */
+export const copyIndependent: Relation = {
+  name: 'copy-independent',
+  isUnmistakable: true,
+  suggest: (survey) => survey.calls.filter((each) => isCopier(survey, each)).map((copier) => [copier]),
+  instantiate(survey, [copier]) {
+    if (
+      !copier ||
+      !survey.typeOf(copier) ||
+      !survey.ports(copier).outputs.some(({ object }) => object === survey.typeOf(copier))
+    )
+      return undefined;
+    return {
+      statement: `changing what ${copier.name} makes leaves the original as it was`,
+      support: unless(copySupport(copier), saying([copier], /(?<!not |nothing |no )\bshare[sd]?\b(?! no)|\brefer/i)),
+      derive(probe) {
+        const changes = onSourceAlone(probe).filter(({ op, args }) => {
+          const callable = probe.model.get(op);
+          return (
+            survey.calls.includes(callable) &&
+            !survey.onlyAsks(callable) &&
+            args.filter((arg) => refIn(arg)).length === 1
+          );
+        });
+        need(changes.length > 0);
+        const actual = asGiven(probe, (anchor) => {
+          const copy = copyOf(probe, anchor);
+          for (const step of changes)
+            probe.again(
+              withArg(
+                step,
+                step.args.findIndex((arg) => refIn(arg)),
+                copy,
+              ),
+            );
+        });
+        compareTwins(probe, { expected: withoutAnchor(probe), actual, further: [] });
+      },
+    };
+  },
+};

@@ -1,0 +1,114 @@
+import { ADJUSTMENT, LOSS, saying } from '../../contracts/docs/phrases.js';
+import type { Callable } from '../../program/model.js';
+import type { Arg } from '../../program/sequence.js';
+import { checkSameAnswers, keysFor } from '../compare.js';
+import { evictionOf, findersFor, isPosition, isProperRange, isRemover, isUnique, sharesKey } from '../keyed.js';
+import { need } from '../probe.js';
+import { implied, type Relation, stated, unless } from '../relation.js';
+import { gettersOf } from '../stored.js';
+import { ADD, type Survey } from '../survey.js';
+
+const SAYS_SO =
+  /\bother (\w+ )?(keys|entries|elements|members|fields|bits|values)\b.*\b(un\w+ed|not|alone|remain|stay|keep)|\band no other\b|nothing else/i;
+const MOST_KEYS = 4;
+
+/** Different, and not so alike that a library might take one for the other, or for its parent. */
+function areApart(a: Arg | undefined, b: Arg | undefined): boolean {
+  if (a?.kind === 'number' && b?.kind === 'number') return a.value !== b.value && a.value >= 0 === b.value >= 0;
+  if (a?.kind !== 'text' || b?.kind !== 'text') return false;
+  const [short = '', long = ''] = [a.text, b.text]
+    .map((key) => key.trim().toLowerCase())
+    .sort((x, y) => x.length - y.length);
+  return (
+    !long.includes('\0') && short !== long && !(long.startsWith(short) && /^[./:[]/.test(long.slice(short.length)))
+  );
+}
+
+function keyedFinders(survey: Survey, changer: Callable): Callable[] {
+  const [key] = survey.ports(changer).inputs;
+  const shifts = isPosition(changer, key) && !survey.does(changer, /^(set|clear|unset|reset|toggle|flip)$/);
+  const findsPlace = (finder: Callable): boolean =>
+    survey.does(finder, /^(find|search|index)$/) &&
+    !isUnique(survey, survey.typeOf(finder)) &&
+    survey.ports(finder).outputs.some(({ kind }) => kind === 'number');
+  const isWhole = survey.does(changer, /^(all|prefix|range|append|push|prepend)$/);
+  return shifts || isWhole
+    ? []
+    : findersFor(survey, changer).filter(
+        (finder) => !findsPlace(finder) && (key?.kind !== 'bytes' || isUnique(survey, survey.typeOf(finder))),
+      );
+}
+
+/** Changing one key or one property leaves the others as they were. */
+export const othersUndisturbed: Relation = {
+  name: 'others-undisturbed',
+  suggest: (survey) => [
+    ...survey.calls
+      .filter((each) => (survey.does(each, ADD) || isRemover(survey, each)) && !survey.onlyAsks(each))
+      .flatMap((changer) => keyedFinders(survey, changer).map((finder) => [changer, finder])),
+    ...survey.calls
+      .filter((setter) => gettersOf(survey, setter).length > 0 && saying([setter], SAYS_SO, 'general'))
+      .flatMap((setter) =>
+        survey
+          .on(survey.typeOf(setter))
+          .filter((other) => other !== setter)
+          .flatMap((other) => gettersOf(survey, other))
+          .filter((getter) => survey.ports(getter).inputs.length === 0 && !gettersOf(survey, setter).includes(getter))
+          .map((getter) => [setter, getter]),
+      ),
+  ],
+  instantiate(survey, [changer, finder]) {
+    const isKeyed = finder !== undefined && survey.ports(finder).inputs.length > 0;
+    if (
+      !changer ||
+      !finder ||
+      survey.typeOf(changer) !== survey.typeOf(finder) ||
+      (isKeyed && !sharesKey(survey, changer, finder))
+    )
+      return undefined;
+    const merging = isKeyed
+      ? changer.contract.docs.find(
+          ({ text, about }) =>
+            (LOSS.test(text) || ADJUSTMENT.test(text)) &&
+            (about === survey.ports(changer).inputs[0]?.name ||
+              /^(the )?(keys?|names?|index|positions?)\b/i.test(text)) &&
+            !/at most|limited/.test(text),
+        )
+      : undefined;
+    return {
+      statement: isKeyed
+        ? `${changer.name} leaves what ${finder.name} says of other keys as it was`
+        : `${changer.name} leaves ${finder.name} as it was`,
+      support: unless(
+        stated(saying([changer], SAYS_SO, isKeyed ? 'shared' : 'general')) ?? implied(changer, finder),
+        merging ?? (survey.does(changer, ADD) && isKeyed ? evictionOf(changer) : undefined),
+      ),
+      derive(probe) {
+        const own = probe.inputs(probe.anchor);
+        const [start, end] = own.map(({ arg }) => probe.model.valueOf(arg));
+        const isOutside = (arg: Arg | undefined): boolean =>
+          arg?.kind === 'number' &&
+          start !== undefined &&
+          end !== undefined &&
+          (arg.value < start || arg.value > Math.max(end, start + end));
+        const isOther = (keys: readonly { arg: Arg }[]): boolean =>
+          isProperRange(own)
+            ? keys.length === 1 && isOutside(keys[0]?.arg)
+            : keys.some(({ arg }, index) => areApart(arg, own[index]?.arg));
+        const others = isKeyed ? probe.some(keysFor(probe, finder).filter(isOther), MOST_KEYS) : [[]];
+        need(others.length > 0);
+        probe.keep(...probe.before);
+        const earlier = others.map((keys) => probe.look(finder, probe.subject, keys));
+        probe.keep(probe.anchor);
+        // Setting a position past the end may make those before it.
+        const given = (step: (typeof earlier)[number]): ReturnType<typeof probe.succeeded>[] =>
+          isPosition(changer, own[0]?.port) ? [probe.succeeded(step)] : [];
+        others.forEach((keys, index) =>
+          checkSameAnswers(probe, probe.look(finder, probe.subject, keys), need(earlier[index]), {
+            given: given(need(earlier[index])),
+          }),
+        );
+      },
+    };
+  },
+};

@@ -1,0 +1,36 @@
+import { codecOf, encodeAndDecode, suggestCodecs, supportOf } from '../codec.js';
+import { type Relation, unless } from '../relation.js';
+import { saying } from '../../contracts/docs/phrases.js';
+
+export const ownOutput: Relation = {
+  name: 'own-output',
+  suggest: suggestCodecs,
+  instantiate(survey, members) {
+    const codec = codecOf(survey, members);
+    if (!codec?.decoder.contract.success || codec.code.kind !== 'bytes') return undefined;
+    const { encoder, decoder } = codec;
+    const { doubt, ...support } = supportOf(survey, codec);
+    // What an encoder drops does not excuse a code that cannot be read. What it passes through unchecked does.
+    const verbatim = saying(
+      survey.calls.filter((each) => survey.typeOf(each) === codec.plain.object || each === encoder),
+      /\b(verbatim|raw|not validated|unvalidated|as is)\b/i,
+    );
+    const emptiness =
+      decoder.operation.result.kind === 'int' &&
+      !decoder.operation.result.signed &&
+      !decoder.contract.resultNames.length;
+    return {
+      statement: `${decoder.name} accepts what ${encoder.name} writes`,
+      support: unless(
+        doubt && !doubt.quote ? { ...support, doubt } : support,
+        codec.plain.kind === 'object' ? verbatim : undefined,
+      ),
+      derive(probe) {
+        const { plain, step } = encodeAndDecode(probe, codec);
+        // Where zero stands for failure, it also stands for nothing.
+        if (emptiness && plain.port.kind === 'bytes') probe.assume(probe.isFilled(plain));
+        probe.check('accepted', probe.succeeded(step));
+      },
+    };
+  },
+};

@@ -1,0 +1,65 @@
+import { READ_ONLY, saying } from '../../contracts/docs/phrases.js';
+import { pointee } from '../../program/api.js';
+import type { Callable } from '../../program/model.js';
+import { need } from '../probe.js';
+import { implied, type Relation, stated, unless } from '../relation.js';
+import type { Survey } from '../survey.js';
+import { asGiven, compareTwins, withoutAnchor } from '../twins.js';
+
+const HOUSEKEEPING = /^(reserve|shrink|rehash|compact|defrag|defragment|optimi[sz]e)$/;
+
+/** The position of an object that is passed as const. */
+const constObject = ({ params, contract }: Callable): number =>
+  params.findLastIndex(
+    ({ type }, index) => contract.roles[index]?.kind === 'object' && pointee(type)?.isConst === true,
+  );
+
+const onlyTidies = (survey: Survey, callable: Callable): boolean =>
+  survey.does(callable, HOUSEKEEPING) &&
+  survey.nouns(callable, HOUSEKEEPING, /^(to|fit|capacity)$/).length === 0 &&
+  !(survey.does(callable, /^(shrink|compact)$/) && survey.ports(callable).inputs.length > 0);
+
+/** A call that is declared or documented to leave an object alone does so, and so does one that only manages its memory. */
+export const readOnly: Relation = {
+  name: 'read-only',
+  isUnmistakable: true,
+  suggest: (survey) =>
+    survey.calls
+      .filter(
+        (each) =>
+          constObject(each) >= 0 ||
+          onlyTidies(survey, each) ||
+          (survey.onlyAsks(each) && saying([each], READ_ONLY, 'own')),
+      )
+      .map((each) => [each]),
+  instantiate(survey, [callable]) {
+    const position = callable && (constObject(callable) >= 0 ? constObject(callable) : survey.ports(callable).subject);
+    const role = callable?.contract.roles[position ?? -1];
+    if (!callable || position === undefined || role?.kind !== 'object') return undefined;
+    const isConst = constObject(callable) >= 0;
+    const partial = saying(
+      [callable],
+      /\b(recen\w+|order|statistic|counter|position|cache|remov\w+ (the|all|any))\b/i,
+      'own',
+    );
+    const promise = saying([callable], READ_ONLY, 'own');
+    return {
+      statement: `${callable.name} leaves ${isConst ? `its const argument ${callable.params[position]?.name}` : 'the contents of its object'} as it was`,
+      support: isConst ? { basis: 'law', quotes: [] } : (stated(promise) ?? unless(implied(callable), partial)),
+      derive(probe) {
+        const arg = need(probe.anchor.args[position]);
+        const others = probe.anchor.args.filter((each, index) => index !== position && each.kind === 'ref');
+        // What the call may rightly change is kept out of the comparison.
+        need(arg.kind === 'ref' && !others.some((each) => JSON.stringify(each) === JSON.stringify(arg)));
+        const isAlone = others.length === 0 && callable.contract.yields.length === 0;
+        need(isAlone || probe.before.every(({ args }) => args.filter(({ kind }) => kind === 'ref').length <= 1));
+        compareTwins(probe, {
+          expected: withoutAnchor(probe),
+          actual: asGiven(probe),
+          object: { arg, type: role.type },
+          ...(!isAlone && { further: [] }),
+        });
+      },
+    };
+  },
+};

@@ -1,0 +1,124 @@
+import { saying } from '../../contracts/docs/phrases.js';
+import type { Callable } from '../../program/model.js';
+import { refIn, type Step } from '../../program/sequence.js';
+import { need, type Probe } from '../probe.js';
+import { ifSuccessKnown, implied, type Relation, stated, unless } from '../relation.js';
+import type { Survey } from '../survey.js';
+import { asGiven, compareTwins, type Track, usesObject } from '../twins.js';
+
+const AS_NEW =
+  /\b(as (if )?(it (was|were|had been) )?(new|just|fresh)\w*|(initial|original|fresh|default|pristine) state|state (in which )?it (was|had) (\w+ )?(creat|initiali|made|after)|freshly|newly|afresh|equivalent to \w+ followed by|like a new|same as a new)/i;
+const KEEPS =
+  /\b(keeps?|kept|retain|preserv|remain|unchanged|except|but not|surviv|stays?|not (be )?(reset|cleared|affected))/i;
+const SETTING =
+  /^(set|enable|disable|config|configure|params?|tune|options?|reserve|resize|grow|shrink|limit|use|prime|reset|validate|seed|undermine|bound)$/;
+
+const isSetting = (survey: Survey, callable: Callable): boolean =>
+  survey.does(callable, SETTING) &&
+  !(survey.words(callable).join() === 'set' && survey.ports(callable).inputs.length > 0);
+
+/** The steps that made the anchor's object, and those that came later. */
+function splitAtBirth(probe: Probe): readonly [readonly Step[], readonly Step[]] {
+  const { model, before, subject } = probe;
+  const made = before.findIndex(({ id }) => id === refIn(subject)?.step);
+  const initialised = before.findIndex(
+    (step) =>
+      usesObject(step, subject) &&
+      model.get(step.op).contract.yields.some(({ position }) => step.args[position]?.kind === 'ref'),
+  );
+  const birth = Math.max(made, initialised);
+  const maker = model.get(need(before[birth]).op);
+  // What was parsed, copied or opened was never new.
+  need(
+    probe.survey.ports(maker).subject < 0 &&
+      probe
+        .inputs(need(before[birth]))
+        .every(({ port }) => port.kind === 'number' || /key|name|version/i.test(port.name)),
+  );
+  return [before.slice(0, birth + 1), before.slice(birth + 1)];
+}
+
+/** After a reset, an object behaves as one that was just made. */
+export const resetNew: Relation = {
+  name: 'reset-new',
+  isUnmistakable: true,
+  suggest: (survey) =>
+    survey.calls
+      .filter(
+        (each) =>
+          survey.words(each).length === 1 &&
+          survey.does(each, /^(reset|clear|reinit|restart)$/) &&
+          survey.ports(each).inputs.length === 0,
+      )
+      .concat(
+        survey.calls.filter(
+          (each) => /^[a-z]+Reset$/.test(each.name) && each.params.length === 1 && survey.words(each).length > 1,
+        ),
+      )
+      .map((each) => [each]),
+  instantiate(survey, [reset]) {
+    if (!reset || !survey.typeOf(reset)) return undefined;
+    const type = survey.typeOf(reset);
+    const [promise, keeps] = [saying([reset], AS_NEW), saying([reset], KEEPS)];
+    const isTotal = promise !== undefined && keeps === undefined;
+    const onlyEmpties = !promise && survey.does(reset, /^clear$/);
+    const counts = (callable: Callable): boolean => {
+      const isContent =
+        callable === survey.size(type) ||
+        survey.ports(callable).inputs.length > 0 ||
+        !survey.onlyAsks(callable) ||
+        survey.does(callable, /^(empty|peek|top|front|back|str|cstr|data|sum|print)$/);
+      const isKept =
+        keeps !== undefined && survey.words(callable).some((word) => word.length > 3 && keeps.text.includes(word));
+      return (
+        isTotal ||
+        (!isKept && (isContent || (!onlyEmpties && !survey.does(callable, /^(total|peak|high|resets|lifetime)$/))))
+      );
+    };
+    return {
+      statement: `after ${reset.name}, an object behaves as a new one`,
+      support: ifSuccessKnown(
+        unless(
+          stated(promise) ?? implied(reset),
+          promise
+            ? undefined
+            : saying(
+                [reset],
+                /\b(position|cursor|iterat\w+|errors?|statistics|counters?|rewinds?|flags?)\b(?!.*\b(and|all)\b)/i,
+              ),
+        ),
+        reset,
+      ),
+      derive(probe) {
+        const [birth, life] = splitAtBirth(probe);
+        const own = life.filter((step) => usesObject(step, probe.subject));
+        need(
+          own.length > 0 &&
+            (isTotal ||
+              !own.some(
+                ({ op }) => probe.model.get(op).operation.kind === 'call' && isSetting(survey, probe.model.get(op)),
+              )),
+        );
+        // Nothing else may have a part in the object's life, or be needed after it.
+        const isOwn = (step: Step): boolean =>
+          step.args.every((arg) => !refIn(arg) || birth.some(({ id }) => id === refIn(arg)?.step));
+        const fields = own.filter(({ op }) => probe.model.get(op).operation.kind === 'write');
+        const next = probe.after.filter((step) => usesObject(step, probe.subject) && isOwn(step));
+        const further = [
+          ...fields,
+          ...(next.length > 0
+            ? next
+            : own.filter((step) => isOwn(step) && !fields.includes(step)).slice(probe.salt % own.length)),
+        ];
+        need(fields.every(isOwn));
+        const actual = asGiven(probe, (anchor) => probe.assume(probe.succeeded(anchor)));
+        compareTwins(probe, {
+          expected: (track: Track) => track.replayAll(birth),
+          actual,
+          further: probe.salt % 4 === 0 && fields.length === 0 ? [] : further,
+          counts,
+        });
+      },
+    };
+  },
+};

@@ -1,0 +1,96 @@
+import { saying } from '../../contracts/docs/phrases.js';
+import { binary } from '../../program/expression.js';
+import type { Callable } from '../../program/model.js';
+import { refTo } from '../../program/sequence.js';
+import { evictionOf } from '../keyed.js';
+import { IN_PIECES, isRunning, piecesOf, withPiece } from '../pieces.js';
+import { need } from '../probe.js';
+import { implied, type Relation, stated, UNMENTIONED, unless } from '../relation.js';
+import type { Survey } from '../survey.js';
+import { asGiven, compareTwins } from '../twins.js';
+import { lengthOfDatum } from '../compare.js';
+
+function isFeeder(survey: Survey, callable: Callable): boolean {
+  const { inputs, outputs, subject } = survey.ports(callable);
+  const rest = survey.nouns(callable, /^(bytes|data|n|len|buf|mem)$/);
+  const verb =
+    /^(update|feed|absorb|append)$/.test(rest.at(-1) ?? '') ||
+    (/^(write|add|put|push|process|input)$/.test(rest.at(-1) ?? '') && inputs[0]?.length !== undefined);
+  return (
+    subject >= 0 &&
+    inputs.length === 1 &&
+    inputs[0]?.kind === 'bytes' &&
+    outputs.every(({ position }) => position < 0) &&
+    !survey.onlyAsks(callable) &&
+    verb
+  );
+}
+
+/** Data that comes in two pieces has the same effect as in one. */
+export const streamed: Relation = {
+  name: 'streamed',
+  suggest: (survey) =>
+    survey.calls
+      .filter((each) => isFeeder(survey, each) || (isRunning(survey, each) && saying([each], IN_PIECES)))
+      .map((each) => [each]),
+  instantiate(survey, [feeder]) {
+    const { subject, inputs } = feeder ? survey.ports(feeder) : { subject: -1, inputs: [] };
+    if (!feeder || !(isRunning(survey, feeder) || (subject >= 0 && inputs.length === 1 && inputs[0]?.kind === 'bytes')))
+      return undefined;
+    const framing = saying(
+      [feeder],
+      /\b(messages?|records?|packets?|frames?|prefix|separator|delimiter|newline|(one|an?|new) (\w+ )?(element|item|entry|line|field|component|segment))\b/i,
+      'own',
+    );
+    const promise = saying([feeder], IN_PIECES);
+    const isPlain =
+      survey.does(feeder, /^(update|feed|absorb)$/) ||
+      saying([feeder], /\b(bytes|text|characters|string|data)\b/i, 'own');
+    return {
+      statement: `${feeder.name} gives the same for data in two pieces as in one`,
+      support:
+        stated(promise) ??
+        unless(
+          isPlain ? implied(feeder) : UNMENTIONED,
+          framing ?? (feeder.contract.failure ? undefined : evictionOf(feeder)),
+        ),
+      derive(probe) {
+        const { anchor } = probe;
+        const [head, tail] = piecesOf(probe, anchor);
+        if (subject < 0) {
+          const start = need(probe.inputs(anchor).find(({ port }) => port.kind === 'number'));
+          // Not every number is a state that the function could have reached.
+          need(
+            start.arg.kind === 'ref'
+              ? probe.before.some(
+                  ({ id, op }) => id === (start.arg.kind === 'ref' && start.arg.ref.step) && op === anchor.op,
+                ) &&
+                  probe.before.every(
+                    ({ op, args }) =>
+                      op !== anchor.op || [0, 1].includes(probe.model.valueOf(args[start.port.position]) ?? 0),
+                  )
+              : start.arg.kind === 'constant' || [0, 1].includes(probe.model.valueOf(start.arg) ?? -1),
+          );
+          probe.keep(...probe.before, anchor);
+          const first = probe.again(withPiece(probe, anchor, head));
+          const second = withPiece(probe, anchor, tail);
+          const whole = probe.again({
+            ...second,
+            args: second.args.with(start.port.position, refTo({ step: first.id })),
+          });
+          return probe.check('value', binary(probe.result(whole), '==', probe.result(anchor)));
+        }
+        const tookAll = (step: typeof anchor): void =>
+          probe.assume(probe.tookAll(step, lengthOfDatum(need(probe.inputs(step)[0]))));
+        compareTwins(probe, {
+          isNear: true,
+          expected: asGiven(probe, tookAll),
+          actual(track) {
+            track.replayAll(probe.before);
+            for (const piece of [head, tail]) tookAll(track.replay(withPiece(probe, anchor, piece)));
+          },
+        });
+      },
+    };
+  },
+};

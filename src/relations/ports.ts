@@ -1,0 +1,127 @@
+// What goes into a call and what comes out, apart from the object that it works on and its status.
+import { isTruthType } from '../contracts/docs/outcome.js';
+import { subjectOf } from '../contracts/measures.js';
+import * as names from '../contracts/names.js';
+import { type CType, isChar, isData, isNumber, isText, pointee } from '../program/api.js';
+import { MEMORY } from '../program/contract.js';
+import type { Callable } from '../program/model.js';
+import { RESULT } from '../program/sequence.js';
+
+export interface Port {
+  readonly position: number;
+  readonly name: string;
+  /** `bytes` covers strings. A `pointer` is one that only has an identity. */
+  readonly kind: 'number' | 'bytes' | 'array' | 'object' | 'pointer';
+  /** Of the value itself, where it is passed by address. */
+  readonly type: CType;
+  readonly object?: string;
+  /** The position that tells how long it is. Without one, bytes end with a zero or have a fixed size. */
+  readonly length?: number;
+  readonly size?: number;
+}
+
+export interface Ports {
+  readonly subject: number;
+  readonly inputs: readonly Port[];
+  readonly outputs: readonly Port[];
+}
+
+const isAside = (name: string): boolean => /err|status|end|rest|consumed|used|pos|offset|cursor|iter/i.test(name);
+
+/** The result says only whether the call worked. */
+export function isStatus({ operation, contract }: Callable): boolean {
+  const { success, resultNames } = contract;
+  const isExact = success?.kind === 'binary' && success.operator === '==';
+  return (
+    isExact ||
+    resultNames.some(({ name }) => names.isSuccess(name)) ||
+    (isTruthType(operation.result) && success !== undefined)
+  );
+}
+
+/** A struct that the call fills. */
+function isFilled({ params, contract }: Callable, index: number): boolean {
+  const [role, param] = [contract.roles[index], params[index]];
+  if (role?.kind !== 'object' || !param || pointee(param.type)?.isConst !== false) return false;
+  return (
+    role.effect === 'initialises' ||
+    (role.effect === 'uses' && /^(out|output|result|res|r)$|_out$|^out_/.test(param.name))
+  );
+}
+
+function inputsOf(callable: Callable, subject: number): Port[] {
+  const { params, contract } = callable;
+  return params.flatMap(({ name, type }, position): Port[] => {
+    const role = contract.roles[position];
+    const length = contract.roles.findIndex((each) => each.kind === 'length' && each.of === position);
+    const port = { position, name, type, ...(length >= 0 && { length }) };
+    if (role?.kind === 'number' || role?.kind === 'bytes' || role?.kind === 'array')
+      return [{ ...port, kind: role.kind }];
+    return role?.kind === 'object' && position !== subject && !isFilled(callable, position)
+      ? [{ ...port, kind: 'object', object: role.type }]
+      : [];
+  });
+}
+
+function outputsOf(callable: Callable): Port[] {
+  const { params, contract, operation } = callable;
+  const counter = params.findIndex(
+    ({ name, type }, index) =>
+      contract.roles[index]?.kind === 'cell' &&
+      pointee(type)?.kind === 'int' &&
+      (names.isLength(name) || /writ|needed/i.test(name)),
+  );
+  const isCount = operation.result.kind === 'int' && !isStatus(callable) && !isTruthType(operation.result);
+  const given = (position: number, name: string, type: CType): Port[] => {
+    const made = contract.yields.find((each) => each.position === position && each.type !== MEMORY);
+    const port = { position, name, type };
+    if (made) return [{ ...port, kind: 'object', object: made.type }];
+    if (isNumber(type)) return [{ ...port, kind: 'number' }];
+    if (counter >= 0 && isData(type)) return [{ ...port, kind: 'bytes', length: counter }];
+    return type.kind === 'pointer'
+      ? [{ ...port, kind: isText(type) && !contract.unterminated ? 'bytes' : 'pointer' }]
+      : [];
+  };
+  const filled = params.flatMap(({ name, type }, position): Port[] => {
+    const [role, target] = [contract.roles[position], pointee(type) ?? type];
+    if (role?.kind === 'object' && isFilled(callable, position))
+      return [{ position, name, type, kind: 'object', object: role.type }];
+    if (role?.kind === 'cell')
+      return isAside(name) && operation.result.kind === 'pointer' ? [] : given(position, name, target);
+    if (role?.kind !== 'output' || !isData(type)) return [];
+    const room = contract.roles.findIndex((each) => each.kind === 'length' && each.of === position);
+    const length =
+      params[room]?.type.kind === 'pointer' ? room : counter >= 0 ? counter : isCount && room >= 0 ? RESULT : undefined;
+    if (length !== undefined) return [{ position, name, type, kind: 'bytes', length }];
+    return isChar(target) || role.size !== undefined
+      ? [{ position, name, type, kind: 'bytes', ...(!isChar(target) && { size: role.size }) }]
+      : [];
+  });
+  const isEcho = filled.some(({ kind }) => kind === 'bytes' || kind === 'object');
+  const hasResult =
+    !isStatus(callable) &&
+    !(isEcho && operation.result.kind !== 'record') &&
+    !(filled.length > 0 && operation.result.kind === 'int');
+  const all = [...(hasResult ? given(RESULT, 'result', operation.result) : []), ...filled];
+  return all.filter(({ position }) => !all.some(({ length }) => length === position));
+}
+
+export function portsOf(callable: Callable): Ports {
+  const first = subjectOf(callable);
+  const later = callable.contract.roles.findIndex((role, index) => index > first && role.kind === 'object');
+  const subject = isFilled(callable, first) ? later : first;
+  return { subject, inputs: inputsOf(callable, subject), outputs: outputsOf(callable) };
+}
+
+/** Whether a value from one port can be compared with, or passed as, the other. */
+export function areAlike(a: Port | undefined, b: Port | undefined): boolean {
+  if (!a || !b || a.kind !== b.kind) return false;
+  if (a.kind !== 'number') return a.object === b.object;
+  return (
+    a.type.kind === b.type.kind &&
+    'bytes' in a.type &&
+    'bytes' in b.type &&
+    a.type.bytes === b.type.bytes &&
+    (a.type.kind !== 'int' || (b.type.kind === 'int' && a.type.signed === b.type.signed))
+  );
+}

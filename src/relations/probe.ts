@@ -1,0 +1,252 @@
+import { bind, passed } from '../program/bind.js';
+import { type CType, pointee } from '../program/api.js';
+import { asLength } from '../program/edit.js';
+import { fold } from '../program/evaluate.js';
+import { allOf, binary, builtin, call, type Expression, literal, not, TRUE, valueAt } from '../program/expression.js';
+import type { Callable, Model } from '../program/model.js';
+import { constructorName, TEXT_LENGTH } from '../program/operation.js';
+import {
+  type Arg,
+  type Check,
+  lengthOf,
+  NULL,
+  nextId,
+  number,
+  RESULT,
+  refAt,
+  refTo,
+  type Step,
+} from '../program/sequence.js';
+import { isStatus, type Port } from './ports.js';
+import type { Survey } from './survey.js';
+
+/** A valid sequence, and the call in it that a relation starts from. */
+export interface Base {
+  readonly steps: readonly Step[];
+  readonly anchor: number;
+  /** Makes the choices that the sequence leaves open. */
+  readonly salt: number;
+}
+
+/** One value that went into a step or came out of it. */
+export interface Datum {
+  readonly port: Port;
+  readonly value: Expression;
+  /** Of bytes. Absent if they are a string. */
+  readonly length?: Expression;
+  /** How to pass it, and its length, to a later call. */
+  readonly arg: Arg;
+  readonly lengthArg?: Arg;
+}
+
+/** Thrown when a relation has nothing to say about a sequence. */
+export const UNFIT = new Error('The relation does not apply to this sequence');
+
+export function need<T>(value: T | undefined | false): T {
+  if (value === undefined || value === false) throw UNFIT;
+  return value;
+}
+
+const ROOM = 1024;
+
+/** A sequence that is being built to test one relation. */
+export class Probe {
+  readonly model: Model;
+  readonly anchor: Step;
+  readonly before: readonly Step[];
+  readonly after: readonly Step[];
+  readonly salt: number;
+  readonly steps: Step[] = [];
+  readonly checks: Check[] = [];
+  /** The steps that only look, and can go if no check needs them. */
+  readonly looks = new Set<number>();
+  /** What every later check takes as given. */
+  private premise = TRUE;
+  private nextId: number;
+
+  constructor(
+    readonly survey: Survey,
+    { steps, anchor, salt }: Base,
+    /** Where two runs are compared, makes them the same. A check that fails even then shows state outside the objects. */
+    readonly isControl = false,
+  ) {
+    const at = steps.findIndex(({ id }) => id === anchor);
+    this.model = survey.model;
+    this.anchor = need(steps[at]);
+    this.before = steps.slice(0, at);
+    this.after = steps.slice(at + 1);
+    this.salt = salt;
+    this.nextId = nextId(steps);
+    need(!this.anchor.repeat);
+  }
+
+  /** The object that the anchor works on. */
+  get subject(): Arg {
+    const arg = this.anchor.args[this.survey.ports(this.model.get(this.anchor.op)).subject];
+    return need(arg?.kind === 'ref' && arg);
+  }
+
+  /** Adds steps as they are. */
+  keep(...steps: readonly Step[]): void {
+    this.steps.push(...steps);
+  }
+
+  /** Adds a step under a new id. */
+  again(step: Omit<Step, 'id'>): Step {
+    const added = { ...step, id: this.nextId++ };
+    this.steps.push(added);
+    return added;
+  }
+
+  /** Adds a call. Outputs, lengths and the structs to fill need not be given. */
+  add(callable: Callable, given: readonly (Arg | undefined)[], room = ROOM): Step {
+    const { roles } = callable.contract;
+    const target = (index: number): CType | undefined => pointee(need(callable.params[index]).type);
+    const args = roles.map((role, index): Arg | undefined => {
+      if (given[index] || role.kind === 'length') return given[index];
+      if (role.kind === 'output') return { kind: 'space', size: role.size ?? room };
+      if (role.kind === 'cell') return { kind: 'cell', initial: target(index)?.kind === 'pointer' ? NULL : number(0) };
+      if (role.kind === 'unit') return number(1);
+      if (role.kind !== 'object') return need(role.kind === 'context' && NULL);
+      need(this.survey.ports(callable).outputs.some(({ position }) => position === index));
+      return refTo({ step: this.add(need(this.model.find(constructorName(role.type))), []).id });
+    });
+    const lengthAt = (index: number, of: number): Arg => {
+      const length = args[index] ?? number(need(lengthOf(args[of])));
+      return length.kind === 'cell' ? length : asLength(target(index) !== undefined, length);
+    };
+    return this.again({
+      op: callable.name,
+      args: roles.map((role, index) => (role.kind === 'length' ? lengthAt(index, role.of) : need(args[index]))),
+    });
+  }
+
+  /** Adds a call on `subject`, with these values for its inputs in their order. */
+  call(
+    callable: Callable,
+    subject: Arg | undefined,
+    values: readonly Pick<Datum, 'arg' | 'lengthArg'>[] = [],
+    room = ROOM,
+  ): Step {
+    const ports = this.survey.ports(callable);
+    const args: (Arg | undefined)[] = [];
+    if (ports.subject >= 0) args[ports.subject] = subject;
+    ports.inputs.forEach(({ position, length }, index) => {
+      const { arg, lengthArg } = need(values[index]);
+      args[position] = arg;
+      if (length !== undefined) args[length] = lengthArg;
+    });
+    return this.add(callable, args, room);
+  }
+
+  look(...call: Parameters<Probe['call']>): Step {
+    const step = this.call(...call);
+    this.looks.add(step.id);
+    return step;
+  }
+
+  /** The length of a string that an earlier step gave. */
+  lengthOfText(text: Arg): Arg {
+    return refTo({ step: this.add(need(this.model.find(TEXT_LENGTH)), [text]).id });
+  }
+
+  result({ id }: Step): Expression {
+    return valueAt({ step: id });
+  }
+
+  succeeded(step: Step): Expression {
+    const { success } = this.model.get(step.op).contract;
+    return success ? bind(this.model, step, success) : TRUE;
+  }
+
+  failed(step: Step): Expression {
+    const { failure } = this.model.get(step.op).contract;
+    return failure ? bind(this.model, step, failure) : not(this.succeeded(step));
+  }
+
+  inputs(step: Step): Datum[] {
+    return this.survey.ports(this.model.get(step.op)).inputs.map((port) => {
+      const [arg, told] = [need(step.args[port.position]), step.args[port.length ?? -1]];
+      const lengthArg = told?.kind === 'cell' ? told.initial : told;
+      const value = passed(this.model, step, port.position);
+      return { port, arg, value, ...(lengthArg && { lengthArg, length: passed(this.model, step, 0, lengthArg) }) };
+    });
+  }
+
+  /** Leaves out those that the step did not ask for. */
+  outputs(step: Step): Datum[] {
+    const isAsked = (position: number | undefined): boolean =>
+      position === undefined || step.args[position]?.kind !== 'null';
+    const { outputs } = this.survey.ports(this.model.get(step.op));
+    return outputs
+      .filter(({ position, length }) => isAsked(position) && isAsked(length))
+      .map((port) => {
+        const given = step.args[port.position];
+        const ref = given?.kind === 'ref' ? given.ref : refAt(step.id, port.position);
+        const lengthArg =
+          port.length === undefined
+            ? port.size === undefined
+              ? undefined
+              : number(port.size)
+            : refTo(refAt(step.id, port.length));
+        return {
+          port,
+          arg: refTo(ref),
+          value: valueAt(ref),
+          ...(lengthArg && { lengthArg, length: passed(this.model, step, 0, lengthArg) }),
+        };
+      });
+  }
+
+  /** That the whole of an output was written, where a function may cut it short and not call that a failure. */
+  isWhole(step: Step, { port, length, value }: Datum): Expression {
+    const { contract } = this.model.get(step.op);
+    const told = step.args[contract.roles.findIndex((role) => role.kind === 'length' && role.of === port.position)];
+    if (port.position === RESULT || !told) return TRUE;
+    const room = passed(this.model, step, 0, told.kind === 'cell' ? told.initial : told);
+    const mayCut =
+      !contract.failure ||
+      contract.docs.some(({ text, scope }) => scope !== 'general' && /snprintf|truncat|cut short/i.test(text));
+    return binary(binary(length ?? builtin('strlen', value), '+', literal(mayCut ? 8 : 0)), '<=', room);
+  }
+
+  isFilled({ length, value }: Datum): Expression {
+    return binary(length ?? builtin('strlen', value), '>', literal(0));
+  }
+
+  /** That a call succeeded and, if it answers with a count, took all `count` items. */
+  tookAll(step: Step, count: Expression): Expression {
+    const callable = this.model.get(step.op);
+    const { result } = callable.operation;
+    const isCount =
+      result.kind === 'int' &&
+      !isStatus(callable) &&
+      (!callable.contract.success ||
+        callable.contract.docs.some(({ text, scope }) => scope === 'own' && /\b(number of|how many)\b/i.test(text)));
+    return allOf(this.succeeded(step), isCount ? binary(this.result(step), '==', count) : TRUE);
+  }
+
+  /** That a struct is a proper value, if the library can tell. */
+  isValid(type: string | undefined, value: Expression): Expression {
+    const validator = this.survey.validator(type);
+    return validator ? binary(call(validator.name, value), '!=', literal(0)) : TRUE;
+  }
+
+  assume(...premises: Expression[]): void {
+    this.premise = fold(allOf(this.premise, ...premises));
+    need(this.premise.kind !== 'number' || this.premise.value !== 0);
+  }
+
+  /** Judged after the steps so far. */
+  check(label: string, holds: Expression, ...given: Expression[]): void {
+    const claim = { given: fold(allOf(this.premise, ...given)), holds: fold(holds) };
+    const isIdle = claim.holds.kind === 'number' || (claim.given.kind === 'number' && claim.given.value === 0);
+    if (!isIdle) this.checks.push({ ...claim, label, step: need(this.steps.at(-1)).id });
+  }
+
+  /** Up to `count` of the items, starting from one that the salt picks. */
+  some<T>(items: readonly T[], count: number): T[] {
+    const start = items.length > count ? this.salt % items.length : 0;
+    return [...items.slice(start), ...items.slice(0, start)].slice(0, count);
+  }
+}

@@ -1,0 +1,87 @@
+import { saying } from '../contracts/docs/phrases.js';
+import type { Quote } from '../program/contract.js';
+import type { Callable } from '../program/model.js';
+import type { Probe } from './probe.js';
+import type { Survey } from './survey.js';
+
+/** Why a relation should hold of these functions. */
+export interface Support {
+  /**
+   * - declared: the user says so
+   * - stated: a sentence of the docs says so
+   * - law: it is what the operation means, as that equality is symmetric
+   * - implied: it follows from what the docs say that each function does
+   */
+  readonly basis: 'declared' | 'stated' | 'law' | 'implied';
+  readonly quotes: readonly Quote[];
+  /** Why a violation would not convince a maintainer, and the sentence that says so if there is one. */
+  readonly doubt?: { readonly reason: string; readonly quote?: Quote };
+}
+
+export interface Instance {
+  /** What is expected, as a sentence without its full stop. */
+  readonly statement: string;
+  readonly support: Support;
+  /** Extends a sequence around a call of the first member, and says what must then hold. */
+  derive(probe: Probe): void;
+}
+
+/** One kind of promise across calls. */
+export interface Relation {
+  readonly name: string;
+  /** Where the docs state it, its experiment cannot have been set up wrongly, so it need never have held. */
+  readonly isUnmistakable?: boolean;
+  /** Lists of functions that it might hold of, going by names, types and docs. */
+  suggest(survey: Survey): (readonly Callable[])[];
+  /** Undefined if their types do not fit. */
+  instantiate(survey: Survey, members: readonly Callable[]): Instance | undefined;
+}
+
+export interface Rule extends Instance {
+  readonly key: string;
+  readonly relation: string;
+  readonly members: readonly string[];
+}
+
+export const ruleKey = (relation: string, members: readonly string[]): string => `${relation}(${members.join(', ')})`;
+
+export function stated(quote: Quote | undefined): Support | undefined {
+  return quote && { basis: 'stated', quotes: [quote] };
+}
+
+export const UNMENTIONED: Support = { basis: 'implied', quotes: [], doubt: { reason: 'the docs never mention it' } };
+
+/** Each function's first sentence. It takes all of them to imply a relation. */
+export function implied(...members: readonly Callable[]): Support {
+  const quotes = members.map(({ contract: { docs } }) => {
+    const own = docs.filter(({ scope }) => scope === 'own' || scope === 'shared');
+    return own.find(({ about }) => about === undefined || about === 'result') ?? own[0];
+  });
+  return quotes.includes(undefined)
+    ? UNMENTIONED
+    : { basis: 'implied', quotes: [...new Set(quotes.flatMap((quote) => quote ?? []))] };
+}
+
+export function law(...members: readonly Callable[]): Support {
+  return { basis: 'law', quotes: implied(...members).quotes };
+}
+
+export function doubted(support: Support, reason: string, quote?: Quote): Support {
+  return support.doubt ? support : { ...support, doubt: { reason, quote } };
+}
+
+/** Doubts a relation where the docs make an exception that may be the whole explanation. */
+export function unless(support: Support, caveat: Quote | undefined): Support {
+  return caveat ? doubted(support, 'the docs make an exception', caveat) : support;
+}
+
+/** Doubts a relation that counts on calls whose success cannot be told. */
+export function ifSuccessKnown(support: Support, ...members: readonly Callable[]): Support {
+  const unclear = members.find(
+    (each) =>
+      each.operation.result.kind === 'int' &&
+      !each.contract.success &&
+      (each.operation.result.signed || saying([each], /\b(fail|error|or 0|zero if|0 if)/i)),
+  );
+  return unclear ? doubted(support, `nothing says how ${unclear.name} reports success`) : support;
+}

@@ -1,0 +1,126 @@
+import { withCleanup } from '../program/lifetimes.js';
+import { allSteps, MAX_CLAIMS, MAX_STEPS, type Sequence } from '../program/sequence.js';
+import { firstMisuse } from '../program/validate.js';
+import { addFind } from './kinds/add-find.js';
+import { batchItems } from './kinds/batch-items.js';
+import { boundCovers } from './kinds/bound-covers.js';
+import { combine } from './kinds/combine.js';
+import { copyEqual } from './kinds/copy-equal.js';
+import { copyIndependent } from './kinds/copy-independent.js';
+import { equalityAgrees } from './kinds/equality-agrees.js';
+import { equalitySymmetric } from './kinds/equality-symmetric.js';
+import { failureChangesNothing } from './kinds/failure-changes-nothing.js';
+import { idempotent } from './kinds/idempotent.js';
+import { inversePair } from './kinds/inverse-pair.js';
+import { madeWith } from './kinds/made-with.js';
+import { merge } from './kinds/merge.js';
+import { oneShot } from './kinds/one-shot.js';
+import { order } from './kinds/order.js';
+import { othersUndisturbed } from './kinds/others-undisturbed.js';
+import { ownOutput } from './kinds/own-output.js';
+import { peekTake } from './kinds/peek-take.js';
+import { positions } from './kinds/positions.js';
+import { readOnly } from './kinds/read-only.js';
+import { removeAbsent } from './kinds/remove-absent.js';
+import { resetNew } from './kinds/reset-new.js';
+import { roundTrip } from './kinds/round-trip.js';
+import { setGet } from './kinds/set-get.js';
+import { streamed } from './kinds/streamed.js';
+import { successHasEffect } from './kinds/success-has-effect.js';
+import { twiceUndoes } from './kinds/twice-undoes.js';
+import { twoRoutes } from './kinds/two-routes.js';
+import { writeRead } from './kinds/write-read.js';
+import { type Base, Probe, UNFIT } from './probe.js';
+import { type Relation, type Rule, ruleKey } from './relation.js';
+import type { Survey } from './survey.js';
+
+export const RELATIONS: readonly Relation[] = [
+  addFind,
+  batchItems,
+  boundCovers,
+  combine,
+  copyEqual,
+  copyIndependent,
+  equalityAgrees,
+  equalitySymmetric,
+  failureChangesNothing,
+  idempotent,
+  inversePair,
+  madeWith,
+  merge,
+  oneShot,
+  order,
+  othersUndisturbed,
+  ownOutput,
+  peekTake,
+  positions,
+  readOnly,
+  removeAbsent,
+  resetNew,
+  roundTrip,
+  setGet,
+  streamed,
+  successHasEffect,
+  twiceUndoes,
+  twoRoutes,
+  writeRead,
+];
+
+/** Names one relation between particular functions. */
+export interface RuleName {
+  readonly relation: string;
+  readonly functions: readonly string[];
+}
+
+/** What the user has said of relations. */
+export interface RuleChoices {
+  readonly declared: readonly RuleName[];
+  /** Rules' keys. */
+  readonly dropped: readonly string[];
+}
+
+export interface Derived {
+  readonly sequence: Sequence;
+  readonly looks: ReadonlySet<number>;
+}
+
+export function instantiate(survey: Survey, { relation, functions }: RuleName): Rule | undefined {
+  const members = functions.flatMap((name) => survey.calls.find((each) => each.name === name) ?? []);
+  const instance =
+    members.length === functions.length
+      ? RELATIONS.find(({ name }) => name === relation)?.instantiate(survey, members)
+      : undefined;
+  return instance && { ...instance, relation, members: functions, key: ruleKey(relation, functions) };
+}
+
+/** Every relation that might hold. The same model always gives the same list. */
+export function rulesOf(survey: Survey, { declared, dropped }: RuleChoices): Rule[] {
+  const suggested = RELATIONS.flatMap(({ name, suggest }) =>
+    suggest(survey).map((members) => ({ relation: name, functions: members.map((each) => each.name) })),
+  );
+  const rules = [
+    ...suggested.flatMap((each) => instantiate(survey, each) ?? []).filter(({ key }) => !dropped.includes(key)),
+    ...declared
+      .flatMap((each) => instantiate(survey, each) ?? [])
+      .map((rule): Rule => ({ ...rule, support: { basis: 'declared', quotes: [] } })),
+  ];
+  return [...new Map(rules.map((rule) => [rule.key, rule])).values()];
+}
+
+/** The valid sequence that tests a rule on a base, if the rule has anything to say about it. */
+export function derive(survey: Survey, rule: Rule, base: Base, isControl = false): Derived | undefined {
+  try {
+    const probe = new Probe(survey, base, isControl);
+    if (probe.anchor.op !== rule.members[0]) return undefined;
+    rule.derive(probe);
+    const { steps, checks, looks } = probe;
+    const isCrowded = steps.some(({ id }) => checks.filter(({ step }) => step === id).length > MAX_CLAIMS);
+    if (checks.length === 0 || steps.length > MAX_STEPS || isCrowded || firstMisuse(survey.model, steps))
+      return undefined;
+    const sequence = { ...withCleanup(survey.model, steps), checks };
+    return allSteps(sequence).length <= MAX_STEPS ? { sequence, looks } : undefined;
+  } catch (error) {
+    if (error === UNFIT) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,203 @@
+import { READ_ONLY, saying } from '../contracts/docs/phrases.js';
+import { measureOf } from '../contracts/measures.js';
+import { pointee } from '../program/api.js';
+import { MEMORY } from '../program/contract.js';
+import type { Callable, Model } from '../program/model.js';
+import { isSmallValue } from '../program/operation.js';
+import { commonPrefix, words } from '../program/words.js';
+import { type Ports, portsOf } from './ports.js';
+
+export const ADD = /^(add|put|insert|set|store|push|append|prepend|enqueue|unshift|offer|emplace)$/;
+export const REMOVE = /^(remove|delete|del|erase|unset|discard|detach|rm)$/;
+export const TAKE = /^(pop|dequeue|take|poll|extract|read)$/;
+export const FIND = /^(get|find|lookup|look|contains|has|exists|test|member|search|at|nth|fetch|covers|includes|peek)$/;
+export const EQUAL = /^(equals?|eq|same|identical)$/;
+const OTHER_VERBS =
+  /^(new|create|init|free|destroy|clear|reset|copy|clone|dup|parse|print|format|encode|decode|update|compare|cmp|sort|size|count|length|len|write|is|to|from)$/;
+
+/** What a library may arrange as it likes, so that equal objects need not agree on it. */
+const ACCIDENT =
+  /^(capacity|cap|reserved|alloc\w*|memory|mem|footprint|buckets?|slots?|load|stats?|statistics|hits?|miss(es)?|err|errors?|errno|errmsg|strerror|fail\w*|reject\w*|status|eof|id|address|ptr|refs?|refcount|time|clock|next|prev|iter\w*|cursor|foreach|each|random|rand|debug|generation|collisions|height|depth|parent|context|user|handle|offset|pending|used)$/;
+
+/** A model's functions as relations see them. */
+export class Survey {
+  /** The library's functions that can be called and destroy nothing. */
+  readonly calls: readonly Callable[];
+  private readonly prefix: string;
+  private readonly memo = new Map<string, unknown>();
+
+  constructor(readonly model: Model) {
+    this.prefix = commonPrefix(model.api.functions.map(({ name }) => name));
+    this.calls = model.callables.filter(
+      ({ operation, contract }) =>
+        operation.kind === 'call' &&
+        !contract.unusable &&
+        contract.roles.every((role) => role.kind !== 'object' || role.effect !== 'destroys'),
+    );
+  }
+
+  remembered<T>(key: string, make: () => T): T {
+    if (!this.memo.has(key)) this.memo.set(key, make());
+    return this.memo.get(key) as T;
+  }
+
+  ports(callable: Callable): Ports {
+    return this.remembered(`ports ${callable.name}`, () => portsOf(callable));
+  }
+
+  /** The type of the object that it works on. */
+  typeOf(callable: Callable): string | undefined {
+    const role = callable.contract.roles[this.ports(callable).subject];
+    return role?.kind === 'object' ? role.type : undefined;
+  }
+
+  /** The words of its name, less those that the library's or its object's name begins with. */
+  words(callable: Callable): readonly string[] {
+    return this.remembered(`words ${callable.name}`, () => {
+      const all = words(callable.name);
+      const family = [
+        ...words(this.prefix),
+        ...words(this.typeOf(callable) ?? this.ports(callable).outputs[0]?.object ?? ''),
+      ];
+      const start = all.findIndex((word, index) => !family.includes(word) || all.indexOf(word) < index);
+      return all.slice(start < 0 ? -1 : start);
+    });
+  }
+
+  /** Goes by its name, or where that holds no known verb, by the first word of its docs. */
+  does(callable: Callable, verbs: RegExp): boolean {
+    const own = this.remembered(`verbs ${callable.name}`, () => {
+      const named = this.words(callable);
+      const isKnown = named.some((word) =>
+        [ADD, REMOVE, TAKE, FIND, EQUAL, OTHER_VERBS].some((each) => each.test(word)),
+      );
+      const opening =
+        callable.contract.docs
+          .find(({ scope, about }) => scope === 'own' && !about)
+          ?.text.match(/^[A-Za-z]+/)?.[0]
+          .toLowerCase() ?? '';
+      return isKnown || named.length > 1 ? named : [...named, opening.replace(/ies$/, 'y').replace(/(?<!s)s$/, '')];
+    });
+    return own.some((word) => verbs.test(word));
+  }
+
+  /** Its name without the words that match. */
+  nouns(callable: Callable, ...verbs: readonly RegExp[]): string[] {
+    return this.words(callable).filter((word) => !verbs.some((each) => each.test(word)));
+  }
+
+  on(type: string | undefined): readonly Callable[] {
+    return this.remembered(`on ${type}`, () =>
+      type === undefined ? [] : this.calls.filter((each) => this.typeOf(each) === type),
+    );
+  }
+
+  size(type: string | undefined): Callable | undefined {
+    return this.remembered(`size ${type}`, () => (type === undefined ? undefined : measureOf(this.model, type)));
+  }
+
+  isConst(callable: Callable): boolean {
+    const type = callable.params[this.ports(callable).subject]?.type;
+    return type !== undefined && (pointee(type)?.isConst ?? true);
+  }
+
+  /** It is not there to change its object, though a cache may note that it was asked. */
+  onlyAsks(callable: Callable): boolean {
+    const changes = [ADD, REMOVE, TAKE].some((verbs) => this.does(callable, verbs));
+    const isNamedSo =
+      this.does(callable, FIND) || this.does(callable, /^(is|size|count|length|len|print|top|front|back)$/);
+    const isStreamed =
+      this.words(callable).includes('get') &&
+      this.on(this.typeOf(callable)).some((each) => this.does(each, /^(remaining|tell|seek|skip|rewind|eof)$/));
+    return (
+      this.isConst(callable) ||
+      callable.contract.observes === true ||
+      (!changes && !isStreamed && (isNamedSo || saying([callable], READ_ONLY, 'own') !== undefined))
+    );
+  }
+
+  isAccident(callable: Callable): boolean {
+    return this.remembered(`accident ${callable.name}`, () => {
+      const isLoose = saying(
+        [callable],
+        /\b(no particular|any|arbitrary|unspecified|internal|different) orders?|unspecified|implementation|random|address|approximate|estimate|for (debugging|diagnos|tuning)/i,
+      );
+      return this.words(callable).some((word) => ACCIDENT.test(word)) || isLoose !== undefined;
+    });
+  }
+
+  /** The calls that show what an object holds: with up to two keys, and nothing else to choose. */
+  looks(type: string | undefined): readonly Callable[] {
+    return this.remembered(`looks ${type}`, () => {
+      const fields = this.model.callables.filter(
+        ({ operation, contract }) =>
+          operation.kind === 'read' &&
+          operation.record.name === type &&
+          isSmallValue(operation.record) &&
+          !contract.unusable &&
+          !/\bprivate|internal|opaque\b/i.test(operation.record.doc + operation.field.section),
+      );
+      const isLook = (callable: Callable): boolean => {
+        const { inputs, outputs } = this.ports(callable);
+        const { roles, yields } = callable.contract;
+        const isPlain = roles.every(
+          (role) =>
+            role.kind !== 'callback' && role.kind !== 'array' && (role.kind !== 'bytes' || role.style !== 'path'),
+        );
+        const makes = yields.some(({ type: made, ownership }) => made !== MEMORY && ownership === 'owned');
+        const tells = outputs.length > 0 || callable.operation.result.kind === 'int';
+        return (
+          isPlain &&
+          !makes &&
+          tells &&
+          inputs.length <= 2 &&
+          inputs.every(({ kind }) => kind !== 'object') &&
+          this.onlyAsks(callable) &&
+          !this.isAccident(callable)
+        );
+      };
+      return [...this.on(type).filter(isLook), ...fields];
+    });
+  }
+
+  /** The calls that need nothing but the object, and hand over a part or the sum of it. */
+  takers(type: string | undefined): readonly Callable[] {
+    return this.remembered(`takers ${type}`, () =>
+      this.on(type).filter((each) => {
+        const { inputs, outputs } = this.ports(each);
+        return (
+          inputs.length === 0 &&
+          outputs.length > 0 &&
+          !this.onlyAsks(each) &&
+          (this.does(each, TAKE) || this.does(each, /^(final|finish|finalize|digest)$/))
+        );
+      }),
+    );
+  }
+
+  /** The function that tells whether a value of this type is a proper one. */
+  validator(type: string | undefined): Callable | undefined {
+    return this.remembered(`validator ${type}`, () =>
+      this.on(type).find(
+        (each) =>
+          each.params.length === 1 &&
+          each.operation.result.kind === 'int' &&
+          this.isConst(each) &&
+          !/invalid/i.test(each.name) &&
+          (/valid$/i.test(each.name) || saying([each], /\b(1|true|non-?zero) if \w+( \w+)? is (a )?valid/i, 'own')),
+      ),
+    );
+  }
+
+  /** Pairs of functions on one type of object. */
+  pairs(
+    isFirst: (callable: Callable) => unknown,
+    isSecond: (callable: Callable, first: Callable) => unknown,
+  ): Callable[][] {
+    return this.calls.filter(isFirst).flatMap((first) =>
+      this.on(this.typeOf(first))
+        .filter((second) => second !== first && isSecond(second, first))
+        .map((second) => [first, second]),
+    );
+  }
+}

@@ -1,0 +1,111 @@
+// Two runs of one sequence that differ in one place, and must agree from there on.
+import type { Callable } from '../program/model.js';
+import { type Arg, keyOf, mapRefs, type Ref, refIn, refTo, type Step, without } from '../program/sequence.js';
+import { checkSameAnswers, checkSameLooks } from './compare.js';
+import { need, type Probe } from './probe.js';
+
+const MOST_FURTHER_STEPS = 6;
+
+/** One of the two runs. It has objects of its own in place of the sequence's. */
+export class Track {
+  private readonly ids = new Map<number, number>();
+  private readonly aliases = new Map<number, Ref>();
+
+  constructor(private readonly probe: Probe) {}
+
+  private own(ref: Ref): Ref {
+    return this.aliases.get(keyOf(ref)) ?? { ...ref, step: need(this.ids.get(ref.step)) };
+  }
+
+  /** This run's counterpart of an argument. */
+  arg(arg: Arg): Arg {
+    return arg.kind === 'ref' ? refTo(this.own(arg.ref)) : arg;
+  }
+
+  /** From here on, `object` stands where the sequence has `original`. */
+  substitute(original: Arg, object: Arg): void {
+    this.aliases.set(keyOf(need(refIn(original))), need(refIn(object)));
+  }
+
+  replay(step: Step): Step {
+    const added = this.probe.again(mapRefs(step, (ref) => this.own(ref)));
+    this.ids.set(step.id, added.id);
+    return added;
+  }
+
+  replayAll(steps: readonly Step[]): void {
+    for (const step of steps) this.replay(step);
+  }
+}
+
+export interface Twins {
+  /** Each runs the steps before the anchor, and then its own version of it. */
+  expected(track: Track): void;
+  actual(track: Track): void;
+  /** What both go on to do. By default, the rest of the sequence. */
+  readonly further?: readonly Step[];
+  /** The answers that count. By default, all that are no accident. */
+  readonly counts?: (callable: Callable) => boolean;
+  readonly isNear?: boolean;
+  /** The object to look at, if it is not the anchor's. */
+  readonly object?: { readonly arg: Arg; readonly type: string | undefined };
+}
+
+export const usesObject = ({ args }: Step, object: Arg): boolean =>
+  args.some((arg) => keyOf(refIn(arg) ?? { step: -1 }) === keyOf(refIn(object) ?? { step: -2 }));
+
+export function compareTwins(probe: Probe, twins: Twins): void {
+  const { survey, model, anchor } = probe;
+  const { arg: subject, type } = twins.object ?? { arg: probe.subject, type: survey.typeOf(model.get(anchor.op)) };
+  const counts = (callable: Callable): boolean =>
+    callable.operation.kind === 'call'
+      ? !survey.isAccident(callable) && (twins.counts?.(callable) ?? true)
+      : survey.looks(type).includes(callable);
+  const further = without(twins.further ?? probe.after, () => false, new Set([anchor.id])).slice(0, MOST_FURTHER_STEPS);
+  // The two runs would share their files.
+  need(
+    [...probe.before, anchor, ...further].every(({ op }) =>
+      model.get(op).contract.roles.every((role) => role.kind !== 'bytes' || role.style !== 'path'),
+    ),
+  );
+  const [expected, actual] = [new Track(probe), new Track(probe)];
+  twins.expected(expected);
+  if (probe.isControl) twins.expected(actual);
+  else twins.actual(actual);
+
+  let isAlive = true;
+  for (const step of further) {
+    const callable = model.get(step.op);
+    const wanted = expected.replay(step);
+    const got = actual.replay(step);
+    if (counts(callable)) checkSameAnswers(probe, got, wanted, twins);
+    isAlive &&= !(usesObject(step, subject) && !survey.calls.includes(callable) && callable.operation.kind === 'call');
+  }
+  if (!isAlive) return;
+  checkSameLooks(probe, actual.arg(subject), expected.arg(subject), survey.looks(type).filter(counts), twins.isNear);
+  for (const taker of probe.some(
+    survey.takers(type).filter((each) => counts(each) && each.contract.yields.length === 0),
+    1,
+  )) {
+    // One that cannot refuse may have nothing to give.
+    const isFinal = !survey.does(taker, /^(pop|dequeue|take|poll|extract|read)$/);
+    for (let count = isFinal ? 1 : taker.contract.failure || survey.does(taker, /^read$/) ? 2 : 0; count > 0; count--) {
+      const wanted = probe.look(taker, expected.arg(subject));
+      checkSameAnswers(probe, probe.look(taker, actual.arg(subject)), wanted, twins);
+    }
+  }
+}
+
+/** The run that is the sequence as it stands. */
+export const asGiven =
+  (probe: Probe, then: (anchor: Step, track: Track) => void = () => {}) =>
+  (track: Track): void => {
+    track.replayAll(probe.before);
+    then(track.replay(probe.anchor), track);
+  };
+
+/** The run that leaves the anchor out. */
+export const withoutAnchor =
+  (probe: Probe) =>
+  (track: Track): void =>
+    track.replayAll(probe.before);

@@ -1,0 +1,72 @@
+import type { Contract, Guarantee } from '../../program/contract.js';
+import { printClaim } from '../../program/expression.js';
+import type { Callable, Model } from '../../program/model.js';
+import type { Rule } from '../../relations/relation.js';
+import { type RuleChoices, rulesOf } from '../../relations/rules.js';
+import { Survey } from '../../relations/survey.js';
+
+export const claimText = ({ params }: Callable, promise: Guarantee): string =>
+  printClaim(
+    promise,
+    params.map(({ name }) => name),
+  );
+export const promiseKey = (callable: Callable, promise: Guarantee): string =>
+  `${callable.name}: ${claimText(callable, promise)}`;
+
+function withoutLessons({ contract }: Callable): Contract {
+  const isTaught = contract.evidence.some(({ topic, source }) => topic === 'state' && source === 'experiment');
+  return isTaught
+    ? {
+        ...contract,
+        roles: contract.roles.map((role) => (role.kind === 'object' ? { ...role, preparedBy: undefined } : role)),
+      }
+    : contract;
+}
+
+/** All that is on trial under one model. */
+export class Docket {
+  /** The model in which every documented limit is a precondition. */
+  readonly strict: Model;
+  /** The same without the rules that only crashes taught. A sequence must be valid in it to accuse the library. */
+  readonly fair: Model;
+  readonly survey: Survey;
+  readonly rules: readonly Rule[];
+  private readonly keys = new Map<string, readonly string[]>();
+  private readonly anchored = new Map<string, Rule[]>();
+
+  constructor(
+    readonly model: Model,
+    choices: RuleChoices,
+  ) {
+    const limited = model.callables.filter(({ contract }) => contract.limits.length > 0);
+    this.strict = model.with(
+      Object.fromEntries(
+        limited.map(({ name, contract }) => [
+          name,
+          { ...contract, requires: [...contract.requires, ...contract.limits.map(({ condition }) => condition)] },
+        ]),
+      ),
+    );
+    this.fair = this.strict.with(
+      Object.fromEntries(this.strict.callables.map((callable) => [callable.name, withoutLessons(callable)])),
+    );
+    this.survey = new Survey(this.strict);
+    this.rules = rulesOf(this.survey, choices);
+    for (const rule of this.rules)
+      this.anchored.set(rule.members[0] ?? '', [...this.rulesAt(rule.members[0] ?? ''), rule]);
+    for (const callable of model.callables)
+      this.keys.set(
+        callable.name,
+        callable.contract.ensures.map((promise) => promiseKey(callable, promise)),
+      );
+  }
+
+  rulesAt(op: string): readonly Rule[] {
+    return this.anchored.get(op) ?? [];
+  }
+
+  /** In the order of the function's promises. */
+  promiseKeys(op: string): readonly string[] {
+    return this.keys.get(op) ?? [];
+  }
+}

@@ -1,0 +1,121 @@
+import { NO_GUARANTEE, quotesOf } from '../../contracts/docs/phrases.js';
+import { cite } from '../../contracts/docs/quotes.js';
+import * as names from '../../contracts/names.js';
+import { pointee } from '../../program/api.js';
+import { Lifetimes, type Tracked } from '../../program/lifetimes.js';
+import type { Callable, Model } from '../../program/model.js';
+import { isSmallValue } from '../../program/operation.js';
+import { keyOf, refIn, type Step } from '../../program/sequence.js';
+
+const rootOf = (object: Tracked): Tracked => (object.holder ? rootOf(object.holder) : object);
+const mayChange = ({ params, contract }: Callable): boolean =>
+  !contract.observes &&
+  params.some(({ type }, index) => contract.roles[index]?.kind === 'object' && pointee(type)?.isConst === false);
+
+function nullArgument({ name, params, contract }: Callable, { args }: Step): string | undefined {
+  const odd = params.find(
+    (_, index) =>
+      args[index]?.kind === 'null' &&
+      contract.roles[index]?.kind !== 'context' &&
+      !contract.acceptsNull.includes(index),
+  );
+  return odd && `${name} is passed NULL for ${odd.name}, which the docs do not allow`;
+}
+
+function aliasing(callable: Callable, { args }: Step, lifetimes: Lifetimes): string | undefined {
+  const isAllowed = quotesOf(callable).some(({ text }) => /\bmay (be the same|overlap|alias)/i.test(text));
+  const roots = args.flatMap((arg, index) => {
+    const [role, object] = [callable.contract.roles[index], lifetimes.find(arg)];
+    const isMember = role?.kind === 'object' && role.memberOf !== undefined;
+    return object && !isMember ? [keyOf(rootOf(object).ref)] : [];
+  });
+  return mayChange(callable) && !isAllowed && new Set(roots).size < roots.length
+    ? `${callable.name} is passed one object, or a part of it, twice`
+    : undefined;
+}
+
+function uncheckedDemand(callable: Callable): string | undefined {
+  const { contract, name } = callable;
+  const quote = quotesOf(callable).find(
+    (each) =>
+      (each.about === 'precondition' || NO_GUARANTEE.test(each.text)) &&
+      !contract.limits.some((limit) => limit.quote.text === each.text) &&
+      !/\bNULL\b|\b(on|after a) (error|failure)|\border\b/.test(
+        each.text.replace(/\b(ascending|sorted) order/, 'sorted'),
+      ) &&
+      !/must be real|\b(overlap|freed|destroyed)\b/.test(each.text),
+  );
+  return quote && `${name} has a condition that cannot be checked: ${cite(quote)}`;
+}
+
+/** A struct that the library has a function to make may have rules that a hand-filled one breaks. */
+function handMade(
+  model: Model,
+  { name, contract }: Callable,
+  { args }: Step,
+  lifetimes: Lifetimes,
+  earlier: readonly Step[],
+): string | undefined {
+  const odd = args.find((arg, index) => {
+    const [role, object] = [contract.roles[index], lifetimes.find(arg)];
+    const record = model.api.records.find((each) => each.name === object?.type);
+    if (role?.kind !== 'object' || role.effect !== 'uses' || !object?.isStruct || !record) return false;
+    const writes = object.calls.filter((op) => model.get(op).operation.kind === 'write');
+    const isBlank =
+      !model.initialised.has(object.type) &&
+      model.get(object.calls[0] ?? '').operation.kind === 'construct' &&
+      !earlier.some(
+        (step) =>
+          model.get(step.op).operation.kind === 'call' && step.args.some((each) => lifetimes.find(each) === object),
+      );
+    const hasMaker = model.callables.some(
+      (each) => each.operation.kind === 'call' && each.contract.yields.some(({ type }) => type === object.type),
+    );
+    const isOutput = /^(out|result|res|r|dst|dest)/.test(model.get(name).params[index]?.name ?? '');
+    return (
+      hasMaker &&
+      ((isBlank && !isOutput) || writes.some((op) => isSmallValue(record) || model.get(op).params.length === 2))
+    );
+  });
+  return odd && `${name} is passed a struct whose fields were set by hand`;
+}
+
+/** A pointer that was lent may not outlast a change to what it came from. */
+function staleLoan(
+  model: Model,
+  { op, args }: Step,
+  lifetimes: Lifetimes,
+  earlier: readonly Step[],
+): string | undefined {
+  const isStale = args.some((arg) => {
+    const ref = refIn(arg);
+    const at = earlier.findIndex(({ id }) => id === ref?.step);
+    const [source, object] = [earlier[at], lifetimes.find(arg)];
+    if (!source || !object || object.ownership === 'owned' || object.ownership === 'given' || names.adds(source.op))
+      return false;
+    const owner = rootOf(object);
+    return earlier
+      .slice(at + 1)
+      .some((step) => mayChange(model.get(step.op)) && step.args.some((each) => lifetimes.find(each) === owner));
+  });
+  return isStale ? `${op} is passed a borrowed pointer after its owner may have changed` : undefined;
+}
+
+/** Why a maintainer might call a valid sequence unfair. */
+export function irregularity(model: Model, steps: readonly Step[]): string | undefined {
+  const lifetimes = new Lifetimes(model);
+  for (const [index, step] of steps.entries()) {
+    const callable = model.get(step.op);
+    const earlier = steps.slice(0, index);
+    const reason =
+      callable.operation.kind === 'call' &&
+      (nullArgument(callable, step) ??
+        aliasing(callable, step, lifetimes) ??
+        uncheckedDemand(callable) ??
+        handMade(model, callable, step, lifetimes, earlier) ??
+        staleLoan(model, step, lifetimes, earlier));
+    if (reason) return reason;
+    lifetimes.apply(step);
+  }
+  return undefined;
+}

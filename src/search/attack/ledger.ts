@@ -1,0 +1,79 @@
+import type { Ending } from '../../program/observation.js';
+import { weightOf } from '../../program/sequence.js';
+import type { Base } from '../../relations/probe.js';
+
+export interface Tally {
+  held: number;
+  broken: number;
+  /** Broken by a sequence that a maintainer might call unfair. These do not count as `broken`. */
+  excused: number;
+}
+
+/** A sequence that broke something, before any triage. */
+export interface Suspect extends Base {
+  readonly kind: 'contract' | 'relation' | Extract<Ending, 'crash' | 'hang' | 'leak'>;
+  /** Of a rule or a promise, or else the function that the trouble came in. */
+  readonly key: string;
+  /** Tells apart the ways in which one key is broken. */
+  readonly label: string;
+  readonly isRegular: boolean;
+}
+
+/** Plain data, which can be sent between threads. */
+export interface Entries {
+  readonly tallies: ReadonlyMap<string, Tally>;
+  readonly suspects: readonly Suspect[];
+}
+
+const MOST_ALIKE = 3;
+const MOST_LABELS = 6;
+const weight = ({ steps }: Suspect): number => weightOf({ steps, cleanup: [] });
+export const lighter = (a: Suspect, b: Suspect): number =>
+  Number(b.isRegular) - Number(a.isRegular) || weight(a) - weight(b);
+
+/** How every promise and relation has fared, with the lightest sequences that broke each. */
+export class Ledger {
+  readonly tallies = new Map<string, Tally>();
+  private readonly kept = new Map<string, Map<string, Suspect[]>>();
+
+  tally(key: string): Tally {
+    const tally = this.tallies.get(key) ?? { held: 0, broken: 0, excused: 0 };
+    this.tallies.set(key, tally);
+    return tally;
+  }
+
+  accuse(suspect: Suspect): void {
+    const key = `${suspect.kind} ${suspect.key}`;
+    const labels = this.kept.get(key) ?? new Map<string, Suspect[]>();
+    const label = suspect.isRegular ? suspect.label : '';
+    this.kept.set(key, labels);
+    if (labels.size >= MOST_LABELS && !labels.has(label)) return;
+    const alike = labels.get(label) ?? [];
+    const isNew = !alike.some((each) => weight(each) === weight(suspect));
+    if (isNew) labels.set(label, [...alike, suspect].sort(lighter).slice(0, MOST_ALIKE));
+  }
+
+  /** For each key that was broken, its suspects, the most telling first. */
+  cases(): Suspect[][] {
+    return [...this.kept.values()].map((labels) => {
+      const lists = [...labels.values()];
+      return [0, 1, 2]
+        .flatMap((rank) => lists.flatMap((list) => list[rank] ?? []).sort(lighter))
+        .sort((a, b) => Number(b.isRegular) - Number(a.isRegular));
+    });
+  }
+
+  entries(): Entries {
+    return { tallies: this.tallies, suspects: this.cases().flat() };
+  }
+
+  merge({ tallies, suspects }: Entries): void {
+    for (const [key, { held, broken, excused }] of tallies) {
+      const tally = this.tally(key);
+      tally.held += held;
+      tally.broken += broken;
+      tally.excused += excused;
+    }
+    for (const suspect of suspects) this.accuse(suspect);
+  }
+}

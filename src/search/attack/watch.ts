@@ -1,0 +1,93 @@
+import { hasBit, type Outcome, settle } from '../../program/observation.js';
+import { allSteps, type Check, type Sequence, type Step } from '../../program/sequence.js';
+import { firstMisuse } from '../../program/validate.js';
+import type { Base } from '../../relations/probe.js';
+import type { Rule } from '../../relations/relation.js';
+import type { Docket } from './docket.js';
+import { irregularity } from './irregular.js';
+import { Ledger, type Suspect } from './ledger.js';
+
+/** Judging whether a sequence is fair takes longer than running it, so one slice does so only this often for a key. */
+const MOST_HEARINGS = 40;
+
+const upTo = ({ steps }: Sequence, outcome: Outcome, index: number): readonly Step[] =>
+  settle({ steps: steps.slice(0, index + 1), cleanup: [] }, outcome).steps;
+
+/** The checks of a sequence that a run found true, and those that it found false. */
+export function checkVerdicts(sequence: Sequence, { verdicts }: Outcome): { held: Check[]; broken: Check[] } {
+  const judged = verdicts.filter(({ of }) => of === 'checks');
+  const having = (side: 'held' | 'broken'): Check[] =>
+    judged.flatMap((verdict) =>
+      (sequence.checks ?? [])
+        .filter(({ step }) => step === sequence.steps[verdict.at]?.id)
+        .filter((_, index) => hasBit(verdict[side], index)),
+    );
+  return { held: having('held'), broken: having('broken') };
+}
+
+/** Reads the outcomes of a search for what was broken. */
+export class Watch {
+  readonly ledger = new Ledger();
+  private readonly hearings = new Map<string, number>();
+
+  constructor(private readonly docket: Docket) {}
+
+  /** Whether the suspect's sequence is regular. Undefined if it proves nothing, or the key has had its hearings. */
+  private hear(suspect: Omit<Suspect, 'isRegular'>, steps: readonly Step[] = suspect.steps): boolean | undefined {
+    const count = this.hearings.get(suspect.key) ?? 0;
+    this.hearings.set(suspect.key, count + 1);
+    if (count >= MOST_HEARINGS || firstMisuse(this.docket.fair, suspect.steps)) return undefined;
+    const isRegular = irregularity(this.docket.model, steps) === undefined;
+    this.ledger.accuse({ ...suspect, isRegular });
+    return isRegular;
+  }
+
+  private count(suspect: Omit<Suspect, 'isRegular'>, steps?: readonly Step[]): void {
+    const tally = this.ledger.tally(suspect.key);
+    const isRegular = this.hear(suspect, steps) ?? tally.broken > tally.excused;
+    tally[isRegular ? 'broken' : 'excused']++;
+  }
+
+  /** An ordinary sequence: its functions' promises, and how it ended. */
+  sequence(proposed: Sequence, outcome: Outcome): void {
+    for (const verdict of outcome.verdicts) {
+      const step = proposed.steps[verdict.at];
+      this.docket.promiseKeys(step?.op ?? '').forEach((key, index) => {
+        if (hasBit(verdict.held, index)) this.ledger.tally(key).held++;
+        if (step && hasBit(verdict.broken, index))
+          this.count({
+            kind: 'contract',
+            key,
+            label: '',
+            steps: upTo(proposed, outcome, verdict.at),
+            anchor: step.id,
+            salt: 0,
+          });
+      });
+    }
+    this.trouble(proposed, outcome);
+  }
+
+  trouble(proposed: Sequence, outcome: Outcome): void {
+    const { ending, at, whileReading } = outcome;
+    if ((ending !== 'crash' && ending !== 'hang' && ending !== 'leak') || whileReading) return;
+    const steps = upTo(proposed, outcome, at);
+    const culprit = ending === 'leak' ? steps.at(-1) : allSteps(proposed)[at];
+    const label = steps.findLast((step) => step !== culprit)?.op ?? '';
+    if (culprit && steps.length > 0)
+      this.hear({ kind: ending, key: culprit.op, label, steps, anchor: culprit.id, salt: 0 });
+  }
+
+  /** A sequence that was derived to test a rule. Tells whether the rule applied. */
+  probe(rule: Rule, base: Base, sequence: Sequence, outcome: Outcome): boolean {
+    if (outcome.ending !== 'clean' && outcome.ending !== 'leak') return false;
+    if (outcome.verdicts.some(({ of, broken }) => of === 'checks' && broken !== 0)) {
+      const label = checkVerdicts(sequence, outcome).broken[0]?.label ?? '';
+      this.count({ ...base, kind: 'relation', key: rule.key, label }, sequence.steps);
+      return true;
+    }
+    const hasHeld = outcome.verdicts.some(({ of }) => of === 'checks');
+    if (hasHeld) this.ledger.tally(rule.key).held++;
+    return hasHeld;
+  }
+}
