@@ -64,7 +64,7 @@ static void test_begin_failure(const char *file, int line, const char *what) {
 }
 
 static int test_end_failure(void) {
-    printf("\n  ground:   observed when the suite was written\n");
+    printf("\n  ground:   in the comment over that line, or else observed when the suite was written\n");
     fflush(stdout);
     return 0;
 }

@@ -23,6 +23,10 @@ export interface SpeedResult {
   readonly interpreted: Rate;
   readonly compiled: Rate;
   readonly ratio: number;
+  /** The same search with no promise judged and no relation tested, and the share of its speed that the usual one has. */
+  readonly unchecked: Rate;
+  readonly checkingRatio: number;
+  readonly edges: { readonly checked: number; readonly unchecked: number };
 }
 
 const BASELINE_SAMPLE = 40;
@@ -42,18 +46,34 @@ function cpuSecondsIn(times: string): number {
 }
 
 /** The whole search as `run` does it. Learning, generating and keeping count towards its time, but only proposed sequences are counted. */
-async function interpret(subject: Subject, folder: string): Promise<{ rate: Rate; model: Model; sample: Sequence[] }> {
+async function interpret(
+  subject: Subject,
+  folder: string,
+  checks: boolean,
+): Promise<{ rate: Rate; model: Model; sample: Sequence[]; edges: number }> {
   const { harness, machine } = subject;
-  const times = join(folder, 'times');
+  const times = join(folder, `times-${checks}`);
   const command = ['sh', '-c', '"$0"; times >> "$1"', harness.program, times];
   const launch = machine.sandbox.launch({ command, read: [dirname(harness.program)], write: [folder] });
+  const bare = subject.model.with(
+    Object.fromEntries(subject.model.callables.map(({ name, contract }) => [name, { ...contract, ensures: [] }])),
+  );
   const before = process.cpuUsage();
-  const { run, model, corpus } = await search(subject.model, { ...planFor(subject), harness: { ...harness, launch } });
+  const { run, model, corpus } = await search(checks ? subject.model : bare, {
+    ...planFor(subject),
+    attacks: checks,
+    harness: { ...harness, launch },
+  });
   const { user, system } = process.cpuUsage(before);
   const sample = corpus.entries
     .filter((_, index) => index % Math.ceil(corpus.entries.length / BASELINE_SAMPLE) === 0)
     .map(({ sequence }) => sequence);
-  return { rate: rateOf(run, (user + system) / 1e6 + cpuSecondsIn(readBytes(times))), model, sample };
+  return {
+    rate: rateOf(run, (user + system) / 1e6 + cpuSecondsIn(readBytes(times))),
+    model,
+    sample,
+    edges: corpus.edgeCount,
+  };
 }
 
 /** Each sequence as a C program of its own: compiled unoptimised with the same sanitizers, linked by lld to the built library, and run. */
@@ -86,7 +106,9 @@ export function benchSpeed(opening: Opening): Promise<SpeedResult> {
   return withScratch(async (folder) => {
     const subject = await openSubject(opening);
     opening.progress.status('Searching');
-    const { rate: interpreted, model, sample } = await interpret(subject, folder);
+    const { rate: interpreted, model, sample, edges } = await interpret(subject, folder, true);
+    opening.progress.status('Searching without checking contracts');
+    const bare = await interpret(subject, folder, false);
     if (sample.length === 0)
       throw new JobError(
         'The search found no valid sequence to compare with.',
@@ -94,6 +116,14 @@ export function benchSpeed(opening: Opening): Promise<SpeedResult> {
       );
     opening.progress.status('Compiling and running sequences one at a time');
     const compiled = await compile(subject, model, sample, folder);
-    return { format: 1, interpreted, compiled, ratio: interpreted.perCpuSecond / compiled.perCpuSecond };
+    return {
+      format: 1,
+      interpreted,
+      compiled,
+      ratio: interpreted.perCpuSecond / compiled.perCpuSecond,
+      unchecked: bare.rate,
+      checkingRatio: interpreted.perCpuSecond / bare.rate.perCpuSecond,
+      edges: { checked: edges, unchecked: bare.edges },
+    };
   });
 }

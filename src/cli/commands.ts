@@ -1,6 +1,7 @@
 // Each command loads its job only when it runs, so that --help answers at once.
-import { createInterface } from 'node:readline/promises';
+import { dirname } from 'node:path';
 import type { Flags } from '../project/settings.js';
+import { UsageError } from '../system/errors.js';
 import type { Interruption } from './interruption.js';
 import { withProgress } from './progress.js';
 
@@ -26,7 +27,46 @@ export async function runCommand(
   const summary = await withProgress((progress) =>
     run({ folder, flags, out, progress, onSearch: () => interruption.defer() }),
   );
-  return print(flags, summary, (await reports()).runReport(summary, folder, out, out === DEFAULT_OUT));
+  print(flags, summary, (await reports()).runReport(summary, folder, out, out === DEFAULT_OUT));
+  return summary.findings.length > 0 ? EXIT.failed : EXIT.done;
+}
+
+export async function triageCommand(
+  id: string,
+  flags: Common & {
+    readonly known?: boolean;
+    readonly wrong?: boolean;
+    readonly why: string;
+    readonly out?: string;
+    readonly dir?: string;
+  },
+): Promise<number> {
+  if (flags.known === flags.wrong)
+    throw new UsageError('A verdict is either --known or --wrong.', 'Give exactly one of them.');
+  const { triage } = await import('../jobs/triage.js');
+  const result = await triage({
+    id,
+    verdict: flags.known ? 'known' : 'wrong',
+    why: flags.why,
+    out: flags.out,
+    folder: flags.dir,
+  });
+  return print(flags, result, (await reports()).triageReport(result));
+}
+
+export async function reportCommand(flags: Common & { readonly out?: string }): Promise<number> {
+  const [{ report }, { listed }] = await Promise.all([import('../jobs/triage.js'), import('../jobs/summary.js')]);
+  const { path, record } = await report(flags.out);
+  const lists = {
+    findings: record.findings.map(listed),
+    doubtful: record.doubtful.map(listed),
+    known: record.known.map(listed),
+  };
+  return print(
+    flags,
+    { format: 1, path, ...lists },
+    (await reports()).findingsReport(lists, dirname(path)).join('\n').trim(),
+  );
 }
 
 export async function checkCommand(
@@ -68,28 +108,14 @@ export async function speedCommand(folder: string, flags: Common): Promise<numbe
   return print(flags, result, (await reports()).speedReport(result));
 }
 
-async function ask(question: string): Promise<boolean> {
-  if (!process.stdin.isTTY) return false;
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  try {
-    return /^y(es)?$/i.test((await terminal.question(`${question} [y/N] `).catch(() => '')).trim());
-  } finally {
-    terminal.close();
-  }
-}
-
 export async function doctorCommand(
   flags: Common & { readonly install?: boolean; readonly yes?: boolean },
 ): Promise<number> {
-  const [{ doctor }, { installMissing }] = await Promise.all([
+  const [{ doctor }, { installMissing, terminalInstaller }] = await Promise.all([
     import('../jobs/doctor.js'),
     import('../system/install.js'),
   ]);
-  if (flags.install)
-    await installMissing({
-      say: (line) => void process.stderr.write(`${line}\n`),
-      agree: async (question) => flags.yes === true || ask(question),
-    });
+  if (flags.install) await installMissing(terminalInstaller(flags.yes === true));
   const checks = await doctor();
   print(flags, { format: 1, checks }, (await reports()).doctorReport(checks));
   return checks.some(({ state }) => state === 'failure') ? EXIT.impossible : EXIT.done;

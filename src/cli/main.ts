@@ -9,15 +9,19 @@ import {
   contractsCommand,
   doctorCommand,
   initCommand,
+  reportCommand,
   runCommand,
   speedCommand,
+  triageCommand,
 } from './commands.js';
 import { Interruption } from './interruption.js';
 
 const interruption = new Interruption();
 const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as { version: string };
 const program = new Command('holdfast')
-  .description('Writes a small, readable test suite for a C library, and tells you when a change alters its behaviour.')
+  .description(
+    'Writes a small, readable test suite for a C library, and finds where the library breaks its own promises.',
+  )
   .version(version)
   .showHelpAfterError('Run `holdfast --help` for the commands and their options.')
   .exitOverride();
@@ -40,9 +44,10 @@ const searching = (parent: Command, name: string, description: string) =>
     .option('--runs <n>', 'stop after this many sequences instead, which makes the result repeatable')
     .option('--seed <n>', 'the random seed (default: 1)');
 
-searching(program, 'run', 'write a test suite')
+searching(program, 'run', 'write a test suite, and look for bugs')
   .option('--out <dir>', 'the output folder (default: ./holdfast-out)')
   .option('--max-tests <n>', 'keep only this many of the most valuable tests (default: 300)')
+  .option('--promises-only', 'leave out the invariants that were only mined or observed')
   .option('--framework <name>', 'the kind of suite: plain')
   .action(async (folder, flags) => finish(await runCommand(folder, flags, interruption)));
 
@@ -50,6 +55,25 @@ onLibrary(program, 'check', 'build the library as it is now, and run a written s
   .option('--suite <path>', "the suite's folder (default: suite/ in the output folder)")
   .option('--out <dir>', 'the output folder (default: ./holdfast-out)')
   .action(async (folder, flags) => finish(await checkCommand(folder, flags)));
+
+program
+  .command('triage')
+  .description("record your verdict on a finding, in the library's holdfast.contracts.toml")
+  .argument('<id>', 'a finding of the last run')
+  .option('--known', 'it is real: expect it to fail, and keep it as a regression test once it is fixed')
+  .option('--wrong', 'it is no bug: retire the rule behind it')
+  .requiredOption('--why <text>', 'your reason')
+  .option('--out <dir>', "that run's output folder (default: ./holdfast-out)")
+  .option('--dir <dir>', "the library's folder, if it has moved since the run")
+  .option('--json', 'print the result as one JSON document')
+  .action(async (id, flags) => finish(await triageCommand(id, flags)));
+
+program
+  .command('report')
+  .description('list the findings of the last run, and write report.html again')
+  .option('--out <dir>', "that run's output folder (default: ./holdfast-out)")
+  .option('--json', 'print the result as one JSON document')
+  .action(async (flags) => finish(await reportCommand(flags)));
 
 onLibrary(program, 'init', 'write a holdfast.toml from the guesses').action(async (folder, flags) =>
   finish(await initCommand(folder, flags)),

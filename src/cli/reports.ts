@@ -5,6 +5,7 @@ import type { Rate, SpeedResult } from '../bench/speed.js';
 import type { CheckResult } from '../jobs/check.js';
 import type { Diagnosis } from '../jobs/doctor.js';
 import type { Summary, Unreached } from '../jobs/summary.js';
+import type { TriageResult } from '../jobs/triage.js';
 import { plural } from '../program/words.js';
 import type { Fraction } from '../runner/coverage.js';
 import type { Failure } from '../runner/test-output.js';
@@ -14,6 +15,8 @@ const MOST_NAMES = 4;
 
 const percent = ({ covered, total }: Fraction): string =>
   `${total === 0 ? 100 : ((100 * covered) / total).toFixed(1)}%`;
+
+const printable = (text: string): string => text.replace(/[\p{Cc}\p{Cf}]/gu, ' ');
 
 function shown(path: string): string {
   const near = relative(process.cwd(), path);
@@ -31,6 +34,34 @@ function unreachedLines(unreached: readonly Unreached[]): string[] {
     : ['', 'Never reached:', ...lines, ...(reasons.length > MOST_REASONS ? ['  summary.json lists the rest.'] : [])];
 }
 
+export function findingsReport(
+  { findings, doubtful, known }: Pick<Summary, 'findings' | 'doubtful' | 'known'>,
+  out: string,
+): string[] {
+  const others = [
+    ...(doubtful.length > 0 ? [`${doubtful.length} doubtful, in ${shown(join(out, 'findings', 'doubtful'))}`] : []),
+    ...(known.length > 0 ? [`${known.length} known`] : []),
+  ];
+  return [
+    '',
+    findings.length === 0 ? 'No findings.' : `${plural(findings.length, 'finding')}, machine-generated:`,
+    ...findings.flatMap(({ id, reason, witness }) => [
+      `  ${id}: ${printable(reason)}`,
+      `    ${shown(join(out, witness.replace(/c$/, 'txt')))}`,
+    ]),
+    ...(others.length > 0 ? [`Not counted: ${others.join('; ')}.`] : []),
+    `Report: ${shown(join(out, 'report.html'))}`,
+  ];
+}
+
+export function triageReport({ id, verdict, rule, path }: TriageResult): string {
+  const effect =
+    verdict === 'known'
+      ? 'It is now an expected failure. Once it is fixed, `holdfast run` makes it a regression test.'
+      : `The rule ${rule} is retired, with its variants.`;
+  return `Recorded ${id} as ${verdict} in ${shown(path)}. Commit that file.\n${effect}`;
+}
+
 export function runReport(summary: Summary, folder: string, out: string, isDefaultOut: boolean): string {
   const { tests, assertions, api, coverage, unreached, interrupted } = summary;
   const suite = shown(join(out, summary.suite));
@@ -45,7 +76,11 @@ export function runReport(summary: Summary, folder: string, out: string, isDefau
     `${interrupted ? 'Interrupted early. ' : ''}Wrote ${plural(tests, 'test')} with ${plural(assertions, 'assertion')} to ${suite}`,
     `They call ${api.called} of ${plural(api.functions, 'function')}, and cover ${percent(coverage.lines)} of lines and ${percent(coverage.branches)} of branches.`,
     ...unreachedLines(unreached),
+    ...findingsReport(summary, out),
     '',
+    ...(summary.findings.length > 0
+      ? ['Read each finding. Fix it, or record your verdict with `holdfast triage`.']
+      : []),
     `Next: read the tests, which pin what the library does today, and commit ${suite}.`,
     `After a change, run \`${checkCommand}\`.`,
   ].join('\n');
@@ -66,11 +101,17 @@ function failureLines(suite: string, failure: Failure): string[] {
   ];
 }
 
-export function checkReport({ suite, passed, failed, failures }: CheckResult): string {
+export function checkReport({ suite, passed, failed, failures, known }: CheckResult): string {
+  const states = {
+    fails: 'still fails, as expected',
+    passes: 'now passes. `holdfast run` makes it a regression test',
+    'does not build': 'no longer builds',
+  };
   const advice =
     failed > 0 ? ['If the change is intended, correct those lines, or write a new suite with `holdfast run`.'] : [];
   return [
     ...failures.flatMap((failure) => failureLines(suite, failure)),
+    ...known.map(({ id, status }) => `Known finding ${id} ${states[status]}.`),
     `${passed} passed, ${failed} failed`,
     ...advice,
   ].join('\n');
@@ -84,12 +125,14 @@ export function doctorReport(diagnoses: readonly Diagnosis[]): string {
     .join('\n');
 }
 
-export function speedReport({ interpreted, compiled, ratio }: SpeedResult): string {
+export function speedReport({ interpreted, compiled, ratio, unchecked, checkingRatio, edges }: SpeedResult): string {
   const row = (name: string, { perCpuSecond, sequences, cpuSeconds }: Rate): string =>
     `${name.padEnd(24)}${perCpuSecond.toFixed(1).padStart(9)} sequences per CPU-second (${sequences} in ${cpuSeconds.toFixed(1)} s)`;
   return [
     row('Holdfast', interpreted),
     row('Compile, link and run', compiled),
     `Ratio: ${ratio.toFixed(0)} times`,
+    row('Without checking', unchecked),
+    `Checking contracts leaves ${(100 * checkingRatio).toFixed(0)}% of that speed, and reaches ${edges.checked} edges against ${edges.unchecked}`,
   ].join('\n');
 }

@@ -74,6 +74,7 @@ function guessContract(clues: Clues, operation: Operation): Contract {
     nullable: [],
     requires: [],
     limits: [],
+    dropped: [],
     ensures: [],
     docs: [],
     acceptsNull: [],

@@ -1,54 +1,101 @@
-import { join } from 'node:path';
 import picomatch from 'picomatch';
-import { z } from 'zod';
 import type { Api } from '../program/api.js';
-import { type Contract, noted } from '../program/contract.js';
-import type { Model } from '../program/model.js';
-import { ExpressionError, parseCondition } from '../program/parse-expression.js';
-import { formatVersion, type Settings } from '../project/settings.js';
-import { readToml, type TomlFile } from '../project/toml.js';
+import { type Contract, type Guarantee, noted } from '../program/contract.js';
+import { type Claim, printClaim, printExpression } from '../program/expression.js';
+import type { Callable, Model } from '../program/model.js';
+import { ExpressionError, parseClaim, parseCondition } from '../program/parse-expression.js';
+import { MAX_CLAIMS } from '../program/sequence.js';
+import type { Settings } from '../project/settings.js';
 import { UsageError } from '../system/errors.js';
+import type { UserContracts } from './user-file.js';
 
-const CONTRACTS_FILE = 'holdfast.contracts.toml';
-const SEE_THE_API = '`holdfast api` lists the functions.';
+export const SEE_THE_API = '`holdfast api` lists the functions.';
+/** Leaves room for what the miner adds. */
+const MOST_PROMISES = MAX_CLAIMS - 8;
 
-const schema = z.strictObject({
-  format: formatVersion,
-  functions: z.record(z.string(), z.strictObject({ requires: z.array(z.string()).max(32).default([]) })).default({}),
-});
+type Entries = UserContracts['value']['functions'][string];
 
-export type UserContracts = TomlFile<z.infer<typeof schema>>;
+function amended(
+  model: Model,
+  callable: Callable,
+  { requires, ensures, nullable, drop }: Entries,
+  locate: UserContracts['locate'],
+): Contract {
+  const { name, params } = callable;
+  const names = params.map((each) => each.name);
+  const shortPlace = (key: string, text: string): string => locate('functions', name, key, text).replace(/.*\//, '');
+  const refuse = (key: string, text: string, message: string): never => {
+    throw new UsageError(
+      `${locate('functions', name, key, text)}: ${message}`,
+      'Correct that line. docs/contracts.md gives the syntax.',
+    );
+  };
+  const parsed = <T>(key: string, text: string, parse: (text: string, callable: Callable, model: Model) => T): T => {
+    try {
+      return parse(text, callable, model);
+    } catch (error) {
+      if (error instanceof ExpressionError) return refuse(key, text, error.message);
+      throw error;
+    }
+  };
+  const spell = (claim: Claim): string => printClaim(claim, names);
 
-export function loadUserContracts(folder: string): UserContracts {
-  return readToml(join(folder, CONTRACTS_FILE), schema);
+  const dropped = drop.map((text) => spell(parsed('drop', text, parseClaim)));
+  const own = ensures.map(({ that, ground }): Guarantee => {
+    const claim = parsed('ensures', that, parseClaim);
+    return {
+      ...claim,
+      ground: ground === 'mined' || ground === 'observed' ? 'mined' : 'declared',
+      topic: spell(claim),
+      basis: shortPlace('ensures', that),
+    };
+  });
+  const isKept = (text: string): boolean => !dropped.includes(text) && !own.some((each) => spell(each) === text);
+  const before = callable.contract;
+  let contract: Contract = {
+    ...before,
+    dropped,
+    ensures: [...own, ...before.ensures.filter((each) => isKept(spell(each)))].slice(0, MOST_PROMISES),
+    limits: before.limits.filter(({ condition }) => !dropped.includes(printExpression(condition, names))),
+    requires: before.requires.filter((condition) => !dropped.includes(printExpression(condition, names))),
+    evidence: before.evidence.filter(({ topic }) => !dropped.includes(topic)),
+  };
+  for (const { that } of requires) {
+    const condition = parsed('requires', that, parseCondition);
+    const evidence = {
+      subject: 'call',
+      topic: printExpression(condition, names),
+      claim: `requires ${that}`,
+      source: 'user',
+      detail: shortPlace('requires', that),
+    } as const;
+    contract = noted(contract, evidence, { requires: [...contract.requires, condition] });
+  }
+  for (const subject of nullable) {
+    const index = names.indexOf(subject);
+    if (params[index]?.type.kind !== 'pointer')
+      refuse('nullable', subject, `${name} has no pointer parameter ${subject}`);
+    const evidence = {
+      subject,
+      topic: 'null',
+      claim: 'may be NULL',
+      source: 'user',
+      detail: shortPlace('nullable', subject),
+    } as const;
+    contract = noted(contract, evidence, {
+      nullable: [...contract.nullable, index],
+      acceptsNull: [...contract.acceptsNull, index],
+    });
+  }
+  return contract;
 }
 
+/** The user's entries come before, and in place of, what was read from the docs. */
 export function withUserContracts(model: Model, { value, locate }: UserContracts): Model {
-  const changes = Object.entries(value.functions).map(([name, { requires }]): [string, Contract] => {
+  const changes = Object.entries(value.functions).map(([name, entries]): [string, Contract] => {
     const callable = model.find(name);
     if (!callable) throw new UsageError(`${locate('functions', name)}: the API has no function ${name}`, SEE_THE_API);
-    const add = (contract: Contract, condition: string): Contract => {
-      const place = locate('functions', name, condition);
-      try {
-        const expression = parseCondition(condition, callable, model);
-        const evidence = {
-          subject: 'call',
-          topic: condition,
-          claim: `requires ${condition}`,
-          source: 'user',
-          detail: place.slice(place.lastIndexOf('/') + 1),
-        } as const;
-        return noted(contract, evidence, { requires: [...contract.requires, expression] });
-      } catch (error) {
-        if (error instanceof ExpressionError)
-          throw new UsageError(
-            `${place}: ${error.message}`,
-            'Correct the condition. docs/settings.md gives the syntax.',
-          );
-        throw error;
-      }
-    };
-    return [name, requires.reduce(add, callable.contract)];
+    return [name, amended(model, callable, entries, locate)];
   });
   return model.with(Object.fromEntries(changes));
 }

@@ -67,6 +67,19 @@ export class ClaimPrinter implements Scope {
     return this.using(ref).length > 0;
   }
 
+  /** In a witness, the two values that are compared are named for their parts. */
+  roleOf(ref: Ref): string | undefined {
+    const { holds } = this.claims[0]?.[0] ?? {};
+    const sides =
+      holds?.kind === 'binary' && holds.operator === '=='
+        ? [holds.left, holds.right]
+        : holds?.kind === 'builtin' && holds.name !== 'terminated'
+          ? holds.args
+          : [];
+    const side = sides.slice(0, 2).findIndex((each) => each.kind === 'value' && keyOf(each.ref) === keyOf(ref));
+    return this.dialect.leavesEarly ? ['actual', 'expected'][side] : undefined;
+  }
+
   /** Whether a claim after this step concludes something of the value. */
   judges({ id }: Step, ref: Ref): boolean {
     return this.using(ref).some(

@@ -64,9 +64,9 @@ export const WITNESS: Dialect = {
     const values = [...terms.values()]
       .filter(({ isLiteral }) => !isLiteral)
       .map((term) => [term.text.replaceAll('%', '%%'), ...shown(term, scope.isArray(term.text))] as const);
-    const expected = `expected ${printTerm(holds, scope).text.replaceAll('%', '%%')}`;
+    const expected = `should hold: ${printTerm(holds, scope).text.replaceAll('%', '%%')}`;
     const found = values.map(([name, format]) => `${name} is ${format}`).join(' and ') || 'it is false';
-    const args = [stringLiteral(`${expected}, but ${found}\n`), ...values.map(([, , value]) => value)];
+    const args = [stringLiteral(`${expected}\nbut ${found}\n`), ...values.map(([, , value]) => value)];
     return [
       ...conjuncts(given).map((premise) => leaveUnless(premise, scope)),
       `if (${printTerm(not(holds), scope).text}) {`,

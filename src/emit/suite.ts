@@ -3,7 +3,7 @@ import { parse } from 'node:path';
 import { commentText } from '../program/c-text.js';
 import type { Model } from '../program/model.js';
 import { allSteps } from '../program/sequence.js';
-import type { SequenceTest, TestCase } from '../program/test-case.js';
+import type { SequenceTest, SourceTest, TestCase } from '../program/test-case.js';
 import type { Library } from '../project/library.js';
 import { libraryDefines, libraryIncludes } from '../runner/thunks.js';
 import { packageFile } from '../system/files.js';
@@ -80,17 +80,17 @@ export function supportFiles(): Record<string, string> {
   return Object.fromEntries(SUPPORT.map((name) => [name, readFileSync(packageFile(`runtime/suite/${name}`), 'utf8')]));
 }
 
+const fileFor = (topic: string): string => `test_${topic.toLowerCase().replace(/\W/g, '_')}.c`;
+export const sourceTestFile = ({ name, id }: SourceTest): string => fileFor(`${name}_${id.slice(0, 6)}`);
+
 /** A test goes with the source file that defines the function that it is about. */
 function fileOf(model: Model, library: Library, test: TestCase): string {
   const step = test.kind === 'sequence' ? allSteps(test.sequence).find(({ id }) => id === test.focus) : undefined;
   const operation = step && model.get(step.op).operation;
+  if (test.kind === 'source') return sourceTestFile(test);
   const topic =
-    test.kind === 'source'
-      ? `${test.name}_${test.id.slice(0, 6)}`
-      : operation?.kind === 'call'
-        ? parse(operation.source.definedIn ?? operation.source.file).name
-        : library.name;
-  return `test_${topic.toLowerCase().replace(/\W/g, '_')}.c`;
+    operation?.kind === 'call' ? parse(operation.source.definedIn ?? operation.source.file).name : library.name;
+  return fileFor(topic);
 }
 
 export function printSuite(model: Model, library: Library, tests: readonly TestCase[]): Suite {

@@ -70,7 +70,7 @@ function binaryTerm(expression: Extract<Expression, { kind: 'binary' }>, scope: 
       term.level !== level
         ? term.level < levelOf('==') || (level > 1 && term.kind === 'truth') || level === 2 || level === 3
         : isComparison(operator);
-    return wrapped(term, isUnclear ? TIGHT : level + index);
+    return wrapped(term, isUnclear ? TIGHT : level + (level > 1 ? index : 0));
   });
   const number = isReal
     ? 'real'

@@ -82,6 +82,8 @@ class BodyPrinter implements Surroundings {
 
   /** A value is named for the parameter that it is passed to. */
   nameFor(ref: Ref, fallback: string): string {
+    const role = this.claims.roleOf(ref);
+    if (role) return role;
     const uses = this.users(ref).filter(({ step }) => this.model.get(step.op).operation.kind === 'call');
     const wishes = uses.map(({ step, index }) => this.model.get(step.op).params[index]?.name ?? '');
     return (
@@ -152,7 +154,7 @@ class BodyPrinter implements Surroundings {
           : result.kind === 'int' || result.kind === 'float'
             ? numberName(this.model.get(step.op))
             : this.nameFor({ step: step.id }, noun);
-    const name = this.names.take(wish);
+    const name = this.names.take(this.claims.roleOf({ step: step.id }) ?? wish);
     this.variables.set(keyOf({ step: step.id }), { name, type: result });
     return name;
   }

@@ -85,6 +85,7 @@ export class TestNamer {
     const at = steps.findIndex(({ id }) => id === test.focus);
     const focus = steps[at];
     if (!focus) return this.names.take('sequence');
+    if (test.title) return this.names.takeAsIs(`${this.short(focus.op)}_${snake(test.title)}`);
     const earlier = steps.slice(0, at).reverse();
     const previous = earlier.find(({ op }) => this.model.get(op).operation.kind === 'call');
     // A named constant is seldom why a call fails.

@@ -52,7 +52,7 @@ async function relationCharge(
     family: familyOf(fair, rule.relation, rule.members),
     key: rule.key,
     functions: [...new Set(rule.members)],
-    reason: `it is not always so that ${rule.statement}`,
+    reason: `a counterexample to "${rule.statement}"`,
     expected: rule.statement,
     why: groundsOf(rule, tally),
     doubt:

@@ -38,7 +38,21 @@ function framesIn(output: string, { library }: TestSite): string[] {
 function shows({ kind }: Charge, { ok, output, exitCode, timedOut }: Finished): boolean {
   if (kind === 'hang') return timedOut || exitCode === ALARM;
   if (kind === 'leak') return hasLeaked(output);
-  return kind === 'crash' ? !ok && !timedOut && !hasLeaked(output) : exitCode === 1 && /^expected /m.test(output);
+  return kind === 'crash' ? !ok && !timedOut && !hasLeaked(output) : exitCode === 1 && /^should hold: /m.test(output);
+}
+
+/** What a witness printed, and which calls its values came from. */
+function wrongValues(output: string, source: string): string {
+  const [, claim = '', values = ''] = /^should hold: (.*)\nbut ([^]*)/m.exec(output) ?? [];
+  const origins = ['actual', 'expected'].flatMap((name) => {
+    const origin = new RegExp(`\\b${name} = (\\w+)\\(|(\\w+)\\(.*[ (]&?${name}[,)].*;$`, 'm').exec(
+      source.slice(source.indexOf('int main')),
+    );
+    const call = origin?.[1] ?? origin?.[2];
+    return call && call !== 'fprintf' && claim.includes(name) ? [`${name} comes from ${call}`] : [];
+  });
+  const shown = values.trim().replace(/[^\x20-\x7e]/g, (each) => (each === '\n' ? '\\n' : '?'));
+  return `${claim} should hold, but ${shown}${origins.length > 0 ? ` (${origins.join(', and ')})` : ''}`;
 }
 
 /** What the sanitizer's report adds to, or takes from, a charge of trouble. */
@@ -80,17 +94,18 @@ export async function confirm(
     const [first] = runs;
     if (!first || !runs.every((run) => shows(charge, run))) continue;
     const final = examined(model, site, charge, first);
+    const source = witnessOf(model, site, final);
     const happened =
       charge.kind === 'hang'
         ? `it was still running after ${HANG_SECONDS} seconds`
         : isTrouble
           ? faultReason(first)
-          : (/^expected [^]*/m.exec(first.output)?.[0].trim() ?? '');
+          : wrongValues(first.output, source);
     return {
       ...final,
       id: idOf(final.family),
       happened,
-      source: witnessOf(model, site, final),
+      source,
       needsSanitizers: site === sanitized,
     };
   }

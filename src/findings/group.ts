@@ -1,9 +1,11 @@
 import { withCleanup } from '../program/lifetimes.js';
-import { hasBit } from '../program/observation.js';
+import { edgeOf, hasBit } from '../program/observation.js';
 import type { Step } from '../program/sequence.js';
 import type { Indictment } from './charges.js';
 import { breach, type Court } from './reduce.js';
 
+/** Two calls that break the same kind of rule, and run this much of the same code, are taken to share a helper. */
+const SAME_CODE = 0.4;
 const SALTS = [0, 1, 2, 3];
 const KINDS: readonly Indictment['kind'][] = ['crash', 'hang', 'contract', 'relation', 'leak'];
 /** The fewer calls a relation joins, the more plainly it names the culprit. */
@@ -36,6 +38,22 @@ export async function isBrokenIn(
   });
 }
 
+/** How much of the library's code the two calls that are blamed have in common, apart from what ran before them. */
+async function overlap(court: Court, ...charges: readonly Indictment[]): Promise<number> {
+  const edgesOf = async (steps: readonly Step[]): Promise<number[]> =>
+    (await court.trace({ steps, cleanup: [] })).features.map(edgeOf);
+  const own = async ({ exhibit: { sequence, focus } }: Indictment): Promise<number[]> => {
+    const at = sequence.steps.findIndex(({ id }) => id === focus.id);
+    const [before, after] = await Promise.all([
+      edgesOf(sequence.steps.slice(0, at)),
+      edgesOf(sequence.steps.slice(0, at + 1)),
+    ]);
+    return after.filter((edge) => !before.includes(edge));
+  };
+  const [first = [], second = []] = await Promise.all(charges.map(own));
+  return first.filter((edge) => second.includes(edge)).length / Math.max(1, Math.min(first.length, second.length));
+}
+
 async function shareCause(court: Court, a: Indictment, b: Indictment): Promise<boolean> {
   if (a.family === b.family) return true;
   if (![a, b].every(({ kind }) => kind === 'contract' || kind === 'relation')) return false;
@@ -45,6 +63,7 @@ async function shareCause(court: Court, a: Indictment, b: Indictment): Promise<b
     a.functions[1] === b.functions[1] &&
     a.rule?.relation !== 'success-has-effect';
   if (a.functions[0] === b.functions[0] || isSameLook) return true;
+  if (a.family.split('(')[0] === b.family.split('(')[0] && (await overlap(court, a, b)) >= SAME_CODE) return true;
   return (await isBrokenIn(court, a, b.exhibit.sequence.steps)) || isBrokenIn(court, b, a.exhibit.sequence.steps);
 }
 

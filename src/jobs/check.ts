@@ -3,6 +3,8 @@ import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
 import pMap from 'p-map';
 import { SUITE_FORMAT, SUITE_MARK, suiteOpening } from '../emit/suite.js';
+import { KNOWN_FOLDER, statusOfWitness, type WitnessStatus } from '../findings/known.js';
+import { GROUNDS } from '../program/ground.js';
 import { libraryFolder } from '../project/discover.js';
 import { buildVariant } from '../project/variants.js';
 import type { Failure } from '../runner/test-output.js';
@@ -26,6 +28,8 @@ export interface CheckResult {
   readonly passed: number;
   readonly failed: number;
   readonly failures: readonly Failure[];
+  /** The expected failures. None of them fails the check. */
+  readonly known: readonly { readonly id: string; readonly status: WitnessStatus }[];
 }
 
 const SECONDS_PER_PROGRAM = 10;
@@ -58,6 +62,18 @@ function findSuites({ suite, out }: CheckOptions, library: string): [string, ...
   return [found, ...others];
 }
 
+/** An assertion's ground stands in the comment over it. One that has none was observed. */
+function withGround(failure: Failure, source: string): Failure {
+  if (failure.kind !== 'assertion') return failure;
+  const above =
+    source
+      .split(/\r?\n/)
+      .slice(0, failure.line)
+      .findLast((line, index, all) => !/^\s*("|$)/.test(all[index + 1] ?? '') && /\S/.test(line)) ?? '';
+  const [, ground] = new RegExp(`^\\s*/\\* ((?:${GROUNDS.join('|')}): .*) \\*/`).exec(above) ?? [];
+  return { ...failure, ground: ground ?? 'observed when the suite was written' };
+}
+
 async function checkProgram(
   site: TestSite,
   file: string,
@@ -73,7 +89,7 @@ async function checkProgram(
   const names = source.includes('RUN_TESTS(')
     ? ((await program.execute(['--list'])).stdout.match(/^\w+$/gm) ?? [])
     : [];
-  const failures = await program.run(names);
+  const failures = (await program.run(names)).map((failure) => withGround(failure, source));
   return { tests: names.length || 1, failed: new Set(failures.map(({ test }) => test)).size, failures };
 }
 
@@ -96,6 +112,11 @@ export async function check(options: CheckOptions): Promise<CheckResult> {
       variant: await buildVariant(machine, library, 'sanitized'),
     };
     const results = await pMap(programsIn(suite), (file) => checkProgram(site, file), { concurrency: machine.jobs });
+    const known = await pMap(
+      programsIn(join(suite, KNOWN_FOLDER)),
+      async (file) => ({ id: file.slice(0, -2), status: await statusOfWitness(site, join(KNOWN_FOLDER, file)) }),
+      { concurrency: machine.jobs },
+    );
     const [tests, failed] = [
       results.reduce((sum, each) => sum + each.tests, 0),
       results.reduce((sum, each) => sum + each.failed, 0),
@@ -107,6 +128,7 @@ export async function check(options: CheckOptions): Promise<CheckResult> {
       passed: tests - failed,
       failed,
       failures: results.flatMap(({ failures }) => failures),
+      known,
     };
   });
 }

@@ -3,7 +3,9 @@ import { withDocumentation } from '../contracts/docs/documented.js';
 import { readManual } from '../contracts/docs/manual.js';
 import { guessContracts } from '../contracts/guess.js';
 import { type Hints, readUsage } from '../contracts/usage.js';
-import { listedFunctions, loadUserContracts, withUserContracts } from '../contracts/user.js';
+import { listedFunctions, withUserContracts } from '../contracts/user.js';
+import { loadUserContracts, verdictsOf } from '../contracts/user-file.js';
+import { type Verdicts, withoutRetired } from '../findings/verdicts.js';
 import { callbackKey, scriptsFor } from '../program/callback.js';
 import type { Model } from '../program/model.js';
 import { operationsOf } from '../program/operation.js';
@@ -11,6 +13,7 @@ import { plural } from '../program/words.js';
 import { discover, libraryFolder } from '../project/discover.js';
 import type { Library } from '../project/library.js';
 import { type Flags, loadSettings, SETTINGS_FILE, type Settings } from '../project/settings.js';
+import { choicesOf } from '../relations/choices.js';
 import type { RuleChoices } from '../relations/rules.js';
 import { buildHarness, type Harness } from '../runner/harness.js';
 import type { SearchPlan } from '../search/search.js';
@@ -29,6 +32,7 @@ export interface Subject extends Project {
   readonly harness: Harness;
   readonly hints: Hints;
   readonly choices: RuleChoices;
+  readonly verdicts: Verdicts;
   readonly neverPin: ReadonlySet<string>;
 }
 
@@ -81,19 +85,20 @@ export async function openSubject(opening: Opening): Promise<Subject> {
     ...uncompiled,
     ...forbidden.map((name): [string, string] => [name, `${SETTINGS_FILE} lists it under never_call`]),
   ]);
-  const model = withUserContracts(
+  const amended = withUserContracts(
     withDocumentation(guessContracts(api, usage, excluded), usage, readManual(api, library)),
     userContracts,
   );
+  const verdicts = verdictsOf(userContracts);
   opening.progress.note(
     `Found ${plural(api.functions.length, 'function')} in ${api.includes.length > 4 ? plural(api.includes.length, 'header') : api.includes.join(', ')}`,
   );
   return {
     ...project,
-    model,
+    ...withoutRetired(amended, choicesOf(amended, userContracts), verdicts),
+    verdicts,
     harness,
     neverPin,
-    choices: { declared: [], dropped: [] },
     hints: { texts: usage.texts, tokens: usage.tokens, numbers: usage.numbers, follows: usage.follows },
   };
 }

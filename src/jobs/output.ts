@@ -3,6 +3,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { access, constants, cp, mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import type { Suite } from '../emit/suite.js';
+import { KNOWN_FOLDER } from '../findings/known.js';
 import { OUTPUT_MARK } from '../project/tree.js';
 import { messageOf, UsageError } from '../system/errors.js';
 import { freshFolder, isInside, readBytes, writeFiles } from '../system/files.js';
@@ -11,7 +12,16 @@ import type { Progress } from './progress.js';
 export const DEFAULT_OUT = 'holdfast-out';
 const MANIFEST = 'generated.sha256';
 const EDITED = 'suite.edited';
-const OWN_ENTRIES = [EDITED, 'suite.previous', 'suite.interrupted', 'suite.draft-*', 'summary.json'];
+const OWN_ENTRIES = [
+  EDITED,
+  'suite.previous',
+  'suite.interrupted',
+  'suite.draft-*',
+  'summary.json',
+  'findings',
+  'report.html',
+  'run.json',
+];
 
 /** The path with its links resolved, as far as it exists. */
 export function realPath(path: string): string {
@@ -26,6 +36,9 @@ export async function checkOutputFolder(out: string, library: string): Promise<v
   const summary = join(out, 'summary.json');
   if (existsSync(summary) && !/"format":[^]*"sequences":/.test(readBytes(summary)))
     throw new UsageError(`${summary} is not Holdfast's, and would be overwritten.`, next);
+  for (const name of ['report.html', 'run.json'])
+    if (existsSync(join(out, name)) && !/Holdfast|"format":1,"folder"/.test(readBytes(join(out, name))))
+      throw new UsageError(`${join(out, name)} is not Holdfast's, and would be overwritten.`, next);
   let existing = join(out, 'suite');
   while (!existsSync(existing)) existing = dirname(existing);
   try {
@@ -40,9 +53,16 @@ async function writeIgnoreFile(out: string): Promise<void> {
   const entries = await readdir(out);
   if (entries.includes('.gitignore')) return;
   // In a folder that holds other things, those stay visible to git.
-  const isOwn = entries.every((entry) => entry === 'suite' || OWN_ENTRIES.includes(entry));
+  const isOwn = entries.every(
+    (entry) => entry === 'suite' || entry === 'contracts.toml' || OWN_ENTRIES.includes(entry),
+  );
   const lines = isOwn
-    ? [`${OUTPUT_MARK}. Only suite/ is meant to be committed.`, '/*', '!/suite/']
+    ? [
+        `${OUTPUT_MARK}. Only suite/ and the contracts are meant to be committed.`,
+        '/*',
+        '!/suite/',
+        '!/contracts*.toml',
+      ]
     : [OUTPUT_MARK, ...OWN_ENTRIES.map((entry) => `/${entry}`)];
   await writeFile(join(out, '.gitignore'), `${lines.join('\n')}\n`);
 }
@@ -62,7 +82,7 @@ async function rescueUsersFiles(current: string, draft: string, progress: Progre
   for (const entry of await readdir(current, { withFileTypes: true })) {
     const path = join(current, entry.name);
     const sum = entry.isFile() ? checksum(await readFile(path)) : checksum(`${Date.now()}`);
-    if (entry.name === MANIFEST || generated.includes(`${sum}  ${entry.name}`)) continue;
+    if (entry.name === MANIFEST || entry.name === KNOWN_FOLDER || generated.includes(`${sum}  ${entry.name}`)) continue;
     const isTaken = existsSync(join(draft, entry.name));
     const place = isTaken ? join(current, '..', EDITED, sum.slice(0, 8), entry.name) : join(draft, entry.name);
     await cp(path, place, { recursive: true, verbatimSymlinks: true });

@@ -1,10 +1,12 @@
 import { join, relative } from 'node:path';
+import { printKnowledgeBase } from '../findings/knowledge-base.js';
 import { draftTests } from '../oracle/draft.js';
 import { verify } from '../oracle/verify.js';
 import { plural } from '../program/words.js';
 import { libraryFolder } from '../project/discover.js';
 import { BuildFailure } from '../project/systems/system.js';
 import { buildVariant, type VariantName } from '../project/variants.js';
+import { readSources } from '../report/sources.js';
 import { measureCoverage, totalCoverage } from '../runner/coverage.js';
 import { withRunner } from '../runner/runner.js';
 import type { TestSite } from '../runner/test-program.js';
@@ -13,9 +15,12 @@ import { select } from '../search/select.js';
 import { withScratch } from '../system/cache.js';
 import { JobError } from '../system/errors.js';
 import { writeAtomically } from '../system/files.js';
+import { investigate } from './investigate.js';
 import { type Opening, openSubject, planFor, type Subject } from './open.js';
 import { checkOutputFolder, realPath, saveSuite } from './output.js';
-import { countAssertions, type Summary, type Unreached, unreachedFunctions } from './summary.js';
+import { reportedFunctions, reportedTests } from './report-data.js';
+import { saveFindings, saveKnowledgeBase, saveReport } from './results.js';
+import { countAssertions, countGrounds, listed, type Summary, type Unreached, unreachedFunctions } from './summary.js';
 
 export interface RunOptions extends Omit<Opening, 'excluded'> {
   readonly out: string;
@@ -54,7 +59,12 @@ async function siteFor({ machine, library }: Subject, name: VariantName, folder:
   }
 }
 
-function nothingWritten(unreached: readonly Unreached[]): JobError {
+function nothingWritten(unreached: readonly Unreached[], isStrict: boolean): JobError {
+  if (isStrict)
+    return new JobError(
+      'No test could be written, since the docs promise nothing that can be checked.',
+      'Leave out --promises-only, or add contracts to holdfast.contracts.toml.',
+    );
   const reasons = unreached.slice(0, 5).map(({ name, reason }) => `\n  ${name}: ${reason}`);
   return new JobError(
     `No test could be written.${reasons.join('')}`,
@@ -62,7 +72,7 @@ function nothingWritten(unreached: readonly Unreached[]): JobError {
   );
 }
 
-/** The main job: build, learn, search, choose, assert, verify, write. */
+/** The main job: build, learn, search, choose, assert, triage, verify, write. */
 export function run(options: RunOptions): Promise<Summary> {
   return withScratch(async (scratch) => {
     const { progress } = options;
@@ -72,7 +82,10 @@ export function run(options: RunOptions): Promise<Summary> {
     const subject = await openSubject({ ...options, excluded: [out] });
     const { harness, settings, machine, neverPin } = subject;
     progress.status('Building the library again, optimised and for coverage');
-    const sites = [await siteFor(subject, 'sanitized', scratch), await siteFor(subject, 'optimized', scratch)] as const;
+    const sites = {
+      sanitized: await siteFor(subject, 'sanitized', scratch),
+      optimized: await siteFor(subject, 'optimized', scratch),
+    };
     const measured = await siteFor(subject, 'measured', scratch);
     const build = lap();
 
@@ -98,25 +111,61 @@ export function run(options: RunOptions): Promise<Summary> {
     );
     progress.status('Adding assertions');
     const drafts = await withRunner(harness, (runner) => draftTests(model, runner, sequences, neverPin));
-    progress.status('Compiling and running the suite');
-    const verified = await verify(model, sites, drafts.slice(0, settings.suite.max_tests));
-    const unreached = unreachedFunctions(searched, drafts.slice(settings.suite.max_tests), verified);
-    if (verified.suite.tests.length === 0) throw nothingWritten(unreached);
-    const files = await measureCoverage(measured, verified.suite.programs);
-
     const interrupted = signal?.aborted ?? false;
-    const suite = relative(out, await saveSuite(out, verified.suite, interrupted, progress));
+    const found = await investigate({
+      subject,
+      searched,
+      sites,
+      drafts,
+      progress,
+      suite: join(out, 'suite'),
+      isHurried: interrupted,
+    });
+    progress.status('Compiling and running the suite');
+    const { max_tests: room, promises_only: isStrict } = settings.suite;
+    const verified = await verify(found.model, [sites.sanitized, sites.optimized], found.tests.slice(0, room));
+    const unreached = unreachedFunctions(searched, verified, {
+      cut: found.tests.slice(room),
+      tainted: found.tainted,
+      unpromised: isStrict ? drafts : [],
+    });
+    if (verified.suite.tests.length + found.findings.length === 0) throw nothingWritten(unreached, isStrict);
+    const measures = await measureCoverage(measured, verified.suite.programs);
+    const files = Object.fromEntries(
+      Object.entries(measures).map(([path, { lines, branches }]) => [path, { lines, branches }]),
+    );
+
+    const written = { ...verified.suite, files: { ...verified.suite.files, ...found.knowledge.files } };
+    const suite = relative(out, await saveSuite(out, written, interrupted, progress));
+    const lists = await saveFindings(out, subject, found, interrupted);
+    await saveKnowledgeBase(out, printKnowledgeBase({ ...found, ledger: searched.ledger }), progress);
+    const { seed } = settings.search;
+    const [assertions, coverage] = [countAssertions(verified), totalCoverage(Object.values(files))];
+    await saveReport(out, {
+      format: 1,
+      folder: relative(out, subject.folder),
+      library: subject.library.name,
+      sequences: searched.run,
+      ...{ seed, interrupted, assertions, coverage, ...lists },
+      timeline: searched.timeline,
+      functions: reportedFunctions(searched, found, verified.suite, unreached),
+      sources: await readSources(subject.library.root, measures),
+      tests: reportedTests(verified.suite),
+    });
     const functions = model.api.functions.length;
     const summary: Summary = {
       format: 1,
       api: { functions, called: functions - unreached.length },
       sequences: { run: searched.run, kept: corpus.entries.length },
       tests: verified.suite.tests.length,
-      assertions: countAssertions(verified),
-      coverage: totalCoverage(Object.values(files)),
-      findings: [],
+      assertions,
+      grounds: countGrounds(verified),
+      coverage,
+      findings: lists.findings.map(listed),
+      doubtful: lists.doubtful.map(listed),
+      known: lists.known.map(listed),
       seconds: { build, search: searching, finish: lap() },
-      seed: settings.search.seed,
+      seed,
       suite,
       interrupted,
       files,

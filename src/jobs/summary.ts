@@ -1,7 +1,9 @@
 import type { Verified } from '../oracle/verify.js';
+import { GROUNDS, type Ground } from '../program/ground.js';
 import { TROUBLE } from '../program/observation.js';
 import { allSteps, type Sequence } from '../program/sequence.js';
 import type { TestCase } from '../program/test-case.js';
+import type { ReportedFinding } from '../report/data.js';
 import type { Coverage } from '../runner/coverage.js';
 import { Catalogue } from '../search/catalogue.js';
 import { entriesOf } from '../search/endings.js';
@@ -12,6 +14,17 @@ export interface Unreached {
   readonly reason: string;
 }
 
+export type ListedFinding = Pick<ReportedFinding, 'id' | 'kind' | 'functions' | 'reason' | 'witness' | 'remark'>;
+
+export const listed = ({ id, kind, functions, reason, witness, remark }: ReportedFinding): ListedFinding => ({
+  id,
+  kind,
+  functions,
+  reason,
+  witness,
+  remark,
+});
+
 /** summary.json */
 export interface Summary {
   readonly format: 1;
@@ -19,8 +32,13 @@ export interface Summary {
   readonly sequences: { readonly run: number; readonly kept: number };
   readonly tests: number;
   readonly assertions: number;
+  /** The suite's invariants, by their ground. */
+  readonly grounds: Readonly<Record<Ground, number>>;
   readonly coverage: Coverage;
-  readonly findings: readonly never[];
+  readonly findings: readonly ListedFinding[];
+  /** These two lists do not set the exit code. */
+  readonly doubtful: readonly ListedFinding[];
+  readonly known: readonly ListedFinding[];
   readonly seconds: { readonly build: number; readonly search: number; readonly finish: number };
   readonly seed: number;
   /** Relative to the output folder. */
@@ -37,16 +55,26 @@ const sequencesOf = (tests: readonly TestCase[]): Sequence[] =>
 
 export function countAssertions({ suite }: Verified): number {
   return suite.programs.reduce(
-    (count, file) => count + (suite.files[file]?.match(/^\s+(CHECK|REQUIRE)\w*\(/gm)?.length ?? 0),
+    (count, file) => count + (suite.files[file]?.match(/^\s+(if \(.*\) )?(CHECK|REQUIRE)\w*\(/gm)?.length ?? 0),
     0,
   );
 }
 
-/** The functions that no written test calls, each with the first point at which it dropped out. `cut` are the tests beyond the cap. */
+export function countGrounds({ suite }: Verified): Summary['grounds'] {
+  const all = suite.tests.flatMap(({ test }) => (test.kind === 'sequence' ? test.invariants : []));
+  return Object.fromEntries(
+    GROUNDS.map((ground) => [ground, all.filter((each) => each.ground === ground).length]),
+  ) as Summary['grounds'];
+}
+
+/** Tests that were drafted and not written: beyond the cap, spoilt by a finding, or with nothing promised in them. */
+type LeftOut = Readonly<Record<'cut' | 'tainted' | 'unpromised', readonly TestCase[]>>;
+
+/** The functions that no written test calls, each with the first point at which it dropped out. */
 export function unreachedFunctions(
   { model, corpus, endings }: Searched,
-  cut: readonly TestCase[],
   { suite, dropped }: Verified,
+  { cut, tainted, unpromised }: LeftOut,
 ): Unreached[] {
   const catalogue = new Catalogue(model);
   const called = namesIn(sequencesOf(suite.tests.map(({ test }) => test)));
@@ -58,6 +86,8 @@ export function unreachedFunctions(
     const missing = catalogue.missingType(callable);
     if (missing) return `no function that can be called makes its ${missing}`;
     if (capped.has(name)) return 'its tests fell beyond --max-tests';
+    if (namesIn(sequencesOf(tainted)).has(name)) return 'its tests would pin what a finding says is wrong';
+    if (namesIn(sequencesOf(unpromised)).has(name)) return 'nothing is promised of it that a test could check';
     const objection = dropped.find(({ test }) => namesIn(sequencesOf([test])).has(name));
     if (objection) return `its test was dropped: ${objection.reason}`;
     if (found.has(name)) return 'it gave nothing stable to assert, or disturbed other tests';

@@ -107,6 +107,8 @@ export interface Contract {
   readonly nullable: readonly number[];
   readonly requires: readonly Expression[];
   readonly limits: readonly Limit[];
+  /** The claims that the user has struck out, as they are printed. */
+  readonly dropped: readonly string[];
   readonly ensures: readonly Guarantee[];
   /** When the call did what was asked. Absent if nothing tells. */
   readonly success?: Expression;

@@ -1,6 +1,7 @@
 import {
   allOf,
   anyOf,
+  binary,
   type Expression,
   isComparison,
   type Leaf,
@@ -72,7 +73,9 @@ export function fold(expression: Expression): Expression {
     const [left, right] = [fold(part.left), fold(part.right)];
     if (part.operator === '&&') return allOf(left, right);
     if (part.operator === '||') return anyOf(left, right);
+    if (part.operator === '+' && right.kind === 'number' && right.value === 0) return left;
     if (left.kind === 'text' && right.kind === 'number') return fold({ ...part, left: literal(1), right });
+    if (left.kind !== 'number' || right.kind !== 'number') return binary(left, part.operator, right);
     const value = evaluate({ ...part, left, right }, () => undefined);
     const isPlain = value !== undefined && (typeof value === 'number' || Number.isSafeInteger(Number(value)));
     return isPlain ? literal(Number(value)) : { ...part, left, right };

@@ -91,12 +91,11 @@ function joined(operator: '&&' | '||', terms: readonly Expression[]): Expression
   const [neutral, deciding] = operator === '&&' ? [TRUE, FALSE] : [FALSE, TRUE];
   const decides = (term: Expression): boolean => term.kind === 'number' && (term.value !== 0) === (operator === '||');
   if (terms.some(decides)) return deciding;
-  const open = new Map(terms.filter(({ kind }) => kind !== 'number').map((term) => [JSON.stringify(term), term]));
-  const [first = neutral, ...rest] = open.values();
+  const [first = neutral, ...rest] = terms.filter(({ kind }) => kind !== 'number');
   return rest.reduce((left, right) => binary(left, operator, right), first);
 }
 
-export const allOf = (...terms: Expression[]): Expression => joined('&&', terms.flatMap(conjuncts));
+export const allOf = (...terms: Expression[]): Expression => joined('&&', terms);
 export const anyOf = (...terms: Expression[]): Expression => joined('||', terms);
 
 export function conjuncts(expression: Expression): Expression[] {

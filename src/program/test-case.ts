@@ -30,6 +30,8 @@ export interface SequenceTest {
   /** From the content of the sequence. */
   readonly id: string;
   readonly sequence: Sequence;
+  /** What it is named after besides its function, such as a relation. */
+  readonly title?: string;
   /** The step that the test is about. */
   readonly focus: number;
   /** The steps that were added only to look at an object. */

@@ -51,6 +51,7 @@ const search = z.strictObject({
 
 const suite = z.strictObject({
   max_tests: whole(1).default(300),
+  promises_only: z.boolean('expected true or false').default(false),
   framework: z.literal('plain', 'this release writes `plain` suites only').default('plain'),
 });
 
@@ -90,6 +91,7 @@ export interface Flags {
   readonly jobs?: string;
   readonly maxTests?: string;
   readonly framework?: string;
+  readonly promisesOnly?: boolean;
 }
 
 function flag<T>(name: string, typed: string | undefined, rule: z.ZodType<T>, fallback: T): T {
@@ -114,6 +116,7 @@ export function loadSettings(folder: string, flags: Flags = {}): Settings {
     },
     suite: {
       max_tests: flag('max-tests', flags.maxTests, suite.shape.max_tests, value.suite.max_tests),
+      promises_only: flags.promisesOnly ?? value.suite.promises_only,
       framework: flag('framework', flags.framework, suite.shape.framework, value.suite.framework),
     },
   };

@@ -9,7 +9,7 @@ export interface TomlFile<T> {
   readonly locate: (...path: readonly PropertyKey[]) => string;
 }
 
-function decode(bytes: Buffer): string {
+export function decodeText(bytes: Buffer): string {
   const encoding =
     bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : bytes[0] === 0xfe && bytes[1] === 0xff ? 'utf-16be' : 'utf-8';
   return new TextDecoder(encoding, { fatal: true }).decode(bytes);
@@ -32,7 +32,7 @@ export function readToml<T>(file: string, schema: z.ZodType<T>): TomlFile<T> {
   let text = '';
   let document: unknown;
   try {
-    if (existsSync(file)) text = decode(readFileSync(file));
+    if (existsSync(file)) text = decodeText(readFileSync(file));
     document = parse(text);
   } catch (error) {
     if (error instanceof TomlError)
@@ -48,5 +48,8 @@ export function readToml<T>(file: string, schema: z.ZodType<T>): TomlFile<T> {
   const name = path.filter((key) => typeof key === 'string').join('.');
   const complaint =
     unknownKey.length > 0 ? `there is no setting \`${name}\`` : `\`${name}\` is wrong: ${issue?.message}`;
-  throw new UsageError(`${locate(...path)}: ${complaint}`, 'Correct that line. docs/settings.md lists every setting.');
+  throw new UsageError(
+    `${locate(...path)}: ${complaint}`,
+    `Correct that line. docs/${file.endsWith('contracts.toml') ? 'contracts' : 'settings'}.md lists every setting.`,
+  );
 }

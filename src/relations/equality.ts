@@ -1,6 +1,7 @@
 import { isTruthType } from '../contracts/docs/outcome.js';
 import { saying } from '../contracts/docs/phrases.js';
-import { binary, type Expression, literal } from '../program/expression.js';
+import { binary, type Expression, literal, TRUE } from '../program/expression.js';
+import { Lifetimes } from '../program/lifetimes.js';
 import type { Callable } from '../program/model.js';
 import { type Arg, number, type Step } from '../program/sequence.js';
 import { areAlike } from './ports.js';
@@ -47,4 +48,11 @@ export function equalityOf(survey: Survey, type: string | undefined): Callable |
 /** Asks the library. Any flag, such as one for case, is set. */
 export function isEqual(probe: Probe, equality: Callable, a: Arg, b: Arg): Expression {
   return meansEqual(probe, probe.look(equality, a, [{ arg: b }, { arg: number(1) }, { arg: number(1) }]));
+}
+
+/** Some values, such as an invalid one, equal nothing. A struct is not passed twice, and is taken to be equal. */
+export function isEqualToItself(probe: Probe, equality: Callable, object: Arg): Expression {
+  return new Lifetimes(probe.model, probe.steps).find(object)?.isStruct
+    ? TRUE
+    : isEqual(probe, equality, object, object);
 }

@@ -43,10 +43,10 @@ export function isStatus({ operation, contract }: Callable): boolean {
 function isFilled({ params, contract }: Callable, index: number): boolean {
   const [role, param] = [contract.roles[index], params[index]];
   if (role?.kind !== 'object' || !param || pointee(param.type)?.isConst !== false) return false;
-  return (
-    role.effect === 'initialises' ||
-    (role.effect === 'uses' && /^(out|output|result|res|r)$|_out$|^out_/.test(param.name))
-  );
+  const hasOperands = contract.roles.filter((each) => each.kind === 'object' && each.type === role.type).length > 2;
+  const isNamed =
+    /^(out|output|result)$|_out$|^out_/.test(param.name) || (hasOperands && /^(r|res|dst|dest|z)$/.test(param.name));
+  return role.effect === 'initialises' || (role.effect === 'uses' && isNamed);
 }
 
 function inputsOf(callable: Callable, subject: number): Port[] {

@@ -233,13 +233,13 @@ export class Probe {
   }
 
   assume(...premises: Expression[]): void {
-    this.premise = fold(allOf(this.premise, ...premises));
+    this.premise = allOf(this.premise, ...premises.map(fold));
     need(this.premise.kind !== 'number' || this.premise.value !== 0);
   }
 
   /** Judged after the steps so far. */
   check(label: string, holds: Expression, ...given: Expression[]): void {
-    const claim = { given: fold(allOf(this.premise, ...given)), holds: fold(holds) };
+    const claim = { given: allOf(this.premise, ...given.map(fold)), holds: fold(holds) };
     const isIdle = claim.holds.kind === 'number' || (claim.given.kind === 'number' && claim.given.value === 0);
     if (!isIdle) this.checks.push({ ...claim, label, step: need(this.steps.at(-1)).id });
   }

@@ -31,6 +31,8 @@ export interface Relation {
   readonly name: string;
   /** Where the docs state it, its experiment cannot have been set up wrongly, so it need never have held. */
   readonly isUnmistakable?: boolean;
+  /** Its share of the search's time, where that is not 1. */
+  readonly weight?: number;
   /** Lists of functions that it might hold of, going by names, types and docs. */
   suggest(survey: Survey): (readonly Callable[])[];
   /** Undefined if their types do not fit. */
@@ -41,6 +43,7 @@ export interface Rule extends Instance {
   readonly key: string;
   readonly relation: string;
   readonly members: readonly string[];
+  readonly kind: Relation;
 }
 
 export const ruleKey = (relation: string, members: readonly string[]): string => `${relation}(${members.join(', ')})`;

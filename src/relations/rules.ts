@@ -2,6 +2,7 @@ import { withCleanup } from '../program/lifetimes.js';
 import { allSteps, MAX_CLAIMS, MAX_STEPS, type Sequence } from '../program/sequence.js';
 import { firstMisuse } from '../program/validate.js';
 import { addFind } from './kinds/add-find.js';
+import { anyRoom } from './kinds/any-room.js';
 import { batchItems } from './kinds/batch-items.js';
 import { boundCovers } from './kinds/bound-covers.js';
 import { combine } from './kinds/combine.js';
@@ -36,6 +37,7 @@ import type { Survey } from './survey.js';
 
 export const RELATIONS: readonly Relation[] = [
   addFind,
+  anyRoom,
   batchItems,
   boundCovers,
   combine,
@@ -86,11 +88,9 @@ export interface Derived {
 
 export function instantiate(survey: Survey, { relation, functions }: RuleName): Rule | undefined {
   const members = functions.flatMap((name) => survey.calls.find((each) => each.name === name) ?? []);
-  const instance =
-    members.length === functions.length
-      ? RELATIONS.find(({ name }) => name === relation)?.instantiate(survey, members)
-      : undefined;
-  return instance && { ...instance, relation, members: functions, key: ruleKey(relation, functions) };
+  const kind = RELATIONS.find(({ name }) => name === relation);
+  const instance = members.length === functions.length ? kind?.instantiate(survey, members) : undefined;
+  return kind && instance && { ...instance, kind, relation, members: functions, key: ruleKey(relation, functions) };
 }
 
 /** Every relation that might hold. The same model always gives the same list. */

@@ -24,6 +24,7 @@ export class Survey {
   /** The library's functions that can be called and destroy nothing. */
   readonly calls: readonly Callable[];
   private readonly prefix: string;
+  private readonly allPorts = new Map<Callable, Ports>();
   private readonly memo = new Map<string, unknown>();
 
   constructor(readonly model: Model) {
@@ -42,7 +43,9 @@ export class Survey {
   }
 
   ports(callable: Callable): Ports {
-    return this.remembered(`ports ${callable.name}`, () => portsOf(callable));
+    const ports = this.allPorts.get(callable) ?? portsOf(callable);
+    this.allPorts.set(callable, ports);
+    return ports;
   }
 
   /** The type of the object that it works on. */
@@ -76,7 +79,9 @@ export class Survey {
           .find(({ scope, about }) => scope === 'own' && !about)
           ?.text.match(/^[A-Za-z]+/)?.[0]
           .toLowerCase() ?? '';
-      return isKnown || named.length > 1 ? named : [...named, opening.replace(/ies$/, 'y').replace(/(?<!s)s$/, '')];
+      return isKnown || words(callable.name).length > 1
+        ? named
+        : [...named, opening.replace(/ies$/, 'y').replace(/(?<!s)s$/, '')];
     });
     return own.some((word) => verbs.test(word));
   }
@@ -103,6 +108,10 @@ export class Survey {
 
   /** It is not there to change its object, though a cache may note that it was asked. */
   onlyAsks(callable: Callable): boolean {
+    return this.remembered(`asks ${callable.name}`, () => this.seemsOnlyToAsk(callable));
+  }
+
+  private seemsOnlyToAsk(callable: Callable): boolean {
     const changes = [ADD, REMOVE, TAKE].some((verbs) => this.does(callable, verbs));
     const isNamedSo =
       this.does(callable, FIND) || this.does(callable, /^(is|size|count|length|len|print|top|front|back)$/);

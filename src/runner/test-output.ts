@@ -44,5 +44,8 @@ export function faultReason({ output, timedOut, exitCode }: Finished): string {
     undefinedBehaviour ??
     report ??
     (exitCode === undefined ? 'it printed too much' : `the process ended with status ${exitCode}`);
-  return reason.replace(/ \(BuildId.*/, '').replace(/\/[^\s(]*\//g, '');
+  return reason
+    .replace(/ \(BuildId.*/, '')
+    .replace(/ \(\S+\+0x\w+\)/, '')
+    .replace(/\/[^\s(]*\//g, '');
 }

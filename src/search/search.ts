@@ -52,7 +52,7 @@ const STUDY_AFTER = [8, 32, 128];
 
 const STUDY_SHARE = 0.4;
 /** The share of a slice that tests relations: while coverage grows, and after this many slices in which it did not. */
-const ATTACK = { growing: 0.15, level: 0.6, after: 20 };
+const ATTACK = { growing: 0.15, level: 0.45, after: 20 };
 
 const sliceSize = (index: number): number => (index < 16 ? 500 : 2000);
 

@@ -18,7 +18,10 @@ export async function writeAtomically(path: string, content: string): Promise<vo
 
 export async function writeFiles(folder: string, files: Readonly<Record<string, string>>): Promise<void> {
   await mkdir(folder, { recursive: true });
-  for (const [name, content] of Object.entries(files)) await writeFile(join(folder, name), content);
+  for (const [name, content] of Object.entries(files)) {
+    if (name.includes('/')) await mkdir(dirname(join(folder, name)), { recursive: true });
+    await writeFile(join(folder, name), content);
+  }
 }
 
 export async function freshFolder(parent: string, prefix: string): Promise<string> {

@@ -63,7 +63,12 @@ function returnCodes({ model, callable, cases, descriptions }: Reading): Guarant
   );
   if (new Set(cases.map(({ value }) => value?.value)).size < 2) return [];
   return [
-    promise('codes', first.quote, TRUE, anyOf(...[...values.values()].map((value) => binary(result, '==', value)))),
+    promise(
+      'codes',
+      { ...first.quote, text: [...new Set(cases.map(({ quote }) => quote.text))].join(' ') },
+      TRUE,
+      anyOf(...[...values.values()].map((value) => binary(result, '==', value))),
+    ),
   ];
 }
 

@@ -36,7 +36,15 @@ export const addFind: Relation = {
       isPosition(adder, inputs[0]) && survey.does(adder, /^insert$/) ? survey.size(survey.typeOf(adder)) : undefined;
     const output = wanted.outputs.findIndex((port) => areAlike(port, inputs[keys]));
     const isFlag = inputs[keys]?.kind === 'number' && (output < 0 || survey.does(finder, /^(test|is|has|contains)$/));
-    const storage = storageOf(survey, adder, finder, ifSuccessKnown(implied(adder, finder), adder));
+    const support = ifSuccessKnown(implied(adder, finder), adder);
+    const storage = storageOf(survey, adder, finder, support);
+    // What the docs allow to happen to the value leaves the key to be found.
+    const caveat = storage.support.doubt?.quote;
+    const isValueLoose =
+      caveat !== undefined &&
+      output >= 0 &&
+      caveat.about !== inputs[0]?.name &&
+      !/\b(keys?|names?|index|positions?)\b/i.test(caveat.text);
     // A cache may refuse what can never fit, and a ring may hold only the end of what it was given.
     const refusal = saying(
       [adder],
@@ -46,7 +54,7 @@ export const addFind: Relation = {
     return {
       statement: `${finder.name} finds what ${adder.name} has just added`,
       support: unless(
-        storage.support,
+        isValueLoose ? support : storage.support,
         (adder.contract.failure ? undefined : refusal) ?? (isLong ? evictionOf(adder) : undefined),
       ),
       derive(probe) {
@@ -78,7 +86,7 @@ export const addFind: Relation = {
         const found = probe.call(finder, probe.subject, key);
         const isThere = isFound(probe, found);
         if (isThere) probe.check('found', isThere);
-        if (extra && output >= 0 && !range && !isFlag) {
+        if (extra && output >= 0 && !range && !isFlag && !isValueLoose) {
           probe.assume(allOf(...(wasThere ? [not(wasThere)] : [])));
           checkStored(probe, storage, found, [[extra, output]]);
         }

@@ -1,6 +1,6 @@
 import { checkSameLooks } from '../compare.js';
 import { copyOf, copySupport, isCopier, onSourceAlone } from '../copies.js';
-import { equalityOf, isEqual } from '../equality.js';
+import { equalityOf, isEqual, isEqualToItself } from '../equality.js';
 import type { Relation } from '../relation.js';
 import { asGiven, compareTwins, withoutAnchor } from '../twins.js';
 
@@ -31,7 +31,7 @@ export const copyEqual: Relation = {
         probe.keep(...probe.before, probe.anchor);
         const copy = copyOf(probe, probe.anchor);
         if (equality)
-          probe.check(equality.name, isEqual(probe, equality, copy, source), isEqual(probe, equality, source, source));
+          probe.check(equality.name, isEqual(probe, equality, copy, source), isEqualToItself(probe, equality, source));
         checkSameLooks(probe, copy, source, survey.looks(type));
       },
     };

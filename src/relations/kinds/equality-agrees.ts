@@ -1,9 +1,9 @@
 import { EQUIVALENCE, LOSS, saying } from '../../contracts/docs/phrases.js';
+import { isText } from '../../program/api.js';
 import { allOf, binary, builtin, literal, not } from '../../program/expression.js';
 import type { Callable } from '../../program/model.js';
-import { withArg } from '../../program/sequence.js';
 import { checkSameAnswers } from '../compare.js';
-import { isComparer, isOrdering, meansEqual, operandsOf } from '../equality.js';
+import { isComparer, isEqualToItself, isOrdering, meansEqual, operandsOf } from '../equality.js';
 import { need } from '../probe.js';
 import { implied, law, type Relation, unless } from '../relation.js';
 import type { Survey } from '../survey.js';
@@ -71,14 +71,15 @@ export const equalityAgrees: Relation = {
         )
           checkSameAnswers(probe, first, second, { given: [areEqual] });
         const [x, y] = prints ? [need(probe.outputs(first)[0]), need(probe.outputs(second)[0])] : [];
-        if (!x || !y || x.length || x.port.size !== undefined) return;
-        const isReflexive = [a, b].map((arg) =>
-          meansEqual(probe, probe.again(places.reduce((step, place) => withArg(step, place, need(arg)), anchor))),
-        );
+        if (!x || !y || x.port.size !== undefined || !isText(x.port.type)) return;
+        const isReflexive = [a, b].map((arg) => isEqualToItself(probe, comparer, need(arg)));
         const isAlike = allOf(
           probe.succeeded(first),
           probe.succeeded(second),
           probe.isWhole(first, x),
+          ...(x.length && y.length
+            ? [binary(x.length, '==', y.length), binary(x.length, '==', builtin('strlen', x.value))]
+            : []),
           builtin('same_text', x.value, y.value),
         );
         probe.check(

@@ -49,8 +49,9 @@ export const equalitySymmetric: Relation = {
         const swapped = ask(b, a);
         if (orders) probe.check('symmetry', binary(sign(anchor, '<'), '==', sign(swapped, '>')));
         probe.check('symmetry', binary(meansEqual(probe, anchor), '==', meansEqual(probe, swapped)));
-        const others = new Lifetimes(probe.model, probe.before).objects.filter(
-          (each) => each.type === type && each.state === 'live',
+        const lifetimes = new Lifetimes(probe.model, probe.before);
+        const others = lifetimes.objects.filter(
+          (each) => each.type === type && each.state === 'live' && ![a, b].some((arg) => lifetimes.find(arg) === each),
         );
         for (const third of orders ? probe.some(others, 2).map(({ ref }) => refTo(ref)) : []) {
           const onward = ask(b, third);
@@ -65,7 +66,11 @@ export const equalitySymmetric: Relation = {
         if (isPartial || a.kind !== 'ref' || probe.before.length > 12 || probe.isControl) return;
         const twin = new Track(probe);
         twin.replayAll(probe.before);
-        probe.check('reflexivity', meansEqual(probe, ask(a, twin.arg(a))), meansEqual(probe, ask(a, a)));
+        probe.check(
+          'reflexivity',
+          meansEqual(probe, ask(a, twin.arg(a))),
+          lifetimes.find(a)?.isStruct ? literal(1) : meansEqual(probe, ask(a, a)),
+        );
       },
     };
   },

@@ -47,7 +47,7 @@ export const failureChangesNothing: Relation = {
         (scope !== 'general' &&
           text !== promise?.text &&
           promise?.scope === 'general' &&
-          /\b(unlike|even (if|when|on)|still)\b/i.test(text)),
+          /\b(unlike|even (on|after|if it|when it|in case of) (a )?(fail|error))/i.test(text)),
     );
     return {
       statement: `a failed ${callable.name} changes nothing`,

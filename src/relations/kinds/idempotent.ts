@@ -14,6 +14,7 @@ const SAYS_SO =
 /** Doing it twice is the same as doing it once. */
 export const idempotent: Relation = {
   name: 'idempotent',
+  weight: 0.5,
   isUnmistakable: true,
   suggest: (survey) =>
     survey.calls

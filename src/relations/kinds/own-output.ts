@@ -4,6 +4,7 @@ import { saying } from '../../contracts/docs/phrases.js';
 
 export const ownOutput: Relation = {
   name: 'own-output',
+  weight: 0.5,
   suggest: suggestCodecs,
   instantiate(survey, members) {
     const codec = codecOf(survey, members);

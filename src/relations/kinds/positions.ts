@@ -6,7 +6,7 @@ import { checkSame } from '../compare.js';
 import { elementOf, endOf, evictionOf, isFinder, isPosition, isUnique } from '../keyed.js';
 import { areAlike } from '../ports.js';
 import { need, type Probe } from '../probe.js';
-import { ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
+import { implied, type Relation, unless } from '../relation.js';
 import { storageOf } from '../stored.js';
 import { REMOVE, type Survey } from '../survey.js';
 
@@ -62,7 +62,7 @@ export const positions: Relation = {
     return {
       statement: `${changer.name} keeps the other elements in their order, as ${indexer.name} shows them`,
       support: unless(
-        ifSuccessKnown(implied(changer, indexer), changer),
+        implied(changer, indexer),
         edit.adds
           ? (evictionOf(changer) ?? storageOf(survey, changer, indexer, implied()).support.doubt?.quote)
           : undefined,

@@ -22,6 +22,7 @@ const onlyTidies = (survey: Survey, callable: Callable): boolean =>
 /** A call that is declared or documented to leave an object alone does so, and so does one that only manages its memory. */
 export const readOnly: Relation = {
   name: 'read-only',
+  weight: 0.15,
   isUnmistakable: true,
   suggest: (survey) =>
     survey.calls

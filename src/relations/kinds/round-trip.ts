@@ -1,7 +1,9 @@
 import { EQUIVALENCE, saying } from '../../contracts/docs/phrases.js';
+import type { Callable } from '../../program/model.js';
 import { codecOf, encodeAndDecode, suggestCodecs, supportOf } from '../codec.js';
 import { checkSame, checkSameLooks } from '../compare.js';
-import { equalityOf, isEqual } from '../equality.js';
+import { equalityOf, isEqual, isEqualToItself } from '../equality.js';
+import { isFinder } from '../keyed.js';
 import { need } from '../probe.js';
 import type { Relation } from '../relation.js';
 
@@ -13,12 +15,24 @@ export const roundTrip: Relation = {
     if (!codec) return undefined;
     const { encoder, decoder, plain, decoded } = codec;
     const equality = equalityOf(survey, plain.object);
+    const support = supportOf(survey, codec);
+    // A format need not carry all that an object holds. Unless the docs say so, only its contents count.
+    const isWhole =
+      support.basis === 'stated' &&
+      support.quotes.some(({ text }) => /\b(equal|identical|same (?!\w+s\b)|exactly|lossless|inverse)/i.test(text));
+    const isContent = (look: Callable): boolean =>
+      look === encoder ||
+      look === survey.size(plain.object) ||
+      look.operation.kind === 'read' ||
+      isFinder(survey, look);
     // An equality that overlooks some differences says which of them matter, and the looks would not know.
-    const looks =
-      equality && (saying([equality], EQUIVALENCE) || equality.params.length > 2) ? [] : survey.looks(plain.object);
+    const overlooks = equality && (equality.params.length > 2 || saying([equality], EQUIVALENCE));
+    const looks = survey
+      .looks(plain.object)
+      .filter((look) => (overlooks ? look === encoder : isWhole || isContent(look)));
     return {
       statement: `${decoder.name} gives back what ${encoder.name} was given`,
-      support: supportOf(survey, codec),
+      support,
       derive(probe) {
         const { plain: original, step } = encodeAndDecode(probe, codec);
         const result = need(probe.outputs(step).find(({ port }) => port.position === decoded.position));
@@ -28,7 +42,7 @@ export const roundTrip: Relation = {
           probe.check(
             equality.name,
             isEqual(probe, equality, result.arg, original.arg),
-            isEqual(probe, equality, original.arg, original.arg),
+            isEqualToItself(probe, equality, original.arg),
           );
         checkSameLooks(probe, result.arg, original.arg, looks, true);
       },

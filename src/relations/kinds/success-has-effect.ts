@@ -107,7 +107,11 @@ export const successHasEffect: Relation = {
         : ifSuccessKnown(implied(changer, size), changer);
     const mayMerge =
       effect === 'adds one'
-        ? saying([changer], /\b(already|duplicate|unique|merge|distinct|ignor|replac)/i, 'general')
+        ? saying(
+            [changer],
+            /\b(already (present|there|in|a member|exists|contain)|duplicates? (\w+ )?(are|is) (not|ignored|dropped|rejected)|unique|merged|distinct|coalesc)/i,
+            'general',
+          )
         : undefined;
     return {
       statement: `${size.name} ${STATEMENTS[effect]} ${changer.name}`,

@@ -50,7 +50,9 @@ export class Attacker {
     // A function with many rules does not get the time of many.
     this.totals = runningTotals(
       this.rules.map(
-        (rule) => urgency(rule, tallies.get(rule.key)) / Math.sqrt(docket.rulesAt(rule.members[0] ?? '').length),
+        (rule) =>
+          ((rule.kind.weight ?? 1) * urgency(rule, tallies.get(rule.key))) /
+          Math.sqrt(docket.rulesAt(rule.members[0] ?? '').length),
       ),
     );
   }
@@ -116,7 +118,7 @@ export class Attacker {
   }
 
   private propose(batch: readonly Sequence[]): Attack | undefined {
-    const { random, generator } = this;
+    const { random } = this;
     if (random.chance(0.15)) {
       const { steps = [] } = random.pick(batch) ?? {};
       const step = random.pick(steps);
@@ -124,8 +126,12 @@ export class Attacker {
       return rule && this.attack(rule, steps, step);
     }
     const rule = this.rules[random.weighted(this.totals)];
-    const op = rule?.members[0];
-    if (!rule || op === undefined) return undefined;
+    return rule && this.against(rule);
+  }
+
+  against(rule: Rule): Attack | undefined {
+    const { random, generator } = this;
+    const [op = ''] = rule.members;
     const parent = random.chance(0.45)
       ? random.pick(this.footholds.get(rule) ?? [])?.steps
       : random.chance(0.4)

@@ -1,0 +1,163 @@
+// All that is known of each function, in the format of the user's own file.
+import { stringify } from 'smol-toml';
+import { cite } from '../contracts/docs/quotes.js';
+import { signatureOf } from '../program/api.js';
+import type { Evidence } from '../program/contract.js';
+import { printExpression } from '../program/expression.js';
+import type { Ground } from '../program/ground.js';
+import type { Callable, Model } from '../program/model.js';
+import type { Rule } from '../relations/relation.js';
+import { claimText, promiseKey } from '../search/attack/docket.js';
+import type { Ledger } from '../search/attack/ledger.js';
+import { groundsOf } from './charges.js';
+import { howOften, standingOf } from './standing.js';
+
+export interface Entry {
+  /** `use` is how to call the function, which has no syntax of its own. */
+  readonly kind: 'use' | 'requires' | 'ensures' | 'relation';
+  readonly text: string;
+  readonly ground: Ground | 'guessed' | 'experiment';
+  readonly evidence: string;
+  /** Of a promise or rule. */
+  readonly key?: string;
+  readonly rule?: Rule;
+}
+
+export interface Learned {
+  /** With what the miner found. */
+  readonly model: Model;
+  readonly rules: readonly Rule[];
+  readonly ledger: Ledger;
+}
+
+const GROUND_OF: Readonly<Record<Evidence['source'], Entry['ground']>> = {
+  type: 'guessed',
+  name: 'guessed',
+  code: 'guessed',
+  tests: 'guessed',
+  docs: 'documented',
+  experiment: 'experiment',
+  user: 'declared',
+};
+
+function ruleEntry(rule: Rule, ledger: Ledger): Entry[] {
+  const tally = ledger.tally(rule.key);
+  const { basis, doubt } = rule.support;
+  const standing = standingOf(rule, tally);
+  const remark = doubt ? ` Doubtful: ${doubt.reason}.` : standing === 'confirmed' ? '' : ' Not confirmed.';
+  const ground = basis === 'declared' ? basis : remark === '' ? 'relation' : 'guessed';
+  return standing === 'refuted' || (basis !== 'declared' && tally.held + tally.broken === 0)
+    ? []
+    : [
+        {
+          kind: 'relation',
+          text: rule.statement,
+          ground,
+          evidence: groundsOf(rule, tally) + remark,
+          key: rule.key,
+          rule,
+        },
+      ];
+}
+
+export function entriesOf({ rules, ledger }: Learned, callable: Callable): Entry[] {
+  const { contract, params, name } = callable;
+  if (contract.unusable)
+    return [{ kind: 'use', text: `is never called: ${contract.unusable}`, ground: 'guessed', evidence: '' }];
+  const conditions = [
+    ...new Set(
+      contract.requires.map((condition) =>
+        printExpression(
+          condition,
+          params.map((each) => each.name),
+        ),
+      ),
+    ),
+  ];
+  const backing = (text: string): Evidence | undefined =>
+    contract.evidence.find(({ topic, claim }) => topic === text || claim === `is kept to ${text}`);
+  const described = ({ source, detail }: Evidence): Pick<Entry, 'ground' | 'evidence'> => ({
+    ground: GROUND_OF[source],
+    evidence: detail ?? `from the ${source}`,
+  });
+  return [
+    ...contract.evidence
+      .filter((each) => !conditions.some((text) => backing(text) === each))
+      .map(
+        (each): Entry => ({
+          kind: 'use',
+          text: `${each.subject === 'call' ? 'the call' : each.subject} ${each.claim}`,
+          ...described(each),
+        }),
+      ),
+    ...conditions.map(
+      (text): Entry => ({
+        kind: 'requires',
+        text,
+        ...described(
+          backing(text) ?? { subject: '', topic: '', claim: '', source: 'experiment', detail: 'other values crashed' },
+        ),
+      }),
+    ),
+    ...contract.ensures.map((promise): Entry => {
+      const key = promiseKey(callable, promise);
+      const source = promise.quote ? cite(promise.quote) : (promise.basis ?? '');
+      return {
+        kind: 'ensures',
+        text: claimText(callable, promise),
+        ground: promise.ground,
+        key,
+        evidence: ledger.tallies.has(key) ? `${source}, held ${howOften(ledger.tally(key))}` : source,
+      };
+    }),
+    ...rules.filter(({ members }) => members[0] === name).flatMap((rule) => ruleEntry(rule, ledger)),
+  ];
+}
+
+const quoted = (text: string): string =>
+  stringify({ a: Buffer.from(text).toString() })
+    .trim()
+    .slice('a = '.length);
+const comment = (text: string): string => `# ${text.replace(/\p{Cc}/gu, ' ')}`;
+
+function functionLines(callable: Callable, entries: readonly Entry[]): string[] {
+  const list = (kind: Entry['kind']): string[] => {
+    const own = entries.filter((each) => each.kind === kind).slice(0, 16);
+    const rows = own.map(
+      ({ text, ground, evidence }) =>
+        `  { that = ${quoted(text)}, ground = "${ground === 'guessed' ? 'experiment' : ground}", evidence = ${quoted(evidence)} },`,
+    );
+    return own.length > 0 ? [`${kind} = [`, ...rows, ']'] : [];
+  };
+  const relation = ({ rule, ground, evidence, text }: Entry): string[] => {
+    const lines = [
+      '[[relations]]',
+      `kind = "${rule?.relation}"`,
+      `functions = [${rule?.members.map(quoted).join(', ')}]`,
+      `evidence = ${quoted(evidence)}`,
+    ];
+    return ['', comment(text), ...(ground === 'guessed' ? lines.map(comment) : lines)];
+  };
+  return [
+    '',
+    `[functions.${/^\w+$/.test(callable.name) ? callable.name : quoted(callable.name)}]`,
+    ...(callable.operation.kind === 'call' ? [comment(signatureOf(callable.operation.source))] : []),
+    ...entries
+      .filter(({ kind }) => kind === 'use')
+      .map(({ text, ground, evidence }) => comment(`${text} [${ground}${evidence && `: ${evidence}`}]`)),
+    ...list('requires'),
+    ...list('ensures'),
+    ...entries.filter(({ kind }) => kind === 'relation').flatMap(relation),
+  ];
+}
+
+export function printKnowledgeBase(learned: Learned): string {
+  const functions = learned.model.callables.filter(({ operation }) => operation.kind === 'call');
+  return [
+    '# What Holdfast knows of this library. Each run writes this file anew.',
+    "# To change or keep an entry, copy it to holdfast.contracts.toml in the library's folder, where it wins.",
+    'format = 1',
+    ...functions.flatMap((callable) => functionLines(callable, entriesOf(learned, callable))),
+    '',
+  ].join('\n');
+}

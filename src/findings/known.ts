@@ -1,0 +1,66 @@
+// A finding that the user knows of is an expected failure, until its witness passes. Then it is a regression test.
+import { existsSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import pMap from 'p-map';
+import { sourceTestFile } from '../emit/suite.js';
+import { LENIENT } from '../project/flags.js';
+import type { SourceTest } from '../program/test-case.js';
+import { TestProgram, type TestSite } from '../runner/test-program.js';
+import type { Verdicts } from './verdicts.js';
+
+export const KNOWN_FOLDER = 'known';
+
+export interface Knowledge {
+  /** The ids of the faults that are still present, and have never been seen fixed. */
+  readonly present: ReadonlySet<string>;
+  /** Their witnesses, by the path from the suite's folder. */
+  readonly files: Readonly<Record<string, string>>;
+  readonly fixed: readonly SourceTest[];
+  /** The ids whose witness no longer builds. */
+  readonly stale: readonly string[];
+}
+
+export type WitnessStatus = 'passes' | 'fails' | 'does not build';
+
+export const knownFile = (id: string): string => `${KNOWN_FOLDER}/${id}.c`;
+
+export async function statusOfWitness(site: TestSite, file: string): Promise<WitnessStatus> {
+  const program = new TestProgram(site, file);
+  if (!(await program.compile([...LENIENT, '-Werror=implicit-function-declaration'])).ok) return 'does not build';
+  return (await program.execute([])).ok ? 'passes' : 'fails';
+}
+
+/** Runs the witness of each known finding. `suite` is the folder of the suite that this run will replace. */
+export async function reviewKnown(verdicts: Verdicts, site: TestSite, suite: string): Promise<Knowledge> {
+  const known = [...verdicts.values()].filter(({ verdict }) => verdict === 'known');
+  const reviewed = await pMap(
+    known,
+    async ({ id, witness }) => {
+      const test: SourceTest = {
+        kind: 'source',
+        id: id.slice(-6),
+        name: `fixed_${id.slice(0, -7).replaceAll('-', '_')}`,
+        text: witness ?? '',
+      };
+      if (witness !== undefined) await writeFile(join(site.folder, `known_${id}.c`), witness);
+      const status = witness === undefined ? 'fails' : await statusOfWitness(site, `known_${id}.c`);
+      return { id, test, status, wasFixed: existsSync(join(suite, sourceTestFile(test))) };
+    },
+    { concurrency: site.machine.jobs },
+  );
+  const present = reviewed.filter(({ status, wasFixed }) => status !== 'passes' && !wasFixed);
+  // A fault that has come back keeps its regression test, which now fails.
+  const relapsed = reviewed.filter(({ status, wasFixed }) => status === 'fails' && wasFixed);
+  return {
+    present: new Set(present.map(({ id }) => id)),
+    files: Object.fromEntries([
+      ...present
+        .filter(({ test, status }) => test.text !== '' && status === 'fails')
+        .map(({ id, test }) => [knownFile(id), test.text]),
+      ...relapsed.map(({ test }) => [sourceTestFile(test), test.text]),
+    ]) as Record<string, string>,
+    fixed: reviewed.filter(({ status }) => status === 'passes').map(({ test }) => test),
+    stale: reviewed.filter(({ status }) => status === 'does not build').map(({ id }) => id),
+  };
+}

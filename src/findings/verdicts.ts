@@ -1,0 +1,34 @@
+import type { Verdict } from '../contracts/user-file.js';
+import type { Model } from '../program/model.js';
+import { type RuleChoices, rulesOf } from '../relations/rules.js';
+import { Survey } from '../relations/survey.js';
+import { familyOf, idOf } from './finding.js';
+
+export type Verdicts = ReadonlyMap<string, Verdict>;
+
+export const retiredIds = (verdicts: Verdicts): Set<string> =>
+  new Set([...verdicts.values()].filter(({ verdict }) => verdict === 'wrong').map(({ id }) => id));
+
+/** Takes out the promises and relations behind the findings that the user has called wrong, with their variants. */
+export function withoutRetired(
+  model: Model,
+  choices: RuleChoices,
+  verdicts: Verdicts,
+): { model: Model; choices: RuleChoices } {
+  const retired = retiredIds(verdicts);
+  if (retired.size === 0) return { model, choices };
+  const isRetired = (topic: string, functions: readonly string[]): boolean =>
+    retired.has(idOf(familyOf(model, topic, functions)));
+  const contracts = model.callables.map(
+    ({ name, contract }) =>
+      [name, { ...contract, ensures: contract.ensures.filter(({ topic }) => !isRetired(topic, [name])) }] as const,
+  );
+  const rules = rulesOf(new Survey(model), choices).filter(({ relation, members }) => isRetired(relation, members));
+  return {
+    model: model.with(Object.fromEntries(contracts)),
+    choices: {
+      declared: choices.declared.filter(({ relation, functions }) => !isRetired(relation, functions)),
+      dropped: [...choices.dropped, ...rules.map(({ key }) => key)],
+    },
+  };
+}

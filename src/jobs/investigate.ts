@@ -1,0 +1,104 @@
+// The part of a run that turns what the search broke into findings, and what it could not break into tests.
+import type { Sites } from '../findings/confirm.js';
+import { relationTests } from '../findings/exemplars.js';
+import type { Finding } from '../findings/finding.js';
+import { idOf } from '../findings/finding.js';
+import { isBrokenIn } from '../findings/group.js';
+import { type Knowledge, reviewKnown } from '../findings/known.js';
+import { openCourt, triage } from '../findings/triage.js';
+import { retiredIds } from '../findings/verdicts.js';
+import { mineInvariants } from '../miner/miner.js';
+import { promisesOnly, withGrounds, withPremisesObserved } from '../oracle/grounded.js';
+import type { Model } from '../program/model.js';
+import type { SequenceTest, TestCase } from '../program/test-case.js';
+import type { Rule } from '../relations/relation.js';
+import { withRunner } from '../runner/runner.js';
+import { Docket } from '../search/attack/docket.js';
+import type { Searched } from '../search/search.js';
+import type { Subject } from './open.js';
+import type { Progress } from './progress.js';
+
+export interface Inquiry {
+  readonly subject: Subject;
+  readonly searched: Searched;
+  readonly sites: Sites;
+  readonly drafts: readonly SequenceTest[];
+  /** The folder of the suite that this run will replace. */
+  readonly suite: string;
+  readonly isHurried: boolean;
+  readonly progress: Progress;
+}
+
+export interface Investigation {
+  /** With what the miner found. */
+  readonly model: Model;
+  readonly rules: readonly Rule[];
+  readonly findings: readonly Finding[];
+  readonly doubtful: readonly Finding[];
+  readonly known: readonly Finding[];
+  readonly knowledge: Knowledge;
+  readonly tests: readonly TestCase[];
+  /** The drafts in which a finding's rule is broken. */
+  readonly tainted: readonly SequenceTest[];
+}
+
+/** Runs spent on shrinking one suspect. */
+const EFFORT = { usual: 300, hurried: 40 };
+/** The miner gets this share of the runs that the search had, up to a limit. */
+const MINING = { share: 0.25, most: 16_000 };
+
+export async function investigate({
+  subject,
+  searched,
+  sites,
+  drafts,
+  suite,
+  isHurried,
+  progress,
+}: Inquiry): Promise<Investigation> {
+  const { harness, hints, neverPin, verdicts, settings } = subject;
+  const { ledger, endings } = searched;
+  const { seed } = settings.search;
+  const isStrict = settings.suite.promises_only;
+  const docket = new Docket(searched.model, subject.choices);
+  progress.status('Shrinking and confirming what was broken, and mining invariants');
+  const judging = withRunner(harness, async (runner) => {
+    const court = openCourt(docket, runner, isHurried ? EFFORT.hurried : EFFORT.usual);
+    const { convictions, ...lists } = await triage(court, { ledger, endings, sites, retired: retiredIds(verdicts) });
+    const isTainted = await Promise.all(
+      drafts.map(async ({ sequence }) =>
+        (await Promise.all(convictions.map((charge) => isBrokenIn(court, charge, sequence.steps)))).includes(true),
+      ),
+    );
+    return { ...lists, tainted: drafts.filter((_, index) => isTainted[index]) };
+  });
+  const mining = withRunner(harness, async (runner) => {
+    const runs = isHurried ? 0 : Math.min(MINING.most, Math.floor(searched.run * MINING.share));
+    const model = await mineInvariants(searched, runner, { hints, seed, neverPin, runs });
+    return {
+      model,
+      related: isHurried ? [] : await relationTests({ docket, ledger, hints, seed, neverPin }, runner),
+    };
+  });
+  const [{ findings, doubtful, tainted }, { model, related }] = await Promise.all([judging, mining]);
+
+  const knowledge = await reviewKnown(verdicts, sites.sanitized, suite);
+  for (const id of knowledge.stale) progress.note(`The witness of the known finding ${id} no longer builds`);
+  const isKnown = ({ id, also }: Finding): boolean =>
+    [id, ...also.map(({ family }) => idOf(family))].some((each) => knowledge.present.has(each));
+  const sound = drafts.filter((test) => !tainted.includes(test));
+  const grounded = [
+    ...(sound.length > 0 ? await withRunner(harness, (runner) => withGrounds(model, runner, sound, isStrict)) : []),
+    ...(isStrict ? related : related.map(withPremisesObserved)),
+  ];
+  return {
+    model,
+    rules: docket.rules,
+    findings: findings.filter((each) => !isKnown(each)),
+    doubtful: doubtful.filter((each) => !isKnown(each)),
+    known: [...findings, ...doubtful].filter(isKnown),
+    knowledge,
+    tainted,
+    tests: [...knowledge.fixed, ...(isStrict ? promisesOnly(grounded) : grounded)],
+  };
+}

@@ -1,0 +1,32 @@
+import { SEE_THE_API } from '../contracts/user.js';
+import type { UserContracts } from '../contracts/user-file.js';
+import type { Model } from '../program/model.js';
+import { UsageError } from '../system/errors.js';
+import { ruleKey } from './relation.js';
+import { instantiate, RELATIONS, type RuleChoices } from './rules.js';
+import { Survey } from './survey.js';
+
+const SEE_THE_LIST = 'docs/relations.md lists the relations, and the functions that each takes.';
+
+/** Reads the relations in the user's file. */
+export function choicesOf(model: Model, { value, locate }: UserContracts): RuleChoices {
+  const survey = new Survey(model);
+  for (const { kind, functions, holds } of value.relations) {
+    const place = locate('relations', kind, ...functions);
+    const unknown = functions.find((name) => !model.find(name));
+    if (!RELATIONS.some(({ name }) => name === kind))
+      throw new UsageError(`${locate('relations', kind)}: there is no relation "${kind}"`, SEE_THE_LIST);
+    if (unknown !== undefined) throw new UsageError(`${place}: the API has no function ${unknown}`, SEE_THE_API);
+    if (holds && !instantiate(survey, { relation: kind, functions }))
+      throw new UsageError(
+        `${place}: the parameters and results of ${functions.join(', ')} do not fit the relation ${kind}`,
+        SEE_THE_LIST,
+      );
+  }
+  return {
+    declared: value.relations
+      .filter(({ holds }) => holds)
+      .map(({ kind, functions }) => ({ relation: kind, functions })),
+    dropped: value.relations.filter(({ holds }) => !holds).map(({ kind, functions }) => ruleKey(kind, functions)),
+  };
+}
