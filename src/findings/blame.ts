@@ -5,6 +5,7 @@ import * as names from '../contracts/names.js';
 import { isText, pointee } from '../program/api.js';
 import { Lifetimes, withCleanup } from '../program/lifetimes.js';
 import type { Callable, Model } from '../program/model.js';
+import { resultOf } from '../program/observation.js';
 import { allSteps, number, type Step, withArg } from '../program/sequence.js';
 import { firstMisuse } from '../program/validate.js';
 import { identifiersIn } from '../program/words.js';
@@ -29,6 +30,12 @@ function guesswork(model: Model, step: Step): string | undefined {
     if (arg?.kind === 'callback') return `the callback ${param.name} is a stub`;
     if (role?.kind === 'context' && !contract.acceptsNull.includes(index))
       return `${name} is passed NULL for ${param.name}`;
+    const isCounted = contract.roles.some(
+      (each) =>
+        (each.kind === 'number' && each.style === 'size') ||
+        (each.kind === 'length' && contract.roles[each.of]?.kind === 'array'),
+    );
+    if (role?.kind === 'cell' && isCounted && /s$/.test(param.name)) return `${param.name} of ${name} may be an array`;
     const isGuessed = role?.kind === 'output' || role?.kind === 'array' || (role?.kind === 'bytes' && !isString);
     return isGuessed && !isMeasured && !hasLength && arg?.kind !== 'null'
       ? `the size that ${name} needs for ${param.name} is a guess`
@@ -65,6 +72,19 @@ function sharedOwnership(model: Model, steps: readonly Step[], kind: Suspect['ki
   return vague && `it is not certain how long what ${vague.calls[0]} gives lives, or who releases it`;
 }
 
+/** A release that reports an error has not released. */
+async function refusedRelease(court: Court, { sequence }: Exhibit): Promise<string | undefined> {
+  const trace = await court.trace(sequence);
+  const refused = allSteps(sequence).find(({ id, op }) => {
+    const result = resultOf(trace, id);
+    const destroys = court.docket.fair
+      .get(op)
+      .contract.roles.some((role) => role.kind === 'object' && role.effect === 'destroys');
+    return destroys && result?.kind === 'int' && result.value !== 0n && result.value !== 1n;
+  });
+  return refused && `${refused.op} reports an error, and may have refused to release the object`;
+}
+
 function demandOf(callable: Callable): string | undefined {
   const quote = quotesOf(callable).find(
     ({ text }) =>
@@ -88,17 +108,16 @@ async function oddNumber(court: Court, { sequence }: Exhibit, kind: Suspect['kin
       ];
       if (role?.kind !== 'number' || role.style === 'truth') continue;
       const said = quotesOf(callable).filter(({ text, about }) => about === name || identifiersIn(text).includes(name));
-      const isCovered =
-        said.some(({ text }) => /\b(any|if|unless|when|past|beyond|out of|clamp\w*|at most|up to)\b/i.test(text)) &&
-        callable.contract.docs.some(
-          ({ about, text }) => about === 'retval' || about === 'result' || /\b(returns?|clamp\w*|any)\b/i.test(text),
-        );
+      const isTested = new RegExp(`\\b(if|unless|when) (the )?${name} (is|exceeds|[<>=])|^\\S+ ${name} is\\b`, 'i');
+      const isCovered = said.some(
+        ({ text, about }) => isTested.test(text) || (about === name && /\b(any|clamp\w*|past|beyond)\b/i.test(text)),
+      );
       const isDatum =
         role.style === 'character' ||
         (role.style === 'any' && /^(value|val|v|x|item|key|element|elem|data|number|sample)$/.test(name));
       const isOrdinary = value !== undefined && Math.abs(value) <= LARGEST_ORDINARY;
       if (isOrdinary && (isDatum || isCovered || (arg.kind === 'constant' && said.length > 0))) continue;
-      if (role.style === 'index' || role.style === 'descriptor' || !isOrdinary)
+      if (role.style === 'index' || role.style === 'descriptor' || /^(start|offset|off)$/.test(name) || !isOrdinary)
         return `nothing says that ${callable.name} checks ${name}`;
       for (const plain of [1, 2, 8, 0].filter((each) => each !== value)) {
         const steps = sequence.steps.map((each) => (each === step ? withArg(step, index, number(plain)) : each));
@@ -134,7 +153,7 @@ export async function doubtAbout(
       .map((step) => (sequence.cleanup.includes(step) ? undefined : guesswork(fair, step)))
       .find(Boolean) ??
     sharedOwnership(fair, sequence.steps, kind) ??
-    (kind === 'leak' ? undefined : demandOf(callable)) ??
+    (kind === 'leak' ? await refusedRelease(court, exhibit) : demandOf(callable)) ??
     ((firstMisuse(model, sequence.steps) || isHabitual || cannotRefuse) && !coversEmptiness
       ? `${focus.op} seems to need an object in a certain state`
       : undefined) ??

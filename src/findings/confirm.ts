@@ -62,7 +62,9 @@ function examined(model: Model, site: TestSite, charge: Charge, { output }: Fini
   const undefinedBehaviour = /runtime error: (.*)/.exec(output)?.[1];
   const isHarmless =
     undefinedBehaviour !== undefined &&
-    !/out of bounds|division by zero|(load of|store to|within) null pointer/.test(undefinedBehaviour);
+    !/out of bounds|division by zero|address 0xbebebebe|(load of|store to|within) null pointer/.test(
+      undefinedBehaviour,
+    );
   const doubts = [
     /Assertion|ABRT/.test(output) && 'the library itself stops the program, as it would for a broken precondition',
     /stack-overflow|allocation-size|out.of.memory|rss limit/.test(output) && 'it runs out of stack or memory',

@@ -13,7 +13,7 @@ import type { Survey } from './survey.js';
 const WRITES =
   'print|format|fmt|stringify|render|dump|dumps|serialize|serialise|write|save|export|emit|string|str|text';
 const READS = 'parse|scan|read|load|loads|deserialize|deserialise|import|open';
-const OPPOSITES = [
+export const OPPOSITES = [
   [/^(encode|enc)$/, /^(decode|dec)$/],
   [/^(compress|deflate)$/, /^(uncompress|decompress|inflate|expand)$/],
   [/^encrypt$/, /^decrypt$/],
@@ -154,7 +154,9 @@ export function supportOf(survey: Survey, codec: Codec): Support {
   const general = link
     ? undefined
     : encoder.contract.docs.find(
-        ({ text, scope }) => scope === 'general' && /lossy|not (be )?(preserv|round.trip)|precision/i.test(text),
+        ({ text, scope }) =>
+          scope === 'general' &&
+          /lossy|not (be )?(preserv|round.trip)|los\w+ (\w+ )?precision|significant digits|decimal places/i.test(text),
       );
   const adjusted = link
     ? undefined

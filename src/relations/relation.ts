@@ -54,10 +54,17 @@ export function stated(quote: Quote | undefined): Support | undefined {
 
 export const UNMENTIONED: Support = { basis: 'implied', quotes: [], doubt: { reason: 'the docs never mention it' } };
 
+/** A heading over a run of functions describes none of them, and a remark in a source file is not addressed to callers. */
+const isDescription = ({ scope, file, text, about }: Quote): boolean =>
+  (scope === 'own' || scope === 'shared') &&
+  !/\.c$/.test(file) &&
+  !/---|===/.test(text) &&
+  (about !== undefined || /\.$| \S+ \S+ /.test(text));
+
 /** Each function's first sentence. It takes all of them to imply a relation. */
 export function implied(...members: readonly Callable[]): Support {
   const quotes = members.map(({ contract: { docs } }) => {
-    const own = docs.filter(({ scope }) => scope === 'own' || scope === 'shared');
+    const own = docs.filter(isDescription);
     return own.find(({ about }) => about === undefined || about === 'result') ?? own[0];
   });
   return quotes.includes(undefined)

@@ -26,6 +26,7 @@ import { removeAbsent } from './kinds/remove-absent.js';
 import { resetNew } from './kinds/reset-new.js';
 import { roundTrip } from './kinds/round-trip.js';
 import { setGet } from './kinds/set-get.js';
+import { streamRoundTrip } from './kinds/stream-round-trip.js';
 import { streamed } from './kinds/streamed.js';
 import { successHasEffect } from './kinds/success-has-effect.js';
 import { twiceUndoes } from './kinds/twice-undoes.js';
@@ -61,6 +62,7 @@ export const RELATIONS: readonly Relation[] = [
   resetNew,
   roundTrip,
   setGet,
+  streamRoundTrip,
   streamed,
   successHasEffect,
   twiceUndoes,

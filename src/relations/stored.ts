@@ -37,7 +37,7 @@ export function storageOf(survey: Survey, setter: Callable, getter: Callable, su
       scope === 'general' &&
       /\b(setters?|values?|numbers?|strings?|stored|arguments?)\b/i.test(text) &&
       LOSS.test(text) &&
-      !/\b(drop|discard|los[et])/i.test(text),
+      !/\b(drop|discard|los[et]|precision)/i.test(text),
   );
   const caveats = [
     ...quotesOf(setter, 'mention').filter(

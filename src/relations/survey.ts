@@ -131,7 +131,10 @@ export class Survey {
         [callable],
         /\b(no particular|any|arbitrary|unspecified|internal|different) orders?|unspecified|implementation|random|address|approximate|estimate|for (debugging|diagnos|tuning)/i,
       );
-      return this.words(callable).some((word) => ACCIDENT.test(word)) || isLoose !== undefined;
+      return (
+        this.words(callable).some((word) => ACCIDENT.test(word)) ||
+        (isLoose !== undefined && (this.onlyAsks(callable) || this.ports(callable).outputs.length > 0))
+      );
     });
   }
 

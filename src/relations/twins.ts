@@ -1,6 +1,18 @@
 // Two runs of one sequence that differ in one place, and must agree from there on.
+import { builtin, literal, valueAt } from '../program/expression.js';
 import type { Callable } from '../program/model.js';
-import { type Arg, keyOf, mapRefs, type Ref, refIn, refTo, type Step, without } from '../program/sequence.js';
+import {
+  type Arg,
+  keyOf,
+  lengthOf,
+  mapRefs,
+  type Ref,
+  refAt,
+  refIn,
+  refTo,
+  type Step,
+  without,
+} from '../program/sequence.js';
 import { checkSameAnswers, checkSameLooks } from './compare.js';
 import { need, type Probe } from './probe.js';
 
@@ -74,12 +86,20 @@ export function compareTwins(probe: Probe, twins: Twins): void {
   else twins.actual(actual);
 
   let isAlive = true;
+  const buffers: (readonly [Step, Step])[] = [];
   for (const step of further) {
     const callable = model.get(step.op);
     const wanted = expected.replay(step);
     const got = actual.replay(step);
     if (counts(callable)) checkSameAnswers(probe, got, wanted, twins);
+    if (callable.operation.kind === 'write') buffers.push([got, wanted]);
     isAlive &&= !(usesObject(step, subject) && !survey.calls.includes(callable) && callable.operation.kind === 'call');
+  }
+  for (const [got, wanted] of buffers) {
+    // A stream fills the room that a field points to.
+    const position = got.args.findIndex(({ kind }) => kind === 'space');
+    const [filled, size] = [[got, wanted].map(({ id }) => valueAt(refAt(id, position))), lengthOf(got.args[position])];
+    if (size !== undefined) probe.check('output', builtin('same_bytes', ...filled, literal(size)));
   }
   if (!isAlive) return;
   checkSameLooks(probe, actual.arg(subject), expected.arg(subject), survey.looks(type).filter(counts), twins.isNear);

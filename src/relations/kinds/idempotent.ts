@@ -9,7 +9,7 @@ import { isBytes, lengthOf } from '../../program/sequence.js';
 const SETTLES =
   /^(sort|normali[sz]e|canonicali[sz]e|canonical|simplify|reduce|trim|strip|upper|lower|upcase|downcase|toupper|tolower|dedup|dedupe|uniq|unique|clamp|truncate|clean|minify|abs|compact|squeeze|saniti[sz]e)$/;
 const SAYS_SO =
-  /\bidempotent|\b(twice|again|second (time|call))\b.*\b(no (further )?(effect|change|difference)|same|nothing|harmless)/i;
+  /\bidempotent|\b(twice|again|second (time|call))\b.{0,20}\b(no (further )?(effect|change|difference)|same as once|nothing|harmless)/i;
 
 /** Doing it twice is the same as doing it once. */
 export const idempotent: Relation = {

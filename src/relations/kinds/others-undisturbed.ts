@@ -47,7 +47,12 @@ export const othersUndisturbed: Relation = {
       .filter((each) => (survey.does(each, ADD) || isRemover(survey, each)) && !survey.onlyAsks(each))
       .flatMap((changer) => keyedFinders(survey, changer).map((finder) => [changer, finder])),
     ...survey.calls
-      .filter((setter) => gettersOf(survey, setter).length > 0 && saying([setter], SAYS_SO, 'general'))
+      .filter(
+        (setter) =>
+          gettersOf(survey, setter).length > 0 &&
+          (saying([setter], SAYS_SO) ??
+            saying([setter], new RegExp(`\\bsetters?\\b.*(${SAYS_SO.source})`, 'i'), 'general')),
+      )
       .flatMap((setter) =>
         survey
           .on(survey.typeOf(setter))

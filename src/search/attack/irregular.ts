@@ -2,10 +2,12 @@ import { NO_GUARANTEE, quotesOf } from '../../contracts/docs/phrases.js';
 import { cite } from '../../contracts/docs/quotes.js';
 import * as names from '../../contracts/names.js';
 import { pointee } from '../../program/api.js';
+import { MEMORY } from '../../program/contract.js';
 import { Lifetimes, type Tracked } from '../../program/lifetimes.js';
 import type { Callable, Model } from '../../program/model.js';
 import { isSmallValue } from '../../program/operation.js';
 import { keyOf, refIn, type Step } from '../../program/sequence.js';
+import { hasWord, words } from '../../program/words.js';
 
 const rootOf = (object: Tracked): Tracked => (object.holder ? rootOf(object.holder) : object);
 const mayChange = ({ params, contract }: Callable): boolean =>
@@ -101,6 +103,55 @@ function staleLoan(
   return isStale ? `${op} is passed a borrowed pointer after its owner may have changed` : undefined;
 }
 
+/** Where one type has several kinds, each with its maker, a parameter that is named for one kind wants that kind. */
+function wrongKind(model: Model, { name, params }: Callable, { args }: Step, lifetimes: Lifetimes): string | undefined {
+  const odd = params.find((param, index) => {
+    const object = lifetimes.find(args[index]);
+    const makers = model.callables.filter(
+      (each) =>
+        each.params.length === 0 && each.operation.kind === 'call' && each.contract.yields[0]?.type === object?.type,
+    );
+    const kinds = makers.length > 1 ? makers.map((each) => words(each.name).at(-1)) : [];
+    const made = words(object?.calls[0] ?? '').at(-1) ?? '';
+    return (
+      object &&
+      kinds.includes(param.name) &&
+      made !== param.name &&
+      (kinds.includes(made) || !words(name).slice(1).includes(made))
+    );
+  });
+  return odd && `${name} is passed an object that was not made as the ${odd.name} that it asks for`;
+}
+
+/** An object that is made from another, and is no copy of it, may be a view of it. */
+function changedView(
+  model: Model,
+  callable: Callable,
+  { args }: Step,
+  lifetimes: Lifetimes,
+  earlier: readonly Step[],
+): string | undefined {
+  const view = earlier.find((step) => {
+    const { name, contract } = model.get(step.op);
+    const sources = step.args.flatMap((arg, index) =>
+      contract.yields.some(({ position }) => position === index) ? [] : (lifetimes.find(arg) ?? []),
+    );
+    const made = lifetimes.objects.filter(
+      ({ ref, ownership, type, isStruct }) =>
+        ref.step === step.id && ownership !== 'borrowed' && type !== MEMORY && !isStruct,
+    );
+    const tied =
+      /ref|view|iter|slice|wrap|alias|link|cursor/i.test(name) && sources.length > 0 ? [...sources, ...made] : [];
+    return args.some((arg) => tied.some((object) => object === lifetimes.find(arg)));
+  });
+  return view && mayChange(callable)
+    ? `${callable.name} changes an object that ${view.op} has tied to another`
+    : undefined;
+}
+
+const rawInput = ({ name }: Callable): string | undefined =>
+  hasWord('raw|verbatim|unchecked|unsafe')(name) ? `${name} takes its input on trust` : undefined;
+
 /** Why a maintainer might call a valid sequence unfair. */
 export function irregularity(model: Model, steps: readonly Step[]): string | undefined {
   const lifetimes = new Lifetimes(model);
@@ -112,6 +163,9 @@ export function irregularity(model: Model, steps: readonly Step[]): string | und
       (nullArgument(callable, step) ??
         aliasing(callable, step, lifetimes) ??
         uncheckedDemand(callable) ??
+        rawInput(callable) ??
+        wrongKind(model, callable, step, lifetimes) ??
+        changedView(model, callable, step, lifetimes, earlier) ??
         handMade(model, callable, step, lifetimes, earlier) ??
         staleLoan(model, step, lifetimes, earlier));
     if (reason) return reason;
