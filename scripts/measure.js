@@ -29,18 +29,15 @@ function memoryOf(pid) {
 
 async function coldRun() {
   const started = performance.now();
-  const running = execa(process.execPath, [
-    packageFile('dist/cli/main.js'),
-    'run',
-    folder,
-    '--json',
-    '--out',
-    work,
-    ...options,
-  ]);
+  const running = execa(
+    process.execPath,
+    [packageFile('dist/cli/main.js'), 'run', folder, '--json', '--out', work, ...options],
+    { reject: false },
+  );
   let peakMiB = 0;
   const timer = setInterval(() => (peakMiB = Math.max(peakMiB, memoryOf(running.pid))), 250);
-  const { stdout } = await running.finally(() => clearInterval(timer));
+  const { stdout, stderr, exitCode } = await running.finally(() => clearInterval(timer));
+  if (exitCode > 1) throw new Error(stderr);
   return { summary: JSON.parse(stdout), seconds: (performance.now() - started) / 1000, peakMiB };
 }
 
@@ -116,6 +113,8 @@ try {
     sequences: summary.sequences.run,
     tests: lengths.length,
     assertions: summary.assertions,
+    findings: summary.findings.map(({ id }) => id),
+    doubtful: summary.doubtful.length,
     medianLines: lengths[lengths.length >> 1],
     coldSeconds: Math.round(seconds),
     peakMiB: Math.round(peakMiB),

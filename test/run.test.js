@@ -55,10 +55,12 @@ describe('the suite for the example library', () => {
     expect(ok).toBe(true);
   });
 
-  test('is all that git sees of the output folder', async () => {
+  test('is, with the contracts, all that git sees of the output folder', async () => {
     const repository = folderWith({}, first.out);
     await execa('git', ['init', '-q'], { cwd: repository });
-    expect((await execa('git', ['status', '--porcelain'], { cwd: repository })).stdout).toBe('?? suite/');
+    expect((await execa('git', ['status', '--porcelain'], { cwd: repository })).stdout).toBe(
+      '?? contracts.toml\n?? suite/',
+    );
   });
 
   test('progress in a pipe is plain lines on standard error', () => {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { openSubject } from '../src/jobs/open.js';
-import { evaluate } from '../src/program/expression.js';
+import { evaluate } from '../src/program/evaluate.js';
 import { resultOf } from '../src/program/observation.js';
 import { number } from '../src/program/sequence.js';
 import { withRunner } from '../src/runner/runner.js';

@@ -35,7 +35,8 @@ function guesswork(model: Model, step: Step): string | undefined {
         (each.kind === 'number' && each.style === 'size') ||
         (each.kind === 'length' && contract.roles[each.of]?.kind === 'array'),
     );
-    if (role?.kind === 'cell' && isCounted && /s$/.test(param.name)) return `${param.name} of ${name} may be an array`;
+    if (role?.kind === 'cell' && isCounted && param.name.endsWith('s'))
+      return `${param.name} of ${name} may be an array`;
     const isGuessed = role?.kind === 'output' || role?.kind === 'array' || (role?.kind === 'bytes' && !isString);
     return isGuessed && !isMeasured && !hasLength && arg?.kind !== 'null'
       ? `the size that ${name} needs for ${param.name} is a guess`
@@ -140,7 +141,10 @@ export async function doubtAbout(
   const { sequence, focus } = exhibit;
   const callable = fair.get(focus.op);
   const counts = endings.get(focus.op) ?? {};
-  const isHabitual = kind !== 'leak' && (counts[kind as 'crash' | 'hang'] ?? 0) > (counts.clean ?? 0);
+  const hasState =
+    callable.contract.roles.some((role) => role.kind === 'object') ||
+    fair.callables.some(({ name, params }) => params.length === 0 && names.plainlyInitialises(name));
+  const isHabitual = hasState && kind !== 'leak' && (counts[kind as 'crash' | 'hang'] ?? 0) >= (counts.clean ?? 0);
   const coversEmptiness = quotesOf(callable).some(({ text }) =>
     /\b(empty|none|no (elements|items|entries))\b/i.test(text),
   );
@@ -155,7 +159,7 @@ export async function doubtAbout(
     sharedOwnership(fair, sequence.steps, kind) ??
     (kind === 'leak' ? await refusedRelease(court, exhibit) : demandOf(callable)) ??
     ((firstMisuse(model, sequence.steps) || isHabitual || cannotRefuse) && !coversEmptiness
-      ? `${focus.op} seems to need an object in a certain state`
+      ? `${focus.op} seems to need another call to come first`
       : undefined) ??
     (await oddNumber(court, exhibit, kind))
   );

@@ -21,7 +21,11 @@ function lineOf(text: string, path: readonly PropertyKey[]): number {
     path.reduce<number>((from, key) => {
       if (typeof key !== 'string') return from;
       const word = new RegExp(`(?<![\\w-])${key.replace(/[^\w]/g, '\\$&')}(?![\\w-])`);
-      const found = lines.findIndex((line, index) => index >= from && word.test(line));
+      const quotings = [JSON.stringify(key), `'${key}'`];
+      const whole = lines.findIndex(
+        (line, index) => index >= from && /\W/.test(key) && quotings.some((each) => line.includes(each)),
+      );
+      const found = whole >= 0 ? whole : lines.findIndex((line, index) => index >= from && word.test(line));
       return found < 0 ? from : found;
     }, 0) + 1
   );

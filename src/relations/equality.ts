@@ -3,10 +3,11 @@ import { saying } from '../contracts/docs/phrases.js';
 import { binary, type Expression, literal, TRUE } from '../program/expression.js';
 import { Lifetimes } from '../program/lifetimes.js';
 import type { Callable } from '../program/model.js';
-import { type Arg, number, type Step } from '../program/sequence.js';
+import { type Arg, number, type Step, withArg, without } from '../program/sequence.js';
 import { areAlike } from './ports.js';
-import type { Probe } from './probe.js';
+import { need, type Probe } from './probe.js';
 import { EQUAL, type Survey } from './survey.js';
+import { Track, usesObject } from './twins.js';
 
 /** The positions of the two things that a function compares. */
 export function operandsOf(survey: Survey, callable: Callable): readonly [number, number] | undefined {
@@ -55,4 +56,26 @@ export function isEqualToItself(probe: Probe, equality: Callable, object: Arg): 
   return new Lifetimes(probe.model, probe.steps).find(object)?.isStruct
     ? TRUE
     : isEqual(probe, equality, object, object);
+}
+
+/**
+ * Runs the sequence up to a comparison, and gives that step. Half of the time its second operand is replaced by an
+ * object with the first one's history, less one change, since near misses are what comparisons get wrong.
+ */
+export function comparison(probe: Probe, [left, right]: readonly [number, number]): Step {
+  const { anchor, before, model, survey } = probe;
+  const first = need(anchor.args[left]);
+  const changes = before.filter(
+    (step) =>
+      usesObject(step, first) &&
+      model.get(step.op).contract.yields.length === 0 &&
+      !survey.onlyAsks(model.get(step.op)),
+  );
+  const skipped = probe.salt % 2 === 0 && before.length <= 12 ? changes[(probe.salt >> 1) % changes.length] : undefined;
+  probe.keep(...before);
+  if (!skipped) return probe.again(anchor);
+  const twin = new Track(probe);
+  twin.replayAll(without(before, (step) => step === skipped));
+  const pair = probe.salt % 4 === 0 ? [first, twin.arg(first)] : [twin.arg(first), first];
+  return probe.again(withArg(withArg(anchor, left, need(pair[0])), right, need(pair[1])));
 }

@@ -4,8 +4,9 @@ import { EVICTION, saying } from '../contracts/docs/phrases.js';
 import type { Quote } from '../program/contract.js';
 import { binary, type Expression, literal } from '../program/expression.js';
 import type { Callable } from '../program/model.js';
-import type { Step } from '../program/sequence.js';
+import { number, type Step } from '../program/sequence.js';
 import { words } from '../program/words.js';
+import type { Key } from './compare.js';
 import { areAlike, type Port } from './ports.js';
 import type { Datum, Probe } from './probe.js';
 import { ADD, FIND, REMOVE, type Survey, TAKE } from './survey.js';
@@ -73,10 +74,12 @@ export function isFound(probe: Probe, step: Step): Expression | undefined {
   return finder.contract.success && probe.succeeded(step);
 }
 
+const isEnd = (name: string): boolean => /^(hi|high|end|last|to|stop|max|upper)$/i.test(name);
+
 /** Where a function takes a range, that the range is not empty. Its start then counts as the key. */
 export function isProperRange([start, end]: readonly Datum[]): Expression | undefined {
   if (!start || end?.port.kind !== 'number' || start.port.kind !== 'number') return undefined;
-  if (/^(hi|high|end|last|to|stop|max|upper)$/i.test(end.port.name)) return binary(start.value, '<', end.value);
+  if (isEnd(end.port.name)) return binary(start.value, '<', end.value);
   return /^(n|len|length|count|num)$/i.test(end.port.name) ? binary(end.value, '>', literal(0)) : undefined;
 }
 
@@ -140,3 +143,30 @@ export const isRemover = (survey: Survey, callable: Callable): boolean =>
   (survey.does(callable, REMOVE) || survey.does(callable, /^(clear|reset)$/)) &&
   survey.ports(callable).inputs.length > 0 &&
   !survey.onlyAsks(callable);
+
+/** Values that are surely inside and surely outside the range that a step takes, whether or not its end counts. */
+export function aroundRange(probe: Probe, step: Step): { inside: number[]; outside: number[] } | undefined {
+  const given = probe.inputs(step);
+  const [start, second] = given.map(({ arg }) => probe.model.valueOf(arg));
+  if (
+    !isProperRange(given) ||
+    start === undefined ||
+    second === undefined ||
+    Math.max(Math.abs(start), Math.abs(second)) > 2 ** 30
+  )
+    return undefined;
+  const end = isEnd(given[1]?.port.name ?? '') ? second : start + second;
+  const isAllowed = (value: number): boolean => value >= 0 || start < 0;
+  return end > start
+    ? {
+        inside: [start, end - 1, Math.floor((start + end - 1) / 2)],
+        outside: [start - 1, end + 1, end + 2].filter(isAllowed),
+      }
+    : undefined;
+}
+
+/** The key of a step, or for a finder of single values, one from inside its range. */
+export function keyOfStep(probe: Probe, step: Step, finder: Callable): readonly Key[] {
+  const inside = probe.survey.ports(finder).inputs.length === 1 ? aroundRange(probe, step)?.inside : undefined;
+  return inside ? [{ arg: number(inside[probe.salt % inside.length] ?? 0) }] : probe.inputs(step);
+}

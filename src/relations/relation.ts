@@ -57,7 +57,7 @@ export const UNMENTIONED: Support = { basis: 'implied', quotes: [], doubt: { rea
 /** A heading over a run of functions describes none of them, and a remark in a source file is not addressed to callers. */
 const isDescription = ({ scope, file, text, about }: Quote): boolean =>
   (scope === 'own' || scope === 'shared') &&
-  !/\.c$/.test(file) &&
+  !file.endsWith('.c') &&
   !/---|===/.test(text) &&
   (about !== undefined || /\.$| \S+ \S+ /.test(text));
 

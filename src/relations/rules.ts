@@ -97,8 +97,8 @@ export function instantiate(survey: Survey, { relation, functions }: RuleName): 
 
 /** Every relation that might hold. The same model always gives the same list. */
 export function rulesOf(survey: Survey, { declared, dropped }: RuleChoices): Rule[] {
-  const suggested = RELATIONS.flatMap(({ name, suggest }) =>
-    suggest(survey).map((members) => ({ relation: name, functions: members.map((each) => each.name) })),
+  const suggested = RELATIONS.flatMap((kind) =>
+    kind.suggest(survey).map((members) => ({ relation: kind.name, functions: members.map((each) => each.name) })),
   );
   const rules = [
     ...suggested.flatMap((each) => instantiate(survey, each) ?? []).filter(({ key }) => !dropped.includes(key)),

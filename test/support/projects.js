@@ -39,7 +39,7 @@ export function holdfast(args, options = {}) {
 export async function written(library, ...args) {
   const out = join(folderWith(), 'out');
   const result = await holdfast(['run', library, '--out', out, '--json', ...args]);
-  if (result.exitCode !== 0) throw new Error(result.stderr);
+  if (result.exitCode > 1) throw new Error(result.stderr);
   const files = contentsOf(join(out, 'suite'));
   const programs = Object.keys(files).filter((name) => name.endsWith('.c'));
   return {

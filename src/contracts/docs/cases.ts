@@ -61,13 +61,13 @@ function listed(body: string, quote: Quote, constants: ReadonlyMap<string, numbe
     hasCondition ||= LINK.test(after);
     starts.push({ ...value, from: lead.index, to: index + token.length, isOtherwise });
   }
-  const cases = starts.map(({ from: _, to, ...start }, index): Case => {
+  const cases = starts.map(({ to, test, value, isOtherwise }, index): Case => {
     const tail = body.slice(to, starts[index + 1]?.from).replace(/[\s,;.]+$/, '');
-    const link = start.isOtherwise ? undefined : LINK.exec(tail);
+    const link = isOtherwise ? undefined : LINK.exec(tail);
     const condition = link
       ? `${/unless|only if/i.test(link[0]) && !/and only/i.test(link[0]) ? 'unless ' : ''}${tail.slice(link[0].length)}`
       : '';
-    return { ...start, condition, quote };
+    return { test, value, isOtherwise, condition, quote };
   });
   return { cases, rest: body.slice(0, starts[0]?.from).trim() };
 }

@@ -1,7 +1,7 @@
 import { saying } from '../../contracts/docs/phrases.js';
 import { allOf, binary, type Expression, literal, not } from '../../program/expression.js';
 import type { Callable } from '../../program/model.js';
-import { evictionOf, findersFor, isFound, isPosition, isProperRange, sharesKey } from '../keyed.js';
+import { evictionOf, findersFor, isFound, isPosition, isProperRange, keyOfStep, sharesKey } from '../keyed.js';
 import { areAlike } from '../ports.js';
 import { need } from '../probe.js';
 import { ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
@@ -83,7 +83,7 @@ export const addFind: Relation = {
           ...isEmpty,
           ...(range ? [range] : isFlag && extra ? [binary(extra.value, '>', literal(0))] : []),
         );
-        const found = probe.call(finder, probe.subject, key);
+        const found = probe.call(finder, probe.subject, keyOfStep(probe, probe.anchor, finder));
         const isThere = isFound(probe, found);
         if (isThere) probe.check('found', isThere);
         if (extra && output >= 0 && !range && !isFlag && !isValueLoose) {

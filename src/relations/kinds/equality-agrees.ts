@@ -3,7 +3,7 @@ import { isText } from '../../program/api.js';
 import { allOf, binary, builtin, literal, not } from '../../program/expression.js';
 import type { Callable } from '../../program/model.js';
 import { checkSameAnswers } from '../compare.js';
-import { isComparer, isEqualToItself, isOrdering, meansEqual, operandsOf } from '../equality.js';
+import { comparison, isComparer, isEqualToItself, isOrdering, meansEqual, operandsOf } from '../equality.js';
 import { need } from '../probe.js';
 import { implied, law, type Relation, unless } from '../relation.js';
 import type { Survey } from '../survey.js';
@@ -40,25 +40,30 @@ export const equalityAgrees: Relation = {
     const hashOf =
       hashes && isOrdering(survey, comparer) ? saying([look], new RegExp(`${comparer.name}|compare`, 'i')) : undefined;
     const otherEquality = survey.on(survey.typeOf(look)).some((each) => each !== comparer && isComparer(survey, each));
+    const isBytewise =
+      prints &&
+      !overlooks &&
+      !otherEquality &&
+      saying([comparer], /\b(strcmp|memcmp|lexicograph|byte(wise| by byte| for byte))/i) !== undefined;
     const goesForwards = hashes
       ? !otherEquality || hashOf !== undefined || isStrict
-      : isTold || (isStrict && isComparer(survey, look));
+      : isTold || isBytewise || (isStrict && isComparer(survey, look));
     if (!goesForwards && !prints) return undefined;
     return {
       statement: goesForwards
         ? `${look.name} agrees with ${comparer.name}`
         : `objects that ${look.name} shows alike are equal for ${comparer.name}`,
-      support: hashes
-        ? law(comparer, look)
-        : unless(
-            implied(comparer, look),
-            prints ? saying([look], new RegExp(`(?!.*(snprintf|buffer|cut short))${LOSS.source}`, 'i')) : undefined,
-          ),
+      support:
+        hashes && !isOrdering(survey, comparer)
+          ? law(comparer, look)
+          : unless(
+              implied(comparer, look),
+              prints ? saying([look], new RegExp(`(?!.*(snprintf|buffer|cut short))${LOSS.source}`, 'i')) : undefined,
+            ),
       derive(probe) {
-        const { anchor } = probe;
+        const anchor = comparison(probe, places);
         const [a, b] = places.map((place) => need(anchor.args[place]));
         need(a?.kind === 'ref' && b?.kind === 'ref');
-        probe.keep(...probe.before, anchor);
         const areEqual = meansEqual(probe, anchor);
         for (const arg of [a, b])
           if (arg?.kind === 'ref') probe.assume(probe.isValid(survey.typeOf(look), { kind: 'value', ref: arg.ref }));

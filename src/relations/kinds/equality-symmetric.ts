@@ -2,15 +2,14 @@ import { saying } from '../../contracts/docs/phrases.js';
 import { binary, literal } from '../../program/expression.js';
 import { Lifetimes } from '../../program/lifetimes.js';
 import { type Arg, refTo, type Step, withArg } from '../../program/sequence.js';
-import { isComparer, isOrdering, meansEqual, operandsOf } from '../equality.js';
+import { comparison, isComparer, isOrdering, meansEqual, operandsOf } from '../equality.js';
 import { need } from '../probe.js';
-import { law, type Relation, unless } from '../relation.js';
+import { law, type Relation, UNMENTIONED, unless } from '../relation.js';
 import { Track } from '../twins.js';
 
 /** Equality is symmetric, an ordering is antisymmetric and transitive, and what is made in the same way is equal. */
 export const equalitySymmetric: Relation = {
   name: 'equality-symmetric',
-  isUnmistakable: true,
   suggest: (survey) => survey.calls.filter((each) => isComparer(survey, each)).map((each) => [each]),
   instantiate(survey, [comparer]) {
     const places = comparer && operandsOf(survey, comparer);
@@ -24,14 +23,16 @@ export const equalitySymmetric: Relation = {
         ? `${comparer.name} is a consistent ordering`
         : `${comparer.name} gives the same answer whichever comes first`,
       support: unless(
-        law(comparer),
+        orders && !saying([comparer], /negative|-1\b|\b(less|before|precedes|order\w*|sign|strcmp|memcmp)\b|< ?0/i)
+          ? UNMENTIONED
+          : law(comparer),
         saying(
           [comparer],
           /\b(not symmetric|asymmetric|subset|pattern|wildcard|prefix of|partial order|relative to)\b/i,
         ),
       ),
       derive(probe) {
-        const { anchor } = probe;
+        const anchor = comparison(probe, places);
         const [a, b] = [need(anchor.args[left]), need(anchor.args[right])];
         need(a.kind !== 'null' && b.kind !== 'null');
         const ask = (first: Arg, second: Arg): Step => {
@@ -44,12 +45,11 @@ export const equalitySymmetric: Relation = {
           arg.kind === 'ref' ? probe.isValid(type, { kind: 'value', ref: arg.ref }) : literal(1);
         const sign = (step: Step, operator: '<' | '>' | '<='): ReturnType<typeof binary> =>
           binary(probe.result(step), operator, literal(0));
-        probe.keep(...probe.before, anchor);
         probe.assume(isProper(a), isProper(b));
         const swapped = ask(b, a);
         if (orders) probe.check('symmetry', binary(sign(anchor, '<'), '==', sign(swapped, '>')));
         probe.check('symmetry', binary(meansEqual(probe, anchor), '==', meansEqual(probe, swapped)));
-        const lifetimes = new Lifetimes(probe.model, probe.before);
+        const lifetimes = new Lifetimes(probe.model, probe.steps);
         const others = lifetimes.objects.filter(
           (each) => each.type === type && each.state === 'live' && ![a, b].some((arg) => lifetimes.find(arg) === each),
         );
@@ -63,7 +63,7 @@ export const equalitySymmetric: Relation = {
             isProper(third),
           );
         }
-        if (isPartial || a.kind !== 'ref' || probe.before.length > 12 || probe.isControl) return;
+        if (isPartial || a.kind !== 'ref' || probe.steps.length > 16 || probe.salt % 2 === 0) return;
         const twin = new Track(probe);
         twin.replayAll(probe.before);
         probe.check(

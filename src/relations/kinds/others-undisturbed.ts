@@ -1,8 +1,17 @@
 import { ADJUSTMENT, LOSS, saying } from '../../contracts/docs/phrases.js';
 import type { Callable } from '../../program/model.js';
-import type { Arg } from '../../program/sequence.js';
-import { checkSameAnswers, keysFor } from '../compare.js';
-import { evictionOf, findersFor, isPosition, isProperRange, isRemover, isUnique, sharesKey } from '../keyed.js';
+import { type Arg, number } from '../../program/sequence.js';
+import { checkSameAnswers, type Key, keysFor } from '../compare.js';
+import {
+  aroundRange,
+  evictionOf,
+  findersFor,
+  isPosition,
+  isProperRange,
+  isRemover,
+  isUnique,
+  sharesKey,
+} from '../keyed.js';
 import { need } from '../probe.js';
 import { implied, type Relation, stated, unless } from '../relation.js';
 import { gettersOf } from '../stored.js';
@@ -90,17 +99,14 @@ export const othersUndisturbed: Relation = {
       ),
       derive(probe) {
         const own = probe.inputs(probe.anchor);
-        const [start, end] = own.map(({ arg }) => probe.model.valueOf(arg));
-        const isOutside = (arg: Arg | undefined): boolean =>
-          arg?.kind === 'number' &&
-          start !== undefined &&
-          end !== undefined &&
-          (arg.value < start || arg.value > Math.max(end, start + end));
-        const isOther = (keys: readonly { arg: Arg }[]): boolean =>
-          isProperRange(own)
-            ? keys.length === 1 && isOutside(keys[0]?.arg)
-            : keys.some(({ arg }, index) => areApart(arg, own[index]?.arg));
-        const others = isKeyed ? probe.some(keysFor(probe, finder).filter(isOther), MOST_KEYS) : [[]];
+        const isOther = (keys: readonly Key[]): boolean =>
+          keys.some(({ arg }, index) => areApart(arg, own[index]?.arg));
+        const outside =
+          survey.ports(finder).inputs.length === 1 ? aroundRange(probe, probe.anchor)?.outside : undefined;
+        const candidates = isProperRange(own)
+          ? need(outside).map((value) => [{ arg: number(value) }])
+          : keysFor(probe, finder).filter(isOther);
+        const others = isKeyed ? probe.some(candidates, MOST_KEYS) : [[]];
         need(others.length > 0);
         probe.keep(...probe.before);
         const earlier = others.map((keys) => probe.look(finder, probe.subject, keys));

@@ -1,6 +1,6 @@
 import { DUPLICATES, saying } from '../../contracts/docs/phrases.js';
 import { binary, literal, not } from '../../program/expression.js';
-import { findersFor, isFound, isPosition, isProperRange, isRemover, isUnique, sharesKey } from '../keyed.js';
+import { findersFor, isFound, isPosition, isProperRange, isRemover, isUnique, keyOfStep, sharesKey } from '../keyed.js';
 import { need } from '../probe.js';
 import { implied, type Relation, unless } from '../relation.js';
 import { ADD, REMOVE } from '../survey.js';
@@ -67,7 +67,7 @@ export const removeAbsent: Relation = {
           isCount ? binary(probe.result(probe.anchor), '>', literal(0)) : probe.succeeded(probe.anchor),
           isProperRange(given) ?? literal(1),
         );
-        const found = probe.call(finder, probe.subject, given);
+        const found = probe.call(finder, probe.subject, keyOfStep(probe, probe.anchor, finder));
         const isBit =
           !survey.does(remover, REMOVE) && !finder.contract.success && finder.operation.result.kind === 'int';
         probe.check(

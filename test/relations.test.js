@@ -1,0 +1,38 @@
+import { readdirSync } from 'node:fs';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { openSubject, planFor } from '../src/jobs/open.js';
+import { RELATIONS } from '../src/relations/rules.js';
+import { Docket } from '../src/search/attack/docket.js';
+import { search } from '../src/search/search.js';
+import { packageFile } from '../src/system/files.js';
+import { fixture, folderWith, progress } from './support/projects.js';
+
+/** For each rule, its relation and how it fared. */
+async function trial(defines) {
+  const folder = folderWith({ 'holdfast.toml': `[build]\ndefines = ${JSON.stringify(defines)}\n` }, fixture('lawful'));
+  const subject = await openSubject({ folder, progress, flags: { runs: '90000' } });
+  const { model, ledger } = await search(subject.model, planFor(subject));
+  return new Docket(model, subject.choices).rules.map(({ key, relation }) => ({ key, relation, ...ledger.tally(key) }));
+}
+
+describe('relations', () => {
+  let sound;
+  let faulty;
+  beforeAll(async () => {
+    [sound, faulty] = await Promise.all([trial([]), trial(['FAULTY'])]);
+  });
+
+  test.each(RELATIONS.map(({ name }) => name))('%s holds of a sound library, and is broken by a faulty one', (name) => {
+    const total = (rules, side) =>
+      rules.filter(({ relation }) => relation === name).reduce((sum, rule) => sum + rule[side], 0);
+    expect(total(sound, 'held')).toBeGreaterThan(0);
+    expect(sound.filter(({ relation, broken }) => relation === name && broken > 0)).toEqual([]);
+    expect(total(faulty, 'broken')).toBeGreaterThan(0);
+  });
+
+  test('each has a file of its own', () => {
+    expect(readdirSync(packageFile('src/relations/kinds')).sort()).toEqual(
+      RELATIONS.map(({ name }) => `${name}.ts`).sort(),
+    );
+  });
+});
