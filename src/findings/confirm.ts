@@ -65,7 +65,11 @@ function examined(model: Model, site: TestSite, charge: Charge, { output }: Fini
     !/out of bounds|division by zero|address 0xbebebebe|(load of|store to|within) null pointer/.test(
       undefinedBehaviour,
     );
+  const overflowed = /'(\w+)' \(line \d+\) <== Memory access/.exec(output)?.[1];
+  const isSingle =
+    overflowed !== undefined && new RegExp(`^ +[\\w *]+\\b${overflowed} = `, 'm').test(witnessOf(model, site, charge));
   const doubts = [
+    isSingle && `${overflowed} is one variable, where the library may expect an array`,
     /Assertion|ABRT/.test(output) && 'the library itself stops the program, as it would for a broken precondition',
     /stack-overflow|allocation-size|out.of.memory|rss limit/.test(output) && 'it runs out of stack or memory',
     isHarmless && 'it is undefined behaviour that compilers tend to leave harmless',

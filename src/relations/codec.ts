@@ -134,7 +134,11 @@ export function supportOf(survey: Survey, codec: Codec): Support {
     quotesOf(encoder, 'own').find(({ text }) => /\b(pars|read|load|decod)\w* (it )?back|round[- ]?trip/i.test(text));
   const isAboutRoom = (text: string): boolean => FAILURE.test(text) || /snprintf|buffer|terminator/i.test(text);
   const lossy = [...quotesOf(encoder, 'mention'), ...quotesOf(decoder)].find(
-    ({ text }) => LOSS.test(text) && !isAboutRoom(text) && !/\b(no|without|never) (\w+ )?los|lossless/i.test(text),
+    ({ text }) =>
+      LOSS.test(text) &&
+      !isAboutRoom(text) &&
+      !(plain.kind === 'object' && /\b(comments?|layout|white ?space|spaces|blank|formatting)\b/i.test(text)) &&
+      !/\b(no|without|never) (\w+ )?los|lossless/i.test(text),
   );
   const dropping = quotesOf(encoder).find(
     ({ text }) => /\b(ignor|strip|trim|omit|skip|collaps|replace[ds]|substitut)/i.test(text) && !isAboutRoom(text),

@@ -86,7 +86,15 @@ export function isProperRange([start, end]: readonly Datum[]): Expression | unde
 /** Each key is there at most once. */
 export function isUnique(survey: Survey, type: string | undefined): boolean {
   const adders = survey.on(type).filter((each) => survey.does(each, ADD));
-  const isNamed = words(type ?? '').some((word) => /(?<!multi)(set|map|dict|cache|trie|table)$/.test(word));
+  const setsByKey = adders.some(
+    (each) =>
+      survey.does(each, /^set$/) &&
+      survey.ports(each).inputs.length > 1 &&
+      survey.ports(each).inputs[0]?.kind === 'bytes',
+  );
+  const isNamed =
+    (setsByKey && adders.every((each) => survey.does(each, /^set$/))) ||
+    words(type ?? '').some((word) => /(?<!multi)(set|map|dict|cache|trie|table)$/.test(word));
   return (
     !/multi|bag/i.test(type ?? '') &&
     !saying(adders, /\bduplicates? (\w+ )?(are|is) (allowed|kept|permitted)|shadow/i, 'general') &&

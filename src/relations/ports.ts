@@ -1,5 +1,6 @@
 // What goes into a call and what comes out, apart from the object that it works on and its status.
 import { isTruthType } from '../contracts/docs/outcome.js';
+import { saying } from '../contracts/docs/phrases.js';
 import { subjectOf } from '../contracts/measures.js';
 import * as names from '../contracts/names.js';
 import { type CType, isChar, isData, isNumber, isText, pointee } from '../program/api.js';
@@ -26,6 +27,9 @@ export interface Ports {
   readonly outputs: readonly Port[];
 }
 
+/** What a getter gives where it finds nothing. */
+export const isFallback = (name: string): boolean =>
+  /^(def|default|dflt|fallback|otherwise|if_?missing)(_?val(ue)?)?$/i.test(name);
 const isAside = (name: string): boolean => /err|status|end|rest|consumed|used|pos|offset|cursor|iter/i.test(name);
 
 /** The result says only whether the call worked. */
@@ -54,6 +58,7 @@ function inputsOf(callable: Callable, subject: number): Port[] {
   return params.flatMap(({ name, type }, position): Port[] => {
     const role = contract.roles[position];
     const length = contract.roles.findIndex((each) => each.kind === 'length' && each.of === position);
+    if (position > 1 && isFallback(name)) return [];
     const port = { position, name, type, ...(length >= 0 && { length }) };
     if (role?.kind === 'number' || role?.kind === 'bytes' || role?.kind === 'array')
       return [{ ...port, kind: role.kind }];
@@ -72,6 +77,11 @@ function outputsOf(callable: Callable): Port[] {
       (names.isLength(name) || /writ|needed/i.test(name)),
   );
   const isCount = operation.result.kind === 'int' && !isStatus(callable) && !isTruthType(operation.result);
+  const isCounted = saying(
+    [callable],
+    /\b(number of|how many|that many) (bytes|char)|\b(bytes|characters) written|\blength\b/i,
+    'own',
+  );
   const given = (position: number, name: string, type: CType): Port[] => {
     const made = contract.yields.find((each) => each.position === position && each.type !== MEMORY);
     const port = { position, name, type };
@@ -91,7 +101,13 @@ function outputsOf(callable: Callable): Port[] {
     if (role?.kind !== 'output' || !isData(type)) return [];
     const room = contract.roles.findIndex((each) => each.kind === 'length' && each.of === position);
     const length =
-      params[room]?.type.kind === 'pointer' ? room : counter >= 0 ? counter : isCount && room >= 0 ? RESULT : undefined;
+      params[room]?.type.kind === 'pointer'
+        ? room
+        : counter >= 0
+          ? counter
+          : isCount && (room >= 0 || isCounted)
+            ? RESULT
+            : undefined;
     if (length !== undefined) return [{ position, name, type, kind: 'bytes', length }];
     return isChar(target) || role.size !== undefined
       ? [{ position, name, type, kind: 'bytes', ...(!isChar(target) && { size: role.size }) }]

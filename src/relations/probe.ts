@@ -16,8 +16,9 @@ import {
   refAt,
   refTo,
   type Step,
+  text,
 } from '../program/sequence.js';
-import { isStatus, type Port } from './ports.js';
+import { isFallback, isStatus, type Port } from './ports.js';
 import type { Survey } from './survey.js';
 
 /** A valid sequence, and the call in it that a relation starts from. */
@@ -106,6 +107,7 @@ export class Probe {
       if (given[index] || role.kind === 'length') return given[index];
       if (role.kind === 'output') return { kind: 'space', size: role.size ?? room };
       if (role.kind === 'cell') return { kind: 'cell', initial: target(index)?.kind === 'pointer' ? NULL : number(0) };
+      if (isFallback(callable.params[index]?.name ?? '')) return role.kind === 'bytes' ? text('none') : number(99);
       if (role.kind === 'unit') return number(1);
       if (role.kind !== 'object') return need(role.kind === 'context' && NULL);
       need(this.survey.ports(callable).outputs.some(({ position }) => position === index));

@@ -64,12 +64,15 @@ class Collector {
 
 const decode = (bytes: string): string => Buffer.from(bytes, 'latin1').toString('utf8');
 
-function ownComment({ doc }: ApiFunction, texts: Texts): Quote[] {
+function ownComment(api: Api, { doc }: ApiFunction, texts: Texts): Quote[] {
   if (!doc) return [];
+  const isShared = api.functions.some(
+    (each) => each.doc?.shared && each.doc.file === doc.file && each.doc.line === doc.line,
+  );
   // The text has lost the line that only opens the comment.
   const opening = texts.get(doc.file)?.split('\n', doc.line).at(-1) ?? 'a';
   const line = doc.line + Number(/^\s*\/[*/!]+\s*$/.test(opening));
-  return quotesIn(doc.text, { file: doc.file, line }, doc.shared ? 'shared' : 'own');
+  return quotesIn(doc.text, { file: doc.file, line }, isShared ? 'shared' : 'own');
 }
 
 /** The comments of a header that belong to no function. */
@@ -79,7 +82,7 @@ function looseComments(api: Api, file: string, text: string): Quote[][] {
   return commentsIn(text).flatMap(({ start, text: comment }) => {
     const line = lineAt(start);
     const isTaken = taken.some((doc) => doc.line <= line && line < doc.line + doc.text.split('\n').length);
-    const body = comment.replace(/^\/[*/!]+<?|\*+\/$/g, '').replace(/^[ \t]*\*+/gm, '');
+    const body = comment.replace(/^\/[*/!]+<?|\*+\/$/g, '').replace(/^[ \t]*(\*+|\/\/[/!]?)/gm, '');
     return isTaken || /copyright|warrant/i.test(body) ? [] : [quotesIn(body, { file, line }, 'general')];
   });
 }
@@ -96,7 +99,7 @@ export function manualOf(api: Api, texts: Texts): Manual {
   const rules = collector.general.filter(({ text }) => isGeneralRule(text));
   return new Map(
     api.functions.map((source) => {
-      const own = ownComment(source, texts);
+      const own = ownComment(api, source, texts);
       const elsewhere = (collector.said.get(source.name) ?? []).filter(
         ({ text }) => !own.some((each) => each.text === text),
       );

@@ -58,5 +58,9 @@ export function outcomeOf(callable: Callable, cases: readonly Case[], body: stri
     type.signed &&
     mayAct &&
     saying([callable], /\bnegative (\w+ )?(code|value|number|error)|-1 on (error|failure)/i, 'general');
-  return returnsCodes || isSaid || /\breturn\s*\(?-\s*\w/.test(body) ? when(not(NEGATIVE)) : {};
+  const isWriter =
+    type.signed &&
+    contract.roles.some(({ kind }) => kind === 'output') &&
+    !cases.some(({ value }) => value?.value === 0);
+  return returnsCodes || isSaid || isWriter || /\breturn\s*\(?-\s*\w/.test(body) ? when(not(NEGATIVE)) : {};
 }

@@ -10,7 +10,7 @@ export const NO_MEMORY =
 
 const SAME = '(unchanged|unmodified|untouched|unaffected|intact|alone|as (it|they) (was|were|is|are)|as before)';
 export const UNCHANGED = new RegExp(
-  `\\b(${SAME}|(chang|modif|stor|writ|add|consum)\\w* nothing|nothing (is|was|has been|gets) (chang|modif|stor|writ|add|consum)\\w+|(not|never|n't) (be )?(changed?|modif(y|ied)|altered)|no effect|without (chang|modify)ing|all.or.nothing)\\b`,
+  `\\b(${SAME}|(chang|modif|stor|writ|add|consum)\\w* nothing|nothing (is|was|has been|gets) (chang|modif|stor|writ|add|consum)\\w+|(not|never|n't) (be )?(changed?|modif(y|ied)|altered)|no (effect|change)|without (chang|modify)ing|all.or.nothing)\\b`,
   'i',
 );
 export const ON_FAILURE = new RegExp(

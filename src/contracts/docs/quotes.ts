@@ -3,14 +3,14 @@ import type { Quote } from '../../program/contract.js';
 import { plain } from './markup.js';
 
 const TAG =
-  /(?<![\w\\])[@\\](param|returns?|result|retval|pre|post|brief|details|note|warning|attention|remarks?|see|sa|file|since|par)\b(?:\s*\[[\w, ]+\])?|^@(\w+):|^(Returns?|Return values?|Precondition):/gim;
+  /(?<![\w\\])[@\\](param|returns?|result|retval|pre|post|brief|details|note|warning|attention|remarks?|see|sa|file|since|par)\b(?:\s*\[[\w, ]+\])?|^@(\w+):|^(Returns?|Return values?|Precondition|Errors?|Notes?|Function):/gim;
 const SENTENCE = /\S[^]*?(?:(?<!\b(?:e\.g|i\.e|etc|vs)|\.)[.!?](?=\s)|(?=\n\s*\n)|$)/g;
 
 /** What a tag says that its text is about. */
 function topicOf(tag: string, body: string): string | undefined {
   if (tag === 'param') return /\w+/.exec(body)?.[0];
   if (tag === 'retval') return tag;
-  return /^(result|return)/.test(tag) ? 'result' : tag.startsWith('pre') ? 'precondition' : undefined;
+  return /^(result|return|error)/.test(tag) ? 'result' : tag.startsWith('pre') ? 'precondition' : undefined;
 }
 
 /** Cuts a comment or paragraph that starts at `place` into sentences. */
@@ -26,6 +26,7 @@ export function quotesIn(text: string, { file, line }: Place, scope: Quote['scop
     };
   });
   return sections.flatMap(({ start, body, tag, field }) => {
+    if (tag === 'function' && !/\s\w+\s+\w+\s/.test(body)) return [];
     const topic = field ?? topicOf(tag, body);
     const ends = body.search(/\n\s*\n|$/);
     return [...body.matchAll(SENTENCE)].flatMap(({ 0: sentence, index }, nth): Quote[] => {

@@ -9,7 +9,10 @@ import { checkStored, gettersOf, storageOf } from '../stored.js';
 import { ADD, type Survey } from '../survey.js';
 
 function replaces(survey: Survey, adder: Callable): boolean {
-  const keeps = saying([adder], /\b(not (be )?(replac|overwrit|updat)|keeps?|kept|already|unless|duplicate)/i);
+  const keeps = saying(
+    [adder],
+    /\b(not (be )?(replac|overwrit|updat)|keeps? (its|the) (\w+ )?value|already|unless|duplicate)/i,
+  );
   return (
     saying([adder], /(?<!not |n't |never |without )\b(replac|overwrit)/i) !== undefined ||
     (survey.does(adder, /^set$/) && !keeps)
@@ -55,7 +58,8 @@ export const addFind: Relation = {
       statement: `${finder.name} finds what ${adder.name} has just added`,
       support: unless(
         isValueLoose ? support : storage.support,
-        (adder.contract.failure ? undefined : refusal) ?? (isLong ? evictionOf(adder) : undefined),
+        (adder.contract.failure ? undefined : refusal) ??
+          (isLong && !adder.contract.failure ? evictionOf(adder) : undefined),
       ),
       derive(probe) {
         const given = probe.inputs(probe.anchor);

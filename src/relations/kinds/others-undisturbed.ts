@@ -1,4 +1,5 @@
 import { ADJUSTMENT, LOSS, saying } from '../../contracts/docs/phrases.js';
+import { binary } from '../../program/expression.js';
 import type { Callable } from '../../program/model.js';
 import { type Arg, number } from '../../program/sequence.js';
 import { checkSameAnswers, type Key, keysFor } from '../compare.js';
@@ -89,13 +90,15 @@ export const othersUndisturbed: Relation = {
             !/at most|limited/.test(text),
         )
       : undefined;
+    const eviction = survey.does(changer, ADD) && isKeyed ? evictionOf(changer) : undefined;
+    const size = eviction && survey.size(survey.typeOf(changer));
     return {
       statement: isKeyed
         ? `${changer.name} leaves what ${finder.name} says of other keys as it was`
         : `${changer.name} leaves ${finder.name} as it was`,
       support: unless(
         stated(saying([changer], SAYS_SO, isKeyed ? 'shared' : 'general')) ?? implied(changer, finder),
-        merging ?? (survey.does(changer, ADD) && isKeyed ? evictionOf(changer) : undefined),
+        merging ?? (size ? undefined : eviction),
       ),
       derive(probe) {
         const own = probe.inputs(probe.anchor);
@@ -110,7 +113,10 @@ export const othersUndisturbed: Relation = {
         need(others.length > 0);
         probe.keep(...probe.before);
         const earlier = others.map((keys) => probe.look(finder, probe.subject, keys));
+        const before = size && probe.result(probe.call(size, probe.subject));
         probe.keep(probe.anchor);
+        // A cache that has grown has let nothing go.
+        if (size && before) probe.assume(binary(probe.result(probe.call(size, probe.subject)), '>', before));
         // Setting a position past the end may make those before it.
         const given = (step: (typeof earlier)[number]): ReturnType<typeof probe.succeeded>[] =>
           isPosition(changer, own[0]?.port) ? [probe.succeeded(step)] : [];

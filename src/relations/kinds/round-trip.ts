@@ -19,7 +19,9 @@ export const roundTrip: Relation = {
     // A format need not carry all that an object holds. Unless the docs say so, only its contents count.
     const isWhole =
       support.basis === 'stated' &&
-      support.quotes.some(({ text }) => /\b(equal|identical|same (?!\w+s\b)|exactly|lossless|inverse)/i.test(text));
+      support.quotes.some(({ text }) =>
+        /\b(equal|identical|same (?!\w+s\b)|same \w+ in the same|exactly|lossless|inverse)/i.test(text),
+      );
     const isContent = (look: Callable): boolean =>
       look === encoder ||
       look === survey.size(plain.object) ||

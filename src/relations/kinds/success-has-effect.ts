@@ -31,9 +31,10 @@ function effectOf(survey: Survey, changer: Callable): Effect | undefined {
   const { inputs, outputs } = survey.ports(changer);
   const [only] = inputs.filter((port) => !isPosition(changer, port));
   const isRange =
-    /^(hi|high|end|last|to|stop)$/.test(inputs[1]?.name ?? '') || survey.does(changer, /^(all|range|prefix|if)$/);
+    /^(hi|high|end|last|to|stop)$/.test(inputs[1]?.name ?? '') ||
+    (inputs.length > 0 && survey.does(changer, /^(all|range|prefix|if)$/));
   if (survey.onlyAsks(changer) || isRange) return undefined;
-  if (survey.words(changer).join() === 'clear' && inputs.length === 0) return 'empties';
+  if (/^(clear|(remove|delete|erase),all)$/.test(survey.words(changer).join()) && inputs.length === 0) return 'empties';
   const saysCount = saying(
     [changer],
     /\b(number|how many)\b.*\b(removed|taken|erased|read|deleted)\b|^The number (removed|taken)/i,
@@ -101,6 +102,7 @@ export const successHasEffect: Relation = {
       : undefined;
     const capacity =
       eviction && survey.ports(changer).inputs.length <= 2 ? measureOf(survey.model, type, 'capacity') : undefined;
+    if (eviction && !capacity) return undefined;
     const support =
       effect.startsWith('takes') || effect === 'adds bytes'
         ? implied(changer, size)
@@ -117,8 +119,7 @@ export const successHasEffect: Relation = {
       statement: `${size.name} ${STATEMENTS[effect]} ${changer.name}`,
       support: unless(
         support,
-        (capacity ? undefined : eviction) ??
-          mayMerge ??
+        mayMerge ??
           saying([size], /\b(capacity|bits|universe|fixed|allocated|ever|total)\b(?<!at most the capacity)/i, 'own'),
       ),
       derive(probe) {
