@@ -1,5 +1,6 @@
 import { pointee } from '../program/api.js';
 import type { Callable, Model } from '../program/model.js';
+import { isSmallValue } from '../program/operation.js';
 import { words } from '../program/words.js';
 import { saying } from './docs/phrases.js';
 
@@ -41,6 +42,16 @@ export function measureOf(
     const target = params[0] && (pointee(params[0].type) ?? params[0].type);
     return isPlain && target !== undefined && subjectType(callable) === type && isNamed(name);
   });
+  const fields = model.callables.filter(
+    ({ operation, contract }) =>
+      operation.kind === 'read' &&
+      operation.record.name === type &&
+      !contract.unusable &&
+      operation.result.kind === 'int' &&
+      /^(size|count|length|len|nr)$/.test(operation.field.name) &&
+      !isSmallValue(operation.record),
+  );
+  if (found.length === 0 && quantity === 'size') return fields.length === 1 ? fields[0] : undefined;
   const counting = found.length > 1 ? found.filter((each) => saying([each], COUNTS)) : found;
   return counting.length === 1 ? counting[0] : undefined;
 }

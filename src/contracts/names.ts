@@ -32,7 +32,7 @@ export const isInput = hasWord('in|input|src|source|data|str|string|text|key|msg
 export const isBuffer = hasWord('buf|buff|buffer|digest|hash');
 export const takesInput = (name: string): boolean => /write|parse|update|append|feed|send|put|add|set/i.test(name);
 export const isLength = (name: string): boolean =>
-  hasWord('length|size|count|n|num|bytes|sz|cb|capacity|cap|nmemb|nitems|nelems?|items')(name) ||
+  hasWord('length|size|count|n|num|bytes|sz|cb|capacity|cap|room|nmemb|nitems|nelems?|items')(name) ||
   /(len|size|bytes)\d*$/i.test(name);
 export const isCount = hasWord('count|n|num|nmemb|nitems|nelems?|items');
 export const isIndex = hasWord('index|idx|which|pos|position|i|at|row|column|col|id');

@@ -3,7 +3,7 @@ import { bindClaim } from '../program/bind.js';
 import { refsIn } from '../program/expression.js';
 import { withCleanup } from '../program/lifetimes.js';
 import { hasBit, settle, type Trace } from '../program/observation.js';
-import { allSteps, type Check, type Sequence, type Step, without } from '../program/sequence.js';
+import { allSteps, type Check, refIn, type Sequence, type Step, without } from '../program/sequence.js';
 import { shrink } from '../program/shrink.js';
 import type { Base } from '../relations/probe.js';
 import type { Rule } from '../relations/relation.js';
@@ -72,6 +72,19 @@ export function reducePromise(court: Court, suspect: Suspect): Promise<Exhibit |
   });
 }
 
+/** The steps that share a value, directly or not, with those that are wanted. */
+function connected(steps: readonly Step[], wanted: ReadonlySet<number>): Step[] {
+  const ids = new Set(wanted);
+  for (let size = -1; size < ids.size; ) {
+    size = ids.size;
+    for (const { id, args } of steps) {
+      const linked = [id, ...args.flatMap((arg) => refIn(arg)?.step ?? [])];
+      if (linked.some((each) => ids.has(each))) for (const each of linked) ids.add(each);
+    }
+  }
+  return steps.filter(({ id }) => ids.has(id));
+}
+
 /** The first check that a rule's sequence for this base breaks, with only the steps that it needs. */
 export async function breach(court: Court, rule: Rule, base: Base, label?: string): Promise<Exhibit | undefined> {
   const derived = derive(court.docket.survey, rule, base);
@@ -86,7 +99,12 @@ export async function breach(court: Court, rule: Rule, base: Base, label?: strin
   const needed = new Set(refsIn(check.given, check.holds).map(({ step }) => step));
   const upToCheck = steps.slice(0, steps.findIndex(({ id }) => id === check.step) + 1);
   const isNeeded = ({ id }: Step): boolean => !derived.looks.has(id) || needed.has(id) || id === check.step;
-  for (const kept of [without(upToCheck, (step) => !isNeeded(step)), upToCheck]) {
+  const lean = without(upToCheck, (step) => !isNeeded(step));
+  // Steps can also meet in a file.
+  const usesFiles = lean.some(({ op }) =>
+    court.docket.fair.get(op).contract.roles.some((role) => role.kind === 'bytes' && role.style === 'path'),
+  );
+  for (const kept of [usesFiles ? lean : connected(lean, needed), upToCheck]) {
     const last =
       kept.findLast(({ id }) => needed.has(id) || (id === check.step && !derived.looks.has(id))) ?? kept.at(-1);
     const moved = { ...check, step: last?.id ?? check.step };

@@ -1,14 +1,16 @@
 // Pairs of functions of which the second undoes the first.
-import { ADJUSTMENT, FAILURE, LOSS, quotesOf } from '../contracts/docs/phrases.js';
+import { ADJUSTMENT, FAILURE, LOSS, quotesOf, saying } from '../contracts/docs/phrases.js';
 import type { Quote } from '../program/contract.js';
-import { binary, builtin, type Expression, NIL } from '../program/expression.js';
+import { binary, builtin, type Expression, literal, NIL } from '../program/expression.js';
 import type { Callable } from '../program/model.js';
 import { type Arg, isBytes, lengthOf, type Step } from '../program/sequence.js';
 import { identifiersIn, words } from '../program/words.js';
+import { isSetting } from './keyed.js';
 import { areAlike, type Port } from './ports.js';
 import { type Datum, need, type Probe } from './probe.js';
 import { ifSuccessKnown, implied, type Support, stated, unless } from './relation.js';
 import type { Survey } from './survey.js';
+import { splitAtBirth, Track, usesObject } from './twins.js';
 
 const WRITES =
   'print|format|fmt|stringify|render|dump|dumps|serialize|serialise|write|save|export|emit|string|str|text';
@@ -24,6 +26,8 @@ const VARIANT =
   /^(to|from|as|with|ex|opts|n|len|length|buf|buffer|buffered|alloc|into|new|create|unformatted|preallocated|pretty|compact|string|str|text|[23])$/;
 const UNDOES =
   /\b(inverse|reverses?|undo(es)?|opposite|round[- ]?trips?|(pars|read|convert|decod|turn|load)\w* (it |them )?back|back (to|into)|whatever|produce[ds]|(written|made|created|encoded|printed) (by|with)|writes it|output of|recovers?|restores?|original)\b/i;
+
+const SPECIAL_WHEN_EMPTY = /\b(exception|except|but|however)\b.*\b(empty|no \w+s)\b/i;
 
 export interface Codec {
   readonly encoder: Callable;
@@ -53,9 +57,13 @@ export function codecOf(survey: Survey, [encoder, decoder]: readonly Callable[])
   if (!encoder || !decoder) return undefined;
   const [ins, others] = [allInputs(survey, encoder), allInputs(survey, decoder)];
   const code = survey.ports(encoder).outputs[0] ?? ins.find((port) => isPath(encoder, port));
-  const decoded = survey
-    .ports(decoder)
-    .outputs.find((port) => ins.some((each) => each !== code && areAlike(each, port)));
+  const target =
+    survey.typeOf(decoder) === survey.typeOf(encoder) && !survey.onlyAsks(decoder) && survey.isConst(encoder)
+      ? others.slice(0, survey.typeOf(decoder) ? 1 : 0)
+      : [];
+  const decoded = [...target, ...survey.ports(decoder).outputs].find((port) =>
+    ins.some((each) => each !== code && areAlike(each, port)),
+  );
   const isOption = (port: Port): boolean =>
     ins.filter((each) => areAlike(each, port)).length > 1 &&
     /key|alphabet|table|iv|nonce|flags|base|radix|sep|delim/i.test(port.name);
@@ -140,6 +148,11 @@ export function supportOf(survey: Survey, codec: Codec): Support {
       !(plain.kind === 'object' && /\b(comments?|layout|white ?space|spaces|blank|formatting)\b/i.test(text)) &&
       !/\b(no|without|never) (\w+ )?los|lossless/i.test(text),
   );
+  const excepted = quotesOf(encoder).find(
+    ({ text }) =>
+      /\b(exception|however|cannot be (read|parsed|recovered|told))\b/i.test(text) &&
+      !(plain.kind === 'object' && SPECIAL_WHEN_EMPTY.test(text)),
+  );
   const dropping = quotesOf(encoder).find(
     ({ text }) => /\b(ignor|strip|trim|omit|skip|collaps|replace[ds]|substitut)/i.test(text) && !isAboutRoom(text),
   );
@@ -166,11 +179,25 @@ export function supportOf(survey: Survey, codec: Codec): Support {
     ? undefined
     : quotesOf(decoder).find(({ text }) => ADJUSTMENT.test(text) && /\b(trim|strip|fold|collaps)/i.test(text));
   return ifSuccessKnown(
-    unless(hedged, lossy ?? (link ? undefined : dropping) ?? general ?? adjusted),
+    unless(hedged, lossy ?? excepted ?? (link ? undefined : dropping) ?? general ?? adjusted),
     ...[encoder, decoder].filter((each) =>
       survey.ports(each).outputs.every(({ position, length }) => position >= 0 && length !== -1),
     ),
   );
+}
+
+/** A new object for a decoder to fill. A container gets the original's settings too, since they may shape the code. */
+function blankLike(probe: Probe): Arg {
+  const { survey, model, anchor } = probe;
+  const [birth, life] = splitAtBirth(probe);
+  const isContainer = survey.size(survey.typeOf(model.get(anchor.op))) !== undefined;
+  const track = new Track(probe);
+  const isOption = (step: Step): boolean => isSetting(survey, model.get(step.op)) && probe.inputs(step).length === 1;
+  track.replayAll([
+    ...birth,
+    ...life.filter((step) => isContainer && usesObject(step, probe.subject) && isOption(step)),
+  ]);
+  return track.arg(probe.subject);
 }
 
 export interface Decoding {
@@ -200,7 +227,9 @@ export function encodeAndDecode(probe: Probe, codec: Codec): Decoding {
   if (code.position < 0 && code.type.kind === 'pointer') premises.push(binary(made.value, '!=', NIL));
   if (made.length && read.length === undefined && code.kind === 'bytes')
     premises.push(binary(builtin('strlen', made.value), '==', made.length));
-  probe.assume(...premises);
+  const size =
+    plain.kind === 'object' && saying([encoder, decoder], SPECIAL_WHEN_EMPTY) ? survey.size(plain.object) : undefined;
+  probe.assume(...premises, ...(size ? [binary(probe.result(probe.call(size, original.arg)), '>', literal(0))] : []));
 
   const args: (Arg | undefined)[] = decoder.params.map(({ name, type }, index) => {
     const role = decoder.contract.roles[index];
@@ -218,6 +247,12 @@ export function encodeAndDecode(probe: Probe, codec: Codec): Decoding {
         : undefined;
   });
   args[read.position] = made.arg;
+  if (
+    codec.decoded.position === survey.ports(decoder).subject &&
+    codec.decoded.kind === 'object' &&
+    codec.decoded.position >= 0
+  )
+    args[codec.decoded.position] = blankLike(probe);
   if (read.length !== undefined) args[read.length] = made.lengthArg ?? probe.lengthOfText(made.arg);
   return { plain: original, step: probe.add(decoder, args, (lengthOf(original.arg) ?? 1000) + 64) };
 }

@@ -1,5 +1,6 @@
 import { isText } from '../program/api.js';
 import { allOf, binary, builtin, type Expression, literal, NIL } from '../program/expression.js';
+import { Lifetimes } from '../program/lifetimes.js';
 import type { Callable } from '../program/model.js';
 import { type Arg, isBytes, number, type Step } from '../program/sequence.js';
 import { areAlike } from './ports.js';
@@ -125,7 +126,16 @@ export function checkSameLooks(
   looks: readonly Callable[],
   isNear = false,
 ): void {
-  for (const [look, keys] of chooseLooks(probe, looks)) {
+  const lifetimes = new Lifetimes(probe.model, probe.steps);
+  const isAllowed = (look: Callable, arg: Arg): boolean => {
+    const { subject } = probe.survey.ports(look);
+    const [role, object] = [look.contract.roles[subject], lifetimes.find(arg)];
+    return role?.kind === 'object' && object !== undefined && lifetimes.accepts(look, subject, role, object, []);
+  };
+  for (const [look, keys] of chooseLooks(
+    probe,
+    looks.filter((each) => isAllowed(each, actual) && isAllowed(each, expected)),
+  )) {
     const given = isInRange(probe, look, expected, keys);
     const wanted = probe.look(look, expected, keys);
     checkSameAnswers(probe, probe.look(look, actual, keys), wanted, { isNear, given });

@@ -7,12 +7,18 @@ import { ifSuccessKnown, law, type Support, stated, unless } from './relation.js
 import type { Survey } from './survey.js';
 import { usesObject } from './twins.js';
 
-export const isCopier = (survey: Survey, callable: Callable): boolean =>
+const isCopier = (survey: Survey, callable: Callable): boolean =>
   names.copies(callable.name) &&
   survey.ports(callable).inputs.every(({ position }) => {
     const role = callable.contract.roles[position];
     return role?.kind === 'number' && role.style === 'truth';
   });
+
+export const suggestCopiers = (survey: Survey): Callable[][] =>
+  survey.calls.filter((each) => isCopier(survey, each)).map((copier) => [copier]);
+
+export const makesItsLike = (survey: Survey, copier: Callable): boolean =>
+  survey.ports(copier).outputs.some(({ object }) => object !== undefined && object === survey.typeOf(copier));
 
 export function copySupport(copier: Callable): Support {
   const promise = saying([copier], /\b(identical|equal|exact|complete|same|independent|deep)\b/i);

@@ -3,7 +3,7 @@ import { saying } from '../contracts/docs/phrases.js';
 import { binary, type Expression, literal, TRUE } from '../program/expression.js';
 import { Lifetimes } from '../program/lifetimes.js';
 import type { Callable } from '../program/model.js';
-import { type Arg, number, type Step, withArg, without } from '../program/sequence.js';
+import { type Arg, number, refIn, type Step, withArg, without } from '../program/sequence.js';
 import { areAlike } from './ports.js';
 import { need, type Probe } from './probe.js';
 import { EQUAL, type Survey } from './survey.js';
@@ -51,11 +51,23 @@ export function isEqual(probe: Probe, equality: Callable, a: Arg, b: Arg): Expre
   return meansEqual(probe, probe.look(equality, a, [{ arg: b }, { arg: number(1) }, { arg: number(1) }]));
 }
 
-/** Some values, such as an invalid one, equal nothing. A struct is not passed twice, and is taken to be equal. */
+/**
+ * Some values, such as an invalid one, equal nothing, and that is no fault of a copy. So the object is first compared
+ * with one that has the same history.
+ */
 export function isEqualToItself(probe: Probe, equality: Callable, object: Arg): Expression {
-  return new Lifetimes(probe.model, probe.steps).find(object)?.isStruct
-    ? TRUE
-    : isEqual(probe, equality, object, object);
+  const { before, model } = probe;
+  const isOriginal = before.some(({ id }) => id === refIn(object)?.step);
+  const isRepeatable =
+    before.length <= 12 &&
+    before.every(({ op }) =>
+      model.get(op).contract.roles.every((role) => role.kind !== 'bytes' || role.style !== 'path'),
+    );
+  if (!isOriginal || !isRepeatable)
+    return new Lifetimes(model, probe.steps).find(object)?.isStruct ? TRUE : isEqual(probe, equality, object, object);
+  const twin = new Track(probe);
+  twin.replayAll(before);
+  return isEqual(probe, equality, object, twin.arg(object));
 }
 
 /**

@@ -7,7 +7,7 @@ import type { Callable } from '../program/model.js';
 import { number, type Step } from '../program/sequence.js';
 import { words } from '../program/words.js';
 import type { Key } from './compare.js';
-import { areAlike, type Port } from './ports.js';
+import { areAlike, isFallback, type Port } from './ports.js';
 import type { Datum, Probe } from './probe.js';
 import { ADD, FIND, REMOVE, type Survey, TAKE } from './survey.js';
 
@@ -64,6 +64,7 @@ export function findersFor(survey: Survey, changer: Callable): Callable[] {
 export function isFound(probe: Probe, step: Step): Expression | undefined {
   const finder = probe.model.get(step.op);
   const { result } = finder.operation;
+  if (finder.params.some(({ name }, index) => isFallback(name) && step.args[index]?.kind !== 'null')) return undefined;
   const answersYes =
     probe.survey.does(finder, PREDICATE) ||
     (isTruthType(result) && probe.survey.ports(finder).outputs.every(({ position }) => position < 0));
@@ -178,3 +179,11 @@ export function keyOfStep(probe: Probe, step: Step, finder: Callable): readonly 
   const inside = probe.survey.ports(finder).inputs.length === 1 ? aroundRange(probe, step)?.inside : undefined;
   return inside ? [{ arg: number(inside[probe.salt % inside.length] ?? 0) }] : probe.inputs(step);
 }
+
+const SETTING =
+  /^(set|enable|disable|config|configure|params?|tune|options?|reserve|resize|grow|shrink|limit|use|prime|reset|validate|seed|undermine|bound)$/;
+
+/** It changes how an object works, and not what it holds. */
+export const isSetting = (survey: Survey, callable: Callable): boolean =>
+  survey.does(callable, SETTING) &&
+  !(survey.words(callable).join() === 'set' && survey.ports(callable).inputs.length > 0);

@@ -44,12 +44,14 @@ export function isStatus({ operation, contract }: Callable): boolean {
 }
 
 /** A struct that the call fills. */
-function isFilled({ params, contract }: Callable, index: number): boolean {
+function isFilled({ name, params, contract }: Callable, index: number): boolean {
   const [role, param] = [contract.roles[index], params[index]];
   if (role?.kind !== 'object' || !param || pointee(param.type)?.isConst !== false) return false;
   const hasOperands = contract.roles.filter((each) => each.kind === 'object' && each.type === role.type).length > 2;
   const isNamed =
-    /^(out|output|result)$|_out$|^out_/.test(param.name) || (hasOperands && /^(r|res|dst|dest|z)$/.test(param.name));
+    (names.copies(name) && names.isDestination(param.name)) ||
+    /^(out|output|result)$|_out$|^out_/.test(param.name) ||
+    (hasOperands && /^(r|res|dst|dest|z)$/.test(param.name));
   return role.effect === 'initialises' || (role.effect === 'uses' && isNamed);
 }
 

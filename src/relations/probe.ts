@@ -107,7 +107,13 @@ export class Probe {
       if (given[index] || role.kind === 'length') return given[index];
       if (role.kind === 'output') return { kind: 'space', size: role.size ?? room };
       if (role.kind === 'cell') return { kind: 'cell', initial: target(index)?.kind === 'pointer' ? NULL : number(0) };
-      if (isFallback(callable.params[index]?.name ?? '')) return role.kind === 'bytes' ? text('none') : number(99);
+      if (isFallback(callable.params[index]?.name ?? ''))
+        return role.kind !== 'bytes'
+          ? number(99)
+          : /NULL/.test(callable.contract.docs.map((each) => each.text).join()) &&
+              callable.contract.nullable.includes(index)
+            ? NULL
+            : text('none');
       if (role.kind === 'unit') return number(1);
       if (role.kind !== 'object') return need(role.kind === 'context' && NULL);
       need(this.survey.ports(callable).outputs.some(({ position }) => position === index));

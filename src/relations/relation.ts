@@ -63,10 +63,12 @@ const isDescription = ({ scope, file, text, about }: Quote): boolean =>
 
 /** Each function's first sentence. It takes all of them to imply a relation. */
 export function implied(...members: readonly Callable[]): Support {
-  const quotes = members.map(({ contract: { docs } }) => {
-    const own = docs.filter(isDescription);
-    return own.find(({ about }) => about === undefined || about === 'result') ?? own[0];
-  });
+  const quotes = members
+    .filter(({ operation }) => operation.kind === 'call')
+    .map(({ contract: { docs } }) => {
+      const own = docs.filter(isDescription);
+      return own.find(({ about }) => about === undefined || about === 'result') ?? own[0];
+    });
   return quotes.includes(undefined)
     ? UNMENTIONED
     : { basis: 'implied', quotes: [...new Set(quotes.flatMap((quote) => quote ?? []))] };

@@ -89,7 +89,12 @@ export interface Derived {
 }
 
 export function instantiate(survey: Survey, { relation, functions }: RuleName): Rule | undefined {
-  const members = functions.flatMap((name) => survey.calls.find((each) => each.name === name) ?? []);
+  const members = functions.flatMap(
+    (name) =>
+      survey.calls.find((each) => each.name === name) ??
+      (name.includes('.') ? survey.model.find(name) : undefined) ??
+      [],
+  );
   const kind = RELATIONS.find(({ name }) => name === relation);
   const instance = members.length === functions.length ? kind?.instantiate(survey, members) : undefined;
   return kind && instance && { ...instance, kind, relation, members: functions, key: ruleKey(relation, functions) };

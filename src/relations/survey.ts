@@ -1,14 +1,14 @@
-import { READ_ONLY, saying } from '../contracts/docs/phrases.js';
+import { quotesOf, READ_ONLY, saying } from '../contracts/docs/phrases.js';
 import { measureOf } from '../contracts/measures.js';
 import { pointee } from '../program/api.js';
-import { MEMORY } from '../program/contract.js';
+import { MEMORY, type Quote } from '../program/contract.js';
 import type { Callable, Model } from '../program/model.js';
 import { isSmallValue } from '../program/operation.js';
 import { commonPrefix, words } from '../program/words.js';
 import { type Ports, portsOf } from './ports.js';
 
 export const ADD = /^(add|put|insert|set|store|push|append|prepend|enqueue|unshift|offer|emplace)$/;
-export const REMOVE = /^(remove|delete|del|erase|unset|discard|detach|rm)$/;
+export const REMOVE = /^(remove|delete|del|erase|unset|discard|detach|rm|forget|cancel|invalidate)$/;
 export const TAKE = /^(pop|dequeue|take|poll|extract|read)$/;
 export const FIND = /^(get|find|lookup|look|contains|has|exists|test|member|search|at|nth|fetch|covers|includes|peek)$/;
 export const EQUAL = /^(equals?|eq|same|identical)$/;
@@ -19,16 +19,27 @@ const OTHER_VERBS =
 const ACCIDENT =
   /^(capacity|cap|reserved|alloc\w*|memory|mem|footprint|buckets?|slots?|load|stats?|statistics|hits?|miss(es)?|err|errors?|errno|errmsg|strerror|fail\w*|reject\w*|status|eof|id|address|ptr|refs?|refcount|time|clock|next|prev|iter\w*|cursor|foreach|each|random|rand|debug|generation|collisions|height|depth|parent|context|user|handle|offset|pending|used)$/;
 
+const EXCEPTION =
+  /\b(not|never|no|neither|nor|except|but|without|ignor\w+|regardless|apart|other than|keep(s|ing)?|kept|stays?|remains?|retain\w*|preserv\w+|surviv\w+|persists?|unchanged|unaffected|alone|runs? on|lifetime|ever)\b|n't/i;
+
 /** A model's functions as relations see them. */
 export class Survey {
   /** The library's functions that can be called and destroy nothing. */
   readonly calls: readonly Callable[];
   private readonly prefix: string;
+  /** Where every name is one run of letters, as in `sbputs`: the start that they share. Their docs then tell the verbs. */
+  private readonly tersePrefix: string | undefined;
   private readonly allPorts = new Map<Callable, Ports>();
   private readonly memo = new Map<string, unknown>();
 
   constructor(readonly model: Model) {
     this.prefix = commonPrefix(model.api.functions.map(({ name }) => name));
+    const [first = '', ...others] = model.api.functions.map(({ name }) => name);
+    const shared = Array.from(first).findIndex((letter, index) => others.some((name) => name[index] !== letter));
+    this.tersePrefix =
+      others.length > 2 && shared > 0 && [first, ...others].every((name) => /^[a-z]+$/.test(name))
+        ? first.slice(0, shared)
+        : undefined;
     this.calls = model.callables.filter(
       ({ operation, contract }) =>
         operation.kind === 'call' &&
@@ -58,6 +69,8 @@ export class Survey {
   words(callable: Callable): readonly string[] {
     return this.remembered(`words ${callable.name}`, () => {
       const all = words(callable.name);
+      if (this.tersePrefix !== undefined)
+        return [this.verbOf(callable) ?? callable.name.slice(this.tersePrefix.length)];
       const family = [
         ...words(this.prefix),
         ...words(this.typeOf(callable) ?? this.ports(callable).outputs[0]?.object ?? ''),
@@ -67,23 +80,19 @@ export class Survey {
     });
   }
 
-  /** Goes by its name, or where that holds no known verb, by the first word of its docs. */
+  /** The verb with which its docs open, if relations know it. */
+  private verbOf({ contract }: Callable): string | undefined {
+    const opening = contract.docs.find(({ scope, about }) => scope === 'own' && !about)?.text.match(/^[A-Za-z]+/)?.[0];
+    const verb =
+      opening
+        ?.toLowerCase()
+        .replace(/ies$/, 'y')
+        .replace(/(?<!s)s$/, '') ?? '';
+    return [ADD, REMOVE, TAKE, FIND, EQUAL, OTHER_VERBS].some((each) => each.test(verb)) ? verb : undefined;
+  }
+
   does(callable: Callable, verbs: RegExp): boolean {
-    const own = this.remembered(`verbs ${callable.name}`, () => {
-      const named = this.words(callable);
-      const isKnown = named.some((word) =>
-        [ADD, REMOVE, TAKE, FIND, EQUAL, OTHER_VERBS].some((each) => each.test(word)),
-      );
-      const opening =
-        callable.contract.docs
-          .find(({ scope, about }) => scope === 'own' && !about)
-          ?.text.match(/^[A-Za-z]+/)?.[0]
-          .toLowerCase() ?? '';
-      return isKnown || words(callable.name).length > 1
-        ? named
-        : [...named, opening.replace(/ies$/, 'y').replace(/(?<!s)s$/, '')];
-    });
-    return own.some((word) => verbs.test(word));
+    return this.words(callable).some((word) => verbs.test(word));
   }
 
   /** Its name without the words that match. */
@@ -142,12 +151,13 @@ export class Survey {
   looks(type: string | undefined): readonly Callable[] {
     return this.remembered(`looks ${type}`, () => {
       const fields = this.model.callables.filter(
-        ({ operation, contract }) =>
+        ({ name, operation, contract }) =>
           operation.kind === 'read' &&
           operation.record.name === type &&
-          isSmallValue(operation.record) &&
+          (isSmallValue(operation.record) || name === this.size(type)?.name) &&
           !contract.unusable &&
-          !/\bprivate|internal|opaque\b/i.test(operation.record.doc + operation.field.section),
+          (name === this.size(type)?.name ||
+            !/\bprivate|internal|opaque\b/i.test(operation.record.doc + operation.field.section)),
       );
       const isLook = (callable: Callable): boolean => {
         const { inputs, outputs } = this.ports(callable);
@@ -169,6 +179,41 @@ export class Survey {
         );
       };
       return [...this.on(type).filter(isLook), ...fields];
+    });
+  }
+
+  /** Whether the docs set what a look shows apart from what `act` does, as in "the tag is not copied". */
+  isExempt(look: Callable, act: Callable): boolean {
+    return this.remembered(`exempt ${look.name} ${act.name}`, () => {
+      const stems = (all: readonly string[]): string[] =>
+        all.filter((word) => word.length > 2).map((word) => word.slice(0, Math.max(3, Math.min(5, word.length - 1))));
+      const nouns = this.nouns(look, /^(get|is|has)$/);
+      const setters = this.on(this.typeOf(look)).filter(
+        (each) => this.does(each, /^set$/) && this.nouns(each, /^set$/).join() === nouns.join(),
+      );
+      const excepts = (quotes: readonly Quote[], subjects: readonly string[]): boolean =>
+        quotes.some(
+          ({ text }) =>
+            EXCEPTION.test(text) &&
+            stems(subjects).some((stem) =>
+              new RegExp(`(?<![a-z])${stem}`, 'i').test(
+                text.replaceAll(act.name, '').replaceAll(look.name, nouns.join(' ')),
+              ),
+            ),
+        );
+      const verbs = [
+        ...this.words(act),
+        ...(this.does(act, /^(dup|clone|duplicate)$/) ? ['copy'] : []),
+        ...(this.does(act, EQUAL) ? ['compare'] : []),
+      ];
+      const general = quotesOf(act, 'general').filter((quote) => quote.scope === 'general' && excepts([quote], verbs));
+      return (
+        (nouns.length > 0 && excepts([...quotesOf(act, 'mention'), ...general], nouns)) ||
+        excepts(
+          [look, ...setters].flatMap((each) => quotesOf(each, 'mention')),
+          verbs,
+        )
+      );
     });
   }
 

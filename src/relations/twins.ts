@@ -58,6 +58,8 @@ export interface Twins {
   readonly further?: readonly Step[];
   /** The answers that count. By default, all that are no accident. */
   readonly counts?: (callable: Callable) => boolean;
+  /** Whether the docs can set a property apart from what the anchor does. */
+  readonly excepts?: boolean;
   readonly isNear?: boolean;
   /** The object to look at, if it is not the anchor's. */
   readonly object?: { readonly arg: Arg; readonly type: string | undefined };
@@ -71,7 +73,9 @@ export function compareTwins(probe: Probe, twins: Twins): void {
   const { arg: subject, type } = twins.object ?? { arg: probe.subject, type: survey.typeOf(model.get(anchor.op)) };
   const counts = (callable: Callable): boolean =>
     callable.operation.kind === 'call'
-      ? !survey.isAccident(callable) && (twins.counts?.(callable) ?? true)
+      ? !survey.isAccident(callable) &&
+        !(twins.excepts && survey.onlyAsks(callable) && survey.isExempt(callable, model.get(anchor.op))) &&
+        (twins.counts?.(callable) ?? true)
       : survey.looks(type).includes(callable);
   const further = without(twins.further ?? probe.after, () => false, new Set([anchor.id])).slice(0, MOST_FURTHER_STEPS);
   // The two runs would share their files.
@@ -129,3 +133,24 @@ export const withoutAnchor =
   (probe: Probe) =>
   (track: Track): void =>
     track.replayAll(probe.before);
+
+/** The steps that made the anchor's object, and those that came later. */
+export function splitAtBirth(probe: Probe): readonly [readonly Step[], readonly Step[]] {
+  const { model, before, subject } = probe;
+  const made = before.findIndex(({ id }) => id === refIn(subject)?.step);
+  const initialised = before.findIndex(
+    (step) =>
+      usesObject(step, subject) &&
+      model.get(step.op).contract.yields.some(({ position }) => step.args[position]?.kind === 'ref'),
+  );
+  const birth = Math.max(made, initialised);
+  const maker = model.get(need(before[birth]).op);
+  // What was parsed, copied or opened was never new.
+  need(
+    probe.survey.ports(maker).subject < 0 &&
+      probe
+        .inputs(need(before[birth]))
+        .every(({ port }) => port.kind === 'number' || /key|name|version/i.test(port.name)),
+  );
+  return [before.slice(0, birth + 1), before.slice(birth + 1)];
+}

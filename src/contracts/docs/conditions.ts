@@ -75,7 +75,7 @@ export class ConditionReader {
     const named = /^(\w+)(?:\(\w*\))?$/.exec(text)?.[1];
     if (named && named === measureOf(this.model, subjectType(this.callable))?.name) return this.measure('size');
     if (/^(the|its) (\w+'s |current )?capacity$/.test(text)) return this.measure('capacity');
-    return /^(the|its) (\w+'s |current )?(size|length|count|end|number of (elements|items|entries))$/.test(text)
+    return /^((the|its) (\w+'s |current )?)?(size|length|count|end|number of (elements|items|entries))$/.test(text)
       ? this.measure('size')
       : undefined;
   }

@@ -1,8 +1,11 @@
+import { pointee } from '../../program/api.js';
 import { type Contract, type Evidence, noted, type Quote } from '../../program/contract.js';
 import { printExpression } from '../../program/expression.js';
 import type { Callable, Model } from '../../program/model.js';
 import { MAX_CLAIMS, RESULT } from '../../program/sequence.js';
+import { hasWord } from '../../program/words.js';
 import { subjectAt, yieldClaim } from '../claims.js';
+import * as names from '../names.js';
 import type { Usage } from '../usage.js';
 import { readReturns } from './cases.js';
 import { ConditionReader } from './conditions.js';
@@ -41,7 +44,7 @@ function withOwnership(callable: Callable, contract: Contract): Contract {
 
 function withLimits(reading: Reading, before: Contract): Contract {
   const { params } = reading.callable;
-  const names = params.map(({ name }) => name);
+  const spellings = params.map(({ name }) => name);
   const nulled = nullablesOf(reading).reduce(
     (contract, [index, quote]) =>
       noted(contract, fromDocs(subjectAt(params, index), 'null', 'may be NULL', quote), {
@@ -51,7 +54,7 @@ function withLimits(reading: Reading, before: Contract): Contract {
     before,
   );
   return limitsOf(reading).reduce((contract, limit) => {
-    const printed = printExpression(limit.condition, names);
+    const printed = printExpression(limit.condition, spellings);
     // A function that can refuse is still called outside its limits, to reach the refusal. Such a call accuses nobody.
     const isBinding = !contract.failure || limit.quote.about === 'precondition' || NO_GUARANTEE.test(limit.quote.text);
     return noted(
@@ -66,7 +69,18 @@ function withLimits(reading: Reading, before: Contract): Contract {
 }
 
 function documented(model: Model, usage: Usage, plain: Callable): Contract {
-  const { cases } = readReturns(quotesOf(plain), model.constants);
+  const own = readReturns(quotesOf(plain), model.constants);
+  // "Functions return 1 for success" is about those that act, and of whose result nothing else is said.
+  const acts =
+    plain.params.some(({ type }) => pointee(type)?.isConst === false) &&
+    !names.reports(plain.name) &&
+    !hasWord('test|contains|find|same|equal|next|at')(plain.name);
+  const convention = quotesOf(plain, 'general').filter(
+    ({ scope, text }) => scope === 'general' && /\b(functions|calls)\b.*\breturn\b/i.test(text),
+  );
+  const isSilent =
+    acts && plain.operation.result.spelling === 'int' && own.cases.length + own.descriptions.length === 0;
+  const { cases } = isSilent ? readReturns(convention, model.constants) : own;
   const contract = { ...plain.contract, ...outcomeOf(plain, cases, usage.bodies.get(plain.name) ?? '') };
   const callable = { ...plain, contract };
   const reading = {

@@ -33,6 +33,8 @@ function limitIn(reading: Reading, { text, about = '' }: Quote): Expression | un
         : undefined)
     );
   }
+  const needed = /^(?:needs|requires) ([^;]+?)(?:;.*|\.)?$/i.exec(text)?.[1];
+  if (needed !== undefined) return exactly(needed);
   const forbidden = /\bundefined (?:behaviou?r )?(?:if|when) (.+)|^(?:If|When) (.+?),.* undefined/i.exec(text);
   const breach = forbidden ? reader.read(forbidden[1] ?? forbidden[2] ?? '') : undefined;
   if (breach) return not(breach.sufficient);

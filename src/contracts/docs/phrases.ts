@@ -10,11 +10,11 @@ export const NO_MEMORY =
 
 const SAME = '(unchanged|unmodified|untouched|unaffected|intact|alone|as (it|they) (was|were|is|are)|as before)';
 export const UNCHANGED = new RegExp(
-  `\\b(${SAME}|(chang|modif|stor|writ|add|consum)\\w* nothing|nothing (is|was|has been|gets) (chang|modif|stor|writ|add|consum)\\w+|(not|never|n't) (be )?(changed?|modif(y|ied)|altered)|no (effect|change)|without (chang|modify)ing|all.or.nothing)\\b`,
+  `\\b(${SAME}|(chang|modif|stor|writ|add|consum)\\w* nothing|nothing (happens|changed)|nothing (is|was|has been|gets) (chang|modif|stor|writ|add|consum)\\w+|(not|never|n't) (be )?(changed?|modif(y|ied)|altered)|no (effect|change)|without (chang|modify)ing|all.or.nothing)\\b`,
   'i',
 );
 export const ON_FAILURE = new RegExp(
-  `${FAILURE.source}|\\b(false|anything but|otherwise|rejected|refused|all.or.nothing)\\b`,
+  `${FAILURE.source}|\\b(false|anything but|other than|otherwise|rejected|refused|all.or.nothing)\\b|_(INVALID|ERR)| -1\\b`,
   'i',
 );
 export const READ_ONLY =

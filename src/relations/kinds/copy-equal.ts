@@ -1,5 +1,5 @@
 import { checkSameLooks } from '../compare.js';
-import { copyOf, copySupport, isCopier, onSourceAlone } from '../copies.js';
+import { copyOf, copySupport, makesItsLike, onSourceAlone, suggestCopiers } from '../copies.js';
 import { equalityOf, isEqual, isEqualToItself } from '../equality.js';
 import type { Relation } from '../relation.js';
 import { asGiven, compareTwins, withoutAnchor } from '../twins.js';
@@ -8,14 +8,9 @@ import { asGiven, compareTwins, withoutAnchor } from '../twins.js';
 export const copyEqual: Relation = {
   name: 'copy-equal',
   isUnmistakable: true,
-  suggest: (survey) => survey.calls.filter((each) => isCopier(survey, each)).map((copier) => [copier]),
+  suggest: suggestCopiers,
   instantiate(survey, [copier]) {
-    if (
-      !copier ||
-      !survey.typeOf(copier) ||
-      !survey.ports(copier).outputs.some(({ object }) => object === survey.typeOf(copier))
-    )
-      return undefined;
+    if (!copier || !makesItsLike(survey, copier)) return undefined;
     const type = survey.typeOf(copier);
     const equality = equalityOf(survey, type);
     return {
@@ -26,13 +21,21 @@ export const copyEqual: Relation = {
         const further = onSourceAlone(probe);
         if (further.length > 0 && probe.salt % 2 === 0) {
           const actual = asGiven(probe, (anchor, track) => track.substitute(source, copyOf(probe, anchor)));
-          return compareTwins(probe, { expected: withoutAnchor(probe), actual, further });
+          return compareTwins(probe, { expected: withoutAnchor(probe), actual, further, excepts: true });
         }
         probe.keep(...probe.before, probe.anchor);
         const copy = copyOf(probe, probe.anchor);
-        if (equality)
+        if (
+          equality &&
+          !survey.looks(type).some((look) => survey.isExempt(look, copier) && !survey.isExempt(look, equality))
+        )
           probe.check(equality.name, isEqual(probe, equality, copy, source), isEqualToItself(probe, equality, source));
-        checkSameLooks(probe, copy, source, survey.looks(type));
+        checkSameLooks(
+          probe,
+          copy,
+          source,
+          survey.looks(type).filter((look) => !survey.isExempt(look, copier)),
+        );
       },
     };
   },

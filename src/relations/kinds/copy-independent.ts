@@ -1,6 +1,6 @@
 import { saying } from '../../contracts/docs/phrases.js';
 import { refIn, withArg } from '../../program/sequence.js';
-import { copyOf, copySupport, isCopier, onSourceAlone } from '../copies.js';
+import { copyOf, copySupport, makesItsLike, onSourceAlone, suggestCopiers } from '../copies.js';
 import { need } from '../probe.js';
 import { type Relation, unless } from '../relation.js';
 import { asGiven, compareTwins, withoutAnchor } from '../twins.js';
@@ -9,14 +9,9 @@ import { asGiven, compareTwins, withoutAnchor } from '../twins.js';
 export const copyIndependent: Relation = {
   name: 'copy-independent',
   isUnmistakable: true,
-  suggest: (survey) => survey.calls.filter((each) => isCopier(survey, each)).map((copier) => [copier]),
+  suggest: suggestCopiers,
   instantiate(survey, [copier]) {
-    if (
-      !copier ||
-      !survey.typeOf(copier) ||
-      !survey.ports(copier).outputs.some(({ object }) => object === survey.typeOf(copier))
-    )
-      return undefined;
+    if (!copier || !makesItsLike(survey, copier)) return undefined;
     return {
       statement: `changing what ${copier.name} makes leaves the original as it was`,
       support: unless(copySupport(copier), saying([copier], /(?<!not |nothing |no )\bshare[sd]?\b(?! no)|\brefer/i)),

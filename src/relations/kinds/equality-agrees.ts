@@ -33,10 +33,13 @@ export const equalityAgrees: Relation = {
     const overlooks = saying([comparer], EQUIVALENCE);
     const isStrict =
       !isOrdering(survey, comparer) && comparer.params.length === 2 && (!overlooks || /stricter/.test(overlooks.text));
-    const isTold =
-      isStrict &&
-      saying([comparer], /\b(all|every|same (members|elements|contents|entries|values?)|identical|exact)/i) !==
-        undefined;
+    const hasException = survey.looks(survey.typeOf(look)).some((each) => survey.isExempt(each, comparer));
+    const isCovered =
+      saying([comparer], /\b(all|every|identical)\b/i) ??
+      (prints || survey.does(look, /^(size|count)$/)
+        ? saying([comparer], /\bsame (members|elements|items|contents|entries|values?)/i)
+        : undefined);
+    const isTold = isStrict && isCovered !== undefined && !survey.isExempt(look, comparer) && !(prints && hasException);
     const hashOf =
       hashes && isOrdering(survey, comparer) ? saying([look], new RegExp(`${comparer.name}|compare`, 'i')) : undefined;
     const otherEquality = survey.on(survey.typeOf(look)).some((each) => each !== comparer && isComparer(survey, each));
@@ -48,7 +51,9 @@ export const equalityAgrees: Relation = {
     const goesForwards = hashes
       ? !otherEquality || hashOf !== undefined || isStrict
       : isTold || isBytewise || (isStrict && isComparer(survey, look));
-    if (!goesForwards && !prints) return undefined;
+    // A form that leaves something out cannot tell all objects apart.
+    const isPartial = survey.looks(survey.typeOf(look)).some((each) => each !== look && survey.isExempt(each, look));
+    if (!goesForwards && (!prints || isPartial)) return undefined;
     return {
       statement: goesForwards
         ? `${look.name} agrees with ${comparer.name}`
@@ -76,7 +81,7 @@ export const equalityAgrees: Relation = {
         )
           checkSameAnswers(probe, first, second, { given: [areEqual] });
         const [x, y] = prints ? [need(probe.outputs(first)[0]), need(probe.outputs(second)[0])] : [];
-        if (!x || !y || x.port.size !== undefined || !isText(x.port.type)) return;
+        if (isPartial || !x || !y || x.port.size !== undefined || !isText(x.port.type)) return;
         const isReflexive = [a, b].map((arg) => isEqualToItself(probe, comparer, need(arg)));
         const isAlike = allOf(
           probe.succeeded(first),

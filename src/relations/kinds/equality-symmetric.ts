@@ -17,11 +17,11 @@ export const equalitySymmetric: Relation = {
     const [left, right] = places;
     const orders = isOrdering(survey, comparer);
     const isPartial =
-      saying([comparer], /\b(invalid|NaN|identity|same object|address|unordered|incomparable)\b/i) !== undefined;
+      saying([comparer], /\b(NaN|identity|same object|address|unordered|incomparable)\b/i) !== undefined;
     return {
       statement: orders
         ? `${comparer.name} is a consistent ordering`
-        : `${comparer.name} gives the same answer whichever comes first`,
+        : `${comparer.name} is symmetric, and finds equal what was made in the same way`,
       support: unless(
         orders && !saying([comparer], /negative|-1\b|\b(less|before|precedes|order\w*|sign|strcmp|memcmp)\b|< ?0/i)
           ? UNMENTIONED
@@ -69,7 +69,9 @@ export const equalitySymmetric: Relation = {
         probe.check(
           'reflexivity',
           meansEqual(probe, ask(a, twin.arg(a))),
-          lifetimes.find(a)?.isStruct ? literal(1) : meansEqual(probe, ask(a, a)),
+          lifetimes.find(a)?.isStruct
+            ? literal(saying([comparer], /\binvalid\b/) ? 0 : 1)
+            : meansEqual(probe, ask(a, a)),
         );
       },
     };

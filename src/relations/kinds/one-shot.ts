@@ -9,7 +9,7 @@ import { implied, type Relation } from '../relation.js';
 import type { Survey } from '../survey.js';
 
 const STAGE =
-  /^(init|new|create|start|begin|update|feed|add|write|final|finish|finalize|digest|value|result|end|get|ctx|state|stream|oneshot|once|buf|buffer|bytes|data|compute|\d+)$/;
+  /^(init|new|create|start|begin|update|feed|add|write|final|finish|finalize|digest|value|result|end|get|ctx|state|stream|oneshot|one|shot|once|buf|buffer|bytes|data|compute|\d+)$/;
 
 const stemOf = ({ name }: Callable): string =>
   words(name)

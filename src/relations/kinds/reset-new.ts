@@ -1,42 +1,15 @@
 import { saying } from '../../contracts/docs/phrases.js';
 import type { Callable } from '../../program/model.js';
 import { refIn, type Step } from '../../program/sequence.js';
-import { need, type Probe } from '../probe.js';
+import { isSetting } from '../keyed.js';
+import { need } from '../probe.js';
 import { ifSuccessKnown, implied, type Relation, stated, unless } from '../relation.js';
-import type { Survey } from '../survey.js';
-import { asGiven, compareTwins, type Track, usesObject } from '../twins.js';
+import { asGiven, compareTwins, splitAtBirth, type Track, usesObject } from '../twins.js';
 
 const AS_NEW =
-  /\b(as (if )?(it (was|were|had been) )?(new|just|fresh)\w*|(initial|original|fresh|default|pristine) state|state (in which )?it (was|had) (\w+ )?(creat|initiali|made|after)|freshly|newly|afresh|equivalent to \w+ followed by|like a new|same as a new)/i;
+  /\b(as (if )?(it (was|were|had been) )?(new|just|fresh)\w*|(initial|original|fresh|default|pristine) state|state (in which )?it (was|had) (\w+ )?(creat|initiali|made|after)|freshly|newly|\ball defaults|afresh|equivalent to \w+ followed by|like a new|same as a new)/i;
 const KEEPS =
   /\b(keeps?|kept|retain|preserv|remain|unchanged|except|but not|surviv|stays?|not (be )?(reset|cleared|affected))/i;
-const SETTING =
-  /^(set|enable|disable|config|configure|params?|tune|options?|reserve|resize|grow|shrink|limit|use|prime|reset|validate|seed|undermine|bound)$/;
-
-const isSetting = (survey: Survey, callable: Callable): boolean =>
-  survey.does(callable, SETTING) &&
-  !(survey.words(callable).join() === 'set' && survey.ports(callable).inputs.length > 0);
-
-/** The steps that made the anchor's object, and those that came later. */
-function splitAtBirth(probe: Probe): readonly [readonly Step[], readonly Step[]] {
-  const { model, before, subject } = probe;
-  const made = before.findIndex(({ id }) => id === refIn(subject)?.step);
-  const initialised = before.findIndex(
-    (step) =>
-      usesObject(step, subject) &&
-      model.get(step.op).contract.yields.some(({ position }) => step.args[position]?.kind === 'ref'),
-  );
-  const birth = Math.max(made, initialised);
-  const maker = model.get(need(before[birth]).op);
-  // What was parsed, copied or opened was never new.
-  need(
-    probe.survey.ports(maker).subject < 0 &&
-      probe
-        .inputs(need(before[birth]))
-        .every(({ port }) => port.kind === 'number' || /key|name|version/i.test(port.name)),
-  );
-  return [before.slice(0, birth + 1), before.slice(birth + 1)];
-}
 
 /** After a reset, an object behaves as one that was just made. */
 export const resetNew: Relation = {
@@ -60,7 +33,10 @@ export const resetNew: Relation = {
     if (!reset || !survey.typeOf(reset)) return undefined;
     const type = survey.typeOf(reset);
     const [promise, keeps] = [saying([reset], AS_NEW), saying([reset], KEEPS)];
-    const isTotal = promise !== undefined && keeps === undefined;
+    const isTotal =
+      promise !== undefined &&
+      (keeps === undefined || /\ball defaults except/.test(keeps.text)) &&
+      !/\b(current|with the)\b/.test(promise.text);
     const onlyEmpties = !promise && survey.does(reset, /^clear$/);
     const counts = (callable: Callable): boolean => {
       const isContent =
@@ -68,12 +44,7 @@ export const resetNew: Relation = {
         survey.ports(callable).inputs.length > 0 ||
         !survey.onlyAsks(callable) ||
         survey.does(callable, /^(empty|peek|top|front|back|str|cstr|data|sum|print)$/);
-      const isKept =
-        keeps !== undefined && survey.words(callable).some((word) => word.length > 3 && keeps.text.includes(word));
-      return (
-        isTotal ||
-        (!isKept && (isContent || (!onlyEmpties && !survey.does(callable, /^(total|peak|high|resets|lifetime)$/))))
-      );
+      return isTotal || isContent || (!onlyEmpties && !survey.does(callable, /^(total|peak|high|resets|lifetime)$/));
     };
     return {
       statement: `after ${reset.name}, an object behaves as a new one`,
@@ -84,7 +55,7 @@ export const resetNew: Relation = {
             ? undefined
             : saying(
                 [reset],
-                /\b(position|cursor|iterat\w+|errors?|statistics|counters?|rewinds?|flags?)\b(?!.*\b(and|all)\b)/i,
+                /^(?!.*\b(all|every\w*)\b)(Resets?|Clears?|Zero(es)?|Rewinds?|Sets?|Moves?)\b.*\b(position|cursor|iterat\w+|errors?|statistics|counters?|start|flags?)\b/i,
               ),
         ),
         reset,
@@ -101,7 +72,7 @@ export const resetNew: Relation = {
         );
         // Nothing else may have a part in the object's life, or be needed after it.
         const isOwn = (step: Step): boolean =>
-          step.args.every((arg) => !refIn(arg) || birth.some(({ id }) => id === refIn(arg)?.step));
+          step.args.every((arg) => !refIn(arg) || refIn(arg)?.step === refIn(probe.subject)?.step);
         const fields = own.filter(({ op }) => probe.model.get(op).operation.kind === 'write');
         const next = probe.after.filter((step) => usesObject(step, probe.subject) && isOwn(step));
         const further = [
@@ -117,6 +88,7 @@ export const resetNew: Relation = {
           actual,
           further: probe.salt % 4 === 0 && fields.length === 0 ? [] : further,
           counts,
+          excepts: true,
         });
       },
     };

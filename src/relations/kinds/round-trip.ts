@@ -31,13 +31,22 @@ export const roundTrip: Relation = {
     const overlooks = equality && (equality.params.length > 2 || saying([equality], EQUIVALENCE));
     const looks = survey
       .looks(plain.object)
-      .filter((look) => (overlooks ? look === encoder : isWhole || isContent(look)));
+      .filter((look) =>
+        overlooks
+          ? look === encoder
+          : (isWhole || isContent(look)) &&
+            (look === encoder || ![encoder, decoder].some((act) => survey.isExempt(look, act))),
+      );
     return {
       statement: `${decoder.name} gives back what ${encoder.name} was given`,
       support,
       derive(probe) {
         const { plain: original, step } = encodeAndDecode(probe, codec);
-        const result = need(probe.outputs(step).find(({ port }) => port.position === decoded.position));
+        const target = step.args[decoded.position];
+        const result = probe.outputs(step).find(({ port }) => port.position === decoded.position) ?? {
+          ...original,
+          arg: need(target),
+        };
         probe.assume(probe.succeeded(step));
         if (plain.kind !== 'object') return checkSame(probe, 'value', result, original);
         if (equality)

@@ -39,12 +39,13 @@ export const streamed: Relation = {
       return undefined;
     const framing = saying(
       [feeder],
-      /\b(messages?|records?|packets?|frames?|prefix|separator|delimiter|newline|(one|an?|new) (\w+ )?(element|item|entry|line|field|component|segment))\b/i,
+      /\b(messages?|records?|packets?|frames?|prefix|separator|printf|fewer|delimiter|newline|(one|an?|new) (\w+ )?(element|item|entry|line|field|component|segment))\b/i,
       'own',
     );
     const promise = saying([feeder], IN_PIECES);
     const isPlain =
       survey.does(feeder, /^(update|feed|absorb)$/) ||
+      survey.looks(survey.typeOf(feeder)).some((look) => survey.does(look, /^c?str$/)) ||
       saying([feeder], /\b(bytes|text|characters|string|data)\b/i, 'own');
     return {
       statement: `${feeder.name} gives the same for data in two pieces as in one`,

@@ -34,7 +34,8 @@ function effectOf(survey: Survey, changer: Callable): Effect | undefined {
     /^(hi|high|end|last|to|stop)$/.test(inputs[1]?.name ?? '') ||
     (inputs.length > 0 && survey.does(changer, /^(all|range|prefix|if)$/));
   if (survey.onlyAsks(changer) || isRange) return undefined;
-  if (/^(clear|(remove|delete|erase),all)$/.test(survey.words(changer).join()) && inputs.length === 0) return 'empties';
+  if (/^(clear|purge|(remove|delete|erase),all)$/.test(survey.words(changer).join()) && inputs.length === 0)
+    return 'empties';
   const saysCount = saying(
     [changer],
     /\b(number|how many)\b.*\b(removed|taken|erased|read|deleted)\b|^The number (removed|taken)/i,
@@ -59,10 +60,12 @@ function effectOf(survey: Survey, changer: Callable): Effect | undefined {
   if (keyFinder(survey, changer)) return 'adds key';
   if (survey.does(changer, /^(set|store)$/) || isUnique(survey, survey.typeOf(changer))) return undefined;
   const countsBytes =
+    /\.len(gth)?$/.test(survey.size(survey.typeOf(changer))?.name ?? '') ||
     saying([need(survey.size(survey.typeOf(changer)))], /\b(bytes|characters|length)\b/i) !== undefined;
   const isBare = survey.nouns(changer, ADD, /^(write|bytes|data|str|string|cstr|text|n|len|mem|buf|at)$/).length === 0;
   if (only?.kind === 'bytes' && countsBytes)
-    return isBare &&
+    return !saying([changer], /\b(fewer|up to|printf|format)/i) &&
+      isBare &&
       inputs.filter(({ kind }) => kind === 'bytes').length === 1 &&
       inputs.every((port) => port === only || isPosition(changer, port))
       ? 'adds bytes'
@@ -87,10 +90,10 @@ function changeOf(probe: Probe, changer: Callable, effect: Effect, wasThere: Exp
 export const successHasEffect: Relation = {
   name: 'success-has-effect',
   suggest: (survey) =>
-    survey.pairs(
-      (changer) => survey.size(survey.typeOf(changer)) && effectOf(survey, changer),
-      (size, changer) => size === survey.size(survey.typeOf(changer)),
-    ),
+    survey.calls.flatMap((changer) => {
+      const size = survey.size(survey.typeOf(changer));
+      return size && effectOf(survey, changer) ? [[changer, size]] : [];
+    }),
   instantiate(survey, [changer, size]) {
     const type = changer && survey.typeOf(changer);
     const effect = changer && size && size === survey.size(type) ? effectOf(survey, changer) : undefined;

@@ -46,7 +46,9 @@ export class Attacker {
   ) {
     const callable = new Set(generator.catalogue.functions.map(({ name }) => name));
     this.random = generator.random;
-    this.rules = docket.rules.filter(({ members }) => members.every((name) => callable.has(name)));
+    this.rules = docket.rules.filter(({ members }) =>
+      members.every((name) => callable.has(name) || name.includes('.')),
+    );
     // A function with many rules does not get the time of many.
     this.totals = runningTotals(
       this.rules.map(

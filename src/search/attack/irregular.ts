@@ -7,6 +7,7 @@ import { Lifetimes, type Tracked } from '../../program/lifetimes.js';
 import type { Callable, Model } from '../../program/model.js';
 import { isSmallValue } from '../../program/operation.js';
 import { keyOf, refIn, type Step } from '../../program/sequence.js';
+import { isFallback } from '../../relations/ports.js';
 import { hasWord, words } from '../../program/words.js';
 
 const rootOf = (object: Tracked): Tracked => (object.holder ? rootOf(object.holder) : object);
@@ -19,7 +20,8 @@ function nullArgument({ name, params, contract }: Callable, { args }: Step): str
     (_, index) =>
       args[index]?.kind === 'null' &&
       contract.roles[index]?.kind !== 'context' &&
-      !contract.acceptsNull.includes(index),
+      !contract.acceptsNull.includes(index) &&
+      !isFallback(params[index]?.name ?? ''),
   );
   return odd && `${name} is passed NULL for ${odd.name}, which the docs do not allow`;
 }
@@ -45,7 +47,7 @@ function uncheckedDemand(callable: Callable): string | undefined {
       !/\bNULL\b|\b(on|after a) (error|failure)|\border\b/.test(
         each.text.replace(/\b(ascending|sorted) order/, 'sorted'),
       ) &&
-      !/must be real|\b(overlap|freed|destroyed)\b/.test(each.text),
+      !/must be real|\bholds \w+ bytes|\b(overlap|freed|destroyed)\b/.test(each.text),
   );
   return quote && `${name} has a condition that cannot be checked: ${cite(quote)}`;
 }
@@ -103,24 +105,40 @@ function staleLoan(
   return isStale ? `${op} is passed a borrowed pointer after its owner may have changed` : undefined;
 }
 
-/** Where one type has several kinds, each with its maker, a parameter that is named for one kind wants that kind. */
-function wrongKind(model: Model, { name, params }: Callable, { args }: Step, lifetimes: Lifetimes): string | undefined {
-  const odd = params.find((param, index) => {
-    const object = lifetimes.find(args[index]);
+const kindsByModel = new WeakMap<Model, Map<string, readonly string[]>>();
+
+/** The kinds of one type, by the last words of their makers. Most types have none. */
+function kindsOf(model: Model, type: string): readonly string[] {
+  const known = kindsByModel.get(model) ?? new Map<string, readonly string[]>();
+  kindsByModel.set(model, known);
+  if (!known.has(type)) {
     const makers = model.callables.filter(
-      (each) =>
-        each.params.length === 0 && each.operation.kind === 'call' && each.contract.yields[0]?.type === object?.type,
+      ({ name, contract }) =>
+        contract.yields[0]?.type === type &&
+        hasWord('create|new|make')(name) &&
+        contract.roles.every(({ kind }) => kind !== 'object'),
     );
-    const kinds = makers.length > 1 ? makers.map((each) => words(each.name).at(-1)) : [];
-    const made = words(object?.calls[0] ?? '').at(-1) ?? '';
-    return (
-      object &&
-      kinds.includes(param.name) &&
-      made !== param.name &&
-      (kinds.includes(made) || !words(name).slice(1).includes(made))
-    );
-  });
-  return odd && `${name} is passed an object that was not made as the ${odd.name} that it asks for`;
+    const kinds = makers
+      .map(({ name }) => words(name).at(-1) ?? '')
+      .filter((word) => !/^(create|new|make|with|ex|n|capacity|size|default)$/.test(word));
+    known.set(type, makers.filter(({ params }) => params.length === 0).length > 1 ? kinds : []);
+  }
+  return known.get(type) ?? [];
+}
+
+/** Where one type has several kinds, a setter or a parameter that is named for one kind wants that kind. */
+function wrongKind(model: Model, { name, params }: Callable, { args }: Step, lifetimes: Lifetimes): string | undefined {
+  for (const [index, param] of params.entries()) {
+    const object = lifetimes.find(args[index]);
+    const kinds = object ? kindsOf(model, object.type) : [];
+    const isSet = index === 0 && words(name).includes('set');
+    const wanted =
+      (isSet ? kinds.find((kind) => name.toLowerCase().includes(kind)) : undefined) ??
+      kinds.find((kind) => kind === param.name);
+    if (wanted !== undefined && words(object?.calls[0] ?? '').at(-1) !== wanted)
+      return `${name} is passed something that was not made as the ${wanted} that it asks for`;
+  }
+  return undefined;
 }
 
 /** An object that is made from another, and is no copy of it, may be a view of it. */
@@ -141,7 +159,9 @@ function changedView(
         ref.step === step.id && ownership !== 'borrowed' && type !== MEMORY && !isStruct,
     );
     const tied =
-      /ref|view|iter|slice|wrap|alias|link|cursor/i.test(name) && sources.length > 0 ? [...sources, ...made] : [];
+      hasWord('ref|view|iter|iterator|slice|wrap|alias|link|cursor')(name) && sources.length > 0
+        ? [...sources, ...made]
+        : [];
     return args.some((arg) => tied.some((object) => object === lifetimes.find(arg)));
   });
   return view && mayChange(callable)
@@ -150,7 +170,11 @@ function changedView(
 }
 
 const rawInput = ({ name }: Callable): string | undefined =>
-  hasWord('raw|verbatim|unchecked|unsafe')(name) ? `${name} takes its input on trust` : undefined;
+  hasWord('raw|verbatim|unchecked|unsafe')(name)
+    ? `${name} takes its input on trust`
+    : hasWord('reference')(name)
+      ? `${name} shares its input rather than owning it`
+      : undefined;
 
 /** Why a maintainer might call a valid sequence unfair. */
 export function irregularity(model: Model, steps: readonly Step[]): string | undefined {
