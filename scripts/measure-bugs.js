@@ -35,7 +35,7 @@ async function statusOn(folder, witness) {
   return statusOfWitness({ ...site, variant: await buildVariant(machine, library, 'sanitized') }, 'witness.c');
 }
 
-/** A bug counts as found if a witness fails on the buggy library and passes on the clean one. */
+/** A bug counts as found if a witness fails on the buggy library and ends with status 0 on the clean one. */
 async function hunt({ clean, id, file, from, to }) {
   const buggy = join(work, id, basename(clean));
   cpSync(clean, buggy, { recursive: true });
@@ -46,7 +46,10 @@ async function hunt({ clean, id, file, from, to }) {
   const proofs = [];
   for (const finding of findings) {
     const witness = join(out, finding.witness);
-    if ((await statusOn(buggy, witness)) === 'fails' && (await statusOn(clean, witness)) === 'passes')
+    if (
+      (await statusOn(buggy, witness)) === 'fails' &&
+      ['passes', 'does not apply'].includes(await statusOn(clean, witness))
+    )
       proofs.push(finding.id);
   }
   console.log(

@@ -12,7 +12,7 @@ const CASES = [
   [
     'Returns 0 on success, or -1 if index is negative.',
     INDEXED,
-    ['index < 0 ==> result == -1', 'result == 0 || result == -1'],
+    ['index < 0 ==> result == -1', 'result == -1 || result == 0'],
   ],
   [
     '@retval BOX_OK Done.\n@retval BOX_EMPTY The box is empty.',
@@ -50,6 +50,17 @@ const CASES = [
   ['Returns 0 on success, -1 if it is full, or another error code.', 'int NAME(box *box)', []],
   ['Returns the weight, usually between 1 and 9.', INDEXED, []],
   ['Returns -1 if index is not 1 or 2.', INDEXED, []],
+  ['Never returns 0 if index is 0.', INDEXED, []],
+  ['In strict mode, returns -1 if index is negative.', INDEXED, []],
+  ['The old API returns -1 if index is negative.', INDEXED, []],
+  ['Returns 0 if index is negative. This does not apply when the box wraps.', INDEXED, []],
+  [
+    'Returns 1 if it is set, and 0 otherwise. For a space the result is 3.',
+    INDEXED,
+    ['result == 3 || result == 1 || result == 0'],
+  ],
+  ['Returns -1 if index is greater than 0777.', INDEXED, []],
+  ['Returns -1 if ratio is greater than 0.1.', 'int NAME(float ratio)', []],
 ];
 
 const declared = CASES.map(([comment, declaration], index) => [

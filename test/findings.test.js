@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { beforeAll, describe, expect, test } from 'vitest';
@@ -164,6 +164,7 @@ describe('a library with two wrong results', () => {
       exitCode: 0,
       stdout: expect.stringContaining(`${level.id} still fails, as expected`),
     });
+    writeFileSync(outFile(folder, 'suite/known/NOTES.md'), 'Mine.');
     const still = await run(folder);
     expect([still.exitCode, still.known.length]).toEqual([0, 2]);
     expect(existsSync(outFile(folder, `suite/known/${level.id}.c`))).toBe(true);
@@ -172,11 +173,33 @@ describe('a library with two wrong results', () => {
     const mended = await run(folder);
     expect([mended.exitCode, mended.known]).toEqual([0, []]);
     expect(mended.text).toContain(`a witness for finding ${level.id}`);
-    expect(existsSync(outFile(folder, 'suite/known'))).toBe(false);
+    expect(contentsOf(outFile(folder, 'suite/known'))).toEqual({ 'NOTES.md': 'Mine.' });
 
     writeFileSync(join(folder, 'dial.c'), SOURCE);
     expect((await command(folder, 'check')).stdout).toMatch(/FAIL .*test_fixed_dial_set_level/);
     expect(about((await run(folder)).findings)).toEqual(about(first.findings));
+  });
+
+  test('a known finding hides no new fault of its function, and is not fixed by a call that now fails', async () => {
+    const folder = copyOfRun();
+    for (const { id } of first.findings) await command(folder, 'triage', id, '--known', '--why', 'Next release.');
+    appendFileSync(
+      join(folder, 'holdfast.contracts.toml'),
+      '[functions.dial_notches]\nensures = ["dial_notches(steps) < 50"]\n',
+    );
+    const { findings, known } = await run(folder);
+    expect([findings.map(({ id }) => id.slice(0, -7)), known.length]).toEqual([['dial-notches'], 2]);
+    edit(join(folder, 'dial.c'), 'calloc(1, sizeof(dial))', 'NULL');
+    expect((await command(folder, 'check')).stdout).toContain(`${level.id} can no longer be tested`);
+  });
+
+  test('a damaged record of the run is named', async () => {
+    const folder = copyOfRun();
+    edit(outFile(folder, 'run.json'), '"findings":[', '"findings":[{},');
+    expect(await command(folder, 'report')).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringContaining('run.json is damaged'),
+    });
   });
 
   test.each([
@@ -297,4 +320,34 @@ int dial_prime(const char *word, int index) { static const int primes[] = {2, 3,
   expect(about(doubtful).filter((each) => each !== 'crash dial_prime')).toEqual([]);
   const crash = findings.find(({ kind }) => kind === 'crash');
   expect(await statusOf(outFile(folder, crash.witness), folder, '-fsanitize=address')).toBe(1);
+});
+
+test('what the docs except, in whatever words, is no finding', async () => {
+  const folder = dial({
+    'dial.h': `typedef struct dial dial;
+/* Makes a dial. */\ndial *dial_new(void);
+/* Releases it. */\nvoid dial_free(dial *dial);
+/* Sets the folder. A trailing slash is removed. */\nvoid dial_set_folder(dial *dial, const char *folder);
+/* Returns the folder. */\nconst char *dial_get_folder(const dial *dial);
+/* Sets the name; only its first 7 bytes count. */\nvoid dial_set_name(dial *dial, const char *name);
+/* Returns the name. */\nconst char *dial_get_name(const dial *dial);
+/* Attaches a tag. It is not copied or compared. */\nvoid dial_set_tag(dial *dial, int tag);
+/* Returns the tag. */\nint dial_get_tag(const dial *dial);
+/* Returns an identical dial. */\ndial *dial_copy(const dial *dial);
+/* Returns 1 if all settings match, and 0 otherwise. */\nint dial_equal(const dial *a, const dial *b);\n`,
+    'dial.c': `#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n#include "dial.h"
+struct dial { char *folder, name[8]; int tag; };
+dial *dial_new(void) { dial *made = calloc(1, sizeof *made); made->folder = strdup(""); return made; }
+void dial_free(dial *dial) { free(dial->folder); free(dial); }
+void dial_set_folder(dial *dial, const char *folder) { char *kept = strdup(folder); size_t end = strlen(kept); while (end && kept[end - 1] == '/') kept[--end] = 0; free(dial->folder); dial->folder = kept; }
+const char *dial_get_folder(const dial *dial) { return dial->folder; }
+void dial_set_name(dial *dial, const char *name) { char kept[8]; snprintf(kept, 8, "%s", name); strcpy(dial->name, kept); }
+const char *dial_get_name(const dial *dial) { return dial->name; }
+void dial_set_tag(dial *dial, int tag) { dial->tag = tag; }
+int dial_get_tag(const dial *dial) { return dial->tag; }
+dial *dial_copy(const dial *dial) { struct dial *made = dial_new(); dial_set_folder(made, dial->folder); dial_set_name(made, dial->name); return made; }
+int dial_equal(const dial *a, const dial *b) { return !strcmp(a->folder, b->folder) && !strcmp(a->name, b->name); }\n`,
+  });
+  expect((await run(folder, '--runs', '20000')).findings).toEqual([]);
+  expect(readFileSync(outFile(folder, 'contracts.toml'), 'utf8')).toMatch(/^kind = "copy-equal"/m);
 });

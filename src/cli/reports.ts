@@ -105,6 +105,7 @@ export function checkReport({ suite, passed, failed, failures, known }: CheckRes
   const states = {
     fails: 'still fails, as expected',
     passes: 'now passes. `holdfast run` makes it a regression test',
+    'does not apply': 'can no longer be tested: its witness stops at a call that used to work',
     'does not build': 'no longer builds',
   };
   const advice =

@@ -4,7 +4,7 @@ import { isSmallValue } from '../program/operation.js';
 import { words } from '../program/words.js';
 import { saying } from './docs/phrases.js';
 
-const COUNTS = /\b(number of|how many) (\w+ )?(elements|items|entries|keys|members|values|pairs|nodes)\b/i;
+const COUNTS = /\b(number of|how many) (\w+ )?(?!bytes|characters|bits|slots|buckets)\w+s\b/i;
 const NOT_THE_COUNT =
   /^(max|min|capacity|cap|byte|bytes|bucket|buckets|block|elem|element|item|key|value|free|alloc|memory|mem|total|ref|encoded|serialized|serialised|packed|buffer|error|hit|miss)$/;
 

@@ -21,6 +21,7 @@ const verdict = z.strictObject({
   verdict: z.enum(['known', 'wrong']),
   why: z.string(),
   rule: note,
+  also: z.array(z.string()).optional(),
   witness: note,
 });
 

@@ -8,6 +8,8 @@ import { Names } from './scope.js';
 import { type SuiteTarget, supportFiles } from './suite.js';
 import { printBody } from './test-body.js';
 
+/** What a witness prints if it gets to its end. One whose premise fails leaves before that. */
+export const PASSED = 'the fault is not present';
 const WIDTH = 110;
 const HEADERS = ['limits.h', 'stdio.h', 'stdlib.h', 'string.h', 'unistd.h'];
 
@@ -47,7 +49,7 @@ export function printWitness(
   const timed =
     secondsAllowed === undefined ? lines : lines.toSpliced(Math.max(0, start), 0, `alarm(${secondsAllowed});`);
   const body = timed.map((line) => line && `    ${line}`);
-  const code = [...callbacks.lines(), 'int main(void) {', ...body, '    return 0;', '}', ''];
+  const code = [...callbacks.lines(), 'int main(void) {', ...body, `    puts("${PASSED}");`, '    return 0;', '}', ''];
   return [
     '/*',
     ...heading.flatMap((paragraph) => wrap(commentText(paragraph), WIDTH)).map((line) => ` * ${line}`),

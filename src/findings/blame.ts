@@ -6,7 +6,7 @@ import { isText, pointee } from '../program/api.js';
 import { Lifetimes, withCleanup } from '../program/lifetimes.js';
 import type { Callable, Model } from '../program/model.js';
 import { resultOf } from '../program/observation.js';
-import { allSteps, number, type Step, withArg } from '../program/sequence.js';
+import { allSteps, isBytes, lengthOf, number, type Step, withArg } from '../program/sequence.js';
 import { firstMisuse } from '../program/validate.js';
 import { identifiersIn } from '../program/words.js';
 import type { Suspect } from '../search/attack/ledger.js';
@@ -15,6 +15,9 @@ import type { Court, Exhibit } from './reduce.js';
 
 /** Beyond this, a number is an extreme that few libraries promise to survive. */
 const LARGEST_ORDINARY = 65_536;
+
+const isMuchWork = ({ repeat, args }: Step): boolean =>
+  repeat !== undefined || args.some((arg) => isBytes(arg) && (lengthOf(arg) ?? 0) > 256);
 
 function guesswork(model: Model, step: Step): string | undefined {
   const { name, params, contract, operation } = model.get(step.op);
@@ -157,6 +160,9 @@ export async function doubtAbout(
       .map((step) => (sequence.cleanup.includes(step) ? undefined : guesswork(fair, step)))
       .find(Boolean) ??
     sharedOwnership(fair, sequence.steps, kind) ??
+    (kind === 'hang' && sequence.steps.some(isMuchWork)
+      ? 'it may only be slow, since it is given much to do'
+      : undefined) ??
     (kind === 'leak' ? await refusedRelease(court, exhibit) : demandOf(callable)) ??
     ((firstMisuse(model, sequence.steps) || isHabitual || cannotRefuse) && !coversEmptiness
       ? `${focus.op} seems to need another call to come first`

@@ -34,7 +34,7 @@ const HEAVIEST = 20;
 const STREAM = 2 ** 30 + 1;
 const BASES: readonly Rule['support']['basis'][] = ['declared', 'stated', 'implied', 'law'];
 
-export const isUpheld = (rule: Rule, ledger: Ledger): boolean => {
+const isUpheld = (rule: Rule, ledger: Ledger): boolean => {
   const tally = ledger.tally(rule.key);
   return !rule.support.doubt && tally.held > 0 && tally.broken === 0 && standingOf(rule, tally) === 'confirmed';
 };

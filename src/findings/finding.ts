@@ -35,7 +35,7 @@ export interface Finding extends Charge {
 const VARIANT = /^(n|z|len|length|with|ex|opts|options|buffered|unformatted|preallocated|case|sensitive|cs|thr|\d+)$/;
 
 /** The plainest function of which this one is a variant, as `parse` is for `parse_with_length`. */
-export function plainestVariant({ api }: Model, name: string): string {
+function plainestVariant({ api }: Model, name: string): string {
   const isVariantOf = (other: string): boolean =>
     name.startsWith(other) &&
     words(name).slice(0, words(other).length).join() === words(other).join() &&
@@ -50,6 +50,6 @@ export function familyOf(model: Model, topic: string, functions: readonly string
 
 /** It depends on the rule alone, and so on no seed, value or line. */
 export function idOf(family: string): string {
-  const subject = /\(([^,)]*)/.exec(family)?.[1] ?? '';
+  const subject = /\(([^,()]*)[^()]*\)$/.exec(family)?.[1] ?? '';
   return `${snake(subject).replaceAll('_', '-').slice(0, 40) || 'library'}-${contentId(family).slice(0, 6)}`;
 }

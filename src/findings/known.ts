@@ -4,6 +4,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import pMap from 'p-map';
 import { sourceTestFile } from '../emit/suite.js';
+import { PASSED } from '../emit/witness.js';
 import { LENIENT } from '../project/flags.js';
 import type { SourceTest } from '../program/test-case.js';
 import { TestProgram, type TestSite } from '../runner/test-program.js';
@@ -12,7 +13,7 @@ import type { Verdicts } from './verdicts.js';
 export const KNOWN_FOLDER = 'known';
 
 export interface Knowledge {
-  /** The ids of the faults that are still present, and have never been seen fixed. */
+  /** The ids of the rules broken by the faults that have never been seen fixed. */
   readonly present: ReadonlySet<string>;
   /** Their witnesses, by the path from the suite's folder. */
   readonly files: Readonly<Record<string, string>>;
@@ -21,14 +22,15 @@ export interface Knowledge {
   readonly stale: readonly string[];
 }
 
-export type WitnessStatus = 'passes' | 'fails' | 'does not build';
+export type WitnessStatus = 'passes' | 'fails' | 'does not apply' | 'does not build';
 
 export const knownFile = (id: string): string => `${KNOWN_FOLDER}/${id}.c`;
 
 export async function statusOfWitness(site: TestSite, file: string): Promise<WitnessStatus> {
   const program = new TestProgram(site, file);
   if (!(await program.compile([...LENIENT, '-Werror=implicit-function-declaration'])).ok) return 'does not build';
-  return (await program.execute([])).ok ? 'passes' : 'fails';
+  const { ok, stdout } = await program.execute([]);
+  return ok ? (stdout.includes(PASSED) ? 'passes' : 'does not apply') : 'fails';
 }
 
 /** Runs the witness of each known finding. `suite` is the folder of the suite that this run will replace. */
@@ -36,7 +38,7 @@ export async function reviewKnown(verdicts: Verdicts, site: TestSite, suite: str
   const known = [...verdicts.values()].filter(({ verdict }) => verdict === 'known');
   const reviewed = await pMap(
     known,
-    async ({ id, witness }) => {
+    async ({ id, witness, also = [] }) => {
       const test: SourceTest = {
         kind: 'source',
         id: id.slice(-6),
@@ -45,18 +47,20 @@ export async function reviewKnown(verdicts: Verdicts, site: TestSite, suite: str
       };
       if (witness !== undefined) await writeFile(join(site.folder, `known_${id}.c`), witness);
       const status = witness === undefined ? 'fails' : await statusOfWitness(site, `known_${id}.c`);
-      return { id, test, status, wasFixed: existsSync(join(suite, sourceTestFile(test))) };
+      return { id, also, test, status, wasFixed: existsSync(join(suite, sourceTestFile(test))) };
     },
     { concurrency: site.machine.jobs },
   );
   const present = reviewed.filter(({ status, wasFixed }) => status !== 'passes' && !wasFixed);
   // A fault that has come back keeps its regression test, which now fails.
-  const relapsed = reviewed.filter(({ status, wasFixed }) => status === 'fails' && wasFixed);
+  const relapsed = reviewed.filter(
+    ({ status, wasFixed }) => (status === 'fails' || status === 'does not apply') && wasFixed,
+  );
   return {
-    present: new Set(present.map(({ id }) => id)),
+    present: new Set(present.flatMap(({ id, also }) => [id, ...also])),
     files: Object.fromEntries([
       ...present
-        .filter(({ test, status }) => test.text !== '' && status === 'fails')
+        .filter(({ test, status }) => test.text !== '' && status !== 'does not build')
         .map(({ id, test }) => [knownFile(id), test.text]),
       ...relapsed.map(({ test }) => [sourceTestFile(test), test.text]),
     ]) as Record<string, string>,

@@ -32,6 +32,8 @@ export interface Exhibit {
 }
 
 const SALTS_TRIED = 3;
+/** A run that hangs uses its whole allowance of work, so it gets this many times fewer. */
+const HANG_COST = 6;
 const ranThrough = ({ ending }: Trace): boolean => ending === 'clean' || ending === 'leak';
 
 /** `attempt` gives the exhibit for some steps, if they still show the fault. A fair exhibit is never traded for an unfair one. */
@@ -49,7 +51,8 @@ async function shrunk(
     best = exhibit;
     return exhibit.base.steps;
   };
-  if (best) await shrink(fair, best.base.steps, keeps, court.effort, true);
+  if (best)
+    await shrink(fair, best.base.steps, keeps, suspect.kind === 'hang' ? court.effort / HANG_COST : court.effort, true);
   return best;
 }
 

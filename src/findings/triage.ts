@@ -8,7 +8,7 @@ import type { Endings } from '../search/endings.js';
 import { type Indictment, indict } from './charges.js';
 import { confirm, type Sites } from './confirm.js';
 import { type Finding, idOf } from './finding.js';
-import { byRank, groupByCause } from './group.js';
+import { byRank, groupByCause, isBrokenIn } from './group.js';
 import type { Court } from './reduce.js';
 import { standingOf } from './standing.js';
 
@@ -18,11 +18,14 @@ export interface Trial {
   readonly sites: Sites;
   /** The ids of the findings that the user has called wrong. */
   readonly retired: ReadonlySet<string>;
+  /** The ids of the rules that a known fault was breaking when the user marked it. */
+  readonly known: ReadonlySet<string>;
 }
 
 export interface Triaged {
   readonly findings: readonly Finding[];
   readonly doubtful: readonly Finding[];
+  readonly known: readonly Finding[];
   /** The rules and promises behind the findings. */
   readonly convictions: readonly Indictment[];
 }
@@ -82,7 +85,23 @@ export async function triage(court: Court, trial: Trial): Promise<Triaged> {
   const heard = await Promise.all(worthTrying(court, trial.ledger).map((suspects) => hear(court, trial, suspects)));
   const charges = heard.filter((each) => each !== undefined).filter(({ family }) => !trial.retired.has(idOf(family)));
   const convictions = charges.filter(({ doubt }) => !doubt);
-  const sure = await groupByCause(court, convictions);
+  // A new fault must not hide behind a known one, so only a witness that breaks a known rule goes with it.
+  const named = convictions.filter(({ family }) => trial.known.has(idOf(family)));
+  const isOld = await Promise.all(
+    convictions.map(
+      async (charge) =>
+        named.includes(charge) ||
+        (await Promise.all(named.map((each) => isBrokenIn(court, each, charge.exhibit.sequence.steps)))).includes(true),
+    ),
+  );
+  const old = convictions.filter((_, index) => isOld[index]);
+  const sure = [
+    ...(await groupByCause(
+      court,
+      convictions.filter((each) => !old.includes(each)),
+    )),
+    ...(await groupByCause(court, old)),
+  ];
   const isExplained = (charge: Indictment): boolean =>
     convictions.some(
       ({ functions, kind }) => functions[0] === charge.functions[0] && isTrouble({ kind }) === isTrouble(charge),
@@ -118,12 +137,13 @@ export async function triage(court: Court, trial: Trial): Promise<Triaged> {
   const distinct = ranked
     .filter((each) => ranked.find(({ id }) => id === each.id) === each)
     .sort((a, b) => (a.id < b.id ? -1 : 1));
-  const findings = distinct.filter(({ doubt }) => !doubt);
-  const isReported = ({ key }: Indictment): boolean =>
-    findings.some(
-      (finding) =>
-        [finding, ...finding.also].some((each) => each.key === key) ||
-        sure.some((group) => group.some((each) => each.key === key) && group.some((each) => each.key === finding.key)),
-    );
-  return { findings, doubtful: distinct.filter(({ doubt }) => doubt), convictions: convictions.filter(isReported) };
+  const isKnown = ({ id, key }: Finding): boolean => trial.known.has(id) || old.some((each) => each.key === key);
+  const isReported = (group: readonly Indictment[]): boolean =>
+    distinct.some(({ key, doubt }) => !doubt && group.some((each) => each.key === key));
+  return {
+    findings: distinct.filter((each) => !each.doubt && !isKnown(each)),
+    doubtful: distinct.filter((each) => each.doubt && !isKnown(each)),
+    known: distinct.filter(isKnown),
+    convictions: sure.filter(isReported).flat(),
+  };
 }

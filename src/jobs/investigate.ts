@@ -1,8 +1,7 @@
 // The part of a run that turns what the search broke into findings, and what it could not break into tests.
 import type { Sites } from '../findings/confirm.js';
 import { relationTests } from '../findings/exemplars.js';
-import type { Finding } from '../findings/finding.js';
-import { idOf } from '../findings/finding.js';
+import type { Charge, Finding } from '../findings/finding.js';
 import { isBrokenIn } from '../findings/group.js';
 import { type Knowledge, reviewKnown } from '../findings/known.js';
 import { openCourt, triage } from '../findings/triage.js';
@@ -10,6 +9,7 @@ import { retiredIds } from '../findings/verdicts.js';
 import { mineInvariants } from '../miner/miner.js';
 import { promisesOnly, withGrounds, withPremisesObserved } from '../oracle/grounded.js';
 import type { Model } from '../program/model.js';
+import type { Sequence } from '../program/sequence.js';
 import type { SequenceTest, TestCase } from '../program/test-case.js';
 import type { Rule } from '../relations/relation.js';
 import { withRunner } from '../runner/runner.js';
@@ -47,6 +47,10 @@ const EFFORT = { usual: 300, hurried: 40 };
 /** The miner gets this share of the runs that the search had, up to a limit. */
 const MINING = { share: 0.25, most: 16_000 };
 
+/** No promise or relation is judged of a call in a loop. */
+const isRepeatedIn = ({ functions, kind }: Charge, { steps }: Sequence): boolean =>
+  (kind === 'contract' || kind === 'relation') && steps.some(({ op, repeat }) => repeat && functions.includes(op));
+
 export async function investigate({
   subject,
   searched,
@@ -62,12 +66,25 @@ export async function investigate({
   const isStrict = settings.suite.promises_only;
   const docket = new Docket(searched.model, subject.choices);
   progress.status('Shrinking and confirming what was broken, and mining invariants');
+  const knowledge = await reviewKnown(verdicts, sites.sanitized, suite);
   const judging = withRunner(harness, async (runner) => {
     const court = openCourt(docket, runner, isHurried ? EFFORT.hurried : EFFORT.usual);
-    const { convictions, ...lists } = await triage(court, { ledger, endings, sites, retired: retiredIds(verdicts) });
+    const { convictions, ...lists } = await triage(court, {
+      ledger,
+      endings,
+      sites,
+      retired: retiredIds(verdicts),
+      known: knowledge.present,
+    });
     const isTainted = await Promise.all(
       drafts.map(async ({ sequence }) =>
-        (await Promise.all(convictions.map((charge) => isBrokenIn(court, charge, sequence.steps)))).includes(true),
+        (
+          await Promise.all(
+            convictions.map(
+              async (charge) => isRepeatedIn(charge, sequence) || isBrokenIn(court, charge, sequence.steps),
+            ),
+          )
+        ).includes(true),
       ),
     );
     return { ...lists, tainted: drafts.filter((_, index) => isTainted[index]) };
@@ -80,12 +97,9 @@ export async function investigate({
       related: isHurried ? [] : await relationTests({ docket, ledger, hints, seed, neverPin }, runner),
     };
   });
-  const [{ findings, doubtful, tainted }, { model, related }] = await Promise.all([judging, mining]);
+  const [{ tainted, ...lists }, { model, related }] = await Promise.all([judging, mining]);
 
-  const knowledge = await reviewKnown(verdicts, sites.sanitized, suite);
   for (const id of knowledge.stale) progress.note(`The witness of the known finding ${id} no longer builds`);
-  const isKnown = ({ id, also }: Finding): boolean =>
-    [id, ...also.map(({ family }) => idOf(family))].some((each) => knowledge.present.has(each));
   const sound = drafts.filter((test) => !tainted.includes(test));
   const grounded = [
     ...(sound.length > 0 ? await withRunner(harness, (runner) => withGrounds(model, runner, sound, isStrict)) : []),
@@ -94,11 +108,9 @@ export async function investigate({
   return {
     model,
     rules: docket.rules,
-    findings: findings.filter((each) => !isKnown(each)),
-    doubtful: doubtful.filter((each) => !isKnown(each)),
-    known: [...findings, ...doubtful].filter(isKnown),
+    ...lists,
     knowledge,
     tainted,
-    tests: [...knowledge.fixed, ...(isStrict ? promisesOnly(grounded) : grounded)],
+    tests: [...knowledge.fixed, ...(isStrict ? promisesOnly(model, grounded) : grounded)],
   };
 }

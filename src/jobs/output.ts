@@ -77,16 +77,33 @@ function manifestOf(files: Suite['files']): string {
 }
 
 /** Carries the user's files into the draft. One whose name the new suite needs goes to a folder that no run removes. */
-async function rescueUsersFiles(current: string, draft: string, progress: Progress): Promise<void> {
+async function rescueUsersFiles(
+  current: string,
+  draft: string,
+  files: Suite['files'],
+  progress: Progress,
+): Promise<void> {
   const generated = readBytes(join(current, MANIFEST)).split(/\r?\n/);
-  for (const entry of await readdir(current, { withFileTypes: true })) {
-    const path = join(current, entry.name);
-    const sum = entry.isFile() ? checksum(await readFile(path)) : checksum(`${Date.now()}`);
-    if (entry.name === MANIFEST || entry.name === KNOWN_FOLDER || generated.includes(`${sum}  ${entry.name}`)) continue;
-    const isTaken = existsSync(join(draft, entry.name));
-    const place = isTaken ? join(current, '..', EDITED, sum.slice(0, 8), entry.name) : join(draft, entry.name);
+  const entriesOf = async (folder: string): Promise<{ name: string; isFile: boolean }[]> =>
+    (await readdir(join(current, folder), { withFileTypes: true })).map((entry) => ({
+      name: join(folder, entry.name),
+      isFile: entry.isFile(),
+    }));
+  const top = await entriesOf('');
+  const known = top.some(({ name, isFile }) => name === KNOWN_FOLDER && !isFile)
+    ? await entriesOf(KNOWN_FOLDER)
+    : undefined;
+  for (const { name, isFile } of [...top.filter((entry) => !known || entry.name !== KNOWN_FOLDER), ...(known ?? [])]) {
+    const path = join(current, name);
+    const sum = isFile ? checksum(await readFile(path)) : checksum(`${Date.now()}`);
+    // `holdfast triage` adds a witness that the manifest does not list.
+    const isWitness =
+      name.startsWith(`${KNOWN_FOLDER}/`) && Object.values(files).some((text) => checksum(text) === sum);
+    if (name === MANIFEST || isWitness || generated.includes(`${sum}  ${name}`)) continue;
+    const isTaken = existsSync(join(draft, name));
+    const place = isTaken ? join(current, '..', EDITED, sum.slice(0, 8), name) : join(draft, name);
     await cp(path, place, { recursive: true, verbatimSymlinks: true });
-    if (isTaken) progress.note(`Your own version of ${entry.name} is replaced, and kept as ${place}`);
+    if (isTaken) progress.note(`Your own version of ${name} is replaced, and kept as ${place}`);
   }
 }
 
@@ -107,7 +124,7 @@ export async function saveSuite(
     const target = wasInterrupted && existsSync(current) ? join(out, 'suite.interrupted') : current;
     if (target !== current) await rm(target, { recursive: true, force: true });
     else if (existsSync(current)) {
-      await rescueUsersFiles(current, draft, progress);
+      await rescueUsersFiles(current, draft, files, progress);
       await rm(join(out, 'suite.previous'), { recursive: true, force: true });
       await rename(current, join(out, 'suite.previous'));
     }

@@ -9,7 +9,8 @@ import { decodeText } from '../project/toml.js';
 import { UsageError } from '../system/errors.js';
 import { writeAtomically, writeFiles } from '../system/files.js';
 import { DEFAULT_OUT, realPath } from './output.js';
-import { loadRecord, type RecordedFinding, type RunRecord, saveReport } from './results.js';
+import { loadRecord, saveReport } from './results.js';
+import type { RecordedFinding, RunRecord } from './run-record.js';
 
 export interface TriageOptions {
   readonly id: string;
@@ -82,7 +83,7 @@ export async function triage({ id, verdict, why, ...options }: TriageOptions): P
     verdict,
     why,
     rule: finding.rule,
-    ...(verdict === 'known' && { witness: finding.source }),
+    ...(verdict === 'known' && { also: [...finding.also], witness: finding.source }),
   };
   const path = join(folder, CONTRACTS_FILE);
   if (earlier?.verdict !== verdict || earlier.why !== why) await append(path, entry);

@@ -3,7 +3,7 @@ import { quotesOf } from '../contracts/docs/phrases.js';
 import type { Hints } from '../contracts/usage.js';
 import type { Guarantee } from '../program/contract.js';
 import { evaluate } from '../program/evaluate.js';
-import { type Expression, partsOf, TRUE } from '../program/expression.js';
+import { conjuncts, type Expression, partsOf, TRUE } from '../program/expression.js';
 import { withCleanup } from '../program/lifetimes.js';
 import type { Callable, Model } from '../program/model.js';
 import { hasBit, type Trace } from '../program/observation.js';
@@ -60,12 +60,12 @@ function candidatesFor(model: Model, callable: Callable, runs: readonly (Sample 
       );
     return (
       isPremise ||
-      [...(given === TRUE ? [] : always), ...ensures].some(
-        (each) => JSON.stringify(each.holds) === JSON.stringify(holds),
-      )
+      [...(given === TRUE ? [] : always), ...ensures]
+        .flatMap((each) => conjuncts(each.holds))
+        .some((each) => JSON.stringify(each) === JSON.stringify(holds))
     );
   };
-  const hasCodes = ensures.some(({ topic }) => topic === 'codes');
+  const isResultDescribed = ensures.some(({ topic }) => topic === 'codes' || topic === 'bounds');
   const isOnlyResult = ({ holds }: Guarantee): boolean =>
     partsOf(holds).every(
       (part) => part.kind === 'binary' || part.kind === 'number' || (part.kind === 'param' && part.index === RESULT),
@@ -79,7 +79,7 @@ function candidatesFor(model: Model, callable: Callable, runs: readonly (Sample 
     .filter(
       (each) =>
         !isKnown(each) &&
-        !(hasCodes && isOnlyResult(each)) &&
+        !(isResultDescribed && isOnlyResult(each)) &&
         !contradictsDocs(model, callable, each) &&
         !dropped.includes(claimText(callable, each)),
     )

@@ -115,13 +115,18 @@ export function withPremisesObserved(test: SequenceTest): SequenceTest {
 }
 
 /** Keeps only what is intended. A test with nothing of that kind goes. */
-export function promisesOnly(tests: readonly SequenceTest[]): SequenceTest[] {
+export function promisesOnly(model: Model, tests: readonly SequenceTest[]): SequenceTest[] {
   return tests.flatMap((test) => {
     const invariants = test.invariants.filter(({ ground }) => isPromised(ground));
+    const needed = invariants.flatMap((each) =>
+      isPinned(each) ? [each.ref?.step] : [each.step, ...refsIn(each.given, each.holds).map(({ step }) => step)],
+    );
+    const isUsed = (id: number): boolean =>
+      needed.includes(id) || test.sequence.steps.some(({ args }) => args.some((arg) => refIn(arg)?.step === id));
+    const isIdle = ({ id, op }: Step): boolean =>
+      (test.observers.includes(id) || model.get(op).contract.observes === true) && !isUsed(id);
     const gone = new Set<number>();
-    const steps = test.title
-      ? test.sequence.steps
-      : without(test.sequence.steps, ({ id }) => test.observers.includes(id), gone);
+    const steps = test.title ? test.sequence.steps : without(test.sequence.steps, isIdle, gone);
     const cleanup = test.sequence.cleanup.filter(({ args }) => !args.some((arg) => gone.has(refIn(arg)?.step ?? -1)));
     return invariants.length > 0 ? [{ ...test, invariants, sequence: { steps, cleanup } }] : [];
   });

@@ -1,4 +1,4 @@
-import type { Ref } from './sequence.js';
+import type { Ref } from './ref.js';
 
 /** The binary operators, from the loosest to the tightest, as in C. */
 export const PRECEDENCE = [

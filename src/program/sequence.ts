@@ -1,10 +1,7 @@
 import type { Claim } from './expression.js';
+import type { Ref } from './ref.js';
 
-/** A value that an earlier step made: its result, or what it left in the argument at `arg`. */
-export interface Ref {
-  readonly step: number;
-  readonly arg?: number;
-}
+export type { Ref };
 
 /** A recipe for bytes, one character to a byte. The buffer always ends with one more byte, a zero. */
 export type Bytes =

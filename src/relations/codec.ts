@@ -9,7 +9,7 @@ import { isSetting } from './keyed.js';
 import { areAlike, type Port } from './ports.js';
 import { type Datum, need, type Probe } from './probe.js';
 import { ifSuccessKnown, implied, type Support, stated, unless } from './relation.js';
-import type { Survey } from './survey.js';
+import { ADD, type Survey } from './survey.js';
 import { splitAtBirth, Track, usesObject } from './twins.js';
 
 const WRITES =
@@ -177,7 +177,9 @@ export function supportOf(survey: Survey, codec: Codec): Support {
       );
   const adjusted = link
     ? undefined
-    : quotesOf(decoder).find(({ text }) => ADJUSTMENT.test(text) && /\b(trim|strip|fold|collaps)/i.test(text));
+    : quotesOf(decoder).find(
+        ({ text }) => ADJUSTMENT.test(text) && /(?<!\b(not|never) )\b(trim|strip|fold|collaps)/i.test(text),
+      );
   return ifSuccessKnown(
     unless(hedged, lossy ?? excepted ?? (link ? undefined : dropping) ?? general ?? adjusted),
     ...[encoder, decoder].filter((each) =>
@@ -190,7 +192,9 @@ export function supportOf(survey: Survey, codec: Codec): Support {
 function blankLike(probe: Probe): Arg {
   const { survey, model, anchor } = probe;
   const [birth, life] = splitAtBirth(probe);
-  const isContainer = survey.size(survey.typeOf(model.get(anchor.op))) !== undefined;
+  const isContainer = survey
+    .on(survey.typeOf(model.get(anchor.op)))
+    .some((each) => survey.does(each, ADD) && !isSetting(survey, each));
   const track = new Track(probe);
   const isOption = (step: Step): boolean => isSetting(survey, model.get(step.op)) && probe.inputs(step).length === 1;
   track.replayAll([

@@ -24,7 +24,7 @@ export function copySupport(copier: Callable): Support {
   const promise = saying([copier], /\b(identical|equal|exact|complete|same|independent|deep)\b/i);
   const exception = saying(
     [copier],
-    /\b(shallow|not (be )?(copied|duplicated|carried|included|inherited)|except|without (its|the|any)|(is|are) reset|starts? (at|from|with)|only the)\b/i,
+    /\b(shallow|not (be )?(copied|duplicated|carried|included|inherited)|except|without (its|the|any)|(is|are) reset|(starts?|begins?)(?! (out|as|with the same|equal))|only the)\b/i,
   );
   return ifSuccessKnown(unless(stated(promise) ?? law(copier), exception), copier);
 }

@@ -59,7 +59,7 @@ const isDescription = ({ scope, file, text, about }: Quote): boolean =>
   (scope === 'own' || scope === 'shared') &&
   !file.endsWith('.c') &&
   !/---|===/.test(text) &&
-  (about !== undefined || /\.$| \S+ \S+ /.test(text));
+  (scope === 'own' || about !== undefined || /\.$| \S+ \S+ /.test(text));
 
 /** Each function's first sentence. It takes all of them to imply a relation. */
 export function implied(...members: readonly Callable[]): Support {

@@ -23,6 +23,9 @@ export interface Storage {
 const ONLY_CLAMPS = /\b(clamp|saturat|limited to|outside|capped|restricted)/i;
 const COARSE = /\b(round|multiple|power|even|odd|step|fold|case|trim|strip)/i;
 const LONGEST = /\b(bytes|characters|chars|long(er)?|length)\b/i;
+/** Something is done to the value, other than keeping it. */
+const TREATED =
+  /\b(is|are|gets?|will be) (?!(copied|stored|owned|freed|released|returned|used|required|allowed|accepted|permitted|duplicated|unchanged|unaffected|retained|expressed|measured|counted|called|needed|terminated|created|added|appended|inserted)\b)\w+ed\b/i;
 const HEDGE =
   /\b(only|but|except|unless|otherwise|instead|non-?zero|forced|up to|too|other values?|anything|kept|never)\b/i;
 const NOTHING =
@@ -51,9 +54,10 @@ export function storageOf(survey: Survey, setter: Callable, getter: Callable, su
   // No list of words covers every way to say it, so of a setter any figure or hedge counts.
   const isSetter = survey.does(setter, /^set$/) || survey.typeOf(setter) === undefined;
   const isHedged = (quote: Quote): boolean =>
-    isSetter &&
     quote.scope !== 'mention' &&
-    (HEDGE.test(quote.text) || figuresIn(quote).some((figure) => figure !== 0));
+    (isSetter
+      ? HEDGE.test(quote.text) || TREATED.test(quote.text) || figuresIn(quote).some((figure) => figure !== 0)
+      : TREATED.test(quote.text) && !/\b(key|entry|item|element|rest|others?)s? (is|are)/i.test(quote.text));
   const names = inputs.map(({ name }) => name.slice(0, 4).toLowerCase()).filter((name) => name.length > 2);
   const general = setter.contract.docs.filter(({ text, scope }) => {
     const isAboutIt =

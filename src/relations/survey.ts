@@ -207,7 +207,15 @@ export class Survey {
         ...(this.does(act, EQUAL) ? ['compare'] : []),
       ];
       const general = quotesOf(act, 'general').filter((quote) => quote.scope === 'general' && excepts([quote], verbs));
+      // A later sentence that speaks of one property, and not to include it, says that it is special.
+      const remarks = quotesOf(act, 'own')
+        .slice(1)
+        .filter(({ text, about }) => !about && !/\b(too|also|includ\w+|same|all|every\w*|as well)\b/i.test(text));
+      const isSingledOut =
+        look !== this.size(this.typeOf(look)) &&
+        remarks.some(({ text }) => stems(nouns).some((stem) => words(text).some((word) => word.startsWith(stem))));
       return (
+        isSingledOut ||
         (nouns.length > 0 && excepts([...quotesOf(act, 'mention'), ...general], nouns)) ||
         excepts(
           [look, ...setters].flatMap((each) => quotesOf(each, 'mention')),

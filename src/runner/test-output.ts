@@ -41,6 +41,7 @@ export function faultReason({ output, timedOut, exitCode }: Finished): string {
   const report = /^SUMMARY: (\w+Sanitizer: .*)/m.exec(output)?.[1];
   const undefinedBehaviour = /^.*runtime error: .*/m.exec(output)?.[0];
   const reason =
+    /^should hold: .*\nbut .*/m.exec(output)?.[0].replace('\n', ', ') ??
     undefinedBehaviour ??
     report ??
     (exitCode === undefined ? 'it printed too much' : `the process ended with status ${exitCode}`);

@@ -23,6 +23,8 @@ const VALUE =
   /(?<![\w.-])(?:(?:an? )?(?:negative|positive|non-?zero|non-?null)(?: (?:error|errno|status))?(?: (?:value|number|code|integer|pointer)s?)?|[<>] ?0|-?\d+(?![\w-]|\.\d)|[A-Za-z_]\w*)/gi;
 const LINK =
   /^\s*(?:is returned\s+)?(?:\(\s*)?(if and only if|only if|iff|if|when|on|upon|for|in case of|in case|to indicate|indicates|means|unless)\s+/i;
+const HEDGE =
+  /\b(never|not|no|may|might|can|would|could|should|only|sometimes|usually|mode|if|when|unless|old|used|formerly|once)\b|n't/i;
 const VERB = /\b(?:returns?|gives?|yields?)\s+/i;
 
 function valueOf(token: string, constants: ReadonlyMap<string, number>): Pick<Case, 'test' | 'value'> | undefined {
@@ -36,7 +38,7 @@ function valueOf(token: string, constants: ReadonlyMap<string, number>): Pick<Ca
   if (/^(true|(an? )?non-?zero.*)$/i.test(token)) return { test: binary(result, '!=', literal(0)) };
   if (/^(false|zero)$/i.test(token)) return exactly(0);
   if (known !== undefined) return exactly(known, token);
-  if (/^-?\d+$/.test(token)) return exactly(Number(token));
+  if (/^-?(0|[1-9]\d{0,14})$/.test(token)) return exactly(Number(token));
   if (/non-?null/i.test(token)) return { test: binary(result, '!=', NIL) };
   if (/negative|</i.test(token)) return { test: binary(result, '<', literal(0)) };
   return /positive|>/i.test(token) ? { test: binary(result, '>', literal(0)) } : undefined;
@@ -89,6 +91,17 @@ function casesIn(quote: Quote, constants: ReadonlyMap<string, number>): { cases:
     );
   if (fronted) return single(fronted[2] ?? fronted[3] ?? '', fronted[1] ?? '');
   const verb = VERB.exec(text);
+  // "Never returns 0" and "in strict mode, returns 0" promise no 0.
+  const lead =
+    text
+      .slice(0, verb?.index ?? 0)
+      .split(/[;:.] /)
+      .at(-1) ?? '';
+  const isPlain =
+    /^((\w+_\w+|\w*[a-z][A-Z]\w*|[a-z\d]+)(\([^()]*\))?|It|They|Both|(This|The) (function|call|macro)|Then|Otherwise,?( it)?|Always)? ?$|\b(and|then) $/.test(
+      lead,
+    ) && !HEDGE.test(lead);
+  if (!isPlain && about !== 'result') return { cases: [], rest: text };
   if (about === 'result' || verb)
     return listed(
       verb && (about !== 'result' || verb.index === 0) ? text.slice(verb.index + verb[0].length) : text,

@@ -63,12 +63,12 @@ export class ConditionReader {
     return exact < 0 && /^(index|position)$/.test(name) && positions.length === 1 ? (positions[0] ?? -1) : exact;
   }
 
-  /** A number, a constant, a parameter, or a quantity of the object. */
+  /** A constant, a parameter, a quantity of the object, or a number that every type of C reads alike. */
   term(phrase: string): Expression | undefined {
     const text = phrase.trim().replace(/ (bytes|characters|chars|elements|items)( long)?$/, '');
     const value = this.model.constants.get(text);
     if (value !== undefined) return { kind: 'number', value, name: text };
-    if (/^(-?\d+(\.\d+)?|0x[\da-f]+|zero|one)$/i.test(text))
+    if (/^(-?(0|[1-9]\d{0,14})(\.(0|5|25|75)0*)?|0x[\da-f]{1,13}|zero|one)$/i.test(text))
       return literal(text === 'zero' ? 0 : text === 'one' ? 1 : Number(text));
     const type = this.callable.params.find(({ name }) => name === text)?.type;
     if (type) return isNumber(type) ? param(this.position(text)) : undefined;

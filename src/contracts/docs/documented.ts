@@ -80,7 +80,12 @@ function documented(model: Model, usage: Usage, plain: Callable): Contract {
   );
   const isSilent =
     acts && plain.operation.result.spelling === 'int' && own.cases.length + own.descriptions.length === 0;
-  const { cases } = isSilent ? readReturns(convention, model.constants) : own;
+  const { cases } = isSilent
+    ? readReturns(
+        convention.map((quote) => ({ ...quote, text: quote.text.replace(/^.*?\b(?=return\b)/, '') })),
+        model.constants,
+      )
+    : own;
   const contract = { ...plain.contract, ...outcomeOf(plain, cases, usage.bodies.get(plain.name) ?? '') };
   const callable = { ...plain, contract };
   const reading = {

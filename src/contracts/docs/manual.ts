@@ -87,7 +87,7 @@ function looseComments(api: Api, file: string, text: string): Quote[][] {
   });
 }
 
-export function manualOf(api: Api, texts: Texts): Manual {
+function manualOf(api: Api, texts: Texts): Manual {
   const collector = new Collector(api.functions.map(({ name }) => name));
   const declaring = new Set(api.functions.map(({ file }) => file));
   for (const [file, text] of texts) {

@@ -13,7 +13,7 @@ type Line = { readonly kind: 'heading' | 'text' | 'item'; readonly text: string 
 const BREAK: Line = { kind: 'break' };
 const RULE = /^\s*([-=~^*#+"])\1{2,}\s*$/;
 
-export const isManPage = (file: string): boolean => /\.(3\w{0,3}|man)(\.in)?$/.test(file);
+const isManPage = (file: string): boolean => /\.(3\w{0,3}|man)(\.in)?$/.test(file);
 export const isManual = (file: string): boolean =>
   (isManPage(file) || /\.(md|markdown|rst)$|(^|\/)readme(\.txt)?$|(manual|reference|api)[^/]*\.txt$/i.test(file)) &&
   !/change|news|history|release|todo|contribut|licen[cs]e|conduct|(^|\/)(debian|contrib|tests?)\//i.test(file);

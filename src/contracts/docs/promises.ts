@@ -55,8 +55,14 @@ function returnCodes({ model, callable, cases, descriptions }: Reading): Guarant
   const mentioned = callable.contract.resultNames.filter(
     ({ name }) => named.includes(name) && model.constants.has(name),
   );
+  const figures = quotesOf(callable).flatMap((quote) =>
+    (quote.text.match(/(?<![\w.])-?\d{1,9}\b/g) ?? []).filter(
+      (figure) => figure.startsWith('-') || cases.every((each) => each.quote !== quote),
+    ),
+  );
   const values = new Map(
     [
+      ...figures.map((each) => ({ kind: 'number', value: Number(each) }) as const),
       ...mentioned.map((each) => ({ kind: 'number', ...each }) as const),
       ...cases.flatMap(({ value }) => value ?? []),
     ].map((each) => [each.value, each]),
@@ -226,5 +232,13 @@ export function constInputs({ params, contract, operation }: Callable): Guarante
 }
 
 export function promisesOf(reading: Reading): Guarantee[] {
-  return [guarded, bounds, terminated, untouchedOutputs, returnCodes].flatMap((read) => read(reading));
+  // What one sentence promises, another may take back.
+  const isQualified = saying(
+    [reading.callable],
+    /\b((does|do) not (apply|hold)|exception|except|however|overrid\w+|precedence|instead|special case|this is not)\b|^(But|Unless)\b/i,
+    'mention',
+  );
+  return isQualified
+    ? []
+    : [guarded, bounds, terminated, untouchedOutputs, returnCodes].flatMap((read) => read(reading));
 }

@@ -1,4 +1,4 @@
-import { saying } from '../../contracts/docs/phrases.js';
+import { ADJUSTMENT, LOSS, saying } from '../../contracts/docs/phrases.js';
 import { allOf, binary, type Expression, literal, not } from '../../program/expression.js';
 import type { Callable } from '../../program/model.js';
 import { evictionOf, findersFor, isFound, isPosition, isProperRange, keyOfStep, sharesKey } from '../keyed.js';
@@ -45,7 +45,8 @@ export const addFind: Relation = {
     const caveat = storage.support.doubt?.quote;
     const isValueLoose =
       caveat !== undefined &&
-      output >= 0 &&
+      (output >= 0 ||
+        (adder.contract.failure !== undefined && !LOSS.test(caveat.text) && !ADJUSTMENT.test(caveat.text))) &&
       caveat.about !== inputs[0]?.name &&
       !/\b(keys?|names?|index|positions?)\b/i.test(caveat.text);
     // A cache may refuse what can never fit, and a ring may hold only the end of what it was given.

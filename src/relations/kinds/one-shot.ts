@@ -49,7 +49,10 @@ export const oneShot: Relation = {
     survey
       .pairs(
         (feed) => survey.does(feed, /^(update|feed|add|write|absorb)$/),
-        (finish) => survey.does(finish, /^(final|finish|finalize|digest|value|result|sum|get)$/),
+        (finish) =>
+          survey
+            .words(finish)
+            .every((word) => /^(final|finish|finalize|digest|value|result|sum|hash|get|\d+)$/.test(word)),
       )
       .flatMap(([feed, finish]) =>
         survey.calls

@@ -18,6 +18,11 @@ function fit(survey: Survey, taker: Callable, peeker: Callable): boolean {
   );
 }
 
+function areOpposite(survey: Survey, ...both: readonly Callable[]): boolean {
+  const [ours, theirs] = both.map((each) => endOf(survey, each));
+  return ours !== undefined && theirs !== undefined && ours !== theirs;
+}
+
 export const peekTake: Relation = {
   name: 'peek-take',
   suggest: (survey) =>
@@ -29,6 +34,7 @@ export const peekTake: Relation = {
           survey.does(peeker, PEEK) &&
           survey.onlyAsks(peeker) &&
           fit(survey, taker, peeker) &&
+          !areOpposite(survey, taker, peeker) &&
           (ours === theirs ||
             (ours === '' && endOf(survey, taker) !== undefined && endOf(survey, taker) === endOf(survey, peeker)))
         );

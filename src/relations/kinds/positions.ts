@@ -3,7 +3,7 @@ import { binary, type Expression, literal } from '../../program/expression.js';
 import type { Callable } from '../../program/model.js';
 import { number, type Step } from '../../program/sequence.js';
 import { checkSame } from '../compare.js';
-import { elementOf, endOf, evictionOf, isFinder, isPosition, isUnique } from '../keyed.js';
+import { elementOf, endOf, isFinder, isPosition, isUnique } from '../keyed.js';
 import { areAlike } from '../ports.js';
 import { need, type Probe } from '../probe.js';
 import { implied, type Relation, unless } from '../relation.js';
@@ -63,9 +63,7 @@ export const positions: Relation = {
       statement: `${changer.name} keeps the other elements in their order, as ${indexer.name} shows them`,
       support: unless(
         implied(changer, indexer),
-        edit.adds
-          ? (evictionOf(changer) ?? storageOf(survey, changer, indexer, implied()).support.doubt?.quote)
-          : undefined,
+        edit.adds ? storageOf(survey, changer, indexer, implied()).support.doubt?.quote : undefined,
       ),
       derive(probe) {
         const inputs = probe.inputs(probe.anchor);

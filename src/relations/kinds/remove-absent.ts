@@ -27,7 +27,8 @@ export const removeAbsent: Relation = {
       statement: `${finder.name} does not find what ${remover.name} has just removed`,
       support: unless(
         implied(remover, finder),
-        saying([finder, remover], /\b(default|fall(s|ing)? ?back|parent|inherit|false positive|counter|decrement)/i),
+        saying([finder], /\b(defaults?|falls? back|parent|inherit|false positive)\b/i) ??
+          saying([remover], /\b(default|decrement|reference count|one (copy|occurrence))/i),
       ),
       derive(probe) {
         const given = probe.inputs(probe.anchor);

@@ -67,7 +67,10 @@ export const resetNew: Relation = {
           own.length > 0 &&
             (isTotal ||
               !own.some(
-                ({ op }) => probe.model.get(op).operation.kind === 'call' && isSetting(survey, probe.model.get(op)),
+                ({ op }) =>
+                  probe.model.get(op).operation.kind === 'call' &&
+                  (isSetting(survey, probe.model.get(op)) ||
+                    survey.does(probe.model.get(op), /^(copy|assign|load|parse|swap|move)$/)),
               )),
         );
         // Nothing else may have a part in the object's life, or be needed after it.
