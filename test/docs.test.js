@@ -119,6 +119,18 @@ describe('contracts from documentation', () => {
     expect(model.get('box_case8').contract.requires).toHaveLength(1);
   });
 
+  test('an upper limit lets no negative position through', () => {
+    const at = (value) =>
+      model.satisfies({
+        op: 'box_case8',
+        args: [
+          { kind: 'ref', ref: { step: 0 } },
+          { kind: 'number', value },
+        ],
+      });
+    expect([at(-1), at(0)]).toEqual([false, true]);
+  });
+
   test('const bytes are promised to stay, and a documented NULL is tried', () => {
     const { ensures, acceptsNull, nullable } = model.get('box_case2').contract;
     expect(ensures.map(({ basis }) => basis)).toContain('text is declared const');

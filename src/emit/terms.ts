@@ -33,7 +33,7 @@ export function termOf(text: string, type: CType): Term {
 }
 
 export const negated = (term: Term): Term =>
-  term.level === TIGHT && term.text.startsWith('!')
+  term.level === TIGHT && term.text.startsWith('!test_')
     ? { ...term, text: term.text.slice(1) }
     : atom(`!${wrapped(term, TIGHT)}`, 'truth');
 

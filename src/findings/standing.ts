@@ -15,7 +15,8 @@ export function standingOf({ support, kind }: Rule, { held, broken }: Tally): St
   if (isSure && kind.isUnmistakable) return held + broken > 0 ? 'confirmed' : 'unconfirmed';
   // What is often broken where the docs make an exception is that exception.
   if (support.doubt?.quote && broken > (held + broken) * EXCEPTIONAL) return 'refuted';
-  if (broken > (held + broken) * MOST_BROKEN[support.basis]) return isSure ? 'unconfirmed' : 'refuted';
+  if (broken > (held + broken) * MOST_BROKEN[support.basis])
+    return isSure || (kind.isNamedPlainly && !support.doubt) ? 'unconfirmed' : 'refuted';
   return held >= LEAST_HELD ? 'confirmed' : 'unconfirmed';
 }
 

@@ -1,5 +1,5 @@
-import type { Constant, Place } from './api.js';
-import { binary, type Claim, type Expression, literal } from './expression.js';
+import type { Constant, Param, Place } from './api.js';
+import { binary, type Claim, type Expression, literal, numbersIn, partsOf } from './expression.js';
 import type { Ground } from './ground.js';
 import type { Script } from './sequence.js';
 
@@ -148,5 +148,19 @@ export function lengthConditions(roles: readonly Role[], byAddress: (index: numb
     const length: Expression = { kind: byAddress(index) ? 'content' : 'param', index };
     const total = role.unit === undefined ? length : binary({ kind: 'param', index: role.unit }, '*', length);
     return [binary(binary(length, '>=', literal(0)), '&&', binary(total, '<=', { kind: 'capacity', index: role.of }))];
+  });
+}
+
+/** Conditions count in signed integers, so a negative position, or a size that has wrapped, would pass an upper limit. */
+export function signConditions({ requires, roles }: Contract, params: readonly Param[]): Expression[] {
+  const limited = new Set(requires.flatMap(partsOf).flatMap((part) => (part.kind === 'param' ? [part.index] : [])));
+  return params.flatMap(({ type }, index) => {
+    const role = roles[index];
+    const allowsNegatives = requires.flatMap(numbersIn).some((value) => value < 0);
+    const isNatural =
+      type.kind === 'int' &&
+      role?.kind === 'number' &&
+      (type.signed ? role.style === 'index' && !allowsNegatives : type.bytes === 8);
+    return isNatural && limited.has(index) ? [binary({ kind: 'param', index }, '>=', literal(0))] : [];
   });
 }

@@ -5,6 +5,7 @@ import {
   type Expression,
   isComparison,
   type Leaf,
+  levelOf,
   literal,
   not,
   type Operator,
@@ -65,14 +66,24 @@ export function evaluate(expression: Expression, read: (leaf: Leaf) => number | 
     : applyToReals(operator, Number(left), Number(right));
 }
 
+/** `x && 1` is 0 or 1, though `x` may not be. */
+function asTruth(expression: Expression): Expression {
+  const isTruth =
+    expression.kind === 'binary'
+      ? isComparison(expression.operator) || levelOf(expression.operator) <= levelOf('&&')
+      : ['number', 'not'].includes(expression.kind) ||
+        (expression.kind === 'builtin' && expression.name !== 'strlen' && expression.name !== 'digest');
+  return isTruth ? expression : binary(expression, '!=', literal(0));
+}
+
 /** Works out the parts that are constant. */
 export function fold(expression: Expression): Expression {
   return rewrite(expression, (part) => {
     if (part.kind === 'not') return not(fold(part.operand));
     if (part.kind !== 'binary') return undefined;
     const [left, right] = [fold(part.left), fold(part.right)];
-    if (part.operator === '&&') return allOf(left, right);
-    if (part.operator === '||') return anyOf(left, right);
+    if (part.operator === '&&') return asTruth(allOf(left, right));
+    if (part.operator === '||') return asTruth(anyOf(left, right));
     if (part.operator === '+' && right.kind === 'number' && right.value === 0) return left;
     if (left.kind === 'text' && right.kind === 'number') return fold({ ...part, left: literal(1), right });
     if (left.kind !== 'number' || right.kind !== 'number') return binary(left, part.operator, right);

@@ -1,5 +1,5 @@
 import type { Api, Param } from './api.js';
-import { type Contract, type Contracts, lengthConditions } from './contract.js';
+import { type Contract, type Contracts, lengthConditions, signConditions } from './contract.js';
 import { evaluate } from './evaluate.js';
 import type { Expression, Leaf } from './expression.js';
 import { type Operation, operationsOf } from './operation.js';
@@ -37,7 +37,15 @@ export class Model {
       const contract = Object.hasOwn(contracts, name) ? contracts[name] : undefined;
       if (!contract) return [];
       const lengths = lengthConditions(contract.roles, (index) => params[index]?.type.kind === 'pointer');
-      return [{ name, params, operation, contract, conditions: [...lengths, ...contract.requires] }];
+      return [
+        {
+          name,
+          params,
+          operation,
+          contract,
+          conditions: [...lengths, ...contract.requires, ...signConditions(contract, params)],
+        },
+      ];
     });
     this.byName = new Map(this.callables.map((callable) => [callable.name, callable]));
     this.constants = constantValues(api);

@@ -9,6 +9,7 @@ import { isSetting } from './keyed.js';
 import { areAlike, type Port } from './ports.js';
 import { type Datum, need, type Probe } from './probe.js';
 import { ifSuccessKnown, implied, type Support, stated, unless } from './relation.js';
+import { fitsField } from './stored.js';
 import { ADD, type Survey } from './survey.js';
 import { splitAtBirth, Track, usesObject } from './twins.js';
 
@@ -154,7 +155,10 @@ export function supportOf(survey: Survey, codec: Codec): Support {
       !(plain.kind === 'object' && SPECIAL_WHEN_EMPTY.test(text)),
   );
   const dropping = quotesOf(encoder).find(
-    ({ text }) => /\b(ignor|strip|trim|omit|skip|collaps|replace[ds]|substitut)/i.test(text) && !isAboutRoom(text),
+    ({ text }) =>
+      /\b(ignor|strip|trim|omit|skip|collaps|replace[ds]|substitut|case.insensitiv|case is|fold|becomes?\b)/i.test(
+        text,
+      ) && !isAboutRoom(text),
   );
   // Only one way round is a conversion between two kinds of numbers sure to lose nothing.
   const isTwoWay =
@@ -227,6 +231,7 @@ export function encodeAndDecode(probe: Probe, codec: Codec): Decoding {
     probe.isValid(plain.object, original.value),
     probe.isValid(code.object, made.value),
   ];
+  if (plain.kind === 'number') premises.push(...fitsField(probe, encoder, original));
   if (code.kind === 'bytes') premises.push(probe.isWhole(anchor, made));
   if (code.position < 0 && code.type.kind === 'pointer') premises.push(binary(made.value, '!=', NIL));
   if (made.length && read.length === undefined && code.kind === 'bytes')

@@ -31,6 +31,8 @@ export interface Relation {
   readonly name: string;
   /** Where the docs state it, its experiment cannot have been set up wrongly, so it need never have held. */
   readonly isUnmistakable?: boolean;
+  /** Names leave so little doubt about its members that one which mostly fails is still worth a look. */
+  readonly isNamedPlainly?: boolean;
   /** Its share of the search's time, where that is not 1. */
   readonly weight?: number;
   /** Lists of functions that it might hold of, going by names, types and docs. */

@@ -166,3 +166,24 @@ export function checkStored(
     checkSame(probe, 'value', got, given, ...premises);
   }
 }
+
+/** That a number lies in the range, or fits in the bits, that a function's name or docs give. */
+export function fitsField(probe: Probe, writer: Callable, { port: { type }, value }: Datum): Expression[] {
+  if (type.kind !== 'int') return [];
+  const texts = quotesOf(writer)
+    .filter(({ about }) => about !== 'result' && about !== 'retval')
+    .map(({ text }) => text);
+  const reader = new ConditionReader(probe.model, writer);
+  const widths = [
+    ...words(writer.name),
+    ...texts.flatMap((text) => /\b(\d+)[- ]bits?\b(?! (a|per|each|at a|groups?))/.exec(text)?.[1] ?? []),
+  ].map(Number);
+  const bits = Math.min(...widths.filter((width) => width >= 4));
+  const [least, most] = type.signed ? [-(2 ** (bits - 1)), 2 ** (bits - 1) - 1] : [0, 2 ** bits - 1];
+  const stated = texts
+    .map((text) => (/\b(bytes|digits|characters|chars)\b/.test(text) ? undefined : reader.range(text)))
+    .find(Boolean);
+  const range =
+    stated ?? (bits < Math.min(53, 8 * type.bytes) ? ([literal(least), literal(most)] as const) : undefined);
+  return range ? [binary(value, '>=', range[0]), binary(value, '<=', range[1])] : [];
+}

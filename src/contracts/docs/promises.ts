@@ -78,6 +78,17 @@ function returnCodes({ model, callable, cases, descriptions }: Reading): Guarant
   ];
 }
 
+/** A size that has wrapped around reads as negative, and so as less than anything. */
+function unwrapped({ params }: Callable, condition: Expression): Expression[] {
+  return partsOf(condition).flatMap((part) => {
+    const isBelow = part.kind === 'binary' && part.operator.startsWith('<') && part.left.kind === 'param';
+    const type = isBelow && part.left.kind === 'param' ? params[part.left.index]?.type : undefined;
+    return isBelow && type?.kind === 'int' && !type.signed && type.bytes === 8
+      ? [binary(part.left, '>=', literal(0))]
+      : [];
+  });
+}
+
 /** "Returns X if C". Where the conditions of two cases both hold, either result will do. */
 function guarded({ callable, cases, reader }: Reading): Guarantee[] {
   const read = cases.map((each) => ({ ...each, parsed: reader.read(each.condition) }));
@@ -93,7 +104,12 @@ function guarded({ callable, cases, reader }: Reading): Guarantee[] {
       each.parsed && each.value?.value !== value?.value ? [not(each.parsed.sufficient)] : [],
     );
     const topic = `returns ${value?.name ?? value?.value ?? 'a range'}`;
-    const forwards = promise(topic, quote, beforehand(allOf(parsed.sufficient, ...apart)), anyOf(test, ...excused));
+    const forwards = promise(
+      topic,
+      quote,
+      beforehand(allOf(parsed.sufficient, ...apart, ...unwrapped(callable, parsed.sufficient))),
+      anyOf(test, ...excused),
+    );
     const isAlone =
       value?.name !== undefined && value.name !== 'NULL' && rivals.every((each) => each.value?.value !== value.value);
     // An unsigned argument that is passed a negative number reads as negative here.

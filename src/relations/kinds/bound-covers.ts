@@ -92,11 +92,8 @@ export const boundCovers: Relation = {
     const [mapping, output] = writer && bound ? [mappingOf(writer, bound), outputOf(survey, writer)] : [];
     if (!writer || !bound || !mapping || output === undefined) return undefined;
     const isExact =
-      saying([bound], /\b(exact|^(Returns )?the (number|length|size) of)/i) &&
-      !saying(
-        [bound],
-        /\b(at most|max|most|bound|upper|enough|worst|sufficient|least|up to|buffer|room|may|can|never)\b|maximum/i,
-      );
+      saying([bound], /\bexact|\bnumber of \w+ (that )?\w+ (will )?(writes?|takes?|produces?|makes?|uses?)\b/i) &&
+      !saying([bound], /\b(at most|most|upper|enough|worst|sufficient|least|up to|may|can|never|not exact)\b|maximum/i);
     const [isCounted, isLeftOut] = [
       saying([bound], TERMINATOR),
       saying([bound], /\b(not (includ|count)|exclud|without|plus one|\+ ?1)/i),

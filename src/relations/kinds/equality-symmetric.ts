@@ -53,7 +53,9 @@ export const equalitySymmetric: Relation = {
         const others = lifetimes.objects.filter(
           (each) => each.type === type && each.state === 'live' && ![a, b].some((arg) => lifetimes.find(arg) === each),
         );
-        for (const third of orders ? probe.some(others, 2).map(({ ref }) => refTo(ref)) : []) {
+        for (const third of orders && !saying([comparer], /toleran|epsilon|within/i)
+          ? probe.some(others, 2).map(({ ref }) => refTo(ref))
+          : []) {
           const onward = ask(b, third);
           probe.check(
             'transitivity',

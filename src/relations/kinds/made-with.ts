@@ -25,6 +25,7 @@ function inputFor(survey: Survey, maker: Callable, getter: Callable): number {
 /** A getter gives what the constructor was given under the same name. */
 export const madeWith: Relation = {
   name: 'made-with',
+  isNamedPlainly: true,
   suggest: (survey) =>
     survey.calls
       .filter(({ name }) => names.creates(name) && !/parse|load|open/i.test(name))

@@ -9,6 +9,7 @@ import type { Relation } from '../relation.js';
 
 export const roundTrip: Relation = {
   name: 'round-trip',
+  isNamedPlainly: true,
   suggest: suggestCodecs,
   instantiate(survey, members) {
     const codec = codecOf(survey, members);

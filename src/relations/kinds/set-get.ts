@@ -5,6 +5,7 @@ import { checkStored, gettersOf, storageOf, storedPorts } from '../stored.js';
 
 export const setGet: Relation = {
   name: 'set-get',
+  isNamedPlainly: true,
   suggest: (survey) =>
     survey.calls.flatMap((setter) => gettersOf(survey, setter).map((getter): Callable[] => [setter, getter])),
   instantiate(survey, [setter, getter]) {

@@ -6,6 +6,7 @@ import { checkSame } from '../compare.js';
 import { areAlike } from '../ports.js';
 import { type Datum, need, type Probe } from '../probe.js';
 import { ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
+import { fitsField, storageOf } from '../stored.js';
 import type { Survey } from '../survey.js';
 import { usesObject } from '../twins.js';
 
@@ -105,7 +106,13 @@ export const writeRead: Relation = {
     if (!put || !get || !writing || !reading || !isCounterpart(survey, put, get)) return undefined;
     return {
       statement: `${get.name} reads back what ${put.name} wrote`,
-      support: ifSuccessKnown(unless(implied(put, get), saying([put], LOSS)), put),
+      support: ifSuccessKnown(
+        unless(
+          implied(put, get),
+          saying([put], LOSS) && storageOf(survey, put, get, implied(put, get)).support.doubt?.quote,
+        ),
+        put,
+      ),
       derive(probe) {
         const puts = [
           ...probe.before.filter(
@@ -160,6 +167,7 @@ export const writeRead: Relation = {
               binary(need(value).value, '<', { kind: 'number', value: 2 ** Math.min(Math.max(bits, 0), 31) }),
               binary(need(value).value, '>=', { kind: 'number', value: 0 }),
             );
+          probe.assume(...fitsField(probe, put, need(value)));
           probe.check('accepted', probe.succeeded(read));
           checkSame(probe, 'value', need(probe.outputs(read)[0]), need(value), probe.succeeded(read));
         });
