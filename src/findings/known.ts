@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import pMap from 'p-map';
 import { sourceTestFile } from '../emit/suite.js';
 import { PASSED } from '../emit/witness.js';
-import { LENIENT } from '../project/flags.js';
 import type { SourceTest } from '../program/test-case.js';
+import { LENIENT } from '../project/flags.js';
 import { TestProgram, type TestSite } from '../runner/test-program.js';
 import type { Verdicts } from './verdicts.js';
 

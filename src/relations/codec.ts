@@ -16,12 +16,13 @@ import { splitAtBirth, Track, usesObject } from './twins.js';
 const WRITES =
   'print|format|fmt|stringify|render|dump|dumps|serialize|serialise|write|save|export|emit|string|str|text';
 const READS = 'parse|scan|read|load|loads|deserialize|deserialise|import|open';
+const WRITING = new RegExp(`^(${WRITES})$`);
 export const OPPOSITES = [
   [/^(encode|enc)$/, /^(decode|dec)$/],
   [/^(compress|deflate)$/, /^(uncompress|decompress|inflate|expand)$/],
   [/^encrypt$/, /^decrypt$/],
   [/^(pack|escape|quote|marshal|wrap|zip|scramble)$/, /^un(pack|escape|quote|marshal|wrap|zip|scramble)$/],
-  [new RegExp(`^(${WRITES})$`), new RegExp(`^(${READS})$`)],
+  [WRITING, new RegExp(`^(${READS})$`)],
 ] as const;
 const VARIANT =
   /^(to|from|as|with|ex|opts|n|len|length|buf|buffer|buffered|alloc|into|new|create|unformatted|preallocated|pretty|compact|string|str|text|[23])$/;
@@ -77,7 +78,7 @@ export function codecOf(survey: Survey, [encoder, decoder]: readonly Callable[])
     read?.length === undefined &&
     code.type.kind === 'pointer' &&
     code.type.to.spelling !== 'char';
-  const isConsumed = plain?.kind === 'object' && !survey.onlyAsks(encoder) && !survey.does(encoder, OPPOSITES[4][0]);
+  const isConsumed = plain?.kind === 'object' && !survey.onlyAsks(encoder) && !survey.does(encoder, WRITING);
   return plain && code && read && decoded && !isCut && !isConsumed
     ? { encoder, decoder, plain, code, read, decoded }
     : undefined;
@@ -86,16 +87,12 @@ export function codecOf(survey: Survey, [encoder, decoder]: readonly Callable[])
 /** The sentence that says that one undoes the other. */
 function linkOf({ encoder, decoder }: Pick<Codec, 'encoder' | 'decoder'>): Quote | undefined {
   const naming = (speaker: Callable, { name }: Callable): Quote | undefined =>
-    quotesOf(speaker).find(
-      (quote) =>
-        UNDOES.test(quote.text) &&
-        (identifiersIn(quote.text).includes(name) ||
-          (quote.scope === 'shared' &&
-            /inverse/.test(quote.text) &&
-            quotesOf(encoder).some(({ text }) => text === quote.text) &&
-            quotesOf(decoder).some(({ text }) => text === quote.text))),
-    );
-  return naming(decoder, encoder) ?? naming(encoder, decoder);
+    quotesOf(speaker).find(({ text }) => UNDOES.test(text) && identifiersIn(text).includes(name));
+  const joint = quotesOf(encoder).find(
+    ({ text, scope }) =>
+      scope === 'shared' && text.includes('inverse') && quotesOf(decoder).some((each) => each.text === text),
+  );
+  return naming(decoder, encoder) ?? naming(encoder, decoder) ?? joint;
 }
 
 function areNamedAsPair(survey: Survey, encoder: Callable, decoder: Callable): boolean {
@@ -118,7 +115,7 @@ function areNamedAsPair(survey: Survey, encoder: Callable, decoder: Callable): b
     survey.does(decoder, /^parse$/) &&
     survey.words(decoder).length === 1 &&
     survey.words(encoder).length === 1 &&
-    survey.does(encoder, OPPOSITES[4][0]);
+    survey.does(encoder, WRITING);
   return isOpposite || isSwapped || parsesIt;
 }
 

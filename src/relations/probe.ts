@@ -1,5 +1,5 @@
-import { bind, passed } from '../program/bind.js';
 import { type CType, pointee } from '../program/api.js';
+import { bind, passed } from '../program/bind.js';
 import { asLength } from '../program/edit.js';
 import { fold } from '../program/evaluate.js';
 import { allOf, binary, builtin, call, type Expression, literal, not, TRUE, valueAt } from '../program/expression.js';

@@ -1,6 +1,7 @@
 // Two runs of one sequence that differ in one place, and must agree from there on.
+import { pointee } from '../program/api.js';
 import { builtin, literal, valueAt } from '../program/expression.js';
-import type { Callable } from '../program/model.js';
+import type { Callable, Model } from '../program/model.js';
 import {
   type Arg,
   keyOf,
@@ -17,6 +18,7 @@ import { checkSameAnswers, checkSameLooks } from './compare.js';
 import { need, type Probe } from './probe.js';
 
 const MOST_FURTHER_STEPS = 6;
+const LARGEST_TAME = 10_000;
 
 /** One of the two runs. It has objects of its own in place of the sequence's. */
 export class Track {
@@ -68,6 +70,20 @@ export interface Twins {
 export const usesObject = ({ args }: Step, object: Arg): boolean =>
   args.some((arg) => keyOf(refIn(arg) ?? { step: -1 }) === keyOf(refIn(object) ?? { step: -2 }));
 
+/** A step that names one object, done to another. */
+export const onObject = (step: Step, object: Arg): Step => ({
+  ...step,
+  args: step.args.map((arg) => (refIn(arg) ? object : arg)),
+});
+
+/** Sums of such numbers differ by rounding alone, in whatever order they are taken. */
+const hasTameFloats = (model: Model, { op, args }: Step): boolean =>
+  model.get(op).params.every(({ type }, index) => {
+    const arg = args[index];
+    const values = (arg?.kind === 'array' ? arg.items : [arg]).map((each) => Math.abs(model.valueOf(each) ?? 0));
+    return (pointee(type) ?? type).kind !== 'float' || values.every((value) => value <= LARGEST_TAME);
+  });
+
 export function compareTwins(probe: Probe, twins: Twins): void {
   const { survey, model, anchor } = probe;
   const { arg: subject, type } = twins.object ?? { arg: probe.subject, type: survey.typeOf(model.get(anchor.op)) };
@@ -84,6 +100,7 @@ export function compareTwins(probe: Probe, twins: Twins): void {
       model.get(op).contract.roles.every((role) => role.kind !== 'bytes' || role.style !== 'path'),
     ),
   );
+  need(!twins.isNear || [...probe.before, anchor, ...further].every((step) => hasTameFloats(model, step)));
   const [expected, actual] = [new Track(probe), new Track(probe)];
   twins.expected(expected);
   if (probe.isControl) twins.expected(actual);

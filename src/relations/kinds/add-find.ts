@@ -1,11 +1,12 @@
 import { ADJUSTMENT, LOSS, saying } from '../../contracts/docs/phrases.js';
 import { allOf, binary, type Expression, literal, not } from '../../program/expression.js';
 import type { Callable } from '../../program/model.js';
+import { storageOf } from '../caveats.js';
 import { evictionOf, findersFor, isFound, isPosition, isProperRange, keyOfStep, sharesKey } from '../keyed.js';
 import { areAlike } from '../ports.js';
 import { need } from '../probe.js';
 import { ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
-import { checkStored, gettersOf, storageOf } from '../stored.js';
+import { checkStored, gettersOf } from '../stored.js';
 import { ADD, type Survey } from '../survey.js';
 
 function replaces(survey: Survey, adder: Callable): boolean {

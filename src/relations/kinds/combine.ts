@@ -5,7 +5,7 @@ import { type Arg, NULL, number, refTo, type Step, withArg } from '../../program
 import { words } from '../../program/words.js';
 import { isRunning, piecesOf, withPiece } from '../pieces.js';
 import { areAlike } from '../ports.js';
-import { need } from '../probe.js';
+import { need, type Probe } from '../probe.js';
 import { implied, type Relation, stated } from '../relation.js';
 import type { Survey } from '../survey.js';
 
@@ -20,6 +20,15 @@ function fit(survey: Survey, sum: Callable, combiner: Callable): boolean {
     joined.inputs.length === 3 &&
     [joined.inputs[0], joined.inputs[1], joined.outputs[0]].every((port) => areAlike(port, outputs[0]))
   );
+}
+
+const STARTS_AT_ZERO = /\b(0|zero)\b.*\b(start|first|initial|begin)|\b(start|first|initial|begin)\w*\b.*\b(0|zero)\b/i;
+
+/** The value that a running checksum starts from: what it gives for NULL if the docs say so, or else a documented zero. */
+function origin(probe: Probe, sum: Callable, position: number): Arg {
+  const asked = withArg(withPiece(probe, probe.anchor, { arg: NULL, lengthArg: number(0) }), position, number(0));
+  const isAsked = sum.contract.nullable.some((index) => asked.args[index] === NULL) && saying([sum], /NULL.*initial/i);
+  return isAsked ? refTo({ step: probe.again(asked).id }) : need(saying([sum], STARTS_AT_ZERO) && number(0));
 }
 
 /** Combining the checksums of two pieces gives the checksum of the whole. */
@@ -46,24 +55,7 @@ export const combine: Relation = {
       derive(probe) {
         const [head, tail] = piecesOf(probe, probe.anchor, undefined, 0);
         const start = probe.inputs(probe.anchor).find(({ port }) => port.kind === 'number');
-        const data = need(probe.inputs(probe.anchor).find(({ port }) => port.kind === 'bytes'));
-        // By custom, such a function gives its starting value for no data.
-        const origin = (): Arg => {
-          const asked = withArg(
-            withPiece(probe, probe.anchor, { arg: NULL, lengthArg: number(0) }),
-            need(start).port.position,
-            number(0),
-          );
-          return sum.contract.nullable.includes(data.port.position) && saying([sum], /NULL.*initial/i)
-            ? refTo({ step: probe.again(asked).id })
-            : need(
-                saying(
-                  [sum],
-                  /\b(0|zero)\b.*\b(start|first|initial|begin)|\b(start|first|initial|begin)\w*\b.*\b(0|zero)\b/i,
-                ) && number(0),
-              );
-        };
-        const first = start && origin();
+        const first = start && origin(probe, sum, start.port.position);
         const of = (step: Step): Step => probe.again(start && first ? withArg(step, start.port.position, first) : step);
         const [whole, left, right] = [
           of(probe.anchor),

@@ -1,9 +1,9 @@
 import { saying } from '../../contracts/docs/phrases.js';
-import { refIn, withArg } from '../../program/sequence.js';
+import { refIn } from '../../program/sequence.js';
 import { copyOf, copySupport, makesItsLike, onSourceAlone, suggestCopiers } from '../copies.js';
 import { need } from '../probe.js';
 import { type Relation, unless } from '../relation.js';
-import { asGiven, compareTwins, withoutAnchor } from '../twins.js';
+import { asGiven, compareTwins, onObject, withoutAnchor } from '../twins.js';
 
 /** Changing a copy leaves the original as it was. */
 export const copyIndependent: Relation = {
@@ -27,14 +27,7 @@ export const copyIndependent: Relation = {
         need(changes.length > 0);
         const actual = asGiven(probe, (anchor) => {
           const copy = copyOf(probe, anchor);
-          for (const step of changes)
-            probe.again(
-              withArg(
-                step,
-                step.args.findIndex((arg) => refIn(arg)),
-                copy,
-              ),
-            );
+          for (const step of changes) probe.again(onObject(step, copy));
         });
         compareTwins(probe, { expected: withoutAnchor(probe), actual, further: [] });
       },

@@ -1,12 +1,16 @@
 import { EQUIVALENCE, LOSS, saying } from '../../contracts/docs/phrases.js';
 import { isText } from '../../program/api.js';
-import { allOf, binary, builtin, literal, not } from '../../program/expression.js';
+import { binary, builtin, type Expression, valueAt } from '../../program/expression.js';
 import type { Callable } from '../../program/model.js';
+import { refIn, type Step } from '../../program/sequence.js';
+import { suggestCodecs } from '../codec.js';
 import { checkSameAnswers } from '../compare.js';
 import { comparison, isComparer, isEqualToItself, isOrdering, meansEqual, operandsOf } from '../equality.js';
-import { need } from '../probe.js';
+import { need, type Probe } from '../probe.js';
 import { implied, law, type Relation, unless } from '../relation.js';
 import type { Survey } from '../survey.js';
+
+const LOSS_OF_CONTENT = new RegExp(`(?!.*(snprintf|buffer|cut short))${LOSS.source}`, 'i');
 
 const isHash = (survey: Survey, look: Callable): boolean => survey.does(look, /^hash$/);
 const isPrinter = (survey: Survey, look: Callable): boolean =>
@@ -14,91 +18,108 @@ const isPrinter = (survey: Survey, look: Callable): boolean =>
   survey.ports(look).outputs[0]?.kind === 'bytes' &&
   !survey.does(look, /^get$/);
 
+/** Whether objects that compare equal must give one answer to the look. */
+function followsFromEquality(survey: Survey, comparer: Callable, look: Callable): boolean {
+  const type = survey.typeOf(look);
+  const overlooks = saying([comparer], EQUIVALENCE);
+  const isStrict =
+    !isOrdering(survey, comparer) && comparer.params.length === 2 && (!overlooks || /stricter/.test(overlooks.text));
+  const hasRival = survey.on(type).some((each) => each !== comparer && isComparer(survey, each));
+  if (isComparer(survey, look)) return isStrict;
+  if (isHash(survey, look))
+    return (
+      isStrict ||
+      !hasRival ||
+      (isOrdering(survey, comparer) && saying([look], new RegExp(`${comparer.name}|compare`, 'i')) !== undefined)
+    );
+
+  const prints = isPrinter(survey, look);
+  if (
+    prints &&
+    !overlooks &&
+    !hasRival &&
+    saying([comparer], /\b(strcmp|memcmp|lexicograph|byte(wise| by byte| for byte))/i)
+  )
+    return true;
+  // Equal maps may print their keys in different orders.
+  const isKeyed = survey.looks(type).some((each) => survey.ports(each).inputs[0]?.kind === 'bytes');
+  const isExcepted = prints
+    ? isKeyed || survey.looks(type).some((each) => survey.isExempt(each, comparer))
+    : survey.isExempt(look, comparer);
+  const isContent = prints || survey.does(look, /^(size|count)$/);
+  const promise =
+    saying([comparer], /\b(all|every|identical)\b/i) ??
+    (isContent ? saying([comparer], /\bsame (members|elements|items|contents|entries|values?)/i) : undefined);
+  return isStrict && !isExcepted && promise !== undefined;
+}
+
+/** Only a form that can be read back, and leaves nothing out, tells all objects apart. */
+function tellsApart(survey: Survey, look: Callable): boolean {
+  const [output] = survey.ports(look).outputs;
+  const isWhole = survey.looks(survey.typeOf(look)).every((each) => each === look || !survey.isExempt(each, look));
+  return (
+    isPrinter(survey, look) &&
+    output !== undefined &&
+    isText(output.type) &&
+    isWhole &&
+    suggestCodecs(survey).some(([encoder]) => encoder === look)
+  );
+}
+
+function printedAlike(probe: Probe, first: Step, second: Step): Expression[] {
+  const [x, y] = [need(probe.outputs(first)[0]), need(probe.outputs(second)[0])];
+  const lengths =
+    x.length && y.length ? [binary(x.length, '==', y.length), binary(x.length, '==', builtin('strlen', x.value))] : [];
+  return [
+    probe.succeeded(first),
+    probe.succeeded(second),
+    probe.isWhole(first, x),
+    ...lengths,
+    builtin('same_text', x.value, y.value),
+    probe.isFilled(x),
+  ];
+}
+
 /** Equal objects hash, print and answer alike, and those that print alike are equal. */
 export const equalityAgrees: Relation = {
   name: 'equality-agrees',
   suggest: (survey) =>
     survey.pairs(
       (comparer) => isComparer(survey, comparer),
-      (look, comparer) =>
-        (isComparer(survey, look) && isOrdering(survey, look) && !isOrdering(survey, comparer)) ||
-        (survey.looks(survey.typeOf(comparer)).includes(look) &&
-          survey.ports(look).inputs.length === 0 &&
-          (isHash(survey, look) || isPrinter(survey, look) || !isOrdering(survey, comparer))),
+      (look) =>
+        isComparer(survey, look)
+          ? isOrdering(survey, look)
+          : survey.looks(survey.typeOf(look)).includes(look) && survey.ports(look).inputs.length === 0,
     ),
   instantiate(survey, [comparer, look]) {
     const places = comparer && operandsOf(survey, comparer);
     if (!comparer || !look || !places || survey.typeOf(look) !== survey.typeOf(comparer)) return undefined;
-    const [hashes, prints] = [isHash(survey, look), isPrinter(survey, look)];
-    const overlooks = saying([comparer], EQUIVALENCE);
-    const isStrict =
-      !isOrdering(survey, comparer) && comparer.params.length === 2 && (!overlooks || /stricter/.test(overlooks.text));
-    const hasException = survey.looks(survey.typeOf(look)).some((each) => survey.isExempt(each, comparer));
-    const isCovered =
-      saying([comparer], /\b(all|every|identical)\b/i) ??
-      (prints || survey.does(look, /^(size|count)$/)
-        ? saying([comparer], /\bsame (members|elements|items|contents|entries|values?)/i)
-        : undefined);
-    const isTold = isStrict && isCovered !== undefined && !survey.isExempt(look, comparer) && !(prints && hasException);
-    const hashOf =
-      hashes && isOrdering(survey, comparer) ? saying([look], new RegExp(`${comparer.name}|compare`, 'i')) : undefined;
-    const otherEquality = survey.on(survey.typeOf(look)).some((each) => each !== comparer && isComparer(survey, each));
-    const isBytewise =
-      prints &&
-      !overlooks &&
-      !otherEquality &&
-      saying([comparer], /\b(strcmp|memcmp|lexicograph|byte(wise| by byte| for byte))/i) !== undefined;
-    const goesForwards = hashes
-      ? !otherEquality || hashOf !== undefined || isStrict
-      : isTold || isBytewise || (isStrict && isComparer(survey, look));
-    // A form that leaves something out cannot tell all objects apart.
-    const isPartial = survey.looks(survey.typeOf(look)).some((each) => each !== look && survey.isExempt(each, look));
-    if (!goesForwards && (!prints || isPartial)) return undefined;
+    const [forwards, backwards] = [followsFromEquality(survey, comparer, look), tellsApart(survey, look)];
+    if (!forwards && !backwards) return undefined;
+    const isLaw = isHash(survey, look) && !isOrdering(survey, comparer);
     return {
-      statement: goesForwards
+      statement: forwards
         ? `${look.name} agrees with ${comparer.name}`
         : `objects that ${look.name} shows alike are equal for ${comparer.name}`,
-      support:
-        hashes && !isOrdering(survey, comparer)
-          ? law(comparer, look)
-          : unless(
-              implied(comparer, look),
-              prints ? saying([look], new RegExp(`(?!.*(snprintf|buffer|cut short))${LOSS.source}`, 'i')) : undefined,
-            ),
+      support: isLaw
+        ? law(comparer, look)
+        : unless(implied(comparer, look), isPrinter(survey, look) ? saying([look], LOSS_OF_CONTENT) : undefined),
       derive(probe) {
-        const anchor = comparison(probe, places);
-        const [a, b] = places.map((place) => need(anchor.args[place]));
-        need(a?.kind === 'ref' && b?.kind === 'ref');
-        const areEqual = meansEqual(probe, anchor);
-        for (const arg of [a, b])
-          if (arg?.kind === 'ref') probe.assume(probe.isValid(survey.typeOf(look), { kind: 'value', ref: arg.ref }));
+        const compared = comparison(probe, places);
+        const [a, b] = [need(compared.args[places[0]]), need(compared.args[places[1]])];
+        const areEqual = meansEqual(probe, compared);
+        probe.assume(...[a, b].map((arg) => probe.isValid(survey.typeOf(look), valueAt(need(refIn(arg))))));
         if (isComparer(survey, look))
-          return probe.check('ordering', meansEqual(probe, probe.call(look, a, [{ arg: need(b) }])), areEqual);
+          return probe.check('ordering', meansEqual(probe, probe.call(look, a, [{ arg: b }])), areEqual);
         const [first, second] = [probe.call(look, a), probe.call(look, b)];
-        if (
-          goesForwards &&
-          !(prints && survey.looks(survey.typeOf(look)).some((each) => survey.ports(each).inputs[0]?.kind === 'bytes'))
-        )
-          checkSameAnswers(probe, first, second, { given: [areEqual] });
-        const [x, y] = prints ? [need(probe.outputs(first)[0]), need(probe.outputs(second)[0])] : [];
-        if (isPartial || !x || !y || x.port.size !== undefined || !isText(x.port.type)) return;
-        const isReflexive = [a, b].map((arg) => isEqualToItself(probe, comparer, need(arg)));
-        const isAlike = allOf(
-          probe.succeeded(first),
-          probe.succeeded(second),
-          probe.isWhole(first, x),
-          ...(x.length && y.length
-            ? [binary(x.length, '==', y.length), binary(x.length, '==', builtin('strlen', x.value))]
-            : []),
-          builtin('same_text', x.value, y.value),
-        );
-        probe.check(
-          'printed alike',
-          areEqual,
-          isAlike,
-          ...isReflexive,
-          not(binary(builtin('strlen', x.value), '==', literal(0))),
-        );
+        if (forwards) checkSameAnswers(probe, first, second, { given: [areEqual] });
+        if (backwards)
+          probe.check(
+            'printed alike',
+            areEqual,
+            ...printedAlike(probe, first, second),
+            ...[a, b].map((arg) => isEqualToItself(probe, comparer, arg)),
+          );
       },
     };
   },

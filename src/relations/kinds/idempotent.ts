@@ -1,10 +1,10 @@
 import { saying } from '../../contracts/docs/phrases.js';
+import { isBytes, lengthOf } from '../../program/sequence.js';
 import { checkSame } from '../compare.js';
 import { areAlike } from '../ports.js';
 import { need } from '../probe.js';
 import { ifSuccessKnown, implied, type Relation, stated } from '../relation.js';
 import { asGiven, compareTwins } from '../twins.js';
-import { isBytes, lengthOf } from '../../program/sequence.js';
 
 const SETTLES =
   /^(sort|normali[sz]e|canonicali[sz]e|canonical|simplify|reduce|trim|strip|upper|lower|upcase|downcase|toupper|tolower|dedup|dedupe|uniq|unique|clamp|truncate|clean|minify|abs|compact|squeeze|saniti[sz]e)$/;

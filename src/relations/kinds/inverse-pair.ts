@@ -1,12 +1,12 @@
 import { saying } from '../../contracts/docs/phrases.js';
 import { binary, literal } from '../../program/expression.js';
 import type { Callable } from '../../program/model.js';
+import { storageOf } from '../caveats.js';
 import { checkSame, lengthOfDatum } from '../compare.js';
 import { areRelated, endOf, evictionOf } from '../keyed.js';
 import { areAlike } from '../ports.js';
 import { need } from '../probe.js';
 import { ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
-import { storageOf } from '../stored.js';
 import { ADD, type Survey, TAKE } from '../survey.js';
 
 function fit(survey: Survey, adder: Callable, taker: Callable): boolean {

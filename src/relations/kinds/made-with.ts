@@ -1,10 +1,11 @@
 import * as names from '../../contracts/names.js';
 import type { Callable } from '../../program/model.js';
 import { words } from '../../program/words.js';
+import { storageOf } from '../caveats.js';
 import { areAlike } from '../ports.js';
 import { need } from '../probe.js';
 import { ifSuccessKnown, implied, type Relation } from '../relation.js';
-import { checkStored, storageOf } from '../stored.js';
+import { checkStored } from '../stored.js';
 import type { Survey } from '../survey.js';
 
 const madeType = (survey: Survey, maker: Callable): string | undefined =>

@@ -1,10 +1,10 @@
 import { saying } from '../../contracts/docs/phrases.js';
-import { refIn, withArg } from '../../program/sequence.js';
+import { refIn, type Step } from '../../program/sequence.js';
+import { evictionOf } from '../keyed.js';
 import { need } from '../probe.js';
 import { ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
 import { ADD } from '../survey.js';
-import { asGiven, compareTwins, usesObject } from '../twins.js';
-import { evictionOf } from '../keyed.js';
+import { asGiven, compareTwins, onObject, usesObject } from '../twins.js';
 
 /** Merging one object into another equals adding to the second all that was added to the first. */
 export const merge: Relation = {
@@ -46,7 +46,7 @@ export const merge: Relation = {
           (step) => usesObject(step, source) && !survey.onlyAsks(probe.model.get(step.op)),
         );
         const adds = all.filter(({ op }) => survey.typeOf(probe.model.get(op)) !== undefined);
-        const isPlainAdd = ({ op, args }: (typeof all)[number]): boolean => {
+        const isPlainAdd = ({ op, args }: Step): boolean => {
           const adder = probe.model.get(op);
           return (
             survey.does(adder, ADD) &&
@@ -65,18 +65,7 @@ export const merge: Relation = {
           further: probe.after.filter((step) => !usesObject(step, source)),
           expected(track) {
             track.replayAll(probe.before);
-            for (const step of adds)
-              probe.assume(
-                probe.succeeded(
-                  track.replay(
-                    withArg(
-                      step,
-                      step.args.findIndex((arg) => refIn(arg)),
-                      probe.subject,
-                    ),
-                  ),
-                ),
-              );
+            for (const step of adds) probe.assume(probe.succeeded(track.replay(onObject(step, probe.subject))));
           },
           actual: asGiven(probe, (anchor) => probe.assume(probe.succeeded(anchor))),
         });

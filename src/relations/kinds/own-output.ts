@@ -1,6 +1,6 @@
+import { saying } from '../../contracts/docs/phrases.js';
 import { codecOf, encodeAndDecode, suggestCodecs, supportOf } from '../codec.js';
 import { type Relation, unless } from '../relation.js';
-import { saying } from '../../contracts/docs/phrases.js';
 
 export const ownOutput: Relation = {
   name: 'own-output',

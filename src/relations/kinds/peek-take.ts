@@ -1,11 +1,11 @@
 import { binary, literal } from '../../program/expression.js';
 import type { Callable } from '../../program/model.js';
 import { checkSame } from '../compare.js';
+import { endOf } from '../keyed.js';
 import { areAlike } from '../ports.js';
 import { need } from '../probe.js';
 import { implied, type Relation } from '../relation.js';
 import { type Survey, TAKE } from '../survey.js';
-import { endOf } from '../keyed.js';
 
 const PEEK = /^(peek|top|front|back|first|last)$/;
 
@@ -50,15 +50,13 @@ export const peekTake: Relation = {
         probe.keep(...probe.before);
         if (!peeker.contract.success)
           probe.assume(binary(probe.result(probe.call(need(size), probe.subject)), '>', literal(0)));
-        const seen = probe.again({
-          op: peeker.name,
-          args:
-            peeker.params.length === taker.params.length ? probe.anchor.args : probe.call(peeker, probe.subject).args,
-        });
+        const seen = probe.call(peeker, probe.subject);
         probe.keep(probe.anchor);
         probe.assume(probe.succeeded(seen), probe.succeeded(probe.anchor));
         const shown = probe.outputs(seen);
-        probe.outputs(probe.anchor).forEach((taken, index) => checkSame(probe, 'value', taken, need(shown[index])));
+        const { outputs } = survey.ports(taker);
+        for (const taken of probe.outputs(probe.anchor))
+          checkSame(probe, 'value', taken, need(shown[outputs.indexOf(taken.port)]));
       },
     };
   },

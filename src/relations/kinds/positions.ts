@@ -2,12 +2,12 @@ import { saying } from '../../contracts/docs/phrases.js';
 import { binary, type Expression, literal } from '../../program/expression.js';
 import type { Callable } from '../../program/model.js';
 import { number, type Step } from '../../program/sequence.js';
+import { storageOf } from '../caveats.js';
 import { checkSame } from '../compare.js';
 import { elementOf, endOf, isFinder, isPosition, isUnique } from '../keyed.js';
 import { areAlike } from '../ports.js';
 import { need, type Probe } from '../probe.js';
 import { implied, type Relation, unless } from '../relation.js';
-import { storageOf } from '../stored.js';
 import { REMOVE, type Survey } from '../survey.js';
 
 interface Edit {

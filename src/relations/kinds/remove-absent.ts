@@ -1,24 +1,40 @@
 import { DUPLICATES, saying } from '../../contracts/docs/phrases.js';
 import { binary, literal, not } from '../../program/expression.js';
+import type { Callable } from '../../program/model.js';
+import { type Arg, refIn, type Step } from '../../program/sequence.js';
 import { findersFor, isFound, isPosition, isProperRange, isRemover, isUnique, keyOfStep, sharesKey } from '../keyed.js';
-import { need } from '../probe.js';
+import { type Datum, need, type Probe } from '../probe.js';
 import { implied, type Relation, unless } from '../relation.js';
-import { ADD, REMOVE } from '../survey.js';
+import { ADD, REMOVE, type Survey } from '../survey.js';
 import { usesObject } from '../twins.js';
+
+/** After a removal by position, the next element stands there. */
+const closesGap = (survey: Survey, remover: Callable): boolean =>
+  survey.does(remover, REMOVE) &&
+  isPosition(remover, survey.ports(remover).inputs[0]) &&
+  !isUnique(survey, survey.typeOf(remover));
+
+/** Where a key may be there twice, it must be plain from the sequence that it is not. */
+function wasAddedOnce(probe: Probe, key: Arg): boolean {
+  const { survey, model, before, subject } = probe;
+  const startsEmpty = before.find(({ id }) => id === refIn(subject)?.step)?.args.every(({ kind }) => kind === 'number');
+  const changes = before.filter((step) => usesObject(step, subject) && !survey.onlyAsks(model.get(step.op)));
+  const addsOneLiteral = (step: Step): boolean => {
+    const inputs = probe.inputs(step);
+    const isLiteral = ({ port, arg }: Datum): boolean =>
+      arg.kind === 'number' || arg.kind === 'text' || (port.kind === 'object' && inputs.length > 1);
+    return !step.repeat && survey.does(model.get(step.op), ADD) && inputs.every(isLiteral);
+  };
+  const spelled = (arg: Arg): string => JSON.stringify(arg).toLowerCase();
+  const uses = changes.flatMap((step) => probe.inputs(step)).filter(({ arg }) => spelled(arg) === spelled(key));
+  return startsEmpty === true && changes.every(addsOneLiteral) && uses.length <= 1;
+}
 
 export const removeAbsent: Relation = {
   name: 'remove-absent',
   suggest: (survey) =>
     survey.calls
-      .filter(
-        (each) =>
-          isRemover(survey, each) &&
-          !(
-            survey.does(each, REMOVE) &&
-            isPosition(each, survey.ports(each).inputs[0]) &&
-            !isUnique(survey, survey.typeOf(each))
-          ),
-      )
+      .filter((each) => isRemover(survey, each) && !closesGap(survey, each))
       .flatMap((remover) => findersFor(survey, remover).map((finder) => [remover, finder])),
   instantiate(survey, [remover, finder]) {
     if (!remover || !finder || !sharesKey(survey, remover, finder)) return undefined;
@@ -32,35 +48,7 @@ export const removeAbsent: Relation = {
       ),
       derive(probe) {
         const given = probe.inputs(probe.anchor);
-        const changes = probe.before.filter(
-          (step) => usesObject(step, probe.subject) && !survey.onlyAsks(probe.model.get(step.op)),
-        );
-        const maker = probe.before.find(({ id }) => probe.subject.kind === 'ref' && id === probe.subject.ref.step);
-        // Where a key may be there twice, it must be plain that it is not.
-        const keys = changes
-          .filter((step) => survey.does(probe.model.get(step.op), ADD))
-          .flatMap((step) => probe.inputs(step));
-        const spelled = (value: unknown): string => JSON.stringify(value).toLowerCase();
-        const isPlain =
-          !changes.some(({ repeat }) => repeat) &&
-          maker?.args.every(({ kind }) => kind === 'number') &&
-          keys.every(({ arg }) => arg.kind === 'number' || arg.kind === 'text' || arg.kind === 'ref') &&
-          changes.length ===
-            new Set(
-              changes.filter(
-                (step) =>
-                  survey.does(probe.model.get(step.op), ADD) &&
-                  probe
-                    .inputs(step)
-                    .every(
-                      ({ port, arg }) =>
-                        arg.kind !== 'ref' || (port.kind === 'object' && probe.inputs(step).length > 1),
-                    ),
-              ),
-            ).size;
-        need(
-          isOnce || (isPlain === true && keys.filter(({ arg }) => spelled(arg) === spelled(given[0]?.arg)).length <= 1),
-        );
+        need(isOnce || wasAddedOnce(probe, need(given[0]).arg));
         need(given.every(({ arg }) => arg.kind !== 'null'));
         probe.keep(...probe.before, probe.anchor);
         const isCount = !remover.contract.success && remover.operation.result.kind === 'int';

@@ -1,7 +1,8 @@
 import type { Callable } from '../../program/model.js';
+import { storageOf } from '../caveats.js';
 import { need } from '../probe.js';
 import { ifSuccessKnown, implied, type Relation } from '../relation.js';
-import { checkStored, gettersOf, storageOf, storedPorts } from '../stored.js';
+import { checkStored, gettersOf, storedPorts } from '../stored.js';
 
 export const setGet: Relation = {
   name: 'set-get',

@@ -1,14 +1,14 @@
 import { saying } from '../../contracts/docs/phrases.js';
 import { binary } from '../../program/expression.js';
 import type { Callable } from '../../program/model.js';
-import { refTo } from '../../program/sequence.js';
+import { type Arg, refIn, refTo, type Step, withArg } from '../../program/sequence.js';
+import { lengthOfDatum } from '../compare.js';
 import { evictionOf } from '../keyed.js';
 import { IN_PIECES, isRunning, piecesOf, withPiece } from '../pieces.js';
-import { need } from '../probe.js';
+import { need, type Probe } from '../probe.js';
 import { implied, type Relation, stated, UNMENTIONED, unless } from '../relation.js';
 import type { Survey } from '../survey.js';
 import { asGiven, compareTwins } from '../twins.js';
-import { lengthOfDatum } from '../compare.js';
 
 function isFeeder(survey: Survey, callable: Callable): boolean {
   const { inputs, outputs, subject } = survey.ports(callable);
@@ -24,6 +24,37 @@ function isFeeder(survey: Survey, callable: Callable): boolean {
     !survey.onlyAsks(callable) &&
     verb
   );
+}
+
+/** The state is a number, which each call takes and gives. */
+function throughValue(probe: Probe): void {
+  const { anchor, before, model } = probe;
+  const { position } = need(probe.inputs(anchor).find(({ port }) => port.kind === 'number')).port;
+  const calls = [...before, anchor].filter(({ op }) => op === anchor.op);
+  // Not every number is a state that the function could have reached.
+  const isState = (arg: Arg | undefined): boolean =>
+    arg?.kind === 'constant' ||
+    calls.some(({ id }) => id === refIn(arg)?.step) ||
+    [0, 1].includes(model.valueOf(arg) ?? -1);
+  need(calls.every(({ args }) => isState(args[position])));
+  const [head, tail] = piecesOf(probe, anchor);
+  probe.keep(...before, anchor);
+  const first = probe.again(withPiece(probe, anchor, head));
+  const second = probe.again(withArg(withPiece(probe, anchor, tail), position, refTo({ step: first.id })));
+  probe.check('value', binary(probe.result(second), '==', probe.result(anchor)));
+}
+
+function throughObject(probe: Probe): void {
+  const { anchor, before } = probe;
+  const tookAll = (step: Step): void => probe.assume(probe.tookAll(step, lengthOfDatum(need(probe.inputs(step)[0]))));
+  compareTwins(probe, {
+    isNear: true,
+    expected: asGiven(probe, tookAll),
+    actual(track) {
+      track.replayAll(before);
+      for (const piece of piecesOf(probe, anchor)) tookAll(track.replay(withPiece(probe, anchor, piece)));
+    },
+  });
 }
 
 /** Data that comes in two pieces has the same effect as in one. */
@@ -55,43 +86,7 @@ export const streamed: Relation = {
           isPlain ? implied(feeder) : UNMENTIONED,
           framing ?? (feeder.contract.failure ? undefined : evictionOf(feeder)),
         ),
-      derive(probe) {
-        const { anchor } = probe;
-        const [head, tail] = piecesOf(probe, anchor);
-        if (subject < 0) {
-          const start = need(probe.inputs(anchor).find(({ port }) => port.kind === 'number'));
-          // Not every number is a state that the function could have reached.
-          need(
-            start.arg.kind === 'ref'
-              ? probe.before.some(
-                  ({ id, op }) => id === (start.arg.kind === 'ref' && start.arg.ref.step) && op === anchor.op,
-                ) &&
-                  probe.before.every(
-                    ({ op, args }) =>
-                      op !== anchor.op || [0, 1].includes(probe.model.valueOf(args[start.port.position]) ?? 0),
-                  )
-              : start.arg.kind === 'constant' || [0, 1].includes(probe.model.valueOf(start.arg) ?? -1),
-          );
-          probe.keep(...probe.before, anchor);
-          const first = probe.again(withPiece(probe, anchor, head));
-          const second = withPiece(probe, anchor, tail);
-          const whole = probe.again({
-            ...second,
-            args: second.args.with(start.port.position, refTo({ step: first.id })),
-          });
-          return probe.check('value', binary(probe.result(whole), '==', probe.result(anchor)));
-        }
-        const tookAll = (step: typeof anchor): void =>
-          probe.assume(probe.tookAll(step, lengthOfDatum(need(probe.inputs(step)[0]))));
-        compareTwins(probe, {
-          isNear: true,
-          expected: asGiven(probe, tookAll),
-          actual(track) {
-            track.replayAll(probe.before);
-            for (const piece of [head, tail]) tookAll(track.replay(withPiece(probe, anchor, piece)));
-          },
-        });
-      },
+      derive: subject < 0 ? throughValue : throughObject,
     };
   },
 };

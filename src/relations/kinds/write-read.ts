@@ -1,12 +1,13 @@
 import { LOSS, saying } from '../../contracts/docs/phrases.js';
-import { binary } from '../../program/expression.js';
+import { binary, literal } from '../../program/expression.js';
 import type { Callable } from '../../program/model.js';
 import { type Arg, lengthOf, refAt, refIn, refTo, type Step, text, withArg } from '../../program/sequence.js';
+import { storageOf } from '../caveats.js';
 import { checkSame } from '../compare.js';
 import { areAlike } from '../ports.js';
-import { type Datum, need, type Probe } from '../probe.js';
+import { need, type Probe } from '../probe.js';
 import { ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
-import { fitsField, storageOf } from '../stored.js';
+import { fitsField } from '../stored.js';
 import type { Survey } from '../survey.js';
 import { usesObject } from '../twins.js';
 
@@ -14,6 +15,7 @@ const PUT = /^(put|write|pack|encode|add|append|emit)$/;
 const GET = /^(get|read|unpack|decode|take|next)$/;
 const SIDE = /^(writer|reader|w|r|wr|rd|encoder|decoder|enc|dec|in|out)$/;
 const MOST_VALUES = 5;
+const BUFFER = 2048;
 
 function isCounterpart(survey: Survey, put: Callable, get: Callable): boolean {
   const [written, read] = [survey.ports(put), survey.ports(get)];
@@ -69,6 +71,29 @@ function opener(survey: Survey, type: string | undefined): Callable | undefined 
 const madeBy = (probe: Probe, step: Step): Arg =>
   need(probe.outputs(step).find(({ port }) => port.kind === 'object')).arg;
 
+/** Opens a new file as the sequence did, if that was for plain writing, or sets a writer over an empty buffer. */
+function open(probe: Probe, writing: Callable): Step {
+  const [path, mode] = probe.inputs(need(probe.before.find(({ op }) => op === writing.name)));
+  if (mediumOf(writing) === 'file') {
+    const isPlain = mode?.arg.kind === 'text' && /^wb?\d?$/.test(mode.arg.text);
+    return probe.call(writing, undefined, [need(path), isPlain ? mode : { arg: text('wb') }]);
+  }
+  return probe.add(
+    writing,
+    writing.contract.roles.map(({ kind }) =>
+      kind === 'bytes' || kind === 'output' ? { kind: 'space', size: BUFFER } : undefined,
+    ),
+  );
+}
+
+/** Bytes in a file carry no length, so exactly as many are asked for as were written. */
+function readBack(probe: Probe, written: Step, get: Callable, reader: Arg): Step {
+  const [value, ...options] = probe.inputs(written);
+  const isRaw = value?.length !== undefined && mediumOf(opener(probe.survey, probe.survey.typeOf(get))) === 'file';
+  const room = isRaw ? need(probe.model.valueOf(value.lengthArg) || undefined) : (lengthOf(value?.arg) ?? 0) + 8;
+  return probe.call(get, reader, options, room);
+}
+
 /** Opens the medium again for reading, once the writer has finished with it. */
 function reopen(probe: Probe, opened: Step, writer: Arg, reading: Callable): Arg {
   const { survey, model } = probe;
@@ -120,26 +145,7 @@ export const writeRead: Relation = {
           ),
           probe.anchor,
         ].slice(-MOST_VALUES);
-        const first = need(probe.before.find(({ op }) => op === writing.name));
-        const mode = first.args[1];
-        const medium: Datum[] =
-          mediumOf(writing) === 'file'
-            ? [
-                need(probe.inputs(first)[0]),
-                {
-                  ...need(probe.inputs(first)[1]),
-                  arg: text(mode?.kind === 'text' && /^wb?\d?$/.test(mode.text) ? mode.text : 'wb'),
-                },
-              ]
-            : [];
-        const buffer = writing.contract.roles.findIndex(({ kind }) => kind === 'bytes' || kind === 'output');
-        const opened =
-          medium.length > 0
-            ? probe.call(writing, undefined, medium)
-            : probe.add(
-                writing,
-                writing.params.map((_, index) => (index === buffer ? { kind: 'space', size: 2048 } : undefined)),
-              );
+        const opened = open(probe, writing);
         const writer = madeBy(probe, opened);
         const written = puts.map((step) => {
           const at = survey.ports(probe.model.get(step.op)).subject;
@@ -149,28 +155,22 @@ export const writeRead: Relation = {
           return added;
         });
         const reader = reopen(probe, opened, writer, reading);
-        written.forEach((step, index) => {
-          const [value, ...options] = probe.inputs(step);
-          const counterpart = index === written.length - 1 ? get : need(readerFor(survey, probe.model.get(step.op)));
-          const isRaw = need(value).length !== undefined && mediumOf(writing) === 'file';
-          const read = probe.call(
-            counterpart,
-            reader,
-            options,
-            isRaw ? need(probe.model.valueOf(value?.lengthArg) || undefined) : (lengthOf(value?.arg) ?? 0) + 8,
+        for (const step of written.slice(0, -1))
+          probe.assume(
+            probe.succeeded(readBack(probe, step, need(readerFor(survey, probe.model.get(step.op))), reader)),
           );
-          if (index < written.length - 1) return probe.assume(probe.succeeded(read));
-          // A field of so many bits holds only what fits.
-          const bits = probe.model.valueOf(options[0]?.arg);
-          if (bits !== undefined)
-            probe.assume(
-              binary(need(value).value, '<', { kind: 'number', value: 2 ** Math.min(Math.max(bits, 0), 31) }),
-              binary(need(value).value, '>=', { kind: 'number', value: 0 }),
-            );
-          probe.assume(...fitsField(probe, put, need(value)));
-          probe.check('accepted', probe.succeeded(read));
-          checkSame(probe, 'value', need(probe.outputs(read)[0]), need(value), probe.succeeded(read));
-        });
+        const last = need(written.at(-1));
+        const [value, width] = [need(probe.inputs(last)[0]), probe.model.valueOf(probe.inputs(last)[1]?.arg)];
+        const read = readBack(probe, last, get, reader);
+        // A field of so many bits holds only what fits.
+        if (width !== undefined)
+          probe.assume(
+            binary(value.value, '>=', literal(0)),
+            binary(value.value, '<', literal(2 ** Math.min(Math.max(width, 0), 31))),
+          );
+        probe.assume(...fitsField(probe, put, value));
+        probe.check('accepted', probe.succeeded(read));
+        checkSame(probe, 'value', need(probe.outputs(read)[0]), value, probe.succeeded(read));
       },
     };
   },

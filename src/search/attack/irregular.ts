@@ -7,8 +7,8 @@ import { Lifetimes, type Tracked } from '../../program/lifetimes.js';
 import type { Callable, Model } from '../../program/model.js';
 import { isSmallValue } from '../../program/operation.js';
 import { keyOf, refIn, type Step } from '../../program/sequence.js';
-import { isFallback } from '../../relations/ports.js';
 import { hasWord, words } from '../../program/words.js';
+import { isFallback } from '../../relations/ports.js';
 
 const rootOf = (object: Tracked): Tracked => (object.holder ? rootOf(object.holder) : object);
 const mayChange = ({ params, contract }: Callable): boolean =>

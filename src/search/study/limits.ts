@@ -1,9 +1,9 @@
 import * as names from '../../contracts/names.js';
-import type { Callable } from '../../program/model.js';
 import { docSentences } from '../../contracts/numbers.js';
 import { rangeOf } from '../../program/api.js';
 import { replaceArg } from '../../program/edit.js';
 import { binary, literal, printExpression } from '../../program/expression.js';
+import type { Callable } from '../../program/model.js';
 import { edgeOf, TROUBLE, type Trace } from '../../program/observation.js';
 import { NULL, number, withArg } from '../../program/sequence.js';
 import { type Lab, ranThrough, type Tried } from './lab.js';
