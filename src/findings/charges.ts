@@ -1,5 +1,6 @@
 import { cite } from '../contracts/docs/quotes.js';
 import { contentId } from '../program/content-id.js';
+import { isPromised } from '../program/ground.js';
 import type { Model } from '../program/model.js';
 import type { SequenceTest } from '../program/test-case.js';
 import type { Rule } from '../relations/relation.js';
@@ -70,7 +71,7 @@ async function promiseCharge(court: Court, suspect: Suspect, tally: Tally): Prom
   const exhibit = await reducePromise(court, suspect);
   const callable = exhibit && fair.get(exhibit.focus.op);
   const promise = callable?.contract.ensures[court.docket.promiseKeys(callable.name).indexOf(suspect.key)];
-  if (!exhibit || !callable || !promise) return undefined;
+  if (!exhibit || !callable || !promise || !isPromised(promise.ground)) return undefined;
   const isDeclared = promise.ground === 'declared';
   const source = promise.quote
     ? `The docs say ${cite(promise.quote)}`

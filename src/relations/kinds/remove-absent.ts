@@ -30,12 +30,20 @@ function wasAddedOnce(probe: Probe, key: Arg): boolean {
   return startsEmpty === true && changes.every(addsOneLiteral) && uses.length <= 1;
 }
 
+/** A remover that minds the case of a key may rightly leave what a finder that ignores it then finds. */
+const matchAlike = (survey: Survey, remover: Callable, finder: Callable): boolean =>
+  survey.does(remover, /case|sensitive/) === survey.does(finder, /case|sensitive/);
+
 export const removeAbsent: Relation = {
   name: 'remove-absent',
   suggest: (survey) =>
     survey.calls
       .filter((each) => isRemover(survey, each) && !closesGap(survey, each))
-      .flatMap((remover) => findersFor(survey, remover).map((finder) => [remover, finder])),
+      .flatMap((remover) =>
+        findersFor(survey, remover)
+          .filter((finder) => matchAlike(survey, remover, finder))
+          .map((finder) => [remover, finder]),
+      ),
   instantiate(survey, [remover, finder]) {
     if (!remover || !finder || !sharesKey(survey, remover, finder)) return undefined;
     const isOnce = isUnique(survey, survey.typeOf(remover)) && !saying([remover], DUPLICATES);
