@@ -1,6 +1,6 @@
 // Installs the npm packages and compiles src/, each only when it is out of date. Needs nothing but Node.
 import { spawnSync } from 'node:child_process';
-import { chmodSync, existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -31,6 +31,8 @@ if (existsSync('src')) {
     console.error('Compiling Holdfast');
     rmSync('dist', { recursive: true, force: true });
     run(process.execPath, ['node_modules/typescript/bin/tsc']);
+    copyFileSync('node_modules/tree-sitter-c/tree-sitter-c.wasm', 'dist/tree-sitter-c.wasm');
+    copyFileSync('node_modules/tree-sitter-c/LICENSE', 'dist/tree-sitter-c.LICENSE');
     chmodSync('dist/cli/main.js', 0o755);
     writeFileSync('dist/.built', '');
   }

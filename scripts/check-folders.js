@@ -3,14 +3,14 @@ import { cruise } from 'dependency-cruiser';
 
 const rows = [
   ['cli'],
-  ['bench'],
+  ['bench', 'mcp'],
   ['jobs'],
-  ['report'],
+  ['report', 'author'],
   ['findings', 'miner'],
   ['search'],
   ['oracle', 'relations'],
   ['contracts', 'emit'],
-  ['runner', 'api'],
+  ['runner', 'api', 'llm'],
   ['project'],
   ['system'],
   ['program'],

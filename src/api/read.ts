@@ -3,7 +3,7 @@ import { execa } from 'execa';
 import type { Api } from '../program/api.js';
 import type { Library } from '../project/library.js';
 import { SETTINGS_FILE } from '../project/settings.js';
-import { buildVariant, definedFunctions } from '../project/variants.js';
+import { buildVariant, definedSymbols } from '../project/variants.js';
 import { cached } from '../system/cache.js';
 import { JobError } from '../system/errors.js';
 import { packageFile } from '../system/files.js';
@@ -35,7 +35,7 @@ export async function readApi(machine: Machine, library: Library): Promise<Api> 
   if (library.headers.length === 0)
     throw new JobError('No API was found: the library has no public header.', NAME_THE_HEADERS);
   const api = await cached(join(library.home, 'api'), async () => {
-    const linked = await definedFunctions(machine, library, await buildVariant(machine, library, 'sanitized'));
+    const linked = await definedSymbols(machine, library, await buildVariant(machine, library, 'sanitized'));
     return ask({ library, toolchain: machine.toolchain, linked: [...linked] });
   });
   if (api.functions.length > 0) return api;

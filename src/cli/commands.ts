@@ -1,5 +1,6 @@
 // Each command loads its job only when it runs, so that --help answers at once.
-import { dirname } from 'node:path';
+import { dirname, resolve } from 'node:path';
+import type { ModelFlags } from '../llm/endpoint.js';
 import type { Flags } from '../project/settings.js';
 import { UsageError } from '../system/errors.js';
 import type { Interruption } from './interruption.js';
@@ -19,11 +20,16 @@ function print({ json }: Common, result: unknown, text: string): number {
 
 export async function runCommand(
   folder: string,
-  flags: Common & { readonly out?: string },
+  flags: Common & ModelFlags & { readonly out?: string },
   interruption: Interruption,
 ): Promise<number> {
   const [{ run }, { DEFAULT_OUT }] = await Promise.all([import('../jobs/run.js'), import('../jobs/output.js')]);
   const out = flags.out ?? DEFAULT_OUT;
+  if (flags.dryRun) {
+    const { dryRun } = await import('../jobs/dry-run.js');
+    const result = await withProgress((progress) => dryRun({ folder, flags, progress, excluded: [resolve(out)] }));
+    return print(flags, result, (await reports()).dryRunReport(result));
+  }
   const summary = await withProgress((progress) =>
     run({ folder, flags, out, progress, onSearch: () => interruption.defer() }),
   );
@@ -100,6 +106,17 @@ export async function initCommand(folder: string, flags: Common): Promise<number
   const { init } = await import('../jobs/init.js');
   const path = await withProgress((progress) => init({ folder, flags, progress }));
   return print(flags, { format: 1, path }, `Wrote ${path}. Correct any guess in it, then run \`holdfast run\`.`);
+}
+
+export async function mcpCommand(
+  folder: string,
+  flags: Flags & { readonly out?: string },
+  version: string,
+): Promise<number> {
+  const [{ serve }, { DEFAULT_OUT }] = await Promise.all([import('../mcp/server.js'), import('../jobs/output.js')]);
+  await serve({ folder, flags, out: flags.out ?? DEFAULT_OUT, version });
+  // The client has gone, so nobody is left to collect a run that is still going.
+  return process.exit(EXIT.done);
 }
 
 export async function speedCommand(folder: string, flags: Common): Promise<number> {

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from '@commander-js/extra-typings';
-import { HoldfastError } from '../system/errors.js';
+import { explain, HoldfastError } from '../system/errors.js';
 import { packageFile } from '../system/files.js';
 import {
   apiCommand,
@@ -9,6 +9,7 @@ import {
   contractsCommand,
   doctorCommand,
   initCommand,
+  mcpCommand,
   reportCommand,
   runCommand,
   speedCommand,
@@ -49,6 +50,18 @@ searching(program, 'run', 'write a test suite, and look for bugs')
   .option('--max-tests <n>', 'keep only this many of the most valuable tests (default: 300)')
   .option('--promises-only', 'leave out the invariants that were only mined or observed')
   .option('--framework <name>', 'the kind of suite: plain')
+  .optionsGroup('With a language model:')
+  .option('--model <provider:name>', 'openai, anthropic, google, or compatible for any OpenAI-style server')
+  .option('--base-url <url>', "the server's address")
+  .option('--strong-model <provider:name>', 'another model for contracts and invariants')
+  .option('--strong-base-url <url>', "that model's server")
+  .option('--max-requests <n>', 'send no more than this many requests (default: 200)')
+  .option('--max-tokens <n>', 'spend no more than this many tokens')
+  .option('--max-cost <amount>', 'spend no more than this, at the prices in holdfast.toml')
+  .option('--public-only', 'send nothing of the library but its public headers and docs')
+  .option('--dry-run', 'print what would be sent, and send nothing')
+  .option('--offline', 'use only the answers in the cache')
+  .option('--without <parts>', 'leave out any of rules,feedback,examples,repair,chunks,knowledge,mined,docs,engine')
   .action(async (folder, flags) => finish(await runCommand(folder, flags, interruption)));
 
 onLibrary(program, 'check', 'build the library as it is now, and run a written suite against it')
@@ -86,6 +99,14 @@ searching(program, 'contracts', 'print what was learned about valid use, with th
 );
 
 program
+  .command('mcp')
+  .description("serve MCP on stdio, so that a coding agent can do a model's work")
+  .argument('[dir]', "the library's source folder", '.')
+  .option('--out <dir>', 'the output folder (default: ./holdfast-out)')
+  .option('--jobs <n>', 'parallel workers (default: one per core)')
+  .action(async (folder, flags) => finish(await mcpCommand(folder, flags, version)));
+
+program
   .command('doctor')
   .description('check the toolchain and the sandbox')
   .option('--install', 'install what is missing, with apt')
@@ -105,15 +126,8 @@ try {
   await program.parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) finish(error.exitCode === 0 ? 0 : 2);
-  else if (error instanceof HoldfastError) {
-    process.stderr.write(`holdfast: ${error.message}\n${error.next}\n`);
-    finish(error.exitCode);
-  } else {
-    const isSystemError = error instanceof Error && 'syscall' in error;
-    const detail = isSystemError
-      ? error.message
-      : `a fault in Holdfast itself. Please report it with this trace.\n${error instanceof Error ? error.stack : String(error)}`;
-    process.stderr.write(`holdfast: ${detail}\n`);
-    finish(3);
+  else {
+    process.stderr.write(`holdfast: ${explain(error)}\n`);
+    finish(error instanceof HoldfastError ? error.exitCode : 3);
   }
 }

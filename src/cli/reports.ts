@@ -4,6 +4,7 @@ import { quote } from 'shell-quote';
 import type { Rate, SpeedResult } from '../bench/speed.js';
 import type { CheckResult } from '../jobs/check.js';
 import type { Diagnosis } from '../jobs/doctor.js';
+import type { DryRun } from '../jobs/dry-run.js';
 import type { Summary, Unreached } from '../jobs/summary.js';
 import type { TriageResult } from '../jobs/triage.js';
 import { plural } from '../program/words.js';
@@ -32,6 +33,30 @@ function unreachedLines(unreached: readonly Unreached[]): string[] {
   return unreached.length === 0
     ? []
     : ['', 'Never reached:', ...lines, ...(reasons.length > MOST_REASONS ? ['  summary.json lists the rest.'] : [])];
+}
+
+function modelLines({ llm }: Summary): string[] {
+  if (!llm) return [];
+  const { requests, cached, inputTokens, outputTokens, cost, seconds, proposed, contracts, assertions } = llm;
+  const share = (rate: number): string => `${Math.round(100 * rate)}%`;
+  return [
+    '',
+    `${llm.models.join(' and ')}: ${plural(requests, 'request')} and ${cached} from the cache, ${plural(inputTokens + outputTokens, 'token')}, ${Math.round(seconds)} s${cost ? `, at a cost of ${cost}` : ''}.`,
+    `Of ${plural(proposed, 'program')}, ${share(llm.compileRate)} compiled and ${share(llm.executionRate)} ran cleanly. ${plural(assertions.held, 'distinct assertion')} held, ${llm.assertionsPerSequence.toFixed(1)} to a program. ${contracts.grounded} of ${plural(contracts.proposed, 'contract')} had the docs behind them.`,
+    ...llm.warnings.map((warning) => `Warning: ${printable(warning)}`),
+  ];
+}
+
+export function dryRunReport({ requests }: DryRun): string {
+  const visible = (text: string): string => text.split('\n').map(printable).join('\n');
+  return [
+    ...requests.flatMap(({ task, model, baseUrl, system, prompt }, index) => [
+      `===== Request ${index + 1}: ${task}, to ${model} at ${baseUrl}`,
+      ...['----- system', visible(system), '----- user', visible(prompt), ''],
+    ]),
+    `Nothing was sent. These ${plural(requests.length, 'request')} are what a model that answers nothing would get.`,
+    "Answers lead to more requests of the same material: further programs, repairs with the compiler's or sanitizer's error, invariants and reviews.",
+  ].join('\n');
 }
 
 export function findingsReport(
@@ -75,6 +100,7 @@ export function runReport(summary: Summary, folder: string, out: string, isDefau
     '',
     `${interrupted ? 'Interrupted early. ' : ''}Wrote ${plural(tests, 'test')} with ${plural(assertions, 'assertion')} to ${suite}`,
     `They call ${api.called} of ${plural(api.functions, 'function')}, and cover ${percent(coverage.lines)} of lines and ${percent(coverage.branches)} of branches.`,
+    ...modelLines(summary),
     ...unreachedLines(unreached),
     ...findingsReport(summary, out),
     '',

@@ -11,7 +11,7 @@ import type { UserContracts } from './user-file.js';
 
 export const SEE_THE_API = '`holdfast api` lists the functions.';
 /** Leaves room for what the miner adds. */
-const MOST_PROMISES = MAX_CLAIMS - 8;
+export const MOST_PROMISES = MAX_CLAIMS - 8;
 
 type Entries = UserContracts['value']['functions'][string];
 

@@ -20,7 +20,7 @@ const KEPT: CType = {
 };
 
 /** The comment that stands over an assertion. One that was only observed has none. */
-export function groundComment({ ground, note = '' }: Invariant): string[] {
+export function groundComment({ ground, note = '' }: Pick<Invariant, 'ground' | 'note'>): string[] {
   const short = note.length > LONGEST_NOTE ? `${note.slice(0, LONGEST_NOTE - 3)}...` : note;
   return ground === 'observed' ? [] : [`/* ${ground}: ${commentText(short)} */`];
 }

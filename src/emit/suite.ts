@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'node:path';
+import type { Api } from '../program/api.js';
 import { commentText } from '../program/c-text.js';
 import type { Model } from '../program/model.js';
 import { allSteps } from '../program/sequence.js';
@@ -37,6 +38,30 @@ export interface Suite {
 
 export type SuiteTarget = Pick<Library, 'name' | 'declarationsFirst'>;
 
+export function programOpening(
+  api: Api,
+  { name }: SuiteTarget,
+  remark: string,
+  includes: readonly string[] = [],
+): string[] {
+  return [
+    `${suiteOpening(name)} ${remark}. Written by Holdfast (suite format ${SUITE_FORMAT}), and yours to change. */`,
+    ...libraryDefines(api),
+    '#include "holdfast_check.h"',
+    ...includes,
+    '',
+    ...libraryIncludes(api),
+    '',
+  ];
+}
+
+export function programEnding(tests: readonly string[]): string[] {
+  return [
+    ...['static const struct test_case tests[] = {', ...tests.map((name) => `    TEST(${name}),`), '};', ''],
+    ...['int main(int argc, char **argv) {', '    return RUN_TESTS(tests, argc, argv);', '}', ''],
+  ];
+}
+
 /** One whole program of plain C. */
 export function printProgram(
   model: Model,
@@ -54,15 +79,7 @@ export function printProgram(
     body: printBody({ model, reserved, callback: callbacks.name, declarationsFirst: library.declarationsFirst }, test),
   }));
 
-  const lines = [
-    `${suiteOpening(library.name)} the most valuable first. Written by Holdfast (suite format ${SUITE_FORMAT}), and yours to change. */`,
-    ...libraryDefines(model.api),
-    '#include "holdfast_check.h"',
-    '',
-    ...libraryIncludes(model.api),
-    '',
-    ...callbacks.lines(),
-  ];
+  const lines = [...programOpening(model.api, library, 'the most valuable first'), ...callbacks.lines()];
   const printed = bodies.map(({ test, name, body }): PrintedTest => {
     const firstLine = lines.push(`static void ${name}(void) {`);
     const invariantAt = new Map(
@@ -71,9 +88,7 @@ export function printProgram(
     const lastLine = lines.push(...body.map(({ text }) => text && `    ${text}`), '}', '') - 1;
     return { test, name, file, firstLine, lastLine, invariantAt };
   });
-  lines.push('static const struct test_case tests[] = {', ...printed.map(({ name }) => `    TEST(${name}),`), '};', '');
-  lines.push('int main(int argc, char **argv) {', '    return RUN_TESTS(tests, argc, argv);', '}', '');
-  return { text: lines.join('\n'), tests: printed };
+  return { text: [...lines, ...programEnding(printed.map(({ name }) => name))].join('\n'), tests: printed };
 }
 
 export function supportFiles(): Record<string, string> {

@@ -1,3 +1,4 @@
+import type { Api } from '../program/api.js';
 import { commentText } from '../program/c-text.js';
 import type { Model } from '../program/model.js';
 import type { SequenceTest } from '../program/test-case.js';
@@ -30,6 +31,20 @@ export function wrap(text: string, width: number): string[] {
   return text.match(new RegExp(`\\S.{0,${width - 1}}(?=\\s|$)|\\S+`, 'g')) ?? [];
 }
 
+export function witnessOpening(api: Api, heading: readonly string[], includes: readonly string[] = []): string[] {
+  return [
+    '/*',
+    ...heading.flatMap((paragraph) => wrap(commentText(paragraph), WIDTH)).map((line) => ` * ${line}`),
+    ' */',
+    ...libraryDefines(api),
+    ...HEADERS.map((header) => `#include <${header}>`),
+    ...includes,
+    '',
+    ...libraryIncludes(api),
+    '',
+  ];
+}
+
 /** One file that ends with a non-zero status where the fault is present. `heading` opens it as a comment. */
 export function printWitness(
   model: Model,
@@ -50,16 +65,5 @@ export function printWitness(
     secondsAllowed === undefined ? lines : lines.toSpliced(Math.max(0, start), 0, `alarm(${secondsAllowed});`);
   const body = timed.map((line) => line && `    ${line}`);
   const code = [...callbacks.lines(), 'int main(void) {', ...body, `    puts("${PASSED}");`, '    return 0;', '}', ''];
-  return [
-    '/*',
-    ...heading.flatMap((paragraph) => wrap(commentText(paragraph), WIDTH)).map((line) => ` * ${line}`),
-    ' */',
-    ...libraryDefines(model.api),
-    ...HEADERS.map((header) => `#include <${header}>`),
-    '',
-    ...libraryIncludes(model.api),
-    '',
-    ...supportFor(code.join('\n')),
-    ...code,
-  ].join('\n');
+  return [...witnessOpening(model.api, heading), ...supportFor(code.join('\n')), ...code].join('\n');
 }

@@ -5,8 +5,8 @@ import * as names from '../contracts/names.js';
 import { isText, pointee } from '../program/api.js';
 import { Lifetimes, withCleanup } from '../program/lifetimes.js';
 import type { Callable, Model } from '../program/model.js';
-import { resultOf } from '../program/observation.js';
-import { allSteps, isBytes, lengthOf, number, type Step, withArg } from '../program/sequence.js';
+import { reportsError, resultOf } from '../program/observation.js';
+import { allSteps, isBytes, keyOf, lengthOf, number, refIn, type Step, withArg } from '../program/sequence.js';
 import { firstMisuse } from '../program/validate.js';
 import { identifiersIn } from '../program/words.js';
 import type { Suspect } from '../search/attack/ledger.js';
@@ -80,13 +80,25 @@ function sharedOwnership(model: Model, steps: readonly Step[], kind: Suspect['ki
 async function refusedRelease(court: Court, { sequence }: Exhibit): Promise<string | undefined> {
   const trace = await court.trace(sequence);
   const refused = allSteps(sequence).find(({ id, op }) => {
-    const result = resultOf(trace, id);
     const destroys = court.docket.fair
       .get(op)
       .contract.roles.some((role) => role.kind === 'object' && role.effect === 'destroys');
-    return destroys && result?.kind === 'int' && result.value !== 0n && result.value !== 1n;
+    return destroys && reportsError(resultOf(trace, id));
   });
   return refused && `${refused.op} reports an error, and may have refused to release the object`;
+}
+
+/** A call that frees its argument is a destructor that the experiments missed, and any later use is the caller's fault. */
+async function unknownRelease(court: Court, { sequence }: Exhibit): Promise<string | undefined> {
+  const steps = sequence.steps.map(({ id, op, args }) => ({ id, op, args }));
+  const { freedAt } = await court.trace({ steps, cleanup: [] });
+  const releasing = steps.find(({ op, args }, at) =>
+    court.docket.fair.get(op).contract.roles.some((role, index) => {
+      const ref = refIn(args[index]);
+      return role.kind === 'object' && role.effect === 'uses' && ref && freedAt.get(keyOf(ref)) === at;
+    }),
+  );
+  return releasing && `${releasing.op} releases an object that is used again`;
 }
 
 function demandOf(callable: Callable): string | undefined {
@@ -163,7 +175,9 @@ export async function doubtAbout(
     (kind === 'hang' && sequence.steps.some(isMuchWork)
       ? 'it may only be slow, since it is given much to do'
       : undefined) ??
-    (kind === 'leak' ? await refusedRelease(court, exhibit) : demandOf(callable)) ??
+    (kind === 'leak'
+      ? await refusedRelease(court, exhibit)
+      : (demandOf(callable) ?? (await unknownRelease(court, exhibit)))) ??
     ((firstMisuse(model, sequence.steps) || isHabitual || cannotRefuse) && !coversEmptiness
       ? `${focus.op} seems to need another call to come first`
       : undefined) ??

@@ -71,24 +71,26 @@ async function promiseCharge(court: Court, suspect: Suspect, tally: Tally): Prom
   const exhibit = await reducePromise(court, suspect);
   const callable = exhibit && fair.get(exhibit.focus.op);
   const promise = callable?.contract.ensures[court.docket.promiseKeys(callable.name).indexOf(suspect.key)];
-  if (!exhibit || !callable || !promise || !isPromised(promise.ground)) return undefined;
+  if (!exhibit || !callable || !promise || !(isPromised(promise.ground) || promise.isProposed)) return undefined;
   const isDeclared = promise.ground === 'declared';
   const source = promise.quote
     ? `The docs say ${cite(promise.quote)}`
     : isDeclared
       ? `You declared it in ${promise.basis}`
-      : promise.basis;
+      : promise.basis?.replace(/^./, (first) => first.toUpperCase());
   const isMisread = !isDeclared && tally.held === 0 && (promise.topic === 'codes' || promise.topic === 'bounds');
   return {
     kind: 'contract',
     family: familyOf(fair, promise.topic, [callable.name]),
     key: suspect.key,
     functions: [callable.name],
-    reason: `${callable.name} breaks ${promise.quote ? `its documented promise ${cite(promise.quote)}` : `the contract ${claimText(callable, promise)}`}`,
+    reason: `${callable.name} breaks ${promise.quote && !promise.doubt ? `its documented promise ${cite(promise.quote)}` : `the contract ${claimText(callable, promise)}`}`,
     expected: `after ${callable.name}, ${claimText(callable, promise)}`,
-    why: `${source}. It held ${howOften(tally)}.`,
+    why: `${source}${promise.isProposed && promise.quote ? ', as a model read them' : ''}. It held ${howOften(tally)}.`,
     doubt:
-      unfairness(fair, exhibit) ?? (isMisread ? 'it never held, so the sentence may have been misread' : undefined),
+      promise.doubt ??
+      unfairness(fair, exhibit) ??
+      (isMisread ? 'it never held, so the sentence may have been misread' : undefined),
     test: testOf(exhibit),
     exhibit,
   };

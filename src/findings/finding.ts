@@ -21,7 +21,7 @@ export interface Charge {
   readonly test: SequenceTest;
 }
 
-export interface Finding extends Charge {
+export interface Finding extends Omit<Charge, 'test'> {
   readonly id: string;
   readonly happened: string;
   /** The witness. */

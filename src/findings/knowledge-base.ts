@@ -38,6 +38,7 @@ const GROUND_OF: Readonly<Record<Evidence['source'], Entry['ground']>> = {
   docs: 'documented',
   experiment: 'experiment',
   user: 'declared',
+  model: 'guessed',
 };
 
 function ruleEntry(rule: Rule, ledger: Ledger): Entry[] {
@@ -101,7 +102,7 @@ export function entriesOf({ rules, ledger }: Learned, callable: Callable): Entry
     ),
     ...contract.ensures.map((promise): Entry => {
       const key = promiseKey(callable, promise);
-      const source = promise.quote ? cite(promise.quote) : (promise.basis ?? '');
+      const source = [promise.quote && cite(promise.quote), promise.basis, promise.doubt].filter(Boolean).join(', ');
       return {
         kind: 'ensures',
         text: claimText(callable, promise),

@@ -14,7 +14,7 @@ import type { SequenceTest, TestCase } from '../program/test-case.js';
 import type { Rule } from '../relations/relation.js';
 import { withRunner } from '../runner/runner.js';
 import { Docket } from '../search/attack/docket.js';
-import type { Searched } from '../search/search.js';
+import type { Searched } from '../search/searched.js';
 import type { Subject } from './open.js';
 import type { Progress } from './progress.js';
 
@@ -38,8 +38,8 @@ export interface Investigation {
   readonly known: readonly Finding[];
   readonly knowledge: Knowledge;
   readonly tests: readonly TestCase[];
-  /** The drafts in which a finding's rule is broken. */
-  readonly tainted: readonly SequenceTest[];
+  /** The tests in which a finding's rule is broken. */
+  readonly tainted: readonly TestCase[];
 }
 
 /** Runs spent on shrinking one suspect. */
@@ -94,7 +94,8 @@ export async function investigate({
     const model = await mineInvariants(searched, runner, { hints, seed, neverPin, runs });
     return {
       model,
-      related: isHurried ? [] : await relationTests({ docket, ledger, hints, seed, neverPin }, runner),
+      related:
+        isHurried || searched.run === 0 ? [] : await relationTests({ docket, ledger, hints, seed, neverPin }, runner),
     };
   });
   const [{ tainted, ...lists }, { model, related }] = await Promise.all([judging, mining]);

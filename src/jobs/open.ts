@@ -13,10 +13,14 @@ import { plural } from '../program/words.js';
 import { discover, libraryFolder } from '../project/discover.js';
 import type { Library } from '../project/library.js';
 import { type Flags, loadSettings, SETTINGS_FILE, type Settings } from '../project/settings.js';
+import { BuildFailure } from '../project/systems/system.js';
+import { buildVariant, type VariantName } from '../project/variants.js';
 import { choicesOf } from '../relations/choices.js';
 import type { RuleChoices } from '../relations/rules.js';
 import { buildHarness, type Harness } from '../runner/harness.js';
+import type { TestSite } from '../runner/test-program.js';
 import type { SearchPlan } from '../search/search.js';
+import { JobError } from '../system/errors.js';
 import { type Machine, openMachine } from '../system/machine.js';
 import type { Progress } from './progress.js';
 
@@ -34,6 +38,7 @@ export interface Subject extends Project {
   readonly choices: RuleChoices;
   readonly verdicts: Verdicts;
   readonly neverPin: ReadonlySet<string>;
+  readonly neverCall: ReadonlySet<string>;
 }
 
 export interface Opening {
@@ -99,7 +104,41 @@ export async function openSubject(opening: Opening): Promise<Subject> {
     verdicts,
     harness,
     neverPin,
+    neverCall: new Set(forbidden),
     hints: { texts: usage.texts, tokens: usage.tokens, numbers: usage.numbers, follows: usage.follows },
+  };
+}
+
+/** No test took more than milliseconds in the harness. */
+const SECONDS_PER_PROGRAM = 8;
+
+async function siteFor({ machine, library }: Subject, name: VariantName, folder: string): Promise<TestSite> {
+  try {
+    return {
+      machine,
+      library,
+      folder,
+      seconds: SECONDS_PER_PROGRAM,
+      variant: await buildVariant(machine, library, name),
+    };
+  } catch (error) {
+    if (error instanceof BuildFailure)
+      throw new JobError(`The library builds with sanitizers, but not ${name}: ${error.message}`, 'Mend that error.');
+    throw error;
+  }
+}
+
+/** Builds the library in each of the ways in which tests are run against it. */
+export async function openSites(
+  subject: Subject,
+  folder: string,
+  progress: Progress,
+): Promise<Record<VariantName, TestSite>> {
+  progress.status('Building the library again, optimised and for coverage');
+  return {
+    sanitized: await siteFor(subject, 'sanitized', folder),
+    optimized: await siteFor(subject, 'optimized', folder),
+    measured: await siteFor(subject, 'measured', folder),
   };
 }
 

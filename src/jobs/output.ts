@@ -21,6 +21,7 @@ const OWN_ENTRIES = [
   'findings',
   'report.html',
   'run.json',
+  'submissions.json',
 ];
 
 /** The path with its links resolved, as far as it exists. */
@@ -49,7 +50,7 @@ export async function checkOutputFolder(out: string, library: string): Promise<v
   }
 }
 
-async function writeIgnoreFile(out: string): Promise<void> {
+export async function writeIgnoreFile(out: string): Promise<void> {
   const entries = await readdir(out);
   if (entries.includes('.gitignore')) return;
   // In a folder that holds other things, those stay visible to git.

@@ -1,9 +1,9 @@
 import type { Suite } from '../emit/suite.js';
 import { entriesOf } from '../findings/knowledge-base.js';
 import { signatureOf } from '../program/api.js';
-import { allSteps } from '../program/sequence.js';
+import { callsOf } from '../program/test-case.js';
 import type { ReportData, ReportedFunction } from '../report/data.js';
-import type { Searched } from '../search/search.js';
+import type { Searched } from '../search/searched.js';
 import type { Investigation } from './investigate.js';
 import type { Unreached } from './summary.js';
 
@@ -17,9 +17,7 @@ export function reportedFunctions(
   const broken = new Set(
     [...found.findings, ...found.known].flatMap((finding) => [finding, ...finding.also]).map(({ key }) => key),
   );
-  const called = suite.tests.map(
-    ({ test }) => new Set(test.kind === 'sequence' ? allSteps(test.sequence).map(({ op }) => op) : []),
-  );
+  const called = suite.tests.map(({ test }) => new Set(callsOf(test)));
   return model.api.functions.map((source) => {
     const { name, file, line } = source;
     const callable = model.find(name);

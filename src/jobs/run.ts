@@ -1,22 +1,25 @@
 import { join, relative } from 'node:path';
+import { withProposalsJudged } from '../author/proposals.js';
 import { printKnowledgeBase } from '../findings/knowledge-base.js';
+import type { ModelFlags } from '../llm/endpoint.js';
 import { draftTests } from '../oracle/draft.js';
 import { verify } from '../oracle/verify.js';
 import { plural } from '../program/words.js';
 import { libraryFolder } from '../project/discover.js';
-import { BuildFailure } from '../project/systems/system.js';
-import { buildVariant, type VariantName } from '../project/variants.js';
+import { uses } from '../project/llm-settings.js';
+import { loadSettings, type Settings } from '../project/settings.js';
 import { readSources } from '../report/sources.js';
 import { measureCoverage, totalCoverage } from '../runner/coverage.js';
 import { withRunner } from '../runner/runner.js';
-import type { TestSite } from '../runner/test-program.js';
-import { type Searched, search } from '../search/search.js';
+import { search } from '../search/search.js';
+import type { Searched } from '../search/searched.js';
 import { select } from '../search/select.js';
 import { withScratch } from '../system/cache.js';
 import { JobError } from '../system/errors.js';
 import { writeAtomically } from '../system/files.js';
+import { type Authorship, engageModel, hire, searchWith, withAuthored } from './authorship.js';
 import { investigate } from './investigate.js';
-import { type Opening, openSubject, planFor, type Subject } from './open.js';
+import { type Opening, openSites, openSubject, planFor } from './open.js';
 import { checkOutputFolder, realPath, saveSuite } from './output.js';
 import { reportedFunctions, reportedTests } from './report-data.js';
 import { saveFindings, saveKnowledgeBase, saveReport } from './results.js';
@@ -24,15 +27,15 @@ import { countAssertions, countGrounds, listed, type Summary, type Unreached, un
 
 export interface RunOptions extends Omit<Opening, 'excluded'> {
   readonly out: string;
+  readonly flags?: Opening['flags'] & ModelFlags;
+  /** An author other than the model that the flags name. */
+  readonly authorship?: Authorship;
   /** Called when the search begins. The signal that it returns ends the search early, and what was found is still written. */
   readonly onSearch?: () => AbortSignal;
 }
 
 /** Runs spent on shrinking each test. */
 const EFFORT = { usual: 200, hurried: 15 };
-
-/** No test took more than milliseconds in the harness. */
-const SECONDS_PER_PROGRAM = 8;
 
 function stopwatch(): () => number {
   let last = performance.now();
@@ -43,24 +46,13 @@ function stopwatch(): () => number {
   };
 }
 
-async function siteFor({ machine, library }: Subject, name: VariantName, folder: string): Promise<TestSite> {
-  try {
-    return {
-      machine,
-      library,
-      folder,
-      seconds: SECONDS_PER_PROGRAM,
-      variant: await buildVariant(machine, library, name),
-    };
-  } catch (error) {
-    if (error instanceof BuildFailure)
-      throw new JobError(`The library builds with sanitizers, but not ${name}: ${error.message}`, 'Mend that error.');
-    throw error;
-  }
-}
-
-function nothingWritten(unreached: readonly Unreached[], isStrict: boolean): JobError {
-  if (isStrict)
+function nothingWritten(unreached: readonly Unreached[], { suite, llm }: Settings): JobError {
+  if (!uses(llm, 'engine'))
+    return new JobError(
+      "No test could be written, since none of the model's programs was fit to publish.",
+      'Leave the engine on, or try a stronger model.',
+    );
+  if (suite.promises_only)
     return new JobError(
       'No test could be written, since the docs promise nothing that can be checked.',
       'Leave out --promises-only, or add contracts to holdfast.contracts.toml.',
@@ -79,40 +71,47 @@ export function run(options: RunOptions): Promise<Summary> {
     const lap = stopwatch();
     const out = realPath(options.out);
     await checkOutputFolder(out, libraryFolder(options.folder));
+    const settings = loadSettings(libraryFolder(options.folder), options.flags);
+    const authorship = options.authorship ?? (await engageModel(options.flags ?? {}, settings));
     const subject = await openSubject({ ...options, excluded: [out] });
-    const { harness, settings, machine, neverPin } = subject;
-    progress.status('Building the library again, optimised and for coverage');
-    const sites = {
-      sanitized: await siteFor(subject, 'sanitized', scratch),
-      optimized: await siteFor(subject, 'optimized', scratch),
-    };
-    const measured = await siteFor(subject, 'measured', scratch);
+    const { harness, machine, neverPin } = subject;
+    const sites = await openSites(subject, scratch, progress);
     const build = lap();
 
     progress.status('Learning valid use by experiment');
     const signal = options.onSearch?.();
+    const author = authorship && (await hire(authorship, subject, sites, signal));
     const tally = ({ run: count, corpus }: Searched): string =>
-      `${plural(count, 'sequence')}, ${plural(corpus.edgeCount, 'edge')}, ${corpus.entries.length} kept`;
-    const searched = await search(subject.model, {
+      [
+        `${plural(count, 'sequence')}, ${plural(corpus.edgeCount, 'edge')}, ${corpus.entries.length} kept`,
+        ...(author
+          ? [`${author.figures.valid} of the model's ${plural(author.figures.proposed, 'program')} valid`]
+          : []),
+      ].join('; ');
+    const plan = {
       ...planFor(subject),
       signal,
-      onProgress: (state) => progress.status(`Searching: ${tally(state)}`),
-    });
+      onProgress: (state: Searched) => progress.status(`Searching: ${tally(state)}`),
+    };
+    const raw = author ? await searchWith(author, authorship, subject, plan) : await search(subject.model, plan);
+    const searched = { ...raw, model: withProposalsJudged(raw.model, raw.ledger) };
     const { model, corpus } = searched;
     progress.note(`Searched ${tally(searched)}`);
+    for (const warning of author?.figures.warnings ?? []) progress.note(`Warning: ${warning}`);
     const searching = lap();
 
     progress.status('Choosing and shrinking tests');
+    const authored = (await author?.results()) ?? { tests: [], findings: [] };
     const effort = signal?.aborted ? EFFORT.hurried : EFFORT.usual;
     const sequences = await select(
       model,
       corpus.entries.map(({ sequence }) => sequence),
-      { harness, effort, jobs: machine.jobs, room: settings.suite.max_tests },
+      { harness, effort, jobs: machine.jobs, room: settings.suite.max_tests - authored.tests.length },
     );
     progress.status('Adding assertions');
     const drafts = await withRunner(harness, (runner) => draftTests(model, runner, sequences, neverPin));
     const interrupted = signal?.aborted ?? false;
-    const found = await investigate({
+    const investigation = await investigate({
       subject,
       searched,
       sites,
@@ -121,6 +120,7 @@ export function run(options: RunOptions): Promise<Summary> {
       suite: join(out, 'suite'),
       isHurried: interrupted,
     });
+    const found = withAuthored(investigation, authored, subject);
     progress.status('Compiling and running the suite');
     const { max_tests: room, promises_only: isStrict } = settings.suite;
     const verified = await verify(found.model, [sites.sanitized, sites.optimized], found.tests.slice(0, room));
@@ -129,8 +129,8 @@ export function run(options: RunOptions): Promise<Summary> {
       tainted: found.tainted,
       unpromised: isStrict ? drafts : [],
     });
-    if (verified.suite.tests.length + found.findings.length === 0) throw nothingWritten(unreached, isStrict);
-    const measures = await measureCoverage(measured, verified.suite.programs);
+    if (verified.suite.tests.length + found.findings.length === 0) throw nothingWritten(unreached, settings);
+    const measures = await measureCoverage(sites.measured, verified.suite.programs);
     const files = Object.fromEntries(
       Object.entries(measures).map(([path, { lines, branches }]) => [path, { lines, branches }]),
     );
@@ -170,6 +170,7 @@ export function run(options: RunOptions): Promise<Summary> {
       interrupted,
       files,
       unreached,
+      ...(author && { llm: author.figures }),
     };
     await writeAtomically(join(out, 'summary.json'), `${JSON.stringify(summary, null, 2)}\n`);
     return summary;

@@ -1,13 +1,14 @@
+import type { AuthorFigures } from '../author/figures.js';
 import type { Verified } from '../oracle/verify.js';
 import { GROUNDS, type Ground } from '../program/ground.js';
 import { TROUBLE } from '../program/observation.js';
-import { allSteps, type Sequence } from '../program/sequence.js';
-import type { TestCase } from '../program/test-case.js';
+import { allSteps } from '../program/sequence.js';
+import { callsOf, type TestCase } from '../program/test-case.js';
 import type { ReportedFinding } from '../report/data.js';
 import type { Coverage } from '../runner/coverage.js';
 import { Catalogue } from '../search/catalogue.js';
 import { entriesOf } from '../search/endings.js';
-import type { Searched } from '../search/search.js';
+import type { Searched } from '../search/searched.js';
 
 export interface Unreached {
   readonly name: string;
@@ -46,12 +47,11 @@ export interface Summary {
   readonly interrupted: boolean;
   readonly files: Readonly<Record<string, Coverage>>;
   readonly unreached: readonly Unreached[];
+  /** Only where a model or an agent took part. */
+  readonly llm?: AuthorFigures;
 }
 
-const namesIn = (sequences: readonly Sequence[]): Set<string> =>
-  new Set(sequences.flatMap(allSteps).map(({ op }) => op));
-const sequencesOf = (tests: readonly TestCase[]): Sequence[] =>
-  tests.flatMap((test) => (test.kind === 'sequence' ? [test.sequence] : []));
+const namesIn = (tests: readonly TestCase[]): Set<string> => new Set(tests.flatMap(callsOf));
 
 export function countAssertions({ suite }: Verified): number {
   return suite.programs.reduce(
@@ -61,9 +61,11 @@ export function countAssertions({ suite }: Verified): number {
 }
 
 export function countGrounds({ suite }: Verified): Summary['grounds'] {
-  const all = suite.tests.flatMap(({ test }) => (test.kind === 'sequence' ? test.invariants : []));
+  const all = suite.tests.flatMap(({ test }) =>
+    test.kind === 'sequence' ? test.invariants.map(({ ground }) => ground) : (test.grounds ?? []),
+  );
   return Object.fromEntries(
-    GROUNDS.map((ground) => [ground, all.filter((each) => each.ground === ground).length]),
+    GROUNDS.map((ground) => [ground, all.filter((each) => each === ground).length]),
   ) as Summary['grounds'];
 }
 
@@ -77,8 +79,11 @@ export function unreachedFunctions(
   { cut, tainted, unpromised }: LeftOut,
 ): Unreached[] {
   const catalogue = new Catalogue(model);
-  const called = namesIn(sequencesOf(suite.tests.map(({ test }) => test)));
-  const [found, capped] = [namesIn(corpus.entries.map(({ sequence }) => sequence)), namesIn(sequencesOf(cut))];
+  const called = namesIn(suite.tests.map(({ test }) => test));
+  const [found, capped] = [
+    new Set(corpus.entries.flatMap(({ sequence }) => allSteps(sequence).map(({ op }) => op))),
+    namesIn(cut),
+  ];
   const reasonFor = (name: string): string => {
     const callable = model.find(name);
     if (!callable) return 'it has too many parameters';
@@ -86,9 +91,9 @@ export function unreachedFunctions(
     const missing = catalogue.missingType(callable);
     if (missing) return `no function that can be called makes its ${missing}`;
     if (capped.has(name)) return 'its tests fell beyond --max-tests';
-    if (namesIn(sequencesOf(tainted)).has(name)) return 'its tests would pin what a finding says is wrong';
-    if (namesIn(sequencesOf(unpromised)).has(name)) return 'nothing is promised of it that a test could check';
-    const objection = dropped.find(({ test }) => namesIn(sequencesOf([test])).has(name));
+    if (namesIn(tainted).has(name)) return 'its tests would pin what a finding says is wrong';
+    if (namesIn(unpromised).has(name)) return 'nothing is promised of it that a test could check';
+    const objection = dropped.find(({ test }) => namesIn([test]).has(name));
     if (objection) return `its test was dropped: ${objection.reason}`;
     if (found.has(name)) return 'it gave nothing stable to assert, or disturbed other tests';
 

@@ -15,7 +15,7 @@ import { claimText } from '../search/attack/docket.js';
 import { Catalogue } from '../search/catalogue.js';
 import { risksOf } from '../search/endings.js';
 import { Generator } from '../search/generator.js';
-import type { Searched } from '../search/search.js';
+import type { Searched } from '../search/searched.js';
 import { isTrueOfResult, type Sample, Sampler, tabulate } from './samples.js';
 import { mine } from './templates.js';
 

@@ -26,7 +26,7 @@ function heldIn(
     const promises =
       step && verdict.of === 'promises' && !observers.includes(step.id) ? model.get(step.op).contract.ensures : [];
     return promises.flatMap((promise, index) =>
-      step && hasBit(verdict.held, index) && promise.topic !== 'const' ? [{ promise, step }] : [],
+      step && hasBit(verdict.held, index) && promise.topic !== 'const' && !promise.doubt ? [{ promise, step }] : [],
     );
   });
 }

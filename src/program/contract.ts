@@ -71,7 +71,7 @@ export interface Evidence {
   readonly subject: string;
   readonly topic: string;
   readonly claim: string;
-  readonly source: 'type' | 'name' | 'docs' | 'code' | 'tests' | 'experiment' | 'user';
+  readonly source: 'type' | 'name' | 'docs' | 'code' | 'tests' | 'experiment' | 'user' | 'model';
   readonly detail?: string;
 }
 
@@ -98,6 +98,18 @@ export interface Guarantee extends Claim {
   readonly quote?: Quote;
   /** What it rests on where there is no sentence to quote. */
   readonly basis?: string;
+  /** A model or an agent wrote it. */
+  readonly isProposed?: boolean;
+  /** Why a proposed one does not count as documented. Its violation is then doubtful, and no test asserts it. */
+  readonly doubt?: string;
+}
+
+/** A relation that a model or an agent proposed. It stands in the contract of its first function. */
+export interface ProposedRelation {
+  readonly relation: string;
+  readonly functions: readonly string[];
+  readonly quote?: Quote;
+  readonly doubt?: string;
 }
 
 /** How to call one operation validly, and what it promises in return. */
@@ -110,6 +122,7 @@ export interface Contract {
   /** The claims that the user has struck out, as they are printed. */
   readonly dropped: readonly string[];
   readonly ensures: readonly Guarantee[];
+  readonly relations?: readonly ProposedRelation[];
   /** When the call did what was asked. Absent if nothing tells. */
   readonly success?: Expression;
   /** When it refused. */

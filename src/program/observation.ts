@@ -77,6 +77,10 @@ export interface Trace extends Outcome {
 export const edgeOf = (feature: number): number => feature >>> 3;
 export const resultOf = (trace: Trace, step: number): Observed | undefined => trace.values.get(keyOf({ step }));
 
+/** Of a status whose meaning is not known. Either 0 or 1 may stand for success. */
+export const reportsError = (result: Observed | undefined): boolean =>
+  result?.kind === 'int' && result.value !== 0n && result.value !== 1n;
+
 /** Exactly the steps that ran. */
 export function settle({ steps, cleanup }: Sequence, { skipped }: Outcome): Sequence {
   return {

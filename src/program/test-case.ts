@@ -1,6 +1,6 @@
 import type { Ground } from './ground.js';
 import type { Observed } from './observation.js';
-import type { Check, Ref, Sequence } from './sequence.js';
+import { allSteps, type Check, type Ref, type Sequence } from './sequence.js';
 
 export type Expected =
   | Observed
@@ -45,6 +45,12 @@ export interface SourceTest {
   readonly id: string;
   readonly name: string;
   readonly text: string;
+  /** The library's functions that it calls, and the ground of each of its assertions, where these are known. */
+  readonly calls?: readonly string[];
+  readonly grounds?: readonly Ground[];
 }
 
 export type TestCase = SequenceTest | SourceTest;
+
+export const callsOf = (test: TestCase): readonly string[] =>
+  test.kind === 'sequence' ? allSteps(test.sequence).map(({ op }) => op) : (test.calls ?? []);

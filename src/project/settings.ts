@@ -1,8 +1,9 @@
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { UsageError } from '../system/errors.js';
+import { type LlmFlags, llmSchema, withLlmFlags } from './llm-settings.js';
 import { readToml, type TomlFile } from './toml.js';
+import { duration, flag, truth, whole } from './values.js';
 
 export const SETTINGS_FILE = 'holdfast.toml';
 export const BUILD_SYSTEMS = ['compile-commands', 'cmake', 'meson', 'configure', 'make', 'sources'] as const;
@@ -16,24 +17,6 @@ export const formatVersion = z
         : 'expected the number 1, without quotes',
   })
   .default(1);
-
-const SECONDS_PER: Readonly<Record<string, number>> = { '': 1, s: 1, m: 60, h: 3600 };
-const DURATION = 'expected a time above zero, such as 90s, 5m or 2h';
-const duration = z
-  .union([z.string(), z.number()], DURATION)
-  .transform((value) => {
-    const [, amount, unit = ''] = /^(\d+(?:\.\d+)?)([smh]?)$/.exec(String(value)) ?? [];
-    return Number(amount ?? 0) * (SECONDS_PER[unit] ?? 0);
-  })
-  .refine((seconds) => seconds > 0, DURATION);
-
-function whole(least: number, most = Number.MAX_SAFE_INTEGER): z.ZodNumber {
-  const message =
-    most === Number.MAX_SAFE_INTEGER
-      ? `expected a whole number from ${least} up`
-      : `expected a whole number from ${least} to ${most}`;
-  return z.number(message).int(message).min(least, message).max(most, message);
-}
 
 const share = z.number().min(0).max(1);
 const texts = z.array(z.string().regex(/^[^\0]+$/, 'expected text that is not empty'));
@@ -51,7 +34,7 @@ const search = z.strictObject({
 
 const suite = z.strictObject({
   max_tests: whole(1).default(300),
-  promises_only: z.boolean('expected true or false').default(false),
+  promises_only: truth.default(false),
   framework: z.literal('plain', 'this release writes `plain` suites only').default('plain'),
 });
 
@@ -79,12 +62,13 @@ const schema = z.strictObject({
   functions: z.strictObject({ never_call: texts.default([]), never_pin: texts.default([]) }).prefault({}),
   search: search.prefault({}),
   suite: suite.prefault({}),
+  llm: llmSchema.prefault({}),
 });
 
 export type Settings = z.infer<typeof schema> & { readonly locate: TomlFile<unknown>['locate'] };
 
 /** Command-line values, as typed. */
-export interface Flags {
+export interface Flags extends LlmFlags {
   readonly time?: string;
   readonly runs?: string;
   readonly seed?: string;
@@ -94,19 +78,13 @@ export interface Flags {
   readonly promisesOnly?: boolean;
 }
 
-function flag<T>(name: string, typed: string | undefined, rule: z.ZodType<T>, fallback: T): T {
-  if (typed === undefined) return fallback;
-  const checked = rule.safeParse(/^\d+$/.test(typed) ? Number(typed) : typed);
-  if (checked.success) return checked.data;
-  throw new UsageError(`--${name} ${typed} is wrong: ${checked.error.issues[0]?.message}`, 'Correct it and run again.');
-}
-
 /** The library's holdfast.toml, with flags winning over it. */
 export function loadSettings(folder: string, flags: Flags = {}): Settings {
   const { value, locate } = readToml(join(folder, SETTINGS_FILE), schema);
   return {
     ...value,
     locate,
+    llm: withLlmFlags(value.llm, flags),
     search: {
       ...value.search,
       time: flag('time', flags.time, search.shape.time, value.search.time),

@@ -113,9 +113,9 @@ export function buildVariant(machine: Machine, library: Library, name: VariantNa
   );
 }
 
-/** The functions that the library defines for others to call. */
-export async function definedFunctions(machine: Machine, library: Library, { archive }: Variant): Promise<Set<string>> {
+/** The functions and variables that the library defines for others to use. */
+export async function definedSymbols(machine: Machine, library: Library, { archive }: Variant): Promise<Set<string>> {
   const command = [join(machine.toolchain.bin, 'llvm-nm'), '--defined-only', '--extern-only', archive];
   const { stdout } = succeeded(await runConfined(machine.sandbox, { command, read: [library.home] }));
-  return new Set([...stdout.matchAll(/ [TWi] (\S+)$/gm)].map(([, name = '']) => name));
+  return new Set([...stdout.matchAll(/ [TWiDBRVC] (\S+)$/gm)].map(([, name = '']) => name));
 }

@@ -100,13 +100,28 @@ export function instantiate(survey: Survey, { relation, functions }: RuleName): 
   return kind && instance && { ...instance, kind, relation, members: functions, key: ruleKey(relation, functions) };
 }
 
+/** A quotation settles any doubt but an exception that the docs themselves make. A proposal never weakens a rule. */
+function proposedRules(survey: Survey, found: readonly Rule[]): Rule[] {
+  return survey.calls
+    .flatMap(({ contract }) => contract.relations ?? [])
+    .flatMap(({ quote, doubt, ...name }): Rule[] => {
+      const rule = instantiate(survey, name);
+      const isKnown = found.some(({ key }) => key === rule?.key);
+      if (!rule || (isKnown && (doubt || !rule.support.doubt))) return [];
+      const exception = rule.support.doubt?.quote ? rule.support.doubt : undefined;
+      const support = { quotes: quote ? [quote] : [], doubt: doubt === undefined ? exception : { reason: doubt } };
+      return [{ ...rule, support: { basis: 'implied', ...support } }];
+    });
+}
+
 /** Every relation that might hold. The same model always gives the same list. */
 export function rulesOf(survey: Survey, { declared, dropped }: RuleChoices): Rule[] {
   const suggested = RELATIONS.flatMap((kind) =>
     kind.suggest(survey).map((members) => ({ relation: kind.name, functions: members.map((each) => each.name) })),
   );
+  const found = suggested.flatMap((each) => instantiate(survey, each) ?? []);
   const rules = [
-    ...suggested.flatMap((each) => instantiate(survey, each) ?? []).filter(({ key }) => !dropped.includes(key)),
+    ...[...found, ...proposedRules(survey, found)].filter(({ key }) => !dropped.includes(key)),
     ...declared
       .flatMap((each) => instantiate(survey, each) ?? [])
       .map((rule): Rule => ({ ...rule, support: { basis: 'declared', quotes: [] } })),

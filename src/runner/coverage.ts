@@ -1,9 +1,10 @@
-import { mkdir, readdir } from 'node:fs/promises';
+import { readdir } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import pMap from 'p-map';
 import { runTool } from '../project/variants.js';
 import { firstError } from '../system/diagnostics.js';
 import { JobError } from '../system/errors.js';
+import { freshFolder } from '../system/files.js';
 import type { Finished } from '../system/sandbox.js';
 import { TestProgram, type TestSite } from './test-program.js';
 
@@ -40,11 +41,11 @@ function checked(result: Finished): Finished {
   );
 }
 
-/** llvm-cov's figures for the suite's programs, for each of the library's own source files, by its path from the root. */
-export async function measureCoverage(site: TestSite, files: readonly string[]): Promise<Record<string, FileCoverage>> {
+/** What the programs reach, as a record in lcov's format for each of the library's own source files, by its path from the root. */
+export async function lcovRecords(site: TestSite, files: readonly string[]): Promise<[string, string][]> {
   const { machine, library, folder } = site;
-  const profiles = join(folder, 'profiles');
-  await mkdir(profiles, { recursive: true });
+  const profiles = await freshFolder(folder, 'profiles-');
+  const merged = `${profiles}.profdata`;
   const programs = files.map((file) => new TestProgram(site, file));
   const record = async (program: TestProgram, index: number): Promise<void> => {
     checked(await program.compile());
@@ -54,28 +55,26 @@ export async function measureCoverage(site: TestSite, files: readonly string[]):
 
   const llvm = async (tool: string, ...args: string[]): Promise<string> =>
     checked(await runTool(machine, library, folder, [join(machine.toolchain.bin, tool), ...args])).stdout;
-  await llvm(
-    'llvm-profdata',
-    'merge',
-    '-o',
-    'merged.profdata',
-    ...(await readdir(profiles)).map((name) => join(profiles, name)),
-  );
+  await llvm('llvm-profdata', 'merge', '-o', merged, ...(await readdir(profiles)).map((name) => join(profiles, name)));
   // Every program holds the whole library, so any one of them will do.
   const exported = await llvm(
     'llvm-cov',
     'export',
     '-format=lcov',
-    '-instr-profile=merged.profdata',
+    `-instr-profile=${merged}`,
     programs[0]?.path ?? '',
   );
   const own = new Set(library.units.filter((unit) => unit.own).map(({ file }) => file));
-  return Object.fromEntries(
-    exported.split(/^end_of_record$/m).flatMap((text) => {
-      const file = /^SF:(.*)$/m.exec(text)?.[1] ?? '';
-      return own.has(file) ? [[relative(library.root, file), readRecord(text)]] : [];
-    }),
-  );
+  await Promise.all(programs.map((program) => program.remove()));
+  return exported.split(/^end_of_record$/m).flatMap((text): [string, string][] => {
+    const file = /^SF:(.*)$/m.exec(text)?.[1] ?? '';
+    return own.has(file) ? [[relative(library.root, file), text]] : [];
+  });
+}
+
+/** llvm-cov's figures for the suite's programs. */
+export async function measureCoverage(site: TestSite, files: readonly string[]): Promise<Record<string, FileCoverage>> {
+  return Object.fromEntries((await lcovRecords(site, files)).map(([file, record]) => [file, readRecord(record)]));
 }
 
 export function totalCoverage(files: readonly Coverage[]): Coverage {

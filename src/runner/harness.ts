@@ -31,7 +31,8 @@ const SOURCES = ['server.c', 'interpreter.c', 'conditions.c', 'meters.c', 'fence
 const HEADERS = ['harness.h', 'thunks.h', 'suite/holdfast_data.h', 'suite/holdfast_compare.h'];
 const runtimeText = (file: string): string => readFileSync(packageFile(`runtime/${file}`), 'utf8');
 
-function wrapFlags(): string[] {
+/** Sends the calls that runtime/fence.c watches to it. */
+export function wrapFlags(): string[] {
   const names = [...runtimeText('fence.c').matchAll(/^WRAP\([^,]+, (\w+)|\b__wrap_(\w+)\(/gm)].map(
     ([, listed, defined]) => listed ?? defined,
   );

@@ -1,3 +1,4 @@
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { LENIENT } from '../project/flags.js';
 import type { Library } from '../project/library.js';
@@ -42,6 +43,11 @@ export class TestProgram {
       this.path,
       ...variant.link,
     ]);
+  }
+
+  /** Frees the disk of what `compile` made. */
+  remove(): Promise<void> {
+    return rm(this.path, { force: true });
   }
 
   execute(

@@ -86,7 +86,8 @@ export class ByteMaker {
     if (random.chance(0.02))
       return this.fit(role, { kind: 'repeat', text: old.text.slice(0, random.between(1, 8)), size: this.size() });
     let changed = old.text;
-    for (let edits = random.pick([1, 1, 1, 2, 2, 4]); edits > 0; edits--) changed = this.edit(changed);
+    for (let edits = random.pick([1, 1, 1, 2, 2, 4]); edits > 0; edits--)
+      changed = role.style === 'data' && random.chance(0.2) ? this.editNumber(changed) : this.edit(changed);
     return this.fit(role, text(changed));
   }
 
@@ -98,6 +99,16 @@ export class ByteMaker {
       text: random.pick(['a', 'ab', 'hello, ', 'line\n', random.pick(this.hints.tokens) ?? 'a']),
       size: this.size(),
     };
+  }
+
+  /** Binary formats open with magic numbers, and go on with small counts and flags. */
+  private editNumber(old: string): string {
+    const { random, hints } = this;
+    const value = (random.chance(0.5) ? random.pick(hints.numbers) : undefined) ?? random.below(32);
+    const width = value >= 2 ** 16 ? 4 : value >= 2 ** 8 ? 2 : random.pick([1, 1, 2, 4]);
+    const bytes = Array.from({ length: width }, (_, index) => String.fromCharCode((value >>> (8 * index)) & 0xff));
+    const at = random.below(1 + Math.min(old.length, random.pick([0, 4, 16, old.length])));
+    return old.slice(0, at) + (random.chance(0.5) ? bytes : bytes.toReversed()).join('') + old.slice(at + width);
   }
 
   private edit(old: string): string {

@@ -2,7 +2,8 @@ import type { Hints } from '../contracts/usage.js';
 import { acne, Energy, type EnergySettings } from '../program/energy.js';
 import { withCleanup } from '../program/lifetimes.js';
 import type { Model } from '../program/model.js';
-import { settle } from '../program/observation.js';
+import { settle, type Trace } from '../program/observation.js';
+import { allSteps, MAX_STEPS, type Sequence, type Step } from '../program/sequence.js';
 import { firstMisuse } from '../program/validate.js';
 import type { RuleChoices } from '../relations/rules.js';
 import type { Harness } from '../runner/harness.js';
@@ -12,7 +13,9 @@ import { Ledger } from './attack/ledger.js';
 import { Watch } from './attack/watch.js';
 import { Corpus } from './corpus.js';
 import { countEnding, type Endings, entriesOf, risksOf } from './endings.js';
+import type { Guest, Offer } from './guest.js';
 import { Pool } from './pool.js';
+import type { Moment, Searched } from './searched.js';
 import { type Delta, findFrom, type Slice } from './slice.js';
 import { Student, WAVE } from './study/student.js';
 
@@ -27,22 +30,8 @@ export interface SearchPlan extends EnergySettings {
   readonly attacks: boolean;
   readonly budget: { readonly runs: number } | { readonly seconds: number };
   readonly signal?: AbortSignal;
+  readonly guest?: Guest;
   readonly onProgress?: (state: Searched) => void;
-}
-
-export interface Searched {
-  readonly model: Model;
-  readonly corpus: Corpus;
-  readonly run: number;
-  readonly endings: Endings;
-  readonly ledger: Ledger;
-  readonly timeline: readonly Moment[];
-}
-
-export interface Moment {
-  readonly seconds: number;
-  readonly sequences: number;
-  readonly edges: number;
 }
 
 /** With a budget of runs, a slice sees all but this many before it, however many workers there are. */
@@ -53,6 +42,19 @@ const STUDY_AFTER = [8, 32, 128];
 const STUDY_SHARE = 0.4;
 /** The share of a slice that tests relations: while coverage grows, and after this many slices in which it did not. */
 const ATTACK = { growing: 0.15, level: 0.45, after: 20 };
+/** Coverage climbs if it gained this share in so many slices. Only one slice in `every` then tests relations. */
+const CLIMB = { gain: 0.004, slices: 8, every: 5 };
+
+/**
+ * Shares of the budget: after `level` a guest is told that the search has levelled off, `spared` is kept back until an
+ * awaited guest has finished, and `late` comes on top for what any other offers at the very end.
+ */
+const GUEST = { every: 6, level: 0.4, spared: 0.5, late: 0.1 };
+
+interface Tried {
+  readonly sequence: Sequence;
+  readonly trace: Trace;
+}
 
 const sliceSize = (index: number): number => (index < 16 ? 500 : 2000);
 
@@ -65,7 +67,10 @@ class Search implements Searched {
   private readonly start = Date.now();
   private barren = 0;
   private readonly energy: Energy;
-  private readonly deadline: number | undefined;
+  private readonly student: Student;
+  /** What the budget allows so far. */
+  private deadline: number | undefined;
+  private quota = 0;
   private ordered = 0;
 
   constructor(
@@ -74,19 +79,32 @@ class Search implements Searched {
     private readonly runners: readonly [Runner, ...Runner[]],
   ) {
     this.energy = new Energy(model.callables.filter(({ operation }) => operation.kind === 'call').length, plan.ngram);
-    this.deadline = 'seconds' in plan.budget ? Date.now() + plan.budget.seconds * 1000 : undefined;
+    this.student = new Student(runners, plan.hints, plan.seed);
+  }
+
+  private allow(share: number): void {
+    const { budget } = this.plan;
+    if ('seconds' in budget) this.deadline = Date.now() + budget.seconds * share * 1000;
+    this.quota = 'runs' in budget ? Math.min(budget.runs, this.quota + Math.ceil(budget.runs * share)) : Infinity;
   }
 
   private isOver(): boolean {
     return this.plan.signal?.aborted === true || Date.now() >= (this.deadline ?? Number.POSITIVE_INFINITY);
   }
 
+  private get isClimbing(): boolean {
+    const before = this.timeline.at(-1 - CLIMB.slices);
+    return before !== undefined && this.corpus.edgeCount > before.edges * (1 + CLIMB.gain);
+  }
+
+  private attackShare(index: number): number {
+    if (!this.plan.attacks || (this.isClimbing && index % CLIMB.every !== 0)) return 0;
+    return ATTACK.growing + (ATTACK.level - ATTACK.growing) * Math.min(1, this.barren / ATTACK.after);
+  }
+
   private slice(index: number): Slice | undefined {
-    const { budget, seed, mix, ngram } = this.plan;
-    const count = Math.min(
-      sliceSize(index),
-      ('runs' in budget ? budget.runs : Number.POSITIVE_INFINITY) - this.ordered,
-    );
+    const { seed, mix, ngram } = this.plan;
+    const count = Math.min(sliceSize(index), this.quota - this.ordered);
     if (count <= 0 || this.isOver()) return undefined;
     this.ordered += count;
     return {
@@ -95,9 +113,7 @@ class Search implements Searched {
       count,
       mix,
       ngram,
-      attack: this.plan.attacks
-        ? ATTACK.growing + (ATTACK.level - ATTACK.growing) * Math.min(1, this.barren / ATTACK.after)
-        : 0,
+      attack: this.attackShare(index),
       tallies: structuredClone(this.ledger.tallies),
       deadline: this.deadline,
       chances: acne(this.energy.values, this.plan),
@@ -124,47 +140,63 @@ class Search implements Searched {
     this.plan.onProgress?.(this);
   }
 
-  /** Learns, checks the corpus again under what was learned, and adds the experiments that were fit. */
-  private async study(student: Student): Promise<void> {
-    const examples = this.corpus.entries.map(({ sequence }) => sequence.steps);
-    // On a large API the experiments could take all the time. What they do not reach waits for their next turn.
-    const pause = Date.now() + ((this.deadline ?? Number.POSITIVE_INFINITY) - Date.now()) * STUDY_SHARE;
-    const { model, specimens, failures } = await student.study(
-      this.model,
-      examples,
-      () => this.isOver() || Date.now() > pause,
-    );
-    const [runner] = this.runners;
+  /** Checks the corpus again under new contracts, runs the valid proposals, and adds those that are fit. */
+  private async adopt(model: Model, proposals: readonly (readonly Step[])[]): Promise<Tried[]> {
     const kept = this.corpus.entries.filter(({ sequence }) => !firstMisuse(model, sequence.steps));
     this.model = model;
-    // What crashed in an experiment is ruled out from here on, so this is the only chance to report it.
-    const watch = new Watch(new Docket(model, this.plan.choices));
-    for (const { sequence, trace } of failures) watch.trouble(sequence, trace);
-    this.ledger.merge(watch.ledger.entries());
-    if (kept.length < examples.length) {
+    if (kept.length < this.corpus.entries.length) {
       this.corpus = new Corpus();
       for (const entry of kept) this.corpus.add(entry);
     }
-    const valid = specimens
+    const valid = proposals
       .filter((steps) => !firstMisuse(model, steps))
-      .map((steps) => ({ sequence: withCleanup(model, steps) }));
-    for (const { sequence, trace } of await runner.traceEach(model, valid, { alone: true })) {
+      .map((steps) => ({ sequence: withCleanup(model, steps) }))
+      .filter(({ sequence }) => allSteps(sequence).length <= MAX_STEPS);
+    const tried = await this.runners[0].traceEach(model, valid, { alone: true });
+    for (const { sequence, trace } of tried) {
       const settled = settle(sequence, trace);
       if (trace.ending === 'clean' && settled.steps.length === sequence.steps.length)
         this.corpus.add(findFrom(settled, trace));
     }
+    return tried;
+  }
+
+  private hear(tried: readonly Tried[], read: 'trouble' | 'sequence'): void {
+    const watch = new Watch(new Docket(this.model, this.plan.choices));
+    for (const { sequence, trace } of tried) watch[read](sequence, trace);
+    this.ledger.merge(watch.ledger.entries());
+  }
+
+  private async study(): Promise<void> {
+    const examples = this.corpus.entries.map(({ sequence }) => sequence.steps);
+    // On a large API the experiments could take all the time. What they do not reach waits for their next turn.
+    const pause = Date.now() + ((this.deadline ?? Number.POSITIVE_INFINITY) - Date.now()) * STUDY_SHARE;
+    const { model, specimens, failures } = await this.student.study(
+      this.model,
+      examples,
+      () => this.isOver() || Date.now() > pause,
+    );
+    await this.adopt(model, specimens);
+    // What crashed in an experiment is ruled out from here on, so this is the only chance to report it.
+    this.hear(failures, 'trouble');
     this.plan.onProgress?.(this);
   }
 
-  async perform(pool: Pool): Promise<void> {
-    const { budget, jobs, hints, seed } = this.plan;
-    const student = new Student(this.runners, hints, seed);
-    await this.study(student);
+  private async receive(offers: readonly Offer[]): Promise<void> {
+    if (offers.length === 0) return;
+    const model = offers.reduce((before, { amend }) => amend?.(before) ?? before, this.model);
+    this.energy.record(offers.flatMap(({ grams = [] }) => grams));
+    const proposals = offers.flatMap(({ sequences = [] }) => sequences);
+    this.hear(await this.adopt(model, proposals), 'sequence');
+  }
+
+  private async explore(pool: Pool): Promise<void> {
+    const { budget, jobs, guest } = this.plan;
     const lag = 'runs' in budget ? REPEATABLE_LAG : jobs + 1;
     const pending: Promise<Delta>[] = [];
-    for (let merged = 0; ; ) {
+    for (;;) {
       while (pending.length < lag) {
-        const slice = this.slice(merged + pending.length);
+        const slice = this.slice(this.timeline.length + pending.length);
         if (!slice) break;
         const delta = pool.run(slice, this.model.contracts);
         // It is awaited in its turn, and must not count as unhandled before then.
@@ -175,8 +207,35 @@ class Search implements Searched {
       if (!oldest) return;
       this.merge(await oldest);
       if (this.plan.signal?.aborted) return;
-      if (STUDY_AFTER.includes(++merged) && !this.isOver()) await this.study(student);
+      if (STUDY_AFTER.includes(this.timeline.length) && !this.isOver()) await this.study();
+      guest?.see(this, this.isLevel);
+      // Each change of the contracts costs every worker its rules, so offers are taken in batches.
+      if (guest && this.timeline.length % GUEST.every === 0 && !this.isOver()) await this.receive(guest.offers());
     }
+  }
+
+  /** A search that is still climbing late in its budget counts as level too, or nothing would ever be aimed. */
+  private get isLevel(): boolean {
+    const { budget } = this.plan;
+    const spent = 'runs' in budget ? this.run / budget.runs : (Date.now() - this.start) / 1000 / budget.seconds;
+    return spent > GUEST.level || (this.timeline.length > CLIMB.slices && !this.isClimbing);
+  }
+
+  async perform(pool: Pool): Promise<void> {
+    const { guest, budget, signal } = this.plan;
+    const isAwaited = guest !== undefined && (guest.isAwaited || 'runs' in budget);
+    this.allow(isAwaited ? 1 - GUEST.spared : 1);
+    await this.study();
+    await this.explore(pool);
+    if (!guest) return;
+    guest.see(this, true);
+    await guest.finish(isAwaited);
+    const offers = guest.offers();
+    await this.receive(offers);
+    if (signal?.aborted || (!isAwaited && offers.length === 0)) return;
+    this.allow(isAwaited ? GUEST.spared : GUEST.late);
+    if (isAwaited && offers.length > 0) await this.study();
+    await this.explore(pool);
   }
 }
 
@@ -194,5 +253,6 @@ export async function search(model: Model, plan: SearchPlan): Promise<Searched> 
   } finally {
     await Promise.all([pool, ...runners].map((each) => each.close()));
   }
-  return state;
+  const { corpus, run, endings, ledger, timeline } = state;
+  return { model: state.model, corpus, run, endings, ledger, timeline };
 }

@@ -108,7 +108,7 @@ class SliceRun {
   private previous: readonly Sequence[] = [];
   private readonly model: Model;
   private readonly generator: Generator;
-  private readonly attacker: Attacker;
+  private readonly attacker: Attacker | undefined;
   private readonly numbers: ReadonlyMap<string, number>;
 
   constructor(
@@ -123,11 +123,12 @@ class SliceRun {
     this.model = docket.model;
     this.watch = new Watch(docket);
     this.generator = new Generator(catalogue, random, supplies);
-    this.attacker = new Attacker(
-      docket,
-      new Generator(new Catalogue(docket.strict), random, { ...supplies, boldness: BOLDNESS }),
-      slice.tallies,
-    );
+    if (slice.attack > 0)
+      this.attacker = new Attacker(
+        docket,
+        new Generator(new Catalogue(docket.strict), random, { ...supplies, boldness: BOLDNESS }),
+        slice.tallies,
+      );
     this.numbers = new Map(
       this.model.callables.flatMap(({ name, operation }, index) => (operation.kind === 'call' ? [[name, index]] : [])),
     );
@@ -166,7 +167,7 @@ class SliceRun {
     return attacks.flatMap((attack, index) => {
       const outcome = outcomes[index];
       if (!outcome) return [];
-      this.attacker.record(this.watch, attack, outcome);
+      this.attacker?.record(this.watch, attack, outcome);
       const isPlain = ({ args }: Step): boolean =>
         args.every((arg) => arg.kind !== 'number' || Math.abs(arg.value) < 2 ** 53 || !Number.isInteger(arg.value));
       const isWanted = outcome.novel && outcome.ending === 'clean' && attack.sequence.steps.length <= MAX_BODY;
@@ -175,12 +176,12 @@ class SliceRun {
   }
 
   async batch(size: number): Promise<void> {
-    const tries = this.attacker.isIdle ? 0 : Math.floor(size * this.slice.attack);
-    const attacks = this.attacker.attacks(tries, this.previous);
+    const tries = this.attacker?.isIdle ? 0 : Math.floor(size * this.slice.attack);
+    const attacks = this.attacker?.attacks(tries, this.previous) ?? [];
     const sequences = Array.from({ length: size - attacks.length }, () => this.propose());
     const outcomes = await this.runner.run(this.model, sequences);
     const novel = sequences.flatMap((sequence, index) => (outcomes[index] ? this.read(sequence, outcomes[index]) : []));
-    for (const { steps } of tries > 0 ? novel : []) this.attacker.consider(steps);
+    for (const { steps } of tries > 0 ? novel : []) this.attacker?.consider(steps);
     this.previous = sequences;
     novel.push(...(await this.attack(attacks)).filter(({ steps }) => !firstMisuse(this.model, steps)));
     this.run += size;

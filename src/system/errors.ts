@@ -26,3 +26,10 @@ export class JobError extends HoldfastError {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** For the user: the cause and what to do next, or the trace of a fault that is Holdfast's own. */
+export function explain(error: unknown): string {
+  if (error instanceof HoldfastError) return `${error.message}\n${error.next}`;
+  if (error instanceof Error && 'syscall' in error) return error.message;
+  return `a fault in Holdfast itself. Please report it with this trace.\n${error instanceof Error ? error.stack : String(error)}`;
+}

@@ -30,13 +30,13 @@ export class Docket {
   /** The same without the rules that only crashes taught. A sequence must be valid in it to accuse the library. */
   readonly fair: Model;
   readonly survey: Survey;
-  readonly rules: readonly Rule[];
+  private found: readonly Rule[] | undefined;
   private readonly keys = new Map<string, readonly string[]>();
-  private readonly anchored = new Map<string, Rule[]>();
+  private readonly anchored = new Map<string, readonly Rule[]>();
 
   constructor(
     readonly model: Model,
-    choices: RuleChoices,
+    private readonly choices: RuleChoices,
   ) {
     const limited = model.callables.filter(({ contract }) => contract.limits.length > 0);
     this.strict = model.with(
@@ -51,9 +51,6 @@ export class Docket {
       Object.fromEntries(this.strict.callables.map((callable) => [callable.name, withoutLessons(callable)])),
     );
     this.survey = new Survey(this.strict);
-    this.rules = rulesOf(this.survey, choices);
-    for (const rule of this.rules)
-      this.anchored.set(rule.members[0] ?? '', [...this.rulesAt(rule.members[0] ?? ''), rule]);
     for (const callable of model.callables)
       this.keys.set(
         callable.name,
@@ -61,8 +58,16 @@ export class Docket {
       );
   }
 
+  /** Finding them takes as long as thousands of sequences, so it waits until they are needed. */
+  get rules(): readonly Rule[] {
+    this.found ??= rulesOf(this.survey, this.choices);
+    return this.found;
+  }
+
   rulesAt(op: string): readonly Rule[] {
-    return this.anchored.get(op) ?? [];
+    const rules = this.anchored.get(op) ?? this.rules.filter(({ members }) => members[0] === op);
+    this.anchored.set(op, rules);
+    return rules;
   }
 
   /** In the order of the function's promises. */

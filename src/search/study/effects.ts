@@ -1,5 +1,6 @@
 import type { ObjectRole } from '../../program/contract.js';
 import { destruction, Lifetimes, type Tracked, withCleanup } from '../../program/lifetimes.js';
+import { reportsError, resultOf } from '../../program/observation.js';
 import { keyOf, nextId, RESULT, refIn, refTo } from '../../program/sequence.js';
 import { type Lab, type Specimen, stepsOf, type Tried } from './lab.js';
 
@@ -80,7 +81,10 @@ async function merelyUses(lab: Lab, index: number, role: ObjectRole): Promise<bo
       roles: lab.callable.contract.roles.with(index, { ...role, effect: 'uses' }),
     },
   });
-  const leaky = (await lab.run(lab.returned, true)).filter(({ trace }) => trace.ending === 'leak');
+  // One that reports an error may only have refused an object of another kind.
+  const leaky = (await lab.run(lab.returned, true)).filter(
+    ({ call, trace }) => trace.ending === 'leak' && !reportsError(resultOf(trace, call.id)),
+  );
   const tried = await lab.trace(leaky.map((specimen) => ({ sequence: withCleanup(asUser, stepsOf(specimen)) })));
   return tried.length * 2 > lab.returned.length && tried.every(({ trace }) => trace.ending === 'clean');
 }

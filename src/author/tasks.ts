@@ -1,0 +1,45 @@
+export class Latch {
+  isOpen = false;
+  private resolve: () => void = () => {};
+  readonly opened = new Promise<void>((resolve) => (this.resolve = resolve));
+
+  open(): void {
+    this.isOpen = true;
+    this.resolve();
+  }
+}
+
+/** Work that goes on in the background, and may start more. A failure is kept until someone waits. */
+export class Tasks {
+  private readonly running = new Set<Promise<void>>();
+  private readonly waiting: (() => Promise<void>)[] = [];
+  private readonly failures: unknown[] = [];
+  private workers = 0;
+
+  add(task: Promise<void>): void {
+    const tracked: Promise<void> = task
+      .catch((error: unknown) => void this.failures.push(error))
+      .then(() => void this.running.delete(tracked));
+    this.running.add(tracked);
+  }
+
+  /** In order, and at most `width` at a time. */
+  queue(start: () => Promise<void>, width: number): void {
+    this.waiting.push(start);
+    if (this.workers >= width) return;
+    const work = async (): Promise<void> => {
+      this.workers++;
+      try {
+        for (let next = this.waiting.shift(); next; next = this.waiting.shift()) await next();
+      } finally {
+        this.workers--;
+      }
+    };
+    this.add(work());
+  }
+
+  async drained(): Promise<void> {
+    while (this.running.size > 0) await Promise.all(this.running);
+    if (this.failures.length > 0) throw this.failures[0];
+  }
+}

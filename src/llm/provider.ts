@@ -1,0 +1,76 @@
+import type { LanguageModel } from 'ai';
+import { type Endpoint, nameOf, PROVIDERS } from './endpoint.js';
+import { httpFailure, networkFailure } from './failure.js';
+import { type Reply, type Request, type Transport, tokensIn } from './transport.js';
+
+const LONGEST_ANSWER = 200_000;
+/** A shorter one is a placeholder such as "none", which may well occur in an answer. */
+const SHORTEST_SECRET = 6;
+
+async function languageModel({ provider, model, baseUrl, key }: Endpoint): Promise<LanguageModel> {
+  const options = {
+    baseURL: baseUrl,
+    apiKey: key,
+    fetch: (input: Parameters<typeof fetch>[0], init?: RequestInit) => fetch(input, { ...init, redirect: 'manual' }),
+  };
+  switch (provider) {
+    case 'openai':
+      return (await import('@ai-sdk/openai')).createOpenAI(options).chat(model);
+    case 'anthropic':
+      return (await import('@ai-sdk/anthropic')).createAnthropic(options)(model);
+    case 'google':
+      return (await import('@ai-sdk/google')).createGoogleGenerativeAI(options)(model);
+    case 'compatible':
+      return (await import('@ai-sdk/openai-compatible')).createOpenAICompatible({ ...options, name: provider })(model);
+  }
+}
+
+/** A hosted model or a local server, through the AI SDK. The key goes into requests, and is struck from all that comes back. */
+export class Provider implements Transport {
+  readonly name: string;
+  readonly identity: string;
+  readonly #endpoint: Endpoint;
+
+  constructor(endpoint: Endpoint) {
+    this.#endpoint = endpoint;
+    this.name = nameOf(endpoint);
+    this.identity = `${this.name} at ${endpoint.baseUrl}`;
+  }
+
+  private withoutKey(text: string): string {
+    const { key = '' } = this.#endpoint;
+    return key.length < SHORTEST_SECRET ? text : text.replaceAll(key, '[key]');
+  }
+
+  async send({ system, prompt, maxOutputTokens }: Request, abortSignal: AbortSignal): Promise<Reply> {
+    const endpoint = this.#endpoint;
+    if (!endpoint.key && endpoint.provider !== 'compatible')
+      return { kind: 'refused', cause: `there is no API key in ${PROVIDERS[endpoint.provider].keys[0]}` };
+    const { APICallError, generateText } = await import('ai');
+    // Its warnings would go to the console, where `--json` and MCP need a clean stream.
+    globalThis.AI_SDK_LOG_WARNINGS = false;
+    try {
+      const model = await languageModel(endpoint);
+      const { text, usage } = await generateText({
+        model,
+        system,
+        prompt,
+        maxOutputTokens,
+        abortSignal,
+        maxRetries: 0,
+      });
+      return {
+        kind: 'answer',
+        text: this.withoutKey(text).slice(0, LONGEST_ANSWER),
+        inputTokens: usage.inputTokens || tokensIn(system + prompt),
+        outputTokens: usage.outputTokens || tokensIn(text),
+      };
+    } catch (error) {
+      const message = this.withoutKey(error instanceof Error ? error.message : String(error));
+      if (!APICallError.isInstance(error) || error.statusCode === undefined || abortSignal.aborted)
+        return networkFailure(endpoint, message, abortSignal.aborted);
+      const { statusCode: status, responseBody: body = '', responseHeaders: headers = {} } = error;
+      return httpFailure(endpoint, { status, message, body, headers });
+    }
+  }
+}

@@ -1,0 +1,46 @@
+/** Sequences may go to a cheap model, and all that needs judgement to a strong one. */
+export type Tier = 'cheap' | 'strong';
+
+export interface Request {
+  /** The name of the template that it was made from. */
+  readonly task: string;
+  readonly system: string;
+  readonly prompt: string;
+  readonly maxOutputTokens: number;
+}
+
+export interface Usage {
+  readonly inputTokens: number;
+  readonly outputTokens: number;
+}
+
+export interface Failure {
+  /**
+   * - refused: the key, the model's name or the address is wrong, so no later request will do better
+   * - unreachable: nothing answered, or not in time
+   * - busy: a rate limit
+   * - broken: the server's own fault, or a reply that is not in its format
+   * - too long: the request does not fit the model's context
+   * - rejected: this one request was not accepted
+   */
+  readonly kind: 'refused' | 'unreachable' | 'busy' | 'broken' | 'too long' | 'rejected';
+  readonly cause: string;
+  /** How long the server asks to be left alone. */
+  readonly waitSeconds?: number;
+}
+
+export type Reply = ({ readonly kind: 'answer'; readonly text: string } & Usage) | Failure;
+
+/** Where requests go: a provider, a coding agent, or the page of a dry run. */
+export interface Transport {
+  /** As the user names it, such as `openai:NAME`. */
+  readonly name: string;
+  /** What tells its answers from those of any other. Absent if they must not be cached. */
+  readonly identity?: string;
+  /** One attempt. It does not throw. */
+  send(request: Request, signal: AbortSignal): Promise<Reply>;
+}
+
+/** C is dense, so this errs on the side of too many tokens. */
+export const CHARACTERS_PER_TOKEN = 3;
+export const tokensIn = (text: string): number => Math.ceil(text.length / CHARACTERS_PER_TOKEN);

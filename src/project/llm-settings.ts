@@ -1,0 +1,71 @@
+// How a model is used, once a flag or the environment has turned one on.
+import { z } from 'zod';
+import { UsageError } from '../system/errors.js';
+import { duration, flag, truth, whole } from './values.js';
+
+/** The parts that can be left out, one for each of LISA's ablations. `mined` and `docs` are the two halves of `knowledge`. */
+export const PARTS = [
+  'rules',
+  'feedback',
+  'examples',
+  'repair',
+  'chunks',
+  'knowledge',
+  'mined',
+  'docs',
+  'engine',
+] as const;
+export type Part = (typeof PARTS)[number];
+
+const amount = z.number('expected an amount').min(0, 'expected an amount that is not negative');
+const parts = z.array(z.enum(PARTS, `expected any of ${PARTS.join(', ')}`));
+
+export const llmSchema = z.strictObject({
+  max_requests: whole(1).default(200),
+  max_tokens: whole(1).optional(),
+  max_cost: amount.optional(),
+  /** Of a million tokens, by PROVIDER:NAME. */
+  prices: z.record(z.string(), z.strictObject({ input: amount, output: amount })).default({}),
+  concurrency: whole(1, 64).default(4),
+  context_tokens: whole(1000).default(16_000),
+  timeout: duration.default(120),
+  grace: duration.default(30),
+  public_only: truth.default(false),
+  without: parts.default([]),
+});
+export type LlmSettings = z.infer<typeof llmSchema>;
+
+export interface LlmFlags {
+  readonly maxRequests?: string;
+  readonly maxTokens?: string;
+  readonly maxCost?: string;
+  readonly publicOnly?: boolean;
+  readonly without?: string;
+}
+
+export function withLlmFlags(settings: LlmSettings, flags: LlmFlags): LlmSettings {
+  const { shape } = llmSchema;
+  const listed = z.preprocess((typed) => String(typed).split(/ *, */), parts);
+  return {
+    ...settings,
+    max_requests: flag('max-requests', flags.maxRequests, shape.max_requests, settings.max_requests),
+    max_tokens: flag('max-tokens', flags.maxTokens, shape.max_tokens, settings.max_tokens),
+    max_cost: flag('max-cost', flags.maxCost, shape.max_cost, settings.max_cost),
+    public_only: flags.publicOnly ?? settings.public_only,
+    without: flag('without', flags.without, listed, settings.without),
+  };
+}
+
+export function uses({ without }: LlmSettings, part: Part): boolean {
+  return !without.includes(part) && !((part === 'mined' || part === 'docs') && without.includes('knowledge'));
+}
+
+/** A limit in money means nothing for a model whose price is unknown. */
+export function checkPrices({ max_cost, prices }: LlmSettings, models: readonly string[]): void {
+  const unpriced = models.find((name) => !Object.hasOwn(prices, name));
+  if (max_cost !== undefined && unpriced !== undefined)
+    throw new UsageError(
+      `There is a limit on cost, and no price for ${unpriced}.`,
+      `Add "${unpriced}" = { input = ..., output = ... } under [llm.prices] in holdfast.toml, for a million tokens.`,
+    );
+}

@@ -1,0 +1,24 @@
+import type { Model } from '../program/model.js';
+import { Ledger } from './attack/ledger.js';
+import { Corpus } from './corpus.js';
+import type { Endings } from './endings.js';
+
+export interface Moment {
+  readonly seconds: number;
+  readonly sequences: number;
+  readonly edges: number;
+}
+
+/** What a search has come to. */
+export interface Searched {
+  readonly model: Model;
+  readonly corpus: Corpus;
+  readonly run: number;
+  readonly endings: Endings;
+  readonly ledger: Ledger;
+  readonly timeline: readonly Moment[];
+}
+
+export function unsearched(model: Model): Searched {
+  return { model, corpus: new Corpus(), run: 0, endings: new Map(), ledger: new Ledger(), timeline: [] };
+}

@@ -1,0 +1,128 @@
+// A model on loopback. The bodies follow each provider's API reference.
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { onTestFinished } from 'vitest';
+
+const chat = {
+  path: () => '/v1/chat/completions',
+  keyOf: (headers) => headers.authorization?.replace('Bearer ', ''),
+  promptOf: ({ messages }) => messages.at(-1).content,
+  limitOf: (body) => body.max_completion_tokens ?? body.max_tokens,
+  answer: (text, isCut) => ({
+    id: 'chatcmpl-1',
+    object: 'chat.completion',
+    created: 1,
+    model: 'm',
+    choices: [{ index: 0, message: { role: 'assistant', content: text }, finish_reason: isCut ? 'length' : 'stop' }],
+    usage: { prompt_tokens: 11, completion_tokens: 7, total_tokens: 18 },
+  }),
+  error: (status, message) => ({
+    error: { message, type: 'invalid_request_error', param: null, code: { 401: 'invalid_api_key', 404: 'model_not_found' }[status] ?? null },
+  }),
+};
+
+export const WIRES = {
+  openai: { ...chat, variable: 'OPENAI_API_KEY', tooLong: "This model's maximum context length is 4096 tokens." },
+  compatible: {
+    ...chat,
+    variable: 'HOLDFAST_API_KEY',
+    tooLong: 'request (5000 tokens) exceeds the available context size (4096 tokens), try increasing it',
+    error: (code, message) => ({ error: { code, message, type: 'server_error' } }),
+  },
+  anthropic: {
+    variable: 'ANTHROPIC_API_KEY',
+    tooLong: 'prompt is too long: 5000 tokens > 4096 maximum',
+    path: () => '/v1/messages',
+    keyOf: (headers) => headers['x-api-key'],
+    promptOf: ({ messages }) => messages.at(-1).content[0].text,
+    limitOf: (body) => body.max_tokens,
+    answer: (text, isCut) => ({
+      id: 'msg_1',
+      type: 'message',
+      role: 'assistant',
+      model: 'm',
+      content: [{ type: 'text', text }],
+      stop_reason: isCut ? 'max_tokens' : 'end_turn',
+      stop_sequence: null,
+      usage: { input_tokens: 11, output_tokens: 7 },
+    }),
+    error: (status, message) => ({
+      type: 'error',
+      error: {
+        type: { 400: 'invalid_request_error', 401: 'authentication_error', 404: 'not_found_error', 429: 'rate_limit_error' }[status] ?? 'api_error',
+        message,
+      },
+    }),
+  },
+  google: {
+    variable: 'GOOGLE_GENERATIVE_AI_API_KEY',
+    tooLong: 'The input token count (5000) exceeds the maximum number of tokens allowed (4096).',
+    path: (model) => `/v1beta/models/${model}:generateContent`,
+    keyOf: (headers) => headers['x-goog-api-key'],
+    promptOf: ({ contents }) => contents.at(-1).parts[0].text,
+    limitOf: (body) => body.generationConfig.maxOutputTokens,
+    answer: (text, isCut) => ({
+      candidates: [{ content: { role: 'model', parts: [{ text }] }, finishReason: isCut ? 'MAX_TOKENS' : 'STOP' }],
+      usageMetadata: { promptTokenCount: 11, candidatesTokenCount: 7, totalTokenCount: 18 },
+    }),
+    error: (code, message, details = []) => ({
+      error: {
+        code,
+        message,
+        status: { 400: 'INVALID_ARGUMENT', 401: 'UNAUTHENTICATED', 404: 'NOT_FOUND', 429: 'RESOURCE_EXHAUSTED' }[code] ?? 'INTERNAL',
+        details,
+      },
+    }),
+  },
+};
+
+const TASKS = {
+  greeting: /^Answer with the word/,
+  repair: /This program was rejected/,
+  aim: /could not reach some of its code/,
+  sequence: /The functions to exercise/,
+  contracts: /Write down the contract/,
+  mined: /marked "Mined"/,
+  review: /check them strictly/,
+  'invariants-repair': /were not accepted/,
+  invariants: /adding assertions/,
+};
+export const taskOf = (prompt) => Object.keys(TASKS).find((task) => TASKS[task].test(prompt));
+
+/**
+ * `reply` gets each request and gives the answer's text, or `{ status, message, details, headers }`, `{ text, isCut }`,
+ * `{ stall: true }`, or `{ drop: true }` for a connection that breaks in the middle of the body.
+ */
+export async function modelServer(reply, provider = 'compatible') {
+  const wire = WIRES[provider];
+  const requests = [];
+  const server = createServer(async (incoming, response) => {
+    const body = JSON.parse(Buffer.concat(await incoming.toArray()));
+    const prompt = wire.promptOf(body);
+    const request = { url: incoming.url, key: wire.keyOf(incoming.headers), body, prompt, task: taskOf(prompt), at: Date.now() };
+    const given = (await reply(request, requests.push(request) - 1)) ?? '';
+    const { status = 200, message = 'It went wrong.', details, headers, text = '', isCut, stall, drop } = typeof given === 'string' ? { text: given } : given;
+    if (stall) return;
+    const json = JSON.stringify(status === 200 ? wire.answer(text, isCut) : wire.error(status, message, details));
+    response.writeHead(status, { 'content-type': 'application/json', ...headers });
+    if (drop) response.write(json.slice(0, json.length / 2), () => response.destroy());
+    else response.end(json);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const close = () => server.close().closeAllConnections();
+  onTestFinished(close);
+  const url = `http://127.0.0.1:${server.address().port}`;
+  return { url, requests, close, flags: ['--model', `${provider}:m`, '--base-url', url], of: (task) => requests.filter((each) => each.task === task) };
+}
+
+/** Gives each task its answers in turn, and then nothing. A function answers every time. */
+export function scripted(script) {
+  const queues = Object.fromEntries(Object.entries(script).map(([task, each]) => [task, Array.isArray(each) ? [...each] : each]));
+  return (request) => {
+    const queue = queues[request.task] ?? (request.task === 'aim' ? queues.sequence : undefined);
+    return typeof queue === 'function' ? queue(request) : queue?.shift();
+  };
+}
+
+export const agreeing = ({ prompt }) => [...prompt.matchAll(/^(\d+)\. Of /gm)].map(([, number]) => `${number}: yes`).join('\n');
+export const fenced = (code) => `\`\`\`c\n${code}\n\`\`\``;
