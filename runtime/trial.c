@@ -6,13 +6,14 @@
  *   k WAY             a varied case begins                    x 0 1                         a literal was varied
  * The argument says how: `plain` with the sanitizers' reports, `fenced`, `disturbed`, or `varied`.
  */
+#define _GNU_SOURCE
+#include "suite/holdfast_data.h"
 #include "harness.h"
 
 #include <fcntl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "suite/holdfast_data.h"
 #include "trial.h"
 
 enum { LOG_DESCRIPTOR = 200, MOST_LINES = 20000, LONGEST_TEXT = 200, CASES = 4, TEXT_ROOM = 1 << 16 };
@@ -49,6 +50,12 @@ void holdfast_end(enum ending ending) {
     holdfast_log('e', ending, 0);
     _exit(0);
 }
+
+/* Inside the fence a sanitizer could not start the process that names the lines of its report. */
+void __asan_on_error(void) {
+    if (holdfast_in_library) holdfast_end(CRASH);
+}
+void __ubsan_on_report(void) { __asan_on_error(); }
 
 void holdfast_fault(const char *what) {
     fprintf(stderr, "trial: %s\n", what);

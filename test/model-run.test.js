@@ -7,14 +7,22 @@ import { buggyTariff, CALLBACK, DOZEN, PRICE_RULE, TARIFF, VOUCHER, withPlan } f
 
 const RUNS = ['--runs', '6000'];
 const CLAIM = `assert(bill == units * tariff_rate(plan)); /* "${PRICE_RULE}" */`;
-const onBill = (answer) => ({ prompt }) => (/The step that follows:[^]*long bill/.test(prompt) ? fenced(answer) : '');
+const onBill =
+  (answer) =>
+  ({ prompt }) =>
+    /The step that follows:[^]*long bill/.test(prompt) ? fenced(answer) : '';
 const reasons = (list) => list.map(({ functions, remark }) => [functions[0], remark]);
 
 test('a bug that only a documented invariant can see is a finding, and a repair that copies the wrong value is refused', async () => {
   const library = buggyTariff();
   expect((await written(library, ...RUNS)).summary.findings).toEqual([]);
   const server = await modelServer(
-    scripted({ sequence: [DOZEN], invariants: onBill(CLAIM), 'invariants-repair': onBill(`assert(bill == 55); /* "${PRICE_RULE}" */`), review: agreeing }),
+    scripted({
+      sequence: [DOZEN],
+      invariants: onBill(CLAIM),
+      'invariants-repair': onBill(`assert(bill == 55); /* "${PRICE_RULE}" */`),
+      review: agreeing,
+    }),
   );
   const { summary, text, out } = await written(library, ...RUNS, ...server.flags);
   expect(summary.findings).toMatchObject([{ kind: 'contract', functions: ['tariff_price'] }]);
@@ -23,16 +31,29 @@ test('a bug that only a documented invariant can see is a finding, and a repair 
   expect(text).not.toContain('tariff_price(');
   const witness = readFileSync(join(out, summary.findings[0].witness), 'utf8');
   expect(readFileSync(join(out, summary.findings[0].witness.replace(/c$/, 'txt')), 'utf8')).toMatch(/bill is 55/);
-  const statusOn = async (folder) => (await holdfast(['check', folder, '--suite', folderWith({ 'witness.c': witness })])).exitCode;
+  const statusOn = async (folder) =>
+    (await holdfast(['check', folder, '--suite', folderWith({ 'witness.c': witness })])).exitCode;
   expect([await statusOn(library), await statusOn(TARIFF)]).toEqual([1, 0]);
 });
 
 test.each([
-  ['its quotation is made up', 'assert(bill == units * tariff_rate(plan)); /* "Every unit costs the same" */', agreeing, /quotes nothing/],
+  [
+    'its quotation is made up',
+    'assert(bill == units * tariff_rate(plan)); /* "Every unit costs the same" */',
+    agreeing,
+    /quotes nothing/,
+  ],
   ['the review denies it', CLAIM, () => '1: no', /did not find that it follows/],
-  ['it never holds', `assert(bill == units * tariff_rate(plan) + 1000); /* "${PRICE_RULE}" */`, agreeing, /most varied cases/],
+  [
+    'it never holds',
+    `assert(bill == units * tariff_rate(plan) + 1000); /* "${PRICE_RULE}" */`,
+    agreeing,
+    /most varied cases/,
+  ],
 ])('a failed assertion is only doubtful if %s', async (_, answer, review, remark) => {
-  const server = await modelServer(scripted({ sequence: [DOZEN], invariants: onBill(answer), 'invariants-repair': onBill(answer), review }));
+  const server = await modelServer(
+    scripted({ sequence: [DOZEN], invariants: onBill(answer), 'invariants-repair': onBill(answer), review }),
+  );
   const { summary } = await written(buggyTariff(), ...RUNS, ...server.flags, '--without', 'engine');
   expect(summary.findings).toEqual([]);
   expect(reasons(summary.doubtful)).toEqual([['tariff_price', expect.stringMatching(remark)]]);
@@ -71,14 +92,23 @@ test('programs are lifted and mutated, repaired once, or kept as they are, and a
     scripted({
       sequence: [`Here you go:\n${VOUCHER}\nEnjoy!`, CALLBACK, misspelt('a'), misspelt('b'), DOZEN],
       repair: [withPlan('    int rate = tariff_rate(plan);')],
-      invariants: onBill(`${CLAIM}\nassert(bill > 0);\nassert(1 <= bill);\nassert(bill == bill);\nassert(tariff_send(plan) == 1);\nassert(nothing == bill);`),
+      invariants: onBill(
+        `${CLAIM}\nassert(bill > 0);\nassert(1 <= bill);\nassert(bill == bill);\nassert(tariff_send(plan) == 1);\nassert(nothing == bill);`,
+      ),
       review: agreeing,
     }),
   );
   const flags = [...RUNS, ...server.flags];
   const { summary, text, out } = await written(TARIFF, ...flags);
   expect(summary.findings).toEqual([]);
-  expect(summary.llm).toMatchObject({ compiled: 4, valid: 4, repaired: 1, lifted: 3, requests: server.requests.length, inputTokens: 11 * server.requests.length });
+  expect(summary.llm).toMatchObject({
+    compiled: 4,
+    valid: 4,
+    repaired: 1,
+    lifted: 3,
+    requests: server.requests.length,
+    inputTokens: 11 * server.requests.length,
+  });
   expect(summary.llm.assertions).toMatchObject({ held: 2, documented: 1, refused: 3 });
   expect(server.of('repair')).toHaveLength(2);
   expect(server.of('repair')[0].prompt).toMatch(/undeclared function 'tariff_cost'/);
@@ -92,18 +122,38 @@ test('programs are lifted and mutated, repaired once, or kept as they are, and a
   server.close();
   for (const more of [[], ['--offline']]) {
     const again = await written(TARIFF, ...flags, ...more);
-    expect(again.summary.llm).toMatchObject({ proposed: summary.llm.proposed, valid: 4, assertions: summary.llm.assertions, requests: 0 });
+    expect(again.summary.llm).toMatchObject({
+      proposed: summary.llm.proposed,
+      valid: 4,
+      assertions: summary.llm.assertions,
+      requests: 0,
+    });
   }
 });
 
 test('a provider that fails midway leaves a finished run with a warning, and its key is written nowhere', async () => {
   const key = 'made-up-key-9876543210';
-  const server = await modelServer((_, index) => (index === 0 ? 'ready' : index < 3 ? withPlan(`    tariff_voucher(plan, "${key}");`) : { status: 401, message: key }), 'anthropic');
+  const server = await modelServer(
+    (_, index) =>
+      index === 0
+        ? 'ready'
+        : index < 3
+          ? withPlan(`    tariff_voucher(plan, "${key}");`)
+          : { status: 401, message: key },
+    'anthropic',
+  );
   const [out, cache] = [join(folderWith(), 'out'), folderWith()];
-  const result = await holdfast(['run', TARIFF, '--out', out, '--time', '3s', ...server.flags], { env: { ANTHROPIC_API_KEY: key, HOLDFAST_CACHE: cache }, all: true });
+  const result = await holdfast(['run', TARIFF, '--out', out, '--time', '3s', ...server.flags], {
+    env: { ANTHROPIC_API_KEY: key, HOLDFAST_CACHE: cache },
+    all: true,
+  });
   expect(result.exitCode).toBe(0);
   expect(result.stdout).toMatch(/Wrote \d+ tests[^]*Warning: The model failed/);
-  expect([result.all, ...Object.values(contentsOf(out)), ...Object.values(contentsOf(cache))].filter((text) => text.includes(key))).toEqual([]);
+  expect(
+    [result.all, ...Object.values(contentsOf(out)), ...Object.values(contentsOf(cache))].filter((text) =>
+      text.includes(key),
+    ),
+  ).toEqual([]);
 });
 
 test('a server that is down exits 3 before anything is built or written', async () => {
@@ -117,7 +167,9 @@ test('a server that is down exits 3 before anything is built or written', async 
 
 test('a dry run prints what a real one sends, and --public-only keeps the source back', async () => {
   const server = await modelServer(() => '');
-  const dry = async (...more) => JSON.parse((await holdfast(['run', TARIFF, ...RUNS, ...server.flags, '--dry-run', '--json', ...more])).stdout).requests;
+  const dry = async (...more) =>
+    JSON.parse((await holdfast(['run', TARIFF, ...RUNS, ...server.flags, '--dry-run', '--json', ...more])).stdout)
+      .requests;
   const [open, closed] = [await dry(), await dry('--public-only')];
   expect(server.requests).toEqual([]);
   expect(open.find(({ task }) => task === 'aim').prompt).toMatch(/^>>.*is_voucher|^>>.*reading/m);
@@ -125,8 +177,10 @@ test('a dry run prints what a real one sends, and --public-only keeps the source
   expect(JSON.stringify(closed)).not.toMatch(/is_voucher|plan->|Mined|Learned/);
   await written(TARIFF, ...RUNS, ...server.flags);
   const first = (task) => open.find((each) => each.task === task);
-  for (const task of ['greeting', 'contracts', 'sequence']) expect(server.requests.map(({ prompt }) => prompt)).toContain(first(task).prompt);
-  for (const task of ['contracts', 'sequence']) await expect(first(task).prompt).toMatchFileSnapshot(`golden/${task}.txt`);
+  for (const task of ['greeting', 'contracts', 'sequence'])
+    expect(server.requests.map(({ prompt }) => prompt)).toContain(first(task).prompt);
+  for (const task of ['contracts', 'sequence'])
+    await expect(first(task).prompt).toMatchFileSnapshot(`golden/${task}.txt`);
 });
 
 test('each ablation leaves its part out', async () => {
@@ -136,7 +190,10 @@ test('each ablation leaves its part out', async () => {
     const library = folderWith({ 'holdfast.toml': '[llm]\nconcurrency = 1\n' }, TARIFF);
     const { summary } = await written(library, '--runs', '3000', ...server.flags, '--without', without);
     const said = server.requests.map(({ prompt }) => prompt).join();
-    const knowledge = server.of('invariants').map(({ prompt }) => prompt).join();
+    const knowledge = server
+      .of('invariants')
+      .map(({ prompt }) => prompt)
+      .join();
     return {
       rules: said.includes('often failed'),
       feedback: server.of('aim').length > 0,
@@ -148,7 +205,10 @@ test('each ablation leaves its part out', async () => {
       engine: summary.sequences.run > 0,
     };
   };
-  const missing = async (without) => Object.entries(await run(without)).flatMap(([part, isThere]) => (isThere ? [] : [part])).join();
+  const missing = async (without) =>
+    Object.entries(await run(without))
+      .flatMap(([part, isThere]) => (isThere ? [] : [part]))
+      .join();
   expect(await missing('rules,feedback,docs')).toBe('rules,feedback,docs');
   expect(await missing('examples,repair,chunks,mined')).toBe('examples,repair,chunks,mined');
   expect(await missing('knowledge,engine')).toBe('feedback,docs,mined,engine');
@@ -169,7 +229,10 @@ test.each([
 });
 
 test('no file of the project turns a model on', async () => {
-  const { exitCode, stderr } = await holdfast(['run', folderWith({ 'holdfast.toml': '[llm]\nmodel = "openai:x"\n' }, TARIFF)]);
+  const { exitCode, stderr } = await holdfast([
+    'run',
+    folderWith({ 'holdfast.toml': '[llm]\nmodel = "openai:x"\n' }, TARIFF),
+  ]);
   expect(exitCode).toBe(2);
   expect(stderr).toMatch(/holdfast.toml:2.*model/);
 });

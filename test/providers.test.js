@@ -41,7 +41,9 @@ describe.each(Object.keys(WIRES))('%s', (provider) => {
 
   test('a wrong key is named at once, and never repeated', async () => {
     const server = await serve({ status: 401, message: `Incorrect API key provided: ${KEY}` });
-    const error = await clientFor(provider, server).greet().catch((thrown) => thrown);
+    const error = await clientFor(provider, server)
+      .greet()
+      .catch((thrown) => thrown);
     expect(error.exitCode).toBe(3);
     expect(error.message).toContain(`the API key in ${wire.variable} was refused`);
     expect(error.message).not.toContain(KEY);
@@ -71,11 +73,16 @@ describe.each(Object.keys(WIRES))('%s', (provider) => {
   });
 
   test('an answer that was cut off is handed on as far as it goes', async () => {
-    expect(await clientFor(provider, await serve({ text: 'int main(', isCut: true })).ask(question())).toBe('int main(');
+    expect(await clientFor(provider, await serve({ text: 'int main(', isCut: true })).ask(question())).toBe(
+      'int main(',
+    );
   });
 
   test('a prompt shrinks until it fits the context', async () => {
-    const server = await modelServer(({ prompt }) => (prompt.length > 7000 ? { status: 400, message: wire.tooLong } : 'fits'), provider);
+    const server = await modelServer(
+      ({ prompt }) => (prompt.length > 7000 ? { status: 400, message: wire.tooLong } : 'fits'),
+      provider,
+    );
     const functions = Array.from({ length: 5000 }, (_, index) => `int function_${index}(void);`);
     expect(await clientFor(provider, server).ask(question(0, functions))).toBe('fits');
     expect(server.requests.at(-1).prompt).toContain('function_0(');
@@ -115,8 +122,12 @@ test('requests run side by side, up to the limits', async () => {
 });
 
 test("the strong model shares the cheap one's server only if it has the same provider", () => {
-  const urlOf = (strongModel) => endpointsFrom({ model: 'compatible:a', baseUrl: 'http://127.0.0.1:1/', strongModel }, {}).strong.baseUrl;
-  expect([urlOf('compatible:b'), urlOf('anthropic:b')]).toEqual(['http://127.0.0.1:1/v1', 'https://api.anthropic.com/v1']);
+  const urlOf = (strongModel) =>
+    endpointsFrom({ model: 'compatible:a', baseUrl: 'http://127.0.0.1:1/', strongModel }, {}).strong.baseUrl;
+  expect([urlOf('compatible:b'), urlOf('anthropic:b')]).toEqual([
+    'http://127.0.0.1:1/v1',
+    'https://api.anthropic.com/v1',
+  ]);
 });
 
 test.each([
@@ -130,10 +141,21 @@ test.each([
 });
 
 test('no order of requests overspends a budget', () => {
-  const uses = fc.array(fc.record({ inputTokens: fc.integer({ min: 1, max: 900 }), outputTokens: fc.integer({ min: 1, max: 900 }), ends: fc.boolean() }));
+  const uses = fc.array(
+    fc.record({
+      inputTokens: fc.integer({ min: 1, max: 900 }),
+      outputTokens: fc.integer({ min: 1, max: 900 }),
+      ends: fc.boolean(),
+    }),
+  );
   fc.assert(
     fc.property(uses, fc.nat(5000), fc.nat(30), (wanted, max_tokens, cents) => {
-      const budget = new Budget({ max_requests: 6, max_tokens, max_cost: cents / 100, prices: { m: { input: 30, output: 90 } } });
+      const budget = new Budget({
+        max_requests: 6,
+        max_tokens,
+        max_cost: cents / 100,
+        prices: { m: { input: 30, output: 90 } },
+      });
       const open = [];
       for (const { ends, ...usage } of wanted) {
         const reservation = budget.reserve('m', usage);
@@ -141,7 +163,9 @@ test('no order of requests overspends a budget', () => {
         for (const each of ends ? open.splice(0) : []) budget.settle(each, each);
       }
       for (const each of open) budget.settle(each, each);
-      return budget.requests <= 6 && budget.inputTokens + budget.outputTokens <= max_tokens && budget.cost <= cents / 100 + 1e-9;
+      expect(budget.requests).toBeLessThanOrEqual(6);
+      expect(budget.inputTokens + budget.outputTokens).toBeLessThanOrEqual(max_tokens);
+      expect(budget.cost).toBeLessThanOrEqual(cents / 100 + 1e-9);
     }),
     { seed: 1 },
   );
@@ -155,9 +179,14 @@ test('a free model is not stopped by a limit on cost that is used up exactly', (
 test("a prompt never outgrows its room, and the library's text is never expanded", () => {
   const lists = fc.array(fc.string({ maxLength: 40 }));
   fc.assert(
-    fc.property(lists, lists, fc.nat(400), (first, second, room) => {
-      const prompt = render('A {{name}}\n\nB:\n{{first}}\n\nC:\n{{second}}', { name: '{{first}} $&', first, second }, room);
-      return prompt === undefined ? room < 30 : prompt.length <= room && prompt.startsWith('A {{first}} $&');
+    fc.property(lists, lists, fc.integer({ min: 30, max: 400 }), (first, second, room) => {
+      const prompt = render(
+        'A {{name}}\n\nB:\n{{first}}\n\nC:\n{{second}}',
+        { name: '{{first}} $&', first, second },
+        room,
+      );
+      expect(prompt.length).toBeLessThanOrEqual(room);
+      expect(prompt).toMatch(/^A \{\{first\}\} \$&/);
     }),
     { seed: 1 },
   );

@@ -56,10 +56,10 @@ function need<T>(value: T | undefined | false, reason: string): T {
   return value;
 }
 
-function canGoEitherWay({ parse, model }: Desk, source: string): boolean {
+function canBe(truth: boolean, { parse, model }: Desk, source: string): boolean {
   const [given, holds] = source.includes('==>') ? source.split('==>') : ['1', source];
   const node = parseExpression(parse, `!(${given}) || (${holds})`.replace(/\breturn\b/g, 'result_'));
-  return !node || outcomesOf(node, model.constants).size === 2;
+  return !node || outcomesOf(node, model.constants).has(truth);
 }
 
 function postcondition(desk: Desk, callable: Callable, source: string, quote: Quote | undefined): Checked {
@@ -69,7 +69,7 @@ function postcondition(desk: Desk, callable: Callable, source: string, quote: Qu
     .flatMap(partsOf)
     .flatMap((part) => (part.kind === 'call' && !part.op.includes('.') ? [part.op] : []));
   need(calls.every(desk.onlyLooks), 'it calls a function that may change something');
-  need(canGoEitherWay(desk, source), 'it is always true or always false');
+  need(canBe(false, desk, source), 'it is always true');
   const printed = printClaim(
     claim,
     params.map((each) => each.name),
@@ -95,7 +95,7 @@ function postcondition(desk: Desk, callable: Callable, source: string, quote: Qu
 
 function precondition(desk: Desk, callable: Callable, source: string, quote: Quote): Checked {
   const condition = parseCondition(source, callable, desk.model);
-  need(canGoEitherWay(desk, source), 'it is always true or always false');
+  need(canBe(false, desk, source) && canBe(true, desk, source), 'it is always true or always false');
   const printed = printExpression(
     condition,
     callable.params.map((each) => each.name),

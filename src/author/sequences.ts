@@ -8,6 +8,7 @@ import { uses } from '../project/llm-settings.js';
 import type { Admission, Allowance, Desk, Valid } from './desk.js';
 import { ProjectRules } from './rules.js';
 import { listing } from './source/program.js';
+import { Tasks } from './tasks.js';
 import type { Rejection } from './trial.js';
 
 export interface Surroundings {
@@ -26,15 +27,15 @@ const SAMPLED_EVERY = 5;
 const EXAMPLES = { count: 2, longest: 1500 };
 const STREAM = 2 ** 29;
 
+const questionAt = (slot: number) => ({ tier: 'cheap', slot: ['program', slot] }) as const;
+
 export class SequenceLane {
   readonly rules = new ProjectRules();
   private readonly functions: readonly string[];
   private readonly energy: Energy;
   private readonly examples: string[] = [];
   private readonly slots: number;
-  private next = 0;
-  private barren = 0;
-  private hasWaited = false;
+  private lastFruitful = -1;
 
   constructor(
     private readonly desk: Desk,
@@ -158,36 +159,32 @@ export class SequenceLane {
   }
 
   /** Whether a new request is worth sending. Half of the allowance is kept until it can be aimed. */
-  private async isWorthAsking(): Promise<boolean> {
-    const { around, desk } = this;
-    const mayAim = this.uses('engine') && this.uses('feedback');
-    if (
-      mayAim &&
-      desk.client.isOpen &&
-      !around.isLevel() &&
-      (this.barren >= PATIENCE || this.allowance.left <= this.slots / 2)
-    ) {
-      await around.level;
-      if (!this.hasWaited) this.barren = Math.min(this.barren, PATIENCE);
-      this.hasWaited = true;
-    }
-    return this.barren < 2 * PATIENCE && !around.isClosing();
+  private async isWorthAsking(slot: number): Promise<boolean> {
+    const { around, allowance } = this;
+    const { client } = this.desk;
+    const isPossible = (): boolean => client.isOpen && allowance.left > 0 && !around.isClosing();
+    const isDue = slot - this.lastFruitful > PATIENCE || allowance.left <= this.slots / 2;
+    if (isPossible() && isDue && this.uses('engine') && this.uses('feedback')) await around.level;
+    return isPossible() && slot - this.lastFruitful <= 2 * PATIENCE;
   }
 
-  private async work(): Promise<void> {
-    for (let slot = this.next++; slot < this.slots; slot = this.next++) {
-      const question = { tier: 'cheap', slot: ['program', slot] } as const;
-      const isCached = this.desk.hasAnswer(question);
-      if (!isCached && !((await this.isWorthAsking()) && this.allowance.left > 0 && this.desk.client.isOpen)) continue;
-      const { task, fields } = isCached ? { task: '', fields: {} } : this.prompt(slot);
-      const answer = await this.desk.ask({ ...question, task, fields: () => fields }, this.allowance);
-      if (answer === undefined) continue;
-      const { isFruitful } = await this.weigh(answer, this.uses('repair'));
-      this.barren = isFruitful ? 0 : this.barren + 1;
-    }
+  private async fill(slot: number, isCached: boolean): Promise<void> {
+    const { task, fields } = isCached ? { task: '', fields: {} } : this.prompt(slot);
+    const answer = await this.desk.ask({ ...questionAt(slot), task, fields: () => fields }, this.allowance);
+    if (answer !== undefined && (await this.weigh(answer, this.uses('repair'))).isFruitful)
+      this.lastFruitful = Math.max(this.lastFruitful, slot);
   }
 
+  /** It decides to stop only with every earlier answer weighed, so that a replay stops where the first run did. */
   async run(): Promise<void> {
-    await Promise.all(Array.from({ length: this.desk.premises.settings.llm.concurrency }, () => this.work()));
+    const tasks = new Tasks();
+    for (let slot = 0, wasCached = false; slot < this.slots; slot++) {
+      const isCached = this.desk.hasAnswer(questionAt(slot));
+      const mayStop = !isCached && (wasCached || slot - this.lastFruitful > 2 * PATIENCE);
+      await tasks.fewerThan(mayStop ? 1 : this.desk.premises.settings.llm.concurrency);
+      if (isCached || (await this.isWorthAsking(slot))) tasks.add(this.fill(slot, isCached));
+      wasCached = isCached;
+    }
+    await tasks.drained();
   }
 }

@@ -38,8 +38,12 @@ export class Tasks {
     this.add(work());
   }
 
+  async fewerThan(count: number): Promise<void> {
+    while (this.running.size >= count) await Promise.race(this.running);
+  }
+
   async drained(): Promise<void> {
-    while (this.running.size > 0) await Promise.all(this.running);
+    await this.fewerThan(1);
     if (this.failures.length > 0) throw this.failures[0];
   }
 }

@@ -66,7 +66,7 @@ export function vet(desk: Desk, program: Program, { condition, quotation, after 
   if (refusal) return refuse(refusal);
   const [subjects, touched] = [subjectsOf(node, constants), namesTouched(desk, program, after)];
   const isAboutTheLibrary = subjects.flatMap(identifiersIn).some((name) => touched.has(name) || desk.onlyLooks(name));
-  if (outcomesOf(node, constants).size < 2 || !isAboutTheLibrary)
+  if (!outcomesOf(node, constants).has(false) || !isAboutTheLibrary)
     return refuse('its truth does not depend on what the library does');
   const called = callablesIn(desk, [
     ...program.prelude,
@@ -80,7 +80,13 @@ export function vet(desk: Desk, program: Program, { condition, quotation, after 
     after,
     form,
     subjects,
-    callable: callable ?? called[0],
+    callable:
+      callable ??
+      callablesIn(
+        desk,
+        program.statements.slice(0, after).map((each) => each.node),
+      )[0] ??
+      called[0],
     quote: callable && quoteIn(callable, quotation),
   };
 }

@@ -3,7 +3,7 @@ import { Author, type Submissions } from '../author/author.js';
 import { Desk, type Premises } from '../author/desk.js';
 import type { Finding } from '../findings/finding.js';
 import { retiredIds } from '../findings/verdicts.js';
-import { Client, unusable } from '../llm/client.js';
+import { Client } from '../llm/client.js';
 import { endpointsFrom, type ModelFlags } from '../llm/endpoint.js';
 import { Provider } from '../llm/provider.js';
 import { callsOf, type SourceTest } from '../program/test-case.js';
@@ -71,11 +71,12 @@ export async function searchWith(
   };
   try {
     author.start();
+    // The greeting is left out where answers are on disk, so a model that does not work may show only now.
+    const signal = AbortSignal.any([client.uselessness, ...(plan.signal ? [plan.signal] : [])]);
     const searched = uses(subject.settings.llm, 'engine')
-      ? await search(subject.model, { ...plan, guest: author })
+      ? await search(subject.model, { ...plan, signal, guest: author })
       : await alone();
-    // The greeting is left out where answers are on disk, so a model that never worked may show only now.
-    if (client.lost && client.answered + client.cached === 0 && !client.wasGreeted) throw unusable(client.lost);
+    client.uselessness.throwIfAborted();
     return searched;
   } finally {
     author.stop();

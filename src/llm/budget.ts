@@ -35,7 +35,8 @@ export class Budget {
       max_tokens - this.inputTokens - this.outputTokens,
     );
     const money = held.reduce((left, each) => left - this.costOf(each.model, each), max_cost - this.cost);
-    const affordable = money < 0 ? 0 : money / this.costOf(model, { inputTokens: 0, outputTokens: 1 }) || 0;
+    const price = this.costOf(model, { inputTokens: 0, outputTokens: 1 });
+    const affordable = money < 0 ? 0 : price > 0 ? money / price : Infinity;
     const outputTokens = Math.floor(Math.min(wanted.outputTokens, tokens, affordable));
     const isShort = outputTokens < Math.min(wanted.outputTokens, SHORTEST_ANSWER);
     if (this.requests < max_requests && outputTokens < wanted.outputTokens && this.open.size > 0) return 'later';

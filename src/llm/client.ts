@@ -30,7 +30,7 @@ export interface Question {
 
 const ATTEMPTS = 4;
 const FIRST_PAUSE_SECONDS = 0.5;
-const GREETING_SECONDS = 20;
+const GREETING = { seconds: 20, tokens: 200 };
 /** After this many questions in a row that failed for good, the model is taken to be gone. */
 const MOST_FAILURES = 3;
 const SMALLEST_CONTEXT = 1000;
@@ -48,8 +48,9 @@ export class Client {
   lost: Failure | undefined;
   /** The last cause for which a single question went unanswered. */
   lastFailure: Failure | undefined;
-  answered = 0;
-  wasGreeted = false;
+  /** Whether any answer has come, from the model or from the cache. */
+  private hasWorked = false;
+  private readonly refuser = new AbortController();
   /** The requests that were still open at `stop`. */
   cutShort = 0;
   private failures = 0;
@@ -72,6 +73,16 @@ export class Client {
     return !this.isOffline && !this.lost && !this.budget.spent && !this.stopper.signal.aborted;
   }
 
+  /** Aborts, with the error as its reason, if the model is lost before it has ever been of use. */
+  get uselessness(): AbortSignal {
+    return this.refuser.signal;
+  }
+
+  private lose(failure: Failure): void {
+    this.lost ??= failure;
+    if (!this.hasWorked) this.refuser.abort(unusable(failure));
+  }
+
   /** Ends the open requests too. */
   stop(): void {
     if (!this.stopper.signal.aborted) this.cutShort = this.active;
@@ -90,7 +101,7 @@ export class Client {
 
   /** Fails at once, before anything is built, if a model cannot be used and no answer of its is on disk. */
   async greet(): Promise<void> {
-    const deadline = AbortSignal.timeout(GREETING_SECONDS * 1000);
+    const deadline = AbortSignal.timeout(GREETING.seconds * 1000);
     const request = { task: 'greeting', system: templateText('system'), prompt: templateText('greeting') };
     const distinct = new Map(Object.values(this.transports).map((each) => [each.identity ?? each.name, each]));
     for (const transport of distinct.values()) {
@@ -98,9 +109,10 @@ export class Client {
       if (identity !== undefined && !new Answers(identity).isEmpty) continue;
       if (this.isOffline)
         throw new JobError(`The cache holds no answer of ${identity}.`, 'Run once without --offline.');
-      const reply = await this.persist(transport, { ...request, maxOutputTokens: 16 }, deadline);
-      if (reply && ['refused', 'unreachable', 'broken'].includes(reply.kind) && 'cause' in reply) throw unusable(reply);
-      this.wasGreeted = true;
+      const reply = await this.persist(transport, { ...request, maxOutputTokens: GREETING.tokens }, deadline);
+      if (reply && reply.kind !== 'answer' && reply.kind !== 'busy' && reply.kind !== 'too long') throw unusable(reply);
+      this.uselessness.throwIfAborted();
+      this.hasWorked = true;
     }
   }
 
@@ -139,7 +151,7 @@ export class Client {
       // A limit is the account's, so every request waits.
       const pause = reply.waitSeconds ?? FIRST_PAUSE_SECONDS * 2 ** attempt;
       this.quietUntil = Math.max(this.quietUntil, Date.now() + pause * 1000);
-      if (pause > this.settings.timeout) this.lost = { ...reply, cause: `${reply.cause}, for ${Math.ceil(pause)} s` };
+      if (pause > this.settings.timeout) this.lose({ ...reply, cause: `${reply.cause}, for ${Math.ceil(pause)} s` });
     }
     return last;
   }
@@ -160,7 +172,7 @@ export class Client {
       if (!reply || this.stopper.signal.aborted) return undefined;
       if (reply.kind !== 'too long' || half < SMALLEST_CONTEXT) {
         this.lastFailure = reply;
-        if (reply.kind === 'refused' || ++this.failures >= MOST_FAILURES) this.lost ??= reply;
+        if (reply.kind === 'refused' || ++this.failures >= MOST_FAILURES) this.lose(reply);
         return undefined;
       }
       this.contexts.set(transport.name, Math.min(half, this.contexts.get(transport.name) ?? half));
@@ -173,18 +185,19 @@ export class Client {
     const known = answers?.read(key);
     if (known !== undefined) {
       this.cached++;
+      this.hasWorked = true;
       return known;
     }
     const sent = this.isOpen ? await this.send(question) : undefined;
     if (!sent) return undefined;
-    this.answered++;
+    this.hasWorked = true;
     this.failures = 0;
     await answers?.write(key, question.task, sent.prompt, sent.text);
     return sent.text;
   }
 }
 
-export function unusable({ cause }: Failure): JobError {
+function unusable({ cause }: Failure): JobError {
   return new JobError(
     `The model cannot be used: ${cause}.`,
     'Correct that, or leave out --model to run without one. --offline replays the answers of an earlier run.',

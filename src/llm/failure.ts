@@ -11,7 +11,7 @@ export interface HttpError {
 }
 
 const TOO_LONG =
-  /context.?(length|size|window)|(prompt|input) is too long|maximum (number of|allowed number of output) tokens|max_(completion_)?tokens.{0,40}(too large|exceed|less than|at most)/i;
+  /context.?(length|size|window)|output limit|(prompt|input) is too long|maximum (number of|allowed number of output) tokens|max_(completion_)?tokens.{0,40}(too large|exceed|less than|at most)/i;
 
 const brief = (text: string): string =>
   text

@@ -227,7 +227,7 @@ class Search implements Searched {
     this.allow(isAwaited ? 1 - GUEST.spared : 1);
     await this.study();
     await this.explore(pool);
-    if (!guest) return;
+    if (!guest || signal?.aborted) return;
     guest.see(this, true);
     await guest.finish(isAwaited);
     const offers = guest.offers();

@@ -17,7 +17,12 @@ const chat = {
     usage: { prompt_tokens: 11, completion_tokens: 7, total_tokens: 18 },
   }),
   error: (status, message) => ({
-    error: { message, type: 'invalid_request_error', param: null, code: { 401: 'invalid_api_key', 404: 'model_not_found' }[status] ?? null },
+    error: {
+      message,
+      type: 'invalid_request_error',
+      param: null,
+      code: { 401: 'invalid_api_key', 404: 'model_not_found' }[status] ?? null,
+    },
   }),
 };
 
@@ -49,7 +54,13 @@ export const WIRES = {
     error: (status, message) => ({
       type: 'error',
       error: {
-        type: { 400: 'invalid_request_error', 401: 'authentication_error', 404: 'not_found_error', 429: 'rate_limit_error' }[status] ?? 'api_error',
+        type:
+          {
+            400: 'invalid_request_error',
+            401: 'authentication_error',
+            404: 'not_found_error',
+            429: 'rate_limit_error',
+          }[status] ?? 'api_error',
         message,
       },
     }),
@@ -69,7 +80,9 @@ export const WIRES = {
       error: {
         code,
         message,
-        status: { 400: 'INVALID_ARGUMENT', 401: 'UNAUTHENTICATED', 404: 'NOT_FOUND', 429: 'RESOURCE_EXHAUSTED' }[code] ?? 'INTERNAL',
+        status:
+          { 400: 'INVALID_ARGUMENT', 401: 'UNAUTHENTICATED', 404: 'NOT_FOUND', 429: 'RESOURCE_EXHAUSTED' }[code] ??
+          'INTERNAL',
         details,
       },
     }),
@@ -96,33 +109,59 @@ export const taskOf = (prompt) => Object.keys(TASKS).find((task) => TASKS[task].
 export async function modelServer(reply, provider = 'compatible') {
   const wire = WIRES[provider];
   const requests = [];
-  const server = createServer(async (incoming, response) => {
+  const handle = async (incoming, response) => {
     const body = JSON.parse(Buffer.concat(await incoming.toArray()));
     const prompt = wire.promptOf(body);
-    const request = { url: incoming.url, key: wire.keyOf(incoming.headers), body, prompt, task: taskOf(prompt), at: Date.now() };
+    const request = {
+      url: incoming.url,
+      key: wire.keyOf(incoming.headers),
+      body,
+      prompt,
+      task: taskOf(prompt),
+      at: Date.now(),
+    };
     const given = (await reply(request, requests.push(request) - 1)) ?? '';
-    const { status = 200, message = 'It went wrong.', details, headers, text = '', isCut, stall, drop } = typeof given === 'string' ? { text: given } : given;
+    const {
+      status = 200,
+      message = 'It went wrong.',
+      details,
+      headers,
+      text = '',
+      isCut,
+      stall,
+      drop,
+    } = typeof given === 'string' ? { text: given } : given;
     if (stall) return;
     const json = JSON.stringify(status === 200 ? wire.answer(text, isCut) : wire.error(status, message, details));
     response.writeHead(status, { 'content-type': 'application/json', ...headers });
     if (drop) response.write(json.slice(0, json.length / 2), () => response.destroy());
     else response.end(json);
-  });
+  };
+  const server = createServer((incoming, response) => void handle(incoming, response));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const close = () => server.close().closeAllConnections();
   onTestFinished(close);
   const url = `http://127.0.0.1:${server.address().port}`;
-  return { url, requests, close, flags: ['--model', `${provider}:m`, '--base-url', url], of: (task) => requests.filter((each) => each.task === task) };
+  return {
+    url,
+    requests,
+    close,
+    flags: ['--model', `${provider}:m`, '--base-url', url],
+    of: (task) => requests.filter((each) => each.task === task),
+  };
 }
 
 /** Gives each task its answers in turn, and then nothing. A function answers every time. */
 export function scripted(script) {
-  const queues = Object.fromEntries(Object.entries(script).map(([task, each]) => [task, Array.isArray(each) ? [...each] : each]));
+  const queues = Object.fromEntries(
+    Object.entries(script).map(([task, each]) => [task, Array.isArray(each) ? [...each] : each]),
+  );
   return (request) => {
     const queue = queues[request.task] ?? (request.task === 'aim' ? queues.sequence : undefined);
     return typeof queue === 'function' ? queue(request) : queue?.shift();
   };
 }
 
-export const agreeing = ({ prompt }) => [...prompt.matchAll(/^(\d+)\. Of /gm)].map(([, number]) => `${number}: yes`).join('\n');
+export const agreeing = ({ prompt }) =>
+  [...prompt.matchAll(/^(\d+)\. Of /gm)].map(([, number]) => `${number}: yes`).join('\n');
 export const fenced = (code) => `\`\`\`c\n${code}\n\`\`\``;

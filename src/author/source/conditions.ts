@@ -1,5 +1,5 @@
 // What can be told of a C condition from its text: whether it can fail, whether it changes anything, and its normal form.
-import { argumentsOf, calleeOf, child, descendants, inner, type Node, numberOf, uncast } from './syntax.js';
+import { argumentsOf, calleeOf, child, inner, type Node, numberOf, uncast } from './syntax.js';
 
 const PURE =
   /^(str(n?len|n?cmp|n?casecmp|r?chr|str|c?spn)|mem(cmp|chr)|f?absf?|l+abs|is[a-z]+|sqrt|pow|floor|ceil|round|fm(ax|in|od))$/;
@@ -80,12 +80,16 @@ export function subjectsOf(condition: Node, constants: ReadonlyMap<string, numbe
   );
 }
 
-/** The condition's truth for many values of its terms, with equal terms given equal values. */
+/** The condition's truth for many values of its terms. These may miss the few values that would make it true. */
 export function outcomesOf(condition: Node, constants: ReadonlyMap<string, number>): Set<boolean> {
   const names = [...new Set(termsOf(condition, constants).map(compact))];
   if (names.length > MOST_TERMS) return new Set([true, false]);
-  const mentioned = descendants(condition).flatMap((each) => numberOf(each) ?? constants.get(each.text) ?? []);
-  const values = [...new Set([0, ...mentioned.slice(0, 4)].flatMap((each) => [each - 1, each, each + 1])), -1e6, 1e6];
+  const fixed = (node: Node): number[] => {
+    const value = calculate(node, ({ text }) => constants.get(text));
+    return value === undefined ? node.children.flatMap(fixed) : [value];
+  };
+  const around = [0, ...fixed(condition).slice(0, 4)].flatMap((each) => [each - 1, each, each + (each % 1 ? 1e-9 : 1)]);
+  const values = [...new Set(around), -1e6, 1e6];
   const truth = (choice: number): boolean =>
     calculate(condition, (term) => {
       const [first, second] = argumentsOf(term).map((each) => compact(uncast(each)));
