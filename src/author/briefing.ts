@@ -1,7 +1,7 @@
 // What a prompt says of the library. Each list has its most useful items first, since the end is cut to fit.
 import { quotesOf } from '../contracts/docs/phrases.js';
 import { type ApiFunction, declare, signatureOf } from '../program/api.js';
-import type { Guarantee, Quote } from '../program/contract.js';
+import type { Guarantee, ObjectRole, Quote } from '../program/contract.js';
 import type { Callable, Model } from '../program/model.js';
 import { identifiersIn, words } from '../program/words.js';
 import type { Library } from '../project/library.js';
@@ -10,7 +10,7 @@ import { claimText } from '../search/attack/docket.js';
 import { Catalogue, objectRoles } from '../search/catalogue.js';
 
 const LONGEST_DOCS = 1600;
-const MOST_MAKERS = 3;
+const MOST_MAKERS = 2;
 const NAMES_PER_LINE = 12;
 
 export const labelled = ({ about, text }: Quote): string =>
@@ -38,12 +38,13 @@ export class Briefing {
     };
   }
 
-  private isPublic({ file }: Quote): boolean {
-    return !this.settings.public_only || !/\.(c|cc|cpp)$/.test(file);
+  /** A ruled heading over a run of declarations describes none of them. */
+  private isShown({ file, text }: Quote): boolean {
+    return !/[-=*]{8}/.test(text) && !(this.settings.public_only && /\.(c|cc|cpp)$/.test(file));
   }
 
   docsOf(callable: Callable): string {
-    const said = quotesOf(callable, 'mention').filter((quote) => this.isPublic(quote));
+    const said = quotesOf(callable, 'mention').filter((quote) => this.isShown(quote));
     return said.map(labelled).join(' ').slice(0, LONGEST_DOCS);
   }
 
@@ -51,7 +52,7 @@ export class Briefing {
   generalDocs(callables: readonly Callable[]): string[] {
     const quotes = callables.flatMap(({ contract }) => contract.docs);
     return [
-      ...new Set(quotes.filter((quote) => quote.scope === 'general' && this.isPublic(quote)).map(({ text }) => text)),
+      ...new Set(quotes.filter((quote) => quote.scope === 'general' && this.isShown(quote)).map(({ text }) => text)),
     ];
   }
 
@@ -89,22 +90,27 @@ export class Briefing {
     return [this.card(callable, uses(settings, 'docs')), ...lines].join('\n');
   }
 
-  /** The functions that make and release what these need. */
+  /** The simplest functions that make what these need, and what releases all that is made. */
   helpersOf(chosen: readonly Callable[]): Callable[] {
     const { model } = this;
     const catalogue = new Catalogue(model);
+    const rank = (each: Callable): number => Math.min(9, catalogue.depthOf(each)) * 100 + each.params.length;
+    const makersOf = ({ type, family }: ObjectRole): Callable[] =>
+      model.callables
+        .filter(({ operation }) => operation.kind === 'call')
+        .filter(({ contract }) =>
+          contract.yields.some((made) => made.type === type && (!family || made.destructor === family)),
+        )
+        .sort((a, b) => rank(a) - rank(b));
     const found = new Set(chosen);
     for (const callable of found) {
-      for (const role of objectRoles(callable)) {
-        const makers = model.callables.filter(
-          ({ operation, contract }) =>
-            operation.kind === 'call' && contract.yields.some(({ type }) => type === role.type),
-        );
-        const rank = (each: Callable): number => Math.min(9, catalogue.depthOf(each)) * 100 + each.params.length;
-        const isMade = makers.some((each) => each !== callable && found.has(each) && rank(each) < 100);
-        if (!isMade)
-          for (const maker of makers.toSorted((a, b) => rank(a) - rank(b)).slice(0, MOST_MAKERS)) found.add(maker);
-      }
+      const isChosen = chosen.includes(callable);
+      const needs = objectRoles(callable).filter(
+        (role) => isChosen || (rank(callable) >= 100 && role.effect !== 'destroys'),
+      );
+      for (const makers of needs.map(makersOf))
+        if (isChosen || !makers.some((each) => found.has(each)))
+          for (const maker of makers.slice(0, isChosen ? MOST_MAKERS : 1)) found.add(maker);
       for (const { destructor } of callable.contract.yields) if (destructor) found.add(model.get(destructor));
     }
     return [...found].filter((each) => !chosen.includes(each) && each.operation.kind === 'call');

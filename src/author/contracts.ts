@@ -80,7 +80,7 @@ export class ContractLane {
         functions: batch.map(cardOf),
         general: briefing.generalDocs(batch),
         types: briefing.typesOf(batch),
-        others: briefing.others(batch, batch, desk.premises.neverCall).slice(0, 60),
+        others: briefing.others(batch, batch, desk.premises.neverCall).slice(0, 30),
       };
       const question = {
         task,

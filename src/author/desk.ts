@@ -5,6 +5,7 @@ import pMap from 'p-map';
 import { printProgram, supportFiles } from '../emit/suite.js';
 import type { Sites } from '../findings/confirm.js';
 import type { Client, Question } from '../llm/client.js';
+import { pointee } from '../program/api.js';
 import { contentId } from '../program/content-id.js';
 import type { Guarantee } from '../program/contract.js';
 import { withCleanup } from '../program/lifetimes.js';
@@ -130,9 +131,18 @@ export class Desk {
     );
     const isPlain =
       callable.params.length > 0 && callable.params.every(({ type }) => type.kind !== 'pointer' || type.to.isConst);
-    const makes = yields.some(({ ownership }) => ownership === 'owned');
+    const { params, operation } = callable;
+    // What a function of constant inputs gives is new, unless it is constant too or known to be lent.
+    const makes = yields.some(
+      ({ ownership }) =>
+        ownership === 'owned' || (ownership === 'unknown' && isPlain && !pointee(operation.result)?.isConst),
+    );
+    const changeable = params.filter(({ type }) => pointee(type)?.isConst === false).length;
     return (
-      !writes && !makes && callable.operation.result.kind !== 'void' && (isPlain || this.survey.onlyAsks(callable))
+      !writes &&
+      !makes &&
+      operation.result.kind !== 'void' &&
+      (isPlain || (changeable <= 1 && this.survey.onlyAsks(callable)))
     );
   };
 

@@ -9,6 +9,7 @@ import { readBytes } from '../system/files.js';
 interface Routine {
   readonly name: string;
   readonly file: string;
+  readonly isStatic: boolean;
   readonly first: number;
   readonly last: number;
   readonly branches: readonly { readonly key: string; readonly line: number }[];
@@ -25,7 +26,7 @@ export interface Gap {
 }
 
 const LONGEST_CHAIN = 6;
-const MOST_ENTRIES = 3;
+const MOST_ENTRIES = 4;
 const MOST_GAPS = 8;
 const LONGEST_EXCERPT = 45;
 
@@ -51,18 +52,19 @@ export class Reach {
   private chart(file: string, record: string): void {
     const text = readBytes(join(this.library.root, file));
     const [lines, code] = [text.split('\n'), withoutComments(text).split('\n')];
-    const starts = [...record.matchAll(/^FN:(\d+),(?:.*[:;])?(\w+)$/gm)]
-      .map(([, line, name = '']) => ({ name, first: Number(line) }))
+    const starts = [...record.matchAll(/^FN:(\d+),(.*[:;])?(\w+)$/gm)]
+      .map(([, line, scope, name = '']) => ({ name, isStatic: scope !== undefined, first: Number(line) }))
       .sort((a, b) => a.first - b.first);
     const branches = branchesIn(file, record);
     this.sources.set(file, lines);
-    starts.forEach(({ name, first }, index) => {
+    starts.forEach(({ name, isStatic, first }, index) => {
       const next = starts[index + 1]?.first ?? lines.length + 1;
       const closing = code.findIndex((line, at) => at >= first - 1 && line.startsWith('}')) + 1;
       const last = closing > 0 && closing < next ? closing : next - 1;
       this.routines.push({
         name,
         file,
+        isStatic,
         first,
         last,
         branches: branches.filter(({ line }) => line >= first && line <= last),
@@ -84,9 +86,9 @@ export class Reach {
     return { features, isNovel: this.taken.size > before };
   }
 
-  private entriesTo(name: string): string[] {
-    const seen = new Set([name]);
-    for (let [level, depth] = [[name], 0]; level.length > 0 && depth < LONGEST_CHAIN; depth++) {
+  private entriesTo(names: readonly string[]): string[] {
+    const seen = new Set(names);
+    for (let [level, depth] = [names, 0]; level.length > 0 && depth < LONGEST_CHAIN; depth++) {
       if (level.some(this.isPublic)) return level.filter(this.isPublic).slice(0, MOST_ENTRIES);
       level = [...new Set(level.flatMap((each) => this.callers.get(each) ?? []))].filter((each) => !seen.has(each));
       for (const each of level) seen.add(each);
@@ -96,11 +98,25 @@ export class Reach {
 
   /** The functions with branches that were never taken, or that were never entered, the worst first. */
   gaps(): Gap[] {
+    const byFile = new Map<string, string[]>();
+    // A function that is called only through a table is most likely reached from whatever leads into its file.
+    const entriesFor = (name: string, file: string): string[] => {
+      const direct = this.entriesTo([name]);
+      if (direct.length > 0) return direct;
+      if (!byFile.has(file))
+        byFile.set(
+          file,
+          this.entriesTo(this.routines.filter((each) => each.file === file && !each.isStatic).map((each) => each.name)),
+        );
+      return byFile.get(file) ?? [];
+    };
     return this.routines
       .flatMap(({ name, file, branches }): Gap[] => {
         const lines = branches.filter(({ key }) => !this.taken.has(key)).map(({ line }) => line);
         const missed = lines.length + Number(!this.taken.has(`${file}:${name}`));
-        return missed === 0 ? [] : [{ name, file, missed, lines: [...new Set(lines)], entries: this.entriesTo(name) }];
+        return missed === 0
+          ? []
+          : [{ name, file, missed, lines: [...new Set(lines)], entries: entriesFor(name, file) }];
       })
       .sort((a, b) => b.missed - a.missed);
   }

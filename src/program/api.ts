@@ -135,6 +135,7 @@ export function rangeOf(type: IntType): readonly [number, number] {
 export function declare(type: { readonly spelling: string }, name: string): string {
   const { spelling } = type;
   if (spelling.includes('(*')) return spelling.replace(/\(\*+/, (opening) => opening + name);
+  if (spelling.endsWith(']')) return spelling.replace(/ ?\[/, ` ${name}[`);
   return spelling.endsWith('*') ? spelling + name : `${spelling} ${name}`;
 }
 
