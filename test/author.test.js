@@ -46,6 +46,12 @@ test.each([
   expect(read(answer).id).toBe(read(fenced(BODY)).id);
 });
 
+test('helpers before main are kept, whatever they return and with or without a fence', () => {
+  const code = `tariff *make(int rate) {\n return tariff_new(rate);\n}\nint main(void) { tariff_free(make(1)); }`;
+  for (const answer of [fenced(code), `Try this one:\n${code}\nDone.`])
+    expect(read(answer).prelude[0].text).toMatch(/^static tariff \*make/);
+});
+
 test('no answer makes reading, lifting or vetting throw', () => {
   const pieces = [
     ...`${DOZEN} ${CALLBACK}`.match(/\w+|\S/g),
@@ -97,7 +103,7 @@ test.each([
     /gave up/,
   ],
   ['an exit from a helper', withPlan('leave();', 'void leave(void) { exit(0); }'), 'run', /./],
-  ['an endless loop', withPlan('for (;;) tariff_rate(plan);'), 'run', /did not end/],
+  ['an endless loop', withPlan('for (;;) tariff_rate(plan);'), 'run', /took more than/],
   ['a function that the project forbids', withPlan('tariff_send(plan);'), 'refused', /forbids/],
   [
     'a process, even on a path that is not taken',

@@ -18,10 +18,9 @@ function clientFor(provider, { url }, settings = {}, key = KEY) {
 }
 
 const question = (slot = 0, functions = ['int f(void);']) => ({
-  task: 'mined',
   tier: 'cheap',
   slot: [slot],
-  fields: () => ({ library: 'x', functions, general: [] }),
+  compose: () => ({ task: 'mined', fields: { library: 'x', functions, general: [] } }),
 });
 
 describe.each(Object.keys(WIRES))('%s', (provider) => {

@@ -83,10 +83,9 @@ export class ContractLane {
         others: briefing.others(batch, batch, desk.premises.neverCall).slice(0, 30),
       };
       const question = {
-        task,
         tier: 'strong',
         slot: [task, batch.map(({ name }) => name)],
-        fields: () => fields,
+        compose: () => ({ task, fields }),
       } as const;
       if (!this.isClosing() || desk.hasAnswer(question)) await this.take(await desk.ask(question, allowance));
     };

@@ -77,10 +77,9 @@ export async function review(desk: Desk, items: readonly Reviewed[], program = '
   if (items.length === 0) return [];
   const slot = ['review', program, items.map(({ callable, claim, quote }) => [callable.name, claim, quote.text])];
   const answer = await desk.ask({
-    task: 'review',
     tier: 'strong',
     slot,
-    fields: () => reviewFields(desk, items, program),
+    compose: () => ({ task: 'review', fields: reviewFields(desk, items, program) }),
   });
   return doubtsAfter(answer, items.length);
 }

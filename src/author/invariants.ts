@@ -127,13 +127,10 @@ export class Asserter {
     let last: { complaints: string[]; loose: Failed[]; answer?: string } = { complaints: [], loose: [] };
     for (let attempt = 0; attempt <= repairs && (attempt === 0 || last.complaints.length > 0); attempt++) {
       const { complaints } = last;
-      const question = {
-        task: attempt === 0 ? 'invariants' : 'invariants-repair',
-        tier: 'strong',
-        slot: ['invariants', this.valid.program.id, end, attempt],
-      } as const;
+      const task = attempt === 0 ? 'invariants' : 'invariants-repair';
+      const question = { tier: 'strong', slot: ['invariants', this.valid.program.id, end, attempt] } as const;
       const answer = await this.desk.ask(
-        { ...question, fields: () => this.fieldsFor(start, end, complaints) },
+        { ...question, compose: () => ({ task, fields: this.fieldsFor(start, end, complaints) }) },
         allowance,
       );
       if (answer === undefined || answer === last.answer) break;

@@ -144,7 +144,11 @@ export class SequenceLane {
           line: admission.code ?? '',
         });
       const repair = await this.desk.ask(
-        { task: 'repair', tier: 'cheap', slot: ['repair', admission.program.id], fields },
+        {
+          tier: 'cheap',
+          slot: ['repair', admission.program.id],
+          compose: () => ({ task: 'repair', fields: fields() }),
+        },
         this.allowance,
       );
       if (repair !== undefined) last = await this.try(repair);
@@ -168,9 +172,8 @@ export class SequenceLane {
     return isPossible() && slot - this.lastFruitful <= 2 * PATIENCE;
   }
 
-  private async fill(slot: number, isCached: boolean): Promise<void> {
-    const { task, fields } = isCached ? { task: '', fields: {} } : this.prompt(slot);
-    const answer = await this.desk.ask({ ...questionAt(slot), task, fields: () => fields }, this.allowance);
+  private async fill(slot: number): Promise<void> {
+    const answer = await this.desk.ask({ ...questionAt(slot), compose: () => this.prompt(slot) }, this.allowance);
     if (answer !== undefined && (await this.weigh(answer, this.uses('repair'))).isFruitful)
       this.lastFruitful = Math.max(this.lastFruitful, slot);
   }
@@ -182,7 +185,7 @@ export class SequenceLane {
       const isCached = this.desk.hasAnswer(questionAt(slot));
       const mayStop = !isCached && (wasCached || slot - this.lastFruitful > 2 * PATIENCE);
       await tasks.fewerThan(mayStop ? 1 : this.desk.premises.settings.llm.concurrency);
-      if (isCached || (await this.isWorthAsking(slot))) tasks.add(this.fill(slot, isCached));
+      if (isCached || (await this.isWorthAsking(slot))) tasks.add(this.fill(slot));
       wasCached = isCached;
     }
     await tasks.drained();

@@ -115,7 +115,11 @@ function runFailure(
   const after = sites[last('c')?.[1] ?? -1]?.source.name;
   if (ending === 'escape' || ending === 'excess')
     return { stage: 'refused', reason: `it ${TROUBLE[ending]}`, probes: [] };
-  const reason = isPlain || result.timedOut ? faultReason(result) : `it ${TROUBLE[ending ?? 'crash']}`;
+  const reason = result.timedOut
+    ? `it took more than ${SECONDS} seconds under the sanitizers`
+    : isPlain
+      ? faultReason(result)
+      : `it ${TROUBLE[ending ?? 'crash']}`;
   return {
     stage: 'run',
     reason: place.code || !after || ending === 'clean' ? reason : `${reason}, after ${after} had returned`,

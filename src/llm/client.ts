@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit, { type LimitFunction } from 'p-limit';
 import { contentId } from '../program/content-id.js';
 import type { LlmSettings } from '../project/llm-settings.js';
 import { JobError } from '../system/errors.js';
@@ -17,15 +18,14 @@ import {
 } from './transport.js';
 
 export interface Question {
-  /** The name of a template. */
-  readonly task: string;
   readonly tier: Tier;
   /**
    * Names the question in the cache. A prompt also holds what the search happened to know at that moment, so its text
    * would never be met again.
    */
   readonly slot: readonly unknown[];
-  readonly fields: () => Fields;
+  /** `task` is the name of a template. */
+  readonly compose: () => { readonly task: string; readonly fields: Fields };
 }
 
 const ATTEMPTS = 4;
@@ -54,7 +54,7 @@ export class Client {
   /** The requests that were still open at `stop`. */
   cutShort = 0;
   private failures = 0;
-  private active = 0;
+  private readonly limit: LimitFunction;
   private quietUntil = 0;
   private readonly contexts = new Map<string, number>();
   private readonly stopper = new AbortController();
@@ -65,6 +65,7 @@ export class Client {
     private readonly isOffline = false,
   ) {
     this.budget = new Budget(settings);
+    this.limit = pLimit(settings.concurrency);
     setMaxListeners(0, this.stopper.signal);
   }
 
@@ -85,16 +86,16 @@ export class Client {
 
   /** Ends the open requests too. */
   stop(): void {
-    if (!this.stopper.signal.aborted) this.cutShort = this.active;
+    if (!this.stopper.signal.aborted) this.cutShort = this.limit.activeCount;
     this.stopper.abort();
   }
 
-  private cacheFor({ tier, slot }: Omit<Question, 'fields' | 'task'>): { answers?: Answers; key: string } {
+  private cacheFor({ tier, slot }: Omit<Question, 'compose'>): { answers?: Answers; key: string } {
     const { identity } = this.transports[tier];
     return { answers: identity === undefined ? undefined : new Answers(identity), key: contentId(slot) };
   }
 
-  hasAnswer(question: Omit<Question, 'fields' | 'task'>): boolean {
+  hasAnswer(question: Omit<Question, 'compose'>): boolean {
     const { answers, key } = this.cacheFor(question);
     return answers?.read(key) !== undefined;
   }
@@ -120,19 +121,16 @@ export class Client {
     const { budget, settings } = this;
     const wanted = { inputTokens: tokensIn(request.system + request.prompt), outputTokens: request.maxOutputTokens };
     for (; this.isOpen && !deadline.aborted; await sleep(POLL_MS)) {
-      if (this.active >= settings.concurrency || Date.now() < this.quietUntil) continue;
-      const reservation = budget.reserve(transport.name, wanted);
+      const reservation = Date.now() < this.quietUntil ? 'later' : budget.reserve(transport.name, wanted);
       if (typeof reservation !== 'object') continue;
       const started = performance.now();
       const timer = new AbortController();
       const timeout = setTimeout(() => timer.abort(), Math.min(LONGEST_MS, settings.timeout * 1000));
-      this.active++;
       const reply = await transport.send(
         { ...request, maxOutputTokens: reservation.outputTokens },
         AbortSignal.any([deadline, timer.signal]),
       );
       clearTimeout(timeout);
-      this.active--;
       this.seconds += (performance.now() - started) / 1000;
       budget.settle(reservation, reply.kind === 'answer' ? reply : undefined);
       return reply;
@@ -156,19 +154,19 @@ export class Client {
     return last;
   }
 
-  private async send({ task, tier, fields }: Question): Promise<{ prompt: string; text: string } | undefined> {
+  private async send({ tier, compose }: Question): Promise<{ task: string; prompt: string; text: string } | undefined> {
     const transport = this.transports[tier];
-    const [system, given] = [templateText('system'), fields()];
+    const [system, { task, fields }] = [templateText('system'), compose()];
     for (;;) {
       const context = this.contexts.get(transport.name) ?? this.settings.context_tokens;
       const half = Math.floor(context / 2);
-      const prompt = render(templateText(task), given, half * CHARACTERS_PER_TOKEN - system.length);
+      const prompt = render(templateText(task), fields, half * CHARACTERS_PER_TOKEN - system.length);
       if (prompt === undefined) {
         this.lastFailure = { kind: 'too long', cause: `a prompt did not fit a context of ${context} tokens` };
         return undefined;
       }
       const reply = await this.persist(transport, { task, system, prompt, maxOutputTokens: half }, this.stopper.signal);
-      if (reply?.kind === 'answer') return { prompt, text: reply.text };
+      if (reply?.kind === 'answer') return { task, prompt, text: reply.text };
       if (!reply || this.stopper.signal.aborted) return undefined;
       if (reply.kind !== 'too long' || half < SMALLEST_CONTEXT) {
         this.lastFailure = reply;
@@ -188,11 +186,12 @@ export class Client {
       this.hasWorked = true;
       return known;
     }
-    const sent = this.isOpen ? await this.send(question) : undefined;
+    // Questions take their turns in order, and each prompt is written only when its turn has come.
+    const sent = await this.limit(() => (this.isOpen ? this.send(question) : undefined));
     if (!sent) return undefined;
     this.hasWorked = true;
     this.failures = 0;
-    await answers?.write(key, question.task, sent.prompt, sent.text);
+    await answers?.write(key, sent.task, sent.prompt, sent.text);
     return sent.text;
   }
 }

@@ -48,7 +48,7 @@ export function blocksIn(answer: string): string[] {
 
 /** Prose may stand before and after code that has no fence. */
 function withoutProse(block: string): string {
-  const start = block.search(/^(#\s*(include|define)|(static |extern )?(int|void) \w+ ?\()/m);
+  const start = block.search(/^(#\s*(include|define)|(static|typedef|struct|enum|const) |\w+[ *]+\w+ ?\(.*\)\s*\{)/m);
   const end = block.lastIndexOf('}');
   return start < 0 || end < start ? block : block.slice(start, end + 1);
 }
@@ -128,16 +128,18 @@ export function readProgram(parse: Parse, answer: string, onlyLooks: (name: stri
   const block =
     blocks.findLast((each) => /\bmain\s*\(/.test(each)) ?? blocks.toSorted((a, b) => b.length - a.length)[0];
   if (block === undefined) return undefined;
-  const whole = parse(withoutProse(block).replaceAll('\\\n', ''));
+  const code = block.replaceAll('\\\n', '');
+  const asGiven = parse(code);
+  const whole = asGiven.hasError ? parse(withoutProse(code)) : asGiven;
   const root = entryOf(whole) ? whole : parse(`int main(void) {\n${block.replace(/^\s*#\s*include.*/gm, '')}\n}`);
   const entry = entryOf(root);
   const body = child(entry, 'body');
   if (!entry || !body) return undefined;
   const prelude = preludeOf(parse, root, entry);
   const { statements, assertions } = bodyOf(parse, body, onlyLooks);
-  const code = [...prelude, ...statements.map(({ node }) => node)].map(({ text }) => withoutComments(text));
+  const parts = [...prelude, ...statements.map(({ node }) => node)].map(({ text }) => withoutComments(text));
   return {
-    id: contentId([code.join(' ').replace(/\s+/g, ' '), assertions]),
+    id: contentId([parts.join(' ').replace(/\s+/g, ' '), assertions]),
     includes: whole.children.flatMap((each) => STANDARD.exec(child(each, 'path')?.text ?? '')?.[0] ?? []),
     prelude,
     statements,
