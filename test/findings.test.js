@@ -351,3 +351,29 @@ int dial_equal(const dial *a, const dial *b) { return !strcmp(a->folder, b->fold
   expect((await run(folder, '--runs', '20000')).findings).toEqual([]);
   expect(readFileSync(outFile(folder, 'contracts.toml'), 'utf8')).toMatch(/^kind = "copy-equal"/m);
 });
+
+test('a destructor for one kind of object, a remover that minds case, and a mined entry raise no alarm', async () => {
+  const folder = dial({
+    'dial.h': `typedef struct dial dial;
+/* Opens a dial. It is a remote one if the name is "hello". */\ndial *dial_open(const char *name);
+/* Closes a dial. */\nint dial_close(dial *dial);
+/* Closes a remote dial. */\nint dial_close_remote(dial *dial);
+/* Adds a key. */\nvoid dial_add(dial *dial, const char *key);
+/* Tells whether the key is there. */\nint dial_has(const dial *dial, const char *key);
+/* Removes a key. */\nvoid dial_remove_case_sensitive(dial *dial, const char *key);\n`,
+    'dial.c': `#include <stdlib.h>\n#include <string.h>\n#include <strings.h>\n#include "dial.h"
+struct dial { int is_remote; char *key; };
+dial *dial_open(const char *name) { dial *made = calloc(1, sizeof *made); made->is_remote = !strcmp(name, "hello"); return made; }
+int dial_close(dial *dial) { free(dial->key); free(dial); return 0; }
+int dial_close_remote(dial *dial) { return dial->is_remote ? dial_close(dial) : -2; }
+void dial_add(dial *dial, const char *key) { free(dial->key); dial->key = strdup(key); }
+int dial_has(const dial *dial, const char *key) { return dial->key && !strcasecmp(dial->key, key); }
+void dial_remove_case_sensitive(dial *dial, const char *key) { if (dial->key && !strcmp(dial->key, key)) { free(dial->key); dial->key = NULL; } }\n`,
+    'holdfast.contracts.toml': '[functions.dial_has]\nensures = [{ that = "result == 0", ground = "mined" }]\n',
+  });
+  const { findings } = await run(folder, '--runs', '8000');
+  expect(about(findings).filter((each) => /close|remove|^contract/.test(each))).toEqual([]);
+  expect(readFileSync(outFile(folder, 'contracts.toml'), 'utf8')).not.toMatch(
+    /it still had to be destroyed|remove-absent/,
+  );
+});
