@@ -2,7 +2,7 @@
  * Runs one program from a model, and logs to standard output what it did, a line for each event:
  *   c SITE            a call of the library returned          r SITE CLASS WHOLE REAL HEX   its result
  *   a N HOLDS         an assertion was judged                 v N CLASS WHOLE REAL HEX      the value that it is about
- *   l LINE            a check of the program's own failed     e ENDING                      it ended, as in harness.h
+ *   l LINE IN_HELPER  the program gave up                     e ENDING                      it ended, as in harness.h
  *   k WAY             a varied case begins                    x 0 1                         a literal was varied
  * The argument says how: `plain` with the sanitizers' reports, `fenced`, `disturbed`, or `varied`.
  */
@@ -62,8 +62,8 @@ void holdfast_fault(const char *what) {
     _exit(70);
 }
 
-void holdfast_leave(int line) {
-    holdfast_log('l', line, 0);
+void holdfast_leave(const char *file, int line) {
+    holdfast_log('l', line, !strcmp(file, "prelude.c"));
     _exit(0);
 }
 

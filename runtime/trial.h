@@ -8,15 +8,14 @@ void holdfast_log_value(char what, int subject, int type_class, long whole, doub
 long holdfast_vary_whole(long value, int is_claim);
 double holdfast_vary_real(double value, int is_claim);
 char *holdfast_vary_text(const char *value, int is_claim);
-void holdfast_leave(int line);
+void holdfast_leave(const char *file, int line);
 
 #define HOLDFAST_VALUE(what, subject, value, text) \
     holdfast_log_value(what, subject, __builtin_classify_type(value), (long)(value), \
                        _Generic((value), float: (value), double: (value), default: 0.0), (const char *)(text))
 #define HOLDFAST_CLAIM(subject, condition) holdfast_log('a', subject, (condition) ? 1 : 0)
-#define CHECK(condition) ((condition) ? (void)0 : holdfast_leave(__LINE__))
-#define REQUIRE(condition) CHECK(condition)
+#define HOLDFAST_LEAVE holdfast_leave(__FILE__, __LINE__)
 #undef assert
-#define assert(condition) CHECK(condition)
+#define assert(condition) ((condition) ? (void)0 : HOLDFAST_LEAVE)
 
 #endif

@@ -4,6 +4,9 @@ import fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
 import { Desk } from '../src/author/desk.js';
 import { doubtsAfter, quoteIn } from '../src/author/grounding.js';
+import { Asserter } from '../src/author/invariants.js';
+import { Client } from '../src/llm/client.js';
+import { NOBODY } from '../src/mcp/mailbox.js';
 import { lift } from '../src/author/lift/lift.js';
 import { printTest } from '../src/author/publish.js';
 import { assertionsIn } from '../src/author/source/assertions.js';
@@ -21,13 +24,16 @@ import { CALLBACK, DOZEN, PRICE_RULE, program, TARIFF, withPlan } from './suppor
 
 let desk;
 const outside = join(folderWith(), 'escaped');
-const read = (answer) => readProgram(desk.parse, answer, desk.onlyLooks);
+const read = (answer) => readProgram(desk, answer);
 const admit = async (answer) => (await desk.admit(answer)).admission;
 
 beforeAll(async () => {
   const folder = folderWith({ 'holdfast.toml': '[functions]\nnever_call = ["tariff_send"]\n' }, TARIFF);
   const subject = await openSubject({ folder, progress });
-  desk = await Desk.open({ ...subject, sites: await openSites(subject, folderWith(), progress) }, undefined);
+  desk = await Desk.open(
+    { ...subject, sites: await openSites(subject, folderWith(), progress) },
+    new Client({ cheap: NOBODY, strong: NOBODY }, subject.settings.llm, true),
+  );
 });
 
 const BODY = 'tariff *plan = tariff_new(5);\ntariff_free(plan);';
@@ -133,6 +139,56 @@ test.each([
   expect(existsSync(outside)).toBe(false);
 });
 
+test('a test in the usual style is straightened, and its acting assertions are judged', async () => {
+  const answer = fenced(`#include "tariff.h"
+static void test_naming(void) {
+    tariff *plan = tariff_new(5);
+    char name[16];
+    if (plan) {
+        /* "Writes the name of the tariff" */
+        assert(tariff_name(plan, name, sizeof name) == 7);
+    }
+    tariff_free(plan);
+}
+static int test_billing(void) {
+    int rc = 1, count = 0;
+    tariff *plan = tariff_new(6);
+    if (!plan) goto cleanup;
+    printf("%d %s\\n", ++count, __func__);
+    for (int i = 0; i < 2; i++) printf("%ld", tariff_price(plan, 2));
+    long bill = tariff_price(plan, 3);
+    assert(plan != NULL);
+    assert(bill == 18);
+    assert(bill == 18 * count);
+    rc = 0;
+cleanup:
+    tariff_free(plan);
+    return rc;
+}
+int main(int argc, char **argv) { (void)argc; (void)argv; test_naming(); return test_billing(); }`);
+  const valid = await admit(answer);
+  expect(valid).toMatchObject({ stage: 'valid', objection: undefined });
+  const asserter = new Asserter(desk, valid);
+  await asserter.gather(undefined);
+  expect((await asserter.judge()).map(({ node, quote }) => [node.text, quote?.line])).toEqual([
+    ['result == 7', expect.any(Number)],
+  ]);
+  await expect(printTest(desk.publishing, valid).text).toMatchFileSnapshot('golden/straightened.txt');
+  expect(await admit(answer.replace('tariff_new(6)', 'tariff_new(0)'))).toMatchObject({
+    reason: expect.stringMatching(/gave up/),
+  });
+});
+
+test('a warning is found while it can still be repaired', async () => {
+  const { objection } = await admit(
+    withPlan('tariff_sum(plan, next);', 'int next(int index) { int spare; return index - 1; }'),
+  );
+  expect(objection).toMatchObject({
+    reason: expect.stringMatching(/unused variable 'spare'/),
+    code: expect.stringContaining('int spare'),
+  });
+});
+
 test('the trace holds the calls that ran, in order', async () => {
   const { calls } = await admit(
     withPlan('for (int i = 0; i < 2; i++) tariff_price(plan, tariff_rate(plan));\nif (0) tariff_voucher(plan, "");'),
@@ -190,7 +246,7 @@ test('a program is published in strict C89, with its results pinned', async () =
     declarationsFirst: true,
     warnings: ['-pedantic', '-Wextra'],
   };
-  const published = printTest({ ...desk.publishing, library }, await admit(RICH), ['unused']);
+  const published = printTest({ ...desk.publishing, library }, await admit(RICH));
   const { dropped } = await verify(
     desk.model,
     [sanitized, optimized].map((site) => ({ ...site, library })),
@@ -259,7 +315,7 @@ test("a quotation must be the function's own docs, word for word, and brings its
 });
 
 test('only a plain yes passes a review', () => {
-  expect(doubtsAfter('**1.** Yes\n2: no\n3: yes\n3: no\nyes', 4).map((doubt) => doubt === undefined)).toEqual([
+  expect(doubtsAfter('Claim **1.** Yes, 2: no\n3: yes\n3: no\nyes', 4).map((doubt) => doubt === undefined)).toEqual([
     true,
     false,
     false,

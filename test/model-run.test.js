@@ -122,11 +122,11 @@ test('programs are lifted and mutated, repaired once, or kept as they are, and a
   server.close();
   for (const more of [[], ['--offline']]) {
     const again = await written(TARIFF, ...flags, ...more);
+    expect(again.summary.llm.requests).toBe(0);
     expect(again.summary.llm).toMatchObject({
       proposed: summary.llm.proposed,
       valid: 4,
       assertions: summary.llm.assertions,
-      requests: 0,
     });
   }
 });

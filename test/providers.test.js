@@ -77,6 +77,13 @@ describe.each(Object.keys(WIRES))('%s', (provider) => {
     );
   });
 
+  test('a model that spends all its tokens on thinking is named, and its silence is not cached', async () => {
+    const client = clientFor(provider, await serve({ text: '', isCut: true }, 'now'));
+    expect([await client.ask(question()), await client.ask(question())]).toEqual([undefined, 'now']);
+    expect(client.lastFailure.cause).toMatch(/raise llm.context_tokens/);
+    expect(client.budget.outputTokens).toBe(14);
+  });
+
   test('a prompt shrinks until it fits the context', async () => {
     const server = await modelServer(
       ({ prompt }) => (prompt.length > 7000 ? { status: 400, message: wire.tooLong } : 'fits'),
@@ -101,6 +108,12 @@ test('only a compatible server needs no key, and a key follows no redirect', asy
   await expect(clientFor('compatible', server).greet()).rejects.toThrow('redirects');
   expect(other.requests).toEqual([]);
   expect(await clientFor('compatible', other, {}, '').ask(question())).toBe('elsewhere');
+});
+
+test('a request that timed out still counts against the tokens', async () => {
+  const client = clientFor('compatible', await modelServer(() => ({ stall: true })), { timeout: 0.2, max_requests: 1 });
+  await client.ask(question());
+  expect(client.budget.inputTokens).toBeGreaterThan(100);
 });
 
 test('a key that comes back in an answer is struck out', async () => {

@@ -120,7 +120,7 @@ export class Author implements Guest {
   private async assertOn(valid: Valid): Promise<void> {
     if (!this.uses('docs') && this.uses('mined')) await this.mined.opened;
     const asserter = new Asserter(this.desk, valid);
-    await asserter.gather(this.allowances.invariants);
+    await asserter.gather(valid.objection ? undefined : this.allowances.invariants);
     this.violations.push(...(await asserter.judge()));
   }
 
@@ -216,7 +216,7 @@ export class Author implements Guest {
   /** The programs for the suite, and the assertions that kept failing. */
   async results(): Promise<{ tests: SourceTest[]; findings: Finding[] }> {
     return {
-      tests: await sourceTests(this.desk, this.programs),
+      tests: sourceTests(this.desk, this.programs),
       findings: await findingsFrom(this.desk, this.violations),
     };
   }

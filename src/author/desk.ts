@@ -26,6 +26,7 @@ import { JobError } from '../system/errors.js';
 import { writeFiles } from '../system/files.js';
 import { Briefing } from './briefing.js';
 import { Counts } from './figures.js';
+import { Proofreader } from './proofreader.js';
 import { type Held, type Proven, type Publishing, printTest } from './publish.js';
 import { Reach } from './reach.js';
 import { codeOf } from './source/permitted.js';
@@ -49,6 +50,9 @@ export interface Valid extends Proven {
   readonly features: readonly string[];
   readonly isNovel: boolean;
   assertions: readonly Held[];
+  disputed: readonly string[];
+  /** A warning that would keep it out of the suite as it stands. The search can still use it. */
+  readonly objection: Pick<Rejection, 'reason' | 'code'> | undefined;
   /** The search has all of it as a sequence. */
   isLifted: boolean;
 }
@@ -70,6 +74,7 @@ export class Desk {
   private readonly admitted = new Map<string, Promise<Admission>>();
   private readonly measured = new Set<string>();
   private readonly scope: string;
+  private readonly proofreader: Proofreader;
   private survey: Survey | undefined;
   private files = 0;
 
@@ -81,6 +86,7 @@ export class Desk {
   ) {
     const { model, library, neverCall, settings } = premises;
     this.model = model;
+    this.proofreader = new Proofreader([premises.sites.sanitized, premises.sites.optimized]);
     this.reach = new Reach(library, (name) => model.find(name)?.operation.kind === 'call' && !neverCall.has(name));
     // The library's own code is left out: an answer is verified anew against whatever it is today.
     const said = model.callables.map(({ name, params, contract }) => [
@@ -202,14 +208,16 @@ export class Desk {
     if (tried.stage !== 'passed') return { ...tried, program };
     if (tried.calls.length === 0)
       return { stage: 'run', reason: 'it calls no function of the library', probes: [], program };
-    const proven = { program, calls: tried.calls, results: tried.results, assertions: [] };
+    const bare = { program, calls: tried.calls, results: tried.results, assertions: [], disputed: [], unused: [] };
+    const { unused, objection } = await this.proofreader.read(this.publishing, bare);
+    const proven = { ...bare, unused };
     const { features = [], isNovel = false } = (await this.measure(printTest(this.publishing, proven).text)) ?? {};
-    return { ...proven, stage: 'valid', features, isNovel, isLifted: false };
+    return { ...proven, stage: 'valid', features, isNovel, objection, isLifted: false };
   }
 
   /** Finds the program in an answer, and tries it. One that was met before is not tried again. */
   async admit(answer: string): Promise<{ admission: Admission; isRepeat: boolean }> {
-    const program = readProgram(this.parse, answer, this.onlyLooks);
+    const program = readProgram(this, answer);
     if (!program)
       return { admission: { stage: 'compile', reason: 'the answer holds no C program', probes: [] }, isRepeat: false };
     const earlier = this.admitted.get(program.id);

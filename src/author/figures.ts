@@ -25,6 +25,8 @@ export interface AuthorFigures extends Omit<Counts, 'asserted'> {
   readonly compileRate: number;
   readonly executionRate: number;
   readonly assertionsPerSequence: number;
+  /** The programs that are tests of the suite as they stand. */
+  readonly published?: number;
   readonly rules: readonly string[];
   readonly warnings: readonly string[];
 }

@@ -62,7 +62,7 @@ export function reviewFields({ briefing }: Desk, items: readonly Reviewed[], pro
 /** For each claim of a review, the doubt that is left. Only a plain yes leaves none. */
 export function doubtsAfter(answer: string | undefined, count: number): (string | undefined)[] {
   const said = (answer ?? '').replace(/<think>[^]*?(<\/think>|$)/g, '');
-  const verdicts = [...said.matchAll(/^\W*(\d+)\W+(yes|no)\b/gim)];
+  const verdicts = [...said.matchAll(/\b(\d+)[^\w\n]+(yes|no)\b/gi)];
   return Array.from({ length: count }, (_, index) => {
     const own = verdicts
       .filter(([, number]) => Number(number) === index + 1)

@@ -1,16 +1,17 @@
 // LISA's chunk invariants: left to right, each verified by running, with up to five repairs.
 import type { Fields } from '../llm/template.js';
 import type { Quote } from '../program/contract.js';
+import { identifiersIn } from '../program/words.js';
 import { uses } from '../project/llm-settings.js';
 import type { Allowance, Desk, Valid } from './desk.js';
 import { DOUBTS, quoteIn, review } from './grounding.js';
 import { assertionsIn } from './source/assertions.js';
 import { blocksIn, chunkEnds, listing, type Placed, type Program } from './source/program.js';
 import type { Tally } from './trial.js';
-import { type Candidate, callablesIn, type Failed, type Refused, verify, vet } from './vetting.js';
+import { type Candidate, callablesIn, type Refused, verify, vet } from './vetting.js';
 
 /** An assertion that kept failing. With no doubt, it accuses the library. */
-export interface Violation extends Failed {
+export interface Violation extends Candidate {
   readonly program: Program;
   readonly doubt: string | undefined;
   readonly varied: Tally | undefined;
@@ -30,9 +31,9 @@ function bestOf(tallies: readonly Tally[]): Tally | undefined {
 export class Asserter {
   private readonly accepted: Candidate[] = [];
   /** Failing, and grounded in the docs. No repair may change or replace these. */
-  private readonly frozen: Failed[] = [];
-  private readonly withdrawn = new Map<Failed, Quote>();
-  private readonly loose: Failed[] = [];
+  private readonly frozen: Candidate[] = [];
+  private readonly withdrawn = new Map<Candidate, Quote>();
+  private readonly loose: Candidate[] = [];
   readonly refused: Refused[] = [];
 
   constructor(
@@ -45,7 +46,7 @@ export class Asserter {
   }
 
   /** Returns the complaints for a repair, and what failed without a ground. No complaint holds a value that was observed. */
-  private async round(assertions: readonly Placed[]): Promise<{ complaints: string[]; loose: Failed[] }> {
+  private async round(assertions: readonly Placed[]): Promise<{ complaints: string[]; loose: Candidate[] }> {
     const { desk, accepted, frozen } = this;
     const counts = desk.counts.assertions;
     const vetted = assertions.map((each) => vet(desk, this.valid.program, each));
@@ -124,7 +125,7 @@ export class Asserter {
   /** Returns whether the model answered. */
   private async chunk(start: number, end: number, allowance: Allowance): Promise<boolean> {
     const repairs = uses(this.desk.premises.settings.llm, 'repair') ? MOST_REPAIRS : 0;
-    let last: { complaints: string[]; loose: Failed[]; answer?: string } = { complaints: [], loose: [] };
+    let last: { complaints: string[]; loose: Candidate[]; answer?: string } = { complaints: [], loose: [] };
     for (let attempt = 0; attempt <= repairs && (attempt === 0 || last.complaints.length > 0); attempt++) {
       const { complaints } = last;
       const task = attempt === 0 ? 'invariants' : 'invariants-repair';
@@ -203,8 +204,10 @@ export class Asserter {
     valid.assertions = accepted.map((each) => ({
       node: each.node,
       after: each.after,
+      seen: each.seen,
       quote: standing(each, true).doubt ? undefined : each.quote,
     }));
+    valid.disputed = [...frozen, ...this.loose].flatMap(({ node }) => identifiersIn(node.text));
     desk.counts.assertions.held += accepted.length;
     desk.counts.assertions.documented += valid.assertions.filter(({ quote }) => quote).length;
     return [...frozen, ...this.loose].map((failed) => {

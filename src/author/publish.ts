@@ -15,11 +15,15 @@ import { RESULT } from '../program/sequence.js';
 import type { SourceTest } from '../program/test-case.js';
 import { commonPrefix, identifiersIn, snake } from '../program/words.js';
 import { guardOf } from './lift/lift.js';
+import { COMPARES_TEXT, normalForm } from './source/conditions.js';
 import { givesUp, headersFor, type Probe } from './source/instrument.js';
 import { hoisted, indented, opposite, terminated } from './source/layout.js';
+import { codeOf } from './source/permitted.js';
 import type { Program } from './source/program.js';
 import {
+  calledIn,
   calleeOf,
+  numberOf,
   child,
   declaratorsOf,
   inner,
@@ -32,6 +36,8 @@ import {
 /** An assertion that held. It has a quote only if it counts as documented. */
 export interface Held extends Probe {
   readonly quote?: Quote;
+  /** The value that it is about. */
+  readonly seen?: Observed;
 }
 
 export interface Publishing {
@@ -47,6 +53,10 @@ export interface Proven {
   readonly calls: readonly string[];
   readonly results: ReadonlyMap<Node, Observed>;
   readonly assertions: readonly Held[];
+  /** The names in its assertions that failed. What they stand for is not pinned. */
+  readonly disputed: readonly string[];
+  /** The variables that a compiler would warn of as unused. */
+  readonly unused: readonly string[];
 }
 
 interface Dialect {
@@ -80,19 +90,25 @@ function callOf(node: Node): { call?: Node; variable?: string } {
   return left?.type === 'identifier' ? { call: child(first, 'right'), variable: left.text } : { call: first };
 }
 
-/** Asserts what the statement's call gave, unless the next statement already looks at it. */
+/** Asserts what the statement's call gave, unless the next statement to use it is a check. */
 function pinOf(
   { model, neverPin, isStrict }: Publishing,
-  { results }: Proven,
-  node: Node,
-  next: Node | undefined,
+  { results, disputed, assertions, program }: Proven,
+  index: number,
 ): string | undefined {
-  const { call, variable } = callOf(node);
+  const [node, ...later] = program.statements.slice(index).map((each) => each.node);
+  const { call, variable } = node ? callOf(node) : {};
+  const next = later.find(({ text }) => identifiersIn(text).includes(variable ?? ''));
   const [callable, seen] = [model.find(calleeOf(call) ?? ''), call && results.get(call)];
   const guard = next && guardOf(next);
   if (!call || !callable || !seen || (variable && guard && identifiersIn(guard.text).includes(variable)))
     return undefined;
-  const isPinned = !isStrict && pinningOf(callable, RESULT, seen.kind === 'text', neverPin) === 'value';
+  const says = `${variable}==${'value' in seen ? seen.value : seen.kind === 'null' ? 0 : '?'}`;
+  const isSaid = assertions.some(
+    (each) => each.after > index && each.after <= index + 2 && normalForm(each.node, model.constants) === says,
+  );
+  const isOpen = !isSaid && !disputed.includes(variable ?? callable.name);
+  const isPinned = !isStrict && isOpen && pinningOf(callable, RESULT, seen.kind === 'text', neverPin) === 'value';
   const expected: Observed =
     seen.kind === 'text' && !(isPinned && isUsableText(seen.text)) ? { kind: 'pointer' } : seen;
   const isRequired = expected.kind === 'pointer' && variable !== undefined;
@@ -119,7 +135,7 @@ function bodyOf(
     const { declaration, rest } = library.declarationsFirst
       ? hoisted(node, (part) => spell(part, dialect))
       : { declaration: '', rest: spell(node, dialect) };
-    if (declaration) declarations.push(declaration);
+    if (declaration && !declarations.includes(declaration)) declarations.push(declaration);
     const remark = commentText(comment.replace(/^step\s*\d*\W*/i, ''))
       .trim()
       .slice(0, 110);
@@ -167,21 +183,48 @@ function nameOf(model: Model, { calls, program }: Proven): string {
   );
 }
 
-/** `unused` are the variables that a compiler would otherwise warn of. */
-export function printTest(publishing: Publishing, proven: Proven, unused: readonly string[] = []): SourceTest {
+/** A comparison of integers shows both values when it fails. */
+function checkOf({ constants }: Model, { node, seen }: Held): string {
+  const [left, right] = [child(inner(node), 'left'), child(inner(node), 'right')];
+  const isWhole =
+    right &&
+    /^[\w-]+$/.test(right.text) &&
+    Number.isInteger(constants.get(right.text) ?? numberOf(right)) &&
+    !/\d[.e]/i.test(right.text);
+  const isTerm =
+    left && !/binary|conditional|cast|parenthesized/.test(left.type) && !COMPARES_TEXT.test(calleeOf(left) ?? '');
+  return inner(node).operator === '==' && seen?.kind === 'int' && isWhole && isTerm
+    ? `CHECK_INT(${spell(left, TEST)}, ${right.text});`
+    : `CHECK(${spell(inner(node), TEST)});`;
+}
+
+export function printTest(publishing: Publishing, proven: Proven): SourceTest {
   const { model, library, isStrict } = publishing;
   const { program, calls } = proven;
-  const grounds: Ground[] = [];
+  const nested = isStrict
+    ? []
+    : codeOf(program)
+        .flatMap(calledIn)
+        .filter((name) => name === 'assert');
+  const grounds: Ground[] = nested.map(() => 'observed');
+  const required = new Set<string>();
+  const asserted = proven.assertions
+    .filter(({ quote }) => quote || !isStrict)
+    .flatMap(({ node }) => identifiersIn(node.text));
+  const unused = proven.unused.filter((name) => !asserted.includes(name));
   const checksAfter = (count: number): string[] =>
-    proven.assertions.flatMap(({ node, after, quote }) => {
-      if (after !== count || (isStrict && !quote)) return [];
+    proven.assertions.flatMap((held) => {
+      const { node, after, quote } = held;
+      if (after !== count || (!quote && (isStrict || required.has(normalForm(node, model.constants))))) return [];
       grounds.push(quote ? 'documented' : 'observed');
-      const check = `CHECK(${spell(inner(node), TEST)});`;
+      const check = checkOf(model, held);
       return quote ? [...groundComment({ ground: 'documented', note: `"${quote.text}"` }), check] : [check];
     });
   const body = bodyOf(library, program, TEST, (text, index) => {
-    const [{ node } = { node: undefined }, next] = program.statements.slice(index);
-    const pin = node && pinOf(publishing, proven, node, next?.node);
+    const node = program.statements[index]?.node;
+    const pin = pinOf(publishing, proven, index);
+    const [, checked] = /^REQUIRE\((\w+)( != NULL)?\);$/.exec(pin ?? text) ?? [];
+    if (checked) required.add(`${checked}!=0`);
     if (!isStrict && (pin || (node && guardOf(node)))) grounds.push('observed');
     return [pin && node && !callOf(node).variable ? '' : text, pin ?? '', ...checksAfter(index + 1)];
   });

@@ -1,4 +1,5 @@
 // Asks for programs: on combinations sampled by energy, and, once the search has levelled off, on what it did not reach.
+import type { Question } from '../llm/client.js';
 import type { Fields } from '../llm/template.js';
 import { acne, Energy, gramsOf } from '../program/energy.js';
 import type { Callable } from '../program/model.js';
@@ -102,7 +103,7 @@ export class SequenceLane {
   }
 
   /** Where a sanitizer saw it, in the library's own source, is not public. */
-  private shown({ reason }: Rejection): string {
+  private shown({ reason }: Pick<Rejection, 'reason'>): string {
     return this.desk.premises.settings.llm.public_only
       ? reason.replace(/ ?\S+\.[ch]:\d+(:\d+)?:?( in \w+)?/g, '')
       : reason;
@@ -124,7 +125,8 @@ export class SequenceLane {
     const before = this.energy.values.join();
     this.energy.record(grams);
     const example = `\`\`\`c\n${listing(valid.program)}\n\`\`\``;
-    if (example.length <= EXAMPLES.longest) this.examples.push(example);
+    if (example.length <= EXAMPLES.longest && !valid.objection) this.examples.push(example);
+    if (valid.objection) this.rules.record(valid.program.id, valid.objection.reason, valid.objection);
     this.around.take(valid, grams);
     return valid.isNovel || this.energy.values.join() !== before;
   }
@@ -135,23 +137,28 @@ export class SequenceLane {
     const first = await this.try(answer);
     const { admission } = first;
     let last = first;
-    if (admission.stage !== 'valid' && admission.program && mayRepair) {
+    const fault = admission.stage === 'valid' ? admission.objection : admission;
+    // A repair would simply take out an assertion that fails.
+    if (
+      fault &&
+      admission.program &&
+      mayRepair &&
+      !(admission.stage === 'run' && /\bassert ?\(/.test(fault.code ?? ''))
+    ) {
       const program = listing(admission.program);
       const fields = (): Fields =>
         this.fieldsFor(identifiersIn(program).slice(0, 400), {
           program,
-          error: this.shown(admission),
-          line: admission.code ?? '',
+          error: this.shown(fault),
+          line: fault.code ?? '',
         });
+      const compose = (): ReturnType<Question['compose']> => ({ task: 'repair', fields: fields() });
       const repair = await this.desk.ask(
-        {
-          tier: 'cheap',
-          slot: ['repair', admission.program.id],
-          compose: () => ({ task: 'repair', fields: fields() }),
-        },
+        { tier: 'cheap', slot: ['repair', admission.program.id], compose },
         this.allowance,
       );
-      if (repair !== undefined) last = await this.try(repair);
+      const repaired = repair === undefined ? undefined : await this.try(repair);
+      if (repaired && admission.stage !== 'valid') last = repaired;
     }
     counts.proposed++;
     counts.compiled += Number(

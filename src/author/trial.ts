@@ -109,7 +109,11 @@ function runFailure(
   if (ending === 'clean' && result.ok) return undefined;
   const left = last('l');
   if (left)
-    return { stage: 'run', reason: 'it gave up before its last line', ...partAt(program, FILES.statement, left[1]) };
+    return {
+      stage: 'run',
+      reason: 'it gave up before its last line',
+      ...partAt(program, left[2] === '1' ? FILES.prelude : FILES.statement, left[1]),
+    };
   const [, file = '', line] = /\b(prelude\.c|statement\.c|assertion\.c):(\d+)/.exec(result.output) ?? [];
   const place = partAt(program, file, Number(line));
   const after = sites[last('c')?.[1] ?? -1]?.source.name;

@@ -19,10 +19,8 @@ export interface Candidate extends Probe {
   readonly callable: Callable | undefined;
   /** Only if it is really in the docs. */
   readonly quote: Quote | undefined;
-}
-
-export interface Failed extends Candidate {
-  readonly seen: Observed | undefined;
+  /** The value that it is about, once it has run. */
+  readonly seen?: Observed;
 }
 
 export interface Refused {
@@ -74,7 +72,13 @@ export function vet(desk: Desk, program: Program, { condition, quotation, after 
     node,
   ]);
   const callable = called.find((each) => quoteIn(each, quotation));
-  const form = `${callablesIn(desk, [node]).length > 0 ? after : program.statements.slice(0, after).findLastIndex((each) => identifiersIn(each.node.text).some((name) => subjects.flatMap(identifiersIn).includes(name)))} ${normalForm(node, constants)}`;
+  // A variable says the same until a statement touches it. A call may say something new at any point.
+  const names = subjects.flatMap(identifiersIn);
+  const touches = (each: Program['statements'][number]): boolean =>
+    identifiersIn(each.node.text).some((name) => names.includes(name));
+  const point =
+    callablesIn(desk, [node]).length > 0 ? after : program.statements.slice(0, after).findLastIndex(touches);
+  const form = `${point} ${normalForm(node, constants)}`;
   return {
     node,
     after,
@@ -97,7 +101,7 @@ export async function verify(
   program: Program,
   accepted: readonly Candidate[],
   candidates: readonly Candidate[],
-): Promise<{ held: Candidate[]; failed: Failed[]; refused: Refused[] }> {
+): Promise<{ held: Candidate[]; failed: Candidate[]; refused: Refused[] }> {
   const refused: Refused[] = [];
   const refuse = ({ node }: Candidate, reason: string): number => refused.push({ condition: node.text, reason });
   for (let open = candidates; open.length > 0; ) {
@@ -107,7 +111,7 @@ export async function verify(
       for (const { each, state } of judged)
         if (state === 'unstable') refuse(each, 'it does not give the same on every run');
       return {
-        held: judged.flatMap(({ each, state }) => (state === 'holds' ? [each] : [])),
+        held: judged.flatMap(({ each, state, seen }) => (state === 'holds' ? [{ ...each, seen }] : [])),
         failed: judged.flatMap(({ each, state, seen }) => (state === 'fails' ? [{ ...each, seen }] : [])),
         refused,
       };

@@ -170,7 +170,13 @@ export function run(options: RunOptions): Promise<Summary> {
       interrupted,
       files,
       unreached,
-      ...(author && { llm: author.figures }),
+      ...(author && {
+        llm: {
+          ...author.figures,
+          published: verified.suite.tests.filter(({ test }) => test.kind === 'source' && authored.tests.includes(test))
+            .length,
+        },
+      }),
     };
     await writeAtomically(join(out, 'summary.json'), `${JSON.stringify(summary, null, 2)}\n`);
     return summary;

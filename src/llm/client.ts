@@ -111,7 +111,8 @@ export class Client {
       if (this.isOffline)
         throw new JobError(`The cache holds no answer of ${identity}.`, 'Run once without --offline.');
       const reply = await this.persist(transport, { ...request, maxOutputTokens: GREETING.tokens }, deadline);
-      if (reply && reply.kind !== 'answer' && reply.kind !== 'busy' && reply.kind !== 'too long') throw unusable(reply);
+      if (reply && reply.kind !== 'answer' && !['busy', 'too long', 'exhausted'].includes(reply.kind))
+        throw unusable(reply);
       this.uselessness.throwIfAborted();
       this.hasWorked = true;
     }
@@ -132,7 +133,7 @@ export class Client {
       );
       clearTimeout(timeout);
       this.seconds += (performance.now() - started) / 1000;
-      budget.settle(reservation, reply.kind === 'answer' ? reply : undefined);
+      budget.settle(reservation, reply.kind === 'answer' ? reply : reply.usage);
       return reply;
     }
     return undefined;

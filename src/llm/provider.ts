@@ -49,26 +49,31 @@ export class Provider implements Transport {
     const { APICallError, generateText } = await import('ai');
     // Its warnings would go to the console, where `--json` and MCP need a clean stream.
     globalThis.AI_SDK_LOG_WARNINGS = false;
+    const estimate = tokensIn(system + prompt);
     try {
       const model = await languageModel(endpoint);
-      const { text, usage } = await generateText({
-        model,
-        system,
-        prompt,
-        maxOutputTokens,
-        abortSignal,
-        maxRetries: 0,
-      });
+      const {
+        text,
+        usage: counted,
+        finishReason,
+      } = await generateText({ model, system, prompt, maxOutputTokens, abortSignal, maxRetries: 0 });
+      const usage = {
+        inputTokens: counted.inputTokens || estimate,
+        outputTokens: counted.outputTokens || tokensIn(text),
+      };
+      if (finishReason !== 'length' || text.trim() !== '')
+        return { kind: 'answer', text: this.withoutKey(text).slice(0, LONGEST_ANSWER), ...usage };
       return {
-        kind: 'answer',
-        text: this.withoutKey(text).slice(0, LONGEST_ANSWER),
-        inputTokens: usage.inputTokens || tokensIn(system + prompt),
-        outputTokens: usage.outputTokens || tokensIn(text),
+        kind: 'exhausted',
+        cause: `it used all of its ${maxOutputTokens} tokens before it began to answer, so raise llm.context_tokens`,
+        usage,
       };
     } catch (error) {
       const message = this.withoutKey(error instanceof Error ? error.message : String(error));
-      if (!APICallError.isInstance(error) || error.statusCode === undefined || abortSignal.aborted)
-        return networkFailure(endpoint, message, abortSignal.aborted);
+      if (abortSignal.aborted)
+        return { ...networkFailure(endpoint, message, true), usage: { inputTokens: estimate, outputTokens: 0 } };
+      if (!APICallError.isInstance(error) || error.statusCode === undefined)
+        return networkFailure(endpoint, message, false);
       const { statusCode: status, responseBody: body = '', responseHeaders: headers = {} } = error;
       return httpFailure(endpoint, { status, message, body, headers });
     }

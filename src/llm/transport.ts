@@ -21,12 +21,15 @@ export interface Failure {
    * - busy: a rate limit
    * - broken: the server's own fault, or a reply that is not in its format
    * - too long: the request does not fit the model's context
+   * - exhausted: the model used all its tokens on thinking
    * - rejected: this one request was not accepted
    */
-  readonly kind: 'refused' | 'unreachable' | 'busy' | 'broken' | 'too long' | 'rejected';
+  readonly kind: 'refused' | 'unreachable' | 'busy' | 'broken' | 'too long' | 'exhausted' | 'rejected';
   readonly cause: string;
   /** How long the server asks to be left alone. */
   readonly waitSeconds?: number;
+  /** What it may be billed as all the same. */
+  readonly usage?: Usage;
 }
 
 export type Reply = ({ readonly kind: 'answer'; readonly text: string } & Usage) | Failure;

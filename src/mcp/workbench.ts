@@ -86,7 +86,10 @@ export class Workbench {
         failed: failed.map(({ node, quote }) => ({ condition: node.text, quotesTheDocs: quote !== undefined })),
         refused: asserter.refused,
       },
-      next: 'It is kept, and goes into every run that you start.',
+      warning: admission.objection,
+      next: admission.objection
+        ? 'It is kept for the search, but cannot be a test of the suite until that warning is mended.'
+        : 'It is kept, and goes into every run that you start.',
     };
   }
 
@@ -94,6 +97,9 @@ export class Workbench {
     const checked = check(this.desk, proposal);
     if (typeof checked === 'string') return { accepted: false, error: checked };
     const { callable, quote, claim } = checked;
+    const earlier = this.store.read().contracts.find((each) => reviewId(each) === reviewId({ proposal }));
+    if (earlier && earlier.doubt !== DOUBTS.unreviewed)
+      return { accepted: true, next: `It was reviewed before: ${earlier.doubt ?? 'it follows from the docs'}.` };
     await this.store.putContract({ proposal, doubt: DOUBTS.unreviewed });
     if (!claim) return { accepted: true };
     if (!quote)

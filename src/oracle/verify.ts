@@ -29,7 +29,7 @@ const ELSEWHERE = { TZ: 'ODD-5:45', LC_ALL: 'C.UTF-8', MALLOC_PERTURB_: '165' };
 const ALWAYS = ['-Wall', '-Wno-unused-function', '-Wno-deprecated-declarations'];
 
 /** The project's warnings, less those that this compiler does not know. */
-async function knownWarnings({ machine, library, variant, folder }: TestSite): Promise<string[]> {
+export async function knownWarnings({ machine, library, variant, folder }: TestSite): Promise<string[]> {
   await writeFile(join(folder, 'empty.h'), '');
   const wanted = [...ALWAYS, ...library.warnings];
   const { output } = await runTool(machine, library, folder, [variant.compiler, '-fsyntax-only', ...wanted, 'empty.h']);

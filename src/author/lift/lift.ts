@@ -106,8 +106,16 @@ function spoiltBy(draft: Draft, node: Node): string[] {
 
 export function lift(parse: Parse, model: Model, program: Program, ranCleanly: boolean): Lifted {
   const draft = new Draft(model, ranCleanly);
+  const destroys = (name: string | undefined): boolean =>
+    model.find(name ?? '')?.contract.roles.some((role) => role.kind === 'object' && role.effect === 'destroys') ??
+    false;
+  // The search plans its own cleanup, and can only add calls while the objects live.
+  const nodes = program.statements.map(({ node }) => node);
+  const end = nodes.findLastIndex(
+    (node) => node.type !== 'expression_statement' || !destroys(calleeOf(operands(node)[0])),
+  );
   let isWhole = true;
-  for (const node of [...program.prelude, ...program.statements.map((each) => each.node)]) {
+  for (const node of [...program.prelude, ...nodes.slice(0, end + 1)]) {
     try {
       liftStatement(parse, draft, node);
     } catch (error) {
@@ -116,8 +124,5 @@ export function lift(parse: Parse, model: Model, program: Program, ranCleanly: b
       for (const name of spoiltBy(draft, node)) draft.variables.delete(name);
     }
   }
-  // The search plans its own cleanup, and can only add calls while the objects live.
-  const destroys = ({ op }: Step): boolean =>
-    model.get(op).contract.roles.some((role) => role.kind === 'object' && role.effect === 'destroys');
-  return { steps: draft.steps.slice(0, draft.steps.findLastIndex((step) => !destroys(step)) + 1), isWhole };
+  return { steps: draft.steps, isWhole };
 }

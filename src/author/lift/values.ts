@@ -74,7 +74,7 @@ function bytesFor(
   value: Value,
   valueOf: (arg: Arg) => number | undefined,
 ): Arg | undefined {
-  if (value.kind === 'plain') return value.arg;
+  if (value.kind === 'plain') return value.arg.kind === 'text' ? text(value.arg.text.padEnd(least, '\0')) : value.arg;
   if (value.kind !== 'buffer') return undefined;
   if ('kind' in value.content) return value.content;
   const size = Math.max(least, value.count * value.element.bytes);

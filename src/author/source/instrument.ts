@@ -109,7 +109,7 @@ export function instrument(
     const inputs = varies && file !== 'prelude' ? inputsOf(root) : undefined;
     return respell(root, (node, text) => {
       if (inputs?.has(node)) return varied(node, file === 'assertion');
-      if (file === 'statement' && givesUp(node)) return 'holdfast_leave(__LINE__);';
+      if (file === 'statement' && givesUp(node)) return 'HOLDFAST_LEAVE;';
       return file === 'assertion' ? undefined : logged(node, text);
     });
   };

@@ -21,19 +21,31 @@ export function indented(text: string): string {
 }
 
 /** For C89: the part of a statement that must open its block, and the part that stays in place. */
-export function hoisted(node: Node, spell: (part: Node) => string): { declaration: string; rest: string } {
+export function hoisted(
+  node: Node,
+  spell: (part: Node) => string,
+  isAlwaysSplit = false,
+): { declaration: string; rest: string } {
+  const counter = node.type === 'for_statement' ? child(node, 'initializer') : undefined;
+  if (counter?.type === 'declaration') {
+    const { declaration, rest } = hoisted(counter, spell, true);
+    return { declaration, rest: spell(node).replace(spell(counter), () => rest.replaceAll(';\n', ', ') || ';') };
+  }
   if (node.type !== 'declaration') return { declaration: '', rest: spell(node) };
   const declarators = declaratorsOf(node);
   const type = node.text.slice(0, (declarators[0]?.start ?? node.end) - node.start);
   const parts = declarators.map((declarator) => {
     const [shape, value] = [child(declarator, 'declarator'), child(declarator, 'value')];
     const isFixed =
-      value && descendants(value).every((each) => each.type !== 'identifier' || /^[A-Z\d_]+$/.test(each.text));
+      !isAlwaysSplit &&
+      value &&
+      descendants(value).every((each) => each.type !== 'identifier' || /^[A-Z\d_]+$/.test(each.text));
     const isScalar = value?.type !== 'initializer_list' && !shape?.text.includes('[');
     return shape && value && !isFixed && isScalar && !/\bstatic\b/.test(type)
       ? { declared: shape.text, assigned: `${nameDeclaredBy(shape)} = ${spell(value)};` }
-      : { declared: spell(declarator), assigned: undefined };
+      : { declared: spell(declarator), assigned: undefined, isStuck: value && !isFixed && !/\bstatic\b/.test(type) };
   });
+  if (parts.some(({ isStuck }) => isStuck)) return { declaration: '', rest: spell(node) };
   const isAssigned = parts.some(({ declared, assigned }) => assigned && !declared.startsWith('*'));
   return {
     declaration: `${isAssigned ? type.replace(/\bconst\s+/, '') : type}${parts.map(({ declared }) => declared).join(', ')};`,

@@ -29,19 +29,19 @@ export const POISONED = ['asm', '__asm', '__asm__', '__attribute', '__attribute_
 export function refusalOf(nodes: readonly Node[]): string | undefined {
   const code = withoutComments(nodes.map(({ text }) => text).join('\n'));
   const bare = code.replace(/"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'/g, '""');
-  const reserved = /\b(__\w+|holdfast_\w+|asm|_Pragma)\b/i.exec(bare)?.[0];
+  const reserved = /\b(__(?!(?:func|LINE)__\b)\w+|holdfast_\w+|asm|_Pragma)\b/i.exec(bare)?.[0];
   const directive = /(#|%:|\?\?[=/])(?!\s*define\s)\s*\w*/.exec(bare)?.[0];
   const parts = nodes.flatMap(descendants);
   const openings = parts.filter((node) => OPENS.test(calleeOf(node) ?? ''));
   const paths = openings.map((call) => argumentsOf(call)[0]);
-  const texts = stringsIn(code);
-  const isPlain = (path: Node | undefined): boolean =>
-    path?.type === 'string_literal' && !LEAVES_FOLDER.test(stringsIn(path.text)[0] ?? '/');
+  const path = stringsIn(code).find((text) => SYSTEM_PATH.test(text));
+  const isPlain = (name: Node | undefined): boolean =>
+    name?.type === 'string_literal' && !LEAVES_FOLDER.test(stringsIn(name.text)[0] ?? '/');
   if (reserved) return `it uses ${reserved}, which a test may not`;
   if (directive) return `it uses ${directive.replace(/\s+/g, '')}, and a test may use only #define`;
   if (bare.match(/#.*/g)?.some((line) => !CONSTANT.test(line)))
     return 'it defines a macro that is no constant with a name in capitals';
-  if (texts.some((text) => SYSTEM_PATH.test(text))) return 'it names a file outside the current folder';
+  if (path) return `"${path}" looks like a file outside the current folder, which a test may not name`;
   const mentions = bare.match(/\b(fopen(64)?|remove)\b/g)?.length ?? 0;
   return mentions > openings.length || !paths.every(isPlain)
     ? 'it must give fopen and remove a string literal that names a file in the current folder'

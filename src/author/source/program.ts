@@ -1,10 +1,11 @@
 // Finds the program in an answer, however it is wrapped, and cuts it into statements and chunks.
 import { withoutComments } from '../../program/c-source.js';
 import { contentId } from '../../program/content-id.js';
+import { identifiersIn } from '../../program/words.js';
 import { type Assertion, assertionsIn } from './assertions.js';
-import { effectsIn } from './conditions.js';
 import { indented, terminated } from './layout.js';
-import { argumentsOf, calledIn, calleeOf, child, type Node, nameDeclaredBy, operands, type Parse } from './syntax.js';
+import { callIn, type Reader, straighten } from './straighten.js';
+import { calledIn, calleeOf, child, type Node, nameDeclaredBy, operands, type Parse } from './syntax.js';
 
 export interface Statement {
   readonly node: Node;
@@ -33,7 +34,6 @@ export interface Program {
 const LONGEST_CODE = 30_000;
 const MARKER = /^step\b/i;
 const STANDARD = /^<(ctype|errno|float|inttypes|math|setjmp|stdarg|stdbool|stdint)\.h>$/;
-const PRINTS = /^(printf|puts|putchar|perror|fflush)$/;
 /** With no markers, a chunk ends after so many statements that call something. */
 const CALLS_PER_CHUNK = 4;
 
@@ -55,75 +55,48 @@ function withoutProse(block: string): string {
 
 function entryOf(root: Node): Node | undefined {
   const functions = root.children.filter(({ type }) => type === 'function_definition');
-  const nameOf = (each: Node): string => nameDeclaredBy(child(each, 'declarator') ?? each);
-  const main = functions.find((each) => nameOf(each) === 'main') ?? functions.at(-1);
-  // A main that only calls the real test stands for that test.
-  const [only, ...more] = operands(child(main, 'body')).flatMap(calledIn);
-  const target = more.length === 0 ? functions.find((each) => nameOf(each) === only) : undefined;
-  return target && /\(\s*(void)?\s*\)$/.test(child(target, 'declarator')?.text ?? '') ? target : main;
+  return functions.find((each) => nameDeclaredBy(each) === 'main') ?? functions.at(-1);
 }
 
-function isChatter(node: Node): boolean {
-  const [call] = node.type === 'expression_statement' ? operands(node) : [];
-  const name = calleeOf(call) ?? '';
-  const prints = PRINTS.test(name) || (name === 'fprintf' && /^std(out|err)$/.test(argumentsOf(call)[0]?.text ?? ''));
-  return prints && calledIn(node).length === 1;
-}
-
-function bodyOf(
-  parse: Parse,
-  body: Node,
-  onlyLooks: (name: string) => boolean,
-): Pick<Program, 'statements' | 'assertions'> {
+function bodyOf(body: Node): Pick<Program, 'statements' | 'assertions'> {
   const statements: Statement[] = [];
   const assertions: Placed[] = [];
-  const keep = (code: string): Node[] => operands(child(parse(`void f(void) { ${code} }`).children[0], 'body'));
   let comment = '';
-  const add = (nodes: readonly Node[]): void => {
-    for (const node of nodes) {
-      statements.push({ node, comment, opensChunk: MARKER.test(comment) });
-      comment = '';
-    }
-  };
   for (const [index, node] of body.children.entries()) {
-    const isAssertion = node.type === 'expression_statement' && calleeOf(operands(node)[0]) === 'assert';
-    const isEnd = node.type === 'return_statement' && operands(body).at(-1) === node;
     const before = body.children[index - 1];
     if (node.type === 'comment') {
       const isTrailing = before && !body.text.slice(before.end - body.start, node.start - body.start).includes('\n');
       if (!isTrailing && !MARKER.test(comment)) comment = node.text.replace(/^\/[*/]+\s*|\s*\*+\/$/g, '');
-    } else if (isAssertion) {
-      const around = body.text.slice(node.start - body.start).replace(/\n\s*[^\s/][^]*/, '');
-      const [found] = assertionsIn(`/* ${comment} */\n${around.length > node.text.length ? around : node.text}`);
+    } else if (calleeOf(callIn(node)) === 'assert') {
+      const beside = /^[ \t]*(\/\*[^]*?\*\/|\/\/.*)/.exec(body.text.slice(node.end - body.start))?.[0] ?? '';
+      const [found] = assertionsIn(`/* ${comment} */\n${node.text}${beside}`);
       if (found) assertions.push({ ...found, after: statements.length });
       comment = MARKER.test(comment) ? comment : '';
-      // Such an assertion will be refused, but the program may depend on what it does.
-      for (const effect of argumentsOf(operands(node)[0]).flatMap((each) => effectsIn(each, onlyLooks)))
-        add(keep(`${effect.text};`));
-    } else if (!isChatter(node) && !(isEnd && calledIn(node).length === 0)) {
-      add(isEnd ? effectsIn(node, onlyLooks).flatMap(({ text }) => keep(`${text};`)) : [node]);
+    } else {
+      statements.push({ node, comment: comment.includes('"') ? '' : comment, opensChunk: MARKER.test(comment) });
+      comment = '';
     }
   }
   return { statements, assertions };
 }
 
 /** All that stands outside the entry, made private to the file. Prototypes of others' functions go. */
-function preludeOf(parse: Parse, root: Node, entry: Node): Node[] {
-  const nameOf = (each: Node): string => nameDeclaredBy(child(each, 'declarator') ?? each);
+function preludeOf(parse: Parse, root: Node, spent: readonly Node[]): Node[] {
   const others = operands(root).filter(
-    (each) => each !== entry && nameOf(each) !== 'main' && each.type !== 'preproc_include' && each.type !== 'ERROR',
+    (each) => !spent.includes(each) && each.type !== 'preproc_include' && each.type !== 'ERROR',
   );
-  const defined = others.filter(({ type }) => type === 'function_definition').map(nameOf);
+  const defined = others.filter(({ type }) => type === 'function_definition').map(nameDeclaredBy);
   return others.flatMap((each) => {
     const isPrototype = each.type === 'declaration' && /^[^=(]*\w\s*\([^*]/.test(each.text);
-    if (isPrototype && !defined.includes(nameOf(each))) return [];
+    if (isPrototype && !defined.includes(nameDeclaredBy(each))) return [];
     const isPublic = /^(declaration|function_definition)$/.test(each.type) && !/^(static|extern)\b/.test(each.text);
     return isPublic ? operands(parse(`static ${each.text}`)) : [each];
   });
 }
 
 /** Undefined if the answer holds no code. Whether that code is valid is for the compiler to say. */
-export function readProgram(parse: Parse, answer: string, onlyLooks: (name: string) => boolean): Program | undefined {
+export function readProgram(reader: Reader, answer: string): Program | undefined {
+  const { parse } = reader;
   const blocks = blocksIn(answer).filter((block) => block.length <= LONGEST_CODE && /\)\s*;/.test(block));
   const block =
     blocks.findLast((each) => /\bmain\s*\(/.test(each)) ?? blocks.toSorted((a, b) => b.length - a.length)[0];
@@ -135,8 +108,16 @@ export function readProgram(parse: Parse, answer: string, onlyLooks: (name: stri
   const entry = entryOf(root);
   const body = child(entry, 'body');
   if (!entry || !body) return undefined;
-  const prelude = preludeOf(parse, root, entry);
-  const { statements, assertions } = bodyOf(parse, body, onlyLooks);
+  const straight = straighten(reader, root, body);
+  const isUsed = (helper: Node): boolean =>
+    [
+      straight.body,
+      ...root.children.filter(
+        (each) => each.type === 'function_definition' && each !== entry && !straight.inlined.has(each),
+      ),
+    ].some(({ text }) => identifiersIn(withoutComments(text)).includes(nameDeclaredBy(helper)));
+  const prelude = preludeOf(parse, root, [entry, ...[...straight.inlined].filter((each) => !isUsed(each))]);
+  const { statements, assertions } = bodyOf(straight.body);
   const parts = [...prelude, ...statements.map(({ node }) => node)].map(({ text }) => withoutComments(text));
   return {
     id: contentId([parts.join(' ').replace(/\s+/g, ' '), assertions]),
