@@ -4,6 +4,8 @@ import { execa } from 'execa';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { openProject } from '../src/jobs/open.js';
 import { runConfined } from '../src/system/sandbox.js';
+import { openSubject } from '../src/jobs/open.js';
+import { irregularity } from '../src/search/attack/irregular.js';
 import { contentsOf, edit, folderWith, holdfast, progress } from './support/projects.js';
 
 const HEADER = `#include <stddef.h>
@@ -376,4 +378,27 @@ void dial_remove_case_sensitive(dial *dial, const char *key) { if (dial->key && 
   expect(readFileSync(outFile(folder, 'contracts.toml'), 'utf8')).not.toMatch(
     /it still had to be destroyed|remove-absent/,
   );
+});
+
+test('a handle is unfair to a function that is named for another of its kinds', async () => {
+  const folder = dial({
+    'dial.h': `typedef void *dial_handle;
+dial_handle dial_clock_new(void);\nvoid dial_clock_free(dial_handle handle);\nint dial_clock_hour(dial_handle handle);
+dial_handle dial_gauge_new(void);\nvoid dial_gauge_free(dial_handle handle);\nint dial_size(dial_handle handle);\n`,
+    'dial.c': `#include <stdlib.h>\n#include "dial.h"
+dial_handle dial_clock_new(void) { return calloc(1, 8); }\nvoid dial_clock_free(dial_handle handle) { free(handle); }
+dial_handle dial_gauge_new(void) { return calloc(1, 1); }\nvoid dial_gauge_free(dial_handle handle) { free(handle); }
+int dial_clock_hour(dial_handle handle) { return *(int *)handle; }\nint dial_size(dial_handle handle) { return handle != NULL; }\n`,
+  });
+  const { model } = await openSubject({ folder, progress });
+  const doubtOf = (maker, user) =>
+    irregularity(model, [
+      { id: 0, op: maker, args: [] },
+      { id: 1, op: user, args: [{ kind: 'ref', ref: { step: 0 } }] },
+    ]);
+  expect(doubtOf('dial_gauge_new', 'dial_clock_hour')).toMatch(/named for another kind/);
+  expect([doubtOf('dial_clock_new', 'dial_clock_hour'), doubtOf('dial_gauge_new', 'dial_size')]).toEqual([
+    undefined,
+    undefined,
+  ]);
 });

@@ -41,7 +41,7 @@ const STUDY_AFTER = [8, 32, 128];
 
 const STUDY_SHARE = 0.4;
 /** The share of a slice that tests relations: while coverage grows, and after this many slices in which it did not. */
-const ATTACK = { growing: 0.15, level: 0.45, after: 20 };
+const ATTACK = { growing: 0.15, level: 0.3, after: 20 };
 /** Coverage climbs if it gained this share in so many slices. Only one slice in `every` then tests relations. */
 const CLIMB = { gain: 0.004, slices: 8, every: 5 };
 

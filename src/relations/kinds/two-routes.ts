@@ -13,7 +13,9 @@ const COUNTED = /^(n|len|length|with|z|sized?|bytes|buf|mem|counted)$/;
 const SAME = /\b(same as|equivalent to|identical to|like|shorthand for|alias (of|for)|as for)\s+(calling )?/i;
 
 function linkOf(speaker: Callable, other: Callable): Quote | undefined {
-  return quotesOf(speaker, 'own').find(({ text }) => new RegExp(`${SAME.source}${other.name}\\b`, 'i').test(text));
+  return quotesOf(speaker, 'own').find(
+    ({ text }) => text.includes(other.name) && new RegExp(`${SAME.source}${other.name}\\b`, 'i').test(text),
+  );
 }
 
 /** For each parameter of the long form, where its value comes from: a position of the short form, or a constant. */
@@ -66,9 +68,10 @@ export const twoRoutes: Relation = {
     survey.calls.flatMap((short) =>
       survey.calls
         .filter((long) => {
-          const extra = words(long.name).filter((word) => !words(short.name).includes(word));
-          const isCounted =
-            long.name.startsWith(short.name) && extra.length > 0 && extra.every((word) => COUNTED.test(word));
+          const extra = long.name.startsWith(short.name)
+            ? words(long.name).filter((word) => !words(short.name).includes(word))
+            : [];
+          const isCounted = extra.length > 0 && extra.every((word) => COUNTED.test(word));
           const isPlain =
             short.name.startsWith(long.name) &&
             /^(str|string|cstr|text|z)$/.test(words(short.name).at(-1) ?? '') &&

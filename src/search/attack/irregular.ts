@@ -141,6 +141,34 @@ function wrongKind(model: Model, { name, params }: Callable, { args }: Step, lif
   return undefined;
 }
 
+const makersByModel = new WeakMap<Model, Map<string, readonly string[]>>();
+
+/** The makers of a type that has several destructors, and so stands for unrelated things. */
+function rivalMakers(model: Model, type: string): readonly string[] {
+  const known = makersByModel.get(model) ?? new Map<string, readonly string[]>();
+  makersByModel.set(model, known);
+  if (!known.has(type)) {
+    const makers = model.callables.filter(({ contract }) => contract.yields.some((made) => made.type === type));
+    const destructors = makers.flatMap(({ contract }) =>
+      contract.yields.flatMap((made) => (made.type === type && made.destructor) || []),
+    );
+    known.set(type, new Set(destructors).size > 1 ? makers.map(({ name }) => name) : []);
+  }
+  return known.get(type) ?? [];
+}
+
+/** Experiments may not yet have told the kinds of one handle apart, but names do. */
+function foreignHandle(model: Model, { name }: Callable, { args }: Step, lifetimes: Lifetimes): string | undefined {
+  for (const object of args.flatMap((arg) => lifetimes.find(arg) ?? []).filter(({ isStruct }) => !isStruct)) {
+    const [makers, maker = ''] = [rivalMakers(model, object.type), object.calls[0]];
+    const isTelling = (word: string): boolean => !makers.every((each) => words(each).includes(word));
+    const isAkin = (other: string): boolean =>
+      words(other).some((word) => words(name).includes(word) && isTelling(word));
+    if (makers.some(isAkin) && !isAkin(maker)) return `${name} is named for another kind of object than ${maker} makes`;
+  }
+  return undefined;
+}
+
 /** An object that is made from another, and is no copy of it, may be a view of it. */
 function changedView(
   model: Model,
@@ -189,6 +217,7 @@ export function irregularity(model: Model, steps: readonly Step[]): string | und
         uncheckedDemand(callable) ??
         rawInput(callable) ??
         wrongKind(model, callable, step, lifetimes) ??
+        foreignHandle(model, callable, step, lifetimes) ??
         changedView(model, callable, step, lifetimes, earlier) ??
         handMade(model, callable, step, lifetimes, earlier) ??
         staleLoan(model, step, lifetimes, earlier));
