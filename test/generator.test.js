@@ -84,6 +84,11 @@ describe.each([
     ['optimized', true],
   ])('a sequence gives the same observations interpreted as compiled %s', async (variant, declarationsFirst) => {
     const pinner = new Pinner(model, new Set());
+    // No chosen test holds a struct that it only fills in, and gcc would rightly warn of one.
+    const isOnlyWritten = ({ id, op }, steps) => {
+      const users = steps.filter(({ args }) => args.some((arg) => arg.ref?.step === id));
+      return op.endsWith('{}') && users.length > 0 && users.every((user) => user.op.endsWith('='));
+    };
     const tests = await withRunner(subject.harness, async (runner) => {
       const tried = await runner.traceEach(
         model,
@@ -91,7 +96,8 @@ describe.each([
       );
       const clean = tried
         .filter(({ trace }) => trace.ending === 'clean')
-        .map(({ sequence, trace }) => settle(sequence, trace));
+        .map(({ sequence, trace }) => settle(sequence, trace))
+        .filter(({ steps }) => !steps.some((step) => isOnlyWritten(step, steps)));
       const [usual, disturbed] = [
         await runner.trace(model, clean),
         await runner.trace(model, clean, { disturbed: true }),

@@ -79,7 +79,7 @@ test("an agent's programs and contracts are verified, kept, and multiplied by a 
     { functions: ['tariff_price'], source: expect.stringContaining('tariff_price(plan, 12)') },
   ]);
   expect(doubtful.map(({ remark }) => remark)).toContainEqual(expect.stringMatching(/no second request/));
-  expect(Object.values(contentsOf(join(out, 'suite'))).join()).toMatch(/tariff_voucher\(.*, 7[13]\)/);
+  expect(Object.values(contentsOf(join(out, 'suite'))).join()).toMatch(/CHECK_INT\(.*, 7[13]\)/);
   expect((await later.call('read_uncovered', { search: 'tariff_rate' })).total).toBe(0);
 });
 

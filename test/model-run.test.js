@@ -82,7 +82,7 @@ test('the engine tests each proposed contract, and only one with the docs behind
       ['tariff_send', expect.stringMatching(/most varied cases/)],
     ]),
   );
-  expect(text).toMatch(/tariff_voucher\(.*, 71\)/);
+  expect(text).toMatch(/CHECK_INT\(.*, 71\)/);
   expect(server.of('mined')[0].prompt).toMatch(/Mined: /);
 });
 
@@ -114,7 +114,7 @@ test('programs are lifted and mutated, repaired once, or kept as they are, and a
   expect(server.of('repair')[0].prompt).toMatch(/undeclared function 'tariff_cost'/);
   expect(server.of('aim').at(-1).prompt).toMatch(/often failed in these ways[^]*tariff_cost[^]*accepted lately/);
   // No answer had a rate above 100, or a voucher with no ending.
-  expect(text).toMatch(/tariff_voucher\(.*, 7[13]\)/);
+  expect(text).toMatch(/CHECK_INT\(.*, 7[13]\)/);
   expect(text).toMatch(/static int next_reading[^]*CHECK_INT\(sum, 4570\);/);
   expect(text).toContain(`/* documented: "${PRICE_RULE}." */\n    CHECK(bill == units * tariff_rate(plan));`);
   expect((await holdfast(['check', TARIFF, '--out', out])).exitCode).toBe(0);

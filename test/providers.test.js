@@ -103,7 +103,7 @@ test("Google's way of refusing a key is understood", async () => {
 
 test('only a compatible server needs no key, and a key follows no redirect', async () => {
   const other = await modelServer(() => 'elsewhere');
-  const server = await modelServer(() => ({ status: 307, headers: { location: `${other.url}/v1/chat/completions` } }));
+  const server = await modelServer(() => ({ status: 307, headers: { location: `${other.url}/chat/completions` } }));
   await expect(clientFor('openai', other, {}, '').greet()).rejects.toThrow('no API key in OPENAI_API_KEY');
   await expect(clientFor('compatible', server).greet()).rejects.toThrow('redirects');
   expect(other.requests).toEqual([]);

@@ -211,7 +211,12 @@ export function printTest(publishing: Publishing, proven: Proven): SourceTest {
   const asserted = proven.assertions
     .filter(({ quote }) => quote || !isStrict)
     .flatMap(({ node }) => identifiersIn(node.text));
-  const unused = proven.unused.filter((name) => !asserted.includes(name));
+  const unpinned = program.statements.flatMap(({ node }) => {
+    const { call, variable = '' } = callOf(node);
+    const kind = call && proven.results.get(call)?.kind;
+    return kind && kind !== 'pointer' && kind !== 'text' && proven.disputed.includes(variable) ? [variable] : [];
+  });
+  const unused = [...new Set([...proven.unused, ...unpinned])].filter((name) => !asserted.includes(name));
   const checksAfter = (count: number): string[] =>
     proven.assertions.flatMap((held) => {
       const { node, after, quote } = held;

@@ -1,4 +1,5 @@
 // A model on loopback. The bodies follow each provider's API reference.
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { onTestFinished } from 'vitest';
@@ -109,11 +110,13 @@ export const taskOf = (prompt) => Object.keys(TASKS).find((task) => TASKS[task].
 export async function modelServer(reply, provider = 'compatible') {
   const wire = WIRES[provider];
   const requests = [];
+  // A port comes round again, and answers are cached by their address.
+  const prefix = `/${randomUUID()}`;
   const handle = async (incoming, response) => {
     const body = JSON.parse(Buffer.concat(await incoming.toArray()));
     const prompt = wire.promptOf(body);
     const request = {
-      url: incoming.url,
+      url: incoming.url.replace(prefix, ''),
       key: wire.keyOf(incoming.headers),
       body,
       prompt,
@@ -141,7 +144,7 @@ export async function modelServer(reply, provider = 'compatible') {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const close = () => server.close().closeAllConnections();
   onTestFinished(close);
-  const url = `http://127.0.0.1:${server.address().port}`;
+  const url = `http://127.0.0.1:${server.address().port}${prefix}/${provider === 'google' ? 'v1beta' : 'v1'}`;
   return {
     url,
     requests,
