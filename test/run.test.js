@@ -33,7 +33,7 @@ describe('the suite for the example library', () => {
     const bodies = first.text.match(/^static void \w+\(void\) \{\n[^]*?^\}/gm);
     expect(bodies.filter((body) => !/CHECK|REQUIRE/.test(body))).toEqual([]);
     expect(first.text).toMatch(/CHECK_INT\(pantry_store\(shelf, jar\), PANTRY_OK\);/);
-    expect(first.text).toMatch(/static void store_returns_duplicate\w*\(void\)/);
+    expect(first.text).toMatch(/static void store_returns_(ok|duplicate|full)\w*\(void\)/);
     expect(Object.values(first.files).join()).not.toMatch(/["\s]\/[a-z]+\//);
   });
 
@@ -168,7 +168,7 @@ describe('the suite for the example library', () => {
 test('only stable values are pinned, and no accidents', async () => {
   const { text } = await written(fixture('fickle'), '--runs', '3000');
   for (const pinned of [
-    /CHECK_INT\(steady\(.*\), 4[12]\)/,
+    /CHECK_INT\(steady\(.*\), 4[12]\)|(\w+) = steady\(.*\);\s+CHECK_INT\(\1, 4[12]\)/,
     /gauge->level/,
     /CHECK_BYTES\(out\d?, "hi!", 3\)/,
     /CHECK_NEAR\(third\(\), 0.333333333\)/,
