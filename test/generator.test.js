@@ -87,7 +87,11 @@ describe.each([
     // No chosen test holds a struct that it only fills in, and gcc would rightly warn of one.
     const isOnlyWritten = ({ id, op }, steps) => {
       const users = steps.filter(({ args }) => args.some((arg) => arg.ref?.step === id));
-      return op.endsWith('{}') && users.length > 0 && users.every((user) => user.op.endsWith('='));
+      return (
+        model.get(op).operation.result.kind === 'record' &&
+        users.length > 0 &&
+        users.every((user) => user.op.endsWith('='))
+      );
     };
     const tests = await withRunner(subject.harness, async (runner) => {
       const tried = await runner.traceEach(

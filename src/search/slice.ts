@@ -16,7 +16,7 @@ import { Catalogue } from './catalogue.js';
 import { countEnding, type Endings } from './endings.js';
 import { Generator, type Supplies } from './generator.js';
 
-/** A piece of the search, as plain data. The same slice always gives the same delta. */
+/** A piece of the search, as plain data. With no deadline, the same slice always gives the same delta. */
 export interface Slice {
   readonly seed: number;
   readonly index: number;
@@ -59,6 +59,8 @@ const BATCH = 250;
 /** How often a mutation starts from what this slice has just found. */
 const FOLLOW_UP = 0.25;
 const BOLDNESS = 0.35;
+/** A relation's sequence may cost several ordinary ones. Under a budget of time, they get at most this share of it. */
+const MOST_ATTACK_TIME = 0.3;
 
 export function findFrom(sequence: Sequence, trace: Trace): Find {
   const texts = [...trace.values.values()].flatMap((value) => ('text' in value ? [value.text] : []));
@@ -105,6 +107,8 @@ class SliceRun {
   readonly grams = new Set<number>();
   readonly endings: Endings = new Map();
   readonly watch: Watch;
+  private readonly start = performance.now();
+  private attackMs = 0;
   private previous: readonly Sequence[] = [];
   private readonly model: Model;
   private readonly generator: Generator;
@@ -175,15 +179,27 @@ class SliceRun {
     });
   }
 
+  private async timed<T>(work: () => T | Promise<T>): Promise<T> {
+    const start = performance.now();
+    const result = await work();
+    this.attackMs += performance.now() - start;
+    return result;
+  }
+
   async batch(size: number): Promise<void> {
-    const tries = this.attacker?.isIdle ? 0 : Math.floor(size * this.slice.attack);
-    const attacks = this.attacker?.attacks(tries, this.previous) ?? [];
+    const isOverdrawn =
+      this.slice.deadline !== undefined && this.attackMs > MOST_ATTACK_TIME * (performance.now() - this.start);
+    const tries = this.attacker?.isIdle || isOverdrawn ? 0 : Math.floor(size * this.slice.attack);
+    const attacks = await this.timed(() => this.attacker?.attacks(tries, this.previous) ?? []);
     const sequences = Array.from({ length: size - attacks.length }, () => this.propose());
     const outcomes = await this.runner.run(this.model, sequences);
     const novel = sequences.flatMap((sequence, index) => (outcomes[index] ? this.read(sequence, outcomes[index]) : []));
-    for (const { steps } of tries > 0 ? novel : []) this.attacker?.consider(steps);
     this.previous = sequences;
-    novel.push(...(await this.attack(attacks)).filter(({ steps }) => !firstMisuse(this.model, steps)));
+    const reached = await this.timed(() => {
+      for (const { steps } of tries > 0 ? novel : []) this.attacker?.consider(steps);
+      return this.attack(attacks);
+    });
+    novel.push(...reached.filter(({ steps }) => !firstMisuse(this.model, steps)));
     this.run += size;
     // In a batch, a sequence may owe what it reached to those before it.
     const traced = await this.runner.traceEach(
