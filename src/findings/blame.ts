@@ -101,6 +101,16 @@ async function unknownRelease(court: Court, { sequence }: Exhibit): Promise<stri
   return releasing && `${releasing.op} releases an object that is used again`;
 }
 
+/** What leaks may be what an earlier call handed over, if the witness drops that. */
+function droppedResult(model: Model, { sequence, focus }: Exhibit): string | undefined {
+  const isUsed = (id: number): boolean =>
+    allSteps(sequence).some(({ args }) => args.some((arg) => refIn(arg)?.step === id));
+  const dropping = sequence.steps.find(
+    ({ id, op }) => id !== focus.id && pointee(model.get(op).operation.result)?.isConst === false && !isUsed(id),
+  );
+  return dropping && `what ${dropping.op} gives is never released`;
+}
+
 function demandOf(callable: Callable): string | undefined {
   const quote = quotesOf(callable).find(
     ({ text }) =>
@@ -176,7 +186,7 @@ export async function doubtAbout(
       ? 'it may only be slow, since it is given much to do'
       : undefined) ??
     (kind === 'leak'
-      ? await refusedRelease(court, exhibit)
+      ? (droppedResult(fair, exhibit) ?? (await refusedRelease(court, exhibit)))
       : (demandOf(callable) ?? (await unknownRelease(court, exhibit)))) ??
     ((firstMisuse(model, sequence.steps) || isHabitual || cannotRefuse) && !coversEmptiness
       ? `${focus.op} seems to need another call to come first`
