@@ -2,7 +2,6 @@
 #include "harness.h"
 
 #include <errno.h>
-#include <sanitizer/asan_interface.h>
 
 enum node { N_INT, N_FLOAT, N_TEXT, N_PARAM, N_CONTENT, N_CAPACITY, N_SLOT, N_OLD, N_CALL, N_NOT,
             N_STRLEN, N_SAME_TEXT, N_SAME_BYTES, N_CONTAINS, N_TERMINATED, N_DIGEST, N_NEAR,

@@ -3,6 +3,7 @@
 #define HOLDFAST_HARNESS_H
 
 #define _GNU_SOURCE
+#include <sanitizer/asan_interface.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -10,9 +11,9 @@
 
 enum { MAX_ARGS = 15, MAX_STEPS = 64 };
 enum ending { CLEAN, CRASH, HANG, EXIT, ESCAPE, EXCESS, MISUSE, LEAK };
-enum mode { TRACE = 1, ALONE = 2, DISTURB = 4, SET_KNOWN = 8, SILENT = 16 };
+enum mode { TRACE = 1, ALONE = 2, DISTURB = 4, SET_KNOWN = 8, SILENT = 16, COMPARE_MODE = 32 };
 enum fact { F_INT, F_UNSIGNED, F_FLOAT, F_NULL, F_POINTER, F_TEXT, F_BYTES, F_FREED, F_OPENED, F_GROWTH, F_CALLBACKS,
-            F_CALLBACK_LOG, F_FEATURES, F_PROMISES, F_CHECKS };
+            F_CALLBACK_LOG, F_FEATURES, F_PROMISES, F_CHECKS, F_NUMBERS, F_TEXTS, F_THROWN };
 enum shape { S_NOTHING, S_SIGNED, S_UNSIGNED, S_FLOAT, S_POINTER, S_TEXT, S_STRUCT };
 
 /* A step's result is in its first slot, and its arguments are in those that follow. */
@@ -56,6 +57,10 @@ extern const uint8_t *holdfast_code;
 char *holdfast_keep(const char *text);
 void holdfast_interpret(const uint8_t *code);
 void holdfast_path_used(const char *path);
+bool holdfast_is_input(uint64_t value, size_t width);
+
+/* comparisons.c */
+void holdfast_forget_comparisons(void);
 
 /* meters.c */
 extern bool holdfast_in_library, holdfast_is_observing;

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <sanitizer/allocator_interface.h>
-#include <sanitizer/asan_interface.h>
 
 enum { SLOTS = MAX_STEPS * (MAX_ARGS + 1), MAX_BLOCKS = 4096, LONGEST_TEXT = 1024, NONE = 0xff, NO_SLOT = 0xffff };
 enum argument { A_VALUE, A_BYTES, A_REPEAT, A_NOISE, A_SPACE, A_POINTERS, A_CELL, A_CALLBACK, A_REF, A_REST };
@@ -16,6 +15,12 @@ static void *blocks[MAX_BLOCKS];
 static struct slot *pointers[SLOTS];
 static size_t block_count, pointer_count, arg_count;
 static bool runnable, has_checks;
+
+/* The sequence's own inputs, as they stand in its code. */
+enum { MOST_SEARCHES = 20000 };
+static uint64_t numbers[SLOTS];
+static struct { const void *start; size_t size; } literals[SLOTS];
+static size_t number_count, literal_count, searches;
 
 static int fill_byte(void) { return holdfast_mode & DISTURB ? 0xa5 : 0; }
 
@@ -52,6 +57,7 @@ static holdfast_value bytes(enum argument kind, struct slot *slot) {
     slot->writable = TAKE(uint8_t);
     char *buffer = block(size + is_terminated, kind == A_SPACE ? fill_byte() : 0);
     if (kind == A_NOISE) test_fill_noise(buffer, size, TAKE(uint16_t));
+    if (kind == A_BYTES && literal_count < SLOTS) literals[literal_count].start = holdfast_code, literals[literal_count++].size = size;
     if (kind == A_BYTES) memcpy(buffer, holdfast_code, size), holdfast_code += size;
     if (kind == A_REPEAT) test_fill_repeating(buffer, size, (const char *)holdfast_code), holdfast_code += strlen((const char *)holdfast_code) + 1;
     slot->usable = true;
@@ -63,6 +69,7 @@ static holdfast_value argument(struct slot *slot) {
     struct slot inner = {0};
     switch (kind) {
     case A_VALUE:
+        if (number_count < SLOTS) memcpy(&numbers[number_count++], holdfast_code, sizeof *numbers);
         return TAKE(holdfast_value);
     case A_CALLBACK:
         return (holdfast_value){.p = holdfast_callbacks[TAKE(uint16_t)]};
@@ -151,6 +158,21 @@ void holdfast_path_used(const char *path) {
     }
 }
 
+/* Whether the value is an argument of a step so far, or stands in its bytes in either order. Zeros are everywhere in bytes. */
+bool holdfast_is_input(uint64_t value, size_t width) {
+    uint64_t mask = width >= 8 ? ~0ULL : (1ULL << 8 * width) - 1;
+    size_t size = value > 0xffffffff ? 8 : value > 0xffff ? 4 : value > 0xff ? 2 : 1;
+    uint64_t swapped = __builtin_bswap64(value) >> (64 - 8 * size);
+    if (!holdfast_in_library || searches++ > MOST_SEARCHES) return false;
+    holdfast_in_library = false;
+    bool is_found = false;
+    for (size_t at = 0; at < number_count && !is_found; at++) is_found = (numbers[at] & mask) == value;
+    for (size_t at = 0; at < literal_count && !is_found && value != 0; at++)
+        is_found = memmem(literals[at].start, literals[at].size, &value, size) || (size > 1 && memmem(literals[at].start, literals[at].size, &swapped, size));
+    holdfast_in_library = true;
+    return is_found;
+}
+
 static __attribute__((noinline)) void soil_stack(void) {
     char room[1 << 15];
     memset(room, 0x5a, sizeof room);
@@ -161,6 +183,7 @@ static __attribute__((noinline)) void soil_stack(void) {
 static bool run_step(uint8_t index) {
     holdfast_step = memset(&holdfast_slots[index * (MAX_ARGS + 1)], 0, (MAX_ARGS + 1) * sizeof *holdfast_slots);
     runnable = true;
+    searches = 0;
     const struct holdfast_thunk *thunk = &holdfast_thunks[TAKE(uint16_t)];
     arg_count = TAKE(uint8_t);
     for (size_t at = 0; at < arg_count; at++) holdfast_args[at] = argument(&holdfast_step[1 + at]);
@@ -204,7 +227,8 @@ static bool run_step(uint8_t index) {
 
 void holdfast_interpret(const uint8_t *sequence) {
     holdfast_code = sequence;
-    block_count = pointer_count = 0;
+    block_count = pointer_count = number_count = literal_count = 0;
+    holdfast_forget_comparisons();
     test_callback_calls = 0;
     test_callback_log[0] = '\0';
     errno = 0;

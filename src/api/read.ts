@@ -8,6 +8,7 @@ import { cached } from '../system/cache.js';
 import { JobError } from '../system/errors.js';
 import { packageFile } from '../system/files.js';
 import type { Machine } from '../system/machine.js';
+import { release } from '../system/release.js';
 import type { Answer, Question } from './reader-process.js';
 
 const NAME_THE_HEADERS = `Name the public headers as \`headers\` under [build] in ${SETTINGS_FILE}.`;
@@ -34,7 +35,7 @@ async function ask(question: Question): Promise<Api> {
 export async function readApi(machine: Machine, library: Library): Promise<Api> {
   if (library.headers.length === 0)
     throw new JobError('No API was found: the library has no public header.', NAME_THE_HEADERS);
-  const api = await cached(join(library.home, 'api'), async () => {
+  const api = await cached(join(library.home, `api-${release().fingerprints.api}`), async () => {
     const linked = await definedSymbols(machine, library, await buildVariant(machine, library, 'sanitized'));
     return ask({ library, toolchain: machine.toolchain, linked: [...linked] });
   });

@@ -23,7 +23,15 @@ function answer({ library, toolchain, linked }: Question): Answer {
     const { includes, defines, identifiers } = headers;
     const types = readRecords(headers);
     const declared = { ...readFunctions(headers, new Set(linked), types.records), ...types, ...readConstants(headers) };
-    return { api: { includes: includes.map(({ spelling }) => spelling), defines, ...declared, identifiers } };
+    return {
+      api: {
+        language: library.language,
+        includes: includes.map(({ spelling }) => spelling),
+        defines,
+        ...declared,
+        identifiers,
+      },
+    };
   } catch (error) {
     if (error instanceof HeaderFailure) return { error: error.message };
     throw error;

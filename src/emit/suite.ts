@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { parse } from 'node:path';
 import type { Api } from '../program/api.js';
 import { commentText } from '../program/c-text.js';
+import { extensionOf } from '../program/language.js';
 import type { Model } from '../program/model.js';
 import { allSteps } from '../program/sequence.js';
 import type { SequenceTest, SourceTest, TestCase } from '../program/test-case.js';
@@ -95,17 +96,19 @@ export function supportFiles(): Record<string, string> {
   return Object.fromEntries(SUPPORT.map((name) => [name, readFileSync(packageFile(`runtime/suite/${name}`), 'utf8')]));
 }
 
-const fileFor = (topic: string): string => `test_${topic.toLowerCase().replace(/\W/g, '_')}.c`;
-export const sourceTestFile = ({ name, id }: SourceTest): string => fileFor(`${name}_${id.slice(0, 6)}`);
+const fileFor = (topic: string, extension: string): string =>
+  `test_${topic.toLowerCase().replace(/\W/g, '_')}${extension}`;
+export const sourceTestFile = ({ name, id }: SourceTest, extension = '.c'): string =>
+  fileFor(`${name}_${id.slice(0, 6)}`, extension);
 
 /** A test goes with the source file that defines the function that it is about. */
 function fileOf(model: Model, library: Library, test: TestCase): string {
   const step = test.kind === 'sequence' ? allSteps(test.sequence).find(({ id }) => id === test.focus) : undefined;
   const operation = step && model.get(step.op).operation;
-  if (test.kind === 'source') return sourceTestFile(test);
+  if (test.kind === 'source') return sourceTestFile(test, extensionOf(library));
   const topic =
     operation?.kind === 'call' ? parse(operation.source.definedIn ?? operation.source.file).name : library.name;
-  return fileFor(topic);
+  return fileFor(topic, extensionOf(library));
 }
 
 export function printSuite(model: Model, library: Library, tests: readonly TestCase[]): Suite {

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import pMap from 'p-map';
 import { sourceTestFile } from '../emit/suite.js';
 import { PASSED } from '../emit/witness.js';
+import { extensionOf } from '../program/language.js';
 import type { SourceTest } from '../program/test-case.js';
 import { LENIENT } from '../project/flags.js';
 import { TestProgram, type TestSite } from '../runner/test-program.js';
@@ -24,7 +25,7 @@ export interface Knowledge {
 
 export type WitnessStatus = 'passes' | 'fails' | 'does not apply' | 'does not build';
 
-export const knownFile = (id: string): string => `${KNOWN_FOLDER}/${id}.c`;
+export const knownFile = (id: string, extension = '.c'): string => `${KNOWN_FOLDER}/${id}${extension}`;
 
 export async function statusOfWitness(site: TestSite, file: string): Promise<WitnessStatus> {
   const program = new TestProgram(site, file);
@@ -36,6 +37,7 @@ export async function statusOfWitness(site: TestSite, file: string): Promise<Wit
 /** Runs the witness of each known finding. `suite` is the folder of the suite that this run will replace. */
 export async function reviewKnown(verdicts: Verdicts, site: TestSite, suite: string): Promise<Knowledge> {
   const known = [...verdicts.values()].filter(({ verdict }) => verdict === 'known');
+  const extension = extensionOf(site.library);
   const reviewed = await pMap(
     known,
     async ({ id, witness, also = [] }) => {
@@ -45,9 +47,9 @@ export async function reviewKnown(verdicts: Verdicts, site: TestSite, suite: str
         name: `fixed_${id.slice(0, -7).replaceAll('-', '_')}`,
         text: witness ?? '',
       };
-      if (witness !== undefined) await writeFile(join(site.folder, `known_${id}.c`), witness);
-      const status = witness === undefined ? 'fails' : await statusOfWitness(site, `known_${id}.c`);
-      return { id, also, test, status, wasFixed: existsSync(join(suite, sourceTestFile(test))) };
+      if (witness !== undefined) await writeFile(join(site.folder, `known_${id}${extension}`), witness);
+      const status = witness === undefined ? 'fails' : await statusOfWitness(site, `known_${id}${extension}`);
+      return { id, also, test, status, wasFixed: existsSync(join(suite, sourceTestFile(test, extension))) };
     },
     { concurrency: site.machine.jobs },
   );
@@ -61,8 +63,8 @@ export async function reviewKnown(verdicts: Verdicts, site: TestSite, suite: str
     files: Object.fromEntries([
       ...present
         .filter(({ test, status }) => test.text !== '' && status !== 'does not build')
-        .map(({ id, test }) => [knownFile(id), test.text]),
-      ...relapsed.map(({ test }) => [sourceTestFile(test), test.text]),
+        .map(({ id, test }) => [knownFile(id, extension), test.text]),
+      ...relapsed.map(({ test }) => [sourceTestFile(test, extension), test.text]),
     ]) as Record<string, string>,
     fixed: reviewed.filter(({ status }) => status === 'passes').map(({ test }) => test),
     stale: reviewed.filter(({ status }) => status === 'does not build').map(({ id }) => id),

@@ -1,6 +1,7 @@
 import pMap from 'p-map';
 import { weightOf } from '../program/sequence.js';
 import { Batcher } from '../runner/batcher.js';
+import { extensionOf } from '../program/language.js';
 import type { Runner } from '../runner/runner.js';
 import type { Docket } from '../search/attack/docket.js';
 import type { Ledger, Suspect } from '../search/attack/ledger.js';
@@ -123,7 +124,12 @@ export async function triage(court: Court, trial: Trial): Promise<Triaged> {
 
   const confirmGroup = async (group: readonly Indictment[], index: number): Promise<Finding[]> => {
     for (const charge of group.slice(0, MOST_SUSPECTS)) {
-      const found = await confirm(court.docket.fair, trial.sites, charge, `witness_${index}.c`);
+      const found = await confirm(
+        court.docket.fair,
+        trial.sites,
+        charge,
+        `witness_${index}${extensionOf(trial.sites.sanitized.library)}`,
+      );
       if (found) return [{ ...found, also: group.filter(({ family }) => family !== charge.family) }];
     }
     return [];

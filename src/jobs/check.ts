@@ -1,10 +1,11 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, parse } from 'node:path';
 import pMap from 'p-map';
 import { SUITE_FORMAT, SUITE_MARK, suiteOpening } from '../emit/suite.js';
 import { KNOWN_FOLDER, statusOfWitness, type WitnessStatus } from '../findings/known.js';
 import { GROUNDS } from '../program/ground.js';
+import { isSource } from '../program/language.js';
 import { libraryFolder } from '../project/discover.js';
 import { buildVariant } from '../project/variants.js';
 import type { Failure } from '../runner/test-output.js';
@@ -35,12 +36,7 @@ export interface CheckResult {
 const SECONDS_PER_PROGRAM = 10;
 
 const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
-const programsIn = (folder: string): string[] =>
-  isFolder(folder)
-    ? readdirSync(folder)
-        .filter((name) => name.endsWith('.c'))
-        .sort()
-    : [];
+const programsIn = (folder: string): string[] => (isFolder(folder) ? readdirSync(folder).filter(isSource).sort() : []);
 
 function findSuites({ suite, out }: CheckOptions, library: string): [string, ...string[]] {
   const outs = out === undefined ? [DEFAULT_OUT, join(library, DEFAULT_OUT)] : [out];
@@ -114,7 +110,7 @@ export async function check(options: CheckOptions): Promise<CheckResult> {
     const results = await pMap(programsIn(suite), (file) => checkProgram(site, file), { concurrency: machine.jobs });
     const known = await pMap(
       programsIn(join(suite, KNOWN_FOLDER)),
-      async (file) => ({ id: file.slice(0, -2), status: await statusOfWitness(site, join(KNOWN_FOLDER, file)) }),
+      async (file) => ({ id: parse(file).name, status: await statusOfWitness(site, join(KNOWN_FOLDER, file)) }),
       { concurrency: machine.jobs },
     );
     const [tests, failed] = [

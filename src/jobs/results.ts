@@ -1,4 +1,5 @@
 // The files of the output folder that stand beside the suite.
+import { extensionOf } from '../program/language.js';
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, rename, rm } from 'node:fs/promises';
 import { join, relative } from 'node:path';
@@ -29,7 +30,7 @@ async function clearFindings(folder: string): Promise<void> {
     if (entry.isDirectory() && (entry.name === 'doubtful' || entry.name === 'known')) await clearFindings(path);
     else if (
       entry.isFile() &&
-      /^[a-z0-9-]+-[a-f0-9]{6}\.(c|txt)$/.test(entry.name) &&
+      /^[a-z0-9-]+-[a-f0-9]{6}\.(c|cpp|txt)$/.test(entry.name) &&
       readBytes(path).slice(0, 400).includes(MARK)
     )
       await rm(path);
@@ -49,14 +50,14 @@ export async function saveFindings(
     (place: string) =>
     (finding: Finding): RecordedFinding => {
       const { id, kind, functions, reason, expected, why, happened, source, family } = finding;
-      const witness = join(FINDINGS, place, `${id}.c`);
+      const witness = join(FINDINGS, place, id + extensionOf(library));
       const command = commandFor(library, relative(folder, join(out, witness)), finding.needsSanitizers);
       const remark =
         place === 'known'
           ? (verdicts.get(id)?.why ?? 'It seems to have the same cause as a known finding.')
           : undefined;
       files[witness] = source;
-      files[witness.replace(/c$/, 'txt')] = findingText(finding, library.name, command, remark);
+      files[witness.replace(/\w+$/, 'txt')] = findingText(finding, library.name, command, remark);
       return {
         id,
         kind,

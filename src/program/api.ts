@@ -1,3 +1,5 @@
+import type { Language } from './language.js';
+
 interface Named {
   /** As the header writes it, without qualifiers on the type as a whole. */
   readonly spelling: string;
@@ -95,6 +97,7 @@ export interface ConstantGroup extends Place {
 }
 
 export interface Api {
+  readonly language: Language;
   /** The headers to include, in an order that compiles. */
   readonly includes: readonly string[];
   /** Macros of the library's build without which the headers mean something else. */

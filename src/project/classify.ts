@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 export type Part = 'library' | 'usage' | 'vendored';
 
 const USAGE =
-  'tests?|testing|testsuite|unit_?tests?|regress(ion)?|examples?|samples?|demos?|bench(marks?|es)?|fuzz(ers?|ing)?';
+  'tests?|gtest|gmock|googletest|testing|testsuite|unit_?tests?|regress(ion)?|examples?|samples?|demos?|bench(marks?|es)?|fuzz(ers?|ing)?';
 const USAGE_FOLDER = new RegExp(
   `(^|/)(([\\w.]+[-_])?(${USAGE})([-_][\\w-]+)?|t|docs?|man|tools|programs|apps|contrib|debian)/`,
   'i',
@@ -20,7 +20,7 @@ export function partOf(path: string): Part {
 }
 
 export function isPrivateHeader(path: string): boolean {
-  return /(^|[-_/.])(priv(ate)?|internals?|impl|config|win32|windows)([-_/.]|$)|[-_](p|int)\.h$/i.test(path);
+  return /(^|[-_/.])(priv(ate)?|internals?|impl|details?|config|win32|windows)([-_/.]|$)|[-_](p|int)\.h$/i.test(path);
 }
 
 export function definesMain(source: string): boolean {

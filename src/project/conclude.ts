@@ -1,13 +1,15 @@
-import { basename, join, relative, resolve } from 'node:path';
+import { basename, join, parse, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
+import { isCppSource, isSource } from '../program/language.js';
 import { UsageError } from '../system/errors.js';
 import { isInside, readBytes } from '../system/files.js';
 import { definesMain, partOf } from './classify.js';
 import { LENIENT, type Unit, valuesOf } from './flags.js';
 import { publicHeaders } from './headers.js';
+import { headerOnlyUnit, languageOfHeaders, languageOfUnits, standardOf } from './languages.js';
 import type { Library } from './library.js';
 import type { Settings } from './settings.js';
-import { BuildFailure, type Description, type Site } from './systems/system.js';
+import { BuildFailure, type Description, type Site, type Target } from './systems/system.js';
 
 /** The files that a setting's paths and patterns name. One that names none is a mistake. */
 export function chosenFiles(
@@ -27,7 +29,19 @@ export function chosenFiles(
   return matches && [...new Set(matches)];
 }
 
-function selectUnits({ targets }: Description, site: Site, settings: Settings): Library['units'] {
+/** With a chosen target, that one and those that it needs. */
+function chosenTargets({ targets }: Description, site: Site, settings: Settings): readonly Target[] {
+  const named = targets.filter(({ name }) => name === site.target);
+  if (site.target === undefined) return targets;
+  if (named.length > 0) return targets.filter((each) => named.includes(each) || each.isNeeded);
+  const known = [...new Set(targets.flatMap(({ name }) => name || []))];
+  throw new UsageError(
+    `${settings.locate('build', 'target')}: the build has no library target "${site.target}"`,
+    known.length > 0 ? `Name one of these: ${known.join(', ')}.` : 'Remove the line: the build names no target.',
+  );
+}
+
+function selectUnits(targets: readonly Target[], site: Site, settings: Settings): Library['units'] {
   const built = new Map<string, Unit>();
   for (const unit of targets.flatMap((target) => target.units)) if (!built.has(unit.file)) built.set(unit.file, unit);
   const inNamedTarget = new Set(
@@ -43,15 +57,20 @@ function selectUnits({ targets }: Description, site: Site, settings: Settings): 
     chosen?.map((file) => ({ flags: [], warnings: [], ...(built.get(file) ?? guessed[0]), file, own: true })) ??
     guessed;
   const { include, defines, standard } = settings.build;
-  const added = [
+  const added = (file: string): string[] => [
     ...include.map((folder) => `-I${resolve(site.root, folder)}`),
     ...defines.map((define) => `-D${define}`),
-    ...(standard ? [`-std=${standard}`] : []),
+    ...(standard && standard.includes('++') === isCppSource(file) ? [`-std=${standard}`] : []),
   ];
+  // A C library may come with a C++ wrapper, which is left out.
+  const isCpp = languageOfUnits(units.filter(({ own }) => own)) === 'c++';
   return units
-    .map((unit) => ({ ...unit, flags: [...unit.flags, ...added] }))
+    .filter(({ file }) => isCpp || !isCppSource(file))
+    .map((unit) => ({ ...unit, flags: [...unit.flags, ...added(unit.file)] }))
     .sort((a, b) => (a.file < b.file ? -1 : 1));
 }
+
+const isLibrarySource = (file: string): boolean => isSource(file) && partOf(file) === 'library';
 
 /** A build that names no standard is taken for C89 if its sources keep to that. */
 async function keepsToC89(units: readonly Unit[], site: Site): Promise<boolean> {
@@ -75,14 +94,18 @@ export async function conclude(
   site: Site,
   settings: Settings,
 ): Promise<Omit<Library, 'system' | 'home' | 'failures'>> {
-  const units = selectUnits(description, site, settings);
+  const chosen = chosenTargets(description, site, settings);
+  const units = selectUnits(chosen, site, settings);
   const own = units.filter((unit) => unit.own);
-  const [first] = own;
-  if (first === undefined) throw new BuildFailure('it builds no library from C sources');
+  const hasSources = site.files.some((file) => isLibrarySource(file) && !definesMain(readBytes(join(site.root, file))));
+  if (own.length === 0 && description.installed.length === 0 && hasSources)
+    throw new BuildFailure('it builds no library from C or C++ sources');
+  const language = own.length > 0 ? languageOfUnits(own) : languageOfHeaders(site);
+  const first = own.find(({ file }) => isCppSource(file) === (language === 'c++')) ?? headerOnlyUnit(site, settings);
 
   const targets = [
     ...new Set(
-      description.targets
+      chosen
         .filter((target) => target.name !== '')
         .sort((a, b) => b.units.length - a.units.length || a.name.length - b.name.length)
         .map(({ name }) => name),
@@ -91,21 +114,25 @@ export async function conclude(
   const clues = {
     ...site,
     name: targets[0] ?? basename(site.origin).replace(/-[\d.]+.*$/, ''),
+    language,
     sources: own.map(({ file }) => file),
     installed: description.installed,
   };
   const headers = publicHeaders(clues, chosenFiles(settings, 'headers', site.files));
-  const standard = first.flags.findLast((flag) => flag.startsWith('-std='))?.slice('-std='.length);
+  if (own.length === 0 && headers.length === 0) throw new BuildFailure('it builds no library from C or C++ sources');
+  const standard = standardOf(language, first, site);
   const declarationsFirst =
-    first.warnings.includes('-Wdeclaration-after-statement') ||
-    (standard === undefined ? await keepsToC89(own, site) : /89|90|9899:199[04]/.test(standard));
-  const linked = description.targets
+    language === 'c' &&
+    (first.warnings.includes('-Wdeclaration-after-statement') ||
+      (standard === undefined ? own.length > 0 && (await keepsToC89(own, site)) : /89|90|9899:199[04]/.test(standard)));
+  const linked = chosen
     .flatMap(({ libraries }) => libraries)
-    .filter((name) => !targets.includes(name) && name !== 'c');
+    .filter((name) => !targets.includes(name) && !['c', 'stdc++'].includes(name));
   // The folder's name is no part of the content, so it never names the suite.
-  const name = settings.build.name ?? targets[0] ?? basename(headers[0]?.spelling ?? first.file).slice(0, -2);
+  const name = settings.build.name ?? targets[0] ?? parse(headers[0]?.spelling.split('/')[0] ?? first.file).name;
   return {
     name: name.replace(/[^\w.+-]/g, '_'),
+    language,
     root: site.root,
     files: site.files,
     units,

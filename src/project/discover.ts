@@ -2,6 +2,7 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { contentId } from '../program/content-id.js';
+import { isHeader, isSource } from '../program/language.js';
 import { cached, cacheFolder } from '../system/cache.js';
 import { JobError, UsageError } from '../system/errors.js';
 import type { Machine } from '../system/machine.js';
@@ -49,8 +50,8 @@ async function attempt(
   await rm(home, { recursive: true, force: true });
   await mkdir(build, { recursive: true });
   await copyTree(tree, root);
-  const { clang, bin, gcc } = machine.toolchain;
-  const compilers = { CC: clang, ...(gcc ? {} : { CXX: join(bin, 'clang++') }) };
+  const { clang, bin } = machine.toolchain;
+  const compilers = { CC: clang, CXX: join(bin, 'clang++') };
   const site: Site = {
     root,
     top: join(root, top),
@@ -59,6 +60,7 @@ async function attempt(
     origin: tree.root,
     files: tree.files,
     options: settings.build.options,
+    target: settings.build.target,
     jobs: machine.jobs,
     run: (command, cwd, env) =>
       runConfined(machine.sandbox, { command, cwd, write: [home], env: { ...compilers, ...env } }),
@@ -100,15 +102,8 @@ function nestedRoutes({ files, folders }: Tree): Route[] {
 }
 
 function routes(tree: Tree, settings: Settings): readonly Route[] {
-  if (!tree.files.some((file) => /\.c(\.in)?$/.test(file))) {
-    const isCpp = tree.files.some((file) => /\.(cc|cpp|cxx|hpp)$/.test(file));
-    throw new JobError(
-      `${tree.root} holds no C source file.`,
-      isCpp
-        ? 'It looks like C++, and this release tests C libraries only.'
-        : "Give the path of the library's source folder. For a header-only library, add a C file that compiles it.",
-    );
-  }
+  if (!tree.files.map((file) => file.replace(/\.in$/, '')).some((file) => isSource(file) || isHeader(file)))
+    throw new JobError(`${tree.root} holds no C or C++ source file.`, "Give the path of the library's source folder.");
   const wanted = settings.build.system;
   const atRoot = SYSTEMS.filter((system) => system.applies(tree.files)).map((system) => ({ system, top: '' }));
   const all = atRoot.some(({ system }) => system !== sources) ? atRoot : [...nestedRoutes(tree), ...atRoot];
@@ -134,7 +129,7 @@ export async function discover(
   const home = join(
     cacheFolder(),
     'builds',
-    contentId([hashTree(tree), settings.build, machine.toolchain, release().fingerprint]),
+    contentId([hashTree(tree), settings.build, machine.toolchain, release().fingerprints.project]),
   );
   return cached(home, async () => {
     const failures: string[] = [];

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, parse, relative } from 'node:path';
+import { isHeader, isSource, type Language } from '../program/language.js';
 import { readBytes } from '../system/files.js';
 import { isPrivateHeader, partOf } from './classify.js';
 import type { Header } from './library.js';
@@ -22,14 +23,15 @@ function includedBy(root: string, files: readonly string[]): Set<string> {
 }
 
 /** Without an install rule: the include folder, else what the project's own callers include, else every header that is not private. */
-function guess(root: string, files: readonly string[], name: string, sources: readonly string[]): string[] {
-  const own = files.filter((file) => file.endsWith('.h') && partOf(file) === 'library');
+function guess({ root, files, name, sources }: HeaderClues, isOwnHeader: (file: string) => boolean): string[] {
+  const own = files.filter((file) => isOwnHeader(file) && partOf(file) === 'library');
   const open = own.filter((file) => !isPrivateHeader(file));
   const inIncludeFolder = open.filter((file) => /(^|\/)(include|inc)\//.test(file));
   if (inIncludeFolder.length > 0) return inIncludeFolder;
 
   const callers = files.filter(
-    (file) => (/\.(c|cc|cpp|h|md)$/.test(file) && partOf(file) === 'usage') || /^readme/i.test(file),
+    (file) =>
+      ((isSource(file) || isHeader(file) || file.endsWith('.md')) && partOf(file) === 'usage') || /^readme/i.test(file),
   );
   const shown = includedBy(root, callers);
   const folders = new Set(sources.map((file) => dirname(relative(root, file))));
@@ -44,15 +46,15 @@ export interface HeaderClues {
   readonly root: string;
   readonly files: readonly string[];
   readonly name: string;
+  readonly language: Language;
   readonly sources: readonly string[];
   readonly installed: readonly InstalledHeader[];
 }
 
-export function publicHeaders(
-  { root, files, name, sources, installed }: HeaderClues,
-  chosen: readonly string[] | undefined,
-): Header[] {
-  const shipped = installed.filter(({ file }) => file.endsWith('.h') && existsSync(file));
+export function publicHeaders(clues: HeaderClues, chosen: readonly string[] | undefined): Header[] {
+  const { root, installed, language } = clues;
+  const isOwnHeader = (file: string): boolean => (language === 'c' ? file.endsWith('.h') : isHeader(file));
+  const shipped = installed.filter(({ file }) => isOwnHeader(file) && existsSync(file));
   const spelled = (file: string): Header =>
     spell(join(root, file), shipped.find((each) => each.file === join(root, file))?.installedAs ?? file);
   if (chosen) return chosen.map(spelled);
@@ -60,7 +62,7 @@ export function publicHeaders(
   const headers =
     own.length > 0
       ? own.map(({ file, installedAs }) => spell(file, installedAs))
-      : guess(root, files, name, sources).map(spelled);
+      : guess(clues, isOwnHeader).map(spelled);
   return [...new Map(headers.map((header) => [header.spelling, header])).values()].sort((a, b) =>
     a.spelling < b.spelling ? -1 : 1,
   );

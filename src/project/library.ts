@@ -1,3 +1,4 @@
+import type { Language } from '../program/language.js';
 import type { Unit } from './flags.js';
 import type { BuildSystemName } from './settings.js';
 
@@ -13,18 +14,20 @@ export interface Header {
 export interface Library {
   readonly name: string;
   readonly system: BuildSystemName;
+  /** Of its headers, and so of its tests. */
+  readonly language: Language;
   /** The cache folder that holds the copy and everything built from it. */
   readonly home: string;
   readonly root: string;
   /** The project's own files, by their paths from the root. */
   readonly files: readonly string[];
-  /** Coverage counts the units that are `own`. The others are vendored, and only linked. */
+  /** Coverage counts the units that are `own`. The others are vendored, and only linked. A header-only library has none. */
   readonly units: readonly (Unit & { readonly own: boolean })[];
   readonly headers: readonly Header[];
   readonly includes: readonly string[];
   readonly defines: readonly string[];
   readonly libraries: readonly string[];
-  /** The build's -std, if it gives one. */
+  /** The build's -std, if it gives one. For C++ it is at least C++11, which the tests need. */
   readonly standard: string | undefined;
   /** Whether declarations must open their block, as in C89. */
   readonly declarationsFirst: boolean;

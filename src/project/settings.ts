@@ -47,6 +47,7 @@ const schema = z.strictObject({
         .regex(/^[\w.+-]+$/, 'expected letters, digits and . + - _')
         .optional(),
       system: z.enum(BUILD_SYSTEMS).optional(),
+      target: z.string().min(1, 'expected the name of a library target').optional(),
       options: texts.default([]),
       sources: texts.optional(),
       headers: texts.optional(),
@@ -55,7 +56,10 @@ const schema = z.strictObject({
       libraries: texts.default([]),
       standard: z
         .string()
-        .regex(/^(c|gnu)(89|90|99|11|17|18|2x|23)$/, 'expected a C standard, such as c89 or gnu11')
+        .regex(
+          /^(c|gnu)(89|90|99|11|17|18|2x|23|\+\+(98|03|11|14|17|20|2[abc]|23|26))$/,
+          'expected a C or C++ standard, such as c89, gnu11 or c++17',
+        )
         .optional(),
     })
     .prefault({}),

@@ -1,3 +1,4 @@
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import pMap from 'p-map';
 import { cached } from '../system/cache.js';
@@ -31,11 +32,37 @@ const SANITIZE = [
   '-fno-sanitize-recover=all',
 ];
 
+const UNCOUNTED_FILE = 'uncounted.txt';
+
 /** fuzzer-no-link stops the optimiser from folding branches, and without inlining an edge stands for one place in the source. */
 export const FEEDBACK = [
   ...['-O1', '-fno-inline', '-fsanitize=fuzzer-no-link', '-fsanitize-coverage=trace-pc-guard'],
-  '-fno-sanitize-coverage=inline-8bit-counters,pc-table,trace-cmp,indirect-calls,stack-depth',
+  '-fno-sanitize-coverage=inline-8bit-counters,pc-table,indirect-calls,stack-depth',
+  `-fsanitize-coverage-ignorelist=${UNCOUNTED_FILE}`,
 ];
+
+/** A branch inside the C++ standard library is not the library's. Call this on a folder before compiling there with FEEDBACK. */
+export function writeUncounted(folder: string): Promise<void> {
+  const prefixes = [
+    'St',
+    'NSt',
+    'NKSt',
+    'NRSt',
+    'NKRSt',
+    'NOSt',
+    'NSa',
+    'NSs',
+    'NKSs',
+    'N9__gnu_cxx',
+    'NK9__gnu_cxx',
+    'ZNSt',
+  ];
+  return writeFile(join(folder, UNCOUNTED_FILE), prefixes.map((prefix) => `fun:_Z${prefix}*\n`).join(''));
+}
+
+/** What makes the variant's compiler link a C++ program. It follows the program's own files. */
+export const cppLink = ({ toolchain }: Machine, { compiler }: Pick<Variant, 'compiler'>): string[] =>
+  compiler === toolchain.clang ? ['--driver-mode=g++'] : ['-lstdc++'];
 
 /** Runs a tool of the toolchain in the sandbox, where it reads the library and writes to `folder` alone. */
 export function runTool(
@@ -63,6 +90,7 @@ async function compile(machine: Machine, library: Library, name: VariantName, us
   const folder = join(library.home, name);
   const { compiler, flags, own } = recipe(machine, name, useGcc);
   const isClang = compiler === machine.toolchain.clang;
+  await writeUncounted(folder);
   const objects = await pMap(
     library.units,
     async (unit, index) => {

@@ -1,5 +1,6 @@
 import { saying } from '../contracts/docs/phrases.js';
 import type { Quote } from '../program/contract.js';
+import { isSource } from '../program/language.js';
 import type { Callable } from '../program/model.js';
 import type { Probe } from './probe.js';
 import type { Survey } from './survey.js';
@@ -59,7 +60,7 @@ export const UNMENTIONED: Support = { basis: 'implied', quotes: [], doubt: { rea
 /** A heading over a run of functions describes none of them, and a remark in a source file is not addressed to callers. */
 const isDescription = ({ scope, file, text, about }: Quote): boolean =>
   (scope === 'own' || scope === 'shared') &&
-  !file.endsWith('.c') &&
+  !isSource(file) &&
   !/---|===/.test(text) &&
   (scope === 'own' || about !== undefined || /\.$| \S+ \S+ /.test(text));
 

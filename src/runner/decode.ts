@@ -21,6 +21,9 @@ const FACTS = [
   'features',
   'promises',
   'checks',
+  'numbers',
+  'texts',
+  'thrown',
 ] as const;
 const REPORT_HEAD = 20;
 const FACT_HEAD = 7;

@@ -8,7 +8,7 @@ import { operationsOf } from '../program/operation.js';
 import { LENIENT } from '../project/flags.js';
 import type { Library } from '../project/library.js';
 import { SETTINGS_FILE } from '../project/settings.js';
-import { buildVariant, FEEDBACK, runTool } from '../project/variants.js';
+import { buildVariant, FEEDBACK, runTool, writeUncounted } from '../project/variants.js';
 import { cached } from '../system/cache.js';
 import { firstError } from '../system/diagnostics.js';
 import { JobError } from '../system/errors.js';
@@ -27,7 +27,7 @@ export interface Harness {
   readonly rejected: Readonly<Record<string, string>>;
 }
 
-const SOURCES = ['server.c', 'interpreter.c', 'conditions.c', 'meters.c', 'fence.c'];
+const SOURCES = ['server.c', 'interpreter.c', 'conditions.c', 'meters.c', 'comparisons.c', 'fence.c'];
 const HEADERS = ['harness.h', 'thunks.h', 'suite/holdfast_data.h', 'suite/holdfast_compare.h'];
 const runtimeText = (file: string): string => readFileSync(packageFile(`runtime/${file}`), 'utf8');
 
@@ -69,6 +69,7 @@ async function compile(
   const tool = (...command: string[]): ReturnType<typeof runTool> =>
     runTool(machine, library, folder, [clang, ...command]);
   await cp(packageFile('runtime'), folder, { recursive: true });
+  await writeUncounted(folder);
   await writeFile(join(folder, 'data.c'), '#include "suite/holdfast_compare.h"\n#include "suite/holdfast_data.h"\n');
   const fixed = [...SOURCES, 'data.c'];
   for (const { ok, output } of await pMap(fixed, (file) => tool('-c', '-O2', '-w', file), {

@@ -1,8 +1,9 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { isCppSource } from '../program/language.js';
 import { LENIENT } from '../project/flags.js';
 import type { Library } from '../project/library.js';
-import { runTool, type Variant } from '../project/variants.js';
+import { cppLink, runTool, type Variant } from '../project/variants.js';
 import type { Machine } from '../system/machine.js';
 import { type Finished, runConfined } from '../system/sandbox.js';
 import { userFlags } from './harness.js';
@@ -42,6 +43,7 @@ export class TestProgram {
       '-o',
       this.path,
       ...variant.link,
+      ...(isCppSource(this.file) ? cppLink(machine, variant) : []),
     ]);
   }
 

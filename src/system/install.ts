@@ -15,6 +15,7 @@ export const BUILD_TOOLS: Readonly<Record<string, string>> = {
   libtoolize: 'libtool',
   'pkg-config': 'pkg-config',
   gcc: 'gcc',
+  'g++': 'g++',
 };
 
 /** The newest clang that Holdfast's own tests have passed with. */

@@ -5,8 +5,8 @@ import { packageFile } from './files.js';
 
 export interface Release {
   readonly version: string;
-  /** Changes with any code whose output is cached, so a cache never serves another release's work. */
-  readonly fingerprint: string;
+  /** Each changes with the code whose output is cached, so a cache never serves another release's work. */
+  readonly fingerprints: { readonly project: string; readonly api: string };
 }
 
 let known: Release | undefined;
@@ -19,12 +19,12 @@ function contents(folder: string): string[] {
     );
 }
 
+const fingerprint = (folder: string): string => contentId(contents(fileURLToPath(new URL(folder, import.meta.url))));
+
 export function release(): Release {
   known ??= {
     version: (JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as { version: string }).version,
-    fingerprint: contentId(
-      ['../project', '../api'].map((folder) => contents(fileURLToPath(new URL(folder, import.meta.url)))),
-    ),
+    fingerprints: { project: fingerprint('../project'), api: fingerprint('../api') },
   };
   return known;
 }

@@ -35,7 +35,7 @@ function targetFrom(target: CMakeTarget, root: string): Target {
     fragments.flatMap(({ fragment }) => splitCommand(fragment));
   const units = target.sources.flatMap(({ path, compileGroupIndex }) => {
     const group = target.compileGroups?.[compileGroupIndex ?? -1];
-    if (group?.language !== 'C') return [];
+    if (group?.language !== 'C' && group?.language !== 'CXX') return [];
     const includes = (group.includes ?? []).map((include) => `-I${include.path}`);
     const defines = (group.defines ?? []).map(({ define }) => `-D${define}`);
     return [unitFrom(path, root, [...includes, ...defines, ...words(group.compileCommandFragments)])];
@@ -89,11 +89,17 @@ export const cmake: BuildSystem = {
     const libraries = (model?.targets ?? [])
       .map(({ jsonFile }) => reply<CMakeTarget>(jsonFile))
       .filter(({ type }) => /^(STATIC|SHARED|OBJECT)_LIBRARY$/.test(type));
-    const own = libraries.filter(
-      ({ name, paths }) => partOf(join(relative(site.root, resolve(site.top, paths.source)), name)) === 'library',
+    const own = libraries.filter(({ name, paths }) =>
+      site.target === undefined
+        ? partOf(join(relative(site.root, resolve(site.top, paths.source)), name)) === 'library'
+        : name === site.target,
     );
+    if (own.length === 0 && site.target !== undefined)
+      return { targets: libraries.map((each) => targetFrom(each, site.top)), installed: [] };
     const needed = new Set(own.flatMap(({ id, dependencies = [] }) => [id, ...dependencies.map((each) => each.id)]));
-    const targets = libraries.filter(({ id }) => needed.has(id)).map((target) => targetFrom(target, site.top));
+    const targets = libraries
+      .filter(({ id }) => needed.has(id))
+      .map((target) => ({ ...targetFrom(target, site.top), isNeeded: !own.includes(target) }));
 
     // This is for the files that the build generates. Whether the sources compile is judged afterwards.
     if (own.length > 0) {

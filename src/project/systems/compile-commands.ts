@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
+import { isSource } from '../../program/language.js';
 import { messageOf } from '../../system/errors.js';
 import { isInside } from '../../system/files.js';
 import { unitFrom } from '../flags.js';
@@ -47,7 +48,7 @@ export const compileCommands: BuildSystem = {
     const recorded = recordedRoot(entries, site);
     const inCopy = (text: string): string => `${text}/`.replaceAll(`${recorded}/`, () => `${site.root}/`).slice(0, -1);
     const units = entries
-      .filter(({ file }) => file.endsWith('.c'))
+      .filter(({ file }) => isSource(file))
       .map((entry) => {
         const args = (entry.arguments ?? splitCommand(entry.command ?? '')).map(inCopy);
         return unitFrom(inCopy(entry.file), resolve(site.root, inCopy(entry.directory)), args);

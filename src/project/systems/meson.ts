@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { isSource } from '../../program/language.js';
 import { partOf } from '../classify.js';
 import { linkedLibraries, unitFrom } from '../flags.js';
 import { type BuildSystem, succeeded } from './system.js';
@@ -36,11 +37,9 @@ export const meson: BuildSystem = {
         name,
         libraries: linked,
         units: target_sources
-          .filter(({ language }) => language === 'c')
+          .filter(({ language }) => language === 'c' || language === 'cpp')
           .flatMap(({ parameters, sources = [], generated_sources = [] }) =>
-            [...sources, ...generated_sources]
-              .filter((file) => file.endsWith('.c'))
-              .map((file) => unitFrom(file, site.build, parameters)),
+            [...sources, ...generated_sources].filter(isSource).map((file) => unitFrom(file, site.build, parameters)),
           ),
       })),
       installed: Object.entries(info<Record<string, string>>('installed')).map(([file, installedAs]) => ({

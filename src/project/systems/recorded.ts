@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { basename, join, parse, relative, resolve } from 'node:path';
 import { quote } from 'shell-quote';
+import { isHeader, isSource } from '../../program/language.js';
 import { readBytes } from '../../system/files.js';
 import { findSystemProgram } from '../../system/toolchain.js';
 import { partOf } from '../classify.js';
@@ -26,14 +27,18 @@ export async function installRecorders(site: Site): Promise<Record<string, strin
       `printf '%s\\0' ${tool} "$(pwd -P)" "$@" > "$(mktemp "$HOLDFAST_LOG/XXXXXXXX")"`,
       `${recorded}\n`,
     ].join('\n');
-  const gcc = findSystemProgram('gcc');
-  // A makefile may use flags that only gcc knows.
-  const compile = `${quote([site.clang])} "$@" -O0 -g0 ${LENIENT.join(' ')}${gcc ? ` || ${gcc} "$@" -O0 -w 2>/dev/null` : ''}`;
-  for (const name of ['cc', 'gcc', 'clang'])
-    await writeFile(join(bin, name), script('cc', site.clang, compile), { mode: 0o755 });
+  const compilers = [
+    { names: ['cc', 'gcc', 'clang'], real: site.clang, gnu: findSystemProgram('gcc') },
+    { names: ['c++', 'g++', 'clang++'], real: join(site.clang, '../clang++'), gnu: findSystemProgram('g++') },
+  ];
+  for (const { names, real, gnu } of compilers) {
+    // A makefile may use flags that only gcc knows.
+    const compile = `${quote([real])} "$@" -O0 -g0 ${LENIENT.join(' ')}${gnu ? ` || ${gnu} "$@" -O0 -w 2>/dev/null` : ''}`;
+    for (const name of names) await writeFile(join(bin, name), script('cc', real, compile), { mode: 0o755 });
+  }
   const ar = findSystemProgram('ar') ?? join(site.clang, '../llvm-ar');
   await writeFile(join(bin, 'ar'), script('ar', ar, `exec ${quote([ar])} "$@"`), { mode: 0o755 });
-  return { PATH: `${bin}:/usr/local/bin:/usr/bin:/bin`, CC: 'cc' };
+  return { PATH: `${bin}:/usr/local/bin:/usr/bin:/bin`, CC: 'cc', CXX: 'c++' };
 }
 
 function readCommands(log: string): Command[] {
@@ -50,7 +55,7 @@ const outputOf = ({ args }: Command): string | undefined =>
   args.includes('-o') ? args[args.indexOf('-o') + 1] : undefined;
 
 function unitsOf({ directory, args }: Command): Unit[] {
-  return args.filter((arg) => /^[^-].*\.c$/.test(arg)).map((file) => unitFrom(file, directory, args));
+  return args.filter((arg) => !arg.startsWith('-') && isSource(arg)).map((file) => unitFrom(file, directory, args));
 }
 
 function targetsOf(commands: readonly Command[], root: string): Target[] {
@@ -93,7 +98,7 @@ function targetsOf(commands: readonly Command[], root: string): Target[] {
 }
 
 function matchInstalled(stage: string, root: string): InstalledHeader[] {
-  const headers = listTree(root).files.filter((file) => file.endsWith('.h'));
+  const headers = listTree(root).files.filter(isHeader);
   return listTree(stage).files.flatMap((installedAs) => {
     const original = headers.find(
       (file) =>

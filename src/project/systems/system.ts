@@ -15,6 +15,8 @@ export interface Site {
   readonly origin: string;
   readonly files: readonly string[];
   readonly options: readonly string[];
+  /** The one library target that the user chose. */
+  readonly target: string | undefined;
   readonly jobs: number;
   readonly clang: string;
   run(command: readonly string[], cwd: string, env?: Record<string, string>): Promise<Finished>;
@@ -24,6 +26,8 @@ export interface Target {
   readonly name: string;
   readonly units: readonly Unit[];
   readonly libraries: readonly string[];
+  /** Another of the targets depends on it. */
+  readonly isNeeded?: boolean;
 }
 
 export interface InstalledHeader {
