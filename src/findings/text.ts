@@ -23,7 +23,7 @@ export function commandFor(library: Library, witness: string, needsSanitizers: b
   );
   const isDirect = areOwn && (needsSanitizers ? sources.length <= 3 * MOST_SOURCES : sources.length <= MOST_SOURCES);
   const words = [
-    'cc',
+    ...(library.language === 'c' ? ['cc'] : ['c++', `-std=${library.standard}`]),
     ...(needsSanitizers ? ['-g', '-fsanitize=address,undefined', '-fno-sanitize-recover=all'] : []),
     ...local(isDirect ? folders : library.includes).map((folder) => `-I${folder}`),
     ...(isDirect ? library.defines.filter((define) => !define.includes('/')).map((define) => `-D${define}`) : []),

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { readFile, rm } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { extname, join, resolve } from 'node:path';
 import { parse, stringify } from 'smol-toml';
 import { CONTRACTS_FILE, loadUserContracts, type Verdict, verdictsOf } from '../contracts/user-file.js';
 import { knownFile } from '../findings/known.js';
@@ -89,8 +89,8 @@ export async function triage({ id, verdict, why, ...options }: TriageOptions): P
   if (earlier?.verdict !== verdict || earlier.why !== why) await append(path, entry);
 
   const suite = join(out, 'suite');
-  if (verdict === 'wrong') await rm(join(suite, knownFile(id)), { force: true });
-  else if (existsSync(suite)) await writeFiles(suite, { [knownFile(id)]: finding.source });
+  if (verdict === 'wrong') await rm(join(suite, knownFile(id, extname(finding.witness))), { force: true });
+  else if (existsSync(suite)) await writeFiles(suite, { [knownFile(id, extname(finding.witness))]: finding.source });
   await saveReport(out, withVerdict(record, finding, entry));
   return { format: 1, id, verdict, rule: finding.rule, path };
 }
