@@ -102,7 +102,7 @@ static struct term call(bool is_wanted) {
     if (!is_wanted) return UNDEFINED;
     int error = errno;
     holdfast_report->reading = holdfast_in_library = holdfast_is_observing = true;
-    thunk->call(args, &result.value);
+    if (holdfast_perform(thunk, args, &result.value)) result = UNDEFINED;
     holdfast_report->reading = holdfast_in_library = holdfast_is_observing = false;
     errno = error;
     return result;

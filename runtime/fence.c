@@ -36,9 +36,12 @@ static const char *checked(const char *path) {
     if (!holdfast_in_library) return path;
     if (path == NULL) holdfast_end(CRASH); /* The kernel happens to refuse it, but C does not allow it. */
     used_files = true;
-    holdfast_path_used(path);
+    bool is_absolute = !strncmp(path, FOLDER, strlen(FOLDER)) && path[strlen(FOLDER)] == '/';
+    holdfast_path_used(is_absolute ? path + strlen(FOLDER) + 1 : path);
     if (!strcmp(path, "/dev/urandom") || !strcmp(path, "/dev/random")) return RANDOM_FILES[is_disturbed()];
-    if (path[0] == '/' || strstr(path, "..")) holdfast_end(ESCAPE);
+    /* A library may make a name absolute, and open its folder. */
+    bool is_inside = path[0] != '/' || is_absolute || !strcmp(path, FOLDER);
+    if (!is_inside || strstr(path, "..")) holdfast_end(ESCAPE);
     return path;
 }
 

@@ -54,6 +54,7 @@ void holdfast_judge(enum fact kind, unsigned index, bool is_wanted);
 extern struct slot holdfast_slots[], *holdfast_step;
 extern holdfast_value holdfast_args[MAX_ARGS];
 extern const uint8_t *holdfast_code;
+const char *holdfast_perform(const struct holdfast_thunk *thunk, holdfast_value *args, holdfast_value *result);
 char *holdfast_keep(const char *text);
 void holdfast_interpret(const uint8_t *code);
 void holdfast_path_used(const char *path);
@@ -68,6 +69,7 @@ extern long holdfast_blocks;
 size_t holdfast_edge_count(void);
 void holdfast_count_result(unsigned thunk, long long result);
 void holdfast_reset_meters(void);
+bool holdfast_is_novel(const uint8_t *known);
 void holdfast_read_meters(uint8_t *known);
 
 /* fence.c */

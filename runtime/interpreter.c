@@ -14,7 +14,7 @@ const uint8_t *holdfast_code;
 static void *blocks[MAX_BLOCKS];
 static struct slot *pointers[SLOTS];
 static size_t block_count, pointer_count, arg_count;
-static bool runnable, has_checks;
+static bool runnable, has_checks, has_jumped;
 
 /* The sequence's own inputs, as they stand in its code. */
 enum { MOST_SEARCHES = 20000 };
@@ -30,6 +30,21 @@ static void *block(size_t size, int fill) {
 }
 
 char *holdfast_keep(const char *text) { return strcpy(block(strlen(text) + 1, 0), text); }
+
+void *holdfast_lend(const char *text) {
+    holdfast_in_library = false;
+    char *copy = holdfast_keep(text);
+    holdfast_in_library = true;
+    return copy;
+}
+
+/* NULL if the call returned. The name is that of JUMP in src/program/observation.ts. */
+const char *holdfast_perform(const struct holdfast_thunk *thunk, holdfast_value *args, holdfast_value *result) {
+    test_may_jump = 1;
+    if (setjmp(test_jump) == 0) return holdfast_catch(thunk, args, result);
+    has_jumped = true;
+    return "longjmp";
+}
 
 static bool is_own(const void *pointer) {
     for (size_t at = 0; at < block_count; at++) if (blocks[at] == pointer) return true;
@@ -82,7 +97,9 @@ static holdfast_value argument(struct slot *slot) {
         struct slot *source = slot->source = earlier();
         if (runnable && only_heap && (!__sanitizer_get_ownership(source->value.p) || is_own(source->value.p))) runnable = false;
         slot->capacity = source->capacity;
-        return source->value;
+        uint16_t to_base = TAKE(uint16_t);
+        if (to_base == NO_SLOT || !runnable) return source->value;
+        return (holdfast_value){.p = ((void *(*)(void *))holdfast_callbacks[to_base])(source->value.p)};
     }
     case A_POINTERS: {
         size_t count = TAKE(uint16_t);
@@ -180,9 +197,9 @@ static __attribute__((noinline)) void soil_stack(void) {
 }
 
 /* Whether it made exactly one call. */
-static bool run_step(uint8_t index) {
+static bool run_step(uint8_t index, bool is_cleanup) {
     holdfast_step = memset(&holdfast_slots[index * (MAX_ARGS + 1)], 0, (MAX_ARGS + 1) * sizeof *holdfast_slots);
-    runnable = true;
+    runnable = is_cleanup || !has_jumped; /* After a jump, objects are good only for destroying. */
     searches = 0;
     const struct holdfast_thunk *thunk = &holdfast_thunks[TAKE(uint16_t)];
     arg_count = TAKE(uint8_t);
@@ -204,11 +221,19 @@ static bool run_step(uint8_t index) {
     long before = holdfast_blocks;
     if (holdfast_mode & DISTURB) soil_stack();
     holdfast_in_library = true;
-    for (unsigned round = 1;; round++) {
-        thunk->call(holdfast_args, &holdfast_step->value);
+    const char *thrown;
+    for (unsigned round = 1; !(thrown = holdfast_perform(thunk, holdfast_args, &holdfast_step->value)); round++) {
         if (round >= limit || holdfast_step->value.i != again) break;
     }
     holdfast_in_library = false;
+    if (thrown) {
+        if (initialised != NONE && holdfast_step[1 + initialised].source) holdfast_step[1 + initialised].source->usable = false;
+        /* No test could say in which round of a loop. */
+        if (limit > 0) holdfast_report->skipped |= 1ULL << index;
+        note_freed(index);
+        holdfast_fact(F_THROWN, index, thrown, strlen(thrown));
+        return false;
+    }
 
     if (initialised != NONE && holdfast_step->value.i != success && holdfast_step[1 + initialised].source) holdfast_step[1 + initialised].source->usable = false;
     if (thunk->is_call && (holdfast_step->shape == S_SIGNED || holdfast_step->shape == S_UNSIGNED)) holdfast_count_result(thunk - holdfast_thunks, holdfast_step->value.i);
@@ -229,18 +254,18 @@ void holdfast_interpret(const uint8_t *sequence) {
     holdfast_code = sequence;
     block_count = pointer_count = number_count = literal_count = 0;
     holdfast_forget_comparisons();
-    test_callback_calls = 0;
-    test_callback_log[0] = '\0';
+    has_jumped = false;
     errno = 0;
     uint8_t body = TAKE(uint8_t), total = TAKE(uint8_t);
     has_checks = TAKE(uint8_t);
     if (total > MAX_STEPS) holdfast_fault("a sequence is too long");
     for (uint8_t index = 0; index < total; index++) {
         holdfast_report->at = index;
-        holdfast_judge(F_PROMISES, index, run_step(index));
+        holdfast_judge(F_PROMISES, index, run_step(index, index >= body));
         holdfast_judge(F_CHECKS, index, holdfast_step->has_run);
         if (index + 1 == body && (holdfast_mode & TRACE)) observe_buffers(body);
     }
+    test_reset();
     for (size_t at = 0; at < block_count; at++) {
         if (!__sanitizer_get_ownership(blocks[at])) holdfast_end(MISUSE);
         free(blocks[at]);

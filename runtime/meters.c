@@ -55,6 +55,11 @@ void holdfast_reset_meters(void) {
 
 static unsigned bucket(uint32_t count) { return count < 3 ? count - 1 : count < 8 ? 2 : count < 64 ? 3 : 4; }
 
+bool holdfast_is_novel(const uint8_t *known) {
+    for (uint32_t at = 0; at < touched_count; at++) if (!(known[touched[at]] & 1 << bucket(hits[touched[at]]))) return true;
+    return false;
+}
+
 /* `known` has a bit for each bucket of each edge that a clean run has reached. */
 void holdfast_read_meters(uint8_t *known) {
     bool counts = holdfast_report->ending == CLEAN && !(holdfast_mode & TRACE);

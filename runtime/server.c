@@ -89,9 +89,11 @@ static enum ending run_once(const uint8_t *code) {
 
 static void run(const uint8_t *code) {
     enum ending ending = run_once(code);
+    /* Something new may have come with an allocation that is made only once in a process. */
+    if (ending == LEAK && !(holdfast_mode & (ALONE | TRACE)) && holdfast_is_novel(known)) ending = run_once(code);
     holdfast_report->ending = ending;
     holdfast_read_meters(known);
-    if (ending != LEAK || !(holdfast_mode & ALONE)) return;
+    if (ending != LEAK || !(holdfast_mode & TRACE)) return;
     /* What a library allocates once and keeps is no leak: only growth on a second run is. */
     struct report *first = holdfast_report, second = {0};
     unsigned mode = holdfast_mode;

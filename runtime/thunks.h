@@ -2,6 +2,10 @@
 #ifndef HOLDFAST_THUNKS_H
 #define HOLDFAST_THUNKS_H
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define HOLDFAST_DECLARATIONS_ONLY
 #include "suite/holdfast_compare.h"
 #include "suite/holdfast_data.h"
@@ -20,6 +24,16 @@ struct holdfast_thunk {
 };
 
 extern const struct holdfast_thunk holdfast_thunks[];
+/* Callbacks, and the functions that turn a pointer to a class into one to its base. */
 extern void *const holdfast_callbacks[];
+/* Performs a thunk. Gives NULL, or the name of the type that it threw. */
+const char *holdfast_catch(const struct holdfast_thunk *thunk, holdfast_value *args, holdfast_value *result);
+
+/* What the fixed half gives in return: a copy of a string that lasts as long as the sequence. */
+void *holdfast_lend(const char *text);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -7,6 +7,13 @@
 #ifndef HOLDFAST_CHECK_H
 #define HOLDFAST_CHECK_H
 
+#ifdef __cplusplus
+#pragma GCC system_header /* Its casts are those of C. */
+#define TEST_NUMBER(actual) (actual)
+#else
+#define TEST_NUMBER(actual) +(actual)
+#endif
+
 #ifndef _DEFAULT_SOURCE
 #define _DEFAULT_SOURCE 1
 #endif
@@ -21,10 +28,10 @@
 #define TEST_AT(actual) __FILE__, __LINE__, actual
 
 #define CHECK(condition) test_true(TEST_AT(#condition), (condition) ? 1 : 0)
-#define CHECK_INT(actual, expected) test_int(TEST_AT(#actual), (long)+(actual), (long)(expected), #expected)
-#define CHECK_UINT(actual, expected) test_uint(TEST_AT(#actual), (unsigned long)+(actual), (unsigned long)(expected))
-#define CHECK_NEAR(actual, expected) test_near(TEST_AT(#actual), (double)+(actual), (double)(expected))
-#define CHECK_NAN(actual) test_nan(TEST_AT(#actual), (double)+(actual))
+#define CHECK_INT(actual, expected) test_int(TEST_AT(#actual), (long)TEST_NUMBER(actual), (long)(expected), #expected)
+#define CHECK_UINT(actual, expected) test_uint(TEST_AT(#actual), (unsigned long)TEST_NUMBER(actual), (unsigned long)(expected))
+#define CHECK_NEAR(actual, expected) test_near(TEST_AT(#actual), (double)TEST_NUMBER(actual), (double)(expected))
+#define CHECK_NAN(actual) test_nan(TEST_AT(#actual), (double)TEST_NUMBER(actual))
 #define CHECK_NULL(actual) test_null(TEST_AT(#actual), (actual) == NULL, 1)
 #define CHECK_NOT_NULL(actual) test_null(TEST_AT(#actual), (actual) == NULL, 0)
 #define CHECK_STR(actual, expected) test_text(TEST_AT(#actual), actual, expected, 0)
@@ -33,7 +40,26 @@
 #define CHECK_BYTES(actual, expected, size) test_bytes(TEST_AT(#actual), actual, expected, size)
 #define REQUIRE(condition) do { if (!test_true(TEST_AT(#condition), (condition) ? 1 : 0)) return; } while (0)
 #define REQUIRE_INT(actual, expected) \
-    do { if (!test_int(TEST_AT(#actual), (long)+(actual), (long)(expected), #expected)) return; } while (0)
+    do { if (!test_int(TEST_AT(#actual), (long)TEST_NUMBER(actual), (long)(expected), #expected)) return; } while (0)
+
+/* The call must leave through an error callback. */
+#define CHECK_JUMPS(call) \
+    do { \
+        test_may_jump = 1; \
+        if (setjmp(test_jump) == 0) { (void)(call); test_ending(TEST_AT(#call), "a longjmp", "it returned"); } \
+        test_may_jump = 0; \
+    } while (0)
+
+#ifdef __cplusplus
+#define CHECK_THROWS(type, expression) \
+    do { \
+        try { (void)(expression); test_ending(TEST_AT(#expression), #type, "it returned"); } \
+        catch (const type &) {} \
+        catch (...) { test_ending(TEST_AT(#expression), #type, "another exception"); } \
+    } while (0)
+#define CHECK_THROWS_ANY(expression) \
+    do { try { (void)(expression); test_ending(TEST_AT(#expression), "an exception", "it returned"); } catch (...) {} } while (0)
+#endif
 
 #define TEST(function) { #function, function }
 #define RUN_TESTS(tests, argc, argv) test_main(tests, sizeof tests / sizeof *tests, argc, argv)
@@ -44,6 +70,7 @@ struct test_case {
 };
 
 int test_true(const char *file, int line, const char *what, int holds);
+int test_ending(const char *file, int line, const char *what, const char *expected, const char *actual);
 int test_int(const char *file, int line, const char *what, long actual, long expected, const char *spelled);
 int test_uint(const char *file, int line, const char *what, unsigned long actual, unsigned long expected);
 int test_near(const char *file, int line, const char *what, double actual, double expected);
@@ -90,6 +117,10 @@ static void test_print_bytes(const void *bytes, size_t size) {
 
 int test_true(const char *file, int line, const char *what, int holds) {
     return holds || test_fail(file, line, what, "true", "false");
+}
+
+int test_ending(const char *file, int line, const char *what, const char *expected, const char *actual) {
+    return test_fail(file, line, what, expected, actual);
 }
 
 int test_null(const char *file, int line, const char *what, int is_null, int expect_null) {
@@ -179,11 +210,10 @@ static void test_empty_folder(const char *path) {
 static int test_passes(const struct test_case *test, const char *folder, int verbose) {
     test_running = test->name;
     test_has_failed = 0;
-    test_callback_calls = 0;
-    test_callback_log[0] = '\0';
     if (verbose) printf("\nRUN %s\n", test->name);
     fflush(stdout);
     test->run();
+    test_reset();
     test_empty_folder(folder);
     return !test_has_failed;
 }

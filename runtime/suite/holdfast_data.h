@@ -1,10 +1,13 @@
-/* Inputs for the tests beside this file. It is C89, and yours to change. */
+/* Inputs for the tests beside this file. It is C89 with POSIX, and yours to change. */
 #ifndef HOLDFAST_DATA_H
 #define HOLDFAST_DATA_H
 
+#include <fcntl.h>
+#include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* The functions have external linkage so that a program which does not use one gets no warning. */
 extern long test_callback_calls;
@@ -15,6 +18,16 @@ void test_log_text(const void *text, size_t most);
 void test_fill_repeating(void *buffer, size_t size, const char *pattern);
 void test_fill_noise(void *buffer, size_t size, unsigned symbols);
 void test_write_file(const char *path, const void *contents, size_t size);
+int test_open_file(const char *path);
+void test_supply(const void *contents, size_t size);
+size_t test_collect(const void *bytes, size_t size);
+size_t test_feed(void *buffer, size_t size);
+void test_fail_allocation(int nth);
+int test_may_allocate(void);
+extern jmp_buf test_jump;
+extern int test_may_jump;
+void test_leave(void);
+void test_reset(void);
 
 #ifndef HOLDFAST_DECLARATIONS_ONLY
 
@@ -62,6 +75,60 @@ void test_write_file(const char *path, const void *contents, size_t size) {
     if (file == NULL) return;
     if (fwrite(contents, 1, size, file) != size) perror(path);
     fclose(file);
+}
+
+/* A descriptor for reading and writing. If the library does not close it, the end of the test does. */
+static int test_descriptors[16], test_descriptor_count;
+
+int test_open_file(const char *path) {
+    int descriptor = test_descriptor_count < 16 ? open(path, O_RDWR | O_CREAT, 0600) : -1;
+    if (descriptor >= 0) test_descriptors[test_descriptor_count++] = descriptor;
+    return descriptor;
+}
+
+/* One stream for all callbacks. What a test supplies, or the library writes, is what the library then reads. */
+static char test_stream[1 << 17];
+static size_t test_stream_start, test_stream_end;
+
+size_t test_collect(const void *bytes, size_t size) {
+    if (size > sizeof test_stream - test_stream_end) size = sizeof test_stream - test_stream_end;
+    if (size > 0) memcpy(test_stream + test_stream_end, bytes, size);
+    test_stream_end += size;
+    return size;
+}
+
+void test_supply(const void *contents, size_t size) { test_collect(contents, size); }
+
+/* Past the end of the stream it gives zeros, and does not count them. */
+size_t test_feed(void *buffer, size_t size) {
+    size_t given = size < test_stream_end - test_stream_start ? size : test_stream_end - test_stream_start;
+    if (size > 0) memcpy(memset(buffer, 0, size), test_stream + test_stream_start, given);
+    test_stream_start += given;
+    return given;
+}
+
+/* Makes the allocator callbacks fail once, at their nth call from now. */
+static int test_allocations_left;
+
+void test_fail_allocation(int nth) { test_allocations_left = nth; }
+
+int test_may_allocate(void) { return test_allocations_left <= 0 || --test_allocations_left > 0; }
+
+/* An error callback that must not return leaves by this. Only a call inside CHECK_JUMPS is expected to. */
+jmp_buf test_jump;
+int test_may_jump;
+
+void test_leave(void) {
+    if (test_may_jump) longjmp(test_jump, 1);
+    fputs("the library called its error callback\n", stderr);
+    exit(2);
+}
+
+void test_reset(void) {
+    while (test_descriptor_count > 0) close(test_descriptors[--test_descriptor_count]);
+    test_callback_calls = test_allocations_left = test_may_jump = 0;
+    test_stream_start = test_stream_end = 0;
+    test_callback_log[0] = '\0';
 }
 
 #endif

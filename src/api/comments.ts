@@ -99,6 +99,7 @@ export class Comments {
 
   /** A comment that opens with a prototype documents that function, wherever it is declared. */
   withPrototype(name: string): Attached | undefined {
+    if (!/^\w+$/.test(name)) return undefined;
     const prototype = new RegExp(`^[\\w *]+[ *]${name}\\s*(\\w+\\s*)?\\([^;]*\\);\\s*\\n`);
     const comment = this.comments.find(({ text }) => text.includes(name) && prototype.test(clean(text)));
     const found = comment && this.attached([comment]);

@@ -13,13 +13,14 @@ function enums({ clang, entries }: HeaderSet): ConstantGroup[] {
   return entries
     .filter(({ cursor }) => cursor.kind === CursorKind.enum && clang.isDefinition(cursor))
     .map((entry) => {
+      const scope = clang.asks('EnumDecl_isScoped', entry.cursor) ? `${tagOf(clang, clang.typeOf(entry.cursor))}::` : entry.scope;
       const members = clang
         .children(entry.cursor)
         .filter(({ kind }) => kind === CursorKind.enumConstant)
-        .map((member) => ({ name: clang.name(member), value: clang.enumValue(member) }));
+        .map((member) => ({ name: scope + clang.name(member), value: clang.enumValue(member) }));
       const tag = tagOf(clang, clang.typeOf(entry.cursor));
       return {
-        name: /^\w+$/.test(tag) ? tag : (members[0]?.name ?? ''),
+        name: /^[\w:]+$/.test(tag) ? tag : (members[0]?.name ?? ''),
         form: 'enum',
         file: entry.file,
         line: entry.line,
@@ -61,6 +62,20 @@ function macroGroups(macros: readonly Entry[], values: ReadonlyMap<string, numbe
   });
 }
 
+/** The integer constants of each C++ namespace or class. */
+function variables({ clang, entries, library }: HeaderSet): ConstantGroup[] {
+  const groups = new Map<string, ConstantGroup>();
+  for (const entry of library.language === 'c++' ? entries : []) {
+    const { cursor, scope, name, file, line } = entry;
+    const isConstant = cursor.kind === CursorKind.variable && clang.isConst(clang.canonical(clang.typeOf(cursor)));
+    const value = isConstant ? clang.integerValue(cursor) : undefined;
+    if (value === undefined || !Number.isSafeInteger(value) || name === 'value') continue;
+    const group = groups.get(scope) ?? { name: scope + name, form: 'macros', file, line, doc: '', members: [] };
+    groups.set(scope, { ...group, members: [...group.members, { name: scope + name, value }] });
+  }
+  return [...groups.values()];
+}
+
 export function readConstants(headers: HeaderSet): Pick<Api, 'constants' | 'strings'> {
   const named = headers.entries.filter(
     (entry) => entry.cursor.kind === CursorKind.macro && /^\s+\S/.test(macroText(entry)) && !entry.name.startsWith('_'),
@@ -72,7 +87,7 @@ export function readConstants(headers: HeaderSet): Pick<Api, 'constants' | 'stri
     (macro) => /^[\w\s()|&^~<>+*/'\\-]+$/.test(macroText(macro)) && !inEnum.has(macro.name),
   );
   return {
-    constants: [...groups, ...macroGroups(numeric, evaluate(headers, numeric))].filter(
+    constants: [...groups, ...variables(headers), ...macroGroups(numeric, evaluate(headers, numeric))].filter(
       ({ members }) => members.length > 0,
     ),
     strings: macros

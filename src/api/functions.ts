@@ -38,7 +38,7 @@ function definitions(headers: HeaderSet, wanted: ReadonlySet<string>): Map<strin
   return found;
 }
 
-function docsOf(entries: readonly Entry[]): Map<Entry, Doc> {
+export function docsOf(entries: readonly Entry[]): Map<Entry, Doc> {
   const docs = new Map<Entry, Doc>();
   for (const file of new Set(entries.map((entry) => entry.file))) {
     const inFile = entries.filter((entry) => entry.file === file).sort((a, b) => a.start - b.start);

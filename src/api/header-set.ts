@@ -1,21 +1,29 @@
 import { basename, relative, resolve } from 'node:path';
 import type { Place } from '../program/api.js';
 import { FEATURE_MACROS } from '../program/c-text.js';
+import { extensionOf } from '../program/language.js';
 import { LENIENT } from '../project/flags.js';
 import type { Header, Library } from '../project/library.js';
 import { isInside, readBytes } from '../system/files.js';
 import { Comments } from './comments.js';
 import { type Cursor, CursorKind, type Libclang, type Parsed } from './libclang.js';
 
-/** A top-level declaration or macro of a public header. */
+/** A declaration or macro of a public header, outside any class or else a public type of one. */
 export interface Entry extends Place {
   readonly cursor: Cursor;
   readonly name: string;
+  /** The namespaces and classes around it, each followed by `::`. */
+  readonly scope: string;
+  /** The start of that which is namespaces. */
+  readonly namespace: string;
   readonly start: number;
   readonly end: number;
   readonly source: string;
   readonly comments: Comments;
 }
+
+const INTERNAL = /(^|_)(details?|internals?|impl|priv|private)(_|$)|^_/i;
+const NESTED = [CursorKind.class, CursorKind.struct, CursorKind.enum, CursorKind.variable];
 
 export class HeaderFailure extends Error {}
 
@@ -39,15 +47,16 @@ export class HeaderSet {
     this.entries = this.publicEntries(cursors);
   }
 
-  parse(headers: readonly Header[], defines: readonly string[], after = ''): Parsed {
+  parse(headers: readonly Header[], defines: readonly string[], after = '', flags: readonly string[] = []): Parsed {
     const { includes, standard, home } = this.library;
     const args = [
       ...['-resource-dir', this.resourceDir, '-ferror-limit=0', ...LENIENT, ...(standard ? [`-std=${standard}`] : [])],
       ...includes.map((folder) => `-I${folder}`),
       ...defines.map((define) => `-D${define}`),
+      ...flags,
     ];
     const text = [...FEATURE_MACROS, ...headers.map(({ spelling }) => `#include "${spelling}"`), after];
-    return this.clang.parse(`${home}/user.c`, args, text.join('\n'));
+    return this.clang.parse(`${home}/user${extensionOf(this.library)}`, args, text.join('\n'));
   }
 
   pathOf(file: string): string {
@@ -86,7 +95,7 @@ export class HeaderSet {
       };
       return errors.length > 0
         ? undefined
-        : new Map(shaped.map((entry) => [`${entry.cursor.kind} ${entry.name}`, shape(entry)]));
+        : new Map(shaped.map((entry) => [`${entry.cursor.kind} ${entry.scope}${entry.name}`, shape(entry)]));
     };
     if (this.library.defines.length === 0) return true;
     const [plain, built] = [shapes([]), shapes(this.library.defines)];
@@ -129,10 +138,28 @@ export class HeaderSet {
         );
       return known.get(file);
     };
-    return cursors.flatMap((cursor) => {
-      const { file, line } = this.clang.where(cursor);
+    const { clang } = this;
+    const visit = (cursor: Cursor, scope: string, namespace: string): Entry[] => {
+      const { file, line } = clang.where(cursor);
       const header = headerAt(file);
-      return header ? [{ cursor, name: this.clang.name(cursor), line, ...this.clang.extent(cursor), ...header }] : [];
-    });
+      if (!header) return [];
+      const name = clang.name(cursor);
+      const entry = { cursor, name, scope, namespace, line, ...clang.extent(cursor), ...header };
+      if (this.library.language !== 'c++') return [entry];
+      const within = (inner: string, space: string, kinds?: readonly number[]): Entry[] =>
+        clang
+          .children(cursor)
+          .filter((child) => !kinds || (kinds.includes(child.kind) && clang.isPublic(child)))
+          .flatMap((child) => visit(child, inner, space));
+      if (cursor.kind === CursorKind.linkage || cursor.kind === CursorKind.unexposed) return within(scope, namespace);
+      if (cursor.kind === CursorKind.namespace) {
+        const inner = name === '' || clang.asks('Cursor_isInlineNamespace', cursor) ? scope : `${scope}${name}::`;
+        return INTERNAL.test(name) ? [] : within(inner, inner);
+      }
+      if (!clang.isPublic(cursor)) return [];
+      const isClass = cursor.kind === CursorKind.class || cursor.kind === CursorKind.struct;
+      return [entry, ...(isClass ? within(`${clang.spelling(clang.typeOf(cursor))}::`, namespace, NESTED) : [])];
+    };
+    return cursors.flatMap((cursor) => visit(cursor, '', ''));
   }
 }

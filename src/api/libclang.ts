@@ -23,12 +23,30 @@ export interface Parsed {
 export const CursorKind = {
   struct: 2,
   union: 3,
+  unexposed: 1,
+  class: 4,
   enum: 5,
   field: 6,
   enumConstant: 7,
   function: 8,
   variable: 9,
+  parameter: 10,
   typedef: 20,
+  method: 21,
+  namespace: 22,
+  linkage: 23,
+  constructor: 24,
+  destructor: 25,
+  conversion: 26,
+  typeParameter: 27,
+  valueParameter: 28,
+  templateParameter: 29,
+  functionTemplate: 30,
+  classTemplate: 31,
+  alias: 36,
+  base: 44,
+  final: 404,
+  friend: 603,
   macro: 501,
   include: 503,
 };
@@ -39,6 +57,7 @@ const SEVERITY_ERROR = 3;
 const EVALUATED_INT = 1;
 const STORAGE_STATIC = 3;
 const VISIT_SIBLING = 1;
+const ACCESS_PUBLIC = 1;
 
 type Call<T> = (...args: unknown[]) => T;
 
@@ -78,7 +97,7 @@ export class Libclang {
     const unit = this.call(
       'void *clang_parseTranslationUnit(void *, const char *, const char **, int, CXUnsaved *, uint, uint)',
       ...[this.index, file, args, args.length, unsaved[0] ?? null, unsaved.length],
-      SKIP_BODIES | KEEP_GOING | (contents === undefined ? 0 : RECORD_MACROS),
+      (file.endsWith('.cpp') ? 0 : SKIP_BODIES) | KEEP_GOING | (contents === undefined ? 0 : RECORD_MACROS),
     );
     if (!unit) return { cursors: [], errors: [`libclang could not parse ${file}`], dispose: () => {} };
     const errors = Array.from({ length: this.call<number>('uint clang_getNumDiagnostics(void *)', unit) }, (_, index) =>
@@ -152,6 +171,23 @@ export class Libclang {
     const value = isInt ? Number(this.call('long long clang_EvalResult_getAsLongLong(void *)', result)) : undefined;
     this.call('void clang_EvalResult_dispose(void *)', result);
     return value;
+  }
+
+  /** Calls one of the many functions that take a cursor and give a number. */
+  asks = (question: string, cursor: Cursor): number => this.call(`int clang_${question}(CXCursor)`, cursor);
+  isPublic = (cursor: Cursor): boolean => this.asks('getCXXAccessSpecifier', cursor) <= ACCESS_PUBLIC;
+  mangled = (cursor: Cursor): string => this.text('clang_Cursor_getMangling(CXCursor)', cursor);
+  resultOf = (cursor: Cursor): Type => this.call('CXType clang_getCursorResultType(CXCursor)', cursor);
+  isPlainData = (type: Type): boolean => this.call('uint clang_isPODType(CXType)', type) !== 0;
+  isDefinedAnywhere = (cursor: Cursor): boolean =>
+    this.asks('Cursor_isNull', this.call('CXCursor clang_getCursorDefinition(CXCursor)', cursor)) === 0;
+
+  /** One that is no type has the kind 0. */
+  templateArguments(type: Type): Type[] {
+    const length = Math.max(0, this.call<number>('int clang_Type_getNumTemplateArguments(CXType)', type));
+    return Array.from({ length }, (_, index) =>
+      this.call<Type>('CXType clang_Type_getTemplateArgumentAsType(CXType, uint)', type, index),
+    );
   }
 
   name = (cursor: Cursor): string => this.text('clang_getCursorSpelling(CXCursor)', cursor);

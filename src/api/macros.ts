@@ -1,5 +1,6 @@
 import type { ApiFunction, ApiRecord, CType, Param } from '../program/api.js';
 import { argumentsAt, bare } from '../program/c-source.js';
+import { INT, PLAIN, VOID } from '../program/c-types.js';
 
 export interface Macro {
   readonly name: string;
@@ -14,10 +15,6 @@ export interface Wrapper {
   /** The function exists only to serve the macro. */
   readonly hidesCallee: boolean;
 }
-
-const PLAIN = { typedefs: [], isConst: false };
-const INT: CType = { ...PLAIN, kind: 'int', spelling: 'int', base: 'int', bytes: 4, signed: true };
-const VOID: CType = { ...PLAIN, kind: 'void', spelling: 'void' };
 
 export function parseMacro(name: string, text: string): Macro | undefined {
   const [, params, body = ''] = /^\(([^)]*)\)(.*)$/s.exec(text) ?? [];

@@ -3,7 +3,10 @@ import { json } from 'node:stream/consumers';
 import type { Api } from '../program/api.js';
 import type { Library } from '../project/library.js';
 import type { Toolchain } from '../system/toolchain.js';
+import { readCallForms } from './call-forms.js';
+import { typedCalls } from './typed-calls.js';
 import { readConstants } from './constants.js';
+import { readCpp } from './cpp/read.js';
 import { readFunctions } from './functions.js';
 import { HeaderFailure, HeaderSet } from './header-set.js';
 import { Libclang } from './libclang.js';
@@ -17,20 +20,25 @@ export interface Question {
 
 export type Answer = { readonly api: Api } | { readonly error: string };
 
+function readC(headers: HeaderSet, linked: ReadonlySet<string>): ReturnType<typeof readCpp> & Pick<Api, 'typedCalls'> {
+  const types = readRecords(headers);
+  const read = readFunctions(headers, linked, types.records);
+  return { ...read, ...types, typedCalls: typedCalls(read.functions, readCallForms(headers, read.functions)) };
+}
+
 function answer({ library, toolchain, linked }: Question): Answer {
   try {
     const headers = new HeaderSet(new Libclang(toolchain.libclang), library, toolchain.resourceDir);
     const { includes, defines, identifiers } = headers;
-    const types = readRecords(headers);
-    const declared = { ...readFunctions(headers, new Set(linked), types.records), ...types, ...readConstants(headers) };
+    const jumps = headers.entries.some(({ source, start, end }) => /\b(long|set)jmp\b|\bjmp_buf\b/.test(source.slice(start, end)));
+    const read = library.language === 'c++' ? readCpp : readC;
+    const declared = { ...read(headers, new Set(linked)), ...readConstants(headers) };
     return {
       api: {
         language: library.language,
         includes: includes.map(({ spelling }) => spelling),
         defines,
-        ...declared,
-        identifiers,
-      },
+        ...declared, identifiers, jumps },
     };
   } catch (error) {
     if (error instanceof HeaderFailure) return { error: error.message };

@@ -1,7 +1,19 @@
-import type { Api, ApiRecord } from '../program/api.js';
-import type { HeaderSet } from './header-set.js';
-import { CursorKind } from './libclang.js';
+import type { Api, ApiField, ApiRecord, CType } from '../program/api.js';
+import type { Entry, HeaderSet } from './header-set.js';
+import { CursorKind, type Libclang, type Type } from './libclang.js';
 import { convertType, tagOf } from './types.js';
+
+export function fieldsOf(clang: Libclang, { cursor, comments, start }: Entry, convert: (type: Type) => CType): ApiField[] {
+  return clang
+    .children(cursor)
+    .filter((child) => child.kind === CursorKind.field && /^\w+$/.test(clang.name(child)))
+    .map((field) => ({
+      name: clang.name(field),
+      type: convert(clang.typeOf(field)),
+      doc: comments.beside(clang.extent(field)),
+      section: comments.section(start, clang.extent(field).start),
+    }));
+}
 
 export function readRecords({ clang, entries }: HeaderSet): Pick<Api, 'records' | 'typedefs'> {
   const typedefs = entries.filter(({ cursor }) => cursor.kind === CursorKind.typedef);
@@ -14,15 +26,7 @@ export function readRecords({ clang, entries }: HeaderSet): Pick<Api, 'records' 
     const name = tagOf(clang, clang.typeOf(cursor));
     if (records.get(name)?.fields || !/^\w+$/.test(name)) continue;
     const alias = aliases.find(({ type }) => type.kind === 'record' && type.name === name);
-    const fields = clang
-      .children(cursor)
-      .filter((child) => child.kind === CursorKind.field && /^\w+$/.test(clang.name(child)))
-      .map((field) => ({
-        name: clang.name(field),
-        type: convertType(clang, clang.typeOf(field)),
-        doc: comments.beside(clang.extent(field)),
-        section: comments.section(entry.start, clang.extent(field).start),
-      }));
+    const fields = fieldsOf(clang, entry, (type) => convertType(clang, type));
     const spelling = alias?.name ?? clang.spelling(clang.typeOf(cursor));
     // Only one member of a union means anything at a time, so none is offered.
     const shown = clang.isDefinition(cursor) ? { fields: cursor.kind === CursorKind.union ? [] : fields } : {};

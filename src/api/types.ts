@@ -1,7 +1,7 @@
 import type { CType } from '../program/api.js';
 import type { Libclang, Type } from './libclang.js';
 
-const Kind = {
+export const Kind = {
   void: 2,
   bool: 3,
   lastUnsigned: 11,
@@ -10,14 +10,16 @@ const Kind = {
   float: 21,
   double: 22,
   pointer: 101,
+  reference: 103,
+  rvalue: 104,
   record: 105,
   enum: 106,
 };
 const TYPEDEF = 107;
 const UNPROTOTYPED = 110;
-const PROTOTYPE = 111;
+export const PROTOTYPE = 111;
 const ELABORATED = 119;
-const ARRAYS = [112, 114, 115];
+export const ARRAYS = [112, 114, 115];
 
 function unqualified(spelling: string): string {
   if (spelling.includes('(')) return spelling.replace(/\(\*const\)/, '(*)');
@@ -31,7 +33,7 @@ export function tagOf(clang: Libclang, type: Type): string {
   return clang.spelling(clang.canonical(type)).replace(/^((const|volatile|struct|union|enum) )+/, '');
 }
 
-function peel(clang: Libclang, type: Type): { core: Type; typedefs: string[] } {
+export function peel(clang: Libclang, type: Type): { core: Type; typedefs: string[] } {
   if (type.kind === ELABORATED) return peel(clang, clang.named(type));
   if (type.kind !== TYPEDEF)
     return { core: type.kind === clang.canonical(type).kind ? type : clang.canonical(type), typedefs: [] };

@@ -1,17 +1,21 @@
-import { type Contract, type Contracts, noted, type ObjectRole } from '../program/contract.js';
+import { type Contract, type Contracts, noted, type ObjectRole, type Role } from '../program/contract.js';
 import type { Callable, Model } from '../program/model.js';
+import { deleterName } from '../program/operation.js';
 import { words } from '../program/words.js';
 import { roleClaim, subjectAt } from './claims.js';
 import * as names from './names.js';
 
 /** The functions that could be called on an object of `type` alone, the likeliest destructor for `producer` first. */
 export function destructorCandidates(model: Model, type: string, producer: string): Callable[] {
+  const sources = model.find(producer)?.contract.roles.flatMap((role) => (role.kind === 'object' ? [role.type] : [])) ?? [];
   const takesOnlyIt = ({ name, contract: { roles, unusable }, operation }: Callable): boolean => {
-    const [object, ...others] = roles.filter((role) => role.kind === 'object');
-    const rest = roles.filter((role) => role !== object);
+    const objects = roles.filter((role) => role.kind === 'object');
+    const object = objects.find(({ effect }) => effect === 'destroys') ?? objects[0];
+    // It may also take the object that this one was made from.
+    const isContext = (role: Role): boolean => role === roles[0] && role.kind === 'object' && object?.effect === 'destroys' && role.type !== type && sources.includes(role.type);
+    const rest = roles.filter((role) => role !== object && !isContext(role));
     const mayDestroy = object?.effect === 'destroys' || names.destroys(name);
     const isSimple =
-      others.length === 0 &&
       rest.every(({ kind }) => mayDestroy && (kind === 'number' || kind === 'callback' || kind === 'cell'));
     return (
       (operation.kind === 'call' || operation.kind === 'helper') &&
@@ -35,12 +39,19 @@ export function assignFamilies(model: Model): Contracts {
   const yields = model.callables
     .filter(({ contract }) => !contract.unusable)
     .flatMap(({ contract }) => contract.yields);
+  const destructors = new Map<string, Set<string>>();
+  for (const { type, destructor } of yields) if (destructor !== undefined) destructors.set(type, (destructors.get(type) ?? new Set<string>()).add(destructor));
   const familyOf = (name: string, role: ObjectRole): string | undefined => {
-    const kinds = [
-      ...new Set(yields.filter(({ type }) => type === role.type).flatMap(({ destructor }) => destructor ?? [])),
-    ];
+    const kinds = [...(destructors.get(role.type) ?? [])];
+    if (kinds.length < 2 || kinds.includes(deleterName(role.type))) return undefined;
+    const own = words(name);
+    const isNamedFor = (kind: string): boolean => {
+      const stem = names.stemOf(kind);
+      const telling = stem.filter((word) => !kinds.every((other) => names.stemOf(other).includes(word)));
+      return (telling.length > 0 ? telling : stem).every((word) => own.includes(word));
+    };
     const fitting = kinds
-      .filter((kind) => names.stemOf(kind).every((word) => words(name).includes(word)))
+      .filter(isNamedFor)
       .sort((a, b) => names.stemOf(b).length - names.stemOf(a).length);
     const isDistinct = kinds.some((kind) => names.stemOf(kind).join() !== names.stemOf(fitting[0] ?? '').join());
     return isDistinct ? fitting[0] : undefined;
@@ -71,9 +82,10 @@ export function withKnownDestructors(model: Model): Model {
   const changes = [...new Set(made.flatMap(({ destructor }) => destructor ?? []))].flatMap(
     (name): [string, Contract][] => {
       const { contract, params } = model.get(name);
-      const index = contract.roles.findIndex(({ kind }) => kind === 'object');
-      const role = contract.roles[index];
-      if (role?.kind !== 'object' || role.effect !== 'uses') return [];
+      const objects = contract.roles.filter((each) => each.kind === 'object');
+      const [role] = objects;
+      if (!role || objects.some(({ effect }) => effect !== 'uses')) return [];
+      const index = contract.roles.indexOf(role);
       const destroying: ObjectRole = { ...role, effect: 'destroys' };
       const evidence = {
         subject: subjectAt(params, index),

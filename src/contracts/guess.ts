@@ -1,9 +1,10 @@
-import { type Api, pointee } from '../program/api.js';
+import { type Api, isNumber, isText, pointee } from '../program/api.js';
 import { type Contract, type Evidence, noted, type Role, type Yield } from '../program/contract.js';
 import { type Callable, Model } from '../program/model.js';
-import { type Operation, operationsOf } from '../program/operation.js';
+import { ownName } from '../program/cpp-name.js';
+import { deleterName, type Operation, operationsOf } from '../program/operation.js';
 import { RESULT } from '../program/sequence.js';
-import { sentences } from '../program/words.js';
+import { identifiersIn, sentences } from '../program/words.js';
 import { roleClaim, subjectAt, yieldClaim } from './claims.js';
 import { assignFamilies, destructorCandidates } from './destructors.js';
 import { withFieldRules, withFilledValues } from './fields.js';
@@ -20,9 +21,9 @@ function whyUnusable({ types }: Clues, operation: Operation, roles: readonly (Ro
     return types.isConstructible(operation.record.name) ? undefined : 'the library allocates this struct';
 
   if (operation.kind !== 'call') return undefined;
-  const { deprecated, variadic, name } = operation.source;
+  const { deprecated, variadic, name, selector, isFormatted } = operation.source;
   const last = roles.at(-1);
-  if (variadic && !(/printf/i.test(name) && last?.kind === 'bytes'))
+  if (variadic && !selector && !isFormatted && !(/printf/i.test(name) && last?.kind === 'bytes'))
     return 'it takes variable arguments that are not those of printf';
   return deprecated ? 'it is deprecated' : undefined;
 }
@@ -38,7 +39,12 @@ function guessYields({ types }: Clues, operation: Operation, roles: readonly Rol
   ];
   const made = given.flatMap(([position, type]): Yield[] => {
     const key = types.keyOfGiven(type, name);
-    const isOwned = type.kind === 'record' || (names.creates(name) && position === RESULT);
+    const isOwned = type.kind === 'record' || (names.creates(ownName(name)) && position === RESULT);
+    const passing = type.cpp?.passing;
+    if (passing === 'string' || passing === 'view') return [];
+    if (key !== undefined && passing) return [{ position, type: key, ownership: passing === 'value' ? 'owned' : 'borrowed' }];
+    // A standard container only lends what it holds.
+    if (key !== undefined && operation.kind === 'helper' && operation.pattern !== undefined && type.kind === 'pointer') return [{ position, type: key, ownership: 'borrowed' }];
     return key === undefined
       ? []
       : [{ position, type: key, ownership: pointee(type)?.isConst ? 'borrowed' : isOwned ? 'owned' : 'unknown' }];
@@ -78,6 +84,7 @@ function guessContract(clues: Clues, operation: Operation): Contract {
     ensures: [],
     docs: [],
     acceptsNull: [],
+    ...(operation.kind === 'helper' && operation.form === 'method' && operation.params.length === 1 && (isNumber(operation.result) || isText(operation.result)) && { observes: true }),
     yields: guessYields(clues, operation, roles),
     resultNames: guessResultNames(clues.api, clues.usage, operation),
     unusable: whyUnusable(
@@ -92,11 +99,13 @@ function guessContract(clues: Clues, operation: Operation): Contract {
 function withDestructors(model: Model, { name, params, operation, contract }: Callable): Contract {
   const said = sentences(operation.kind === 'call' ? (operation.source.doc?.text ?? '') : '');
   return contract.yields.reduce((changed, made, index) => {
-    const candidates = destructorCandidates(model, made.type, name).filter(
-      ({ contract: { roles } }) => roles[0]?.kind === 'object' && roles[0].effect === 'destroys',
-    );
+    const isValue = made.position === RESULT && operation.result.cpp?.passing === 'value';
+    const candidates = isValue
+      ? [model.find(deleterName(made.type)) ?? []].flat()
+      : made.ownership === 'borrowed' ? [] : destructorCandidates(model, made.type, name).filter(({ contract: { roles } }) => roles.some((role) => role.kind === 'object' && role.effect === 'destroys'));
+    if (isValue && (!candidates[0] || candidates[0].contract.unusable)) return { ...changed, unusable: changed.unusable ?? `nothing may destroy its ${made.type}` };
     const isMentioned = (candidate: Callable, sentence: string): boolean =>
-      candidate.operation.kind === 'call' && new RegExp(`\\b${candidate.name}\\b`).test(sentence);
+      candidate.operation.kind === 'call' && identifiersIn(sentence).includes(ownName(candidate.name));
     const documented = candidates
       .slice(0, 1)
       .flatMap((candidate) => said.filter((sentence) => isMentioned(candidate, sentence)));

@@ -20,6 +20,8 @@ export const allocates = (name: string): boolean => /alloc(ate)?(_|$)/i.test(nam
 export const reallocates = (name: string): boolean => /realloc(ate)?$/i.test(name);
 export const adds = hasWord('add|push|put|insert|append');
 export const removesMember = hasWord('detach|remove|replace|unlink|delete|erase');
+/** Of a method: it may destroy or move what its object holds. */
+export const invalidates = hasWord('clear|reset|parse|load|delete|remove|erase|pop|swap|assign|resize|reserve|shrink|close|release|destroy|free');
 export const compares = (name: string): boolean => /(compare|cmp|collate|diff)(_?\w{0,6})?$/i.test(name);
 export const reports = (name: string): boolean =>
   hasWord(

@@ -114,6 +114,11 @@ export function guessNumber(
   index: number,
   param: Param,
 ): Guess<NumberRole> {
+  const selector = operation.kind === 'call' ? operation.source.selector : undefined;
+  if (selector?.index === index) {
+    const constants = api.constants.flatMap(({ members }) => members).filter(({ name }) => selector.constants.includes(name));
+    return [{ kind: 'number', style: 'any', constants, combines: false, samples: [], isClosed: true }, { source: 'tests', detail: 'they go with these types' }];
+  }
   const [groups, ground] = constantsFor(api, usage, operation, index, param);
   const constants = groups.flatMap(({ members }) => members);
   const written = [

@@ -11,7 +11,9 @@ import {
 import { bare, stringsIn } from '../program/c-source.js';
 import { scriptsFor } from '../program/callback.js';
 import { type BytesRole, MEMORY, type ObjectRole, type Role } from '../program/contract.js';
-import type { Operation } from '../program/operation.js';
+import { ownName } from '../program/cpp-name.js';
+import { type Conversion, FORMATTED } from '../program/format.js';
+import { deleterName, type Operation } from '../program/operation.js';
 import { guessLengths } from './lengths.js';
 import * as names from './names.js';
 import { docSentences, type Guess, guessNumber, quoted } from './numbers.js';
@@ -32,6 +34,9 @@ export const UNMEASURED_ITEMS = 16;
 const BY_NAME = { source: 'name' } as const;
 const BY_TYPE = { source: 'type' } as const;
 
+const conversionsOf = (operation: Operation): readonly Conversion[] | undefined =>
+  operation.kind === 'call' && operation.source.isFormatted ? FORMATTED : undefined;
+
 /** Guesses the roles of one operation's parameters. */
 class RoleGuesser {
   private readonly lengths: Map<number, Role>;
@@ -47,7 +52,7 @@ class RoleGuesser {
     this.lengths =
       kind === 'write'
         ? new Map(fieldLengths)
-        : guessLengths(params, ({ type }) => clues.types.keyOf(type) !== undefined);
+        : guessLengths(params.slice(0, conversionsOf(operation) ? -FORMATTED.length : undefined), ({ type }) => type.cpp !== undefined || clues.types.keyOf(type) !== undefined);
   }
 
   private isMeasured(index: number): boolean {
@@ -56,19 +61,31 @@ class RoleGuesser {
 
   private get isDestructor(): boolean {
     const { name, params, kind } = this.operation;
+    if (this.operation.form === 'method' || this.operation.form === 'constructor' || params[0]?.type.cpp) return false;
+    if (kind === 'helper' && this.operation.pattern !== undefined) return name.startsWith(deleterName(''));
     return (
       kind !== 'write' &&
       kind !== 'read' &&
-      names.destroys(name) &&
+      names.destroys(ownName(name)) &&
       params
         .slice(1)
         .every(
           ({ name: each, type }) =>
             isCallback(type) ||
+            (params[0] !== undefined && [type, params[0].type].every((each) => pointee(each)?.kind === 'pointer')) ||
             (pointee(type)?.kind === 'int' && /err|status/i.test(each)) ||
             (type.kind === 'int' && names.isTruth(each)),
         )
     );
+  }
+
+  /** It releases its second argument, and its first is what that was made from. */
+  private get releasesSecond(): boolean {
+    const { name, params, kind, form } = this.operation;
+    const [first, second] = params.map(({ type }) => type);
+    const target = second && pointee(second);
+    const isReleased = target?.kind === 'pointer' || (target?.kind === 'void' && !target.isConst && /free$/i.test(name));
+    return kind === 'call' && form !== 'method' && params.length === 2 && names.plainlyDestroys(name) && isReleased && first !== undefined && this.clues.types.keyOf(first) !== undefined;
   }
 
   guess(param: Param, index: number): Guess<Role> | undefined {
@@ -89,8 +106,8 @@ class RoleGuesser {
     const key = this.clues.types.keyOf(type);
     if (key !== undefined) return this.object(param, index, key);
     if (type.kind !== 'pointer') return undefined;
-    if (isCallback(type))
-      return scriptsFor(param).length > 0 ? [{ kind: 'callback', scripts: scriptsFor(param) }, BY_TYPE] : undefined;
+    const scripts = scriptsFor(param, this.clues.api);
+    if (isCallback(type)) return scripts.length > 0 ? [{ kind: 'callback', scripts }, BY_TYPE] : undefined;
     return isData(type) ? this.data(param, type, index) : this.indirect(type, index);
   }
 
@@ -98,6 +115,11 @@ class RoleGuesser {
     const { operation } = this;
     const role: ObjectRole = { kind: 'object', type: key, effect: 'uses' };
     if (type.kind !== 'pointer' || operation.kind === 'write' || operation.kind === 'read') return [role, BY_TYPE];
+    if (type.cpp && this.clues.api.records.every((record) => record.name !== key)) {
+      const invalidates = index === 0 && operation.form === 'method' && !type.to.isConst && names.invalidates(ownName(operation.name));
+      return invalidates ? [{ ...role, invalidates }, BY_NAME] : [role, BY_TYPE];
+    }
+    if (operation.kind === 'helper' && operation.pattern !== undefined) return [this.isDestructor ? { ...role, effect: 'destroys' } : role, BY_TYPE];
     // A type that has an `init` and a `free` is only used by its `open` and `close`.
     const isOutranked = (isPlain: (name: string) => boolean): boolean =>
       !isPlain(operation.name) &&
@@ -128,7 +150,7 @@ class RoleGuesser {
   /** A pointer to numbers or to pointers. */
   private indirect({ to, length }: PointerType, index: number): Guess<Role> | undefined {
     const key = to.kind === 'pointer' ? this.clues.types.keyOf(to) : undefined;
-    if (key !== undefined && index === 0 && this.isDestructor)
+    if (key !== undefined && (index === 0 ? this.isDestructor : this.releasesSecond))
       return [{ kind: 'object', type: key, effect: 'destroys', indirect: true }, BY_NAME];
     if (this.isMeasured(index)) return [{ kind: 'array' }, BY_NAME];
     if (isNumber(to) && (to.isConst || length)) return [{ kind: 'array', size: length ?? UNMEASURED_ITEMS }, BY_TYPE];
@@ -144,6 +166,7 @@ class RoleGuesser {
       const isHandle = untyped.some(names.creates) && !/^([a-z0-9]+_?)?free$/i.test(this.operation.name);
       return [{ kind: 'object', type: isHandle ? UNTYPED : MEMORY, effect: 'destroys' }, BY_NAME];
     }
+    if (index === 1 && this.releasesSecond) return [{ kind: 'object', type: MEMORY, effect: 'destroys' }, BY_NAME];
     if (index === 0 && names.reallocates(this.operation.name))
       return [{ kind: 'object', type: MEMORY, effect: 'destroys' }, BY_NAME];
     const hasCallback = this.operation.kind === 'write' || this.operation.params.some(({ type }) => isCallback(type));
@@ -187,8 +210,13 @@ class RoleGuesser {
     const documented = said.flatMap(stringsIn);
     const samples = [...new Set([...passed, ...documented])].filter(isUsableText).slice(0, 200);
     const style = this.styleOf(name, index, isMeasured);
+    // A library that is told which version the caller was compiled with refuses any other.
+    const versions = /(^|_)ver(sion)?$/i.test(name) && !isMeasured ? this.clues.api.strings.filter(({ name: each, value }) => /ver(sion)?(_|$)/i.test(each) && /^\d[\w.-]*$/.test(value)).map(({ value }) => value) : [];
+    const isOwnVersion = versions.length > 0 && names.creates(operation.name);
+    if (isOwnVersion) return [{ kind: 'bytes', style, samples: versions.slice(0, 1), isClosed: true }, BY_NAME];
+    const conversions = style === 'format' ? conversionsOf(operation) : undefined;
     return [
-      { kind: 'bytes', style, samples, least: type.length },
+      { kind: 'bytes', style, samples, least: type.length, ...(conversions && { conversions }) },
       sites[0] ? { source: 'tests', detail: sites[0].place } : style === 'text' ? BY_TYPE : BY_NAME,
     ];
   }
@@ -196,7 +224,7 @@ class RoleGuesser {
   private styleOf(name: string, index: number, isMeasured: boolean): BytesRole['style'] {
     const { operation } = this;
     if (isMeasured) return 'data';
-    if (operation.kind === 'call' && operation.source.variadic && index === operation.params.length - 1)
+    if (operation.kind === 'call' && operation.source.variadic && !operation.source.selector && index === operation.params.length - 1 - (conversionsOf(operation)?.length ?? 0))
       return 'format';
     if (names.isPath(name)) return 'path';
     return name === 'mode' && /open/i.test(operation.name) ? 'mode' : 'text';

@@ -13,9 +13,12 @@ import {
   type Script,
   type Step,
 } from '../program/sequence.js';
+import { cast, type Language, nullOf } from '../program/language.js';
+import { objectAt } from '../program/spell.js';
 import type { Body, Names } from './scope.js';
 
 export interface Variable {
+  /** How it is written as the C value that it stands for: `&list` for a C++ object. */
   readonly name: string;
   readonly type: CType;
   /** An array's size in elements. */
@@ -30,7 +33,7 @@ export interface Surroundings {
   /** Whether anything later needs this value by name. */
   isNeeded(ref: Ref): boolean;
   nameFor(ref: Ref, fallback: string): string;
-  callback(param: Param, script: Script): string;
+  callback(param: Param, script?: Script, language?: Language): string;
 }
 
 const LONGEST_INLINE = 50;
@@ -64,6 +67,7 @@ export function wrappedLiteral(text: string, longest = LITERAL_WIDTH): string {
 export class ArgumentPrinter {
   private readonly params: readonly Param[];
   private readonly roles: readonly Role[];
+  private readonly language: Language;
 
   constructor(
     private readonly around: Surroundings,
@@ -72,6 +76,7 @@ export class ArgumentPrinter {
     const { params, contract } = around.model.get(step.op);
     this.params = params;
     this.roles = contract.roles;
+    this.language = around.model.api.language;
   }
 
   /** Buffers come first, since a length may be written as the size of one that follows it. */
@@ -118,7 +123,10 @@ export class ArgumentPrinter {
       );
       return name;
     };
-    if (isBytes(arg)) return this.bytes(arg, target, index, array);
+    if (isBytes(arg)) {
+      const name = this.bytes(arg, target, index, array);
+      return param.isExact && !param.type.cpp && target.kind === 'void' ? `static_cast<${param.type.spelling}>(${name})` : name;
+    }
     if (arg.kind === 'space') return array(arg.size, String(arg.size), '{0}');
     if (arg.kind === 'array') {
       const shown = arg.items.slice(0, Math.max(1, arg.items.findLastIndex((item) => model.valueOf(item) !== 0) + 1));
@@ -136,10 +144,12 @@ export class ArgumentPrinter {
       else body.declare(declare(element, name), initial);
       return `&${name}`;
     }
-    if (arg.kind === 'callback') return this.around.callback(param, arg.script);
+    if (arg.kind === 'callback') return this.around.callback(param, arg.script, this.language);
     const { operation } = model.get(this.step.op);
     const isMacro = operation.kind === 'call' && operation.source.form === 'macro';
-    return arg.kind === 'null' && isMacro ? `(${param.type.spelling})NULL` : this.value(arg, param.type, index);
+    const isVariable = operation.kind === 'call' && operation.source.selector !== undefined;
+    if (arg.kind === 'null' && (isMacro || param.isExact || (isVariable && operation.source.variadic))) return cast(this.language, param.type.spelling, nullOf(this.language));
+    return this.value(arg, param.type, index, param.isExact);
   }
 
   private bytes(
@@ -149,9 +159,11 @@ export class ArgumentPrinter {
     array: (size: number, shownSize: string, initial: string) => string,
   ): string {
     if (arg.kind === 'text') {
-      const literal = stringLiteral(arg.text);
+      const role = this.roles[index];
+      const named = role?.kind === 'bytes' && role.samples.includes(arg.text) && arg.text.length > 2 && this.around.model.api.strings.find(({ value }) => value === arg.text);
+      const literal = named ? named.name : stringLiteral(arg.text);
       const fitsInline =
-        target.isConst && (isChar(target) || target.kind === 'void') && literal.length <= LONGEST_INLINE;
+        target.isConst && (isChar(target) || target.kind === 'void') && (literal.length <= LONGEST_INLINE || (role?.kind === 'bytes' && role.conversions !== undefined));
       return fitsInline && !this.around.isNeeded(refAt(this.step.id, index))
         ? literal
         : array(arg.text.length + 1, '', wrappedLiteral(arg.text));
@@ -165,14 +177,18 @@ export class ArgumentPrinter {
     return name;
   }
 
-  private value(arg: Arg, type: CType, index = -1): string {
-    if (arg.kind === 'constant') return arg.names.join(' | ');
-    if (arg.kind === 'number') return this.number(arg.value, type, this.roles[index]);
+  private value(arg: Arg, type: CType, index = -1, isExact = false): string {
+    const { language } = this;
+    if (arg.kind === 'constant') return isExact && type.kind === 'int' && !type.group ? cast(language, type.spelling, `(${arg.names.join(' | ')})`) : arg.names.join(' | ');
+    if (arg.kind === 'number') {
+      const text = this.number(arg.value, type, this.roles[index]);
+      return language === 'c++' ? typedNumber(text, arg.value, type, isExact) : text;
+    }
     const variable = 'ref' in arg ? this.around.variables.get(keyOf(arg.ref)) : undefined;
-    if (!variable) return 'NULL';
+    if (!variable) return nullOf(language);
     if (arg.kind === 'rest')
-      return converted(`(${arg.total} - ${variable.name})`, variable.type, type).replace(/^\((\d.*)\)$/, '$1');
-    return passedAs(variable, type);
+      return converted(language, `(${arg.total} - ${variable.name})`, variable.type, type).replace(/^\((\d.*)\)$/, '$1');
+    return passedAs(language, variable, type, isExact);
   }
 
   private number(value: number, type: CType, role: Role | undefined): string {
@@ -192,22 +208,36 @@ function qualified({ spelling, isConst }: CType): string {
   return !isConst ? spelling : spelling.endsWith('*') ? `${spelling}const` : `const ${spelling}`;
 }
 
-function converted(text: string, from: CType, to: CType): string {
+const SUFFIXES: Readonly<Record<string, string>> = { int: '', 'unsigned int': 'U', long: 'L', 'unsigned long': 'UL', 'long long': 'LL', 'unsigned long long': 'ULL' };
+
+/** C++ turns no number into an enum by itself, and chooses an overload by the type of a literal. */
+function typedNumber(text: string, value: number, type: CType, isExact: boolean): string {
+  if (type.kind !== 'int') return text;
+  if (type.base === '_Bool') return value === 0 ? 'false' : 'true';
+  if (!type.group && (!isExact || (type.base === 'char' && text.startsWith("'")))) return text;
+  const suffix = type.group ? undefined : SUFFIXES[type.base];
+  return suffix !== undefined && /^-?\d+$/.test(text) ? text + suffix : cast('c++', type.spelling, text);
+}
+
+function converted(language: Language, text: string, from: CType, to: CType): string {
   const isSame =
     from.kind === 'int' && to.kind === 'int'
       ? from.base === to.base && from.bytes >= 4 && from.group === to.group
       : from.spelling === to.spelling;
-  return isSame ? text : `(${to.spelling})${text}`;
+  return isSame ? text : cast(language, to.spelling, text);
 }
 
 /** A variable as the argument for a parameter of this type. */
-export function passedAs(variable: Variable, type: CType): string {
+export function passedAs(language: Language, variable: Variable, type: CType, isExact = false): string {
+  const [given, wanted] = [pointee(variable.type), pointee(type)];
+  if (isExact && given?.kind === 'record' && wanted?.kind === 'record' && (given.name !== wanted.name || given.isConst !== wanted.isConst))
+    return type.cpp ? `&static_cast<${type.spelling.replace(/\*$/, '&')}>(${objectAt(variable.name)})` : `static_cast<${type.spelling}>(${variable.name})`;
   if (variable.type.kind === 'record') return type.kind === 'record' ? variable.name : `&${variable.name}`;
   if (type.kind !== 'pointer')
-    return type.kind === 'record' ? `*${variable.name}` : converted(variable.name, variable.type, type);
+    return type.kind === 'record' ? objectAt(variable.name) : converted(language, variable.name, variable.type, type);
   const held = variable.size === undefined ? pointee(variable.type) : variable.type;
   const isAlike =
     type.to.kind === 'void' ||
     (type.to.kind === 'int' ? held?.kind === 'int' && held.base === type.to.base : held?.kind === type.to.kind);
-  return isAlike ? variable.name : `(${type.spelling})${variable.name}`;
+  return isAlike ? variable.name : cast(language, type.spelling, variable.name);
 }

@@ -1,5 +1,6 @@
 import type { Param } from '../program/api.js';
 import { callbackKey, defineCallback, functionOf } from '../program/callback.js';
+import type { Language } from '../program/language.js';
 import type { Script } from '../program/sequence.js';
 import type { Names } from './scope.js';
 
@@ -10,6 +11,9 @@ const SCRIPT_NAMES: Readonly<Record<Script, string>> = {
   allocate: 'by_libc',
   reallocate: 'by_libc',
   release: 'by_libc',
+  feed: 'feeding',
+  collect: 'collecting',
+  jump: 'jumping',
 };
 
 /** Defines each callback that a file uses, once. */
@@ -18,11 +22,16 @@ export class CallbackPrinter {
 
   constructor(private readonly names: Names) {}
 
-  readonly name = ({ name, type }: Param, script: Script): string => {
+  /** With no script, the parameter's type is a class that the file must define. */
+  readonly name = ({ name, type }: Param, script?: Script, language?: Language): string => {
+    if (!script) {
+      this.callbacks.set(type.spelling, { name, lines: [...(type.cpp?.definition ?? [])] });
+      return name;
+    }
     const [key, signature] = [callbackKey(type, script), functionOf(type)];
     if (signature && !this.callbacks.has(key)) {
       const own = this.names.take(`${type.typedefs[0] ?? name}_${SCRIPT_NAMES[script]}`);
-      this.callbacks.set(key, { name: own, lines: defineCallback(own, signature, script) });
+      this.callbacks.set(key, { name: own, lines: defineCallback(own, signature, script, language) });
     }
     return this.callbacks.get(key)?.name ?? 'NULL';
   };

@@ -1,6 +1,7 @@
 import { type CType, isText } from '../program/api.js';
 import { commentText } from '../program/c-text.js';
 import { allOf, conjuncts, type Expression, partsOf, refsIn } from '../program/expression.js';
+import { cast } from '../program/language.js';
 import type { Model } from '../program/model.js';
 import { keyOf, RESULT, type Ref, refAt, type Step } from '../program/sequence.js';
 import type { Asserted, Invariant, SequenceTest } from '../program/test-case.js';
@@ -112,7 +113,7 @@ export class ClaimPrinter implements Scope {
       body.assign(
         { spelling },
         name,
-        kind === 'text' ? `test_keep_text(${text})` : kind === 'unsigned' ? `(long)${text}` : text,
+        kind === 'text' ? `test_keep_text(${text})` : kind === 'unsigned' ? cast(this.model.api.language, 'long', text) : text,
       );
       this.olds.set(JSON.stringify(operand), {
         text: name,
@@ -129,7 +130,7 @@ export class ClaimPrinter implements Scope {
       const ref = refAt(id, position);
       const variable = this.around.variables.get(keyOf(ref));
       const isOwned = yields.some((made) => made.position === position && made.ownership === 'owned');
-      if (!variable || !isText(variable.type) || isOwned) continue;
+      if (!variable || !isText(variable.type) || isOwned || variable.type.cpp) continue;
       if (!this.using(ref).some(({ step }) => step !== id)) continue;
       const name = this.around.names.take(`${variable.name}_copy`);
       this.around.body.assign(KEPT, name, `test_keep_text(${variable.name})`);

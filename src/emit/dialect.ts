@@ -1,5 +1,6 @@
 import { stringLiteral } from '../program/c-text.js';
 import { type Claim, conjuncts, type Expression, not } from '../program/expression.js';
+import { type Language, nullOf } from '../program/language.js';
 import { printTerm, type Scope, type Term } from './terms.js';
 
 /** How a program says that something must hold. */
@@ -7,7 +8,7 @@ export interface Dialect {
   /** Whether a premise ends the program as soon as it is known to be false. */
   readonly leavesEarly: boolean;
   /** The rest makes no sense unless this pointer is there. */
-  needs(pointer: string): string;
+  needs(pointer: string, language: Language): string;
   asserts(claim: Claim, scope: Scope): string;
 }
 
@@ -17,14 +18,14 @@ function comparison(holds: Expression, scope: Scope): string | undefined {
     return `CHECK_SAME_TEXT(${holds.args.map(show).join(', ')});`;
   if (holds.kind !== 'binary' || holds.operator !== '==') return undefined;
   const terms = [holds.left, holds.right].map((side) => printTerm(side, scope));
-  if (terms[1]?.text === 'NULL') return `CHECK_NULL(${terms[0]?.text});`;
+  if (/^(NULL|nullptr)$/.test(terms[1]?.text ?? '')) return `CHECK_NULL(${terms[0]?.text});`;
   const areIntegers = terms.every(({ kind }) => kind === 'signed' || kind === 'unsigned');
   return areIntegers ? `CHECK_INT(${terms.map(({ text }) => text).join(', ')});` : undefined;
 }
 
 export const SUITE: Dialect = {
   leavesEarly: false,
-  needs: (pointer) => `REQUIRE(${pointer} != NULL);`,
+  needs: (pointer, language) => `REQUIRE(${pointer} != ${nullOf(language)});`,
   asserts({ given, holds }, scope) {
     const check = comparison(holds, scope) ?? `CHECK(${printTerm(holds, scope).text});`;
     return conjuncts(given).length === 0 ? check : `if (${printTerm(given, scope).text}) ${check}`;
@@ -58,7 +59,7 @@ export const leaveUnless = (premise: Expression, scope: Scope): string =>
 /** A witness uses no `assert`, so that NDEBUG makes no difference. */
 export const WITNESS: Dialect = {
   leavesEarly: true,
-  needs: (pointer) => `if (${pointer} == NULL) _exit(0);`,
+  needs: (pointer, language) => `if (${pointer} == ${nullOf(language)}) _exit(0);`,
   asserts({ given, holds }, scope) {
     const terms = new Map(operandsOf(holds, scope).map((term) => [term.text, term]));
     const values = [...terms.values()]

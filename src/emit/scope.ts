@@ -6,7 +6,7 @@ const KEYWORDS = new Set(
   `auto break case char const continue default do double else enum extern float for goto if inline int long register restrict return short
   signed sizeof static struct switch typedef union unsigned void volatile while bool true false asm typeof and or not xor class new delete
   this template namespace operator private protected public friend virtual try catch throw using export explicit mutable typename main tests
-  errno unix linux`.split(/\s+/),
+  errno unix linux std nullptr noexcept constexpr decltype alignas alignof concept requires compl bitand bitor`.split(/\s+/),
 );
 
 /** Hands out names that hide nothing of the headers, and no earlier name. */

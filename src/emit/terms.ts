@@ -2,7 +2,8 @@ import { type CType, isText } from '../program/api.js';
 import { floatLiteral, integerLiteral, stringLiteral } from '../program/c-text.js';
 import { type Expression, isComparison, levelOf, PRECEDENCE } from '../program/expression.js';
 import type { Model } from '../program/model.js';
-import { spellOperation } from '../program/operation.js';
+import { cast, type Language, nullOf } from '../program/language.js';
+import { lowered, spellOperation, tight } from '../program/spell.js';
 import type { Ref } from '../program/sequence.js';
 import { passedAs, type Variable } from './arguments.js';
 
@@ -37,9 +38,10 @@ export const negated = (term: Term): Term =>
     ? { ...term, text: term.text.slice(1) }
     : atom(`!${wrapped(term, TIGHT)}`, 'truth');
 
-function numberTerm({ value, name }: Extract<Expression, { kind: 'number' }>): Term {
+function numberTerm({ value, name }: Extract<Expression, { kind: 'number' }>, language: Language): Term {
   const isWhole = Number.isInteger(value) && Math.abs(value) <= 2 ** 53;
-  const text = name ?? (isWhole ? integerLiteral(value, true) : floatLiteral(value, 8));
+  const named = name === 'NULL' ? nullOf(language) : name?.includes('::') ? cast(language, 'long', name) : name;
+  const text = named ?? (isWhole ? integerLiteral(value, true) : floatLiteral(value, 8));
   return { ...atom(text, name === 'NULL' ? 'pointer' : isWhole ? 'signed' : 'real'), isLiteral: true };
 }
 
@@ -64,7 +66,7 @@ function binaryTerm(expression: Extract<Expression, { kind: 'binary' }>, scope: 
   };
   const staysUnsigned = level <= levelOf('&&') || (operator !== '-' && isUnsigned(0) && isUnsigned(1));
   const [left, right] = terms.map((term, index) => {
-    if (term.kind === 'unsigned' && !staysUnsigned) return `(${isReal ? 'double' : 'long'})${wrapped(term, TIGHT)}`;
+    if (term.kind === 'unsigned' && !staysUnsigned) return cast(scope.model.api.language, isReal ? 'double' : 'long', wrapped(term, TIGHT));
     // Compilers ask for these brackets.
     const isUnclear =
       term.level !== level
@@ -82,14 +84,18 @@ function binaryTerm(expression: Extract<Expression, { kind: 'binary' }>, scope: 
 
 /** Writes an expression over a sequence's values as C. */
 export function printTerm(expression: Expression, scope: Scope): Term {
+  const { language } = scope.model.api;
+  // An enum class compares with no number.
+  const isScoped = (type: CType): boolean => language === 'c++' && type.kind === 'int' && type.group !== undefined;
   switch (expression.kind) {
     case 'number':
-      return numberTerm(expression);
+      return numberTerm(expression, language);
     case 'text':
       return { ...atom(stringLiteral(expression.text), 'text'), isLiteral: true };
     case 'value': {
       const variable = scope.variable(expression.ref);
-      if (!variable) return atom('NULL', 'pointer');
+      if (!variable) return atom(nullOf(language), 'pointer');
+      if (isScoped(variable.type)) return atom(cast(language, 'long', variable.name), 'signed');
       if (variable.size !== undefined) return atom(variable.name, 'pointer');
       return termOf(variable.type.kind === 'record' ? `&${variable.name}` : variable.name, variable.type);
     }
@@ -100,18 +106,20 @@ export function printTerm(expression: Expression, scope: Scope): Term {
       const args = expression.args.map((arg, index) => {
         const [variable, type] = [arg.kind === 'value' ? scope.variable(arg.ref) : undefined, params[index]?.type];
         const term = printTerm(arg, scope);
-        if (variable && type) return passedAs(variable, type);
-        return type?.kind === 'int' && !term.isLiteral ? `(${type.spelling})${wrapped(term, TIGHT)}` : term.text;
+        if (variable && type) return passedAs(language, variable, type, params[index]?.isExact);
+        return type?.kind === 'int' && !term.isLiteral ? cast(language, type.spelling, wrapped(term, TIGHT)) : term.text;
       });
-      return termOf(spellOperation(operation, args), operation.result);
+      const { result } = operation;
+      const text = tight(lowered(result, spellOperation(operation, args)));
+      return termOf(isScoped(result) ? cast(language, 'long', text) : text, result);
     }
     case 'builtin': {
       const { name } = expression;
       const args = expression.args.map((arg) => {
         const term = printTerm(arg, scope);
-        if (name === 'strlen') return term.kind === 'text' ? term.text : `(const char *)${term.text}`;
+        if (name === 'strlen') return term.kind === 'text' ? term.text : cast(language, 'const char *', term.text);
         return name !== 'near' && term.kind === 'signed' && !term.isLiteral
-          ? `(size_t)${wrapped(term, TIGHT)}`
+          ? cast(language, 'size_t', wrapped(term, TIGHT))
           : term.text;
       });
       const kind = name === 'strlen' ? 'unsigned' : name === 'digest' ? 'signed' : 'truth';

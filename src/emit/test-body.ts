@@ -2,7 +2,7 @@ import { type CType, declare, isText, pointee } from '../program/api.js';
 import { CALLBACK_COUNTER, CALLBACK_LOG } from '../program/callback.js';
 import { setUpLength } from '../program/lifetimes.js';
 import type { Callable, Model } from '../program/model.js';
-import { spellOperation } from '../program/operation.js';
+import { lowered, spellOperation, tight } from '../program/spell.js';
 import { allSteps, keyOf, RESULT, type Ref, refAt, refIn, type Step } from '../program/sequence.js';
 import { type Expected, isPinned, type SequenceTest } from '../program/test-case.js';
 import { words } from '../program/words.js';
@@ -28,6 +28,7 @@ const COUNT: CType = {
   typedefs: [],
   isConst: false,
 };
+const LONGEST_TYPE = 32;
 const isAt = (ref: Ref | undefined, other: Ref): boolean => ref !== undefined && keyOf(ref) === keyOf(other);
 
 function numberName({ name, params, contract }: Callable): string {
@@ -105,7 +106,7 @@ class BodyPrinter implements Surroundings {
   private require(step: Step, ref: Ref, pointer: string): void {
     const isJudgedFirst = this.dialect.leavesEarly && this.claims.judges(step, ref) && !this.claims.follows(ref);
     if (isJudgedFirst) this.postponed.push(pointer);
-    else this.body.add(this.dialect.needs(pointer));
+    else this.body.add(this.dialect.needs(pointer, this.model.api.language));
   }
 
   /** Asserts what is expected of a value, and that a pointer which later steps use is there. */
@@ -114,7 +115,7 @@ class BodyPrinter implements Surroundings {
     const { contract } = this.model.get(step.op);
     const [expected, index] = this.expectedOf(ref);
     const isUsed =
-      type.kind === 'pointer' &&
+      type.kind === 'pointer' && !type.cpp &&
       (this.claims.follows(ref) ||
         this.users(ref, expected?.kind === 'text' ? this.test.sequence.steps : undefined).length > 0);
     if (isUsed && expected?.kind !== 'pointer') this.require(step, ref, actual);
@@ -132,6 +133,7 @@ class BodyPrinter implements Surroundings {
       type,
       names: position === RESULT ? contract.resultNames : (members ?? []),
       isRequired: isUsed || isSuccess,
+      language: this.model.api.language,
     };
     const comparable = (other: Ref): Variable | undefined => {
       const variable = this.variables.get(keyOf(other));
@@ -145,7 +147,7 @@ class BodyPrinter implements Surroundings {
   private defineResult(step: Step): string {
     const { operation } = this.model.get(step.op);
     const { result } = operation;
-    const noun = words((pointee(result) ?? result).spelling).findLast((word) => word.length > 1) ?? 'value';
+    const noun = words((pointee(result) ?? result).spelling.replace(/<.*/, '')).findLast((word) => word.length > 1) ?? 'value';
     const wish =
       operation.kind === 'read'
         ? operation.field.name
@@ -153,10 +155,47 @@ class BodyPrinter implements Surroundings {
           ? 'text'
           : result.kind === 'int' || result.kind === 'float'
             ? numberName(this.model.get(step.op))
-            : this.nameFor({ step: step.id }, noun);
+            : result.cpp || this.model.api.cpp ? noun : this.nameFor({ step: step.id }, noun);
     const name = this.names.take(this.claims.roleOf({ step: step.id }) ?? wish);
     this.variables.set(keyOf({ step: step.id }), { name, type: result });
     return name;
+  }
+
+  /** A C++ object is a variable, unless a call takes it over or destroys it. */
+  private isVariable(ref: Ref): boolean {
+    const { steps } = this.test.sequence;
+    const takes = ({ step, index }: { step: Step; index: number }): boolean => {
+      const role = this.model.get(step.op).contract.roles[index];
+      return role?.kind === 'object' && (role.effect === 'transfers' || role.effect === 'destroys');
+    };
+    const maker = this.model.find(steps.find(({ id }) => id === ref.step)?.op ?? '');
+    return ref.arg === undefined && maker?.operation.result.cpp?.passing === 'value' && !this.users(ref, steps).some(takes);
+  }
+
+  private isLeftToScope(step: Step): boolean {
+    const ref = refIn(step.args[0]);
+    return ref !== undefined && this.test.sequence.cleanup.includes(step) && this.isVariable(ref);
+  }
+
+  /** Declares a variable for the result, and gives the C value that it stands for. */
+  private keepResult(step: Step, call: string): string {
+    const { result, form } = this.model.get(step.op).operation;
+    const [name, { cpp }] = [this.defineResult(step), result];
+    const known = (value: string): string => {
+      this.variables.set(keyOf({ step: step.id }), { name: value, type: result });
+      return value;
+    };
+    if (!cpp) this.body.assign(result, name, call);
+    else if (cpp.passing === 'reference') this.body.assign({ spelling: result.spelling.replace(/\*$/, '&') }, name, call);
+    else if (cpp.passing !== 'value') {
+      this.body.assign({ spelling: 'std::string' }, name, cpp.passing === 'view' ? `test_string(${call})` : call);
+      return known(`${name}.c_str()`);
+    } else if (!this.isVariable({ step: step.id })) {
+      this.body.assign(result, name, `new ${form === 'constructor' ? call : `${cpp.spelling}(${call})`}`);
+      return name;
+    } else if (form === 'constructor') this.body.add(`${cpp.spelling} ${name}${call.slice(cpp.spelling.length).replace(/^\(\)$/, '')};`);
+    else this.body.assign({ spelling: cpp.spelling.length > LONGEST_TYPE ? 'auto' : cpp.spelling }, name, call);
+    return cpp ? known(`&${name}`) : name;
   }
 
   private repeated(step: Step, call: string, limit: number, again: number): string {
@@ -179,27 +218,32 @@ class BodyPrinter implements Surroundings {
       this.body.add(`memset(&${name}, 0, sizeof ${name});`);
       return this.claims.after(step);
     }
-    let actual = spellOperation(operation, new ArgumentPrinter(this, step).print());
+    if (this.isLeftToScope(step)) return;
+    if (operation.result.cpp?.definition) this.callback({ name: '', type: operation.result });
+    const call = spellOperation(operation, new ArgumentPrinter(this, step).print());
     this.claims.before(step);
-    const [expected] = this.expectedOf({ step: step.id });
+    const [expected, index] = this.expectedOf({ step: step.id });
+    if (expected?.kind === 'thrown') {
+      const subject = { actual: call, type: operation.result, names: [], isRequired: false };
+      return this.body.add(assertion(subject, expected, () => undefined), index);
+    }
+    let actual = lowered(operation.result, call);
     if (step.repeat) actual = this.repeated(step, actual, step.repeat.limit, step.repeat.while);
     else if (
       this.isNeeded({ step: step.id }) ||
       (expected?.kind === 'text' && expected.length > expected.text.length)
     ) {
-      const name = this.defineResult(step);
-      this.body.assign(operation.result, name, actual);
-      actual = name;
+      actual = this.keepResult(step, call);
     } else if (!expected && operation.kind !== 'read') {
       const isMacroValue =
-        operation.kind === 'call' && operation.source.form === 'macro' && operation.result.kind !== 'void';
-      this.body.add(`${isMacroValue ? '(void)' : ''}${actual};`);
+        (operation.form === 'macro' || this.model.api.cpp !== undefined) && operation.result.kind !== 'void';
+      this.body.add(isMacroValue ? `(void)${tight(call)};` : `${call};`);
     }
     this.check(step, RESULT, actual, operation.result);
     this.checkArguments(step, false);
     if (!this.mayKeepBuffers(step)) this.checkArguments(step, true);
     this.claims.after(step);
-    for (const pointer of this.postponed.splice(0)) this.body.add(this.dialect.needs(pointer));
+    for (const pointer of this.postponed.splice(0)) this.body.add(this.dialect.needs(pointer, this.model.api.language));
   }
 
   /** A buffer that an object may have kept, or that is passed on, is checked at the end, since a later call may fill it. */

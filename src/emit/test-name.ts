@@ -1,4 +1,6 @@
+import { ownName } from '../program/cpp-name.js';
 import type { Model } from '../program/model.js';
+import { JUMP } from '../program/observation.js';
 import { type Arg, allSteps, lengthOf, type Step } from '../program/sequence.js';
 import { isPinned, type SequenceTest } from '../program/test-case.js';
 import { commonPrefix, snake, words } from '../program/words.js';
@@ -24,16 +26,18 @@ export class TestNamer {
   }
 
   private short(name: string): string {
+    if (name.includes('::')) return snake(name);
     return snake(name.slice(this.prefixes.find((prefix) => prefix !== '' && name.startsWith(prefix))?.length ?? 0));
   }
 
   private outcome({ invariants }: SequenceTest, { id, op }: Step): string[] {
     const { contract, operation } = this.model.get(op);
     const expected = invariants.filter(isPinned).find(({ ref }) => ref?.step === id && ref.arg === undefined)?.expected;
+    if (expected?.kind === 'thrown') return [expected.type === JUMP ? 'reports_error' : snake(`throws_${expected.type.replace(/.*::/, '')}`)];
     if (expected?.kind === 'null') return ['returns_null'];
     if (expected?.kind !== 'int') return [];
     const name = nameOfValue(expected.value, contract.resultNames);
-    if (name) return [`returns_${this.short(name)}`];
+    if (name) return [`returns_${this.short(name.replace(/.*::/, ''))}`];
     if (/bool/i.test(operation.result.spelling)) return [expected.value === 0n ? 'returns_false' : 'returns_true'];
     return expected.value >= -1n && expected.value <= 99n
       ? [`returns_${String(expected.value).replace('-', 'minus_')}`]
@@ -49,7 +53,7 @@ export class TestNamer {
   private remark(arg: Arg, param: string, fails: boolean): [number, string] | undefined {
     const name = snake(param.replace(/^next_/, ''));
     if (arg.kind === 'null') return [0, `null_${name}`];
-    if (arg.kind === 'constant') return [fails ? 5 : 1, arg.names.map((each) => this.short(each)).join('_')];
+    if (arg.kind === 'constant') return [fails ? 5 : 1, arg.names.map((each) => this.short(each.replace(/.*::/, ''))).join('_')];
     if (lengthOf(arg) === 0) return [0, `empty_${name}`];
     if (arg.kind === 'repeat' || arg.kind === 'noise') return [2, `${arg.kind === 'noise' ? 'noisy' : 'long'}_${name}`];
     if (arg.kind === 'space') return arg.size < 16 ? [2, `small_${name}`] : undefined;
@@ -109,7 +113,7 @@ export class TestNamer {
     const [own, ...rest] = remarks.filter(([rank]) => rank < PLAIN).map(([, text]) => text);
     const details = [
       ...(own ? [`with_${own}`] : []),
-      ...(previous ? [`after_${this.short(previous.op)}`] : []),
+      ...(previous ? [`after_${this.short(ownName(previous.op))}`] : []),
       ...[
         ...rest,
         ...[...earlier.flatMap((step) => this.remarks(step)), ...remarks.filter(([rank]) => rank >= PLAIN)]

@@ -13,6 +13,7 @@ import { printBody } from './test-body.js';
 export const PASSED = 'the fault is not present';
 const WIDTH = 110;
 const HEADERS = ['limits.h', 'stdio.h', 'stdlib.h', 'string.h', 'unistd.h'];
+const NEEDED_FOR = { jmp_buf: 'setjmp.h', O_RDWR: 'fcntl.h' };
 
 /** The definitions from the suite's own headers that `code` needs, so that a witness needs no other file. */
 function supportFor(code: string): string[] {
@@ -65,5 +66,7 @@ export function printWitness(
     secondsAllowed === undefined ? lines : lines.toSpliced(Math.max(0, start), 0, `alarm(${secondsAllowed});`);
   const body = timed.map((line) => line && `    ${line}`);
   const code = [...callbacks.lines(), 'int main(void) {', ...body, `    puts("${PASSED}");`, '    return 0;', '}', ''];
-  return [...witnessOpening(model.api, heading), ...supportFor(code.join('\n')), ...code].join('\n');
+  const support = supportFor(code.join('\n'));
+  const includes = Object.entries(NEEDED_FOR).flatMap(([word, header]) => (support.join().includes(word) ? [`#include <${header}>`] : []));
+  return [...witnessOpening(model.api, heading, includes), ...support, ...code].join('\n');
 }

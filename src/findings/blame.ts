@@ -3,6 +3,7 @@ import { DEMAND, quotesOf } from '../contracts/docs/phrases.js';
 import { cite } from '../contracts/docs/quotes.js';
 import * as names from '../contracts/names.js';
 import { isText, pointee } from '../program/api.js';
+import { ownName, plainName } from '../program/cpp-name.js';
 import { Lifetimes, withCleanup } from '../program/lifetimes.js';
 import type { Callable, Model } from '../program/model.js';
 import { reportsError, resultOf } from '../program/observation.js';
@@ -64,6 +65,9 @@ function sharedOwnership(model: Model, steps: readonly Step[], kind: Suspect['ki
     );
   });
   if (joins) return `${joins.op} may tie one object's life to another's`;
+  // A C++ value may be a view, an iterator or a handle.
+  const derived = lifetimes.objects.find(({ isAutomatic, sources, calls }) => isAutomatic && sources.length > 0 && kind !== 'leak' && !/^(copy|move)$/.test(ownName(calls[0] ?? '')));
+  if (derived) return `what ${derived.calls[0]} gives may refer to what it was made from`;
   const isUsed = (object: (typeof lifetimes.objects)[number]): boolean =>
     steps.some(({ args }) => args.some((arg) => lifetimes.find(arg) === object));
   const vague = lifetimes.objects.find((object) =>
@@ -175,8 +179,9 @@ export async function doubtAbout(
   );
   const cannotRefuse =
     !callable.contract.failure &&
-    /(^|_|[a-z])(pop|peek|top|front|back|first|last|dequeue|take|min|max|mean)/i.test(focus.op) &&
+    /(^|_|[a-z])(pop|peek|top|front|back|first|last|dequeue|take|min|max|mean)/i.test(plainName(focus.op)) &&
     kind === 'crash';
+  if (kind === 'crash' && /operator ?(\[\]|\*\(\))/.test(`${focus.op}()`)) return `${focus.op} is not expected to check`;
   return (
     allSteps(sequence)
       .map((step) => (sequence.cleanup.includes(step) ? undefined : guesswork(fair, step)))

@@ -74,7 +74,7 @@ export async function relationTests(
     );
     const fair = derived.filter(({ sequence }) => !irregularity(strict, sequence.steps));
     const options = (fair.length > 0 ? await runner.traceEach(strict, fair) : [])
-      .filter(({ trace }) => trace.ending === 'clean')
+      .filter(({ trace }) => trace.ending === 'clean' && trace.thrown.length === 0)
       .map(({ sequence, looks, trace }) => ({
         sequence: trimmed(docket, sequence, looks, trace),
         worth: trace.features.length,

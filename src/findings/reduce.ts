@@ -34,7 +34,7 @@ export interface Exhibit {
 const SALTS_TRIED = 3;
 /** A run that hangs uses its whole allowance of work, so it gets this many times fewer. */
 const HANG_COST = 6;
-const ranThrough = ({ ending }: Trace): boolean => ending === 'clean' || ending === 'leak';
+const ranThrough = ({ ending, thrown }: Trace): boolean => (ending === 'clean' || ending === 'leak') && thrown.length === 0;
 
 /** `attempt` gives the exhibit for some steps, if they still show the fault. A fair exhibit is never traded for an unfair one. */
 async function shrunk(

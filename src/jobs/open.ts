@@ -79,7 +79,7 @@ export async function openSubject(opening: Opening): Promise<Subject> {
   const uncompiled = operationsOf(api).flatMap(({ name, params }): [string, string][] => {
     const keys = [
       name,
-      ...params.flatMap((param) => scriptsFor(param).map((script) => callbackKey(param.type, script))),
+      ...params.flatMap((param) => scriptsFor(param, api).map((script) => callbackKey(param.type, script))),
     ];
     return keys
       .filter((key) => rejected.has(key))

@@ -51,7 +51,7 @@ export interface Summary {
   readonly llm?: AuthorFigures;
 }
 
-const namesIn = (tests: readonly TestCase[]): Set<string> => new Set(tests.flatMap(callsOf));
+const namesIn = (tests: readonly TestCase[]): Set<string> => new Set(tests.flatMap(callsOf).flatMap((name) => [name, name.replace(/\(.*/, '')]));
 
 export function countAssertions({ suite }: Verified): number {
   return suite.programs.reduce(

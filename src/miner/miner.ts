@@ -130,7 +130,7 @@ export async function mineInvariants(
       .filter(({ sequence }) => allSteps(sequence).length <= MAX_STEPS);
     const runs = samples.length === 0 ? [] : await runner.traceEach(model, samples);
     const ran = runs.filter(
-      ({ sequence, call, trace }) => trace.ending === 'clean' && !trace.skipped.includes(sequence.steps.indexOf(call)),
+      ({ sequence, call, trace }) => trace.ending === 'clean' && trace.thrown.length === 0 && !trace.skipped.includes(sequence.steps.indexOf(call)),
     );
     candidates.set(callable.name, ran.length === 0 ? [] : candidatesFor(model, callable, ran));
   }

@@ -38,7 +38,7 @@ export function pinningOf(
   const isWording =
     isText &&
     (/err(or|buf|msg|str)|strerr/i.test(label) ||
-      words(label).some((word) => /^(err|msg|message|reason|problem|diagnostic)$/.test(word)));
+      words(label).some((word) => /^(err|what|msg|message|reason|problem|diagnostic)$/.test(word)));
   return neverPin.has(name) || isAboutTheBuild || isTypeSize || isWording ? 'presence' : 'value';
 }
 

@@ -2,6 +2,7 @@ import { isUsableText } from '../contracts/usage.js';
 import { type CType, isChar, pointee, sizeOf } from '../program/api.js';
 import { isReadable } from '../program/c-text.js';
 import { isCounted } from '../program/callback.js';
+import { OPEN_FILE } from '../program/helpers.js';
 import type { Model } from '../program/model.js';
 import { describeObserved, type Observed, resultOf, type Trace } from '../program/observation.js';
 import {
@@ -80,7 +81,7 @@ export class Pinner {
   /** What the callbacks were told if that can be pinned, and else how often they were called. */
   private callbacks({ sequence, usual, disturbed }: Runs): Observed[] {
     const given = sequence.steps.flatMap(({ op, args }) =>
-      args.flatMap((arg, index) => (arg.kind === 'callback' && isCounted(arg.script) ? [{ op, index }] : [])),
+      this.model.get(op).operation.result.cpp?.definition ? [{ op, index: RESULT }] : args.flatMap((arg, index) => (arg.kind === 'callback' && isCounted(arg.script) ? [{ op, index }] : [])),
     );
     const [first] = given;
     if (!first || usual.callbackCalls !== disturbed.callbackCalls) return [];
@@ -98,6 +99,8 @@ export class Pinner {
   /** The value as it may be asserted of this function, if at all. */
   scalar(op: string, position: number, seen: Observed): Observed | undefined {
     const isText = seen.kind === 'text';
+    const isCppText = position === RESULT && this.model.get(op).operation.result.cpp !== undefined;
+    if (seen.kind === 'thrown' || (isCppText && seen.kind === 'pointer')) return undefined;
     if (
       pinningOf(this.model.get(op), position, isText, this.neverPin) === 'presence' ||
       (isText && !isUsableText(seen.text.slice(0, LONGEST_TEXT)))
@@ -106,7 +109,7 @@ export class Pinner {
         ? undefined
         : seen.kind === 'null'
           ? seen
-          : { kind: 'pointer' };
+          : isCppText ? undefined : { kind: 'pointer' };
     }
     if (isText && seen.length > LONGEST_TEXT) return { ...seen, text: seen.text.slice(0, START_OF_TEXT) };
     return isWritable(seen) ? seen : undefined;
@@ -117,6 +120,10 @@ export class Pinner {
     const [seen, again] = [runs.usual.values.get(key), runs.disturbed.values.get(key)];
     if (!seen || !again || (position === RESULT && this.model.get(step.op).operation.kind === 'construct'))
       return undefined;
+    const { name, operation } = this.model.get(step.op);
+    if (seen.kind === 'thrown') return seen;
+    // A C++ object or reference is never null, and a descriptor is any free number.
+    if (position === RESULT && ((seen.kind === 'pointer' && operation.result.cpp) || name === OPEN_FILE)) return undefined;
     if (seen.kind === 'bytes' && again.kind === 'bytes')
       return this.hasFailed(step, runs.usual)
         ? undefined
@@ -130,7 +137,7 @@ export class Pinner {
   /** What a failed call leaves in its buffers is no promise. */
   private hasFailed({ id, op }: Step, trace: Trace): boolean {
     const result = resultOf(trace, id);
-    if (result?.kind !== 'int') return result?.kind === 'null';
+    if (result?.kind !== 'int') return result?.kind === 'null' || result?.kind === 'thrown';
     return result.value < 0n || (result.value === 0n && /bool/i.test(this.model.get(op).operation.result.spelling));
   }
 

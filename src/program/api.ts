@@ -1,11 +1,26 @@
 import type { Language } from './language.js';
 
+/**
+ * A C++ type is held as the C pointer that stands for it, and this says how to get from one to the other.
+ * - reference, moved, value: `T &`, `T &&` and a class by value, each as a pointer to T
+ * - converted: a parameter that is made from a C string or a function
+ * - string, view: a result that is read as a C string
+ */
+export interface CppForm {
+  readonly passing: 'reference' | 'moved' | 'value' | 'converted' | 'string' | 'view';
+  /** Without `const` and `&`. */
+  readonly spelling: string;
+  /** Of a class that the tests themselves define. */
+  readonly definition?: readonly string[];
+}
+
 interface Named {
   /** As the header writes it, without qualifiers on the type as a whole. */
   readonly spelling: string;
   /** The typedef names that lead to the type, the outermost first. */
   readonly typedefs: readonly string[];
   readonly isConst: boolean;
+  readonly cpp?: CppForm;
 }
 
 export interface IntType extends Named {
@@ -55,11 +70,25 @@ export interface Doc extends Place {
 export interface Param {
   readonly name: string;
   readonly type: CType;
+  /** An argument of a merely similar type would choose another overload. */
+  readonly isExact?: boolean;
 }
 
 export interface ApiFunction extends Place {
   readonly name: string;
-  readonly form: 'function' | 'inline' | 'macro';
+  /** A method's first parameter is its object. */
+  readonly form: 'function' | 'inline' | 'macro' | 'method' | 'constructor';
+  /** How a call is written, with $0, $1 and so on for the arguments, where that is not `name(arguments)`. */
+  readonly pattern?: string;
+  /** The C++ declaration. */
+  readonly declaration?: string;
+  /** The class that it belongs to. */
+  readonly owner?: string;
+  readonly isVirtual?: boolean;
+  /** Of a typed call: its last parameters are those of FORMATTED, after a format. */
+  readonly isFormatted?: boolean;
+  /** Of any other typed call: the parameter that says which types the others have (-1 if none does), and the values that say these. */
+  readonly selector?: { readonly index: number; readonly constants: readonly string[] };
   readonly result: CType;
   readonly params: readonly Param[];
   readonly variadic: boolean;
@@ -83,6 +112,25 @@ export interface ApiRecord extends Place {
   readonly doc: string;
 }
 
+export interface ApiClass {
+  readonly name: string;
+  /** Direct and indirect, the public ones. */
+  readonly bases: readonly string[];
+  /** It stands in for the user's implementation of its base, and logs the calls that it gets. */
+  readonly isRecorder?: boolean;
+}
+
+/** What only C++ has. */
+export interface CppApi {
+  readonly classes: readonly ApiClass[];
+  /** Operations that are not the library's own: implicit members, public fields, and those of the standard types. */
+  readonly helpers: readonly ApiFunction[];
+  /** The types that are told apart when thrown, each before its bases. */
+  readonly exceptions: readonly string[];
+  /** The standard headers that those need. */
+  readonly includes: readonly string[];
+}
+
 export interface Constant {
   readonly name: string;
   readonly value: number;
@@ -103,6 +151,11 @@ export interface Api {
   /** Macros of the library's build without which the headers mean something else. */
   readonly defines: readonly string[];
   readonly functions: readonly ApiFunction[];
+  /** Functions once more, each with types that its prototype hides: those behind a `void *`, or of variable arguments. */
+  readonly typedCalls?: readonly ApiFunction[];
+  /** The library may leave a call by longjmp. */
+  readonly jumps?: boolean;
+  readonly cpp?: CppApi;
   /** Declared, but not to be called. */
   readonly leftOut: readonly (Place & { readonly name: string; readonly reason: string })[];
   readonly records: readonly ApiRecord[];
@@ -139,7 +192,7 @@ export function declare(type: { readonly spelling: string }, name: string): stri
   const { spelling } = type;
   if (spelling.includes('(*')) return spelling.replace(/\(\*+/, (opening) => opening + name);
   if (spelling.endsWith(']')) return spelling.replace(/ ?\[/, ` ${name}[`);
-  return spelling.endsWith('*') ? spelling + name : `${spelling} ${name}`;
+  return /[*&]$/.test(spelling) ? spelling + name : `${spelling} ${name}`;
 }
 
 export function signatureOf({
@@ -147,7 +200,9 @@ export function signatureOf({
   result,
   params,
   variadic,
-}: Pick<ApiFunction, 'name' | 'result' | 'params' | 'variadic'>): string {
+  declaration,
+}: Pick<ApiFunction, 'name' | 'result' | 'params' | 'variadic' | 'declaration'>): string {
+  if (declaration !== undefined) return declaration;
   const list = [...params.map((param) => declare(param.type, param.name)), ...(variadic ? ['...'] : [])];
   return declare(result, `${name}(${list.join(', ') || 'void'})`);
 }

@@ -1,4 +1,5 @@
-import { type CType, declare, type FunctionType, isByte, isData, isText, type Param, pointee } from './api.js';
+import { type Api, type CType, declare, type FunctionType, isByte, isData, isText, type Param, pointee } from './api.js';
+import { cast, type Language, nullOf } from './language.js';
 import type { Script } from './sequence.js';
 
 /** Counts the calls of every callback but the allocators, which a library may call as often as it likes. */
@@ -10,8 +11,12 @@ export function functionOf(type: CType): FunctionType | undefined {
   return type.kind === 'pointer' && type.to.kind === 'function' ? type.to : undefined;
 }
 
+/** The position of the bytes that come with a size. */
+const bufferIn = (params: readonly CType[]): number =>
+  params.findLastIndex((type, index) => isData(type) && params[index + 1]?.kind === 'int');
+
 /** The behaviours that make sense for a callback. None if it cannot be written. */
-export function scriptsFor({ name, type }: Param): Script[] {
+export function scriptsFor({ name, type }: Param, { jumps }: Pick<Api, 'jumps'> = {}): Script[] {
   const signature = functionOf(type);
   if (!signature || signature.variadic || [signature.result, ...signature.params].some(({ kind }) => kind === 'other'))
     return [];
@@ -23,58 +28,73 @@ export function scriptsFor({ name, type }: Param): Script[] {
   if (result.kind === 'void' && /free|dealloc/i.test(label) && pointers.length > 0) return ['release'];
   if (result.kind === 'int' && /cmp|compar/i.test(label) && pointers.length >= 2) return ['compare'];
   if (result.kind === 'record') return [];
+  if (jumps && result.kind === 'void' && /err|fatal|panic/i.test(name)) return ['jump'];
+  const buffer = params[bufferIn(params)];
+  if (buffer && result.kind !== 'pointer' && /read|recv|input|fill|source/i.test(name) && !pointee(buffer)?.isConst) return ['feed'];
+  if (buffer && result.kind !== 'pointer' && /write|send|sink/i.test(name)) return ['collect', 'zero'];
   return result.kind === 'int' ? ['zero', 'one'] : ['zero'];
 }
 
 export const isCounted = (script: Script): boolean => script === 'zero' || script === 'one' || script === 'compare';
 
 /** Logs the numbers, the strings, and the bytes that come with a size. */
-function logged(params: readonly CType[], names: readonly string[]): string[] {
+function logged(language: Language, params: readonly CType[], names: readonly string[]): string[] {
   const isSize = (type: CType | undefined, of: CType | undefined): boolean =>
     type?.kind === 'int' && !type.group && of !== undefined && isData(of) && (!type.signed || isText(of));
   return params.flatMap((type, index) => {
     const [before, after] = [params[index - 1], params[index + 1]];
-    if (type.kind === 'int') return isSize(type, before) ? [] : [`test_log_number((long)${names[index]});`];
-    if (isSize(after, type)) return [`test_log_text(${names[index]}, (size_t)${names[index + 1]});`];
+    if (type.kind === 'int') return isSize(type, before) ? [] : [`test_log_number(${cast(language, 'long', names[index] ?? '')});`];
+    if (isSize(after, type)) return [`test_log_text(${names[index]}, ${cast(language, 'size_t', names[index + 1] ?? '')});`];
     return isText(type) && pointee(type)?.isConst ? [`test_log_text(${names[index]}, 32);`] : [];
   });
 }
 
-function body({ result, params }: FunctionType, script: Script, names: readonly string[]): string[] {
+function body(language: Language, { result, params }: FunctionType, script: Script, names: readonly string[]): string[] {
   const where = (test: (type: CType) => boolean): string[] =>
     names.filter((_, index) => params[index] && test(params[index]));
   const pointers = where(isData);
-  const sizes = where(({ kind }) => kind === 'int').map((name) => `(size_t)${name}`);
-  const returned = (value: string): string => `return (${result.spelling})${value};`;
+  const sizes = where(({ kind }) => kind === 'int').map((name) => cast(language, 'size_t', name));
+  const returned = (value: string): string => `return ${cast(language, result.spelling, value)};`;
+  const refusal = `if (!test_may_allocate()) return ${nullOf(language)};`;
   switch (script) {
     case 'allocate':
-      return [returned(sizes.length > 1 ? `calloc(${sizes.slice(0, 2).join(', ')})` : `malloc(${sizes.join('')})`)];
+      return [refusal, returned(sizes.length > 1 ? `calloc(${sizes.slice(0, 2).join(', ')})` : `malloc(${sizes.join('')})`)];
     case 'reallocate':
-      return [returned(`realloc(${pointers.at(-1)}, ${sizes.at(-1)})`)];
+      return [refusal, returned(`realloc(${pointers.at(-1)}, ${sizes.at(-1)})`)];
     case 'release':
       return [`free(${pointers.at(-1)});`];
     case 'compare':
-      return [`${CALLBACK_COUNTER}++;`, `return strcmp((const char *)${pointers[0]}, (const char *)${pointers[1]});`];
+      return [`${CALLBACK_COUNTER}++;`, `return strcmp(${pointers.slice(0, 2).map((name) => cast(language, 'const char *', name)).join(', ')});`];
+    case 'jump':
+      return ['test_leave();'];
+    case 'feed':
+    case 'collect': {
+      const at = bufferIn(params);
+      const [size = '', count] = names.slice(at + 1, params[at + 2]?.kind === 'int' && params[at + 2]?.spelling === params[at + 1]?.spelling ? at + 3 : at + 2).map((name) => cast(language, 'size_t', name));
+      const call = `test_${script}(${names[at]}, ${count ? `${size} * ${count}` : size})`;
+      return [result.kind === 'void' ? `${call};` : returned(count ? `(${size} ? ${call} / ${size} : 0)` : call)];
+    }
     default: {
       const outputs = where(
         (type) => type.kind === 'pointer' && type.to.kind === 'int' && !type.to.isConst && !isByte(type.to),
       );
-      const value = result.kind === 'pointer' ? 'NULL' : script === 'one' ? '1' : '0';
+      const value = result.kind === 'pointer' ? nullOf(language) : script === 'one' ? '1' : '0';
+      const isEnum = result.kind === 'int' && result.group !== undefined && language === 'c++';
       return [
         'test_log_call();',
-        ...logged(params, names),
+        ...logged(language, params, names),
         ...outputs.map((name) => `*${name} = 0;`),
-        ...(result.kind === 'void' ? [] : [`return ${value};`]),
+        ...(result.kind === 'void' ? [] : [isEnum ? returned(value) : `return ${value};`]),
       ];
     }
   }
 }
 
 /** The harness and the suite both compile this text, so a callback behaves the same in each. */
-export function defineCallback(name: string, signature: FunctionType, script: Script): string[] {
+export function defineCallback(name: string, signature: FunctionType, script: Script, language: Language = 'c'): string[] {
   const names = signature.params.map((_, index) => `arg${index + 1}`);
   const params = signature.params.map((type, index) => declare(type, `arg${index + 1}`));
-  const statements = body(signature, script, names);
+  const statements = body(language, signature, script, names);
   const unused = names
     .filter((each) => !new RegExp(`\\b${each}\\b`).test(statements.join(' ')))
     .map((each) => `(void)${each};`);

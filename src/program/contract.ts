@@ -1,5 +1,6 @@
 import type { Constant, Param, Place } from './api.js';
 import { binary, type Claim, type Expression, literal, numbersIn, partsOf } from './expression.js';
+import type { Conversion } from './format.js';
 import type { Ground } from './ground.js';
 import type { Script } from './sequence.js';
 
@@ -13,6 +14,8 @@ export interface NumberRole {
   /** The constants are flags, which can be joined. */
   readonly combines: boolean;
   readonly samples: readonly number[];
+  /** Only the constants will do. */
+  readonly isClosed?: boolean;
 }
 
 export interface BytesRole {
@@ -22,6 +25,10 @@ export interface BytesRole {
   readonly samples: readonly string[];
   /** The call reads this many bytes, whatever it is told. */
   readonly least?: number;
+  /** Of a format: what each of the arguments after it is. */
+  readonly conversions?: readonly Conversion[];
+  /** Only the samples will do. */
+  readonly isClosed?: boolean;
 }
 
 export interface ObjectRole {
@@ -38,6 +45,8 @@ export interface ObjectRole {
   readonly preparedBy?: readonly string[];
   /** The address of the handle is passed. */
   readonly indirect?: boolean;
+  /** What was got from this object, or from the one that it is part of, is not to be used after the call. */
+  readonly invalidates?: boolean;
 }
 
 /** What a parameter is for, which decides the values that it is given. */

@@ -6,12 +6,12 @@ export const isHeader = (file: string): boolean => /\.(h|hh|hpp|hxx|h\+\+)$/.tes
 
 /** Of generated programs, with its dot. */
 export const extensionOf = ({ language }: { readonly language: Language }): string =>
-  language === 'c' ? '.c' : '.cpp';
+  language === 'c++' ? '.cpp' : '.c';
 
 /** A conversion as each language's programmers write it. `text` must bind tightly. */
 export function cast(language: Language, spelling: string, text: string): string {
-  if (language === 'c') return `(${spelling})${text}`;
+  if (language !== 'c++') return `(${spelling})${text}`;
   return `${spelling.endsWith('*') && text !== 'nullptr' ? 'reinterpret_cast' : 'static_cast'}<${spelling}>(${text.replace(/^\(([^()]*)\)$/, '$1')})`;
 }
 
-export const nullOf = (language: Language): string => (language === 'c' ? 'NULL' : 'nullptr');
+export const nullOf = (language: Language): string => (language === 'c++' ? 'nullptr' : 'NULL');

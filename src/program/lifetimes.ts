@@ -23,7 +23,12 @@ export interface Tracked {
   readonly isConst: boolean;
   /** The caller's own struct, as against a pointer that the library gave. */
   readonly isStruct: boolean;
-  state: 'blank' | 'live' | 'gone';
+  /** A C++ variable, which its scope destroys. */
+  readonly isAutomatic: boolean;
+  /** The objects that the call which made it was given. */
+  readonly sources: readonly Tracked[];
+  /** A `spent` object was moved from, and can only be destroyed. */
+  state: 'blank' | 'live' | 'spent' | 'gone';
   /** A `given` object was offered to its holder, which may have refused it. */
   ownership: Yield['ownership'] | 'given';
   destructor: string | undefined;
@@ -42,11 +47,20 @@ function order(earlier: Tracked, later: Tracked): void {
   if (earlier !== later && !earlier.after.includes(later)) later.after.push(earlier);
 }
 
-export function destruction(destructor: Callable, ref: Ref, id: number): Step {
-  const args = destructor.contract.roles.map((role, index): Arg => {
+const rootOf = (object: Tracked): Tracked => (object.destructor === undefined && object.sources[0] ? rootOf(object.sources[0]) : object);
+
+/** A destructor that takes another object too is given the one among `sources`, from which its own was made. */
+export function destruction(destructor: Callable, ref: Ref, id: number, sources: readonly Tracked[] = []): Step {
+  const { roles } = destructor.contract;
+  const own = roles.find((role) => role.kind === 'object' && role.effect === 'destroys') ?? roles.find(({ kind }) => kind === 'object');
+  const args = roles.map((role, index): Arg => {
     const type = destructor.params[index]?.type;
     if (role.kind === 'cell')
       return { kind: 'cell', initial: type && pointee(type)?.kind === 'pointer' ? NULL : number(0) };
+    if (role.kind === 'object' && role !== own) {
+      const source = sources.find((each) => each.type === role.type);
+      return source ? refTo(source.ref) : NULL;
+    }
     if (role.kind === 'object') return role.indirect ? { kind: 'cell', initial: refTo(ref) } : refTo(ref);
     return role.kind === 'number' ? number(0) : NULL;
   });
@@ -56,6 +70,7 @@ export function destruction(destructor: Callable, ref: Ref, id: number): Step {
 /** Follows who owns what through a sequence, without running it. */
 export class Lifetimes {
   readonly objects: Tracked[] = [];
+  private readonly byKey = new Map<number, Tracked>();
 
   constructor(
     private readonly model: Model,
@@ -66,18 +81,21 @@ export class Lifetimes {
 
   find(arg: Arg | undefined): Tracked | undefined {
     const ref = refIn(arg);
-    return ref && this.objects.find((object) => keyOf(object.ref) === keyOf(ref));
+    return ref && this.byKey.get(keyOf(ref));
   }
 
   /** Whether `object` may be the argument at `index`, given those of `args` that are already chosen. */
   accepts(
-    { params, contract }: Callable,
+    { params, contract, operation }: Callable,
     index: number,
     role: ObjectRole,
     object: Tracked,
     args: readonly (Arg | undefined)[],
   ): boolean {
-    if (object.type !== role.type || object.state !== (role.effect === 'initialises' ? 'blank' : 'live')) return false;
+    if (object.state !== (role.effect === 'initialises' ? 'blank' : 'live') || !this.model.isA(object.type, role.type)) return false;
+    if (object.type !== role.type && (role.indirect || (index === 0 && operation.form === 'method' && this.model.isRecorder(object.type)))) return false;
+    if (params[index]?.type.cpp?.passing === 'moved' && !(object.isAutomatic && object.ownership === 'owned')) return false;
+    if (object.isAutomatic && role.effect === 'destroys' && operation.kind === 'helper') return false;
     const isReadOnly = (position: number): boolean => {
       const type = params[position]?.type;
       return type !== undefined && (pointee(type)?.isConst ?? true);
@@ -133,6 +151,8 @@ export class Lifetimes {
       const role = roles[index];
       if (role?.kind !== 'object' || !object) return;
       if (role.effect === 'uses') object.calls.push(step.op);
+      if (role.invalidates) this.invalidate(object, step.id);
+      if (callable.params[index]?.type.cpp?.passing === 'moved') object.state = 'spent';
       if (role.effect === 'destroys') {
         for (const each of this.objects) if (isHeldBy(each, object)) each.state = 'gone';
       } else if (role.effect === 'transfers') {
@@ -142,6 +162,13 @@ export class Lifetimes {
         if (holder) order(holder, object);
       } else if (used[0] && role.effect === 'uses') order(used[0], object);
     });
+  }
+
+  private invalidate(changed: Tracked, step: number): void {
+    const isAbove = (object: Tracked, part: Tracked | undefined): boolean => part !== undefined && (part === object || isAbove(object, part.sources[0]));
+    for (const object of this.objects)
+      if (object.destructor === undefined && object.ref.step !== step && rootOf(object) === rootOf(changed) && !isAbove(object, changed))
+        object.state = 'gone';
   }
 
   /** Starts the life of a new object, or of the `blank` struct that the call initialises. */
@@ -159,6 +186,8 @@ export class Lifetimes {
       type,
       isConst,
       isStruct: declared?.kind === 'record',
+      isAutomatic: declared?.cpp?.passing === 'value',
+      sources,
       state: 'live',
       ownership,
       destructor,
@@ -166,7 +195,10 @@ export class Lifetimes {
       after: [],
       calls: [operation.name],
     };
-    if (!blank) this.objects.push(object);
+    if (!blank) {
+      this.objects.push(object);
+      this.byKey.set(keyOf(object.ref), object);
+    }
     object.state = operation.kind === 'construct' && this.model.initialised.has(type) ? 'blank' : 'live';
     object.ownership = ownership;
     object.destructor = destructor;
@@ -182,7 +214,7 @@ export class Lifetimes {
    * whose object has gone by then, and such a step is removed before the sequence is kept.
    */
   cleanup(firstId: number, spared: readonly (Tracked | undefined)[] = []): Step[] {
-    const steps: Step[] = [];
+    const ending: [Tracked, string][] = [];
     const seen = new Set<Tracked>();
     const visit = (object: Tracked): void => {
       if (seen.has(object)) return;
@@ -190,15 +222,21 @@ export class Lifetimes {
       object.after.forEach(visit);
       if (
         !spared.includes(object) &&
-        object.state === 'live' &&
+        (object.state === 'live' || object.state === 'spent') &&
         object.ownership !== 'borrowed' &&
         object.destructor !== undefined
       ) {
-        steps.push(destruction(this.model.get(object.destructor), object.ref, firstId + steps.length));
+        ending.push([object, object.destructor]);
       }
     };
     this.objects.toReversed().forEach(visit);
-    return steps;
+    // C++ destroys its variables last, in the reverse order of their making, and with them what they were given.
+    const isScoped = (object: Tracked | undefined): boolean => object?.isAutomatic === true && object.ownership === 'owned';
+    const turn = (object: Tracked): number =>
+      isScoped(object) ? this.objects.length - this.objects.indexOf(object) : object.ownership === 'given' && isScoped(object.holder) ? this.objects.length + 1 : 0;
+    return ending
+      .sort(([a], [b]) => turn(a) - turn(b))
+      .map(([{ ref, sources }, destructor], index) => destruction(this.model.get(destructor), ref, firstId + index, sources));
   }
 }
 

@@ -1,4 +1,4 @@
-import type { Api, Param } from './api.js';
+import type { Api, ApiClass, Param } from './api.js';
 import { type Contract, type Contracts, lengthConditions, signConditions } from './contract.js';
 import { evaluate } from './evaluate.js';
 import type { Expression, Leaf } from './expression.js';
@@ -15,8 +15,26 @@ export interface Callable {
   readonly conditions: readonly Expression[];
 }
 
-export function constantValues(api: Api): Map<string, number> {
-  return new Map(api.constants.flatMap(({ members }) => members.map(({ name, value }) => [name, value])));
+const knownConstants = new WeakMap<Api, ReadonlyMap<string, number>>();
+
+export function constantValues(api: Api): ReadonlyMap<string, number> {
+  const values = knownConstants.get(api) ?? new Map(api.constants.flatMap(({ members }) => members.map(({ name, value }) => [name, value])));
+  knownConstants.set(api, values);
+  return values;
+}
+
+/** Learning changes one contract at a time, so the others' callables are kept. */
+const knownCallables = new WeakMap<Contract, Callable>();
+
+function callableOf(operation: Operation, contract: Contract): Callable {
+  const known = knownCallables.get(contract);
+  if (known?.operation === operation) return known;
+  const { name, params } = operation;
+  const lengths = lengthConditions(contract.roles, (index) => params[index]?.type.kind === 'pointer');
+  const conditions = [...lengths, ...contract.requires, ...signConditions(contract, params)];
+  const callable = { name, params, operation, contract, conditions };
+  knownCallables.set(contract, callable);
+  return callable;
 }
 
 /** An API and its contracts, indexed. It does not change: learning makes a new one. */
@@ -25,6 +43,7 @@ export class Model {
   readonly constants: ReadonlyMap<string, number>;
   /** Struct types that need a call before they can be used. */
   readonly initialised: ReadonlySet<string>;
+  private readonly classes: ReadonlyMap<string, ApiClass>;
   private readonly byName: ReadonlyMap<string, Callable>;
 
   constructor(
@@ -33,22 +52,12 @@ export class Model {
     private readonly operations: readonly Operation[] = operationsOf(api),
   ) {
     this.callables = operations.flatMap((operation) => {
-      const { name, params } = operation;
-      const contract = Object.hasOwn(contracts, name) ? contracts[name] : undefined;
-      if (!contract) return [];
-      const lengths = lengthConditions(contract.roles, (index) => params[index]?.type.kind === 'pointer');
-      return [
-        {
-          name,
-          params,
-          operation,
-          contract,
-          conditions: [...lengths, ...contract.requires, ...signConditions(contract, params)],
-        },
-      ];
+      const contract = Object.hasOwn(contracts, operation.name) ? contracts[operation.name] : undefined;
+      return contract ? callableOf(operation, contract) : [];
     });
     this.byName = new Map(this.callables.map((callable) => [callable.name, callable]));
     this.constants = constantValues(api);
+    this.classes = new Map(api.cpp?.classes.map((each) => [each.name, each]));
     const roles = this.callables.flatMap(({ contract }) => contract.roles);
     this.initialised = new Set(
       roles.flatMap((role) => (role.kind === 'object' && role.effect === 'initialises' ? [role.type] : [])),
@@ -57,6 +66,19 @@ export class Model {
 
   with(changes: Contracts): Model {
     return new Model(this.api, { ...this.contracts, ...changes }, this.operations);
+  }
+
+  basesOf(type: string): readonly string[] {
+    return this.classes.get(type)?.bases ?? [];
+  }
+
+  /** Whether an object of `type` will do where `wanted` is asked for. */
+  isA(type: string, wanted: string): boolean {
+    return type === wanted || (this.classes.get(type)?.bases.includes(wanted) ?? false);
+  }
+
+  isRecorder(type: string | undefined): boolean {
+    return this.classes.get(type ?? '')?.isRecorder === true;
   }
 
   find(name: string): Callable | undefined {

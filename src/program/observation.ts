@@ -10,7 +10,11 @@ export type Observed =
   /** The start of a string of `length` bytes. */
   | { readonly kind: 'text'; readonly text: string; readonly length: number }
   /** A writable buffer at the end of the steps, without its untouched end. */
-  | { readonly kind: 'bytes'; readonly text: string };
+  | { readonly kind: 'bytes'; readonly text: string }
+  /** In place of a result: the call threw this type, one that has no name here (''), or left by JUMP. */
+  | { readonly kind: 'thrown'; readonly type: string };
+
+export const JUMP = 'longjmp';
 
 /**
  * - escape: it reached for the network, a device, a process, or a file outside its folder
@@ -52,6 +56,8 @@ export interface Outcome {
   readonly whileReading: boolean;
   /** Indexes of the steps that were not run, since a value was missing or a condition false. */
   readonly skipped: readonly number[];
+  /** Indexes of the steps that threw or jumped. */
+  readonly thrown: readonly number[];
   /** It reached something that the harness had not been told of. */
   readonly novel: boolean;
   /** Executed edges, plus an allowance for allocated memory. */
@@ -72,6 +78,15 @@ export interface Trace extends Outcome {
   readonly callbackLog: string;
   /** Each is an edge's number times 8, plus the bucket of how often it ran. */
   readonly features: readonly number[];
+}
+
+/** Two values that the library compared during a step, and found different. The first came from an input if they are numbers. */
+export interface Comparison {
+  readonly at: number;
+  /** Numbers are little-endian. */
+  readonly kind: 'numbers' | 'texts';
+  readonly left: string;
+  readonly right: string;
 }
 
 export const edgeOf = (feature: number): number => feature >>> 3;

@@ -11,6 +11,8 @@ import {
   type Param,
   pointee,
 } from './api.js';
+import { PLAIN, pointerTo, VOID } from './c-types.js';
+import { helpersOf } from './helpers.js';
 import { MAX_ARGS } from './sequence.js';
 import { hasWord, words } from './words.js';
 
@@ -18,6 +20,9 @@ interface Shape {
   readonly name: string;
   readonly params: readonly Param[];
   readonly result: CType;
+  /** Both as in ApiFunction. */
+  readonly pattern?: string;
+  readonly form?: ApiFunction['form'];
 }
 
 /** All that a step can do. Each becomes one thunk of the harness, and one statement of a test. */
@@ -33,22 +38,8 @@ export type Operation = Shape &
     | { readonly kind: 'read'; readonly record: ApiRecord; readonly field: ApiField }
   );
 
-export const FREE = 'free';
-export const TEXT_LENGTH = 'strlen';
-export const WRITE_FILE = 'test_write_file';
-
-const PLAIN = { typedefs: [], isConst: false };
-const VOID: CType = { ...PLAIN, kind: 'void', spelling: 'void' };
-const SIZE: CType = { ...PLAIN, kind: 'int', spelling: 'size_t', base: 'unsigned long', bytes: 8, signed: false };
-const CHAR: CType = { ...PLAIN, kind: 'int', spelling: 'char', base: 'char', bytes: 1, signed: true };
-const pointerTo = (to: CType, isConst = false): CType => ({
-  ...PLAIN,
-  kind: 'pointer',
-  spelling: `${isConst ? 'const ' : ''}${to.spelling} *`,
-  to: { ...to, isConst },
-});
-
 export const constructorName = (record: string): string => `${record}{}`;
+export const deleterName = (name: string): string => `delete ${name}`;
 export const readerName = (record: string, field: string): string => `${record}.${field}`;
 
 const isLengthField = hasWord('len|length|size|avail|available|max|count|num|n|cap|capacity|left|remaining');
@@ -109,55 +100,28 @@ function recordOperations(record: ApiRecord): Operation[] {
   ];
 }
 
-function helpers(api: Api): Operation[] {
-  const helper = (name: string, result: CType, params: Record<string, CType>): Operation => ({
-    kind: 'helper',
-    name,
-    result,
-    params: Object.entries(params).map(([each, type]) => ({ name: each, type })),
-  });
-  const path = pointerTo(CHAR, true);
-  const stream = api.functions
-    .flatMap(({ params }) => params)
-    .find(({ type }) => pointee(type)?.spelling === 'FILE')?.type;
-  return [
-    helper(FREE, VOID, { memory: pointerTo(VOID) }),
-    helper(TEXT_LENGTH, SIZE, { text: path }),
-    helper(WRITE_FILE, VOID, { path, contents: pointerTo(VOID, true), size: SIZE }),
-    ...(stream ? [helper('fopen', stream, { path, mode: path }), helper('fclose', VOID, { file: stream })] : []),
-  ];
-}
-
 /** The library's functions come first, in the order of its headers. */
 export function operationsOf(api: Api): Operation[] {
   const mentioned = new Set(
-    api.functions
+    [...api.functions, ...(api.typedCalls ?? []), ...(api.cpp?.helpers ?? [])]
       .flatMap(({ params, result }) => [result, ...params.map(({ type }) => type)])
       .flatMap((type) => [type, pointee(type), pointee(pointee(type) ?? type)])
       .map((type) => (type?.kind === 'record' ? type.name : '')),
   );
   const operations = [
-    ...api.functions.map(
+    ...[...api.functions, ...(api.typedCalls ?? [])].map(
       (source): Operation => ({
         kind: 'call',
         name: source.name,
         params: source.params,
         result: source.result,
+        pattern: source.pattern,
+        form: source.form,
         source,
       }),
     ),
-    ...helpers(api).filter(({ name }) => !api.functions.some((each) => each.name === name)),
+    ...helpersOf(api),
     ...api.records.filter(({ name, fields }) => fields && mentioned.has(name)).flatMap(recordOperations),
   ];
   return operations.filter(({ params }) => params.length <= MAX_ARGS);
-}
-
-/** The C expression or statement, given the text of each argument. */
-export function spellOperation(operation: Operation, args: readonly string[]): string {
-  const [first = '', ...rest] = args;
-  const member = first.startsWith('&') ? `${first.slice(1)}.` : `${first}->`;
-  if (operation.kind === 'read') return member + operation.field.name;
-  if (operation.kind === 'write')
-    return rest.map((value, index) => `${member}${operation.params[index + 1]?.name} = ${value}`).join(';\n');
-  return `${operation.name}(${args.join(', ')})`;
 }

@@ -9,7 +9,7 @@ export type Bytes =
   | { readonly kind: 'repeat'; readonly text: string; readonly size: number }
   | { readonly kind: 'noise'; readonly size: number; readonly symbols: number };
 
-export type Script = 'zero' | 'one' | 'compare' | 'allocate' | 'reallocate' | 'release';
+export type Script = 'zero' | 'one' | 'compare' | 'allocate' | 'reallocate' | 'release' | 'feed' | 'collect' | 'jump';
 
 export type Arg =
   | Bytes

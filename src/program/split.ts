@@ -1,14 +1,21 @@
+import { FAIL_ALLOCATION, SUPPLY } from './helpers.js';
 import type { Model } from './model.js';
 import { refIn, type Step } from './sequence.js';
 
-function usesFiles(model: Model, { op }: Step): boolean {
-  return model.get(op).contract.roles.some((role) => role.kind === 'bytes' && role.style === 'path');
+/** The bytes that callbacks feed and collect are shared as files are. */
+function usesFiles(model: Model, { op, args }: Step): boolean {
+  return (
+    op === SUPPLY ||
+    args.some((arg) => arg.kind === 'callback' && (arg.script === 'feed' || arg.script === 'collect')) ||
+    model.get(op).contract.roles.some((role) => role.kind === 'bytes' && role.style === 'path')
+  );
 }
 
 const sourcesOf = ({ args }: Step): number[] => args.flatMap((arg) => refIn(arg)?.step ?? []);
 
 /** The steps that share a value or the file system with the last one, directly or through others. */
 function connected(model: Model, steps: readonly Step[]): Step[] {
+  if (steps.some(({ op }) => op === FAIL_ALLOCATION)) return [...steps];
   const members = new Set(steps.slice(-1));
   for (const member of members) {
     // A function that tells the last error reports on the call before it.

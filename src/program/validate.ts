@@ -1,3 +1,4 @@
+import { isFormatFor } from './format.js';
 import { Lifetimes } from './lifetimes.js';
 import type { Callable, Model } from './model.js';
 import { type Arg, isBytes, lengthOf, refIn, type Step } from './sequence.js';
@@ -12,6 +13,8 @@ function fitsRole({ contract, operation }: Callable, index: number, arg: Arg): b
       if (role.style === 'path') return arg.kind === 'text' && FILE_NAMES.includes(arg.text);
       if (role.style === 'mode' && operation.kind === 'helper')
         return arg.kind === 'text' && /^[rwa][b+]?$/.test(arg.text);
+      if (role.isClosed) return arg.kind === 'text' && role.samples.includes(arg.text);
+      if (role.conversions) return arg.kind === 'text' && isFormatFor(arg.text, role.conversions);
       if (role.style === 'format') return arg.kind !== 'noise' && 'text' in arg && /^[^%]+$/.test(arg.text);
       // A writer may be set up over room that is still empty.
       if (arg.kind === 'space') return role.style === 'data';
@@ -21,11 +24,14 @@ function fitsRole({ contract, operation }: Callable, index: number, arg: Arg): b
     case 'array':
       return arg.kind === 'array' && arg.items.length >= (role.size ?? 1);
     case 'cell':
-    case 'callback':
       return arg.kind === role.kind;
+    case 'callback':
+      return arg.kind === role.kind && role.scripts.includes(arg.script);
     case 'object':
       return refIn(arg) !== undefined;
     case 'number':
+      if (role.isClosed) return arg.kind === 'constant' && arg.names.length === 1 && role.constants.some(({ name }) => name === arg.names[0]);
+      return ['number', 'constant', 'ref', 'rest', 'cell'].includes(arg.kind);
     case 'length':
     case 'unit':
       return ['number', 'constant', 'ref', 'rest', 'cell'].includes(arg.kind);

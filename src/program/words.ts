@@ -1,6 +1,8 @@
+import { plainName } from './cpp-name.js';
+
 /** The lower-case words of an identifier in any style: `HTTPGetItem2` gives http, get, item, 2. */
 export function words(identifier: string): string[] {
-  return (identifier.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g) ?? []).map((word) => word.toLowerCase());
+  return (plainName(identifier).match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g) ?? []).map((word) => word.toLowerCase());
 }
 
 /** The words joined by underscores, with digits kept on the word before them. */

@@ -4,7 +4,8 @@ import { asLength } from '../program/edit.js';
 import { fold } from '../program/evaluate.js';
 import { allOf, binary, builtin, call, type Expression, literal, not, TRUE, valueAt } from '../program/expression.js';
 import type { Callable, Model } from '../program/model.js';
-import { constructorName, TEXT_LENGTH } from '../program/operation.js';
+import { TEXT_LENGTH } from '../program/helpers.js';
+import { constructorName } from '../program/operation.js';
 import {
   type Arg,
   type Check,

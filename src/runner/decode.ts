@@ -2,7 +2,7 @@
 //
 //   report   u32 size, u8 ending, u8 step, u8 reading, u8 novel, u32 cost, u64 skipped steps, then facts
 //   fact     u8 kind, u16 subject (a slot, or a step's index), u32 size, then the payload
-import { ENDINGS, type Observed, type Outcome, type Trace, type Verdicts } from '../program/observation.js';
+import { type Comparison, ENDINGS, type Observed, type Outcome, type Trace, type Verdicts } from '../program/observation.js';
 import { allSteps, keyOf, MAX_ARGS, type Ref, refAt, type Sequence } from '../program/sequence.js';
 
 const FACTS = [
@@ -43,14 +43,17 @@ export function decodeOutcome(report: Buffer): Outcome {
       if (bits & 1) skipped.push(index);
   }
   const verdicts: Verdicts[] = [];
+  const thrown: number[] = [];
   for (let at = REPORT_HEAD; at < report.length; at += FACT_HEAD + report.readUInt32LE(at + 3)) {
     const of = FACTS[report.readUInt8(at)];
+    if (of === 'thrown') thrown.push(report.readUInt16LE(at + 1));
     if (of !== 'promises' && of !== 'checks') continue;
     const [held, broken] = [report.readUInt32LE(at + FACT_HEAD), report.readUInt32LE(at + FACT_HEAD + 4)];
     verdicts.push({ at: report.readUInt16LE(at + 1), of, held, broken });
   }
   return {
     verdicts,
+    thrown,
     ending: ENDINGS[report.readUInt8(4)] ?? 'crash',
     at: report.readUInt8(5),
     whileReading: report.readUInt8(6) !== 0,
@@ -69,6 +72,18 @@ function observed(kind: (typeof FACTS)[number] | undefined, payload: Buffer, ref
   if (kind === 'pointer')
     return payload.readUInt16LE() === NO_SLOT ? { kind } : { kind, same: refOf(payload.readUInt16LE()) };
   return { kind: 'null' };
+}
+
+export function decodeComparisons(report: Buffer): Comparison[] {
+  const found: Comparison[] = [];
+  for (let at = REPORT_HEAD; at < report.length; at += FACT_HEAD + report.readUInt32LE(at + 3)) {
+    const kind = FACTS[report.readUInt8(at)];
+    if (kind !== 'numbers' && kind !== 'texts') continue;
+    const [start, end] = [at + FACT_HEAD + 1, at + FACT_HEAD + report.readUInt32LE(at + 3)];
+    const middle = start + report.readUInt8(start - 1);
+    found.push({ kind, at: report.readUInt16LE(at + 1), left: report.toString('latin1', start, middle), right: report.toString('latin1', middle, end) });
+  }
+  return found;
 }
 
 export function decodeTrace(report: Buffer, sequence: Sequence): Trace {
@@ -91,6 +106,7 @@ export function decodeTrace(report: Buffer, sequence: Sequence): Trace {
     else if (kind === 'log') callbackLog = payload.toString('latin1');
     else if (kind === 'growth') growth.set(subject, payload.readInt32LE());
     else if (kind === 'freed') freedAt.set(keyOf(refOf(subject)), payload.readUInt8());
+    else if (kind === 'thrown') values.set(keyOf({ step: steps[subject]?.id ?? -1 }), { kind, type: payload.toString('latin1') });
     else if (kind === 'opened') opened.add(keyOf(refOf(subject)));
     else if (kind !== 'promises' && kind !== 'checks')
       values.set(keyOf(refOf(subject)), observed(kind, payload, refOf));

@@ -25,20 +25,24 @@ import {
 } from '../program/sequence.js';
 import { ExpressionEncoder, shapeOf } from './encode-expression.js';
 import type { Harness } from './harness.js';
+import { upcastKey } from './thunks.js';
 import { Writer } from './writer.js';
 
 const Kind = { value: 0, text: 1, repeat: 2, noise: 3, space: 4, pointers: 5, cell: 6, callback: 7, ref: 8, rest: 9 };
 const NONE = 0xff;
+const NO_SLOT = 0xffff;
 
 /** Binds sequences to one harness. */
 export class Encoder {
   private readonly thunks: ReadonlyMap<string, number>;
+  private readonly callbacks: ReadonlyMap<string, number>;
   private readonly tails = new WeakMap<Callable['contract'], Buffer>();
   private readonly out = new Writer();
   private steps: readonly Step[] = [];
 
   constructor(private readonly harness: Harness) {
     this.thunks = new Map(harness.thunks.map((name, index) => [name, index]));
+    this.callbacks = new Map(harness.callbacks.map((key, index) => [key, index]));
   }
 
   /** The buffer is valid until the next request is encoded. */
@@ -121,6 +125,11 @@ export class Encoder {
     );
   }
 
+  private upcast(model: Model, { step, arg = RESULT }: Ref, base: string): number {
+    const made = model.find(this.steps.find(({ id }) => id === step)?.op ?? '')?.contract.yields.find(({ position }) => position === arg);
+    return made && made.type !== base ? (this.callbacks.get(upcastKey(made.type, base)) ?? NO_SLOT) : NO_SLOT;
+  }
+
   private argument(model: Model, callable: Callable, arg: Arg, type: CType, isCleanup: boolean): void {
     const { out } = this;
     const element = pointee(type) ?? type;
@@ -146,12 +155,13 @@ export class Encoder {
       out.u8(Kind.cell).u8(shapeOf(element, callable)).u8(sizeOf(element));
       this.argument(model, callable, arg.initial, element, isCleanup);
     } else if (arg.kind === 'callback')
-      out.u8(Kind.callback).u16(this.harness.callbacks.indexOf(callbackKey(type, arg.script)));
+      out.u8(Kind.callback).u16(this.callbacks.get(callbackKey(type, arg.script)) ?? this.harness.callbacks.length);
     else if (arg.kind === 'ref')
       out
         .u8(Kind.ref)
         .u8(Number(isCleanup && this.isOwnershipUnknown(model, arg.ref)))
-        .u16(this.slot(arg.ref));
+        .u16(this.slot(arg.ref))
+        .u16(element.kind === 'record' && model.api.cpp ? this.upcast(model, arg.ref, element.name) : NO_SLOT);
     else if (arg.kind === 'rest') out.u8(Kind.rest).u32(arg.total).u16(this.slot(arg.ref));
     else out.u8(Kind.value)[type.kind === 'float' ? 'float' : 'integer'](model.valueOf(arg) ?? 0);
   }

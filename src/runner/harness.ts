@@ -4,11 +4,11 @@ import { join } from 'node:path';
 import pMap from 'p-map';
 import type { Api } from '../program/api.js';
 import { contentId } from '../program/content-id.js';
-import { operationsOf } from '../program/operation.js';
+import { extensionOf } from '../program/language.js';
 import { LENIENT } from '../project/flags.js';
 import type { Library } from '../project/library.js';
 import { SETTINGS_FILE } from '../project/settings.js';
-import { buildVariant, FEEDBACK, runTool, writeUncounted } from '../project/variants.js';
+import { buildVariant, cppLink, FEEDBACK, runTool, writeUncounted } from '../project/variants.js';
 import { cached } from '../system/cache.js';
 import { firstError } from '../system/diagnostics.js';
 import { JobError } from '../system/errors.js';
@@ -49,7 +49,7 @@ function blame(output: string, pieces: readonly Piece[]): Map<string, string> {
   const blamed = new Map<string, string>();
   for (const block of output.split(/^(?=.*\berror: )/m).filter((text) => text.includes('error: '))) {
     const lines = [...block.matchAll(/^pieces:(\d+):/gm)].map(([, line]) => pieces[Number(line) - 1]);
-    const users = [...block.matchAll(/thunks\.o:\((\w+)\)/g)].map(([, name]) =>
+    const users = [...block.matchAll(/thunks\.o:\((\w+)[()]/g)].map(([, name]) =>
       pieces.find(({ symbol, key }) => symbol === name || key === name),
     );
     for (const piece of [...lines.slice(0, 1), ...users])
@@ -78,30 +78,19 @@ async function compile(
     if (!ok) throw new JobError(`The harness does not compile: ${firstError(output)}`, 'Run `holdfast doctor`.');
   }
 
+  const thunks = `thunks${extensionOf(api)}`;
   const rejected: Record<string, string> = {};
-  for (let pieces = piecesOf(operationsOf(api)); ; pieces = pieces.filter(({ key }) => !Object.hasOwn(rejected, key))) {
-    await writeFile(join(folder, 'thunks.c'), thunkSource(api, pieces));
-    const compiled = await tool(
-      '-c',
-      '-ferror-limit=0',
-      ...LENIENT,
-      ...userFlags(library),
-      ...variant.flags,
-      ...FEEDBACK,
-      'thunks.c',
-    );
-    const objects = [...fixed, 'thunks.c'].map((file) => file.replace(/c$/, 'o'));
-    const built = compiled.ok
-      ? await tool(
-          '-o',
-          'harness',
-          ...variant.flags,
-          ...objects,
-          ...variant.link,
-          ...wrapFlags(),
-          '-Wl,--error-limit=0',
-        )
-      : compiled;
+  for (let pieces = piecesOf(api); ; pieces = pieces.filter(({ key }) => !Object.hasOwn(rejected, key))) {
+    await writeFile(join(folder, thunks), thunkSource(api, pieces));
+    const compiled = await tool('-c', '-ferror-limit=0', '-ftemplate-backtrace-limit=0', ...LENIENT, ...userFlags(library), ...variant.flags, ...FEEDBACK, thunks);
+    const objects = [...fixed, thunks].map((file) => file.replace(/\w+$/, 'o'));
+    // Linked statically, the C++ library's own files go through the fence.
+    const runtime = api.cpp ? [...cppLink(machine, variant), '-static-libstdc++'] : [];
+    const link = ['-o', 'harness', ...variant.flags, ...objects, ...variant.link, ...runtime, ...wrapFlags(), '-Wl,--error-limit=0'];
+    let built = compiled.ok ? await tool(...link) : compiled;
+    // What an inline function lacks cannot be traced to a thunk. Such a call crashes, and so makes no test.
+    if (api.cpp && compiled.ok && !built.ok && /thunks\.o/.test(built.output) && blame(built.output, pieces).size === 0)
+      built = await tool(...link, '-Wl,--warn-unresolved-symbols');
     const keys = (kind: Piece['kind']): string[] => pieces.filter((piece) => piece.kind === kind).map(({ key }) => key);
     if (built.ok) return { thunks: keys('thunk'), callbacks: keys('callback'), rejected };
     const blamed = blame(built.output, pieces);
@@ -116,7 +105,7 @@ async function compile(
 }
 
 export async function buildHarness(machine: Machine, library: Library, api: Api): Promise<Harness> {
-  const content = [thunkSource(api, piecesOf(operationsOf(api))), [...SOURCES, ...HEADERS].map(runtimeText)];
+  const content = [thunkSource(api, piecesOf(api)), [...SOURCES, ...HEADERS].map(runtimeText)];
   const folder = join(library.home, `harness-${contentId(content)}`);
   const built = await cached(folder, () => compile(machine, library, api, folder));
   const program = join(folder, 'harness');

@@ -1,16 +1,16 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import type { Model } from '../program/model.js';
-import type { Outcome, Trace } from '../program/observation.js';
+import type { Comparison, Outcome, Trace } from '../program/observation.js';
 import type { Sequence } from '../program/sequence.js';
 import { firstError } from '../system/diagnostics.js';
 import { JobError } from '../system/errors.js';
 import { start } from '../system/sandbox.js';
-import { decodeOutcome, decodeTrace, splitReports } from './decode.js';
+import { decodeComparisons, decodeOutcome, decodeTrace, splitReports } from './decode.js';
 import { Encoder } from './encode.js';
 import type { Harness } from './harness.js';
 
-const Mode = { trace: 1, alone: 2, disturb: 4, setKnown: 8 };
+const Mode = { trace: 1, alone: 2, disturb: 4, setKnown: 8, compare: 32 };
 
 export interface TraceOptions {
   /** Each in a process of its own, rather than one after another. */
@@ -65,6 +65,11 @@ export class Runner {
 
   async run(model: Model, sequences: readonly Sequence[]): Promise<Outcome[]> {
     return (await this.exchange(this.encoder.request(model, 0, sequences))).map(decodeOutcome);
+  }
+
+  /** What the library compared in each sequence. */
+  async comparisons(model: Model, sequences: readonly Sequence[]): Promise<Comparison[][]> {
+    return (await this.exchange(this.encoder.request(model, Mode.compare, sequences))).map(decodeComparisons);
   }
 
   async trace(model: Model, sequences: readonly Sequence[], { alone, disturbed }: TraceOptions = {}): Promise<Trace[]> {

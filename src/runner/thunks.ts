@@ -1,7 +1,8 @@
 import type { Api, CType } from '../program/api.js';
 import { FEATURE_MACROS } from '../program/c-text.js';
 import { callbackKey, defineCallback, functionOf, scriptsFor } from '../program/callback.js';
-import { type Operation, spellOperation } from '../program/operation.js';
+import { lowered, spellOperation } from '../program/spell.js';
+import { type Operation, operationsOf } from '../program/operation.js';
 
 /** One line of the generated source, so that a compiler's error names the piece to leave out. */
 export interface Piece {
@@ -31,46 +32,76 @@ function statement(operation: Operation): string {
   ).replaceAll('\n', ' ');
   if (kind === 'record')
     return `${spelling} holdfast_made = ${expression}; memcpy(holdfast_result->p, &holdfast_made, sizeof holdfast_made);`;
+  const passing = operation.result.cpp?.passing;
+  if (passing === 'value') return `holdfast_result->p = (void *)new ${operation.form === 'constructor' ? expression : `${operation.result.cpp?.spelling}(${expression})`};`;
+  if (passing === 'string' || passing === 'view') return `holdfast_result->p = holdfast_lend(${lowered(operation.result, expression)});`;
+  if (passing === 'reference') return `holdfast_result->p = (void *)std::addressof(${expression});`;
   if (kind === 'pointer') return `holdfast_result->p = (void *)(${expression});`;
   return kind === 'int' || kind === 'float'
-    ? `holdfast_result->${kind === 'int' ? 'i' : 'f'} = ${expression};`
+    ? `holdfast_result->${kind === 'int' ? 'i' : 'f'} = (${kind === 'int' ? 'long long' : 'double'})(${expression});`
     : `${expression};`;
 }
 
-export function piecesOf(operations: readonly Operation[]): Piece[] {
+export const upcastKey = (derived: string, base: string): string => `${derived} as ${base}`;
+
+function upcasts({ cpp }: Api): Piece[] {
+  return (cpp?.classes ?? [])
+    .flatMap(({ name, bases }) => [...new Set(bases)].map((base) => ({ name, base })))
+    .map(({ name, base }, index) => {
+      const symbol = `holdfast_upcast_${index}`;
+      const text = `${UNCOUNTED}static void *${symbol}(void *object) { return static_cast<${base} *>((${name} *)object); }`;
+      return { key: upcastKey(name, base), kind: 'callback', symbol, text, entry: `(void *)${symbol}` };
+    });
+}
+
+function catcher({ cpp }: Api): string {
+  const call = 'thunk->call(args, result); return 0;';
+  const handlers = cpp?.exceptions.map((name) => `catch (const ${name} &) { return "${name}"; }`) ?? [];
+  const body = cpp ? `try { ${call} } ${handlers.join(' ')} catch (...) { return ""; }` : call;
+  return `${UNCOUNTED}const char *holdfast_catch(const struct holdfast_thunk *thunk, holdfast_value *args, holdfast_value *result) { ${body} }`;
+}
+
+export function piecesOf(api: Api): Piece[] {
+  const operations = operationsOf(api);
   const thunks = operations.map((operation, index): Piece => {
     const symbol = `holdfast_thunk_${index}`;
     const size = operation.result.kind === 'record' ? `sizeof(${operation.result.spelling})` : '0';
     const definition = `${operation.kind === 'call' ? '' : UNCOUNTED}static void ${symbol}(holdfast_value *holdfast_args, holdfast_value *holdfast_result) { ${statement(operation)} }`;
+    const ofClass = operation.result.cpp?.definition?.filter((line) => !line.includes('namespace')).join(' ') ?? '';
     return {
       key: operation.name,
       kind: 'thunk',
       symbol,
-      text: `${definition} enum { ${symbol}_size = ${size} };`,
+      text: `${ofClass}${definition} enum { ${symbol}_size = ${size} };`,
       entry: `{${symbol}, ${symbol}_size, ${Number(operation.kind === 'call')}}`,
     };
   });
   const callbacks = new Map<string, Piece>();
   for (const param of operations.flatMap(({ params }) => params)) {
     const signature = functionOf(param.type);
-    for (const script of scriptsFor(param)) {
+    for (const script of scriptsFor(param, api)) {
       const [key, symbol] = [callbackKey(param.type, script), `holdfast_callback_${callbacks.size}`];
       if (!signature || callbacks.has(key)) continue;
       callbacks.set(key, {
         key,
         kind: 'callback',
         symbol,
-        text: UNCOUNTED + defineCallback(symbol, signature, script).join(' '),
+        text: UNCOUNTED + defineCallback(symbol, signature, script, api.language).join(' '),
         entry: `(void *)${symbol}`,
       });
     }
   }
-  return [...thunks, ...callbacks.values()];
+  return [...thunks, ...callbacks.values(), ...upcasts(api)];
 }
+
+const VIEW_AS_STRING = 'template <class View> std::string test_string(const View &view) { return {view.data(), view.size()}; }';
 
 /** The lines that give a program the library's declarations. */
 export function libraryIncludes(api: Api): string[] {
-  return api.includes.map((header) => `#include "${header}"`);
+  const own = api.includes.map((header) => `#include "${header}"`);
+  if (!api.cpp) return own;
+  const hasViews = [...api.functions, ...api.cpp.helpers].some(({ result }) => result.cpp?.passing === 'view');
+  return [...api.cpp.includes.map((header) => `#include <${header}>`), '', ...own, ...(hasViews ? ['', VIEW_AS_STRING] : [])];
 }
 
 /** Macros of the build that the headers depend on. They stand before every #include. */
@@ -93,10 +124,12 @@ export function thunkSource(api: Api, pieces: readonly Piece[]): string {
     ...libraryDefines(api),
     ...FEATURE_MACROS,
     ...libraryIncludes(api),
+    ...(api.cpp ? ['#include <memory>'] : []),
     '#include "thunks.h"',
     '#line 1 "pieces"',
     ...pieces.map(({ text }) => text),
     '#line 1 "tables"',
+    catcher(api),
     `const struct holdfast_thunk holdfast_thunks[] = {\n${table('thunk')}{0}};`,
     `void *const holdfast_callbacks[] = {\n${table('callback')}0};\n`,
   ].join('\n');

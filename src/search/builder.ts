@@ -1,4 +1,5 @@
 import type { ObjectRole } from '../program/contract.js';
+import { OPEN_FILE, SUPPLY, WRITE_FILE } from '../program/helpers.js';
 import { Lifetimes, type Tracked } from '../program/lifetimes.js';
 import type { Callable, Model } from '../program/model.js';
 import { constructorName, readerName } from '../program/operation.js';
@@ -91,7 +92,13 @@ export class Builder {
       chosen[index] ??= this.object(callable, index, role, chosen, depth);
       if (!chosen[index]) return undefined;
     }
-    if (callable.operation.kind === 'call' && depth < MAX_DEPTH) this.prepare(callable, chosen);
+    if (depth < MAX_DEPTH && (callable.operation.kind === 'call' || callable.name === 'fopen')) this.prepare(callable, chosen);
+    for (const [index, role] of roles.entries()) {
+      if (role.kind !== 'number' || role.style !== 'descriptor' || chosen[index] || this.workshop.random.chance(0.1)) continue;
+      if (this.workshop.random.chance(0.4)) this.help(WRITE_FILE);
+      const opened = this.help(OPEN_FILE);
+      chosen[index] = opened && refTo({ step: opened.id });
+    }
     for (let tries = 0; tries < TRIES; tries++) {
       const made = roles.map(
         (role, index) => chosen[index] ?? (role.kind === 'length' ? undefined : this.values.make(callable, index)),
@@ -129,7 +136,7 @@ export class Builder {
       const holder = role.memberOf === undefined ? undefined : this.lifetimes.find(args[role.memberOf]);
       const makers = holder
         ? catalogue.consumers(holder.type, holder.destructor)
-        : catalogue.producers(role, depth > 0 || random.chance(0.7));
+        : catalogue.producers(role, random.chance(depth > 1 ? 1 : depth > 0 ? 0.9 : 0.7));
       const chosen = role.effect === 'initialises' ? constructorName(role.type) : random.pick(role.preparedBy ?? []);
       const maker = chosen === undefined ? random.pick(makers) : this.model.find(chosen);
       if (maker) this.call(maker, holder, depth + 1);
@@ -139,15 +146,20 @@ export class Builder {
     return role.indirect ? { kind: 'cell', initial: refTo(object.ref) } : refTo(object.ref);
   }
 
+  private help(name: string): Step | undefined {
+    const helper = this.model.find(name);
+    return helper && this.call(helper, undefined, MAX_DEPTH);
+  }
+
   /** What a call reads besides its arguments: the fields of its structs, and its file. */
   private prepare(callable: Callable, args: readonly (Arg | undefined)[]): void {
     const { random, catalogue } = this.workshop;
     for (const [index, role] of callable.contract.roles.entries()) {
-      if (role.kind === 'bytes' && role.style === 'path' && catalogue.fileWriter && random.chance(0.3))
-        this.call(catalogue.fileWriter, undefined, MAX_DEPTH);
+      if (role.kind === 'bytes' && role.style === 'path' && random.chance(0.3)) this.help(WRITE_FILE);
+      if (role.kind === 'callback' && role.scripts[0] === 'feed' && random.chance(0.8)) this.help(SUPPLY);
       const object = role.kind === 'object' && role.effect === 'uses' ? this.lifetimes.find(args[index]) : undefined;
-      if (!object?.isStruct) continue;
-      const writers = catalogue.writers(object.type);
+      const writers = object && (object.isStruct || (object.isAutomatic && (index > 0 || callable.operation.form !== 'method'))) ? catalogue.writers(object.type) : [];
+      if (writers.length === 0) continue;
       const isWritten = this.steps.some(
         ({ op, args: [target] }) => writers.some(({ name }) => name === op) && this.lifetimes.find(target) === object,
       );

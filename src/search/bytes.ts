@@ -2,6 +2,7 @@ import type { Hints } from '../contracts/usage.js';
 import type { CType } from '../program/api.js';
 import { LONGEST_LITERAL } from '../program/c-text.js';
 import type { BytesRole, NumberRole } from '../program/contract.js';
+import { DIRECTIVES } from '../program/format.js';
 import type { Random } from '../program/random.js';
 import { type Bytes, lengthOf, text } from '../program/sequence.js';
 import { FILE_NAMES } from '../program/validate.js';
@@ -41,7 +42,7 @@ export class ByteMaker {
 
   boldNumber(role: NumberRole, type: CType, earlier: () => readonly number[]): number | undefined {
     const isBold =
-      this.boldness > 0 && !role.combines && role.constants.length < 3 && this.random.chance(this.boldness);
+      this.boldness > 0 && !role.combines && !role.isClosed && role.constants.length < 3 && this.random.chance(this.boldness);
     return isBold ? boldNumber(this.random, this.hints, role, type, earlier()) : undefined;
   }
 
@@ -54,6 +55,8 @@ export class ByteMaker {
   fresh(role: BytesRole, earlier: readonly string[]): Bytes {
     const { random } = this;
     if (role.style === 'path') return text(random.chance(0.88) ? FILE_NAMES[0] : random.pick(FILE_NAMES));
+    if (role.isClosed) return text(random.pick(role.samples) ?? '');
+    if (role.conversions) return text(role.conversions.map((kind) => random.pick(DIRECTIVES[kind])).join(random.pick([' ', ', ', ''])));
     if (role.style === 'mode')
       return this.fit(role, text((random.chance(0.2) && random.pick(role.samples)) || random.pick(MODES)));
     if (this.boldness > 0 && random.chance(this.boldness))
@@ -74,7 +77,7 @@ export class ByteMaker {
 
   mutate(role: BytesRole, old: Bytes, earlier: readonly string[]): Bytes {
     const { random } = this;
-    if (role.style === 'path' || random.chance(0.2)) return this.fresh(role, earlier);
+    if (role.style === 'path' || role.isClosed || role.conversions || random.chance(0.2)) return this.fresh(role, earlier);
     if (old.kind !== 'text') {
       const size = random.chance(0.5)
         ? this.size()

@@ -1,6 +1,5 @@
 import type { ObjectRole } from '../program/contract.js';
 import type { Callable, Model } from '../program/model.js';
-import { WRITE_FILE } from '../program/operation.js';
 
 export const objectRoles = ({ contract }: Callable): ObjectRole[] =>
   contract.roles.filter((role) => role.kind === 'object');
@@ -9,7 +8,6 @@ export const objectRoles = ({ contract }: Callable): ObjectRole[] =>
 export class Catalogue {
   /** The library's functions for which every object can be made. */
   readonly functions: readonly Callable[];
-  readonly fileWriter: Callable | undefined;
   private readonly usable: readonly Callable[];
   /** How many calls deep the making of each type goes. */
   private readonly depths = new Map<string, number>();
@@ -27,13 +25,13 @@ export class Catalogue {
     }
     this.usable = allowed.filter((callable) => this.missingType(callable) === undefined);
     this.functions = this.usable.filter(({ operation }) => operation.kind === 'call');
-    this.fileWriter = this.usable.find(({ name }) => name === WRITE_FILE);
   }
 
   private typesMadeBy({ operation, contract }: Callable): string[] {
     return contract.yields
       .map(({ type }) => type)
-      .filter((type) => operation.kind !== 'construct' || !this.model.initialised.has(type));
+      .filter((type) => operation.kind !== 'construct' || !this.model.initialised.has(type))
+      .flatMap((type) => [type, ...this.model.basesOf(type)]);
   }
 
   private needed({ contract }: Callable): string[] {
@@ -67,21 +65,20 @@ export class Catalogue {
     const all = this.list(`make ${type} ${family} ${mustOwn}`, (callable) => {
       const fits = callable.contract.yields.some(
         (made) =>
-          made.type === type && (!family || made.destructor === family) && (!mustOwn || made.ownership === 'owned'),
+          this.model.isA(made.type, type) && (!family || made.destructor === family) && (!mustOwn || made.ownership === 'owned'),
       );
       return fits && this.typesMadeBy(callable).includes(type);
     });
     if (!direct) return all;
-    return this.list(
-      `direct ${type} ${family} ${mustOwn}`,
-      (callable) => all.includes(callable) && all.every((other) => this.depthOf(other) >= this.depthOf(callable)),
-    );
+    const key = `direct ${type} ${family} ${mustOwn}`;
+    const least = this.lists.has(key) ? 0 : Math.min(...all.map((each) => this.depthOf(each)));
+    return this.list(key, (callable) => all.includes(callable) && this.depthOf(callable) === least);
   }
 
   /** The functions that take an object of this type and kind. */
   consumers(type: string, destructor: string | undefined): readonly Callable[] {
     const takes = (role: ObjectRole): boolean =>
-      role.type === type && role.effect !== 'initialises' && (!role.family || role.family === destructor);
+      this.model.isA(type, role.type) && role.effect !== 'initialises' && (!role.family || role.family === destructor);
     return this.list(
       `take ${type} ${destructor}`,
       (callable) => callable.operation.kind === 'call' && objectRoles(callable).some(takes),
@@ -89,16 +86,16 @@ export class Catalogue {
   }
 
   writers(type: string): readonly Callable[] {
-    return this.list(`write ${type}`, ({ operation }) => operation.kind === 'write' && operation.record.name === type);
+    return this.list(`write ${type}`, ({ operation }) =>
+ operation.kind === 'write' ? operation.record.name === type : operation.kind === 'helper' && operation.form === 'method' && operation.result.kind === 'void' && operation.params[0]?.type.cpp?.spelling === type);
   }
 
   /** The functions that take the same parameters and give the same type. */
   siblings(callable: Callable): readonly Callable[] {
     const shape = ({ params, operation }: Callable): string =>
       [operation.result, ...params.map(({ type }) => type)].map(({ spelling }) => spelling).join();
-    return this.list(
-      `like ${callable.name}`,
-      (other) => other !== callable && other.operation.kind === 'call' && shape(other) === shape(callable),
-    );
+    const key = `like ${callable.name}`;
+    const own = this.lists.has(key) ? '' : shape(callable);
+    return this.list(key, (other) => other !== callable && other.operation.kind === 'call' && other.params.length === callable.params.length && shape(other) === own);
   }
 }

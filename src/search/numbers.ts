@@ -67,7 +67,7 @@ export function freshNumber(random: Random, role: NumberRole, type: CType): Arg 
   if (type.kind !== 'int') return number(0);
   // Any other number might be a descriptor that the test's own process has open.
   if (role.style === 'descriptor') return within(type, -1);
-  const isClosed = type.group !== undefined || role.combines;
+  const isClosed = type.group !== undefined || role.combines || role.isClosed;
   const named =
     role.constants.length > 0 && (isClosed || random.chance(role.constants.length > 2 ? 0.7 : 0.5))
       ? constant(random, role, type)
@@ -82,7 +82,7 @@ function nameOf({ constants }: NumberRole, arg: Arg): Arg {
 
 export function nearbyNumber(random: Random, role: NumberRole, type: CType, value: number | undefined): Arg {
   const isOpen =
-    type.kind === 'int' && !type.group && !role.combines && role.style !== 'truth' && role.style !== 'descriptor';
+    type.kind === 'int' && !type.group && !role.combines && !role.isClosed && role.style !== 'truth' && role.style !== 'descriptor';
   if (!isOpen || value === undefined || random.chance(0.6)) return freshNumber(random, role, type);
   return nameOf(
     role,

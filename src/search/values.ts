@@ -66,7 +66,7 @@ export class ValueMaker {
     switch (role.kind) {
       case 'number': {
         const ref =
-          (role.style === 'any' || role.style === 'index') && role.constants.length === 0 && random.chance(0.08)
+          (role.style === 'any' || role.style === 'index') && !(type.kind === 'int' && type.group) && role.constants.length === 0 && random.chance(0.08)
             ? random.pick(this.earlierNumbers(callable, role, type))
             : undefined;
         if (ref) return refTo(ref);
@@ -84,7 +84,7 @@ export class ValueMaker {
       }
       case 'bytes': {
         const ref =
-          role.least === undefined && random.chance(old ? 0.1 : 0.3)
+          role.least === undefined && !role.isClosed && random.chance(old ? 0.1 : 0.3)
             ? random.pick(this.earlierOutputs(role, type))
             : undefined;
         if (ref) return refTo(ref);

@@ -1,5 +1,6 @@
 import { charactersIn, stringsIn } from '../../program/c-source.js';
-import { readerName, TEXT_LENGTH } from '../../program/operation.js';
+import { TEXT_LENGTH } from '../../program/helpers.js';
+import { readerName } from '../../program/operation.js';
 import { type Arg, NULL, number, text } from '../../program/sequence.js';
 import { calculate } from '../source/conditions.js';
 import { argumentsOf, calleeOf, child, type Node, uncast } from '../source/syntax.js';

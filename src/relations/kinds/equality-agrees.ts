@@ -1,3 +1,4 @@
+import { ownName } from '../../program/cpp-name.js';
 import { EQUIVALENCE, LOSS, saying } from '../../contracts/docs/phrases.js';
 import { isText } from '../../program/api.js';
 import { binary, builtin, type Expression, valueAt } from '../../program/expression.js';
@@ -30,7 +31,7 @@ function followsFromEquality(survey: Survey, comparer: Callable, look: Callable)
     return (
       isStrict ||
       !hasRival ||
-      (isOrdering(survey, comparer) && saying([look], new RegExp(`${comparer.name}|compare`, 'i')) !== undefined)
+      (isOrdering(survey, comparer) && saying([look], new RegExp(`${ownName(comparer.name)}|compare`, 'i')) !== undefined)
     );
 
   const prints = isPrinter(survey, look);

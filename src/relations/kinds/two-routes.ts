@@ -14,7 +14,7 @@ const SAME = /\b(same as|equivalent to|identical to|like|shorthand for|alias (of
 
 function linkOf(speaker: Callable, other: Callable): Quote | undefined {
   return quotesOf(speaker, 'own').find(
-    ({ text }) => text.includes(other.name) && new RegExp(`${SAME.source}${other.name}\\b`, 'i').test(text),
+    ({ text }) => /^\w+$/.test(other.name) && text.includes(other.name) && new RegExp(`${SAME.source}${other.name}\\b`, 'i').test(text),
   );
 }
 

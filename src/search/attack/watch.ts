@@ -50,6 +50,7 @@ export class Watch {
 
   /** An ordinary sequence: its functions' promises, and how it ended. */
   sequence(proposed: Sequence, outcome: Outcome): void {
+    if (outcome.thrown.length > 0) return;
     for (const verdict of outcome.verdicts) {
       const step = proposed.steps[verdict.at];
       this.docket.promiseKeys(step?.op ?? '').forEach((key, index) => {
@@ -70,6 +71,8 @@ export class Watch {
 
   trouble(proposed: Sequence, outcome: Outcome): void {
     const { ending, at, whileReading } = outcome;
+    // What an object is good for after an exception is seldom written down.
+    if (outcome.thrown.length > 0) return;
     if ((ending !== 'crash' && ending !== 'hang' && ending !== 'leak') || whileReading) return;
     const steps = upTo(proposed, outcome, at);
     const culprit = ending === 'leak' ? steps.at(-1) : allSteps(proposed)[at];
@@ -80,7 +83,7 @@ export class Watch {
 
   /** A sequence that was derived to test a rule. Tells whether the rule applied. */
   probe(rule: Rule, base: Base, sequence: Sequence, outcome: Outcome): boolean {
-    if (outcome.ending !== 'clean' && outcome.ending !== 'leak') return false;
+    if ((outcome.ending !== 'clean' && outcome.ending !== 'leak') || outcome.thrown.length > 0) return false;
     if (outcome.verdicts.some(({ of, broken }) => of === 'checks' && broken !== 0)) {
       const label = checkVerdicts(sequence, outcome).broken[0]?.label ?? '';
       this.count({ ...base, kind: 'relation', key: rule.key, label }, sequence.steps);

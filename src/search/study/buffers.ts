@@ -12,11 +12,11 @@ function unmeasured({ contract: { roles }, params }: Callable): [number, Role][]
   const isMeasured = (index: number): boolean => roles.some((role) => role.kind === 'length' && role.of === index);
   const isBuffer = (role: Role, type: CType | undefined): boolean =>
     role.kind === 'bytes'
-      ? role.style === 'text'
+      ? role.style === 'text' && !role.isClosed
       : role.kind === 'cell'
         ? type?.kind === 'pointer' && isNumber(type.to)
         : role.kind === 'output' || role.kind === 'array';
-  return [...roles.entries()].filter(([index, role]) => !isMeasured(index) && isBuffer(role, params[index]?.type));
+  return [...roles.entries()].filter(([index, role]) => !isMeasured(index) && !params[index]?.type.cpp && isBuffer(role, params[index]?.type));
 }
 
 function sized(role: Role, size: number): Arg {

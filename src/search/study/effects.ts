@@ -39,7 +39,7 @@ async function holderOf(lab: Lab, index: number): Promise<number | undefined> {
           position,
           object,
           holder,
-          sequence: { steps, cleanup: [destruction(lab.model.get(holder.destructor), holder.ref, nextId(steps))] },
+          sequence: { steps, cleanup: [destruction(lab.model.get(holder.destructor), holder.ref, nextId(steps), holder.sources)] },
         },
       ];
     });
@@ -92,7 +92,7 @@ async function merelyUses(lab: Lab, index: number, role: ObjectRole): Promise<bo
 /** What a call does to the objects that it is given. */
 export async function studyEffects(lab: Lab): Promise<void> {
   for (const [index, role] of lab.callable.contract.roles.entries()) {
-    if (role.kind !== 'object' || role.effect === 'initialises' || role.effect === 'transfers') continue;
+    if (role.kind !== 'object' || lab.callable.params[index]?.type.cpp || role.effect === 'initialises' || role.effect === 'transfers') continue;
     const holder = await holderOf(lab, index);
     // A member that is freed along with its container says nothing about the call.
     const isFreed = lab.returned.some(

@@ -39,6 +39,9 @@ export async function studyNulls(lab: Lab): Promise<void> {
     const role = contract.roles[index];
     if (
       type.kind !== 'pointer' ||
+      type.cpp ||
+      (role?.kind === 'callback' && role.scripts[0] === 'jump') ||
+      (role?.kind === 'bytes' && (role.isClosed || role.conversions)) ||
       role?.kind === 'context' ||
       role?.kind === 'length' ||
       contract.nullable.includes(index)
@@ -55,7 +58,7 @@ export async function studyNulls(lab: Lab): Promise<void> {
     const tried = await lab.run(nulled);
     if (
       tried.length === 0 ||
-      !tried.every(({ trace }) => ranThrough(trace)) ||
+      !tried.every(({ trace }) => ranThrough(trace) && !trace.thrown.includes(trace.at)) ||
       tried.every(({ trace, usual }) => edgesOf(trace) === usual)
     )
       continue;
@@ -99,6 +102,7 @@ export async function studyRanges(lab: Lab): Promise<void> {
       type.group ||
       role?.kind !== 'number' ||
       role.combines ||
+      role.isClosed ||
       role.style === 'truth' ||
       role.style === 'descriptor'
     )

@@ -4,7 +4,7 @@ import { MEMORY, type Yield } from '../../program/contract.js';
 import { destruction, Lifetimes } from '../../program/lifetimes.js';
 import { resultOf } from '../../program/observation.js';
 import { constructorName } from '../../program/operation.js';
-import { keyOf, nextId, type Ref, refAt, refIn, refTo, type Sequence, withArg } from '../../program/sequence.js';
+import { keyOf, nextId, RESULT, type Ref, refAt, refIn, refTo, type Sequence, withArg } from '../../program/sequence.js';
 import { type Lab, type Specimen, stepsOf } from './lab.js';
 
 interface Subject extends Specimen {
@@ -19,7 +19,7 @@ const MOST_SPECIMENS = 8;
 function ending(lab: Lab, subject: Subject, destructor?: string): Sequence {
   const steps = stepsOf(subject);
   const lifetimes = new Lifetimes(lab.model, steps);
-  const own = destructor === undefined ? [] : [destruction(lab.model.get(destructor), subject.ref, nextId(steps))];
+  const own = destructor === undefined ? [] : [destruction(lab.model.get(destructor), subject.ref, nextId(steps), lifetimes.find(refTo(subject.ref))?.sources)];
   // An object that comes back out of its holder must not be cleaned up under the name that it went in with.
   const alias = subject.same && lifetimes.find(refTo(subject.same));
   const spared = [lifetimes.find(refTo(subject.ref)), alias?.ownership === 'owned' ? undefined : alias];
@@ -166,6 +166,8 @@ export async function studyOwnership(lab: Lab): Promise<boolean> {
     (role) => role.kind === 'object' && role.effect === 'initialises',
   );
   let isSettled = !initialises || studySuccess(lab);
-  for (const made of lab.callable.contract.yields) if (!(await studyYield(lab, made))) isSettled = false;
+  // C++ says in the type who owns a value or a reference.
+  const open = lab.callable.contract.yields.filter(({ position }) => position !== RESULT || !lab.callable.operation.result.cpp);
+  for (const made of open) if (!(await studyYield(lab, made))) isSettled = false;
   return isSettled;
 }

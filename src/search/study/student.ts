@@ -98,8 +98,9 @@ export class Student {
     this.probed.add(lab.name);
     // A call may hand one object to another only in states that the search has yet to reach.
     const roles = objectRoles(lab.callable);
+    const isByPointer = lab.callable.params.some(({ type }, index) => !type.cpp && lab.callable.contract.roles[index]?.kind === 'object');
     const mayTransfer =
-      roles.length > 1 && roles.every(({ effect }) => effect !== 'transfers' && effect !== 'initialises');
+      roles.length > 1 && isByPointer && roles.every(({ effect }) => effect !== 'transfers' && effect !== 'initialises');
     if (isOwnershipKnown && !mayTransfer) this.settled.add(lab.name);
   }
 

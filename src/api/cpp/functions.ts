@@ -1,0 +1,113 @@
+import { type Api, type ApiFunction, type CType, declare, type Param, pointee } from '../../program/api.js';
+import { VOID } from '../../program/c-types.js';
+import { snake } from '../../program/words.js';
+import { docsOf } from '../functions.js';
+import { CursorKind } from '../libclang.js';
+import { hasDefault, type Member, patternOf } from './members.js';
+import type { Resolved } from './templates.js';
+import { byReference, byValue, type CppTypes } from './types.js';
+
+type LeftOut = Api['leftOut'][number];
+
+/** These give back what they were called on. */
+const CHAINED = /^operator ?([-+*/%&|^]?=|<<=?|>>=?|\+\+|--)$/;
+const STEPS_OR_READS = /^operator ?(\*|\+\+|--|\[\]|[-+]=?)$/;
+
+export function declared({ clang }: CppTypes, member: Member): Resolved {
+  const params = clang
+    .parameters(member.cursor)
+    .map((each) => ({ name: clang.name(each), type: clang.typeOf(each), hasDefault: hasDefault(clang, member, each) }));
+  const result = member.form === 'constructor' ? undefined : clang.resultOf(member.cursor);
+  return { member, params, result, explicit: '', instance: '' };
+}
+
+export function whyLeftOut({ clang }: CppTypes, { cursor, name, owner = '' }: Member, linked?: ReadonlySet<string>): string | undefined {
+  if (/^_|_$/.test(name)) return 'its underscore marks it as internal';
+  if (/iterator/i.test(owner) && STEPS_OR_READS.test(name)) return 'it is valid only inside a range';
+  const isThere =
+    !linked ||
+    clang.isDefinedAnywhere(cursor) ||
+    ['CXXMethod_isPureVirtual', 'CXXMethod_isDefaulted'].some((question) => clang.asks(question, cursor)) ||
+    linked.has(clang.mangled(cursor));
+  return isThere ? undefined : 'this build does not define it';
+}
+
+/** One way to call a function: with all its arguments, or with none of those that have defaults. */
+interface Form extends ApiFunction {
+  readonly resolved: Resolved;
+  readonly signature: string;
+}
+
+function formsOf(types: CppTypes, resolved: Resolved): Form[] {
+  const { member, params, explicit, instance } = resolved;
+  const { owner = '', form, isConst, cursor, scope, file, line } = member;
+  const { clang } = types;
+  const given = resolved.result ? types.result(resolved.result) : byValue(owner);
+  const result = given.kind === 'other' || (CHAINED.test(member.name) && given.cpp?.passing === 'reference') ? VOID : given;
+  const self: Param[] = form === 'method' ? [{ name: snake(owner.replace(/<.*/, '').replace(/.*::/, '')), type: byReference(owner, isConst) }] : [];
+  const target = resolved.result ? types.spell(resolved.result) : '';
+  const name = scope + (cursor.kind === CursorKind.conversion ? `operator ${target}` : member.name) + explicit;
+  const required = params.filter((each) => !each.hasDefault).length;
+  return [...new Set([required, params.length])].flatMap((count): Form[] => {
+    const own = params.slice(0, count).map((each, index) => ({ ...each, name: each.name || `arg${index + 1}` }));
+    const pattern = patternOf(member, self.length + count, explicit, target);
+    if (pattern === undefined) return [];
+    const written = own.map(({ type, name: each }) => declare({ spelling: types.spell(type) }, each).replace(/& /, '&'));
+    return [
+      {
+        ...{ resolved, name, pattern, form, file, line, result, owner: member.owner },
+        signature: `(${own.map(({ type }) => types.spell(type)).join(', ')})${isConst ? ' const' : ''}`,
+        declaration: `${target} ${name}(${written.join(', ')})${isConst ? ' const' : ''}`.trim(),
+        params: [...self, ...own.map((each) => ({ name: each.name, type: types.param(each.type), ...(instance !== '' && { isExact: true }) }))],
+        variadic: clang.isVariadic(clang.typeOf(cursor)),
+        deprecated: clang.isDeprecated(cursor),
+        ...(clang.asks('CXXMethod_isVirtual', cursor) !== 0 && { isVirtual: true }),
+      },
+    ];
+  });
+}
+
+const isObject = (type: CType | undefined): boolean => type !== undefined && pointee(type)?.kind === 'record';
+
+/** Marks the parameters at which the compiler could prefer one of `rivals`. */
+function amongRivals(form: Form, rivals: readonly Form[]): Param[] {
+  const takesAsMany = ({ params, resolved }: Form): boolean => {
+    const most = params.length + resolved.params.length - params.filter((_, index) => index >= Number(resolved.member.form === 'method')).length;
+    return params.length <= form.params.length && form.params.length <= most;
+  };
+  const close = rivals.filter((rival) => rival.resolved !== form.resolved && takesAsMany(rival));
+  return form.params.map((param, index) => {
+    const { type } = param;
+    const competes = ({ params, signature }: Form): boolean => {
+      const other = params[index]?.type;
+      if (!other || (other.spelling === type.spelling && other.cpp?.spelling === type.cpp?.spelling)) return false;
+      if (index === 0 && form.form === 'method') return form.signature === `${signature} const`;
+      return !isObject(type) || (isObject(other) && other.cpp?.passing !== 'moved');
+    };
+    return close.some(competes) ? { ...param, isExact: true } : param;
+  });
+}
+
+/** A function is named with its scopes, and with its parameters' types if it has overloads or defaults. */
+export function cppFunctions(types: CppTypes, all: readonly Resolved[]): ApiFunction[] {
+  const docs = docsOf([...new Set(all.map(({ member }) => member))]);
+  const forms = new Map<string, Form>();
+  for (const form of all.flatMap((resolved) => formsOf(types, resolved))) {
+    const known = forms.get(form.name + form.signature);
+    if (!known || (!docs.has(known.resolved.member) && docs.has(form.resolved.member) && form.resolved.instance === '')) forms.set(form.name + form.signature, form);
+  }
+  const byName = new Map<string, Form[]>();
+  // An operator may be a member of one operand, or free in the namespace of either.
+  const familyOf = ({ name, resolved: { member } }: Form): string => (/^operator\W/.test(member.name) ? member.name : name);
+  for (const form of forms.values()) byName.set(familyOf(form), [...(byName.get(familyOf(form)) ?? []), form]);
+  return [...forms.values()].map((form) => {
+    const { resolved, signature, ...rest } = form;
+    const family = byName.get(familyOf(form)) ?? [];
+    const isInfix = familyOf(form) !== form.name;
+    const rivals = isInfix ? family.filter(({ params: [first] }) => !isObject(first?.type) || first?.type.cpp?.spelling === form.params[0]?.type.cpp?.spelling) : family;
+    const isShared = form.form === 'constructor' || family.some((other) => other !== form && other.name === form.name);
+    return { ...rest, name: isShared ? form.name + signature : form.name, params: amongRivals(form, rivals), doc: docs.get(resolved.member) };
+  });
+}
+
+export const leftOut = ({ scope, name, file, line }: Member, reason: string): LeftOut => ({ name: scope + name, file, line, reason });

@@ -1,0 +1,92 @@
+import type { Api, ApiClass, ApiFunction } from '../../program/api.js';
+import { pointee } from '../../program/api.js';
+import type { HeaderSet } from '../header-set.js';
+import { CursorKind } from '../libclang.js';
+import { Classes } from './classes.js';
+import { cppFunctions, declared, leftOut, whyLeftOut } from './functions.js';
+import { Helpers } from './helper.js';
+import { freeFunctions, membersOf } from './members.js';
+import { recorderFor } from './recorder.js';
+import { STANDARD_EXCEPTIONS, standardType } from './standard.js';
+import { Templates } from './templates.js';
+import { CppTypes } from './types.js';
+
+const classOf = ({ result }: ApiFunction): string => result.cpp?.spelling ?? '';
+
+/** The interfaces that the library takes and never gives. */
+function recorders(types: CppTypes, classes: Classes, functions: readonly ApiFunction[]): [string, ApiFunction][] {
+  const recordOf = (type: ApiFunction['result']): string[] => {
+    const target = pointee(type);
+    return target?.kind === 'record' ? [target.name] : target ? recordOf(target) : [];
+  };
+  const taken = functions.flatMap(({ form, params }) => params.slice(form === 'method' ? 1 : 0).flatMap(({ type }) => (pointee(type)?.kind === 'record' ? recordOf(type) : [])));
+  const given = new Set(
+    functions
+      .filter(({ form }) => form !== 'constructor')
+      .flatMap(({ result, params }) => [result, ...params.flatMap(({ type }) => (pointee(type)?.kind === 'pointer' ? [type] : []))])
+      .filter((type) => pointee(type)?.isConst === false)
+      .flatMap(recordOf),
+  );
+  return [...new Set(taken)].flatMap((name): [string, ApiFunction][] => {
+    const recorder = given.has(name) ? undefined : recorderFor(types, classes, name);
+    return recorder ? [[name, recorder]] : [];
+  });
+}
+
+/** Reads a C++ API as the C-like one that stands for it. `linked` names the symbols that the built library defines. */
+export function readCpp(
+  headers: HeaderSet,
+  linked: ReadonlySet<string>,
+): Pick<Api, 'functions' | 'leftOut' | 'records' | 'typedefs' | 'cpp'> {
+  const { clang } = headers;
+  const types = new CppTypes(clang);
+  const templates = new Templates(headers, types);
+  templates.chooseClasses();
+  const classes = new Classes(headers, types);
+  const members = [...freeFunctions(headers), ...[...classes.entries].flatMap(([name, entry]) => membersOf(clang, entry, name))];
+  const ordinary = members.filter(({ cursor }) => cursor.kind !== CursorKind.functionTemplate).map((member) => ({ resolved: declared(types, member), reason: whyLeftOut(types, member, linked) }));
+  const judged = [...ordinary, ...templates.resolve(members).map((resolved) => ({ resolved, reason: whyLeftOut(types, resolved.member) }))];
+  const functions = cppFunctions(types, judged.flatMap(({ resolved, reason }) => (reason === undefined ? [resolved] : [])));
+  const uninstantiated = members.filter((member) => !judged.some(({ resolved }) => resolved.member === member));
+
+  const helpers: ApiFunction[] = [];
+  const known: ApiClass[] = [];
+  const includes = new Set(['stdexcept', 'string', 'utility']);
+  for (const [name, { cursor }] of classes.entries) {
+    const bases = classes.basesOf(clang.typeOf(cursor)).map((base) => types.nameOf(base));
+    known.push({ name, bases });
+  }
+  for (const [name, entry] of [...classes.entries, ...[...templates.classes].map(([each, { entry: own }]) => [each, own] as const)]) {
+    if (types.plain.has(name)) continue;
+    const isTemplate = templates.classes.has(name);
+    if (isTemplate || classes.isDeletable(clang.typeOf(entry.cursor))) helpers.push(new Helpers(name).deleted(), ...classes.implicit(name, entry, !isTemplate));
+  }
+  for (const [name, recorder] of recorders(types, classes, functions)) {
+    helpers.push(recorder, new Helpers(classOf(recorder)).deleted());
+    known.push({ name: classOf(recorder), bases: [name, ...(known.find((each) => each.name === name)?.bases ?? [])], isRecorder: true });
+  }
+  // This goes on to the types that these mention in turn.
+  for (const [name, mention] of types.mentioned) {
+    const standard = mention.isStandard ? standardType(types, name, mention) : undefined;
+    const isOthers = name !== 'FILE' && !classes.entries.has(name) && !standard?.classes;
+    helpers.push(...(standard?.helpers ?? []), ...(isOthers && classes.isDeletable(mention.type) ? [new Helpers(name).deleted()] : []));
+    known.push(...(standard?.classes ?? []));
+    if (standard) includes.add(standard.header);
+  }
+  const thrown = known.filter(({ name, bases }) => bases.includes('std::exception') || /(exception|error)$/i.test(name));
+  return {
+    functions,
+    leftOut: [
+      ...judged.flatMap(({ resolved, reason }) => (reason === undefined ? [] : [leftOut(resolved.member, reason)])),
+      ...uninstantiated.map((member) => leftOut(member, 'a template that compiles at no arguments that the project writes')),
+    ],
+    records: classes.records(),
+    typedefs: [...types.aliases].map(([spelling, name]) => ({ name, spelling })),
+    cpp: {
+      classes: known,
+      helpers: [...new Map(helpers.map((each) => [each.name, each])).values()].filter(({ name, result, params }) => !functions.some((each) => each.name === name) && [result, ...params.map(({ type }) => type)].every(({ kind }) => kind !== 'other')),
+      exceptions: [...thrown.sort((a, b) => b.bases.length - a.bases.length).map(({ name }) => name), ...STANDARD_EXCEPTIONS],
+      includes: [...includes].sort(),
+    },
+  };
+}

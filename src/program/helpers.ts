@@ -1,0 +1,42 @@
+// The operations that the C library and the suite's own headers provide.
+import { type Api, type CType, pointee } from './api.js';
+import { CHAR, INT, pointerTo, SIZE, VOID } from './c-types.js';
+import { scriptsFor } from './callback.js';
+import type { Operation } from './operation.js';
+import type { Script } from './sequence.js';
+
+export const FREE = 'free';
+export const TEXT_LENGTH = 'strlen';
+export const WRITE_FILE = 'test_write_file';
+export const OPEN_FILE = 'test_open_file';
+/** Gives the bytes that feeding callbacks hand on. */
+export const SUPPLY = 'test_supply';
+export const FAIL_ALLOCATION = 'test_fail_allocation';
+
+const helper = (name: string, result: CType, params: Record<string, CType>): Operation => ({
+  kind: 'helper',
+  name,
+  result,
+  params: Object.entries(params).map(([each, type]) => ({ name: each, type })),
+});
+
+export function helpersOf(api: Api): Operation[] {
+  const path = pointerTo(CHAR, true);
+  const bytes = { contents: pointerTo(VOID, true), size: SIZE };
+  const params = api.functions.flatMap((each) => each.params);
+  const stream = params.find(({ type }) => pointee(type)?.spelling === 'FILE')?.type;
+  const scripts = new Set<Script>(
+    [...params, ...api.records.flatMap(({ fields = [] }) => fields)].flatMap((param) => scriptsFor(param, api)),
+  );
+  const takesDescriptor = params.some(({ name, type }) => type.kind === 'int' && /fd|descriptor|fildes|file_?no/i.test(name));
+  return [
+    helper(FREE, VOID, { memory: pointerTo(VOID) }),
+    helper(TEXT_LENGTH, SIZE, { text: path }),
+    helper(WRITE_FILE, VOID, { path, ...bytes }),
+    ...(stream ? [helper('fopen', stream, { path, mode: path }), helper('fclose', VOID, { file: stream })] : []),
+    ...(takesDescriptor ? [helper(OPEN_FILE, INT, { path })] : []),
+    ...(scripts.has('feed') ? [helper(SUPPLY, VOID, bytes)] : []),
+    ...(scripts.has('allocate') ? [helper(FAIL_ALLOCATION, VOID, { nth: INT })] : []),
+    ...(api.cpp?.helpers ?? []).map(({ name, params: own, result, pattern, form }): Operation => ({ kind: 'helper', name, params: own, result, pattern, form })),
+  ].filter(({ name }) => !api.functions.some((each) => each.name === name));
+}
