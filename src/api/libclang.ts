@@ -59,13 +59,13 @@ export class Libclang {
     this.index = this.call('void *clang_createIndex(int, int)', 0, 0);
   }
 
-  private call<T>(prototype: string, ...args: unknown[]): T {
+  call<T>(prototype: string, ...args: unknown[]): T {
     const known = this.bound.get(prototype) ?? (this.library.func(prototype) as Call<unknown>);
     this.bound.set(prototype, known);
     return known(...args) as T;
   }
 
-  private text(prototype: string, ...args: unknown[]): string {
+  text(prototype: string, ...args: unknown[]): string {
     const handle = this.call(`CXString ${prototype}`, ...args);
     const text = this.call<string | null>('const char *clang_getCString(CXString)', handle);
     this.call('void clang_disposeString(CXString)', handle);
