@@ -13,7 +13,9 @@ function enums({ clang, entries }: HeaderSet): ConstantGroup[] {
   return entries
     .filter(({ cursor }) => cursor.kind === CursorKind.enum && clang.isDefinition(cursor))
     .map((entry) => {
-      const scope = clang.asks('EnumDecl_isScoped', entry.cursor) ? `${tagOf(clang, clang.typeOf(entry.cursor))}::` : entry.scope;
+      const scope = clang.asks('EnumDecl_isScoped', entry.cursor)
+        ? `${tagOf(clang, clang.typeOf(entry.cursor))}::`
+        : entry.scope;
       const members = clang
         .children(entry.cursor)
         .filter(({ kind }) => kind === CursorKind.enumConstant)

@@ -4,7 +4,7 @@ import type { Api } from '../program/api.js';
 import type { Library } from '../project/library.js';
 import type { Toolchain } from '../system/toolchain.js';
 import { readCallForms } from './call-forms.js';
-import { typedCalls } from './typed-calls.js';
+import { typedCalls } from './retyped.js';
 import { readConstants } from './constants.js';
 import { readCpp } from './cpp/read.js';
 import { readFunctions } from './functions.js';
@@ -30,7 +30,9 @@ function answer({ library, toolchain, linked }: Question): Answer {
   try {
     const headers = new HeaderSet(new Libclang(toolchain.libclang), library, toolchain.resourceDir);
     const { includes, defines, identifiers } = headers;
-    const jumps = headers.entries.some(({ source, start, end }) => /\b(long|set)jmp\b|\bjmp_buf\b/.test(source.slice(start, end)));
+    const jumps = headers.entries.some(({ source, start, end }) =>
+      /\b(long|set)jmp\b|\bjmp_buf\b/.test(source.slice(start, end)),
+    );
     const read = library.language === 'c++' ? readCpp : readC;
     const declared = { ...read(headers, new Set(linked)), ...readConstants(headers) };
     return {
@@ -38,7 +40,10 @@ function answer({ library, toolchain, linked }: Question): Answer {
         language: library.language,
         includes: includes.map(({ spelling }) => spelling),
         defines,
-        ...declared, identifiers, jumps },
+        ...declared,
+        identifiers,
+        jumps,
+      },
     };
   } catch (error) {
     if (error instanceof HeaderFailure) return { error: error.message };

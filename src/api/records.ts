@@ -3,7 +3,11 @@ import type { Entry, HeaderSet } from './header-set.js';
 import { CursorKind, type Libclang, type Type } from './libclang.js';
 import { convertType, tagOf } from './types.js';
 
-export function fieldsOf(clang: Libclang, { cursor, comments, start }: Entry, convert: (type: Type) => CType): ApiField[] {
+export function fieldsOf(
+  clang: Libclang,
+  { cursor, comments, start }: Entry,
+  convert: (type: Type) => CType,
+): ApiField[] {
   return clang
     .children(cursor)
     .filter((child) => child.kind === CursorKind.field && /^\w+$/.test(clang.name(child)))

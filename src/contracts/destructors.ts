@@ -7,16 +7,23 @@ import * as names from './names.js';
 
 /** The functions that could be called on an object of `type` alone, the likeliest destructor for `producer` first. */
 export function destructorCandidates(model: Model, type: string, producer: string): Callable[] {
-  const sources = model.find(producer)?.contract.roles.flatMap((role) => (role.kind === 'object' ? [role.type] : [])) ?? [];
+  const sources =
+    model.find(producer)?.contract.roles.flatMap((role) => (role.kind === 'object' ? [role.type] : [])) ?? [];
   const takesOnlyIt = ({ name, contract: { roles, unusable }, operation }: Callable): boolean => {
     const objects = roles.filter((role) => role.kind === 'object');
     const object = objects.find(({ effect }) => effect === 'destroys') ?? objects[0];
     // It may also take the object that this one was made from.
-    const isContext = (role: Role): boolean => role === roles[0] && role.kind === 'object' && object?.effect === 'destroys' && role.type !== type && sources.includes(role.type);
+    const isContext = (role: Role): boolean =>
+      role === roles[0] &&
+      role.kind === 'object' &&
+      object?.effect === 'destroys' &&
+      role.type !== type &&
+      sources.includes(role.type);
     const rest = roles.filter((role) => role !== object && !isContext(role));
     const mayDestroy = object?.effect === 'destroys' || names.destroys(name);
-    const isSimple =
-      rest.every(({ kind }) => mayDestroy && (kind === 'number' || kind === 'callback' || kind === 'cell'));
+    const isSimple = rest.every(
+      ({ kind }) => mayDestroy && (kind === 'number' || kind === 'callback' || kind === 'cell'),
+    );
     return (
       (operation.kind === 'call' || operation.kind === 'helper') &&
       !unusable &&
@@ -40,7 +47,8 @@ export function assignFamilies(model: Model): Contracts {
     .filter(({ contract }) => !contract.unusable)
     .flatMap(({ contract }) => contract.yields);
   const destructors = new Map<string, Set<string>>();
-  for (const { type, destructor } of yields) if (destructor !== undefined) destructors.set(type, (destructors.get(type) ?? new Set<string>()).add(destructor));
+  for (const { type, destructor } of yields)
+    if (destructor !== undefined) destructors.set(type, (destructors.get(type) ?? new Set<string>()).add(destructor));
   const familyOf = (name: string, role: ObjectRole): string | undefined => {
     const kinds = [...(destructors.get(role.type) ?? [])];
     if (kinds.length < 2 || kinds.includes(deleterName(role.type))) return undefined;
@@ -50,9 +58,7 @@ export function assignFamilies(model: Model): Contracts {
       const telling = stem.filter((word) => !kinds.every((other) => names.stemOf(other).includes(word)));
       return (telling.length > 0 ? telling : stem).every((word) => own.includes(word));
     };
-    const fitting = kinds
-      .filter(isNamedFor)
-      .sort((a, b) => names.stemOf(b).length - names.stemOf(a).length);
+    const fitting = kinds.filter(isNamedFor).sort((a, b) => names.stemOf(b).length - names.stemOf(a).length);
     const isDistinct = kinds.some((kind) => names.stemOf(kind).join() !== names.stemOf(fitting[0] ?? '').join());
     return isDistinct ? fitting[0] : undefined;
   };

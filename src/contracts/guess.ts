@@ -42,9 +42,11 @@ function guessYields({ types }: Clues, operation: Operation, roles: readonly Rol
     const isOwned = type.kind === 'record' || (names.creates(ownName(name)) && position === RESULT);
     const passing = type.cpp?.passing;
     if (passing === 'string' || passing === 'view') return [];
-    if (key !== undefined && passing) return [{ position, type: key, ownership: passing === 'value' ? 'owned' : 'borrowed' }];
+    if (key !== undefined && passing)
+      return [{ position, type: key, ownership: passing === 'value' ? 'owned' : 'borrowed' }];
     // A standard container only lends what it holds.
-    if (key !== undefined && operation.kind === 'helper' && operation.pattern !== undefined && type.kind === 'pointer') return [{ position, type: key, ownership: 'borrowed' }];
+    if (key !== undefined && operation.kind === 'helper' && operation.pattern !== undefined && type.kind === 'pointer')
+      return [{ position, type: key, ownership: 'borrowed' }];
     return key === undefined
       ? []
       : [{ position, type: key, ownership: pointee(type)?.isConst ? 'borrowed' : isOwned ? 'owned' : 'unknown' }];
@@ -84,7 +86,10 @@ function guessContract(clues: Clues, operation: Operation): Contract {
     ensures: [],
     docs: [],
     acceptsNull: [],
-    ...(operation.kind === 'helper' && operation.form === 'method' && operation.params.length === 1 && (isNumber(operation.result) || isText(operation.result)) && { observes: true }),
+    ...(operation.kind === 'helper' &&
+      operation.form === 'method' &&
+      operation.params.length === 1 &&
+      (isNumber(operation.result) || isText(operation.result)) && { observes: true }),
     yields: guessYields(clues, operation, roles),
     resultNames: guessResultNames(clues.api, clues.usage, operation),
     unusable: whyUnusable(
@@ -102,8 +107,13 @@ function withDestructors(model: Model, { name, params, operation, contract }: Ca
     const isValue = made.position === RESULT && operation.result.cpp?.passing === 'value';
     const candidates = isValue
       ? [model.find(deleterName(made.type)) ?? []].flat()
-      : made.ownership === 'borrowed' ? [] : destructorCandidates(model, made.type, name).filter(({ contract: { roles } }) => roles.some((role) => role.kind === 'object' && role.effect === 'destroys'));
-    if (isValue && (!candidates[0] || candidates[0].contract.unusable)) return { ...changed, unusable: changed.unusable ?? `nothing may destroy its ${made.type}` };
+      : made.ownership === 'borrowed'
+        ? []
+        : destructorCandidates(model, made.type, name).filter(({ contract: { roles } }) =>
+            roles.some((role) => role.kind === 'object' && role.effect === 'destroys'),
+          );
+    if (isValue && (!candidates[0] || candidates[0].contract.unusable))
+      return { ...changed, unusable: changed.unusable ?? `nothing may destroy its ${made.type}` };
     const isMentioned = (candidate: Callable, sentence: string): boolean =>
       candidate.operation.kind === 'call' && identifiersIn(sentence).includes(ownName(candidate.name));
     const documented = candidates

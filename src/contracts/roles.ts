@@ -52,7 +52,10 @@ class RoleGuesser {
     this.lengths =
       kind === 'write'
         ? new Map(fieldLengths)
-        : guessLengths(params.slice(0, conversionsOf(operation) ? -FORMATTED.length : undefined), ({ type }) => type.cpp !== undefined || clues.types.keyOf(type) !== undefined);
+        : guessLengths(
+            params.slice(0, conversionsOf(operation) ? -FORMATTED.length : undefined),
+            ({ type }) => type.cpp !== undefined || clues.types.keyOf(type) !== undefined,
+          );
   }
 
   private isMeasured(index: number): boolean {
@@ -84,8 +87,17 @@ class RoleGuesser {
     const { name, params, kind, form } = this.operation;
     const [first, second] = params.map(({ type }) => type);
     const target = second && pointee(second);
-    const isReleased = target?.kind === 'pointer' || (target?.kind === 'void' && !target.isConst && /free$/i.test(name));
-    return kind === 'call' && form !== 'method' && params.length === 2 && names.plainlyDestroys(name) && isReleased && first !== undefined && this.clues.types.keyOf(first) !== undefined;
+    const isReleased =
+      target?.kind === 'pointer' || (target?.kind === 'void' && !target.isConst && /free$/i.test(name));
+    return (
+      kind === 'call' &&
+      form !== 'method' &&
+      params.length === 2 &&
+      names.plainlyDestroys(name) &&
+      isReleased &&
+      first !== undefined &&
+      this.clues.types.keyOf(first) !== undefined
+    );
   }
 
   guess(param: Param, index: number): Guess<Role> | undefined {
@@ -116,10 +128,12 @@ class RoleGuesser {
     const role: ObjectRole = { kind: 'object', type: key, effect: 'uses' };
     if (type.kind !== 'pointer' || operation.kind === 'write' || operation.kind === 'read') return [role, BY_TYPE];
     if (type.cpp && this.clues.api.records.every((record) => record.name !== key)) {
-      const invalidates = index === 0 && operation.form === 'method' && !type.to.isConst && names.invalidates(ownName(operation.name));
+      const invalidates =
+        index === 0 && operation.form === 'method' && !type.to.isConst && names.invalidates(ownName(operation.name));
       return invalidates ? [{ ...role, invalidates }, BY_NAME] : [role, BY_TYPE];
     }
-    if (operation.kind === 'helper' && operation.pattern !== undefined) return [this.isDestructor ? { ...role, effect: 'destroys' } : role, BY_TYPE];
+    if (operation.kind === 'helper' && operation.pattern !== undefined)
+      return [this.isDestructor ? { ...role, effect: 'destroys' } : role, BY_TYPE];
     // A type that has an `init` and a `free` is only used by its `open` and `close`.
     const isOutranked = (isPlain: (name: string) => boolean): boolean =>
       !isPlain(operation.name) &&
@@ -211,7 +225,12 @@ class RoleGuesser {
     const samples = [...new Set([...passed, ...documented])].filter(isUsableText).slice(0, 200);
     const style = this.styleOf(name, index, isMeasured);
     // A library that is told which version the caller was compiled with refuses any other.
-    const versions = /(^|_)ver(sion)?$/i.test(name) && !isMeasured ? this.clues.api.strings.filter(({ name: each, value }) => /ver(sion)?(_|$)/i.test(each) && /^\d[\w.-]*$/.test(value)).map(({ value }) => value) : [];
+    const versions =
+      /(^|_)ver(sion)?$/i.test(name) && !isMeasured
+        ? this.clues.api.strings
+            .filter(({ name: each, value }) => /ver(sion)?(_|$)/i.test(each) && /^\d[\w.-]*$/.test(value))
+            .map(({ value }) => value)
+        : [];
     const isOwnVersion = versions.length > 0 && names.creates(operation.name);
     if (isOwnVersion) return [{ kind: 'bytes', style, samples: versions.slice(0, 1), isClosed: true }, BY_NAME];
     const conversions = style === 'format' ? conversionsOf(operation) : undefined;
@@ -224,7 +243,12 @@ class RoleGuesser {
   private styleOf(name: string, index: number, isMeasured: boolean): BytesRole['style'] {
     const { operation } = this;
     if (isMeasured) return 'data';
-    if (operation.kind === 'call' && operation.source.variadic && !operation.source.selector && index === operation.params.length - 1 - (conversionsOf(operation)?.length ?? 0))
+    if (
+      operation.kind === 'call' &&
+      operation.source.variadic &&
+      !operation.source.selector &&
+      index === operation.params.length - 1 - (conversionsOf(operation)?.length ?? 0)
+    )
       return 'format';
     if (names.isPath(name)) return 'path';
     return name === 'mode' && /open/i.test(operation.name) ? 'mode' : 'text';

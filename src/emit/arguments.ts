@@ -125,7 +125,9 @@ export class ArgumentPrinter {
     };
     if (isBytes(arg)) {
       const name = this.bytes(arg, target, index, array);
-      return param.isExact && !param.type.cpp && target.kind === 'void' ? `static_cast<${param.type.spelling}>(${name})` : name;
+      return param.isExact && !param.type.cpp && target.kind === 'void'
+        ? `static_cast<${param.type.spelling}>(${name})`
+        : name;
     }
     if (arg.kind === 'space') return array(arg.size, String(arg.size), '{0}');
     if (arg.kind === 'array') {
@@ -148,7 +150,8 @@ export class ArgumentPrinter {
     const { operation } = model.get(this.step.op);
     const isMacro = operation.kind === 'call' && operation.source.form === 'macro';
     const isVariable = operation.kind === 'call' && operation.source.selector !== undefined;
-    if (arg.kind === 'null' && (isMacro || param.isExact || (isVariable && operation.source.variadic))) return cast(this.language, param.type.spelling, nullOf(this.language));
+    if (arg.kind === 'null' && (isMacro || param.isExact || (isVariable && operation.source.variadic)))
+      return cast(this.language, param.type.spelling, nullOf(this.language));
     return this.value(arg, param.type, index, param.isExact);
   }
 
@@ -160,10 +163,16 @@ export class ArgumentPrinter {
   ): string {
     if (arg.kind === 'text') {
       const role = this.roles[index];
-      const named = role?.kind === 'bytes' && role.samples.includes(arg.text) && arg.text.length > 2 && this.around.model.api.strings.find(({ value }) => value === arg.text);
+      const named =
+        role?.kind === 'bytes' &&
+        role.samples.includes(arg.text) &&
+        arg.text.length > 2 &&
+        this.around.model.api.strings.find(({ value }) => value === arg.text);
       const literal = named ? named.name : stringLiteral(arg.text);
       const fitsInline =
-        target.isConst && (isChar(target) || target.kind === 'void') && (literal.length <= LONGEST_INLINE || (role?.kind === 'bytes' && role.conversions !== undefined));
+        target.isConst &&
+        (isChar(target) || target.kind === 'void') &&
+        (literal.length <= LONGEST_INLINE || (role?.kind === 'bytes' && role.conversions !== undefined));
       return fitsInline && !this.around.isNeeded(refAt(this.step.id, index))
         ? literal
         : array(arg.text.length + 1, '', wrappedLiteral(arg.text));
@@ -179,7 +188,10 @@ export class ArgumentPrinter {
 
   private value(arg: Arg, type: CType, index = -1, isExact = false): string {
     const { language } = this;
-    if (arg.kind === 'constant') return isExact && type.kind === 'int' && !type.group ? cast(language, type.spelling, `(${arg.names.join(' | ')})`) : arg.names.join(' | ');
+    if (arg.kind === 'constant')
+      return isExact && type.kind === 'int' && !type.group
+        ? cast(language, type.spelling, `(${arg.names.join(' | ')})`)
+        : arg.names.join(' | ');
     if (arg.kind === 'number') {
       const text = this.number(arg.value, type, this.roles[index]);
       return language === 'c++' ? typedNumber(text, arg.value, type, isExact) : text;
@@ -187,7 +199,10 @@ export class ArgumentPrinter {
     const variable = 'ref' in arg ? this.around.variables.get(keyOf(arg.ref)) : undefined;
     if (!variable) return nullOf(language);
     if (arg.kind === 'rest')
-      return converted(language, `(${arg.total} - ${variable.name})`, variable.type, type).replace(/^\((\d.*)\)$/, '$1');
+      return converted(language, `(${arg.total} - ${variable.name})`, variable.type, type).replace(
+        /^\((\d.*)\)$/,
+        '$1',
+      );
     return passedAs(language, variable, type, isExact);
   }
 
@@ -208,7 +223,14 @@ function qualified({ spelling, isConst }: CType): string {
   return !isConst ? spelling : spelling.endsWith('*') ? `${spelling}const` : `const ${spelling}`;
 }
 
-const SUFFIXES: Readonly<Record<string, string>> = { int: '', 'unsigned int': 'U', long: 'L', 'unsigned long': 'UL', 'long long': 'LL', 'unsigned long long': 'ULL' };
+const SUFFIXES: Readonly<Record<string, string>> = {
+  int: '',
+  'unsigned int': 'U',
+  long: 'L',
+  'unsigned long': 'UL',
+  'long long': 'LL',
+  'unsigned long long': 'ULL',
+};
 
 /** C++ turns no number into an enum by itself, and chooses an overload by the type of a literal. */
 function typedNumber(text: string, value: number, type: CType, isExact: boolean): string {
@@ -230,8 +252,15 @@ function converted(language: Language, text: string, from: CType, to: CType): st
 /** A variable as the argument for a parameter of this type. */
 export function passedAs(language: Language, variable: Variable, type: CType, isExact = false): string {
   const [given, wanted] = [pointee(variable.type), pointee(type)];
-  if (isExact && given?.kind === 'record' && wanted?.kind === 'record' && (given.name !== wanted.name || given.isConst !== wanted.isConst))
-    return type.cpp ? `&static_cast<${type.spelling.replace(/\*$/, '&')}>(${objectAt(variable.name)})` : `static_cast<${type.spelling}>(${variable.name})`;
+  if (
+    isExact &&
+    given?.kind === 'record' &&
+    wanted?.kind === 'record' &&
+    (given.name !== wanted.name || given.isConst !== wanted.isConst)
+  )
+    return type.cpp
+      ? `&static_cast<${type.spelling.replace(/\*$/, '&')}>(${objectAt(variable.name)})`
+      : `static_cast<${type.spelling}>(${variable.name})`;
   if (variable.type.kind === 'record') return type.kind === 'record' ? variable.name : `&${variable.name}`;
   if (type.kind !== 'pointer')
     return type.kind === 'record' ? objectAt(variable.name) : converted(language, variable.name, variable.type, type);

@@ -24,11 +24,7 @@ export function nameOfValue(value: bigint, names: readonly Constant[]): string |
 const LINE_WIDTH = 100;
 
 /** The statements that assert `expected`. */
-export function assertion(
-  subject: Subject,
-  expected: Expected,
-  variable: (ref: Ref) => Variable | undefined,
-): string {
+export function assertion(subject: Subject, expected: Expected, variable: (ref: Ref) => Variable | undefined): string {
   const { type, names, isRequired, language = 'c' } = subject;
   // A macro would take a comma between template arguments for the end of its own.
   const actual = /<[^<>()"]*,/.test(subject.actual.replace(/<[^<>,]*>/g, '')) ? `(${subject.actual})` : subject.actual;
@@ -40,7 +36,8 @@ export function assertion(
       return expected.type === '' ? `CHECK_THROWS_ANY(${actual});` : `CHECK_THROWS(${expected.type}, ${actual});`;
     case 'int': {
       const name = nameOfValue(expected.value, names);
-      if (type.spelling === 'bool' && language === 'c++') return `CHECK(${expected.value === 0n ? `!${tight(actual)}` : actual});`;
+      if (type.spelling === 'bool' && language === 'c++')
+        return `CHECK(${expected.value === 0n ? `!${tight(actual)}` : actual});`;
       const isUnsigned = type.kind === 'int' && !type.signed && type.bytes >= 4 && name === undefined;
       return `${isRequired ? 'REQUIRE_INT' : isUnsigned ? 'CHECK_UINT' : 'CHECK_INT'}(${actual}, ${name ?? numberLiteral(expected.value, type)});`;
     }

@@ -113,7 +113,11 @@ export class ClaimPrinter implements Scope {
       body.assign(
         { spelling },
         name,
-        kind === 'text' ? `test_keep_text(${text})` : kind === 'unsigned' ? cast(this.model.api.language, 'long', text) : text,
+        kind === 'text'
+          ? `test_keep_text(${text})`
+          : kind === 'unsigned'
+            ? cast(this.model.api.language, 'long', text)
+            : text,
       );
       this.olds.set(JSON.stringify(operand), {
         text: name,

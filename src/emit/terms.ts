@@ -66,7 +66,8 @@ function binaryTerm(expression: Extract<Expression, { kind: 'binary' }>, scope: 
   };
   const staysUnsigned = level <= levelOf('&&') || (operator !== '-' && isUnsigned(0) && isUnsigned(1));
   const [left, right] = terms.map((term, index) => {
-    if (term.kind === 'unsigned' && !staysUnsigned) return cast(scope.model.api.language, isReal ? 'double' : 'long', wrapped(term, TIGHT));
+    if (term.kind === 'unsigned' && !staysUnsigned)
+      return cast(scope.model.api.language, isReal ? 'double' : 'long', wrapped(term, TIGHT));
     // Compilers ask for these brackets.
     const isUnclear =
       term.level !== level
@@ -107,7 +108,9 @@ export function printTerm(expression: Expression, scope: Scope): Term {
         const [variable, type] = [arg.kind === 'value' ? scope.variable(arg.ref) : undefined, params[index]?.type];
         const term = printTerm(arg, scope);
         if (variable && type) return passedAs(language, variable, type, params[index]?.isExact);
-        return type?.kind === 'int' && !term.isLiteral ? cast(language, type.spelling, wrapped(term, TIGHT)) : term.text;
+        return type?.kind === 'int' && !term.isLiteral
+          ? cast(language, type.spelling, wrapped(term, TIGHT))
+          : term.text;
       });
       const { result } = operation;
       const text = tight(lowered(result, spellOperation(operation, args)));

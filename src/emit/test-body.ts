@@ -115,7 +115,8 @@ class BodyPrinter implements Surroundings {
     const { contract } = this.model.get(step.op);
     const [expected, index] = this.expectedOf(ref);
     const isUsed =
-      type.kind === 'pointer' && !type.cpp &&
+      type.kind === 'pointer' &&
+      !type.cpp &&
       (this.claims.follows(ref) ||
         this.users(ref, expected?.kind === 'text' ? this.test.sequence.steps : undefined).length > 0);
     if (isUsed && expected?.kind !== 'pointer') this.require(step, ref, actual);
@@ -147,7 +148,8 @@ class BodyPrinter implements Surroundings {
   private defineResult(step: Step): string {
     const { operation } = this.model.get(step.op);
     const { result } = operation;
-    const noun = words((pointee(result) ?? result).spelling.replace(/<.*/, '')).findLast((word) => word.length > 1) ?? 'value';
+    const noun =
+      words((pointee(result) ?? result).spelling.replace(/<.*/, '')).findLast((word) => word.length > 1) ?? 'value';
     const wish =
       operation.kind === 'read'
         ? operation.field.name
@@ -155,7 +157,9 @@ class BodyPrinter implements Surroundings {
           ? 'text'
           : result.kind === 'int' || result.kind === 'float'
             ? numberName(this.model.get(step.op))
-            : result.cpp || this.model.api.cpp ? noun : this.nameFor({ step: step.id }, noun);
+            : result.cpp || this.model.api.cpp
+              ? noun
+              : this.nameFor({ step: step.id }, noun);
     const name = this.names.take(this.claims.roleOf({ step: step.id }) ?? wish);
     this.variables.set(keyOf({ step: step.id }), { name, type: result });
     return name;
@@ -169,7 +173,9 @@ class BodyPrinter implements Surroundings {
       return role?.kind === 'object' && (role.effect === 'transfers' || role.effect === 'destroys');
     };
     const maker = this.model.find(steps.find(({ id }) => id === ref.step)?.op ?? '');
-    return ref.arg === undefined && maker?.operation.result.cpp?.passing === 'value' && !this.users(ref, steps).some(takes);
+    return (
+      ref.arg === undefined && maker?.operation.result.cpp?.passing === 'value' && !this.users(ref, steps).some(takes)
+    );
   }
 
   private isLeftToScope(step: Step): boolean {
@@ -186,14 +192,16 @@ class BodyPrinter implements Surroundings {
       return value;
     };
     if (!cpp) this.body.assign(result, name, call);
-    else if (cpp.passing === 'reference') this.body.assign({ spelling: result.spelling.replace(/\*$/, '&') }, name, call);
+    else if (cpp.passing === 'reference')
+      this.body.assign({ spelling: result.spelling.replace(/\*$/, '&') }, name, call);
     else if (cpp.passing !== 'value') {
       this.body.assign({ spelling: 'std::string' }, name, cpp.passing === 'view' ? `test_string(${call})` : call);
       return known(`${name}.c_str()`);
     } else if (!this.isVariable({ step: step.id })) {
       this.body.assign(result, name, `new ${form === 'constructor' ? call : `${cpp.spelling}(${call})`}`);
       return name;
-    } else if (form === 'constructor') this.body.add(`${cpp.spelling} ${name}${call.slice(cpp.spelling.length).replace(/^\(\)$/, '')};`);
+    } else if (form === 'constructor')
+      this.body.add(`${cpp.spelling} ${name}${call.slice(cpp.spelling.length).replace(/^\(\)$/, '')};`);
     else this.body.assign({ spelling: cpp.spelling.length > LONGEST_TYPE ? 'auto' : cpp.spelling }, name, call);
     return cpp ? known(`&${name}`) : name;
   }
@@ -225,7 +233,10 @@ class BodyPrinter implements Surroundings {
     const [expected, index] = this.expectedOf({ step: step.id });
     if (expected?.kind === 'thrown') {
       const subject = { actual: call, type: operation.result, names: [], isRequired: false };
-      return this.body.add(assertion(subject, expected, () => undefined), index);
+      return this.body.add(
+        assertion(subject, expected, () => undefined),
+        index,
+      );
     }
     let actual = lowered(operation.result, call);
     if (step.repeat) actual = this.repeated(step, actual, step.repeat.limit, step.repeat.while);

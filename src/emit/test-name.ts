@@ -33,7 +33,8 @@ export class TestNamer {
   private outcome({ invariants }: SequenceTest, { id, op }: Step): string[] {
     const { contract, operation } = this.model.get(op);
     const expected = invariants.filter(isPinned).find(({ ref }) => ref?.step === id && ref.arg === undefined)?.expected;
-    if (expected?.kind === 'thrown') return [expected.type === JUMP ? 'reports_error' : snake(`throws_${expected.type.replace(/.*::/, '')}`)];
+    if (expected?.kind === 'thrown')
+      return [expected.type === JUMP ? 'reports_error' : snake(`throws_${expected.type.replace(/.*::/, '')}`)];
     if (expected?.kind === 'null') return ['returns_null'];
     if (expected?.kind !== 'int') return [];
     const name = nameOfValue(expected.value, contract.resultNames);
@@ -53,7 +54,8 @@ export class TestNamer {
   private remark(arg: Arg, param: string, fails: boolean): [number, string] | undefined {
     const name = snake(param.replace(/^next_/, ''));
     if (arg.kind === 'null') return [0, `null_${name}`];
-    if (arg.kind === 'constant') return [fails ? 5 : 1, arg.names.map((each) => this.short(each.replace(/.*::/, ''))).join('_')];
+    if (arg.kind === 'constant')
+      return [fails ? 5 : 1, arg.names.map((each) => this.short(each.replace(/.*::/, ''))).join('_')];
     if (lengthOf(arg) === 0) return [0, `empty_${name}`];
     if (arg.kind === 'repeat' || arg.kind === 'noise') return [2, `${arg.kind === 'noise' ? 'noisy' : 'long'}_${name}`];
     if (arg.kind === 'space') return arg.size < 16 ? [2, `small_${name}`] : undefined;

@@ -67,6 +67,8 @@ export function printWitness(
   const body = timed.map((line) => line && `    ${line}`);
   const code = [...callbacks.lines(), 'int main(void) {', ...body, `    puts("${PASSED}");`, '    return 0;', '}', ''];
   const support = supportFor(code.join('\n'));
-  const includes = Object.entries(NEEDED_FOR).flatMap(([word, header]) => (support.join().includes(word) ? [`#include <${header}>`] : []));
+  const includes = Object.entries(NEEDED_FOR).flatMap(([word, header]) =>
+    support.join().includes(word) ? [`#include <${header}>`] : [],
+  );
   return [...witnessOpening(model.api, heading, includes), ...support, ...code].join('\n');
 }

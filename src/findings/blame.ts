@@ -66,7 +66,10 @@ function sharedOwnership(model: Model, steps: readonly Step[], kind: Suspect['ki
   });
   if (joins) return `${joins.op} may tie one object's life to another's`;
   // A C++ value may be a view, an iterator or a handle.
-  const derived = lifetimes.objects.find(({ isAutomatic, sources, calls }) => isAutomatic && sources.length > 0 && kind !== 'leak' && !/^(copy|move)$/.test(ownName(calls[0] ?? '')));
+  const derived = lifetimes.objects.find(
+    ({ isAutomatic, sources, calls }) =>
+      isAutomatic && sources.length > 0 && kind !== 'leak' && !/^(copy|move)$/.test(ownName(calls[0] ?? '')),
+  );
   if (derived) return `what ${derived.calls[0]} gives may refer to what it was made from`;
   const isUsed = (object: (typeof lifetimes.objects)[number]): boolean =>
     steps.some(({ args }) => args.some((arg) => lifetimes.find(arg) === object));
@@ -181,7 +184,8 @@ export async function doubtAbout(
     !callable.contract.failure &&
     /(^|_|[a-z])(pop|peek|top|front|back|first|last|dequeue|take|min|max|mean)/i.test(plainName(focus.op)) &&
     kind === 'crash';
-  if (kind === 'crash' && /operator ?(\[\]|\*\(\))/.test(`${focus.op}()`)) return `${focus.op} is not expected to check`;
+  if (kind === 'crash' && /operator ?(\[\]|\*\(\))/.test(`${focus.op}()`))
+    return `${focus.op} is not expected to check`;
   return (
     allSteps(sequence)
       .map((step) => (sequence.cleanup.includes(step) ? undefined : guesswork(fair, step)))

@@ -34,7 +34,8 @@ export interface Exhibit {
 const SALTS_TRIED = 3;
 /** A run that hangs uses its whole allowance of work, so it gets this many times fewer. */
 const HANG_COST = 6;
-const ranThrough = ({ ending, thrown }: Trace): boolean => (ending === 'clean' || ending === 'leak') && thrown.length === 0;
+const ranThrough = ({ ending, thrown }: Trace): boolean =>
+  (ending === 'clean' || ending === 'leak') && thrown.length === 0;
 
 /** `attempt` gives the exhibit for some steps, if they still show the fault. A fair exhibit is never traded for an unfair one. */
 async function shrunk(
@@ -159,6 +160,7 @@ export function reduceTrouble(court: Court, suspect: Suspect): Promise<Exhibit |
       !focus ||
       trace.ending !== suspect.kind ||
       trace.whileReading ||
+      trace.thrown.length > 0 ||
       (suspect.kind !== 'leak' && focus.op !== suspect.key)
     )
       return undefined;

@@ -81,7 +81,9 @@ export class Pinner {
   /** What the callbacks were told if that can be pinned, and else how often they were called. */
   private callbacks({ sequence, usual, disturbed }: Runs): Observed[] {
     const given = sequence.steps.flatMap(({ op, args }) =>
-      this.model.get(op).operation.result.cpp?.definition ? [{ op, index: RESULT }] : args.flatMap((arg, index) => (arg.kind === 'callback' && isCounted(arg.script) ? [{ op, index }] : [])),
+      this.model.get(op).operation.result.cpp?.definition
+        ? [{ op, index: RESULT }]
+        : args.flatMap((arg, index) => (arg.kind === 'callback' && isCounted(arg.script) ? [{ op, index }] : [])),
     );
     const [first] = given;
     if (!first || usual.callbackCalls !== disturbed.callbackCalls) return [];
@@ -109,7 +111,9 @@ export class Pinner {
         ? undefined
         : seen.kind === 'null'
           ? seen
-          : isCppText ? undefined : { kind: 'pointer' };
+          : isCppText
+            ? undefined
+            : { kind: 'pointer' };
     }
     if (isText && seen.length > LONGEST_TEXT) return { ...seen, text: seen.text.slice(0, START_OF_TEXT) };
     return isWritable(seen) ? seen : undefined;
@@ -123,7 +127,8 @@ export class Pinner {
     const { name, operation } = this.model.get(step.op);
     if (seen.kind === 'thrown') return seen;
     // A C++ object or reference is never null, and a descriptor is any free number.
-    if (position === RESULT && ((seen.kind === 'pointer' && operation.result.cpp) || name === OPEN_FILE)) return undefined;
+    if (position === RESULT && ((seen.kind === 'pointer' && operation.result.cpp) || name === OPEN_FILE))
+      return undefined;
     if (seen.kind === 'bytes' && again.kind === 'bytes')
       return this.hasFailed(step, runs.usual)
         ? undefined

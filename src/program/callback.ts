@@ -1,4 +1,14 @@
-import { type Api, type CType, declare, type FunctionType, isByte, isData, isText, type Param, pointee } from './api.js';
+import {
+  type Api,
+  type CType,
+  declare,
+  type FunctionType,
+  isByte,
+  isData,
+  isText,
+  type Param,
+  pointee,
+} from './api.js';
 import { cast, type Language, nullOf } from './language.js';
 import type { Script } from './sequence.js';
 
@@ -30,7 +40,8 @@ export function scriptsFor({ name, type }: Param, { jumps }: Pick<Api, 'jumps'> 
   if (result.kind === 'record') return [];
   if (jumps && result.kind === 'void' && /err|fatal|panic/i.test(name)) return ['jump'];
   const buffer = params[bufferIn(params)];
-  if (buffer && result.kind !== 'pointer' && /read|recv|input|fill|source/i.test(name) && !pointee(buffer)?.isConst) return ['feed'];
+  if (buffer && result.kind !== 'pointer' && /read|recv|input|fill|source/i.test(name) && !pointee(buffer)?.isConst)
+    return ['feed'];
   if (buffer && result.kind !== 'pointer' && /write|send|sink/i.test(name)) return ['collect', 'zero'];
   return result.kind === 'int' ? ['zero', 'one'] : ['zero'];
 }
@@ -43,13 +54,20 @@ function logged(language: Language, params: readonly CType[], names: readonly st
     type?.kind === 'int' && !type.group && of !== undefined && isData(of) && (!type.signed || isText(of));
   return params.flatMap((type, index) => {
     const [before, after] = [params[index - 1], params[index + 1]];
-    if (type.kind === 'int') return isSize(type, before) ? [] : [`test_log_number(${cast(language, 'long', names[index] ?? '')});`];
-    if (isSize(after, type)) return [`test_log_text(${names[index]}, ${cast(language, 'size_t', names[index + 1] ?? '')});`];
+    if (type.kind === 'int')
+      return isSize(type, before) ? [] : [`test_log_number(${cast(language, 'long', names[index] ?? '')});`];
+    if (isSize(after, type))
+      return [`test_log_text(${names[index]}, ${cast(language, 'size_t', names[index + 1] ?? '')});`];
     return isText(type) && pointee(type)?.isConst ? [`test_log_text(${names[index]}, 32);`] : [];
   });
 }
 
-function body(language: Language, { result, params }: FunctionType, script: Script, names: readonly string[]): string[] {
+function body(
+  language: Language,
+  { result, params }: FunctionType,
+  script: Script,
+  names: readonly string[],
+): string[] {
   const where = (test: (type: CType) => boolean): string[] =>
     names.filter((_, index) => params[index] && test(params[index]));
   const pointers = where(isData);
@@ -58,19 +76,33 @@ function body(language: Language, { result, params }: FunctionType, script: Scri
   const refusal = `if (!test_may_allocate()) return ${nullOf(language)};`;
   switch (script) {
     case 'allocate':
-      return [refusal, returned(sizes.length > 1 ? `calloc(${sizes.slice(0, 2).join(', ')})` : `malloc(${sizes.join('')})`)];
+      return [
+        refusal,
+        returned(sizes.length > 1 ? `calloc(${sizes.slice(0, 2).join(', ')})` : `malloc(${sizes.join('')})`),
+      ];
     case 'reallocate':
       return [refusal, returned(`realloc(${pointers.at(-1)}, ${sizes.at(-1)})`)];
     case 'release':
       return [`free(${pointers.at(-1)});`];
     case 'compare':
-      return [`${CALLBACK_COUNTER}++;`, `return strcmp(${pointers.slice(0, 2).map((name) => cast(language, 'const char *', name)).join(', ')});`];
+      return [
+        `${CALLBACK_COUNTER}++;`,
+        `return strcmp(${pointers
+          .slice(0, 2)
+          .map((name) => cast(language, 'const char *', name))
+          .join(', ')});`,
+      ];
     case 'jump':
       return ['test_leave();'];
     case 'feed':
     case 'collect': {
       const at = bufferIn(params);
-      const [size = '', count] = names.slice(at + 1, params[at + 2]?.kind === 'int' && params[at + 2]?.spelling === params[at + 1]?.spelling ? at + 3 : at + 2).map((name) => cast(language, 'size_t', name));
+      const [size = '', count] = names
+        .slice(
+          at + 1,
+          params[at + 2]?.kind === 'int' && params[at + 2]?.spelling === params[at + 1]?.spelling ? at + 3 : at + 2,
+        )
+        .map((name) => cast(language, 'size_t', name));
       const call = `test_${script}(${names[at]}, ${count ? `${size} * ${count}` : size})`;
       return [result.kind === 'void' ? `${call};` : returned(count ? `(${size} ? ${call} / ${size} : 0)` : call)];
     }
@@ -91,7 +123,12 @@ function body(language: Language, { result, params }: FunctionType, script: Scri
 }
 
 /** The harness and the suite both compile this text, so a callback behaves the same in each. */
-export function defineCallback(name: string, signature: FunctionType, script: Script, language: Language = 'c'): string[] {
+export function defineCallback(
+  name: string,
+  signature: FunctionType,
+  script: Script,
+  language: Language = 'c',
+): string[] {
   const names = signature.params.map((_, index) => `arg${index + 1}`);
   const params = signature.params.map((type, index) => declare(type, `arg${index + 1}`));
   const statements = body(language, signature, script, names);

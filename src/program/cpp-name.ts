@@ -1,10 +1,32 @@
 // A C++ operation is named by its qualified signature, and a typed call by its types. Guesses and test names want it as one identifier.
 
 const OPERATORS: Readonly<Record<string, string>> = {
-  '==': 'equals', '!=': 'differs', '<': 'less', '>': 'greater', '<=': 'atMost', '>=': 'atLeast', '<=>': 'order',
-  '=': 'assign', '[]': 'subscript', '()': 'call', '!': 'not', '~': 'invert', '<<': 'shiftLeft', '>>': 'shiftRight',
-  '+': 'plus', '-': 'minus', '*': 'times', '/': 'over', '%': 'modulo', '&': 'bitAnd', '|': 'bitOr', '^': 'bitXor',
-  '&&': 'and', '||': 'or', '++': 'increment', '--': 'decrement',
+  '==': 'equals',
+  '!=': 'differs',
+  '<': 'less',
+  '>': 'greater',
+  '<=': 'atMost',
+  '>=': 'atLeast',
+  '<=>': 'order',
+  '=': 'assign',
+  '[]': 'subscript',
+  '()': 'call',
+  '!': 'not',
+  '~': 'invert',
+  '<<': 'shiftLeft',
+  '>>': 'shiftRight',
+  '+': 'plus',
+  '-': 'minus',
+  '*': 'times',
+  '/': 'over',
+  '%': 'modulo',
+  '&': 'bitAnd',
+  '|': 'bitOr',
+  '^': 'bitXor',
+  '&&': 'and',
+  '||': 'or',
+  '++': 'increment',
+  '--': 'decrement',
 };
 const CPP_NAME = /^[A-Za-z_][\w<>,* ]*::|^(operator\W+|\w+(<.*>)?)\(.*\)( const| as .*)?$|^operator\W+$/;
 const OPERATOR = /\boperator ?(\(\)|\[\]|[-+*/%&|^~!=<>]+)/;
@@ -15,7 +37,9 @@ const withoutTemplates = (text: string): string => {
 };
 
 function parts(name: string): { scopes: string[]; own: string; signature: string } {
-  const worded = name.replace(OPERATOR, (_, sign: string) => OPERATORS[sign] ?? `${OPERATORS[sign.slice(0, -1)]}Assign`).replace(/\boperator /, 'to ');
+  const worded = name
+    .replace(OPERATOR, (_, sign: string) => OPERATORS[sign] ?? `${OPERATORS[sign.slice(0, -1)]}Assign`)
+    .replace(/\boperator /, 'to ');
   const [, qualified = '', signature = ''] = /^([^(]*)(.*)$/s.exec(withoutTemplates(worded)) ?? [];
   const scopes = qualified.replace(/(?<=\bto ).*::/, '').split('::');
   return { own: scopes.pop() ?? '', scopes, signature };

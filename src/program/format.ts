@@ -13,5 +13,8 @@ export const DIRECTIVES: Readonly<Record<Conversion, readonly [string, ...string
 
 export function isFormatFor(text: string, conversions: readonly Conversion[]): boolean {
   const found = text.match(/%[^A-Za-z]*[A-Za-z]?/g) ?? [];
-  return found.length === conversions.length && conversions.every((kind, index) => DIRECTIVES[kind].includes(found[index] ?? ''));
+  return (
+    found.length === conversions.length &&
+    conversions.every((kind, index) => DIRECTIVES[kind].includes(found[index] ?? ''))
+  );
 }

@@ -28,7 +28,9 @@ export function helpersOf(api: Api): Operation[] {
   const scripts = new Set<Script>(
     [...params, ...api.records.flatMap(({ fields = [] }) => fields)].flatMap((param) => scriptsFor(param, api)),
   );
-  const takesDescriptor = params.some(({ name, type }) => type.kind === 'int' && /fd|descriptor|fildes|file_?no/i.test(name));
+  const takesDescriptor = params.some(
+    ({ name, type }) => type.kind === 'int' && /fd|descriptor|fildes|file_?no/i.test(name),
+  );
   return [
     helper(FREE, VOID, { memory: pointerTo(VOID) }),
     helper(TEXT_LENGTH, SIZE, { text: path }),
@@ -37,6 +39,15 @@ export function helpersOf(api: Api): Operation[] {
     ...(takesDescriptor ? [helper(OPEN_FILE, INT, { path })] : []),
     ...(scripts.has('feed') ? [helper(SUPPLY, VOID, bytes)] : []),
     ...(scripts.has('allocate') ? [helper(FAIL_ALLOCATION, VOID, { nth: INT })] : []),
-    ...(api.cpp?.helpers ?? []).map(({ name, params: own, result, pattern, form }): Operation => ({ kind: 'helper', name, params: own, result, pattern, form })),
+    ...(api.cpp?.helpers ?? []).map(
+      ({ name, params: own, result, pattern, form }): Operation => ({
+        kind: 'helper',
+        name,
+        params: own,
+        result,
+        pattern,
+        form,
+      }),
+    ),
   ].filter(({ name }) => !api.functions.some((each) => each.name === name));
 }

@@ -47,12 +47,15 @@ function order(earlier: Tracked, later: Tracked): void {
   if (earlier !== later && !earlier.after.includes(later)) later.after.push(earlier);
 }
 
-const rootOf = (object: Tracked): Tracked => (object.destructor === undefined && object.sources[0] ? rootOf(object.sources[0]) : object);
+const rootOf = (object: Tracked): Tracked =>
+  object.destructor === undefined && object.sources[0] ? rootOf(object.sources[0]) : object;
 
 /** A destructor that takes another object too is given the one among `sources`, from which its own was made. */
 export function destruction(destructor: Callable, ref: Ref, id: number, sources: readonly Tracked[] = []): Step {
   const { roles } = destructor.contract;
-  const own = roles.find((role) => role.kind === 'object' && role.effect === 'destroys') ?? roles.find(({ kind }) => kind === 'object');
+  const own =
+    roles.find((role) => role.kind === 'object' && role.effect === 'destroys') ??
+    roles.find(({ kind }) => kind === 'object');
   const args = roles.map((role, index): Arg => {
     const type = destructor.params[index]?.type;
     if (role.kind === 'cell')
@@ -92,9 +95,15 @@ export class Lifetimes {
     object: Tracked,
     args: readonly (Arg | undefined)[],
   ): boolean {
-    if (object.state !== (role.effect === 'initialises' ? 'blank' : 'live') || !this.model.isA(object.type, role.type)) return false;
-    if (object.type !== role.type && (role.indirect || (index === 0 && operation.form === 'method' && this.model.isRecorder(object.type)))) return false;
-    if (params[index]?.type.cpp?.passing === 'moved' && !(object.isAutomatic && object.ownership === 'owned')) return false;
+    if (object.state !== (role.effect === 'initialises' ? 'blank' : 'live') || !this.model.isA(object.type, role.type))
+      return false;
+    if (
+      object.type !== role.type &&
+      (role.indirect || (index === 0 && operation.form === 'method' && this.model.isRecorder(object.type)))
+    )
+      return false;
+    if (params[index]?.type.cpp?.passing === 'moved' && !(object.isAutomatic && object.ownership === 'owned'))
+      return false;
     if (object.isAutomatic && role.effect === 'destroys' && operation.kind === 'helper') return false;
     const isReadOnly = (position: number): boolean => {
       const type = params[position]?.type;
@@ -165,9 +174,15 @@ export class Lifetimes {
   }
 
   private invalidate(changed: Tracked, step: number): void {
-    const isAbove = (object: Tracked, part: Tracked | undefined): boolean => part !== undefined && (part === object || isAbove(object, part.sources[0]));
+    const isAbove = (object: Tracked, part: Tracked | undefined): boolean =>
+      part !== undefined && (part === object || isAbove(object, part.sources[0]));
     for (const object of this.objects)
-      if (object.destructor === undefined && object.ref.step !== step && rootOf(object) === rootOf(changed) && !isAbove(object, changed))
+      if (
+        object.destructor === undefined &&
+        object.ref.step !== step &&
+        rootOf(object) === rootOf(changed) &&
+        !isAbove(object, changed)
+      )
         object.state = 'gone';
   }
 
@@ -231,12 +246,19 @@ export class Lifetimes {
     };
     this.objects.toReversed().forEach(visit);
     // C++ destroys its variables last, in the reverse order of their making, and with them what they were given.
-    const isScoped = (object: Tracked | undefined): boolean => object?.isAutomatic === true && object.ownership === 'owned';
+    const isScoped = (object: Tracked | undefined): boolean =>
+      object?.isAutomatic === true && object.ownership === 'owned';
     const turn = (object: Tracked): number =>
-      isScoped(object) ? this.objects.length - this.objects.indexOf(object) : object.ownership === 'given' && isScoped(object.holder) ? this.objects.length + 1 : 0;
+      isScoped(object)
+        ? this.objects.length - this.objects.indexOf(object)
+        : object.ownership === 'given' && isScoped(object.holder)
+          ? this.objects.length + 1
+          : 0;
     return ending
       .sort(([a], [b]) => turn(a) - turn(b))
-      .map(([{ ref, sources }, destructor], index) => destruction(this.model.get(destructor), ref, firstId + index, sources));
+      .map(([{ ref, sources }, destructor], index) =>
+        destruction(this.model.get(destructor), ref, firstId + index, sources),
+      );
   }
 }
 

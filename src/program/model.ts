@@ -18,7 +18,9 @@ export interface Callable {
 const knownConstants = new WeakMap<Api, ReadonlyMap<string, number>>();
 
 export function constantValues(api: Api): ReadonlyMap<string, number> {
-  const values = knownConstants.get(api) ?? new Map(api.constants.flatMap(({ members }) => members.map(({ name, value }) => [name, value])));
+  const values =
+    knownConstants.get(api) ??
+    new Map(api.constants.flatMap(({ members }) => members.map(({ name, value }) => [name, value])));
   knownConstants.set(api, values);
   return values;
 }

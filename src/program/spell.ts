@@ -5,7 +5,8 @@ import type { Operation } from './operation.js';
 /** Whether a member access or a prefix operator may be put to it without brackets. */
 function isTight(text: string): boolean {
   let bare = text.replace(/"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/g, '').replaceAll('->', '.');
-  for (let before = ''; before !== bare; ) [before, bare] = [bare, bare.replace(/\([^()]*\)|\[[^[\]]*\]|\{[^{}]*\}/g, '@')];
+  for (let before = ''; before !== bare; )
+    [before, bare] = [bare, bare.replace(/\([^()]*\)|\[[^[\]]*\]|\{[^{}]*\}/g, '@')];
   for (let before = ''; before !== bare; ) [before, bare] = [bare, bare.replace(/(?<=\w)<[^<>]*>/g, '')];
   return /^[\w.:@]*$/.test(bare);
 }

@@ -30,7 +30,10 @@ function fitsRole({ contract, operation }: Callable, index: number, arg: Arg): b
     case 'object':
       return refIn(arg) !== undefined;
     case 'number':
-      if (role.isClosed) return arg.kind === 'constant' && arg.names.length === 1 && role.constants.some(({ name }) => name === arg.names[0]);
+      if (role.isClosed)
+        return (
+          arg.kind === 'constant' && arg.names.length === 1 && role.constants.some(({ name }) => name === arg.names[0])
+        );
       return ['number', 'constant', 'ref', 'rest', 'cell'].includes(arg.kind);
     case 'length':
     case 'unit':

@@ -126,7 +126,9 @@ export class Encoder {
   }
 
   private upcast(model: Model, { step, arg = RESULT }: Ref, base: string): number {
-    const made = model.find(this.steps.find(({ id }) => id === step)?.op ?? '')?.contract.yields.find(({ position }) => position === arg);
+    const made = model
+      .find(this.steps.find(({ id }) => id === step)?.op ?? '')
+      ?.contract.yields.find(({ position }) => position === arg);
     return made && made.type !== base ? (this.callbacks.get(upcastKey(made.type, base)) ?? NO_SLOT) : NO_SLOT;
   }
 

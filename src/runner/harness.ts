@@ -82,11 +82,29 @@ async function compile(
   const rejected: Record<string, string> = {};
   for (let pieces = piecesOf(api); ; pieces = pieces.filter(({ key }) => !Object.hasOwn(rejected, key))) {
     await writeFile(join(folder, thunks), thunkSource(api, pieces));
-    const compiled = await tool('-c', '-ferror-limit=0', '-ftemplate-backtrace-limit=0', ...LENIENT, ...userFlags(library), ...variant.flags, ...FEEDBACK, thunks);
+    const compiled = await tool(
+      '-c',
+      '-ferror-limit=0',
+      '-ftemplate-backtrace-limit=0',
+      ...LENIENT,
+      ...userFlags(library),
+      ...variant.flags,
+      ...FEEDBACK,
+      thunks,
+    );
     const objects = [...fixed, thunks].map((file) => file.replace(/\w+$/, 'o'));
     // Linked statically, the C++ library's own files go through the fence.
     const runtime = api.cpp ? [...cppLink(machine, variant), '-static-libstdc++'] : [];
-    const link = ['-o', 'harness', ...variant.flags, ...objects, ...variant.link, ...runtime, ...wrapFlags(), '-Wl,--error-limit=0'];
+    const link = [
+      '-o',
+      'harness',
+      ...variant.flags,
+      ...objects,
+      ...variant.link,
+      ...runtime,
+      ...wrapFlags(),
+      '-Wl,--error-limit=0',
+    ];
     let built = compiled.ok ? await tool(...link) : compiled;
     // What an inline function lacks cannot be traced to a thunk. Such a call crashes, and so makes no test.
     if (api.cpp && compiled.ok && !built.ok && /thunks\.o/.test(built.output) && blame(built.output, pieces).size === 0)

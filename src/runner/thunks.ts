@@ -33,8 +33,10 @@ function statement(operation: Operation): string {
   if (kind === 'record')
     return `${spelling} holdfast_made = ${expression}; memcpy(holdfast_result->p, &holdfast_made, sizeof holdfast_made);`;
   const passing = operation.result.cpp?.passing;
-  if (passing === 'value') return `holdfast_result->p = (void *)new ${operation.form === 'constructor' ? expression : `${operation.result.cpp?.spelling}(${expression})`};`;
-  if (passing === 'string' || passing === 'view') return `holdfast_result->p = holdfast_lend(${lowered(operation.result, expression)});`;
+  if (passing === 'value')
+    return `holdfast_result->p = (void *)new ${operation.form === 'constructor' ? expression : `${operation.result.cpp?.spelling}(${expression})`};`;
+  if (passing === 'string' || passing === 'view')
+    return `holdfast_result->p = holdfast_lend(${lowered(operation.result, expression)});`;
   if (passing === 'reference') return `holdfast_result->p = (void *)std::addressof(${expression});`;
   if (kind === 'pointer') return `holdfast_result->p = (void *)(${expression});`;
   return kind === 'int' || kind === 'float'
@@ -94,14 +96,20 @@ export function piecesOf(api: Api): Piece[] {
   return [...thunks, ...callbacks.values(), ...upcasts(api)];
 }
 
-const VIEW_AS_STRING = 'template <class View> std::string test_string(const View &view) { return {view.data(), view.size()}; }';
+const VIEW_AS_STRING =
+  'template <class View> std::string test_string(const View &view) { return {view.data(), view.size()}; }';
 
 /** The lines that give a program the library's declarations. */
 export function libraryIncludes(api: Api): string[] {
   const own = api.includes.map((header) => `#include "${header}"`);
   if (!api.cpp) return own;
   const hasViews = [...api.functions, ...api.cpp.helpers].some(({ result }) => result.cpp?.passing === 'view');
-  return [...api.cpp.includes.map((header) => `#include <${header}>`), '', ...own, ...(hasViews ? ['', VIEW_AS_STRING] : [])];
+  return [
+    ...api.cpp.includes.map((header) => `#include <${header}>`),
+    '',
+    ...own,
+    ...(hasViews ? ['', VIEW_AS_STRING] : []),
+  ];
 }
 
 /** Macros of the build that the headers depend on. They stand before every #include. */

@@ -92,9 +92,11 @@ export class Builder {
       chosen[index] ??= this.object(callable, index, role, chosen, depth);
       if (!chosen[index]) return undefined;
     }
-    if (depth < MAX_DEPTH && (callable.operation.kind === 'call' || callable.name === 'fopen')) this.prepare(callable, chosen);
+    if (depth < MAX_DEPTH && (callable.operation.kind === 'call' || callable.name === 'fopen'))
+      this.prepare(callable, chosen);
     for (const [index, role] of roles.entries()) {
-      if (role.kind !== 'number' || role.style !== 'descriptor' || chosen[index] || this.workshop.random.chance(0.1)) continue;
+      if (role.kind !== 'number' || role.style !== 'descriptor' || chosen[index] || this.workshop.random.chance(0.1))
+        continue;
       if (this.workshop.random.chance(0.4)) this.help(WRITE_FILE);
       const opened = this.help(OPEN_FILE);
       chosen[index] = opened && refTo({ step: opened.id });
@@ -158,7 +160,10 @@ export class Builder {
       if (role.kind === 'bytes' && role.style === 'path' && random.chance(0.3)) this.help(WRITE_FILE);
       if (role.kind === 'callback' && role.scripts[0] === 'feed' && random.chance(0.8)) this.help(SUPPLY);
       const object = role.kind === 'object' && role.effect === 'uses' ? this.lifetimes.find(args[index]) : undefined;
-      const writers = object && (object.isStruct || (object.isAutomatic && (index > 0 || callable.operation.form !== 'method'))) ? catalogue.writers(object.type) : [];
+      const writers =
+        object && (object.isStruct || (object.isAutomatic && (index > 0 || callable.operation.form !== 'method')))
+          ? catalogue.writers(object.type)
+          : [];
       if (writers.length === 0) continue;
       const isWritten = this.steps.some(
         ({ op, args: [target] }) => writers.some(({ name }) => name === op) && this.lifetimes.find(target) === object,

@@ -42,7 +42,11 @@ export class ByteMaker {
 
   boldNumber(role: NumberRole, type: CType, earlier: () => readonly number[]): number | undefined {
     const isBold =
-      this.boldness > 0 && !role.combines && !role.isClosed && role.constants.length < 3 && this.random.chance(this.boldness);
+      this.boldness > 0 &&
+      !role.combines &&
+      !role.isClosed &&
+      role.constants.length < 3 &&
+      this.random.chance(this.boldness);
     return isBold ? boldNumber(this.random, this.hints, role, type, earlier()) : undefined;
   }
 
@@ -56,7 +60,8 @@ export class ByteMaker {
     const { random } = this;
     if (role.style === 'path') return text(random.chance(0.88) ? FILE_NAMES[0] : random.pick(FILE_NAMES));
     if (role.isClosed) return text(random.pick(role.samples) ?? '');
-    if (role.conversions) return text(role.conversions.map((kind) => random.pick(DIRECTIVES[kind])).join(random.pick([' ', ', ', ''])));
+    if (role.conversions)
+      return text(role.conversions.map((kind) => random.pick(DIRECTIVES[kind])).join(random.pick([' ', ', ', ''])));
     if (role.style === 'mode')
       return this.fit(role, text((random.chance(0.2) && random.pick(role.samples)) || random.pick(MODES)));
     if (this.boldness > 0 && random.chance(this.boldness))
@@ -77,7 +82,8 @@ export class ByteMaker {
 
   mutate(role: BytesRole, old: Bytes, earlier: readonly string[]): Bytes {
     const { random } = this;
-    if (role.style === 'path' || role.isClosed || role.conversions || random.chance(0.2)) return this.fresh(role, earlier);
+    if (role.style === 'path' || role.isClosed || role.conversions || random.chance(0.2))
+      return this.fresh(role, earlier);
     if (old.kind !== 'text') {
       const size = random.chance(0.5)
         ? this.size()

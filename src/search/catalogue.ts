@@ -65,7 +65,9 @@ export class Catalogue {
     const all = this.list(`make ${type} ${family} ${mustOwn}`, (callable) => {
       const fits = callable.contract.yields.some(
         (made) =>
-          this.model.isA(made.type, type) && (!family || made.destructor === family) && (!mustOwn || made.ownership === 'owned'),
+          this.model.isA(made.type, type) &&
+          (!family || made.destructor === family) &&
+          (!mustOwn || made.ownership === 'owned'),
       );
       return fits && this.typesMadeBy(callable).includes(type);
     });
@@ -87,7 +89,13 @@ export class Catalogue {
 
   writers(type: string): readonly Callable[] {
     return this.list(`write ${type}`, ({ operation }) =>
- operation.kind === 'write' ? operation.record.name === type : operation.kind === 'helper' && operation.form === 'method' && operation.result.kind === 'void' && operation.params[0]?.type.cpp?.spelling === type);
+      operation.kind === 'write'
+        ? operation.record.name === type
+        : operation.kind === 'helper' &&
+          operation.form === 'method' &&
+          operation.result.kind === 'void' &&
+          operation.params[0]?.type.cpp?.spelling === type,
+    );
   }
 
   /** The functions that take the same parameters and give the same type. */
@@ -96,6 +104,13 @@ export class Catalogue {
       [operation.result, ...params.map(({ type }) => type)].map(({ spelling }) => spelling).join();
     const key = `like ${callable.name}`;
     const own = this.lists.has(key) ? '' : shape(callable);
-    return this.list(key, (other) => other !== callable && other.operation.kind === 'call' && other.params.length === callable.params.length && shape(other) === own);
+    return this.list(
+      key,
+      (other) =>
+        other !== callable &&
+        other.operation.kind === 'call' &&
+        other.params.length === callable.params.length &&
+        shape(other) === own,
+    );
   }
 }

@@ -82,7 +82,12 @@ function nameOf({ constants }: NumberRole, arg: Arg): Arg {
 
 export function nearbyNumber(random: Random, role: NumberRole, type: CType, value: number | undefined): Arg {
   const isOpen =
-    type.kind === 'int' && !type.group && !role.combines && !role.isClosed && role.style !== 'truth' && role.style !== 'descriptor';
+    type.kind === 'int' &&
+    !type.group &&
+    !role.combines &&
+    !role.isClosed &&
+    role.style !== 'truth' &&
+    role.style !== 'descriptor';
   if (!isOpen || value === undefined || random.chance(0.6)) return freshNumber(random, role, type);
   return nameOf(
     role,

@@ -66,7 +66,10 @@ export class ValueMaker {
     switch (role.kind) {
       case 'number': {
         const ref =
-          (role.style === 'any' || role.style === 'index') && !(type.kind === 'int' && type.group) && role.constants.length === 0 && random.chance(0.08)
+          (role.style === 'any' || role.style === 'index') &&
+          !(type.kind === 'int' && type.group) &&
+          role.constants.length === 0 &&
+          random.chance(0.08)
             ? random.pick(this.earlierNumbers(callable, role, type))
             : undefined;
         if (ref) return refTo(ref);

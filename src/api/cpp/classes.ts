@@ -17,7 +17,8 @@ export class Classes {
     const { clang } = types;
     for (const entry of headers.entries) {
       const { cursor } = entry;
-      if ((cursor.kind !== CursorKind.class && cursor.kind !== CursorKind.struct) || !clang.isDefinition(cursor)) continue;
+      if ((cursor.kind !== CursorKind.class && cursor.kind !== CursorKind.struct) || !clang.isDefinition(cursor))
+        continue;
       const name = types.nameOf(clang.typeOf(cursor));
       if (name.includes('(')) continue;
       this.entries.set(name, entry);
@@ -28,8 +29,17 @@ export class Classes {
 
   private isPlain(cursor: Cursor): boolean {
     const { clang } = this.types;
-    const beyondC = [CursorKind.method, CursorKind.constructor, CursorKind.conversion, CursorKind.functionTemplate, CursorKind.base];
-    return clang.isPlainData(clang.typeOf(cursor)) && clang.children(cursor).every((child) => !beyondC.includes(child.kind) && clang.isPublic(child));
+    const beyondC = [
+      CursorKind.method,
+      CursorKind.constructor,
+      CursorKind.conversion,
+      CursorKind.functionTemplate,
+      CursorKind.base,
+    ];
+    return (
+      clang.isPlainData(clang.typeOf(cursor)) &&
+      clang.children(cursor).every((child) => !beyondC.includes(child.kind) && clang.isPublic(child))
+    );
   }
 
   /** It is made from a C string, has `data` and `size`, and owns nothing. */
@@ -38,7 +48,10 @@ export class Classes {
     const methods = childrenOf(clang, cursor, CursorKind.method).map(clang.name);
     const takesText = (each: Cursor): boolean =>
       clang.asks('CXXConstructor_isConvertingConstructor', each) !== 0 &&
-      clang.parameters(each).map((param) => this.types.spell(clang.typeOf(param))).join() === 'const char *';
+      clang
+        .parameters(each)
+        .map((param) => this.types.spell(clang.typeOf(param)))
+        .join() === 'const char *';
     return (
       methods.includes('data') &&
       methods.includes('size') &&
@@ -61,7 +74,12 @@ export class Classes {
     const { clang } = this.types;
     const declaration = clang.declaration(clang.canonical(type));
     const isComplete = clang.isDefinition(declaration) || clang.templateArguments(type).length > 0;
-    return isComplete && childrenOf(clang, declaration, CursorKind.destructor).every((each) => clang.isPublic(each) && !isDeleted(clang, each));
+    return (
+      isComplete &&
+      childrenOf(clang, declaration, CursorKind.destructor).every(
+        (each) => clang.isPublic(each) && !isDeleted(clang, each),
+      )
+    );
   }
 
   records(): ApiRecord[] {
@@ -70,7 +88,18 @@ export class Classes {
       .filter(([name]) => types.plain.has(name))
       .map(([name, entry]) => {
         const { file, line, comments } = entry;
-        return { name, spelling: name, file, line, doc: comments.around(entry, 1), fields: fieldsOf(types.clang, entry, (type) => (types.clang.arrayLength(types.clang.canonical(type)) > 0 ? { ...types.direct(type), kind: 'other' } : types.direct(type))) };
+        return {
+          name,
+          spelling: name,
+          file,
+          line,
+          doc: comments.around(entry, 1),
+          fields: fieldsOf(types.clang, entry, (type) =>
+            types.clang.arrayLength(types.clang.canonical(type)) > 0
+              ? { ...types.direct(type), kind: 'other' }
+              : types.direct(type),
+          ),
+        };
       });
   }
 
@@ -80,20 +109,28 @@ export class Classes {
     const { clang } = types;
     const of = new Helpers(name);
     const constructors = childrenOf(clang, cursor, CursorKind.constructor);
-    const declares = (question: string): boolean => constructors.some((each) => clang.asks(`CXXConstructor_is${question}Constructor`, each));
-    const fields = childrenOf(clang, cursor, CursorKind.field).filter((each) => hasFields && clang.isPublic(each) && !/^_|_$/.test(clang.name(each)));
+    const declares = (question: string): boolean =>
+      constructors.some((each) => clang.asks(`CXXConstructor_is${question}Constructor`, each));
+    const fields = childrenOf(clang, cursor, CursorKind.field).filter(
+      (each) => hasFields && clang.isPublic(each) && !/^_|_$/.test(clang.name(each)),
+    );
     const accesses = fields.flatMap((field) => {
       const [own, type] = [clang.name(field), clang.typeOf(field)];
       const [given, shown] = [types.param(type), types.result(type)];
       // A pointer or a view that is set by hand may need another field to agree with it.
-      if (given.kind === 'other' || (given.kind === 'pointer' && (!given.cpp || shown.cpp?.passing === 'view'))) return [];
+      if (given.kind === 'other' || (given.kind === 'pointer' && (!given.cpp || shown.cpp?.passing === 'view')))
+        return [];
       const lent = shown.cpp?.passing === 'value' ? byReference(shown.cpp.spelling, true) : shown;
       const isOpen = cursor.kind === CursorKind.struct && !clang.isConst(type) && !/count|size|len/i.test(own);
-      return [of.asked(own, `$0.${own}`, lent), ...(isOpen ? [of.changed(`set_${own}`, `$0.${own} = $1`, { [own]: given })] : [])];
+      return [
+        of.asked(own, `$0.${own}`, lent),
+        ...(isOpen ? [of.changed(`set_${own}`, `$0.${own} = $1`, { [own]: given })] : []),
+      ];
     });
     if (clang.asks('CXXRecord_isAbstract', cursor)) return accesses;
     // A destructor of its own means that a copy made member by member may free something twice.
-    const isCopied = !declares('Copy') && !declares('Move') && childrenOf(clang, cursor, CursorKind.destructor).length === 0;
+    const isCopied =
+      !declares('Copy') && !declares('Move') && childrenOf(clang, cursor, CursorKind.destructor).length === 0;
     return [
       ...(constructors.length === 0 ? [of.made('new', '{}')] : []),
       ...(isCopied && fields.length > 0 ? [of.made('copy', '($0)', { other: byReference(name, true) })] : []),

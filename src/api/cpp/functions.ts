@@ -21,7 +21,11 @@ export function declared({ clang }: CppTypes, member: Member): Resolved {
   return { member, params, result, explicit: '', instance: '' };
 }
 
-export function whyLeftOut({ clang }: CppTypes, { cursor, name, owner = '' }: Member, linked?: ReadonlySet<string>): string | undefined {
+export function whyLeftOut(
+  { clang }: CppTypes,
+  { cursor, name, owner = '' }: Member,
+  linked?: ReadonlySet<string>,
+): string | undefined {
   if (/^_|_$/.test(name)) return 'its underscore marks it as internal';
   if (/iterator/i.test(owner) && STEPS_OR_READS.test(name)) return 'it is valid only inside a range';
   const isThere =
@@ -43,8 +47,12 @@ function formsOf(types: CppTypes, resolved: Resolved): Form[] {
   const { owner = '', form, isConst, cursor, scope, file, line } = member;
   const { clang } = types;
   const given = resolved.result ? types.result(resolved.result) : byValue(owner);
-  const result = given.kind === 'other' || (CHAINED.test(member.name) && given.cpp?.passing === 'reference') ? VOID : given;
-  const self: Param[] = form === 'method' ? [{ name: snake(owner.replace(/<.*/, '').replace(/.*::/, '')), type: byReference(owner, isConst) }] : [];
+  const result =
+    given.kind === 'other' || (CHAINED.test(member.name) && given.cpp?.passing === 'reference') ? VOID : given;
+  const self: Param[] =
+    form === 'method'
+      ? [{ name: snake(owner.replace(/<.*/, '').replace(/.*::/, '')), type: byReference(owner, isConst) }]
+      : [];
   const target = resolved.result ? types.spell(resolved.result) : '';
   const name = scope + (cursor.kind === CursorKind.conversion ? `operator ${target}` : member.name) + explicit;
   const required = params.filter((each) => !each.hasDefault).length;
@@ -52,13 +60,22 @@ function formsOf(types: CppTypes, resolved: Resolved): Form[] {
     const own = params.slice(0, count).map((each, index) => ({ ...each, name: each.name || `arg${index + 1}` }));
     const pattern = patternOf(member, self.length + count, explicit, target);
     if (pattern === undefined) return [];
-    const written = own.map(({ type, name: each }) => declare({ spelling: types.spell(type) }, each).replace(/& /, '&'));
+    const written = own.map(({ type, name: each }) =>
+      declare({ spelling: types.spell(type) }, each).replace(/& /, '&'),
+    );
     return [
       {
         ...{ resolved, name, pattern, form, file, line, result, owner: member.owner },
         signature: `(${own.map(({ type }) => types.spell(type)).join(', ')})${isConst ? ' const' : ''}`,
         declaration: `${target} ${name}(${written.join(', ')})${isConst ? ' const' : ''}`.trim(),
-        params: [...self, ...own.map((each) => ({ name: each.name, type: types.param(each.type), ...(instance !== '' && { isExact: true }) }))],
+        params: [
+          ...self,
+          ...own.map((each) => ({
+            name: each.name,
+            type: types.param(each.type),
+            ...(instance !== '' && { isExact: true }),
+          })),
+        ],
         variadic: clang.isVariadic(clang.typeOf(cursor)),
         deprecated: clang.isDeprecated(cursor),
         ...(clang.asks('CXXMethod_isVirtual', cursor) !== 0 && { isVirtual: true }),
@@ -72,7 +89,10 @@ const isObject = (type: CType | undefined): boolean => type !== undefined && poi
 /** Marks the parameters at which the compiler could prefer one of `rivals`. */
 function amongRivals(form: Form, rivals: readonly Form[]): Param[] {
   const takesAsMany = ({ params, resolved }: Form): boolean => {
-    const most = params.length + resolved.params.length - params.filter((_, index) => index >= Number(resolved.member.form === 'method')).length;
+    const most =
+      params.length +
+      resolved.params.length -
+      params.filter((_, index) => index >= Number(resolved.member.form === 'method')).length;
     return params.length <= form.params.length && form.params.length <= most;
   };
   const close = rivals.filter((rival) => rival.resolved !== form.resolved && takesAsMany(rival));
@@ -94,20 +114,37 @@ export function cppFunctions(types: CppTypes, all: readonly Resolved[]): ApiFunc
   const forms = new Map<string, Form>();
   for (const form of all.flatMap((resolved) => formsOf(types, resolved))) {
     const known = forms.get(form.name + form.signature);
-    if (!known || (!docs.has(known.resolved.member) && docs.has(form.resolved.member) && form.resolved.instance === '')) forms.set(form.name + form.signature, form);
+    if (!known || (!docs.has(known.resolved.member) && docs.has(form.resolved.member) && form.resolved.instance === ''))
+      forms.set(form.name + form.signature, form);
   }
   const byName = new Map<string, Form[]>();
   // An operator may be a member of one operand, or free in the namespace of either.
-  const familyOf = ({ name, resolved: { member } }: Form): string => (/^operator\W/.test(member.name) ? member.name : name);
+  const familyOf = ({ name, resolved: { member } }: Form): string =>
+    /^operator\W/.test(member.name) ? member.name : name;
   for (const form of forms.values()) byName.set(familyOf(form), [...(byName.get(familyOf(form)) ?? []), form]);
   return [...forms.values()].map((form) => {
     const { resolved, signature, ...rest } = form;
     const family = byName.get(familyOf(form)) ?? [];
     const isInfix = familyOf(form) !== form.name;
-    const rivals = isInfix ? family.filter(({ params: [first] }) => !isObject(first?.type) || first?.type.cpp?.spelling === form.params[0]?.type.cpp?.spelling) : family;
+    const rivals = isInfix
+      ? family.filter(
+          ({ params: [first] }) =>
+            !isObject(first?.type) || first?.type.cpp?.spelling === form.params[0]?.type.cpp?.spelling,
+        )
+      : family;
     const isShared = form.form === 'constructor' || family.some((other) => other !== form && other.name === form.name);
-    return { ...rest, name: isShared ? form.name + signature : form.name, params: amongRivals(form, rivals), doc: docs.get(resolved.member) };
+    return {
+      ...rest,
+      name: isShared ? form.name + signature : form.name,
+      params: amongRivals(form, rivals),
+      doc: docs.get(resolved.member),
+    };
   });
 }
 
-export const leftOut = ({ scope, name, file, line }: Member, reason: string): LeftOut => ({ name: scope + name, file, line, reason });
+export const leftOut = ({ scope, name, file, line }: Member, reason: string): LeftOut => ({
+  name: scope + name,
+  file,
+  line,
+  reason,
+});

@@ -24,7 +24,10 @@ export class Helpers {
   }
 
   changed(label: string, pattern: string, params: Params): ApiFunction {
-    return helper('method', `${this.name}::${label}`, pattern, VOID, { self: byReference(this.name, false), ...params });
+    return helper('method', `${this.name}::${label}`, pattern, VOID, {
+      self: byReference(this.name, false),
+      ...params,
+    });
   }
 
   asked(label: string, pattern: string, result: CType): ApiFunction {
@@ -32,6 +35,8 @@ export class Helpers {
   }
 
   deleted(): ApiFunction {
-    return helper('function', deleterName(this.name), 'delete $0', VOID, { object: pointerTo(classType(this.name), true) });
+    return helper('function', deleterName(this.name), 'delete $0', VOID, {
+      object: pointerTo(classType(this.name), true),
+    });
   }
 }

@@ -37,6 +37,9 @@ export function writtenInstances({ root, files }: Library): Map<string, string[]
       if (!/\b([A-Z]|typename|class)\b/.test(list)) counts.set(name, own.set(list, (own.get(list) ?? 0) + 1));
     }
   return new Map(
-    [...counts].map(([name, own]) => [name, [...own].sort((a, b) => b[1] - a[1]).map(([list]) => splitArguments(list))]),
+    [...counts].map(([name, own]) => [
+      name,
+      [...own].sort((a, b) => b[1] - a[1]).map(([list]) => splitArguments(list)),
+    ]),
   );
 }

@@ -78,7 +78,9 @@ export function patternOf(member: Member, count: number, explicit: string, targe
   const rest = args.slice(1).join(', ');
   const [, operator] = /^operator\b\s*(.*)/.exec(name) ?? [];
   if (operator === undefined)
-    return form === 'method' ? `$0.${name}${explicit}(${rest})` : `${isFriend ? '' : scope}${name}${explicit}(${args.join(', ')})`;
+    return form === 'method'
+      ? `$0.${name}${explicit}(${rest})`
+      : `${isFriend ? '' : scope}${name}${explicit}(${args.join(', ')})`;
   if (operator === '()' || operator === '[]') return `$0${operator[0]}${rest}${operator[1]}`;
   if (/^[\w"]|^(->|,)/.test(operator) || (operator === '&' && count === 1)) return undefined;
   if (count === 1) return `${operator}$0`;

@@ -26,7 +26,14 @@ function override(types: CppTypes, method: Cursor): string[] | undefined {
     const type = { spelling: types.spell(clang.typeOf(param)) };
     return { statement, text: statement ? declare(type, name).replace('& ', '&') : type.spelling };
   });
-  const value = spelling === 'bool' ? 'true' : isText(result) ? '""' : isNumber(result) && result.spelling === spelling && !('group' in result) ? '0' : '{}';
+  const value =
+    spelling === 'bool'
+      ? 'true'
+      : isText(result)
+        ? '""'
+        : isNumber(result) && result.spelling === spelling && !('group' in result)
+          ? '0'
+          : '{}';
   const qualifiers = `${clang.asks('CXXMethod_isConst', method) ? ' const' : ''}${/noexcept|throw\(\)/.test(clang.spelling(clang.typeOf(method))) ? ' noexcept' : ''}`;
   return [
     `${declare({ spelling }, clang.name(method))}(${params.map(({ text }) => text).join(', ')})${qualifiers} override {`,
@@ -43,17 +50,37 @@ export function recorderFor(types: CppTypes, classes: Classes, name: string): Ap
   const { clang } = types;
   const cursor = classes.entries.get(name)?.cursor;
   if (!cursor) return undefined;
-  const lineage = [cursor, ...classes.basesOf(clang.typeOf(cursor)).map((base) => clang.declaration(clang.canonical(base)))];
+  const lineage = [
+    cursor,
+    ...classes.basesOf(clang.typeOf(cursor)).map((base) => clang.declaration(clang.canonical(base))),
+  ];
   const isAbstract = clang.asks('CXXRecord_isAbstract', cursor) !== 0;
   const virtuals = new Map<string, Cursor>();
   for (const method of lineage.flatMap((each) => childrenOf(clang, each, CursorKind.method))) {
-    const key = `${clang.name(method)} ${clang.parameters(method).map((param) => types.spell(clang.typeOf(param))).join()} ${clang.asks('CXXMethod_isConst', method)}`;
+    const key = `${clang.name(method)} ${clang
+      .parameters(method)
+      .map((param) => types.spell(clang.typeOf(param)))
+      .join()} ${clang.asks('CXXMethod_isConst', method)}`;
     if (clang.asks('CXXMethod_isVirtual', method) && !virtuals.has(key)) virtuals.set(key, method);
   }
   const hasData = lineage.some((each) => childrenOf(clang, each, CursorKind.field).length > 0);
-  const methods = [...virtuals.values()].filter((each) => !isAbstract || clang.asks('CXXMethod_isPureVirtual', each)).map((each) => override(types, each));
+  const methods = [...virtuals.values()]
+    .filter((each) => !isAbstract || clang.asks('CXXMethod_isPureVirtual', each))
+    .map((each) => override(types, each));
   if (methods.length === 0 || methods.includes(undefined) || (hasData && !isAbstract)) return undefined;
   const own = `Recording${clang.name(cursor)}`;
-  const definition = ['namespace {', `class ${own} : public ${name} {`, 'public:', ...methods.flatMap((lines = []) => lines.map((line) => `    ${line}`)), '};', '} // namespace'];
-  return new Helpers(own).made('new', '()', {}, { ...byValue(own), cpp: { passing: 'value', spelling: own, definition } });
+  const definition = [
+    'namespace {',
+    `class ${own} : public ${name} {`,
+    'public:',
+    ...methods.flatMap((lines = []) => lines.map((line) => `    ${line}`)),
+    '};',
+    '} // namespace',
+  ];
+  return new Helpers(own).made(
+    'new',
+    '()',
+    {},
+    { ...byValue(own), cpp: { passing: 'value', spelling: own, definition } },
+  );
 }

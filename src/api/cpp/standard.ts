@@ -27,7 +27,9 @@ function stream(name: string, bases: readonly string[]): Standard {
     header: 'sstream',
     classes: [{ name, bases }],
     helpers: [
-      isInput ? of.made('new', '($0)', { text: { ...TEXT, cpp: { passing: 'converted', spelling: 'std::string' } } }) : of.made('new', '()'),
+      isInput
+        ? of.made('new', '($0)', { text: { ...TEXT, cpp: { passing: 'converted', spelling: 'std::string' } } })
+        : of.made('new', '()'),
       ...(bases.includes('std::ostream') ? [of.asked('str', '$0.str()', STRING)] : []),
       of.deleted(),
     ],
@@ -66,10 +68,16 @@ class Instance {
     const target = args[0] && types.direct(args[0]);
     const helpers = target?.kind === 'record' ? [of.asked('get', '$0.get()', pointerTo(target, target.isConst))] : [];
     // Making one takes a class that can be copied. For any other the compiler leaves this out.
-    const pattern = maker ? `${maker}<${target?.spelling}>($0)` : `std::unique_ptr<${target?.spelling}>(new ${target?.spelling}($0))`;
+    const pattern = maker
+      ? `${maker}<${target?.spelling}>($0)`
+      : `std::unique_ptr<${target?.spelling}>(new ${target?.spelling}($0))`;
     return {
       header: 'memory',
-      helpers: [...helpers, of.asked('has_value', 'static_cast<bool>($0)', BOOL), of.madeBy('new', pattern, { value: this.given(0) })],
+      helpers: [
+        ...helpers,
+        of.asked('has_value', 'static_cast<bool>($0)', BOOL),
+        of.madeBy('new', pattern, { value: this.given(0) }),
+      ],
     };
   }
 
@@ -92,7 +100,10 @@ class Instance {
       case 'map':
       case 'multimap':
       case 'unordered_map':
-        return this.container(header, of.changed('emplace', '$0.emplace($1, $2)', { key: this.given(0), value: this.given(1) }));
+        return this.container(
+          header,
+          of.changed('emplace', '$0.emplace($1, $2)', { key: this.given(0), value: this.given(1) }),
+        );
       case 'optional':
         return {
           header,
@@ -127,10 +138,18 @@ class Instance {
     const { of, types, args } = this;
     const name = `std::vector<${args[0] && types.nameOf(args[0])}>`;
     const items = new Instance(types, name, args).describe('vector')?.helpers ?? [];
-    const owner = { ...pointerTo({ kind: 'record', name, spelling: name, typedefs: [], isConst: false }), cpp: { passing: 'reference', spelling: name } } as const;
+    const owner = {
+      ...pointerTo({ kind: 'record', name, spelling: name, typedefs: [], isConst: false }),
+      cpp: { passing: 'reference', spelling: name },
+    } as const;
     return {
       header: 'vector',
-      helpers: [...items, new Helpers(name).deleted(), of.made('new', '($0)', { items: owner }), of.asked('size', '$0.size()', SIZE)],
+      helpers: [
+        ...items,
+        new Helpers(name).deleted(),
+        of.made('new', '($0)', { items: owner }),
+        of.asked('size', '$0.size()', SIZE),
+      ],
     };
   }
 }
@@ -140,7 +159,10 @@ export function standardType(types: CppTypes, spelling: string, { name, type }: 
   const of = new Helpers(spelling);
   switch (spelling) {
     case 'std::string':
-      return { header: 'string', helpers: [of.made('new', '()'), of.made('of', '($0)', { text: TEXT }), of.asked('text', '$0.c_str()', TEXT)] };
+      return {
+        header: 'string',
+        helpers: [of.made('new', '()'), of.made('of', '($0)', { text: TEXT }), of.asked('text', '$0.c_str()', TEXT)],
+      };
     case 'std::istream':
       return stream('std::istringstream', [spelling]);
     case 'std::ostream':

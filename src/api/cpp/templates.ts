@@ -33,7 +33,10 @@ const PARAMETERS = [CursorKind.typeParameter, CursorKind.valueParameter, CursorK
 const PRELUDE = '#include <string>\n#include <utility>\n#include <vector>\nusing namespace std;\n';
 
 const opened = (namespace: string, text: string): string =>
-  namespace.split('::').filter(Boolean).reduceRight((inner, name) => `namespace ${name} { ${inner} }`, text);
+  namespace
+    .split('::')
+    .filter(Boolean)
+    .reduceRight((inner, name) => `namespace ${name} { ${inner} }`, text);
 
 export class Templates {
   private readonly written: ReadonlyMap<string, string[][]>;
@@ -54,9 +57,11 @@ export class Templates {
     const visit = (cursor: Cursor): void => {
       const [, index] = /^holdfast_(\d+)$/.exec(clang.name(cursor)) ?? [];
       if (index !== undefined && !clang.asks('isInvalidDeclaration', cursor)) found.set(Number(index), cursor);
-      else if (cursor.kind === CursorKind.namespace && /\/user\.cpp$/.test(clang.where(cursor).file)) clang.children(cursor).forEach(visit);
+      else if (cursor.kind === CursorKind.namespace && /\/user\.cpp$/.test(clang.where(cursor).file))
+        clang.children(cursor).forEach(visit);
     };
-    if (lines.length > 0) this.headers.parse(includes, defines, PRELUDE + lines.join('\n'), ['-fno-access-control']).cursors.forEach(visit);
+    if (lines.length > 0)
+      this.headers.parse(includes, defines, PRELUDE + lines.join('\n'), ['-fno-access-control']).cursors.forEach(visit);
     return found;
   }
 
@@ -68,16 +73,24 @@ export class Templates {
   /** Those that must be given an argument. A pack is left empty. */
   private needed(entry: Entry): Cursor[] {
     const { clang } = this.headers;
-    return childrenOf(clang, entry.cursor, ...PARAMETERS).filter((each) => !this.isPack(entry, each) && !hasDefault(clang, entry, each));
+    return childrenOf(clang, entry.cursor, ...PARAMETERS).filter(
+      (each) => !this.isPack(entry, each) && !hasDefault(clang, entry, each),
+    );
   }
 
   /** Call this first: it also tells `types` the names of the instances. */
   chooseClasses(): void {
     const { clang, entries } = this.headers;
-    const templates = entries.filter(({ cursor }) => cursor.kind === CursorKind.classTemplate && clang.isDefinition(cursor));
-    const aliases = entries.filter(({ cursor }) => cursor.kind === CursorKind.typedef || cursor.kind === CursorKind.alias);
+    const templates = entries.filter(
+      ({ cursor }) => cursor.kind === CursorKind.classTemplate && clang.isDefinition(cursor),
+    );
+    const aliases = entries.filter(
+      ({ cursor }) => cursor.kind === CursorKind.typedef || cursor.kind === CursorKind.alias,
+    );
     const candidates = templates.flatMap((entry) => {
-      const named = aliases.filter(({ cursor }) => this.types.nameOf(clang.aliased(cursor)).startsWith(`${entry.scope}${entry.name}<`));
+      const named = aliases.filter(({ cursor }) =>
+        this.types.nameOf(clang.aliased(cursor)).startsWith(`${entry.scope}${entry.name}<`),
+      );
       const lists = this.written.get(entry.name)?.slice(0, MOST.tried) ?? [];
       const spelled = (list: readonly string[]): string => `${entry.name}<${list.join(', ')}>`;
       return [
@@ -86,7 +99,9 @@ export class Templates {
         ...USUAL.map((type) => ({ entry, text: spelled(this.needed(entry).map(() => type)), alias: undefined })),
       ];
     });
-    const declared = this.declare(candidates.map(({ entry, text }, index) => opened(entry.namespace, `using holdfast_${index} = ${text};`)));
+    const declared = this.declare(
+      candidates.map(({ entry, text }, index) => opened(entry.namespace, `using holdfast_${index} = ${text};`)),
+    );
     const shown = new Set<Entry>();
     for (const [index, { entry, alias }] of candidates.entries()) {
       const cursor = declared.get(index);
@@ -94,10 +109,15 @@ export class Templates {
       const spelling = type ? this.types.nameOf(type) : '';
       const count = [...this.classes.values()].filter((each) => each.entry === entry).length;
       const isWanted = count < MOST.classes && (alias !== undefined || !shown.has(entry));
-      if (!type || !isWanted || !spelling.startsWith(`${entry.scope}${entry.name}<`) || this.classes.has(spelling)) continue;
+      if (!type || !isWanted || !spelling.startsWith(`${entry.scope}${entry.name}<`) || this.classes.has(spelling))
+        continue;
       const texts = splitArguments(spelling.slice(spelling.indexOf('<') + 1, -1));
-      const args = clang.templateArguments(type).map((each, at) => (each.kind === 0 ? texts[at] : this.types.spell(each)));
-      const binding = childrenOf(clang, entry.cursor, ...PARAMETERS).flatMap((each, at) => (args[at] && !this.isPack(entry, each) ? [[each, args[at]] as const] : []));
+      const args = clang
+        .templateArguments(type)
+        .map((each, at) => (each.kind === 0 ? texts[at] : this.types.spell(each)));
+      const binding = childrenOf(clang, entry.cursor, ...PARAMETERS).flatMap((each, at) =>
+        args[at] && !this.isPack(entry, each) ? [[each, args[at]] as const] : [],
+      );
       if (alias) this.types.aliases.set(spelling, alias);
       if (alias !== undefined) shown.add(entry);
       this.classes.set(alias || spelling, { entry, binding });
@@ -106,22 +126,33 @@ export class Templates {
 
   private valueParameters(member: Member): Cursor[] {
     const { clang } = this.headers;
-    return childrenOf(clang, member.cursor, CursorKind.parameter).filter((each) => !clang.spelling(clang.typeOf(each)).endsWith('...'));
+    return childrenOf(clang, member.cursor, CursorKind.parameter).filter(
+      (each) => !clang.spelling(clang.typeOf(each)).endsWith('...'),
+    );
   }
 
   private isDeduced(member: Member, parameter: Cursor): boolean {
     const { clang } = this.headers;
-    return this.valueParameters(member).some((each) => identifiersIn(clang.spelling(clang.typeOf(each))).includes(clang.name(parameter)));
+    return this.valueParameters(member).some((each) =>
+      identifiersIn(clang.spelling(clang.typeOf(each))).includes(clang.name(parameter)),
+    );
   }
 
   /** Where the arguments are deduced, no text shows them. The types that the project names for the class's other templates are taken. */
   private bindings(member: Member, siblings: readonly Member[]): Binding[] {
     const needed = this.needed(member);
     if (member.cursor.kind !== CursorKind.functionTemplate || needed.length === 0) return [[]];
-    const named = siblings.filter(({ cursor, owner }) => cursor.kind === CursorKind.functionTemplate && owner === member.owner && owner !== undefined).flatMap(({ name }) => this.written.get(name)?.map(([first = '']) => first) ?? []);
+    const named = siblings
+      .filter(
+        ({ cursor, owner }) =>
+          cursor.kind === CursorKind.functionTemplate && owner === member.owner && owner !== undefined,
+      )
+      .flatMap(({ name }) => this.written.get(name)?.map(([first = '']) => first) ?? []);
     const lists = [
       ...(this.written.get(member.name)?.slice(0, MOST.tried) ?? []),
-      ...[...new Set([...USUAL, ...(needed.every((each) => this.isDeduced(member, each)) ? named : [])])].slice(0, MOST.deduced).map((type) => [type]),
+      ...[...new Set([...USUAL, ...(needed.every((each) => this.isDeduced(member, each)) ? named : [])])]
+        .slice(0, MOST.deduced)
+        .map((type) => [type]),
     ];
     return lists.map((list) => needed.map((each, at) => [each, list[at] ?? list.at(-1) ?? ''] as const));
   }
@@ -136,17 +167,31 @@ export class Templates {
     const aliases = [...ofClass, ...own].flatMap(([each, argument]) => {
       const name = clang.name(each);
       if (name === '' || each.kind === CursorKind.templateParameter) return [];
-      return each.kind === CursorKind.typeParameter ? `using ${name} = ${argument};` : `static constexpr auto ${name} = ${argument};`;
+      return each.kind === CursorKind.typeParameter
+        ? `using ${name} = ${argument};`
+        : `static constexpr auto ${name} = ${argument};`;
     });
     const types = this.valueParameters(member).map((each) => clang.spelling(clang.typeOf(each)));
     const self = member.form === 'method' ? [`${member.isConst ? 'const ' : ''}${member.owner} &`] : [];
     const args = [...self, ...types].map((type) => `std::declval<${type}>()`);
     const names = own.slice(0, this.explicitCount(probe)).map(([each]) => clang.name(each));
-    const call = patternOf(member, args.length, names.length > 0 ? `<${names.join(', ')}>` : '', clang.spelling(clang.resultOf(member.cursor)));
+    const call = patternOf(
+      member,
+      args.length,
+      names.length > 0 ? `<${names.join(', ')}>` : '',
+      clang.spelling(clang.resultOf(member.cursor)),
+    );
     const result = `decltype(${call?.replace(/\$(\d+)/g, (_, at: string) => args[Number(at)] ?? '')})`;
-    const owner = this.classes.get(member.owner ?? '')?.entry ?? this.headers.entries.find(({ scope, name, cursor }) => scope + name === member.owner && clang.isDefinition(cursor));
+    const owner =
+      this.classes.get(member.owner ?? '')?.entry ??
+      this.headers.entries.find(
+        ({ scope, name, cursor }) => scope + name === member.owner && clang.isDefinition(cursor),
+      );
     const base = owner && childrenOf(clang, owner.cursor, CursorKind.final).length === 0 ? ` : ${member.owner}` : '';
-    return opened(member.namespace, `struct holdfast_${index}${base} { ${aliases.join(' ')} static ${result} holdfast_call(${types.join(', ')}); };`);
+    return opened(
+      member.namespace,
+      `struct holdfast_${index}${base} { ${aliases.join(' ')} static ${result} holdfast_call(${types.join(', ')}); };`,
+    );
   }
 
   private resolved(probe: Probe, declared: Cursor | undefined): Resolved | undefined {
@@ -156,7 +201,9 @@ export class Templates {
     const call = children.find((each) => clang.name(each) === 'holdfast_call');
     if (!call || children.some((each) => clang.asks('isInvalidDeclaration', each))) return undefined;
     const args = own.map(([parameter, argument]) => {
-      const alias = children.findLast((each) => each.kind === CursorKind.alias && clang.name(each) === clang.name(parameter));
+      const alias = children.findLast(
+        (each) => each.kind === CursorKind.alias && clang.name(each) === clang.name(parameter),
+      );
       return alias ? this.types.spell(clang.aliased(alias)) : argument;
     });
     const listed = (count: number): string => (count > 0 ? `<${args.slice(0, count).join(', ')}>` : '');
@@ -182,7 +229,9 @@ export class Templates {
       ...[...this.classes].flatMap(([name, { entry }]) => membersOf(clang, entry, name)),
     ];
     const probes = all.flatMap((member) =>
-      this.bindings(member, all).map((own): Probe => ({ member, own, ofClass: this.classes.get(member.owner ?? '')?.binding ?? [] })),
+      this.bindings(member, all).map(
+        (own): Probe => ({ member, own, ofClass: this.classes.get(member.owner ?? '')?.binding ?? [] }),
+      ),
     );
     const declared = this.declare(probes.map((probe, index) => this.probeText(probe, index)));
     const found = new Map<Member, Map<string, Resolved>>();

@@ -30,7 +30,10 @@ export class CppTypes {
     const text = this.clang
       .spelling(this.clang.canonical(type))
       .replace(/std::__(cxx11|1)::/g, 'std::')
-      .replace(/std::basic_(\w+)<char((, std::(char_traits|allocator)<char> ?)*)>/g, (_, name: string) => `std::${name}`)
+      .replace(
+        /std::basic_(\w+)<char((, std::(char_traits|allocator)<char> ?)*)>/g,
+        (_, name: string) => `std::${name}`,
+      )
       .replace(/\b_IO_FILE\b/g, 'FILE')
       .replace(/ >/g, '>');
     return [...this.aliases].reduce((spelled, [long, short]) => spelled.replaceAll(long, short), text);
@@ -49,7 +52,11 @@ export class CppTypes {
     const name = this.nameOf(type);
     if (/\((unnamed|anonymous|lambda)/.test(name)) return this.other(type);
     if (!this.mentioned.has(name))
-      this.mentioned.set(name, { type, name: clang.name(clang.declaration(type)), isStandard: name.startsWith('std::') });
+      this.mentioned.set(name, {
+        type,
+        name: clang.name(clang.declaration(type)),
+        isStandard: name.startsWith('std::'),
+      });
     return { kind: 'record', name, spelling: name, typedefs: [], isConst: clang.isConst(type) };
   }
 
@@ -96,7 +103,11 @@ export class CppTypes {
     const { kind } = clang.canonical(given);
     if (kind !== Kind.reference && kind !== Kind.rvalue) return { target: given, passing: 'value', isConst: true };
     const target = clang.pointee(given.kind === kind ? given : clang.canonical(given));
-    return { target, passing: kind === Kind.rvalue ? 'moved' : 'reference', isConst: clang.isConst(clang.canonical(target)) };
+    return {
+      target,
+      passing: kind === Kind.rvalue ? 'moved' : 'reference',
+      isConst: clang.isConst(clang.canonical(target)),
+    };
   }
 
   param(given: Type): CType {
@@ -108,7 +119,8 @@ export class CppTypes {
     const [first] = clang.templateArguments(clang.canonical(target));
     if (isInput && first && name.startsWith('std::function<')) {
       const to = this.direct(first);
-      const spelling = to.kind === 'function' ? `${to.result.spelling} (*)(${to.params.map((each) => each.spelling).join(', ')})` : '';
+      const spelling =
+        to.kind === 'function' ? `${to.result.spelling} (*)(${to.params.map((each) => each.spelling).join(', ')})` : '';
       return { ...pointerTo(to), spelling, cpp: { passing: 'converted', spelling: name } };
     }
     if (ARRAYS.includes(clang.canonical(target).kind) && passing !== 'value') return this.other(given);
@@ -133,7 +145,13 @@ export class CppTypes {
   }
 }
 
-export const classType = (name: string): CType => ({ kind: 'record', name, spelling: name, typedefs: [], isConst: false });
+export const classType = (name: string): CType => ({
+  kind: 'record',
+  name,
+  spelling: name,
+  typedefs: [],
+  isConst: false,
+});
 
 export const byValue = (name: string): CType => ({
   ...pointerTo(classType(name)),

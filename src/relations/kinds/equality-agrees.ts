@@ -31,7 +31,8 @@ function followsFromEquality(survey: Survey, comparer: Callable, look: Callable)
     return (
       isStrict ||
       !hasRival ||
-      (isOrdering(survey, comparer) && saying([look], new RegExp(`${ownName(comparer.name)}|compare`, 'i')) !== undefined)
+      (isOrdering(survey, comparer) &&
+        saying([look], new RegExp(`${ownName(comparer.name)}|compare`, 'i')) !== undefined)
     );
 
   const prints = isPrinter(survey, look);

@@ -16,7 +16,9 @@ function unmeasured({ contract: { roles }, params }: Callable): [number, Role][]
       : role.kind === 'cell'
         ? type?.kind === 'pointer' && isNumber(type.to)
         : role.kind === 'output' || role.kind === 'array';
-  return [...roles.entries()].filter(([index, role]) => !isMeasured(index) && !params[index]?.type.cpp && isBuffer(role, params[index]?.type));
+  return [...roles.entries()].filter(
+    ([index, role]) => !isMeasured(index) && !params[index]?.type.cpp && isBuffer(role, params[index]?.type),
+  );
 }
 
 function sized(role: Role, size: number): Arg {
