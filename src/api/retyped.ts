@@ -28,7 +28,7 @@ function typed(source: ApiFunction, { params, result }: Pick<CallForm, 'params' 
 
 /** The forms in which the project calls its functions, and each printf-like function with arguments to format. */
 export function typedCalls(functions: readonly ApiFunction[], forms: readonly CallForm[]): ApiFunction[] {
-  const calls = functions.flatMap((source) => {
+  const calls = functions.flatMap((source): ApiFunction[] => {
     const last = source.params.at(-1);
     if (source.variadic && /printf/i.test(source.name) && last && isText(last.type))
       return [{ ...typed(source, { ...source, params: [...source.params, ...AFTER_FORMAT] }), isFormatted: true }];

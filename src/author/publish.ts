@@ -1,5 +1,5 @@
 // A model's program as a test of the suite, or as the witness of a failed assertion.
-import { isUsableText } from '../contracts/usage.js';
+import { isUsableText } from '../contracts/samples.js';
 import { assertion } from '../emit/assertions.js';
 import { groundComment } from '../emit/claims.js';
 import { Names } from '../emit/scope.js';

@@ -18,7 +18,8 @@ import { guessLengths } from './lengths.js';
 import * as names from './names.js';
 import { docSentences, type Guess, guessNumber, quoted } from './numbers.js';
 import { type ObjectTypes, UNTYPED } from './object-types.js';
-import { isUsableText, type Usage } from './usage.js';
+import { isUsableText } from './samples.js';
+import type { Usage } from './usage.js';
 
 export interface Clues {
   readonly api: Api;

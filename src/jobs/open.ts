@@ -2,7 +2,7 @@ import { readApi } from '../api/read.js';
 import { withDocumentation } from '../contracts/docs/documented.js';
 import { readManual } from '../contracts/docs/manual.js';
 import { guessContracts } from '../contracts/guess.js';
-import { type Hints, readUsage } from '../contracts/usage.js';
+import { type Hints, hintsOf, readUsage } from '../contracts/usage.js';
 import { listedFunctions, withUserContracts } from '../contracts/user.js';
 import { loadUserContracts, verdictsOf } from '../contracts/user-file.js';
 import { type Verdicts, withoutRetired } from '../findings/verdicts.js';
@@ -105,7 +105,7 @@ export async function openSubject(opening: Opening): Promise<Subject> {
     harness,
     neverPin,
     neverCall: new Set(forbidden),
-    hints: { texts: usage.texts, tokens: usage.tokens, numbers: usage.numbers, follows: usage.follows },
+    hints: hintsOf(usage),
   };
 }
 

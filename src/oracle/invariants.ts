@@ -1,4 +1,4 @@
-import { isUsableText } from '../contracts/usage.js';
+import { isUsableText } from '../contracts/samples.js';
 import { type CType, isChar, pointee, sizeOf } from '../program/api.js';
 import { isReadable } from '../program/c-text.js';
 import { isCounted } from '../program/callback.js';

@@ -1,6 +1,7 @@
 // Just enough reading of C text to learn from comments, macros and the project's own tests.
 
-const LITERAL_OR_COMMENT = /"(?:[^"\\\n]|\\[^])*"|'(?:[^'\\\n]|\\.)*'|\/\*[^]*?\*\/|\/\/[^\n]*(?:\n[ \t]*\/\/[^\n]*)*/g;
+const LITERAL_OR_COMMENT =
+  /(?<=\bR)"(\w*)\([^]*?\)\1"|"(?:[^"\\\n]|\\[^])*"|'(?:[^'\\\n]|\\.)*'|\/\*[^]*?\*\/|\/\/[^\n]*(?:\n[ \t]*\/\/[^\n]*)*/g;
 const ESCAPES: Readonly<Record<string, string>> = {
   n: '\n',
   t: '\t',
@@ -40,10 +41,11 @@ function unescape(body: string): string {
 export function stringsIn(code: string): string[] {
   const strings: string[] = [];
   let end = -1;
-  for (const { 0: text, index } of code.matchAll(LITERAL_OR_COMMENT)) {
+  for (const { 0: text, 1: raw, index } of code.matchAll(LITERAL_OR_COMMENT)) {
     if (!text.startsWith('"')) continue;
-    const continues = end >= 0 && /^[\s\\]*$/.test(code.slice(end, index));
-    strings.push((continues ? (strings.pop() ?? '') : '') + unescape(text.slice(1, -1)));
+    const continues = end >= 0 && /^[\s\\]*R?$/.test(code.slice(end, index));
+    const value = raw === undefined ? unescape(text.slice(1, -1)) : text.slice(raw.length + 2, -raw.length - 2);
+    strings.push((continues ? (strings.pop() ?? '') : '') + value);
     end = index + text.length;
   }
   return strings;

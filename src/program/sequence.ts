@@ -83,6 +83,12 @@ export function lengthOf(arg: Arg | undefined): number | undefined {
   return arg && 'size' in arg ? arg.size : undefined;
 }
 
+export function textsIn(steps: readonly Step[]): string[] {
+  const texts: string[] = [];
+  for (const { args } of steps) for (const arg of args) if (arg.kind === 'text') texts.push(arg.text);
+  return texts;
+}
+
 export function withArg(step: Step, index: number, arg: Arg): Step {
   return { ...step, args: step.args.with(index, arg) };
 }

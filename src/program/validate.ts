@@ -5,7 +5,7 @@ import { type Arg, isBytes, lengthOf, refIn, type Step } from './sequence.js';
 
 export const FILE_NAMES: readonly [string, ...string[]] = ['data.bin', 'other.bin', 'missing/data.bin'];
 
-function fitsRole({ contract, operation }: Callable, index: number, arg: Arg): boolean {
+export function fitsRole({ contract, operation }: Callable, index: number, arg: Arg): boolean {
   const role = contract.roles[index];
   if (arg.kind === 'null') return role?.kind === 'context' || contract.nullable.includes(index);
   switch (role?.kind) {

@@ -1,12 +1,13 @@
 import type { Hints } from '../contracts/usage.js';
 import type { CType } from '../program/api.js';
-import { LONGEST_LITERAL } from '../program/c-text.js';
+import { isReadable, LONGEST_LITERAL } from '../program/c-text.js';
 import type { BytesRole, NumberRole } from '../program/contract.js';
 import { DIRECTIVES } from '../program/format.js';
 import type { Random } from '../program/random.js';
 import { type Bytes, lengthOf, text } from '../program/sequence.js';
 import { FILE_NAMES } from '../program/validate.js';
 import { boldBytes, boldNumber } from './attack/bold.js';
+import { TextEditor } from './text.js';
 
 const WORDS = [
   'key',
@@ -31,6 +32,8 @@ const ODD_BYTES = [0, 1, 0x1f, 0x7f, 0x80, 0xc3, 0xe2, 0xf0, 0xff] as const;
 
 /** Makes and mutates strings and byte buffers. */
 export class ByteMaker {
+  private readonly editor: TextEditor;
+
   constructor(
     private readonly random: Random,
     private readonly hints: Hints,
@@ -38,7 +41,10 @@ export class ByteMaker {
     private readonly harvest: readonly string[],
     /** The share of values that are chosen to find wrong results, and not to read well. */
     private readonly boldness = 0,
-  ) {}
+    private readonly other: () => string | undefined = () => undefined,
+  ) {
+    this.editor = new TextEditor(random, hints, other);
+  }
 
   boldNumber(role: NumberRole, type: CType, earlier: () => readonly number[]): number | undefined {
     const isBold =
@@ -74,7 +80,9 @@ export class ByteMaker {
     const chosen =
       (random.chance(0.3) ? random.pick(role.samples) : undefined) ??
       (random.chance(0.4) ? recurring() : undefined) ??
+      (this.hints.keywords.length > 0 && random.chance(0.3) ? this.editor.fresh() : undefined) ??
       (random.chance(0.35) ? random.pick(this.hints.texts) : undefined) ??
+      (random.chance(0.15) ? this.other() : undefined) ??
       (random.chance(0.25) ? random.pick(this.harvest) : undefined) ??
       (random.chance(0.15) ? random.pick(this.hints.tokens) : undefined);
     return this.fit(role, text(chosen ?? random.pick(WORDS)));
@@ -95,8 +103,13 @@ export class ByteMaker {
     if (random.chance(0.02))
       return this.fit(role, { kind: 'repeat', text: old.text.slice(0, random.between(1, 8)), size: this.size() });
     let changed = old.text;
+    const byWords = isReadable(changed) && random.chance(this.hints.keywords.length > 0 ? 0.85 : 0.3);
     for (let edits = random.pick([1, 1, 1, 2, 2, 4]); edits > 0; edits--)
-      changed = role.style === 'data' && random.chance(0.2) ? this.editNumber(changed) : this.edit(changed);
+      changed = byWords
+        ? this.editor.edit(changed, earlier)
+        : role.style === 'data' && random.chance(0.2)
+          ? this.editNumber(changed)
+          : this.edit(changed);
     return this.fit(role, text(changed));
   }
 
@@ -140,7 +153,7 @@ export class ByteMaker {
       case 6:
         return put(part(old));
       case 7:
-        return put(part(random.pick(hints.texts) ?? old));
+        return put(part((random.chance(0.5) ? this.other() : undefined) ?? random.pick(hints.texts) ?? old));
       case 8:
         return put(String.fromCharCode(random.between(32, 126)), random.below(2));
       case 9:

@@ -4,13 +4,25 @@ import type { Callable, Model } from '../program/model.js';
 export const objectRoles = ({ contract }: Callable): ObjectRole[] =>
   contract.roles.filter((role) => role.kind === 'object');
 
+const catalogues = new WeakMap<Model, Catalogue>();
+
+/** The same one each time, with the lists that it has made. */
+export function catalogueOf(model: Model): Catalogue {
+  const catalogue = catalogues.get(model) ?? new Catalogue(model);
+  catalogues.set(model, catalogue);
+  return catalogue;
+}
+
 /** The operations that can be generated, by what they make and what they take. */
 export class Catalogue {
   /** The library's functions for which every object can be made. */
   readonly functions: readonly Callable[];
+  /** Those that take an allocator for the whole library. */
+  readonly hookSetters: readonly Callable[];
   private readonly usable: readonly Callable[];
   /** How many calls deep the making of each type goes. */
   private readonly depths = new Map<string, number>();
+  private readonly names: ReadonlyMap<string, Callable>;
   private readonly lists = new Map<string, readonly Callable[]>();
 
   constructor(readonly model: Model) {
@@ -25,6 +37,19 @@ export class Catalogue {
     }
     this.usable = allowed.filter((callable) => this.missingType(callable) === undefined);
     this.functions = this.usable.filter(({ operation }) => operation.kind === 'call');
+    this.names = new Map(this.functions.map((callable) => [callable.name, callable]));
+    const allocates = ({ contract }: Callable): boolean =>
+      contract.roles.some((role) => role.kind === 'callback' && role.scripts[0] === 'allocate');
+    const tables = this.usable
+      .filter(allocates)
+      .flatMap(({ operation }) => (operation.kind === 'write' ? [operation.record.name] : []));
+    this.hookSetters = this.functions.filter(
+      (callable) =>
+        callable.contract.yields.length === 0 &&
+        (objectRoles(callable).length === 0
+          ? allocates(callable)
+          : objectRoles(callable).every(({ type }) => tables.includes(type))),
+    );
   }
 
   private typesMadeBy({ operation, contract }: Callable): string[] {
@@ -42,6 +67,10 @@ export class Catalogue {
 
   depthOf(callable: Callable): number {
     return Math.max(0, ...this.needed(callable).map((type) => this.depths.get(type) ?? Number.POSITIVE_INFINITY));
+  }
+
+  usableNamed(name: string): Callable | undefined {
+    return this.names.get(name);
   }
 
   canMake(type: string): boolean {

@@ -10,7 +10,7 @@ export interface Entry extends Find {
 
 const MOST_OUTPUTS = 400;
 /** The edges that take about as long to run as the fixed work of any sequence. */
-const BASE_COST = 10_000;
+export const BASE_COST = 10_000;
 
 /** The sequences worth mutating: for every feature, the lightest one that has it. */
 export class Corpus {

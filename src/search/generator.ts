@@ -1,11 +1,16 @@
 import type { Hints } from '../contracts/usage.js';
 import type { Callable } from '../program/model.js';
 import { type Random, runningTotals } from '../program/random.js';
-import { nextId, type Sequence, type Step } from '../program/sequence.js';
+import { replaceArg } from '../program/edit.js';
+import { withCleanup } from '../program/lifetimes.js';
+import { MAX_STEPS, nextId, type Sequence, type Step, textsIn } from '../program/sequence.js';
 import { Builder } from './builder.js';
 import { ByteMaker } from './bytes.js';
 import type { Catalogue } from './catalogue.js';
 import { changeArgument } from './mutators/change-argument.js';
+import { failAllocation } from './mutators/fail-allocation.js';
+import { runScript } from './mutators/run-script.js';
+import { SketchFollower } from './sketch.js';
 import { insertCall } from './mutators/insert-call.js';
 import type { Mutator, Studio } from './mutators/mutator.js';
 import { removeStep } from './mutators/remove-step.js';
@@ -20,6 +25,7 @@ export const MUTATORS: readonly (readonly [Mutator, weight: number])[] = [
   [repeatStep, 5],
   [swapFunction, 7],
   [splice, 8],
+  [failAllocation, 3],
 ];
 const MUTATOR_TOTALS = runningTotals(MUTATORS.map(([, weight]) => weight));
 
@@ -36,7 +42,9 @@ export interface Supplies {
 /** Proposes valid sequences. */
 export class Generator implements Studio {
   readonly bytes: ByteMaker;
+  readonly hints: Hints;
   readonly risks: Supplies['risks'];
+  private readonly cleanups = new Map<readonly Step[], readonly Step[]>();
   private readonly totals: readonly number[];
 
   constructor(
@@ -44,7 +52,10 @@ export class Generator implements Studio {
     readonly random: Random,
     private readonly supplies: Supplies,
   ) {
-    this.bytes = new ByteMaker(random, supplies.hints, supplies.harvest ?? [], supplies.boldness);
+    this.bytes = new ByteMaker(random, supplies.hints, supplies.harvest ?? [], supplies.boldness, () =>
+      random.pick(textsIn(this.other())),
+    );
+    this.hints = supplies.hints;
     this.risks = supplies.risks;
     this.totals = runningTotals(supplies.chances ?? catalogue.functions.map(() => 1));
   }
@@ -64,11 +75,11 @@ export class Generator implements Studio {
     const last = builder.steps.at(-1)?.op ?? '';
     const shown =
       random.chance(0.2) && Object.hasOwn(follows, last)
-        ? catalogue.model.find(random.pick(follows[last] ?? []) ?? '')
+        ? catalogue.usableNamed(random.pick(follows[last] ?? []) ?? '')
         : undefined;
     const related =
       onto && random.chance(0.85) ? random.pick(catalogue.consumers(onto.type, onto.destructor)) : undefined;
-    const callable = (shown && catalogue.functions.includes(shown) ? shown : related) ?? this.sample();
+    const callable = shown ?? related ?? this.sample();
     return callable && { callable, onto };
   }
 
@@ -107,6 +118,45 @@ export class Generator implements Studio {
     for (const step of steps) builder.keep(step);
     builder.call(callable, builder.subject());
     return builder.steps;
+  }
+
+  sketch(): Sequence | undefined {
+    const sketch = this.random.pick(this.hints.sketches);
+    return sketch && new SketchFollower(this).follow(sketch).finish();
+  }
+
+  script(steps: readonly Step[]): Sequence {
+    return runScript(this, steps).finish();
+  }
+
+  /** Changes one string. Who owns what stays as it is, so this costs far less than any other mutation. */
+  retext(steps: readonly Step[]): Sequence | undefined {
+    const {
+      random,
+      catalogue: { model },
+    } = this;
+    const places = steps.flatMap((step, at) =>
+      model.get(step.op).contract.roles.flatMap((role, index) => {
+        const arg = step.args[index];
+        return role.kind === 'bytes' && (role.style === 'text' || role.style === 'data') && arg?.kind === 'text'
+          ? [{ step, at, index, role, arg }]
+          : [];
+      }),
+    );
+    const place =
+      places[
+        random.weighted(runningTotals(places.map(({ arg }, order) => (order + 2) * Math.min(40, 2 + arg.text.length))))
+      ];
+    if (!place) return undefined;
+    const changed = replaceArg(
+      model,
+      place.step,
+      place.index,
+      this.bytes.mutate(place.role, place.arg, textsIn(steps)),
+    );
+    const cleanup = this.cleanups.get(steps) ?? withCleanup(model, steps).cleanup.slice(0, MAX_STEPS - steps.length);
+    this.cleanups.set(steps, cleanup);
+    return model.satisfies(changed) ? { steps: steps.with(place.at, changed), cleanup } : undefined;
   }
 
   mutation(steps: readonly Step[]): Sequence {

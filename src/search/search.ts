@@ -17,6 +17,7 @@ import type { Guest, Offer } from './guest.js';
 import { Pool } from './pool.js';
 import type { Moment, Searched } from './searched.js';
 import { type Delta, findFrom, type Slice } from './slice.js';
+import { addYields, noYields, sharesOf } from './strategies.js';
 import { Student, WAVE } from './study/student.js';
 
 export interface SearchPlan extends EnergySettings {
@@ -65,6 +66,7 @@ class Search implements Searched {
   readonly ledger = new Ledger();
   readonly timeline: Moment[] = [];
   private readonly start = Date.now();
+  private readonly yields = noYields();
   private barren = 0;
   private readonly energy: Energy;
   private readonly student: Student;
@@ -113,6 +115,7 @@ class Search implements Searched {
       count,
       mix,
       ngram,
+      shares: sharesOf(this.yields),
       attack: this.attackShare(index),
       tallies: structuredClone(this.ledger.tallies),
       deadline: this.deadline,
@@ -122,7 +125,8 @@ class Search implements Searched {
     };
   }
 
-  private merge({ run, finds, grams, endings, verdicts }: Delta): void {
+  private merge({ run, finds, grams, endings, verdicts, yields }: Delta): void {
+    addYields(this.yields, yields);
     const edges = this.corpus.edgeCount;
     this.ledger.merge(verdicts);
     this.run += run;

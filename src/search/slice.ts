@@ -1,8 +1,10 @@
 import type { Hints } from '../contracts/usage.js';
-import { isUsableText } from '../contracts/usage.js';
+import { isUsableText } from '../contracts/samples.js';
 import { gramsOf } from '../program/energy.js';
 import type { Model } from '../program/model.js';
-import { isFit, type Outcome, settle, type Trace } from '../program/observation.js';
+import { withCleanup } from '../program/lifetimes.js';
+import { BASE_COST } from './corpus.js';
+import { edgeOf, isFit, type Outcome, settle, type Trace } from '../program/observation.js';
 import { Random, runningTotals } from '../program/random.js';
 import { allSteps, renumber, type Sequence, type Step } from '../program/sequence.js';
 import { firstMisuse } from '../program/validate.js';
@@ -12,7 +14,9 @@ import type { Docket } from './attack/docket.js';
 import type { Entries, Tally } from './attack/ledger.js';
 import { Watch } from './attack/watch.js';
 import { MAX_BODY } from './builder.js';
-import { Catalogue } from './catalogue.js';
+import { satisfying } from './comparisons.js';
+import { noYields, STRATEGIES, type Strategy, type Yields } from './strategies.js';
+import { type Catalogue, catalogueOf } from './catalogue.js';
 import { countEnding, type Endings } from './endings.js';
 import { Generator, type Supplies } from './generator.js';
 
@@ -25,6 +29,8 @@ export interface Slice {
   readonly deadline?: number;
   /** The share of sequences that are built from a sampled combination. The rest are mutations. */
   readonly mix: number;
+  /** Of the rest, that of each of STRATEGIES. */
+  readonly shares: readonly number[];
   /** The share of the count that goes to testing relations. */
   readonly attack: number;
   readonly tallies: ReadonlyMap<string, Tally>;
@@ -53,11 +59,16 @@ export interface Delta {
   readonly grams: Float64Array;
   readonly endings: Endings;
   readonly verdicts: Entries;
+  readonly yields: Yields;
 }
 
 const BATCH = 250;
 /** How often a mutation starts from what this slice has just found. */
 const FOLLOW_UP = 0.25;
+/** The most sequences that are made of what one run compared. */
+const PER_COMPARISON = 16;
+/** A fork, in executed edges. */
+const CRASH_COST = 200_000;
 const BOLDNESS = 0.35;
 /** A relation's sequence may cost several ordinary ones. Under a budget of time, they get at most this share of it. */
 const MOST_ATTACK_TIME = 0.3;
@@ -95,9 +106,8 @@ function suppliesFor(
     if (!parsed.has(index)) parsed.set(index, JSON.parse(slice.corpus[index] ?? '[]') as Step[]);
     return parsed.get(index) ?? [];
   };
-  const chances = catalogue.functions.map(
-    (callable) => slice.chances[catalogue.model.callables.indexOf(callable)] ?? 0,
-  );
+  const places = new Map(catalogue.model.callables.map((callable, index) => [callable, index]));
+  const chances = catalogue.functions.map((callable) => slice.chances[places.get(callable) ?? -1] ?? 0);
   return { hints, harvest: slice.harvest, chances, risks: slice.risks, other };
 }
 
@@ -107,6 +117,13 @@ class SliceRun {
   readonly grams = new Set<number>();
   readonly endings: Endings = new Map();
   readonly watch: Watch;
+  readonly yields = noYields();
+  private readonly strategies = new WeakMap<Sequence, Strategy>();
+  private readonly totals: readonly number[];
+  private readonly reached = new Set<number>();
+  /** Sequences with a value that the library looked for. */
+  private satisfied: Sequence[] = [];
+  private compared = 0;
   private readonly start = performance.now();
   private attackMs = 0;
   private previous: readonly Sequence[] = [];
@@ -122,7 +139,11 @@ class SliceRun {
     private readonly slice: Slice,
   ) {
     const random = new Random(slice.seed, slice.index + 1);
-    const catalogue = new Catalogue(docket.model);
+    const catalogue = catalogueOf(docket.model);
+    const isIdle = { script: hints.scripts.length === 0, sketch: hints.sketches.length === 0 } as Partial<
+      Record<Strategy, boolean>
+    >;
+    this.totals = runningTotals(STRATEGIES.map((name, index) => (isIdle[name] ? 0 : (slice.shares[index] ?? 0))));
     const supplies = suppliesFor(catalogue, random, hints, slice, this.finds);
     this.model = docket.model;
     this.watch = new Watch(docket);
@@ -130,7 +151,7 @@ class SliceRun {
     if (slice.attack > 0)
       this.attacker = new Attacker(
         docket,
-        new Generator(new Catalogue(docket.strict), random, { ...supplies, boldness: BOLDNESS }),
+        new Generator(catalogueOf(docket.strict), random, { ...supplies, boldness: BOLDNESS }),
         slice.tallies,
       );
     this.numbers = new Map(
@@ -141,13 +162,51 @@ class SliceRun {
   private propose(): Sequence {
     const { generator } = this;
     const steps = generator.random.chance(this.slice.mix) ? [] : generator.other();
-    const sequence = steps.length === 0 ? generator.combination() : generator.mutation(steps);
+    if (steps.length === 0) return generator.combination();
+    const strategy = STRATEGIES[generator.random.weighted(this.totals)] ?? 'mutation';
+    const special = this.proposeBy(strategy, steps);
+    const sequence = special ?? generator.mutation(steps);
+    this.strategies.set(sequence, special ? strategy : 'mutation');
     return sequence.steps.length > 0 ? sequence : generator.combination();
+  }
+
+  private proposeBy(strategy: Strategy, steps: readonly Step[]): Sequence | undefined {
+    const { generator } = this;
+    if (strategy === 'text') return generator.retext(steps);
+    if (strategy === 'script') return generator.script(steps);
+    return strategy === 'sketch' ? generator.sketch() : strategy === 'comparison' ? this.satisfied.pop() : undefined;
+  }
+
+  /** Watches what the library compares in a few sequences, the latest finds first, until a batch's share is there. */
+  private async compare(size: number): Promise<void> {
+    const { model, generator } = this;
+    const share = (this.slice.shares[STRATEGIES.indexOf('comparison')] ?? 0) / (this.totals.at(-1) ?? 1);
+    const fresh = this.finds.slice(this.compared);
+    this.compared = this.finds.length;
+    const watched = Array.from(
+      { length: Math.ceil((size * share - this.satisfied.length) / PER_COMPARISON) },
+      () => (generator.random.chance(0.6) ? fresh.pop()?.sequence : undefined) ?? withCleanup(model, generator.other()),
+    ).filter(({ steps }) => steps.length > 0 && !firstMisuse(model, steps));
+    const compared = watched.length > 0 ? await this.runner.comparisons(model, watched) : [];
+    this.satisfied = [
+      ...watched.flatMap((sequence, index) =>
+        satisfying(model, generator.random, sequence, compared[index] ?? [], PER_COMPARISON),
+      ),
+      ...this.satisfied,
+    ];
+  }
+
+  private credit(strategy: Strategy | undefined, { features }: Trace): void {
+    const edges = features.map(edgeOf).filter((edge) => !this.slice.known[edge] && !this.reached.has(edge));
+    for (const edge of edges) this.reached.add(edge);
+    if (strategy) this.yields[strategy].gain += 0.05 + Math.sqrt(edges.length);
   }
 
   /** The sequence as it ran, if it is worth keeping. */
   private read(proposed: Sequence, outcome: Outcome): Sequence[] {
     this.watch.sequence(proposed, outcome);
+    const strategy = this.strategies.get(proposed);
+    if (strategy) this.yields[strategy].cost += BASE_COST + (outcome.ending === 'clean' ? outcome.cost : CRASH_COST);
     if (outcome.ending !== 'clean') {
       countEnding(this.endings, culprit(proposed, outcome)?.op ?? '', outcome.ending);
       return [];
@@ -156,7 +215,10 @@ class SliceRun {
     for (const { op } of sequence.steps) countEnding(this.endings, op, 'clean');
     const calls = allSteps(sequence).flatMap(({ op }) => this.numbers.get(op) ?? []);
     for (const gram of gramsOf(calls, this.slice.ngram, this.numbers.size)) this.grams.add(gram);
-    return outcome.novel && calls.length > 0 && !firstMisuse(this.model, sequence.steps) ? [renumber(sequence)] : [];
+    if (!outcome.novel || calls.length === 0 || firstMisuse(this.model, sequence.steps)) return [];
+    const kept = renumber(sequence);
+    if (strategy) this.strategies.set(kept, strategy);
+    return [kept];
   }
 
   /** What a relation's sequence reaches counts too, if it is short enough to be a test. */
@@ -191,6 +253,7 @@ class SliceRun {
       this.slice.deadline !== undefined && this.attackMs > MOST_ATTACK_TIME * (performance.now() - this.start);
     const tries = this.attacker?.isIdle || isOverdrawn ? 0 : Math.floor(size * this.slice.attack);
     const attacks = await this.timed(() => this.attacker?.attacks(tries, this.previous) ?? []);
+    await this.compare(size - attacks.length);
     const sequences = Array.from({ length: size - attacks.length }, () => this.propose());
     const outcomes = await this.runner.run(this.model, sequences);
     const novel = sequences.flatMap((sequence, index) => (outcomes[index] ? this.read(sequence, outcomes[index]) : []));
@@ -207,7 +270,10 @@ class SliceRun {
       novel.map((sequence) => ({ sequence })),
       { alone: true },
     );
-    for (const { sequence, trace } of traced) if (isFit(trace)) this.finds.push(findFrom(sequence, trace));
+    for (const { sequence, trace } of traced.filter((each) => isFit(each.trace))) {
+      this.credit(this.strategies.get(sequence), trace);
+      this.finds.push(findFrom(sequence, trace));
+    }
   }
 }
 
@@ -216,6 +282,6 @@ export async function runSlice(runner: Runner, docket: Docket, hints: Hints, sli
   await runner.expect(docket.model, slice.known);
   while (state.run < slice.count && Date.now() < (slice.deadline ?? Number.POSITIVE_INFINITY))
     await state.batch(Math.min(BATCH, slice.count - state.run));
-  const { run, finds, grams, endings, watch } = state;
-  return { run, finds, grams: Float64Array.from(grams), endings, verdicts: watch.ledger.entries() };
+  const { run, finds, grams, endings, watch, yields } = state;
+  return { run, finds, grams: Float64Array.from(grams), endings, yields, verdicts: watch.ledger.entries() };
 }

@@ -4,7 +4,18 @@ import { asLength } from '../program/edit.js';
 import { numbersIn } from '../program/expression.js';
 import type { Callable, Model } from '../program/model.js';
 import type { Random } from '../program/random.js';
-import { type Arg, isBytes, lengthOf, NULL, number, type Ref, refAt, refTo, type Step } from '../program/sequence.js';
+import {
+  type Arg,
+  isBytes,
+  lengthOf,
+  NULL,
+  number,
+  type Ref,
+  refAt,
+  refTo,
+  type Step,
+  textsIn,
+} from '../program/sequence.js';
 import type { ByteMaker } from './bytes.js';
 import { freshNumber, nearbyNumber, PLAIN_NUMBER } from './numbers.js';
 
@@ -20,12 +31,6 @@ export class ValueMaker {
     private readonly bytes: ByteMaker,
     private readonly steps: readonly Step[],
   ) {}
-
-  private earlierTexts(): string[] {
-    const texts: string[] = [];
-    for (const { args } of this.steps) for (const arg of args) if (arg.kind === 'text') texts.push(arg.text);
-    return texts;
-  }
 
   /** Strings that calls returned and, for data, buffers that they wrote. */
   private earlierOutputs({ style }: BytesRole, type: CType): Ref[] {
@@ -92,8 +97,8 @@ export class ValueMaker {
             : undefined;
         if (ref) return refTo(ref);
         return old && isBytes(old)
-          ? this.bytes.mutate(role, old, this.earlierTexts())
-          : this.bytes.fresh(role, this.earlierTexts());
+          ? this.bytes.mutate(role, old, textsIn(this.steps))
+          : this.bytes.fresh(role, textsIn(this.steps));
       }
       case 'output':
         return {
@@ -124,7 +129,7 @@ export class ValueMaker {
   }
 
   private shortText(): Arg {
-    const made = this.bytes.fresh(STRING, this.earlierTexts());
+    const made = this.bytes.fresh(STRING, textsIn(this.steps));
     return { kind: 'text', text: made.kind === 'text' ? made.text.slice(0, 16) : '' };
   }
 

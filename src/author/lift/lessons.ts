@@ -1,5 +1,5 @@
 // What a valid call shows about its function: the values that it takes, and where it takes NULL.
-import { isUsableText } from '../../contracts/usage.js';
+import { isUsableText } from '../../contracts/samples.js';
 import { type Contract, noted, type Role } from '../../program/contract.js';
 import type { Model } from '../../program/model.js';
 import type { Arg, Step } from '../../program/sequence.js';

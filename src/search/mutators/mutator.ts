@@ -1,8 +1,10 @@
+import type { Hints } from '../../contracts/usage.js';
 import type { Callable } from '../../program/model.js';
 import { nextId, type Step } from '../../program/sequence.js';
 import { Builder, type Workshop } from '../builder.js';
 
 export interface Studio extends Workshop {
+  readonly hints: Hints;
   /** A function to call after those in `builder`. */
   nextFunction(builder: Builder): { callable: Callable; onto?: ReturnType<Builder['subject']> } | undefined;
   /** The steps of another sequence of the corpus. */

@@ -1,0 +1,124 @@
+// Where the library compared an input with another value, puts that value in the input's place.
+import { type Constant, type ConstantGroup, type CType, rangeOf } from '../program/api.js';
+import type { NumberRole } from '../program/contract.js';
+import { replaceArg } from '../program/edit.js';
+import type { Model } from '../program/model.js';
+import type { Comparison } from '../program/observation.js';
+import type { Random } from '../program/random.js';
+import { type Arg, number, type Sequence, type Step, text } from '../program/sequence.js';
+import { fitsRole } from '../program/validate.js';
+import { LONGEST_LITERAL } from '../program/c-text.js';
+
+const MOST_PLACES = 3;
+/** A smaller value is in too many groups of constants for one match to tell. */
+const TELLING = 1024;
+
+function valueOf(bytes: string, signed: boolean): number {
+  const bits = Buffer.concat([Buffer.from(bytes, 'latin1')], 8).readBigUInt64LE();
+  return Number(signed ? BigInt.asIntN(8 * bytes.length, bits) : bits);
+}
+
+/** The group that names most of the values with which one argument was compared. */
+function namesFor(groups: readonly ConstantGroup[], values: ReadonlySet<number>): readonly Constant[] {
+  const score = ({ members }: ConstantGroup): number => {
+    const hits = members.filter(({ value }) => values.has(value));
+    return hits.length * 2 < Math.min(members.length, values.size)
+      ? 0
+      : hits.reduce((sum, { value }) => sum + (Math.abs(value) >= TELLING ? 4 : Number(value > 16)), 0);
+  };
+  const [best] = groups.map((group) => ({ group, score: score(group) })).sort((a, b) => b.score - a.score);
+  return best && best.score >= 4 ? best.group.members : [];
+}
+
+function numbersFor(model: Model, role: NumberRole, type: CType, own: number, compared: readonly Comparison[]): Arg[] {
+  if (type.kind !== 'int' || role.style === 'truth' || role.style === 'descriptor' || role.isClosed) return [];
+  const [least, most] = rangeOf(type);
+  const values = new Set(
+    compared
+      .filter(({ kind, left }) => kind === 'numbers' && valueOf(left, type.signed) === own)
+      .map(({ right }) => valueOf(right, type.signed))
+      .filter((value) => value >= least && value <= most),
+  );
+  const names =
+    type.group || values.size === 0 ? role.constants : [...role.constants, ...namesFor(model.api.constants, values)];
+  return [...values].flatMap((value): Arg[] => {
+    const named = names.find((each) => each.value === value);
+    if (named) return [{ kind: 'constant', names: [named.name] }];
+    // The comparison may be for greater or less.
+    return type.group || role.combines
+      ? []
+      : [value, ...(values.size < 8 && value < most ? [value + 1] : [])].map(number);
+  });
+}
+
+const reversed = (bytes: string): string => bytes.split('').reverse().join('');
+
+function textsFor(random: Random, own: string, { kind, left, right }: Comparison): Arg[] {
+  const width = Math.max(1, ...[left, right].map((bytes) => bytes.replace(/\0+$/, '').length));
+  const [a, b] =
+    kind === 'texts'
+      ? [left, right]
+      : [left, right].map((bytes) => bytes.slice(0, width > 4 ? 8 : width === 3 ? 4 : width));
+  const pairs =
+    kind === 'texts'
+      ? [
+          [a, b],
+          [b, a],
+        ]
+      : [[a, b], ...(width > 1 ? [[reversed(a ?? ''), reversed(b ?? '')]] : [])];
+  return pairs.flatMap(([from = '', to = '']) => {
+    const places: number[] = [];
+    for (let at = own.indexOf(from); at >= 0 && from !== '' && places.length < 16; at = own.indexOf(from, at + 1))
+      places.push(at);
+    const chosen =
+      places.length <= MOST_PLACES ? places : Array.from({ length: MOST_PLACES }, () => random.pick(places) ?? 0);
+    return chosen.map((at) => text((own.slice(0, at) + to + own.slice(at + from.length)).slice(0, LONGEST_LITERAL)));
+  });
+}
+
+/** Up to `count` sequences, each with one argument changed. */
+export function satisfying(
+  model: Model,
+  random: Random,
+  sequence: Sequence,
+  compared: readonly Comparison[],
+  count: number,
+): Sequence[] {
+  const changes: { at: number; step: Step; index: number; arg: Arg; rank: number }[] = [];
+  for (const [at, step] of sequence.steps.entries()) {
+    const { contract, params } = model.get(step.op);
+    const later = compared.filter((each) => each.at >= at);
+    for (const [index, old] of step.args.entries()) {
+      const [role, type, value] = [contract.roles[index], params[index]?.type, model.valueOf(old)];
+      const isFree = role?.kind === 'bytes' && (role.style === 'data' || role.style === 'text');
+      const options =
+        role?.kind === 'number' && type && value !== undefined
+          ? numbersFor(
+              model,
+              role,
+              type,
+              value,
+              value > 16 ? later : later.filter((each) => each.at <= at + 1 || random.chance(0.2)),
+            ).map((arg) => ({ arg, rank: 2 }))
+          : isFree && old.kind === 'text'
+            ? later.flatMap((each) =>
+                textsFor(random, old.text, each).flatMap((arg) =>
+                  role.style === 'text' && arg.kind === 'text' && arg.text.includes('\0')
+                    ? []
+                    : [{ arg, rank: /^[^]\0*$/.test(each.right) ? 1 : 4 }],
+                ),
+              )
+            : [];
+      for (const { arg, rank } of options) changes.push({ at, step, index, arg, rank: rank * random.fraction() });
+    }
+  }
+  return changes
+    .sort((a, b) => b.rank - a.rank)
+    .slice(0, count)
+    .flatMap(({ at, step, index, arg }) => {
+      const changed = replaceArg(model, step, index, arg);
+      return fitsRole(model.get(step.op), index, arg) && model.satisfies(changed)
+        ? [{ ...sequence, steps: sequence.steps.with(at, changed) }]
+        : [];
+    });
+}
