@@ -93,7 +93,8 @@ static void run(const uint8_t *code) {
     if (ending == LEAK && !(holdfast_mode & (ALONE | TRACE)) && holdfast_is_novel(known)) ending = run_once(code);
     holdfast_report->ending = ending;
     holdfast_read_meters(known);
-    if (ending != LEAK || !(holdfast_mode & TRACE)) return;
+    bool has_cleanup = code[1] > code[0];
+    if (ending != LEAK || !((holdfast_mode & ALONE) || ((holdfast_mode & TRACE) && has_cleanup))) return;
     /* What a library allocates once and keeps is no leak: only growth on a second run is. */
     struct report *first = holdfast_report, second = {0};
     unsigned mode = holdfast_mode;

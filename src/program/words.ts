@@ -1,8 +1,18 @@
 import { plainName } from './cpp-name.js';
 
+const MOST_REMEMBERED = 50_000;
+const remembered = new Map<string, readonly string[]>();
+
 /** The lower-case words of an identifier in any style: `HTTPGetItem2` gives http, get, item, 2. */
-export function words(identifier: string): string[] {
-  return (plainName(identifier).match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g) ?? []).map((word) => word.toLowerCase());
+export function words(identifier: string): readonly string[] {
+  const known = remembered.get(identifier);
+  if (known) return known;
+  const found = (plainName(identifier).match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g) ?? []).map((word) =>
+    word.toLowerCase(),
+  );
+  if (remembered.size >= MOST_REMEMBERED) remembered.clear();
+  remembered.set(identifier, found);
+  return found;
 }
 
 /** The words joined by underscores, with digits kept on the word before them. */

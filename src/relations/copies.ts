@@ -1,5 +1,6 @@
 import { saying } from '../contracts/docs/phrases.js';
 import * as names from '../contracts/names.js';
+import { ownName } from '../program/cpp-name.js';
 import type { Callable } from '../program/model.js';
 import { type Arg, type Step, without } from '../program/sequence.js';
 import { need, type Probe } from './probe.js';
@@ -8,7 +9,7 @@ import type { Survey } from './survey.js';
 import { usesObject } from './twins.js';
 
 const isCopier = (survey: Survey, callable: Callable): boolean =>
-  names.copies(callable.name) &&
+  names.copies(ownName(callable.name)) &&
   survey.ports(callable).inputs.every(({ position }) => {
     const role = callable.contract.roles[position];
     return role?.kind === 'number' && role.style === 'truth';

@@ -3,6 +3,7 @@ import { allSteps, MAX_CLAIMS, MAX_STEPS, type Sequence } from '../program/seque
 import { firstMisuse } from '../program/validate.js';
 import { addFind } from './kinds/add-find.js';
 import { anyRoom } from './kinds/any-room.js';
+import { assignEqual } from './kinds/assign-equal.js';
 import { batchItems } from './kinds/batch-items.js';
 import { boundCovers } from './kinds/bound-covers.js';
 import { combine } from './kinds/combine.js';
@@ -11,11 +12,14 @@ import { copyIndependent } from './kinds/copy-independent.js';
 import { equalityAgrees } from './kinds/equality-agrees.js';
 import { equalitySymmetric } from './kinds/equality-symmetric.js';
 import { failureChangesNothing } from './kinds/failure-changes-nothing.js';
+import { hashAgrees } from './kinds/hash-agrees.js';
 import { idempotent } from './kinds/idempotent.js';
 import { inversePair } from './kinds/inverse-pair.js';
 import { madeWith } from './kinds/made-with.js';
 import { merge } from './kinds/merge.js';
+import { moveKeeps } from './kinds/move-keeps.js';
 import { oneShot } from './kinds/one-shot.js';
+import { operatorsAgree } from './kinds/operators-agree.js';
 import { order } from './kinds/order.js';
 import { othersUndisturbed } from './kinds/others-undisturbed.js';
 import { ownOutput } from './kinds/own-output.js';
@@ -28,7 +32,9 @@ import { roundTrip } from './kinds/round-trip.js';
 import { setGet } from './kinds/set-get.js';
 import { streamRoundTrip } from './kinds/stream-round-trip.js';
 import { streamed } from './kinds/streamed.js';
+import { strictOrder } from './kinds/strict-order.js';
 import { successHasEffect } from './kinds/success-has-effect.js';
+import { swapExchanges } from './kinds/swap-exchanges.js';
 import { twiceUndoes } from './kinds/twice-undoes.js';
 import { twoRoutes } from './kinds/two-routes.js';
 import { writeRead } from './kinds/write-read.js';
@@ -39,6 +45,7 @@ import type { Survey } from './survey.js';
 export const RELATIONS: readonly Relation[] = [
   addFind,
   anyRoom,
+  assignEqual,
   batchItems,
   boundCovers,
   combine,
@@ -47,11 +54,14 @@ export const RELATIONS: readonly Relation[] = [
   equalityAgrees,
   equalitySymmetric,
   failureChangesNothing,
+  hashAgrees,
   idempotent,
   inversePair,
   madeWith,
   merge,
+  moveKeeps,
   oneShot,
+  operatorsAgree,
   order,
   othersUndisturbed,
   ownOutput,
@@ -62,9 +72,11 @@ export const RELATIONS: readonly Relation[] = [
   resetNew,
   roundTrip,
   setGet,
-  streamRoundTrip,
   streamed,
+  streamRoundTrip,
+  strictOrder,
   successHasEffect,
+  swapExchanges,
   twiceUndoes,
   twoRoutes,
   writeRead,

@@ -2,6 +2,7 @@ import { quotesOf, READ_ONLY, saying } from '../contracts/docs/phrases.js';
 import { measureOf } from '../contracts/measures.js';
 import { pointee } from '../program/api.js';
 import { MEMORY, type Quote } from '../program/contract.js';
+import { ownName } from '../program/cpp-name.js';
 import type { Callable, Model } from '../program/model.js';
 import { isSmallValue } from '../program/operation.js';
 import { commonPrefix, words } from '../program/words.js';
@@ -68,6 +69,7 @@ export class Survey {
   /** The words of its name, less those that the library's or its object's name begins with. */
   words(callable: Callable): readonly string[] {
     return this.remembered(`words ${callable.name}`, () => {
+      if (callable.operation.pattern !== undefined && this.model.api.cpp) return words(ownName(callable.name));
       const all = words(callable.name);
       if (this.tersePrefix !== undefined)
         return [this.verbOf(callable) ?? callable.name.slice(this.tersePrefix.length)];

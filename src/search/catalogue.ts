@@ -1,9 +1,10 @@
-import type { ObjectRole } from '../program/contract.js';
+import type { Contract, ObjectRole } from '../program/contract.js';
 import type { Callable, Model } from '../program/model.js';
 
 export const objectRoles = ({ contract }: Callable): ObjectRole[] =>
   contract.roles.filter((role) => role.kind === 'object');
 
+const needs = new WeakMap<Contract, string[]>();
 const catalogues = new WeakMap<Model, Catalogue>();
 
 /** The same one each time, with the lists that it has made. */
@@ -60,13 +61,22 @@ export class Catalogue {
   }
 
   private needed({ contract }: Callable): string[] {
-    return contract.roles.flatMap((role, index) =>
-      role.kind === 'object' && role.effect !== 'initialises' && !contract.nullable.includes(index) ? [role.type] : [],
-    );
+    const types =
+      needs.get(contract) ??
+      contract.roles.flatMap((role, index) =>
+        role.kind === 'object' && role.effect !== 'initialises' && !contract.nullable.includes(index)
+          ? [role.type]
+          : [],
+      );
+    needs.set(contract, types);
+    return types;
   }
 
   depthOf(callable: Callable): number {
-    return Math.max(0, ...this.needed(callable).map((type) => this.depths.get(type) ?? Number.POSITIVE_INFINITY));
+    return this.needed(callable).reduce(
+      (most, type) => Math.max(most, this.depths.get(type) ?? Number.POSITIVE_INFINITY),
+      0,
+    );
   }
 
   usableNamed(name: string): Callable | undefined {

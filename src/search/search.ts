@@ -40,7 +40,8 @@ const REPEATABLE_LAG = 8;
 /** After these many slices, the corpus shows functions at work that the first experiments could not. */
 const STUDY_AFTER = [8, 32, 128];
 
-const STUDY_SHARE = 0.4;
+/** Of the time that is left: for the first experiments, and for each later round. */
+const STUDY_SHARE = { first: 0.3, later: 0.1 };
 /** The share of a slice that tests relations: while coverage grows, and after this many slices in which it did not. */
 const ATTACK = { growing: 0.15, level: 0.3, after: 20 };
 /** Coverage climbs if it gained this share in so many slices. Only one slice in `every` then tests relations. */
@@ -174,7 +175,10 @@ class Search implements Searched {
   private async study(): Promise<void> {
     const examples = this.corpus.entries.map(({ sequence }) => sequence.steps);
     // On a large API the experiments could take all the time. What they do not reach waits for their next turn.
-    const pause = Date.now() + ((this.deadline ?? Number.POSITIVE_INFINITY) - Date.now()) * STUDY_SHARE;
+    const pause =
+      Date.now() +
+      ((this.deadline ?? Number.POSITIVE_INFINITY) - Date.now()) *
+        (this.run === 0 ? STUDY_SHARE.first : STUDY_SHARE.later);
     const { model, specimens, failures } = await this.student.study(
       this.model,
       examples,

@@ -2,7 +2,7 @@ import { saying } from '../../contracts/docs/phrases.js';
 import { refIn } from '../../program/sequence.js';
 import { copyOf, copySupport, makesItsLike, onSourceAlone, suggestCopiers } from '../copies.js';
 import { need } from '../probe.js';
-import { type Relation, unless } from '../relation.js';
+import { doubted, type Relation, unless } from '../relation.js';
 import { asGiven, compareTwins, onObject, withoutAnchor } from '../twins.js';
 
 /** Changing a copy leaves the original as it was. */
@@ -12,9 +12,14 @@ export const copyIndependent: Relation = {
   suggest: suggestCopiers,
   instantiate(survey, [copier]) {
     if (!copier || !makesItsLike(survey, copier)) return undefined;
+    const promised = copySupport(copier);
+    const mayBeHandle = copier.operation.form === 'constructor' && promised.basis === 'law';
     return {
       statement: `changing what ${copier.name} makes leaves the original as it was`,
-      support: unless(copySupport(copier), saying([copier], /(?<!not |nothing |no )\bshare[sd]?\b(?! no)|\brefer/i)),
+      support: unless(
+        mayBeHandle ? doubted(promised, 'a C++ class may be a handle, whose copies share what is behind it') : promised,
+        saying([copier], /(?<!not |nothing |no )\bshare[sd]?\b(?! no)|\brefer/i),
+      ),
       derive(probe) {
         const changes = onSourceAlone(probe).filter(({ op, args }) => {
           const callable = probe.model.get(op);

@@ -16,7 +16,9 @@ export const equalitySymmetric: Relation = {
     if (!comparer || !places) return undefined;
     const [left, right] = places;
     const orders = isOrdering(survey, comparer);
+    // A C++ class may be a handle, whose `==` asks for the same thing behind it.
     const isPartial =
+      comparer.name.includes('operator==') ||
       saying([comparer], /\b(NaN|identity|same object|address|unordered|incomparable)\b/i) !== undefined;
     return {
       statement: orders

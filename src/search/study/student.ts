@@ -1,13 +1,14 @@
 import pMap from 'p-map';
 import { assignFamilies, withKnownDestructors } from '../../contracts/destructors.js';
 import type { Hints } from '../../contracts/usage.js';
+import type { Contract } from '../../program/contract.js';
 import type { Callable, Model } from '../../program/model.js';
 import { TROUBLE, type Trace } from '../../program/observation.js';
 import { Random } from '../../program/random.js';
 import type { Sequence, Step } from '../../program/sequence.js';
 import { firstMisuse } from '../../program/validate.js';
 import type { Runner } from '../../runner/runner.js';
-import { Catalogue, objectRoles } from '../catalogue.js';
+import { Catalogue, catalogueOf, objectRoles } from '../catalogue.js';
 import { Generator } from '../generator.js';
 import { studyLengths, studyOpaque, studyPaths, studySizes, studyTermination } from './buffers.js';
 import { studyEffects } from './effects.js';
@@ -29,6 +30,8 @@ export interface Learned {
 /** How many functions are studied side by side. */
 export const WAVE = 6;
 const FRESH_SPECIMENS = 24;
+/** With more functions than this, each gets half as many. */
+const LARGE_API = 150;
 const FOUND_SPECIMENS = 24;
 /** A function whose calls all end badly is given up after this many. */
 const HOPELESS = 48;
@@ -50,7 +53,7 @@ export class Student {
   private specimens(generator: Generator, name: string, examples: readonly (readonly Step[])[]): Specimen[] {
     const { model } = generator.catalogue;
     const fresh = Array.from(
-      { length: FRESH_SPECIMENS },
+      { length: generator.catalogue.functions.length > LARGE_API ? FRESH_SPECIMENS / 2 : FRESH_SPECIMENS },
       (_, index) => generator.leadingTo(model.get(name), index % 3) ?? [],
     );
     const found = examples
@@ -71,7 +74,7 @@ export class Student {
     this.met.add(lab.name);
     // What is learned of buffers and state changes which calls are valid, so the specimens are then made again.
     for (let round = 0; round < 4; round++) {
-      const generator = new Generator(round === 0 ? catalogue : new Catalogue(lab.model), random, {
+      const generator = new Generator(round === 0 ? catalogue : catalogueOf(lab.model), random, {
         hints: this.hints,
       });
       await lab.admit(this.specimens(generator, lab.name, examples));
@@ -165,6 +168,7 @@ export class Student {
     const specimens: Step[][] = [];
     const failures: Learned['failures'][number][] = [];
     for (let pass = examples.length === 0 ? 2 : 1; pass > 0; pass--) {
+      if (isOver()) break;
       model = await this.withOptionalObjects(model);
       const catalogue = new Catalogue(model);
       const makes = (callable: Callable): boolean =>
@@ -174,20 +178,18 @@ export class Student {
       const open = catalogue.functions.filter(({ name }) => !this.settled.has(name)).sort((a, b) => rank(a) - rank(b));
       for (let start = 0; start < open.length && !isOver(); start += WAVE) {
         const base = model;
+        const changes: Record<string, Contract> = {};
         for (const lab of await this.studyWave(
-          new Catalogue(base),
+          catalogueOf(base),
           open.slice(start, start + WAVE).map(({ name }) => name),
           examples,
         )) {
-          model = model.with(
-            Object.fromEntries(
-              Object.entries(lab.model.contracts).filter(([name, contract]) => contract !== base.contracts[name]),
-            ),
-          );
+          if (lab.model !== base) changes[lab.name] = lab.callable.contract;
           failures.push(...lab.everFailed.map((tried) => ({ sequence: unfinished(tried), trace: tried.trace })));
           const richest = lab.returned.toSorted((a, b) => b.trace.features.length - a.trace.features.length);
           specimens.push(...[...lab.returned.slice(0, 2), ...richest.slice(0, 1)].map(stepsOf));
         }
+        model = model.with(changes);
       }
       model = withKnownDestructors(model);
       model = model.with(assignFamilies(model));

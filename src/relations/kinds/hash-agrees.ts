@@ -1,0 +1,48 @@
+import { ownName } from '../../program/cpp-name.js';
+import { binary } from '../../program/expression.js';
+import type { Callable } from '../../program/model.js';
+import { withArg } from '../../program/sequence.js';
+import { binaryOf, isTrue, othersOf, withTwins } from '../operators.js';
+import { need } from '../probe.js';
+import { law, type Relation } from '../relation.js';
+
+/** A member or free `hash`, or the call operator of a class that is named so. Its object comes last. */
+const isHash = ({ name, params, operation }: Callable): boolean =>
+  operation.result.kind === 'int' &&
+  (ownName(name) === 'call'
+    ? params.length === 2 && /hash(er)?(<.*>)?::operator/i.test(name)
+    : params.length === 1 && /^(get_?)?hash(_?(value|code))?$/i.test(ownName(name)));
+
+function hashedType({ contract: { roles } }: Callable): string | undefined {
+  const role = roles.at(-1);
+  return role?.kind === 'object' ? role.type : undefined;
+}
+
+/** Equal objects have equal hashes. */
+export const hashAgrees: Relation = {
+  name: 'hash-agrees',
+  suggest: (survey) =>
+    survey.calls.filter(isHash).flatMap((hash) => {
+      const equals = binaryOf(survey, 'equals', hashedType(hash));
+      return equals ? [[hash, equals]] : [];
+    }),
+  instantiate(survey, [hash, equals]) {
+    if (!hash || !equals || equals !== binaryOf(survey, 'equals', hashedType(hash))) return undefined;
+    const place = hash.params.length - 1;
+    return {
+      statement: `${hash.name} gives the same for objects that ${equals.name} finds equal`,
+      support: law(hash, equals),
+      derive(probe) {
+        const object = need(probe.anchor.args[place]);
+        withTwins(probe);
+        probe.keep(probe.anchor);
+        for (const other of othersOf(probe, hashedType(hash), object)) {
+          const areEqual = isTrue(probe, equals, object, other);
+          const step = probe.again(withArg(probe.anchor, place, other));
+          probe.looks.add(step.id);
+          probe.check('hash', binary(probe.result(step), '==', probe.result(probe.anchor)), areEqual);
+        }
+      },
+    };
+  },
+};
