@@ -74,6 +74,9 @@ void holdfast_read_meters(uint8_t *known);
 
 /* fence.c */
 void holdfast_prepare_world(void);
+/* As the unused third argument of a system call, this lets the server fork and kill past the filter. */
+enum { SERVERS_OWN = 0x686f6c64 };
+void holdfast_watch_system_calls(void);
 void holdfast_enter_fence(void);
 enum ending holdfast_tidy_world(void);
 

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,9 +15,6 @@ enum { REQUEST_ROOM = 64 << 20, REPLY_ROOM = 256 << 20, REPORT_ROOM = 4 << 20 };
 /* The count of executed edges decides hangs. These catch a child that is blocked, or loops outside the library. */
 enum { LOOK_EVERY_MS = 50, BLOCKED_LOOKS = 4, BUSY_LOOKS = 60 };
 enum { OWN_FAULT = 70 };
-
-/* Where libc has it, this skips the sanitizer's fork handlers, which double the cost and guard against threads alone. */
-pid_t _Fork(void) __attribute__((weak));
 
 static struct {
     volatile uint32_t finished;
@@ -143,7 +141,7 @@ static bool wait_for(pid_t pid, const sigset_t *child_signal) {
         seen = shared->finished;
         blocked = is_asleep(pid) ? blocked + 1 : 0;
         if (blocked < BLOCKED_LOOKS && ++busy < BUSY_LOOKS) continue;
-        kill(pid, SIGKILL);
+        syscall(SYS_kill, pid, SIGKILL, SERVERS_OWN);
         waitpid(pid, NULL, 0);
         return true;
     }
@@ -153,7 +151,8 @@ static bool wait_for(pid_t pid, const sigset_t *child_signal) {
 static void run_batch(uint32_t count, const sigset_t *child_signal) {
     while (shared->finished < count) {
         open_report();
-        pid_t pid = _Fork ? _Fork() : fork();
+        /* The bare call also skips the sanitizer's fork handlers, which double the cost and guard against threads alone. */
+        pid_t pid = syscall(SYS_clone, SIGCHLD, 0, SERVERS_OWN, 0, 0);
         if (pid < 0) holdfast_fault("cannot fork");
         if (pid == 0) child(count);
         bool killed = wait_for(pid, child_signal);
@@ -190,6 +189,7 @@ int main(void) {
     known = map(edges, MAP_SHARED);
     request = map(REQUEST_ROOM, MAP_PRIVATE);
     holdfast_prepare_world();
+    holdfast_watch_system_calls();
     sigset_t child_signal;
     sigemptyset(&child_signal);
     sigaddset(&child_signal, SIGCHLD);

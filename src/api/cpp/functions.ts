@@ -2,7 +2,8 @@ import { type Api, type ApiFunction, type CType, declare, type Param, pointee } 
 import { VOID } from '../../program/c-types.js';
 import { snake } from '../../program/words.js';
 import { docsOf } from '../functions.js';
-import { CursorKind } from '../libclang.js';
+import { CursorKind, type Type } from '../libclang.js';
+import { Kind } from '../types.js';
 import { hasDefault, type Member, patternOf } from './members.js';
 import type { Resolved } from './templates.js';
 import { byReference, byValue, type CppTypes } from './types.js';
@@ -60,13 +61,17 @@ function formsOf(types: CppTypes, resolved: Resolved): Form[] {
     const own = params.slice(0, count).map((each, index) => ({ ...each, name: each.name || `arg${index + 1}` }));
     const pattern = patternOf(member, self.length + count, explicit, target);
     if (pattern === undefined) return [];
-    const written = own.map(({ type, name: each }) =>
-      declare({ spelling: types.spell(type) }, each).replace(/& /, '&'),
-    );
+    const spelled = (type: Type): string =>
+      clang.canonical(type).kind === Kind.pointer
+        ? types.spell(type).replace(/\*const$/, '*')
+        : /[&*]/.test(types.spell(type))
+          ? types.spell(type)
+          : types.nameOf(type);
+    const written = own.map(({ type, name: each }) => declare({ spelling: spelled(type) }, each));
     return [
       {
         ...{ resolved, name, pattern, form, file, line, result, owner: member.owner },
-        signature: `(${own.map(({ type }) => types.spell(type)).join(', ')})${isConst ? ' const' : ''}`,
+        signature: `(${own.map(({ type }) => spelled(type)).join(', ')})${isConst ? ' const' : ''}`,
         declaration: `${target} ${name}(${written.join(', ')})${isConst ? ' const' : ''}`.trim(),
         params: [
           ...self,

@@ -1,6 +1,7 @@
 import { type CppForm, type CType, isNumber } from '../../program/api.js';
 import { CHAR, pointerTo } from '../../program/c-types.js';
 import type { Libclang, Type } from '../libclang.js';
+import { splitArguments } from './instances.js';
 import { ARRAYS, convertType, Kind, PROTOTYPE, peel } from '../types.js';
 
 const WELL_KNOWN = /^(size_t|u?int\d+_t)$/;
@@ -40,7 +41,16 @@ export class CppTypes {
   }
 
   nameOf(type: Type): string {
-    return this.spell(type).replace(/^((const|volatile) )+/, '');
+    const name = this.spell(type).replace(/^((const|volatile) )+/, '');
+    const args = this.clang.templateArguments(this.clang.canonical(type));
+    // The arguments of a specialisation are printed as its header wrote them, without their scopes.
+    const isWritten =
+      args.length > 0 &&
+      args.every(({ kind }) => kind !== 0) &&
+      splitArguments(name.slice(name.indexOf('<') + 1, -1)).length === args.length;
+    return isWritten && /^[\w:]+<.*>$/.test(name)
+      ? `${name.slice(0, name.indexOf('<'))}<${args.map((each) => this.spell(each)).join(', ')}>`
+      : name;
   }
 
   private other(type: Type): CType {

@@ -21,6 +21,7 @@ export interface Attack {
 /** How many calls an object has been through before the one under test. */
 const HISTORIES = [0, 1, 1, 2, 2, 3, 3, 4, 5, 6, 8, 10, 13] as const;
 const MOST_REMEMBERED = 12;
+const MOST_WAITING = 40;
 const SALTS = 2 ** 16;
 
 /** A rule gets less of the time if it cannot end in a finding, or has what a finding needs. */
@@ -71,7 +72,7 @@ export class Attacker {
 
   /** A sequence that reached something new is worth every rule that it can serve. */
   consider(steps: readonly Step[]): void {
-    for (const step of steps.slice(-3))
+    for (const step of this.fresh.length < MOST_WAITING ? steps.slice(-3) : [])
       for (const rule of this.docket.rulesAt(step.op)) {
         const attack = this.random.chance(4 / this.docket.rulesAt(step.op).length)
           ? this.attack(rule, steps, step)
