@@ -1,16 +1,28 @@
 import { dirname, join } from 'node:path';
 import { quote } from 'shell-quote';
 import { printProgram, supportFiles } from '../emit/suite.js';
-import { type Opening, openSubject, planFor, type Subject } from '../jobs/open.js';
+import { type Opening, openSites, openSubject, planFor, type Subject } from '../jobs/open.js';
+import { draftTests } from '../oracle/draft.js';
+import { verify } from '../oracle/verify.js';
+import { extensionOf } from '../program/language.js';
 import type { Model } from '../program/model.js';
 import type { Sequence } from '../program/sequence.js';
-import { buildVariant, runTool } from '../project/variants.js';
+import { buildVariant, cppLink, runTool, type VariantName } from '../project/variants.js';
+import { type Fraction, measureCoverage, totalCoverage } from '../runner/coverage.js';
 import { userFlags } from '../runner/harness.js';
+import { withRunner } from '../runner/runner.js';
+import type { TestSite } from '../runner/test-program.js';
+import type { Entry } from '../search/corpus.js';
 import { search } from '../search/search.js';
+import { select } from '../search/select.js';
 import { withScratch } from '../system/cache.js';
 import { firstError } from '../system/diagnostics.js';
 import { JobError } from '../system/errors.js';
 import { readBytes, writeFiles } from '../system/files.js';
+import { cpuSecondsIn } from './cpu.js';
+import { printFuzzHarness } from './fuzz-harness.js';
+import { chooseFuzzTarget } from './fuzz-target.js';
+import { type Fuzzed, runLibFuzzer } from './libfuzzer.js';
 
 export interface Rate {
   readonly sequences: number;
@@ -27,9 +39,30 @@ export interface SpeedResult {
   readonly unchecked: Rate;
   readonly checkingRatio: number;
   readonly edges: { readonly checked: number; readonly unchecked: number };
+  /** The wall time of the search, which libFuzzer and the search with one worker get too. */
+  readonly seconds: number;
+  /** Of the tests that are chosen from the search's corpus. */
+  readonly branches: Fraction;
+  /** Null if no function takes a buffer or string of input. */
+  readonly libFuzzer: (Fuzzed & { readonly function: string; readonly harness: string }) | null;
+  /** Sequences with `jobs` workers and with one. */
+  readonly scaling: { readonly jobs: number; readonly all: number; readonly one: number; readonly ratio: number };
 }
 
+interface Interpreted {
+  readonly rate: Rate;
+  readonly seconds: number;
+  readonly model: Model;
+  readonly corpus: readonly Entry[];
+  readonly sample: readonly Sequence[];
+  readonly edges: number;
+}
+
+type Sites = Record<VariantName, TestSite>;
+
 const BASELINE_SAMPLE = 40;
+/** Runs spent on shrinking each test. Shorter tests would cover no more. */
+const SHRINKING = 15;
 
 const rateOf = (sequences: number, cpuSeconds: number): Rate => ({
   sequences,
@@ -37,20 +70,8 @@ const rateOf = (sequences: number, cpuSeconds: number): Rate => ({
   perCpuSecond: sequences / cpuSeconds,
 });
 
-/** Adds up what the shell's `times` printed. A sandbox does not pass its processes' CPU time up to its parent. */
-function cpuSecondsIn(times: string): number {
-  return [...times.matchAll(/(\d+)m([\d.]+)s/g)].reduce(
-    (sum, [, minutes, seconds]) => sum + 60 * Number(minutes) + Number(seconds),
-    0,
-  );
-}
-
 /** The whole search as `run` does it. Learning, generating and keeping count towards its time, but only proposed sequences are counted. */
-async function interpret(
-  subject: Subject,
-  folder: string,
-  checks: boolean,
-): Promise<{ rate: Rate; model: Model; sample: Sequence[]; edges: number }> {
+async function interpret(subject: Subject, folder: string, checks: boolean): Promise<Interpreted> {
   const { harness, machine } = subject;
   const times = join(folder, `times-${checks}`);
   const command = ['sh', '-c', '"$0"; times >> "$1"', harness.program, times];
@@ -58,7 +79,7 @@ async function interpret(
   const bare = subject.model.with(
     Object.fromEntries(subject.model.callables.map(({ name, contract }) => [name, { ...contract, ensures: [] }])),
   );
-  const before = process.cpuUsage();
+  const [before, started] = [process.cpuUsage(), performance.now()];
   const { run, model, corpus } = await search(checks ? subject.model : bare, {
     ...planFor(subject),
     attacks: checks,
@@ -70,13 +91,15 @@ async function interpret(
     .map(({ sequence }) => sequence);
   return {
     rate: rateOf(run, (user + system) / 1e6 + cpuSecondsIn(readBytes(times))),
+    seconds: (performance.now() - started) / 1000,
     model,
+    corpus: corpus.entries,
     sample,
     edges: corpus.edgeCount,
   };
 }
 
-/** Each sequence as a C program of its own: compiled unoptimised with the same sanitizers, linked by lld to the built library, and run. */
+/** Each sequence as a program of its own: compiled unoptimised with the same sanitizers, linked by lld to the built library, and run. */
 async function compile(
   { machine, library }: Subject,
   model: Model,
@@ -84,13 +107,15 @@ async function compile(
   folder: string,
 ): Promise<Rate> {
   const { compiler, flags, link } = await buildVariant(machine, library, 'sanitized');
+  const runtime = library.language === 'c' ? [] : cppLink(machine, { compiler });
   const programs = sample.map((sequence, index): [string, string] => {
     const test = { kind: 'sequence', id: '', sequence, focus: 0, observers: [], invariants: [] } as const;
-    return [`${index}.c`, printProgram(model, library, `${index}.c`, [test]).text];
+    const file = `${index}${extensionOf(library)}`;
+    return [file, printProgram(model, library, file, [test]).text];
   });
   const commands = programs.map(
     ([file]) =>
-      `${quote([compiler, '-w', ...userFlags(library), ...flags, file, '-o', 'program', ...link])}\n./program >/dev/null 2>&1 || true\n`,
+      `${quote([compiler, '-w', ...userFlags(library), ...flags, file, '-o', 'program', ...link, ...runtime])}\n./program >/dev/null 2>&1 || true\n`,
   );
   await writeFiles(folder, {
     ...supportFiles(),
@@ -102,11 +127,49 @@ async function compile(
   return rateOf(programs.length, cpuSecondsIn(stdout));
 }
 
+/** The suite as `run` chooses and verifies it, without the triage of findings. */
+async function suiteBranches(subject: Subject, { model, corpus }: Interpreted, sites: Sites): Promise<Fraction> {
+  const { harness, machine, neverPin, settings } = subject;
+  const room = settings.suite.max_tests;
+  const kept = corpus.map(({ sequence }) => sequence);
+  const sequences = await select(model, kept, { harness, effort: SHRINKING, jobs: machine.jobs, room });
+  const drafts = await withRunner(harness, (runner) => draftTests(model, runner, sequences, neverPin));
+  const { suite } = await verify(model, [sites.sanitized, sites.optimized], drafts.slice(0, room));
+  if (suite.programs.length === 0) return { covered: 0, total: 0 };
+  return totalCoverage(Object.values(await measureCoverage(sites.measured, suite.programs))).branches;
+}
+
+async function fuzzed(
+  subject: Subject,
+  { model, corpus, seconds }: Interpreted,
+  sites: Sites,
+): Promise<SpeedResult['libFuzzer']> {
+  const target = await withRunner(subject.harness, (runner) => chooseFuzzTarget(model, runner, corpus));
+  if (!target) return null;
+  const harness = printFuzzHarness(model, subject.library, target);
+  const figures = await runLibFuzzer({ ...sites, harness, seconds, seed: subject.settings.search.seed });
+  return { function: target.call.op, ...figures, harness };
+}
+
+/** A search with a budget of runs spends longer on learning than a timed one, so it cannot stand for one side. */
+async function scalingOf(subject: Subject, { rate, seconds }: Interpreted): Promise<SpeedResult['scaling']> {
+  const plan = planFor(subject);
+  const { jobs } = plan;
+  if (jobs === 1) return { jobs, all: rate.sequences, one: rate.sequences, ratio: 1 };
+  const budget = 'seconds' in plan.budget ? plan.budget : { seconds };
+  const count = async (workers: number): Promise<number> =>
+    (await search(subject.model, { ...plan, budget, jobs: workers })).run;
+  const all = budget === plan.budget ? rate.sequences : await count(jobs);
+  const one = await count(1);
+  return { jobs, all, one, ratio: all / Math.max(1, one) };
+}
+
 export function benchSpeed(opening: Opening): Promise<SpeedResult> {
   return withScratch(async (folder) => {
     const subject = await openSubject(opening);
     opening.progress.status('Searching');
-    const { rate: interpreted, model, sample, edges } = await interpret(subject, folder, true);
+    const checked = await interpret(subject, folder, true);
+    const { rate: interpreted, model, sample, edges, seconds } = checked;
     opening.progress.status('Searching without checking contracts');
     const bare = await interpret(subject, folder, false);
     if (sample.length === 0)
@@ -116,6 +179,13 @@ export function benchSpeed(opening: Opening): Promise<SpeedResult> {
       );
     opening.progress.status('Compiling and running sequences one at a time');
     const compiled = await compile(subject, model, sample, folder);
+    opening.progress.status('Measuring how the search scales');
+    const scaling = await scalingOf(subject, checked);
+    const sites = await openSites(subject, folder, opening.progress);
+    opening.progress.status('Choosing tests, and measuring their coverage');
+    const branches = await suiteBranches(subject, checked, sites);
+    opening.progress.status('Running libFuzzer');
+    const libFuzzer = await fuzzed(subject, checked, sites);
     return {
       format: 1,
       interpreted,
@@ -124,6 +194,7 @@ export function benchSpeed(opening: Opening): Promise<SpeedResult> {
       unchecked: bare.rate,
       checkingRatio: interpreted.perCpuSecond / bare.rate.perCpuSecond,
       edges: { checked: edges, unchecked: bare.edges },
+      ...{ seconds, branches, libFuzzer, scaling },
     };
   });
 }

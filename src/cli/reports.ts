@@ -152,7 +152,8 @@ export function doctorReport(diagnoses: readonly Diagnosis[]): string {
     .join('\n');
 }
 
-export function speedReport({ interpreted, compiled, ratio, unchecked, checkingRatio, edges }: SpeedResult): string {
+export function speedReport(result: SpeedResult): string {
+  const { interpreted, compiled, ratio, unchecked, checkingRatio, edges, branches, libFuzzer, scaling } = result;
   const row = (name: string, { perCpuSecond, sequences, cpuSeconds }: Rate): string =>
     `${name.padEnd(24)}${perCpuSecond.toFixed(1).padStart(9)} sequences per CPU-second (${sequences} in ${cpuSeconds.toFixed(1)} s)`;
   return [
@@ -161,5 +162,15 @@ export function speedReport({ interpreted, compiled, ratio, unchecked, checkingR
     `Ratio: ${ratio.toFixed(0)} times`,
     row('Without checking', unchecked),
     `Checking contracts leaves ${(100 * checkingRatio).toFixed(0)}% of that speed, and reaches ${edges.checked} edges against ${edges.unchecked}`,
+    ...(libFuzzer
+      ? [
+          `${'libFuzzer'.padEnd(24)}${libFuzzer.perCpuSecond.toFixed(1).padStart(9)} executions per CPU-second (${libFuzzer.executions} in ${libFuzzer.cpuSeconds.toFixed(1)} s, ${plural(libFuzzer.restarts, 'restart')})`,
+          `Branches: ${percent(branches)} by Holdfast's tests, ${percent(libFuzzer.branches)} by libFuzzer on ${libFuzzer.function}`,
+        ]
+      : [
+          'libFuzzer was not run: the search found no function that takes a buffer or string of input',
+          `Branches: ${percent(branches)} by Holdfast's tests`,
+        ]),
+    `Scaling: ${scaling.ratio.toFixed(2)} times as many sequences with ${plural(scaling.jobs, 'worker')} as with one (${scaling.all} against ${scaling.one})`,
   ].join('\n');
 }
