@@ -4,10 +4,12 @@ import type { Dialect } from '../emit/dialect.js';
 import { Names } from '../emit/scope.js';
 import { programOpening, type SuiteTarget } from '../emit/suite.js';
 import { printBody } from '../emit/test-body.js';
-import { type CType, pointee } from '../program/api.js';
+import { pointee } from '../program/api.js';
+import { CHAR, pointerTo, SIZE as SIZE_TYPE } from '../program/c-types.js';
 import { asLength } from '../program/edit.js';
+import { TEXT_LENGTH } from '../program/helpers.js';
 import { Model } from '../program/model.js';
-import { type Operation, TEXT_LENGTH } from '../program/operation.js';
+import type { Operation } from '../program/operation.js';
 import { allSteps, nextId, number, refTo, type Sequence } from '../program/sequence.js';
 import type { FuzzTarget } from './fuzz-target.js';
 
@@ -19,20 +21,10 @@ const GUARD = '//guard ';
 const FUZZING: Dialect = { leavesEarly: false, needs: (pointer) => GUARD + pointer, asserts: () => '' };
 
 function withHelpers(model: Model): Model {
-  const { operation, contract } = model.get(TEXT_LENGTH);
-  const character: CType = {
-    kind: 'int',
-    spelling: 'char',
-    base: 'char',
-    bytes: 1,
-    signed: true,
-    typedefs: [],
-    isConst: false,
-  };
-  const input: CType = { kind: 'pointer', spelling: 'char *', to: character, typedefs: [], isConst: false };
+  const { contract } = model.get(TEXT_LENGTH);
   const helpers: Operation[] = [
-    { kind: 'helper', name: INPUT, params: [], result: input },
-    { kind: 'helper', name: SIZE, params: [], result: operation.result },
+    { kind: 'helper', name: INPUT, params: [], result: pointerTo(CHAR) },
+    { kind: 'helper', name: SIZE, params: [], result: SIZE_TYPE },
   ];
   const empty = { ...contract, roles: [], requires: [], ensures: [], yields: [] };
   const operations = [...model.callables.map((each) => each.operation), ...helpers];
@@ -93,7 +85,8 @@ export function printFuzzHarness(learned: Model, library: SuiteTarget, target: F
     '    test_copy = (char *)calloc(test_size + 1, 1);',
     '    test_copied = test_size;',
     '    if (test_size > 0) memcpy(test_copy, test_data, test_size);',
-    '    test_fuzz_once();',
+    // An exception is how a C++ library refuses an input.
+    model.api.language === 'c' ? '    test_fuzz_once();' : '    try { test_fuzz_once(); } catch (...) {}',
     '    free(test_copy);',
     '    return 0;',
     '}',

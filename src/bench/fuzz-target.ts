@@ -40,7 +40,8 @@ function sightings(model: Model, corpus: readonly Entry[]): Sighting[][] {
       const { operation, contract } = model.get(call.op);
       for (const [index, arg] of call.args.entries()) {
         const role = contract.roles[index];
-        const takesInput = role?.kind === 'bytes' && ['data', 'text'].includes(role.style) && role.least === undefined;
+        const takesInput =
+          role?.kind === 'bytes' && ['data', 'text'].includes(role.style) && role.least === undefined && !role.isClosed;
         if (operation.kind !== 'call' || !takesInput || !isBytes(arg)) continue;
         const key = `${call.op} ${index}`;
         found
@@ -100,7 +101,14 @@ async function bestCall(model: Model, runner: Runner, seen: readonly Sighting[])
     if (trace.ending !== 'clean' || sequence.steps.length < target.sequence.steps.length) return [];
     const anyway = edgesOf(bare[at]);
     const reach = [...edgesOf(trace)].filter((edge) => !anyway.has(edge)).length;
-    return [{ ...target, sequence, reach, isRefused: resultOf(trace, target.call.id)?.kind === 'null' }];
+    return [
+      {
+        ...target,
+        sequence,
+        reach,
+        isRefused: ['null', 'thrown'].includes(resultOf(trace, target.call.id)?.kind ?? ''),
+      },
+    ];
   });
   const accepted = rated.some(({ isRefused }) => !isRefused) ? rated.filter(({ isRefused }) => !isRefused) : rated;
   const most = Math.max(...accepted.map(({ reach }) => reach));
