@@ -48,14 +48,14 @@ function libraryCode(library, root, files) {
   };
 }
 
-/** The names of the public headers, and of the headers outside the library that bring one in. */
+/** The names of the public headers and the library's sources, and of the headers outside the library that bring one in. */
 function entrances(library, root, files, isLibrary) {
   const others = files
     .filter(isHeader)
     .map((file) => ({ file, text: readBytes(join(root, file)) }))
     .filter(({ file, text }) => !isLibrary(file, text))
     .map(({ file, text }) => ({ name: basename(file), includes: includedBy(text) }));
-  const names = new Set(library.headers.map(({ file }) => basename(file)));
+  const names = new Set([...library.headers, ...library.units].map(({ file }) => basename(file)));
   for (const known of names) for (const { name, includes } of others) if (includes.includes(known)) names.add(name);
   return names;
 }
