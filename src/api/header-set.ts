@@ -39,11 +39,18 @@ export class HeaderSet {
     readonly library: Library,
     readonly resourceDir: string,
   ) {
-    const built = this.compatible(library.defines);
+    const built = this.withoutPlugInHeaders(this.compatible(library.defines));
     this.defines = this.meansTheSame(built) ? [] : library.defines;
     this.includes = this.roots(built);
     const { cursors } = this.parse(this.includes, this.defines);
-    this.identifiers = [...new Set(cursors.map(clang.name).filter((name) => /^[A-Za-z]\w*$/.test(name)))];
+    this.identifiers = [
+      ...new Set(
+        cursors
+          .filter(({ kind }) => kind !== CursorKind.include)
+          .map(clang.name)
+          .filter((name) => /^[A-Za-z]\w*$/.test(name)),
+      ),
+    ];
     this.entries = this.publicEntries(cursors);
   }
 
@@ -80,6 +87,26 @@ export class HeaderSet {
     }
     if (taken.length === 0) throw new HeaderFailure(error);
     return taken;
+  }
+
+  /** A header for plug-ins turns the library's functions into calls through a table, which only a plug-in is given. */
+  private withoutPlugInHeaders(headers: readonly Header[]): readonly Header[] {
+    if (headers.length < 2 || this.library.language !== 'c') return headers;
+    const entries = this.publicEntries(this.parse(headers, this.library.defines).cursors);
+    const functions = new Map(
+      entries.filter(({ cursor }) => cursor.kind === CursorKind.function).map(({ name, file }) => [name, file]),
+    );
+    const redirected = entries.filter(
+      ({ cursor, name, file, source, start, end }) =>
+        cursor.kind === CursorKind.macro &&
+        (functions.get(name) ?? file) !== file &&
+        source.slice(start, end).includes('->'),
+    );
+    return headers.filter(
+      ({ file }) =>
+        redirected.filter((entry) => entry.file === this.pathOf(file)).length * 2 < functions.size ||
+        functions.size === 0,
+    );
   }
 
   /** Users do not have the build's macros, so they are left out unless a type's layout or a signature depends on them. */

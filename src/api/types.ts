@@ -92,5 +92,5 @@ export function convertParameter(clang: Libclang, type: Type): CType {
   const spelling = to.spelling.endsWith('*')
     ? `${to.spelling}${to.isConst ? 'const ' : ''}*`
     : `${to.isConst ? 'const ' : ''}${to.spelling} *`;
-  return { ...pointer, to, spelling, ...(length > 0 ? { length } : {}) };
+  return { ...pointer, to, spelling, isArray: true, ...(length > 0 ? { length } : {}) };
 }

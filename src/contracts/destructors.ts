@@ -12,7 +12,7 @@ export function destructorCandidates(model: Model, type: string, producer: strin
   const takesOnlyIt = ({ name, contract: { roles, unusable }, operation }: Callable): boolean => {
     const objects = roles.filter((role) => role.kind === 'object');
     const object = objects.find(({ effect }) => effect === 'destroys') ?? objects[0];
-    if (object?.type !== type) return false;
+    if (object?.type !== type || object.times) return false;
     // It may also take the object that this one was made from.
     const isContext = (role: Role): boolean =>
       role === roles[0] &&

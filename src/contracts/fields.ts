@@ -70,7 +70,7 @@ export function withFilledValues(model: Model, { operation, params, contract }: 
     const fills = (other: Callable): boolean =>
       !other.contract.unusable &&
       (other.operation.kind === 'write'
-        ? other.operation.record === record
+        ? other.operation.record.name === record.name
         : other.operation.kind === 'call' && other.contract.yields.some((made) => made.type === record.name));
     const preparedBy = model.callables.filter(fills).map(({ name }) => name);
     return preparedBy.length > 0 ? { ...role, preparedBy } : role;

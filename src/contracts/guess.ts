@@ -1,4 +1,4 @@
-import { type Api, isNumber, isText, pointee } from '../program/api.js';
+import { type Api, type ApiFunction, isNumber, isText, pointee } from '../program/api.js';
 import { type Contract, type Evidence, noted, type Role, type Yield } from '../program/contract.js';
 import { type Callable, Model } from '../program/model.js';
 import { ownName } from '../program/cpp-name.js';
@@ -14,7 +14,11 @@ import { ObjectTypes } from './object-types.js';
 import { type Clues, guessRoles } from './roles.js';
 import type { Usage } from './usage.js';
 
-function whyUnusable({ types }: Clues, operation: Operation, roles: readonly (Role | undefined)[]): string | undefined {
+function whyUnusable(
+  { types, api }: Clues,
+  operation: Operation,
+  roles: readonly (Role | undefined)[],
+): string | undefined {
   const odd = operation.params[roles.indexOf(undefined)];
   if (odd) return `no value can be made for its parameter ${odd.name} (${odd.type.spelling})`;
   if (operation.kind === 'construct' || operation.kind === 'write')
@@ -23,6 +27,11 @@ function whyUnusable({ types }: Clues, operation: Operation, roles: readonly (Ro
   if (operation.kind !== 'call') return undefined;
   const { deprecated, variadic, name, selector, isFormatted } = operation.source;
   const last = roles.at(-1);
+  const retypes = ({ name: own, params, selector: chosen }: ApiFunction): boolean =>
+    own.startsWith(`${name}(`) &&
+    (chosen?.index ?? -1) >= 0 &&
+    operation.params.some(({ type }, index) => type.spelling !== params[index]?.type.spelling);
+  if (api.typedCalls?.some(retypes)) return 'it is called only with the types that the project gives it';
   if (variadic && !selector && !isFormatted && !(/printf/i.test(name) && last?.kind === 'bytes'))
     return 'it takes variable arguments that are not those of printf';
   return deprecated ? 'it is deprecated' : undefined;

@@ -10,7 +10,7 @@ const NOT_THE_COUNT =
 
 /** The position of the object that a function works on. */
 export const subjectOf = ({ contract }: Callable): number =>
-  contract.roles.findIndex((role) => role.kind === 'object' && role.effect === 'uses' && !role.indirect);
+  contract.roles.findIndex((role) => role.kind === 'object' && role.effect === 'uses' && !role.indirect && !role.times);
 
 export function subjectType(callable: Callable): string | undefined {
   const role = callable.contract.roles[subjectOf(callable)];

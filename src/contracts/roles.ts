@@ -31,6 +31,7 @@ export interface Clues {
 export const UNMEASURED = 1024;
 export const UNMEASURED_LARGE = 65_536;
 export const UNMEASURED_ITEMS = 16;
+const HANDLES = 4;
 
 const BY_NAME = { source: 'name' } as const;
 const BY_TYPE = { source: 'type' } as const;
@@ -48,7 +49,7 @@ class RoleGuesser {
   ) {
     const { params, kind } = operation;
     const fieldLengths = params
-      .slice(params[1]?.type.kind === 'pointer' ? 2 : params.length)
+      .slice(params[1] && isData(params[1].type) ? 2 : params.length)
       .map((_, index): [number, Role] => [index + 2, { kind: 'length', of: 1 }]);
     this.lengths =
       kind === 'write'
@@ -163,10 +164,12 @@ class RoleGuesser {
   }
 
   /** A pointer to numbers or to pointers. */
-  private indirect({ to, length }: PointerType, index: number): Guess<Role> | undefined {
+  private indirect({ to, length, isArray }: PointerType, index: number): Guess<Role> | undefined {
     const key = to.kind === 'pointer' ? this.clues.types.keyOf(to) : undefined;
     if (key !== undefined && (index === 0 ? this.isDestructor : this.releasesSecond))
       return [{ kind: 'object', type: key, effect: 'destroys', indirect: true }, BY_NAME];
+    if (key !== undefined && (to.isConst || isArray))
+      return [{ kind: 'object', type: key, effect: 'uses', times: length ?? HANDLES }, BY_TYPE];
     if (this.isMeasured(index)) return [{ kind: 'array' }, BY_NAME];
     if (isNumber(to) && (to.isConst || length)) return [{ kind: 'array', size: length ?? UNMEASURED_ITEMS }, BY_TYPE];
     return isNumber(to) || (to.kind === 'pointer' && !to.isConst && !isCallback(to))

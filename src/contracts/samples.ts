@@ -105,7 +105,7 @@ function statementsIn(text: string, isKeyword: (word: string) => boolean): strin
 const prose = (text: string): string =>
   text
     .replace(/^[ \t]*(\/?\*+|\/\/+|\.[A-Z]{1,2}\b)/gm, '')
-    .replace(/\\f[BIRP]|<\/?\w+>|`+/g, '\n')
+    .replace(/\\f[BIRP]|<\/?\w+>|`+|\*\//g, '\n')
     .replace(/\\(?=[-&e ])/g, '');
 
 function scriptsIn(library: Library, sources: readonly string[], keywords: readonly string[]): string[][] {
@@ -114,7 +114,9 @@ function scriptsIn(library: Library, sources: readonly string[], keywords: reado
   const scripts: string[][] = [];
   let room = MOST.scriptBytes;
   const add = (statements: readonly string[]): void => {
-    const kept = statements.slice(0, MOST.perScript);
+    // Where the statements are written in capitals, the rest of the file is in another language.
+    const capitals = statements.filter((each) => /^[A-Z]{2}/.test(each) || each.endsWith(';'));
+    const kept = (capitals.length * 5 > statements.length ? capitals : statements).slice(0, MOST.perScript);
     if (kept.length > 1) scripts.push(kept);
     room -= kept.reduce((sum, each) => sum + each.length, 0);
   };

@@ -10,6 +10,7 @@ import {
   lengthOf,
   type Ref,
   refAt,
+  refIn,
   type Script,
   type Step,
 } from '../program/sequence.js';
@@ -130,6 +131,12 @@ export class ArgumentPrinter {
         : name;
     }
     if (arg.kind === 'space') return array(arg.size, String(arg.size), '{0}');
+    if (arg.kind === 'array' && refIn(arg)) {
+      const [name, item] = [this.define(index, element, arg.items.length), this.value(arg.items[0] ?? arg, element)];
+      body.declare(declare(element, `${name}[${arg.items.length}]`));
+      body.add(`${arg.items.map((_, at) => `${name}[${at}] = `).join('')}${item};`);
+      return name;
+    }
     if (arg.kind === 'array') {
       const shown = arg.items.slice(0, Math.max(1, arg.items.findLastIndex((item) => model.valueOf(item) !== 0) + 1));
       const items = shown.map((item) => (item.kind === 'text' ? stringLiteral(item.text) : this.value(item, element)));
@@ -140,6 +147,18 @@ export class ArgumentPrinter {
       );
     }
     if (arg.kind === 'cell') {
+      // A handle that the call destroys is of no further use, so its own variable can be passed.
+      const own =
+        this.roles[index]?.kind === 'object' ? this.around.variables.get(keyOf(refIn(arg) ?? { step: -1 })) : undefined;
+      if (
+        own &&
+        /^\w+$/.test(own.name) &&
+        pointee(own.type)?.isConst === pointee(element)?.isConst &&
+        !this.around.isNeeded(refAt(this.step.id, index))
+      ) {
+        this.around.variables.set(keyOf(refAt(this.step.id, index)), own);
+        return `&${own.name}`;
+      }
       const initial = this.value(arg.initial, element, index);
       const name = this.define(index, element);
       if ('ref' in arg.initial) body.assign(element, name, initial);

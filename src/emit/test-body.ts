@@ -1,5 +1,7 @@
 import { type CType, declare, isText, pointee } from '../program/api.js';
 import { CALLBACK_COUNTER, CALLBACK_LOG } from '../program/callback.js';
+import { ownName } from '../program/cpp-name.js';
+import { OPEN_FILE } from '../program/helpers.js';
 import { setUpLength } from '../program/lifetimes.js';
 import type { Callable, Model } from '../program/model.js';
 import { lowered, spellOperation, tight } from '../program/spell.js';
@@ -153,13 +155,22 @@ class BodyPrinter implements Surroundings {
     const wish =
       operation.kind === 'read'
         ? operation.field.name
-        : isText(result)
-          ? 'text'
-          : result.kind === 'int' || result.kind === 'float'
-            ? numberName(this.model.get(step.op))
-            : result.cpp || this.model.api.cpp
-              ? noun
-              : this.nameFor({ step: step.id }, noun);
+        : step.op === OPEN_FILE
+          ? 'descriptor'
+          : isText(result)
+            ? 'text'
+            : result.kind === 'int' || result.kind === 'float'
+              ? numberName(this.model.get(step.op))
+              : result.spelling.includes('std::')
+                ? this.nameFor(
+                    { step: step.id },
+                    operation.kind === 'call'
+                      ? (words(ownName(step.op)).findLast((word) => word.length > 2) ?? noun)
+                      : noun,
+                  )
+                : this.model.api.cpp
+                  ? noun
+                  : this.nameFor({ step: step.id }, noun);
     const name = this.names.take(this.claims.roleOf({ step: step.id }) ?? wish);
     this.variables.set(keyOf({ step: step.id }), { name, type: result });
     return name;

@@ -45,8 +45,8 @@ function plain(seen: Observed | undefined, kind: Column['kind']): Value | undefi
   return seen?.kind === 'int' ? Number(BigInt.asIntN(64, seen.value)) : undefined;
 }
 
-const kindOf = ({ kind }: Callable['operation']['result'], isString: boolean): Column['kind'] | undefined =>
-  kind === 'int'
+const kindOf = ({ kind, spelling }: Callable['operation']['result'], isString: boolean): Column['kind'] | undefined =>
+  kind === 'int' && spelling !== 'bool'
     ? 'integer'
     : kind === 'float'
       ? 'real'

@@ -38,6 +38,7 @@ export interface PointerType extends Named {
   readonly to: CType;
   /** Of a parameter declared as an array. */
   readonly length?: number;
+  readonly isArray?: boolean;
 }
 
 export interface FunctionType extends Named {

@@ -45,6 +45,8 @@ export interface ObjectRole {
   readonly preparedBy?: readonly string[];
   /** The address of the handle is passed. */
   readonly indirect?: boolean;
+  /** An array is passed, which holds the handle this many times. */
+  readonly times?: number;
   /** What was got from this object, or from the one that it is part of, is not to be used after the call. */
   readonly invalidates?: boolean;
 }

@@ -1,8 +1,7 @@
 // The operations that the C library and the suite's own headers provide.
-import { type Api, type CType, pointee } from './api.js';
+import { type Api, type ApiFunction, type CType, pointee } from './api.js';
 import { CHAR, INT, pointerTo, SIZE, VOID } from './c-types.js';
 import { scriptsFor } from './callback.js';
-import type { Operation } from './operation.js';
 import type { Script } from './sequence.js';
 
 export const FREE = 'free';
@@ -13,14 +12,20 @@ export const OPEN_FILE = 'test_open_file';
 export const SUPPLY = 'test_supply';
 export const FAIL_ALLOCATION = 'test_fail_allocation';
 
-const helper = (name: string, result: CType, params: Record<string, CType>): Operation => ({
+/** An operation that is not the library's. */
+export type Helper = Pick<ApiFunction, 'name' | 'params' | 'result' | 'pattern'> & {
+  readonly kind: 'helper';
+  readonly form?: ApiFunction['form'];
+};
+
+const helper = (name: string, result: CType, params: Record<string, CType>): Helper => ({
   kind: 'helper',
   name,
   result,
   params: Object.entries(params).map(([each, type]) => ({ name: each, type })),
 });
 
-export function helpersOf(api: Api): Operation[] {
+export function helpersOf(api: Api): Helper[] {
   const path = pointerTo(CHAR, true);
   const bytes = { contents: pointerTo(VOID, true), size: SIZE };
   const params = api.functions.flatMap((each) => each.params);
@@ -40,7 +45,7 @@ export function helpersOf(api: Api): Operation[] {
     ...(scripts.has('feed') ? [helper(SUPPLY, VOID, bytes)] : []),
     ...(scripts.has('allocate') ? [helper(FAIL_ALLOCATION, VOID, { nth: INT })] : []),
     ...(api.cpp?.helpers ?? []).map(
-      ({ name, params: own, result, pattern, form }): Operation => ({
+      ({ name, params: own, result, pattern, form }): Helper => ({
         kind: 'helper',
         name,
         params: own,

@@ -47,6 +47,11 @@ function order(earlier: Tracked, later: Tracked): void {
   if (earlier !== later && !earlier.after.includes(later)) later.after.push(earlier);
 }
 
+export function objectArg({ indirect, times }: ObjectRole, ref: Ref): Arg {
+  if (times !== undefined) return { kind: 'array', items: Array.from({ length: times }, () => refTo(ref)) };
+  return indirect ? { kind: 'cell', initial: refTo(ref) } : refTo(ref);
+}
+
 const rootOf = (object: Tracked): Tracked =>
   object.destructor === undefined && object.sources[0] ? rootOf(object.sources[0]) : object;
 
@@ -58,13 +63,14 @@ export function destruction(destructor: Callable, ref: Ref, id: number, sources:
     roles.find(({ kind }) => kind === 'object');
   const args = roles.map((role, index): Arg => {
     const type = destructor.params[index]?.type;
+    if (role.kind === 'cell' && destructor.contract.nullable.includes(index)) return NULL;
     if (role.kind === 'cell')
       return { kind: 'cell', initial: type && pointee(type)?.kind === 'pointer' ? NULL : number(0) };
     if (role.kind === 'object' && role !== own) {
       const source = sources.find((each) => each.type === role.type);
       return source ? refTo(source.ref) : NULL;
     }
-    if (role.kind === 'object') return role.indirect ? { kind: 'cell', initial: refTo(ref) } : refTo(ref);
+    if (role.kind === 'object') return objectArg(role, ref);
     return role.kind === 'number' ? number(0) : NULL;
   });
   return { id, op: destructor.name, args };

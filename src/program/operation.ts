@@ -61,19 +61,47 @@ export function isSmallValue({ fields = [] }: ApiRecord): boolean {
   return fields.length > 0 && fields.length <= 4 && fields.every(({ type }) => isNumber(type));
 }
 
-function recordOperations(record: ApiRecord): Operation[] {
-  const { name, spelling, fields = [] } = record;
+/** The fields of a struct inside it count as its own: `origin.x`. */
+function flattened({ fields = [] }: ApiRecord, records: readonly ApiRecord[]): ApiField[] {
+  return fields.flatMap((field) => {
+    const { type } = field;
+    const inner = type.kind === 'record' ? records.find(({ name }) => name === type.name) : undefined;
+    return inner
+      ? flattened(inner, records).map((each) => ({
+          ...each,
+          name: `${field.name}.${each.name}`,
+          doc: `${field.doc} ${each.doc}`,
+          section: field.section,
+        }))
+      : [field];
+  });
+}
+
+function recordOperations(nested: ApiRecord, records: readonly ApiRecord[]): Operation[] {
+  const record = { ...nested, fields: flattened(nested, records) };
+  const { name, spelling, fields } = record;
+  const isLink = ({ type: own }: ApiField): boolean => {
+    const target = pointee(own);
+    return (
+      target?.kind === 'record' &&
+      target.isConst &&
+      target.name !== name &&
+      records.some((each) => each.name === target.name && each.fields)
+    );
+  };
   const type: CType = { ...PLAIN, kind: 'record', name, spelling };
   const target = (isConst: boolean): Param => ({ name: spelling, type: pointerTo(type, isConst) });
   const buffers = fields
     .filter((field) => isData(field.type))
     .map((field) => [field, ...lengthFieldsOf(field, fields)]);
   const singles = fields.filter(
-    (field) => (isNumber(field.type) || isCallback(field.type)) && !buffers.flat().includes(field),
+    (field) => (isNumber(field.type) || isCallback(field.type) || isLink(field)) && !buffers.flat().includes(field),
   );
-  const groups = (isSmallValue(record) ? [fields] : [...buffers, ...singles.map((field) => [field])]).filter((group) =>
-    group.every((field) => !field.type.isConst),
-  );
+  const isOfSmallValues =
+    fields.length < MAX_ARGS && fields.every((field) => isNumber(field.type) && field.name.includes('.'));
+  const groups = (
+    isSmallValue(record) || isOfSmallValues ? [fields] : [...buffers, ...singles.map((field) => [field])]
+  ).filter((group) => group.every((field) => !field.type.isConst));
   return [
     { kind: 'construct', name: constructorName(name), record, params: [], result: type },
     ...groups.map(
@@ -108,6 +136,12 @@ export function operationsOf(api: Api): Operation[] {
       .flatMap((type) => [type, pointee(type), pointee(pointee(type) ?? type)])
       .map((type) => (type?.kind === 'record' ? type.name : '')),
   );
+  const linked = new Set(
+    api.records
+      .filter(({ name }) => mentioned.has(name))
+      .flatMap(({ fields = [] }) => fields.map(({ type }) => pointee(type)))
+      .map((type) => (type?.kind === 'record' && type.isConst ? type.name : '')),
+  );
   const operations = [
     ...[...api.functions, ...(api.typedCalls ?? [])].map(
       (source): Operation => ({
@@ -121,7 +155,9 @@ export function operationsOf(api: Api): Operation[] {
       }),
     ),
     ...helpersOf(api),
-    ...api.records.filter(({ name, fields }) => fields && mentioned.has(name)).flatMap(recordOperations),
+    ...api.records
+      .filter(({ name, fields }) => fields && (mentioned.has(name) || linked.has(name)))
+      .flatMap((record) => recordOperations(record, api.records)),
   ];
   return operations.filter(({ params }) => params.length <= MAX_ARGS);
 }

@@ -19,6 +19,7 @@ export type Arg =
   | { readonly kind: 'null' }
   /** Room for `size` elements of output. */
   | { readonly kind: 'space'; readonly size: number }
+  /** Of numbers, of strings, or of one object several times. */
   | { readonly kind: 'array'; readonly items: readonly Arg[] }
   /** The address of a variable that the call may read and write. */
   | { readonly kind: 'cell'; readonly initial: Arg }
@@ -72,6 +73,7 @@ export const nextId = (steps: readonly Step[]): number => steps.reduce((most, { 
 
 export function refIn(arg: Arg | undefined): Ref | undefined {
   if (arg?.kind === 'cell') return refIn(arg.initial);
+  if (arg?.kind === 'array') return refIn(arg.items[0]);
   return arg?.kind === 'ref' || arg?.kind === 'rest' ? arg.ref : undefined;
 }
 
@@ -110,9 +112,11 @@ export function mapRefs(step: Step, change: (ref: Ref) => Ref): Step {
   const mapped = (arg: Arg): Arg =>
     arg.kind === 'cell'
       ? { ...arg, initial: mapped(arg.initial) }
-      : 'ref' in arg
-        ? { ...arg, ref: change(arg.ref) }
-        : arg;
+      : arg.kind === 'array'
+        ? { ...arg, items: arg.items.map(mapped) }
+        : 'ref' in arg
+          ? { ...arg, ref: change(arg.ref) }
+          : arg;
   return { ...step, args: step.args.map(mapped) };
 }
 

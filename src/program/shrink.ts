@@ -36,7 +36,7 @@ function simplerArgs(model: Model, step: Step, index: number): Arg[] {
     case 'space':
       return smaller.slice(1).map((size) => ({ ...arg, size }));
     case 'array':
-      return arg.items.length > 2 ? [{ ...arg, items: arg.items.slice(0, 2) }] : [];
+      return arg.items.length > 2 && role?.kind !== 'object' ? [{ ...arg, items: arg.items.slice(0, 2) }] : [];
     case 'null':
       return word;
     case 'number':

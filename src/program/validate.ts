@@ -28,7 +28,11 @@ export function fitsRole({ contract, operation }: Callable, index: number, arg: 
     case 'callback':
       return arg.kind === role.kind && role.scripts.includes(arg.script);
     case 'object':
-      return refIn(arg) !== undefined;
+      return (
+        refIn(arg) !== undefined &&
+        (arg.kind === 'array' ? arg.items.length : undefined) === role.times &&
+        (arg.kind === 'cell') === (role.indirect === true)
+      );
     case 'number':
       if (role.isClosed)
         return (

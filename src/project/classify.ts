@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 export type Part = 'library' | 'usage' | 'vendored';
 
 const USAGE =
-  'tests?|gtest|gmock|googletest|testing|testsuite|unit_?tests?|regress(ion)?|examples?|samples?|demos?|bench(marks?|es)?|fuzz(ers?|ing)?';
+  'tests?|gtest|gmock|googletest|testing|testbed|testprogs?|testdata|testsuite|unit_?tests?|regress(ion)?|examples?|samples?|demos?|bench(marks?|es)?|fuzz(ers?|ing)?';
 const USAGE_FOLDER = new RegExp(
   `(^|/)(([\\w.]+[-_])?(${USAGE})([-_][\\w-]+)?|t|docs?|man|tools|programs|apps|contrib|debian)/`,
   'i',

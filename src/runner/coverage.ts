@@ -1,6 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import pMap from 'p-map';
+import { LENIENT } from '../project/flags.js';
 import { runTool } from '../project/variants.js';
 import { firstError } from '../system/diagnostics.js';
 import { JobError } from '../system/errors.js';
@@ -47,8 +48,9 @@ export async function lcovRecords(site: TestSite, files: readonly string[]): Pro
   const profiles = await freshFolder(folder, 'profiles-');
   const merged = `${profiles}.profdata`;
   const programs = files.map((file) => new TestProgram(site, file));
+  const isHeaderOnly = !library.units.some(({ own }) => own);
   const record = async (program: TestProgram, index: number): Promise<void> => {
-    checked(await program.compile());
+    checked(await program.compile([...LENIENT, ...(isHeaderOnly ? ['-fcoverage-mapping'] : [])]));
     await program.execute([], { LLVM_PROFILE_FILE: join(profiles, `${index}-%m.profraw`) }, [profiles]);
   };
   await pMap(programs, record, { concurrency: machine.jobs });
@@ -56,15 +58,18 @@ export async function lcovRecords(site: TestSite, files: readonly string[]): Pro
   const llvm = async (tool: string, ...args: string[]): Promise<string> =>
     checked(await runTool(machine, library, folder, [join(machine.toolchain.bin, tool), ...args])).stdout;
   await llvm('llvm-profdata', 'merge', '-o', merged, ...(await readdir(profiles)).map((name) => join(profiles, name)));
-  // Every program holds the whole library, so any one of them will do.
+  // Every program holds the whole library, unless that is headers alone.
   const exported = await llvm(
     'llvm-cov',
     'export',
     '-format=lcov',
     `-instr-profile=${merged}`,
     programs[0]?.path ?? '',
+    ...(isHeaderOnly ? programs.slice(1).map(({ path }) => `-object=${path}`) : []),
   );
-  const own = new Set(library.units.filter((unit) => unit.own).map(({ file }) => file));
+  const own = new Set(
+    (isHeaderOnly ? library.headers : library.units.filter((unit) => unit.own)).map(({ file }) => file),
+  );
   await Promise.all(programs.map((program) => program.remove()));
   return exported.split(/^end_of_record$/m).flatMap((text): [string, string][] => {
     const file = /^SF:(.*)$/m.exec(text)?.[1] ?? '';

@@ -1,6 +1,6 @@
 import type { ObjectRole } from '../program/contract.js';
 import { OPEN_FILE, SUPPLY, WRITE_FILE } from '../program/helpers.js';
-import { Lifetimes, type Tracked } from '../program/lifetimes.js';
+import { Lifetimes, objectArg, type Tracked } from '../program/lifetimes.js';
 import type { Callable, Model } from '../program/model.js';
 import { constructorName, readerName } from '../program/operation.js';
 import type { Random } from '../program/random.js';
@@ -76,7 +76,10 @@ export class Builder {
     const place = subject
       ? callable.contract.roles.findIndex(
           (role, index) =>
-            role.kind === 'object' && !role.indirect && this.lifetimes.accepts(callable, index, role, subject, args),
+            role.kind === 'object' &&
+            !role.indirect &&
+            !role.times &&
+            this.lifetimes.accepts(callable, index, role, subject, args),
         )
       : -1;
     if (subject && place >= 0) args[place] = refTo(subject.ref);
@@ -145,7 +148,7 @@ export class Builder {
       object = fitting().at(-1);
     }
     if (!object) return isNullable ? NULL : undefined;
-    return role.indirect ? { kind: 'cell', initial: refTo(object.ref) } : refTo(object.ref);
+    return objectArg(role, object.ref);
   }
 
   private help(name: string): Step | undefined {

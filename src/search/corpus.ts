@@ -1,6 +1,7 @@
 import { edgeOf } from '../program/observation.js';
 import { weightOf } from '../program/sequence.js';
 import type { Find, Slice } from './slice.js';
+import { BASE_COST } from './strategies.js';
 
 export interface Entry extends Find {
   readonly json: string;
@@ -9,8 +10,6 @@ export interface Entry extends Find {
 }
 
 const MOST_OUTPUTS = 400;
-/** The edges that take about as long to run as the fixed work of any sequence. */
-export const BASE_COST = 10_000;
 
 /** The sequences worth mutating: for every feature, the lightest one that has it. */
 export class Corpus {

@@ -1,4 +1,5 @@
 import type { Sketch, SketchedCall } from '../contracts/sketches.js';
+import { objectArg } from '../program/lifetimes.js';
 import type { Callable } from '../program/model.js';
 import { type Arg, isBytes, RESULT, type Ref, refAt, refIn, refTo, type Step } from '../program/sequence.js';
 import { fitsRole } from '../program/validate.js';
@@ -25,11 +26,8 @@ export class SketchFollower {
           : undefined;
       const ref = this.variables.get(arg);
       const object = ref && this.builder.lifetimes.find(refTo(ref));
-      return role.kind === 'object' &&
-        !role.indirect &&
-        object &&
-        this.builder.lifetimes.accepts(callable, index, role, object, [])
-        ? refTo(object.ref)
+      return role.kind === 'object' && object && this.builder.lifetimes.accepts(callable, index, role, object, [])
+        ? objectArg(role, object.ref)
         : undefined;
     });
   }

@@ -21,6 +21,8 @@ const LEAST: Readonly<Record<Strategy, number>> = {
   sketch: 0.02,
   comparison: 0.04,
 };
+/** The edges that take about as long to run as the fixed work of any sequence. */
+export const BASE_COST = 10_000;
 const MEMORY = 0.8;
 
 export const noYields = (): Yields =>

@@ -51,7 +51,15 @@ export class TextEditor {
 
   private word(): string {
     const { random, hints } = this;
-    return (random.chance(0.8) ? random.pick(hints.keywords) : undefined) ?? random.pick(hints.tokens) ?? 'a';
+    const shown = random.chance(0.4)
+      ? random.pick(random.pick(hints.scripts) ?? [])?.match(/[A-Za-z_][\w-]+/g)
+      : undefined;
+    return (
+      random.pick(shown ?? []) ??
+      (random.chance(0.8) ? random.pick(hints.keywords) : undefined) ??
+      random.pick(hints.tokens) ??
+      'a'
+    );
   }
 
   /** A short run of keywords, or a statement that the project shows. */

@@ -41,7 +41,7 @@ export async function written(library, ...args) {
   const result = await holdfast(['run', library, '--out', out, '--json', ...args]);
   if (result.exitCode > 1) throw new Error(result.stderr);
   const files = contentsOf(join(out, 'suite'));
-  const programs = Object.keys(files).filter((name) => name.endsWith('.c'));
+  const programs = Object.keys(files).filter((name) => /\.(c|cpp)$/.test(name));
   return {
     stderr: result.stderr,
     out,

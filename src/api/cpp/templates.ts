@@ -57,7 +57,7 @@ export class Templates {
     const visit = (cursor: Cursor): void => {
       const [, index] = /^holdfast_(\d+)$/.exec(clang.name(cursor)) ?? [];
       if (index !== undefined && !clang.asks('isInvalidDeclaration', cursor)) found.set(Number(index), cursor);
-      else if (cursor.kind === CursorKind.namespace && /\/user\.cpp$/.test(clang.where(cursor).file))
+      else if (cursor.kind === CursorKind.namespace && clang.where(cursor).file.endsWith('/user.cpp'))
         clang.children(cursor).forEach(visit);
     };
     if (lines.length > 0)

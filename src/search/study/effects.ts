@@ -97,6 +97,7 @@ export async function studyEffects(lab: Lab): Promise<void> {
   for (const [index, role] of lab.callable.contract.roles.entries()) {
     if (
       role.kind !== 'object' ||
+      role.times ||
       lab.callable.params[index]?.type.cpp ||
       role.effect === 'initialises' ||
       role.effect === 'transfers'

@@ -2,6 +2,7 @@ import pMap from 'p-map';
 import { assignFamilies, withKnownDestructors } from '../../contracts/destructors.js';
 import type { Hints } from '../../contracts/usage.js';
 import type { Contract } from '../../program/contract.js';
+import { withCleanup } from '../../program/lifetimes.js';
 import type { Callable, Model } from '../../program/model.js';
 import { TROUBLE, type Trace } from '../../program/observation.js';
 import { Random } from '../../program/random.js';
@@ -11,8 +12,9 @@ import type { Runner } from '../../runner/runner.js';
 import { Catalogue, catalogueOf, objectRoles } from '../catalogue.js';
 import { Generator } from '../generator.js';
 import { studyLengths, studyOpaque, studyPaths, studySizes, studyTermination } from './buffers.js';
+import { isGlobal, studyDisruption } from './disruption.js';
 import { studyEffects } from './effects.js';
-import { Lab, type Specimen, stepsOf, unfinished } from './lab.js';
+import { Lab, type Specimen, stepsOf, type Tried, unfinished } from './lab.js';
 import { studyNulls, studyRanges } from './limits.js';
 import { studyObserving } from './observing.js';
 import { studyOptional } from './optional.js';
@@ -35,6 +37,7 @@ const LARGE_API = 150;
 const FOUND_SPECIMENS = 24;
 /** A function whose calls all end badly is given up after this many. */
 const HOPELESS = 48;
+const BYSTANDERS = 2;
 
 /** Corrects and completes the guessed contracts by experiment, one function at a time. */
 export class Student {
@@ -42,6 +45,8 @@ export class Student {
   private readonly met = new Set<string>();
   private readonly settled = new Set<string>();
   private readonly probed = new Set<string>();
+  private readonly judged = new Set<string>();
+  private richest: readonly Tried[] = [];
   private readonly failures = new Map<string, number>();
 
   constructor(
@@ -167,6 +172,8 @@ export class Student {
     let model = before;
     const specimens: Step[][] = [];
     const failures: Learned['failures'][number][] = [];
+    const rich: Tried[] = [];
+    const global: Lab[] = [];
     for (let pass = examples.length === 0 ? 2 : 1; pass > 0; pass--) {
       if (isOver()) break;
       model = await this.withOptionalObjects(model);
@@ -187,6 +194,8 @@ export class Student {
           if (lab.model !== base) changes[lab.name] = lab.callable.contract;
           failures.push(...lab.everFailed.map((tried) => ({ sequence: unfinished(tried), trace: tried.trace })));
           const richest = lab.returned.toSorted((a, b) => b.trace.features.length - a.trace.features.length);
+          if (!isGlobal(lab)) rich.push(...richest.slice(0, 1));
+          else if (!this.judged.has(lab.name) && lab.returned.length > 0) global.push(lab);
           specimens.push(...[...lab.returned.slice(0, 2), ...richest.slice(0, 1)].map(stepsOf));
         }
         model = model.with(changes);
@@ -194,6 +203,29 @@ export class Student {
       model = withKnownDestructors(model);
       model = model.with(assignFamilies(model));
     }
-    return { model, specimens, failures };
+    return { model: await this.withoutDisruption(model, global, rich), specimens, failures };
+  }
+
+  /** The sequences that reached the most so far are the bystanders. */
+  private async withoutDisruption(before: Model, global: readonly Lab[], rich: readonly Tried[]): Promise<Model> {
+    let model = before;
+    this.richest = [...this.richest, ...rich]
+      .sort((a, b) => b.trace.features.length - a.trace.features.length)
+      .slice(0, 8 * BYSTANDERS);
+    const isPlain = (steps: readonly Step[]): boolean => !firstMisuse(before, steps);
+    const bystanders = this.richest
+      .map(stepsOf)
+      .filter(isPlain)
+      .slice(0, BYSTANDERS)
+      .map((steps) => withCleanup(before, steps));
+    for (const { name, returned } of global.filter(
+      (each) => !this.judged.has(each.name) && this.judged.add(each.name),
+    )) {
+      const lab = new Lab(this.runners[0], model, name);
+      lab.returned = returned.filter((each) => isPlain(stepsOf(each)));
+      await studyDisruption(lab, bystanders);
+      model = lab.model;
+    }
+    return model;
   }
 }

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.13)
+project(ringlet CXX)
+add_library(ringlet INTERFACE)
+target_include_directories(ringlet INTERFACE include)
+target_compile_features(ringlet INTERFACE cxx_std_20)
+install(FILES include/ringlet.hpp DESTINATION include)
