@@ -13,7 +13,7 @@
 
 enum { REQUEST_ROOM = 64 << 20, REPLY_ROOM = 256 << 20, REPORT_ROOM = 4 << 20 };
 /* The count of executed edges decides hangs. These catch a child that is blocked, or loops outside the library. */
-enum { LOOK_EVERY_MS = 50, BLOCKED_LOOKS = 4, BUSY_LOOKS = 60 };
+enum { LOOK_EVERY_MS = 10, BLOCKED_LOOKS_ALONE = 2, BLOCKED_LOOKS = 20, BUSY_LOOKS = 300 };
 enum { OWN_FAULT = 70 };
 
 static struct {
@@ -121,13 +121,16 @@ static _Noreturn void child(uint32_t count) {
     _exit(0);
 }
 
-static bool is_asleep(pid_t pid) {
-    char path[32], status[256] = "";
+/* How many looks in a row must find it so before it counts as blocked. None if it is awake. Nothing will wake a lone thread. */
+static int patience_with(pid_t pid) {
+    char path[32], status[512] = "", state = 'R';
+    int threads = 0;
     snprintf(path, sizeof path, "/proc/%d/stat", pid);
     int file = open(path, O_RDONLY);
-    bool was_read = read(file, status, sizeof status - 1) > 0;
+    const char *fields = read(file, status, sizeof status - 1) > 0 ? strrchr(status, ')') : NULL;
     close(file);
-    return was_read && (strstr(status, ") S ") || strstr(status, ") T "));
+    if (fields) sscanf(fields, ") %c %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %d", &state, &threads);
+    return state != 'S' && state != 'T' ? 0 : threads == 1 ? BLOCKED_LOOKS_ALONE : BLOCKED_LOOKS;
 }
 
 /* Returns whether the child had to be killed. */
@@ -139,8 +142,9 @@ static bool wait_for(pid_t pid, const sigset_t *child_signal) {
         if (sigtimedwait(child_signal, NULL, &interval) >= 0) continue;
         if (shared->finished != seen) blocked = busy = 0;
         seen = shared->finished;
-        blocked = is_asleep(pid) ? blocked + 1 : 0;
-        if (blocked < BLOCKED_LOOKS && ++busy < BUSY_LOOKS) continue;
+        int patience = patience_with(pid);
+        blocked = patience > 0 ? blocked + 1 : 0;
+        if ((patience == 0 || blocked < patience) && ++busy < BUSY_LOOKS) continue;
         syscall(SYS_kill, pid, SIGKILL, SERVERS_OWN);
         waitpid(pid, NULL, 0);
         return true;

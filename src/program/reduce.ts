@@ -7,15 +7,15 @@ export interface Candidate<T, F> {
 }
 
 /** Greedy set cover: the few candidates that keep every feature, the most valuable first. */
-export function reduce<T, F>(candidates: readonly Candidate<T, F>[]): Candidate<T, F>[] {
-  const covered = new Set<F>();
-  const score = ({ features, weight }: Candidate<T, F>): number =>
-    features.reduce((sum, each) => sum + (covered.has(each) ? 0 : 1), 0) / weight;
+export function reduce<C extends Candidate<unknown, unknown>>(candidates: readonly C[]): C[] {
+  const covered = new Set<unknown>();
+  const score = ({ features, weight }: C): number =>
+    features.reduce<number>((sum, each) => sum + (covered.has(each) ? 0 : 1), 0) / weight;
   // A score only falls, so a stale one is an upper bound, and only the best needs to be worked out again.
   const queue = candidates
     .map((candidate) => ({ candidate, bound: score(candidate) }))
     .sort((a, b) => b.bound - a.bound);
-  const chosen: Candidate<T, F>[] = [];
+  const chosen: C[] = [];
   for (let best = queue.shift(); best; best = queue.shift()) {
     const bound = score(best.candidate);
     if (bound === 0) continue;
@@ -31,13 +31,13 @@ export function reduce<T, F>(candidates: readonly Candidate<T, F>[]): Candidate<
 }
 
 /** An early choice may be covered by the later ones together. The heaviest go first. */
-function withoutRedundant<T, F>(chosen: readonly Candidate<T, F>[]): Candidate<T, F>[] {
-  const counts = new Map<F, number>();
-  const count = ({ features }: Candidate<T, F>, change: number): void => {
+function withoutRedundant<C extends Candidate<unknown, unknown>>(chosen: readonly C[]): C[] {
+  const counts = new Map<unknown, number>();
+  const count = ({ features }: C, change: number): void => {
     for (const feature of new Set(features)) counts.set(feature, (counts.get(feature) ?? 0) + change);
   };
   for (const candidate of chosen) count(candidate, 1);
-  const dropped = new Set<Candidate<T, F>>();
+  const dropped = new Set<C>();
   for (const candidate of chosen.toSorted((a, b) => b.weight - a.weight)) {
     if (candidate.features.some((feature) => counts.get(feature) === 1)) continue;
     dropped.add(candidate);

@@ -10,6 +10,8 @@ export type Keeps = (steps: readonly Step[]) => Promise<readonly Step[] | undefi
 
 /** Text this short costs a reader nothing, and emptier text would assert less. */
 const SHORT = 8;
+/** Text is cut by statements and lines, then by words and signs, then by bytes. */
+const UNITS = [/[^;\n]+[;\n]*|[;\n]+/g, /\w+ *|[^]/g, /[^]/g];
 const ROUND_SIZES = [16, 64, 256, 1024, 4096, 16_384];
 
 function simplerArgs(model: Model, step: Step, index: number): Arg[] {
@@ -162,9 +164,25 @@ class Shrinker {
       return step !== undefined && this.replace(replaceArg(this.model, step, index, text(value)));
     };
     const isLong = (): boolean => current().length > (this.isThorough ? 1 : SHORT) || /[^\x20-\x7e]/.test(current());
-    for (let size = current().length >> 1; size >= Math.max(1, current().length >> 5); size >>= 1) {
-      for (let end = current().length; end > 0 && isLong(); end -= size)
-        await become(current().slice(0, Math.max(0, end - size)) + current().slice(end));
+    for (const unit of isReadable(current()) ? UNITS : UNITS.slice(-1)) {
+      const parts = (): string[] => current().match(unit) ?? [];
+      // Cutting into the words of a long text would make it shorter and harder to read.
+      if (
+        unit === UNITS.at(-1) &&
+        isReadable(current()) &&
+        current().length > 4 * SHORT &&
+        current().includes(' ') &&
+        !this.isThorough
+      )
+        break;
+      for (let size = parts().length >> 1; size >= Math.max(1, parts().length >> 5); size >>= 1) {
+        for (let end = parts().length; end > 0 && isLong(); end -= size)
+          await become(
+            parts()
+              .toSpliced(Math.max(0, end - size), Math.min(end, size))
+              .join(''),
+          );
+      }
     }
     if (!isReadable(current()) && current().length > SHORT) return;
     for (const { index: at } of [...current().matchAll(/[^\x20-\x7e\n]/g)].slice(0, 8))

@@ -13,7 +13,8 @@ import { withRunner } from '../runner/runner.js';
 
 /** An edge, or a function together with one kind of result. */
 type Feature = number | string;
-type Rated = Candidate<Sequence, Feature>;
+/** `cost` is that of running and reading it once, in executed edges. */
+type Rated = Candidate<Sequence, Feature> & { readonly cost: number };
 
 export interface Selection {
   readonly harness: Harness;
@@ -27,7 +28,11 @@ export interface Selection {
 /** Work is shared out in groups of a fixed size, so that the result does not depend on the workers. */
 const GROUP = 48;
 /** A test's weight is its length to one of these powers. The higher makes more and shorter tests, and is used if they fit. */
-const EXPONENTS = [2, 1.5, 1];
+const EXPONENTS = [2, 1.5, 1, 0.3];
+/** What shrinking, and trying the parts of sequences, may cost in all: about half a minute of one core each. */
+const ALLOWANCE = { shrinking: 4e9, parts: 2e9 };
+const COST = { run: 30_000, feature: 30, fork: 250_000 };
+const LEAST_EFFORT = 16;
 /** The lines that any test takes besides its steps. */
 const OVERHEAD = 2;
 const MOST_MERGED = 6;
@@ -49,7 +54,12 @@ function rated(model: Model, proposed: Sequence, trace: Trace): Rated | undefine
   const calls = allSteps(sequence).filter(({ op }) => model.get(op).operation.kind === 'call');
   if (calls.length === 0) return undefined;
   const features = [...trace.features.map(edgeOf), ...new Set(calls.map((step) => behaviourOf(model, step, trace)))];
-  return { item: sequence, features, weight: OVERHEAD + weightOf(sequence) };
+  return {
+    item: sequence,
+    features,
+    weight: OVERHEAD + weightOf(sequence),
+    cost: COST.run + trace.cost + COST.feature * features.length,
+  };
 }
 
 function inGroups<T>(items: readonly T[], size: number): T[][] {
@@ -57,6 +67,10 @@ function inGroups<T>(items: readonly T[], size: number): T[][] {
     items.slice(group * size, (group + 1) * size),
   );
 }
+
+/** Ordered by what each adds, whatever its length. */
+const byValue = (candidates: readonly Rated[]): Rated[] =>
+  reduce(candidates.map((item) => ({ ...item, item, weight: 1 }))).map(({ item }) => item);
 
 class Selector {
   constructor(
@@ -81,15 +95,28 @@ class Selector {
     return (await pMap(inGroups(items, 4 * GROUP), rateGroup, { concurrency: this.selection.jobs })).flat();
   }
 
+  /** The parts of as many as the allowance pays for. */
+  parts(wholes: readonly Rated[]): Promise<Rated[]> {
+    let left = ALLOWANCE.parts / 2;
+    return this.rate(
+      wholes.flatMap(({ item, cost }) => {
+        const parts = left > 0 ? split(this.model, item.steps) : [];
+        left -= (parts.length * (COST.fork + cost)) / 2;
+        return parts;
+      }),
+    );
+  }
+
   choose(candidates: readonly Rated[]): Rated[] {
     let chosen: Rated[] = [];
     for (const exponent of EXPONENTS) {
       chosen = reduce(
         candidates.map((candidate) => ({ ...candidate, item: candidate, weight: candidate.weight ** exponent })),
       ).map(({ item }) => item);
-      if (merge(this.model, chosen).length <= this.selection.room) break;
+      if (merge(this.model, chosen).length <= this.selection.room) return chosen;
     }
-    return chosen;
+    // Some go later, when they prove unstable.
+    return byValue(chosen).slice(0, Math.ceil(this.selection.room * 1.05) + MOST_MERGED * GROUP);
   }
 
   /** Shrinks each to its share of the features. That runs in shared processes, so the results are rated again. */
@@ -97,7 +124,11 @@ class Selector {
     const { model } = this;
     const { harness, jobs, effort } = this.selection;
     const needs = shares(chosen);
-    const tasks = chosen.map(({ item }, index) => ({ steps: item.steps, needed: needs[index] ?? [] }));
+    const tasks = chosen.map(({ item, cost }, index) => ({
+      steps: item.steps,
+      needed: needs[index] ?? [],
+      runs: Math.min(effort, Math.max(LEAST_EFFORT, Math.floor(ALLOWANCE.shrinking / chosen.length / cost))),
+    }));
     const shrinkGroup = (group: typeof tasks): Promise<(readonly Step[])[]> =>
       withRunner(harness, (runner) => {
         const batcher = new Batcher(runner, model);
@@ -106,10 +137,11 @@ class Selector {
           async (steps) => {
             const proposed = withCleanup(model, steps);
             const result = rated(model, proposed, await batcher.trace(proposed));
-            const found = new Set(result?.features);
-            return needed.every((feature) => found.has(feature)) ? result?.item.steps : undefined;
+            const wanted = new Set(needed);
+            for (const feature of result?.features ?? []) wanted.delete(feature);
+            return wanted.size === 0 ? result?.item.steps : undefined;
           };
-        return Promise.all(group.map(({ steps, needed }) => shrink(model, steps, keeping(needed), effort)));
+        return Promise.all(group.map(({ steps, needed, runs }) => shrink(model, steps, keeping(needed), runs)));
       });
     const shrunk = await this.rate((await pMap(inGroups(tasks, GROUP), shrinkGroup, { concurrency: jobs })).flat());
     const kept = new Set(shrunk.flatMap(({ features }) => features));
@@ -147,9 +179,11 @@ function merge(model: Model, chosen: readonly Rated[]): Sequence[] {
 export async function select(model: Model, corpus: readonly Sequence[], selection: Selection): Promise<Sequence[]> {
   const selector = new Selector(model, selection);
   const whole = await selector.rate(corpus.flatMap(({ steps }) => stories(model, steps)));
-  const parts = await selector.rate(reduce(whole).flatMap(({ item }) => split(model, item.steps)));
+  const parts = await selector.parts(reduce(whole));
   const shrunk = await selector.shrinkAll(selector.choose([...whole, ...parts]));
-  const lastParts = await selector.rate(shrunk.flatMap(({ item }) => split(model, item.steps)));
-  // Ordered by what each adds, whatever its length.
-  return merge(model, reduce(selector.choose([...shrunk, ...lastParts]).map((each) => ({ ...each, weight: 1 }))));
+  const lastParts = await selector.parts(shrunk);
+  return merge(model, byValue(selector.choose([...shrunk, ...lastParts]))).slice(
+    0,
+    Math.ceil(selection.room * 1.05) + GROUP,
+  );
 }
