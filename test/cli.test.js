@@ -34,7 +34,7 @@ describe('bad input gets one message with its cause, a next step and the exit co
     ['a broken header', { ...TINY, 'tiny.h': 'int tiny(what a;\n' }, [], 3, /tiny\.h:1:\d+: error/],
     ['a wrong time', TINY, ['--time', 'soon'], 2, /--time soon is wrong/],
     ['no workers', TINY, ['--jobs', '0'], 2, /--jobs 0 is wrong/],
-    ['another framework', TINY, ['--framework', 'gtest'], 2, /`plain` suites only/],
+    ['an unknown framework', TINY, ['--framework', 'unity'], 2, /one of plain, gtest, catch2, doctest/],
     ['an unknown flag', TINY, ['--fast'], 2, /unknown option '--fast'/],
     ['an output folder that is the library', TINY, ['--out', '.'], 2, /holds the library itself/],
     ['an output folder that is a file', TINY, ['--out', 'tiny.c'], 2, /cannot be written/],

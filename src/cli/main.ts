@@ -21,7 +21,7 @@ const interruption = new Interruption();
 const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as { version: string };
 const program = new Command('holdfast')
   .description(
-    'Writes a small, readable test suite for a C library, and finds where the library breaks its own promises.',
+    'Writes a small, readable test suite for a C or C++ library, and finds where the library breaks its own promises.',
   )
   .version(version)
   .showHelpAfterError('Run `holdfast --help` for the commands and their options.')
@@ -47,9 +47,9 @@ const searching = (parent: Command, name: string, description: string) =>
 
 searching(program, 'run', 'write a test suite, and look for bugs')
   .option('--out <dir>', 'the output folder (default: ./holdfast-out)')
-  .option('--max-tests <n>', 'keep only this many of the most valuable tests (default: 300)')
+  .option('--max-tests <n>', 'keep only this many of the most valuable tests (default: 300 to 1000, by the library)')
   .option('--promises-only', 'leave out the invariants that were only mined or observed')
-  .option('--framework <name>', 'the kind of suite: plain')
+  .option('--framework <name>', "plain, gtest, catch2 or doctest (default: the project's own, else plain)")
   .optionsGroup('With a language model:')
   .option('--model <provider:name>', 'openai, anthropic, google, or compatible for any OpenAI-style server')
   .option('--base-url <url>', "the server's address")

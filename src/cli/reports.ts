@@ -72,7 +72,7 @@ export function findingsReport(
     findings.length === 0 ? 'No findings.' : `${plural(findings.length, 'finding')}, machine-generated:`,
     ...findings.flatMap(({ id, reason, witness }) => [
       `  ${id}: ${printable(reason)}`,
-      `    ${shown(join(out, witness.replace(/c$/, 'txt')))}`,
+      `    ${shown(join(out, witness.replace(/\.\w+$/, '.txt')))}`,
     ]),
     ...(others.length > 0 ? [`Not counted: ${others.join('; ')}.`] : []),
     `Report: ${shown(join(out, 'report.html'))}`,
@@ -98,7 +98,7 @@ export function runReport(summary: Summary, folder: string, out: string, isDefau
   ]);
   return [
     '',
-    `${interrupted ? 'Interrupted early. ' : ''}Wrote ${plural(tests, 'test')} with ${plural(assertions, 'assertion')} to ${suite}`,
+    `${interrupted ? 'Interrupted early. ' : ''}Wrote ${plural(tests, 'test')} with ${plural(assertions, 'assertion')} to ${suite}${summary.framework === 'plain' ? '' : `, for ${summary.framework}`}`,
     `They call ${api.called} of ${plural(api.functions, 'function')}, and cover ${percent(coverage.lines)} of lines and ${percent(coverage.branches)} of branches.`,
     ...modelLines(summary),
     ...unreachedLines(unreached),

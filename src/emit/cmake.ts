@@ -1,25 +1,142 @@
-import { relative } from 'node:path';
+import { join, parse, relative } from 'node:path';
+import { isCppSource } from '../program/language.js';
 import { valuesOf } from '../project/flags.js';
 import type { Library } from '../project/library.js';
 import { isInside } from '../system/files.js';
+import type { Available } from './frameworks/choose.js';
+
+/** The files that link together with a framework's main. */
+type Linked = Omit<Available, 'kit'> & { readonly files: readonly string[] };
 
 const quoted = (text: string): string => text.replace(/[\\"$;]/g, '\\$&');
+const list = (items: readonly string[]): string => items.map((item) => `\n    ${item}`).join('');
 
-/** It is the same wherever the suite is written, so it names the library's folder by a variable. */
-export function cmakeLists(library: Library, programs: readonly string[]): string {
-  const inLibrary = (paths: readonly string[]): string[] =>
+const inLibrary = ({ root }: Library, paths: readonly string[]): string =>
+  list(
     [...new Set(paths)]
-      .filter((path) => isInside(library.root, path))
-      .map((path) => `"\${LIBRARY_DIR}/${quoted(relative(library.root, path))}"`);
-  const list = (items: readonly string[]): string => items.map((item) => `\n    ${item}`).join('');
-  const includes = inLibrary([...library.includes, ...library.units.flatMap(({ flags }) => valuesOf('-I', flags))]);
+      .filter((path) => isInside(root, path))
+      .map((path) => `"\${LIBRARY_DIR}/${quoted(relative(root, path))}"`),
+  );
+
+const YEARS: Readonly<Record<string, number>> = {
+  '89': 90,
+  '18': 17,
+  '2x': 23,
+  '2a': 20,
+  '2b': 23,
+  '2c': 26,
+  '03': 98,
+  '0x': 11,
+  '1y': 14,
+  '1z': 17,
+};
+
+/** CMake's number for a value of -std. */
+function yearOf(standard: string | undefined): number | undefined {
+  const ending = /^(?:c|gnu)(?:\+\+)?(\d\w)$/.exec(standard ?? '')?.[1] ?? '';
+  return YEARS[ending] ?? (Number(ending) || undefined);
+}
+
+function ownBuild(library: Library): string[] {
+  const includes = inLibrary(library, [
+    ...library.includes,
+    ...library.units.flatMap(({ flags }) => valuesOf('-I', flags)),
+  ]);
   const defines = library.defines.filter((define) => !define.includes('/')).map((define) => `"${quoted(define)}"`);
-  return `# Written by Holdfast. The tests need only the library and a C compiler.
+  if (library.units.length === 0) return ['add_library(${under_test} INTERFACE)'];
+  return [
+    `add_library(\${under_test} STATIC${inLibrary(
+      library,
+      library.units.map(({ file }) => file),
+    )})`,
+    `target_compile_definitions(\${under_test} PRIVATE${list(defines)})`,
+    `target_include_directories(\${under_test} PRIVATE \${LIBRARY_INCLUDE_DIRS}${includes})`,
+  ];
+}
+
+/** Sets `framework` to a target that brings its main: the project's, an installed one, or one made from the project's copy. */
+function frameworkTarget(library: Library, { framework, vendored }: Linked): string[] {
+  const { cmake, mainMacro, headers } = framework;
+  const paths = (files: readonly string[]): string =>
+    inLibrary(
+      library,
+      files.map((file) => join(library.root, file)),
+    );
+  const main = '"${CMAKE_CURRENT_BINARY_DIR}/framework_main.cpp"';
+  const writeMain = (header: string): string =>
+    `file(GENERATE OUTPUT ${main} CONTENT "#define ${mainMacro}\\n#include <${header}>\\n")`;
+  const found = cmake.targets.flatMap((target, index) => [
+    `${index === 0 ? 'if' : 'elseif'}(TARGET ${target})`,
+    ...(mainMacro
+      ? [
+          `  ${writeMain(headers[0])}`,
+          `  add_library(holdfast_framework STATIC ${main})`,
+          `  target_link_libraries(holdfast_framework PUBLIC ${target})`,
+        ]
+      : [
+          '  add_library(holdfast_framework INTERFACE)',
+          `  target_link_libraries(holdfast_framework INTERFACE ${target})`,
+        ]),
+  ]);
+  const copy = vendored && [
+    'else()',
+    ...(mainMacro ? [`  ${writeMain(vendored.header)}`] : []),
+    `  add_library(holdfast_framework STATIC${mainMacro ? ` ${main}` : paths(vendored.sources)})`,
+    `  target_include_directories(holdfast_framework SYSTEM PUBLIC${paths(vendored.includes)})`,
+    `  target_compile_features(holdfast_framework PUBLIC cxx_std_${framework.leastStandard})`,
+  ];
+  return [
+    `if(${cmake.targets.map((target) => `NOT TARGET ${target}`).join(' AND ')})`,
+    `  find_package(${cmake.find} ${vendored ? 'QUIET' : 'REQUIRED'})`,
+    'endif()',
+    ...found,
+    ...(copy ?? []),
+    'endif()',
+  ];
+}
+
+function linkedTests(library: Library, linked: Linked): string[] {
+  const withoutC = [
+    '# These tests are C++, which the options for C in the folders above do not suit.',
+    'get_directory_property(options COMPILE_OPTIONS)',
+    'list(FILTER options EXCLUDE REGEX "^-(std=(c|gnu|iso)[0-9]|ansi|pedantic|W[^l])")',
+    'set_directory_properties(PROPERTIES COMPILE_OPTIONS "${options}")',
+    '',
+  ];
+  return [
+    ...(library.language === 'c' ? withoutC : []),
+    ...frameworkTarget(library, linked),
+    '',
+    `holdfast_add_test(holdfast_tests${list(linked.files)})`,
+    'target_link_libraries(holdfast_tests PRIVATE holdfast_framework)',
+    `target_compile_features(holdfast_tests PRIVATE cxx_std_${linked.framework.leastStandard})`,
+  ];
+}
+
+/** It is the same wherever the suite is written, so it names the library's folder by a variable. `programs` each have a main. */
+export function cmakeLists(library: Library, programs: readonly string[], linked?: Linked): string {
+  const sources = [...library.units.map(({ file }) => file), ...programs, ...(linked?.files ?? [])];
+  const languages = [
+    ...(sources.some((file) => !isCppSource(file)) || library.language === 'c' ? ['C'] : []),
+    ...(sources.some(isCppSource) || library.language === 'c++' ? ['CXX'] : []),
+  ];
+  const year = yearOf(library.standard);
+  const standard = year ? [`set(CMAKE_${library.language === 'c' ? 'C' : 'CXX'}_STANDARD ${year})`] : [];
+  const needs = linked
+    ? `the library, a C++ compiler and ${linked.framework.title}`
+    : `the library and a ${library.language.toUpperCase()} compiler`;
+  const tests = [
+    ...programs.map((file) => `holdfast_add_test(holdfast_${parse(file).name} ${file})`),
+    ...(linked && linked.files.length > 0 ? linkedTests(library, linked) : []),
+  ];
+  const features =
+    library.language === 'c++' && year ? `\n  target_compile_features(\${name} PRIVATE cxx_std_${year})` : '';
+  return `# Written by Holdfast. The tests need only ${needs}.
 #
 # In the library's own CMake build, add_subdirectory() this folder. By itself:
 #   cmake -S . -B build -DLIBRARY_DIR=path/to/library && cmake --build build && ctest --test-dir build
 cmake_minimum_required(VERSION 3.13)
-project(holdfast_suite C)
+project(holdfast_suite ${languages.join(' ')})
 enable_testing()
 
 set(LIBRARY_TARGET "${quoted(library.targets[0] ?? library.name)}" CACHE STRING "The library's target, when this folder is part of its build")
@@ -34,16 +151,16 @@ elseif(LIBRARY_FILE)
   set(under_test "\${LIBRARY_FILE}")
 else()
   set(under_test library_under_test)
-  add_library(\${under_test} STATIC${list(inLibrary(library.units.map(({ file }) => file)))})
-  target_compile_definitions(\${under_test} PRIVATE${list(defines)})
-  target_include_directories(\${under_test} PRIVATE \${LIBRARY_INCLUDE_DIRS}${list(includes)})
+  ${[...standard, ...ownBuild(library)].join('\n  ')}
 endif()
 
-foreach(name${list(programs.map((name) => name.replace(/\.c$/, '')))})
-  add_executable(holdfast_\${name} \${name}.c)
-  target_include_directories(holdfast_\${name} PRIVATE \${LIBRARY_INCLUDE_DIRS}${list(inLibrary(library.includes))})
-  target_link_libraries(holdfast_\${name} PRIVATE \${under_test} ${library.libraries.map((name) => `"${quoted(name)}"`).join(' ')} \${CMAKE_THREAD_LIBS_INIT})
-  add_test(NAME holdfast_\${name} COMMAND holdfast_\${name})
-endforeach()
+function(holdfast_add_test name)
+  add_executable(\${name} \${ARGN})${features}
+  target_include_directories(\${name} PRIVATE \${LIBRARY_INCLUDE_DIRS}${inLibrary(library, library.includes)})
+  target_link_libraries(\${name} PRIVATE ${['${under_test}', ...library.libraries.map((name) => `"${quoted(name)}"`)].join(' ')} \${CMAKE_THREAD_LIBS_INIT})
+  add_test(NAME \${name} COMMAND \${name})
+endfunction()
+
+${tests.join('\n')}
 `;
 }

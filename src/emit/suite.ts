@@ -16,8 +16,10 @@ import { printBody } from './test-body.js';
 import { TestNamer } from './test-name.js';
 
 export const SUITE_FORMAT = 1;
-/** Opens every generated program. */
-export const SUITE_MARK = /Written by Holdfast \(suite format (\d+)\)/;
+/** Opens every generated program. Formatting may break its line anywhere. */
+export const SUITE_MARK = /Written[\s*]+by[\s*]+Holdfast[\s*]+\(suite[\s*]+format[\s*]+(\d+)\)/;
+/** Holds the whole programs of a suite whose other files link with a framework. */
+export const PROGRAMS_FOLDER = 'programs';
 export const suiteOpening = (library: string): string => `/* Tests of ${commentText(library)},`;
 const SUPPORT = ['holdfast_check.h', 'holdfast_compare.h', 'holdfast_data.h'];
 

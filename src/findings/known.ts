@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import pMap from 'p-map';
-import { sourceTestFile } from '../emit/suite.js';
+import { PROGRAMS_FOLDER, sourceTestFile } from '../emit/suite.js';
 import { PASSED } from '../emit/witness.js';
 import { extensionOf } from '../program/language.js';
 import type { SourceTest } from '../program/test-case.js';
@@ -49,7 +49,10 @@ export async function reviewKnown(verdicts: Verdicts, site: TestSite, suite: str
       };
       if (witness !== undefined) await writeFile(join(site.folder, `known_${id}${extension}`), witness);
       const status = witness === undefined ? 'fails' : await statusOfWitness(site, `known_${id}${extension}`);
-      return { id, also, test, status, wasFixed: existsSync(join(suite, sourceTestFile(test, extension))) };
+      const wasFixed = ['', PROGRAMS_FOLDER].some((folder) =>
+        existsSync(join(suite, folder, sourceTestFile(test, extension))),
+      );
+      return { id, also, test, status, wasFixed };
     },
     { concurrency: site.machine.jobs },
   );

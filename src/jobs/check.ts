@@ -2,18 +2,16 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { join, parse } from 'node:path';
 import pMap from 'p-map';
-import { SUITE_FORMAT, SUITE_MARK, suiteOpening } from '../emit/suite.js';
+import { PROGRAMS_FOLDER, SUITE_FORMAT, SUITE_MARK, suiteOpening } from '../emit/suite.js';
 import { KNOWN_FOLDER, statusOfWitness, type WitnessStatus } from '../findings/known.js';
-import { GROUNDS } from '../program/ground.js';
 import { isSource } from '../program/language.js';
 import { libraryFolder } from '../project/discover.js';
 import { buildVariant } from '../project/variants.js';
 import type { Failure } from '../runner/test-output.js';
-import { TestProgram, type TestSite } from '../runner/test-program.js';
 import { withScratch } from '../system/cache.js';
-import { firstError } from '../system/diagnostics.js';
 import { UsageError } from '../system/errors.js';
 import { readBytes } from '../system/files.js';
+import { checkFiles } from './check-programs.js';
 import { type Opening, openProject } from './open.js';
 import { DEFAULT_OUT, realPath } from './output.js';
 
@@ -37,11 +35,13 @@ const SECONDS_PER_PROGRAM = 10;
 
 const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
 const programsIn = (folder: string): string[] => (isFolder(folder) ? readdirSync(folder).filter(isSource).sort() : []);
+const testFilesIn = (suite: string): string[] =>
+  ['', PROGRAMS_FOLDER].flatMap((folder) => programsIn(join(suite, folder)).map((file) => join(folder, file)));
 
 function findSuites({ suite, out }: CheckOptions, library: string): [string, ...string[]] {
   const outs = out === undefined ? [DEFAULT_OUT, join(library, DEFAULT_OUT)] : [out];
   const places = suite === undefined ? outs.map((folder) => join(folder, 'suite')) : [suite, join(suite, 'suite')];
-  const [found, ...others] = places.filter((place) => programsIn(place).length > 0).map(realPath);
+  const [found, ...others] = places.filter((place) => testFilesIn(place).length > 0).map(realPath);
   if (found === undefined)
     throw new UsageError(
       `There is no suite in ${places[0]}`,
@@ -56,37 +56,6 @@ function findSuites({ suite, out }: CheckOptions, library: string): [string, ...
       );
   }
   return [found, ...others];
-}
-
-/** An assertion's ground stands in the comment over it. One that has none was observed. */
-function withGround(failure: Failure, source: string): Failure {
-  if (failure.kind !== 'assertion') return failure;
-  const above =
-    source
-      .split(/\r?\n/)
-      .slice(0, failure.line)
-      .findLast((line, index, all) => !/^\s*("|$)/.test(all[index + 1] ?? '') && /\S/.test(line)) ?? '';
-  const [, ground] = new RegExp(`^\\s*/\\* ((?:${GROUNDS.join('|')}): .*) \\*/`).exec(above) ?? [];
-  return { ...failure, ground: ground ?? 'observed when the suite was written' };
-}
-
-async function checkProgram(
-  site: TestSite,
-  file: string,
-): Promise<{ tests: number; failed: number; failures: Failure[] }> {
-  const source = readBytes(join(site.folder, file));
-  const listed = source.includes('RUN_TESTS(') ? (source.match(/^\s*TEST\(\w+\)/gm)?.length ?? 0) : 0;
-  const program = new TestProgram(site, file);
-  const compiled = await program.compile(['-Werror=implicit-function-declaration']);
-  if (!compiled.ok) {
-    const reason = `it does not build: ${firstError(compiled.output).replaceAll(`${site.library.root}/`, '')}`;
-    return { tests: listed || 1, failed: listed || 1, failures: [{ kind: 'fault', file, test: file, reason }] };
-  }
-  const names = source.includes('RUN_TESTS(')
-    ? ((await program.execute(['--list'])).stdout.match(/^\w+$/gm) ?? [])
-    : [];
-  const failures = (await program.run(names)).map((failure) => withGround(failure, source));
-  return { tests: names.length || 1, failed: new Set(failures.map(({ test }) => test)).size, failures };
 }
 
 /** Builds the library as it is now, and runs a written suite against it under the sanitizers. */
@@ -107,7 +76,7 @@ export async function check(options: CheckOptions): Promise<CheckResult> {
       seconds: SECONDS_PER_PROGRAM,
       variant: await buildVariant(machine, library, 'sanitized'),
     };
-    const results = await pMap(programsIn(suite), (file) => checkProgram(site, file), { concurrency: machine.jobs });
+    const results = await checkFiles(site, testFilesIn(suite));
     const known = await pMap(
       programsIn(join(suite, KNOWN_FOLDER)),
       async (file) => ({ id: parse(file).name, status: await statusOfWitness(site, join(KNOWN_FOLDER, file)) }),

@@ -7,7 +7,7 @@ import { writeFiles } from '../system/files.js';
 import { BUILD_TOOLS, missingBuildTools } from '../system/install.js';
 import { openMachine } from '../system/machine.js';
 import { runConfined } from '../system/sandbox.js';
-import { findToolchain } from '../system/toolchain.js';
+import { findClangFormat, findToolchain } from '../system/toolchain.js';
 
 export interface Diagnosis {
   readonly name: string;
@@ -59,6 +59,13 @@ function trySanitizers(): Promise<string> {
   });
 }
 
+async function formatter(): Promise<Diagnosis> {
+  const [name, path] = ['clang-format', findClangFormat(await findToolchain())];
+  return path
+    ? { name, state: 'ok', detail: path }
+    : { name, state: 'warning', detail: "without it, tests are not formatted in a project's style", remedy: INSTALL };
+}
+
 export async function doctor(): Promise<Diagnosis[]> {
   const basics = [
     await diagnose('clang', async () => {
@@ -67,7 +74,9 @@ export async function doctor(): Promise<Diagnosis[]> {
     }),
     await diagnose('sandbox', async () => (await openBubblewrap([])).name),
   ];
-  const trial = basics.every(({ state }) => state === 'ok') ? [await diagnose('sanitizers', trySanitizers)] : [];
+  const trial = basics.every(({ state }) => state === 'ok')
+    ? [await diagnose('sanitizers', trySanitizers), await formatter()]
+    : [];
   const missing = missingBuildTools();
   const tools: Diagnosis =
     missing.length === 0

@@ -16,7 +16,7 @@ function settingsText({ library, settings }: Project): string {
     paths.map((path) => relative(library.root, path)).filter((path) => library.files.includes(path));
   const off = (text: string): string => text.replace(/^/gm, '# ');
   const headers = own(library.headers.map(({ file }) => file));
-  const { search, suite } = settings;
+  const { search } = settings;
   return `# Settings for Holdfast, filled in with its guesses. Every line is optional, and flags win over this file.
 format = 1
 
@@ -46,7 +46,10 @@ time = "${search.time}s"
 seed = ${search.seed}
 
 [suite]
-max_tests = ${suite.max_tests}
+# By default from 300 to 1000, with the size of the library.
+# max_tests = 300
+# plain, gtest, catch2 or doctest. By default the project's own, else plain.
+# framework = "plain"
 `;
 }
 

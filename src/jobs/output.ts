@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
 import { access, constants, cp, mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import type { Suite } from '../emit/suite.js';
+import { PROGRAMS_FOLDER, type Suite } from '../emit/suite.js';
 import { KNOWN_FOLDER } from '../findings/known.js';
 import { OUTPUT_MARK } from '../project/tree.js';
 import { messageOf, UsageError } from '../system/errors.js';
@@ -90,11 +90,12 @@ async function rescueUsersFiles(
       name: join(folder, entry.name),
       isFile: entry.isFile(),
     }));
-  const top = await entriesOf('');
-  const known = top.some(({ name, isFile }) => name === KNOWN_FOLDER && !isFile)
-    ? await entriesOf(KNOWN_FOLDER)
-    : undefined;
-  for (const { name, isFile } of [...top.filter((entry) => !known || entry.name !== KNOWN_FOLDER), ...(known ?? [])]) {
+  const entries = [];
+  for (const entry of await entriesOf('')) {
+    const isOwnFolder = !entry.isFile && [KNOWN_FOLDER, PROGRAMS_FOLDER].includes(entry.name);
+    entries.push(...(isOwnFolder ? await entriesOf(entry.name) : [entry]));
+  }
+  for (const { name, isFile } of entries) {
     const path = join(current, name);
     const sum = isFile ? checksum(await readFile(path)) : checksum(`${Date.now()}`);
     // `holdfast triage` adds a witness that the manifest does not list.

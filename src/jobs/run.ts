@@ -1,5 +1,6 @@
 import { join, relative } from 'node:path';
 import { withProposalsJudged } from '../author/proposals.js';
+import { chooseFramework } from '../emit/frameworks/choose.js';
 import { printKnowledgeBase } from '../findings/knowledge-base.js';
 import type { ModelFlags } from '../llm/endpoint.js';
 import { draftTests } from '../oracle/draft.js';
@@ -7,7 +8,7 @@ import { verify } from '../oracle/verify.js';
 import { plural } from '../program/words.js';
 import { libraryFolder } from '../project/discover.js';
 import { uses } from '../project/llm-settings.js';
-import { loadSettings, type Settings } from '../project/settings.js';
+import { loadSettings, mostTests, type Settings } from '../project/settings.js';
 import { readSources } from '../report/sources.js';
 import { measureCoverage, totalCoverage } from '../runner/coverage.js';
 import { withRunner } from '../runner/runner.js';
@@ -16,14 +17,15 @@ import type { Searched } from '../search/searched.js';
 import { select } from '../search/select.js';
 import { withScratch } from '../system/cache.js';
 import { JobError } from '../system/errors.js';
-import { writeAtomically } from '../system/files.js';
+import { writeAtomically, writeFiles } from '../system/files.js';
 import { type Authorship, engageModel, hire, searchWith, withAuthored } from './authorship.js';
 import { investigate } from './investigate.js';
 import { type Opening, openSites, openSubject, planFor } from './open.js';
 import { checkOutputFolder, realPath, saveSuite } from './output.js';
+import { publish } from './publish.js';
 import { reportedFunctions, reportedTests } from './report-data.js';
 import { saveFindings, saveKnowledgeBase, saveReport } from './results.js';
-import { countAssertions, countGrounds, listed, type Summary, type Unreached, unreachedFunctions } from './summary.js';
+import { countGrounds, listed, type Summary, type Unreached, unreachedFunctions } from './summary.js';
 
 export interface RunOptions extends Omit<Opening, 'excluded'> {
   readonly out: string;
@@ -75,6 +77,7 @@ export function run(options: RunOptions): Promise<Summary> {
     const authorship = options.authorship ?? (await engageModel(options.flags ?? {}, settings));
     const subject = await openSubject({ ...options, excluded: [out] });
     const { harness, machine, neverPin } = subject;
+    const available = chooseFramework(subject.library, settings.suite.framework, (line) => progress.note(line));
     const sites = await openSites(subject, scratch, progress);
     const build = lap();
 
@@ -103,10 +106,11 @@ export function run(options: RunOptions): Promise<Summary> {
     progress.status('Choosing and shrinking tests');
     const authored = (await author?.results()) ?? { tests: [], findings: [] };
     const effort = signal?.aborted ? EFFORT.hurried : EFFORT.usual;
+    const room = mostTests(settings, corpus.edgeCount);
     const sequences = await select(
       model,
       corpus.entries.map(({ sequence }) => sequence),
-      { harness, effort, jobs: machine.jobs, room: settings.suite.max_tests - authored.tests.length },
+      { harness, effort, jobs: machine.jobs, room: room - authored.tests.length },
     );
     progress.status('Adding assertions');
     const drafts = await withRunner(harness, (runner) => draftTests(model, runner, sequences, neverPin));
@@ -122,25 +126,35 @@ export function run(options: RunOptions): Promise<Summary> {
     });
     const found = withAuthored(investigation, authored, subject);
     progress.status('Compiling and running the suite');
-    const { max_tests: room, promises_only: isStrict } = settings.suite;
-    const verified = await verify(found.model, [sites.sanitized, sites.optimized], found.tests.slice(0, room));
+    const { framework: asked, promises_only: isStrict } = settings.suite;
+    const verified = await publish(
+      {
+        model: found.model,
+        site: sites.sanitized,
+        available,
+        isAskedFor: asked !== undefined,
+        witnesses: found.knowledge.files,
+        progress,
+      },
+      await verify(found.model, [sites.sanitized, sites.optimized], found.tests.slice(0, room)),
+    );
     const unreached = unreachedFunctions(searched, verified, {
       cut: found.tests.slice(room),
       tainted: found.tainted,
       unpromised: isStrict ? drafts : [],
     });
     if (verified.suite.tests.length + found.findings.length === 0) throw nothingWritten(unreached, settings);
-    const measures = await measureCoverage(sites.measured, verified.suite.programs);
+    await writeFiles(sites.measured.folder, verified.plain.files);
+    const measures = await measureCoverage(sites.measured, verified.plain.programs);
     const files = Object.fromEntries(
       Object.entries(measures).map(([path, { lines, branches }]) => [path, { lines, branches }]),
     );
 
-    const written = { ...verified.suite, files: { ...verified.suite.files, ...found.knowledge.files } };
-    const suite = relative(out, await saveSuite(out, written, interrupted, progress));
+    const suite = relative(out, await saveSuite(out, verified.suite, interrupted, progress));
     const lists = await saveFindings(out, subject, found, interrupted);
     await saveKnowledgeBase(out, printKnowledgeBase({ ...found, ledger: searched.ledger }), progress);
     const { seed } = settings.search;
-    const [assertions, coverage] = [countAssertions(verified), totalCoverage(Object.values(files))];
+    const [assertions, coverage] = [verified.assertions, totalCoverage(Object.values(files))];
     await saveReport(out, {
       format: 1,
       folder: relative(out, subject.folder),
@@ -167,6 +181,7 @@ export function run(options: RunOptions): Promise<Summary> {
       seconds: { build, search: searching, finish: lap() },
       seed,
       suite,
+      framework: verified.framework,
       interrupted,
       files,
       unreached,

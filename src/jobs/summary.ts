@@ -4,6 +4,7 @@ import { GROUNDS, type Ground } from '../program/ground.js';
 import { TROUBLE } from '../program/observation.js';
 import { allSteps } from '../program/sequence.js';
 import { callsOf, type TestCase } from '../program/test-case.js';
+import type { FrameworkName } from '../project/settings.js';
 import type { ReportedFinding } from '../report/data.js';
 import type { Coverage } from '../runner/coverage.js';
 import { Catalogue } from '../search/catalogue.js';
@@ -44,6 +45,7 @@ export interface Summary {
   readonly seed: number;
   /** Relative to the output folder. */
   readonly suite: string;
+  readonly framework: FrameworkName;
   readonly interrupted: boolean;
   readonly files: Readonly<Record<string, Coverage>>;
   readonly unreached: readonly Unreached[];

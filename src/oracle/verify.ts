@@ -10,7 +10,7 @@ import { firstError, parseDiagnostics } from '../system/diagnostics.js';
 import { writeFiles } from '../system/files.js';
 
 /** One invariant that did not hold, or with no `invariant`, a whole test that is unfit. */
-interface Objection {
+export interface Objection {
   readonly test: TestCase;
   readonly invariant?: number;
   readonly reason: string;

@@ -9,6 +9,9 @@ export const SETTINGS_FILE = 'holdfast.toml';
 export const BUILD_SYSTEMS = ['compile-commands', 'cmake', 'meson', 'configure', 'make', 'sources'] as const;
 export type BuildSystemName = (typeof BUILD_SYSTEMS)[number];
 
+export const FRAMEWORK_NAMES = ['plain', 'gtest', 'catch2', 'doctest'] as const;
+export type FrameworkName = (typeof FRAMEWORK_NAMES)[number];
+
 export const formatVersion = z
   .literal(1, {
     error: ({ input }) =>
@@ -33,9 +36,9 @@ const search = z.strictObject({
 });
 
 const suite = z.strictObject({
-  max_tests: whole(1).default(300),
+  max_tests: whole(1).optional(),
   promises_only: truth.default(false),
-  framework: z.literal('plain', 'this release writes `plain` suites only').default('plain'),
+  framework: z.enum(FRAMEWORK_NAMES, `expected one of ${FRAMEWORK_NAMES.join(', ')}`).optional(),
 });
 
 const schema = z.strictObject({
@@ -70,6 +73,11 @@ const schema = z.strictObject({
 });
 
 export type Settings = z.infer<typeof schema> & { readonly locate: TomlFile<unknown>['locate'] };
+
+/** Unless the user sets it, the cap grows with the edges that the search reached, so that a large library keeps its coverage. */
+export function mostTests({ suite: { max_tests: chosen } }: Pick<Settings, 'suite'>, edges: number): number {
+  return chosen ?? Math.min(1000, Math.max(300, Math.round(edges / 12)));
+}
 
 /** Command-line values, as typed. */
 export interface Flags extends LlmFlags {

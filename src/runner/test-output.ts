@@ -1,4 +1,4 @@
-// Reads what runtime/suite/holdfast_check.h prints.
+// Reads what test programs print.
 import { basename } from 'node:path';
 import type { Finished } from '../system/sandbox.js';
 
@@ -15,7 +15,25 @@ export type Failure = { readonly file: string; readonly test: string } & (
   | { readonly kind: 'fault'; readonly reason: string }
 );
 
-export function assertionFailures(output: string): Failure[] {
+export interface Reading {
+  /** The tests that began, in order. */
+  readonly started: readonly string[];
+  readonly failures: readonly Failure[];
+  /** Whether the program got past its last test. */
+  readonly isComplete: boolean;
+}
+
+/** How to talk to a program that holds several tests. */
+export interface Protocol {
+  /** The arguments that make it print the names of its tests. */
+  readonly list: readonly string[];
+  listed(output: string): string[];
+  /** The arguments that run these tests, so that `read` understands the output. */
+  select(tests: readonly string[]): string[];
+  read(output: string): Reading;
+}
+
+function assertionFailures(output: string): Failure[] {
   const found = output.matchAll(
     /^FAIL (.+?):(\d+): (\w+): (.*)\n {2}expected: (.*)\n {2}actual: +(.*)\n {2}ground: +(.*)$/gm,
   );
@@ -31,9 +49,18 @@ export function assertionFailures(output: string): Failure[] {
   }));
 }
 
-export const startedTests = (output: string): string[] =>
-  [...output.matchAll(/^RUN (\w+)$/gm)].map(([, name = '']) => name);
-export const ranToTheEnd = (output: string): boolean => /^\d+ passed, \d+ failed$/m.test(output);
+/** That of runtime/suite/holdfast_check.h. */
+export const PLAIN: Protocol = {
+  list: ['--list'],
+  listed: (output) => output.match(/^\w+$/gm) ?? [],
+  select: (tests) => ['--verbose', ...tests],
+  read: (output) => ({
+    started: output.match(/(?<=^RUN )\w+$/gm) ?? [],
+    failures: assertionFailures(output),
+    isComplete: /^\d+ passed, \d+ failed$/m.test(output),
+  }),
+};
+
 export const hasLeaked = (output: string): boolean => output.includes('ERROR: LeakSanitizer');
 
 export function faultReason({ output, timedOut, exitCode }: Finished): string {

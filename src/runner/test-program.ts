@@ -7,7 +7,7 @@ import { cppLink, runTool, type Variant } from '../project/variants.js';
 import type { Machine } from '../system/machine.js';
 import { type Finished, runConfined } from '../system/sandbox.js';
 import { userFlags } from './harness.js';
-import { assertionFailures, type Failure, faultReason, hasLeaked, ranToTheEnd, startedTests } from './test-output.js';
+import { type Failure, faultReason, hasLeaked, PLAIN, type Protocol } from './test-output.js';
 
 /** Where a suite's files lie, and the build to test. The folder is Holdfast's own, and is written to. */
 export interface TestSite {
@@ -26,8 +26,11 @@ export class TestProgram {
   readonly path: string;
 
   constructor(
-    private readonly site: TestSite,
+    protected readonly site: TestSite,
     readonly file: string,
+    private readonly protocol: Protocol = PLAIN,
+    /** Folders of the shared libraries that it loads. */
+    private readonly needs: readonly string[] = [],
   ) {
     this.path = join(site.folder, `${file}.${site.variant.name}`);
   }
@@ -56,24 +59,33 @@ export class TestProgram {
     args: readonly string[],
     env: Readonly<Record<string, string>> = {},
     write: readonly string[] = [],
+    cwd?: string,
   ): Promise<Finished> {
     const { machine, variant, folder } = this.site;
     const options = {
-      ASAN_OPTIONS: `detect_leaks=1:detect_odr_violation=0:hard_rss_limit_mb=${MEMORY_MIB}`,
+      ASAN_OPTIONS: `detect_leaks=1:detect_odr_violation=0:handle_segv=2:handle_sigbus=2:handle_sigfpe=2:hard_rss_limit_mb=${MEMORY_MIB}`,
       ASAN_SYMBOLIZER_PATH: join(machine.toolchain.bin, 'llvm-symbolizer'),
     };
     const job = {
       command: [this.path, ...args],
-      read: [folder],
+      read: [folder, ...this.needs],
       write,
+      cwd,
       env: { ...options, ...env },
       memory: variant.name === 'sanitized' ? undefined : MEMORY_MIB,
     };
     return runConfined(machine.sandbox, job, this.site.seconds);
   }
 
-  /** Runs the named tests in that order, and goes on after one that ends the process. With no names, the program is one test. */
-  async run(tests: readonly string[], env?: Readonly<Record<string, string>>): Promise<Failure[]> {
+  async list(): Promise<string[]> {
+    return this.protocol.listed((await this.execute(this.protocol.list)).stdout);
+  }
+
+  /**
+   * Runs the named tests, a plain program's in that order, and goes on after one that ends the process. With no names, the
+   * program is one test. `current` is a folder to run them in, for a caller who wants to see what they leave there.
+   */
+  async run(tests: readonly string[], env?: Readonly<Record<string, string>>, current?: string): Promise<Failure[]> {
     const fault = (test: string, result: Finished): Failure => ({
       kind: 'fault',
       file: this.file,
@@ -86,17 +98,20 @@ export class TestProgram {
     }
     const failures: Failure[] = [];
     for (let rest = tests; rest.length > 0; ) {
-      const result = await this.execute(['--verbose', ...rest], env);
-      const asserted = assertionFailures(result.output);
-      const started = rest.slice(0, Math.max(1, startedTests(result.output).length));
+      const result = await this.execute(this.protocol.select(rest), env, current ? [current] : [], current);
+      const { failures: asserted, isComplete, started: seen } = this.protocol.read(result.output);
+      const known = seen.filter((name) => rest.includes(name));
+      const started = known.length > 0 ? known : rest.slice(0, 1);
       failures.push(...asserted);
-      if (!ranToTheEnd(result.output)) failures.push(fault(started.at(-1) ?? '', result));
+      if (!isComplete) failures.push(fault(started.at(-1) ?? '', result));
       else if (hasLeaked(result.output) || (!result.ok && asserted.length === 0)) {
         // A failed REQUIRE leaves its test's objects behind, so only the other tests can be said to leak.
         const suspects = started.filter((name) => !asserted.some(({ test }) => test === name));
         for (const [test, alone] of await this.spoilers(suspects, env)) failures.push(fault(test, alone));
       }
-      rest = rest.slice(started.length);
+      if (isComplete) break;
+      // A name may be there twice, to run its test twice.
+      for (const name of started) if (rest.includes(name)) rest = rest.toSpliced(rest.indexOf(name), 1);
     }
     return failures;
   }
@@ -106,7 +121,7 @@ export class TestProgram {
     tests: readonly string[],
     env?: Readonly<Record<string, string>>,
   ): Promise<[string, Finished][]> {
-    const result = tests.length > 0 ? await this.execute(tests, env) : undefined;
+    const result = tests.length > 0 ? await this.execute(this.protocol.select(tests), env) : undefined;
     if (!result || result.ok) return [];
     const halves = tests.length === 1 ? [] : [tests.slice(0, tests.length >> 1), tests.slice(tests.length >> 1)];
     const found: [string, Finished][] = [];

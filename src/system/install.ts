@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { createInterface } from 'node:readline/promises';
 import { execa } from 'execa';
 import { JobError } from './errors.js';
-import { findProgram, findSystemProgram, OLDEST_CLANG, surveyClangs } from './toolchain.js';
+import { findClangFormat, findProgram, findSystemProgram, OLDEST_CLANG, surveyClangs } from './toolchain.js';
 
 /** The programs that libraries' builds call, each with its Debian package. */
 export const BUILD_TOOLS: Readonly<Record<string, string>> = {
@@ -78,7 +78,14 @@ async function clangPackages(installed: number | undefined): Promise<string[]> {
   }
   // Older releases keep the sanitizer runtimes in a package that clang itself depends on.
   const runtimes = await offered(`^libclang-rt-${major}-dev$`);
-  return [`clang-${major}`, `libclang1-${major}`, `llvm-${major}`, `lld-${major}`, ...runtimes];
+  return [
+    `clang-${major}`,
+    `libclang1-${major}`,
+    `llvm-${major}`,
+    `lld-${major}`,
+    `clang-format-${major}`,
+    ...runtimes,
+  ];
 }
 
 export async function installWithApt(installer: Installer, need: Need): Promise<void> {
@@ -120,21 +127,28 @@ export async function installWithApt(installer: Installer, need: Need): Promise<
 /** Installs whatever is missing with apt. Does nothing, and asks nothing, when all is there. */
 export async function installMissing(installer: Installer): Promise<void> {
   const clangs = await surveyClangs();
-  const needsClang = !clangs.some(({ missing }) => missing.length === 0);
+  const complete = clangs.find(({ missing }) => missing.length === 0)?.toolchain;
+  const needsClang = complete === undefined;
+  const needsFormat = complete !== undefined && findClangFormat(complete) === undefined;
   const packages = [
     ...(findProgram('bwrap') ? [] : ['bubblewrap']),
     ...(existsSync('/usr/include/stdio.h') ? [] : ['libc6-dev']),
     ...missingBuildTools().flatMap((tool) => BUILD_TOOLS[tool] ?? []),
   ];
-  if (!needsClang && packages.length === 0) return;
+  if (!needsClang && !needsFormat && packages.length === 0) return;
 
   const wanted = [
     ...(needsClang ? ['clang with its LLVM tools, lld, libclang and sanitizer runtimes'] : []),
+    ...(needsFormat ? ['clang-format'] : []),
     ...packages,
   ].join(', ');
   await installWithApt(installer, {
     wanted,
     withoutSudo: 'Run `holdfast doctor --install` as root, or add --yes to allow sudo.',
-    packages: async () => [...packages, ...(needsClang ? await clangPackages(clangs[0]?.toolchain.major) : [])],
+    packages: async () => [
+      ...packages,
+      ...(needsClang ? await clangPackages(clangs[0]?.toolchain.major) : []),
+      ...(needsFormat ? [(await offered(`^clang-format-${complete.major}$`))[0] ?? 'clang-format'] : []),
+    ],
   });
 }

@@ -44,6 +44,11 @@ export function findSystemProgram(name: string): string | undefined {
   return findProgram(name, ['/usr/local/bin', '/usr/bin', '/bin']);
 }
 
+/** Clang's own, or else the system's. */
+export function findClangFormat({ bin }: Pick<Toolchain, 'bin'>): string | undefined {
+  return findProgram('clang-format', [bin]) ?? findSystemProgram('clang-format');
+}
+
 function clangPaths(): string[] {
   const chosen = process.env.HOLDFAST_CLANG;
   const paths = chosen

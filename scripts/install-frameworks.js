@@ -1,0 +1,27 @@
+// Installs the test frameworks that are missing. Only Holdfast's own tests need them all. --yes allows sudo without asking.
+import { FRAMEWORKS, locate } from '../dist/emit/frameworks/choose.js';
+import { HoldfastError } from '../dist/system/errors.js';
+import { installWithApt, offered, terminalInstaller } from '../dist/system/install.js';
+
+const installer = terminalInstaller(process.argv.includes('--yes'));
+const PACKAGES = { gtest: 'libgtest-dev', catch2: 'catch2', doctest: 'doctest-dev' };
+const missing = Object.keys(PACKAGES).filter(
+  (name) => !FRAMEWORKS.some((framework) => framework.name === name && locate(framework, { root: '.', files: [] })),
+);
+
+try {
+  if (missing.length > 0) {
+    await installWithApt(installer, {
+      wanted: `${missing.join(', ')}, for which the tests write suites`,
+      withoutSudo: 'Run `node scripts/install-frameworks.js --yes` to allow sudo.',
+      // Version 3 of Catch2 has a package of another name.
+      packages: async () => {
+        const [catch2 = PACKAGES.catch2] = await offered('^libcatch2-dev$');
+        return missing.map((name) => ({ ...PACKAGES, catch2 })[name]);
+      },
+    });
+  }
+} catch (error) {
+  if (!(error instanceof HoldfastError)) throw error;
+  installer.say(`${error.message}\n${error.next}\nUntil then the tests that need them fail. The others still run.`);
+}

@@ -1,0 +1,60 @@
+import { basename, dirname } from 'node:path';
+import type { Protocol } from '../../runner/test-output.js';
+import { expressiveAssertion, prose, readXmlReport } from './expressive.js';
+import type { Framework } from './framework.js';
+
+function protocolWith(list: readonly string[]): Protocol {
+  return {
+    list,
+    listed: (output) => output.split('\n').filter(Boolean),
+    select: (tests) => ['--reporter', 'xml', tests.map((name) => name.replace(/[\\,[\]"~]/g, '\\$&')).join(',')],
+    read: (output) => readXmlReport(output, '</Catch'),
+  };
+}
+
+const common = (approx: string): Pick<Framework, 'name' | 'testName' | 'testOpening' | 'assert'> => ({
+  name: 'catch2',
+  testName: (topic, name) => `${prose(topic)}: ${prose(name)}`,
+  testOpening: (topic, testName) => `TEST_CASE("${testName}", "[${topic}]")`,
+  assert: (assertion, isRequired) =>
+    expressiveAssertion(
+      assertion,
+      isRequired,
+      (expected, isZero) => `${approx}(${expected}).${isZero ? 'margin(1e-12)' : 'epsilon(1e-6)'}`,
+    ),
+});
+
+export const CATCH2_V2: Framework = {
+  ...common('Approx'),
+  title: 'Catch2 2',
+  remedy: 'Install the Debian package catch2, which is version 2 up to Debian 12',
+  inSource: /^\s*#\s*include\s*[<"](.*\/)?catch\.hpp[>"]/m,
+  inBuild: /\bCatch2(\s+2\b|(?:\.git)?\s+GIT_TAG\s+v2|\/(v?2\.))/i,
+  leastStandard: 11,
+  headers: ['catch2/catch.hpp'],
+  libraries: ['Catch2WithMain'],
+  mainMacro: 'CATCH_CONFIG_MAIN',
+  vendored(file) {
+    const [, folder, header] = /^(.*?\/|)((?:catch2\/)?catch\.hpp)$/.exec(file) ?? [];
+    return folder === undefined || !header ? undefined : { header, includes: [folder], sources: [] };
+  },
+  cmake: { find: 'Catch2 2', targets: ['Catch2::Catch2'] },
+  protocol: protocolWith(['--list-test-names-only']),
+};
+
+export const CATCH2_V3: Framework = {
+  ...common('Catch::Approx'),
+  title: 'Catch2 3',
+  remedy: 'Install the Debian package libcatch2-dev (from Debian 13), or name its prefix in CMAKE_PREFIX_PATH',
+  inSource: /^\s*#\s*include\s*[<"](catch2\/catch_(test_macros|all)|(.*\/)?catch_amalgamated)\.hpp[>"]/m,
+  inBuild: /\bCatch2(\s+3\b|(?:\.git)?\s+GIT_TAG\s+v3|\/(v?3\.))/i,
+  leastStandard: 14,
+  headers: ['catch2/catch_test_macros.hpp', 'catch2/catch_approx.hpp'],
+  libraries: ['Catch2Main', 'Catch2'],
+  vendored: (file) =>
+    basename(file) === 'catch_amalgamated.hpp'
+      ? { header: basename(file), includes: [dirname(file)], sources: [file.replace(/hpp$/, 'cpp')] }
+      : undefined,
+  cmake: { find: 'Catch2 3', targets: ['Catch2::Catch2WithMain'] },
+  protocol: protocolWith(['--list-tests', '--verbosity', 'quiet']),
+};

@@ -1,0 +1,37 @@
+import { expressiveAssertion, prose, readXmlReport } from './expressive.js';
+import type { Framework } from './framework.js';
+
+export const DOCTEST: Framework = {
+  name: 'doctest',
+  title: 'doctest',
+  remedy: 'Install the Debian package doctest-dev',
+  inSource: /^\s*#\s*include\s*[<"](.*\/)?doctest\.h[>"]/m,
+  // The bare word is also Python's and Sphinx's.
+  inBuild: /doctest::doctest|(find_package|dependency|FetchContent_Declare)\s*\(\s*'?doctest\b/i,
+  leastStandard: 11,
+  headers: ['doctest/doctest.h'],
+  libraries: [],
+  mainMacro: 'DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN',
+  vendored(file) {
+    const [, folder, header] = /^(.*?\/|)((?:doctest\/)?doctest\.h)$/.exec(file) ?? [];
+    return folder === undefined || !header ? undefined : { header, includes: [folder], sources: [] };
+  },
+  cmake: { find: 'doctest', targets: ['doctest::doctest'] },
+  testName: (topic, name) => `${prose(topic)}: ${prose(name)}`,
+  testOpening: (_, testName) => `TEST_CASE("${testName}")`,
+  assert: (assertion, isRequired) =>
+    expressiveAssertion(
+      assertion,
+      isRequired,
+      (expected, isZero) => `doctest::Approx(${expected}).${isZero ? 'epsilon(1e-12)' : 'epsilon(1e-6).scale(0)'}`,
+    ),
+  protocol: {
+    list: ['--list-test-cases'],
+    listed: (output) => output.split('\n').filter((line) => !/^(\[doctest\] |=+$|$)/.test(line)),
+    select: (tests) => [
+      '--reporters=xml',
+      `--test-case=${tests.map((name) => name.replace(/[\\,]/g, '\\$&')).join(',')}`,
+    ],
+    read: (output) => readXmlReport(output, '</doctest>'),
+  },
+};
