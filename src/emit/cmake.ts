@@ -54,7 +54,7 @@ function ownBuild(library: Library): string[] {
   ];
 }
 
-/** Sets `framework` to a target that brings its main: the project's, an installed one, or one made from the project's copy. */
+/** Makes holdfast_framework, which brings the main: from the project's target, an installed copy, or the project's copy. */
 function frameworkTarget(library: Library, { framework, vendored }: Linked): string[] {
   const { cmake, mainMacro, headers } = framework;
   const paths = (files: readonly string[]): string =>

@@ -1,5 +1,4 @@
 // The files of a suite for a framework, which link into one program with that framework's main.
-import { statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { contentId } from '../program/content-id.js';
@@ -109,13 +108,7 @@ export class LinkedProgram extends TestProgram {
     const { header, headers, flags, sources, mainMacro, link } = this.kit;
     if (sources.length === 0 && mainMacro === undefined) return [...link];
     const { clang, version, bin } = this.site.machine.toolchain;
-    const key = contentId([
-      version,
-      this.standard,
-      mainMacro,
-      [header, ...sources].map(readBytes),
-      sources.map((file) => statSync(file).mtimeMs),
-    ]);
+    const key = contentId([version, this.standard, mainMacro, sources, [header, ...sources].map(readBytes)]);
     const folder = join(cacheFolder(), 'frameworks', key);
     const make = async (command: readonly string[]): Promise<void> => {
       const { ok, output } = await this.tool(command, folder);

@@ -12,6 +12,10 @@ function protocolWith(list: readonly string[]): Protocol {
   };
 }
 
+/** A build file that names no version asks for either. */
+const unlessVersion = (other: number): RegExp =>
+  new RegExp(`^(?![^]*\\bCatch2(\\s+|[/@]|(\\.git)?\\s+GIT_TAG\\s+)v?${other}\\b)[^]*\\bCatch2\\b`, 'i');
+
 const common = (approx: string): Pick<Framework, 'name' | 'testName' | 'testOpening' | 'assert'> => ({
   name: 'catch2',
   testName: (topic, name) => `${prose(topic)}: ${prose(name)}`,
@@ -29,7 +33,7 @@ export const CATCH2_V2: Framework = {
   title: 'Catch2 2',
   remedy: 'Install the Debian package catch2, which is version 2 up to Debian 12',
   inSource: /^\s*#\s*include\s*[<"](.*\/)?catch\.hpp[>"]/m,
-  inBuild: /\bCatch2(\s+2\b|(?:\.git)?\s+GIT_TAG\s+v2|\/(v?2\.))/i,
+  inBuild: unlessVersion(3),
   leastStandard: 11,
   headers: ['catch2/catch.hpp'],
   libraries: ['Catch2WithMain'],
@@ -47,7 +51,7 @@ export const CATCH2_V3: Framework = {
   title: 'Catch2 3',
   remedy: 'Install the Debian package libcatch2-dev (from Debian 13), or name its prefix in CMAKE_PREFIX_PATH',
   inSource: /^\s*#\s*include\s*[<"](catch2\/catch_(test_macros|all)|(.*\/)?catch_amalgamated)\.hpp[>"]/m,
-  inBuild: /\bCatch2(\s+3\b|(?:\.git)?\s+GIT_TAG\s+v3|\/(v?3\.))/i,
+  inBuild: unlessVersion(2),
   leastStandard: 14,
   headers: ['catch2/catch_test_macros.hpp', 'catch2/catch_approx.hpp'],
   libraries: ['Catch2Main', 'Catch2'],

@@ -38,8 +38,8 @@ function vendoredCopy(framework: Framework, { files }: Project): Vendored | unde
     .find((copy) => copy?.sources.every((source) => files.includes(source)));
 }
 
-/** The frameworks that the project shows signs of, the likeliest first. Its tests count for more than its build files. */
-export function frameworksOf({ root, files }: Project): Framework[] {
+/** Those among `candidates` that the project shows the most signs of, if any. Its tests count for more than its build files. */
+export function frameworksOf({ root, files }: Project, candidates = FRAMEWORKS): Framework[] {
   const own = files.filter((file) => !FOREIGN.test(file));
   const read = (wanted: (file: string) => boolean): string[] =>
     own.filter(wanted).map((file) => readBytes(join(root, file)));
@@ -49,16 +49,14 @@ export function frameworksOf({ root, files }: Project): Framework[] {
   const builds = read((file) => BUILD_FILE.test(file))
     .filter((text) => !text.startsWith('# Written by Holdfast'))
     .map((text) => text.replace(/#.*/g, ''));
-  const scored = FRAMEWORKS.map((framework) => ({
+  const scored = candidates.map((framework) => ({
     framework,
     score:
       2 * sources.filter((text) => framework.inSource.test(text)).length +
       Number(builds.some((text) => framework.inBuild.test(text))),
   }));
-  return scored
-    .filter(({ score }) => score > 0)
-    .sort((a, b) => b.score - a.score)
-    .map(({ framework }) => framework);
+  const best = Math.max(1, ...scored.map(({ score }) => score));
+  return scored.filter(({ score }) => score === best).map(({ framework }) => framework);
 }
 
 function installedKit({ headers, libraries, mainMacro }: Framework, prefix: string): Kit | undefined {
@@ -114,8 +112,9 @@ export function chooseFramework(
   note: (line: string) => void,
 ): Available | undefined {
   if (wanted === 'plain') return undefined;
-  const used = frameworksOf(project).find(({ name }) => wanted === undefined || name === wanted);
-  const candidates = used ? [used] : FRAMEWORKS.filter(({ name }) => name === wanted);
+  const named = FRAMEWORKS.filter(({ name }) => wanted === undefined || name === wanted);
+  const used = frameworksOf(project, named);
+  const candidates = used.length > 0 || wanted === undefined ? used : named;
   const found = candidates.map((framework) => locate(framework, project)).find(Boolean);
   const missing = candidates.at(-1);
   if (found || !missing) return found;

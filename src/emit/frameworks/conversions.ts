@@ -30,15 +30,12 @@ export function respelled(source: string): string {
 function cast(source: string, { start, end }: Range, type: string): Edit {
   const [, before = '', value = ''] = /^(\s*)([^]*)$/.exec(source.slice(start, end)) ?? [];
   const plain = type.replace(/^const (?=[^*]*$)|(?<=\*)const$/, '');
+  const operand = /^([\w.]+|"[^"]*")$/.test(value) ? value : `(${value})`;
+  // Only a cast as in C serves for every pointer: it may have to drop a const as well.
   return {
     start,
     end,
-    text:
-      before +
-      (plain.includes('*') ? `(${plain})(${value})` : `static_cast<${plain}>(${value})`).replace(
-        /\)\(([\w.]+|"[^"]*")\)$/,
-        ')$1',
-      ),
+    text: before + (plain.includes('*') ? `(${plain})${operand}` : `static_cast<${plain}>(${value})`),
   };
 }
 
@@ -52,10 +49,10 @@ export function withCasts(source: string, file: string, output: string): string 
     if (path !== file) return [];
     const [, parameter, position] = BAD_ARGUMENT.exec(report) ?? [];
     if (parameter) {
-      // Where a macro makes the call, its arguments need not be the macro's own.
-      const callee = /^no matching function for call to '(\w+)'/.exec(message)?.[1];
-      const name = /^\w+(?=\()/.exec(code.slice(at(line, column)))?.[0] ?? '';
-      const shift = /^CHECK_(STR|STARTS)$/.test(name) ? 3 : name === callee ? 0 : Number.NaN;
+      const name = /^\w+(?=\()/.exec(code.slice(at(line, column)))?.[0];
+      if (name === undefined) return [];
+      // The macros of holdfast_check.h pass their place first. A library's macro is taken to pass on its arguments in order.
+      const shift = /^(CHECK|REQUIRE)/.test(name) ? 3 : 0;
       const argument = argumentsAt(source, code, at(line, column) + name.length)[Number(position) - 1 - shift];
       return argument ? [cast(source, argument, parameter)] : [];
     }

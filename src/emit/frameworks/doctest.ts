@@ -32,6 +32,6 @@ export const DOCTEST: Framework = {
       '--reporters=xml',
       `--test-case=${tests.map((name) => name.replace(/[\\,]/g, '\\$&')).join(',')}`,
     ],
-    read: (output) => readXmlReport(output, '</doctest>'),
+    read: (output) => readXmlReport(output, '</doctest>', '"'),
   },
 };

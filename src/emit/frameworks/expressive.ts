@@ -50,7 +50,7 @@ function sidesOf(text: string): [string, string, string] | undefined {
   return found ? [text.slice(0, found.index), found[1] ?? '', text.slice(found.index + found[0].length)] : undefined;
 }
 
-function failureOf(test: string, xml: string): Failure {
+function failureOf(test: string, xml: string, quote: string): Failure {
   const [macro, original, thrown] = [attribute(xml, 'type'), element(xml, 'Original'), element(xml, 'Exception')];
   const failure = (expression: string, expected: string, actual: string): Failure => ({
     kind: 'assertion',
@@ -61,16 +61,20 @@ function failureOf(test: string, xml: string): Failure {
   if (macro.includes('THROWS')) return failure(original, 'an exception of the stated type', actual || 'no exception');
   if (thrown || !xml.startsWith('<Expression'))
     return { kind: 'fault', file: '', test, reason: thrown ? `it threw an exception: ${thrown}` : 'it failed' };
-  const [spelled, values] = [sidesOf(original), sidesOf(element(xml, 'Expanded'))];
+  const [spelled, values] = [sidesOf(original), sidesOf(` ${element(xml, 'Expanded')} `)];
   const isNegated = macro.endsWith('FALSE');
   if (!spelled || !values || isNegated) return failure(original, String(!isNegated), String(isNegated));
-  const [value, operator, expected] = values;
+  const mark = /^test_(string|start|data)\(/.test(original) ? quote : '';
+  const [value, operator, expected] = [mark + values[0].trim() + mark, values[1], mark + values[2].trim() + mark];
   const name = /^[A-Za-z_][\w:]*$/.test(spelled[2]) && /^-?\d+$/.test(expected) ? ` (${spelled[2]})` : '';
   return failure(spelled[0], `${operator === '==' ? '' : `${operator} `}${expected}${name}`, value);
 }
 
-/** The library's own output may stand anywhere in the report, and a crash cuts it short, so no XML parser would do. */
-export function readXmlReport(output: string, end: string): Reading {
+/**
+ * The library's own output may stand anywhere in the report, and a crash cuts it short, so no XML parser would do.
+ * `end` closes the report, and `quote` goes around texts that the framework prints bare.
+ */
+export function readXmlReport(output: string, end: string, quote = ''): Reading {
   // The frameworks report a fatal signal, close the report, and then die of it.
   const [before = '', fatal] = output.split(
     /(?:<Expression [^>]*>\s*<Original>\s*\{Unknown[^]*?)?<FatalErrorCondition|<Exception crash="true"/,
@@ -83,7 +87,7 @@ export function readXmlReport(output: string, end: string): Reading {
   const failed = /<Expression success="false"[^]*?<\/Expression>|<(Exception|Failure)\b[^]*?<\/\1>/g;
   return {
     started: cases.map(({ test }) => test),
-    failures: cases.flatMap(({ test, xml }) => (xml.match(failed) ?? []).map((each) => failureOf(test, each))),
+    failures: cases.flatMap(({ test, xml }) => (xml.match(failed) ?? []).map((each) => failureOf(test, each, quote))),
     isComplete: fatal === undefined && output.includes(end),
   };
 }
