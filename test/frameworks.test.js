@@ -17,6 +17,7 @@ import { findClangFormat } from '../src/system/toolchain.js';
 import { edit, fixture, folderWith, holdfast, progress, written } from './support/projects.js';
 
 const KNOBS = fixture('knobs');
+const ignore = () => {};
 const NARROW = 'BasedOnStyle: Google\nColumnLimit: 40\nBreakBeforeBraces: Allman\n';
 
 async function shell(script, ...folders) {
@@ -43,7 +44,7 @@ function source(name, header, body, prelude = '') {
 
 function ported(site, name, tests) {
   const suite = printSuite(undefined, site.library, tests);
-  return port(undefined, site, chooseFramework(site.library, name, progress.note), { suite, dropped: [] });
+  return port(undefined, site, chooseFramework(site.library, name, ignore), { suite, dropped: [] });
 }
 
 describe('the choice of a framework', () => {
@@ -57,21 +58,21 @@ describe('the choice of a framework', () => {
     ['Catch2 3', { 'tests/a.cpp': '#include <catch2/catch_test_macros.hpp>\n' }],
     ['Catch2', { 'CMakeLists.txt': 'find_package(Catch2 REQUIRED)\n' }],
     ['doctest', { 'tests/a.cpp': '#include <doctest/doctest.h>\n' }],
-    [undefined, { 'third_party/x/test/a.cc': '#include <gtest/gtest.h>\n', Makefile: 'doctest:\n# gtest\n' }],
+    ['nothing', { 'third_party/x/test/a.cc': '#include <gtest/gtest.h>\n', Makefile: 'doctest:\n# gtest\n' }],
   ])('is %s for %j', (title, files) => {
-    expect(frameworksOf(project(files))[0]?.title).toEqual(title && expect.stringContaining(title));
+    expect(frameworksOf(project(files))[0]?.title ?? 'nothing').toContain(title);
   });
 
   test('that is missing is an error if it was asked for, and else a note', () => {
     // A machine has one major version of Catch2 at most.
     const absent = ['2', '3']
       .map((major) => project({ 'CMakeLists.txt': `find_package(Catch2 ${major})\n` }))
-      .find((each) => !chooseFramework(each, undefined, progress.note));
+      .find((each) => !chooseFramework(each, undefined, ignore));
     const notes = [];
     expect(chooseFramework(absent, undefined, (line) => notes.push(line))).toBeUndefined();
     expect(notes).toEqual([expect.stringMatching(/will be plain.*Debian package (lib)?catch2/)]);
-    expect(() => chooseFramework(absent, 'catch2', progress.note)).toThrow(/Catch2 \d is not installed/);
-    expect(chooseFramework(absent, 'plain', progress.note)).toBeUndefined();
+    expect(() => chooseFramework(absent, 'catch2', ignore)).toThrow(/Catch2 \d is not installed/);
+    expect(chooseFramework(absent, 'plain', ignore)).toBeUndefined();
   });
 });
 
@@ -222,11 +223,7 @@ test('a plain suite is formatted too, keeps the order of its headers, and is sti
   const site = await siteOf(folderWith({ '_clang-format': NARROW, 'a.h': '#include "knobs.h"\n' }, KNOBS));
   const body =
     '/* declared: there is no first word, so it cannot begin with h */\nif (knob_args(0, NULL) == 0) CHECK_INT(knob_args(-100000, NULL), 1);';
-  const suite = await formatSuite(
-    site,
-    printSuite(undefined, site.library, [source('args', 'a.h', body)]),
-    progress.note,
-  );
+  const suite = await formatSuite(site, printSuite(undefined, site.library, [source('args', 'a.h', body)]), ignore);
   const text = suite.files[suite.programs[0]];
   expect(text).toMatch(/holdfast_check\.h[^]*"a\.h"[^]*args\(void\)\n\{/);
   await writeFiles(site.folder, suite.files);

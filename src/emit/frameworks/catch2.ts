@@ -7,7 +7,13 @@ function protocolWith(list: readonly string[]): Protocol {
   return {
     list,
     listed: (output) => output.split('\n').filter(Boolean),
-    select: (tests) => ['--reporter', 'xml', tests.map((name) => name.replace(/[\\,[\]"~]/g, '\\$&')).join(',')],
+    select: (tests) => [
+      '--order',
+      'decl',
+      '--reporter',
+      'xml',
+      tests.map((name) => name.replace(/[\\,[\]"~]/g, '\\$&')).join(','),
+    ],
     read: (output) => readXmlReport(output, '</Catch'),
   };
 }

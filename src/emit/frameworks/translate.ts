@@ -95,7 +95,7 @@ export function translate(available: Available, plain: Plain, taken: Set<string>
       [...frameworkIncludes(available), '', `#include "${SUPPORT_HEADER}"`].join('\n'),
     );
   const helpers = text.slice(headEnd, start).trim();
-  const isInternal = helpers === '' || /^namespace \{/.test(helpers);
+  const isInternal = helpers === '' || helpers.startsWith('namespace {');
   const lines = [
     head,
     ...(helpers
