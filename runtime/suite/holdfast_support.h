@@ -26,8 +26,8 @@ namespace {
 #include "holdfast_data.h"
 
 /* These make values that a framework can compare and print. */
-std::string test_string(const char *text) { return text == nullptr ? "(a null pointer)" : text; }
-std::string test_start(const char *text, size_t length) { return test_string(text).substr(0, length); }
+std::string test_str(const char *text) { return text == nullptr ? "(a null pointer)" : text; }
+std::string test_start(const char *text, size_t length) { return test_str(text).substr(0, length); }
 std::string test_data(const void *bytes, size_t size) { return std::string(static_cast<const char *>(bytes), size); }
 size_t test_length(const char *text) { return text == nullptr ? 0 : strlen(text); }
 

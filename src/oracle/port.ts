@@ -22,6 +22,8 @@ export interface Ported extends Verified {
   readonly plain: Suite;
 }
 
+type Studied = Omit<Plain, 'tests' | 'isSource'>;
+
 const WARNINGS = ['-Wall', '-Wextra', '-Wno-deprecated-declarations'];
 /** Clang names one wrong argument of a call at a time. */
 const MOST_CASTS_IN_A_CALL = 8;
@@ -58,7 +60,7 @@ function blamed(tests: readonly PrintedTest[], { ok, output }: { ok: boolean; ou
 
 class Porter {
   private readonly standard: string;
-  private readonly studied = new Map<string, Omit<Plain, 'tests'>>();
+  private readonly studied = new Map<string, Studied>();
   private readonly compiled = new Set<string>();
   /** Set once a test has made a file that no contract foretold. */
   private allNeedFolders = false;
@@ -84,7 +86,7 @@ class Porter {
   }
 
   /** Makes a plain program valid C++, and learns the types that it compares. */
-  private async study(file: string, original: string): Promise<Omit<Plain, 'tests'>> {
+  private async study(file: string, original: string): Promise<Studied> {
     const { library } = this.site;
     const scratch = `study_${file}.cpp`;
     let text = library.language === 'c' ? withCppIncludes(respelled(original), library) : original;
@@ -106,7 +108,7 @@ class Porter {
   async print(tests: readonly TestCase[]): Promise<Suite> {
     const { model, site, available } = this;
     const plain = printSuite(model, { ...site.library, declarationsFirst: false }, tests);
-    const study = async (file: string): Promise<Omit<Plain, 'tests'>> => {
+    const study = async (file: string): Promise<Studied> => {
       const text = plain.files[file] ?? '';
       const studied = this.studied.get(file + text) ?? (await this.study(file, text));
       this.studied.set(file + text, studied);
@@ -119,7 +121,11 @@ class Porter {
         name,
         needsFolder: this.allNeedFolders || namesFiles(model, test),
       }));
-      const { file, text, tests: places } = translate(available, { ...studied, tests: wishes }, taken);
+      const {
+        file,
+        text,
+        tests: places,
+      } = translate(available, { ...studied, tests: wishes, isSource: own[0]?.test.kind === 'source' }, taken);
       return {
         file,
         text,

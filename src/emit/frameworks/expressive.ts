@@ -24,7 +24,7 @@ export function expressiveAssertion(
       return `${macro}(${assertion.actual} ${assertion.operator} ${assertion.expected});`;
     case 'text': {
       const { actual, expected } = assertion;
-      return `${macro}(test_string(${actual}) == ${/^\s*"/.test(expected) ? expected : `test_string(${expected})`});`;
+      return `${macro}(test_str(${actual}) == ${/^\s*"/.test(expected) ? expected : `test_str(${expected})`});`;
     }
     case 'near':
       return `${macro}(${assertion.actual} == ${approximately(assertion.expected, Number(assertion.expected) === 0)});`;
@@ -64,7 +64,7 @@ function failureOf(test: string, xml: string, quote: string): Failure {
   const [spelled, values] = [sidesOf(original), sidesOf(` ${element(xml, 'Expanded')} `)];
   const isNegated = macro.endsWith('FALSE');
   if (!spelled || !values || isNegated) return failure(original, String(!isNegated), String(isNegated));
-  const mark = /^test_(string|start|data)\(/.test(original) ? quote : '';
+  const mark = /^test_(str|start|data)\(/.test(original) ? quote : '';
   const [value, operator, expected] = [mark + values[0].trim() + mark, values[1], mark + values[2].trim() + mark];
   const name = /^[A-Za-z_][\w:]*$/.test(spelled[2]) && /^-?\d+$/.test(expected) ? ` (${spelled[2]})` : '';
   return failure(spelled[0], `${operator === '==' ? '' : `${operator} `}${expected}${name}`, value);

@@ -12,6 +12,8 @@ export interface Plain {
   readonly text: string;
   readonly checks: readonly Check[];
   readonly operands: ReadonlyMap<number, Operands>;
+  /** Whether it was written as source. What Holdfast itself defines before the tests has internal linkage already. */
+  readonly isSource: boolean;
   readonly tests: readonly { readonly name: string; readonly needsFolder: boolean }[];
 }
 
@@ -95,13 +97,8 @@ export function translate(available: Available, plain: Plain, taken: Set<string>
       [...frameworkIncludes(available), '', `#include "${SUPPORT_HEADER}"`].join('\n'),
     );
   const helpers = text.slice(headEnd, start).trim();
-  const isInternal = helpers === '' || helpers.startsWith('namespace {');
-  const lines = [
-    head,
-    ...(helpers
-      ? [isInternal ? helpers : `namespace {\n\n${helpers.replace(/^static /gm, '')}\n\n} // namespace`, '']
-      : []),
-  ];
+  const internal = plain.isSource ? `namespace {\n\n${helpers}\n\n} // namespace` : helpers;
+  const lines = [head, ...(helpers ? [internal, ''] : [])];
   const stateful = [...helpers.matchAll(/^(?:static .*?|class |struct )\b(\w+)(?:\(| [:{f])/gm)].map(
     ([, name]) => name,
   );
@@ -109,7 +106,7 @@ export function translate(available: Available, plain: Plain, taken: Set<string>
   const placed = tests.map(({ name, needsFolder, ...block }) => {
     const body = text.slice(text.indexOf('{', block.start) + 1, block.end);
     const setUp = [
-      ...(needsFolder ? ['\n    TestFolder test_folder;'] : []),
+      ...(needsFolder || /\btest_\w+_file\b/.test(body) ? ['\n    TestFolder test_folder;'] : []),
       ...(usesState.test(masked(body)) ? ['\n    test_reset();'] : []),
     ];
     const definition = `${framework.testOpening(topic, name)} {${setUp.join('')}${body}`;
