@@ -22,13 +22,19 @@ describe('relations', () => {
     [sound, faulty] = await Promise.all([trial([]), trial(['FAULTY'])]);
   });
 
-  test.each(RELATIONS.map(({ name }) => name))('%s holds of a sound library, and is broken by a faulty one', (name) => {
-    const total = (rules, side) =>
-      rules.filter(({ relation }) => relation === name).reduce((sum, rule) => sum + rule[side], 0);
-    expect(total(sound, 'held')).toBeGreaterThan(0);
-    expect(sound.filter(({ relation, broken }) => relation === name && broken > 0)).toEqual([]);
-    expect(total(faulty, 'broken')).toBeGreaterThan(0);
-  });
+  // cpp.test.js has those of C++ values.
+  const OF_VALUES = ['assign-equal', 'hash-agrees', 'move-keeps', 'operators-agree', 'strict-order', 'swap-exchanges'];
+
+  test.each(RELATIONS.map(({ name }) => name).filter((name) => !OF_VALUES.includes(name)))(
+    '%s holds of a sound library, and is broken by a faulty one',
+    (name) => {
+      const total = (rules, side) =>
+        rules.filter(({ relation }) => relation === name).reduce((sum, rule) => sum + rule[side], 0);
+      expect(total(sound, 'held')).toBeGreaterThan(0);
+      expect(sound.filter(({ relation, broken }) => relation === name && broken > 0)).toEqual([]);
+      expect(total(faulty, 'broken')).toBeGreaterThan(0);
+    },
+  );
 
   test('each has a file of its own', () => {
     expect(readdirSync(packageFile('src/relations/kinds')).sort()).toEqual(

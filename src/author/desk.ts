@@ -22,7 +22,7 @@ import { lcovRecords } from '../runner/coverage.js';
 import type { Harness } from '../runner/harness.js';
 import type { TestSite } from '../runner/test-program.js';
 import type { Corpus } from '../search/corpus.js';
-import { JobError } from '../system/errors.js';
+import { JobError, UsageError } from '../system/errors.js';
 import { writeFiles } from '../system/files.js';
 import { Briefing } from './briefing.js';
 import { Counts } from './figures.js';
@@ -99,6 +99,11 @@ export class Desk {
   }
 
   static async open(premises: Premises, client: Client): Promise<Desk> {
+    if (premises.library.language !== 'c')
+      throw new UsageError(
+        'A model or an agent can work on C libraries only, and this one is C++.',
+        'Use `holdfast run` without --model and HOLDFAST_MODEL.',
+      );
     const { sites, model, library, neverCall } = premises;
     const defined = await definedSymbols(sites.sanitized.machine, library, sites.sanitized.variant);
     const declared = new Set(model.api.identifiers);

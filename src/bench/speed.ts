@@ -7,6 +7,7 @@ import { verify } from '../oracle/verify.js';
 import { extensionOf } from '../program/language.js';
 import type { Model } from '../program/model.js';
 import type { Sequence } from '../program/sequence.js';
+import { mostTests } from '../project/settings.js';
 import { buildVariant, cppLink, runTool, type VariantName } from '../project/variants.js';
 import { type Fraction, measureCoverage, totalCoverage } from '../runner/coverage.js';
 import { userFlags } from '../runner/harness.js';
@@ -128,9 +129,9 @@ async function compile(
 }
 
 /** The suite as `run` chooses and verifies it, without the triage of findings. */
-async function suiteBranches(subject: Subject, { model, corpus }: Interpreted, sites: Sites): Promise<Fraction> {
+async function suiteBranches(subject: Subject, { model, corpus, edges }: Interpreted, sites: Sites): Promise<Fraction> {
   const { harness, machine, neverPin, settings } = subject;
-  const room = settings.suite.max_tests;
+  const room = mostTests(settings, edges);
   const kept = corpus.map(({ sequence }) => sequence);
   const sequences = await select(model, kept, { harness, effort: SHRINKING, jobs: machine.jobs, room });
   const drafts = await withRunner(harness, (runner) => draftTests(model, runner, sequences, neverPin));

@@ -67,7 +67,7 @@ const groupsIn = (text: string, pattern: RegExp): string[] =>
 /** Words that stand alone in a literal, a comment or a table's macro, or that a grammar's rules begin with. */
 function keywordsIn(sources: readonly string[], literals: readonly string[], grammars: readonly string[]): string[] {
   const ofGrammars = grammars
-    .flatMap((text) => groupsIn(text, /^([a-z"][\w"|.-]*)[ \t]+(?:\{|return)/gm))
+    .flatMap((text) => groupsIn(text, /^([A-Za-z"][\w"|.-]*)[ \t]+(?:\{|return)/gm))
     .flatMap((rule) => rule.match(/[\w.-]+/g) ?? []);
   const words = [
     ...literals.filter((text) => /^[A-Za-z][\w-]{1,23}$/.test(text)),

@@ -13,7 +13,7 @@ const USUAL_CPP = 17;
 
 export function languageOfUnits(units: readonly Unit[]): Language {
   const cpp = units.filter(({ file }) => isCppSource(file)).length;
-  return cpp > 0 && cpp * 2 >= units.length ? 'c++' : 'c';
+  return cpp * 2 > units.length ? 'c++' : 'c';
 }
 
 export function languageOfHeaders({ root, files }: Site): Language {

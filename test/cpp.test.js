@@ -1,0 +1,158 @@
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { splitArguments } from '../src/api/cpp/instances.js';
+import { openSubject } from '../src/jobs/open.js';
+import { ownName, plainName } from '../src/program/cpp-name.js';
+import { withCleanup } from '../src/program/lifetimes.js';
+import { resultOf } from '../src/program/observation.js';
+import { number, refTo, text } from '../src/program/sequence.js';
+import { tight } from '../src/program/spell.js';
+import { firstMisuse } from '../src/program/validate.js';
+import { withRunner } from '../src/runner/runner.js';
+import { fixture, folderWith, holdfast, progress, written } from './support/projects.js';
+
+const ref = (step) => refTo({ step });
+const stepsOf = (...calls) => calls.map(([op, ...args], id) => ({ id, op, args }));
+const CALENDAR = 'almanac::Calendar::Calendar()';
+const MARK = 'almanac::Calendar::mark(const std::string &, int)';
+
+test.each([
+  ['ns::Set::insert(int)', 'insert', 'Set_insert'],
+  ['ns::Set<std::pair<int, ns::Key>>::Set()', 'new', 'Set_new'],
+  ['ns::Set::Set(const ns::Set &)', 'copy', 'Set_copy'],
+  ['ns::Set::Set(ns::Set &&)', 'move', 'Set_move'],
+  ['ns::Set::operator<(const ns::Set &) const', 'less', 'Set_less'],
+  ['ns::Set::operator()(int)', 'call', 'Set_call'],
+  ['ns::Set::operator<<=', 'shiftLeftAssign', 'Set_shiftLeftAssign'],
+  ['ns::Set::operator bool', 'to_bool', 'Set_to_bool'],
+  ['ns::Set::as<std::string>() const', 'as', 'Set_as'],
+  ['set_insert', 'set_insert', 'set_insert'],
+  ['Gives the size (in bytes)', 'Gives the size (in bytes)', 'Gives the size (in bytes)'],
+])('%s is known as %s', (name, own, plain) => {
+  expect([ownName(name), plainName(name)]).toEqual([own, plain]);
+});
+
+test.each([
+  ['a.at("x == y")', 'a.at("x == y")'],
+  ['ns::make<int, long>(a + b)->size()', 'ns::make<int, long>(a + b)->size()'],
+  ['a < b', '(a < b)'],
+  ['*p', '(*p)'],
+])('%s is bracketed only if it must be', (expression, bracketed) => {
+  expect(tight(expression)).toBe(bracketed);
+});
+
+test('template arguments are split at their own commas alone', () => {
+  const { type } = fc.letrec((tie) => ({
+    type: fc.oneof(
+      { maxDepth: 3 },
+      fc.constantFrom('int', 'std::string', 'const char *', '3'),
+      fc.array(tie('type'), { minLength: 1, maxLength: 3 }).map((inner) => `box<${inner.join(', ')}>`),
+    ),
+  }));
+  fc.assert(
+    fc.property(fc.array(type), (types) => void expect(splitArguments(types.join(', '))).toEqual(types)),
+    { seed: 1 },
+  );
+});
+
+describe('a C++ library', () => {
+  let subject;
+  let run;
+  const traceOf = async (...calls) => {
+    const steps = stepsOf(...calls);
+    expect(firstMisuse(subject.model, steps)).toBeUndefined();
+    const [trace] = await withRunner(subject.harness, (runner) =>
+      runner.trace(subject.model, [withCleanup(subject.model, steps)]),
+    );
+    expect(trace.ending).toBe('clean');
+    return trace;
+  };
+
+  beforeAll(async () => {
+    run = await written(fixture('almanac'), '--runs', '12000');
+    subject = await openSubject({ folder: fixture('almanac'), progress });
+  });
+
+  test('its API has overloads, defaults and the instances that the project writes, and nothing of `detail`', () => {
+    const names = subject.model.api.functions.map(({ name }) => name);
+    expect(names).toEqual(
+      expect.arrayContaining([
+        'almanac::Date::Date(int)',
+        'almanac::Date::Date(int, int)',
+        'almanac::Calendar::mark(const std::string &, bool)',
+        'almanac::Calendar::share_in<double>',
+        'almanac::operator==',
+        'std::hash<almanac::Date>::operator()',
+      ]),
+    );
+    expect(names.filter((name) => /days_in|count_in/.test(name))).toEqual([]);
+  });
+
+  test('a second base class is reached at its own address', async () => {
+    const trace = await traceOf(
+      [CALENDAR],
+      [MARK, ref(0), text('a'), number(3)],
+      ['almanac::Counted::changes', ref(0)],
+    );
+    expect(resultOf(trace, 2)).toEqual({ kind: 'int', value: 1n });
+  });
+
+  test('an exception is an outcome with its most derived type, and what needs its result is skipped', async () => {
+    const trace = await traceOf(['almanac::Date::Date(int)', number(13)], ['almanac::Date::month', ref(0)]);
+    expect(resultOf(trace, 0)).toEqual({ kind: 'thrown', type: 'almanac::BadDate' });
+    expect(trace).toMatchObject({ thrown: [0], skipped: [1, 2] });
+  });
+
+  test('nothing uses an object that was moved from, or a reference into one that was assigned to', () => {
+    const misuse = (...calls) => firstMisuse(subject.model, stepsOf(...calls))?.id;
+    const size = ['almanac::Calendar::size', ref(0)];
+    expect(misuse([CALENDAR], ['almanac::Calendar::Calendar(almanac::Calendar &&)', ref(0)], size)).toBe(2);
+    const lent = [[CALENDAR], [CALENDAR], ['almanac::Calendar::at', ref(0), text('a')]];
+    const month = ['almanac::Date::month', ref(2)];
+    expect(misuse(...lent, month)).toBeUndefined();
+    expect(misuse(...lent, ['almanac::Calendar::operator=', ref(0), ref(1)], month)).toBe(4);
+  });
+
+  test('the suite reads as C++, calls all that can be called, and finds nothing wrong', () => {
+    for (const expected of [
+      /^ {4}almanac::Calendar calendar;$/m,
+      /CHECK_THROWS\(almanac::BadDate, /,
+      /std::move\(calendar\d*\)/,
+      /class RecordingListener : public almanac::Listener/,
+      /CHECK_STR\(test_callback_log, "\(on_day /,
+      /std::istringstream /,
+      /\.push_back\(/,
+      /\.emplace\(/,
+      /\.has_value\(\)/,
+      /almanac::Season::\w+\)/,
+      /calendar\d*\.mark\("[^"]*", (true|false)\)/,
+    ])
+      expect(run.text).toMatch(expected);
+    expect(run.text).not.toMatch(/\bNULL\b|\bdelete\b/);
+    expect(run.summary.unreached.map(({ name }) => name).filter((name) => !/on_day|<std::string>/.test(name))).toEqual(
+      [],
+    );
+    expect(run.summary.findings).toEqual([]);
+  });
+
+  test('each law of a value is found broken where it is, with a witness, and the suite notices too', async () => {
+    const folder = folderWith({ 'holdfast.toml': '[build]\ndefines = ["ALMANAC_FAULTS"]\n' }, fixture('almanac'));
+    const { summary } = await written(folder, '--runs', '20000', '--max-tests', '5');
+    const blamed = summary.findings.flatMap(({ functions }) => functions.map(ownName));
+    expect(blamed).toEqual(expect.arrayContaining(['differs', 'less', 'move', 'assign', 'swap', 'call']));
+    expect(summary.findings.filter(({ witness }) => !witness.endsWith('.cpp'))).toEqual([]);
+    const checked = await holdfast(['check', folder, '--suite', join(run.out, 'suite')]);
+    expect(checked.exitCode).toBe(1);
+    expect(checked.stdout).toContain('operator');
+  });
+});
+
+test('a header-only library is tested at its own standard and instance, and its header is what is covered', async () => {
+  const { summary, text: suite } = await written(fixture('ringlet'), '--runs', '2000');
+  expect(suite).toContain('ringlet::Ring<long, 3> ring{};');
+  expect(suite).toContain('CHECK_THROWS(std::out_of_range, ring.pop());');
+  expect(suite).toContain('std::span<const int> ');
+  expect(Object.keys(summary.files)).toEqual(['include/ringlet.hpp']);
+  expect(summary.coverage.branches.covered).toBe(summary.coverage.branches.total);
+});
