@@ -86,7 +86,7 @@ describe('a C project that uses GoogleTest and clang-format', () => {
 
   test('gets its own kind of suite, which the summary and the report describe', () => {
     const text = first.files['test_knobs.cpp'];
-    expect(first.programs).toEqual([]);
+    expect(first.programs).toEqual(['test_knobs.cpp']);
     expect(first.stderr).not.toContain('Dropped');
     expect(first.summary).toMatchObject({
       framework: 'gtest',
