@@ -80,6 +80,19 @@ WRAP(int, unlink, (const char *path), (checked(path)))
 WRAP(int, remove, (const char *path), (checked(path)))
 WRAP(int, rename, (const char *from, const char *to), (checked(from), checked(to)))
 
+/* A lock that a sequence leaves held, or gives back without having it, would stop the tests after it. */
+static long locks;
+extern char __libc_single_threaded __attribute__((weak));
+static int counted(int error, int change) {
+    if (!error && holdfast_in_library) __atomic_add_fetch(&locks, change, __ATOMIC_RELAXED);
+    return error;
+}
+
+int __real_pthread_mutex_lock(void *lock), __real_pthread_mutex_trylock(void *lock), __real_pthread_mutex_unlock(void *lock);
+int __wrap_pthread_mutex_lock(void *lock) { return counted(__real_pthread_mutex_lock(lock), 1); }
+int __wrap_pthread_mutex_trylock(void *lock) { return counted(__real_pthread_mutex_trylock(lock), 1); }
+int __wrap_pthread_mutex_unlock(void *lock) { return counted(__real_pthread_mutex_unlock(lock), -1); }
+
 time_t __wrap_time(time_t *copy) {
     time_t now = is_disturbed() ? 1234567891 : 1000000000;
     if (copy) *copy = now;
@@ -196,6 +209,8 @@ void holdfast_enter_fence(void) {
 
 /* Empties the folder, and says what the sequence left behind. */
 enum ending holdfast_tidy_world(void) {
+    /* Another thread may hold one while it waits. */
+    if (locks != 0 && &__libc_single_threaded && __libc_single_threaded) holdfast_end(MISUSE);
     bool has_files = used_files;
     used_files = false;
     if (has_files) empty_folder();

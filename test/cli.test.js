@@ -13,8 +13,7 @@ describe('bad input gets one message with its cause, a next step and the exit co
   test.each([
     ['a missing folder', {}, ['nowhere'], 2, /There is no folder nowhere/],
     ['a file for a folder', TINY, ['tiny.c'], 2, /tiny\.c is a file/],
-    ['an empty folder', {}, [], 3, /holds no C source/],
-    ['C++', { 'a.cpp': '' }, [], 3, /looks like C\+\+/],
+    ['an empty folder', {}, [], 3, /holds no C or C\+\+ source/],
     [
       'a compile error',
       { ...TINY, 'tiny.c': '\nint tiny(int a) { return b; }\n' },

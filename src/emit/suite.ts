@@ -1,16 +1,15 @@
 import { readFileSync } from 'node:fs';
-import { parse } from 'node:path';
 import type { Api } from '../program/api.js';
 import { commentText } from '../program/c-text.js';
 import { extensionOf } from '../program/language.js';
 import type { Model } from '../program/model.js';
-import { allSteps } from '../program/sequence.js';
 import type { SequenceTest, SourceTest, TestCase } from '../program/test-case.js';
 import type { Library } from '../project/library.js';
 import { libraryDefines, libraryIncludes } from '../runner/thunks.js';
 import { packageFile } from '../system/files.js';
 import { CallbackPrinter } from './callbacks.js';
 import { cmakeLists } from './cmake.js';
+import { topicsOf } from './files.js';
 import { Names } from './scope.js';
 import { printBody } from './test-body.js';
 import { TestNamer } from './test-name.js';
@@ -103,20 +102,20 @@ const fileFor = (topic: string, extension: string): string =>
 export const sourceTestFile = ({ name, id }: SourceTest, extension = '.c'): string =>
   fileFor(`${name}_${id.slice(0, 6)}`, extension);
 
-/** A test goes with the source file that defines the function that it is about. */
-function fileOf(model: Model, library: Library, test: TestCase): string {
-  const step = test.kind === 'sequence' ? allSteps(test.sequence).find(({ id }) => id === test.focus) : undefined;
-  const operation = step && model.get(step.op).operation;
-  if (test.kind === 'source') return sourceTestFile(test, extensionOf(library));
-  const topic =
-    operation?.kind === 'call' ? parse(operation.source.definedIn ?? operation.source.file).name : library.name;
-  return fileFor(topic, extensionOf(library));
-}
-
 export function printSuite(model: Model, library: Library, tests: readonly TestCase[]): Suite {
-  const programs = [...new Set(tests.map((test) => fileOf(model, library, test)))];
+  const topics = topicsOf(
+    model,
+    library.name,
+    tests.filter((test) => test.kind === 'sequence'),
+  );
+  const places = tests.map((test) =>
+    test.kind === 'source'
+      ? sourceTestFile(test, extensionOf(library))
+      : fileFor(topics.get(test) ?? '', extensionOf(library)),
+  );
+  const programs = [...new Set(places)];
   const printed = programs.map((file) => {
-    const own = tests.filter((test) => fileOf(model, library, test) === file);
+    const own = tests.filter((_, index) => places[index] === file);
     const [test] = own;
     if (test?.kind !== 'source')
       return {

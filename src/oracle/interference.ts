@@ -1,7 +1,8 @@
 import type { Model } from '../program/model.js';
-import { describeObserved, type Trace } from '../program/observation.js';
+import { describeObserved, isDerailed, type Trace } from '../program/observation.js';
 import { allSteps, keyOf, RESULT, refAt, type Sequence } from '../program/sequence.js';
 import type { Runner } from '../runner/runner.js';
+import { culpritAmong } from './disturbers.js';
 
 interface Traced {
   readonly sequence: Sequence;
@@ -9,7 +10,11 @@ interface Traced {
   readonly trace: Trace;
 }
 
+const BYSTANDERS = 2;
 const MOST_ROUNDS = 40;
+/** In executed edges. What is missed once it is spent shows when the written suite is run, and costs the victim its assertion. */
+const ALLOWANCE = 3e9;
+const RUN_COST = 30_000;
 
 /**
  * The operation that went differently from how it goes alone. A function with no parameters is there to report
@@ -28,24 +33,17 @@ function upset(model: Model, { sequence, trace: alone }: Traced, shared: Trace |
   )?.op;
 }
 
-/** The last test of the shortest start of `before` after which `victim` is upset. */
-async function culpritAmong<T extends Traced>(
-  model: Model,
-  runner: Runner,
-  before: readonly T[],
-  victim: T,
-): Promise<T | undefined> {
-  let [low, high] = [0, before.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    const traces = await runner.trace(
-      model,
-      [...before.slice(0, middle), victim].map(({ sequence }) => sequence),
-    );
-    if (upset(model, victim, traces.at(-1)) === undefined) low = middle + 1;
-    else high = middle;
+/** Leaves out each test after which the first few, which reach the most, crash or take another course. */
+async function sparingBystanders<T extends Traced>(model: Model, runner: Runner, tests: readonly T[]): Promise<T[]> {
+  const bystanders = tests.slice(0, BYSTANDERS).map(({ sequence }) => sequence);
+  // The second time round, what is done once in a process has been done.
+  const usual = (await runner.trace(model, [...bystanders, ...bystanders])).slice(bystanders.length);
+  const kept = tests.slice(0, BYSTANDERS);
+  for (const test of tests.slice(BYSTANDERS)) {
+    const after = (await runner.trace(model, [test.sequence, ...bystanders])).slice(1);
+    if (!after.some((trace, index) => isDerailed(usual[index], trace))) kept.push(test);
   }
-  return before[low - 1];
+  return kept;
 }
 
 /** Tests share a process. One that changes the library's global state, so that another goes differently, is left out. */
@@ -54,27 +52,37 @@ export async function withoutInterference<T extends Traced>(
   runner: Runner,
   tests: readonly T[],
 ): Promise<T[]> {
-  let kept = [...tests];
+  const kept = new Set(await sparingBystanders(model, runner, tests));
   // Operations whose results vary by themselves, such as those that count or draw random numbers.
   const restless = new Set<string | undefined>([undefined]);
-  for (let round = 0; round < MOST_ROUNDS; round++) {
-    const order = [...kept, ...kept.toReversed()];
-    const traces = await runner.trace(
+  let left = ALLOWANCE;
+  const run = (order: readonly T[]): Promise<Trace[]> => {
+    for (const { trace } of order) left -= RUN_COST + trace.cost;
+    return runner.trace(
       model,
       order.map(({ sequence }) => sequence),
     );
-    const at = order.findIndex((test, index) => !restless.has(upset(model, test, traces[index])));
-    const victim = order[at];
-    if (!victim) break;
-    const op = upset(model, victim, traces[at]);
-    const [, again] = await runner.trace(model, [victim.sequence, victim.sequence]);
-    const culprit =
-      upset(model, victim, again) === undefined
-        ? await culpritAmong(model, runner, order.slice(0, at), victim)
-        : undefined;
-    if (culprit) kept = kept.filter((test) => test !== culprit);
-    else if (again?.ending === 'clean') restless.add(op);
-    else kept = kept.filter((test) => test !== victim);
+  };
+  for (let [round, hasChanged] = [0, true]; round < MOST_ROUNDS && hasChanged && left > 0; round++) {
+    const order = [...kept, ...[...kept].reverse()];
+    const traces = await run(order);
+    hasChanged = false;
+    for (const [at, victim] of order.entries()) {
+      const op = upset(model, victim, traces[at]);
+      if (restless.has(op) || !kept.has(victim) || left <= 0) continue;
+      const upsets = async (before: readonly T[]): Promise<boolean> =>
+        upset(model, victim, (await run([...before, victim])).at(-1)) !== undefined;
+      const [, again] = await run([victim, victim]);
+      const culprit =
+        upset(model, victim, again) === undefined ? await culpritAmong(upsets, order.slice(0, at)) : undefined;
+      if (!culprit && again?.ending === 'clean') {
+        restless.add(op);
+        continue;
+      }
+      // What the rest of this round saw may be the culprit's doing too.
+      hasChanged = kept.delete(culprit ?? victim);
+      break;
+    }
   }
-  return kept;
+  return [...kept];
 }

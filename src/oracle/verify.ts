@@ -8,6 +8,7 @@ import { runTool } from '../project/variants.js';
 import { TestProgram, type TestSite } from '../runner/test-program.js';
 import { firstError, parseDiagnostics } from '../system/diagnostics.js';
 import { writeFiles } from '../system/files.js';
+import { disturbersIn } from './disturbers.js';
 
 /** One invariant that did not hold, or with no `invariant`, a whole test that is unfit. */
 export interface Objection {
@@ -68,10 +69,13 @@ async function examine(
       ({ test }) => !objections.some((each) => each.test === test && each.invariant === undefined),
     );
     if (left.length === 0 && named.length > 0) break;
-    for (const failure of await program.run(
-      left.map(({ name }) => name),
-      env,
-    )) {
+    const names = left.map(({ name }) => name);
+    const { disturbers, passes } =
+      names.length > 0 ? await disturbersIn(program, names, env) : { disturbers: [], passes: false };
+    for (const { test, name } of named)
+      if (disturbers.some((each) => each === name)) objections.push({ test, reason: 'it disturbs other tests' });
+    const rest = names.filter((name) => !disturbers.some((each) => each === name));
+    for (const failure of passes ? [] : await program.run(rest, env)) {
       const found = tests.find(({ name }) => name === failure.test) ?? tests[0];
       if (!found) continue;
       if (failure.kind === 'fault') objections.push({ test: found.test, reason: failure.reason });

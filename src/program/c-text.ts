@@ -45,7 +45,9 @@ export function stringLiteral(text: string): string {
 export function stringLiterals(text: string, width: number): string[] {
   const parts = [''];
   for (const piece of pieces(text)) {
-    if ((parts.at(-1)?.length ?? 0) >= width) parts.push('');
+    const line = parts.at(-1) ?? '';
+    // Near the end of a line, a break after a space or a line feed keeps words whole.
+    if (line.length >= width || (line.length >= width - 16 && / $|\\n$/.test(line))) parts.push('');
     parts[parts.length - 1] += piece;
   }
   return parts.map((part) => `"${part}"`);

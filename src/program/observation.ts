@@ -19,7 +19,7 @@ export const JUMP = 'longjmp';
 /**
  * - escape: it reached for the network, a device, a process, or a file outside its folder
  * - excess: it took too much memory, printed too much, or slept
- * - misuse: the library freed a buffer of the caller's
+ * - misuse: the library freed a buffer of the caller's, or a lock was left held
  */
 export const ENDINGS = ['clean', 'crash', 'hang', 'exit', 'escape', 'excess', 'misuse', 'leak'] as const;
 export type Ending = (typeof ENDINGS)[number];
@@ -32,7 +32,7 @@ export const TROUBLE: Readonly<Record<Ending, string>> = {
   exit: 'ended the process',
   escape: 'reached for a process, a device, the network or a file outside its folder',
   excess: 'slept, or took too much memory or output',
-  misuse: "freed the caller's buffer",
+  misuse: "freed the caller's buffer, or left a lock held",
   leak: 'leaked',
 };
 
@@ -106,6 +106,17 @@ export function settle({ steps, cleanup }: Sequence, { skipped }: Outcome): Sequ
 
 export function isFit({ ending, skipped }: Outcome): boolean {
   return ending === 'clean' && skipped.length === 0;
+}
+
+/** The share of its edges that a sequence must still reach. */
+const ON_COURSE = 0.6;
+
+/** Whether a sequence that usually runs cleanly broke down, as it may after another has changed the library's global state. */
+export function isDerailed(usual: Trace | undefined, trace: Trace): boolean {
+  if (usual?.ending !== 'clean') return false;
+  const reached = new Set(trace.features.map(edgeOf));
+  const kept = usual.features.filter((feature) => reached.has(edgeOf(feature)));
+  return (trace.ending !== 'clean' && trace.ending !== 'leak') || kept.length < ON_COURSE * usual.features.length;
 }
 
 export function describeObserved(observed: Observed | undefined): string {

@@ -1,11 +1,8 @@
 import { withCleanup } from '../../program/lifetimes.js';
-import { edgeOf } from '../../program/observation.js';
+import { isDerailed } from '../../program/observation.js';
 import { constructorName } from '../../program/operation.js';
 import type { Sequence } from '../../program/sequence.js';
 import { type Lab, stepsOf } from './lab.js';
-
-/** The share of its edges that a bystander must still reach. */
-const UNDISTURBED = 0.6;
 
 /** It works on no handle, so whatever it changes is the whole library's. */
 export const isGlobal = ({ model, callable: { contract } }: Lab): boolean =>
@@ -27,14 +24,7 @@ export async function studyDisruption(lab: Lab, bystanders: readonly Sequence[])
   const usual = (await lab.trace([...items, ...items])).slice(-items.length);
   for (const count of new Set([1, Math.ceil(calls.length / 2), calls.length])) {
     const after = (await lab.trace([...calls.slice(0, count), ...items])).slice(-items.length);
-    const isSpoilt = after.some(({ trace }, index) => {
-      const [before, reached] = [usual[index]?.trace, new Set(trace.features.map(edgeOf))];
-      const kept = before?.features.filter((feature) => reached.has(edgeOf(feature))) ?? [];
-      return (
-        before?.ending === 'clean' && (trace.ending === 'crash' || kept.length < UNDISTURBED * before.features.length)
-      );
-    });
-    if (isSpoilt)
+    if (after.some(({ trace }, index) => isDerailed(usual[index]?.trace, trace)))
       return lab.conclude(
         'call',
         'usable',
