@@ -13,7 +13,7 @@ interface Traced {
 const BYSTANDERS = 2;
 const MOST_ROUNDS = 40;
 /** In executed edges. What is missed once it is spent shows when the written suite is run, and costs the victim its assertion. */
-const ALLOWANCE = 3e9;
+const ALLOWANCE = 1e9;
 const RUN_COST = 30_000;
 
 /**
@@ -33,15 +33,20 @@ function upset(model: Model, { sequence, trace: alone }: Traced, shared: Trace |
   )?.op;
 }
 
-/** Leaves out each test after which the first few, which reach the most, crash or take another course. */
+/** Leaves out each test after which those that reach the most for their cost crash or take another course. */
 async function sparingBystanders<T extends Traced>(model: Model, runner: Runner, tests: readonly T[]): Promise<T[]> {
-  const bystanders = tests.slice(0, BYSTANDERS).map(({ sequence }) => sequence);
+  const worth = ({ trace }: T): number => trace.features.length / Math.sqrt(RUN_COST + trace.cost);
+  const bystanders = tests
+    .toSorted((a, b) => worth(b) - worth(a))
+    .slice(0, BYSTANDERS)
+    .map(({ sequence }) => sequence);
   // The second time round, what is done once in a process has been done.
   const usual = (await runner.trace(model, [...bystanders, ...bystanders])).slice(bystanders.length);
-  const kept = tests.slice(0, BYSTANDERS);
-  for (const test of tests.slice(BYSTANDERS)) {
+  const kept: T[] = [];
+  for (const test of tests) {
     const after = (await runner.trace(model, [test.sequence, ...bystanders])).slice(1);
-    if (!after.some((trace, index) => isDerailed(usual[index], trace))) kept.push(test);
+    if (bystanders.includes(test.sequence) || !after.some((trace, index) => isDerailed(usual[index], trace)))
+      kept.push(test);
   }
   return kept;
 }
