@@ -161,6 +161,8 @@ static void observe_buffers(size_t steps) {
         while (size > 0 && buffer[size - 1] == fill_byte()) size--;
         holdfast_fact(F_BYTES, slot - holdfast_slots, buffer, size);
     }
+    char collected[LONGEST_TEXT];
+    holdfast_fact(F_COLLECTED, 0, collected, test_feed(collected, sizeof collected));
     holdfast_fact(F_CALLBACKS, 0, &test_callback_calls, sizeof test_callback_calls);
     holdfast_fact(F_CALLBACK_LOG, 0, test_callback_log, strlen(test_callback_log));
 }

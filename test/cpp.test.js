@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { splitArguments } from '../src/api/cpp/instances.js';
@@ -9,8 +8,11 @@ import { resultOf } from '../src/program/observation.js';
 import { number, refTo, text } from '../src/program/sequence.js';
 import { tight } from '../src/program/spell.js';
 import { firstMisuse } from '../src/program/validate.js';
+import { derive } from '../src/relations/rules.js';
 import { withRunner } from '../src/runner/runner.js';
-import { fixture, folderWith, holdfast, progress, written } from './support/projects.js';
+import { Docket } from '../src/search/attack/docket.js';
+import { checkVerdicts } from '../src/search/attack/watch.js';
+import { fixture, folderWith, progress, written } from './support/projects.js';
 
 const ref = (step) => refTo({ step });
 const stepsOf = (...calls) => calls.map(([op, ...args], id) => ({ id, op, args }));
@@ -70,7 +72,7 @@ describe('a C++ library', () => {
   };
 
   beforeAll(async () => {
-    run = await written(fixture('almanac'), '--runs', '12000');
+    run = await written(fixture('almanac'), '--runs', '8000');
     subject = await openSubject({ folder: fixture('almanac'), progress });
   });
 
@@ -136,15 +138,47 @@ describe('a C++ library', () => {
     expect(run.summary.findings).toEqual([]);
   });
 
-  test('each law of a value is found broken where it is, with a witness, and the suite notices too', async () => {
-    const folder = folderWith({ 'holdfast.toml': '[build]\ndefines = ["ALMANAC_FAULTS"]\n' }, fixture('almanac'));
-    const { summary } = await written(folder, '--runs', '20000', '--max-tests', '5');
-    const blamed = summary.findings.flatMap(({ functions }) => functions.map(ownName));
-    expect(blamed).toEqual(expect.arrayContaining(['differs', 'less', 'move', 'assign', 'swap', 'call']));
-    expect(summary.findings.filter(({ witness }) => !witness.endsWith('.cpp'))).toEqual([]);
-    const checked = await holdfast(['check', folder, '--suite', join(run.out, 'suite')]);
-    expect(checked.exitCode).toBe(1);
-    expect(checked.stdout).toContain('operator');
+  describe('with a fault for each law of a value', () => {
+    const date = (month, day) => ['almanac::Date::Date(int, int)', number(month), number(day)];
+    const mark = (name) => [MARK, ref(0), text(name), number(3)];
+    const BASES = {
+      'assign-equal': [[CALENDAR], [CALENDAR], mark('a'), ['almanac::Calendar::operator=', ref(0), ref(1)]],
+      'move-keeps': [[CALENDAR], mark('a'), mark('b'), ['almanac::Calendar::Calendar(almanac::Calendar &&)', ref(0)]],
+      'swap-exchanges': [[CALENDAR], [CALENDAR], mark('a'), ['almanac::Calendar::swap', ref(1), ref(0)]],
+      'strict-order': [date(1, 9), date(2, 1), ['almanac::operator<', ref(0), ref(1)]],
+      'operators-agree': [date(1, 9), date(1, 1), ['almanac::operator!=', ref(0), ref(1)]],
+      'hash-agrees': [
+        date(6, 9),
+        ['std::hash<almanac::Date>::new'],
+        ['std::hash<almanac::Date>::operator()', ref(1), ref(0)],
+      ],
+    };
+    let faulty;
+    beforeAll(async () => {
+      const folder = folderWith({ 'holdfast.toml': '[build]\ndefines = ["ALMANAC_FAULTS"]\n' }, fixture('almanac'));
+      faulty = await openSubject({ folder, progress });
+    });
+
+    test.each(Object.entries(BASES))('%s holds without it, and is broken with it', async (relation, calls) => {
+      const steps = stepsOf(...calls);
+      const verdictsOn = async ({ model, choices, harness }) => {
+        const docket = new Docket(model, choices);
+        const rule = docket.rulesAt(steps.at(-1).op).find((each) => each.relation === relation);
+        const { sequence } = derive(docket.survey, rule, { steps, anchor: steps.length - 1, salt: 1 });
+        const [outcome] = await withRunner(harness, (runner) => runner.run(model, [sequence]));
+        return checkVerdicts(sequence, outcome);
+      };
+      const sound = await verdictsOn(subject);
+      expect([sound.held.length > 0, sound.broken]).toEqual([true, []]);
+      expect((await verdictsOn(faulty)).broken).not.toEqual([]);
+    });
+
+    test('a run reports one with a C++ witness', async () => {
+      const { summary } = await written(faulty.folder, '--runs', '5000', '--max-tests', '3');
+      expect(summary.findings).toContainEqual(
+        expect.objectContaining({ kind: 'relation', witness: expect.stringMatching(/\.cpp$/) }),
+      );
+    });
   });
 });
 

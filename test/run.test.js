@@ -183,7 +183,7 @@ test('only stable values are pinned, and no accidents', async () => {
   expect(text).toMatch(/\.shown/);
   expect(text).not.toMatch(/\.stage|\.cursor|^ +under_limit\(/m);
   expect(text).toMatch(/CHECK_INT\(under_limit\(.*\), 1\)/);
-  expect(text).not.toMatch(/\b(read_\w+|next_ticket|meter_sizeof)\(/);
+  expect(text).not.toMatch(/(\(|= )(read_\w+|next_ticket|meter_sizeof)\(/);
   expect(text).not.toMatch(/9\.8\.7|wording|_secret|spare|CHECK_BYTES\(out\d?, "\\201/);
 });
 

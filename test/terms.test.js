@@ -36,7 +36,7 @@ test('a claim means in C what it means in a contract, whatever the signs of its 
     numbersIn(each).every((value) => Math.abs(value) < 10) &&
     !partsOf(each).some(({ operator }) => operator === '/' || operator === '%');
   const sample = fc.sample(terms, { seed: 1, numRuns: 6000 }).filter(isTame);
-  const scope = { variable: ({ step }) => VARIABLES[step] };
+  const scope = { model: { api: { language: 'c' } }, variable: ({ step }) => VARIABLES[step] };
   const printed = sample.map(
     (each) =>
       printTerm(

@@ -41,6 +41,20 @@ export class ObjectTypes {
       .map(({ name }) => name);
 
     const handles = new Set(given.filter((type) => !pointee(type)?.isConst).map((type) => this.keyOf(type)));
+    // One that the library only lends, and takes as a constant, is the caller's to fill in as well.
+    const isManaged = (key: string): boolean =>
+      api.functions.some(
+        (each) =>
+          (names.destroys(each.name) &&
+            each.params.some(({ type }) => this.keyOf(type) === key || this.keyOf(pointee(type) ?? type) === key)) ||
+          (names.creates(each.name) && givenTypes(each).some((type) => this.keyOf(type) === key)),
+      );
+    const isSet = (key: string): boolean =>
+      api.functions.some(
+        ({ name, params }) =>
+          names.takesInput(name) &&
+          params.slice(1).some(({ type }) => this.keyOf(type) === key && pointee(type)?.isConst),
+      );
     const initialisers = api.functions.filter(
       ({ name, result }) => /init/i.test(name) && !names.destroys(name) && result.kind !== 'pointer',
     );
@@ -49,7 +63,10 @@ export class ObjectTypes {
     );
     this.constructible = new Set(
       api.records
-        .filter(({ name, fields }) => fields && (initialised.has(name) || !handles.has(name)))
+        .filter(
+          ({ name, fields }) =>
+            fields && (initialised.has(name) || !handles.has(name) || (isSet(name) && !isManaged(name))),
+        )
         .map(({ name }) => name),
     );
   }

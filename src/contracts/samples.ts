@@ -11,6 +11,8 @@ import { readBytes } from '../system/files.js';
 export interface Samples {
   /** Whole inputs, from tests, examples, docs and small sample files. */
   readonly texts: readonly string[];
+  /** Those of the texts that are whole files. */
+  readonly files: readonly string[];
   /** Pieces of inputs, from the literals of the library's own code. */
   readonly tokens: readonly string[];
   /** The words of the library's input language, if it has one. */
@@ -22,7 +24,7 @@ export interface Samples {
 }
 
 export const LARGEST_SOURCE = 2 << 20;
-const MOST = { samples: 3000, scriptBytes: 6 << 20, perScript: 400 };
+const MOST = { samples: 3000, scriptBytes: 4 << 20, perScript: 400 };
 /** With fewer, a library has no language of words. */
 const LEAST_KEYWORDS = 40;
 const NOT_A_SAMPLE =
@@ -81,13 +83,13 @@ function keywordsIn(sources: readonly string[], literals: readonly string[], gra
 /** The blocks, paragraphs and lines of a text that open with a keyword and go on with more. */
 function statementsIn(text: string, isKeyword: (word: string) => boolean): string[] {
   const isStatement = (piece: string): boolean => {
+    if (piece.length > LONGEST_LITERAL || !isKeyword(/^[A-Za-z_][\w-]+/.exec(piece)?.[0] ?? '')) return false;
     const words = piece.match(/[A-Za-z_][\w-]+/g) ?? [];
     const known = words.filter(isKeyword).length;
     return (
-      piece.startsWith(words[0] ?? '\0') &&
-      isKeyword(words[0] ?? '') &&
       piece.length > (words[0]?.length ?? 0) &&
-      known * 3 >= words.length &&
+      // A keyword in small letters may also be an English word.
+      known >= words.length * (/^[a-z]/.test(piece) && !piece.endsWith(';') ? 0.6 : 1 / 3) &&
       !/[$\\]|%[a-zA-Z]/.test(piece) &&
       isUsableText(piece)
     );
@@ -179,6 +181,7 @@ export function readSamples(library: Library, written: readonly string[]): Sampl
   );
   return {
     texts: sample([...inputs, ...whole, ...quoted]),
+    files: sample(whole),
     numbers: sample(numerals)
       .map(Number)
       .filter((value) => value > 4),

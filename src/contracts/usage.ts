@@ -89,6 +89,6 @@ export function readUsage(api: Api, library: Library): Usage {
   };
 }
 
-export function hintsOf({ texts, tokens, keywords, scripts, numbers, follows, sketches }: Usage): Hints {
-  return { texts, tokens, keywords, scripts, numbers, follows, sketches };
+export function hintsOf({ texts, files, tokens, keywords, scripts, numbers, follows, sketches }: Usage): Hints {
+  return { texts, files, tokens, keywords, scripts, numbers, follows, sketches };
 }

@@ -19,6 +19,7 @@ function grouped<T>(items: readonly T[], keyOf: (item: T) => string): Map<string
 
 /** A test goes with the source file that defines the function that it is about, and in a large one with that function's class or first word. */
 export function topicsOf(model: Model, library: string, tests: readonly SequenceTest[]): Map<SequenceTest, string> {
+  if (tests.length === 0) return new Map();
   const prefix = commonPrefix(model.api.functions.map(({ name }) => name));
   const described = tests.map((test) => {
     const operation = model.find(allSteps(test.sequence).find(({ id }) => id === test.focus)?.op ?? '')?.operation;

@@ -76,6 +76,8 @@ export interface Trace extends Outcome {
   readonly growth: ReadonlyMap<number, number>;
   readonly callbackCalls: number;
   readonly callbackLog: string;
+  /** The start of what collecting callbacks were given, and no feeding one handed on. */
+  readonly collected: string;
   /** Each is an edge's number times 8, plus the bucket of how often it ran. */
   readonly features: readonly number[];
 }

@@ -78,8 +78,9 @@ function flattened({ fields = [] }: ApiRecord, records: readonly ApiRecord[]): A
 }
 
 function recordOperations(nested: ApiRecord, records: readonly ApiRecord[]): Operation[] {
-  const record = { ...nested, fields: flattened(nested, records) };
-  const { name, spelling, fields } = record;
+  const fields = flattened(nested, records);
+  const record = { ...nested, fields };
+  const { name, spelling } = record;
   const isLink = ({ type: own }: ApiField): boolean => {
     const target = pointee(own);
     return (

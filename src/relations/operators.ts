@@ -67,14 +67,17 @@ export function areApart(probe: Probe, a: Arg, b: Arg): boolean {
   return isAlone(a) && isAlone(b);
 }
 
-export function checkHolds(probe: Probe, type: string | undefined, actual: Arg, expected: Arg, change: Callable): void {
-  const { survey } = probe;
-  checkSameLooks(
-    probe,
-    actual,
-    expected,
-    survey.looks(type).filter((look) => !survey.isExempt(look, change)),
-  );
+/** Makes the anchor's call, after which each target must look as its source's twin does. The control compares the source itself. */
+export function checkBecomes(
+  probe: Probe,
+  twins: Track,
+  type: string | undefined,
+  pairs: readonly (readonly [target: Arg, source: Arg])[],
+): void {
+  const { survey, anchor, isControl } = probe;
+  const looks = survey.looks(type).filter((look) => !survey.isExempt(look, probe.model.get(anchor.op)));
+  if (!isControl) probe.keep(anchor);
+  for (const [target, source] of pairs) checkSameLooks(probe, isControl ? source : target, twins.arg(source), looks);
 }
 
 export function othersOf(probe: Probe, type: string | undefined, ...taken: readonly Arg[]): Arg[] {

@@ -31,6 +31,7 @@ const FACTS = [
   'numbers',
   'texts',
   'thrown',
+  'collected',
 ] as const;
 const REPORT_HEAD = 20;
 const FACT_HEAD = 7;
@@ -107,6 +108,7 @@ export function decodeTrace(report: Buffer, sequence: Sequence): Trace {
   const features: number[] = [];
   let callbackCalls = 0;
   let callbackLog = '';
+  let collected = '';
   for (let at = REPORT_HEAD; at < report.length; ) {
     const kind = FACTS[report.readUInt8(at)];
     const subject = report.readUInt16LE(at + 1);
@@ -116,6 +118,7 @@ export function decodeTrace(report: Buffer, sequence: Sequence): Trace {
       for (let offset = 0; offset < payload.length; offset += 4) features.push(payload.readUInt32LE(offset));
     else if (kind === 'callbacks') callbackCalls = payload.readInt32LE();
     else if (kind === 'log') callbackLog = payload.toString('latin1');
+    else if (kind === 'collected') collected = payload.toString('latin1');
     else if (kind === 'growth') growth.set(subject, payload.readInt32LE());
     else if (kind === 'freed') freedAt.set(keyOf(refOf(subject)), payload.readUInt8());
     else if (kind === 'thrown')
@@ -124,5 +127,5 @@ export function decodeTrace(report: Buffer, sequence: Sequence): Trace {
     else if (kind !== 'promises' && kind !== 'checks')
       values.set(keyOf(refOf(subject)), observed(kind, payload, refOf));
   }
-  return { ...decodeOutcome(report), values, freedAt, opened, growth, callbackCalls, callbackLog, features };
+  return { ...decodeOutcome(report), values, freedAt, opened, growth, callbackCalls, callbackLog, collected, features };
 }

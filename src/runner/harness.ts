@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { cp, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import pMap from 'p-map';
 import type { Api } from '../program/api.js';
 import { contentId } from '../program/content-id.js';
@@ -9,12 +9,12 @@ import { LENIENT } from '../project/flags.js';
 import type { Library } from '../project/library.js';
 import { SETTINGS_FILE } from '../project/settings.js';
 import { buildVariant, cppLink, FEEDBACK, runTool, writeUncounted } from '../project/variants.js';
-import { cached } from '../system/cache.js';
+import { cached, cacheFolder } from '../system/cache.js';
 import { firstError } from '../system/diagnostics.js';
 import { JobError } from '../system/errors.js';
 import { packageFile } from '../system/files.js';
 import type { Machine } from '../system/machine.js';
-import type { Launch } from '../system/sandbox.js';
+import { type Launch, runConfined } from '../system/sandbox.js';
 import { type Piece, piecesOf, thunkSource } from './thunks.js';
 
 /** A built harness, as plain data. Sequences are bound to it by name. */
@@ -58,6 +58,24 @@ function blame(output: string, pieces: readonly Piece[]): Map<string, string> {
   return blamed;
 }
 
+const runtimeId = (): string => contentId([...SOURCES, ...HEADERS].map(runtimeText));
+
+/** The half of the harness that is the same for every library. */
+function fixedObjects({ toolchain, sandbox, jobs }: Machine): Promise<string[]> {
+  const folder = join(cacheFolder(), 'builds', `runtime-${contentId([runtimeId(), toolchain])}`);
+  const compileOne = async (file: string): Promise<string> => {
+    const command = [toolchain.clang, '-c', '-O2', '-w', file];
+    const { ok, output } = await runConfined(sandbox, { command, cwd: folder, write: [folder] });
+    if (!ok) throw new JobError(`The harness does not compile: ${firstError(output)}`, 'Run `holdfast doctor`.');
+    return join(folder, file.replace(/c$/, 'o'));
+  };
+  return cached(folder, async () => {
+    await cp(packageFile('runtime'), folder, { recursive: true });
+    await writeFile(join(folder, 'data.c'), '#include "suite/holdfast_compare.h"\n#include "suite/holdfast_data.h"\n');
+    return pMap([...SOURCES, 'data.c'], compileOne, { concurrency: jobs });
+  });
+}
+
 async function compile(
   machine: Machine,
   library: Library,
@@ -70,13 +88,8 @@ async function compile(
     runTool(machine, library, folder, [clang, ...command]);
   await cp(packageFile('runtime'), folder, { recursive: true });
   await writeUncounted(folder);
-  await writeFile(join(folder, 'data.c'), '#include "suite/holdfast_compare.h"\n#include "suite/holdfast_data.h"\n');
-  const fixed = [...SOURCES, 'data.c'];
-  for (const { ok, output } of await pMap(fixed, (file) => tool('-c', '-O2', '-w', file), {
-    concurrency: machine.jobs,
-  })) {
-    if (!ok) throw new JobError(`The harness does not compile: ${firstError(output)}`, 'Run `holdfast doctor`.');
-  }
+  const fixed = await fixedObjects(machine);
+  await Promise.all(fixed.map((file) => cp(file, join(folder, basename(file)))));
 
   const thunks = `thunks${extensionOf(api)}`;
   const rejected: Record<string, string> = {};
@@ -92,7 +105,7 @@ async function compile(
       ...FEEDBACK,
       thunks,
     );
-    const objects = [...fixed, thunks].map((file) => file.replace(/\w+$/, 'o'));
+    const objects = [...fixed.map((file) => basename(file)), 'thunks.o'];
     // Linked statically, the C++ library's own files go through the fence.
     const runtime = api.cpp ? [...cppLink(machine, variant), '-static-libstdc++'] : [];
     const link = [
@@ -123,7 +136,7 @@ async function compile(
 }
 
 export async function buildHarness(machine: Machine, library: Library, api: Api): Promise<Harness> {
-  const content = [thunkSource(api, piecesOf(api)), [...SOURCES, ...HEADERS].map(runtimeText)];
+  const content = [thunkSource(api, piecesOf(api)), runtimeId()];
   const folder = join(library.home, `harness-${contentId(content)}`);
   const built = await cached(folder, () => compile(machine, library, api, folder));
   const program = join(folder, 'harness');

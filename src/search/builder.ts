@@ -95,7 +95,10 @@ export class Builder {
       chosen[index] ??= this.object(callable, index, role, chosen, depth);
       if (!chosen[index]) return undefined;
     }
-    if (depth < MAX_DEPTH && (callable.operation.kind === 'call' || callable.name === 'fopen'))
+    if (
+      depth < MAX_DEPTH &&
+      (callable.operation.kind === 'call' || callable.operation.form === 'constructor' || callable.name === 'fopen')
+    )
       this.prepare(callable, chosen);
     for (const [index, role] of roles.entries()) {
       if (role.kind !== 'number' || role.style !== 'descriptor' || chosen[index] || this.workshop.random.chance(0.1))

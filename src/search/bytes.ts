@@ -79,6 +79,9 @@ export class ByteMaker {
     };
     const chosen =
       (random.chance(0.3) ? random.pick(role.samples) : undefined) ??
+      (role.style === 'data' && random.chance(0.3)
+        ? random.pick(random.chance(0.6) ? this.hints.files : this.harvest)
+        : undefined) ??
       (random.chance(0.4) ? recurring() : undefined) ??
       (this.hints.keywords.length > 0 && random.chance(0.3) ? this.editor.fresh() : undefined) ??
       (random.chance(0.35) ? random.pick(this.hints.texts) : undefined) ??

@@ -78,7 +78,7 @@ export function findFrom(sequence: Sequence, trace: Trace): Find {
     sequence,
     features: Uint32Array.from(trace.features),
     cost: trace.cost,
-    outputs: texts.filter((text) => text.length > 2 && text.length <= 200 && isUsableText(text)),
+    outputs: [...texts, trace.collected].filter((text) => text.length > 2 && isUsableText(text)),
   };
 }
 

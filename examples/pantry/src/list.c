@@ -1,8 +1,9 @@
+#include <limits.h>
 #include <stdio.h>
 
 #include "shelf.h"
 
-enum { LONGEST_LIST = 512, MOST_GRAMS = 1000000 };
+enum { LONGEST_LIST = 512 };
 
 int pantry_format(const pantry *shelf, char *buffer, size_t size) {
     size_t used = 0;
@@ -23,7 +24,7 @@ static pantry_jar *parse_jar(const char **next, const char *end) {
     for (int length = 0; at < end && *at != '=' && length < LONGEST_LABEL; at++) label[length++] = *at;
     if (at == end || *at++ != '=') return NULL;
     for (; at < end && *at != ';'; at++) {
-        if (*at < '0' || *at > '9' || grams > MOST_GRAMS) return NULL;
+        if (*at < '0' || *at > '9' || grams > (UINT_MAX - (unsigned)(*at - '0')) / 10) return NULL;
         grams = grams * 10 + (unsigned)(*at - '0');
     }
     *next = at < end ? at + 1 : end;

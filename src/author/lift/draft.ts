@@ -47,7 +47,7 @@ export class Draft {
     const { record, fields, changed } = struct;
     struct.made ??= this.add(constructorName(record.name), []);
     const writers = this.model.callables.filter(
-      ({ operation }) => operation.kind === 'write' && operation.record === record,
+      ({ operation }) => operation.kind === 'write' && operation.record.name === record?.name,
     );
     const isZero = (name: string): boolean => {
       const value = fields.get(name);

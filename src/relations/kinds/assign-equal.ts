@@ -1,10 +1,11 @@
-import { areApart, binaries, checkHolds, classOfBoth, operands, withTwins } from '../operators.js';
+import { areApart, binaries, checkBecomes, classOfBoth, operands, withTwins } from '../operators.js';
 import { need } from '../probe.js';
 import { law, type Relation } from '../relation.js';
 
 /** After an assignment, by copy or by move, the target is what the source was. */
 export const assignEqual: Relation = {
   name: 'assign-equal',
+  isUnmistakable: true,
   suggest: (survey) => binaries(survey, 'assign').map((each) => [each]),
   instantiate(_, [assignment]) {
     const type = assignment && classOfBoth(assignment);
@@ -16,8 +17,7 @@ export const assignEqual: Relation = {
         const [target, source] = operands(probe.anchor);
         need(areApart(probe, target, source));
         const twins = withTwins(probe);
-        probe.keep(probe.anchor);
-        checkHolds(probe, type, target, twins.arg(source), assignment);
+        checkBecomes(probe, twins, type, [[target, source]]);
       },
     };
   },

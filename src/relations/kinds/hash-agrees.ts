@@ -21,6 +21,7 @@ function hashedType({ contract: { roles } }: Callable): string | undefined {
 /** Equal objects have equal hashes. */
 export const hashAgrees: Relation = {
   name: 'hash-agrees',
+  isUnmistakable: true,
   suggest: (survey) =>
     survey.calls.filter(isHash).flatMap((hash) => {
       const equals = binaryOf(survey, 'equals', hashedType(hash));

@@ -1,12 +1,13 @@
 import { ownName } from '../../program/cpp-name.js';
 import { refTo } from '../../program/sequence.js';
-import { areApart, checkHolds, withTwins } from '../operators.js';
+import { areApart, checkBecomes, withTwins } from '../operators.js';
 import { need } from '../probe.js';
 import { law, type Relation } from '../relation.js';
 
 /** What a move constructor makes is what its source was. */
 export const moveKeeps: Relation = {
   name: 'move-keeps',
+  isUnmistakable: true,
   suggest: (survey) =>
     survey.calls
       .filter(({ name, operation }) => operation.form === 'constructor' && ownName(name) === 'move')
@@ -20,8 +21,7 @@ export const moveKeeps: Relation = {
         const source = probe.subject;
         need(areApart(probe, source, source));
         const twins = withTwins(probe);
-        probe.keep(probe.anchor);
-        checkHolds(probe, survey.typeOf(mover), refTo({ step: probe.anchor.id }), twins.arg(source), mover);
+        checkBecomes(probe, twins, survey.typeOf(mover), [[refTo({ step: probe.anchor.id }), source]]);
       },
     };
   },

@@ -10,6 +10,7 @@ const BASES: Readonly<Record<string, string>> = { differs: 'equals', greater: 'l
 /** `!=` negates `==`, and `>`, `<=` and `>=` agree with `<`. */
 export const operatorsAgree: Relation = {
   name: 'operators-agree',
+  isUnmistakable: true,
   suggest: (survey) =>
     Object.entries(BASES).flatMap(([name, base]) =>
       binaries(survey, name).flatMap((each) => {

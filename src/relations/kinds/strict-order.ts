@@ -6,6 +6,7 @@ import { law, type Relation } from '../relation.js';
 /** `<` is irreflexive, asymmetric and transitive, and false between equals. That much holds of a partial order too. */
 export const strictOrder: Relation = {
   name: 'strict-order',
+  isUnmistakable: true,
   suggest: (survey) => binaries(survey, 'less').map((each) => [each]),
   instantiate(survey, [less]) {
     const type = less && classOfBoth(less);

@@ -1,10 +1,11 @@
-import { areApart, binaries, checkHolds, classOfBoth, operands, withTwins } from '../operators.js';
+import { areApart, binaries, checkBecomes, classOfBoth, operands, withTwins } from '../operators.js';
 import { need } from '../probe.js';
 import { law, type Relation } from '../relation.js';
 
 /** After a swap, each object is what the other was. */
 export const swapExchanges: Relation = {
   name: 'swap-exchanges',
+  isUnmistakable: true,
   suggest: (survey) => binaries(survey, 'swap').map((each) => [each]),
   instantiate(_, [swap]) {
     const type = swap && classOfBoth(swap);
@@ -16,9 +17,10 @@ export const swapExchanges: Relation = {
         const [a, b] = operands(probe.anchor);
         need(areApart(probe, a, b));
         const twins = withTwins(probe);
-        probe.keep(probe.anchor);
-        checkHolds(probe, type, a, twins.arg(b), swap);
-        checkHolds(probe, type, b, twins.arg(a), swap);
+        checkBecomes(probe, twins, type, [
+          [a, b],
+          [b, a],
+        ]);
       },
     };
   },

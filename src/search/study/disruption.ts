@@ -1,11 +1,13 @@
 import { withCleanup } from '../../program/lifetimes.js';
+import type { Callable, Model } from '../../program/model.js';
 import { isDerailed } from '../../program/observation.js';
 import { constructorName } from '../../program/operation.js';
 import type { Sequence } from '../../program/sequence.js';
 import { type Lab, stepsOf } from './lab.js';
 
 /** It works on no handle, so whatever it changes is the whole library's. */
-export const isGlobal = ({ model, callable: { contract } }: Lab): boolean =>
+export const isGlobal = (model: Model, { contract, operation }: Callable): boolean =>
+  operation.kind === 'call' &&
   contract.yields.length === 0 &&
   contract.roles.every(
     (role) =>

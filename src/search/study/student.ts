@@ -194,7 +194,8 @@ export class Student {
           if (lab.model !== base) changes[lab.name] = lab.callable.contract;
           failures.push(...lab.everFailed.map((tried) => ({ sequence: unfinished(tried), trace: tried.trace })));
           const richest = lab.returned.toSorted((a, b) => b.trace.features.length - a.trace.features.length);
-          if (!isGlobal(lab)) rich.push(...richest.slice(0, 1));
+          const isCalm = (each: Tried): boolean => !stepsOf(each).some(({ op }) => isGlobal(base, base.get(op)));
+          if (!isGlobal(lab.model, lab.callable)) rich.push(...richest.filter(isCalm).slice(0, 2));
           else if (!this.judged.has(lab.name) && lab.returned.length > 0) global.push(lab);
           specimens.push(...[...lab.returned.slice(0, 2), ...richest.slice(0, 1)].map(stepsOf));
         }
@@ -213,11 +214,17 @@ export class Student {
       .sort((a, b) => b.trace.features.length - a.trace.features.length)
       .slice(0, 8 * BYSTANDERS);
     const isPlain = (steps: readonly Step[]): boolean => !firstMisuse(before, steps);
-    const bystanders = this.richest
+    const candidates = this.richest
       .map(stepsOf)
       .filter(isPlain)
+      .map((steps) => ({ sequence: withCleanup(before, steps) }));
+    // In their batches they may have been victims themselves.
+    const alone = global.length > 0 ? await this.runners[0].traceEach(before, candidates, { alone: true }) : [];
+    const bystanders = alone
+      .filter(({ trace }) => trace.ending === 'clean')
+      .sort((a, b) => b.trace.features.length - a.trace.features.length)
       .slice(0, BYSTANDERS)
-      .map((steps) => withCleanup(before, steps));
+      .map(({ sequence }) => sequence);
     for (const { name, returned } of global.filter(
       (each) => !this.judged.has(each.name) && this.judged.add(each.name),
     )) {
