@@ -53,7 +53,9 @@ test('template arguments are split at their own commas alone', () => {
     ),
   }));
   fc.assert(
-    fc.property(fc.array(type), (types) => void expect(splitArguments(types.join(', '))).toEqual(types)),
+    fc.property(fc.array(type), (types) => {
+      expect(splitArguments(types.join(', '))).toEqual(types);
+    }),
     { seed: 1 },
   );
 });

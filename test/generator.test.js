@@ -6,6 +6,7 @@ import { verify } from '../src/oracle/verify.js';
 import { contentId } from '../src/program/content-id.js';
 import { settle } from '../src/program/observation.js';
 import { Random } from '../src/program/random.js';
+import { refTo, withArg } from '../src/program/sequence.js';
 import { shrink } from '../src/program/shrink.js';
 import { firstMisuse } from '../src/program/validate.js';
 import { buildVariant } from '../src/project/variants.js';
@@ -58,6 +59,17 @@ describe.each([
       expect(pairs.flatMap(([, after]) => firstMisuse(model, after) ?? [])).toEqual([]);
       expect(pairs.filter(([before, after]) => contentId(before) !== contentId(after)).length).toBeGreaterThan(100);
     }
+  });
+
+  test('a number that a call gave is never passed as a string', () => {
+    const roleAt = ({ contract }) => contract.roles.findIndex(({ kind }) => kind === 'bytes');
+    const taker = model.callables.find((each) => each.operation.kind === 'call' && roleAt(each) >= 0);
+    const giver = model.callables.find(({ operation }) => operation.kind === 'call' && operation.result.kind === 'int');
+    const before = generator(5).leadingTo(giver, 0);
+    const steps = generator(5).extension(before, taker);
+    const wrong = withArg(steps.at(-1), roleAt(taker), refTo({ step: before.at(-1).id }));
+    expect([steps.at(-1).op, firstMisuse(model, steps)]).toEqual([taker.name, undefined]);
+    expect(firstMisuse(model, steps.with(-1, wrong))).toBe(wrong);
   });
 
   test('every step of shrinking is valid, and what matters survives', async () => {

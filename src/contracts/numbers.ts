@@ -2,7 +2,7 @@ import type { Api, Constant, ConstantGroup, Param } from '../program/api.js';
 import { bare } from '../program/c-source.js';
 import type { Evidence, NumberRole } from '../program/contract.js';
 import type { Operation } from '../program/operation.js';
-import { identifiersIn, sentences, words } from '../program/words.js';
+import { identifiersIn, sentences, snake, words } from '../program/words.js';
 import * as names from './names.js';
 import type { Usage } from './usage.js';
 
@@ -124,6 +124,18 @@ export function guessNumber(
       { source: 'tests', detail: 'they go with these types' },
     ];
   }
+  // A struct that has a version is refused with any but the one that its header names.
+  const versionName =
+    operation.kind === 'write' && param.name === 'version' ? `${snake(operation.record.spelling)}_version` : undefined;
+  const version =
+    versionName === undefined
+      ? []
+      : api.constants.flatMap(({ members }) => members).filter(({ name }) => snake(name) === versionName);
+  if (version.length > 0)
+    return [
+      { kind: 'number', style: 'any', constants: version, combines: false, samples: [], isClosed: true },
+      { source: 'name' },
+    ];
   const [groups, ground] = constantsFor(api, usage, operation, index, param);
   const constants = groups.flatMap(({ members }) => members);
   const written = [

@@ -67,7 +67,7 @@ class BodyPrinter implements Surroundings {
 
   isNeeded(ref: Ref): boolean {
     return (
-      this.users(ref).length > 0 ||
+      this.users(ref).some(({ step }) => !this.isLeftToScope(step)) ||
       this.claims.uses(ref) ||
       this.test.invariants.filter(isPinned).some(({ expected }) => expected.kind === 'copy' && isAt(expected.of, ref))
     );

@@ -37,8 +37,8 @@ function witnessOf(model: Model, { library }: TestSite, charge: Charge): string 
 /** The library's own functions on the stack of a sanitizer's report, the innermost first. */
 function framesIn(output: string, { library }: TestSite): string[] {
   const [stack = ''] = /(^ +#\d+ .*\n)+/m.exec(output) ?? [];
-  return [...stack.matchAll(/ in (\S+) (\S+)/g)].flatMap(([, name = '', file = '']) =>
-    file.startsWith(library.home) ? [name] : [],
+  return [...stack.matchAll(/ in (.+?) (\/\S+)/g)].flatMap(([, name = '', file = '']) =>
+    file.startsWith(library.home) ? [name.replace(/(?<!operator)\(.*/, '').replace(/^[^<]* /, '')] : [],
   );
 }
 
@@ -47,6 +47,8 @@ function shows(kind: Charge['kind'], { ok, output, exitCode, timedOut }: Finishe
   if (kind === 'leak') return hasLeaked(output);
   return kind === 'crash' ? !ok && !timedOut && !hasLeaked(output) : exitCode === 1 && /^should hold: /m.test(output);
 }
+
+const uncast = (text: string): string => text.replace(/static_cast<long>\(([\w:]+)\)/g, '$1');
 
 /** What a witness printed, and which calls its values came from. */
 function wrongValues(output: string, source: string): string {
@@ -59,7 +61,7 @@ function wrongValues(output: string, source: string): string {
     return call && call !== 'fprintf' && claim.includes(name) ? [`${name} comes from ${call}`] : [];
   });
   const shown = values.trim().replace(/[^\x20-\x7e]/g, (each) => (each === '\n' ? '\\n' : '?'));
-  return `${claim.replace(/\btest_(?=\w+\()/g, '')} should hold, but ${shown}${origins.length > 0 ? ` (${origins.join(', and ')})` : ''}`;
+  return `${uncast(claim.replace(/\btest_(?=\w+\()/g, ''))} should hold, but ${uncast(shown)}${origins.length > 0 ? ` (${origins.join(', and ')})` : ''}`;
 }
 
 /** What the sanitizer's report adds to, or takes from, a charge of trouble. */
@@ -79,6 +81,8 @@ function examined(model: Model, site: TestSite, charge: Charge, { output }: Fini
     isSingle && `${overflowed} is one variable, where the library may expect an array`,
     /Assertion|ABRT/.test(output) && 'the library itself stops the program, as it would for a broken precondition',
     /stack-overflow|allocation-size|out.of.memory|rss limit/.test(output) && 'it runs out of stack or memory',
+    /stack-use-after-scope|~basic_string.*\n.* in main /.test(output) &&
+      'the library keeps a reference to a temporary of the witness',
     isHarmless && 'it is undefined behaviour that compilers tend to leave harmless',
     frames.length === 0 && 'the fault is not inside the library',
   ];

@@ -1,4 +1,5 @@
 import { contentId } from '../program/content-id.js';
+import { plainName } from '../program/cpp-name.js';
 import type { Model } from '../program/model.js';
 import type { SequenceTest } from '../program/test-case.js';
 import { snake, words } from '../program/words.js';
@@ -45,7 +46,7 @@ function plainestVariant({ api }: Model, name: string): string {
 }
 
 export function familyOf(model: Model, topic: string, functions: readonly string[]): string {
-  return `${topic}(${functions.map((name) => plainestVariant(model, name)).join(', ')})`;
+  return `${topic}(${functions.map((name) => plainName(plainestVariant(model, name))).join(', ')})`;
 }
 
 /** It depends on the rule alone, and so on no seed, value or line. */

@@ -45,7 +45,10 @@ function plain(seen: Observed | undefined, kind: Column['kind']): Value | undefi
   return seen?.kind === 'int' ? Number(BigInt.asIntN(64, seen.value)) : undefined;
 }
 
-const kindOf = ({ kind, spelling }: Callable['operation']['result'], isString: boolean): Column['kind'] | undefined =>
+const kindOf = (
+  { kind, spelling, cpp }: Callable['operation']['result'],
+  isString: boolean,
+): Column['kind'] | undefined =>
   kind === 'int' && spelling !== 'bool'
     ? 'integer'
     : kind === 'float'
@@ -53,7 +56,9 @@ const kindOf = ({ kind, spelling }: Callable['operation']['result'], isString: b
       : kind === 'pointer'
         ? isString
           ? 'text'
-          : 'pointer'
+          : cpp
+            ? undefined
+            : 'pointer'
         : undefined;
 
 export class Sampler {

@@ -1,3 +1,4 @@
+import { isData, isNumber, pointee } from './api.js';
 import { isFormatFor } from './format.js';
 import { Lifetimes } from './lifetimes.js';
 import type { Callable, Model } from './model.js';
@@ -52,17 +53,22 @@ export function isValidStep(model: Model, lifetimes: Lifetimes, earlier: readonl
   const callable = model.find(step.op);
   if (!callable || callable.contract.unusable !== undefined || step.args.length !== callable.params.length)
     return false;
-  const exists = (arg: Arg): boolean => {
+  const exists = (arg: Arg, index: number): boolean => {
     const ref = refIn(arg);
     if (!ref) return true;
     const source = earlier.find(({ id }) => id === ref.step);
-    return (
-      source !== undefined && (ref.arg === undefined || ['cell', 'space'].includes(source.args[ref.arg]?.kind ?? ''))
-    );
+    const held = source?.args[ref.arg ?? -1]?.kind;
+    if (!source || (ref.arg !== undefined && held !== 'cell' && held !== 'space')) return false;
+    // A mutation may have put another function in the source's place.
+    const { operation, params } = model.get(source.op);
+    const given = params[ref.arg ?? -1]?.type ?? operation.result;
+    const type = held === 'cell' ? (pointee(given) ?? given) : given;
+    const role = callable.contract.roles[index]?.kind;
+    return role === 'bytes' ? isData(type) : role === 'object' || role === 'cell' || isNumber(type);
   };
   if (step.repeat && !isRepeatable(callable)) return false;
   return (
-    step.args.every((arg, index) => fitsRole(callable, index, arg) && exists(arg)) &&
+    step.args.every((arg, index) => fitsRole(callable, index, arg) && exists(arg, index)) &&
     model.satisfies(step) &&
     lifetimes.allows(step)
   );

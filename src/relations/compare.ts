@@ -47,7 +47,7 @@ export function checkSameAnswers(
   const { kind } = operation.result;
   if (kind === probe.model.get(expected.op).operation.result.kind) {
     if (kind === 'int' || kind === 'float') probe.check(name, isSame(first, second, kind === 'float'), ...given);
-    if (kind === 'pointer')
+    if (kind === 'pointer' && !operation.result.cpp)
       probe.check(name, binary(binary(first, '==', NIL), '==', binary(second, '==', NIL)), ...given);
   }
   const worked = allOf(...given, probe.succeeded(actual), probe.succeeded(expected));

@@ -4,7 +4,7 @@ import { ownName } from '../program/cpp-name.js';
 import type { Callable } from '../program/model.js';
 import { type Arg, type Step, without } from '../program/sequence.js';
 import { need, type Probe } from './probe.js';
-import { ifSuccessKnown, law, type Support, stated, unless } from './relation.js';
+import { doubted, ifSuccessKnown, law, type Support, stated, unless } from './relation.js';
 import type { Survey } from './survey.js';
 import { usesObject } from './twins.js';
 
@@ -27,7 +27,9 @@ export function copySupport(copier: Callable): Support {
     [copier],
     /\b(shallow|not (be )?(copied|duplicated|carried|included|inherited)|except|without (its|the|any)|(is|are) reset|(starts?|begins?)(?! (out|as|with the same|equal))|only the)\b/i,
   );
-  return ifSuccessKnown(unless(stated(promise) ?? law(copier), exception), copier);
+  const support = ifSuccessKnown(unless(stated(promise) ?? law(copier), exception), copier);
+  const fillsAnother = copier.operation.form === 'method' && copier.contract.yields.length === 0;
+  return fillsAnother ? doubted(support, 'the object that it copies into may keep settings of its own') : support;
 }
 
 /** The copy that a step made. A flag must ask for the whole. */

@@ -23,10 +23,17 @@ export function declared({ clang }: CppTypes, member: Member): Resolved {
 }
 
 export function whyLeftOut(
-  { clang }: CppTypes,
-  { cursor, name, owner = '' }: Member,
+  types: CppTypes,
+  { cursor, name, form, owner = '' }: Member,
   linked?: ReadonlySet<string>,
 ): string | undefined {
+  const { clang } = types;
+  if (
+    form === 'constructor' &&
+    types.views.has(owner) &&
+    clang.parameters(cursor).some((each) => types.spell(clang.typeOf(each)).includes('std::string &'))
+  )
+    return 'the view would outlive its string';
   if (/^_|_$/.test(name)) return 'its underscore marks it as internal';
   if (/iterator/i.test(owner) && STEPS_OR_READS.test(name)) return 'it is valid only inside a range';
   const isThere =
@@ -109,7 +116,12 @@ function amongRivals(form: Form, rivals: readonly Form[]): Param[] {
       if (index === 0 && form.form === 'method') return form.signature === `${signature} const`;
       return !isObject(type) || (isObject(other) && other.cpp?.passing !== 'moved');
     };
-    return close.some(competes) ? { ...param, isExact: true } : param;
+    // Between two literals, an operator would be the built-in one.
+    const isOperand =
+      type.cpp?.passing === 'converted' &&
+      form.pattern?.startsWith('$0 ') === true &&
+      form.params[0]?.type.cpp?.passing === 'converted';
+    return isOperand || close.some(competes) ? { ...param, isExact: true } : param;
   });
 }
 

@@ -1,6 +1,6 @@
 import { pointee } from '../../program/api.js';
-import { type Contract, type Evidence, noted, type Quote } from '../../program/contract.js';
-import { printExpression } from '../../program/expression.js';
+import { type Contract, type Guarantee, type Evidence, noted, type Quote } from '../../program/contract.js';
+import { partsOf, printExpression } from '../../program/expression.js';
 import type { Callable, Model } from '../../program/model.js';
 import { MAX_CLAIMS, RESULT } from '../../program/sequence.js';
 import { hasWord } from '../../program/words.js';
@@ -86,7 +86,14 @@ function documented(model: Model, usage: Usage, plain: Callable): Contract {
         model.constants,
       )
     : own;
-  const contract = { ...plain.contract, ...outcomeOf(plain, cases, usage.bodies.get(plain.name) ?? '') };
+  // A C++ object only stands as a pointer, and is never NULL whatever the docs call it.
+  const isObject = plain.operation.result.cpp !== undefined;
+  const isAboutNull = ({ given, holds }: Guarantee): boolean =>
+    [given, holds].flatMap(partsOf).some((part) => part.kind === 'number' && part.name === 'NULL');
+  const contract = {
+    ...plain.contract,
+    ...(isObject ? {} : outcomeOf(plain, cases, usage.bodies.get(plain.name) ?? '')),
+  };
   const callable = { ...plain, contract };
   const reading = {
     model,
@@ -95,7 +102,10 @@ function documented(model: Model, usage: Usage, plain: Callable): Contract {
     ...readReturns(quotesOf(plain, 'own'), model.constants),
   };
   const ensures = new Map(
-    [...promisesOf(reading), ...constInputs(callable)].map((each) => [JSON.stringify([each.given, each.holds]), each]),
+    [...promisesOf(reading).filter((each) => !isObject || !isAboutNull(each)), ...constInputs(callable)].map((each) => [
+      JSON.stringify([each.given, each.holds]),
+      each,
+    ]),
   );
   return withOwnership(
     callable,
