@@ -4,7 +4,7 @@ import { allSteps } from '../program/sequence.js';
 import type { SequenceTest } from '../program/test-case.js';
 import { commonPrefix, snake, words } from '../program/words.js';
 
-/** A file with more is divided, and a subject with fewer than the least stays behind. */
+/** A file with more is divided, and a subject with fewer than the least gets no file of its own. */
 const TESTS = { most: 200, least: 15 };
 
 function grouped<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
@@ -33,12 +33,17 @@ export function topicsOf(model: Model, library: string, tests: readonly Sequence
   });
   const files = grouped(described, ({ file }) => file);
   const subjects = grouped(described, ({ file, subject }) => `${file} ${subject}`);
+  // Each C++ file takes seconds to compile, however few tests it holds.
+  const isScrap = (file: string): boolean =>
+    model.api.cpp !== undefined && files.size > 1 && (files.get(file)?.length ?? 0) < TESTS.least;
   const topics = grouped(described, ({ file, subject }) =>
-    (files.get(file)?.length ?? 0) > TESTS.most &&
-    (subjects.get(`${file} ${subject}`)?.length ?? 0) >= TESTS.least &&
-    subject !== ''
-      ? `${file}_${subject}`
-      : file,
+    isScrap(file)
+      ? library
+      : (files.get(file)?.length ?? 0) > TESTS.most &&
+          (subjects.get(`${file} ${subject}`)?.length ?? 0) >= TESTS.least &&
+          subject !== ''
+        ? `${file}_${subject}`
+        : file,
   );
   // The part follows from the test alone, so that dropping one test changes one file.
   const partOf = ({ id }: SequenceTest, count: number): number =>

@@ -55,7 +55,13 @@ async function examine(
 ): Promise<Objection[]> {
   const program = new TestProgram(site, file);
   const isClang = site.variant.compiler === site.machine.toolchain.clang;
-  const compiled = await program.compile([...warnings, ...(isClang ? ['-ferror-limit=0'] : [])]);
+  // It is the library that must be optimised, and optimising C++ tests would take most of the time.
+  const isBuiltApart = site.library.language === 'c++' && site.library.units.length > 0;
+  const compiled = await program.compile([
+    ...warnings,
+    ...(isClang ? ['-ferror-limit=0'] : []),
+    ...(isBuiltApart ? ['-O0'] : []),
+  ]);
   const objections = warned(compiled.output, tests);
   if (!compiled.ok)
     return objections.length > 0
