@@ -129,6 +129,7 @@ describe('a C++ library', () => {
       /\.push_back\(/,
       /\.emplace\(/,
       /\.has_value\(\)/,
+      /count_slashes\((\w+), \1 \+ /,
       /almanac::Season::\w+\)/,
       /calendar\d*\.mark\("[^"]*", (true|false)\)/,
     ])

@@ -46,6 +46,7 @@ const CASES = [
   ['The behaviour is undefined if the box is empty.', 'int NAME(box *box)', ['limit box_size(box) != 0']],
   ['@param index The slot, from 1 to 9.', INDEXED, ['limit index >= 1 && index <= 9']],
   ['Returns -1 if index is negative and the box is sealed.', INDEXED, []],
+  ['Returns 1 if empty array.', 'int NAME(box *box)', []],
   ['Returns NULL unless low is 0.', 'box *NAME(int low, int high)', []],
   ['Returns 0 on success, -1 if it is full, or another error code.', 'int NAME(box *box)', []],
   ['Returns the weight, usually between 1 and 9.', INDEXED, []],

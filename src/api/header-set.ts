@@ -143,10 +143,13 @@ export class HeaderSet {
       for (const file of found) for (const { from, to } of links) if (from === file) found.add(to);
       return found;
     };
-    const roots = headers.reduce<readonly Header[]>((kept, header) => {
+    // One that holds definitions is for the library's own sources, or is brought in where it is needed.
+    const declaring = headers.filter(({ spelling }) => !/[-_.](inl|impl)\.h\w*$/.test(spelling));
+    const offered = declaring.length > 0 ? declaring : headers;
+    const roots = offered.reduce<readonly Header[]>((kept, header) => {
       const others = kept.filter((each) => each !== header);
       return reached(others.map(({ file }) => file)).has(header.file) ? others : kept;
-    }, headers);
+    }, offered);
     return this.errors(roots, this.defines).length === 0 ? roots : headers;
   }
 

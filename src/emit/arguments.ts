@@ -192,7 +192,8 @@ export class ArgumentPrinter {
         target.isConst &&
         (isChar(target) || target.kind === 'void') &&
         (literal.length <= LONGEST_INLINE || (role?.kind === 'bytes' && role.conversions !== undefined));
-      return fitsInline && !this.around.isNeeded(refAt(this.step.id, index))
+      const isWrittenTwice = this.around.model.get(this.step.op).operation.pattern?.includes(`$${index} + `);
+      return fitsInline && !isWrittenTwice && !this.around.isNeeded(refAt(this.step.id, index))
         ? literal
         : array(arg.text.length + 1, '', wrappedLiteral(arg.text));
     }

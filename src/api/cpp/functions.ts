@@ -1,6 +1,6 @@
-import { type Api, type ApiFunction, type CType, declare, type Param, pointee } from '../../program/api.js';
-import { VOID } from '../../program/c-types.js';
-import { snake } from '../../program/words.js';
+import { type Api, type ApiFunction, type CType, declare, isText, type Param, pointee } from '../../program/api.js';
+import { SIZE, VOID } from '../../program/c-types.js';
+import { hasWord, snake } from '../../program/words.js';
 import { docsOf } from '../functions.js';
 import { CursorKind, type Type } from '../libclang.js';
 import { Kind } from '../types.js';
@@ -125,6 +125,25 @@ function amongRivals(form: Form, rivals: readonly Form[]): Param[] {
   });
 }
 
+/** The end of a range of characters is given as its length. */
+function withRanges(source: ApiFunction): ApiFunction {
+  return source.params.reduce((changed, { name, type }, index) => {
+    const start = source.params[index - 1];
+    const isEnd =
+      isText(type) &&
+      !type.cpp &&
+      start?.type.spelling === type.spelling &&
+      hasWord('end|last')(name) &&
+      hasWord('begin|start|first|key|str')(start.name);
+    if (!isEnd || !pointee(type)?.isConst) return changed;
+    return {
+      ...changed,
+      pattern: changed.pattern?.replace(`, $${index}`, () => `, $${index - 1} + $${index}`),
+      params: changed.params.with(index, { name: 'length', type: SIZE }),
+    };
+  }, source);
+}
+
 /** A function is named with its scopes, and with its parameters' types if it has overloads or defaults. */
 export function cppFunctions(types: CppTypes, all: readonly Resolved[]): ApiFunction[] {
   const docs = docsOf([...new Set(all.map(({ member }) => member))]);
@@ -150,12 +169,12 @@ export function cppFunctions(types: CppTypes, all: readonly Resolved[]): ApiFunc
         )
       : family;
     const isShared = form.form === 'constructor' || family.some((other) => other !== form && other.name === form.name);
-    return {
+    return withRanges({
       ...rest,
       name: isShared ? form.name + signature : form.name,
       params: amongRivals(form, rivals),
       doc: docs.get(resolved.member),
-    };
+    });
   });
 }
 

@@ -164,11 +164,14 @@ export function standardType(types: CppTypes, spelling: string, { name, type }: 
         helpers: [of.made('new', '()'), of.made('of', '($0)', { text: TEXT }), of.asked('text', '$0.c_str()', TEXT)],
       };
     case 'std::istream':
-      return stream('std::istringstream', [spelling]);
+    case 'std::istringstream':
+      return stream('std::istringstream', ['std::istream']);
     case 'std::ostream':
-      return stream('std::ostringstream', [spelling]);
+    case 'std::ostringstream':
+      return stream('std::ostringstream', ['std::ostream']);
     case 'std::iostream':
-      return stream('std::stringstream', [spelling, 'std::istream', 'std::ostream']);
+    case 'std::stringstream':
+      return stream('std::stringstream', ['std::iostream', 'std::istream', 'std::ostream']);
     default:
       return new Instance(types, spelling, types.clang.templateArguments(type)).describe(name);
   }

@@ -161,6 +161,14 @@ export class ConditionReader {
       return /^out of (range|bounds)$/.test(predicate)
         ? this.outOfRange(index)
         : exactly(this.predicate(index, predicate));
+    // "An empty array" may be one of the kinds of thing that the object can be, and the others have no size either.
+    const kind = /^(?:an )?empty (\w+)$/i.exec(text)?.[1]?.toLowerCase() ?? '';
+    if (
+      /^(array|object)$/.test(kind) &&
+      this.position(kind) < 0 &&
+      !words(subjectType(this.callable) ?? '').includes(kind)
+    )
+      return undefined;
     const noun = /^(?:it|the (\w+)) is empty$|^(?:an |the )?empty(?: (\w+))?$/i.exec(text);
     const name = noun?.[1] ?? noun?.[2];
     if (name !== undefined && this.position(name) >= 0) return exactly(this.predicate(this.position(name), 'empty'));

@@ -40,6 +40,7 @@ export async function studyNulls(lab: Lab): Promise<void> {
     if (
       type.kind !== 'pointer' ||
       type.cpp ||
+      operation.pattern?.includes(`$${index} + `) ||
       (role?.kind === 'callback' && role.scripts[0] === 'jump') ||
       (role?.kind === 'bytes' && (role.isClosed || role.conversions)) ||
       role?.kind === 'context' ||

@@ -118,6 +118,12 @@ int Calendar::count_in(Season season) const {
     return count;
 }
 
+int count_slashes(const char *begin, const char *end) {
+    int count = 0;
+    for (; begin != end; begin++) count += *begin == '/';
+    return count;
+}
+
 int latest_month(const std::vector<int> &months) {
     int latest = 0;
     for (int month : months) latest = month > latest ? month : latest;

@@ -101,6 +101,7 @@ private:
     std::map<std::string, Date> days_;
 };
 
+int count_slashes(const char *begin, const char *end);
 int latest_month(const std::vector<int> &months);
 
 namespace detail {
