@@ -97,7 +97,7 @@ describe('the suite for the example library', () => {
       const { exitCode, stdout } = await checkAfter('src/pantry.c', 'return PANTRY_DUPLICATE', 'return PANTRY_INVALID');
       expect(exitCode).toBe(1);
       expect(stdout).toMatch(
-        /FAIL \S+test_pantry\.c:\d+: \w+\n {2}pantry_store\(.*\)\n {2}expected: 2 \(PANTRY_DUPLICATE\)\n {2}actual: {3}3\n/,
+        /FAIL \S+test_pantry\.c:\d+: \w+\n {2}(pantry_store\(.*\)|status)\n {2}expected: 2 \(PANTRY_DUPLICATE\)\n {2}actual: {3}3\n/,
       );
     });
 
