@@ -2,8 +2,12 @@ import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { openSubject } from '../src/jobs/open.js';
 import { stringsIn } from '../src/program/c-source.js';
+import { binary } from '../src/program/expression.js';
 import { DIRECTIVES, FORMATTED, isFormatFor } from '../src/program/format.js';
 import { Random } from '../src/program/random.js';
+import { number } from '../src/program/sequence.js';
+import { derive } from '../src/relations/rules.js';
+import { Survey } from '../src/relations/survey.js';
 import { Catalogue } from '../src/search/catalogue.js';
 import { Generator } from '../src/search/generator.js';
 import { addYields, noYields, STRATEGIES, sharesOf } from '../src/search/strategies.js';
@@ -31,6 +35,23 @@ describe('a library that is hard to call deeply', () => {
     ['the second allocation failing', /test_fail_allocation\(2\);\s+CHECK_INT\(courier_pack\(.*\), -22\);/],
   ])('its suite has %s', (_, pattern) => {
     expect(run.text).toMatch(pattern);
+  });
+
+  test('no relation is tested where an allocation is made to fail', async () => {
+    const { model } = await openSubject({ folder: fixture('courier'), progress });
+    const twice = {
+      members: ['courier_pack'],
+      derive(probe) {
+        probe.keep(...probe.before, probe.anchor);
+        probe.check('same', binary(probe.result(probe.again(probe.anchor)), '==', probe.result(probe.anchor)));
+      },
+    };
+    const hooks = ['allocate', 'release'].map((script) => ({ kind: 'callback', script }));
+    const pack = { id: 1, op: 'courier_pack', args: [number(1), ...hooks] };
+    const fail = { id: 0, op: 'test_fail_allocation', args: [number(2)] };
+    const derived = (steps) => derive(new Survey(model), twice, { steps, anchor: 1, salt: 0 });
+    expect(derived([pack]).sequence.checks).toHaveLength(1);
+    expect(derived([fail, pack])).toBeUndefined();
   });
 
   test('a void * is never given another type, and nothing is reported', () => {

@@ -2,7 +2,7 @@
 import { type Api, type ApiFunction, type CType, pointee } from './api.js';
 import { CHAR, INT, pointerTo, SIZE, VOID } from './c-types.js';
 import { scriptsFor } from './callback.js';
-import type { Script } from './sequence.js';
+import type { Script, Step } from './sequence.js';
 
 export const FREE = 'free';
 export const TEXT_LENGTH = 'strlen';
@@ -11,6 +11,15 @@ export const OPEN_FILE = 'test_open_file';
 /** Gives the bytes that feeding callbacks hand on. */
 export const SUPPLY = 'test_supply';
 export const FAIL_ALLOCATION = 'test_fail_allocation';
+
+/** Whether the steps set up something outside the library that makes one call go differently from the next. */
+export const isRigged = (steps: readonly Step[]): boolean =>
+  steps.some(
+    ({ op, args }) =>
+      op === FAIL_ALLOCATION ||
+      op === OPEN_FILE ||
+      args.some((arg) => arg.kind === 'callback' && arg.script === 'feed'),
+  );
 
 /** An operation that is not the library's. */
 export type Helper = Pick<ApiFunction, 'name' | 'params' | 'result' | 'pattern'> & {

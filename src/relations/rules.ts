@@ -1,3 +1,4 @@
+import { isRigged } from '../program/helpers.js';
 import { withCleanup } from '../program/lifetimes.js';
 import { allSteps, MAX_CLAIMS, MAX_STEPS, type Sequence } from '../program/sequence.js';
 import { firstMisuse } from '../program/validate.js';
@@ -143,6 +144,7 @@ export function rulesOf(survey: Survey, { declared, dropped }: RuleChoices): Rul
 
 /** The valid sequence that tests a rule on a base, if the rule has anything to say about it. */
 export function derive(survey: Survey, rule: Rule, base: Base, isControl = false): Derived | undefined {
+  if (isRigged(base.steps)) return undefined;
   try {
     const probe = new Probe(survey, base, isControl);
     if (probe.anchor.op !== rule.members[0]) return undefined;

@@ -1,3 +1,4 @@
+import { FAIL_ALLOCATION } from '../../program/helpers.js';
 import { hasBit, type Outcome, settle } from '../../program/observation.js';
 import { allSteps, type Check, type Sequence, type Step } from '../../program/sequence.js';
 import { firstMisuse } from '../../program/validate.js';
@@ -51,7 +52,9 @@ export class Watch {
   /** An ordinary sequence: its functions' promises, and how it ended. */
   sequence(proposed: Sequence, outcome: Outcome): void {
     if (outcome.thrown.length > 0) return;
-    for (const verdict of outcome.verdicts) {
+    // Docs seldom repeat, for each promise, that memory may run out.
+    const isStarved = proposed.steps.some(({ op }) => op === FAIL_ALLOCATION);
+    for (const verdict of isStarved ? [] : outcome.verdicts) {
       const step = proposed.steps[verdict.at];
       this.docket.promiseKeys(step?.op ?? '').forEach((key, index) => {
         if (hasBit(verdict.held, index)) this.ledger.tally(key).held++;
