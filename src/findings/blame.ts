@@ -119,6 +119,14 @@ function droppedResult(model: Model, { sequence, focus }: Exhibit): string | und
   return dropping && `what ${dropping.op} gives is never released`;
 }
 
+/** A C++ header shows its helpers too. Where a library documents what it offers, one with no word on it may be such a helper. */
+function unoffered({ api: { cpp, functions } }: Model, { name, operation }: Callable): string | undefined {
+  const isDocumented = functions.filter(({ doc }) => doc).length * 3 >= functions.length;
+  return cpp && isDocumented && operation.kind === 'call' && !operation.source.doc
+    ? `${name} is not documented, and may be public only for the library's own use`
+    : undefined;
+}
+
 function demandOf(callable: Callable): string | undefined {
   const quote = quotesOf(callable).find(
     ({ text }) =>
@@ -197,7 +205,7 @@ export async function doubtAbout(
       : undefined) ??
     (kind === 'leak'
       ? (droppedResult(fair, exhibit) ?? (await refusedRelease(court, exhibit)))
-      : (demandOf(callable) ?? (await unknownRelease(court, exhibit)))) ??
+      : (demandOf(callable) ?? unoffered(fair, callable) ?? (await unknownRelease(court, exhibit)))) ??
     ((firstMisuse(model, sequence.steps) || isHabitual || cannotRefuse) && !coversEmptiness
       ? `${focus.op} seems to need another call to come first`
       : undefined) ??
