@@ -2,8 +2,9 @@ import { writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import pMap from 'p-map';
 import { type PrintedTest, printSuite, type Suite } from '../emit/suite.js';
+import { ownName } from '../program/cpp-name.js';
 import type { Model } from '../program/model.js';
-import type { TestCase } from '../program/test-case.js';
+import { callsOf, type TestCase } from '../program/test-case.js';
 import { runTool } from '../project/variants.js';
 import { TestProgram, type TestSite } from '../runner/test-program.js';
 import { firstError, parseDiagnostics } from '../system/diagnostics.js';
@@ -47,6 +48,16 @@ function warned(output: string, tests: readonly PrintedTest[]): Objection[] {
   });
 }
 
+/** A linker names only the functions that need what is missing: a test, or an inline function that some tests call. */
+function unlinked(output: string, tests: readonly PrintedTest[]): Objection[] {
+  const needing = new Set(
+    output.match(/(\.o:\(|in function ).*/g)?.flatMap((line) => line.match(/\w+(?=[<(')])/g) ?? []),
+  );
+  const isNamed = ({ name, test }: PrintedTest): boolean =>
+    needing.has(name) || callsOf(test).some((op) => needing.has(ownName(op)));
+  return tests.filter(isNamed).map(({ test }) => ({ test, reason: `it does not build: ${firstError(output)}` }));
+}
+
 async function examine(
   site: TestSite,
   warnings: readonly string[],
@@ -62,7 +73,7 @@ async function examine(
     ...(isClang ? ['-ferror-limit=0'] : []),
     ...(isBuiltApart ? ['-O0'] : []),
   ]);
-  const objections = warned(compiled.output, tests);
+  const objections = [...warned(compiled.output, tests), ...(compiled.ok ? [] : unlinked(compiled.output, tests))];
   if (!compiled.ok)
     return objections.length > 0
       ? objections
