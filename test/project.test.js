@@ -108,6 +108,39 @@ describe('build systems', () => {
     expect(contentsOf(folder)).toHaveProperty(['src/helper.h']);
   });
 
+  test.each([
+    [
+      'tests whose framework is absent',
+      'option(SUM_BUILD_TESTS "" ON)\nif(SUM_BUILD_TESTS)\nadd_subdirectory(absent)\nendif()',
+    ],
+    [
+      'an optional package that is absent',
+      'option(WITH_ABSENT "" ON)\nif(WITH_ABSENT)\ninclude(FindPackageHandleStandardArgs)\nset(Absent_FIND_REQUIRED 1)\nfind_package_handle_standard_args(Absent DEFAULT_MSG ABSENT_PATH)\nendif()',
+    ],
+    [
+      'two targets with one file name, which Ninja refuses',
+      'add_library(twin src/sum.c third_party/helper.c)\nset_target_properties(twin PROPERTIES OUTPUT_NAME sum)',
+    ],
+  ])('CMake is still used in spite of %s', async (_, lines) => {
+    const top = `${BUILDS.cmake['CMakeLists.txt']}${lines}\n`;
+    const library = await open(folderWith({ ...SOURCES, ...BUILDS.cmake, 'CMakeLists.txt': top }));
+    expect([library.system, parts(library)]).toEqual(['cmake', EXPECTED]);
+  });
+
+  test.each([
+    ['a source of the target', 'target_sources(sum PRIVATE ${CMAKE_BINARY_DIR}/made.h)'],
+    ['a target of its own', 'add_custom_target(making DEPENDS made.h)\nadd_dependencies(sum making)'],
+  ])('a header that CMake generates as %s is made', async (_, lines) => {
+    const rule = 'add_custom_command(OUTPUT made.h COMMAND ${CMAKE_COMMAND} -E touch made.h)';
+    const folder = folderWith({
+      ...SOURCES,
+      ...BUILDS.cmake,
+      'src/helper.h': `#include "made.h"\n${SOURCES['src/helper.h']}`,
+      'CMakeLists.txt': `${BUILDS.cmake['CMakeLists.txt']}${rule}\n${lines}\ntarget_include_directories(sum PRIVATE \${CMAKE_BINARY_DIR})\n`,
+    });
+    expect((await open(folder)).system).toBe('cmake');
+  });
+
   test('build files one folder down are found', async () => {
     const nested = Object.entries({ ...SOURCES, ...BUILDS.cmake }).map(([name, text]) => [`sum/${name}`, text]);
     expect((await open(folderWith(Object.fromEntries(nested)))).system).toBe('cmake');

@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
-import { isInside, writeFiles } from '../../system/files.js';
-import { findSystemProgram } from '../../system/toolchain.js';
+import { isInside } from '../../system/files.js';
 import { partOf } from '../classify.js';
 import { linkedLibraries, unitFrom } from '../flags.js';
 import { listTree } from '../tree.js';
-import { type BuildSystem, type InstalledHeader, type Site, splitCommand, succeeded, type Target } from './system.js';
+import { configureCMake } from './cmake-configure.js';
+import { type BuildSystem, type InstalledHeader, type Site, splitCommand, type Target } from './system.js';
 
 // The parts of CMake's file API (codemodel, version 2) that are read here.
 interface Codemodel {
@@ -16,7 +16,7 @@ interface CMakeTarget {
   name: string;
   type: string;
   paths: { source: string };
-  sources: { path: string; compileGroupIndex?: number }[];
+  sources: { path: string; compileGroupIndex?: number; isGenerated?: boolean }[];
   dependencies?: { id: string }[];
   link?: { commandFragments?: { fragment: string }[] };
   compileGroups?: {
@@ -57,38 +57,18 @@ function installedHeaders({ installers = [] }: Directory, { root, top }: Site): 
     );
 }
 
-async function configure(site: Site): Promise<void> {
-  await writeFiles(join(site.build, '.cmake/api/v1/query'), { 'codemodel-v2': '' });
-  const command = [
-    ...[
-      'cmake',
-      '-S',
-      site.top,
-      '-B',
-      site.build,
-      '-Wno-dev',
-      '-DCMAKE_POLICY_VERSION_MINIMUM=3.5',
-      '-DBUILD_TESTING=OFF',
-    ],
-    ...(findSystemProgram('ninja') ? ['-GNinja'] : []),
-    ...site.options,
-  ];
-  succeeded(await site.run(command, site.build));
-}
-
 export const cmake: BuildSystem = {
   name: 'cmake',
   applies: (files) => files.includes('CMakeLists.txt'),
   async describe(site) {
-    await configure(site);
+    await configureCMake(site);
     const replies = join(site.build, '.cmake/api/v1/reply');
     const reply = <T>(name: string): T => JSON.parse(readFileSync(join(replies, name), 'utf8')) as T;
     const [model] = reply<Codemodel>(
       readdirSync(replies).find((name) => name.startsWith('codemodel')) ?? '',
     ).configurations;
-    const libraries = (model?.targets ?? [])
-      .map(({ jsonFile }) => reply<CMakeTarget>(jsonFile))
-      .filter(({ type }) => /^(STATIC|SHARED|OBJECT)_LIBRARY$/.test(type));
+    const all = (model?.targets ?? []).map(({ jsonFile }) => reply<CMakeTarget>(jsonFile));
+    const libraries = all.filter(({ type }) => /^(STATIC|SHARED|OBJECT)_LIBRARY$/.test(type));
     const own = libraries.filter(({ name, paths }) =>
       site.target === undefined
         ? partOf(join(relative(site.root, resolve(site.top, paths.source)), name)) === 'library'
@@ -102,7 +82,10 @@ export const cmake: BuildSystem = {
       .map((target) => ({ ...targetFrom(target, site.top), isNeeded: !own.includes(target) }));
 
     // This is for the files that the build generates. Whether the sources compile is judged afterwards.
-    if (own.length > 0) {
+    const mayGenerate = (target: CMakeTarget): boolean =>
+      !libraries.includes(target) ||
+      target.sources.some(({ path, isGenerated }) => isGenerated && !path.endsWith('.o'));
+    if (all.some((target) => needed.has(target.id) && mayGenerate(target))) {
       await site.run(
         ['cmake', '--build', site.build, '-j', String(site.jobs), '--target', ...own.map(({ name }) => name)],
         site.build,
