@@ -32,8 +32,9 @@ function whyUnusable(
     (chosen?.index ?? -1) >= 0 &&
     operation.params.some(({ type }, index) => type.spelling !== params[index]?.type.spelling);
   if (api.typedCalls?.some(retypes)) return 'it is called only with the types that the project gives it';
-  if (variadic && !selector && !isFormatted && !(/printf/i.test(name) && last?.kind === 'bytes'))
-    return 'it takes variable arguments that are not those of printf';
+  const formats = api.typedCalls?.some((each) => each.isFormatted && each.name.startsWith(`${name}(`));
+  if (variadic && !selector && !isFormatted && !(formats && last?.kind === 'bytes'))
+    return "it takes variable arguments of which neither its docs nor the project's calls show the types";
   return deprecated ? 'it is deprecated' : undefined;
 }
 

@@ -130,8 +130,9 @@ class RoleGuesser {
     const role: ObjectRole = { kind: 'object', type: key, effect: 'uses' };
     if (type.kind !== 'pointer' || operation.kind === 'write' || operation.kind === 'read') return [role, BY_TYPE];
     if (type.cpp && this.clues.api.records.every((record) => record.name !== key)) {
+      const own = ownName(operation.name);
       const invalidates =
-        index === 0 && operation.form === 'method' && !type.to.isConst && names.invalidates(ownName(operation.name));
+        !type.to.isConst && (own === 'swap' || (index === 0 && operation.form === 'method' && names.invalidates(own)));
       return invalidates ? [{ ...role, invalidates }, BY_NAME] : [role, BY_TYPE];
     }
     if (operation.kind === 'helper' && operation.pattern !== undefined)

@@ -1,4 +1,5 @@
 import { type CType, declare, isText, pointee } from '../program/api.js';
+import { LONG } from '../program/c-types.js';
 import { CALLBACK_COUNTER, CALLBACK_LOG } from '../program/callback.js';
 import { ownName } from '../program/cpp-name.js';
 import { OPEN_FILE } from '../program/helpers.js';
@@ -21,16 +22,9 @@ export interface FileContext {
   readonly callback: Surroundings['callback'];
 }
 
-const COUNT: CType = {
-  kind: 'int',
-  spelling: 'long',
-  base: 'long',
-  bytes: 8,
-  signed: true,
-  typedefs: [],
-  isConst: false,
-};
 const LONGEST_TYPE = 32;
+/** On another platform, `long` may not be what the header's typedef stands for. */
+const isForAuto = (spelling: string): boolean => spelling.length > LONGEST_TYPE || /\blong\b/.test(spelling);
 const isAt = (ref: Ref | undefined, other: Ref): boolean => ref !== undefined && keyOf(ref) === keyOf(other);
 
 function numberName({ name, params, contract }: Callable): string {
@@ -213,7 +207,7 @@ class BodyPrinter implements Surroundings {
       return name;
     } else if (form === 'constructor')
       this.body.add(`${cpp.spelling} ${name}${call.slice(cpp.spelling.length).replace(/^\(\)$/, '')};`);
-    else this.body.assign({ spelling: cpp.spelling.length > LONGEST_TYPE ? 'auto' : cpp.spelling }, name, call);
+    else this.body.assign({ spelling: isForAuto(cpp.spelling) ? 'auto' : cpp.spelling }, name, call);
     return cpp ? known(`&${name}`) : name;
   }
 
@@ -299,7 +293,7 @@ class BodyPrinter implements Surroundings {
       const { expected } = invariant;
       const actual = expected.kind === 'text' ? CALLBACK_LOG : CALLBACK_COUNTER;
       this.body.add(
-        assertion({ actual, type: COUNT, names: [], isRequired: false }, expected, () => undefined),
+        assertion({ actual, type: LONG, names: [], isRequired: false }, expected, () => undefined),
         index,
       );
     }

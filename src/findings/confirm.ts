@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { printWitness } from '../emit/witness.js';
 import type { Model } from '../program/model.js';
 import { LENIENT } from '../project/flags.js';
-import { faultReason, hasLeaked } from '../runner/test-output.js';
+import { brokenStandardCheck, faultReason, hasLeaked } from '../runner/test-output.js';
 import { TestProgram, type TestSite } from '../runner/test-program.js';
 import type { Finished } from '../system/sandbox.js';
 import { type Charge, type Finding, familyOf, idOf } from './finding.js';
@@ -38,7 +38,7 @@ function witnessOf(model: Model, { library }: TestSite, charge: Charge): string 
 function framesIn(output: string, { library }: TestSite): string[] {
   const [stack = ''] = /(^ +#\d+ .*\n)+/m.exec(output) ?? [];
   return [...stack.matchAll(/ in (.+?) (\/\S+)/g)].flatMap(([, name = '', file = '']) =>
-    file.startsWith(library.home) ? [name.replace(/(?<!operator)\(.*/, '').replace(/^[^<]* /, '')] : [],
+    file.startsWith(library.home) ? [name.replace(/\[abi:\w+\]|(?<!operator)\(.*/g, '').replace(/^[^<]* /, '')] : [],
   );
 }
 
@@ -67,7 +67,8 @@ function wrongValues(output: string, source: string): string {
 /** What the sanitizer's report adds to, or takes from, a charge of trouble. */
 function examined(model: Model, site: TestSite, charge: Charge, { output }: Finished): Charge {
   if (charge.kind !== 'crash' && charge.kind !== 'leak') return charge;
-  const frames = framesIn(output, site);
+  const isStopped = /Assertion|ABRT/.test(output) && brokenStandardCheck(output) === undefined;
+  const frames = isStopped ? [] : framesIn(output, site);
   const undefinedBehaviour = /runtime error: (.*)/.exec(output)?.[1];
   const isHarmless =
     undefinedBehaviour !== undefined &&
@@ -79,7 +80,7 @@ function examined(model: Model, site: TestSite, charge: Charge, { output }: Fini
     overflowed !== undefined && new RegExp(`^ +[\\w *]+\\b${overflowed} = `, 'm').test(witnessOf(model, site, charge));
   const doubts = [
     isSingle && `${overflowed} is one variable, where the library may expect an array`,
-    /Assertion|ABRT/.test(output) && 'the library itself stops the program, as it would for a broken precondition',
+    isStopped && 'the library itself stops the program, as it would for a broken precondition',
     /stack-overflow|allocation-size|out.of.memory|rss limit/.test(output) && 'it runs out of stack or memory',
     /stack-use-after-scope|~basic_string.*\n.* in main /.test(output) &&
       'the library keeps a reference to a temporary of the witness',
@@ -103,7 +104,8 @@ export async function reproduce(
   for (const site of isTrouble ? [sanitized] : kind === 'hang' ? [optimized] : [optimized, sanitized]) {
     const program = new TestProgram(site, file);
     const isClang = site.variant.compiler === site.machine.toolchain.clang;
-    if (!(await program.compile(['-DNDEBUG', ...(isClang ? LENIENT : ['-w'])])).ok) continue;
+    // As the library was built: NDEBUG would take the checks out of its inline code, and may change its layouts.
+    if (!(await program.compile(isClang ? LENIENT : ['-w'])).ok) continue;
     const runs = await Promise.all(
       Array.from({ length: RUNS }, () => program.execute([], { UBSAN_OPTIONS: 'print_stacktrace=1' })),
     );

@@ -1,6 +1,7 @@
 // Shrinks a suspect to the least that still shows the same thing.
 import { bindClaim } from '../program/bind.js';
 import { refsIn } from '../program/expression.js';
+import { FAIL_ALLOCATION } from '../program/helpers.js';
 import { withCleanup } from '../program/lifetimes.js';
 import { hasBit, settle, type Trace } from '../program/observation.js';
 import { allSteps, type Check, refIn, type Sequence, type Step, without } from '../program/sequence.js';
@@ -34,8 +35,8 @@ export interface Exhibit {
 const SALTS_TRIED = 3;
 /** A run that hangs uses its whole allowance of work, so it gets this many times fewer. */
 const HANG_COST = 6;
-const ranThrough = ({ ending, thrown }: Trace): boolean =>
-  (ending === 'clean' || ending === 'leak') && thrown.length === 0;
+const hasEnded = ({ ending }: Trace): boolean => ending === 'clean' || ending === 'leak';
+const ranThrough = (trace: Trace): boolean => hasEnded(trace) && trace.thrown.length === 0;
 
 /** `attempt` gives the exhibit for some steps, if they still show the fault. A fair exhibit is never traded for an unfair one. */
 async function shrunk(
@@ -93,7 +94,7 @@ function connected(steps: readonly Step[], wanted: ReadonlySet<number>): Step[] 
 export async function breach(court: Court, rule: Rule, base: Base, label?: string): Promise<Exhibit | undefined> {
   const derived = derive(court.docket.survey, rule, base);
   const trace = derived && (await court.trace(derived.sequence));
-  if (!derived || !trace || !ranThrough(trace)) return undefined;
+  if (!derived || !trace || !hasEnded(trace) || court.docket.survey.isUpset(derived.sequence, trace)) return undefined;
   const check = checkVerdicts(derived.sequence, trace).broken.find(
     (each) => label === undefined || each.label === label,
   );
@@ -104,11 +105,13 @@ export async function breach(court: Court, rule: Rule, base: Base, label?: strin
   const upToCheck = steps.slice(0, steps.findIndex(({ id }) => id === check.step) + 1);
   const isNeeded = ({ id }: Step): boolean => !derived.looks.has(id) || needed.has(id) || id === check.step;
   const lean = without(upToCheck, (step) => !isNeeded(step));
-  // Steps can also meet in a file.
-  const usesFiles = lean.some(({ op }) =>
-    court.docket.fair.get(op).contract.roles.some((role) => role.kind === 'bytes' && role.style === 'path'),
+  // Steps can also meet in a file, or in the allocator.
+  const meetOutside = lean.some(
+    ({ op }) =>
+      op === FAIL_ALLOCATION ||
+      court.docket.fair.get(op).contract.roles.some((role) => role.kind === 'bytes' && role.style === 'path'),
   );
-  for (const kept of [usesFiles ? lean : connected(lean, needed), upToCheck]) {
+  for (const kept of [meetOutside ? lean : connected(lean, needed), upToCheck]) {
     const last =
       kept.findLast(({ id }) => needed.has(id) || (id === check.step && !derived.looks.has(id))) ?? kept.at(-1);
     const moved = { ...check, step: last?.id ?? check.step };

@@ -3,6 +3,7 @@ import { quote } from 'shell-quote';
 import { wrap } from '../emit/witness.js';
 import { valuesOf } from '../project/flags.js';
 import type { Library } from '../project/library.js';
+import { CHECK_CONTAINERS } from '../project/variants.js';
 import { isInside } from '../system/files.js';
 import type { Finding } from './finding.js';
 
@@ -25,6 +26,7 @@ export function commandFor(library: Library, witness: string, needsSanitizers: b
   const words = [
     ...(library.language === 'c' ? ['cc'] : ['c++', `-std=${library.standard}`]),
     ...(needsSanitizers ? ['-g', '-fsanitize=address,undefined', '-fno-sanitize-recover=all'] : []),
+    ...(needsSanitizers && library.language === 'c++' ? [CHECK_CONTAINERS] : []),
     ...local(isDirect ? folders : library.includes).map((folder) => `-I${folder}`),
     ...(isDirect ? library.defines.filter((define) => !define.includes('/')).map((define) => `-D${define}`) : []),
     witness,

@@ -1,4 +1,5 @@
 import { readApi } from '../api/read.js';
+import { withConventions } from '../contracts/conventions.js';
 import { withDocumentation } from '../contracts/docs/documented.js';
 import { readManual } from '../contracts/docs/manual.js';
 import { guessContracts } from '../contracts/guess.js';
@@ -91,12 +92,15 @@ export async function openSubject(opening: Opening): Promise<Subject> {
     ...forbidden.map((name): [string, string] => [name, `${SETTINGS_FILE} lists it under never_call`]),
   ]);
   const amended = withUserContracts(
-    withDocumentation(guessContracts(api, usage, excluded), usage, readManual(api, library)),
+    withConventions(withDocumentation(guessContracts(api, usage, excluded), usage, readManual(api, library))),
     userContracts,
   );
   const verdicts = verdictsOf(userContracts);
+  const headers = library.headers
+    .filter(({ file }) => api.functions.some((each) => file.endsWith(`/${each.file}`)))
+    .map(({ spelling }) => spelling);
   opening.progress.note(
-    `Found ${plural(api.functions.length, 'function')} in ${api.includes.length > 4 ? plural(api.includes.length, 'header') : api.includes.join(', ')}`,
+    `Found ${plural(api.functions.length, 'function')} in ${headers.length > 4 ? plural(headers.length, 'header') : (headers.length > 0 ? headers : api.includes).join(', ')}`,
   );
   return {
     ...project,

@@ -39,7 +39,8 @@ export function pinningOf(
     isText &&
     (/err(or|buf|msg|str)|strerr/i.test(label) ||
       words(label).some((word) => /^(err|what|msg|message|reason|problem|diagnostic)$/.test(word)));
-  return neverPin.has(name) || isAboutTheBuild || isTypeSize || isWording ? 'presence' : 'value';
+  const isTableHash = name.startsWith('std::hash<');
+  return neverPin.has(name) || isAboutTheBuild || isTypeSize || isWording || isTableHash ? 'presence' : 'value';
 }
 
 /** The functions whose output another function turns back into their input. */

@@ -17,6 +17,7 @@ import {
 import { isValidStep } from '../program/validate.js';
 import { isSmallValue } from '../program/operation.js';
 import type { Runner } from '../runner/runner.js';
+import { isStandardResult, withContents } from './contents.js';
 import type { Pinner } from './invariants.js';
 
 /** One read-only function or public field, applied to one object at the end of a chunk. */
@@ -56,6 +57,20 @@ function isUntouched(model: Model, lifetimes: Lifetimes, steps: readonly Step[],
     );
   };
   return model.get(object.calls[0] ?? '').operation.kind === 'construct' && !steps.some(mayChange);
+}
+
+/** A C++ object that was only constructed to be shown to a later call. */
+function isBystander(model: Model, lifetimes: Lifetimes, steps: readonly Step[], ref: Ref): boolean {
+  const object = lifetimes.find(refTo(ref));
+  const uses = steps.flatMap(({ op, args }) =>
+    model.get(op).params.filter((_, index) => lifetimes.find(args[index]) === object),
+  );
+  return (
+    object?.isAutomatic === true &&
+    model.get(object.calls[0] ?? '').operation.form === 'constructor' &&
+    uses.length > 0 &&
+    uses.every(({ type }) => pointee(type)?.isConst)
+  );
 }
 
 function looksAt(model: Model, { steps, cleanup }: Sequence, test: number): Look[][] {
@@ -154,17 +169,28 @@ function choose(
     model.get(step.op).contract.yields.some(({ ownership }) => ownership !== 'borrowed');
 
   // The fields of a small struct that a call gave or filled are its result, and all are asserted.
-  const isWholeValue = ({ step }: Answer): boolean => {
-    const { operation } = model.get(step.op);
-    return operation.kind === 'read' && isSmallValue(operation.record);
+  const lifetimes = new Lifetimes(model, steps);
+  const isWholeValue = (answer: Answer): boolean => {
+    const [{ operation }, object] = [model.get(answer.step.op), lifetimes.find(refTo(answer.object))];
+    if (operation.kind === 'read') return isSmallValue(operation.record);
+    return object !== undefined && isStandardResult(model, object);
   };
+  const repeatsFirst = ({ step, object, value }: Answer): boolean =>
+    step.op.endsWith('>::last') &&
+    answers.some(
+      (other) =>
+        other.step.op.endsWith('>::first') &&
+        keyOf(other.object) === keyOf(object) &&
+        describeObserved(other.value) === describeObserved(value),
+    );
+  const telling = answers.filter(({ object }) => !isBystander(model, lifetimes, steps, object));
 
   // An object that the test destroys is last seen at the end of the set-up.
   const isLast = (answer: Answer): boolean =>
     !answers.some((other) => other.after > answer.after && keyOf(other.object) === keyOf(answer.object));
   const chosen: Answer[] = [];
-  for (const answer of answers
-    .filter((each) => isLast(each) && !isAsked(each) && !isEcho(each))
+  for (const answer of (telling.length > 0 ? telling : answers)
+    .filter((each) => isLast(each) && !repeatsFirst(each) && !isAsked(each) && !isEcho(each))
     .sort((a, b) => worth(b) - worth(a))) {
     const same = chosen.filter(({ object }) => keyOf(object) === keyOf(answer.object));
     const hasRoom = same.length < MOST_PER_OBJECT && chosen.length < MOST_PER_TEST && worth(answer) > 1;
@@ -183,8 +209,10 @@ export async function addObservers(
   model: Model,
   runner: Runner,
   pinner: Pinner,
-  sequences: readonly Sequence[],
+  selected: readonly Sequence[],
 ): Promise<Watched[]> {
+  const opened = await withContents(model, runner, selected);
+  const sequences = opened.map(({ sequence }) => sequence);
   const answers = await ask(
     model,
     runner,
@@ -210,8 +238,10 @@ export async function addObservers(
       answers.filter((answer) => answer.test === test),
       surprise,
     );
+    const isIdle = ({ id }: Step): boolean =>
+      id === opened[test]?.opening && chosen.every(({ object }) => object.step !== id);
     const steps = plain.steps.flatMap((step, index) => [
-      step,
+      ...(isIdle(step) ? [] : [step]),
       ...chosen.filter(({ after }) => after === index + 1).map((answer) => answer.step),
     ]);
     return { plain, sequence: withCleanup(model, steps), observers: chosen.map(({ step }) => step.id) };

@@ -73,6 +73,8 @@ export interface Param {
   readonly type: CType;
   /** An argument of a merely similar type would choose another overload. */
   readonly isExact?: boolean;
+  /** It is the number that stands for an iterator: one at an element, or one that may also be the end. */
+  readonly place?: 'element' | 'gap';
 }
 
 export interface ApiFunction extends Place {
@@ -86,6 +88,7 @@ export interface ApiFunction extends Place {
   /** The class that it belongs to. */
   readonly owner?: string;
   readonly isVirtual?: boolean;
+  readonly isPure?: boolean;
   /** Of a typed call: its last parameters are those of FORMATTED, after a format. */
   readonly isFormatted?: boolean;
   /** Of any other typed call: the parameter that says which types the others have (-1 if none does), and the values that say these. */

@@ -3,6 +3,7 @@ import type { CType, PointerType } from './api.js';
 export const PLAIN = { typedefs: [], isConst: false };
 export const VOID: CType = { ...PLAIN, kind: 'void', spelling: 'void' };
 export const INT: CType = { ...PLAIN, kind: 'int', spelling: 'int', base: 'int', bytes: 4, signed: true };
+export const LONG: CType = { ...PLAIN, kind: 'int', spelling: 'long', base: 'long', bytes: 8, signed: true };
 export const SIZE: CType = {
   ...PLAIN,
   kind: 'int',

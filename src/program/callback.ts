@@ -25,8 +25,21 @@ export function functionOf(type: CType): FunctionType | undefined {
 const bufferIn = (params: readonly CType[]): number =>
   params.findLastIndex((type, index) => isData(type) && params[index + 1]?.kind === 'int');
 
+/** A callback with a vaguer name than `free` releases memory if it is given together with an allocator. */
+function undoesAllocator({ name, type }: Param, { functions, records }: Api): boolean {
+  return (
+    /release|delete|dispose/i.test(name) &&
+    [...functions.map(({ params }) => params), ...records.map(({ fields = [] }) => fields)].some(
+      (group) =>
+        group.some((each) => name.endsWith(each.name) && each.type.spelling === type.spelling) &&
+        group.some((each) => /alloc/i.test(each.name) && functionOf(each.type)?.result.kind === 'pointer'),
+    )
+  );
+}
+
 /** The behaviours that make sense for a callback. None if it cannot be written. */
-export function scriptsFor({ name, type }: Param, { jumps }: Pick<Api, 'jumps'> = {}): Script[] {
+export function scriptsFor(param: Param, api: Api): Script[] {
+  const { name, type } = param;
   const signature = functionOf(type);
   if (!signature || signature.variadic || [signature.result, ...signature.params].some(({ kind }) => kind === 'other'))
     return [];
@@ -35,10 +48,11 @@ export function scriptsFor({ name, type }: Param, { jumps }: Pick<Api, 'jumps'> 
   const pointers = params.filter(isData);
   if (isData(result) && /alloc/i.test(label) && params.some(({ kind }) => kind === 'int'))
     return /realloc/i.test(label) && pointers.length > 0 ? ['reallocate'] : ['allocate'];
-  if (result.kind === 'void' && /free|dealloc/i.test(label) && pointers.length > 0) return ['release'];
+  if (result.kind === 'void' && pointers.length > 0 && (/free|dealloc/i.test(label) || undoesAllocator(param, api)))
+    return ['release'];
   if (result.kind === 'int' && /cmp|compar/i.test(label) && pointers.length >= 2) return ['compare'];
   if (result.kind === 'record') return [];
-  if (jumps && result.kind === 'void' && /err|fatal|panic/i.test(name)) return ['jump'];
+  if (api.jumps && result.kind === 'void' && /err|fatal|panic/i.test(name)) return ['jump'];
   const buffer = params[bufferIn(params)];
   if (buffer && result.kind !== 'pointer' && /read|recv|input|fill|source/i.test(name) && !pointee(buffer)?.isConst)
     return ['feed'];
@@ -110,7 +124,8 @@ function body(
       const outputs = where(
         (type) => type.kind === 'pointer' && type.to.kind === 'int' && !type.to.isConst && !isByte(type.to),
       );
-      const value = result.kind === 'pointer' ? nullOf(language) : script === 'one' ? '1' : '0';
+      const [yes, no] = language === 'c++' && result.spelling === 'bool' ? ['true', 'false'] : ['1', '0'];
+      const value = result.kind === 'pointer' ? nullOf(language) : script === 'one' ? yes : no;
       const isEnum = result.kind === 'int' && result.group !== undefined && language === 'c++';
       return [
         'test_log_call();',

@@ -12,6 +12,9 @@ export const OPEN_FILE = 'test_open_file';
 export const SUPPLY = 'test_supply';
 export const FAIL_ALLOCATION = 'test_fail_allocation';
 
+export const givesAllocator = ({ args }: Step): boolean =>
+  args.some((arg) => arg.kind === 'callback' && arg.script === 'allocate');
+
 /** Whether the steps set up something outside the library that makes one call go differently from the next. */
 export const isRigged = (steps: readonly Step[]): boolean =>
   steps.some(

@@ -166,8 +166,9 @@ export class Lifetimes {
       const role = roles[index];
       if (role?.kind !== 'object' || !object) return;
       if (role.effect === 'uses') object.calls.push(step.op);
-      if (role.invalidates) this.invalidate(object, step.id);
-      if (callable.params[index]?.type.cpp?.passing === 'moved') object.state = 'spent';
+      const isMoved = callable.params[index]?.type.cpp?.passing === 'moved';
+      if (role.invalidates || isMoved) this.invalidate(object, step.id);
+      if (isMoved) object.state = 'spent';
       if (role.effect === 'destroys') {
         for (const each of this.objects) if (isHeldBy(each, object)) each.state = 'gone';
       } else if (role.effect === 'transfers') {

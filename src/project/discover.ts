@@ -5,6 +5,7 @@ import { contentId } from '../program/content-id.js';
 import { isHeader, isSource } from '../program/language.js';
 import { cached, cacheFolder } from '../system/cache.js';
 import { JobError, UsageError } from '../system/errors.js';
+import { writeFiles } from '../system/files.js';
 import type { Machine } from '../system/machine.js';
 import { release } from '../system/release.js';
 import { runConfined } from '../system/sandbox.js';
@@ -50,6 +51,9 @@ async function attempt(
   await rm(home, { recursive: true, force: true });
   await mkdir(build, { recursive: true });
   await copyTree(tree, root);
+  // The project's build may add the suite, which is no part of the copy.
+  if (system === cmake)
+    await writeFiles(root, Object.fromEntries(tree.outputs.map((out) => [join(out, 'suite/CMakeLists.txt'), ''])));
   const { clang, bin } = machine.toolchain;
   const compilers = { CC: clang, CXX: join(bin, 'clang++') };
   const site: Site = {
@@ -137,6 +141,8 @@ export async function discover(
       try {
         return { ...(await attempt(route, machine, tree, home, settings)), failures };
       } catch (error) {
+        // A setting that this route cannot meet may be right for one that failed.
+        if (error instanceof UsageError && failures.length > 0) break;
         if (!(error instanceof BuildFailure)) throw error;
         failures.push(
           `${route.system.name}: ${error.message.replaceAll(`${home}/source/`, '').replaceAll('../source/', '').replaceAll(`${home}/`, '')}`,

@@ -12,13 +12,16 @@ export interface Tree {
   readonly files: readonly string[];
   readonly links: readonly string[];
   readonly folders: readonly string[];
+  /** Holdfast's own folders, which are left out. */
+  readonly outputs: readonly string[];
 }
 
-const SKIPPED_FOLDERS = /^(\.git|\.hg|\.svn|\.pc|\.libs|\.deps|node_modules|holdfast-out|CMakeFiles|autom4te\.cache)$/;
+const SKIPPED_FOLDERS = /^(\.git|\.hg|\.svn|\.pc|\.libs|\.deps|node_modules|CMakeFiles|autom4te\.cache)$/;
 /** What an earlier build left would make the next one skip its work. Holdfast's settings are no part of a build. */
 const SKIPPED_FILES =
   /\.(o|lo|a|la|so(\.\d+)*|gcda|gcno|profraw)$|^(\.git|CMakeCache\.txt|config\.(status|cache)|holdfast(\.contracts)?\.toml)$/;
 
+const USUAL_OUTPUT = 'holdfast-out';
 export const OUTPUT_MARK = '# Written by Holdfast';
 
 function isOutputFolder(folder: string): boolean {
@@ -27,7 +30,7 @@ function isOutputFolder(folder: string): boolean {
 }
 
 export function listTree(root: string, excluded: readonly string[] = []): Tree {
-  const tree = { root, files: [] as string[], links: [] as string[], folders: [] as string[] };
+  const tree = { root, files: [] as string[], links: [] as string[], folders: [] as string[], outputs: [USUAL_OUTPUT] };
   const visit = (folder: string): void => {
     for (const entry of readdirSync(join(root, folder), { withFileTypes: true }).sort((a, b) =>
       a.name < b.name ? -1 : 1,
@@ -35,7 +38,9 @@ export function listTree(root: string, excluded: readonly string[] = []): Tree {
       const path = join(folder, entry.name);
       const whole = join(root, path);
       if (entry.isDirectory()) {
-        if (SKIPPED_FOLDERS.test(entry.name) || excluded.includes(whole) || isOutputFolder(whole)) continue;
+        const isOutput = entry.name === USUAL_OUTPUT || excluded.includes(whole) || isOutputFolder(whole);
+        if (isOutput) tree.outputs.push(path);
+        if (isOutput || SKIPPED_FOLDERS.test(entry.name)) continue;
         tree.folders.push(path);
         visit(path);
       } else if (SKIPPED_FILES.test(entry.name)) continue;

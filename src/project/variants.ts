@@ -32,6 +32,9 @@ const SANITIZE = [
   '-fno-sanitize-recover=all',
 ];
 
+/** The sanitizers miss a position between a container's size and its capacity. */
+export const CHECK_CONTAINERS = '-D_GLIBCXX_ASSERTIONS';
+
 const UNCOUNTED_FILE = 'uncounted.txt';
 
 /** fuzzer-no-link and no jump tables stop the optimiser from folding branches, and without inlining an edge stands for one place in the source. */
@@ -80,7 +83,7 @@ function recipe(
   useGcc: boolean,
 ): { compiler: string; flags: string[]; own: string[] } {
   if (name === 'sanitized')
-    return { compiler: toolchain.clang, flags: [...SANITIZE, '-gline-tables-only'], own: FEEDBACK };
+    return { compiler: toolchain.clang, flags: [...SANITIZE, CHECK_CONTAINERS, '-gline-tables-only'], own: FEEDBACK };
   if (name === 'measured')
     return { compiler: toolchain.clang, flags: [], own: ['-fprofile-instr-generate', '-fcoverage-mapping'] };
   return { compiler: (useGcc && toolchain.gcc) || toolchain.clang, flags: ['-O2'], own: [] };

@@ -136,8 +136,10 @@ export function checkSameLooks(
     probe,
     looks.filter((each) => isAllowed(each, actual) && isAllowed(each, expected)),
   )) {
-    const given = isInRange(probe, look, expected, keys);
-    const wanted = probe.look(look, expected, keys);
-    checkSameAnswers(probe, probe.look(look, actual, keys), wanted, { isNear, given });
+    probe.optionally(() => {
+      const given = isInRange(probe, look, expected, keys);
+      const wanted = probe.look(look, expected, keys);
+      checkSameAnswers(probe, probe.look(look, actual, keys), wanted, { isNear, given });
+    });
   }
 }

@@ -9,6 +9,8 @@ import { need, type Probe } from './probe.js';
 import { EQUAL, type Survey } from './survey.js';
 import { Track, usesObject } from './twins.js';
 
+const ONE_SIDED = /^(less|lesser|greater|smaller|larger|lower|higher|before|after|above|below|not|or)$/;
+
 /** The positions of the two things that a function compares. */
 export function operandsOf(survey: Survey, callable: Callable): readonly [number, number] | undefined {
   const { subject, inputs } = survey.ports(callable);
@@ -22,6 +24,7 @@ export function operandsOf(survey: Survey, callable: Callable): readonly [number
 
 export const isComparer = (survey: Survey, callable: Callable): boolean =>
   (survey.does(callable, EQUAL) || /(compare|cmp)$/i.test(callable.name)) &&
+  !survey.does(callable, ONE_SIDED) &&
   operandsOf(survey, callable) !== undefined &&
   survey.ports(callable).inputs.length <= 3;
 

@@ -154,6 +154,18 @@ export class Probe {
     return step;
   }
 
+  /** Adds the steps and checks of `part`, or none of them if it does not apply. */
+  optionally(part: () => void): void {
+    const [steps, checks] = [this.steps.length, this.checks.length];
+    try {
+      part();
+    } catch (error) {
+      if (error !== UNFIT) throw error;
+      this.steps.length = steps;
+      this.checks.length = checks;
+    }
+  }
+
   /** The length of a string that an earlier step gave. */
   lengthOfText(text: Arg): Arg {
     return refTo({ step: this.add(need(this.model.find(TEXT_LENGTH)), [text]).id });

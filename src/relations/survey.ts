@@ -4,6 +4,8 @@ import { pointee } from '../program/api.js';
 import { MEMORY, type Quote } from '../program/contract.js';
 import { ownName } from '../program/cpp-name.js';
 import type { Callable, Model } from '../program/model.js';
+import type { Outcome } from '../program/observation.js';
+import type { Sequence } from '../program/sequence.js';
 import { isSmallValue } from '../program/operation.js';
 import { commonPrefix, words } from '../program/words.js';
 import { type Ports, portsOf } from './ports.js';
@@ -134,6 +136,14 @@ export class Survey {
       callable.contract.observes === true ||
       (!changes && !isStreamed && (isNamedSo || saying([callable], READ_ONLY, 'own') !== undefined))
     );
+  }
+
+  /** Whether a call threw that may have left its object in a state of which nothing is promised. */
+  isUpset(sequence: Sequence, { thrown }: Outcome): boolean {
+    return thrown.some((index) => {
+      const callable = this.model.find(sequence.steps[index]?.op ?? '');
+      return callable?.operation.form !== 'method' || !this.isConst(callable);
+    });
   }
 
   isAccident(callable: Callable): boolean {

@@ -1,7 +1,9 @@
+import { statSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import pMap from 'p-map';
 import { LENIENT } from '../project/flags.js';
+import type { Library } from '../project/library.js';
 import { runTool } from '../project/variants.js';
 import { firstError } from '../system/diagnostics.js';
 import { JobError } from '../system/errors.js';
@@ -42,15 +44,24 @@ function checked(result: Finished): Finished {
   );
 }
 
+/** The headers hold the code if they are over this many times the size of the sources. */
+const HEADER_RATIO = 4;
+
+function livesInHeaders({ units, headers }: Library): boolean {
+  const size = (files: readonly { readonly file: string }[]): number =>
+    files.reduce((sum, { file }) => sum + statSync(file).size, 0);
+  return size(headers) > HEADER_RATIO * size(units.filter(({ own }) => own));
+}
+
 /** What the programs reach, as a record in lcov's format for each of the library's own source files, by its path from the root. */
 export async function lcovRecords(site: TestSite, files: readonly string[]): Promise<[string, string][]> {
   const { machine, library, folder } = site;
   const profiles = await freshFolder(folder, 'profiles-');
   const merged = `${profiles}.profdata`;
   const programs = files.map((file) => new TestProgram(site, file));
-  const isHeaderOnly = !library.units.some(({ own }) => own);
+  const hasHeaders = livesInHeaders(library);
   const record = async (program: TestProgram, index: number): Promise<void> => {
-    checked(await program.compile([...LENIENT, ...(isHeaderOnly ? ['-fcoverage-mapping'] : [])]));
+    checked(await program.compile([...LENIENT, ...(hasHeaders ? ['-fcoverage-mapping'] : [])]));
     await program.execute([], { LLVM_PROFILE_FILE: join(profiles, `${index}-%m.profraw`) }, [profiles]);
   };
   await pMap(programs, record, { concurrency: machine.jobs });
@@ -58,17 +69,17 @@ export async function lcovRecords(site: TestSite, files: readonly string[]): Pro
   const llvm = async (tool: string, ...args: string[]): Promise<string> =>
     checked(await runTool(machine, library, folder, [join(machine.toolchain.bin, tool), ...args])).stdout;
   await llvm('llvm-profdata', 'merge', '-o', merged, ...(await readdir(profiles)).map((name) => join(profiles, name)));
-  // Every program holds the whole library, unless that is headers alone.
+  // Every program holds the whole library, but only those parts of its headers that it uses.
   const exported = await llvm(
     'llvm-cov',
     'export',
     '-format=lcov',
     `-instr-profile=${merged}`,
     programs[0]?.path ?? '',
-    ...(isHeaderOnly ? programs.slice(1).map(({ path }) => `-object=${path}`) : []),
+    ...(hasHeaders ? programs.slice(1).map(({ path }) => `-object=${path}`) : []),
   );
   const own = new Set(
-    (isHeaderOnly ? library.headers : library.units.filter((unit) => unit.own)).map(({ file }) => file),
+    [...library.units.filter((unit) => unit.own), ...(hasHeaders ? library.headers : [])].map(({ file }) => file),
   );
   await Promise.all(programs.map((program) => program.remove()));
   return exported.split(/^end_of_record$/m).flatMap((text): [string, string][] => {

@@ -63,7 +63,7 @@ export class TestProgram {
   ): Promise<Finished> {
     const { machine, variant, folder } = this.site;
     const options = {
-      ASAN_OPTIONS: `detect_leaks=1:detect_odr_violation=0:handle_segv=2:handle_sigbus=2:handle_sigfpe=2:hard_rss_limit_mb=${MEMORY_MIB}`,
+      ASAN_OPTIONS: `detect_leaks=1:detect_odr_violation=0:handle_segv=2:handle_sigbus=2:handle_sigfpe=2:handle_abort=1:hard_rss_limit_mb=${MEMORY_MIB}`,
       ASAN_SYMBOLIZER_PATH: join(machine.toolchain.bin, 'llvm-symbolizer'),
     };
     const job = {

@@ -93,7 +93,10 @@ export function piecesOf(api: Api): Piece[] {
       });
     }
   }
-  return [...thunks, ...callbacks.values(), ...upcasts(api)];
+  // A class must be defined before a template is called with it.
+  const defines = (index: number): boolean => operations[index]?.result.cpp?.definition !== undefined;
+  const ordered = [...thunks.filter((_, index) => defines(index)), ...thunks.filter((_, index) => !defines(index))];
+  return [...ordered, ...callbacks.values(), ...upcasts(api)];
 }
 
 const VIEW_AS_STRING =

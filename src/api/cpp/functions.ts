@@ -1,10 +1,13 @@
-import { type Api, type ApiFunction, type CType, declare, isText, type Param, pointee } from '../../program/api.js';
-import { SIZE, VOID } from '../../program/c-types.js';
-import { hasWord, snake } from '../../program/words.js';
+import { type Api, type ApiFunction, type CType, declare, type Param, pointee } from '../../program/api.js';
+import { VOID } from '../../program/c-types.js';
+import { ownName } from '../../program/cpp-name.js';
+import { sentences, snake } from '../../program/words.js';
 import { docsOf } from '../functions.js';
 import { CursorKind, type Type } from '../libclang.js';
 import { Kind } from '../types.js';
 import { hasDefault, type Member, patternOf } from './members.js';
+import { CALLABLE } from './recorder.js';
+import { withList, withPlaces, withRanges } from './stand-ins.js';
 import type { Resolved } from './templates.js';
 import { byReference, byValue, type CppTypes } from './types.js';
 
@@ -12,6 +15,7 @@ type LeftOut = Api['leftOut'][number];
 
 /** These give back what they were called on. */
 const CHAINED = /^operator ?([-+*/%&|^]?=|<<=?|>>=?|\+\+|--)$/;
+const ITERATES = 'it is valid only inside a range';
 const STEPS_OR_READS = /^operator ?(\*|\+\+|--|\[\]|[-+]=?)$/;
 
 export function declared({ clang }: CppTypes, member: Member): Resolved {
@@ -35,7 +39,7 @@ export function whyLeftOut(
   )
     return 'the view would outlive its string';
   if (/^_|_$/.test(name)) return 'its underscore marks it as internal';
-  if (/iterator/i.test(owner) && STEPS_OR_READS.test(name)) return 'it is valid only inside a range';
+  if (/iterator/i.test(owner) && STEPS_OR_READS.test(name)) return ITERATES;
   const isThere =
     !linked ||
     clang.isDefinedAnywhere(cursor) ||
@@ -85,12 +89,13 @@ function formsOf(types: CppTypes, resolved: Resolved): Form[] {
           ...own.map((each) => ({
             name: each.name,
             type: types.param(each.type),
-            ...(instance !== '' && { isExact: true }),
+            ...(instance !== '' && !types.spell(each.type).includes(CALLABLE) && { isExact: true }),
           })),
         ],
         variadic: clang.isVariadic(clang.typeOf(cursor)),
         deprecated: clang.isDeprecated(cursor),
         ...(clang.asks('CXXMethod_isVirtual', cursor) !== 0 && { isVirtual: true }),
+        ...(clang.asks('CXXMethod_isPureVirtual', cursor) !== 0 && { isPure: true }),
       },
     ];
   });
@@ -125,27 +130,35 @@ function amongRivals(form: Form, rivals: readonly Form[]): Param[] {
   });
 }
 
-/** The end of a range of characters is given as its length. */
-function withRanges(source: ApiFunction): ApiFunction {
-  return source.params.reduce((changed, { name, type }, index) => {
-    const start = source.params[index - 1];
-    const isEnd =
-      isText(type) &&
-      !type.cpp &&
-      start?.type.spelling === type.spelling &&
-      hasWord('end|last')(name) &&
-      hasWord('begin|start|first|key|str')(start.name);
-    if (!isEnd || !pointee(type)?.isConst) return changed;
-    return {
-      ...changed,
-      pattern: changed.pattern?.replace(`, $${index}`, () => `, $${index - 1} + $${index}`),
-      params: changed.params.with(index, { name: 'length', type: SIZE }),
-    };
-  }, source);
+/** `isSized` says that its class has `begin` and `size`. Undefined if it cannot be called safely. */
+function withStandIns(
+  types: CppTypes,
+  source: ApiFunction,
+  { member, params }: Resolved,
+  isSized: boolean,
+): ApiFunction | undefined {
+  const { clang } = types;
+  const self = Number(member.form === 'method');
+  const given = params.slice(0, source.params.length - self);
+  const iterators = given.flatMap(({ type }, index) => (/iterator/i.test(clang.spelling(type)) ? [index + self] : []));
+  if (iterators.length > 0 && member.form === 'method' && !member.isConst && !/iterator/i.test(member.owner ?? ''))
+    return isSized ? withPlaces(source, iterators) : undefined;
+  const last = source.params.at(-1)?.type.cpp?.spelling ?? '';
+  const list = last.startsWith('std::initializer_list<') ? types.mentioned.get(last) : undefined;
+  const [item] = list ? clang.templateArguments(list.type) : [];
+  return item ? withList(source, types.param(item), last) : withRanges(source);
+}
+
+/** What a class says of its copies is said of its copy constructor. */
+function copyingDoc({ classDoc }: Member, { name, signature }: Form): ApiFunction['doc'] {
+  const text = sentences(classDoc?.text ?? '')
+    .filter((sentence) => /\bcop(y|ies|ying)\b/i.test(sentence))
+    .join(' ');
+  return classDoc && text !== '' && ownName(name + signature) === 'copy' ? { ...classDoc, text } : undefined;
 }
 
 /** A function is named with its scopes, and with its parameters' types if it has overloads or defaults. */
-export function cppFunctions(types: CppTypes, all: readonly Resolved[]): ApiFunction[] {
+export function cppFunctions(types: CppTypes, all: readonly Resolved[]): Pick<Api, 'functions' | 'leftOut'> {
   const docs = docsOf([...new Set(all.map(({ member }) => member))]);
   const forms = new Map<string, Form>();
   for (const form of all.flatMap((resolved) => formsOf(types, resolved))) {
@@ -158,7 +171,8 @@ export function cppFunctions(types: CppTypes, all: readonly Resolved[]): ApiFunc
   const familyOf = ({ name, resolved: { member } }: Form): string =>
     /^operator\W/.test(member.name) ? member.name : name;
   for (const form of forms.values()) byName.set(familyOf(form), [...(byName.get(familyOf(form)) ?? []), form]);
-  return [...forms.values()].map((form) => {
+  const has = (owner: string | undefined, name: string): boolean => byName.has(`${owner}::${name}`);
+  const judged = [...forms.values()].map((form) => {
     const { resolved, signature, ...rest } = form;
     const family = byName.get(familyOf(form)) ?? [];
     const isInfix = familyOf(form) !== form.name;
@@ -169,13 +183,19 @@ export function cppFunctions(types: CppTypes, all: readonly Resolved[]): ApiFunc
         )
       : family;
     const isShared = form.form === 'constructor' || family.some((other) => other !== form && other.name === form.name);
-    return withRanges({
+    const source = {
       ...rest,
       name: isShared ? form.name + signature : form.name,
       params: amongRivals(form, rivals),
-      doc: docs.get(resolved.member),
-    });
+      doc: docs.get(resolved.member) ?? copyingDoc(resolved.member, form),
+    };
+    const isSized = has(form.owner, 'begin') && has(form.owner, 'size');
+    return { resolved, source: withStandIns(types, source, resolved, isSized) };
   });
+  return {
+    functions: judged.flatMap(({ source }) => source ?? []),
+    leftOut: judged.flatMap(({ resolved, source }) => (source ? [] : [leftOut(resolved.member, ITERATES)])),
+  };
 }
 
 export const leftOut = ({ scope, name, file, line }: Member, reason: string): LeftOut => ({

@@ -1,4 +1,5 @@
 // How a C++ function is declared and called, apart from its types.
+import type { Doc } from '../../program/api.js';
 import type { Entry, HeaderSet } from '../header-set.js';
 import { type Cursor, CursorKind, type Libclang } from '../libclang.js';
 
@@ -8,6 +9,7 @@ export interface Member extends Entry {
   readonly form: 'function' | 'method' | 'constructor';
   readonly isConst: boolean;
   readonly isFriend: boolean;
+  readonly classDoc?: Doc;
 }
 
 const FUNCTIONS = [
@@ -43,6 +45,7 @@ export function freeFunctions({ clang, entries }: HeaderSet): Member[] {
 /** The public functions of a class, and its friends. */
 export function membersOf(clang: Libclang, entry: Entry, owner: string): Member[] {
   const isAbstract = clang.asks('CXXRecord_isAbstract', entry.cursor) !== 0;
+  const classDoc = { file: entry.file, line: entry.line, text: entry.comments.around(entry, 1) };
   return clang.children(entry.cursor).flatMap((child): Member[] => {
     const isFriend = child.kind === CursorKind.friend;
     const cursor = isFriend ? childrenOf(clang, child, CursorKind.function)[0] : child;
@@ -57,6 +60,7 @@ export function membersOf(clang: Libclang, entry: Entry, owner: string): Member[
         ...place,
         owner,
         isFriend,
+        classDoc,
         scope: isFriend ? entry.namespace : `${owner}::`,
         name: isConstructor ? entry.name : place.name,
         form: isConstructor ? 'constructor' : isFree ? 'function' : 'method',

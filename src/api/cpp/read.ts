@@ -1,12 +1,13 @@
 import type { Api, ApiClass, ApiFunction } from '../../program/api.js';
 import { pointee } from '../../program/api.js';
+import { LONG } from '../../program/c-types.js';
 import type { HeaderSet } from '../header-set.js';
 import { CursorKind } from '../libclang.js';
 import { Classes } from './classes.js';
 import { cppFunctions, declared, leftOut, whyLeftOut } from './functions.js';
 import { Helpers } from './helper.js';
 import { freeFunctions, membersOf } from './members.js';
-import { recorderFor } from './recorder.js';
+import { CALLABLE, recorderFor, recordingCallable } from './recorder.js';
 import { STANDARD_EXCEPTIONS, standardType } from './standard.js';
 import { Templates } from './templates.js';
 import { CppTypes } from './types.js';
@@ -40,6 +41,18 @@ function recorders(types: CppTypes, classes: Classes, functions: readonly ApiFun
   });
 }
 
+/** For each class that has a const `begin` and `end`: a count of its items, which walks its iterators. */
+function walkers(functions: readonly ApiFunction[]): ApiFunction[] {
+  const ownersOf = (name: string): string[] =>
+    functions.flatMap(({ pattern, params: [self], owner }) =>
+      pattern === `$0.${name}()` && self && pointee(self.type)?.isConst ? (owner ?? []) : [],
+    );
+  const ends = ownersOf('end');
+  return ownersOf('begin')
+    .filter((owner) => ends.includes(owner))
+    .map((owner) => new Helpers(owner).asked('distance', 'std::distance($0.begin(), $0.end())', LONG));
+}
+
 /** Reads a C++ API as the C-like one that stands for it. `linked` names the symbols that the built library defines. */
 export function readCpp(
   headers: HeaderSet,
@@ -61,7 +74,7 @@ export function readCpp(
     ...ordinary,
     ...templates.resolve(members).map((resolved) => ({ resolved, reason: whyLeftOut(types, resolved.member) })),
   ];
-  const functions = cppFunctions(
+  const { functions, leftOut: unsafe } = cppFunctions(
     types,
     judged.flatMap(({ resolved, reason }) => (reason === undefined ? [resolved] : [])),
   );
@@ -83,7 +96,8 @@ export function readCpp(
     if (isTemplate || classes.isDeletable(clang.typeOf(entry.cursor)))
       helpers.push(new Helpers(name).deleted(), ...classes.implicit(name, entry, !isTemplate));
   }
-  for (const [name, recorder] of recorders(types, classes, functions)) {
+  const recorded = recorders(types, classes, functions);
+  for (const [name, recorder] of recorded) {
     helpers.push(recorder, new Helpers(classOf(recorder)).deleted());
     known.push({
       name: classOf(recorder),
@@ -91,12 +105,21 @@ export function readCpp(
       isRecorder: true,
     });
   }
+  // Only its user defines a pure function of an interface that no class of the library implements.
+  const isUsers = ({ isPure, owner }: ApiFunction): boolean =>
+    isPure === true &&
+    recorded.some(([name]) => name === owner) &&
+    known.every(({ bases, isRecorder }) => isRecorder || !bases.includes(owner ?? ''));
+  helpers.push(...walkers(functions));
+  if ([...functions, ...helpers].some(({ pattern }) => /std::(next|distance)/.test(pattern ?? '')))
+    includes.add('iterator');
   // This goes on to the types that these mention in turn.
   for (const [name, mention] of types.mentioned) {
     const standard = mention.isStandard ? standardType(types, name, mention) : undefined;
     const isOthers = name !== 'FILE' && !classes.entries.has(name) && !standard?.classes;
     helpers.push(
       ...(standard?.helpers ?? []),
+      ...(name === CALLABLE ? [recordingCallable()] : []),
       ...(isOthers && classes.isDeletable(mention.type) ? [new Helpers(name).deleted()] : []),
     );
     known.push(...(standard?.classes ?? []));
@@ -106,8 +129,12 @@ export function readCpp(
     ({ name, bases }) => bases.includes('std::exception') || /(exception|error)$/i.test(name),
   );
   return {
-    functions,
+    functions: functions.filter((each) => !isUsers(each)),
     leftOut: [
+      ...unsafe,
+      ...functions
+        .filter(isUsers)
+        .map(({ name, file, line }) => ({ name, file, line, reason: 'only its user defines it' })),
       ...judged.flatMap(({ resolved, reason }) => (reason === undefined ? [] : [leftOut(resolved.member, reason)])),
       ...uninstantiated.map((member) =>
         leftOut(member, 'a template that compiles at no arguments that the project writes'),

@@ -45,6 +45,28 @@ function override(types: CppTypes, method: Cursor): string[] | undefined {
   ];
 }
 
+function constructorOf(name: string, lines: readonly string[]): ApiFunction {
+  const definition = ['namespace {', ...lines, '} // namespace'];
+  return new Helpers(name).made(
+    'new',
+    '()',
+    {},
+    { ...byValue(name), cpp: { passing: 'value', spelling: name, definition } },
+  );
+}
+
+/** What a template is given for a function of any type. */
+export const CALLABLE = 'RecordingCallable';
+export const CALLABLE_LINES = [
+  `struct ${CALLABLE} {`,
+  '    template <class... Args> bool operator()(Args &&...) const {',
+  '        test_log_call();',
+  '        return true;',
+  '    }',
+  '};',
+];
+export const recordingCallable = (): ApiFunction => constructorOf(CALLABLE, CALLABLE_LINES);
+
 /** Its constructor. Undefined for a class that is no interface: one that is not abstract, and has data. */
 export function recorderFor(types: CppTypes, classes: Classes, name: string): ApiFunction | undefined {
   const { clang } = types;
@@ -69,18 +91,10 @@ export function recorderFor(types: CppTypes, classes: Classes, name: string): Ap
     .map((each) => override(types, each));
   if (methods.length === 0 || methods.includes(undefined) || (hasData && !isAbstract)) return undefined;
   const own = `Recording${clang.name(cursor)}`;
-  const definition = [
-    'namespace {',
+  return constructorOf(own, [
     `class ${own} : public ${name} {`,
     'public:',
     ...methods.flatMap((lines = []) => lines.map((line) => `    ${line}`)),
     '};',
-    '} // namespace',
-  ];
-  return new Helpers(own).made(
-    'new',
-    '()',
-    {},
-    { ...byValue(own), cpp: { passing: 'value', spelling: own, definition } },
-  );
+  ]);
 }

@@ -84,6 +84,7 @@ class Instance {
   describe(template: string): Standard | undefined {
     const { of } = this;
     const header = template.replace(/multi/, '');
+    const ifOrdered = (...looks: ApiFunction[]): ApiFunction[] => (template.startsWith('unordered') ? [] : looks);
     switch (template) {
       case 'vector':
       case 'deque':
@@ -91,18 +92,27 @@ class Instance {
         return this.container(
           header,
           of.changed('push_back', '$0.push_back($1)', { item: this.given(0) }),
-          ...(template === 'list' ? [] : [of.asked('first', '$0.at(0)', this.shown(0))]),
+          of.asked('first', template === 'list' ? '*$0.begin()' : '$0.at(0)', this.shown(0)),
+          of.asked('last', '$0.back()', this.shown(0)),
         );
       case 'set':
       case 'multiset':
       case 'unordered_set':
-        return this.container(header, of.changed('insert', '$0.insert($1)', { item: this.given(0) }));
+        return this.container(
+          header,
+          of.changed('insert', '$0.insert($1)', { item: this.given(0) }),
+          ...ifOrdered(of.asked('first', '*$0.begin()', this.shown(0))),
+        );
       case 'map':
       case 'multimap':
       case 'unordered_map':
         return this.container(
           header,
           of.changed('emplace', '$0.emplace($1, $2)', { key: this.given(0), value: this.given(1) }),
+          ...ifOrdered(
+            of.asked('first_key', '$0.begin()->first', this.shown(0)),
+            of.asked('first_value', '$0.begin()->second', this.shown(1)),
+          ),
         );
       case 'optional':
         return {
@@ -127,6 +137,11 @@ class Instance {
         return this.pointer(undefined);
       case 'shared_ptr':
         return this.pointer('std::make_shared');
+      case 'duration':
+        return {
+          header: 'chrono',
+          helpers: [of.made('new', '($0)', { count: this.given(0) }), of.asked('count', '$0.count()', this.shown(0))],
+        };
       case 'span':
         return this.span();
       default:

@@ -5,6 +5,7 @@ import type { Entry, HeaderSet } from '../header-set.js';
 import { type Cursor, CursorKind, type Type } from '../libclang.js';
 import { splitArguments, writtenInstances } from './instances.js';
 import { childrenOf, hasDefault, type Member, membersOf, patternOf } from './members.js';
+import { CALLABLE, CALLABLE_LINES } from './recorder.js';
 import type { CppTypes } from './types.js';
 
 /** A function with its types settled. */
@@ -30,7 +31,9 @@ const MOST = { classes: 3, functions: 8, tried: 20, deduced: 5 };
 /** For a template that the project never names with arguments. */
 const USUAL = ['int', 'std::string'];
 const PARAMETERS = [CursorKind.typeParameter, CursorKind.valueParameter, CursorKind.templateParameter];
-const PRELUDE = '#include <string>\n#include <utility>\n#include <vector>\nusing namespace std;\n';
+const PRELUDE = `#include <string>\n#include <utility>\n#include <vector>\nusing namespace std;\nvoid test_log_call();\n${CALLABLE_LINES.join(' ')}\n`;
+/** A comparison that is always true is no ordering, so none is named here. */
+const CALLED = /^T?_?(F|Fn|Fun|Func|Function|Functor|Callable|Callback|Visitor|Pred|Predicate|Unary\w+)_?(T|Type)?$/;
 
 const opened = (namespace: string, text: string): string =>
   namespace
@@ -154,7 +157,11 @@ export class Templates {
         .slice(0, MOST.deduced)
         .map((type) => [type]),
     ];
-    return lists.map((list) => needed.map((each, at) => [each, list[at] ?? list.at(-1) ?? ''] as const));
+    const isCalled = (each: Cursor): boolean =>
+      CALLED.test(this.headers.clang.name(each)) && this.isDeduced(member, each);
+    return lists.map((list) =>
+      needed.map((each, at) => [each, isCalled(each) ? CALLABLE : (list[at] ?? list.at(-1) ?? '')] as const),
+    );
   }
 
   private explicitCount({ member, own }: Probe): number {

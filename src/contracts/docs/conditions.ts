@@ -13,6 +13,7 @@ import {
   type Operator,
   param,
 } from '../../program/expression.js';
+import { ownName } from '../../program/cpp-name.js';
 import type { Callable, Model } from '../../program/model.js';
 import { words } from '../../program/words.js';
 import { measureOf, subjectOf, subjectType } from '../measures.js';
@@ -73,7 +74,8 @@ export class ConditionReader {
     const type = this.callable.params.find(({ name }) => name === text)?.type;
     if (type) return isNumber(type) ? param(this.position(text)) : undefined;
     const named = /^(\w+)(?:\(\w*\))?$/.exec(text)?.[1];
-    if (named && named === measureOf(this.model, subjectType(this.callable))?.name) return this.measure('size');
+    const measure = named && measureOf(this.model, subjectType(this.callable));
+    if (measure && named === ownName(measure.name)) return this.measure('size');
     if (/^(the|its) (\w+'s |current )?capacity$/.test(text)) return this.measure('capacity');
     return /^((the|its) (\w+'s |current )?)?(size|length|count|end|number of (elements|items|entries))$/.test(text)
       ? this.measure('size')

@@ -123,6 +123,7 @@ export function withDocumentation(guessed: Model, usage: Usage, manual: Manual):
           .map((callable) => [callable.name, change(callable)]),
       ),
     );
-  const model = each(guessed, ({ name, contract }) => ({ ...contract, docs: manual.get(name) ?? [] }));
+  const prototypeOf = (name: string): string => (guessed.api.cpp ? name : name.replace(/\(.*/, ''));
+  const model = each(guessed, ({ name, contract }) => ({ ...contract, docs: manual.get(prototypeOf(name)) ?? [] }));
   return each(model, (callable) => documented(model, usage, callable));
 }

@@ -22,7 +22,7 @@ function limitIn(reading: Reading, { text, about = '' }: Quote): Expression | un
   };
   const demand =
     /(?:^|[;,:] |(?:^|[;,] )((?:[Tt]he )?\w+),? (?:which )?)(?:must|should|has to|may(?= not)) (not )?(?:be )?([^;]+?)(?:[;(].*|\.)?$/i.exec(
-      text,
+      text.replace(/^.* (\w+, which must )/, '$1'),
     );
   if (demand) {
     const [, subject = about, denial = '', predicate = ''] = demand;
@@ -39,7 +39,9 @@ function limitIn(reading: Reading, { text, about = '' }: Quote): Expression | un
   const breach = forbidden ? reader.read(forbidden[1] ?? forbidden[2] ?? '') : undefined;
   if (breach) return not(breach.sufficient);
   if (about === 'precondition') {
-    const denied = /^(.+) is not empty\.?$/.exec(text)?.[1];
+    const denied = /^! ?(\w+\.|this->)?(is_?)?empty(\(\))?\.?$/i.test(text)
+      ? 'it'
+      : /^(.+) is not empty\.?$/.exec(text)?.[1];
     const empty = denied === undefined ? undefined : exactly(`${denied} is empty`);
     return asCode(reading, text) ?? (empty ? not(empty) : exactly(text));
   }

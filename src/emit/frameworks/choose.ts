@@ -44,7 +44,7 @@ export function frameworksOf({ root, files }: Project, candidates = FRAMEWORKS):
   const read = (wanted: (file: string) => boolean): string[] =>
     own.filter(wanted).map((file) => readBytes(join(root, file)));
   const sources = read((file) => (isSource(file) || isHeader(file)) && partOf(file) !== 'vendored').filter(
-    (text) => !text.includes('Holdfast'),
+    (text) => !/(Written|Machine-generated)[\s*]+by[\s*]+Holdfast/.test(text),
   );
   const builds = read((file) => BUILD_FILE.test(file))
     .filter((text) => !text.startsWith('# Written by Holdfast'))

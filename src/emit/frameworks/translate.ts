@@ -80,8 +80,9 @@ export function translate(available: Available, plain: Plain, taken: Set<string>
   const blocks = blocksOf(text);
   const tests = plain.tests.flatMap(({ name: wish, needsFolder }) => {
     const block = blocks.find(({ start }) => text.startsWith(opening(wish), start));
-    let name = framework.testName(topic, wish);
-    for (let count = 2; taken.has(name.toLowerCase()); count++) name = framework.testName(topic, `${wish}_${count}`);
+    const own = wish.startsWith(`${topic}_`) ? wish.slice(topic.length + 1) : wish;
+    let name = framework.testName(topic, own);
+    for (let count = 2; taken.has(name.toLowerCase()); count++) name = framework.testName(topic, `${own}_${count}`);
     taken.add(name.toLowerCase());
     return block ? [{ ...block, name, needsFolder }] : [];
   });

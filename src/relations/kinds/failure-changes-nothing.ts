@@ -1,9 +1,15 @@
 import { ON_FAILURE, quotesOf, UNCHANGED } from '../../contracts/docs/phrases.js';
 import type { Quote } from '../../program/contract.js';
+import { FAIL_ALLOCATION, givesAllocator } from '../../program/helpers.js';
 import type { Callable } from '../../program/model.js';
+import { number } from '../../program/sequence.js';
+import { need } from '../probe.js';
 import { type Relation, stated, UNMENTIONED, unless } from '../relation.js';
 import { ADD, REMOVE, TAKE } from '../survey.js';
-import { asGiven, compareTwins, withoutAnchor } from '../twins.js';
+import { compareTwins, withoutAnchor } from '../twins.js';
+
+/** Where the docs make the promise and the library takes an allocator, one of the call's first allocations may fail. */
+const LAST_FAILING = 3;
 
 function promiseOf(callable: Callable): Quote | undefined {
   const isAboutOutput = (text: string): boolean =>
@@ -56,9 +62,20 @@ export const failureChangesNothing: Relation = {
         exception ?? (promise && /\b(except|unless)\b/.test(promise.text) ? promise : undefined),
       ),
       derive(probe) {
+        const isStarved = promise !== undefined && probe.salt % 2 === 1 && probe.before.some(givesAllocator);
+        const failAllocation = (nth: number): void => {
+          if (isStarved) probe.call(need(probe.model.find(FAIL_ALLOCATION)), undefined, [{ arg: number(nth) }]);
+        };
         compareTwins(probe, {
           expected: withoutAnchor(probe),
-          actual: asGiven(probe, (anchor) => probe.assume(probe.failed(anchor))),
+          actual(track) {
+            track.replayAll(probe.before);
+            failAllocation(1 + ((probe.salt >> 1) % LAST_FAILING));
+            const anchor = track.replay(probe.anchor);
+            // The failure must not be left for a later call.
+            failAllocation(0);
+            probe.assume(probe.failed(anchor));
+          },
         });
       },
     };

@@ -29,6 +29,8 @@ export const idempotent: Relation = {
   instantiate(survey, [callable]) {
     if (!callable) return undefined;
     const { inputs, outputs } = survey.ports(callable);
+    // Only of numbers can it be required that the bounds are in order.
+    if (survey.does(callable, /^clamp$/) && inputs.some(({ kind }) => kind !== 'number')) return undefined;
     const isInPlace = survey.typeOf(callable) !== undefined && !survey.onlyAsks(callable);
     if (!isInPlace && !(survey.typeOf(callable) === undefined && areAlike(inputs[0], outputs[0]))) return undefined;
     return {

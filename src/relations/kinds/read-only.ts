@@ -8,10 +8,11 @@ import { asGiven, compareTwins, withoutAnchor } from '../twins.js';
 
 const HOUSEKEEPING = /^(reserve|shrink|rehash|compact|defrag|defragment|optimi[sz]e)$/;
 
-/** The position of an object that is passed as const. */
+/** The position of an object that is passed as const. One that is passed by value may be a view to write through. */
 const constObject = ({ params, contract }: Callable): number =>
   params.findLastIndex(
-    ({ type }, index) => contract.roles[index]?.kind === 'object' && pointee(type)?.isConst === true,
+    ({ type }, index) =>
+      contract.roles[index]?.kind === 'object' && pointee(type)?.isConst === true && type.cpp?.passing !== 'value',
   );
 
 const onlyTidies = (survey: Survey, callable: Callable): boolean =>

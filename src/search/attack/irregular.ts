@@ -1,4 +1,4 @@
-import { NO_GUARANTEE, quotesOf } from '../../contracts/docs/phrases.js';
+import { NO_GUARANTEE, quotesOf, saying } from '../../contracts/docs/phrases.js';
 import { cite } from '../../contracts/docs/quotes.js';
 import * as names from '../../contracts/names.js';
 import { pointee } from '../../program/api.js';
@@ -197,6 +197,14 @@ function changedView(
     : undefined;
 }
 
+const NOT_OFFERED =
+  /\b(not (intended |meant )?for (use by (applications|users|callers)|(public|general|external) use)|for (internal|testing) (use|purposes) only|internal use only)\b/i;
+
+function withheld(callable: Callable): string | undefined {
+  const quote = saying([callable], NOT_OFFERED);
+  return quote && `${callable.name} is not offered to callers: ${cite(quote)}`;
+}
+
 const rawInput = ({ name }: Callable): string | undefined =>
   hasWord('raw|verbatim|unchecked|unsafe')(name)
     ? `${name} takes its input on trust`
@@ -216,6 +224,7 @@ export function irregularity(model: Model, steps: readonly Step[]): string | und
         aliasing(callable, step, lifetimes) ??
         uncheckedDemand(callable) ??
         rawInput(callable) ??
+        withheld(callable) ??
         wrongKind(model, callable, step, lifetimes) ??
         foreignHandle(model, callable, step, lifetimes) ??
         changedView(model, callable, step, lifetimes, earlier) ??

@@ -86,7 +86,8 @@ export class Watch {
 
   /** A sequence that was derived to test a rule. Tells whether the rule applied. */
   probe(rule: Rule, base: Base, sequence: Sequence, outcome: Outcome): boolean {
-    if ((outcome.ending !== 'clean' && outcome.ending !== 'leak') || outcome.thrown.length > 0) return false;
+    if ((outcome.ending !== 'clean' && outcome.ending !== 'leak') || this.docket.survey.isUpset(sequence, outcome))
+      return false;
     if (outcome.verdicts.some(({ of, broken }) => of === 'checks' && broken !== 0)) {
       const label = checkVerdicts(sequence, outcome).broken[0]?.label ?? '';
       this.count({ ...base, kind: 'relation', key: rule.key, label }, sequence.steps);

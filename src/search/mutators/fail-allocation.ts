@@ -1,15 +1,14 @@
-import { FAIL_ALLOCATION } from '../../program/helpers.js';
-import { nextId, number, type Step } from '../../program/sequence.js';
+import { FAIL_ALLOCATION, givesAllocator } from '../../program/helpers.js';
+import { nextId, number } from '../../program/sequence.js';
 import { insertCall } from './insert-call.js';
 import { type Mutator, rebuild } from './mutator.js';
-
-const allocates = ({ args }: Step): boolean => args.some((arg) => arg.kind === 'callback' && arg.script === 'allocate');
 
 /** Makes one of a call's allocations fail. A library that takes its hooks once, for all its objects, is given them first. */
 export const failAllocation: Mutator = (studio, steps) => {
   const { random, catalogue } = studio;
-  const setter = steps.some(allocates) ? undefined : random.pick(catalogue.hookSetters);
-  if (!catalogue.model.find(FAIL_ALLOCATION) || (!setter && !steps.some(allocates))) return insertCall(studio, steps);
+  const setter = steps.some(givesAllocator) ? undefined : random.pick(catalogue.hookSetters);
+  if (!catalogue.model.find(FAIL_ALLOCATION) || (!setter && !steps.some(givesAllocator)))
+    return insertCall(studio, steps);
   const rest = steps.filter(({ op }) => op !== FAIL_ALLOCATION);
   const at = random.chance(0.6) ? rest.length - 1 : random.below(rest.length);
   const id = nextId(steps);

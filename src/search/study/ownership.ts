@@ -24,6 +24,7 @@ interface Subject extends Specimen {
 }
 
 const MOST_SPECIMENS = 8;
+const LEAST_CHAINED = 3;
 
 /** Cleans up everything but the subject, for which `destructor` is called first if it is given. */
 function ending(lab: Lab, subject: Subject, destructor?: string): Sequence {
@@ -179,8 +180,29 @@ async function studyInitialising(lab: Lab): Promise<void> {
   }
 }
 
+/** A method that always gives back `*this`, so that calls can be chained, makes no second object. */
+function studyChaining(lab: Lab): void {
+  const { operation, contract, params } = lab.callable;
+  const { cpp } = operation.result;
+  if (operation.form !== 'method' || cpp?.passing !== 'reference' || cpp.spelling !== params[0]?.type.cpp?.spelling)
+    return;
+  const given = lab.returned.flatMap(({ call, trace }) => {
+    const identity = (ref: Ref | undefined): number | undefined => {
+      const seen = ref && trace.values.get(keyOf(ref));
+      return ref && seen?.kind === 'pointer' ? keyOf(seen.same ?? ref) : undefined;
+    };
+    const result = identity({ step: call.id });
+    return result === undefined ? [] : [result === identity(refIn(call.args[0]))];
+  });
+  if (given.length < LEAST_CHAINED || given.includes(false)) return;
+  lab.conclude(RESULT, 'ownership', 'is the object itself', `in ${given.length} of ${given.length} runs`, {
+    yields: contract.yields.filter(({ position }) => position !== RESULT),
+  });
+}
+
 /** Who owns what a call gives. Returns whether every question was answered. */
 export async function studyOwnership(lab: Lab): Promise<boolean> {
+  studyChaining(lab);
   await studyInitialising(lab);
   const initialises = lab.callable.contract.roles.some(
     (role) => role.kind === 'object' && role.effect === 'initialises',

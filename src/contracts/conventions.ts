@@ -1,0 +1,75 @@
+// What callers owe by custom, where the docs do not say it and no experiment need show it.
+import { isNumber } from '../program/api.js';
+import { noted } from '../program/contract.js';
+import { ownName } from '../program/cpp-name.js';
+import { binary, call, type Expression, literal, param, printExpression } from '../program/expression.js';
+import type { Callable, Model } from '../program/model.js';
+import { saying } from './docs/phrases.js';
+import { measureOf, subjectType } from './measures.js';
+
+const ENDS = /^(front|back|top|pop_back|pop_front)$/;
+const BOUNDS = /^(lo hi|low high|min max|lower upper|minimum maximum)$/;
+
+function sizeOf(model: Model, callable: Callable): Expression | undefined {
+  const type = subjectType(callable);
+  const measure = callable.operation.kind === 'helper' ? model.find(`${type}::size`) : measureOf(model, type);
+  return measure && !measure.contract.unusable ? call(measure.name, param(0)) : undefined;
+}
+
+/** A C++ container does not check a subscript, or that it has an end to give. */
+function withinContainer(model: Model, callable: Callable): Expression[] {
+  const { name, params, operation, contract } = callable;
+  const size = operation.form === 'method' ? sizeOf(model, callable) : undefined;
+  if (!size) return [];
+  const places = params.flatMap(({ place }, index) => (place ? [{ place, index }] : []));
+  if (places.length > 0)
+    return places.map(({ place, index }, nth) => {
+      const next = places[nth + 1];
+      return binary(param(index), place === 'element' ? '<' : '<=', next ? param(next.index) : size);
+    });
+  if (saying([callable], /\b(throw|empty|grow|resiz|insert|creat|out of (range|bounds))/i)) return [];
+  const role = contract.roles[1];
+  if (ownName(name) === 'subscript' && role?.kind === 'number' && !/key/i.test(params[1]?.name ?? ''))
+    return params[1]?.type.kind === 'int' && !params[1].type.group ? [binary(param(1), '<', size)] : [];
+  const isEnd =
+    ENDS.test(ownName(name)) ||
+    /\$0\.(begin|back)\(\)/.test(operation.kind === 'helper' ? (operation.pattern ?? '') : '');
+  return isEnd && params.length === 1 ? [binary(size, '>', literal(0))] : [];
+}
+
+function orderedBounds(callable: Callable): Expression[] {
+  const { params, contract } = callable;
+  if (contract.failure || saying([callable], /\b(throw|swap|either order|empty)/i)) return [];
+  return params.flatMap(({ name, type }, index) =>
+    isNumber(type) &&
+    params[index + 1]?.type.spelling === type.spelling &&
+    BOUNDS.test(`${name} ${params[index + 1]?.name}`)
+      ? [binary(param(index), '<=', param(index + 1))]
+      : [],
+  );
+}
+
+/** Call this after the docs are read, since they may say that a function checks. */
+export function withConventions(model: Model): Model {
+  const changes = model.callables.flatMap((callable) => {
+    const print = (condition: Expression): string =>
+      printExpression(
+        condition,
+        callable.params.map(({ name }) => name),
+      );
+    const owed = [...withinContainer(model, callable), ...orderedBounds(callable)].filter(
+      (condition) => !callable.contract.requires.map(print).includes(print(condition)),
+    );
+    const contract = owed.reduce(
+      (before, condition) =>
+        noted(
+          before,
+          { subject: 'call', topic: print(condition), claim: `requires ${print(condition)}`, source: 'name' },
+          { requires: [...before.requires, condition] },
+        ),
+      callable.contract,
+    );
+    return owed.length > 0 ? [[callable.name, contract] as const] : [];
+  });
+  return model.with(Object.fromEntries(changes));
+}
