@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { splitArguments } from '../src/api/cpp/instances.js';
@@ -11,7 +13,7 @@ import { firstMisuse } from '../src/program/validate.js';
 import { derive } from '../src/relations/rules.js';
 import { withRunner } from '../src/runner/runner.js';
 import { Docket } from '../src/search/attack/docket.js';
-import { checkVerdicts } from '../src/search/attack/watch.js';
+import { checkVerdicts, Watch } from '../src/search/attack/watch.js';
 import { fixture, folderWith, progress, written } from './support/projects.js';
 
 const ref = (step) => refTo({ step });
@@ -192,4 +194,70 @@ test('a header-only library is tested at its own standard and instance, and its 
   expect(suite).toContain('std::span<const int> ');
   expect(Object.keys(summary.files)).toEqual(['include/ringlet.hpp']);
   expect(summary.coverage.branches.covered).toBe(summary.coverage.branches.total);
+});
+
+describe('a library whose idioms invite unfair calls', () => {
+  let run;
+  let subject;
+  beforeAll(async () => {
+    run = await written(fixture('rack'), '--runs', '4000');
+    subject = await openSubject({ folder: fixture('rack'), progress });
+  });
+  const ROW = 'rack::Row::Row()';
+
+  test('has no finding, and each doubt is the right one', () => {
+    expect(run.summary.findings).toEqual([]);
+    const doubtOf = ({ witness }) =>
+      /^Doubt +(.*)/m.exec(readFileSync(join(run.out, witness.replace(/cpp$/, 'txt')), 'utf8'))[1];
+    expect(Object.fromEntries(run.summary.doubtful.map((each) => [ownName(each.functions[0]), doubtOf(each)]))).toEqual(
+      {
+        initial: expect.stringMatching(/library itself stops/),
+        measure: expect.stringMatching(/mutable/),
+        second_letter: expect.stringMatching(/not documented/),
+      },
+    );
+  });
+
+  test.each([
+    ['rack::Row::operator[]', [number(0)], [number(1)]],
+    ['rack::Row::erase', [number(0)], [number(1)]],
+  ])('%s is called only inside the container', async (op, inside, outside) => {
+    const sequences = [inside, outside].map((args) =>
+      withCleanup(subject.model, stepsOf([ROW], ['rack::Row::add', ref(0), number(7)], [op, ref(0), ...args])),
+    );
+    const traces = await withRunner(subject.harness, (runner) => runner.trace(subject.model, sequences));
+    expect(traces.map(({ skipped }) => skipped)).toEqual([[], [2]]);
+  });
+
+  test('bounds are given in order, and an iterator that cannot be bounded is not given', () => {
+    const isValid = (...values) => !firstMisuse(subject.model, stepsOf(['rack::clamp', ...values.map(number)]));
+    expect([isValid(0, 5, 7), isValid(0, 7, 5)]).toEqual([true, false]);
+    expect(subject.model.api.leftOut.map(({ name }) => name)).toContain('rack::Row::rotate_to');
+  });
+
+  test('a law is judged although one look needs a stream and another throws', async () => {
+    const docket = new Docket(subject.model, subject.choices);
+    const steps = stepsOf([ROW], ['rack::Row::add', ref(0), number(7)], ['rack::Row::Row(const rack::Row &)', ref(0)]);
+    const rules = docket.rulesAt(steps[2].op);
+    const rule = rules.find(({ relation }) => relation === 'copy-equal');
+    const base = { steps, anchor: 2, salt: 0 };
+    const { sequence } = derive(docket.survey, rule, base);
+    const [outcome] = await withRunner(subject.harness, (runner) => runner.run(subject.model, [sequence]));
+    expect(outcome.thrown).not.toEqual([]);
+    expect(new Watch(docket).probe(rule, base, sequence, outcome)).toBe(true);
+    expect(rules.find(({ relation }) => relation === 'copy-independent').support).toMatchObject({ basis: 'stated' });
+  });
+
+  test('the suite uses lists, durations and callables, looks inside an optional, and names no alias of *this', () => {
+    for (const expected of [
+      /std::initializer_list<int>\{/,
+      /std::chrono::duration/,
+      /\.for_each\(callable\)/,
+      /\.erase\(std::next\(row\d*\.begin\(\), \d\)\)/,
+      /std::distance\(/,
+      /const rack::Width &(\w+) = \w+\.value\(\);[^}]*\1\.units\(\)/,
+    ])
+      expect(run.text).toMatch(expected);
+    expect(run.text).not.toMatch(/Row &\w+ = /);
+  });
 });

@@ -154,3 +154,56 @@ test('no strategy is ever dropped, and one that alone yields gains share', () =>
     { seed: 1 },
   );
 });
+
+describe('a C library with hooks of its own naming', () => {
+  let run;
+  beforeAll(async () => {
+    const folder = folderWith({
+      'pad.h': `#include <stddef.h>
+typedef struct pad pad;
+/* Makes a pad. Returns NULL if out of memory. */
+pad *pad_new(void *(*alloc)(size_t size), void (*release)(void *block));
+void pad_free(pad *pad);
+/* Adds a page. Returns 0, or -1 if out of memory; the pad is then unchanged. */
+int pad_add(pad *pad);
+/* Returns the number of pages. */
+int pad_count(const pad *pad);
+/* Returns the length of a text that is formatted as by printf. */
+int pad_measure(const char *format, ...);
+/* Counts the options among a program's arguments. */
+int pad_options(int argc, const char **argv);
+/* Crashes on purpose. It is not for use by applications. */
+int pad_drill(const char *word);
+`,
+      'pad.c': `#include <stdarg.h>
+#include <stdio.h>
+#include "pad.h"
+struct pad { void *(*alloc)(size_t); void (*release)(void *); int count; };
+pad *pad_new(void *(*alloc)(size_t), void (*release)(void *)) { pad *made = alloc(sizeof *made); if (made) *made = (pad){alloc, release, 0}; return made; }
+void pad_free(pad *pad) { pad->release(pad); }
+int pad_add(pad *pad) { void *page = pad->alloc(8); pad->count++; if (!page) return -1; pad->release(page); return 0; }
+int pad_count(const pad *pad) { return pad->count; }
+int pad_measure(const char *format, ...) { va_list args; va_start(args, format); int length = vsnprintf(NULL, 0, format, args); va_end(args); return length; }
+int pad_options(int argc, const char **argv) { int count = 0; for (int at = 0; at < argc; at++) if (argv[at][0] != 0) count++; return count; }
+int pad_drill(const char *word) { return *(*word ? word : NULL); }
+`,
+      'unusable.h': '#error not for this platform\n',
+      'holdfast.toml': '[build]\nheaders = ["*.h"]\n',
+    });
+    run = await written(folder, '--runs', '5000');
+  });
+
+  test('a promise to change nothing is held to a failed allocation, and nothing else is reported', () => {
+    expect(run.summary.findings).toMatchObject([{ kind: 'relation', functions: ['pad_add'] }]);
+    expect(run.summary.doubtful.map(({ functions }) => functions[0])).toEqual(['pad_drill']);
+  });
+
+  test('its docs show a format, and argv is an array', () => {
+    expect(run.text).toMatch(/pad_measure\("[^"]*%/);
+    expect(run.text).toMatch(/const char \*argv\[\d*\] = \{"/);
+  });
+
+  test('a header that does not compile is named', () => {
+    expect(run.stderr).toMatch(/Left out unusable\.h, .*not for this platform/);
+  });
+});

@@ -72,6 +72,15 @@ describe.each([
     expect(firstMisuse(model, steps.with(-1, wrong))).toBe(wrong);
   });
 
+  test('a fraction is never passed as an integer', () => {
+    const placeIn = ({ params, contract }) =>
+      params.findIndex(({ type }, index) => type.kind === 'int' && contract.roles[index].kind === 'number');
+    const taker = model.callables.find((each) => each.operation.kind === 'call' && placeIn(each) >= 0);
+    const steps = generator(5).leadingTo(taker, 0);
+    const wrong = withArg(steps.at(-1), placeIn(taker), { kind: 'number', value: 3.3 });
+    expect([firstMisuse(model, steps), firstMisuse(model, steps.with(-1, wrong))]).toEqual([undefined, wrong]);
+  });
+
   test('every step of shrinking is valid, and what matters survives', async () => {
     for (const { steps } of proposals(2, 150)) {
       const { op } = steps.at(-1);

@@ -141,6 +141,24 @@ describe('build systems', () => {
     expect((await open(folder)).system).toBe('cmake');
   });
 
+  test.each([
+    ['is there', { 'holdfast-out/suite/CMakeLists.txt': 'message(FATAL_ERROR "no part of the library")\n' }],
+    ['was deleted', {}],
+  ])("CMake is still used where the project's build adds a suite that %s", async (_, files) => {
+    const top = `${BUILDS.cmake['CMakeLists.txt']}add_subdirectory(holdfast-out/suite)\n`;
+    expect((await open(folderWith({ ...SOURCES, ...BUILDS.cmake, ...files, 'CMakeLists.txt': top }))).system).toBe(
+      'cmake',
+    );
+  });
+
+  test('a chosen target does not hide why its build failed', async () => {
+    const files = {
+      'CMakeLists.txt': 'message(FATAL_ERROR "broken on purpose")\n',
+      'holdfast.toml': '[build]\ntarget = "sum"\n',
+    };
+    await expect(open(folderWith({ ...SOURCES, ...files }))).rejects.toThrow(/broken on purpose/);
+  });
+
   test('build files one folder down are found', async () => {
     const nested = Object.entries({ ...SOURCES, ...BUILDS.cmake }).map(([name, text]) => [`sum/${name}`, text]);
     expect((await open(folderWith(Object.fromEntries(nested)))).system).toBe('cmake');

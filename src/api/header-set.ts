@@ -33,6 +33,8 @@ export class HeaderSet {
   readonly defines: readonly string[];
   readonly entries: readonly Entry[];
   readonly identifiers: readonly string[];
+  /** By its spelling, the first error of each public header that does not compile with the others. */
+  readonly unread = new Map<string, string>();
 
   constructor(
     readonly clang: Libclang,
@@ -83,7 +85,11 @@ export class HeaderSet {
     if (error === undefined) return headers;
     const taken: Header[] = [];
     for (const header of [...headers, ...headers]) {
-      if (!taken.includes(header) && this.errors([...taken, header], defines).length === 0) taken.push(header);
+      if (taken.includes(header)) continue;
+      const [first] = this.errors([...taken, header], defines);
+      this.unread.delete(header.spelling);
+      if (first === undefined) taken.push(header);
+      else this.unread.set(header.spelling, first.replaceAll(`${this.library.root}/`, ''));
     }
     if (taken.length === 0) throw new HeaderFailure(error);
     return taken;

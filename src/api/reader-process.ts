@@ -43,6 +43,7 @@ function answer({ library, toolchain, linked }: Question): Answer {
         ...declared,
         identifiers,
         jumps,
+        unread: [...headers.unread].map(([header, error]) => ({ header, error })),
       },
     };
   } catch (error) {

@@ -37,7 +37,7 @@ export const isBuffer = hasWord('buf|buff|buffer|digest|hash');
 export const takesInput = (name: string): boolean => /write|parse|update|append|feed|send|put|add|set/i.test(name);
 export const isLength = (name: string): boolean =>
   hasWord('length|size|count|n|num|bytes|sz|cb|capacity|cap|room|nmemb|nitems|nelems?|items')(name) ||
-  /(len|size|bytes)\d*$/i.test(name);
+  /(len|size|bytes)\d*$|^argc$/i.test(name);
 export const isCount = hasWord('count|n|num|nmemb|nitems|nelems?|items');
 export const isIndex = hasWord('index|idx|which|pos|position|i|at|row|column|col|id');
 export const isTruth = hasWord('bool|boolean|is|enable|enabled|on|use|allow|recurse|recursive');

@@ -93,7 +93,10 @@ export class TestNamer {
     if (!focus) return this.names.take('sequence');
     if (test.title) return this.names.takeAsIs(`${this.short(focus.op)}_${snake(test.title)}`);
     const earlier = steps.slice(0, at).reverse();
-    const previous = earlier.find(({ op }) => this.model.get(op).operation.kind === 'call');
+    const previous = earlier.find(({ op }) => {
+      const { kind, form } = this.model.get(op).operation;
+      return kind === 'call' && (form !== 'constructor' || ownName(op) !== 'new');
+    });
     // A named constant is seldom why a call fails.
     const fails = /error|invalid|fail|null|minus/.test(this.outcome(test, focus).join());
     const remarks = this.remarks(focus, fails);

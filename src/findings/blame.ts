@@ -32,6 +32,7 @@ function guesswork(model: Model, step: Step): string | undefined {
     const isString = isText(param.type) && pointee(param.type)?.isConst === true;
     const hasLength = param.type.kind === 'pointer' && param.type.length !== undefined;
     if (role?.kind === 'object' && role.times) return `the size that ${name} needs for ${param.name} is a guess`;
+    if (/argv/i.test(param.name)) return `${param.name} may have to be as main is given it`;
     if (arg?.kind === 'callback') return `the callback ${param.name} is a stub`;
     if (role?.kind === 'context' && !contract.acceptsNull.includes(index))
       return `${name} is passed NULL for ${param.name}`;

@@ -121,8 +121,11 @@ export async function breach(court: Court, rule: Rule, base: Base, label?: strin
     };
     if ([...needed].some((id) => !sequence.steps.some((step) => step.id === id))) continue;
     const again = await court.trace(sequence);
-    if (ranThrough(again) && checkVerdicts(sequence, again).broken.length > 0)
-      return { sequence: settle(sequence, again), check: moved, focus, base };
+    if (!ranThrough(again) || checkVerdicts(sequence, again).broken.length === 0) continue;
+    // What fails without the rule's own call is some state of the whole library.
+    const isAboutIt =
+      !steps.some(({ op }) => op === rule.members[0]) || sequence.steps.some(({ op }) => op === focus.op);
+    return isAboutIt ? { sequence: settle(sequence, again), check: moved, focus, base } : undefined;
   }
   return undefined;
 }

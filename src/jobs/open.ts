@@ -96,6 +96,11 @@ export async function openSubject(opening: Opening): Promise<Subject> {
     userContracts,
   );
   const verdicts = verdictsOf(userContracts);
+  const [unread, ...alsoUnread] = api.unread ?? [];
+  if (unread)
+    opening.progress.note(
+      `Left out ${unread.header}${alsoUnread.length > 0 ? ` and ${plural(alsoUnread.length, 'more header')}` : ''}, which a program cannot include: ${unread.error}`,
+    );
   const headers = library.headers
     .filter(({ file }) => api.functions.some((each) => file.endsWith(`/${each.file}`)))
     .map(({ spelling }) => spelling);

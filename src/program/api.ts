@@ -120,6 +120,8 @@ export interface ApiClass {
   readonly name: string;
   /** Direct and indirect, the public ones. */
   readonly bases: readonly string[];
+  /** It has a field that its const methods may change. */
+  readonly hasMutable?: boolean;
   /** It stands in for the user's implementation of its base, and logs the calls that it gets. */
   readonly isRecorder?: boolean;
 }
@@ -160,6 +162,8 @@ export interface Api {
   /** The library may leave a call by longjmp. */
   readonly jumps?: boolean;
   readonly cpp?: CppApi;
+  /** The public headers that do not compile. */
+  readonly unread?: readonly { readonly header: string; readonly error: string }[];
   /** Declared, but not to be called. */
   readonly leftOut: readonly (Place & { readonly name: string; readonly reason: string })[];
   readonly records: readonly ApiRecord[];

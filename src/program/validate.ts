@@ -6,8 +6,16 @@ import { type Arg, isBytes, lengthOf, refIn, type Step } from './sequence.js';
 
 export const FILE_NAMES: readonly [string, ...string[]] = ['data.bin', 'other.bin', 'missing/data.bin'];
 
-export function fitsRole({ contract, operation }: Callable, index: number, arg: Arg): boolean {
+/** A mutation or a relation may carry a number over from a parameter of another type. */
+function hasFraction(arg: Arg): boolean {
+  if (arg.kind === 'number') return !Number.isInteger(arg.value);
+  return arg.kind === 'cell' ? hasFraction(arg.initial) : arg.kind === 'array' && arg.items.some(hasFraction);
+}
+
+export function fitsRole({ contract, operation, params }: Callable, index: number, arg: Arg): boolean {
   const role = contract.roles[index];
+  const type = params[index]?.type;
+  if (type && (pointee(type) ?? type).kind !== 'float' && hasFraction(arg)) return false;
   if (arg.kind === 'null') return role?.kind === 'context' || contract.nullable.includes(index);
   switch (role?.kind) {
     case 'bytes':

@@ -2,11 +2,11 @@ import type { Api, ApiClass, ApiFunction } from '../../program/api.js';
 import { pointee } from '../../program/api.js';
 import { LONG } from '../../program/c-types.js';
 import type { HeaderSet } from '../header-set.js';
-import { CursorKind } from '../libclang.js';
+import { type Cursor, CursorKind } from '../libclang.js';
 import { Classes } from './classes.js';
 import { cppFunctions, declared, leftOut, whyLeftOut } from './functions.js';
 import { Helpers } from './helper.js';
-import { freeFunctions, membersOf } from './members.js';
+import { childrenOf, freeFunctions, membersOf } from './members.js';
 import { CALLABLE, recorderFor, recordingCallable } from './recorder.js';
 import { STANDARD_EXCEPTIONS, standardType } from './standard.js';
 import { Templates } from './templates.js';
@@ -82,11 +82,16 @@ export function readCpp(
 
   const helpers: ApiFunction[] = [];
   const known: ApiClass[] = [];
-  const includes = new Set(['stdexcept', 'string', 'utility']);
+  const declaresStreams = headers.entries.some(({ name }) => name === 'iosfwd');
+  const includes = new Set(['stdexcept', 'string', 'utility', ...(declaresStreams ? ['sstream'] : [])]);
+  const hasMutable = (cursor: Cursor): boolean =>
+    childrenOf(clang, cursor, CursorKind.field).some((field) => clang.asks('CXXField_isMutable', field));
   for (const [name, { cursor }] of classes.entries) {
     const bases = classes.basesOf(clang.typeOf(cursor)).map((base) => types.nameOf(base));
-    known.push({ name, bases });
+    known.push({ name, bases, hasMutable: hasMutable(cursor) });
   }
+  for (const [name, { entry }] of templates.classes)
+    known.push({ name, bases: [], hasMutable: hasMutable(entry.cursor) });
   for (const [name, entry] of [
     ...classes.entries,
     ...[...templates.classes].map(([each, { entry: own }]) => [each, own] as const),

@@ -18,12 +18,12 @@ function logged(types: CppTypes, type: Type, name: string): string | undefined {
 function override(types: CppTypes, method: Cursor): string[] | undefined {
   const { clang } = types;
   const result = types.result(clang.resultOf(method));
-  const spelling = types.spell(clang.resultOf(method));
+  const spelling = types.spellPortably(clang.resultOf(method));
   if (spelling.endsWith('&')) return undefined;
   const params = clang.parameters(method).map((param, index) => {
     const name = clang.name(param) || `arg${index + 1}`;
     const statement = logged(types, clang.typeOf(param), name);
-    const type = { spelling: types.spell(clang.typeOf(param)) };
+    const type = { spelling: types.spellPortably(clang.typeOf(param)) };
     return { statement, text: statement ? declare(type, name).replace('& ', '&') : type.spelling };
   });
   const value =

@@ -33,7 +33,7 @@ const USUAL = ['int', 'std::string'];
 const PARAMETERS = [CursorKind.typeParameter, CursorKind.valueParameter, CursorKind.templateParameter];
 const PRELUDE = `#include <string>\n#include <utility>\n#include <vector>\nusing namespace std;\nvoid test_log_call();\n${CALLABLE_LINES.join(' ')}\n`;
 /** A comparison that is always true is no ordering, so none is named here. */
-const CALLED = /^T?_?(F|Fn|Fun|Func|Function|Functor|Callable|Callback|Visitor|Pred|Predicate|Unary\w+)_?(T|Type)?$/;
+const CALLED = /^T?_?(F|Fn|Fun|Func|Function|Functor|Callable|Callback|Pred|Predicate|Unary\w+)_?(T|Type)?$/;
 
 const opened = (namespace: string, text: string): string =>
   namespace

@@ -1,4 +1,4 @@
-import { type CppForm, type CType, isNumber } from '../../program/api.js';
+import { type CppForm, type CType, isNumber, pointee } from '../../program/api.js';
 import { CHAR, pointerTo } from '../../program/c-types.js';
 import type { Libclang, Type } from '../libclang.js';
 import { splitArguments } from './instances.js';
@@ -53,6 +53,12 @@ export class CppTypes {
       : name;
   }
 
+  /** The same, but with a number under the name that means the same on every platform. */
+  spellPortably(type: Type): string {
+    const plain = this.direct(type);
+    return isNumber(pointee(plain) ?? plain) ? plain.spelling : this.spell(type);
+  }
+
   private other(type: Type): CType {
     return { kind: 'other', spelling: this.spell(type), typedefs: [], isConst: false };
   }
@@ -87,7 +93,8 @@ export class CppTypes {
       return { ...this.other(type), kind: 'function', result, params, variadic: clang.isVariadic(type) };
     }
     if (type.kind === Kind.pointer || ARRAYS.includes(type.kind)) {
-      const to = this.direct(type.kind === Kind.pointer ? clang.pointee(type) : clang.element(type));
+      const written = given.kind === Kind.pointer ? given : type;
+      const to = this.direct(type.kind === Kind.pointer ? clang.pointee(written) : clang.element(type));
       if (to.spelling.includes('va_list')) return this.other(type);
       const length = type.kind === Kind.pointer ? 0 : clang.arrayLength(type);
       const pointer = pointerTo(to, to.isConst || (type.kind !== Kind.pointer && clang.isConst(type)));

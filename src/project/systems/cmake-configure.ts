@@ -13,7 +13,7 @@ const MOST_ATTEMPTS = 4;
 
 /** Turns off the options that add something other than the library, or that name a package which was not found. */
 function extrasOff({ build }: Site, { output }: Finished): string[] {
-  const [, absent] = /^CMake Error.*\s+Could NOT find ([a-z\d]+)/im.exec(output) ?? [];
+  const [, absent] = /^CMake Error.*\s+(?:Could NOT find |By not providing "Find)([a-z\d]+)/im.exec(output) ?? [];
   const isExtra = (name: string): boolean =>
     EXTRA.test(name) ||
     name

@@ -2,7 +2,7 @@ import { READ_ONLY, saying } from '../../contracts/docs/phrases.js';
 import { pointee } from '../../program/api.js';
 import type { Callable } from '../../program/model.js';
 import { need } from '../probe.js';
-import { implied, type Relation, stated, unless } from '../relation.js';
+import { doubted, implied, type Relation, type Support, stated, unless } from '../relation.js';
 import type { Survey } from '../survey.js';
 import { asGiven, compareTwins, withoutAnchor } from '../twins.js';
 
@@ -19,6 +19,14 @@ const onlyTidies = (survey: Survey, callable: Callable): boolean =>
   survey.does(callable, HOUSEKEEPING) &&
   survey.nouns(callable, HOUSEKEEPING, /^(to|fit|capacity)$/).length === 0 &&
   !(survey.does(callable, /^(shrink|compact)$/) && survey.ports(callable).inputs.length > 0);
+
+function constSupport({ model }: Survey, type: string): Support {
+  const law: Support = { basis: 'law', quotes: [] };
+  const isLazy = model.api.cpp?.classes.some(
+    ({ name, hasMutable }) => hasMutable && (model.isA(type, name) || model.isA(name, type)),
+  );
+  return isLazy ? doubted(law, 'its class has mutable fields, which const methods are meant to change') : law;
+}
 
 /** A call that is declared or documented to leave an object alone does so, and so does one that only manages its memory. */
 export const readOnly: Relation = {
@@ -47,7 +55,7 @@ export const readOnly: Relation = {
     const promise = saying([callable], READ_ONLY, 'own');
     return {
       statement: `${callable.name} leaves ${isConst ? `its const argument ${callable.params[position]?.name}` : 'the contents of its object'} as it was`,
-      support: isConst ? { basis: 'law', quotes: [] } : (stated(promise) ?? unless(implied(callable), partial)),
+      support: isConst ? constSupport(survey, role.type) : (stated(promise) ?? unless(implied(callable), partial)),
       derive(probe) {
         const arg = need(probe.anchor.args[position]);
         const others = probe.anchor.args.filter((each, index) => index !== position && each.kind === 'ref');
