@@ -260,4 +260,8 @@ describe('a library whose idioms invite unfair calls', () => {
       expect(run.text).toMatch(expected);
     expect(run.text).not.toMatch(/Row &\w+ = /);
   });
+
+  test('what depends on an address is not asserted', () => {
+    expect(run.text).not.toMatch(/CHECK.*is_aligned/);
+  });
 });

@@ -1,5 +1,5 @@
 // What a library may change tomorrow without breaking a caller.
-import type { Api } from '../program/api.js';
+import { type Api, pointee } from '../program/api.js';
 import type { Callable } from '../program/model.js';
 import { RESULT } from '../program/sequence.js';
 import { words } from '../program/words.js';
@@ -39,8 +39,15 @@ export function pinningOf(
     isText &&
     (/err(or|buf|msg|str)|strerr/i.test(label) ||
       words(label).some((word) => /^(err|what|msg|message|reason|problem|diagnostic)$/.test(word)));
+  // It may come out the same in every run here, and not once the program is linked in another way.
+  const isAboutAnAddress =
+    position === RESULT &&
+    words(name).some((word) => /^((mis|un)?aligned|address)$/.test(word)) &&
+    params.some(({ type }) => pointee(type)?.kind === 'void');
   const isTableHash = name.startsWith('std::hash<');
-  return neverPin.has(name) || isAboutTheBuild || isTypeSize || isWording || isTableHash ? 'presence' : 'value';
+  return neverPin.has(name) || isAboutTheBuild || isTypeSize || isWording || isTableHash || isAboutAnAddress
+    ? 'presence'
+    : 'value';
 }
 
 /** The functions whose output another function turns back into their input. */

@@ -15,6 +15,8 @@ export const twiceUndoes: Relation = {
       .map((each) => [each]),
   instantiate(survey, [callable]) {
     if (!callable || !survey.typeOf(callable) || survey.onlyAsks(callable)) return undefined;
+    // With a flag to give, it sets an option of that name.
+    if (callable.contract.roles.some((role) => role.kind === 'number' && role.style === 'truth')) return undefined;
     return {
       statement: `a second ${callable.name} undoes the first`,
       support: unless(

@@ -77,6 +77,21 @@ private:
     mutable int letters_ = 0;
 };
 
+/// Prints labels.
+class Printer {
+public:
+    /// Chooses whether to print backwards.
+    void reverse(bool is_reversed) { is_reversed_ = is_reversed; }
+    /// Tells whether it prints backwards.
+    bool is_reversed() const { return is_reversed_; }
+
+private:
+    bool is_reversed_ = false;
+};
+
+/// Tells whether a buffer starts one byte into a block of 1024.
+inline bool is_aligned(const void *buffer) { return reinterpret_cast<std::size_t>(buffer) % 1024 == 1; }
+
 /// Returns the first letter of a word.
 inline char initial(const char *word) {
     assert(word[0] != '\0');
