@@ -39,7 +39,11 @@ void __asan_on_error(void) { holdfast_end(CRASH); }
 void __ubsan_on_report(void) { holdfast_end(CRASH); }
 
 void holdfast_end(enum ending ending) {
-    if (holdfast_report) holdfast_report->ending = ending;
+    static bool has_ended;
+    if (!holdfast_report || has_ended) _exit(1);
+    has_ended = true;
+    holdfast_report->ending = ending;
+    if (holdfast_mode & TRACE) holdfast_read_meters(known);
     _exit(1);
 }
 

@@ -1,5 +1,5 @@
 // Takes the figures of docs/measurements.md for the libraries and bugs under benchmarks/.
-// Usage: node scripts/measure-bugs.js bugs|clean [options for `holdfast run`]
+// Usage: node scripts/measure-bugs.js bugs|clean|witness|witness-fixed [options for the command]
 // With `--jobs 1`, as many runs go side by side as there are cores.
 import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
@@ -11,6 +11,7 @@ import { openProject } from '../dist/jobs/open.js';
 import { buildVariant } from '../dist/project/variants.js';
 import { packageFile } from '../dist/system/files.js';
 
+const MODES = ['bugs', 'clean', 'witness', 'witness-fixed'];
 const SEEDS = [1, 2, 3, 4, 5];
 const [mode, ...options] = process.argv.slice(2);
 const concurrency = options.join(' ').includes('--jobs 1') ? availableParallelism() : 1;
@@ -21,8 +22,9 @@ const libraries = readdirSync(packageFile('benchmarks/libraries')).map((name) =>
 process.env.HOLDFAST_CACHE = join(work, 'cache');
 
 async function run(library, ...more) {
+  const job = mode.startsWith('witness') ? 'witness' : 'run';
   const out = mkdtempSync(join(work, 'out-'));
-  const command = [packageFile('dist/cli/main.js'), 'run', library, '--json', '--out', out, ...options, ...more];
+  const command = [packageFile('dist/cli/main.js'), job, library, '--json', '--out', out, ...options, ...more];
   const { stdout, stderr, exitCode } = await execa(process.execPath, command, { reject: false });
   if (exitCode > 1) throw new Error(stderr);
   return { ...JSON.parse(stdout), out };
@@ -36,13 +38,16 @@ async function statusOn(folder, witness) {
 }
 
 /** A bug counts as found if a witness fails on the buggy library and ends with status 0 on the clean one. */
-async function hunt({ clean, id, file, from, to }) {
+async function hunt({ clean, id, file, from, to, symptom }) {
   const buggy = join(work, id, basename(clean));
   cpSync(clean, buggy, { recursive: true });
   const parts = readFileSync(join(buggy, file), 'utf8').split(from);
   if (parts.length !== 2) throw new Error(`${id} does not apply`);
   writeFileSync(join(buggy, file), parts.join(to));
-  const { findings, out } = await run(buggy);
+  const { findings, out } = await run(
+    buggy,
+    ...({ witness: ['--report', symptom], 'witness-fixed': ['--report', symptom, '--fixed', clean] }[mode] ?? []),
+  );
   const proofs = [];
   for (const finding of findings) {
     const witness = join(out, finding.witness);
@@ -85,8 +90,8 @@ async function measureClean() {
 }
 
 try {
-  if (mode !== 'bugs' && mode !== 'clean') throw new Error('Say `bugs` or `clean`.');
-  await (mode === 'bugs' ? measureBugs() : measureClean());
+  if (!MODES.includes(mode)) throw new Error(`Say one of ${MODES.join(', ')}.`);
+  await (mode === 'clean' ? measureClean() : measureBugs());
 } finally {
   rmSync(work, { recursive: true, force: true });
 }

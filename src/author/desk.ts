@@ -225,6 +225,10 @@ export class Desk {
     const program = readProgram(this, answer);
     if (!program)
       return { admission: { stage: 'compile', reason: 'the answer holds no C program', probes: [] }, isRepeat: false };
+    return this.admitProgram(program);
+  }
+
+  async admitProgram(program: Program): Promise<{ admission: Admission; isRepeat: boolean }> {
     const earlier = this.admitted.get(program.id);
     const admission = earlier ?? this.examine(program);
     this.admitted.set(program.id, admission);

@@ -21,6 +21,11 @@ const tokensOf = (text: string): string[] =>
     .match(/\w+|[<>=!+]+|-(?=\d)/g) ?? [];
 const spaced = (tokens: readonly string[]): string => ` ${tokens.join(' ')} `;
 
+export function standsIn(text: string, quotation: string | undefined): boolean {
+  const tokens = tokensOf(quotation ?? '');
+  return tokens.length >= LEAST_WORDS && spaced(tokensOf(text)).includes(spaced(tokens));
+}
+
 /** The whole sentences of a function's docs in which a quotation stands word for word, whatever its case and markup. */
 export function quoteIn({ contract }: Callable, quotation: string | undefined): Quote | undefined {
   const tokens = tokensOf(

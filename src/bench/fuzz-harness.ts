@@ -18,7 +18,7 @@ const SIZE = 'test_fuzz_size';
 const GUARD = '//guard ';
 
 /** Nothing is asserted, and a pointer that may be NULL is only marked. */
-const FUZZING: Dialect = { leavesEarly: false, needs: (pointer) => GUARD + pointer, asserts: () => '' };
+const FUZZING: Dialect = { leavesEarly: false, needs: (pointer) => GUARD + pointer, asserts: () => '', pins: () => '' };
 
 function withHelpers(model: Model): Model {
   const { contract } = model.get(TEXT_LENGTH);

@@ -1,5 +1,7 @@
 // Each command loads its job only when it runs, so that --help answers at once.
 import { dirname, resolve } from 'node:path';
+import type { HistoryOptions } from '../bench/history.js';
+import type { WitnessOptions } from '../jobs/witness.js';
 import type { ModelFlags } from '../llm/endpoint.js';
 import type { Flags } from '../project/settings.js';
 import { UsageError } from '../system/errors.js';
@@ -35,6 +37,58 @@ export async function runCommand(
   );
   print(flags, summary, (await reports()).runReport(summary, folder, out, out === DEFAULT_OUT));
   return summary.findings.length > 0 ? EXIT.failed : EXIT.done;
+}
+
+export async function diffCommand(
+  base: string,
+  head: string | undefined,
+  flags: Common & { readonly repo: string; readonly out?: string },
+  interruption: Interruption,
+): Promise<number> {
+  const [{ diff }, { DEFAULT_OUT }, { diffReport }] = await Promise.all([
+    import('../jobs/diff.js'),
+    import('../jobs/output.js'),
+    import('./change-reports.js'),
+  ]);
+  const out = flags.out ?? DEFAULT_OUT;
+  const summary = await withProgress((progress) =>
+    diff({ base, head, folder: flags.repo, flags, out, progress, onSearch: () => interruption.defer() }),
+  );
+  print(flags, summary, diffReport(summary, out));
+  return summary.findings.length > 0 ? EXIT.failed : EXIT.done;
+}
+
+export async function witnessCommand(
+  folder: string,
+  flags: Common & ModelFlags & Pick<WitnessOptions, 'report' | 'at' | 'fixed'> & { readonly out?: string },
+  interruption: Interruption,
+): Promise<number> {
+  const [{ witness }, { DEFAULT_OUT }, { witnessReport }] = await Promise.all([
+    import('../jobs/witness.js'),
+    import('../jobs/output.js'),
+    import('./change-reports.js'),
+  ]);
+  const { report, at, fixed, out = DEFAULT_OUT } = flags;
+  const summary = await withProgress((progress) =>
+    witness({ folder, report, at, fixed, flags, out, progress, onSearch: () => interruption.defer() }),
+  );
+  print(flags, summary, witnessReport(summary, out));
+  return summary.findings.length > 0 ? EXIT.done : EXIT.failed;
+}
+
+export async function historyCommand(
+  folder: string,
+  flags: Common & ModelFlags & Partial<Omit<HistoryOptions, 'folder' | 'flags' | 'progress'>>,
+): Promise<number> {
+  const [{ benchHistory }, { DEFAULT_OUT }, { historyReport }] = await Promise.all([
+    import('../bench/history.js'),
+    import('../jobs/output.js'),
+    import('./change-reports.js'),
+  ]);
+  const result = await withProgress((progress) =>
+    benchHistory({ ...flags, folder, flags, out: flags.out ?? DEFAULT_OUT, progress }),
+  );
+  return print(flags, result, historyReport(result));
 }
 
 export async function triageCommand(

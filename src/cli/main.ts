@@ -1,19 +1,22 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs';
-import { Command, CommanderError } from '@commander-js/extra-typings';
+import { Command, CommanderError, type OptionValues } from '@commander-js/extra-typings';
 import { explain, HoldfastError } from '../system/errors.js';
 import { packageFile } from '../system/files.js';
 import {
   apiCommand,
   checkCommand,
   contractsCommand,
+  diffCommand,
   doctorCommand,
+  historyCommand,
   initCommand,
   mcpCommand,
   reportCommand,
   runCommand,
   speedCommand,
   triageCommand,
+  witnessCommand,
 } from './commands.js';
 import { Interruption } from './interruption.js';
 
@@ -39,28 +42,36 @@ const onLibrary = (parent: Command, name: string, description: string) =>
     .option('--jobs <n>', 'parallel workers (default: one per core)')
     .option('--json', 'print the result as one JSON document');
 
-const searching = (parent: Command, name: string, description: string) =>
-  onLibrary(parent, name, description)
+const withBudget = <Args extends unknown[], Options extends OptionValues>(command: Command<Args, Options>) =>
+  command
     .option('--time <time>', 'the search budget, such as 90s, 5m or 2h (default: 60s)')
     .option('--runs <n>', 'stop after this many sequences instead, which makes the result repeatable')
     .option('--seed <n>', 'the random seed (default: 1)');
 
-searching(program, 'run', 'write a test suite, and look for bugs')
-  .option('--out <dir>', 'the output folder (default: ./holdfast-out)')
-  .option('--max-tests <n>', 'keep only this many of the most valuable tests (default: 300 to 1000, by the library)')
-  .option('--promises-only', 'leave out the invariants that were only mined or observed')
-  .option('--framework <name>', "plain, gtest, catch2 or doctest (default: the project's own, else plain)")
-  .optionsGroup('With a language model:')
-  .option('--model <provider:name>', 'openai, anthropic, google, or compatible for any OpenAI-style server')
-  .option('--base-url <url>', "the server's address")
-  .option('--strong-model <provider:name>', 'another model for contracts and invariants')
-  .option('--strong-base-url <url>', "that model's server")
-  .option('--max-requests <n>', 'send no more than this many requests (default: 200)')
-  .option('--max-tokens <n>', 'spend no more than this many tokens')
-  .option('--max-cost <amount>', 'spend no more than this, at the prices in holdfast.toml')
-  .option('--public-only', 'send nothing of the library but its public headers and docs')
+const searching = (parent: Command, name: string, description: string) =>
+  withBudget(onLibrary(parent, name, description));
+
+const withModel = <Args extends unknown[], Options extends OptionValues>(command: Command<Args, Options>) =>
+  command
+    .optionsGroup('With a language model:')
+    .option('--model <provider:name>', 'openai, anthropic, google, or compatible for any OpenAI-style server')
+    .option('--base-url <url>', "the server's address")
+    .option('--strong-model <provider:name>', 'another model for contracts and invariants')
+    .option('--strong-base-url <url>', "that model's server")
+    .option('--max-requests <n>', 'send no more than this many requests (default: 200)')
+    .option('--max-tokens <n>', 'spend no more than this many tokens')
+    .option('--max-cost <amount>', 'spend no more than this, at the prices in holdfast.toml')
+    .option('--public-only', 'send nothing of the library but its public headers and docs')
+    .option('--offline', 'use only the answers in the cache');
+
+withModel(
+  searching(program, 'run', 'write a test suite, and look for bugs')
+    .option('--out <dir>', 'the output folder (default: ./holdfast-out)')
+    .option('--max-tests <n>', 'keep only this many of the most valuable tests (default: 300 to 1000, by the library)')
+    .option('--promises-only', 'leave out the invariants that were only mined or observed')
+    .option('--framework <name>', "plain, gtest, catch2 or doctest (default: the project's own, else plain)"),
+)
   .option('--dry-run', 'print what would be sent, and send nothing')
-  .option('--offline', 'use only the answers in the cache')
   .option('--without <parts>', 'leave out any of rules,feedback,examples,repair,chunks,knowledge,mined,docs,engine')
   .action(async (folder, flags) => finish(await runCommand(folder, flags, interruption)));
 
@@ -68,6 +79,27 @@ onLibrary(program, 'check', 'build the library as it is now, and run a written s
   .option('--suite <path>', "the suite's folder (default: suite/ in the output folder)")
   .option('--out <dir>', 'the output folder (default: ./holdfast-out)')
   .action(async (folder, flags) => finish(await checkCommand(folder, flags)));
+
+withBudget(
+  program
+    .command('diff')
+    .description('show how the behaviour of two versions differs, each difference with a witness')
+    .argument('<base>', 'a git revision or a folder')
+    .argument('[head]', 'the same (default: the working tree)')
+    .option('--repo <dir>', "the library's folder in its repository", '.'),
+)
+  .option('--jobs <n>', 'parallel workers (default: one per core)')
+  .option('--out <dir>', 'the output folder (default: ./holdfast-out)')
+  .option('--json', 'print the result as one JSON document')
+  .action(async (base, head, flags) => finish(await diffCommand(base, head, flags, interruption)));
+
+withModel(
+  searching(program, 'witness', 'turn a bug report in plain words into a short program that shows the fault')
+    .requiredOption('--report <text>', 'what was called, what happened, and what should have')
+    .option('--at <place>', 'where the fault seems to be: FUNCTION, FILE or FILE:LINE')
+    .option('--fixed <version>', 'a git revision or a folder in which it is mended')
+    .option('--out <dir>', 'the output folder (default: ./holdfast-out)'),
+).action(async (folder, flags) => finish(await witnessCommand(folder, flags, interruption)));
 
 program
   .command('triage')
@@ -115,8 +147,18 @@ program
   .action(async (flags) => finish(await doctorCommand(flags)));
 
 const bench = program.command('bench').description('measure Holdfast itself');
-searching(bench, 'speed', 'compare the search with compiling and running each sequence').action(async (folder, flags) =>
-  finish(await speedCommand(folder, flags)),
+withModel(
+  searching(bench, 'history', "count the repository's past bugs that would have been caught")
+    .option('--fix <commit...>', 'commits that each mend one bug')
+    .option('--fixes <file>', 'a file with one such commit on each line')
+    .option('--count <n>', 'with neither, how many to look for (default: 5)')
+    .option('--measure <list>', 'any of regression,discovery,diff (default: the first two)')
+    .option('--against <file>', "another configuration's history.json, for Fisher's exact test")
+    .option('--development', 'label the bugs as a set that was tuned on')
+    .option('--out <dir>', 'the output folder (default: ./holdfast-out)'),
+).action(async (folder, flags) => finish(await historyCommand(folder, flags)));
+searching(bench, 'speed', 'compare the search with compiling and running each sequence, and with libFuzzer').action(
+  async (folder, flags) => finish(await speedCommand(folder, flags)),
 );
 
 // A reader such as `head` may leave early.

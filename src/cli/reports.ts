@@ -14,12 +14,12 @@ import type { Failure } from '../runner/test-output.js';
 const MOST_REASONS = 6;
 const MOST_NAMES = 4;
 
-const percent = ({ covered, total }: Fraction): string =>
+export const percent = ({ covered, total }: Fraction): string =>
   `${total === 0 ? 100 : ((100 * covered) / total).toFixed(1)}%`;
 
-const printable = (text: string): string => text.replace(/[\p{Cc}\p{Cf}]/gu, ' ');
+export const printable = (text: string): string => text.replace(/[\p{Cc}\p{Cf}]/gu, ' ');
 
-function shown(path: string): string {
+export function shown(path: string): string {
   const near = relative(process.cwd(), path);
   return isAbsolute(path) && near.startsWith('..') ? path : near || '.';
 }

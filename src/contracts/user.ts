@@ -92,10 +92,11 @@ function amended(
 
 /** The user's entries come before, and in place of, what was read from the docs. */
 export function withUserContracts(model: Model, { value, locate }: UserContracts): Model {
-  const changes = Object.entries(value.functions).map(([name, entries]): [string, Contract] => {
+  const changes = Object.entries(value.functions).flatMap(([name, entries]): [string, Contract][] => {
     const callable = model.find(name);
+    if (!callable && model.api.leftOut.some((each) => each.name === name)) return [];
     if (!callable) throw new UsageError(`${locate('functions', name)}: the API has no function ${name}`, SEE_THE_API);
-    return [name, amended(model, callable, entries, locate)];
+    return [[name, amended(model, callable, entries, locate)]];
   });
   return model.with(Object.fromEntries(changes));
 }

@@ -57,6 +57,8 @@ export function assertion(subject: Subject, expected: Expected, variable: (ref: 
       return `CHECK_STARTS(${actual},${literal(expected.text)});\nCHECK_UINT(test_length(${actual}), ${expected.length});`;
     case 'bytes':
       return `CHECK_BYTES(${actual},${literal(expected.text)}, ${expected.text.length});`;
+    case 'slice':
+      return `CHECK_BYTES((const char *)${tight(actual)} + ${expected.at},${literal(expected.text)}, ${expected.text.length});`;
     case 'copy':
       return `CHECK_BYTES(${actual}, ${variable(expected.of)?.name}, ${expected.size});`;
     case 'elements':

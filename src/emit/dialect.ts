@@ -1,6 +1,8 @@
 import { stringLiteral } from '../program/c-text.js';
 import { type Claim, conjuncts, type Expression, not } from '../program/expression.js';
 import { type Language, nullOf } from '../program/language.js';
+import { assertion } from './assertions.js';
+import { demand } from './demands.js';
 import { printTerm, type Scope, type Term } from './terms.js';
 
 /** How a program says that something must hold. */
@@ -10,6 +12,7 @@ export interface Dialect {
   /** The rest makes no sense unless this pointer is there. */
   needs(pointer: string, language: Language): string;
   asserts(claim: Claim, scope: Scope): string;
+  readonly pins: typeof assertion;
 }
 
 function comparison(holds: Expression, scope: Scope): string | undefined {
@@ -25,6 +28,7 @@ function comparison(holds: Expression, scope: Scope): string | undefined {
 
 export const SUITE: Dialect = {
   leavesEarly: false,
+  pins: assertion,
   needs: (pointer, language) => `REQUIRE(${pointer} != ${nullOf(language)});`,
   asserts({ given, holds }, scope) {
     const check = comparison(holds, scope) ?? `CHECK(${printTerm(holds, scope).text});`;
@@ -59,6 +63,7 @@ export const leaveUnless = (premise: Expression, scope: Scope): string =>
 /** A witness uses no `assert`, so that NDEBUG makes no difference. */
 export const WITNESS: Dialect = {
   leavesEarly: true,
+  pins: demand,
   needs: (pointer, language) => `if (${pointer} == ${nullOf(language)}) _exit(0);`,
   asserts({ given, holds }, scope) {
     const terms = new Map(operandsOf(holds, scope).map((term) => [term.text, term]));

@@ -1,6 +1,6 @@
 import { type CType, declare, isText, pointee } from '../program/api.js';
 import { LONG } from '../program/c-types.js';
-import { CALLBACK_COUNTER, CALLBACK_LOG } from '../program/callback.js';
+import { CALLBACK_COUNTER, CALLBACK_LOG, CALLBACK_STREAM } from '../program/callback.js';
 import { ownName } from '../program/cpp-name.js';
 import { OPEN_FILE } from '../program/helpers.js';
 import { setUpLength } from '../program/lifetimes.js';
@@ -10,7 +10,7 @@ import { allSteps, keyOf, RESULT, type Ref, refAt, refIn, type Step } from '../p
 import { type Expected, isPinned, type SequenceTest } from '../program/test-case.js';
 import { words } from '../program/words.js';
 import { ArgumentPrinter, numberLiteral, type Surroundings, type Variable } from './arguments.js';
-import { assertion, nameOfValue } from './assertions.js';
+import { nameOfValue } from './assertions.js';
 import { ClaimPrinter, groundComment } from './claims.js';
 import { type Dialect, SUITE } from './dialect.js';
 import { Body, type Line, Names } from './scope.js';
@@ -63,6 +63,12 @@ class BodyPrinter implements Surroundings {
     return (
       this.users(ref).some(({ step }) => !this.isLeftToScope(step)) ||
       this.claims.uses(ref) ||
+      (this.dialect.leavesEarly &&
+        this.test.invariants
+          .filter(isPinned)
+          .some(
+            (each) => isAt(each.ref, ref) || (each.expected.kind === 'pointer' && isAt(each.expected.same, ref)),
+          )) ||
       this.test.invariants.filter(isPinned).some(({ expected }) => expected.kind === 'copy' && isAt(expected.of, ref))
     );
   }
@@ -115,7 +121,8 @@ class BodyPrinter implements Surroundings {
       !type.cpp &&
       (this.claims.follows(ref) ||
         this.users(ref, expected?.kind === 'text' ? this.test.sequence.steps : undefined).length > 0);
-    if (isUsed && expected?.kind !== 'pointer') this.require(step, ref, actual);
+    if (isUsed && expected?.kind !== 'pointer' && !(expected && this.dialect.leavesEarly))
+      this.require(step, ref, actual);
     const invariant = this.test.invariants[index ?? -1];
     if (!expected || !invariant) return;
     const isSuccess =
@@ -138,7 +145,7 @@ class BodyPrinter implements Surroundings {
         ? variable
         : undefined;
     };
-    this.body.add([...groundComment(invariant), assertion(subject, expected, comparable)].join('\n'), index);
+    this.body.add([...groundComment(invariant), this.dialect.pins(subject, expected, comparable)].join('\n'), index);
   }
 
   private defineResult(step: Step): string {
@@ -239,7 +246,7 @@ class BodyPrinter implements Surroundings {
     if (expected?.kind === 'thrown') {
       const subject = { actual: call, type: operation.result, names: [], isRequired: false };
       return this.body.add(
-        assertion(subject, expected, () => undefined),
+        this.dialect.pins(subject, expected, () => undefined),
         index,
       );
     }
@@ -291,9 +298,9 @@ class BodyPrinter implements Surroundings {
     for (const [index, invariant] of invariants.entries()) {
       if (!isPinned(invariant) || invariant.ref) continue;
       const { expected } = invariant;
-      const actual = expected.kind === 'text' ? CALLBACK_LOG : CALLBACK_COUNTER;
+      const actual = invariant.isStream ? CALLBACK_STREAM : expected.kind === 'int' ? CALLBACK_COUNTER : CALLBACK_LOG;
       this.body.add(
-        assertion({ actual, type: LONG, names: [], isRequired: false }, expected, () => undefined),
+        this.dialect.pins({ actual, type: LONG, names: [], isRequired: false }, expected, () => undefined),
         index,
       );
     }

@@ -133,6 +133,7 @@ export function indict(
   endings: Endings,
 ): Promise<Indictment | undefined> | undefined {
   if (suspect.kind === 'contract') return promiseCharge(court, suspect, tally);
+  if (suspect.kind === 'difference' || suspect.kind === 'mending') return undefined;
   if (suspect.kind !== 'relation') return troubleCharge(court, suspect, suspect.kind, endings);
   const rule = court.docket.rules.find(({ key }) => key === suspect.key);
   return rule && relationCharge(court, rule, suspect, tally);

@@ -15,7 +15,7 @@ export interface Sites {
 
 const RUNS = 3;
 /** The harness gives up after milliseconds of work. A witness waits this long before it calls that a hang. */
-const HANG_SECONDS = 3;
+export const HANG_SECONDS = 3;
 const ALARM = 128 + 14;
 
 export function headingFor(
@@ -42,7 +42,7 @@ function framesIn(output: string, { library }: TestSite): string[] {
   );
 }
 
-function shows(kind: Charge['kind'], { ok, output, exitCode, timedOut }: Finished): boolean {
+export function shows(kind: Charge['kind'], { ok, output, exitCode, timedOut }: Finished): boolean {
   if (kind === 'hang') return timedOut || exitCode === ALARM;
   if (kind === 'leak') return hasLeaked(output);
   return kind === 'crash' ? !ok && !timedOut && !hasLeaked(output) : exitCode === 1 && /^should hold: /m.test(output);

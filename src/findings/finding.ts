@@ -7,7 +7,7 @@ import type { Suspect } from '../search/attack/ledger.js';
 
 /** What a witness is said to show. */
 export interface Charge {
-  readonly kind: Suspect['kind'];
+  readonly kind: Exclude<Suspect['kind'], 'mending'>;
   /** The rule that is broken, by a name that its variants share. */
   readonly family: string;
   /** Of the rule or promise itself. */

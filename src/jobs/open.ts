@@ -7,6 +7,7 @@ import { type Hints, hintsOf, readUsage } from '../contracts/usage.js';
 import { listedFunctions, withUserContracts } from '../contracts/user.js';
 import { loadUserContracts, verdictsOf } from '../contracts/user-file.js';
 import { type Verdicts, withoutRetired } from '../findings/verdicts.js';
+import type { Api } from '../program/api.js';
 import { callbackKey, scriptsFor } from '../program/callback.js';
 import type { Model } from '../program/model.js';
 import { operationsOf } from '../program/operation.js';
@@ -65,26 +66,24 @@ export async function openProject({ folder: given, flags, excluded = [], progres
   return { folder, settings, machine, library };
 }
 
-/** Goes on to read the API, build the harness and guess the contracts. */
-export async function openSubject(opening: Opening): Promise<Subject> {
-  const userContracts = loadUserContracts(libraryFolder(opening.folder));
-  const project = await openProject(opening);
-  const { machine, library, settings } = project;
-  opening.progress.status('Reading the API');
-  const api = await readApi(machine, library);
+/** Guesses the contracts of an API, whose calls must be built into each of `harnesses`. */
+export function modelOf(
+  { folder, library, settings }: Project,
+  api: Api,
+  harnesses: readonly Harness[],
+): Omit<Subject, keyof Project | 'harness'> {
+  const userContracts = loadUserContracts(folder);
   const forbidden = listedFunctions(api, settings, 'never_call');
-  const neverPin = new Set(listedFunctions(api, settings, 'never_pin'));
-  const harness = await buildHarness(machine, library, api);
-
-  const rejected = new Map(Object.entries(harness.rejected));
+  const built = harnesses.map(({ thunks, callbacks }) => new Set([...thunks, ...callbacks]));
+  const complaints = new Map(harnesses.flatMap(({ rejected }) => Object.entries(rejected)));
   const uncompiled = operationsOf(api).flatMap(({ name, params }): [string, string][] => {
     const keys = [
       name,
       ...params.flatMap((param) => scriptsFor(param, api).map((script) => callbackKey(param.type, script))),
     ];
     return keys
-      .filter((key) => rejected.has(key))
-      .map((key) => [name, `a call to it does not build: ${rejected.get(key)}`]);
+      .filter((key) => built.some((each) => !each.has(key)))
+      .map((key) => [name, `a call to it does not build: ${complaints.get(key) ?? 'one version lacks it'}`]);
   });
   const usage = readUsage(api, library);
   const excluded = new Map([
@@ -96,6 +95,24 @@ export async function openSubject(opening: Opening): Promise<Subject> {
     userContracts,
   );
   const verdicts = verdictsOf(userContracts);
+  return {
+    ...withoutRetired(amended, choicesOf(amended, userContracts), verdicts),
+    verdicts,
+    neverPin: new Set(listedFunctions(api, settings, 'never_pin')),
+    neverCall: new Set(forbidden),
+    hints: hintsOf(usage),
+  };
+}
+
+/** Goes on to read the API, build the harness and guess the contracts. */
+export async function openSubject(opening: Opening): Promise<Subject> {
+  // A mistake in that file should not wait for the build.
+  loadUserContracts(libraryFolder(opening.folder));
+  const project = await openProject(opening);
+  const { machine, library } = project;
+  opening.progress.status('Reading the API');
+  const api = await readApi(machine, library);
+  const harness = await buildHarness(machine, library, api);
   const [unread, ...alsoUnread] = api.unread ?? [];
   if (unread)
     opening.progress.note(
@@ -107,21 +124,13 @@ export async function openSubject(opening: Opening): Promise<Subject> {
   opening.progress.note(
     `Found ${plural(api.functions.length, 'function')} in ${headers.length > 4 ? plural(headers.length, 'header') : (headers.length > 0 ? headers : api.includes).join(', ')}`,
   );
-  return {
-    ...project,
-    ...withoutRetired(amended, choicesOf(amended, userContracts), verdicts),
-    verdicts,
-    harness,
-    neverPin,
-    neverCall: new Set(forbidden),
-    hints: hintsOf(usage),
-  };
+  return { ...project, ...modelOf(project, api, [harness]), harness };
 }
 
 /** No test took more than milliseconds in the harness. */
 const SECONDS_PER_PROGRAM = 8;
 
-async function siteFor({ machine, library }: Subject, name: VariantName, folder: string): Promise<TestSite> {
+export async function siteFor({ machine, library }: Project, name: VariantName, folder: string): Promise<TestSite> {
   try {
     return {
       machine,

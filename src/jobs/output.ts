@@ -6,7 +6,7 @@ import { PROGRAMS_FOLDER, type Suite } from '../emit/suite.js';
 import { KNOWN_FOLDER } from '../findings/known.js';
 import { OUTPUT_MARK } from '../project/tree.js';
 import { messageOf, UsageError } from '../system/errors.js';
-import { freshFolder, isInside, readBytes, writeFiles } from '../system/files.js';
+import { freshFolder, isInside, readBytes, writeAtomically, writeFiles } from '../system/files.js';
 import type { Progress } from './progress.js';
 
 export const DEFAULT_OUT = 'holdfast-out';
@@ -21,6 +21,10 @@ const OWN_ENTRIES = [
   'findings',
   'report.html',
   'run.json',
+  'corpus.json',
+  'diff.md',
+  'history',
+  'history.json',
   'submissions.json',
 ];
 
@@ -66,6 +70,10 @@ export async function writeIgnoreFile(out: string): Promise<void> {
       ]
     : [OUTPUT_MARK, ...OWN_ENTRIES.map((entry) => `/${entry}`)];
   await writeFile(join(out, '.gitignore'), `${lines.join('\n')}\n`);
+}
+
+export function saveSummary(out: string, summary: { readonly format: 1; readonly sequences: unknown }): Promise<void> {
+  return writeAtomically(join(out, 'summary.json'), `${JSON.stringify(summary, null, 2)}\n`);
 }
 
 const checksum = (content: string | Buffer): string => createHash('sha256').update(content).digest('hex');

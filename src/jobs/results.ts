@@ -11,6 +11,7 @@ import { UsageError } from '../system/errors.js';
 import { readBytes, writeAtomically, writeFiles } from '../system/files.js';
 import type { Investigation } from './investigate.js';
 import type { Subject } from './open.js';
+import { writeIgnoreFile } from './output.js';
 import type { Progress } from './progress.js';
 import { type Lists, type RecordedFinding, type RunRecord, recordSchema } from './run-record.js';
 
@@ -23,18 +24,48 @@ const SEAL = /^# checksum (\w+)\r?\n/m;
 
 const utf8 = (path: string): string => Buffer.from(readBytes(path), 'latin1').toString('utf8');
 
-/** Removes an earlier run's findings, and nothing that the user put there. */
-async function clearFindings(folder: string): Promise<void> {
+/** Removes the findings whose opening has this mark, and nothing that the user put there. */
+async function clearFindings(folder: string, mark = MARK): Promise<void> {
   for (const entry of existsSync(folder) ? await readdir(folder, { withFileTypes: true }) : []) {
     const path = join(folder, entry.name);
-    if (entry.isDirectory() && (entry.name === 'doubtful' || entry.name === 'known')) await clearFindings(path);
+    if (entry.isDirectory() && /^(doubtful|known|mended)$/.test(entry.name)) await clearFindings(path, mark);
     else if (
       entry.isFile() &&
       /^[a-z0-9-]+-[a-f0-9]{6}\.(c|cpp|txt)$/.test(entry.name) &&
-      readBytes(path).slice(0, 400).includes(MARK)
+      readBytes(path).slice(0, 400).includes(mark)
     )
       await rm(path);
   }
+}
+
+export type Saved<T extends Finding> = T & { readonly witness: string; readonly command: string };
+
+/** Writes witnesses beside those of a run, each list in the folder of its name. They replace the earlier ones for this `purpose`. */
+export async function saveWitnesses<Place extends string, T extends Finding>(
+  out: string,
+  { library, folder }: Pick<Subject, 'library' | 'folder'>,
+  purpose: 'difference' | 'a report',
+  lists: Readonly<Record<Place, readonly T[]>>,
+): Promise<Record<Place, Saved<T>[]>> {
+  await mkdir(join(out, FINDINGS), { recursive: true });
+  await writeIgnoreFile(out);
+  await clearFindings(join(out, FINDINGS), `${MARK}: a witness for ${purpose}`);
+  const saved = Object.entries<readonly T[]>(lists).map(([place, list]) => {
+    const located = list.map((finding) => {
+      const witness = join(FINDINGS, place, finding.id + extensionOf(library));
+      return {
+        ...finding,
+        witness,
+        command: commandFor(library, relative(folder, join(out, witness)), finding.needsSanitizers),
+      };
+    });
+    return [place, located] as const;
+  });
+  await writeFiles(
+    out,
+    Object.fromEntries(saved.flatMap(([, list]) => list.map(({ witness, source }) => [witness, source]))),
+  );
+  return Object.fromEntries(saved) as Record<Place, Saved<T>[]>;
 }
 
 /** Writes a witness and a text for each. After an interruption the earlier ones stay. */

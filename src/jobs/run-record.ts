@@ -24,7 +24,7 @@ const coverage = z.object({ lines: fraction, branches: fraction });
 const findings = z.array(
   z.object({
     id: text.regex(/^[a-z0-9][a-z0-9-]*$/),
-    kind: z.enum(['contract', 'relation', 'crash', 'hang', 'leak']),
+    kind: z.enum(['contract', 'relation', 'crash', 'hang', 'leak', 'difference']),
     functions: z.array(text),
     also: z.array(text),
     remark: text.optional(),

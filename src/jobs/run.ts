@@ -17,14 +17,16 @@ import type { Searched } from '../search/searched.js';
 import { select } from '../search/select.js';
 import { withScratch } from '../system/cache.js';
 import { JobError } from '../system/errors.js';
-import { writeAtomically, writeFiles } from '../system/files.js';
+import { writeFiles } from '../system/files.js';
 import { type Authorship, engageModel, hire, searchWith, withAuthored } from './authorship.js';
+import { saveCorpus } from './corpus-file.js';
 import { investigate } from './investigate.js';
 import { type Opening, openSites, openSubject, planFor } from './open.js';
-import { checkOutputFolder, realPath, saveSuite } from './output.js';
+import { checkOutputFolder, realPath, saveSuite, saveSummary } from './output.js';
 import { publish } from './publish.js';
 import { reportedFunctions, reportedTests } from './report-data.js';
 import { saveFindings, saveKnowledgeBase, saveReport } from './results.js';
+import { Stages } from './stages.js';
 import { countGrounds, listed, type Summary, type Unreached, unreachedFunctions } from './summary.js';
 
 export interface RunOptions extends Omit<Opening, 'excluded'> {
@@ -38,15 +40,6 @@ export interface RunOptions extends Omit<Opening, 'excluded'> {
 
 /** Runs spent on shrinking each test. */
 const EFFORT = { usual: 200, hurried: 15 };
-
-function stopwatch(): () => number {
-  let last = performance.now();
-  return () => {
-    const start = last;
-    last = performance.now();
-    return Math.round((last - start) / 100) / 10;
-  };
-}
 
 function nothingWritten(unreached: readonly Unreached[], { suite, llm }: Settings): JobError {
   if (!uses(llm, 'engine'))
@@ -70,7 +63,7 @@ function nothingWritten(unreached: readonly Unreached[], { suite, llm }: Setting
 export function run(options: RunOptions): Promise<Summary> {
   return withScratch(async (scratch) => {
     const { progress } = options;
-    const lap = stopwatch();
+    const stages = new Stages();
     const out = realPath(options.out);
     await checkOutputFolder(out, libraryFolder(options.folder));
     const settings = loadSettings(libraryFolder(options.folder), options.flags);
@@ -79,7 +72,7 @@ export function run(options: RunOptions): Promise<Summary> {
     const { harness, machine, neverPin } = subject;
     const available = chooseFramework(subject.library, settings.suite.framework, (line) => progress.note(line));
     const sites = await openSites(subject, scratch, progress);
-    const build = lap();
+    stages.end('build');
 
     progress.status('Learning valid use by experiment');
     const signal = options.onSearch?.();
@@ -101,7 +94,7 @@ export function run(options: RunOptions): Promise<Summary> {
     const { model, corpus } = searched;
     progress.note(`Searched ${tally(searched)}`);
     for (const warning of author?.figures.warnings ?? []) progress.note(`Warning: ${warning}`);
-    const searching = lap();
+    stages.end('search');
 
     progress.status('Choosing and shrinking tests');
     const authored = (await author?.results()) ?? { tests: [], findings: [] };
@@ -152,6 +145,7 @@ export function run(options: RunOptions): Promise<Summary> {
 
     const suite = relative(out, await saveSuite(out, verified.suite, interrupted, progress));
     const lists = await saveFindings(out, subject, found, interrupted);
+    if (!interrupted) await saveCorpus(out, subject.library, corpus);
     await saveKnowledgeBase(out, printKnowledgeBase({ ...found, ledger: searched.ledger }), progress);
     const { seed } = settings.search;
     const [assertions, coverage] = [verified.assertions, totalCoverage(Object.values(files))];
@@ -167,6 +161,7 @@ export function run(options: RunOptions): Promise<Summary> {
       tests: reportedTests(verified.suite),
     });
     const functions = model.api.functions.length;
+    stages.end('finish');
     const summary: Summary = {
       format: 1,
       api: { functions, called: functions - unreached.length },
@@ -178,7 +173,7 @@ export function run(options: RunOptions): Promise<Summary> {
       findings: lists.findings.map(listed),
       doubtful: lists.doubtful.map(listed),
       known: lists.known.map(listed),
-      seconds: { build, search: searching, finish: lap() },
+      seconds: stages.seconds,
       seed,
       suite,
       framework: verified.framework,
@@ -193,7 +188,7 @@ export function run(options: RunOptions): Promise<Summary> {
         },
       }),
     };
-    await writeAtomically(join(out, 'summary.json'), `${JSON.stringify(summary, null, 2)}\n`);
+    await saveSummary(out, summary);
     return summary;
   });
 }

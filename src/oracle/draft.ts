@@ -15,12 +15,13 @@ function focusOf(model: Model, { sequence, observers }: Watched): number {
   return (calls.at(-1) ?? allSteps(sequence).findLast(({ op }) => model.get(op).operation.kind === 'call'))?.id ?? 0;
 }
 
-/** Turns sequences into tests, by looking at their objects and pinning what stays the same in a disturbed world. */
+/** Turns sequences into tests, by looking at their objects and pinning what stays the same in a disturbed world. A mute one asserts nothing. */
 export async function draftTests(
   model: Model,
   runner: Runner,
   sequences: readonly Sequence[],
   neverPin: ReadonlySet<string>,
+  keepsMute = false,
 ): Promise<SequenceTest[]> {
   const pinner = new Pinner(model, neverPin);
   const watched = await runner.traceEach(model, await addObservers(model, runner, pinner, sequences), { alone: true });
@@ -47,5 +48,5 @@ export async function draftTests(
         invariants: pinner.invariants({ sequence, usual, disturbed: trace }),
       };
     })
-    .filter(({ invariants }) => invariants.length > 0);
+    .filter(({ invariants }) => keepsMute || invariants.length > 0);
 }

@@ -17,6 +17,9 @@ export const CALLBACK_COUNTER = 'test_callback_calls';
 /** Holds the arguments of those calls. */
 export const CALLBACK_LOG = 'test_callback_log';
 
+/** Where the bytes begin that collecting callbacks were given, and that no feeding one handed on. */
+export const CALLBACK_STREAM = '(test_stream + test_stream_start)';
+
 export function functionOf(type: CType): FunctionType | undefined {
   return type.kind === 'pointer' && type.to.kind === 'function' ? type.to : undefined;
 }

@@ -94,11 +94,11 @@ export class Model {
   }
 
   /** The value of a number or of named constants. */
-  valueOf(arg: Arg | undefined): number | undefined {
+  valueOf(arg: Arg | undefined, constants = this.constants): number | undefined {
     if (arg?.kind === 'number') return arg.value;
     if (arg?.kind !== 'constant') return undefined;
-    if (arg.names.length === 1) return this.constants.get(arg.names[0] ?? '');
-    return Number(arg.names.reduce((bits, name) => bits | BigInt(this.constants.get(name) ?? 0), 0n));
+    if (arg.names.length === 1) return constants.get(arg.names[0] ?? '');
+    return Number(arg.names.reduce((bits, name) => bits | BigInt(constants.get(name) ?? 0), 0n));
   }
 
   /** False if the step's literal arguments already break a condition. The harness checks the rest. */

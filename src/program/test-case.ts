@@ -6,6 +6,8 @@ export type Expected =
   | Observed
   /** A buffer begins with the `size` first bytes of an input. */
   | { readonly kind: 'copy'; readonly of: Ref; readonly size: number }
+  /** These bytes stand at offset `at` of a buffer or a string. */
+  | { readonly kind: 'slice'; readonly at: number; readonly text: string }
   /** The first numbers of an array. */
   | { readonly kind: 'elements'; readonly values: readonly Observed[] };
 
@@ -15,10 +17,12 @@ interface Grounded {
   readonly note?: string;
 }
 
-/** What must hold of a value. With no `ref`, it is the callbacks' log if text is expected, and else the number of their calls. */
+/** What must hold of a value. With no `ref`, it is the callbacks' log unless a number is expected, which is that of their calls. */
 export interface Pinned extends Grounded {
   readonly ref?: Ref;
   readonly expected: Expected;
+  /** It is what collecting callbacks were given. */
+  readonly isStream?: boolean;
 }
 
 export type Asserted = Check & Grounded;

@@ -50,3 +50,10 @@ export function commonPrefix(names: readonly string[]): string {
 export function plural(count: number, noun: string): string {
   return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
 }
+
+/** Ascending numbers, with each run of them joined: 3, 4, 5, 9 gives "3-5" and "9". */
+export function ranges(numbers: readonly number[]): string[] {
+  const starts = numbers.filter((each, index) => numbers[index - 1] !== each - 1);
+  const ends = numbers.filter((each, index) => numbers[index + 1] !== each + 1);
+  return starts.map((start, index) => (start === ends[index] ? String(start) : `${start}-${ends[index]}`));
+}

@@ -39,8 +39,14 @@ const UNCOUNTED_FILE = 'uncounted.txt';
 
 /** fuzzer-no-link and no jump tables stop the optimiser from folding branches, and without inlining an edge stands for one place in the source. */
 export const FEEDBACK = [
-  ...['-O1', '-fno-inline', '-fno-jump-tables', '-fsanitize=fuzzer-no-link', '-fsanitize-coverage=trace-pc-guard'],
-  '-fno-sanitize-coverage=inline-8bit-counters,pc-table,indirect-calls,stack-depth',
+  ...[
+    '-O1',
+    '-fno-inline',
+    '-fno-jump-tables',
+    '-fsanitize=fuzzer-no-link',
+    '-fsanitize-coverage=trace-pc-guard,pc-table',
+  ],
+  '-fno-sanitize-coverage=inline-8bit-counters,indirect-calls,stack-depth',
   `-fsanitize-coverage-ignorelist=${UNCOUNTED_FILE}`,
 ];
 

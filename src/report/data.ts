@@ -4,7 +4,7 @@ import type { Coverage } from '../runner/coverage.js';
 
 export interface ReportedFinding {
   readonly id: string;
-  readonly kind: 'contract' | 'relation' | 'crash' | 'hang' | 'leak';
+  readonly kind: 'contract' | 'relation' | 'crash' | 'hang' | 'leak' | 'difference';
   readonly functions: readonly string[];
   /** One line that sums it up. */
   readonly reason: string;

@@ -54,12 +54,16 @@ function livesInHeaders({ units, headers }: Library): boolean {
 }
 
 /** What the programs reach, as a record in lcov's format for each of the library's own source files, by its path from the root. */
-export async function lcovRecords(site: TestSite, files: readonly string[]): Promise<[string, string][]> {
+export async function lcovRecords(
+  site: TestSite,
+  files: readonly string[],
+  withHeaders = false,
+): Promise<[string, string][]> {
   const { machine, library, folder } = site;
   const profiles = await freshFolder(folder, 'profiles-');
   const merged = `${profiles}.profdata`;
   const programs = files.map((file) => new TestProgram(site, file));
-  const hasHeaders = livesInHeaders(library);
+  const hasHeaders = withHeaders || livesInHeaders(library);
   const record = async (program: TestProgram, index: number): Promise<void> => {
     checked(await program.compile([...LENIENT, ...(hasHeaders ? ['-fcoverage-mapping'] : [])]));
     await program.execute([], { LLVM_PROFILE_FILE: join(profiles, `${index}-%m.profraw`) }, [profiles]);

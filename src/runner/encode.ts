@@ -98,7 +98,7 @@ export class Encoder {
     const callable = model.get(op);
     this.out.u16(this.thunk(op)).u8(args.length);
     callable.params.forEach(({ type }, index) =>
-      this.argument(model, callable, args[index] ?? { kind: 'null' }, type, isCleanup),
+      this.argument(model, callable, this.bound(callable, index, args[index] ?? { kind: 'null' }), type, isCleanup),
     );
     const tail = this.tails.get(callable.contract) ?? this.tailOf(model, callable);
     this.tails.set(callable.contract, tail);
@@ -107,6 +107,13 @@ export class Encoder {
     this.out.bytes(tail);
     if (checks) this.expressions(this.out, model, callable).claims(checks.filter(({ step }) => step === id));
     else this.out.u8(0);
+  }
+
+  /** A string that only the header's own macro will do for, such as a version, is this version's. */
+  private bound({ contract }: Callable, index: number, arg: Arg): Arg {
+    const role = this.harness.rebound && contract.roles[index];
+    if (arg.kind !== 'text' || role?.kind !== 'bytes' || !role.isClosed) return arg;
+    return { ...arg, text: this.harness.rebound?.strings.get(arg.text) ?? arg.text };
   }
 
   private slot(ref: Ref): number {
@@ -134,6 +141,7 @@ export class Encoder {
 
   private argument(model: Model, callable: Callable, arg: Arg, type: CType, isCleanup: boolean): void {
     const { out } = this;
+    const constants = this.harness.rebound?.constants;
     const element = pointee(type) ?? type;
     const buffer = (kind: number, isTerminated: boolean): Writer =>
       out
@@ -152,7 +160,7 @@ export class Encoder {
     } else if (arg.kind === 'array') {
       buffer(Kind.text, false);
       for (const item of arg.items)
-        out[element.kind === 'float' ? 'float' : 'integer'](model.valueOf(item) ?? 0, sizeOf(element));
+        out[element.kind === 'float' ? 'float' : 'integer'](model.valueOf(item, constants) ?? 0, sizeOf(element));
     } else if (arg.kind === 'cell') {
       out.u8(Kind.cell).u8(shapeOf(element, callable)).u8(sizeOf(element));
       this.argument(model, callable, arg.initial, element, isCleanup);
@@ -165,6 +173,6 @@ export class Encoder {
         .u16(this.slot(arg.ref))
         .u16(element.kind === 'record' && model.api.cpp ? this.upcast(model, arg.ref, element.name) : NO_SLOT);
     else if (arg.kind === 'rest') out.u8(Kind.rest).u32(arg.total).u16(this.slot(arg.ref));
-    else out.u8(Kind.value)[type.kind === 'float' ? 'float' : 'integer'](model.valueOf(arg) ?? 0);
+    else out.u8(Kind.value)[type.kind === 'float' ? 'float' : 'integer'](model.valueOf(arg, constants) ?? 0);
   }
 }

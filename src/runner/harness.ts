@@ -25,6 +25,8 @@ export interface Harness {
   readonly callbacks: readonly string[];
   /** The compiler's complaint about each operation or callback that was left out. */
   readonly rejected: Readonly<Record<string, string>>;
+  /** Where the sequences were made for another version: this one's values of its constants and strings. */
+  readonly rebound?: { readonly constants: ReadonlyMap<string, number>; readonly strings: ReadonlyMap<string, string> };
 }
 
 const SOURCES = ['server.c', 'interpreter.c', 'conditions.c', 'meters.c', 'comparisons.c', 'fence.c'];

@@ -46,6 +46,7 @@ export class Builder {
     private readonly workshop: Workshop,
     /** Above the id of every step that may yet be added by `keep`. */
     private nextId = 0,
+    private readonly longest = MAX_BODY,
   ) {
     this.model = workshop.catalogue.model;
     this.lifetimes = new Lifetimes(this.model);
@@ -54,7 +55,7 @@ export class Builder {
 
   /** Adds an existing step if it is valid here. */
   keep(step: Step): boolean {
-    if (this.steps.length >= MAX_BODY || !isValidStep(this.model, this.lifetimes, this.steps, step)) return false;
+    if (this.steps.length >= this.longest || !isValidStep(this.model, this.lifetimes, this.steps, step)) return false;
     this.steps.push(step);
     this.lifetimes.apply(step);
     return true;

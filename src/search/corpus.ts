@@ -1,5 +1,6 @@
 import { edgeOf } from '../program/observation.js';
 import { weightOf } from '../program/sequence.js';
+import { type Aim, nearnessOf, steered } from './aim.js';
 import type { Find, Slice } from './slice.js';
 import { BASE_COST } from './strategies.js';
 
@@ -7,6 +8,7 @@ export interface Entry extends Find {
   readonly json: string;
   /** Of reading it and of running it. */
   readonly burden: number;
+  readonly nearness: number;
 }
 
 const MOST_OUTPUTS = 400;
@@ -18,6 +20,8 @@ export class Corpus {
   private readonly edges = new Set<number>();
   private readonly outputs = new Set<string>();
   private all: Entry[] = [];
+
+  constructor(private readonly aim?: Aim) {}
 
   get entries(): readonly Entry[] {
     return this.all;
@@ -32,6 +36,7 @@ export class Corpus {
     const entry = {
       ...find,
       json: JSON.stringify(find.sequence.steps),
+      nearness: this.aim ? nearnessOf(this.aim, find.features) : 0,
       burden: (2 + weightOf(find.sequence)) * Math.sqrt(1 + find.cost / BASE_COST),
     };
     const won = find.features.filter(
@@ -60,12 +65,18 @@ export class Corpus {
       rarity.set(entry, (rarity.get(entry) ?? 0) + 1 / (this.counts.get(edge) ?? 1));
     }
     this.all = this.all.filter((entry) => rarity.has(entry));
+    const weights = this.all.map(
+      (entry) => Math.sqrt(rarity.get(entry) ?? 0) / entry.burden / Math.sqrt(1 + entry.cost / BASE_COST),
+    );
     return {
       known,
       corpus: this.all.map(({ json }) => json),
-      weights: this.all.map(
-        (entry) => Math.sqrt(rarity.get(entry) ?? 0) / entry.burden / Math.sqrt(1 + entry.cost / BASE_COST),
-      ),
+      weights: this.aim
+        ? steered(
+            weights,
+            this.all.map(({ nearness }) => nearness),
+          )
+        : weights,
       harvest: [...this.outputs],
     };
   }

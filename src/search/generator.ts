@@ -29,6 +29,8 @@ export const MUTATORS: readonly (readonly [Mutator, weight: number])[] = [
 ];
 const MUTATOR_TOTALS = runningTotals(MUTATORS.map(([, weight]) => weight));
 
+const FAVOUR = 0.25;
+
 export interface Supplies {
   readonly hints: Hints;
   readonly harvest?: readonly string[];
@@ -37,6 +39,8 @@ export interface Supplies {
   readonly risks?: ReadonlyMap<string, number>;
   readonly boldness?: number;
   readonly other?: () => readonly Step[];
+  /** Functions to call far more often than the others. */
+  readonly favourites?: readonly Callable[];
 }
 
 /** Proposes valid sequences. */
@@ -64,8 +68,13 @@ export class Generator implements Studio {
     return this.supplies.other?.() ?? [];
   }
 
+  private favourite(): Callable | undefined {
+    const { favourites = [] } = this.supplies;
+    return favourites.length > 0 && this.random.chance(FAVOUR) ? this.random.pick(favourites) : undefined;
+  }
+
   private sample(): Callable | undefined {
-    return this.catalogue.functions[this.random.weighted(this.totals)];
+    return this.favourite() ?? this.catalogue.functions[this.random.weighted(this.totals)];
   }
 
   nextFunction(builder: Builder): ReturnType<Studio['nextFunction']> {
@@ -79,7 +88,7 @@ export class Generator implements Studio {
         : undefined;
     const related =
       onto && random.chance(0.85) ? random.pick(catalogue.consumers(onto.type, onto.destructor)) : undefined;
-    const callable = shown ?? related ?? this.sample();
+    const callable = this.favourite() ?? shown ?? related ?? this.sample();
     return callable && { callable, onto };
   }
 

@@ -8,6 +8,7 @@ import { firstMisuse } from '../program/validate.js';
 import type { RuleChoices } from '../relations/rules.js';
 import type { Harness } from '../runner/harness.js';
 import { Runner } from '../runner/runner.js';
+import type { Aim } from './aim.js';
 import { Docket } from './attack/docket.js';
 import { Ledger } from './attack/ledger.js';
 import { Watch } from './attack/watch.js';
@@ -32,6 +33,13 @@ export interface SearchPlan extends EnergySettings {
   readonly budget: { readonly runs: number } | { readonly seconds: number };
   readonly signal?: AbortSignal;
   readonly guest?: Guest;
+  readonly aim?: Aim;
+  /** An older version, with which every sequence that meets the aim is compared. Valid use is learned from it. */
+  readonly rival?: Harness;
+  /** Sequences of an earlier search to start from. Those that are no longer valid are passed over. */
+  readonly seeds?: readonly (readonly Step[])[];
+  /** Ends the search before its budget does. */
+  readonly isDone?: (state: Searched) => boolean;
   readonly onProgress?: (state: Searched) => void;
 }
 
@@ -61,7 +69,7 @@ interface Tried {
 const sliceSize = (index: number): number => (index < 16 ? 500 : 2000);
 
 class Search implements Searched {
-  corpus = new Corpus();
+  corpus: Corpus;
   run = 0;
   readonly endings: Endings = new Map();
   readonly ledger = new Ledger();
@@ -79,10 +87,12 @@ class Search implements Searched {
   constructor(
     public model: Model,
     private readonly plan: SearchPlan,
-    private readonly runners: readonly [Runner, ...Runner[]],
+    private readonly runner: Runner,
+    laboratories: readonly [Runner, ...Runner[]],
   ) {
+    this.corpus = new Corpus(plan.aim);
     this.energy = new Energy(model.callables.filter(({ operation }) => operation.kind === 'call').length, plan.ngram);
-    this.student = new Student(runners, plan.hints, plan.seed);
+    this.student = new Student(laboratories, plan.hints, plan.seed);
   }
 
   private allow(share: number): void {
@@ -92,7 +102,11 @@ class Search implements Searched {
   }
 
   private isOver(): boolean {
-    return this.plan.signal?.aborted === true || Date.now() >= (this.deadline ?? Number.POSITIVE_INFINITY);
+    return (
+      this.plan.signal?.aborted === true ||
+      this.plan.isDone?.(this) === true ||
+      Date.now() >= (this.deadline ?? Number.POSITIVE_INFINITY)
+    );
   }
 
   private get isClimbing(): boolean {
@@ -101,6 +115,7 @@ class Search implements Searched {
   }
 
   private attackShare(index: number): number {
+    if (this.plan.aim) return ATTACK.level;
     if (!this.plan.attacks || (this.isClimbing && index % CLIMB.every !== 0)) return 0;
     return ATTACK.growing + (ATTACK.level - ATTACK.growing) * Math.min(1, this.barren / ATTACK.after);
   }
@@ -150,14 +165,14 @@ class Search implements Searched {
     const kept = this.corpus.entries.filter(({ sequence }) => !firstMisuse(model, sequence.steps));
     this.model = model;
     if (kept.length < this.corpus.entries.length) {
-      this.corpus = new Corpus();
+      this.corpus = new Corpus(this.plan.aim);
       for (const entry of kept) this.corpus.add(entry);
     }
     const valid = proposals
       .filter((steps) => !firstMisuse(model, steps))
       .map((steps) => ({ sequence: withCleanup(model, steps) }))
       .filter(({ sequence }) => allSteps(sequence).length <= MAX_STEPS);
-    const tried = await this.runners[0].traceEach(model, valid, { alone: true });
+    const tried = await this.runner.traceEach(model, valid, { alone: true });
     for (const { sequence, trace } of tried) {
       const settled = settle(sequence, trace);
       if (trace.ending === 'clean' && settled.steps.length === sequence.steps.length)
@@ -234,6 +249,7 @@ class Search implements Searched {
     const isAwaited = guest !== undefined && (guest.isAwaited || 'runs' in budget);
     this.allow(isAwaited ? 1 - GUEST.spared : 1);
     await this.study();
+    if (this.plan.seeds) await this.adopt(this.model, this.plan.seeds);
     await this.explore(pool);
     if (!guest || signal?.aborted) return;
     guest.see(this, true);
@@ -249,17 +265,18 @@ class Search implements Searched {
 
 /** Learns valid use by experiment, and searches under it until the budget is spent. */
 export async function search(model: Model, plan: SearchPlan): Promise<Searched> {
-  const { harness, hints, jobs } = plan;
+  const { harness, hints, jobs, choices, aim, rival } = plan;
   const runners = [
-    new Runner(harness),
-    ...Array.from({ length: Math.min(jobs, WAVE) - 1 }, () => new Runner(harness)),
+    new Runner(rival ?? harness),
+    ...Array.from({ length: Math.min(jobs, WAVE) - 1 }, () => new Runner(rival ?? harness)),
   ] as const;
-  const pool = new Pool({ api: model.api, harness, hints, choices: plan.choices }, jobs);
-  const state = new Search(model, plan, runners);
+  const runner = rival ? new Runner(harness) : runners[0];
+  const pool = new Pool({ api: model.api, harness, hints, choices, aim, rival }, jobs);
+  const state = new Search(model, plan, runner, runners);
   try {
     await state.perform(pool);
   } finally {
-    await Promise.all([pool, ...runners].map((each) => each.close()));
+    await Promise.all([pool, ...new Set([runner, ...runners])].map((each) => each.close()));
   }
   const { corpus, run, endings, ledger, timeline } = state;
   return { model: state.model, corpus, run, endings, ledger, timeline };

@@ -8,6 +8,9 @@ import { Random, runningTotals } from '../program/random.js';
 import { allSteps, renumber, type Sequence, type Step } from '../program/sequence.js';
 import { firstMisuse } from '../program/validate.js';
 import type { Runner } from '../runner/runner.js';
+import type { Aim } from './aim.js';
+import { Duel } from './duel.js';
+import { Rivalry } from './rivalry.js';
 import { type Attack, Attacker } from './attack/attacker.js';
 import type { Docket } from './attack/docket.js';
 import type { Entries, Tally } from './attack/ledger.js';
@@ -44,6 +47,15 @@ export interface Slice {
   readonly harvest: readonly string[];
 }
 
+/** What stays the same for all slices of a search. */
+export interface Station {
+  readonly runner: Runner;
+  readonly hints: Hints;
+  readonly aim?: Aim;
+  /** It runs an older version, to compare with. */
+  readonly rival?: Runner;
+}
+
 export interface Find {
   readonly sequence: Sequence;
   readonly features: Uint32Array;
@@ -68,7 +80,7 @@ const FOLLOW_UP = 0.25;
 const PER_COMPARISON = 16;
 /** A fork, in executed edges. */
 const CRASH_COST = 200_000;
-const BOLDNESS = 0.35;
+const BOLDNESS = { attack: 0.35, aimed: 0.15 };
 /** A relation's sequence may cost several ordinary ones. Under a budget of time, they get at most this share of it. */
 const MOST_ATTACK_TIME = 0.3;
 
@@ -92,7 +104,7 @@ function culprit(sequence: Sequence, { ending, at }: Outcome): Step | undefined 
 function suppliesFor(
   catalogue: Catalogue,
   random: Random,
-  hints: Hints,
+  { hints, aim }: Station,
   slice: Slice,
   finds: readonly Find[],
 ): Supplies & Required<Pick<Supplies, 'other'>> {
@@ -107,7 +119,16 @@ function suppliesFor(
   };
   const places = new Map(catalogue.model.callables.map((callable, index) => [callable, index]));
   const chances = catalogue.functions.map((callable) => slice.chances[places.get(callable) ?? -1] ?? 0);
-  return { hints, harvest: slice.harvest, chances, risks: slice.risks, other };
+  const favourites = aim?.favourites.flatMap((name) => catalogue.usableNamed(name) ?? []);
+  return {
+    hints,
+    harvest: slice.harvest,
+    chances,
+    risks: slice.risks,
+    other,
+    favourites,
+    boldness: aim && BOLDNESS.aimed,
+  };
 }
 
 class SliceRun {
@@ -127,32 +148,38 @@ class SliceRun {
   private attackMs = 0;
   private previous: readonly Sequence[] = [];
   private readonly model: Model;
+  private readonly runner: Runner;
+  private readonly duel: Duel | undefined;
   private readonly generator: Generator;
   private readonly attacker: Attacker | undefined;
   private readonly numbers: ReadonlyMap<string, number>;
 
   constructor(
-    private readonly runner: Runner,
+    station: Station,
     private readonly docket: Docket,
-    hints: Hints,
     private readonly slice: Slice,
   ) {
+    const { runner, hints, aim, rival } = station;
+    this.runner = runner;
     const random = new Random(slice.seed, slice.index + 1);
     const catalogue = catalogueOf(docket.model);
     const isIdle = { script: hints.scripts.length === 0, sketch: hints.sketches.length === 0 } as Partial<
       Record<Strategy, boolean>
     >;
     this.totals = runningTotals(STRATEGIES.map((name, index) => (isIdle[name] ? 0 : (slice.shares[index] ?? 0))));
-    const supplies = suppliesFor(catalogue, random, hints, slice, this.finds);
+    const supplies = suppliesFor(catalogue, random, station, slice, this.finds);
     this.model = docket.model;
     this.watch = new Watch(docket);
     this.generator = new Generator(catalogue, random, supplies);
     if (slice.attack > 0)
       this.attacker = new Attacker(
         docket,
-        new Generator(catalogueOf(docket.strict), random, { ...supplies, boldness: BOLDNESS }),
+        new Generator(catalogueOf(docket.strict), random, { ...supplies, boldness: BOLDNESS.attack }),
         slice.tallies,
+        aim?.favourites,
       );
+    if (aim && rival)
+      this.duel = new Duel(new Rivalry(this.model, rival, runner), docket, this.generator, aim, this.watch.ledger);
     this.numbers = new Map(
       this.model.callables.flatMap(({ name, operation }, index) => (operation.kind === 'call' ? [[name, index]] : [])),
     );
@@ -240,6 +267,20 @@ class SliceRun {
     });
   }
 
+  private async contest(
+    sequences: readonly Sequence[],
+    outcomes: readonly Outcome[],
+    attacks: readonly Attack[],
+  ): Promise<void> {
+    const { duel } = this;
+    if (!duel) return;
+    const isClean = (_: Sequence, index: number): boolean => outcomes[index]?.ending === 'clean';
+    await duel.compare(
+      [...sequences.filter(isClean).map((each) => duel.withLooks(each)), ...attacks.map(({ sequence }) => sequence)],
+      sequences.filter((each, index) => !isClean(each, index)),
+    );
+  }
+
   private async timed<T>(work: () => T | Promise<T>): Promise<T> {
     const start = performance.now();
     const result = await work();
@@ -262,6 +303,7 @@ class SliceRun {
       return this.attack(attacks);
     });
     novel.push(...reached.filter(({ steps }) => !firstMisuse(this.model, steps)));
+    await this.contest(sequences, outcomes, attacks);
     this.run += size;
     // In a batch, a sequence may owe what it reached to those before it.
     const traced = await this.runner.traceEach(
@@ -276,9 +318,9 @@ class SliceRun {
   }
 }
 
-export async function runSlice(runner: Runner, docket: Docket, hints: Hints, slice: Slice): Promise<Delta> {
-  const state = new SliceRun(runner, docket, hints, slice);
-  await runner.expect(docket.model, slice.known);
+export async function runSlice(station: Station, docket: Docket, slice: Slice): Promise<Delta> {
+  const state = new SliceRun(station, docket, slice);
+  await station.runner.expect(docket.model, slice.known);
   while (state.run < slice.count && Date.now() < (slice.deadline ?? Number.POSITIVE_INFINITY))
     await state.batch(Math.min(BATCH, slice.count - state.run));
   const { run, finds, grams, endings, watch, yields } = state;

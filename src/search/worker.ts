@@ -8,6 +8,7 @@ import type { RuleChoices } from '../relations/rules.js';
 import type { Harness } from '../runner/harness.js';
 import { Runner } from '../runner/runner.js';
 import { HoldfastError } from '../system/errors.js';
+import type { Aim } from './aim.js';
 import { Docket } from './attack/docket.js';
 import { type Delta, runSlice, type Slice } from './slice.js';
 
@@ -16,6 +17,8 @@ export interface Setup {
   readonly harness: Harness;
   readonly hints: Hints;
   readonly choices: RuleChoices;
+  readonly aim?: Aim;
+  readonly rival?: Harness;
 }
 
 /** Contracts come only when they have changed. With no slice, the worker ends. */
@@ -26,18 +29,18 @@ export interface Order {
 
 export type Reply = { readonly delta: Delta } | { readonly message: string; readonly next: string };
 
-const { api, harness, hints, choices } = workerData as Setup;
-const runner = new Runner(harness);
+const { api, harness, hints, choices, aim, rival } = workerData as Setup;
+const station = { runner: new Runner(harness), hints, aim, rival: rival && new Runner(rival) };
 let docket = new Docket(new Model(api, {}), choices);
 
 async function obey({ slice, contracts }: Order): Promise<void> {
   if (contracts) docket = new Docket(docket.model.with(contracts), choices);
   if (!slice) {
-    await runner.close();
+    await Promise.all([station.runner.close(), station.rival?.close()]);
     return parentPort?.close();
   }
   try {
-    parentPort?.postMessage({ delta: await runSlice(runner, docket, hints, slice) } satisfies Reply);
+    parentPort?.postMessage({ delta: await runSlice(station, docket, slice) } satisfies Reply);
   } catch (error) {
     if (!(error instanceof HoldfastError)) throw error;
     parentPort?.postMessage({ message: error.message, next: error.next } satisfies Reply);

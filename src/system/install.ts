@@ -10,6 +10,7 @@ export const BUILD_TOOLS: Readonly<Record<string, string>> = {
   cmake: 'cmake',
   ninja: 'ninja-build',
   meson: 'meson',
+  git: 'git',
   autoreconf: 'autoconf',
   automake: 'automake',
   libtoolize: 'libtool',

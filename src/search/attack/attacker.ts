@@ -22,6 +22,7 @@ export interface Attack {
 const HISTORIES = [0, 1, 1, 2, 2, 3, 3, 4, 5, 6, 8, 10, 13] as const;
 const MOST_REMEMBERED = 12;
 const MOST_WAITING = 40;
+const FAVOUR = 12;
 const SALTS = 2 ** 16;
 
 /** A rule gets less of the time if it cannot end in a finding, or has what a finding needs. */
@@ -44,6 +45,7 @@ export class Attacker {
     private readonly docket: Docket,
     private readonly generator: Generator,
     tallies: ReadonlyMap<string, Tally>,
+    favourites: readonly string[] = [],
   ) {
     const callable = new Set(generator.catalogue.functions.map(({ name }) => name));
     this.random = generator.random;
@@ -54,7 +56,9 @@ export class Attacker {
     this.totals = runningTotals(
       this.rules.map(
         (rule) =>
-          ((rule.kind.weight ?? 1) * urgency(rule, tallies.get(rule.key))) /
+          ((rule.kind.weight ?? 1) *
+            (rule.members.some((name) => favourites.includes(name)) ? FAVOUR : 1) *
+            urgency(rule, tallies.get(rule.key))) /
           Math.sqrt(docket.rulesAt(rule.members[0] ?? '').length),
       ),
     );

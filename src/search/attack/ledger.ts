@@ -11,7 +11,8 @@ export interface Tally {
 
 /** A sequence that broke something, before any triage. */
 export interface Suspect extends Base {
-  readonly kind: 'contract' | 'relation' | Extract<Ending, 'crash' | 'hang' | 'leak'>;
+  /** Of two versions: the newer one does something else (`difference`), or ends cleanly where the older did not (`mending`). */
+  readonly kind: 'contract' | 'relation' | 'difference' | 'mending' | Extract<Ending, 'crash' | 'hang' | 'leak'>;
   /** Of a rule or a promise, or else the function that the trouble came in. */
   readonly key: string;
   /** Tells apart the ways in which one key is broken. */

@@ -1,0 +1,210 @@
+// LISA-Bench for any repository: how many of its past bugs would have been caught.
+import { existsSync, readFileSync } from 'node:fs';
+import { cp, mkdir, rm } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { statusOfWitness } from '../findings/known.js';
+import { check } from '../jobs/check.js';
+import { diff } from '../jobs/diff.js';
+import { type Opening, openProject, siteFor } from '../jobs/open.js';
+import { realPath, writeIgnoreFile } from '../jobs/output.js';
+import { run, type RunOptions } from '../jobs/run.js';
+import { exportSide } from '../jobs/sides.js';
+import { fisher, intervalOf, type Rate } from '../program/statistics.js';
+import { plural } from '../program/words.js';
+import { libraryFolder } from '../project/discover.js';
+import { loadSettings } from '../project/settings.js';
+import { flag, whole } from '../project/values.js';
+import { withScratch } from '../system/cache.js';
+import { JobError, UsageError } from '../system/errors.js';
+import { writeAtomically } from '../system/files.js';
+import { Repository } from '../system/git.js';
+import { blind, candidateFixes } from './fixes.js';
+import { type Bug, loadBugs, MEASURES, type Measure, type Trial } from './history-file.js';
+
+export interface HistoryOptions extends Omit<Opening, 'excluded'> {
+  readonly flags?: RunOptions['flags'];
+  readonly out: string;
+  /** Commits, and a file with one on each line. With neither, `count` of them are looked for. */
+  readonly fix?: readonly string[];
+  readonly fixes?: string;
+  readonly count?: string;
+  /** Some of MEASURES, joined by commas. */
+  readonly measure?: string;
+  readonly against?: string;
+  /** Holdfast or its settings were tuned on these bugs. */
+  readonly development?: boolean;
+}
+
+export interface HistoryRate extends Rate {
+  readonly interval: readonly [number, number];
+  /** Over the bugs that both have. */
+  readonly against?: Rate & { readonly own: number; readonly p: number };
+}
+
+export interface HistoryResult {
+  readonly format: 1;
+  readonly set: 'development' | 'test';
+  readonly budget: { readonly seconds: number } | { readonly runs: number };
+  readonly seed: number;
+  readonly rates: Partial<Record<Measure, HistoryRate>>;
+  readonly bugs: readonly Bug[];
+}
+
+/** The two versions around one fix, of which the fix is blinded, and a folder for what is written. */
+interface Pair extends Pick<HistoryOptions, 'flags' | 'progress'> {
+  readonly fix: string;
+  readonly parent: string;
+  readonly out: string;
+}
+
+const USUAL_COUNT = 5;
+/** For each bug that is wanted. */
+const MOST_CANDIDATES = 10;
+
+async function regression({ fix, parent, out, flags, progress }: Pair): Promise<Trial> {
+  const summary = await run({ folder: fix, out, flags: { ...flags, framework: 'plain' }, progress });
+  const suite = join(out, summary.suite);
+  if ((await check({ folder: fix, suite, flags, progress })).failed > 0)
+    return { caught: false, detail: 'the suite fails on the fix' };
+  const { failures } = await check({ folder: parent, suite, flags, progress });
+  // That the fix added a function does not show the bug.
+  const failed = new Set(
+    failures
+      .filter((each) => each.kind === 'assertion' || !each.reason.startsWith('it does not build'))
+      .map(({ test }) => test),
+  );
+  return { caught: failed.size > 0, detail: `${failed.size} of ${plural(summary.tests, 'test')} failed on the parent` };
+}
+
+async function discovery({ fix, parent, out, flags, progress }: Pair): Promise<Trial> {
+  const { findings } = await run({ folder: parent, out, flags: { ...flags, framework: 'plain' }, progress });
+  const gone = await withScratch(async (scratch) => {
+    const site = await siteFor(await openProject({ folder: fix, flags, progress }), 'sanitized', scratch);
+    const ids: string[] = [];
+    for (const { id, witness } of findings) {
+      await cp(join(out, witness), join(scratch, basename(witness)));
+      if ((await statusOfWitness(site, basename(witness))) === 'passes') ids.push(id);
+    }
+    return ids;
+  });
+  return {
+    caught: gone.length > 0,
+    detail: `of ${plural(findings.length, 'finding')}, ${gone.join(' and ') || 'none'} gone on the fix`,
+  };
+}
+
+async function difference({ fix, parent, out, flags, progress }: Pair): Promise<Trial> {
+  const { findings } = await diff({ base: fix, head: parent, folder: fix, out, flags, progress });
+  return { caught: findings.length > 0, detail: findings[0]?.reason ?? 'no difference' };
+}
+
+const TRIALS: Readonly<Record<Measure, (pair: Pair) => Promise<Trial>>> = { regression, discovery, diff: difference };
+
+/** A bug on which a job cannot be done counts as missed. */
+async function attempt(measure: Measure, pair: Pair): Promise<Trial> {
+  const out = join(pair.out, measure);
+  // An earlier suite or corpus would help this one.
+  await rm(out, { recursive: true, force: true });
+  try {
+    return await TRIALS[measure]({ ...pair, out });
+  } catch (error) {
+    if (error instanceof JobError) return { caught: false, detail: error.message };
+    throw error;
+  }
+}
+
+function measuresOf({ measure = 'regression,discovery' }: HistoryOptions): Measure[] {
+  const names = measure.split(',').map((each) => each.trim());
+  const unknown = names.find((name) => !MEASURES.some((each) => each === name));
+  if (unknown !== undefined)
+    throw new UsageError(`--measure: there is no measure "${unknown}"`, `Give any of ${MEASURES.join(', ')}.`);
+  return MEASURES.filter((each) => names.includes(each));
+}
+
+function listedFixes({ fix = [], fixes }: HistoryOptions): string[] {
+  if (fixes === undefined) return [...fix];
+  if (!existsSync(fixes))
+    throw new UsageError(`--fixes: there is no file ${fixes}`, 'Give a file with one commit on each line.');
+  const listed = readFileSync(fixes, 'utf8')
+    .split(/[\r\n]+/)
+    .flatMap((line) => /^\s*([^\s#]+)/.exec(line)?.[1] ?? []);
+  if (listed.length === 0) throw new UsageError(`--fixes: ${fixes} names no commit.`, 'Put one on each line.');
+  return [...fix, ...listed];
+}
+
+function rateOf(measure: Measure, bugs: readonly Bug[], earlier: readonly Bug[] | undefined): HistoryRate {
+  const among = (some: readonly Bug[], others: readonly Bug[]): Rate => {
+    const tried = some.filter((bug) => bug[measure] && others.some((other) => other.fix === bug.fix && other[measure]));
+    return { successes: tried.filter((bug) => bug[measure]?.caught).length, trials: tried.length };
+  };
+  const rate = among(bugs, bugs);
+  const [own, other] = [among(bugs, earlier ?? []), among(earlier ?? [], bugs)];
+  return {
+    ...rate,
+    interval: intervalOf(rate),
+    ...(earlier && { against: { ...other, own: own.successes, p: fisher(own, other) } }),
+  };
+}
+
+export async function benchHistory(options: HistoryOptions): Promise<HistoryResult> {
+  const { flags, progress } = options;
+  const [folder, out] = [libraryFolder(options.folder), realPath(options.out)];
+  const { time, runs, seed } = loadSettings(folder, flags).search;
+  const [measures, listed, count] = [
+    measuresOf(options),
+    listedFixes(options),
+    flag('count', options.count, whole(1), USUAL_COUNT),
+  ];
+  const earlier = options.against === undefined ? undefined : loadBugs(options.against);
+  const repository = await Repository.at(folder);
+  if (!repository)
+    throw new UsageError(`${folder} is not in a git repository.`, "Give the library's folder in a clone.");
+  const isSought = listed.length === 0;
+  const pairs = new Map<string, string>();
+  for (const name of isSought ? (await candidateFixes(repository)).slice(0, count * MOST_CANDIDATES) : listed) {
+    const fix = await repository.commit(name, 'A fix');
+    pairs.set(fix, await repository.commit(`${fix}^`, `The parent of ${name}`));
+  }
+
+  const bugs: Bug[] = [];
+  const result = (): HistoryResult => ({
+    format: 1,
+    set: options.development ? 'development' : 'test',
+    budget: runs === undefined ? { seconds: time } : { runs },
+    seed,
+    rates: Object.fromEntries(measures.map((measure) => [measure, rateOf(measure, bugs, earlier)])),
+    bugs,
+  });
+  await mkdir(out, { recursive: true });
+  await writeIgnoreFile(out);
+  for (const [fix, parent] of pairs) {
+    if (isSought && bugs.length === count) break;
+    const label = fix.slice(0, 10);
+    await withScratch(async (scratch) => {
+      const pair = {
+        fix: (await exportSide(repository, fix, scratch)).folder,
+        parent: (await exportSide(repository, parent, scratch)).folder,
+        out: join(out, 'history', label),
+        flags,
+        progress: { note() {}, status: (line: string) => progress.status(`${label}, ${line}`) },
+      };
+      await blind(pair.fix, pair.parent);
+      if (isSought && !(await attempt('diff', pair)).caught)
+        return progress.note(`${label}: passed over, since it was not reproduced`);
+      const bug: Bug = { fix };
+      for (const measure of measures) {
+        const trial = await attempt(measure, pair);
+        bug[measure] = trial;
+        progress.note(`${label}: ${measure} ${trial.caught ? 'caught' : 'missed'} it: ${trial.detail}`);
+      }
+      bugs.push(bug);
+      await writeAtomically(join(out, 'history.json'), `${JSON.stringify(result(), null, 2)}\n`);
+    });
+  }
+  if (bugs.length === 0)
+    throw new JobError(
+      `No fix of a wrong result was found and reproduced, among ${plural(pairs.size, 'candidate')}.`,
+      'Name the commits with --fix or --fixes.',
+    );
+  return result();
+}

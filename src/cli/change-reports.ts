@@ -1,0 +1,96 @@
+// What `diff`, `witness` and `bench history` print for a person to read.
+import { join } from 'node:path';
+import type { HistoryResult } from '../bench/history.js';
+import type { DiffSummary, ListedDifference } from '../jobs/diff.js';
+import type { WitnessSummary } from '../jobs/witness.js';
+import { plural, ranges } from '../program/words.js';
+import { printable, shown } from './reports.js';
+
+const MOST_NAMES = 8;
+
+const some = (names: readonly string[]): string =>
+  names.slice(0, MOST_NAMES).join(', ') + (names.length > MOST_NAMES ? ` and ${names.length - MOST_NAMES} more` : '');
+const titled = (title: string, names: readonly string[]): string[] =>
+  names.length > 0 ? [`${title}: ${some(names)}`] : [];
+
+function differenceLines(
+  { id, reason, cause, breaks, alsoIn, remark, witness }: ListedDifference,
+  out: string,
+): string[] {
+  const details = [
+    ...titled('Likeliest cause', cause === undefined ? [] : [cause]),
+    ...titled('BASE breaks', breaks.base),
+    ...titled('HEAD breaks', breaks.head),
+    ...titled('It also shows in', alsoIn),
+    ...titled('It may be unfair', remark === undefined ? [] : [remark]),
+    shown(join(out, witness)),
+  ];
+  return [`  ${id}: ${reason}`, ...details.map((line) => `    ${line}`)];
+}
+
+export function diffReport(summary: DiffSummary, out: string): string {
+  const { findings, mended, added, removed, retyped, changed, unreachedLines, sequences, interrupted } = summary;
+  return [
+    '',
+    `${interrupted ? 'Interrupted early. ' : ''}${findings.length > 0 ? plural(findings.length, 'difference') : 'No difference'} in ${plural(sequences.run, 'sequence')}, from ${summary.base.label} to ${summary.head.label}${findings.length > 0 ? ':' : '.'}`,
+    ...findings.flatMap((each) => differenceLines(each, out)),
+    ...mended.map(({ reason, witness }) => `Gone: ${reason} (${shown(join(out, witness))})`),
+    ...titled('Added', added),
+    ...titled('Removed', removed),
+    ...titled('With other types, and so not compared', retyped),
+    ...titled(
+      'Changed',
+      changed.map(({ name }) => name),
+    ),
+    ...unreachedLines.map(({ file, lines }) => `Never ran: ${file}:${some(ranges(lines))}`),
+    `For a pull request: ${shown(join(out, summary.markdown))}`,
+  ]
+    .map(printable)
+    .join('\n');
+}
+
+export function witnessReport(
+  { findings: [found], nearness, sequences, interrupted }: WitnessSummary,
+  out: string,
+): string {
+  const { calls, targets, others, attempts } = nearness;
+  const lines = found
+    ? [
+        `A witness, machine-generated: ${shown(join(out, found.witness))}`,
+        `  ${found.reason}`,
+        ...(found.kind === 'difference' ? [] : [`  ${found.happened}`]),
+        "To see it, run this in the library's folder:",
+        `  ${found.command}`,
+      ]
+    : [
+        `${interrupted ? 'Interrupted early. ' : ''}No witness was found in ${plural(sequences.run, 'sequence')}. That does not show that the report is wrong.`,
+        ...titled(
+          'Calls that returned',
+          Object.entries(calls).map(([name, count]) => `${name} ${count.toLocaleString('en-US')}`),
+        ),
+        ...titled(
+          'Edges reached',
+          targets.map(({ name, reached, edges }) => `${name} ${reached} of ${edges}`),
+        ),
+        ...others.slice(0, MOST_NAMES).map((line) => `Also found: ${line}`),
+        ...attempts.map((line, index) => `The model's attempt ${index + 1}: ${line}`),
+        'Next: name the values and functions in the report, or try --at, --fixed, --model or more --time.',
+      ];
+  return ['', ...lines].map(printable).join('\n');
+}
+
+export function historyReport({ set, rates, bugs }: HistoryResult): string {
+  const share = (fraction: number): string => `${Math.round(100 * fraction)}%`;
+  return [
+    '',
+    `${plural(bugs.length, 'bug')}${set === 'development' ? ', a development set' : ''}`,
+    ...Object.entries(rates).flatMap(([measure, { successes, trials, interval, against }]) => [
+      `${measure.padEnd(12)}${successes} of ${trials}: ${share(successes / trials)}, with a 95% interval of ${interval.map(share).join(' to ')}`,
+      ...(against
+        ? [
+            `${''.padEnd(12)}${against.own} against ${against.successes} of the ${against.trials} that both have: p = ${against.p.toPrecision(2)} by Fisher's exact test`,
+          ]
+        : []),
+    ]),
+  ].join('\n');
+}

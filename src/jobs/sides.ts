@@ -1,0 +1,85 @@
+// One version of a library, named by a revision or a folder.
+import { existsSync, statSync } from 'node:fs';
+import { copyFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { CONTRACTS_FILE } from '../contracts/user-file.js';
+import { libraryFolder } from '../project/discover.js';
+import { SETTINGS_FILE } from '../project/settings.js';
+import { HoldfastError, UsageError } from '../system/errors.js';
+import { freshFolder } from '../system/files.js';
+import { Repository } from '../system/git.js';
+import { type Opening, openSubject, type Subject } from './open.js';
+
+export interface Side {
+  /** The argument that named it, such as BASE. */
+  readonly role: string;
+  /** As the user knows it. */
+  readonly label: string;
+  readonly folder: string;
+  readonly commit?: string;
+  /** The submodules that could not be filled. */
+  readonly missing: readonly string[];
+}
+
+const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
+
+/** The settings in `home` serve a revision that has none of its own. */
+export async function exportSide(
+  repository: Repository,
+  commit: string,
+  scratch: string,
+  home = repository.folder,
+): Promise<Pick<Side, 'folder' | 'commit' | 'missing'>> {
+  const top = join(await freshFolder(scratch, 'side-'), basename(repository.folder));
+  const missing = await repository.export(commit, top);
+  const folder = join(top, repository.prefix);
+  if (!isFolder(folder))
+    throw new UsageError(
+      `${commit.slice(0, 12)} has no folder ${repository.prefix}`,
+      'Give a later revision, or a folder further up.',
+    );
+  for (const file of [SETTINGS_FILE, CONTRACTS_FILE])
+    if (existsSync(join(home, file)) && !existsSync(join(folder, file)))
+      await copyFile(join(home, file), join(folder, file));
+  return { folder, commit, missing };
+}
+
+/** A name that is both a revision of `home` and a folder is the revision, and `./name` is the folder. With no name, it is `home` as it stands. */
+export async function findSide(role: string, name: string | undefined, home: string, scratch: string): Promise<Side> {
+  const folder = libraryFolder(home);
+  if (name === undefined) return { role, label: 'the working tree', folder, missing: [] };
+  const repository = await Repository.at(folder);
+  if (isFolder(name) && (await repository?.find(name)) === undefined)
+    return { role, label: name, folder: libraryFolder(name), missing: [] };
+  if (!repository)
+    throw new UsageError(
+      `${role}: ${name} is not a folder, and ${folder} is not in a git repository.`,
+      'Give a folder, or name the repository.',
+    );
+  return { role, label: name, ...(await exportSide(repository, await repository.commit(name, role), scratch)) };
+}
+
+/** Its messages say which side they are about. */
+export async function openSide(
+  { role, label, folder, missing }: Side,
+  opening: Omit<Opening, 'folder'>,
+): Promise<Subject> {
+  const progress = {
+    note: (line: string) => opening.progress.note(`${role}: ${line}`),
+    status: (line: string) => opening.progress.status(`${line}, for ${role}`),
+  };
+  try {
+    return await openSubject({ ...opening, folder, progress });
+  } catch (error) {
+    if (!(error instanceof HoldfastError)) throw error;
+    const lack =
+      missing.length > 0
+        ? `It lacks the submodule ${missing.join(' and ')}: run \`git submodule update --init --recursive\`. `
+        : '';
+    throw new HoldfastError(
+      `${role} (${label}): ${error.message.replaceAll(`${folder}/`, '')}`,
+      lack + error.next,
+      error.exitCode,
+    );
+  }
+}

@@ -1,0 +1,271 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Target } from '../aim/changes.js';
+import { type Clues, cluesIn } from '../aim/clues.js';
+import type { CodeMap } from '../aim/code-map.js';
+import { hintsWith, type Lead, leadOf, modelWith, targetsAt } from '../aim/lead.js';
+import { aimAt } from '../aim/steer.js';
+import { Desk } from '../author/desk.js';
+import { askForWitness, type Reproduction } from '../author/reproduction.js';
+import type { Finding } from '../findings/finding.js';
+import { statusOfWitness } from '../findings/known.js';
+import { openCourt, triage } from '../findings/triage.js';
+import { retiredIds } from '../findings/verdicts.js';
+import type { Client } from '../llm/client.js';
+import type { ModelFlags } from '../llm/endpoint.js';
+import { ownName } from '../program/cpp-name.js';
+import { identifiersIn, plural } from '../program/words.js';
+import { libraryFolder } from '../project/discover.js';
+import { loadSettings } from '../project/settings.js';
+import { withRunner } from '../runner/runner.js';
+import { Docket } from '../search/attack/docket.js';
+import { search } from '../search/search.js';
+import type { Searched } from '../search/searched.js';
+import { withScratch } from '../system/cache.js';
+import { JobError, UsageError } from '../system/errors.js';
+import { freshFolder } from '../system/files.js';
+import { engageModel } from './authorship.js';
+import { compare, mapOf } from './compare.js';
+import { loadCorpus } from './corpus-file.js';
+import { contextOf, type Nearness, nearnessOf } from './nearness.js';
+import { type Opening, openSites, openSubject, planFor, siteFor, type Subject } from './open.js';
+import { checkOutputFolder, realPath, saveSummary } from './output.js';
+import { saveWitnesses } from './results.js';
+import { findSide, openSide } from './sides.js';
+import { Stages } from './stages.js';
+import type { ListedFinding } from './summary.js';
+
+export interface WitnessOptions extends Omit<Opening, 'excluded'> {
+  readonly report: string;
+  /** FUNCTION, FILE or FILE:LINE. */
+  readonly at?: string;
+  /** A revision or a folder in which the fault is mended. */
+  readonly fixed?: string;
+  readonly out: string;
+  readonly flags?: Opening['flags'] & ModelFlags;
+  readonly onSearch?: () => AbortSignal;
+}
+
+/** summary.json */
+export interface WitnessSummary {
+  readonly format: 1;
+  /** The witness, if one was found. */
+  readonly findings: readonly (ListedFinding & { readonly happened: string; readonly command: string })[];
+  readonly sequences: { readonly run: number; readonly kept: number };
+  readonly nearness: Nearness;
+  readonly seconds: Stages['seconds'];
+  readonly seed: number;
+  readonly interrupted: boolean;
+}
+
+interface Case {
+  readonly options: WitnessOptions;
+  readonly subject: Subject;
+  readonly map: CodeMap;
+  readonly clues: Clues;
+  readonly lead: Lead;
+  readonly out: string;
+  readonly scratch: string;
+  readonly stages: Stages;
+}
+
+interface Hunt {
+  readonly searched: Searched;
+  readonly found: readonly Finding[];
+  readonly doubtful: readonly Finding[];
+  readonly interrupted: boolean;
+}
+
+const EFFORT = { usual: 300, hurried: 40 };
+/** With a difference in hand, the search goes on for this many times the sequences that it took, to find a plainer one. */
+const OVERTIME = 1.5;
+
+async function byPromises({ options, subject, map, clues, lead, out, scratch, stages }: Case): Promise<Hunt> {
+  const { progress } = options;
+  const sites = {
+    sanitized: await siteFor(subject, 'sanitized', scratch),
+    optimized: await siteFor(subject, 'optimized', scratch),
+  };
+  stages.end('build');
+  const signal = options.onSearch?.();
+  const searched = await search(modelWith(subject.model, clues), {
+    ...planFor(subject),
+    ...{ signal, hints: hintsWith(subject.hints, clues), aim: aimAt(map, lead.targets, lead.functions) },
+    seeds: loadCorpus(out, subject.library, subject.model.constants, progress),
+    onProgress: ({ run }) => progress.status(`Searching: ${plural(run, 'sequence')}`),
+  });
+  stages.end('search');
+  progress.status('Shrinking and confirming what was broken');
+  const interrupted = signal?.aborted ?? false;
+  const { findings, doubtful } = await withRunner(subject.harness, (runner) =>
+    triage(
+      openCourt(new Docket(searched.model, subject.choices), runner, interrupted ? EFFORT.hurried : EFFORT.usual),
+      {
+        ...{ ledger: searched.ledger, endings: searched.endings, sites },
+        ...{ retired: retiredIds(subject.verdicts), known: new Set() },
+      },
+    ),
+  );
+  return { searched, found: findings, doubtful, interrupted };
+}
+
+async function byComparison(
+  { options, subject, map, clues, lead, out, scratch, stages }: Case,
+  fixed: Subject,
+): Promise<Hunt> {
+  const below = new Set(
+    map
+      .rings(
+        lead.targets.map(({ routine }) => routine),
+        (each) => map.calleesOf(each),
+        Number.POSITIVE_INFINITY,
+      )
+      .flat(),
+  );
+  const isReported = ({ routine }: Target): boolean => below.has(routine);
+  let foundAt: number | undefined;
+  const { searched, differences, interrupted } = await compare({
+    ...{
+      base: fixed,
+      head: subject,
+      map,
+      roles: ['the fixed version', 'this one'],
+      purpose: 'a report,',
+      out,
+      scratch,
+      stages,
+    },
+    ...{ progress: options.progress, onSearch: options.onSearch },
+    focus: ({ targets, model, hints }) => ({
+      targets: targets.some(isReported) ? targets.filter(isReported) : targets,
+      named: lead.functions,
+      model: modelWith(model, clues),
+      hints: hintsWith(hints, clues),
+      isDone({ ledger, run }) {
+        const isTelling = ledger
+          .cases()
+          .flat()
+          .some(
+            ({ kind, isRegular, steps }) =>
+              kind === 'difference' && isRegular && steps.some(({ op }) => lead.functions.includes(op)),
+          );
+        foundAt ??= isTelling ? run : undefined;
+        return foundAt !== undefined && run >= foundAt * OVERTIME;
+      },
+    }),
+  });
+  if (!searched)
+    throw new JobError(
+      '--fixed names the same code as the library has now.',
+      'Name a version in which the fault is mended.',
+    );
+  return { searched, found: differences, doubtful: [], interrupted };
+}
+
+/** Above 0 if it is about a function that the report leads to. */
+function relevance({ functions: wanted }: Lead, { functions, also, source }: Finding, isCompared: boolean): number {
+  const about = [...functions, ...also.flatMap((each) => each.functions)];
+  const called = identifiersIn(source.slice(source.indexOf('int main')));
+  // A difference shows in whichever call looks at the object afterwards.
+  const worth = (name: string): number =>
+    about.includes(name) ? 2 : isCompared && called.includes(ownName(name)) ? 1 : 0;
+  return wanted.reduce((sum, name, index) => sum + worth(name) / (1 + index / 4), 0);
+}
+
+async function byModel(
+  { options, subject, map, lead, scratch }: Case,
+  searched: Searched,
+  client: Client,
+  fixed: Subject | undefined,
+): Promise<Reproduction> {
+  options.progress.status('Asking the model');
+  const sites = await openSites(subject, scratch, options.progress);
+  const site = fixed && (await siteFor(fixed, 'sanitized', await freshFolder(scratch, 'fixed-')));
+  const desk = await Desk.open({ ...subject, model: searched.model, sites }, client);
+  return askForWitness(desk, {
+    ...contextOf(subject.library, map, lead, searched),
+    report: options.report,
+    againstFixed:
+      site &&
+      (async (source) => {
+        await writeFile(join(site.folder, 'reported.c'), source);
+        const status = await statusOfWitness(site, 'reported.c');
+        return status === 'passes' ? undefined : `it ${status} against the fixed version`;
+      }),
+  });
+}
+
+/** From a report in plain words to a short program that shows the fault. */
+export function witness(options: WitnessOptions): Promise<WitnessSummary> {
+  return withScratch(async (scratch) => {
+    const { report, at, flags, progress } = options;
+    if (!/[\p{L}\p{N}]/u.test(report))
+      throw new UsageError(
+        '--report: the report is empty.',
+        'Say what was called, what happened and what should have.',
+      );
+    const [stages, out, folder] = [new Stages(), realPath(options.out), libraryFolder(options.folder)];
+    await checkOutputFolder(out, folder);
+    const settings = loadSettings(folder, flags);
+    const side = options.fixed === undefined ? undefined : await findSide('--fixed', options.fixed, folder, scratch);
+    const authorship = await engageModel(flags ?? {}, settings);
+    const opening = { flags, progress, excluded: [out, ...(side && side.folder !== folder ? [side.folder] : [])] };
+    const subject = await openSubject({ ...opening, folder });
+    const [map, clues] = [await mapOf(subject), cluesIn(subject.model.api, report)];
+    const lead = leadOf(map, clues, at === undefined ? [] : targetsAt(map, at));
+    progress.note(
+      lead.functions.length > 0
+        ? `The report leads to ${lead.functions.slice(0, 6).join(', ')}`
+        : 'The report leads to no function. --at can name one.',
+    );
+    const fixed = side && (await openSide(side, opening));
+
+    const own = { options, subject, map, clues, lead, out, scratch, stages };
+    const { searched, found, doubtful, interrupted } = await (fixed ? byComparison(own, fixed) : byPromises(own));
+    const scoreOf = (finding: Finding): number => relevance(lead, finding, fixed !== undefined);
+    const isAboutIt = (finding: Finding): boolean =>
+      scoreOf(finding) > 0 || (fixed !== undefined && clues.named.length === 0 && at === undefined);
+    const [best] = found.filter(isAboutIt).sort((a, b) => scoreOf(b) - scoreOf(a));
+    const asked =
+      authorship && !best && !interrupted ? await byModel(own, searched, authorship.client, fixed) : undefined;
+    const saved = await saveWitnesses(out, subject, 'a report', {
+      '': [best ?? asked?.finding ?? []].flat().map(forReport),
+    });
+    stages.end('finish');
+    const summary: WitnessSummary = {
+      format: 1,
+      findings: saved[''].map(({ id, kind, functions, reason, happened, witness: path, command }) => ({
+        id,
+        kind,
+        functions,
+        reason,
+        happened,
+        witness: path,
+        command,
+      })),
+      sequences: { run: searched.run, kept: searched.corpus.entries.length },
+      nearness: {
+        ...nearnessOf(lead, searched),
+        others: [
+          ...found.filter((each) => each !== best).map(({ reason }) => reason),
+          ...doubtful.filter(isAboutIt).map(({ reason, doubt }) => `${reason}, which is doubtful: ${doubt}`),
+        ],
+        attempts: asked?.complaints ?? [],
+      },
+      seconds: stages.seconds,
+      seed: settings.search.seed,
+      interrupted,
+    };
+    await saveSummary(out, summary);
+    return summary;
+  });
+}
+
+/** A run's finding of the same fault keeps its own file. */
+function forReport(finding: Finding): Finding {
+  return {
+    ...finding,
+    id: `report-${finding.id}`,
+    source: finding.source.replace('a witness for finding ', 'a witness for a report, '),
+  };
+}

@@ -1,0 +1,126 @@
+// The part of a slice that compares two versions.
+import { divergence, labelOf } from '../program/divergence.js';
+import { settle, type Trace } from '../program/observation.js';
+import { nextId, type Sequence, weightOf } from '../program/sequence.js';
+import { firstMisuse } from '../program/validate.js';
+import { type Aim, regionsOf } from './aim.js';
+import type { Docket } from './attack/docket.js';
+import { irregularity } from './attack/irregular.js';
+import type { Ledger } from './attack/ledger.js';
+import { Builder } from './builder.js';
+import type { Generator } from './generator.js';
+import type { Rivalry } from './rivalry.js';
+
+/** A change may act from outside the targets, as one to a type or a flag does. */
+const OFF_TARGET = 0.15;
+/** Of one batch, since each costs a process. */
+const MOST = { troubles: 6, confirmed: 12 };
+const LOOKS = { objects: 3, each: 3 };
+
+/** In its tally, `broken` counts the sequences through this target that differed, and `held` the others. */
+export const regionKey = (region: number): string => `target ${region}`;
+
+export class Duel {
+  /** By function and label: the weight of the lightest sequence that was looked into. */
+  private readonly lightest = new Map<string, number>();
+
+  constructor(
+    private readonly rivalry: Rivalry,
+    private readonly docket: Docket,
+    private readonly generator: Generator,
+    private readonly aim: Aim,
+    private readonly ledger: Ledger,
+  ) {}
+
+  /** A change to an object shows only if something asks it. */
+  withLooks({ steps }: Sequence): Sequence {
+    const { generator, docket } = this;
+    const { random, catalogue } = generator;
+    const builder = new Builder(generator, nextId(steps), steps.length + LOOKS.objects * LOOKS.each);
+    for (const step of steps) builder.keep(step);
+    const live = builder.lifetimes.objects.filter(({ state, ownership }) => state === 'live' && ownership !== 'given');
+    for (const object of live.filter(() => random.chance(LOOKS.objects / live.length))) {
+      const looks = docket.survey.remembered(`askers ${object.type} ${object.destructor}`, () => [
+        ...catalogue.consumers(object.type, object.destructor).filter((each) => docket.survey.onlyAsks(each)),
+        ...catalogue.model.callables.filter(
+          ({ operation, contract }) =>
+            !contract.unusable &&
+            (operation.kind === 'read'
+              ? operation.record.name === object.type
+              : operation.kind === 'helper' &&
+                contract.observes &&
+                operation.params[0]?.type.cpp?.spelling === object.type),
+        ),
+      ]);
+      // One that gives a text tends to tell the most.
+      const printers = docket.survey.remembered(`printers ${object.type} ${object.destructor}`, () =>
+        looks.filter((each) => docket.survey.ports(each).outputs.some(({ kind }) => kind === 'bytes')),
+      );
+      for (let count = 0; count < LOOKS.each; count++) {
+        const look = (count === 0 ? random.pick(printers) : undefined) ?? random.pick(looks);
+        if (look) builder.call(look, object);
+      }
+    }
+    return builder.finish();
+  }
+
+  /** `troubled` ended badly in the newer version, and `clean` did not. */
+  async compare(clean: readonly Sequence[], troubled: readonly Sequence[]): Promise<void> {
+    const { model, base, head } = this.rivalry;
+    const { random } = this.generator;
+    const proposed = [...clean, ...troubled.filter(() => random.chance(MOST.troubles / troubled.length))];
+    const traced = await head.traceEach(
+      model,
+      proposed.map(({ steps, cleanup }) => ({ sequence: { steps, cleanup } })),
+    );
+    const wanted = traced
+      .map(({ sequence, trace }) => ({ sequence, newer: trace, regions: regionsOf(this.aim, trace.features) }))
+      .filter(
+        ({ newer, regions }) =>
+          regions.length > 0 ||
+          newer.ending !== 'clean' ||
+          this.aim.favourites.length === 0 ||
+          random.chance(OFF_TARGET),
+      );
+    const [differing, mended]: [Sequence[], Sequence[]] = [[], []];
+    for (const { sequence, newer, regions, trace } of await base.traceEach(model, wanted)) {
+      const found = divergence(model, sequence, trace, newer);
+      const fixed = found ? undefined : divergence(model, sequence, newer, trace);
+      for (const region of regions) this.ledger.tally(regionKey(region))[found ? 'broken' : 'held']++;
+      if (found && this.isLighter(`${found.step.op} ${labelOf(found)}`, sequence, trace))
+        differing.push(settle(sequence, trace));
+      if (fixed?.kind === 'ending' && this.isLighter(`mended ${fixed.step.op}`, sequence, newer))
+        mended.push(settle(sequence, newer));
+    }
+    await this.accuse('difference', this.rivalry, differing);
+    await this.accuse('mending', this.rivalry.reversed, mended);
+  }
+
+  /** A few that are no lighter are let through too, since the lightest may prove to be noise. */
+  private isLighter(key: string, sequence: Sequence, trace: Trace): boolean {
+    const weight = weightOf(sequence) + 10 * trace.thrown.length;
+    const known = this.lightest.get(key) ?? Number.POSITIVE_INFINITY;
+    this.lightest.set(key, Math.min(known, weight));
+    return weight < known || this.generator.random.chance(0.02);
+  }
+
+  private async accuse(kind: 'difference' | 'mending', rivalry: Rivalry, found: readonly Sequence[]): Promise<void> {
+    const { model, fair } = this.docket;
+    const sequences = found.filter(({ steps }) => !firstMisuse(fair, steps)).slice(-MOST.confirmed);
+    for (const [index, difference] of (await rivalry.confirm(sequences)).entries()) {
+      const { steps = [] } = sequences[index] ?? {};
+      if (!difference) continue;
+      const { step } = difference.divergence;
+      const isRegular = irregularity(model, steps) === undefined;
+      this.ledger.accuse({
+        kind,
+        key: step.op,
+        label: labelOf(difference.divergence),
+        steps,
+        anchor: step.id,
+        salt: 0,
+        isRegular,
+      });
+    }
+  }
+}

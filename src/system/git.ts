@@ -1,0 +1,112 @@
+// Reads a repository. Nothing here writes to it: not to its checkout, its index or its objects.
+import { existsSync } from 'node:fs';
+import { lutimes, mkdir, readdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { JobError, UsageError } from './errors.js';
+
+/** A hook that runs Holdfast may have set these for another repository. */
+const ENVIRONMENT = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
+const SETTINGS = ['core.sparseCheckout=false', 'core.splitIndex=false', 'core.fsmonitor=false', 'core.autocrlf=false'];
+
+interface Answer {
+  readonly ok: boolean;
+  readonly text: string;
+}
+
+async function ask(folder: string, args: readonly string[], env: Record<string, string> = {}): Promise<Answer> {
+  const result = await execa('git', ['-C', folder, ...SETTINGS.flatMap((each) => ['-c', each]), ...args], {
+    reject: false,
+    env: { ...ENVIRONMENT, GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', GIT_LFS_SKIP_SMUDGE: '1', ...env },
+  });
+  if (result.code === 'ENOENT')
+    throw new JobError('git is not installed.', 'Install it, or name folders in place of revisions.');
+  return { ok: !result.failed, text: result.failed ? result.stderr.trim() : result.stdout };
+}
+
+export class Repository {
+  /** `prefix` is the path of `folder` from the top of the repository. */
+  private constructor(
+    readonly folder: string,
+    readonly prefix: string,
+  ) {}
+
+  /** Undefined if the folder is in none. */
+  static async at(folder: string): Promise<Repository | undefined> {
+    const { ok, text } = await ask(folder, ['rev-parse', '--show-prefix']);
+    if (!ok && /dubious ownership/.test(text))
+      throw new UsageError(text.split('\n')[0] ?? text, 'Add it to safe.directory in the settings of git.');
+    return ok ? new Repository(folder, text) : undefined;
+  }
+
+  async read(args: readonly string[], env?: Record<string, string>): Promise<string> {
+    const { ok, text } = await ask(this.folder, args, env);
+    if (ok) return text;
+    throw new JobError(
+      `git ${args[0]} failed in ${this.folder}: ${text.split('\n')[0]}`,
+      'If the clone is partial, fetch what it lacks.',
+    );
+  }
+
+  async find(revision: string): Promise<string | undefined> {
+    const { ok, text } = await ask(this.folder, [
+      'rev-parse',
+      '--verify',
+      '--quiet',
+      '--end-of-options',
+      `${revision}^{commit}`,
+    ]);
+    return ok ? text : undefined;
+  }
+
+  /** `role` says which argument it is. */
+  async commit(revision: string, role: string): Promise<string> {
+    const found = await this.find(revision);
+    if (found !== undefined) return found;
+    if ((await this.read(['rev-parse', '--is-shallow-repository'])) === 'true')
+      throw new UsageError(
+        `${role}: ${revision} is not in ${this.folder}, which is a shallow clone.`,
+        'Fetch the history with `git fetch --unshallow`.',
+      );
+    throw new UsageError(
+      `${role}: ${revision} is neither a folder nor a revision of ${this.folder}`,
+      'Give a commit, a branch, a tag or a folder.',
+    );
+  }
+
+  /** Writes the whole tree of a commit, with its submodules. Returns the paths of those that are not at hand. */
+  async export(commit: string, to: string): Promise<string[]> {
+    await mkdir(to, { recursive: true });
+    const env = { GIT_INDEX_FILE: `${to}.index` };
+    const gitDir = await this.read(['rev-parse', '--absolute-git-dir']);
+    const copy = new Repository(to, '');
+    for (const args of [
+      ['read-tree', commit],
+      ['checkout-index', '--all', '--force'],
+    ])
+      await copy.read(args, { ...env, GIT_DIR: gitDir, GIT_WORK_TREE: to });
+    await rm(env.GIT_INDEX_FILE);
+    const missing: string[] = [];
+    const entries = await this.read(['ls-tree', '-r', '-z', '--full-tree', commit]);
+    for (const [, id = '', path = ''] of entries.matchAll(/(?:^|\0)160000 commit (\w+)\t([^\0]+)/g)) {
+      const module = await this.submodule(path, id);
+      const lacking = module ? await module.export(id, join(to, path)) : [''];
+      missing.push(...lacking.map((inner) => join(path, inner)));
+    }
+    // With one time for all, make has no reason to run tools that the user may lack.
+    const now = new Date();
+    for (const file of await readdir(to, { recursive: true })) await lutimes(join(to, file), now, now);
+    return missing;
+  }
+
+  /** Its checkout, or else what git keeps of it, as for one that has since been removed. */
+  private async submodule(path: string, commit: string): Promise<Repository | undefined> {
+    const kept = join(await this.read(['rev-parse', '--path-format=absolute', '--git-common-dir']), 'modules', path);
+    const checkout = join(this.folder, await this.read(['rev-parse', '--show-cdup']), path);
+    for (const folder of [checkout, kept].filter((each) => existsSync(each))) {
+      const module = new Repository(folder, '');
+      if ((await module.find(commit)) !== undefined) return module;
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,115 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { cluesIn } from '../src/aim/clues.js';
+import { fenced, modelServer } from './support/model-server.js';
+import { folderWith, holdfast } from './support/projects.js';
+import { commit, git, METER, meterWith, repositoryWith, WRONG_LEVEL } from './support/repositories.js';
+
+async function witness(folder, report, ...args) {
+  const out = join(folderWith(), 'out');
+  const { exitCode, stdout, stderr } = await holdfast([
+    'witness',
+    folder,
+    '--report',
+    report,
+    '--runs',
+    '2000',
+    '--out',
+    out,
+    ...args,
+  ]);
+  const summary = exitCode < 2 ? JSON.parse(readFileSync(join(out, 'summary.json'), 'utf8')) : undefined;
+  const [found] = summary?.findings ?? [];
+  return { exitCode, stdout, stderr, summary, found, source: found && readFileSync(join(out, found.witness), 'utf8') };
+}
+
+/** No promise that the engine knows is broken by this. */
+const MISCOUNT = [
+  '    return (int)strlen(label);',
+  '    return (int)strlen(label) - (strlen(label) == 9 && label[0] + label[8] == 167);',
+];
+const MISCOUNT_REPORT = 'Counting the letters of "Ammeter-f" gives 8. It should give nine letters.';
+const STEP = ['? 1 : 10', '? 1 : 11'];
+
+test('a report in plain words leads to a broken promise', async () => {
+  const { exitCode, found, source } = await witness(
+    folderWith(meterWith(WRONG_LEVEL)),
+    'After I set the level to 7341, it reads as 0.',
+  );
+  expect([exitCode, found.kind]).toEqual([0, 'relation']);
+  expect(source).toMatch(/meter_set_level\(\w+, 7341\)/);
+});
+
+test("with a fixed revision, the witness is the reported difference and not another, at the report's own value", async () => {
+  const folder = repositoryWith(meterWith(MISCOUNT, STEP));
+  const fix = commit(folder, 'Mend', METER);
+  git(folder, 'checkout', '--quiet', 'HEAD~1');
+  const { exitCode, found, source } = await witness(folder, MISCOUNT_REPORT, '--fixed', fix, '--at', 'meter.c:18');
+  expect([exitCode, found.functions]).toEqual([0, ['meter_letters']]);
+  expect(source).toMatch(/meter_letters\("A.{7}f"\);\s+if \(result != 9\)/);
+});
+
+test('a fault that the report is not about is no witness, and it says how near it came', async () => {
+  const { exitCode, stdout, summary } = await witness(
+    folderWith(meterWith(WRONG_LEVEL)),
+    'meter_letters() gives 7341 for "x"',
+  );
+  expect([exitCode, summary.findings]).toEqual([1, []]);
+  expect(summary.nearness.calls.meter_letters).toBeGreaterThan(200);
+  expect(stdout).toMatch(/No witness was found[^]*Edges reached: meter_letters \d+ of \d+/);
+});
+
+test('a model gets the context and three attempts, and only a failing assertion that quotes the report counts', async () => {
+  const program = (line) =>
+    fenced(`int main(void) {\n  int letters = meter_letters("Ammeter-f");\n  ${line}\n  return 0;\n}`);
+  const answers = [
+    program('meter_missing(); assert(letters == 9); /* "should give nine letters" */'),
+    program('assert(letters == 5); /* "should give five letters" */'),
+    program('assert(letters == 9); /* "should give nine letters" */'),
+  ];
+  const prompts = [];
+  const server = await modelServer(({ prompt }) =>
+    prompt.includes('reports a fault') ? answers[prompts.push(prompt) - 1] : 'ok',
+  );
+  const { exitCode, summary, source } = await witness(
+    folderWith(meterWith(MISCOUNT)),
+    MISCOUNT_REPORT,
+    ...server.flags,
+  );
+  expect(exitCode).toBe(0);
+  expect(summary.nearness.attempts).toEqual([
+    expect.stringMatching(/does not compile/),
+    expect.stringMatching(/quotes the report/),
+  ]);
+  expect(source).toContain('if (letters != 9)');
+  expect(prompts[0]).toMatch(/came nearest[^]*meter_letters\([^]*code in question[^]*label\[8\]/);
+  expect(prompts[2]).toMatch(/no witness: it has no assertion[^]*no witness: it does not compile/);
+});
+
+describe('bad input', () => {
+  test.each([
+    [' .\n', [], /--report: the report is empty/],
+    ['wrong', ['--at', 'meter_lettres'], /--at: the library has no function or file meter_lettres/],
+    ['wrong', ['--at', 'meter.c:2'], /--at: this build compiles no code at meter\.c:2/],
+    ['wrong', ['--fixed', 'v9'], /--fixed: v9 is not a folder/],
+  ])('%j with %s', async (report, args, message) => {
+    expect(await witness(folderWith(METER), report, ...args)).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringMatching(message),
+    });
+  });
+});
+
+test('a report gives its functions, texts and numbers', () => {
+  const functions = ['box_put', 'box_get_size', 'box_print'].map((name) => ({ name }));
+  const api = { functions, constants: [{ members: [{ name: 'BOX_BIG', value: 77 }] }] };
+  const clues = cluesIn(
+    api,
+    `It's odd: get_size() of {"a":[1]} with BOX_BIG, "x\\ty" or 'é' is -2.5e3, not 0x10 or 1,000. See a/b.`,
+  );
+  expect(clues.named).toEqual(['box_get_size']);
+  expect(clues.texts).toEqual(expect.arrayContaining(['{"a":[1]}', 'x\ty', '\xc3\xa9', 'a/b']));
+  expect(clues.numbers).toEqual([1, -2500, 16, 1000, 77]);
+  expect(cluesIn(api, 'Printing goes wrong').likely).toEqual(['box_print']);
+});
