@@ -64,6 +64,7 @@ bool holdfast_is_input(uint64_t value, size_t width);
 void holdfast_forget_comparisons(void);
 
 /* meters.c */
+extern uint32_t holdfast_chosen_mutant;
 extern bool holdfast_in_library, holdfast_is_observing;
 extern long holdfast_blocks;
 size_t holdfast_edge_count(void);

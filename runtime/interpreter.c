@@ -260,6 +260,7 @@ void holdfast_interpret(const uint8_t *sequence) {
     errno = 0;
     uint8_t body = TAKE(uint8_t), total = TAKE(uint8_t);
     has_checks = TAKE(uint8_t);
+    holdfast_chosen_mutant = TAKE(uint32_t);
     if (total > MAX_STEPS) holdfast_fault("a sequence is too long");
     for (uint8_t index = 0; index < total; index++) {
         holdfast_report->at = index;

@@ -44,6 +44,15 @@ void holdfast_count_result(unsigned thunk, long long result) {
     if (hits[edge] == 0) hits[touched[touched_count++] = edge] = 1;
 }
 
+/* For runtime/mutants.h. Each switch that is asked counts as an edge, downward from the last. */
+uint32_t holdfast_chosen_mutant;
+
+int holdfast_is_mutant_on(int id) {
+    uint32_t edge = MAX_EDGES - 1 - id;
+    if ((holdfast_mode & TRACE) && !holdfast_is_observing && hits[edge] == 0) hits[touched[touched_count++] = edge] = 1;
+    return (uint32_t)id == holdfast_chosen_mutant;
+}
+
 size_t holdfast_edge_count(void) { return edges + MAX_THUNKS * RESULT_KINDS; }
 
 void holdfast_reset_meters(void) {

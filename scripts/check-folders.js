@@ -5,7 +5,7 @@ const rows = [
   ['cli'],
   ['bench', 'mcp'],
   ['jobs'],
-  ['report', 'author', 'diff'],
+  ['report', 'author', 'diff', 'mutants'],
   ['aim'],
   ['findings', 'miner'],
   ['search'],

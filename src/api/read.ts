@@ -13,18 +13,23 @@ import type { Answer, Question } from './reader-process.js';
 
 const NAME_THE_HEADERS = `Name the public headers as \`headers\` under [build] in ${SETTINGS_FILE}.`;
 
-async function ask(question: Question): Promise<Api> {
-  const reader = await execa(process.execPath, [packageFile('dist/api/reader-process.js')], {
+/** Runs the reader-process of a folder of src/, which uses libclang. */
+export async function askReader<T>(folder: string, question: unknown): Promise<T> {
+  const reader = await execa(process.execPath, [packageFile(`dist/${folder}/reader-process.js`)], {
     input: JSON.stringify(question),
     reject: false,
     timeout: 600_000,
   });
   if (reader.failed)
     throw new JobError(
-      `libclang could not read the headers: ${/^\w*Error: .*/m.exec(reader.stderr)?.[0] ?? reader.shortMessage}`,
+      `libclang could not read the library: ${/^\w*Error: .*/m.exec(reader.stderr)?.[0] ?? reader.shortMessage}`,
       'Run `holdfast doctor`.',
     );
-  const answer = JSON.parse(reader.stdout) as Answer;
+  return JSON.parse(reader.stdout) as T;
+}
+
+async function ask(question: Question): Promise<Api> {
+  const answer = await askReader<Answer>('api', question);
   if ('api' in answer) return answer.api;
   throw new JobError(
     `No public header compiles by itself: ${answer.error.replaceAll(`${question.library.root}/`, '')}`,

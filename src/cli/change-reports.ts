@@ -1,6 +1,5 @@
-// What `diff`, `witness` and `bench history` print for a person to read.
+// What `diff` and `witness` print for a person to read.
 import { join } from 'node:path';
-import type { HistoryResult } from '../bench/history.js';
 import type { DiffSummary, ListedDifference } from '../jobs/diff.js';
 import type { WitnessSummary } from '../jobs/witness.js';
 import { plural, ranges } from '../program/words.js';
@@ -77,20 +76,4 @@ export function witnessReport(
         'Next: name the values and functions in the report, or try --at, --fixed, --model or more --time.',
       ];
   return ['', ...lines].map(printable).join('\n');
-}
-
-export function historyReport({ set, rates, bugs }: HistoryResult): string {
-  const share = (fraction: number): string => `${Math.round(100 * fraction)}%`;
-  return [
-    '',
-    `${plural(bugs.length, 'bug')}${set === 'development' ? ', a development set' : ''}`,
-    ...Object.entries(rates).flatMap(([measure, { successes, trials, interval, against }]) => [
-      `${measure.padEnd(12)}${successes} of ${trials}: ${share(successes / trials)}, with a 95% interval of ${interval.map(share).join(' to ')}`,
-      ...(against
-        ? [
-            `${''.padEnd(12)}${against.own} against ${against.successes} of the ${against.trials} that both have: p = ${against.p.toPrecision(2)} by Fisher's exact test`,
-          ]
-        : []),
-    ]),
-  ].join('\n');
 }

@@ -1,6 +1,8 @@
 // Each command loads its job only when it runs, so that --help answers at once.
 import { dirname, resolve } from 'node:path';
 import type { HistoryOptions } from '../bench/history.js';
+import type { MutantsOptions } from '../bench/mutants.js';
+import type { MutationFlags } from '../jobs/mutation.js';
 import type { WitnessOptions } from '../jobs/witness.js';
 import type { ModelFlags } from '../llm/endpoint.js';
 import type { Flags } from '../project/settings.js';
@@ -22,7 +24,7 @@ function print({ json }: Common, result: unknown, text: string): number {
 
 export async function runCommand(
   folder: string,
-  flags: Common & ModelFlags & { readonly out?: string },
+  flags: Common & ModelFlags & MutationFlags & { readonly out?: string },
   interruption: Interruption,
 ): Promise<number> {
   const [{ run }, { DEFAULT_OUT }] = await Promise.all([import('../jobs/run.js'), import('../jobs/output.js')]);
@@ -83,7 +85,7 @@ export async function historyCommand(
   const [{ benchHistory }, { DEFAULT_OUT }, { historyReport }] = await Promise.all([
     import('../bench/history.js'),
     import('../jobs/output.js'),
-    import('./change-reports.js'),
+    import('./bench-reports.js'),
   ]);
   const result = await withProgress((progress) =>
     benchHistory({ ...flags, folder, flags, out: flags.out ?? DEFAULT_OUT, progress }),
@@ -173,10 +175,22 @@ export async function mcpCommand(
   return process.exit(EXIT.done);
 }
 
+export async function mutantsCommand(
+  folder: string,
+  flags: Common & Omit<MutantsOptions, 'folder' | 'flags' | 'progress'>,
+): Promise<number> {
+  const [{ benchMutants }, { mutantsReport }] = await Promise.all([
+    import('../bench/mutants.js'),
+    import('./bench-reports.js'),
+  ]);
+  const result = await withProgress((progress) => benchMutants({ ...flags, folder, flags, progress }));
+  return print(flags, result, mutantsReport(result));
+}
+
 export async function speedCommand(folder: string, flags: Common): Promise<number> {
   const { benchSpeed } = await import('../bench/speed.js');
   const result = await withProgress((progress) => benchSpeed({ folder, flags, progress }));
-  return print(flags, result, (await reports()).speedReport(result));
+  return print(flags, result, (await import('./bench-reports.js')).speedReport(result));
 }
 
 export async function doctorCommand(

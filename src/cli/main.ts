@@ -12,6 +12,7 @@ import {
   historyCommand,
   initCommand,
   mcpCommand,
+  mutantsCommand,
   reportCommand,
   runCommand,
   speedCommand,
@@ -69,6 +70,10 @@ withModel(
     .option('--out <dir>', 'the output folder (default: ./holdfast-out)')
     .option('--max-tests <n>', 'keep only this many of the most valuable tests (default: 300 to 1000, by the library)')
     .option('--promises-only', 'leave out the invariants that were only mined or observed')
+    .option('--strengthen', 'search as long again for tests that kill the mutants which the suite leaves alive')
+    .option('--hold-out <n>', 'keep from that search the sample which `bench mutants --sample N` draws')
+    .option('--only-missing', "keep only the tests that add coverage or kills to the project's own")
+    .option('--test-command <command>', "a shell command that builds and runs the project's own tests")
     .option('--framework <name>', "plain, gtest, catch2 or doctest (default: the project's own, else plain)"),
 )
   .option('--dry-run', 'print what would be sent, and send nothing')
@@ -157,6 +162,15 @@ withModel(
     .option('--development', 'label the bugs as a set that was tuned on')
     .option('--out <dir>', 'the output folder (default: ./holdfast-out)'),
 ).action(async (folder, flags) => finish(await historyCommand(folder, flags)));
+onLibrary(bench, 'mutants', "give the mutation score of a suite, or of the project's own tests")
+  .option('--suite <path>', "the suite's folder (default: suite/ in the output folder)")
+  .option('--out <dir>', 'the output folder (default: ./holdfast-out)')
+  .option('--own-tests', "score the project's own tests instead")
+  .option('--test-command <command>', 'a shell command that builds and runs those')
+  .option('--sample <n>', 'how many mutants to try (default: 300)')
+  .option('--seed <n>', 'the seed of the sample (default: 1)')
+  .option('--files <pattern>', 'draw only from these source files')
+  .action(async (folder, flags) => finish(await mutantsCommand(folder, flags)));
 searching(bench, 'speed', 'compare the search with compiling and running each sequence, and with libFuzzer').action(
   async (folder, flags) => finish(await speedCommand(folder, flags)),
 );

@@ -1,12 +1,12 @@
 // What each command prints for a person to read.
 import { isAbsolute, join, relative } from 'node:path';
 import { quote } from 'shell-quote';
-import type { Rate, SpeedResult } from '../bench/speed.js';
 import type { CheckResult } from '../jobs/check.js';
 import type { Diagnosis } from '../jobs/doctor.js';
 import type { DryRun } from '../jobs/dry-run.js';
 import type { Summary, Unreached } from '../jobs/summary.js';
 import type { TriageResult } from '../jobs/triage.js';
+import type { Addition } from '../mutants/missing.js';
 import { plural } from '../program/words.js';
 import type { Fraction } from '../runner/coverage.js';
 import type { Failure } from '../runner/test-output.js';
@@ -33,6 +33,23 @@ function unreachedLines(unreached: readonly Unreached[]): string[] {
   return unreached.length === 0
     ? []
     : ['', 'Never reached:', ...lines, ...(reasons.length > MOST_REASONS ? ['  summary.json lists the rest.'] : [])];
+}
+
+function mutationLines({ strengthened: more, missing }: Summary): string[] {
+  const added = ({ total, own, added: count }: Addition['lines'], noun: string): string =>
+    `${count} to their ${own} of ${plural(total, noun)}`;
+  return [
+    ...(more
+      ? [
+          `Strengthening added ${plural(more.tests, 'test')}, and took the kills from ${more.killedBefore} to ${more.killed} of the ${plural(more.mutants, 'mutant')} that it saw.`,
+        ]
+      : []),
+    ...(missing
+      ? [
+          `Beside the project's own ${plural(missing.ownTests, 'test')}, they add ${added(missing.lines, 'line')} run, and ${added(missing.kills, 'sampled mutant')} killed.`,
+        ]
+      : []),
+  ];
 }
 
 function modelLines({ llm }: Summary): string[] {
@@ -100,6 +117,7 @@ export function runReport(summary: Summary, folder: string, out: string, isDefau
     '',
     `${interrupted ? 'Interrupted early. ' : ''}Wrote ${plural(tests, 'test')} with ${plural(assertions, 'assertion')} to ${suite}${summary.framework === 'plain' ? '' : `, for ${summary.framework}`}`,
     `They call ${api.called} of ${plural(api.functions, 'function')}, and cover ${percent(coverage.lines)} of lines and ${percent(coverage.branches)} of branches.`,
+    ...mutationLines(summary),
     ...modelLines(summary),
     ...unreachedLines(unreached),
     ...findingsReport(summary, out),
@@ -150,27 +168,4 @@ export function doctorReport(diagnoses: readonly Diagnosis[]): string {
       ({ state, name, detail, remedy }) => `${state.padEnd(8)}${name}: ${detail}${remedy ? `\n        ${remedy}` : ''}`,
     )
     .join('\n');
-}
-
-export function speedReport(result: SpeedResult): string {
-  const { interpreted, compiled, ratio, unchecked, checkingRatio, edges, branches, libFuzzer, scaling } = result;
-  const row = (name: string, { perCpuSecond, sequences, cpuSeconds }: Rate): string =>
-    `${name.padEnd(24)}${perCpuSecond.toFixed(1).padStart(9)} sequences per CPU-second (${sequences} in ${cpuSeconds.toFixed(1)} s)`;
-  return [
-    row('Holdfast', interpreted),
-    row('Compile, link and run', compiled),
-    `Ratio: ${ratio.toFixed(0)} times`,
-    row('Without checking', unchecked),
-    `Checking contracts leaves ${(100 * checkingRatio).toFixed(0)}% of that speed, and reaches ${edges.checked} edges against ${edges.unchecked}`,
-    ...(libFuzzer
-      ? [
-          `${'libFuzzer'.padEnd(24)}${libFuzzer.perCpuSecond.toFixed(1).padStart(9)} executions per CPU-second (${libFuzzer.executions} in ${libFuzzer.cpuSeconds.toFixed(1)} s, ${plural(libFuzzer.restarts, 'restart')})`,
-          `Branches: ${percent(branches)} by Holdfast's tests, ${percent(libFuzzer.branches)} by libFuzzer on ${libFuzzer.function}`,
-        ]
-      : [
-          'libFuzzer was not run: the search found no function that takes a buffer or string of input',
-          `Branches: ${percent(branches)} by Holdfast's tests`,
-        ]),
-    `Scaling: ${scaling.ratio.toFixed(2)} times as many sequences with ${plural(scaling.jobs, 'worker')} as with one (${scaling.all} against ${scaling.one})`,
-  ].join('\n');
 }

@@ -48,68 +48,78 @@ function unbuilt(site: TestSite, file: string, output: string): Outcome {
   return { tests, failed: tests, failures: [{ kind: 'fault', file, test: file, reason }] };
 }
 
-async function checkProgram(site: TestSite, file: string): Promise<Outcome> {
-  const program = new TestProgram(site, file);
-  const compiled = await program.compile(isCppSource(file) ? [] : ['-Werror=implicit-function-declaration']);
-  if (!compiled.ok) return unbuilt(site, file, compiled.output);
-  const names = /\bRUN_TESTS\s*\(/.test(sourceOf(site, file)) ? await program.list() : [];
-  const failures = await program.run(names);
-  return outcomeOf(
-    site,
-    names.length || 1,
-    failures.map((each) => (each.file === basename(file) ? { ...each, file } : each)),
-  );
+/** A program, its tests if it lists any, and the files that it is made of. */
+export interface Built {
+  readonly program: TestProgram;
+  readonly names: readonly string[];
+  readonly files: readonly string[];
 }
 
-async function checkLinked(
-  site: TestSite,
-  { framework, kit }: Available,
-  files: readonly string[],
-): Promise<Outcome[]> {
+interface Building {
+  readonly built: readonly Built[];
+  readonly broken: readonly Outcome[];
+}
+
+async function buildProgram(site: TestSite, file: string): Promise<Building> {
+  const program = new TestProgram(site, file);
+  const compiled = await program.compile(isCppSource(file) ? [] : ['-Werror=implicit-function-declaration']);
+  if (!compiled.ok) return { built: [], broken: [unbuilt(site, file, compiled.output)] };
+  const names = /\bRUN_TESTS\s*\(/.test(sourceOf(site, file)) ? await program.list() : [];
+  return { built: [{ program, names, files: [file] }], broken: [] };
+}
+
+async function buildLinked(site: TestSite, { framework, kit }: Available, all: readonly string[]): Promise<Building> {
   const standard = cppStandard(site.library, framework.leastStandard);
-  const program = new LinkedProgram(site, kit, framework.protocol, standard, files.length);
+  const program = new LinkedProgram(site, kit, framework.protocol, standard, all.length);
   const compile = async (file: string): Promise<Outcome | undefined> => {
     const { ok, output } = await program.compileFile(file, ['-w'], SUITE_MARK.test(sourceOf(site, file)));
     return ok ? undefined : unbuilt(site, file, output);
   };
-  const results = await pMap(files, compile, { concurrency: site.machine.jobs });
-  const [built, broken] = [files.filter((_, index) => !results[index]), results.filter((each) => each !== undefined)];
-  if (built.length === 0) return broken;
-  const linked = await program.link(built);
-  if (!linked.ok) return [...broken, ...built.map((file) => unbuilt(site, file, linked.output))];
+  const results = await pMap(all, compile, { concurrency: site.machine.jobs });
+  const [files, broken] = [all.filter((_, index) => !results[index]), results.filter((each) => each !== undefined)];
+  if (files.length === 0) return { built: [], broken };
+  const linked = await program.link(files);
+  if (!linked.ok) return { built: [], broken: [...broken, ...files.map((file) => unbuilt(site, file, linked.output))] };
+  return { built: [{ program, names: await program.list(), files }], broken };
+}
 
-  const names = await program.list();
+async function runBuilt(site: TestSite, { program, names, files }: Built): Promise<Outcome> {
   // No framework says which file a test that crashed is in. Its name stands there, however it is spaced and quoted.
   const letters = (text: string): string => text.replace(/\W/g, '');
-  const texts = built.map((file) => letters(sourceOf(site, file)));
-  const fileOf = (test: string): string =>
-    built.find((_, index) => texts[index]?.includes(letters(test))) ?? built[0] ?? '';
-  const failures = (await program.run(names)).map((each) =>
-    each.kind === 'fault' ? { ...each, file: fileOf(each.test) } : each,
-  );
-  return [...broken, outcomeOf(site, Math.max(names.length, failures.length > 0 ? 1 : 0), failures)];
+  const fileOf = ({ kind, file, test }: Failure): string | undefined =>
+    kind === 'fault'
+      ? (files.find((each) => letters(sourceOf(site, each)).includes(letters(test))) ?? files[0])
+      : files.find((each) => basename(each) === file);
+  const failures = (await program.run(names)).map((each) => ({ ...each, file: fileOf(each) ?? each.file }));
+  const isWhole = !(program instanceof LinkedProgram);
+  return outcomeOf(site, Math.max(names.length, isWhole || failures.length > 0 ? 1 : 0), failures);
 }
 
 /** `files` are paths from the site's folder. The files themselves say which framework they are for. */
-export async function checkFiles(site: TestSite, files: readonly string[]): Promise<Outcome[]> {
+export async function buildFiles(site: TestSite, files: readonly string[]): Promise<Building> {
   const uses = (file: string): (typeof FRAMEWORKS)[number] | undefined =>
     FRAMEWORKS.find(({ inSource }) => inSource.test(sourceOf(site, file)));
   const frameworks = FRAMEWORKS.filter((framework) => files.some((file) => uses(file) === framework));
   const isHelper = (file: string): boolean =>
     frameworks.length > 0 && isCppSource(file) && !uses(file) && !/\bmain\s*\(/.test(masked(sourceOf(site, file)));
   const programs = files.filter((file) => !uses(file) && !isHelper(file));
-  const outcomes = await pMap(programs, (file) => checkProgram(site, file), { concurrency: site.machine.jobs });
+  const parts = await pMap(programs, (file) => buildProgram(site, file), { concurrency: site.machine.jobs });
   for (const framework of frameworks) {
     const available = locate(framework, site.library);
     if (!available)
       throw new JobError(`The suite needs ${framework.title}, which is not installed.`, `${framework.remedy}.`);
-    outcomes.push(
-      ...(await checkLinked(
+    parts.push(
+      await buildLinked(
         site,
         available,
         files.filter((file) => uses(file) === framework || isHelper(file)),
-      )),
+      ),
     );
   }
-  return outcomes;
+  return { built: parts.flatMap(({ built }) => built), broken: parts.flatMap(({ broken }) => broken) };
+}
+
+export async function checkFiles(site: TestSite, files: readonly string[]): Promise<Outcome[]> {
+  const { built, broken } = await buildFiles(site, files);
+  return [...broken, ...(await pMap(built, (each) => runBuilt(site, each), { concurrency: site.machine.jobs }))];
 }

@@ -6,6 +6,7 @@ import { PROGRAMS_FOLDER, SUITE_FORMAT, SUITE_MARK, suiteOpening } from '../emit
 import { KNOWN_FOLDER, statusOfWitness, type WitnessStatus } from '../findings/known.js';
 import { isSource } from '../program/language.js';
 import { libraryFolder } from '../project/discover.js';
+import type { Library } from '../project/library.js';
 import { buildVariant } from '../project/variants.js';
 import type { Failure } from '../runner/test-output.js';
 import { withScratch } from '../system/cache.js';
@@ -35,10 +36,10 @@ const SECONDS_PER_PROGRAM = 10;
 
 const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
 const programsIn = (folder: string): string[] => (isFolder(folder) ? readdirSync(folder).filter(isSource).sort() : []);
-const testFilesIn = (suite: string): string[] =>
+export const testFilesIn = (suite: string): string[] =>
   ['', PROGRAMS_FOLDER].flatMap((folder) => programsIn(join(suite, folder)).map((file) => join(folder, file)));
 
-function findSuites({ suite, out }: CheckOptions, library: string): [string, ...string[]] {
+export function findSuites({ suite, out }: CheckOptions, library: string): [string, ...string[]] {
   const outs = out === undefined ? [DEFAULT_OUT, join(library, DEFAULT_OUT)] : [out];
   const places = suite === undefined ? outs.map((folder) => join(folder, 'suite')) : [suite, join(suite, 'suite')];
   const [found, ...others] = places.filter((place) => testFilesIn(place).length > 0).map(realPath);
@@ -58,14 +59,18 @@ function findSuites({ suite, out }: CheckOptions, library: string): [string, ...
   return [found, ...others];
 }
 
+/** The current folder may hold the suite of another library. */
+export function ownSuite(suites: readonly [string, ...string[]], { name }: Library): string {
+  const isOwn = (folder: string): boolean =>
+    programsIn(folder).some((file) => readBytes(join(folder, file)).startsWith(suiteOpening(name)));
+  return suites.find(isOwn) ?? suites[0];
+}
+
 /** Builds the library as it is now, and runs a written suite against it under the sanitizers. */
 export async function check(options: CheckOptions): Promise<CheckResult> {
   const suites = findSuites(options, libraryFolder(options.folder));
   const { machine, library } = await openProject({ ...options, excluded: suites });
-  // The current folder may hold the suite of another library.
-  const isOwn = (folder: string): boolean =>
-    programsIn(folder).some((file) => readBytes(join(folder, file)).startsWith(suiteOpening(library.name)));
-  const suite = suites.find(isOwn) ?? suites[0];
+  const suite = ownSuite(suites, library);
   options.progress.status(`Compiling and running ${suite}`);
   return withScratch(async (folder) => {
     await cp(suite, folder, { recursive: true });

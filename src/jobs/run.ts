@@ -8,7 +8,7 @@ import { verify } from '../oracle/verify.js';
 import { plural } from '../program/words.js';
 import { libraryFolder } from '../project/discover.js';
 import { uses } from '../project/llm-settings.js';
-import { loadSettings, mostTests, type Settings } from '../project/settings.js';
+import { loadSettings, MOST_TESTS, mostTests, type Settings } from '../project/settings.js';
 import { readSources } from '../report/sources.js';
 import { measureCoverage, totalCoverage } from '../runner/coverage.js';
 import { withRunner } from '../runner/runner.js';
@@ -21,6 +21,7 @@ import { writeFiles } from '../system/files.js';
 import { type Authorship, engageModel, hire, searchWith, withAuthored } from './authorship.js';
 import { saveCorpus } from './corpus-file.js';
 import { investigate } from './investigate.js';
+import { heldOut, Mutation, type MutationFlags } from './mutation.js';
 import { type Opening, openSites, openSubject, planFor } from './open.js';
 import { checkOutputFolder, realPath, saveSuite, saveSummary } from './output.js';
 import { publish } from './publish.js';
@@ -31,7 +32,7 @@ import { countGrounds, listed, type Summary, type Unreached, unreachedFunctions 
 
 export interface RunOptions extends Omit<Opening, 'excluded'> {
   readonly out: string;
-  readonly flags?: Opening['flags'] & ModelFlags;
+  readonly flags?: Opening['flags'] & ModelFlags & MutationFlags;
   /** An author other than the model that the flags name. */
   readonly authorship?: Authorship;
   /** Called when the search begins. The signal that it returns ends the search early, and what was found is still written. */
@@ -67,11 +68,13 @@ export function run(options: RunOptions): Promise<Summary> {
     const out = realPath(options.out);
     await checkOutputFolder(out, libraryFolder(options.folder));
     const settings = loadSettings(libraryFolder(options.folder), options.flags);
+    heldOut(options.flags ?? {});
     const authorship = options.authorship ?? (await engageModel(options.flags ?? {}, settings));
     const subject = await openSubject({ ...options, excluded: [out] });
     const { harness, machine, neverPin } = subject;
     const available = chooseFramework(subject.library, settings.suite.framework, (line) => progress.note(line));
     const sites = await openSites(subject, scratch, progress);
+    const mutation = await Mutation.open(subject, options.flags ?? {}, scratch, progress);
     stages.end('build');
 
     progress.status('Learning valid use by experiment');
@@ -99,14 +102,20 @@ export function run(options: RunOptions): Promise<Summary> {
     progress.status('Choosing and shrinking tests');
     const authored = (await author?.results()) ?? { tests: [], findings: [] };
     const effort = signal?.aborted ? EFFORT.hurried : EFFORT.usual;
-    const room = mostTests(settings, corpus.edgeCount);
+    const usual = mostTests(settings, corpus.edgeCount);
     const sequences = await select(
       model,
       corpus.entries.map(({ sequence }) => sequence),
-      { harness, effort, jobs: machine.jobs, room: room - authored.tests.length },
+      { harness, effort, jobs: machine.jobs, room: usual - authored.tests.length },
     );
     progress.status('Adding assertions');
-    const drafts = await withRunner(harness, (runner) => draftTests(model, runner, sequences, neverPin));
+    const chosen = await withRunner(harness, (runner) => draftTests(model, runner, sequences, neverPin));
+    const spare = (settings.suite.max_tests ?? MOST_TESTS) - Math.min(usual, chosen.length);
+    const added = (await mutation?.strengthen(searched, chosen.slice(0, usual), spare, signal)) ?? [];
+    const [drafts, room] = [
+      chosen.toSpliced(usual, 0, ...added),
+      settings.suite.max_tests ?? Math.min(MOST_TESTS, usual + added.length),
+    ];
     const interrupted = signal?.aborted ?? false;
     const investigation = await investigate({
       subject,
@@ -118,6 +127,7 @@ export function run(options: RunOptions): Promise<Summary> {
       isHurried: interrupted,
     });
     const found = withAuthored(investigation, authored, subject);
+    const tests = (await mutation?.keep(found.model, found.tests.slice(0, room))) ?? found.tests.slice(0, room);
     progress.status('Compiling and running the suite');
     const { framework: asked, promises_only: isStrict } = settings.suite;
     const verified = await publish(
@@ -129,14 +139,16 @@ export function run(options: RunOptions): Promise<Summary> {
         witnesses: found.knowledge.files,
         progress,
       },
-      await verify(found.model, [sites.sanitized, sites.optimized], found.tests.slice(0, room)),
+      await verify(found.model, [sites.sanitized, sites.optimized], tests),
     );
     const unreached = unreachedFunctions(searched, verified, {
       cut: found.tests.slice(room),
+      needless: found.tests.slice(0, room).filter((test) => !tests.includes(test)),
       tainted: found.tainted,
       unpromised: isStrict ? drafts : [],
     });
-    if (verified.suite.tests.length + found.findings.length === 0) throw nothingWritten(unreached, settings);
+    if (verified.suite.tests.length + found.findings.length === 0 && tests.length === found.tests.slice(0, room).length)
+      throw nothingWritten(unreached, settings);
     await writeFiles(sites.measured.folder, verified.plain.files);
     const measures = await measureCoverage(sites.measured, verified.plain.programs);
     const files = Object.fromEntries(
@@ -180,6 +192,7 @@ export function run(options: RunOptions): Promise<Summary> {
       interrupted,
       files,
       unreached,
+      ...mutation?.figures,
       ...(author && {
         llm: {
           ...author.figures,

@@ -10,6 +10,7 @@ import type { Coverage } from '../runner/coverage.js';
 import { Catalogue } from '../search/catalogue.js';
 import { entriesOf } from '../search/endings.js';
 import type { Searched } from '../search/searched.js';
+import type { MutationFigures } from './mutation.js';
 
 export interface Unreached {
   readonly name: string;
@@ -28,7 +29,7 @@ export const listed = ({ id, kind, functions, reason, witness, remark }: Reporte
 });
 
 /** summary.json */
-export interface Summary {
+export interface Summary extends MutationFigures {
   readonly format: 1;
   readonly api: { readonly functions: number; readonly called: number };
   readonly sequences: { readonly run: number; readonly kept: number };
@@ -72,14 +73,14 @@ export function countGrounds({ suite }: Verified): Summary['grounds'] {
   ) as Summary['grounds'];
 }
 
-/** Tests that were drafted and not written: beyond the cap, spoilt by a finding, or with nothing promised in them. */
-type LeftOut = Readonly<Record<'cut' | 'tainted' | 'unpromised', readonly TestCase[]>>;
+/** Tests that were drafted and not written: beyond the cap, of no use beside the project's own, spoilt by a finding, or with nothing promised in them. */
+type LeftOut = Readonly<Record<'cut' | 'needless' | 'tainted' | 'unpromised', readonly TestCase[]>>;
 
 /** The functions that no written test calls, each with the first point at which it dropped out. */
 export function unreachedFunctions(
   { model, corpus, endings }: Searched,
   { suite, dropped }: Verified,
-  { cut, tainted, unpromised }: LeftOut,
+  { cut, needless, tainted, unpromised }: LeftOut,
 ): Unreached[] {
   const catalogue = new Catalogue(model);
   const called = namesIn(suite.tests.map(({ test }) => test));
@@ -94,6 +95,7 @@ export function unreachedFunctions(
     const missing = catalogue.missingType(callable);
     if (missing) return `no function that can be called makes its ${missing}`;
     if (capped.has(name)) return 'its tests fell beyond --max-tests';
+    if (namesIn(needless).has(name)) return "its tests add nothing to the project's own";
     if (namesIn(tainted).has(name)) return 'its tests would pin what a finding says is wrong';
     if (namesIn(unpromised).has(name)) return 'nothing is promised of it that a test could check';
     const objection = dropped.find(({ test }) => namesIn([test]).has(name));

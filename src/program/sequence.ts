@@ -50,6 +50,8 @@ export interface Sequence {
   readonly steps: readonly Step[];
   readonly cleanup: readonly Step[];
   readonly checks?: readonly Check[];
+  /** The switch to turn on, in a build that has mutants. */
+  readonly mutant?: number;
 }
 
 /** Stands for a step's result where an argument's position is expected. */

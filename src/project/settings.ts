@@ -74,9 +74,11 @@ const schema = z.strictObject({
 
 export type Settings = z.infer<typeof schema> & { readonly locate: TomlFile<unknown>['locate'] };
 
+export const MOST_TESTS = 1000;
+
 /** Unless the user sets it, the cap grows with the edges that the search reached, so that a large library keeps its coverage. */
 export function mostTests({ suite: { max_tests: chosen } }: Pick<Settings, 'suite'>, edges: number): number {
-  return chosen ?? Math.min(1000, Math.max(300, Math.round(edges / 12)));
+  return chosen ?? Math.min(MOST_TESTS, Math.max(300, Math.round(edges / 12)));
 }
 
 /** Command-line values, as typed. */

@@ -26,7 +26,7 @@ export interface Variant {
 }
 
 /** The `function` and `pointer-overflow` checks fire on ordinary valid use of well-kept libraries. */
-const SANITIZE = [
+export const SANITIZE = [
   '-fsanitize=address,undefined',
   '-fno-sanitize=function,pointer-overflow',
   '-fno-sanitize-recover=all',

@@ -94,6 +94,7 @@ export async function lcovRecords(
 
 /** llvm-cov's figures for the suite's programs. */
 export async function measureCoverage(site: TestSite, files: readonly string[]): Promise<Record<string, FileCoverage>> {
+  if (files.length === 0) return {};
   return Object.fromEntries((await lcovRecords(site, files)).map(([file, record]) => [file, readRecord(record)]));
 }
 

@@ -1,7 +1,7 @@
 // What runtime/interpreter.c reads. All numbers are little-endian.
 //
 //   request    u32 size, u32 mode, u32 count, then each sequence after its u32 size
-//   sequence   u8 steps before the cleanup, u8 all steps, u8 whether it has checks, then each step
+//   sequence   u8 steps before the cleanup, u8 all steps, u8 whether it has checks, u32 mutant, then each step
 //   step       u16 thunk, u8 argument count, the arguments, u16 repeat limit (then i64 result to repeat on,
 //              unless it is 0), u16 count and the conditions, u8 count and the values to remember,
 //              u8 shape of the result, u8 initialised argument (then i64 success, unless it is 255),
@@ -51,14 +51,15 @@ export class Encoder {
     out.length = 0;
     out.u32(0).u32(mode).u32(sequences.length);
     if (payload) out.bytes(payload);
-    for (const { steps, cleanup, checks } of sequences) {
+    for (const { steps, cleanup, checks, mutant = 0 } of sequences) {
       const start = out.length;
       this.steps = steps.concat(cleanup);
       out
         .u32(0)
         .u8(steps.length)
         .u8(this.steps.length)
-        .u8(checks ? 1 : 0);
+        .u8(checks ? 1 : 0)
+        .u32(mutant);
       for (const step of this.steps) this.step(model, step, cleanup.includes(step), checks);
       out.u32(out.length - start - 4, start);
     }

@@ -60,6 +60,7 @@ export class TestProgram {
     env: Readonly<Record<string, string>> = {},
     write: readonly string[] = [],
     cwd?: string,
+    seconds = this.site.seconds,
   ): Promise<Finished> {
     const { machine, variant, folder } = this.site;
     const options = {
@@ -74,7 +75,21 @@ export class TestProgram {
       env: { ...options, ...env },
       memory: variant.name === 'sanitized' ? undefined : MEMORY_MIB,
     };
-    return runConfined(machine.sandbox, job, this.site.seconds);
+    return runConfined(machine.sandbox, job, seconds);
+  }
+
+  /** With no names, the program is one test. Nobody reads why it fails, so no report is symbolised. */
+  async passes(
+    tests: readonly string[],
+    {
+      env,
+      write,
+      seconds,
+    }: { readonly env: Readonly<Record<string, string>>; readonly write: readonly string[]; readonly seconds: number },
+  ): Promise<boolean> {
+    const args = tests.length > 0 ? this.protocol.select(tests) : [];
+    const { ok, output } = await this.execute(args, { ...env, ASAN_SYMBOLIZER_PATH: '' }, write, undefined, seconds);
+    return ok && (tests.length === 0 || this.protocol.read(output).isComplete);
   }
 
   async list(): Promise<string[]> {

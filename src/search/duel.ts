@@ -1,13 +1,12 @@
 // The part of a slice that compares two versions.
 import { divergence, labelOf } from '../program/divergence.js';
 import { settle, type Trace } from '../program/observation.js';
-import { nextId, type Sequence, weightOf } from '../program/sequence.js';
+import { type Sequence, weightOf } from '../program/sequence.js';
 import { firstMisuse } from '../program/validate.js';
 import { type Aim, regionsOf } from './aim.js';
 import type { Docket } from './attack/docket.js';
 import { irregularity } from './attack/irregular.js';
 import type { Ledger } from './attack/ledger.js';
-import { Builder } from './builder.js';
 import type { Generator } from './generator.js';
 import type { Rivalry } from './rivalry.js';
 
@@ -15,7 +14,6 @@ import type { Rivalry } from './rivalry.js';
 const OFF_TARGET = 0.15;
 /** Of one batch, since each costs a process. */
 const MOST = { troubles: 6, confirmed: 12 };
-const LOOKS = { objects: 3, each: 3 };
 
 /** In its tally, `broken` counts the sequences through this target that differed, and `held` the others. */
 export const regionKey = (region: number): string => `target ${region}`;
@@ -31,38 +29,6 @@ export class Duel {
     private readonly aim: Aim,
     private readonly ledger: Ledger,
   ) {}
-
-  /** A change to an object shows only if something asks it. */
-  withLooks({ steps }: Sequence): Sequence {
-    const { generator, docket } = this;
-    const { random, catalogue } = generator;
-    const builder = new Builder(generator, nextId(steps), steps.length + LOOKS.objects * LOOKS.each);
-    for (const step of steps) builder.keep(step);
-    const live = builder.lifetimes.objects.filter(({ state, ownership }) => state === 'live' && ownership !== 'given');
-    for (const object of live.filter(() => random.chance(LOOKS.objects / live.length))) {
-      const looks = docket.survey.remembered(`askers ${object.type} ${object.destructor}`, () => [
-        ...catalogue.consumers(object.type, object.destructor).filter((each) => docket.survey.onlyAsks(each)),
-        ...catalogue.model.callables.filter(
-          ({ operation, contract }) =>
-            !contract.unusable &&
-            (operation.kind === 'read'
-              ? operation.record.name === object.type
-              : operation.kind === 'helper' &&
-                contract.observes &&
-                operation.params[0]?.type.cpp?.spelling === object.type),
-        ),
-      ]);
-      // One that gives a text tends to tell the most.
-      const printers = docket.survey.remembered(`printers ${object.type} ${object.destructor}`, () =>
-        looks.filter((each) => docket.survey.ports(each).outputs.some(({ kind }) => kind === 'bytes')),
-      );
-      for (let count = 0; count < LOOKS.each; count++) {
-        const look = (count === 0 ? random.pick(printers) : undefined) ?? random.pick(looks);
-        if (look) builder.call(look, object);
-      }
-    }
-    return builder.finish();
-  }
 
   /** `troubled` ended badly in the newer version, and `clean` did not. */
   async compare(clean: readonly Sequence[], troubled: readonly Sequence[]): Promise<void> {

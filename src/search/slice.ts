@@ -10,6 +10,7 @@ import { firstMisuse } from '../program/validate.js';
 import type { Runner } from '../runner/runner.js';
 import type { Aim } from './aim.js';
 import { Duel } from './duel.js';
+import { withLooks } from './looks.js';
 import { Rivalry } from './rivalry.js';
 import { type Attack, Attacker } from './attack/attacker.js';
 import type { Docket } from './attack/docket.js';
@@ -276,7 +277,10 @@ class SliceRun {
     if (!duel) return;
     const isClean = (_: Sequence, index: number): boolean => outcomes[index]?.ending === 'clean';
     await duel.compare(
-      [...sequences.filter(isClean).map((each) => duel.withLooks(each)), ...attacks.map(({ sequence }) => sequence)],
+      [
+        ...sequences.filter(isClean).map((each) => withLooks(this.generator, this.docket.survey, each.steps)),
+        ...attacks.map(({ sequence }) => sequence),
+      ],
       sequences.filter((each, index) => !isClean(each, index)),
     );
   }

@@ -1,0 +1,117 @@
+// The mutation score of a written suite, or of the project's own tests.
+import { cp } from 'node:fs/promises';
+import picomatch from 'picomatch';
+import { type CheckOptions, findSuites, ownSuite, testFilesIn } from '../jobs/check.js';
+import { buildFiles } from '../jobs/check-programs.js';
+import { openProject, type Project, siteFor } from '../jobs/open.js';
+import { type Mutant, OPERATORS, type Operator } from '../mutants/mutant.js';
+import { ownTests } from '../mutants/own-tests.js';
+import { type Battery, type Fate, Scorer } from '../mutants/scoring.js';
+import { sampleOf, type Switched, switchMutants } from '../mutants/switched.js';
+import { intervalOf } from '../program/statistics.js';
+import { libraryFolder } from '../project/discover.js';
+import { flag, whole } from '../project/values.js';
+import { withScratch } from '../system/cache.js';
+import { JobError, UsageError } from '../system/errors.js';
+import { freshFolder } from '../system/files.js';
+
+export interface MutantsOptions extends CheckOptions {
+  readonly ownTests?: boolean;
+  readonly testCommand?: string;
+  readonly sample?: string;
+  /** A path or a pattern, from the library's root. */
+  readonly files?: string;
+}
+
+interface Score {
+  readonly tried: number;
+  readonly killed: number;
+}
+
+export interface MutantsResult extends Score {
+  readonly format: 1;
+  /** How many there are to draw from. */
+  readonly mutants: number;
+  readonly score: number;
+  readonly interval: readonly [number, number];
+  readonly operators: Readonly<Record<Operator, Score>>;
+  readonly tests: number;
+  /** These fail with no mutant, and are left out. */
+  readonly failing: readonly string[];
+  readonly seed: number;
+  readonly survivors: readonly (Pick<Mutant, 'file' | 'line' | 'operator' | 'original' | 'replacement'> & {
+    readonly fate: Fate;
+  })[];
+}
+
+const USUAL_SAMPLE = 300;
+
+async function suiteTests(project: Project, { library }: Switched, suite: string, scratch: string): Promise<Battery[]> {
+  const folder = await freshFolder(scratch, 'suite-');
+  await cp(suite, folder, { recursive: true });
+  const { built, broken } = await buildFiles(
+    await siteFor({ ...project, library }, 'sanitized', folder),
+    testFilesIn(suite),
+  );
+  const [fault] = broken.flatMap(({ failures }) => failures);
+  if (fault?.kind === 'fault')
+    throw new JobError(`${fault.file}: ${fault.reason}`, 'Mend the suite, so that `holdfast check` passes.');
+  return built.map(({ program, names }) => ({
+    tests: names.length > 0 ? names : [program.file],
+    passes: (tests, conditions) => program.passes(names.length > 0 ? tests : [], conditions),
+  }));
+}
+
+export function benchMutants(options: MutantsOptions): Promise<MutantsResult> {
+  const { progress, testCommand: command, files = '**' } = options;
+  const size = flag('sample', options.sample, whole(1), USUAL_SAMPLE);
+  const suites =
+    options.ownTests || command !== undefined ? undefined : findSuites(options, libraryFolder(options.folder));
+  return withScratch(async (scratch) => {
+    const project = await openProject({ ...options, excluded: suites });
+    const { machine, library, settings } = project;
+    progress.status('Building the library again, with its mutants');
+    const switched = await switchMutants(machine, library);
+    const isChosen = picomatch(files || '**', { dot: true });
+    const mutants = switched.mutants.filter(
+      ({ file }) => options.files === undefined || file === files || isChosen(file),
+    );
+    if (mutants.length === 0)
+      throw new UsageError(
+        `--files: no mutant is in ${files}`,
+        "Give a source file's path or a pattern, from the library's root.",
+      );
+    progress.status('Building the tests, and learning what each reaches');
+    const batteries = suites
+      ? await suiteTests(project, switched, ownSuite(suites, library), scratch)
+      : await ownTests({ ...project, switched, scratch, command });
+    const scorer = await Scorer.prepare(batteries, scratch, suites ? machine.jobs : 1);
+    const { seed } = settings.search;
+    const sample = sampleOf(mutants, size, seed);
+    const fates = await scorer.fates(sample, (done) => progress.status(`Trying mutants: ${done} of ${sample.length}`));
+    const judged = sample.map((mutant, index) => ({ ...mutant, fate: fates[index] ?? 'unreached' }));
+    const scoreOf = (some: typeof judged): Score => ({
+      tried: some.length,
+      killed: some.filter(({ fate }) => fate === 'killed').length,
+    });
+    const { tried, killed } = scoreOf(judged);
+    return {
+      ...{ format: 1, mutants: mutants.length, tried, killed, score: killed / tried },
+      interval: intervalOf({ successes: killed, trials: tried }),
+      operators: Object.fromEntries(
+        OPERATORS.map((name) => [name, scoreOf(judged.filter(({ operator }) => operator === name))]),
+      ) as MutantsResult['operators'],
+      ...{ tests: scorer.count, failing: scorer.failing, seed },
+      survivors: judged
+        .filter(({ fate }) => fate !== 'killed')
+        .map(({ file, line, operator, original, replacement, fate }) => ({
+          file,
+          line,
+          operator,
+          original,
+          replacement,
+          fate,
+        })),
+    };
+  });
+}

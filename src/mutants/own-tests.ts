@@ -1,0 +1,159 @@
+// The project's own tests, built by its own build system from the sources that hold the mutants.
+import { existsSync } from 'node:fs';
+import { chmod, copyFile, mkdir, writeFile } from 'node:fs/promises';
+import { join, relative } from 'node:path';
+import { quote } from 'shell-quote';
+import { LENIENT } from '../project/flags.js';
+import type { Settings } from '../project/settings.js';
+import { copyTree, listTree } from '../project/tree.js';
+import { SANITIZE } from '../project/variants.js';
+import { firstError } from '../system/diagnostics.js';
+import { JobError } from '../system/errors.js';
+import { freshFolder, isInside, writeFiles } from '../system/files.js';
+import type { Machine } from '../system/machine.js';
+import { runConfined } from '../system/sandbox.js';
+import type { Battery } from './scoring.js';
+import type { Switched } from './switched.js';
+
+export interface Premises {
+  readonly machine: Machine;
+  readonly settings: Settings;
+  /** The user's own copy. */
+  readonly folder: string;
+  readonly switched: Switched;
+  readonly scratch: string;
+  /** For the shell, at the library's root: it builds the tests and runs them. */
+  readonly command?: string;
+}
+
+interface Command {
+  readonly name: string;
+  readonly words: readonly string[];
+  readonly cwd: string;
+}
+
+/** Gives the output of a step of the build. */
+type Build = (words: readonly string[], cwd: string, mayFail?: boolean) => Promise<string>;
+
+/** The part of CTest's JSON object model, version 1, that is read here. */
+interface Listing {
+  tests: { name: string }[];
+}
+
+const NEXT = 'Name a shell command that builds and runs them with --test-command.';
+
+async function byCMake(build: Build, root: string, out: string, { settings, machine }: Premises): Promise<Command[]> {
+  await build(
+    [
+      'cmake',
+      '-S',
+      root,
+      '-B',
+      out,
+      '-Wno-dev',
+      '-DCMAKE_POLICY_VERSION_MINIMUM=3.5',
+      '-DBUILD_TESTING=ON',
+      ...settings.build.options,
+    ],
+    out,
+  );
+  await build(['cmake', '--build', out, '-j', String(machine.jobs)], out);
+  const { tests } = JSON.parse(await build(['ctest', '--show-only=json-v1'], out)) as Listing;
+  // CTest itself knows a test's folder, its environment and what counts as a pass.
+  return tests.map(({ name }, index) => ({
+    name,
+    cwd: out,
+    words: ['ctest', '--quiet', '-I', `${index + 1},${index + 1}`],
+  }));
+}
+
+async function byMeson(build: Build, root: string, out: string, { settings }: Premises): Promise<Command[]> {
+  await build(
+    ['meson', 'setup', '--wrap-mode=nodownload', '-Db_lundef=false', ...settings.build.options, out, root],
+    root,
+  );
+  await build(['meson', 'test'], out, true);
+  const names = JSON.parse(await build(['meson', 'introspect', '--tests'], out)) as { name: string }[];
+  return names.map(({ name }) => ({ name, cwd: out, words: ['meson', 'test', '--no-rebuild', '--', name] }));
+}
+
+async function byMake(build: Build, root: string, { settings, switched }: Premises): Promise<Command[]> {
+  const isConfigured = switched.library.system === 'configure';
+  if (isConfigured && !existsSync(join(root, 'configure'))) await build(['autoreconf', '--force', '--install'], root);
+  if (isConfigured) await build(['sh', './configure', ...settings.build.options], root);
+  const make = ['make', ...(isConfigured ? [] : ['CC=cc', 'CXX=c++', ...settings.build.options])];
+  const rules = await build([...make, '--print-data-base', '--question'], root, true);
+  const target = ['check', 'test', 'tests'].find((name) => new RegExp(`^${name}::?(?!=)`, 'm').test(rules));
+  if (target === undefined) return [];
+  await build([...make, target], root, true);
+  return [{ name: `make ${target}`, cwd: root, words: [...make, target] }];
+}
+
+/** Stands for `cc` and `c++`, so that the tests run under the same sanitizers as a suite does. */
+async function writeCompilers(folder: string, { toolchain }: Machine): Promise<void> {
+  await mkdir(folder);
+  for (const [name, compiler] of Object.entries({ cc: toolchain.clang, 'c++': join(toolchain.bin, 'clang++') })) {
+    await writeFile(
+      join(folder, name),
+      `#!/bin/sh\nexec ${quote([compiler])} "$@" ${quote([...SANITIZE, ...LENIENT])}\n`,
+    );
+    await chmod(join(folder, name), 0o755);
+  }
+}
+
+/** They share one folder, so they must run one at a time. */
+export async function ownTests(premises: Premises): Promise<Battery[]> {
+  const {
+    machine,
+    folder,
+    switched: { library },
+    command,
+  } = premises;
+  const home = await freshFolder(premises.scratch, 'own-');
+  const [root, out, bin] = [join(home, 'source'), join(home, 'build'), join(home, 'bin')];
+  const tree = listTree(folder);
+  await copyTree(tree, root);
+  await writeFiles(root, Object.fromEntries(tree.outputs.map((each) => [join(each, 'suite/CMakeLists.txt'), ''])));
+  for (const { file } of library.units.filter((unit) => unit.own && isInside(library.root, unit.file)))
+    await copyFile(file, join(root, relative(library.root, file)));
+  await mkdir(out);
+  await writeCompilers(bin, machine);
+  const usual = {
+    CC: join(bin, 'cc'),
+    CXX: join(bin, 'c++'),
+    PATH: `${bin}:/usr/local/bin:/usr/bin:/bin`,
+    ASAN_OPTIONS: 'detect_odr_violation=0:hard_rss_limit_mb=2048',
+  };
+  const build: Build = async (words, cwd, mayFail) => {
+    const { ok, stdout, output } = await runConfined(machine.sandbox, {
+      command: words,
+      cwd,
+      write: [home],
+      env: usual,
+    });
+    if (ok || mayFail) return stdout;
+    throw new JobError(`The project's own tests do not build: ${firstError(output).replaceAll(`${root}/`, '')}`, NEXT);
+  };
+  const recipes: Partial<Record<string, () => Promise<Command[]>>> = {
+    cmake: () => byCMake(build, root, out, premises),
+    meson: () => byMeson(build, root, out, premises),
+    configure: () => byMake(build, root, premises),
+    make: () => byMake(build, root, premises),
+  };
+  const commands =
+    command === undefined
+      ? ((await recipes[library.system]?.()) ?? [])
+      : [{ name: command, cwd: root, words: ['sh', '-c', command] }];
+  if (commands.length === 0) throw new JobError("The project's build names no tests of its own.", NEXT);
+  return commands.map(({ name, words, cwd }) => ({
+    tests: [name],
+    passes: async (_, { env, write, seconds }) =>
+      (
+        await runConfined(
+          machine.sandbox,
+          { command: words, cwd, write: [home, ...write], env: { ...usual, ...env } },
+          seconds,
+        )
+      ).ok,
+  }));
+}

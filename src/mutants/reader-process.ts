@@ -1,0 +1,23 @@
+// libclang runs in a process of its own: it can crash, and its memory goes back when the process ends.
+import { json } from 'node:stream/consumers';
+import { Libclang } from '../api/libclang.js';
+import { LENIENT, type Unit } from '../project/flags.js';
+import { readBytes } from '../system/files.js';
+import type { Toolchain } from '../system/toolchain.js';
+import { SiteFinder } from './sites.js';
+
+export interface Question {
+  readonly units: readonly Unit[];
+  readonly toolchain: Toolchain;
+}
+
+const { units, toolchain } = (await json(process.stdin)) as Question;
+const clang = new Libclang(toolchain.libclang);
+const sites = units.map(({ file, flags }) => {
+  const parsed = clang.parse(file, ['-resource-dir', toolchain.resourceDir, ...LENIENT, ...flags], undefined, true);
+  const finder = new SiteFinder(clang, readBytes(file));
+  for (const cursor of parsed.cursors) if (clang.where(cursor).file === file) finder.search(cursor);
+  parsed.dispose();
+  return finder.sites;
+});
+process.stdout.write(JSON.stringify(sites));
