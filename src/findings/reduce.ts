@@ -101,6 +101,12 @@ export async function breach(court: Court, rule: Rule, base: Base, label?: strin
   const { steps } = settle(derived.sequence, trace);
   const focus = steps.find(({ op }) => op === rule.members[0]) ?? steps[0];
   if (!check || !focus) return undefined;
+  // A call is skipped if an object that it needs is NULL. What was to follow from that call then need not hold.
+  const planned = derived.sequence.steps;
+  const own = planned
+    .slice(0, planned.findIndex(({ id }) => id === check.step) + 1)
+    .findLast(({ op }) => op === rule.members[0]);
+  if (own && !steps.some(({ id }) => id === own.id)) return undefined;
   const needed = new Set(refsIn(check.given, check.holds).map(({ step }) => step));
   const upToCheck = steps.slice(0, steps.findIndex(({ id }) => id === check.step) + 1);
   const isNeeded = ({ id }: Step): boolean => !derived.looks.has(id) || needed.has(id) || id === check.step;

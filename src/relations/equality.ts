@@ -1,6 +1,6 @@
 import { isTruthType } from '../contracts/docs/outcome.js';
 import { saying } from '../contracts/docs/phrases.js';
-import { binary, type Expression, literal, TRUE } from '../program/expression.js';
+import { binary, type Expression, FALSE, literal, TRUE } from '../program/expression.js';
 import { Lifetimes } from '../program/lifetimes.js';
 import type { Callable } from '../program/model.js';
 import { type Arg, number, refIn, type Step, withArg, without } from '../program/sequence.js';
@@ -66,8 +66,11 @@ export function isEqualToItself(probe: Probe, equality: Callable, object: Arg): 
     before.every(({ op }) =>
       model.get(op).contract.roles.every((role) => role.kind !== 'bytes' || role.style !== 'path'),
     );
-  if (!isOriginal || !isRepeatable)
-    return new Lifetimes(model, probe.steps).find(object)?.isStruct ? TRUE : isEqual(probe, equality, object, object);
+  if (!isOriginal || !isRepeatable) {
+    if (new Lifetimes(model, probe.steps).find(object)?.isStruct) return TRUE;
+    // With no twin, an equality that means identity could not be told from one that compares contents.
+    return isOriginal ? FALSE : isEqual(probe, equality, object, object);
+  }
   const twin = new Track(probe);
   twin.replayAll(before);
   return isEqual(probe, equality, object, twin.arg(object));
