@@ -200,7 +200,7 @@ describe('a library whose idioms invite unfair calls', () => {
   let run;
   let subject;
   beforeAll(async () => {
-    run = await written(fixture('rack'), '--runs', '4000');
+    run = await written(fixture('rack'), '--runs', '7000');
     subject = await openSubject({ folder: fixture('rack'), progress });
   });
   const ROW = 'rack::Row::Row()';
@@ -209,13 +209,14 @@ describe('a library whose idioms invite unfair calls', () => {
     expect(run.summary.findings).toEqual([]);
     const doubtOf = ({ witness }) =>
       /^Doubt +(.*)/m.exec(readFileSync(join(run.out, witness.replace(/cpp$/, 'txt')), 'utf8'))[1];
-    expect(Object.fromEntries(run.summary.doubtful.map((each) => [ownName(each.functions[0]), doubtOf(each)]))).toEqual(
-      {
-        initial: expect.stringMatching(/library itself stops/),
-        measure: expect.stringMatching(/mutable/),
-        second_letter: expect.stringMatching(/not documented/),
-      },
-    );
+    const crashes = run.summary.doubtful.filter(({ kind }) => kind === 'crash');
+    expect(Object.fromEntries(crashes.map((each) => [ownName(each.functions[0]), doubtOf(each)]))).toEqual({
+      font: expect.stringMatching(/gives a reference/),
+      initial: expect.stringMatching(/library itself stops/),
+      second_letter: expect.stringMatching(/not documented/),
+    });
+    const { rules } = new Docket(subject.model, subject.choices);
+    expect(rules.find(({ key }) => key === 'read-only(rack::Label::measure)').support.doubt.reason).toMatch(/mutable/);
   });
 
   test.each([

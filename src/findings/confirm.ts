@@ -78,7 +78,12 @@ function examined(model: Model, site: TestSite, charge: Charge, { output }: Fini
   const overflowed = /'(\w+)' \(line \d+\) <== Memory access/.exec(output)?.[1];
   const isSingle =
     overflowed !== undefined && new RegExp(`^ +[\\w *]+\\b${overflowed} = `, 'm').test(witnessOf(model, site, charge));
+  const { operation, params } = model.get(charge.functions[0] ?? '');
+  const cannotRefuse = operation.result.cpp?.passing === 'reference' && params.some(({ type }) => type.kind === 'int');
   const doubts = [
+    cannotRefuse &&
+      /__n < /.test(brokenStandardCheck(output) ?? '') &&
+      'it gives a reference, and so may leave it to the caller to keep a number in range',
     isSingle && `${overflowed} is one variable, where the library may expect an array`,
     isStopped && 'the library itself stops the program, as it would for a broken precondition',
     /stack-overflow|allocation-size|out.of.memory|rss limit/.test(output) && 'it runs out of stack or memory',

@@ -67,8 +67,8 @@ class Label {
 public:
     /// Makes a label.
     explicit Label(const std::string &text) : text_(text) {}
-    /// Counts the letters.
-    void measure() const { letters_ = static_cast<int>(text_.size()); }
+    /// Counts the letters of a long label.
+    void measure() const { letters_ = text_.size() > 3 ? static_cast<int>(text_.size()) : 0; }
     /// Returns the letters that were counted.
     int letters() const { return letters_; }
 
@@ -84,8 +84,13 @@ public:
     void reverse(bool is_reversed) { is_reversed_ = is_reversed; }
     /// Tells whether it prints backwards.
     bool is_reversed() const { return is_reversed_; }
+    /// Drops its fonts.
+    void unload() { fonts_.clear(); }
+    /// Returns one of its fonts.
+    const Label &font(int fontid) const { return fonts_[static_cast<std::size_t>(fontid)]; }
 
 private:
+    std::vector<Label> fonts_{Label("plain")};
     bool is_reversed_ = false;
 };
 
