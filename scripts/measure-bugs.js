@@ -26,7 +26,7 @@ async function run(library, ...more) {
   const out = mkdtempSync(join(work, 'out-'));
   const command = [packageFile('dist/cli/main.js'), job, library, '--json', '--out', out, ...options, ...more];
   const { stdout, stderr, exitCode } = await execa(process.execPath, command, { reject: false });
-  if (exitCode > 1) throw new Error(stderr);
+  if (exitCode > 1 || stdout === '') throw new Error(stderr);
   return { ...JSON.parse(stdout), out };
 }
 

@@ -43,7 +43,8 @@ export async function watchedRun(folder, out, options) {
   const samples = [];
   const timer = setInterval(() => samples.push({ at: performance.now(), MiB: memoryOf(running.pid) }), SAMPLE_MS);
   const { stdout, stderr, exitCode, shortMessage } = await running.finally(() => clearInterval(timer));
-  if (exitCode !== 0 && exitCode !== 1) throw new Error(stderr.split('\n').slice(-12).join('\n') || shortMessage);
+  if ((exitCode !== 0 && exitCode !== 1) || stdout === '')
+    throw new Error(stderr.split('\n').slice(-12).join('\n') || shortMessage);
   const tenthOf = ({ at }) => Math.floor((10 * (at - search.begins)) / (search.ends - search.begins));
   return {
     summary: JSON.parse(stdout),
