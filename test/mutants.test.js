@@ -115,8 +115,12 @@ int pad_last(int fill) {
 }
 `,
   });
-  const result = await scored(folder, '--test-command', 'true');
-  expect(shown(result).sort()).toEqual(['unreached: 0 -> 1']);
+  const result = await scored(
+    folder,
+    '--test-command',
+    `echo 'int main() { pad_last(1); }' > t.cpp && c++ -include pad.hpp t.cpp pad.cpp && ./a.out`,
+  );
+  expect(shown(result)).toEqual(['survived: 0 -> 1']);
 });
 
 test.each([
@@ -130,6 +134,14 @@ test.each([
     exitCode: 2,
     stderr: expect.stringMatching(message),
   });
+});
+
+test.each([
+  ['make tset', /No rule to make target 'tset'/],
+  ['true', /No test runs any of the library's code/],
+])('the test command %s gives no score, but the cause', async (command, message) => {
+  const { exitCode, stderr } = await holdfast(['bench', 'mutants', folderWith(FARE), '--test-command', command]);
+  expect([exitCode > 1, stderr]).toEqual([true, expect.stringMatching(message)]);
 });
 
 test('a smaller sample is part of a larger one, so what is held out covers it', () => {

@@ -102,7 +102,10 @@ describe('bad input', () => {
 });
 
 test('a report gives its functions, texts and numbers', () => {
-  const functions = ['box_put', 'box_get_size', 'box_print'].map((name) => ({ name }));
+  const functions = ['box_put', 'box_get_size', 'box_print'].map((name) => ({
+    name,
+    doc: { text: name === 'box_put' ? 'Takes the item and keeps it.' : '' },
+  }));
   const api = { functions, constants: [{ members: [{ name: 'BOX_BIG', value: 77 }] }] };
   const clues = cluesIn(
     api,
@@ -111,5 +114,6 @@ test('a report gives its functions, texts and numbers', () => {
   expect(clues.named).toEqual(['box_get_size']);
   expect(clues.texts).toEqual(expect.arrayContaining(['{"a":[1]}', 'x\ty', '\xc3\xa9', 'a/b']));
   expect(clues.numbers).toEqual([1, -2500, 16, 1000, 77]);
+  expect(cluesIn(api, 'The house and the garden').likely).toEqual([]);
   expect(cluesIn(api, 'Printing goes wrong').likely).toEqual(['box_print']);
 });

@@ -21,6 +21,7 @@ export interface Clues {
 const MOST_LIKELY = 6;
 /** A word in a function's name counts this many times one in its docs. */
 const IN_NAME = 4;
+const FILLER = /^(the|and|but|for|with|that|this|when|then|than|was|are|were|has|have|its|not|from|into|should|does)$/;
 const QUOTED = /(?<!\w)'([^'\n]*)'(?!\w)|`([^`\n]+)`|“([^”\n]*)”/g;
 const BRACKETED = /[[{<](?:[^[\]{}\n]|[[{](?:[^[\]{}\n]|[[{][^[\]{}\n]*[\]}])*[\]}])*[\]}]|<\w[^\n]*>/g;
 const NUMBER = /(?<![\w.])-?(?:0x[\da-f]+|\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]?\d+)?)(?!\w|\.\d)/gi;
@@ -29,7 +30,7 @@ const stemsIn = (text: string): Set<string> =>
   new Set(
     identifiersIn(text)
       .flatMap((each) => words(each))
-      .filter((word) => word.length > 2)
+      .filter((word) => word.length > 2 && !FILLER.test(word))
       .map((word) => word.replace(/(?<=\w{3})(ing|ed|es|s|e|ion)$/, '').replace(/(\w)\1$/, '$1')),
   );
 

@@ -6,7 +6,7 @@ import { statusOfWitness } from '../findings/known.js';
 import { check } from '../jobs/check.js';
 import { diff } from '../jobs/diff.js';
 import { type Opening, openProject, siteFor } from '../jobs/open.js';
-import { realPath, writeIgnoreFile } from '../jobs/output.js';
+import { checkOutputFolder, realPath, writeIgnoreFile } from '../jobs/output.js';
 import { run, type RunOptions } from '../jobs/run.js';
 import { exportSide } from '../jobs/sides.js';
 import { fisher, intervalOf, type Rate } from '../program/statistics.js';
@@ -159,6 +159,7 @@ export async function benchHistory(options: HistoryOptions): Promise<HistoryResu
   const repository = await Repository.at(folder);
   if (!repository)
     throw new UsageError(`${folder} is not in a git repository.`, "Give the library's folder in a clone.");
+  await checkOutputFolder(out, folder, 'history.json');
   const isSought = listed.length === 0;
   const pairs = new Map<string, string>();
   for (const name of isSought ? (await candidateFixes(repository)).slice(0, count * MOST_CANDIDATES) : listed) {

@@ -6,7 +6,6 @@ import type { Diagnosis } from '../jobs/doctor.js';
 import type { DryRun } from '../jobs/dry-run.js';
 import type { Summary, Unreached } from '../jobs/summary.js';
 import type { TriageResult } from '../jobs/triage.js';
-import type { Addition } from '../mutants/missing.js';
 import { plural } from '../program/words.js';
 import type { Fraction } from '../runner/coverage.js';
 import type { Failure } from '../runner/test-output.js';
@@ -36,8 +35,6 @@ function unreachedLines(unreached: readonly Unreached[]): string[] {
 }
 
 function mutationLines({ strengthened: more, missing }: Summary): string[] {
-  const added = ({ total, own, added: count }: Addition['lines'], noun: string): string =>
-    `${count} to their ${own} of ${plural(total, noun)}`;
   return [
     ...(more
       ? [
@@ -46,7 +43,8 @@ function mutationLines({ strengthened: more, missing }: Summary): string[] {
       : []),
     ...(missing
       ? [
-          `Beside the project's own ${plural(missing.ownTests, 'test')}, they add ${added(missing.lines, 'line')} run, and ${added(missing.kills, 'sampled mutant')} killed.`,
+          `The project's own tests run ${missing.lines.own} of ${plural(missing.lines.total, 'line')}, and these run ${missing.lines.added} more.`,
+          `Its own kill ${missing.kills.own} of ${plural(missing.kills.total, 'sampled mutant')}, and these kill ${missing.kills.added} more.`,
         ]
       : []),
   ];

@@ -6,6 +6,7 @@ import { loadSettings } from '../project/settings.js';
 import { pullRequestSummary } from '../report/pull-request.js';
 import { withScratch } from '../system/cache.js';
 import { writeAtomically } from '../system/files.js';
+import { Repository } from '../system/git.js';
 import { compare, mapOf } from './compare.js';
 import type { Opening } from './open.js';
 import { checkOutputFolder, realPath, saveSummary } from './output.js';
@@ -70,7 +71,13 @@ export function diff(options: DiffOptions): Promise<DiffSummary> {
       await findSide('BASE', options.base, options.folder, scratch),
       await findSide('HEAD', options.head, options.folder, scratch),
     ] as const;
-    for (const { folder } of sides) await checkOutputFolder(out, libraryFolder(folder));
+    for (const { folder } of sides) await checkOutputFolder(out, libraryFolder(folder), MARKDOWN);
+    const [from, repository] = [sides[0].commit, await Repository.at(libraryFolder(options.folder))];
+    const to = options.head === undefined ? 'HEAD' : sides[1].commit;
+    if (from !== undefined && to !== undefined && (await repository?.hasMovedOn(from, to)))
+      progress.note(
+        'BASE has commits that HEAD lacks, and their effects count as differences. To see only your own, take BASE from `git merge-base`.',
+      );
     const { seed } = loadSettings(sides[1].folder, flags).search;
     const base = await openSide(sides[0], { flags, progress, excluded: [out] });
     const head = await openSide(sides[1], { flags, progress, excluded: [out] });

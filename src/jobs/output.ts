@@ -34,15 +34,22 @@ export function realPath(path: string): string {
   return existsSync(whole) ? realpathSync(whole) : join(realPath(dirname(whole)), whole.slice(dirname(whole).length));
 }
 
-/** Fails before any work is done if the results could not be saved. Creates nothing. */
-export async function checkOutputFolder(out: string, library: string): Promise<void> {
+/** Fails before any work is done if the results could not be saved. Creates nothing. `more` are further files that the job writes. */
+export async function checkOutputFolder(
+  out: string,
+  library: string,
+  ...more: readonly ('diff.md' | 'history.json')[]
+): Promise<void> {
   const next = 'Choose another folder with --out.';
   if (isInside(out, library)) throw new UsageError(`The output folder ${out} holds the library itself.`, next);
   const summary = join(out, 'summary.json');
   if (existsSync(summary) && !/"format":[^]*"sequences":/.test(readBytes(summary)))
     throw new UsageError(`${summary} is not Holdfast's, and would be overwritten.`, next);
-  for (const name of ['report.html', 'run.json'])
-    if (existsSync(join(out, name)) && !/Holdfast|"format":1,"folder"/.test(readBytes(join(out, name))))
+  for (const name of ['report.html', 'run.json', ...more])
+    if (
+      existsSync(join(out, name)) &&
+      !/Holdfast|"format":1,"folder"|"format": 1,\s*"set"/.test(readBytes(join(out, name)))
+    )
       throw new UsageError(`${join(out, name)} is not Holdfast's, and would be overwritten.`, next);
   let existing = join(out, 'suite');
   while (!existsSync(existing)) existing = dirname(existing);

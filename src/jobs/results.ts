@@ -24,15 +24,22 @@ const SEAL = /^# checksum (\w+)\r?\n/m;
 
 const utf8 = (path: string): string => Buffer.from(readBytes(path), 'latin1').toString('utf8');
 
-/** Removes the findings whose opening has this mark, and nothing that the user put there. */
-async function clearFindings(folder: string, mark = MARK): Promise<void> {
+type Purpose = 'difference' | 'a report';
+
+/** A run's files have no purpose beside their own. */
+function isWrittenFor(purpose: Purpose | undefined, opening: string): boolean {
+  return opening.includes(MARK) && /: a witness for (difference|a report)/.exec(opening)?.[1] === purpose;
+}
+
+/** Removes the findings of one job, and nothing that another job or the user put there. */
+async function clearFindings(folder: string, purpose?: Purpose): Promise<void> {
   for (const entry of existsSync(folder) ? await readdir(folder, { withFileTypes: true }) : []) {
     const path = join(folder, entry.name);
-    if (entry.isDirectory() && /^(doubtful|known|mended)$/.test(entry.name)) await clearFindings(path, mark);
+    if (entry.isDirectory() && /^(doubtful|known|mended)$/.test(entry.name)) await clearFindings(path, purpose);
     else if (
       entry.isFile() &&
       /^[a-z0-9-]+-[a-f0-9]{6}\.(c|cpp|txt)$/.test(entry.name) &&
-      readBytes(path).slice(0, 400).includes(mark)
+      isWrittenFor(purpose, readBytes(path).slice(0, 400))
     )
       await rm(path);
   }
@@ -44,12 +51,12 @@ export type Saved<T extends Finding> = T & { readonly witness: string; readonly 
 export async function saveWitnesses<Place extends string, T extends Finding>(
   out: string,
   { library, folder }: Pick<Subject, 'library' | 'folder'>,
-  purpose: 'difference' | 'a report',
+  purpose: Purpose,
   lists: Readonly<Record<Place, readonly T[]>>,
 ): Promise<Record<Place, Saved<T>[]>> {
   await mkdir(join(out, FINDINGS), { recursive: true });
   await writeIgnoreFile(out);
-  await clearFindings(join(out, FINDINGS), `${MARK}: a witness for ${purpose}`);
+  await clearFindings(join(out, FINDINGS), purpose);
   const saved = Object.entries<readonly T[]>(lists).map(([place, list]) => {
     const located = list.map((finding) => {
       const witness = join(FINDINGS, place, finding.id + extensionOf(library));

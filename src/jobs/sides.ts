@@ -1,6 +1,6 @@
 // One version of a library, named by a revision or a folder.
 import { existsSync, statSync } from 'node:fs';
-import { copyFile } from 'node:fs/promises';
+import { copyFile, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { CONTRACTS_FILE } from '../contracts/user-file.js';
 import { libraryFolder } from '../project/discover.js';
@@ -39,8 +39,11 @@ export async function exportSide(
       'Give a later revision, or a folder further up.',
     );
   for (const file of [SETTINGS_FILE, CONTRACTS_FILE])
-    if (existsSync(join(home, file)) && !existsSync(join(folder, file)))
+    if (existsSync(join(home, file)) && !existsSync(join(folder, file))) {
+      // It may be a link to nowhere, which a copy would follow.
+      await rm(join(folder, file), { force: true });
       await copyFile(join(home, file), join(folder, file));
+    }
   return { folder, commit, missing };
 }
 

@@ -226,6 +226,8 @@ export function witness(options: WitnessOptions): Promise<WitnessSummary> {
     const isAboutIt = (finding: Finding): boolean =>
       scoreOf(finding) > 0 || (fixed !== undefined && clues.named.length === 0 && at === undefined);
     const [best] = found.filter(isAboutIt).sort((a, b) => scoreOf(b) - scoreOf(a));
+    if (best && clues.named.length === 0 && at === undefined)
+      progress.note('The report names no function, so the witness may show another fault. --at can name one.');
     const asked =
       authorship && !best && !interrupted ? await byModel(own, searched, authorship.client, fixed) : undefined;
     const saved = await saveWitnesses(out, subject, 'a report', {

@@ -63,7 +63,7 @@ async function byCMake(build: Build, root: string, out: string, { settings, mach
   return tests.map(({ name }, index) => ({
     name,
     cwd: out,
-    words: ['ctest', '--quiet', '-I', `${index + 1},${index + 1}`],
+    words: ['ctest', '--output-on-failure', '-I', `${index + 1},${index + 1}`],
   }));
 }
 
@@ -145,15 +145,20 @@ export async function ownTests(premises: Premises): Promise<Battery[]> {
       ? ((await recipes[library.system]?.()) ?? [])
       : [{ name: command, cwd: root, words: ['sh', '-c', command] }];
   if (commands.length === 0) throw new JobError("The project's build names no tests of its own.", NEXT);
-  return commands.map(({ name, words, cwd }) => ({
-    tests: [name],
-    passes: async (_, { env, write, seconds }) =>
-      (
-        await runConfined(
+  return commands.map(({ name, words, cwd }) => {
+    let said = '';
+    return {
+      tests: [name],
+      complaint: () => `${name}: ${firstError(said).replaceAll(`${root}/`, '')}`,
+      async passes(_, { env, write, seconds }) {
+        const { ok, output } = await runConfined(
           machine.sandbox,
           { command: words, cwd, write: [home, ...write], env: { ...usual, ...env } },
           seconds,
-        )
-      ).ok,
-  }));
+        );
+        said = output;
+        return ok;
+      },
+    };
+  });
 }

@@ -17,6 +17,8 @@ export interface Conditions {
 export interface Battery {
   readonly tests: readonly string[];
   passes(tests: readonly string[], conditions: Conditions): Promise<boolean>;
+  /** Why its last run failed. */
+  readonly complaint?: () => string;
 }
 
 export type Fate = 'killed' | 'survived' | 'unreached';
@@ -57,7 +59,15 @@ export class Scorer {
     const found = await pMap(tests, measure, { concurrency });
     const reaches = found.filter((each) => each !== undefined);
     if (reaches.length === 0)
-      throw new JobError(`No test passes, of ${tests.length}, even with no mutant.`, 'Mend the tests first.');
+      throw new JobError(
+        `No test passes, of ${tests.length}, even with no mutant. ${batteries[0]?.complaint?.() ?? ''}`.trim(),
+        'Mend the tests first. They run under the sanitizers.',
+      );
+    if (reaches.every(({ switches }) => switches.size === 0))
+      throw new JobError(
+        "No test runs any of the library's code.",
+        'A test command must build the library from its sources, in the folder where it starts.',
+      );
     return new Scorer(
       reaches,
       tests.filter((_, index) => !found[index]).map(({ test }) => test),

@@ -102,7 +102,7 @@ export function pullRequestSummary(compared: Compared): string {
     ...section('The API', [
       ...listed('Added', added),
       ...listed('Removed', removed),
-      ...listed('Other types', retyped),
+      ...listed('Of other types, and so not compared', retyped),
     ]),
     ...section(
       'Changed functions',

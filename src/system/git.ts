@@ -1,13 +1,19 @@
 // Reads a repository. Nothing here writes to it: not to its checkout, its index or its objects.
-import { existsSync } from 'node:fs';
-import { lutimes, mkdir, readdir, rm } from 'node:fs/promises';
+import { existsSync, lstatSync } from 'node:fs';
+import { lutimes, mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { JobError, UsageError } from './errors.js';
 
 /** A hook that runs Holdfast may have set these for another repository. */
 const ENVIRONMENT = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
-const SETTINGS = ['core.sparseCheckout=false', 'core.splitIndex=false', 'core.fsmonitor=false', 'core.autocrlf=false'];
+const SETTINGS = [
+  'core.sparseCheckout=false',
+  'core.splitIndex=false',
+  'core.fsmonitor=false',
+  'core.autocrlf=false',
+  'core.hooksPath=/dev/null',
+];
 
 interface Answer {
   readonly ok: boolean;
@@ -74,6 +80,12 @@ export class Repository {
     );
   }
 
+  /** Whether the two have a common history, and `base` has gone on since they parted. */
+  async hasMovedOn(base: string, head: string): Promise<boolean> {
+    const { ok, text } = await ask(this.folder, ['merge-base', base, head]);
+    return ok && text !== base;
+  }
+
   /** Writes the whole tree of a commit, with its submodules. Returns the paths of those that are not at hand. */
   async export(commit: string, to: string): Promise<string[]> {
     await mkdir(to, { recursive: true });
@@ -95,7 +107,9 @@ export class Repository {
     }
     // With one time for all, make has no reason to run tools that the user may lack.
     const now = new Date();
-    for (const file of await readdir(to, { recursive: true })) await lutimes(join(to, file), now, now);
+    // The paths are git's own, so that no link is followed. One that is not UTF-8 keeps its time.
+    for (const [, path = ''] of entries.matchAll(/(?:^|\0)\d+ blob \w+\t([^\0]+)/g))
+      if (lstatSync(join(to, path), { throwIfNoEntry: false })) await lutimes(join(to, path), now, now);
     return missing;
   }
 
