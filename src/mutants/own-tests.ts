@@ -122,7 +122,7 @@ export async function ownTests(premises: Premises): Promise<Battery[]> {
     CC: join(bin, 'cc'),
     CXX: join(bin, 'c++'),
     PATH: `${bin}:/usr/local/bin:/usr/bin:/bin`,
-    ASAN_OPTIONS: 'detect_odr_violation=0:hard_rss_limit_mb=2048',
+    ASAN_OPTIONS: 'detect_odr_violation=0:symbolize=0:hard_rss_limit_mb=2048',
   };
   const build: Build = async (words, cwd, mayFail) => {
     const { ok, stdout, output } = await runConfined(machine.sandbox, {
