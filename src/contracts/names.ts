@@ -17,7 +17,7 @@ export const copies = hasWord('copy|clone|dup|duplicate');
 export const creates = (name: string): boolean =>
   initialises(name) || copies(name) || /alloc|make|parse|load|open|new/i.test(name);
 export const allocates = (name: string): boolean => /alloc(ate)?(_|$)/i.test(name);
-export const reallocates = (name: string): boolean => /realloc(ate)?$/i.test(name);
+export const reallocates = (name: string): boolean => /realloc(ate)?\d*$/i.test(name);
 export const adds = hasWord('add|push|put|insert|append');
 export const removesMember = hasWord('detach|remove|replace|unlink|delete|erase');
 /** Of a method: it may destroy or move what its object holds. */

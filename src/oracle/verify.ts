@@ -26,6 +26,8 @@ export interface Verified {
 
 /** After these rounds, a test that still fails goes as a whole, so that the loop ends soon. */
 const PATIENT_ROUNDS = 3;
+/** Further runs against the optimised library. What depends on chance one time in five then slips through once in 800. */
+const REPEATS = 22;
 const ELSEWHERE = { TZ: 'ODD-5:45', LC_ALL: 'C.UTF-8', MALLOC_PERTURB_: '165' };
 /** The mistakes that newer compilers refuse, whether or not the project asks for these warnings. */
 const ALWAYS = ['-Wall', '-Wno-unused-function', '-Wno-deprecated-declarations'];
@@ -63,6 +65,7 @@ async function examine(
   warnings: readonly string[],
   tests: readonly PrintedTest[],
   file: string,
+  isQuick: boolean,
 ): Promise<Objection[]> {
   const program = new TestProgram(site, file);
   const isClang = site.variant.compiler === site.machine.toolchain.clang;
@@ -81,14 +84,15 @@ async function examine(
 
   const named = tests.filter(({ test }) => test.kind === 'sequence');
   const shuffled = named.toSorted((a, b) => (a.test.id < b.test.id ? -1 : 1));
-  for (const [order, env] of [[named], [named.toReversed(), ELSEWHERE], [[...shuffled, ...named]]] as const) {
+  const again = isQuick ? Array.from({ length: REPEATS }, () => named).flat() : [];
+  for (const [order, env] of [[named], [named.toReversed(), ELSEWHERE], [[...shuffled, ...named]], [again]] as const) {
     const left = order.filter(
       ({ test }) => !objections.some((each) => each.test === test && each.invariant === undefined),
     );
-    if (left.length === 0 && named.length > 0) break;
+    if (left.length === 0 && (named.length > 0 || order === again)) break;
     const names = left.map(({ name }) => name);
     const { disturbers, passes } =
-      names.length > 0 ? await disturbersIn(program, names, env) : { disturbers: [], passes: false };
+      names.length > 0 && order !== again ? await disturbersIn(program, names, env) : { disturbers: [], passes: false };
     for (const { test, name } of named)
       if (disturbers.some((each) => each === name)) objections.push({ test, reason: 'it disturbs other tests' });
     const rest = names.filter((name) => !disturbers.some((each) => each === name));
@@ -116,7 +120,7 @@ function amended(test: TestCase, objections: readonly Objection[], isPatient: bo
 }
 
 /**
- * Writes the suite, builds it against each site with the project's warnings, and runs it in three orders, twice in one
+ * Writes the suite, builds it against each site with the project's warnings, and runs it in three orders, many times in one
  * process, and in two environments. Whatever warns, fails or varies is taken out, until the files as written pass everywhere.
  */
 export async function verify(
@@ -140,6 +144,7 @@ export async function verify(
             warnings[index] ?? [],
             suite.tests.filter((each) => each.file === file),
             file,
+            site === sites[1],
           ),
       ),
     );
