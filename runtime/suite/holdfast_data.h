@@ -18,6 +18,7 @@ void test_log_text(const void *text, size_t most);
 void test_fill_repeating(void *buffer, size_t size, const char *pattern);
 void test_fill_noise(void *buffer, size_t size, unsigned symbols);
 void test_write_file(const char *path, const void *contents, size_t size);
+const char *test_read_file(const char *path);
 int test_open_file(const char *path);
 void test_supply(const void *contents, size_t size);
 size_t test_collect(const void *bytes, size_t size);
@@ -75,6 +76,19 @@ void test_write_file(const char *path, const void *contents, size_t size) {
     if (file == NULL) return;
     if (fwrite(contents, 1, size, file) != size) perror(path);
     fclose(file);
+}
+
+/* The start of a file, with what open streams still hold of it. NULL if it is missing or is no text. */
+const char *test_read_file(const char *path) {
+    static char contents[1024];
+    FILE *file = fopen(path, "rb");
+    size_t size;
+    if (file == NULL) return NULL;
+    fflush(NULL);
+    size = fread(contents, 1, sizeof contents - 1, file);
+    fclose(file);
+    contents[size] = '\0';
+    return strlen(contents) == size ? contents : NULL;
 }
 
 /* A descriptor for reading and writing. If the library does not close it, the end of the test does. */

@@ -1,5 +1,6 @@
 import type { Api, ConstantGroup } from '../program/api.js';
 import { stringsIn, withoutComments } from '../program/c-source.js';
+import { bitFields } from './bit-fields.js';
 import type { Entry, HeaderSet } from './header-set.js';
 import { CursorKind } from './libclang.js';
 import { tagOf } from './types.js';
@@ -88,8 +89,12 @@ export function readConstants(headers: HeaderSet): Pick<Api, 'constants' | 'stri
   const numeric = macros.filter(
     (macro) => /^[\w\s()|&^~<>+*/'\\-]+$/.test(macroText(macro)) && !inEnum.has(macro.name),
   );
+  const runs = macroGroups(numeric, evaluate(headers, numeric));
+  const definitions = headers.entries
+    .filter(({ cursor }) => cursor.kind === CursorKind.macro)
+    .map((entry) => ({ name: entry.name, text: macroText(entry) }));
   return {
-    constants: [...groups, ...variables(headers), ...macroGroups(numeric, evaluate(headers, numeric))].filter(
+    constants: [...groups, ...variables(headers), ...runs, ...bitFields(runs, definitions)].filter(
       ({ members }) => members.length > 0,
     ),
     strings: macros

@@ -31,7 +31,7 @@ function describeRecord(record: ApiRecord): string[] {
 
 function describeGroup(group: ConstantGroup): string[] {
   return [
-    `${group.form === 'enum' ? `enum ${group.name}` : 'macros'}  (${at(group)})`,
+    `${group.form === 'enum' ? `enum ${group.name}` : group.form}  (${at(group)})`,
     ...group.members.map(({ name, value }) => `    ${name} = ${value}`),
   ];
 }

@@ -45,6 +45,8 @@ export const CursorKind = {
   classTemplate: 31,
   alias: 36,
   base: 44,
+  memberReference: 47,
+  block: 202,
   final: 404,
   friend: 603,
   macro: 501,
@@ -179,8 +181,9 @@ export class Libclang {
   mangled = (cursor: Cursor): string => this.text('clang_Cursor_getMangling(CXCursor)', cursor);
   resultOf = (cursor: Cursor): Type => this.call('CXType clang_getCursorResultType(CXCursor)', cursor);
   isPlainData = (type: Type): boolean => this.call('uint clang_isPODType(CXType)', type) !== 0;
-  isDefinedAnywhere = (cursor: Cursor): boolean =>
-    this.asks('Cursor_isNull', this.call('CXCursor clang_getCursorDefinition(CXCursor)', cursor)) === 0;
+  definition = (cursor: Cursor): Cursor => this.call('CXCursor clang_getCursorDefinition(CXCursor)', cursor);
+  parent = (cursor: Cursor): Cursor => this.call('CXCursor clang_getCursorSemanticParent(CXCursor)', cursor);
+  isDefinedAnywhere = (cursor: Cursor): boolean => this.asks('Cursor_isNull', this.definition(cursor)) === 0;
 
   /** One that is no type has the kind 0. */
   templateArguments(type: Type): Type[] {

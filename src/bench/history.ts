@@ -7,7 +7,7 @@ import { check } from '../jobs/check.js';
 import { diff } from '../jobs/diff.js';
 import { type Opening, openProject, siteFor } from '../jobs/open.js';
 import { checkOutputFolder, realPath, writeIgnoreFile } from '../jobs/output.js';
-import { run, type RunOptions } from '../jobs/run.js';
+import { findBugs, run, type RunOptions } from '../jobs/run.js';
 import { exportSide } from '../jobs/sides.js';
 import { fisher, intervalOf, type Rate } from '../program/statistics.js';
 import { plural } from '../program/words.js';
@@ -64,8 +64,6 @@ const MOST_CANDIDATES = 10;
 async function regression({ fix, parent, out, flags, progress }: Pair): Promise<Trial> {
   const summary = await run({ folder: fix, out, flags: { ...flags, framework: 'plain' }, progress });
   const suite = join(out, summary.suite);
-  if ((await check({ folder: fix, suite, flags, progress })).failed > 0)
-    return { caught: false, detail: 'the suite fails on the fix' };
   const { failures } = await check({ folder: parent, suite, flags, progress });
   // That the fix added a function does not show the bug.
   const failed = new Set(
@@ -73,11 +71,13 @@ async function regression({ fix, parent, out, flags, progress }: Pair): Promise<
       .filter((each) => each.kind === 'assertion' || !each.reason.startsWith('it does not build'))
       .map(({ test }) => test),
   );
+  if (failed.size > 0 && (await check({ folder: fix, suite, flags, progress })).failed > 0)
+    return { caught: false, detail: 'the suite fails on the fix' };
   return { caught: failed.size > 0, detail: `${failed.size} of ${plural(summary.tests, 'test')} failed on the parent` };
 }
 
 async function discovery({ fix, parent, out, flags, progress }: Pair): Promise<Trial> {
-  const { findings } = await run({ folder: parent, out, flags: { ...flags, framework: 'plain' }, progress });
+  const { findings } = await findBugs({ folder: parent, out, flags, progress });
   const gone = await withScratch(async (scratch) => {
     const site = await siteFor(await openProject({ folder: fix, flags, progress }), 'sanitized', scratch);
     const ids: string[] = [];
@@ -94,7 +94,7 @@ async function discovery({ fix, parent, out, flags, progress }: Pair): Promise<T
 }
 
 async function difference({ fix, parent, out, flags, progress }: Pair): Promise<Trial> {
-  const { findings } = await diff({ base: fix, head: parent, folder: fix, out, flags, progress });
+  const { findings } = await diff({ base: fix, head: parent, folder: fix, out, flags, progress, isOneEnough: true });
   return { caught: findings.length > 0, detail: findings[0]?.reason ?? 'no difference' };
 }
 

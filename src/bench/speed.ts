@@ -24,6 +24,7 @@ import { cpuSecondsIn } from './cpu.js';
 import { printFuzzHarness } from './fuzz-harness.js';
 import { chooseFuzzTarget } from './fuzz-target.js';
 import { type Fuzzed, runLibFuzzer } from './libfuzzer.js';
+import { onOneCore } from './one-core.js';
 
 export interface Rate {
   readonly sequences: number;
@@ -46,7 +47,7 @@ export interface SpeedResult {
   readonly branches: Fraction;
   /** Null if no function takes a buffer or string of input. */
   readonly libFuzzer: (Fuzzed & { readonly function: string; readonly harness: string }) | null;
-  /** Sequences with `jobs` workers and with one. */
+  /** Sequences with `jobs` workers, and with one on one core. */
   readonly scaling: { readonly jobs: number; readonly all: number; readonly one: number; readonly ratio: number };
 }
 
@@ -161,7 +162,7 @@ async function scalingOf(subject: Subject, { rate, seconds }: Interpreted): Prom
   const count = async (workers: number): Promise<number> =>
     (await search(subject.model, { ...plan, budget, jobs: workers })).run;
   const all = budget === plan.budget ? rate.sequences : await count(jobs);
-  const one = await count(1);
+  const one = await onOneCore(() => count(1));
   return { jobs, all, one, ratio: all / Math.max(1, one) };
 }
 

@@ -70,6 +70,6 @@ export function speedReport(result: SpeedResult): string {
           'libFuzzer was not run: the search found no function that takes a buffer or string of input',
           `Branches: ${percent(branches)} by Holdfast's tests`,
         ]),
-    `Scaling: ${scaling.ratio.toFixed(2)} times as many sequences with ${plural(scaling.jobs, 'worker')} as with one (${scaling.all} against ${scaling.one})`,
+    `Scaling: ${scaling.ratio.toFixed(2)} times as many sequences with ${plural(scaling.jobs, 'worker')} as with one on one core (${scaling.all} against ${scaling.one})`,
   ].join('\n');
 }

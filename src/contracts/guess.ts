@@ -26,6 +26,12 @@ function whyUnusable(
 
   if (operation.kind !== 'call') return undefined;
   const { deprecated, variadic, name, selector, isFormatted } = operation.source;
+  const isForeign = (role: Role | undefined, index: number): boolean => {
+    const target = pointee(operation.params[index]?.type ?? operation.result);
+    return (role?.kind === 'bytes' || role?.kind === 'output') && target?.kind === 'void' && !target.isConst;
+  };
+  if (names.deallocates(ownName(name)) && roles.some(isForeign))
+    return 'it would be given memory that the library did not allocate';
   const last = roles.at(-1);
   const retypes = ({ name: own, params, selector: chosen }: ApiFunction): boolean =>
     own.startsWith(`${name}(`) &&

@@ -153,8 +153,9 @@ export function guessNumber(
     (names.isFlags(param.name) || areBits(constants)) &&
     !(param.type.kind === 'int' && param.type.group);
   const style = styleOf(param, operation);
+  const fields = api.constants.find(({ words: joined }) => groups.some(({ name }) => joined?.includes(name)))?.members;
   return [
-    { kind: 'number', style, constants, combines, samples },
+    { kind: 'number', style, constants, combines, samples, ...(fields && { fields }) },
     constants.length > 0 || style === 'any' ? ground : { source: 'name' },
   ];
 }

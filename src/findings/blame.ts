@@ -150,6 +150,8 @@ async function oddNumber(court: Court, { sequence }: Exhibit, kind: Suspect['kin
         fair.valueOf(arg),
       ];
       if (role?.kind !== 'number' || role.style === 'truth') continue;
+      if (role.fields && arg.kind === 'constant' && arg.names.length > 1)
+        return `nothing says that ${callable.name} takes ${arg.names.join(' | ')}`;
       const said = quotesOf(callable).filter(({ text, about }) => about === name || identifiersIn(text).includes(name));
       const isTested = new RegExp(`\\b(if|unless|when) (the )?${name} (is|exceeds|[<>=])|^\\S+ ${name} is\\b`, 'i');
       const isCovered = said.some(
@@ -185,6 +187,7 @@ export async function doubtAbout(
   const counts = endings.get(focus.op) ?? {};
   const hasState =
     callable.contract.roles.some((role) => role.kind === 'object') ||
+    names.destroys(ownName(focus.op)) ||
     fair.callables.some(({ name, params }) => params.length === 0 && names.plainlyInitialises(name));
   const isHabitual = hasState && kind !== 'leak' && (counts[kind as 'crash' | 'hang'] ?? 0) >= (counts.clean ?? 0);
   const coversEmptiness = quotesOf(callable).some(({ text }) =>

@@ -1,10 +1,11 @@
-// One test for each relation that the search confirmed and could not break.
+// Tests of the relations that the search confirmed and could not break: one for each, and more where they check other code.
 import type { Hints } from '../contracts/usage.js';
 import { contentId } from '../program/content-id.js';
 import { refsIn } from '../program/expression.js';
 import { withCleanup } from '../program/lifetimes.js';
-import { settle, type Trace } from '../program/observation.js';
+import { edgeOf, settle, type Trace } from '../program/observation.js';
 import { Random } from '../program/random.js';
+import { reduce } from '../program/reduce.js';
 import { type Check, type Sequence, weightOf, without } from '../program/sequence.js';
 import type { SequenceTest } from '../program/test-case.js';
 import type { Rule } from '../relations/relation.js';
@@ -25,10 +26,22 @@ export interface Showcase {
   readonly hints: Hints;
   readonly seed: number;
   readonly neverPin: ReadonlySet<string>;
+  /** The suite's other tests. */
+  readonly drafts: readonly SequenceTest[];
+}
+
+interface Option {
+  readonly rule: Rule;
+  readonly sequence: Sequence;
+  readonly features: readonly number[];
+  readonly weight: number;
 }
 
 const MOST_RULES = 40;
+const MOST_FURTHER = { each: 2, all: 12 };
 const TRIES = 60;
+/** Of the other tests, for each rule. */
+const MOST_BASES = 30;
 const MOST_CHECKS = 3;
 const HEAVIEST = 20;
 const STREAM = 2 ** 30 + 1;
@@ -52,13 +65,55 @@ function trimmed({ strict }: Docket, sequence: Sequence, looks: ReadonlySet<numb
   return { ...withCleanup(strict, steps.slice(0, steps.findLastIndex(({ id }) => needed.has(id)) + 1)), checks };
 }
 
-export async function relationTests(
-  { docket, ledger, hints, seed, neverPin }: Showcase,
+async function optionsFor(
+  { docket, drafts }: Showcase,
   runner: Runner,
-): Promise<SequenceTest[]> {
+  attacker: Attacker,
+  rule: Rule,
+): Promise<Option[]> {
   const { strict, survey } = docket;
-  const random = new Random(seed, STREAM);
-  const attacker = new Attacker(docket, new Generator(new Catalogue(strict), random, { hints }), ledger.tallies);
+  const known = drafts.flatMap(({ sequence: { steps }, observers }, salt) => {
+    const own = without(steps, ({ id }) => observers.includes(id));
+    const anchor = own.findLast(({ op }) => op === rule.members[0])?.id;
+    return anchor === undefined ? [] : [{ steps: own, anchor, salt }];
+  });
+  const bases = Array.from({ length: TRIES }, () => attacker.against(rule)?.base ?? []).flat();
+  const fair = [...bases, ...known.slice(0, MOST_BASES)]
+    .flatMap((base) => derive(survey, rule, base) ?? [])
+    .filter(({ sequence }) => !irregularity(strict, sequence.steps));
+  return (fair.length > 0 ? await runner.traceEach(strict, fair) : [])
+    .filter(({ trace }) => trace.ending === 'clean' && trace.thrown.length === 0)
+    .map(({ sequence: whole, looks, trace }) => {
+      const sequence = trimmed(docket, whole, looks, trace);
+      return { rule, sequence, features: trace.features.map(edgeOf), weight: 1 + weightOf(sequence) };
+    })
+    .filter(({ sequence }) => sequence.checks?.length && weightOf(sequence) <= HEAVIEST)
+    .sort((a, b) => b.features.length / b.weight - a.features.length / a.weight);
+}
+
+async function testOf({ strict }: Docket, runner: Runner, option: Option): Promise<SequenceTest[]> {
+  const { rule, sequence: proposed } = option;
+  const [trace] = await runner.trace(strict, [proposed], { alone: true, disturbed: true });
+  if (trace?.ending !== 'clean' || checkVerdicts(proposed, trace).held.length !== proposed.checks?.length) return [];
+  const sequence = settle(proposed, trace);
+  const ground = rule.support.basis === 'declared' ? 'declared' : 'relation';
+  return [
+    {
+      kind: 'sequence',
+      id: contentId(sequence),
+      title: rule.relation,
+      sequence,
+      focus: sequence.steps.findLast(({ op }) => op === rule.members[0])?.id ?? 0,
+      observers: [],
+      invariants: (proposed.checks ?? []).map((check) => ({ ...check, ground, note: rule.statement })),
+    },
+  ];
+}
+
+export async function relationTests(showcase: Showcase, runner: Runner): Promise<SequenceTest[]> {
+  const { docket, ledger, hints, seed, neverPin } = showcase;
+  const generator = new Generator(new Catalogue(docket.strict), new Random(seed, STREAM), { hints });
+  const attacker = new Attacker(docket, generator, ledger.tallies);
   const rank = ({ support, kind }: Rule): number =>
     support.basis === 'declared' ? 0 : BASES.indexOf(support.basis) + 4 / (kind.weight ?? 1);
   const rules = docket.rules.filter(
@@ -67,38 +122,18 @@ export async function relationTests(
       !rule.members.some((name) => neverPin.has(name)) &&
       (rule.support.basis === 'declared' || (rule.kind.weight ?? 1) >= 0.5),
   );
+  const options: Option[][] = [];
+  for (const rule of rules.sort((a, b) => rank(a) - rank(b)).slice(0, MOST_RULES))
+    options.push(await optionsFor(showcase, runner, attacker, rule));
+  const firsts = options.flatMap((each) => each.slice(0, 1));
+  const checked = new Set(firsts.flatMap(({ features }) => features));
+  const further = reduce(
+    options.flat().map((item) => ({ ...item, item, features: item.features.filter((edge) => !checked.has(edge)) })),
+  );
+  const isEarly = ({ rule }: Option, index: number): boolean =>
+    further.slice(0, index).filter((each) => each.rule === rule).length < MOST_FURTHER.each;
   const tests: SequenceTest[] = [];
-  for (const rule of rules.sort((a, b) => rank(a) - rank(b)).slice(0, MOST_RULES)) {
-    const derived = Array.from({ length: TRIES }, () => attacker.against(rule)).flatMap(
-      (attack) => (attack && derive(survey, rule, attack.base)) ?? [],
-    );
-    const fair = derived.filter(({ sequence }) => !irregularity(strict, sequence.steps));
-    const options = (fair.length > 0 ? await runner.traceEach(strict, fair) : [])
-      .filter(({ trace }) => trace.ending === 'clean' && trace.thrown.length === 0)
-      .map(({ sequence, looks, trace }) => ({
-        sequence: trimmed(docket, sequence, looks, trace),
-        worth: trace.features.length,
-      }))
-      .filter(({ sequence }) => sequence.checks?.length && weightOf(sequence) <= HEAVIEST)
-      .sort((a, b) => b.worth / (1 + weightOf(b.sequence)) - a.worth / (1 + weightOf(a.sequence)));
-    const [best] =
-      options.length > 0 ? await runner.traceEach(strict, options.slice(0, 1), { alone: true, disturbed: true }) : [];
-    if (
-      best?.trace.ending !== 'clean' ||
-      checkVerdicts(best.sequence, best.trace).held.length !== best.sequence.checks?.length
-    )
-      continue;
-    const sequence = settle(best.sequence, best.trace);
-    const ground = rule.support.basis === 'declared' ? 'declared' : 'relation';
-    tests.push({
-      kind: 'sequence',
-      id: contentId(sequence),
-      title: rule.relation,
-      sequence,
-      focus: sequence.steps.findLast(({ op }) => op === rule.members[0])?.id ?? 0,
-      observers: [],
-      invariants: (best.sequence.checks ?? []).map((check) => ({ ...check, ground, note: rule.statement })),
-    });
-  }
+  for (const option of [...firsts, ...further.filter(isEarly).slice(0, MOST_FURTHER.all)])
+    tests.push(...(await testOf(docket, runner, option)));
   return tests;
 }

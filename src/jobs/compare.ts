@@ -59,6 +59,22 @@ export interface Compared extends Comparison {
 const EFFORT = { usual: 250, hurried: 30 };
 const MOST_ENTRIES = 6;
 
+/** With a difference in hand, the search goes on for this many times the sequences that it took, to find a plainer one. */
+const OVERTIME = 1.5;
+
+/** Ends a search soon after it has a difference in which a wanted function is called. */
+export function afterDifference(isWanted: (name: string) => boolean = () => true): NonNullable<Focus['isDone']> {
+  let foundAt: number | undefined;
+  return ({ ledger, run }) => {
+    const isTelling = ledger
+      .cases()
+      .flat()
+      .some(({ kind, isRegular, steps }) => kind === 'difference' && isRegular && steps.some(({ op }) => isWanted(op)));
+    foundAt ??= isTelling ? run : undefined;
+    return foundAt !== undefined && run >= foundAt * OVERTIME;
+  };
+}
+
 export async function mapOf({ machine, library, harness, model }: Subject): Promise<CodeMap> {
   return new CodeMap(library, model.api, await placesOfEdges(machine, library, harness));
 }

@@ -7,7 +7,7 @@ import { pullRequestSummary } from '../report/pull-request.js';
 import { withScratch } from '../system/cache.js';
 import { writeAtomically } from '../system/files.js';
 import { Repository } from '../system/git.js';
-import { compare, mapOf } from './compare.js';
+import { afterDifference, compare, mapOf } from './compare.js';
 import type { Opening } from './open.js';
 import { checkOutputFolder, realPath, saveSummary } from './output.js';
 import { saveWitnesses, type Saved } from './results.js';
@@ -20,6 +20,8 @@ export interface DiffOptions extends Omit<Opening, 'excluded'> {
   readonly head?: string;
   readonly out: string;
   readonly onSearch?: () => AbortSignal;
+  /** Ends the search soon after the first difference. */
+  readonly isOneEnough?: boolean;
 }
 
 export type ListedDifference = Pick<
@@ -90,6 +92,7 @@ export function diff(options: DiffOptions): Promise<DiffSummary> {
       ...{ base, head, out, scratch, progress, stages, roles: ['BASE', 'HEAD'], purpose: 'difference' },
       map: await mapOf(head),
       onSearch: options.onSearch,
+      focus: (whole) => (options.isOneEnough ? { ...whole, isDone: afterDifference() } : whole),
     });
     const saved = await saveWitnesses(
       out,

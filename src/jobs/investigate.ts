@@ -95,7 +95,9 @@ export async function investigate({
     return {
       model,
       related:
-        isHurried || searched.run === 0 ? [] : await relationTests({ docket, ledger, hints, seed, neverPin }, runner),
+        isHurried || searched.run === 0
+          ? []
+          : await relationTests({ docket, ledger, hints, seed, neverPin, drafts }, runner),
     };
   });
   const [{ tainted, ...lists }, { model, related }] = await Promise.all([judging, mining]);

@@ -1,4 +1,6 @@
 import { join, relative } from 'node:path';
+import type { Author } from '../author/author.js';
+import type { Premises } from '../author/desk.js';
 import { withProposalsJudged } from '../author/proposals.js';
 import { chooseFramework } from '../emit/frameworks/choose.js';
 import { printKnowledgeBase } from '../findings/knowledge-base.js';
@@ -12,9 +14,11 @@ import { loadSettings, MOST_TESTS, mostTests, type Settings } from '../project/s
 import { readSources } from '../report/sources.js';
 import { measureCoverage, totalCoverage } from '../runner/coverage.js';
 import { withRunner } from '../runner/runner.js';
+import { Docket } from '../search/attack/docket.js';
 import { search } from '../search/search.js';
 import type { Searched } from '../search/searched.js';
 import { select } from '../search/select.js';
+import { sharpen } from '../search/sharpen/sharpen.js';
 import { withScratch } from '../system/cache.js';
 import { JobError } from '../system/errors.js';
 import { writeFiles } from '../system/files.js';
@@ -22,7 +26,7 @@ import { type Authorship, engageModel, hire, searchWith, withAuthored } from './
 import { saveCorpus } from './corpus-file.js';
 import { investigate } from './investigate.js';
 import { heldOut, Mutation, type MutationFlags } from './mutation.js';
-import { type Opening, openSites, openSubject, planFor } from './open.js';
+import { type Opening, openSites, openSubject, planFor, type Subject } from './open.js';
 import { checkOutputFolder, realPath, saveSuite, saveSummary } from './output.js';
 import { publish } from './publish.js';
 import { reportedFunctions, reportedTests } from './report-data.js';
@@ -42,6 +46,9 @@ export interface RunOptions extends Omit<Opening, 'excluded'> {
 /** Runs spent on shrinking each test. */
 const EFFORT = { usual: 200, hurried: 15 };
 
+/** Shares of the suite for tests that add no coverage: those of relations, and those with extreme numbers. */
+const SPARED = { all: 0.18, extremes: 0.05 };
+
 function nothingWritten(unreached: readonly Unreached[], { suite, llm }: Settings): JobError {
   if (!uses(llm, 'engine'))
     return new JobError(
@@ -58,6 +65,49 @@ function nothingWritten(unreached: readonly Unreached[], { suite, llm }: Setting
     `No test could be written.${reasons.join('')}`,
     'Give the search more --time or --runs. `holdfast contracts` shows what was learned of each function.',
   );
+}
+
+async function explore(
+  options: RunOptions,
+  subject: Subject,
+  sites: Premises['sites'],
+  authorship: Authorship | undefined,
+): Promise<{ searched: Searched; author: Author | undefined; signal: AbortSignal | undefined }> {
+  const { progress } = options;
+  progress.status('Learning valid use by experiment');
+  const signal = options.onSearch?.();
+  const author = authorship && (await hire(authorship, subject, sites, signal));
+  const tally = ({ run: count, corpus }: Searched): string =>
+    [
+      `${plural(count, 'sequence')}, ${plural(corpus.edgeCount, 'edge')}, ${corpus.entries.length} kept`,
+      ...(author ? [`${author.figures.valid} of the model's ${plural(author.figures.proposed, 'program')} valid`] : []),
+    ].join('; ');
+  const plan = {
+    ...planFor(subject),
+    signal,
+    onProgress: (state: Searched) => progress.status(`Searching: ${tally(state)}`),
+  };
+  const raw = author ? await searchWith(author, authorship, subject, plan) : await search(subject.model, plan);
+  const searched = { ...raw, model: withProposalsJudged(raw.model, raw.ledger) };
+  progress.note(`Searched ${tally(searched)}`);
+  for (const warning of author?.figures.warnings ?? []) progress.note(`Warning: ${warning}`);
+  return { searched, author, signal };
+}
+
+/** The findings that a run would give, without the time that its suite takes. */
+export function findBugs(options: RunOptions): Promise<Pick<Summary, 'findings'>> {
+  return withScratch(async (scratch) => {
+    const { progress, flags = {} } = options;
+    const out = realPath(options.out);
+    const authorship = await engageModel(flags, loadSettings(libraryFolder(options.folder), flags));
+    const subject = await openSubject({ ...options, excluded: [out] });
+    const sites = await openSites(subject, scratch, progress);
+    const { searched, author } = await explore(options, subject, sites, authorship);
+    const authored = (await author?.results()) ?? { tests: [], findings: [] };
+    const inquiry = { subject, searched, sites, progress, drafts: [], suite: join(out, 'suite'), isHurried: false };
+    const found = withAuthored(await investigate(inquiry), authored, subject);
+    return { findings: (await saveFindings(out, subject, found, false)).findings.map(listed) };
+  });
 }
 
 /** The main job: build, learn, search, choose, assert, triage, verify, write. */
@@ -77,26 +127,8 @@ export function run(options: RunOptions): Promise<Summary> {
     const mutation = await Mutation.open(subject, options.flags ?? {}, scratch, progress);
     stages.end('build');
 
-    progress.status('Learning valid use by experiment');
-    const signal = options.onSearch?.();
-    const author = authorship && (await hire(authorship, subject, sites, signal));
-    const tally = ({ run: count, corpus }: Searched): string =>
-      [
-        `${plural(count, 'sequence')}, ${plural(corpus.edgeCount, 'edge')}, ${corpus.entries.length} kept`,
-        ...(author
-          ? [`${author.figures.valid} of the model's ${plural(author.figures.proposed, 'program')} valid`]
-          : []),
-      ].join('; ');
-    const plan = {
-      ...planFor(subject),
-      signal,
-      onProgress: (state: Searched) => progress.status(`Searching: ${tally(state)}`),
-    };
-    const raw = author ? await searchWith(author, authorship, subject, plan) : await search(subject.model, plan);
-    const searched = { ...raw, model: withProposalsJudged(raw.model, raw.ledger) };
+    const { searched, author, signal } = await explore(options, subject, sites, authorship);
     const { model, corpus } = searched;
-    progress.note(`Searched ${tally(searched)}`);
-    for (const warning of author?.figures.warnings ?? []) progress.note(`Warning: ${warning}`);
     stages.end('search');
 
     progress.status('Choosing and shrinking tests');
@@ -106,10 +138,19 @@ export function run(options: RunOptions): Promise<Summary> {
     const sequences = await select(
       model,
       corpus.entries.map(({ sequence }) => sequence),
-      { harness, effort, jobs: machine.jobs, room: usual - authored.tests.length },
+      { harness, effort, jobs: machine.jobs, room: usual - authored.tests.length, spared: usual * SPARED.all },
     );
     progress.status('Adding assertions');
-    const chosen = await withRunner(harness, (runner) => draftTests(model, runner, sequences, neverPin));
+    const { seed } = settings.search;
+    const sharpening = {
+      docket: new Docket(model, subject.choices),
+      hints: subject.hints,
+      seed,
+      room: usual * SPARED.extremes,
+    };
+    const chosen = await withRunner(harness, async (runner) =>
+      draftTests(model, runner, signal?.aborted ? sequences : await sharpen(sharpening, runner, sequences), neverPin),
+    );
     const spare = (settings.suite.max_tests ?? MOST_TESTS) - Math.min(usual, chosen.length);
     const added = (await mutation?.strengthen(searched, chosen.slice(0, usual), spare, signal)) ?? [];
     const [drafts, room] = [
@@ -159,7 +200,6 @@ export function run(options: RunOptions): Promise<Summary> {
     const lists = await saveFindings(out, subject, found, interrupted);
     if (!interrupted) await saveCorpus(out, subject.library, corpus);
     await saveKnowledgeBase(out, printKnowledgeBase({ ...found, ledger: searched.ledger }), progress);
-    const { seed } = settings.search;
     const [assertions, coverage] = [verified.assertions, totalCoverage(Object.values(files))];
     await saveReport(out, {
       format: 1,

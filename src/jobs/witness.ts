@@ -25,7 +25,7 @@ import { withScratch } from '../system/cache.js';
 import { JobError, UsageError } from '../system/errors.js';
 import { freshFolder } from '../system/files.js';
 import { engageModel } from './authorship.js';
-import { compare, mapOf } from './compare.js';
+import { afterDifference, compare, mapOf } from './compare.js';
 import { loadCorpus } from './corpus-file.js';
 import { contextOf, type Nearness, nearnessOf } from './nearness.js';
 import { type Opening, openSites, openSubject, planFor, siteFor, type Subject } from './open.js';
@@ -77,8 +77,6 @@ interface Hunt {
 }
 
 const EFFORT = { usual: 300, hurried: 40 };
-/** With a difference in hand, the search goes on for this many times the sequences that it took, to find a plainer one. */
-const OVERTIME = 1.5;
 
 async function byPromises({ options, subject, map, clues, lead, out, scratch, stages }: Case): Promise<Hunt> {
   const { progress } = options;
@@ -123,7 +121,6 @@ async function byComparison(
       .flat(),
   );
   const isReported = ({ routine }: Target): boolean => below.has(routine);
-  let foundAt: number | undefined;
   const { searched, differences, interrupted } = await compare({
     ...{
       base: fixed,
@@ -141,17 +138,7 @@ async function byComparison(
       named: lead.functions,
       model: modelWith(model, clues),
       hints: hintsWith(hints, clues),
-      isDone({ ledger, run }) {
-        const isTelling = ledger
-          .cases()
-          .flat()
-          .some(
-            ({ kind, isRegular, steps }) =>
-              kind === 'difference' && isRegular && steps.some(({ op }) => lead.functions.includes(op)),
-          );
-        foundAt ??= isTelling ? run : undefined;
-        return foundAt !== undefined && run >= foundAt * OVERTIME;
-      },
+      isDone: afterDifference((name) => lead.functions.includes(name)),
     }),
   });
   if (!searched)

@@ -73,7 +73,8 @@ async function examine(
   const isBuiltApart = site.library.language === 'c++' && site.library.units.length > 0;
   const compiled = await program.compile([
     ...warnings,
-    ...(isClang ? ['-ferror-limit=0'] : []),
+    // What a constructor leaves unset is then not the zero that it happens to be elsewhere.
+    ...(isClang ? ['-ferror-limit=0', '-ftrivial-auto-var-init=pattern'] : []),
     ...(isBuiltApart ? ['-O0'] : []),
   ]);
   const objections = [...warned(compiled.output, tests), ...(compiled.ok ? [] : unlinked(compiled.output, tests))];

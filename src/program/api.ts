@@ -142,12 +142,14 @@ export interface Constant {
   readonly value: number;
 }
 
-/** An enum, or a run of #defines that stand together. */
+/** An enum, a run of #defines that stand together, or settings of bit fields. */
 export interface ConstantGroup extends Place {
   readonly name: string;
-  readonly form: 'enum' | 'macros';
+  readonly form: 'enum' | 'macros' | 'fields';
   readonly doc: string;
   readonly members: readonly Constant[];
+  /** Of fields: the groups whose members they can be joined to. */
+  readonly words?: readonly string[];
 }
 
 export interface Api {

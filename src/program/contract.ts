@@ -13,6 +13,8 @@ export interface NumberRole {
   readonly constants: readonly Constant[];
   /** The constants are flags, which can be joined. */
   readonly combines: boolean;
+  /** Settings of bit fields, which can be joined to one of the constants. */
+  readonly fields?: readonly Constant[];
   readonly samples: readonly number[];
   /** Only the constants will do. */
   readonly isClosed?: boolean;

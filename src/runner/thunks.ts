@@ -69,7 +69,11 @@ export function piecesOf(api: Api): Piece[] {
     const symbol = `holdfast_thunk_${index}`;
     const size = operation.result.kind === 'record' ? `sizeof(${operation.result.spelling})` : '0';
     const definition = `${operation.kind === 'call' ? '' : UNCOUNTED}static void ${symbol}(holdfast_value *holdfast_args, holdfast_value *holdfast_result) { ${statement(operation)} }`;
-    const ofClass = operation.result.cpp?.definition?.filter((line) => !line.includes('namespace')).join(' ') ?? '';
+    const { definition: lines = [], spelling } = operation.result.cpp ?? {};
+    const isFirst =
+      lines.length > 0 &&
+      operations.find(({ result }) => result.cpp?.definition && result.cpp.spelling === spelling) === operation;
+    const ofClass = isFirst ? lines.filter((line) => !line.includes('namespace')).join(' ') : '';
     return {
       key: operation.name,
       kind: 'thunk',

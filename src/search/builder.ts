@@ -9,6 +9,7 @@ import {
   keyOf,
   lengthOf,
   MAX_STEPS,
+  mapRefs,
   NULL,
   number,
   type Ref,
@@ -67,6 +68,16 @@ export class Builder {
     const callable = this.model.get(step.op);
     const args = step.args.map((arg) => (refIn(arg) ? undefined : arg));
     return this.complete(callable, args, MAX_DEPTH, step.id) !== undefined;
+  }
+
+  /** Adds a step once more, with the last of its further objects made anew as it was before. That is how a container grows. */
+  again(step: Step): boolean {
+    const [holder, ...others] = step.args.flatMap((arg) => this.lifetimes.find(arg)?.ref.step ?? []);
+    const maker = this.steps.find(({ id }) => id === others.at(-1) && id !== holder);
+    const id = this.nextId++;
+    if (maker && !this.keep({ ...maker, id })) return false;
+    const moved = mapRefs(step, (ref) => (ref.step === maker?.id ? { ...ref, step: id } : ref));
+    return this.keepOrMend({ ...moved, id: this.nextId++ });
   }
 
   /** Adds a call with fresh arguments, on `subject` if it takes such an object. */

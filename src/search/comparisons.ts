@@ -26,7 +26,10 @@ function namesFor(groups: readonly ConstantGroup[], values: ReadonlySet<number>)
       ? 0
       : hits.reduce((sum, { value }) => sum + (Math.abs(value) >= TELLING ? 4 : Number(value > 16)), 0);
   };
-  const [best] = groups.map((group) => ({ group, score: score(group) })).sort((a, b) => b.score - a.score);
+  const [best] = groups
+    .filter(({ form }) => form !== 'fields')
+    .map((group) => ({ group, score: score(group) }))
+    .sort((a, b) => b.score - a.score);
   return best && best.score >= 4 ? best.group.members : [];
 }
 

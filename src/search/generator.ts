@@ -22,7 +22,7 @@ export const MUTATORS: readonly (readonly [Mutator, weight: number])[] = [
   [changeArgument, 50],
   [insertCall, 24],
   [removeStep, 6],
-  [repeatStep, 5],
+  [repeatStep, 8],
   [swapFunction, 7],
   [splice, 8],
   [failAllocation, 3],

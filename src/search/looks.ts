@@ -1,6 +1,7 @@
 // A change to an object shows only if something asks it.
+import { READ_FILE, WRITE_FILE } from '../program/helpers.js';
 import type { Tracked } from '../program/lifetimes.js';
-import type { Callable } from '../program/model.js';
+import type { Callable, Model } from '../program/model.js';
 import { nextId, type Sequence, type Step } from '../program/sequence.js';
 import type { Survey } from '../relations/survey.js';
 import { Builder } from './builder.js';
@@ -27,10 +28,26 @@ function askersOf(
   });
 }
 
-/** The steps, and then a few questions to some of their objects. */
+/** A step that reads the last file to which these may have written. */
+export function fileLook(model: Model, steps: readonly Step[]): Step | undefined {
+  const path = steps
+    .filter(({ op }) => op !== WRITE_FILE && op !== READ_FILE)
+    .flatMap(({ op, args }) =>
+      args.filter((arg, index) => {
+        const role = model.get(op).contract.roles[index];
+        return arg.kind === 'text' && role?.kind === 'bytes' && role.style === 'path';
+      }),
+    )
+    .at(-1);
+  return path && model.find(READ_FILE)?.operation.kind === 'helper'
+    ? { id: nextId(steps), op: READ_FILE, args: [path] }
+    : undefined;
+}
+
+/** The steps, and then a few questions to some of their objects and to their file. */
 export function withLooks(generator: Generator, survey: Survey, steps: readonly Step[]): Sequence {
   const { random, catalogue } = generator;
-  const builder = new Builder(generator, nextId(steps), steps.length + MOST.objects * MOST.each);
+  const builder = new Builder(generator, nextId(steps), steps.length + MOST.objects * MOST.each + 1);
   for (const step of steps) builder.keep(step);
   const live = builder.lifetimes.objects.filter(({ state, ownership }) => state === 'live' && ownership !== 'given');
   for (const object of live.filter(() => random.chance(MOST.objects / live.length))) {
@@ -41,5 +58,7 @@ export function withLooks(generator: Generator, survey: Survey, steps: readonly 
       if (look) builder.call(look, object);
     }
   }
+  const file = fileLook(catalogue.model, builder.steps);
+  if (file) builder.complete(catalogue.model.get(file.op), file.args);
   return builder.finish();
 }

@@ -28,6 +28,8 @@ const FLOATS = [
 const DOUBLES = [1e300, -1e300, 1e-300, 2 ** 53, 0.1 + 0.2, 2 ** 31] as const;
 const CHARACTERS = 'aZ0 ,;"\n\t\0';
 
+const MOST_FIELDS = 2;
+
 export const PLAIN_NUMBER: NumberRole = { kind: 'number', style: 'any', constants: [], combines: false, samples: [] };
 
 function within(type: IntType, value: number): Arg {
@@ -78,6 +80,18 @@ export function freshNumber(random: Random, role: NumberRole, type: CType): Arg 
 function nameOf({ constants }: NumberRole, arg: Arg): Arg {
   const named = arg.kind === 'number' ? constants.find(({ value }) => value === arg.value) : undefined;
   return named ? { kind: 'constant', names: [named.name] } : arg;
+}
+
+/** A named word with one more of its bit fields set. */
+export function withField(
+  random: Random,
+  { fields = [] }: NumberRole,
+  word: Arg | undefined,
+  value = 0,
+): Arg | undefined {
+  if (word?.kind !== 'constant' || word.names.length > MOST_FIELDS) return undefined;
+  const field = random.pick(fields.filter((each) => (each.value & value) === 0));
+  return field && { kind: 'constant', names: [...word.names, field.name] };
 }
 
 export function nearbyNumber(random: Random, role: NumberRole, type: CType, value: number | undefined): Arg {

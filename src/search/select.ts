@@ -23,6 +23,8 @@ export interface Selection {
   readonly effort: number;
   /** How many tests there is room for. */
   readonly room: number;
+  /** How much of that room to leave for other tests, if longer tests can. */
+  readonly spared?: number;
 }
 
 /** Work is shared out in groups of a fixed size, so that the result does not depend on the workers. */
@@ -109,14 +111,19 @@ class Selector {
 
   choose(candidates: readonly Rated[]): Rated[] {
     let chosen: Rated[] = [];
+    let fitting: Rated[] | undefined;
+    const { room, spared = 0 } = this.selection;
     for (const exponent of EXPONENTS) {
       chosen = reduce(
         candidates.map((candidate) => ({ ...candidate, item: candidate, weight: candidate.weight ** exponent })),
       ).map(({ item }) => item);
-      if (merge(this.model, chosen).length <= this.selection.room) return chosen;
+      const count = merge(this.model, chosen).length;
+      if (count <= room - spared) return chosen;
+      if (count <= room) fitting = chosen;
     }
+    if (fitting) return fitting;
     // Some go later, when they prove unstable.
-    return byValue(chosen).slice(0, Math.ceil(this.selection.room * 1.05) + MOST_MERGED * GROUP);
+    return byValue(chosen).slice(0, Math.ceil(room * 1.05) + MOST_MERGED * GROUP);
   }
 
   /** Shrinks each to its share of the features. That runs in shared processes, so the results are rated again. */

@@ -17,11 +17,12 @@ import {
   textsIn,
 } from '../program/sequence.js';
 import type { ByteMaker } from './bytes.js';
-import { freshNumber, nearbyNumber, PLAIN_NUMBER } from './numbers.js';
+import { freshNumber, nearbyNumber, PLAIN_NUMBER, withField } from './numbers.js';
 
 const STRING: BytesRole = { kind: 'bytes', style: 'text', samples: [] };
 const ROOM = [1, 4, 8, 16, 64, 64, 256, 256, 256, 1024, 1024] as const;
 const NULL_CHANCE = 0.03;
+const FIELD_CHANCE = 0.35;
 
 /** Makes every argument that is not an object, for a step that will follow `steps`. */
 export class ValueMaker {
@@ -78,6 +79,9 @@ export class ValueMaker {
             ? random.pick(this.earlierNumbers(callable, role, type))
             : undefined;
         if (ref) return refTo(ref);
+        const joined =
+          role.fields && random.chance(FIELD_CHANCE) && withField(random, role, old, this.model.valueOf(old));
+        if (joined) return joined;
         const bold = this.bytes.boldNumber(role, type, () =>
           this.steps.flatMap(({ args }) => args.flatMap((arg) => (arg.kind === 'number' ? [arg.value] : []))),
         );

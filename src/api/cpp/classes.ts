@@ -5,6 +5,7 @@ import { fieldsOf } from '../records.js';
 import { Helpers } from './helper.js';
 import { childrenOf, isDeleted } from './members.js';
 import { byReference, type CppTypes } from './types.js';
+import { isLeftUnset } from './unset.js';
 
 /** The classes that the public headers define, apart from templates. */
 export class Classes {
@@ -103,6 +104,20 @@ export class Classes {
       });
   }
 
+  /** Empty brackets would not set a field whose own constructor does nothing, so the fields up to the last such one are given. */
+  private aggregate(name: string, cursor: Cursor): ApiFunction[] {
+    const { types } = this;
+    const { clang } = types;
+    const fields = childrenOf(clang, cursor, CursorKind.field).filter(clang.isPublic);
+    const given = fields
+      .slice(0, fields.findLastIndex((field) => isLeftUnset(clang, field)) + 1)
+      .map((field) => [clang.name(field), types.param(clang.typeOf(field))] as const);
+    if (given.some(([, { kind, cpp }]) => kind === 'other' || (kind === 'pointer' && !cpp))) return [];
+    return [
+      new Helpers(name).made('new', `{${given.map((_, index) => `$${index}`).join(', ')}}`, Object.fromEntries(given)),
+    ];
+  }
+
   /** What the compiler gives a class that does not declare it, and access to its public fields. */
   implicit(name: string, { cursor }: Entry, hasFields: boolean): ApiFunction[] {
     const { types } = this;
@@ -132,7 +147,7 @@ export class Classes {
     const isCopied =
       !declares('Copy') && !declares('Move') && childrenOf(clang, cursor, CursorKind.destructor).length === 0;
     return [
-      ...(constructors.length === 0 ? [of.made('new', '{}')] : []),
+      ...(constructors.length === 0 ? this.aggregate(name, cursor) : []),
       ...(isCopied && fields.length > 0 ? [of.made('copy', '($0)', { other: byReference(name, true) })] : []),
       ...accesses,
     ];

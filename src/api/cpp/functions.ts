@@ -10,6 +10,7 @@ import { CALLABLE } from './recorder.js';
 import { withList, withPlaces, withRanges } from './stand-ins.js';
 import type { Resolved } from './templates.js';
 import { byReference, byValue, type CppTypes } from './types.js';
+import { unsetBy } from './unset.js';
 
 type LeftOut = Api['leftOut'][number];
 
@@ -38,6 +39,8 @@ export function whyLeftOut(
     clang.parameters(cursor).some((each) => types.spell(clang.typeOf(each)).includes('std::string &'))
   )
     return 'the view would outlive its string';
+  const unset = form === 'constructor' ? unsetBy(clang, cursor) : undefined;
+  if (unset !== undefined) return `it leaves ${unset} undefined`;
   if (/^_|_$/.test(name)) return 'its underscore marks it as internal';
   if (/iterator/i.test(owner) && STEPS_OR_READS.test(name)) return ITERATES;
   const isThere =

@@ -15,7 +15,11 @@ import { CppTypes } from './types.js';
 const classOf = ({ result }: ApiFunction): string => result.cpp?.spelling ?? '';
 
 /** The interfaces that the library takes and never gives. */
-function recorders(types: CppTypes, classes: Classes, functions: readonly ApiFunction[]): [string, ApiFunction][] {
+function recorders(
+  types: CppTypes,
+  classes: Classes,
+  functions: readonly ApiFunction[],
+): [string, ApiFunction, ...ApiFunction[]][] {
   const recordOf = (type: ApiFunction['result']): string[] => {
     const target = pointee(type);
     return target?.kind === 'record' ? [target.name] : target ? recordOf(target) : [];
@@ -35,9 +39,9 @@ function recorders(types: CppTypes, classes: Classes, functions: readonly ApiFun
       .filter((type) => pointee(type)?.isConst === false)
       .flatMap(recordOf),
   );
-  return [...new Set(taken)].flatMap((name): [string, ApiFunction][] => {
-    const recorder = given.has(name) ? undefined : recorderFor(types, classes, name);
-    return recorder ? [[name, recorder]] : [];
+  return [...new Set(taken)].flatMap((name): [string, ApiFunction, ...ApiFunction[]][] => {
+    const [recorder, ...others] = given.has(name) ? [] : recorderFor(types, classes, name);
+    return recorder ? [[name, recorder, ...others]] : [];
   });
 }
 
@@ -102,8 +106,8 @@ export function readCpp(
       helpers.push(new Helpers(name).deleted(), ...classes.implicit(name, entry, !isTemplate));
   }
   const recorded = recorders(types, classes, functions);
-  for (const [name, recorder] of recorded) {
-    helpers.push(recorder, new Helpers(classOf(recorder)).deleted());
+  for (const [name, recorder, ...others] of recorded) {
+    helpers.push(recorder, ...others, new Helpers(classOf(recorder)).deleted());
     known.push({
       name: classOf(recorder),
       bases: [name, ...(known.find((each) => each.name === name)?.bases ?? [])],

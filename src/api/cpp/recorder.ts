@@ -1,5 +1,6 @@
 // A subclass that stands in for the user's implementation of an interface, and logs each call that it gets.
 import { type ApiFunction, declare, isNumber, isText } from '../../program/api.js';
+import { INT } from '../../program/c-types.js';
 import { type Cursor, CursorKind, type Type } from '../libclang.js';
 import type { Classes } from './classes.js';
 import { Helpers } from './helper.js';
@@ -13,6 +14,8 @@ function logged(types: CppTypes, type: Type, name: string): string | undefined {
   // A plain pointer may come with a length, and have no end of its own.
   return param.cpp ? `test_log_text(${name}.data(), ${name}.size());` : undefined;
 }
+
+const ANSWER = 'answers++ != refused';
 
 /** Undefined if it has nothing to return. */
 function override(types: CppTypes, method: Cursor): string[] | undefined {
@@ -28,7 +31,7 @@ function override(types: CppTypes, method: Cursor): string[] | undefined {
   });
   const value =
     spelling === 'bool'
-      ? 'true'
+      ? ANSWER
       : isText(result)
         ? '""'
         : isNumber(result) && result.spelling === spelling && !('group' in result)
@@ -45,12 +48,12 @@ function override(types: CppTypes, method: Cursor): string[] | undefined {
   ];
 }
 
-function constructorOf(name: string, lines: readonly string[]): ApiFunction {
+function constructorOf(name: string, lines: readonly string[], refuses = false): ApiFunction {
   const definition = ['namespace {', ...lines, '} // namespace'];
   return new Helpers(name).made(
-    'new',
-    '()',
-    {},
+    refuses ? 'new(int)' : 'new',
+    refuses ? '($0)' : '()',
+    refuses ? { refused_index: INT } : {},
     { ...byValue(name), cpp: { passing: 'value', spelling: name, definition } },
   );
 }
@@ -67,11 +70,11 @@ export const CALLABLE_LINES = [
 ];
 export const recordingCallable = (): ApiFunction => constructorOf(CALLABLE, CALLABLE_LINES);
 
-/** Its constructor. Undefined for a class that is no interface: one that is not abstract, and has data. */
-export function recorderFor(types: CppTypes, classes: Classes, name: string): ApiFunction | undefined {
+/** Its constructors. None for a class that is no interface: one that is not abstract, and has data. */
+export function recorderFor(types: CppTypes, classes: Classes, name: string): ApiFunction[] {
   const { clang } = types;
   const cursor = classes.entries.get(name)?.cursor;
-  if (!cursor) return undefined;
+  if (!cursor) return [];
   const lineage = [
     cursor,
     ...classes.basesOf(clang.typeOf(cursor)).map((base) => clang.declaration(clang.canonical(base))),
@@ -89,12 +92,22 @@ export function recorderFor(types: CppTypes, classes: Classes, name: string): Ap
   const methods = [...virtuals.values()]
     .filter((each) => !isAbstract || clang.asks('CXXMethod_isPureVirtual', each))
     .map((each) => override(types, each));
-  if (methods.length === 0 || methods.includes(undefined) || (hasData && !isAbstract)) return undefined;
+  if (methods.length === 0 || methods.includes(undefined) || (hasData && !isAbstract)) return [];
   const own = `Recording${clang.name(cursor)}`;
-  return constructorOf(own, [
+  const body = methods.flatMap((lines = []) => lines.map((line) => `    ${line}`));
+  const answers = body.some((line) => line.includes(ANSWER));
+  const lines = [
     `class ${own} : public ${name} {`,
     'public:',
-    ...methods.flatMap((lines = []) => lines.map((line) => `    ${line}`)),
+    ...(answers
+      ? [
+          '    /* It answers false once, after so many times true. */',
+          `    explicit ${own}(long refused_index = -1) : refused(refused_index), answers(0) {}`,
+        ]
+      : []),
+    ...body,
+    ...(answers ? ['', 'private:', '    long refused;', '    mutable long answers;'] : []),
     '};',
-  ]);
+  ];
+  return [constructorOf(own, lines), ...(answers ? [constructorOf(own, lines, true)] : [])];
 }

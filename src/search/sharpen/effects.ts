@@ -1,0 +1,169 @@
+// A test that ends with a change to an object notices a fault in that change only if a later call shows it.
+import { pointee } from '../../program/api.js';
+import { isRigged } from '../../program/helpers.js';
+import { Lifetimes, type Tracked, withCleanup } from '../../program/lifetimes.js';
+import type { Callable } from '../../program/model.js';
+import { settle } from '../../program/observation.js';
+import { type Arg, nextId, refIn, refTo, type Sequence, type Step, weightOf } from '../../program/sequence.js';
+import { firstMisuse } from '../../program/validate.js';
+import { words } from '../../program/words.js';
+import { ADD, REMOVE, TAKE } from '../../relations/survey.js';
+import { Builder, MAX_BODY } from '../builder.js';
+import { type Run, unlike, type Whetstone } from './whetstone.js';
+
+interface Change {
+  readonly steps: readonly Step[];
+  readonly last: Step;
+  readonly objects: readonly Tracked[];
+}
+
+const MOST_QUESTIONS = 24;
+/** Questions share a run, and one that goes wrong costs the others. */
+const PER_RUN = 4;
+const REFILLS = { adders: 2, tries: 3 };
+/** The most that a test may grow by. */
+const HEAVIEST = 3;
+
+function changeIn({ model, docket }: Whetstone, { sequence: { steps }, trace }: Run): Change | undefined {
+  const last = steps.at(-1);
+  if (!last || steps.length > MAX_BODY || trace.thrown.length > 0 || isRigged(steps)) return undefined;
+  const { operation, params } = model.get(last.op);
+  if (operation.kind !== 'call' || docket.survey.onlyAsks(docket.strict.get(last.op))) return undefined;
+  const lifetimes = new Lifetimes(model, steps);
+  const objects = last.args
+    .flatMap((arg, index) => {
+      const type = params[index]?.type;
+      return type && !pointee(type)?.isConst ? (lifetimes.find(arg) ?? []) : [];
+    })
+    .filter(({ state, ownership, ref }) => state === 'live' && ownership !== 'given' && ref.step !== last.id);
+  return objects.length > 0 ? { steps, last, objects } : undefined;
+}
+
+function byLikenessTo({ op }: Step): (a: Callable, b: Callable) => number {
+  const likeness = ({ name }: Callable): number =>
+    words(name).reduce((sum, word) => sum + (words(op).includes(word) ? 4 : -1), 0) +
+    2 * Number(words(name).at(-1) === words(op).at(-1));
+  return (a, b) => likeness(b) - likeness(a);
+}
+
+function builderAfter({ generator }: Whetstone, steps: readonly Step[], firstId = nextId(steps)): Builder {
+  const builder = new Builder(generator, firstId, steps.length + HEAVIEST);
+  for (const step of steps) builder.keep(step);
+  return builder;
+}
+
+/** A call of `asker` on the same objects, and with the same keys. */
+function question(stone: Whetstone, { steps, last, objects }: Change, asker: Callable, id: number): Step | undefined {
+  const { params, contract } = stone.model.get(last.op);
+  const given = asker.params.map(({ name, type }, index): Arg | undefined => {
+    const role = asker.contract.roles[index];
+    if (role?.kind === 'object') {
+      const isFirst = asker.contract.roles.findIndex((each) => each.kind === 'object' && each.type === role.type);
+      const object = objects.find((each) => stone.model.isA(each.type, role.type));
+      return object && isFirst === index && !role.indirect && !role.times ? refTo(object.ref) : undefined;
+    }
+    const alike = params.flatMap((each, at) =>
+      each.type.spelling === type.spelling && contract.roles[at]?.kind === role?.kind ? [at] : [],
+    );
+    return last.args[alike.find((at) => params[at]?.name === name) ?? alike[0] ?? -1];
+  });
+  const builder = builderAfter(stone, steps, id + 1);
+  const step = builder.complete(asker, given, Number.POSITIVE_INFINITY, id);
+  return builder.steps.length === steps.length + 1 ? step : undefined;
+}
+
+/** Those that are named most like the change come first. The change itself comes last, since it may give what was there before. */
+function questions(stone: Whetstone, change: Change): Step[][] {
+  const { survey, strict } = stone.docket;
+  const askers = change.objects
+    .flatMap(({ type, destructor }) => stone.generator.catalogue.consumers(type, destructor))
+    .map(({ name }) => strict.get(name))
+    .filter((each) => survey.onlyAsks(each) && !survey.isAccident(each) && survey.calls.includes(each));
+  const first = nextId(change.steps);
+  const asked = [...new Set(askers)]
+    .sort(byLikenessTo(change.last))
+    .slice(0, MOST_QUESTIONS)
+    .flatMap((asker, index) => question(stone, change, asker, first + 1 + index) ?? []);
+  return [
+    ...Array.from({ length: Math.ceil(asked.length / PER_RUN) }, (_, run) =>
+      asked.slice(run * PER_RUN, (run + 1) * PER_RUN),
+    ),
+    ...(words(change.last.op).includes('set') ? [[{ ...change.last, id: first }]] : []),
+  ];
+}
+
+/** The questions that get another answer if the change is left out. */
+async function telling(stone: Whetstone, change: Change): Promise<Step[]> {
+  const { model, runner } = stone;
+  const groups = questions(stone, change).filter((asked) =>
+    [change.steps, change.steps.slice(0, -1)].every((steps) => !firstMisuse(model, [...steps, ...asked])),
+  );
+  if (groups.length === 0) return [];
+  const traces = await runner.trace(
+    model,
+    groups.flatMap((asked) =>
+      [change.steps, change.steps.slice(0, -1)].map((steps) => withCleanup(model, [...steps, ...asked])),
+    ),
+  );
+  return groups.flatMap((asked, index) => {
+    const [changed, control] = [traces[2 * index], traces[2 * index + 1]];
+    const isSound = changed?.ending === 'clean' && control?.ending === 'clean' && changed.thrown.length === 0;
+    return isSound ? asked.filter((step) => unlike(step, changed, control) > 0) : [];
+  });
+}
+
+/** What a removal leaves behind shows when the container is filled again. */
+function refills(stone: Whetstone, { steps, last, objects: [holder] }: Change): (readonly Step[])[] {
+  const { model, docket } = stone;
+  const adds = (callable: Callable): boolean =>
+    docket.survey.does(callable, ADD) && !docket.survey.does(callable, /^set$/);
+  const grown = (add: (builder: Builder, subject: Tracked | undefined) => unknown): (readonly Step[])[] => {
+    const builder = builderAfter(stone, steps);
+    return add(builder, holder && builder.lifetimes.find(refTo(holder.ref))) ? [builder.steps] : [];
+  };
+  const earlier = steps.findLast(
+    ({ op, args }) => adds(docket.strict.get(op)) && refIn(args[0])?.step === holder?.ref.step,
+  );
+  const adders = docket.survey.on(holder?.type).filter(adds).sort(byLikenessTo(last)).slice(0, REFILLS.adders);
+  return [
+    ...grown((builder) => earlier && builder.again(earlier)),
+    ...adders.flatMap(({ name }) =>
+      Array.from({ length: REFILLS.tries }, () =>
+        grown((builder, subject) => builder.call(model.get(name), subject, 2)),
+      ).flat(),
+    ),
+  ];
+}
+
+/** Undefined unless all the steps run, and the test stays short. */
+async function longer({ model, runner }: Whetstone, run: Run, steps: readonly Step[]): Promise<Run | undefined> {
+  const proposed = withCleanup(model, steps);
+  if (weightOf(proposed) > weightOf(run.sequence) + HEAVIEST) return undefined;
+  const [trace] = await runner.trace(model, [proposed], { alone: true });
+  if (trace?.ending !== 'clean' || trace.thrown.length > 0) return undefined;
+  const sequence = settle(proposed, trace);
+  return sequence.steps.length === steps.length ? { sequence, trace } : undefined;
+}
+
+async function shown(stone: Whetstone, run: Run): Promise<Sequence> {
+  const { model, docket } = stone;
+  const change = changeIn(stone, run);
+  const told = change ? await telling(stone, change) : [];
+  if (!change || !told[0]) return run.sequence;
+  const removes = [REMOVE, TAKE].some((verbs) => docket.survey.does(docket.strict.get(change.last.op), verbs));
+  for (const steps of removes ? refills(stone, change) : []) {
+    const refilled = await longer(stone, run, steps);
+    const refill = refilled && changeIn(stone, refilled);
+    if (refill && (await telling(stone, refill)).length > 0) return refilled.sequence;
+  }
+  // The oracle adds the looks that need no argument.
+  const isSeen = told.some(({ op }) => model.get(op).contract.observes);
+  return ((isSeen ? undefined : await longer(stone, run, [...change.steps, told[0]])) ?? run).sequence;
+}
+
+/** Each sequence, with one more call where that shows what its last one did. */
+export async function withEffectsShown(stone: Whetstone, runs: readonly Run[]): Promise<Sequence[]> {
+  const sequences: Sequence[] = [];
+  for (const run of runs) sequences.push(await shown(stone, run));
+  return sequences;
+}

@@ -1,0 +1,70 @@
+// Arithmetic goes wrong at the ends of a type without taking another branch, so coverage never asks for those values.
+import { type CType, rangeOf } from '../../program/api.js';
+import type { Role } from '../../program/contract.js';
+import { isFit, resultOf } from '../../program/observation.js';
+import { number, type Sequence, type Step, weightOf, withArg, without } from '../../program/sequence.js';
+import { withCleanup } from '../../program/lifetimes.js';
+import { firstMisuse } from '../../program/validate.js';
+import { irregularity } from '../attack/irregular.js';
+import { type Run, unlike, type Whetstone } from './whetstone.js';
+
+interface Variant {
+  readonly sequence: Sequence;
+  readonly from: Run;
+  readonly step: Step;
+  /** The lower, the likelier it is to show a fault. */
+  readonly rank: number;
+}
+
+/** Tests of one parameter that are tried, the shortest first. */
+const TRIES = 5;
+
+function extremeOf(role: Role | undefined, type: CType | undefined): [value: number, rank: number] | undefined {
+  if (role?.kind !== 'number' || role.style !== 'any' || role.constants.length > 0) return undefined;
+  if (type?.kind === 'float') return [type.bytes > 4 ? 1e-30 / 3 : Math.fround(1e-30 / 3), 1];
+  if (type?.kind !== 'int' || type.group || type.bytes < 4) return undefined;
+  return type.bytes === 8 && !type.signed ? [-1, 0] : [rangeOf(type)[1], 2];
+}
+
+function variantsOf({ model, docket }: Whetstone, runs: readonly Run[]): Variant[] {
+  const byPlace = new Map<string, Variant[]>();
+  for (const from of runs)
+    for (const [at, old] of from.sequence.steps.entries()) {
+      const { operation, contract, params } = model.get(old.op);
+      const isLone = from.sequence.cleanup.length === 0 && old.args.every((arg) => !('ref' in arg));
+      for (const index of operation.kind === 'call' ? old.args.keys() : []) {
+        const [value, rank = 0] = extremeOf(contract.roles[index], params[index]?.type) ?? [];
+        if (value === undefined) continue;
+        const step = withArg(old, index, number(value));
+        const steps = isLone ? [step] : without(from.sequence.steps.with(at, step), (_, each) => each > at);
+        if (firstMisuse(docket.strict, steps) || irregularity(model, steps) !== undefined) continue;
+        const key = `${old.op} ${index}`;
+        byPlace.set(key, [...(byPlace.get(key) ?? []), { sequence: withCleanup(model, steps), from, step, rank }]);
+      }
+    }
+  return [...byPlace.values()].flatMap((variants) =>
+    variants.sort((a, b) => weightOf(a.sequence) - weightOf(b.sequence)).slice(0, TRIES),
+  );
+}
+
+/** For at most `room` functions, a call with an extreme number that is not refused, and that makes a difference. */
+export async function atExtremes(stone: Whetstone, runs: readonly Run[], room: number): Promise<Run[]> {
+  const { model, runner } = stone;
+  const variants = variantsOf(stone, runs);
+  const traced = variants.length > 0 ? await runner.traceEach(model, variants) : [];
+  const fit = traced.filter(({ step, trace, from }) => {
+    const [result, usual] = [resultOf(trace, step.id), resultOf(from.trace, step.id)];
+    const { contract } = model.get(step.op);
+    const isRefused =
+      result?.kind !== usual?.kind ||
+      (result?.kind === 'int' && (contract.resultNames.length > 0 || (result.value >= -1n && result.value <= 1n)));
+    const makes = result?.kind === 'pointer' && contract.yields.length > 0;
+    return isFit(trace) && trace.thrown.length === 0 && !isRefused && (makes || unlike(step, trace, from.trace) > 0);
+  });
+  const best = new Map<string, Run>();
+  for (const { step, sequence, trace } of fit.sort(
+    (a, b) => a.rank - b.rank || b.trace.features.length - a.trace.features.length,
+  ))
+    if (!best.has(step.op)) best.set(step.op, { sequence, trace });
+  return [...best.values()].slice(0, room);
+}

@@ -1,0 +1,45 @@
+// Coverage chooses sequences that run the code. These changes make them notice more of what it does.
+import type { Hints } from '../../contracts/usage.js';
+import { Random } from '../../program/random.js';
+import { renumber, type Sequence } from '../../program/sequence.js';
+import type { Runner } from '../../runner/runner.js';
+import type { Docket } from '../attack/docket.js';
+import { catalogueOf } from '../catalogue.js';
+import { Generator } from '../generator.js';
+import { withEffectsShown } from './effects.js';
+import { atExtremes } from './extremes.js';
+import { withFilesRead } from './files.js';
+import { withSentinels } from './sentinels.js';
+import type { Run } from './whetstone.js';
+
+export interface Sharpening {
+  readonly docket: Docket;
+  readonly hints: Hints;
+  readonly seed: number;
+  /** The most sequences to add. */
+  readonly room: number;
+}
+
+const STREAM = 2 ** 30 + 2;
+
+/** The sequences in their order, and then the added ones. */
+export async function sharpen(
+  { docket, hints, seed, room }: Sharpening,
+  runner: Runner,
+  chosen: readonly Sequence[],
+): Promise<Sequence[]> {
+  if (chosen.length === 0) return [];
+  const { model } = docket;
+  const generator = new Generator(catalogueOf(model), new Random(seed, STREAM), { hints });
+  const stone = { model, docket, runner, generator };
+  const run = (sequences: readonly Sequence[]): Promise<Run[]> =>
+    runner.traceEach(
+      model,
+      sequences.map((sequence) => ({ sequence })),
+      { alone: true },
+    );
+  const runs = await run(chosen);
+  const shown = await withEffectsShown(stone, [...runs, ...(await atExtremes(stone, runs, room))]);
+  const preset = await withSentinels(stone, await run(shown));
+  return (await withFilesRead(stone, preset)).map(({ sequence }) => renumber(sequence));
+}
