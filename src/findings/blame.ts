@@ -187,9 +187,9 @@ export async function doubtAbout(
   const counts = endings.get(focus.op) ?? {};
   const hasState =
     callable.contract.roles.some((role) => role.kind === 'object') ||
-    names.destroys(ownName(focus.op)) ||
     fair.callables.some(({ name, params }) => params.length === 0 && names.plainlyInitialises(name));
   const isHabitual = hasState && kind !== 'leak' && (counts[kind as 'crash' | 'hang'] ?? 0) >= (counts.clean ?? 0);
+  const endsGlobalState = callable.params.length === 0 && names.destroys(ownName(focus.op));
   const coversEmptiness = quotesOf(callable).some(({ text }) =>
     /\b(empty|none|no (elements|items|entries))\b/i.test(text),
   );
@@ -210,7 +210,7 @@ export async function doubtAbout(
     (kind === 'leak'
       ? (droppedResult(fair, exhibit) ?? (await refusedRelease(court, exhibit)))
       : (demandOf(callable) ?? unoffered(fair, callable) ?? (await unknownRelease(court, exhibit)))) ??
-    ((firstMisuse(model, sequence.steps) || isHabitual || cannotRefuse) && !coversEmptiness
+    ((firstMisuse(model, sequence.steps) || isHabitual || cannotRefuse || endsGlobalState) && !coversEmptiness
       ? `${focus.op} seems to need another call to come first`
       : undefined) ??
     (await oddNumber(court, exhibit, kind))

@@ -4,7 +4,7 @@ import { isRigged } from '../../program/helpers.js';
 import { Lifetimes, type Tracked, withCleanup } from '../../program/lifetimes.js';
 import type { Callable } from '../../program/model.js';
 import { settle } from '../../program/observation.js';
-import { type Arg, nextId, refIn, refTo, type Sequence, type Step, weightOf } from '../../program/sequence.js';
+import { type Arg, nextId, refIn, refTo, type Sequence, type Step, weightOf, without } from '../../program/sequence.js';
 import { firstMisuse } from '../../program/validate.js';
 import { words } from '../../program/words.js';
 import { ADD, REMOVE, TAKE } from '../../relations/survey.js';
@@ -13,6 +13,7 @@ import { type Run, unlike, type Whetstone } from './whetstone.js';
 
 interface Change {
   readonly steps: readonly Step[];
+  /** Only questions follow it. */
   readonly last: Step;
   readonly objects: readonly Tracked[];
 }
@@ -25,10 +26,12 @@ const REFILLS = { adders: 2, tries: 3 };
 const HEAVIEST = 3;
 
 function changeIn({ model, docket }: Whetstone, { sequence: { steps }, trace }: Run): Change | undefined {
-  const last = steps.at(-1);
+  const last = steps.findLast(
+    ({ op }) => model.get(op).operation.kind !== 'read' && !docket.survey.onlyAsks(docket.strict.get(op)),
+  );
   if (!last || steps.length > MAX_BODY || trace.thrown.length > 0 || isRigged(steps)) return undefined;
   const { operation, params } = model.get(last.op);
-  if (operation.kind !== 'call' || docket.survey.onlyAsks(docket.strict.get(last.op))) return undefined;
+  if (operation.kind !== 'call') return undefined;
   const lifetimes = new Lifetimes(model, steps);
   const objects = last.args
     .flatMap((arg, index) => {
@@ -95,15 +98,14 @@ function questions(stone: Whetstone, change: Change): Step[][] {
 /** The questions that get another answer if the change is left out. */
 async function telling(stone: Whetstone, change: Change): Promise<Step[]> {
   const { model, runner } = stone;
+  const both = [change.steps, without(change.steps, (step) => step === change.last)];
   const groups = questions(stone, change).filter((asked) =>
-    [change.steps, change.steps.slice(0, -1)].every((steps) => !firstMisuse(model, [...steps, ...asked])),
+    both.every((steps) => !firstMisuse(model, [...steps, ...asked])),
   );
   if (groups.length === 0) return [];
   const traces = await runner.trace(
     model,
-    groups.flatMap((asked) =>
-      [change.steps, change.steps.slice(0, -1)].map((steps) => withCleanup(model, [...steps, ...asked])),
-    ),
+    groups.flatMap((asked) => both.map((steps) => withCleanup(model, [...steps, ...asked]))),
   );
   return groups.flatMap((asked, index) => {
     const [changed, control] = [traces[2 * index], traces[2 * index + 1]];
@@ -157,7 +159,8 @@ async function shown(stone: Whetstone, run: Run): Promise<Sequence> {
     if (refill && (await telling(stone, refill)).length > 0) return refilled.sequence;
   }
   // The oracle adds the looks that need no argument.
-  const isSeen = told.some(({ op }) => model.get(op).contract.observes);
+  const asked = change.steps.slice(change.steps.indexOf(change.last) + 1).map(({ op }) => op);
+  const isSeen = told.some(({ op }) => model.get(op).contract.observes || asked.includes(op));
   return ((isSeen ? undefined : await longer(stone, run, [...change.steps, told[0]])) ?? run).sequence;
 }
 

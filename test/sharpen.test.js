@@ -1,0 +1,102 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { bitFields } from '../src/api/bit-fields.js';
+import { fixture, folderWith, holdfast, written } from './support/projects.js';
+
+describe('a library whose faults take no other branch', () => {
+  let run;
+  beforeAll(async () => {
+    run = await written(fixture('dial'), '--runs', '4000');
+  });
+
+  test('its suite notices each of them', async () => {
+    const faults = [
+      ['    d->tail = before;\n', '', /dial_count/],
+      ['gain / 2 + 7', 'gain / 2 + 8', /left|right/],
+      ['    *spare = 0;\n', '', /spare/],
+      ['"used=%d', '"size=%d', /test_read_file/],
+      ['seed & 0xffffffffUL', 'seed', /dial_fold/],
+    ];
+    const source = readFileSync(join(fixture('dial'), 'dial.c'), 'utf8');
+    const faulty = folderWith(
+      { 'dial.c': faults.reduce((text, [from, to]) => text.replace(from, to), source) },
+      fixture('dial'),
+    );
+    const { stdout } = await holdfast(['check', faulty, '--suite', join(run.out, 'suite'), '--json']);
+    const failed = JSON.parse(stdout)
+      .failures.map(({ expression }) => expression)
+      .join();
+    for (const [, , seen] of faults) expect(failed).toMatch(seen);
+  });
+
+  test('a word is joined from a name and a bit field', () => {
+    expect(run.text).toContain('CHECK_INT(dial_stride(DIAL_LAYOUT_NETWORK | DIAL_PAD(2)), 77);');
+  });
+
+  test("freeing the caller's memory, and closing what was never opened, are no findings", () => {
+    expect(run.summary.findings).toEqual([]);
+    expect(run.summary.unreached).toContainEqual({
+      name: 'dial_free_block',
+      reason: expect.stringMatching(/did not allocate/),
+    });
+  });
+});
+
+test('a field that every word sets is not joined to one, and a wide field has two settings', () => {
+  const macros = Object.entries({
+    KIND: '(k) ((k) << 8)',
+    GAP: '(n)  (n << 2)',
+    FAST: '(f) ((f)<<1)',
+    IGNORED: '(f) ((g) << 1)',
+    A: ' (KIND(1) | GAP(1))',
+    B: ' (KIND(2) | FAST(1) | IGNORED(1))',
+  }).map(([name, text]) => ({ name, text }));
+  const words = { name: 'A', members: [{ name: 'A' }, { name: 'B' }] };
+  expect(bitFields([words], macros)).toMatchObject([
+    {
+      words: ['A'],
+      members: [
+        { name: 'GAP(1)', value: 4 },
+        { name: 'GAP(2)', value: 8 },
+        { name: 'FAST(1)', value: 2 },
+      ],
+    },
+  ]);
+});
+
+test('no test uses a constructor that sets nothing, and an interface may answer false', async () => {
+  const { text, summary } = await written(
+    folderWith({
+      'plane.hpp': `
+struct Point {
+    Point() {}
+    Point(int across, int up) : x(across), y(up) {}
+    int x, y;
+};
+struct Counter {
+    Counter() : seen(0) {}
+    int seen, step = 2;
+};
+struct Box { Point low, high; int layer; };
+struct Walker {
+    virtual ~Walker() {}
+    virtual bool meet(int place) = 0;
+};
+inline bool is_flat(const Box &box) { return box.low.y == box.high.y; }
+inline int next(const Counter &counter) { return counter.seen + counter.step; }
+inline int walk(Walker &walker) {
+    for (int place = 0; place < 3; place++)
+        if (!walker.meet(place)) return 40;
+    return 3;
+}
+`,
+    }),
+    ...['--runs', '1500'],
+  );
+  expect(text).not.toMatch(/Point \w+;|Box \w+\{\};/);
+  expect(text).toMatch(/Box \w+\{\w+, \w+\};/);
+  expect(text).toMatch(/Counter \w+;/);
+  expect(text).toMatch(/RecordingWalker \w+\(\d\);\s+CHECK_INT\(walk\(\w+\), 40\);/);
+  expect(summary.coverage.branches.covered).toBe(summary.coverage.branches.total);
+});
