@@ -68,6 +68,7 @@ test('a field that every word sets is not joined to one, and a wide field has tw
 test('no test uses a constructor that sets nothing, and an interface may answer false', async () => {
   const { text, summary } = await written(
     folderWith({
+      'holdfast.toml': '[functions]\nnever_pin = ["Point::Point()"]\n',
       'plane.hpp': `
 struct Point {
     Point() {}

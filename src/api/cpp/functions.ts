@@ -17,6 +17,7 @@ type LeftOut = Api['leftOut'][number];
 /** These give back what they were called on. */
 const CHAINED = /^operator ?([-+*/%&|^]?=|<<=?|>>=?|\+\+|--)$/;
 const ITERATES = 'it is valid only inside a range';
+const LEAVES = 'it leaves';
 const STEPS_OR_READS = /^operator ?(\*|\+\+|--|\[\]|[-+]=?)$/;
 
 export function declared({ clang }: CppTypes, member: Member): Resolved {
@@ -40,7 +41,7 @@ export function whyLeftOut(
   )
     return 'the view would outlive its string';
   const unset = form === 'constructor' ? unsetBy(clang, cursor) : undefined;
-  if (unset !== undefined) return `it leaves ${unset} undefined`;
+  if (unset !== undefined) return `${LEAVES} ${unset} undefined`;
   if (/^_|_$/.test(name)) return 'its underscore marks it as internal';
   if (/iterator/i.test(owner) && STEPS_OR_READS.test(name)) return ITERATES;
   const isThere =
@@ -202,7 +203,8 @@ export function cppFunctions(types: CppTypes, all: readonly Resolved[]): Pick<Ap
 }
 
 export const leftOut = ({ scope, name, file, line }: Member, reason: string): LeftOut => ({
-  name: scope + name,
+  // Settings may name such a constructor as they name the others.
+  name: scope + name + (reason.startsWith(LEAVES) ? '()' : ''),
   file,
   line,
   reason,
