@@ -25,5 +25,6 @@ export function aimAt(map: CodeMap, targets: readonly Target[], named: readonly 
     .flatMap((routine) => map.entriesTo([routine]).map((name, rank) => ({ name, rank })))
     .sort((a, b) => a.rank - b.rank);
   const entries = ranked.filter(({ rank }, index) => rank === 0 || index < MOST_FAVOURITES).map(({ name }) => name);
-  return { nearness, regions, favourites: [...new Set([...named, ...entries])] };
+  const all = [...new Set([...named, ...ranked.map(({ name }) => name)])];
+  return { nearness, regions, favourites: [...new Set([...named, ...entries])], entries: all };
 }

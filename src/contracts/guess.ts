@@ -12,6 +12,7 @@ import * as names from './names.js';
 import { guessResultNames, quoted } from './numbers.js';
 import { ObjectTypes } from './object-types.js';
 import { type Clues, guessRoles } from './roles.js';
+import { withSharedCount, withSharedWords } from './siblings.js';
 import type { Usage } from './usage.js';
 
 function whyUnusable(
@@ -160,6 +161,8 @@ export function guessContracts(api: Api, usage: Usage, excluded: ReadonlyMap<str
     withDestructors,
     (model: Model, callable: Callable): Contract => withFieldRules(model, usage, callable),
     withFilledValues,
+    withSharedCount,
+    withSharedWords,
   ];
   const model = passes.reduce(
     (before, pass) =>

@@ -136,7 +136,10 @@ export function guessNumber(
       { kind: 'number', style: 'any', constants: version, combines: false, samples: [], isClosed: true },
       { source: 'name' },
     ];
-  const [groups, ground] = constantsFor(api, usage, operation, index, param);
+  const [shown, ground] = constantsFor(api, usage, operation, index, param);
+  // Where one word of bit fields will do, so will all that are made of those fields.
+  const family = api.constants.find(({ words: joined }) => shown.some(({ name }) => joined?.includes(name)));
+  const groups = family ? api.constants.filter(({ name }) => family.words?.includes(name)) : shown;
   const constants = groups.flatMap(({ members }) => members);
   const written = [
     ...(usage.calls.get(operation.name) ?? []).map(({ args }) =>
@@ -153,7 +156,7 @@ export function guessNumber(
     (names.isFlags(param.name) || areBits(constants)) &&
     !(param.type.kind === 'int' && param.type.group);
   const style = styleOf(param, operation);
-  const fields = api.constants.find(({ words: joined }) => groups.some(({ name }) => joined?.includes(name)))?.members;
+  const fields = family?.members;
   return [
     { kind: 'number', style, constants, combines, samples, ...(fields && { fields }) },
     constants.length > 0 || style === 'any' ? ground : { source: 'name' },

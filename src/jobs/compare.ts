@@ -3,6 +3,7 @@ import { changesIn, type Changes, type Target } from '../aim/changes.js';
 import { CodeMap, codeFiles } from '../aim/code-map.js';
 import { apiChanges, commonApi } from '../aim/common-api.js';
 import { aimAt } from '../aim/steer.js';
+import { withValuesFor } from '../aim/values.js';
 import { type Hearing, hear } from '../diff/hearing.js';
 import type { ChangedFunction, Comparison } from '../diff/result.js';
 import { linesRun } from '../diff/unreached.js';
@@ -157,7 +158,11 @@ export async function compare(contest: Contest): Promise<Compared> {
   const included = [...map.texts.keys()].map((file) => `${base.library.root}/${file}`);
   const changes = changesIn(map, new Map([...codeFiles(base.library, included)].filter(([, text]) => text !== '')));
   progress.note(`${plural(changes.targets.length, 'function')} changed`);
-  const whole = { targets: changes.targets, model: common.model, hints: common.hints };
+  const whole = {
+    targets: changes.targets,
+    model: withValuesFor(common.model, map, changes.targets),
+    hints: common.hints,
+  };
   const focus: Focus = contest.focus?.(whole) ?? whole;
   const { targets, hints, isDone } = focus;
   const aim = aimAt(map, targets, focus.named);

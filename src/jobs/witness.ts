@@ -5,6 +5,7 @@ import { type Clues, cluesIn } from '../aim/clues.js';
 import type { CodeMap } from '../aim/code-map.js';
 import { hintsWith, type Lead, leadOf, modelWith, targetsAt } from '../aim/lead.js';
 import { aimAt } from '../aim/steer.js';
+import { withValuesFor } from '../aim/values.js';
 import { Desk } from '../author/desk.js';
 import { askForWitness, type Reproduction } from '../author/reproduction.js';
 import type { Finding } from '../findings/finding.js';
@@ -86,7 +87,7 @@ async function byPromises({ options, subject, map, clues, lead, out, scratch, st
   };
   stages.end('build');
   const signal = options.onSearch?.();
-  const searched = await search(modelWith(subject.model, clues), {
+  const searched = await search(modelWith(withValuesFor(subject.model, map, lead.targets), clues), {
     ...planFor(subject),
     ...{ signal, hints: hintsWith(subject.hints, clues), aim: aimAt(map, lead.targets, lead.functions) },
     seeds: loadCorpus(out, subject.library, subject.model.constants, progress),

@@ -15,6 +15,8 @@ export interface NumberRole {
   readonly combines: boolean;
   /** Settings of bit fields, which can be joined to one of the constants. */
   readonly fields?: readonly Constant[];
+  /** Those of the constants and fields that an aimed search prefers. */
+  readonly favoured?: readonly Constant[];
   readonly samples: readonly number[];
   /** Only the constants will do. */
   readonly isClosed?: boolean;

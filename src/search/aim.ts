@@ -11,6 +11,8 @@ export interface Aim {
   readonly regions: Uint16Array;
   /** The API's functions to call most. */
   readonly favourites: readonly string[];
+  /** All that are known to lead to a target. */
+  readonly entries: readonly string[];
 }
 
 /** By nearness: the share of mutations that start from sequences which come so near. */

@@ -186,6 +186,6 @@ export class ByteMaker {
     if ((lengthOf(fitted) ?? 0) >= least) return fitted;
     return style === 'format'
       ? { kind: 'repeat', text: 'a', size: least }
-      : { kind: 'noise', size: least, symbols: this.random.pick([2, 16, 26]) };
+      : { kind: 'noise', size: least, symbols: this.random.pick([2, 16, style === 'data' ? 256 : 26]) };
   }
 }

@@ -48,7 +48,7 @@ function numbersFor(model: Model, role: NumberRole, type: CType, own: number, co
     const named = names.find((each) => each.value === value);
     if (named) return [{ kind: 'constant', names: [named.name] }];
     // The comparison may be for greater or less.
-    return type.group || role.combines
+    return type.group || role.combines || role.fields
       ? []
       : [value, ...(values.size < 8 && value < most ? [value + 1] : [])].map(number);
   });

@@ -30,8 +30,19 @@ export class Duel {
     private readonly ledger: Ledger,
   ) {}
 
-  /** `troubled` ended badly in the newer version, and `clean` did not. */
-  async compare(clean: readonly Sequence[], troubled: readonly Sequence[]): Promise<void> {
+  /** Whether a sequence is worth running on both. */
+  wants({ steps }: Sequence): boolean {
+    const { entries } = this.aim;
+    return (
+      entries.length === 0 || steps.some(({ op }) => entries.includes(op)) || this.generator.random.chance(OFF_TARGET)
+    );
+  }
+
+  /** `troubled` ended badly in the newer version, and `clean` did not before it got its looks. Gives those that then did. */
+  async compare(
+    clean: readonly Sequence[],
+    troubled: readonly Sequence[],
+  ): Promise<{ sequence: Sequence; trace: Trace }[]> {
     const { model, base, head } = this.rivalry;
     const { random } = this.generator;
     const proposed = [...clean, ...troubled.filter(() => random.chance(MOST.troubles / troubled.length))];
@@ -39,7 +50,9 @@ export class Duel {
       model,
       proposed.map(({ steps, cleanup }) => ({ sequence: { steps, cleanup } })),
     );
+    const failed = traced.slice(0, clean.length).filter(({ trace }) => trace.ending !== 'clean');
     const wanted = traced
+      .filter((each) => !failed.includes(each) || random.chance(MOST.troubles / failed.length))
       .map(({ sequence, trace }) => ({ sequence, newer: trace, regions: regionsOf(this.aim, trace.features) }))
       .filter(
         ({ newer, regions }) =>
@@ -60,6 +73,7 @@ export class Duel {
     }
     await this.accuse('difference', this.rivalry, differing);
     await this.accuse('mending', this.rivalry.reversed, mended);
+    return failed;
   }
 
   /** A few that are no lighter are let through too, since the lightest may prove to be noise. */

@@ -7,6 +7,7 @@ export type Endings = Map<string, Partial<Record<Ending, number>>>;
 const TRUST = 20;
 /** Even the worst is still tried now and then. */
 const MOST_RISK = 0.95;
+const FEW_HANGS = 3;
 
 export function countEnding(endings: Endings, name: string, ending: Ending, times = 1): void {
   const counts = endings.get(name) ?? {};
@@ -17,6 +18,10 @@ export function countEnding(endings: Endings, name: string, ending: Ending, time
 export function entriesOf(counts: Partial<Record<Ending, number>> = {}): [Ending, number][] {
   return Object.entries(counts) as [Ending, number][];
 }
+
+/** A hang costs as much as a thousand clean sequences. */
+export const hangingIn = (endings: Endings): string[] =>
+  [...endings].flatMap(([name, { hang = 0 }]) => (hang >= FEW_HANGS ? [name] : []));
 
 /** A crash costs as much as twenty clean sequences, so a function that causes many is called less. A leak costs no fork. */
 export function risksOf(endings: Endings): Map<string, number> {

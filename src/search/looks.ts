@@ -45,7 +45,12 @@ export function fileLook(model: Model, steps: readonly Step[]): Step | undefined
 }
 
 /** The steps, and then a few questions to some of their objects and to their file. */
-export function withLooks(generator: Generator, survey: Survey, steps: readonly Step[]): Sequence {
+export function withLooks(
+  generator: Generator,
+  survey: Survey,
+  steps: readonly Step[],
+  avoided?: ReadonlySet<string>,
+): Sequence {
   const { random, catalogue } = generator;
   const builder = new Builder(generator, nextId(steps), steps.length + MOST.objects * MOST.each + 1);
   for (const step of steps) builder.keep(step);
@@ -55,7 +60,7 @@ export function withLooks(generator: Generator, survey: Survey, steps: readonly 
     for (let count = 0; count < MOST.each; count++) {
       // One that gives a text tends to tell the most.
       const look = (count === 0 ? random.pick(printers) : undefined) ?? random.pick(all);
-      if (look) builder.call(look, object);
+      if (look && !avoided?.has(look.name)) builder.call(look, object);
     }
   }
   const file = fileLook(catalogue.model, builder.steps);

@@ -1,4 +1,4 @@
-import { type CType, type IntType, rangeOf } from '../program/api.js';
+import { type Constant, type CType, type IntType, rangeOf } from '../program/api.js';
 import type { NumberRole } from '../program/contract.js';
 import type { Random } from '../program/random.js';
 import { type Arg, number } from '../program/sequence.js';
@@ -29,6 +29,7 @@ const DOUBLES = [1e300, -1e300, 1e-300, 2 ** 53, 0.1 + 0.2, 2 ** 31] as const;
 const CHARACTERS = 'aZ0 ,;"\n\t\0';
 
 const MOST_FIELDS = 2;
+const FAVOUR = 0.4;
 
 export const PLAIN_NUMBER: NumberRole = { kind: 'number', style: 'any', constants: [], combines: false, samples: [] };
 
@@ -37,11 +38,17 @@ function within(type: IntType, value: number): Arg {
   return number(Math.min(most, Math.max(least, value)));
 }
 
+function oneOf(random: Random, { favoured }: NumberRole, all: readonly Constant[]): Constant | undefined {
+  const liked =
+    favoured && random.chance(FAVOUR) ? all.filter(({ name }) => favoured.some((each) => each.name === name)) : [];
+  return random.pick(liked.length > 0 ? liked : all);
+}
+
 function constant(random: Random, role: NumberRole, type: IntType): Arg | undefined {
   const [least, most] = rangeOf(type);
   const fitting = role.constants.filter(({ value }) => value >= least && value <= most);
   const count = role.combines ? random.pick([0, 1, 1, 1, 2, 2, 3]) : 1;
-  const chosen = new Set(Array.from({ length: count }, () => random.pick(fitting)));
+  const chosen = new Set(Array.from({ length: count }, () => oneOf(random, role, fitting)));
   const names = fitting.filter((each) => chosen.has(each)).map(({ name }) => name);
   return names.length > 0 ? { kind: 'constant', names } : count === 0 ? number(0) : undefined;
 }
@@ -69,7 +76,7 @@ export function freshNumber(random: Random, role: NumberRole, type: CType): Arg 
   if (type.kind !== 'int') return number(0);
   // Any other number might be a descriptor that the test's own process has open.
   if (role.style === 'descriptor') return within(type, -1);
-  const isClosed = type.group !== undefined || role.combines || role.isClosed;
+  const isClosed = type.group !== undefined || role.combines || role.isClosed || role.fields !== undefined;
   const named =
     role.constants.length > 0 && (isClosed || random.chance(role.constants.length > 2 ? 0.7 : 0.5))
       ? constant(random, role, type)
@@ -83,14 +90,9 @@ function nameOf({ constants }: NumberRole, arg: Arg): Arg {
 }
 
 /** A named word with one more of its bit fields set. */
-export function withField(
-  random: Random,
-  { fields = [] }: NumberRole,
-  word: Arg | undefined,
-  value = 0,
-): Arg | undefined {
+export function withField(random: Random, role: NumberRole, word: Arg | undefined, value = 0): Arg | undefined {
   if (word?.kind !== 'constant' || word.names.length > MOST_FIELDS) return undefined;
-  const field = random.pick(fields.filter((each) => (each.value & value) === 0));
+  const field = oneOf(random, role, role.fields?.filter((each) => (each.value & value) === 0) ?? []);
   return field && { kind: 'constant', names: [...word.names, field.name] };
 }
 
@@ -100,6 +102,7 @@ export function nearbyNumber(random: Random, role: NumberRole, type: CType, valu
     !type.group &&
     !role.combines &&
     !role.isClosed &&
+    !role.fields &&
     role.style !== 'truth' &&
     role.style !== 'descriptor';
   if (!isOpen || value === undefined || random.chance(0.6)) return freshNumber(random, role, type);

@@ -13,7 +13,7 @@ import { Docket } from './attack/docket.js';
 import { Ledger } from './attack/ledger.js';
 import { Watch } from './attack/watch.js';
 import { Corpus } from './corpus.js';
-import { countEnding, type Endings, entriesOf, risksOf } from './endings.js';
+import { countEnding, type Endings, entriesOf, hangingIn, risksOf } from './endings.js';
 import type { Guest, Offer } from './guest.js';
 import { Pool } from './pool.js';
 import type { Moment, Searched } from './searched.js';
@@ -48,8 +48,8 @@ const REPEATABLE_LAG = 8;
 /** After these many slices, the corpus shows functions at work that the first experiments could not. */
 const STUDY_AFTER = [8, 32, 128];
 
-/** Of the time that is left: for the first experiments, and for each later round. */
-const STUDY_SHARE = { first: 0.3, later: 0.1 };
+/** Of the time that is left: for the first experiments, for those of a search with an aim, and for each later round. */
+const STUDY_SHARE = { first: 0.3, aimed: 0.15, later: 0.1 };
 /** The share of a slice that tests relations: while coverage grows, and after this many slices in which it did not. */
 const ATTACK = { growing: 0.15, level: 0.3, after: 20 };
 /** Coverage climbs if it gained this share in so many slices. Only one slice in `every` then tests relations. */
@@ -92,7 +92,7 @@ class Search implements Searched {
   ) {
     this.corpus = new Corpus(plan.aim);
     this.energy = new Energy(model.callables.filter(({ operation }) => operation.kind === 'call').length, plan.ngram);
-    this.student = new Student(laboratories, plan.hints, plan.seed);
+    this.student = new Student(laboratories, plan.hints, plan.seed, plan.aim?.favourites);
   }
 
   private allow(share: number): void {
@@ -137,6 +137,7 @@ class Search implements Searched {
       deadline: this.deadline,
       chances: acne(this.energy.values, this.plan),
       risks: risksOf(this.endings),
+      hanging: hangingIn(this.endings),
       ...this.corpus.state(),
     };
   }
@@ -193,7 +194,7 @@ class Search implements Searched {
     const pause =
       Date.now() +
       ((this.deadline ?? Number.POSITIVE_INFINITY) - Date.now()) *
-        (this.run === 0 ? STUDY_SHARE.first : STUDY_SHARE.later);
+        STUDY_SHARE[this.run > 0 ? 'later' : this.plan.aim ? 'aimed' : 'first'];
     const { model, specimens, failures } = await this.student.study(
       this.model,
       examples,

@@ -20,7 +20,7 @@ import { MAX_BODY } from './builder.js';
 import { satisfying } from './comparisons.js';
 import { BASE_COST, noYields, STRATEGIES, type Strategy, type Yields } from './strategies.js';
 import { type Catalogue, catalogueOf } from './catalogue.js';
-import { countEnding, type Endings } from './endings.js';
+import { countEnding, type Endings, hangingIn } from './endings.js';
 import { Generator, type Supplies } from './generator.js';
 
 /** A piece of the search, as plain data. With no deadline, the same slice always gives the same delta. */
@@ -41,6 +41,8 @@ export interface Slice {
   /** The chance of each of the API's functions. */
   readonly chances: readonly number[];
   readonly risks: ReadonlyMap<string, number>;
+  /** Functions that are no use as looks. */
+  readonly hanging: readonly string[];
   /** Each sequence's steps as JSON, since few of them are read and text is cheap to send. */
   readonly corpus: readonly string[];
   readonly weights: readonly number[];
@@ -72,6 +74,11 @@ export interface Delta {
   readonly endings: Endings;
   readonly verdicts: Entries;
   readonly yields: Yields;
+}
+
+interface Ran {
+  readonly sequence: Sequence;
+  readonly outcome: Outcome | undefined;
 }
 
 const BATCH = 250;
@@ -249,16 +256,9 @@ class SliceRun {
   }
 
   /** What a relation's sequence reaches counts too, if it is short enough to be a test. */
-  private async attack(attacks: readonly Attack[]): Promise<Sequence[]> {
-    const outcomes =
-      attacks.length === 0
-        ? []
-        : await this.runner.run(
-            this.docket.strict,
-            attacks.map(({ sequence }) => sequence),
-          );
-    return attacks.flatMap((attack, index) => {
-      const outcome = outcomes[index];
+  private learnFrom(attacks: readonly (Attack & Ran)[]): Sequence[] {
+    return attacks.flatMap((attack) => {
+      const { outcome } = attack;
       if (!outcome) return [];
       this.attacker?.record(this.watch, attack, outcome);
       const isPlain = ({ args }: Step): boolean =>
@@ -268,21 +268,22 @@ class SliceRun {
     });
   }
 
-  private async contest(
-    sequences: readonly Sequence[],
-    outcomes: readonly Outcome[],
-    attacks: readonly Attack[],
-  ): Promise<void> {
+  private async contest(runs: readonly Ran[], attacks: readonly Ran[]): Promise<void> {
     const { duel } = this;
     if (!duel) return;
-    const isClean = (_: Sequence, index: number): boolean => outcomes[index]?.ending === 'clean';
-    await duel.compare(
+    const wanted = (some: readonly Ran[]): Sequence[] =>
+      some.flatMap(({ sequence, outcome }) => (outcome?.ending === 'clean' && duel.wants(sequence) ? [sequence] : []));
+    const avoided = new Set([...this.slice.hanging, ...hangingIn(this.endings)]);
+    const failed = await duel.compare(
       [
-        ...sequences.filter(isClean).map((each) => withLooks(this.generator, this.docket.survey, each.steps)),
-        ...attacks.map(({ sequence }) => sequence),
+        ...wanted(runs).map(({ steps }) => withLooks(this.generator, this.docket.survey, steps, avoided)),
+        ...wanted(attacks),
       ],
-      sequences.filter((each, index) => !isClean(each, index)),
+      [...runs, ...attacks].filter(({ outcome }) => outcome?.ending !== 'clean').map(({ sequence }) => sequence),
     );
+    // A look that crashes or hangs costs far more than the rest of its sequence.
+    for (const { sequence, trace } of failed)
+      countEnding(this.endings, culprit(sequence, trace)?.op ?? '', trace.ending);
   }
 
   private async timed<T>(work: () => T | Promise<T>): Promise<T> {
@@ -302,12 +303,18 @@ class SliceRun {
     const outcomes = await this.runner.run(this.model, sequences);
     const novel = sequences.flatMap((sequence, index) => (outcomes[index] ? this.read(sequence, outcomes[index]) : []));
     this.previous = sequences;
-    const reached = await this.timed(() => {
+    const attacked = await this.timed(async () => {
       for (const { steps } of tries > 0 ? novel : []) this.attacker?.consider(steps);
-      return this.attack(attacks);
+      const proposed = attacks.map(({ sequence }) => sequence);
+      const ends = proposed.length > 0 ? await this.runner.run(this.docket.strict, proposed) : [];
+      return attacks.map((attack, index) => ({ ...attack, outcome: ends[index] }));
     });
+    const reached = await this.timed(() => this.learnFrom(attacked));
     novel.push(...reached.filter(({ steps }) => !firstMisuse(this.model, steps)));
-    await this.contest(sequences, outcomes, attacks);
+    await this.contest(
+      sequences.map((sequence, index) => ({ sequence, outcome: outcomes[index] })),
+      attacked,
+    );
     this.run += size;
     // In a batch, a sequence may owe what it reached to those before it.
     const traced = await this.runner.traceEach(

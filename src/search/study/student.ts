@@ -53,6 +53,8 @@ export class Student {
     private readonly runners: readonly [Runner, ...Runner[]],
     private readonly hints: Hints,
     private readonly seed: number,
+    /** These are studied first, with what makes and ends their objects. */
+    private readonly favourites: readonly string[] = [],
   ) {}
 
   private specimens(generator: Generator, name: string, examples: readonly (readonly Step[])[]): Specimen[] {
@@ -149,6 +151,16 @@ export class Student {
     return model;
   }
 
+  private urgent(catalogue: Catalogue): Set<Callable> {
+    const found = new Set(this.favourites.flatMap((name) => catalogue.usableNamed(name) ?? []));
+    for (const callable of found) {
+      for (const maker of objectRoles(callable).flatMap((role) => catalogue.producers(role, true))) found.add(maker);
+      for (const { destructor = '' } of callable.contract.yields)
+        found.add(catalogue.usableNamed(destructor) ?? callable);
+    }
+    return found;
+  }
+
   /** Studies a few functions side by side, each from the same model, so that the number of runners makes no difference. */
   private async studyWave(
     catalogue: Catalogue,
@@ -180,8 +192,12 @@ export class Student {
       const catalogue = new Catalogue(model);
       const makes = (callable: Callable): boolean =>
         callable.contract.yields.length > 0 && objectRoles(callable).every(({ effect }) => effect === 'initialises');
+      const urgent = this.urgent(catalogue);
       const rank = (callable: Callable): number =>
-        (this.met.has(callable.name) ? 100 : 0) + catalogue.depthOf(callable) * 2 + (makes(callable) ? 0 : 1);
+        (urgent.has(callable) ? -200 : 0) +
+        (this.met.has(callable.name) ? 100 : 0) +
+        catalogue.depthOf(callable) * 2 +
+        (makes(callable) ? 0 : 1);
       const open = catalogue.functions.filter(({ name }) => !this.settled.has(name)).sort((a, b) => rank(a) - rank(b));
       for (let start = 0; start < open.length && !isOver(); start += WAVE) {
         const base = model;

@@ -1,0 +1,68 @@
+// What one parameter's role says of another's.
+import { isText, pointee } from '../program/api.js';
+import { type Contract, noted, type Role } from '../program/contract.js';
+import { binary, literal } from '../program/expression.js';
+import type { Callable, Model } from '../program/model.js';
+import { words } from '../program/words.js';
+import * as names from './names.js';
+
+/** So many items, of up to so many bytes each. */
+const ITEMS = { most: 64, bytes: 32 };
+
+/** In `convert(in, out, count)` the count is of both buffers, and nothing says how large an item is. */
+export function withSharedCount(_: Model, { operation, params, contract }: Callable): Contract {
+  const { roles } = contract;
+  const lengths = [...roles.entries()].flatMap(([index, role]) =>
+    role.kind === 'length' ? [{ index, of: role.of }] : [],
+  );
+  const [{ index = -1, of = -1 } = {}] = lengths;
+  const [count, output, input] = [params[index], params[of], params[of - 1]];
+  if (operation.kind !== 'call' || lengths.length !== 1 || index !== of + 1 || !count || !output || !input)
+    return contract;
+  const isShared =
+    count.type.kind === 'int' &&
+    roles[of]?.kind === 'output' &&
+    roles[of - 1]?.kind === 'bytes' &&
+    names.isInput(input.name) &&
+    !isText(input.type) &&
+    !input.type.cpp &&
+    pointee(input.type)?.isConst === true &&
+    words(count.name).every((word) => names.isLength(word));
+  if (!isShared) return contract;
+  const size = ITEMS.most * ITEMS.bytes;
+  const changed: Role[] = [
+    { kind: 'bytes', style: 'data', samples: [], least: size },
+    { kind: 'output', size },
+    { kind: 'number', style: 'size', constants: [], combines: false, samples: [2, 3] },
+  ];
+  const bounds = [
+    binary({ kind: 'param', index }, '>=', literal(0)),
+    binary({ kind: 'param', index }, '<=', literal(ITEMS.most)),
+  ];
+  return noted(
+    contract,
+    {
+      subject: count.name,
+      topic: 'role',
+      claim: `counts the items of ${input.name} and ${output.name}`,
+      source: 'name',
+    },
+    { roles: roles.toSpliced(of - 1, changed.length, ...changed), requires: [...contract.requires, ...bounds] },
+  );
+}
+
+/** A word of bit fields is known by its parameter's name in the functions that no test calls, too. */
+export function withSharedWords(model: Model, { params, contract }: Callable): Contract {
+  if (model.api.constants.every(({ form }) => form !== 'fields')) return contract;
+  const roles = contract.roles.map((role, index) => {
+    if (role.kind !== 'number' || role.fields || role.isClosed) return role;
+    const { name, type } = params[index] ?? {};
+    const known = model.callables.flatMap((other) => {
+      const at = other.params.findIndex((each) => each.name === name && each.type.spelling === type?.spelling);
+      const its = other.contract.roles[at];
+      return its?.kind === 'number' && its.fields ? [its] : [];
+    });
+    return known[0] ?? role;
+  });
+  return roles.some((role, index) => role !== contract.roles[index]) ? { ...contract, roles } : contract;
+}
