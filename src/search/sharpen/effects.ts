@@ -13,11 +13,12 @@ import { type Run, unlike, type Whetstone } from './whetstone.js';
 
 interface Change {
   readonly steps: readonly Step[];
-  /** Only questions follow it. */
+  /** The last step that is known to have an effect. */
   readonly last: Step;
   readonly objects: readonly Tracked[];
 }
 
+const MOST_CHANGES = 2;
 const MOST_QUESTIONS = 24;
 /** Questions share a run, and one that goes wrong costs the others. */
 const PER_RUN = 4;
@@ -25,21 +26,22 @@ const REFILLS = { adders: 2, tries: 3 };
 /** The most that a test may grow by. */
 const HEAVIEST = 3;
 
-function changeIn({ model, docket }: Whetstone, { sequence: { steps }, trace }: Run): Change | undefined {
-  const last = steps.findLast(
-    ({ op }) => model.get(op).operation.kind !== 'read' && !docket.survey.onlyAsks(docket.strict.get(op)),
-  );
-  if (!last || steps.length > MAX_BODY || trace.thrown.length > 0 || isRigged(steps)) return undefined;
-  const { operation, params } = model.get(last.op);
-  if (operation.kind !== 'call') return undefined;
+/** The last few calls that may have changed an object, the latest first. */
+function changesIn({ model, docket }: Whetstone, { sequence: { steps }, trace }: Run): Change[] {
+  if (steps.length > MAX_BODY || trace.thrown.length > 0 || isRigged(steps)) return [];
   const lifetimes = new Lifetimes(model, steps);
-  const objects = last.args
-    .flatMap((arg, index) => {
-      const type = params[index]?.type;
-      return type && !pointee(type)?.isConst ? (lifetimes.find(arg) ?? []) : [];
-    })
-    .filter(({ state, ownership, ref }) => state === 'live' && ownership !== 'given' && ref.step !== last.id);
-  return objects.length > 0 ? { steps, last, objects } : undefined;
+  const changes = steps.flatMap((last): Change[] => {
+    const { operation, params } = model.get(last.op);
+    if (operation.kind !== 'call' || docket.survey.onlyAsks(docket.strict.get(last.op))) return [];
+    const objects = last.args
+      .flatMap((arg, index) => {
+        const type = params[index]?.type;
+        return type && !pointee(type)?.isConst ? (lifetimes.find(arg) ?? []) : [];
+      })
+      .filter(({ state, ownership, ref }) => state === 'live' && ownership !== 'given' && ref.step !== last.id);
+    return objects.length > 0 ? [{ steps, last, objects }] : [];
+  });
+  return changes.slice(-MOST_CHANGES).reverse();
 }
 
 function byLikenessTo({ op }: Step): (a: Callable, b: Callable) => number {
@@ -147,16 +149,16 @@ async function longer({ model, runner }: Whetstone, run: Run, steps: readonly St
   return sequence.steps.length === steps.length ? { sequence, trace } : undefined;
 }
 
-async function shown(stone: Whetstone, run: Run): Promise<Sequence> {
+/** Undefined if no question shows the change. */
+async function shown(stone: Whetstone, run: Run, change: Change): Promise<Sequence | undefined> {
   const { model, docket } = stone;
-  const change = changeIn(stone, run);
-  const told = change ? await telling(stone, change) : [];
-  if (!change || !told[0]) return run.sequence;
+  const told = await telling(stone, change);
+  if (!told[0]) return undefined;
   const removes = [REMOVE, TAKE].some((verbs) => docket.survey.does(docket.strict.get(change.last.op), verbs));
   for (const steps of removes ? refills(stone, change) : []) {
     const refilled = await longer(stone, run, steps);
-    const refill = refilled && changeIn(stone, refilled);
-    if (refill && (await telling(stone, refill)).length > 0) return refilled.sequence;
+    const [refill] = refilled ? changesIn(stone, refilled) : [];
+    if (refilled && refill && (await telling(stone, refill)).length > 0) return refilled.sequence;
   }
   // The oracle adds the looks that need no argument.
   const asked = change.steps.slice(change.steps.indexOf(change.last) + 1).map(({ op }) => op);
@@ -167,6 +169,10 @@ async function shown(stone: Whetstone, run: Run): Promise<Sequence> {
 /** Each sequence, with one more call where that shows what its last one did. */
 export async function withEffectsShown(stone: Whetstone, runs: readonly Run[]): Promise<Sequence[]> {
   const sequences: Sequence[] = [];
-  for (const run of runs) sequences.push(await shown(stone, run));
+  for (const run of runs) {
+    let sequence: Sequence | undefined;
+    for (const change of changesIn(stone, run)) sequence ??= await shown(stone, run, change);
+    sequences.push(sequence ?? run.sequence);
+  }
   return sequences;
 }
