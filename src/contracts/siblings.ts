@@ -15,7 +15,7 @@ export function withSharedCount(_: Model, { operation, params, contract }: Calla
   const lengths = [...roles.entries()].flatMap(([index, role]) =>
     role.kind === 'length' ? [{ index, of: role.of }] : [],
   );
-  const [{ index = -1, of = -1 } = {}] = lengths;
+  const { index, of } = lengths[0] ?? { index: -1, of: -1 };
   const [count, output, input] = [params[index], params[of], params[of - 1]];
   if (operation.kind !== 'call' || lengths.length !== 1 || index !== of + 1 || !count || !output || !input)
     return contract;
