@@ -8,6 +8,7 @@ import { readBytes } from '../dist/system/files.js';
 
 const BUILD_FILE =
   /^(CMakeLists\.txt|meson\.build|meson_options\.txt|(GNU)?makefile.*|configure.*|holdfast\.toml)$|\.(cmake|am|ac|m4|mk|in)$/i;
+const BUILD_FOLDER = /^(scripts|cmake)\//;
 const MANUAL_FOLDER = /(^|\/)(docs?|man|www)\//i;
 const MANUAL = /\.(md|rst|txt|html?|xml|pdf|tex|texi|adoc|pod|dox|\d\w*)$|\/readme[^/]*$/i;
 /** Wider than the engine's own idea of a test, so that the row stays fair when that improves. */
@@ -66,11 +67,11 @@ export function hideUsage(root, library) {
   const isLibrary = libraryCode(library, root, files);
   const headers = entrances(library, root, files, isLibrary);
   const folders = new Set(library.units.map(({ file }) => dirname(relative(library.root, file))));
-  // A file with no main beside the library's sources is one for another platform or option.
+  // A file with no main beside the library's sources is one for another platform or option, and one among the build's scripts is theirs.
   const isCaller = (file, text) =>
     isSource(file.replace(/\.in$/, '')) &&
     includedBy(text).some((name) => headers.has(name)) &&
-    (MAIN.test(text) || !folders.has(dirname(file)));
+    (MAIN.test(text) || !(folders.has(dirname(file)) || BUILD_FOLDER.test(file)));
   const isHidden = (file, text) => {
     const isTest = partOf(file) === 'usage' || TEST_FOLDER.test(file);
     if (isCode(file)) return (isTest || isCaller(file, text)) && !isLibrary(file, text);

@@ -85,6 +85,7 @@ async function measure(name, copy, seed) {
   const results = join(out, 'runs', `${name}-${kind}-${time}-${seed}`);
   // An earlier run's suite and findings would be read by this one.
   rmSync(results, { recursive: true, force: true });
+  if (copy.plain) await built(copy);
   const options = ['--time', time, '--seed', String(seed), '--framework', 'plain'];
   const { summary, peakMiB, searchMiB } = await watchedRun(copy.folder, results, options);
   const project = await built(copy);

@@ -65,11 +65,12 @@ test('a field that every word sets is not joined to one, and a wide field has tw
   ]);
 });
 
-test('no test uses a constructor that sets nothing, and an interface may answer false', async () => {
+test('no test uses a constructor that sets nothing, a class that is never defined costs only itself, and an interface may answer false', async () => {
   const { text, summary } = await written(
     folderWith({
       'holdfast.toml': '[functions]\nnever_pin = ["Point::Point()"]\n',
       'plane.hpp': `
+#include <typeinfo>
 struct Point {
     Point() {}
     Point(int across, int up) : x(across), y(up) {}
@@ -84,6 +85,11 @@ struct Walker {
     virtual ~Walker() {}
     virtual bool meet(int place) = 0;
 };
+struct Unbuilt : Walker {
+    Unbuilt() {}
+    bool meet(int place) override;
+};
+inline const char *kind() { return typeid(Unbuilt).name(); }
 inline bool is_flat(const Box &box) { return box.low.y == box.high.y; }
 inline int next(const Counter &counter) { return counter.seen + counter.step; }
 inline int walk(Walker &walker) {

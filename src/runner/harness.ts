@@ -122,8 +122,17 @@ async function compile(
     ];
     let built = compiled.ok ? await tool(...link) : compiled;
     // What an inline function lacks cannot be traced to a thunk. Such a call crashes, and so makes no test.
-    if (api.cpp && compiled.ok && !built.ok && /thunks\.o/.test(built.output) && blame(built.output, pieces).size === 0)
-      built = await tool(...link, '-Wl,--warn-unresolved-symbols');
+    if (
+      api.cpp &&
+      compiled.ok &&
+      !built.ok &&
+      /thunks\.o/.test(built.output) &&
+      blame(built.output, pieces).size === 0
+    ) {
+      const { output } = await tool(...link, '-Wl,--no-demangle');
+      const missing = [...output.matchAll(/undefined symbol: (\w+)$/gm)].map(([, name]) => `-Wl,--defsym=${name}=0`);
+      built = await tool(...link, ...missing);
+    }
     const keys = (kind: Piece['kind']): string[] => pieces.filter((piece) => piece.kind === kind).map(({ key }) => key);
     if (built.ok) return { thunks: keys('thunk'), callbacks: keys('callback'), rejected };
     const blamed = blame(built.output, pieces);

@@ -86,10 +86,14 @@ export const cmake: BuildSystem = {
       !libraries.includes(target) ||
       target.sources.some(({ path, isGenerated }) => isGenerated && !path.endsWith('.o'));
     if (all.some((target) => needed.has(target.id) && mayGenerate(target))) {
-      await site.run(
-        ['cmake', '--build', site.build, '-j', String(site.jobs), '--target', ...own.map(({ name }) => name)],
-        site.build,
-      );
+      const build = ['cmake', '--build', site.build, '--target', ...own.map(({ name }) => name)];
+      // Two targets that generate one file may trip over each other.
+      const { ok, timedOut } = await site.run([...build, '-j', String(site.jobs)], site.build);
+      if (!ok && !timedOut)
+        await site.run(
+          [...build, '-j', '1', '--', ...(existsSync(join(site.build, 'build.ninja')) ? ['-k', '0'] : ['-k'])],
+          site.build,
+        );
     }
     const directories = (model?.directories ?? []).flatMap(({ jsonFile }) =>
       jsonFile ? [reply<Directory>(jsonFile)] : [],

@@ -19,7 +19,8 @@ function preset({ model }: Whetstone, trace: Trace, step: Step): Step {
   return args.some((arg, index) => arg !== step.args[index]) ? { ...step, args } : step;
 }
 
-const told = ({ values, features }: Trace): string => [...[...values.values()].map(describeObserved), ...features].join();
+const told = ({ values, features }: Trace): string =>
+  [...[...values.values()].map(describeObserved), ...features].join();
 
 /** Such variables start at 1 where that changes nothing. */
 export async function withSentinels(stone: Whetstone, runs: readonly Run[]): Promise<Run[]> {
