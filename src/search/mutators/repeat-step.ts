@@ -2,7 +2,7 @@ import { nextId } from '../../program/sequence.js';
 import { isRepeatable } from '../../program/validate.js';
 import { type Mutator, rebuild } from './mutator.js';
 
-/** Makes a call once more, perhaps with a new object, or again and again while it gives one result. */
+/** Makes a call a few more times, perhaps with new objects, or again and again while it gives one result. */
 export const repeatStep: Mutator = (studio, steps) => {
   const { random, catalogue } = studio;
   const at = random.below(steps.length);
@@ -12,7 +12,10 @@ export const repeatStep: Mutator = (studio, steps) => {
     return rebuild(studio, steps, at, at + 1, (builder) => builder.keepOrMend({ ...step, repeat }));
   }
   const after = random.between(at + 1, steps.length);
-  if (step && random.chance(0.5)) return rebuild(studio, steps, after, after, (builder) => builder.again(step));
+  if (step && random.chance(0.5))
+    return rebuild(studio, steps, after, after, (builder) => {
+      for (let count = random.pick([1, 1, 2, 4]); count > 0; count--) builder.again(step);
+    });
   const id = nextId(steps);
   return rebuild(studio, steps, after, after, (builder) => step && builder.keepOrMend({ ...step, id }), id + 1);
 };
