@@ -7,7 +7,8 @@ import { fixture, folderWith, holdfast, written } from './support/projects.js';
 describe('a library whose faults take no other branch', () => {
   let run;
   beforeAll(async () => {
-    run = await written(fixture('dial'), '--runs', '4000');
+    const settings = { 'holdfast.toml': '[functions]\nnever_pin = ["dial_stamp"]\n' };
+    run = await written(folderWith(settings, fixture('dial')), '--runs', '4000');
   });
 
   test('its suite notices each of them', async () => {
@@ -30,6 +31,15 @@ describe('a library whose faults take no other branch', () => {
     for (const [, , seen] of faults) expect(failed).toMatch(seen);
   });
 
+  test('a file is not pinned where its writer is not to be', () => {
+    expect(run.text).not.toContain('stamped');
+  });
+
+  test('one count serves two buffers, up to their size', () => {
+    expect(run.text).toMatch(/dial_flip\(in, out, [^;]*(;\s+CHECK_INT\(result)?, 9\);/);
+    expect(readFileSync(join(run.out, 'contracts.toml'), 'utf8')).not.toMatch(/len <= 2048.*crashed/);
+  });
+
   test('a word is joined from a name and a bit field', () => {
     expect(run.text).toContain('CHECK_INT(dial_stride(DIAL_LAYOUT_NETWORK | DIAL_PAD(2)), 77);');
   });
@@ -48,12 +58,14 @@ test('a field that every word sets is not joined to one, and a wide field has tw
     KIND: '(k) ((k) << 8)',
     GAP: '(n)  (n << 2)',
     FAST: '(f) ((f)<<1)',
+    AREA: '(a) ((a) << 3)',
+    E1: ' AREA(1)',
     IGNORED: '(f) ((g) << 1)',
     A: ' (KIND(1) | GAP(1))',
     B: ' (KIND(2) | FAST(1) | IGNORED(1))',
   }).map(([name, text]) => ({ name, text }));
   const words = { name: 'A', members: [{ name: 'A' }, { name: 'B' }] };
-  expect(bitFields([words], macros)).toMatchObject([
+  expect(bitFields([words, { name: 'E1', members: [{ name: 'E1' }] }], macros)).toMatchObject([
     {
       words: ['A'],
       members: [
@@ -80,10 +92,15 @@ struct Counter {
     Counter() : seen(0) {}
     int seen, step = 2;
 };
+struct Row { Row() {} int cells[2]; };
+struct Pile { Pile() : size(0) {} int size, items[2]; };
+class Pin { public: Point at; int moves() const { return moves_; } private: int moves_ = 0; };
+inline bool is_blank(const Row &row) { return row.cells[0] == 5; }
 struct Box { Point low, high; int layer; };
 struct Walker {
     virtual ~Walker() {}
     virtual bool meet(int place) = 0;
+    virtual void answers() {}
 };
 struct Unbuilt : Walker {
     Unbuilt() {}
@@ -101,9 +118,9 @@ inline int walk(Walker &walker) {
     }),
     ...['--runs', '1500'],
   );
-  expect(text).not.toMatch(/Point \w+;|Box \w+\{\};/);
+  expect(text).not.toMatch(/(Point|Row) \w+;|Box \w+\{\};/);
   expect(text).toMatch(/Box \w+\{\w+, \w+\};/);
-  expect(text).toMatch(/Counter \w+;/);
+  for (const made of [/Counter \w+;/, /Pile \w+;/, /Pin \w+\{\};/]) expect(text).toMatch(made);
   expect(text).toMatch(/RecordingWalker \w+\(\d\);\s+CHECK_INT\(walk\(\w+\), 40\);/);
   expect(summary.coverage.branches.covered).toBe(summary.coverage.branches.total);
 });

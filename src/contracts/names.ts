@@ -18,7 +18,8 @@ export const creates = (name: string): boolean =>
   initialises(name) || copies(name) || /alloc|make|parse|load|open|new/i.test(name);
 export const allocates = (name: string): boolean => /alloc(ate)?(_|$)/i.test(name);
 export const reallocates = (name: string): boolean => /realloc(ate)?\d*$/i.test(name);
-export const deallocates = hasWord('free|dealloc|deallocate');
+export const deallocates = (name: string): boolean =>
+  hasWord('free|dealloc|deallocate')(name) && !hasWord('get|is|has|count|list|find|read|query')(name);
 export const adds = hasWord('add|push|put|insert|append');
 export const removesMember = hasWord('detach|remove|replace|unlink|delete|erase');
 /** Of a method: it may destroy or move what its object holds. */

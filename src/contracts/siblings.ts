@@ -1,15 +1,15 @@
 // What one parameter's role says of another's.
 import { isText, pointee } from '../program/api.js';
 import { type Contract, noted, type Role } from '../program/contract.js';
-import { binary, literal } from '../program/expression.js';
+import { binary, literal, printExpression } from '../program/expression.js';
 import type { Callable, Model } from '../program/model.js';
 import { words } from '../program/words.js';
 import * as names from './names.js';
 
-/** So many items, of up to so many bytes each. */
-const ITEMS = { most: 64, bytes: 32 };
+/** In bytes: of each buffer, and the most that an item behind a `void *` is taken to have. */
+const SIZE = { buffer: 2048, item: 32 };
 
-/** In `convert(in, out, count)` the count is of both buffers, and nothing says how large an item is. */
+/** In `convert(in, out, count)` the count is of both buffers. */
 export function withSharedCount(_: Model, { operation, params, contract }: Callable): Contract {
   const { roles } = contract;
   const lengths = [...roles.entries()].flatMap(([index, role]) =>
@@ -29,7 +29,8 @@ export function withSharedCount(_: Model, { operation, params, contract }: Calla
     pointee(input.type)?.isConst === true &&
     words(count.name).every((word) => names.isLength(word));
   if (!isShared) return contract;
-  const size = ITEMS.most * ITEMS.bytes;
+  const size = SIZE.buffer;
+  const most = pointee(input.type)?.kind === 'void' ? size / SIZE.item : size;
   const changed: Role[] = [
     { kind: 'bytes', style: 'data', samples: [], least: size },
     { kind: 'output', size },
@@ -37,17 +38,17 @@ export function withSharedCount(_: Model, { operation, params, contract }: Calla
   ];
   const bounds = [
     binary({ kind: 'param', index }, '>=', literal(0)),
-    binary({ kind: 'param', index }, '<=', literal(ITEMS.most)),
+    binary({ kind: 'param', index }, '<=', literal(most)),
   ];
-  return noted(
-    contract,
+  const own = params.map(({ name }) => name);
+  const claim = `counts the items of ${input.name} and ${output.name}`;
+  return ['role', ...bounds.map((bound) => printExpression(bound, own))].reduce(
+    (before, topic) => noted(before, { subject: count.name, topic, claim, source: 'name' }),
     {
-      subject: count.name,
-      topic: 'role',
-      claim: `counts the items of ${input.name} and ${output.name}`,
-      source: 'name',
-    },
-    { roles: roles.toSpliced(of - 1, changed.length, ...changed), requires: [...contract.requires, ...bounds] },
+      ...contract,
+      roles: roles.toSpliced(of - 1, changed.length, ...changed),
+      requires: [...contract.requires, ...bounds],
+    } as Contract,
   );
 }
 
@@ -55,7 +56,7 @@ export function withSharedCount(_: Model, { operation, params, contract }: Calla
 export function withSharedWords(model: Model, { params, contract }: Callable): Contract {
   if (model.api.constants.every(({ form }) => form !== 'fields')) return contract;
   const roles = contract.roles.map((role, index) => {
-    if (role.kind !== 'number' || role.fields || role.isClosed) return role;
+    if (role.kind !== 'number' || role.constants.length > 0) return role;
     const { name, type } = params[index] ?? {};
     const known = model.callables.flatMap((other) => {
       const at = other.params.findIndex((each) => each.name === name && each.type.spelling === type?.spelling);

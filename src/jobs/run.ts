@@ -145,6 +145,7 @@ export function run(options: RunOptions): Promise<Summary> {
     const sharpening = {
       docket: new Docket(model, subject.choices),
       hints: subject.hints,
+      neverPin,
       seed,
       room: usual * SPARED.extremes,
     };

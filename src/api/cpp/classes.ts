@@ -5,7 +5,7 @@ import { fieldsOf } from '../records.js';
 import { Helpers } from './helper.js';
 import { childrenOf, isDeleted } from './members.js';
 import { byReference, type CppTypes } from './types.js';
-import { isLeftUnset } from './unset.js';
+import { hasInitialiser, isLeftUnset } from './unset.js';
 
 /** The classes that the public headers define, apart from templates. */
 export class Classes {
@@ -108,7 +108,13 @@ export class Classes {
   private aggregate(name: string, cursor: Cursor): ApiFunction[] {
     const { types } = this;
     const { clang } = types;
-    const fields = childrenOf(clang, cursor, CursorKind.field).filter(clang.isPublic);
+    const all = childrenOf(clang, cursor, CursorKind.field);
+    const isAggregate =
+      all.every((field) => clang.isPublic(field) && !hasInitialiser(clang, field)) &&
+      clang
+        .children(cursor)
+        .every((child) => child.kind !== CursorKind.base && !clang.asks('CXXMethod_isVirtual', child));
+    const fields = isAggregate ? all : [];
     const given = fields
       .slice(0, fields.findLastIndex((field) => isLeftUnset(clang, field)) + 1)
       .map((field) => [clang.name(field), types.param(clang.typeOf(field))] as const);

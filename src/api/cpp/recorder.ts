@@ -15,7 +15,7 @@ function logged(types: CppTypes, type: Type, name: string): string | undefined {
   return param.cpp ? `test_log_text(${name}.data(), ${name}.size());` : undefined;
 }
 
-const ANSWER = 'answers++ != refused';
+const ANSWER = 'test_answers++ != test_refused';
 
 /** Undefined if it has nothing to return. */
 function override(types: CppTypes, method: Cursor): string[] | undefined {
@@ -102,11 +102,11 @@ export function recorderFor(types: CppTypes, classes: Classes, name: string): Ap
     ...(answers
       ? [
           '    /* It answers false once, after so many times true. */',
-          `    explicit ${own}(long refused_index = -1) : refused(refused_index), answers(0) {}`,
+          `    explicit ${own}(long refused_index = -1) : test_refused(refused_index), test_answers(0) {}`,
         ]
       : []),
     ...body,
-    ...(answers ? ['', 'private:', '    long refused;', '    mutable long answers;'] : []),
+    ...(answers ? ['', 'private:', '    long test_refused;', '    mutable long test_answers;'] : []),
     '};',
   ];
   return [constructorOf(own, lines), ...(answers ? [constructorOf(own, lines, true)] : [])];

@@ -1,7 +1,7 @@
 // Arithmetic goes wrong at the ends of a type without taking another branch, so coverage never asks for those values.
 import { type CType, rangeOf } from '../../program/api.js';
 import type { Role } from '../../program/contract.js';
-import { isFit, resultOf } from '../../program/observation.js';
+import { describeObserved, isFit, resultOf } from '../../program/observation.js';
 import { number, type Sequence, type Step, weightOf, withArg, without } from '../../program/sequence.js';
 import { withCleanup } from '../../program/lifetimes.js';
 import { firstMisuse } from '../../program/validate.js';
@@ -49,17 +49,23 @@ function variantsOf({ model, docket }: Whetstone, runs: readonly Run[]): Variant
 
 /** For at most `room` functions, a call with an extreme number that is not refused, and that makes a difference. */
 export async function atExtremes(stone: Whetstone, runs: readonly Run[], room: number): Promise<Run[]> {
-  const { model, runner } = stone;
+  const { model, docket, runner } = stone;
   const variants = variantsOf(stone, runs);
   const traced = variants.length > 0 ? await runner.traceEach(model, variants) : [];
   const fit = traced.filter(({ step, trace, from }) => {
     const [result, usual] = [resultOf(trace, step.id), resultOf(from.trace, step.id)];
     const { contract } = model.get(step.op);
+    const isStatus =
+      usual?.kind === 'int' && (contract.resultNames.length > 0 || (usual.value >= -1n && usual.value <= 1n));
     const isRefused =
       result?.kind !== usual?.kind ||
-      (result?.kind === 'int' && (contract.resultNames.length > 0 || (result.value >= -1n && result.value <= 1n)));
+      (isStatus && (usual.value < 0n || describeObserved(result) !== describeObserved(usual)));
+    const changes =
+      step.args.some((arg, index) => arg.kind === 'ref' && contract.roles[index]?.kind === 'object') &&
+      !docket.survey.onlyAsks(docket.strict.get(step.op));
     const makes = result?.kind === 'pointer' && contract.yields.length > 0;
-    return isFit(trace) && trace.thrown.length === 0 && !isRefused && (makes || unlike(step, trace, from.trace) > 0);
+    const tells = changes || makes || unlike(step, trace, from.trace) > 0;
+    return isFit(trace) && trace.thrown.length === 0 && !isRefused && tells;
   });
   const best = new Map<string, Run>();
   for (const { step, sequence, trace } of fit.sort(

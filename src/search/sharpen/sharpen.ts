@@ -15,6 +15,7 @@ import type { Run } from './whetstone.js';
 export interface Sharpening {
   readonly docket: Docket;
   readonly hints: Hints;
+  readonly neverPin: ReadonlySet<string>;
   readonly seed: number;
   /** The most sequences to add. */
   readonly room: number;
@@ -24,14 +25,14 @@ const STREAM = 2 ** 30 + 2;
 
 /** The sequences in their order, and then the added ones. */
 export async function sharpen(
-  { docket, hints, seed, room }: Sharpening,
+  { docket, hints, neverPin, seed, room }: Sharpening,
   runner: Runner,
   chosen: readonly Sequence[],
 ): Promise<Sequence[]> {
   if (chosen.length === 0) return [];
   const { model } = docket;
   const generator = new Generator(catalogueOf(model), new Random(seed, STREAM), { hints });
-  const stone = { model, docket, runner, generator };
+  const stone = { model, docket, runner, generator, neverPin };
   const run = (sequences: readonly Sequence[]): Promise<Run[]> =>
     runner.traceEach(
       model,

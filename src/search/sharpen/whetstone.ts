@@ -11,6 +11,7 @@ export interface Whetstone {
   readonly docket: Docket;
   readonly runner: Runner;
   readonly generator: Generator;
+  readonly neverPin: ReadonlySet<string>;
 }
 
 export interface Run {

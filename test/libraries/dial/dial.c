@@ -58,6 +58,20 @@ int dial_save(const dial *d, const char *path) {
     return fclose(file);
 }
 
+int dial_stamp(const char *path, int *written) {
+    FILE *file = fopen(path, "w");
+    if (!file) return -1;
+    *written = fputs("stamped\n", file);
+    return fclose(file);
+}
+
+int dial_flip(const unsigned char *in, unsigned char *out, unsigned len) {
+    unsigned at;
+    for (at = 0; at < len; at++) out[at] = (unsigned char)~in[at];
+    if (len >= 128) return 9;
+    return 0;
+}
+
 unsigned long dial_fold(unsigned long seed) { return (seed & 0xffffffffUL) / 3 + 5; }
 
 int dial_stride(unsigned layout) {
