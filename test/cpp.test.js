@@ -211,12 +211,16 @@ describe('a library whose idioms invite unfair calls', () => {
       /^Doubt +(.*)/m.exec(readFileSync(join(run.out, witness.replace(/cpp$/, 'txt')), 'utf8'))[1];
     const crashes = run.summary.doubtful.filter(({ kind }) => kind === 'crash');
     expect(Object.fromEntries(crashes.map((each) => [ownName(each.functions[0]), doubtOf(each)]))).toEqual({
+      advance: expect.stringMatching(/a hook/),
+      loudness: expect.stringMatching(/groups of items/),
       font: expect.stringMatching(/gives a reference/),
       initial: expect.stringMatching(/library itself stops/),
       second_letter: expect.stringMatching(/not documented/),
     });
     const { rules } = new Docket(subject.model, subject.choices);
     expect(rules.find(({ key }) => key === 'read-only(rack::Label::measure)').support.doubt.reason).toMatch(/mutable/);
+    const mixing = rules.find(({ key }) => key.startsWith('others-undisturbed(rack::Mixer::set_setting'));
+    expect(mixing.support.doubt.reason).toMatch(/may follow from another/);
   });
 
   test.each([

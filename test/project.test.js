@@ -189,6 +189,14 @@ test('builds are cached by content, not by place or time', async () => {
   expect((await open(second)).home).not.toBe(home);
 });
 
+test('C++ that only a newer standard refuses is built', async () => {
+  const folder = folderWith({
+    'old.h': 'int twice(int value) throw(int);\n',
+    'old.cpp': '#include "old.h"\nint twice(int value) throw(int) { register int sum = value; return sum + value; }\n',
+  });
+  expect((await open(folder)).units).toHaveLength(1);
+});
+
 test('holdfast.toml overrides the guesses', async () => {
   const settings =
     '[build]\nname = "adder"\nsystem = "make"\nsources = ["src/*.c", "third_party/helper.c"]\nheaders = ["src/helper.h"]\ndefines = ["EXTRA"]\nstandard = "c89"\n';

@@ -2,12 +2,13 @@
 import { DEMAND, quotesOf } from '../contracts/docs/phrases.js';
 import { cite } from '../contracts/docs/quotes.js';
 import * as names from '../contracts/names.js';
-import { isText, pointee } from '../program/api.js';
+import { type ApiFunction, isText, pointee, sizeOf } from '../program/api.js';
+import { VOID } from '../program/c-types.js';
 import { ownName, plainName } from '../program/cpp-name.js';
 import { Lifetimes, withCleanup } from '../program/lifetimes.js';
 import type { Callable, Model } from '../program/model.js';
 import { reportsError, resultOf } from '../program/observation.js';
-import { allSteps, isBytes, keyOf, lengthOf, number, refIn, type Step, withArg } from '../program/sequence.js';
+import { allSteps, isBytes, keyOf, lengthOf, NULL, number, refIn, type Step, withArg } from '../program/sequence.js';
 import { firstMisuse } from '../program/validate.js';
 import { identifiersIn } from '../program/words.js';
 import type { Suspect } from '../search/attack/ledger.js';
@@ -128,6 +129,45 @@ function unoffered({ api: { cpp, functions } }: Model, { name, operation }: Call
     : undefined;
 }
 
+/** The library calls the hooks of an interface that it is given, in an order of its own. */
+function hookOf({ api: { functions } }: Model, { name, operation }: Callable): string | undefined {
+  if (operation.kind !== 'call') return undefined;
+  const { isVirtual, owner, result } = operation.source;
+  const takes = (other: ApiFunction): boolean =>
+    other.owner !== owner &&
+    other.params.some(({ type }) => {
+      const target = pointee(type);
+      return target?.kind === 'record' && target.name === owner && !target.isConst;
+    });
+  return isVirtual && result.kind === 'void' && functions.some(takes)
+    ? `${name} is a hook that the library may call only in its own order`
+    : undefined;
+}
+
+/** A count of numbers may be of frames or pairs. A call that only reads one too many survives the first of these. */
+async function countsGroups(court: Court, { sequence, focus }: Exhibit): Promise<string | undefined> {
+  const { fair } = court.docket;
+  const { contract, params } = fair.get(focus.op);
+  for (const [index, role] of contract.roles.entries()) {
+    const arg = role.kind === 'length' ? focus.args[role.of] : undefined;
+    const element = role.kind === 'length' ? pointee(params[role.of]?.type ?? VOID) : undefined;
+    if (role.kind !== 'length' || !element || sizeOf(element) < 2 || (arg?.kind !== 'array' && arg?.kind !== 'space'))
+      continue;
+    const survives = async (size: number): Promise<boolean> => {
+      const buffer =
+        arg.kind === 'space'
+          ? { ...arg, size }
+          : { ...arg, items: Array.from({ length: size }, () => arg.items[0] ?? NULL) };
+      const call = withArg(withArg(focus, role.of, buffer), index, number(4));
+      const steps = sequence.steps.map((step) => (step.id === focus.id ? call : step));
+      return !firstMisuse(fair, steps) && (await court.trace(withCleanup(fair, steps))).ending === 'clean';
+    };
+    if (!(await survives(5)) && (await survives(64)))
+      return `${params[index]?.name} of ${focus.op} may count groups of items`;
+  }
+  return undefined;
+}
+
 function demandOf(callable: Callable): string | undefined {
   const quote = quotesOf(callable).find(
     ({ text }) =>
@@ -209,7 +249,11 @@ export async function doubtAbout(
       : undefined) ??
     (kind === 'leak'
       ? (droppedResult(fair, exhibit) ?? (await refusedRelease(court, exhibit)))
-      : (demandOf(callable) ?? unoffered(fair, callable) ?? (await unknownRelease(court, exhibit)))) ??
+      : (demandOf(callable) ??
+        unoffered(fair, callable) ??
+        hookOf(fair, callable) ??
+        (await unknownRelease(court, exhibit)) ??
+        (await countsGroups(court, exhibit)))) ??
     ((firstMisuse(model, sequence.steps) || isHabitual || cannotRefuse || endsGlobalState) && !coversEmptiness
       ? `${focus.op} seems to need another call to come first`
       : undefined) ??

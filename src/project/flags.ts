@@ -45,7 +45,12 @@ export function linkedLibraries(args: readonly string[]): string[] {
 export const LENIENT = [
   '-w',
   '-Wno-unknown-warning-option',
-  ...['implicit-function-declaration', 'implicit-int', 'int-conversion', 'incompatible-function-pointer-types'].map(
-    (name) => `-Wno-error=${name}`,
-  ),
+  ...[
+    'implicit-function-declaration',
+    'implicit-int',
+    'int-conversion',
+    'incompatible-function-pointer-types',
+    'register',
+    'dynamic-exception-spec',
+  ].map((name) => `-Wno-error=${name}`),
 ];

@@ -14,13 +14,14 @@ import {
   sharesKey,
 } from '../keyed.js';
 import { need } from '../probe.js';
-import { implied, type Relation, stated, unless } from '../relation.js';
+import { doubted, implied, type Relation, stated, unless } from '../relation.js';
 import { gettersOf } from '../stored.js';
 import { ADD, type Survey } from '../survey.js';
 
 const SAYS_SO =
   /\bother (\w+ )?(keys|entries|elements|members|fields|bits|values)\b.*\b(un\w+ed|not|alone|remain|stay|keep)|\band no other\b|nothing else/i;
 const MOST_KEYS = 4;
+const OPTION = /^(settings?|options?|opt|param|parameters?|config|property|mode)$/;
 
 /** Different, and not so alike that a library might take one for the other, or for its parent. */
 function areApart(a: Arg | undefined, b: Arg | undefined): boolean {
@@ -92,12 +93,17 @@ export const othersUndisturbed: Relation = {
       : undefined;
     const eviction = survey.does(changer, ADD) && isKeyed ? evictionOf(changer) : undefined;
     const size = eviction && survey.size(survey.typeOf(changer));
+    const said = stated(saying([changer], SAYS_SO, isKeyed ? 'shared' : 'general'));
+    const areOptions = isKeyed && survey.ports(changer).inputs[0]?.kind === 'number' && survey.does(changer, OPTION);
     return {
       statement: isKeyed
         ? `${changer.name} leaves what ${finder.name} says of other keys as it was`
         : `${changer.name} leaves ${finder.name} as it was`,
       support: unless(
-        stated(saying([changer], SAYS_SO, isKeyed ? 'shared' : 'general')) ?? implied(changer, finder),
+        said ??
+          (areOptions
+            ? doubted(implied(changer, finder), 'one option may follow from another')
+            : implied(changer, finder)),
         merging ?? (size ? undefined : eviction),
       ),
       derive(probe) {

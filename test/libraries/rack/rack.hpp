@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstddef>
 #include <initializer_list>
+#include <map>
 #include <optional>
 #include <ostream>
 #include <string>
@@ -115,5 +116,48 @@ inline std::optional<Width> width_of(const std::string &word) {
 
 /// Tells whether a wait is over a minute.
 inline bool is_long(std::chrono::seconds wait) { return wait.count() > 60; }
+
+/// Is told of a tour.
+class Guide {
+public:
+    virtual ~Guide() = default;
+    /// The tour begins.
+    virtual void arrive() { stops_ = &count_; }
+    /// The tour goes on.
+    virtual void advance() { ++*stops_; }
+    Guide() = default;
+    Guide(const Guide &) = delete;
+
+private:
+    int count_ = 0, *stops_ = nullptr;
+};
+
+/// Leads a guide round.
+inline void tour(Guide &guide) {
+    guide.arrive();
+    guide.advance();
+}
+
+/// Sums the samples.
+inline float loudness(const float *samples, unsigned count) {
+    float sum = 0;
+    for (unsigned at = 0; at < 2 * count; at++) sum += samples[at];
+    return sum;
+}
+
+/// Holds numbered settings.
+class Mixer {
+public:
+    /// Changes a setting.
+    void set_setting(int id, int value) {
+        values_[id] = value;
+        if (id == 0) values_[1] = value / 2;
+    }
+    /// Reads a setting.
+    int get_setting(int id) const { return values_.count(id) ? values_.at(id) : 0; }
+
+private:
+    std::map<int, int> values_;
+};
 
 } // namespace rack
