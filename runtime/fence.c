@@ -29,6 +29,7 @@ static const char *const FOLDER = "/tmp/work";
 static const char *const RANDOM_FILES[] = {"/tmp/random", "/tmp/disturbed"};
 static bool used_files;
 static int input, output;
+bool holdfast_has_printed;
 
 static bool is_disturbed(void) { return holdfast_mode & DISTURB; }
 
@@ -219,6 +220,7 @@ enum ending holdfast_tidy_world(void) {
     off_t printed = lseek(STDOUT_FILENO, 0, SEEK_CUR);
     if (printed < 0 || ((holdfast_mode & TRACE) && lseek(STDIN_FILENO, 0, SEEK_CUR) != 0)) holdfast_end(ESCAPE);
     if (printed > 0) lseek(STDOUT_FILENO, 0, SEEK_SET);
+    holdfast_has_printed = printed > 0;
     if (printed > OUTPUT_BUDGET) return EXCESS;
     int left_open = 0;
     for (int extra = 0; has_files && extra < 4; extra++) left_open += close(FIRST_FREE_DESCRIPTOR + extra) == 0;

@@ -13,7 +13,7 @@ enum { MAX_ARGS = 15, MAX_STEPS = 64 };
 enum ending { CLEAN, CRASH, HANG, EXIT, ESCAPE, EXCESS, MISUSE, LEAK };
 enum mode { TRACE = 1, ALONE = 2, DISTURB = 4, SET_KNOWN = 8, SILENT = 16, COMPARE_MODE = 32 };
 enum fact { F_INT, F_UNSIGNED, F_FLOAT, F_NULL, F_POINTER, F_TEXT, F_BYTES, F_FREED, F_OPENED, F_GROWTH, F_CALLBACKS,
-            F_CALLBACK_LOG, F_FEATURES, F_PROMISES, F_CHECKS, F_NUMBERS, F_TEXTS, F_THROWN, F_COLLECTED };
+            F_CALLBACK_LOG, F_FEATURES, F_PROMISES, F_CHECKS, F_NUMBERS, F_TEXTS, F_THROWN, F_COLLECTED, F_PRINTED };
 enum shape { S_NOTHING, S_SIGNED, S_UNSIGNED, S_FLOAT, S_POINTER, S_TEXT, S_STRUCT };
 
 /* A step's result is in its first slot, and its arguments are in those that follow. */
@@ -74,6 +74,7 @@ bool holdfast_is_novel(const uint8_t *known);
 void holdfast_read_meters(uint8_t *known);
 
 /* fence.c */
+extern bool holdfast_has_printed;
 void holdfast_prepare_world(void);
 /* As the unused third argument of a system call, this lets the server fork and kill past the filter. */
 enum { SERVERS_OWN = 0x686f6c64 };

@@ -86,6 +86,7 @@ static enum ending run_once(const uint8_t *code) {
     holdfast_reset_meters();
     holdfast_interpret(code);
     enum ending ending = holdfast_tidy_world();
+    if (holdfast_has_printed && (holdfast_mode & TRACE)) holdfast_fact(F_PRINTED, 0, "", 0);
     return ending == CLEAN && holdfast_blocks > 0 ? LEAK : ending;
 }
 

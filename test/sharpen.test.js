@@ -40,6 +40,10 @@ describe('a library whose faults take no other branch', () => {
     expect(readFileSync(join(run.out, 'contracts.toml'), 'utf8')).not.toMatch(/len <= 2048.*crashed/);
   });
 
+  test('code is reached by a call whose text can be seen, and not only by one that prints it', () => {
+    for (const mood of ['busy', 'idle']) expect(run.text).toContain(`CHECK_STR(buffer, "${mood}");`);
+  });
+
   test('a word is joined from a name and a bit field', () => {
     expect(run.text).toContain('CHECK_INT(dial_stride(DIAL_LAYOUT_NETWORK | DIAL_PAD(2)), 77);');
   });

@@ -78,6 +78,8 @@ export interface Trace extends Outcome {
   readonly callbackLog: string;
   /** The start of what collecting callbacks were given, and no feeding one handed on. */
   readonly collected: string;
+  /** To standard output or error, where no test sees it. */
+  readonly hasPrinted: boolean;
   /** Each is an edge's number times 8, plus the bucket of how often it ran. */
   readonly features: readonly number[];
 }

@@ -32,6 +32,7 @@ const FACTS = [
   'texts',
   'thrown',
   'collected',
+  'printed',
 ] as const;
 const REPORT_HEAD = 20;
 const FACT_HEAD = 7;
@@ -109,6 +110,7 @@ export function decodeTrace(report: Buffer, sequence: Sequence): Trace {
   let callbackCalls = 0;
   let callbackLog = '';
   let collected = '';
+  let hasPrinted = false;
   for (let at = REPORT_HEAD; at < report.length; ) {
     const kind = FACTS[report.readUInt8(at)];
     const subject = report.readUInt16LE(at + 1);
@@ -119,6 +121,7 @@ export function decodeTrace(report: Buffer, sequence: Sequence): Trace {
     else if (kind === 'callbacks') callbackCalls = payload.readInt32LE();
     else if (kind === 'log') callbackLog = payload.toString('latin1');
     else if (kind === 'collected') collected = payload.toString('latin1');
+    else if (kind === 'printed') hasPrinted = true;
     else if (kind === 'growth') growth.set(subject, payload.readInt32LE());
     else if (kind === 'freed') freedAt.set(keyOf(refOf(subject)), payload.readUInt8());
     else if (kind === 'thrown')
@@ -127,5 +130,16 @@ export function decodeTrace(report: Buffer, sequence: Sequence): Trace {
     else if (kind !== 'promises' && kind !== 'checks')
       values.set(keyOf(refOf(subject)), observed(kind, payload, refOf));
   }
-  return { ...decodeOutcome(report), values, freedAt, opened, growth, callbackCalls, callbackLog, collected, features };
+  return {
+    ...decodeOutcome(report),
+    values,
+    freedAt,
+    opened,
+    growth,
+    callbackCalls,
+    callbackLog,
+    collected,
+    hasPrinted,
+    features,
+  };
 }

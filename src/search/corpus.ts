@@ -12,6 +12,8 @@ export interface Entry extends Find {
 }
 
 const MOST_OUTPUTS = 400;
+/** In steps. A test that has the library print to the terminal runs code of which it sees nothing. */
+export const PRINTING = 5;
 
 /** The sequences worth mutating: for every feature, the lightest one that has it. */
 export class Corpus {
@@ -37,7 +39,7 @@ export class Corpus {
       ...find,
       json: JSON.stringify(find.sequence.steps),
       nearness: this.aim ? nearnessOf(this.aim, find.features) : 0,
-      burden: (2 + weightOf(find.sequence)) * Math.sqrt(1 + find.cost / BASE_COST),
+      burden: (2 + weightOf(find.sequence) + (find.hasPrinted ? PRINTING : 0)) * Math.sqrt(1 + find.cost / BASE_COST),
     };
     const won = find.features.filter(
       (feature) => (this.champions.get(feature)?.burden ?? Number.POSITIVE_INFINITY) > entry.burden,
@@ -55,13 +57,13 @@ export class Corpus {
     for (const oldest of [...this.outputs].slice(0, -MOST_OUTPUTS)) this.outputs.delete(oldest);
   }
 
-  /** What a slice needs. An entry is picked more often for rare edges, and less often for being long or slow. */
-  state(): Pick<Slice, 'corpus' | 'weights' | 'known' | 'harvest'> {
+  /** What a slice needs. An entry is picked more often for rare edges, and less often for being long or slow. With `seeksQuiet`, what only printing sequences reach counts as new. */
+  state(seeksQuiet = false): Pick<Slice, 'corpus' | 'weights' | 'known' | 'harvest'> {
     const rarity = new Map<Entry, number>();
     const known = new Uint8Array(1 + [...this.edges].reduce((most, edge) => Math.max(most, edge), 0));
     for (const [feature, entry] of this.champions) {
       const edge = edgeOf(feature);
-      known[edge] = (known[edge] ?? 0) | (1 << (feature & 7));
+      if (!seeksQuiet || !entry.hasPrinted) known[edge] = (known[edge] ?? 0) | (1 << (feature & 7));
       rarity.set(entry, (rarity.get(entry) ?? 0) + 1 / (this.counts.get(edge) ?? 1));
     }
     this.all = this.all.filter((entry) => rarity.has(entry));

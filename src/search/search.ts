@@ -61,6 +61,9 @@ const CLIMB = { gain: 0.004, slices: 8, every: 5 };
  */
 const GUEST = { every: 6, level: 0.4, spared: 0.5, late: 0.1 };
 
+/** One slice in so many looks for sequences that reach what others do, and print nothing. */
+const QUIET_EVERY = 4;
+
 interface Tried {
   readonly sequence: Sequence;
   readonly trace: Trace;
@@ -138,7 +141,7 @@ class Search implements Searched {
       chances: acne(this.energy.values, this.plan),
       risks: risksOf(this.endings),
       hanging: hangingIn(this.endings),
-      ...this.corpus.state(),
+      ...this.corpus.state(!this.isClimbing && index % QUIET_EVERY === QUIET_EVERY - 1),
     };
   }
 

@@ -10,11 +10,12 @@ import { firstMisuse } from '../program/validate.js';
 import { Batcher } from '../runner/batcher.js';
 import type { Harness } from '../runner/harness.js';
 import { withRunner } from '../runner/runner.js';
+import { PRINTING } from './corpus.js';
 
 /** An edge, or a function together with one kind of result. */
 type Feature = number | string;
 /** `cost` is that of running and reading it once, in executed edges. */
-type Rated = Candidate<Sequence, Feature> & { readonly cost: number };
+type Rated = Candidate<Sequence, Feature> & { readonly cost: number; readonly hasPrinted: boolean };
 
 export interface Selection {
   readonly harness: Harness;
@@ -59,7 +60,8 @@ function rated(model: Model, proposed: Sequence, trace: Trace): Rated | undefine
   return {
     item: sequence,
     features,
-    weight: OVERHEAD + weightOf(sequence),
+    hasPrinted: trace.hasPrinted,
+    weight: OVERHEAD + weightOf(sequence) + (trace.hasPrinted ? PRINTING : 0),
     cost: COST.run + trace.cost + COST.feature * features.length,
   };
 }
@@ -131,8 +133,9 @@ class Selector {
     const { model } = this;
     const { harness, jobs, effort } = this.selection;
     const needs = shares(chosen);
-    const tasks = chosen.map(({ item, cost }, index) => ({
+    const tasks = chosen.map(({ item, cost, hasPrinted }, index) => ({
       steps: item.steps,
+      hasPrinted,
       needed: needs[index] ?? [],
       runs: Math.min(effort, Math.max(LEAST_EFFORT, Math.floor(ALLOWANCE.shrinking / chosen.length / cost))),
     }));
@@ -140,15 +143,16 @@ class Selector {
       withRunner(harness, (runner) => {
         const batcher = new Batcher(runner, model);
         const keeping =
-          (needed: readonly Feature[]): Keeps =>
+          ({ needed, hasPrinted }: (typeof group)[number]): Keeps =>
           async (steps) => {
             const proposed = withCleanup(model, steps);
             const result = rated(model, proposed, await batcher.trace(proposed));
+            if (result?.hasPrinted && !hasPrinted) return undefined;
             const wanted = new Set(needed);
             for (const feature of result?.features ?? []) wanted.delete(feature);
             return wanted.size === 0 ? result?.item.steps : undefined;
           };
-        return Promise.all(group.map(({ steps, needed, runs }) => shrink(model, steps, keeping(needed), runs)));
+        return Promise.all(group.map((task) => shrink(model, task.steps, keeping(task), task.runs)));
       });
     const shrunk = await this.rate((await pMap(inGroups(tasks, GROUP), shrinkGroup, { concurrency: jobs })).flat());
     const kept = new Set(shrunk.flatMap(({ features }) => features));

@@ -63,6 +63,7 @@ export interface Find {
   readonly sequence: Sequence;
   readonly features: Uint32Array;
   readonly cost: number;
+  readonly hasPrinted: boolean;
   /** What the library put out, to be tried as input. */
   readonly outputs: readonly string[];
 }
@@ -98,6 +99,7 @@ export function findFrom(sequence: Sequence, trace: Trace): Find {
     sequence,
     features: Uint32Array.from(trace.features),
     cost: trace.cost,
+    hasPrinted: trace.hasPrinted,
     outputs: [...texts, trace.collected].filter((text) => text.length > 2 && isUsableText(text)),
   };
 }

@@ -58,6 +58,15 @@ int dial_save(const dial *d, const char *path) {
     return fclose(file);
 }
 
+static const char *mood_of(const dial *d) {
+    if (d->used > 1) return "busy";
+    return "idle";
+}
+
+int dial_report(const dial *d) { return puts(mood_of(d)) < 0; }
+
+void dial_show(const dial *d, char *buffer, unsigned size) { snprintf(buffer, size, "%s", mood_of(d)); }
+
 int dial_stamp(const char *path, int *written) {
     FILE *file = fopen(path, "w");
     if (!file) return -1;

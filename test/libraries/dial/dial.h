@@ -21,6 +21,8 @@ int dial_count(const dial *d);
 void dial_tune_gain(dial *d, int gain);
 void dial_get_gains(const dial *d, int *left, int *right, int *spare);
 int dial_save(const dial *d, const char *path);
+int dial_report(const dial *d);
+void dial_show(const dial *d, char *buffer, unsigned size);
 int dial_stamp(const char *path, int *written);
 int dial_flip(const unsigned char *in, unsigned char *out, unsigned len);
 unsigned long dial_fold(unsigned long seed);
