@@ -6,6 +6,7 @@ import { binary } from '../src/program/expression.js';
 import { DIRECTIVES, FORMATTED, isFormatFor } from '../src/program/format.js';
 import { Random } from '../src/program/random.js';
 import { number } from '../src/program/sequence.js';
+import { shrink } from '../src/program/shrink.js';
 import { derive } from '../src/relations/rules.js';
 import { Survey } from '../src/relations/survey.js';
 import { Catalogue } from '../src/search/catalogue.js';
@@ -52,6 +53,16 @@ describe('a library that is hard to call deeply', () => {
     const derived = (steps) => derive(new Survey(model), twice, { steps, anchor: 1, salt: 0 });
     expect(derived([pack]).sequence.checks).toHaveLength(1);
     expect(derived([fail, pack])).toBeUndefined();
+  });
+
+  test('a descriptor is not shrunk to a number', async () => {
+    const { model } = await openSubject({ folder: fixture('courier'), progress });
+    const steps = [
+      { id: 0, op: 'test_open_file', args: [{ kind: 'text', text: 'data.bin' }] },
+      { id: 1, op: 'courier_weigh', args: [{ kind: 'ref', ref: { step: 0 } }] },
+    ];
+    const weighs = async (shorter) => (shorter.some(({ op }) => op === 'courier_weigh') ? shorter : undefined);
+    expect(await shrink(model, steps, weighs)).toEqual(steps);
   });
 
   test('a void * is never given another type, and nothing is reported', () => {

@@ -48,7 +48,8 @@ function simplerArgs(model: Model, step: Step, index: number): Arg[] {
         ? [1, 10].map(number)
         : [];
     case 'ref':
-      return role?.kind === 'number' ? [number(1)] : word;
+      // Any other descriptor may be one that the process has open.
+      return role?.kind !== 'number' ? word : role.style === 'descriptor' ? [] : [number(1)];
     default:
       return [];
   }
