@@ -9,8 +9,8 @@ import type { RuleChoices } from '../relations/rules.js';
 import type { Harness } from '../runner/harness.js';
 import { Runner } from '../runner/runner.js';
 import type { Aim } from './aim.js';
-import { Docket } from './attack/docket.js';
-import { Ledger } from './attack/ledger.js';
+import { Docket, fairModel } from './attack/docket.js';
+import { type Entries, Ledger, type Suspect } from './attack/ledger.js';
 import { Watch } from './attack/watch.js';
 import { Corpus } from './corpus.js';
 import { countEnding, type Endings, entriesOf, hangingIn, risksOf } from './endings.js';
@@ -80,6 +80,7 @@ class Search implements Searched {
   private readonly start = Date.now();
   private readonly yields = noYields();
   private barren = 0;
+  private fair: Model;
   private readonly energy: Energy;
   private readonly student: Student;
   /** What the budget allows so far. */
@@ -93,6 +94,7 @@ class Search implements Searched {
     private readonly runner: Runner,
     laboratories: readonly [Runner, ...Runner[]],
   ) {
+    this.fair = fairModel(model);
     this.corpus = new Corpus(plan.aim);
     this.energy = new Energy(model.callables.filter(({ operation }) => operation.kind === 'call').length, plan.ngram);
     this.student = new Student(laboratories, plan.hints, plan.seed, plan.aim?.favourites);
@@ -145,10 +147,20 @@ class Search implements Searched {
     };
   }
 
+  /** Trouble from a call that the contracts have since forbidden would crowd out that from valid ones. */
+  private isRuledOut({ kind, steps, anchor }: Suspect): boolean {
+    const isTrouble = kind === 'crash' || kind === 'hang' || kind === 'leak';
+    return isTrouble && steps.some((step) => step.id === anchor && !this.fair.satisfies(step));
+  }
+
+  private enter({ tallies, suspects }: Entries): void {
+    this.ledger.merge({ tallies, suspects: suspects.filter((each) => !this.isRuledOut(each)) });
+  }
+
   private merge({ run, finds, grams, endings, verdicts, yields }: Delta): void {
     addYields(this.yields, yields);
     const edges = this.corpus.edgeCount;
-    this.ledger.merge(verdicts);
+    this.enter(verdicts);
     this.run += run;
     this.energy.record(grams);
     // The contracts may have changed since the slice began.
@@ -168,6 +180,8 @@ class Search implements Searched {
   private async adopt(model: Model, proposals: readonly (readonly Step[])[]): Promise<Tried[]> {
     const kept = this.corpus.entries.filter(({ sequence }) => !firstMisuse(model, sequence.steps));
     this.model = model;
+    this.fair = fairModel(model);
+    this.ledger.dismiss((each) => this.isRuledOut(each));
     if (kept.length < this.corpus.entries.length) {
       this.corpus = new Corpus(this.plan.aim);
       for (const entry of kept) this.corpus.add(entry);
@@ -188,7 +202,7 @@ class Search implements Searched {
   private hear(tried: readonly Tried[], read: 'trouble' | 'sequence'): void {
     const watch = new Watch(new Docket(this.model, this.plan.choices));
     for (const { sequence, trace } of tried) watch[read](sequence, trace);
-    this.ledger.merge(watch.ledger.entries());
+    this.enter(watch.ledger.entries());
   }
 
   private async study(): Promise<void> {

@@ -23,6 +23,23 @@ function withoutLessons({ contract }: Callable): Contract {
     : contract;
 }
 
+function strictModel(model: Model): Model {
+  const limited = model.callables.filter(({ contract }) => contract.limits.length > 0);
+  return model.with(
+    Object.fromEntries(
+      limited.map(({ name, contract }) => [
+        name,
+        { ...contract, requires: [...contract.requires, ...contract.limits.map(({ condition }) => condition)] },
+      ]),
+    ),
+  );
+}
+
+const untaught = (model: Model): Model =>
+  model.with(Object.fromEntries(model.callables.map((callable) => [callable.name, withoutLessons(callable)])));
+
+export const fairModel = (model: Model): Model => untaught(strictModel(model));
+
 /** All that is on trial under one model. */
 export class Docket {
   /** The model in which every documented limit is a precondition. */
@@ -38,18 +55,8 @@ export class Docket {
     readonly model: Model,
     private readonly choices: RuleChoices,
   ) {
-    const limited = model.callables.filter(({ contract }) => contract.limits.length > 0);
-    this.strict = model.with(
-      Object.fromEntries(
-        limited.map(({ name, contract }) => [
-          name,
-          { ...contract, requires: [...contract.requires, ...contract.limits.map(({ condition }) => condition)] },
-        ]),
-      ),
-    );
-    this.fair = this.strict.with(
-      Object.fromEntries(this.strict.callables.map((callable) => [callable.name, withoutLessons(callable)])),
-    );
+    this.strict = strictModel(model);
+    this.fair = untaught(this.strict);
     this.survey = new Survey(this.strict);
     for (const callable of model.callables)
       this.keys.set(

@@ -54,6 +54,13 @@ export class Ledger {
     if (isNew) labels.set(label, [...alike, suspect].sort(lighter).slice(0, MOST_ALIKE));
   }
 
+  /** Frees the places of suspects that can no longer convict. */
+  dismiss(isVoid: (suspect: Suspect) => boolean): void {
+    const standing = [...this.kept.values()].flatMap((labels) => [...labels.values()].flat());
+    this.kept.clear();
+    for (const suspect of standing) if (!isVoid(suspect)) this.accuse(suspect);
+  }
+
   /** For each key that was broken, its suspects, the most telling first. */
   cases(): Suspect[][] {
     return [...this.kept.values()].map((labels) => {
