@@ -179,6 +179,9 @@ class Search implements Searched {
   /** Checks the corpus again under new contracts, runs the valid proposals, and adds those that are fit. */
   private async adopt(model: Model, proposals: readonly (readonly Step[])[]): Promise<Tried[]> {
     const kept = this.corpus.entries.filter(({ sequence }) => !firstMisuse(model, sequence.steps));
+    // How a function ended before it had a limit says nothing of its risk within it.
+    for (const { name, conditions } of model.callables)
+      if (conditions.length > (this.model.find(name)?.conditions.length ?? 0)) this.endings.delete(name);
     this.model = model;
     this.fair = fairModel(model);
     this.ledger.dismiss((each) => this.isRuledOut(each));
