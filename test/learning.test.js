@@ -53,3 +53,33 @@ test('NULL is not allowed where it crashes', () => {
 test('a function that changes its object is not taken for an observer', () => {
   expect(claims('upper_step').join()).not.toContain('only reports');
 });
+
+test('a call does not take over what its holder made, and would free anyway', async () => {
+  const folder = folderWith({
+    'rope.hpp': `#include <list>
+class Knot {
+public:
+    int pulls() const { return pulls_; }
+private:
+    friend class Rope;
+    Knot() = default;
+    virtual ~Knot() = default;
+    int pulls_ = 0;
+};
+class Rope {
+public:
+    Rope() = default;
+    Rope(const Rope &) = delete;
+    ~Rope() { for (Knot *knot : knots_) delete knot; }
+    void pull(Knot *knot) { knot->pulls_++; }
+    Knot *NewKnot() { knots_.push_back(new Knot); return knots_.back(); }
+private:
+    std::list<Knot *> knots_;
+};
+`,
+  });
+  const learned = await contractsOf({ folder, flags: { runs: '500' }, progress });
+  const said = learned.find(({ name }) => name === 'Rope::pull').claims.map(({ claim }) => claim);
+  expect(said).toContain('is a live object');
+  expect(said.join()).not.toContain('taken over');
+});

@@ -108,7 +108,7 @@ export function satisfying(
                 textsFor(random, old.text, each).flatMap((arg) =>
                   role.style === 'text' && arg.kind === 'text' && arg.text.includes('\0')
                     ? []
-                    : [{ arg, rank: /^[^]\0*$/.test(each.right) ? 1 : 4 }],
+                    : [{ arg, rank: /^[\0-\x7f]\0*$/.test(each.right) ? 1 : 4 }],
                 ),
               )
             : [];

@@ -47,12 +47,17 @@ async function holderOf(lab: Lab, index: number): Promise<number | undefined> {
       ];
     });
   });
-  const found = (await lab.trace(trials.slice(0, 40))).find(({ object, holder, sequence, trace }) => {
+  const freed = (await lab.trace(trials.slice(0, 40))).filter(({ object, holder, sequence, trace }) => {
     const made = trace.values.get(keyOf(holder.ref));
     const isSame = made?.kind === 'pointer' && made.same !== undefined;
     return !isSame && trace.freedAt.get(keyOf(object.ref)) === sequence.steps.length;
   });
-  return found?.position;
+  if (freed.length === 0 || freed[0]?.position === RESULT) return freed[0]?.position;
+  // What a holder made may go with it even without the call.
+  const controls = freed
+    .filter(({ position }) => position !== RESULT)
+    .map((each) => ({ ...each, sequence: { ...each.sequence, steps: each.sequence.steps.slice(0, -1) } }));
+  return (await lab.trace(controls)).find(({ object, trace }) => !trace.freedAt.has(keyOf(object.ref)))?.position;
 }
 
 function isFreedBy({ call, trace }: Tried, index: number): boolean {
