@@ -116,6 +116,27 @@ test("a refactoring gives no difference, a mended crash is listed apart, and a r
   expect(summary.sequences.reused).toBeGreaterThan(5);
 });
 
+test('a generated header changes only the users of what differs in it', async () => {
+  const generating = (coarse) => ({
+    ...meterWith(
+      ['#include <stddef.h>', '#include <stddef.h>\n#include "meter_config.h"'],
+      ['METER_FINE ? 1 : 10', 'METER_FINE ? 1 : METER_COARSE_STEP'],
+      ['{ return 3; }', '{ return METER_AGE; }'],
+    ),
+    'meter_config.h.in': '#define METER_AGE 3\n#define METER_COARSE_STEP @COARSE@\n',
+    'CMakeLists.txt': `cmake_minimum_required(VERSION 3.13)
+project(meter C)
+set(COARSE ${coarse})
+configure_file(meter_config.h.in meter_config.h)
+add_library(meter meter.c)
+target_include_directories(meter PUBLIC . \${CMAKE_BINARY_DIR})
+install(FILES meter.h \${CMAKE_BINARY_DIR}/meter_config.h DESTINATION include)
+`,
+  });
+  const { summary } = await diff(folderWith(generating(20)), folderWith(generating(10)), '--runs', '500');
+  expect(summary.changed.map(({ name }) => name)).toEqual(['meter_step']);
+});
+
 test('a revision against itself, from a worktree, gives nothing', async () => {
   const [folder, worktree] = [repositoryWith(METER), join(folderWith(), 'tree')];
   git(folder, 'worktree', 'add', '--quiet', '--detach', worktree);
@@ -221,6 +242,7 @@ test.each([
       ['function', 'g', 9, 9],
     ],
   ],
+  ['DEFINE(int, API f, (int (*g)(void)), COLD) {\n}', [['function', 'f', 1, 2]]],
   [
     'namespace n {\nclass C {\nC() : a{1}, b{2} {}\nint get() const { /* } */ }\n};\n}',
     [

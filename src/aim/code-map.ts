@@ -1,4 +1,5 @@
 // The library's own functions: their lines, their edges, and which of them mention which.
+import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { Api } from '../program/api.js';
 import { plainName } from '../program/cpp-name.js';
@@ -19,6 +20,10 @@ export interface Routine extends Passage {
 
 export const pathIn = ({ root, home }: Library, file: string): string =>
   relative(isInside(root, file) ? root : home, file);
+
+/** The files that have these paths in another version, whether written or generated. */
+export const counterparts = ({ root, home }: Library, paths: readonly string[]): string[] =>
+  paths.flatMap((path) => [join(root, path), join(home, path)].find((file) => existsSync(file)) ?? []);
 
 /** The text of each file that the library is made of, by its path. */
 export function codeFiles(library: Library, others: readonly string[] = []): Map<string, string> {

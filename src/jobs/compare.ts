@@ -1,6 +1,6 @@
 // The search between two versions of a library, which `diff` and `witness --fixed` share.
 import { changesIn, type Changes, type Target } from '../aim/changes.js';
-import { CodeMap, codeFiles } from '../aim/code-map.js';
+import { CodeMap, codeFiles, counterparts } from '../aim/code-map.js';
 import { apiChanges, commonApi } from '../aim/common-api.js';
 import { aimAt } from '../aim/steer.js';
 import { withValuesFor } from '../aim/values.js';
@@ -104,13 +104,17 @@ function withPromisesOf(learned: Model, other: Model): Model {
   );
 }
 
-function changedFunctions(map: CodeMap, { targets }: Changes, { corpus }: Searched): ChangedFunction[] {
+function changedFunctions(map: CodeMap, { targets }: Changes, { corpus, model }: Searched): ChangedFunction[] {
+  const declared = new Set(model.api.functions.map(({ name }) => name));
   const reached = new Set(corpus.entries.flatMap(({ features }) => [...features].map(edgeOf)));
   return targets.map(({ routine }) => ({
     name: routine.names[0] ?? '',
     file: routine.file,
     line: routine.first,
-    entries: map.entriesTo([routine]).slice(0, MOST_ENTRIES),
+    entries: map
+      .entriesTo([routine])
+      .filter((name) => declared.has(name))
+      .slice(0, MOST_ENTRIES),
     isReached: routine.edges.some(({ edge }) => reached.has(edge)),
   }));
 }
@@ -155,8 +159,7 @@ export async function compare(contest: Contest): Promise<Compared> {
     throw new JobError(`${roles.join(' and ')} have no function in common.`, 'Give two versions of one library.');
   const harness = rebound(contest);
   const common = modelOf(base, api, [base.harness, harness]);
-  const included = [...map.texts.keys()].map((file) => `${base.library.root}/${file}`);
-  const changes = changesIn(map, new Map([...codeFiles(base.library, included)].filter(([, text]) => text !== '')));
+  const changes = changesIn(map, codeFiles(base.library, counterparts(base.library, [...map.texts.keys()])));
   progress.note(`${plural(changes.targets.length, 'function')} changed`);
   const whole = {
     targets: changes.targets,

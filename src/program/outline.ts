@@ -19,6 +19,8 @@ const TRANSPARENT = /\bnamespace\b[^()]*$|\bextern\s*"\s*"\s*$/;
 const CLASS = /\b(class|struct)\s[^()=]*$/;
 /** The parameters of an old-style definition are declared between its head and its body. */
 const OLD_STYLE = /\w\s*\(\s*\w+(\s*,\s*\w+)*\s*\)\s*\w+[\s*]+\w[^{}]*$/;
+/** A macro may write the head, from arguments such as `(int, name, (void))`. */
+const WRAPPED = /^[^()]*\b[A-Z][A-Z\d_]+\s*\([^()]*\b(\w*[a-z]\w*)\s*,\s*\(/;
 const NO_NAME =
   /^(const|static|struct|class|union|enum|typedef|extern|unsigned|signed|int|char|long|short|void|float|double)$/;
 
@@ -30,6 +32,8 @@ function blanked(source: string): string {
 }
 
 function functionName(head: string): string[] {
+  const [, wrapped] = WRAPPED.exec(head) ?? [];
+  if (wrapped !== undefined) return [wrapped];
   const called = [...head.matchAll(/(~?\w+)\s*\(/g)].map(([, name = '']) => name);
   return [called.find((name) => /[a-z]/.test(name) && !name.startsWith('__')) ?? called.at(-1) ?? []].flat();
 }
