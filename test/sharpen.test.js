@@ -128,3 +128,34 @@ inline int walk(Walker &walker) {
   expect(text).toMatch(/RecordingWalker \w+\(\d\);\s+CHECK_INT\(walk\(\w+\), 40\);/);
   expect(summary.coverage.branches.covered).toBe(summary.coverage.branches.total);
 });
+
+test('a setter of many numbers, behind a const context, is given valid ones and then asked', async () => {
+  const tint = (scale) => ({
+    'tint.h': `typedef struct studio studio;
+typedef struct sheet sheet;
+studio *studio_new(void);
+void studio_free(studio *studio);
+sheet *sheet_new(void);
+void sheet_free(sheet *sheet);
+void tint_set_mix(const studio *studio, sheet *sheet, double a, double b, double c, double d, double e, double f, double g, double h);
+int tint_get_mix(const studio *studio, const sheet *sheet, double *sum);
+`,
+    'tint.c': `#include <stdlib.h>
+#include "tint.h"
+struct studio { double most; };
+struct sheet { double sum; };
+studio *studio_new(void) { studio *made = malloc(sizeof *made); made->most = 1; return made; }
+void studio_free(studio *studio) { free(studio); }
+sheet *sheet_new(void) { return calloc(1, sizeof(sheet)); }
+void sheet_free(sheet *sheet) { free(sheet); }
+#define OK(x) ((x >= 0.2) & (x <= studio->most))
+void tint_set_mix(const studio *studio, sheet *sheet, double a, double b, double c, double d, double e, double f, double g, double h) {
+    if (OK(a) & OK(b) & OK(c) & OK(d) & OK(e) & OK(f) & OK(g) & OK(h)) sheet->sum = (a + h) * ${scale};
+}
+int tint_get_mix(const studio *studio, const sheet *sheet, double *sum) { *sum = sheet->sum * studio->most; return 0; }
+`,
+  });
+  const { out } = await written(folderWith(tint(1)), '--runs', '1000');
+  const { stdout } = await holdfast(['check', folderWith(tint(2)), '--suite', join(out, 'suite'), '--json']);
+  expect(JSON.parse(stdout).failures).toMatchObject([{ expression: expect.stringContaining('sum') }]);
+});

@@ -124,6 +124,16 @@ export class Survey {
     return this.remembered(`asks ${callable.name}`, () => this.seemsOnlyToAsk(callable));
   }
 
+  /** It changes none of its objects. A setter may leave its first alone, which is only a context, and change a later one. */
+  isQuestion(callable: Callable): boolean {
+    return this.remembered(`question ${callable.name}`, () => {
+      const changesAnother = this.ports(callable).inputs.some(
+        ({ kind, type }) => kind === 'object' && pointee(type)?.isConst === false,
+      );
+      return this.onlyAsks(callable) && !(changesAnother && [ADD, REMOVE].some((verbs) => this.does(callable, verbs)));
+    });
+  }
+
   private seemsOnlyToAsk(callable: Callable): boolean {
     const changes = [ADD, REMOVE, TAKE].some((verbs) => this.does(callable, verbs));
     const isNamedSo =

@@ -120,8 +120,10 @@ export class Builder {
       chosen[index] = opened && refTo({ step: opened.id });
     }
     for (let tries = 0; tries < TRIES; tries++) {
+      const tame = this.values.tame(callable);
       const made = roles.map(
-        (role, index) => chosen[index] ?? (role.kind === 'length' ? undefined : this.values.make(callable, index)),
+        (role, index) =>
+          chosen[index] ?? tame[index] ?? (role.kind === 'length' ? undefined : this.values.make(callable, index)),
       );
       const lengthAt = (index: number, of: number): Arg =>
         (chosen[of] && chosen[index]) ?? this.values.length(callable, index, made, (ref) => this.filled(ref));

@@ -1,8 +1,10 @@
 // A change to an object shows only if something asks it.
+import { plainName } from '../program/cpp-name.js';
 import { READ_FILE, WRITE_FILE } from '../program/helpers.js';
 import type { Tracked } from '../program/lifetimes.js';
 import type { Callable, Model } from '../program/model.js';
 import { nextId, type Sequence, type Step } from '../program/sequence.js';
+import { words } from '../program/words.js';
 import type { Survey } from '../relations/survey.js';
 import { Builder } from './builder.js';
 import type { Catalogue } from './catalogue.js';
@@ -21,10 +23,18 @@ function askersOf(
       : operation.kind === 'helper' && contract.observes === true && operation.params[0]?.type.cpp?.spelling === type;
   return survey.remembered(`askers ${type} ${destructor}`, () => {
     const all = [
-      ...catalogue.consumers(type, destructor).filter((each) => survey.onlyAsks(each)),
+      ...catalogue.consumers(type, destructor).filter((each) => survey.isQuestion(each)),
       ...catalogue.model.callables.filter((each) => !each.contract.unusable && reads(each)),
     ];
     return { all, printers: all.filter((each) => survey.ports(each).outputs.some(({ kind }) => kind === 'bytes')) };
+  });
+}
+
+/** The question that is named as a setter is, with `get` for `set`. */
+function namesake({ functions }: Catalogue, survey: Survey, setter: string): Callable | undefined {
+  return survey.remembered(`namesake ${setter}`, () => {
+    const wanted = words(plainName(setter)).map((word) => (word === 'set' ? 'get' : word));
+    return functions.find((each) => words(plainName(each.name)).join() === wanted.join() && survey.isQuestion(each));
   });
 }
 
@@ -52,9 +62,12 @@ export function withLooks(
   avoided?: ReadonlySet<string>,
 ): Sequence {
   const { random, catalogue } = generator;
-  const builder = new Builder(generator, nextId(steps), steps.length + MOST.objects * MOST.each + 1);
+  const builder = new Builder(generator, nextId(steps), steps.length + MOST.objects * MOST.each + 2);
   for (const step of steps) builder.keep(step);
   const live = builder.lifetimes.objects.filter(({ state, ownership }) => state === 'live' && ownership !== 'given');
+  const setter = random.pick(steps.filter(({ op }) => survey.words(catalogue.model.get(op)).includes('set')));
+  const getter = setter && namesake(catalogue, survey, setter.op);
+  if (getter && !avoided?.has(getter.name)) builder.call(getter, builder.lifetimes.find(setter.args[0]));
   for (const object of live.filter(() => random.chance(MOST.objects / live.length))) {
     const { all, printers } = askersOf(catalogue, survey, object);
     for (let count = 0; count < MOST.each; count++) {

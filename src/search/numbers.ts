@@ -84,6 +84,13 @@ export function freshNumber(random: Random, role: NumberRole, type: CType): Arg 
   return named ?? nameOf(role, within(type, sample ?? integer(random, role, type)));
 }
 
+/** A small positive value, which few functions refuse. Undefined where names or a style decide. */
+export function tameNumber(random: Random, role: NumberRole, type: CType): Arg | undefined {
+  if (type.kind === 'float') return number(random.pick([0.25, 0.5, 0.75, 1]));
+  const isPlain = role.constants.length === 0 && !role.isClosed && (role.style === 'any' || role.style === 'size');
+  return type.kind === 'int' && !type.group && isPlain ? within(type, random.between(1, 8)) : undefined;
+}
+
 function nameOf({ constants }: NumberRole, arg: Arg): Arg {
   const named = arg.kind === 'number' ? constants.find(({ value }) => value === arg.value) : undefined;
   return named ? { kind: 'constant', names: [named.name] } : arg;

@@ -17,12 +17,14 @@ import {
   textsIn,
 } from '../program/sequence.js';
 import type { ByteMaker } from './bytes.js';
-import { freshNumber, nearbyNumber, PLAIN_NUMBER, withField } from './numbers.js';
+import { freshNumber, nearbyNumber, PLAIN_NUMBER, tameNumber, withField } from './numbers.js';
 
 const STRING: BytesRole = { kind: 'bytes', style: 'text', samples: [] };
 const ROOM = [1, 4, 8, 16, 64, 64, 256, 256, 256, 1024, 1024] as const;
 const NULL_CHANCE = 0.03;
 const FIELD_CHANCE = 0.35;
+/** Among so many numbers that are drawn apart, one is nearly always refused. */
+const TAME = { from: 4, chance: 0.25 };
 
 /** Makes every argument that is not an object, for a step that will follow `steps`. */
 export class ValueMaker {
@@ -59,6 +61,16 @@ export class ValueMaker {
       );
     };
     return this.steps.filter(isSame).map(({ id }) => ({ step: id }));
+  }
+
+  /** Now and then, small positive values for all the numbers of a call that takes many. */
+  tame({ params, contract: { roles } }: Callable): (Arg | undefined)[] {
+    const isMany = roles.filter(({ kind }) => kind === 'number').length >= TAME.from;
+    if (!isMany || !this.random.chance(TAME.chance)) return [];
+    return params.map(({ type }, index) => {
+      const role = roles[index];
+      return role?.kind === 'number' ? tameNumber(this.random, role, type) : undefined;
+    });
   }
 
   /** A fresh value, or one near `old`. Lengths are made by `length`. */

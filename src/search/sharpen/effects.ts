@@ -32,7 +32,7 @@ function changesIn({ model, docket }: Whetstone, { sequence: { steps }, trace }:
   const lifetimes = new Lifetimes(model, steps);
   const changes = steps.flatMap((last): Change[] => {
     const { operation, params } = model.get(last.op);
-    if (operation.kind !== 'call' || docket.survey.onlyAsks(docket.strict.get(last.op))) return [];
+    if (operation.kind !== 'call' || docket.survey.isQuestion(docket.strict.get(last.op))) return [];
     const objects = last.args
       .flatMap((arg, index) => {
         const type = params[index]?.type;
@@ -59,12 +59,14 @@ function builderAfter({ generator }: Whetstone, steps: readonly Step[], firstId 
 
 /** A call of `asker` on the same objects, and with the same keys. */
 function question(stone: Whetstone, { steps, last, objects }: Change, asker: Callable, id: number): Step | undefined {
+  const builder = builderAfter(stone, steps, id + 1);
+  const others = last.args.flatMap((arg) => builder.lifetimes.find(arg) ?? []);
   const { params, contract } = stone.model.get(last.op);
   const given = asker.params.map(({ name, type }, index): Arg | undefined => {
     const role = asker.contract.roles[index];
     if (role?.kind === 'object') {
       const isFirst = asker.contract.roles.findIndex((each) => each.kind === 'object' && each.type === role.type);
-      const object = objects.find((each) => stone.model.isA(each.type, role.type));
+      const object = [...objects, ...others].find((each) => stone.model.isA(each.type, role.type));
       return object && isFirst === index && !role.indirect && !role.times ? refTo(object.ref) : undefined;
     }
     const alike = params.flatMap((each, at) =>
@@ -72,7 +74,6 @@ function question(stone: Whetstone, { steps, last, objects }: Change, asker: Cal
     );
     return last.args[alike.find((at) => params[at]?.name === name) ?? alike[0] ?? -1];
   });
-  const builder = builderAfter(stone, steps, id + 1);
   const step = builder.complete(asker, given, Number.POSITIVE_INFINITY, id);
   return builder.steps.length === steps.length + 1 ? step : undefined;
 }
@@ -83,7 +84,7 @@ function questions(stone: Whetstone, change: Change): Step[][] {
   const askers = change.objects
     .flatMap(({ type, destructor }) => stone.generator.catalogue.consumers(type, destructor))
     .map(({ name }) => strict.get(name))
-    .filter((each) => survey.onlyAsks(each) && !survey.isAccident(each) && survey.calls.includes(each));
+    .filter((each) => survey.isQuestion(each) && !survey.isAccident(each) && survey.calls.includes(each));
   const first = nextId(change.steps);
   const asked = [...new Set(askers)]
     .sort(byLikenessTo(change.last))
