@@ -6,7 +6,7 @@ import { verify } from '../src/oracle/verify.js';
 import { contentId } from '../src/program/content-id.js';
 import { settle } from '../src/program/observation.js';
 import { Random } from '../src/program/random.js';
-import { refTo, withArg } from '../src/program/sequence.js';
+import { allSteps, refTo, withArg } from '../src/program/sequence.js';
 import { shrink } from '../src/program/shrink.js';
 import { firstMisuse } from '../src/program/validate.js';
 import { buildVariant } from '../src/project/variants.js';
@@ -25,6 +25,7 @@ describe.each([
   let subject;
   let model;
   let corpus;
+  let reached;
   const generator = (seed) => {
     const random = new Random(seed);
     return new Generator(new Catalogue(model), random, { hints: subject.hints, other: () => random.pick(corpus) });
@@ -47,6 +48,8 @@ describe.each([
     const searched = await search(subject.model, planFor(subject));
     model = searched.model;
     corpus = searched.corpus.entries.map(({ sequence }) => sequence.steps);
+    // A destructor with no branch adds nothing as a step, once a clean-up has called it.
+    reached = new Set(searched.corpus.entries.flatMap(({ sequence }) => allSteps(sequence)).map(({ op }) => op));
   });
 
   test('every mutator gives a valid sequence, and changes some', () => {
@@ -96,7 +99,6 @@ describe.each([
   test('nineteen of twenty proposals run cleanly, and the search reaches every function', async () => {
     const outcomes = await withRunner(subject.harness, (runner) => runner.run(model, proposals(3, 2000)));
     expect(outcomes.filter(({ ending }) => ending === 'clean').length / outcomes.length).toBeGreaterThan(0.95);
-    const reached = new Set(corpus.flat().map(({ op }) => op));
     expect(model.api.functions.filter(({ name }) => !reached.has(name)).map(({ name }) => name)).toEqual([]);
   });
 
