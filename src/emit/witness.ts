@@ -46,13 +46,14 @@ export function witnessOpening(api: Api, heading: readonly string[], includes: r
   ];
 }
 
-/** One file that ends with a non-zero status where the fault is present. `heading` opens it as a comment. */
+/** One file that ends with a non-zero status where the fault is present. `heading` opens it as a comment. With `isAbrupt`, it leaves before leaks are looked for. */
 export function printWitness(
   model: Model,
   library: SuiteTarget,
   test: SequenceTest,
   heading: readonly string[],
   secondsAllowed?: number,
+  isAbrupt = false,
 ): string {
   const reserved = new Set(model.api.identifiers);
   const callbacks = new CallbackPrinter(new Names(reserved));
@@ -64,8 +65,9 @@ export function printWitness(
     : 0;
   const timed =
     secondsAllowed === undefined ? lines : lines.toSpliced(Math.max(0, start), 0, `alarm(${secondsAllowed});`);
-  const body = timed.map((line) => line && `    ${line}`);
-  const code = [...callbacks.lines(), 'int main(void) {', ...body, `    puts("${PASSED}");`, '    return 0;', '}', ''];
+  const ending = [`puts("${PASSED}");`, ...(isAbrupt ? ['fflush(stdout);', '_exit(0);'] : ['return 0;'])];
+  const body = [...timed, ...ending].map((line) => line && `    ${line}`);
+  const code = [...callbacks.lines(), 'int main(void) {', ...body, '}', ''];
   const support = supportFor(code.join('\n'));
   const includes = Object.entries(NEEDED_FOR).flatMap(([word, header]) =>
     support.join().includes(word) ? [`#include <${header}>`] : [],

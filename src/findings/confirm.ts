@@ -1,7 +1,9 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { printWitness } from '../emit/witness.js';
+import { Lifetimes } from '../program/lifetimes.js';
 import type { Model } from '../program/model.js';
+import type { SequenceTest } from '../program/test-case.js';
 import { LENIENT } from '../project/flags.js';
 import { brokenStandardCheck, faultReason, hasLeaked } from '../runner/test-output.js';
 import { TestProgram, type TestSite } from '../runner/test-program.js';
@@ -29,9 +31,20 @@ export function headingFor(
   ];
 }
 
+/** No run got past a call that crashes or hangs, so none showed what is left to release after it. */
+function cutShort(model: Model, { kind, test }: Charge): SequenceTest | undefined {
+  const { steps, cleanup } = test.sequence;
+  const at = cleanup.findIndex(({ id }) => id === test.focus);
+  const isAtScopeEnd = at >= 0 && new Lifetimes(model, steps).find(cleanup[at]?.args[0])?.isAutomatic;
+  return (kind === 'crash' || kind === 'hang') && !isAtScopeEnd
+    ? { ...test, sequence: { steps, cleanup: cleanup.slice(0, at + 1) } }
+    : undefined;
+}
+
 function witnessOf(model: Model, { library }: TestSite, charge: Charge): string {
   const seconds = charge.kind === 'hang' ? HANG_SECONDS : undefined;
-  return printWitness(model, library, charge.test, headingFor(charge, library.name), seconds);
+  const cut = cutShort(model, charge);
+  return printWitness(model, library, cut ?? charge.test, headingFor(charge, library.name), seconds, cut !== undefined);
 }
 
 /** The library's own functions on the stack of a sanitizer's report, the innermost first. */

@@ -39,7 +39,7 @@ export interface Tracked {
   readonly calls: string[];
 }
 
-const isHeldBy = (object: Tracked | undefined, holder: Tracked): boolean =>
+export const isHeldBy = (object: Tracked | undefined, holder: Tracked): boolean =>
   object !== undefined && (object === holder || isHeldBy(object.holder, holder));
 
 /** Has `earlier` destroyed before `later`, unless the opposite is already settled. */

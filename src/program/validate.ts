@@ -1,4 +1,4 @@
-import { isData, isNumber, pointee } from './api.js';
+import { isData, isNumber, isText, pointee } from './api.js';
 import { isFormatFor } from './format.js';
 import { Lifetimes } from './lifetimes.js';
 import type { Callable, Model } from './model.js';
@@ -56,6 +56,15 @@ export function fitsRole({ contract, operation, params }: Callable, index: numbe
   }
 }
 
+function readsToTerminator({ contract: { roles } }: Callable, index: number): boolean {
+  const role = roles[index];
+  return (
+    role?.kind === 'bytes' &&
+    role.style === 'text' &&
+    !roles.some((each) => each.kind === 'length' && each.of === index)
+  );
+}
+
 /** Whether a step is valid where `lifetimes` stands, after the steps `earlier`. */
 export function isValidStep(model: Model, lifetimes: Lifetimes, earlier: readonly Step[], step: Step): boolean {
   const callable = model.find(step.op);
@@ -68,10 +77,11 @@ export function isValidStep(model: Model, lifetimes: Lifetimes, earlier: readonl
     const held = source?.args[ref.arg ?? -1]?.kind;
     if (!source || (ref.arg !== undefined && held !== 'cell' && held !== 'space')) return false;
     // A mutation may have put another function in the source's place.
-    const { operation, params } = model.get(source.op);
+    const { operation, params, contract } = model.get(source.op);
     const given = params[ref.arg ?? -1]?.type ?? operation.result;
     const type = held === 'cell' ? (pointee(given) ?? given) : given;
     const role = callable.contract.roles[index]?.kind;
+    if (ref.arg === undefined && readsToTerminator(callable, index)) return isText(type) && !contract.unterminated;
     return role === 'bytes' ? isData(type) : role === 'object' || role === 'cell' || isNumber(type);
   };
   if (step.repeat && !isRepeatable(callable)) return false;

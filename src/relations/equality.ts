@@ -1,9 +1,11 @@
 import { isTruthType } from '../contracts/docs/outcome.js';
 import { saying } from '../contracts/docs/phrases.js';
+import { isText } from '../program/api.js';
 import { binary, type Expression, FALSE, literal, TRUE } from '../program/expression.js';
 import { Lifetimes } from '../program/lifetimes.js';
 import type { Callable } from '../program/model.js';
 import { type Arg, number, refIn, type Step, withArg, without } from '../program/sequence.js';
+import { suggestCodecs } from './codec.js';
 import { areAlike } from './ports.js';
 import { need, type Probe } from './probe.js';
 import { EQUAL, type Survey } from './survey.js';
@@ -47,6 +49,22 @@ export function equalityOf(survey: Survey, type: string | undefined): Callable |
     each.contract.roles.every((role) => role.kind === 'object' || (role.kind === 'number' && role.style === 'truth'));
   const all = survey.on(type).filter((each) => isComparer(survey, each) && takesFlags(each));
   return all.find((each) => !isOrdering(survey, each)) ?? all[0];
+}
+
+export const isPrinter = (survey: Survey, look: Callable): boolean =>
+  survey.does(look, /^(print|format|fmt|stringify|render|dump|serialize|serialise|string|str|cstr)$/) &&
+  survey.ports(look).outputs[0]?.kind === 'bytes' &&
+  !survey.does(look, /^get$/);
+
+/** It prints text that the library can parse. */
+export function isReadBack(survey: Survey, look: Callable): boolean {
+  const [output] = survey.ports(look).outputs;
+  return (
+    isPrinter(survey, look) &&
+    output !== undefined &&
+    isText(output.type) &&
+    suggestCodecs(survey).some(([encoder]) => encoder === look)
+  );
 }
 
 /** Asks the library. Any flag, such as one for case, is set. */

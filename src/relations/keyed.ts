@@ -23,7 +23,7 @@ export function isPosition({ contract }: Callable, port: Port | undefined): bool
 /** Whether two functions speak of the same kind of thing, as `put_text` and `get_text` do. */
 export function areRelated(survey: Survey, a: Callable, b: Callable): boolean {
   const [ours, theirs] = [a, b].map((each) =>
-    survey.nouns(each, ADD, REMOVE, TAKE, FIND, FILLER, /^(clear|reset)$/).join(),
+    survey.nouns(each, ADD, REMOVE, TAKE, FIND, FILLER, /^(clear|reset|replace)$/).join(),
   );
   const isGeneric = (callable: Callable, nouns: string | undefined): boolean =>
     nouns === '' && survey.does(callable, PREDICATE);

@@ -11,11 +11,13 @@ import { combine } from './kinds/combine.js';
 import { copyEqual } from './kinds/copy-equal.js';
 import { copyIndependent } from './kinds/copy-independent.js';
 import { equalityAgrees } from './kinds/equality-agrees.js';
+import { equalityDiscerns } from './kinds/equality-discerns.js';
 import { equalitySymmetric } from './kinds/equality-symmetric.js';
 import { failureChangesNothing } from './kinds/failure-changes-nothing.js';
 import { hashAgrees } from './kinds/hash-agrees.js';
 import { idempotent } from './kinds/idempotent.js';
 import { inversePair } from './kinds/inverse-pair.js';
+import { locateFetch } from './kinds/locate-fetch.js';
 import { madeWith } from './kinds/made-with.js';
 import { merge } from './kinds/merge.js';
 import { moveKeeps } from './kinds/move-keeps.js';
@@ -28,9 +30,11 @@ import { peekTake } from './kinds/peek-take.js';
 import { positions } from './kinds/positions.js';
 import { readOnly } from './kinds/read-only.js';
 import { removeAbsent } from './kinds/remove-absent.js';
+import { replaceKeeps } from './kinds/replace-keeps.js';
 import { resetNew } from './kinds/reset-new.js';
 import { roundTrip } from './kinds/round-trip.js';
 import { setGet } from './kinds/set-get.js';
+import { streamBound } from './kinds/stream-bound.js';
 import { streamRoundTrip } from './kinds/stream-round-trip.js';
 import { streamed } from './kinds/streamed.js';
 import { strictOrder } from './kinds/strict-order.js';
@@ -53,11 +57,13 @@ export const RELATIONS: readonly Relation[] = [
   copyEqual,
   copyIndependent,
   equalityAgrees,
+  equalityDiscerns,
   equalitySymmetric,
   failureChangesNothing,
   hashAgrees,
   idempotent,
   inversePair,
+  locateFetch,
   madeWith,
   merge,
   moveKeeps,
@@ -70,9 +76,11 @@ export const RELATIONS: readonly Relation[] = [
   positions,
   readOnly,
   removeAbsent,
+  replaceKeeps,
   resetNew,
   roundTrip,
   setGet,
+  streamBound,
   streamed,
   streamRoundTrip,
   strictOrder,

@@ -29,6 +29,8 @@ export interface Workshop {
   readonly bytes: ByteMaker;
   /** By name: the chance of passing a function over, since calls of it tend to end badly. */
   readonly risks?: ReadonlyMap<string, number>;
+  /** Whether an object from `maker` is to be preferred as the argument at `index`. */
+  readonly prefers?: (callable: Callable, index: number, maker: string) => boolean;
 }
 
 /** Keeps tests short, and leaves room for cleanup and observers. */
@@ -91,7 +93,8 @@ export class Builder {
             role.kind === 'object' &&
             !role.indirect &&
             !role.times &&
-            this.lifetimes.accepts(callable, index, role, subject, args),
+            this.lifetimes.accepts(callable, index, role, subject, args) &&
+            this.prefers(callable, index, subject.calls[0]),
         )
       : -1;
     if (subject && place >= 0) args[place] = refTo(subject.ref);
@@ -136,6 +139,10 @@ export class Builder {
     return undefined;
   }
 
+  private prefers(callable: Callable, index: number, maker = ''): boolean {
+    return this.workshop.prefers?.(callable, index, maker) ?? true;
+  }
+
   private object(
     callable: Callable,
     index: number,
@@ -152,7 +159,7 @@ export class Builder {
       this.lifetimes.objects.filter(
         (object) => this.lifetimes.accepts(callable, index, role, object, args) && isFree(object),
       );
-    const present = fitting();
+    const present = fitting().filter(({ calls }) => this.prefers(callable, index, calls[0]));
     let object = random.chance(0.5) ? present.at(-1) : random.pick(present);
     if (depth < MAX_DEPTH && (!object || (role.memberOf === undefined && random.chance(0.08)))) {
       const holder = role.memberOf === undefined ? undefined : this.lifetimes.find(args[role.memberOf]);
@@ -160,10 +167,13 @@ export class Builder {
         ? catalogue.consumers(holder.type, holder.destructor)
         : catalogue.producers(role, random.chance(depth > 1 ? 1 : depth > 0 ? 0.9 : 0.7));
       const chosen = role.effect === 'initialises' ? constructorName(role.type) : random.pick(role.preparedBy ?? []);
-      const maker = chosen === undefined ? random.pick(makers) : this.model.find(chosen);
+      const preferred = this.workshop.prefers ? makers.filter(({ name }) => this.prefers(callable, index, name)) : [];
+      const maker =
+        chosen === undefined ? random.pick(preferred.length > 0 ? preferred : makers) : this.model.find(chosen);
       if (maker) this.call(maker, holder, depth + 1);
       object = fitting().at(-1);
     }
+    object ??= this.workshop.prefers && fitting().at(-1);
     if (!object) return isNullable ? NULL : undefined;
     return objectArg(role, object.ref);
   }

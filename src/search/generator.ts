@@ -4,7 +4,7 @@ import { type Random, runningTotals } from '../program/random.js';
 import { replaceArg } from '../program/edit.js';
 import { withCleanup } from '../program/lifetimes.js';
 import { MAX_STEPS, nextId, type Sequence, type Step, textsIn } from '../program/sequence.js';
-import { Builder } from './builder.js';
+import { Builder, type Workshop } from './builder.js';
 import { ByteMaker } from './bytes.js';
 import type { Catalogue } from './catalogue.js';
 import { changeArgument } from './mutators/change-argument.js';
@@ -31,7 +31,7 @@ const MUTATOR_TOTALS = runningTotals(MUTATORS.map(([, weight]) => weight));
 
 const FAVOUR = 0.25;
 
-export interface Supplies {
+export interface Supplies extends Pick<Workshop, 'prefers'> {
   readonly hints: Hints;
   readonly harvest?: readonly string[];
   /** The chance of each of the catalogue's functions. Even if absent. */
@@ -48,6 +48,7 @@ export class Generator implements Studio {
   readonly bytes: ByteMaker;
   readonly hints: Hints;
   readonly risks: Supplies['risks'];
+  readonly prefers: Supplies['prefers'];
   private readonly cleanups = new Map<readonly Step[], readonly Step[]>();
   private readonly totals: readonly number[];
 
@@ -61,6 +62,7 @@ export class Generator implements Studio {
     );
     this.hints = supplies.hints;
     this.risks = supplies.risks;
+    this.prefers = supplies.prefers;
     this.totals = runningTotals(supplies.chances ?? catalogue.functions.map(() => 1));
   }
 

@@ -15,6 +15,7 @@ import { Rivalry } from './rivalry.js';
 import { type Attack, Attacker } from './attack/attacker.js';
 import type { Docket } from './attack/docket.js';
 import type { Entries, Tally } from './attack/ledger.js';
+import { preferenceFor } from './attack/preference.js';
 import { Watch } from './attack/watch.js';
 import { MAX_BODY } from './builder.js';
 import { satisfying } from './comparisons.js';
@@ -184,7 +185,11 @@ class SliceRun {
     if (slice.attack > 0)
       this.attacker = new Attacker(
         docket,
-        new Generator(catalogueOf(docket.strict), random, { ...supplies, boldness: BOLDNESS.attack }),
+        new Generator(catalogueOf(docket.strict), random, {
+          ...supplies,
+          boldness: BOLDNESS.attack,
+          prefers: preferenceFor(catalogueOf(docket.strict)),
+        }),
         slice.tallies,
         aim?.favourites,
       );

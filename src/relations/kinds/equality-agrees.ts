@@ -1,12 +1,19 @@
 import { ownName } from '../../program/cpp-name.js';
 import { EQUIVALENCE, LOSS, saying } from '../../contracts/docs/phrases.js';
-import { isText } from '../../program/api.js';
 import { binary, builtin, type Expression, valueAt } from '../../program/expression.js';
 import type { Callable } from '../../program/model.js';
 import { refIn, type Step } from '../../program/sequence.js';
-import { suggestCodecs } from '../codec.js';
 import { checkSameAnswers } from '../compare.js';
-import { comparison, isComparer, isEqualToItself, isOrdering, meansEqual, operandsOf } from '../equality.js';
+import {
+  comparison,
+  isComparer,
+  isEqualToItself,
+  isOrdering,
+  isPrinter,
+  isReadBack,
+  meansEqual,
+  operandsOf,
+} from '../equality.js';
 import { need, type Probe } from '../probe.js';
 import { implied, law, type Relation, unless } from '../relation.js';
 import type { Survey } from '../survey.js';
@@ -14,10 +21,6 @@ import type { Survey } from '../survey.js';
 const LOSS_OF_CONTENT = new RegExp(`(?!.*(snprintf|buffer|cut short))${LOSS.source}`, 'i');
 
 const isHash = (survey: Survey, look: Callable): boolean => survey.does(look, /^hash$/);
-const isPrinter = (survey: Survey, look: Callable): boolean =>
-  survey.does(look, /^(print|format|fmt|stringify|render|dump|serialize|serialise|string|str|cstr)$/) &&
-  survey.ports(look).outputs[0]?.kind === 'bytes' &&
-  !survey.does(look, /^get$/);
 
 /** Whether objects that compare equal must give one answer to the look. */
 function followsFromEquality(survey: Survey, comparer: Callable, look: Callable): boolean {
@@ -56,17 +59,9 @@ function followsFromEquality(survey: Survey, comparer: Callable, look: Callable)
 }
 
 /** Only a form that can be read back, and leaves nothing out, tells all objects apart. */
-function tellsApart(survey: Survey, look: Callable): boolean {
-  const [output] = survey.ports(look).outputs;
-  const isWhole = survey.looks(survey.typeOf(look)).every((each) => each === look || !survey.isExempt(each, look));
-  return (
-    isPrinter(survey, look) &&
-    output !== undefined &&
-    isText(output.type) &&
-    isWhole &&
-    suggestCodecs(survey).some(([encoder]) => encoder === look)
-  );
-}
+const tellsApart = (survey: Survey, look: Callable): boolean =>
+  isReadBack(survey, look) &&
+  survey.looks(survey.typeOf(look)).every((each) => each === look || !survey.isExempt(each, look));
 
 function printedAlike(probe: Probe, first: Step, second: Step): Expression[] {
   const [x, y] = [need(probe.outputs(first)[0]), need(probe.outputs(second)[0])];

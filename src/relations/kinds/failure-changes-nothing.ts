@@ -10,6 +10,8 @@ import { compareTwins, withoutAnchor } from '../twins.js';
 
 /** Where the docs make the promise and the library takes an allocator, one of the call's first allocations may fail. */
 const LAST_FAILING = 3;
+/** A promise that is not about all of the object. */
+const NARROW = /\b(except|unless|the (parameters|settings|options) (are|stay|remain))\b/;
 
 function promiseOf(callable: Callable): Quote | undefined {
   const isAboutOutput = (text: string): boolean =>
@@ -59,7 +61,7 @@ export const failureChangesNothing: Relation = {
       statement: `a failed ${callable.name} changes nothing`,
       support: unless(
         stated(promise) ?? UNMENTIONED,
-        exception ?? (promise && /\b(except|unless)\b/.test(promise.text) ? promise : undefined),
+        exception ?? (promise && NARROW.test(promise.text) ? promise : undefined),
       ),
       derive(probe) {
         const isStarved = promise !== undefined && probe.salt % 2 === 1 && probe.before.some(givesAllocator);

@@ -1,39 +1,14 @@
-import { binary, builtin, type Expression, literal, valueAt } from '../../program/expression.js';
+import { binary, builtin, literal, valueAt } from '../../program/expression.js';
 import type { Callable } from '../../program/model.js';
 import { constructorName } from '../../program/operation.js';
-import { type Arg, isBytes, lengthOf, number, refAt, refTo, type Step } from '../../program/sequence.js';
+import { isBytes, lengthOf, refAt, refTo, type Step } from '../../program/sequence.js';
 import { words } from '../../program/words.js';
 import { OPPOSITES } from '../codec.js';
-import { need, type Probe } from '../probe.js';
+import { need } from '../probe.js';
 import { implied, type Relation } from '../relation.js';
+import { code, endOf, finishing, port } from '../streams.js';
 import type { Survey } from '../survey.js';
 import { usesObject } from '../twins.js';
-
-/** The operation that points a stream's fields at its input or its output. */
-function port(survey: Survey, type: string | undefined, kind: 'bytes' | 'output'): Callable | undefined {
-  return survey.model.callables.find(
-    ({ operation, contract: { roles, unusable } }) =>
-      operation.kind === 'write' &&
-      operation.record.name === type &&
-      !unusable &&
-      roles[1]?.kind === kind &&
-      roles[2]?.kind === 'length',
-  );
-}
-
-/** The arguments after the stream that ask a coder to finish. */
-function finishing({ contract }: Callable): Arg[] | undefined {
-  const args = contract.roles.slice(1).map((role): Arg | undefined => {
-    const last = role.kind === 'number' ? role.constants.find(({ name }) => /FINISH$/i.test(name)) : undefined;
-    return last && { kind: 'constant', names: [last.name] };
-  });
-  return args.every((arg) => arg !== undefined) ? args : undefined;
-}
-
-const endOf = ({ contract }: Callable): Expression | undefined =>
-  contract.resultNames
-    .filter(({ name }) => /(END|DONE|FINISHED)$/i.test(name))
-    .map((each): Expression => ({ kind: 'number', ...each }))[0];
 
 /** Of the functions that set up a stream for this coder, the one that asks for least. */
 const starterOf = (survey: Survey, coder: Callable): Callable | undefined =>
@@ -43,21 +18,6 @@ const starterOf = (survey: Survey, coder: Callable): Callable | undefined =>
       each.params.length === 1 &&
       each.contract.roles.some((role) => role.kind === 'object' && role.effect === 'initialises'),
   );
-
-/** Runs a coder to its end over the input. Gives the step that holds its output, and the step of the call. */
-function code(
-  probe: Probe,
-  coder: Callable,
-  stream: Arg,
-  input: Arg,
-  size: number,
-  room: number,
-): readonly [Step, Step] {
-  const type = probe.survey.typeOf(coder);
-  probe.add(need(port(probe.survey, type, 'bytes')), [stream, input, number(size)]);
-  const output = probe.add(need(port(probe.survey, type, 'output')), [stream], room);
-  return [output, probe.add(coder, [stream, ...need(finishing(coder))])];
-}
 
 /** What one stream encodes, under whatever options it was given, another decodes. */
 export const streamRoundTrip: Relation = {

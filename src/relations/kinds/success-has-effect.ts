@@ -138,6 +138,10 @@ export const successHasEffect: Relation = {
           effect === 'takes key' && wasThere
             ? anyOf(probe.succeeded(probe.anchor), not(wasThere))
             : probe.succeeded(probe.anchor);
+        // A call that cannot say that it failed may well ignore a position that is not there.
+        const places = probe.inputs(probe.anchor).filter(({ port }) => isPosition(changer, port) && !finder);
+        for (const { value } of changer.contract.failure ? [] : places)
+          probe.assume(binary(value, '>=', literal(0)), binary(value, adds ? '<=' : '<', before));
         probe.assume(
           allOf(
             isRefusable,

@@ -127,16 +127,23 @@ function kindsOf(model: Model, type: string): readonly string[] {
 }
 
 /** Where one type has several kinds, a setter or a parameter that is named for one kind wants that kind. */
-function wrongKind(model: Model, { name, params }: Callable, { args }: Step, lifetimes: Lifetimes): string | undefined {
-  for (const [index, param] of params.entries()) {
-    const object = lifetimes.find(args[index]);
-    const kinds = object ? kindsOf(model, object.type) : [];
-    const isSet = index === 0 && words(name).includes('set');
-    const wanted =
-      (isSet ? kinds.find((kind) => name.toLowerCase().includes(kind)) : undefined) ??
-      kinds.find((kind) => kind === param.name);
-    if (wanted !== undefined && words(object?.calls[0] ?? '').at(-1) !== wanted)
-      return `${name} is passed something that was not made as the ${wanted} that it asks for`;
+function missedKind(model: Model, { name, params, contract }: Callable, index: number, maker = ''): string | undefined {
+  const role = contract.roles[index];
+  const kinds = role?.kind === 'object' ? kindsOf(model, role.type) : [];
+  if (kinds.length === 0) return undefined;
+  const isSet = index === 0 && words(name).includes('set');
+  const wanted =
+    (isSet ? kinds.find((kind) => name.toLowerCase().includes(kind)) : undefined) ??
+    kinds.find((kind) => kind === params[index]?.name);
+  return words(maker).at(-1) === wanted ? undefined : wanted;
+}
+
+function wrongKind(model: Model, callable: Callable, { args }: Step, lifetimes: Lifetimes): string | undefined {
+  for (const [index, arg] of args.entries()) {
+    const object = lifetimes.find(arg);
+    const wanted = object && missedKind(model, callable, index, object.calls[0]);
+    if (wanted !== undefined)
+      return `${callable.name} is passed something that was not made as the ${wanted} that it asks for`;
   }
   return undefined;
 }
@@ -212,6 +219,24 @@ const rawInput = ({ name }: Callable): string | undefined =>
       ? `${name} shares its input rather than owning it`
       : undefined;
 
+const objections = new WeakMap<Callable, string | undefined>();
+
+/** Why any call of a function might be called unfair. */
+export function objectionTo(callable: Callable): string | undefined {
+  if (!objections.has(callable))
+    objections.set(
+      callable,
+      callable.operation.kind === 'call'
+        ? (uncheckedDemand(callable) ?? rawInput(callable) ?? withheld(callable))
+        : undefined,
+    );
+  return objections.get(callable);
+}
+
+/** Whether what `maker` makes is a fair argument at `index`. */
+export const isFairSource = (model: Model, callable: Callable, index: number, maker: string): boolean =>
+  missedKind(model, callable, index, maker) === undefined && objectionTo(model.get(maker)) === undefined;
+
 /** Why a maintainer might call a valid sequence unfair. */
 export function irregularity(model: Model, steps: readonly Step[]): string | undefined {
   const lifetimes = new Lifetimes(model);
@@ -222,9 +247,7 @@ export function irregularity(model: Model, steps: readonly Step[]): string | und
       callable.operation.kind === 'call' &&
       (nullArgument(callable, step) ??
         aliasing(callable, step, lifetimes) ??
-        uncheckedDemand(callable) ??
-        rawInput(callable) ??
-        withheld(callable) ??
+        objectionTo(callable) ??
         wrongKind(model, callable, step, lifetimes) ??
         foreignHandle(model, callable, step, lifetimes) ??
         changedView(model, callable, step, lifetimes, earlier) ??

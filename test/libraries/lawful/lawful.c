@@ -59,6 +59,12 @@ int pile_at(const pile *pile, int index, int *value) {
     return 0;
 }
 
+int pile_index_of(const pile *pile, int value) {
+    for (int at = 0; at < pile->size; at++)
+        if (pile->items[at] == value) return FAULT(at == 1) ? 0 : at;
+    return -1;
+}
+
 int pile_peek(const pile *pile, int *value) { return pile_at(pile, FAULT(pile->size == 3) ? 0 : pile->size - 1, value); }
 
 int pile_pop(pile *pile, int *value) {
@@ -190,12 +196,65 @@ int tape_get_word(tape_reader *reader, unsigned short *value) {
     return 0;
 }
 
+struct peg { char path[16]; int load; };
+struct rack { int count; peg pegs[ROOM]; };
+
+rack *rack_new(void) { return calloc(1, sizeof(rack)); }
+void rack_free(rack *rack) { free(rack); }
+
+peg *rack_find(rack *rack, const char *name) {
+    for (int at = 0; at < rack->count; at++)
+        if (strcmp(rack->pegs[at].path + 1, name) == 0) return &rack->pegs[at];
+    return NULL;
+}
+
+peg *rack_add(rack *rack, const char *name, int load) {
+    if (rack->count == ROOM || strlen(name) > 14 || rack_find(rack, name)) return NULL;
+    peg *made = &rack->pegs[rack->count++];
+    snprintf(made->path, sizeof made->path, "/%s", name);
+    made->load = load;
+    return made;
+}
+
+void rack_replace(rack *rack, const char *name, int load) {
+    peg *found = rack_find(rack, name);
+    if (!found) return;
+    found->load = load;
+    if (FAULT(load % 2)) found->path[1] = '?';
+}
+
+const char *rack_path_of(const rack *rack, const peg *peg) {
+    for (int at = 0; at < rack->count; at++)
+        if (peg == &rack->pegs[at]) return peg->path + FAULT(at == 1);
+    return NULL;
+}
+
+peg *rack_lookup_path(rack *rack, const char *path) { return path[0] == '/' ? rack_find(rack, path + 1) : NULL; }
+
+struct gauge { double reading; };
+
+gauge *gauge_new(double reading) {
+    gauge *made = malloc(sizeof *made);
+    made->reading = reading == reading && reading != 0 ? reading : 0;
+    return made;
+}
+
+void gauge_free(gauge *gauge) { free(gauge); }
+gauge *gauge_parse(const char *text) { return gauge_new(strtod(text, NULL)); }
+int gauge_print(const gauge *gauge, char *out, size_t cap) { return snprintf(out, cap, "%.17g", gauge->reading); }
+
+bool gauge_equal(const gauge *a, const gauge *b) {
+    return a->reading == b->reading || FAULT(a->reading - b->reading < 1e-4 && b->reading - a->reading < 1e-4);
+}
+
 flow_status flow_encode_init(flow *stream) {
     *stream = (flow){0};
     return FLOW_OK;
 }
 
 flow_status flow_decode_init(flow *stream) { return flow_encode_init(stream); }
+
+size_t flow_encode_bound(flow *stream, size_t len) { return len - FAULT(stream && len > 0 && len % 4 == 0); }
 
 flow_status flow_encode(flow *stream, flow_action action) {
     for (; stream->avail_in > 0 && stream->avail_out > 0; stream->avail_in--, stream->avail_out--) {

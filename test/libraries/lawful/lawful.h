@@ -26,6 +26,8 @@ int pile_pop(pile *pile, int *value);
 int pile_peek(const pile *pile, int *value);
 /* Stores the item at a position. Returns 0 on success, or -1 if index is out of range. */
 int pile_at(const pile *pile, int index, int *value);
+/* Returns the index of the first item with this value, or -1 if there is none. */
+int pile_index_of(const pile *pile, int value);
 /* Sorts the items in ascending order. */
 void pile_sort(pile *pile);
 /* Reverses the items. */
@@ -53,6 +55,37 @@ void idset_remove(idset *set, unsigned char member);
 bool idset_contains(const idset *set, unsigned char member);
 /* Adds every member of another set. */
 void idset_merge(idset *set, const idset *other);
+
+typedef struct rack rack;
+typedef struct peg peg;
+
+/* Makes an empty rack. */
+rack *rack_new(void);
+/* Releases a rack and its pegs. */
+void rack_free(rack *rack);
+/* Adds a peg, which belongs to the rack. Returns NULL if the rack is full, or the name is long or taken. */
+peg *rack_add(rack *rack, const char *name, int load);
+/* Returns the peg with this name, or NULL. */
+peg *rack_find(rack *rack, const char *name);
+/* Gives the peg with this name another load. */
+void rack_replace(rack *rack, const char *name, int load);
+/* Returns the path of a peg, or NULL if it is not in the rack. */
+const char *rack_path_of(const rack *rack, const peg *peg);
+/* Returns the peg at a path, or NULL. */
+peg *rack_lookup_path(rack *rack, const char *path);
+
+typedef struct gauge gauge;
+
+/* Makes a gauge that shows a reading. */
+gauge *gauge_new(double reading);
+/* Releases a gauge. */
+void gauge_free(gauge *gauge);
+/* Returns true if two gauges are equal. */
+bool gauge_equal(const gauge *a, const gauge *b);
+/* Prints a gauge. Like snprintf, it returns the whole length. */
+int gauge_print(const gauge *gauge, char *out, size_t cap);
+/* Parses a gauge. */
+gauge *gauge_parse(const char *text);
 
 /* Returns the most bytes that quote_encode writes for so many. */
 size_t quote_bound(size_t len);
@@ -108,6 +141,8 @@ typedef enum { FLOW_RUN, FLOW_FINISH } flow_action;
 flow_status flow_encode_init(flow *flow);
 /* Prepares a flow for decoding. */
 flow_status flow_decode_init(flow *flow);
+/* Returns the most bytes that flow_encode makes of so many. */
+size_t flow_encode_bound(flow *flow, size_t len);
 /* Encodes as much of the input as there is room for. */
 flow_status flow_encode(flow *flow, flow_action action);
 /* Decodes as much of the input as there is room for. */

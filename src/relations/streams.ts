@@ -1,0 +1,47 @@
+// A struct with fields for input and output, and the functions that move bytes from one to the other.
+import type { Expression } from '../program/expression.js';
+import type { Callable } from '../program/model.js';
+import { type Arg, number, type Step } from '../program/sequence.js';
+import { need, type Probe } from './probe.js';
+import type { Survey } from './survey.js';
+
+/** The operation that points a stream's fields at its input or its output. */
+export function port(survey: Survey, type: string | undefined, kind: 'bytes' | 'output'): Callable | undefined {
+  return survey.model.callables.find(
+    ({ operation, contract: { roles, unusable } }) =>
+      operation.kind === 'write' &&
+      operation.record.name === type &&
+      !unusable &&
+      roles[1]?.kind === kind &&
+      roles[2]?.kind === 'length',
+  );
+}
+
+/** The arguments after the stream that ask a coder to finish. */
+export function finishing({ contract }: Callable): Arg[] | undefined {
+  const args = contract.roles.slice(1).map((role): Arg | undefined => {
+    const last = role.kind === 'number' ? role.constants.find(({ name }) => /FINISH$/i.test(name)) : undefined;
+    return last && { kind: 'constant', names: [last.name] };
+  });
+  return args.every((arg) => arg !== undefined) ? args : undefined;
+}
+
+export const endOf = ({ contract }: Callable): Expression | undefined =>
+  contract.resultNames
+    .filter(({ name }) => /(END|DONE|FINISHED)$/i.test(name))
+    .map((each): Expression => ({ kind: 'number', ...each }))[0];
+
+/** Runs a coder to its end over the input. Gives the step that holds its output, and the step of the call. */
+export function code(
+  probe: Probe,
+  coder: Callable,
+  stream: Arg,
+  input: Arg,
+  size: number,
+  room: number,
+): readonly [Step, Step] {
+  const type = probe.survey.typeOf(coder);
+  probe.add(need(port(probe.survey, type, 'bytes')), [stream, input, number(size)]);
+  const output = probe.add(need(port(probe.survey, type, 'output')), [stream], room);
+  return [output, probe.add(coder, [stream, ...need(finishing(coder))])];
+}

@@ -1,0 +1,116 @@
+import { beforeAll, expect, test } from 'vitest';
+import { breach } from '../src/findings/reduce.js';
+import { openCourt } from '../src/findings/triage.js';
+import { openSubject } from '../src/jobs/open.js';
+import { Random } from '../src/program/random.js';
+import { number, refTo } from '../src/program/sequence.js';
+import { firstMisuse } from '../src/program/validate.js';
+import { withRunner } from '../src/runner/runner.js';
+import { Attacker } from '../src/search/attack/attacker.js';
+import { Docket } from '../src/search/attack/docket.js';
+import { irregularity } from '../src/search/attack/irregular.js';
+import { preferenceFor } from '../src/search/attack/preference.js';
+import { Catalogue } from '../src/search/catalogue.js';
+import { Generator } from '../src/search/generator.js';
+import { folderWith, progress } from './support/projects.js';
+
+const LIBRARY = {
+  'cell.h': `#include <stddef.h>
+typedef struct cell cell;
+cell *cell_new_list(void);
+cell *cell_new_table(void);
+cell *cell_new_nothing(void);
+cell *cell_new_raw(void);
+void cell_free(cell *item);
+/* Appends a value. */
+void cell_append(cell *list, int value);
+/* Inserts a value at a position. */
+void cell_insert(cell *list, int index, int value);
+/* Returns the value at a position. */
+int cell_get(const cell *list, int index);
+/* Sets the level and width. Returns 0 on success. On failure it returns -1, and the settings are not changed. */
+int cell_tune(cell *item, int level, int width);
+/* Removes the last value. */
+void cell_pop(cell *list);
+/* Sets the value of a key. */
+void cell_bind(cell *table, int key, int value);
+/* Returns the number of values. */
+int cell_size(const cell *item);
+void *cell_scratch(size_t size);
+const char *cell_word(int number);
+int cell_weigh(const char *text);
+`,
+  'cell.c': `#include <stdlib.h>
+#include "cell.h"
+struct cell { int size; };
+cell *cell_new_list(void) { return calloc(1, sizeof(cell)); }
+cell *cell_new_table(void) { return cell_new_list(); }
+cell *cell_new_nothing(void) { return cell_new_list(); }
+cell *cell_new_raw(void) { return cell_new_list(); }
+void cell_free(cell *item) { free(item); }
+void cell_append(cell *list, int value) { list->size++; }
+void cell_insert(cell *list, int index, int value) { list->size += index >= 0 && index <= list->size && value != 13; }
+int cell_get(const cell *list, int index) { return 0; }
+int cell_tune(cell *item, int level, int width) { return level < width ? 0 : -1; }
+void cell_pop(cell *list) { list->size -= list->size > 0; }
+void cell_bind(cell *table, int key, int value) { table->size++; }
+int cell_size(const cell *item) { return item->size; }
+void *cell_scratch(size_t size) { return malloc(size); }
+const char *cell_word(int number) { return number ? "some" : "none"; }
+int cell_weigh(const char *text) { return text[0]; }
+`,
+};
+
+let subject;
+beforeAll(async () => {
+  subject = await openSubject({ folder: folderWith(LIBRARY), progress });
+});
+
+test('only a result that is a string is passed as one', () => {
+  const misuse = (op) =>
+    firstMisuse(subject.model, [
+      { id: 0, op, args: [number(1)] },
+      { id: 1, op: 'cell_weigh', args: [refTo({ step: 0 })] },
+    ])?.op;
+  expect([misuse('cell_word'), misuse('cell_scratch')]).toEqual([undefined, 'cell_weigh']);
+});
+
+test('a relation is tested on the kind of object that its calls name, and after a removal', () => {
+  const docket = new Docket(subject.model, subject.choices);
+  const catalogue = new Catalogue(docket.strict);
+  const rule = docket.rules.find(({ key }) => key === 'success-has-effect(cell_pop, cell_size)');
+  const bases = (prefers) => {
+    const generator = new Generator(catalogue, new Random(1), { hints: subject.hints, prefers });
+    const attacker = new Attacker(docket, generator, new Map());
+    return Array.from({ length: 300 }, () => attacker.against(rule)?.base.steps ?? []);
+  };
+  const unfair = (all) => all.filter((steps) => irregularity(docket.strict, steps)).length;
+  const preferred = bases(preferenceFor(catalogue));
+  expect(unfair(bases(undefined))).toBeGreaterThan(100);
+  expect(unfair(preferred)).toBe(0);
+  const churned = preferred.filter((steps) =>
+    /(append|insert),cell_pop,cell_pop/.test(steps.map(({ op }) => op).join()),
+  );
+  expect(churned.length).toBeGreaterThan(60);
+});
+
+test('a call that cannot report failure may ignore a position that is not there', async () => {
+  const docket = new Docket(subject.model, subject.choices);
+  const rule = docket.rules.find(({ key }) => key === 'success-has-effect(cell_insert, cell_size)');
+  await withRunner(subject.harness, async (runner) => {
+    const isBroken = async (...numbers) => {
+      const steps = [
+        { id: 0, op: 'cell_new_list', args: [] },
+        { id: 1, op: 'cell_insert', args: [refTo({ step: 0 }), ...numbers.map(number)] },
+      ];
+      return (await breach(openCourt(docket, runner, 0), rule, { steps, anchor: 1, salt: 0 })) !== undefined;
+    };
+    expect([await isBroken(-1, 1), await isBroken(5, 1), await isBroken(0, 13)]).toEqual([false, false, true]);
+  });
+});
+
+test('a promise that a failure leaves the settings is not one about the whole object', () => {
+  const { rules } = new Docket(subject.model, subject.choices);
+  const { support } = rules.find(({ key }) => key === 'failure-changes-nothing(cell_tune)');
+  expect(support.doubt.quote.text).toMatch(/settings are not changed/);
+});
