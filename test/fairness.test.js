@@ -34,6 +34,8 @@ int cell_tune(cell *item, int level, int width);
 void cell_pop(cell *list);
 /* Sets the value of a key. */
 void cell_bind(cell *table, int key, int value);
+/* Adds a nothing, and returns it. */
+cell *cell_add_nothing_to_table(cell *table, int key);
 /* Returns the number of values. */
 int cell_size(const cell *item);
 void *cell_scratch(size_t size);
@@ -54,6 +56,7 @@ int cell_get(const cell *list, int index) { return 0; }
 int cell_tune(cell *item, int level, int width) { return level < width ? 0 : -1; }
 void cell_pop(cell *list) { list->size -= list->size > 0; }
 void cell_bind(cell *table, int key, int value) { table->size++; }
+cell *cell_add_nothing_to_table(cell *table, int key) { return NULL; }
 int cell_size(const cell *item) { return item->size; }
 void *cell_scratch(size_t size) { return malloc(size); }
 const char *cell_word(int number) { return number ? "some" : "none"; }
@@ -113,4 +116,14 @@ test('a promise that a failure leaves the settings is not one about the whole ob
   const { rules } = new Docket(subject.model, subject.choices);
   const { support } = rules.find(({ key }) => key === 'failure-changes-nothing(cell_tune)');
   expect(support.doubt.quote.text).toMatch(/settings are not changed/);
+});
+
+test('what is added to a table is not taken for one', () => {
+  const doubt = (step) =>
+    irregularity(subject.model, [
+      { id: 0, op: 'cell_new_table', args: [] },
+      { id: 1, op: 'cell_add_nothing_to_table', args: [refTo({ step: 0 }), number(1)] },
+      { id: 2, op: 'cell_bind', args: [refTo({ step }), number(1), number(2)] },
+    ]);
+  expect([doubt(0), doubt(1)]).toEqual([undefined, expect.stringContaining('not made as the table')]);
 });

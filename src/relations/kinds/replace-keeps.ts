@@ -18,7 +18,7 @@ export const replaceKeeps: Relation = {
     if (inputs.length !== keys + 1 || !isByKey || /key|name/i.test(value?.name ?? '')) return undefined;
     return {
       statement: `${finder.name} still finds what ${replacer.name} has replaced`,
-      support: implied(replacer, finder),
+      support: { ...implied(replacer, finder), basis: 'law' },
       derive(probe) {
         const given = probe.inputs(probe.anchor);
         need(given.every(({ arg }) => arg.kind !== 'null'));

@@ -1,17 +1,13 @@
-import type { Tracked } from '../../program/lifetimes.js';
-import type { Callable } from '../../program/model.js';
 import type { Outcome } from '../../program/observation.js';
 import { type Random, runningTotals } from '../../program/random.js';
-import { nextId, type Sequence, type Step } from '../../program/sequence.js';
+import type { Sequence, Step } from '../../program/sequence.js';
 import type { Base } from '../../relations/probe.js';
 import type { Rule } from '../../relations/relation.js';
 import { derive } from '../../relations/rules.js';
-import { ADD, REMOVE, TAKE } from '../../relations/survey.js';
-import { Builder } from '../builder.js';
 import type { Generator } from '../generator.js';
 import type { Docket } from './docket.js';
-import { isFairSource, objectionTo } from './irregular.js';
 import type { Tally } from './ledger.js';
+import { StoryTeller } from './story.js';
 import type { Watch } from './watch.js';
 
 export interface Attack {
@@ -20,12 +16,6 @@ export interface Attack {
   readonly sequence: Sequence;
 }
 
-type Repertoire = Readonly<Record<'known' | 'changers' | 'fillers' | 'removers', readonly Callable[]>>;
-
-/** The share of histories that fill a container and take one thing out, which is when its links go stale. */
-const CHURN = 0.3;
-/** How many calls an object has been through before the one under test. */
-const HISTORIES = [0, 1, 1, 2, 2, 3, 3, 4, 5, 6, 8, 10, 13] as const;
 const MOST_REMEMBERED = 12;
 const MOST_WAITING = 40;
 const FAVOUR = 12;
@@ -46,6 +36,7 @@ export class Attacker {
   private readonly footholds = new Map<Rule, Base[]>();
   private readonly fresh: Attack[] = [];
   private readonly random: Random;
+  private readonly teller: StoryTeller;
 
   constructor(
     private readonly docket: Docket,
@@ -55,6 +46,7 @@ export class Attacker {
   ) {
     const callable = new Set(generator.catalogue.functions.map(({ name }) => name));
     this.random = generator.random;
+    this.teller = new StoryTeller(docket, generator);
     this.rules = docket.rules.filter(({ members }) =>
       members.every((name) => callable.has(name) || name.includes('.')),
     );
@@ -91,58 +83,6 @@ export class Attacker {
       }
   }
 
-  /** The calls that can fairly be made on such an object. */
-  private repertoire({ type, destructor, calls: [maker = ''] }: Tracked): Repertoire {
-    const { survey, strict } = this.docket;
-    return survey.remembered(`repertoire ${type} ${destructor} ${maker}`, () => {
-      const all = this.generator.catalogue.consumers(type, destructor).filter((each) => survey.calls.includes(each));
-      const fair = all.filter(
-        (each) => !objectionTo(each) && isFairSource(strict, each, survey.ports(each).subject, maker),
-      );
-      const known = fair.length > 0 ? fair : all;
-      const changers = known.filter((each) => !survey.onlyAsks(each));
-      const doing = (...verbs: RegExp[]): Callable[] =>
-        changers.filter((each) => verbs.some((verb) => survey.does(each, verb)));
-      return { known, changers, fillers: doing(ADD, /^(write|update)$/), removers: doing(REMOVE, TAKE) };
-    });
-  }
-
-  /** Gives an object a history, mostly of changes, then makes the call, and goes on a little. */
-  private story(callable: Callable): readonly Step[] {
-    const { random, generator } = this;
-    const draft = new Builder(generator);
-    const last = draft.call(callable);
-    const builder = new Builder(generator, nextId(draft.steps));
-    for (const step of draft.steps.slice(0, -1)) builder.keep(step);
-    const objects =
-      last?.args.flatMap((arg) => builder.lifetimes.find(arg) ?? []).filter(({ state }) => state === 'live') ?? [];
-    const [subject] = objects;
-    if (!last || !subject) return draft.steps;
-    const { known, changers, fillers, removers } = this.repertoire(subject);
-    // Long runs of one function are what fill a container.
-    const favourite = random.pick(fillers) ?? random.pick(changers);
-    const devotion = random.pick([0, 0.4, 0.6, 0.9]);
-    const go = (count: number, share: number): void => {
-      for (let left = count; left > 0; left--) {
-        const next = random.chance(devotion) ? favourite : random.pick(random.chance(share) ? changers : known);
-        if (next) builder.call(next, random.chance(0.6) ? subject : random.pick(objects));
-      }
-    };
-    const remover = random.chance(CHURN) ? random.pick(removers) : undefined;
-    if (remover && favourite) {
-      for (let left = random.between(1, 4); left > 0; left--) builder.call(favourite, subject);
-      builder.call(remover, subject);
-    } else go(random.pick(HISTORIES), 0.95);
-    builder.complete(
-      callable,
-      last.args.map((arg) => (builder.lifetimes.find(arg) ? arg : undefined)),
-      0,
-      last.id,
-    );
-    go(random.below(4), 0.7);
-    return builder.steps;
-  }
-
   private propose(batch: readonly Sequence[]): Attack | undefined {
     const { random } = this;
     if (random.chance(0.15)) {
@@ -167,7 +107,7 @@ export class Attacker {
       ? generator.mutation(parent).steps
       : parent && random.chance(0.5)
         ? generator.extension(parent, this.docket.strict.get(op))
-        : this.story(this.docket.strict.get(op));
+        : this.teller.story(this.docket.strict.get(op));
     const calls = steps.filter((step) => step.op === op);
     return this.attack(rule, steps, random.chance(0.6) ? calls.at(-1) : random.pick(calls));
   }

@@ -126,6 +126,13 @@ function kindsOf(model: Model, type: string): readonly string[] {
   return known.get(type) ?? [];
 }
 
+/** What `add_flag_to_table` gives is a flag. */
+function kindMadeBy(maker: string): string | undefined {
+  const all = words(maker);
+  const link = all.findIndex((word) => /^(to|from|in|into)$/.test(word));
+  return link > 0 ? all[link - 1] : all.at(-1);
+}
+
 /** Where one type has several kinds, a setter or a parameter that is named for one kind wants that kind. */
 function missedKind(model: Model, { name, params, contract }: Callable, index: number, maker = ''): string | undefined {
   const role = contract.roles[index];
@@ -135,7 +142,7 @@ function missedKind(model: Model, { name, params, contract }: Callable, index: n
   const wanted =
     (isSet ? kinds.find((kind) => name.toLowerCase().includes(kind)) : undefined) ??
     kinds.find((kind) => kind === params[index]?.name);
-  return words(maker).at(-1) === wanted ? undefined : wanted;
+  return kindMadeBy(maker) === wanted ? undefined : wanted;
 }
 
 function wrongKind(model: Model, callable: Callable, { args }: Step, lifetimes: Lifetimes): string | undefined {

@@ -1,0 +1,100 @@
+// The history that an object has been through when a relation is tested on it.
+import type { Tracked } from '../../program/lifetimes.js';
+import type { Callable } from '../../program/model.js';
+import { type Arg, nextId, refTo, type Step } from '../../program/sequence.js';
+import { fitsRole } from '../../program/validate.js';
+import { areAlike } from '../../relations/ports.js';
+import { ADD, REMOVE, TAKE } from '../../relations/survey.js';
+import { usesObject } from '../../relations/twins.js';
+import { Builder } from '../builder.js';
+import type { Generator } from '../generator.js';
+import type { Docket } from './docket.js';
+import { isFairSource, objectionTo } from './irregular.js';
+
+type Repertoire = Readonly<Record<'known' | 'changers' | 'fillers' | 'removers', readonly Callable[]>>;
+
+/** The share of histories that fill a container and take one thing out, which is when its links go stale. */
+const CHURN = 0.3;
+/** How many calls an object has been through before the one under test. */
+const HISTORIES = [0, 1, 1, 2, 2, 3, 3, 4, 5, 6, 8, 10, 13] as const;
+
+export class StoryTeller {
+  constructor(
+    private readonly docket: Docket,
+    private readonly generator: Generator,
+  ) {}
+
+  /** The calls that can fairly be made on such an object. */
+  private repertoire({ type, destructor, calls: [maker = ''] }: Tracked): Repertoire {
+    const { survey, strict } = this.docket;
+    return survey.remembered(`repertoire ${type} ${destructor} ${maker}`, () => {
+      const all = this.generator.catalogue.consumers(type, destructor).filter((each) => survey.calls.includes(each));
+      const fair = all.filter(
+        (each) => !objectionTo(each) && isFairSource(strict, each, survey.ports(each).subject, maker),
+      );
+      const known = fair.length > 0 ? fair : all;
+      const changers = known.filter((each) => !survey.onlyAsks(each));
+      const doing = (...verbs: RegExp[]): Callable[] =>
+        changers.filter((each) => verbs.some((verb) => survey.does(each, verb)));
+      return { known, changers, fillers: doing(ADD, /^(write|update)$/), removers: doing(REMOVE, TAKE) };
+    });
+  }
+
+  /** The arguments that name `subject` and, half of the time, a key that an earlier call gave it. Fresh keys are seldom there. */
+  private onUsedKey({ steps }: Builder, callable: Callable, subject: Tracked): (Arg | undefined)[] {
+    const { survey, strict } = this.docket;
+    const { random } = this.generator;
+    const [object, ports] = [refTo(subject.ref), survey.ports(callable)];
+    const [key] = ports.inputs;
+    const used = steps
+      .filter((step) => usesObject(step, object))
+      .flatMap(({ op, args }) => {
+        const [first] = survey.ports(strict.get(op)).inputs;
+        return first?.kind !== 'object' && areAlike(first, key) ? (args[first?.position ?? -1] ?? []) : [];
+      });
+    const chosen = random.chance(0.5) ? (random.chance(0.5) ? used.at(-1) : random.pick(used)) : undefined;
+    return callable.params.map((_, index) =>
+      index === ports.subject
+        ? object
+        : index === key?.position && chosen && fitsRole(callable, index, chosen)
+          ? chosen
+          : undefined,
+    );
+  }
+
+  /** Gives an object a history, mostly of changes, then makes the call, and goes on a little. */
+  story(callable: Callable): readonly Step[] {
+    const { generator } = this;
+    const { random } = generator;
+    const draft = new Builder(generator);
+    const last = draft.call(callable);
+    const builder = new Builder(generator, nextId(draft.steps));
+    for (const step of draft.steps.slice(0, -1)) builder.keep(step);
+    const objects =
+      last?.args.flatMap((arg) => builder.lifetimes.find(arg) ?? []).filter(({ state }) => state === 'live') ?? [];
+    const [subject] = objects;
+    if (!last || !subject) return draft.steps;
+    const { known, changers, fillers, removers } = this.repertoire(subject);
+    // Long runs of one function are what fill a container.
+    const favourite = random.pick(fillers) ?? random.pick(changers);
+    const devotion = random.pick([0, 0.4, 0.6, 0.9]);
+    const go = (count: number, share: number): void => {
+      for (let left = count; left > 0; left--) {
+        const next = random.chance(devotion) ? favourite : random.pick(random.chance(share) ? changers : known);
+        if (next) builder.call(next, random.chance(0.6) ? subject : random.pick(objects));
+      }
+    };
+    const remover = random.chance(CHURN) ? random.pick(removers) : undefined;
+    if (remover && favourite) {
+      for (let left = random.between(1, 4); left > 0; left--) builder.call(favourite, subject);
+      builder.complete(remover, this.onUsedKey(builder, remover, subject));
+    } else go(random.pick(HISTORIES), 0.95);
+    const keyed = this.onUsedKey(builder, callable, subject);
+    const given = last.args.map((arg, index) =>
+      builder.lifetimes.find(arg) ? arg : callable.contract.roles[index]?.kind === 'object' ? undefined : keyed[index],
+    );
+    builder.complete(callable, given, 0, last.id);
+    go(random.below(4), 0.7);
+    return builder.steps;
+  }
+}
