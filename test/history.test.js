@@ -53,7 +53,7 @@ test("a blinded fix has its own code and build, and the parent's tests, samples 
 test.each([
   [['--measure', 'luck'], /no measure "luck"/],
   [['--fix', 'nowhere'], /A fix: nowhere is neither/],
-  [['--fix', 'HEAD'], /The parent of HEAD/],
+  [['--fix', 'HEAD'], /HEAD is a first commit/],
   [['--against', 'meter.c'], /--against: meter\.c cannot be read/],
 ])('%s is refused', async (args, message) => {
   expect(await holdfast(['bench', 'history', ...args], { cwd: repositoryWith(METER) })).toMatchObject({

@@ -164,7 +164,7 @@ export async function benchHistory(options: HistoryOptions): Promise<HistoryResu
   const pairs = new Map<string, string>();
   for (const name of isSought ? (await candidateFixes(repository)).slice(0, count * MOST_CANDIDATES) : listed) {
     const fix = await repository.commit(name, 'A fix');
-    pairs.set(fix, await repository.commit(`${fix}^`, `The parent of ${name}`));
+    pairs.set(fix, await repository.parent(fix, name));
   }
 
   const bugs: Bug[] = [];

@@ -176,7 +176,7 @@ export async function compare(contest: Contest): Promise<Compared> {
   progress.status('Learning valid use by experiment');
   const signal = contest.onSearch?.();
   const tally = ({ run, ledger }: Searched): string =>
-    `${plural(run, 'sequence')}, and ${plural(ledger.cases().filter(([first]) => first?.kind === 'difference').length, 'function')} that differ`;
+    `${plural(run, 'sequence')}, and ${plural(ledger.cases().filter(([first]) => first?.kind === 'difference').length, 'function')} with a difference`;
   const searched = await search(focus.model, {
     ...planFor({ ...head, ...common, harness }),
     ...{ aim, hints, isDone, rival: base.harness, seeds, signal },

@@ -80,6 +80,15 @@ export class Repository {
     );
   }
 
+  /** The first parent of a commit, which the user calls `name`. */
+  async parent(commit: string, name: string): Promise<string> {
+    // A shallow clone hides a commit's parents from all but this.
+    const [header = ''] = (await this.read(['cat-file', 'commit', commit])).split('\n\n');
+    if (!/^parent /m.test(header))
+      throw new UsageError(`${name} is a first commit, so it has no parent.`, 'Give a commit that mends a bug.');
+    return this.commit(`${commit}^`, `The parent of ${name}`);
+  }
+
   /** Whether the two have a common history, and `base` has gone on since they parted. */
   async hasMovedOn(base: string, head: string): Promise<boolean> {
     const { ok, text } = await ask(this.folder, ['merge-base', base, head]);
