@@ -32,7 +32,8 @@ private:
 
 inline int count_odd(std::span<const int> numbers) {
     int count = 0;
-    for (int number : numbers) count += number % 2 != 0 ? 1 : 0;
+    for (int number : numbers)
+        if (number % 2 != 0) count++;
     return count;
 }
 
