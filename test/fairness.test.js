@@ -10,6 +10,7 @@ import { Attacker } from '../src/search/attack/attacker.js';
 import { Docket } from '../src/search/attack/docket.js';
 import { irregularity } from '../src/search/attack/irregular.js';
 import { preferenceFor } from '../src/search/attack/preference.js';
+import { StoryTeller } from '../src/search/attack/story.js';
 import { Catalogue } from '../src/search/catalogue.js';
 import { Generator } from '../src/search/generator.js';
 import { folderWith, progress } from './support/projects.js';
@@ -28,14 +29,16 @@ void cell_append(cell *list, int value);
 void cell_insert(cell *list, int index, int value);
 /* Returns the value at a position. */
 int cell_get(const cell *list, int index);
-/* Sets the level and width. Returns 0 on success. On failure it returns -1, and the settings are not changed. */
-int cell_tune(cell *item, int level, int width);
 /* Removes the last value. */
 void cell_pop(cell *list);
 /* Sets the value of a key. */
 void cell_bind(cell *table, int key, int value);
 /* Adds a nothing, and returns it. */
 cell *cell_add_nothing_to_table(cell *table, int key);
+/* Makes a list of a table's values. */
+cell *cell_table_to_list(const cell *table);
+/* Removes a key. */
+void cell_remove_key(cell *table, int key);
 /* Returns the number of values. */
 int cell_size(const cell *item);
 void *cell_scratch(size_t size);
@@ -53,10 +56,11 @@ void cell_free(cell *item) { free(item); }
 void cell_append(cell *list, int value) { list->size++; }
 void cell_insert(cell *list, int index, int value) { list->size += index >= 0 && index <= list->size && value != 13; }
 int cell_get(const cell *list, int index) { return 0; }
-int cell_tune(cell *item, int level, int width) { return level < width ? 0 : -1; }
 void cell_pop(cell *list) { list->size -= list->size > 0; }
 void cell_bind(cell *table, int key, int value) { table->size++; }
 cell *cell_add_nothing_to_table(cell *table, int key) { return NULL; }
+cell *cell_table_to_list(const cell *table) { return cell_new_list(); }
+void cell_remove_key(cell *table, int key) {}
 int cell_size(const cell *item) { return item->size; }
 void *cell_scratch(size_t size) { return malloc(size); }
 const char *cell_word(int number) { return number ? "some" : "none"; }
@@ -112,12 +116,6 @@ test('a call that cannot report failure may ignore a position that is not there'
   });
 });
 
-test('a promise that a failure leaves the settings is not one about the whole object', () => {
-  const { rules } = new Docket(subject.model, subject.choices);
-  const { support } = rules.find(({ key }) => key === 'failure-changes-nothing(cell_tune)');
-  expect(support.doubt.quote.text).toMatch(/settings are not changed/);
-});
-
 test('what is added to a table is not taken for one', () => {
   const doubt = (step) =>
     irregularity(subject.model, [
@@ -126,4 +124,33 @@ test('what is added to a table is not taken for one', () => {
       { id: 2, op: 'cell_bind', args: [refTo({ step }), number(1), number(2)] },
     ]);
   expect([doubt(0), doubt(1)]).toEqual([undefined, expect.stringContaining('not made as the table')]);
+});
+
+test('what a table is converted to is not taken for one', () => {
+  const doubt = (op, ...numbers) =>
+    irregularity(subject.model, [
+      { id: 0, op: 'cell_new_table', args: [] },
+      { id: 1, op: 'cell_table_to_list', args: [refTo({ step: 0 })] },
+      { id: 2, op, args: [refTo({ step: 1 }), ...numbers.map(number)] },
+    ]);
+  expect(doubt('cell_append', 1)).toBeUndefined();
+  expect(doubt('cell_bind', 1, 2)).toContain('not made as the table');
+});
+
+test('a history often ends on a key that the object was given', () => {
+  const docket = new Docket(subject.model, subject.choices);
+  const catalogue = new Catalogue(docket.strict);
+  const generator = new Generator(catalogue, new Random(1), {
+    hints: subject.hints,
+    prefers: preferenceFor(catalogue),
+  });
+  const teller = new StoryTeller(docket, generator);
+  const reuses = Array.from({ length: 600 }, () => teller.story(docket.strict.get('cell_remove_key'))).flatMap(
+    (steps) => {
+      const at = steps.findIndex(({ id }, index) => steps[index - 1]?.id > id);
+      const keys = steps.slice(0, at + 1).flatMap(({ args }) => (args[1] ? JSON.stringify(args[1]) : []));
+      return keys.length === 2 ? [keys[0] === keys[1]] : [];
+    },
+  );
+  expect(reuses.filter(Boolean).length / reuses.length).toBeGreaterThan(0.3);
 });

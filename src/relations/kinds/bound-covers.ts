@@ -1,7 +1,7 @@
 import { quotesOf, saying } from '../../contracts/docs/phrases.js';
 import { allOf, anyOf, binary, literal } from '../../program/expression.js';
 import type { Callable } from '../../program/model.js';
-import { type Arg, lengthOf, number, refTo } from '../../program/sequence.js';
+import { type Arg, lengthOf, number, refTo, type Step, text } from '../../program/sequence.js';
 import { identifiersIn, words } from '../../program/words.js';
 import { lengthOfDatum } from '../compare.js';
 import { need, type Probe } from '../probe.js';
@@ -49,12 +49,26 @@ const linkOf = (writer: Callable, bound: Callable): ReturnType<typeof saying> =>
   quotesOf(bound).find(({ text }) => identifiersIn(text).includes(writer.name)) ??
   quotesOf(writer).find(({ text }) => identifiersIn(text).includes(bound.name));
 
-function askBound(probe: Probe, bound: Callable, mapping: readonly number[]): ReturnType<Probe['add']> {
+/** The anchor, whose text is half of the time a run of one of its own marks. What is escaped grows most. */
+function worstCase(probe: Probe): Step {
+  const { anchor, salt } = probe;
+  const { roles } = probe.model.get(anchor.op).contract;
+  const args = anchor.args.map((arg, index) => {
+    const role = roles[index];
+    if (arg.kind !== 'text' || role?.kind !== 'bytes' || role.style === 'path' || salt % 2 === 0) return arg;
+    const marks = arg.text.match(/[^a-z\d%]/gi) ?? [];
+    const mark = marks[(salt >> 1) % marks.length];
+    return mark === undefined ? arg : text(mark.repeat(arg.text.length));
+  });
+  return { ...anchor, args };
+}
+
+function askBound(probe: Probe, anchor: Step, bound: Callable, mapping: readonly number[]): Step {
   const args = mapping.map((position): Arg => {
-    const arg = need(probe.anchor.args[Math.ceil(position) + 0]);
+    const arg = need(anchor.args[Math.ceil(position) + 0]);
     need(
       arg.kind !== 'null' &&
-        (arg.kind !== 'ref' || probe.model.get(probe.anchor.op).contract.roles[position]?.kind === 'object'),
+        (arg.kind !== 'ref' || probe.model.get(anchor.op).contract.roles[position]?.kind === 'object'),
     );
     return Number.isInteger(position) ? (arg.kind === 'cell' ? arg.initial : arg) : number(need(lengthOf(arg)));
   });
@@ -117,15 +131,16 @@ export const boundCovers: Relation = {
       ),
       derive(probe) {
         probe.keep(...probe.before);
-        const asked = askBound(probe, bound, mapping);
+        const anchor = worstCase(probe);
+        const asked = askBound(probe, anchor, bound, mapping);
         const limit = probe.result(asked);
         const roomy = Math.min(
-          4 * Math.max(...probe.anchor.args.map((arg) => (arg.kind === 'space' ? 0 : (lengthOf(arg) ?? 0)))) + 256,
+          4 * Math.max(...anchor.args.map((arg) => (arg.kind === 'space' ? 0 : (lengthOf(arg) ?? 0)))) + 256,
           300_000,
         );
         const isOutput = (index: number): boolean =>
           index === output || index === room || writer.contract.roles[index]?.kind === 'cell';
-        const inputs = probe.anchor.args.map((arg, index) => (isOutput(index) ? undefined : arg));
+        const inputs = anchor.args.map((arg, index) => (isOutput(index) ? undefined : arg));
         const written = probe.add(writer, inputs, roomy);
         const made = need(probe.outputs(written).find(({ port }) => port.position === output));
         const length = lengthOfDatum(made);

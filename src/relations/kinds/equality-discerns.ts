@@ -8,7 +8,9 @@ import { need } from '../probe.js';
 import { implied, type Relation, unless } from '../relation.js';
 import type { Survey } from '../survey.js';
 
-const TOLERANCE = /\b(toleran\w*|epsilon|approx\w*|within|close|near\w*|precision|round\w*|fuzzy)\b/i;
+/** Any figure but 0 and 1 counts. */
+const TOLERANCE =
+  /\b(toleran\w*|epsilon|approx\w*|within|close|near\w*|precision|round\w*|fuzzy|differs? by|less than|apart|decimal|digits|[2-9])\b|\d\d|\d[.e]-?\d/i;
 
 /** The type of object that a function makes of one real number. */
 function wrappedBy(survey: Survey, maker: Callable): string | undefined {
@@ -18,7 +20,7 @@ function wrappedBy(survey: Survey, maker: Callable): string | undefined {
 }
 
 /**
- * A number does not equal its half, however small. Geometry often allows a fixed distance without saying so, so this
+ * A fraction does not equal its half, however small. Geometry often allows a fixed distance without saying so, so this
  * is asked only of data: a type that is printed to be read back, where the two print differently.
  */
 export const equalityDiscerns: Relation = {
@@ -43,7 +45,8 @@ export const equalityDiscerns: Relation = {
         const { anchor } = probe;
         const { arg, port } = need(probe.inputs(anchor)[0]);
         const value = need(probe.model.valueOf(arg));
-        need(Number.isFinite(value) && value !== 0);
+        // Large numbers may wrap around, as angles do.
+        need(value !== 0 && Math.abs(value) <= 1);
         probe.keep(anchor);
         const half = probe.again(withArg(anchor, port.position, number(value / 2)));
         const [a, b] = [need(probe.outputs(anchor)[0]), need(probe.outputs(half)[0])];

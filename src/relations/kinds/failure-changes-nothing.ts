@@ -11,7 +11,8 @@ import { compareTwins, withoutAnchor } from '../twins.js';
 /** Where the docs make the promise and the library takes an allocator, one of the call's first allocations may fail. */
 const LAST_FAILING = 3;
 /** A promise that is not about all of the object. */
-const NARROW = /\b(except|unless|the (parameters|settings|options) (are|stay|remain))\b/;
+const NARROW =
+  /\b(except|unless|(parameters|settings|options) (are|stay|remain) (left )?(unchanged|untouched|as|the same|not (chang|modifi|alter)ed))\b/i;
 
 function promiseOf(callable: Callable): Quote | undefined {
   const isAboutOutput = (text: string): boolean =>

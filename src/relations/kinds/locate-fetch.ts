@@ -1,3 +1,4 @@
+import { saying } from '../../contracts/docs/phrases.js';
 import { binary, literal, NIL } from '../../program/expression.js';
 import { isHeldBy, Lifetimes } from '../../program/lifetimes.js';
 import type { Callable } from '../../program/model.js';
@@ -5,11 +6,14 @@ import { refTo, type Step, withArg } from '../../program/sequence.js';
 import { words } from '../../program/words.js';
 import { areAlike, type Port } from '../ports.js';
 import { need, type Probe } from '../probe.js';
-import { implied, type Relation } from '../relation.js';
+import { implied, type Relation, unless } from '../relation.js';
 import { FIND, type Survey } from '../survey.js';
 
 const PATH = /^(path|pointer|xpath|key)$/;
 const POSITION = /^(index|position|pos)$/;
+/** The position may be that of another value. */
+const INEXACT =
+  /\b(insert\w*|would|near\w*|closest|less|greater|smaller|larger|above|below|at (least|most)|bisect\w*|convert\w*|cast|ignor\w*|modulo|mask\w*)\b/i;
 
 /** The one input and the one output of a question. */
 function endsOf(survey: Survey, callable: Callable): readonly [Port, Port] | undefined {
@@ -72,7 +76,7 @@ export const locateFetch: Relation = {
     const isPath = member.kind === 'object';
     return {
       statement: `${fetcher.name} finds ${isPath ? 'a member' : 'the value'} at the place that ${locator.name} gives`,
-      support: implied(locator, fetcher),
+      support: unless(implied(locator, fetcher), isPath ? undefined : saying([locator], INEXACT)),
       derive(probe) {
         const located = isPath ? aboutMember(probe, member) : probe.anchor;
         probe.keep(...probe.before, located);

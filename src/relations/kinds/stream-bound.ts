@@ -51,7 +51,9 @@ export const streamBound: Relation = {
           size,
           room,
         );
-        probe.assume(probe.succeeded(start), binary(probe.result(coded), '==', end));
+        // A bound of 0 or less is a refusal to give one.
+        const isGiven = [probe.succeeded(anchor), binary(probe.result(anchor), '>', literal(0))];
+        probe.assume(probe.succeeded(start), ...isGiven, binary(probe.result(coded), '==', end));
         const written = binary(literal(room), '-', probe.result(probe.add(reader, [subject])));
         probe.check('room', binary(written, '<=', probe.result(anchor)));
       },

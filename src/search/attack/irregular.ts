@@ -126,10 +126,11 @@ function kindsOf(model: Model, type: string): readonly string[] {
   return known.get(type) ?? [];
 }
 
-/** What `add_flag_to_table` gives is a flag. */
+/** What `add_flag_to_table` and `flag_from_table` give is a flag, and what `flag_to_table` gives is a table. */
 function kindMadeBy(maker: string): string | undefined {
   const all = words(maker);
-  const link = all.findIndex((word) => /^(to|from|in|into)$/.test(word));
+  const links = hasWord('add|append|insert|put|push')(maker) ? /^(to|from|in|into)$/ : /^(from|in)$/;
+  const link = all.findIndex((word) => links.test(word));
   return link > 0 ? all[link - 1] : all.at(-1);
 }
 
