@@ -57,6 +57,42 @@ describe('a library whose faults take no other branch', () => {
   });
 });
 
+test('an object made with options is also destroyed unused, where a use would mend its state', async () => {
+  const pump = (busy) => ({
+    'pump.h': `
+typedef struct pump pump;
+enum pump_mode { PUMP_PLAIN, PUMP_RAW };
+pump *pump_open(enum pump_mode mode);
+int pump_run(pump *p);
+int pump_close(pump *p);`,
+    'pump.c': `
+#include "pump.h"
+#include <stdlib.h>
+struct pump { int busy, rate; };
+pump *pump_open(enum pump_mode mode) {
+    pump *p = calloc(1, sizeof *p);
+    if (mode == PUMP_RAW) {
+        p->rate = 2;
+        p->busy = ${busy};
+    }
+    return p;
+}
+int pump_run(pump *p) {
+    p->busy = 0;
+    if (p->rate == 2) return 20;
+    return 10;
+}
+int pump_close(pump *p) {
+    int status = -p->busy;
+    free(p);
+    return status;
+}`,
+  });
+  const { out } = await written(folderWith(pump(0)), '--runs', '500');
+  const { stdout } = await holdfast(['check', folderWith(pump(1)), '--suite', join(out, 'suite'), '--json']);
+  expect(JSON.parse(stdout).failures).toMatchObject([{ expression: expect.stringContaining('pump_close') }]);
+});
+
 test('a field that every word sets is not joined to one, and a wide field has two settings', () => {
   const macros = Object.entries({
     KIND: '(k) ((k) << 8)',

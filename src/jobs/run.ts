@@ -46,8 +46,8 @@ export interface RunOptions extends Omit<Opening, 'excluded'> {
 /** Runs spent on shrinking each test. */
 const EFFORT = { usual: 200, hurried: 15 };
 
-/** Shares of the suite for tests that add no coverage: those of relations, and those with extreme numbers. */
-const SPARED = { all: 0.18, extremes: 0.05 };
+/** Shares of the suite for tests that add no coverage: those of relations, and each sort that sharpening adds. */
+const SPARED = { all: 0.2, sharpened: 0.05 };
 
 function nothingWritten(unreached: readonly Unreached[], { suite, llm }: Settings): JobError {
   if (!uses(llm, 'engine'))
@@ -147,7 +147,7 @@ export function run(options: RunOptions): Promise<Summary> {
       hints: subject.hints,
       neverPin,
       seed,
-      room: usual * SPARED.extremes,
+      room: usual * SPARED.sharpened,
     };
     const chosen = await withRunner(harness, async (runner) =>
       draftTests(model, runner, signal?.aborted ? sequences : await sharpen(sharpening, runner, sequences), neverPin),

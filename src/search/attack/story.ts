@@ -62,16 +62,32 @@ export class StoryTeller {
     );
   }
 
-  /** Gives an object a history, mostly of changes, then makes the call, and goes on a little. */
-  story(callable: Callable): readonly Step[] {
-    const { generator } = this;
-    const { random } = generator;
-    const draft = new Builder(generator);
+  /** A call is drafted. `builder` has all of the draft but that `last` step, whose objects are `objects`. */
+  private opening(callable: Callable): { draft: Builder; builder: Builder; last?: Step; objects: Tracked[] } {
+    const draft = new Builder(this.generator);
     const last = draft.call(callable);
-    const builder = new Builder(generator, nextId(draft.steps));
+    const builder = new Builder(this.generator, nextId(draft.steps));
     for (const step of draft.steps.slice(0, -1)) builder.keep(step);
     const objects =
       last?.args.flatMap((arg) => builder.lifetimes.find(arg) ?? []).filter(({ state }) => state === 'live') ?? [];
+    return { draft, builder, last, objects };
+  }
+
+  /** Adds twice to a container, and then removes from it. Empty if that cannot be done. */
+  removal(remover: Callable): readonly Step[] {
+    const { builder, objects } = this.opening(remover);
+    const [subject] = objects;
+    const adder = subject && this.generator.random.pick(this.repertoire(subject).fillers);
+    if (!subject || !adder) return [];
+    const added = builder.call(adder, subject);
+    const isFilled = added && (this.generator.random.chance(0.5) ? builder.again(added) : builder.call(adder, subject));
+    return isFilled && builder.complete(remover, this.onUsedKey(builder, remover, subject)) ? builder.steps : [];
+  }
+
+  /** Gives an object a history, mostly of changes, then makes the call, and goes on a little. */
+  story(callable: Callable): readonly Step[] {
+    const { random } = this.generator;
+    const { draft, builder, last, objects } = this.opening(callable);
     const [subject] = objects;
     if (!last || !subject) return draft.steps;
     const { known, changers, fillers, removers } = this.repertoire(subject);

@@ -117,6 +117,12 @@ async function telling(stone: Whetstone, change: Change): Promise<Step[]> {
   });
 }
 
+/** Whether some question shows what the last step did. */
+export async function endsInChange(stone: Whetstone, run: Run): Promise<boolean> {
+  const [change] = changesIn(stone, run);
+  return change !== undefined && change.last === run.sequence.steps.at(-1) && (await telling(stone, change)).length > 0;
+}
+
 /** What a removal leaves behind shows when the container is filled again. */
 function refills(stone: Whetstone, { steps, last, objects: [holder] }: Change): (readonly Step[])[] {
   const { model, docket } = stone;

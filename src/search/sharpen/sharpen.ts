@@ -10,6 +10,7 @@ import { withEffectsShown } from './effects.js';
 import { atExtremes } from './extremes.js';
 import { withFilesRead } from './files.js';
 import { withSentinels } from './sentinels.js';
+import { inPlainShapes } from './shapes.js';
 import type { Run } from './whetstone.js';
 
 export interface Sharpening {
@@ -17,7 +18,7 @@ export interface Sharpening {
   readonly hints: Hints;
   readonly neverPin: ReadonlySet<string>;
   readonly seed: number;
-  /** The most sequences to add. */
+  /** The most sequences to add with extreme numbers, and the most in plain shapes. */
   readonly room: number;
 }
 
@@ -40,7 +41,8 @@ export async function sharpen(
       { alone: true },
     );
   const runs = await run(chosen);
-  const shown = await withEffectsShown(stone, [...runs, ...(await atExtremes(stone, runs, room))]);
+  const added = [...(await atExtremes(stone, runs, room)), ...(await inPlainShapes(stone, runs, room))];
+  const shown = await withEffectsShown(stone, [...runs, ...added]);
   const preset = await withSentinels(stone, await run(shown));
   return (await withFilesRead(stone, preset)).map(({ sequence }) => renumber(sequence));
 }
