@@ -193,5 +193,47 @@ int tint_get_mix(const studio *studio, const sheet *sheet, double *sum) { *sum =
   });
   const { out } = await written(folderWith(tint(1)), '--runs', '1000');
   const { stdout } = await holdfast(['check', folderWith(tint(2)), '--suite', join(out, 'suite'), '--json']);
-  expect(JSON.parse(stdout).failures).toMatchObject([{ expression: expect.stringContaining('sum') }]);
+  expect(JSON.parse(stdout).failures).toContainEqual(expect.objectContaining({ expression: 'sum' }));
+});
+
+test('the last accepted number, each stored number and each extreme parameter are seen', async () => {
+  const panel = (isFaulty) => ({
+    'panel.h': `typedef struct panel panel;
+panel *panel_new(void);
+void panel_free(panel *p);
+int panel_set_switch(panel *p, int which);
+void panel_set_margins(panel *p, int left, int top, int right, int bottom, int gap, int inset);
+void panel_get_margins(const panel *p, int *left, int *top, int *right, int *bottom, int *gap, int *inset);
+unsigned long panel_mix(unsigned long first, unsigned long second);
+`,
+    'panel.c': `#include <stdlib.h>
+#include "panel.h"
+struct panel { int on, left, top, right, bottom, gap, inset; };
+panel *panel_new(void) { return calloc(1, sizeof(panel)); }
+void panel_free(panel *p) { free(p); }
+int panel_set_switch(panel *p, int which) {
+    if ((unsigned)which > 13) return -1;
+    int was = p->on >> which & 1;
+    p->on = (p->on | 1 << which) & ${isFaulty ? '0x1fff' : '0x3fff'};
+    return was;
+}
+void panel_set_margins(panel *p, int left, int top, int right, int bottom, int gap, int inset) {
+    p->left = left, p->top = top, p->right = right, p->bottom = bottom;
+    p->gap = ${isFaulty ? 'inset' : 'gap'}, p->inset = inset;
+}
+void panel_get_margins(const panel *p, int *left, int *top, int *right, int *bottom, int *gap, int *inset) {
+    *left = p->left, *top = p->top, *right = p->right, *bottom = p->bottom, *gap = p->gap, *inset = p->inset;
+}
+unsigned long panel_mix(unsigned long first, unsigned long second) {
+    return (first & 0xffffffff) + (second ${isFaulty ? '' : '& 0xffffffff'});
+}
+`,
+  });
+  const { out, text } = await written(folderWith(panel(false)), '--runs', '500');
+  expect(text).toMatch(/panel_set_margins\(\w+, 1, 2, 3, 4, 5, 6\);/);
+  const { stdout } = await holdfast(['check', folderWith(panel(true)), '--suite', join(out, 'suite'), '--json']);
+  const failed = JSON.parse(stdout)
+    .failures.map(({ expression }) => expression)
+    .join();
+  for (const seen of [/panel_set_switch\(\w+, 13\)/, /gap/, /panel_mix/]) expect(failed).toMatch(seen);
 });

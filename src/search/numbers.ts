@@ -91,7 +91,7 @@ export function tameNumber(random: Random, role: NumberRole, type: CType): Arg |
   return type.kind === 'int' && !type.group && isPlain ? within(type, random.between(1, 8)) : undefined;
 }
 
-function nameOf({ constants }: NumberRole, arg: Arg): Arg {
+export function nameOf({ constants }: NumberRole, arg: Arg): Arg {
   const named = arg.kind === 'number' ? constants.find(({ value }) => value === arg.value) : undefined;
   return named ? { kind: 'constant', names: [named.name] } : arg;
 }

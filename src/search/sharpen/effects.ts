@@ -99,12 +99,10 @@ function questions(stone: Whetstone, change: Change): Step[][] {
 }
 
 /** The questions that get another answer if the change is left out. */
-async function telling(stone: Whetstone, change: Change): Promise<Step[]> {
+async function telling(stone: Whetstone, change: Change, all = questions(stone, change)): Promise<Step[]> {
   const { model, runner } = stone;
   const both = [change.steps, without(change.steps, (step) => step === change.last)];
-  const groups = questions(stone, change).filter((asked) =>
-    both.every((steps) => !firstMisuse(model, [...steps, ...asked])),
-  );
+  const groups = all.filter((asked) => both.every((steps) => !firstMisuse(model, [...steps, ...asked])));
   if (groups.length === 0) return [];
   const traces = await runner.trace(
     model,
@@ -121,6 +119,15 @@ async function telling(stone: Whetstone, change: Change): Promise<Step[]> {
 export async function endsInChange(stone: Whetstone, run: Run): Promise<boolean> {
   const [change] = changesIn(stone, run);
   return change !== undefined && change.last === run.sequence.steps.at(-1) && (await telling(stone, change)).length > 0;
+}
+
+/** The run and then a call of `getter`, if that shows what the last step did. */
+export async function readBack(stone: Whetstone, run: Run, getter: Callable): Promise<Run | undefined> {
+  const [change] = changesIn(stone, run);
+  if (!change || change.last !== run.sequence.steps.at(-1)) return undefined;
+  const asked = question(stone, change, getter, nextId(change.steps));
+  const isTold = asked && (await telling(stone, change, [[asked]])).length > 0;
+  return isTold ? longer(stone, run, [...change.steps, asked]) : undefined;
 }
 
 /** What a removal leaves behind shows when the container is filled again. */

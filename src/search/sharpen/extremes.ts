@@ -4,14 +4,13 @@ import type { Role } from '../../program/contract.js';
 import { describeObserved, isFit, resultOf } from '../../program/observation.js';
 import { number, type Sequence, type Step, weightOf, withArg, without } from '../../program/sequence.js';
 import { withCleanup } from '../../program/lifetimes.js';
-import { firstMisuse } from '../../program/validate.js';
-import { irregularity } from '../attack/irregular.js';
-import { type Run, unlike, type Whetstone } from './whetstone.js';
+import { isFair, type Run, unlike, type Whetstone } from './whetstone.js';
 
 interface Variant {
   readonly sequence: Sequence;
   readonly from: Run;
   readonly step: Step;
+  readonly index: number;
   /** The lower, the likelier it is to show a fault. */
   readonly rank: number;
 }
@@ -26,7 +25,8 @@ function extremeOf(role: Role | undefined, type: CType | undefined): [value: num
   return type.bytes === 8 && !type.signed ? [-1, 0] : [rangeOf(type)[1], 2];
 }
 
-function variantsOf({ model, docket }: Whetstone, runs: readonly Run[]): Variant[] {
+function variantsOf(stone: Whetstone, runs: readonly Run[]): Variant[] {
+  const { model } = stone;
   const byPlace = new Map<string, Variant[]>();
   for (const from of runs)
     for (const [at, old] of from.sequence.steps.entries()) {
@@ -37,14 +37,31 @@ function variantsOf({ model, docket }: Whetstone, runs: readonly Run[]): Variant
         if (value === undefined) continue;
         const step = withArg(old, index, number(value));
         const steps = isLone ? [step] : without(from.sequence.steps.with(at, step), (_, each) => each > at);
-        if (firstMisuse(docket.strict, steps) || irregularity(model, steps) !== undefined) continue;
+        if (!isFair(stone, steps)) continue;
         const key = `${old.op} ${index}`;
-        byPlace.set(key, [...(byPlace.get(key) ?? []), { sequence: withCleanup(model, steps), from, step, rank }]);
+        byPlace.set(key, [
+          ...(byPlace.get(key) ?? []),
+          { sequence: withCleanup(model, steps), from, step, index, rank },
+        ]);
       }
     }
   return [...byPlace.values()].flatMap((variants) =>
     variants.sort((a, b) => weightOf(a.sequence) - weightOf(b.sequence)).slice(0, TRIES),
   );
+}
+
+const standsAlone = ({ sequence: { steps, cleanup } }: Variant): boolean => steps.length + cleanup.length === 1;
+
+/** Calls that need no object share a test: for each parameter the first, and the lightest, since long input can wash a fault out. */
+function together(variants: readonly Variant[]): Sequence {
+  const chosen = [...new Set(variants.map(({ index }) => index))].flatMap((index) => {
+    const its = variants.filter((each) => each.index === index);
+    return [its[0], its.toSorted((a, b) => weightOf(a.sequence) - weightOf(b.sequence))[0]].flatMap(
+      (each) => each?.step ?? [],
+    );
+  });
+  const distinct = new Map(chosen.map((step) => [JSON.stringify(step.args), step]));
+  return { steps: [...distinct.values()].map((step, id) => ({ ...step, id })), cleanup: [] };
 }
 
 /** For at most `room` functions, a call with an extreme number that is not refused, and that makes a difference. */
@@ -67,10 +84,10 @@ export async function atExtremes(stone: Whetstone, runs: readonly Run[], room: n
     const tells = changes || makes || unlike(step, trace, from.trace) > 0;
     return isFit(trace) && trace.thrown.length === 0 && !isRefused && tells;
   });
-  const best = new Map<string, Run>();
-  for (const { step, sequence, trace } of fit.sort(
-    (a, b) => a.rank - b.rank || b.trace.features.length - a.trace.features.length,
-  ))
-    if (!best.has(step.op)) best.set(step.op, { sequence, trace });
-  return [...best.values()].slice(0, room);
+  fit.sort((a, b) => a.rank - b.rank || b.trace.features.length - a.trace.features.length);
+  const best = [...new Set(fit.map(({ step }) => step.op))].slice(0, room).flatMap((op) => {
+    const its = fit.filter(({ step }) => step.op === op);
+    return its.some(standsAlone) ? [{ sequence: together(its.filter(standsAlone)) }] : its.slice(0, 1);
+  });
+  return best.length > 0 ? (await runner.traceEach(model, best)).filter(({ trace }) => isFit(trace)) : [];
 }

@@ -3,16 +3,14 @@
 import { withCleanup } from '../../program/lifetimes.js';
 import type { Model } from '../../program/model.js';
 import { edgeOf, isFit, reportsError, resultOf } from '../../program/observation.js';
-import { refIn, renumber, type Step, weightOf } from '../../program/sequence.js';
-import { firstMisuse } from '../../program/validate.js';
+import { renumber, type Step, weightOf } from '../../program/sequence.js';
 import { REMOVE, TAKE } from '../../relations/survey.js';
-import { irregularity } from '../attack/irregular.js';
 import { preferenceFor } from '../attack/preference.js';
 import { StoryTeller } from '../attack/story.js';
 import { catalogueOf } from '../catalogue.js';
 import { Generator } from '../generator.js';
 import { endsInChange } from './effects.js';
-import type { Run, Whetstone } from './whetstone.js';
+import { alone, isFair, type Run, type Whetstone } from './whetstone.js';
 
 const REMOVALS = { removers: 16, tries: 60, longestKey: 16 };
 
@@ -30,14 +28,6 @@ function configures(model: Model, { op }: Step): boolean {
     contract.roles.some((role) => role.kind === 'number' && role.constants.length > 0) &&
     contract.roles.every(({ kind }) => kind !== 'bytes')
   );
-}
-
-/** A step, after those that made its arguments. */
-function alone(steps: readonly Step[], last: Step): Step[] {
-  const needed = new Set([last.id]);
-  for (const { id, args } of steps.toReversed())
-    if (needed.has(id)) for (const arg of args) needed.add(refIn(arg)?.step ?? id);
-  return steps.filter(({ id }) => needed.has(id));
 }
 
 function newObjects({ model }: Whetstone, runs: readonly Run[]): (readonly Step[])[] {
@@ -74,9 +64,9 @@ async function cover(
   bodies: readonly (readonly Step[])[],
   succeeds: (run: Run) => boolean | Promise<boolean>,
 ): Promise<Run[]> {
-  const { model, docket, runner } = stone;
+  const { model, runner } = stone;
   const proposed = [...new Map(bodies.map((steps) => [textOf(steps), steps])).values()]
-    .filter((steps) => !firstMisuse(docket.strict, steps) && irregularity(model, steps) === undefined)
+    .filter((steps) => isFair(stone, steps))
     .map((steps) => ({ sequence: withCleanup(model, steps) }))
     .sort((a, b) => weightOf(a.sequence) - weightOf(b.sequence));
   const traced = proposed.length > 0 ? await runner.traceEach(model, proposed) : [];

@@ -6,10 +6,12 @@ import type { Runner } from '../../runner/runner.js';
 import type { Docket } from '../attack/docket.js';
 import { catalogueOf } from '../catalogue.js';
 import { Generator } from '../generator.js';
+import { atBoundaries } from './boundaries.js';
 import { withEffectsShown } from './effects.js';
 import { atExtremes } from './extremes.js';
 import { withFilesRead } from './files.js';
 import { withSentinels } from './sentinels.js';
+import { setAndRead } from './setters.js';
 import { inPlainShapes } from './shapes.js';
 import type { Run } from './whetstone.js';
 
@@ -18,7 +20,7 @@ export interface Sharpening {
   readonly hints: Hints;
   readonly neverPin: ReadonlySet<string>;
   readonly seed: number;
-  /** The most sequences to add with extreme numbers, and the most in plain shapes. */
+  /** The most sequences to add of each sort: with extreme numbers, in plain shapes, and with numbers that are stored. */
   readonly room: number;
 }
 
@@ -42,6 +44,8 @@ export async function sharpen(
     );
   const runs = await run(chosen);
   const added = [...(await atExtremes(stone, runs, room)), ...(await inPlainShapes(stone, runs, room))];
+  const boundaries = await atBoundaries(stone, runs, room / 2);
+  added.push(...boundaries, ...(await setAndRead(stone, runs, room - boundaries.length)));
   const shown = await withEffectsShown(stone, [...runs, ...added]);
   const preset = await withSentinels(stone, await run(shown));
   return (await withFilesRead(stone, preset)).map(({ sequence }) => renumber(sequence));
