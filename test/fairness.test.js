@@ -6,7 +6,8 @@ import { Random } from '../src/program/random.js';
 import { number, refTo } from '../src/program/sequence.js';
 import { firstMisuse } from '../src/program/validate.js';
 import { withRunner } from '../src/runner/runner.js';
-import { Attacker } from '../src/search/attack/attacker.js';
+import { wrongValues } from '../src/findings/confirm.js';
+import { Attacker, urgency } from '../src/search/attack/attacker.js';
 import { Docket } from '../src/search/attack/docket.js';
 import { irregularity } from '../src/search/attack/irregular.js';
 import { preferenceFor } from '../src/search/attack/preference.js';
@@ -153,4 +154,17 @@ test('a history often ends on a key that the object was given', () => {
     },
   );
   expect(reuses.filter(Boolean).length / reuses.length).toBeGreaterThan(0.3);
+});
+
+test('time goes first to a rule that only unfair sequences broke, then to one that seldom applies', () => {
+  const of = (tally) => urgency({ support: {} }, { held: 0, broken: 0, excused: 0, ...tally });
+  expect(of({ held: 40, excused: 3 })).toBeGreaterThan(of({ held: 40 }));
+  expect(of({ held: 40 })).toBeGreaterThan(of({ held: 5000 }));
+  for (const hopeless of [{}, { held: 5000, excused: 3 }, { held: 500, excused: 500 }])
+    expect(of(hopeless)).toBe(of({ held: 5000 }));
+});
+
+test('the leaks of a witness that failed are not part of the value that it saw', () => {
+  const output = `should hold: a == 1\nbut a is 2\n\n${'='.repeat(65)}\n==2==ERROR: LeakSanitizer: detected memory leaks\n`;
+  expect(wrongValues(output, '')).toBe('a == 1 should hold, but a is 2');
 });

@@ -63,9 +63,13 @@ export function shows(kind: Charge['kind'], { ok, output, exitCode, timedOut }: 
 
 const uncast = (text: string): string => text.replace(/static_cast<long>\(([\w:]+)\)/g, '$1');
 
+/** A witness that fails frees nothing, so a sanitizer may go on to report leaks. */
+const SANITIZER_REPORT = /^=+\n==\d+==ERROR/m;
+
 /** What a witness printed, and which calls its values came from. */
-function wrongValues(output: string, source: string): string {
-  const [, claim = '', values = ''] = /^should hold: (.*)\nbut ([^]*)/m.exec(output) ?? [];
+export function wrongValues(output: string, source: string): string {
+  const [own = ''] = output.split(SANITIZER_REPORT);
+  const [, claim = '', values = ''] = /^should hold: (.*)\nbut ([^]*)/m.exec(own) ?? [];
   const origins = ['actual', 'expected'].flatMap((name) => {
     const origin = new RegExp(`\\b${name} = (\\w+)\\(|(\\w+)\\(.*[ (]&?${name}[,)].*;$`, 'm').exec(
       source.slice(source.indexOf('int main')),

@@ -149,15 +149,17 @@ export function run(options: RunOptions): Promise<Summary> {
       seed,
       room: usual * SPARED.sharpened,
     };
-    const chosen = await withRunner(harness, async (runner) =>
-      draftTests(model, runner, signal?.aborted ? sequences : await sharpen(sharpening, runner, sequences), neverPin),
-    );
-    const spare = (settings.suite.max_tests ?? MOST_TESTS) - Math.min(usual, chosen.length);
-    const added = (await mutation?.strengthen(searched, chosen.slice(0, usual), spare, signal)) ?? [];
-    const [drafts, room] = [
-      chosen.toSpliced(usual, 0, ...added),
-      settings.suite.max_tests ?? Math.min(MOST_TESTS, usual + added.length),
-    ];
+    const most = settings.suite.max_tests ?? MOST_TESTS;
+    const { chosen, kept } = await withRunner(harness, async (runner) => {
+      const sharp = signal?.aborted ? [...sequences] : await sharpen(sharpening, runner, sequences);
+      // Those for which there is no room come last, and stand in for any that prove unstable.
+      const reserve = sharp.splice(usual, Math.max(0, sequences.length - usual));
+      const all = await draftTests(model, runner, [...sharp, ...reserve], neverPin);
+      return { chosen: all, kept: Math.min(most, Math.max(usual, sharp.length)) };
+    });
+    const spare = most - Math.min(kept, chosen.length);
+    const added = (await mutation?.strengthen(searched, chosen.slice(0, kept), spare, signal)) ?? [];
+    const [drafts, room] = [chosen.toSpliced(kept, 0, ...added), Math.min(most, kept + added.length)];
     const interrupted = signal?.aborted ?? false;
     const investigation = await investigate({
       subject,

@@ -8,7 +8,7 @@ import { endsInChange } from './effects.js';
 import { alone, isFair, type Run, type Whetstone } from './whetstone.js';
 
 /** Values below `end` are tried. What those from `beyond` do is taken for a refusal. */
-const SCAN = { end: 24, beyond: 20 };
+const SCAN = { end: 24, beyond: 20, paths: 3 };
 
 interface Place {
   readonly steps: readonly Step[];
@@ -53,10 +53,14 @@ async function boundaryOf(stone: Whetstone, { steps, last, index }: Place): Prom
   const traced = await runner.traceEach(model, variants);
   const pathOf = ({ trace }: Run): string => trace.features.join();
   const refusals = new Set(traced.filter(({ value }) => value >= SCAN.beyond).map(pathOf));
-  const boundary = traced.findLast((each) => !refusals.has(pathOf(each)));
-  if (!boundary || !isFit(boundary.trace) || boundary.trace.thrown.length > 0) return undefined;
-  const isHidden = traced.some((each) => each !== boundary && pathOf(each) === pathOf(boundary));
-  return isHidden && (await endsInChange(stone, boundary)) ? boundary : undefined;
+  const paths = traced.map(pathOf);
+  const lasts = traced.filter(
+    (run, at) => paths.lastIndexOf(pathOf(run)) === at && paths.indexOf(pathOf(run)) < at && !refusals.has(pathOf(run)),
+  );
+  // A number within the range may be refused too, on a path of its own.
+  for (const run of lasts.reverse().slice(0, SCAN.paths))
+    if (isFit(run.trace) && (await endsInChange(stone, run))) return run;
+  return undefined;
 }
 
 /** At most `room` calls with the last small number that is accepted, where an earlier one takes the same path. */
