@@ -162,6 +162,7 @@ test('time goes first to a rule that only unfair sequences broke, then to one th
   expect(of({ held: 40 })).toBeGreaterThan(of({ held: 5000 }));
   for (const hopeless of [{}, { held: 5000, excused: 3 }, { held: 500, excused: 500 }])
     expect(of(hopeless)).toBe(of({ held: 5000 }));
+  expect(urgency({ support: { basis: 'stated' } }, undefined)).toBe(of({ held: 40 }));
 });
 
 test('the leaks of a witness that failed are not part of the value that it saw', () => {

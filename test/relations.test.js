@@ -10,7 +10,7 @@ import { fixture, folderWith, progress } from './support/projects.js';
 /** For each rule, its relation and how it fared. */
 async function trial(defines) {
   const folder = folderWith({ 'holdfast.toml': `[build]\ndefines = ${JSON.stringify(defines)}\n` }, fixture('lawful'));
-  const subject = await openSubject({ folder, progress, flags: { runs: '90000' } });
+  const subject = await openSubject({ folder, progress, flags: { runs: '180000' } });
   const { model, ledger } = await search(subject.model, planFor(subject));
   return new Docket(model, subject.choices).rules.map(({ key, relation }) => ({ key, relation, ...ledger.tally(key) }));
 }

@@ -23,14 +23,16 @@ const SALTS = 2 ** 16;
 
 /**
  * A rule gets less of the time if it cannot end in a finding, or has what a finding needs. It gets more if it applies
- * but seldom, and most if a few unfair sequences broke it and a fair one is still to be found.
+ * but seldom, or is promised in words and has yet to apply. It gets most if a few unfair sequences broke it and a fair
+ * one is still to be found.
  */
 export function urgency({ support }: Pick<Rule, 'support'>, tally: Tally | undefined): number {
   const { held = 0, broken = 0, excused = 0 } = tally ?? {};
   if (broken > 60) return held > 60 ? 0.2 : 0.05;
   if (support.doubt) return 0.15;
   if (broken === 0 && excused > 0 && excused < 20 && held < 1000) return 12;
-  return held > 0 && held < 200 ? 4 : 1;
+  const isWrittenDown = support.basis === 'stated' || support.basis === 'declared';
+  return held < 200 && (held > 0 || isWrittenDown) ? 4 : 1;
 }
 
 /** Builds sequences that put relations to the test. */
