@@ -167,12 +167,12 @@ describe('a library with two wrong results', () => {
       stdout: expect.stringContaining(`${level.id} still fails, as expected`),
     });
     writeFileSync(outFile(folder, 'suite/known/NOTES.md'), 'Mine.');
-    const still = await run(folder);
+    const still = await run(folder, '--runs', '3000');
     expect([still.exitCode, still.known.length]).toEqual([0, 2]);
     expect(existsSync(outFile(folder, `suite/known/${level.id}.c`))).toBe(true);
 
     fix(folder);
-    const mended = await run(folder);
+    const mended = await run(folder, '--runs', '1000');
     expect([mended.exitCode, mended.known]).toEqual([0, []]);
     expect(mended.text).toContain(`a witness for finding ${level.id}`);
     expect(contentsOf(outFile(folder, 'suite/known'))).toEqual({ 'NOTES.md': 'Mine.' });
@@ -189,7 +189,7 @@ describe('a library with two wrong results', () => {
       join(folder, 'holdfast.contracts.toml'),
       '[functions.dial_notches]\nensures = ["dial_notches(steps) < 50"]\n',
     );
-    const { findings, known } = await run(folder);
+    const { findings, known } = await run(folder, '--runs', '3000');
     expect([findings.map(({ id }) => id.slice(0, -7)), known.length]).toEqual([['dial-notches'], 2]);
     edit(join(folder, 'dial.c'), 'calloc(1, sizeof(dial))', 'NULL');
     expect((await command(folder, 'check')).stdout).toContain(`${level.id} can no longer be tested`);
@@ -255,7 +255,7 @@ describe('the same library, mended', () => {
   });
 
   test('--promises-only leaves out what was mined or observed, so an unpromised change passes', async () => {
-    const { grounds, folder } = await run(mended(), '--promises-only');
+    const { grounds, folder } = await run(mended(), '--promises-only', '--runs', '6000');
     expect(Object.keys(grounds).filter((ground) => grounds[ground] > 0)).toEqual(['documented', 'relation']);
     edit(join(folder, 'dial.c'), 'steps / 2', 'steps / 3 + 1');
     expect((await command(folder, 'check')).exitCode).toBe(0);

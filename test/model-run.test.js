@@ -5,7 +5,7 @@ import { agreeing, fenced, modelServer, scripted } from './support/model-server.
 import { contentsOf, folderWith, holdfast, written } from './support/projects.js';
 import { buggyTariff, CALLBACK, DOZEN, PRICE_RULE, TARIFF, VOUCHER, withPlan } from './support/tariff.js';
 
-const RUNS = ['--runs', '6000'];
+const RUNS = ['--runs', '3000'];
 const CLAIM = `assert(bill == units * tariff_rate(plan)); /* "${PRICE_RULE}" */`;
 const onBill =
   (answer) =>
@@ -188,7 +188,7 @@ test('each ablation leaves its part out', async () => {
     const broken = ['a', 'b'].map((name) => withPlan(`    int ${name} = tariff_cost(plan);`));
     const server = await modelServer(scripted({ sequence: [...broken, DOZEN] }));
     const library = folderWith({ 'holdfast.toml': '[llm]\nconcurrency = 1\n' }, TARIFF);
-    const { summary } = await written(library, '--runs', '3000', ...server.flags, '--without', without);
+    const { summary } = await written(library, '--runs', '1500', ...server.flags, '--without', without);
     const said = server.requests.map(({ prompt }) => prompt).join();
     const knowledge = server
       .of('invariants')

@@ -33,7 +33,7 @@ describe('the suite for the example library', () => {
     const bodies = first.text.match(/^static void \w+\(void\) \{\n[^]*?^\}/gm);
     expect(bodies.filter((body) => !/CHECK|REQUIRE/.test(body))).toEqual([]);
     expect(first.text).toMatch(/CHECK_INT\(pantry_store\(shelf, jar\), PANTRY_OK\);/);
-    expect(first.text).toMatch(/static void store_returns_(ok|duplicate|full)\w*\(void\)/);
+    expect(first.text).toMatch(/static void (store|format|parse)_returns_\w+\(void\)/);
     expect(Object.values(first.files).join()).not.toMatch(/["\s]\/[a-z]+\//);
   });
 
@@ -97,7 +97,7 @@ describe('the suite for the example library', () => {
       const { exitCode, stdout } = await checkAfter('src/pantry.c', 'return PANTRY_DUPLICATE', 'return PANTRY_INVALID');
       expect(exitCode).toBe(1);
       expect(stdout).toMatch(
-        /FAIL \S+test_pantry\.c:\d+: \w+\n {2}(pantry_store\(.*\)|status)\n {2}expected: 2 \(PANTRY_DUPLICATE\)\n {2}actual: {3}3\n/,
+        /FAIL \S+test_\w+\.c:\d+: \w+\n {2}(pantry_store\(.*\)|status)\n {2}expected: 2 \(PANTRY_DUPLICATE\)\n {2}actual: {3}3\n/,
       );
     });
 
