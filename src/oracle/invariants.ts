@@ -2,6 +2,7 @@ import { isUsableText } from '../contracts/samples.js';
 import { type CType, isChar, pointee, sizeOf } from '../program/api.js';
 import { isReadable } from '../program/c-text.js';
 import { isCounted } from '../program/callback.js';
+import { hasFailed } from '../program/failure.js';
 import { OPEN_FILE } from '../program/helpers.js';
 import type { Model } from '../program/model.js';
 import { describeObserved, type Observed, resultOf, type Trace } from '../program/observation.js';
@@ -130,20 +131,13 @@ export class Pinner {
     if (position === RESULT && ((seen.kind === 'pointer' && operation.result.cpp) || name === OPEN_FILE))
       return undefined;
     if (seen.kind === 'bytes' && again.kind === 'bytes')
-      return this.hasFailed(step, runs.usual)
+      return hasFailed(this.model.get(step.op), resultOf(runs.usual, step.id))
         ? undefined
         : this.buffer(runs.sequence, step, position, seen.text, again.text);
     if (describeObserved(seen) === describeObserved(again)) return this.scalar(step.op, position, seen);
     return seen.kind === again.kind && seen.kind === 'text'
       ? this.scalar(step.op, position, { kind: 'pointer' })
       : undefined;
-  }
-
-  /** What a failed call leaves in its buffers is no promise. */
-  private hasFailed({ id, op }: Step, trace: Trace): boolean {
-    const result = resultOf(trace, id);
-    if (result?.kind !== 'int') return result?.kind === 'null' || result?.kind === 'thrown';
-    return result.value < 0n || (result.value === 0n && /bool/i.test(this.model.get(op).operation.result.spelling));
   }
 
   private buffer(

@@ -1,5 +1,6 @@
 // The first thing in which two runs of one sequence differ.
 import { isChar, pointee } from './api.js';
+import { hasFailed } from './failure.js';
 import type { Model } from './model.js';
 import { describeObserved, type Ending, type Observed, resultOf, type Trace } from './observation.js';
 import { allSteps, keyOf, RESULT, type Ref, refAt, type Sequence, type Step } from './sequence.js';
@@ -86,10 +87,9 @@ class Comparer {
 
   /** What a failed call left in a buffer does not count, nor what follows the end of a string. */
   buffers(step: Step): Divergence | undefined {
-    const result = resultOf(this.first, step.id);
-    if (result?.kind === 'null' || result?.kind === 'thrown' || (result?.kind === 'int' && result.value < 0n))
-      return undefined;
-    const { params, contract } = this.model.get(step.op);
+    const callable = this.model.get(step.op);
+    if (hasFailed(callable, resultOf(this.first, step.id))) return undefined;
+    const { params, contract } = callable;
     for (const [position, { type }] of params.entries()) {
       const place = refAt(step.id, position);
       const [a, b] = this.valuesAt(place);

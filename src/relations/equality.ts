@@ -1,7 +1,7 @@
-import { isTruthType } from '../contracts/docs/outcome.js';
 import { saying } from '../contracts/docs/phrases.js';
 import { isText } from '../program/api.js';
 import { binary, type Expression, FALSE, literal, TRUE } from '../program/expression.js';
+import { isTruthType } from '../program/failure.js';
 import { Lifetimes } from '../program/lifetimes.js';
 import type { Callable } from '../program/model.js';
 import { type Arg, number, refIn, type Step, withArg, without } from '../program/sequence.js';

@@ -1,8 +1,9 @@
 // Functions that store, find and remove by a key, a member or a position.
-import { isTruthType } from '../contracts/docs/outcome.js';
+
 import { EVICTION, saying } from '../contracts/docs/phrases.js';
 import type { Quote } from '../program/contract.js';
 import { binary, type Expression, literal } from '../program/expression.js';
+import { isTruthType } from '../program/failure.js';
 import type { Callable } from '../program/model.js';
 import { number, type Step } from '../program/sequence.js';
 import { words } from '../program/words.js';

@@ -1,10 +1,11 @@
 // What goes into a call and what comes out, apart from the object that it works on and its status.
-import { isTruthType } from '../contracts/docs/outcome.js';
+
 import { saying } from '../contracts/docs/phrases.js';
 import { subjectOf } from '../contracts/measures.js';
 import * as names from '../contracts/names.js';
 import { type CType, isChar, isData, isNumber, isText, pointee } from '../program/api.js';
 import { MEMORY } from '../program/contract.js';
+import { isTruthType } from '../program/failure.js';
 import type { Callable } from '../program/model.js';
 import { RESULT } from '../program/sequence.js';
 

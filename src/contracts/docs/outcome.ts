@@ -1,6 +1,7 @@
-import { type CType, pointee } from '../../program/api.js';
+import { pointee } from '../../program/api.js';
 import type { Contract } from '../../program/contract.js';
 import { binary, type Expression, literal, NIL, not, param } from '../../program/expression.js';
+import { isTruthType } from '../../program/failure.js';
 import type { Callable } from '../../program/model.js';
 import { RESULT } from '../../program/sequence.js';
 import * as names from '../names.js';
@@ -12,9 +13,6 @@ type Outcome = Pick<Contract, 'success' | 'failure'>;
 const result = param(RESULT);
 const NEGATIVE = binary(result, '<', literal(0));
 const when = (success: Expression): Outcome => ({ success, failure: not(success) });
-
-export const isTruthType = (type: CType): boolean =>
-  type.kind === 'int' && (type.base === '_Bool' || type.typedefs.some((name) => /bool/i.test(name)));
 
 export const isSuccessCase = ({ condition, value }: Case): boolean =>
   names.isSuccess(value?.name ?? '') || (SUCCESS.test(condition) && !/\b(not|unless)\b/.test(condition));
