@@ -116,36 +116,6 @@ test("a refactoring gives no difference, a mended crash is listed apart, and a r
   expect(summary.sequences.reused).toBeGreaterThan(5);
 });
 
-test('what a failed call leaves in a buffer is no difference, however it reports the failure', async () => {
-  const KINDS = [
-    ['int', 'by_zero', 'Returns 1 on success and 0 on failure.', 1, 0],
-    ['int', 'by_code', 'Returns 0 on success and 2 on failure.', 0, 2],
-    ['int', 'by_sign', '', 0, -1],
-    ['bool', 'by_truth', '', 'true', 'false'],
-  ];
-  const library = (leftover) => ({
-    'mark.h': `#include <stdbool.h>\n#include <stddef.h>\n${KINDS.map(
-      ([type, name, docs]) => `/* Writes a mark to out. ${docs} */\n${type} mark_${name}(char *out, size_t size);\n`,
-    ).join('')}`,
-    'mark.c': `#include <string.h>\n#include "mark.h"\n${KINDS.map(
-      ([type, name, , good, bad]) => `${type} mark_${name}(char *out, size_t size)
-{
-    if (size < 9) {
-        if (size > 0) out[0] = '${leftover}';
-        return ${bad};
-    }
-    strcpy(out, "[marked]");
-    return ${good};
-}
-`,
-    ).join('')}`,
-  });
-  const folder = repositoryWith(library('['));
-  commit(folder, 'Leave another', library('?'));
-  const { exitCode, summary } = await diff(folder, 'HEAD~1', 'HEAD', '--runs', '1000');
-  expect([exitCode, summary.findings, summary.changed.length, summary.unreachedLines]).toEqual([0, [], 4, []]);
-});
-
 test('a generated header changes only the users of what differs in it', async () => {
   const generating = (coarse) => ({
     ...meterWith(

@@ -2,7 +2,7 @@ import { isUsableText } from '../contracts/samples.js';
 import { type CType, isChar, pointee, sizeOf } from '../program/api.js';
 import { isReadable } from '../program/c-text.js';
 import { isCounted } from '../program/callback.js';
-import { hasFailed } from '../program/failure.js';
+import { beforeLeftovers, hasFailed } from '../program/failure.js';
 import { OPEN_FILE } from '../program/helpers.js';
 import type { Model } from '../program/model.js';
 import { describeObserved, type Observed, resultOf, type Trace } from '../program/observation.js';
@@ -70,7 +70,7 @@ export class Pinner {
   }
 
   invariants(runs: Runs): Invariant[] {
-    const found = allSteps(runs.sequence).flatMap((step) =>
+    const found = beforeLeftovers(this.model, allSteps(runs.sequence), runs.usual).flatMap((step) =>
       [RESULT, ...step.args.keys()].flatMap((position): Invariant[] => {
         const expected = this.expected(runs, step, position);
         return expected ? [{ ref: refAt(step.id, position), expected, ground: 'observed' }] : [];

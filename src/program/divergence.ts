@@ -1,6 +1,6 @@
 // The first thing in which two runs of one sequence differ.
 import { isChar, pointee } from './api.js';
-import { hasFailed } from './failure.js';
+import { beforeLeftovers, hasFailed } from './failure.js';
 import type { Model } from './model.js';
 import { describeObserved, type Ending, type Observed, resultOf, type Trace } from './observation.js';
 import { allSteps, keyOf, RESULT, type Ref, refAt, type Sequence, type Step } from './sequence.js';
@@ -137,7 +137,9 @@ export function divergence(model: Model, sequence: Sequence, first: Trace, secon
   if (first.ending !== 'clean' || !last) return undefined;
   const comparer = new Comparer(model, first, second);
   const hasEnded = second.ending !== 'clean' && second.ending !== 'leak';
-  for (const [index, step] of allSteps(sequence).entries()) {
+  const steps = allSteps(sequence);
+  const fair = beforeLeftovers(model, steps, first);
+  for (const [index, step] of fair.entries()) {
     if (hasEnded && index === second.at)
       return TROUBLES.includes(second.ending) && !first.skipped.includes(index)
         ? { kind: 'ending', step, ending: second.ending }
@@ -151,7 +153,9 @@ export function divergence(model: Model, sequence: Sequence, first: Trace, secon
         : undefined);
     if (found) return found;
   }
-  return second.ending === 'leak' ? { kind: 'ending', step: last, ending: 'leak' } : undefined;
+  return second.ending === 'leak' && fair.length === steps.length
+    ? { kind: 'ending', step: last, ending: 'leak' }
+    : undefined;
 }
 
 /** Tells apart the ways in which one function can differ. */

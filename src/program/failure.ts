@@ -1,8 +1,8 @@
 import type { CType } from './api.js';
 import { evaluate } from './evaluate.js';
-import type { Callable } from './model.js';
-import type { Observed } from './observation.js';
-import { RESULT } from './sequence.js';
+import type { Callable, Model } from './model.js';
+import { type Observed, resultOf, type Trace } from './observation.js';
+import { keyOf, RESULT, refAt, type Step } from './sequence.js';
 
 export const isTruthType = (type: CType): boolean =>
   type.kind === 'int' && (type.base === '_Bool' || type.typedefs.some((name) => /bool/i.test(name)));
@@ -15,4 +15,21 @@ export function hasFailed({ contract: { failure }, operation }: Callable, result
   return Boolean(
     failure && evaluate(failure, ({ kind, index }) => (kind === 'param' && index === RESULT ? number : undefined)),
   );
+}
+
+/** The steps before the first that reads what a failed call left in a buffer. */
+export function beforeLeftovers(model: Model, steps: readonly Step[], trace: Trace): readonly Step[] {
+  const spoiled = new Set<number>();
+  for (const [index, { id, op, args }] of steps.entries()) {
+    const callable = model.get(op);
+    for (const [position, arg] of args.entries()) {
+      if (arg.kind !== 'space' && arg.kind !== 'ref') continue;
+      const key = keyOf(arg.kind === 'ref' ? arg.ref : refAt(id, position));
+      if (arg.kind === 'ref' && callable.contract.roles[position]?.kind !== 'output') {
+        if (spoiled.has(key)) return steps.slice(0, index);
+      } else if (hasFailed(callable, resultOf(trace, id))) spoiled.add(key);
+      else spoiled.delete(key);
+    }
+  }
+  return steps;
 }
