@@ -16,6 +16,7 @@ export default defineConfig({
     globalSetup: 'test/support/setup.js',
     reporters: ['default', totals],
     maxWorkers: 2,
+    execArgv: ['--no-opt'],
     testTimeout: 240_000,
     hookTimeout: 240_000,
   },

@@ -31,8 +31,13 @@ export function edit(file, from, to) {
   writeFileSync(file, text.replace(from, to));
 }
 
+/** These runs are too short to earn back what V8's optimiser costs. */
 export function holdfast(args, options = {}) {
-  return execa(process.execPath, [MAIN, ...args], { reject: false, cwd: options.cwd ?? folderWith(), ...options });
+  return execa(process.execPath, ['--no-opt', MAIN, ...args], {
+    reject: false,
+    cwd: options.cwd ?? folderWith(),
+    ...options,
+  });
 }
 
 /** Runs the main job, and gives its summary and the text of all its tests. */
