@@ -1,5 +1,4 @@
 // Functions that store, find and remove by a key, a member or a position.
-
 import { EVICTION, saying } from '../contracts/docs/phrases.js';
 import type { Quote } from '../program/contract.js';
 import { binary, type Expression, literal } from '../program/expression.js';

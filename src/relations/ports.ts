@@ -1,5 +1,4 @@
 // What goes into a call and what comes out, apart from the object that it works on and its status.
-
 import { saying } from '../contracts/docs/phrases.js';
 import { subjectOf } from '../contracts/measures.js';
 import * as names from '../contracts/names.js';
