@@ -5,6 +5,7 @@ const rows = [
   ['cli'],
   ['bench', 'mcp'],
   ['jobs'],
+  ['unit'],
   ['report', 'author', 'diff', 'mutants'],
   ['aim'],
   ['findings', 'miner'],

@@ -1,12 +1,15 @@
 // Installs the test frameworks that are missing. Only Holdfast's own tests need them all. --yes allows sudo without asking.
 import { FRAMEWORKS, locate } from '../dist/emit/frameworks/choose.js';
+import { withMocks } from '../dist/emit/frameworks/mocks.js';
 import { HoldfastError } from '../dist/system/errors.js';
 import { installWithApt, offered, terminalInstaller } from '../dist/system/install.js';
 
 const installer = terminalInstaller(process.argv.includes('--yes'));
-const PACKAGES = { gtest: 'libgtest-dev', catch2: 'catch2', doctest: 'doctest-dev' };
+const PACKAGES = { gtest: 'libgmock-dev', catch2: 'catch2', doctest: 'doctest-dev' };
+const project = { root: '.', files: [] };
+const isWhole = (found) => found && (found.framework.name !== 'gtest' || withMocks(found, project));
 const missing = Object.keys(PACKAGES).filter(
-  (name) => !FRAMEWORKS.some((framework) => framework.name === name && locate(framework, { root: '.', files: [] })),
+  (name) => !FRAMEWORKS.some((framework) => framework.name === name && isWhole(locate(framework, project))),
 );
 
 try {

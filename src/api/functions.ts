@@ -1,4 +1,5 @@
 import type { Api, ApiFunction, Doc } from '../program/api.js';
+import { isSource } from '../program/language.js';
 import { LENIENT } from '../project/flags.js';
 import { readBytes } from '../system/files.js';
 import { Comments } from './comments.js';
@@ -95,7 +96,8 @@ export function readFunctions(
   const leaveOut = ({ name, file, line }: Entry | ApiFunction, reason: string): void =>
     void leftOut.set(name, { name, file, line, reason });
   for (const each of declaredFunctions(headers)) {
-    if (each.form === 'function' && !linked.has(each.name)) leaveOut(each, 'this build does not define it');
+    if (each.form === 'function' && !linked.has(each.name) && !isSource(each.file))
+      leaveOut(each, 'this build does not define it');
     else functions.set(each.name, each);
   }
 

@@ -1,6 +1,6 @@
 import { basename, relative, resolve } from 'node:path';
 import type { Place } from '../program/api.js';
-import { FEATURE_MACROS } from '../program/c-text.js';
+import { FEATURE_MACROS, includeLines } from '../program/c-text.js';
 import { extensionOf } from '../program/language.js';
 import { LENIENT } from '../project/flags.js';
 import type { Header, Library } from '../project/library.js';
@@ -64,7 +64,7 @@ export class HeaderSet {
       ...defines.map((define) => `-D${define}`),
       ...flags,
     ];
-    const text = [...FEATURE_MACROS, ...headers.map(({ spelling }) => `#include "${spelling}"`), after];
+    const text = [...FEATURE_MACROS, ...headers.flatMap(({ spelling }) => includeLines(spelling)), after];
     return this.clang.parse(`${home}/user${extensionOf(this.library)}`, args, text.join('\n'));
   }
 
@@ -190,7 +190,7 @@ export class HeaderSet {
       if (cursor.kind === CursorKind.linkage || cursor.kind === CursorKind.unexposed) return within(scope, namespace);
       if (cursor.kind === CursorKind.namespace) {
         const inner = name === '' || clang.asks('Cursor_isInlineNamespace', cursor) ? scope : `${scope}${name}::`;
-        return INTERNAL.test(name) ? [] : within(inner, inner);
+        return INTERNAL.test(name) && !this.library.showsInternals ? [] : within(inner, inner);
       }
       if (!clang.isPublic(cursor)) return [];
       const isClass = cursor.kind === CursorKind.class || cursor.kind === CursorKind.struct;

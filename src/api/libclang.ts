@@ -95,11 +95,25 @@ export class Libclang {
 
   /** Parses `file`, or `contents` under that name. */
   parse(file: string, args: readonly string[], contents?: string, withBodies = file.endsWith('.cpp')): Parsed {
+    return this.parseWith(
+      (withBodies ? 0 : SKIP_BODIES) | (contents === undefined ? 0 : RECORD_MACROS),
+      file,
+      args,
+      contents,
+    );
+  }
+
+  /** With its bodies and its #include lines. */
+  parseWhole(file: string, args: readonly string[]): Parsed {
+    return this.parseWith(RECORD_MACROS, file, args);
+  }
+
+  private parseWith(options: number, file: string, args: readonly string[], contents?: string): Parsed {
     const unsaved = contents === undefined ? [] : [{ name: file, contents, length: Buffer.byteLength(contents) }];
     const unit = this.call(
       'void *clang_parseTranslationUnit(void *, const char *, const char **, int, CXUnsaved *, uint, uint)',
       ...[this.index, file, args, args.length, unsaved[0] ?? null, unsaved.length],
-      (withBodies ? 0 : SKIP_BODIES) | KEEP_GOING | (contents === undefined ? 0 : RECORD_MACROS),
+      options | KEEP_GOING,
     );
     if (!unit) return { cursors: [], errors: [`libclang could not parse ${file}`], dispose: () => {} };
     const errors = Array.from({ length: this.call<number>('uint clang_getNumDiagnostics(void *)', unit) }, (_, index) =>

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { execa } from 'execa';
 import type { Api } from '../program/api.js';
+import { contentId } from '../program/content-id.js';
 import type { Library } from '../project/library.js';
 import { SETTINGS_FILE } from '../project/settings.js';
 import { buildVariant, definedSymbols } from '../project/variants.js';
@@ -40,7 +41,8 @@ async function ask(question: Question): Promise<Api> {
 export async function readApi(machine: Machine, library: Library): Promise<Api> {
   if (library.headers.length === 0)
     throw new JobError('No API was found: the library has no public header.', NAME_THE_HEADERS);
-  const api = await cached(join(library.home, `api-${release().fingerprints.api}`), async () => {
+  const key = contentId([release().fingerprints.api, library.headers, library.includes, library.showsInternals]);
+  const api = await cached(join(library.home, `api-${key}`), async () => {
     const linked = await definedSymbols(machine, library, await buildVariant(machine, library, 'sanitized'));
     return ask({ library, toolchain: machine.toolchain, linked: [...linked] });
   });

@@ -4,6 +4,7 @@ import type { HistoryOptions } from '../bench/history.js';
 import type { MutantsOptions } from '../bench/mutants.js';
 import type { MutationFlags } from '../jobs/mutation.js';
 import type { WitnessOptions } from '../jobs/witness.js';
+import type { EmbeddingFlags } from '../llm/embedder.js';
 import type { ModelFlags } from '../llm/endpoint.js';
 import type { Flags } from '../project/settings.js';
 import { UsageError } from '../system/errors.js';
@@ -38,6 +39,41 @@ export async function runCommand(
     run({ folder, flags, out, progress, onSearch: () => interruption.defer() }),
   );
   print(flags, summary, (await reports()).runReport(summary, folder, out, out === DEFAULT_OUT));
+  return summary.findings.length > 0 ? EXIT.failed : EXIT.done;
+}
+
+export async function unitCommand(
+  folder: string,
+  flags: Common &
+    ModelFlags &
+    EmbeddingFlags & {
+      readonly focus?: string[];
+      readonly diff?: string | true;
+      readonly list?: boolean;
+      readonly out?: string;
+    },
+  interruption: Interruption,
+): Promise<number> {
+  const [{ unit, unitDryRun }, { listFocal }, { DEFAULT_OUT }, { focalReport, unitReport }] = await Promise.all([
+    import('../jobs/unit.js'),
+    import('../jobs/unit-focus.js'),
+    import('../jobs/output.js'),
+    import('./unit-reports.js'),
+  ]);
+  const { focus, out = DEFAULT_OUT } = flags;
+  const options = { folder, flags, focus, out, diff: flags.diff === true ? 'HEAD' : flags.diff };
+  if (flags.list) {
+    const list = await withProgress((progress) => listFocal({ ...options, progress, excluded: [resolve(out)] }));
+    return print(flags, list, focalReport(list));
+  }
+  if (flags.dryRun) {
+    const result = await withProgress((progress) => unitDryRun({ ...options, progress }));
+    return print(flags, result, (await reports()).dryRunReport(result));
+  }
+  const summary = await withProgress((progress) =>
+    unit({ ...options, progress, onSearch: () => interruption.defer() }),
+  );
+  print(flags, summary, unitReport(summary, folder, out, out === DEFAULT_OUT));
   return summary.findings.length > 0 ? EXIT.failed : EXIT.done;
 }
 

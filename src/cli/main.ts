@@ -17,6 +17,7 @@ import {
   runCommand,
   speedCommand,
   triageCommand,
+  unitCommand,
   witnessCommand,
 } from './commands.js';
 import { Interruption } from './interruption.js';
@@ -43,9 +44,12 @@ const onLibrary = (parent: Command, name: string, description: string) =>
     .option('--jobs <n>', 'parallel workers (default: one per core)')
     .option('--json', 'print the result as one JSON document');
 
-const withBudget = <Args extends unknown[], Options extends OptionValues>(command: Command<Args, Options>) =>
+const withBudget = <Args extends unknown[], Options extends OptionValues>(
+  command: Command<Args, Options>,
+  usual = '60s',
+) =>
   command
-    .option('--time <time>', 'the search budget, such as 90s, 5m or 2h (default: 60s)')
+    .option('--time <time>', `the search budget, such as 90s, 5m or 2h (default: ${usual})`)
     .option('--runs <n>', 'stop after this many sequences instead, which makes the result repeatable')
     .option('--seed <n>', 'the random seed (default: 1)');
 
@@ -57,7 +61,7 @@ const withModel = <Args extends unknown[], Options extends OptionValues>(command
     .optionsGroup('With a language model:')
     .option('--model <provider:name>', 'openai, anthropic, google, or compatible for any OpenAI-style server')
     .option('--base-url <url>', "the server's address")
-    .option('--strong-model <provider:name>', 'another model for contracts and invariants')
+    .option('--strong-model <provider:name>', 'another model for contracts, invariants and reviews')
     .option('--strong-base-url <url>', "that model's server")
     .option('--max-requests <n>', 'send no more than this many requests (default: 200)')
     .option('--max-tokens <n>', 'spend no more than this many tokens')
@@ -79,6 +83,30 @@ withModel(
   .option('--dry-run', 'print what would be sent, and send nothing')
   .option('--without <parts>', 'leave out any of rules,feedback,examples,repair,chunks,knowledge,mined,docs,engine')
   .action(async (folder, flags) => finish(await runCommand(folder, flags, interruption)));
+
+withModel(
+  withBudget(
+    onLibrary(program, 'unit', 'write unit tests for a function, a class or a file, public or internal')
+      .option(
+        '--focus <what>',
+        'a FILE, FILE:LINE, folder, CLASS or FUNCTION. May be repeated (default: everything)',
+        (typed, earlier: string[] = []) => [...earlier, typed],
+      )
+      .option('--diff [base]', 'only the methods that have changed since a revision or folder (default: HEAD)')
+      .option('--list', 'print the focal methods with their complexity, and write nothing'),
+    '5s for each method, up to 60s',
+  )
+    .option('--out <dir>', 'the output folder (default: ./holdfast-out)')
+    .option('--framework <name>', "plain, gtest, catch2 or doctest (default: the project's own, else plain)"),
+)
+  .option('--embeddings <provider:name>', 'retrieve docs by meaning: local, openai, google or compatible')
+  .option('--embeddings-url <url>', "that model's server")
+  .option('--dry-run', 'print what would be sent, and send nothing')
+  .option(
+    '--without <parts>',
+    'leave out any of configuration,dependencies,intention,steps,guidelines,fixing,syntax-rules,compile-rules,model-fix,engine',
+  )
+  .action(async (folder, flags) => finish(await unitCommand(folder, flags, interruption)));
 
 onLibrary(program, 'check', 'build the library as it is now, and run a written suite against it')
   .option('--suite <path>', "the suite's folder (default: suite/ in the output folder)")

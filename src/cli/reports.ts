@@ -70,7 +70,7 @@ export function dryRunReport({ requests }: DryRun): string {
       ...['----- system', visible(system), '----- user', visible(prompt), ''],
     ]),
     `Nothing was sent. These ${plural(requests.length, 'request')} are what a model that answers nothing would get.`,
-    "Answers lead to more requests of the same material: further programs, repairs with the compiler's or sanitizer's error, invariants and reviews.",
+    'Answers lead to more requests of the same material: further programs, repairs with the errors that they met, assertions and reviews.',
   ].join('\n');
 }
 

@@ -1,12 +1,21 @@
 import { join, parse, relative } from 'node:path';
-import { isCppSource } from '../program/language.js';
+import { isCppSource, mainNameOf } from '../program/language.js';
 import { valuesOf } from '../project/flags.js';
 import type { Library } from '../project/library.js';
 import { isInside } from '../system/files.js';
 import type { Available } from './frameworks/choose.js';
+import { vendoredMocks } from './frameworks/mocks.js';
 
 /** The files that link together with a framework's main. */
-type Linked = Omit<Available, 'kit'> & { readonly files: readonly string[] };
+type Linked = Omit<Available, 'kit'> & { readonly files: readonly string[]; readonly hasMocks?: boolean };
+
+export const UNIT_CMAKE = 'unit.cmake';
+const WITH_UNITS = `include("\${CMAKE_CURRENT_SOURCE_DIR}/${UNIT_CMAKE}" OPTIONAL)`;
+const USAGE = `# In the library's own CMake build, add_subdirectory() this folder. By itself:
+#   cmake -S . -B build -DLIBRARY_DIR=path/to/library && cmake --build build && ctest --test-dir build
+cmake_minimum_required(VERSION 3.13)`;
+/** The CMakeLists.txt of a suite that holds only unit tests. */
+export const UNITS_ALONE = `# Written by Holdfast.\n#\n${USAGE}\nproject(holdfast_suite NONE)\n${WITH_UNITS}\n`;
 
 const quoted = (text: string): string => text.replace(/[\\"$;]/g, '\\$&');
 const list = (items: readonly string[]): string => items.map((item) => `\n    ${item}`).join('');
@@ -42,7 +51,11 @@ function ownBuild(library: Library): string[] {
     ...library.includes,
     ...library.units.flatMap(({ flags }) => valuesOf('-I', flags)),
   ]);
-  const defines = library.defines.filter((define) => !define.includes('/')).map((define) => `"${quoted(define)}"`);
+  const ofPrograms = library.units.flatMap(({ flags }) => (library.mains.length > 0 ? valuesOf('-D', flags) : []));
+  const byName = new Map([...ofPrograms, ...library.defines].map((define) => [define.split('=')[0], define]));
+  const defines = [...byName.values()]
+    .filter((define) => !/\/|^main=/.test(define))
+    .map((define) => `"${quoted(define)}"`);
   if (library.units.length === 0) return ['add_library(${under_test} INTERFACE)'];
   return [
     `add_library(\${under_test} STATIC${inLibrary(
@@ -51,6 +64,10 @@ function ownBuild(library: Library): string[] {
     )})`,
     `target_compile_definitions(\${under_test} PRIVATE${list(defines)})`,
     `target_include_directories(\${under_test} PRIVATE \${LIBRARY_INCLUDE_DIRS}${includes})`,
+    ...library.mains.map(
+      (file) =>
+        `set_source_files_properties(${inLibrary(library, [file]).trim()} PROPERTIES COMPILE_DEFINITIONS main=${mainNameOf(file)})`,
+    ),
   ];
 }
 
@@ -95,6 +112,29 @@ function frameworkTarget(library: Library, { framework, vendored }: Linked): str
   ];
 }
 
+/** GoogleMock, from where GoogleTest came. */
+function mocksTarget(library: Library): string[] {
+  const copy = vendoredMocks(library);
+  const paths = (...some: string[]): string =>
+    inLibrary(
+      library,
+      some.map((path) => join(library.root, copy ?? '', path)),
+    );
+  const own = [
+    'else()',
+    `  target_sources(holdfast_framework PRIVATE${paths('src/gmock-all.cc')})`,
+    `  target_include_directories(holdfast_framework SYSTEM PUBLIC${paths('include', '')})`,
+  ];
+  return [
+    ...['GTest::gmock', 'gmock'].flatMap((target, index) => [
+      `${index === 0 ? 'if' : 'elseif'}(TARGET ${target})`,
+      `  target_link_libraries(holdfast_framework INTERFACE ${target})`,
+    ]),
+    ...(copy === undefined ? [] : own),
+    'endif()',
+  ];
+}
+
 function linkedTests(library: Library, linked: Linked): string[] {
   const withoutC = [
     '# These tests are C++, which the options for C in the folders above do not suit.',
@@ -106,6 +146,7 @@ function linkedTests(library: Library, linked: Linked): string[] {
   return [
     ...(library.language === 'c' ? withoutC : []),
     ...frameworkTarget(library, linked),
+    ...(linked.hasMocks ? mocksTarget(library) : []),
     '',
     `holdfast_add_test(holdfast_tests${list(linked.files)})`,
     'target_link_libraries(holdfast_tests PRIVATE holdfast_framework)',
@@ -113,8 +154,22 @@ function linkedTests(library: Library, linked: Linked): string[] {
   ];
 }
 
-/** It is the same wherever the suite is written, so it names the library's folder by a variable. `programs` each have a main. */
-export function cmakeLists(library: Library, programs: readonly string[], linked?: Linked): string {
+/** A shared library hides its internal symbols, and a program's code is in no library, so the sources are compiled again. */
+const FROM_INSIDE = [
+  'if(TARGET ${LIBRARY_TARGET})',
+  '  get_target_property(target_type ${LIBRARY_TARGET} TYPE)',
+  '  if(NOT target_type STREQUAL "INTERFACE_LIBRARY")',
+  '    list(APPEND LIBRARY_INCLUDE_DIRS "$<TARGET_PROPERTY:${LIBRARY_TARGET},INCLUDE_DIRECTORIES>")',
+  '  endif()',
+  'endif()',
+  'if(LIBRARY_FILE)',
+].join('\n');
+
+/**
+ * It is the same wherever the suite is written, so it names the library's folder by a variable. `programs` each have a main.
+ * That of the unit tests is included by the suite's own, and so has other names for its targets.
+ */
+export function cmakeLists(library: Library, programs: readonly string[], linked?: Linked, isOfUnits = false): string {
   const sources = [...library.units.map(({ file }) => file), ...programs, ...(linked?.files ?? [])];
   const languages = [
     ...(sources.some((file) => !isCppSource(file)) || library.language === 'c' ? ['C'] : []),
@@ -131,12 +186,14 @@ export function cmakeLists(library: Library, programs: readonly string[], linked
   ];
   const features =
     library.language === 'c++' && year ? `\n  target_compile_features(\${name} PRIVATE cxx_std_${year})` : '';
-  return `# Written by Holdfast. The tests need only ${needs}.
-#
-# In the library's own CMake build, add_subdirectory() this folder. By itself:
-#   cmake -S . -B build -DLIBRARY_DIR=path/to/library && cmake --build build && ctest --test-dir build
-cmake_minimum_required(VERSION 3.13)
-project(holdfast_suite ${languages.join(' ')})
+  const opening = isOfUnits
+    ? languages.map((language) => `enable_language(${language})`).join('\n')
+    : `#\n${USAGE}\nproject(holdfast_suite ${languages.join(' ')})`;
+  const target = isOfUnits
+    ? FROM_INSIDE
+    : 'if(TARGET ${LIBRARY_TARGET})\n  set(under_test ${LIBRARY_TARGET})\nelseif(LIBRARY_FILE)';
+  const text = `# Written by Holdfast. The tests need only ${needs}.
+${opening}
 enable_testing()
 
 set(LIBRARY_TARGET "${quoted(library.targets[0] ?? library.name)}" CACHE STRING "The library's target, when this folder is part of its build")
@@ -145,9 +202,7 @@ set(LIBRARY_FILE "" CACHE FILEPATH "A built library to link, instead of compilin
 set(LIBRARY_INCLUDE_DIRS "" CACHE STRING "Folders of headers that the library's own build generates")
 
 find_package(Threads)
-if(TARGET \${LIBRARY_TARGET})
-  set(under_test \${LIBRARY_TARGET})
-elseif(LIBRARY_FILE)
+${target}
   set(under_test "\${LIBRARY_FILE}")
 else()
   set(under_test library_under_test)
@@ -163,4 +218,10 @@ endfunction()
 
 ${tests.join('\n')}
 `;
+  return isOfUnits
+    ? text.replace(
+        /\b(holdfast|library)_(?=framework|tests|add_test|under_test)|(?<=\/)(framework)_(?=main)/g,
+        '$&unit_',
+      )
+    : `${text}\n${WITH_UNITS}\n`;
 }

@@ -20,6 +20,8 @@ export const SUITE_MARK = /Written[\s*]+by[\s*]+Holdfast[\s*]+\(suite[\s*]+forma
 /** Holds the whole programs of a suite whose other files link with a framework. */
 export const PROGRAMS_FOLDER = 'programs';
 export const suiteOpening = (library: string): string => `/* Tests of ${commentText(library)},`;
+/** Follows the opening in a file of unit tests. */
+export const UNIT_REMARK = 'for the unit';
 const SUPPORT = ['holdfast_check.h', 'holdfast_compare.h', 'holdfast_data.h'];
 
 export interface PrintedTest {
@@ -81,7 +83,11 @@ export function printProgram(
     body: printBody({ model, reserved, callback: callbacks.name, declarationsFirst: library.declarationsFirst }, test),
   }));
 
-  const lines = [...programOpening(model.api, library, 'the most valuable first'), ...callbacks.lines()];
+  const home = tests[0]?.home;
+  const opening = home
+    ? programOpening({ ...model.api, includes: home.includes }, library, `${UNIT_REMARK} ${commentText(home.subject)}`)
+    : programOpening(model.api, library, 'the most valuable first');
+  const lines = [...opening, ...callbacks.lines()];
   const printed = bodies.map(({ test, name, body }): PrintedTest => {
     const firstLine = lines.push(`static void ${name}(void) {`);
     const invariantAt = new Map(
@@ -111,7 +117,7 @@ export function printSuite(model: Model, library: Library, tests: readonly TestC
   const places = tests.map((test) =>
     test.kind === 'source'
       ? sourceTestFile(test, extensionOf(library))
-      : fileFor(topics.get(test) ?? '', extensionOf(library)),
+      : (test.home?.file ?? fileFor(topics.get(test) ?? '', extensionOf(library))),
   );
   const programs = [...new Set(places)];
   const printed = programs.map((file) => {

@@ -17,7 +17,9 @@ export function commandFor(library: Library, witness: string, needsSanitizers: b
     [...new Set(paths)]
       .filter((path) => isInside(library.root, path))
       .map((path) => relative(library.root, path) || '.');
-  const sources = library.units.map(({ file }) => relative(library.root, file));
+  const sources = library.units.flatMap(({ file }) =>
+    library.mains.includes(file) ? [] : relative(library.root, file),
+  );
   const folders = [...library.includes, ...library.units.flatMap(({ flags }) => valuesOf('-I', flags))];
   const areOwn = [...sources, ...library.headers.map(({ file }) => relative(library.root, file))].every((file) =>
     library.files.includes(file),

@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import pMap from 'p-map';
 import { type Available, FRAMEWORKS, locate } from '../emit/frameworks/choose.js';
 import { masked, offsetOf } from '../emit/frameworks/code.js';
+import { usesMocks, withMocks } from '../emit/frameworks/mocks.js';
 import { SUITE_MARK } from '../emit/suite.js';
 import { commentsIn } from '../program/c-source.js';
 import { GROUNDS } from '../program/ground.js';
@@ -108,10 +109,18 @@ export async function buildFiles(site: TestSite, files: readonly string[]): Prom
     const available = locate(framework, site.library);
     if (!available)
       throw new JobError(`The suite needs ${framework.title}, which is not installed.`, `${framework.remedy}.`);
+    const mocking = files.some((file) => usesMocks(sourceOf(site, file)))
+      ? withMocks(available, site.library)
+      : available;
+    if (!mocking)
+      throw new JobError(
+        'The suite needs GoogleMock, which is not installed.',
+        'Install the Debian package libgmock-dev.',
+      );
     parts.push(
       await buildLinked(
         site,
-        available,
+        mocking,
         files.filter((file) => uses(file) === framework || isHelper(file)),
       ),
     );

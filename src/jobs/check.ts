@@ -12,9 +12,11 @@ import type { Failure } from '../runner/test-output.js';
 import { withScratch } from '../system/cache.js';
 import { UsageError } from '../system/errors.js';
 import { readBytes } from '../system/files.js';
+import { withOwnIncludes } from '../unit/inside.js';
 import { checkFiles } from './check-programs.js';
 import { type Opening, openProject } from './open.js';
 import { DEFAULT_OUT, realPath } from './output.js';
+import { UNIT_RECORD } from './unit-record.js';
 
 export interface CheckOptions extends Omit<Opening, 'excluded'> {
   readonly suite?: string;
@@ -69,7 +71,9 @@ export function ownSuite(suites: readonly [string, ...string[]], { name }: Libra
 /** Builds the library as it is now, and runs a written suite against it under the sanitizers. */
 export async function check(options: CheckOptions): Promise<CheckResult> {
   const suites = findSuites(options, libraryFolder(options.folder));
-  const { machine, library } = await openProject({ ...options, excluded: suites });
+  const withPrograms = suites.some((each) => existsSync(join(each, UNIT_RECORD)));
+  const { machine, library: built } = await openProject({ ...options, excluded: suites, withPrograms });
+  const library = withPrograms ? withOwnIncludes(built) : built;
   const suite = ownSuite(suites, library);
   options.progress.status(`Compiling and running ${suite}`);
   return withScratch(async (folder) => {

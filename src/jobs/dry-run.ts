@@ -1,6 +1,9 @@
 import { Client } from '../llm/client.js';
 import { type Endpoint, endpointsFrom, type ModelFlags, nameOf } from '../llm/endpoint.js';
 import { type Request, type Transport, tokensIn } from '../llm/transport.js';
+import { libraryFolder } from '../project/discover.js';
+import type { LlmSettings } from '../project/llm-settings.js';
+import { loadSettings } from '../project/settings.js';
 import { withScratch } from '../system/cache.js';
 import { hire, searchWith } from './authorship.js';
 import { type Opening, openSites, openSubject, planFor } from './open.js';
@@ -10,9 +13,9 @@ export interface DryRun {
   readonly requests: readonly (Request & { readonly model: string; readonly baseUrl: string })[];
 }
 
-/** Goes through a run with a model that answers nothing, and keeps what it was sent. Nothing leaves the machine. */
-export async function dryRun(opening: Opening & { readonly flags: ModelFlags }): Promise<DryRun> {
-  const endpoints = endpointsFrom(opening.flags, process.env);
+/** A model that answers nothing, and keeps what it was sent. Nothing leaves the machine. */
+export function blankModel(flags: ModelFlags, settings: LlmSettings): Pick<DryRun, 'requests'> & { client: Client } {
+  const endpoints = endpointsFrom(flags, process.env);
   if (!endpoints) throw new Error('A dry run needs a model');
   const requests: DryRun['requests'][number][] = [];
   const page = (endpoint: Endpoint): Transport => ({
@@ -27,8 +30,16 @@ export async function dryRun(opening: Opening & { readonly flags: ModelFlags }):
       });
     },
   });
+  return { requests, client: new Client({ cheap: page(endpoints.cheap), strong: page(endpoints.strong) }, settings) };
+}
+
+/** Goes through a run with a blank model. */
+export async function dryRun(opening: Opening & { readonly flags: ModelFlags }): Promise<DryRun> {
+  const { client, requests } = blankModel(
+    opening.flags,
+    loadSettings(libraryFolder(opening.folder), opening.flags).llm,
+  );
   const subject = await openSubject(opening);
-  const client = new Client({ cheap: page(endpoints.cheap), strong: page(endpoints.strong) }, subject.settings.llm);
   await client.greet();
   await withScratch(async (scratch) => {
     const [authorship, ended] = [{ client, isAwaited: true }, new AbortController()];

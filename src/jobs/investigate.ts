@@ -26,6 +26,8 @@ export interface Inquiry {
   /** The folder of the suite that this run will replace. */
   readonly suite: string;
   readonly isHurried: boolean;
+  /** False leaves out the mined invariants. */
+  readonly mines?: boolean;
   readonly progress: Progress;
 }
 
@@ -58,6 +60,7 @@ export async function investigate({
   drafts,
   suite,
   isHurried,
+  mines = true,
   progress,
 }: Inquiry): Promise<Investigation> {
   const { harness, hints, neverPin, verdicts, settings } = subject;
@@ -65,7 +68,7 @@ export async function investigate({
   const { seed } = settings.search;
   const isStrict = settings.suite.promises_only;
   const docket = new Docket(searched.model, subject.choices);
-  progress.status('Shrinking and confirming what was broken, and mining invariants');
+  progress.status(`Shrinking and confirming what was broken${mines ? ', and mining invariants' : ''}`);
   const knowledge = await reviewKnown(verdicts, sites.sanitized, suite);
   const judging = withRunner(harness, async (runner) => {
     const court = openCourt(docket, runner, isHurried ? EFFORT.hurried : EFFORT.usual);
@@ -90,7 +93,7 @@ export async function investigate({
     return { ...lists, tainted: drafts.filter((_, index) => isTainted[index]) };
   });
   const mining = withRunner(harness, async (runner) => {
-    const runs = isHurried ? 0 : Math.min(MINING.most, Math.floor(searched.run * MINING.share));
+    const runs = isHurried || !mines ? 0 : Math.min(MINING.most, Math.floor(searched.run * MINING.share));
     const model = await mineInvariants(searched, runner, { hints, seed, neverPin, runs });
     return {
       model,

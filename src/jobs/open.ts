@@ -48,16 +48,24 @@ export interface Opening {
   readonly flags?: Flags;
   /** Folders that are no part of the library, though they may lie inside it. */
   readonly excluded?: readonly string[];
+  /** Whether the code of the project's programs is built too. */
+  readonly withPrograms?: boolean;
   readonly progress: Progress;
 }
 
 /** Reads the settings and builds the library. */
-export async function openProject({ folder: given, flags, excluded = [], progress }: Opening): Promise<Project> {
+export async function openProject({
+  folder: given,
+  flags,
+  excluded = [],
+  withPrograms,
+  progress,
+}: Opening): Promise<Project> {
   const folder = libraryFolder(given);
   const settings = loadSettings(folder, flags);
   const machine = await openMachine(settings.search.jobs);
   progress.status('Building a copy of the library');
-  const library = await discover(machine, folder, settings, excluded);
+  const library = await discover(machine, folder, settings, excluded, withPrograms);
   for (const failure of library.failures)
     progress.note(`Could not use ${failure.length > 200 ? `${failure.slice(0, 197)}...` : failure}`);
   progress.note(
@@ -148,7 +156,7 @@ export async function siteFor({ machine, library }: Project, name: VariantName, 
 
 /** Builds the library in each of the ways in which tests are run against it. */
 export async function openSites(
-  subject: Subject,
+  subject: Project,
   folder: string,
   progress: Progress,
 ): Promise<Record<VariantName, TestSite>> {

@@ -8,6 +8,7 @@ import { OUTPUT_MARK } from '../project/tree.js';
 import { messageOf, UsageError } from '../system/errors.js';
 import { freshFolder, isInside, readBytes, writeAtomically, writeFiles } from '../system/files.js';
 import type { Progress } from './progress.js';
+import { checksumOf, loadUnitRecord } from './unit-record.js';
 
 export const DEFAULT_OUT = 'holdfast-out';
 const MANIFEST = 'generated.sha256';
@@ -16,6 +17,8 @@ const OWN_ENTRIES = [
   EDITED,
   'suite.previous',
   'suite.interrupted',
+  'suite.proposed',
+  'review',
   'suite.draft-*',
   'summary.json',
   'findings',
@@ -51,6 +54,7 @@ export async function checkOutputFolder(
       !/Holdfast|"format":1,"folder"|"format": 1,\s*"set"/.test(readBytes(join(out, name)))
     )
       throw new UsageError(`${join(out, name)} is not Holdfast's, and would be overwritten.`, next);
+  loadUnitRecord(join(out, 'suite'));
   let existing = join(out, 'suite');
   while (!existsSync(existing)) existing = dirname(existing);
   try {
@@ -92,7 +96,13 @@ function manifestOf(files: Suite['files']): string {
     .join('');
 }
 
-/** Carries the user's files into the draft. One whose name the new suite needs goes to a folder that no run removes. */
+/** Whether `holdfast run` wrote the file as it stands. */
+export function isListedByRun(suite: string, name: string): boolean {
+  const sum = checksum(Buffer.from(readBytes(join(suite, name)), 'latin1'));
+  return readBytes(join(suite, MANIFEST)).split(/\r?\n/).includes(`${sum}  ${name}`);
+}
+
+/** Carries the user's files, and the unit tests, into the draft. One whose name the new suite needs goes to a folder that no run removes. */
 async function rescueUsersFiles(
   current: string,
   draft: string,
@@ -100,6 +110,7 @@ async function rescueUsersFiles(
   progress: Progress,
 ): Promise<void> {
   const generated = readBytes(join(current, MANIFEST)).split(/\r?\n/);
+  const ofUnits = loadUnitRecord(current).files;
   const entriesOf = async (folder: string): Promise<{ name: string; isFile: boolean }[]> =>
     (await readdir(join(current, folder), { withFileTypes: true })).map((entry) => ({
       name: join(folder, entry.name),
@@ -116,8 +127,11 @@ async function rescueUsersFiles(
     // `holdfast triage` adds a witness that the manifest does not list.
     const isWitness =
       name.startsWith(`${KNOWN_FOLDER}/`) && Object.values(files).some((text) => checksum(text) === sum);
-    if (name === MANIFEST || isWitness || generated.includes(`${sum}  ${name}`)) continue;
     const isTaken = existsSync(join(draft, name));
+    const isGenerated = generated.includes(`${sum}  ${name}`);
+    const isOfUnits = isFile && ofUnits[name]?.sha256 === checksumOf(readBytes(path));
+    // The unit tests may share a header with the old suite, and still need it.
+    if (name === MANIFEST || isWitness || (isOfUnits ? isTaken : isGenerated)) continue;
     const place = isTaken ? join(current, '..', EDITED, sum.slice(0, 8), name) : join(draft, name);
     await cp(path, place, { recursive: true, verbatimSymlinks: true });
     if (isTaken) progress.note(`Your own version of ${name} is replaced, and kept as ${place}`);

@@ -75,12 +75,12 @@ export async function saveWitnesses<Place extends string, T extends Finding>(
   return Object.fromEntries(saved) as Record<Place, Saved<T>[]>;
 }
 
-/** Writes a witness and a text for each. After an interruption the earlier ones stay. */
+/** Writes a witness and a text for each. */
 export async function saveFindings(
   out: string,
-  subject: Subject,
-  found: Investigation,
-  wasInterrupted: boolean,
+  subject: Pick<Subject, 'library' | 'folder' | 'verdicts'>,
+  found: Pick<Investigation, keyof Lists>,
+  keepsEarlier: boolean,
 ): Promise<Lists> {
   const { library, folder, verdicts } = subject;
   const files: Record<string, string> = {};
@@ -117,7 +117,7 @@ export async function saveFindings(
     doubtful: found.doubtful.map(record('doubtful')),
     known: found.known.map(record('known')),
   };
-  if (!wasInterrupted) await clearFindings(join(out, FINDINGS));
+  if (!keepsEarlier) await clearFindings(join(out, FINDINGS));
   await mkdir(join(out, FINDINGS), { recursive: true });
   await writeFiles(out, files);
   return lists;

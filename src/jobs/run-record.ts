@@ -47,6 +47,36 @@ const contract = z.object({
   isBroken: z.boolean(),
 });
 
+const tally = z.object({
+  proposed: count,
+  compiled: count,
+  passed: count,
+  kept: count,
+  compileRate: count.optional(),
+  passRate: count.optional(),
+});
+const measures = tally.extend({
+  ...{ model: tally, engine: tally, coverage, errors: z.record(text, count), mended: z.record(text, count) },
+  ...{ seconds: count, requests: count, inputTokens: count, outputTokens: count },
+});
+const attempt = z.object({
+  name: text,
+  author: text,
+  fate: text,
+  errors: z.array(text),
+  mendedBy: text.optional(),
+  reason: text.optional(),
+});
+const method = measures.extend({
+  name: text,
+  place: text,
+  access: text,
+  complexity: count,
+  file: text.optional(),
+  reason: text.optional(),
+  tests: z.array(attempt),
+});
+
 export const recordSchema: z.ZodType<RunRecord> = z.object({
   format: z.literal(1),
   ...{
@@ -71,6 +101,7 @@ export const recordSchema: z.ZodType<RunRecord> = z.object({
       contracts: z.array(contract),
     }),
   ),
+  unit: z.object({ total: measures, methods: z.array(method) }).optional(),
   sources: z.array(z.object({ path: text, text, coverage, uncovered: z.array(count) })),
   tests: z.array(z.object({ name: text, file: text, text })),
 });

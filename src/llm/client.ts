@@ -15,6 +15,7 @@ import {
   type Tier,
   type Transport,
   tokensIn,
+  type Usage,
 } from './transport.js';
 
 export interface Question {
@@ -26,6 +27,8 @@ export interface Question {
   readonly slot: readonly unknown[];
   /** `task` is the name of a template. */
   readonly compose: () => { readonly task: string; readonly fields: Fields };
+  /** Is told what its answer cost, unless that came from the cache. */
+  readonly onAnswer?: (usage: Usage) => void;
 }
 
 const ATTEMPTS = 4;
@@ -155,7 +158,11 @@ export class Client {
     return last;
   }
 
-  private async send({ tier, compose }: Question): Promise<{ task: string; prompt: string; text: string } | undefined> {
+  private async send({
+    tier,
+    compose,
+    onAnswer,
+  }: Question): Promise<{ task: string; prompt: string; text: string } | undefined> {
     const transport = this.transports[tier];
     const [system, { task, fields }] = [templateText('system'), compose()];
     for (;;) {
@@ -167,7 +174,10 @@ export class Client {
         return undefined;
       }
       const reply = await this.persist(transport, { task, system, prompt, maxOutputTokens: half }, this.stopper.signal);
-      if (reply?.kind === 'answer') return { task, prompt, text: reply.text };
+      if (reply?.kind === 'answer') {
+        onAnswer?.(reply);
+        return { task, prompt, text: reply.text };
+      }
       if (!reply || this.stopper.signal.aborted) return undefined;
       if (reply.kind !== 'too long' || half < SMALLEST_CONTEXT) {
         this.lastFailure = reply;

@@ -50,7 +50,7 @@ function baseUrlOf(provider: ProviderName, given: string | undefined): string {
   return url.origin + (url.pathname.replace(/(\/chat\/completions)?\/*$/, '') || PROVIDERS[provider].path);
 }
 
-function endpointOf(typed: string, baseUrl: string | undefined, env: Environment): Endpoint {
+export function endpointOf(typed: string, baseUrl: string | undefined, env: Environment): Endpoint {
   const [, provider = '', model = ''] = /^([^:]*):(\S+)$/.exec(typed) ?? [];
   if (!isProvider(provider))
     throw new UsageError(

@@ -7,12 +7,17 @@ const LONGEST_ANSWER = 200_000;
 /** A shorter one is a placeholder such as "none", which may well occur in an answer. */
 const SHORTEST_SECRET = 6;
 
-async function languageModel({ provider, model, baseUrl, key }: Endpoint): Promise<LanguageModel> {
-  const options = {
-    baseURL: baseUrl,
-    apiKey: key,
-    fetch: (input: Parameters<typeof fetch>[0], init?: RequestInit) => fetch(input, { ...init, redirect: 'manual' }),
-  };
+/** A redirect is not followed, since the key would go with it. */
+export function connectionTo({ baseUrl, key }: Endpoint): { baseURL: string; apiKey?: string; fetch: typeof fetch } {
+  return { baseURL: baseUrl, apiKey: key, fetch: (input, init) => fetch(input, { ...init, redirect: 'manual' }) };
+}
+
+export function withoutKey({ key = '' }: Endpoint, text: string): string {
+  return key.length < SHORTEST_SECRET ? text : text.replaceAll(key, '[key]');
+}
+
+async function languageModel(endpoint: Endpoint): Promise<LanguageModel> {
+  const [{ provider, model }, options] = [endpoint, connectionTo(endpoint)];
   switch (provider) {
     case 'openai':
       return (await import('@ai-sdk/openai')).createOpenAI(options).chat(model);
@@ -37,11 +42,6 @@ export class Provider implements Transport {
     this.identity = `${this.name} at ${endpoint.baseUrl}`;
   }
 
-  private withoutKey(text: string): string {
-    const { key = '' } = this.#endpoint;
-    return key.length < SHORTEST_SECRET ? text : text.replaceAll(key, '[key]');
-  }
-
   async send({ system, prompt, maxOutputTokens }: Request, abortSignal: AbortSignal): Promise<Reply> {
     const endpoint = this.#endpoint;
     if (!endpoint.key && endpoint.provider !== 'compatible')
@@ -62,14 +62,14 @@ export class Provider implements Transport {
         outputTokens: counted.outputTokens || tokensIn(text),
       };
       if (finishReason !== 'length' || text.trim() !== '')
-        return { kind: 'answer', text: this.withoutKey(text).slice(0, LONGEST_ANSWER), ...usage };
+        return { kind: 'answer', text: withoutKey(endpoint, text).slice(0, LONGEST_ANSWER), ...usage };
       return {
         kind: 'exhausted',
         cause: `it used all of its ${maxOutputTokens} tokens before it began to answer, so raise llm.context_tokens`,
         usage,
       };
     } catch (error) {
-      const message = this.withoutKey(error instanceof Error ? error.message : String(error));
+      const message = withoutKey(endpoint, error instanceof Error ? error.message : String(error));
       if (abortSignal.aborted)
         return { ...networkFailure(endpoint, message, true), usage: { inputTokens: estimate, outputTokens: 0 } };
       if (!APICallError.isInstance(error) || error.statusCode === undefined)

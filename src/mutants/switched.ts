@@ -37,7 +37,12 @@ function constantsBehind(lines: readonly string[], line: number, found = new Set
 }
 
 /** Writes the file, and takes out the mutants that the compiler refuses, as where a constant is needed. */
-async function switchUnit(machine: Machine, library: Library, unit: Unit, all: readonly Mutant[]): Promise<Mutant[]> {
+export async function switchUnit(
+  machine: Machine,
+  library: Library,
+  unit: Unit,
+  all: readonly Mutant[],
+): Promise<Mutant[]> {
   const source = readBytes(unit.file);
   const [prelude, lineAt] = [await readFile(packageFile('runtime/mutants.h'), 'latin1'), lineFinder(source)];
   const lines = source.split('\n');

@@ -121,11 +121,13 @@ class Porter {
         name,
         needsFolder: this.allNeedFolders || namesFiles(model, test),
       }));
+      const first = own[0]?.test;
+      const topic = first?.kind === 'sequence' ? first.home?.topic : undefined;
       const {
         file,
         text,
         tests: places,
-      } = translate(available, { ...studied, tests: wishes, isSource: own[0]?.test.kind === 'source' }, taken);
+      } = translate(available, { ...studied, tests: wishes, topic, isSource: first?.kind === 'source' }, taken);
       return {
         file,
         text,
@@ -196,6 +198,12 @@ class Porter {
   }
 }
 
+/** The headers that stand beside a framework's files. */
+export function frameworkSupport(): Record<string, string> {
+  const { 'holdfast_check.h': _, ...shared } = supportFiles();
+  return { ...shared, [SUPPORT_HEADER]: readBytes(packageFile(`runtime/suite/${SUPPORT_HEADER}`)) };
+}
+
 /** Whole programs have a main of their own, so they stand apart. Those that use the plain runner have it beside them. */
 function apart({ programs, tests, files }: Suite): Suite {
   const moved = (file: string): string => `${PROGRAMS_FOLDER}/${file}`;
@@ -223,8 +231,7 @@ export async function port(
   verified: Verified,
 ): Promise<Ported> {
   const site = { ...sanitized, folder: await freshFolder(sanitized.folder, 'framework-') };
-  const { 'holdfast_check.h': _, ...shared } = supportFiles();
-  const support = { ...shared, [SUPPORT_HEADER]: readBytes(packageFile(`runtime/suite/${SUPPORT_HEADER}`)) };
+  const support = frameworkSupport();
   await writeFiles(site.folder, {
     ...supportFiles(),
     ...support,

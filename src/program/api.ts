@@ -118,6 +118,8 @@ export interface ApiRecord extends Place {
 
 export interface ApiClass {
   readonly name: string;
+  /** The header that defines it, unless it is the standard library's or the tests' own. */
+  readonly file?: string;
   /** Direct and indirect, the public ones. */
   readonly bases: readonly string[];
   /** It has a field that its const methods may change. */

@@ -4,6 +4,9 @@ export const isCppSource = (file: string): boolean => /\.(cc|cpp|cxx|c\+\+)$/.te
 export const isSource = (file: string): boolean => file.endsWith('.c') || isCppSource(file);
 export const isHeader = (file: string): boolean => /\.(h|hh|hpp|hxx|h\+\+)$/.test(file);
 
+/** What the `main` of a program's file is called beside that of the tests. */
+export const mainNameOf = (file: string): string => `main_of_${file.replace(/.*\/|\.\w+$/g, '').replace(/\W/g, '_')}`;
+
 /** Of generated programs, with its dot. */
 export const extensionOf = ({ language }: { readonly language: Language }): string =>
   language === 'c++' ? '.cpp' : '.c';

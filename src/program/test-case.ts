@@ -29,6 +29,16 @@ export type Asserted = Check & Grounded;
 export type Invariant = Pinned | Asserted;
 export const isPinned = (invariant: Invariant): invariant is Pinned => 'expected' in invariant;
 
+/** A file of unit tests, which all of its tests share. */
+export interface Home {
+  readonly file: string;
+  /** The class or source file that they are about, as the project names it and as lower-case words. */
+  readonly subject: string;
+  readonly topic: string;
+  /** The project's headers that it includes. */
+  readonly includes: readonly string[];
+}
+
 export interface SequenceTest {
   readonly kind: 'sequence';
   /** From the content of the sequence. */
@@ -41,6 +51,8 @@ export interface SequenceTest {
   /** The steps that were added only to look at an object. */
   readonly observers: readonly number[];
   readonly invariants: readonly Invariant[];
+  /** Without one, the suite chooses its file. */
+  readonly home?: Home;
 }
 
 /** A whole program that is written as it is. */

@@ -5,17 +5,16 @@ export type Part = 'library' | 'usage' | 'vendored';
 
 const USAGE =
   'tests?|gtest|gmock|googletest|testing|testbed|testprogs?|testdata|testsuite|unit_?tests?|regress(ion)?|examples?|samples?|demos?|bench(marks?|es)?|fuzz(ers?|ing)?';
-const USAGE_FOLDER = new RegExp(
-  `(^|/)(([\\w.]+[-_])?(${USAGE})([-_][\\w-]+)?|t|docs?|man|tools|programs|apps|contrib|debian)/`,
-  'i',
-);
+const USAGE_FOLDER = new RegExp(`(^|/)(([\\w.]+[-_])?(${USAGE})([-_][\\w-]+)?|t|docs?|man|contrib|debian)/`, 'i');
+const PROGRAM_FOLDER = /(^|\/)(tools|programs|apps)\//i;
 const USAGE_FILE = new RegExp(`(^|[-_.])(${USAGE})\\d*([-_.]|$)|^(run)?test`, 'i');
 const VENDORED_FOLDER =
   /(^|\/)(third[-_]?party|3rd[-_]?party|vendor(ed)?|extern(als?)?|_?deps|subprojects|bundled|gnulib)\//i;
 
-/** By the path from the project's root. */
-export function partOf(path: string): Part {
+/** By the path from the project's root. `withPrograms` counts the project's tools as part of its own code. */
+export function partOf(path: string, withPrograms = false): Part {
   if (USAGE_FOLDER.test(path) || USAGE_FILE.test(basename(path))) return 'usage';
+  if (!withPrograms && PROGRAM_FOLDER.test(path)) return 'usage';
   return VENDORED_FOLDER.test(path) ? 'vendored' : 'library';
 }
 

@@ -1,6 +1,6 @@
 import { basename, join, parse, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
-import { isCppSource, isSource } from '../program/language.js';
+import { isCppSource, isSource, mainNameOf } from '../program/language.js';
 import { UsageError } from '../system/errors.js';
 import { isInside, readBytes } from '../system/files.js';
 import { definesMain, partOf } from './classify.js';
@@ -41,16 +41,22 @@ function chosenTargets({ targets }: Description, site: Site, settings: Settings)
   );
 }
 
-function selectUnits(targets: readonly Target[], site: Site, settings: Settings): Library['units'] {
+function selectUnits(targets: readonly Target[], site: Site, settings: Settings): Pick<Library, 'units' | 'mains'> {
   const built = new Map<string, Unit>();
   for (const unit of targets.flatMap((target) => target.units)) if (!built.has(unit.file)) built.set(unit.file, unit);
   const inNamedTarget = new Set(
-    targets.filter(({ name }) => name !== '').flatMap(({ units }) => units.map(({ file }) => file)),
+    targets
+      .filter(({ name, isProgram }) => name !== '' && !isProgram)
+      .flatMap(({ units }) => units.map(({ file }) => file)),
   );
-  const part = (file: string): string => (isInside(site.root, file) ? partOf(relative(site.root, file)) : 'library');
+  const part = (file: string): string =>
+    isInside(site.root, file) ? partOf(relative(site.root, file), site.withPrograms) : 'library';
+  const hasMain = ({ file }: Unit): boolean => definesMain(readBytes(file));
   // A file that a library target links is needed even where its name suggests a test.
   const guessed = [...built.values()]
-    .filter(({ file }) => (inNamedTarget.has(file) || part(file) !== 'usage') && !definesMain(readBytes(file)))
+    .filter(
+      (unit) => (inNamedTarget.has(unit.file) || part(unit.file) !== 'usage') && (site.withPrograms || !hasMain(unit)),
+    )
     .map((unit) => ({ ...unit, own: part(unit.file) === 'library' }));
   const chosen = chosenFiles(settings, 'sources', site.files)?.map((file) => join(site.root, file));
   const units =
@@ -64,10 +70,14 @@ function selectUnits(targets: readonly Target[], site: Site, settings: Settings)
   ];
   // A C library may come with a C++ wrapper, which is left out.
   const isCpp = languageOfUnits(units.filter(({ own }) => own)) === 'c++';
-  return units
+  const all: Library['units'] = units
     .filter(({ file }) => isCpp || !isCppSource(file))
     .map((unit) => ({ ...unit, flags: [...unit.flags, ...added(unit.file)] }))
     .sort((a, b) => (a.file < b.file ? -1 : 1));
+  const mains = site.withPrograms ? all.filter(hasMain) : [];
+  const renamed = (unit: Library['units'][number]): Library['units'][number] =>
+    mains.includes(unit) ? { ...unit, flags: [...unit.flags, `-Dmain=${mainNameOf(unit.file)}`] } : unit;
+  return { units: all.map(renamed), mains: mains.map(({ file }) => file) };
 }
 
 const isLibrarySource = (file: string): boolean => isSource(file) && partOf(file) === 'library';
@@ -95,7 +105,7 @@ export async function conclude(
   settings: Settings,
 ): Promise<Omit<Library, 'system' | 'home' | 'failures'>> {
   const chosen = chosenTargets(description, site, settings);
-  const units = selectUnits(chosen, site, settings);
+  const { units, mains } = selectUnits(chosen, site, settings);
   const own = units.filter((unit) => unit.own);
   const hasSources = site.files.some((file) => isLibrarySource(file) && !definesMain(readBytes(join(site.root, file))));
   if (own.length === 0 && description.installed.length === 0 && hasSources)
@@ -106,7 +116,7 @@ export async function conclude(
   const targets = [
     ...new Set(
       chosen
-        .filter((target) => target.name !== '')
+        .filter((target) => target.name !== '' && !target.isProgram)
         .sort((a, b) => b.units.length - a.units.length || a.name.length - b.name.length)
         .map(({ name }) => name),
     ),
@@ -129,13 +139,16 @@ export async function conclude(
     .flatMap(({ libraries }) => libraries)
     .filter((name) => !targets.includes(name) && !['c', 'stdc++'].includes(name));
   // The folder's name is no part of the content, so it never names the suite.
-  const name = settings.build.name ?? targets[0] ?? parse(headers[0]?.spelling.split('/')[0] ?? first.file).name;
+  const program = chosen.find((target) => target.isProgram && target.name !== '')?.name;
+  const name =
+    settings.build.name ?? targets[0] ?? program ?? parse(headers[0]?.spelling.split('/')[0] ?? first.file).name;
   return {
     name: name.replace(/[^\w.+-]/g, '_'),
     language,
     root: site.root,
     files: site.files,
     units,
+    mains,
     headers,
     includes: [
       ...new Set([
@@ -144,7 +157,7 @@ export async function conclude(
         ...valuesOf('-isystem', first.flags),
       ]),
     ],
-    defines: valuesOf('-D', first.flags),
+    defines: valuesOf('-D', first.flags).filter((define) => !define.startsWith('main=')),
     libraries: [...new Set([...linked, ...settings.build.libraries, 'm'])],
     standard,
     declarationsFirst,

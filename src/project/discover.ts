@@ -29,6 +29,7 @@ const SYSTEMS: readonly BuildSystem[] = [cmake, meson, configure, compileCommand
 interface Route {
   readonly system: BuildSystem;
   readonly top: string;
+  readonly withPrograms?: boolean;
 }
 
 export function libraryFolder(path: string): string {
@@ -40,7 +41,7 @@ export function libraryFolder(path: string): string {
 }
 
 async function attempt(
-  { system, top }: Route,
+  { system, top, withPrograms = false }: Route,
   machine: Machine,
   tree: Tree,
   home: string,
@@ -65,6 +66,7 @@ async function attempt(
     files: tree.files,
     options: settings.build.options,
     target: settings.build.target,
+    withPrograms,
     jobs: machine.jobs,
     run: (command, cwd, env) =>
       runConfined(machine.sandbox, { command, cwd, write: [home], env: { ...compilers, ...env } }),
@@ -119,21 +121,27 @@ function routes(tree: Tree, settings: Settings): readonly Route[] {
   );
 }
 
-/** Builds a copy of the project with the first of its build systems that works. Cached by content. */
+/**
+ * Builds a copy of the project with the first of its build systems that works. Cached by content. `withPrograms` adds
+ * the code of its programs, unless that does not build.
+ */
 export async function discover(
   machine: Machine,
   folder: string,
   settings: Settings,
   excluded: readonly string[],
+  withPrograms = false,
 ): Promise<Library> {
   const tree = listTree(folder, [...excluded, cacheFolder()]);
-  const toTry = routes(tree, settings);
+  const toTry = routes(tree, settings).flatMap((route) =>
+    withPrograms ? [{ ...route, withPrograms }, route] : [route],
+  );
   chosenFiles(settings, 'sources', tree.files);
   chosenFiles(settings, 'headers', tree.files);
   const home = join(
     cacheFolder(),
     'builds',
-    contentId([hashTree(tree), settings.build, machine.toolchain, release().fingerprints.project]),
+    contentId([hashTree(tree), settings.build, withPrograms, machine.toolchain, release().fingerprints.project]),
   );
   return cached(home, async () => {
     const failures: string[] = [];
@@ -145,7 +153,7 @@ export async function discover(
         if (error instanceof UsageError && failures.length > 0) break;
         if (!(error instanceof BuildFailure)) throw error;
         failures.push(
-          `${route.system.name}: ${error.message.replaceAll(`${home}/source/`, '').replaceAll('../source/', '').replaceAll(`${home}/`, '')}`,
+          `${route.system.name}${route.withPrograms ? " with the project's programs" : ''}: ${error.message.replaceAll(`${home}/source/`, '').replaceAll('../source/', '').replaceAll(`${home}/`, '')}`,
         );
       }
     }

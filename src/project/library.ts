@@ -23,7 +23,11 @@ export interface Library {
   readonly files: readonly string[];
   /** Coverage counts the units that are `own`. The others are vendored, and only linked. A header-only library has none. */
   readonly units: readonly (Unit & { readonly own: boolean })[];
+  /** Where the project's programs were asked for: the files among the units that define a `main`, which is renamed. */
+  readonly mains: readonly string[];
   readonly headers: readonly Header[];
+  /** Whether namespaces named as internal count as part of the API. */
+  readonly showsInternals?: boolean;
   readonly includes: readonly string[];
   readonly defines: readonly string[];
   readonly libraries: readonly string[];

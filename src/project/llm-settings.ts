@@ -15,10 +15,30 @@ export const PARTS = [
   'docs',
   'engine',
 ] as const;
-export type Part = (typeof PARTS)[number];
+/** Those of `holdfast unit`: CITYWALK's six ablations, and the three phases that make up `fixing`. */
+export const UNIT_PARTS = [
+  'configuration',
+  'dependencies',
+  'intention',
+  'steps',
+  'guidelines',
+  'fixing',
+  'syntax-rules',
+  'compile-rules',
+  'model-fix',
+] as const;
+export type Part = (typeof PARTS | typeof UNIT_PARTS)[number];
+
+const WHOLES: Partial<Record<Part, Part>> = {
+  mined: 'knowledge',
+  docs: 'knowledge',
+  'syntax-rules': 'fixing',
+  'compile-rules': 'fixing',
+  'model-fix': 'fixing',
+};
 
 const amount = z.number('expected an amount').min(0, 'expected an amount that is not negative');
-const parts = z.array(z.enum(PARTS, `expected any of ${PARTS.join(', ')}`));
+const parts = z.array(z.enum([...PARTS, ...UNIT_PARTS], `expected any of ${[...PARTS, ...UNIT_PARTS].join(', ')}`));
 
 export const llmSchema = z.strictObject({
   max_requests: whole(1).default(200),
@@ -57,7 +77,7 @@ export function withLlmFlags(settings: LlmSettings, flags: LlmFlags): LlmSetting
 }
 
 export function uses({ without }: LlmSettings, part: Part): boolean {
-  return !without.includes(part) && !((part === 'mined' || part === 'docs') && without.includes('knowledge'));
+  return !without.includes(part) && !without.includes(WHOLES[part] ?? part);
 }
 
 /** A limit in money means nothing for a model whose price is unknown. */

@@ -69,6 +69,7 @@ const schema = z.strictObject({
   functions: z.strictObject({ never_call: texts.default([]), never_pin: texts.default([]) }).prefault({}),
   search: search.prefault({}),
   suite: suite.prefault({}),
+  unit: z.strictObject({ time_per_method: duration.default(5), guidelines: texts.default([]) }).prefault({}),
   llm: llmSchema.prefault({}),
 });
 

@@ -11,7 +11,10 @@ const SEE_THE_LIST = 'docs/relations.md lists the relations, and the functions t
 /** Reads the relations in the user's file. */
 export function choicesOf(model: Model, { value, locate }: UserContracts): RuleChoices {
   const survey = new Survey(model);
-  for (const { kind, functions, holds } of value.relations) {
+  const isLeftOut = (name: string): boolean =>
+    !model.find(name) && model.api.leftOut.some((each) => each.name === name);
+  const relations = value.relations.filter(({ functions }) => !functions.some(isLeftOut));
+  for (const { kind, functions, holds } of relations) {
     const place = locate('relations', kind, ...functions);
     const unknown = functions.find((name) => !model.find(name));
     if (!RELATIONS.some(({ name }) => name === kind))
@@ -24,9 +27,7 @@ export function choicesOf(model: Model, { value, locate }: UserContracts): RuleC
       );
   }
   return {
-    declared: value.relations
-      .filter(({ holds }) => holds)
-      .map(({ kind, functions }) => ({ relation: kind, functions })),
-    dropped: value.relations.filter(({ holds }) => !holds).map(({ kind, functions }) => ruleKey(kind, functions)),
+    declared: relations.filter(({ holds }) => holds).map(({ kind, functions }) => ({ relation: kind, functions })),
+    dropped: relations.filter(({ holds }) => !holds).map(({ kind, functions }) => ruleKey(kind, functions)),
   };
 }

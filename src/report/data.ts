@@ -51,6 +51,55 @@ export interface ReportedSource {
   readonly uncovered: readonly number[];
 }
 
+export interface Tally {
+  readonly proposed: number;
+  readonly compiled: number;
+  readonly passed: number;
+  readonly kept: number;
+  /** Both of those proposed, and absent if there were none. */
+  readonly compileRate?: number;
+  readonly passRate?: number;
+}
+
+/** CITYWALK's, for one focal method or for all. */
+export interface Measures extends Tally {
+  readonly model: Tally;
+  readonly engine: Tally;
+  readonly coverage: Coverage;
+  /** The tests that met each kind of error, and those that each fixing phase made to build. */
+  readonly errors: Readonly<Record<string, number>>;
+  readonly mended: Readonly<Record<string, number>>;
+  readonly seconds: number;
+  readonly requests: number;
+  readonly inputTokens: number;
+  readonly outputTokens: number;
+}
+
+export interface MethodMeasures extends Measures {
+  readonly name: string;
+  readonly place: string;
+  readonly access: string;
+  readonly complexity: number;
+  /** The file of its own tests. */
+  readonly file?: string;
+  /** Why no test runs it. */
+  readonly reason?: string;
+  /** Those that were kept, and all of the model's. */
+  readonly tests: readonly {
+    readonly name: string;
+    readonly author: string;
+    readonly fate: string;
+    readonly errors: readonly string[];
+    readonly mendedBy?: string;
+    readonly reason?: string;
+  }[];
+}
+
+export interface UnitMeasures {
+  readonly total: Measures;
+  readonly methods: readonly MethodMeasures[];
+}
+
 export interface ReportData {
   readonly library: string;
   readonly seed: number;
@@ -65,6 +114,8 @@ export interface ReportData {
   /** The search's progress: the edges of the library's code that valid sequences had reached at each moment. */
   readonly timeline: readonly { readonly seconds: number; readonly sequences: number; readonly edges: number }[];
   readonly functions: readonly ReportedFunction[];
+  /** Of `holdfast unit`, in place of the functions. */
+  readonly unit?: UnitMeasures;
   readonly sources: readonly ReportedSource[];
   /** In the suite's order. `text` is the test's C function. */
   readonly tests: readonly { readonly name: string; readonly file: string; readonly text: string }[];

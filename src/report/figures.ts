@@ -13,3 +13,7 @@ export function bar({ covered, total }: Fraction): Markup {
   const width = total === 0 ? 0 : (100 * covered) / total;
   return html`<svg class="bar" aria-hidden="true"><rect width="${width.toFixed(1)}%" height="100%"/></svg>`;
 }
+
+export function share(fraction: Fraction, unit: string): Markup {
+  return html`<span class="share" title="${outOf(fraction)} ${unit}">${bar(fraction)}${percent(fraction)}<span class="unit"> of ${unit}</span></span>`;
+}

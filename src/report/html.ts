@@ -8,6 +8,7 @@ import { overview } from './overview.js';
 import { SCRIPT } from './script.js';
 import { findingsSection } from './sections/findings.js';
 import { functionsSection } from './sections/functions.js';
+import { methodsSection } from './sections/methods.js';
 import { progressSection } from './sections/progress.js';
 import { sourceSection } from './sections/source.js';
 import { testsSection } from './sections/tests.js';
@@ -31,7 +32,7 @@ export async function renderReport(data: ReportData): Promise<string> {
   const sections = [
     findingsSection(data, links, highlight),
     await progressSection(data),
-    functionsSection(data, links, highlight),
+    data.unit ? methodsSection(data.unit) : functionsSection(data, links, highlight),
     sourceSection(data, highlight),
     testsSection(data, highlight),
   ];

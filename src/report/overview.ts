@@ -11,7 +11,9 @@ function tile(target: string, label: string, value: string, detail: string, frac
 
 export function overview(data: ReportData): Markup {
   const { findings, doubtful, known, functions, coverage } = data;
-  const reach = { covered: functions.filter(({ tests }) => tests > 0).length, total: functions.length };
+  const reached =
+    data.unit?.methods.map(({ reason }) => reason === undefined) ?? functions.map(({ tests }) => tests > 0);
+  const reach = { covered: reached.filter(Boolean).length, total: reached.length };
   const setAside = `${count(doubtful.length)} doubtful, ${count(known.length)} known`;
   return html`<header class="column">
 <p class="muted">Holdfast report</p>
@@ -21,7 +23,7 @@ ${data.interrupted && html`<p class="notice">The run was interrupted. This is wh
 <div class="tiles${findings.length > 0 && ' alarmed'}">
 ${tile('findings', 'Findings', count(findings.length), `plus ${setAside}`)}
 ${tile('tests', 'Tests', count(data.tests.length), plural(data.assertions, 'assertion'))}
-${tile('functions', 'Functions reached', percent(reach), outOf(reach), reach)}
+${tile('functions', data.unit ? 'Methods tested' : 'Functions reached', percent(reach), outOf(reach), reach)}
 ${tile('source', 'Lines covered', percent(coverage.lines), outOf(coverage.lines), coverage.lines)}
 ${tile('source', 'Branches covered', percent(coverage.branches), outOf(coverage.branches), coverage.branches)}
 </div></header>`;

@@ -27,7 +27,7 @@ export interface FileCoverage extends Coverage {
 }
 
 /** One file's record in lcov's format: `DA:line,count` for each line of code, then the totals found and hit. */
-function readRecord(record: string): FileCoverage {
+export function readRecord(record: string): FileCoverage {
   const total = (key: string): number => Number(new RegExp(`^${key}:(\\d+)$`, 'm').exec(record)?.[1] ?? 0);
   return {
     lines: { covered: total('LH'), total: total('LF') },
@@ -42,6 +42,20 @@ function checked(result: Finished): Finished {
     `The suite's coverage could not be measured: ${firstError(result.output)}`,
     'Run `holdfast doctor`.',
   );
+}
+
+/** What one of LLVM's tools prints. */
+export async function llvmTool(
+  { machine, library, folder }: TestSite,
+  tool: string,
+  ...args: string[]
+): Promise<string> {
+  return checked(await runTool(machine, library, folder, [join(machine.toolchain.bin, tool), ...args])).stdout;
+}
+
+/** Each file's record, by its path. */
+export function readLcov(text: string): [string, string][] {
+  return text.split(/^end_of_record$/m).map((record) => [/^SF:(.*)$/m.exec(record)?.[1] ?? '', record]);
 }
 
 /** The headers hold the code if they are over this many times the size of the sources. */
@@ -70,11 +84,17 @@ export async function lcovRecords(
   };
   await pMap(programs, record, { concurrency: machine.jobs });
 
-  const llvm = async (tool: string, ...args: string[]): Promise<string> =>
-    checked(await runTool(machine, library, folder, [join(machine.toolchain.bin, tool), ...args])).stdout;
-  await llvm('llvm-profdata', 'merge', '-o', merged, ...(await readdir(profiles)).map((name) => join(profiles, name)));
+  await llvmTool(
+    site,
+    'llvm-profdata',
+    'merge',
+    '-o',
+    merged,
+    ...(await readdir(profiles)).map((name) => join(profiles, name)),
+  );
   // Every program holds the whole library, but only those parts of its headers that it uses.
-  const exported = await llvm(
+  const exported = await llvmTool(
+    site,
     'llvm-cov',
     'export',
     '-format=lcov',
@@ -86,10 +106,9 @@ export async function lcovRecords(
     [...library.units.filter((unit) => unit.own), ...(hasHeaders ? library.headers : [])].map(({ file }) => file),
   );
   await Promise.all(programs.map((program) => program.remove()));
-  return exported.split(/^end_of_record$/m).flatMap((text): [string, string][] => {
-    const file = /^SF:(.*)$/m.exec(text)?.[1] ?? '';
-    return own.has(file) ? [[relative(library.root, file), text]] : [];
-  });
+  return readLcov(exported).flatMap(([file, text]): [string, string][] =>
+    own.has(file) ? [[relative(library.root, file), text]] : [],
+  );
 }
 
 /** llvm-cov's figures for the suite's programs. */

@@ -129,9 +129,9 @@ export class LinkedProgram extends TestProgram {
     });
   }
 
-  /** Links files that `compileFile` has compiled. */
-  async link(files: readonly string[]): Promise<Finished> {
-    const { machine, library, variant, folder } = this.site;
+  /** Links files that `compileFile` has compiled, into this program or another. */
+  async link(files: readonly string[], path = this.path, variant = this.site.variant): Promise<Finished> {
+    const { machine, library, folder } = this.site;
     const framework = await this.framework();
     const objects = files.map((file) => `./${file}.o`);
     return runConfined(machine.sandbox, {
@@ -141,7 +141,7 @@ export class LinkedProgram extends TestProgram {
         ...variant.flags,
         ...objects,
         '-o',
-        this.path,
+        path,
         ...framework,
         ...variant.link,
       ],

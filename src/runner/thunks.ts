@@ -1,5 +1,5 @@
 import type { Api, CType } from '../program/api.js';
-import { FEATURE_MACROS } from '../program/c-text.js';
+import { FEATURE_MACROS, includeLines } from '../program/c-text.js';
 import { callbackKey, defineCallback, functionOf, scriptsFor } from '../program/callback.js';
 import { lowered, spellOperation } from '../program/spell.js';
 import { type Operation, operationsOf } from '../program/operation.js';
@@ -108,7 +108,7 @@ const VIEW_AS_STRING =
 
 /** The lines that give a program the library's declarations. */
 export function libraryIncludes(api: Api): string[] {
-  const own = api.includes.map((header) => `#include "${header}"`);
+  const own = api.includes.flatMap(includeLines);
   if (!api.cpp) return own;
   const hasViews = [...api.functions, ...api.cpp.helpers].some(({ result }) => result.cpp?.passing === 'view');
   return [

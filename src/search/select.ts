@@ -26,6 +26,8 @@ export interface Selection {
   readonly room: number;
   /** How much of that room to leave for other tests, if longer tests can. */
   readonly spared?: number;
+  /** The only edges, and the only functions' results, that are worth a test. */
+  readonly only?: { readonly edges: ReadonlySet<number>; readonly functions: ReadonlySet<string> };
 }
 
 /** Work is shared out in groups of a fixed size, so that the result does not depend on the workers. */
@@ -48,7 +50,7 @@ function behaviourOf(model: Model, { id, op }: Step, trace: Trace): string {
 }
 
 /** What ran of a proposal, if that is valid and clean, tells one story, and shows a value to assert. */
-function rated(model: Model, proposed: Sequence, trace: Trace): Rated | undefined {
+function rated(model: Model, { only }: Selection, proposed: Sequence, trace: Trace): Rated | undefined {
   const sequence = settle(proposed, trace);
   const hasStruct = sequence.steps.some(({ op }) => model.get(op).operation.result.kind === 'record');
   const isMute = trace.values.size === 0 && trace.callbackCalls === 0 && !hasStruct;
@@ -56,13 +58,19 @@ function rated(model: Model, proposed: Sequence, trace: Trace): Rated | undefine
   if (stories(model, sequence.steps).length > 1) return undefined;
   const calls = allSteps(sequence).filter(({ op }) => model.get(op).operation.kind === 'call');
   if (calls.length === 0) return undefined;
-  const features = [...trace.features.map(edgeOf), ...new Set(calls.map((step) => behaviourOf(model, step, trace)))];
+  const features = [
+    ...trace.features.map(edgeOf).filter((edge) => only?.edges.has(edge) ?? true),
+    ...new Set(
+      calls.filter(({ op }) => only?.functions.has(op) ?? true).map((step) => behaviourOf(model, step, trace)),
+    ),
+  ];
+  if (features.length === 0) return undefined;
   return {
     item: sequence,
     features,
     hasPrinted: trace.hasPrinted,
     weight: OVERHEAD + weightOf(sequence) + (trace.hasPrinted ? PRINTING : 0),
-    cost: COST.run + trace.cost + COST.feature * features.length,
+    cost: COST.run + trace.cost + COST.feature * (only ? trace.features : features).length,
   };
 }
 
@@ -94,7 +102,7 @@ class Selector {
     const rateGroup = (group: typeof items): Promise<Rated[]> =>
       withRunner(this.selection.harness, async (runner) => {
         const traced = await runner.traceEach(model, group, { alone: true });
-        return traced.flatMap(({ sequence, trace }) => rated(model, sequence, trace) ?? []);
+        return traced.flatMap(({ sequence, trace }) => rated(model, this.selection, sequence, trace) ?? []);
       });
     return (await pMap(inGroups(items, 4 * GROUP), rateGroup, { concurrency: this.selection.jobs })).flat();
   }
@@ -146,7 +154,7 @@ class Selector {
           ({ needed, hasPrinted }: (typeof group)[number]): Keeps =>
           async (steps) => {
             const proposed = withCleanup(model, steps);
-            const result = rated(model, proposed, await batcher.trace(proposed));
+            const result = rated(model, this.selection, proposed, await batcher.trace(proposed));
             if (result?.hasPrinted && !hasPrinted) return undefined;
             const wanted = new Set(needed);
             for (const feature of result?.features ?? []) wanted.delete(feature);

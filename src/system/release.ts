@@ -6,7 +6,7 @@ import { packageFile } from './files.js';
 export interface Release {
   readonly version: string;
   /** Each changes with the code whose output is cached, so a cache never serves another release's work. */
-  readonly fingerprints: { readonly project: string; readonly api: string };
+  readonly fingerprints: { readonly project: string; readonly api: string; readonly index: string };
 }
 
 let known: Release | undefined;
@@ -24,7 +24,11 @@ const fingerprint = (folder: string): string => contentId(contents(fileURLToPath
 export function release(): Release {
   known ??= {
     version: (JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as { version: string }).version,
-    fingerprints: { project: fingerprint('../project'), api: fingerprint('../api') },
+    fingerprints: {
+      project: fingerprint('../project'),
+      api: fingerprint('../api'),
+      index: fingerprint('../unit/source'),
+    },
   };
   return known;
 }

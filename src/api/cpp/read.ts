@@ -90,12 +90,12 @@ export function readCpp(
   const includes = new Set(['stdexcept', 'string', 'utility', ...(declaresStreams ? ['sstream'] : [])]);
   const hasMutable = (cursor: Cursor): boolean =>
     childrenOf(clang, cursor, CursorKind.field).some((field) => clang.asks('CXXField_isMutable', field));
-  for (const [name, { cursor }] of classes.entries) {
+  for (const [name, { cursor, file }] of classes.entries) {
     const bases = classes.basesOf(clang.typeOf(cursor)).map((base) => types.nameOf(base));
-    known.push({ name, bases, hasMutable: hasMutable(cursor) });
+    known.push({ name, file, bases, hasMutable: hasMutable(cursor) });
   }
   for (const [name, { entry }] of templates.classes)
-    known.push({ name, bases: [], hasMutable: hasMutable(entry.cursor) });
+    known.push({ name, file: entry.file, bases: [], hasMutable: hasMutable(entry.cursor) });
   for (const [name, entry] of [
     ...classes.entries,
     ...[...templates.classes].map(([each, { entry: own }]) => [each, own] as const),

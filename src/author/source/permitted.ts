@@ -4,7 +4,7 @@ import { stringsIn, withoutComments } from '../../program/c-source.js';
 import type { Program } from './program.js';
 import { argumentsOf, calleeOf, descendants, type Node } from './syntax.js';
 
-const HARMLESS = new RegExp(
+export const HARMLESS = new RegExp(
   `^(${[
     'malloc|calloc|realloc|free|exit|abort|qsort|bsearch|l*abs|ato(i|l+|f)|strto(u?l+|l?d|f)',
     'mem(cpy|move|set|cmp|chr)|bcmp|str(n?len|n?cmp|n?casecmp|n?cpy|n?cat|n?dup|r?chr|str|c?spn|pbrk|tok)|stpcpy',
@@ -21,7 +21,7 @@ const CONSTANT =
   /^#\s*define\s+(?!CHECK|REQUIRE|TEST\b|TEST_AT|RUN_TESTS|NULL\b)[A-Z][A-Z\d_]*\s(?!.*([#;{}]|\b(?!sizeof\b)[a-z]))/;
 const LEAVES_FOLDER = /^[/~]|(^|\/)\.\.(\/|$)/;
 /** Any string may be a path to some function, but only these are surely meant as one. */
-const SYSTEM_PATH = /^(\/(usr|tmp|home|root|etc|dev|var|opt|proc|sys|bin|run|mnt)\b|~\/)/;
+export const SYSTEM_PATH = /^(\/(usr|tmp|home|root|etc|dev|var|opt|proc|sys|bin|run|mnt)\b|~\/)/;
 
 /** Names that the compiler is told to refuse, which also catches one that a macro pastes together. */
 export const POISONED = ['asm', '__asm', '__asm__', '__attribute', '__attribute__', '_Pragma'];

@@ -14,6 +14,8 @@ export interface Plain {
   readonly operands: ReadonlyMap<number, Operands>;
   /** Whether it was written as source. What Holdfast itself defines before the tests has internal linkage already. */
   readonly isSource: boolean;
+  /** What its tests are named after, if not its file. */
+  readonly topic?: string;
   readonly tests: readonly { readonly name: string; readonly needsFolder: boolean }[];
 }
 
@@ -35,6 +37,14 @@ function frameworkIncludes({ framework: { headers }, vendored }: Available): str
   const installed = headers.toSorted().map((header) => `#include <${header}>`);
   if (!vendored || vendored.header === headers[0]) return installed;
   return [`#if __has_include(<${headers[0]}>)`, ...installed, '#else', `#include "${vendored.header}"`, '#endif'];
+}
+
+/** Makes the opening of a plain program that of a framework's file. */
+export function withFrameworkIncludes(text: string, available: Available): string {
+  return text.replace(
+    '#include "holdfast_check.h"',
+    [...frameworkIncludes(available), '', `#include "${SUPPORT_HEADER}"`].join('\n'),
+  );
 }
 
 /** The lines for the headers of a C library, with what they lack to be read as C++. */
@@ -75,12 +85,13 @@ function statementEdits({ framework }: Available, { text, checks, operands }: Pl
 export function translate(available: Available, plain: Plain, taken: Set<string>): Translated {
   const { framework } = available;
   const stem = parse(plain.file).name;
-  const topic = stem.replace(/^test_/, '');
+  const topic = plain.topic ?? stem.replace(/^test_/, '');
   const text = edited(plain.text, statementEdits(available, plain));
   const blocks = blocksOf(text);
   const tests = plain.tests.flatMap(({ name: wish, needsFolder }) => {
     const block = blocks.find(({ start }) => text.startsWith(opening(wish), start));
-    const own = wish.startsWith(`${topic}_`) ? wish.slice(topic.length + 1) : wish;
+    const prefix = `${topic.replace(/_unit\d*$/, '')}_`;
+    const own = wish.startsWith(prefix) ? wish.slice(prefix.length) : wish;
     let name = framework.testName(topic, own);
     for (let count = 2; taken.has(name.toLowerCase()); count++) name = framework.testName(topic, `${own}_${count}`);
     taken.add(name.toLowerCase());
@@ -91,12 +102,7 @@ export function translate(available: Available, plain: Plain, taken: Set<string>
   const headEnd = [...text.slice(0, start).matchAll(/^#.*\n(\}\n)?/gm)]
     .map(({ index, 0: line }) => index + line.length)
     .at(-1);
-  const head = text
-    .slice(0, headEnd)
-    .replace(
-      '#include "holdfast_check.h"',
-      [...frameworkIncludes(available), '', `#include "${SUPPORT_HEADER}"`].join('\n'),
-    );
+  const head = withFrameworkIncludes(text.slice(0, headEnd), available);
   const helpers = text.slice(headEnd, start).trim();
   const internal = plain.isSource ? `namespace {\n\n${helpers}\n\n} // namespace` : helpers;
   const lines = [head, ...(helpers ? [internal, ''] : [])];

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
-import { isInside } from '../../system/files.js';
+import { isInside, readBytes } from '../../system/files.js';
 import { partOf } from '../classify.js';
 import { linkedLibraries, unitFrom } from '../flags.js';
 import { listTree } from '../tree.js';
@@ -40,7 +40,8 @@ function targetFrom(target: CMakeTarget, root: string): Target {
     const defines = (group.defines ?? []).map(({ define }) => `-D${define}`);
     return [unitFrom(path, root, [...includes, ...defines, ...words(group.compileCommandFragments)])];
   });
-  return { name: target.name, units, libraries: linkedLibraries(words(target.link?.commandFragments)) };
+  const libraries = linkedLibraries(words(target.link?.commandFragments));
+  return { name: target.name, units, libraries, isProgram: target.type === 'EXECUTABLE' };
 }
 
 function installedHeaders({ installers = [] }: Directory, { root, top }: Site): InstalledHeader[] {
@@ -68,10 +69,12 @@ export const cmake: BuildSystem = {
       readdirSync(replies).find((name) => name.startsWith('codemodel')) ?? '',
     ).configurations;
     const all = (model?.targets ?? []).map(({ jsonFile }) => reply<CMakeTarget>(jsonFile));
-    const libraries = all.filter(({ type }) => /^(STATIC|SHARED|OBJECT)_LIBRARY$/.test(type));
+    const libraries = all.filter(
+      ({ type }) => /^(STATIC|SHARED|OBJECT)_LIBRARY$/.test(type) || (site.withPrograms && type === 'EXECUTABLE'),
+    );
     const own = libraries.filter(({ name, paths }) =>
       site.target === undefined
-        ? partOf(join(relative(site.root, resolve(site.top, paths.source)), name)) === 'library'
+        ? partOf(join(relative(site.root, resolve(site.top, paths.source)), name), site.withPrograms) === 'library'
         : name === site.target,
     );
     if (own.length === 0 && site.target !== undefined)
@@ -82,8 +85,12 @@ export const cmake: BuildSystem = {
       .map((target) => ({ ...targetFrom(target, site.top), isNeeded: !own.includes(target) }));
 
     // This is for the files that the build generates. Whether the sources compile is judged afterwards.
+    const hasCommands = site.files.some(
+      (file) => basename(file) === 'CMakeLists.txt' && /add_custom_command/i.test(readBytes(join(site.root, file))),
+    );
     const mayGenerate = (target: CMakeTarget): boolean =>
       !libraries.includes(target) ||
+      (target.type === 'EXECUTABLE' && hasCommands) ||
       target.sources.some(({ path, isGenerated }) => isGenerated && !path.endsWith('.o'));
     if (all.some((target) => needed.has(target.id) && mayGenerate(target))) {
       const build = ['cmake', '--build', site.build, '--target', ...own.map(({ name }) => name)];

@@ -25,7 +25,8 @@ export const meson: BuildSystem = {
       JSON.parse(readFileSync(join(site.build, `meson-info/intro-${name}.json`), 'utf8')) as T;
     const libraries = info<MesonTarget[]>('targets').filter(
       ({ name, type, defined_in }) =>
-        type.endsWith(' library') && partOf(join(dirname(relative(site.root, defined_in)), name)) !== 'usage',
+        (type.endsWith(' library') || (site.withPrograms && type === 'executable')) &&
+        partOf(join(dirname(relative(site.root, defined_in)), name), site.withPrograms) !== 'usage',
     );
     const outputs = libraries.flatMap(({ filename }) => filename.map((file) => relative(site.build, file)));
     if (outputs.length > 0) await site.run(['ninja', '-k', '0', '-j', String(site.jobs), ...outputs], site.build);
@@ -33,8 +34,9 @@ export const meson: BuildSystem = {
       info<{ link_args: string[] }[]>('dependencies').flatMap(({ link_args }) => link_args),
     );
     return {
-      targets: libraries.map(({ name, target_sources }) => ({
+      targets: libraries.map(({ name, type, target_sources }) => ({
         name,
+        isProgram: type === 'executable',
         libraries: linked,
         units: target_sources
           .filter(({ language }) => language === 'c' || language === 'cpp')

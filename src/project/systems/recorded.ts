@@ -58,7 +58,7 @@ function unitsOf({ directory, args }: Command): Unit[] {
   return args.filter((arg) => !arg.startsWith('-') && isSource(arg)).map((file) => unitFrom(file, directory, args));
 }
 
-function targetsOf(commands: readonly Command[], root: string): Target[] {
+function targetsOf(commands: readonly Command[], { root, withPrograms }: Site): Target[] {
   const compiled = commands
     .filter(({ args }) => args.includes('-c'))
     .flatMap((command) =>
@@ -93,8 +93,9 @@ function targetsOf(commands: readonly Command[], root: string): Target[] {
       },
     ];
   });
-  if (targets.length > 0) return targets;
-  return [{ name: '', units: commands.flatMap(unitsOf), libraries: everyLibrary }];
+  const everything = { name: '', units: commands.flatMap(unitsOf), libraries: everyLibrary };
+  if (targets.length === 0) return [everything];
+  return withPrograms ? [...targets, { ...everything, isProgram: true }] : targets;
 }
 
 function matchInstalled(stage: string, root: string): InstalledHeader[] {
@@ -121,7 +122,7 @@ export async function recordMake(
   const recording = { ...env, HOLDFAST_LOG: log };
   const built = await site.run([...make, `-j${site.jobs}`], site.top, recording);
   await site.run([...make, 'install', `DESTDIR=${stage}`], site.top, recording);
-  const targets = targetsOf(readCommands(log), site.root);
+  const targets = targetsOf(readCommands(log), site);
   // A broken test or manual does not matter once the library itself is made.
   if (!targets.some(({ name }) => name !== '')) succeeded(built);
   return { targets, installed: matchInstalled(stage, site.root) };

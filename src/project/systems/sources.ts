@@ -8,8 +8,8 @@ import type { BuildSystem } from './system.js';
 export const sources: BuildSystem = {
   name: 'sources',
   applies: (files) => files.some((file) => isSource(file) || isHeader(file)),
-  describe({ root, files }) {
-    const used = files.filter((file) => partOf(file) !== 'usage');
+  describe({ root, files, withPrograms }) {
+    const used = files.filter((file) => partOf(file, withPrograms) !== 'usage');
     const folders = used.filter(isHeader).map((file) => dirname(file));
     // A header under include/name/ is spelled with its folder, and may share a system header's name.
     const includes = new Set(['.', ...folders.map((folder) => /^(.*\binclude)\//.exec(folder)?.[1] ?? folder)]);

@@ -17,6 +17,8 @@ export interface Site {
   readonly options: readonly string[];
   /** The one library target that the user chose. */
   readonly target: string | undefined;
+  /** Whether the code of the project's programs is wanted too. */
+  readonly withPrograms: boolean;
   readonly jobs: number;
   readonly clang: string;
   run(command: readonly string[], cwd: string, env?: Record<string, string>): Promise<Finished>;
@@ -28,6 +30,7 @@ export interface Target {
   readonly libraries: readonly string[];
   /** Another of the targets depends on it. */
   readonly isNeeded?: boolean;
+  readonly isProgram?: boolean;
 }
 
 export interface InstalledHeader {

@@ -1,6 +1,5 @@
-import type { Fraction } from '../../runner/coverage.js';
 import type { ReportData, ReportedSource } from '../data.js';
-import { bar, count, outOf, percent } from '../figures.js';
+import { count, share } from '../figures.js';
 import type { Highlighter } from '../highlight.js';
 import { nothing, type Section } from '../layout.js';
 import { html, type Markup } from '../markup.js';
@@ -18,10 +17,6 @@ function stretchesOf(lines: ReadonlySet<number>, code: readonly Markup[]): [numb
     else stretches.push([line, line]);
   }
   return stretches;
-}
-
-function share(fraction: Fraction, unit: string): Markup {
-  return html`<span class="share" title="${outOf(fraction)} ${unit}">${bar(fraction)}${percent(fraction)}<span class="unit"> of ${unit}</span></span>`;
 }
 
 function listing({ text, uncovered }: ReportedSource, file: number, highlight: Highlighter): Markup {

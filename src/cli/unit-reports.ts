@@ -1,0 +1,106 @@
+// What `holdfast unit` prints for a person to read.
+import { join } from 'node:path';
+import { quote } from 'shell-quote';
+import type { FocalList } from '../jobs/unit-focus.js';
+import type { UnitSummary } from '../jobs/unit-results.js';
+import { plural } from '../program/words.js';
+import type { Measures } from '../report/data.js';
+import type { Fraction } from '../runner/coverage.js';
+import { findingsReport, percent, printable, shown } from './reports.js';
+
+const MOST_ROWS = 25;
+const MOST_OTHERS = 8;
+
+const outOf = ({ covered, total }: Fraction): string => (total === 0 ? '-' : `${covered}/${total}`);
+
+/** All columns but the last stand to the right. */
+function table(rows: readonly (readonly string[])[]): string[] {
+  const widthOf = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  const widths = rows[0]?.map((_, column) => widthOf(column)) ?? [];
+  return rows.map((row) =>
+    row
+      .map((cell, column) => (column === row.length - 1 ? printable(cell) : cell.padStart(widths[column] ?? 0)))
+      .join('  '),
+  );
+}
+
+function some(title: string, lines: readonly string[]): string[] {
+  const rest = lines.length > MOST_OTHERS ? [`  and ${lines.length - MOST_OTHERS} more, in summary.json`] : [];
+  return lines.length === 0
+    ? []
+    : ['', title, ...lines.slice(0, MOST_OTHERS).map((line) => `  ${printable(line)}`), ...rest];
+}
+
+export function focalReport({ methods }: FocalList): string {
+  if (methods.length === 0) return 'No method has changed.';
+  return table([
+    ['Complexity', 'Access', 'Method'],
+    ...methods.map(({ complexity, access, name, place }) => [String(complexity), access, `${name}  (${place})`]),
+  ]).join('\n');
+}
+
+function tallyLine(author: string, { proposed, compiled, passed, kept }: Measures['model']): string[] {
+  const rate = (covered: number): string => percent({ covered, total: proposed });
+  return proposed === 0
+    ? []
+    : [
+        `The ${author} proposed ${plural(proposed, 'test')}: ${rate(compiled)} compiled, ${rate(passed)} passed, and ${kept} ${kept === 1 ? 'was' : 'were'} kept.`,
+      ];
+}
+
+export function unitReport(summary: UnitSummary, folder: string, out: string, isDefaultOut: boolean): string {
+  const { tests, assertions, written, framework, review, llm, interrupted } = summary;
+  const { total, methods } = summary.unit;
+  if (methods.length === 0) return 'No method has changed, so no test was written.';
+  const suite = shown(join(out, summary.suite));
+  const tested = methods.filter(({ reason }) => reason === undefined);
+  const rows = tested.map(({ complexity, kept, coverage, name }) => [
+    String(complexity),
+    String(kept),
+    outOf(coverage.lines),
+    outOf(coverage.branches),
+    name,
+  ]);
+  const counted = (counts: Measures['errors']): string =>
+    Object.entries(counts)
+      .map(([name, count]) => `${name} ${count}`)
+      .join(', ');
+  const check = quote([
+    'holdfast',
+    'check',
+    folder,
+    ...(isDefaultOut && summary.suite === 'suite' ? [] : ['--suite', suite]),
+  ]);
+  return [
+    '',
+    `${interrupted ? 'Interrupted early. ' : ''}Wrote ${plural(tests, 'test')} with ${plural(assertions, 'assertion')}${framework === 'plain' ? '' : ` for ${framework}`} to ${written.length === 1 ? join(suite, written.join()) : `${plural(written.length, 'file')} in ${suite}`}`,
+    `They run ${tested.length} of ${plural(methods.length, 'focal method')}, and cover ${percent(total.coverage.lines)} of the methods' lines and ${percent(total.coverage.branches)} of their branches.`,
+    ...(rows.length > 0 && rows.length <= MOST_ROWS
+      ? ['', ...table([['Complexity', 'Tests', 'Lines', 'Branches', 'Method'], ...rows])]
+      : []),
+    '',
+    ...tallyLine('model', total.model),
+    ...tallyLine('engine', total.engine),
+    ...(counted(total.errors)
+      ? [`Errors: ${counted(total.errors)}.${counted(total.mended) && ` Mended by: ${counted(total.mended)}.`}`]
+      : []),
+    ...(llm
+      ? [
+          `${plural(llm.requests, 'request')} and ${llm.cached} from the cache, ${plural(llm.inputTokens + llm.outputTokens, 'token')}.`,
+        ]
+      : []),
+    ...(llm?.warnings.map((warning) => `Warning: ${printable(warning)}`) ?? []),
+    ...some(
+      'Not tested:',
+      methods.flatMap(({ name, reason }) => (reason === undefined ? [] : `${name}: ${reason}`)),
+    ),
+    ...some(
+      'Failing tests, set aside for you to judge:',
+      review.map(({ file, happened }) => `${shown(join(out, file))}: ${happened}`),
+    ),
+    ...findingsReport(summary, out),
+    '',
+    `Next: read the tests, which pin what the code does today, and commit ${suite}.`,
+    `After a change, run \`${check}\`.`,
+  ].join('\n');
+}

@@ -1,0 +1,225 @@
+// What `holdfast unit` writes besides its tests: findings, failing tests for review, the report and the summary.
+import { existsSync } from 'node:fs';
+import { readdir, rm } from 'node:fs/promises';
+import { join, relative } from 'node:path';
+import { verdictsOf, loadUserContracts } from '../contracts/user-file.js';
+import type { Suite } from '../emit/suite.js';
+import { wrap } from '../emit/witness.js';
+import { retiredIds } from '../findings/verdicts.js';
+import type { Client } from '../llm/client.js';
+import { commentText } from '../program/c-text.js';
+import { contentId } from '../program/content-id.js';
+import { isSource } from '../program/language.js';
+import { identifiersIn } from '../program/words.js';
+import type { UnitMeasures } from '../report/data.js';
+import { readSources } from '../report/sources.js';
+import { totalCoverage } from '../runner/coverage.js';
+import { readBytes, writeFiles } from '../system/files.js';
+import type { Configuration } from '../unit/context/configuration.js';
+import type { Measured } from '../unit/coverage.js';
+import { type Outcome, unitMeasures } from '../unit/measures.js';
+import { bareCode } from '../unit/model/brackets.js';
+import { ASSERTION } from '../unit/model/draft.js';
+import type { Writer } from '../unit/model/writer.js';
+import { type Method, titleOf } from '../unit/source/facts.js';
+import type { Stage } from '../unit/stage.js';
+import type { Project } from './open.js';
+import { reportedTests } from './report-data.js';
+import { saveFindings, saveReport } from './results.js';
+import { listed, type Summary } from './summary.js';
+import type { EngineWork } from './unit-engine.js';
+
+export interface UnitSummary
+  extends Pick<
+    Summary,
+    | 'format'
+    | 'api'
+    | 'sequences'
+    | 'tests'
+    | 'assertions'
+    | 'coverage'
+    | 'findings'
+    | 'doubtful'
+    | 'known'
+    | 'seconds'
+    | 'seed'
+    | 'suite'
+    | 'framework'
+    | 'interrupted'
+  > {
+  /** The files of tests that were written, in the suite's folder. */
+  readonly written: readonly string[];
+  /** The failing tests that were set aside. `file` is relative to the output folder. */
+  readonly review: readonly {
+    readonly method: string;
+    readonly test: string;
+    readonly file: string;
+    readonly happened: string;
+  }[];
+  readonly configuration?: Configuration;
+  readonly unit: UnitMeasures;
+  readonly llm?: {
+    readonly requests: number;
+    readonly cached: number;
+    readonly inputTokens: number;
+    readonly outputTokens: number;
+    readonly cost: number;
+    readonly proposed: number;
+    readonly valid: number;
+    readonly warnings: readonly string[];
+  };
+}
+
+export interface Results {
+  readonly stage: Stage & Project;
+  readonly suite: Suite;
+  readonly writers: readonly Writer[];
+  readonly work: EngineWork | undefined;
+  readonly measured: Measured;
+  readonly client: Client | undefined;
+  readonly interrupted: boolean;
+  readonly searchSeconds: number;
+}
+
+const REVIEW = 'review';
+const REVIEW_MARK = 'Set aside by Holdfast: a failing test of';
+
+/** Why no test runs the method. */
+function reasonFor(
+  { stage: { entries, index, settings }, work, writers, interrupted }: Results,
+  method: Method,
+): string {
+  const writer = writers.find((each) => each.method === method);
+  const ofModel =
+    writer &&
+    (writer.silence ??
+      `no test of the model's could be kept${writer.attempts[0]?.reason ? ` (${writer.attempts[0].reason})` : ''}`);
+  const unreached = (name: string | undefined): string | undefined =>
+    work?.unreached.find((each) => each.name === name)?.reason;
+  const ofEngine = (): string | undefined => {
+    const [[own], [way]] = [entries.namesOf(method), entries.to(method)];
+    const hidden =
+      method.access === 'public'
+        ? (entries.whyLeftOut(method) ?? 'a test cannot name it')
+        : `it is ${method.access === 'local' ? 'local to its source file' : method.access}`;
+    if (way === undefined)
+      return `${hidden}, and ${index.callersOf(method).length > 0 ? 'a test can call none of its callers' : 'nothing in the project calls it'}`;
+    if (settings.llm.without.includes('engine')) return undefined;
+    if (interrupted) return 'the run was interrupted';
+    if (own !== undefined) return unreached(own) ?? 'no test of it asserted anything stable';
+    return `${hidden}, and ${unreached(way) ? `its caller ${way} has no test: ${unreached(way)}` : `the search found no way to it through ${way}`}`;
+  };
+  return [ofEngine(), ofModel].filter(Boolean).join('; and ');
+}
+
+export function outcomesOf(results: Results): Outcome[] {
+  const { stage, writers, work, measured, searchSeconds } = results;
+  const searched = { requests: 0, inputTokens: 0, outputTokens: 0, seconds: searchSeconds / stage.focal.length };
+  return [...measured.methods].map(([method, coverage]) => {
+    const own = writers.filter((writer) => writer.method === method);
+    return {
+      method,
+      coverage,
+      file: stage.homes.of(method).file,
+      attempts: [
+        ...own.flatMap(({ attempts }) => attempts),
+        ...[...(work?.attempts.values() ?? [])].filter((each) => each.method === method),
+      ],
+      spent: [...own.map(({ spent }) => spent), searched],
+      reason: coverage.lines.covered === 0 ? reasonFor(results, method) : undefined,
+    };
+  });
+}
+
+/** They replace those that were set aside for the same methods before. */
+async function saveReview(out: string, writers: readonly Writer[]): Promise<UnitSummary['review']> {
+  const folder = join(out, REVIEW);
+  const marks = new Set(writers.map(({ method }) => ` * ${REVIEW_MARK} ${commentText(titleOf(method))}`));
+  for (const name of existsSync(folder) ? (await readdir(folder)).filter(isSource) : [])
+    if (marks.has(readBytes(join(folder, name)).split('\n')[1] ?? '')) await rm(join(folder, name));
+  const all = writers
+    .flatMap(({ setAside }) => setAside)
+    .map((each) => {
+      const { name, method, home, happened, why, text } = each;
+      const lines = [
+        `What happened: ${happened}.`,
+        `Either the test or the code is wrong. It is no finding, since ${why}.`,
+      ].flatMap((line) => wrap(commentText(line), 110));
+      const file = `${identifiersIn(name).join('_').slice(0, 80)}-${contentId(text).slice(0, 6)}${/\.\w+$/.exec(home.file)?.[0]}`;
+      const heading = [
+        '/*',
+        ` * ${REVIEW_MARK} ${commentText(titleOf(method))}`,
+        ...lines.map((line) => ` * ${line}`),
+        ' */',
+      ];
+      return { ...each, file: join(REVIEW, file), text: [...heading, text.slice(text.indexOf('\n') + 1)].join('\n') };
+    });
+  await writeFiles(out, Object.fromEntries(all.map(({ file, text }) => [file, text])));
+  return all.map(({ method, name, file, happened }) => ({ method: titleOf(method), test: name, file, happened }));
+}
+
+function modelFigures(
+  { budget, cached, lost, lastFailure }: Client,
+  { total: { model } }: UnitMeasures,
+): UnitSummary['llm'] {
+  const { requests, inputTokens, outputTokens, cost, spent } = budget;
+  const warnings = [
+    ...(spent ? [`the model's budget of ${spent} was spent`] : []),
+    ...(lost ? [`the model was lost: ${lost.cause}`] : lastFailure ? [`a request failed: ${lastFailure.cause}`] : []),
+  ];
+  return { requests, cached, inputTokens, outputTokens, cost, proposed: model.proposed, valid: model.passed, warnings };
+}
+
+export async function saveResults(out: string, results: Results): Promise<Omit<UnitSummary, 'seconds' | 'suite'>> {
+  const { stage, suite, writers, work, measured, client, interrupted } = results;
+  const { library, settings, configuration, available, focal } = stage;
+  const verdicts = verdictsOf(loadUserContracts(stage.folder));
+  const { findings = [], doubtful = [], known = [] } = work?.found ?? {};
+  const retired = retiredIds(verdicts);
+  const ofModel = [
+    ...new Map(writers.flatMap((writer) => writer.findings).map((each) => [each.id, each])).values(),
+  ].filter(({ id }) => !retired.has(id));
+  const isKnown = ({ id }: { id: string }): boolean => verdicts.has(id);
+  const found = {
+    findings: [...findings, ...ofModel.filter((each) => !isKnown(each))],
+    doubtful,
+    known: [...known, ...ofModel.filter(isKnown)],
+  };
+  // The findings of other runs are about other code, so they stay.
+  const lists = await saveFindings(out, { ...stage, verdicts }, found, true);
+  const unit = unitMeasures(outcomesOf(results));
+  const tests = reportedTests(suite);
+  const assertions = tests.reduce((sum, { text }) => sum + (bareCode(text).match(ASSERTION)?.length ?? 0), 0);
+  const sources = Object.entries(measured.files).filter(([file]) => isSource(file));
+  const coverage = totalCoverage(
+    (sources.length > 0 ? sources : Object.entries(measured.files)).map(([, each]) => each),
+  );
+  const { run = 0, timeline = [], corpus } = work?.searched ?? {};
+  const shown = Object.entries(measured.files).filter(([file]) => focal.some((method) => method.file === file));
+  const { seed } = settings.search;
+  await saveReport(out, {
+    format: 1,
+    folder: relative(out, stage.folder),
+    library: library.name,
+    sequences: run,
+    ...{ seed, interrupted, assertions, timeline, tests, unit, ...lists },
+    coverage: unit.total.coverage,
+    functions: [],
+    sources: await readSources(library.root, Object.fromEntries(shown)),
+  });
+  return {
+    format: 1,
+    api: { functions: focal.length, called: unit.methods.filter(({ reason }) => reason === undefined).length },
+    sequences: { run, kept: corpus?.entries.length ?? 0 },
+    tests: tests.length,
+    ...{ assertions, coverage, seed, interrupted, configuration },
+    findings: lists.findings.map(listed),
+    doubtful: lists.doubtful.map(listed),
+    known: lists.known.map(listed),
+    framework: available?.framework.name ?? 'plain',
+    written: suite.programs,
+    review: await saveReview(out, writers),
+    unit,
+    ...(client && { llm: modelFigures(client, unit) }),
+  };
+}

@@ -1,0 +1,106 @@
+// The unit tests in the suite's folder. They stand beside those of `holdfast run` and the user's, and replace only their own.
+import { existsSync } from 'node:fs';
+import { cp, mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { cmakeLists, UNIT_CMAKE, UNITS_ALONE } from '../emit/cmake.js';
+import type { Available } from '../emit/frameworks/choose.js';
+import { FRAMEWORKS, locate } from '../emit/frameworks/choose.js';
+import { usesMocks } from '../emit/frameworks/mocks.js';
+import { supportFiles } from '../emit/suite.js';
+import { frameworkSupport } from '../oracle/port.js';
+import { isSource } from '../program/language.js';
+import type { Library } from '../project/library.js';
+import { readBytes, writeAtomically } from '../system/files.js';
+import { type Method, titleOf } from '../unit/source/facts.js';
+import { isListedByRun, writeIgnoreFile } from './output.js';
+import type { Progress } from './progress.js';
+import { checksumOf, loadUnitRecord, saveUnitRecord, type UnitRecord } from './unit-record.js';
+
+export interface UnitFiles {
+  readonly library: Library;
+  readonly available: Available | undefined;
+  /** By file name: its text, and the focal methods whose tests belong there. */
+  readonly files: readonly { readonly name: string; readonly text: string; readonly methods: readonly Method[] }[];
+}
+
+export class UnitSuite {
+  readonly folder: string;
+  private readonly record: UnitRecord;
+
+  constructor(private readonly out: string) {
+    this.folder = join(out, 'suite');
+    this.record = loadUnitRecord(this.folder);
+  }
+
+  /** A file that the user wrote, or has changed, is theirs. */
+  isFree = (name: string): boolean =>
+    !existsSync(join(this.folder, name)) ||
+    this.record.files[name]?.sha256 === checksumOf(readBytes(join(this.folder, name)));
+
+  /** The titles of the methods that an earlier run wrote this file for. */
+  methodsOf(name: string): readonly string[] {
+    return existsSync(join(this.folder, name)) ? (this.record.files[name]?.methods ?? []) : [];
+  }
+
+  private cmakeFor({ library, available }: UnitFiles, texts: ReadonlyMap<string, string>): string {
+    const frameworkOf = (name: string): (typeof FRAMEWORKS)[number] | undefined =>
+      FRAMEWORKS.find(({ inSource }) => inSource.test(texts.get(name) ?? ''));
+    const names = [...texts.keys()].filter(isSource).sort();
+    const framework = available?.framework ?? names.map(frameworkOf).find(Boolean);
+    const files = names.filter((name) => framework && frameworkOf(name) === framework);
+    const linked = framework && {
+      framework,
+      vendored: locate(framework, library)?.vendored,
+      files,
+      hasMocks: files.some((name) => usesMocks(texts.get(name) ?? '')),
+    };
+    return cmakeLists(
+      library,
+      names.filter((name) => !frameworkOf(name)),
+      linked,
+      true,
+    );
+  }
+
+  /** Gives the folder that it wrote to. After an interruption, files that are there already stay, being the better ones. */
+  async save(written: UnitFiles, wasInterrupted: boolean, progress: Progress): Promise<string> {
+    const { out, record } = this;
+    await mkdir(out, { recursive: true });
+    await writeIgnoreFile(out);
+    const isApart = wasInterrupted && written.files.some(({ name }) => existsSync(join(this.folder, name)));
+    const folder = isApart ? join(out, 'suite.interrupted') : this.folder;
+    const earlier = Object.keys(isApart ? {} : record.files).filter((name) => existsSync(join(folder, name)));
+    const texts = new Map([
+      ...earlier.map((name) => [name, readBytes(join(folder, name))] as const),
+      ...written.files.map(({ name, text }) => [name, text] as const),
+    ]);
+    const all = {
+      ...Object.fromEntries(written.files.map(({ name, text }) => [name, text])),
+      ...(written.available ? frameworkSupport() : supportFiles()),
+      [UNIT_CMAKE]: this.cmakeFor(written, texts),
+      'CMakeLists.txt': UNITS_ALONE,
+    };
+    const files = Object.fromEntries(
+      earlier.flatMap((name) => (record.files[name] ? [[name, record.files[name]]] : [])),
+    );
+    for (const [name, text] of Object.entries(all)) {
+      const path = join(folder, name);
+      const methods = written.files.find((each) => each.name === name)?.methods.map(titleOf);
+      const sha256 = checksumOf(Buffer.from(text).toString('latin1'));
+      if (isApart || this.isFree(name)) {
+        if (methods && !isApart && existsSync(path)) await cp(path, join(out, 'suite.previous', name));
+        await writeAtomically(path, text);
+      } else if (sha256 !== checksumOf(readBytes(path)) && !isListedByRun(folder, name)) {
+        if (name === 'CMakeLists.txt' && readBytes(path).includes(UNIT_CMAKE)) continue;
+        await writeAtomically(join(out, 'suite.proposed', name), text);
+        progress.note(
+          `${name} is yours, and stays. What Holdfast would have written is in ${join(out, 'suite.proposed')}`,
+        );
+        continue;
+      }
+      if (sha256 === checksumOf(readBytes(path))) files[name] = { sha256, methods };
+    }
+    await saveUnitRecord(folder, { format: 1, files });
+    return folder;
+  }
+}

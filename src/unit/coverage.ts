@@ -1,0 +1,172 @@
+// What llvm-cov says of the focal methods: for one test, and for all that are kept.
+import { readdir } from 'node:fs/promises';
+import { join, relative, resolve } from 'node:path';
+import { type Coverage, type FileCoverage, llvmTool, readLcov, readRecord } from '../runner/coverage.js';
+import type { TestProgram, TestSite } from '../runner/test-program.js';
+import { freshFolder } from '../system/files.js';
+import type { Method } from './source/facts.js';
+
+/** The parts of `llvm-cov export` that are read here. The first file of a function is its own, and the others are macros. */
+interface Exported {
+  data: { functions: { filenames: string[]; regions: number[][]; branches?: number[][] }[] }[];
+}
+const CODE_REGION = 0;
+
+/** For each method, its regions and the ways of its branches, and whether each was taken. A template's instances count as one. */
+export type Points = Map<Method, Map<string, boolean>>;
+
+export interface Probed {
+  readonly program: TestProgram;
+  /** The file of its counts. */
+  readonly profile: string;
+  readonly points: Points;
+}
+
+export interface Measured {
+  readonly methods: ReadonlyMap<Method, Coverage>;
+  /** Of the project's own sources, and of the headers that hold focal methods. */
+  readonly files: Readonly<Record<string, FileCoverage>>;
+}
+
+const isBranch = (point: string): boolean => /[TF]$/.test(point);
+
+export class Gauge {
+  private readonly inFile = new Map<string, Method[]>();
+
+  /** The site's variant is the measured one. */
+  constructor(
+    private readonly site: TestSite,
+    private readonly focal: readonly Method[],
+  ) {
+    for (const method of focal)
+      this.inFile.set(this.pathOf(method), [...(this.inFile.get(this.pathOf(method)) ?? []), method]);
+  }
+
+  private pathOf({ file }: Method): string {
+    return resolve(this.site.library.root, file);
+  }
+
+  private async pointsIn(profile: string, programs: readonly TestProgram[]): Promise<Points> {
+    const text = await this.export(profile, programs, '-skip-expansions');
+    const points: Points = new Map();
+    for (const { filenames, regions, branches = [] } of (JSON.parse(text) as Exported).data[0]?.functions ?? []) {
+      const [line = 0] = regions[0] ?? [];
+      const method = this.inFile
+        .get(resolve(filenames[0] ?? ''))
+        ?.findLast((each) => each.firstLine <= line && line <= each.lastLine);
+      if (!method) continue;
+      const own = points.get(method) ?? new Map<string, boolean>();
+      const note = (point: string, count = 0): void => void own.set(point, count > 0 || own.get(point) === true);
+      points.set(method, own);
+      for (const region of regions)
+        if (region[7] === CODE_REGION) note(`${region[5]} ${region.slice(0, 4).join()}`, region[4]);
+      for (const branch of branches) {
+        note(`${branch[6]} ${branch.slice(0, 4).join()} T`, branch[4]);
+        note(`${branch[6]} ${branch.slice(0, 4).join()} F`, branch[5]);
+      }
+    }
+    return points;
+  }
+
+  private export(profile: string, [first, ...others]: readonly TestProgram[], ...options: string[]): Promise<string> {
+    // Of the JSON only the functions are read, and naming one file keeps the rest of it short.
+    const files = options.includes('-format=lcov') ? [] : [...this.inFile.keys()].slice(0, 1);
+    const objects = [first?.path ?? '', ...others.map(({ path }) => `-object=${path}`), ...files];
+    return llvmTool(
+      this.site,
+      'llvm-cov',
+      'export',
+      ...options,
+      `-instr-profile=${profile}`,
+      '-num-threads=1',
+      ...objects,
+    );
+  }
+
+  private async merged(profiles: readonly string[]): Promise<string> {
+    const path = join(await freshFolder(this.site.folder, 'counts-'), 'all.profdata');
+    await llvmTool(this.site, 'llvm-profdata', 'merge', '-sparse', '-o', path, ...profiles);
+    return path;
+  }
+
+  /** Runs one test of a program that was built with coverage. Undefined if it fails there. */
+  async probe(program: TestProgram, tests: readonly string[]): Promise<Probed | undefined> {
+    const folder = await freshFolder(this.site.folder, 'counts-');
+    const conditions = {
+      env: { LLVM_PROFILE_FILE: join(folder, '%m.profraw') },
+      write: [folder],
+      seconds: this.site.seconds,
+    };
+    const raw = (await program.passes(tests, conditions)) ? await readdir(folder) : [];
+    if (raw.length === 0) return undefined;
+    const profile = await this.merged(raw.map((name) => join(folder, name)));
+    return { program, profile, points: await this.pointsIn(profile, [program]) };
+  }
+
+  /** `blank` is the run of a program that calls nothing, and shows the code that no test reached. */
+  async measure(blank: Probed, kept: readonly Probed[]): Promise<Measured> {
+    const programs = [...new Set([...kept, blank].map(({ program }) => program))];
+    const profile = await this.merged((kept.length > 0 ? kept : [blank]).map((each) => each.profile));
+    const points = await this.pointsIn(profile, programs);
+    const sources = new Set(this.site.library.units.flatMap(({ own, file }) => (own ? file : [])));
+    const records = new Map(
+      readLcov(await this.export(profile, programs, '-format=lcov')).filter(
+        ([file]) => this.inFile.has(file) || sources.has(file),
+      ),
+    );
+    const lines = new Map([...records].map(([file, record]) => [file, [...record.matchAll(/^DA:(\d+),(\d+)/gm)]]));
+    const coverageOf = (method: Method): Coverage => {
+      const { firstLine, lastLine } = method;
+      const own = [...(points.get(method) ?? [])];
+      const ways = own.filter(([point]) => isBranch(point)).map(([, isTaken]) => isTaken);
+      const counts = (lines.get(this.pathOf(method)) ?? []).filter(
+        ([, line]) => firstLine <= Number(line) && Number(line) <= lastLine,
+      );
+      // Of an inline method or a template that nothing calls, no code is made, and llvm-cov knows no branch.
+      const isUnmade = ways.length === 0 && !own.some(([, isTaken]) => isTaken);
+      return {
+        lines: {
+          covered: counts.filter(([, , count]) => count !== '0').length,
+          total: counts.length || lastLine - firstLine + 1,
+        },
+        branches: { covered: ways.filter(Boolean).length, total: isUnmade ? method.branches : ways.length },
+      };
+    };
+    return {
+      methods: new Map(this.focal.map((method) => [method, coverageOf(method)])),
+      files: Object.fromEntries(
+        [...records].map(([file, record]) => [relative(this.site.library.root, file), readRecord(record)]),
+      ),
+    };
+  }
+}
+
+/** What the tests so far have covered. */
+export class Covered {
+  private readonly taken = new Map<Method, Set<string>>();
+  private readonly known = new Map<Method, Set<string>>();
+
+  /** The methods in which a test would cover something new, each with how much. */
+  news({ points }: Probed): [Method, string[]][] {
+    return [...points]
+      .map(([method, own]): [Method, string[]] => [
+        method,
+        [...own].filter(([point, isTaken]) => isTaken && !this.taken.get(method)?.has(point)).map(([point]) => point),
+      ])
+      .filter(([, fresh]) => fresh.length > 0);
+  }
+
+  add(probed: Probed): void {
+    for (const [method, fresh] of this.news(probed)) {
+      this.taken.set(method, new Set([...(this.taken.get(method) ?? []), ...fresh]));
+      this.known.set(
+        method,
+        new Set([...(this.known.get(method) ?? []), ...(probed.points.get(method)?.keys() ?? [])]),
+      );
+    }
+  }
+
+  isWhole(method: Method): boolean {
+    return this.taken.has(method) && this.taken.get(method)?.size === this.known.get(method)?.size;
+  }
+}

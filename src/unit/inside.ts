@@ -1,0 +1,43 @@
+// The project as its own tests may see it: with its internal headers.
+import { dirname, join, relative } from 'node:path';
+import { valuesOf } from '../project/flags.js';
+import type { Header, Library } from '../project/library.js';
+import { isInside } from '../system/files.js';
+import type { Method } from './source/facts.js';
+import type { SourceIndex } from './source/index.js';
+
+/** With every folder that one of its sources searches for headers, and its root. */
+export function withOwnIncludes(library: Library): Library {
+  const own = library.units.filter((unit) => unit.own);
+  const searched = own.flatMap(({ flags }) => [...valuesOf('-I', flags), ...valuesOf('-isystem', flags)]);
+  return { ...library, includes: [...new Set([...library.includes, ...searched, library.root])], showsInternals: true };
+}
+
+/** As the project most often spells it, if a test can find it so, or else by its shortest path. */
+function spelled({ root, includes, files }: Library, path: string, spellings: readonly string[]): Header {
+  const file = join(root, path);
+  const uses = (spelling: string): number => spellings.filter((each) => each === spelling).length;
+  const isFoundFirst = ({ spelling, folder }: Header): boolean =>
+    includes.find((each) => files.includes(relative(root, join(each, spelling)))) === folder;
+  const choices = includes
+    .filter((folder) => isInside(folder, file))
+    .map((folder) => ({ file, folder, spelling: relative(folder, file) }))
+    .filter(isFoundFirst)
+    .sort((a, b) => uses(b.spelling) - uses(a.spelling) || a.spelling.length - b.spelling.length);
+  return choices[0] ?? { file, folder: dirname(file), spelling: relative(root, file) };
+}
+
+/**
+ * Adds the internal headers to the public ones. What a program's main file defines is declared nowhere else, so that file
+ * counts as a header when it holds a focal method.
+ */
+export function seenFromInside(library: Library, index: SourceIndex, focal: readonly Method[]): Library {
+  const mains = library.mains
+    .map((file) => relative(library.root, file))
+    .filter((path) => focal.some(({ declared }) => declared.file === path));
+  const known = library.headers;
+  const inner = [...index.headers, ...mains.map((path) => [path, []] as const)]
+    .filter(([path]) => library.files.includes(path) && !known.some(({ file }) => file === join(library.root, path)))
+    .map(([path, spellings]) => spelled(library, path, spellings));
+  return { ...library, headers: [...known, ...inner] };
+}

@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.13)
+project(depot CXX)
+set(CMAKE_CXX_STANDARD 17)
+
+add_executable(depot src/main.cpp src/desk.cpp src/parcel.cpp)
+target_include_directories(depot PRIVATE src)
+target_compile_definitions(depot PRIVATE DEPOT_BASE_FEE=300)
+
+option(DEPOT_TESTS "Build the tests" OFF)
+if(DEPOT_TESTS)
+  find_package(GTest REQUIRED)
+  add_executable(depot_tests tests/parcel_test.cpp src/parcel.cpp src/desk.cpp)
+  target_include_directories(depot_tests PRIVATE src)
+  target_link_libraries(depot_tests GTest::gtest_main)
+endif()
