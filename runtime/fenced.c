@@ -42,8 +42,8 @@ static void on_leaving(int status, void *unused) {
     holdfast_end(holdfast_tidy_world());
 }
 
-/* Before any constructor of the tests. */
-__attribute__((constructor(101))) static void on_starting(void) {
+/* This file is linked first. So this runs before the tests' constructors, and after the sanitizer has started its thread, which sleeps. */
+__attribute__((constructor)) static void on_starting(void) {
     const char *how = getenv("HOLDFAST_FENCE");
     if (!how) return;
     log_file = fcntl(STDOUT_FILENO, F_DUPFD, LOG_DESCRIPTOR);

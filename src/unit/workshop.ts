@@ -43,7 +43,12 @@ export class Workshop {
   static async open(site: TestSite, available?: Available): Promise<Workshop> {
     const folder = await freshFolder(site.folder, 'workshop-');
     await writeFiles(folder, { ...supportFiles(), ...frameworkSupport() });
-    return new Workshop({ ...site, folder }, available);
+    // What a test leaves unset is then not the zero that it happens to be elsewhere.
+    const flags = [
+      ...site.variant.flags,
+      ...(site.variant.name === 'sanitized' ? ['-ftrivial-auto-var-init=pattern'] : []),
+    ];
+    return new Workshop({ ...site, folder, variant: { ...site.variant, flags } }, available);
   }
 
   /** A name that no other file here has. */

@@ -92,6 +92,10 @@ export const WIRES = {
 
 const TASKS = {
   greeting: /^Answer with the word/,
+  understand: /for which unit tests are to be written/,
+  generate: /^Write unit tests for/,
+  refine: /Go through the guidelines/,
+  fix: /do not build\.$/m,
   repair: /This program was rejected/,
   aim: /could not reach some of its code/,
   sequence: /The functions to exercise/,
@@ -168,3 +172,16 @@ export function scripted(script) {
 export const agreeing = ({ prompt }) =>
   [...prompt.matchAll(/^(\d+)\. Of /gm)].map(([, number]) => `${number}: yes`).join('\n');
 export const fenced = (code) => `\`\`\`c\n${code}\n\`\`\``;
+
+/** Answers as OpenAI's embeddings endpoint does, and gives its address. */
+export async function embeddingServer(vectorOf) {
+  const handle = async (incoming, response) => {
+    const { input } = JSON.parse(Buffer.concat(await incoming.toArray()));
+    const data = input.map((text, index) => ({ object: 'embedding', index, embedding: vectorOf(text) }));
+    response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify({ object: 'list', data }));
+  };
+  const server = createServer((incoming, response) => void handle(incoming, response));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => server.close().closeAllConnections());
+  return `http://127.0.0.1:${server.address().port}/${randomUUID()}/v1`;
+}

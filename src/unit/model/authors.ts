@@ -36,7 +36,7 @@ function callersFor({ index, library }: Stage, method: Method): Method[] {
   return isOpen(method) ? [] : (rings.find((ring) => ring.length > 0) ?? []);
 }
 
-async function openStudio(stage: Stage, client: Client, embed: Embedder | undefined): Promise<Studio> {
+export async function openStudio(stage: Stage, client: Client, embed: Embedder | undefined): Promise<Studio> {
   const { machine, library, api, settings, index, configuration, sites, focal, includes, gauge } = stage;
   const style = styleFor(stage);
   const spellingOf = (path: string): string | undefined => includes.spellingOf(path);

@@ -81,7 +81,7 @@ export function refusalOf(
   const texts = piecesOf(withNeededHelpers({ ...draft, tests: [test] })).map(textOf);
   const [whole, code] = [texts.join('\n'), masked(texts.join('\n'))];
   const reserved =
-    /\b(asm|_Pragma|__(?!(?:func|LINE)__\b)\w+|holdfast_\w+|\w*_(DEATH|EXIT)\b(?=\s*\()|GTEST_SKIP|exit|_Exit)\b/.exec(
+    /\b(asm|_Pragma|__(?!(?:func|LINE)__\b|_*\b)\w+|holdfast_\w+|\w*_(DEATH|EXIT)\b(?=\s*\()|GTEST_SKIP|exit|_Exit)\b/.exec(
       code,
     )?.[0];
   const directive = /(#|%:)\s*(?!define\s+[A-Z][A-Z\d_]*\s[^#;{}\n]*$)\w*/m.exec(code)?.[0];

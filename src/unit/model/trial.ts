@@ -19,7 +19,6 @@ import { faultsInText, refusalOf, replacements } from './refusals.js';
 
 export const STRICT = [
   '-ferror-limit=0',
-  '-ftrivial-auto-var-init=pattern',
   ...['implicit-function-declaration', 'int-conversion', 'incompatible-pointer-types', 'return-type'].map(
     (each) => `-Werror=${each}`,
   ),
@@ -59,23 +58,31 @@ export class Trials {
     const workshop = await Workshop.open(site, style.available);
     const { machine, library, variant } = site;
     await cp(packageFile('runtime'), join(workshop.site.folder, 'runtime'), { recursive: true });
-    const { ok, output } = await workshop.tool(
-      variant.compiler,
-      '-c',
-      '-O1',
-      '-w',
-      'runtime/fenced.c',
-      'runtime/fence.c',
-    );
-    if (!ok)
-      throw new JobError(`The trial's runtime does not compile: ${firstError(output)}`, 'Run `holdfast doctor`.');
+    for (const command of [
+      [
+        variant.compiler,
+        '-c',
+        '-O1',
+        '-w',
+        '-xc',
+        'runtime/fenced.c',
+        'runtime/fence.c',
+        'runtime/suite/holdfast_data.h',
+      ],
+      // The fence needs these helpers, which a plain program has already and one of a framework may lack.
+      [join(machine.toolchain.bin, 'llvm-objcopy'), '--weaken', 'holdfast_data.o'],
+    ]) {
+      const { ok, output } = await workshop.tool(...command);
+      if (!ok)
+        throw new JobError(`The trial's runtime does not compile: ${firstError(output)}`, 'Run `holdfast doctor`.');
+    }
     // Linked statically, the C++ library's own files go through the fence.
     const runtime = style.available || library.language === 'c++' ? ['-static-libstdc++'] : [];
-    const link = ['fenced.o', 'fence.o', ...variant.link, ...runtime, ...wrapFlags(), '-Wl,--error-limit=0'];
+    const link = ['fence.o', 'holdfast_data.o', ...variant.link, ...runtime, ...wrapFlags(), '-Wl,--error-limit=0'];
     return new Trials(
       style,
       workshop,
-      { ...variant, link },
+      { ...variant, flags: [...variant.flags, 'fenced.o'], link },
       await definedSymbols(machine, library, variant),
       index,
       neverCall,
