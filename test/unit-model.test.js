@@ -104,7 +104,7 @@ describe('one method', () => {
     ],
     ['linker', broken('depot::Desk desk;\n    desk.audit();\n    EXPECT_EQ(desk.fee(21), 160);'), 'uncompiled, linker'],
     ['syntax', 'TEST(Fee, Broken) {\n    EXPECT_EQ(depot::Desk().fee(21), 160;\n', 'passed, syntax, syntax-rules'],
-    ['namespace', broken('EXPECT_EQ(shop::Desk().fee(21), 160);'), 'passed, namespace, compile-rules'],
+    ['undefined symbol', broken('EXPECT_EQ(shop::Desk().fee(21), 160);'), 'passed, undefined symbol, compile-rules'],
     ['namespace', broken('EXPECT_EQ(Desk().fee(21), 160);'), 'passed, namespace, compile-rules'],
     [
       'multiple definition',

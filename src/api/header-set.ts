@@ -84,13 +84,19 @@ export class HeaderSet {
     const [error] = this.errors(headers, defines);
     if (error === undefined) return headers;
     const taken: Header[] = [];
-    for (const header of [...headers, ...headers]) {
-      if (taken.includes(header)) continue;
-      const [first] = this.errors([...taken, header], defines);
-      this.unread.delete(header.spelling);
-      if (first === undefined) taken.push(header);
-      else this.unread.set(header.spelling, first.replaceAll(`${this.library.root}/`, ''));
-    }
+    const takeHalves = (some: readonly Header[]): void => {
+      const middle = Math.ceil(some.length / 2);
+      for (const half of [some.slice(0, middle), some.slice(middle)]) if (half.length > 0) take(half);
+    };
+    const take = (some: readonly Header[]): void => {
+      const [first] = this.errors([...taken, ...some], defines);
+      for (const { spelling } of some) this.unread.delete(spelling);
+      if (first === undefined) taken.push(...some);
+      else if (some.length > 1) takeHalves(some);
+      else this.unread.set(some[0]?.spelling ?? '', first.replaceAll(`${this.library.root}/`, ''));
+    };
+    takeHalves(headers);
+    for (const header of headers) if (!taken.includes(header)) take([header]);
     if (taken.length === 0) throw new HeaderFailure(error);
     return taken;
   }
