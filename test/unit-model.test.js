@@ -248,7 +248,7 @@ TEST(Fee, Invented) {
     const out = join(folderWith(), 'out');
     const focus = ['Desk::ship', 'rebate', 'Desk::fee(int)'].flatMap((name) => ['--focus', name]);
     const result = await holdfast(['unit', DEPOT, ...focus, '--runs', '2000', '--out', out, '--json', ...server.flags]);
-    expect(result.exitCode, result.stderr).toBe(1);
+    expect(result).toMatchObject({ exitCode: 1 });
     const summary = JSON.parse(result.stdout);
     const [letter, ship, rebate] = summary.unit.methods;
     const text = readFileSync(join(out, 'suite/desk_unit_test.cpp'), 'utf8');
@@ -328,7 +328,7 @@ TEST(Fee, Invented) {
       ...server.flags,
     ];
     const result = await holdfast(['unit', project, '--out', out, ...flags]);
-    expect(result.exitCode, result.stderr).toBe(0);
+    expect(result).toMatchObject({ exitCode: 0 });
     expect(server.of('generate')[0].prompt).toMatch(/Numbers are kept[^]*Pears ripen/);
     expect(server.of('generate')[0].prompt).not.toContain('Apples');
     expect(contentsOf(join(out, 'suite'))['test_clip_unit.c']).toMatch(

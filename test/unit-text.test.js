@@ -10,7 +10,7 @@ test('any code can be balanced, and balanced code stays as it is', () => {
   fc.assert(
     fc.property(textOf(...CODE), (code) => {
       const mended = balanced(code);
-      expect(isBalanced(mended), mended).toBe(true);
+      expect(isBalanced(mended)).toBe(true);
       expect(balanced(mended)).toBe(mended);
     }),
     { seed: 1, numRuns: 500 },
@@ -21,7 +21,9 @@ test('a damaged test leaves its neighbours whole', () => {
   const sound = (name) => `TEST(Sum, ${name}) {\n    EXPECT_EQ(sum(1, 2), 3);\n}`;
   fc.assert(
     fc.property(textOf(...CODE), (damage) => {
-      const { tests } = draftIn(`\`\`\`cpp\n${sound('First')}\nTEST(Sum, Damaged) {${damage}\n${sound('Last')}\n\`\`\``);
+      const { tests } = draftIn(
+        `\`\`\`cpp\n${sound('First')}\nTEST(Sum, Damaged) {${damage}\n${sound('Last')}\n\`\`\``,
+      );
       expect(tests.map(({ name }) => name)).toEqual(['First', 'Damaged', 'Last']);
       expect([tests[0].body, tests[2].body]).toEqual(Array(2).fill('{\n    EXPECT_EQ(sum(1, 2), 3);\n}'));
     }),

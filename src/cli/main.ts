@@ -90,7 +90,7 @@ withModel(
       .option(
         '--focus <what>',
         'a FILE, FILE:LINE, folder, CLASS or FUNCTION. May be repeated (default: everything)',
-        (typed, earlier: string[] = []) => [...earlier, typed],
+        (typed, earlier?: string[]) => [...(earlier ?? []), typed],
       )
       .option('--diff [base]', 'only the methods that have changed since a revision or folder (default: HEAD)')
       .option('--list', 'print the focal methods with their complexity, and write nothing'),

@@ -1,6 +1,6 @@
 // Cuts a model's test file into its includes, its helpers and its tests, however damaged it is.
 import { blocksIn } from '../../author/source/program.js';
-import { outline } from '../../emit/frameworks/code.js';
+import { masked, outline } from '../../emit/frameworks/code.js';
 import { withoutComments } from '../../program/c-source.js';
 import { identifiersIn } from '../../program/words.js';
 import type { Attempt } from '../attempt.js';
@@ -137,7 +137,7 @@ export function draftIn(answer: string): Draft<Written> {
 }
 
 export const mentions = (text: string, name: string): boolean =>
-  name !== '' && identifiersIn(bareCode(text)).includes(name);
+  name !== '' && identifiersIn(masked(text)).includes(name);
 
 /** Without the helpers that define something which no test needs. */
 export function withNeededHelpers<T extends Written>(draft: Draft<T>): Draft<T> {
