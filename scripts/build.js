@@ -31,8 +31,10 @@ if (existsSync('src')) {
     console.error('Compiling Holdfast');
     rmSync('dist', { recursive: true, force: true });
     run(process.execPath, ['node_modules/typescript/bin/tsc']);
-    copyFileSync('node_modules/tree-sitter-c/tree-sitter-c.wasm', 'dist/tree-sitter-c.wasm');
-    copyFileSync('node_modules/tree-sitter-c/LICENSE', 'dist/tree-sitter-c.LICENSE');
+    for (const grammar of ['tree-sitter-c', 'tree-sitter-cpp', 'tree-sitter-java']) {
+      copyFileSync(`node_modules/${grammar}/${grammar}.wasm`, `dist/${grammar}.wasm`);
+      copyFileSync(`node_modules/${grammar}/LICENSE`, `dist/${grammar}.LICENSE`);
+    }
     chmodSync('dist/cli/main.js', 0o755);
     writeFileSync('dist/.built', '');
   }

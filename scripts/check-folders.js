@@ -3,6 +3,7 @@ import { cruise } from 'dependency-cruiser';
 
 const rows = [
   ['cli'],
+  ['gym'],
   ['bench', 'mcp'],
   ['jobs'],
   ['unit'],

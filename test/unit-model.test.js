@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { beforeAll, describe, expect, it } from 'vitest';
@@ -143,8 +143,11 @@ describe('one method', () => {
   it('keeps no test that is unfit, and shows the model no result', async () => {
     const tests = {
       Mute: 'depot::Desk().fee(1);\n    EXPECT_TRUE(true);',
+      Circular: 'int fee = depot::Desk().fee(1);\n    EXPECT_EQ(fee, fee);',
+      Idle: 'if (depot::Desk().fee(1) < 0) EXPECT_EQ(depot::Desk().fee(1), 0);',
+      Latent: 'if (depot::Desk().fee(1) < 0) std::remove("../x");\n    EXPECT_EQ(depot::Desk().fee(1), 85);',
       Shell: 'EXPECT_EQ(system("true"), 0);',
-      Outside: 'std::ofstream file(std::string("..") + "/note");\n    EXPECT_EQ(depot::Desk().fee(1), 85);',
+      Outside: 'std::ofstream file(std::string(2, 46) + char(47) + "note");\n    EXPECT_EQ(depot::Desk().fee(1), 85);',
       Leaking: 'for (int turn = 0; turn < 9; turn++) EXPECT_EQ((new depot::Desk)->fee(1), 85);',
       Timely:
         'EXPECT_EQ(std::chrono::system_clock::now().time_since_epoch().count() % 1000000000 / 1000 == 4321, false);',
@@ -157,6 +160,9 @@ describe('one method', () => {
     });
     expect(writer.attempts.map(({ fate, reason }) => `${fate}: ${reason}`)).toEqual([
       'unfit: it asserts nothing',
+      'unfit: it asserts nothing',
+      'unfit: none of its assertions runs',
+      expect.stringMatching(/^unfit: "..\/x" looks like a file outside/),
       'unfit: it uses system, which a test may not',
       expect.stringMatching(/^unfit: it .*outside/),
       expect.stringMatching(/^failed: .*leaked/),
@@ -336,6 +342,31 @@ TEST(Fee, Invented) {
     );
     expect((await holdfast(['check', project, '--out', out])).stdout).toContain('2 passed, 0 failed');
   });
+
+  it.each([
+    ['doctest', 'SCENARIO("keeps")', 'TEST_CASE("fails" * doctest::description("x"))'],
+    ['catch2', 'SCENARIO("keeps")', 'TEST_CASE("fails", "[clip]")'],
+  ])(
+    "in %s sets a failure aside, and a later run loses neither it nor the model's test",
+    async (framework, one, two) => {
+      const project = folderWith({
+        'clip.hpp': 'double clip(double value);\n',
+        'clip.cpp': '#include "clip.hpp"\ndouble clip(double value) { return value < 0 ? 0 : value; }\n',
+      });
+      const answer = `#include "clip.hpp"\n${one} { CHECK(clip(2) == Catch::Approx(2)); }\n${two} { CHECK(clip(-1) == 7); }`;
+      const server = await modelServer(({ task }) => (task === 'generate' ? cpp(answer) : ''));
+      const out = join(folderWith(), 'out');
+      const args = ['unit', project, '--out', out, '--framework', framework, '--json', '--runs', '200'];
+      const withModel = [...args, '--without', 'engine', ...server.flags];
+      const { unit, review, written } = JSON.parse((await holdfast(withModel)).stdout);
+      expect(unit.total.model).toMatchObject({ proposed: 2, compiled: 2, passed: 1, kept: 1 });
+      if (framework === 'catch2') return;
+      appendFileSync(join(out, review[0].file), '// Mine.\n');
+      await holdfast(withModel);
+      expect(readFileSync(join(out, review[0].file), 'utf8')).toContain('Mine.');
+      expect((await holdfast(args)).stderr).toContain(`${written[0]} stays as it is: it holds 1 test by a model`);
+    },
+  );
 
   it('sends nothing in a dry run, and no code under --public-only', async () => {
     const server = await modelServer(() => '');

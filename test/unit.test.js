@@ -21,6 +21,9 @@ describe('the focus', () => {
     ['rebate', ['depot::Desk::rebate(int)']],
     ['Desk::fee(int)', ['depot::Desk::fee(int) const']],
     ['fee(const Parcel&)', ['depot::Desk::fee(const Parcel &) const']],
+    ['fee(const depot::Parcel &parcel) const', ['depot::Desk::fee(const Parcel &) const']],
+    ['fee(int grams)', ['depot::Desk::fee(int) const']],
+    ['at_least<int>', ['depot::at_least(Number, Number)']],
     ['src/desk.cpp:14', ['depot::Desk::fee(int) const']],
     ['src/desk.h:11', ['depot::Desk::fee(const Parcel &) const']],
     ['Size', ['depot::Size::Size(int, int)', 'depot::Size::longest() const']],
@@ -32,6 +35,7 @@ describe('the focus', () => {
 
   it('takes a folder, and leaves out tests and main', () => {
     expect(titles('src')).toHaveLength(methods.length);
+    expect(titles('depot')).toHaveLength(methods.length - 1);
     expect(() => titles('tests/parcel_test.cpp')).toThrow(/defines no function that the build compiles/);
     expect(() => titles('main')).toThrow(/matches no file/);
   });
@@ -123,6 +127,44 @@ describe('in a C program that make builds', () => {
     await execa('cmake', ['-S', suite, '-B', build, '-GNinja', `-DLIBRARY_DIR=${cwd}`]);
     await execa('cmake', ['--build', build]);
     expect((await execa('ctest', { cwd: build })).stdout).toContain('0 tests failed out of 2');
+  });
+
+  it('does not write over a test that fails for a method outside the focus', async () => {
+    const cwd = folderWith(FILES);
+    await holdfast(['unit', '--runs', '500'], { cwd });
+    const before = contentsOf(join(cwd, 'holdfast-out/suite'))[FILE];
+    edit(join(cwd, 'count.c'), 'return 50', 'return 51');
+    const { stderr } = await holdfast(['unit', '--runs', '500', '--focus', 'count_sign'], { cwd });
+    expect(stderr).toMatch(/test_count_unit.c stays as it is: its test \w+ fails, and count_half/);
+    expect(contentsOf(join(cwd, 'holdfast-out/suite'))[FILE]).toBe(before);
+  });
+
+  it("tests several programs' main files, each with its macros", async () => {
+    const program = (name, step) =>
+      `static int ${name}(int c) { return c > 9 ? c : c + ${step}; }\nint main(int argc, char **argv) { return ${name}(argc); }\n`;
+    const cwd = folderWith({
+      Makefile: 'all: a/main b/main c/main\na/main: CFLAGS += -DUP=1\nb/main: CFLAGS += -DDOWN=-1\n',
+      'a/main.c': program('up', 'UP'),
+      'b/main.c': program('down', 'DOWN'),
+      'c/main.c': program('up', '2'),
+    });
+    const unit = async (...args) =>
+      JSON.parse((await holdfast(['unit', '--runs', '300', '--json', ...args], { cwd })).stdout);
+    const first = await unit();
+    expect(first.written.toSorted()).toEqual(['test_a_main_unit.c', 'test_b_main_unit.c']);
+    expect(first.unit.methods[2].reason).toContain('a run of its own: --focus c/main.c');
+    expect((await unit('--focus', 'c/main.c')).written).toEqual(['test_c_main_unit.c']);
+    expect(await holdfast(['check'], { cwd })).toMatchObject({ exitCode: 0 });
+  });
+
+  it('does not include a header that defines what the library has', async () => {
+    const cwd = folderWith({
+      ...FILES,
+      'twice.h': 'int count_twice(int value) { return 2 * value; }\n',
+      'count.c': `#include "twice.h"\n${FILES['count.c']}`,
+      'holdfast.toml': '[build]\nheaders = ["count.h"]\n',
+    });
+    expect((await holdfast(['unit', '--runs', '300'], { cwd })).stdout).toMatch(/run 2 of 3[^]*cannot include twice.h/);
   });
 
   it('shares a suite with `run`', async () => {

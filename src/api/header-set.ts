@@ -1,7 +1,7 @@
 import { basename, relative, resolve } from 'node:path';
 import type { Place } from '../program/api.js';
 import { FEATURE_MACROS, includeLines } from '../program/c-text.js';
-import { extensionOf } from '../program/language.js';
+import { extensionOf, isSource } from '../program/language.js';
 import { LENIENT } from '../project/flags.js';
 import type { Header, Library } from '../project/library.js';
 import { isInside, readBytes } from '../system/files.js';
@@ -25,6 +25,9 @@ export interface Entry extends Place {
 const INTERNAL = /(^|_)(details?|internals?|impl|priv|private)(_|$)|^_/i;
 const NESTED = [CursorKind.class, CursorKind.struct, CursorKind.enum, CursorKind.variable];
 
+/** A program's main file stands among the headers of a unit test. Its bodies need the build's macros. */
+const hasSource = (headers: readonly Header[]): boolean => headers.some(({ spelling }) => isSource(spelling));
+
 export class HeaderFailure extends Error {}
 
 /** The public headers, parsed together as a user's program would include them. */
@@ -42,7 +45,7 @@ export class HeaderSet {
     readonly resourceDir: string,
   ) {
     const built = this.withoutPlugInHeaders(this.compatible(library.defines));
-    this.defines = this.meansTheSame(built) ? [] : library.defines;
+    this.defines = !hasSource(built) && this.meansTheSame(built) ? [] : library.defines;
     this.includes = this.roots(built);
     const { cursors } = this.parse(this.includes, this.defines);
     this.identifiers = [
@@ -65,7 +68,8 @@ export class HeaderSet {
       ...flags,
     ];
     const text = [...FEATURE_MACROS, ...headers.flatMap(({ spelling }) => includeLines(spelling)), after];
-    return this.clang.parse(`${home}/user${extensionOf(this.library)}`, args, text.join('\n'));
+    const withBodies = this.library.language === 'c++' || hasSource(headers);
+    return this.clang.parse(`${home}/user${extensionOf(this.library)}`, args, text.join('\n'), withBodies);
   }
 
   pathOf(file: string): string {

@@ -100,7 +100,9 @@ export function unitReport(summary: UnitSummary, folder: string, out: string, is
     ),
     ...findingsReport(summary, out),
     '',
-    `Next: read the tests, which pin what the code does today, and commit ${suite}.`,
+    summary.suite === 'suite'
+      ? `Next: read the tests, which pin what the code does today, and commit ${suite}.`
+      : 'Your earlier suite is as it was. Run the command to its end to replace it.',
     `After a change, run \`${check}\`.`,
   ].join('\n');
 }

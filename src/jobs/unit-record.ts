@@ -12,7 +12,13 @@ const schema = z.object({
   format: z.literal(1),
   files: z.record(
     z.string().regex(/^[^/]+$/),
-    z.object({ sha256: z.string(), methods: z.array(z.string()).optional() }),
+    z.object({
+      sha256: z.string(),
+      /** By title. */
+      methods: z.array(z.string()).optional(),
+      /** By the name of each test. */
+      tests: z.record(z.string(), z.object({ method: z.string(), author: z.enum(['model', 'engine']) })).optional(),
+    }),
   ),
 });
 export type UnitRecord = z.infer<typeof schema>;

@@ -1,6 +1,6 @@
 // What `holdfast unit` writes besides its tests: findings, failing tests for review, the report and the summary.
 import { existsSync } from 'node:fs';
-import { readdir, rm } from 'node:fs/promises';
+import { readdir, readFile, rm } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { verdictsOf, loadUserContracts } from '../contracts/user-file.js';
 import type { Suite } from '../emit/suite.js';
@@ -14,9 +14,10 @@ import { identifiersIn } from '../program/words.js';
 import type { UnitMeasures } from '../report/data.js';
 import { readSources } from '../report/sources.js';
 import { totalCoverage } from '../runner/coverage.js';
-import { readBytes, writeFiles } from '../system/files.js';
+import { writeFiles } from '../system/files.js';
 import type { Configuration } from '../unit/context/configuration.js';
 import type { Measured } from '../unit/coverage.js';
+import { onceOnly } from '../unit/inside.js';
 import { type Outcome, unitMeasures } from '../unit/measures.js';
 import { bareCode } from '../unit/model/brackets.js';
 import { ASSERTION } from '../unit/model/draft.js';
@@ -86,7 +87,7 @@ const REVIEW_MARK = 'Set aside by Holdfast: a failing test of';
 
 /** Why no test runs the method. */
 function reasonFor(
-  { stage: { entries, index, settings }, work, writers, interrupted }: Results,
+  { stage: { entries, index, library, settings }, work, writers, interrupted }: Results,
   method: Method,
 ): string {
   const writer = writers.find((each) => each.method === method);
@@ -98,9 +99,16 @@ function reasonFor(
     work?.unreached.find((each) => each.name === name)?.reason;
   const ofEngine = (): string | undefined => {
     const [[own], [way]] = [entries.namesOf(method), entries.to(method)];
+    const [leftOut, isInMain] = [entries.whyLeftOut(method), library.mains.includes(join(library.root, method.file))];
+    if (leftOut && isInMain && way === undefined) return leftOut;
+    const unnamed = onceOnly(library, index).has(method.declared.file)
+      ? `a test cannot include ${method.declared.file}, which defines a function that is not inline`
+      : method.name.includes('<')
+        ? 'the engine has no instance of its template'
+        : 'a test cannot name it';
     const hidden =
       method.access === 'public'
-        ? (entries.whyLeftOut(method) ?? 'a test cannot name it')
+        ? (leftOut ?? unnamed)
         : `it is ${method.access === 'local' ? 'local to its source file' : method.access}`;
     if (way === undefined)
       return `${hidden}, and ${index.callersOf(method).length > 0 ? 'a test can call none of its callers' : 'nothing in the project calls it'}`;
@@ -131,12 +139,17 @@ export function outcomesOf(results: Results): Outcome[] {
   });
 }
 
-/** They replace those that were set aside for the same methods before. */
+/** A file's name ends in this, which shows whether the user has changed it. */
+const stampOf = (text: string): string => `-${contentId(text.replaceAll('\r\n', '\n')).slice(0, 6)}.`;
+
+/** They replace those that were set aside for the same methods before, unless those were edited. */
 async function saveReview(out: string, writers: readonly Writer[]): Promise<UnitSummary['review']> {
   const folder = join(out, REVIEW);
   const marks = new Set(writers.map(({ method }) => ` * ${REVIEW_MARK} ${commentText(titleOf(method))}`));
-  for (const name of existsSync(folder) ? (await readdir(folder)).filter(isSource) : [])
-    if (marks.has(readBytes(join(folder, name)).split('\n')[1] ?? '')) await rm(join(folder, name));
+  for (const name of existsSync(folder) ? (await readdir(folder)).filter(isSource) : []) {
+    const text = await readFile(join(folder, name), 'utf8');
+    if (marks.has(text.split('\n')[1] ?? '') && name.includes(stampOf(text))) await rm(join(folder, name));
+  }
   const all = writers
     .flatMap(({ setAside }) => setAside)
     .map((each) => {
@@ -145,16 +158,18 @@ async function saveReview(out: string, writers: readonly Writer[]): Promise<Unit
         `What happened: ${happened}.`,
         `Either the test or the code is wrong. It is no finding, since ${why}.`,
       ].flatMap((line) => wrap(commentText(line), 110));
-      const file = `${identifiersIn(name).join('_').slice(0, 80)}-${contentId(text).slice(0, 6)}${/\.\w+$/.exec(home.file)?.[0]}`;
       const heading = [
         '/*',
         ` * ${REVIEW_MARK} ${commentText(titleOf(method))}`,
         ...lines.map((line) => ` * ${line}`),
         ' */',
       ];
-      return { ...each, file: join(REVIEW, file), text: [...heading, text.slice(text.indexOf('\n') + 1)].join('\n') };
+      const whole = [...heading, text.slice(text.indexOf('\n') + 1)].join('\n');
+      const file = `${identifiersIn(name).join('_').slice(0, 80)}${stampOf(whole)}${home.file.split('.').at(-1)}`;
+      return { ...each, file: join(REVIEW, file), text: whole };
     });
-  await writeFiles(out, Object.fromEntries(all.map(({ file, text }) => [file, text])));
+  const fresh = all.filter(({ file }) => !existsSync(join(out, file)));
+  await writeFiles(out, Object.fromEntries(fresh.map(({ file, text }) => [file, text])));
   return all.map(({ method, name, file, happened }) => ({ method: titleOf(method), test: name, file, happened }));
 }
 

@@ -10,34 +10,51 @@ import { Entries } from '../unit/entries.js';
 import { Homes } from '../unit/homes.js';
 import { Includes } from '../unit/includes.js';
 import { seenFromInside } from '../unit/inside.js';
-import { titleOf } from '../unit/source/facts.js';
+import { type Method, titleOf } from '../unit/source/facts.js';
 import type { Stage } from '../unit/stage.js';
 import { Workshop } from '../unit/workshop.js';
 import { openSites, type Project } from './open.js';
 import type { Progress } from './progress.js';
+import { type Rewrite, whyToSpare } from './unit-earlier.js';
 import type { Focused } from './unit-focus.js';
 import type { UnitSuite } from './unit-suite.js';
+
+async function findHomes(rewrite: Rewrite, extension: string, progress: Progress): Promise<Homes> {
+  const { library, index, focal } = rewrite.focused;
+  const reasons = new Map<string, string | undefined>();
+  for (;;) {
+    const homes = new Homes(
+      library,
+      index.methods,
+      extension,
+      (file) => rewrite.suite.isFree(file) && !reasons.get(file),
+    );
+    const unseen = [...new Set(focal.map((method) => homes.of(method).file))].filter((file) => !reasons.has(file));
+    if (unseen.length === 0) return homes;
+    for (const file of unseen) {
+      reasons.set(file, await whyToSpare(rewrite, file));
+      if (reasons.get(file)) progress.note(`${file} stays as it is: ${reasons.get(file)}`);
+    }
+  }
+}
 
 export async function openStage(
   focused: Focused,
   suite: UnitSuite,
   scratch: string,
   progress: Progress,
+  hasModel = true,
 ): Promise<Stage & Project> {
   const { machine, settings, index } = focused;
   const available = chooseFramework(focused.library, settings.suite.framework, (line) => progress.note(line));
-  const homes = new Homes(
-    focused.library,
-    index.methods,
-    available ? '.cpp' : extensionOf(focused.library),
-    suite.isFree,
-  );
+  const extension = available ? '.cpp' : extensionOf(focused.library);
+  const homes = await findHomes({ focused, suite, hasModel, scratch }, extension, progress);
   // A file is written whole, so the methods that it was written for before are focal again.
-  const earlier = new Set(
-    [...new Set(focused.focal.map((method) => homes.of(method).file))].flatMap((file) => suite.methodsOf(file)),
-  );
+  const files = new Set(focused.focal.map((method) => homes.of(method).file));
+  const wasThere = (method: Method): boolean =>
+    files.has(homes.of(method).file) && suite.methodsOf(homes.of(method).file).includes(titleOf(method));
   const asked = new Set(focused.focal);
-  const focal = index.methods.filter((method) => asked.has(method) || earlier.has(titleOf(method)));
+  const focal = index.methods.filter((method) => asked.has(method) || wasThere(method));
   if (focal.length > asked.size)
     progress.note(`Added ${plural(focal.length - asked.size, 'method')} whose tests stand in the same files`);
 
@@ -46,12 +63,12 @@ export async function openStage(
   const api = await readApi(machine, library);
   const sites = await openSites({ ...focused, library }, scratch, progress);
   const hasMocks = available !== undefined && withMocks(available, library) !== undefined;
+  const includes = new Includes(library, api, index, await Workshop.open(sites.optimized));
   return {
     ...focused,
-    ...{ library, api, focal, sites, available, homes },
-    entries: new Entries(api, index),
+    ...{ library, api, focal, sites, available, homes, includes },
+    entries: new Entries(api, index, (path) => includes.spellingOf(path)),
     configuration: await readConfiguration(machine, library, available, hasMocks),
-    includes: new Includes(library, api, index, await Workshop.open(sites.optimized)),
     gauge: new Gauge(sites.measured, focal),
   };
 }

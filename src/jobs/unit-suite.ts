@@ -11,6 +11,7 @@ import { frameworkSupport } from '../oracle/port.js';
 import { isSource } from '../program/language.js';
 import type { Library } from '../project/library.js';
 import { readBytes, writeAtomically } from '../system/files.js';
+import type { Attempt } from '../unit/attempt.js';
 import { type Method, titleOf } from '../unit/source/facts.js';
 import { isListedByRun, writeIgnoreFile } from './output.js';
 import type { Progress } from './progress.js';
@@ -19,8 +20,13 @@ import { checksumOf, loadUnitRecord, saveUnitRecord, type UnitRecord } from './u
 export interface UnitFiles {
   readonly library: Library;
   readonly available: Available | undefined;
-  /** By file name: its text, and the focal methods whose tests belong there. */
-  readonly files: readonly { readonly name: string; readonly text: string; readonly methods: readonly Method[] }[];
+  readonly files: readonly {
+    readonly name: string;
+    readonly text: string;
+    /** The focal methods whose tests belong there. */
+    readonly methods: readonly Method[];
+    readonly kept: readonly Attempt[];
+  }[];
 }
 
 export class UnitSuite {
@@ -40,6 +46,11 @@ export class UnitSuite {
   /** The titles of the methods that an earlier run wrote this file for. */
   methodsOf(name: string): readonly string[] {
     return existsSync(join(this.folder, name)) ? (this.record.files[name]?.methods ?? []) : [];
+  }
+
+  /** What an earlier run wrote into this file, by the name of each test. */
+  testsOf(name: string): NonNullable<UnitRecord['files'][string]['tests']> {
+    return existsSync(join(this.folder, name)) ? (this.record.files[name]?.tests ?? {}) : {};
   }
 
   private cmakeFor({ library, available }: UnitFiles, texts: ReadonlyMap<string, string>): string {
@@ -85,7 +96,11 @@ export class UnitSuite {
     );
     for (const [name, text] of Object.entries(all)) {
       const path = join(folder, name);
-      const methods = written.files.find((each) => each.name === name)?.methods.map(titleOf);
+      const file = written.files.find((each) => each.name === name);
+      const methods = file?.methods.map(titleOf);
+      const tests =
+        file &&
+        Object.fromEntries(file.kept.map((each) => [each.name, { method: titleOf(each.method), author: each.author }]));
       const sha256 = checksumOf(Buffer.from(text).toString('latin1'));
       if (isApart || this.isFree(name)) {
         if (methods && !isApart && existsSync(path)) await cp(path, join(out, 'suite.previous', name));
@@ -98,7 +113,7 @@ export class UnitSuite {
         );
         continue;
       }
-      if (sha256 === checksumOf(readBytes(path))) files[name] = { sha256, methods };
+      if (sha256 === checksumOf(readBytes(path))) files[name] = { sha256, methods, tests };
     }
     await saveUnitRecord(folder, { format: 1, files });
     return folder;

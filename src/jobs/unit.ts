@@ -128,7 +128,7 @@ export function unit(options: UnitOptions): Promise<UnitSummary> {
     const { client } = (await engageModel(flags, settings)) ?? {};
     const focused = await openFocus({ ...options, excluded: [out] });
     if (focused.focal.length === 0) return unchanged(settings, stages);
-    const stage = await openStage(focused, written, scratch, progress);
+    const stage = await openStage(focused, written, scratch, progress, client !== undefined);
     const { focal, entries, homes } = stage;
     stages.end('build');
 
@@ -195,6 +195,9 @@ export function unit(options: UnitOptions): Promise<UnitSummary> {
       name,
       text: suite.files[name] ?? '',
       methods: focal.filter((method) => homes.of(method).file === name),
+      kept: [...kept(ofModel), ...kept(ofEngine)]
+        .map(({ attempt }) => attempt)
+        .filter((attempt) => suite.tests.some((test) => test.file === name && test.name === attempt.name)),
     }));
     const place = files.length > 0 ? await written.save({ ...stage, files }, interrupted, progress) : written.folder;
     const results = await saveResults(out, {

@@ -5,6 +5,7 @@ import { join, relative } from 'node:path';
 import { quote } from 'shell-quote';
 import { LENIENT } from '../project/flags.js';
 import type { Settings } from '../project/settings.js';
+import { type Build, testCommands } from '../project/test-commands.js';
 import { copyTree, listTree } from '../project/tree.js';
 import { SANITIZE } from '../project/variants.js';
 import { firstError } from '../system/diagnostics.js';
@@ -26,68 +27,7 @@ export interface Premises {
   readonly command?: string;
 }
 
-interface Command {
-  readonly name: string;
-  readonly words: readonly string[];
-  readonly cwd: string;
-}
-
-/** Gives the output of a step of the build. */
-type Build = (words: readonly string[], cwd: string, mayFail?: boolean) => Promise<string>;
-
-/** The part of CTest's JSON object model, version 1, that is read here. */
-interface Listing {
-  tests: { name: string }[];
-}
-
 const NEXT = 'Name a shell command that builds and runs them with --test-command.';
-
-async function byCMake(build: Build, root: string, out: string, { settings, machine }: Premises): Promise<Command[]> {
-  await build(
-    [
-      'cmake',
-      '-S',
-      root,
-      '-B',
-      out,
-      '-Wno-dev',
-      '-DCMAKE_POLICY_VERSION_MINIMUM=3.5',
-      '-DBUILD_TESTING=ON',
-      ...settings.build.options,
-    ],
-    out,
-  );
-  await build(['cmake', '--build', out, '-j', String(machine.jobs)], out);
-  const { tests } = JSON.parse(await build(['ctest', '--show-only=json-v1'], out)) as Listing;
-  // CTest itself knows a test's folder, its environment and what counts as a pass.
-  return tests.map(({ name }, index) => ({
-    name,
-    cwd: out,
-    words: ['ctest', '--output-on-failure', '-I', `${index + 1},${index + 1}`],
-  }));
-}
-
-async function byMeson(build: Build, root: string, out: string, { settings }: Premises): Promise<Command[]> {
-  await build(
-    ['meson', 'setup', '--wrap-mode=nodownload', '-Db_lundef=false', ...settings.build.options, out, root],
-    root,
-  );
-  await build(['meson', 'test'], out, true);
-  const names = JSON.parse(await build(['meson', 'introspect', '--tests'], out)) as { name: string }[];
-  return names.map(({ name }) => ({ name, cwd: out, words: ['meson', 'test', '--no-rebuild', '--', name] }));
-}
-
-async function byMake(build: Build, root: string, { settings, switched }: Premises): Promise<Command[]> {
-  const isConfigured = switched.library.system === 'configure';
-  if (isConfigured && !existsSync(join(root, 'configure'))) await build(['autoreconf', '--force', '--install'], root);
-  if (isConfigured) await build(['sh', './configure', ...settings.build.options], root);
-  const make = ['make', ...(isConfigured ? [] : ['CC=cc', 'CXX=c++', ...settings.build.options])];
-  const rules = await build([...make, '--print-data-base', '--question'], root, true);
-  const target = ['check', 'test', 'tests'].find((name) => new RegExp(`^${name}::?(?!=)`, 'm').test(rules));
-  if (target === undefined) return [];
-  await build([...make, target], root, true);
-  return [{ name: `make ${target}`, cwd: root, words: [...make, target] }];
-}
 
 /** Stands for `cc` and `c++`, so that the tests run under the same sanitizers as a suite does. */
 async function writeCompilers(folder: string, { toolchain }: Machine): Promise<void> {
@@ -134,15 +74,11 @@ export async function ownTests(premises: Premises): Promise<Battery[]> {
     if (ok || mayFail) return stdout;
     throw new JobError(`The project's own tests do not build: ${firstError(output).replaceAll(`${root}/`, '')}`, NEXT);
   };
-  const recipes: Partial<Record<string, () => Promise<Command[]>>> = {
-    cmake: () => byCMake(build, root, out, premises),
-    meson: () => byMeson(build, root, out, premises),
-    configure: () => byMake(build, root, premises),
-    make: () => byMake(build, root, premises),
-  };
+  const exists = (file: string): boolean => existsSync(join(root, file));
+  const yard = { build, root, out, exists, options: premises.settings.build.options, jobs: machine.jobs };
   const commands =
     command === undefined
-      ? ((await recipes[library.system]?.()) ?? [])
+      ? await testCommands(library.system, yard)
       : [{ name: command, cwd: root, words: ['sh', '-c', command] }];
   if (commands.length === 0) throw new JobError("The project's build names no tests of its own.", NEXT);
   return commands.map(({ name, words, cwd }) => {

@@ -4,7 +4,8 @@ import { isSource, mainNameOf } from './language.js';
 /** A program's main file has no header, so a test includes the file itself, with its `main` under another name. */
 export function includeLines(spelling: string): string[] {
   const line = `#include "${spelling}"`;
-  return isSource(spelling) ? [`#define main ${mainNameOf(spelling)}`, line, '#undef main'] : [line];
+  const name = mainNameOf(spelling.replaceAll('/', '_'));
+  return isSource(spelling) ? [`#define main ${name}`, line, '#undef main'] : [line];
 }
 
 /** What stands before the library's headers in every generated file, so that all of them see the same declarations. */

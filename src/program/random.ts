@@ -33,6 +33,13 @@ export class Random {
     return items[this.below(items.length)];
   }
 
+  shuffled<T>(items: readonly T[]): T[] {
+    return items
+      .map((item) => ({ item, rank: this.fraction() }))
+      .sort((a, b) => a.rank - b.rank)
+      .map(({ item }) => item);
+  }
+
   /** An index, given the running totals of the weights. */
   weighted(totals: readonly number[]): number {
     const target = this.fraction() * (totals.at(-1) ?? 0);

@@ -32,7 +32,11 @@ function lineOf(text: string, path: readonly PropertyKey[]): number {
 }
 
 /** Reads a user's file, where a missing one counts as empty. Every complaint names the file and line. */
-export function readToml<T>(file: string, schema: z.ZodType<T>): TomlFile<T> {
+export function readToml<T>(
+  file: string,
+  schema: z.ZodType<T>,
+  page = file.endsWith('contracts.toml') ? 'contracts' : 'settings',
+): TomlFile<T> {
   let text = '';
   let document: unknown;
   try {
@@ -52,8 +56,5 @@ export function readToml<T>(file: string, schema: z.ZodType<T>): TomlFile<T> {
   const name = path.filter((key) => typeof key === 'string').join('.');
   const complaint =
     unknownKey.length > 0 ? `there is no setting \`${name}\`` : `\`${name}\` is wrong: ${issue?.message}`;
-  throw new UsageError(
-    `${locate(...path)}: ${complaint}`,
-    `Correct that line. docs/${file.endsWith('contracts.toml') ? 'contracts' : 'settings'}.md lists every setting.`,
-  );
+  throw new UsageError(`${locate(...path)}: ${complaint}`, `Correct that line. docs/${page}.md lists every setting.`);
 }

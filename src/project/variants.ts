@@ -35,7 +35,7 @@ export const SANITIZE = [
 /** The sanitizers miss a position between a container's size and its capacity. */
 export const CHECK_CONTAINERS = '-D_GLIBCXX_ASSERTIONS';
 
-const UNCOUNTED_FILE = 'uncounted.txt';
+export const UNCOUNTED_FILE = 'uncounted.txt';
 
 /** fuzzer-no-link and no jump tables stop the optimiser from folding branches, and without inlining an edge stands for one place in the source. */
 export const FEEDBACK = [
@@ -51,7 +51,7 @@ export const FEEDBACK = [
 ];
 
 /** A branch inside the C++ standard library is not the library's. Call this on a folder before compiling there with FEEDBACK. */
-export function writeUncounted(folder: string): Promise<void> {
+export function writeUncounted(folder: string, more: readonly string[] = []): Promise<void> {
   const prefixes = [
     'St',
     'NSt',
@@ -65,6 +65,7 @@ export function writeUncounted(folder: string): Promise<void> {
     'N9__gnu_cxx',
     'NK9__gnu_cxx',
     'ZNSt',
+    ...more,
   ];
   return writeFile(join(folder, UNCOUNTED_FILE), prefixes.map((prefix) => `fun:_Z${prefix}*\n`).join(''));
 }

@@ -36,6 +36,8 @@ export function cppStandard({ language, standard }: Library, least: number): str
 const WORTH_PRECOMPILING = 3;
 /** Old releases do not build with today's glibc without these, and a sanitizer says more of a crash. */
 const NO_SIGNALS = ['-DCATCH_CONFIG_NO_POSIX_SIGNALS', '-DDOCTEST_CONFIG_NO_POSIX_SIGNALS'];
+/** On a failure doctest would look for one in /proc, which the fence takes for the test's own doing. */
+const NO_DEBUGGER = '-DDOCTEST_IS_DEBUGGER_ACTIVE()=false';
 
 export class LinkedProgram extends TestProgram {
   private readonly precompiled = new Map<string, Promise<string[]>>();
@@ -108,7 +110,8 @@ export class LinkedProgram extends TestProgram {
     const { header, headers, flags, sources, mainMacro, link } = this.kit;
     if (sources.length === 0 && mainMacro === undefined) return [...link];
     const { clang, version, bin } = this.site.machine.toolchain;
-    const key = contentId([version, this.standard, mainMacro, sources, [header, ...sources].map(readBytes)]);
+    const options = [`-std=${this.standard}`, '-w', ...NO_SIGNALS, NO_DEBUGGER];
+    const key = contentId([version, options, mainMacro, sources, [header, ...sources].map(readBytes)]);
     const folder = join(cacheFolder(), 'frameworks', key);
     const make = async (command: readonly string[]): Promise<void> => {
       const { ok, output } = await this.tool(command, folder);
@@ -122,7 +125,7 @@ export class LinkedProgram extends TestProgram {
       if (mainMacro) await writeFile(join(folder, 'main.cpp'), `#define ${mainMacro}\n#include <${headers[0]}>\n`);
       const files = mainMacro ? ['main.cpp'] : sources;
       for (const [index, file] of files.entries())
-        await make([clang, `-std=${this.standard}`, '-w', ...NO_SIGNALS, ...flags, '-c', file, '-o', `${index}.o`]);
+        await make([clang, ...options, ...flags, '-c', file, '-o', `${index}.o`]);
       // From an archive, its main gives way to one that the user added to the suite.
       await make([join(bin, 'llvm-ar'), 'rcs', 'framework.a', ...files.map((_, index) => `${index}.o`)]);
       return [join(folder, 'framework.a')];

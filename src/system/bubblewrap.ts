@@ -5,6 +5,7 @@ import { type Confined, type Launch, runConfined, type Sandbox } from './sandbox
 
 const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64'];
 const SYSTEM_SETTINGS = ['/etc/alternatives', '/etc/ld.so.cache', '/etc/ld.so.conf', '/etc/ld.so.conf.d'];
+const NETWORK_SETTINGS = ['/etc/resolv.conf', '/etc/hosts', '/etc/nsswitch.conf', '/etc/ssl/certs', '/etc/pki'];
 const FILE_LIMIT = 1 << 30;
 const TMP_LIMIT = 512 << 20;
 
@@ -35,8 +36,12 @@ export async function openBubblewrap(tools: readonly string[]): Promise<Sandbox>
         file: 'env',
         args: [
           ...['-i', `PATH=${process.env.PATH ?? ''}`, 'bwrap', ...base],
+          ...(job.hasNetwork
+            ? ['--share-net', ...NETWORK_SETTINGS.flatMap((path) => ['--ro-bind-try', path, path])]
+            : []),
           ...[...tools, ...(job.read ?? [])].flatMap((path) => ['--ro-bind', path, path]),
           ...(job.write ?? []).flatMap((path) => ['--bind', path, path]),
+          ...(job.mounts ?? []).flatMap(({ from, to, isWritable }) => [isWritable ? '--bind' : '--ro-bind', from, to]),
           ...Object.entries(env).flatMap(([name, value]) => ['--setenv', name, value]),
           ...['--remount-ro', '/', '--chdir', job.cwd ?? '/tmp', '--'],
           ...['prlimit', '--core=0', `--fsize=${FILE_LIMIT}`, '--nofile=1024'],

@@ -6,7 +6,12 @@ import { packageFile } from './files.js';
 export interface Release {
   readonly version: string;
   /** Each changes with the code whose output is cached, so a cache never serves another release's work. */
-  readonly fingerprints: { readonly project: string; readonly api: string; readonly index: string };
+  readonly fingerprints: {
+    readonly project: string;
+    readonly api: string;
+    readonly index: string;
+    readonly gym: string;
+  };
 }
 
 let known: Release | undefined;
@@ -28,6 +33,7 @@ export function release(): Release {
       project: fingerprint('../project'),
       api: fingerprint('../api'),
       index: fingerprint('../unit/source'),
+      gym: contentId([fingerprint('../gym/adapters'), fingerprint('../../runtime/gym')]),
     },
   };
   return known;

@@ -8,6 +8,10 @@ export interface Confined {
   readonly cwd?: string;
   readonly read?: readonly string[];
   readonly write?: readonly string[];
+  /** Folders that it sees under other paths, in this order. */
+  readonly mounts?: readonly { readonly from: string; readonly to: string; readonly isWritable?: boolean }[];
+  /** Only for a package manager that fetches a clean project's dependencies. */
+  readonly hasNetwork?: boolean;
   readonly env?: Readonly<Record<string, string>>;
   /** Address space in MiB. AddressSanitizer cannot start under such a limit, and has options of its own. */
   readonly memory?: number;

@@ -26,7 +26,7 @@ export type Phase = (typeof PHASES)[number];
 /**
  * - uncompiled: it did not build, and was not mended
  * - failed: it built, and an assertion failed or it crashed
- * - unfit: it passed, but asserts nothing, varies, or does what a test may not
+ * - unfit: it built, but asserts nothing, varies, or does what a test may not
  * - needless: it adds no coverage and kills no mutant
  */
 export type Fate = 'uncompiled' | 'failed' | 'unfit' | 'needless' | 'kept';

@@ -1,6 +1,6 @@
 // What llvm-cov says of the focal methods: for one test, and for all that are kept.
 import { readdir } from 'node:fs/promises';
-import { join, relative, resolve } from 'node:path';
+import { basename, join, relative, resolve } from 'node:path';
 import { type Coverage, type FileCoverage, llvmTool, readLcov, readRecord } from '../runner/coverage.js';
 import type { TestProgram, TestSite } from '../runner/test-program.js';
 import { freshFolder } from '../system/files.js';
@@ -10,7 +10,8 @@ import type { Method } from './source/facts.js';
 interface Exported {
   data: { functions: { filenames: string[]; regions: number[][]; branches?: number[][] }[] }[];
 }
-const CODE_REGION = 0;
+type Functions = Exported['data'][number]['functions'];
+const [CODE_REGION, MACRO_REGION] = [0, 1];
 
 /** For each method, its regions and the ways of its branches, and whether each was taken. A template's instances count as one. */
 export type Points = Map<Method, Map<string, boolean>>;
@@ -20,6 +21,8 @@ export interface Probed {
   /** The file of its counts. */
   readonly profile: string;
   readonly points: Points;
+  /** The stretches of the test's own file that did not run: line and column of the start, and of the end. */
+  readonly idle: readonly (readonly number[])[];
 }
 
 export interface Measured {
@@ -29,6 +32,14 @@ export interface Measured {
 }
 
 const isBranch = (point: string): boolean => /[TF]$/.test(point);
+
+/** Whether the code at this offset of the test's file ran. */
+export function hasRun({ idle }: Probed, source: string, offset: number): boolean {
+  const lines = source.slice(0, offset).split('\n');
+  const from = (line = 0, column = 0): number =>
+    lines.length - line || Buffer.byteLength(lines.at(-1) ?? '') + 1 - column;
+  return !idle.some(([line, column, endLine, endColumn]) => from(line, column) >= 0 && from(endLine, endColumn) < 0);
+}
 
 export class Gauge {
   private readonly inFile = new Map<string, Method[]>();
@@ -46,10 +57,13 @@ export class Gauge {
     return resolve(this.site.library.root, file);
   }
 
-  private async pointsIn(profile: string, programs: readonly TestProgram[]): Promise<Points> {
-    const text = await this.export(profile, programs, '-skip-expansions');
+  private async functionsIn(profile: string, programs: readonly TestProgram[]): Promise<Functions> {
+    return (JSON.parse(await this.export(profile, programs, '-skip-expansions')) as Exported).data[0]?.functions ?? [];
+  }
+
+  private pointsIn(functions: Functions): Points {
     const points: Points = new Map();
-    for (const { filenames, regions, branches = [] } of (JSON.parse(text) as Exported).data[0]?.functions ?? []) {
+    for (const { filenames, regions, branches = [] } of functions) {
       const [line = 0] = regions[0] ?? [];
       const method = this.inFile
         .get(resolve(filenames[0] ?? ''))
@@ -100,14 +114,21 @@ export class Gauge {
     const raw = (await program.passes(tests, conditions)) ? await readdir(folder) : [];
     if (raw.length === 0) return undefined;
     const profile = await this.merged(raw.map((name) => join(folder, name)));
-    return { program, profile, points: await this.pointsIn(profile, [program]) };
+    const functions = await this.functionsIn(profile, [program]);
+    const idle = functions
+      .filter(({ filenames }) => basename(filenames[0] ?? '') === program.file)
+      .flatMap(({ regions }) => regions)
+      .filter(
+        ([, , , , count, file, , kind]) => count === 0 && file === 0 && (kind === CODE_REGION || kind === MACRO_REGION),
+      );
+    return { program, profile, idle, points: this.pointsIn(functions) };
   }
 
   /** `blank` is the run of a program that calls nothing, and shows the code that no test reached. */
   async measure(blank: Probed, kept: readonly Probed[]): Promise<Measured> {
     const programs = [...new Set([...kept, blank].map(({ program }) => program))];
     const profile = await this.merged((kept.length > 0 ? kept : [blank]).map((each) => each.profile));
-    const points = await this.pointsIn(profile, programs);
+    const points = this.pointsIn(await this.functionsIn(profile, programs));
     const sources = new Set(this.site.library.units.flatMap(({ own, file }) => (own ? file : [])));
     const records = new Map(
       readLcov(await this.export(profile, programs, '-format=lcov')).filter(

@@ -1,5 +1,6 @@
 // How a test gets to a method: which of the API's functions are the method, and which lead to it.
 import type { Api, ApiFunction, CType } from '../program/api.js';
+import { isSource } from '../program/language.js';
 import { type Method, placeOf } from './source/facts.js';
 import type { SourceIndex } from './source/index.js';
 
@@ -20,6 +21,7 @@ export class Entries {
   constructor(
     private readonly api: Api,
     private readonly index: SourceIndex,
+    private readonly spellingOf: (path: string) => string | undefined,
   ) {
     for (const each of api.functions)
       this.byPlace.set(placeOf(each), [...(this.byPlace.get(placeOf(each)) ?? []), each]);
@@ -45,7 +47,9 @@ export class Entries {
 
   /** Why the API leaves it out, if it does. */
   whyLeftOut({ declared }: Method): string | undefined {
-    const unread = this.api.unread?.find(({ header }) => `/${declared.file}`.endsWith(`/${header}`));
+    const unread = this.api.unread?.find(({ header }) => header === this.spellingOf(declared.file));
+    if (unread && isSource(unread.header) && /redefinition|conflicting/.test(unread.error))
+      return `${declared.file} clashes with another program's file, so it needs a run of its own: --focus ${declared.file}`;
     if (unread) return `a test cannot include ${unread.header}: ${unread.error}`;
     return this.api.leftOut.find((each) => placeOf(each) === placeOf(declared))?.reason;
   }

@@ -65,8 +65,20 @@ function asPath(methods: readonly Method[], typed: string, folder: string): Mean
   return within.length > 0 ? new Map([[`./${path}`, within]]) : files;
 }
 
+/** Without scopes, the parameters' names and the last `const`, which a user may type or leave out. */
+const bareSignature = (signature: string): string =>
+  compact(
+    signature
+      .replace(/\w*::|(?<=\))\s*const\s*$/g, '')
+      .replace(
+        /(?<=[*&>]|\b(?!(?:const|struct|enum|union)\b)\w+\s)\s*\b(?!(?:int|char|long|short|double|const)\b)\w+\s*(?=[,)])/g,
+        '',
+      ),
+  ).replace('(void)', '()');
+
 function asName(methods: readonly Method[], typed: string): Meanings {
-  const [, name = '', signature] = /^(.*?(?:operator\(\))?)(\(.*)?$/s.exec(compact(typed)) ?? [];
+  const [, given = '', signature] = /^(.*?(?:operator\s*\(\))?)(\(.*)?$/s.exec(typed) ?? [];
+  const name = withoutArguments(compact(given));
   const classes = grouped(
     methods.flatMap((method) =>
       signature === undefined && method.owner && answersTo(method.owner.name, name)
@@ -82,7 +94,9 @@ function asName(methods: readonly Method[], typed: string): Meanings {
     named.filter(
       (method) =>
         signature === undefined ||
-        compact(loosely ? method.signature.replace(/ const$/, '') : method.signature) === signature,
+        (loosely
+          ? bareSignature(method.signature) === bareSignature(signature)
+          : compact(method.signature) === compact(signature)),
     );
   const functions = fits(false).length > 0 ? fits(false) : fits(true);
   const labelOf = (method: Method): string =>
@@ -91,6 +105,11 @@ function asName(methods: readonly Method[], typed: string): Meanings {
   const whole = [...all].filter(([key]) => compact(key).replace(/\(.*/, '') === name);
   // `Stack` beside `detail::Stack` has no longer name.
   return whole.length === 1 && !whole[0]?.[0].includes('(') ? new Map(whole) : all;
+}
+
+function asNamespace(methods: readonly Method[], typed: string): Meanings {
+  const within = methods.filter(({ namespace }) => `::${namespace}::`.includes(`::${typed.replace(/^::|::$/g, '')}::`));
+  return new Map(within.length > 0 && /\w/.test(typed) ? [[typed, within]] : []);
 }
 
 function nearest(methods: readonly Method[], typed: string): string[] {
@@ -117,10 +136,12 @@ function nearest(methods: readonly Method[], typed: string): string[] {
 
 const listed = (lines: readonly string[]): string => lines.map((line) => `\n  ${line}`).join('');
 
-/** The methods of one file, folder, class or function. `folder` is the user's own copy of the project. */
+/** The methods of one file, folder, namespace, class or function. `folder` is the user's own copy of the project. */
 export function focusOn(methods: readonly Method[], typed: string, folder: string): Method[] {
-  const byName = asName(methods, typed);
-  const meanings = byName.size > 0 ? byName : asPath(methods, typed, folder);
+  const meanings: Meanings =
+    [asName(methods, typed), asPath(methods, typed, folder), asNamespace(methods, typed)].find(
+      ({ size }) => size > 0,
+    ) ?? new Map();
   const [only, ...others] = [...meanings.values()];
   if (only && others.length === 0) return only;
   if (only) {

@@ -1,5 +1,5 @@
 // Which file each method's tests go to, named as the project names its own tests.
-import { basename, parse } from 'node:path';
+import { basename, dirname, parse } from 'node:path';
 import { isSource } from '../program/language.js';
 import type { Home } from '../program/test-case.js';
 import { snake } from '../program/words.js';
@@ -37,15 +37,17 @@ export class Homes {
   private readonly style: (topic: string) => string;
   private readonly homes = new Map<string, Omit<Home, 'includes'>>();
   private readonly sizes = new Map<string, number>();
+  private readonly mains: readonly string[];
 
   /** `isFree` says whether a file of the suite may be written. */
   constructor(
-    private readonly library: Pick<Library, 'files'>,
+    private readonly library: Pick<Library, 'files' | 'mains'>,
     all: readonly Method[],
     private readonly extension: string,
     private readonly isFree: (file: string) => boolean,
   ) {
     this.style = styleOf(library);
+    this.mains = library.mains.map((file) => basename(file));
     for (const { declared } of all) this.sizes.set(declared.file, (this.sizes.get(declared.file) ?? 0) + 1);
   }
 
@@ -57,7 +59,10 @@ export class Homes {
       .replace(/^::/, '')
       .replace(/(<|::).*/, '');
     if (isLarge && outermost) return { subject: outermost, words: snake(outermost) };
-    const { name } = parse(owner || file.startsWith('../') ? declared.file : file);
+    const path = owner || file.startsWith('../') ? declared.file : file;
+    const { name, base } = parse(path);
+    if (this.mains.filter((each) => each === base).length > 1)
+      return { subject: path, words: snake(`${dirname(path)}/${name}`.replace(/\W+/g, '_')) };
     return { subject: name, words: snake(name) || 'code' };
   }
 

@@ -1,5 +1,6 @@
 // The project as its own tests may see it: with its internal headers.
 import { dirname, join, relative } from 'node:path';
+import { isHeader } from '../program/language.js';
 import { valuesOf } from '../project/flags.js';
 import type { Header, Library } from '../project/library.js';
 import { isInside } from '../system/files.js';
@@ -27,6 +28,14 @@ function spelled({ root, includes, files }: Library, path: string, spellings: re
   return choices[0] ?? { file, folder: dirname(file), spelling: relative(root, file) };
 }
 
+/** The headers that define a function which the library has too, so that a test which included one would not link. */
+export function onceOnly(library: Library, index: SourceIndex): Set<string> {
+  const isAllMains = library.units.every(({ file }) => library.mains.includes(file));
+  return new Set(
+    index.methods.flatMap(({ file, isUnique }) => (isUnique && isHeader(file) && !isAllMains ? file : [])),
+  );
+}
+
 /**
  * Adds the internal headers to the public ones. What a program's main file defines is declared nowhere else, so that file
  * counts as a header when it holds a focal method.
@@ -36,8 +45,14 @@ export function seenFromInside(library: Library, index: SourceIndex, focal: read
     .map((file) => relative(library.root, file))
     .filter((path) => focal.some(({ declared }) => declared.file === path));
   const known = library.headers;
+  const spoilt = onceOnly(library, index);
   const inner = [...index.headers, ...mains.map((path) => [path, []] as const)]
     .filter(([path]) => library.files.includes(path) && !known.some(({ file }) => file === join(library.root, path)))
+    .filter(([path]) => !spoilt.has(path))
     .map(([path, spellings]) => spelled(library, path, spellings));
-  return { ...library, headers: [...known, ...inner] };
+  const ofMains = library.units
+    .filter(({ file }) => mains.includes(relative(library.root, file)))
+    .flatMap(({ flags }) => valuesOf('-D', flags).filter((define) => !define.startsWith('main=')));
+  const defines = new Map([...library.defines, ...ofMains].map((define) => [define.split('=')[0], define]));
+  return { ...library, headers: [...known, ...inner], defines: [...defines.values()] };
 }

@@ -28,7 +28,11 @@ function countsOf<Key extends string>(
 
 function tallyOf(attempts: readonly Attempt[]): Measures['engine'] {
   const without = (...fates: Attempt['fate'][]): number => attempts.filter(({ fate }) => !fates.includes(fate)).length;
-  const [proposed, compiled, passed] = [attempts.length, without('uncompiled'), without('uncompiled', 'failed')];
+  const [proposed, compiled, passed] = [
+    attempts.length,
+    without('uncompiled'),
+    without('uncompiled', 'failed', 'unfit'),
+  ];
   return {
     proposed,
     compiled,

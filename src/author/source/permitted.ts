@@ -19,7 +19,7 @@ const OPENS = /^(fopen(64)?|remove)$/;
 /** Any other macro might expand to something else in the suite than it does on trial. */
 const CONSTANT =
   /^#\s*define\s+(?!CHECK|REQUIRE|TEST\b|TEST_AT|RUN_TESTS|NULL\b)[A-Z][A-Z\d_]*\s(?!.*([#;{}]|\b(?!sizeof\b)[a-z]))/;
-const LEAVES_FOLDER = /^[/~]|(^|\/)\.\.(\/|$)/;
+export const LEAVES_FOLDER = /^[/~]|(^|\/)\.\.(\/|$)/;
 /** Any string may be a path to some function, but only these are surely meant as one. */
 export const SYSTEM_PATH = /^(\/(usr|tmp|home|root|etc|dev|var|opt|proc|sys|bin|run|mnt)\b|~\/)/;
 

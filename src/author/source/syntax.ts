@@ -1,9 +1,9 @@
-// C as a model wrote it, before any preprocessing, as a tree of plain data.
+// Source as it was written, before any preprocessing, as a tree of plain data.
 import type { Parser, Node as TreeNode } from 'web-tree-sitter';
 import { packageFile } from '../../system/files.js';
 
 export interface Node {
-  /** As tree-sitter's C grammar names it. */
+  /** As tree-sitter's grammar names it. */
   readonly type: string;
   readonly text: string;
   readonly start: number;
@@ -35,17 +35,24 @@ function plain(node: TreeNode, field: string | undefined, depth: number): Node {
   };
 }
 
-let loading: Promise<Parser> | undefined;
+export type Grammar = 'c' | 'cpp' | 'java';
 
-export async function loadParser(): Promise<Parse> {
-  loading ??= import('web-tree-sitter').then(async ({ Language, Parser }) => {
-    await Parser.init();
-    return new Parser().setLanguage(await Language.load(packageFile('dist/tree-sitter-c.wasm')));
-  });
+let started: Promise<void> | undefined;
+const parsers = new Map<Grammar, Promise<Parser>>();
+
+async function parserFor(grammar: Grammar): Promise<Parser> {
+  const { Language, Parser } = await import('web-tree-sitter');
+  await (started ??= Parser.init());
+  return new Parser().setLanguage(await Language.load(packageFile(`dist/tree-sitter-${grammar}.wasm`)));
+}
+
+export async function loadParser(grammar: Grammar = 'c'): Promise<Parse> {
+  const loading = parsers.get(grammar) ?? parserFor(grammar);
+  parsers.set(grammar, loading);
   const parser = await loading;
   return (source) => {
     const tree = parser.parse(source);
-    if (!tree) throw new Error('The C parser has no grammar');
+    if (!tree) throw new Error('The parser has no grammar');
     const root = plain(tree.rootNode, undefined, 0);
     tree.delete();
     return root;
@@ -55,7 +62,7 @@ export async function loadParser(): Promise<Parse> {
 export const child = (node: Node | undefined, field: string): Node | undefined =>
   node?.children.find((each) => each.field === field);
 export const operands = (node: Node | undefined): Node[] =>
-  node?.children.filter(({ type }) => type !== 'comment') ?? [];
+  node?.children.filter(({ type }) => !type.endsWith('comment')) ?? [];
 export const descendants = (node: Node): Node[] => [node, ...node.children.flatMap(descendants)];
 export const argumentsOf = (call: Node | undefined): Node[] => operands(child(call, 'arguments'));
 

@@ -22,8 +22,9 @@ function protocolWith(list: readonly string[]): Protocol {
 const unlessVersion = (other: number): RegExp =>
   new RegExp(`^(?![^]*\\bCatch2(\\s+|[/@]|(\\.git)?\\s+GIT_TAG\\s+)v?${other}\\b)[^]*\\bCatch2\\b`, 'i');
 
-const common = (approx: string): Pick<Framework, 'name' | 'testName' | 'testOpening' | 'assert'> => ({
+const common = (approx: string): Pick<Framework, 'name' | 'approx' | 'testName' | 'testOpening' | 'assert'> => ({
   name: 'catch2',
+  approx,
   testName: (topic, name) => `${prose(topic)}: ${prose(name)}`,
   testOpening: (topic, testName) => `TEST_CASE("${testName}", "[${topic}]")`,
   assert: (assertion, isRequired) =>

@@ -4,6 +4,7 @@ import type { Framework } from './framework.js';
 export const DOCTEST: Framework = {
   name: 'doctest',
   title: 'doctest',
+  approx: 'doctest::Approx',
   remedy: 'Install the Debian package doctest-dev',
   inSource: /^\s*#\s*include\s*[<"](.*\/)?doctest\.h[>"]/m,
   // The bare word is also Python's and Sphinx's.

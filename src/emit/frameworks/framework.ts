@@ -49,6 +49,8 @@ export interface Framework {
   testName(topic: string, name: string): string;
   /** What stands before a test's brace. */
   testOpening(topic: string, testName: string): string;
+  /** The class that compares near values, if it has one. */
+  readonly approx?: string;
   /** One statement. A failure of one that `isRequired` ends the test. */
   assert(assertion: Assertion, isRequired: boolean): string;
   readonly protocol: Protocol;

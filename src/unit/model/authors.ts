@@ -57,7 +57,7 @@ export async function openStudio(stage: Stage, client: Client, embed: Embedder |
     briefing: new Briefing({ library, api, settings, index, configuration, rank, users, spellingOf }),
     fixer: new Fixer(
       trials,
-      { index, spellingOf, isCpp: library.language === 'c++' },
+      { index, spellingOf, isCpp: library.language === 'c++', approx: style.available?.framework.approx },
       settings.llm,
       configuration.hasMocks,
     ),

@@ -11,6 +11,8 @@ export interface Knowledge {
   readonly index: Pick<SourceIndex, 'named' | 'methods'>;
   readonly spellingOf: (path: string) => string | undefined;
   readonly isCpp: boolean;
+  /** The framework's class for near values, with its namespace. */
+  readonly approx?: string;
 }
 
 const byName = (table: Readonly<Record<string, string>>): Map<string, string> =>
@@ -65,7 +67,7 @@ const including = (draft: Draft, include: string): Draft => ({
 function withNameFound(
   draft: Draft,
   { message, code, kind }: Complaint,
-  { index, spellingOf, isCpp }: Knowledge,
+  { index, spellingOf, isCpp, approx }: Knowledge,
 ): Draft {
   const written = identifiersIn(UNKNOWN.exec(message)?.[1] ?? '').at(-1) ?? '';
   if (written === '' || draft.helpers.some((each) => each.name === written)) return draft;
@@ -77,6 +79,7 @@ function withNameFound(
     return index.methods
       .filter(({ ownName }) => ownName === written)
       .reduce((from, { file }) => withHeaderOf(from, file), draft);
+  if (written === 'Approx' && approx) return qualified(draft, written, approx);
   if (/ named '\w+' in '/.test(message)) return draft;
   const standard = written.replace(/^basic_/, '');
   const declared = (name: string): ReturnType<typeof index.named> =>

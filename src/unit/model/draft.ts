@@ -37,7 +37,7 @@ export interface Draft<T extends Written = DraftTest> {
 const LONGEST_CODE = 60_000;
 const MOST_TESTS = 30;
 const OPENER =
-  /^[ \t]*(TEST(?:_F|_CASE(?:_METHOD|_FIXTURE)?)?)\s*\(([^()]*)\)\s*(?=\{)|^(?:static\s+)?void\s+(\w+)\s*\(\s*(?:void)?\s*\)\s*(?=\{)|^int\s+main\s*\([^()]*\)\s*(?=\{)/gm;
+  /^[ \t]*((?:TYPED_|TEMPLATE_)?TEST(?:_[FP]|_CASE(?:_METHOD|_FIXTURE|_TEMPLATE)?)?|SCENARIO)\s*\(((?:[^()]|\([^()]*\))*)\)\s*(?=\{)|^(?:static\s+)?void\s+(\w+)\s*\(\s*(?:void)?\s*\)\s*(?=\{)|^int\s+main\s*\([^()]*\)\s*(?=\{)/gm;
 export const ASSERTION = /\b((?:EXPECT|ASSERT|CHECK|REQUIRE)(?:_[A-Z_]+)?|assert)\s*\(/g;
 
 /** Where the brace at `open` closes, by braces alone, since other brackets may be missing. */

@@ -18,7 +18,9 @@ import type { Runnable, Trials } from './trial.js';
 
 /** One mended name may uncover the next. */
 const RULE_PASSES = 4;
-const FRAMEWORK_HEADER = /^.(gtest\/|gmock\/|(.*\/)?(catch|doctest)[\w/]*\.h|holdfast_)/;
+/** The file has these already, or has no use for them. Catch2's further headers stay. */
+const NEEDLESS_HEADER =
+  /^.(gtest\/|gmock\/|(.*\/)?(catch(_test_macros|_approx|_amalgamated)?|doctest)\.h|holdfast_|(assert\.h|cassert).$)/;
 
 export interface Broken {
   readonly test: DraftTest;
@@ -50,7 +52,7 @@ export class Fixer {
     const mocks = this.hasMocks && /gmock|MOCK_|_THAT\b/.test(answer) ? [`<${MOCK_HEADER}>`] : [];
     const own = {
       ...given,
-      includes: [...given.includes.filter((include) => !FRAMEWORK_HEADER.test(include)), ...mocks],
+      includes: [...given.includes.filter((include) => !NEEDLESS_HEADER.test(include)), ...mocks],
     };
     const written = withLastingAssertions(hasRules ? withKnownIncludes(withOneMain(own, check), library) : own, check);
     const tests = written.tests.flatMap((test) => {

@@ -1,5 +1,5 @@
 // What a model's test may not be, though it compiles. It may end up in a suite that runs outside the sandbox.
-import { HARMLESS, SYSTEM_PATH } from '../../author/source/permitted.js';
+import { HARMLESS, LEAVES_FOLDER, SYSTEM_PATH } from '../../author/source/permitted.js';
 import { masked } from '../../emit/frameworks/code.js';
 import { argumentsAt, stringsIn, withoutComments } from '../../program/c-source.js';
 import { identifiersIn } from '../../program/words.js';
@@ -70,6 +70,18 @@ export function replacements(draft: Draft, listing: string, projects: ReadonlySe
   }));
 }
 
+/** Where the assertions begin that could fail: not those of constants alone, or of a thing against itself. */
+export function tellingAssertions(source: string): number[] {
+  const code = masked(source);
+  return [...code.matchAll(ASSERTION)].flatMap(({ 0: opening, index }) => {
+    const open = index + opening.length - 1;
+    const { args } = argumentsAt(code, open) ?? { args: ['x'] };
+    const sides = (argumentsAt(withoutComments(source), open)?.args ?? []).flatMap((arg) => arg.split(/[=<>]=/));
+    const isCircular = sides.length === 2 && sides[0]?.trim() === sides[1]?.trim();
+    return !isCircular && args.some((arg) => /\b(?!true\b|false\b)[A-Za-z]/.test(arg)) ? index : [];
+  });
+}
+
 /** Why a test that builds is unfit, by its text and that of its helpers, and by the symbols of its file. */
 export function refusalOf(
   draft: Draft,
@@ -81,11 +93,15 @@ export function refusalOf(
   const texts = piecesOf(withNeededHelpers({ ...draft, tests: [test] })).map(textOf);
   const [whole, code] = [texts.join('\n'), masked(texts.join('\n'))];
   const reserved =
-    /\b(asm|_Pragma|__(?!(?:func|LINE)__\b|_*\b)\w+|holdfast_\w+|\w*_(DEATH|EXIT)\b(?=\s*\()|GTEST_SKIP|exit|_Exit)\b/.exec(
+    /\b(asm|_Pragma|__(?!(?:func|LINE)__\b|_*\b)\w+|holdfast_\w+|\w*_(DEATH|EXIT)\b(?=\s*\()|GTEST_SKIP|exit|_Exit|filesystem|j?thread(?=\s*(\w+\s*)?[({>]))\b/.exec(
       code,
     )?.[0];
   const directive = /(#|%:)\s*(?!define\s+[A-Z][A-Z\d_]*\s[^#;{}\n]*$)\w*/m.exec(code)?.[0];
-  const path = stringsIn(withoutComments(whole)).find((text) => SYSTEM_PATH.test(text));
+  // The fence sees only the code that runs, and a path may be joined from several strings.
+  const opensFiles = /(?<![\w.]|->)(fopen(64)?|remove|(basic_)?[io]?fstream|filebuf)\b/.test(code);
+  const path = stringsIn(withoutComments(whole)).find(
+    (text) => SYSTEM_PATH.test(text) || (opensFiles && LEAVES_FOLDER.test(text)),
+  );
   const symbol = [...listing.matchAll(/ U (?:__isoc\d+_)?(\w+?)(?:64)?$/gm)]
     .map(([, name = '']) => name)
     .find(
@@ -95,14 +111,9 @@ export function refusalOf(
         new RegExp(`(?<![\\w.]|->)${name}\\b`).test(code) &&
         mentions(whole, name),
     );
-  const asserts = [...code.matchAll(ASSERTION)].some(({ 0: opening, index }) =>
-    (argumentsAt(code, index + opening.length - 1)?.args ?? ['x']).some((arg) =>
-      /\b(?!true\b|false\b)[A-Za-z]/.test(arg),
-    ),
-  );
   if (reserved ?? directive ?? symbol) return `it uses ${reserved ?? directive ?? symbol}, which a test may not`;
   const forbidden = neverCall.find((name) => mentions(whole, name));
   if (forbidden) return `it calls ${forbidden}, which the settings list under never_call`;
   if (path) return `"${path}" looks like a file outside the current folder, which a test may not name`;
-  return asserts ? undefined : 'it asserts nothing';
+  return tellingAssertions(whole).length > 0 ? undefined : 'it asserts nothing';
 }

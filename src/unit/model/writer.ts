@@ -10,13 +10,14 @@ import { type LlmSettings, uses } from '../../project/llm-settings.js';
 import type { Failure } from '../../runner/test-output.js';
 import { type Attempt, type Candidate, type ErrorKind, reject } from '../attempt.js';
 import type { Brief, Briefing } from '../context/briefing.js';
-import type { Gauge } from '../coverage.js';
+import { type Gauge, hasRun } from '../coverage.js';
 import type { Method } from '../source/facts.js';
 import { WITH_COVERAGE, type Workshop } from '../workshop.js';
 import { accuse, type Failing } from './accusation.js';
 import { codeIn, type Draft, draftIn, withNeededHelpers, type Written } from './draft.js';
 import type { Broken, Fixed, Fixer } from './fixing.js';
 import { printPage } from './page.js';
+import { tellingAssertions } from './refusals.js';
 import type { Runnable, Trials } from './trial.js';
 
 const LONGEST_INTENT = 1200;
@@ -199,9 +200,13 @@ export class Writer {
         const { ok, program } = await (measured ??= measuring.build(page.text, ['-w', ...WITH_COVERAGE]));
         const probed = ok ? await gauge.probe(program, [attempt.name]) : undefined;
         const alone = withNeededHelpers({ ...draft, tests: [{ ...test, usesFiles: verdict.usesFiles }] });
-        reject(attempt, probed ? 'needless' : 'unfit', probed ? '' : 'it fails without the sanitizers');
-        if (probed)
+        if (!probed) reject(attempt, 'unfit', 'it fails without the sanitizers');
+        else if (!tellingAssertions(page.text).some((offset) => hasRun(probed, page.text, offset)))
+          reject(attempt, 'unfit', 'none of its assertions runs');
+        else {
+          reject(attempt, 'needless', '');
           this.candidates.push({ attempt, probed, program, name: attempt.name, workshop: measuring, test: alone });
+        }
       }
     }
     await runnable.program.remove();

@@ -10,6 +10,8 @@ import type { Call, Facts, Method } from './facts.js';
 const SCOPES = [CursorKind.namespace, CursorKind.linkage, CursorKind.unexposed, CursorKind.friend, ...CLASSES];
 /** From clang-c/Index.h. */
 const [CALL, OVERLOADED, EXTERNAL_LINKAGE] = [103, 49, 4];
+/** Of a function, of a class, and a partial specialisation. */
+const TEMPLATES = [30, 31, 32];
 const FORMS: Readonly<Record<number, Method['form']>> = {
   [CursorKind.function]: 'function',
   [CursorKind.constructor]: 'constructor',
@@ -116,6 +118,10 @@ export class Collector {
       access:
         (['private', 'protected'] as const).find((each) => accesses.includes(each)) ?? (isLocal ? 'local' : 'public'),
       isVirtual: clang.asks('CXXMethod_isVirtual', cursor) !== 0,
+      isUnique:
+        clang.asks('getCursorLinkage', cursor) === EXTERNAL_LINKAGE &&
+        clang.asks('Cursor_isFunctionInlined', cursor) === 0 &&
+        [cursor, ...scopes].every(({ kind }) => !TEMPLATES.includes(kind)),
       firstLine: lineAt(extent.start),
       lastLine: lineAt(extent.end),
       declared,

@@ -32,6 +32,8 @@ export interface Method extends Extent {
   /** A `local` one cannot be named outside its source file. */
   readonly access: 'public' | 'protected' | 'private' | 'local';
   readonly isVirtual: boolean;
+  /** Whether a program may hold only one definition of it: it is neither inline, static nor a template. */
+  readonly isUnique: boolean;
   readonly firstLine: number;
   readonly lastLine: number;
   readonly declared: Extent;
