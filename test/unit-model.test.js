@@ -358,7 +358,9 @@ TEST(Fee, Invented) {
       const out = join(folderWith(), 'out');
       const args = ['unit', project, '--out', out, '--framework', framework, '--json', '--runs', '200'];
       const withModel = [...args, '--without', 'engine', ...server.flags];
-      const { unit, review, written } = JSON.parse((await holdfast(withModel)).stdout);
+      const first = await holdfast(withModel);
+      expect(first.stderr).not.toContain('holdfast:');
+      const { unit, review, written } = JSON.parse(first.stdout);
       expect(unit.total.model).toMatchObject({ proposed: 2, compiled: 2, passed: 1, kept: 1 });
       if (framework === 'catch2') return;
       appendFileSync(join(out, review[0].file), '// Mine.\n');

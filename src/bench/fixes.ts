@@ -8,14 +8,23 @@ import { listTree } from '../project/tree.js';
 import type { Repository } from '../system/git.js';
 
 const MENDS = /\b(fix(e[sd])?|bug|correct(s|ed)?|wrong(ly)?|incorrect(ly)?|regression)\b/i;
+const CRASHES =
+  /\b(crash\w*|segfault|segv|overflow|overread|over-read|underflow|leak\w*|use.after|double.free|out.of.bounds|oob|null (pointer|deref)\w*|cve|fuzz\w*|[aum]b?san|undefined behaviou?r)\b/i;
 const OTHER_KINDS =
-  /\b(crash\w*|segfault|segv|overflow|overread|over-read|underflow|leak\w*|use.after|double.free|out.of.bounds|oob|null (pointer|deref)\w*|cve|fuzz\w*|[aum]b?san|undefined behaviou?r|warnings?|typos?|spelling|comments?|docs?|documentation|build|compil\w+|cmake|makefile|style|indent\w*|whitespace|windows|msvc)\b/i;
-const MOST_LINES = 80;
+  /\b(warnings?|typos?|spelling|comments?|docs?|documentation|build|compil\w+|cmake|makefile|style|indent\w*|whitespace|windows|msvc)\b/i;
+const WRONG_RESULTS = {
+  isCode: (file: string): boolean => (isSource(file) || isHeader(file)) && partOf(file) === 'library',
+  mostLines: 80,
+  withCrashes: false,
+};
 const BUILD_FILE = /^(CMakeLists\.txt|meson\.build|Makefile(\.\w+)?|configure(\.\w+)?)$|\.cmake$/;
 const TELLS = /^(change(s|log)|news|history|announce|release.?notes|readme|todo)/i;
 
-/** Newest first: small changes to the library's code whose subject speaks of a fix, and whose message of no crash. */
-export async function candidateFixes(repository: Repository): Promise<string[]> {
+/** Newest first: small changes to the library's code whose subject speaks of a fix, and by default whose message of no crash. */
+export async function candidateFixes(
+  repository: Repository,
+  { isCode, mostLines, withCrashes } = WRONG_RESULTS,
+): Promise<string[]> {
   const log = await repository.read([
     'log',
     '--no-merges',
@@ -29,11 +38,10 @@ export async function candidateFixes(repository: Repository): Promise<string[]> 
   return log.split('\x01').flatMap((entry) => {
     const [id = '', subject = '', body = '', counts = ''] = entry.split('\x02');
     const lines = [...counts.matchAll(/^(\d+)\t(\d+)\t(.+)$/gm)]
-      .filter(([, , , file = '']) => (isSource(file) || isHeader(file)) && partOf(file) === 'library')
+      .filter(([, , , file = '']) => isCode(file))
       .reduce((sum, [, added, removed]) => sum + Number(added) + Number(removed), 0);
-    return MENDS.test(subject) && !OTHER_KINDS.test(`${subject} ${body}`) && lines > 0 && lines <= MOST_LINES
-      ? [id]
-      : [];
+    const isOther = [OTHER_KINDS, ...(withCrashes ? [] : [CRASHES])].some((kinds) => kinds.test(`${subject} ${body}`));
+    return MENDS.test(subject) && !isOther && lines > 0 && lines <= mostLines ? [id] : [];
   });
 }
 

@@ -179,6 +179,49 @@ program
   .option('--json', 'print the result as one JSON document')
   .action(async (flags) => finish(await doctorCommand(flags)));
 
+const gym = program
+  .command('gym')
+  .description('build benchmarks of injected bugs, and score agents that write witnesses');
+const gymCommands = (): Promise<typeof import('./gym-commands.js')> => import('./gym-commands.js');
+withModel(
+  onLibrary(gym, 'build', "inject bugs that a Java, C or C++ project's tests show, and store each as a case")
+    .requiredOption('--cases <n>', 'how many cases the output folder should hold for this project')
+    .option('--depth <list>', 'how many transformations go round each bug (default: 1,3,5,10)')
+    .option('--types <list>', 'only these bug types, such as guard-inversion,misrouting')
+    .option('--lengths <list>', 'only these lengths of context: 1-40,41-70,71-120,121-150,151+')
+    .option('--suite <path>', "a Holdfast suite, in place of the project's own tests")
+    .option('--seed <n>', 'the random seed (default: 1)')
+    .option('--out <dir>', 'the output folder (default: ./holdfast-out)')
+    .option('--agent <command>', 'a shell command that injects each bug')
+    .option('--agent-time <time>', 'its limit for each attempt (default: 10m)')
+    .option('--spec <file>', 'bug types of your own, for an agent or a model to inject'),
+)
+  .option('--by-model <list>', 'what the model does: injection, transformation or both (default: injection)')
+  .action(async (folder, flags) => (await gymCommands()).gymBuildCommand(folder, flags));
+gym
+  .command('eval')
+  .description('run an agent on each case, and judge the tests that it writes')
+  .argument('<cases>', 'the folder cases/ of a build')
+  .option('--agent <command>', 'a shell command. HOLDFAST_TASK names the file of its task')
+  .option('--baseline [time]', 'score `holdfast witness` instead, searching for so long (default: 60s)')
+  .option('--context', 'give it the execution context too')
+  .option('--time <time>', 'its limit for each attempt (default: 10m)')
+  .option('--attempts <n>', 'attempts for each case (default: 1)')
+  .option('--jobs <n>', 'cases at a time (default: one per core)')
+  .option('--out <dir>', 'the output folder (default: ./holdfast-out)')
+  .option('--json', 'print the result as one JSON document')
+  .action(async (cases, flags) => (await gymCommands()).gymEvalCommand(cases, flags));
+withModel(
+  gym
+    .command('realism')
+    .description("ask a model to tell the injected patches from the project's past bugs")
+    .argument('<cases>', 'the folder cases/ of a build')
+    .option('--repo <dir>', "the project's folder in its repository", '.')
+    .option('--seed <n>', 'the random seed (default: 1)')
+    .option('--out <dir>', 'the output folder (default: ./holdfast-out)')
+    .option('--json', 'print the result as one JSON document'),
+).action(async (cases, flags) => (await gymCommands()).gymRealismCommand(cases, flags));
+
 const bench = program.command('bench').description('measure Holdfast itself');
 withModel(
   searching(bench, 'history', "count the repository's past bugs that would have been caught")

@@ -14,7 +14,7 @@ const MOST_OTHERS = 8;
 const outOf = ({ covered, total }: Fraction): string => (total === 0 ? '-' : `${covered}/${total}`);
 
 /** All columns but the last stand to the right. */
-function table(rows: readonly (readonly string[])[]): string[] {
+export function table(rows: readonly (readonly string[])[]): string[] {
   const widthOf = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
   const widths = rows[0]?.map((_, column) => widthOf(column)) ?? [];
   return rows.map((row) =>

@@ -29,6 +29,11 @@ const OWN_ENTRIES = [
   'history',
   'history.json',
   'submissions.json',
+  'cases',
+  'case.draft-*',
+  'projects',
+  'evaluations',
+  'realism.json',
 ];
 
 /** The path with its links resolved, as far as it exists. */
@@ -40,13 +45,14 @@ export function realPath(path: string): string {
 /** Fails before any work is done if the results could not be saved. Creates nothing. `more` are further files that the job writes. */
 export async function checkOutputFolder(
   out: string,
-  library: string,
+  library: string | undefined,
   ...more: readonly ('diff.md' | 'history.json')[]
 ): Promise<void> {
   const next = 'Choose another folder with --out.';
-  if (isInside(out, library)) throw new UsageError(`The output folder ${out} holds the library itself.`, next);
+  if (library !== undefined && isInside(out, library))
+    throw new UsageError(`The output folder ${out} holds the library itself.`, next);
   const summary = join(out, 'summary.json');
-  if (existsSync(summary) && !/"format":[^]*"sequences":/.test(readBytes(summary)))
+  if (existsSync(summary) && !/"format":[^]*"(sequences|gym)":/.test(readBytes(summary)))
     throw new UsageError(`${summary} is not Holdfast's, and would be overwritten.`, next);
   for (const name of ['report.html', 'run.json', ...more])
     if (
@@ -83,7 +89,10 @@ export async function writeIgnoreFile(out: string): Promise<void> {
   await writeFile(join(out, '.gitignore'), `${lines.join('\n')}\n`);
 }
 
-export function saveSummary(out: string, summary: { readonly format: 1; readonly sequences: unknown }): Promise<void> {
+export function saveSummary(
+  out: string,
+  summary: { readonly format: 1 } & ({ readonly sequences: unknown } | { readonly gym: string }),
+): Promise<void> {
   return writeAtomically(join(out, 'summary.json'), `${JSON.stringify(summary, null, 2)}\n`);
 }
 

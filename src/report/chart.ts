@@ -1,5 +1,5 @@
 import type { ReportData } from './data.js';
-import { Markup } from './markup.js';
+import { html, Markup } from './markup.js';
 
 type Timeline = ReportData['timeline'];
 
@@ -12,22 +12,37 @@ function thinned(timeline: Timeline, end: number): Timeline {
   return timeline.filter((_, index) => index === 0 || slot(index) !== slot(index + 1));
 }
 
-/** A static SVG of edges against time. It is drawn from numbers alone, and takes its colours from the style sheet. */
-export async function drawChart(timeline: Timeline, width: number): Promise<Markup> {
+type Plotter = typeof import('@observablehq/plot');
+
+/** An SVG's labels shrink with it, so a chart is drawn for each of the style sheet's three widths. */
+const WIDTHS = { narrow: 340, medium: 680, wide: 1100 };
+
+/** A static SVG, which takes its colours from the style sheet. */
+export async function chartOf(
+  optionsFor: (Plot: Plotter, width: number) => Parameters<Plotter['plot']>[0],
+): Promise<Markup> {
   const [Plot, { parseHTML }] = await Promise.all([import('@observablehq/plot'), import('linkedom')]);
   const { document } = parseHTML('<html></html>');
+  const charts = Object.entries(WIDTHS).map(([name, width]) => {
+    const chart = Plot.plot({ document, width, className: 'chart', ...optionsFor(Plot, width) });
+    // The page's policy allows one style sheet.
+    chart.querySelector('style')?.remove();
+    return html`<div class="${name}">${new Markup(chart.outerHTML)}</div>`;
+  });
+  return html`<div class="panel charts">${charts}</div>`;
+}
+
+/** Of edges against time. */
+export function drawChart(timeline: Timeline): Promise<Markup> {
   const end = timeline.at(-1)?.seconds || 1;
   const [unit, length] = end > 3 * 3600 ? ['hours', 3600] : end > 300 ? ['minutes', 60] : ['seconds', 1];
   const points = thinned(timeline, end).map(({ seconds, edges }) => ({ time: seconds / length, edges }));
   const channels = { x: 'time', y: 'edges' };
-  const chart = Plot.plot({
-    document,
-    width,
+  return chartOf((Plot, width) => ({
     height: 240,
     marginTop: 30,
     marginLeft: 52,
     marginBottom: 42,
-    className: 'chart',
     ariaLabel: 'Edges reached against time',
     x: { label: unit, domain: [0, end / length], ticks: width / 100 },
     y: {
@@ -43,8 +58,5 @@ export async function drawChart(timeline: Timeline, width: number): Promise<Mark
       Plot.lineY(points, { ...channels, curve: 'step-after', strokeWidth: 2, className: 'series' }),
       Plot.dot(points.slice(-1), { ...channels, fill: 'currentColor', r: 4, className: 'series' }),
     ],
-  });
-  // The page's policy allows one style sheet.
-  chart.querySelector('style')?.remove();
-  return new Markup(chart.outerHTML);
+  }));
 }

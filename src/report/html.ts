@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { ReportData } from './data.js';
 import { loadHighlighter } from './highlight.js';
-import { navigation, section } from './layout.js';
+import { navigation, type Section, section } from './layout.js';
 import { linksIn } from './links.js';
 import { html, Markup } from './markup.js';
 import { overview } from './overview.js';
@@ -36,17 +36,21 @@ export async function renderReport(data: ReportData): Promise<string> {
     sourceSection(data, highlight),
     testsSection(data, highlight),
   ];
+  return pageOf(`${data.library} · Holdfast report`, overview(data), sections);
+}
+
+export function pageOf(title: string, header: Markup, sections: readonly Section[]): string {
   return html`<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${POLICY}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>${data.library} · Holdfast report</title>
+<title>${title}</title>
 <style>${new Markup(STYLE)}</style>
 </head>
 <body>
-${overview(data)}
+${header}
 ${navigation(sections)}
 <main class="column">${sections.map(section)}</main>
 <script>${new Markup(SCRIPT)}</script>

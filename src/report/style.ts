@@ -101,6 +101,12 @@ summary :is(.figure, .share) { font-size: 0.8125rem; }
 .set-apart .group > summary { flex-wrap: wrap; }
 .set-apart .item[open] { background: var(--panel); }
 
+.figures { overflow-x: auto; }
+.figures table { width: 100%; border-collapse: collapse; font-size: 0.875rem; font-variant-numeric: tabular-nums; }
+.figures :is(th, td) { padding: 0.375rem 1rem; text-align: right; white-space: nowrap; }
+.figures :is(th, td):first-child { text-align: left; white-space: normal; min-width: 9rem; }
+.figures th { color: var(--muted); font-size: 0.75rem; font-weight: 400; background: var(--inset); }
+.figures td { border-top: 1px solid var(--rule); }
 .charts { padding: 0.75rem; }
 .chart { display: block; width: 100%; height: auto; color: var(--muted); font-size: 12px; }
 .series { color: var(--accent); }

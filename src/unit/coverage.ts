@@ -11,7 +11,7 @@ interface Exported {
   data: { functions: { filenames: string[]; regions: number[][]; branches?: number[][] }[] }[];
 }
 type Functions = Exported['data'][number]['functions'];
-const [CODE_REGION, MACRO_REGION] = [0, 1];
+const [CODE_REGION, SKIPPED_REGION, GAP_REGION] = [0, 2, 3];
 
 /** For each method, its regions and the ways of its branches, and whether each was taken. A template's instances count as one. */
 export type Points = Map<Method, Map<string, boolean>>;
@@ -118,9 +118,9 @@ export class Gauge {
     const idle = functions
       .filter(({ filenames }) => basename(filenames[0] ?? '') === program.file)
       .flatMap(({ regions }) => regions)
-      .filter(
-        ([, , , , count, file, , kind]) => count === 0 && file === 0 && (kind === CODE_REGION || kind === MACRO_REGION),
-      );
+      .filter(([, , , , count, file, , kind]) => count === 0 && file === 0 && kind !== SKIPPED_REGION)
+      // A system's macro has no stretch of its own, but the gap before it has its count.
+      .map((region) => region.slice(0, 4).with(3, (region[3] ?? 0) + Number(region[7] === GAP_REGION)));
     return { program, profile, idle, points: this.pointsIn(functions) };
   }
 

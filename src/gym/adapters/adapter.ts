@@ -11,6 +11,10 @@ export const OUT = '/out';
 /** A test that takes longer is left out. */
 export const SLOW_SECONDS = 5;
 export const HANG = 'it does not end';
+export const NOT_RUN = 'it did not run';
+/** After a hang, the tests that are left are not run. */
+export const isShown = (symptom: string | undefined): symptom is string =>
+  symptom !== undefined && symptom !== HANG && symptom !== NOT_RUN;
 
 export interface Test {
   readonly id: string;
@@ -71,6 +75,8 @@ export interface Bench {
 export interface Adapter {
   readonly name: 'maven' | 'native' | 'file';
   readonly production: readonly string[];
+  /** Whether a group's tests share a process, so that one may fail by what another computed. */
+  readonly sharesProcess: boolean;
   isTestFile(path: string): boolean;
   survey(): Promise<Survey>;
   bench(folder: string): Bench;

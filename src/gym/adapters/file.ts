@@ -62,6 +62,7 @@ const symptomOf = ({ ok, timedOut }: Finished): string | undefined =>
 
 export class Described implements Adapter {
   readonly name = 'file';
+  readonly sharesProcess = false;
   readonly production: readonly string[];
 
   private constructor(

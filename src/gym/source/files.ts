@@ -8,10 +8,11 @@ import type { Files } from './template.js';
 
 const isCrLf = (bytes: string): boolean => bytes.includes('\r\n') && !/(?<!\r)\n/.test(bytes);
 
-export function readText(root: string, file: string): string {
-  const bytes = readBytes(join(root, file));
-  return isCrLf(bytes) ? bytes.replaceAll('\r\n', '\n') : bytes;
-}
+export const withPlainEnds = (bytes: string): string => (isCrLf(bytes) ? bytes.replaceAll('\r\n', '\n') : bytes);
+export const readText = (root: string, file: string): string => withPlainEnds(readBytes(join(root, file)));
+/** For a person or a model to read, and back. */
+export const decoded = (text: string): string => Buffer.from(text, 'latin1').toString();
+export const encoded = (text: string): string => Buffer.from(text).toString('latin1');
 
 /** With the line ends that the file has under `root`. */
 export const bytesOf = (root: string, file: string, text: string): string =>

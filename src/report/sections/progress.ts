@@ -4,9 +4,6 @@ import type { ReportData } from '../data.js';
 import { nothing, type Section } from '../layout.js';
 import { html } from '../markup.js';
 
-/** An SVG's labels shrink with it, so the chart is drawn for each of the style sheet's three widths. */
-const WIDTHS = { narrow: 340, medium: 680, wide: 1100 };
-
 function duration(seconds: number): string {
   if (seconds < 120) return `${Number(seconds.toFixed(1))} s`;
   return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
@@ -18,15 +15,10 @@ export async function progressSection({ timeline }: ReportData): Promise<Section
   if (!last) return { ...heading, body: nothing('The search recorded no progress.') };
 
   const lastGain = timeline.find(({ edges }) => edges === last.edges) ?? last;
-  const charts = await Promise.all(
-    Object.entries(WIDTHS).map(
-      async ([name, width]) => html`<div class="${name}">${await drawChart(timeline, width)}</div>`,
-    ),
-  );
   return {
     ...heading,
     body: html`<p class="muted">Valid calls reached ${plural(last.edges, 'edge')} of the library’s control flow in
 ${duration(last.seconds)} and ${plural(last.sequences, 'sequence')}. The count last rose at ${duration(lastGain.seconds)}.</p>
-<div class="panel charts">${charts}</div>`,
+${await drawChart(timeline)}`,
   };
 }

@@ -79,7 +79,8 @@ function withNameFound(
     return index.methods
       .filter(({ ownName }) => ownName === written)
       .reduce((from, { file }) => withHeaderOf(from, file), draft);
-  if (written === 'Approx' && approx) return qualified(draft, written, approx);
+  if (approx && (written === 'Approx' || code.includes(`${written}::Approx`)))
+    return qualified(draft, 'Approx', approx);
   if (/ named '\w+' in '/.test(message)) return draft;
   const standard = written.replace(/^basic_/, '');
   const declared = (name: string): ReturnType<typeof index.named> =>

@@ -3,6 +3,7 @@ import { readdir, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import pMap from 'p-map';
 import { masked } from '../../../emit/frameworks/code.js';
+import { identifiersIn } from '../../../program/words.js';
 import { cached, withScratch } from '../../../system/cache.js';
 import { JobError } from '../../../system/errors.js';
 import { freshFolder } from '../../../system/files.js';
@@ -13,6 +14,7 @@ import {
   type Adapter,
   type Bench,
   type Entry,
+  NOT_RUN,
   Points,
   type Premises,
   type Survey,
@@ -40,6 +42,7 @@ function classIn(file: string, text: string): string {
 
 export class Maven implements Adapter {
   readonly name = 'maven';
+  readonly sharesProcess = true;
   readonly production: readonly string[];
 
   private constructor(
@@ -157,10 +160,17 @@ export class Maven implements Adapter {
     const sources = [...handed].flatMap(([file, text]) =>
       file.endsWith('.java') ? [[`${classIn(file, text).replaceAll('.', '/')}.java`, text] as const] : [],
     );
-    const own = new Set(Object.values(module.tests));
-    const kept = [...hidden].filter(
-      ([file]) => own.has(file) && !sources.some(([name]) => `/${file}`.endsWith(`/${name}`)),
+    const others = Object.values(module.tests).filter(
+      (file) => !sources.some(([name]) => `/${file}`.endsWith(`/${name}`)),
     );
+    // Of the project's own tests, only what the entry leads to is compiled again.
+    const needed = new Map<string, string>(sources);
+    for (const text of needed.values()) {
+      const named = new Set(identifiersIn(text));
+      for (const file of others.filter((each) => named.has(basename(each, '.java'))))
+        needed.set(file, hidden.get(file) ?? readText(this.premises.subject.root, file));
+    }
+    const kept = [...hidden].filter(([file]) => others.includes(file) && needed.has(file));
     return this.java.compile(module, new Map([...kept, ...sources]), out, tree);
   }
 
@@ -183,7 +193,7 @@ export class Maven implements Adapter {
           );
           for (const id of ids) {
             const { symptom } = ended.find((each) => each.id === id) ??
-              ended.find((each) => each.id === `${outermost(id)}#`) ?? { symptom: 'it did not run' };
+              ended.find((each) => each.id === `${outermost(id)}#`) ?? { symptom: NOT_RUN };
             if (symptom) failures.set(id, symptom);
           }
         }

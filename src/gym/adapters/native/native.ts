@@ -1,5 +1,5 @@
 // A C or C++ project is built once by its own build system. After that its commands are replayed for what has changed.
-import { rm } from 'node:fs/promises';
+import { chmod, rm } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { quote } from 'shell-quote';
 import { edited, masked } from '../../../emit/frameworks/code.js';
@@ -39,6 +39,7 @@ function unbuilt(error: unknown): Unbuilt {
 
 export class Native implements Adapter {
   readonly name = 'native';
+  readonly sharesProcess = false;
   readonly production: readonly string[];
   private readonly strictness = new Map<Unit, boolean>();
 
@@ -147,6 +148,8 @@ export class Native implements Adapter {
       programs.push(
         await linker.link(this.programOf(like), units, (file) => hidden.has(file) && !hasMain(hidden.get(file) ?? '')),
       );
+    // So that it cannot read itself.
+    for (const program of programs) await chmod(program, 0o111);
     const stage = await this.stageIn(folder);
     await writeTexts(join(stage.tree, 'source'), new Map([...hidden, ...handed]));
     const { cwd = ROOT, args = [] } = like.launch ?? {};

@@ -1,0 +1,109 @@
+// What the three commands of `holdfast gym` run and print.
+import { join } from 'node:path';
+import { quote } from 'shell-quote';
+import { type BuildFlags, buildGym } from '../gym/build.js';
+import { type EvalFlags, evaluate } from '../gym/evaluate.js';
+import { type RealismOptions, realism } from '../gym/realism.js';
+import type { BuildSummary } from '../gym/results/built.js';
+import { asPercent, type Rows, scoreRows, settingName, studyRows } from '../gym/results/rows.js';
+import { DEFAULT_OUT } from '../jobs/output.js';
+import { plural } from '../program/words.js';
+import { JobError } from '../system/errors.js';
+import { withProgress } from './progress.js';
+import { printable, shown } from './reports.js';
+import { table } from './unit-reports.js';
+
+interface Output {
+  readonly out?: string;
+  readonly json?: boolean;
+}
+
+function print({ json }: Output, result: unknown, lines: readonly string[]): void {
+  process.stdout.write(`${json ? JSON.stringify(result, null, 2) : lines.join('\n')}\n`);
+}
+
+const tabled = (rows: Rows): string[] => [
+  '',
+  ...table(rows.map(([name = '', ...figures]) => [...figures, name].map(String))),
+];
+const listed = (title: string, counts: Readonly<Record<string, number>>): string[] => {
+  const items = Object.entries(counts).map(([name, count]) => `${printable(name)} (${count})`);
+  return items.length > 0 ? [`${title}: ${items.join(', ')}`] : [];
+};
+
+function shortcomings({ sites, by, refused, shortfall, asked }: BuildSummary): string[] {
+  const types = (hasSites: boolean): string[] =>
+    Object.keys(sites).filter((type) => !by.type[type] && (sites[type] !== 0) === hasSites);
+  return [
+    ...listed('Refused', refused),
+    ...(types(false).length > 0 ? [`The tests reach no site for: ${types(false).join(', ')}`] : []),
+    ...(types(true).length > 0 ? [`There are sites, but no case, for: ${types(true).join(', ')}`] : []),
+    ...(shortfall ? [`There are fewer than the ${asked} that were asked for, since ${shortfall}.`] : []),
+  ];
+}
+
+export async function gymBuildCommand(folder: string, flags: BuildFlags & Output): Promise<void> {
+  const { out = DEFAULT_OUT } = flags;
+  const summary = await withProgress((progress) => buildGym({ folder, out, flags, progress }));
+  const { cases, injections, acceptanceRate, casesPerCpuHour, by } = summary;
+  const place = shown(join(out, 'cases'));
+  if (cases > 0 || flags.json)
+    print(flags, summary, [
+      '',
+      `${plural(cases, 'case')} in ${place}. Of ${plural(injections, 'injection')} ${asPercent(acceptanceRate)} gave one, at ${casesPerCpuHour} for each CPU-hour.`,
+      ...[
+        listed('Types', by.type),
+        listed('Lengths', by.length),
+        listed('Depths', by.depth),
+        listed('Operators', by.operator),
+      ].flat(),
+      ...shortcomings(summary),
+      '',
+      `Next: score an agent with \`${quote(['holdfast', 'gym', 'eval', place])} --agent COMMAND\`.`,
+    ]);
+  if (cases === 0)
+    throw new JobError(
+      ['No case could be built.', ...shortcomings(summary)].join('\n'),
+      'Other --types, --lengths or --depth may help, or tests that check more.',
+    );
+}
+
+export async function gymEvalCommand(cases: string, flags: EvalFlags & Output): Promise<void> {
+  const { out = DEFAULT_OUT } = flags;
+  const summary = await withProgress((progress) => evaluate({ cases, out, flags, progress }));
+  const { validated, rate, interval, outcomes, by, settings, folder } = summary;
+  print(flags, summary, [
+    '',
+    `${validated} of ${plural(summary.cases, 'case')} validated: ${asPercent(rate)} (${interval.map(asPercent).join(' to ')})`,
+    ...listed('Verdicts', outcomes),
+    ...Object.entries({ Type: by.type, Length: by.length, Depth: by.depth }).flatMap(([title, scores]) =>
+      tabled(scoreRows(title, Object.entries(scores))),
+    ),
+    ...(settings.length > 1
+      ? tabled(
+          scoreRows(
+            'Setting',
+            settings.map((each) => [settingName(each.setting), each]),
+          ),
+        )
+      : []),
+    '',
+    `The charts are in ${shown(join(out, 'report.html'))}, and the agent's tests and output in ${shown(join(out, folder))}`,
+  ]);
+}
+
+export async function gymRealismCommand(
+  cases: string,
+  flags: RealismOptions['flags'] & Output & { readonly repo: string },
+): Promise<void> {
+  const { out = DEFAULT_OUT, repo } = flags;
+  const study = await withProgress((progress) => realism({ cases, repo, out, flags, progress }));
+  const { pairs, historical, unanswered, conclusion } = study;
+  print(flags, study, [
+    '',
+    `Paired ${pairs.length} of ${plural(study.cases, 'case')} with ${plural(historical, 'past bug')} by size. ${plural(unanswered, 'question')} got no usable answer.`,
+    ...tabled(studyRows(study)),
+    '',
+    conclusion,
+  ]);
+}

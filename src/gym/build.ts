@@ -1,0 +1,240 @@
+// `holdfast gym build`: from a project with tests to cases.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import pMap from 'p-map';
+import { engageModel } from '../jobs/authorship.js';
+import { checkOutputFolder, realPath, saveSummary, writeIgnoreFile } from '../jobs/output.js';
+import type { Progress } from '../jobs/progress.js';
+import { endpointsFrom, type ModelFlags } from '../llm/endpoint.js';
+import { Random } from '../program/random.js';
+import { plural } from '../program/words.js';
+import { libraryFolder } from '../project/discover.js';
+import { type Flags, loadSettings } from '../project/settings.js';
+import { duration, flag, whole } from '../project/values.js';
+import { withScratch } from '../system/cache.js';
+import { JobError, UsageError } from '../system/errors.js';
+import { writeFiles } from '../system/files.js';
+import { openMachine } from '../system/machine.js';
+import { ADAPTER_FILE, readAdapterFile } from './adapters/file.js';
+import { BUG_TYPES } from './bugs/all.js';
+import type { Specification } from './bugs/bug-type.js';
+import { injectorByAgent, injectorByModel, OutOfAnswers, transformerByModel } from './build/authors.js';
+import { BUCKETS, Contexts } from './build/contexts.js';
+import { caseIdOf } from './build/describe.js';
+import { Ledger } from './build/ledger.js';
+import { Maker, type Works } from './build/maker.js';
+import { type Candidate, candidatesFor, planSlots, type Slot, type Wanted } from './build/plan.js';
+import { chosen, readSpecifications } from './build/specifications.js';
+import { CASES, type CaseRecord, casesIn, saveCase } from './cases/case.js';
+import { openStored, storeProject } from './cases/project.js';
+import { type BuildSummary, buildSummary } from './results/built.js';
+import { saveGymReport } from './results/report.js';
+
+export interface BuildFlags extends Flags, ModelFlags {
+  readonly cases: string;
+  readonly depth?: string;
+  readonly types?: string;
+  readonly lengths?: string;
+  readonly suite?: string;
+  readonly spec?: string;
+  readonly agent?: string;
+  readonly agentTime?: string;
+  readonly byModel?: string;
+}
+
+export interface BuildOptions {
+  readonly folder: string;
+  readonly out: string;
+  readonly flags: BuildFlags;
+  readonly progress: Progress;
+}
+
+interface Order extends Wanted {
+  readonly count: number;
+  readonly types: readonly Specification[];
+  readonly byModel: readonly ('injection' | 'transformation')[];
+  readonly agentSeconds: number;
+}
+
+const DEPTHS = ['1', '3', '5', '10'];
+const AGENT_SECONDS = 600;
+/** Misses in a row, after which a project is taken to have nothing more to give. */
+const MOST_MISSES = 150;
+
+function readOrder(flags: BuildFlags): Order {
+  const hasModel = endpointsFrom(flags, process.env) !== undefined;
+  const usual = hasModel ? ([flags.agent === undefined ? 'injection' : 'transformation'] as const) : [];
+  const byModel = chosen('by-model', flags.byModel, ['injection', 'transformation'], usual);
+  const isWritten = flags.agent !== undefined || byModel.includes('injection');
+  const refuse = (message: string, next: string): never => {
+    throw new UsageError(message, next);
+  };
+  if (byModel.length > 0 && !hasModel) refuse('--by-model needs a model.', 'Name one with --model.');
+  if (hasModel && flags.publicOnly)
+    refuse("A model needs the project's code, and --public-only forbids sending that.", 'Leave out one of them.');
+  if (flags.agent?.trim() === '') refuse('--agent is empty.', 'Give a shell command.');
+  if (flags.agent !== undefined && byModel.includes('injection'))
+    refuse('Both an agent and a model are to inject.', 'Choose one.');
+  if (flags.spec !== undefined && !isWritten)
+    refuse('--spec describes bugs for a model or an agent to inject.', 'Add --model or --agent.');
+  const builtIn = BUG_TYPES.map((type) => (isWritten ? { ...type, sitesIn: undefined } : type));
+  const known = flags.spec === undefined ? builtIn : readSpecifications(flags.spec);
+  const ids = chosen(
+    'types',
+    flags.types,
+    known.map(({ id }) => id),
+  );
+  const depths = (flags.depth?.split(',') ?? DEPTHS).map((each) => flag('depth', each.trim(), whole(0, 20), 0));
+  return {
+    byModel,
+    count: flag('cases', flags.cases, whole(1), 1),
+    types: known.filter(({ id }) => ids.includes(id)),
+    lengths: chosen('lengths', flags.lengths, BUCKETS),
+    depths: [...new Set(depths)],
+    agentSeconds: flag('agent-time', flags.agentTime, duration, AGENT_SECONDS),
+  };
+}
+
+function suiteAt(given: string | undefined): string | undefined {
+  const suite =
+    given === undefined
+      ? undefined
+      : [join(given, 'suite'), given].find(
+          (each) => existsSync(join(each, 'holdfast_check.h')) || existsSync(join(each, 'generated.sha256')),
+        );
+  if (given !== undefined && !suite)
+    throw new UsageError(`--suite: there is no suite in ${given}`, 'Write one with `holdfast run`.');
+  return suite && realPath(suite);
+}
+
+interface Site {
+  readonly works: Works;
+  readonly order: Order;
+  readonly ledger: Ledger;
+  readonly folder: string;
+  readonly candidates: ReadonlyMap<string, readonly Candidate[]>;
+  /** Those that count towards the order. */
+  readonly made: CaseRecord[];
+  readonly progress: Progress;
+}
+
+/** Gives the reason if it ends short. */
+async function fill({ works, order, ledger, folder, candidates, made, progress }: Site): Promise<string | undefined> {
+  const { adapter, machine, subject } = works.opened;
+  const state: { misses: number; end?: string } = { misses: 0 };
+  const work = async (slot: Slot): Promise<void> => {
+    for (const candidate of slot.candidates) {
+      if (state.end) return;
+      progress.status(
+        `Building cases: ${made.length} of ${order.count}, from ${plural(ledger.tried.size, 'injection')}`,
+      );
+      const result = await withScratch((scratch) => new Maker(works, adapter.bench(scratch), candidate, slot).make());
+      if ('made' in result) {
+        await saveCase(folder, subject.root, result.made, result.witness);
+        made.push(result.made.record);
+        state.misses = 0;
+        return ledger.note(candidate.key, { undone: result.undone });
+      }
+      await ledger.note(candidate.key, result);
+      if (++state.misses >= MOST_MISSES) state.end = `${MOST_MISSES} injections in a row gave no case`;
+    }
+  };
+  const endsIt = (error: unknown): void => {
+    if (!(error instanceof OutOfAnswers)) throw error;
+    state.end = error.message;
+  };
+  const isOpen = (each: Candidate): boolean =>
+    !ledger.tried.has(each.key) && !existsSync(join(folder, caseIdOf(works.opened, each)));
+  while (made.length < order.count && !state.end) {
+    const open = new Map([...candidates].map(([type, all]) => [type, all.filter(isOpen)]));
+    const misses = new Map(
+      [...candidates].map(([type, all]) => [type, all.filter(({ key }) => ledger.tried.get(key)?.reason).length]),
+    );
+    const slots = planSlots(
+      order.count - made.length,
+      order,
+      made,
+      open,
+      misses,
+      new Random(works.seed, ledger.tried.size),
+    );
+    if (slots.length === 0) return 'every site that a test reaches has been tried';
+    await pMap(slots, (slot) => work(slot).catch(endsIt), { concurrency: machine.jobs });
+  }
+  return made.length < order.count ? state.end : undefined;
+}
+
+export async function buildGym({ folder: given, out: wanted, flags, progress }: BuildOptions): Promise<BuildSummary> {
+  const [started, out, folder] = [performance.now(), realPath(wanted), libraryFolder(given)];
+  const [asked, settings, suite] = [readOrder(flags), loadSettings(folder, flags), suiteAt(flags.suite)];
+  if (existsSync(join(folder, ADAPTER_FILE))) readAdapterFile(join(folder, ADAPTER_FILE));
+  await checkOutputFolder(out, folder);
+  const earlier = casesIn(join(out, CASES));
+  const { client } = (await engageModel(flags, settings)) ?? {};
+  const machine = await openMachine(settings.search.jobs);
+  await writeFiles(out, {});
+  await writeIgnoreFile(out);
+  const subject = await storeProject(out, {
+    folder,
+    suite,
+    name: settings.build.name,
+    options: settings.build.options,
+  });
+  const ledger = new Ledger(subject, machine.jobs, started);
+  progress.status('Building the project and its tests');
+  const opened = await openStored(machine, subject);
+  progress.status('Running each test to see what it reaches');
+  const contexts = await Contexts.collect(opened);
+  const { tests, leftOut } = contexts.survey;
+  progress.note(`${plural(tests.length, 'test')} reach ${plural(contexts.functions.length, 'function')}`);
+  if (leftOut[0])
+    progress.note(`Left out ${plural(leftOut.length, 'test')}, such as ${leftOut[0].id}: ${leftOut[0].reason}`);
+
+  const modelFor = (part: Order['byModel'][number]): typeof client =>
+    asked.byModel.includes(part) ? client : undefined;
+  const [injecting, transforming] = [modelFor('injection'), modelFor('transformation')];
+  const isParsed = contexts.routines.length > 0;
+  if (!isParsed && !injecting && flags.agent === undefined)
+    throw new JobError(
+      'The built-in bugs are for Java, C and C++, and the project has none of those.',
+      'Inject with --model or --agent.',
+    );
+  const isFlat = !isParsed && !transforming && flags.depth === undefined;
+  if (isFlat) progress.note('Only a model can transform this language, so the cases have depth 0');
+  const order = isFlat ? { ...asked, depths: [0] } : asked;
+  const works: Works = {
+    ...{ opened, contexts, seed: settings.search.seed, depths: order.depths },
+    injector: flags.agent
+      ? injectorByAgent(flags.agent, order.agentSeconds, opened)
+      : injecting && injectorByModel(injecting, opened),
+    transformer: transforming && transformerByModel(transforming, opened),
+    authors: {
+      injected_by: flags.agent ? 'agent' : (injecting?.transports.strong.name ?? 'built-in'),
+      transformed_by: transforming?.transports.strong.name ?? 'built-in',
+    },
+  };
+  const candidates = new Map(order.types.map((type) => [type.id, candidatesFor(type, contexts, order.lengths)]));
+  const made = earlier
+    .map(({ record }) => record)
+    .filter(({ repo_id, pattern_id }) => repo_id === subject.id && candidates.has(pattern_id))
+    .filter(
+      ({ transform_depth, trace_bucket }) =>
+        order.depths.includes(transform_depth) && order.lengths.some((each) => each === trace_bucket),
+    );
+  if (made.length > 0) progress.note(`Going on from ${plural(made.length, 'case')} in ${join(wanted, CASES)}`);
+  const shortfall = await fill({ works, order, ledger, candidates, made, progress, folder: join(out, CASES) });
+
+  const summary = buildSummary({
+    subject,
+    contexts,
+    ledger,
+    candidates,
+    made,
+    shortfall,
+    asked: order.count,
+    all: casesIn(join(out, CASES)),
+  });
+  await saveSummary(out, summary);
+  await saveGymReport(out, casesIn(join(out, CASES)));
+  return summary;
+}

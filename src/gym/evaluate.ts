@@ -1,0 +1,151 @@
+// `holdfast gym eval`: scores one agent, in one setting, on a folder of cases.
+import { rm } from 'node:fs/promises';
+import { availableParallelism } from 'node:os';
+import { dirname, join } from 'node:path';
+import pLimit from 'p-limit';
+import pMap from 'p-map';
+import { quote } from 'shell-quote';
+import { checkOutputFolder, realPath, saveSummary, writeIgnoreFile } from '../jobs/output.js';
+import type { Progress } from '../jobs/progress.js';
+import { contentId } from '../program/content-id.js';
+import { plural } from '../program/words.js';
+import { duration, flag, whole } from '../project/values.js';
+import { UsageError } from '../system/errors.js';
+import { packageFile, writeAtomically, writeFiles } from '../system/files.js';
+import { openMachine } from '../system/machine.js';
+import { findCases, loadCase, type StoredCase } from './cases/case.js';
+import { loadProject, openStored } from './cases/project.js';
+import { asJson } from './cases/stored.js';
+import { tryCase } from './judge/trial.js';
+import {
+  allScores,
+  EVALUATIONS,
+  type Evaluation,
+  loadEvaluation,
+  RESULTS_FILE,
+  type Scores,
+  type Setting,
+  scoresOf,
+} from './results/evaluation.js';
+import { patchesByDepth } from './results/groups.js';
+import { saveGymReport } from './results/report.js';
+import { writeTexts } from './source/files.js';
+
+export interface EvalFlags {
+  readonly agent?: string;
+  /** The time that it searches, or true for the usual. */
+  readonly baseline?: string | true;
+  readonly context?: boolean;
+  readonly time?: string;
+  readonly attempts?: string;
+  readonly jobs?: string;
+}
+
+export interface EvalOptions {
+  readonly cases: string;
+  readonly out: string;
+  readonly flags: EvalFlags;
+  readonly progress: Progress;
+}
+
+export interface EvalSummary extends Scores {
+  readonly format: 1;
+  readonly gym: 'eval';
+  /** From the output folder: the agent's tests and output for each case. */
+  readonly folder: string;
+  readonly results: Evaluation['results'];
+  /** Every agent and setting that has been scored on these cases, into this output folder. */
+  readonly settings: readonly Scores[];
+  readonly patches: ReturnType<typeof patchesByDepth>;
+}
+
+const AGENT_SECONDS = 600;
+const SEARCH_SECONDS = 60;
+
+function readSetting({ agent, baseline, context = false, time, attempts }: EvalFlags): {
+  setting: Setting;
+  command: string;
+} {
+  if ((agent === undefined) === (baseline === undefined) || agent?.trim() === '')
+    throw new UsageError('There must be one agent to score.', 'Give either --agent COMMAND or --baseline.');
+  const search = flag('baseline', baseline === true ? undefined : baseline, duration, SEARCH_SECONDS);
+  return {
+    command: agent ?? quote([process.execPath, packageFile('dist/gym/judge/baseline.js'), `${search}s`]),
+    setting: {
+      context,
+      agent: agent ?? `holdfast witness --time ${search}s`,
+      seconds: flag('time', time, duration, AGENT_SECONDS + (agent ? 0 : search)),
+      attempts: flag('attempts', attempts, whole(1, 100), 1),
+    },
+  };
+}
+
+function forBaseline(cases: readonly StoredCase[], progress: Progress): StoredCase[] {
+  const native = cases.filter(({ record }) => record.language === 'c' || record.language === 'c++');
+  if (native.length === 0)
+    throw new UsageError('The baseline is for C and C++, and no case is in those.', 'Name an agent with --agent.');
+  if (native.length < cases.length)
+    progress.note(`Left out ${plural(cases.length - native.length, 'case')} in other languages`);
+  return native;
+}
+
+export async function evaluate({ cases: given, out: wanted, flags, progress }: EvalOptions): Promise<EvalSummary> {
+  const [{ setting, command }, out, found] = [readSetting(flags), realPath(wanted), findCases(realPath(given))];
+  const jobs = flag('jobs', flags.jobs, whole(1, 1024), availableParallelism());
+  const cases = flags.baseline === undefined ? found.cases : forBaseline(found.cases, progress);
+  const [records, home] = [found.cases.map(({ record }) => record), dirname(found.folder)];
+  const subjects = [...new Set(cases.map(({ record }) => record.repo_id))].map((id) => loadProject(home, id));
+  const casesOf = (id: string): StoredCase[] => cases.filter(({ record }) => record.repo_id === id);
+  // A damaged case should not wait for its turn.
+  for (const { id, root } of subjects) for (const each of casesOf(id)) loadCase(each, root);
+  await checkOutputFolder(out, undefined);
+  allScores(out, records);
+  const name = join(EVALUATIONS, contentId([setting, found.folder]).slice(0, 10));
+  const earlier = loadEvaluation(join(out, name));
+  const results = new Map(Object.entries(earlier && !earlier.isFinished ? earlier.results : {}));
+  if (results.size > 0) progress.note(`Going on after ${plural(results.size, 'case')}`);
+  const machine = await openMachine(jobs);
+  await writeFiles(out, {});
+  await writeIgnoreFile(out);
+
+  const inTurn = pLimit(1);
+  const save = (isFinished: boolean): Promise<Evaluation> =>
+    inTurn(async () => {
+      const evaluation = {
+        format: 1,
+        setting,
+        isFinished,
+        results: Object.fromEntries([...results].sort(([a], [b]) => (a < b ? -1 : 1))),
+      } as const;
+      await writeAtomically(join(out, name, RESULTS_FILE), asJson(evaluation));
+      return evaluation;
+    });
+  for (const subject of subjects) {
+    const left = casesOf(subject.id).filter(({ record }) => !results.has(record.case_id));
+    if (left.length === 0) continue;
+    progress.status(`Building ${subject.name}`);
+    const opened = await openStored(machine, subject);
+    const score = async (stored: StoredCase): Promise<void> => {
+      const validated = [...results.values()].filter(({ outcome }) => outcome === 'validated').length;
+      progress.status(`Scoring: ${results.size} of ${plural(cases.length, 'case')}, ${validated} validated`);
+      const { result, handed, output } = await tryCase(opened, loadCase(stored, subject.root), command, setting);
+      const kept = join(out, name, stored.record.case_id);
+      await rm(kept, { recursive: true, force: true });
+      await writeFiles(kept, { 'output.txt': output });
+      await writeTexts(join(kept, 'tests'), handed);
+      results.set(stored.record.case_id, result);
+      await save(false);
+    };
+    await pMap(left, score, { concurrency: jobs });
+  }
+  const evaluation = await save(true);
+  const summary: EvalSummary = {
+    ...{ format: 1, gym: 'eval', ...scoresOf(evaluation, records), folder: name },
+    settings: allScores(out, records),
+    patches: patchesByDepth(cases),
+    results: evaluation.results,
+  };
+  await saveSummary(out, summary);
+  await saveGymReport(out, found.cases);
+  return summary;
+}

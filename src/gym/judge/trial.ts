@@ -1,0 +1,79 @@
+// One agent on one case: the copy and the task that it is given, and the verdict on what it hands in.
+import { parsePatch } from 'diff';
+import { isSource } from '../../program/language.js';
+import { definesMain } from '../../project/classify.js';
+import { withScratch } from '../../system/cache.js';
+import { runAgent, type Work } from '../agent.js';
+import type { Case } from '../cases/case.js';
+import { patchOf } from '../cases/patch.js';
+import type { Opened } from '../cases/project.js';
+import type { Result, Setting } from '../results/evaluation.js';
+import { readText } from '../source/files.js';
+import type { Files } from '../source/template.js';
+import { judge, type Verdict } from './judge.js';
+
+export interface Tried {
+  readonly result: Result;
+  /** Of the last attempt. */
+  readonly handed: Files;
+  readonly output: string;
+}
+
+/** Letters enough to be no accident. */
+const TELLING = 60;
+
+/** Other files that hold the code as it was, such as an amalgamation or a packager's patch. */
+function cleanCopies({ subject, adapter }: Opened, buggy: Files): string[] {
+  const squeezed = (text: string): string => text.replace(/^[-+]|\s+/gm, '');
+  const passages = parsePatch(patchOf(subject.root, buggy))
+    .flatMap(({ hunks }) => hunks)
+    .map(({ lines }) => squeezed(lines.filter((line) => !/^[+\\]/.test(line)).join('\n')))
+    .filter(({ length }) => length >= TELLING);
+  return subject.files.filter((file) => {
+    const text = adapter.production.includes(file) ? '' : squeezed(readText(subject.root, file));
+    return passages.some((passage) => text.includes(passage));
+  });
+}
+
+/** With a file at the path that the task named, other programs are taken for the agent's experiments. */
+function handedIn({ adapter }: Opened, { added, changed }: Work, witnessPath: string): Files {
+  const isAside = (file: string, text: string): boolean =>
+    added.has(witnessPath) && file !== witnessPath && isSource(file) && definesMain(text);
+  return new Map(
+    [...added, ...changed].filter(([file, text]) => text !== '' && adapter.isTestFile(file) && !isAside(file, text)),
+  );
+}
+
+export async function tryCase(opened: Opened, given: Case, command: string, setting: Setting): Promise<Tried> {
+  const { adapter, reader, subject } = opened;
+  const { record, context, buggy, twin } = given;
+  const hidden = adapter.without(given.hidden, reader);
+  const files = new Map([...cleanCopies(opened, buggy).map((file) => [file, ''] as const), ...hidden, ...buggy]);
+  const task = {
+    ...{ id: record.case_id, language: record.language, report: record.report, location: record.location },
+    ...{ witnessPath: record.witness_path, seconds: setting.seconds },
+    ...(setting.context && { executionContext: context }),
+  };
+  let seconds = 0;
+  for (let attempts = 1; ; attempts++) {
+    const started = performance.now();
+    const work = await runAgent({
+      command,
+      files,
+      root: subject.root,
+      seconds: setting.seconds,
+      task: { ...task, attempt: attempts },
+    });
+    seconds += Math.round(performance.now() - started) / 1000;
+    const handed = handedIn(opened, work, record.witness_path);
+    const edited = [...work.changed.keys()].find((file) => adapter.production.includes(file));
+    const verdict: Verdict =
+      edited === undefined
+        ? await withScratch((scratch) =>
+            judge(adapter.bench(scratch), { like: record.test, handed, hidden }, buggy, twin),
+          )
+        : { outcome: 'edits production code', detail: edited };
+    if (verdict.outcome === 'validated' || attempts >= setting.attempts)
+      return { handed, output: work.output, result: { ...verdict, attempts, seconds, timedOut: work.timedOut } };
+  }
+}
