@@ -2,6 +2,7 @@
 import { child, descendants, type Node, operands } from '../../author/source/syntax.js';
 import { textOf } from '../source/reader.js';
 import type { Routine } from '../source/routines.js';
+import { isPointer, isScalar, variablesAt } from '../source/variables.js';
 import { type BugType, hasEffect, NULL_SYMPTOM, nodesOf, replacing, type Site, sidesOf, tight } from './bug-type.js';
 
 interface Store {
@@ -39,6 +40,18 @@ const isRepeatable = (node: Node | undefined): node is Node =>
 const isLiteral = ({ type }: Node): boolean =>
   /literal|^(null|nullptr|true|false)$/.test(type) && type !== 'string_literal';
 
+/** Whether the text leaves it open that the element is a pointer or a reference. */
+function mayBeNull({ source, body, params }: Routine, { collection, value }: Store): boolean {
+  const typeOf = (node: Node | undefined): string | undefined =>
+    node?.type === 'cast_expression'
+      ? child(node, 'type')?.text
+      : node && variablesAt(body, params, node).find(({ name }) => name === node.text)?.type;
+  const [own, around] = [typeOf(value), typeOf(collection)];
+  if (source.tongue === 'java') return !isScalar(own) && !isScalar(around?.replace('[]', ''));
+  if (own !== undefined) return isPointer(own);
+  return around === undefined ? /^(call_expression|new_expression|string_literal)$/.test(value.type) : /\*.*[*>]/.test(around);
+}
+
 function withHoles(routine: Routine, { method, collection, position, value }: Store): Site[] {
   const { source } = routine;
   const nothing = { java: 'null', c: 'NULL', 'c++': 'nullptr' }[source.tongue];
@@ -60,7 +73,7 @@ export const NULL_ELEMENT: BugType = {
   description:
     'One place leaves a null among the elements of an array or a collection, and another place dereferences it.',
   symptom: NULL_SYMPTOM,
-  sitesIn: (routine) => storesIn(routine).flatMap((store) => withHoles(routine, store)),
+  sitesIn: (routine) => storesIn(routine).flatMap((store) => (mayBeNull(routine, store) ? withHoles(routine, store) : [])),
 };
 
 function misrouted(routine: Routine, { node, method, collection, position, value }: Store): Site[] {

@@ -1,5 +1,5 @@
 import { child, inner, type Node, operands } from '../../author/source/syntax.js';
-import { textOf } from '../source/reader.js';
+import { pathTo, textOf } from '../source/reader.js';
 import type { Routine } from '../source/routines.js';
 import { isPointer, variablesAt } from '../source/variables.js';
 import {
@@ -36,9 +36,12 @@ function weakened(routine: Routine, node: Node): Site[] {
   const [left, right] = sidesOf(node);
   const isNull = node.operator === '||' ? true : node.operator === '&&' ? false : undefined;
   if (!left || !right || isNull === undefined) return [];
+  // With a null, a guard of this kind takes its branch.
+  const guard = pathTo(routine.body, node).findLast(({ type }) => type.endsWith('_statement'));
+  const needs = (isNull && guard?.type === 'if_statement' && child(guard, 'consequence')) || node;
   return [
-    ...(holdsForNull(routine, left) === isNull ? replacing(routine, node, textOf(routine.source, right)) : []),
-    ...(holdsForNull(routine, right) === isNull ? replacing(routine, node, textOf(routine.source, left)) : []),
+    ...(holdsForNull(routine, left) === isNull ? replacing(routine, node, textOf(routine.source, right), needs) : []),
+    ...(holdsForNull(routine, right) === isNull ? replacing(routine, node, textOf(routine.source, left), needs) : []),
   ];
 }
 
