@@ -49,7 +49,9 @@ function mayBeNull({ source, body, params }: Routine, { collection, value }: Sto
   const [own, around] = [typeOf(value), typeOf(collection)];
   if (source.tongue === 'java') return !isScalar(own) && !isScalar(around?.replace('[]', ''));
   if (own !== undefined) return isPointer(own);
-  return around === undefined ? /^(call_expression|new_expression|string_literal)$/.test(value.type) : /\*.*[*>]/.test(around);
+  return around === undefined
+    ? /^(call_expression|new_expression|string_literal)$/.test(value.type)
+    : /\*.*[*>]/.test(around);
 }
 
 function withHoles(routine: Routine, { method, collection, position, value }: Store): Site[] {
@@ -73,7 +75,8 @@ export const NULL_ELEMENT: BugType = {
   description:
     'One place leaves a null among the elements of an array or a collection, and another place dereferences it.',
   symptom: NULL_SYMPTOM,
-  sitesIn: (routine) => storesIn(routine).flatMap((store) => (mayBeNull(routine, store) ? withHoles(routine, store) : [])),
+  sitesIn: (routine) =>
+    storesIn(routine).flatMap((store) => (mayBeNull(routine, store) ? withHoles(routine, store) : [])),
 };
 
 function misrouted(routine: Routine, { node, method, collection, position, value }: Store): Site[] {

@@ -16,6 +16,8 @@ import { type Version, versionOf, writtenVersion } from './version.js';
 /** Of the tests that are tried on a new bug, and of those that are run to learn which of them an agent may see. */
 const SAMPLE = { seconds: 2, tests: 40, builds: 3 };
 const SWEEP = { seconds: 20, tests: 5000, builds: 4 };
+/** A slower test is hidden without being run. */
+const WORTH_SWEEPING = 0.3;
 const ATTEMPTS = 3;
 
 /** A model or an agent. It gives the changed files, or what is wrong with its answer. */
@@ -146,10 +148,11 @@ export class Maker {
     const { opened, contexts } = this.works;
     const entering = new Set(this.candidate.target.contexts.map(({ test }) => test));
     const suspects = contexts.survey.tests.filter((test) => opened.adapter.sharesProcess || entering.has(test));
+    const quick = suspects.filter(({ seconds }) => seconds <= WORTH_SWEEPING);
     const isBeside = ({ files }: Test): number => Number(files.join() === witness.files.join());
     const run = new Set(
       this.within(
-        suspects.toSorted((a, b) => isBeside(b) - isBeside(a)),
+        quick.toSorted((a, b) => isBeside(b) - isBeside(a)),
         SWEEP,
       ),
     );

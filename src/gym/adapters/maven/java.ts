@@ -1,13 +1,11 @@
 // Compiles a few sources of a module with javac, and runs its tests, both on Maven's class path.
-import { isUtf8 } from 'node:buffer';
 import { existsSync, readFileSync } from 'node:fs';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { firstError } from '../../../system/diagnostics.js';
-import { freshFolder, writeFiles } from '../../../system/files.js';
-import { writeTexts } from '../../source/files.js';
+import { freshFolder } from '../../../system/files.js';
 import type { Files } from '../../source/template.js';
 import { HANG, HOME, OUT, ROOT, SLOW_SECONDS, type Unbuilt } from '../adapter.js';
+import { Compiler } from './compiler.js';
 import { type Jdk, QUICK } from './jdk.js';
 import type { Module } from './modules.js';
 
@@ -22,7 +20,6 @@ export interface Ended {
 
 /** Each test that hangs or ends the process costs another one. */
 const MOST_STARTS = 40;
-const OLDEST_LEVEL = 7;
 export const outermost = (id: string): string => id.split(/[#$]/)[0] ?? '';
 
 /** A report says what went wrong in the library, and nothing of the test. */
@@ -36,46 +33,21 @@ function symptomOf(text: string): string | undefined {
 }
 
 export class Java {
+  private readonly idle: Compiler[] = [];
+
   constructor(
     private readonly jdk: Jdk,
     private readonly home: string,
   ) {}
 
-  /** Adds the classes to the folder `out`, where they also go before the module's own. */
-  async compile(
-    module: Module,
-    files: Files,
-    out: string,
-    tree = join(this.home, 'source'),
-  ): Promise<Unbuilt | undefined> {
+  /** Adds the classes to the folder `out`. */
+  async compile(module: Module, files: Files, out: string): Promise<Unbuilt | undefined> {
     await mkdir(out, { recursive: true });
-    const names = [...files].flatMap(([file, text]) => (file.endsWith('.java') && text !== '' ? file : []));
-    if (names.length === 0) return undefined;
-    const sources = await freshFolder(join(out, '..'), 'sources-');
-    await writeTexts(sources, files);
-    await writeFiles(sources, { list: names.map((name) => JSON.stringify(`./${name}`)).join('\n') });
-    const encoding = [...files.values()].every((text) => isUtf8(Buffer.from(text, 'latin1'))) ? 'UTF-8' : 'ISO-8859-1';
-    const level = String(Math.max(OLDEST_LEVEL, module.level));
-    const { ok, output } = await this.jdk.run(
-      'javac',
-      [
-        ...QUICK.map((flag) => `-J${flag}`),
-        ...['-g', '-nowarn', '-implicit:none', '-encoding', encoding, '-source', level, '-target', level],
-        ...['-d', OUT, '-cp', [OUT, ...module.classPath].join(':'), '@list'],
-      ],
-      {
-        cwd: '/sources',
-        mounts: [
-          { from: this.home, to: HOME },
-          { from: tree, to: ROOT },
-          { from: sources, to: '/sources' },
-          { from: out, to: OUT, isWritable: true },
-        ],
-      },
-      600,
-    );
-    await rm(sources, { recursive: true });
-    return ok ? undefined : { error: firstError(output.replace(/^\.\//gm, '')) };
+    const sources = new Map([...files].filter(([file, text]) => file.endsWith('.java') && text !== ''));
+    if (sources.size === 0) return undefined;
+    const spare = this.idle.pop();
+    const compiler = spare?.isAlive ? spare : new Compiler(this.jdk, this.home);
+    return compiler.compile(module, sources, out).finally(() => this.idle.push(compiler));
   }
 
   private async runOnce(
@@ -92,6 +64,8 @@ export class Java {
       [
         ...QUICK,
         '-ea',
+        '-XX:+IgnoreUnrecognizedVMOptions',
+        '-XX:-BytecodeVerificationRemote',
         '-Xmx1g',
         `-Dbasedir=${cwd}`,
         '-cp',

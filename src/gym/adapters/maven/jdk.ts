@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { cacheFolder } from '../../../system/cache.js';
 import { JobError } from '../../../system/errors.js';
 import { isInside } from '../../../system/files.js';
-import { type Confined, type Finished, runConfined, type Sandbox } from '../../../system/sandbox.js';
+import { type Confined, type Finished, runConfined, type Sandbox, start } from '../../../system/sandbox.js';
 import { findProgram } from '../../../system/toolchain.js';
 
 export const REPOSITORY = '/repository';
@@ -31,26 +31,30 @@ export class Jdk {
   constructor(private readonly sandbox: Sandbox) {}
 
   /** `tool` is java, javac or mvn. Only Maven may write to the repository. */
-  run(tool: string, args: readonly string[], job: Omit<Confined, 'command'>, seconds?: number): Promise<Finished> {
+  private confined(tool: string, args: readonly string[], job: Omit<Confined, 'command'>): Confined {
     const isMaven = tool === 'mvn';
     const settings = readdirSync('/etc').flatMap((name) => (/^(java|maven)/.test(name) ? join('/etc', name) : []));
     // The user's mirrors and proxies.
     const own = join(homedir(), '.m2/settings.xml');
     const hasOwn = isMaven && existsSync(own);
-    return runConfined(
-      this.sandbox,
-      {
-        ...job,
-        command: [join(isMaven ? this.maven : this.home, 'bin', tool), ...(hasOwn ? ['--settings', own] : []), ...args],
-        read: [
-          ...settings,
-          ...(hasOwn ? [own] : []),
-          ...[this.home, this.maven].filter((path) => !isInside('/usr', path)),
-        ],
-        mounts: [{ from: this.repository, to: REPOSITORY, isWritable: isMaven }, ...(job.mounts ?? [])],
-        env: { JAVA_HOME: this.home, LC_ALL: 'C.UTF-8', MAVEN_OPTS: QUICK.join(' ') },
-      },
-      seconds,
-    );
+    return {
+      ...job,
+      command: [join(isMaven ? this.maven : this.home, 'bin', tool), ...(hasOwn ? ['--settings', own] : []), ...args],
+      read: [
+        ...settings,
+        ...(hasOwn ? [own] : []),
+        ...[this.home, this.maven].filter((path) => !isInside('/usr', path)),
+      ],
+      mounts: [{ from: this.repository, to: REPOSITORY, isWritable: isMaven }, ...(job.mounts ?? [])],
+      env: { JAVA_HOME: this.home, LC_ALL: 'C.UTF-8', MAVEN_OPTS: QUICK.join(' ') },
+    };
+  }
+
+  run(tool: string, args: readonly string[], job: Omit<Confined, 'command'>): Promise<Finished> {
+    return runConfined(this.sandbox, this.confined(tool, args, job));
+  }
+
+  start(tool: string, args: readonly string[], job: Omit<Confined, 'command'>): ReturnType<typeof start> {
+    return start(this.sandbox.launch(this.confined(tool, args, job)));
   }
 }

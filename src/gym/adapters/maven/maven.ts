@@ -151,12 +151,7 @@ export class Maven implements Adapter {
   }
 
   /** Against the clean classes, so that it can name nothing that a transformation added. */
-  private compileEntry(
-    { handed, hidden }: Entry,
-    module: Module,
-    tree: string,
-    out: string,
-  ): Promise<Unbuilt | undefined> {
+  private compileEntry({ handed, hidden }: Entry, module: Module, out: string): Promise<Unbuilt | undefined> {
     const sources = [...handed].flatMap(([file, text]) =>
       file.endsWith('.java') ? [[`${classIn(file, text).replaceAll('.', '/')}.java`, text] as const] : [],
     );
@@ -171,7 +166,7 @@ export class Maven implements Adapter {
         needed.set(file, hidden.get(file) ?? readText(this.premises.subject.root, file));
     }
     const kept = [...hidden].filter(([file]) => others.includes(file) && needed.has(file));
-    return this.java.compile(module, new Map([...kept, ...sources]), out, tree);
+    return this.java.compile(module, new Map([...kept, ...sources]), out);
   }
 
   bench(folder: string): Bench {
@@ -206,7 +201,7 @@ export class Maven implements Adapter {
         const classes = join(place, 'classes');
         const tests = compiled.get(entry) ?? {
           out: join(place, 'tests'),
-          failure: await this.compileEntry(entry, module, own, join(place, 'tests')),
+          failure: await this.compileEntry(entry, module, join(place, 'tests')),
         };
         compiled.set(entry, tests);
         const failure =

@@ -100,7 +100,9 @@ async function describe(jdk: Jdk, { home, subject }: Premises, folder: string, i
   const isFive = jars.some((jar) => jar.includes('/junit-platform-commons/'));
   const runner = isFive ? 'Five' : jars.some((jar) => /\/junit\/junit(-dep)?\/4/.test(jar)) ? 'Four' : undefined;
   const libraries = [...jars, ...(isFive ? await platformFor(jdk, home, jars) : [])];
-  const sources = ['Trace', ...(runner ? ['Session', runner] : [])].map((name) => `${HOME}/runner/${name}.java`);
+  const sources = ['Trace', 'Compiler', ...(runner ? ['Session', runner] : [])].map(
+    (name) => `${HOME}/runner/${name}.java`,
+  );
   await mkdir(join(home, `runner/${index}`));
   const built = await jdk.run(
     'javac',
