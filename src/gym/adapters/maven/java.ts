@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { JobError } from '../../../system/errors.js';
 import { freshFolder } from '../../../system/files.js';
 import type { Files } from '../../source/template.js';
 import { HANG, HOME, OUT, ROOT, SLOW_SECONDS, type Unbuilt } from '../adapter.js';
@@ -59,13 +60,11 @@ export class Java {
     const talk = await freshFolder(join(classes, '..'), 'talk-');
     await writeFile(join(talk, 'requests'), requests.join('\n'));
     const cwd = join(ROOT, module.folder);
-    const { exitCode, timedOut } = await this.jdk.run(
+    const { exitCode, timedOut, output } = await this.jdk.run(
       'java',
       [
         ...QUICK,
         '-ea',
-        '-XX:+IgnoreUnrecognizedVMOptions',
-        '-XX:-BytecodeVerificationRemote',
         '-Xmx1g',
         `-Dbasedir=${cwd}`,
         '-cp',
@@ -85,6 +84,8 @@ export class Java {
         ],
       },
     );
+    if (!existsSync(join(talk, 'events')) && output.startsWith('Error'))
+      throw new JobError(`Java does not start the tests: ${output.split('\n')[0]}`, 'JAVA_HOME chooses another JDK.');
     const text = existsSync(join(talk, 'events')) ? readFileSync(join(talk, 'events'), 'utf8') : '';
     await rm(talk, { recursive: true });
     return { events: text.split('\n').map((line) => line.split('\t')), isStuck: timedOut || exitCode === 124 };

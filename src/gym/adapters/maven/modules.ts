@@ -45,7 +45,7 @@ async function maven(jdk: Jdk, home: string, args: readonly string[], cwd = ROOT
 }
 
 /** The launcher and the engine, which Surefire would add. */
-async function platformFor(jdk: Jdk, home: string, jars: readonly string[]): Promise<string[]> {
+async function platformFor(jdk: Jdk, home: string, jars: readonly string[], hasOldTests: boolean): Promise<string[]> {
   const versionOf = (artifact: string): string | undefined =>
     jars
       .map(dirname)
@@ -57,7 +57,11 @@ async function platformFor(jdk: Jdk, home: string, jars: readonly string[]): Pro
     ['org.junit.platform', 'junit-platform-launcher', platform],
     ['org.junit.platform', 'junit-platform-engine', platform],
     ['org.junit.jupiter', 'junit-jupiter-engine', jupiter],
-    ['org.junit.vintage', 'junit-vintage-engine', /^4\.1[2-9]/.test(versionOf('junit') ?? '') ? jupiter : undefined],
+    [
+      'org.junit.vintage',
+      'junit-vintage-engine',
+      hasOldTests && /^4\.1[2-9]/.test(versionOf('junit') ?? '') ? jupiter : undefined,
+    ],
   ] as const;
   const added: string[] = [];
   for (const [group, artifact, version] of wanted) {
@@ -99,7 +103,10 @@ async function describe(jdk: Jdk, { home, subject }: Premises, folder: string, i
     .filter(Boolean);
   const isFive = jars.some((jar) => jar.includes('/junit-platform-commons/'));
   const runner = isFive ? 'Five' : jars.some((jar) => /\/junit\/junit(-dep)?\/4/.test(jar)) ? 'Four' : undefined;
-  const libraries = [...jars, ...(isFive ? await platformFor(jdk, home, jars) : [])];
+  const hasOldTests = Object.values(sourcesOf('test-classes')).some((file) =>
+    /\b(org\.junit\.(Test|\*)|junit\.framework)/.test(readBytes(join(subject.root, file))),
+  );
+  const libraries = [...jars, ...(isFive ? await platformFor(jdk, home, jars, hasOldTests) : [])];
   const sources = ['Trace', 'Compiler', ...(runner ? ['Session', runner] : [])].map(
     (name) => `${HOME}/runner/${name}.java`,
   );

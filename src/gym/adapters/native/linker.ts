@@ -32,7 +32,7 @@ export class Linker {
     private readonly strictness: Map<Unit, boolean>,
   ) {
     const own = recording.units.filter(
-      ({ file }) => !isUsage(file) && !definesMain(readBytes(outside(premises.home, file))),
+      ({ file }) => !isUsage(premises.subject.root, file) && !definesMain(readBytes(outside(premises.home, file))),
     );
     this.library = [...new Map(own.toReversed().map((unit) => [unit.file, unit])).values()];
   }
@@ -60,7 +60,11 @@ export class Linker {
   }
 
   private async isStrict(unit: Unit): Promise<boolean> {
-    if (isUsage(unit.file) || !unit.flags.some((flag) => /^-(Werror|pedantic-errors)/.test(flag))) return false;
+    if (
+      isUsage(this.premises.subject.root, unit.file) ||
+      !unit.flags.some((flag) => /^-(Werror|pedantic-errors)/.test(flag))
+    )
+      return false;
     const isStrict =
       this.strictness.get(unit) ??
       (await this.run(unit.isCpp, [...unit.flags, ...PLAINLY, '-fsyntax-only', unit.file], unit.cwd, true)).ok;
@@ -86,7 +90,9 @@ export class Linker {
 
   /** What the program's line had, less the shared libraries that are the project's own code. */
   private restOf({ rest, cwd }: Program): string[] {
-    const own = this.recording.libraries.filter(({ units }) => units.some(({ file }) => !isUsage(file)));
+    const own = this.recording.libraries.filter(({ units }) =>
+      units.some(({ file }) => !isUsage(this.premises.subject.root, file)),
+    );
     const stemOf = (name: string): string => basename(name).replace(/^-l|^lib|\.so[.\d]*$/g, '');
     const isOwn = (arg: string): boolean =>
       (arg.startsWith('-l') || (/\.so[.\d]*$/.test(arg) && isInside(HOME, resolve(cwd, arg)))) &&

@@ -26,7 +26,7 @@ import {
 import type { Unit } from './commands.js';
 import { BuildFault, Linker } from './linker.js';
 import { blocksIn, definedAs, execute, type Stage, symptomOf, withoutTests } from './programs.js';
-import { type Program, type Recording, record, SUITE } from './recording.js';
+import { isUsage, type Program, type Recording, record, SUITE } from './recording.js';
 import { surveyOf, WITHIN } from './survey.js';
 
 const nameOf = ({ id }: Test): string => id.split(WITHIN)[1] ?? '';
@@ -49,7 +49,7 @@ export class Native implements Adapter {
   ) {
     const compiled = new Set(recording.units.flatMap(({ file, includes }) => [file, ...includes]));
     this.production = premises.subject.files.filter(
-      (file) => compiled.has(join(ROOT, file)) && partOf(file, true) === 'library',
+      (file) => compiled.has(join(ROOT, file)) && partOf(file, true) === 'library' && !this.isTestFile(file),
     );
   }
 
@@ -59,7 +59,7 @@ export class Native implements Adapter {
 
   isTestFile(path: string): boolean {
     return (
-      partOf(path, true) === 'usage' ||
+      isUsage(this.premises.subject.root, join(ROOT, path)) ||
       ((isSource(path) || isHeader(path)) && !this.premises.subject.files.includes(path))
     );
   }

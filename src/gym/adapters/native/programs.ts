@@ -21,13 +21,13 @@ const SIGNALS: Readonly<Record<number, string>> = {
 const MEMORY_MIB = 4096;
 const BLOCK = /^[ \t]*(?:(?:TYPED_)?TEST(?:_[FP])?|TEST_CASE\w*|SCENARIO)\s*\(/gm;
 
-export const sourcesOf = ({ units }: Program): string[] =>
-  units.flatMap(({ file }) => (isUsage(file) ? relative(ROOT, file) : []));
+export const sourcesOf = (root: string, { units }: Program): string[] =>
+  units.flatMap(({ file }) => (isUsage(root, file) ? relative(ROOT, file) : []));
 
 /** Undefined for a program that is one test. */
 export function protocolOf(root: string, { units }: Program): Protocol | undefined {
   const texts = [...new Set(units.flatMap(({ file, includes }) => [file, ...includes]))]
-    .filter(isUsage)
+    .filter((file) => isUsage(root, file))
     .map((file) => readText(root, relative(ROOT, file)));
   const framework = FRAMEWORKS.find(({ inSource }) => texts.some((text) => inSource.test(text)));
   return framework?.protocol ?? (texts.some((text) => text.includes('"holdfast_check.h"')) ? PLAIN : undefined);

@@ -1,7 +1,7 @@
 // Builds a C or C++ project and its tests once, by its own build system, through a compiler that notes each command.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { chmod, copyFile, cp, mkdir, rm, writeFile } from 'node:fs/promises';
-import { dirname, join, relative, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { quote } from 'shell-quote';
 import { isCppSource, isHeader, isSource } from '../../../program/language.js';
 import { definesMain, partOf } from '../../../project/classify.js';
@@ -46,8 +46,13 @@ const FRAMEWORK_CODE = ['N7testing', 'NK7testing', 'N5Catch', 'NK5Catch', 'N7doc
 const ENVIRONMENT = { CC: `${BIN}/cc`, CXX: `${BIN}/c++`, PATH: `${BIN}:/usr/local/bin:/usr/bin:/bin` };
 const LAUNCH_SECONDS = 60;
 
-export const isUsage = (path: string): boolean =>
-  isInside(ROOT, path) && partOf(relative(ROOT, path), true) === 'usage';
+/** `path` is as the sandbox sees it. A name such as alltests.c is that of a test only if the file is a program. */
+export function isUsage(root: string, path: string): boolean {
+  const file = relative(ROOT, path);
+  const isProgram = (): boolean => /test/i.test(basename(file)) && definesMain(readBytes(join(root, file)));
+  return isInside(ROOT, path) && (partOf(file, true) === 'usage' || isProgram());
+}
+
 /** From the sandbox's view to this machine's. */
 export const outside = (home: string, path: string): string => join(home, relative(HOME, path));
 
@@ -107,7 +112,7 @@ function testOptions({ root }: Subject): string[] {
 async function buildLoose({ root, files }: Subject, build: Build): Promise<void> {
   const hasMain = (file: string): boolean => definesMain(readBytes(join(root, file)));
   const sources = files.filter(isSource);
-  const tests = sources.filter((file) => partOf(file) === 'usage' && /test/i.test(file) && hasMain(file));
+  const tests = sources.filter((file) => isUsage(root, join(ROOT, file)) && /test/i.test(file) && hasMain(file));
   const includes = [...new Set(files.filter(isHeader).flatMap((file) => [dirname(file), dirname(dirname(file))]))].map(
     (folder) => `-iquote${join(ROOT, folder)}`,
   );
@@ -183,7 +188,7 @@ export async function record(premises: Premises): Promise<Recording> {
   });
   const isThere = (path: string): boolean => isInside(HOME, path) && existsSync(outside(home, path));
   const isTest = ({ isShared, output, units }: Link): boolean =>
-    !isShared && isThere(output) && units.some(({ file }) => isUsage(file));
+    !isShared && isThere(output) && units.some(({ file }) => isUsage(subject.root, file));
   const isLoose =
     !readCommands(readLog(home)).links.some(
       (link) => isTest(link) && link.units.some(({ file }) => /test/i.test(relative(ROOT, file))),
@@ -195,7 +200,7 @@ export async function record(premises: Premises): Promise<Recording> {
   const programs = links.filter(isTest).flatMap((link): Program[] => {
     const known = launches.flatMap(([program, cwd = '', ...args]) => (program === link.output ? [{ cwd, args }] : []));
     const isNamed = link.units.some(
-      ({ file }) => isUsage(file) && /test/i.test(relative(ROOT, file)) && !/fuzz|bench/i.test(file),
+      ({ file }) => isUsage(subject.root, file) && /test/i.test(relative(ROOT, file)) && !/fuzz|bench/i.test(file),
     );
     return known.length > 0 || isNamed
       ? [{ ...link, launches: known.length > 0 ? known : [{ cwd: link.cwd, args: [] }] }]

@@ -22,10 +22,10 @@ async function testsOf(
   const [group, protocol, sources] = [
     relative(HOME, program.output),
     protocolOf(subject.root, program),
-    sourcesOf(program),
+    sourcesOf(subject.root, program),
   ];
   const unshared = sources.filter((file) =>
-    all.every((other) => other === program || !sourcesOf(other).includes(file)),
+    all.every((other) => other === program || !sourcesOf(subject.root, other).includes(file)),
   );
   const files = unshared.length > 0 ? unshared : sources;
   const { cwd = program.cwd } = program.launches[0] ?? {};

@@ -1,0 +1,3 @@
+#include "ballot.hpp"
+
+int main() { return letters("four") != 5; }
