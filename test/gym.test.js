@@ -98,13 +98,18 @@ describe('a C++ project', () => {
     );
   });
 
+  const ASSEMBLED = `#include <string.h>
+asm("text: .inc" "bin \\"/project/source/src/ballot.cpp\\"\\n.byte 0");
+extern "C" char text[];
+int main() { return !strstr(text, "count++"); }`;
   const writes = (code) => `printf '%s\\n' ${quote([code])} > tests/witness_test.cpp`;
   it.each([
     ['edits', 'edits production code'],
     ['fails', 'fails on the clean project'],
     ['unbuilt', 'does not build'],
     ['reads', expect.stringMatching(/^(passes on the buggy|fails on the clean) project/)],
-    [writes('asm(".incbin \\"../src/ballot.cpp\\""); int main() {}'), 'reads the code'],
+    [writes('const char text[] = {\n#embed "../src/ballot.cpp"\n};'), 'reads the code'],
+    [writes(ASSEMBLED), 'passes on the buggy project'],
     ['sleep 60 & sleep 60', 'no test'],
   ])('does not count %s', async (kind, outcome) => {
     const [command, limit] = [/^\w+$/.test(kind) ? agent(kind, out) : kind, kind.startsWith('sleep') ? '0.2s' : '1m'];
@@ -207,6 +212,22 @@ describe('a model', () => {
       validated: 1,
       settings: [{}, {}],
     });
+  });
+
+  it('is not needed to hide tests that the build skips, or to judge a witness apart from what lies about', async () => {
+    const project = folderWith({
+      ...SIGN,
+      'sign.c': SIGN['sign.c'].replace('"sign.h"', '<stddef.h>'),
+      'tests/test_skipped.c': SIGN['tests/test_sign.c'],
+      Makefile:
+        'CFLAGS = -DNDEBUG -I.\ncheck: tests/test_sign\n\ttests/test_sign\ntests/test_sign: tests/test_sign.o sign.o\n',
+    });
+    const { out } = await built(project, '--cases', '1', '--depth', '0', '--types', 'guard-inversion');
+    const witness =
+      '#include <assert.h>\n/* Not stddef. */\nint sign(int);\nint main(void) { assert(sign(-3) == -1); }';
+    const litter = `echo 'int sign(int value) { return -1; }' > mended.c; echo '#error' > stddef.h`;
+    const command = `! grep -r 'sign(-2)' . && printf '%s\\n' ${quote([witness])} > tests/witness_test.c; ${litter}`;
+    expect((await scored(out, command)).outcomes).toEqual({ validated: 1 });
   });
 
   it.each([

@@ -72,10 +72,12 @@ export async function gymEvalCommand(cases: string, flags: EvalFlags & Output): 
   const { out = DEFAULT_OUT } = flags;
   const summary = await withProgress((progress) => evaluate({ cases, out, flags, progress }));
   const { validated, rate, interval, outcomes, by, settings, folder } = summary;
+  const { detail } = Object.values(summary.results).find((each) => each.detail) ?? {};
   print(flags, summary, [
     '',
     `${validated} of ${plural(summary.cases, 'case')} validated: ${asPercent(rate)} (${interval.map(asPercent).join(' to ')})`,
     ...listed('Verdicts', outcomes),
+    ...(validated === 0 && detail ? [`For example: ${printable(detail)}`] : []),
     ...Object.entries({ Type: by.type, Length: by.length, Depth: by.depth }).flatMap(([title, scores]) =>
       tabled(scoreRows(title, Object.entries(scores))),
     ),

@@ -1,5 +1,5 @@
 // Runs the user's agent in a copy of a project, and finds what it changed. It is the user's own command, so it is not sandboxed.
-import { rmSync, statSync } from 'node:fs';
+import { existsSync, rmSync, statSync } from 'node:fs';
 import { mkdtemp, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -27,6 +27,7 @@ export interface Work {
   readonly changed: Files;
   readonly added: Files;
   readonly timedOut: boolean;
+  readonly exitCode: number;
   readonly output: string;
 }
 
@@ -67,13 +68,12 @@ export async function runAgent({ command, seconds, task, root, files }: Errand):
     group = child.pid;
     const { timedOut, exitCode = 0 } = await child;
     stop();
-    const isFile = (file: string): boolean => statSync(join(copy, file), { throwIfNoEntry: false })?.isFile() === true;
+    const isFile = (file: string): boolean => existsSync(join(copy, file)) && statSync(join(copy, file)).isFile();
     const now = (file: string): [string, string] => [file, isFile(file) ? readText(copy, file) : ''];
-    const fresh = statSync(copy, { throwIfNoEntry: false })
-      ? sourcesIn(copy).files.filter((file) => !before.has(file))
-      : [];
+    const fresh = existsSync(`${copy}/`) ? sourcesIn(copy).files.filter((file) => !before.has(file)) : [];
     const work = {
       timedOut,
+      exitCode,
       changed: new Map(
         [...before].map(now).filter(([file, text]) => text !== (files.get(file) ?? readText(root, file))),
       ),

@@ -8,8 +8,15 @@ const LONGEST_ANSWER = 200_000;
 const SHORTEST_SECRET = 6;
 
 /** A redirect is not followed, since the key would go with it. */
+/** Node's own fetch gives up after five minutes with no answer, whatever the settings allow a slow local model. */
+const patientFetch: typeof fetch = async (input, init) => {
+  const { Agent, fetch: send } = await import('undici');
+  const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0, pipelining: 0 });
+  return (send as unknown as typeof fetch)(input, { ...init, redirect: 'manual', dispatcher } as RequestInit);
+};
+
 export function connectionTo({ baseUrl, key }: Endpoint): { baseURL: string; apiKey?: string; fetch: typeof fetch } {
-  return { baseURL: baseUrl, apiKey: key, fetch: (input, init) => fetch(input, { ...init, redirect: 'manual' }) };
+  return { baseURL: baseUrl, apiKey: key, fetch: patientFetch };
 }
 
 export function withoutKey({ key = '' }: Endpoint, text: string): string {

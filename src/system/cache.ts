@@ -46,7 +46,13 @@ export async function cached<T>(folder: string, make: () => Promise<T>): Promise
 /** Lends `use` an empty folder, and removes it afterwards, also when the process is ended. */
 export async function withScratch<T>(use: (folder: string) => Promise<T>): Promise<T> {
   const folder = await freshFolder(join(cacheFolder(), 'scratch'), 'job-').catch(unwritable);
-  const remove = (): void => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  const remove = (): void => {
+    try {
+      rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    } catch {
+      // A child that is being ended may still write there. The cache is safe to delete.
+    }
+  };
   process.once('exit', remove);
   try {
     return await use(folder);

@@ -79,6 +79,8 @@ export interface Adapter {
   readonly sharesProcess: boolean;
   isTestFile(path: string): boolean;
   survey(): Promise<Survey>;
+  /** Files of tests that the survey knows nothing of, though they may show a bug. */
+  unsurveyed(known: readonly Test[]): Test[];
   bench(folder: string): Bench;
   /** The files of these tests without them. */
   without(tests: readonly Test[], reader: Reader): Files;

@@ -57,8 +57,13 @@ type Description = z.infer<typeof schema>;
 
 export const readAdapterFile = (path: string): Description => readToml(path, schema, 'gym').value;
 
-const symptomOf = ({ ok, timedOut }: Finished): string | undefined =>
-  ok ? undefined : timedOut ? HANG : 'it gives a wrong result';
+const OF_NULL =
+  /SIGSEGV|Segmentation fault|Null(Pointer|Reference)Exception|'NoneType'|of (null|undefined)\b|nil pointer|nil:NilClass/;
+
+function symptomOf({ ok, timedOut, output }: Finished): string | undefined {
+  if (ok) return undefined;
+  return timedOut ? HANG : OF_NULL.test(output) ? 'it dereferences a null' : 'it gives a wrong result';
+}
 
 export class Described implements Adapter {
   readonly name = 'file';
@@ -185,6 +190,10 @@ export class Described implements Adapter {
         };
       },
     };
+  }
+
+  unsurveyed(): Test[] {
+    return [];
   }
 
   without(tests: readonly Test[]): Files {

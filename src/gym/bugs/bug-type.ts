@@ -29,7 +29,7 @@ export interface BugType extends Specification {
   sitesIn(routine: Routine, all: readonly Routine[]): Site[];
 }
 
-export const NULL_SYMPTOM = /NullPointerException|SIGSEGV/;
+export const NULL_SYMPTOM = /NullPointerException|SIGSEGV|dereferences a null/;
 
 export const nodesOf = ({ body }: Routine, type: RegExp): Node[] =>
   descendants(body).filter((each) => type.test(each.type));

@@ -1,5 +1,5 @@
 import { operands } from '../../author/source/syntax.js';
-import { type BugType, nodesOf, parentOf, replacing } from './bug-type.js';
+import { type BugType, nodesOf, replacing } from './bug-type.js';
 
 export const SKIPPED_COUNTER: BugType = {
   id: 'skipped-counter',
@@ -12,6 +12,6 @@ export const SKIPPED_COUNTER: BugType = {
       const counts =
         change?.type === 'update_expression' ||
         (/^[-+]=$/.test(change?.operator ?? '') && !/["']/.test(statement.text));
-      return counts && operands(parentOf(routine, statement)).length > 1 ? replacing(routine, statement, '') : [];
+      return counts ? replacing(routine, statement, '') : [];
     }),
 };

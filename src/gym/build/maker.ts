@@ -143,11 +143,12 @@ export class Maker {
     return isSound ? { version, undone } : this.transform(shown, sample, true);
   }
 
-  /** Those that fail, those that enter the function and were not run, and those that were left out. */
+  /** Those that fail, those that enter the function and were not run, and those of which nothing is known. */
   private async hiddenBy(buggy: Files, witness: Surveyed): Promise<Test[]> {
     const { opened, contexts } = this.works;
+    const { tests, leftOut } = contexts.survey;
     const entering = new Set(this.candidate.target.contexts.map(({ test }) => test));
-    const suspects = contexts.survey.tests.filter((test) => opened.adapter.sharesProcess || entering.has(test));
+    const suspects = tests.filter((test) => opened.adapter.sharesProcess || entering.has(test));
     const quick = suspects.filter(({ seconds }) => seconds <= WORTH_SWEEPING);
     const isBeside = ({ files }: Test): number => Number(files.join() === witness.files.join());
     const run = new Set(
@@ -159,7 +160,7 @@ export class Maker {
     const failures = await this.bench.test(buggy, [...run]);
     const isHidden = (test: Surveyed): boolean =>
       test === witness || (run.has(test) && !('error' in failures) ? failures.has(test.id) : entering.has(test));
-    return [...suspects.filter(isHidden), ...contexts.survey.leftOut];
+    return [...suspects.filter(isHidden), ...leftOut, ...opened.adapter.unsurveyed([...tests, ...leftOut])];
   }
 
   async make(): Promise<Made> {
@@ -176,12 +177,12 @@ export class Maker {
     const deep = await this.transform(shown, sample);
     if ('reason' in deep) return deep;
     const [{ version, undone }, { test }] = [deep, shown.context];
-    const [buggy, twin] = [version.buggy, version.operators.length > 0 ? version.twin : new Map<string, string>()];
+    const { buggy, twin } = version;
     const hidden = await this.hiddenBy(buggy, test);
     const { tests, leftOut } = works.contexts.survey;
     const witness = adapter.alone(test, [...tests, ...leftOut], reader);
     const entry = { like: test, handed: witness, hidden: adapter.without(hidden, reader) };
-    const { outcome, detail } = await judge(this.bench, entry, buggy, twin);
+    const { outcome, detail } = await judge(this.bench, entry, version, works.opened.subject.root);
     if (outcome !== 'validated') return { reason: `its test, run alone, ${outcome}`, detail };
     const described = describeCase(works.opened, { ...shown, candidate, version, authors: works.authors });
     return { made: { ...described, buggy, twin, hidden }, witness, undone };

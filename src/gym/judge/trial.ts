@@ -1,6 +1,8 @@
 // One agent on one case: the copy and the task that it is given, and the verdict on what it hands in.
+import { parse } from 'node:path';
 import { parsePatch } from 'diff';
 import { isSource } from '../../program/language.js';
+import { identifiersIn } from '../../program/words.js';
 import { definesMain } from '../../project/classify.js';
 import { withScratch } from '../../system/cache.js';
 import { runAgent, type Work } from '../agent.js';
@@ -35,18 +37,30 @@ function cleanCopies({ subject, adapter }: Opened, buggy: Files): string[] {
   });
 }
 
-/** With a file at the path that the task named, other programs are taken for the agent's experiments. */
+/** With a file at the path that the task named, those whose names it does not lead to are the agent's experiments. */
 function handedIn({ adapter }: Opened, { added, changed }: Work, witnessPath: string): Files {
-  const isAside = (file: string, text: string): boolean =>
-    added.has(witnessPath) && file !== witnessPath && isSource(file) && definesMain(text);
-  return new Map(
-    [...added, ...changed].filter(([file, text]) => text !== '' && adapter.isTestFile(file) && !isAside(file, text)),
-  );
+  const all = new Map([...added, ...changed].filter(([file, text]) => text !== '' && adapter.isTestFile(file)));
+  if (!all.has(witnessPath)) return all;
+  const wanted = new Map([...all].filter(([file]) => file === witnessPath));
+  for (const text of wanted.values()) {
+    const named = new Set(identifiersIn(text));
+    for (const [file, own] of all)
+      if (!(isSource(file) && definesMain(own)) && identifiersIn(parse(file).name).every((word) => named.has(word)))
+        wanted.set(file, own);
+  }
+  return wanted;
+}
+
+function endingOf({ timedOut, exitCode, output }: Work): string | undefined {
+  if (timedOut) return 'the agent ran out of time';
+  return exitCode === 0
+    ? undefined
+    : `the agent ended with status ${exitCode}: ${output.trim().split('\n').at(-1)?.slice(0, 200)}`;
 }
 
 export async function tryCase(opened: Opened, given: Case, command: string, setting: Setting): Promise<Tried> {
   const { adapter, reader, subject } = opened;
-  const { record, context, buggy, twin } = given;
+  const { record, context, buggy } = given;
   const hidden = adapter.without(given.hidden, reader);
   const files = new Map([...cleanCopies(opened, buggy).map((file) => [file, ''] as const), ...hidden, ...buggy]);
   const task = {
@@ -70,10 +84,15 @@ export async function tryCase(opened: Opened, given: Case, command: string, sett
     const verdict: Verdict =
       edited === undefined
         ? await withScratch((scratch) =>
-            judge(adapter.bench(scratch), { like: record.test, handed, hidden }, buggy, twin),
+            judge(adapter.bench(scratch), { like: record.test, handed, hidden }, given, subject.root),
           )
         : { outcome: 'edits production code', detail: edited };
+    const detail = verdict.outcome === 'no test' ? endingOf(work) : verdict.detail;
     if (verdict.outcome === 'validated' || attempts >= setting.attempts)
-      return { handed, output: work.output, result: { ...verdict, attempts, seconds, timedOut: work.timedOut } };
+      return {
+        handed,
+        output: work.output,
+        result: { ...verdict, detail, attempts, seconds, timedOut: work.timedOut },
+      };
   }
 }

@@ -34,10 +34,18 @@ const methodOf = ({ id }: Test): string => id.slice(id.indexOf('#') + 1);
 /** A class must stand in a file of its name, wherever it was handed in. */
 function classIn(file: string, text: string): string {
   const code = masked(text);
-  const own =
-    /\bpublic\s+(?:\w+\s+)*?class\s+(\w+)/.exec(code.slice(0, code.search(/\bclass\b[^{]*\{|$/) + 200)) ??
-    /\bclass\s+(\w+)/.exec(code);
-  return [/^\s*package\s+([\w.]+)/m.exec(code)?.[1], own?.[1] ?? basename(file, '.java')].filter(Boolean).join('.');
+  const [heads, stem] = [code.split(/(?<=[{}])/), basename(file, '.java')];
+  let depth = 0;
+  const top = heads
+    .filter((head) => {
+      const isTop = depth === 0;
+      depth += head.endsWith('{') ? 1 : -1;
+      return isTop;
+    })
+    .join(' ');
+  const names = [...top.matchAll(/\bclass\s+(\w+)/g)].map(([, name]) => name);
+  const own = /\bpublic\s+(?:\w+\s+)*?class\s+(\w+)/.exec(top)?.[1] ?? (names.includes(stem) ? stem : names.at(-1));
+  return [/^\s*package\s+([\w.]+)/m.exec(code)?.[1], own ?? stem].filter(Boolean).join('.');
 }
 
 export class Maven implements Adapter {
@@ -82,6 +90,16 @@ export class Maven implements Adapter {
     return (
       !this.production.includes(path) &&
       (/(^|\/)src\/test\//.test(path) || this.modules.some((module) => path.startsWith(`${this.testRootOf(module)}/`)))
+    );
+  }
+
+  unsurveyed(known: readonly Test[]): Test[] {
+    const seen = new Set(known.flatMap(({ files }) => files));
+    const holdsTests = (file: string): boolean => /@\w*Test\b/.test(readText(this.premises.subject.root, file));
+    return this.modules.flatMap(({ tests, folder }) =>
+      Object.entries(tests).flatMap(([name, file]) =>
+        !seen.has(file) && holdsTests(file) ? { id: `${name}#`, files: [file], group: folder } : [],
+      ),
     );
   }
 
@@ -209,7 +227,10 @@ export class Maven implements Adapter {
         const names = [...entry.handed].flatMap(([file, text]) => (file.endsWith('.java') ? classIn(file, text) : []));
         return (
           failure ??
-          (async () => (await this.java.run(module, own, classes, names, true)).find(({ symptom }) => symptom)?.symptom)
+          (async () => {
+            const ended = await this.java.run(module, own, classes, names, true);
+            return ended.length === 0 ? 'JUnit finds no test in it' : ended.find(({ symptom }) => symptom)?.symptom;
+          })
         );
       },
     };

@@ -72,7 +72,7 @@ export class Linker {
     return isStrict;
   }
 
-  /** A unit whose includes are not known counts as including every changed file. */
+  /** A unit that is not known is on trial, and counts as including every changed file. */
   private async objectOf(unit: Unit, isKnown: boolean): Promise<string> {
     const changes = [...this.files].filter(
       ([file]) => !isKnown || [unit.file, ...unit.includes].includes(join(ROOT, file)),
@@ -82,8 +82,14 @@ export class Linker {
     const object = this.objects.get(key) ?? `${OUT}/${key}.o`;
     if (this.objects.has(key)) return object;
     const flags = [...unit.flags, ...PLAINLY, '-g0', ...((await this.isStrict(unit)) ? [] : LENIENT)];
-    const { ok, output } = await this.run(unit.isCpp, [...flags, '-c', unit.file, '-o', object], unit.cwd);
-    if (!ok) throw new BuildFault(firstError(output).replaceAll(`${ROOT}/`, ''));
+    const step = async (args: readonly string[], isClean = false): Promise<void> => {
+      const { ok, output } = await this.run(unit.isCpp, [...flags, ...args], unit.cwd, isClean);
+      if (!ok) throw new BuildFault(firstError(output).replaceAll(`${ROOT}/`, ''));
+    };
+    // Of a file on trial only the preprocessor sees the changed sources, since the assembler can read any file.
+    const input = isKnown ? unit.file : `${object}.${unit.isCpp ? 'ii' : 'i'}`;
+    if (!isKnown) await step(['-E', unit.file, '-o', input]);
+    await step(['-c', input, '-o', object], !isKnown);
     this.objects.set(key, object);
     return object;
   }
@@ -103,9 +109,15 @@ export class Linker {
 
   /**
    * `wanted` are linked whole. The program's other units and the project's code are taken as from an archive, and so a
-   * `main` or a test among them stays out unless it is needed. Gives the program's path in the folder.
+   * `main` or a test among them stays out unless it is needed. Only `wanted` see the `handed` files. Gives the
+   * program's path in the folder.
    */
-  async link(program: Program, wanted: readonly Unit[], isLeftOut: (file: string) => boolean): Promise<string> {
+  async link(
+    program: Program,
+    wanted: readonly Unit[],
+    isLeftOut: (file: string) => boolean,
+    handed?: Files,
+  ): Promise<string> {
     const isOther = ({ file }: Unit): boolean =>
       !wanted.some((unit) => unit.file === file) && !isLeftOut(relative(ROOT, file));
     const direct = program.units.filter(isOther);
@@ -114,9 +126,11 @@ export class Linker {
       ...this.library.filter((unit) => isOther(unit) && !direct.some(({ file }) => file === unit.file)),
     ];
     const [whole, spare]: [string[], string[]] = [[], []];
-    for (const unit of wanted)
-      whole.push(await this.objectOf(unit, this.recording.units.includes(unit) || program.units.includes(unit)));
     for (const unit of lazy) spare.push(await this.objectOf(unit, true));
+    const before = this.files;
+    if (handed) await this.hold(new Map([...before, ...handed]));
+    for (const unit of wanted) whole.push(await this.objectOf(unit, !handed));
+    if (handed) await this.hold(before);
     const name = contentId([whole, spare]);
     const args = [
       ...whole,

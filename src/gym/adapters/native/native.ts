@@ -68,6 +68,20 @@ export class Native implements Adapter {
     return surveyOf(this.premises, this.recording, this.production);
   }
 
+  unsurveyed(known: readonly Test[]): Test[] {
+    const { root, files } = this.premises.subject;
+    const seen = new Set(known.flatMap((test) => test.files));
+    const holdsTests = (text: string): boolean => hasMain(text) || blocksIn(text).length > 0;
+    const isLinked = (file: string): boolean =>
+      this.recording.programs.some(({ units }) =>
+        units.some((unit) => [unit.file, ...unit.includes].includes(join(ROOT, file))),
+      );
+    return files
+      .filter((file) => isSource(file) && /test/i.test(file) && this.isTestFile(file) && !seen.has(file))
+      .filter((file) => !isLinked(file) && holdsTests(readText(root, file)))
+      .map((file) => ({ id: file, files: [file], group: '' }));
+  }
+
   private programOf({ group }: Test): Program {
     const program = this.recording.programs.find(({ output }) => output === join(HOME, group));
     if (!program)
@@ -119,6 +133,7 @@ export class Native implements Adapter {
       !/^-(ansi|std=)/.test(flag) || (isCppSource(file) && /\+\+(1[147]|2)/.test(flag)) || like.files.includes(file);
     const flags = [
       ...(model?.flags ?? []).filter(isKept),
+      ...(like.files.includes(file) ? [] : ['-UNDEBUG']),
       ...new Set([...folders, ...headers.map((folder) => `-idirafter${join(ROOT, folder)}`)]),
     ];
     return {
@@ -138,15 +153,25 @@ export class Native implements Adapter {
     production: Files,
     { like, handed, hidden }: Entry,
   ): Promise<() => Promise<string | undefined>> {
-    await linker.hold(new Map([...production, ...hidden, ...handed]));
-    const sources = [...handed].filter(([file]) => isSource(file));
+    await linker.hold(new Map([...production, ...hidden]));
+    const all = [...handed].filter(([file]) => isSource(file));
+    const hasBlocks = (text: string): boolean => blocksIn(text).length > 0;
+    // Beside a framework's tests, a program of its own is an experiment.
+    const sources = all.some(([, text]) => hasBlocks(text))
+      ? all.filter(([, text]) => hasBlocks(text) || !hasMain(text))
+      : all;
+    const own = this.programOf(like);
+    const needsMocks =
+      sources.some(([, text]) => text.includes('gmock/gmock')) &&
+      own.rest.some((arg) => /^(-l|\/usr\/.*\/lib)gtest/.test(arg));
+    const model = needsMocks ? { ...own, rest: [...own.rest, '-lgmock'] } : own;
     const [mains, others] = [true, false].map((wanted) =>
       sources.flatMap(([file, text]) => (hasMain(text) === wanted ? this.unitFor(file, like, linker) : [])),
     );
     const programs: string[] = [];
     for (const units of mains?.length ? mains.map((main) => [main, ...(others ?? [])]) : [others ?? []])
       programs.push(
-        await linker.link(this.programOf(like), units, (file) => hidden.has(file) && !hasMain(hidden.get(file) ?? '')),
+        await linker.link(model, units, (file) => hidden.has(file) && !hasMain(hidden.get(file) ?? ''), handed),
       );
     // So that it cannot read itself.
     for (const program of programs) await chmod(program, 0o111);
