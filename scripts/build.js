@@ -35,6 +35,7 @@ if (existsSync('src')) {
       copyFileSync(`node_modules/${grammar}/${grammar}.wasm`, `dist/${grammar}.wasm`);
       copyFileSync(`node_modules/${grammar}/LICENSE`, `dist/${grammar}.LICENSE`);
     }
+    run(process.execPath, ['scripts/bundle.js']);
     chmodSync('dist/cli/main.js', 0o755);
     writeFileSync('dist/.built', '');
   }

@@ -341,34 +341,37 @@ TEST(Fee, Invented) {
       /CHECK\(clip_low\(sample\(\)\) == 0\);[^]*CHECK\(clip_high\(sample2\(\)\) == 9\);/,
     );
     expect((await holdfast(['check', project, '--out', out])).stdout).toContain('2 passed, 0 failed');
+
+    // A later run loses neither the model's tests nor the user's notes on a failing one.
+    const doubter = await modelServer(({ task }) => (task === 'generate' ? answer('clip_low', -4, 7) : ''));
+    const again = () =>
+      holdfast(['unit', project, '--out', out, '--focus', 'clip_low', '--without', 'engine', ...doubter.flags]);
+    expect((await again()).stderr).toContain('test_clip_unit.c stays as it is: it holds 1 test by a model');
+    const [failing] = readdirSync(join(out, 'review'));
+    appendFileSync(join(out, 'review', failing), '/* Mine. */\n');
+    await again();
+    expect(contentsOf(join(out, 'review'))[failing]).toContain('Mine.');
   });
 
   it.each([
     ['doctest', 'SCENARIO("keeps")', 'TEST_CASE("fails" * doctest::description("x"))'],
     ['catch2', 'SCENARIO("keeps")', 'TEST_CASE("fails", "[clip]")'],
-  ])(
-    "in %s sets a failure aside, and a later run loses neither it nor the model's test",
-    async (framework, one, two) => {
-      const project = folderWith({
-        'clip.hpp': 'double clip(double value);\n',
-        'clip.cpp': '#include "clip.hpp"\ndouble clip(double value) { return value < 0 ? 0 : value; }\n',
-      });
-      const answer = `#include "clip.hpp"\n${one} { CHECK(clip(2) == Catch::Approx(2)); }\n${two} { CHECK(clip(-1) == 7); }`;
-      const server = await modelServer(({ task }) => (task === 'generate' ? cpp(answer) : ''));
-      const out = join(folderWith(), 'out');
-      const args = ['unit', project, '--out', out, '--framework', framework, '--json', '--runs', '200'];
-      const withModel = [...args, '--without', 'engine', ...server.flags];
-      const first = await holdfast(withModel);
-      expect(first.stderr).not.toContain('holdfast:');
-      const { unit, review, written } = JSON.parse(first.stdout);
-      expect(unit.total.model).toMatchObject({ proposed: 2, compiled: 2, passed: 1, kept: 1 });
-      if (framework === 'catch2') return;
-      appendFileSync(join(out, review[0].file), '// Mine.\n');
-      await holdfast(withModel);
-      expect(readFileSync(join(out, review[0].file), 'utf8')).toContain('Mine.');
-      expect((await holdfast(args)).stderr).toContain(`${written[0]} stays as it is: it holds 1 test by a model`);
-    },
-  );
+  ])('in %s reads each form of test, mends Approx and sets a failure aside', async (framework, one, two) => {
+    const project = folderWith({
+      'clip.hpp': 'double clip(double value);\n',
+      'clip.cpp': '#include "clip.hpp"\ndouble clip(double value) { return value < 0 ? 0 : value; }\n',
+    });
+    const answer = `#include "clip.hpp"\n${one} { CHECK(clip(2) == Catch::Approx(2)); }\n${two} { CHECK(clip(-1) == 7); }`;
+    const server = await modelServer(({ task }) => (task === 'generate' ? cpp(answer) : ''));
+    const out = join(folderWith(), 'out');
+    const args = ['unit', project, '--out', out, '--framework', framework, '--json', '--runs', '200'];
+    const withModel = [...args, '--without', 'engine', ...server.flags];
+    const first = await holdfast(withModel);
+    expect(first.stderr).not.toContain('holdfast:');
+    const { unit, review } = JSON.parse(first.stdout);
+    expect(unit.total.model).toMatchObject({ proposed: 2, compiled: 2, passed: 1, kept: 1 });
+    expect(review).toMatchObject([{ happened: expect.stringContaining('7') }]);
+  });
 
   it('sends nothing in a dry run, and no code under --public-only', async () => {
     const server = await modelServer(() => '');

@@ -118,6 +118,13 @@ describe('in a C program that make builds', () => {
     expect(names(await unit('--diff'))).toEqual(['count_half(int)']);
     expect(names(await unit('--focus', 'count_sign'))).toEqual(['count_sign(int)', 'count_half(int)']);
 
+    const before = contentsOf(suite)[FILE];
+    edit(join(cwd, 'count.c'), 'return 50', 'return 51');
+    const { stderr } = await holdfast(['unit', '--runs', '500', '--focus', 'count_sign'], { cwd });
+    expect(stderr).toMatch(/test_count_unit.c stays as it is: its test \w+ fails, and count_half/);
+    expect(contentsOf(suite)[FILE]).toBe(before);
+    edit(join(cwd, 'count.c'), 'return 51', 'return 50');
+
     const mine = `${contentsOf(suite)[FILE]}/* Mine. */\n`;
     writeFileSync(join(suite, FILE), mine);
     expect((await unit('--focus', 'count_sign')).written).toEqual(['test_count_unit2.c']);
@@ -127,16 +134,6 @@ describe('in a C program that make builds', () => {
     await execa('cmake', ['-S', suite, '-B', build, '-GNinja', `-DLIBRARY_DIR=${cwd}`]);
     await execa('cmake', ['--build', build]);
     expect((await execa('ctest', { cwd: build })).stdout).toContain('0 tests failed out of 2');
-  });
-
-  it('does not write over a test that fails for a method outside the focus', async () => {
-    const cwd = folderWith(FILES);
-    await holdfast(['unit', '--runs', '500'], { cwd });
-    const before = contentsOf(join(cwd, 'holdfast-out/suite'))[FILE];
-    edit(join(cwd, 'count.c'), 'return 50', 'return 51');
-    const { stderr } = await holdfast(['unit', '--runs', '500', '--focus', 'count_sign'], { cwd });
-    expect(stderr).toMatch(/test_count_unit.c stays as it is: its test \w+ fails, and count_half/);
-    expect(contentsOf(join(cwd, 'holdfast-out/suite'))[FILE]).toBe(before);
   });
 
   it("tests several programs' main files, each with its macros", async () => {

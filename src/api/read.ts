@@ -16,11 +16,19 @@ const NAME_THE_HEADERS = `Name the public headers as \`headers\` under [build] i
 
 /** Runs the reader-process of a folder of src/, which uses libclang. */
 export async function askReader<T>(folder: string, question: unknown): Promise<T> {
-  const reader = await execa(process.execPath, [packageFile(`dist/${folder}/reader-process.js`)], {
-    input: JSON.stringify(question),
-    reject: false,
-    timeout: 600_000,
-  });
+  // A process that was started without V8's optimiser passes that on.
+  const reader = await execa(
+    process.execPath,
+    [
+      ...process.execArgv.filter((flag) => flag === '--no-opt'),
+      packageFile(`dist/joined/${folder.replace('/', '-')}.js`),
+    ],
+    {
+      input: JSON.stringify(question),
+      reject: false,
+      timeout: 600_000,
+    },
+  );
   if (reader.failed)
     throw new JobError(
       `libclang could not read the library: ${/^\w*Error: .*/m.exec(reader.stderr)?.[0] ?? reader.shortMessage}`,

@@ -25,7 +25,7 @@ export class Pool {
 
   private take(): Member | Promise<Member> {
     if (this.idle.length === 0 && this.members.length < this.size) {
-      const worker = new Worker(packageFile('dist/search/worker.js'), { workerData: this.setup, execArgv: [] });
+      const worker = new Worker(packageFile('dist/joined/worker.js'), { workerData: this.setup, execArgv: [] });
       const member = { worker, exited: once(worker, 'exit').catch(() => {}) };
       this.members.push(member);
       return member;

@@ -67,7 +67,7 @@ const including = (draft: Draft, include: string): Draft => ({
 function withNameFound(
   draft: Draft,
   { message, code, kind }: Complaint,
-  { index, spellingOf, isCpp, approx }: Knowledge,
+  { index, spellingOf, isCpp }: Knowledge,
 ): Draft {
   const written = identifiersIn(UNKNOWN.exec(message)?.[1] ?? '').at(-1) ?? '';
   if (written === '' || draft.helpers.some((each) => each.name === written)) return draft;
@@ -79,8 +79,6 @@ function withNameFound(
     return index.methods
       .filter(({ ownName }) => ownName === written)
       .reduce((from, { file }) => withHeaderOf(from, file), draft);
-  if (approx && (written === 'Approx' || code.includes(`${written}::Approx`)))
-    return qualified(draft, 'Approx', approx);
   if (/ named '\w+' in '/.test(message)) return draft;
   const standard = written.replace(/^basic_/, '');
   const declared = (name: string): ReturnType<typeof index.named> =>
@@ -110,5 +108,10 @@ export function withCompileRules(draft: Draft, complaints: readonly Complaint[],
     includes: draft.includes.filter((include) => !absent.includes(include.slice(1, -1))),
     helpers: draft.helpers.filter((helper) => !needless.includes(helper)),
   };
-  return complaints.reduce((from, complaint) => withNameFound(from, complaint, knowledge), kept);
+  const { approx } = knowledge;
+  const isNear = approx !== undefined && complaints.some(({ code }) => /\bApprox\b/.test(code));
+  return complaints.reduce(
+    (from, complaint) => withNameFound(from, complaint, knowledge),
+    isNear ? qualified(kept, 'Approx', approx) : kept,
+  );
 }

@@ -1,0 +1,21 @@
+// Joins the compiled modules behind each program of Holdfast's. Loading hundreds of files one by one costs each start half a second.
+import { writeFileSync } from 'node:fs';
+import { build } from 'rolldown';
+
+const PROGRAMS = {
+  main: 'cli/main',
+  worker: 'search/worker',
+  api: 'api/reader-process',
+  mutants: 'mutants/reader-process',
+  'unit-source': 'unit/source/reader-process',
+};
+
+await build({
+  input: Object.fromEntries(Object.entries(PROGRAMS).map(([name, path]) => [name, `dist/${path}.js`])),
+  platform: 'node',
+  external: /^(?!dist\/)[^./]/,
+  treeshake: { moduleSideEffects: 'no-external' },
+  // As deep as the modules themselves, which find the package's files from their own place.
+  output: { dir: 'dist/joined', format: 'esm', keepNames: true },
+});
+writeFileSync('dist/cli/main.js', "#!/usr/bin/env node\nimport '../joined/main.js';\n");
