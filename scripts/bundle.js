@@ -1,7 +1,9 @@
 // Joins the compiled modules behind each program of Holdfast's. Loading hundreds of files one by one costs each start half a second.
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { build } from 'rolldown';
 
+const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+const PACKAGES = Object.keys({ ...dependencies, ...peerDependencies });
 const PROGRAMS = {
   main: 'cli/main',
   worker: 'search/worker',
@@ -13,7 +15,7 @@ const PROGRAMS = {
 await build({
   input: Object.fromEntries(Object.entries(PROGRAMS).map(([name, path]) => [name, `dist/${path}.js`])),
   platform: 'node',
-  external: /^(?!dist\/)[^./]/,
+  external: (id) => PACKAGES.some((name) => `${id}/`.startsWith(`${name}/`)),
   treeshake: { moduleSideEffects: 'no-external' },
   // As deep as the modules themselves, which find the package's files from their own place.
   output: { dir: 'dist/joined', format: 'esm', keepNames: true },
