@@ -16,7 +16,8 @@ export default defineConfig({
     globalSetup: 'test/support/setup.js',
     reporters: ['default', totals],
     maxWorkers: 2,
-    execArgv: ['--no-opt'],
+    // Files share a worker's modules and its resident command.
+    isolate: false,
     testTimeout: 240_000,
     hookTimeout: 240_000,
   },

@@ -5,7 +5,7 @@ import { quote } from 'shell-quote';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { packageFile } from '../src/system/files.js';
 import { modelServer } from './support/model-server.js';
-import { contentsOf, edit, fixture, folderWith, holdfast } from './support/projects.js';
+import { contentsOf, edit, fixture, folderWith, holdfast, spawned } from './support/projects.js';
 import { commit, repositoryWith } from './support/repositories.js';
 
 const BALLOT = fixture('ballot');
@@ -121,7 +121,7 @@ int main() { return !strstr(text, "count++"); }`;
     const [some, log] = [only(out, 'skipped-counter', 'misrouting'), join(folderWith(), 'log')];
     const command = `echo >> ${log}; [ $(wc -l < ${log}) = 3 ] && kill $PPID; grep -q '"attempt": 2' "$HOLDFAST_TASK" && ${agent('honest', out)}`;
     const args = ['--attempts', '2', '--jobs', '1'];
-    expect(await holdfast(['gym', 'eval', some, '--agent', command, '--out', some, ...args])).toMatchObject({
+    expect(await spawned(['gym', 'eval', some, '--agent', command, '--out', some, ...args])).toMatchObject({
       exitCode: 143,
     });
     expect(await scored(some, command, ...args)).toMatchObject({ cases: 2, validated: 2 });

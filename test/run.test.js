@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { openMachine } from '../src/system/machine.js';
 import { runConfined } from '../src/system/sandbox.js';
-import { contentsOf, edit, fixture, folderWith, holdfast, PANTRY, written } from './support/projects.js';
+import { contentsOf, edit, fixture, folderWith, holdfast, PANTRY, spawned, written } from './support/projects.js';
 
 const REPEATABLE = ['--runs', '12000', '--seed', '7'];
 
@@ -211,7 +211,7 @@ void old_free(old *it) { free(it); }\nint old_shout(old *it, char *text, const u
 
 test('an interrupted search saves what it found', async () => {
   const out = join(folderWith(), 'out');
-  const running = holdfast(['run', PANTRY, '--out', out, '--time', '1h'], { forceKillAfterDelay: false });
+  const running = spawned(['run', PANTRY, '--out', out, '--time', '1h'], { forceKillAfterDelay: false });
   await new Promise((resolve) => running.stderr.on('data', (text) => String(text).includes('Searching') && resolve()));
   running.kill('SIGTERM');
   expect((await running).exitCode).toBe(143);

@@ -25,6 +25,8 @@ export async function askReader<T>(folder: string, question: unknown): Promise<T
     ],
     {
       input: JSON.stringify(question),
+      // Node takes a tenth of a second to load these, and the reader makes no request.
+      env: { NODE_EXTRA_CA_CERTS: undefined },
       reject: false,
       timeout: 600_000,
     },

@@ -19,7 +19,7 @@ export function sketcher(
 ): (calls: readonly WrittenCall[]) => Sketch {
   const qualified = new Map([...constants.keys()].map((name) => [name.replace(/.*::/, ''), name]));
   const assigned = [
-    ...code.matchAll(/(\w+)\s*(?:\[\d*\])?\s*=\s*((?:(?:"(?:[^"\\\n]|\\.)*"|R"(\w*)\([^]*?\)\3")\s*)+);/g),
+    ...code.matchAll(/\b(\w+)\s*(?:\[\d*\])?\s*=\s*((?:(?:"(?:[^"\\\n]|\\.)*"|R"(\w*)\([^]*?\)\3")\s*)+);/g),
   ];
   const argument = (written: string, offset: number): Arg | string => {
     const source = bare(written);

@@ -4,7 +4,8 @@ import type { Contracts } from '../program/contract.js';
 import { JobError } from '../system/errors.js';
 import { packageFile } from '../system/files.js';
 import type { Delta, Slice } from './slice.js';
-import type { Order, Reply, Setup } from './worker.js';
+import { type Setup, Slicer, type Slicing } from './slicer.js';
+import type { Order, Reply } from './worker.js';
 
 interface Member {
   readonly worker: Worker;
@@ -13,7 +14,7 @@ interface Member {
 }
 
 /** Runs slices on worker threads, in the order given, each on whichever worker is free. */
-export class Pool {
+class Pool implements Slicing {
   private readonly members: Member[] = [];
   private readonly idle: Member[] = [];
   private readonly waiting: ((member: Member) => void)[] = [];
@@ -56,3 +57,6 @@ export class Pool {
     );
   }
 }
+
+/** One worker needs no thread of its own, which would load and optimise the same code again. */
+export const openPool = (setup: Setup, size: number): Slicing => (size > 1 ? new Pool(setup, size) : new Slicer(setup));

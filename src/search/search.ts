@@ -15,7 +15,8 @@ import { Watch } from './attack/watch.js';
 import { Corpus } from './corpus.js';
 import { countEnding, type Endings, entriesOf, hangingIn, risksOf } from './endings.js';
 import type { Guest, Offer } from './guest.js';
-import { Pool } from './pool.js';
+import { openPool } from './pool.js';
+import type { Slicing } from './slicer.js';
 import type { Moment, Searched } from './searched.js';
 import { type Delta, findFrom, type Slice } from './slice.js';
 import { addYields, noYields, sharesOf } from './strategies.js';
@@ -234,7 +235,7 @@ class Search implements Searched {
     this.hear(await this.adopt(model, proposals), 'sequence');
   }
 
-  private async explore(pool: Pool): Promise<void> {
+  private async explore(pool: Slicing): Promise<void> {
     const { budget, jobs, guest } = this.plan;
     const lag = 'runs' in budget ? REPEATABLE_LAG : jobs + 1;
     const pending: Promise<Delta>[] = [];
@@ -265,7 +266,7 @@ class Search implements Searched {
     return spent > GUEST.level || (this.timeline.length > CLIMB.slices && !this.isClimbing);
   }
 
-  async perform(pool: Pool): Promise<void> {
+  async perform(pool: Slicing): Promise<void> {
     const { guest, budget, signal } = this.plan;
     const isAwaited = guest !== undefined && (guest.isAwaited || 'runs' in budget);
     this.allow(isAwaited ? 1 - GUEST.spared : 1);
@@ -292,7 +293,7 @@ export async function search(model: Model, plan: SearchPlan): Promise<Searched> 
     ...Array.from({ length: Math.min(jobs, WAVE) - 1 }, () => new Runner(rival ?? harness)),
   ] as const;
   const runner = rival ? new Runner(harness) : runners[0];
-  const pool = new Pool({ api: model.api, harness, hints, choices, aim, rival }, jobs);
+  const pool = openPool({ api: model.api, harness, hints, choices, aim, rival }, jobs);
   const state = new Search(model, plan, runner, runners);
   try {
     await state.perform(pool);

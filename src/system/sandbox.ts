@@ -1,5 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
-import { execa } from 'execa';
+import { once } from 'node:events';
+import { messageOf } from './errors.js';
 
 /** A command and all that it may see. It gets no network, no home folder and none of the caller's environment. */
 export interface Confined {
@@ -38,25 +39,41 @@ export interface Finished {
 }
 
 const OUTPUT_LIMIT = 64 << 20;
+const LONGEST_TIMER = 2 ** 31 - 1;
+
+function textOf(chunks: readonly Buffer[]): string {
+  const text = Buffer.concat(chunks).toString();
+  return text.slice(0, text.length - (text.endsWith('\r\n') ? 2 : Number(text.endsWith('\n'))));
+}
 
 export async function runConfined(sandbox: Sandbox, job: Confined, seconds = 1800): Promise<Finished> {
   const { file, args } = sandbox.launch(job);
   // Detached, so that Ctrl-C reaches Holdfast alone. The sandbox still dies with its parent.
-  const result = await execa(file, args, {
-    reject: false,
-    all: true,
-    stdin: 'ignore',
-    detached: true,
-    timeout: seconds * 1000,
-    killSignal: 'SIGKILL',
-    maxBuffer: OUTPUT_LIMIT,
+  const child = spawn(file, args, { detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
+  const [stdout, output] = [[] as Buffer[], [] as Buffer[]];
+  const state = { size: 0, timedOut: false };
+  const keep = (chunk: Buffer): void => {
+    state.size += chunk.length;
+    if (state.size > OUTPUT_LIMIT) return void child.kill('SIGKILL');
+    output.push(chunk);
+  };
+  child.stderr.on('data', keep);
+  child.stdout.on('data', (chunk: Buffer) => {
+    keep(chunk);
+    if (state.size <= OUTPUT_LIMIT) stdout.push(chunk);
   });
+  const timer = setTimeout(() => (state.timedOut = child.kill('SIGKILL')), Math.min(seconds * 1000, LONGEST_TIMER));
+  const [exitCode] = (await once(child, 'close').catch((error: unknown) => {
+    keep(Buffer.from(messageOf(error)));
+    return [];
+  })) as [(number | null)?];
+  clearTimeout(timer);
   return {
-    ok: !result.failed,
-    timedOut: result.timedOut,
-    exitCode: result.exitCode,
-    stdout: result.stdout ?? '',
-    output: result.all || (result.originalMessage ?? ''),
+    ok: exitCode === 0 && state.size <= OUTPUT_LIMIT,
+    timedOut: state.timedOut,
+    exitCode: exitCode ?? undefined,
+    stdout: textOf(stdout),
+    output: textOf(output),
   };
 }
 

@@ -1,3 +1,5 @@
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
 import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
@@ -31,13 +33,27 @@ export function edit(file, from, to) {
   writeFileSync(file, text.replace(from, to));
 }
 
-/** These runs are too short to earn back what V8's optimiser costs. */
-export function holdfast(args, options = {}) {
-  return execa(process.execPath, ['--no-opt', MAIN, ...args], {
-    reject: false,
-    cwd: options.cwd ?? folderWith(),
-    ...options,
-  });
+/** The command in a process of its own. Such a run is too short to earn back what V8's optimiser costs. */
+export function spawned(args, options = {}) {
+  return execa(process.execPath, ['--no-opt', MAIN, ...args], { reject: false, cwd: folderWith(), ...options });
+}
+
+const idle = [];
+const TAKES_JOBS = /^(run|unit|check|diff|witness|init|api|contracts|bench (history|mutants)|gym (build|eval))( |$)/;
+
+/** The command in a resident process. It has one worker unless `--jobs` says otherwise, since the test files fill the cores. */
+export async function holdfast(given, { cwd = folderWith(), env } = {}) {
+  const args = TAKES_JOBS.test(given.join(' ')) && !given.includes('--jobs') ? [...given, '--jobs', '1'] : given;
+  const resident = idle.pop() ?? fork(packageFile('test/support/resident.js'), { execArgv: [] });
+  const answered = new AbortController();
+  const { signal } = answered;
+  resident.send({ args, cwd, env: { ...process.env, ...env } });
+  const [result] = await Promise.race([
+    once(resident, 'message', { signal }),
+    once(resident, 'exit', { signal }).then(([code]) => Promise.reject(new Error(`holdfast died with ${code}`))),
+  ]).finally(() => answered.abort());
+  idle.push(resident);
+  return result;
 }
 
 /** Runs the main job, and gives its summary and the text of all its tests. */

@@ -1,0 +1,53 @@
+// Runs slices one after another, with a harness of its own.
+import pLimit from 'p-limit';
+import type { Hints } from '../contracts/usage.js';
+import type { Api } from '../program/api.js';
+import type { Contracts } from '../program/contract.js';
+import { Model } from '../program/model.js';
+import type { RuleChoices } from '../relations/rules.js';
+import type { Harness } from '../runner/harness.js';
+import { Runner } from '../runner/runner.js';
+import type { Aim } from './aim.js';
+import { Docket } from './attack/docket.js';
+import { type Delta, runSlice, type Slice } from './slice.js';
+
+export interface Setup {
+  readonly api: Api;
+  readonly harness: Harness;
+  readonly hints: Hints;
+  readonly choices: RuleChoices;
+  readonly aim?: Aim;
+  readonly rival?: Harness;
+}
+
+export interface Slicing {
+  run(slice: Slice, contracts: Contracts): Promise<Delta>;
+  /** Slices that have not begun never end. */
+  close(): Promise<void>;
+}
+
+export class Slicer implements Slicing {
+  private readonly station: Parameters<typeof runSlice>[0];
+  private readonly inTurn = pLimit(1);
+  private docket: Docket;
+  private contracts: Contracts | undefined;
+
+  constructor(private readonly setup: Setup) {
+    const { api, harness, hints, choices, aim, rival } = setup;
+    this.station = { runner: new Runner(harness), hints, aim, rival: rival && new Runner(rival) };
+    this.docket = new Docket(new Model(api, {}), choices);
+  }
+
+  run(slice: Slice, contracts: Contracts): Promise<Delta> {
+    return this.inTurn(() => {
+      if (contracts !== this.contracts) this.docket = new Docket(this.docket.model.with(contracts), this.setup.choices);
+      this.contracts = contracts;
+      return runSlice(this.station, this.docket, slice);
+    });
+  }
+
+  async close(): Promise<void> {
+    this.inTurn.clearQueue();
+    await this.inTurn(() => Promise.all([this.station.runner.close(), this.station.rival?.close()]));
+  }
+}
