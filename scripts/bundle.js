@@ -6,6 +6,7 @@ const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json
 const PACKAGES = Object.keys({ ...dependencies, ...peerDependencies });
 const PROGRAMS = {
   main: 'cli/main',
+  baseline: 'gym/judge/baseline',
   worker: 'search/worker',
   api: 'api/reader-process',
   mutants: 'mutants/reader-process',

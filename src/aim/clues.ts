@@ -16,12 +16,16 @@ export interface Clues {
   /** One character to a byte. */
   readonly texts: readonly string[];
   readonly numbers: readonly number[];
+  readonly isCrash: boolean;
+  readonly speaksOfNull: boolean;
 }
 
 const MOST_LIKELY = 6;
 /** A word in a function's name counts this many times one in its docs. */
 const IN_NAME = 4;
 const FILLER = /^(the|and|but|for|with|that|this|when|then|than|was|are|were|has|have|its|not|from|into|should|does)$/;
+const CRASH =
+  /(?<!\b(no|not|n't|never|without) (a )?)\b(crash|segfault|segmentation|SIG(SEGV|BUS|FPE|ABRT|ILL)|core dump)/i;
 const QUOTED = /(?<!\w)'([^'\n]*)'(?!\w)|`([^`\n]+)`|“([^”\n]*)”/g;
 const BRACKETED = /[[{<](?:[^[\]{}\n]|[[{](?:[^[\]{}\n]|[[{][^[\]{}\n]*[\]}])*[\]}])*[\]}]|<\w[^\n]*>/g;
 const NUMBER = /(?<![\w.])-?(?:0x[\da-f]+|\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]?\d+)?)(?!\w|\.\d)/gi;
@@ -97,6 +101,8 @@ export function cluesIn(api: Api, report: string): Clues {
     named: api.functions.map(({ name }) => name).filter(isNamed),
     likely: likelyFunctions(api, report),
     identifiers: [...new Set(identifiers)],
+    isCrash: CRASH.test(report),
+    speaksOfNull: /\bnull(ptr)?\b/i.test(report),
     texts: textsIn(report),
     numbers: [...new Set([...written, ...all.flatMap((name) => constants.get(name) ?? [])])].filter((each) =>
       Number.isFinite(each),

@@ -9,6 +9,8 @@ import type { CodeMap } from './code-map.js';
 
 export interface Lead {
   readonly targets: readonly Target[];
+  /** Those that the report's author named as its place. */
+  readonly given: readonly Target[];
   /** The API's functions that a witness is expected to call, the surest first. */
   readonly functions: readonly string[];
 }
@@ -52,7 +54,7 @@ export function leadOf(map: CodeMap, { named, likely, identifiers }: Clues, give
   // A public function often only hands on to one that does the work.
   const routines = map.rings(own, (each) => map.calleesOf(each), given.length > 0 ? 0 : 1).flat();
   const others = routines.filter((each) => given.every(({ routine }) => routine !== each));
-  return { functions, targets: [...given, ...others.map((routine) => ({ routine, lines: [] }))] };
+  return { functions, given, targets: [...given, ...others.map((routine) => ({ routine, lines: [] }))] };
 }
 
 function mixed<T>(usual: readonly T[], own: readonly T[]): T[] {
@@ -87,6 +89,24 @@ export function modelWith(model: Model, { texts, numbers }: Clues): Model {
         callable.name,
         { ...callable.contract, roles: callable.contract.roles.map((role, index) => offered(callable, role, index)) },
       ]),
+    ),
+  );
+}
+
+/** Experiments would take a crash on a null to mean that none may be passed. */
+export function withNulls(model: Model, functions: readonly string[]): Model {
+  const mayBeNull = ({ params, contract }: Callable): number[] =>
+    params.flatMap(({ type }, index) =>
+      type.kind === 'pointer' && !type.cpp && contract.roles[index]?.kind !== 'length' ? index : [],
+    );
+  return model.with(
+    Object.fromEntries(
+      model.callables
+        .filter(({ name, operation }) => functions.includes(name) && operation.kind === 'call')
+        .map((each) => [
+          each.name,
+          { ...each.contract, nullable: [...new Set([...each.contract.nullable, ...mayBeNull(each)])] },
+        ]),
     ),
   );
 }

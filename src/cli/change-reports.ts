@@ -58,6 +58,7 @@ export function witnessReport(
         `A witness, machine-generated: ${shown(join(out, found.witness))}`,
         `  ${found.reason}`,
         ...(found.kind === 'difference' ? [] : [`  ${found.happened}`]),
+        ...(found.doubt ? [`  Doubtful: ${found.doubt}`] : []),
         "To see it, run this in the library's folder:",
         `  ${found.command}`,
       ]
@@ -73,7 +74,7 @@ export function witnessReport(
         ),
         ...others.slice(0, MOST_NAMES).map((line) => `Also found: ${line}`),
         ...attempts.map((line, index) => `The model's attempt ${index + 1}: ${line}`),
-        'Next: name the values and functions in the report, or try --at, --fixed, --model or more --time.',
+        'Next: name the values and functions in the report, or try --at, --doubtful, --fixed, --model or more --time.',
       ];
   return ['', ...lines].map(printable).join('\n');
 }

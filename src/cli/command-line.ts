@@ -125,6 +125,7 @@ function addSearches(program: Command, finish: Finish, interruption: Interruptio
       .requiredOption('--report <text>', 'what was called, what happened, and what should have')
       .option('--at <place>', 'where the fault seems to be: FUNCTION, FILE or FILE:LINE')
       .option('--fixed <version>', 'a git revision or a folder in which it is mended')
+      .option('--doubtful', 'where there is no sure witness, give the likeliest doubtful one')
       .option('--out <dir>', 'the output folder (default: ./holdfast-out)'),
   ).action(async (folder, flags) => finish(await witnessCommand(folder, flags, interruption)));
 }

@@ -98,7 +98,7 @@ export async function diffCommand(
 
 export async function witnessCommand(
   folder: string,
-  flags: Common & ModelFlags & Pick<WitnessOptions, 'report' | 'at' | 'fixed'> & { readonly out?: string },
+  flags: Common & ModelFlags & Pick<WitnessOptions, 'report' | 'at' | 'fixed' | 'doubtful'> & { readonly out?: string },
   interruption: Interruption,
 ): Promise<number> {
   const [{ witness }, { DEFAULT_OUT }, { witnessReport }] = await Promise.all([
@@ -106,9 +106,9 @@ export async function witnessCommand(
     import('../jobs/output.js'),
     import('./change-reports.js'),
   ]);
-  const { report, at, fixed, out = DEFAULT_OUT } = flags;
+  const { report, at, fixed, doubtful, out = DEFAULT_OUT } = flags;
   const summary = await withProgress((progress) =>
-    witness({ folder, report, at, fixed, flags, out, progress, onSearch: () => interruption.defer() }),
+    witness({ folder, report, at, fixed, doubtful, flags, out, progress, onSearch: () => interruption.defer() }),
   );
   print(flags, summary, witnessReport(summary, out));
   return summary.findings.length > 0 ? EXIT.done : EXIT.failed;

@@ -47,7 +47,7 @@ async function relationCharge(
   const exhibit = await reduceRelation(court, rule, suspect);
   if (!exhibit) return undefined;
   const { doubt } = rule.support;
-  const weakness = standingOf(rule, tally) === 'unconfirmed' ? 'the relation held too seldom to be trusted' : undefined;
+  const weakness = standingOf(rule, tally) === 'confirmed' ? undefined : 'the relation held too seldom to be trusted';
   return {
     kind: 'relation',
     family: familyOf(fair, rule.relation, rule.members),

@@ -154,5 +154,6 @@ export async function confirm(
       : charge.kind === 'crash' || charge.kind === 'leak'
         ? faultReason(first)
         : wrongValues(first.output, source);
-  return { ...final, id: idOf(final.family), happened, source, needsSanitizers: site === sites.sanitized };
+  const stack = charge.kind === 'crash' ? framesIn(first.output, site) : undefined;
+  return { ...final, id: idOf(final.family), happened, source, stack, needsSanitizers: site === sites.sanitized };
 }

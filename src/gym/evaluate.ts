@@ -70,7 +70,7 @@ function readSetting({ agent, baseline, context = false, time, attempts }: EvalF
     throw new UsageError('There must be one agent to score.', 'Give either --agent COMMAND or --baseline.');
   const search = flag('baseline', baseline === true ? undefined : baseline, duration, SEARCH_SECONDS);
   return {
-    command: agent ?? quote([process.execPath, packageFile('dist/gym/judge/baseline.js'), `${search}s`]),
+    command: agent ?? quote([process.execPath, packageFile('dist/joined/baseline.js'), `${search}s`]),
     setting: {
       context,
       agent: agent ?? `holdfast witness --time ${search}s`,

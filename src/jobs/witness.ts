@@ -3,11 +3,12 @@ import { join } from 'node:path';
 import type { Target } from '../aim/changes.js';
 import { type Clues, cluesIn } from '../aim/clues.js';
 import type { CodeMap } from '../aim/code-map.js';
-import { hintsWith, type Lead, leadOf, modelWith, targetsAt } from '../aim/lead.js';
+import { hintsWith, type Lead, leadOf, modelWith, targetsAt, withNulls } from '../aim/lead.js';
 import { aimAt } from '../aim/steer.js';
 import { withValuesFor } from '../aim/values.js';
 import { Desk } from '../author/desk.js';
 import { askForWitness, type Reproduction } from '../author/reproduction.js';
+import { triageAt } from '../findings/at-place.js';
 import type { Finding } from '../findings/finding.js';
 import { statusOfWitness } from '../findings/known.js';
 import { openCourt, triage } from '../findings/triage.js';
@@ -42,6 +43,8 @@ export interface WitnessOptions extends Omit<Opening, 'excluded'> {
   readonly at?: string;
   /** A revision or a folder in which the fault is mended. */
   readonly fixed?: string;
+  /** Whether a doubtful witness will do, where there is no other. */
+  readonly doubtful?: boolean;
   readonly out: string;
   readonly flags?: Opening['flags'] & ModelFlags;
   readonly onSearch?: () => AbortSignal;
@@ -51,7 +54,11 @@ export interface WitnessOptions extends Omit<Opening, 'excluded'> {
 export interface WitnessSummary {
   readonly format: 1;
   /** The witness, if one was found. */
-  readonly findings: readonly (ListedFinding & { readonly happened: string; readonly command: string })[];
+  readonly findings: readonly (ListedFinding & {
+    readonly happened: string;
+    readonly command: string;
+    readonly doubt?: string;
+  })[];
   readonly sequences: { readonly run: number; readonly kept: number };
   readonly nearness: Nearness;
   readonly seconds: Stages['seconds'];
@@ -87,7 +94,8 @@ async function byPromises({ options, subject, map, clues, lead, out, scratch, st
   };
   stages.end('build');
   const signal = options.onSearch?.();
-  const searched = await search(modelWith(withValuesFor(subject.model, map, lead.targets), clues), {
+  const offered = modelWith(withValuesFor(subject.model, map, lead.targets), clues);
+  const searched = await search(withNulls(offered, clues.isCrash && clues.speaksOfNull ? lead.functions : []), {
     ...planFor(subject),
     ...{ signal, hints: hintsWith(subject.hints, clues), aim: aimAt(map, lead.targets, lead.functions) },
     seeds: loadCorpus(out, subject.library, subject.model.constants, progress),
@@ -96,16 +104,22 @@ async function byPromises({ options, subject, map, clues, lead, out, scratch, st
   stages.end('search');
   progress.status('Shrinking and confirming what was broken');
   const interrupted = signal?.aborted ?? false;
-  const { findings, doubtful } = await withRunner(subject.harness, (runner) =>
-    triage(
-      openCourt(new Docket(searched.model, subject.choices), runner, interrupted ? EFFORT.hurried : EFFORT.usual),
-      {
-        ...{ ledger: searched.ledger, endings: searched.endings, sites },
-        ...{ retired: retiredIds(subject.verdicts), known: new Set() },
-      },
-    ),
-  );
-  return { searched, found: findings, doubtful, interrupted };
+  const trial = { ...searched, sites, retired: retiredIds(subject.verdicts), known: new Set<string>() };
+  const all = await withRunner(subject.harness, async (runner) => {
+    const effort = interrupted ? EFFORT.hurried : EFFORT.usual;
+    const court = openCourt(new Docket(searched.model, subject.choices), runner, effort);
+    const names = lead.given.flatMap(({ routine }) => routine.names);
+    if (lead.given.length > 0)
+      return triageAt(court, trial, { aim: aimAt(map, lead.given), names, isCrash: clues.isCrash });
+    const { findings, doubtful } = await triage(court, trial);
+    return [...findings, ...doubtful];
+  });
+  return {
+    searched,
+    interrupted,
+    found: all.filter(({ doubt }) => !doubt),
+    doubtful: all.filter(({ doubt }) => doubt),
+  };
 }
 
 async function byComparison(
@@ -212,14 +226,17 @@ export function witness(options: WitnessOptions): Promise<WitnessSummary> {
     const { searched, found, doubtful, interrupted } = await (fixed ? byComparison(own, fixed) : byPromises(own));
     const scoreOf = (finding: Finding): number => relevance(lead, finding, fixed !== undefined);
     const isAboutIt = (finding: Finding): boolean =>
-      scoreOf(finding) > 0 || (fixed !== undefined && clues.named.length === 0 && at === undefined);
-    const [best] = found.filter(isAboutIt).sort((a, b) => scoreOf(b) - scoreOf(a));
+      scoreOf(finding) > 0 || (fixed ? clues.named.length === 0 && at === undefined : at !== undefined);
+    const bestOf = (all: readonly Finding[]): Finding | undefined =>
+      all.filter(isAboutIt).sort((a, b) => (at === undefined || fixed ? scoreOf(b) - scoreOf(a) : 0))[0];
+    const best = bestOf(found);
     if (best && clues.named.length === 0 && at === undefined)
       progress.note('The report names no function, so the witness may show another fault. --at can name one.');
     const asked =
       authorship && !best && !interrupted ? await byModel(own, searched, authorship.client, fixed) : undefined;
+    const chosen = best ?? asked?.finding ?? (options.doubtful ? bestOf(doubtful) : undefined);
     const saved = await saveWitnesses(out, subject, 'a report', {
-      '': [best ?? asked?.finding ?? []].flat().map(forReport),
+      '': chosen ? [forReport(chosen)] : [],
     });
     stages.end('finish');
     const summary: WitnessSummary = {
@@ -232,13 +249,16 @@ export function witness(options: WitnessOptions): Promise<WitnessSummary> {
         happened,
         witness: path,
         command,
+        doubt: chosen?.doubt,
       })),
       sequences: { run: searched.run, kept: searched.corpus.entries.length },
       nearness: {
         ...nearnessOf(lead, searched),
         others: [
           ...found.filter((each) => each !== best).map(({ reason }) => reason),
-          ...doubtful.filter(isAboutIt).map(({ reason, doubt }) => `${reason}, which is doubtful: ${doubt}`),
+          ...doubtful
+            .filter((each) => each !== chosen && isAboutIt(each))
+            .map(({ reason, doubt }) => `${reason}, which is doubtful: ${doubt}`),
         ],
         attempts: asked?.complaints ?? [],
       },

@@ -26,10 +26,12 @@ const { report, location, witnessPath, executionContext } = JSON.parse(await rea
 const out = join(dirname(path), 'out');
 try {
   const { findings } = await witness({
-    ...{ folder: '.', out, at: location, report: report + hintOf(executionContext) },
+    ...{ folder: '.', out, at: location, doubtful: true, report: report + hintOf(executionContext) },
     flags: { time: process.argv[2], jobs: '1' },
     progress: { note: (line) => process.stderr.write(`${line}\n`), status: () => {} },
   });
+  for (const { reason, doubt } of findings)
+    process.stderr.write(`${[reason, doubt].filter(Boolean).join('. Doubtful: ')}\n`);
   await mkdir(dirname(witnessPath), { recursive: true });
   for (const found of findings) await copyFile(join(out, found.witness), witnessPath);
 } catch (error) {
