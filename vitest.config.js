@@ -4,9 +4,12 @@ import { defineConfig } from 'vitest/config';
 const totals = {
   onTestRunEnd(modules, errors) {
     const tests = modules.flatMap((module) => [...module.children.allTests()]);
-    const passed = tests.filter((test) => test.result().state === 'passed').length;
+    const count = (state) => tests.filter((test) => test.result().state === state).length;
+    const [passed, skipped] = [count('passed'), count('skipped')];
     const broken = modules.filter((module) => module.errors().length > 0).length;
-    console.log(`${passed} passed, ${tests.length - passed + broken + errors.length} failed`);
+    console.log(
+      `${passed} passed, ${tests.length - passed - skipped + broken + errors.length} failed, ${skipped} skipped`,
+    );
   },
 };
 

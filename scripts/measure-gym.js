@@ -16,9 +16,10 @@ program
   .option('--score <agents...>', 'any of honest, cheats and baseline', [])
   .option('--sample <n>', 'how many cases of each project the cheats are tried on', '5')
   .option('--time <time>', "the baseline's search", '10s')
+  .option('--seed <n>', 'of the cases', '1')
   .option('--out <folder>', 'for the cases', join(cacheFolder(), 'gym-cases'))
   .parse();
-const { score, sample, time, out } = program.opts();
+const { score, sample, time, seed, out } = program.opts();
 
 async function gym(...args) {
   const command = [packageFile('dist/cli/main.js'), 'gym', ...args, '--json'];
@@ -45,7 +46,7 @@ for (const [name, cases] of program.processedArgs[0].map((each) => each.split('=
   const { root, version } = await fetchSource(recipeOf(name));
   const [results, copy] = [resolve(out, name), resolve(out, 'sources', name)];
   if (!existsSync(copy)) cpSync(root, copy, { recursive: true, preserveTimestamps: true, verbatimSymlinks: true });
-  const built = await gym('build', copy, '--cases', cases, '--out', results);
+  const built = await gym('build', copy, '--cases', cases, '--seed', seed, '--out', results);
   console.log(
     `${name} ${version}: ${built.cases} cases of ${built.injections} injections, ${built.casesPerCpuHour} per CPU-hour, ${built.undone} steps undone`,
   );

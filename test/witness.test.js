@@ -117,3 +117,46 @@ test('a report gives its functions, texts and numbers', () => {
   expect(cluesIn(api, 'The house and the garden').likely).toEqual([]);
   expect(cluesIn(api, 'Printing goes wrong').likely).toEqual(['box_print']);
 });
+
+describe('with the place of the fault', () => {
+  const library = () =>
+    folderWith({
+      'tag.h': `typedef struct tag tag;
+tag *tag_new(void);
+void tag_free(tag *tag);
+void tag_set_size(tag *tag, int size);
+int tag_get_size(const tag *tag);
+/* Sets the tag's price. */
+void tag_set_price(tag *tag, int price);
+/* Returns the tag's price. */
+int tag_get_price(const tag *tag);
+int tag_fits(const tag *tag, const char *word);\n`,
+      'tag.c': `#include <stdlib.h>
+#include "tag.h"
+struct tag { int size, price; };
+tag *tag_new(void) { return calloc(1, sizeof(tag)); }
+void tag_free(tag *tag) { free(tag); }
+void tag_set_size(tag *tag, int size) { tag->size = size + (size > 0); }
+int tag_get_size(const tag *tag) { return tag->size; }
+void tag_set_price(tag *tag, int price) { tag->price = price == 1 ? 0 : price; }
+int tag_get_price(const tag *tag) { return tag->price; }
+int tag_fits(const tag *tag, const char *word) { return word[0] > tag->size; }\n`,
+    });
+
+  test('a doubtful witness that runs it is given only on request, and a sure one that does not, never', async () => {
+    const args = ['The size and the price come out wrong.', '--at', 'tag.c:6'];
+    const plain = await witness(library(), ...args);
+    expect([plain.exitCode, plain.stdout]).toEqual([1, expect.stringMatching(/Also found: .*tag_set_size.*doubtful/)]);
+    const { exitCode, found, stdout } = await witness(library(), ...args, '--doubtful');
+    expect([exitCode, found.functions]).toEqual([0, ['tag_set_size', 'tag_get_size']]);
+    expect(stdout).toContain(`Doubtful: ${found.doubt}`);
+  });
+
+  test('a crash on a null counts if the report says so', async () => {
+    const { found, source } = await witness(library(), 'It segfaults on a null.', '--at', 'tag_fits');
+    expect(found).toMatchObject({ kind: 'crash', functions: ['tag_fits'] });
+    expect([found.doubt, source]).toEqual([undefined, expect.stringMatching(/tag_fits\(.*NULL/)]);
+    const calm = await witness(library(), 'With a null it does not crash, but is wrong.', '--at', 'tag_fits');
+    expect(calm.exitCode).toBe(1);
+  });
+});

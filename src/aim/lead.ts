@@ -93,7 +93,7 @@ export function modelWith(model: Model, { texts, numbers }: Clues): Model {
   );
 }
 
-/** Experiments would take a crash on a null to mean that none may be passed. */
+/** Lets these functions be passed a null for any pointer. */
 export function withNulls(model: Model, functions: readonly string[]): Model {
   const mayBeNull = ({ params, contract }: Callable): number[] =>
     params.flatMap(({ type }, index) =>

@@ -1,5 +1,5 @@
 import { writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { printWitness } from '../emit/witness.js';
 import { Lifetimes } from '../program/lifetimes.js';
 import type { Model } from '../program/model.js';
@@ -47,10 +47,18 @@ function witnessOf(model: Model, { library }: TestSite, charge: Charge): string 
   return printWitness(model, library, cut ?? charge.test, headingFor(charge, library.name), seconds, cut !== undefined);
 }
 
+const stackIn = (output: string): string => /(^ +#\d+ .*\n)+/m.exec(output)?.[0] ?? '';
+
+function placesIn(output: string, { library }: TestSite): Finding['stack'] {
+  return [...stackIn(output).matchAll(/ (\/.*?):(\d+)(?::\d+)?$/gm)].map(([, file = '', line]) => ({
+    file: relative(library.root, file),
+    line: Number(line),
+  }));
+}
+
 /** The library's own functions on the stack of a sanitizer's report, the innermost first. */
 function framesIn(output: string, { library }: TestSite): string[] {
-  const [stack = ''] = /(^ +#\d+ .*\n)+/m.exec(output) ?? [];
-  return [...stack.matchAll(/ in (.+?) (\/\S+)/g)].flatMap(([, name = '', file = '']) =>
+  return [...stackIn(output).matchAll(/ in (.+?) (\/\S+)/g)].flatMap(([, name = '', file = '']) =>
     file.startsWith(library.home) ? [name.replace(/\[abi:\w+\]|(?<!operator)\(.*/g, '').replace(/^[^<]* /, '')] : [],
   );
 }
@@ -154,6 +162,6 @@ export async function confirm(
       : charge.kind === 'crash' || charge.kind === 'leak'
         ? faultReason(first)
         : wrongValues(first.output, source);
-  const stack = charge.kind === 'crash' ? framesIn(first.output, site) : undefined;
+  const stack = charge.kind === 'crash' ? placesIn(first.output, site) : undefined;
   return { ...final, id: idOf(final.family), happened, source, stack, needsSanitizers: site === sites.sanitized };
 }

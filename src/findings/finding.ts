@@ -29,8 +29,8 @@ export interface Finding extends Omit<Charge, 'test'> {
   readonly source: string;
   /** Whether the fault shows only with sanitizers. */
   readonly needsSanitizers: boolean;
-  /** Of a crash: the library's functions on the stack, the innermost first. */
-  readonly stack?: readonly string[];
+  /** Of a crash: the places on the stack, by paths from the library's root. */
+  readonly stack?: readonly { readonly file: string; readonly line: number }[];
   /** Other broken rules that seem to have the same cause. */
   readonly also: readonly Charge[];
 }

@@ -11,6 +11,7 @@ import { askForWitness, type Reproduction } from '../author/reproduction.js';
 import { triageAt } from '../findings/at-place.js';
 import type { Finding } from '../findings/finding.js';
 import { statusOfWitness } from '../findings/known.js';
+import { nullTrials } from '../findings/null-trials.js';
 import { openCourt, triage } from '../findings/triage.js';
 import { retiredIds } from '../findings/verdicts.js';
 import type { Client } from '../llm/client.js';
@@ -95,7 +96,7 @@ async function byPromises({ options, subject, map, clues, lead, out, scratch, st
   stages.end('build');
   const signal = options.onSearch?.();
   const offered = modelWith(withValuesFor(subject.model, map, lead.targets), clues);
-  const searched = await search(withNulls(offered, clues.isCrash && clues.speaksOfNull ? lead.functions : []), {
+  const searched = await search(offered, {
     ...planFor(subject),
     ...{ signal, hints: hintsWith(subject.hints, clues), aim: aimAt(map, lead.targets, lead.functions) },
     seeds: loadCorpus(out, subject.library, subject.model.constants, progress),
@@ -107,10 +108,14 @@ async function byPromises({ options, subject, map, clues, lead, out, scratch, st
   const trial = { ...searched, sites, retired: retiredIds(subject.verdicts), known: new Set<string>() };
   const all = await withRunner(subject.harness, async (runner) => {
     const effort = interrupted ? EFFORT.hurried : EFFORT.usual;
-    const court = openCourt(new Docket(searched.model, subject.choices), runner, effort);
-    const names = lead.given.flatMap(({ routine }) => routine.names);
-    if (lead.given.length > 0)
-      return triageAt(court, trial, { aim: aimAt(map, lead.given), names, isCrash: clues.isCrash });
+    const [aim, spans] = [aimAt(map, lead.given), lead.given.map(({ routine }) => routine)];
+    const isNull = clues.isCrash && clues.speaksOfNull;
+    const model = isNull ? withNulls(searched.model, aim.favourites) : searched.model;
+    const court = openCourt(new Docket(model, subject.choices), runner, effort);
+    if (spans.length > 0) {
+      const nulls = isNull ? await nullTrials(court, searched.corpus, aim) : [];
+      return triageAt(court, trial, { aim, spans, nulls, isCrash: clues.isCrash });
+    }
     const { findings, doubtful } = await triage(court, trial);
     return [...findings, ...doubtful];
   });

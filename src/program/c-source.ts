@@ -84,7 +84,7 @@ export function bare(expression: string): string {
   return stripped === expression ? stripped : bare(stripped);
 }
 
-/** Finds the line of an offset. */
+/** Finds the line of an offset, counted from 1. */
 export function lineFinder(source: string): (offset: number) => number {
   const ends = [...source.matchAll(/\n/g)].map(({ index }) => index);
   return (offset) => {

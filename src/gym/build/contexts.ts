@@ -7,7 +7,8 @@ import { JobError } from '../../system/errors.js';
 import { isShown, type Survey, type Surveyed } from '../adapters/adapter.js';
 import type { Opened } from '../cases/project.js';
 import { readText } from '../source/files.js';
-import { isBlock, lineFinder, pathTo } from '../source/reader.js';
+import { lineFinder } from '../../program/c-source.js';
+import { isBlock, pathTo } from '../source/reader.js';
 import { type Routine, routinesIn } from '../source/routines.js';
 
 /** WitnessGym's four lengths, and one for what is longer. */

@@ -73,17 +73,3 @@ export function pathTo(root: Node, { start, end }: Pick<Node, 'start' | 'end'>):
 
 export const isBlock = (node: Node | undefined): boolean => /^(block|compound_statement)$/.test(node?.type ?? '');
 export const isCall = (node: Node): boolean => /^(call_expression|method_invocation)$/.test(node.type);
-
-/** Gives the line of an offset, counted from 1. */
-export function lineFinder(text: string): (offset: number) => number {
-  const ends = [...text.matchAll(/\n/g)].map(({ index }) => index);
-  return (offset) => {
-    let [low, high] = [0, ends.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((ends[middle] ?? 0) < offset) low = middle + 1;
-      else high = middle;
-    }
-    return low + 1;
-  };
-}

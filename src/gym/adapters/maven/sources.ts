@@ -2,7 +2,8 @@
 import { child, descendants, type Node, operands } from '../../../author/source/syntax.js';
 import { type Edit, edited } from '../../../emit/frameworks/code.js';
 import { identifiersIn } from '../../../program/words.js';
-import { lineFinder, type Source } from '../../source/reader.js';
+import { lineFinder } from '../../../program/c-source.js';
+import { type Source } from '../../source/reader.js';
 import { routinesIn } from '../../source/routines.js';
 import type { Points } from '../adapter.js';
 

@@ -1,0 +1,37 @@
+// Passes a null where a report of a crash suggests one. A search does not, once an experiment has crashed on it.
+import { replaceArg } from '../program/edit.js';
+import { NULL, weightOf } from '../program/sequence.js';
+import { type Aim, NEARNESS, nearnessOf } from '../search/aim.js';
+import type { Suspect } from '../search/attack/ledger.js';
+import { Watch } from '../search/attack/watch.js';
+import type { Corpus } from '../search/corpus.js';
+import type { Court } from './reduce.js';
+
+/** For each parameter. */
+const MOST_TRIALS = 6;
+
+/** One suspect for each parameter that crashes, from the lightest sequences that reach the aim. The court's model must allow the nulls. */
+export async function nullTrials({ docket, trace }: Court, { entries }: Corpus, aim: Aim): Promise<Suspect[]> {
+  const { model } = docket;
+  const near = entries
+    .filter(({ features }) => nearnessOf(aim, features) >= NEARNESS.function)
+    .map(({ sequence }) => sequence)
+    .sort((a, b) => weightOf(a) - weightOf(b));
+  const tryOn = async (name: string, position: number): Promise<Suspect[]> => {
+    const watch = new Watch(docket);
+    const sequences = near.flatMap(({ steps }) => {
+      const at = steps.findLastIndex(({ op }) => op === name);
+      const call = steps[at];
+      return call ? { steps: [...steps.slice(0, at), replaceArg(model, call, position, NULL)], cleanup: [] } : [];
+    });
+    for (const sequence of sequences.slice(0, MOST_TRIALS)) {
+      const traced = await trace(sequence);
+      if (traced.ending === 'crash') watch.trouble(sequence, traced);
+    }
+    return watch.ledger.cases().flat().slice(0, 1);
+  };
+  const found = await Promise.all(
+    aim.favourites.flatMap((name) => model.find(name)?.contract.nullable.map((index) => tryOn(name, index)) ?? []),
+  );
+  return found.flat();
+}
