@@ -19,8 +19,7 @@ async function trial(defines, side) {
   const isDone = ({ run, ledger: { tallies } }) =>
     run >= RUNS.least &&
     NAMES.every((name) => [...tallies].some(([key, tally]) => key.startsWith(`${name}(`) && tally[side] > 0));
-  const { model, ledger, run } = await search(subject.model, { ...planFor(subject), isDone });
-  console.log('RAN', run);
+  const { model, ledger } = await search(subject.model, { ...planFor(subject), isDone });
   return new Docket(model, subject.choices).rules.map(({ key, relation }) => ({ key, relation, ...ledger.tally(key) }));
 }
 

@@ -38,6 +38,8 @@ export class HeaderSet {
   readonly identifiers: readonly string[];
   /** By its spelling, the first error of each public header that does not compile with the others. */
   readonly unread = new Map<string, string>();
+  /** The same headers are often wanted several times running. One that was only asked for its errors can be disposed of. */
+  private latest?: { readonly key: string; readonly parsed: Parsed; isLent: boolean };
 
   constructor(
     readonly clang: Libclang,
@@ -47,7 +49,7 @@ export class HeaderSet {
     const built = this.withoutPlugInHeaders(this.compatible(library.defines));
     this.defines = !hasSource(built) && this.meansTheSame(built) ? [] : library.defines;
     this.includes = this.roots(built);
-    const { cursors } = this.parse(this.includes, this.defines);
+    const { cursors } = this.remembered(this.includes, this.defines);
     this.identifiers = [
       ...new Set(
         cursors
@@ -77,9 +79,17 @@ export class HeaderSet {
   }
 
   private errors(headers: readonly Header[], defines: readonly string[]): readonly string[] {
-    const parsed = this.parse(headers, defines);
-    parsed.dispose();
-    return parsed.errors;
+    return this.remembered(headers, defines, false).errors;
+  }
+
+  private remembered(headers: readonly Header[], defines: readonly string[], isLent = true): Parsed {
+    const key = JSON.stringify([headers.map(({ spelling }) => spelling), defines]);
+    if (this.latest?.key !== key) {
+      if (this.latest?.isLent === false) this.latest.parsed.dispose();
+      this.latest = { key, isLent, parsed: this.parse(headers, defines) };
+    }
+    this.latest.isLent ||= isLent;
+    return this.latest.parsed;
   }
 
   /** As many headers as compile together. One that fails gets a second try after the others, which it may need. */
@@ -108,7 +118,7 @@ export class HeaderSet {
   /** A header for plug-ins turns the library's functions into calls through a table, which only a plug-in is given. */
   private withoutPlugInHeaders(headers: readonly Header[]): readonly Header[] {
     if (headers.length < 2 || this.library.language !== 'c') return headers;
-    const entries = this.publicEntries(this.parse(headers, this.library.defines).cursors);
+    const entries = this.publicEntries(this.remembered(headers, this.library.defines).cursors);
     const functions = new Map(
       entries.filter(({ cursor }) => cursor.kind === CursorKind.function).map(({ name, file }) => [name, file]),
     );
@@ -128,7 +138,7 @@ export class HeaderSet {
   /** Users do not have the build's macros, so they are left out unless a type's layout or a signature depends on them. */
   private meansTheSame(headers: readonly Header[]): boolean {
     const shapes = (defines: readonly string[]): Map<string, string> | undefined => {
-      const { cursors, errors } = this.parse(headers, defines);
+      const { cursors, errors } = this.remembered(headers, defines);
       const shaped = this.publicEntries(cursors).filter(
         ({ cursor }) => cursor.kind < CursorKind.macro && /^\w+$/.test(this.clang.name(cursor)),
       );
@@ -141,13 +151,13 @@ export class HeaderSet {
         : new Map(shaped.map((entry) => [`${entry.cursor.kind} ${entry.scope}${entry.name}`, shape(entry)]));
     };
     if (this.library.defines.length === 0) return true;
-    const [plain, built] = [shapes([]), shapes(this.library.defines)];
+    const [built, plain] = [shapes(this.library.defines), shapes([])];
     return plain !== undefined && [...plain].every(([name, shape]) => (built?.get(name) ?? shape) === shape);
   }
 
   /** Leaves out a header that another brings in. */
   private roots(headers: readonly Header[]): readonly Header[] {
-    const { cursors } = this.parse(headers, this.defines);
+    const { cursors } = this.remembered(headers, this.defines);
     const links = cursors
       .filter(({ kind }) => kind === CursorKind.include)
       .map((cursor) => ({

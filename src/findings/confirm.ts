@@ -136,8 +136,11 @@ export async function reproduce(
     const isClang = site.variant.compiler === site.machine.toolchain.clang;
     // As the library was built: NDEBUG would take the checks out of its inline code, and may change its layouts.
     if (!(await program.compile(isClang ? LENIENT : ['-w'])).ok) continue;
+    // Only the first report is read, and naming its frames takes longer than the run.
     const runs = await Promise.all(
-      Array.from({ length: RUNS }, () => program.execute([], { UBSAN_OPTIONS: 'print_stacktrace=1' })),
+      Array.from({ length: RUNS }, (_, index) =>
+        program.execute([], index === 0 ? { UBSAN_OPTIONS: 'print_stacktrace=1' } : { ASAN_SYMBOLIZER_PATH: '' }),
+      ),
     );
     const [first] = runs;
     if (first && runs.every((run) => shows(kind, run))) return { site, first };

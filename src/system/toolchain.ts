@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, realpathSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { JobError } from './errors.js';
@@ -60,9 +60,17 @@ function clangPaths(): string[] {
   return [...new Set(paths.filter((path) => existsSync(path)).map((path) => realpathSync(path)))];
 }
 
+const answers = new Map<string, Promise<string>>();
+
+function ask(clang: string, flag: string): Promise<string> {
+  const key = `${flag} ${statSync(clang).mtimeMs} ${clang}`;
+  const answer = answers.get(key) ?? execa(clang, [flag], { reject: false }).then(({ stdout }) => stdout ?? '');
+  answers.set(key, answer);
+  return answer;
+}
+
 async function inspect(clang: string): Promise<Candidate | undefined> {
-  const ask = async (flag: string): Promise<string> => (await execa(clang, [flag], { reject: false })).stdout ?? '';
-  const [banner, resourceDir] = await Promise.all([ask('--version'), ask('-print-resource-dir')]);
+  const [banner, resourceDir] = await Promise.all([ask(clang, '--version'), ask(clang, '-print-resource-dir')]);
   const version = /clang version (\d+[.\d]*)/.exec(banner)?.[1];
   if (version === undefined) return undefined;
   const major = Number.parseInt(version, 10);
