@@ -25,8 +25,8 @@
 
 enum { OUTPUT_BUDGET = 2048, FILE_BUDGET = 16 << 20, FIRST_FREE_DESCRIPTOR = 3, RANDOM_BYTES = 1 << 16 };
 
-static const char *const FOLDER = "/tmp/work";
-static const char *const RANDOM_FILES[] = {"/tmp/random", "/tmp/disturbed"};
+/* All in the job's temporary folder. */
+static char work_folder[512], random_files[2][512];
 static bool used_files;
 static int input, output;
 bool holdfast_has_printed;
@@ -37,11 +37,11 @@ static const char *checked(const char *path) {
     if (!holdfast_in_library) return path;
     if (path == NULL) holdfast_end(CRASH); /* The kernel happens to refuse it, but C does not allow it. */
     used_files = true;
-    bool is_absolute = !strncmp(path, FOLDER, strlen(FOLDER)) && path[strlen(FOLDER)] == '/';
-    holdfast_path_used(is_absolute ? path + strlen(FOLDER) + 1 : path);
-    if (!strcmp(path, "/dev/urandom") || !strcmp(path, "/dev/random")) return RANDOM_FILES[is_disturbed()];
+    bool is_absolute = !strncmp(path, work_folder, strlen(work_folder)) && path[strlen(work_folder)] == '/';
+    holdfast_path_used(is_absolute ? path + strlen(work_folder) + 1 : path);
+    if (!strcmp(path, "/dev/urandom") || !strcmp(path, "/dev/random")) return random_files[is_disturbed()];
     /* A library may make a name absolute, and open its folder. */
-    bool is_inside = path[0] != '/' || is_absolute || !strcmp(path, FOLDER);
+    bool is_inside = path[0] != '/' || is_absolute || !strcmp(path, work_folder);
     if (!is_inside || strstr(path, "..")) holdfast_end(ESCAPE);
     return path;
 }
@@ -124,16 +124,19 @@ ssize_t __wrap_getrandom(void *buffer, size_t size, unsigned flags) {
 
 void holdfast_prepare_world(void) {
     static char bytes[RANDOM_BYTES], buffer[BUFSIZ];
+    const char *temporary = getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp";
+    snprintf(work_folder, sizeof work_folder, "%s/work", temporary);
     for (int variant = 0; variant < 2; variant++) {
+        snprintf(random_files[variant], sizeof *random_files, "%s/random%d", temporary, variant);
         test_fill_noise(bytes, sizeof bytes, 256 - variant);
-        test_write_file(RANDOM_FILES[variant], bytes, sizeof bytes);
+        test_write_file(random_files[variant], bytes, sizeof bytes);
     }
     /* With buffers of their own, the streams allocate nothing that would count as a leak. */
     setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
     setvbuf(stdin, NULL, _IONBF, 0);
-    input = open(RANDOM_FILES[0], O_RDONLY);
+    input = open(random_files[0], O_RDONLY);
     output = memfd_create("output", 0);
-    if (input < 0 || output < 0 || mkdir(FOLDER, 0700) || chdir(FOLDER)) holdfast_fault("cannot make its folder");
+    if (input < 0 || output < 0 || mkdir(work_folder, 0700) || chdir(work_folder)) holdfast_fault("cannot make its folder");
 }
 
 static void on_signal(int number, siginfo_t *info, void *context) {
@@ -182,7 +185,7 @@ static int remove_inner(const char *path, const struct stat *status, int kind, s
     return 0;
 }
 
-static void empty_folder(void) { nftw(FOLDER, remove_inner, 8, FTW_DEPTH | FTW_PHYS); }
+static void empty_folder(void) { nftw(work_folder, remove_inner, 8, FTW_DEPTH | FTW_PHYS); }
 
 void holdfast_enter_fence(void) {
     static char stack[1 << 16];

@@ -26,13 +26,18 @@ const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8')
 
 type Finish = (exitCode: number) => void;
 
-const onLibrary = (parent: Command, name: string, description: string) =>
+const SANDBOX = ['--sandbox <name>', 'auto, bubblewrap, landlock or none (default: auto)'] as const;
+
+const onProject = (parent: Command, name: string, description: string) =>
   parent
     .command(name)
     .description(description)
     .argument('[dir]', "the library's source folder", '.')
     .option('--jobs <n>', 'parallel workers (default: one per core)')
     .option('--json', 'print the result as one JSON document');
+
+const onLibrary = (parent: Command, name: string, description: string) =>
+  onProject(parent, name, description).option(...SANDBOX);
 
 const withBudget = <Args extends unknown[], Options extends OptionValues>(
   command: Command<Args, Options>,
@@ -117,6 +122,7 @@ function addSearches(program: Command, finish: Finish, interruption: Interruptio
   )
     .option('--jobs <n>', 'parallel workers (default: one per core)')
     .option('--out <dir>', 'the output folder (default: ./holdfast-out)')
+    .option(...SANDBOX)
     .option('--json', 'print the result as one JSON document')
     .action(async (base, head, flags) => finish(await diffCommand(base, head, flags, interruption)));
 
@@ -166,6 +172,7 @@ function addChores(program: Command, finish: Finish): void {
     .argument('[dir]', "the library's source folder", '.')
     .option('--out <dir>', 'the output folder (default: ./holdfast-out)')
     .option('--jobs <n>', 'parallel workers (default: one per core)')
+    .option(...SANDBOX)
     .action(async (folder, flags) => finish(await mcpCommand(folder, flags, version)));
 
   program
@@ -173,6 +180,7 @@ function addChores(program: Command, finish: Finish): void {
     .description('check the toolchain and the sandbox')
     .option('--install', 'install what is missing, with apt')
     .option('--yes', 'use sudo without asking')
+    .option(...SANDBOX)
     .option('--json', 'print the result as one JSON document')
     .action(async (flags) => finish(await doctorCommand(flags)));
 }
@@ -183,7 +191,7 @@ function addGym(program: Command): void {
     .description('build benchmarks of injected bugs, and score agents that write witnesses');
   const gymCommands = (): Promise<typeof import('./gym-commands.js')> => import('./gym-commands.js');
   withModel(
-    onLibrary(gym, 'build', "inject bugs that a Java, C or C++ project's tests show, and store each as a case")
+    onProject(gym, 'build', "inject bugs that a Java, C or C++ project's tests show, and store each as a case")
       .requiredOption('--cases <n>', 'how many cases the output folder should hold for this project')
       .option('--depth <list>', 'how many transformations go round each bug (default: 1,3,5,10)')
       .option('--types <list>', 'only these bug types, such as guard-inversion,misrouting')

@@ -237,7 +237,7 @@ export async function doctorCommand(
     import('../system/install.js'),
   ]);
   if (flags.install) await installMissing(terminalInstaller(flags.yes === true));
-  const checks = await doctor();
+  const checks = await doctor(flags.sandbox);
   print(flags, { format: 1, checks }, (await reports()).doctorReport(checks));
   return checks.some(({ state }) => state === 'failure') ? EXIT.impossible : EXIT.done;
 }

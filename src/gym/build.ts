@@ -171,7 +171,7 @@ export async function buildGym({ folder: given, out: wanted, flags, progress }: 
   await checkOutputFolder(out, folder);
   const earlier = casesIn(join(out, CASES));
   const { client } = (await engageModel(flags, settings)) ?? {};
-  const machine = await openMachine(settings.search.jobs);
+  const machine = await openMachine(settings.search.jobs, 'bubblewrap');
   await writeFiles(out, {});
   await writeIgnoreFile(out);
   const subject = await storeProject(out, {

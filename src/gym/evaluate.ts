@@ -104,7 +104,7 @@ export async function evaluate({ cases: given, out: wanted, flags, progress }: E
   const earlier = loadEvaluation(join(out, name));
   const results = new Map(Object.entries(earlier && !earlier.isFinished ? earlier.results : {}));
   if (results.size > 0) progress.note(`Going on after ${plural(results.size, 'case')}`);
-  const machine = await openMachine(jobs);
+  const machine = await openMachine(jobs, 'bubblewrap');
   await writeFiles(out, {});
   await writeIgnoreFile(out);
 

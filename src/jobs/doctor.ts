@@ -1,11 +1,10 @@
 import { join } from 'node:path';
-import { openBubblewrap } from '../system/bubblewrap.js';
 import { withScratch } from '../system/cache.js';
 import { firstError } from '../system/diagnostics.js';
 import { HoldfastError, JobError } from '../system/errors.js';
 import { writeFiles } from '../system/files.js';
 import { BUILD_TOOLS, missingBuildTools } from '../system/install.js';
-import { openMachine } from '../system/machine.js';
+import { type Machine, openMachine } from '../system/machine.js';
 import { runConfined } from '../system/sandbox.js';
 import { findClangFormat, findToolchain } from '../system/toolchain.js';
 
@@ -30,9 +29,8 @@ async function diagnose(name: string, test: () => Promise<string>): Promise<Diag
   }
 }
 
-function trySanitizers(): Promise<string> {
+function trySanitizers({ sandbox, toolchain }: Machine): Promise<string> {
   return withScratch(async (folder) => {
-    const { sandbox, toolchain } = await openMachine(1);
     await writeFiles(folder, { 'trial.c': OVERFLOW });
     const command = [
       toolchain.clang,
@@ -66,16 +64,19 @@ async function formatter(): Promise<Diagnosis> {
     : { name, state: 'warning', detail: "without it, tests are not formatted in a project's style", remedy: INSTALL };
 }
 
-export async function doctor(): Promise<Diagnosis[]> {
+export async function doctor(sandbox?: string): Promise<Diagnosis[]> {
+  const open = (): Promise<Machine> => openMachine(1, sandbox);
+  const compiler = await diagnose('clang', async () => {
+    const { version, clang } = await findToolchain();
+    return `${version} at ${clang}, with its LLVM tools, lld and libclang`;
+  });
+  // A part of the sandbox is compiled here.
   const basics = [
-    await diagnose('clang', async () => {
-      const { version, clang } = await findToolchain();
-      return `${version} at ${clang}, with its LLVM tools, lld and libclang`;
-    }),
-    await diagnose('sandbox', async () => (await openBubblewrap([])).name),
+    compiler,
+    ...(compiler.state === 'ok' ? [await diagnose('sandbox', async () => (await open()).sandbox.name)] : []),
   ];
   const trial = basics.every(({ state }) => state === 'ok')
-    ? [await diagnose('sanitizers', trySanitizers), await formatter()]
+    ? [await diagnose('sanitizers', async () => trySanitizers(await open())), await formatter()]
     : [];
   const missing = missingBuildTools();
   const tools: Diagnosis =

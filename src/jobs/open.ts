@@ -63,7 +63,9 @@ export async function openProject({
 }: Opening): Promise<Project> {
   const folder = libraryFolder(given);
   const settings = loadSettings(folder, flags);
-  const machine = await openMachine(settings.search.jobs);
+  const machine = await openMachine(settings.search.jobs, flags?.sandbox);
+  if (machine.sandbox.name === 'none')
+    progress.note('Warning: there is no sandbox, so the library runs with your rights');
   progress.status('Building a copy of the library');
   const library = await discover(machine, folder, settings, excluded, withPrograms);
   for (const failure of library.failures)

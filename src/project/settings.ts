@@ -91,6 +91,7 @@ export interface Flags extends LlmFlags {
   readonly maxTests?: string;
   readonly framework?: string;
   readonly promisesOnly?: boolean;
+  readonly sandbox?: string;
 }
 
 /** The library's holdfast.toml, with flags winning over it. */

@@ -14,7 +14,7 @@ import { firstError } from '../system/diagnostics.js';
 import { JobError } from '../system/errors.js';
 import { packageFile } from '../system/files.js';
 import type { Machine } from '../system/machine.js';
-import { type Launch, runConfined } from '../system/sandbox.js';
+import { FOR_TESTS, type Launch, runConfined } from '../system/sandbox.js';
 import { type Piece, piecesOf, thunkSource } from './thunks.js';
 
 /** A built harness, as plain data. Sequences are bound to it by name. */
@@ -151,5 +151,9 @@ export async function buildHarness(machine: Machine, library: Library, api: Api)
   const folder = join(library.home, `harness-${contentId(content)}`);
   const built = await cached(folder, () => compile(machine, library, api, folder));
   const program = join(folder, 'harness');
-  return { ...built, program, launch: machine.sandbox.launch({ command: [program], read: [folder] }) };
+  return {
+    ...built,
+    program,
+    launch: machine.sandbox.launch({ command: [program], read: [folder], limits: FOR_TESTS }),
+  };
 }

@@ -74,6 +74,7 @@ export function faultReason({ output, timedOut, exitCode }: Finished): string {
   const standard = brokenStandardCheck(output);
   const reason =
     /^should hold: .*\nbut .*/m.exec(output)?.[0].replace('\n', ', ') ??
+    /^sandbox: (it went past .*)/m.exec(output)?.[1] ??
     undefinedBehaviour ??
     (standard && `${standard} in the standard library`) ??
     /Assertion .* failed/.exec(output)?.[0] ??

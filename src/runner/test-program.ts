@@ -5,7 +5,7 @@ import { LENIENT } from '../project/flags.js';
 import type { Library } from '../project/library.js';
 import { cppLink, runTool, type Variant } from '../project/variants.js';
 import type { Machine } from '../system/machine.js';
-import { type Finished, runConfined } from '../system/sandbox.js';
+import { type Finished, FOR_TESTS, runConfined } from '../system/sandbox.js';
 import { userFlags } from './harness.js';
 import { type Failure, faultReason, hasLeaked, PLAIN, type Protocol } from './test-output.js';
 
@@ -74,6 +74,7 @@ export class TestProgram {
       cwd,
       env: { ...options, ...env },
       memory: variant.name === 'sanitized' ? undefined : MEMORY_MIB,
+      limits: FOR_TESTS,
     };
     return runConfined(machine.sandbox, job, seconds);
   }

@@ -1,11 +1,21 @@
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { type ChildProcessWithoutNullStreams, type SpawnOptionsWithoutStdio, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { messageOf } from './errors.js';
+
+/** For all of a job's processes together. One that goes past them is ended. Sizes are in MiB. */
+export interface Limits {
+  readonly processes: number;
+  readonly memory: number;
+  readonly disk: number;
+}
+
+/** For the harness and for test programs. */
+export const FOR_TESTS: Limits = { processes: 256, memory: 3072, disk: 1024 };
 
 /** A command and all that it may see. It gets no network, no home folder and none of the caller's environment. */
 export interface Confined {
   readonly command: readonly string[];
-  /** Defaults to /tmp, which is private and starts empty. */
+  /** Defaults to the job's temporary folder, which is private and starts empty. */
   readonly cwd?: string;
   readonly read?: readonly string[];
   readonly write?: readonly string[];
@@ -16,6 +26,8 @@ export interface Confined {
   readonly env?: Readonly<Record<string, string>>;
   /** Address space in MiB. AddressSanitizer cannot start under such a limit, and has options of its own. */
   readonly memory?: number;
+  /** By default those for a build. */
+  readonly limits?: Limits;
 }
 
 /** Plain data, so that a worker can be handed one. */
@@ -46,15 +58,17 @@ function textOf(chunks: readonly Buffer[]): string {
   return text.slice(0, text.length - (text.endsWith('\r\n') ? 2 : Number(text.endsWith('\n'))));
 }
 
+/** Detached, so that Ctrl-C reaches Holdfast alone. The sandbox still dies with its parent, and its environment holds no secret. */
+const apart = (): SpawnOptionsWithoutStdio => ({ detached: true, env: { PATH: process.env.PATH } });
+
 export async function runConfined(sandbox: Sandbox, job: Confined, seconds = 1800): Promise<Finished> {
   const { file, args } = sandbox.launch(job);
-  // Detached, so that Ctrl-C reaches Holdfast alone. The sandbox still dies with its parent.
-  const child = spawn(file, args, { detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
+  const child = spawn(file, args, { ...apart(), stdio: ['ignore', 'pipe', 'pipe'] });
   const [stdout, output] = [[] as Buffer[], [] as Buffer[]];
   const state = { size: 0, timedOut: false };
   const keep = (chunk: Buffer): void => {
     state.size += chunk.length;
-    if (state.size > OUTPUT_LIMIT) return void child.kill('SIGKILL');
+    if (state.size > OUTPUT_LIMIT) return void child.kill();
     output.push(chunk);
   };
   child.stderr.on('data', keep);
@@ -62,7 +76,7 @@ export async function runConfined(sandbox: Sandbox, job: Confined, seconds = 180
     keep(chunk);
     if (state.size <= OUTPUT_LIMIT) stdout.push(chunk);
   });
-  const timer = setTimeout(() => (state.timedOut = child.kill('SIGKILL')), Math.min(seconds * 1000, LONGEST_TIMER));
+  const timer = setTimeout(() => (state.timedOut = child.kill()), Math.min(seconds * 1000, LONGEST_TIMER));
   const [exitCode] = (await once(child, 'close').catch((error: unknown) => {
     keep(Buffer.from(messageOf(error)));
     return [];
@@ -78,5 +92,5 @@ export async function runConfined(sandbox: Sandbox, job: Confined, seconds = 180
 }
 
 export function start({ file, args }: Launch): ChildProcessWithoutNullStreams {
-  return spawn(file, args, { detached: true });
+  return spawn(file, args, apart());
 }

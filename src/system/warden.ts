@@ -1,0 +1,53 @@
+// The program of runtime/sandbox/, through which every sandbox starts its jobs.
+import { readdirSync } from 'node:fs';
+import { totalmem } from 'node:os';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { contentId } from '../program/content-id.js';
+import { cached, cacheFolder } from './cache.js';
+import { firstError } from './diagnostics.js';
+import { JobError } from './errors.js';
+import { packageFile, readBytes } from './files.js';
+import type { Confined, Limits } from './sandbox.js';
+
+/** What every job may read. Some of these do not exist. */
+export const SYSTEM_PATHS = [
+  ...['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64'],
+  ...['/etc/alternatives', '/etc/ld.so.cache', '/etc/ld.so.conf', '/etc/ld.so.conf.d'],
+];
+
+/** A build may need most of the machine. */
+const FOR_BUILDS: Limits = { processes: 4096, memory: Math.round((totalmem() / 2 ** 20) * 0.75), disk: 16_384 };
+
+/** Gives the program's path. It is Holdfast's own code, so it is compiled outside the sandbox. */
+export async function buildWarden(clang: string): Promise<string> {
+  const home = packageFile('runtime/sandbox');
+  const files = readdirSync(home).map((name) => join(home, name));
+  const folder = join(cacheFolder(), 'warden', contentId([files.map(readBytes), clang]));
+  const program = join(folder, 'warden');
+  await cached(folder, async () => {
+    const args = ['-O1', '-fuse-ld=lld', ...files.filter((file) => file.endsWith('.c')), '-o', program];
+    const { failed, all } = await execa(clang, args, { reject: false, all: true });
+    if (failed)
+      throw new JobError(`The sandbox does not compile: ${firstError(all)}`, 'Run `holdfast doctor --install`.');
+    return true;
+  });
+  return program;
+}
+
+/** What follows the warden's name, and any options of one sandbox alone. */
+export function wardenArguments(job: Confined): string[] {
+  const env = { PATH: '/usr/local/bin:/usr/bin:/bin', LC_ALL: 'C', TZ: 'UTC', ...job.env };
+  const writable = [
+    ...(job.write ?? []),
+    ...(job.mounts ?? []).flatMap(({ to, isWritable }) => (isWritable ? to : [])),
+  ];
+  return [
+    ...Object.entries(job.limits ?? FOR_BUILDS).flatMap(([name, most]) => [`--${name}`, String(most)]),
+    ...(job.memory === undefined ? [] : ['--address-space', String(job.memory)]),
+    ...(job.cwd === undefined ? [] : ['--cwd', job.cwd]),
+    ...writable.flatMap((path) => ['--write', path]),
+    ...Object.entries(env).flatMap(([name, value]) => ['--env', `${name}=${value}`]),
+    ...['--', ...job.command],
+  ];
+}
