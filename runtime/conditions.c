@@ -90,10 +90,10 @@ static struct term evaluate(bool is_wanted);
 
 /* An observer's edges are not the sequence's, and a crash in it counts as one while reading. */
 static struct term call(bool is_wanted) {
-    const struct holdfast_thunk *thunk = &holdfast_thunks[TAKE(uint16_t)];
-    struct term result = {TAKE(uint8_t)};
+    const struct holdfast_thunk *thunk = TAKE_THUNK();
+    struct term result = {TAKE_SHAPE()};
     holdfast_value args[MAX_ARGS];
-    for (size_t at = 0, count = TAKE(uint8_t); at < count; at++) {
+    for (size_t at = 0, count = TAKE_BELOW(uint8_t, MAX_ARGS + 1); at < count; at++) {
         bool wants_real = TAKE(uint8_t);
         struct term arg = evaluate(is_wanted);
         if (arg.shape == S_NOTHING || (is_pointer(arg) && !has_bytes(arg, 1))) is_wanted = false;
@@ -123,22 +123,18 @@ static struct term evaluate(bool is_wanted) {
     switch (node) {
     case N_INT: return integer(TAKE(long long));
     case N_FLOAT: return real(TAKE(double));
-    case N_TEXT: {
-        struct term text = {S_TEXT, {.p = (void *)holdfast_code}};
-        holdfast_code += strlen(text.value.p) + 1;
-        return text;
-    }
+    case N_TEXT: return (struct term){S_TEXT, {.p = (void *)TAKE_TEXT()}};
     case N_PARAM: {
-        holdfast_value value = holdfast_args[TAKE(uint8_t)];
-        return (struct term){TAKE(uint8_t), value};
+        holdfast_value value = holdfast_args[TAKE_BELOW(uint8_t, MAX_ARGS)];
+        return (struct term){TAKE_SHAPE(), value};
     }
     case N_CONTENT: {
-        const struct slot *slot = &holdfast_step[TAKE(uint8_t)];
+        const struct slot *slot = &holdfast_step[TAKE_BELOW(uint8_t, MAX_ARGS + 1)];
         return (struct term){slot->shape, slot->value};
     }
-    case N_CAPACITY: return integer(holdfast_step[TAKE(uint8_t)].capacity);
-    case N_SLOT: return of_slot(&holdfast_slots[TAKE(uint16_t)]);
-    case N_OLD: return olds[TAKE(uint8_t)];
+    case N_CAPACITY: return integer(holdfast_step[TAKE_BELOW(uint8_t, MAX_ARGS + 1)].capacity);
+    case N_SLOT: return of_slot(&holdfast_slots[TAKE_BELOW(uint16_t, SLOTS)]);
+    case N_OLD: return olds[TAKE_BELOW(uint8_t, MAX_OLD)];
     case N_CALL: return call(is_wanted);
     case N_OR:
     case N_AND: return logic(node == N_OR, is_wanted);

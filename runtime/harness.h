@@ -9,7 +9,7 @@
 
 #include "thunks.h"
 
-enum { MAX_ARGS = 15, MAX_STEPS = 64 };
+enum { MAX_ARGS = 15, MAX_STEPS = 64, SLOTS = MAX_STEPS * (MAX_ARGS + 1) };
 enum ending { CLEAN, CRASH, HANG, EXIT, ESCAPE, EXCESS, MISUSE, LEAK };
 enum mode { TRACE = 1, ALONE = 2, DISTURB = 4, SET_KNOWN = 8, SILENT = 16, COMPARE_MODE = 32 };
 enum fact { F_INT, F_UNSIGNED, F_FLOAT, F_NULL, F_POINTER, F_TEXT, F_BYTES, F_FREED, F_OPENED, F_GROWTH, F_CALLBACKS,
@@ -28,7 +28,14 @@ struct slot {
     struct slot *source;
 };
 
-#define TAKE(type) ({ type taken; __builtin_memcpy(&taken, holdfast_code, sizeof taken); holdfast_code += sizeof taken; taken; })
+/* These read a sequence's code, and trust none of it. */
+#define WELL_FORMED(condition) ((condition) ? (void)0 : holdfast_fault("a sequence is malformed"))
+#define TAKE_BYTES(size) ({ size_t wanted = (size); WELL_FORMED(wanted <= (size_t)(holdfast_code_end - holdfast_code)); (holdfast_code += wanted) - wanted; })
+#define TAKE(type) ({ type taken; __builtin_memcpy(&taken, TAKE_BYTES(sizeof taken), sizeof taken); taken; })
+#define TAKE_BELOW(type, limit) ({ type below = TAKE(type); WELL_FORMED(below < (limit)); below; })
+#define TAKE_SHAPE() TAKE_BELOW(uint8_t, S_STRUCT + 1)
+#define TAKE_TEXT() ((const char *)TAKE_BYTES(strnlen((const char *)holdfast_code, holdfast_code_end - holdfast_code) + 1))
+#define TAKE_THUNK() (&holdfast_thunks[TAKE_BELOW(uint16_t, holdfast_thunk_count)])
 
 /* It lies in memory shared with the parent and is kept up to date, so a crash leaves it true. Facts follow it. */
 struct __attribute__((packed)) report {
@@ -53,10 +60,10 @@ void holdfast_judge(enum fact kind, unsigned index, bool is_wanted);
 /* interpreter.c */
 extern struct slot holdfast_slots[], *holdfast_step;
 extern holdfast_value holdfast_args[MAX_ARGS];
-extern const uint8_t *holdfast_code;
+extern const uint8_t *holdfast_code, *holdfast_code_end;
 const char *holdfast_perform(const struct holdfast_thunk *thunk, holdfast_value *args, holdfast_value *result);
 char *holdfast_keep(const char *text);
-void holdfast_interpret(const uint8_t *code);
+void holdfast_interpret(const uint8_t *code, size_t size);
 void holdfast_path_used(const char *path);
 bool holdfast_is_input(uint64_t value, size_t width);
 

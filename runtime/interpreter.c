@@ -4,12 +4,12 @@
 #include <errno.h>
 #include <sanitizer/allocator_interface.h>
 
-enum { SLOTS = MAX_STEPS * (MAX_ARGS + 1), MAX_BLOCKS = 4096, LONGEST_TEXT = 1024, NONE = 0xff, NO_SLOT = 0xffff };
+enum { MAX_BLOCKS = 4096, LARGEST_BLOCK = 1 << 26, LONGEST_TEXT = 1024, NONE = 0xff, NO_SLOT = 0xffff };
 enum argument { A_VALUE, A_BYTES, A_REPEAT, A_NOISE, A_SPACE, A_POINTERS, A_CELL, A_CALLBACK, A_REF, A_REST };
 
 struct slot holdfast_slots[SLOTS], *holdfast_step;
 holdfast_value holdfast_args[MAX_ARGS];
-const uint8_t *holdfast_code;
+const uint8_t *holdfast_code, *holdfast_code_end;
 
 static void *blocks[MAX_BLOCKS];
 static struct slot *pointers[SLOTS];
@@ -60,21 +60,25 @@ static holdfast_value load(const void *cell, enum shape shape, size_t width) {
 }
 
 static struct slot *earlier(void) {
-    struct slot *source = &holdfast_slots[TAKE(uint16_t)];
+    struct slot *source = &holdfast_slots[TAKE_BELOW(uint16_t, SLOTS)];
     bool is_pointer = source->shape == S_POINTER || source->shape == S_TEXT;
     if (!source->usable || (is_pointer && __asan_address_is_poisoned(source->value.p))) runnable = false;
     return source;
 }
 
 static holdfast_value bytes(enum argument kind, struct slot *slot) {
-    uint32_t size = slot->capacity = TAKE(uint32_t);
+    uint32_t size = slot->capacity = TAKE_BELOW(uint32_t, LARGEST_BLOCK);
     bool is_terminated = TAKE(uint8_t);
     slot->writable = TAKE(uint8_t);
     char *buffer = block(size + is_terminated, kind == A_SPACE ? fill_byte() : 0);
     if (kind == A_NOISE) test_fill_noise(buffer, size, TAKE(uint16_t));
-    if (kind == A_BYTES && literal_count < SLOTS) literals[literal_count].start = holdfast_code, literals[literal_count++].size = size;
-    if (kind == A_BYTES) memcpy(buffer, holdfast_code, size), holdfast_code += size;
-    if (kind == A_REPEAT) test_fill_repeating(buffer, size, (const char *)holdfast_code), holdfast_code += strlen((const char *)holdfast_code) + 1;
+    if (kind == A_BYTES) memcpy(buffer, TAKE_BYTES(size), size);
+    if (kind == A_BYTES && literal_count < SLOTS) literals[literal_count].start = holdfast_code - size, literals[literal_count++].size = size;
+    if (kind == A_REPEAT) {
+        const char *pattern = TAKE_TEXT();
+        WELL_FORMED(*pattern != '\0' || size == 0);
+        test_fill_repeating(buffer, size, pattern);
+    }
     slot->usable = true;
     return slot->value = (holdfast_value){.p = buffer};
 }
@@ -83,11 +87,13 @@ static holdfast_value argument(struct slot *slot) {
     enum argument kind = TAKE(uint8_t);
     struct slot inner = {0};
     switch (kind) {
-    case A_VALUE:
-        if (number_count < SLOTS) memcpy(&numbers[number_count++], holdfast_code, sizeof *numbers);
-        return TAKE(holdfast_value);
+    case A_VALUE: {
+        holdfast_value value = TAKE(holdfast_value);
+        if (number_count < SLOTS) numbers[number_count++] = value.i;
+        return value;
+    }
     case A_CALLBACK:
-        return (holdfast_value){.p = holdfast_callbacks[TAKE(uint16_t)]};
+        return (holdfast_value){.p = holdfast_callbacks[TAKE_BELOW(uint16_t, holdfast_callback_count)]};
     case A_REST: {
         uint32_t total = TAKE(uint32_t);
         return (holdfast_value){.i = (long long)(total - (unsigned long long)earlier()->value.i)};
@@ -98,6 +104,7 @@ static holdfast_value argument(struct slot *slot) {
         if (runnable && only_heap && (!__sanitizer_get_ownership(source->value.p) || is_own(source->value.p))) runnable = false;
         slot->capacity = source->capacity;
         uint16_t to_base = TAKE(uint16_t);
+        WELL_FORMED(to_base == NO_SLOT || to_base < holdfast_callback_count);
         if (to_base == NO_SLOT || !runnable) return source->value;
         return (holdfast_value){.p = ((void *(*)(void *))holdfast_callbacks[to_base])(source->value.p)};
     }
@@ -108,8 +115,9 @@ static holdfast_value argument(struct slot *slot) {
         return (holdfast_value){.p = items};
     }
     case A_CELL: {
-        slot->shape = TAKE(uint8_t);
-        slot->capacity = slot->width = TAKE(uint8_t);
+        slot->shape = TAKE_SHAPE();
+        slot->capacity = slot->width = TAKE_BELOW(uint8_t, sizeof slot->value + 1);
+        WELL_FORMED(slot->width > 0);
         slot->value = argument(&inner);
         slot->cell = memcpy(block(slot->width, 0), &slot->value, slot->width);
         if (slot->shape == S_FLOAT && slot->width == sizeof(float)) *(float *)slot->cell = (float)slot->value.f;
@@ -203,15 +211,16 @@ static bool run_step(uint8_t index, bool is_cleanup) {
     holdfast_step = memset(&holdfast_slots[index * (MAX_ARGS + 1)], 0, (MAX_ARGS + 1) * sizeof *holdfast_slots);
     runnable = is_cleanup || !has_jumped; /* After a jump, objects are good only for destroying. */
     searches = 0;
-    const struct holdfast_thunk *thunk = &holdfast_thunks[TAKE(uint16_t)];
-    arg_count = TAKE(uint8_t);
+    const struct holdfast_thunk *thunk = TAKE_THUNK();
+    arg_count = TAKE_BELOW(uint8_t, MAX_ARGS + 1);
     for (size_t at = 0; at < arg_count; at++) holdfast_args[at] = argument(&holdfast_step[1 + at]);
     unsigned limit = TAKE(uint16_t);
     long long again = limit == 0 ? 0 : TAKE(long long);
     runnable = holdfast_conditions_hold(runnable);
     holdfast_remember(runnable);
-    holdfast_step->shape = TAKE(uint8_t);
+    holdfast_step->shape = TAKE_SHAPE();
     uint8_t initialised = TAKE(uint8_t);
+    WELL_FORMED(initialised == NONE || initialised < arg_count);
     long long success = initialised == NONE ? 0 : TAKE(long long);
     if (!runnable) {
         memset(holdfast_step, 0, (MAX_ARGS + 1) * sizeof *holdfast_slots);
@@ -252,8 +261,9 @@ static bool run_step(uint8_t index, bool is_cleanup) {
     return limit == 0;
 }
 
-void holdfast_interpret(const uint8_t *sequence) {
+void holdfast_interpret(const uint8_t *sequence, size_t size) {
     holdfast_code = sequence;
+    holdfast_code_end = sequence + size;
     block_count = pointer_count = number_count = literal_count = 0;
     holdfast_forget_comparisons();
     has_jumped = false;

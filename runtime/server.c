@@ -84,7 +84,7 @@ static void close_report(void) {
 static enum ending run_once(const uint8_t *code) {
     open_report();
     holdfast_reset_meters();
-    holdfast_interpret(code);
+    holdfast_interpret(code, word(code - 4));
     enum ending ending = holdfast_tidy_world();
     if (holdfast_has_printed && (holdfast_mode & TRACE)) holdfast_fact(F_PRINTED, 0, "", 0);
     return ending == CLEAN && holdfast_blocks > 0 ? LEAK : ending;
@@ -104,7 +104,7 @@ static void run(const uint8_t *code) {
     holdfast_report = &second;
     holdfast_mode = (mode & ~TRACE) | SILENT;
     holdfast_reset_meters();
-    holdfast_interpret(code);
+    holdfast_interpret(code, word(code - 4));
     if (holdfast_tidy_world() == CLEAN && holdfast_blocks <= 0) first->ending = CLEAN;
     holdfast_mode = mode;
 }

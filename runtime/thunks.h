@@ -26,6 +26,7 @@ struct holdfast_thunk {
 extern const struct holdfast_thunk holdfast_thunks[];
 /* Callbacks, and the functions that turn a pointer to a class into one to its base. */
 extern void *const holdfast_callbacks[];
+extern const size_t holdfast_thunk_count, holdfast_callback_count;
 /* Performs a thunk. Gives NULL, or the name of the type that it threw. */
 const char *holdfast_catch(const struct holdfast_thunk *thunk, holdfast_value *args, holdfast_value *result);
 

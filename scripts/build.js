@@ -5,6 +5,13 @@ import { fileURLToPath } from 'node:url';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
+if (process.platform !== 'linux') {
+  console.error(
+    `Holdfast runs on Linux, and this is ${process.platform}. Use WSL 2, or a Linux container or virtual machine.`,
+  );
+  process.exit(3);
+}
+
 const changedAt = (path) => (existsSync(path) ? statSync(path).mtimeMs : 0);
 
 function run(command, args) {
@@ -20,7 +27,7 @@ if (existsSync('src')) {
     changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')
   ) {
     console.error('Installing npm packages');
-    run('npm', ['ci', '--include=dev', '--no-audit', '--no-fund', '--no-dry-run', '--no-global']);
+    run('npm', ['ci', '--include=dev', '--no-audit', '--no-fund', '--no-dry-run', '--no-global', '--ignore-scripts']);
   }
   const inputs = [
     'tsconfig.json',

@@ -2,12 +2,12 @@
 import { cruise } from 'dependency-cruiser';
 
 const rows = [
-  ['cli'],
+  ['cli', 'entry'],
   ['gym'],
   ['bench', 'mcp'],
   ['jobs'],
   ['unit'],
-  ['report', 'author', 'diff', 'mutants'],
+  ['report', 'author', 'diff', 'mutants', 'upkeep'],
   ['aim'],
   ['findings', 'miner'],
   ['search'],

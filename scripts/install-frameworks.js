@@ -1,4 +1,4 @@
-// Installs the test frameworks, the JDK and Maven, where they are missing. Only Holdfast's own tests need them all.
+// Installs the test frameworks, the JDK, Maven and the readers of CI formats, where they are missing. Only Holdfast's own tests need them all.
 // --yes allows sudo without asking.
 import { FRAMEWORKS, locate } from '../dist/emit/frameworks/choose.js';
 import { withMocks } from '../dist/emit/frameworks/mocks.js';
@@ -8,7 +8,13 @@ import { findProgram } from '../dist/system/toolchain.js';
 
 const installer = terminalInstaller(process.argv.includes('--yes'));
 const PACKAGES = { gtest: 'libgmock-dev', catch2: 'catch2', doctest: 'doctest-dev' };
-const PROGRAMS = { javac: 'default-jdk-headless', mvn: 'maven' };
+const PROGRAMS = {
+  javac: 'default-jdk-headless',
+  mvn: 'maven',
+  lcov: 'lcov',
+  'diff-cover': 'diff-cover',
+  junitparser: 'junitparser',
+};
 const project = { root: '.', files: [] };
 const isWhole = (found) => found && (found.framework.name !== 'gtest' || withMocks(found, project));
 const missing = Object.keys(PACKAGES).filter(

@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { formatSuite } from '../src/emit/format.js';
 import { chooseFramework, frameworksOf } from '../src/emit/frameworks/choose.js';
 import { printSuite, programEnding } from '../src/emit/suite.js';
-import { checkFiles, groundAt } from '../src/jobs/check-programs.js';
+import { checkFiles } from '../src/jobs/check-programs.js';
 import { openProject } from '../src/jobs/open.js';
 import { port } from '../src/oracle/port.js';
 import { mostTests } from '../src/project/settings.js';
@@ -231,7 +231,7 @@ test('a plain suite is formatted too, keeps the order of its headers, and is sti
   expect(failures).toMatchObject([
     { test: 'args', ground: 'declared: there is no first word, so it cannot begin with h' },
   ]);
-  expect(groundAt(text, failures[0].line + 2)).toMatch(/^observed/);
+  expect(groundAt(assertionsIn(text), failures[0].line + 2)).toMatch(/^observed/);
 });
 
 test('a style that clang-format refuses costs only the formatting', async () => {

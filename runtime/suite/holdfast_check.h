@@ -1,5 +1,5 @@
 /*
- * Assertions and a runner for the tests beside this file. It is C89 with POSIX, and yours to change.
+ * Assertions and a runner for the tests beside this file. It is C89, and yours to change.
  *
  * A program runs all its tests, or those named as arguments. `--list` prints the names, and `--verbose`
  * announces each test. A failed CHECK is reported and the test goes on. A failed REQUIRE ends the test.
@@ -17,10 +17,8 @@
 #ifndef _DEFAULT_SOURCE
 #define _DEFAULT_SOURCE 1
 #endif
-#include <dirent.h>
 #include <limits.h>
 #include <stddef.h>
-#include <unistd.h>
 
 #include "holdfast_compare.h"
 #include "holdfast_data.h"
@@ -190,6 +188,7 @@ int test_bytes(const char *file, int line, const char *what, const void *actual,
     return test_fail_bytes((const char *)actual + at, size - at, (const char *)expected + at, size - at);
 }
 
+#ifdef TEST_HAS_POSIX
 /* Tests run in a temporary folder, and name their files relative to it. */
 static void test_empty_folder(const char *path) {
     DIR *folder = opendir(path);
@@ -207,6 +206,22 @@ static void test_empty_folder(const char *path) {
     closedir(folder);
 }
 
+static int test_enter_folder(char *start, char *folder, unsigned short size) {
+    const char *parent = getenv(TEST_TEMPORARY_VARIABLE);
+    char name[] = "tests-XXXXXX";
+    if (parent == NULL || *parent == '\0') parent = P_tmpdir;
+    return getcwd(start, size) != NULL && chdir(parent) == 0 && TEST_MAKE_FOLDER(name) && chdir(name) == 0 && getcwd(folder, size) != NULL;
+}
+
+static void test_leave_folder(const char *start, const char *folder) {
+    if (chdir(start) != 0 || rmdir(folder) != 0) perror(folder);
+}
+#else
+#define test_empty_folder(path) (void)(path)
+#define test_enter_folder(start, folder, size) 1
+#define test_leave_folder(start, folder) (void)(start)
+#endif
+
 static int test_passes(const struct test_case *test, const char *folder, int verbose) {
     test_running = test->name;
     test_has_failed = 0;
@@ -216,13 +231,6 @@ static int test_passes(const struct test_case *test, const char *folder, int ver
     test_reset();
     test_empty_folder(folder);
     return !test_has_failed;
-}
-
-static int test_enter_folder(char *start, char *folder, size_t size) {
-    const char *parent = getenv("TMPDIR");
-    char name[] = "tests-XXXXXX";
-    if (parent == NULL || *parent == '\0') parent = P_tmpdir;
-    return getcwd(start, size) != NULL && chdir(parent) == 0 && mkdtemp(name) != NULL && chdir(name) == 0 && getcwd(folder, size) != NULL;
 }
 
 int test_main(const struct test_case *tests, size_t count, int argc, char **argv) {
@@ -246,7 +254,7 @@ int test_main(const struct test_case *tests, size_t count, int argc, char **argv
         if (at == count) printf("no test is named %s\n", wanted);
         else if (test_passes(&tests[at], folder, verbose > 0)) passed++;
     }
-    if (chdir(start) != 0 || rmdir(folder) != 0) perror(folder);
+    test_leave_folder(start, folder);
     printf("\n%lu passed, %lu failed\n", (unsigned long)passed, (unsigned long)(total - passed));
     fflush(stdout);
     return passed == total ? 0 : 1;

@@ -1,13 +1,26 @@
-/* Inputs for the tests beside this file. It is C89 with POSIX, and yours to change. */
+/* Inputs for the tests beside this file. It is C89, and yours to change. */
 #ifndef HOLDFAST_DATA_H
 #define HOLDFAST_DATA_H
 
-#include <fcntl.h>
 #include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Without POSIX, tests run in the current folder, and those that need a file descriptor get none. */
+#if !defined(TEST_NO_POSIX) && (defined(__unix__) || defined(__APPLE__) || defined(__MINGW32__))
+#define TEST_HAS_POSIX
+#include <dirent.h>
+#include <fcntl.h>
 #include <unistd.h>
+#endif
+#ifdef _WIN32
+#define TEST_TEMPORARY_VARIABLE "TEMP"
+#define TEST_MAKE_FOLDER(name) (_mktemp(name) != NULL && mkdir(name) == 0)
+#else
+#define TEST_TEMPORARY_VARIABLE "TMPDIR"
+#define TEST_MAKE_FOLDER(name) (mkdtemp(name) != NULL)
+#endif
 
 /* The functions have external linkage so that a program which does not use one gets no warning. */
 extern long test_callback_calls;
@@ -91,6 +104,7 @@ const char *test_read_file(const char *path) {
     return strlen(contents) == size ? contents : NULL;
 }
 
+#ifdef TEST_HAS_POSIX
 /* A descriptor for reading and writing. If the library does not close it, the end of the test does. */
 static int test_descriptors[16], test_descriptor_count;
 
@@ -99,6 +113,14 @@ int test_open_file(const char *path) {
     if (descriptor >= 0) test_descriptors[test_descriptor_count++] = descriptor;
     return descriptor;
 }
+
+static void test_close_files(void) {
+    while (test_descriptor_count > 0) close(test_descriptors[--test_descriptor_count]);
+}
+#else
+int test_open_file(const char *path) { return (void)path, -1; }
+static void test_close_files(void) {}
+#endif
 
 /* One stream for all callbacks. What a test supplies, or the library writes, is what the library then reads. */
 static char test_stream[1 << 17];
@@ -139,7 +161,7 @@ void test_leave(void) {
 }
 
 void test_reset(void) {
-    while (test_descriptor_count > 0) close(test_descriptors[--test_descriptor_count]);
+    test_close_files();
     test_callback_calls = test_allocations_left = test_may_jump = 0;
     test_stream_start = test_stream_end = 0;
     test_callback_log[0] = '\0';

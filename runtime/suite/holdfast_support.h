@@ -1,16 +1,18 @@
-/* What the tests beside this file need besides their framework. It is C++11 with POSIX, and yours to change. */
+/* What the tests beside this file need besides their framework. It is C++11, and yours to change. */
 #ifndef HOLDFAST_SUPPORT_H
 #define HOLDFAST_SUPPORT_H
 
-#include <dirent.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <setjmp.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#if defined(__unix__) || defined(__APPLE__) || defined(__MINGW32__)
+#include <dirent.h>
+#include <fcntl.h>
 #include <unistd.h>
+#endif
 
 #include <cmath>
 #include <ostream>
@@ -43,13 +45,14 @@ template <class Call> bool test_jumps(Call call) {
     return false;
 }
 
+#ifdef TEST_HAS_POSIX
 /* While one lives, the current folder is a new and empty one under $TMPDIR. */
 class TestFolder {
 public:
     TestFolder() {
-        const char *parent = getenv("TMPDIR");
+        const char *parent = getenv(TEST_TEMPORARY_VARIABLE);
         if (getcwd(start, sizeof start) == nullptr || chdir(parent != nullptr && *parent != '\0' ? parent : P_tmpdir) != 0 ||
-            mkdtemp(name) == nullptr || chdir(name) != 0 || getcwd(path, sizeof path) == nullptr) {
+            !TEST_MAKE_FOLDER(name) || chdir(name) != 0 || getcwd(path, sizeof path) == nullptr) {
             perror("cannot make a temporary folder");
             abort();
         }
@@ -78,6 +81,11 @@ private:
     char start[4096];
     char path[4096];
 };
+#else
+struct TestFolder {
+    ~TestFolder() { test_reset(); }
+};
+#endif
 
 } // namespace
 #pragma GCC diagnostic pop

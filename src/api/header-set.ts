@@ -1,5 +1,6 @@
 import { basename, relative, resolve } from 'node:path';
 import type { Place } from '../program/api.js';
+import { withoutComments } from '../program/c-source.js';
 import { FEATURE_MACROS, includeLines } from '../program/c-text.js';
 import { extensionOf, isSource } from '../program/language.js';
 import { LENIENT } from '../project/flags.js';
@@ -23,6 +24,7 @@ export interface Entry extends Place {
 }
 
 const INTERNAL = /(^|_)(details?|internals?|impl|priv|private)(_|$)|^_/i;
+const SWITCH = /^#\s*define\s+(\w+)[^\n]*\n\s*#\s*include\s*["<]([^">]+)[">]$/;
 const NESTED = [CursorKind.class, CursorKind.struct, CursorKind.enum, CursorKind.variable];
 
 /** A program's main file stands among the headers of a unit test. Its bodies need the build's macros. */
@@ -46,7 +48,7 @@ export class HeaderSet {
     readonly library: Library,
     readonly resourceDir: string,
   ) {
-    const built = this.withoutPlugInHeaders(this.compatible(library.defines));
+    const built = this.withoutPlugInHeaders(this.withoutSwitches(this.compatible(library.defines)));
     this.defines = !hasSource(built) && this.meansTheSame(built) ? [] : library.defines;
     this.includes = this.roots(built);
     const { cursors } = this.remembered(this.includes, this.defines);
@@ -113,6 +115,17 @@ export class HeaderSet {
     for (const header of headers) if (!taken.includes(header)) take([header]);
     if (taken.length === 0) throw new HeaderFailure(error);
     return taken;
+  }
+
+  /** A header that only sets a macro and includes another gives that one in a special mode, often with its internals. */
+  private withoutSwitches(headers: readonly Header[]): readonly Header[] {
+    const isSwitch = ({ file }: Header): boolean => {
+      const [, macro, included] = SWITCH.exec(withoutComments(readBytes(file)).trim()) ?? [];
+      const target = headers.find((each) => included !== undefined && each.file.endsWith(`/${included}`));
+      return target !== undefined && new RegExp(`#\\s*if.*\\b${macro}\\b`).test(readBytes(target.file));
+    };
+    const rest = headers.filter((header) => !isSwitch(header));
+    return rest.length < headers.length && this.errors(rest, this.library.defines).length === 0 ? rest : headers;
   }
 
   /** A header for plug-ins turns the library's functions into calls through a table, which only a plug-in is given. */

@@ -1,7 +1,10 @@
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import type { Api } from '../program/api.js';
 import { contentId } from '../program/content-id.js';
+import { LIMITS } from '../program/limits.js';
+import { plural } from '../program/words.js';
 import type { Library } from '../project/library.js';
 import { SETTINGS_FILE } from '../project/settings.js';
 import { buildVariant, definedSymbols } from '../project/variants.js';
@@ -13,6 +16,8 @@ import { release } from '../system/release.js';
 import type { Answer, Question } from './reader-process.js';
 
 const NAME_THE_HEADERS = `Name the public headers as \`headers\` under [build] in ${SETTINGS_FILE}.`;
+
+const NAME_FEWER = `Take a part at a time, by naming some \`headers\` under [build] in ${SETTINGS_FILE}.`;
 
 /** Runs the reader-process of a folder of src/, which uses libclang. */
 export async function askReader<T>(folder: string, question: unknown): Promise<T> {
@@ -41,9 +46,15 @@ export async function askReader<T>(folder: string, question: unknown): Promise<T
 
 async function ask(question: Question): Promise<Api> {
   const answer = await askReader<Answer>('api', question);
+  const count = 'api' in answer ? answer.api.functions.length : 'functions' in answer ? answer.functions : 0;
+  if (count > LIMITS.functions)
+    throw new JobError(
+      `The API has ${plural(count, 'function')}, and Holdfast takes at most ${LIMITS.functions.toLocaleString('en')}.`,
+      NAME_FEWER,
+    );
   if ('api' in answer) return answer.api;
   throw new JobError(
-    `No public header compiles by itself: ${answer.error.replaceAll(`${question.library.root}/`, '')}`,
+    `No public header compiles by itself: ${'error' in answer && answer.error.replaceAll(`${question.library.root}/`, '')}`,
     NAME_THE_HEADERS,
   );
 }
@@ -51,6 +62,12 @@ async function ask(question: Question): Promise<Api> {
 export async function readApi(machine: Machine, library: Library): Promise<Api> {
   if (library.headers.length === 0)
     throw new JobError('No API was found: the library has no public header.', NAME_THE_HEADERS);
+  const bytes = library.headers.reduce((sum, { file }) => sum + statSync(file).size, 0);
+  if (bytes > LIMITS.headerBytes)
+    throw new JobError(
+      `The public headers hold ${Math.ceil(bytes / 2 ** 20)} MiB, and Holdfast reads at most ${LIMITS.headerBytes / 2 ** 20}.`,
+      NAME_FEWER,
+    );
   const key = contentId([release().fingerprints.api, library.headers, library.includes, library.showsInternals]);
   const api = await cached(join(library.home, `api-${key}`), async () => {
     const linked = await definedSymbols(machine, library, await buildVariant(machine, library, 'sanitized'));

@@ -1,6 +1,7 @@
 // libclang runs in a process of its own: it can crash, and its memory goes back when the process ends.
 import { json } from 'node:stream/consumers';
 import type { Api } from '../program/api.js';
+import { LIMITS } from '../program/limits.js';
 import type { Library } from '../project/library.js';
 import type { Toolchain } from '../system/toolchain.js';
 import { readCallForms } from './call-forms.js';
@@ -8,8 +9,9 @@ import { typedCalls } from './retyped.js';
 import { readConstants } from './constants.js';
 import { readCpp } from './cpp/read.js';
 import { readFunctions } from './functions.js';
+import { withGuards } from './guards.js';
 import { HeaderFailure, HeaderSet } from './header-set.js';
-import { Libclang } from './libclang.js';
+import { CursorKind, Libclang } from './libclang.js';
 import { readRecords } from './records.js';
 
 export interface Question {
@@ -18,7 +20,7 @@ export interface Question {
   readonly linked: readonly string[];
 }
 
-export type Answer = { readonly api: Api } | { readonly error: string };
+export type Answer = { readonly api: Api } | { readonly error: string } | { readonly functions: number };
 
 function readC(headers: HeaderSet, linked: ReadonlySet<string>): ReturnType<typeof readCpp> & Pick<Api, 'typedCalls'> {
   const types = readRecords(headers);
@@ -30,17 +32,22 @@ function answer({ library, toolchain, linked }: Question): Answer {
   try {
     const headers = new HeaderSet(new Libclang(toolchain.libclang), library, toolchain.resourceDir);
     const { includes, defines, identifiers } = headers;
+    const count = headers.entries.filter(({ cursor }) => cursor.kind === CursorKind.function).length;
+    if (count > LIMITS.functions) return { functions: count };
     const jumps = headers.entries.some(({ source, start, end }) =>
       /\b(long|set)jmp\b|\bjmp_buf\b/.test(source.slice(start, end)),
     );
-    const read = library.language === 'c++' ? readCpp : readC;
+    const read: typeof readC = library.language === 'c++' ? readCpp : readC;
     const declared = { ...read(headers, new Set(linked)), ...readConstants(headers) };
+    const [functions = [], typed] = withGuards(headers, declared.functions, declared.typedCalls ?? []);
     return {
       api: {
         language: library.language,
         includes: includes.map(({ spelling }) => spelling),
         defines,
         ...declared,
+        functions,
+        typedCalls: declared.typedCalls && typed,
         identifiers,
         jumps,
         unread: [...headers.unread].map(([header, error]) => ({ header, error })),

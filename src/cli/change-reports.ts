@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { DiffSummary, ListedDifference } from '../jobs/diff.js';
 import type { WitnessSummary } from '../jobs/witness.js';
 import { plural, ranges } from '../program/words.js';
+import { withheldNotice } from '../report/pull-request.js';
 import { printable, shown } from './reports.js';
 
 const MOST_NAMES = 8;
@@ -29,10 +30,12 @@ function differenceLines(
 
 export function diffReport(summary: DiffSummary, out: string): string {
   const { findings, mended, added, removed, retyped, changed, unreachedLines, sequences, interrupted } = summary;
+  const count = findings.length + summary.withheld;
   return [
     '',
-    `${interrupted ? 'Interrupted early. ' : ''}${findings.length > 0 ? plural(findings.length, 'difference') : 'No difference'} in ${plural(sequences.run, 'sequence')}, from ${summary.base.label} to ${summary.head.label}${findings.length > 0 ? ':' : '.'}`,
+    `${interrupted ? 'Interrupted early. ' : ''}${count > 0 ? plural(count, 'difference') : 'No difference'} in ${plural(sequences.run, 'sequence')}, from ${summary.base.label} to ${summary.head.label}${findings.length > 0 ? ':' : '.'}`,
     ...findings.flatMap((each) => differenceLines(each, out)),
+    ...(summary.withheld > 0 ? [withheldNotice(summary.withheld)] : []),
     ...mended.map(({ reason, witness }) => `Gone: ${reason} (${shown(join(out, witness))})`),
     ...titled('Added', added),
     ...titled('Removed', removed),

@@ -1,10 +1,12 @@
 // The commands and their options.
 import { readFileSync } from 'node:fs';
-import { Command, CommanderError, type OptionValues } from '@commander-js/extra-typings';
+import { Command, CommanderError, Option, type OptionValues } from '@commander-js/extra-typings';
 import { explain, HoldfastError } from '../system/errors.js';
+import { refuseOtherHosts } from '../system/host.js';
 import { packageFile } from '../system/files.js';
 import {
   apiCommand,
+  cacheCommand,
   checkCommand,
   contractsCommand,
   diffCommand,
@@ -20,6 +22,7 @@ import {
   unitCommand,
   witnessCommand,
 } from './commands.js';
+import { addExamples } from './examples.js';
 import type { Interruption } from './interruption.js';
 
 const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as { version: string };
@@ -72,6 +75,7 @@ function addSearches(program: Command, finish: Finish, interruption: Interruptio
         '--max-tests <n>',
         'keep only this many of the most valuable tests (default: 300 to 1000, by the library)',
       )
+      .option('--fresh', 'start from nothing and replace the suite, instead of extending it')
       .option('--promises-only', 'leave out the invariants that were only mined or observed')
       .option('--strengthen', 'search as long again for tests that kill the mutants which the suite leaves alive')
       .option('--hold-out <n>', 'keep from that search the sample which `bench mutants --sample N` draws')
@@ -82,6 +86,47 @@ function addSearches(program: Command, finish: Finish, interruption: Interruptio
     .option('--dry-run', 'print what would be sent, and send nothing')
     .option('--without <parts>', 'leave out any of rules,feedback,examples,repair,chunks,knowledge,mined,docs,engine')
     .action(async (folder, flags) => finish(await runCommand(folder, flags, interruption)));
+
+  onLibrary(program, 'check', 'build the library as it is now, and run a written suite against it')
+    .option('--suite <path>', "the suite's folder (default: suite/ in the output folder)")
+    .option('--out <dir>', 'the output folder (default: ./holdfast-out)')
+    .option('--update', 'accept changes to observed values, and retire assertions whose quotation has left the docs')
+    .option('--junit <file>', 'also write the results there, as JUnit XML')
+    .action(async (folder, flags) => finish(await checkCommand(folder, flags)));
+
+  withBudget(
+    program
+      .command('diff')
+      .description('show how the behaviour of two versions differs, each difference with a witness')
+      .argument('<base>', 'a git revision or a folder')
+      .argument('[head]', 'the same (default: the working tree)')
+      .option('--repo <dir>', "the library's folder in its repository", '.'),
+  )
+    .option('--jobs <n>', 'parallel workers (default: one per core)')
+    .option('--out <dir>', 'the output folder (default: ./holdfast-out)')
+    .option(...SANDBOX)
+    .option('--json', 'print the result as one JSON document')
+    .optionsGroup('For CI:')
+    .addOption(
+      new Option(
+        '--fail-on <what>',
+        'what makes it exit with 1: any difference, only a newly broken contract or a crash, or nothing',
+      )
+        .choices(['difference', 'broken', 'never'] as const)
+        .default('difference' as const),
+    )
+    .option('--base-settings', 'read holdfast.toml and the contracts from BASE alone')
+    .option('--public', 'show no memory fault that BASE has too')
+    .action(async (base, head, flags) => finish(await diffCommand(base, head, flags, interruption)));
+
+  withModel(
+    searching(program, 'witness', 'turn a bug report in plain words into a short program that shows the fault')
+      .requiredOption('--report <text>', 'what was called, what happened, and what should have')
+      .option('--at <place>', 'where the fault seems to be: FUNCTION, FILE or FILE:LINE')
+      .option('--fixed <version>', 'a git revision or a folder in which it is mended')
+      .option('--doubtful', 'where there is no sure witness, give the likeliest doubtful one')
+      .option('--out <dir>', 'the output folder (default: ./holdfast-out)'),
+  ).action(async (folder, flags) => finish(await witnessCommand(folder, flags, interruption)));
 
   withModel(
     withBudget(
@@ -106,34 +151,6 @@ function addSearches(program: Command, finish: Finish, interruption: Interruptio
       'leave out any of configuration,dependencies,intention,steps,guidelines,fixing,syntax-rules,compile-rules,model-fix,engine',
     )
     .action(async (folder, flags) => finish(await unitCommand(folder, flags, interruption)));
-
-  onLibrary(program, 'check', 'build the library as it is now, and run a written suite against it')
-    .option('--suite <path>', "the suite's folder (default: suite/ in the output folder)")
-    .option('--out <dir>', 'the output folder (default: ./holdfast-out)')
-    .action(async (folder, flags) => finish(await checkCommand(folder, flags)));
-
-  withBudget(
-    program
-      .command('diff')
-      .description('show how the behaviour of two versions differs, each difference with a witness')
-      .argument('<base>', 'a git revision or a folder')
-      .argument('[head]', 'the same (default: the working tree)')
-      .option('--repo <dir>', "the library's folder in its repository", '.'),
-  )
-    .option('--jobs <n>', 'parallel workers (default: one per core)')
-    .option('--out <dir>', 'the output folder (default: ./holdfast-out)')
-    .option(...SANDBOX)
-    .option('--json', 'print the result as one JSON document')
-    .action(async (base, head, flags) => finish(await diffCommand(base, head, flags, interruption)));
-
-  withModel(
-    searching(program, 'witness', 'turn a bug report in plain words into a short program that shows the fault')
-      .requiredOption('--report <text>', 'what was called, what happened, and what should have')
-      .option('--at <place>', 'where the fault seems to be: FUNCTION, FILE or FILE:LINE')
-      .option('--fixed <version>', 'a git revision or a folder in which it is mended')
-      .option('--doubtful', 'where there is no sure witness, give the likeliest doubtful one')
-      .option('--out <dir>', 'the output folder (default: ./holdfast-out)'),
-  ).action(async (folder, flags) => finish(await witnessCommand(folder, flags, interruption)));
 }
 
 function addChores(program: Command, finish: Finish): void {
@@ -156,6 +173,7 @@ function addChores(program: Command, finish: Finish): void {
     .option('--json', 'print the result as one JSON document')
     .action(async (flags) => finish(await reportCommand(flags)));
 
+  program.commandsGroup('Setting up:');
   onLibrary(program, 'init', 'write a holdfast.toml from the guesses').action(async (folder, flags) =>
     finish(await initCommand(folder, flags)),
   );
@@ -174,6 +192,14 @@ function addChores(program: Command, finish: Finish): void {
     .option('--jobs <n>', 'parallel workers (default: one per core)')
     .option(...SANDBOX)
     .action(async (folder, flags) => finish(await mcpCommand(folder, flags, version)));
+
+  program
+    .command('cache')
+    .description('show the size of the cache, or clear it')
+    .option('--clear', 'remove the builds')
+    .option('--answers', "with --clear, remove a model's answers too")
+    .option('--json', 'print the result as one JSON document')
+    .action(async (flags) => finish(await cacheCommand(flags)));
 
   program
     .command('doctor')
@@ -264,16 +290,20 @@ export async function runCommandLine(args: readonly string[], interruption: Inte
     )
     .version(version)
     .showHelpAfterError('Run `holdfast --help` for the commands and their options.')
+    .hook('preAction', refuseOtherHosts)
     .exitOverride();
 
   let exitCode = 0;
   const finish: Finish = (code) => {
     exitCode = code;
   };
+  program.commandsGroup('For a maintainer:');
   addSearches(program, finish, interruption);
   addChores(program, finish);
+  program.commandsGroup('For research:');
   addGym(program);
   addBench(program, finish);
+  addExamples(program);
   try {
     await program.parseAsync(args, { from: 'user' });
     return exitCode;

@@ -2,6 +2,8 @@
 import { dirname, resolve } from 'node:path';
 import type { HistoryOptions } from '../bench/history.js';
 import type { MutantsOptions } from '../bench/mutants.js';
+import type { CheckOptions } from '../jobs/check.js';
+import type { DiffOptions } from '../jobs/diff.js';
 import type { MutationFlags } from '../jobs/mutation.js';
 import type { WitnessOptions } from '../jobs/witness.js';
 import type { EmbeddingFlags } from '../llm/embedder.js';
@@ -25,7 +27,7 @@ function print({ json }: Common, result: unknown, text: string): number {
 
 export async function runCommand(
   folder: string,
-  flags: Common & ModelFlags & MutationFlags & { readonly out?: string },
+  flags: Common & ModelFlags & MutationFlags & { readonly out?: string; readonly fresh?: boolean },
   interruption: Interruption,
 ): Promise<number> {
   const [{ run }, { DEFAULT_OUT }] = await Promise.all([import('../jobs/run.js'), import('../jobs/output.js')]);
@@ -36,7 +38,7 @@ export async function runCommand(
     return print(flags, result, (await reports()).dryRunReport(result));
   }
   const summary = await withProgress((progress) =>
-    run({ folder, flags, out, progress, onSearch: () => interruption.defer() }),
+    run({ folder, flags, out, fresh: flags.fresh, progress, onSearch: () => interruption.defer() }),
   );
   print(flags, summary, (await reports()).runReport(summary, folder, out, out === DEFAULT_OUT));
   return summary.findings.length > 0 ? EXIT.failed : EXIT.done;
@@ -80,7 +82,12 @@ export async function unitCommand(
 export async function diffCommand(
   base: string,
   head: string | undefined,
-  flags: Common & { readonly repo: string; readonly out?: string },
+  flags: Common &
+    Pick<DiffOptions, 'baseSettings' | 'public'> & {
+      readonly repo: string;
+      readonly out?: string;
+      readonly failOn: 'difference' | 'broken' | 'never';
+    },
   interruption: Interruption,
 ): Promise<number> {
   const [{ diff }, { DEFAULT_OUT }, { diffReport }] = await Promise.all([
@@ -90,10 +97,11 @@ export async function diffCommand(
   ]);
   const out = flags.out ?? DEFAULT_OUT;
   const summary = await withProgress((progress) =>
-    diff({ base, head, folder: flags.repo, flags, out, progress, onSearch: () => interruption.defer() }),
+    diff({ ...flags, base, head, folder: flags.repo, flags, out, progress, onSearch: () => interruption.defer() }),
   );
   print(flags, summary, diffReport(summary, out));
-  return summary.findings.length > 0 ? EXIT.failed : EXIT.done;
+  const counted = summary.findings.filter(({ isBroken }) => isBroken || flags.failOn === 'difference');
+  return flags.failOn !== 'never' && counted.length + summary.withheld > 0 ? EXIT.failed : EXIT.done;
 }
 
 export async function witnessCommand(
@@ -169,13 +177,11 @@ export async function reportCommand(flags: Common & { readonly out?: string }): 
 
 export async function checkCommand(
   folder: string,
-  flags: Common & { readonly suite?: string; readonly out?: string },
+  flags: Common & Pick<CheckOptions, 'suite' | 'out' | 'update' | 'junit'>,
 ): Promise<number> {
   const { check } = await import('../jobs/check.js');
-  const result = await withProgress((progress) =>
-    check({ folder, flags, suite: flags.suite, out: flags.out, progress }),
-  );
-  print(flags, result, (await reports()).checkReport(result));
+  const result = await withProgress((progress) => check({ ...flags, folder, flags, progress }));
+  print(flags, result, (await import('./check-report.js')).checkReport(result));
   return result.failed > 0 ? EXIT.failed : EXIT.done;
 }
 
@@ -227,6 +233,16 @@ export async function speedCommand(folder: string, flags: Common): Promise<numbe
   const { benchSpeed } = await import('../bench/speed.js');
   const result = await withProgress((progress) => benchSpeed({ folder, flags, progress }));
   return print(flags, result, (await import('./bench-reports.js')).speedReport(result));
+}
+
+export async function cacheCommand(
+  flags: Common & { readonly clear?: boolean; readonly answers?: boolean },
+): Promise<number> {
+  if (flags.answers && !flags.clear) throw new UsageError('--answers is for --clear.', 'Give both, or neither.');
+  const { cacheState, clearCache } = await import('../system/cache-size.js');
+  if (flags.clear) await clearCache(flags.answers === true);
+  const state = await cacheState();
+  return print(flags, state, (await reports()).cacheReport(state));
 }
 
 export async function doctorCommand(

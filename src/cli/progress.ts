@@ -51,7 +51,8 @@ async function liveDisplay(): Promise<Display> {
 export async function withProgress<T>(job: (progress: Progress) => Promise<T>): Promise<T> {
   const display = process.stderr.isTTY && process.env.TERM !== 'dumb' ? await liveDisplay() : plainDisplay();
   try {
-    return await job(display);
+    const { withCache } = await import('../system/cache-size.js');
+    return await withCache(() => job(display));
   } finally {
     display.close();
   }

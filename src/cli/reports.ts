@@ -1,14 +1,13 @@
 // What each command prints for a person to read.
 import { isAbsolute, join, relative } from 'node:path';
 import { quote } from 'shell-quote';
-import type { CheckResult } from '../jobs/check.js';
 import type { Diagnosis } from '../jobs/doctor.js';
 import type { DryRun } from '../jobs/dry-run.js';
 import type { Summary, Unreached } from '../jobs/summary.js';
 import type { TriageResult } from '../jobs/triage.js';
 import { plural } from '../program/words.js';
+import type { CacheState } from '../system/cache-size.js';
 import type { Fraction } from '../runner/coverage.js';
-import type { Failure } from '../runner/test-output.js';
 
 const MOST_REASONS = 6;
 const MOST_NAMES = 4;
@@ -103,8 +102,9 @@ export function triageReport({ id, verdict, rule, path }: TriageResult): string 
 }
 
 export function runReport(summary: Summary, folder: string, out: string, isDefaultOut: boolean): string {
-  const { tests, assertions, api, coverage, unreached, interrupted } = summary;
+  const { tests, added, assertions, api, coverage, unreached, interrupted } = summary;
   const suite = shown(join(out, summary.suite));
+  const size = `${plural(tests, 'test')} with ${plural(assertions, 'assertion')}`;
   const checkCommand = quote([
     'holdfast',
     'check',
@@ -113,7 +113,7 @@ export function runReport(summary: Summary, folder: string, out: string, isDefau
   ]);
   return [
     '',
-    `${interrupted ? 'Interrupted early. ' : ''}Wrote ${plural(tests, 'test')} with ${plural(assertions, 'assertion')} to ${suite}${summary.framework === 'plain' ? '' : `, for ${summary.framework}`}`,
+    `${interrupted ? 'Interrupted early. ' : ''}${added === tests ? `Wrote ${size} to ${suite}` : `Added ${plural(added, 'test')} to ${suite}, which now has ${size}`}${summary.framework === 'plain' ? '' : `, for ${summary.framework}`}`,
     `They call ${api.called} of ${plural(api.functions, 'function')}, and cover ${percent(coverage.lines)} of lines and ${percent(coverage.branches)} of branches.`,
     ...mutationLines(summary),
     ...modelLines(summary),
@@ -128,36 +128,9 @@ export function runReport(summary: Summary, folder: string, out: string, isDefau
   ].join('\n');
 }
 
-function failureLines(suite: string, failure: Failure): string[] {
-  const file = shown(join(suite, failure.file));
-  if (failure.kind === 'fault')
-    return [`FAIL ${file}${failure.test === failure.file ? '' : `: ${failure.test}`}`, `  ${failure.reason}`, ''];
-  const { line, test, expression, expected, actual, ground } = failure;
-  return [
-    `FAIL ${file}:${line}: ${test}`,
-    `  ${expression}`,
-    `  expected: ${expected}`,
-    `  actual:   ${actual}`,
-    `  ground:   ${ground}`,
-    '',
-  ];
-}
-
-export function checkReport({ suite, passed, failed, failures, known }: CheckResult): string {
-  const states = {
-    fails: 'still fails, as expected',
-    passes: 'now passes. `holdfast run` makes it a regression test',
-    'does not apply': 'can no longer be tested: its witness stops at a call that used to work',
-    'does not build': 'no longer builds',
-  };
-  const advice =
-    failed > 0 ? ['If the change is intended, correct those lines, or write a new suite with `holdfast run`.'] : [];
-  return [
-    ...failures.flatMap((failure) => failureLines(suite, failure)),
-    ...known.map(({ id, status }) => `Known finding ${id} ${states[status]}.`),
-    `${passed} passed, ${failed} failed`,
-    ...advice,
-  ].join('\n');
+export function cacheReport({ folder, size, cap, answers }: CacheState): string {
+  const inMiB = (bytes: number): string => `${Math.round(bytes / 2 ** 20).toLocaleString('en')} MiB`;
+  return `${folder} holds ${inMiB(size)} of builds, under a cap of ${inMiB(cap)}, and ${inMiB(answers)} of a model's answers.`;
 }
 
 export function doctorReport(diagnoses: readonly Diagnosis[]): string {

@@ -60,7 +60,7 @@ function testOf({ sequence, divergence, base }: Shown): SequenceTest {
 }
 
 /** None if it does not build. */
-async function runsOf(site: TestSite, file: string, source: string, count: number): Promise<Finished[]> {
+export async function runsOf(site: TestSite, file: string, source: string, count: number): Promise<Finished[]> {
   await writeFile(join(site.folder, file), source);
   const program = new TestProgram(site, file);
   if (!(await program.compile()).ok) return [];

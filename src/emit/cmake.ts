@@ -210,7 +210,16 @@ else()
 endif()
 
 function(holdfast_add_test name)
-  add_executable(\${name} \${ARGN})${features}
+  set(files "")
+  foreach(file \${ARGN}) # Deleting a file of tests takes no change here.
+    if(EXISTS "\${CMAKE_CURRENT_SOURCE_DIR}/\${file}")
+      list(APPEND files \${file})
+    endif()
+  endforeach()
+  if(NOT files)
+    return()
+  endif()
+  add_executable(\${name} \${files})${features}
   target_include_directories(\${name} PRIVATE \${LIBRARY_INCLUDE_DIRS}${inLibrary(library, library.includes)})
   target_link_libraries(\${name} PRIVATE ${['${under_test}', ...library.libraries.map((name) => `"${quoted(name)}"`)].join(' ')} \${CMAKE_THREAD_LIBS_INIT})
   add_test(NAME \${name} COMMAND \${name})

@@ -3,14 +3,14 @@ import type { Api } from '../program/api.js';
 import { commentText } from '../program/c-text.js';
 import { extensionOf } from '../program/language.js';
 import type { Model } from '../program/model.js';
-import type { SequenceTest, SourceTest, TestCase } from '../program/test-case.js';
+import { callsOf, type SequenceTest, type SourceTest, type TestCase } from '../program/test-case.js';
 import type { Library } from '../project/library.js';
 import { libraryDefines, libraryIncludes } from '../runner/thunks.js';
 import { packageFile } from '../system/files.js';
 import { CallbackPrinter } from './callbacks.js';
 import { cmakeLists } from './cmake.js';
 import { topicsOf } from './files.js';
-import { Names } from './scope.js';
+import { type Line, Names } from './scope.js';
 import { printBody } from './test-body.js';
 import { TestNamer } from './test-name.js';
 
@@ -66,6 +66,17 @@ export function programEnding(tests: readonly string[]): string[] {
   ];
 }
 
+/** A test inherits the `#if` guards of what it calls. They stand inside it, so that no list of tests needs them. */
+function guarded(model: Model, test: SequenceTest, body: readonly Line[]): readonly Line[] {
+  const inherited = callsOf(test).flatMap((name) => {
+    const operation = model.find(name)?.operation;
+    return (operation?.kind === 'call' && operation.source.guards) || [];
+  });
+  const conditions = [...new Set([...inherited, ...(test.guard ? [test.guard] : [])])];
+  const all = conditions.map((each) => (conditions.length > 1 && /\|\||\?/.test(each) ? `(${each})` : each));
+  return all.length === 0 ? body : [{ text: `#if ${all.join(' && ')}` }, ...body, { text: '#endif' }];
+}
+
 /** One whole program of plain C. */
 export function printProgram(
   model: Model,
@@ -80,7 +91,11 @@ export function printProgram(
   const bodies = tests.map((test) => ({
     test,
     name: namer.name(test),
-    body: printBody({ model, reserved, callback: callbacks.name, declarationsFirst: library.declarationsFirst }, test),
+    body: guarded(
+      model,
+      test,
+      printBody({ model, reserved, callback: callbacks.name, declarationsFirst: library.declarationsFirst }, test),
+    ),
   }));
 
   const home = tests[0]?.home;
@@ -93,7 +108,8 @@ export function printProgram(
     const invariantAt = new Map(
       body.flatMap(({ invariant }, index) => (invariant === undefined ? [] : [[firstLine + 1 + index, invariant]])),
     );
-    const lastLine = lines.push(...body.map(({ text }) => text && `    ${text}`), '}', '') - 1;
+    const lastLine =
+      lines.push(...body.map(({ text }) => (text === '' || text.startsWith('#') ? text : `    ${text}`)), '}', '') - 1;
     return { test, name, file, firstLine, lastLine, invariantAt };
   });
   return { text: [...lines, ...programEnding(printed.map(({ name }) => name))].join('\n'), tests: printed };

@@ -17,9 +17,14 @@ const NEEDED_FOR = { jmp_buf: 'setjmp.h', O_RDWR: 'fcntl.h' };
 
 /** The definitions from the suite's own headers that `code` needs, so that a witness needs no other file. */
 function supportFor(code: string): string[] {
-  const blocks = Object.values(supportFiles()).flatMap(
-    (text) => /#ifndef HOLDFAST_DECLARATIONS_ONLY\n([^#]*)#endif/.exec(text)?.[1]?.trim().split('\n\n') ?? [],
-  );
+  const blocks = Object.values(supportFiles()).flatMap((text) => {
+    const [, definitions = ''] = text.split('#ifndef HOLDFAST_DECLARATIONS_ONLY');
+    // A witness may count on POSIX.
+    return definitions
+      .replace(/^#else\n[^#]*|^#.*\n/gm, '')
+      .trim()
+      .split('\n\n');
+  });
   const needed: string[] = [];
   for (const block of blocks.toReversed()) {
     const defined = [...block.matchAll(/^\w.*?\b(test_\w+)/gm)].map(([, name]) => new RegExp(`\\b${name}\\b`));

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import pMap from 'p-map';
 import { engageModel } from '../jobs/authorship.js';
 import { checkOutputFolder, realPath, saveSummary, writeIgnoreFile } from '../jobs/output.js';
+import { withOutput } from '../jobs/output-lock.js';
 import type { Progress } from '../jobs/progress.js';
 import { endpointsFrom, type ModelFlags } from '../llm/endpoint.js';
 import { Random } from '../program/random.js';
@@ -164,7 +165,9 @@ async function fill({ works, order, ledger, folder, candidates, made, progress }
   return made.length < order.count ? state.end : undefined;
 }
 
-export async function buildGym({ folder: given, out: wanted, flags, progress }: BuildOptions): Promise<BuildSummary> {
+export const buildGym = (options: BuildOptions): Promise<BuildSummary> => withOutput(options, () => build(options));
+
+async function build({ folder: given, out: wanted, flags, progress }: BuildOptions): Promise<BuildSummary> {
   const [started, out, folder] = [performance.now(), realPath(wanted), libraryFolder(given)];
   const [asked, settings, suite] = [readOrder(flags), loadSettings(folder, flags), suiteAt(flags.suite)];
   if (existsSync(join(folder, ADAPTER_FILE))) readAdapterFile(join(folder, ADAPTER_FILE));

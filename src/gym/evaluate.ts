@@ -6,6 +6,7 @@ import pLimit from 'p-limit';
 import pMap from 'p-map';
 import { quote } from 'shell-quote';
 import { checkOutputFolder, realPath, saveSummary, writeIgnoreFile } from '../jobs/output.js';
+import { withOutput } from '../jobs/output-lock.js';
 import type { Progress } from '../jobs/progress.js';
 import { contentId } from '../program/content-id.js';
 import { plural } from '../program/words.js';
@@ -89,7 +90,9 @@ function forBaseline(cases: readonly StoredCase[], progress: Progress): StoredCa
   return native;
 }
 
-export async function evaluate({ cases: given, out: wanted, flags, progress }: EvalOptions): Promise<EvalSummary> {
+export const evaluate = (options: EvalOptions): Promise<EvalSummary> => withOutput(options, () => score(options));
+
+async function score({ cases: given, out: wanted, flags, progress }: EvalOptions): Promise<EvalSummary> {
   const [{ setting, command }, out, found] = [readSetting(flags), realPath(wanted), findCases(realPath(given))];
   const jobs = flag('jobs', flags.jobs, whole(1, 1024), availableParallelism());
   const cases = flags.baseline === undefined ? found.cases : forBaseline(found.cases, progress);

@@ -1,55 +1,32 @@
 // Builds and runs the files of a written suite: each whole program by itself, and a framework's files together.
+import { writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import pMap from 'p-map';
 import { type Available, FRAMEWORKS, locate } from '../emit/frameworks/choose.js';
-import { masked, offsetOf } from '../emit/frameworks/code.js';
+import { masked } from '../emit/frameworks/code.js';
 import { usesMocks, withMocks } from '../emit/frameworks/mocks.js';
 import { SUITE_MARK } from '../emit/suite.js';
-import { commentsIn } from '../program/c-source.js';
-import { GROUNDS } from '../program/ground.js';
 import { isCppSource } from '../program/language.js';
+import { livesInHeaders, recordsOf } from '../runner/coverage.js';
 import { cppStandard, LinkedProgram } from '../runner/linked-program.js';
 import type { Failure } from '../runner/test-output.js';
 import { TestProgram, type TestSite } from '../runner/test-program.js';
 import { firstError } from '../system/diagnostics.js';
 import { JobError } from '../system/errors.js';
 import { readBytes } from '../system/files.js';
+import type { Finished } from '../system/sandbox.js';
+import { assertionsIn, groundAt, type WrittenAssertion } from '../upkeep/assertions.js';
+import { testsIn } from '../upkeep/test-file.js';
+import { withoutUnbuilt } from '../upkeep/unbuilt.js';
 
 export interface Outcome {
   readonly tests: number;
   readonly failed: number;
   readonly failures: readonly Failure[];
+  readonly passed: readonly Pick<Failure, 'file' | 'test'>[];
 }
 
-const sourceOf = ({ folder }: TestSite, file: string): string => readBytes(join(folder, file));
-
-/** An assertion's ground stands in the comment over it. One that has none was observed. Either may span several lines. */
-export function groundAt(source: string, line: number): string {
-  const before = source.slice(0, offsetOf(source, line));
-  const comment = commentsIn(before).at(-1);
-  const text = comment?.text.replace(/^\/\*\s*|\s*\*\/$/g, '').replace(/\s*\n\s*(\* )?/g, ' ') ?? '';
-  const isOver = !/;\s*$/m.test(masked(before.slice(comment?.end)).replace(/\[&\]\s*\{[^}]*\}?/g, ''));
-  return isOver && GROUNDS.some((ground) => text.startsWith(`${ground}: `))
-    ? text
-    : 'observed when the suite was written';
-}
-
-function outcomeOf(site: TestSite, tests: number, found: readonly Failure[]): Outcome {
-  const failures = found.map((failure) =>
-    failure.kind === 'assertion'
-      ? { ...failure, ground: groundAt(sourceOf(site, failure.file), failure.line) }
-      : failure,
-  );
-  return { tests, failed: new Set(failures.map(({ test }) => test)).size, failures };
-}
-
-function unbuilt(site: TestSite, file: string, output: string): Outcome {
-  const tests = masked(sourceOf(site, file)).match(/\bTEST(_F|_CASE)?\s*\(/g)?.length ?? 1;
-  const reason = `it does not build: ${firstError(output).replaceAll(`${site.library.root}/`, '')}`;
-  return { tests, failed: tests, failures: [{ kind: 'fault', file, test: file, reason }] };
-}
-
-/** A program, its tests if it lists any, and the files that it is made of. */
+/** A program, the tests that build if it lists any, and the files that it is made of. */
 export interface Built {
   readonly program: TestProgram;
   readonly names: readonly string[];
@@ -61,39 +38,108 @@ interface Building {
   readonly broken: readonly Outcome[];
 }
 
+/** A helper that goes takes its users with it in the next round, and a linker speaks only after the compiler. */
+const MOST_ROUNDS = 5;
+
+const sourceOf = ({ folder }: TestSite, file: string): string => readBytes(join(folder, file));
+
+/** The tests that do not build, by file. They are emptied in the site's copy, so that they cost no others. */
+class Casualties {
+  private readonly errors = new Map<string, Map<string, string>>();
+
+  constructor(private readonly site: TestSite) {}
+
+  private add(file: string, errors: Iterable<readonly [string, string]>): void {
+    this.errors.set(file, new Map([...errors, ...(this.errors.get(file) ?? [])]));
+  }
+
+  /** Whether it builds, with as few of the tests of `files` taken out as will do. */
+  async build(files: readonly string[], attempt: (changed: readonly string[]) => Promise<Finished>): Promise<boolean> {
+    let { ok, output } = await attempt([]);
+    for (let round = 1; !ok && round < MOST_ROUNDS; round++) {
+      const changed: string[] = [];
+      for (const file of files) {
+        const pruned = withoutUnbuilt(file, sourceOf(this.site, file), output);
+        // A program with no list of tests is one test, and none of it can go.
+        if (!pruned || testsIn(pruned.text).length === 0) continue;
+        await writeFile(join(this.site.folder, file), pruned.text, 'latin1');
+        this.add(file, pruned.errors);
+        changed.push(file);
+      }
+      if (changed.length === 0) break;
+      ({ ok, output } = await attempt(changed));
+    }
+    for (const file of ok ? [] : files) {
+      const names = testsIn(sourceOf(this.site, file)).map(({ name }) => name);
+      this.add(
+        file,
+        (names.length > 0 ? names : [file]).map((name) => [name, firstError(output)]),
+      );
+    }
+    return ok;
+  }
+
+  /** With the program, unless none of its tests is left. */
+  result(built?: Built): Building {
+    const lost = new Set([...this.errors.values()].flatMap((each) => [...each.keys()]));
+    const names = built?.names.filter((name) => !lost.has(name)) ?? [];
+    const broken = [...this.errors].map(([file, errors]): Outcome => {
+      const failures = [...errors].map(([test, error]): Failure => {
+        const reason = `it does not build: ${error.replaceAll(`${this.site.library.root}/`, '')}`;
+        return { kind: 'fault', file, test, reason };
+      });
+      return { tests: errors.size, failed: errors.size, failures, passed: [] };
+    });
+    return { built: built && (names.length > 0 || lost.size === 0) ? [{ ...built, names }] : [], broken };
+  }
+}
+
 async function buildProgram(site: TestSite, file: string): Promise<Building> {
-  const program = new TestProgram(site, file);
-  const compiled = await program.compile(isCppSource(file) ? [] : ['-Werror=implicit-function-declaration']);
-  if (!compiled.ok) return { built: [], broken: [unbuilt(site, file, compiled.output)] };
+  const [program, casualties] = [new TestProgram(site, file), new Casualties(site)];
+  const flags = [
+    '-ferror-limit=0',
+    '-Wl,--error-limit=0',
+    ...(isCppSource(file) ? [] : ['-Werror=implicit-function-declaration']),
+  ];
+  if (!(await casualties.build([file], () => program.compile(flags)))) return casualties.result();
   const names = /\bRUN_TESTS\s*\(/.test(sourceOf(site, file)) ? await program.list() : [];
-  return { built: [{ program, names, files: [file] }], broken: [] };
+  return casualties.result({ program, names, files: [file] });
 }
 
 async function buildLinked(site: TestSite, { framework, kit }: Available, all: readonly string[]): Promise<Building> {
   const standard = cppStandard(site.library, framework.leastStandard);
-  const program = new LinkedProgram(site, kit, framework.protocol, standard, all.length);
-  const compile = async (file: string): Promise<Outcome | undefined> => {
-    const { ok, output } = await program.compileFile(file, ['-w'], SUITE_MARK.test(sourceOf(site, file)));
-    return ok ? undefined : unbuilt(site, file, output);
-  };
-  const results = await pMap(all, compile, { concurrency: site.machine.jobs });
-  const [files, broken] = [all.filter((_, index) => !results[index]), results.filter((each) => each !== undefined)];
-  if (files.length === 0) return { built: [], broken };
-  const linked = await program.link(files);
-  if (!linked.ok) return { built: [], broken: [...broken, ...files.map((file) => unbuilt(site, file, linked.output))] };
-  return { built: [{ program, names: await program.list(), files }], broken };
+  const [program, casualties] = [
+    new LinkedProgram(site, kit, framework.protocol, standard, all.length),
+    new Casualties(site),
+  ];
+  const compile = (file: string): Promise<Finished> =>
+    program.compileFile(file, ['-w'], SUITE_MARK.test(sourceOf(site, file)));
+  const concurrency = site.machine.jobs;
+  const compiled = await pMap(all, (file) => casualties.build([file], () => compile(file)), { concurrency });
+  const files = all.filter((_, index) => compiled[index]);
+  const link = (changed: readonly string[]): Promise<Finished> =>
+    pMap(changed, compile, { concurrency }).then(() => program.link(files));
+  if (files.length === 0 || !(await casualties.build(files, link))) return casualties.result();
+  return casualties.result({ program, names: await program.list(), files });
 }
 
 async function runBuilt(site: TestSite, { program, names, files }: Built): Promise<Outcome> {
-  // No framework says which file a test that crashed is in. Its name stands there, however it is spaced and quoted.
+  // No framework says which file a test is in. Its name stands there, however it is spaced and quoted.
   const letters = (text: string): string => text.replace(/\W/g, '');
-  const fileOf = ({ kind, file, test }: Failure): string | undefined =>
-    kind === 'fault'
-      ? (files.find((each) => letters(sourceOf(site, each)).includes(letters(test))) ?? files[0])
-      : files.find((each) => basename(each) === file);
-  const failures = (await program.run(names)).map((each) => ({ ...each, file: fileOf(each) ?? each.file }));
-  const isWhole = !(program instanceof LinkedProgram);
-  return outcomeOf(site, Math.max(names.length, isWhole || failures.length > 0 ? 1 : 0), failures);
+  const homes = new Map(files.flatMap((file) => testsIn(sourceOf(site, file)).map(({ name }) => [name, file])));
+  const homeOf = (test: string): string =>
+    homes.get(test) ?? files.find((each) => letters(sourceOf(site, each)).includes(letters(test))) ?? files[0] ?? '';
+  const assertions = new Map<string, WrittenAssertion[]>();
+  const failures = (await program.run(names)).map((failure): Failure => {
+    if (failure.kind === 'fault') return { ...failure, file: homeOf(failure.test) };
+    const file = files.find((each) => basename(each) === failure.file) ?? failure.file;
+    assertions.set(file, assertions.get(file) ?? assertionsIn(sourceOf(site, file)));
+    return { ...failure, file, ground: groundAt(assertions.get(file) ?? [], failure.line) };
+  });
+  const failed = new Set(failures.map(({ test }) => test));
+  const all = names.length > 0 || program instanceof LinkedProgram ? names : files;
+  const passed = all.filter((test) => !failed.has(test)).map((test) => ({ file: homeOf(test), test }));
+  return { tests: passed.length + failed.size, failed: failed.size, failures, passed };
 }
 
 /** `files` are paths from the site's folder. The files themselves say which framework they are for. */
@@ -131,4 +177,19 @@ export async function buildFiles(site: TestSite, files: readonly string[]): Prom
 export async function checkFiles(site: TestSite, files: readonly string[]): Promise<Outcome[]> {
   const { built, broken } = await buildFiles(site, files);
   return [...broken, ...(await pMap(built, (each) => runBuilt(site, each), { concurrency: site.machine.jobs }))];
+}
+
+/** What the files reach, as `lcovRecords` gives it. The site's variant is the measured one. */
+export async function recordsOfFiles(site: TestSite, files: readonly string[]): Promise<[string, string][]> {
+  const { variant } = site;
+  const hasHeaders = livesInHeaders(site.library);
+  const flags = [...variant.flags, ...(hasHeaders ? ['-fprofile-instr-generate', '-fcoverage-mapping'] : [])];
+  const { built } = await buildFiles({ ...site, variant: { ...variant, flags } }, files);
+  return built.length > 0
+    ? recordsOf(
+        site,
+        built.map(({ program }) => program),
+        hasHeaders,
+      )
+    : [];
 }

@@ -5,6 +5,7 @@ import { apiChanges, commonApi } from '../aim/common-api.js';
 import { aimAt } from '../aim/steer.js';
 import { withValuesFor } from '../aim/values.js';
 import { type Hearing, hear } from '../diff/hearing.js';
+import { sharedWithBase } from '../diff/private.js';
 import type { ChangedFunction, Comparison } from '../diff/result.js';
 import { linesRun } from '../diff/unreached.js';
 import { openCourt } from '../findings/triage.js';
@@ -39,6 +40,8 @@ export interface Contest {
   readonly progress: Progress;
   readonly onSearch?: () => AbortSignal;
   readonly stages: Stages;
+  /** Leaves out the faults that `base` has. */
+  readonly isPublic?: boolean;
   /** Narrows the search, given all that changed. */
   readonly focus?: (whole: Focus) => Focus;
 }
@@ -52,6 +55,8 @@ interface Focus extends Pick<SearchPlan, 'hints' | 'isDone'> {
 
 export interface Compared extends Comparison {
   readonly interrupted: boolean;
+  /** How many new crashes are left out, since the fault behind them is older. */
+  readonly withheld: number;
   /** Absent if the two are the same. */
   readonly searched?: Searched;
 }
@@ -152,6 +157,7 @@ export async function compare(contest: Contest): Promise<Compared> {
       unreachedLines: [],
       sequences,
       interrupted: false,
+      withheld: 0,
     };
   }
   const api = commonApi(base.model.api, head.model.api);
@@ -211,17 +217,20 @@ export async function compare(contest: Contest): Promise<Compared> {
         effort,
       };
       const differences = await hear(hearing, 'difference');
-      const mended = await hear(
-        {
-          ...hearing,
-          rivalry: rivalry.reversed,
-          stands: { passing: failing, failing: passing },
-          courts: [courts[1], courts[0]],
-          roles: [roles[1], roles[0]],
-          aim: { ...aim, regions: new Uint16Array() },
-        },
-        'mending',
-      );
+      const withheld = contest.isPublic ? await sharedWithBase(model, passing, ledger, differences) : [];
+      const mended = contest.isPublic
+        ? []
+        : await hear(
+            {
+              ...hearing,
+              rivalry: rivalry.reversed,
+              stands: { passing: failing, failing: passing },
+              courts: [courts[1], courts[0]],
+              roles: [roles[1], roles[0]],
+              aim: { ...aim, regions: new Uint16Array() },
+            },
+            'mending',
+          );
       // A sequence that crashes is not kept, and leaves no coverage.
       const crashing = differences.filter(({ isTrouble }) => isTrouble).map(({ cause }) => cause);
       const changed = changedFunctions(map, changes, searched).map((each) => ({
@@ -230,7 +239,9 @@ export async function compare(contest: Contest): Promise<Compared> {
       }));
       const lines = await linesRun(model, newer, plain, corpus, aim);
       return {
-        ...{ ...changesOfApi, differences, changed, searched },
+        ...{ ...changesOfApi, changed, searched },
+        differences: differences.filter((each) => !withheld.includes(each)),
+        withheld: withheld.length,
         mended: mended.filter(({ remark }) => remark === undefined),
         unreachedLines: unreachedLines(map, changes, changed, lines, crashing),
         sequences: { run: searched.run, kept: corpus.entries.length, reused: seeds.length },

@@ -1,59 +1,50 @@
 // corpus.json: the sequences that a run kept, from which a later search can start.
 import { join } from 'node:path';
 import { z } from 'zod';
-import { type Arg, MAX_ARGS, MAX_STEPS, type Step } from '../program/sequence.js';
+import type { Step } from '../program/sequence.js';
 import type { Library } from '../project/library.js';
 import type { Corpus } from '../search/corpus.js';
-import { readBytes, writeAtomically } from '../system/files.js';
+import { readText, writeAtomically } from '../system/files.js';
+import { writeIgnoreFile } from './output.js';
 import type { Progress } from './progress.js';
+import { storedSequences } from './stored-steps.js';
 
 const FILE = 'corpus.json';
 const FORMAT = 1;
 
-const count = z
-  .int()
-  .min(0)
-  .max(1 << 20);
-const ref = z.object({ step: count, arg: count.optional() });
-const bytes = z.string().regex(/^[^\u0100-\uffff]*$/);
-const kind = <Name extends string, Shape extends z.ZodRawShape>(name: Name, shape: Shape) =>
-  z.object({ kind: z.literal(name), ...shape });
-const arg: z.ZodType<Arg> = z.lazy(() =>
-  z.union([
-    kind('ref', { ref }),
-    kind('number', { value: z.number() }),
-    kind('text', { text: bytes }),
-    kind('constant', { names: z.array(z.string()) }),
-    kind('null', {}),
-    kind('space', { size: count }),
-    kind('cell', { initial: arg }),
-    kind('repeat', { text: bytes.min(1), size: count }),
-    kind('noise', { size: count, symbols: count.max(256) }),
-    kind('array', { items: z.array(arg) }),
-    kind('callback', {
-      script: z.enum(['zero', 'one', 'compare', 'allocate', 'reallocate', 'release', 'feed', 'collect', 'jump']),
-    }),
-    kind('rest', { total: count, ref }),
-  ]),
-);
-const steps = z
-  .array(
-    z.object({
-      id: count,
-      op: z.string(),
-      args: z.array(arg).max(MAX_ARGS),
-      repeat: z.object({ while: z.int(), limit: count.max(0xffff) }).optional(),
-    }),
-  )
-  .max(MAX_STEPS);
 const file = z.object({ format: z.literal(FORMAT), library: z.string(), sequences: z.array(z.unknown()) });
 
-export function saveCorpus(out: string, { name }: Library, { entries }: Corpus): Promise<void> {
-  const sequences = entries.map(({ json }) => json).join(',\n');
-  return writeAtomically(
-    join(out, FILE),
-    `{"format":${FORMAT},"library":${JSON.stringify(name)},"sequences":[\n${sequences}\n]}\n`,
-  );
+const CHECKPOINT_MS = 3000;
+
+/** Saves a corpus as it grows, so that a run that is killed can be resumed. */
+export class Checkpoints {
+  private savedAt = 0;
+  private writing = Promise.resolve();
+
+  constructor(
+    private readonly out: string,
+    private readonly library: Library,
+  ) {}
+
+  /** Only now and then. One that fails is left for the last to report. */
+  offer(corpus: Corpus): void {
+    if (Date.now() - this.savedAt >= CHECKPOINT_MS) this.save(corpus).catch(() => {});
+  }
+
+  save({ entries }: Corpus): Promise<void> {
+    const sequences = entries.map(({ json }) => json).join(',\n');
+    const write = async (): Promise<void> => {
+      if (sequences === '') return;
+      await writeIgnoreFile(this.out);
+      await writeAtomically(
+        join(this.out, FILE),
+        `{"format":${FORMAT},"library":${JSON.stringify(this.library.name)},"sequences":[\n${sequences}\n]}\n`,
+      );
+    };
+    this.savedAt = Date.now();
+    this.writing = this.writing.then(write, write);
+    return this.writing;
+  }
 }
 
 /** It only saves time, so one that cannot be read costs a note. `constants` are those that a sequence may name. */
@@ -64,7 +55,7 @@ export function loadCorpus(
   progress: Progress,
 ): Step[][] {
   const path = join(out, FILE);
-  const text = Buffer.from(readBytes(path), 'latin1').toString('utf8');
+  const text = readText(path);
   if (text === '') return [];
   let content: unknown;
   try {
@@ -77,12 +68,5 @@ export function loadCorpus(
     progress.note(`Did not use ${path}: it is ${data ? `for ${data.library}` : `damaged, or not in format ${FORMAT}`}`);
     return [];
   }
-  const isKnown = (each: Arg): boolean =>
-    each.kind === 'constant'
-      ? each.names.every((constant) => constants.has(constant))
-      : each.kind === 'cell'
-        ? isKnown(each.initial)
-        : each.kind !== 'array' || each.items.every(isKnown);
-  const sequences = data.sequences.flatMap((each) => [steps.safeParse(each).data ?? []]);
-  return sequences.filter((each) => each.length > 0 && each.every(({ args }) => args.every(isKnown)));
+  return storedSequences(data.sequences, constants);
 }

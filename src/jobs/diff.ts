@@ -4,12 +4,13 @@ import type { Comparison, DifferenceFinding } from '../diff/result.js';
 import { libraryFolder } from '../project/discover.js';
 import { loadSettings } from '../project/settings.js';
 import { pullRequestSummary } from '../report/pull-request.js';
-import { withScratch } from '../system/cache.js';
 import { writeAtomically } from '../system/files.js';
 import { Repository } from '../system/git.js';
+import { saveSarif } from './ci-files.js';
 import { afterDifference, compare, mapOf } from './compare.js';
 import type { Opening } from './open.js';
 import { checkOutputFolder, realPath, saveSummary } from './output.js';
+import { withOutput } from './output-lock.js';
 import { saveWitnesses, type Saved } from './results.js';
 import { findSide, openSide, type Side } from './sides.js';
 import { Stages } from './stages.js';
@@ -22,12 +23,21 @@ export interface DiffOptions extends Omit<Opening, 'excluded'> {
   readonly onSearch?: () => AbortSignal;
   /** Ends the search soon after the first difference. */
   readonly isOneEnough?: boolean;
+  /** HEAD is built and judged under BASE's settings and contracts, so that a change cannot excuse itself. */
+  readonly baseSettings?: boolean;
+  /** The results will be seen by anybody, so they show no memory fault that BASE has. */
+  readonly public?: boolean;
 }
 
 export type ListedDifference = Pick<
   DifferenceFinding,
   'id' | 'kind' | 'functions' | 'reason' | 'base' | 'head' | 'cause' | 'breaks' | 'alsoIn' | 'remark'
-> & { readonly witness: string; readonly command: string };
+> & {
+  readonly witness: string;
+  readonly command: string;
+  /** A fair call newly crashes, hangs or leaks, or breaks a promise that BASE keeps. */
+  readonly isBroken: boolean;
+};
 
 /** summary.json */
 export interface DiffSummary extends ApiChanges, Pick<Comparison, 'changed' | 'unreachedLines' | 'sequences'> {
@@ -37,6 +47,8 @@ export interface DiffSummary extends ApiChanges, Pick<Comparison, 'changed' | 'u
   readonly findings: readonly ListedDifference[];
   /** These do not set the exit code. Their witnesses fail against BASE, and `base` and `head` are exchanged. */
   readonly mended: readonly ListedDifference[];
+  /** Only with `public`: how many new crashes are not listed, since BASE has the fault behind them. */
+  readonly withheld: number;
   readonly seconds: Stages['seconds'];
   readonly seed: number;
   readonly interrupted: boolean;
@@ -45,6 +57,9 @@ export interface DiffSummary extends ApiChanges, Pick<Comparison, 'changed' | 'u
 }
 
 const MARKDOWN = 'diff.md';
+
+/** A quotation's line moves with any edit above it. */
+const unplaced = (promise: string): string => promise.replace(/ \(\S+:\d+\)$/, '');
 
 export function listedDifference({
   id,
@@ -59,18 +74,22 @@ export function listedDifference({
   remark,
   witness,
   command,
+  isTrouble,
 }: Saved<DifferenceFinding>): ListedDifference {
-  return { id, kind, functions, reason, witness, command, base, head, cause, breaks, alsoIn, remark };
+  const isBroken =
+    remark === undefined &&
+    (isTrouble || breaks.head.some((promise) => !breaks.base.map(unplaced).includes(unplaced(promise))));
+  return { id, kind, functions, reason, witness, command, base, head, cause, breaks, alsoIn, remark, isBroken };
 }
 
 /** Shows how the behaviour of two versions differs. */
 export function diff(options: DiffOptions): Promise<DiffSummary> {
-  return withScratch(async (scratch) => {
+  return withOutput(options, async (scratch) => {
     const { progress, flags } = options;
     const stages = new Stages();
     const out = realPath(options.out);
     const sides = [
-      await findSide('BASE', options.base, options.folder, scratch),
+      await findSide('BASE', options.base, options.folder, scratch, !options.baseSettings),
       await findSide('HEAD', options.head, options.folder, scratch),
     ] as const;
     for (const { folder } of sides) await checkOutputFolder(out, libraryFolder(folder), MARKDOWN);
@@ -80,9 +99,10 @@ export function diff(options: DiffOptions): Promise<DiffSummary> {
       progress.note(
         'BASE has commits that HEAD lacks, and their effects count as differences. To see only your own, take BASE from `git merge-base`.',
       );
-    const { seed } = loadSettings(sides[1].folder, flags).search;
+    const settingsFolder = sides[options.baseSettings ? 0 : 1].folder;
+    const { seed } = loadSettings(settingsFolder, flags).search;
     const base = await openSide(sides[0], { flags, progress, excluded: [out] });
-    const head = await openSide(sides[1], { flags, progress, excluded: [out] });
+    const head = await openSide(sides[1], { settingsFolder, flags, progress, excluded: [out] });
     const {
       differences,
       mended,
@@ -92,14 +112,11 @@ export function diff(options: DiffOptions): Promise<DiffSummary> {
       ...{ base, head, out, scratch, progress, stages, roles: ['BASE', 'HEAD'], purpose: 'difference' },
       map: await mapOf(head),
       onSearch: options.onSearch,
+      isPublic: options.public,
       focus: (whole) => (options.isOneEnough ? { ...whole, isDone: afterDifference() } : whole),
     });
-    const saved = await saveWitnesses(
-      out,
-      { ...head, folder: sides[1].commit ? libraryFolder(options.folder) : head.folder },
-      'difference',
-      { '': differences, mended },
-    );
+    const checkout = { ...head, folder: sides[1].commit ? libraryFolder(options.folder) : head.folder };
+    const saved = await saveWitnesses(out, checkout, 'difference', { '': differences, mended });
     const named = ({ label, commit }: Side): DiffSummary['base'] => ({ label, commit });
     stages.end('finish');
     const summary: DiffSummary = {
@@ -114,7 +131,21 @@ export function diff(options: DiffOptions): Promise<DiffSummary> {
     const { language } = head.library;
     await writeAtomically(
       join(out, MARKDOWN),
-      pullRequestSummary({ ...summary, language, differences: saved[''], mended: saved.mended }),
+      pullRequestSummary({
+        ...summary,
+        language,
+        differences: saved[''].map((each) => ({ ...each, ...listedDifference(each) })),
+        mended: saved.mended,
+      }),
+    );
+    await saveSarif(
+      join(out, 'diff.sarif'),
+      checkout,
+      summary.findings.map((each) => ({
+        ...each,
+        level: each.isBroken ? 'error' : 'note',
+        place: rest.changed.find(({ name }) => name === each.cause),
+      })),
     );
     await saveSummary(out, summary);
     return summary;

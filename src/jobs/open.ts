@@ -28,6 +28,8 @@ import type { Progress } from './progress.js';
 
 export interface Project {
   readonly folder: string;
+  /** Where its settings and contracts were read, if not in `folder`. */
+  readonly settingsFolder?: string;
   readonly settings: Settings;
   readonly machine: Machine;
   readonly library: Library;
@@ -45,6 +47,7 @@ export interface Subject extends Project {
 
 export interface Opening {
   readonly folder: string;
+  readonly settingsFolder?: string;
   readonly flags?: Flags;
   /** Folders that are no part of the library, though they may lie inside it. */
   readonly excluded?: readonly string[];
@@ -56,13 +59,14 @@ export interface Opening {
 /** Reads the settings and builds the library. */
 export async function openProject({
   folder: given,
+  settingsFolder,
   flags,
   excluded = [],
   withPrograms,
   progress,
 }: Opening): Promise<Project> {
   const folder = libraryFolder(given);
-  const settings = loadSettings(folder, flags);
+  const settings = loadSettings(settingsFolder ?? folder, flags);
   const machine = await openMachine(settings.search.jobs, flags?.sandbox);
   if (machine.sandbox.name === 'none')
     progress.note('Warning: there is no sandbox, so the library runs with your rights');
@@ -73,16 +77,16 @@ export async function openProject({
   progress.note(
     `Built ${library.name} with ${library.system}: ${plural(library.units.filter(({ own }) => own).length, 'source file')}`,
   );
-  return { folder, settings, machine, library };
+  return { folder, settingsFolder, settings, machine, library };
 }
 
 /** Guesses the contracts of an API, whose calls must be built into each of `harnesses`. */
 export function modelOf(
-  { folder, library, settings }: Project,
+  { folder, settingsFolder = folder, library, settings }: Project,
   api: Api,
   harnesses: readonly Harness[],
 ): Omit<Subject, keyof Project | 'harness'> {
-  const userContracts = loadUserContracts(folder);
+  const userContracts = loadUserContracts(settingsFolder);
   const forbidden = listedFunctions(api, settings, 'never_call');
   const built = harnesses.map(({ thunks, callbacks }) => new Set([...thunks, ...callbacks]));
   const complaints = new Map(harnesses.flatMap(({ rejected }) => Object.entries(rejected)));
@@ -117,7 +121,7 @@ export function modelOf(
 /** Goes on to read the API, build the harness and guess the contracts. */
 export async function openSubject(opening: Opening): Promise<Subject> {
   // A mistake in that file should not wait for the build.
-  loadUserContracts(libraryFolder(opening.folder));
+  loadUserContracts(opening.settingsFolder ?? libraryFolder(opening.folder));
   const project = await openProject(opening);
   const { machine, library } = project;
   opening.progress.status('Reading the API');

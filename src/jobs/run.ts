@@ -5,29 +5,30 @@ import { withProposalsJudged } from '../author/proposals.js';
 import { chooseFramework } from '../emit/frameworks/choose.js';
 import { printKnowledgeBase } from '../findings/knowledge-base.js';
 import type { ModelFlags } from '../llm/endpoint.js';
-import { draftTests } from '../oracle/draft.js';
+import { withPlatformGuards } from '../oracle/portable.js';
 import { verify } from '../oracle/verify.js';
+import type { Step } from '../program/sequence.js';
 import { plural } from '../program/words.js';
 import { libraryFolder } from '../project/discover.js';
 import { uses } from '../project/llm-settings.js';
-import { loadSettings, MOST_TESTS, mostTests, type Settings } from '../project/settings.js';
+import { loadSettings, type Settings } from '../project/settings.js';
 import { readSources } from '../report/sources.js';
-import { measureCoverage, totalCoverage } from '../runner/coverage.js';
+import { readRecords, totalCoverage } from '../runner/coverage.js';
 import { withRunner } from '../runner/runner.js';
-import { Docket } from '../search/attack/docket.js';
 import { search } from '../search/search.js';
 import type { Searched } from '../search/searched.js';
-import { select } from '../search/select.js';
-import { sharpen } from '../search/sharpen/sharpen.js';
-import { withScratch } from '../system/cache.js';
 import { JobError } from '../system/errors.js';
-import { writeFiles } from '../system/files.js';
+import { assemble } from './assemble.js';
 import { type Authorship, engageModel, hire, searchWith, withAuthored } from './authorship.js';
-import { saveCorpus } from './corpus-file.js';
+import { chooseTests } from './choose.js';
+import { saveCoverage, saveSarif } from './ci-files.js';
+import { Checkpoints, loadCorpus } from './corpus-file.js';
+import { EarlierSuite } from './earlier-suite.js';
 import { investigate } from './investigate.js';
 import { heldOut, Mutation, type MutationFlags } from './mutation.js';
 import { type Opening, openSites, openSubject, planFor, type Subject } from './open.js';
 import { checkOutputFolder, realPath, saveSuite, saveSummary } from './output.js';
+import { withOutput } from './output-lock.js';
 import { publish } from './publish.js';
 import { reportedFunctions, reportedTests } from './report-data.js';
 import { saveFindings, saveKnowledgeBase, saveReport } from './results.js';
@@ -37,17 +38,13 @@ import { countGrounds, listed, type Summary, type Unreached, unreachedFunctions 
 export interface RunOptions extends Omit<Opening, 'excluded'> {
   readonly out: string;
   readonly flags?: Opening['flags'] & ModelFlags & MutationFlags;
+  /** Starts from nothing, and replaces the suite in `out` instead of extending it. */
+  readonly fresh?: boolean;
   /** An author other than the model that the flags name. */
   readonly authorship?: Authorship;
   /** Called when the search begins. The signal that it returns ends the search early, and what was found is still written. */
   readonly onSearch?: () => AbortSignal;
 }
-
-/** Runs spent on shrinking each test. */
-const EFFORT = { usual: 200, hurried: 15 };
-
-/** Shares of the suite for tests that add no coverage: those of relations, and each sort that sharpening adds. */
-const SPARED = { all: 0.2, sharpened: 0.05 };
 
 function nothingWritten(unreached: readonly Unreached[], { suite, llm }: Settings): JobError {
   if (!uses(llm, 'engine'))
@@ -72,6 +69,7 @@ async function explore(
   subject: Subject,
   sites: Premises['sites'],
   authorship: Authorship | undefined,
+  { seeds, checkpoints }: { readonly seeds?: readonly Step[][]; readonly checkpoints?: Checkpoints } = {},
 ): Promise<{ searched: Searched; author: Author | undefined; signal: AbortSignal | undefined }> {
   const { progress } = options;
   progress.status('Learning valid use by experiment');
@@ -85,10 +83,16 @@ async function explore(
   const plan = {
     ...planFor(subject),
     signal,
-    onProgress: (state: Searched) => progress.status(`Searching: ${tally(state)}`),
+    seeds,
+    onProgress(state: Searched): void {
+      progress.status(`Searching: ${tally(state)}`);
+      // Before the first sequence has run, the corpus lacks the seeds.
+      if (state.run > 0) checkpoints?.offer(state.corpus);
+    },
   };
   const raw = author ? await searchWith(author, authorship, subject, plan) : await search(subject.model, plan);
   const searched = { ...raw, model: withProposalsJudged(raw.model, raw.ledger) };
+  await checkpoints?.save(searched.corpus);
   progress.note(`Searched ${tally(searched)}`);
   for (const warning of author?.figures.warnings ?? []) progress.note(`Warning: ${warning}`);
   return { searched, author, signal };
@@ -96,7 +100,7 @@ async function explore(
 
 /** The findings that a run would give, without the time that its suite takes. */
 export function findBugs(options: RunOptions): Promise<Pick<Summary, 'findings'>> {
-  return withScratch(async (scratch) => {
+  return withOutput(options, async (scratch) => {
     const { progress, flags = {} } = options;
     const out = realPath(options.out);
     const authorship = await engageModel(flags, loadSettings(libraryFolder(options.folder), flags));
@@ -112,7 +116,7 @@ export function findBugs(options: RunOptions): Promise<Pick<Summary, 'findings'>
 
 /** The main job: build, learn, search, choose, assert, triage, verify, write. */
 export function run(options: RunOptions): Promise<Summary> {
-  return withScratch(async (scratch) => {
+  return withOutput(options, async (scratch) => {
     const { progress } = options;
     const stages = new Stages();
     const out = realPath(options.out);
@@ -121,45 +125,31 @@ export function run(options: RunOptions): Promise<Summary> {
     heldOut(options.flags ?? {});
     const authorship = options.authorship ?? (await engageModel(options.flags ?? {}, settings));
     const subject = await openSubject({ ...options, excluded: [out] });
-    const { harness, machine, neverPin } = subject;
-    const available = chooseFramework(subject.library, settings.suite.framework, (line) => progress.note(line));
+    const { library } = subject;
+    const earlier = options.fresh ? undefined : EarlierSuite.open(join(out, 'suite'), subject);
+    const asked = earlier?.record.framework ?? settings.suite.framework;
+    const available = chooseFramework(library, asked, (line) => progress.note(line));
+    const kept = options.fresh ? [] : loadCorpus(out, library, subject.model.constants, progress);
+    if (earlier) progress.note(`Extending the suite of ${plural(earlier.size, 'test')}`);
+    if (kept.length > 0) progress.note(`Resuming from ${plural(kept.length, 'sequence')} of an earlier search`);
+    const seeds = [...(earlier?.sequences ?? []), ...kept];
     const sites = await openSites(subject, scratch, progress);
     const mutation = await Mutation.open(subject, options.flags ?? {}, scratch, progress);
     stages.end('build');
 
-    const { searched, author, signal } = await explore(options, subject, sites, authorship);
+    const { searched, author, signal } = await explore(options, subject, sites, authorship, {
+      seeds: seeds.length > 0 ? seeds : undefined,
+      checkpoints: new Checkpoints(out, library),
+    });
     const { model, corpus } = searched;
     stages.end('search');
 
-    progress.status('Choosing and shrinking tests');
     const authored = (await author?.results()) ?? { tests: [], findings: [] };
-    const effort = signal?.aborted ? EFFORT.hurried : EFFORT.usual;
-    const usual = mostTests(settings, corpus.edgeCount);
-    const sequences = await select(
-      model,
-      corpus.entries.map(({ sequence }) => sequence),
-      { harness, effort, jobs: machine.jobs, room: usual - authored.tests.length, spared: usual * SPARED.all },
+    const { drafts, room, added } = await chooseTests(
+      { subject, searched, earlier, mutation, signal, progress },
+      authored.tests.length,
     );
-    progress.status('Adding assertions');
     const { seed } = settings.search;
-    const sharpening = {
-      docket: new Docket(model, subject.choices),
-      hints: subject.hints,
-      neverPin,
-      seed,
-      room: usual * SPARED.sharpened,
-    };
-    const most = settings.suite.max_tests ?? MOST_TESTS;
-    const { chosen, kept } = await withRunner(harness, async (runner) => {
-      const sharp = signal?.aborted ? [...sequences] : await sharpen(sharpening, runner, sequences);
-      // Those for which there is no room come last, and stand in for any that prove unstable.
-      const reserve = sharp.splice(usual, Math.max(0, sequences.length - usual));
-      const all = await draftTests(model, runner, [...sharp, ...reserve], neverPin);
-      return { chosen: all, kept: Math.min(most, Math.max(usual, sharp.length)) };
-    });
-    const spare = most - Math.min(kept, chosen.length);
-    const added = (await mutation?.strengthen(searched, chosen.slice(0, kept), spare, signal)) ?? [];
-    const [drafts, room] = [chosen.toSpliced(kept, 0, ...added), Math.min(most, kept + added.length)];
     const interrupted = signal?.aborted ?? false;
     const investigation = await investigate({
       subject,
@@ -171,48 +161,54 @@ export function run(options: RunOptions): Promise<Summary> {
       isHurried: interrupted,
     });
     const found = withAuthored(investigation, authored, subject);
-    const tests = (await mutation?.keep(found.model, found.tests.slice(0, room))) ?? found.tests.slice(0, room);
+    const fit = earlier
+      ? await withRunner(subject.harness, (runner) => earlier.additions(found.model, runner, found.tests, added))
+      : found.tests;
+    const [placed, cut] = [fit.slice(0, room), fit.slice(room)];
+    const tests = (await mutation?.keep(found.model, placed)) ?? placed;
+    const named = earlier?.reserving(found.model) ?? found.model;
     progress.status('Compiling and running the suite');
-    const { framework: asked, promises_only: isStrict } = settings.suite;
-    const verified = await publish(
+    const stable = await verify(named, [sites.sanitized, sites.optimized], tests);
+    const published = await publish(
       {
-        model: found.model,
+        model: named,
         site: sites.sanitized,
         available,
         isAskedFor: asked !== undefined,
         witnesses: found.knowledge.files,
         progress,
       },
-      await verify(found.model, [sites.sanitized, sites.optimized], tests),
+      interrupted ? stable : await withPlatformGuards(named, sites.optimized, stable),
     );
+    const verified = await assemble({ model, sites, available, earlier, progress }, published);
     const unreached = unreachedFunctions(searched, verified, {
-      cut: found.tests.slice(room),
-      needless: found.tests.slice(0, room).filter((test) => !tests.includes(test)),
+      cut,
+      needless: placed.filter((test) => !tests.includes(test)),
       tainted: found.tainted,
-      unpromised: isStrict ? drafts : [],
+      unpromised: settings.suite.promises_only ? drafts : [],
     });
-    if (verified.suite.tests.length + found.findings.length === 0 && tests.length === found.tests.slice(0, room).length)
+    if (verified.suite.tests.length + found.findings.length === 0 && tests.length === placed.length)
       throw nothingWritten(unreached, settings);
-    await writeFiles(sites.measured.folder, verified.plain.files);
-    const measures = await measureCoverage(sites.measured, verified.plain.programs);
+    const measures = readRecords(verified.records);
     const files = Object.fromEntries(
       Object.entries(measures).map(([path, { lines, branches }]) => [path, { lines, branches }]),
     );
 
-    const suite = relative(out, await saveSuite(out, verified.suite, interrupted, progress));
+    const suite = relative(out, await saveSuite(out, verified.draft, interrupted, progress));
     const lists = await saveFindings(out, subject, found, interrupted);
-    if (!interrupted) await saveCorpus(out, subject.library, corpus);
+    await saveSarif(join(out, 'findings.sarif'), subject, lists.findings);
+    await saveCoverage(out, subject.folder, verified.records);
     await saveKnowledgeBase(out, printKnowledgeBase({ ...found, ledger: searched.ledger }), progress);
     const [assertions, coverage] = [verified.assertions, totalCoverage(Object.values(files))];
     await saveReport(out, {
       format: 1,
       folder: relative(out, subject.folder),
-      library: subject.library.name,
+      library: library.name,
       sequences: searched.run,
       ...{ seed, interrupted, assertions, coverage, ...lists },
       timeline: searched.timeline,
       functions: reportedFunctions(searched, found, verified.suite, unreached),
-      sources: await readSources(subject.library.root, measures),
+      sources: await readSources(library.root, measures),
       tests: reportedTests(verified.suite),
     });
     const functions = model.api.functions.length;
@@ -222,6 +218,7 @@ export function run(options: RunOptions): Promise<Summary> {
       api: { functions, called: functions - unreached.length },
       sequences: { run: searched.run, kept: corpus.entries.length },
       tests: verified.suite.tests.length,
+      added: published.suite.tests.length,
       assertions,
       grounds: countGrounds(verified),
       coverage,
@@ -231,7 +228,7 @@ export function run(options: RunOptions): Promise<Summary> {
       seconds: stages.seconds,
       seed,
       suite,
-      framework: verified.framework,
+      framework: published.framework,
       interrupted,
       files,
       unreached,
@@ -239,7 +236,7 @@ export function run(options: RunOptions): Promise<Summary> {
       ...(author && {
         llm: {
           ...author.figures,
-          published: verified.suite.tests.filter(({ test }) => test.kind === 'source' && authored.tests.includes(test))
+          published: published.suite.tests.filter(({ test }) => test.kind === 'source' && authored.tests.includes(test))
             .length,
         },
       }),

@@ -48,7 +48,13 @@ export async function exportSide(
 }
 
 /** A name that is both a revision of `home` and a folder is the revision, and `./name` is the folder. With no name, it is `home` as it stands. */
-export async function findSide(role: string, name: string | undefined, home: string, scratch: string): Promise<Side> {
+export async function findSide(
+  role: string,
+  name: string | undefined,
+  home: string,
+  scratch: string,
+  borrowsSettings = true,
+): Promise<Side> {
   const folder = libraryFolder(home);
   if (name === undefined) return { role, label: 'the working tree', folder, missing: [] };
   const repository = await Repository.at(folder);
@@ -59,7 +65,16 @@ export async function findSide(role: string, name: string | undefined, home: str
       `${role}: ${name} is not a folder, and ${folder} is not in a git repository.`,
       'Give a folder, or name the repository.',
     );
-  return { role, label: name, ...(await exportSide(repository, await repository.commit(name, role), scratch)) };
+  return {
+    role,
+    label: name,
+    ...(await exportSide(
+      repository,
+      await repository.commit(name, role),
+      scratch,
+      borrowsSettings ? undefined : scratch,
+    )),
+  };
 }
 
 /** Its messages say which side they are about. */

@@ -34,6 +34,8 @@ export interface Summary extends MutationFigures {
   readonly api: { readonly functions: number; readonly called: number };
   readonly sequences: { readonly run: number; readonly kept: number };
   readonly tests: number;
+  /** Those of them that this run wrote. The others are of the suite that it extended. */
+  readonly added: number;
   readonly assertions: number;
   /** The suite's invariants, by their ground. */
   readonly grounds: Readonly<Record<Ground, number>>;

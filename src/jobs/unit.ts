@@ -26,6 +26,7 @@ import { WITH_COVERAGE, Workshop } from '../unit/workshop.js';
 import { engageModel } from './authorship.js';
 import { blankModel, type DryRun } from './dry-run.js';
 import { checkOutputFolder, realPath, saveSummary } from './output.js';
+import { withOutput } from './output-lock.js';
 import { Stages } from './stages.js';
 import { type EngineWork, noteDropped, writeWithEngine } from './unit-engine.js';
 import { type FocusOptions, openFocus } from './unit-focus.js';
@@ -119,7 +120,7 @@ function nothingWritten({ unit: { methods }, review }: UnitSummary): JobError {
 }
 
 export function unit(options: UnitOptions): Promise<UnitSummary> {
-  return withScratch(async (scratch) => {
+  return withOutput(options, async (scratch) => {
     const { progress, flags = {} } = options;
     const [stages, out, folder] = [new Stages(), realPath(options.out), libraryFolder(options.folder)];
     await checkOutputFolder(out, folder);

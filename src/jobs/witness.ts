@@ -24,7 +24,6 @@ import { withRunner } from '../runner/runner.js';
 import { Docket } from '../search/attack/docket.js';
 import { search } from '../search/search.js';
 import type { Searched } from '../search/searched.js';
-import { withScratch } from '../system/cache.js';
 import { JobError, UsageError } from '../system/errors.js';
 import { freshFolder } from '../system/files.js';
 import { engageModel } from './authorship.js';
@@ -33,6 +32,7 @@ import { loadCorpus } from './corpus-file.js';
 import { contextOf, type Nearness, nearnessOf } from './nearness.js';
 import { type Opening, openSites, openSubject, planFor, siteFor, type Subject } from './open.js';
 import { checkOutputFolder, realPath, saveSummary } from './output.js';
+import { withOutput } from './output-lock.js';
 import { saveWitnesses } from './results.js';
 import { findSide, openSide } from './sides.js';
 import { Stages } from './stages.js';
@@ -204,7 +204,7 @@ async function byModel(
 
 /** From a report in plain words to a short program that shows the fault. */
 export function witness(options: WitnessOptions): Promise<WitnessSummary> {
-  return withScratch(async (scratch) => {
+  return withOutput(options, async (scratch) => {
     const { report, at, flags, progress } = options;
     if (!/[\p{L}\p{N}]/u.test(report))
       throw new UsageError(

@@ -1,19 +1,34 @@
 import type { LanguageModel } from 'ai';
+import { LIMITS } from '../program/limits.js';
+import { plural } from '../program/words.js';
 import { type Endpoint, nameOf, PROVIDERS } from './endpoint.js';
 import { httpFailure, networkFailure } from './failure.js';
 import { type Reply, type Request, type Transport, tokensIn } from './transport.js';
 
-const LONGEST_ANSWER = 200_000;
+const TOO_LONG = {
+  kind: 'rejected',
+  cause: `its answer is longer than ${plural(LIMITS.answerCharacters, 'character')}`,
+} as const;
 /** A shorter one is a placeholder such as "none", which may well occur in an answer. */
 const SHORTEST_SECRET = 6;
 
-/** A redirect is not followed, since the key would go with it. */
-/** Node's own fetch gives up after five minutes with no answer, whatever the settings allow a slow local model. */
+/**
+ * Node's own fetch gives up after five minutes with no answer, whatever the settings allow a slow local model.
+ * A redirect is not followed, since the key would go with it.
+ */
 const patientFetch: typeof fetch = async (input, init) => {
   const { Agent, fetch: send } = await import('undici');
-  const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0, pipelining: 0 });
+  const dispatcher = new Agent({
+    headersTimeout: 0,
+    bodyTimeout: 0,
+    pipelining: 0,
+    maxResponseSize: LIMITS.replyBytes,
+  });
   return (send as unknown as typeof fetch)(input, { ...init, redirect: 'manual', dispatcher } as RequestInit);
 };
+
+const isOversized = (error: unknown): boolean =>
+  error instanceof Error && (error.name === 'ResponseExceededMaxSizeError' || isOversized(error.cause));
 
 export function connectionTo({ baseUrl, key }: Endpoint): { baseURL: string; apiKey?: string; fetch: typeof fetch } {
   return { baseURL: baseUrl, apiKey: key, fetch: patientFetch };
@@ -68,8 +83,9 @@ export class Provider implements Transport {
         inputTokens: counted.inputTokens || estimate,
         outputTokens: counted.outputTokens || tokensIn(text),
       };
+      if (text.length > LIMITS.answerCharacters) return { ...TOO_LONG, usage };
       if (finishReason !== 'length' || text.trim() !== '')
-        return { kind: 'answer', text: withoutKey(endpoint, text).slice(0, LONGEST_ANSWER), ...usage };
+        return { kind: 'answer', text: withoutKey(endpoint, text), ...usage };
       return {
         kind: 'exhausted',
         cause: `it used all of its ${maxOutputTokens} tokens before it began to answer, so raise llm.context_tokens`,
@@ -77,6 +93,7 @@ export class Provider implements Transport {
       };
     } catch (error) {
       const message = withoutKey(endpoint, error instanceof Error ? error.message : String(error));
+      if (isOversized(error)) return TOO_LONG;
       if (abortSignal.aborted)
         return { ...networkFailure(endpoint, message, true), usage: { inputTokens: estimate, outputTokens: 0 } };
       if (!APICallError.isInstance(error) || error.statusCode === undefined)

@@ -98,6 +98,8 @@ export interface ApiFunction extends Place {
   readonly variadic: boolean;
   readonly deprecated: boolean;
   readonly doc?: Doc;
+  /** The conditions of the `#if` lines around its declaration. */
+  readonly guards?: readonly string[];
   /** The source file of its definition. */
   readonly definedIn?: string;
 }

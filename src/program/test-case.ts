@@ -51,6 +51,8 @@ export interface SequenceTest {
   /** The steps that were added only to look at an object. */
   readonly observers: readonly number[];
   readonly invariants: readonly Invariant[];
+  /** A condition of the preprocessor, without which it does not hold. */
+  readonly guard?: string;
   /** Without one, the suite chooses its file. */
   readonly home?: Home;
 }

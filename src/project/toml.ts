@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { existsSync, readFileSync } from 'node:fs';
 import { parse, TomlError } from 'smol-toml';
 import type { z } from 'zod';
@@ -9,10 +10,13 @@ export interface TomlFile<T> {
   readonly locate: (...path: readonly PropertyKey[]) => string;
 }
 
+/** UTF-8 or UTF-16, and else Latin-1. */
 export function decodeText(bytes: Buffer): string {
   const encoding =
     bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : bytes[0] === 0xfe && bytes[1] === 0xff ? 'utf-16be' : 'utf-8';
-  return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  return encoding === 'utf-8' && !isUtf8(bytes)
+    ? bytes.toString('latin1')
+    : new TextDecoder(encoding, { fatal: true }).decode(bytes);
 }
 
 function lineOf(text: string, path: readonly PropertyKey[]): number {

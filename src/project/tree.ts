@@ -3,7 +3,9 @@ import { constants, existsSync, readdirSync, readFileSync, readlinkSync, realpat
 import { chmod, copyFile, mkdir, rm, symlink, utimes } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import pMap from 'p-map';
-import { messageOf, UsageError } from '../system/errors.js';
+import { LIMITS } from '../program/limits.js';
+import { plural } from '../program/words.js';
+import { JobError, messageOf, UsageError } from '../system/errors.js';
 import { isInside } from '../system/files.js';
 
 /** A project's files as the user has them, by their paths from its root. */
@@ -29,9 +31,17 @@ function isOutputFolder(folder: string): boolean {
   return existsSync(ignore) && readFileSync(ignore, 'latin1').startsWith(`${OUTPUT_MARK}. Only`);
 }
 
+const tooLarge = (root: string, what: string): JobError =>
+  new JobError(
+    `${root} holds ${what}, which is more than Holdfast copies.`,
+    "Give the library's own folder, or a clean checkout of it.",
+  );
+
 export function listTree(root: string, excluded: readonly string[] = []): Tree {
   const tree = { root, files: [] as string[], links: [] as string[], folders: [] as string[], outputs: [USUAL_OUTPUT] };
   const visit = (folder: string): void => {
+    if (folder.split('/').length > LIMITS.folderDepth) throw tooLarge(root, `folders over ${LIMITS.folderDepth} deep`);
+    if (tree.files.length > LIMITS.files) throw tooLarge(root, `over ${plural(LIMITS.files, 'file')}`);
     for (const entry of readdirSync(join(root, folder), { withFileTypes: true }).sort((a, b) =>
       a.name < b.name ? -1 : 1,
     )) {
@@ -56,6 +66,7 @@ function readable<T>(read: () => T): T {
   try {
     return read();
   } catch (error) {
+    if (error instanceof JobError) throw error;
     throw new UsageError(
       `The library cannot be read: ${messageOf(error)}`,
       'Make that path readable, or move it out of the folder.',
@@ -65,6 +76,9 @@ function readable<T>(read: () => T): T {
 
 export function hashTree({ root, files, links }: Tree): string {
   const hash = createHash('sha256');
+  const sizes = files.map((file) => readable(() => statSync(join(root, file))).size);
+  if (sizes.reduce((sum, size) => sum + size, 0) > LIMITS.treeBytes)
+    throw tooLarge(root, `over ${LIMITS.treeBytes / 2 ** 30} GiB`);
   for (const file of files) {
     const content = readable(() => readFileSync(join(root, file)));
     hash.update(`${file}\0${statSync(join(root, file)).mode & 0o100}\0${content.length}\0`).update(content);

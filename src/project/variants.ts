@@ -14,9 +14,11 @@ import { succeeded } from './systems/system.js';
  * - optimized: -O2, with gcc where the machine has it
  */
 export type VariantName = 'sanitized' | 'measured' | 'optimized';
+/** `narrow` is as on another platform: gcc, with 32-bit `long` and pointers, and an unsigned `char`. */
+type AnyVariant = VariantName | 'narrow';
 
 export interface Variant {
-  readonly name: VariantName;
+  readonly name: AnyVariant;
   readonly compiler: string;
   /** For every compile and link of a program that uses this variant. */
   readonly flags: readonly string[];
@@ -34,6 +36,9 @@ export const SANITIZE = [
 
 /** The sanitizers miss a position between a container's size and its capacity. */
 export const CHECK_CONTAINERS = '-D_GLIBCXX_ASSERTIONS';
+
+/** The kernel's headers serve both widths, and Debian keeps them in the folder of the wider. */
+const NARROW = ['-m32', '-funsigned-char', '-idirafter', '/usr/include/x86_64-linux-gnu'];
 
 export const UNCOUNTED_FILE = 'uncounted.txt';
 
@@ -86,17 +91,18 @@ export function runTool(
 
 function recipe(
   { toolchain }: Machine,
-  name: VariantName,
+  name: AnyVariant,
   useGcc: boolean,
 ): { compiler: string; flags: string[]; own: string[] } {
   if (name === 'sanitized')
     return { compiler: toolchain.clang, flags: [...SANITIZE, CHECK_CONTAINERS, '-gline-tables-only'], own: FEEDBACK };
+  if (name === 'narrow') return { compiler: toolchain.gcc ?? toolchain.clang, flags: NARROW, own: [] };
   if (name === 'measured')
     return { compiler: toolchain.clang, flags: [], own: ['-fprofile-instr-generate', '-fcoverage-mapping'] };
   return { compiler: (useGcc && toolchain.gcc) || toolchain.clang, flags: ['-O2'], own: [] };
 }
 
-async function compile(machine: Machine, library: Library, name: VariantName, useGcc: boolean): Promise<Variant> {
+async function compile(machine: Machine, library: Library, name: AnyVariant, useGcc: boolean): Promise<Variant> {
   const folder = join(library.home, name);
   const { compiler, flags, own } = recipe(machine, name, useGcc);
   const isClang = compiler === machine.toolchain.clang;
@@ -128,7 +134,13 @@ async function compile(machine: Machine, library: Library, name: VariantName, us
   );
   const members =
     name === 'measured'
-      ? ['-fprofile-instr-generate', '-Wl,-z,muldefs,--whole-archive', archive, '-Wl,--no-whole-archive']
+      ? // Unoptimised code keeps the calls under `if (0)`, which some libraries count on losing.
+        [
+          '-fprofile-instr-generate',
+          '-Wl,-z,muldefs,--warn-unresolved-symbols,--whole-archive',
+          archive,
+          '-Wl,--no-whole-archive',
+        ]
       : [archive];
   // Sanitizers before LLVM 18 fail at random in position-independent programs, on kernels that randomise widely.
   const linker = isClang ? ['-fuse-ld=lld', '-no-pie'] : [];
@@ -142,7 +154,7 @@ async function compile(machine: Machine, library: Library, name: VariantName, us
 }
 
 /** Throws BuildFailure with the compiler's first error. */
-export function buildVariant(machine: Machine, library: Library, name: VariantName): Promise<Variant> {
+export function buildVariant(machine: Machine, library: Library, name: AnyVariant): Promise<Variant> {
   return cached(join(library.home, name), () =>
     // The library was configured for clang, and may use what gcc lacks.
     name === 'optimized'

@@ -13,6 +13,7 @@ interface Entry {
   readonly alsoIn: readonly string[];
   readonly remark: string | undefined;
   readonly source: string;
+  readonly isBroken?: boolean;
 }
 
 export interface Compared {
@@ -32,6 +33,7 @@ export interface Compared {
   readonly unreachedLines: readonly { readonly file: string; readonly lines: readonly number[] }[];
   readonly sequences: { readonly run: number };
   readonly interrupted: boolean;
+  readonly withheld: number;
 }
 
 /** A comment on a pull request holds about 65,000 characters. */
@@ -55,14 +57,14 @@ const side = ({ label, commit }: Compared['base']): string =>
   commit === undefined || commit.startsWith(label) ? code(label) : `${code(label)} (${commit.slice(0, 10)})`;
 
 function entryLines(
-  { id, functions, base, head, cause, breaks, alsoIn, remark, source }: Entry,
+  { id, functions, base, head, cause, breaks, alsoIn, remark, source, isBroken }: Entry,
   language: Language,
   hasWitness: boolean,
 ): string[] {
   const fence = ticksAround(source, 3);
   const breaking = (promises: readonly string[]): string =>
     promises.length > 0 ? `, which breaks ${names(promises)}` : '';
-  return section(`${code(functions[0] ?? '')} (${id})`, [
+  return section(`${code(functions[0] ?? '')} (${id})${isBroken ? ': newly broken' : ''}`, [
     `- Before: ${code(base)}${breaking(breaks.base)}`,
     `- After: ${code(head)}${breaking(breaks.head)}`,
     ...(cause === undefined ? [] : [`- Likeliest cause: the change to ${code(cause)}`]),
@@ -83,16 +85,22 @@ function entryLines(
   ]);
 }
 
+export const withheldNotice = (count: number): string =>
+  `${plural(count, 'new fault')} cannot be shown in public. A maintainer can run \`holdfast diff\` in private.`;
+
 export function pullRequestSummary(compared: Compared): string {
   const { differences, mended, added, removed, retyped, changed, unreachedLines, sequences, language } = compared;
+  const count = differences.length + compared.withheld;
   const listed = (title: string, list: readonly string[]): string[] =>
     list.length > 0 ? [`- ${title}: ${names(list)}`] : [];
   return [
-    `## Holdfast: ${differences.length > 0 ? plural(differences.length, 'difference') : 'no difference'} in behaviour`,
+    `## Holdfast: ${count > 0 ? plural(count, 'difference') : 'no difference'} in behaviour`,
     '',
     `Machine-generated, from ${plural(sequences.run, 'sequence')} of calls between ${side(compared.base)} and ${side(compared.head)}.${compared.interrupted ? ' The search was interrupted.' : ''}`,
     '',
+    ...(compared.withheld > 0 ? [withheldNotice(compared.withheld), ''] : []),
     ...differences
+      .toSorted((a, b) => Number(b.isBroken) - Number(a.isBroken))
       .slice(0, MOST.differences)
       .flatMap((each, index) => entryLines(each, language, index < MOST.witnesses)),
     ...section(

@@ -36,6 +36,9 @@ export function readRecord(record: string): FileCoverage {
   };
 }
 
+export const readRecords = (records: readonly (readonly [string, string])[]): Record<string, FileCoverage> =>
+  Object.fromEntries(records.map(([file, record]) => [file, readRecord(record)]));
+
 function checked(result: Finished): Finished {
   if (result.ok) return result;
   throw new JobError(
@@ -61,7 +64,7 @@ export function readLcov(text: string): [string, string][] {
 /** The headers hold the code if they are over this many times the size of the sources. */
 const HEADER_RATIO = 4;
 
-function livesInHeaders({ units, headers }: Library): boolean {
+export function livesInHeaders({ units, headers }: Library): boolean {
   const size = (files: readonly { readonly file: string }[]): number =>
     files.reduce((sum, { file }) => sum + statSync(file).size, 0);
   return size(headers) > HEADER_RATIO * size(units.filter(({ own }) => own));
@@ -73,15 +76,24 @@ export async function lcovRecords(
   files: readonly string[],
   withHeaders = false,
 ): Promise<[string, string][]> {
+  const programs = files.map((file) => new TestProgram(site, file));
+  const hasHeaders = withHeaders || livesInHeaders(site.library);
+  const flags = [...LENIENT, ...(hasHeaders ? ['-fcoverage-mapping'] : [])];
+  await pMap(programs, async (program) => checked(await program.compile(flags)), { concurrency: site.machine.jobs });
+  return programs.length > 0 ? recordsOf(site, programs, hasHeaders) : [];
+}
+
+/** The same, of programs that are built already. They are removed. */
+export async function recordsOf(
+  site: TestSite,
+  programs: readonly TestProgram[],
+  hasHeaders: boolean,
+): Promise<[string, string][]> {
   const { machine, library, folder } = site;
   const profiles = await freshFolder(folder, 'profiles-');
   const merged = `${profiles}.profdata`;
-  const programs = files.map((file) => new TestProgram(site, file));
-  const hasHeaders = withHeaders || livesInHeaders(library);
-  const record = async (program: TestProgram, index: number): Promise<void> => {
-    checked(await program.compile([...LENIENT, ...(hasHeaders ? ['-fcoverage-mapping'] : [])]));
-    await program.execute([], { LLVM_PROFILE_FILE: join(profiles, `${index}-%m.profraw`) }, [profiles]);
-  };
+  const record = (program: TestProgram, index: number): Promise<Finished> =>
+    program.execute([], { LLVM_PROFILE_FILE: join(profiles, `${index}-%m.profraw`) }, [profiles]);
   await pMap(programs, record, { concurrency: machine.jobs });
 
   await llvmTool(
@@ -113,8 +125,7 @@ export async function lcovRecords(
 
 /** llvm-cov's figures for the suite's programs. */
 export async function measureCoverage(site: TestSite, files: readonly string[]): Promise<Record<string, FileCoverage>> {
-  if (files.length === 0) return {};
-  return Object.fromEntries((await lcovRecords(site, files)).map(([file, record]) => [file, readRecord(record)]));
+  return readRecords(await lcovRecords(site, files));
 }
 
 export function totalCoverage(files: readonly Coverage[]): Coverage {

@@ -147,6 +147,7 @@ export class LinkedProgram extends TestProgram {
         path,
         ...framework,
         ...variant.link,
+        '-Wl,--error-limit=0',
       ],
       cwd: folder,
       read: [library.home, ...this.kit.read, ...framework.filter((each) => !each.startsWith('-'))],

@@ -130,6 +130,7 @@ export function libraryDefines(api: Api): string[] {
 
 /** The source, in which piece number N stands on line N + 1. */
 export function thunkSource(api: Api, pieces: readonly Piece[]): string {
+  const count = (kind: Piece['kind']): number => pieces.filter((piece) => piece.kind === kind).length;
   const table = (kind: Piece['kind']): string =>
     pieces
       .filter((piece) => piece.kind === kind)
@@ -146,6 +147,7 @@ export function thunkSource(api: Api, pieces: readonly Piece[]): string {
     '#line 1 "tables"',
     catcher(api),
     `const struct holdfast_thunk holdfast_thunks[] = {\n${table('thunk')}{0}};`,
-    `void *const holdfast_callbacks[] = {\n${table('callback')}0};\n`,
+    `void *const holdfast_callbacks[] = {\n${table('callback')}0};`,
+    `const size_t holdfast_thunk_count = ${count('thunk')}, holdfast_callback_count = ${count('callback')};\n`,
   ].join('\n');
 }

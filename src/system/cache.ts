@@ -1,14 +1,25 @@
-import { existsSync, rmSync } from 'node:fs';
-import { mkdir, readFile, rm } from 'node:fs/promises';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdir, readFile, rm, utimes } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { lock } from 'proper-lockfile';
 import { JobError, messageOf } from './errors.js';
 import { freshFolder, writeAtomically } from './files.js';
+import { lock, type Release } from './kernel.js';
+
+/** Stands in the cache from when something is added until its size is next looked at. */
+export const GROWN = 'grown';
 
 export function cacheFolder(): string {
   const { HOLDFAST_CACHE, XDG_CACHE_HOME } = process.env;
   return resolve(HOLDFAST_CACHE || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'holdfast'));
+}
+
+function writing(write: () => void): void {
+  try {
+    write();
+  } catch (error) {
+    unwritable(error);
+  }
 }
 
 /**
@@ -19,21 +30,25 @@ export async function cached<T>(folder: string, make: () => Promise<T>): Promise
   const record = `${folder}.json`;
   const isMade = (): boolean => existsSync(record) && existsSync(folder);
   if (!isMade()) {
-    await mkdir(folder, { recursive: true }).catch(unwritable);
-    const release = await lock(folder, {
-      stale: 30_000,
-      retries: { forever: true, minTimeout: 200, maxTimeout: 1000 },
-    });
+    const release = await lock(`${folder}.lock`, () =>
+      writing(() => {
+        mkdirSync(join(folder, '..'), { recursive: true });
+        writeFileSync(`${folder}.lock`, '');
+      }),
+    );
     try {
       if (!isMade()) {
-        await rm(folder, { recursive: true, force: true });
+        for (const path of [record, folder]) await rm(path, { recursive: true, force: true });
         await mkdir(folder);
+        if (existsSync(cacheFolder())) writing(() => writeFileSync(join(cacheFolder(), GROWN), ''));
         await writeAtomically(record, JSON.stringify(await make()));
       }
     } finally {
-      await release();
+      release();
     }
   }
+  // The record's time tells which entry has gone unused for longest.
+  await utimes(record, new Date(), new Date()).catch(() => {});
   try {
     return JSON.parse(await readFile(record, 'utf8')) as T;
   } catch (error) {
@@ -43,28 +58,36 @@ export async function cached<T>(folder: string, make: () => Promise<T>): Promise
   }
 }
 
+/** Nothing is removed from the cache while anybody holds it. */
+export function holdCache(): Promise<Release> {
+  return lock(cacheFolder(), () => writing(() => mkdirSync(cacheFolder(), { recursive: true })), true);
+}
+
 /** Lends `use` an empty folder, and removes it afterwards, also when the process is ended. */
 export async function withScratch<T>(use: (folder: string) => Promise<T>): Promise<T> {
-  const folder = await freshFolder(join(cacheFolder(), 'scratch'), 'job-').catch(unwritable);
+  const release = await holdCache();
+  let folder: string | undefined;
   const remove = (): void => {
     try {
-      rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+      if (folder !== undefined) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
     } catch {
-      // A child that is being ended may still write there. The cache is safe to delete.
+      // A child that is being ended may still write there. A later job removes what is left.
     }
   };
   process.once('exit', remove);
   try {
+    folder = await freshFolder(join(cacheFolder(), 'scratch'), 'job-').catch(unwritable);
     return await use(folder);
   } finally {
     process.off('exit', remove);
     remove();
+    release();
   }
 }
 
 function unwritable(error: unknown): never {
   throw new JobError(
     `The cache cannot be written: ${messageOf(error)}`,
-    'Set HOLDFAST_CACHE to a folder that you can write.',
+    'Free some room with `holdfast cache --clear`, or set HOLDFAST_CACHE to a folder that you can write.',
   );
 }

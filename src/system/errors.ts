@@ -23,6 +23,12 @@ export class JobError extends HoldfastError {
   }
 }
 
+export const fullDisk = (where: string): JobError =>
+  new JobError(
+    `The disk is full: ${where}`,
+    'Free some room, perhaps with `holdfast cache --clear`, and run again. The earlier results are whole.',
+  );
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
@@ -30,6 +36,8 @@ export function messageOf(error: unknown): string {
 /** For the user: the cause and what to do next, or the trace of a fault that is Holdfast's own. */
 export function explain(error: unknown): string {
   if (error instanceof HoldfastError) return `${error.message}\n${error.next}`;
+  if (error instanceof Error && 'code' in error && (error.code === 'ENOSPC' || error.code === 'EDQUOT'))
+    return explain(fullDisk(error.message));
   if (error instanceof Error && 'syscall' in error) return error.message;
   return `a fault in Holdfast itself. Please report it with this trace.\n${error instanceof Error ? error.stack : String(error)}`;
 }

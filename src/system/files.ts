@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { mkdir, mkdtemp, rename, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, isAbsolute, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -9,11 +9,16 @@ export function packageFile(path: string): string {
 }
 
 /** Readers see the old content or the new, never a part. */
-export async function writeAtomically(path: string, content: string): Promise<void> {
+export async function writeAtomically(path: string, content: string | Buffer): Promise<void> {
   await mkdir(dirname(path), { recursive: true });
   const draft = `${path}.${process.pid}.draft`;
-  await writeFile(draft, content);
-  await rename(draft, path);
+  try {
+    await writeFile(draft, content);
+    await rename(draft, path);
+  } catch (error) {
+    await rm(draft, { force: true });
+    throw error;
+  }
 }
 
 export async function writeFiles(folder: string, files: Readonly<Record<string, string>>): Promise<void> {
@@ -33,6 +38,9 @@ export function isInside(folder: string, path: string): boolean {
   const route = relative(folder, path);
   return route !== '..' && !route.startsWith('../') && !isAbsolute(route);
 }
+
+/** Empty if the file is missing. */
+export const readText = (path: string): string => Buffer.from(readBytes(path), 'latin1').toString('utf8');
 
 /** One character per byte, so that offsets agree with the compiler's. Empty if the file is missing. */
 export function readBytes(path: string): string {

@@ -2,7 +2,14 @@ import { existsSync } from 'node:fs';
 import { createInterface } from 'node:readline/promises';
 import { execa } from 'execa';
 import { JobError } from './errors.js';
-import { findClangFormat, findProgram, findSystemProgram, OLDEST_CLANG, surveyClangs } from './toolchain.js';
+import {
+  findClangFormat,
+  findProgram,
+  findSystemProgram,
+  narrowSupport,
+  OLDEST_CLANG,
+  surveyClangs,
+} from './toolchain.js';
 
 /** The programs that libraries' builds call, each with its Debian package. */
 export const BUILD_TOOLS: Readonly<Record<string, string>> = {
@@ -131,7 +138,10 @@ export async function installMissing(installer: Installer): Promise<void> {
   const complete = clangs.find(({ missing }) => missing.length === 0)?.toolchain;
   const needsClang = complete === undefined;
   const needsFormat = complete !== undefined && findClangFormat(complete) === undefined;
+  const narrow = narrowSupport();
   const packages = [
+    // The unversioned gcc-multilib would remove the machine's cross compilers.
+    ...(narrow && !narrow.isInstalled ? [`gcc-${narrow.major}-multilib`] : []),
     ...(findProgram('bwrap') ? [] : ['bubblewrap']),
     ...(existsSync('/usr/include/stdio.h') ? [] : ['libc6-dev']),
     ...missingBuildTools().flatMap((tool) => BUILD_TOOLS[tool] ?? []),

@@ -1,6 +1,8 @@
 import { type ChildProcessWithoutNullStreams, type SpawnOptionsWithoutStdio, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { messageOf } from './errors.js';
+import { statfsSync } from 'node:fs';
+import { cancellation, throwIfCancelled } from './cancel.js';
+import { fullDisk, messageOf } from './errors.js';
 
 /** For all of a job's processes together. One that goes past them is ended. Sizes are in MiB. */
 export interface Limits {
@@ -61,7 +63,18 @@ function textOf(chunks: readonly Buffer[]): string {
 /** Detached, so that Ctrl-C reaches Holdfast alone. The sandbox still dies with its parent, and its environment holds no secret. */
 const apart = (): SpawnOptionsWithoutStdio => ({ detached: true, env: { PATH: process.env.PATH } });
 
+/** A job that fails for want of room must not be taken for a test that fails, or a library that does not build. */
+function checkRoom({ write = [] }: Confined, output: string): void {
+  for (const folder of write) {
+    const { bavail, bsize, blocks } = statfsSync(folder);
+    // A tool that runs out of room removes what it had written.
+    const least = /No space left on device|Disk quota exceeded|Bus error/.test(output) ? 256 << 20 : 1 << 20;
+    if (blocks > 0 && bavail * bsize < least) throw fullDisk(folder);
+  }
+}
+
 export async function runConfined(sandbox: Sandbox, job: Confined, seconds = 1800): Promise<Finished> {
+  throwIfCancelled();
   const { file, args } = sandbox.launch(job);
   const child = spawn(file, args, { ...apart(), stdio: ['ignore', 'pipe', 'pipe'] });
   const [stdout, output] = [[] as Buffer[], [] as Buffer[]];
@@ -77,11 +90,16 @@ export async function runConfined(sandbox: Sandbox, job: Confined, seconds = 180
     if (state.size <= OUTPUT_LIMIT) stdout.push(chunk);
   });
   const timer = setTimeout(() => (state.timedOut = child.kill()), Math.min(seconds * 1000, LONGEST_TIMER));
+  const [signal, stop] = [cancellation(), (): void => void child.kill()];
+  signal?.addEventListener('abort', stop);
   const [exitCode] = (await once(child, 'close').catch((error: unknown) => {
     keep(Buffer.from(messageOf(error)));
     return [];
   })) as [(number | null)?];
   clearTimeout(timer);
+  signal?.removeEventListener('abort', stop);
+  throwIfCancelled();
+  if (exitCode !== 0) checkRoom(job, textOf(output));
   return {
     ok: exitCode === 0 && state.size <= OUTPUT_LIMIT,
     timedOut: state.timedOut,

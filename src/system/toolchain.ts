@@ -49,6 +49,17 @@ export function findClangFormat({ bin }: Pick<Toolchain, 'bin'>): string | undef
   return findProgram('clang-format', [bin]) ?? findSystemProgram('clang-format');
 }
 
+/** Of Debian's gcc for x86-64: its major version, and whether it can link a 32-bit program. */
+export function narrowSupport(): { readonly major: string; readonly isInstalled: boolean } | undefined {
+  const gcc = findSystemProgram('gcc');
+  const major = gcc && /x86_64-linux-gnu-gcc-(\d+)$/.exec(realpathSync(gcc))?.[1];
+  if (!major) return undefined;
+  return {
+    major,
+    isInstalled: [`/usr/lib/gcc/x86_64-linux-gnu/${major}/32/libgcc.a`, '/usr/lib32/crt1.o'].every(existsSync),
+  };
+}
+
 function clangPaths(): string[] {
   const chosen = process.env.HOLDFAST_CLANG;
   const paths = chosen

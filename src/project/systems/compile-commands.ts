@@ -1,10 +1,11 @@
-import { readFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { z } from 'zod';
 import { isSource } from '../../program/language.js';
 import { messageOf } from '../../system/errors.js';
 import { isInside } from '../../system/files.js';
 import { unitFrom } from '../flags.js';
+import { decodeText } from '../toml.js';
 import { BuildFailure, type BuildSystem, type Site, splitCommand } from './system.js';
 
 const database = z.array(
@@ -16,6 +17,8 @@ const database = z.array(
   }),
 );
 type Database = z.infer<typeof database>;
+
+const DEEPEST = 16;
 
 const find = (files: readonly string[]): string | undefined =>
   files.filter((file) => /^([^/]+\/)?compile_commands\.json$/.test(file)).sort((a, b) => a.length - b.length)[0];
@@ -34,7 +37,8 @@ function read(site: Site): Database {
 /** Where the project stood when the database was written, which is elsewhere if it has moved since. */
 function recordedRoot(entries: Database, site: Site): string {
   const paths = entries.map(({ directory, file }) => resolve(site.origin, directory, file));
-  if (paths.some((path) => isInside(site.origin, path))) return site.origin;
+  const isRelative = entries.every(({ directory, file }) => !isAbsolute(directory) && !isAbsolute(file));
+  if (isRelative || paths.some((path) => isInside(site.origin, path))) return site.origin;
   const [path = ''] = paths;
   const [suffix] = site.files.filter((file) => path.endsWith(`/${file}`)).sort((a, b) => b.length - a.length);
   return suffix === undefined ? site.origin : path.slice(0, -suffix.length - 1);
@@ -47,11 +51,27 @@ export const compileCommands: BuildSystem = {
     const entries = read(site);
     const recorded = recordedRoot(entries, site);
     const inCopy = (text: string): string => `${text}/`.replaceAll(`${recorded}/`, () => `${site.root}/`).slice(0, -1);
+    const home = dirname(join(site.root, find(site.files) ?? ''));
+    const expanded = (args: readonly string[], directory: string, depth: number): string[] =>
+      args.map(inCopy).flatMap((arg) => {
+        if (!arg.startsWith('@')) return arg;
+        const path = resolve(directory, arg.slice(1));
+        if (depth > DEEPEST || !isInside(site.root, path) || !existsSync(path))
+          throw new BuildFailure(
+            `the response file ${arg.slice(1)} ${depth > DEEPEST ? 'includes itself' : 'is not in the project'}`,
+          );
+        return expanded(splitCommand(decodeText(readFileSync(path))), directory, depth + 1);
+      });
     const units = entries
       .filter(({ file }) => isSource(file))
       .map((entry) => {
-        const args = (entry.arguments ?? splitCommand(entry.command ?? '')).map(inCopy);
-        return unitFrom(inCopy(entry.file), resolve(site.root, inCopy(entry.directory)), args);
+        const directory = resolve(home, inCopy(entry.directory));
+        // A relative one is meant from the database's folder, or else from the root.
+        const from = [directory, resolve(site.root, inCopy(entry.directory))].find((each) =>
+          existsSync(resolve(each, inCopy(entry.file))),
+        );
+        const args = expanded(entry.arguments ?? splitCommand(entry.command ?? ''), from ?? directory, 0);
+        return unitFrom(inCopy(entry.file), from ?? directory, args);
       });
     return Promise.resolve({ targets: [{ name: '', units, libraries: [] }], installed: [] });
   },

@@ -1,0 +1,98 @@
+// What `check` prints for a person to read.
+import { join } from 'node:path';
+import type { CheckResult } from '../jobs/check.js';
+import { GROUNDS, isPromised } from '../program/ground.js';
+import { plural } from '../program/words.js';
+import type { Failure } from '../runner/test-output.js';
+import type { Change } from '../upkeep/amend.js';
+import { printable, shown } from './reports.js';
+
+/** Of each cause. Those that break a promise come first, and the rest get a line each. */
+const TESTS_IN_FULL = 3;
+
+const STATES = {
+  fails: 'still fails, as expected',
+  passes: 'now passes. `holdfast run` makes it a regression test',
+  'does not apply': 'can no longer be tested: its witness stops at a call that used to work',
+  'does not build': 'no longer builds',
+};
+
+const breaksPromise = (failure: Failure): boolean =>
+  failure.kind === 'assertion' &&
+  GROUNDS.some((ground) => isPromised(ground) && failure.ground.startsWith(`${ground}:`));
+
+function heading(suite: string, failure: Failure): string {
+  const place = shown(join(suite, failure.file)) + (failure.kind === 'fault' ? '' : `:${failure.line}`);
+  return `FAIL ${place}${failure.test === failure.file ? '' : `: ${failure.test}`}`;
+}
+
+function failureLines(suite: string, failure: Failure): string[] {
+  const details =
+    failure.kind === 'fault'
+      ? [failure.reason]
+      : [
+          failure.expression,
+          `expected: ${failure.expected}`,
+          `actual:   ${failure.actual}`,
+          `ground:   ${failure.ground}`,
+        ];
+  return [heading(suite, failure), ...details.map((line) => `  ${printable(line)}`), ''];
+}
+
+function causeLines({ suite, causes, failures }: CheckResult): string[] {
+  return causes.flatMap(({ cause, tests }) => {
+    const own = tests
+      .map(({ file, test }) => failures.filter((each) => each.file === file && each.test === test))
+      .sort((a, b) => Number(b.some(breaksPromise)) - Number(a.some(breaksPromise)));
+    const brief = own.slice(TESTS_IN_FULL).flatMap(([first]) => (first ? heading(suite, first) : []));
+    return [
+      `== ${plural(tests.length, 'test')}, likely cause: ${printable(cause)}`,
+      '',
+      ...own
+        .slice(0, TESTS_IN_FULL)
+        .flat()
+        .flatMap((failure) => failureLines(suite, failure)),
+      ...(brief.length > 0 ? [...brief, ''] : []),
+    ];
+  });
+}
+
+function changeLines(suite: string, { kind, file, line, test, before, after, why }: Change): string[] {
+  return [
+    `${kind.toUpperCase()} ${shown(join(suite, file))}:${line}: ${test}`,
+    ...(why ? [why] : []),
+    ...(before === after
+      ? before
+        ? [`${before} stays, as an observed value`]
+        : []
+      : [`- ${before}`, ...(after ? [`+ ${after}`] : [])]),
+  ].map((text, index) => printable(index === 0 ? text : `  ${text}`));
+}
+
+function advice({ failed, failures, changes }: CheckResult): string[] {
+  const promised = failures.some(breaksPromise)
+    ? ['A promise is never rewritten: mend the library, change its docs or contracts, or edit the test yourself.']
+    : [];
+  if (failed === 0) return [];
+  return changes
+    ? ['The tests that fail are left as they were.', ...promised]
+    : ['If the change is intended, `holdfast check --update` accepts the new observed values.', ...promised];
+}
+
+export function checkReport(result: CheckResult): string {
+  const { suite, passed, failed, known, changes } = result;
+  return [
+    ...(changes ?? []).flatMap((change) => [...changeLines(suite, change), '']),
+    ...causeLines(result),
+    ...known.map(({ id, status }) => `Known finding ${id} ${STATES[status]}.`),
+    ...(changes
+      ? [
+          changes.length > 0
+            ? `Made ${plural(changes.length, 'change')}. Read them before you commit.`
+            : 'Nothing was changed.',
+        ]
+      : []),
+    `${passed} passed, ${failed} failed`,
+    ...advice(result),
+  ].join('\n');
+}

@@ -1,0 +1,100 @@
+// Holdfast as a library. Each job gives what its command prints with --json, and prints nothing itself.
+import { buildGym } from '../gym/build.js';
+import { evaluate } from '../gym/evaluate.js';
+import { check as checkJob } from '../jobs/check.js';
+import { diff as diffJob } from '../jobs/diff.js';
+import { init as initJob } from '../jobs/init.js';
+import { apiOf, contractsOf } from '../jobs/inspect.js';
+import { DEFAULT_OUT } from '../jobs/output.js';
+import type { Progress } from '../jobs/progress.js';
+import { run as runJob } from '../jobs/run.js';
+import { unit as unitJob } from '../jobs/unit.js';
+import { witness as witnessJob } from '../jobs/witness.js';
+import { withCache } from '../system/cache-size.js';
+import { cancellable } from '../system/cancel.js';
+import { refuseOtherHosts } from '../system/host.js';
+import type * as Given from './options.js';
+
+export type { BuildSummary as GymBuildSummary } from '../gym/results/built.js';
+export type { CheckResult } from '../jobs/check.js';
+export type { DiffSummary } from '../jobs/diff.js';
+export { type Diagnosis, doctor } from '../jobs/doctor.js';
+export type { Summary } from '../jobs/summary.js';
+export { type TriageOptions, type TriageResult, triage } from '../jobs/triage.js';
+export type { WitnessSummary } from '../jobs/witness.js';
+export { HoldfastError, JobError, UsageError } from '../system/errors.js';
+export type * from './options.js';
+
+/** The jobs check numbers as they were typed. */
+type Typed<T> = {
+  readonly [Key in keyof T]: Exclude<T[Key], number> | ([Extract<T[Key], number>] extends [never] ? never : string);
+};
+
+type Prepared<T> = Typed<T> & {
+  readonly flags: Typed<T>;
+  readonly folder: string;
+  readonly out: string;
+  readonly progress: Progress;
+  readonly onSearch: () => AbortSignal;
+};
+
+async function perform<T extends Given.OutputOptions, Result>(
+  options: T,
+  job: (prepared: Prepared<T>) => Promise<Result>,
+): Promise<Result> {
+  const { folder = '.', out = DEFAULT_OUT, onProgress, signal = new AbortController().signal } = options;
+  refuseOtherHosts();
+  signal.throwIfAborted();
+  const flags = Object.fromEntries(
+    Object.entries(options).map(([name, value]: [string, unknown]) => [
+      name,
+      typeof value === 'number' ? String(value) : value,
+    ]),
+  ) as Typed<T>;
+  const progress: Progress = {
+    note: (text) => onProgress?.({ kind: 'note', text }),
+    status: (text) => onProgress?.({ kind: 'status', text }),
+  };
+  const outright = new AbortController();
+  const cancel = (): void => outright.abort(signal.reason);
+  const onSearch = (): AbortSignal => {
+    signal.removeEventListener('abort', cancel);
+    return signal;
+  };
+  signal.addEventListener('abort', cancel);
+  try {
+    return await cancellable(outright.signal, () =>
+      withCache(() => job({ ...flags, flags, folder, out, progress, onSearch })),
+    );
+  } finally {
+    signal.removeEventListener('abort', cancel);
+  }
+}
+
+/** Writes a suite or extends it, and looks for bugs. */
+export const run = (options: Given.RunOptions = {}): ReturnType<typeof runJob> => perform(options, runJob);
+
+/** Builds the library as it is now, and runs a suite against it. */
+export const check = (options: Given.CheckOptions = {}): ReturnType<typeof checkJob> =>
+  perform(options, (prepared) => checkJob({ ...prepared, out: options.out }));
+
+/** Shows how the behaviour of two versions differs. */
+export const diff = (options: Given.DiffOptions): ReturnType<typeof diffJob> => perform(options, diffJob);
+
+/** Turns a bug report into a program that shows the fault. */
+export const witness = (options: Given.WitnessOptions): ReturnType<typeof witnessJob> => perform(options, witnessJob);
+
+/** Writes unit tests for functions, classes or files. */
+export const unit = (options: Given.UnitOptions = {}): ReturnType<typeof unitJob> => perform(options, unitJob);
+
+export const api = (options: Given.JobOptions = {}): ReturnType<typeof apiOf> => perform(options, apiOf);
+
+export const contracts = (options: Omit<Given.SearchOptions, 'out'> = {}): ReturnType<typeof contractsOf> =>
+  perform(options, contractsOf);
+
+/** Writes holdfast.toml, and gives its path. */
+export const init = (options: Given.JobOptions = {}): Promise<string> => perform(options, initJob);
+
+export const gymBuild = (options: Given.GymBuildOptions): ReturnType<typeof buildGym> => perform(options, buildGym);
+
+export const gymEval = (options: Given.GymEvalOptions): ReturnType<typeof evaluate> => perform(options, evaluate);

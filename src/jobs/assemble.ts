@@ -1,0 +1,170 @@
+// The whole suite that a run saves: the new tests alone, or joined to the earlier ones.
+import { isUtf8 } from 'node:buffer';
+import { existsSync } from 'node:fs';
+import { cp, writeFile } from 'node:fs/promises';
+import { join, parse } from 'node:path';
+import { cmakeLists } from '../emit/cmake.js';
+import type { Available } from '../emit/frameworks/choose.js';
+import { lineAt } from '../emit/frameworks/code.js';
+import { PROGRAMS_FOLDER, type PrintedTest, type Suite } from '../emit/suite.js';
+import { isSource } from '../program/language.js';
+import type { Model } from '../program/model.js';
+import { identifiersIn, plural } from '../program/words.js';
+import { lcovRecords } from '../runner/coverage.js';
+import type { Failure } from '../runner/test-output.js';
+import type { TestSite } from '../runner/test-program.js';
+import { freshFolder, readText, writeFiles } from '../system/files.js';
+import { assertionsIn } from '../upkeep/assertions.js';
+import { testsIn, textOf, withTestsOf } from '../upkeep/test-file.js';
+import { checkFiles, recordsOfFiles } from './check-programs.js';
+import { type EarlierSuite, titleOf } from './earlier-suite.js';
+import { type Draft, isListedByRun } from './output.js';
+import type { Progress } from './progress.js';
+import type { Published } from './publish.js';
+import { storedSequences } from './stored-steps.js';
+import { printSuiteRecord, SUITE_RECORD, type SuiteRecord } from './suite-record.js';
+
+export interface Assembly {
+  readonly model: Model;
+  readonly sites: Readonly<Record<'sanitized' | 'measured', TestSite>>;
+  readonly available: Available | undefined;
+  readonly earlier: EarlierSuite | undefined;
+  readonly progress: Progress;
+}
+
+export interface Assembled extends Pick<Published, 'suite' | 'dropped' | 'assertions'> {
+  readonly draft: Draft;
+  /** Its coverage, as `lcovRecords` gives it. */
+  readonly records: readonly [string, string][];
+}
+
+const CMAKE = 'CMakeLists.txt';
+
+function recordOf(
+  { sites, earlier }: Assembly,
+  { suite, plain, framework }: Published,
+  moved: ReadonlyMap<string, string>,
+): SuiteRecord {
+  const plainNames = new Map(plain.tests.map(({ test, name }) => [test.id, name]));
+  const tests = suite.tests.map(({ test, name, file }) => ({
+    ...{ name, file: moved.get(file) ?? file, id: test.id },
+    plainName: plainNames.get(test.id) === name ? undefined : plainNames.get(test.id),
+    ...(test.kind === 'sequence' && { title: titleOf(test), steps: test.sequence.steps }),
+  }));
+  return {
+    format: 1,
+    library: sites.sanitized.library.name,
+    framework,
+    tests: [...(earlier?.record.tests ?? []), ...tests],
+  };
+}
+
+/** The tests of a file as it stands, known by their text alone. */
+function printedIn(file: string, source: string, record: SuiteRecord, model: Model): PrintedTest[] {
+  const found = testsIn(source);
+  const recorded = new Map(record.tests.filter((each) => each.file === file).map((each) => [each.name, each]));
+  const tests = found.length > 0 ? found : [{ name: parse(file).name, start: 0, end: source.length }];
+  return tests.map(({ name, ...range }) => {
+    const text = textOf(source, range);
+    const [steps = []] = storedSequences([recorded.get(name)?.steps], model.constants);
+    const calls = [...steps.map(({ op }) => op), ...identifiersIn(text)].filter((each) => model.find(each));
+    const grounds = assertionsIn(text).map(({ ground }) => ground);
+    return {
+      ...{ name, file, firstLine: lineAt(source, range.start), lastLine: lineAt(source, range.end) },
+      test: { kind: 'source', id: recorded.get(name)?.id ?? name, name, text, calls, grounds },
+      invariantAt: new Map<number, number>(),
+    };
+  });
+}
+
+/** Puts the new tests at the end of their files, or in a file beside one that they do not get on with. Gives each file's text. */
+async function joinFiles(
+  { sites, progress }: Assembly,
+  earlier: EarlierSuite,
+  fresh: Suite,
+  folder: string,
+): Promise<{ texts: Map<string, string>; moved: Map<string, string> }> {
+  const texts = new Map([...earlier.sources.keys()].map((file) => [file, readText(join(earlier.folder, file))]));
+  const moved = new Map<string, string>();
+  const failing = async (file: string, text: string): Promise<Failure[]> => {
+    await writeFile(join(folder, file), text);
+    return (await checkFiles({ ...sites.sanitized, folder }, [file])).flatMap(({ failures }) => failures);
+  };
+  const isTaken = (file: string): boolean => texts.has(file) || existsSync(join(earlier.folder, file));
+  for (const file of fresh.programs) {
+    const [own = '', old] = [fresh.files[file], texts.get(file)];
+    if (old !== undefined && isUtf8(Buffer.from(earlier.sources.get(file) ?? '', 'latin1'))) {
+      const joined = withTestsOf(old, own);
+      const after = await failing(file, joined);
+      const before = new Set(after.length > 0 ? (await failing(file, old)).map(({ test }) => test) : []);
+      if (before.size > 0)
+        progress.note(`${file} has ${plural(before.size, 'failing test')} already. See \`holdfast check\``);
+      if (
+        testsIn(joined).length === testsIn(old).length + testsIn(own).length &&
+        after.every(({ test }) => before.has(test))
+      ) {
+        texts.set(file, joined);
+        continue;
+      }
+    }
+    let place = file;
+    for (let count = 2; isTaken(place) || (place !== file && fresh.programs.includes(place)); count++)
+      place = file.replace(/(?=\.\w+$)/, `_${count}`);
+    moved.set(file, place);
+    texts.set(place, own);
+  }
+  return { texts, moved };
+}
+
+async function extend(assembly: Assembly, earlier: EarlierSuite, published: Published): Promise<Assembled> {
+  const { model, sites, available, progress } = assembly;
+  const { suite: fresh, framework, dropped } = published;
+  const isUsers = (name: string): boolean =>
+    existsSync(join(earlier.folder, name)) && !isListedByRun(earlier.folder, name);
+  const beside = Object.fromEntries(
+    Object.entries(fresh.files).filter(
+      ([name]) => !fresh.programs.includes(name) && (isSource(name) || !isUsers(name)),
+    ),
+  );
+  const folder = await freshFolder(sites.sanitized.folder, 'joined-');
+  await cp(earlier.folder, folder, { recursive: true, dereference: true });
+  await writeFiles(folder, beside);
+  const { texts, moved } = await joinFiles(assembly, earlier, fresh, folder);
+  await writeFiles(folder, Object.fromEntries(texts));
+
+  const programs = [...texts.keys()];
+  const linked = framework === 'plain' ? [] : programs.filter((file) => !file.startsWith(`${PROGRAMS_FOLDER}/`));
+  const whole = programs.filter((file) => !linked.includes(file));
+  const added = programs.filter((file) => !earlier.sources.has(file));
+  if (!isUsers(CMAKE))
+    beside[CMAKE] = cmakeLists(sites.sanitized.library, whole, available && { ...available, files: linked });
+  else if (added.length > 0) progress.note(`Your own ${CMAKE} is kept. Add ${added.join(', ')} to it`);
+
+  const record = recordOf(assembly, published, moved);
+  // A file of the user's that gains nothing is carried over as it is, byte for byte.
+  const written = [...texts].filter(([file, text]) => !isUsers(file) || text !== readText(join(earlier.folder, file)));
+  const files = { ...beside, ...Object.fromEntries(written), [SUITE_RECORD]: printSuiteRecord(record) };
+  return {
+    dropped,
+    draft: { files, edited: written.map(([file]) => file).filter(isUsers) },
+    suite: {
+      programs,
+      files: Object.fromEntries(texts),
+      tests: [...texts].flatMap(([file, text]) => printedIn(file, text, record, model)),
+    },
+    assertions: [...texts.values()].reduce((sum, text) => sum + assertionsIn(text).length, 0),
+    records: await recordsOfFiles({ ...sites.measured, folder }, programs),
+  };
+}
+
+export async function assemble(assembly: Assembly, published: Published): Promise<Assembled> {
+  const { earlier, sites } = assembly;
+  if (earlier) return extend(assembly, earlier, published);
+  const { suite, plain } = published;
+  await writeFiles(sites.measured.folder, plain.files);
+  return {
+    ...published,
+    draft: { files: { ...suite.files, [SUITE_RECORD]: printSuiteRecord(recordOf(assembly, published, new Map())) } },
+    records: await lcovRecords(sites.measured, plain.programs),
+  };
+}

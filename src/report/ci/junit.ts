@@ -1,0 +1,59 @@
+import { parse } from 'node:path';
+import type { Failure } from '../../runner/test-output.js';
+import { type Element, xmlOf } from './xml.js';
+
+type Test = Pick<Failure, 'file' | 'test'>;
+
+const headline = (failure: Failure): string =>
+  failure.kind === 'fault'
+    ? failure.reason
+    : `${failure.expression}: expected ${failure.expected}, got ${failure.actual}`;
+
+const detail = (failure: Failure): string =>
+  failure.kind === 'fault'
+    ? failure.reason
+    : `${failure.file}:${failure.line}: ${headline(failure)}\nground: ${failure.ground}`;
+
+function testCase({ file, test }: Test, failures: readonly Failure[]): Element {
+  const [first] = failures;
+  return {
+    ...{ '@name': test, '@classname': parse(file).name, '@file': file },
+    ...(first && {
+      failure: { '@type': first.kind, '@message': headline(first), '#text': failures.map(detail).join('\n\n') },
+    }),
+  };
+}
+
+const counted = (name: string, cases: readonly Element[]): Element => ({
+  ...{ '@name': name, '@tests': cases.length, '@errors': 0 },
+  '@failures': cases.filter(({ failure }) => failure).length,
+  '@skipped': cases.filter(({ skipped }) => skipped).length,
+});
+
+/** One testsuite for each file. A known finding is a skipped test. */
+export function junitReport(
+  library: string,
+  passed: readonly Test[],
+  failures: readonly Failure[],
+  known: readonly { readonly id: string; readonly status: string }[],
+): Promise<string> {
+  const files = new Map<string, Map<string, Element>>();
+  for (const each of [...failures, ...passed]) {
+    const own = failures.filter(({ file, test }) => file === each.file && test === each.test);
+    files.set(each.file, (files.get(each.file) ?? new Map<string, Element>()).set(each.test, testCase(each, own)));
+  }
+  const expected = known.map(({ id, status }) => ({
+    '@name': id,
+    '@classname': 'known',
+    skipped: { '@message': `A known finding, whose witness ${status}` },
+  }));
+  const suites = [...files].map(([file, cases]): [string, Element[]] => [file, [...cases.values()]]);
+  if (expected.length > 0) suites.push(['known', expected]);
+  const { '@skipped': _, ...totals } = counted(
+    library,
+    suites.flatMap(([, cases]) => cases),
+  );
+  return xmlOf({
+    testsuites: { ...totals, testsuite: suites.map(([name, cases]) => ({ ...counted(name, cases), testcase: cases })) },
+  });
+}

@@ -1,0 +1,164 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import Ajv from 'ajv-draft-04';
+import { execa } from 'execa';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { junitReport } from '../src/report/ci/junit.js';
+import { packageFile } from '../src/system/files.js';
+import { contentsOf, edit, folderWith, holdfast, written } from './support/projects.js';
+import { commit, git, meterWith, repositoryWith } from './support/repositories.js';
+
+const schema = createRequire(import.meta.url)('@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json');
+const isSarif = new Ajv({ strict: false, validateFormats: false, unicodeRegExp: false }).compile(schema);
+
+function sarifResults(path) {
+  const log = JSON.parse(readFileSync(path, 'utf8'));
+  expect(isSarif(log) ? [] : isSarif.errors).toEqual([]);
+  return log.runs[0].results.map(
+    ({ ruleId, level, locations: [{ physicalLocation: place }] }) =>
+      `${ruleId} ${level} ${place.artifactLocation.uri}:${place.region.startLine}`,
+  );
+}
+
+/** What junitparser reads: each test's name, with the message of its result. */
+async function readJunit(path) {
+  const script = `import json, sys, junitparser
+print(json.dumps([[c.name, *[r.message for r in c.result]] for s in junitparser.JUnitXml.fromfile(sys.argv[1]) for c in s]))`;
+  return JSON.parse((await execa('/usr/bin/python3', ['-c', script, path])).stdout);
+}
+
+const inFolder = (files) => Object.fromEntries(Object.entries(files).map(([name, text]) => [`the lib/${name}`, text]));
+
+describe('a run in a repository', () => {
+  const files = meterWith(['    return 0;\n}\nint meter_retired', "    return label[0] == 'h';\n}\nint meter_retired"]);
+  let repository, library, run;
+  beforeAll(async () => {
+    repository = repositoryWith({ README: '' });
+    git(repository, 'branch', 'empty');
+    commit(
+      repository,
+      'Add it',
+      inFolder({ ...files, 'holdfast.contracts.toml': '[functions.meter_initial]\nensures = ["result == 0"]\n' }),
+    );
+    library = join(repository, 'the lib');
+    run = await written(library, '--runs', '3000');
+  });
+
+  test('gives its findings as SARIF, placed from the root of the repository', () => {
+    expect(isSarif({ version: '2.1.0', runs: [{}] })).toBe(false);
+    expect(sarifResults(join(run.out, 'findings.sarif'))).toContain('contract error the%20lib/meter.c:20');
+  });
+
+  test('gives coverage that lcov and diff-cover read as summary.json has it', async () => {
+    const { lines, branches } = run.summary.coverage;
+    const { all } = await execa(
+      'lcov',
+      ['--rc', 'lcov_branch_coverage=1', '--summary', join(run.out, 'coverage.lcov')],
+      { all: true },
+    );
+    expect(all).toContain(`(${lines.covered} of ${lines.total} lines)`);
+    expect(all).toContain(`(${branches.covered} of ${branches.total} branches)`);
+    const report = join(folderWith(), 'report.json');
+    await execa('diff-cover', [join(run.out, 'coverage.xml'), '--compare-branch=empty', '--json-report', report], {
+      cwd: repository,
+    });
+    expect(JSON.parse(readFileSync(report, 'utf8'))).toMatchObject({
+      total_num_lines: lines.total,
+      total_num_violations: lines.total - lines.covered,
+    });
+  });
+
+  test('check writes JUnit XML that junitparser reads', async () => {
+    const [changed, path] = [folderWith(files), join(folderWith(), 'new/junit.xml')];
+    edit(join(changed, 'meter.c'), 'return 3;', 'return 4;');
+    await holdfast(['check', changed, '--out', run.out, '--junit', path]);
+    const cases = await readJunit(path);
+    expect(cases.length).toBe(run.summary.tests);
+    expect(cases.filter((each) => each.length > 1)).toEqual([
+      ['retired_returns_3', expect.stringMatching(/expected 3, got 4/)],
+    ]);
+  });
+});
+
+test("a library's text stays text in JUnit XML", async () => {
+  const xml = await junitReport(
+    'lib',
+    [],
+    [{ kind: 'fault', file: 'a.c', test: '<a b="c">', reason: ']]>&\x01\ud800' }],
+    [{ id: 'k', status: 'fails' }],
+  );
+  expect(await readJunit(join(folderWith({ 'j.xml': xml }), 'j.xml'))).toEqual([
+    ['<a b="c">', ']]>&\ufffd\ufffd'],
+    ['k', 'A known finding, whose witness fails'],
+  ]);
+});
+
+describe('the GitHub Action', () => {
+  const action = parse(readFileSync(packageFile('action.yml'), 'utf8'));
+  const step = action.runs.steps.find(({ id }) => id === 'diff');
+
+  /** Runs its step as a runner would, in a shallow clone that lacks the base. */
+  async function pullRequest(base, head) {
+    const origin = repositoryWith(base);
+    const inputs = Object.fromEntries(Object.entries(action.inputs).map(([name, input]) => [name, input.default]));
+    Object.assign(inputs, { base: git(origin, 'rev-parse', 'HEAD'), time: '3s' });
+    git(origin, 'checkout', '--quiet', '-b', 'change');
+    commit(origin, 'Change it', head);
+    const [cwd, temporary] = [folderWith(), folderWith()];
+    git(cwd, 'clone', '--quiet', '--depth=1', `file://${origin}`, '.');
+    const env = {
+      ...Object.fromEntries(
+        Object.entries(step.env).map(([name, value]) => [name, inputs[/inputs\.(\S+)/.exec(value)[1]]]),
+      ),
+      ...{ GITHUB_ACTION_PATH: packageFile(''), RUNNER_TEMP: temporary },
+      ...{ GITHUB_OUTPUT: join(temporary, 'output'), GITHUB_STEP_SUMMARY: join(temporary, 'summary') },
+    };
+    const { exitCode, all } = await execa('bash', ['-eo', 'pipefail', '-c', step.run], {
+      cwd,
+      env,
+      reject: false,
+      all: true,
+    });
+    const out = /^out=(.*)/.exec(readFileSync(env.GITHUB_OUTPUT, 'utf8'))[1];
+    return {
+      exitCode,
+      out,
+      summary: readFileSync(env.GITHUB_STEP_SUMMARY, 'utf8'),
+      seen: [all, ...Object.values(contentsOf(temporary))].join(),
+    };
+  }
+  const OVERREAD = [
+    '    return (int)strlen(label);',
+    "    return (int)strlen(label) + (label[0] == 'q' ? ((volatile char *)label)[strlen(label) + 1] * 0 : 0);",
+  ];
+
+  test('reports a difference without failing, and says nothing of a memory fault that the change mends', async () => {
+    const { exitCode, summary, seen, out } = await pullRequest(
+      meterWith(OVERREAD),
+      meterWith(['return 3;', 'return 4;']),
+    );
+    expect([exitCode, summary]).toEqual([0, expect.stringMatching(/1 difference[^]*meter_retired/)]);
+    expect(seen).not.toMatch(/overflow|Gone|gone|"q/);
+    expect(sarifResults(join(out, 'diff.sarif'))).toEqual(['difference note meter.c:26']);
+  });
+
+  test('fails on a newly broken contract, though the change tries to excuse itself in the settings', async () => {
+    const contracts = { 'holdfast.contracts.toml': '[functions.meter_step]\nensures = ["result > 0"]\n' };
+    const excuses = { 'holdfast.contracts.toml': '', 'holdfast.toml': '[functions]\nnever_call = ["meter_step"]\n' };
+    const { exitCode, summary } = await pullRequest(
+      { ...meterWith(), ...contracts },
+      { ...meterWith(['1 : 10', '1 : -10']), ...excuses },
+    );
+    expect([exitCode, summary]).toEqual([1, expect.stringMatching(/meter_step.*newly broken/)]);
+  });
+
+  test('fails on a new way into an old memory fault, and does not show it', async () => {
+    const reaching = ['    out[1] = 0;', '    out[1] = 0 * meter_letters(label);'];
+    const { exitCode, summary, seen, out } = await pullRequest(meterWith(OVERREAD), meterWith(OVERREAD, reaching));
+    expect([exitCode, summary]).toEqual([1, expect.stringContaining('1 new fault cannot be shown in public')]);
+    expect(seen).not.toMatch(/overflow|"q/);
+    expect(readdirSync(join(out, 'findings'))).toEqual([]);
+  });
+});
