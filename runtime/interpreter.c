@@ -4,7 +4,10 @@
 #include <errno.h>
 #include <sanitizer/allocator_interface.h>
 
-enum { MAX_BLOCKS = 4096, LARGEST_BLOCK = 1 << 26, LONGEST_TEXT = 1024, NONE = 0xff, NO_SLOT = 0xffff };
+#ifndef LARGEST_BLOCK
+#define LARGEST_BLOCK (1 << 26)
+#endif
+enum { MAX_BLOCKS = 4096, LONGEST_TEXT = 1024, NONE = 0xff, NO_SLOT = 0xffff };
 enum argument { A_VALUE, A_BYTES, A_REPEAT, A_NOISE, A_SPACE, A_POINTERS, A_CELL, A_CALLBACK, A_REF, A_REST };
 
 struct slot holdfast_slots[SLOTS], *holdfast_step;

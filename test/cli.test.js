@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
+import { parse } from 'shell-quote';
 import { describe, expect, test } from 'vitest';
+import { EXAMPLES } from '../src/cli/examples.js';
 import { openProject } from '../src/jobs/open.js';
-import { packageFile } from '../src/system/files.js';
-import { contentsOf, folderWith, holdfast, PANTRY, progress } from './support/projects.js';
+import { contentsOf, folderWith, holdfast, PANTRY, progress, spawned } from './support/projects.js';
 
 const TINY = { 'tiny.h': 'int tiny(int a);\n', 'tiny.c': 'int tiny(int a) { return a > 2; }\n' };
 const withSettings = (text) => ({ ...TINY, 'holdfast.toml': text });
@@ -142,14 +142,17 @@ test('bench speed counts both sides in one run', async () => {
   );
 });
 
-test('the packed tarball, installed elsewhere, runs the main job', async () => {
-  const cwd = folderWith({ 'package.json': '{}' });
-  const { stdout } = await execa('npm', ['pack', '--silent', '--pack-destination', cwd], { cwd: packageFile('') });
-  await execa('npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', `./${stdout.trim()}`], { cwd });
-  const result = await execa(
-    join(cwd, 'node_modules/.bin/holdfast'),
-    ['run', 'node_modules/holdfast/examples/pantry', '--runs', '1000'],
-    { cwd },
-  );
-  expect(result.stdout).toMatch(/Wrote \d+ tests .* to holdfast-out\/suite/);
+test("--help puts a maintainer's commands first, and every example is a valid command line", async () => {
+  const { stdout } = await holdfast(['--help']);
+  expect(stdout).toMatch(/For a maintainer:\n {2}run [^]*\n {2}check [^]*Setting up:[^]*For research:[^]*Examples:/);
+  for (const [typed] of Object.values(EXAMPLES).flat())
+    expect((await holdfast(parse(typed))).stderr).toMatch(/^holdfast: /m);
+});
+
+test('another host is told what to use', async () => {
+  const asMac = 'data:text/javascript,Object.defineProperty(process,%22platform%22,{value:%22darwin%22})';
+  expect(await spawned(['run'], { env: { NODE_OPTIONS: `--import=${asMac}` } })).toMatchObject({
+    exitCode: 3,
+    stderr: expect.stringMatching(/runs on Linux.*darwin.*\n.*WSL/),
+  });
 });

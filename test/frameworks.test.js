@@ -14,6 +14,7 @@ import { writeFiles } from '../src/system/files.js';
 import { openMachine } from '../src/system/machine.js';
 import { runConfined } from '../src/system/sandbox.js';
 import { findClangFormat } from '../src/system/toolchain.js';
+import { assertionsIn, groundAt } from '../src/upkeep/assertions.js';
 import { edit, fixture, folderWith, holdfast, progress, written } from './support/projects.js';
 
 const KNOBS = fixture('knobs');

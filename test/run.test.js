@@ -138,7 +138,7 @@ describe('the suite for the example library', () => {
     expect(contentsOf(out)).toEqual(before);
   });
 
-  test("a new run obeys the settings, keeps the old suite aside, and keeps the user's own files", async () => {
+  test("a fresh run obeys the settings, keeps the old suite aside, and keeps the user's own files", async () => {
     const out = folderWith(
       { 'suite/mine.c': first.files['test_scale.c'], 'suite/CMakeLists.txt': '# mine\n' },
       first.out,
@@ -152,6 +152,7 @@ describe('the suite for the example library', () => {
       out,
       '--runs',
       '3000',
+      '--fresh',
       '--max-tests',
       '12',
     ]);

@@ -5,7 +5,7 @@ import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { folderWith, holdfast, written } from './support/projects.js';
 
 const HEADER =
-  '/* Clamps a level, as at a café. Returns 0 on success and -1 on error. */\nint dose_vet(int level);\nint dose_most(void);\n';
+  '/* Clamps a level, as at a café. Returns 0 on success and -1 on error. */\nint dose_vet(int level);\n\nint dose_most(void);\n';
 const SOURCE =
   '#include "dose.h"\nint dose_vet(int level) { return level > MOST ? -1 : 0; }\nint dose_most(void) { return MOST; }\n';
 const CLEAN = { 'dose.h': HEADER, 'dose.c': `#define MOST 9\n${SOURCE}`, 'README.md': '# Dose\n\nÉtude.\n' };
@@ -48,10 +48,17 @@ test.each([
   ['CRLF and a BOM', recoded((text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`)],
   ['Latin-1', recoded((text) => Buffer.from(text, 'latin1'))],
   [
-    'a read-only tree, behind a link, whose source is a link to a file outside it',
+    'a read-only tree, behind a link, with links of its own',
     () => {
-      const [folder, outside] = [folderWith({ 'dose.h': HEADER }), folderWith(CLEAN)];
-      symlinkSync(join(outside, 'dose.c'), join(folder, 'dose.c'));
+      const [folder, outside] = [
+        folderWith({
+          'dose.h': HEADER,
+          'parts/most.txt': '#define MOST 9\n',
+          'dose.c': `#include "linked/most.txt"\n${SOURCE}`,
+        }),
+        folderWith(),
+      ];
+      symlinkSync(join(folder, 'parts'), join(folder, 'linked'));
       symlinkSync('.', join(folder, 'loop'));
       symlinkSync('nowhere', join(folder, 'gone.h'));
       for (const path of [join(folder, 'dose.h'), folder]) chmodSync(path, 0o555);
@@ -149,6 +156,15 @@ test.each([
   expect(await holdfast(['api', folderWith(files)])).toMatchObject({
     exitCode: 3,
     stderr: expect.stringMatching(cause),
+  });
+});
+
+test('a link to code outside the tree is not followed, and is named', async () => {
+  const folder = folderWith({ 'dose.h': HEADER });
+  symlinkSync(join(folderWith(CLEAN), 'dose.c'), join(folder, 'dose.c'));
+  expect(await holdfast(['api', folder])).toMatchObject({
+    exitCode: 3,
+    stderr: expect.stringContaining('Left out the link dose.c'),
   });
 });
 

@@ -23,6 +23,7 @@ till_state till_drawer(const till *till);
 const char *till_greeting(int is_morning);
 /* Vets a price. Returns 0 on success and -1 on error. */
 int till_vet(int price);
+
 int till_legacy_fee(int price);
 int till_width(int unused);
 #ifndef TILL_NO_TAX

@@ -71,7 +71,7 @@ export async function openProject({
   if (machine.sandbox.name === 'none')
     progress.note('Warning: there is no sandbox, so the library runs with your rights');
   progress.status('Building a copy of the library');
-  const library = await discover(machine, folder, settings, excluded, withPrograms);
+  const library = await discover(machine, folder, settings, excluded, withPrograms, (line) => progress.note(line));
   for (const failure of library.failures)
     progress.note(`Could not use ${failure.length > 200 ? `${failure.slice(0, 197)}...` : failure}`);
   progress.note(

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { bindClaim } from '../program/bind.js';
 import type { Guarantee } from '../program/contract.js';
 import { conjuncts, refsIn, TRUE } from '../program/expression.js';
@@ -57,6 +58,7 @@ export async function withGrounds(
   keepsPremises: boolean,
 ): Promise<SequenceTest[]> {
   const uses = new Map<Guarantee, number>();
+  const codes = new Set<string>();
   return (await runner.traceEach(model, tests, { alone: true })).map(({ trace, ...test }) => {
     const isFocus = ({ step }: { step: Step }): number => Number(step.id === test.focus);
     const held = heldIn(model, test, trace).sort(
@@ -67,10 +69,13 @@ export async function withGrounds(
     for (const { promise, step } of held) {
       const { ground, topic } = promise;
       const bound = bindClaim(model, step, promise);
-      const isResultPinned =
-        !keepsPremises &&
-        invariants.some((each) => isPinned(each) && each.ref?.step === step.id && each.ref.arg === undefined);
-      if (isResultPinned && topic === 'codes') continue;
+      const result = keepsPremises
+        ? undefined
+        : invariants.filter(isPinned).find(({ ref }) => ref?.step === step.id && ref.arg === undefined)?.expected;
+      // A pinned result says more than the list of codes. That stands once beside each, so that `check --update` accepts no other.
+      const code =
+        topic === 'codes' && result ? `${step.op} ${result.kind === 'int' ? result.value : result.kind}` : undefined;
+      if (code !== undefined && (codes.has(code) || !isPromised(ground))) continue;
       const claim: Asserted = {
         ...bound,
         ...(!keepsPremises && { given: TRUE }),
@@ -84,9 +89,12 @@ export async function withGrounds(
       if (pinned && isPromised(ground) && strength(pinned) > strength(claim))
         invariants[same] = { ...pinned, ground, note: claim.note };
       const isSpent =
-        (uses.get(promise) ?? 0) >= (topic === 'codes' ? 1 : MOST_USES[ground]) || added.length >= MOST_PER_TEST;
+        (code === undefined && (uses.get(promise) ?? 0) >= (topic === 'codes' ? 1 : MOST_USES[ground])) ||
+        added.length >= MOST_PER_TEST;
       const isAside = ground === 'mined' && (step.id !== test.focus || added.some((each) => each.ground === ground));
-      if (pinned || isSpent || isAside || claim.holds.kind === 'number') continue;
+      const isSaid = added.some((each) => isDeepStrictEqual([each.given, each.holds], [claim.given, claim.holds]));
+      if (pinned || isSpent || isAside || isSaid || claim.holds.kind === 'number') continue;
+      if (code !== undefined) codes.add(code);
       uses.set(promise, (uses.get(promise) ?? 0) + 1);
       added.push(claim);
     }

@@ -25,9 +25,11 @@ export function commentsIn(source: string): Span[] {
     .map(({ 0: text, index }) => ({ start: index, end: index + text.length, text }));
 }
 
-/** Comments become blanks, so offsets and lines stay as they are. */
+/** Comments and a byte order mark become blanks, so offsets and lines stay as they are. */
 export function withoutComments(source: string): string {
-  return source.replace(LITERAL_OR_COMMENT, (text) => (text.startsWith('/') ? text.replace(/[^\n]/g, ' ') : text));
+  return source
+    .replace(/^\xef\xbb\xbf/, '   ')
+    .replace(LITERAL_OR_COMMENT, (text) => (text.startsWith('/') ? text.replace(/[^\n]/g, ' ') : text));
 }
 
 function unescape(body: string): string {

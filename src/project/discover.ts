@@ -20,7 +20,7 @@ import { make } from './systems/make.js';
 import { meson } from './systems/meson.js';
 import { sources } from './systems/sources.js';
 import { BuildFailure, type BuildSystem, type Site, succeeded } from './systems/system.js';
-import { copyTree, hashTree, listTree, type Tree } from './tree.js';
+import { copyTree, hashTree, listTree, strayLinks, type Tree } from './tree.js';
 import { buildVariant, runTool } from './variants.js';
 
 /** In the order tried. A compilation database comes late: it does not say which files are the library. */
@@ -131,8 +131,14 @@ export async function discover(
   settings: Settings,
   excluded: readonly string[],
   withPrograms = false,
+  note?: (line: string) => void,
 ): Promise<Library> {
   const tree = listTree(folder, [...excluded, cacheFolder()]);
+  const [stray, ...others] = strayLinks(tree);
+  if (stray !== undefined)
+    note?.(
+      `Left out the link ${stray}${others.length > 0 ? ` and ${others.length} more` : ''}, which leads out of the library's folder. If the build needs it, copy what it leads to, or give a folder that holds both`,
+    );
   const toTry = routes(tree, settings).flatMap((route) =>
     withPrograms ? [{ ...route, withPrograms }, route] : [route],
   );

@@ -3,6 +3,7 @@ import { constants, existsSync, readdirSync, readFileSync, readlinkSync, realpat
 import { chmod, copyFile, mkdir, rm, symlink, utimes } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import pMap from 'p-map';
+import { isHeader, isSource } from '../program/language.js';
 import { LIMITS } from '../program/limits.js';
 import { plural } from '../program/words.js';
 import { JobError, messageOf, UsageError } from '../system/errors.js';
@@ -85,6 +86,15 @@ export function hashTree({ root, files, links }: Tree): string {
   }
   for (const link of links) hash.update(`${link}\0${readlinkSync(join(root, link))}\0`);
   return hash.digest('hex');
+}
+
+/** The links that lead to code outside the project, which `copyTree` leaves out. */
+export function strayLinks({ root, links }: Tree): string[] {
+  return links.filter((link) => {
+    const path = join(root, link);
+    if (!existsSync(path) || isInside(root, realpathSync(path))) return false;
+    return isSource(link) || isHeader(link) || statSync(path).isDirectory();
+  });
 }
 
 /** Times are kept, or make would regenerate files with tools that the user may lack. */

@@ -14,7 +14,7 @@ const essence = (text: string): string =>
 
 /** The sentence of a `documented` ground, without the label that `cite` gives it. A long one is cut short. */
 function quotedIn(note: string): string | undefined {
-  return /^documented: [^"]*"(?:\w+: )?(.*?)(?:" \(\S+.*|"? ?\(?\S*\.\.\.)$/.exec(note)?.[1];
+  return /^documented: [^"]*"(?:\w+: )?(.*?)(?:"(?: \(\S+:\d+\).*)?|\.\.\.)$/.exec(note)?.[1];
 }
 
 export class Quotations {

@@ -2,6 +2,7 @@
  * A libFuzzer target for the harness's decoder. Code may forge a pointer, which is a crash of that sequence in the harness
  * too, so a segmentation fault only ends the input. Any report of a sanitizer is a fault of the decoder.
  */
+#define LARGEST_BLOCK (1 << 12) /* Filling larger ones would take all the time. */
 #include "interpreter.c"
 
 #include <signal.h>

@@ -80,7 +80,7 @@ function lightLines(lines: readonly string[]): Line[] {
 }
 
 export function paragraphsOf(file: string, text: string): Paragraph[] {
-  const raw = text.split(/\r?\n/);
+  const raw = text.replace(/^(\uFEFF|\xef\xbb\xbf)/, '').split(/\r?\n/);
   const paragraphs: { heading: string; lines: string[]; line: number }[] = [];
   let [heading, isOpen] = ['', false];
   (isManPage(file) ? manLines(raw) : lightLines(raw)).forEach((line, index) => {
