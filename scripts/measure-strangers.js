@@ -16,7 +16,15 @@ const STRANGERS = {
   ...{ pugixml: {}, snappy: {}, libjsoncpp: {}, cpptoml: {} },
   ...{
     fribidi: {},
-    libpsl: { needs: ['publicsuffix', 'libidn2-dev', 'libunistring-dev'], build: { options: ['-Dpsl_file=/usr/share/publicsuffix/public_suffix_list.dat', '-Dpsl_testfile=/usr/share/publicsuffix/test_psl.txt'] } },
+    libpsl: {
+      needs: ['publicsuffix', 'libidn2-dev', 'libunistring-dev'],
+      build: {
+        options: [
+          '-Dpsl_file=/usr/share/publicsuffix/public_suffix_list.dat',
+          '-Dpsl_testfile=/usr/share/publicsuffix/test_psl.txt',
+        ],
+      },
+    },
     libcsv: {},
     libmd: {},
     popt: {},

@@ -43,7 +43,7 @@ const holds = (tokens, check) =>
   );
 
 const C = [
-  ...'(){}[]<>;,"\'\\# \n*=!',
+  ...'(){}[]<>;,"\'\\# \n*=!'.split(''),
   '/*',
   '*/',
   '//',
@@ -91,7 +91,7 @@ test('the readers of C stay inside the text', () => {
 
 test('the readers of docs give lines of the text', () => {
   const tokens = [
-    ...'#*`|-=~.:[]() \n"\\',
+    ...'#*`|-=~.:[]() \n"\\'.split(''),
     '```',
     '.TP\n',
     '.SH ',
@@ -151,7 +151,7 @@ test("the readers of programs' output take anything", () => {
 test('a contract is parsed, or refused with a message', async () => {
   const { model } = await openSubject({ folder: folderWith(METER), flags: { jobs: '1' }, progress });
   const tokens = [
-    ...'()!-+*/%&|,. "\'',
+    ...'()!-+*/%&|,. "\''.split(''),
     '==',
     '==>',
     '->',
@@ -177,7 +177,7 @@ test('a contract is parsed, or refused with a message', async () => {
     try {
       parsed += Number(parseClaim(text, model.get('meter_get_level'), model) !== undefined);
     } catch (error) {
-      expect(error).toBeInstanceOf(ExpressionError);
+      if (!(error instanceof ExpressionError)) throw error;
     }
   };
   fc.assert(fc.property(fc.oneof(short, soup(tokens)), parse), { seed: 1, numRuns: 4000 * SCALE });

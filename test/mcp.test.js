@@ -90,7 +90,12 @@ test('an agent can answer the prompts that a model would get, and replay its ans
   const first = await finish(({ task }) => (task === 'sequence' ? (programs.pop() ?? '') : ''));
   expect(first.summary.llm).toMatchObject({ models: ['agent'], valid: 1, cached: 0 });
   await call('start_run', { prompts: 'replay', without: ['engine'] });
-  expect((await finish()).summary).toMatchObject({ tests: 1, sequences: { run: 0 }, llm: { valid: 1, requests: 0 } });
+  expect((await finish()).summary).toMatchObject({
+    tests: first.summary.tests,
+    added: 0,
+    sequences: { run: 0 },
+    llm: { valid: 1, requests: 0 },
+  });
 });
 
 test('submissions that cannot be read are named, and left as they are', async () => {

@@ -39,6 +39,9 @@ async function testsFor(folder) {
 let clean;
 beforeAll(async () => {
   clean = await testsFor(folderWith(CLEAN));
+});
+
+test("the clean form's tests quote its docs", () => {
   expect(clean.tests).toContain('documented: "Returns 0 on success');
 });
 

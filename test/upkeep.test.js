@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import fc from 'fast-check';
@@ -11,6 +11,7 @@ import { testsIn, textOf, withoutTests, withTestsOf } from '../src/upkeep/test-f
 import { contentsOf, edit, folderWith, holdfast, written } from './support/projects.js';
 
 const TILL = {
+  'holdfast.toml': '[build]\ndefines = ["TILL_TAXES"]\n',
   'till.h': `#ifndef TILL_H
 #define TILL_H
 typedef struct till till;
@@ -26,7 +27,7 @@ int till_vet(int price);
 
 int till_legacy_fee(int price);
 int till_width(int unused);
-#ifndef TILL_NO_TAX
+#ifdef TILL_TAXES
 int till_tax(int price);
 #endif
 #endif
@@ -43,7 +44,7 @@ const char *till_greeting(int is_morning) { return is_morning ? "good morning" :
 int till_vet(int price) { return price > 100 ? -1 : 0; }
 int till_legacy_fee(int price) { return price > 5 ? 2 : 1; }
 int till_width(int unused) { return 8 * sizeof(long); }
-#ifndef TILL_NO_TAX
+#ifdef TILL_TAXES
 int till_tax(int price) { return price > 9 ? 3 : 0; }
 #endif
 `,
@@ -142,6 +143,34 @@ describe.each(['plain', 'doctest'])('a %s suite', (framework) => {
     expect(readFileSync(join(out, 'suite/mine.c'), 'utf8')).toBe(mine);
   });
 
+  test("--update leaves the user's tests and remarked assertions alone, and follows a renamed test", async () => {
+    const { job, path, text } = changed(GREETING, ['till.c', '? TILL_OPEN', '? TILL_AJAR']);
+    const own = (name, body) => `static void ${name}(void) {\n    ${body}\n}\n`;
+    const mine = `${own('my_spec', 'CHECK_STR(till_greeting(0), "good day"); CHECK_INT(till_vet(0), 0);')}${own('my_draft', 'CHECK_INT(till_vet(1), expcted);')}`;
+    const [{ name }] = calling('"good day"');
+    const before = withTestsOf(first.text, `${mine}struct test_case tests[] = { TEST(my_spec), TEST(my_draft) };`)
+      .replaceAll(name, 'greets')
+      .replace(/^.*TILL_OPEN\)/gm, '    // by the law\n$&');
+    writeFileSync(path, before);
+    expect((await job('check', '--update')).exitCode).toBe(1);
+    expect(text()).toBe(before.replace('"good day"', '"good \\"evening\\""'));
+  });
+
+  test('a run follows a renamed file, and a library with a new name', async () => {
+    const { job, path, out } = changed(['holdfast.toml', '[build]', '[build]\nname = "register"']);
+    renameSync(path, join(out, 'suite/checks.c'));
+    expect(await job('run', '--runs', '300', '--json')).toMatchObject({ added: 0, tests: first.summary.tests });
+    expect(contentsOf(join(out, 'suite'))).toMatchObject({
+      'checks.c': first.text,
+      'CMakeLists.txt': expect.stringContaining(' checks.c)'),
+    });
+  });
+
+  test("a feature's functions are tested, under its guard", () => {
+    expect(first.text).toMatch(/^#if defined\(TILL_TAXES\)\n.*till_tax\(/m);
+    expect(first.text).not.toContain('#define TILL_TAXES');
+  });
+
   test('a run that finds nothing new changes no test, and only --fresh changes the framework', async () => {
     const { job, out, library, path } = changed();
     appendFileSync(path, Buffer.from('/* caf\xe9 */\n', 'latin1'));
@@ -158,7 +187,7 @@ describe.each(['plain', 'doctest'])('a %s suite', (framework) => {
   });
 
   test.each([
-    ['gcc', '-DTILL_NO_TAX'],
+    ['gcc', '-DTILL_TAXES'],
     ['gcc', '-DTEST_NO_POSIX'],
     ['gcc', '-m32', '-idirafter', '/usr/include/x86_64-linux-gnu'],
     ['gcc', '-funsigned-char'],
@@ -171,7 +200,7 @@ describe.each(['plain', 'doctest'])('a %s suite', (framework) => {
     );
     expect((await execa('./tests', { cwd })).stdout).toContain(`${first.summary.tests} passed, 0 failed`);
     expect(
-      first.text.match(/^#if .*/gm).filter((line) => !/^#if (!defined\(TILL_NO_TAX\)|LONG_MAX >)/.test(line)),
+      first.text.match(/^#if .*/gm).filter((line) => !/^#if (defined\(TILL_TAXES\)|LONG_MAX >)/.test(line)),
     ).toEqual([]);
   });
 });
@@ -198,6 +227,15 @@ test.each([
   const constants = [{ members: ['Slow', 'Usual', 'Fast'].map((name, value) => ({ name: `Mode::${name}`, value })) }];
   const change = repin(source, assertionsIn(source)[0], constants, actual);
   expect(change && edited(source, [change])).toBe(expected);
+});
+
+test("a ground holds through the user's comment under it", () => {
+  const source = 'f(); /* aside */\n/* documented: "So." */\n// ticket 12\nCHECK(a);\nCHECK(b); // mine\nCHECK(c);\n';
+  expect(assertionsIn(source).map(({ ground, isRemarked }) => [ground, isRemarked])).toEqual([
+    ['documented', true],
+    ['observed', true],
+    ['observed', false],
+  ]);
 });
 
 test('tests that are joined to a file and taken out again leave it as it was', () => {

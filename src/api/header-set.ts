@@ -49,7 +49,7 @@ export class HeaderSet {
     readonly resourceDir: string,
   ) {
     const built = this.withoutPlugInHeaders(this.withoutSwitches(this.compatible(library.defines)));
-    this.defines = !hasSource(built) && this.meansTheSame(built) ? [] : library.defines;
+    this.defines = !hasSource(built) && this.meansTheSame(built) ? library.features : library.defines;
     this.includes = this.roots(built);
     const { cursors } = this.remembered(this.includes, this.defines);
     this.identifiers = [

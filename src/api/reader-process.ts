@@ -44,7 +44,8 @@ function answer({ library, toolchain, linked }: Question): Answer {
       api: {
         language: library.language,
         includes: includes.map(({ spelling }) => spelling),
-        defines,
+        defines: defines === library.features ? [] : defines,
+        features: library.features,
         ...declared,
         functions,
         typedCalls: declared.typedCalls && typed,

@@ -1,9 +1,10 @@
 // The mutation score of a written suite, or of the project's own tests.
 import { cp } from 'node:fs/promises';
 import picomatch from 'picomatch';
-import { type CheckOptions, findSuites, ownSuite, testFilesIn } from '../jobs/check.js';
+import { type CheckOptions, findSuites, ownSuite } from '../jobs/check.js';
 import { buildFiles } from '../jobs/check-programs.js';
 import { openProject, type Project, siteFor } from '../jobs/open.js';
+import { testFilesIn } from '../jobs/output.js';
 import { type Mutant, OPERATORS, type Operator } from '../mutants/mutant.js';
 import { ownTests } from '../mutants/own-tests.js';
 import { type Battery, type Fate, Scorer } from '../mutants/scoring.js';

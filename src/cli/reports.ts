@@ -123,7 +123,9 @@ export function runReport(summary: Summary, folder: string, out: string, isDefau
     ...(summary.findings.length > 0
       ? ['Read each finding. Fix it, or record your verdict with `holdfast triage`.']
       : []),
-    `Next: read the tests, which pin what the library does today, and commit ${suite}.`,
+    summary.suite === 'suite'
+      ? `Next: read the tests, which pin what the library does today, and commit ${suite}.`
+      : 'Your suite is as it was. The next `holdfast run` resumes this search, and extends it.',
     `After a change, run \`${checkCommand}\`.`,
   ].join('\n');
 }

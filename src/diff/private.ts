@@ -1,24 +1,26 @@
 // A memory fault that the base has too is in released code, and a pull request's log is no place to announce it.
 import { printWitness } from '../emit/witness.js';
+import { framesIn } from '../findings/confirm.js';
 import { contentId } from '../program/content-id.js';
 import { extensionOf } from '../program/language.js';
 import type { Model } from '../program/model.js';
-import { faultReason } from '../runner/test-output.js';
 import type { TestSite } from '../runner/test-program.js';
 import type { Ledger } from '../search/attack/ledger.js';
 import type { DifferenceFinding } from './result.js';
-import { runsOf } from './witness.js';
+import { runsOf, type Stands } from './witness.js';
 
-const MOST_TRIED = 24;
-
-/** A change moves lines, and addresses and indexes vary. What is left may well match too much, which is the safe side. */
-const faultOf = (report: string): string =>
-  report.replace(/0x\w+|\d+/g, '').replace(/^.*?(?=\S+Sanitizer: |\S+ runtime error)/, '');
+/** The library's function in which the program fails. Lines move with a change, and one fault may draw either sanitizer's report. */
+async function placeOfFault(site: TestSite, source: string): Promise<string | undefined> {
+  const [run] = await runsOf(site, `shared${extensionOf(site.library)}`, source, 1, {
+    UBSAN_OPTIONS: 'print_stacktrace=1',
+  });
+  return !run || run.ok ? undefined : (framesIn(run.output, site)[0] ?? '');
+}
 
 /** The differences that are a new way into a fault which the search also met in `base`. */
 export async function sharedWithBase(
   model: Model,
-  base: TestSite,
+  { passing: base, failing: head }: Stands,
   ledger: Ledger,
   differences: readonly DifferenceFinding[],
 ): Promise<DifferenceFinding[]> {
@@ -26,8 +28,8 @@ export async function sharedWithBase(
   const suspects = ledger
     .cases()
     .flatMap(([first]) => (first?.kind === 'crash' || first?.kind === 'mending' ? first : []));
-  const faults = new Set<string>();
-  for (const { steps, anchor } of crashes.length > 0 ? suspects.slice(0, MOST_TRIED) : []) {
+  const faults = new Set<string | undefined>();
+  for (const { steps, anchor } of crashes.length > 0 ? suspects : []) {
     const sequence = { steps, cleanup: [] };
     const test = {
       kind: 'sequence',
@@ -38,8 +40,11 @@ export async function sharedWithBase(
       invariants: [],
     } as const;
     const source = printWitness(model, base.library, test, [], undefined, true);
-    const [run] = await runsOf(base, `shared${extensionOf(base.library)}`, source, 1);
-    if (run && !run.ok) faults.add(faultOf(faultReason(run)));
+    faults.add(await placeOfFault(base, source));
   }
-  return crashes.filter(({ happened }) => faults.has(faultOf(happened)));
+  faults.delete(undefined);
+  const shared: DifferenceFinding[] = [];
+  for (const each of faults.size > 0 ? crashes : [])
+    if (faults.has(await placeOfFault(head, each.source))) shared.push(each);
+  return shared;
 }

@@ -60,11 +60,17 @@ function testOf({ sequence, divergence, base }: Shown): SequenceTest {
 }
 
 /** None if it does not build. */
-export async function runsOf(site: TestSite, file: string, source: string, count: number): Promise<Finished[]> {
+export async function runsOf(
+  site: TestSite,
+  file: string,
+  source: string,
+  count: number,
+  env?: Readonly<Record<string, string>>,
+): Promise<Finished[]> {
   await writeFile(join(site.folder, file), source);
   const program = new TestProgram(site, file);
   if (!(await program.compile()).ok) return [];
-  const runs = await Promise.all(Array.from({ length: count }, () => program.execute([])));
+  const runs = await Promise.all(Array.from({ length: count }, () => program.execute([], env)));
   await program.remove();
   return runs;
 }

@@ -56,7 +56,10 @@ function ownBuild(library: Library): string[] {
   const defines = [...byName.values()]
     .filter((define) => !/\/|^main=/.test(define))
     .map((define) => `"${quoted(define)}"`);
-  if (library.units.length === 0) return ['add_library(${under_test} INTERFACE)'];
+  const features = library.features.map(
+    (define) => `target_compile_definitions(\${under_test} INTERFACE "${quoted(define)}")`,
+  );
+  if (library.units.length === 0) return ['add_library(${under_test} INTERFACE)', ...features];
   return [
     `add_library(\${under_test} STATIC${inLibrary(
       library,
@@ -64,6 +67,7 @@ function ownBuild(library: Library): string[] {
     )})`,
     `target_compile_definitions(\${under_test} PRIVATE${list(defines)})`,
     `target_include_directories(\${under_test} PRIVATE \${LIBRARY_INCLUDE_DIRS}${includes})`,
+    ...features,
     ...library.mains.map(
       (file) =>
         `set_source_files_properties(${inLibrary(library, [file]).trim()} PROPERTIES COMPILE_DEFINITIONS main=${mainNameOf(file)})`,
@@ -214,6 +218,8 @@ function(holdfast_add_test name)
   foreach(file \${ARGN}) # Deleting a file of tests takes no change here.
     if(EXISTS "\${CMAKE_CURRENT_SOURCE_DIR}/\${file}")
       list(APPEND files \${file})
+    else()
+      message(WARNING "\${file} is gone. If it has a new name, give that here or call holdfast run.")
     endif()
   endforeach()
   if(NOT files)

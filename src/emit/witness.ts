@@ -42,7 +42,7 @@ export function witnessOpening(api: Api, heading: readonly string[], includes: r
     '/*',
     ...heading.flatMap((paragraph) => wrap(commentText(paragraph), WIDTH)).map((line) => ` * ${line}`),
     ' */',
-    ...libraryDefines(api),
+    ...libraryDefines({ ...api, defines: [...new Set([...api.defines, ...(api.features ?? [])])] }),
     ...HEADERS.map((header) => `#include <${header}>`),
     ...includes,
     '',

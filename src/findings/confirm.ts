@@ -57,7 +57,7 @@ function placesIn(output: string, { library }: TestSite): Finding['stack'] {
 }
 
 /** The library's own functions on the stack of a sanitizer's report, the innermost first. */
-function framesIn(output: string, { library }: TestSite): string[] {
+export function framesIn(output: string, { library }: TestSite): string[] {
   return [...stackIn(output).matchAll(/ in (.+?) (\/\S+)/g)].flatMap(([, name = '', file = '']) =>
     file.startsWith(library.home) ? [name.replace(/\[abi:\w+\]|(?<!operator)\(.*/g, '').replace(/^[^<]* /, '')] : [],
   );

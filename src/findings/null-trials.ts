@@ -11,21 +11,21 @@ import type { Court } from './reduce.js';
 const MOST_TRIALS = 6;
 
 /** One suspect for each parameter that crashes, from the lightest sequences that reach the aim. The court's model must allow the nulls. */
-export async function nullTrials({ docket, trace }: Court, { entries }: Corpus, aim: Aim): Promise<Suspect[]> {
-  const { model } = docket;
+export async function nullTrials(court: Court, { entries }: Corpus, aim: Aim): Promise<Suspect[]> {
+  const { model } = court.docket;
   const near = entries
     .filter(({ features }) => nearnessOf(aim, features) >= NEARNESS.function)
     .map(({ sequence }) => sequence)
     .sort((a, b) => weightOf(a) - weightOf(b));
   const tryOn = async (name: string, position: number): Promise<Suspect[]> => {
-    const watch = new Watch(docket);
+    const watch = new Watch(court.docket);
     const sequences = near.flatMap(({ steps }) => {
       const at = steps.findLastIndex(({ op }) => op === name);
       const call = steps[at];
       return call ? { steps: [...steps.slice(0, at), replaceArg(model, call, position, NULL)], cleanup: [] } : [];
     });
     for (const sequence of sequences.slice(0, MOST_TRIALS)) {
-      const traced = await trace(sequence);
+      const traced = await court.trace(sequence);
       if (traced.ending === 'crash') watch.trouble(sequence, traced);
     }
     return watch.ledger.cases().flat().slice(0, 1);

@@ -62,7 +62,9 @@ function recordOf(
 /** The tests of a file as it stands, known by their text alone. */
 function printedIn(file: string, source: string, record: SuiteRecord, model: Model): PrintedTest[] {
   const found = testsIn(source);
-  const recorded = new Map(record.tests.filter((each) => each.file === file).map((each) => [each.name, each]));
+  const recorded = new Map(
+    record.tests.toSorted((a, b) => Number(a.file === file) - Number(b.file === file)).map((each) => [each.name, each]),
+  );
   const tests = found.length > 0 ? found : [{ name: parse(file).name, start: 0, end: source.length }];
   return tests.map(({ name, ...range }) => {
     const text = textOf(source, range);

@@ -3,17 +3,21 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { readApi } from '../api/read.js';
 import { isManual } from '../contracts/docs/markup.js';
-import { edited, lineAt } from '../emit/frameworks/code.js';
+import { edited, lineAt, masked } from '../emit/frameworks/code.js';
 import { SUITE_MARK } from '../emit/suite.js';
+import { ownName } from '../program/cpp-name.js';
 import { isHeader, isSource } from '../program/language.js';
 import type { Failure } from '../runner/test-output.js';
 import type { TestSite } from '../runner/test-program.js';
+import { JobError } from '../system/errors.js';
 import { readBytes, writeAtomically } from '../system/files.js';
 import { amend, type Change, type Knowledge } from '../upkeep/amend.js';
 import { Quotations } from '../upkeep/quotations.js';
 import { testsIn, textOf, withoutTests } from '../upkeep/test-file.js';
 import { checkFiles, type Outcome } from './check-programs.js';
 import { modelOf, type Project } from './open.js';
+import { loadSuiteRecord } from './suite-record.js';
+import { loadUnitRecord } from './unit-record.js';
 
 export interface Update {
   readonly project: Project;
@@ -36,22 +40,63 @@ const MISSING =
 
 const failuresOf = (outcomes: readonly Outcome[]): Failure[] => outcomes.flatMap(({ failures }) => failures);
 
-async function knowledgeOf(project: Project): Promise<Knowledge> {
+/** The names that each recorded test calls, by its own name. */
+function recordedCalls(suite: string): Map<string, string[]> {
+  const namesIn = (steps: unknown): string[] =>
+    [...JSON.stringify(steps ?? []).matchAll(/"op":"([^"]+)"/g)].map(([, op = '']) => ownName(op));
+  return new Map(loadSuiteRecord(suite)?.tests.map(({ name, steps }) => [name, namesIn(steps)]));
+}
+
+/** A test under a new name is still Holdfast's, if it has the calls of a recorded one that is gone. */
+function authorship({ suite, sources, isOfLibrary }: Update): Knowledge['isGenerated'] {
+  const [recorded, units] = [recordedCalls(suite), loadUnitRecord(suite).files];
+  const present = new Set([...sources.values()].flatMap((source) => testsIn(source).map(({ name }) => name)));
+  const shape = (names: readonly string[]): string => [...new Set(names.filter(isOfLibrary))].sort().join();
+  const gone = new Set([...recorded].flatMap(([name, calls]) => (present.has(name) ? [] : shape(calls))));
+  return (file, name, text) =>
+    recorded.has(name) ||
+    Object.hasOwn(units[file]?.tests ?? {}, name) ||
+    gone.has(
+      shape(
+        masked(text)
+          .match(/\w+(?=\s*\()/g)
+          ?.slice(1) ?? [],
+      ),
+    );
+}
+
+async function knowledgeOf(update: Update): Promise<Knowledge> {
+  const { project } = update;
   const { machine, library } = project;
   const api = await readApi(machine, library);
   const docs = (): string[] =>
     library.files
       .filter((file) => isHeader(file) || isSource(file) || isManual(file))
       .map((file) => readBytes(join(library.root, file)));
-  return { constants: api.constants, quotations: new Quotations(modelOf(project, api, []).model, docs) };
+  return {
+    constants: api.constants,
+    isGenerated: authorship(update),
+    quotations: new Quotations(modelOf(project, api, []).model, docs),
+  };
 }
 
 /** The tests that call what the library's headers no longer name. */
-function obsolete(file: string, source: string, failures: readonly Failure[], { isOfLibrary }: Update): Change[] {
+function obsolete(
+  file: string,
+  source: string,
+  failures: readonly Failure[],
+  { isOfLibrary, suite }: Update,
+): Change[] {
+  const [recorded, units] = [recordedCalls(suite), loadUnitRecord(suite).files[file]?.tests ?? {}];
   return testsIn(source).flatMap(({ name: test, start }): Change[] => {
     const failure = failures.find((each) => each.test === test);
     const name = failure?.kind === 'fault' ? MISSING.exec(failure.reason)?.[1] : undefined;
     if (name === undefined || isOfLibrary(name)) return [];
+    // Any other unknown name is a slip in an edit.
+    const wasCalled =
+      recorded.get(test)?.includes(name) ??
+      (Object.hasOwn(units, test) && new RegExp(`\\b${name}\\b`).test(units[test]?.method ?? ''));
+    if (!wasCalled) return [];
     return [
       {
         kind: 'removed',
@@ -83,7 +128,7 @@ function restored(text: string, original: string, names: ReadonlySet<string>): s
  */
 export async function updateSuite(update: Update, first: readonly Outcome[]): Promise<Updated> {
   const { site, suite, sources } = update;
-  const knowledge = await knowledgeOf(update.project);
+  const knowledge = await knowledgeOf(update);
   const texts = new Map(sources);
   const generated = [...sources.keys()].filter((file) => SUITE_MARK.test(sources.get(file) ?? ''));
   const run = async (): Promise<Outcome[]> => {
@@ -112,7 +157,10 @@ export async function updateSuite(update: Update, first: readonly Outcome[]): Pr
     texts.set(file, restored(texts.get(file) ?? '', sources.get(file) ?? '', futile));
   }
   if (changes.some(isFutile)) [changes, outcomes] = [changes.filter((each) => !isFutile(each)), await run()];
-  for (const file of new Set(changes.map((each) => each.file)))
-    await writeAtomically(join(suite, file), Buffer.from(texts.get(file) ?? '', 'latin1'));
+  const files = [...new Set(changes.map((each) => each.file))];
+  const touched = files.find((file) => readBytes(join(suite, file)) !== sources.get(file));
+  if (touched !== undefined)
+    throw new JobError(`${join(suite, touched)} was edited during the check, so nothing is updated.`, 'Run it again.');
+  for (const file of files) await writeAtomically(join(suite, file), Buffer.from(texts.get(file) ?? '', 'latin1'));
   return { changes, outcomes, sources: texts };
 }

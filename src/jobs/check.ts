@@ -3,7 +3,7 @@ import { cp } from 'node:fs/promises';
 import { dirname, join, parse, resolve } from 'node:path';
 import pMap from 'p-map';
 import { readApi } from '../api/read.js';
-import { PROGRAMS_FOLDER, suiteOpening } from '../emit/suite.js';
+import { suiteOpening } from '../emit/suite.js';
 import { KNOWN_FOLDER, statusOfWitness, type WitnessStatus } from '../findings/known.js';
 import { type ApiFunction, pointee } from '../program/api.js';
 import { withoutComments } from '../program/c-source.js';
@@ -23,7 +23,7 @@ import { type Cause, causesOf } from '../upkeep/causes.js';
 import { checkFiles } from './check-programs.js';
 import { type Updated, updateSuite } from './check-update.js';
 import { type Opening, openProject, type Project } from './open.js';
-import { DEFAULT_OUT, programsIn, realPath, refuseNewerSuite } from './output.js';
+import { DEFAULT_OUT, programsIn, realPath, refuseNewerSuite, testFilesIn } from './output.js';
 import { withOutput } from './output-lock.js';
 import { UNIT_RECORD } from './unit-record.js';
 
@@ -52,9 +52,6 @@ export interface CheckResult {
 }
 
 const SECONDS_PER_PROGRAM = 10;
-
-export const testFilesIn = (suite: string): string[] =>
-  ['', PROGRAMS_FOLDER].flatMap((folder) => programsIn(join(suite, folder)).map((file) => join(folder, file)));
 
 export function findSuites({ suite, out }: CheckOptions, library: string): [string, ...string[]] {
   const outs = out === undefined ? [DEFAULT_OUT, join(library, DEFAULT_OUT)] : [out];

@@ -217,7 +217,7 @@ export async function compare(contest: Contest): Promise<Compared> {
         effort,
       };
       const differences = await hear(hearing, 'difference');
-      const withheld = contest.isPublic ? await sharedWithBase(model, passing, ledger, differences) : [];
+      const withheld = contest.isPublic ? await sharedWithBase(model, hearing.stands, ledger, differences) : [];
       const mended = contest.isPublic
         ? []
         : await hear(

@@ -12,6 +12,7 @@ import { UsageError } from '../system/errors.js';
 import { readBytes } from '../system/files.js';
 import { testsIn } from '../upkeep/test-file.js';
 import type { Subject } from './open.js';
+import { testFilesIn } from './output.js';
 import { storedSequences } from './stored-steps.js';
 import { loadSuiteRecord, type SuiteRecord } from './suite-record.js';
 
@@ -37,10 +38,13 @@ export class EarlierSuite {
     readonly record: SuiteRecord,
     model: Model,
   ) {
-    const files = [...new Set(record.tests.map(({ file }) => file))];
-    this.sources = new Map(
-      files.map((file) => [file, readBytes(join(folder, file))] as const).filter(([, text]) => text !== ''),
+    const texts = new Map(testFilesIn(folder).map((file) => [file, readBytes(join(folder, file))]));
+    const recorded = [...new Set(record.tests.map(({ file }) => file))].filter((file) => texts.has(file));
+    const homeless = new Set(record.tests.filter(({ file }) => !texts.has(file)).map(({ name }) => name));
+    const renamed = [...texts].filter(
+      ([, text]) => homeless.size > 0 && testsIn(text).some(({ name }) => homeless.has(name)),
     );
+    this.sources = new Map([...recorded.map((file) => [file, texts.get(file) ?? ''] as const), ...renamed]);
     this.sequences = storedSequences(
       record.tests.map(({ steps }) => steps),
       model.constants,
@@ -50,14 +54,19 @@ export class EarlierSuite {
   /** Undefined if the folder holds no suite that a run wrote for this library. */
   static open(folder: string, { library, model, settings }: Subject): EarlierSuite | undefined {
     const record = loadSuiteRecord(folder);
-    if (record?.library !== library.name) return undefined;
+    const earlier = record && new EarlierSuite(folder, record, model);
+    // A library that has a new name still has the functions.
+    const isKnown = earlier?.sequences.some((steps) =>
+      steps.some(({ op }) => model.api.functions.some(({ name }) => name === op)),
+    );
+    if (!record || (record.library !== library.name && !isKnown)) return undefined;
     const { framework = record.framework } = settings.suite;
     if (framework !== record.framework)
       throw new UsageError(
         `The suite in ${folder} is written for ${record.framework}, so tests for ${framework} cannot join it.`,
         'Replace it with --fresh, or choose another folder with --out.',
       );
-    return new EarlierSuite(folder, record, model);
+    return earlier;
   }
 
   get size(): number {

@@ -8,7 +8,7 @@ import { realPath } from './output.js';
 import type { Progress } from './progress.js';
 
 /** What a killed job leaves behind. */
-const DRAFT = /^suite\.draft-\w{6}$|^[\w.-]+\.\d+\.draft$/;
+const DRAFT = /^suite\.draft-\w{6}$|\.\d+\.holdfast-draft$/;
 
 async function claim(out: string, progress: Progress): Promise<Release> {
   let made: string | undefined;

@@ -52,6 +52,9 @@ export const isFolder = (path: string): boolean => existsSync(path) && statSync(
 export const programsIn = (folder: string): string[] =>
   isFolder(folder) ? readdirSync(folder).filter(isSource).sort() : [];
 
+export const testFilesIn = (suite: string): string[] =>
+  ['', PROGRAMS_FOLDER].flatMap((folder) => programsIn(join(suite, folder)).map((file) => join(folder, file)));
+
 const newer = (path: string, format: string, known: number): UsageError =>
   new UsageError(`${path} is in ${format}, and this release reads format ${known}.`, 'Upgrade Holdfast.');
 
@@ -64,7 +67,7 @@ export function refuseNewerSuite(suite: string): void {
 
 /** What a later release stored is neither read nor overwritten. */
 function refuseNewerStores(out: string): void {
-  for (const name of ['summary.json', 'run.json', 'corpus.json', 'submissions.json', `suite/${SUITE_RECORD}`]) {
+  for (const name of ['summary.json', 'run.json', 'corpus.json', `suite/${SUITE_RECORD}`]) {
     const path = join(out, name);
     const format = isFolder(path) ? 1 : Number(/"format"\s*:\s*(\d+)/.exec(readBytes(path))?.[1]);
     if (format > 1) throw newer(path, `format ${format}`, 1);

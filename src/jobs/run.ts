@@ -187,8 +187,10 @@ export function run(options: RunOptions): Promise<Summary> {
       tainted: found.tainted,
       unpromised: settings.suite.promises_only ? drafts : [],
     });
-    if (verified.suite.tests.length + found.findings.length === 0 && tests.length === placed.length)
-      throw nothingWritten(unreached, settings);
+    const isBarren = earlier
+      ? corpus.entries.length + authored.tests.length === 0
+      : verified.suite.tests.length === 0 && tests.length === placed.length;
+    if (isBarren && found.findings.length === 0) throw nothingWritten(unreached, settings);
     const measures = readRecords(verified.records);
     const files = Object.fromEntries(
       Object.entries(measures).map(([path, { lines, branches }]) => [path, { lines, branches }]),

@@ -10,6 +10,7 @@ import { type Plain, SUPPORT_HEADER, translate, withCppIncludes } from '../emit/
 import { PROGRAMS_FOLDER, type PrintedTest, printSuite, type Suite, supportFiles } from '../emit/suite.js';
 import type { Model } from '../program/model.js';
 import { callsOf, type TestCase } from '../program/test-case.js';
+import { headerFlags } from '../project/library.js';
 import { runTool } from '../project/variants.js';
 import { cppStandard, LinkedProgram } from '../runner/linked-program.js';
 import type { TestSite } from '../runner/test-program.js';
@@ -80,8 +81,14 @@ class Porter {
   private async ask(file: string, text: string, flags: readonly string[]): Promise<string> {
     const { machine, library, folder } = this.site;
     await writeFile(join(folder, file), text);
-    const includes = library.includes.map((each) => `-I${each}`);
-    const command = [machine.toolchain.clang, '-fsyntax-only', `-std=${this.standard}`, ...includes, ...flags, file];
+    const command = [
+      machine.toolchain.clang,
+      '-fsyntax-only',
+      `-std=${this.standard}`,
+      ...headerFlags(library),
+      ...flags,
+      file,
+    ];
     return (await runTool(machine, library, folder, command)).output;
   }
 

@@ -162,6 +162,8 @@ export interface Api {
   readonly includes: readonly string[];
   /** Macros of the library's build without which the headers mean something else. */
   readonly defines: readonly string[];
+  /** Macros of the build that only switch a part of the headers on. */
+  readonly features?: readonly string[];
   readonly functions: readonly ApiFunction[];
   /** Functions once more, each with types that its prototype hides: those behind a `void *`, or of variable arguments. */
   readonly typedCalls?: readonly ApiFunction[];

@@ -5,7 +5,7 @@ import { UsageError } from '../system/errors.js';
 import { isInside, readBytes } from '../system/files.js';
 import { definesMain, partOf } from './classify.js';
 import { LENIENT, type Unit, valuesOf } from './flags.js';
-import { publicHeaders } from './headers.js';
+import { featuresAmong, publicHeaders } from './headers.js';
 import { headerOnlyUnit, languageOfHeaders, languageOfUnits, standardOf } from './languages.js';
 import type { Library } from './library.js';
 import type { Settings } from './settings.js';
@@ -135,6 +135,7 @@ export async function conclude(
     language === 'c' &&
     (first.warnings.includes('-Wdeclaration-after-statement') ||
       (standard === undefined ? own.length > 0 && (await keepsToC89(own, site)) : /89|90|9899:199[04]/.test(standard)));
+  const defines = valuesOf('-D', first.flags).filter((define) => !define.startsWith('main='));
   const linked = chosen
     .flatMap(({ libraries }) => libraries)
     .filter((name) => !targets.includes(name) && !['c', 'stdc++'].includes(name));
@@ -157,7 +158,8 @@ export async function conclude(
         ...valuesOf('-isystem', first.flags),
       ]),
     ],
-    defines: valuesOf('-D', first.flags).filter((define) => !define.startsWith('main=')),
+    defines,
+    features: featuresAmong(defines, headers, settings.build.defines),
     libraries: [...new Set([...linked, ...settings.build.libraries, 'm'])],
     standard,
     declarationsFirst,

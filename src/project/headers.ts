@@ -1,6 +1,9 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, parse, relative } from 'node:path';
+import { withoutComments } from '../program/c-source.js';
+import { type Branch, branchesIn } from '../program/conditionals.js';
 import { isHeader, isSource, type Language } from '../program/language.js';
+import { identifiersIn } from '../program/words.js';
 import { readBytes } from '../system/files.js';
 import { isPrivateHeader, partOf } from './classify.js';
 import type { Header } from './library.js';
@@ -40,6 +43,30 @@ function guess({ root, files, name, sources }: HeaderClues, isOwnHeader: (file: 
     parse(file).name.toLowerCase().replace(/^lib/, '') === name.toLowerCase().replace(/^lib/, '');
   const advertised = nearby.filter((file) => shown.has(basename(file)) || named(file));
   return [advertised, nearby, open, own].find((choice) => choice.length > 0) ?? [];
+}
+
+/** What a build defines for its own sake, and no user would. */
+const OF_THE_BUILD =
+  /^_|BUILD|COMPIL|EXPORT|INTERN|PRIV|IMPL|TEST|DEBUG|SOURCE|CORE|STATIC|SHARED|DLL|INLINE|CONFIG|INSIDE|PIC|\//i;
+
+/** The macros on which a public header makes the declaration of a function depend. The user's `chosen` ones are never taken for the build's own. */
+export function featuresAmong(
+  defines: readonly string[],
+  headers: readonly Header[],
+  chosen: readonly string[],
+): string[] {
+  const candidates = defines.filter((define) => chosen.includes(define) || !OF_THE_BUILD.test(define));
+  const conditions = (candidates.length > 0 ? headers : []).flatMap(({ file }) => {
+    const source = readBytes(file);
+    const lines = withoutComments(source).split('\n');
+    const declares = ({ first, last }: Branch): boolean =>
+      lines.slice(first, last - 1).some((line) => /^\s*[^#\s][^(]*\w\s*\(/.test(line));
+    return branchesIn(source)
+      .filter(declares)
+      .flatMap((each) => each.conditions);
+  });
+  const asked = new Set(identifiersIn(conditions.join(' ')));
+  return candidates.filter((define) => asked.has(define.replace(/=.*/s, '')));
 }
 
 export interface HeaderClues {

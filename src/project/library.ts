@@ -30,6 +30,8 @@ export interface Library {
   readonly showsInternals?: boolean;
   readonly includes: readonly string[];
   readonly defines: readonly string[];
+  /** Those of them that switch on a part of the public headers. A suite does not define them, but asks for them with `#if`. */
+  readonly features: readonly string[];
   readonly libraries: readonly string[];
   /** The build's -std, if it gives one. For C++ it is at least C++11, which the tests need. */
   readonly standard: string | undefined;
@@ -41,3 +43,9 @@ export interface Library {
   /** Build systems that were tried first, and why each failed. */
   readonly failures: readonly string[];
 }
+
+/** What a compiler needs to read the public headers. */
+export const headerFlags = ({ includes, features }: Library): string[] => [
+  ...includes.map((folder) => `-I${folder}`),
+  ...features.map((define) => `-D${define}`),
+];

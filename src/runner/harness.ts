@@ -6,7 +6,7 @@ import type { Api } from '../program/api.js';
 import { contentId } from '../program/content-id.js';
 import { extensionOf } from '../program/language.js';
 import { LENIENT } from '../project/flags.js';
-import type { Library } from '../project/library.js';
+import { headerFlags, type Library } from '../project/library.js';
 import { SETTINGS_FILE } from '../project/settings.js';
 import { buildVariant, cppLink, FEEDBACK, runTool, writeUncounted } from '../project/variants.js';
 import { cached, cacheFolder } from '../system/cache.js';
@@ -42,9 +42,10 @@ export function wrapFlags(): string[] {
 }
 
 /** The flags with which a user's program includes the library's headers. */
-export function userFlags({ includes, standard }: Library): string[] {
-  return [...includes.map((folder) => `-I${folder}`), ...(standard ? [`-std=${standard}`] : [])];
-}
+export const userFlags = (library: Library): string[] => [
+  ...headerFlags(library),
+  ...(library.standard ? [`-std=${library.standard}`] : []),
+];
 
 /** The pieces that a failed compile or link names, each with the error before it. */
 function blame(output: string, pieces: readonly Piece[]): Map<string, string> {

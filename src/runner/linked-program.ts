@@ -2,7 +2,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { contentId } from '../program/content-id.js';
-import type { Library } from '../project/library.js';
+import { headerFlags, type Library } from '../project/library.js';
 import { cacheFolder, cached } from '../system/cache.js';
 import { firstError } from '../system/diagnostics.js';
 import { JobError } from '../system/errors.js';
@@ -68,7 +68,7 @@ export class LinkedProgram extends TestProgram {
     // An enum of C may hold any value of its integer type.
     const asInC = library.language === 'c' ? ['-fno-sanitize=enum'] : [];
     return [
-      ...[`-std=${this.standard}`, ...this.kit.flags, ...library.includes.map((folder) => `-I${folder}`)],
+      ...[`-std=${this.standard}`, ...this.kit.flags, ...headerFlags(library)],
       ...(compiler === variant.compiler ? [...variant.flags, ...asInC, '-ferror-limit=0'] : []),
     ];
   }

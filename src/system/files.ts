@@ -11,7 +11,7 @@ export function packageFile(path: string): string {
 /** Readers see the old content or the new, never a part. */
 export async function writeAtomically(path: string, content: string | Buffer): Promise<void> {
   await mkdir(dirname(path), { recursive: true });
-  const draft = `${path}.${process.pid}.draft`;
+  const draft = `${path}.${process.pid}.holdfast-draft`;
   try {
     await writeFile(draft, content);
     await rename(draft, path);

@@ -20,6 +20,7 @@ export const BUILD_TOOLS: Readonly<Record<string, string>> = {
   git: 'git',
   autoreconf: 'autoconf',
   automake: 'automake',
+  autopoint: 'autopoint',
   libtoolize: 'libtool',
   'pkg-config': 'pkg-config',
   gcc: 'gcc',

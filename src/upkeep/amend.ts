@@ -24,6 +24,8 @@ export interface Change {
 export interface Knowledge {
   readonly constants: Api['constants'];
   readonly quotations: Quotations;
+  /** False for a test that the user wrote. */
+  readonly isGenerated: (file: string, name: string, text: string) => boolean;
 }
 
 const oneLine = (text: string): string => text.replace(/\s*\n\s*/g, ' ');
@@ -46,7 +48,7 @@ export function amend(
   file: string,
   source: string,
   failures: readonly Failure[],
-  { constants, quotations }: Knowledge,
+  { constants, quotations, isGenerated }: Knowledge,
 ): { text: string; changes: Change[] } {
   const [assertions, tests] = [assertionsIn(source), testsIn(source)];
   const actuals = new Map(
@@ -55,7 +57,7 @@ export function amend(
   const [edits, changes] = [[] as Edit[], [] as Change[]];
   for (const assertion of assertions) {
     const test = tests.find(({ start, end }) => start <= assertion.start && assertion.end <= end);
-    if (!test) continue;
+    if (!test || assertion.isRemarked || !isGenerated(file, test.name, textOf(source, test))) continue;
     const { ground, note, firstLine: line } = assertion;
     const [actual, body, before] = [actuals.get(assertion), textOf(source, test), textOf(source, assertion)];
     const record = (kind: Change['kind'], after: string, why?: string): void =>

@@ -43,7 +43,10 @@ const TAKES_JOBS = /^(run|unit|check|diff|witness|init|api|contracts|bench (hist
 
 /** The command in a resident process. It has one worker unless `--jobs` says otherwise, since the test files fill the cores. */
 export async function holdfast(given, { cwd = folderWith(), env } = {}) {
-  const args = TAKES_JOBS.test(given.join(' ')) && !given.includes('--jobs') ? [...given, '--jobs', '1'] : given;
+  const args =
+    TAKES_JOBS.test(given.join(' ')) && !given.includes('--jobs')
+      ? given.toSpliced(given.includes('--') ? given.indexOf('--') : given.length, 0, '--jobs', '1')
+      : given;
   const resident = idle.pop() ?? fork(packageFile('test/support/resident.js'), { execArgv: [] });
   const answered = new AbortController();
   const { signal } = answered;

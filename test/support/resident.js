@@ -4,7 +4,9 @@ import { runCommandLine } from '../../dist/cli/command-line.js';
 const calm = { defer: () => new AbortController().signal };
 
 process.on('disconnect', () => process.exit());
-process.on('message', async ({ args, cwd, env }) => {
+process.on('message', (request) => void answer(request));
+
+async function answer({ args, cwd, env }) {
   process.chdir(cwd);
   for (const name of Object.keys(process.env)) delete process.env[name];
   Object.assign(process.env, env);
@@ -18,4 +20,4 @@ process.on('message', async ({ args, cwd, env }) => {
   const exitCode = await runCommandLine(args, calm);
   const texts = Object.entries(printed).map(([name, text]) => [name, text.replace(/\n$/, '')]);
   process.send({ exitCode, ...Object.fromEntries(texts) });
-});
+}
