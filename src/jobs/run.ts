@@ -31,7 +31,7 @@ import { checkOutputFolder, realPath, saveSuite, saveSummary } from './output.js
 import { withOutput } from './output-lock.js';
 import { publish } from './publish.js';
 import { reportedFunctions, reportedTests } from './report-data.js';
-import { saveFindings, saveKnowledgeBase, saveReport } from './results.js';
+import { dropOtherFindings, saveFindings, saveKnowledgeBase, saveReport } from './results.js';
 import { Stages } from './stages.js';
 import { countGrounds, listed, type Summary, type Unreached, unreachedFunctions } from './summary.js';
 
@@ -197,7 +197,7 @@ export function run(options: RunOptions): Promise<Summary> {
     );
 
     const suite = relative(out, await saveSuite(out, verified.draft, interrupted, progress));
-    const lists = await saveFindings(out, subject, found, interrupted);
+    const lists = await saveFindings(out, subject, found, true);
     await saveSarif(join(out, 'findings.sarif'), subject, lists.findings);
     await saveCoverage(out, subject.folder, verified.records);
     await saveKnowledgeBase(out, printKnowledgeBase({ ...found, ledger: searched.ledger }), progress);
@@ -244,6 +244,7 @@ export function run(options: RunOptions): Promise<Summary> {
       }),
     };
     await saveSummary(out, summary);
+    if (!interrupted) await dropOtherFindings(out, lists);
     return summary;
   });
 }

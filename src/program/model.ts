@@ -43,31 +43,55 @@ function callableOf(operation: Operation, contract: Contract): Callable {
 export class Model {
   readonly callables: readonly Callable[];
   readonly constants: ReadonlyMap<string, number>;
-  /** Struct types that need a call before they can be used. */
-  readonly initialised: ReadonlySet<string>;
   private readonly classes: ReadonlyMap<string, ApiClass>;
-  private readonly byName: ReadonlyMap<string, Callable>;
+  /** The place of each callable, by its name. */
+  private readonly places: ReadonlyMap<string, number>;
+  private knownInitialised: ReadonlySet<string> | undefined;
 
+  /** `revision` spares the work of indexing, where only these contracts differ from those of an earlier model. */
   constructor(
     readonly api: Api,
     readonly contracts: Contracts,
     private readonly operations: readonly Operation[] = operationsOf(api),
+    revision?: { readonly of: Model; readonly changes: Contracts },
   ) {
-    this.callables = operations.flatMap((operation) => {
-      const contract = Object.hasOwn(contracts, operation.name) ? contracts[operation.name] : undefined;
-      return contract ? callableOf(operation, contract) : [];
-    });
-    this.byName = new Map(this.callables.map((callable) => [callable.name, callable]));
+    this.callables =
+      revision?.of.revised(revision.changes) ??
+      operations.flatMap((operation) => {
+        const contract = Object.hasOwn(contracts, operation.name) ? contracts[operation.name] : undefined;
+        return contract ? callableOf(operation, contract) : [];
+      });
+    this.places = revision?.of.places ?? new Map(this.callables.map(({ name }, place) => [name, place]));
     this.constants = constantValues(api);
-    this.classes = new Map(api.cpp?.classes.map((each) => [each.name, each]));
-    const roles = this.callables.flatMap(({ contract }) => contract.roles);
-    this.initialised = new Set(
-      roles.flatMap((role) => (role.kind === 'object' && role.effect === 'initialises' ? [role.type] : [])),
+    this.classes = revision?.of.classes ?? new Map(api.cpp?.classes.map((each) => [each.name, each]));
+  }
+
+  /** Struct types that need a call before they can be used. */
+  get initialised(): ReadonlySet<string> {
+    this.knownInitialised ??= new Set(
+      this.callables
+        .flatMap(({ contract }) => contract.roles)
+        .flatMap((role) => (role.kind === 'object' && role.effect === 'initialises' ? [role.type] : [])),
     );
+    return this.knownInitialised;
+  }
+
+  private revised(changes: Contracts): Callable[] {
+    const callables = [...this.callables];
+    for (const [name, contract] of Object.entries(changes))
+      callables[this.places.get(name) ?? 0] = callableOf(this.get(name).operation, contract);
+    return callables;
   }
 
   with(changes: Contracts): Model {
-    return new Model(this.api, { ...this.contracts, ...changes }, this.operations);
+    const isRevision =
+      this.places.size === this.callables.length && Object.keys(changes).every((name) => this.places.has(name));
+    return new Model(
+      this.api,
+      { ...this.contracts, ...changes },
+      this.operations,
+      isRevision ? { of: this, changes } : undefined,
+    );
   }
 
   basesOf(type: string): readonly string[] {
@@ -84,11 +108,12 @@ export class Model {
   }
 
   find(name: string): Callable | undefined {
-    return this.byName.get(name);
+    const place = this.places.get(name);
+    return place === undefined ? undefined : this.callables[place];
   }
 
   get(name: string): Callable {
-    const callable = this.byName.get(name);
+    const callable = this.find(name);
     if (!callable) throw new Error(`No operation is named ${name}`);
     return callable;
   }

@@ -95,13 +95,14 @@ function linkOf({ encoder, decoder }: Pick<Codec, 'encoder' | 'decoder'>): Quote
   return naming(decoder, encoder) ?? naming(encoder, decoder) ?? joint;
 }
 
+const rest = (all: readonly string[], verbs: RegExp): string =>
+  all
+    .filter((word) => !verbs.test(word) && !VARIANT.test(word))
+    .sort()
+    .join();
+
 function areNamedAsPair(survey: Survey, encoder: Callable, decoder: Callable): boolean {
   const [ours, theirs] = [words(encoder.name), words(decoder.name)];
-  const rest = (all: readonly string[], verbs: RegExp): string =>
-    all
-      .filter((word) => !verbs.test(word) && !VARIANT.test(word))
-      .sort()
-      .join();
   const isOpposite = OPPOSITES.some(
     ([does, undoes]) =>
       survey.does(encoder, does) && survey.does(decoder, undoes) && rest(ours, does) === rest(theirs, undoes),
@@ -119,18 +120,49 @@ function areNamedAsPair(survey: Survey, encoder: Callable, decoder: Callable): b
   return isOpposite || isSwapped || parsesIt;
 }
 
+/** An encoder and a decoder that are named or documented as a pair share one of these, so that not all pairs need be tried. */
+function meetingPoints(survey: Survey, callable: Callable, side: 0 | 1): string[] {
+  const [own, quotes] = [words(callable.name), quotesOf(callable)];
+  return [
+    ...OPPOSITES.flatMap((verbs, index) =>
+      survey.does(callable, verbs[side]) ? `${index} ${rest(own, verbs[side])}` : [],
+    ),
+    `words ${own
+      .map((word) => (word === 'from' ? 'to' : word))
+      .sort()
+      .join()}`,
+    ...(survey.words(callable).length === 1 && survey.does(callable, side === 0 ? WRITING : /^parse$/)
+      ? ['parse']
+      : []),
+    `side ${side} is ${callable.name}`,
+    ...quotes
+      .flatMap(({ text }) => (UNDOES.test(text) ? identifiersIn(text) : []))
+      .map((name) => `side ${1 - side} is ${name}`),
+    ...quotes.flatMap(({ text }) => (text.includes('inverse') ? `said ${text}` : [])),
+  ];
+}
+
 export function suggestCodecs(survey: Survey): Callable[][] {
-  return survey.remembered('codecs', () =>
-    survey.calls.flatMap((encoder) =>
-      survey.calls
+  return survey.remembered('codecs', () => {
+    const decoders = new Map<string, number[]>();
+    for (const [index, decoder] of survey.calls.entries())
+      for (const point of meetingPoints(survey, decoder, 1))
+        decoders
+          .set(point, decoders.get(point) ?? [])
+          .get(point)
+          ?.push(index);
+    return survey.calls.flatMap((encoder) =>
+      [...new Set(meetingPoints(survey, encoder, 0).flatMap((point) => decoders.get(point) ?? []))]
+        .sort((a, b) => a - b)
+        .flatMap((index) => survey.calls[index] ?? [])
         .filter((decoder) => decoder !== encoder && codecOf(survey, [encoder, decoder]))
         .filter((decoder) => {
           const isBackwards = areNamedAsPair(survey, decoder, encoder) && !areNamedAsPair(survey, encoder, decoder);
           return areNamedAsPair(survey, encoder, decoder) || (!isBackwards && linkOf({ encoder, decoder }));
         })
         .map((decoder) => [encoder, decoder]),
-    ),
-  );
+    );
+  });
 }
 
 export function supportOf(survey: Survey, codec: Codec): Support {
