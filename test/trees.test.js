@@ -2,7 +2,8 @@
 import { chmodSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
-import { folderWith, holdfast, written } from './support/projects.js';
+import { openProject } from '../src/jobs/open.js';
+import { folderWith, holdfast, progress, written } from './support/projects.js';
 
 const HEADER =
   '/* Clamps a level, as at a café. Returns 0 on success and -1 on error. */\nint dose_vet(int level);\n\nint dose_most(void);\n';
@@ -160,6 +161,13 @@ test.each([
     exitCode: 3,
     stderr: expect.stringMatching(cause),
   });
+});
+
+test('a library that Meson finds with find_library is linked', async () => {
+  const build =
+    "project('dose', 'c')\nshared_library('dose', 'dose.c', dependencies: meson.get_compiler('c').find_library('resolv'))\n";
+  const { library } = await openProject({ folder: folderWith({ ...CLEAN, 'meson.build': build }), progress });
+  expect(library).toMatchObject({ system: 'meson', libraries: ['resolv', 'm'] });
 });
 
 test('a link to code outside the tree is not followed, and is named', async () => {

@@ -7,7 +7,7 @@ import type { HeaderSet } from './header-set.js';
 
 const MARK = 'holdfast_guard_';
 /** True wherever a test is compiled at all. */
-const NEEDLESS = /^!?(defined ?\(?(__cplusplus|SWIG|DOXYGEN\w*)\)?|[01])$/;
+const NEEDLESS = /^!?(defined ?\(?(__cplusplus|SWIG|RC_INVOKED|__ASSEMBLER__|DOXYGEN\w*)\)?|[01])$/;
 
 /** A test sees a condition only after all the headers, by when an include guard, or a macro that was undefined again, has turned. */
 function stillTrue(headers: HeaderSet, conditions: readonly string[]): Set<string> {

@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { isSource } from '../../program/language.js';
+import { readBytes } from '../../system/files.js';
 import { partOf } from '../classify.js';
 import { linkedLibraries, unitFrom } from '../flags.js';
-import { type BuildSystem, succeeded } from './system.js';
+import { type BuildSystem, splitCommand, succeeded } from './system.js';
 
 // The parts of Meson's introspection files that are read here.
 interface MesonTarget {
@@ -30,9 +31,12 @@ export const meson: BuildSystem = {
     );
     const outputs = libraries.flatMap(({ filename }) => filename.map((file) => relative(site.build, file)));
     if (outputs.length > 0) await site.run(['ninja', '-k', '0', '-j', String(site.jobs), ...outputs], site.build);
-    const linked = linkedLibraries(
-      info<{ link_args: string[] }[]>('dependencies').flatMap(({ link_args }) => link_args),
-    );
+    // What `find_library` found counts as no dependency, and shows only on the link lines.
+    const shared = readBytes(join(site.build, 'build.ninja')).match(/(?<=^ LINK_ARGS = ).* -shared .*/gm) ?? [];
+    const linked = linkedLibraries([
+      ...info<{ link_args: string[] }[]>('dependencies').flatMap(({ link_args }) => link_args),
+      ...shared.flatMap(splitCommand),
+    ]);
     return {
       targets: libraries.map(({ name, type, target_sources }) => ({
         name,
