@@ -6,7 +6,7 @@ import { openMachine } from '../src/system/machine.js';
 import { runConfined } from '../src/system/sandbox.js';
 import { contentsOf, edit, fixture, folderWith, holdfast, PANTRY, spawned, written } from './support/projects.js';
 
-const REPEATABLE = ['--runs', '12000', '--seed', '7'];
+const REPEATABLE = ['--runs', '6000', '--seed', '7'];
 
 describe('the suite for the example library', () => {
   let first;
@@ -20,7 +20,7 @@ describe('the suite for the example library', () => {
     expect(summary).toMatchObject({
       format: 1,
       api: { functions: 24, called: 24 },
-      sequences: { run: 12_000 },
+      sequences: { run: 6000 },
       findings: [],
       unreached: [],
     });

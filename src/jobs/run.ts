@@ -181,16 +181,18 @@ export function run(options: RunOptions): Promise<Summary> {
       interrupted ? stable : await withPlatformGuards(named, sites.optimized, stable),
     );
     const verified = await assemble({ model, sites, available, earlier, progress }, published);
-    const unreached = unreachedFunctions(searched, verified, {
+    const leftOut = {
       cut,
       needless: placed.filter((test) => !tests.includes(test)),
       tainted: found.tainted,
       unpromised: settings.suite.promises_only ? drafts : [],
-    });
+    };
     const isBarren = earlier
       ? corpus.entries.length + authored.tests.length === 0
       : verified.suite.tests.length === 0 && tests.length === placed.length;
-    if (isBarren && found.findings.length === 0) throw nothingWritten(unreached, settings);
+    if (isBarren && found.findings.length === 0)
+      throw nothingWritten(unreachedFunctions(searched, published, leftOut), settings);
+    const unreached = unreachedFunctions(searched, verified, leftOut);
     const measures = readRecords(verified.records);
     const files = Object.fromEntries(
       Object.entries(measures).map(([path, { lines, branches }]) => [path, { lines, branches }]),
