@@ -56,7 +56,7 @@ export class Model {
     revision?: { readonly of: Model; readonly changes: Contracts },
   ) {
     this.callables =
-      revision?.of.revised(revision.changes) ??
+      (revision && this.revised(revision.of, revision.changes)) ??
       operations.flatMap((operation) => {
         const contract = Object.hasOwn(contracts, operation.name) ? contracts[operation.name] : undefined;
         return contract ? callableOf(operation, contract) : [];
@@ -76,10 +76,10 @@ export class Model {
     return this.knownInitialised;
   }
 
-  private revised(changes: Contracts): Callable[] {
-    const callables = [...this.callables];
+  private revised(earlier: Model, changes: Contracts): Callable[] {
+    const callables = [...earlier.callables];
     for (const [name, contract] of Object.entries(changes))
-      callables[this.places.get(name) ?? 0] = callableOf(this.get(name).operation, contract);
+      callables[earlier.places.get(name) ?? 0] = callableOf(earlier.get(name).operation, contract);
     return callables;
   }
 
