@@ -221,6 +221,7 @@ test.each([
   ['CHECK(f(1, 2) == Approx(1.5).epsilon(1e-6));', '2.25', 'CHECK(f(1, 2) == Approx(2.25).epsilon(1e-6));'],
   ['CHECK(f() == 255);', '256 (0x100)', 'CHECK(f() == 256);'],
   ['CHECK_INT(count(), before + 1);', '5', undefined],
+  ['a = 1; CHECK_SAME_TEXT(f(), NULL);', 'not NULL', undefined],
   ['CHECK(result <= 100);', 'false', undefined],
   ['REQUIRE(made != NULL);', 'false', undefined],
 ])('%s, given %s, becomes %s', (source, actual, expected) => {

@@ -94,6 +94,7 @@ function reversed(source: string, assertion: WrittenAssertion, place: Range | un
   }
   if (!/^(NULL|nullptr)$/.test(textOf(source, place))) return undefined;
   if (/_(EQ|NE)$/.test(macro)) return rename(macro.replace(/..$/, (ending) => (ending === 'EQ' ? 'NE' : 'EQ')));
+  if (assertion.args.length > 1) return undefined;
   const at = source.lastIndexOf('=', place.start) - 1;
   return { start: at, end: at + 1, text: source[at] === '=' ? '!' : '=' };
 }
