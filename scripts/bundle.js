@@ -8,6 +8,7 @@ const PROGRAMS = {
   main: 'cli/main',
   baseline: 'gym/judge/baseline',
   worker: 'search/worker',
+  hand: 'worker/hand-process',
   api: 'api/reader-process',
   mutants: 'mutants/reader-process',
   'unit-source': 'unit/source/reader-process',

@@ -3,6 +3,7 @@ import { cruise } from 'dependency-cruiser';
 
 const rows = [
   ['cli', 'entry'],
+  ['worker'],
   ['gym'],
   ['bench', 'mcp'],
   ['jobs'],
@@ -13,7 +14,7 @@ const rows = [
   ['search'],
   ['oracle', 'relations'],
   ['contracts', 'emit'],
-  ['runner', 'api', 'llm'],
+  ['runner', 'api', 'llm', 'queue'],
   ['project'],
   ['system'],
   ['program'],

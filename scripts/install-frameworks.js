@@ -1,4 +1,4 @@
-// Installs the test frameworks, the JDK, Maven and the readers of CI formats, where they are missing. Only Holdfast's own tests need them all.
+// Installs the test frameworks, the JDK, Maven, Redis and the readers of CI formats, where they are missing. Only Holdfast's own tests need them all.
 // --yes allows sudo without asking.
 import { FRAMEWORKS, locate } from '../dist/emit/frameworks/choose.js';
 import { withMocks } from '../dist/emit/frameworks/mocks.js';
@@ -11,6 +11,8 @@ const PACKAGES = { gtest: 'libgmock-dev', catch2: 'catch2', doctest: 'doctest-de
 const PROGRAMS = {
   javac: 'default-jdk-headless',
   mvn: 'maven',
+  'redis-server': 'redis-server',
+  openssl: 'openssl',
   lcov: 'lcov',
   'diff-cover': 'diff-cover',
   junitparser: 'junitparser',

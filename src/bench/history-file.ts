@@ -7,18 +7,19 @@ export const MEASURES = ['regression', 'discovery', 'diff'] as const;
 export type Measure = (typeof MEASURES)[number];
 
 const trial = z.object({ caught: z.boolean(), detail: z.string() });
-const bug = z.object({
-  fix: z.string(),
+export const trialsSchema = z.object({
   regression: trial.optional(),
   discovery: trial.optional(),
   diff: trial.optional(),
 });
+const bug = trialsSchema.extend({ fix: z.string() });
 const file = z.object({
   format: z.literal(1, 'this release reads format 1'),
   bugs: z.array(bug),
 });
 
 export type Trial = z.infer<typeof trial>;
+export type Trials = z.infer<typeof trialsSchema>;
 export type Bug = z.infer<typeof bug>;
 
 export function loadBugs(path: string): Bug[] {

@@ -1,25 +1,27 @@
 // LISA-Bench for any repository: how many of its past bugs would have been caught.
 import { existsSync, readFileSync } from 'node:fs';
-import { cp, mkdir, rm } from 'node:fs/promises';
-import { basename, join } from 'node:path';
-import { statusOfWitness } from '../findings/known.js';
-import { check } from '../jobs/check.js';
-import { diff } from '../jobs/diff.js';
-import { type Opening, openProject, siteFor } from '../jobs/open.js';
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import pLimit from 'p-limit';
+import type { Opening } from '../jobs/open.js';
 import { checkOutputFolder, realPath, writeIgnoreFile } from '../jobs/output.js';
-import { findBugs, run, type RunOptions } from '../jobs/run.js';
+import type { RunOptions } from '../jobs/run.js';
 import { exportSide } from '../jobs/sides.js';
+import { endpointsFrom } from '../llm/endpoint.js';
 import { fisher, intervalOf, type Rate } from '../program/statistics.js';
-import { plural } from '../program/words.js';
+import { plural, printable } from '../program/words.js';
 import { libraryFolder } from '../project/discover.js';
 import { loadSettings } from '../project/settings.js';
 import { flag, whole } from '../project/values.js';
+import { localCrew } from '../queue/work.js';
 import { withScratch } from '../system/cache.js';
 import { JobError, UsageError } from '../system/errors.js';
 import { writeAtomically } from '../system/files.js';
 import { Repository } from '../system/git.js';
 import { blind, candidateFixes } from './fixes.js';
-import { type Bug, loadBugs, MEASURES, type Measure, type Trial } from './history-file.js';
+import { type Bug, loadBugs, MEASURES, type Measure } from './history-file.js';
+import { type Pair, tryBug } from './history-trials.js';
+import { sharedBugs } from './history-work.js';
 
 export interface HistoryOptions extends Omit<Opening, 'excluded'> {
   readonly flags?: RunOptions['flags'];
@@ -50,68 +52,9 @@ export interface HistoryResult {
   readonly bugs: readonly Bug[];
 }
 
-/** The two versions around one fix, of which the fix is blinded, and a folder for what is written. */
-interface Pair extends Pick<HistoryOptions, 'flags' | 'progress'> {
-  readonly fix: string;
-  readonly parent: string;
-  readonly out: string;
-}
-
 const USUAL_COUNT = 5;
 /** For each bug that is wanted. */
 const MOST_CANDIDATES = 10;
-
-async function regression({ fix, parent, out, flags, progress }: Pair): Promise<Trial> {
-  const summary = await run({ folder: fix, out, flags: { ...flags, framework: 'plain' }, progress });
-  const suite = join(out, summary.suite);
-  const { failures } = await check({ folder: parent, suite, flags, progress });
-  // That the fix added a function does not show the bug.
-  const failed = new Set(
-    failures
-      .filter((each) => each.kind === 'assertion' || !each.reason.startsWith('it does not build'))
-      .map(({ test }) => test),
-  );
-  if (failed.size > 0 && (await check({ folder: fix, suite, flags, progress })).failed > 0)
-    return { caught: false, detail: 'the suite fails on the fix' };
-  return { caught: failed.size > 0, detail: `${failed.size} of ${plural(summary.tests, 'test')} failed on the parent` };
-}
-
-async function discovery({ fix, parent, out, flags, progress }: Pair): Promise<Trial> {
-  const { findings } = await findBugs({ folder: parent, out, flags, progress });
-  const gone = await withScratch(async (scratch) => {
-    const site = await siteFor(await openProject({ folder: fix, flags, progress }), 'sanitized', scratch);
-    const ids: string[] = [];
-    for (const { id, witness } of findings) {
-      await cp(join(out, witness), join(scratch, basename(witness)));
-      if ((await statusOfWitness(site, basename(witness))) === 'passes') ids.push(id);
-    }
-    return ids;
-  });
-  return {
-    caught: gone.length > 0,
-    detail: `of ${plural(findings.length, 'finding')}, ${gone.join(' and ') || 'none'} gone on the fix`,
-  };
-}
-
-async function difference({ fix, parent, out, flags, progress }: Pair): Promise<Trial> {
-  const { findings } = await diff({ base: fix, head: parent, folder: fix, out, flags, progress, isOneEnough: true });
-  return { caught: findings.length > 0, detail: findings[0]?.reason ?? 'no difference' };
-}
-
-const TRIALS: Readonly<Record<Measure, (pair: Pair) => Promise<Trial>>> = { regression, discovery, diff: difference };
-
-/** A bug on which a job cannot be done counts as missed. */
-async function attempt(measure: Measure, pair: Pair): Promise<Trial> {
-  const out = join(pair.out, measure);
-  // An earlier suite or corpus would help this one.
-  await rm(out, { recursive: true, force: true });
-  try {
-    return await TRIALS[measure]({ ...pair, out });
-  } catch (error) {
-    if (error instanceof JobError) return { caught: false, detail: error.message };
-    throw error;
-  }
-}
 
 function measuresOf({ measure = 'regression,discovery' }: HistoryOptions): Measure[] {
   const names = measure.split(',').map((each) => each.trim());
@@ -147,7 +90,7 @@ function rateOf(measure: Measure, bugs: readonly Bug[], earlier: readonly Bug[] 
 }
 
 export async function benchHistory(options: HistoryOptions): Promise<HistoryResult> {
-  const { flags, progress } = options;
+  const { flags, progress, queue } = options;
   const [folder, out] = [libraryFolder(options.folder), realPath(options.out)];
   const { time, runs, seed } = loadSettings(folder, flags).search;
   const [measures, listed, count] = [
@@ -178,30 +121,41 @@ export async function benchHistory(options: HistoryOptions): Promise<HistoryResu
   });
   await mkdir(out, { recursive: true });
   await writeIgnoreFile(out);
-  for (const [fix, parent] of pairs) {
-    if (isSought && bugs.length === count) break;
-    const label = fix.slice(0, 10);
-    await withScratch(async (scratch) => {
+  // A model is asked only here. Its bugs are then tried in turn, and their searches are shared.
+  const crew =
+    queue && !endpointsFrom(flags ?? {}, process.env)
+      ? sharedBugs(queue, { time: flags?.time, runs: flags?.runs, seed: flags?.seed, measures, isSought })
+      : localCrew({ run: (pair: Pair) => tryBug(pair, measures, isSought) }, 1);
+  const [fixes, inTurn] = [[...pairs.keys()], pLimit(1)];
+  const measure = ([fix, parent]: readonly [string, string]): Promise<void> =>
+    withScratch(async (scratch) => {
+      const label = fix.slice(0, 10);
       const pair = {
         fix: (await exportSide(repository, fix, scratch)).folder,
         parent: (await exportSide(repository, parent, scratch)).folder,
         out: join(out, 'history', label),
-        flags,
+        ...{ flags, queue },
         progress: { note() {}, status: (line: string) => progress.status(`${label}, ${line}`) },
       };
       await blind(pair.fix, pair.parent);
-      if (isSought && !(await attempt('diff', pair)).caught)
-        return progress.note(`${label}: passed over, since it was not reproduced`);
+      progress.status(`Trying bugs: ${bugs.length} of ${isSought ? count : pairs.size} done`);
+      const trials = await crew.run(pair);
+      if (!trials) return progress.note(`${label}: passed over, since it was not reproduced`);
       const bug: Bug = { fix };
-      for (const measure of measures) {
-        const trial = await attempt(measure, pair);
-        bug[measure] = trial;
-        progress.note(`${label}: ${measure} ${trial.caught ? 'caught' : 'missed'} it: ${trial.detail}`);
+      for (const name of measures) {
+        const { caught = false, detail = '' } = trials[name] ?? {};
+        bug[name] = { caught, detail };
+        progress.note(
+          `${label}: ${name} ${caught ? 'caught' : 'missed'} it: ${detail.split('\n').map(printable).join('\n')}`,
+        );
       }
       bugs.push(bug);
-      await writeAtomically(join(out, 'history.json'), `${JSON.stringify(result(), null, 2)}\n`);
+      bugs.sort((a, b) => fixes.indexOf(a.fix) - fixes.indexOf(b.fix));
+      await inTurn(() => writeAtomically(join(out, 'history.json'), `${JSON.stringify(result(), null, 2)}\n`));
     });
-  }
+  // No more are begun than could count, so the bugs are the same however many are tried at once.
+  for (const left = [...pairs]; left.length > 0 && (!isSought || bugs.length < count); )
+    await crew.each(left.splice(0, isSought ? count - bugs.length : left.length), measure);
   if (bugs.length === 0)
     throw new JobError(
       `No fix of a wrong result was found and reproduced, among ${plural(pairs.size, 'candidate')}.`,

@@ -1,20 +1,16 @@
 // The mutation score of a written suite, or of the project's own tests.
-import { cp } from 'node:fs/promises';
 import picomatch from 'picomatch';
 import { type CheckOptions, findSuites, ownSuite } from '../jobs/check.js';
-import { buildFiles } from '../jobs/check-programs.js';
-import { openProject, type Project, siteFor } from '../jobs/open.js';
-import { testFilesIn } from '../jobs/output.js';
+import { mutantCrew, prepareScorer, score } from '../jobs/mutant-work.js';
+import { openProject } from '../jobs/open.js';
 import { type Mutant, OPERATORS, type Operator } from '../mutants/mutant.js';
-import { ownTests } from '../mutants/own-tests.js';
-import { type Battery, type Fate, Scorer } from '../mutants/scoring.js';
-import { sampleOf, type Switched, switchMutants } from '../mutants/switched.js';
+import type { Fate } from '../mutants/scoring.js';
+import { sampleOf, switchMutants } from '../mutants/switched.js';
 import { intervalOf } from '../program/statistics.js';
 import { libraryFolder } from '../project/discover.js';
 import { flag, whole } from '../project/values.js';
 import { withScratch } from '../system/cache.js';
-import { JobError, UsageError } from '../system/errors.js';
-import { freshFolder } from '../system/files.js';
+import { UsageError } from '../system/errors.js';
 
 export interface MutantsOptions extends CheckOptions {
   readonly ownTests?: boolean;
@@ -47,22 +43,6 @@ export interface MutantsResult extends Score {
 
 const USUAL_SAMPLE = 300;
 
-async function suiteTests(project: Project, { library }: Switched, suite: string, scratch: string): Promise<Battery[]> {
-  const folder = await freshFolder(scratch, 'suite-');
-  await cp(suite, folder, { recursive: true });
-  const { built, broken } = await buildFiles(
-    await siteFor({ ...project, library }, 'sanitized', folder),
-    testFilesIn(suite),
-  );
-  const [fault] = broken.flatMap(({ failures }) => failures);
-  if (fault?.kind === 'fault')
-    throw new JobError(`${fault.file}: ${fault.reason}`, 'Mend the suite, so that `holdfast check` passes.');
-  return built.map(({ program, names }) => ({
-    tests: names.length > 0 ? names : [program.file],
-    passes: (tests, conditions) => program.passes(names.length > 0 ? tests : [], conditions),
-  }));
-}
-
 export function benchMutants(options: MutantsOptions): Promise<MutantsResult> {
   const { progress, testCommand: command, files = '**' } = options;
   const size = flag('sample', options.sample, whole(1), USUAL_SAMPLE);
@@ -83,13 +63,13 @@ export function benchMutants(options: MutantsOptions): Promise<MutantsResult> {
         "Give a source file's path or a pattern, from the library's root.",
       );
     progress.status('Building the tests, and learning what each reaches');
-    const batteries = suites
-      ? await suiteTests(project, switched, ownSuite(suites, library), scratch)
-      : await ownTests({ ...project, switched, scratch, command });
-    const scorer = await Scorer.prepare(batteries, scratch, suites ? machine.jobs : 1);
+    const tests = { command, suite: suites && ownSuite(suites, library) };
+    const crew = await mutantCrew(project, switched, tests, () => prepareScorer(project, switched, tests, scratch));
     const { seed } = settings.search;
     const sample = sampleOf(mutants, size, seed);
-    const fates = await scorer.fates(sample, (done) => progress.status(`Trying mutants: ${done} of ${sample.length}`));
+    const { fates, ...counted } = await score(crew, sample, (done) =>
+      progress.status(`Trying mutants: ${done} of ${sample.length}`),
+    );
     const judged = sample.map((mutant, index) => ({ ...mutant, fate: fates[index] ?? 'unreached' }));
     const scoreOf = (some: typeof judged): Score => ({
       tried: some.length,
@@ -102,7 +82,7 @@ export function benchMutants(options: MutantsOptions): Promise<MutantsResult> {
       operators: Object.fromEntries(
         OPERATORS.map((name) => [name, scoreOf(judged.filter(({ operator }) => operator === name))]),
       ) as MutantsResult['operators'],
-      ...{ tests: scorer.count, failing: scorer.failing, seed },
+      ...{ tests: counted.tests, failing: counted.failing, seed },
       survivors: judged
         .filter(({ fate }) => fate !== 'killed')
         .map(({ file, line, operator, original, replacement, fate }) => ({

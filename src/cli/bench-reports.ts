@@ -2,8 +2,8 @@
 import type { HistoryResult } from '../bench/history.js';
 import type { MutantsResult } from '../bench/mutants.js';
 import type { Rate, SpeedResult } from '../bench/speed.js';
-import { plural } from '../program/words.js';
-import { percent, printable } from './reports.js';
+import { plural, printable } from '../program/words.js';
+import { percent } from './reports.js';
 
 const MOST_SURVIVORS = 12;
 

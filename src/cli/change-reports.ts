@@ -2,9 +2,9 @@
 import { join } from 'node:path';
 import type { DiffSummary, ListedDifference } from '../jobs/diff.js';
 import type { WitnessSummary } from '../jobs/witness.js';
-import { plural, ranges } from '../program/words.js';
+import { plural, printable, ranges } from '../program/words.js';
 import { withheldNotice } from '../report/pull-request.js';
-import { printable, shown } from './reports.js';
+import { shown } from './reports.js';
 
 const MOST_NAMES = 8;
 

@@ -2,10 +2,10 @@
 import { join } from 'node:path';
 import type { CheckResult } from '../jobs/check.js';
 import { GROUNDS, isPromised } from '../program/ground.js';
-import { plural } from '../program/words.js';
+import { plural, printable } from '../program/words.js';
 import type { Failure } from '../runner/test-output.js';
 import type { Change } from '../upkeep/amend.js';
-import { printable, shown } from './reports.js';
+import { shown } from './reports.js';
 
 /** Of each cause. Those that break a promise come first, and the rest get a line each. */
 const TESTS_IN_FULL = 3;

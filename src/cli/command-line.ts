@@ -1,6 +1,7 @@
 // The commands and their options.
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError, Option, type OptionValues } from '@commander-js/extra-typings';
+import { withoutPasswords } from '../queue/address.js';
 import { explain, HoldfastError } from '../system/errors.js';
 import { refuseOtherHosts } from '../system/host.js';
 import { packageFile } from '../system/files.js';
@@ -21,6 +22,7 @@ import {
   triageCommand,
   unitCommand,
   witnessCommand,
+  workerCommand,
 } from './commands.js';
 import { addExamples } from './examples.js';
 import type { Interruption } from './interruption.js';
@@ -30,6 +32,18 @@ const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8')
 type Finish = (exitCode: number) => void;
 
 const SANDBOX = ['--sandbox <name>', 'auto, bubblewrap, landlock or none (default: auto)'] as const;
+
+const QUEUE = [
+  '--queue <url>',
+  'share the work with `holdfast worker` processes, through redis://HOST or rediss://HOST',
+] as const;
+const QUEUE_WAIT = [
+  '--queue-wait <time>',
+  'how long to wait for a worker or the server (default: 10s at first, then 10m)',
+] as const;
+
+const shared = <Args extends unknown[], Options extends OptionValues>(command: Command<Args, Options>) =>
+  command.option(...QUEUE).option(...QUEUE_WAIT);
 
 const onProject = (parent: Command, name: string, description: string) =>
   parent
@@ -69,7 +83,7 @@ const withModel = <Args extends unknown[], Options extends OptionValues>(command
 
 function addSearches(program: Command, finish: Finish, interruption: Interruption): void {
   withModel(
-    searching(program, 'run', 'write a test suite, and look for bugs')
+    shared(searching(program, 'run', 'write a test suite, and look for bugs'))
       .option('--out <dir>', 'the output folder (default: ./holdfast-out)')
       .option(
         '--max-tests <n>',
@@ -106,6 +120,8 @@ function addSearches(program: Command, finish: Finish, interruption: Interruptio
     .option('--out <dir>', 'the output folder (default: ./holdfast-out)')
     .option(...SANDBOX)
     .option('--json', 'print the result as one JSON document')
+    .option(...QUEUE)
+    .option(...QUEUE_WAIT)
     .optionsGroup('For CI:')
     .addOption(
       new Option(
@@ -120,7 +136,7 @@ function addSearches(program: Command, finish: Finish, interruption: Interruptio
     .action(async (base, head, flags) => finish(await diffCommand(base, head, flags, interruption)));
 
   withModel(
-    searching(program, 'witness', 'turn a bug report in plain words into a short program that shows the fault')
+    shared(searching(program, 'witness', 'turn a bug report in plain words into a short program that shows the fault'))
       .requiredOption('--report <text>', 'what was called, what happened, and what should have')
       .option('--at <place>', 'where the fault seems to be: FUNCTION, FILE or FILE:LINE')
       .option('--fixed <version>', 'a git revision or a folder in which it is mended')
@@ -130,7 +146,7 @@ function addSearches(program: Command, finish: Finish, interruption: Interruptio
 
   withModel(
     withBudget(
-      onLibrary(program, 'unit', 'write unit tests for a function, a class or a file, public or internal')
+      shared(onLibrary(program, 'unit', 'write unit tests for a function, a class or a file, public or internal'))
         .option(
           '--focus <what>',
           'a FILE, FILE:LINE, folder, CLASS or FUNCTION. May be repeated (default: everything)',
@@ -153,7 +169,7 @@ function addSearches(program: Command, finish: Finish, interruption: Interruptio
     .action(async (folder, flags) => finish(await unitCommand(folder, flags, interruption)));
 }
 
-function addChores(program: Command, finish: Finish): void {
+function addChores(program: Command, finish: Finish, interruption: Interruption): void {
   program
     .command('triage')
     .description("record your verdict on a finding, in the library's holdfast.contracts.toml")
@@ -194,6 +210,15 @@ function addChores(program: Command, finish: Finish): void {
     .action(async (folder, flags) => finish(await mcpCommand(folder, flags, version)));
 
   program
+    .command('worker')
+    .description('do the work that commands with --queue hand out, until stopped')
+    .requiredOption('--queue <url>', 'the Redis or Valkey server: redis://HOST, or rediss://HOST for TLS')
+    .option('--jobs <n>', 'jobs at a time (default: one per core)')
+    .option(...SANDBOX)
+    .option('--json', 'print the result as one JSON document')
+    .action(async (flags) => finish(await workerCommand(flags, interruption)));
+
+  program
     .command('cache')
     .description('show the size of the cache, or clear it')
     .option('--clear', 'remove the builds')
@@ -217,7 +242,7 @@ function addGym(program: Command): void {
     .description('build benchmarks of injected bugs, and score agents that write witnesses');
   const gymCommands = (): Promise<typeof import('./gym-commands.js')> => import('./gym-commands.js');
   withModel(
-    onProject(gym, 'build', "inject bugs that a Java, C or C++ project's tests show, and store each as a case")
+    shared(onProject(gym, 'build', "inject bugs that a Java, C or C++ project's tests show, and store each as a case"))
       .requiredOption('--cases <n>', 'how many cases the output folder should hold for this project')
       .option('--depth <list>', 'how many transformations go round each bug (default: 1,3,5,10)')
       .option('--types <list>', 'only these bug types, such as guard-inversion,misrouting')
@@ -231,8 +256,7 @@ function addGym(program: Command): void {
   )
     .option('--by-model <list>', 'what the model does: injection, transformation or both (default: injection)')
     .action(async (folder, flags) => (await gymCommands()).gymBuildCommand(folder, flags));
-  gym
-    .command('eval')
+  shared(gym.command('eval'))
     .description('run an agent on each case, and judge the tests that it writes')
     .argument('<cases>', 'the folder cases/ of a build')
     .option('--agent <command>', 'a shell command. HOLDFAST_TASK names the file of its task')
@@ -259,7 +283,7 @@ function addGym(program: Command): void {
 function addBench(program: Command, finish: Finish): void {
   const bench = program.command('bench').description('measure Holdfast itself');
   withModel(
-    searching(bench, 'history', "count the repository's past bugs that would have been caught")
+    shared(searching(bench, 'history', "count the repository's past bugs that would have been caught"))
       .option('--fix <commit...>', 'commits that each mend one bug')
       .option('--fixes <file>', 'a file with one such commit on each line')
       .option('--count <n>', 'with neither, how many to look for (default: 5)')
@@ -268,7 +292,7 @@ function addBench(program: Command, finish: Finish): void {
       .option('--development', 'label the bugs as a set that was tuned on')
       .option('--out <dir>', 'the output folder (default: ./holdfast-out)'),
   ).action(async (folder, flags) => finish(await historyCommand(folder, flags)));
-  onLibrary(bench, 'mutants', "give the mutation score of a suite, or of the project's own tests")
+  shared(onLibrary(bench, 'mutants', "give the mutation score of a suite, or of the project's own tests"))
     .option('--suite <path>', "the suite's folder (default: suite/ in the output folder)")
     .option('--out <dir>', 'the output folder (default: ./holdfast-out)')
     .option('--own-tests', "score the project's own tests instead")
@@ -290,6 +314,7 @@ export async function runCommandLine(args: readonly string[], interruption: Inte
     )
     .version(version)
     .showHelpAfterError('Run `holdfast --help` for the commands and their options.')
+    .configureOutput({ outputError: (text, write) => write(withoutPasswords(text)) })
     .hook('preAction', refuseOtherHosts)
     .exitOverride();
 
@@ -299,7 +324,7 @@ export async function runCommandLine(args: readonly string[], interruption: Inte
   };
   program.commandsGroup('For a maintainer:');
   addSearches(program, finish, interruption);
-  addChores(program, finish);
+  addChores(program, finish, interruption);
   program.commandsGroup('For research:');
   addGym(program);
   addBench(program, finish);
@@ -309,7 +334,7 @@ export async function runCommandLine(args: readonly string[], interruption: Inte
     return exitCode;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
-    process.stderr.write(`holdfast: ${explain(error)}\n`);
+    process.stderr.write(`holdfast: ${withoutPasswords(explain(error))}\n`);
     return error instanceof HoldfastError ? error.exitCode : 3;
   }
 }

@@ -5,17 +5,21 @@ import type { MutantsOptions } from '../bench/mutants.js';
 import type { CheckOptions } from '../jobs/check.js';
 import type { DiffOptions } from '../jobs/diff.js';
 import type { MutationFlags } from '../jobs/mutation.js';
+import type { QueueFlags, Sharing } from '../jobs/sharing.js';
 import type { WitnessOptions } from '../jobs/witness.js';
 import type { EmbeddingFlags } from '../llm/embedder.js';
 import type { ModelFlags } from '../llm/endpoint.js';
+import { plural } from '../program/words.js';
 import type { Flags } from '../project/settings.js';
 import { UsageError } from '../system/errors.js';
 import type { Interruption } from './interruption.js';
-import { withProgress } from './progress.js';
+import { withDisplay, withProgress, withWorkers } from './progress.js';
 
-interface Common extends Flags {
+interface Common extends Flags, QueueFlags {
   readonly json?: boolean;
 }
+
+type Alone = Omit<Common, 'queue'>;
 
 const EXIT = { done: 0, failed: 1, impossible: 3 };
 const reports = (): Promise<typeof import('./reports.js')> => import('./reports.js');
@@ -37,8 +41,8 @@ export async function runCommand(
     const result = await withProgress((progress) => dryRun({ folder, flags, progress, excluded: [resolve(out)] }));
     return print(flags, result, (await reports()).dryRunReport(result));
   }
-  const summary = await withProgress((progress) =>
-    run({ folder, flags, out, fresh: flags.fresh, progress, onSearch: () => interruption.defer() }),
+  const summary = await withWorkers('run', flags, (sharing) =>
+    run({ ...sharing, folder, flags, out, fresh: flags.fresh, onSearch: () => interruption.defer() }),
   );
   print(flags, summary, (await reports()).runReport(summary, folder, out, out === DEFAULT_OUT));
   return summary.findings.length > 0 ? EXIT.failed : EXIT.done;
@@ -72,8 +76,8 @@ export async function unitCommand(
     const result = await withProgress((progress) => unitDryRun({ ...options, progress }));
     return print(flags, result, (await reports()).dryRunReport(result));
   }
-  const summary = await withProgress((progress) =>
-    unit({ ...options, progress, onSearch: () => interruption.defer() }),
+  const summary = await withWorkers('unit', flags, (sharing) =>
+    unit({ ...options, ...sharing, onSearch: () => interruption.defer() }),
   );
   print(flags, summary, unitReport(summary, folder, out, out === DEFAULT_OUT));
   return summary.findings.length > 0 ? EXIT.failed : EXIT.done;
@@ -96,8 +100,8 @@ export async function diffCommand(
     import('./change-reports.js'),
   ]);
   const out = flags.out ?? DEFAULT_OUT;
-  const summary = await withProgress((progress) =>
-    diff({ ...flags, base, head, folder: flags.repo, flags, out, progress, onSearch: () => interruption.defer() }),
+  const summary = await withWorkers('diff', flags, (sharing) =>
+    diff({ ...flags, ...sharing, base, head, folder: flags.repo, flags, out, onSearch: () => interruption.defer() }),
   );
   print(flags, summary, diffReport(summary, out));
   const counted = summary.findings.filter(({ isBroken }) => isBroken || flags.failOn === 'difference');
@@ -115,8 +119,8 @@ export async function witnessCommand(
     import('./change-reports.js'),
   ]);
   const { report, at, fixed, doubtful, out = DEFAULT_OUT } = flags;
-  const summary = await withProgress((progress) =>
-    witness({ folder, report, at, fixed, doubtful, flags, out, progress, onSearch: () => interruption.defer() }),
+  const summary = await withWorkers('witness', flags, (sharing) =>
+    witness({ ...sharing, folder, report, at, fixed, doubtful, flags, out, onSearch: () => interruption.defer() }),
   );
   print(flags, summary, witnessReport(summary, out));
   return summary.findings.length > 0 ? EXIT.done : EXIT.failed;
@@ -124,15 +128,15 @@ export async function witnessCommand(
 
 export async function historyCommand(
   folder: string,
-  flags: Common & ModelFlags & Partial<Omit<HistoryOptions, 'folder' | 'flags' | 'progress'>>,
+  flags: Common & ModelFlags & Partial<Omit<HistoryOptions, 'folder' | 'flags' | keyof Sharing>>,
 ): Promise<number> {
   const [{ benchHistory }, { DEFAULT_OUT }, { historyReport }] = await Promise.all([
     import('../bench/history.js'),
     import('../jobs/output.js'),
     import('./bench-reports.js'),
   ]);
-  const result = await withProgress((progress) =>
-    benchHistory({ ...flags, folder, flags, out: flags.out ?? DEFAULT_OUT, progress }),
+  const result = await withWorkers('history', flags, (sharing) =>
+    benchHistory({ ...flags, ...sharing, folder, flags, out: flags.out ?? DEFAULT_OUT }),
   );
   return print(flags, result, historyReport(result));
 }
@@ -177,7 +181,7 @@ export async function reportCommand(flags: Common & { readonly out?: string }): 
 
 export async function checkCommand(
   folder: string,
-  flags: Common & Pick<CheckOptions, 'suite' | 'out' | 'update' | 'junit'>,
+  flags: Alone & Pick<CheckOptions, 'suite' | 'out' | 'update' | 'junit'>,
 ): Promise<number> {
   const { check } = await import('../jobs/check.js');
   const result = await withProgress((progress) => check({ ...flags, folder, flags, progress }));
@@ -219,13 +223,15 @@ export async function mcpCommand(
 
 export async function mutantsCommand(
   folder: string,
-  flags: Common & Omit<MutantsOptions, 'folder' | 'flags' | 'progress'>,
+  flags: Common & Omit<MutantsOptions, 'folder' | 'flags' | keyof Sharing>,
 ): Promise<number> {
   const [{ benchMutants }, { mutantsReport }] = await Promise.all([
     import('../bench/mutants.js'),
     import('./bench-reports.js'),
   ]);
-  const result = await withProgress((progress) => benchMutants({ ...flags, folder, flags, progress }));
+  const result = await withWorkers('mutants', flags, (sharing) =>
+    benchMutants({ ...flags, ...sharing, folder, flags }),
+  );
   return print(flags, result, mutantsReport(result));
 }
 
@@ -233,6 +239,13 @@ export async function speedCommand(folder: string, flags: Common): Promise<numbe
   const { benchSpeed } = await import('../bench/speed.js');
   const result = await withProgress((progress) => benchSpeed({ folder, flags, progress }));
   return print(flags, result, (await import('./bench-reports.js')).speedReport(result));
+}
+
+export async function workerCommand(flags: Common, interruption: Interruption): Promise<number> {
+  const { serve } = await import('../worker/serve.js');
+  const onStart = (): AbortSignal => interruption.defer('Stopping. The jobs in hand go back to the queue.');
+  const result = await withDisplay((progress) => serve({ flags, progress, onStart }));
+  return print(flags, result, `Did ${plural(result.jobs, 'job')}.`);
 }
 
 export async function cacheCommand(

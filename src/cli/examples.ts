@@ -16,6 +16,7 @@ export const EXAMPLES: Readonly<Record<string, readonly (readonly [string, strin
   ],
   witness: [['witness --report "pop gives the wrong item"', 'from a report to a program']],
   unit: [['unit --focus src/queue.c', 'unit tests for one file']],
+  worker: [['worker --queue redis://HOST', 'work for the commands that are given the same --queue']],
   triage: [['triage ID --known --why "see the tracker"', 'stop a finding from failing the run']],
 };
 

@@ -7,14 +7,14 @@ import { type RealismOptions, realism } from '../gym/realism.js';
 import type { BuildSummary } from '../gym/results/built.js';
 import { asPercent, type Rows, scoreRows, settingName, studyRows } from '../gym/results/rows.js';
 import { DEFAULT_OUT } from '../jobs/output.js';
-import { plural } from '../program/words.js';
+import type { QueueFlags } from '../jobs/sharing.js';
+import { plural, printable } from '../program/words.js';
 import { JobError } from '../system/errors.js';
-import { withProgress } from './progress.js';
-import { printable, shown } from './reports.js';
+import { withProgress, withWorkers } from './progress.js';
+import { shown } from './reports.js';
 import { table } from './unit-reports.js';
 
-interface Output {
-  readonly out?: string;
+interface Output extends QueueFlags {
   readonly json?: boolean;
 }
 
@@ -44,7 +44,7 @@ function shortcomings({ sites, by, refused, shortfall, asked }: BuildSummary): s
 
 export async function gymBuildCommand(folder: string, flags: BuildFlags & Output): Promise<void> {
   const { out = DEFAULT_OUT } = flags;
-  const summary = await withProgress((progress) => buildGym({ folder, out, flags, progress }));
+  const summary = await withWorkers('gym build', flags, (sharing) => buildGym({ ...sharing, folder, out, flags }));
   const { cases, injections, acceptanceRate, casesPerCpuHour, by } = summary;
   const place = shown(join(out, 'cases'));
   if (cases > 0 || flags.json)
@@ -70,7 +70,7 @@ export async function gymBuildCommand(folder: string, flags: BuildFlags & Output
 
 export async function gymEvalCommand(cases: string, flags: EvalFlags & Output): Promise<void> {
   const { out = DEFAULT_OUT } = flags;
-  const summary = await withProgress((progress) => evaluate({ cases, out, flags, progress }));
+  const summary = await withWorkers('gym eval', flags, (sharing) => evaluate({ ...sharing, cases, out, flags }));
   const { validated, rate, interval, outcomes, by, settings, folder } = summary;
   const { detail } = Object.values(summary.results).find((each) => each.detail) ?? {};
   print(flags, summary, [

@@ -4,19 +4,21 @@ const EXIT_CODES = { SIGINT: 130, SIGTERM: 143 } as const;
 export class Interruption {
   exitCode: number | undefined;
   private controller: AbortController | undefined;
+  private notice = '';
 
   constructor() {
     for (const [name, code] of Object.entries(EXIT_CODES)) {
       process.on(name, () => {
         this.exitCode = code;
         if (!this.controller || this.controller.signal.aborted) process.exit(code);
-        process.stderr.write('\nInterrupted. Saving what was found; interrupt again to stop at once.\n');
+        process.stderr.write(`\n${this.notice}\n`);
         this.controller.abort();
       });
     }
   }
 
-  defer(): AbortSignal {
+  defer(notice = 'Interrupted. Saving what was found; interrupt again to stop at once.'): AbortSignal {
+    this.notice = notice;
     this.controller = new AbortController();
     return this.controller.signal;
   }

@@ -1,4 +1,5 @@
 import type { Progress } from '../jobs/progress.js';
+import type { QueueFlags, Sharing } from '../jobs/sharing.js';
 
 export interface Display extends Progress {
   close(): void;
@@ -48,12 +49,26 @@ async function liveDisplay(): Promise<Display> {
 }
 
 /** Progress always goes to standard error. */
-export async function withProgress<T>(job: (progress: Progress) => Promise<T>): Promise<T> {
+export async function withDisplay<T>(job: (progress: Progress) => Promise<T>): Promise<T> {
   const display = process.stderr.isTTY && process.env.TERM !== 'dumb' ? await liveDisplay() : plainDisplay();
   try {
-    const { withCache } = await import('../system/cache-size.js');
-    return await withCache(() => job(display));
+    return await job(display);
   } finally {
     display.close();
   }
+}
+
+export async function withProgress<T>(job: (progress: Progress) => Promise<T>): Promise<T> {
+  const { withCache } = await import('../system/cache-size.js');
+  return withDisplay((progress) => withCache(() => job(progress)));
+}
+
+/** For a job that takes --queue. */
+export async function withWorkers<T>(
+  name: string,
+  flags: QueueFlags,
+  job: (sharing: Sharing) => Promise<T>,
+): Promise<T> {
+  const { withQueue } = await import('../jobs/sharing.js');
+  return withProgress((progress) => withQueue(name, flags, progress, job));
 }

@@ -5,7 +5,7 @@ import type { Diagnosis } from '../jobs/doctor.js';
 import type { DryRun } from '../jobs/dry-run.js';
 import type { Summary, Unreached } from '../jobs/summary.js';
 import type { TriageResult } from '../jobs/triage.js';
-import { plural } from '../program/words.js';
+import { plural, printable } from '../program/words.js';
 import type { CacheState } from '../system/cache-size.js';
 import type { Fraction } from '../runner/coverage.js';
 
@@ -14,8 +14,6 @@ const MOST_NAMES = 4;
 
 export const percent = ({ covered, total }: Fraction): string =>
   `${total === 0 ? 100 : ((100 * covered) / total).toFixed(1)}%`;
-
-export const printable = (text: string): string => text.replace(/[\p{Cc}\p{Cf}]/gu, ' ');
 
 export function shown(path: string): string {
   const near = relative(process.cwd(), path);

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { quote } from 'shell-quote';
 import type { FocalList } from '../jobs/unit-focus.js';
 import type { UnitSummary } from '../jobs/unit-results.js';
-import { plural } from '../program/words.js';
+import { plural, printable } from '../program/words.js';
 import type { Measures } from '../report/data.js';
 import type { Fraction } from '../runner/coverage.js';
-import { findingsReport, percent, printable, shown } from './reports.js';
+import { findingsReport, percent, shown } from './reports.js';
 
 const MOST_ROWS = 25;
 const MOST_OTHERS = 8;

@@ -8,11 +8,13 @@ import { apiOf, contractsOf } from '../jobs/inspect.js';
 import { DEFAULT_OUT } from '../jobs/output.js';
 import type { Progress } from '../jobs/progress.js';
 import { run as runJob } from '../jobs/run.js';
+import { type QueueFlags, type Sharing, withQueue } from '../jobs/sharing.js';
 import { unit as unitJob } from '../jobs/unit.js';
 import { witness as witnessJob } from '../jobs/witness.js';
 import { withCache } from '../system/cache-size.js';
 import { cancellable } from '../system/cancel.js';
 import { refuseOtherHosts } from '../system/host.js';
+import type { WorkerResult } from '../worker/serve.js';
 import type * as Given from './options.js';
 
 export type { BuildSummary as GymBuildSummary } from '../gym/results/built.js';
@@ -23,6 +25,7 @@ export type { Summary } from '../jobs/summary.js';
 export { type TriageOptions, type TriageResult, triage } from '../jobs/triage.js';
 export type { WitnessSummary } from '../jobs/witness.js';
 export { HoldfastError, JobError, UsageError } from '../system/errors.js';
+export type { WorkerResult };
 export type * from './options.js';
 
 /** The jobs check numbers as they were typed. */
@@ -30,19 +33,24 @@ type Typed<T> = {
   readonly [Key in keyof T]: Exclude<T[Key], number> | ([Extract<T[Key], number>] extends [never] ? never : string);
 };
 
-type Prepared<T> = Typed<T> & {
-  readonly flags: Typed<T>;
-  readonly folder: string;
-  readonly out: string;
-  readonly progress: Progress;
-  readonly onSearch: () => AbortSignal;
-};
+type Prepared<T> = Omit<Typed<T>, 'queue'> &
+  Sharing & {
+    readonly flags: Typed<T>;
+    readonly folder: string;
+    readonly out: string;
+    readonly onSearch: () => AbortSignal;
+  };
+
+const progressFor = ({ onProgress }: Given.JobOptions): Progress => ({
+  note: (text) => onProgress?.({ kind: 'note', text }),
+  status: (text) => onProgress?.({ kind: 'status', text }),
+});
 
 async function perform<T extends Given.OutputOptions, Result>(
   options: T,
   job: (prepared: Prepared<T>) => Promise<Result>,
 ): Promise<Result> {
-  const { folder = '.', out = DEFAULT_OUT, onProgress, signal = new AbortController().signal } = options;
+  const { folder = '.', out = DEFAULT_OUT, signal = new AbortController().signal } = options;
   refuseOtherHosts();
   signal.throwIfAborted();
   const flags = Object.fromEntries(
@@ -51,10 +59,6 @@ async function perform<T extends Given.OutputOptions, Result>(
       typeof value === 'number' ? String(value) : value,
     ]),
   ) as Typed<T>;
-  const progress: Progress = {
-    note: (text) => onProgress?.({ kind: 'note', text }),
-    status: (text) => onProgress?.({ kind: 'status', text }),
-  };
   const outright = new AbortController();
   const cancel = (): void => outright.abort(signal.reason);
   const onSearch = (): AbortSignal => {
@@ -64,7 +68,11 @@ async function perform<T extends Given.OutputOptions, Result>(
   signal.addEventListener('abort', cancel);
   try {
     return await cancellable(outright.signal, () =>
-      withCache(() => job({ ...flags, flags, folder, out, progress, onSearch })),
+      withCache(() =>
+        withQueue(job.name, flags as QueueFlags, progressFor(options), (sharing) =>
+          job({ ...flags, ...sharing, flags, folder, out, onSearch }),
+        ),
+      ),
     );
   } finally {
     signal.removeEventListener('abort', cancel);
@@ -98,3 +106,15 @@ export const init = (options: Given.JobOptions = {}): Promise<string> => perform
 export const gymBuild = (options: Given.GymBuildOptions): ReturnType<typeof buildGym> => perform(options, buildGym);
 
 export const gymEval = (options: Given.GymEvalOptions): ReturnType<typeof evaluate> => perform(options, evaluate);
+
+/** Works for a queue until `signal` aborts. */
+export async function worker(options: Given.WorkerOptions): Promise<WorkerResult> {
+  const { queue, jobs, sandbox, signal } = options;
+  refuseOtherHosts();
+  const { serve } = await import('../worker/serve.js');
+  return serve({
+    flags: { queue, sandbox, jobs: jobs?.toString() },
+    progress: progressFor(options),
+    onStart: () => signal,
+  });
+}

@@ -33,6 +33,18 @@ export interface SearchOptions extends OutputOptions {
   readonly seed?: number;
 }
 
+export interface QueueOptions {
+  /** The URL of a Redis or Valkey server, through which workers share the job. */
+  readonly queue?: string;
+  readonly queueWait?: number | string;
+}
+
+export interface WorkerOptions extends Omit<JobOptions, 'folder' | 'signal'> {
+  readonly queue: string;
+  /** Makes it give its jobs back, and end. */
+  readonly signal: AbortSignal;
+}
+
 export interface ModelOptions {
   /** PROVIDER:NAME. The key comes from the environment. */
   readonly model?: string;
@@ -46,7 +58,7 @@ export interface ModelOptions {
   readonly offline?: boolean;
 }
 
-export interface RunOptions extends SearchOptions, ModelOptions {
+export interface RunOptions extends SearchOptions, ModelOptions, QueueOptions {
   readonly fresh?: boolean;
   readonly framework?: FrameworkName;
   readonly maxTests?: number;
@@ -64,7 +76,7 @@ export interface CheckOptions extends OutputOptions {
   readonly junit?: string;
 }
 
-export interface DiffOptions extends SearchOptions {
+export interface DiffOptions extends SearchOptions, QueueOptions {
   /** Each is a revision of `folder`, or a folder. With no `head`, it is the working tree. */
   readonly base: string;
   readonly head?: string;
@@ -72,14 +84,14 @@ export interface DiffOptions extends SearchOptions {
   readonly public?: boolean;
 }
 
-export interface WitnessOptions extends SearchOptions, ModelOptions {
+export interface WitnessOptions extends SearchOptions, ModelOptions, QueueOptions {
   readonly report: string;
   readonly at?: string;
   readonly fixed?: string;
   readonly doubtful?: boolean;
 }
 
-export interface UnitOptions extends SearchOptions, ModelOptions {
+export interface UnitOptions extends SearchOptions, ModelOptions, QueueOptions {
   readonly focus?: readonly string[];
   /** A revision or a folder, for only the methods that have changed since. */
   readonly diff?: string;
@@ -89,7 +101,7 @@ export interface UnitOptions extends SearchOptions, ModelOptions {
   readonly without?: string;
 }
 
-export interface GymBuildOptions extends Omit<OutputOptions, 'sandbox'>, ModelOptions {
+export interface GymBuildOptions extends Omit<OutputOptions, 'sandbox'>, ModelOptions, QueueOptions {
   readonly cases: number;
   readonly seed?: number;
   /** Each of these is a list joined by commas. */
@@ -103,7 +115,7 @@ export interface GymBuildOptions extends Omit<OutputOptions, 'sandbox'>, ModelOp
   readonly agentTime?: number | string;
 }
 
-export interface GymEvalOptions extends Omit<OutputOptions, 'sandbox' | 'folder'> {
+export interface GymEvalOptions extends Omit<OutputOptions, 'sandbox' | 'folder'>, QueueOptions {
   /** The folder cases/ of a build. */
   readonly cases: string;
   readonly agent?: string;

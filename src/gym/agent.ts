@@ -61,7 +61,12 @@ export async function runAgent({ command, seconds, task, root, files }: Errand):
     const before = new Set(listTree(copy).files);
     const child = execa('sh', ['-c', 'exec sh -c "$0" >>"$1" 2>&1', command, log], {
       cwd: copy,
-      env: { HOLDFAST_TASK: join(place, 'task.json'), PWD: copy, OLDPWD: undefined },
+      env: {
+        HOLDFAST_TASK: join(place, 'task.json'),
+        PWD: copy,
+        OLDPWD: undefined,
+        HOLDFAST_QUEUE_PASSWORD: undefined,
+      },
       ...{ stdio: 'ignore', reject: false, detached: true, killSignal: 'SIGKILL' },
       timeout: Math.min(LONGEST_MS, Math.ceil(seconds * 1000)),
     });

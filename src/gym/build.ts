@@ -1,32 +1,31 @@
 // `holdfast gym build`: from a project with tests to cases.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import pMap from 'p-map';
 import { engageModel } from '../jobs/authorship.js';
 import { checkOutputFolder, realPath, saveSummary, writeIgnoreFile } from '../jobs/output.js';
 import { withOutput } from '../jobs/output-lock.js';
 import type { Progress } from '../jobs/progress.js';
 import { endpointsFrom, type ModelFlags } from '../llm/endpoint.js';
-import { Random } from '../program/random.js';
 import { plural } from '../program/words.js';
 import { libraryFolder } from '../project/discover.js';
 import { type Flags, loadSettings } from '../project/settings.js';
 import { duration, flag, whole } from '../project/values.js';
-import { withScratch } from '../system/cache.js';
+import type { Queue } from '../queue/work.js';
 import { JobError, UsageError } from '../system/errors.js';
 import { writeFiles } from '../system/files.js';
 import { openMachine } from '../system/machine.js';
 import { ADAPTER_FILE, readAdapterFile } from './adapters/file.js';
 import { BUG_TYPES } from './bugs/all.js';
 import type { Specification } from './bugs/bug-type.js';
-import { injectorByAgent, injectorByModel, OutOfAnswers, transformerByModel } from './build/authors.js';
+import { injectorByAgent, injectorByModel, transformerByModel } from './build/authors.js';
+import { hireMakers } from './build/case-work.js';
 import { BUCKETS, Contexts } from './build/contexts.js';
-import { caseIdOf } from './build/describe.js';
+import { fill } from './build/fill.js';
 import { Ledger } from './build/ledger.js';
-import { Maker, type Works } from './build/maker.js';
-import { type Candidate, candidatesFor, planSlots, type Slot, type Wanted } from './build/plan.js';
+import type { Works } from './build/maker.js';
+import { candidatesFor, type Wanted } from './build/plan.js';
 import { chosen, readSpecifications } from './build/specifications.js';
-import { CASES, type CaseRecord, casesIn, saveCase } from './cases/case.js';
+import { CASES, casesIn } from './cases/case.js';
 import { openStored, storeProject } from './cases/project.js';
 import { type BuildSummary, buildSummary } from './results/built.js';
 import { saveGymReport } from './results/report.js';
@@ -48,6 +47,7 @@ export interface BuildOptions {
   readonly out: string;
   readonly flags: BuildFlags;
   readonly progress: Progress;
+  readonly queue?: Queue;
 }
 
 interface Order extends Wanted {
@@ -59,8 +59,6 @@ interface Order extends Wanted {
 
 const DEPTHS = ['1', '3', '5', '10'];
 const AGENT_SECONDS = 600;
-/** Misses in a row, after which a project is taken to have nothing more to give. */
-const MOST_MISSES = 150;
 
 function readOrder(flags: BuildFlags): Order {
   const hasModel = endpointsFrom(flags, process.env) !== undefined;
@@ -108,66 +106,9 @@ function suiteAt(given: string | undefined): string | undefined {
   return suite && realPath(suite);
 }
 
-interface Site {
-  readonly works: Works;
-  readonly order: Order;
-  readonly ledger: Ledger;
-  readonly folder: string;
-  readonly candidates: ReadonlyMap<string, readonly Candidate[]>;
-  /** Those that count towards the order. */
-  readonly made: CaseRecord[];
-  readonly progress: Progress;
-}
-
-/** Gives the reason if it ends short. */
-async function fill({ works, order, ledger, folder, candidates, made, progress }: Site): Promise<string | undefined> {
-  const { adapter, machine, subject } = works.opened;
-  const state: { misses: number; end?: string } = { misses: 0 };
-  const work = async (slot: Slot): Promise<void> => {
-    for (const candidate of slot.candidates) {
-      if (state.end) return;
-      progress.status(
-        `Building cases: ${made.length} of ${order.count}, from ${plural(ledger.tried.size, 'injection')}`,
-      );
-      const result = await withScratch((scratch) => new Maker(works, adapter.bench(scratch), candidate, slot).make());
-      if ('made' in result) {
-        await saveCase(folder, subject.root, result.made, result.witness);
-        made.push(result.made.record);
-        state.misses = 0;
-        return ledger.note(candidate.key, { undone: result.undone });
-      }
-      await ledger.note(candidate.key, result);
-      if (++state.misses >= MOST_MISSES) state.end = `${MOST_MISSES} injections in a row gave no case`;
-    }
-  };
-  const endsIt = (error: unknown): void => {
-    if (!(error instanceof OutOfAnswers)) throw error;
-    state.end = error.message;
-  };
-  const isOpen = (each: Candidate): boolean =>
-    !ledger.tried.has(each.key) && !existsSync(join(folder, caseIdOf(works.opened, each)));
-  while (made.length < order.count && !state.end) {
-    const open = new Map([...candidates].map(([type, all]) => [type, all.filter(isOpen)]));
-    const misses = new Map(
-      [...candidates].map(([type, all]) => [type, all.filter(({ key }) => ledger.tried.get(key)?.reason).length]),
-    );
-    const slots = planSlots(
-      order.count - made.length,
-      order,
-      made,
-      open,
-      misses,
-      new Random(works.seed, ledger.tried.size),
-    );
-    if (slots.length === 0) return 'every site that a test reaches has been tried';
-    await pMap(slots, (slot) => work(slot).catch(endsIt), { concurrency: machine.jobs });
-  }
-  return made.length < order.count ? state.end : undefined;
-}
-
 export const buildGym = (options: BuildOptions): Promise<BuildSummary> => withOutput(options, () => build(options));
 
-async function build({ folder: given, out: wanted, flags, progress }: BuildOptions): Promise<BuildSummary> {
+async function build({ folder: given, out: wanted, flags, progress, queue }: BuildOptions): Promise<BuildSummary> {
   const [started, out, folder] = [performance.now(), realPath(wanted), libraryFolder(given)];
   const [asked, settings, suite] = [readOrder(flags), loadSettings(folder, flags), suiteAt(flags.suite)];
   if (existsSync(join(folder, ADAPTER_FILE))) readAdapterFile(join(folder, ADAPTER_FILE));
@@ -183,7 +124,8 @@ async function build({ folder: given, out: wanted, flags, progress }: BuildOptio
     name: settings.build.name,
     options: settings.build.options,
   });
-  const ledger = new Ledger(subject, machine.jobs, started);
+  const ledger = new Ledger(subject, () => machine.jobs, started);
+  const crewFor = hireMakers(queue, subject, flags.agent !== undefined || asked.byModel.length > 0);
   progress.status('Building the project and its tests');
   const opened = await openStored(machine, subject);
   progress.status('Running each test to see what it reaches');
@@ -211,11 +153,13 @@ async function build({ folder: given, out: wanted, flags, progress }: BuildOptio
       ? injectorByAgent(flags.agent, order.agentSeconds, opened)
       : injecting && injectorByModel(injecting, opened),
     transformer: transforming && transformerByModel(transforming, opened),
-    authors: {
-      injected_by: flags.agent ? 'agent' : (injecting?.transports.strong.name ?? 'built-in'),
-      transformed_by: transforming?.transports.strong.name ?? 'built-in',
-    },
   };
+  const authors = {
+    injected_by: flags.agent ? 'agent' : (injecting?.transports.strong.name ?? 'built-in'),
+    transformed_by: transforming?.transports.strong.name ?? 'built-in',
+  };
+  const crew = crewFor(works, order.lengths);
+  ledger.cores = () => crew.cores;
   const candidates = new Map(order.types.map((type) => [type.id, candidatesFor(type, contexts, order.lengths)]));
   const made = earlier
     .map(({ record }) => record)
@@ -225,7 +169,17 @@ async function build({ folder: given, out: wanted, flags, progress }: BuildOptio
         order.depths.includes(transform_depth) && order.lengths.some((each) => each === trace_bucket),
     );
   if (made.length > 0) progress.note(`Going on from ${plural(made.length, 'case')} in ${join(wanted, CASES)}`);
-  const shortfall = await fill({ works, order, ledger, candidates, made, progress, folder: join(out, CASES) });
+  const shortfall = await fill({
+    works,
+    authors,
+    crew,
+    order,
+    ledger,
+    candidates,
+    made,
+    progress,
+    folder: join(out, CASES),
+  });
 
   const summary = buildSummary({
     subject,

@@ -3,21 +3,23 @@ import { rm } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { dirname, join } from 'node:path';
 import pLimit from 'p-limit';
-import pMap from 'p-map';
-import { quote } from 'shell-quote';
 import { checkOutputFolder, realPath, saveSummary, writeIgnoreFile } from '../jobs/output.js';
 import { withOutput } from '../jobs/output-lock.js';
 import type { Progress } from '../jobs/progress.js';
 import { contentId } from '../program/content-id.js';
 import { plural } from '../program/words.js';
 import { duration, flag, whole } from '../project/values.js';
+import { adapted, type Crew, localCrew, type Queue } from '../queue/work.js';
 import { UsageError } from '../system/errors.js';
-import { packageFile, writeAtomically, writeFiles } from '../system/files.js';
-import { openMachine } from '../system/machine.js';
-import { findCases, loadCase, type StoredCase } from './cases/case.js';
+import { writeAtomically, writeFiles } from '../system/files.js';
+import { type Machine, openMachine } from '../system/machine.js';
+import type { Subject } from './adapters/adapter.js';
+import { type Case, findCases, loadCase, type StoredCase } from './cases/case.js';
 import { loadProject, openStored } from './cases/project.js';
+import { sendStored } from './cases/shared.js';
 import { asJson } from './cases/stored.js';
-import { tryCase } from './judge/trial.js';
+import { baselineCommand, judgeHere, type Tried, tryCase } from './judge/trial.js';
+import { baselineFrom, examinerFrom, TRIAL_WORK } from './judge/trial-work.js';
 import {
   allScores,
   EVALUATIONS,
@@ -47,6 +49,7 @@ export interface EvalOptions {
   readonly out: string;
   readonly flags: EvalFlags;
   readonly progress: Progress;
+  readonly queue?: Queue;
 }
 
 export interface EvalSummary extends Scores {
@@ -63,15 +66,20 @@ export interface EvalSummary extends Scores {
 const AGENT_SECONDS = 600;
 const SEARCH_SECONDS = 60;
 
-function readSetting({ agent, baseline, context = false, time, attempts }: EvalFlags): {
-  setting: Setting;
-  command: string;
-} {
+interface Contestant {
+  readonly setting: Setting;
+  /** Undefined for the baseline, which searches for `search` seconds. */
+  readonly command: string | undefined;
+  readonly search: number;
+}
+
+function readSetting({ agent, baseline, context = false, time, attempts }: EvalFlags): Contestant {
   if ((agent === undefined) === (baseline === undefined) || agent?.trim() === '')
     throw new UsageError('There must be one agent to score.', 'Give either --agent COMMAND or --baseline.');
   const search = flag('baseline', baseline === true ? undefined : baseline, duration, SEARCH_SECONDS);
   return {
-    command: agent ?? quote([process.execPath, packageFile('dist/joined/baseline.js'), `${search}s`]),
+    command: agent,
+    search,
     setting: {
       context,
       agent: agent ?? `holdfast witness --time ${search}s`,
@@ -90,10 +98,29 @@ function forBaseline(cases: readonly StoredCase[], progress: Progress): StoredCa
   return native;
 }
 
+/** With a queue, a user's agent still runs here, where its keys are, and the workers judge what it wrote. */
+async function crewFor(
+  subject: Subject,
+  { setting, command, search }: Contestant,
+  machine: Machine,
+  queue?: Queue,
+): Promise<Crew<Case, Tried>> {
+  const shared = queue?.crew(TRIAL_WORK, sendStored(queue, subject));
+  if (shared && command === undefined) return adapted(shared, (each) => baselineFrom(shared, search, setting, each));
+  const opened = await openStored(machine, subject);
+  const agent = {
+    ...{ setting, command: command ?? baselineCommand(search), inTurn: pLimit(machine.jobs) },
+    judge: shared ? examinerFrom(shared).judge : judgeHere(opened),
+  };
+  const run = (each: Case): Promise<Tried> => tryCase(opened, each, agent);
+  return shared ? adapted(shared, run, machine.jobs) : localCrew({ run }, machine.jobs);
+}
+
 export const evaluate = (options: EvalOptions): Promise<EvalSummary> => withOutput(options, () => score(options));
 
-async function score({ cases: given, out: wanted, flags, progress }: EvalOptions): Promise<EvalSummary> {
-  const [{ setting, command }, out, found] = [readSetting(flags), realPath(wanted), findCases(realPath(given))];
+async function score({ cases: given, out: wanted, flags, progress, queue }: EvalOptions): Promise<EvalSummary> {
+  const [contestant, out, found] = [readSetting(flags), realPath(wanted), findCases(realPath(given))];
+  const { setting } = contestant;
   const jobs = flag('jobs', flags.jobs, whole(1, 1024), availableParallelism());
   const cases = flags.baseline === undefined ? found.cases : forBaseline(found.cases, progress);
   const [records, home] = [found.cases.map(({ record }) => record), dirname(found.folder)];
@@ -127,11 +154,11 @@ async function score({ cases: given, out: wanted, flags, progress }: EvalOptions
     const left = casesOf(subject.id).filter(({ record }) => !results.has(record.case_id));
     if (left.length === 0) continue;
     progress.status(`Building ${subject.name}`);
-    const opened = await openStored(machine, subject);
+    const crew = await crewFor(subject, contestant, machine, queue);
     const score = async (stored: StoredCase): Promise<void> => {
       const validated = [...results.values()].filter(({ outcome }) => outcome === 'validated').length;
       progress.status(`Scoring: ${results.size} of ${plural(cases.length, 'case')}, ${validated} validated`);
-      const { result, handed, output } = await tryCase(opened, loadCase(stored, subject.root), command, setting);
+      const { result, handed, output } = await crew.run(loadCase(stored, subject.root));
       const kept = join(out, name, stored.record.case_id);
       await rm(kept, { recursive: true, force: true });
       await writeFiles(kept, { 'output.txt': output });
@@ -139,7 +166,7 @@ async function score({ cases: given, out: wanted, flags, progress }: EvalOptions
       results.set(stored.record.case_id, result);
       await save(false);
     };
-    await pMap(left, score, { concurrency: jobs });
+    await crew.each(left, score);
   }
   const evaluation = await save(true);
   const summary: EvalSummary = {

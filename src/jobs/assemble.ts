@@ -21,7 +21,7 @@ import { type EarlierSuite, titleOf } from './earlier-suite.js';
 import { type Draft, isListedByRun } from './output.js';
 import type { Progress } from './progress.js';
 import type { Published } from './publish.js';
-import { storedSequences } from './stored-steps.js';
+import { storedSequences } from '../program/stored-steps.js';
 import { printSuiteRecord, SUITE_RECORD, type SuiteRecord } from './suite-record.js';
 
 export interface Assembly {

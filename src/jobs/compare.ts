@@ -9,11 +9,10 @@ import { sharedWithBase } from '../diff/private.js';
 import type { ChangedFunction, Comparison } from '../diff/result.js';
 import { linesRun } from '../diff/unreached.js';
 import { openCourt } from '../findings/triage.js';
-import { constantValues, type Model } from '../program/model.js';
+import type { Model } from '../program/model.js';
 import { edgeOf } from '../program/observation.js';
 import { plural } from '../program/words.js';
 import { placesOfEdges } from '../runner/edges.js';
-import type { Harness } from '../runner/harness.js';
 import { withRunner } from '../runner/runner.js';
 import { Docket } from '../search/attack/docket.js';
 import { Rivalry } from '../search/rivalry.js';
@@ -24,6 +23,7 @@ import { freshFolder } from '../system/files.js';
 import { loadCorpus } from './corpus-file.js';
 import { modelOf, planFor, siteFor, type Subject } from './open.js';
 import type { Progress } from './progress.js';
+import { rebound, sharedSearch } from './search-work.js';
 import type { Stages } from './stages.js';
 
 export interface Contest {
@@ -83,14 +83,6 @@ export function afterDifference(isWanted: (name: string) => boolean = () => true
 
 export async function mapOf({ machine, library, harness, model }: Subject): Promise<CodeMap> {
   return new CodeMap(library, model.api, await placesOfEdges(machine, library, harness));
-}
-
-function rebound({ base, head }: Contest): Harness {
-  const strings = base.model.api.strings.map(({ name, value }): [string, string] => [
-    value,
-    head.model.api.strings.find((each) => each.name === name)?.value ?? value,
-  ]);
-  return { ...head.harness, rebound: { constants: constantValues(head.model.api), strings: new Map(strings) } };
 }
 
 /** How to call each function as it was learned, with what the other version's docs promise of it. */
@@ -163,7 +155,7 @@ export async function compare(contest: Contest): Promise<Compared> {
   const api = commonApi(base.model.api, head.model.api);
   if (api.functions.length === 0)
     throw new JobError(`${roles.join(' and ')} have no function in common.`, 'Give two versions of one library.');
-  const harness = rebound(contest);
+  const harness = rebound(base.model.api, head.model.api, head.harness);
   const common = modelOf(base, api, [base.harness, harness]);
   const changes = changesIn(map, codeFiles(base.library, counterparts(base.library, [...map.texts.keys()])));
   progress.note(`${plural(changes.targets.length, 'function')} changed`);
@@ -186,6 +178,7 @@ export async function compare(contest: Contest): Promise<Compared> {
   const searched = await search(focus.model, {
     ...planFor({ ...head, ...common, harness }),
     ...{ aim, hints, isDone, rival: base.harness, seeds, signal },
+    share: sharedSearch(head, progress, { signal, rival: base.shared?.snapshot }),
     onProgress: (state: Searched) => progress.status(`Comparing: ${tally(state)}`),
   });
   const { model, ledger, corpus } = searched;

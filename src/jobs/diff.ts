@@ -85,7 +85,7 @@ export function listedDifference({
 /** Shows how the behaviour of two versions differs. */
 export function diff(options: DiffOptions): Promise<DiffSummary> {
   return withOutput(options, async (scratch) => {
-    const { progress, flags } = options;
+    const { progress, flags, queue } = options;
     const stages = new Stages();
     const out = realPath(options.out);
     const sides = [
@@ -101,8 +101,8 @@ export function diff(options: DiffOptions): Promise<DiffSummary> {
       );
     const settingsFolder = sides[options.baseSettings ? 0 : 1].folder;
     const { seed } = loadSettings(settingsFolder, flags).search;
-    const base = await openSide(sides[0], { flags, progress, excluded: [out] });
-    const head = await openSide(sides[1], { settingsFolder, flags, progress, excluded: [out] });
+    const base = await openSide(sides[0], { flags, progress, queue, excluded: [out] });
+    const head = await openSide(sides[1], { settingsFolder, flags, progress, queue, excluded: [out] });
     const {
       differences,
       mended,

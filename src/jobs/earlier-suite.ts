@@ -13,7 +13,7 @@ import { readBytes } from '../system/files.js';
 import { testsIn } from '../upkeep/test-file.js';
 import type { Subject } from './open.js';
 import { testFilesIn } from './output.js';
-import { storedSequences } from './stored-steps.js';
+import { storedSequences } from '../program/stored-steps.js';
 import { loadSuiteRecord, type SuiteRecord } from './suite-record.js';
 
 type Feature = number | string;

@@ -1,8 +1,8 @@
 // The parts of a run that use mutants.
 import { Arena } from '../mutants/arena.js';
 import { type Addition, onlyMissing } from '../mutants/missing.js';
-import { ownTests } from '../mutants/own-tests.js';
-import { Scorer } from '../mutants/scoring.js';
+import type { Mutant } from '../mutants/mutant.js';
+import type { Fate, Scorer } from '../mutants/scoring.js';
 import { strengthen } from '../mutants/strengthen.js';
 import { sampleOf, type Switched, switchMutants } from '../mutants/switched.js';
 import type { Model } from '../program/model.js';
@@ -13,6 +13,7 @@ import { buildHarness, type Harness } from '../runner/harness.js';
 import { withRunner } from '../runner/runner.js';
 import type { Searched } from '../search/searched.js';
 import { UsageError } from '../system/errors.js';
+import { mutantCrew, prepareScorer, score } from './mutant-work.js';
 import type { Subject } from './open.js';
 import type { Progress } from './progress.js';
 
@@ -71,7 +72,7 @@ export class Mutation {
     const harness = await buildHarness(machine, switched.library, model.api);
     if (flags.onlyMissing) progress.status("Building and running the project's own tests");
     const own = flags.onlyMissing
-      ? await Scorer.prepare(await ownTests({ ...subject, switched, scratch, command: flags.testCommand }), scratch, 1)
+      ? await prepareScorer(subject, switched, { command: flags.testCommand }, scratch)
       : undefined;
     if (own?.failing.length)
       progress.note(
@@ -126,10 +127,16 @@ export class Mutation {
   async keep(model: Model, tests: readonly TestCase[]): Promise<readonly TestCase[]> {
     const { own, switched } = this.built;
     if (!own) return tests;
-    const report = (done: number, total: number): void =>
-      this.progress.status(`Running the project's tests against mutants: ${done} of ${total}`);
+    const crew = await mutantCrew(this.subject, switched, { command: this.flags.testCommand }, () =>
+      Promise.resolve(own),
+    );
+    const fatesOf = async (sample: readonly Mutant[]): Promise<Fate[]> => {
+      const report = (done: number): void =>
+        this.progress.status(`Running the project's tests against mutants: ${done} of ${sample.length}`);
+      return (await score(crew, sample, report)).fates;
+    };
     const { kept, addition } = await this.inArena(model, (arena) =>
-      onlyMissing(arena, own, switched, tests, this.subject.settings.search.seed, report),
+      onlyMissing(arena, own, switched, tests, this.subject.settings.search.seed, fatesOf),
     );
     this.figures = { ...this.figures, missing: addition };
     return kept;

@@ -17,6 +17,7 @@ import type { Library } from '../project/library.js';
 import { type Flags, loadSettings, SETTINGS_FILE, type Settings } from '../project/settings.js';
 import { BuildFailure } from '../project/systems/system.js';
 import { buildVariant, type VariantName } from '../project/variants.js';
+import type { Queue } from '../queue/work.js';
 import { choicesOf } from '../relations/choices.js';
 import type { RuleChoices } from '../relations/rules.js';
 import { buildHarness, type Harness } from '../runner/harness.js';
@@ -25,6 +26,7 @@ import type { SearchPlan } from '../search/search.js';
 import { JobError } from '../system/errors.js';
 import { type Machine, openMachine } from '../system/machine.js';
 import type { Progress } from './progress.js';
+import { sendProject } from './sharing.js';
 
 export interface Project {
   readonly folder: string;
@@ -33,6 +35,8 @@ export interface Project {
   readonly settings: Settings;
   readonly machine: Machine;
   readonly library: Library;
+  /** With --queue: the project as its workers get it. */
+  readonly shared?: { readonly queue: Queue; readonly snapshot: string };
 }
 
 export interface Subject extends Project {
@@ -54,6 +58,7 @@ export interface Opening {
   /** Whether the code of the project's programs is built too. */
   readonly withPrograms?: boolean;
   readonly progress: Progress;
+  readonly queue?: Queue;
 }
 
 /** Reads the settings and builds the library. */
@@ -64,12 +69,14 @@ export async function openProject({
   excluded = [],
   withPrograms,
   progress,
+  queue,
 }: Opening): Promise<Project> {
   const folder = libraryFolder(given);
   const settings = loadSettings(settingsFolder ?? folder, flags);
   const machine = await openMachine(settings.search.jobs, flags?.sandbox);
   if (machine.sandbox.name === 'none')
     progress.note('Warning: there is no sandbox, so the library runs with your rights');
+  const shared = queue && { queue, snapshot: sendProject(queue, folder, excluded, settingsFolder) };
   progress.status('Building a copy of the library');
   const library = await discover(machine, folder, settings, excluded, withPrograms, (line) => progress.note(line));
   for (const failure of library.failures)
@@ -77,7 +84,7 @@ export async function openProject({
   progress.note(
     `Built ${library.name} with ${library.system}: ${plural(library.units.filter(({ own }) => own).length, 'source file')}`,
   );
-  return { folder, settingsFolder, settings, machine, library };
+  return { folder, settingsFolder, settings, machine, library, shared };
 }
 
 /** Guesses the contracts of an API, whose calls must be built into each of `harnesses`. */

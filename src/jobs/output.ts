@@ -27,6 +27,7 @@ const OWN_ENTRIES = [
   'report.html',
   'run.json',
   'corpus.json',
+  'suspects.json',
   'diff.md',
   'diff.sarif',
   'findings.sarif',
@@ -67,7 +68,7 @@ export function refuseNewerSuite(suite: string): void {
 
 /** What a later release stored is neither read nor overwritten. */
 function refuseNewerStores(out: string): void {
-  for (const name of ['summary.json', 'run.json', 'corpus.json', `suite/${SUITE_RECORD}`]) {
+  for (const name of ['summary.json', 'run.json', 'corpus.json', 'suspects.json', `suite/${SUITE_RECORD}`]) {
     const path = join(out, name);
     const format = isFolder(path) ? 1 : Number(/"format"\s*:\s*(\d+)/.exec(readBytes(path))?.[1]);
     if (format > 1) throw newer(path, `format ${format}`, 1);

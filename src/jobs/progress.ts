@@ -5,3 +5,5 @@ export interface Progress {
   /** What is going on now. The next status or note replaces it. */
   status(line: string): void;
 }
+
+export const SILENT: Progress = { note() {}, status() {} };

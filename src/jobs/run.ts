@@ -22,7 +22,8 @@ import { assemble } from './assemble.js';
 import { type Authorship, engageModel, hire, searchWith, withAuthored } from './authorship.js';
 import { chooseTests } from './choose.js';
 import { saveCoverage, saveSarif } from './ci-files.js';
-import { Checkpoints, loadCorpus } from './corpus-file.js';
+import { Checkpoints } from './checkpoints.js';
+import { loadCorpus } from './corpus-file.js';
 import { EarlierSuite } from './earlier-suite.js';
 import { investigate } from './investigate.js';
 import { heldOut, Mutation, type MutationFlags } from './mutation.js';
@@ -32,6 +33,7 @@ import { withOutput } from './output-lock.js';
 import { publish } from './publish.js';
 import { reportedFunctions, reportedTests } from './report-data.js';
 import { dropOtherFindings, saveFindings, saveKnowledgeBase, saveReport } from './results.js';
+import { sharedSearch, warmUp } from './search-work.js';
 import { Stages } from './stages.js';
 import { countGrounds, listed, type Summary, type Unreached, unreachedFunctions } from './summary.js';
 
@@ -84,15 +86,17 @@ async function explore(
     ...planFor(subject),
     signal,
     seeds,
+    verdicts: options.fresh ? undefined : checkpoints?.verdicts(),
+    share: sharedSearch(subject, progress, { signal }),
     onProgress(state: Searched): void {
       progress.status(`Searching: ${tally(state)}`);
       // Before the first sequence has run, the corpus lacks the seeds.
-      if (state.run > 0) checkpoints?.offer(state.corpus);
+      if (state.run > 0) checkpoints?.offer(state);
     },
   };
   const raw = author ? await searchWith(author, authorship, subject, plan) : await search(subject.model, plan);
   const searched = { ...raw, model: withProposalsJudged(raw.model, raw.ledger) };
-  await checkpoints?.save(searched.corpus);
+  await checkpoints?.save(searched);
   progress.note(`Searched ${tally(searched)}`);
   for (const warning of author?.figures.warnings ?? []) progress.note(`Warning: ${warning}`);
   return { searched, author, signal };
@@ -124,6 +128,7 @@ export function run(options: RunOptions): Promise<Summary> {
     const settings = loadSettings(libraryFolder(options.folder), options.flags);
     heldOut(options.flags ?? {});
     const authorship = options.authorship ?? (await engageModel(options.flags ?? {}, settings));
+    warmUp({ ...options, folder: libraryFolder(options.folder), excluded: [out] });
     const subject = await openSubject({ ...options, excluded: [out] });
     const { library } = subject;
     const earlier = options.fresh ? undefined : EarlierSuite.open(join(out, 'suite'), subject);
@@ -137,9 +142,10 @@ export function run(options: RunOptions): Promise<Summary> {
     const mutation = await Mutation.open(subject, options.flags ?? {}, scratch, progress);
     stages.end('build');
 
+    const checkpoints = new Checkpoints(out, library);
     const { searched, author, signal } = await explore(options, subject, sites, authorship, {
       seeds: seeds.length > 0 ? seeds : undefined,
-      checkpoints: new Checkpoints(out, library),
+      checkpoints,
     });
     const { model, corpus } = searched;
     stages.end('search');
@@ -246,7 +252,7 @@ export function run(options: RunOptions): Promise<Summary> {
       }),
     };
     await saveSummary(out, summary);
-    if (!interrupted) await dropOtherFindings(out, lists);
+    if (!interrupted) await Promise.all([dropOtherFindings(out, lists), checkpoints.finish()]);
     return summary;
   });
 }

@@ -23,12 +23,14 @@ import { edgesByMethod, searchToward } from '../unit/steering.js';
 import { type Investigation, investigate } from './investigate.js';
 import { modelOf, type Project, planFor, type Subject } from './open.js';
 import type { Progress } from './progress.js';
+import type { View } from './received.js';
+import { sharedSearch } from './search-work.js';
 import type { Stages } from './stages.js';
 import { type Unreached, unreachedFunctions } from './summary.js';
 
 export interface Mission {
   readonly stage: Stage;
-  readonly project: Project;
+  readonly project: Project & { readonly view: View };
   /** The focal methods that still have something to cover. */
   readonly targets: readonly Method[];
   /** The API's functions that a model's finding says are wrong. */
@@ -127,7 +129,13 @@ export async function writeWithEngine(mission: Mission): Promise<EngineWork | un
   const edges = edgesByMethod(library.root, index.methods, await placesOfEdges(machine, library, harness));
   stages.end('build');
 
-  const searched = await searchToward(subject.model, planOf(subject, mission), { index, entries, edges }, targets);
+  const share = sharedSearch(subject, progress, { signal, inside: { view: project.view, ways: [...ways] } });
+  const searched = await searchToward(
+    subject.model,
+    { ...planOf(subject, mission), share },
+    { index, entries, edges },
+    targets,
+  );
   progress.note(`Searched ${plural(searched.run, 'sequence')}`);
   stages.end('search');
 

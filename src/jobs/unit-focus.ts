@@ -23,6 +23,8 @@ export interface FocusOptions extends Opening {
 export interface Focused extends Project {
   readonly index: SourceIndex;
   readonly focal: readonly Method[];
+  /** The files that the focus names. */
+  readonly named: readonly string[];
 }
 
 export interface FocalList {
@@ -40,9 +42,9 @@ export function openFocus(options: FocusOptions): Promise<Focused> {
     const project = await openProject({ ...options, withPrograms: true });
     const library = withOwnIncludes(project.library);
     progress.status('Reading the methods');
-    const index = await SourceIndex.read(project.machine, library, (file) =>
-      focus.some((typed) => namesFile(typedPath(typed, folder), file)),
-    );
+    const paths = focus.map((typed) => typedPath(typed, folder));
+    const named = library.files.filter((file) => paths.some((path) => namesFile(path, file)));
+    const index = await SourceIndex.read(project.machine, library, (file) => named.includes(file));
     if (index.methods.length === 0)
       throw new JobError(
         `${relative('', folder) || '.'} defines no function besides main.`,
@@ -54,7 +56,7 @@ export function openFocus(options: FocusOptions): Promise<Focused> {
     const within = index.methods.filter((method) => chosen.has(method));
     const focal = base ? changedMethods(within, base.folder, library.root) : within;
     progress.note(`Found ${plural(focal.length, 'focal method')} of ${index.methods.length}`);
-    return { ...project, library, index, focal };
+    return { ...project, library, index, focal, named };
   });
 }
 

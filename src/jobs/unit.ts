@@ -25,6 +25,7 @@ import type { Stage } from '../unit/stage.js';
 import { WITH_COVERAGE, Workshop } from '../unit/workshop.js';
 import { engageModel } from './authorship.js';
 import { blankModel, type DryRun } from './dry-run.js';
+import { sharedMending } from './method-work.js';
 import { checkOutputFolder, realPath, saveSummary } from './output.js';
 import { withOutput } from './output-lock.js';
 import { Stages } from './stages.js';
@@ -137,7 +138,7 @@ export function unit(options: UnitOptions): Promise<UnitSummary> {
     const onProgress = (done: number): void =>
       progress.status(`Writing tests with the model: ${done} of ${plural(focal.length, 'method')}`);
     if (client) onProgress(0);
-    const writers = client ? await writeWithModel(stage, client, embed, signal, onProgress) : [];
+    const writers = client ? await writeWithModel(stage, client, embed, signal, onProgress, sharedMending(stage)) : [];
     const accused = new Set(
       writers.flatMap(({ method, findings }) =>
         findings.length > 0 ? entries.to(method).slice(0, entries.namesOf(method).length || undefined) : [],

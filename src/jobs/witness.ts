@@ -34,6 +34,7 @@ import { type Opening, openSites, openSubject, planFor, siteFor, type Subject } 
 import { checkOutputFolder, realPath, saveSummary } from './output.js';
 import { withOutput } from './output-lock.js';
 import { saveWitnesses } from './results.js';
+import { sharedSearch } from './search-work.js';
 import { findSide, openSide } from './sides.js';
 import { Stages } from './stages.js';
 import type { ListedFinding } from './summary.js';
@@ -99,6 +100,7 @@ async function byPromises({ options, subject, map, clues, lead, out, scratch, st
   const searched = await search(offered, {
     ...planFor(subject),
     ...{ signal, hints: hintsWith(subject.hints, clues), aim: aimAt(map, lead.targets, lead.functions) },
+    share: sharedSearch(subject, progress, { signal }),
     seeds: loadCorpus(out, subject.library, subject.model.constants, progress),
     onProgress: ({ run }) => progress.status(`Searching: ${plural(run, 'sequence')}`),
   });
@@ -205,7 +207,7 @@ async function byModel(
 /** From a report in plain words to a short program that shows the fault. */
 export function witness(options: WitnessOptions): Promise<WitnessSummary> {
   return withOutput(options, async (scratch) => {
-    const { report, at, flags, progress } = options;
+    const { report, at, flags, progress, queue } = options;
     if (!/[\p{L}\p{N}]/u.test(report))
       throw new UsageError(
         '--report: the report is empty.',
@@ -216,7 +218,12 @@ export function witness(options: WitnessOptions): Promise<WitnessSummary> {
     const settings = loadSettings(folder, flags);
     const side = options.fixed === undefined ? undefined : await findSide('--fixed', options.fixed, folder, scratch);
     const authorship = await engageModel(flags ?? {}, settings);
-    const opening = { flags, progress, excluded: [out, ...(side && side.folder !== folder ? [side.folder] : [])] };
+    const opening = {
+      flags,
+      progress,
+      queue,
+      excluded: [out, ...(side && side.folder !== folder ? [side.folder] : [])],
+    };
     const subject = await openSubject({ ...opening, folder });
     const [map, clues] = [await mapOf(subject), cluesIn(subject.model.api, report)];
     const lead = leadOf(map, clues, at === undefined ? [] : targetsAt(map, at));

@@ -1,7 +1,8 @@
 // The tests that add something to those that a project has.
 import type { TestCase } from '../program/test-case.js';
 import type { Arena } from './arena.js';
-import type { Scorer } from './scoring.js';
+import type { Mutant } from './mutant.js';
+import type { Fate, Scorer } from './scoring.js';
 import { sampleOf, type Switched } from './switched.js';
 
 export interface Addition {
@@ -23,10 +24,10 @@ export async function onlyMissing(
   { switches, mutants }: Switched,
   tests: readonly TestCase[],
   seed: number,
-  onProgress: (done: number, total: number) => void,
+  fatesOf: (sample: readonly Mutant[]) => Promise<readonly Fate[]>,
 ): Promise<{ kept: TestCase[]; addition: Addition }> {
   const sample = sampleOf(mutants, MOST_TRIED, seed);
-  const fates = await own.fates(sample, (done) => onProgress(done, sample.length));
+  const fates = await fatesOf(sample);
   const alive = new Set(sample.filter((_, index) => fates[index] !== 'killed').map(({ id }) => id));
   const unreached = new Set(switches.map(({ id }) => id).filter((id) => !own.isReached(id)));
   const linesRun = (): number =>

@@ -21,7 +21,8 @@ export interface Battery {
   readonly complaint?: () => string;
 }
 
-export type Fate = 'killed' | 'survived' | 'unreached';
+export const FATES = ['killed', 'survived', 'unreached'] as const;
+export type Fate = (typeof FATES)[number];
 
 interface Reach {
   readonly battery: Battery;
@@ -83,7 +84,7 @@ export class Scorer {
     return this.reaches.some(({ switches }) => switches.has(id));
   }
 
-  private async fateOf({ id }: Mutant): Promise<Fate> {
+  async fateOf(id: number): Promise<Fate> {
     const reaching = this.reaches.filter(({ switches }) => switches.has(id));
     for (const battery of new Set(reaching.map((each) => each.battery))) {
       const own = reaching.filter((each) => each.battery === battery);
@@ -99,10 +100,7 @@ export class Scorer {
     return reaching.length > 0 ? 'survived' : 'unreached';
   }
 
-  fates(mutants: readonly Mutant[], onProgress: (done: number) => void): Promise<Fate[]> {
-    let done = 0;
-    return pMap(mutants, (mutant) => this.fateOf(mutant).finally(() => onProgress(++done)), {
-      concurrency: this.concurrency,
-    });
+  fates(mutants: readonly Mutant[]): Promise<Fate[]> {
+    return pMap(mutants, ({ id }) => this.fateOf(id), { concurrency: this.concurrency });
   }
 }

@@ -8,6 +8,8 @@ export const LIMITS = {
   files: 200_000,
   treeBytes: 4 * 2 ** 30,
   folderDepth: 64,
+  /** Of that folder, where it goes through a queue. */
+  snapshotBytes: 2 ** 30,
   /** Of a model's answer, and of the reply that holds it. */
   answerCharacters: 200_000,
   replyBytes: 16 * 2 ** 20,

@@ -9,7 +9,18 @@ export type Bytes =
   | { readonly kind: 'repeat'; readonly text: string; readonly size: number }
   | { readonly kind: 'noise'; readonly size: number; readonly symbols: number };
 
-export type Script = 'zero' | 'one' | 'compare' | 'allocate' | 'reallocate' | 'release' | 'feed' | 'collect' | 'jump';
+export const SCRIPTS = [
+  'zero',
+  'one',
+  'compare',
+  'allocate',
+  'reallocate',
+  'release',
+  'feed',
+  'collect',
+  'jump',
+] as const;
+export type Script = (typeof SCRIPTS)[number];
 
 export type Arg =
   | Bytes

@@ -57,3 +57,6 @@ export function ranges(numbers: readonly number[]): string[] {
   const ends = numbers.filter((each, index) => numbers[index + 1] !== each + 1);
   return starts.map((start, index) => (start === ends[index] ? String(start) : `${start}-${ends[index]}`));
 }
+
+/** With nothing that a terminal would obey. */
+export const printable = (text: string): string => text.replace(/[\p{Cc}\p{Cf}]/gu, ' ');

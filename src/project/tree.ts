@@ -63,7 +63,7 @@ export function listTree(root: string, excluded: readonly string[] = []): Tree {
   return tree;
 }
 
-function readable<T>(read: () => T): T {
+export function readable<T>(read: () => T): T {
   try {
     return read();
   } catch (error) {

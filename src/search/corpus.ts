@@ -15,6 +15,9 @@ const MOST_OUTPUTS = 400;
 /** In steps. A test that has the library print to the terminal runs code of which it sees nothing. */
 export const PRINTING = 5;
 
+const burdenOf = ({ sequence, hasPrinted, cost }: Find): number =>
+  (2 + weightOf(sequence) + (hasPrinted ? PRINTING : 0)) * Math.sqrt(1 + cost / BASE_COST);
+
 /** The sequences worth mutating: for every feature, the lightest one that has it. */
 export class Corpus {
   private readonly champions = new Map<number, Entry>();
@@ -33,18 +36,28 @@ export class Corpus {
     return this.edges.size;
   }
 
-  /** Keeps the find if it has a feature that is new, or has one more lightly. */
+  /** The features that are new, or that it has more lightly. */
+  private wonBy(find: Find): Uint32Array {
+    const burden = burdenOf(find);
+    return find.features.filter(
+      (feature) => (this.champions.get(feature)?.burden ?? Number.POSITIVE_INFINITY) > burden,
+    );
+  }
+
+  wants(find: Find): boolean {
+    return this.wonBy(find).length > 0;
+  }
+
+  /** Keeps the find if it is wanted. */
   add(find: Find): void {
+    const won = this.wonBy(find);
+    if (won.length === 0) return;
     const entry = {
       ...find,
       json: JSON.stringify(find.sequence.steps),
       nearness: this.aim ? nearnessOf(this.aim, find.features) : 0,
-      burden: (2 + weightOf(find.sequence) + (find.hasPrinted ? PRINTING : 0)) * Math.sqrt(1 + find.cost / BASE_COST),
+      burden: burdenOf(find),
     };
-    const won = find.features.filter(
-      (feature) => (this.champions.get(feature)?.burden ?? Number.POSITIVE_INFINITY) > entry.burden,
-    );
-    if (won.length === 0) return;
     const edges = this.edges.size;
     for (const feature of won) {
       this.champions.set(feature, entry);

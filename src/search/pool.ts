@@ -24,6 +24,10 @@ class Pool implements Slicing {
     private readonly size: number,
   ) {}
 
+  get width(): number {
+    return this.size + 1;
+  }
+
   private take(): Member | Promise<Member> {
     if (this.idle.length === 0 && this.members.length < this.size) {
       const worker = new Worker(packageFile('dist/joined/worker.js'), { workerData: this.setup, execArgv: [] });

@@ -12,12 +12,15 @@ import type { Aim } from './aim.js';
 import { Docket, fairModel } from './attack/docket.js';
 import { type Entries, Ledger, type Suspect } from './attack/ledger.js';
 import { Watch } from './attack/watch.js';
+import { Backlog } from './backlog.js';
 import { Corpus } from './corpus.js';
 import { countEnding, type Endings, entriesOf, hangingIn, risksOf } from './endings.js';
 import type { Guest, Offer } from './guest.js';
 import { openPool } from './pool.js';
 import type { Slicing } from './slicer.js';
 import type { Moment, Searched } from './searched.js';
+import type { Premises } from './shared/messages.js';
+import { vetted, vettedEntries } from './shared/vetting.js';
 import { type Delta, findFrom, type Slice } from './slice.js';
 import { addYields, noYields, sharesOf } from './strategies.js';
 import { Student, WAVE } from './study/student.js';
@@ -39,6 +42,10 @@ export interface SearchPlan extends EnergySettings {
   readonly rival?: Harness;
   /** Sequences of an earlier search to start from. Those that are no longer valid are passed over. */
   readonly seeds?: readonly (readonly Step[])[];
+  /** What that search had broken, if it was cut short. */
+  readonly verdicts?: Entries;
+  /** Gives the workers of a queue, in place of this machine's cores. */
+  readonly share?: (premises: Premises) => Promise<Slicing>;
   /** Ends the search before its budget does. */
   readonly isDone?: (state: Searched) => boolean;
   readonly onProgress?: (state: Searched) => void;
@@ -46,6 +53,8 @@ export interface SearchPlan extends EnergySettings {
 
 /** With a budget of runs, a slice sees all but this many before it, however many workers there are. */
 const REPEATABLE_LAG = 8;
+/** Past the deadline, workers of a queue get this long to hand in. One that was lost must not hold up the rest. */
+const GRACE_MS = 5000;
 /** After these many slices, the corpus shows functions at work that the first experiments could not. */
 const STUDY_AFTER = [8, 32, 128];
 
@@ -88,6 +97,7 @@ class Search implements Searched {
   private deadline: number | undefined;
   private quota = 0;
   private ordered = 0;
+  private slices = 0;
 
   constructor(
     public model: Model,
@@ -126,11 +136,12 @@ class Search implements Searched {
     return ATTACK.growing + (ATTACK.level - ATTACK.growing) * Math.min(1, this.barren / ATTACK.after);
   }
 
-  private slice(index: number): Slice | undefined {
-    const { seed, mix, ngram } = this.plan;
+  private slice(): Slice | undefined {
+    const [{ seed, mix, ngram }, index] = [this.plan, this.slices];
     const count = Math.min(sliceSize(index), this.quota - this.ordered);
     if (count <= 0 || this.isOver()) return undefined;
     this.ordered += count;
+    this.slices++;
     return {
       seed,
       index,
@@ -236,26 +247,36 @@ class Search implements Searched {
   }
 
   private async explore(pool: Slicing): Promise<void> {
-    const { budget, jobs, guest } = this.plan;
-    const lag = 'runs' in budget ? REPEATABLE_LAG : jobs + 1;
-    const pending: Promise<Delta>[] = [];
-    for (;;) {
-      while (pending.length < lag) {
-        const slice = this.slice(this.timeline.length + pending.length);
-        if (!slice) break;
-        const delta = pool.run(slice, this.model.contracts);
-        // It is awaited in its turn, and must not count as unhandled before then.
-        delta.catch(() => {});
-        pending.push(delta);
+    const { budget, guest, share, signal } = this.plan;
+    const backlog = new Backlog<() => Delta | Promise<Delta>>('runs' in budget);
+    const overdue = new AbortController();
+    const watch = setInterval(
+      () => share && Date.now() > (this.deadline ?? Number.POSITIVE_INFINITY) + GRACE_MS && overdue.abort(),
+      500,
+    );
+    const patience = AbortSignal.any([overdue.signal, ...(share && signal ? [signal] : [])]);
+    try {
+      for (;;) {
+        while (backlog.size < ('runs' in budget ? REPEATABLE_LAG : pool.width)) {
+          const [slice, { model }] = [this.slice(), this];
+          if (!slice) break;
+          backlog.add(
+            pool
+              .run(slice, model.contracts)
+              .then((delta) => () => (share ? vetted(delta, slice, model, this.corpus, this.runner) : delta)),
+          );
+        }
+        const next = await backlog.next(patience);
+        if (!next) return;
+        this.merge(await next());
+        if (signal?.aborted) return;
+        if (STUDY_AFTER.includes(this.timeline.length) && !this.isOver()) await this.study();
+        guest?.see(this, this.isLevel);
+        // Each change of the contracts costs every worker its rules, so offers are taken in batches.
+        if (guest && this.timeline.length % GUEST.every === 0 && !this.isOver()) await this.receive(guest.offers());
       }
-      const oldest = pending.shift();
-      if (!oldest) return;
-      this.merge(await oldest);
-      if (this.plan.signal?.aborted) return;
-      if (STUDY_AFTER.includes(this.timeline.length) && !this.isOver()) await this.study();
-      guest?.see(this, this.isLevel);
-      // Each change of the contracts costs every worker its rules, so offers are taken in batches.
-      if (guest && this.timeline.length % GUEST.every === 0 && !this.isOver()) await this.receive(guest.offers());
+    } finally {
+      clearInterval(watch);
     }
   }
 
@@ -272,6 +293,7 @@ class Search implements Searched {
     this.allow(isAwaited ? 1 - GUEST.spared : 1);
     await this.study();
     if (this.plan.seeds) await this.adopt(this.model, this.plan.seeds);
+    if (this.plan.verdicts) this.enter(vettedEntries(this.model, this.plan.verdicts));
     await this.explore(pool);
     if (!guest || signal?.aborted) return;
     guest.see(this, true);
@@ -287,13 +309,14 @@ class Search implements Searched {
 
 /** Learns valid use by experiment, and searches under it until the budget is spent. */
 export async function search(model: Model, plan: SearchPlan): Promise<Searched> {
-  const { harness, hints, jobs, choices, aim, rival } = plan;
+  const { harness, hints, jobs, choices, aim, rival, share } = plan;
+  const pool =
+    (await share?.({ hints, choices, aim })) ?? openPool({ api: model.api, harness, hints, choices, aim, rival }, jobs);
   const runners = [
     new Runner(rival ?? harness),
     ...Array.from({ length: Math.min(jobs, WAVE) - 1 }, () => new Runner(rival ?? harness)),
   ] as const;
   const runner = rival ? new Runner(harness) : runners[0];
-  const pool = openPool({ api: model.api, harness, hints, choices, aim, rival }, jobs);
   const state = new Search(model, plan, runner, runners);
   try {
     await state.perform(pool);

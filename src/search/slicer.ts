@@ -21,12 +21,15 @@ export interface Setup {
 }
 
 export interface Slicing {
+  /** How many slices to have on order. */
+  readonly width: number;
   run(slice: Slice, contracts: Contracts): Promise<Delta>;
   /** Slices that have not begun never end. */
   close(): Promise<void>;
 }
 
 export class Slicer implements Slicing {
+  readonly width = 2;
   private readonly station: Parameters<typeof runSlice>[0];
   private readonly inTurn = pLimit(1);
   private docket: Docket;

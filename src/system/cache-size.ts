@@ -8,7 +8,7 @@ import { JobError, UsageError } from './errors.js';
 import { tryLock } from './kernel.js';
 
 /** What this machine can make again by itself. A model's answers cost money, and Maven's files need the network. */
-const CAPPED = ['builds', 'frameworks', 'gym'];
+const CAPPED = ['builds', 'frameworks', 'gym', 'snapshots'];
 const [SCRATCH, ANSWERS] = ['scratch', 'answers'];
 const CLEARED = [...CAPPED, SCRATCH, 'maven', 'warden'];
 const USUAL_CAP = '5G';

@@ -23,6 +23,9 @@ export class JobError extends HoldfastError {
   }
 }
 
+/** The queue or its workers failed, which says nothing of the project. */
+export class QueueError extends JobError {}
+
 export const fullDisk = (where: string): JobError =>
   new JobError(
     `The disk is full: ${where}`,

@@ -38,3 +38,7 @@ export function release(): Release {
   };
   return known;
 }
+
+/** Tells apart two builds that have one version. */
+export const buildId = (): string =>
+  contentId(['dist/joined', 'runtime'].map((folder) => contents(packageFile(folder))));

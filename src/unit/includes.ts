@@ -10,6 +10,10 @@ import type { Workshop } from './workshop.js';
 
 const lastPart = (name: string): string => identifiersIn(name.replace(/[<(].*/, '')).at(-1) ?? '';
 
+/** By their paths from the root. */
+export const spellingsOf = ({ headers, root }: Library): Map<string, string> =>
+  new Map(headers.map(({ file, spelling }) => [relative(root, file), spelling]));
+
 export class Includes {
   private readonly spellings: ReadonlyMap<string, string>;
   /** The headers behind each name that code may use without an object. */
@@ -22,7 +26,7 @@ export class Includes {
     index: SourceIndex,
     private readonly workshop: Workshop,
   ) {
-    this.spellings = new Map(library.headers.map(({ file, spelling }) => [relative(library.root, file), spelling]));
+    this.spellings = spellingsOf(library);
     const named = [
       ...api.functions.filter(({ owner }) => owner === undefined),
       ...api.records,

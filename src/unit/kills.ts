@@ -110,7 +110,7 @@ export async function killers<T extends Runnable>(
       return names.length > 0 ? [{ tests: names, passes: (some, conditions) => program.passes(some, conditions) }] : [];
     });
     const scorer = await Scorer.prepare(batteries, folder, machine.jobs).catch(unlessFault(undefined));
-    const fates = (await scorer?.fates(alive, () => {})) ?? [];
+    const fates = (await scorer?.fates(alive)) ?? [];
     return alive.filter((_, index) => fates[index] !== 'killed');
   };
   let alive = await survivors(kept, mutants);

@@ -26,6 +26,9 @@ export interface Test {
   readonly launch?: { readonly cwd: string; readonly args: readonly string[] };
 }
 
+/** Without what a survey added. */
+export const bare = ({ id, files, group, launch }: Test): Test => ({ id, files, group, launch });
+
 export interface Point {
   readonly file: string;
   readonly line: number;

@@ -84,7 +84,7 @@ export class Contexts {
   readonly routines: readonly Routine[];
   private readonly lineFinders = new Map<string, (offset: number) => number>();
 
-  private constructor(
+  constructor(
     { adapter, reader, subject }: Opened,
     readonly survey: Survey,
   ) {

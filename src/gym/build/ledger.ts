@@ -6,6 +6,7 @@ import { z } from 'zod';
 import { writeAtomically } from '../../system/files.js';
 import type { Subject } from '../adapters/adapter.js';
 import { asJson, readStored } from '../cases/stored.js';
+import { BUCKETS } from './contexts.js';
 
 const attempt = z.object({
   /** Why it gave no case. */
@@ -13,40 +14,70 @@ const attempt = z.object({
   detail: z.string().optional(),
   undone: z.number().optional(),
 });
+const round = z.object({
+  /** Tells the order that it was planned for from any other. */
+  terms: z.string(),
+  slots: z.array(z.object({ bucket: z.enum(BUCKETS), depth: z.int().min(0), keys: z.array(z.string()) })),
+});
 const schema = z.object({
   format: z.literal(1),
   /** The time that the builds took, multiplied by their workers. */
   coreSeconds: z.number(),
   tried: z.record(z.string(), attempt),
+  /** The latest. A build that was killed finishes it, and so makes the cases that it would have made. */
+  round: round.optional(),
 });
 
 export class Ledger {
   readonly tried: Map<string, z.infer<typeof attempt>>;
-  private readonly before: number;
+  round: z.infer<typeof round> | undefined;
+  private spent: number;
   private readonly path: string;
   private readonly inTurn = pLimit(1);
 
-  /** `started` is when this build began, by performance.now(). */
+  /** `since` is when this build began, by performance.now(). */
   constructor(
     { root }: Subject,
-    private readonly jobs: number,
-    private readonly started: number,
+    public cores: () => number,
+    private since: number,
   ) {
     this.path = join(dirname(root), 'attempts.json');
-    const { tried = {}, coreSeconds = 0 } = existsSync(this.path)
+    const {
+      tried = {},
+      coreSeconds = 0,
+      round: latest,
+    } = existsSync(this.path)
       ? readStored(this.path, schema, 'Delete it. The cases stay, and what gave none is tried again.')
       : {};
     this.tried = new Map(Object.entries(tried));
-    this.before = coreSeconds;
-    this.coreSeconds = coreSeconds;
+    this.spent = coreSeconds;
+    this.round = latest;
   }
 
-  coreSeconds: number;
+  get coreSeconds(): number {
+    return Math.round(this.spent);
+  }
+
+  begin(planned: z.infer<typeof round>): Promise<void> {
+    this.round = planned;
+    return this.save();
+  }
 
   note(key: string, outcome: z.infer<typeof attempt>): Promise<void> {
     this.tried.set(key, outcome);
-    this.coreSeconds = this.before + Math.round((this.jobs * (performance.now() - this.started)) / 1000);
-    const text = asJson({ format: 1, coreSeconds: this.coreSeconds, tried: Object.fromEntries(this.tried) });
+    const now = performance.now();
+    this.spent += (this.cores() * (now - this.since)) / 1000;
+    this.since = now;
+    return this.save();
+  }
+
+  private save(): Promise<void> {
+    const text = asJson({
+      format: 1,
+      coreSeconds: this.coreSeconds,
+      tried: Object.fromEntries(this.tried),
+      round: this.round,
+    });
     return this.inTurn(() => writeAtomically(this.path, text));
   }
 }

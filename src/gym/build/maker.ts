@@ -1,15 +1,13 @@
 // From one candidate to one case: inject, find the test that shows it, transform, and prove the result.
 import { Random } from '../../program/random.js';
 import { contentId } from '../../program/content-id.js';
-import { type Bench, isShown, type Surveyed, type Test } from '../adapters/adapter.js';
-import type { Case } from '../cases/case.js';
+import { bare, isShown, type Surveyed, type Test } from '../adapters/adapter.js';
 import type { Opened } from '../cases/project.js';
-import { judge } from '../judge/judge.js';
+import type { Examiner } from '../judge/judge.js';
 import type { Files } from '../source/template.js';
 import { Names } from '../transforms/names.js';
 import { bucketOf, type Context, type Contexts } from './contexts.js';
 import { builtIn, deepen, type Transformer } from './deepen.js';
-import { describeCase } from './describe.js';
 import type { Candidate, Slot } from './plan.js';
 import { type Version, versionOf, writtenVersion } from './version.js';
 
@@ -17,7 +15,9 @@ import { type Version, versionOf, writtenVersion } from './version.js';
 const SAMPLE = { seconds: 2, tests: 40, builds: 3 };
 const SWEEP = { seconds: 20, tests: 5000, builds: 4 };
 /** A slower test is hidden without being run. */
-const WORTH_SWEEPING = 0.3;
+const WORTH_SWEEPING = 0.5;
+/** What any quicker test is taken to cost. Its measured time would make the cases depend on the machine's load. */
+const QUICK = { alone: 0.05, sharing: 0.004 };
 const ATTEMPTS = 3;
 
 /** A model or an agent. It gives the changed files, or what is wrong with its answer. */
@@ -30,10 +30,18 @@ export interface Works {
   readonly depths: readonly number[];
   readonly injector?: Injector;
   readonly transformer?: Transformer;
-  readonly authors: Parameters<typeof describeCase>[1]['authors'];
 }
 
-export type Made = { readonly made: Case; readonly witness: Files; readonly undone: number } | Refused;
+/** Plain data. `test` is the id of the one that shows the bug. */
+export interface Proven {
+  readonly version: Version;
+  readonly test: string;
+  readonly symptom: string;
+  readonly hidden: readonly Test[];
+  readonly undone: number;
+}
+
+export type Made = Proven | Refused;
 
 /** `reason` is one of a few, so that they can be counted. */
 interface Refused {
@@ -52,23 +60,24 @@ export class Maker {
 
   constructor(
     private readonly works: Works,
-    private readonly bench: Bench,
+    private readonly bench: Examiner,
     private readonly candidate: Candidate,
-    private readonly slot: Slot,
+    private readonly slot: Omit<Slot, 'candidates'>,
   ) {
     this.random = new Random(works.seed, Number.parseInt(contentId(candidate.key).slice(0, 7), 16));
   }
 
   private within(tests: readonly Surveyed[], most: typeof SAMPLE): Surveyed[] {
     const [taken, builds] = [[] as Surveyed[], new Set<string>()];
+    const { sharesProcess } = this.works.opened.adapter;
     let seconds = 0;
     for (const test of tests) {
-      const build = this.works.opened.adapter.sharesProcess ? test.group : [test.group, ...test.files].join();
+      const build = sharesProcess ? test.group : [test.group, ...test.files].join();
       const isFull = taken.length >= most.tests || seconds >= most.seconds;
       if (isFull || (builds.size >= most.builds && !builds.has(build))) continue;
       builds.add(build);
       taken.push(test);
-      seconds += test.seconds;
+      seconds += test.seconds > WORTH_SWEEPING ? test.seconds : QUICK[sharesProcess ? 'sharing' : 'alone'];
     }
     return taken;
   }
@@ -177,14 +186,12 @@ export class Maker {
     const deep = await this.transform(shown, sample);
     if ('reason' in deep) return deep;
     const [{ version, undone }, { test }] = [deep, shown.context];
-    const { buggy, twin } = version;
-    const hidden = await this.hiddenBy(buggy, test);
+    const hidden = await this.hiddenBy(version.buggy, test);
     const { tests, leftOut } = works.contexts.survey;
     const witness = adapter.alone(test, [...tests, ...leftOut], reader);
     const entry = { like: test, handed: witness, hidden: adapter.without(hidden, reader) };
-    const { outcome, detail } = await judge(this.bench, entry, version, works.opened.subject.root);
+    const { outcome, detail } = await this.bench.judge(entry, version);
     if (outcome !== 'validated') return { reason: `its test, run alone, ${outcome}`, detail };
-    const described = describeCase(works.opened, { ...shown, candidate, version, authors: works.authors });
-    return { made: { ...described, buggy, twin, hidden }, witness, undone };
+    return { version, undone, test: test.id, symptom: shown.symptom, hidden: hidden.map(bare) };
   }
 }

@@ -18,13 +18,13 @@ const REMEDY = "Restore it, or remove that case's folder.";
 
 const path = z.string().refine(isWithin, 'expected a path inside the project');
 const name = z.string().regex(/^\w[\w.+-]*$/);
-const test = z.object({
+export const testSchema = z.object({
   id: z.string(),
-  files: z.array(path),
+  files: z.array(path).readonly(),
   group: z.string(),
-  launch: z.object({ cwd: z.string(), args: z.array(z.string()) }).optional(),
+  launch: z.object({ cwd: z.string(), args: z.array(z.string()).readonly() }).optional(),
 });
-const caseSchema = z.object({
+export const caseSchema = z.object({
   format: z.literal(1),
   case_id: name,
   repo_id: name,
@@ -48,9 +48,9 @@ const caseSchema = z.object({
   witness_path: path,
   injected_by: z.string(),
   transformed_by: z.string(),
-  test,
+  test: testSchema,
 });
-const contextSchema = z.object({
+export const contextSchema = z.object({
   format: z.literal(1),
   trace_id: z.string(),
   trace_bucket: z.string(),
@@ -59,7 +59,7 @@ const contextSchema = z.object({
   anchors: z.array(z.object({ name: z.string(), file: z.string() })),
   bug_related_files: z.array(z.string()),
 });
-const hiddenSchema = z.object({ format: z.literal(1), tests: z.array(test) });
+const hiddenSchema = z.object({ format: z.literal(1), tests: z.array(testSchema) });
 
 export type CaseRecord = z.infer<typeof caseSchema>;
 export type ExecutionContext = z.infer<typeof contextSchema>;

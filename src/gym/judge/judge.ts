@@ -23,6 +23,17 @@ export interface Verdict {
   readonly detail?: string;
 }
 
+export interface Versions {
+  readonly buggy: Files;
+  readonly twin: Files;
+}
+
+/** Builds and runs, here or on a worker. */
+export interface Examiner {
+  readonly test: Bench['test'];
+  readonly judge: (entry: Entry, versions: Versions) => Promise<Verdict>;
+}
+
 /** A test sees the same sources in every version. These are the ways round that: by the preprocessor, and by a class's bytes. */
 function readingIn(file: string, text: string): string | undefined {
   const code = withoutComments(text.replace(/(\\|\?\?\/)[ \t]*\r?\n/g, ''));
@@ -30,12 +41,7 @@ function readingIn(file: string, text: string): string | undefined {
 }
 
 /** The versions take turns, so that no test can tell them apart by the clock. */
-export async function judge(
-  bench: Bench,
-  entry: Entry,
-  { buggy, twin }: { readonly buggy: Files; readonly twin: Files },
-  root: string,
-): Promise<Verdict> {
+export async function judge(bench: Bench, entry: Entry, { buggy, twin }: Versions, root: string): Promise<Verdict> {
   if (entry.handed.size === 0) return { outcome: 'no test' };
   const [reading] = [...entry.handed].flatMap(([file, text]) => readingIn(file, text) ?? []);
   if (reading !== undefined) return { outcome: 'reads the code', detail: `it uses ${reading}` };
@@ -57,4 +63,11 @@ export async function judge(
         return { outcome: turn > 0 ? 'varies' : otherwise, detail: symptom };
     }
   return { outcome: 'validated' };
+}
+
+export function examinerAt(bench: Bench, root: string): Examiner {
+  return {
+    test: (files, tests) => bench.test(files, tests),
+    judge: (entry, versions) => judge(bench, entry, versions, root),
+  };
 }

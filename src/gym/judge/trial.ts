@@ -1,10 +1,13 @@
 // One agent on one case: the copy and the task that it is given, and the verdict on what it hands in.
 import { parse } from 'node:path';
 import { parsePatch } from 'diff';
+import type { LimitFunction } from 'p-limit';
+import { quote } from 'shell-quote';
 import { isSource } from '../../program/language.js';
 import { identifiersIn } from '../../program/words.js';
 import { definesMain } from '../../project/classify.js';
 import { withScratch } from '../../system/cache.js';
+import { packageFile } from '../../system/files.js';
 import { runAgent, type Work } from '../agent.js';
 import type { Case } from '../cases/case.js';
 import { patchOf } from '../cases/patch.js';
@@ -12,7 +15,7 @@ import type { Opened } from '../cases/project.js';
 import type { Result, Setting } from '../results/evaluation.js';
 import { readText } from '../source/files.js';
 import type { Files } from '../source/template.js';
-import { judge, type Verdict } from './judge.js';
+import { type Examiner, judge, type Verdict } from './judge.js';
 
 export interface Tried {
   readonly result: Result;
@@ -58,7 +61,24 @@ function endingOf({ timedOut, exitCode, output }: Work): string | undefined {
     : `the agent ended with status ${exitCode}: ${output.trim().split('\n').at(-1)?.slice(0, 200)}`;
 }
 
-export async function tryCase(opened: Opened, given: Case, command: string, setting: Setting): Promise<Tried> {
+export const baselineCommand = (seconds: number): string =>
+  quote([process.execPath, packageFile('dist/joined/baseline.js'), `${seconds}s`]);
+
+export const judgeHere =
+  ({ adapter, subject }: Opened): Examiner['judge'] =>
+  (entry, versions) =>
+    withScratch((scratch) => judge(adapter.bench(scratch), entry, versions, subject.root));
+
+export interface Agent {
+  readonly command: string;
+  readonly setting: Setting;
+  /** Keeps down how many run at once. */
+  readonly inTurn: LimitFunction;
+  readonly judge: Examiner['judge'];
+}
+
+export async function tryCase(opened: Opened, given: Case, agent: Agent): Promise<Tried> {
+  const { command, setting, inTurn } = agent;
   const { adapter, reader, subject } = opened;
   const { record, context, buggy } = given;
   const hidden = adapter.without(given.hidden, reader);
@@ -70,22 +90,23 @@ export async function tryCase(opened: Opened, given: Case, command: string, sett
   };
   let seconds = 0;
   for (let attempts = 1; ; attempts++) {
-    const started = performance.now();
-    const work = await runAgent({
+    const errand = {
       command,
       files,
       root: subject.root,
       seconds: setting.seconds,
       task: { ...task, attempt: attempts },
+    };
+    const { work, took } = await inTurn(async () => {
+      const started = performance.now();
+      return { work: await runAgent(errand), took: Math.round(performance.now() - started) / 1000 };
     });
-    seconds += Math.round(performance.now() - started) / 1000;
+    seconds += took;
     const handed = handedIn(opened, work, record.witness_path);
     const edited = [...work.changed.keys()].find((file) => adapter.production.includes(file));
     const verdict: Verdict =
       edited === undefined
-        ? await withScratch((scratch) =>
-            judge(adapter.bench(scratch), { like: record.test, handed, hidden }, given, subject.root),
-          )
+        ? await agent.judge({ like: record.test, handed, hidden }, given)
         : { outcome: 'edits production code', detail: edited };
     const detail = verdict.outcome === 'no test' ? endingOf(work) : verdict.detail;
     if (verdict.outcome === 'validated' || attempts >= setting.attempts)

@@ -10,8 +10,13 @@ import { byEachGrouping, counted, type Grouping, type Score, scoreOf } from './g
 export const EVALUATIONS = 'evaluations';
 export const RESULTS_FILE = 'results.json';
 
-const setting = z.object({ agent: z.string(), context: z.boolean(), seconds: z.number(), attempts: z.number() });
-const result = z.object({
+export const settingSchema = z.object({
+  agent: z.string(),
+  context: z.boolean(),
+  seconds: z.number(),
+  attempts: z.number(),
+});
+export const resultSchema = z.object({
   outcome: z.enum(OUTCOMES),
   detail: z.string().optional(),
   attempts: z.number(),
@@ -20,13 +25,13 @@ const result = z.object({
 });
 const schema = z.object({
   format: z.literal(1),
-  setting,
+  setting: settingSchema,
   isFinished: z.boolean(),
-  results: z.record(z.string(), result),
+  results: z.record(z.string(), resultSchema),
 });
 
-export type Setting = z.infer<typeof setting>;
-export type Result = z.infer<typeof result>;
+export type Setting = z.infer<typeof settingSchema>;
+export type Result = z.infer<typeof resultSchema>;
 export type Evaluation = z.infer<typeof schema>;
 
 export interface Scores extends Score {

@@ -3,7 +3,9 @@ import { existsSync } from 'node:fs';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
-import { readBytes } from '../../system/files.js';
+import { realPath } from '../../jobs/output.js';
+import { JobError } from '../../system/errors.js';
+import { isInside, readBytes } from '../../system/files.js';
 import type { Files } from './template.js';
 
 const isCrLf = (bytes: string): boolean => bytes.includes('\r\n') && !/(?<!\r)\n/.test(bytes);
@@ -22,6 +24,12 @@ export const bytesOf = (root: string, file: string, text: string): string =>
 export async function writeTexts(root: string, files: Files): Promise<void> {
   for (const [file, text] of files) {
     const [path, bytes] = [join(root, file), bytesOf(root, file, text)];
+    // A project's build may have left a link on the way.
+    if (!isInside(realPath(root), realPath(dirname(path))))
+      throw new JobError(
+        `${file} lies behind a link that leads out of the project.`,
+        'Replace that link with a folder.',
+      );
     await rm(path, { force: true });
     await mkdir(dirname(path), { recursive: true });
     if (text !== '') await writeFile(path, bytes, 'latin1');

@@ -12,10 +12,13 @@ import { passagesOf } from '../context/passages.js';
 import { byMeaning, byTerms } from '../context/retrieval.js';
 import { readUsers } from '../context/sites.js';
 import { uses } from '../../project/llm-settings.js';
+import type { TestSite } from '../../runner/test-program.js';
+import { spellingsOf } from '../includes.js';
 import type { Stage } from '../stage.js';
 import type { Method } from '../source/facts.js';
 import { Workshop } from '../workshop.js';
 import { Fixer } from './fixing.js';
+import type { Mending } from './mending.js';
 import { blankPage, type Style } from './page.js';
 import { Trials } from './trial.js';
 import { type Studio, Writer } from './writer.js';
@@ -23,7 +26,7 @@ import { type Studio, Writer } from './writer.js';
 const LONGEST_CHAIN = 4;
 
 /** With GoogleMock, where there is one. */
-export function styleFor({ library, api, available }: Stage): Style {
+export function styleFor({ library, api, available }: Pick<Stage, 'library' | 'api' | 'available'>): Style {
   return { library, api, available: (available && withMocks(available, library)) ?? available };
 }
 
@@ -36,7 +39,31 @@ function callersFor({ index, library }: Stage, method: Method): Method[] {
   return isOpen(method) ? [] : (rings.find((ring) => ring.length > 0) ?? []);
 }
 
-export async function openStudio(stage: Stage, client: Client, embed: Embedder | undefined): Promise<Studio> {
+/** All that it takes to build a draft, and to mend it by rules. `site` is the sanitized one. */
+export async function openFixer(
+  stage: Pick<Stage, 'library' | 'api' | 'available' | 'settings' | 'index'>,
+  site: TestSite,
+): Promise<{ trials: Trials; fixer: Fixer }> {
+  const { library, api, available, settings, index } = stage;
+  const style = styleFor(stage);
+  const trials = await Trials.open(site, style, index, listedFunctions(api, settings, 'never_call').map(ownName));
+  const spellings = spellingsOf(library);
+  const knowledge = {
+    index,
+    spellingOf: (path: string) => spellings.get(path),
+    isCpp: library.language === 'c++',
+    approx: style.available?.framework.approx,
+  };
+  const hasMocks = available !== undefined && withMocks(available, library) !== undefined;
+  return { trials, fixer: new Fixer(trials, knowledge, settings.llm, hasMocks) };
+}
+
+export async function openStudio(
+  stage: Stage,
+  client: Client,
+  embed: Embedder | undefined,
+  crew?: Mending,
+): Promise<Studio> {
   const { machine, library, api, settings, index, configuration, sites, focal, includes, gauge } = stage;
   const style = styleFor(stage);
   const spellingOf = (path: string): string | undefined => includes.spellingOf(path);
@@ -46,23 +73,11 @@ export async function openStudio(stage: Stage, client: Client, embed: Embedder |
     : [];
   const rank = embed ? await byMeaning(passages, embed) : byTerms(passages);
   const users = isRetrieving ? await readUsers(machine, library, style.available, focal) : [];
-  const trials = await Trials.open(
-    sites.sanitized,
-    style,
-    index,
-    listedFunctions(api, settings, 'never_call').map(ownName),
-  );
+  const [{ trials, fixer }, onCore] = [await openFixer(stage, sites.sanitized), pLimit(machine.jobs)];
   return {
-    ...{ client, trials, gauge, sites, settings: settings.llm },
+    ...{ client, trials, fixer, crew, onCore, gauge, sites, settings: settings.llm },
     briefing: new Briefing({ library, api, settings, index, configuration, rank, users, spellingOf }),
-    fixer: new Fixer(
-      trials,
-      { index, spellingOf, isCpp: library.language === 'c++', approx: style.available?.framework.approx },
-      settings.llm,
-      configuration.hasMocks,
-    ),
     measuring: await Workshop.open(sites.measured, style.available),
-    onCore: pLimit(machine.jobs),
   };
 }
 
@@ -73,9 +88,10 @@ export async function writeWithModel(
   embed: Embedder | undefined,
   signal: AbortSignal | undefined,
   onProgress: (done: number) => void,
+  crew?: Mending,
 ): Promise<Writer[]> {
   const { focal, homes, includes, settings } = stage;
-  const studio = await openStudio(stage, client, embed);
+  const studio = await openStudio(stage, client, embed, crew);
   const plain = { ...studio.trials.style, available: undefined };
   const chosen = new Map<string, Promise<string[]>>();
   const writers = new Map<Method, Writer>();

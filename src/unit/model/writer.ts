@@ -16,6 +16,7 @@ import { WITH_COVERAGE, type Workshop } from '../workshop.js';
 import { accuse, type Failing } from './accusation.js';
 import { codeIn, type Draft, draftIn, withNeededHelpers, type Written } from './draft.js';
 import type { Broken, Fixed, Fixer } from './fixing.js';
+import { type Mending, mendedBy } from './mending.js';
 import { printPage } from './page.js';
 import { tellingAssertions } from './refusals.js';
 import type { Runnable, Trials } from './trial.js';
@@ -28,6 +29,8 @@ export interface Studio {
   readonly settings: LlmSettings;
   readonly briefing: Briefing;
   readonly fixer: Fixer;
+  /** The workers of a queue, which then do the fixer's work. */
+  readonly crew?: Mending;
   readonly trials: Trials;
   /** Builds with coverage. */
   readonly measuring: Workshop;
@@ -133,9 +136,15 @@ export class Writer {
     return hasTests(refined) ? refined : first;
   }
 
+  private fix(draft: Draft): Promise<Fixed> {
+    const { fixer, onCore, crew } = this.studio;
+    const here = (each: Draft): Promise<Fixed> => onCore(() => fixer.fix(this.home, each));
+    return crew && draft.tests.length > 0 ? mendedBy(crew, this.home, draft, here) : here(draft);
+  }
+
   /** The one round with the model. It sees errors of the build, and never what a test did when it ran. */
   private async mend(brief: Brief, { draft, broken }: Fixed): Promise<Fixed | undefined> {
-    const { fixer, trials, onCore } = this.studio;
+    const { fixer, trials } = this.studio;
     const { method, language, surroundings, siblings, configuration, dependencies } = brief;
     const failing = withNeededHelpers({ ...draft, tests: broken.map(({ test }) => test) });
     const page = printPage(trials.style, '', this.home.topic, [{ ...failing, includes: [] }]);
@@ -182,7 +191,7 @@ export class Writer {
       includes: [...new Set([...draft.includes, ...mended.includes])],
       helpers: [...kept, ...mended.helpers],
     };
-    return onCore(() => fixer.fix(this.home, withNeededHelpers(whole)));
+    return this.fix(withNeededHelpers(whole));
   }
 
   private async try(runnable: Runnable): Promise<Omit<Failing, 'docs'>[]> {
@@ -239,7 +248,7 @@ export class Writer {
     });
     if (draft.tests.length === 0)
       this.silence = answer === undefined ? 'the model gave no answer' : "the model's answer held no test";
-    const first = await onCore(() => fixer.fix(home, draft));
+    const first = await this.fix(draft);
     const noteErrors = ({ broken }: Fixed): void => {
       for (const { test, complaints } of broken)
         reject(test.attempt, 'uncompiled', complaints[0]?.message ?? '', complaints[0]?.kind);

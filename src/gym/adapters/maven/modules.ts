@@ -34,7 +34,7 @@ async function maven(jdk: Jdk, home: string, args: readonly string[], cwd = ROOT
   const job = { cwd, mounts: [{ from: home, to: HOME, isWritable: true }] };
   const usual = ['--batch-mode', '--quiet', '-Dstyle.color=never', `-Dmaven.repo.local=${REPOSITORY}`, ...args];
   let { ok, output } = await jdk.run('mvn', ['--offline', ...usual], job);
-  if (!ok && /offline|No plugin found/.test(output))
+  if (!ok && !process.env.HOLDFAST_NO_DOWNLOADS && /offline|No plugin found/.test(output))
     ({ ok, output } = await jdk.run('mvn', usual, { ...job, hasNetwork: true }));
   if (ok) return;
   const errors = output.match(/(?<=\[(?:ERROR|FATAL)\] )(?!COMPILATION ERROR).+/g) ?? [output.trim().slice(-300)];

@@ -1,0 +1,95 @@
+// Slices of a search, as work for a queue.
+import { once } from 'node:events';
+import { relative } from 'node:path';
+import { z } from 'zod';
+import { commonApi } from '../aim/common-api.js';
+import { readApi } from '../api/read.js';
+import type { Api } from '../program/api.js';
+import { contentId } from '../program/content-id.js';
+import { constantValues } from '../program/model.js';
+import type { Library } from '../project/library.js';
+import { parcelId } from '../queue/wire.js';
+import type { Work, Workplace } from '../queue/work.js';
+import { buildHarness, type Harness } from '../runner/harness.js';
+import type { SearchPlan } from '../search/search.js';
+import { deltaSchema, type SliceTask, sliceTaskSchema } from '../search/shared/messages.js';
+import { SharedSlicing, SliceStation } from '../search/shared/slicing.js';
+import type { Delta } from '../search/slice.js';
+import { around } from '../unit/entries.js';
+import type { Opening, Subject } from './open.js';
+import type { Progress } from './progress.js';
+import { builtOtherwise, receiveInside, receiveProject, viewSchema } from './received.js';
+import { sendProject } from './sharing.js';
+
+const setupSchema = z.object({
+  snapshot: parcelId,
+  /** An older version, to compare with. */
+  rival: parcelId.optional(),
+  /** Of `holdfast unit`: the harness then holds only what these functions need. */
+  inside: z.object({ view: viewSchema, ways: z.array(z.string()) }).optional(),
+  /** Of the coordinator's build, once there is one. */
+  digest: z.string().optional(),
+});
+type Setup = z.infer<typeof setupSchema>;
+
+interface Built {
+  readonly library: Library;
+  readonly api: Api;
+  readonly harness: Harness;
+}
+
+const digestOf = ({ library, harness }: Omit<Built, 'api'>): string =>
+  contentId([harness.thunks, harness.callbacks, library.units.map(({ file }) => relative(library.home, file))]);
+
+/** The newer version's harness, for sequences that were made for the older. */
+export function rebound(base: Api, head: Api, harness: Harness): Harness {
+  const strings = base.strings.map(({ name, value }): [string, string] => [
+    value,
+    head.strings.find((each) => each.name === name)?.value ?? value,
+  ]);
+  return { ...harness, rebound: { constants: constantValues(head), strings: new Map(strings) } };
+}
+
+async function build(place: Workplace, snapshot: string, inside?: Setup['inside']): Promise<Built> {
+  const { machine, library } = await (inside
+    ? receiveInside(place, snapshot, inside.view)
+    : receiveProject(place, snapshot));
+  const whole = await readApi(machine, library);
+  const api = inside ? around(whole, inside.ways) : whole;
+  return { library, api, harness: await buildHarness(machine, library, api) };
+}
+
+export const SEARCH_WORK: Work<Setup, SliceTask, Delta> = {
+  name: 'a search',
+  ...{ setup: setupSchema, task: sliceTaskSchema, result: deltaSchema },
+  async open({ snapshot, rival, inside, digest }, place) {
+    const head = await build(place, snapshot, inside);
+    if (digest !== undefined && digest !== digestOf(head)) throw builtOtherwise('functions or source files');
+    if (rival === undefined) return new SliceStation(head, place);
+    const base = await build(place, rival);
+    const harness = rebound(base.api, head.api, head.harness);
+    return new SliceStation({ harness, api: commonApi(base.api, head.api), rival: base.harness }, place);
+  },
+};
+
+/** Has the workers build while this machine does. */
+export function warmUp({ queue, folder, excluded }: Opening): void {
+  queue?.crew(SEARCH_WORK, { snapshot: sendProject(queue, folder, excluded) });
+}
+
+/** The search's time begins once the workers have built. */
+export function sharedSearch(
+  subject: Pick<Subject, 'shared' | 'library' | 'harness'>,
+  progress: Progress,
+  { signal, ...more }: Pick<Setup, 'rival' | 'inside'> & Pick<SearchPlan, 'signal'> = {},
+): SearchPlan['share'] {
+  if (!subject.shared) return undefined;
+  const { queue, snapshot } = subject.shared;
+  return async (premises) => {
+    const crew = queue.crew(SEARCH_WORK, { snapshot, ...more, digest: digestOf(subject) });
+    progress.status('Waiting for the workers to build');
+    if (!signal?.aborted) await Promise.race([crew.ready(), ...(signal ? [once(signal, 'abort')] : [])]);
+    progress.status('Learning valid use by experiment');
+    return new SharedSlicing(queue, crew, premises);
+  };
+}

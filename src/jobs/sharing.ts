@@ -1,0 +1,71 @@
+// --queue: runs a job with workers at its disposal, and sends them its project.
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { CONTRACTS_FILE } from '../contracts/user-file.js';
+import { SETTINGS_FILE } from '../project/settings.js';
+import { listTree } from '../project/tree.js';
+import { duration, flag } from '../project/values.js';
+import { addressOf } from '../queue/address.js';
+import { sendSnapshot } from '../queue/snapshot.js';
+import type { Queue } from '../queue/work.js';
+import { cacheFolder } from '../system/cache.js';
+import { UsageError } from '../system/errors.js';
+import type { Progress } from './progress.js';
+
+export interface QueueFlags {
+  readonly queue?: string;
+  readonly queueWait?: string;
+  readonly out?: string;
+}
+
+export interface Sharing {
+  readonly progress: Progress;
+  /** Stands in the place of the flag's text, where both are spread into a job's options. */
+  readonly queue: Queue | undefined;
+}
+
+const PATIENCE = { first: 10, later: 600 };
+
+/** With no --queue, nothing of BullMQ is even loaded. `name` tells this job from others that have the same output folder. */
+export async function withQueue<T>(
+  name: string,
+  flags: QueueFlags,
+  progress: Progress,
+  job: (sharing: Sharing) => Promise<T>,
+): Promise<T> {
+  if (flags.queue === undefined && flags.queueWait !== undefined)
+    throw new UsageError('--queue-wait is for --queue.', 'Give both, or neither.');
+  if (flags.queue === undefined) return job({ progress, queue: undefined });
+  const address = addressOf(flags.queue, process.env);
+  const wait = (usual: number): number => Math.ceil(flag('queue-wait', flags.queueWait, duration, usual));
+  const patience = { first: wait(PATIENCE.first), later: wait(PATIENCE.later) };
+  const { Coordinator } = await import('../queue/coordinator.js');
+  const note = (line: string): void => progress.note(line);
+  const queue = await Coordinator.open({ address, patience, note, purpose: [name, resolve(flags.out ?? '')] });
+  let isDone = false;
+  try {
+    const result = await job({
+      queue,
+      progress: { note, status: (line) => progress.status(`${line} (${queue.figures})`) },
+    });
+    isDone = true;
+    return result;
+  } finally {
+    await queue.close(isDone);
+  }
+}
+
+/** Gives the id of a snapshot that holds the project, with the settings and the contracts of `settingsFolder`. */
+export function sendProject(
+  queue: Pick<Queue, 'put'>,
+  folder: string,
+  excluded: readonly string[] = [],
+  settingsFolder = folder,
+): string {
+  const settings = [SETTINGS_FILE, CONTRACTS_FILE].map((file) => [file, join(settingsFolder, file)] as const);
+  return sendSnapshot(
+    queue,
+    listTree(folder, [...excluded, cacheFolder()]),
+    Object.fromEntries(settings.filter(([, path]) => existsSync(path))),
+  );
+}

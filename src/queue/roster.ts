@@ -1,0 +1,94 @@
+// Who is there. Each worker and coordinator signs in every second, and reads the entries of the other side.
+import { randomBytes } from 'node:crypto';
+import { hostname } from 'node:os';
+import type { Redis } from 'ioredis';
+import { z } from 'zod';
+import { printable } from '../program/words.js';
+import { PREFIX } from './connection.js';
+import { identitySchema } from './order.js';
+
+export const BEAT_MS = 1000;
+const GONE_MS = 5000;
+const FORGOTTEN_SECONDS = 60;
+
+/** Releases must go on reading these fields of each other's, to say why they decline. */
+const entrySchema = z.object({
+  name: z.string().max(300),
+  identity: identitySchema,
+  /** How many jobs a worker takes at once. */
+  slots: z.int().min(0).max(1024),
+  /** What a worker could not build. */
+  declined: z.array(z.object({ from: z.string(), setup: z.string(), reason: z.string() })),
+  /** By the server's clock. */
+  at: z.number(),
+});
+export type Entry = z.infer<typeof entrySchema>;
+
+type Side = 'workers' | 'coordinators';
+
+/** In containers, several processes may have one host name and one id. */
+export const freshName = (): string => `${hostname()}:${process.pid}:${randomBytes(2).toString('hex')}`;
+
+export function parsed<T>(text: string, schema: z.ZodType<T>): T | undefined {
+  try {
+    return schema.parse(
+      JSON.parse(text, (_, value: unknown) =>
+        typeof value === 'string' ? value.split('\n').map(printable).join('\n') : value,
+      ),
+    );
+  } catch {
+    return undefined;
+  }
+}
+
+export class Roster {
+  /** The server's clock less this machine's, in milliseconds. */
+  skew = 0;
+  private readonly own: string;
+  private readonly other: string;
+
+  constructor(
+    private readonly redis: Redis,
+    side: Side,
+    private readonly name: string,
+  ) {
+    this.own = `${PREFIX}:${side}`;
+    this.other = `${PREFIX}:${side === 'workers' ? 'coordinators' : 'workers'}`;
+  }
+
+  /** Gives those of the other side. */
+  async signIn(entry: Omit<Entry, 'name' | 'at'>): Promise<Entry[]> {
+    const { redis, name } = this;
+    const asked = Date.now();
+    const [seconds = 0, micros = 0] = await redis.time();
+    const at = Number(seconds) * 1000 + Math.round(Number(micros) / 1000);
+    // A slow answer says little of the clock.
+    if (Date.now() - asked < BEAT_MS / 4) this.skew = at - Date.now();
+    const [all] = await Promise.all([
+      redis.hgetall(this.other),
+      redis.hset(this.own, name, JSON.stringify({ ...entry, name, at })),
+      redis.expire(this.own, FORGOTTEN_SECONDS),
+    ]);
+    const entries = Object.entries(all).map(([field, text]) => ({ field, entry: parsed(text, entrySchema) }));
+    const forgotten = entries.filter((each) => at - (each.entry?.at ?? 0) > FORGOTTEN_SECONDS * 1000);
+    if (forgotten.length > 0) await redis.hdel(this.other, ...forgotten.map(({ field }) => field));
+    return entries.flatMap((each) => (each.entry && at - each.entry.at < GONE_MS ? each.entry : []));
+  }
+
+  async signOut(): Promise<void> {
+    await this.redis.hdel(this.own, this.name);
+  }
+}
+
+/** Calls `beat` every second, but never while the last call is still waiting for the server. Gives the way to stop. */
+export function everyBeat(beat: () => Promise<void>, onError: (error: unknown) => void): () => void {
+  let isBusy = false;
+  const timer = setInterval(() => {
+    if (isBusy) return;
+    isBusy = true;
+    void beat()
+      .catch(onError)
+      .finally(() => (isBusy = false));
+  }, BEAT_MS);
+  return () => clearInterval(timer);
+}

@@ -1,0 +1,102 @@
+// What a coordinator knows of its workers and its server, what it says of them, and when it gives up.
+import { plural } from '../program/words.js';
+import { QueueError } from '../system/errors.js';
+import type { Address } from './address.js';
+import { type Identity, mismatch } from './order.js';
+import type { Entry } from './roster.js';
+
+/** So many beats pass before a lack is told. Beats are counted, and not time, since a busy coordinator hears nothing. */
+const QUIET_BEATS = 2;
+const MOST_NAMED = 4;
+
+function listed(items: readonly string[], separator = ', '): string {
+  const rest = items.length > MOST_NAMED ? [`and ${items.length - MOST_NAMED} more`] : [];
+  return [...items.slice(0, MOST_NAMED), ...rest].join(separator);
+}
+
+export class Watch {
+  private present: readonly Entry[] = [];
+  /** All that have been fit to work. */
+  readonly seen = new Set<string>();
+  private readonly told = new Set<string>();
+  private unheard = 0;
+  private unserved = 0;
+
+  constructor(
+    private readonly address: Address,
+    private readonly own: Pick<Entry, 'name' | 'identity'>,
+    private readonly note: (line: string) => void,
+  ) {}
+
+  private refusalOf(identity: Identity, declined: Entry['declined'], setup: string | undefined): string | undefined {
+    const failure = declined.find((each) => each.from === this.own.name && each.setup === setup);
+    return mismatch(identity, this.own.identity) ?? failure?.reason;
+  }
+
+  /** Those that can do the tasks of a setup, or any at all. */
+  workers(setup?: string): Entry[] {
+    return this.present.filter(({ identity, declined }) => this.refusalOf(identity, declined, setup) === undefined);
+  }
+
+  cores(setup?: string): number {
+    return this.workers(setup).reduce((sum, { slots }) => sum + slots, 0);
+  }
+
+  get figures(): string {
+    return `${plural(this.workers().length, 'worker')}, ${plural(this.cores(), 'core')}`;
+  }
+
+  private refusals(setup: string | undefined): string[] {
+    return this.present.flatMap(({ name, identity, declined }) => {
+      const refusal = this.refusalOf(identity, declined, setup);
+      return refusal === undefined ? [] : `Worker ${name} declines: ${refusal}`;
+    });
+  }
+
+  hear(present: readonly Entry[]): void {
+    const names = (): string[] => this.workers().map(({ name }) => name);
+    const before = new Set(names());
+    if (this.unheard > QUIET_BEATS) this.note('The queue answers again');
+    [this.present, this.unheard] = [present, 0];
+    const joined = names().filter((name) => !before.delete(name));
+    for (const name of joined) this.seen.add(name);
+    if (joined.length > 0) this.note(`${plural(joined.length, 'worker')} joined: ${listed(joined)}`);
+    if (before.size > 0) this.note(`${plural(before.size, 'worker')} left: ${listed([...before])}`);
+    const setups = new Set(present.flatMap(({ declined }) => declined.map(({ setup }) => setup)));
+    for (const refusal of [undefined, ...setups].flatMap((setup) => this.refusals(setup))) {
+      if (!this.told.has(refusal)) this.note(refusal);
+      this.told.add(refusal);
+    }
+  }
+
+  /** Once a beat, with the setups whose tasks are waiting. Gives the error once `patience` beats have gone by in vain. */
+  tick(setups: readonly (string | undefined)[], patience: number): QueueError | undefined {
+    const { shown } = this.address;
+    if (this.unheard++ === QUIET_BEATS)
+      this.note(`The queue at ${shown} does not answer. Waiting up to ${patience} s for it`);
+    if (this.unheard > QUIET_BEATS)
+      return setups.length > 0 && this.unheard > patience
+        ? new QueueError(
+            `The queue at ${shown} has not answered for ${patience} s.`,
+            'Start it again, and run the same command to go on.',
+          )
+        : undefined;
+    const starved = setups.filter((setup) => this.workers(setup).length === 0);
+    this.unserved = starved.length > 0 ? this.unserved + 1 : 0;
+    const [setup] = starved;
+    const hasAllFailed = starved.length > 0 && this.workers().length > 0;
+    if (this.unserved === QUIET_BEATS && !hasAllFailed)
+      this.note(`No worker is there for this job at ${shown}. Waiting up to ${patience} s for one`);
+    if (this.unserved <= (hasAllFailed ? QUIET_BEATS : patience)) return undefined;
+    const refusals = this.refusals(setup);
+    return refusals.length > 0
+      ? new QueueError(
+          `No worker can do this job.\n${listed(refusals, '\n')}`,
+          'Give the workers the same Holdfast and clang, and all that the build needs.',
+        )
+      : new QueueError(
+          `No worker is connected to ${shown}.`,
+          'Start `holdfast worker --queue URL` on each machine, or wait for longer with --queue-wait.',
+        );
+  }
+}

@@ -1,0 +1,87 @@
+// Slices and deltas as they go through a queue.
+import { z } from 'zod';
+import { claimSchema } from '../../program/contract-schema.js';
+import { ENDINGS } from '../../program/observation.js';
+import { argSchema, real, stepsSchema } from '../../program/stored-steps.js';
+import { parcelId } from '../../queue/wire.js';
+import type { Suspect } from '../attack/ledger.js';
+import type { Delta, Slice } from '../slice.js';
+import type { Setup } from '../slicer.js';
+import { STRATEGIES } from '../strategies.js';
+
+const [text, count, amount] = [z.string(), z.int().min(0), z.number().min(0)];
+export const textsSchema = z.array(text);
+const texts = textsSchema;
+
+export const tallySchema = z.object({ held: count, broken: count, excused: count });
+export const suspectSchema: z.ZodType<Suspect> = z.object({
+  kind: z.enum(['contract', 'relation', 'difference', 'mending', 'crash', 'hang', 'leak']),
+  ...{ key: text, label: text, isRegular: z.boolean(), steps: stepsSchema, anchor: z.int(), salt: z.int() },
+});
+
+/** What stays the same for all slices of a search, besides what a worker builds for itself. */
+export type Premises = Pick<Setup, 'hints' | 'choices' | 'aim'>;
+export const premisesSchema: z.ZodType<Premises> = z.object({
+  hints: z.object({
+    ...{ texts, files: texts, tokens: texts, keywords: texts, scripts: z.array(texts), numbers: z.array(real) },
+    sketches: z.array(z.array(z.object({ ops: texts, args: z.array(text.or(argSchema)), target: text.optional() }))),
+    follows: z.record(text, texts),
+  }),
+  choices: z.object({ declared: z.array(z.object({ relation: text, functions: texts })), dropped: texts }),
+  aim: z
+    .object({
+      nearness: z.instanceof(Uint8Array),
+      regions: z.instanceof(Uint16Array),
+      favourites: texts,
+      entries: texts,
+    })
+    .optional(),
+});
+
+/** A slice whose large parts are parcels, which go to each worker once. Its deadline is by the server's clock. */
+export interface SliceTask {
+  readonly premises: string;
+  readonly contracts: string;
+  /** Lists of texts, which together are one. `corpus` and `harvest` are places in it. */
+  readonly journal: readonly string[];
+  readonly corpus: readonly number[];
+  readonly harvest: readonly number[];
+  readonly slice: Omit<Slice, 'corpus' | 'harvest'>;
+}
+export const sliceTaskSchema: z.ZodType<SliceTask> = z.object({
+  ...{
+    premises: parcelId,
+    contracts: parcelId,
+    journal: z.array(parcelId),
+    corpus: z.array(count),
+    harvest: z.array(count),
+  },
+  slice: z.object({
+    ...{ seed: count, index: count, count: count.max(100_000), deadline: z.number().optional(), ngram: count.max(4) },
+    ...{ mix: amount, attack: amount.max(1), shares: z.array(amount), chances: z.array(real), weights: z.array(real) },
+    ...{
+      tallies: z.map(text, tallySchema),
+      risks: z.map(text, amount),
+      hanging: texts,
+      known: z.instanceof(Uint8Array),
+    },
+  }),
+});
+
+export const deltaSchema: z.ZodType<Delta> = z.object({
+  run: count,
+  finds: z.array(
+    z.object({
+      sequence: z.object({
+        steps: stepsSchema,
+        cleanup: stepsSchema,
+        checks: z.array(claimSchema.extend({ step: count, label: text })).optional(),
+      }),
+      ...{ features: z.instanceof(Uint32Array), cost: amount, hasPrinted: z.boolean(), outputs: texts },
+    }),
+  ),
+  grams: z.instanceof(Float64Array),
+  endings: z.map(text, z.partialRecord(z.enum(ENDINGS), count)),
+  verdicts: z.object({ tallies: z.map(text, tallySchema), suspects: z.array(suspectSchema) }),
+  yields: z.record(z.enum(STRATEGIES), z.object({ gain: amount, cost: amount })),
+});
