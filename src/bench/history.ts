@@ -13,7 +13,7 @@ import { plural, printable } from '../program/words.js';
 import { libraryFolder } from '../project/discover.js';
 import { loadSettings } from '../project/settings.js';
 import { flag, whole } from '../project/values.js';
-import { localCrew } from '../queue/work.js';
+import { eachInTurn, localCrew } from '../queue/work.js';
 import { withScratch } from '../system/cache.js';
 import { JobError, UsageError } from '../system/errors.js';
 import { writeAtomically } from '../system/files.js';
@@ -155,7 +155,7 @@ export async function benchHistory(options: HistoryOptions): Promise<HistoryResu
     });
   // No more are begun than could count, so the bugs are the same however many are tried at once.
   for (const left = [...pairs]; left.length > 0 && (!isSought || bugs.length < count); )
-    await crew.each(left.splice(0, isSought ? count - bugs.length : left.length), measure);
+    await eachInTurn(crew, left.splice(0, isSought ? count - bugs.length : left.length), measure);
   if (bugs.length === 0)
     throw new JobError(
       `No fix of a wrong result was found and reproduced, among ${plural(pairs.size, 'candidate')}.`,

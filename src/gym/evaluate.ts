@@ -9,7 +9,7 @@ import type { Progress } from '../jobs/progress.js';
 import { contentId } from '../program/content-id.js';
 import { plural } from '../program/words.js';
 import { duration, flag, whole } from '../project/values.js';
-import { adapted, type Crew, localCrew, type Queue } from '../queue/work.js';
+import { adapted, type Crew, eachInTurn, localCrew, type Queue } from '../queue/work.js';
 import { UsageError } from '../system/errors.js';
 import { writeAtomically, writeFiles } from '../system/files.js';
 import { type Machine, openMachine } from '../system/machine.js';
@@ -166,7 +166,7 @@ async function score({ cases: given, out: wanted, flags, progress, queue }: Eval
       results.set(stored.record.case_id, result);
       await save(false);
     };
-    await crew.each(left, score);
+    await eachInTurn(crew, left, score);
   }
   const evaluation = await save(true);
   const summary: EvalSummary = {

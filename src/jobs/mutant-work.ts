@@ -9,7 +9,7 @@ import { contentId } from '../program/content-id.js';
 import { listTree } from '../project/tree.js';
 import { sendSnapshot } from '../queue/snapshot.js';
 import { damaged, parcelId } from '../queue/wire.js';
-import { type Crew, localCrew, type Station, type Work } from '../queue/work.js';
+import { type Crew, eachInTurn, localCrew, type Station, type Work } from '../queue/work.js';
 import { JobError } from '../system/errors.js';
 import { freshFolder } from '../system/files.js';
 import { buildFiles } from './check-programs.js';
@@ -119,7 +119,7 @@ export async function score(
   const starts = Array.from({ length: Math.ceil(mutants.length / BATCH) }, (_, index) => index * BATCH);
   const results: Scored[] = [];
   let done = 0;
-  await crew.each(starts, async (start) => {
+  await eachInTurn(crew, starts, async (start) => {
     const ids = mutants.slice(start, start + BATCH).map(({ id }) => id);
     const result = await crew.run(ids);
     if (result.fates.length !== ids.length) throw damaged('a batch of mutants came back with another number of them');

@@ -1,5 +1,4 @@
-import pLimit from 'p-limit';
-import type { SharedCrew } from './work.js';
+import { type SharedCrew, turnsOf } from './work.js';
 
 /** Of one setup. */
 export interface Line<Task, Result> {
@@ -12,9 +11,9 @@ export interface Line<Task, Result> {
 
 /** For each core: one task to work on, and one that waits for it. */
 const ON_ORDER = 2;
-const RESIZE_MS = 500;
 
 export class QueuedCrew<Task, Result> implements SharedCrew<Task, Result> {
+  readonly inTurn = turnsOf(() => this.width);
   private readonly prepared: Promise<unknown>;
 
   constructor(private readonly line: Line<Task, Result>) {
@@ -37,18 +36,6 @@ export class QueuedCrew<Task, Result> implements SharedCrew<Task, Result> {
 
   run(task: Task): Promise<Result> {
     return this.line.run(task);
-  }
-
-  /** It widens as workers join. */
-  async each<Item>(items: readonly Item[], use: (item: Item) => Promise<void>, more = 0): Promise<void> {
-    const limit = pLimit(this.width + more);
-    const timer = setInterval(() => (limit.concurrency = this.width + more), RESIZE_MS);
-    const guarded = (item: Item): Promise<void> =>
-      use(item).catch((error: unknown) => {
-        limit.clearQueue();
-        throw error;
-      });
-    await limit.map(items, guarded).finally(() => clearInterval(timer));
   }
 
   withdraw(): void {

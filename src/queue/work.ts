@@ -1,5 +1,5 @@
 // A kind of work, described once. A crew does its tasks, here or on the workers of a queue.
-import pMap from 'p-map';
+import pLimit from 'p-limit';
 import type { z } from 'zod';
 
 /** Does the tasks of one setup. */
@@ -32,11 +32,13 @@ export interface Work<Setup, Task, Result> {
   open(setup: Setup, place: Workplace): Promise<Station<Task, Result>>;
 }
 
+export type InTurn = <T>(use: () => Promise<T>) => Promise<T>;
+
 export interface Crew<Task, Result> extends Station<Task, Result> {
   /** How many tasks it can work on at once. */
   readonly cores: number;
-  /** Calls `use` on as many items at a time as keep it busy, and on `more` besides. */
-  each<Item>(items: readonly Item[], use: (item: Item) => Promise<void>, more?: number): Promise<void>;
+  /** Calls `use` once there is room, so that as much is going on as keeps the crew busy. */
+  readonly inTurn: InTurn;
 }
 
 export interface SharedCrew<Task, Result> extends Crew<Task, Result> {
@@ -61,26 +63,56 @@ export interface Queue {
 }
 
 export function localCrew<Task, Result>(station: Station<Task, Result>, cores: number): Crew<Task, Result> {
-  return {
-    cores,
-    run: (task) => station.run(task),
-    async each(items, use) {
-      await pMap(items, use, { concurrency: cores });
-    },
+  return { cores, run: (task) => station.run(task), inTurn: pLimit(cores) };
+}
+
+const RESIZE_MS = 500;
+
+/** The width may change, as workers come and go. */
+export function turnsOf(width: () => number): InTurn {
+  const limit = pLimit(1);
+  let timer: NodeJS.Timeout | undefined;
+  const resize = (): void => {
+    limit.concurrency = width();
+    clearTimeout(timer);
+    if (limit.pendingCount > 0) timer = setTimeout(resize, RESIZE_MS).unref();
+  };
+  return (use) => {
+    const result = limit(use);
+    resize();
+    return result;
   };
 }
 
-/** The same crew, for tasks that `run` turns into its own. */
+/** The same crew, for tasks that `run` turns into its own. `more` of them may be busy with something else. */
 export function adapted<Task, Result>(
-  crew: Omit<Crew<never, unknown>, 'run'>,
+  crew: SharedCrew<never, unknown>,
   run: (task: Task) => Promise<Result>,
   more = 0,
 ): Crew<Task, Result> {
   return {
     run,
-    each: (items, use) => crew.each(items, use, more),
+    inTurn: turnsOf(() => crew.width + more),
     get cores() {
       return crew.cores;
     },
   };
+}
+
+/** After a failure, no more are begun. */
+export async function eachInTurn<Item>(
+  { inTurn }: Pick<Crew<never, unknown>, 'inTurn'>,
+  items: readonly Item[],
+  use: (item: Item) => Promise<void>,
+): Promise<void> {
+  let hasFailed = false;
+  const guarded = async (item: Item): Promise<void> => {
+    try {
+      if (!hasFailed) await use(item);
+    } catch (error) {
+      hasFailed = true;
+      throw error;
+    }
+  };
+  await Promise.all(items.map((item) => inTurn(() => guarded(item))));
 }

@@ -14,7 +14,7 @@ const attempt = z.object({
   detail: z.string().optional(),
   undone: z.number().optional(),
 });
-const round = z.object({
+const plan = z.object({
   /** Tells the order that it was planned for from any other. */
   terms: z.string(),
   slots: z.array(z.object({ bucket: z.enum(BUCKETS), depth: z.int().min(0), keys: z.array(z.string()) })),
@@ -24,13 +24,13 @@ const schema = z.object({
   /** The time that the builds took, multiplied by their workers. */
   coreSeconds: z.number(),
   tried: z.record(z.string(), attempt),
-  /** The latest. A build that was killed finishes it, and so makes the cases that it would have made. */
-  round: round.optional(),
+  /** Of a build that was cut short. The same command follows it, and so makes the cases that it would have made anyway. */
+  plan: plan.optional(),
 });
 
 export class Ledger {
   readonly tried: Map<string, z.infer<typeof attempt>>;
-  round: z.infer<typeof round> | undefined;
+  plan: z.infer<typeof plan> | undefined;
   private spent: number;
   private readonly path: string;
   private readonly inTurn = pLimit(1);
@@ -45,21 +45,21 @@ export class Ledger {
     const {
       tried = {},
       coreSeconds = 0,
-      round: latest,
+      plan: latest,
     } = existsSync(this.path)
       ? readStored(this.path, schema, 'Delete it. The cases stay, and what gave none is tried again.')
       : {};
     this.tried = new Map(Object.entries(tried));
     this.spent = coreSeconds;
-    this.round = latest;
+    this.plan = latest;
   }
 
   get coreSeconds(): number {
     return Math.round(this.spent);
   }
 
-  begin(planned: z.infer<typeof round>): Promise<void> {
-    this.round = planned;
+  replan(planned: z.infer<typeof plan> | undefined): Promise<void> {
+    this.plan = planned;
     return this.save();
   }
 
@@ -76,7 +76,7 @@ export class Ledger {
       format: 1,
       coreSeconds: this.coreSeconds,
       tried: Object.fromEntries(this.tried),
-      round: this.round,
+      plan: this.plan,
     });
     return this.inTurn(() => writeAtomically(this.path, text));
   }
