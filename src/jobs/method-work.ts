@@ -35,7 +35,8 @@ export const METHOD_WORK: Work<
       api: await readApi(machine, library),
       available: chooseFramework(library, framework, () => {}),
     };
-    return mendingStation((await openFixer(stage, await siteFor(project, 'sanitized', place.scratch))).fixer);
+    const { fixer } = await openFixer(stage, await siteFor(project, 'sanitized', place.scratch));
+    return mendingStation(fixer, project.index.methods);
   },
 };
 

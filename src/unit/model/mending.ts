@@ -4,12 +4,15 @@ import type { Home } from '../../program/test-case.js';
 import { damaged } from '../../queue/wire.js';
 import type { Station } from '../../queue/work.js';
 import { type Attempt, ERRORS, PHASES } from '../attempt.js';
+import type { Method } from '../source/facts.js';
 import type { Draft, DraftTest } from './draft.js';
 import type { Fixed, Fixer } from './fixing.js';
 
 const [text, place] = [z.string(), z.int().min(0)];
-/** What mending changes of an attempt. A test names its attempt by its place among these. */
-const marks = z.array(z.object({ errors: z.array(z.enum(ERRORS)), mendedBy: z.enum(PHASES).optional() }));
+/** Of each attempt: where its method is, and what mending changes. A test names its attempt by its place among these. */
+const marks = z.array(
+  z.object({ file: text, start: place, errors: z.array(z.enum(ERRORS)), mendedBy: z.enum(PHASES).optional() }),
+);
 const test = z.object({ name: text, fixture: text.optional(), comment: text, body: text, attempt: place });
 const draft = z.object({
   includes: z.array(text),
@@ -34,7 +37,12 @@ class Attempts {
   constructor(private readonly all: readonly Attempt[]) {}
 
   get marks(): z.infer<typeof marks> {
-    return this.all.map(({ errors, mendedBy }) => ({ errors, mendedBy }));
+    return this.all.map(({ method: { file, start }, errors, mendedBy: phase }) => ({
+      file,
+      start,
+      errors,
+      mendedBy: phase,
+    }));
   }
 
   plainTest({ attempt, ...written }: DraftTest): z.infer<typeof test> {
@@ -56,11 +64,15 @@ class Attempts {
   }
 }
 
-export function mendingStation(fixer: Fixer): Mending {
+export function mendingStation(fixer: Fixer, methods: readonly Method[]): Mending {
+  const attemptFor = ({ file, start, errors, mendedBy: phase }: z.infer<typeof marks>[number]): Attempt => {
+    const method = methods.find((each) => each.file === file && each.start === start);
+    if (!method) throw damaged(`it names a method that ${file} lacks`);
+    return { method, errors, mendedBy: phase, name: '', author: 'model', fate: 'uncompiled' };
+  };
   return {
     async run(task) {
-      // The fixer reads and writes no other field.
-      const attempts = new Attempts(task.marks as Attempt[]);
+      const attempts = new Attempts(task.marks.map(attemptFor));
       const fixed = await fixer.fix(task.home, attempts.whole(task.draft));
       for (const { program } of fixed.built) await program.remove();
       return {
