@@ -13,7 +13,7 @@ program
   .name('node scripts/measure-queue.js')
   .argument('[parts...]', 'any of gym, search and kills', ['gym', 'search', 'kills'])
   .option('--project <name>', 'of the gym and the kills', 'cjson')
-  .option('--cases <n>', 'of the gym', '40')
+  .option('--cases <n>', 'of the gym', '60')
   .option('--libraries <names...>', 'of the search', ['cjson', 'zlib', 'tinyxml2'])
   .option('--time <time>', 'of the search', '60s')
   .option('--seeds <n>', 'of the search', '1')
@@ -113,7 +113,7 @@ async function search() {
           ((100 * covered) / total).toFixed(1),
         );
         console.log(
-          `${name}, seed ${seed}, ${count} workers: ${summary.sequences.run} sequences, lines ${lines}%, branches ${branches}%. ${cost}`,
+          `${name}, seed ${seed}, ${count} workers: ${summary.sequences.run} sequences in ${summary.seconds.search} s, lines ${lines}%, branches ${branches}%. ${cost}`,
         );
       }
 }

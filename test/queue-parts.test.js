@@ -18,6 +18,7 @@ import { Backlog } from '../dist/search/backlog.js';
 import { Corpus } from '../dist/search/corpus.js';
 import { search } from '../dist/search/search.js';
 import { SharedSlicing } from '../dist/search/shared/slicing.js';
+import { Timekeeper } from '../dist/search/shared/timekeeper.js';
 import { vetted } from '../dist/search/shared/vetting.js';
 import { contentsOf, folderWith, progress } from './support/projects.js';
 import { METER, meterWith, WRONG_LEVEL } from './support/repositories.js';
@@ -92,7 +93,7 @@ describe('an address', () => {
   });
 
   it('never shows its password, whatever that holds', () => {
-    const mark = fc.string({ unit: fc.constantFrom(...'/?#%@: 1a') });
+    const mark = fc.string({ unit: fc.constantFrom(...'/?#%@: 1a'.split('')) });
     fc.assert(
       fc.property(mark, mark, fc.constantFrom('', 'me'), (before, after, user) => {
         const typed = `redis://${user}:${before}Secret${after}@box:7`;
@@ -103,7 +104,9 @@ describe('an address', () => {
             return error.message + error.next;
           }
         };
-        expect(said() + withoutPasswords(`unknown option '--queue=${typed}'`)).not.toMatch(/secret/i);
+        expect(said() + withoutPasswords(`unknown option '--queue=${typed}'`, [`--queue=${typed}`])).not.toMatch(
+          /secret/i,
+        );
       }),
       { ...SEEDED, numRuns: 2000 },
     );
@@ -265,18 +268,34 @@ it('a watch tells of a lost server and of lost workers within three beats, and g
     ['The queue answers again', '1 worker left: w', expect.stringContaining('No worker is there')],
   ]);
   expect(beats(4, [])).toBe('No worker is connected to redis://box.');
+
+  // Where the only worker declines, it waits only if another has built the project before.
+  const declining = [{ name: 'w', identity, slots: 1, declined: [{ from: 'me', setup: 'setup', reason: 'no flex' }] }];
+  const afterService = () => beats(1, [{ ...declining[0], declined: [] }]) ?? beats(3, declining);
+  expect(afterService()).toBe('No worker can do this job.\nWorker w declines: no flex');
+  watch.built.add('setup');
+  expect(afterService()).toBeUndefined();
 });
 
 it('what a search had broken when it was killed goes into the next one, unless the sources have changed', async () => {
   const subject = await openSubject({ folder: folderWith(meterWith(WRONG_LEVEL)), progress });
   const [plan, out] = [{ ...planFor(subject), jobs: 1 }, folderWith()];
   const first = await search(subject.model, { ...plan, budget: { runs: 2000 } });
-  await new Checkpoints(out, subject.library).save(first);
-  const checkpoints = new Checkpoints(out, subject.library);
-  const { ledger } = await search(subject.model, { ...plan, budget: { runs: 1 }, verdicts: checkpoints.verdicts() });
+  await new Checkpoints(out, subject).save(first);
+  const checkpoints = new Checkpoints(out, subject);
+  const { ledger } = await search(subject.model, { ...plan, budget: { runs: 1 }, ...checkpoints.earlier() });
   expect(first.ledger.cases().flat()).toContainEqual(expect.objectContaining({ kind: 'relation' }));
   expect(ledger.cases().flat()).toEqual(expect.arrayContaining(first.ledger.cases().flat()));
-  expect(new Checkpoints(out, { ...subject.library, home: '/other' }).verdicts()).toBeUndefined();
+  expect(new Checkpoints(out, { library: { home: '/other' } }).earlier()).toEqual({});
   await checkpoints.finish();
-  expect(checkpoints.verdicts()).toBeUndefined();
+  expect(checkpoints.earlier()).toEqual({});
+});
+
+it.each([
+  ['at work all along', 0, 3000, 3100, 10_000],
+  ['that began late', 0, 1000, 5000, 14_000],
+  ['that came only after the deadline', 0, 0, 60_000, 70_000],
+  ['that was ordered late', 4500, 400, 5000, 10_000],
+])('a slice %s moves the deadline by the time in which nobody worked', (_, orderedAt, ms, now, deadline) => {
+  expect(new Timekeeper().extended(10_000, orderedAt, ms, now)).toBe(deadline);
 });

@@ -53,7 +53,7 @@ async function inRedis(use) {
 }
 
 /** Runs it here and through the queue, each into a folder of its own. */
-async function bothWays(args, flagsFor = () => []) {
+async function bothWays(args, flagsFor = async () => []) {
   const results = [];
   for (const more of [[], ['--queue', url]]) {
     const out = outFolder();
@@ -132,15 +132,23 @@ describe('a shared search', () => {
     expect(await running).toMatchObject({ interrupted: true, api: local.summary.api });
   });
 
-  it('finds the difference between two versions', async () => {
-    const [here, shared] = await bothWays([
-      'diff',
-      meter,
-      folderWith(meterWith(['? 1 : 10', '? 1 : 11'])),
-      '--runs',
-      '500',
-    ]);
-    expect(shared.summary.findings).toMatchObject([{ id: here.summary.findings[0].id, functions: ['meter_step'] }]);
+  it('neither spends its time nor ends while no worker is there, and a killed diff resumes', async () => {
+    const [out, head] = [outFolder(), folderWith(meterWith(['? 1 : 10', '? 1 : 11']))];
+    const start = (time) =>
+      startHoldfast(['diff', meter, head, '--time', time, '--jobs', '1', '--out', out, '--queue', url], QUICK);
+    const first = start('1h');
+    await first.until(() => existsSync(join(out, 'aimed.json')));
+    await first.stop('SIGKILL');
+    const second = start('2s');
+    await second.until(/Waiting for the workers to build[^]*Learning/);
+    await Promise.all(workers.map((each) => each.stop()));
+    await second.until(/No worker is there/);
+    workers = await Promise.all([hire(0), hire(1)]);
+    expect(await second.ended).toMatchObject({
+      exitCode: 1,
+      all: expect.stringMatching(/Resuming from[^]*Compared [1-9][^]*meter_step/),
+    });
+    expect(existsSync(join(out, 'aimed.json'))).toBe(false);
   });
 
   it("is scored by the workers' mutants as it is here", async () => {
@@ -244,7 +252,7 @@ it('a worker tries a past bug, and its files come back', async () => {
 
 describe('a worker declines', () => {
   const ready = (work, setupFor) =>
-    withQueue('test', { queue: url, out: outFolder() }, progress, async ({ queue }) =>
+    withQueue(['test'], { queue: url, out: outFolder() }, progress, async ({ queue }) =>
       queue.crew(work, await setupFor(queue)).ready(),
     );
   const manifest = { format: 1, name: 'p', folders: [], files: [], links: [], parts: [] };
@@ -267,6 +275,11 @@ describe('a worker declines', () => {
         expect.stringMatching(new RegExp(`^No worker can do this job.\\nWorker .* declines: .*${cause.source}`)),
       ),
     );
+  });
+
+  it('nothing more once those coordinators have gone', async () => {
+    const waiting = (client) => Promise.all(['wait', 'active', 'delayed'].map((state) => client.keys(`*:${state}`)));
+    await vi.waitFor(async () => expect((await inRedis(waiting)).flat()).toEqual([]), { timeout: 30_000 });
   });
 
   it('the jobs of another version, and both ends say why', async () => {
@@ -334,6 +347,8 @@ it.each([
   ['run', async () => `redis://127.0.0.1:${port}`, 3, /NOAUTH.*\n.*HOLDFAST_QUEUE_PASSWORD/],
   ['run', async () => `${url}/99`, 3, /DB index/],
   ['run', async () => 'http://:sesame@127.0.0.1', 2, /not that of a Redis/],
+  ['run', async () => '', 2, /USER:PASSWORD@HOST/],
+  ['check', async () => ':sesame@box', 2, /unknown option/],
   ['check', async () => url, 2, /unknown option/],
 ])('%s says what is wrong with its queue (%#), and shows no password', async (command, address, exitCode, message) => {
   const result = await holdfast([command, `--queue=${await address()}`]);

@@ -9,6 +9,7 @@ import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { openMachine } from '../src/system/machine.js';
 import { runConfined } from '../src/system/sandbox.js';
 import { contentsOf, fixture, folderWith, holdfast, MAIN, PANTRY, written } from './support/projects.js';
+import { METER } from './support/repositories.js';
 
 const SMALL = { processes: 20, memory: 64, disk: 8 };
 const tools = folderWith({
@@ -164,10 +165,11 @@ describe.each(['bubblewrap', 'landlock'])('%s', (name) => {
 test('where user namespaces are off, a run falls back to Landlock and writes the same suite', async () => {
   const { stdout } = await holdfast(['doctor'], { env: withoutNamespaces });
   expect(stdout).toContain('sandbox: landlock');
-  const usual = await written(PANTRY, '--runs', '1500');
+  const folder = folderWith(METER);
+  const usual = await written(folder, '--runs', '500');
   const env = { ...withoutNamespaces, HOLDFAST_CACHE: folderWith() };
   const out = join(folderWith(), 'out');
-  await holdfast(['run', PANTRY, '--runs', '1500', '--out', out], { env });
+  await holdfast(['run', folder, '--runs', '500', '--out', out], { env });
   expect(contentsOf(join(out, 'suite'))).toEqual(usual.files);
 });
 

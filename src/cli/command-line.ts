@@ -314,7 +314,7 @@ export async function runCommandLine(args: readonly string[], interruption: Inte
     )
     .version(version)
     .showHelpAfterError('Run `holdfast --help` for the commands and their options.')
-    .configureOutput({ outputError: (text, write) => write(withoutPasswords(text)) })
+    .configureOutput({ outputError: (text, write) => write(withoutPasswords(text, args)) })
     .hook('preAction', refuseOtherHosts)
     .exitOverride();
 
@@ -334,7 +334,7 @@ export async function runCommandLine(args: readonly string[], interruption: Inte
     return exitCode;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
-    process.stderr.write(`holdfast: ${withoutPasswords(explain(error))}\n`);
+    process.stderr.write(`holdfast: ${withoutPasswords(explain(error), args)}\n`);
     return error instanceof HoldfastError ? error.exitCode : 3;
   }
 }

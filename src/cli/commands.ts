@@ -15,7 +15,7 @@ import { UsageError } from '../system/errors.js';
 import type { Interruption } from './interruption.js';
 import { withDisplay, withProgress, withWorkers } from './progress.js';
 
-interface Common extends Flags, QueueFlags {
+interface Common extends QueueFlags {
   readonly json?: boolean;
 }
 
@@ -41,7 +41,7 @@ export async function runCommand(
     const result = await withProgress((progress) => dryRun({ folder, flags, progress, excluded: [resolve(out)] }));
     return print(flags, result, (await reports()).dryRunReport(result));
   }
-  const summary = await withWorkers('run', flags, (sharing) =>
+  const summary = await withWorkers(['run', folder], flags, (sharing) =>
     run({ ...sharing, folder, flags, out, fresh: flags.fresh, onSearch: () => interruption.defer() }),
   );
   print(flags, summary, (await reports()).runReport(summary, folder, out, out === DEFAULT_OUT));
@@ -76,7 +76,7 @@ export async function unitCommand(
     const result = await withProgress((progress) => unitDryRun({ ...options, progress }));
     return print(flags, result, (await reports()).dryRunReport(result));
   }
-  const summary = await withWorkers('unit', flags, (sharing) =>
+  const summary = await withWorkers(['unit', folder], flags, (sharing) =>
     unit({ ...options, ...sharing, onSearch: () => interruption.defer() }),
   );
   print(flags, summary, unitReport(summary, folder, out, out === DEFAULT_OUT));
@@ -100,7 +100,7 @@ export async function diffCommand(
     import('./change-reports.js'),
   ]);
   const out = flags.out ?? DEFAULT_OUT;
-  const summary = await withWorkers('diff', flags, (sharing) =>
+  const summary = await withWorkers(['diff', flags.repo], flags, (sharing) =>
     diff({ ...flags, ...sharing, base, head, folder: flags.repo, flags, out, onSearch: () => interruption.defer() }),
   );
   print(flags, summary, diffReport(summary, out));
@@ -119,7 +119,7 @@ export async function witnessCommand(
     import('./change-reports.js'),
   ]);
   const { report, at, fixed, doubtful, out = DEFAULT_OUT } = flags;
-  const summary = await withWorkers('witness', flags, (sharing) =>
+  const summary = await withWorkers(['witness', folder], flags, (sharing) =>
     witness({ ...sharing, folder, report, at, fixed, doubtful, flags, out, onSearch: () => interruption.defer() }),
   );
   print(flags, summary, witnessReport(summary, out));
@@ -135,7 +135,7 @@ export async function historyCommand(
     import('../jobs/output.js'),
     import('./bench-reports.js'),
   ]);
-  const result = await withWorkers('history', flags, (sharing) =>
+  const result = await withWorkers(['history', folder], flags, (sharing) =>
     benchHistory({ ...flags, ...sharing, folder, flags, out: flags.out ?? DEFAULT_OUT }),
   );
   return print(flags, result, historyReport(result));
@@ -229,7 +229,7 @@ export async function mutantsCommand(
     import('../bench/mutants.js'),
     import('./bench-reports.js'),
   ]);
-  const result = await withWorkers('mutants', flags, (sharing) =>
+  const result = await withWorkers(['mutants', folder], flags, (sharing) =>
     benchMutants({ ...flags, ...sharing, folder, flags }),
   );
   return print(flags, result, mutantsReport(result));

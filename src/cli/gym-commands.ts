@@ -44,7 +44,9 @@ function shortcomings({ sites, by, refused, shortfall, asked }: BuildSummary): s
 
 export async function gymBuildCommand(folder: string, flags: BuildFlags & Output): Promise<void> {
   const { out = DEFAULT_OUT } = flags;
-  const summary = await withWorkers('gym build', flags, (sharing) => buildGym({ ...sharing, folder, out, flags }));
+  const summary = await withWorkers(['gym build', folder], flags, (sharing) =>
+    buildGym({ ...sharing, folder, out, flags }),
+  );
   const { cases, injections, acceptanceRate, casesPerCpuHour, by } = summary;
   const place = shown(join(out, 'cases'));
   if (cases > 0 || flags.json)
@@ -70,7 +72,7 @@ export async function gymBuildCommand(folder: string, flags: BuildFlags & Output
 
 export async function gymEvalCommand(cases: string, flags: EvalFlags & Output): Promise<void> {
   const { out = DEFAULT_OUT } = flags;
-  const summary = await withWorkers('gym eval', flags, (sharing) => evaluate({ ...sharing, cases, out, flags }));
+  const summary = await withWorkers(['gym eval'], flags, (sharing) => evaluate({ ...sharing, cases, out, flags }));
   const { validated, rate, interval, outcomes, by, settings, folder } = summary;
   const { detail } = Object.values(summary.results).find((each) => each.detail) ?? {};
   print(flags, summary, [

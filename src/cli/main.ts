@@ -7,9 +7,10 @@ import { Interruption } from './interruption.js';
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
 // Other users, and jobs under Landlock, can read a command line.
-const hidden = process.argv.slice(2).map(withoutPasswords);
-if (hidden.some((arg) => !process.argv.includes(arg))) process.title = ['holdfast', ...hidden].join(' ');
+const args = process.argv.slice(2);
+const typed = ['holdfast', ...args].join(' ');
+if (withoutPasswords(typed, args) !== typed) process.title = withoutPasswords(typed, args);
 
 const interruption = new Interruption();
-const exitCode = await runCommandLine(process.argv.slice(2), interruption);
+const exitCode = await runCommandLine(args, interruption);
 process.exitCode = interruption.exitCode ?? exitCode;

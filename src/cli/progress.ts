@@ -1,5 +1,5 @@
 import type { Progress } from '../jobs/progress.js';
-import type { QueueFlags, Sharing } from '../jobs/sharing.js';
+import type { Purpose, QueueFlags, Sharing } from '../jobs/sharing.js';
 
 export interface Display extends Progress {
   close(): void;
@@ -65,10 +65,10 @@ export async function withProgress<T>(job: (progress: Progress) => Promise<T>): 
 
 /** For a job that takes --queue. */
 export async function withWorkers<T>(
-  name: string,
+  purpose: Purpose,
   flags: QueueFlags,
   job: (sharing: Sharing) => Promise<T>,
 ): Promise<T> {
   const { withQueue } = await import('../jobs/sharing.js');
-  return withProgress((progress) => withQueue(name, flags, progress, job));
+  return withProgress((progress) => withQueue(purpose, flags, progress, job));
 }

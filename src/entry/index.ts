@@ -69,7 +69,7 @@ async function perform<T extends Given.OutputOptions, Result>(
   try {
     return await cancellable(outright.signal, () =>
       withCache(() =>
-        withQueue(job.name, flags as QueueFlags, progressFor(options), (sharing) =>
+        withQueue([job.name, folder], flags as QueueFlags, progressFor(options), (sharing) =>
           job({ ...flags, ...sharing, flags, folder, out, onSearch }),
         ),
       ),

@@ -20,6 +20,7 @@ import { search, type SearchPlan } from '../search/search.js';
 import type { Searched } from '../search/searched.js';
 import { JobError } from '../system/errors.js';
 import { freshFolder } from '../system/files.js';
+import { resumably } from './checkpoints.js';
 import { loadCorpus } from './corpus-file.js';
 import { modelOf, planFor, siteFor, type Subject } from './open.js';
 import type { Progress } from './progress.js';
@@ -175,12 +176,17 @@ export async function compare(contest: Contest): Promise<Compared> {
   const signal = contest.onSearch?.();
   const tally = ({ run, ledger }: Searched): string =>
     `${plural(run, 'sequence')}, and ${plural(ledger.cases().filter(([first]) => first?.kind === 'difference').length, 'function')} with a difference`;
-  const searched = await search(focus.model, {
+  const plan = {
     ...planFor({ ...head, ...common, harness }),
     ...{ aim, hints, isDone, rival: base.harness, seeds, signal },
     share: sharedSearch(head, progress, { signal, rival: base.shared?.snapshot }),
     onProgress: (state: Searched) => progress.status(`Comparing: ${tally(state)}`),
-  });
+  };
+  const searched = await resumably(
+    { progress, out: contest.out, subject: head, aim: [base.library.home, purpose] },
+    plan,
+    (each) => search(focus.model, each),
+  );
   const { model, ledger, corpus } = searched;
   progress.note(`Compared ${tally(searched)}`);
 

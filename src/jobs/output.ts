@@ -28,6 +28,7 @@ const OWN_ENTRIES = [
   'run.json',
   'corpus.json',
   'suspects.json',
+  'aimed.json',
   'diff.md',
   'diff.sarif',
   'findings.sarif',
@@ -68,7 +69,14 @@ export function refuseNewerSuite(suite: string): void {
 
 /** What a later release stored is neither read nor overwritten. */
 function refuseNewerStores(out: string): void {
-  for (const name of ['summary.json', 'run.json', 'corpus.json', 'suspects.json', `suite/${SUITE_RECORD}`]) {
+  for (const name of [
+    'summary.json',
+    'run.json',
+    'corpus.json',
+    'suspects.json',
+    'aimed.json',
+    `suite/${SUITE_RECORD}`,
+  ]) {
     const path = join(out, name);
     const format = isFolder(path) ? 1 : Number(/"format"\s*:\s*(\d+)/.exec(readBytes(path))?.[1]);
     if (format > 1) throw newer(path, `format ${format}`, 1);

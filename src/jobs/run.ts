@@ -86,12 +86,11 @@ async function explore(
     ...planFor(subject),
     signal,
     seeds,
-    verdicts: options.fresh ? undefined : checkpoints?.verdicts(),
+    verdicts: options.fresh ? undefined : checkpoints?.earlier().verdicts,
     share: sharedSearch(subject, progress, { signal }),
     onProgress(state: Searched): void {
       progress.status(`Searching: ${tally(state)}`);
-      // Before the first sequence has run, the corpus lacks the seeds.
-      if (state.run > 0) checkpoints?.offer(state);
+      checkpoints?.offer(state);
     },
   };
   const raw = author ? await searchWith(author, authorship, subject, plan) : await search(subject.model, plan);
@@ -142,7 +141,7 @@ export function run(options: RunOptions): Promise<Summary> {
     const mutation = await Mutation.open(subject, options.flags ?? {}, scratch, progress);
     stages.end('build');
 
-    const checkpoints = new Checkpoints(out, library);
+    const checkpoints = new Checkpoints(out, subject);
     const { searched, author, signal } = await explore(options, subject, sites, authorship, {
       seeds: seeds.length > 0 ? seeds : undefined,
       checkpoints,

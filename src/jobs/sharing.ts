@@ -2,7 +2,8 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { CONTRACTS_FILE } from '../contracts/user-file.js';
-import { SETTINGS_FILE } from '../project/settings.js';
+import { libraryFolder } from '../project/discover.js';
+import { checkFlags, type Flags, SETTINGS_FILE } from '../project/settings.js';
 import { listTree } from '../project/tree.js';
 import { duration, flag } from '../project/values.js';
 import { addressOf } from '../queue/address.js';
@@ -12,7 +13,7 @@ import { cacheFolder } from '../system/cache.js';
 import { UsageError } from '../system/errors.js';
 import type { Progress } from './progress.js';
 
-export interface QueueFlags {
+export interface QueueFlags extends Flags {
   readonly queue?: string;
   readonly queueWait?: string;
   readonly out?: string;
@@ -24,11 +25,14 @@ export interface Sharing {
   readonly queue: Queue | undefined;
 }
 
+/** The job's name, and its project if it has one. With the output folder, they tell it from other jobs. */
+export type Purpose = readonly [string, string?];
+
 const PATIENCE = { first: 10, later: 600 };
 
-/** With no --queue, nothing of BullMQ is even loaded. `name` tells this job from others that have the same output folder. */
+/** With no --queue, nothing of BullMQ is even loaded. */
 export async function withQueue<T>(
-  name: string,
+  [name, folder]: Purpose,
   flags: QueueFlags,
   progress: Progress,
   job: (sharing: Sharing) => Promise<T>,
@@ -39,9 +43,12 @@ export async function withQueue<T>(
   const address = addressOf(flags.queue, process.env);
   const wait = (usual: number): number => Math.ceil(flag('queue-wait', flags.queueWait, duration, usual));
   const patience = { first: wait(PATIENCE.first), later: wait(PATIENCE.later) };
+  // A mistake should not wait for a worker.
+  checkFlags(flags);
+  const purpose = [name, folder === undefined || libraryFolder(folder), resolve(flags.out ?? '')];
   const { Coordinator } = await import('../queue/coordinator.js');
   const note = (line: string): void => progress.note(line);
-  const queue = await Coordinator.open({ address, patience, note, purpose: [name, resolve(flags.out ?? '')] });
+  const queue = await Coordinator.open({ address, patience, note, purpose });
   let isDone = false;
   try {
     const result = await job({

@@ -20,6 +20,7 @@ import { attributed, housed } from '../unit/placing.js';
 import type { Method } from '../unit/source/facts.js';
 import type { Stage } from '../unit/stage.js';
 import { edgesByMethod, searchToward } from '../unit/steering.js';
+import { resumably } from './checkpoints.js';
 import { type Investigation, investigate } from './investigate.js';
 import { modelOf, type Project, planFor, type Subject } from './open.js';
 import type { Progress } from './progress.js';
@@ -36,6 +37,7 @@ export interface Mission {
   /** The API's functions that a model's finding says are wrong. */
   readonly accused: ReadonlySet<string>;
   readonly isTimeGiven: boolean;
+  readonly out: string;
   readonly suite: string;
   readonly signal: AbortSignal | undefined;
   readonly stages: Stages;
@@ -130,11 +132,10 @@ export async function writeWithEngine(mission: Mission): Promise<EngineWork | un
   stages.end('build');
 
   const share = sharedSearch(subject, progress, { signal, inside: { view: project.view, ways: [...ways] } });
-  const searched = await searchToward(
-    subject.model,
+  const searched = await resumably(
+    { subject, progress, out: mission.out, aim: [...ways] },
     { ...planOf(subject, mission), share },
-    { index, entries, edges },
-    targets,
+    (plan) => searchToward(subject.model, plan, { index, entries, edges }, targets),
   );
   progress.note(`Searched ${plural(searched.run, 'sequence')}`);
   stages.end('search');

@@ -158,6 +158,7 @@ export function unit(options: UnitOptions): Promise<UnitSummary> {
       signal,
       stages,
       progress,
+      out,
       project: stage,
       suite: written.folder,
       isTimeGiven: flags.time !== undefined,

@@ -22,12 +22,13 @@ import { libraryFolder } from '../project/discover.js';
 import { loadSettings } from '../project/settings.js';
 import { withRunner } from '../runner/runner.js';
 import { Docket } from '../search/attack/docket.js';
-import { search } from '../search/search.js';
+import { type SearchPlan, search } from '../search/search.js';
 import type { Searched } from '../search/searched.js';
 import { JobError, UsageError } from '../system/errors.js';
 import { freshFolder } from '../system/files.js';
 import { engageModel } from './authorship.js';
 import { afterDifference, compare, mapOf } from './compare.js';
+import { resumably } from './checkpoints.js';
 import { loadCorpus } from './corpus-file.js';
 import { contextOf, type Nearness, nearnessOf } from './nearness.js';
 import { type Opening, openSites, openSubject, planFor, siteFor, type Subject } from './open.js';
@@ -97,13 +98,16 @@ async function byPromises({ options, subject, map, clues, lead, out, scratch, st
   stages.end('build');
   const signal = options.onSearch?.();
   const offered = modelWith(withValuesFor(subject.model, map, lead.targets), clues);
-  const searched = await search(offered, {
+  const plan: SearchPlan = {
     ...planFor(subject),
     ...{ signal, hints: hintsWith(subject.hints, clues), aim: aimAt(map, lead.targets, lead.functions) },
     share: sharedSearch(subject, progress, { signal }),
     seeds: loadCorpus(out, subject.library, subject.model.constants, progress),
     onProgress: ({ run }) => progress.status(`Searching: ${plural(run, 'sequence')}`),
-  });
+  };
+  const searched = await resumably({ out, subject, progress, aim: [options.report, options.at] }, plan, (each) =>
+    search(offered, each),
+  );
   stages.end('search');
   progress.status('Shrinking and confirming what was broken');
   const interrupted = signal?.aborted ?? false;

@@ -97,9 +97,17 @@ export interface Flags extends LlmFlags {
 /** The library's holdfast.toml, with flags winning over it. */
 export function loadSettings(folder: string, flags: Flags = {}): Settings {
   const { value, locate } = readToml(join(folder, SETTINGS_FILE), schema);
+  return { ...withFlags(value, flags), locate };
+}
+
+/** Throws if one is wrong, whatever the project. */
+export function checkFlags(flags: Flags): void {
+  withFlags(schema.parse({}), flags);
+}
+
+function withFlags(value: z.infer<typeof schema>, flags: Flags): z.infer<typeof schema> {
   return {
     ...value,
-    locate,
     llm: withLlmFlags(value.llm, flags),
     search: {
       ...value.search,

@@ -49,5 +49,12 @@ export function addressOf(typed: string, env: Readonly<Record<string, string | u
   };
 }
 
-/** For text that may repeat what was typed. */
-export const withoutPasswords = (text: string): string => text.replace(/((?:redis|valkey)s?:\/+)[^\n]*@/gi, '$1***@');
+/** What stands before the host in an argument that is a queue's URL, or looks like a mistyped one. */
+const CREDENTIALS = [/(?:redis|valkey)s?:?\/+([^]+@)/i, /^(?:--[\w-]+=)?(?:\w*:\/+)?(\S*:\S+@)\S+$/];
+
+/** For text that may repeat some of these arguments. */
+export function withoutPasswords(text: string, args: readonly string[]): string {
+  return args
+    .flatMap((arg) => CREDENTIALS.flatMap((form) => form.exec(arg)?.[1] ?? []).slice(0, 1))
+    .reduce((hidden, secret) => hidden.replaceAll(secret, '***@'), text);
+}

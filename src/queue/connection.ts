@@ -9,7 +9,7 @@ export const PREFIX = 'holdfast';
 /** Every key expires this long after its last use, so what a killed process leaves goes by itself. */
 export const KEPT_SECONDS = 24 * 3600;
 
-const CONNECT_MS = 4000;
+const CONNECT_MS = 3000;
 const RETRY_MS = 500;
 const FAREWELL_MS = 2000;
 
@@ -23,15 +23,16 @@ const REMEDIES: readonly (readonly [RegExp, string])[] = [
     "The URL must name the certificate's host. To trust a certificate of your own, name its file in NODE_EXTRA_CA_CERTS.",
   ],
   [/\bOOM\b/, "Raise the server's maxmemory, and run again."],
+  [/READONLY/, 'Give the primary server, and not a replica.'],
   [/DB index/, 'Give a database that the server has.'],
   [/ECONNREFUSED|ENOTFOUND|EAI_AGAIN/, 'Start Redis or Valkey there, or correct the URL.'],
 ];
 
-export function unusable({ shown, password }: Address, error: unknown): QueueError {
+export function unusable({ shown }: Address, error: unknown): QueueError {
   // A server may repeat the arguments of a command that it refuses.
   const cause = messageOf(error instanceof AggregateError ? error.errors[0] : error).replace(/, with args.*/s, '');
   return new QueueError(
-    `The queue at ${shown} cannot be used: ${password ? cause.replaceAll(password, '***') : cause}`,
+    `The queue at ${shown} cannot be used: ${cause}`,
     REMEDIES.find(([pattern]) => pattern.test(cause))?.[1] ??
       'Check the server, and that the URL begins with rediss:// if it uses TLS and with redis:// if not.',
   );

@@ -108,7 +108,7 @@ export class Coordinator implements Queue, Keeper {
 
   /** A server that is starting again refuses commands for a while, and a later beat repeats them. */
   onError(error: unknown): void {
-    if (!(error instanceof Error && /^(LOADING|BUSY|READONLY)\b/.test(error.message)))
+    if (!(error instanceof Error && /^(LOADING|BUSY)\b/.test(error.message)))
       this.fail(unusable(this.terms.address, error));
   }
 
@@ -153,6 +153,7 @@ export class Coordinator implements Queue, Keeper {
     for (let attempt = 1; ; attempt++) {
       if (this.failure !== undefined) throw this.failure;
       const bytes = await this.dispatch.outcomeOf(id, order);
+      this.watch.built.add(order.setup);
       this.totals.received += bytes.length;
       try {
         const result = decode(bytes, schema);

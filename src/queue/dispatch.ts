@@ -1,4 +1,5 @@
 // Hands orders to BullMQ, and waits for their results. BullMQ decides who does each, and when it is tried again.
+import { setTimeout } from 'node:timers/promises';
 import { Queue as Jobs, QueueEvents } from 'bullmq';
 import type { Redis } from 'ioredis';
 import { z } from 'zod';
@@ -22,6 +23,7 @@ const JOB_OPTIONS = {
 const MOST_EVENTS = 1000;
 /** Of one job that ends with no result, as it does where the server has lost a parcel. */
 const MOST_BLANKS = 10;
+const BLANK_MS = 200;
 
 interface Open {
   readonly order: Order;
@@ -92,7 +94,8 @@ export class Dispatch {
         return this.take(id)?.reject(
           new QueueError('The server keeps losing what is sent to it.', 'Set its maxmemory-policy to noeviction.'),
         );
-      if (hasEnded) await this.keeper.restore();
+      if (hasEnded)
+        await setTimeout(BLANK_MS * open.blanks, undefined, { ref: false }).then(() => this.keeper.restore());
       if (!this.open.has(id)) return;
       await this.jobs.add(open.order.work, open.order, { ...JOB_OPTIONS, jobId: id });
       await keepQueue(this.redis, this.identity, [id]);

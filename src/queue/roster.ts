@@ -75,13 +75,18 @@ export class Roster {
     return entries.flatMap((each) => (each.entry && at - each.entry.at < GONE_MS ? each.entry : []));
   }
 
+  /** Whether one of the other side has neither signed out nor been forgotten. */
+  async knows(name: string): Promise<boolean> {
+    return (await this.redis.hexists(this.other, name)) === 1;
+  }
+
   async signOut(): Promise<void> {
     await this.redis.hdel(this.own, this.name);
   }
 }
 
-/** Calls `beat` every second, but never while the last call is still waiting for the server. Gives the way to stop. */
-export function everyBeat(beat: () => Promise<void>, onError: (error: unknown) => void): () => void {
+/** Calls `beat` again and again, but never while the last call is still waiting. Gives the way to stop. */
+export function everyBeat(beat: () => Promise<void>, onError: (error: unknown) => void, ms = BEAT_MS): () => void {
   let isBusy = false;
   const timer = setInterval(() => {
     if (isBusy) return;
@@ -89,6 +94,6 @@ export function everyBeat(beat: () => Promise<void>, onError: (error: unknown) =
     void beat()
       .catch(onError)
       .finally(() => (isBusy = false));
-  }, BEAT_MS);
+  }, ms);
   return () => clearInterval(timer);
 }

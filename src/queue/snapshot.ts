@@ -13,7 +13,7 @@ import type { Queue, Workplace } from './work.js';
 
 const PART_BYTES = 4 * 2 ** 20;
 /** Where people keep keys. */
-const SECRET = /^\.env(rc|\..*)?$/;
+const SECRET = /^\.(env(rc|\..*)?|netrc)$/;
 
 /** With a `.git`, a snapshot could give git commands to run. */
 export const innerPath = z

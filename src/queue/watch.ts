@@ -18,6 +18,8 @@ export class Watch {
   private present: readonly Entry[] = [];
   /** All that have been fit to work. */
   readonly seen = new Set<string>();
+  /** The setups that some worker has built. */
+  readonly built = new Set<string | undefined>();
   private readonly told = new Set<string>();
   private unheard = 0;
   private unserved = 0;
@@ -43,6 +45,7 @@ export class Watch {
   }
 
   get figures(): string {
+    if (this.unheard > QUIET_BEATS) return 'the queue does not answer';
     return `${plural(this.workers().length, 'worker')}, ${plural(this.cores(), 'core')}`;
   }
 
@@ -60,6 +63,8 @@ export class Watch {
     [this.present, this.unheard] = [present, 0];
     const joined = names().filter((name) => !before.delete(name));
     for (const name of joined) this.seen.add(name);
+    for (const { name, declined } of present)
+      if (declined.some(({ from }) => from === this.own.name)) this.seen.delete(name);
     if (joined.length > 0) this.note(`${plural(joined.length, 'worker')} joined: ${listed(joined)}`);
     if (before.size > 0) this.note(`${plural(before.size, 'worker')} left: ${listed([...before])}`);
     const setups = new Set(present.flatMap(({ declined }) => declined.map(({ setup }) => setup)));
@@ -84,7 +89,7 @@ export class Watch {
     const starved = setups.filter((setup) => this.workers(setup).length === 0);
     this.unserved = starved.length > 0 ? this.unserved + 1 : 0;
     const [setup] = starved;
-    const hasAllFailed = starved.length > 0 && this.workers().length > 0;
+    const hasAllFailed = starved.some((each) => !this.built.has(each)) && this.workers().length > 0;
     if (this.unserved === QUIET_BEATS && !hasAllFailed)
       this.note(`No worker is there for this job at ${shown}. Waiting up to ${patience} s for one`);
     if (this.unserved <= (hasAllFailed ? QUIET_BEATS : patience)) return undefined;

@@ -20,6 +20,7 @@ import { openPool } from './pool.js';
 import type { Slicing } from './slicer.js';
 import type { Moment, Searched } from './searched.js';
 import type { Premises } from './shared/messages.js';
+import { Timekeeper } from './shared/timekeeper.js';
 import { vetted, vettedEntries } from './shared/vetting.js';
 import { type Delta, findFrom, type Slice } from './slice.js';
 import { addYields, noYields, sharesOf } from './strategies.js';
@@ -53,8 +54,6 @@ export interface SearchPlan extends EnergySettings {
 
 /** With a budget of runs, a slice sees all but this many before it, however many workers there are. */
 const REPEATABLE_LAG = 8;
-/** Past the deadline, workers of a queue get this long to hand in. One that was lost must not hold up the rest. */
-const GRACE_MS = 5000;
 /** After these many slices, the corpus shows functions at work that the first experiments could not. */
 const STUDY_AFTER = [8, 32, 128];
 
@@ -246,37 +245,33 @@ class Search implements Searched {
     this.hear(await this.adopt(model, proposals), 'sequence');
   }
 
+  /** What comes from another machine is vetted when its turn comes, against the corpus as it is then. */
+  private async order(pool: Slicing, slice: Slice, timekeeper: Timekeeper): Promise<() => Delta | Promise<Delta>> {
+    const [{ model }, orderedAt] = [this, Date.now()];
+    const delta = await pool.run(slice, model.contracts);
+    if (!this.plan.share) return () => delta;
+    this.deadline &&= timekeeper.extended(this.deadline, orderedAt, delta.ms ?? 0);
+    return () => vetted(delta, slice, model, this.corpus, this.runner);
+  }
+
   private async explore(pool: Slicing): Promise<void> {
     const { budget, guest, share, signal } = this.plan;
-    const backlog = new Backlog<() => Delta | Promise<Delta>>('runs' in budget);
-    const overdue = new AbortController();
-    const watch = setInterval(
-      () => share && Date.now() > (this.deadline ?? Number.POSITIVE_INFINITY) + GRACE_MS && overdue.abort(),
-      500,
-    );
-    const patience = AbortSignal.any([overdue.signal, ...(share && signal ? [signal] : [])]);
-    try {
-      for (;;) {
-        while (backlog.size < ('runs' in budget ? REPEATABLE_LAG : pool.width)) {
-          const [slice, { model }] = [this.slice(), this];
-          if (!slice) break;
-          backlog.add(
-            pool
-              .run(slice, model.contracts)
-              .then((delta) => () => (share ? vetted(delta, slice, model, this.corpus, this.runner) : delta)),
-          );
-        }
-        const next = await backlog.next(patience);
-        if (!next) return;
-        this.merge(await next());
-        if (signal?.aborted) return;
-        if (STUDY_AFTER.includes(this.timeline.length) && !this.isOver()) await this.study();
-        guest?.see(this, this.isLevel);
-        // Each change of the contracts costs every worker its rules, so offers are taken in batches.
-        if (guest && this.timeline.length % GUEST.every === 0 && !this.isOver()) await this.receive(guest.offers());
+    const [backlog, timekeeper] = [new Backlog<() => Delta | Promise<Delta>>('runs' in budget), new Timekeeper()];
+    const patience = AbortSignal.any([timekeeper.overdue, ...(share && signal ? [signal] : [])]);
+    for (;;) {
+      while (backlog.size < ('runs' in budget ? REPEATABLE_LAG : pool.width)) {
+        const slice = this.slice();
+        if (!slice) break;
+        backlog.add(this.order(pool, slice, timekeeper));
       }
-    } finally {
-      clearInterval(watch);
+      const next = await backlog.next(patience);
+      if (!next) return;
+      this.merge(await next());
+      if (signal?.aborted) return;
+      if (STUDY_AFTER.includes(this.timeline.length) && !this.isOver()) await this.study();
+      guest?.see(this, this.isLevel);
+      // Each change of the contracts costs every worker its rules, so offers are taken in batches.
+      if (guest && this.timeline.length % GUEST.every === 0 && !this.isOver()) await this.receive(guest.offers());
     }
   }
 

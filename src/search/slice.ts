@@ -76,6 +76,8 @@ export interface Delta {
   readonly endings: Endings;
   readonly verdicts: Entries;
   readonly yields: Yields;
+  /** How long a worker of a queue took. */
+  readonly ms?: number;
 }
 
 interface Ran {

@@ -102,7 +102,8 @@ export async function searchToward(
       budget: share,
       seed: (plan.seed + round) % 2 ** 32,
       aim: aimAt(terrain, open, reached),
-      seeds: before.corpus.entries.map(({ sequence }) => sequence.steps),
+      seeds: round > 0 ? before.corpus.entries.map(({ sequence }) => sequence.steps) : (plan.seeds ?? []),
+      verdicts: round > 0 ? undefined : plan.verdicts,
       onProgress: (now) =>
         plan.onProgress?.({ ...now, model: now.model, corpus: now.corpus, run: before.run + now.run }),
     });

@@ -1,12 +1,13 @@
 // A worker's child processes. They do the work, so that its own loop is free to renew its locks, and they know no password.
 import { type ChildProcess, fork } from 'node:child_process';
+import { once } from 'node:events';
 import type { Order } from '../queue/order.js';
 import { packageFile } from '../system/files.js';
 import type { FromHand, Outcome, ToHand } from './messages.js';
 
 /** All that a hand gets of the environment. Keys and models are not among it. */
 const PASSED =
-  /^(PATH|HOME|TMPDIR|XDG_CACHE_HOME|JAVA_HOME|LD_LIBRARY_PATH|HOLDFAST_(CACHE|CACHE_SIZE|CLANG|SANDBOX|NO_DOWNLOADS))$/;
+  /^(PATH|HOME|TMPDIR|XDG_CACHE_HOME|JAVA_HOME|CMAKE_PREFIX_PATH|LD_LIBRARY_PATH|HOLDFAST_(CACHE|CACHE_SIZE|CLANG|SANDBOX|NO_DOWNLOADS))$/;
 const IDLE_MS = 60_000;
 const LAST_WORDS_MS = 1000;
 
@@ -104,7 +105,10 @@ export class Hands {
     return outcome;
   }
 
-  close(): void {
-    while (this.idle.length > 0) this.take(() => true)?.disconnect();
+  /** Dismisses those that are idle, and waits for them. */
+  async close(): Promise<void> {
+    const children = this.idle.flatMap(({ child }) => this.take((each) => each.child === child) ?? []);
+    for (const child of children) child.disconnect();
+    await Promise.allSettled(children.map((child) => once(child, 'exit')));
   }
 }

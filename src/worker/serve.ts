@@ -9,9 +9,10 @@ import { addressOf } from '../queue/address.js';
 import { connect, farewell, PREFIX, unusable } from '../queue/connection.js';
 import { identityOf, keepQueue, mismatch, queueFor } from '../queue/order.js';
 import { everyBeat, freshName, Roster } from '../queue/roster.js';
-import { Hands } from './hands.js';
-import { withCache } from '../system/cache-size.js';
+import { cacheState, withCache } from '../system/cache-size.js';
+import { explain } from '../system/errors.js';
 import { openMachine } from '../system/machine.js';
+import { Hands } from './hands.js';
 import { Shift } from './shift.js';
 
 export interface WorkerOptions {
@@ -36,6 +37,8 @@ const RECOVERY = {
   runRetryDelay: 500,
 };
 
+const TIDY_MS = 600_000;
+
 export async function serve({ flags, progress, onStart }: WorkerOptions): Promise<WorkerResult> {
   const [address, slots] = [
     addressOf(flags.queue ?? '', process.env),
@@ -55,7 +58,7 @@ export async function serve({ flags, progress, onStart }: WorkerOptions): Promis
   const state = { trouble: '', told: new Set<string>(), status: '' };
   const complain = (error: unknown): void => {
     const { message } = unusable(address, error);
-    if (state.trouble === '' && !signal.aborted) note(`${message}. Trying again`);
+    if (state.trouble === '' && !signal.aborted) note(`${message.replace(/\.$/, '')}. Trying again`);
     state.trouble = message;
   };
   redis.on('error', complain);
@@ -75,7 +78,16 @@ export async function serve({ flags, progress, onStart }: WorkerOptions): Promis
     Object.assign(state, { status, trouble: '', told: new Set(coordinators.map((each) => each.name)) });
   };
 
-  const stop = everyBeat(beat, complain);
+  // The cache is trimmed only while no hand holds it, which under steady work is never.
+  const tidy = async (): Promise<void> => {
+    const { size, cap } = await cacheState();
+    if (size <= cap) return;
+    await worker.pause();
+    await hands.close();
+    await withCache(() => Promise.resolve()).finally(() => worker.resume());
+  };
+
+  const stops = [everyBeat(beat, complain), everyBeat(tidy, (error) => note(explain(error)), TIDY_MS)];
   try {
     note(
       `Worker ${name} at ${address.shown}: ${plural(slots, 'core')}, Holdfast ${identity.Holdfast}, clang ${identity.clang}, ${sandbox.name}`,
@@ -86,12 +98,12 @@ export async function serve({ flags, progress, onStart }: WorkerOptions): Promis
     if (!signal.aborted) await once(signal, 'abort');
     return { format: 1, jobs: shift.done };
   } finally {
-    stop();
+    for (const stop of stops) stop();
     await farewell(redis, async () => {
       await Promise.all([roster.signOut(), worker.close()]);
       await keepQueue(redis, identity);
     });
-    hands.close();
+    await hands.close();
     worker.disconnect().catch(() => {});
     worker.close(true).catch(() => {});
     redis.disconnect();

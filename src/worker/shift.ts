@@ -10,7 +10,7 @@ import type { Hands } from './hands.js';
 import type { Failure } from './messages.js';
 
 /** A declined job goes back for the others, and its slot rests, so as not to take it again before they can. */
-const DECLINED = { backMs: 100, restMs: 1500, rememberedMs: 600_000, longestReason: 2000 };
+const DECLINED = { backMs: 50, restMs: 250, rememberedMs: 600_000, longestReason: 2000 };
 
 export interface Post {
   readonly name: string;
@@ -76,7 +76,10 @@ export class Shift {
     const [store, controller] = [new Store(redis, order.store), new AbortController()];
     // It has been done already, or nobody waits for it.
     if ((await store.has(id)) || !(await store.has(setup))) return;
-    if (this.declined.some((each) => each.from === from && each.setup === setup)) return this.giveBack(job, token);
+    const isDeclined = this.declined.some((each) => each.from === from && each.setup === setup);
+    // Only a result is of use to a coordinator that has gone, since it may start again.
+    if ((isDeclined || order.task === undefined) && !(await roster.knows(from))) return;
+    if (isDeclined) return this.giveBack(job, token);
     if (this.latest !== `${from} ${work}`) this.note(`Working on ${work} for ${from}`);
     this.latest = `${from} ${work}`;
     this.running.set(controller, store);

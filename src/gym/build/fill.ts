@@ -166,9 +166,12 @@ class Filling {
   async run(): Promise<void> {
     const earlier = earlierPlan(this.site);
     if (earlier.length > 0) await this.follow(earlier, earlier.length);
-    for (await this.extend(); this.unsettled[0]; await this.extend()) {
-      while (!this.ended.has(this.unsettled[0])) await once(this.news, 'ended');
+    await this.extend();
+    for (let [slot] = this.unsettled; slot; [slot] = this.unsettled) {
+      while (!this.ended.has(slot)) await once(this.news, 'ended');
       this.unsettled.shift();
+      // Only a slot that gave no case leaves a gap, and the last may free sites for gaps that could not be filled.
+      if (this.unsettled.length === 0 || !slot.candidates.some((each) => hasCase(this.site, each))) await this.extend();
     }
     if (this.failure) throw this.failure.error;
     if (!this.end) await this.site.ledger.replan(undefined);

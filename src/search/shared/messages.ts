@@ -70,6 +70,7 @@ export const sliceTaskSchema: z.ZodType<SliceTask> = z.object({
 
 export const deltaSchema: z.ZodType<Delta> = z.object({
   run: count,
+  ms: amount,
   finds: z.array(
     z.object({
       sequence: z.object({

@@ -95,7 +95,7 @@ export class SliceStation implements Station<SliceTask, Delta> {
   }
 
   async run(task: SliceTask): Promise<Delta> {
-    const { place } = this;
+    const [place, started] = [this.place, performance.now()];
     const [premises, contracts, ...parts] = await Promise.all([
       place.parcel(task.premises, premisesSchema),
       place.parcel(task.contracts, contractsSchema),
@@ -109,9 +109,10 @@ export class SliceStation implements Station<SliceTask, Delta> {
     const [journal, { deadline }] = [parts.flat(), task.slice];
     const textAt = (index: number): string => journal[index] ?? '[]';
     const corpus = this.wellFormed(task.corpus.map(textAt));
-    return this.current.slicer.run(
+    const delta = await this.current.slicer.run(
       { ...task.slice, corpus, harvest: task.harvest.map(textAt), deadline: deadline && place.localTime(deadline) },
       contracts,
     );
+    return { ...delta, ms: performance.now() - started };
   }
 }
