@@ -67,7 +67,7 @@ async function bothWays(args, flagsFor = async () => []) {
     ]);
     expect([exitCode < 2, stderr]).toEqual([
       true,
-      more.length > 0 ? expect.stringMatching(/^Shared \d+ jobs? among/m) : stderr,
+      expect.stringMatching(more.length > 0 ? /^Shared \d+ jobs? among/m : /^Buil/),
     ]);
     results.push({ out, summary: JSON.parse(stdout) });
   }

@@ -9,8 +9,8 @@ export interface Line<Task, Result> {
   withdraw(): void;
 }
 
-/** For each core: one task to work on, and one that waits for it. */
-const ON_ORDER = 2;
+/** For each core. Those that wait keep the workers busy, but know less of what has been found. */
+const ON_ORDER = 1.5;
 
 export class QueuedCrew<Task, Result> implements SharedCrew<Task, Result> {
   readonly inTurn = turnsOf(() => this.width);
@@ -27,7 +27,7 @@ export class QueuedCrew<Task, Result> implements SharedCrew<Task, Result> {
   }
 
   get width(): number {
-    return ON_ORDER * this.cores;
+    return Math.ceil(ON_ORDER * this.cores);
   }
 
   async ready(): Promise<void> {

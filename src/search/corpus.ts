@@ -36,6 +36,10 @@ export class Corpus {
     return this.edges.size;
   }
 
+  reaches(edge: number): boolean {
+    return this.edges.has(edge);
+  }
+
   /** The features that are new, or that it has more lightly. */
   private wonBy(find: Find): Uint32Array {
     const burden = burdenOf(find);

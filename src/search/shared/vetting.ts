@@ -1,13 +1,18 @@
 // A worker's word is not taken for what a sequence does.
+import { randomInt } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import type { Model } from '../../program/model.js';
-import { isFit } from '../../program/observation.js';
+import { edgeOf, isFit } from '../../program/observation.js';
 import { allSteps, MAX_STEPS, refIn, type Sequence, type Step } from '../../program/sequence.js';
 import { namesOnly } from '../../program/stored-steps.js';
 import { firstMisuse } from '../../program/validate.js';
 import type { Runner } from '../../runner/runner.js';
 import type { Entries } from '../attack/ledger.js';
 import type { Corpus } from '../corpus.js';
-import { type Delta, findFrom, type Slice } from '../slice.js';
+import { type Delta, type Find, findFrom, type Slice } from '../slice.js';
+
+/** Most finds only reach known code more lightly, and are soon replaced. Running them all would keep the coordinator busy. */
+const SAMPLE_EVERY = 10;
 
 const isCallable = (model: Model, steps: readonly Step[]): boolean =>
   namesOnly(model.constants, steps) &&
@@ -30,7 +35,17 @@ function isValid(model: Model, sequence: Sequence): boolean {
   );
 }
 
-/** The finds that the corpus would keep run again here, and count for what they reach here. `model` is the slice's. */
+/** Undefined for one that is not fit. */
+async function runAgain(model: Model, runner: Runner, finds: readonly Find[]): Promise<(Find | undefined)[]> {
+  const bare = finds.map(({ sequence: { steps, cleanup } }) => ({ sequence: { steps, cleanup } }));
+  const traced = bare.length > 0 ? await runner.traceEach(model, bare, { alone: true }) : [];
+  return traced.map(({ sequence, trace }) => (isFit(trace) ? findFrom(sequence, trace) : undefined));
+}
+
+/**
+ * Of the finds that the corpus would keep, each that claims a new edge runs again here, and so does a sample of the others. If one of them
+ * does not do as it claims, all run again, and count for what they reach here. `model` is the slice's.
+ */
 export async function vetted(
   delta: Delta,
   { count }: Slice,
@@ -38,14 +53,18 @@ export async function vetted(
   corpus: Corpus,
   runner: Runner,
 ): Promise<Delta> {
-  const wanted = delta.finds
-    .filter((find) => corpus.wants(find) && isValid(model, find.sequence))
-    .map(({ sequence: { steps, cleanup } }) => ({ sequence: { steps, cleanup } }));
-  const traced = wanted.length > 0 ? await runner.traceEach(model, wanted, { alone: true }) : [];
+  const wanted = delta.finds.filter((find) => corpus.wants(find) && isValid(model, find.sequence));
+  const [claimed, turn] = [new Set<number>(), randomInt(SAMPLE_EVERY)];
+  const isNew = (edge: number): boolean => !corpus.reaches(edge) && claimed.size < claimed.add(edge).size;
+  const sample = wanted.filter(
+    ({ features }, index) => features.map(edgeOf).filter(isNew).length > 0 || index % SAMPLE_EVERY === turn,
+  );
+  const again = await runAgain(model, runner, sample);
+  const isTrue = sample.every(({ features }, index) => isDeepStrictEqual(features, again[index]?.features));
   return {
     ...delta,
     run: Math.min(delta.run, count),
-    finds: traced.filter(({ trace }) => isFit(trace)).map(({ sequence, trace }) => findFrom(sequence, trace)),
+    finds: isTrue ? wanted : (await runAgain(model, runner, wanted)).filter((find) => find !== undefined),
     verdicts: vettedEntries(model, delta.verdicts),
   };
 }
