@@ -16,7 +16,7 @@ program
   .option('--cases <n>', 'of the gym', '60')
   .option('--libraries <names...>', 'of the search', ['cjson', 'zlib', 'tinyxml2'])
   .option('--time <time>', 'of the search', '60s')
-  .option('--seeds <n>', 'of the search', '1')
+  .option('--seeds <n...>', 'of the search', ['1'])
   .parse();
 const options = program.opts();
 
@@ -105,15 +105,15 @@ async function gym() {
 
 async function search() {
   for (const name of options.libraries)
-    for (let seed = 1; seed <= Number(options.seeds); seed++)
+    for (const seed of options.seeds)
       for (const count of [0, 2]) {
-        const args = ['run', await rootOf(name), '--time', options.time, '--seed', String(seed)];
+        const args = ['run', await rootOf(name), '--time', options.time, '--seed', seed];
         const { summary, cost } = await timed(args, count, /Searching/, (output) => /Searched|holdfast:/.test(output));
         const [lines, branches] = Object.values(summary.coverage).map(({ covered, total }) =>
           ((100 * covered) / total).toFixed(1),
         );
         console.log(
-          `${name}, seed ${seed}, ${count} workers: ${summary.sequences.run} sequences in ${summary.seconds.search} s, lines ${lines}%, branches ${branches}%. ${cost}`,
+          `${name}, seed ${seed}, ${count} workers: ${summary.sequences.run} sequences in ${summary.seconds.search} s, ${summary.sequences.kept} kept, lines ${lines}%, branches ${branches}%. ${cost}`,
         );
       }
 }
