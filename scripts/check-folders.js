@@ -7,6 +7,7 @@ const rows = [
   ['gym'],
   ['bench', 'mcp'],
   ['jobs'],
+  ['store'],
   ['unit'],
   ['report', 'author', 'diff', 'mutants', 'upkeep'],
   ['aim'],

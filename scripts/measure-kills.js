@@ -6,9 +6,10 @@ import { setTimeout } from 'node:timers/promises';
 import { program } from 'commander';
 import { execa } from 'execa';
 import { parse } from 'smol-toml';
-import { loadRecord } from '../dist/jobs/results.js';
-import { isListedByRun } from '../dist/jobs/output.js';
-import { loadSuiteRecord } from '../dist/jobs/suite-record.js';
+import { listsOf } from '../dist/store/finding-record.js';
+import { loadFindings } from '../dist/store/findings.js';
+import { isListedByRun } from '../dist/store/suite-files.js';
+import { loadSuiteRecord } from '../dist/store/suite-record.js';
 import { packageFile } from '../dist/system/files.js';
 import { testsIn } from '../dist/upkeep/test-file.js';
 
@@ -29,7 +30,7 @@ const read = (...path) => readFileSync(join(out, ...path), 'utf8');
 function inspect() {
   for (const name of ['summary.json', 'corpus.json', 'findings.sarif']) JSON.parse(read(name));
   parse(read('contracts.toml'));
-  const { findings, doubtful } = loadRecord(out);
+  const { findings, doubtful } = listsOf(loadFindings(out));
   const lost = [...findings, ...doubtful].filter(({ witness }) => !existsSync(join(out, witness)));
   const files = readdirSync(suite).filter((name) => name !== 'generated.sha256');
   if (lost.length > 0 || !files.every((name) => isListedByRun(suite, name)) || !read('report.html').includes('</html>'))

@@ -7,6 +7,7 @@ import { diff } from '../jobs/diff.js';
 import { openProject, siteFor } from '../jobs/open.js';
 import { findBugs, run, type RunOptions } from '../jobs/run.js';
 import { plural } from '../program/words.js';
+import { isUnbuilt } from '../runner/test-output.js';
 import { withScratch } from '../system/cache.js';
 import { JobError, QueueError } from '../system/errors.js';
 import type { Measure, Trial, Trials } from './history-file.js';
@@ -22,11 +23,7 @@ async function regression({ fix, parent, out, flags, progress, queue }: Pair): P
   const suite = join(out, summary.suite);
   const { failures } = await check({ folder: parent, suite, flags, progress });
   // That the fix added a function does not show the bug.
-  const failed = new Set(
-    failures
-      .filter((each) => each.kind === 'assertion' || !each.reason.startsWith('it does not build'))
-      .map(({ test }) => test),
-  );
+  const failed = new Set(failures.filter((each) => !isUnbuilt(each)).map(({ test }) => test));
   if (failed.size > 0 && (await check({ folder: fix, suite, flags, progress })).failed > 0)
     return { caught: false, detail: 'the suite fails on the fix' };
   return { caught: failed.size > 0, detail: `${failed.size} of ${plural(summary.tests, 'test')} failed on the parent` };

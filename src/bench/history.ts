@@ -1,10 +1,8 @@
 // LISA-Bench for any repository: how many of its past bugs would have been caught.
 import { existsSync, readFileSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import type { Opening } from '../jobs/open.js';
-import { checkOutputFolder, realPath, writeIgnoreFile } from '../jobs/output.js';
 import type { RunOptions } from '../jobs/run.js';
 import { exportSide } from '../jobs/sides.js';
 import { endpointsFrom } from '../llm/endpoint.js';
@@ -14,12 +12,15 @@ import { libraryFolder } from '../project/discover.js';
 import { loadSettings } from '../project/settings.js';
 import { flag, whole } from '../project/values.js';
 import { eachInTurn, localCrew } from '../queue/work.js';
+import { checkOutputFolder, save } from '../store/folder.js';
+import { hideFromGit } from '../store/ignore.js';
+import { asJson } from '../store/json.js';
 import { withScratch } from '../system/cache.js';
 import { JobError, UsageError } from '../system/errors.js';
-import { writeAtomically } from '../system/files.js';
+import { realPath } from '../system/files.js';
 import { Repository } from '../system/git.js';
 import { blind, candidateFixes } from './fixes.js';
-import { type Bug, loadBugs, MEASURES, type Measure } from './history-file.js';
+import { type Bug, loadBugs, type Measure, MEASURES } from './history-file.js';
 import { type Pair, tryBug } from './history-trials.js';
 import { sharedBugs } from './history-work.js';
 
@@ -102,7 +103,7 @@ export async function benchHistory(options: HistoryOptions): Promise<HistoryResu
   const repository = await Repository.at(folder);
   if (!repository)
     throw new UsageError(`${folder} is not in a git repository.`, "Give the library's folder in a clone.");
-  await checkOutputFolder(out, folder, 'history.json');
+  await checkOutputFolder(out, folder, 'history');
   const isSought = listed.length === 0;
   const pairs = new Map<string, string>();
   for (const name of isSought ? (await candidateFixes(repository)).slice(0, count * MOST_CANDIDATES) : listed) {
@@ -119,8 +120,7 @@ export async function benchHistory(options: HistoryOptions): Promise<HistoryResu
     rates: Object.fromEntries(measures.map((measure) => [measure, rateOf(measure, bugs, earlier)])),
     bugs,
   });
-  await mkdir(out, { recursive: true });
-  await writeIgnoreFile(out);
+  await hideFromGit(out, ['history']);
   // A model is asked only here. Its bugs are then tried in turn, and their searches are shared.
   const crew =
     queue && !endpointsFrom(flags ?? {}, process.env)
@@ -151,7 +151,7 @@ export async function benchHistory(options: HistoryOptions): Promise<HistoryResu
       }
       bugs.push(bug);
       bugs.sort((a, b) => fixes.indexOf(a.fix) - fixes.indexOf(b.fix));
-      await inTurn(() => writeAtomically(join(out, 'history.json'), `${JSON.stringify(result(), null, 2)}\n`));
+      await inTurn(() => save(out, 'history.json', asJson(result())));
     });
   // No more are begun than could count, so the bugs are the same however many are tried at once.
   for (const left = [...pairs]; left.length > 0 && (!isSought || bugs.length < count); )

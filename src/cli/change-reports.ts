@@ -4,7 +4,7 @@ import type { DiffSummary, ListedDifference } from '../jobs/diff.js';
 import type { WitnessSummary } from '../jobs/witness.js';
 import { plural, printable, ranges } from '../program/words.js';
 import { withheldNotice } from '../report/pull-request.js';
-import { shown } from './reports.js';
+import { shown } from './paths.js';
 
 const MOST_NAMES = 8;
 

@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import type { CheckResult } from '../jobs/check.js';
 import { GROUNDS, isPromised } from '../program/ground.js';
 import { plural, printable } from '../program/words.js';
-import type { Failure } from '../runner/test-output.js';
+import { type Failure, isUnbuilt, testKey } from '../runner/test-output.js';
 import type { Change } from '../upkeep/amend.js';
-import { shown } from './reports.js';
+import { shown } from './paths.js';
 
 /** Of each cause. Those that break a promise come first, and the rest get a line each. */
 const TESTS_IN_FULL = 3;
@@ -69,21 +69,43 @@ function changeLines(suite: string, { kind, file, line, test, before, after, why
   ].map((text, index) => printable(index === 0 ? text : `  ${text}`));
 }
 
-function advice({ failed, failures, changes }: CheckResult): string[] {
+function skippedLines({ suite, skipped }: CheckResult): string[] {
+  return [...new Set(skipped.map(({ reason }) => reason))].flatMap((reason) => {
+    const own = skipped.filter((each) => each.reason === reason);
+    const named = own.slice(0, TESTS_IN_FULL).map(({ file, test }) => `SKIP ${shown(join(suite, file))}: ${test}`);
+    const rest = own.length > named.length ? [`and ${own.length - named.length} more, which --json lists`] : [];
+    return [`== ${plural(own.length, 'test')} skipped: ${reason}`, ...named, ...rest, ''].map(printable);
+  });
+}
+
+/** For `run` and `unit`, of the suite that was there before. */
+export function failingSuiteLines(failures: readonly Failure[], suite: string): string[] {
+  const firsts = failures.filter((each) => failures.find((other) => testKey(other) === testKey(each)) === each);
+  if (firsts.length === 0) return [];
+  return [
+    '',
+    `The suite that was there fails: ${plural(firsts.length, 'test')}. \`holdfast check\` shows each.`,
+    ...firsts.slice(0, TESTS_IN_FULL).flatMap((failure) => failureLines(suite, failure).slice(0, -1)),
+  ];
+}
+
+function advice({ passed, failed, failures, changes }: CheckResult): string[] {
   const promised = failures.some(breaksPromise)
     ? ['A promise is never rewritten: mend the library, change its docs or contracts, or edit the test yourself.']
     : [];
-  if (failed === 0) return [];
+  if (failed === 0) return passed > 0 ? [] : ['No test ran, so nothing was checked.'];
+  if (failures.every(({ kind }) => kind === 'fault') && !failures.some(isUnbuilt) && !changes) return [];
   return changes
     ? ['The tests that fail are left as they were.', ...promised]
     : ['If the change is intended, `holdfast check --update` accepts the new observed values.', ...promised];
 }
 
 export function checkReport(result: CheckResult): string {
-  const { suite, passed, failed, known, changes } = result;
+  const { suite, passed, failed, skipped, known, changes } = result;
   return [
     ...(changes ?? []).flatMap((change) => [...changeLines(suite, change), '']),
     ...causeLines(result),
+    ...skippedLines(result),
     ...known.map(({ id, status }) => `Known finding ${id} ${STATES[status]}.`),
     ...(changes
       ? [
@@ -92,7 +114,7 @@ export function checkReport(result: CheckResult): string {
             : 'Nothing was changed.',
         ]
       : []),
-    `${passed} passed, ${failed} failed`,
+    `${passed} passed, ${failed} failed${skipped.length > 0 ? `, ${skipped.length} skipped` : ''}`,
     ...advice(result),
   ].join('\n');
 }

@@ -173,7 +173,7 @@ function addChores(program: Command, finish: Finish, interruption: Interruption)
   program
     .command('triage')
     .description("record your verdict on a finding, in the library's holdfast.contracts.toml")
-    .argument('<id>', 'a finding of the last run')
+    .argument('<id>', 'an open finding')
     .option('--known', 'it is real: expect it to fail, and keep it as a regression test once it is fixed')
     .option('--wrong', 'it is no bug: retire the rule behind it')
     .requiredOption('--why <text>', 'your reason')
@@ -184,7 +184,7 @@ function addChores(program: Command, finish: Finish, interruption: Interruption)
 
   program
     .command('report')
-    .description('list the findings of the last run, and write report.html again')
+    .description('list the open findings, and write report.html again')
     .option('--out <dir>', "that run's output folder (default: ./holdfast-out)")
     .option('--json', 'print the result as one JSON document')
     .action(async (flags) => finish(await reportCommand(flags)));

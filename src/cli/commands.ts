@@ -24,6 +24,9 @@ type Alone = Omit<Common, 'queue'>;
 const EXIT = { done: 0, failed: 1, impossible: 3 };
 const reports = (): Promise<typeof import('./reports.js')> => import('./reports.js');
 
+/** For a command with no progress of its own, which may yet have to wait for another job. */
+const WAITING = { note: (line: string): void => void process.stderr.write(`${line}\n`) };
+
 function print({ json }: Common, result: unknown, text: string): number {
   process.stdout.write(`${json ? JSON.stringify(result, null, 2) : text}\n`);
   return EXIT.done;
@@ -34,7 +37,7 @@ export async function runCommand(
   flags: Common & ModelFlags & MutationFlags & { readonly out?: string; readonly fresh?: boolean },
   interruption: Interruption,
 ): Promise<number> {
-  const [{ run }, { DEFAULT_OUT }] = await Promise.all([import('../jobs/run.js'), import('../jobs/output.js')]);
+  const [{ run }, { DEFAULT_OUT }] = await Promise.all([import('../jobs/run.js'), import('../store/folder.js')]);
   const out = flags.out ?? DEFAULT_OUT;
   if (flags.dryRun) {
     const { dryRun } = await import('../jobs/dry-run.js');
@@ -45,7 +48,7 @@ export async function runCommand(
     run({ ...sharing, folder, flags, out, fresh: flags.fresh, onSearch: () => interruption.defer() }),
   );
   print(flags, summary, (await reports()).runReport(summary, folder, out, out === DEFAULT_OUT));
-  return summary.findings.length > 0 ? EXIT.failed : EXIT.done;
+  return summary.findings.length + summary.failures.length > 0 ? EXIT.failed : EXIT.done;
 }
 
 export async function unitCommand(
@@ -63,7 +66,7 @@ export async function unitCommand(
   const [{ unit, unitDryRun }, { listFocal }, { DEFAULT_OUT }, { focalReport, unitReport }] = await Promise.all([
     import('../jobs/unit.js'),
     import('../jobs/unit-focus.js'),
-    import('../jobs/output.js'),
+    import('../store/folder.js'),
     import('./unit-reports.js'),
   ]);
   const { focus, out = DEFAULT_OUT } = flags;
@@ -80,7 +83,7 @@ export async function unitCommand(
     unit({ ...options, ...sharing, onSearch: () => interruption.defer() }),
   );
   print(flags, summary, unitReport(summary, folder, out, out === DEFAULT_OUT));
-  return summary.findings.length > 0 ? EXIT.failed : EXIT.done;
+  return summary.findings.length + summary.failures.length > 0 ? EXIT.failed : EXIT.done;
 }
 
 export async function diffCommand(
@@ -96,7 +99,7 @@ export async function diffCommand(
 ): Promise<number> {
   const [{ diff }, { DEFAULT_OUT }, { diffReport }] = await Promise.all([
     import('../jobs/diff.js'),
-    import('../jobs/output.js'),
+    import('../store/folder.js'),
     import('./change-reports.js'),
   ]);
   const out = flags.out ?? DEFAULT_OUT;
@@ -115,7 +118,7 @@ export async function witnessCommand(
 ): Promise<number> {
   const [{ witness }, { DEFAULT_OUT }, { witnessReport }] = await Promise.all([
     import('../jobs/witness.js'),
-    import('../jobs/output.js'),
+    import('../store/folder.js'),
     import('./change-reports.js'),
   ]);
   const { report, at, fixed, doubtful, out = DEFAULT_OUT } = flags;
@@ -132,7 +135,7 @@ export async function historyCommand(
 ): Promise<number> {
   const [{ benchHistory }, { DEFAULT_OUT }, { historyReport }] = await Promise.all([
     import('../bench/history.js'),
-    import('../jobs/output.js'),
+    import('../store/folder.js'),
     import('./bench-reports.js'),
   ]);
   const result = await withWorkers(['history', folder], flags, (sharing) =>
@@ -154,19 +157,22 @@ export async function triageCommand(
   if (flags.known === flags.wrong)
     throw new UsageError('A verdict is either --known or --wrong.', 'Give exactly one of them.');
   const { triage } = await import('../jobs/triage.js');
-  const result = await triage({
-    id,
-    verdict: flags.known ? 'known' : 'wrong',
-    why: flags.why,
-    out: flags.out,
-    folder: flags.dir,
-  });
+  const result = await triage(
+    {
+      id,
+      verdict: flags.known ? 'known' : 'wrong',
+      why: flags.why,
+      out: flags.out,
+      folder: flags.dir,
+    },
+    WAITING,
+  );
   return print(flags, result, (await reports()).triageReport(result));
 }
 
 export async function reportCommand(flags: Common & { readonly out?: string }): Promise<number> {
   const [{ report }, { listed }] = await Promise.all([import('../jobs/triage.js'), import('../jobs/summary.js')]);
-  const { path, record } = await report(flags.out);
+  const { path, lists: record } = await report(flags.out, WAITING);
   const lists = {
     findings: record.findings.map(listed),
     doubtful: record.doubtful.map(listed),
@@ -186,7 +192,7 @@ export async function checkCommand(
   const { check } = await import('../jobs/check.js');
   const result = await withProgress((progress) => check({ ...flags, folder, flags, progress }));
   print(flags, result, (await import('./check-report.js')).checkReport(result));
-  return result.failed > 0 ? EXIT.failed : EXIT.done;
+  return result.failed > 0 || result.passed === 0 ? EXIT.failed : EXIT.done;
 }
 
 export async function apiCommand(folder: string, flags: Common): Promise<number> {
@@ -215,7 +221,7 @@ export async function mcpCommand(
   flags: Flags & { readonly out?: string },
   version: string,
 ): Promise<number> {
-  const [{ serve }, { DEFAULT_OUT }] = await Promise.all([import('../mcp/server.js'), import('../jobs/output.js')]);
+  const [{ serve }, { DEFAULT_OUT }] = await Promise.all([import('../mcp/server.js'), import('../store/folder.js')]);
   await serve({ folder, flags, out: flags.out ?? DEFAULT_OUT, version });
   // The client has gone, so nobody is left to collect a run that is still going.
   return process.exit(EXIT.done);

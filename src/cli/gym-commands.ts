@@ -3,15 +3,15 @@ import { join } from 'node:path';
 import { quote } from 'shell-quote';
 import { type BuildFlags, buildGym } from '../gym/build.js';
 import { type EvalFlags, evaluate } from '../gym/evaluate.js';
-import { type RealismOptions, realism } from '../gym/realism.js';
+import { realism, type RealismOptions } from '../gym/realism.js';
 import type { BuildSummary } from '../gym/results/built.js';
 import { asPercent, type Rows, scoreRows, settingName, studyRows } from '../gym/results/rows.js';
-import { DEFAULT_OUT } from '../jobs/output.js';
 import type { QueueFlags } from '../jobs/sharing.js';
 import { plural, printable } from '../program/words.js';
+import { DEFAULT_OUT } from '../store/folder.js';
 import { JobError } from '../system/errors.js';
+import { shown } from './paths.js';
 import { withProgress, withWorkers } from './progress.js';
-import { shown } from './reports.js';
 import { table } from './unit-reports.js';
 
 interface Output extends QueueFlags {

@@ -1,24 +1,21 @@
 // What each command prints for a person to read.
-import { isAbsolute, join, relative } from 'node:path';
+import { join } from 'node:path';
 import { quote } from 'shell-quote';
 import type { Diagnosis } from '../jobs/doctor.js';
 import type { DryRun } from '../jobs/dry-run.js';
 import type { Summary, Unreached } from '../jobs/summary.js';
 import type { TriageResult } from '../jobs/triage.js';
 import { plural, printable } from '../program/words.js';
-import type { CacheState } from '../system/cache-size.js';
 import type { Fraction } from '../runner/coverage.js';
+import type { CacheState } from '../system/cache-size.js';
+import { failingSuiteLines } from './check-report.js';
+import { shown } from './paths.js';
 
 const MOST_REASONS = 6;
 const MOST_NAMES = 4;
 
 export const percent = ({ covered, total }: Fraction): string =>
   `${total === 0 ? 100 : ((100 * covered) / total).toFixed(1)}%`;
-
-export function shown(path: string): string {
-  const near = relative(process.cwd(), path);
-  return isAbsolute(path) && near.startsWith('..') ? path : near || '.';
-}
 
 function unreachedLines(unreached: readonly Unreached[]): string[] {
   const reasons = [...new Set(unreached.map(({ reason }) => reason))];
@@ -117,6 +114,7 @@ export function runReport(summary: Summary, folder: string, out: string, isDefau
     ...modelLines(summary),
     ...unreachedLines(unreached),
     ...findingsReport(summary, out),
+    ...failingSuiteLines(summary.failures, join(out, 'suite')),
     '',
     ...(summary.findings.length > 0
       ? ['Read each finding. Fix it, or record your verdict with `holdfast triage`.']

@@ -6,7 +6,9 @@ import type { UnitSummary } from '../jobs/unit-results.js';
 import { plural, printable } from '../program/words.js';
 import type { Measures } from '../report/data.js';
 import type { Fraction } from '../runner/coverage.js';
-import { findingsReport, percent, shown } from './reports.js';
+import { failingSuiteLines } from './check-report.js';
+import { shown } from './paths.js';
+import { findingsReport, percent } from './reports.js';
 
 const MOST_ROWS = 25;
 const MOST_OTHERS = 8;
@@ -99,6 +101,7 @@ export function unitReport(summary: UnitSummary, folder: string, out: string, is
       review.map(({ file, happened }) => `${shown(join(out, file))}: ${happened}`),
     ),
     ...findingsReport(summary, out),
+    ...failingSuiteLines(summary.failures, join(out, 'suite')),
     '',
     summary.suite === 'suite'
       ? `Next: read the tests, which pin what the code does today, and commit ${suite}.`

@@ -166,5 +166,14 @@ export async function confirm(
         ? faultReason(first)
         : wrongValues(first.output, source);
   const stack = charge.kind === 'crash' ? placesIn(first.output, site) : undefined;
-  return { ...final, id: idOf(final.family), happened, source, stack, needsSanitizers: site === sites.sanitized };
+  const { steps } = final.test.sequence;
+  return {
+    ...final,
+    id: idOf(final.family),
+    happened,
+    source,
+    stack,
+    steps,
+    needsSanitizers: site === sites.sanitized,
+  };
 }

@@ -1,6 +1,7 @@
 import { contentId } from '../program/content-id.js';
 import { plainName } from '../program/cpp-name.js';
 import type { Model } from '../program/model.js';
+import type { Step } from '../program/sequence.js';
 import type { SequenceTest } from '../program/test-case.js';
 import { snake, words } from '../program/words.js';
 import type { Suspect } from '../search/attack/ledger.js';
@@ -31,6 +32,8 @@ export interface Finding extends Omit<Charge, 'test'> {
   readonly needsSanitizers: boolean;
   /** Of a crash: the places on the stack, by paths from the library's root. */
   readonly stack?: readonly { readonly file: string; readonly line: number }[];
+  /** The witness's calls, unless a model wrote them. */
+  readonly steps?: readonly Step[];
   /** Other broken rules that seem to have the same cause. */
   readonly also: readonly Charge[];
 }

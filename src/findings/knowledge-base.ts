@@ -21,6 +21,8 @@ export interface Entry {
   /** Of a promise or rule. */
   readonly key?: string;
   readonly rule?: Rule;
+  /** It was learned from calls that crashed or hung, so it may point at a fault. */
+  readonly isFromFailure?: boolean;
 }
 
 export interface Learned {
@@ -40,6 +42,11 @@ const GROUND_OF: Readonly<Record<Evidence['source'], Entry['ground']>> = {
   user: 'declared',
   model: 'guessed',
 };
+
+/** The experiments that conclude from calls that went well. Any other concludes from one that did not. */
+const HARMLESS_TOPICS = ['ownership', 'null', 'observes', 'success'];
+const isFromFailure = ({ source, topic }: Evidence): boolean =>
+  source === 'experiment' && !HARMLESS_TOPICS.includes(topic);
 
 function ruleEntry(rule: Rule, ledger: Ledger): Entry[] {
   const tally = ledger.tally(rule.key);
@@ -64,7 +71,15 @@ function ruleEntry(rule: Rule, ledger: Ledger): Entry[] {
 export function entriesOf({ rules, ledger }: Learned, callable: Callable): Entry[] {
   const { contract, params, name } = callable;
   if (contract.unusable)
-    return [{ kind: 'use', text: `is never called: ${contract.unusable}`, ground: 'guessed', evidence: '' }];
+    return [
+      {
+        kind: 'use',
+        text: `is never called: ${contract.unusable}`,
+        ground: 'guessed',
+        evidence: '',
+        isFromFailure: contract.evidence.some(isFromFailure),
+      },
+    ];
   const conditions = [
     ...new Set(
       contract.requires.map((condition) =>
@@ -77,9 +92,10 @@ export function entriesOf({ rules, ledger }: Learned, callable: Callable): Entry
   ];
   const backing = (text: string): Evidence | undefined =>
     contract.evidence.find(({ topic, claim }) => topic === text || claim === `is kept to ${text}`);
-  const described = ({ source, detail }: Evidence): Pick<Entry, 'ground' | 'evidence'> => ({
-    ground: GROUND_OF[source],
-    evidence: detail ?? `from the ${source}`,
+  const described = (evidence: Evidence): Pick<Entry, 'ground' | 'evidence' | 'isFromFailure'> => ({
+    ground: GROUND_OF[evidence.source],
+    evidence: evidence.detail ?? `from the ${evidence.source}`,
+    isFromFailure: isFromFailure(evidence),
   });
   return [
     ...contract.evidence
@@ -152,13 +168,19 @@ function functionLines(callable: Callable, entries: readonly Entry[]): string[] 
   ];
 }
 
+/** This text is committed, so it leaves out all that could show where a call crashes. */
 export function printKnowledgeBase(learned: Learned): string {
   const functions = learned.model.callables.filter(({ operation }) => operation.kind === 'call');
   return [
     '# What Holdfast knows of this library. Each run writes this file anew.',
     "# To change or keep an entry, copy it to holdfast.contracts.toml in the library's folder, where it wins.",
     'format = 1',
-    ...functions.flatMap((callable) => functionLines(callable, entriesOf(learned, callable))),
+    ...functions.flatMap((callable) =>
+      functionLines(
+        callable,
+        entriesOf(learned, callable).filter((entry) => !entry.isFromFailure),
+      ),
+    ),
     '',
   ].join('\n');
 }

@@ -8,7 +8,9 @@ import { PASSED } from '../emit/witness.js';
 import { extensionOf } from '../program/language.js';
 import type { SourceTest } from '../program/test-case.js';
 import { LENIENT } from '../project/flags.js';
+import type { Library } from '../project/library.js';
 import { TestProgram, type TestSite } from '../runner/test-program.js';
+import { readText } from '../system/files.js';
 import type { Verdicts } from './verdicts.js';
 
 export const KNOWN_FOLDER = 'known';
@@ -29,30 +31,44 @@ export const knownFile = (id: string, extension = '.c'): string => `${KNOWN_FOLD
 
 export async function statusOfWitness(site: TestSite, file: string): Promise<WitnessStatus> {
   const program = new TestProgram(site, file);
-  if (!(await program.compile([...LENIENT, '-Werror=implicit-function-declaration'])).ok) return 'does not build';
+  const isClang = site.variant.compiler === site.machine.toolchain.clang;
+  const flags = isClang ? [...LENIENT, '-Werror=implicit-function-declaration'] : ['-w'];
+  if (!(await program.compile(flags)).ok) return 'does not build';
   const { ok, stdout } = await program.execute([]);
   return ok ? (stdout.includes(PASSED) ? 'passes' : 'does not apply') : 'fails';
 }
 
+/** A witness whose premise fails ends with 0, since it has shown no fault. A test must fail there, since it has shown no fix. */
+function regressionTest(id: string, witness: string): SourceTest {
+  const end = witness.lastIndexOf(PASSED);
+  const text = witness.slice(0, end).replaceAll('_exit(0);', '_exit(2);') + witness.slice(end);
+  return { kind: 'source', id: id.slice(-6), name: `fixed_${id.slice(0, -7).replaceAll('-', '_')}`, text };
+}
+
+/** Its path, if the finding was once seen fixed. */
+export function regressionTestIn(suite: string, id: string, library: Library): string | undefined {
+  const file = sourceTestFile(regressionTest(id, ''), extensionOf(library));
+  return ['', PROGRAMS_FOLDER].map((folder) => join(suite, folder, file)).find((path) => existsSync(path));
+}
+
 /** Runs the witness of each known finding. `suite` is the folder of the suite that this run will replace. */
-export async function reviewKnown(verdicts: Verdicts, site: TestSite, suite: string): Promise<Knowledge> {
+export async function reviewKnown(
+  verdicts: Verdicts,
+  privateWitnesses: Readonly<Record<string, string>>,
+  site: TestSite,
+  suite: string,
+): Promise<Knowledge> {
   const known = [...verdicts.values()].filter(({ verdict }) => verdict === 'known');
   const extension = extensionOf(site.library);
   const reviewed = await pMap(
     known,
-    async ({ id, witness, also = [] }) => {
-      const test: SourceTest = {
-        kind: 'source',
-        id: id.slice(-6),
-        name: `fixed_${id.slice(0, -7).replaceAll('-', '_')}`,
-        text: witness ?? '',
-      };
+    async ({ id, witness: published, also = [] }) => {
+      const regression = regressionTestIn(suite, id, site.library);
+      const witness = published ?? privateWitnesses[id] ?? (regression && readText(regression));
       if (witness !== undefined) await writeFile(join(site.folder, `known_${id}${extension}`), witness);
       const status = witness === undefined ? 'fails' : await statusOfWitness(site, `known_${id}${extension}`);
-      const wasFixed = ['', PROGRAMS_FOLDER].some((folder) =>
-        existsSync(join(suite, folder, sourceTestFile(test, extension))),
-      );
-      return { id, also, test, status, wasFixed };
+      const test = regressionTest(id, witness ?? '');
+      return { id, also, published, test, status, wasFixed: regression !== undefined };
     },
     { concurrency: site.machine.jobs },
   );
@@ -65,8 +81,8 @@ export async function reviewKnown(verdicts: Verdicts, site: TestSite, suite: str
     present: new Set(present.flatMap(({ id, also }) => [id, ...also])),
     files: Object.fromEntries([
       ...present
-        .filter(({ test, status }) => test.text !== '' && status !== 'does not build')
-        .map(({ id, test }) => [knownFile(id, extension), test.text]),
+        .filter(({ published, status }) => published !== undefined && status !== 'does not build')
+        .map(({ id, published }) => [knownFile(id, extension), published]),
       ...relapsed.map(({ test }) => [sourceTestFile(test, extension), test.text]),
     ]) as Record<string, string>,
     fixed: reviewed.filter(({ status }) => status === 'passes').map(({ test }) => test),

@@ -6,8 +6,16 @@ import { familyOf, idOf } from './finding.js';
 
 export type Verdicts = ReadonlyMap<string, Verdict>;
 
+/** The witness of a report has an id of its own, beside that of its rule. */
 export const retiredIds = (verdicts: Verdicts): Set<string> =>
-  new Set([...verdicts.values()].filter(({ verdict }) => verdict === 'wrong').map(({ id }) => id));
+  new Set(
+    [...verdicts.values()].flatMap(({ verdict, id, rule }) =>
+      verdict === 'wrong' ? [id, ...(rule && id.endsWith(idOf(rule)) ? [idOf(rule)] : [])] : [],
+    ),
+  );
+
+export const knownIds = (verdicts: Verdicts): string[] =>
+  [...verdicts.values()].flatMap(({ verdict, id, also = [] }) => (verdict === 'known' ? [id, ...also] : []));
 
 /** Takes out the promises and relations behind the findings that the user has called wrong, with their variants. */
 export function withoutRetired(

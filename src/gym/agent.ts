@@ -5,10 +5,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { listTree } from '../project/tree.js';
+import { asJson } from '../store/json.js';
 import { UsageError } from '../system/errors.js';
 import { readBytes } from '../system/files.js';
 import { sourcesIn } from './cases/project.js';
-import { asJson } from './cases/stored.js';
 import { copyFolder, decoded, readText, writeTexts } from './source/files.js';
 import type { Files } from './source/template.js';
 

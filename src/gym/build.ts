@@ -2,8 +2,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { engageModel } from '../jobs/authorship.js';
-import { checkOutputFolder, realPath, saveSummary, writeIgnoreFile } from '../jobs/output.js';
-import { withOutput } from '../jobs/output-lock.js';
 import type { Progress } from '../jobs/progress.js';
 import { endpointsFrom, type ModelFlags } from '../llm/endpoint.js';
 import { plural } from '../program/words.js';
@@ -11,8 +9,11 @@ import { libraryFolder } from '../project/discover.js';
 import { type Flags, loadSettings } from '../project/settings.js';
 import { duration, flag, whole } from '../project/values.js';
 import type { Queue } from '../queue/work.js';
+import { checkOutputFolder, saveSummary } from '../store/folder.js';
+import { hideFromGit } from '../store/ignore.js';
+import { withOutput } from '../store/lock.js';
 import { JobError, UsageError } from '../system/errors.js';
-import { writeFiles } from '../system/files.js';
+import { realPath } from '../system/files.js';
 import { openMachine } from '../system/machine.js';
 import { ADAPTER_FILE, readAdapterFile } from './adapters/file.js';
 import { BUG_TYPES } from './bugs/all.js';
@@ -26,7 +27,7 @@ import type { Works } from './build/maker.js';
 import { candidatesFor, type Wanted } from './build/plan.js';
 import { chosen, readSpecifications } from './build/specifications.js';
 import { CASES, casesIn } from './cases/case.js';
-import { openStored, storeProject } from './cases/project.js';
+import { openStored, PROJECTS, storeProject } from './cases/project.js';
 import { type BuildSummary, buildSummary } from './results/built.js';
 import { saveGymReport } from './results/report.js';
 
@@ -112,12 +113,11 @@ async function build({ folder: given, out: wanted, flags, progress, queue }: Bui
   const [started, out, folder] = [performance.now(), realPath(wanted), libraryFolder(given)];
   const [asked, settings, suite] = [readOrder(flags), loadSettings(folder, flags), suiteAt(flags.suite)];
   if (existsSync(join(folder, ADAPTER_FILE))) readAdapterFile(join(folder, ADAPTER_FILE));
-  await checkOutputFolder(out, folder);
+  await checkOutputFolder(out, folder, 'gym');
   const earlier = casesIn(join(out, CASES));
   const { client } = (await engageModel(flags, settings)) ?? {};
   const machine = await openMachine(settings.search.jobs, 'bubblewrap');
-  await writeFiles(out, {});
-  await writeIgnoreFile(out);
+  await hideFromGit(out, [CASES, PROJECTS]);
   const subject = await storeProject(out, {
     folder,
     suite,

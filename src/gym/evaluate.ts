@@ -3,32 +3,33 @@ import { rm } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { dirname, join } from 'node:path';
 import pLimit from 'p-limit';
-import { checkOutputFolder, realPath, saveSummary, writeIgnoreFile } from '../jobs/output.js';
-import { withOutput } from '../jobs/output-lock.js';
 import type { Progress } from '../jobs/progress.js';
 import { contentId } from '../program/content-id.js';
 import { plural } from '../program/words.js';
 import { duration, flag, whole } from '../project/values.js';
 import { adapted, type Crew, eachInTurn, localCrew, type Queue } from '../queue/work.js';
+import { checkOutputFolder, saveSummary } from '../store/folder.js';
+import { hideFromGit } from '../store/ignore.js';
+import { asJson } from '../store/json.js';
+import { withOutput } from '../store/lock.js';
 import { UsageError } from '../system/errors.js';
-import { writeAtomically, writeFiles } from '../system/files.js';
+import { realPath, syncTree, writeAtomically, writeFiles } from '../system/files.js';
 import { type Machine, openMachine } from '../system/machine.js';
 import type { Subject } from './adapters/adapter.js';
 import { type Case, findCases, loadCase, type StoredCase } from './cases/case.js';
 import { loadProject, openStored } from './cases/project.js';
 import { sendStored } from './cases/shared.js';
-import { asJson } from './cases/stored.js';
 import { baselineCommand, judgeHere, type Tried, tryCase } from './judge/trial.js';
 import { baselineFrom, examinerFrom, TRIAL_WORK } from './judge/trial-work.js';
 import {
   allScores,
-  EVALUATIONS,
   type Evaluation,
+  EVALUATIONS,
   loadEvaluation,
   RESULTS_FILE,
   type Scores,
-  type Setting,
   scoresOf,
+  type Setting,
 } from './results/evaluation.js';
 import { patchesByDepth } from './results/groups.js';
 import { saveGymReport } from './results/report.js';
@@ -128,15 +129,14 @@ async function score({ cases: given, out: wanted, flags, progress, queue }: Eval
   const casesOf = (id: string): StoredCase[] => cases.filter(({ record }) => record.repo_id === id);
   // A damaged case should not wait for its turn.
   for (const { id, root } of subjects) for (const each of casesOf(id)) loadCase(each, root);
-  await checkOutputFolder(out, undefined);
+  await checkOutputFolder(out, undefined, 'gym');
   allScores(out, records);
   const name = join(EVALUATIONS, contentId([setting, found.folder]).slice(0, 10));
   const earlier = loadEvaluation(join(out, name));
   const results = new Map(Object.entries(earlier && !earlier.isFinished ? earlier.results : {}));
   if (results.size > 0) progress.note(`Going on after ${plural(results.size, 'case')}`);
   const machine = await openMachine(jobs, 'bubblewrap');
-  await writeFiles(out, {});
-  await writeIgnoreFile(out);
+  await hideFromGit(out, [name]);
 
   const inTurn = pLimit(1);
   const save = (isFinished: boolean): Promise<Evaluation> =>
@@ -163,6 +163,7 @@ async function score({ cases: given, out: wanted, flags, progress, queue }: Eval
       await rm(kept, { recursive: true, force: true });
       await writeFiles(kept, { 'output.txt': output });
       await writeTexts(join(kept, 'tests'), handed);
+      await syncTree(kept);
       results.set(stored.record.case_id, result);
       await save(false);
     };

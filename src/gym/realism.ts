@@ -1,7 +1,6 @@
 // `holdfast gym realism`: can a model tell the injected patches from the project's own past bugs?
-import { extname, join } from 'node:path';
+import { extname } from 'node:path';
 import { engageModel } from '../jobs/authorship.js';
-import { checkOutputFolder, realPath, saveSummary, writeIgnoreFile } from '../jobs/output.js';
 import type { Progress } from '../jobs/progress.js';
 import type { Client } from '../llm/client.js';
 import type { ModelFlags } from '../llm/endpoint.js';
@@ -10,14 +9,15 @@ import { Random } from '../program/random.js';
 import { plural } from '../program/words.js';
 import { libraryFolder } from '../project/discover.js';
 import { type Flags, loadSettings } from '../project/settings.js';
+import { checkOutputFolder, save, saveSummary } from '../store/folder.js';
+import { asJson } from '../store/json.js';
 import { JobError, UsageError } from '../system/errors.js';
-import { writeAtomically } from '../system/files.js';
+import { realPath } from '../system/files.js';
 import { Repository } from '../system/git.js';
 import { findCases } from './cases/case.js';
-import { asJson } from './cases/stored.js';
-import { blinded, conspicuous, historicalPatches, type Pair, type Patch, pairUp } from './realism/patches.js';
+import { blinded, conspicuous, historicalPatches, type Pair, pairUp, type Patch } from './realism/patches.js';
 import { type Discernment, discernmentOf, type Judgment } from './realism/statistics.js';
-import { conclusionOf, STUDY_FILE, type Study } from './realism/study.js';
+import { conclusionOf, type Study, STUDY_FILE } from './realism/study.js';
 import { saveGymReport } from './results/report.js';
 import { decoded } from './source/files.js';
 
@@ -67,7 +67,7 @@ export async function realism({ cases: given, repo, out: wanted, flags, progress
   if (!repository) throw new UsageError(`${folder} is in no git repository.`, "Name the project's clone with --repo.");
   if (settings.llm.public_only)
     throw new UsageError('The study shows the model code, and public_only forbids that.', 'Leave out that setting.');
-  await checkOutputFolder(out, folder);
+  await checkOutputFolder(out, folder, 'gym');
   const tracked = new Set((await repository.read(['ls-files', '-z'])).split('\0'));
   const cases = all.filter(({ record }) => record.bug_related_files.every((file) => tracked.has(file)));
   if (cases.length === 0)
@@ -121,8 +121,7 @@ export async function realism({ cases: given, repo, out: wanted, flags, progress
     ...{ single, pairwise, controls, unanswered: panel.unanswered, conclusion: conclusionOf({ pairwise, controls }) },
     pairs: pairs.map((pair) => ({ case: pair.injected.id, commit: pair.real.id })),
   };
-  await writeAtomically(join(out, STUDY_FILE), asJson(study));
-  await writeIgnoreFile(out);
+  await save(out, STUDY_FILE, asJson(study));
   await saveSummary(out, study);
   await saveGymReport(out, all);
   return study;

@@ -6,23 +6,25 @@ import { join, parse } from 'node:path';
 import { cmakeLists } from '../emit/cmake.js';
 import type { Available } from '../emit/frameworks/choose.js';
 import { lineAt } from '../emit/frameworks/code.js';
-import { PROGRAMS_FOLDER, type PrintedTest, type Suite } from '../emit/suite.js';
-import { isSource } from '../program/language.js';
+import { type PrintedTest, PROGRAMS_FOLDER, type Suite } from '../emit/suite.js';
 import type { Model } from '../program/model.js';
-import { identifiersIn, plural } from '../program/words.js';
+import { storedSequences } from '../program/stored-steps.js';
+import { identifiersIn } from '../program/words.js';
 import { lcovRecords } from '../runner/coverage.js';
 import type { Failure } from '../runner/test-output.js';
 import type { TestSite } from '../runner/test-program.js';
-import { freshFolder, readText, writeFiles } from '../system/files.js';
+import type { Draft } from '../store/suite.js';
+import { isListedByRun } from '../store/suite-files.js';
+import { printSuiteRecord, SUITE_RECORD, type SuiteRecord } from '../store/suite-record.js';
+import { asBytes, freshFolder, readText, writeFiles } from '../system/files.js';
 import { assertionsIn } from '../upkeep/assertions.js';
+import { hashesByTest } from '../upkeep/statements.js';
 import { testsIn, textOf, withTestsOf } from '../upkeep/test-file.js';
-import { checkFiles, recordsOfFiles } from './check-programs.js';
+import { checkFiles } from './check-files.js';
+import { recordsOfFiles } from './check-programs.js';
 import { type EarlierSuite, titleOf } from './earlier-suite.js';
-import { type Draft, isListedByRun } from './output.js';
 import type { Progress } from './progress.js';
 import type { Published } from './publish.js';
-import { storedSequences } from '../program/stored-steps.js';
-import { printSuiteRecord, SUITE_RECORD, type SuiteRecord } from './suite-record.js';
 
 export interface Assembly {
   readonly model: Model;
@@ -46,7 +48,9 @@ function recordOf(
   moved: ReadonlyMap<string, string>,
 ): SuiteRecord {
   const plainNames = new Map(plain.tests.map(({ test, name }) => [test.id, name]));
+  const hashes = new Map(suite.programs.map((file) => [file, hashesByTest(asBytes(suite.files[file] ?? ''))]));
   const tests = suite.tests.map(({ test, name, file }) => ({
+    lines: hashes.get(file)?.get(name),
     ...{ name, file: moved.get(file) ?? file, id: test.id },
     plainName: plainNames.get(test.id) === name ? undefined : plainNames.get(test.id),
     ...(test.kind === 'sequence' && { title: titleOf(test), steps: test.sequence.steps }),
@@ -55,6 +59,7 @@ function recordOf(
     format: 1,
     library: sites.sanitized.library.name,
     framework,
+    deleted: earlier?.record.deleted.filter((file) => !tests.some((test) => test.file === file)) ?? [],
     tests: [...(earlier?.record.tests ?? []), ...tests],
   };
 }
@@ -81,16 +86,16 @@ function printedIn(file: string, source: string, record: SuiteRecord, model: Mod
 
 /** Puts the new tests at the end of their files, or in a file beside one that they do not get on with. Gives each file's text. */
 async function joinFiles(
-  { sites, progress }: Assembly,
+  { sites }: Assembly,
   earlier: EarlierSuite,
   fresh: Suite,
   folder: string,
 ): Promise<{ texts: Map<string, string>; moved: Map<string, string> }> {
   const texts = new Map([...earlier.sources.keys()].map((file) => [file, readText(join(earlier.folder, file))]));
   const moved = new Map<string, string>();
-  const failing = async (file: string, text: string): Promise<Failure[]> => {
+  const failing = async (file: string, text: string): Promise<readonly Failure[]> => {
     await writeFile(join(folder, file), text);
-    return (await checkFiles({ ...sites.sanitized, folder }, [file])).flatMap(({ failures }) => failures);
+    return (await checkFiles({ ...sites.sanitized, folder }, [file])).failures;
   };
   const isTaken = (file: string): boolean => texts.has(file) || existsSync(join(earlier.folder, file));
   for (const file of fresh.programs) {
@@ -99,8 +104,6 @@ async function joinFiles(
       const joined = withTestsOf(old, own);
       const after = await failing(file, joined);
       const before = new Set(after.length > 0 ? (await failing(file, old)).map(({ test }) => test) : []);
-      if (before.size > 0)
-        progress.note(`${file} has ${plural(before.size, 'failing test')} already. See \`holdfast check\``);
       if (
         testsIn(joined).length === testsIn(old).length + testsIn(own).length &&
         after.every(({ test }) => before.has(test))
@@ -125,7 +128,8 @@ async function extend(assembly: Assembly, earlier: EarlierSuite, published: Publ
     existsSync(join(earlier.folder, name)) && !isListedByRun(earlier.folder, name);
   const beside = Object.fromEntries(
     Object.entries(fresh.files).filter(
-      ([name]) => !fresh.programs.includes(name) && (isSource(name) || !isUsers(name)),
+      ([name, text]) =>
+        !fresh.programs.includes(name) && (!isUsers(name) || text === readText(join(earlier.folder, name))),
     ),
   );
   const folder = await freshFolder(sites.sanitized.folder, 'joined-');

@@ -6,11 +6,13 @@ import { retiredIds } from '../findings/verdicts.js';
 import { Client } from '../llm/client.js';
 import { endpointsFrom, type ModelFlags } from '../llm/endpoint.js';
 import { Provider } from '../llm/provider.js';
+import type { Transport } from '../llm/transport.js';
 import { callsOf, type SourceTest } from '../program/test-case.js';
 import { checkPrices, uses } from '../project/llm-settings.js';
 import type { Settings } from '../project/settings.js';
-import { type SearchPlan, search } from '../search/search.js';
+import { search, type SearchPlan } from '../search/search.js';
 import { type Searched, unsearched } from '../search/searched.js';
+import { SubmissionStore } from '../store/submissions.js';
 import { UsageError } from '../system/errors.js';
 import type { Investigation } from './investigate.js';
 import type { Subject } from './open.js';
@@ -23,6 +25,12 @@ export interface Authorship {
   /** Is handed the author as it starts, so that it can be stopped. */
   readonly onStart?: (author: Author) => void;
 }
+
+/** Stands in where nothing may be asked, and no earlier answer used. */
+export const NOBODY: Transport = {
+  name: 'agent',
+  send: () => Promise.resolve({ kind: 'refused', cause: 'there is nobody to ask' }),
+};
 
 /** Undefined if no model is turned on. One that cannot be used fails here, before anything is built. */
 export async function engageModel(flags: ModelFlags, { llm }: Settings): Promise<Authorship | undefined> {
@@ -38,6 +46,18 @@ export async function engageModel(flags: ModelFlags, { llm }: Settings): Promise
   const client = new Client(transports, llm, flags.offline);
   await client.greet();
   return { client, isAwaited: flags.offline === true };
+}
+
+/** What an agent handed in joins every run, with or without a model. */
+export function withSubmissions(
+  authorship: Authorship | undefined,
+  out: string,
+  { llm }: Settings,
+): Authorship | undefined {
+  const submissions = new SubmissionStore(out).read();
+  if (submissions.programs.length + submissions.contracts.length === 0) return authorship;
+  const nobody = { client: new Client({ cheap: NOBODY, strong: NOBODY }, llm, true), isAwaited: true };
+  return { ...(authorship ?? nobody), submissions };
 }
 
 export async function hire(

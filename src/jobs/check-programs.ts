@@ -1,9 +1,8 @@
-// Builds and runs the files of a written suite: each whole program by itself, and a framework's files together.
+// Builds the files of a written suite: each whole program by itself, and a framework's files together.
 import { writeFile } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import pMap from 'p-map';
 import { type Available, FRAMEWORKS, locate } from '../emit/frameworks/choose.js';
-import { masked } from '../emit/frameworks/code.js';
 import { usesMocks, withMocks } from '../emit/frameworks/mocks.js';
 import { SUITE_MARK } from '../emit/suite.js';
 import { isCppSource } from '../program/language.js';
@@ -15,16 +14,8 @@ import { firstError } from '../system/diagnostics.js';
 import { JobError } from '../system/errors.js';
 import { readBytes } from '../system/files.js';
 import type { Finished } from '../system/sandbox.js';
-import { assertionsIn, groundAt, type WrittenAssertion } from '../upkeep/assertions.js';
-import { testsIn } from '../upkeep/test-file.js';
+import { hasTable, isProgram, testsIn } from '../upkeep/test-file.js';
 import { withoutUnbuilt } from '../upkeep/unbuilt.js';
-
-export interface Outcome {
-  readonly tests: number;
-  readonly failed: number;
-  readonly failures: readonly Failure[];
-  readonly passed: readonly Pick<Failure, 'file' | 'test'>[];
-}
 
 /** A program, the tests that build if it lists any, and the files that it is made of. */
 export interface Built {
@@ -35,7 +26,7 @@ export interface Built {
 
 interface Building {
   readonly built: readonly Built[];
-  readonly broken: readonly Outcome[];
+  readonly broken: readonly Failure[];
 }
 
 /** A helper that goes takes its users with it in the next round, and a linker speaks only after the compiler. */
@@ -83,13 +74,12 @@ class Casualties {
   result(built?: Built): Building {
     const lost = new Set([...this.errors.values()].flatMap((each) => [...each.keys()]));
     const names = built?.names.filter((name) => !lost.has(name)) ?? [];
-    const broken = [...this.errors].map(([file, errors]): Outcome => {
-      const failures = [...errors].map(([test, error]): Failure => {
+    const broken = [...this.errors].flatMap(([file, errors]) =>
+      [...errors].map(([test, error]): Failure => {
         const reason = `it does not build: ${error.replaceAll(`${this.site.library.root}/`, '')}`;
         return { kind: 'fault', file, test, reason };
-      });
-      return { tests: errors.size, failed: errors.size, failures, passed: [] };
-    });
+      }),
+    );
     return { built: built && (names.length > 0 || lost.size === 0) ? [{ ...built, names }] : [], broken };
   }
 }
@@ -102,7 +92,7 @@ async function buildProgram(site: TestSite, file: string): Promise<Building> {
     ...(isCppSource(file) ? [] : ['-Werror=implicit-function-declaration']),
   ];
   if (!(await casualties.build([file], () => program.compile(flags)))) return casualties.result();
-  const names = /\bRUN_TESTS\s*\(/.test(sourceOf(site, file)) ? await program.list() : [];
+  const names = hasTable(sourceOf(site, file)) ? await program.list() : [];
   return casualties.result({ program, names, files: [file] });
 }
 
@@ -123,32 +113,13 @@ async function buildLinked(site: TestSite, { framework, kit }: Available, all: r
   return casualties.result({ program, names: await program.list(), files });
 }
 
-async function runBuilt(site: TestSite, { program, names, files }: Built): Promise<Outcome> {
-  // No framework says which file a test is in. Its name stands there, however it is spaced and quoted.
-  const letters = (text: string): string => text.replace(/\W/g, '');
-  const homes = new Map(files.flatMap((file) => testsIn(sourceOf(site, file)).map(({ name }) => [name, file])));
-  const homeOf = (test: string): string =>
-    homes.get(test) ?? files.find((each) => letters(sourceOf(site, each)).includes(letters(test))) ?? files[0] ?? '';
-  const assertions = new Map<string, WrittenAssertion[]>();
-  const failures = (await program.run(names)).map((failure): Failure => {
-    if (failure.kind === 'fault') return { ...failure, file: homeOf(failure.test) };
-    const file = files.find((each) => basename(each) === failure.file) ?? failure.file;
-    assertions.set(file, assertions.get(file) ?? assertionsIn(sourceOf(site, file)));
-    return { ...failure, file, ground: groundAt(assertions.get(file) ?? [], failure.line) };
-  });
-  const failed = new Set(failures.map(({ test }) => test));
-  const all = names.length > 0 || program instanceof LinkedProgram ? names : files;
-  const passed = all.filter((test) => !failed.has(test)).map((test) => ({ file: homeOf(test), test }));
-  return { tests: passed.length + failed.size, failed: failed.size, failures, passed };
-}
-
 /** `files` are paths from the site's folder. The files themselves say which framework they are for. */
 export async function buildFiles(site: TestSite, files: readonly string[]): Promise<Building> {
   const uses = (file: string): (typeof FRAMEWORKS)[number] | undefined =>
     FRAMEWORKS.find(({ inSource }) => inSource.test(sourceOf(site, file)));
   const frameworks = FRAMEWORKS.filter((framework) => files.some((file) => uses(file) === framework));
   const isHelper = (file: string): boolean =>
-    frameworks.length > 0 && isCppSource(file) && !uses(file) && !/\bmain\s*\(/.test(masked(sourceOf(site, file)));
+    frameworks.length > 0 && isCppSource(file) && !uses(file) && !isProgram(sourceOf(site, file));
   const programs = files.filter((file) => !uses(file) && !isHelper(file));
   const parts = await pMap(programs, (file) => buildProgram(site, file), { concurrency: site.machine.jobs });
   for (const framework of frameworks) {
@@ -172,11 +143,6 @@ export async function buildFiles(site: TestSite, files: readonly string[]): Prom
     );
   }
   return { built: parts.flatMap(({ built }) => built), broken: parts.flatMap(({ broken }) => broken) };
-}
-
-export async function checkFiles(site: TestSite, files: readonly string[]): Promise<Outcome[]> {
-  const { built, broken } = await buildFiles(site, files);
-  return [...broken, ...(await pMap(built, (each) => runBuilt(site, each), { concurrency: site.machine.jobs }))];
 }
 
 /** What the files reach, as `lcovRecords` gives it. The site's variant is the measured one. */

@@ -1,31 +1,31 @@
 import { existsSync } from 'node:fs';
-import { cp } from 'node:fs/promises';
-import { dirname, join, parse, resolve } from 'node:path';
+import { dirname, join, parse } from 'node:path';
 import pMap from 'p-map';
 import { readApi } from '../api/read.js';
+import { loadUserContracts, verdictsOf } from '../contracts/user-file.js';
 import { suiteOpening } from '../emit/suite.js';
-import { KNOWN_FOLDER, statusOfWitness, type WitnessStatus } from '../findings/known.js';
+import { KNOWN_FOLDER, knownFile, regressionTestIn, statusOfWitness, type WitnessStatus } from '../findings/known.js';
 import { type ApiFunction, pointee } from '../program/api.js';
-import { withoutComments } from '../program/c-source.js';
 import { ownName } from '../program/cpp-name.js';
-import { identifiersIn } from '../program/words.js';
+import { extensionOf } from '../program/language.js';
 import { libraryFolder } from '../project/discover.js';
 import type { Library } from '../project/library.js';
-import { buildVariant } from '../project/variants.js';
 import { junitReport } from '../report/ci/junit.js';
-import type { Failure } from '../runner/test-output.js';
+import { countFailed, type Failure } from '../runner/test-output.js';
+import { loadFindings } from '../store/findings.js';
+import { DEFAULT_OUT } from '../store/folder.js';
+import { withOutput } from '../store/lock.js';
+import { programsIn, refuseNewerSuite, testFilesIn } from '../store/suite-files.js';
+import { SUITE_RECORD } from '../store/suite-record.js';
 import { withScratch } from '../system/cache.js';
 import { JobError, UsageError } from '../system/errors.js';
-import { readBytes, writeAtomically } from '../system/files.js';
-import { withOwnIncludes } from '../unit/inside.js';
+import { readBytes, realPath, writeAtomically, writeFiles } from '../system/files.js';
 import type { Change } from '../upkeep/amend.js';
 import { type Cause, causesOf } from '../upkeep/causes.js';
-import { checkFiles } from './check-programs.js';
+import type { Skipped } from './check-files.js';
+import { hasUnitTests, openInside, type OpenSuite, openSuite, runSuite, withMissingFiles } from './check-suite.js';
 import { type Updated, updateSuite } from './check-update.js';
 import { type Opening, openProject, type Project } from './open.js';
-import { DEFAULT_OUT, programsIn, realPath, refuseNewerSuite, testFilesIn } from './output.js';
-import { withOutput } from './output-lock.js';
-import { UNIT_RECORD } from './unit-record.js';
 
 export interface CheckOptions extends Omit<Opening, 'excluded'> {
   readonly suite?: string;
@@ -43,6 +43,8 @@ export interface CheckResult {
   readonly passed: number;
   readonly failed: number;
   readonly failures: readonly Failure[];
+  /** These proved nothing. They fail the check only if no test passed. */
+  readonly skipped: readonly Skipped[];
   /** The failing tests in groups, the largest first. */
   readonly causes: readonly Cause[];
   /** The expected failures. None of them fails the check. */
@@ -51,12 +53,12 @@ export interface CheckResult {
   readonly changes?: readonly Change[];
 }
 
-const SECONDS_PER_PROGRAM = 10;
-
 export function findSuites({ suite, out }: CheckOptions, library: string): [string, ...string[]] {
   const outs = out === undefined ? [DEFAULT_OUT, join(library, DEFAULT_OUT)] : [out];
   const places = suite === undefined ? outs.map((folder) => join(folder, 'suite')) : [suite, join(suite, 'suite')];
-  const [found, ...others] = places.filter((place) => testFilesIn(place).length > 0).map(realPath);
+  const [found, ...others] = places
+    .filter((place) => testFilesIn(place).length > 0 || existsSync(join(place, SUITE_RECORD)))
+    .map(realPath);
   if (found === undefined)
     throw new UsageError(
       `There is no suite in ${places[0]}`,
@@ -84,51 +86,43 @@ async function readOnlyIn({ machine, library }: Project): Promise<(name: string)
   return (name) => api !== undefined && !writers.has(name);
 }
 
-async function checkIn(folder: string, project: Project, suite: string, options: CheckOptions): Promise<CheckResult> {
-  const { machine, library } = project;
-  await cp(suite, folder, { recursive: true, dereference: true });
-  const variant = await buildVariant(machine, library, 'sanitized');
-  const site = { machine, library, folder, variant, seconds: SECONDS_PER_PROGRAM };
-  const written = new Map(testFilesIn(suite).map((file) => [file, readBytes(join(folder, file))]));
-  const names = new Set(library.headers.flatMap(({ file }) => identifiersIn(withoutComments(readBytes(file)))));
-  const isOfLibrary = (name: string): boolean =>
-    names.has(name) && !/^(if|for|while|sizeof|strlen|mem\w+|free|void)$/.test(name);
-  const first = await checkFiles(site, [...written.keys()]);
-  const { outcomes, sources, changes }: Partial<Updated> & Omit<Updated, 'changes'> = options.update
-    ? await updateSuite({ project, site, suite, sources: written, isOfLibrary }, first)
-    : { outcomes: first, sources: written };
-  const known = await pMap(
-    programsIn(join(suite, KNOWN_FOLDER)),
+/** The witnesses in the suite, and those of known crashes, which only the output folder has. */
+async function knownIn({ project, suite, site }: OpenSuite): Promise<CheckResult['known']> {
+  const verdicts = verdictsOf(loadUserContracts(project.folder));
+  const unpublished = Object.entries(loadFindings(dirname(suite)).privateWitnesses)
+    .filter(([id]) => verdicts.get(id)?.verdict === 'known' && !regressionTestIn(suite, id, site.library))
+    .map(([id, witness]) => [knownFile(id, extensionOf(site.library)), witness] as const);
+  await writeFiles(site.folder, Object.fromEntries(unpublished));
+  return pMap(
+    programsIn(join(site.folder, KNOWN_FOLDER)),
     async (file) => ({ id: parse(file).name, status: await statusOfWitness(site, join(KNOWN_FOLDER, file)) }),
-    { concurrency: machine.jobs },
+    { concurrency: site.machine.jobs },
   );
-  const [passed, failures] = [outcomes.flatMap((each) => each.passed), outcomes.flatMap((each) => each.failures)];
-  const failed = outcomes.reduce((sum, each) => sum + each.failed, 0);
+}
+
+async function checkOpen(open: OpenSuite, options: CheckOptions): Promise<CheckResult> {
+  const { project, suite, isOfLibrary, provenance } = open;
+  const first = await runSuite(open, open.sources);
+  const { outcome, sources, changes }: Partial<Updated> & Omit<Updated, 'changes'> = options.update
+    ? await updateSuite(open, first, options.progress)
+    : { outcome: withMissingFiles(first, provenance.missingFiles()), sources: open.sources };
+  const { passed, failures, skipped } = outcome;
+  const [known, failed] = [await knownIn(open), countFailed(failures)];
   const causes = failed > 0 ? causesOf(failures, sources, { isOfLibrary, isReadOnly: await readOnlyIn(project) }) : [];
   if (options.junit !== undefined)
-    await writeAtomically(resolve(options.junit), await junitReport(library.name, passed, failures, known));
-  return {
-    format: 1,
-    suite,
-    tests: passed.length + failed,
-    passed: passed.length,
-    failed,
-    failures,
-    causes,
-    known,
-    changes,
-  };
+    await writeAtomically(realPath(options.junit), await junitReport(project.library.name, { ...outcome, known }));
+  const tests = passed.length + failed + skipped.length;
+  return { format: 1, suite, tests, passed: passed.length, failed, failures, skipped, causes, known, changes };
 }
 
 /** Builds the library as it is now, and runs a written suite against it under the sanitizers. */
 export async function check(options: CheckOptions): Promise<CheckResult> {
   const { progress } = options;
   const suites = findSuites(options, libraryFolder(options.folder));
-  const withPrograms = suites.some((each) => existsSync(join(each, UNIT_RECORD)));
-  const opened = await openProject({ ...options, excluded: suites, withPrograms });
-  const project = withPrograms ? { ...opened, library: withOwnIncludes(opened.library) } : opened;
+  const project = await (suites.some(hasUnitTests) ? openInside : openProject)({ ...options, excluded: suites });
   const suite = ownSuite(suites, project.library);
   progress.status(`Compiling and running ${suite}`);
-  const job = (scratch: string): Promise<CheckResult> => checkIn(scratch, project, suite, options);
+  const job = async (scratch: string): Promise<CheckResult> =>
+    checkOpen(await openSuite(project, suite, scratch), options);
   return options.update ? withOutput({ out: dirname(suite), progress }, job) : withScratch(job);
 }

@@ -9,10 +9,12 @@ import type { Entries } from '../search/attack/ledger.js';
 import type { SearchPlan } from '../search/search.js';
 import type { Searched } from '../search/searched.js';
 import { suspectSchema, tallySchema } from '../search/shared/messages.js';
-import { readText, writeAtomically } from '../system/files.js';
-import { jsonIn, saveCorpus } from './corpus-file.js';
+import { saveCorpus } from '../store/corpus.js';
+import { save } from '../store/folder.js';
+import { jsonIn } from '../store/json.js';
+import type { FileName } from '../store/records.js';
+import { readText } from '../system/files.js';
 import type { Subject } from './open.js';
-import { writeIgnoreFile } from './output.js';
 import type { Progress } from './progress.js';
 
 const CHECKPOINT_MS = 3000;
@@ -29,7 +31,7 @@ const schema = z.object({
 export class Checkpoints {
   private savedAt = 0;
   private writing = Promise.resolve();
-  private readonly path: string;
+  private readonly file: FileName;
   private readonly search: string;
 
   /** A `run` has no `aim`. It keeps its sequences in corpus.json, which outlasts it. */
@@ -38,13 +40,13 @@ export class Checkpoints {
     private readonly subject: Pick<Subject, 'library' | 'model'>,
     private readonly aim?: unknown,
   ) {
-    this.path = join(out, aim === undefined ? 'suspects.json' : 'aimed.json');
+    this.file = aim === undefined ? 'suspects.json' : 'aimed.json';
     this.search = contentId([basename(subject.library.home), aim]);
   }
 
   /** What the same search had found, if it did not finish. */
   earlier(): Pick<SearchPlan, 'seeds' | 'verdicts'> {
-    const { data } = schema.safeParse(jsonIn(readText(this.path)));
+    const { data } = schema.safeParse(jsonIn(readText(join(this.out, this.file))));
     if (data?.search !== this.search) return {};
     const verdicts: Entries = {
       tallies: new Map(data.tallies),
@@ -69,8 +71,7 @@ export class Checkpoints {
     const text = JSON.stringify({ format: 1, search: this.search, tallies: [...tallies], suspects, sequences });
     const write = async (): Promise<void> => {
       if (texts.length === 0) return;
-      await writeIgnoreFile(this.out);
-      await writeAtomically(this.path, text);
+      await save(this.out, this.file, text);
       if (isRun) await saveCorpus(this.out, this.subject.library, texts);
     };
     this.savedAt = Date.now();
@@ -80,7 +81,7 @@ export class Checkpoints {
 
   async finish(): Promise<void> {
     await this.writing.catch(() => {});
-    await rm(this.path, { force: true });
+    await rm(join(this.out, this.file), { force: true });
   }
 }
 

@@ -1,11 +1,13 @@
 // The results of a job in the formats that CI systems read.
 import { join } from 'node:path';
+import { lineAt } from '../emit/frameworks/code.js';
 import type { Place } from '../program/api.js';
 import { withoutComments } from '../program/c-source.js';
-import { lineAt } from '../emit/frameworks/code.js';
 import { coberturaReport, lcovReport } from '../report/ci/coverage.js';
 import { type SarifFinding, sarifReport } from '../report/ci/sarif.js';
-import { readBytes, writeAtomically } from '../system/files.js';
+import { save } from '../store/folder.js';
+import type { FileName } from '../store/records.js';
+import { readBytes } from '../system/files.js';
 import { Repository } from '../system/git.js';
 import { release } from '../system/release.js';
 import type { Subject } from './open.js';
@@ -15,8 +17,8 @@ const isTracked = (file: string): boolean => !file.startsWith('../');
 
 export async function saveCoverage(out: string, folder: string, all: readonly [string, string][]): Promise<void> {
   const records = all.filter(([file]) => isTracked(file));
-  await writeAtomically(join(out, 'coverage.lcov'), lcovReport(records));
-  await writeAtomically(join(out, 'coverage.xml'), await coberturaReport(records, folder, release().version));
+  await save(out, 'coverage.lcov', lcovReport(records));
+  await save(out, 'coverage.xml', await coberturaReport(records, folder, release().version));
 }
 
 /** Its definition, or else its declaration. */
@@ -34,7 +36,12 @@ type Placeable = Omit<SarifFinding, 'place' | 'level'> &
   Partial<SarifFinding> & { readonly functions: readonly string[] };
 
 /** `subject.folder` is the library's folder in the user's checkout. */
-export async function saveSarif(path: string, subject: Subject, findings: readonly Placeable[]): Promise<void> {
+export async function saveSarif(
+  out: string,
+  name: FileName,
+  subject: Subject,
+  findings: readonly Placeable[],
+): Promise<void> {
   const prefix = findings.length > 0 ? ((await Repository.at(subject.folder))?.prefix ?? '') : '';
   const placed = findings.map(({ level = 'error', functions, ...finding }): SarifFinding => {
     const place = finding.place ?? placeOf(subject, functions[0] ?? '');
@@ -44,5 +51,5 @@ export async function saveSarif(path: string, subject: Subject, findings: readon
       place: place && isTracked(place.file) ? { ...place, file: join(prefix, place.file) } : undefined,
     };
   });
-  await writeAtomically(path, sarifReport(placed, release().version));
+  await save(out, name, sarifReport(placed, release().version));
 }

@@ -1,10 +1,10 @@
 // The search between two versions of a library, which `diff` and `witness --fixed` share.
-import { changesIn, type Changes, type Target } from '../aim/changes.js';
-import { CodeMap, codeFiles, counterparts } from '../aim/code-map.js';
+import { type Changes, changesIn, type Target } from '../aim/changes.js';
+import { codeFiles, CodeMap, counterparts } from '../aim/code-map.js';
 import { apiChanges, commonApi } from '../aim/common-api.js';
 import { aimAt } from '../aim/steer.js';
 import { withValuesFor } from '../aim/values.js';
-import { type Hearing, hear } from '../diff/hearing.js';
+import { hear, type Hearing } from '../diff/hearing.js';
 import { sharedWithBase } from '../diff/private.js';
 import type { ChangedFunction, Comparison } from '../diff/result.js';
 import { linesRun } from '../diff/unreached.js';
@@ -18,10 +18,10 @@ import { Docket } from '../search/attack/docket.js';
 import { Rivalry } from '../search/rivalry.js';
 import { search, type SearchPlan } from '../search/search.js';
 import type { Searched } from '../search/searched.js';
+import { loadCorpus } from '../store/corpus.js';
 import { JobError } from '../system/errors.js';
 import { freshFolder } from '../system/files.js';
 import { resumably } from './checkpoints.js';
-import { loadCorpus } from './corpus-file.js';
 import { modelOf, planFor, siteFor, type Subject } from './open.js';
 import type { Progress } from './progress.js';
 import { rebound, sharedSearch } from './search-work.js';

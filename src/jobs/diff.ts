@@ -1,17 +1,16 @@
-import { join } from 'node:path';
 import type { ApiChanges } from '../aim/common-api.js';
 import type { Comparison, DifferenceFinding } from '../diff/result.js';
 import { libraryFolder } from '../project/discover.js';
 import { loadSettings } from '../project/settings.js';
 import { pullRequestSummary } from '../report/pull-request.js';
-import { writeAtomically } from '../system/files.js';
+import { checkOutputFolder, save, saveSummary } from '../store/folder.js';
+import { withOutput } from '../store/lock.js';
+import { realPath } from '../system/files.js';
 import { Repository } from '../system/git.js';
 import { saveSarif } from './ci-files.js';
 import { afterDifference, compare, mapOf } from './compare.js';
+import { type Saved, saveWitnesses } from './finding-entries.js';
 import type { Opening } from './open.js';
-import { checkOutputFolder, realPath, saveSummary } from './output.js';
-import { withOutput } from './output-lock.js';
-import { saveWitnesses, type Saved } from './results.js';
 import { findSide, openSide, type Side } from './sides.js';
 import { Stages } from './stages.js';
 
@@ -92,7 +91,7 @@ export function diff(options: DiffOptions): Promise<DiffSummary> {
       await findSide('BASE', options.base, options.folder, scratch, !options.baseSettings),
       await findSide('HEAD', options.head, options.folder, scratch),
     ] as const;
-    for (const { folder } of sides) await checkOutputFolder(out, libraryFolder(folder), MARKDOWN);
+    for (const { folder } of sides) await checkOutputFolder(out, libraryFolder(folder), 'diff');
     const [from, repository] = [sides[0].commit, await Repository.at(libraryFolder(options.folder))];
     const to = options.head === undefined ? 'HEAD' : sides[1].commit;
     if (from !== undefined && to !== undefined && (await repository?.hasMovedOn(from, to)))
@@ -116,7 +115,7 @@ export function diff(options: DiffOptions): Promise<DiffSummary> {
       focus: (whole) => (options.isOneEnough ? { ...whole, isDone: afterDifference() } : whole),
     });
     const checkout = { ...head, folder: sides[1].commit ? libraryFolder(options.folder) : head.folder };
-    const saved = await saveWitnesses(out, checkout, 'difference', { '': differences, mended });
+    const saved = await saveWitnesses({ ...checkout, out }, { '': differences, mended });
     const named = ({ label, commit }: Side): DiffSummary['base'] => ({ label, commit });
     stages.end('finish');
     const summary: DiffSummary = {
@@ -129,8 +128,9 @@ export function diff(options: DiffOptions): Promise<DiffSummary> {
       markdown: MARKDOWN,
     };
     const { language } = head.library;
-    await writeAtomically(
-      join(out, MARKDOWN),
+    await save(
+      out,
+      MARKDOWN,
       pullRequestSummary({
         ...summary,
         language,
@@ -139,7 +139,8 @@ export function diff(options: DiffOptions): Promise<DiffSummary> {
       }),
     );
     await saveSarif(
-      join(out, 'diff.sarif'),
+      out,
+      'diff.sarif',
       checkout,
       summary.findings.map((each) => ({
         ...each,

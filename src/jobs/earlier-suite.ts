@@ -4,17 +4,17 @@ import { withCleanup } from '../program/lifetimes.js';
 import { Model } from '../program/model.js';
 import { edgeOf } from '../program/observation.js';
 import { allSteps, MAX_STEPS, type Sequence, type Step } from '../program/sequence.js';
+import { storedSequences } from '../program/stored-steps.js';
 import type { SequenceTest, TestCase } from '../program/test-case.js';
 import { firstMisuse } from '../program/validate.js';
 import type { Runner } from '../runner/runner.js';
 import type { Entry } from '../search/corpus.js';
+import { testFilesIn } from '../store/suite-files.js';
+import { loadSuiteRecord, type SuiteRecord } from '../store/suite-record.js';
 import { UsageError } from '../system/errors.js';
 import { readBytes } from '../system/files.js';
 import { testsIn } from '../upkeep/test-file.js';
 import type { Subject } from './open.js';
-import { testFilesIn } from './output.js';
-import { storedSequences } from '../program/stored-steps.js';
-import { loadSuiteRecord, type SuiteRecord } from './suite-record.js';
 
 type Feature = number | string;
 

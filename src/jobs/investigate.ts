@@ -1,4 +1,5 @@
 // The part of a run that turns what the search broke into findings, and what it could not break into tests.
+import { dirname } from 'node:path';
 import type { Sites } from '../findings/confirm.js';
 import { relationTests } from '../findings/exemplars.js';
 import type { Charge, Finding } from '../findings/finding.js';
@@ -15,6 +16,7 @@ import type { Rule } from '../relations/relation.js';
 import { withRunner } from '../runner/runner.js';
 import { Docket } from '../search/attack/docket.js';
 import type { Searched } from '../search/searched.js';
+import { loadFindings } from '../store/findings.js';
 import type { Subject } from './open.js';
 import type { Progress } from './progress.js';
 
@@ -69,7 +71,7 @@ export async function investigate({
   const isStrict = settings.suite.promises_only;
   const docket = new Docket(searched.model, subject.choices);
   progress.status(`Shrinking and confirming what was broken${mines ? ', and mining invariants' : ''}`);
-  const knowledge = await reviewKnown(verdicts, sites.sanitized, suite);
+  const knowledge = await reviewKnown(verdicts, loadFindings(dirname(suite)).privateWitnesses, sites.sanitized, suite);
   const judging = withRunner(harness, async (runner) => {
     const court = openCourt(docket, runner, isHurried ? EFFORT.hurried : EFFORT.usual);
     const { convictions, ...lists } = await triage(court, {

@@ -3,18 +3,18 @@ import { cp } from 'node:fs/promises';
 import { z } from 'zod';
 import type { Mutant } from '../mutants/mutant.js';
 import { ownTests } from '../mutants/own-tests.js';
-import { type Battery, FATES, type Fate, Scorer } from '../mutants/scoring.js';
+import { type Battery, type Fate, FATES, Scorer } from '../mutants/scoring.js';
 import { type Switched, switchMutants } from '../mutants/switched.js';
 import { contentId } from '../program/content-id.js';
 import { listTree } from '../project/tree.js';
 import { sendSnapshot } from '../queue/snapshot.js';
 import { damaged, parcelId } from '../queue/wire.js';
 import { type Crew, eachInTurn, localCrew, type Station, type Work } from '../queue/work.js';
+import { testFilesIn } from '../store/suite-files.js';
 import { JobError } from '../system/errors.js';
 import { freshFolder } from '../system/files.js';
 import { buildFiles } from './check-programs.js';
 import { type Project, siteFor } from './open.js';
-import { testFilesIn } from './output.js';
 import { builtOtherwise, receiveProject } from './received.js';
 
 /** A suite, or else the project's own tests, which `command` may run. */
@@ -49,7 +49,7 @@ async function suiteTests(project: Project, { library }: Switched, suite: string
     await siteFor({ ...project, library }, 'sanitized', folder),
     testFilesIn(suite),
   );
-  const [fault] = broken.flatMap(({ failures }) => failures);
+  const [fault] = broken;
   if (fault?.kind === 'fault')
     throw new JobError(`${fault.file}: ${fault.reason}`, 'Mend the suite, so that `holdfast check` passes.');
   return built.map(({ program, names }) => ({

@@ -17,22 +17,29 @@ import { readRecords, totalCoverage } from '../runner/coverage.js';
 import { withRunner } from '../runner/runner.js';
 import { search } from '../search/search.js';
 import type { Searched } from '../search/searched.js';
+import { loadCorpus } from '../store/corpus.js';
+import { listsOf } from '../store/finding-record.js';
+import { saveFindings } from '../store/findings.js';
+import { checkOutputFolder, saveSummary } from '../store/folder.js';
+import { saveKnowledgeBase } from '../store/knowledge-base.js';
+import { withOutput } from '../store/lock.js';
+import { type RunRecord, saveRun } from '../store/run-record.js';
+import { refuseForeignSuite, saveSuite } from '../store/suite.js';
 import { JobError } from '../system/errors.js';
+import { realPath } from '../system/files.js';
 import { assemble } from './assemble.js';
-import { type Authorship, engageModel, hire, searchWith, withAuthored } from './authorship.js';
+import { type Authorship, engageModel, hire, searchWith, withAuthored, withSubmissions } from './authorship.js';
+import { earlierFailures, hasUnitTests, insideOf } from './check-suite.js';
+import { Checkpoints } from './checkpoints.js';
 import { chooseTests } from './choose.js';
 import { saveCoverage, saveSarif } from './ci-files.js';
-import { Checkpoints } from './checkpoints.js';
-import { loadCorpus } from './corpus-file.js';
 import { EarlierSuite } from './earlier-suite.js';
 import { investigate } from './investigate.js';
 import { heldOut, Mutation, type MutationFlags } from './mutation.js';
 import { type Opening, openSites, openSubject, planFor, type Subject } from './open.js';
-import { checkOutputFolder, realPath, saveSuite, saveSummary } from './output.js';
-import { withOutput } from './output-lock.js';
+import { reviewFindings } from './open-findings.js';
 import { publish } from './publish.js';
 import { reportedFunctions, reportedTests } from './report-data.js';
-import { dropOtherFindings, saveFindings, saveKnowledgeBase, saveReport } from './results.js';
 import { sharedSearch, warmUp } from './search-work.js';
 import { Stages } from './stages.js';
 import { countGrounds, listed, type Summary, type Unreached, unreachedFunctions } from './summary.js';
@@ -113,7 +120,9 @@ export function findBugs(options: RunOptions): Promise<Pick<Summary, 'findings'>
     const authored = (await author?.results()) ?? { tests: [], findings: [] };
     const inquiry = { subject, searched, sites, progress, drafts: [], suite: join(out, 'suite'), isHurried: false };
     const found = withAuthored(await investigate(inquiry), authored, subject);
-    return { findings: (await saveFindings(out, subject, found, false)).findings.map(listed) };
+    const record = await reviewFindings({ ...subject, out, sites, found, progress, inside: insideOf(options, out) });
+    await saveFindings(out, record);
+    return { findings: listsOf(record).findings.map(listed) };
   });
 }
 
@@ -123,10 +132,12 @@ export function run(options: RunOptions): Promise<Summary> {
     const { progress } = options;
     const stages = new Stages();
     const out = realPath(options.out);
-    await checkOutputFolder(out, libraryFolder(options.folder));
+    await checkOutputFolder(out, libraryFolder(options.folder), 'run');
+    refuseForeignSuite(join(out, 'suite'));
     const settings = loadSettings(libraryFolder(options.folder), options.flags);
     heldOut(options.flags ?? {});
-    const authorship = options.authorship ?? (await engageModel(options.flags ?? {}, settings));
+    const authorship =
+      options.authorship ?? withSubmissions(await engageModel(options.flags ?? {}, settings), out, settings);
     warmUp({ ...options, folder: libraryFolder(options.folder), excluded: [out] });
     const subject = await openSubject({ ...options, excluded: [out] });
     const { library } = subject;
@@ -139,6 +150,12 @@ export function run(options: RunOptions): Promise<Summary> {
     const seeds = [...(earlier?.sequences ?? []), ...kept];
     const sites = await openSites(subject, scratch, progress);
     const mutation = await Mutation.open(subject, options.flags ?? {}, scratch, progress);
+    const inside = insideOf(options, out);
+    const forSuite = hasUnitTests(join(out, 'suite')) ? inside : () => Promise.resolve(subject);
+    if (earlier) progress.status('Running the suite as it is');
+    const failures = options.fresh
+      ? []
+      : await earlierFailures(join(out, 'suite'), earlier !== undefined, forSuite, scratch);
     stages.end('build');
 
     const checkpoints = new Checkpoints(out, subject);
@@ -203,23 +220,28 @@ export function run(options: RunOptions): Promise<Summary> {
       Object.entries(measures).map(([path, { lines, branches }]) => [path, { lines, branches }]),
     );
 
-    const suite = relative(out, await saveSuite(out, verified.draft, interrupted, progress));
-    const lists = await saveFindings(out, subject, found, true);
-    await saveSarif(join(out, 'findings.sarif'), subject, lists.findings);
-    await saveCoverage(out, subject.folder, verified.records);
-    await saveKnowledgeBase(out, printKnowledgeBase({ ...found, ledger: searched.ledger }), progress);
+    const record = await reviewFindings({ ...subject, out, sites, found, inside, progress });
+    const [lists, note] = [listsOf(record), (line: string): void => progress.note(line)];
+    const witnesses = [...subject.verdicts.values()].flatMap(({ witness }) => witness ?? []);
     const [assertions, coverage] = [verified.assertions, totalCoverage(Object.values(files))];
-    await saveReport(out, {
+    const figures: RunRecord = {
       format: 1,
       folder: relative(out, subject.folder),
       library: library.name,
       sequences: searched.run,
-      ...{ seed, interrupted, assertions, coverage, ...lists },
+      ...{ seed, interrupted, assertions, coverage },
       timeline: searched.timeline,
       functions: reportedFunctions(searched, found, verified.suite, unreached),
       sources: await readSources(library.root, measures),
       tests: reportedTests(verified.suite),
+    };
+    const suite = relative(out, await saveSuite(out, { ...verified.draft, witnesses }, interrupted, note));
+    await saveFindings(out, record, async () => {
+      await saveSarif(out, 'findings.sarif', subject, lists.findings);
+      await saveRun(out, figures, lists);
     });
+    await saveCoverage(out, subject.folder, verified.records);
+    await saveKnowledgeBase(out, printKnowledgeBase({ ...found, ledger: searched.ledger }), note);
     const functions = model.api.functions.length;
     stages.end('finish');
     const summary: Summary = {
@@ -234,6 +256,7 @@ export function run(options: RunOptions): Promise<Summary> {
       findings: lists.findings.map(listed),
       doubtful: lists.doubtful.map(listed),
       known: lists.known.map(listed),
+      failures,
       seconds: stages.seconds,
       seed,
       suite,
@@ -251,7 +274,7 @@ export function run(options: RunOptions): Promise<Summary> {
       }),
     };
     await saveSummary(out, summary);
-    if (!interrupted) await Promise.all([dropOtherFindings(out, lists), checkpoints.finish()]);
+    if (!interrupted) await checkpoints.finish();
     return summary;
   });
 }

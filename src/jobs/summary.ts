@@ -11,6 +11,7 @@ import { Catalogue } from '../search/catalogue.js';
 import { entriesOf } from '../search/endings.js';
 import type { Searched } from '../search/searched.js';
 import type { MutationFigures } from './mutation.js';
+import type { Failure } from '../runner/test-output.js';
 
 export interface Unreached {
   readonly name: string;
@@ -44,6 +45,8 @@ export interface Summary extends MutationFigures {
   /** These two lists do not set the exit code. */
   readonly doubtful: readonly ListedFinding[];
   readonly known: readonly ListedFinding[];
+  /** Of the suite that was there before, as `check` gives them. They set the exit code. */
+  readonly failures: readonly Failure[];
   readonly seconds: { readonly build: number; readonly search: number; readonly finish: number };
   readonly seed: number;
   /** Relative to the output folder. */

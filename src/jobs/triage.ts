@@ -1,16 +1,20 @@
 import { existsSync } from 'node:fs';
-import { readFile, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { extname, join, resolve } from 'node:path';
-import { parse, stringify } from 'smol-toml';
 import { CONTRACTS_FILE, loadUserContracts, type Verdict, verdictsOf } from '../contracts/user-file.js';
+import { idOf } from '../findings/finding.js';
 import { knownFile } from '../findings/known.js';
 import { libraryFolder } from '../project/discover.js';
-import { decodeText } from '../project/toml.js';
+import { checksumOf, checksumOfText } from '../store/checksums.js';
+import { type FindingsRecord, type Lists, listsOf, type StoredFinding } from '../store/finding-record.js';
+import { loadFindings, saveFindings } from '../store/findings.js';
+import { DEFAULT_OUT } from '../store/folder.js';
+import { withLock } from '../store/lock.js';
+import { hasRunRecord, loadRunRecord, saveReport } from '../store/run-record.js';
+import { appendVerdict } from '../store/verdicts.js';
 import { UsageError } from '../system/errors.js';
-import { writeAtomically, writeFiles } from '../system/files.js';
-import { DEFAULT_OUT, realPath } from './output.js';
-import { loadRecord, saveReport } from './results.js';
-import type { RecordedFinding, RunRecord } from './run-record.js';
+import { readBytes, realPath, writeAtomically } from '../system/files.js';
+import { type Progress, SILENT } from './progress.js';
 
 export interface TriageOptions {
   readonly id: string;
@@ -29,74 +33,81 @@ export interface TriageResult {
   readonly path: string;
 }
 
-function entryText({ witness, ...rest }: Verdict): string {
-  // A literal string keeps the program readable.
-  const isLiteral = witness !== undefined && !/'''|[^\n -~]/.test(witness);
-  return `${stringify({ verdicts: [{ ...rest, ...(witness !== undefined && !isLiteral && { witness }) }] }).trim()}\n${isLiteral ? `witness = '''\n${witness}'''\n` : ''}`;
+/** A crash that is not fixed must not be published, so no committed file says what it is or how to cause it. */
+const isPrivate = ({ kind, needsSanitizers }: StoredFinding): boolean =>
+  kind === 'crash' || (kind === 'difference' && needsSanitizers);
+
+function verdictOn(finding: StoredFinding, { verdict, why }: TriageOptions): Verdict {
+  const { id, rule, also, source } = finding;
+  const named = rule === '' || isPrivate(finding) ? {} : { rule };
+  if (verdict === 'wrong') return { id, verdict, why, ...named };
+  const rules = [...new Set([...also, ...(rule === '' ? [] : [idOf(rule)])])].filter((each) => each !== id);
+  return { id, verdict, why, ...named, also: rules, ...(!isPrivate(finding) && { witness: source }) };
 }
 
-/** Adds to the end of the user's file, so that their own text and comments stay as they are. */
-async function append(path: string, verdict: Verdict): Promise<void> {
-  const old = existsSync(path)
-    ? decodeText(await readFile(path))
-    : '# Your own contracts and verdicts, which win over what Holdfast works out.\nformat = 1\n';
-  const addition = `${old === '' || old.endsWith('\n') ? '' : '\n'}\n${entryText(verdict)}`;
-  const text = old + (old.includes('\r\n') ? addition.replaceAll('\n', '\r\n') : addition);
-  try {
-    parse(text);
-  } catch {
-    throw new UsageError(
-      `${path} holds its verdicts as an inline array, which cannot be added to.`,
-      'Write each as a [[verdicts]] table.',
-    );
-  }
-  await writeAtomically(realPath(path), text);
-}
-
-function withVerdict(record: RunRecord, finding: RecordedFinding, { verdict, why }: Verdict): RunRecord {
-  const others = (list: readonly RecordedFinding[]): RecordedFinding[] => list.filter(({ id }) => id !== finding.id);
-  const judged = { ...finding, remark: verdict === 'known' ? why : `You called this wrong: ${why}` };
+/** Its files stay where they are until the next run. */
+function withVerdict(
+  record: FindingsRecord,
+  finding: StoredFinding,
+  { id, verdict, why, witness }: Verdict,
+): FindingsRecord {
+  const judged: StoredFinding =
+    verdict === 'known'
+      ? { ...finding, list: 'known', remark: why, knownAs: [id] }
+      : { ...finding, list: 'doubtful', remark: `You called this wrong: ${why}` };
   return {
     ...record,
-    findings: others(record.findings),
-    doubtful: [...others(record.doubtful), ...(verdict === 'wrong' ? [judged] : [])],
-    known: [...others(record.known), ...(verdict === 'known' ? [judged] : [])],
+    findings: record.findings.map((each) => (each === finding ? judged : each)),
+    privateWitnesses: { ...record.privateWitnesses, ...(verdict === 'known' && !witness && { [id]: finding.source }) },
   };
 }
 
-/** Records the user's verdict on a finding of the last run. */
-export async function triage({ id, verdict, why, ...options }: TriageOptions): Promise<TriageResult> {
+/** Puts a known finding's witness in the suite, or takes it out again. One that the user has edited stays. */
+async function placeWitness(suite: string, { id, witness, source }: StoredFinding, verdict: Verdict): Promise<void> {
+  const path = join(suite, knownFile(id, extname(witness)));
+  if (verdict.verdict === 'wrong' && checksumOf(readBytes(path)) === checksumOfText(source)) await rm(path);
+  if (verdict.witness !== undefined && existsSync(suite) && !existsSync(path)) await writeAtomically(path, source);
+}
+
+/** Records the user's verdict on an open finding. */
+export async function triage(options: TriageOptions, progress: Pick<Progress, 'note'> = SILENT): Promise<TriageResult> {
+  const { id, verdict, why } = options;
   if (why.trim() === '') throw new UsageError('--why is empty.', 'Say why, for whoever reads the verdict later.');
   const out = realPath(options.out ?? DEFAULT_OUT);
-  const record = loadRecord(out);
-  const all = [...record.findings, ...record.doubtful, ...record.known];
-  const finding = all.find((each) => each.id === id);
-  if (!finding)
-    throw new UsageError(
-      `The last run in ${out} has no finding ${id}`,
-      all.length > 0 ? `It has: ${all.map((each) => each.id).join(', ')}.` : 'It had none at all.',
-    );
-  const folder = libraryFolder(options.folder ?? resolve(out, record.folder));
-  const earlier = verdictsOf(loadUserContracts(folder)).get(id);
-  const entry: Verdict = {
-    id,
-    verdict,
-    why,
-    rule: finding.rule,
-    ...(verdict === 'known' && { also: [...finding.also], witness: finding.source }),
-  };
-  const path = join(folder, CONTRACTS_FILE);
-  if (earlier?.verdict !== verdict || earlier.why !== why) await append(path, entry);
-
-  const suite = join(out, 'suite');
-  if (verdict === 'wrong') await rm(join(suite, knownFile(id, extname(finding.witness))), { force: true });
-  else if (existsSync(suite)) await writeFiles(suite, { [knownFile(id, extname(finding.witness))]: finding.source });
-  await saveReport(out, withVerdict(record, finding, entry));
-  return { format: 1, id, verdict, rule: finding.rule, path };
+  return withLock(out, progress, async () => {
+    const record = loadFindings(out);
+    const finding = record.findings.find((each) => each.id === id);
+    const figures = finding && !hasRunRecord(out) ? undefined : loadRunRecord(out);
+    const ids = [...new Set(record.findings.map((each) => each.id))];
+    if (!finding)
+      throw new UsageError(
+        `${out} has no finding ${id}`,
+        ids.length > 0 ? `It has: ${ids.join(', ')}.` : 'It has none at all.',
+      );
+    if (finding.library !== record.library && options.folder === undefined)
+      throw new UsageError(
+        `${id} is a finding in ${finding.library}, and not in ${record.library}.`,
+        'Name its folder with --dir.',
+      );
+    const folder = libraryFolder(options.folder ?? resolve(out, record.folder));
+    const earlier = verdictsOf(loadUserContracts(folder)).get(id);
+    const [entry, path] = [verdictOn(finding, options), join(folder, CONTRACTS_FILE)];
+    if (earlier?.verdict !== verdict || earlier.why !== why) await appendVerdict(path, entry);
+    await placeWitness(join(out, 'suite'), finding, entry);
+    const judged = withVerdict(record, finding, entry);
+    await saveFindings(out, judged, async () => figures && saveReport(out, figures, listsOf(judged)));
+    return { format: 1, id, verdict, rule: finding.rule || id, path };
+  });
 }
 
-/** Writes report.html again from the record of the last run. */
-export async function report(out = DEFAULT_OUT): Promise<{ path: string; record: RunRecord }> {
-  const record = loadRecord(realPath(out));
-  return { record, path: await saveReport(realPath(out), record) };
+/** Writes report.html again, from the figures of the last run and the open findings. */
+export function report(
+  given = DEFAULT_OUT,
+  progress: Pick<Progress, 'note'> = SILENT,
+): Promise<{ path: string; lists: Lists }> {
+  const out = realPath(given);
+  return withLock(out, progress, async () => {
+    const [figures, lists] = [loadRunRecord(out), listsOf(loadFindings(out))];
+    return { lists, path: await saveReport(out, figures, lists) };
+  });
 }

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { readdir, readFile, rm } from 'node:fs/promises';
 import { join, relative } from 'node:path';
-import { verdictsOf, loadUserContracts } from '../contracts/user-file.js';
+import { loadUserContracts, verdictsOf } from '../contracts/user-file.js';
 import type { Suite } from '../emit/suite.js';
 import { wrap } from '../emit/witness.js';
 import { retiredIds } from '../findings/verdicts.js';
@@ -14,7 +14,12 @@ import { identifiersIn } from '../program/words.js';
 import type { UnitMeasures } from '../report/data.js';
 import { readSources } from '../report/sources.js';
 import { totalCoverage } from '../runner/coverage.js';
-import { writeFiles } from '../system/files.js';
+import { listsOf } from '../store/finding-record.js';
+import { saveFindings } from '../store/findings.js';
+import { hideFromGit } from '../store/ignore.js';
+import { REVIEW_MARK } from '../store/records.js';
+import { type RunRecord, saveRun } from '../store/run-record.js';
+import { writeAtomically } from '../system/files.js';
 import type { Configuration } from '../unit/context/configuration.js';
 import type { Measured } from '../unit/coverage.js';
 import { onceOnly } from '../unit/inside.js';
@@ -25,8 +30,9 @@ import type { Writer } from '../unit/model/writer.js';
 import { type Method, titleOf } from '../unit/source/facts.js';
 import type { Stage } from '../unit/stage.js';
 import type { Project } from './open.js';
+import { reviewFindings } from './open-findings.js';
+import type { Progress } from './progress.js';
 import { reportedTests } from './report-data.js';
-import { saveFindings, saveReport } from './results.js';
 import { listed, type Summary } from './summary.js';
 import type { EngineWork } from './unit-engine.js';
 
@@ -42,6 +48,7 @@ export interface UnitSummary
     | 'findings'
     | 'doubtful'
     | 'known'
+    | 'failures'
     | 'seconds'
     | 'seed'
     | 'suite'
@@ -80,10 +87,10 @@ export interface Results {
   readonly client: Client | undefined;
   readonly interrupted: boolean;
   readonly searchSeconds: number;
+  readonly progress: Progress;
 }
 
 const REVIEW = 'review';
-const REVIEW_MARK = 'Set aside by Holdfast: a failing test of';
 
 /** Why no test runs the method. */
 function reasonFor(
@@ -169,7 +176,11 @@ async function saveReview(out: string, writers: readonly Writer[]): Promise<Unit
       return { ...each, file: join(REVIEW, file), text: whole };
     });
   const fresh = all.filter(({ file }) => !existsSync(join(out, file)));
-  await writeFiles(out, Object.fromEntries(fresh.map(({ file, text }) => [file, text])));
+  await hideFromGit(
+    out,
+    fresh.map(({ file }) => file),
+  );
+  for (const { file, text } of fresh) await writeAtomically(join(out, file), text);
   return all.map(({ method, name, file, happened }) => ({ method: titleOf(method), test: name, file, happened }));
 }
 
@@ -185,8 +196,11 @@ function modelFigures(
   return { requests, cached, inputTokens, outputTokens, cost, proposed: model.proposed, valid: model.passed, warnings };
 }
 
-export async function saveResults(out: string, results: Results): Promise<Omit<UnitSummary, 'seconds' | 'suite'>> {
-  const { stage, suite, writers, work, measured, client, interrupted } = results;
+export async function saveResults(
+  out: string,
+  results: Results,
+): Promise<Omit<UnitSummary, 'seconds' | 'suite' | 'failures'>> {
+  const { stage, suite, writers, work, measured, client, interrupted, progress } = results;
   const { library, settings, configuration, available, focal } = stage;
   const verdicts = verdictsOf(loadUserContracts(stage.folder));
   const { findings = [], doubtful = [], known = [] } = work?.found ?? {};
@@ -196,12 +210,13 @@ export async function saveResults(out: string, results: Results): Promise<Omit<U
   ].filter(({ id }) => !retired.has(id));
   const isKnown = ({ id }: { id: string }): boolean => verdicts.has(id);
   const found = {
+    ...work?.found,
     findings: [...findings, ...ofModel.filter((each) => !isKnown(each))],
     doubtful,
     known: [...known, ...ofModel.filter(isKnown)],
   };
-  // The findings of other runs are about other code, so they stay.
-  const lists = await saveFindings(out, { ...stage, verdicts }, found, true);
+  const record = await reviewFindings({ ...stage, out, verdicts, found, progress, harness: work?.subject.harness });
+  const lists = listsOf(record);
   const unit = unitMeasures(outcomesOf(results));
   const tests = reportedTests(suite);
   const assertions = tests.reduce((sum, { text }) => sum + (bareCode(text).match(ASSERTION)?.length ?? 0), 0);
@@ -212,16 +227,17 @@ export async function saveResults(out: string, results: Results): Promise<Omit<U
   const { run = 0, timeline = [], corpus } = work?.searched ?? {};
   const shown = Object.entries(measured.files).filter(([file]) => focal.some((method) => method.file === file));
   const { seed } = settings.search;
-  await saveReport(out, {
+  const figures: RunRecord = {
     format: 1,
     folder: relative(out, stage.folder),
     library: library.name,
     sequences: run,
-    ...{ seed, interrupted, assertions, timeline, tests, unit, ...lists },
+    ...{ seed, interrupted, assertions, timeline, tests, unit },
     coverage: unit.total.coverage,
     functions: [],
     sources: await readSources(library.root, Object.fromEntries(shown)),
-  });
+  };
+  await saveFindings(out, record, () => saveRun(out, figures, lists));
   return {
     format: 1,
     api: { functions: focal.length, called: unit.methods.filter(({ reason }) => reason === undefined).length },

@@ -19,8 +19,9 @@ import type { View } from './received.js';
 import { type Rewrite, whyToSpare } from './unit-earlier.js';
 import type { Focused } from './unit-focus.js';
 import type { UnitSuite } from './unit-suite.js';
+import type { Failure } from '../runner/test-output.js';
 
-async function findHomes(rewrite: Rewrite, extension: string, progress: Progress): Promise<Homes> {
+function findHomes(rewrite: Rewrite, extension: string, progress: Progress): Homes {
   const { library, index, focal } = rewrite.focused;
   const reasons = new Map<string, string | undefined>();
   for (;;) {
@@ -33,7 +34,7 @@ async function findHomes(rewrite: Rewrite, extension: string, progress: Progress
     const unseen = [...new Set(focal.map((method) => homes.of(method).file))].filter((file) => !reasons.has(file));
     if (unseen.length === 0) return homes;
     for (const file of unseen) {
-      reasons.set(file, await whyToSpare(rewrite, file));
+      reasons.set(file, whyToSpare(rewrite, file));
       if (reasons.get(file)) progress.note(`${file} stays as it is: ${reasons.get(file)}`);
     }
   }
@@ -45,11 +46,12 @@ export async function openStage(
   scratch: string,
   progress: Progress,
   hasModel = true,
-): Promise<Stage & Project & { readonly view: View }> {
+): Promise<Stage & Project & { readonly view: View; readonly failures: readonly Failure[] }> {
   const { machine, settings, index } = focused;
   const available = chooseFramework(focused.library, settings.suite.framework, (line) => progress.note(line));
   const extension = available ? '.cpp' : extensionOf(focused.library);
-  const homes = await findHomes({ focused, suite, hasModel, scratch }, extension, progress);
+  const before = await suite.failures(focused, scratch);
+  const homes = findHomes({ focused, suite, hasModel, failures: before }, extension, progress);
   // A file is written whole, so the methods that it was written for before are focal again.
   const files = new Set(focused.focal.map((method) => homes.of(method).file));
   const wasThere = (method: Method): boolean =>
@@ -68,6 +70,8 @@ export async function openStage(
   return {
     ...focused,
     ...{ library, api, focal, sites, available, homes, includes },
+    // A file that is written again loses only the tests of methods that are gone.
+    failures: before.filter(({ file }) => !files.has(file)),
     view: { named: [...focused.named], declaring: [...new Set(focal.map(({ declared }) => declared.file))] },
     entries: new Entries(api, index, (path) => includes.spellingOf(path)),
     configuration: await readConfiguration(machine, library, available, hasMocks),

@@ -1,21 +1,27 @@
 // The unit tests in the suite's folder. They stand beside those of `holdfast run` and the user's, and replace only their own.
-import { existsSync } from 'node:fs';
-import { cp, mkdir } from 'node:fs/promises';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { cmakeLists, UNIT_CMAKE, UNITS_ALONE } from '../emit/cmake.js';
-import type { Available } from '../emit/frameworks/choose.js';
-import { FRAMEWORKS, locate } from '../emit/frameworks/choose.js';
+import { type Available, FRAMEWORKS, locate } from '../emit/frameworks/choose.js';
 import { usesMocks } from '../emit/frameworks/mocks.js';
 import { supportFiles } from '../emit/suite.js';
 import { frameworkSupport } from '../oracle/port.js';
 import { isSource } from '../program/language.js';
 import type { Library } from '../project/library.js';
-import { readBytes, writeAtomically } from '../system/files.js';
+import type { Failure } from '../runner/test-output.js';
+import { checksumOf, checksumOfText } from '../store/checksums.js';
+import { addCopy } from '../store/copies.js';
+import { hideFromGit } from '../store/ignore.js';
+import { asJson } from '../store/json.js';
+import { isListedByRun } from '../store/suite-files.js';
+import { loadUnitRecord, saveUnitRecord, UNIT_RECORD, type UnitRecord } from '../store/unit-record.js';
+import { asBytes, readBytes, writeAtomically } from '../system/files.js';
 import type { Attempt } from '../unit/attempt.js';
 import { type Method, titleOf } from '../unit/source/facts.js';
-import { isListedByRun, writeIgnoreFile } from './output.js';
+import { hashesByTest } from '../upkeep/statements.js';
+import { openSuite, runSuite, withMissingFiles } from './check-suite.js';
+import type { Project } from './open.js';
 import type { Progress } from './progress.js';
-import { checksumOf, loadUnitRecord, saveUnitRecord, type UnitRecord } from './unit-record.js';
 
 export interface UnitFiles {
   readonly library: Library;
@@ -53,6 +59,15 @@ export class UnitSuite {
     return existsSync(join(this.folder, name)) ? (this.record.files[name]?.tests ?? {}) : {};
   }
 
+  /** What fails of the unit tests that are there. */
+  async failures(project: Project, scratch: string): Promise<readonly Failure[]> {
+    const isOfUnits = (file: string): boolean => this.record.files[file]?.tests !== undefined;
+    if (!Object.keys(this.record.files).some(isOfUnits)) return [];
+    const open = await openSuite(project, this.folder, scratch);
+    const outcome = await runSuite(open, new Map([...open.sources].filter(([file]) => isOfUnits(file))));
+    return withMissingFiles(outcome, open.provenance.missingFiles().filter(isOfUnits)).failures;
+  }
+
   private cmakeFor({ library, available }: UnitFiles, texts: ReadonlyMap<string, string>): string {
     const frameworkOf = (name: string): (typeof FRAMEWORKS)[number] | undefined =>
       FRAMEWORKS.find(({ inSource }) => inSource.test(texts.get(name) ?? ''));
@@ -76,10 +91,9 @@ export class UnitSuite {
   /** Gives the folder that it wrote to. After an interruption, files that are there already stay, being the better ones. */
   async save(written: UnitFiles, wasInterrupted: boolean, progress: Progress): Promise<string> {
     const { out, record } = this;
-    await mkdir(out, { recursive: true });
-    await writeIgnoreFile(out);
     const isApart = wasInterrupted && written.files.some(({ name }) => existsSync(join(this.folder, name)));
     const folder = isApart ? join(out, 'suite.interrupted') : this.folder;
+    await hideFromGit(out, isApart ? ['suite.interrupted'] : []);
     const earlier = Object.keys(isApart ? {} : record.files).filter((name) => existsSync(join(folder, name)));
     const texts = new Map([
       ...earlier.map((name) => [name, readBytes(join(folder, name))] as const),
@@ -91,23 +105,28 @@ export class UnitSuite {
       [UNIT_CMAKE]: this.cmakeFor(written, texts),
       'CMakeLists.txt': UNITS_ALONE,
     };
-    const files = Object.fromEntries(
-      earlier.flatMap((name) => (record.files[name] ? [[name, record.files[name]]] : [])),
-    );
+    const files = isApart ? {} : { ...record.files };
     for (const [name, text] of Object.entries(all)) {
       const path = join(folder, name);
       const file = written.files.find((each) => each.name === name);
       const methods = file?.methods.map(titleOf);
+      const hashes = hashesByTest(asBytes(text));
       const tests =
         file &&
-        Object.fromEntries(file.kept.map((each) => [each.name, { method: titleOf(each.method), author: each.author }]));
-      const sha256 = checksumOf(Buffer.from(text).toString('latin1'));
-      if (isApart || this.isFree(name)) {
-        if (methods && !isApart && existsSync(path)) await cp(path, join(out, 'suite.previous', name));
+        Object.fromEntries(
+          file.kept.map(({ name: test, method, author }) => [
+            test,
+            { method: titleOf(method), author, lines: hashes.get(test) },
+          ]),
+        );
+      const sha256 = checksumOfText(text);
+      if (isApart) await addCopy(folder, name, text);
+      else if (this.isFree(name)) {
+        if (methods && existsSync(path)) await addCopy(join(out, 'suite.previous'), name, readFileSync(path));
         await writeAtomically(path, text);
       } else if (sha256 !== checksumOf(readBytes(path)) && !isListedByRun(folder, name)) {
         if (name === 'CMakeLists.txt' && readBytes(path).includes(UNIT_CMAKE)) continue;
-        await writeAtomically(join(out, 'suite.proposed', name), text);
+        await addCopy(join(out, 'suite.proposed'), name, text);
         progress.note(
           `${name} is yours, and stays. What Holdfast would have written is in ${join(out, 'suite.proposed')}`,
         );
@@ -115,7 +134,8 @@ export class UnitSuite {
       }
       if (sha256 === checksumOf(readBytes(path))) files[name] = { sha256, methods, tests };
     }
-    await saveUnitRecord(folder, { format: 1, files });
+    if (isApart) await addCopy(folder, UNIT_RECORD, asJson({ format: 1, files }));
+    else await saveUnitRecord(folder, { format: 1, files });
     return folder;
   }
 }

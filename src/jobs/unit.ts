@@ -2,7 +2,7 @@
 import { relative } from 'node:path';
 import { formatSuite } from '../emit/format.js';
 import { printSuite, type Suite } from '../emit/suite.js';
-import { type EmbeddingFlags, embedderFrom } from '../llm/embedder.js';
+import { embedderFrom, type EmbeddingFlags } from '../llm/embedder.js';
 import { endpointsFrom, type ModelFlags } from '../llm/endpoint.js';
 import { port } from '../oracle/port.js';
 import type { SequenceTest } from '../program/test-case.js';
@@ -11,9 +11,12 @@ import { libraryFolder } from '../project/discover.js';
 import { uses } from '../project/llm-settings.js';
 import { loadSettings, type Settings } from '../project/settings.js';
 import { totalCoverage } from '../runner/coverage.js';
+import { checkOutputFolder, saveSummary } from '../store/folder.js';
+import { withOutput } from '../store/lock.js';
 import { withScratch } from '../system/cache.js';
 import { firstError } from '../system/diagnostics.js';
 import { JobError, UsageError } from '../system/errors.js';
+import { realPath } from '../system/files.js';
 import { admitByCoverage, admitByKills, probeSuite } from '../unit/admission.js';
 import type { Candidate } from '../unit/attempt.js';
 import { Covered, type Measured } from '../unit/coverage.js';
@@ -26,8 +29,6 @@ import { WITH_COVERAGE, Workshop } from '../unit/workshop.js';
 import { engageModel } from './authorship.js';
 import { blankModel, type DryRun } from './dry-run.js';
 import { sharedMending } from './method-work.js';
-import { checkOutputFolder, realPath, saveSummary } from './output.js';
-import { withOutput } from './output-lock.js';
 import { Stages } from './stages.js';
 import { type EngineWork, noteDropped, writeWithEngine } from './unit-engine.js';
 import { type FocusOptions, openFocus } from './unit-focus.js';
@@ -103,6 +104,7 @@ function unchanged({ search: { seed } }: Settings, { seconds }: Stages): UnitSum
       findings: [],
       doubtful: [],
       known: [],
+      failures: [],
       written: [],
       review: [],
     },
@@ -124,7 +126,7 @@ export function unit(options: UnitOptions): Promise<UnitSummary> {
   return withOutput(options, async (scratch) => {
     const { progress, flags = {} } = options;
     const [stages, out, folder] = [new Stages(), realPath(options.out), libraryFolder(options.folder)];
-    await checkOutputFolder(out, folder);
+    await checkOutputFolder(out, folder, 'unit');
     const [settings, written, embed] = [loadSettings(folder, flags), new UnitSuite(out), embedderFrom(flags)];
     checkModelUse(settings, endpointsFrom(flags, process.env) !== undefined, flags);
     const { client } = (await engageModel(flags, settings)) ?? {};
@@ -211,12 +213,14 @@ export function unit(options: UnitOptions): Promise<UnitSummary> {
       measured,
       client,
       interrupted,
+      progress,
       searchSeconds: stages.seconds.search - modelSeconds,
     });
     stages.end('finish');
-    const summary = { ...results, suite: relative(out, place), seconds: stages.seconds };
+    const summary = { ...results, failures: stage.failures, suite: relative(out, place), seconds: stages.seconds };
     await saveSummary(out, summary);
-    if (summary.tests + summary.findings.length === 0 && !interrupted) throw nothingWritten(summary);
+    if (summary.tests + summary.findings.length + summary.failures.length === 0 && !interrupted)
+      throw nothingWritten(summary);
     return summary;
   });
 }

@@ -22,19 +22,19 @@ import { libraryFolder } from '../project/discover.js';
 import { loadSettings } from '../project/settings.js';
 import { withRunner } from '../runner/runner.js';
 import { Docket } from '../search/attack/docket.js';
-import { type SearchPlan, search } from '../search/search.js';
+import { search, type SearchPlan } from '../search/search.js';
 import type { Searched } from '../search/searched.js';
+import { loadCorpus } from '../store/corpus.js';
+import { checkOutputFolder, saveSummary } from '../store/folder.js';
+import { withOutput } from '../store/lock.js';
 import { JobError, UsageError } from '../system/errors.js';
-import { freshFolder } from '../system/files.js';
+import { freshFolder, realPath } from '../system/files.js';
 import { engageModel } from './authorship.js';
-import { afterDifference, compare, mapOf } from './compare.js';
 import { resumably } from './checkpoints.js';
-import { loadCorpus } from './corpus-file.js';
+import { afterDifference, compare, mapOf } from './compare.js';
+import { saveReported } from './finding-entries.js';
 import { contextOf, type Nearness, nearnessOf } from './nearness.js';
 import { type Opening, openSites, openSubject, planFor, siteFor, type Subject } from './open.js';
-import { checkOutputFolder, realPath, saveSummary } from './output.js';
-import { withOutput } from './output-lock.js';
-import { saveWitnesses } from './results.js';
 import { sharedSearch } from './search-work.js';
 import { findSide, openSide } from './sides.js';
 import { Stages } from './stages.js';
@@ -218,7 +218,7 @@ export function witness(options: WitnessOptions): Promise<WitnessSummary> {
         'Say what was called, what happened and what should have.',
       );
     const [stages, out, folder] = [new Stages(), realPath(options.out), libraryFolder(options.folder)];
-    await checkOutputFolder(out, folder);
+    await checkOutputFolder(out, folder, 'witness');
     const settings = loadSettings(folder, flags);
     const side = options.fixed === undefined ? undefined : await findSide('--fixed', options.fixed, folder, scratch);
     const authorship = await engageModel(flags ?? {}, settings);
@@ -251,13 +251,11 @@ export function witness(options: WitnessOptions): Promise<WitnessSummary> {
     const asked =
       authorship && !best && !interrupted ? await byModel(own, searched, authorship.client, fixed) : undefined;
     const chosen = best ?? asked?.finding ?? (options.doubtful ? bestOf(doubtful) : undefined);
-    const saved = await saveWitnesses(out, subject, 'a report', {
-      '': chosen ? [forReport(chosen)] : [],
-    });
+    const saved = chosen ? [await saveReported({ ...subject, out }, chosen, JSON.stringify([report, at]))] : [];
     stages.end('finish');
     const summary: WitnessSummary = {
       format: 1,
-      findings: saved[''].map(({ id, kind, functions, reason, happened, witness: path, command }) => ({
+      findings: saved.map(({ id, kind, functions, reason, happened, witness: path, command }) => ({
         id,
         kind,
         functions,
@@ -285,13 +283,4 @@ export function witness(options: WitnessOptions): Promise<WitnessSummary> {
     await saveSummary(out, summary);
     return summary;
   });
-}
-
-/** A run's finding of the same fault keeps its own file. */
-function forReport(finding: Finding): Finding {
-  return {
-    ...finding,
-    id: `report-${finding.id}`,
-    source: finding.source.replace('a witness for finding ', 'a witness for a report, '),
-  };
 }

@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Author, Submissions } from '../author/author.js';
-import { type RunOptions, run } from '../jobs/run.js';
+import { NOBODY } from '../jobs/authorship.js';
+import { run, type RunOptions } from '../jobs/run.js';
 import type { Summary } from '../jobs/summary.js';
 import { Client } from '../llm/client.js';
 import { libraryFolder } from '../project/discover.js';
 import { loadSettings } from '../project/settings.js';
 import { explain } from '../system/errors.js';
-import { Mailbox, NOBODY } from './mailbox.js';
+import { Mailbox } from './mailbox.js';
 
 /**
  * - none: the run uses what was submitted before, and asks nothing

@@ -4,12 +4,6 @@ export interface Letter extends Request {
   readonly id: string;
 }
 
-/** Stands in where nothing may be asked, and no earlier answer used. */
-export const NOBODY: Transport = {
-  name: 'agent',
-  send: () => Promise.resolve({ kind: 'refused', cause: 'there is nobody to ask' }),
-};
-
 /** A run's requests, kept until the agent answers them. */
 export class Mailbox implements Transport {
   readonly name = 'agent';

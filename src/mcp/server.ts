@@ -5,17 +5,19 @@ import { McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { z } from 'zod';
 import { proposalSchema } from '../author/proposals.js';
-import { checkOutputFolder, realPath } from '../jobs/output.js';
-import { loadRecord } from '../jobs/results.js';
 import { templateText } from '../llm/template.js';
 import { libraryFolder } from '../project/discover.js';
 import { PARTS } from '../project/llm-settings.js';
 import type { Flags } from '../project/settings.js';
+import { listedSchema, listsOf } from '../store/finding-record.js';
+import { loadFindings } from '../store/findings.js';
+import { checkOutputFolder } from '../store/folder.js';
+import { loadRunRecord } from '../store/run-record.js';
+import { SubmissionStore } from '../store/submissions.js';
 import { withScratch } from '../system/cache.js';
 import { explain, UsageError } from '../system/errors.js';
-import { freshFolder } from '../system/files.js';
+import { freshFolder, realPath } from '../system/files.js';
 import { AgentRun, PROMPT_MODES } from './agent-run.js';
-import { SubmissionStore } from './submissions.js';
 import { Workbench } from './workbench.js';
 
 export interface ServeOptions {
@@ -187,10 +189,16 @@ function serverFor(session: Session): McpServer {
   );
   tool(
     'read_findings',
-    'The findings of the last finished run, each with what was expected, why, what happened, and its witness.',
+    'The open findings, each with what was expected, why, what happened, and its witness.',
     z.object({ doubtful: z.boolean().default(false).describe('also give the doubtful ones in full') }),
     ({ doubtful }) => {
-      const record = loadRecord(out);
+      loadRunRecord(out);
+      const lists = listsOf(loadFindings(out));
+      const record = {
+        ...lists,
+        findings: lists.findings.map((each) => listedSchema.parse(each)),
+        doubtful: lists.doubtful.map((each) => listedSchema.parse(each)),
+      };
       return {
         findings: record.findings,
         doubtful: doubtful
@@ -206,7 +214,7 @@ function serverFor(session: Session): McpServer {
 /** Settles when the client closes its end. */
 export async function serve(given: ServeOptions): Promise<void> {
   const options = { ...given, out: realPath(given.out) };
-  await checkOutputFolder(options.out, libraryFolder(options.folder));
+  await checkOutputFolder(options.out, libraryFolder(options.folder), 'mcp');
   await withScratch(async (scratch) => {
     const session = new Session(options, scratch);
     serveStdio(() => serverFor(session));

@@ -3,11 +3,11 @@ import { Desk } from '../author/desk.js';
 import { DOUBTS, doubtsAfter, reviewFields } from '../author/grounding.js';
 import { Asserter } from '../author/invariants.js';
 import { check, type Proposal } from '../author/proposals.js';
+import { NOBODY } from '../jobs/authorship.js';
 import { type Opening, openSites, openSubject } from '../jobs/open.js';
 import { Client } from '../llm/client.js';
 import { render, templateText } from '../llm/template.js';
-import { NOBODY } from './mailbox.js';
-import { reviewId, type SubmissionStore } from './submissions.js';
+import { reviewId, SubmissionStore } from '../store/submissions.js';
 
 const PAGE = 60;
 const MOST_GAPS = 40;
@@ -89,7 +89,7 @@ export class Workbench {
       warning: admission.objection,
       next: admission.objection
         ? 'It is kept for the search, but cannot be a test of the suite until that warning is mended.'
-        : 'It is kept, and goes into every run that you start.',
+        : 'It is kept, and goes into every later run.',
     };
   }
 

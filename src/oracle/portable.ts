@@ -8,7 +8,7 @@ import { TestProgram, type TestSite } from '../runner/test-program.js';
 import { narrowSupport } from '../system/toolchain.js';
 import type { Verified } from './verify.js';
 
-const AS_HERE = 'LONG_MAX > 0x7fffffffL && CHAR_MIN < 0';
+export const PLATFORM_GUARD = 'LONG_MAX > 0x7fffffffL && CHAR_MIN < 0';
 /** The 32-bit builds of other libraries are seldom installed. */
 const PART_OF_LIBC = ['m', 'pthread', 'dl', 'rt'];
 /** If more than this share fails, it is the library that does not work there, perhaps as it was configured for this platform. */
@@ -33,6 +33,6 @@ export async function withPlatformGuards(model: Model, usual: TestSite, verified
   };
   const failing = (await pMap(programs, failingIn, { concurrency: machine.jobs })).flat();
   if (failing.length === 0 || failing.length > Math.max(10, tests.length * MOST_FAILING)) return verified;
-  const guarded = tests.map((each) => (failing.includes(each) ? { ...each.test, guard: AS_HERE } : each.test));
+  const guarded = tests.map((each) => (failing.includes(each) ? { ...each.test, guard: PLATFORM_GUARD } : each.test));
   return { ...verified, suite: printSuite(model, library, guarded) };
 }

@@ -15,10 +15,18 @@ export type Failure = { readonly file: string; readonly test: string } & (
   | { readonly kind: 'fault'; readonly reason: string }
 );
 
+export type TestName = Pick<Failure, 'file' | 'test'>;
+export const testKey = ({ file, test }: TestName): string => `${file} ${test}`;
+export const countFailed = (failures: readonly Failure[]): number => new Set(failures.map(testKey)).size;
+export const isUnbuilt = (failure: Failure): boolean =>
+  failure.kind === 'fault' && failure.reason.startsWith('it does not build');
+
 export interface Reading {
   /** The tests that began, in order. */
   readonly started: readonly string[];
   readonly failures: readonly Failure[];
+  /** Those that told their framework to skip them. */
+  readonly skipped?: readonly string[];
   /** Whether the program got past its last test. */
   readonly isComplete: boolean;
 }

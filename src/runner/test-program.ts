@@ -102,6 +102,15 @@ export class TestProgram {
    * program is one test. `current` is a folder to run them in, for a caller who wants to see what they leave there.
    */
   async run(tests: readonly string[], env?: Readonly<Record<string, string>>, current?: string): Promise<Failure[]> {
+    return (await this.report(tests, env, current)).failures;
+  }
+
+  /** As `run`, with the tests that began and were not skipped, and all that was printed. */
+  async report(
+    tests: readonly string[],
+    env?: Readonly<Record<string, string>>,
+    current?: string,
+  ): Promise<{ failures: Failure[]; ran: string[]; output: string }> {
     const fault = (test: string, result: Finished): Failure => ({
       kind: 'fault',
       file: this.file,
@@ -110,12 +119,14 @@ export class TestProgram {
     });
     if (tests.length === 0) {
       const result = await this.execute([], env);
-      return result.ok ? [] : [fault(this.file, result)];
+      return { failures: result.ok ? [] : [fault(this.file, result)], ran: [], output: result.output };
     }
-    const failures: Failure[] = [];
+    const [failures, ran, outputs]: [Failure[], string[], string[]] = [[], [], []];
     for (let rest = tests; rest.length > 0; ) {
       const result = await this.execute(this.protocol.select(rest), env, current ? [current] : [], current);
-      const { failures: asserted, isComplete, started: seen } = this.protocol.read(result.output);
+      const { failures: asserted, isComplete, started: seen, skipped = [] } = this.protocol.read(result.output);
+      ran.push(...seen.filter((name) => !skipped.includes(name)));
+      outputs.push(result.output);
       const known = seen.filter((name) => rest.includes(name));
       const started = known.length > 0 ? known : rest.slice(0, 1);
       failures.push(...asserted);
@@ -129,7 +140,7 @@ export class TestProgram {
       // A name may be there twice, to run its test twice.
       for (const name of started) if (rest.includes(name)) rest = rest.toSpliced(rest.indexOf(name), 1);
     }
-    return failures;
+    return { failures, ran, output: outputs.join('\n') };
   }
 
   /** A leak shows only at exit, so the tests are halved until each that fails is alone. If only some fail together, the last takes the blame. */

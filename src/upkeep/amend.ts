@@ -7,10 +7,10 @@ import type { Failure } from '../runner/test-output.js';
 import { assertionAt, assertionsIn, type WrittenAssertion } from './assertions.js';
 import type { Quotations } from './quotations.js';
 import { repin } from './repin.js';
-import { mentions, removal, testsIn, textOf } from './test-file.js';
+import { type Definition, mentions, removal, testsIn, textOf } from './test-file.js';
 
 export interface Change {
-  /** `accepted`: an observed value. `retired`: an assertion that has lost its ground. `removed`: a test of a function that is gone. */
+  /** `accepted`: an observed value. `retired`: an assertion that has lost its ground. `removed`: a test of a function that is gone, or a file that is. */
   readonly kind: 'accepted' | 'retired' | 'removed';
   readonly file: string;
   readonly line: number;
@@ -24,8 +24,8 @@ export interface Change {
 export interface Knowledge {
   readonly constants: Api['constants'];
   readonly quotations: Quotations;
-  /** False for a test that the user wrote. */
-  readonly isGenerated: (file: string, name: string, text: string) => boolean;
+  /** False for what the user wrote, at that offset of a test. */
+  readonly isGenerated: (file: string, source: string, test: Definition, offset: number) => boolean;
 }
 
 const oneLine = (text: string): string => text.replace(/\s*\n\s*/g, ' ');
@@ -57,7 +57,7 @@ export function amend(
   const [edits, changes] = [[] as Edit[], [] as Change[]];
   for (const assertion of assertions) {
     const test = tests.find(({ start, end }) => start <= assertion.start && assertion.end <= end);
-    if (!test || assertion.isRemarked || !isGenerated(file, test.name, textOf(source, test))) continue;
+    if (!test || assertion.isRemarked || !isGenerated(file, source, test, assertion.start)) continue;
     const { ground, note, firstLine: line } = assertion;
     const [actual, body, before] = [actuals.get(assertion), textOf(source, test), textOf(source, assertion)];
     const record = (kind: Change['kind'], after: string, why?: string): void =>

@@ -1,6 +1,6 @@
 // Groups a suite's failures by what most likely brought them about.
 import { masked, offsetOf } from '../emit/frameworks/code.js';
-import type { Failure } from '../runner/test-output.js';
+import { type Failure, testKey } from '../runner/test-output.js';
 import { testsIn, textOf } from './test-file.js';
 
 export interface Cause {
@@ -15,7 +15,6 @@ export interface Vocabulary {
   readonly isReadOnly: (name: string) => boolean;
 }
 
-const keyOf = ({ file, test }: Pick<Failure, 'file' | 'test'>): string => `${file} ${test}`;
 const append = <T>(groups: Map<string, T[]>, key: string, items: readonly T[]): void =>
   void groups.set(key, [...(groups.get(key) ?? []), ...items]);
 
@@ -33,13 +32,13 @@ export function causesOf(
   { isOfLibrary, isReadOnly }: Vocabulary,
 ): Cause[] {
   const first = new Map<string, Failure>();
-  for (const failure of failures) if (!first.has(keyOf(failure))) first.set(keyOf(failure), failure);
+  for (const failure of failures) if (!first.has(testKey(failure))) first.set(testKey(failure), failure);
   const callsIn = (code: string): string[] => (masked(code).match(/\w+(?=\s*\()/g) ?? []).filter(isOfLibrary);
   const passing = new Map<string, number>();
   let open: { failure: Failure; calls: string[] }[] = [];
   for (const [file, source] of sources)
     for (const test of testsIn(source)) {
-      const failure = first.get(keyOf({ file, test: test.name }));
+      const failure = first.get(testKey({ file, test: test.name }));
       if (!failure)
         for (const name of new Set(callsIn(textOf(source, test)))) passing.set(name, 1 + (passing.get(name) ?? 0));
       else if (failure.kind === 'assertion') {

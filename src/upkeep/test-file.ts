@@ -35,6 +35,19 @@ export const textOf = (source: string, { start, end }: Range): string => source.
 export const mentions = (code: string, name: string): number =>
   code.split(/\W+/).filter((word) => word === name).length;
 
+export const isProgram = (source: string): boolean => /\bmain\s*\(/.test(masked(source));
+export const hasTable = (source: string): boolean => /\bRUN_TESTS\s*\(/.test(masked(source));
+
+/** The functions of a plain program that look like its tests, and that neither its table nor any other code names. */
+export function unlistedTests(source: string): string[] {
+  const code = masked(source);
+  const isLikeTest = (each: Definition): boolean =>
+    /^static\s+void\s+\w+\s*\(\s*(void)?\s*\)/.test(textOf(code, each)) && /\b(CHECK|REQUIRE)/.test(textOf(code, each));
+  return (hasTable(source) ? definitionsIn(source) : [])
+    .filter((each) => !each.isTest && isLikeTest(each) && mentions(code, each.name) === 1)
+    .map(({ name }) => name);
+}
+
 /** Every line stays where it is. */
 export const blanked = (source: string, range: Range): Edit => ({
   ...range,

@@ -88,6 +88,7 @@ export function readXmlReport(output: string, end: string, quote = ''): Reading 
   return {
     started: cases.map(({ test }) => test),
     failures: cases.flatMap(({ test, xml }) => (xml.match(failed) ?? []).map((each) => failureOf(test, each, quote))),
+    skipped: cases.filter(({ xml }) => /<Skip\b/.test(xml)).map(({ test }) => test),
     isComplete: fatal === undefined && output.includes(end),
   };
 }

@@ -73,6 +73,7 @@ const protocol: Protocol = {
     return {
       started: runs.map(({ test }) => test),
       failures: runs.flatMap(({ test, text }) => failuresOf(test, text)),
+      skipped: runs.filter(({ test, text }) => text.includes(`[  SKIPPED ] ${test} (`)).map(({ test }) => test),
       isComplete: /^\[=+\] .* ran\./m.test(output),
     };
   },

@@ -3,9 +3,9 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import pLimit from 'p-limit';
 import { z } from 'zod';
+import { asJson, readStored } from '../../store/json.js';
 import { writeAtomically } from '../../system/files.js';
 import type { Subject } from '../adapters/adapter.js';
-import { asJson, readStored } from '../cases/stored.js';
 import { BUCKETS } from './contexts.js';
 
 const attempt = z.object({

@@ -1,15 +1,15 @@
 // A case on disk. The fields that WitnessGym's cases have too bear its names.
 import { existsSync, readdirSync, statSync } from 'node:fs';
-import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
+import { asJson, readStored } from '../../store/json.js';
 import { UsageError } from '../../system/errors.js';
-import { freshFolder, readBytes, writeFiles } from '../../system/files.js';
+import { freshFolder, moveIntoPlace, readBytes, writeFiles } from '../../system/files.js';
 import type { Test } from '../adapters/adapter.js';
 import { writeTexts } from '../source/files.js';
 import type { Files } from '../source/template.js';
 import { isWithin, patched, patchOf } from './patch.js';
-import { asJson, readStored } from './stored.js';
 
 export const CASES = 'cases';
 export const CONTEXT_FILE = 'execution_context.json';
@@ -95,8 +95,7 @@ export async function saveCase(cases: string, root: string, made: Case, witness:
   await writeFile(join(folder, BUG_PATCH), patchOf(root, made.buggy), 'latin1');
   await writeFile(join(folder, TWIN_PATCH), patchOf(root, made.twin), 'latin1');
   await writeTexts(join(folder, 'witness'), witness);
-  await mkdir(cases, { recursive: true });
-  if (!existsSync(join(cases, made.record.case_id))) await rename(folder, join(cases, made.record.case_id));
+  if (!existsSync(join(cases, made.record.case_id))) await moveIntoPlace(folder, join(cases, made.record.case_id));
   await rm(draft, { recursive: true });
 }
 

@@ -1,14 +1,15 @@
 // The clean copy of a project that is stored beside its cases, and the adapter that builds it.
 import { closeSync, existsSync, openSync, readSync } from 'node:fs';
-import { cp, rename, rm } from 'node:fs/promises';
+import { cp, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
 import { contentId } from '../../program/content-id.js';
 import { isSource } from '../../program/language.js';
 import { copyTree, hashTree, listTree, type Tree } from '../../project/tree.js';
+import { asJson, readStored } from '../../store/json.js';
 import { cacheFolder } from '../../system/cache.js';
 import { JobError, UsageError } from '../../system/errors.js';
-import { freshFolder, writeFiles } from '../../system/files.js';
+import { freshFolder, moveIntoPlace, writeFiles } from '../../system/files.js';
 import type { Machine } from '../../system/machine.js';
 import { release } from '../../system/release.js';
 import type { Adapter, Premises, Subject } from '../adapters/adapter.js';
@@ -18,7 +19,6 @@ import { Native } from '../adapters/native/native.js';
 import { SUITE } from '../adapters/native/recording.js';
 import { readText } from '../source/files.js';
 import { Reader } from '../source/reader.js';
-import { asJson, readStored } from './stored.js';
 
 export const PROJECTS = 'projects';
 const RECORD = 'project.json';
@@ -72,8 +72,7 @@ export async function storeProject(out: string, { folder, name: given, options, 
     const sha256 = hashTree(listTree(root));
     await writeFiles(dirname(root), { [RECORD]: asJson({ format: 1, name, sha256, options }) });
     const id = `${name}-${contentId([sha256, options]).slice(0, 8)}`;
-    await writeFiles(join(out, PROJECTS), {});
-    if (!existsSync(join(out, PROJECTS, id))) await rename(dirname(root), join(out, PROJECTS, id));
+    if (!existsSync(join(out, PROJECTS, id))) await moveIntoPlace(dirname(root), join(out, PROJECTS, id));
     return loadProject(out, id);
   } finally {
     await rm(draft, { recursive: true, force: true });

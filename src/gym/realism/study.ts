@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { readStored } from '../cases/stored.js';
+import { readStored } from '../../store/json.js';
 
 export const STUDY_FILE = 'realism.json';
 

@@ -2,8 +2,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { readStored } from '../../store/json.js';
 import type { CaseRecord } from '../cases/case.js';
-import { readStored } from '../cases/stored.js';
 import { OUTCOMES } from '../judge/judge.js';
 import { byEachGrouping, counted, type Grouping, type Score, scoreOf } from './groups.js';
 

@@ -1,11 +1,10 @@
 // report.html for the gym: the cases, each agent's scores with their intervals, and the study of realism.
-import { join } from 'node:path';
 import { plural } from '../../program/words.js';
 import { chartOf } from '../../report/chart.js';
 import { pageOf } from '../../report/html.js';
 import type { Section } from '../../report/layout.js';
 import { html, type Markup, visible } from '../../report/markup.js';
-import { writeAtomically } from '../../system/files.js';
+import { save } from '../../store/folder.js';
 import type { StoredCase } from '../cases/case.js';
 import { loadStudy, type Study } from '../realism/study.js';
 import { allScores, type Scores } from './evaluation.js';
@@ -87,5 +86,5 @@ export async function saveGymReport(out: string, cases: readonly StoredCase[]): 
   ];
   const header = html`<header class="column"><p class="muted">Holdfast report</p><h1>Gym</h1>
 <p class="muted">${plural(cases.length, 'injected bug')} in ${plural(new Set(records.map(({ repo_id }) => repo_id)).size, 'project')}.</p></header>`;
-  await writeAtomically(join(out, 'report.html'), pageOf('Gym · Holdfast report', header, sections));
+  await save(out, 'report.html', pageOf('Gym · Holdfast report', header, sections));
 }

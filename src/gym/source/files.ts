@@ -3,9 +3,8 @@ import { existsSync } from 'node:fs';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
-import { realPath } from '../../jobs/output.js';
 import { JobError } from '../../system/errors.js';
-import { isInside, readBytes } from '../../system/files.js';
+import { isInside, readBytes, realPath } from '../../system/files.js';
 import type { Files } from './template.js';
 
 const isCrLf = (bytes: string): boolean => bytes.includes('\r\n') && !/(?<!\r)\n/.test(bytes);

@@ -1,8 +1,13 @@
 import { parse } from 'node:path';
-import type { Failure } from '../../runner/test-output.js';
+import type { Failure, TestName } from '../../runner/test-output.js';
 import { type Element, xmlOf } from './xml.js';
 
-type Test = Pick<Failure, 'file' | 'test'>;
+interface Results {
+  readonly passed: readonly TestName[];
+  readonly failures: readonly Failure[];
+  readonly skipped: readonly (TestName & { readonly reason: string })[];
+  readonly known: readonly { readonly id: string; readonly status: string }[];
+}
 
 const headline = (failure: Failure): string =>
   failure.kind === 'fault'
@@ -14,10 +19,11 @@ const detail = (failure: Failure): string =>
     ? failure.reason
     : `${failure.file}:${failure.line}: ${headline(failure)}\nground: ${failure.ground}`;
 
-function testCase({ file, test }: Test, failures: readonly Failure[]): Element {
+function testCase({ file, test }: TestName, failures: readonly Failure[], whySkipped?: string): Element {
   const [first] = failures;
   return {
     ...{ '@name': test, '@classname': parse(file).name, '@file': file },
+    ...(whySkipped && { skipped: { '@message': whySkipped } }),
     ...(first && {
       failure: { '@type': first.kind, '@message': headline(first), '#text': failures.map(detail).join('\n\n') },
     }),
@@ -31,16 +37,15 @@ const counted = (name: string, cases: readonly Element[]): Element => ({
 });
 
 /** One testsuite for each file. A known finding is a skipped test. */
-export function junitReport(
-  library: string,
-  passed: readonly Test[],
-  failures: readonly Failure[],
-  known: readonly { readonly id: string; readonly status: string }[],
-): Promise<string> {
+export function junitReport(library: string, { passed, failures, skipped, known }: Results): Promise<string> {
   const files = new Map<string, Map<string, Element>>();
-  for (const each of [...failures, ...passed]) {
+  for (const each of [...failures, ...passed, ...skipped]) {
+    const whySkipped = skipped.find((other) => other === each)?.reason;
     const own = failures.filter(({ file, test }) => file === each.file && test === each.test);
-    files.set(each.file, (files.get(each.file) ?? new Map<string, Element>()).set(each.test, testCase(each, own)));
+    files.set(
+      each.file,
+      (files.get(each.file) ?? new Map<string, Element>()).set(each.test, testCase(each, own, whySkipped)),
+    );
   }
   const expected = known.map(({ id, status }) => ({
     '@name': id,

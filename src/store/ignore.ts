@@ -1,0 +1,63 @@
+// The .gitignore of an output folder. It hides Holdfast's records, which may show unfixed faults, and nothing of the user's.
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import pLimit from 'p-limit';
+import { OUTPUT_MARK } from '../project/tree.js';
+import { DRAFT_SUFFIX, isFolder, makeFolder, readBytes, realPath, writeAtomically } from '../system/files.js';
+import { entriesIn, FILES, FOLDER_NAMES, isForeignFile } from './records.js';
+
+const IGNORE = '.gitignore';
+/** This heading also keeps a folder out of the library's build, so only one with nothing of the user's gets it. */
+const WHOLE = `${OUTPUT_MARK}. Only suite/ and the contracts are meant to be committed.`;
+const END = "# End of Holdfast's lines. Yours may follow.";
+const DRAFTS = [`*${DRAFT_SUFFIX}`, '/suite.draft-??????/', '/case.draft-??????/'];
+
+/** Holdfast's lines. Format 1 had no closing line, and either hid all but the suite or listed names up to realism.json. */
+const OWN_LINES = new RegExp(
+  `^${OUTPUT_MARK}.*\\r?\\n([^]*?^${END}|/\\*\\r?\\n!/suite/\\r?\\n!/contracts\\*\\.toml|[^]*?^/realism\\.json)(\\r?\\n|$)`,
+  'm',
+);
+
+const escaped = (name: string): string => name.replace(/[\\*?[ ]/g, '\\$&');
+const inTurn = pLimit(1);
+
+/** One for each record that is there or is `coming`. In a folder that holds the user's files too, one for each entry. */
+function patterns(out: string, coming: readonly string[]): string[] {
+  const files = Object.entries(FILES).filter(
+    ([name, { mark }]) => coming.includes(name) || (existsSync(join(out, name)) && !isForeignFile(out, name, mark)),
+  );
+  const folders = FOLDER_NAMES.flatMap((name) => {
+    const { own, foreign } = entriesIn(out, name);
+    const inside = coming.filter((path) => `${path}/`.startsWith(`${name}/`));
+    const isInUse = own.length + inside.length > 0 || files.some(([file]) => file === `${name}.json`);
+    if (foreign.length === 0) return isInUse ? [`/${name}/`] : [];
+    const entries = new Set([...own, ...inside.flatMap((path) => path.split('/')[1] ?? [])]);
+    return [...entries].sort().map((entry) => `/${name}/${escaped(entry)}`);
+  });
+  return [...files.map(([name]) => `/${name}`), ...folders, ...DRAFTS];
+}
+
+function holdsOnlyRecords(out: string): boolean {
+  return readdirSync(out).every(
+    (name) =>
+      /^(suite|suite\.edited|contracts.*\.toml|(suite|case)\.draft-\w+)$/.test(name) ||
+      name in FILES ||
+      (FOLDER_NAMES.includes(name) && isFolder(join(out, name)) && entriesIn(out, name).foreign.length === 0),
+  );
+}
+
+/** Call it before the paths that are `coming` are written. The user's own lines stay byte for byte. */
+export function hideFromGit(out: string, coming: readonly string[] = []): Promise<void> {
+  return inTurn(async () => {
+    await makeFolder(out);
+    const path = join(out, IGNORE);
+    const old = readBytes(path);
+    const usersLines = old.replace(OWN_LINES, '');
+    const heading = old.startsWith(WHOLE) || holdsOnlyRecords(out) ? WHOLE : OUTPUT_MARK;
+    const lines = [heading, ...(usersLines === '' ? [`/${IGNORE}`] : []), ...patterns(out, coming), END, ''];
+    const block = Buffer.from(lines.join('\n')).toString('latin1');
+    const text =
+      usersLines === old ? `${old}${/[^\n]$/.test(old) ? '\n' : ''}${block}` : old.replace(OWN_LINES, () => block);
+    if (text !== old) await writeAtomically(realPath(path), Buffer.from(text, 'latin1'));
+  });
+}

@@ -1,0 +1,62 @@
+// One job at a time writes to an output folder.
+import { mkdirSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { withScratch } from '../system/cache.js';
+import { DRAFT_SUFFIX, filesUnder, isInside, realPath, sync } from '../system/files.js';
+import { lock, type Release } from '../system/kernel.js';
+
+/** What a killed job leaves behind. */
+const DRAFT_FOLDER = /^suite\.draft-\w{6}$/;
+
+interface Listener {
+  note(line: string): void;
+}
+
+async function claim(out: string, progress: Listener): Promise<Release> {
+  let made: string | undefined;
+  const release = await lock(out, (tries) => {
+    made = mkdirSync(out, { recursive: true }) ?? made;
+    if (tries === 1) progress.note(`Waiting for another Holdfast job to finish with ${out}`);
+  });
+  for (let folder = out; made !== undefined && isInside(made, folder); folder = dirname(folder))
+    await sync(dirname(folder));
+  return () => {
+    try {
+      // A job that wrote nothing leaves no folder.
+      for (let folder = out; made !== undefined && isInside(made, folder); folder = dirname(folder)) rmdirSync(folder);
+    } catch {
+      // It is not empty.
+    }
+    release();
+  };
+}
+
+function removeDrafts(out: string): void {
+  const inFindings = filesUnder(join(out, 'findings')).map((name) => join('findings', name));
+  for (const name of [...readdirSync(out), ...inFindings])
+    if (DRAFT_FOLDER.test(name) || name.endsWith(DRAFT_SUFFIX))
+      rmSync(join(out, name), { recursive: true, force: true });
+}
+
+/** Waits for any other job on that folder. */
+export async function withLock<T>(out: string, progress: Listener, use: () => Promise<T>): Promise<T> {
+  // The job itself says what is wrong with a folder that cannot be made.
+  const release = await claim(out, progress).catch((error: unknown) => {
+    if (error instanceof Error && 'syscall' in error) return undefined;
+    throw error;
+  });
+  try {
+    if (release) removeDrafts(out);
+    return await use();
+  } finally {
+    release?.();
+  }
+}
+
+/** Holds the output folder, and lends `use` a scratch folder. */
+export function withOutput<T>(
+  { out, progress }: { readonly out: string; readonly progress: Listener },
+  use: (scratch: string) => Promise<T>,
+): Promise<T> {
+  return withLock(realPath(out), progress, () => withScratch(use));
+}

@@ -1,0 +1,31 @@
+// What a suite's folder holds, and which of its files are as Holdfast wrote them.
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { PROGRAMS_FOLDER, SUITE_FORMAT, SUITE_MARK } from '../emit/suite.js';
+import { isSource } from '../program/language.js';
+import { isFolder, readBytes, readText } from '../system/files.js';
+import { lineForFile } from './checksums.js';
+import { newerFormat } from './json.js';
+
+/** The checksums of the files that `holdfast run` wrote. */
+export const MANIFEST = 'generated.sha256';
+
+export const programsIn = (folder: string): string[] =>
+  isFolder(folder) ? readdirSync(folder).filter(isSource).sort() : [];
+
+export const testFilesIn = (suite: string): string[] =>
+  ['', PROGRAMS_FOLDER].flatMap((folder) => programsIn(join(suite, folder)).map((file) => join(folder, file)));
+
+export const manifestOf = (suite: string, file = MANIFEST): string[] =>
+  readText(join(suite, file)).split(/\r?\n/).filter(Boolean);
+
+/** Whether `holdfast run` wrote the file as it stands. */
+export const isListedByRun = (suite: string, name: string): boolean =>
+  existsSync(join(suite, name)) && manifestOf(suite).includes(lineForFile(suite, name));
+
+export function refuseNewerSuite(suite: string): void {
+  for (const file of programsIn(suite)) {
+    const format = Number(SUITE_MARK.exec(readBytes(join(suite, file)))?.[1]);
+    if (format > SUITE_FORMAT) throw newerFormat(join(suite, file), `suite format ${format}`, SUITE_FORMAT);
+  }
+}
