@@ -119,9 +119,11 @@ export function runReport(summary: Summary, folder: string, out: string, isDefau
     ...(summary.findings.length > 0
       ? ['Read each finding. Fix it, or record your verdict with `holdfast triage`.']
       : []),
-    summary.suite === 'suite'
-      ? `Next: read the tests, which pin what the library does today, and commit ${suite}.`
-      : 'Your suite is as it was. The next `holdfast run` resumes this search, and extends it.',
+    summary.failures.length > 0
+      ? 'Next: mend the library, or accept the change with `holdfast check --update`.'
+      : summary.suite === 'suite'
+        ? `Next: read the tests, which pin what the library does today, and commit ${suite}.`
+        : 'Your suite is as it was. The next `holdfast run` resumes this search, and extends it.',
     `After a change, run \`${checkCommand}\`.`,
   ].join('\n');
 }

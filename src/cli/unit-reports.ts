@@ -103,9 +103,11 @@ export function unitReport(summary: UnitSummary, folder: string, out: string, is
     ...findingsReport(summary, out),
     ...failingSuiteLines(summary.failures, join(out, 'suite')),
     '',
-    summary.suite === 'suite'
-      ? `Next: read the tests, which pin what the code does today, and commit ${suite}.`
-      : 'Your earlier suite is as it was. Run the command to its end to replace it.',
+    summary.failures.length > 0
+      ? 'Next: mend the code, or accept the change with `holdfast check --update`.'
+      : summary.suite === 'suite'
+        ? `Next: read the tests, which pin what the code does today, and commit ${suite}.`
+        : 'Your earlier suite is as it was. Run the command to its end to replace it.',
     `After a change, run \`${check}\`.`,
   ].join('\n');
 }

@@ -1,5 +1,5 @@
 // One job at a time writes to an output folder.
-import { mkdirSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { withScratch } from '../system/cache.js';
 import { DRAFT_SUFFIX, filesUnder, isInside, realPath, sync } from '../system/files.js';
@@ -31,7 +31,13 @@ async function claim(out: string, progress: Listener): Promise<Release> {
   };
 }
 
+/** Where a suite waits while it is replaced, on a file system that cannot swap two folders. */
+export const REPLACED = 'replaced';
+
 function removeDrafts(out: string): void {
+  for (const name of readdirSync(out).filter((each) => DRAFT_FOLDER.test(each)))
+    if (existsSync(join(out, name, REPLACED)) && !existsSync(join(out, 'suite')))
+      renameSync(join(out, name, REPLACED), join(out, 'suite'));
   const inFindings = filesUnder(join(out, 'findings')).map((name) => join('findings', name));
   for (const name of [...readdirSync(out), ...inFindings])
     if (DRAFT_FOLDER.test(name) || name.endsWith(DRAFT_SUFFIX))

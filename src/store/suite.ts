@@ -10,6 +10,7 @@ import { exchange } from '../system/kernel.js';
 import { checksumOf, checksumOfText, lineForText, printLines } from './checksums.js';
 import { keepEdited, replaceCopies } from './copies.js';
 import { hideFromGit } from './ignore.js';
+import { REPLACED } from './lock.js';
 import { MANIFEST, manifestOf, testFilesIn } from './suite-files.js';
 import { SUITE_RECORD } from './suite-record.js';
 import { loadUnitRecord } from './unit-record.js';
@@ -79,7 +80,7 @@ export async function saveSuite(out: string, suite: Draft, wasInterrupted: boole
     // At no moment is there no suite, unless the file system cannot swap two folders.
     const isSwapped = copies !== undefined && (await exchange(draft, current));
     if (copies) await replaceCopies(join(out, copies), isSwapped ? draft : await copyOf(current, workspace));
-    if (copies && !isSwapped) await rename(current, join(workspace, 'replaced'));
+    if (copies && !isSwapped) await rename(current, join(workspace, REPLACED));
     if (!isSwapped) await rename(draft, current);
     await sync(dirname(current));
     return join(out, 'suite');

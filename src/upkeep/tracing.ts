@@ -42,14 +42,14 @@ export function traced(source: string): Traced {
       edits.push(
         insertion(
           source.indexOf('\n', guard.end) + 1,
-          `int holdfast_entered __attribute__((unused)) = __builtin_puts("${signal('entered', name)}");`,
+          `int holdfast_entered __attribute__((unused)) = __builtin_printf("${signal('entered', name)}\\n");`,
         ),
       );
     const statements = assertions.filter(
       ({ start, isConditional }) =>
         open < start && start < end && (isConditional || /([;{}]|\belse|\n\s*#.*)\s*$/.test(code.slice(open, start))),
     );
-    const probe = `static char seen; if (!seen) __builtin_puts("${signal('asserted', name)}"); seen = 1; 0;`;
+    const probe = `static char seen; if (!seen) __builtin_printf("${signal('asserted', name)}\\n"); seen = 1; 0;`;
     edits.push(...statements.map(({ start }) => insertion(start, `if (__extension__({ ${probe} })) {} else `)));
     reasons.set(name, (output) => {
       if (/^\{\s*\}$/.test(code.slice(open, end))) return 'it is empty';
