@@ -197,10 +197,10 @@ describe('a library with two wrong results', () => {
 
   test('a damaged record of the run is named', async () => {
     const folder = copyOfRun();
-    edit(outFile(folder, 'run.json'), '"findings":[', '"findings":[{},');
+    edit(outFile(folder, 'findings.json'), '"findings":[', '"findings":[{},');
     expect(await command(folder, 'report')).toMatchObject({
       exitCode: 2,
-      stderr: expect.stringContaining('run.json is damaged'),
+      stderr: expect.stringContaining('findings.json is damaged'),
     });
   });
 

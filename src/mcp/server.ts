@@ -11,7 +11,7 @@ import { PARTS } from '../project/llm-settings.js';
 import type { Flags } from '../project/settings.js';
 import { listedSchema, listsOf } from '../store/finding-record.js';
 import { loadFindings } from '../store/findings.js';
-import { checkOutputFolder } from '../store/folder.js';
+import { checkOutputFolder } from '../store/preflight.js';
 import { loadRunRecord } from '../store/run-record.js';
 import { SubmissionStore } from '../store/submissions.js';
 import { withScratch } from '../system/cache.js';

@@ -30,7 +30,8 @@ export const FILES = {
   'aimed.json': { writers: ['unit', 'diff', 'witness'], mark: json('search') },
   'diff.md': { writers: ['diff'], mark: /^## Holdfast: / },
   'diff.sarif': { writers: ['diff'], mark: SARIF },
-  'submissions.json': { writers: ['mcp'], mark: json('programs|contracts') },
+  // It is read before it is written, which names any fault in it.
+  'submissions.json': { writers: [], mark: json('programs|contracts') },
   'history.json': { writers: ['history'], mark: json('set') },
   'realism.json': { writers: ['gym'], mark: json('gym') },
 } as const satisfies Record<string, FileRecord>;
