@@ -44,10 +44,7 @@ test.each([
   ['an unclosed fence with CRLF', `\`\`\`cpp\r\nint main(int argc, char **argv) {\r\n${BODY}\r\nreturn 66;\r\n}`],
   ['bare statements', fenced(`#include <tariff.h>\n${BODY}`)],
   ['a function of another name', fenced(`void try_it(void) {\n${BODY}\n}\nint main(void) { try_it(); return 0; }`)],
-  [
-    'thoughts and chatter',
-    `<think>${fenced('int main() { f(); }')}</think>${fenced(`int main() { puts("go"); ${BODY} }`)}`,
-  ],
+  ['chatter', fenced(`int main() { puts("go"); ${BODY} }`)],
 ])('the program is found in %s', (_, answer) => {
   expect(read(answer).id).toBe(read(fenced(BODY)).id);
 });

@@ -1,31 +1,15 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Budget } from '../src/llm/budget.js';
-import { Client } from '../src/llm/client.js';
 import { endpointsFrom } from '../src/llm/endpoint.js';
 import { waitSecondsOf } from '../src/llm/failure.js';
-import { Provider } from '../src/llm/provider.js';
 import { render } from '../src/llm/template.js';
-import { llmSchema } from '../src/project/llm-settings.js';
-import { modelServer, WIRES } from './support/model-server.js';
-
-const KEY = 'made-up-key-0123456789';
-
-function clientFor(provider, { url }, settings = {}, key = KEY) {
-  const { cheap } = endpointsFrom({ model: `${provider}:m`, baseUrl: url }, { [WIRES[provider].variable]: key });
-  const transport = new Provider(cheap);
-  return new Client({ cheap: transport, strong: transport }, llmSchema.parse(settings));
-}
-
-const question = (slot = 0, functions = ['int f(void);']) => ({
-  tier: 'cheap',
-  slot: [slot],
-  compose: () => ({ task: 'mined', fields: { library: 'x', functions, general: [] } }),
-});
+import { clientFor, KEY, question } from './support/model-client.js';
+import { inTurn, modelServer, WIRES } from './support/model-server.js';
 
 describe.each(Object.keys(WIRES))('%s', (provider) => {
   const wire = WIRES[provider];
-  const serve = (...replies) => modelServer((_, index) => replies[Math.min(index, replies.length - 1)], provider);
+  const serve = (...replies) => modelServer(inTurn(...replies), provider);
 
   test('gets a request in its own format, and its answer is read, counted and cached', async () => {
     const server = await serve('hello');
@@ -71,10 +55,11 @@ describe.each(Object.keys(WIRES))('%s', (provider) => {
     expect(server.requests.length).toBeGreaterThanOrEqual(2);
   });
 
-  test('an answer that was cut off is handed on as far as it goes', async () => {
-    expect(await clientFor(provider, await serve({ text: 'int main(', isCut: true })).ask(question())).toBe(
-      'int main(',
-    );
+  test('answers that were cut off are counted, but neither used nor cached, and do not end the model', async () => {
+    const client = clientFor(provider, await serve(...Array(4).fill({ text: 'int main(', isCut: true }), 'whole'));
+    for (let turn = 0; turn < 4; turn++) expect(await client.ask(question())).toBeUndefined();
+    expect(client.lastFailure.cause).toMatch(/cut off/);
+    expect([await client.ask(question()), client.budget.outputTokens]).toEqual(['whole', 35]);
   });
 
   test('a model that spends all its tokens on thinking is named, and its silence is not cached', async () => {
@@ -110,9 +95,19 @@ test('only a compatible server needs no key, and a key follows no redirect', asy
   expect(await clientFor('compatible', other, {}, '').ask(question())).toBe('elsewhere');
 });
 
-test('a request that timed out still counts against the tokens', async () => {
-  const client = clientFor('compatible', await modelServer(() => ({ stall: true })), { timeout: 0.2, max_requests: 1 });
+test.each([
+  ['requests', { max_requests: 1 }],
+  ['tokens', { max_tokens: 8400 }],
+  ['cost', { max_cost: 0.0084 }],
+])('a request that timed out is charged all that it may have taken, against the limit on %s', async (spent, limit) => {
+  const prices = { 'compatible:m': { input: 1, output: 1 } };
+  const client = clientFor('compatible', await modelServer(() => ({ stall: true })), {
+    timeout: 0.2,
+    prices,
+    ...limit,
+  });
   await client.ask(question());
+  expect(client.budget).toMatchObject({ spent, requests: 1, outputTokens: 8000 });
   expect(client.budget.inputTokens).toBeGreaterThan(100);
 });
 

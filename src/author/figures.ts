@@ -33,9 +33,10 @@ export interface AuthorFigures extends Omit<Counts, 'asserted'> {
 
 const ratio = (part: number, whole: number): number => (whole === 0 ? 0 : Math.round((1000 * part) / whole) / 1000);
 
-function warningsOf({ lost, lastFailure, budget, cutShort }: Client): string[] {
+function warningsOf({ lost, lastFailure, cutPrompt, budget, cutShort }: Client): string[] {
   if (lost) return [`The model failed, and the run went on without it: ${lost.cause}.`];
   return [
+    ...(cutPrompt ? [`An answer was dropped, and prompts were shortened: ${cutPrompt.cause}.`] : []),
     ...(lastFailure ? [`Some requests went unanswered: ${lastFailure.cause}.`] : []),
     ...(cutShort > 0
       ? [`Time ran out with ${cutShort} of the requests unanswered. Give more --time or llm.grace.`]

@@ -66,7 +66,7 @@ export function reviewFields({ briefing }: Desk, items: readonly Reviewed[], pro
 
 /** For each claim of a review, the doubt that is left. Only a plain yes leaves none. */
 export function doubtsAfter(answer: string | undefined, count: number): (string | undefined)[] {
-  const said = (answer ?? '').replace(/<think>[^]*?(<\/think>|$)/g, '');
+  const said = answer ?? '';
   const verdicts = [...said.matchAll(/\b(\d+)[^\w\n]+(yes|no)\b/gi)];
   return Array.from({ length: count }, (_, index) => {
     const own = verdicts

@@ -39,7 +39,7 @@ export class Budget {
     const affordable = money < 0 ? 0 : price > 0 ? money / price : Infinity;
     const outputTokens = Math.floor(Math.min(wanted.outputTokens, tokens, affordable));
     const isShort = outputTokens < Math.min(wanted.outputTokens, SHORTEST_ANSWER);
-    if (this.requests < max_requests && outputTokens < wanted.outputTokens && this.open.size > 0) return 'later';
+    if ((this.requests >= max_requests || outputTokens < wanted.outputTokens) && this.open.size > 0) return 'later';
     if (this.requests >= max_requests || isShort) {
       this.spent = this.requests >= max_requests ? 'requests' : tokens <= affordable ? 'tokens' : 'cost';
       return undefined;
@@ -48,6 +48,12 @@ export class Budget {
     this.requests++;
     this.open.add(reservation);
     return reservation;
+  }
+
+  /** For a request that the server turned away. */
+  refund(reservation: Reservation): void {
+    this.open.delete(reservation);
+    this.requests--;
   }
 
   settle(reservation: Reservation, used: Usage | undefined): void {

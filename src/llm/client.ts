@@ -6,7 +6,10 @@ import type { LlmSettings } from '../project/llm-settings.js';
 import { JobError } from '../system/errors.js';
 import { Answers } from './answers.js';
 import { Budget } from './budget.js';
+import { isTurnedAway, LONGEST_MS, Retrier } from './retry.js';
+import { Room } from './room.js';
 import { type Fields, render, templateText } from './template.js';
+import { withoutThinking } from './thinking.js';
 import {
   CHARACTERS_PER_TOKEN,
   type Failure,
@@ -31,15 +34,14 @@ export interface Question {
   readonly onAnswer?: (usage: Usage) => void;
 }
 
-const ATTEMPTS = 4;
-const FIRST_PAUSE_SECONDS = 0.5;
 const GREETING = { seconds: 20, tokens: 200 };
-/** After this many questions in a row that failed for good, the model is taken to be gone. */
+/** These show that the key, the model's name and the address are right, or may be once the server has time. */
+const SIGNS_OF_LIFE: readonly Reply['kind'][] = ['answer', 'busy', 'too long', 'exhausted', 'cut off', 'declined'];
+/** After this many questions that failed for good, one after another, the model is taken to be gone. */
 const MOST_FAILURES = 3;
-const SMALLEST_CONTEXT = 1000;
+/** However short `timeout` is, an outage may last this long. */
+const LEAST_PATIENCE_SECONDS = 60;
 const POLL_MS = 50;
-/** The longest that a timer of Node can wait. */
-const LONGEST_MS = 2 ** 31 - 1;
 
 /** Asks questions within the budgets: from the cache where it can, a few at a time, with retries. */
 export class Client {
@@ -51,6 +53,8 @@ export class Client {
   lost: Failure | undefined;
   /** The last cause for which a single question went unanswered. */
   lastFailure: Failure | undefined;
+  /** Set once the server has cut a prompt silently. That answer was dropped, and later prompts are shorter. */
+  cutPrompt: Failure | undefined;
   /** Whether any answer has come, from the model or from the cache. */
   private hasWorked = false;
   private readonly refuser = new AbortController();
@@ -58,9 +62,10 @@ export class Client {
   cutShort = 0;
   private failures = 0;
   private readonly limit: LimitFunction;
-  private quietUntil = 0;
-  private readonly contexts = new Map<string, number>();
+  private readonly models = new Map<string, { retrier: Retrier; room: Room }>();
   private readonly stopper = new AbortController();
+  /** Ends the pauses, when the client is stopped or the model is lost. */
+  private readonly waker = new AbortController();
 
   constructor(
     readonly transports: Readonly<Record<Tier, Transport>>,
@@ -69,7 +74,7 @@ export class Client {
   ) {
     this.budget = new Budget(settings);
     this.limit = pLimit(settings.concurrency);
-    setMaxListeners(0, this.stopper.signal);
+    setMaxListeners(0, this.stopper.signal, this.waker.signal);
   }
 
   /** Whether a question that is not in the cache could still be sent. */
@@ -84,6 +89,7 @@ export class Client {
 
   private lose(failure: Failure): void {
     this.lost ??= failure;
+    this.waker.abort();
     if (!this.hasWorked) this.refuser.abort(unusable(failure));
   }
 
@@ -91,6 +97,17 @@ export class Client {
   stop(): void {
     if (!this.stopper.signal.aborted) this.cutShort = this.limit.activeCount;
     this.stopper.abort();
+    this.waker.abort();
+  }
+
+  private stateOf({ name, identity = name }: Transport): { retrier: Retrier; room: Room } {
+    const { timeout, context_tokens } = this.settings;
+    const state = this.models.get(identity) ?? {
+      retrier: new Retrier(Math.max(LEAST_PATIENCE_SECONDS, timeout)),
+      room: new Room(context_tokens),
+    };
+    this.models.set(identity, state);
+    return state;
   }
 
   private cacheFor({ tier, slot }: Omit<Question, 'compose'>): { answers?: Answers; key: string } {
@@ -106,26 +123,33 @@ export class Client {
   /** Fails at once, before anything is built, if a model cannot be used and no answer of its is on disk. */
   async greet(): Promise<void> {
     const deadline = AbortSignal.timeout(GREETING.seconds * 1000);
-    const request = { task: 'greeting', system: templateText('system'), prompt: templateText('greeting') };
+    const [system, prompt] = [templateText('system'), templateText('greeting')];
+    const request = { task: 'greeting', system, prompt, maxOutputTokens: GREETING.tokens };
     const distinct = new Map(Object.values(this.transports).map((each) => [each.identity ?? each.name, each]));
     for (const transport of distinct.values()) {
       const { identity } = transport;
       if (identity !== undefined && !new Answers(identity).isEmpty) continue;
       if (this.isOffline)
         throw new JobError(`The cache holds no answer of ${identity}.`, 'Run once without --offline.');
-      const reply = await this.persist(transport, { ...request, maxOutputTokens: GREETING.tokens }, deadline);
-      if (reply && reply.kind !== 'answer' && !['busy', 'too long', 'exhausted'].includes(reply.kind))
-        throw unusable(reply);
-      this.uselessness.throwIfAborted();
+      const reply = await this.stateOf(transport).retrier.run(
+        () => this.attempt(transport, request, deadline),
+        AbortSignal.any([deadline, this.waker.signal]),
+      );
+      if (reply && reply.kind !== 'answer' && !SIGNS_OF_LIFE.includes(reply.kind)) {
+        // A model may take longer than this to load, or to think.
+        const isSlow = reply.kind === 'timed out' && (await transport.isUp?.());
+        if (!isSlow) throw unusable(reply);
+      }
       this.hasWorked = true;
     }
   }
 
+  /** Sends the request once the budget has room. Undefined if it never will. */
   private async attempt(transport: Transport, request: Request, deadline: AbortSignal): Promise<Reply | undefined> {
     const { budget, settings } = this;
     const wanted = { inputTokens: tokensIn(request.system + request.prompt), outputTokens: request.maxOutputTokens };
     for (; this.isOpen && !deadline.aborted; await sleep(POLL_MS)) {
-      const reservation = Date.now() < this.quietUntil ? 'later' : budget.reserve(transport.name, wanted);
+      const reservation = budget.reserve(transport.name, wanted);
       if (typeof reservation !== 'object') continue;
       const started = performance.now();
       const timer = new AbortController();
@@ -136,26 +160,27 @@ export class Client {
       );
       clearTimeout(timeout);
       this.seconds += (performance.now() - started) / 1000;
-      budget.settle(reservation, reply.kind === 'answer' ? reply : reply.usage);
+      if (isTurnedAway(reply)) budget.refund(reservation);
+      else budget.settle(reservation, this.usageOf(reply, reservation));
       return reply;
     }
     return undefined;
   }
 
-  /** The last reply, or undefined if nothing could be sent. */
-  private async persist(transport: Transport, request: Request, deadline: AbortSignal): Promise<Reply | undefined> {
-    let last: Reply | undefined;
-    for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-      const reply = await this.attempt(transport, request, deadline);
-      if (!reply) return last;
-      if (reply.kind !== 'busy' && reply.kind !== 'broken' && reply.kind !== 'unreachable') return reply;
-      last = reply;
-      // A limit is the account's, so every request waits.
-      const pause = reply.waitSeconds ?? FIRST_PAUSE_SECONDS * 2 ** attempt;
-      this.quietUntil = Math.max(this.quietUntil, Date.now() + pause * 1000);
-      if (pause > this.settings.timeout) this.lose({ ...reply, cause: `${reply.cause}, for ${Math.ceil(pause)} s` });
-    }
-    return last;
+  /** With no count from the server, a request is charged all that it may have taken, so that a limit holds. */
+  private usageOf(reply: Reply, reserved: Usage): Usage | undefined {
+    if (reply.kind === 'answer') return reply;
+    if (reply.usage || !reply.isUncounted) return reply.usage;
+    // Once stopped, no limit is left to keep, and the figures should not guess.
+    return this.stopper.signal.aborted ? { ...reserved, outputTokens: 0 } : reserved;
+  }
+
+  /** `failuresBefore` is the count when the question was first sent, so that concurrent questions count as one. */
+  private giveUp(failure: Failure, failuresBefore: number): void {
+    this.lastFailure = failure;
+    if (failure.kind === 'cut off' || failure.kind === 'declined') this.failures = 0;
+    else if (this.failures === failuresBefore) this.failures++;
+    if (failure.kind === 'refused' || this.failures >= MOST_FAILURES) this.lose(failure);
   }
 
   private async send({
@@ -165,37 +190,37 @@ export class Client {
   }: Question): Promise<{ task: string; prompt: string; text: string } | undefined> {
     const transport = this.transports[tier];
     const [system, { task, fields }] = [templateText('system'), compose()];
+    const [{ retrier, room }, failuresBefore] = [this.stateOf(transport), this.failures];
     for (;;) {
-      const context = this.contexts.get(transport.name) ?? this.settings.context_tokens;
-      const half = Math.floor(context / 2);
-      const prompt = render(templateText(task), fields, half * CHARACTERS_PER_TOKEN - system.length);
+      const { sizes } = room;
+      const prompt = render(templateText(task), fields, sizes.promptTokens * CHARACTERS_PER_TOKEN - system.length);
       if (prompt === undefined) {
-        this.lastFailure = { kind: 'too long', cause: `a prompt did not fit a context of ${context} tokens` };
+        this.lastFailure = { kind: 'too long', cause: `a prompt did not fit a context of ${sizes.context} tokens` };
         return undefined;
       }
-      const reply = await this.persist(transport, { task, system, prompt, maxOutputTokens: half }, this.stopper.signal);
+      const request = { task, system, prompt, maxOutputTokens: sizes.outputTokens };
+      const reply = await retrier.run(() => this.attempt(transport, request, this.stopper.signal), this.waker.signal);
       if (reply?.kind === 'answer') {
         onAnswer?.(reply);
         return { task, prompt, text: reply.text };
       }
+      if (reply && isTurnedAway(reply)) this.lastFailure = reply;
       if (!reply || this.stopper.signal.aborted) return undefined;
-      if (reply.kind !== 'too long' || half < SMALLEST_CONTEXT) {
-        this.lastFailure = reply;
-        if (reply.kind === 'refused' || ++this.failures >= MOST_FAILURES) this.lose(reply);
-        return undefined;
-      }
-      this.contexts.set(transport.name, Math.min(half, this.contexts.get(transport.name) ?? half));
+      if (reply.contextTokens !== undefined) this.cutPrompt = reply;
+      if (room.adapt(sizes, reply)) continue;
+      this.giveUp(reply, failuresBefore);
+      return undefined;
     }
   }
 
-  /** Undefined if there is no answer, for whatever reason. That costs this question alone. */
+  /** The answer, less the model's thoughts. Undefined if there is no whole one, which costs this question alone. */
   async ask(question: Question): Promise<string | undefined> {
     const { answers, key } = this.cacheFor(question);
     const known = answers?.read(key);
     if (known !== undefined) {
       this.cached++;
       this.hasWorked = true;
-      return known;
+      return withoutThinking(known);
     }
     // Questions take their turns in order, and each prompt is written only when its turn has come.
     const sent = await this.limit(() => (this.isOpen ? this.send(question) : undefined));
@@ -203,7 +228,7 @@ export class Client {
     this.hasWorked = true;
     this.failures = 0;
     await answers?.write(key, sent.task, sent.prompt, sent.text);
-    return sent.text;
+    return withoutThinking(sent.text);
   }
 }
 

@@ -4,15 +4,18 @@ import { z } from 'zod';
 import { contentId } from '../program/content-id.js';
 import { JobError, messageOf, UsageError } from '../system/errors.js';
 import { Answers } from './answers.js';
-import { type Endpoint, endpointOf } from './endpoint.js';
-import { connectionTo, withoutKey } from './provider.js';
+import { checkProxies, connectionTo, download } from './connection.js';
+import { type Endpoint, endpointOf, endpointsFrom, type ModelFlags, sharedAddress } from './endpoint.js';
+import { failureFrom, missingKey } from './failure.js';
+import { Retrier } from './retry.js';
+import type { Failure } from './transport.js';
 
-export type Embedder = (texts: readonly string[]) => Promise<number[][]>;
+/** Once `signal` has aborted, a text that is not in the cache gets an empty vector. */
+export type Embedder = (texts: readonly string[], signal?: AbortSignal) => Promise<number[][]>;
 
-export interface EmbeddingFlags {
+export interface EmbeddingFlags extends ModelFlags {
   readonly embeddings?: string;
   readonly embeddingsUrl?: string;
-  readonly offline?: boolean;
 }
 
 const LOCAL = 'local:';
@@ -22,6 +25,7 @@ const SECONDS = 120;
 
 /** The part of that package which is used here. */
 interface Transformers {
+  readonly env: { fetch: typeof fetch };
   pipeline(
     task: 'feature-extraction',
     model: string,
@@ -36,6 +40,7 @@ async function onThisMachine(model: string, isOffline: boolean): Promise<Embedde
       `Install it beside Holdfast, with ONNXRUNTIME_NODE_INSTALL=skip npm install ${TRANSFORMERS}@4.`,
     );
   })) as Transformers;
+  transformers.env.fetch = download;
   const extract = await transformers.pipeline('feature-extraction', model, { local_files_only: isOffline });
   return async (texts) => (await extract([...texts], { pooling: 'mean' })).tolist();
 }
@@ -51,10 +56,27 @@ async function modelAt(endpoint: Endpoint): Promise<EmbeddingModel> {
 
 async function atProvider(endpoint: Endpoint, isOffline: boolean): Promise<Embedder> {
   if (isOffline) throw new JobError('The cache lacks some embeddings.', 'Run once without --offline.');
+  const keyless = missingKey(endpoint);
+  if (keyless) throw new Error(keyless.cause);
   const [{ embedMany }, model] = await Promise.all([import('ai'), modelAt(endpoint)]);
   globalThis.AI_SDK_LOG_WARNINGS = false;
-  return async (texts) =>
-    (await embedMany({ model, values: [...texts], abortSignal: AbortSignal.timeout(SECONDS * 1000) })).embeddings;
+  const retrier = new Retrier(SECONDS);
+  return async (texts, signal = new AbortController().signal) => {
+    const attempt = async (): Promise<{ kind: 'answer'; vectors: number[][] } | Failure> => {
+      const timer = AbortSignal.timeout(SECONDS * 1000);
+      const call = { model, values: [...texts], maxRetries: 0, abortSignal: AbortSignal.any([timer, signal]) };
+      try {
+        return { kind: 'answer', vectors: (await embedMany(call)).embeddings };
+      } catch (error) {
+        return failureFrom(endpoint, error, timer.aborted);
+      }
+    };
+    const reply = await retrier.run(attempt, signal);
+    if (!reply || signal.aborted) return [];
+    if (reply.kind !== 'answer') throw new Error(reply.cause);
+    if (reply.vectors.length !== texts.length) throw new Error('it did not give one vector for each text');
+    return reply.vectors;
+  };
 }
 
 function vectorIn(stored: string | undefined): number[] | undefined {
@@ -62,11 +84,8 @@ function vectorIn(stored: string | undefined): number[] | undefined {
 }
 
 /** Undefined unless a flag names a model. Nothing is loaded or sent until a text is not in the cache. */
-export function embedderFrom({
-  embeddings: typed,
-  embeddingsUrl,
-  offline = false,
-}: EmbeddingFlags): Embedder | undefined {
+export function embedderFrom(flags: EmbeddingFlags): Embedder | undefined {
+  const { embeddings: typed, embeddingsUrl, offline = false } = flags;
   if (typed === undefined && embeddingsUrl !== undefined)
     throw new UsageError('--embeddings-url needs a model.', 'Name one with --embeddings PROVIDER:NAME.');
   if (typed === undefined) return undefined;
@@ -75,33 +94,35 @@ export function embedderFrom({
       `--embeddings ${typed} is not written as PROVIDER:NAME.`,
       'The providers are local, openai, google and compatible.',
     );
-  if (typed.startsWith('compatible:') && embeddingsUrl === undefined)
+  const { cheap, strong } = endpointsFrom(flags, process.env) ?? {};
+  const address = embeddingsUrl ?? (cheap && sharedAddress(cheap, typed)) ?? (strong && sharedAddress(strong, typed));
+  if (typed.startsWith('compatible:') && address === undefined)
     throw new UsageError(
       'A compatible server has no usual address.',
       'Give it, such as --embeddings-url http://127.0.0.1:8080/v1.',
     );
-  const endpoint = typed.startsWith(LOCAL) ? undefined : endpointOf(typed, embeddingsUrl, process.env);
+  checkProxies();
+  const endpoint = typed.startsWith(LOCAL) ? undefined : endpointOf(typed, address, process.env);
   const cache = new Answers(`embeddings of ${typed} at ${endpoint?.baseUrl}`);
   let opened: Promise<Embedder> | undefined;
-  const embed: Embedder = async (texts) => {
+  const embed: Embedder = async (texts, signal) => {
     try {
       opened ??= endpoint ? atProvider(endpoint, offline) : onThisMachine(typed.slice(LOCAL.length), offline);
-      return await (await opened)(texts);
+      return await (await opened)(texts, signal);
     } catch (error) {
       if (error instanceof JobError) throw error;
-      const cause = endpoint ? withoutKey(endpoint, messageOf(error)) : messageOf(error);
       throw new JobError(
-        `The embedding model ${typed} cannot be used: ${cause}`,
+        `The embedding model ${typed} cannot be used: ${messageOf(error)}`,
         'Correct that, or leave out --embeddings.',
       );
     }
   };
-  return async (texts) => {
+  return async (texts, signal) => {
     const known = new Map(texts.map((text) => [text, vectorIn(cache.read(contentId(text)))]));
     const missing = [...known].flatMap(([text, vector]) => (vector ? [] : [text]));
     for (let start = 0; start < missing.length; start += AT_ONCE) {
       const some = missing.slice(start, start + AT_ONCE);
-      for (const [index, vector] of (await embed(some)).entries()) {
+      for (const [index, vector] of (await embed(some, signal)).entries()) {
         known.set(some[index] ?? '', vector);
         await cache.write(contentId(some[index]), 'embedding', '', vector.join());
       }

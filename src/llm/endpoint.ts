@@ -1,5 +1,6 @@
 // Which model to ask, and where. Only flags and the environment decide that, never a file of the project.
 import { UsageError } from '../system/errors.js';
+import { completedForAzure, withoutDeployment } from './azure.js';
 import type { Tier } from './transport.js';
 
 export const PROVIDERS = {
@@ -18,6 +19,10 @@ export interface Endpoint {
   readonly provider: ProviderName;
   readonly model: string;
   readonly baseUrl: string;
+  /** Azure's `api-version`. */
+  readonly apiVersion: string | undefined;
+  /** Of an OpenAI-style server. `reasoning chat` is chat completions with `max_completion_tokens`. */
+  readonly api: 'chat' | 'reasoning chat' | 'responses';
   readonly key: string | undefined;
 }
 
@@ -34,7 +39,7 @@ type Environment = Readonly<Record<string, string | undefined>>;
 
 const isProvider = (name: string): name is ProviderName => Object.hasOwn(PROVIDERS, name);
 
-function baseUrlOf(provider: ProviderName, given: string | undefined): string {
+function addressOf(provider: ProviderName, given: string | undefined): URL {
   const address = given ?? PROVIDERS[provider].address;
   const example = 'such as --base-url http://127.0.0.1:8080/v1';
   if (address === undefined) throw new UsageError('A compatible server has no usual address.', `Give it, ${example}.`);
@@ -42,12 +47,12 @@ function baseUrlOf(provider: ProviderName, given: string | undefined): string {
   // The address is never repeated here, since a wrong one may hold a secret.
   if (!url || !['http:', 'https:'].includes(url.protocol))
     throw new UsageError('The base URL is no http or https address.', `Give one ${example}.`);
-  if (url.username || url.password || url.search)
+  if (url.username || url.password || [...url.searchParams.keys()].some((name) => name !== 'api-version'))
     throw new UsageError(
-      'The base URL holds a password or a query.',
+      'The base URL holds a password, or a query other than api-version.',
       `Leave that out, and put the key in ${PROVIDERS[provider].keys[0]}.`,
     );
-  return url.origin + (url.pathname.replace(/(\/chat\/completions)?\/*$/, '') || PROVIDERS[provider].path);
+  return url;
 }
 
 export function endpointOf(typed: string, baseUrl: string | undefined, env: Environment): Endpoint {
@@ -58,7 +63,28 @@ export function endpointOf(typed: string, baseUrl: string | undefined, env: Envi
       `The providers are ${Object.keys(PROVIDERS).join(', ')}.`,
     );
   const key = PROVIDERS[provider].keys.map((name) => env[name]?.trim()).find(Boolean);
-  return { provider, model, baseUrl: baseUrlOf(provider, baseUrl), key };
+  if (key !== undefined && /[^ -~]/.test(key))
+    throw new UsageError(
+      `The key in ${PROVIDERS[provider].keys[0]} holds a line break or another character that no key has.`,
+      'Copy it again.',
+    );
+  const { origin, pathname, searchParams } = addressOf(provider, baseUrl);
+  const [, path = '', operation] = /^(.*?)(?:\/(chat\/completions|responses|embeddings))?\/*$/.exec(pathname) ?? [];
+  const endpoint = completedForAzure({
+    ...{ provider, model, key, baseUrl: origin + path },
+    apiVersion: searchParams.get('api-version') || undefined,
+    api: operation === 'responses' ? 'responses' : 'chat',
+  });
+  return endpoint.baseUrl === origin ? { ...endpoint, baseUrl: origin + PROVIDERS[provider].path } : endpoint;
+}
+
+/**
+ * The address of `first`'s server, if the model `typed` has the same provider. They share a key then, which must not go
+ * to the provider's usual address if it was given for another. A different provider's key must not come here.
+ */
+export function sharedAddress({ provider, baseUrl, apiVersion }: Endpoint, typed: string): string | undefined {
+  if (!typed.startsWith(`${provider}:`)) return undefined;
+  return withoutDeployment(baseUrl) + (apiVersion ? `?api-version=${encodeURIComponent(apiVersion)}` : '');
 }
 
 /** Undefined when no model is turned on. */
@@ -74,9 +100,9 @@ export function endpointsFrom(flags: ModelFlags, env: Environment): Record<Tier,
   }
   const cheap = endpointOf(model, flags.baseUrl ?? (env.HOLDFAST_BASE_URL || undefined), env);
   const strong = flags.strongModel ?? (env.HOLDFAST_STRONG_MODEL || model);
-  // One provider's key must not go to the server that was named for another.
-  const shared = strong.startsWith(`${cheap.provider}:`) ? cheap.baseUrl : undefined;
-  return { cheap, strong: endpointOf(strong, flags.strongBaseUrl ?? (env.HOLDFAST_STRONG_BASE_URL || shared), env) };
+  const own = flags.strongBaseUrl ?? (env.HOLDFAST_STRONG_BASE_URL || undefined);
+  if (strong === model && own === undefined) return { cheap, strong: cheap };
+  return { cheap, strong: endpointOf(strong, own ?? sharedAddress(cheap, strong), env) };
 }
 
 export const nameOf = ({ provider, model }: Endpoint): string => `${provider}:${model}`;

@@ -1,105 +1,112 @@
-import type { LanguageModel } from 'ai';
-import { LIMITS } from '../program/limits.js';
-import { plural } from '../program/words.js';
-import { type Endpoint, nameOf, PROVIDERS } from './endpoint.js';
-import { httpFailure, networkFailure } from './failure.js';
-import { type Reply, type Request, type Transport, tokensIn } from './transport.js';
+import type { generateText } from 'ai';
+import { forResponses, isAzure } from './azure.js';
+import { checkProxies, connectionTo, probe, withoutKey } from './connection.js';
+import { flawIn } from './ending.js';
+import { type Endpoint, nameOf } from './endpoint.js';
+import { failureFrom, missingKey } from './failure.js';
+import { contextThatCut, isFromOllama, loadedContext } from './ollama.js';
+import { type Failure, type Reply, type Request, type Transport, tokensIn, type Usage } from './transport.js';
 
-const TOO_LONG = {
-  kind: 'rejected',
-  cause: `its answer is longer than ${plural(LIMITS.answerCharacters, 'character')}`,
-} as const;
-/** A shorter one is a placeholder such as "none", which may well occur in an answer. */
-const SHORTEST_SECRET = 6;
+type Call = Pick<Parameters<typeof generateText>[0], 'model' | 'maxOutputTokens' | 'providerOptions'>;
 
-/**
- * Node's own fetch gives up after five minutes with no answer, whatever the settings allow a slow local model.
- * A redirect is not followed, since the key would go with it.
- */
-const patientFetch: typeof fetch = async (input, init) => {
-  const { Agent, fetch: send } = await import('undici');
-  const dispatcher = new Agent({
-    headersTimeout: 0,
-    bodyTimeout: 0,
-    pipelining: 0,
-    maxResponseSize: LIMITS.replyBytes,
-  });
-  return (send as unknown as typeof fetch)(input, { ...init, redirect: 'manual', dispatcher } as RequestInit);
+/** How OpenAI and Azure say that a model is not served by chat completions, or not with `max_tokens`. */
+const WANTS = {
+  responses:
+    /v1\/responses|Responses API|not a chat model|chatCompletion operation does not work|OperationNotSupported/i,
+  completionTokens: /\bmax_tokens\b.{0,60}(not supported|unsupported).{0,60}\bmax_completion_tokens/i,
 };
 
-const isOversized = (error: unknown): boolean =>
-  error instanceof Error && (error.name === 'ResponseExceededMaxSizeError' || isOversized(error.cause));
-
-export function connectionTo({ baseUrl, key }: Endpoint): { baseURL: string; apiKey?: string; fetch: typeof fetch } {
-  return { baseURL: baseUrl, apiKey: key, fetch: patientFetch };
-}
-
-export function withoutKey({ key = '' }: Endpoint, text: string): string {
-  return key.length < SHORTEST_SECRET ? text : text.replaceAll(key, '[key]');
-}
-
-async function languageModel(endpoint: Endpoint): Promise<LanguageModel> {
-  const [{ provider, model }, options] = [endpoint, connectionTo(endpoint)];
-  switch (provider) {
-    case 'openai':
-      return (await import('@ai-sdk/openai')).createOpenAI(options).chat(model);
-    case 'anthropic':
-      return (await import('@ai-sdk/anthropic')).createAnthropic(options)(model);
-    case 'google':
-      return (await import('@ai-sdk/google')).createGoogleGenerativeAI(options)(model);
-    case 'compatible':
-      return (await import('@ai-sdk/openai-compatible')).createOpenAICompatible({ ...options, name: provider })(model);
+async function callFor(endpoint: Endpoint, maxOutputTokens: number): Promise<Call> {
+  const [{ provider, model, api }, options] = [endpoint, connectionTo(endpoint)];
+  if (provider === 'anthropic')
+    return { maxOutputTokens, model: (await import('@ai-sdk/anthropic')).createAnthropic(options)(model) };
+  if (provider === 'google')
+    return { maxOutputTokens, model: (await import('@ai-sdk/google')).createGoogleGenerativeAI(options)(model) };
+  if (provider === 'compatible' && api === 'chat') {
+    const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
+    return { maxOutputTokens, model: createOpenAICompatible({ ...options, name: provider })(model) };
   }
+  const openai = (await import('@ai-sdk/openai')).createOpenAI(options);
+  if (api === 'responses')
+    return { maxOutputTokens, model: openai.responses(model), providerOptions: { openai: { store: false } } };
+  // OpenAI stores a new account's chat completions too. Azure does not, and its older versions reject the field.
+  const storing = provider === 'openai' && !isAzure(endpoint) ? { store: false } : {};
+  return api === 'chat'
+    ? { model: openai.chat(model), maxOutputTokens, providerOptions: { openai: storing } }
+    : { model: openai.chat(model), providerOptions: { openai: { ...storing, maxCompletionTokens: maxOutputTokens } } };
+}
+
+/** The form of the API that an error asks for. A name does not tell, since a deployment may be called anything. */
+function askedFor(endpoint: Endpoint, errorBody: string): Endpoint | undefined {
+  const { provider, api } = endpoint;
+  if (provider === 'anthropic' || provider === 'google' || api === 'responses') return undefined;
+  if (WANTS.responses.test(errorBody)) return forResponses(endpoint);
+  return api === 'chat' && WANTS.completionTokens.test(errorBody) ? { ...endpoint, api: 'reasoning chat' } : undefined;
 }
 
 /** A hosted model or a local server, through the AI SDK. The key goes into requests, and is struck from all that comes back. */
 export class Provider implements Transport {
   readonly name: string;
   readonly identity: string;
-  readonly #endpoint: Endpoint;
+  #endpoint: Endpoint;
 
   constructor(endpoint: Endpoint) {
+    checkProxies();
     this.#endpoint = endpoint;
     this.name = nameOf(endpoint);
     this.identity = `${this.name} at ${endpoint.baseUrl}`;
   }
 
-  async send({ system, prompt, maxOutputTokens }: Request, abortSignal: AbortSignal): Promise<Reply> {
-    const endpoint = this.#endpoint;
-    if (!endpoint.key && endpoint.provider !== 'compatible')
-      return { kind: 'refused', cause: `there is no API key in ${PROVIDERS[endpoint.provider].keys[0]}` };
+  async isUp(): Promise<boolean> {
+    const reply = await probe(`${this.#endpoint.baseUrl}/models`);
+    await reply?.body?.cancel().catch(() => {});
+    // It was sent no key.
+    return [200, 401, 403].includes(reply?.status ?? 0);
+  }
+
+  private async cutPrompt(characters: number, usage: Usage, body: unknown): Promise<Failure | undefined> {
+    const [endpoint, isOllama] = [this.#endpoint, isFromOllama(body)];
+    if (!isOllama && endpoint.provider !== 'compatible') return undefined;
+    const context = isOllama ? await loadedContext(endpoint) : undefined;
+    const contextTokens = contextThatCut(characters, usage, { isOllama, context });
+    if (contextTokens === undefined) return undefined;
+    const cause = `the server cut a prompt to fit a context of ${contextTokens} tokens (in Ollama, raise OLLAMA_CONTEXT_LENGTH)`;
+    return { kind: 'too long', cause, contextTokens };
+  }
+
+  async send(request: Request, abortSignal: AbortSignal): Promise<Reply> {
+    const [endpoint, { system, prompt, maxOutputTokens }] = [this.#endpoint, request];
+    const keyless = missingKey(endpoint);
+    if (keyless) return keyless;
     const { APICallError, generateText } = await import('ai');
     // Its warnings would go to the console, where `--json` and MCP need a clean stream.
     globalThis.AI_SDK_LOG_WARNINGS = false;
-    const estimate = tokensIn(system + prompt);
     try {
-      const model = await languageModel(endpoint);
-      const {
-        text,
-        usage: counted,
-        finishReason,
-      } = await generateText({ model, system, prompt, maxOutputTokens, abortSignal, maxRetries: 0 });
+      const call = await callFor(endpoint, maxOutputTokens);
+      const result = await generateText({ ...call, system, prompt, abortSignal, maxRetries: 0 });
+      const { text, finishReason, rawFinishReason, response } = result;
+      const counted = { inputTokens: result.usage.inputTokens ?? 0, outputTokens: result.usage.outputTokens ?? 0 };
       const usage = {
-        inputTokens: counted.inputTokens || estimate,
+        inputTokens: counted.inputTokens || tokensIn(system + prompt),
         outputTokens: counted.outputTokens || tokensIn(text),
       };
-      if (text.length > LIMITS.answerCharacters) return { ...TOO_LONG, usage };
-      if (finishReason !== 'length' || text.trim() !== '')
-        return { kind: 'answer', text: withoutKey(endpoint, text), ...usage };
-      return {
-        kind: 'exhausted',
-        cause: `it used all of its ${maxOutputTokens} tokens before it began to answer, so raise llm.context_tokens`,
-        usage,
-      };
+      const flaw =
+        (await this.cutPrompt(system.length + prompt.length, counted, response.body)) ??
+        flawIn({
+          ...{ text, finishReason, rawFinishReason, body: response.body },
+          totalTokens: counted.inputTokens + counted.outputTokens,
+          hadRoom: counted.outputTokens < maxOutputTokens,
+        });
+      return flaw
+        ? { ...flaw, cause: withoutKey(endpoint, flaw.cause), usage }
+        : { kind: 'answer', text: withoutKey(endpoint, text), ...usage };
     } catch (error) {
-      const message = withoutKey(endpoint, error instanceof Error ? error.message : String(error));
-      if (isOversized(error)) return TOO_LONG;
-      if (abortSignal.aborted)
-        return { ...networkFailure(endpoint, message, true), usage: { inputTokens: estimate, outputTokens: 0 } };
-      if (!APICallError.isInstance(error) || error.statusCode === undefined)
-        return networkFailure(endpoint, message, false);
-      const { statusCode: status, responseBody: body = '', responseHeaders: headers = {} } = error;
-      return httpFailure(endpoint, { status, message, body, headers });
+      const isRejected = APICallError.isInstance(error) && [400, 404].includes(error.statusCode ?? 0);
+      const other = isRejected ? askedFor(endpoint, error.responseBody ?? '') : undefined;
+      if (!other) return failureFrom(endpoint, error, abortSignal.aborted);
+      // A concurrent request may have learned it already.
+      if (this.#endpoint === endpoint) this.#endpoint = other;
+      return this.send(request, abortSignal);
     }
   }
 }

@@ -16,20 +16,37 @@ export interface Usage {
 
 export interface Failure {
   /**
-   * - refused: the key, the model's name or the address is wrong, so no later request will do better
-   * - unreachable: nothing answered, or not in time
-   * - busy: a rate limit
+   * - refused: the key, the model's name or the address is wrong, or the server is gone, so no later request will do better
+   * - unreachable: the connection failed before any reply, or a gateway's did
+   * - busy: a rate limit, an overloaded server, or a model that is still loading
+   * - timed out: the reply did not come in time
    * - broken: the server's own fault, or a reply that is not in its format
    * - too long: the request does not fit the model's context
-   * - exhausted: the model used all its tokens on thinking
+   * - exhausted: the model needs more output tokens before it begins to answer
+   * - cut off: the answer is not whole
+   * - declined: the model refused, or a content filter stopped the prompt or the answer
    * - rejected: this one request was not accepted
    */
-  readonly kind: 'refused' | 'unreachable' | 'busy' | 'broken' | 'too long' | 'exhausted' | 'rejected';
+  readonly kind:
+    | 'refused'
+    | 'unreachable'
+    | 'busy'
+    | 'timed out'
+    | 'broken'
+    | 'too long'
+    | 'exhausted'
+    | 'cut off'
+    | 'declined'
+    | 'rejected';
   readonly cause: string;
   /** How long the server asks to be left alone. */
   readonly waitSeconds?: number;
   /** What it may be billed as all the same. */
   readonly usage?: Usage;
+  /** The model may have written all that it was allowed to, and no count came back. */
+  readonly isUncounted?: boolean;
+  /** The context to which the server cut the prompt. */
+  readonly contextTokens?: number;
 }
 
 export type Reply = ({ readonly kind: 'answer'; readonly text: string } & Usage) | Failure;
@@ -42,6 +59,8 @@ export interface Transport {
   readonly identity?: string;
   /** One attempt. It does not throw. */
   send(request: Request, signal: AbortSignal): Promise<Reply>;
+  /** Tells a slow model from a server that is down. */
+  isUp?(): Promise<boolean>;
 }
 
 /** C is dense, so this errs on the side of too many tokens. */

@@ -27,6 +27,23 @@ const chat = {
   }),
 };
 
+const responses = {
+  ...chat,
+  promptOf: ({ input }) => input.at(-1).content[0].text,
+  answer: (text, isCut) => ({
+    id: 'resp_1',
+    object: 'response',
+    created_at: 1,
+    model: 'm',
+    status: isCut ? 'incomplete' : 'completed',
+    incomplete_details: isCut ? { reason: 'max_output_tokens' } : null,
+    output: [
+      { id: 'msg_1', type: 'message', role: 'assistant', content: [{ type: 'output_text', text, annotations: [] }] },
+    ],
+    usage: { input_tokens: 11, output_tokens: 7 },
+  }),
+};
+
 export const WIRES = {
   openai: { ...chat, variable: 'OPENAI_API_KEY', tooLong: "This model's maximum context length is 4096 tokens." },
   compatible: {
@@ -109,18 +126,28 @@ export const taskOf = (prompt) => Object.keys(TASKS).find((task) => TASKS[task].
 
 /**
  * `reply` gets each request and gives the answer's text, or `{ status, message, details, headers }`, `{ text, isCut }`,
- * `{ stall: true }`, or `{ drop: true }` for a connection that breaks in the middle of the body.
+ * `{ stall: true }`, `{ reset: true }`, or `{ drop: true }` for a connection that breaks in the middle of the body. With
+ * `{ edit }`, that function changes the body before it is sent. `pages` holds the JSON for a GET of each path.
+ * A concurrent test passes its own `onTestFinished`.
  */
-export async function modelServer(reply, provider = 'compatible') {
-  const wire = WIRES[provider];
+export async function modelServer(
+  reply,
+  provider = 'compatible',
+  { pages = {}, onTestFinished: atEnd = onTestFinished } = {},
+) {
   const requests = [];
   // A port comes round again, and answers are cached by their address.
   const prefix = `/${randomUUID()}`;
   const handle = async (incoming, response) => {
+    const url = incoming.url.replace(prefix, '');
+    if (incoming.method === 'GET')
+      return void response.writeHead(pages[url] ? 200 : 404).end(JSON.stringify(pages[url]));
+    const wire = /\/responses\b/.test(url) ? responses : WIRES[provider];
     const body = JSON.parse(Buffer.concat(await incoming.toArray()));
     const prompt = wire.promptOf(body);
     const request = {
-      url: incoming.url.replace(prefix, ''),
+      url,
+      headers: incoming.headers,
       key: wire.keyOf(incoming.headers),
       body,
       prompt,
@@ -136,10 +163,15 @@ export async function modelServer(reply, provider = 'compatible') {
       text = '',
       isCut,
       stall,
+      reset,
       drop,
+      edit,
     } = typeof given === 'string' ? { text: given } : given;
     if (stall) return;
-    const json = JSON.stringify(status === 200 ? wire.answer(text, isCut) : wire.error(status, message, details));
+    if (reset) return void incoming.socket.resetAndDestroy();
+    const answer = status === 200 ? wire.answer(text, isCut) : wire.error(status, message, details);
+    edit?.(answer);
+    const json = JSON.stringify(answer);
     response.writeHead(status, { 'content-type': 'application/json', ...headers });
     if (drop) response.write(json.slice(0, json.length / 2), () => response.destroy());
     else response.end(json);
@@ -147,7 +179,7 @@ export async function modelServer(reply, provider = 'compatible') {
   const server = createServer((incoming, response) => void handle(incoming, response));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const close = () => server.close().closeAllConnections();
-  onTestFinished(close);
+  atEnd(close);
   const url = `http://127.0.0.1:${server.address().port}${prefix}/${provider === 'google' ? 'v1beta' : 'v1'}`;
   return {
     url,
@@ -169,14 +201,22 @@ export function scripted(script) {
   };
 }
 
+/** Gives these replies in turn, and then the last for ever. */
+export const inTurn =
+  (...replies) =>
+  (_, index) =>
+    replies[Math.min(index, replies.length - 1)];
+
 export const agreeing = ({ prompt }) =>
   [...prompt.matchAll(/^(\d+)\. Of /gm)].map(([, number]) => `${number}: yes`).join('\n');
 export const fenced = (code) => `\`\`\`c\n${code}\n\`\`\``;
 
-/** Answers as OpenAI's embeddings endpoint does, and gives its address. */
-export async function embeddingServer(vectorOf) {
+/** Answers as OpenAI's embeddings endpoint does, and gives its address. `statusFor` sees each request first. */
+export async function embeddingServer(vectorOf, statusFor = () => 200) {
   const handle = async (incoming, response) => {
     const { input } = JSON.parse(Buffer.concat(await incoming.toArray()));
+    const status = statusFor(incoming);
+    if (status !== 200) return void response.writeHead(status).end(JSON.stringify(chat.error(status, 'Loading model')));
     const data = input.map((text, index) => ({ object: 'embedding', index, embedding: vectorOf(text) }));
     response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify({ object: 'list', data }));
   };

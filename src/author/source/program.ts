@@ -37,9 +37,9 @@ const STANDARD = /^<(ctype|errno|float|inttypes|math|setjmp|stdarg|stdbool|stdin
 /** With no markers, a chunk ends after so many statements that call something. */
 const CALLS_PER_CHUNK = 4;
 
-/** The fenced blocks, the last of which may have been cut short, or else the whole answer. */
+/** The fenced blocks, the last of which may lack its closing fence, or else the whole answer. */
 export function blocksIn(answer: string): string[] {
-  const said = answer.replace(/<think>[^]*?(<\/think>|$)/g, '').replaceAll('\r\n', '\n');
+  const said = answer.replaceAll('\r\n', '\n');
   const fenced = [...said.matchAll(/^[ \t]*```.*\n([^]*?)(?:^[ \t]*```[ \t]*$|(?![^]))/gm)].map(
     ([, code = '']) => code,
   );

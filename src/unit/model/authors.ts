@@ -91,7 +91,7 @@ export async function writeWithModel(
   crew?: Mending,
 ): Promise<Writer[]> {
   const { focal, homes, includes, settings } = stage;
-  const studio = await openStudio(stage, client, embed, crew);
+  const studio = await openStudio(stage, client, embed && ((texts) => embed(texts, signal)), crew);
   const plain = { ...studio.trials.style, available: undefined };
   const chosen = new Map<string, Promise<string[]>>();
   const writers = new Map<Method, Writer>();

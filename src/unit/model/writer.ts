@@ -113,7 +113,7 @@ export class Writer {
     if (!uses(settings, 'steps')) return this.ask('unit-generate', { ...brief, intent: '', guidelines });
     const understood = (await this.ask('unit-understand', { method, language, body, comment })) ?? '';
     const intent = understood
-      .replace(/<think>[^]*?(<\/think>|$)|```[^]*/g, '')
+      .replace(/```[^]*/, '')
       .trim()
       .slice(0, LONGEST_INTENT);
     const first = await this.ask('unit-generate', {
