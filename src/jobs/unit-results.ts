@@ -174,12 +174,13 @@ async function saveReview(out: string, writers: readonly Writer[]): Promise<Unit
 }
 
 function modelFigures(
-  { budget, cached, lost, lastFailure }: Client,
+  { budget, cached, lost, lastFailure, cutPrompt }: Client,
   { total: { model } }: UnitMeasures,
 ): UnitSummary['llm'] {
   const { requests, inputTokens, outputTokens, cost, spent } = budget;
   const warnings = [
     ...(spent ? [`the model's budget of ${spent} was spent`] : []),
+    ...(cutPrompt ? [`an answer was dropped, and prompts were shortened: ${cutPrompt.cause}`] : []),
     ...(lost ? [`the model was lost: ${lost.cause}`] : lastFailure ? [`a request failed: ${lastFailure.cause}`] : []),
   ];
   return { requests, cached, inputTokens, outputTokens, cost, proposed: model.proposed, valid: model.passed, warnings };
