@@ -33,11 +33,10 @@ export interface AuthorFigures extends Omit<Counts, 'asserted'> {
 
 const ratio = (part: number, whole: number): number => (whole === 0 ? 0 : Math.round((1000 * part) / whole) / 1000);
 
-function warningsOf({ lost, lastFailure, cutPrompt, budget, cutShort }: Client): string[] {
-  if (lost) return [`The model failed, and the run went on without it: ${lost.cause}.`];
+function warningsOf({ lost, warnings, budget, cutShort }: Client): string[] {
+  if (lost) return warnings;
   return [
-    ...(cutPrompt ? [`An answer was dropped, and prompts were shortened: ${cutPrompt.cause}.`] : []),
-    ...(lastFailure ? [`Some requests went unanswered: ${lastFailure.cause}.`] : []),
+    ...warnings,
     ...(cutShort > 0
       ? [`Time ran out with ${cutShort} of the requests unanswered. Give more --time or llm.grace.`]
       : []),

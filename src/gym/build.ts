@@ -180,6 +180,7 @@ async function build({ folder: given, out: wanted, flags, progress, queue }: Bui
     progress,
     folder: join(out, CASES),
   });
+  for (const warning of client?.warnings ?? []) progress.note(warning);
 
   const summary = buildSummary({
     subject,

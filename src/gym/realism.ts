@@ -104,6 +104,7 @@ export async function realism({ cases: given, repo, out: wanted, flags, progress
       ]),
     ),
   );
+  for (const warning of client.warnings) progress.note(warning);
   if (client.budget.spent)
     progress.note(`The budget of ${client.budget.spent} is spent. Run the command again to go on`);
   const [single, pairwise, controls] = [0, 1, 2].map((kind): Discernment | undefined => {

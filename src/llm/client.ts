@@ -82,6 +82,16 @@ export class Client {
     return !this.isOffline && !this.lost && !this.budget.spent && !this.stopper.signal.aborted;
   }
 
+  /** What went wrong with the model, for the user. */
+  get warnings(): string[] {
+    const { lost, lastFailure, cutPrompt } = this;
+    return [
+      ...(cutPrompt ? [`An answer was dropped, and prompts were shortened: ${cutPrompt.cause}.`] : []),
+      ...(lost ? [`The model failed, and the run went on without it: ${lost.cause}.`] : []),
+      ...(!lost && lastFailure ? [`Some requests went unanswered: ${lastFailure.cause}.`] : []),
+    ];
+  }
+
   /** Aborts, with the error as its reason, if the model is lost before it has ever been of use. */
   get uselessness(): AbortSignal {
     return this.refuser.signal;

@@ -41,9 +41,9 @@ export function withEdits(text: string, answer: string, line: number): { text: s
 }
 
 /** With no more answers to be had, the build ends. What it has made is kept. */
-async function ask(client: Client, task: string, fields: Fields): Promise<string> {
+async function ask(client: Client, task: string, fields: Fields): Promise<string | undefined> {
   const answer = await client.ask({ tier: 'strong', slot: [task, fields], compose: () => ({ task, fields }) });
-  if (answer !== undefined || client.isOpen) return answer ?? '';
+  if (answer !== undefined || client.isOpen) return answer;
   throw new OutOfAnswers(
     client.lost?.cause ?? (client.budget.spent ? `its budget of ${client.budget.spent} is spent` : 'it is offline'),
   );
@@ -60,11 +60,8 @@ export function injectorByModel(client: Client, { subject }: Opened): Injector {
     const text = readText(subject.root, file);
     const code = excerptOf(text, line, routine && lineAt(text, routine.node.end));
     const earlier = complaints.map((each) => `- ${each}`).join('\n');
-    const edited = withEdits(
-      text,
-      await ask(client, 'gym-inject', { title, description, name, file, code, earlier }),
-      line,
-    );
+    const answer = await ask(client, 'gym-inject', { title, description, name, file, code, earlier });
+    const edited = answer === undefined ? 'the model gave no whole answer' : withEdits(text, answer, line);
     return typeof edited === 'string' ? edited : new Map([[file, edited.text]]);
   };
 }
@@ -80,7 +77,7 @@ export function transformerByModel(client: Client, { subject }: Opened): Transfo
       code: excerptOf(buggy, line - AROUND.before),
       mended: excerptOf(clean, line - AROUND.before),
     };
-    const [change = '', mending = ''] = (await ask(client, 'gym-transform', fields)).split(/^\W*MEND\W*$/m);
+    const [change = '', mending = ''] = (await ask(client, 'gym-transform', fields))?.split(/^\W*MEND\W*$/m) ?? [];
     const next = withEdits(buggy, change, line);
     const twin = typeof next === 'string' ? next : withEdits(next.text, mending, line);
     if (typeof next === 'string' || typeof twin === 'string') return undefined;
