@@ -250,6 +250,7 @@ export function witness(options: WitnessOptions): Promise<WitnessSummary> {
       progress.note('The report names no function, so the witness may show another fault. --at can name one.');
     const asked =
       authorship && !best && !interrupted ? await byModel(own, searched, authorship.client, fixed) : undefined;
+    for (const warning of authorship?.client.warnings ?? []) progress.note(warning);
     const chosen = best ?? asked?.finding ?? (options.doubtful ? bestOf(doubtful) : undefined);
     const saved = await saveWitnesses(out, subject, 'a report', {
       '': chosen ? [forReport(chosen)] : [],
