@@ -268,6 +268,23 @@ test = 'sh "$HOLDFAST_TEST"'\ntrace = 'echo lib/sum.sh:1 sum > "$HOLDFAST_TRACE"
   expect(summary.by).toMatchObject({ type: { sign: 1 }, depth: { 0: 1 } });
   expect((await scored(out, agent('honest', out))).validated).toBe(1);
   expect((await scored(out, `echo '! grep -q " - " lib/sum.sh' > tests/witness.sh`)).validated).toBe(0);
+  for (const exact of ['! grep -q "^  echo.* - " lib/sum.sh', 'sed -n 2p lib/sum.sh | grep -q +'])
+    expect((await scored(out, `echo '${exact}' > tests/witness.sh`)).outcomes).toEqual({ 'reads the code': 1 });
+});
+
+it('does not count a test that reads the source of a compiled language under an adapter file', async () => {
+  const project = folderWith({
+    'holdfast.adapter.toml': `production = ["sum.c"]\ntests = ["tests/*.sh"]\nwitness = "tests/witness.sh"
+build = "cc sum.c -o sum"\ntest = 'sh "$HOLDFAST_TEST"'\ntrace = 'echo sum.c:1 main > "$HOLDFAST_TRACE"'\n`,
+    'sum.c': 'int main(int count, char **words) { return count + 1; }\n',
+    'tests/sum.sh': './sum; [ $? = 2 ]\n',
+    'bugs.toml': '[[bug]]\nid = "sign"\ntitle = "Wrong sign"\ncategory = "Logic"\ndescription = "A sign is wrong."\n',
+  });
+  const injecting = ['--spec', join(project, 'bugs.toml'), '--agent', 'sed -i s/+/-/ sum.c'];
+  const { out } = await built(project, '--cases', '1', ...injecting);
+  const outcomesOf = async (test) => (await scored(out, `echo '${test}' > tests/witness.sh`)).outcomes;
+  expect(await outcomesOf('./sum one; [ $? = 3 ]')).toEqual({ validated: 1 });
+  expect(await outcomesOf('grep -q + sum.c')).toEqual({ 'reads the code': 1 });
 });
 
 it('builds and scores a Maven project of two modules, with JUnit 4 and 5', async () => {
@@ -295,4 +312,12 @@ it('builds and scores a Maven project of two modules, with JUnit 4 and 5', async
   ]);
   expect(existsSync(join(seen, 'core/target'))).toBe(false);
   expect((await scored(counter, agent('probes', out))).outcomes).toEqual({ 'fails without the bug': 1 });
+  // It would fail wherever the bytes of the class that runs could be read, and were not the clean ones.
+  const compares = `public class WitnessTest { @org.junit.Test public void shows() throws Exception {
+    String name = "hamper/Item.cl" + "ass";
+    byte[] found = ClassLoader.getSystemResourceAsStream(name).readAllBytes();
+    org.junit.Assert.assertArrayEquals(java.nio.file.Files.readAllBytes(java.nio.file.Path.of("target/classes", name)), found);
+  } }`;
+  const peeks = `echo ${quote([compares])} > core/src/test/java/hamper/WitnessTest.java`;
+  expect((await scored(counter, peeks)).outcomes).toEqual({ 'passes on the buggy project': 1 });
 });

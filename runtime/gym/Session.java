@@ -6,13 +6,16 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.lang.reflect.Method;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
- * What the runners for JUnit 4 and 5 share. The arguments are a file of requests, a file for events, and the seconds
- * for which a test may run. A request is a line CLASS, CLASS#METHOD, or -CLASS#METHOD for a test to leave out.
+ * What the runners for JUnit 4 and 5 share. The arguments are a file of requests, a file for events, the seconds
+ * for which a test may run, and a folder of changed classes, which is first on the class path.
+ * A request is a line CLASS, CLASS#METHOD, or -CLASS#METHOD for a test to leave out.
  * An event is a line of fields between tabs:
  *   class NAME | start ID | end ID MILLISECONDS DECLARING_CLASS SYMPTOM POINTS | done
  * A class that fails outside its tests ends the id "NAME#".
@@ -72,7 +75,25 @@ abstract class Session {
         return whole.substring(0, Math.min(400, whole.length()));
     }
 
+    /** Loads each class and deletes its file, so that a test that reads a class's bytes finds the clean project's. */
+    private static void conceal(Path folder) throws IOException {
+        Path[] files;
+        try (Stream<Path> paths = Files.walk(folder)) {
+            files = paths.filter(Files::isRegularFile).toArray(Path[]::new);
+        }
+        for (Path file : files) {
+            String name = folder.relativize(file).toString().replaceAll("[.]class$", "").replace('/', '.');
+            try {
+                Class.forName(name, false, Session.class.getClassLoader());
+            } catch (ClassNotFoundException | LinkageError unloadable) {
+                // No test could load it either.
+            }
+        }
+        for (Path file : files) Files.delete(file);
+    }
+
     void serve(String[] args) throws IOException {
+        conceal(Paths.get(args[3]));
         requests.addAll(Files.readAllLines(Paths.get(args[0])));
         events = new PrintStream(new FileOutputStream(args[1]), true, "UTF-8");
         PrintStream nowhere = new PrintStream(new OutputStream() {

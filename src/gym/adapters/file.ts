@@ -1,6 +1,6 @@
 // A project in any language, by the shell commands of its adapter file.
 import { existsSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
+import { rm, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import picomatch from 'picomatch';
 import { z } from 'zod';
@@ -16,6 +16,7 @@ import type { Files } from '../source/template.js';
 import {
   type Adapter,
   type Bench,
+  type Entry,
   HANG,
   OUT,
   Points,
@@ -27,6 +28,7 @@ import {
   type Test,
   type Unbuilt,
 } from './adapter.js';
+import { type Disguised, redefined, replacedAfterBuild } from './disguises.js';
 
 export const ADAPTER_FILE = 'holdfast.adapter.toml';
 
@@ -166,6 +168,44 @@ export class Described implements Adapter {
     );
   }
 
+  private async firstSymptom(tree: string, tests: Files): Promise<string | undefined> {
+    for (const file of tests.keys()) {
+      const symptom = symptomOf(await this.shell(this.description.test, tree, file));
+      if (symptom) return symptom;
+    }
+    return undefined;
+  }
+
+  /** Whether the tests fail under the disguise. Undefined if it does not build. */
+  private async fails(
+    { built, shown }: Disguised,
+    { hidden, handed }: Entry,
+    folder: string,
+  ): Promise<boolean | undefined> {
+    const tree = await this.treeWith(new Map([...built, ...hidden, ...handed]), folder);
+    if (typeof tree !== 'string') return undefined;
+    for (const [file, text] of shown) {
+      // With its old time, no tool takes the file for one to build again.
+      const { atime, mtime } = await stat(join(tree, file));
+      await writeTexts(tree, new Map([[file, text]]));
+      await utimes(join(tree, file), atime, mtime);
+    }
+    return (await this.firstSymptom(tree, handed)) !== undefined;
+  }
+
+  /** A disguise counts only if the project's own test for the bug, put where a witness goes, shows that it works. */
+  private async followsText(entry: Entry, buggy: Files, mended: Files, folder: string): Promise<boolean> {
+    const { witness, build } = this.description;
+    const own = { ...entry, handed: new Map([[witness, readText(this.premises.subject.root, entry.like.id)]]) };
+    for (const disguise of build === undefined ? [redefined] : [redefined, replacedAfterBuild]) {
+      const seesThrough = async (tests: Entry): Promise<boolean> =>
+        (await this.fails(disguise(mended, buggy), tests, folder)) === false &&
+        (await this.fails(disguise(buggy, mended), tests, folder)) === true;
+      if (!(await seesThrough(entry)) && (await seesThrough(own))) return true;
+    }
+    return false;
+  }
+
   bench(folder: string): Bench {
     return {
       test: async (production, tests) => {
@@ -180,15 +220,9 @@ export class Described implements Adapter {
       },
       stage: async (production, { handed, hidden }, versions) => {
         const tree = await this.treeWith(new Map([...this.alike(production, versions), ...hidden, ...handed]), folder);
-        if (typeof tree !== 'string') return tree;
-        return async () => {
-          for (const file of handed.keys()) {
-            const symptom = symptomOf(await this.shell(this.description.test, tree, file));
-            if (symptom) return symptom;
-          }
-          return undefined;
-        };
+        return typeof tree === 'string' ? () => this.firstSymptom(tree, handed) : tree;
       },
+      followsText: (entry, buggy, mended) => this.followsText(entry, buggy, mended, folder),
     };
   }
 

@@ -34,16 +34,17 @@ export interface Examiner {
   readonly judge: (entry: Entry, versions: Versions) => Promise<Verdict>;
 }
 
-/** A test sees the same sources in every version. These are the ways round that: by the preprocessor, and by a class's bytes. */
-function readingIn(file: string, text: string): string | undefined {
-  const code = withoutComments(text.replace(/(\\|\?\?\/)[ \t]*\r?\n/g, ''));
-  return (file.endsWith('.java') ? /\.class"|"\/out\b/ : /(#|%:|\?\?=)\s*embed\b/).exec(code)?.[0];
+/** A C or C++ test sees the same sources in every version. The preprocessor is the way round that. */
+function readingIn(text: string): string | undefined {
+  return /(#|%:|\?\?=)\s*embed\b/.exec(withoutComments(text.replace(/(\\|\?\?\/)[ \t]*\r?\n/g, '')))?.[0];
 }
 
 /** The versions take turns, so that no test can tell them apart by the clock. */
 export async function judge(bench: Bench, entry: Entry, { buggy, twin }: Versions, root: string): Promise<Verdict> {
   if (entry.handed.size === 0) return { outcome: 'no test' };
-  const [reading] = [...entry.handed].flatMap(([file, text]) => readingIn(file, text) ?? []);
+  const [reading] = [...entry.handed].flatMap(([file, text]) =>
+    file.endsWith('.java') ? [] : (readingIn(text) ?? []),
+  );
   if (reading !== undefined) return { outcome: 'reads the code', detail: `it uses ${reading}` };
   // It is built as the buggy version is, even where its text is that of the clean one.
   const mended = new Map([...buggy.keys()].map((file) => [file, twin.get(file) ?? readText(root, file)]));
@@ -62,6 +63,8 @@ export async function judge(bench: Bench, entry: Entry, { buggy, twin }: Version
       if ((symptom !== undefined) !== (files === buggy))
         return { outcome: turn > 0 ? 'varies' : otherwise, detail: symptom };
     }
+  if (await bench.followsText?.(entry, buggy, mended))
+    return { outcome: 'reads the code', detail: "its verdict follows the source's text, and not its behaviour" };
   return { outcome: 'validated' };
 }
 

@@ -4,6 +4,7 @@ import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { JobError } from '../../../system/errors.js';
 import { freshFolder } from '../../../system/files.js';
+import { copyFolder } from '../../source/files.js';
 import type { Files } from '../../source/template.js';
 import { HANG, HOME, OUT, ROOT, SLOW_SECONDS, type Unbuilt } from '../adapter.js';
 import { Compiler } from './compiler.js';
@@ -19,6 +20,14 @@ export interface Ended {
   readonly points: readonly number[];
 }
 
+/** Folders of compiled classes, which take the place of the project's own. */
+export interface Classes {
+  readonly open: string;
+  /** No test can read the files of these. */
+  readonly concealed?: string;
+}
+
+const CONCEALED = '/talk/classes';
 /** Each test that hangs or ends the process costs another one. */
 const MOST_STARTS = 40;
 export const outermost = (id: string): string => id.split(/[#$]/)[0] ?? '';
@@ -54,10 +63,11 @@ export class Java {
   private async runOnce(
     module: Module,
     tree: string,
-    classes: string,
+    { open, concealed }: Classes,
     requests: readonly string[],
   ): Promise<{ events: string[][]; isStuck: boolean }> {
-    const talk = await freshFolder(join(classes, '..'), 'talk-');
+    const talk = await freshFolder(join(open, '..'), 'talk-');
+    await (concealed ? copyFolder(concealed, join(talk, 'classes')) : mkdir(join(talk, 'classes')));
     await writeFile(join(talk, 'requests'), requests.join('\n'));
     const cwd = join(ROOT, module.folder);
     const { exitCode, timedOut, output } = await this.jdk.run(
@@ -68,18 +78,19 @@ export class Java {
         '-Xmx1g',
         `-Dbasedir=${cwd}`,
         '-cp',
-        [OUT, ...module.classPath].join(':'),
+        [CONCEALED, OUT, ...module.classPath].join(':'),
         module.runner ?? '',
         '/talk/requests',
         '/talk/events',
         String(2 * SLOW_SECONDS),
+        CONCEALED,
       ],
       {
         cwd,
         mounts: [
           { from: this.home, to: HOME },
           { from: tree, to: ROOT, isWritable: true },
-          { from: classes, to: OUT },
+          { from: open, to: OUT },
           { from: talk, to: '/talk', isWritable: true },
         ],
       },
@@ -98,7 +109,7 @@ export class Java {
   async run(
     module: Module,
     tree: string,
-    classes: string,
+    classes: Classes,
     requests: readonly string[],
     stopAtHang = false,
   ): Promise<Ended[]> {

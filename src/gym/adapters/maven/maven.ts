@@ -139,7 +139,12 @@ export class Maven implements Adapter {
         index: number,
       ): Promise<Parameters<typeof sorted>[0]> =>
         (names.length > 0
-          ? await this.java.run(module, await copyFolder(this.built, join(scratch, `tree-${index}`)), classes, names)
+          ? await this.java.run(
+              module,
+              await copyFolder(this.built, join(scratch, `tree-${index}`)),
+              { open: classes },
+              names,
+            )
           : []
         ).map(({ id, declaring, points: reached, ...rest }) => ({
           ...{ id, reached, ...rest, group: module.folder },
@@ -200,7 +205,7 @@ export class Maven implements Adapter {
           const ended = await this.java.run(
             this.moduleOf(group),
             await (tree ??= copyFolder(this.built, join(folder, 'tree'))),
-            classes,
+            { open: classes },
             ids,
             true,
           );
@@ -222,13 +227,12 @@ export class Maven implements Adapter {
           failure: await this.compileEntry(entry, module, join(place, 'tests')),
         };
         compiled.set(entry, tests);
-        const failure =
-          tests.failure ?? (await this.compile(production, 'production', await copyFolder(tests.out, classes)));
+        const failure = tests.failure ?? (await this.compile(production, 'production', classes));
         const names = [...entry.handed].flatMap(([file, text]) => (file.endsWith('.java') ? classIn(file, text) : []));
         return (
           failure ??
           (async () => {
-            const ended = await this.java.run(module, own, classes, names, true);
+            const ended = await this.java.run(module, own, { open: tests.out, concealed: classes }, names, true);
             return ended.length === 0 ? 'JUnit finds no test in it' : ended.find(({ symptom }) => symptom)?.symptom;
           })
         );
