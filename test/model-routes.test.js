@@ -12,7 +12,8 @@ const hub = vi.hoisted(() => ({ url: '' }));
 vi.mock('@huggingface/transformers', () => {
   const env = { fetch };
   const pipeline = async () => {
-    const weights = await (await env.fetch(hub.url)).json();
+    const response = await env.fetch(hub.url);
+    const weights = response instanceof Response ? await response.json() : [];
     return async () => ({ tolist: () => weights });
   };
   return { env, pipeline };

@@ -38,7 +38,11 @@ function fetchWith(limits: { headersTimeout?: number; bodyTimeout?: number; maxR
 }
 
 /** For a model's files, which are large and lie behind redirects. */
-export const download = fetchWith({});
+export const download: typeof fetch = async (input, init) => {
+  const { body, status, statusText, headers } = await fetchWith({})(input, init);
+  // Transformers.js saves only an instance of Node's own Response.
+  return new Response(body, { status, statusText, headers: [...headers] });
+};
 
 /** A redirect is not followed, since the key would go with it. Only the caller's signal ends a slow request. */
 const request: typeof fetch = (input, init) =>

@@ -6,7 +6,7 @@ import { JobError, messageOf, UsageError } from '../system/errors.js';
 import { Answers } from './answers.js';
 import { checkProxies, connectionTo, download } from './connection.js';
 import { type Endpoint, endpointOf, endpointsFrom, type ModelFlags, sharedAddress } from './endpoint.js';
-import { failureFrom, missingKey } from './failure.js';
+import { causesOf, failureFrom, missingKey } from './failure.js';
 import { Retrier } from './retry.js';
 import type { Failure } from './transport.js';
 
@@ -112,7 +112,7 @@ export function embedderFrom(flags: EmbeddingFlags): Embedder | undefined {
     } catch (error) {
       if (error instanceof JobError) throw error;
       throw new JobError(
-        `The embedding model ${typed} cannot be used: ${messageOf(error)}`,
+        `The embedding model ${typed} cannot be used: ${causesOf(error).map(messageOf).join(': ')}`,
         'Correct that, or leave out --embeddings.',
       );
     }

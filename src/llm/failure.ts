@@ -92,7 +92,7 @@ function httpFailure(endpoint: Endpoint, error: HttpError): Failure {
   return { kind: 'broken', cause: `${server} failed (${said})`, waitSeconds };
 }
 
-const causesOf = (error: unknown): Error[] => (error instanceof Error ? [error, ...causesOf(error.cause)] : []);
+export const causesOf = (error: unknown): Error[] => (error instanceof Error ? [error, ...causesOf(error.cause)] : []);
 
 /** `error` is what a call of the AI SDK threw. */
 export async function failureFrom(endpoint: Endpoint, error: unknown, hasTimedOut: boolean): Promise<Failure> {
