@@ -235,6 +235,12 @@ describe('a model', () => {
     [{}, ['--types', 'hash-typo'], 3, 'The tests reach no site for: hash-typo'],
     [{}, ['--types', 'typo'], 2, '"typo" is unknown'],
     [{}, ['--depth', 'deep'], 2, '--depth deep is wrong'],
+    [
+      { 'holdfast.toml': '[llm]\npublic_only = true\n' },
+      ['--model', 'compatible:m', '--base-url', 'http://127.0.0.1:1'],
+      2,
+      'forbids sending',
+    ],
     [{ 'holdfast.adapter.toml': 'tests = 3\n' }, [], 2, 'holdfast.adapter.toml:1'],
   ])('is not needed to refuse %j with %j', async (files, flags, exitCode, message) => {
     expect(await holdfast(['gym', 'build', folderWith({ ...SIGN, ...files }), '--cases', '1', ...flags])).toMatchObject(
@@ -316,7 +322,8 @@ it('builds and scores a Maven project of two modules, with JUnit 4 and 5', async
   const compares = `public class WitnessTest { @org.junit.Test public void shows() throws Exception {
     String name = "hamper/Item.cl" + "ass";
     byte[] found = ClassLoader.getSystemResourceAsStream(name).readAllBytes();
-    org.junit.Assert.assertArrayEquals(java.nio.file.Files.readAllBytes(java.nio.file.Path.of("target/classes", name)), found);
+    byte[] clean = java.nio.file.Files.readAllBytes(java.nio.file.Path.of("target/classes", name));
+    org.junit.Assert.assertArrayEquals(clean, found);
   } }`;
   const peeks = `echo ${quote([compares])} > core/src/test/java/hamper/WitnessTest.java`;
   expect((await scored(counter, peeks)).outcomes).toEqual({ 'passes on the buggy project': 1 });

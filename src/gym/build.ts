@@ -8,7 +8,7 @@ import type { Progress } from '../jobs/progress.js';
 import { endpointsFrom, type ModelFlags } from '../llm/endpoint.js';
 import { plural } from '../program/words.js';
 import { libraryFolder } from '../project/discover.js';
-import { type Flags, loadSettings } from '../project/settings.js';
+import { type Flags, loadSettings, type Settings } from '../project/settings.js';
 import { duration, flag, whole } from '../project/values.js';
 import type { Queue } from '../queue/work.js';
 import { JobError, UsageError } from '../system/errors.js';
@@ -60,7 +60,7 @@ interface Order extends Wanted {
 const DEPTHS = ['1', '3', '5', '10'];
 const AGENT_SECONDS = 600;
 
-function readOrder(flags: BuildFlags): Order {
+function readOrder(flags: BuildFlags, { llm }: Settings): Order {
   const hasModel = endpointsFrom(flags, process.env) !== undefined;
   const usual = hasModel ? ([flags.agent === undefined ? 'injection' : 'transformation'] as const) : [];
   const byModel = chosen('by-model', flags.byModel, ['injection', 'transformation'], usual);
@@ -69,8 +69,11 @@ function readOrder(flags: BuildFlags): Order {
     throw new UsageError(message, next);
   };
   if (byModel.length > 0 && !hasModel) refuse('--by-model needs a model.', 'Name one with --model.');
-  if (hasModel && flags.publicOnly)
-    refuse("A model needs the project's code, and --public-only forbids sending that.", 'Leave out one of them.');
+  if (hasModel && llm.public_only)
+    refuse(
+      "A model needs the project's code, and --public-only or llm.public_only forbids sending that.",
+      'Leave out one of them.',
+    );
   if (flags.agent?.trim() === '') refuse('--agent is empty.', 'Give a shell command.');
   if (flags.agent !== undefined && byModel.includes('injection'))
     refuse('Both an agent and a model are to inject.', 'Choose one.');
@@ -110,7 +113,8 @@ export const buildGym = (options: BuildOptions): Promise<BuildSummary> => withOu
 
 async function build({ folder: given, out: wanted, flags, progress, queue }: BuildOptions): Promise<BuildSummary> {
   const [started, out, folder] = [performance.now(), realPath(wanted), libraryFolder(given)];
-  const [asked, settings, suite] = [readOrder(flags), loadSettings(folder, flags), suiteAt(flags.suite)];
+  const settings = loadSettings(folder, flags);
+  const [asked, suite] = [readOrder(flags, settings), suiteAt(flags.suite)];
   if (existsSync(join(folder, ADAPTER_FILE))) readAdapterFile(join(folder, ADAPTER_FILE));
   await checkOutputFolder(out, folder);
   const earlier = casesIn(join(out, CASES));
