@@ -26,6 +26,19 @@ describe.concurrent('an outage', () => {
     await expect(clientFor('compatible', server).greet()).rejects.toThrow('was refused');
   });
 
+  test('is told from a slow model at the greeting', async ({ onTestFinished }) => {
+    const greeting = async (pages) => {
+      const server = await modelServer(() => ({ stall: true }), 'compatible', { pages, onTestFinished });
+      return clientFor('compatible', server)
+        .greet()
+        .catch(({ message }) => message);
+    };
+    expect(await Promise.all([greeting({ '/v1/models': { data: [] } }), greeting({})])).toEqual([
+      undefined,
+      expect.stringContaining('did not answer in time'),
+    ]);
+  });
+
   test('that fails concurrent questions for good counts as one failure', async ({ onTestFinished }) => {
     const server = await modelServer(inTurn(...Array(4).fill({ status: 400 }), 'back'), 'compatible', {
       onTestFinished,

@@ -1,5 +1,5 @@
-// Azure serves OpenAI's API in two forms. Under /openai/v1 it is as OpenAI's own. In the dated form every request has an
-// api-version, and all but those for Responses name a deployment in their path.
+// Azure serves OpenAI's API in two forms. Under /openai/v1 it is as OpenAI's own. In the dated form every request has
+// an api-version, and all but those for Responses name a deployment in their path.
 import type { Endpoint } from './endpoint.js';
 
 const DEPLOYMENT = /(?<=\/openai)\/deployments\/([^/]+)$/;

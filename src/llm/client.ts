@@ -146,8 +146,8 @@ export class Client {
         AbortSignal.any([deadline, this.waker.signal]),
       );
       if (reply && reply.kind !== 'answer' && !SIGNS_OF_LIFE.includes(reply.kind)) {
-        // A model may take longer than this to load, or to think.
-        const isSlow = reply.kind === 'timed out' && (await transport.isUp?.());
+        // A server that has come up may take longer than this to load its model, or to think.
+        const isSlow = ['timed out', 'unreachable'].includes(reply.kind) && (await transport.isUp?.());
         if (!isSlow) throw unusable(reply);
       }
       this.hasWorked = true;

@@ -13,9 +13,10 @@ interface HttpError {
   readonly headers: Readonly<Record<string, string>>;
 }
 
-const TOO_LONG =
-  /context.?(length|size|window)|(prompt|input) is too long|maximum (number of|allowed number of output) tokens|max_(completion_)?tokens.{0,40}(too large|exceed|less than|at most)/i;
-
+const TOO_LONG = [
+  /context.?(length|size|window)|(prompt|input) is too long|maximum (number of|allowed number of output) tokens/i,
+  /max_(completion_|output_)?tokens.{0,40}(too large|exceed|less than|at most|above maximum)/i,
+];
 /** OpenAI's, for a request that alone is larger than the account's tokens for a minute. No wait would help. */
 const TOO_LARGE_FOR_ACCOUNT = /Request too large/i;
 const OUTPUT = {
@@ -84,7 +85,7 @@ function httpFailure(endpoint: Endpoint, error: HttpError): Failure {
     const cause = `it needs more output tokens, so raise llm.context_tokens (${said})`;
     return { kind: 'exhausted', cause, isUncounted: OUTPUT.spent.test(body) };
   }
-  if (status === 413 || status === 429 || TOO_LONG.test(body))
+  if (status === 413 || status === 429 || TOO_LONG.some((pattern) => pattern.test(body)))
     return { kind: 'too long', cause: `the prompt does not fit the model's context (${said})` };
   // The SDK gives a response that failed on the server the status 400.
   if (status >= 400 && status < 500 && status !== 409 && !/"code":\s*"(server_error|rate_limit_exceeded)"/.test(body))
@@ -103,7 +104,7 @@ export async function failureFrom(endpoint: Endpoint, error: unknown, hasTimedOu
   if (hasTimedOut) return { kind: 'timed out', cause: `${server} did not answer in time`, isUncounted: true };
   const [, tunnel] = /Proxy response \((\d+)\)/.exec(causes.map(messageOf).join()) ?? [];
   if (tunnel !== undefined) {
-    const cause = `the proxy answers HTTP ${tunnel} for ${endpoint.baseUrl}, so check HTTPS_PROXY, HTTP_PROXY and NO_PROXY`;
+    const cause = `the proxy answers HTTP ${tunnel} for ${endpoint.baseUrl}, so check HTTP(S)_PROXY and NO_PROXY`;
     return { kind: tunnel.startsWith('5') ? 'unreachable' : 'refused', cause };
   }
   if (!APICallError.isInstance(error)) return { kind: 'broken', cause: `${server} failed (${brief(message)})` };

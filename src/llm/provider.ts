@@ -70,7 +70,8 @@ export class Provider implements Transport {
     const context = isOllama ? await loadedContext(endpoint) : undefined;
     const contextTokens = contextThatCut(characters, usage, { isOllama, context });
     if (contextTokens === undefined) return undefined;
-    const cause = `the server cut a prompt to fit a context of ${contextTokens} tokens (in Ollama, raise OLLAMA_CONTEXT_LENGTH)`;
+    const remedy = 'in Ollama, raise OLLAMA_CONTEXT_LENGTH';
+    const cause = `the server cut a prompt to fit a context of ${contextTokens} tokens (${remedy})`;
     return { kind: 'too long', cause, contextTokens };
   }
 

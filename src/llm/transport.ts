@@ -16,7 +16,7 @@ export interface Usage {
 
 export interface Failure {
   /**
-   * - refused: the key, the model's name or the address is wrong, or the server is gone, so no later request will do better
+   * - refused: the key, the model or the address is wrong, or the server is gone, so no later request will do better
    * - unreachable: the connection failed before any reply, or a gateway's did
    * - busy: a rate limit, an overloaded server, or a model that is still loading
    * - timed out: the reply did not come in time

@@ -126,7 +126,7 @@ export const taskOf = (prompt) => Object.keys(TASKS).find((task) => TASKS[task].
 
 /**
  * `reply` gets each request and gives the answer's text, or `{ status, message, details, headers }`, `{ text, isCut }`,
- * `{ stall: true }`, `{ reset: true }`, or `{ drop: true }` for a connection that breaks in the middle of the body. With
+ * `{ stall: true }`, `{ reset: true }`, or `{ drop: true }` for a connection that breaks within the body. With
  * `{ edit }`, that function changes the body before it is sent. `pages` holds the JSON for a GET of each path.
  * A concurrent test passes its own `onTestFinished`.
  */

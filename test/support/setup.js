@@ -7,5 +7,7 @@ export default function setup() {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'holdfast-tests-')));
   process.env.HOLDFAST_TEST_ROOT = root;
   process.env.HOLDFAST_CACHE = join(root, 'cache');
+  // The tests' servers are on loopback, where a developer's proxy cannot reach.
+  process.env.no_proxy = `${process.env.no_proxy || process.env.NO_PROXY || 'localhost'},127.0.0.1`;
   return () => rmSync(root, { recursive: true, force: true });
 }

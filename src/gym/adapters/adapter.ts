@@ -73,7 +73,7 @@ export interface Bench {
     entry: Entry,
     versions: readonly Files[],
   ): Promise<(() => Promise<string | undefined>) | Unbuilt>;
-  /** Only where a test can see each version's sources: whether its verdict follows their text, and not their behaviour. */
+  /** Where a test sees each version's sources: whether its verdict follows their text and not their behaviour. */
   followsText?(entry: Entry, buggy: Files, mended: Files): Promise<boolean>;
 }
 
