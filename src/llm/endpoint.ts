@@ -1,7 +1,7 @@
 // Which model to ask, and where. Only flags and the environment decide that, never a file of the project.
 import { UsageError } from '../system/errors.js';
 import { completedForAzure, withoutDeployment } from './azure.js';
-import type { Tier } from './transport.js';
+import type { Address, Tier } from './transport.js';
 
 export const PROVIDERS = {
   openai: { address: 'https://api.openai.com', path: '/v1', keys: ['OPENAI_API_KEY'] },
@@ -15,15 +15,8 @@ export const PROVIDERS = {
 } as const;
 export type ProviderName = keyof typeof PROVIDERS;
 
-export interface Endpoint {
+export interface Endpoint extends Address {
   readonly provider: ProviderName;
-  readonly model: string;
-  readonly baseUrl: string;
-  /** Azure's `api-version`. */
-  readonly apiVersion: string | undefined;
-  /** Of an OpenAI-style server. `reasoning chat` is chat completions with `max_completion_tokens`. */
-  readonly api: 'chat' | 'reasoning chat' | 'responses';
-  readonly key: string | undefined;
 }
 
 export interface ModelFlags {
@@ -70,7 +63,7 @@ export function endpointOf(typed: string, baseUrl: string | undefined, env: Envi
     );
   const { origin, pathname, searchParams } = addressOf(provider, baseUrl);
   const [, path = '', operation] = /^(.*?)(?:\/(chat\/completions|responses|embeddings))?\/*$/.exec(pathname) ?? [];
-  const endpoint = completedForAzure({
+  const endpoint = completedForAzure<Endpoint>({
     ...{ provider, model, key, baseUrl: origin + path },
     apiVersion: searchParams.get('api-version') || undefined,
     api: operation === 'responses' ? 'responses' : 'chat',

@@ -1,6 +1,17 @@
 /** Sequences may go to a cheap model, and all that needs judgement to a strong one. */
 export type Tier = 'cheap' | 'strong';
 
+/** Where a model is, and how it is asked. */
+export interface Address {
+  readonly model: string;
+  readonly baseUrl: string;
+  /** Azure's `api-version`. */
+  readonly apiVersion: string | undefined;
+  /** Of an OpenAI-style server. `reasoning chat` is chat completions with `max_completion_tokens`. */
+  readonly api: 'chat' | 'reasoning chat' | 'responses';
+  readonly key: string | undefined;
+}
+
 export interface Request {
   /** The name of the template that it was made from. */
   readonly task: string;
