@@ -73,6 +73,8 @@ export interface Bench {
     entry: Entry,
     versions: readonly Files[],
   ): Promise<(() => Promise<string | undefined>) | Unbuilt>;
+  /** Where a test sees each version's sources: whether its verdict follows their text and not their behaviour. */
+  followsText?(entry: Entry, buggy: Files, mended: Files): Promise<boolean>;
 }
 
 export interface Adapter {
