@@ -206,8 +206,8 @@ describe('a library with two wrong results', () => {
 
   test.each([
     [['triage', 'nothing-123456', '--known', '--why', 'x'], /has no finding nothing-123456\nIt has: dial-/],
-    [['triage', 'x', '--why', 'x'], /either --known or --wrong/],
-    [['triage', 'x', '--known', '--wrong', '--why', 'x'], /either --known or --wrong/],
+    [['triage', 'x', '--why', 'x'], /--known, --wrong or --fixed/],
+    [['triage', 'x', '--known', '--wrong', '--why', 'x'], /--known, --wrong or --fixed/],
     [['triage', 'x', '--known', '--why', ' '], /--why is empty/],
     [['report', '--out', 'elsewhere'], /no finished run in .*elsewhere/],
   ])('%j is refused', async (args, complaint) => {

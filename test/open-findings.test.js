@@ -74,21 +74,26 @@ test('a finding outlasts a short run and `unit`, and goes only when its own witn
   expect(existsSync(path(`${OUT}/${band.witness}`))).toBe(false);
 });
 
-test('a witness that no longer builds leaves its finding open, and a rule of use settles only the one that it forbids', async () => {
+test('a witness that no longer builds leaves its finding open until a verdict, and a rule of use settles one only if it forbids its calls', async () => {
   const { job, path } = project(first.cwd);
   const contracts = (text) =>
     writeFileSync(path('holdfast.contracts.toml'), `[functions.vat_band]\nrequires = ["${text}"]\n`);
   for (const file of ['vat.h', 'vat.c']) edit(path(file), 'vat_code', 'vat_letter');
   writeFileSync(path('holdfast.toml'), '[functions]\nnever_call = ["vat_letter"]\n');
   contracts('price >= -5');
+  await job('triage', band.id, '--fixed', '--why', 'It is not');
   const { findings } = await job('run', '--fresh', ...NO_SEARCH);
   expect(findings.map(({ id, remark }) => [id, remark])).toEqual([
     [band.id, undefined],
     [code.id, expect.stringContaining('does not build')],
   ]);
   contracts('price < 1000');
+  await job('triage', code.id, '--fixed', '--why', 'It was renamed');
   const later = await job('run', ...NO_SEARCH);
-  expect([ids(later.findings), ids(later.doubtful).includes(band.id)]).toEqual([[code.id], true]);
+  expect([ids(later.findings), ids(later.doubtful).filter((id) => [band.id, code.id].includes(id))]).toEqual([
+    [],
+    [band.id],
+  ]);
 });
 
 test("a second report's witness stands beside the first", async () => {

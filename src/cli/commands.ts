@@ -149,18 +149,19 @@ export async function triageCommand(
   flags: Common & {
     readonly known?: boolean;
     readonly wrong?: boolean;
+    readonly fixed?: boolean;
     readonly why: string;
     readonly out?: string;
     readonly dir?: string;
   },
 ): Promise<number> {
-  if (flags.known === flags.wrong)
-    throw new UsageError('A verdict is either --known or --wrong.', 'Give exactly one of them.');
+  const [verdict, other] = (['known', 'wrong', 'fixed'] as const).filter((each) => flags[each]);
+  if (!verdict || other) throw new UsageError('A verdict is --known, --wrong or --fixed.', 'Give exactly one of them.');
   const { triage } = await import('../jobs/triage.js');
   const result = await triage(
     {
       id,
-      verdict: flags.known ? 'known' : 'wrong',
+      verdict,
       why: flags.why,
       out: flags.out,
       folder: flags.dir,

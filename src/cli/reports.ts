@@ -79,8 +79,9 @@ export function findingsReport(
   return [
     '',
     findings.length === 0 ? 'No findings.' : `${plural(findings.length, 'finding')}, machine-generated:`,
-    ...findings.flatMap(({ id, reason, witness }) => [
+    ...findings.flatMap(({ id, reason, witness, remark }) => [
       `  ${id}: ${printable(reason)}`,
+      ...(remark ? [`    ${printable(remark)}`] : []),
       `    ${shown(join(out, witness.replace(/\.\w+$/, '.txt')))}`,
     ]),
     ...(others.length > 0 ? [`Not counted: ${others.join('; ')}.`] : []),
@@ -89,10 +90,11 @@ export function findingsReport(
 }
 
 export function triageReport({ id, verdict, rule, path }: TriageResult): string {
-  const effect =
-    verdict === 'known'
-      ? 'It is now an expected failure. Once it is fixed, `holdfast run` makes it a regression test.'
-      : `The rule ${rule} is retired, with its variants.`;
+  const effect = {
+    known: 'It is now an expected failure. Once it is fixed, `holdfast run` makes it a regression test.',
+    wrong: `The rule ${rule} is retired, with its variants.`,
+    fixed: 'The next run closes it, unless its witness still fails.',
+  }[verdict];
   return `Recorded ${id} as ${verdict} in ${shown(path)}. Commit that file.\n${effect}`;
 }
 

@@ -18,7 +18,7 @@ const entry = z.union(
 
 const verdict = z.strictObject({
   id: z.string().regex(/^[a-z0-9][a-z0-9-]*$/, 'expected the id of a finding'),
-  verdict: z.enum(['known', 'wrong']),
+  verdict: z.enum(['known', 'wrong', 'fixed']),
   why: z.string(),
   rule: note,
   also: z.array(z.string()).optional(),

@@ -33,8 +33,10 @@ export interface Review extends Destination {
 }
 
 const UNTESTED: Partial<Record<WitnessStatus, string>> = {
-  'does not build': 'Its witness does not build, so it cannot be shown fixed. If it is, record a verdict.',
-  'does not apply': 'Its witness stops at a call that used to work, so it cannot be shown fixed.',
+  'does not build':
+    'Its witness does not build, so it cannot be shown fixed. If it is, say so with `holdfast triage --fixed`.',
+  'does not apply':
+    'Its witness stops at a call that used to work. If that is the fix, say so with `holdfast triage --fixed`.',
 };
 const RULED_OUT = 'your contracts or settings have changed since it was found, and no longer bear it out';
 
@@ -98,6 +100,7 @@ export async function reviewFindings(review: Review): Promise<FindingsRecord> {
     if (entry.library !== library.name && status === 'does not build') return entry;
     if (status === 'passes')
       return void (entry.list === 'findings' && progress.note(`${entry.id} is fixed: its witness passes`));
+    if (status !== 'fails' && verdicts.get(entry.id)?.verdict === 'fixed') return undefined;
     const { list, knownAs = [] } = entry;
     const isKnown =
       idsOf(entry).some((id) => covered.includes(id)) ||

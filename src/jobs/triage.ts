@@ -40,7 +40,7 @@ const isPrivate = ({ kind, needsSanitizers }: StoredFinding): boolean =>
 function verdictOn(finding: StoredFinding, { verdict, why }: TriageOptions): Verdict {
   const { id, rule, also, source } = finding;
   const named = rule === '' || isPrivate(finding) ? {} : { rule };
-  if (verdict === 'wrong') return { id, verdict, why, ...named };
+  if (verdict !== 'known') return { id, verdict, why, ...named };
   const rules = [...new Set([...also, ...(rule === '' ? [] : [idOf(rule)])])].filter((each) => each !== id);
   return { id, verdict, why, ...named, also: rules, ...(!isPrivate(finding) && { witness: source }) };
 }
@@ -54,7 +54,7 @@ function withVerdict(
   const judged: StoredFinding =
     verdict === 'known'
       ? { ...finding, list: 'known', remark: why, knownAs: [id] }
-      : { ...finding, list: 'doubtful', remark: `You called this wrong: ${why}` };
+      : { ...finding, list: 'doubtful', remark: `You called this ${verdict}: ${why}` };
   return {
     ...record,
     findings: record.findings.map((each) => (each === finding ? judged : each)),
@@ -65,7 +65,7 @@ function withVerdict(
 /** Puts a known finding's witness in the suite, or takes it out again. One that the user has edited stays. */
 async function placeWitness(suite: string, { id, witness, source }: StoredFinding, verdict: Verdict): Promise<void> {
   const path = join(suite, knownFile(id, extname(witness)));
-  if (verdict.verdict === 'wrong' && checksumOf(readBytes(path)) === checksumOfText(source)) await rm(path);
+  if (verdict.verdict !== 'known' && checksumOf(readBytes(path)) === checksumOfText(source)) await rm(path);
   if (verdict.witness !== undefined && existsSync(suite) && !existsSync(path)) await writeAtomically(path, source);
 }
 

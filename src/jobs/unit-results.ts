@@ -209,7 +209,7 @@ export async function saveResults(
   const ofModel = [
     ...new Map(writers.flatMap((writer) => writer.findings).map((each) => [each.id, each])).values(),
   ].filter(({ id }) => !retired.has(id));
-  const isKnown = ({ id }: { id: string }): boolean => verdicts.has(id);
+  const isKnown = ({ id }: { id: string }): boolean => verdicts.get(id)?.verdict === 'known';
   const found = {
     ...work?.found,
     findings: [...findings, ...ofModel.filter((each) => !isKnown(each))],

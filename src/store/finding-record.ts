@@ -46,6 +46,8 @@ const findingSchema = listedSchema.extend({
 export type StoredFinding = z.infer<typeof findingSchema>;
 export type Lists = Readonly<Record<ListName, readonly StoredFinding[]>>;
 
+const checksums = z.array(text.regex(/^\w+ {2}findings\/([\w-]+\/)*[\w-]+\.\w+$/));
+
 export const recordSchema = z.object({
   format: z.literal(1),
   /** The library that was last looked at, and its folder from the output folder. */
@@ -55,7 +57,7 @@ export const recordSchema = z.object({
   /** By id: the witnesses of known crashes, which go into no committed file. */
   privateWitnesses: z.record(text, text),
   /** The files in findings/ as they were written, in the format of sha256sum. */
-  written: z.object({ findings: z.array(text), differences: z.array(text) }),
+  written: z.object({ findings: checksums, differences: checksums }),
 });
 export type FindingsRecord = z.infer<typeof recordSchema>;
 

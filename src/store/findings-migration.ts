@@ -1,6 +1,6 @@
 // Release 0.1 had no findings.json. Its run.json lists the findings of the last job alone, and the others are only files.
 import { existsSync, lstatSync } from 'node:fs';
-import { basename, join, parse } from 'node:path';
+import { join, parse } from 'node:path';
 import { z } from 'zod';
 import { identifiersIn, snake } from '../program/words.js';
 import { filesUnder, readText } from '../system/files.js';
@@ -55,7 +55,8 @@ export function migrateFindings(out: string): FindingsRecord {
   const files = filesUnder(join(out, 'findings'))
     .map((name) => join('findings', name))
     .filter(
-      (path) => /^[a-z0-9-]+-[a-f0-9]{6}\.(c|cpp|txt)$/.test(basename(path)) && lstatSync(join(out, path)).isFile(),
+      (path) =>
+        /^findings\/([a-z]+\/)?[a-z0-9-]+-[a-f0-9]{6}\.(c|cpp|txt)$/.test(path) && lstatSync(join(out, path)).isFile(),
     )
     .filter((path) => readText(join(out, path)).slice(0, 400).includes(FINDING_MARK));
   const differences = files.filter((path) => readText(join(out, path)).includes(': a witness for difference'));

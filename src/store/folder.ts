@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { UsageError } from '../system/errors.js';
 import { writeAtomically } from '../system/files.js';
-import { hideFromGit } from './ignore.js';
+import { hideFromGit, isHidden } from './ignore.js';
 import { asJson } from './json.js';
 import { type FileName, FILES, isForeignFile } from './records.js';
 
@@ -17,7 +17,8 @@ export function refuseForeign(out: string, name: FileName): void {
 /** Replaces one record, whole and synced, out of git's sight. */
 export async function save(out: string, name: FileName, content: string): Promise<void> {
   refuseForeign(out, name);
-  await hideFromGit(out, [name]);
+  // Looking over the folder is too slow for each checkpoint of a search. A summary ends every job.
+  if (name === 'summary.json' || !isHidden(out, name)) await hideFromGit(out, [name]);
   await writeAtomically(join(out, name), content);
 }
 

@@ -3,10 +3,10 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { OUTPUT_MARK } from '../project/tree.js';
-import { DRAFT_SUFFIX, isFolder, makeFolder, readBytes, realPath, writeAtomically } from '../system/files.js';
+import { DRAFT_SUFFIX, isFolder, makeFolder, readBytes, writeAtomically } from '../system/files.js';
 import { entriesIn, FILES, FOLDER_NAMES, isForeignFile } from './records.js';
 
-const IGNORE = '.gitignore';
+export const IGNORE = '.gitignore';
 /** This heading also keeps a folder out of the library's build, so only one with nothing of the user's gets it. */
 const WHOLE = `${OUTPUT_MARK}. Only suite/ and the contracts are meant to be committed.`;
 const END = "# End of Holdfast's lines. Yours may follow.";
@@ -46,6 +46,9 @@ function holdsOnlyRecords(out: string): boolean {
   );
 }
 
+export const isHidden = (out: string, name: string): boolean =>
+  readBytes(join(out, IGNORE)).split('\n').includes(`/${name}`);
+
 /** Call it before the paths that are `coming` are written. The user's own lines stay byte for byte. */
 export function hideFromGit(out: string, coming: readonly string[] = []): Promise<void> {
   return inTurn(async () => {
@@ -58,6 +61,6 @@ export function hideFromGit(out: string, coming: readonly string[] = []): Promis
     const block = Buffer.from(lines.join('\n')).toString('latin1');
     const text =
       usersLines === old ? `${old}${/[^\n]$/.test(old) ? '\n' : ''}${block}` : old.replace(OWN_LINES, () => block);
-    if (text !== old) await writeAtomically(realPath(path), Buffer.from(text, 'latin1'));
+    if (text !== old) await writeAtomically(path, Buffer.from(text, 'latin1'));
   });
 }

@@ -6,6 +6,7 @@ import { messageOf, UsageError } from '../system/errors.js';
 import { isFolder, isInside, readBytes } from '../system/files.js';
 import { loadFindings } from './findings.js';
 import { ELSEWHERE, refuseForeign } from './folder.js';
+import { IGNORE } from './ignore.js';
 import { newerFormat } from './json.js';
 import { type FileName, FILES, FOLDERS, type Writer } from './records.js';
 import { refuseNewerSuite } from './suite-files.js';
@@ -33,6 +34,11 @@ export async function checkOutputFolder(out: string, library: string | undefined
       lstatSync(join(out, name), { throwIfNoEntry: false })?.isDirectory() === false
     )
       throw new UsageError(`${join(out, name)} is not a folder, and Holdfast needs that name for one.`, ELSEWHERE);
+  if (isFolder(out) && lstatSync(join(out, IGNORE), { throwIfNoEntry: false })?.isFile() === false)
+    throw new UsageError(
+      `${join(out, IGNORE)} is no plain file, so git could not be told to ignore the findings.`,
+      ELSEWHERE,
+    );
   loadUnitRecord(join(out, 'suite'));
   if (names.includes('findings.json')) loadFindings(out);
   let existing = join(out, 'suite');
