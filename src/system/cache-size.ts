@@ -1,16 +1,16 @@
 // Keeps the cache under its cap, and clears it.
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { execa } from 'execa';
-import { cacheFolder, GROWN, holdCache } from './cache.js';
+import { cacheFolder, GROWN, holdCache, SCRATCH_PREFIX } from './cache.js';
 import { JobError, UsageError } from './errors.js';
 import { tryLock } from './kernel.js';
 
 /** What this machine can make again by itself. A model's answers cost money, and Maven's files need the network. */
 const CAPPED = ['builds', 'frameworks', 'gym', 'snapshots'];
 const [SCRATCH, ANSWERS] = ['scratch', 'answers'];
-const CLEARED = [...CAPPED, SCRATCH, 'maven', 'warden'];
+const CLEARED = [...CAPPED, SCRATCH, 'warden'];
 const USUAL_CAP = '5G';
 
 export interface CacheState {
@@ -30,12 +30,19 @@ function cacheCap(): number {
   return Number(count) * 1024 ** (1 + 'KMGT'.indexOf(unit.toUpperCase()));
 }
 
-const foldersIn = (name: string, parent = join(cacheFolder(), name)): string[] =>
-  existsSync(parent)
-    ? readdirSync(parent, { withFileTypes: true }).flatMap((entry) =>
-        entry.isDirectory() ? join(parent, entry.name) : [],
-      )
-    : [];
+/** HOLDFAST_CACHE may name a folder where the user has a `scratch` or a `builds` of their own. */
+function isOwnEntry(part: string, folder: string): boolean {
+  if (part === SCRATCH) return basename(folder).startsWith(SCRATCH_PREFIX);
+  return part === ANSWERS || existsSync(`${folder}.lock`) || existsSync(`${folder}.json`);
+}
+
+const foldersIn = (part: string, parent = join(cacheFolder(), part)): string[] =>
+  (existsSync(parent) ? readdirSync(parent, { withFileTypes: true }) : [])
+    .flatMap((entry) => (entry.isDirectory() ? join(parent, entry.name) : []))
+    .filter((folder) => isOwnEntry(part, folder));
+
+/** With the record and the lock that `cached` keeps beside it. */
+const pathsOf = (entry: string): string[] => [`${entry}.json`, entry, `${entry}.lock`];
 
 /** The bytes of disk that each folder takes. */
 async function sizesOf(folders: readonly string[]): Promise<Map<string, number>> {
@@ -62,7 +69,7 @@ async function trim(cap: number): Promise<void> {
   let excess = sum(sizes) - cap;
   for (const [folder, size] of [...sizes].sort(([a], [b]) => usedAt(a) - usedAt(b))) {
     if (excess <= 0) break;
-    await remove(`${folder}.json`, `${folder}.lock`, folder);
+    await remove(...pathsOf(folder));
     excess -= size;
   }
   await remove(join(cacheFolder(), GROWN));
@@ -91,7 +98,6 @@ export async function clearCache(withAnswers: boolean): Promise<void> {
   if (!existsSync(cacheFolder())) return;
   const release = await tryLock(cacheFolder());
   if (!release) throw new JobError('Another Holdfast job is using the cache.', 'Clear it once that has ended.');
-  await remove(...[...CLEARED, ...(withAnswers ? [ANSWERS] : [])].map((name) => join(cacheFolder(), name))).finally(
-    release,
-  );
+  const entries = [...CLEARED, ...(withAnswers ? [ANSWERS] : [])].flatMap((part) => foldersIn(part));
+  await remove(...entries.flatMap(pathsOf), join(cacheFolder(), 'maven')).finally(release);
 }

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { mkdir, readFile, rm, utimes } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -9,9 +9,22 @@ import { lock, type Release } from './kernel.js';
 /** Stands in the cache from when something is added until its size is next looked at. */
 export const GROWN = 'grown';
 
+/** Everything in the cache lies in one of these folders. */
+const PARTS = ['answers', 'builds', 'frameworks', 'gym', 'maven', 'scratch', 'snapshots', 'warden'];
+export const SCRATCH_PREFIX = 'job-';
+const [PRIVATE, OTHERS] = [0o700, 0o077];
+
 export function cacheFolder(): string {
   const { HOLDFAST_CACHE, XDG_CACHE_HOME } = process.env;
   return resolve(HOLDFAST_CACHE || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'holdfast'));
+}
+
+/** Closes each part to other users. An existing cache folder keeps its own mode, since it may hold other things. */
+function makePrivateCache(): void {
+  for (const folder of PARTS.map((part) => join(cacheFolder(), part))) {
+    mkdirSync(folder, { recursive: true, mode: PRIVATE });
+    if (statSync(folder).mode & OTHERS) chmodSync(folder, PRIVATE);
+  }
 }
 
 function writing(write: () => void): void {
@@ -32,6 +45,7 @@ export async function cached<T>(folder: string, make: () => Promise<T>): Promise
   if (!isMade()) {
     const release = await lock(`${folder}.lock`, () =>
       writing(() => {
+        makePrivateCache();
         mkdirSync(join(folder, '..'), { recursive: true });
         writeFileSync(`${folder}.lock`, '');
       }),
@@ -40,7 +54,7 @@ export async function cached<T>(folder: string, make: () => Promise<T>): Promise
       if (!isMade()) {
         for (const path of [record, folder]) await rm(path, { recursive: true, force: true });
         await mkdir(folder);
-        if (existsSync(cacheFolder())) writing(() => writeFileSync(join(cacheFolder(), GROWN), ''));
+        writing(() => writeFileSync(join(cacheFolder(), GROWN), ''));
         await writeAtomically(record, JSON.stringify(await make()));
       }
     } finally {
@@ -60,7 +74,7 @@ export async function cached<T>(folder: string, make: () => Promise<T>): Promise
 
 /** Nothing is removed from the cache while anybody holds it. */
 export function holdCache(): Promise<Release> {
-  return lock(cacheFolder(), () => writing(() => mkdirSync(cacheFolder(), { recursive: true })), true);
+  return lock(cacheFolder(), () => writing(makePrivateCache), true);
 }
 
 /** Lends `use` an empty folder, and removes it afterwards, also when the process is ended. */
@@ -76,7 +90,7 @@ export async function withScratch<T>(use: (folder: string) => Promise<T>): Promi
   };
   process.once('exit', remove);
   try {
-    folder = await freshFolder(join(cacheFolder(), 'scratch'), 'job-').catch(unwritable);
+    folder = await freshFolder(join(cacheFolder(), 'scratch'), SCRATCH_PREFIX).catch(unwritable);
     return await use(folder);
   } finally {
     process.off('exit', remove);
@@ -88,6 +102,6 @@ export async function withScratch<T>(use: (folder: string) => Promise<T>): Promi
 function unwritable(error: unknown): never {
   throw new JobError(
     `The cache cannot be written: ${messageOf(error)}`,
-    'Free some room with `holdfast cache --clear`, or set HOLDFAST_CACHE to a folder that you can write.',
+    'Free some room with `holdfast cache --clear`, or set HOLDFAST_CACHE to a folder of your own.',
   );
 }
