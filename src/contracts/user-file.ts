@@ -1,8 +1,8 @@
-import { join } from 'node:path';
 import { z } from 'zod';
 import { GROUNDS } from '../program/ground.js';
 import { formatVersion } from '../project/settings.js';
 import { readToml, type TomlFile } from '../project/toml.js';
+import { userFile } from '../project/user-files.js';
 
 export const CONTRACTS_FILE = 'holdfast.contracts.toml';
 
@@ -55,7 +55,7 @@ export type UserContracts = TomlFile<z.infer<typeof schema>>;
 export type Verdict = z.infer<typeof verdict>;
 
 export function loadUserContracts(folder: string, name = CONTRACTS_FILE): UserContracts {
-  return readToml(join(folder, name), schema);
+  return readToml(userFile(folder, name), schema);
 }
 
 /** By id. Of two verdicts on one finding, the later counts. */

@@ -9,6 +9,7 @@ import { endpointsFrom, type ModelFlags } from '../llm/endpoint.js';
 import { plural } from '../program/words.js';
 import { libraryFolder } from '../project/discover.js';
 import { type Flags, loadSettings } from '../project/settings.js';
+import { userFile } from '../project/user-files.js';
 import { duration, flag, whole } from '../project/values.js';
 import type { Queue } from '../queue/work.js';
 import { JobError, UsageError } from '../system/errors.js';
@@ -111,7 +112,8 @@ export const buildGym = (options: BuildOptions): Promise<BuildSummary> => withOu
 async function build({ folder: given, out: wanted, flags, progress, queue }: BuildOptions): Promise<BuildSummary> {
   const [started, out, folder] = [performance.now(), realPath(wanted), libraryFolder(given)];
   const [asked, settings, suite] = [readOrder(flags), loadSettings(folder, flags), suiteAt(flags.suite)];
-  if (existsSync(join(folder, ADAPTER_FILE))) readAdapterFile(join(folder, ADAPTER_FILE));
+  const adapterFile = userFile(folder, ADAPTER_FILE);
+  if (existsSync(adapterFile)) readAdapterFile(adapterFile);
   await checkOutputFolder(out, folder);
   const earlier = casesIn(join(out, CASES));
   const { client } = (await engageModel(flags, settings)) ?? {};

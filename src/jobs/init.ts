@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { join, relative } from 'node:path';
+import { relative } from 'node:path';
 import { libraryFolder } from '../project/discover.js';
 import { SETTINGS_FILE } from '../project/settings.js';
+import { userFile } from '../project/user-files.js';
 import { messageOf, UsageError } from '../system/errors.js';
 import { type Opening, openProject, type Project } from './open.js';
 
@@ -55,7 +56,7 @@ seed = ${search.seed}
 
 /** Writes holdfast.toml from the guesses, and returns its path. */
 export async function init(opening: Opening): Promise<string> {
-  const path = join(libraryFolder(opening.folder), SETTINGS_FILE);
+  const path = userFile(libraryFolder(opening.folder), SETTINGS_FILE);
   if (existsSync(path)) throw new UsageError(`${path} already exists.`, 'Edit it, or move it away to get a new one.');
   const text = settingsText(await openProject(opening));
   await writeFile(path, text, { flag: 'wx' }).catch((error: unknown) => {

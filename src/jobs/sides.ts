@@ -5,6 +5,7 @@ import { basename, join } from 'node:path';
 import { CONTRACTS_FILE } from '../contracts/user-file.js';
 import { libraryFolder } from '../project/discover.js';
 import { SETTINGS_FILE } from '../project/settings.js';
+import { userFile } from '../project/user-files.js';
 import { HoldfastError, UsageError } from '../system/errors.js';
 import { freshFolder } from '../system/files.js';
 import { Repository } from '../system/git.js';
@@ -38,12 +39,13 @@ export async function exportSide(
       `${commit.slice(0, 12)} has no folder ${repository.prefix}`,
       'Give a later revision, or a folder further up.',
     );
-  for (const file of [SETTINGS_FILE, CONTRACTS_FILE])
-    if (existsSync(join(home, file)) && !existsSync(join(folder, file))) {
-      // It may be a link to nowhere, which a copy would follow.
-      await rm(join(folder, file), { force: true });
-      await copyFile(join(home, file), join(folder, file));
-    }
+  for (const file of [SETTINGS_FILE, CONTRACTS_FILE]) {
+    const [from, to] = [userFile(home, file), userFile(folder, file)];
+    if (existsSync(to)) continue;
+    // It may be a link to nowhere, which a copy would follow.
+    await rm(to, { force: true });
+    if (existsSync(from)) await copyFile(from, to);
+  }
   return { folder, commit, missing };
 }
 

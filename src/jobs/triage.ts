@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
-import { readFile, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { extname, join, resolve } from 'node:path';
 import { parse, stringify } from 'smol-toml';
 import { CONTRACTS_FILE, loadUserContracts, type Verdict, verdictsOf } from '../contracts/user-file.js';
 import { knownFile } from '../findings/known.js';
 import { libraryFolder } from '../project/discover.js';
-import { decodeText } from '../project/toml.js';
+import { readUtf8, userFile } from '../project/user-files.js';
 import { UsageError } from '../system/errors.js';
 import { writeAtomically, writeFiles } from '../system/files.js';
 import { DEFAULT_OUT, realPath } from './output.js';
@@ -38,7 +38,7 @@ function entryText({ witness, ...rest }: Verdict): string {
 /** Adds to the end of the user's file, so that their own text and comments stay as they are. */
 async function append(path: string, verdict: Verdict): Promise<void> {
   const old = existsSync(path)
-    ? decodeText(await readFile(path))
+    ? readUtf8(path)
     : '# Your own contracts and verdicts, which win over what Holdfast works out.\nformat = 1\n';
   const addition = `${old === '' || old.endsWith('\n') ? '' : '\n'}\n${entryText(verdict)}`;
   const text = old + (old.includes('\r\n') ? addition.replaceAll('\n', '\r\n') : addition);
@@ -85,7 +85,7 @@ export async function triage({ id, verdict, why, ...options }: TriageOptions): P
     rule: finding.rule,
     ...(verdict === 'known' && { also: [...finding.also], witness: finding.source }),
   };
-  const path = join(folder, CONTRACTS_FILE);
+  const path = userFile(folder, CONTRACTS_FILE);
   if (earlier?.verdict !== verdict || earlier.why !== why) await append(path, entry);
 
   const suite = join(out, 'suite');

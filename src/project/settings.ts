@@ -1,8 +1,8 @@
 import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
 import { z } from 'zod';
 import { type LlmFlags, llmSchema, withLlmFlags } from './llm-settings.js';
 import { readToml, type TomlFile } from './toml.js';
+import { userFile } from './user-files.js';
 import { duration, flag, truth, whole } from './values.js';
 
 export const SETTINGS_FILE = 'holdfast.toml';
@@ -96,7 +96,7 @@ export interface Flags extends LlmFlags {
 
 /** The library's holdfast.toml, with flags winning over it. */
 export function loadSettings(folder: string, flags: Flags = {}): Settings {
-  const { value, locate } = readToml(join(folder, SETTINGS_FILE), schema);
+  const { value, locate } = readToml(userFile(folder, SETTINGS_FILE), schema);
   return { ...withFlags(value, flags), locate };
 }
 

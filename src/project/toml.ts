@@ -1,22 +1,13 @@
-import { isUtf8 } from 'node:buffer';
-import { existsSync, readFileSync } from 'node:fs';
+import { lstatSync } from 'node:fs';
 import { parse, TomlError } from 'smol-toml';
 import type { z } from 'zod';
-import { messageOf, UsageError } from '../system/errors.js';
+import { UsageError } from '../system/errors.js';
+import { readUtf8 } from './user-files.js';
 
 export interface TomlFile<T> {
   readonly value: T;
   /** `file:line` of a key or value, found by looking for each of `path` in turn. */
   readonly locate: (...path: readonly PropertyKey[]) => string;
-}
-
-/** UTF-8 or UTF-16, and else Latin-1. */
-export function decodeText(bytes: Buffer): string {
-  const encoding =
-    bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : bytes[0] === 0xfe && bytes[1] === 0xff ? 'utf-16be' : 'utf-8';
-  return encoding === 'utf-8' && !isUtf8(bytes)
-    ? bytes.toString('latin1')
-    : new TextDecoder(encoding, { fatal: true }).decode(bytes);
 }
 
 function lineOf(text: string, path: readonly PropertyKey[]): number {
@@ -39,17 +30,17 @@ function lineOf(text: string, path: readonly PropertyKey[]): number {
 export function readToml<T>(
   file: string,
   schema: z.ZodType<T>,
-  page = file.endsWith('contracts.toml') ? 'contracts' : 'settings',
+  page = /contracts\.toml$/i.test(file) ? 'contracts' : 'settings',
 ): TomlFile<T> {
-  let text = '';
+  // A link that leads nowhere is not a missing file.
+  const text = lstatSync(file, { throwIfNoEntry: false }) ? readUtf8(file) : '';
   let document: unknown;
   try {
-    if (existsSync(file)) text = decodeText(readFileSync(file));
     document = parse(text);
   } catch (error) {
     if (error instanceof TomlError)
       throw new UsageError(`${file}:${error.line}: ${error.message.split('\n')[0]}`, 'Correct that line.');
-    throw new UsageError(`${file} cannot be read: ${messageOf(error)}`, 'Make it a readable text file in UTF-8.');
+    throw error;
   }
   const locate = (...path: readonly PropertyKey[]): string => `${file}:${lineOf(text, path)}`;
   const checked = schema.safeParse(document);

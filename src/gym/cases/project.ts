@@ -6,6 +6,7 @@ import { z } from 'zod';
 import { contentId } from '../../program/content-id.js';
 import { isSource } from '../../program/language.js';
 import { copyTree, hashTree, listTree, type Tree } from '../../project/tree.js';
+import { userFile } from '../../project/user-files.js';
 import { cacheFolder } from '../../system/cache.js';
 import { JobError, UsageError } from '../../system/errors.js';
 import { freshFolder, writeFiles } from '../../system/files.js';
@@ -67,6 +68,8 @@ export async function storeProject(out: string, { folder, name: given, options, 
   try {
     const root = join(draft, 'project/source');
     await copyTree(sourcesIn(folder, [out, ...(suite ? [suite] : [])]), root);
+    const adapterFile = userFile(root, ADAPTER_FILE);
+    if (existsSync(adapterFile)) await rename(adapterFile, join(root, ADAPTER_FILE));
     if (suite) await cp(suite, join(root, SUITE), { recursive: true });
     const name = (given ?? basename(folder)).replace(/[^\w.+-]/g, '_').replace(/^\W/, '_');
     const sha256 = hashTree(listTree(root));

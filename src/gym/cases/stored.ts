@@ -1,15 +1,15 @@
 // The gym's JSON files, each with its `format`.
-import { readFileSync } from 'node:fs';
 import { z } from 'zod';
-import { decodeText } from '../../project/toml.js';
+import { readUtf8 } from '../../project/user-files.js';
 import { messageOf, UsageError } from '../../system/errors.js';
 
 export const asJson = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
 export function readStored<T>(path: string, schema: z.ZodType<T>, remedy: string): T {
+  const text = readUtf8(path);
   let content: unknown;
   try {
-    content = JSON.parse(decodeText(readFileSync(path)));
+    content = JSON.parse(text);
   } catch (error) {
     throw new UsageError(`${path} cannot be read: ${messageOf(error)}`, remedy);
   }

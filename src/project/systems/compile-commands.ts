@@ -5,7 +5,7 @@ import { isSource } from '../../program/language.js';
 import { messageOf } from '../../system/errors.js';
 import { isInside } from '../../system/files.js';
 import { unitFrom } from '../flags.js';
-import { decodeText } from '../toml.js';
+import { readUtf8 } from '../user-files.js';
 import { BuildFailure, type BuildSystem, type Site, splitCommand } from './system.js';
 
 const database = z.array(
@@ -60,7 +60,7 @@ export const compileCommands: BuildSystem = {
           throw new BuildFailure(
             `the response file ${arg.slice(1)} ${depth > DEEPEST ? 'includes itself' : 'is not in the project'}`,
           );
-        return expanded(splitCommand(decodeText(readFileSync(path))), directory, depth + 1);
+        return expanded(splitCommand(readUtf8(path)), directory, depth + 1);
       });
     const units = entries
       .filter(({ file }) => isSource(file))
