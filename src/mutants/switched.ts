@@ -2,7 +2,7 @@
 import { cp, readFile, writeFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import pMap from 'p-map';
-import { askReader } from '../api/read.js';
+import { askReader } from '../api/ask-reader.js';
 import { contentId } from '../program/content-id.js';
 import { lineFinder } from '../program/c-source.js';
 import { LENIENT, type Unit } from '../project/flags.js';
@@ -80,7 +80,7 @@ export async function switchUnit(
 
 export async function switchMutants(machine: Machine, original: Library): Promise<Switched> {
   const units = original.units.filter(({ own }) => own);
-  const sites = await askReader<Site[][]>('mutants', { units, toolchain: machine.toolchain } satisfies Question);
+  const sites = await askReader<Site[][]>(machine, original, 'mutants', { units, toolchain: machine.toolchain } satisfies Question);
   const count = sites.flat().length;
   if (count === 0 || count >= MOST_SWITCHES)
     throw new JobError(

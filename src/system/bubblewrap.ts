@@ -32,6 +32,7 @@ export async function bubblewrap(warden: string, tools: readonly string[]): Prom
           ? ['--share-net', ...NETWORK_SETTINGS.flatMap((path) => ['--ro-bind-try', path, path])]
           : []),
         ...[...tools, ...(job.read ?? [])].flatMap((path) => ['--ro-bind', path, path]),
+        ...(job.links ?? []).flatMap(({ path, target }) => ['--symlink', target, path]),
         ...(job.write ?? []).flatMap((path) => ['--bind', path, path]),
         ...(job.mounts ?? []).flatMap(({ from, to, isWritable }) => [isWritable ? '--bind' : '--ro-bind', from, to]),
         ...['--remount-ro', '/', '--chdir', '/', '--', WARDEN, '--write', '/dev/shm', ...wardenArguments(job)],

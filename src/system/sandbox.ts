@@ -23,6 +23,10 @@ export interface Confined {
   readonly write?: readonly string[];
   /** Folders that it sees under other paths, in this order. */
   readonly mounts?: readonly { readonly from: string; readonly to: string; readonly isWritable?: boolean }[];
+  /** Symbolic links that it must find, where the sandbox would hide them. They give no access. */
+  readonly links?: readonly { readonly path: string; readonly target: string }[];
+  /** Its uses of paths in these folders are added to the file `log`. */
+  readonly watch?: { readonly folders: readonly string[]; readonly log: string };
   /** Only for a package manager that fetches a clean project's dependencies. */
   readonly hasNetwork?: boolean;
   readonly env?: Readonly<Record<string, string>>;

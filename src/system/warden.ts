@@ -7,7 +7,7 @@ import { contentId } from '../program/content-id.js';
 import { cached, cacheFolder } from './cache.js';
 import { firstError } from './diagnostics.js';
 import { JobError } from './errors.js';
-import { packageFile, readBytes } from './files.js';
+import { isInside, packageFile, readBytes } from './files.js';
 import type { Confined, Limits } from './sandbox.js';
 
 /** What every job may read. Some of these do not exist. */
@@ -15,6 +15,8 @@ export const SYSTEM_PATHS = [
   ...['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64'],
   ...['/etc/alternatives', '/etc/ld.so.cache', '/etc/ld.so.conf', '/etc/ld.so.conf.d'],
 ];
+
+export const isSystemPath = (path: string): boolean => SYSTEM_PATHS.some((folder) => isInside(folder, path));
 
 /** A build may need most of the machine. */
 const FOR_BUILDS: Limits = { processes: 4096, memory: Math.round((totalmem() / 2 ** 20) * 0.75), disk: 16_384 };
@@ -47,6 +49,7 @@ export function wardenArguments(job: Confined): string[] {
     ...(job.memory === undefined ? [] : ['--address-space', String(job.memory)]),
     ...(job.cwd === undefined ? [] : ['--cwd', job.cwd]),
     ...writable.flatMap((path) => ['--write', path]),
+    ...(job.watch ? ['--log', job.watch.log, ...job.watch.folders.flatMap((path) => ['--watch', path])] : []),
     ...Object.entries(env).flatMap(([name, value]) => ['--env', `${name}=${value}`]),
     ...['--', ...job.command],
   ];

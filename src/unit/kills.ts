@@ -2,7 +2,7 @@
 import { copyFile } from 'node:fs/promises';
 import { dirname, extname, join, relative } from 'node:path';
 import pMap from 'p-map';
-import { askReader } from '../api/read.js';
+import { askReader } from '../api/ask-reader.js';
 import type { Mutant, Site } from '../mutants/mutant.js';
 import type { Question } from '../mutants/reader-process.js';
 import { type Battery, Scorer } from '../mutants/scoring.js';
@@ -38,7 +38,7 @@ async function mutated(
   );
   const folder = join(library.home, `switches-${contentId([focal.map(({ keys }) => keys), seed])}`);
   return cached(folder, async () => {
-    const sites = await askReader<Site[][]>('mutants', { units, toolchain: machine.toolchain } satisfies Question);
+    const sites = await askReader<Site[][]>(machine, library, 'mutants', { units, toolchain: machine.toolchain } satisfies Question);
     const all = units
       .flatMap((unit, index) => (sites[index] ?? []).map((site) => ({ ...site, file: pathOf(unit), original: '' })))
       .filter(

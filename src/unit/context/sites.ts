@@ -42,6 +42,7 @@ export async function readUsers(
     machine,
     library,
     files.map((file) => asUnit(library, file, available?.kit.flags)),
+    available?.kit.read,
   );
   return methods.filter(({ file }) => files.includes(file));
 }

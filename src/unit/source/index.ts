@@ -1,6 +1,6 @@
 // The project's methods, and which of them call which.
 import { join, relative } from 'node:path';
-import { askReader } from '../../api/read.js';
+import { askReader } from '../../api/ask-reader.js';
 import { contentId } from '../../program/content-id.js';
 import { isHeader, mainNameOf } from '../../program/language.js';
 import { partOf } from '../../project/classify.js';
@@ -27,17 +27,19 @@ function merged(parts: readonly Facts[]): Facts {
   };
 }
 
-/** Reads these files, as far as their errors allow. */
+/** Reads these files, as far as their errors allow. They may include from `folders`, besides the library and the system. */
 export function readFacts(
-  { toolchain, jobs }: Machine,
+  machine: Machine,
   { root, home }: Library,
   units: Question['units'],
+  folders: readonly string[] = [],
 ): Promise<Facts> {
+  const { toolchain, jobs } = machine;
   return cached(join(home, `facts-${contentId([release().fingerprints.index, units])}`), async () => {
     const count = Math.min(jobs, Math.ceil(units.length / LEAST_EACH));
     const shares = Array.from({ length: count }, (_, turn) => units.filter((__, index) => index % count === turn));
     const read = (share: Question['units']): Promise<Facts> =>
-      askReader('unit/source', { library: { root, home }, units: share, toolchain } satisfies Question);
+      askReader(machine, { home }, 'unit/source', { library: { root, home }, units: share, toolchain } satisfies Question, folders);
     return merged(await Promise.all(shares.map(read)));
   });
 }
