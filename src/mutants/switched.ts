@@ -1,6 +1,7 @@
 // One build of the library that holds all its mutants.
-import { cp, readFile, writeFile } from 'node:fs/promises';
-import { join, relative } from 'node:path';
+import { realpathSync } from 'node:fs';
+import { cp, readFile, rm, writeFile } from 'node:fs/promises';
+import { dirname, join, relative } from 'node:path';
 import pMap from 'p-map';
 import { askReader } from '../api/ask-reader.js';
 import { contentId } from '../program/content-id.js';
@@ -11,7 +12,7 @@ import { runTool } from '../project/variants.js';
 import { cached } from '../system/cache.js';
 import { firstError, parseDiagnostics } from '../system/diagnostics.js';
 import { JobError } from '../system/errors.js';
-import { packageFile, readBytes } from '../system/files.js';
+import { isInside, packageFile, readBytes } from '../system/files.js';
 import type { Machine } from '../system/machine.js';
 import { MOST_SWITCHES, type Mutant, oneLine, type Site, withSwitches } from './mutant.js';
 import type { Question } from './reader-process.js';
@@ -47,6 +48,8 @@ export async function switchUnit(
   const [prelude, lineAt] = [await readFile(packageFile('runtime/mutants.h'), 'latin1'), lineFinder(source)];
   const lines = source.split('\n');
   for (let mutants = [...all]; ; ) {
+    // It may be a link, through which a write would change another file.
+    await rm(unit.file, { force: true });
     await writeFile(
       unit.file,
       `${prelude}#line 1\n${withSwitches(source, mutants).replace(/^\xef\xbb\xbf/, '')}`,
@@ -79,8 +82,13 @@ export async function switchUnit(
 }
 
 export async function switchMutants(machine: Machine, original: Library): Promise<Switched> {
-  const units = original.units.filter(({ own }) => own);
-  const sites = await askReader<Site[][]>(machine, original, 'mutants', { units, toolchain: machine.toolchain } satisfies Question);
+  // A build may also compile a source from the system's folders, which must stay as it is.
+  const isCopied = (file: string): boolean => isInside(realpathSync(original.home), realpathSync(dirname(file)));
+  const units = original.units.filter(({ own, file }) => own && isCopied(file));
+  const sites = await askReader<Site[][]>(machine, original, 'mutants', {
+    units,
+    toolchain: machine.toolchain,
+  } satisfies Question);
   const count = sites.flat().length;
   if (count === 0 || count >= MOST_SWITCHES)
     throw new JobError(
@@ -97,7 +105,7 @@ export async function switchMutants(machine: Machine, original: Library): Promis
       await cp(join(original.home, folder), join(home, folder), { recursive: true, verbatimSymlinks: true });
     let id = 0;
     const tasks = library.units
-      .filter(({ own }) => own)
+      .filter((_, index) => units.some((unit) => unit === original.units[index]))
       .map((unit, index) => {
         const [source, file] = [readBytes(unit.file), relative(library.root, unit.file)];
         const shown = ({ start, end }: Site): string =>
