@@ -4,7 +4,6 @@
  */
 #include "warden.h"
 
-#include <linux/seccomp.h>
 #include <sys/ioctl.h>
 
 enum { LET_IT_RUN = INT_MIN };
@@ -19,7 +18,7 @@ static ssize_t read_memory(pid_t pid, uint64_t address, void *into, size_t size)
     return got;
 }
 
-static bool read_name(pid_t pid, uint64_t address, char name[PATH_MAX]) {
+bool read_name(pid_t pid, uint64_t address, char name[PATH_MAX]) {
     ssize_t got = read_memory(pid, address, name, PATH_MAX);
     return got > 0 && memchr(name, 0, (size_t)got);
 }
@@ -68,6 +67,7 @@ static int change_file(const struct job *job, pid_t pid, int target, enum change
 /* tmpfile() knows no folder but /tmp, so it is given a file in the job's own. */
 static int open_nameless(const struct job *job, const struct seccomp_notif *call, int listener) {
     char name[PATH_MAX];
+    if ((call->data.args[2] & O_TMPFILE) != O_TMPFILE) return LET_IT_RUN;
     if (!read_name((pid_t)call->pid, call->data.args[1], name) || strcmp(name, P_tmpdir)) return LET_IT_RUN;
     int flags = (int)call->data.args[2], file = open(job->temporary, flags, 0600);
     if (file < 0) return -errno;
@@ -82,6 +82,7 @@ static int decide(const struct job *job, pid_t group, const struct seccomp_notif
     const __u64 *args = call->data.args;
     pid_t pid = (pid_t)call->pid;
     int first = (int)args[0];
+    if (log_call(job, call) && !(job->uses_landlock && call->data.nr == __NR_openat)) return LET_IT_RUN;
     switch (call->data.nr) {
 #ifdef __NR_chmod
     case __NR_chmod: return change_file(job, pid, open_target(pid, AT_FDCWD, args[0], 0), MODE, args[1]);

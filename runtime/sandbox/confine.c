@@ -5,7 +5,6 @@
 #include <linux/capability.h>
 #include <linux/filter.h>
 #include <linux/fs.h>
-#include <linux/seccomp.h>
 #include <sched.h>
 #include <stddef.h>
 #include <sys/ioctl.h>
@@ -69,8 +68,10 @@ enum { NEWEST_CALL = __NR_fchmodat2 };
 /* Landlock's older versions let a file that may only be read be truncated. */
 #define ON_OPEN(call, flags) WHEN(call, flags, O_ACCMODE | O_TRUNC, O_TRUNC, ERROR(EACCES)), WHEN(call, flags, O_ACCMODE, O_ACCMODE, ERROR(EACCES))
 
-static int restrict_calls(void) {
-    static struct sock_filter rules[] = {
+enum { MOST_RULES = 512 };
+
+static int filter_calls(const struct job *job) {
+    static const struct sock_filter restrictions[] = {
         LOAD(arch), BPF_JUMP(BPF_JMP | BPF_JEQ, ARCHITECTURE, 1, 0), GIVE(SECCOMP_RET_KILL_PROCESS),
         LOAD(nr), BPF_JUMP(BPF_JMP | BPF_JGT, NEWEST_CALL, 0, 1), GIVE(ERROR(ENOSYS)),
         /* The network, and the services of this machine. A pair of datagram sockets could send to any named one. */
@@ -104,10 +105,21 @@ static int restrict_calls(void) {
         ON_OPEN(open, 1), ON(chmod, BROKER), ON(chown, ERROR(0)), ON(lchown, ERROR(0)),
         ON(utime, ERROR(ENOSYS)), ON(utimes, ERROR(ENOSYS)), ON(futimesat, ERROR(ENOSYS)),
 #endif
-        GIVE(SECCOMP_RET_ALLOW),
     };
+    static const struct sock_filter no_restrictions[] = {
+        LOAD(arch), BPF_JUMP(BPF_JMP | BPF_JEQ, ARCHITECTURE, 1, 0), GIVE(SECCOMP_RET_ALLOW), LOAD(nr),
+    };
+    struct sock_filter rules[MOST_RULES];
+    size_t size = job->uses_landlock ? sizeof restrictions : sizeof no_restrictions;
+    memcpy(rules, job->uses_landlock ? restrictions : no_restrictions, size);
+    unsigned short count = (unsigned short)(size / sizeof *rules);
+    for (int at = 0; job->watch.count > 0 && watched_call(at) >= 0; at++) {
+        rules[count++] = (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ, (uint32_t)watched_call(at), 0, 1);
+        rules[count++] = (struct sock_filter)GIVE(BROKER);
+    }
+    rules[count++] = (struct sock_filter)GIVE(SECCOMP_RET_ALLOW);
     if (ARCHITECTURE == 0) errno = ENOTSUP, fail("the filter is written for x86-64 and AArch64");
-    struct sock_fprog program = {sizeof rules / sizeof *rules, rules};
+    struct sock_fprog program = {count, rules};
     int listener = (int)syscall(__NR_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_SPEC_ALLOW, &program);
     if (listener < 0) fail("cannot install a seccomp filter");
     return listener;
@@ -116,7 +128,10 @@ static int restrict_calls(void) {
 int confine(const struct job *job) {
     struct __user_cap_data_struct none[2] = {{0}};
     if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)) fail("cannot give up privileges");
+    /* The broker reads the name of the first program from this process. */
+    if (job->watch.count > 0) prctl(PR_SET_DUMPABLE, 1);
+    if (!job->uses_landlock) return filter_calls(job);
     restrict_files(job);
     if (syscall(SYS_capset, &(struct __user_cap_header_struct){_LINUX_CAPABILITY_VERSION_3, 0}, none)) fail("cannot give up capabilities");
-    return restrict_calls();
+    return filter_calls(job);
 }

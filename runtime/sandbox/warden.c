@@ -35,6 +35,8 @@ static void read_options(char **args) {
         char *name = args[0], *value = args[1];
         if (!strcmp(name, "--read")) add(&job.read, value);
         else if (!strcmp(name, "--write")) add(&job.write, value);
+        else if (!strcmp(name, "--watch")) add(&job.watch, value);
+        else if (!strcmp(name, "--log")) job.log = open(value, O_WRONLY | O_APPEND | O_CLOEXEC);
         else if (!strcmp(name, "--env")) putenv(value);
         else if (!strcmp(name, "--cwd")) job.cwd = value;
         else if (!strcmp(name, "--temporary-in")) temporary_parent = value;
@@ -90,6 +92,8 @@ static int pass(int channel, int descriptor) {
     return descriptor;
 }
 
+static bool needs_broker(void) { return job.uses_landlock || job.watch.count > 0; }
+
 static _Noreturn void become_job(int channel, const sigset_t *signals) {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -97,7 +101,7 @@ static _Noreturn void become_job(int channel, const sigset_t *signals) {
     limit(RLIMIT_CORE, 0);
     limit(RLIMIT_FSIZE, FILE_LIMIT);
     if (chdir(job.cwd ? job.cwd : job.temporary)) fail(job.cwd);
-    if (job.uses_landlock && pass(channel, confine(&job)) < 0) fail("cannot reach the broker");
+    if (needs_broker() && pass(channel, confine(&job)) < 0) fail("cannot reach the broker");
     limit(RLIMIT_NOFILE, MOST_DESCRIPTORS);
     if (job.address_space > 0) limit(RLIMIT_AS, (rlim_t)job.address_space << 20);
     execvp(job.command[0], job.command);
@@ -166,7 +170,7 @@ int main(int count, char **args) {
         close(channel[1]);
         /* Whoever writes to the job must notice when it stops reading. */
         close(STDIN_FILENO);
-        status = supervise(child, job.uses_landlock ? pass(channel[0], -1) : -1, &signals);
+        status = supervise(child, needs_broker() ? pass(channel[0], -1) : -1, &signals);
         kill(-child, SIGKILL);
         do kill_descendants();
         while (waitpid(-1, NULL, __WALL) > 0);
