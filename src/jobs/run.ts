@@ -127,8 +127,8 @@ export function run(options: RunOptions): Promise<Summary> {
     const settings = loadSettings(libraryFolder(options.folder), options.flags);
     heldOut(options.flags ?? {});
     const authorship = options.authorship ?? (await engageModel(options.flags ?? {}, settings));
-    warmUp({ ...options, folder: libraryFolder(options.folder), excluded: [out] });
     const subject = await openSubject({ ...options, excluded: [out] });
+    warmUp(subject);
     const { library } = subject;
     const earlier = options.fresh ? undefined : EarlierSuite.open(join(out, 'suite'), subject);
     const asked = earlier?.record.framework ?? settings.suite.framework;

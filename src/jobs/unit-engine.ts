@@ -22,16 +22,15 @@ import type { Stage } from '../unit/stage.js';
 import { edgesByMethod, searchToward } from '../unit/steering.js';
 import { resumably } from './checkpoints.js';
 import { type Investigation, investigate } from './investigate.js';
-import { modelOf, type Project, planFor, type Subject } from './open.js';
+import { modelOf, type Project, planFor, type Subject, sharedWith } from './open.js';
 import type { Progress } from './progress.js';
-import type { View } from './received.js';
 import { sharedSearch } from './search-work.js';
 import type { Stages } from './stages.js';
 import { type Unreached, unreachedFunctions } from './summary.js';
 
 export interface Mission {
   readonly stage: Stage;
-  readonly project: Project & { readonly view: View };
+  readonly project: Project;
   /** The focal methods that still have something to cover. */
   readonly targets: readonly Method[];
   /** The API's functions that a model's finding says are wrong. */
@@ -127,11 +126,11 @@ export async function writeWithEngine(mission: Mission): Promise<EngineWork | un
   progress.status('Building the harness');
   const api = around(stage.api, [...ways]);
   const harness = await buildHarness(machine, library, api);
-  const subject = { ...project, ...modelOf(project, api, [harness]), harness };
+  const subject = { ...project, ...modelOf(project, api, [harness]), harness, shared: await sharedWith(project, api) };
   const edges = edgesByMethod(library.root, index.methods, await placesOfEdges(machine, library, harness));
   stages.end('build');
 
-  const share = sharedSearch(subject, progress, { signal, inside: { view: project.view, ways: [...ways] } });
+  const share = sharedSearch(subject, progress, { signal });
   const searched = await resumably(
     { subject, progress, out: mission.out, aim: [...ways] },
     { ...planOf(subject, mission), share },

@@ -13,9 +13,8 @@ import { seenFromInside } from '../unit/inside.js';
 import { type Method, titleOf } from '../unit/source/facts.js';
 import type { Stage } from '../unit/stage.js';
 import { Workshop } from '../unit/workshop.js';
-import { openSites, type Project } from './open.js';
+import { openSites } from './open.js';
 import type { Progress } from './progress.js';
-import type { View } from './received.js';
 import { type Rewrite, whyToSpare } from './unit-earlier.js';
 import type { Focused } from './unit-focus.js';
 import type { UnitSuite } from './unit-suite.js';
@@ -45,7 +44,7 @@ export async function openStage(
   scratch: string,
   progress: Progress,
   hasModel = true,
-): Promise<Stage & Project & { readonly view: View }> {
+): Promise<Stage & Focused> {
   const { machine, settings, index } = focused;
   const available = chooseFramework(focused.library, settings.suite.framework, (line) => progress.note(line));
   const extension = available ? '.cpp' : extensionOf(focused.library);
@@ -68,7 +67,6 @@ export async function openStage(
   return {
     ...focused,
     ...{ library, api, focal, sites, available, homes, includes },
-    view: { named: [...focused.named], declaring: [...new Set(focal.map(({ declared }) => declared.file))] },
     entries: new Entries(api, index, (path) => includes.spellingOf(path)),
     configuration: await readConfiguration(machine, library, available, hasMocks),
     gauge: new Gauge(sites.measured, focal),

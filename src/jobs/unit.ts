@@ -138,7 +138,9 @@ export function unit(options: UnitOptions): Promise<UnitSummary> {
     const onProgress = (done: number): void =>
       progress.status(`Writing tests with the model: ${done} of ${plural(focal.length, 'method')}`);
     if (client) onProgress(0);
-    const writers = client ? await writeWithModel(stage, client, embed, signal, onProgress, sharedMending(stage)) : [];
+    const writers = client
+      ? await writeWithModel(stage, client, embed, signal, onProgress, await sharedMending(stage))
+      : [];
     const accused = new Set(
       writers.flatMap(({ method, findings }) =>
         findings.length > 0 ? entries.to(method).slice(0, entries.namesOf(method).length || undefined) : [],

@@ -129,6 +129,13 @@ export function libraryDefines(api: Api): string[] {
 }
 
 /** The source, in which piece number N stands on line N + 1. */
+/** The lines by which the harness sees the library's declarations. */
+export const libraryOpening = (api: Api): string[] => [
+  ...libraryDefines(api),
+  ...FEATURE_MACROS,
+  ...libraryIncludes(api),
+];
+
 export function thunkSource(api: Api, pieces: readonly Piece[]): string {
   const count = (kind: Piece['kind']): number => pieces.filter((piece) => piece.kind === kind).length;
   const table = (kind: Piece['kind']): string =>
@@ -137,9 +144,7 @@ export function thunkSource(api: Api, pieces: readonly Piece[]): string {
       .map(({ entry }) => `${entry},\n`)
       .join('');
   return [
-    ...libraryDefines(api),
-    ...FEATURE_MACROS,
-    ...libraryIncludes(api),
+    ...libraryOpening(api),
     ...(api.cpp ? ['#include <memory>'] : []),
     '#include "thunks.h"',
     '#line 1 "pieces"',
