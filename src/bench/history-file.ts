@@ -7,7 +7,7 @@ export const MEASURES = ['regression', 'discovery', 'diff'] as const;
 export type Measure = (typeof MEASURES)[number];
 
 const trial = z.object({ caught: z.boolean(), detail: z.string() });
-export const trialsSchema = z.object({
+const trialsSchema = z.object({
   regression: trial.optional(),
   discovery: trial.optional(),
   diff: trial.optional(),

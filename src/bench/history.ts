@@ -2,26 +2,22 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import pLimit from 'p-limit';
 import type { Opening } from '../jobs/open.js';
 import { checkOutputFolder, realPath, writeIgnoreFile } from '../jobs/output.js';
 import type { RunOptions } from '../jobs/run.js';
 import { exportSide } from '../jobs/sides.js';
-import { endpointsFrom } from '../llm/endpoint.js';
 import { fisher, intervalOf, type Rate } from '../program/statistics.js';
 import { plural, printable } from '../program/words.js';
 import { libraryFolder } from '../project/discover.js';
 import { loadSettings } from '../project/settings.js';
 import { flag, whole } from '../project/values.js';
-import { eachInTurn, localCrew } from '../queue/work.js';
 import { withScratch } from '../system/cache.js';
 import { JobError, UsageError } from '../system/errors.js';
 import { writeAtomically } from '../system/files.js';
 import { Repository } from '../system/git.js';
 import { blind, candidateFixes } from './fixes.js';
 import { type Bug, loadBugs, MEASURES, type Measure } from './history-file.js';
-import { type Pair, tryBug } from './history-trials.js';
-import { sharedBugs } from './history-work.js';
+import { tryBug } from './history-trials.js';
 
 export interface HistoryOptions extends Omit<Opening, 'excluded'> {
   readonly flags?: RunOptions['flags'];
@@ -121,12 +117,6 @@ export async function benchHistory(options: HistoryOptions): Promise<HistoryResu
   });
   await mkdir(out, { recursive: true });
   await writeIgnoreFile(out);
-  // A model is asked only here. Its bugs are then tried in turn, and their searches are shared.
-  const crew =
-    queue && !endpointsFrom(flags ?? {}, process.env)
-      ? sharedBugs(queue, { time: flags?.time, runs: flags?.runs, seed: flags?.seed, measures, isSought })
-      : localCrew({ run: (pair: Pair) => tryBug(pair, measures, isSought) }, 1);
-  const [fixes, inTurn] = [[...pairs.keys()], pLimit(1)];
   const measure = ([fix, parent]: readonly [string, string]): Promise<void> =>
     withScratch(async (scratch) => {
       const label = fix.slice(0, 10);
@@ -139,7 +129,7 @@ export async function benchHistory(options: HistoryOptions): Promise<HistoryResu
       };
       await blind(pair.fix, pair.parent);
       progress.status(`Trying bugs: ${bugs.length} of ${isSought ? count : pairs.size} done`);
-      const trials = await crew.run(pair);
+      const trials = await tryBug(pair, measures, isSought);
       if (!trials) return progress.note(`${label}: passed over, since it was not reproduced`);
       const bug: Bug = { fix };
       for (const name of measures) {
@@ -150,12 +140,9 @@ export async function benchHistory(options: HistoryOptions): Promise<HistoryResu
         );
       }
       bugs.push(bug);
-      bugs.sort((a, b) => fixes.indexOf(a.fix) - fixes.indexOf(b.fix));
-      await inTurn(() => writeAtomically(join(out, 'history.json'), `${JSON.stringify(result(), null, 2)}\n`));
+      await writeAtomically(join(out, 'history.json'), `${JSON.stringify(result(), null, 2)}\n`);
     });
-  // No more are begun than could count, so the bugs are the same however many are tried at once.
-  for (const left = [...pairs]; left.length > 0 && (!isSought || bugs.length < count); )
-    await eachInTurn(crew, left.splice(0, isSought ? count - bugs.length : left.length), measure);
+  for (const pair of pairs) if (!isSought || bugs.length < count) await measure(pair);
   if (bugs.length === 0)
     throw new JobError(
       `No fix of a wrong result was found and reproduced, among ${plural(pairs.size, 'candidate')}.`,

@@ -127,9 +127,9 @@ async function build({ folder: given, out: wanted, flags, progress, queue }: Bui
     options: settings.build.options,
   });
   const ledger = new Ledger(subject, () => machine.jobs, started);
-  const crewFor = hireMakers(queue, subject, flags.agent !== undefined || asked.byModel.length > 0);
   progress.status('Building the project and its tests');
   const opened = await openStored(machine, subject);
+  const crewFor = await hireMakers(queue, opened, flags.agent !== undefined || asked.byModel.length > 0);
   progress.status('Running each test to see what it reaches');
   const contexts = await Contexts.collect(opened);
   const { tests, leftOut } = contexts.survey;

@@ -19,7 +19,7 @@ import { loadProject, openStored } from './cases/project.js';
 import { sendStored } from './cases/shared.js';
 import { asJson } from './cases/stored.js';
 import { baselineCommand, judgeHere, type Tried, tryCase } from './judge/trial.js';
-import { baselineFrom, examinerFrom, TRIAL_WORK } from './judge/trial-work.js';
+import { examinerFrom, TRIAL_WORK } from './judge/trial-work.js';
 import {
   allScores,
   EVALUATIONS,
@@ -98,19 +98,19 @@ function forBaseline(cases: readonly StoredCase[], progress: Progress): StoredCa
   return native;
 }
 
-/** With a queue, a user's agent still runs here, where its keys are, and the workers judge what it wrote. */
+/** With a queue, an agent still runs here, where its keys and the whole project are, and the workers judge what it wrote. */
 async function crewFor(
   subject: Subject,
   { setting, command, search }: Contestant,
   machine: Machine,
   queue?: Queue,
 ): Promise<Crew<Case, Tried>> {
-  const shared = queue?.crew(TRIAL_WORK, sendStored(queue, subject));
-  if (shared && command === undefined) return adapted(shared, (each) => baselineFrom(shared, search, setting, each));
   const opened = await openStored(machine, subject);
+  const sent = queue && (await sendStored(queue, opened));
+  const shared = sent && queue?.crew(TRIAL_WORK, sent.project);
   const agent = {
     ...{ setting, command: command ?? baselineCommand(search), inTurn: pLimit(machine.jobs) },
-    judge: shared ? examinerFrom(shared).judge : judgeHere(opened),
+    judge: sent && shared ? examinerFrom(shared, opened, sent.withheld).judge : judgeHere(opened),
   };
   const run = (each: Case): Promise<Tried> => tryCase(opened, each, agent);
   return shared ? adapted(shared, run, machine.jobs) : localCrew({ run }, machine.jobs);

@@ -1,21 +1,26 @@
 // The drafts for focal methods, as work for a queue.
+import { relative } from 'node:path';
 import { z } from 'zod';
-import { readApi } from '../api/read.js';
-import { chooseFramework } from '../emit/frameworks/choose.js';
+import { FRAMEWORKS, locate } from '../emit/frameworks/choose.js';
+import { isHeader } from '../program/language.js';
 import { llmSchema } from '../project/llm-settings.js';
-import { FRAMEWORK_NAMES } from '../project/settings.js';
 import { parcelId } from '../queue/wire.js';
 import type { Work } from '../queue/work.js';
 import { openFixer } from '../unit/model/authors.js';
 import { type Mending, mendingResult, mendingStation, mendingTask } from '../unit/model/mending.js';
+import { asUnit, SourceIndex } from '../unit/source/index.js';
 import type { Stage } from '../unit/stage.js';
-import { type Project, siteFor } from './open.js';
-import { receiveInside, type View, viewSchema } from './received.js';
+import { siteFor } from './open.js';
+import { builtOtherwise, receiveWithApi } from './received.js';
+import { frameworkProbes, sendLibrary } from './sending.js';
+import type { Focused } from './unit-focus.js';
 
 const setupSchema = z.object({
   snapshot: parcelId,
-  view: viewSchema,
-  framework: z.enum(FRAMEWORK_NAMES),
+  /** The headers that are indexed even if no source includes them. */
+  named: z.array(z.string()),
+  /** Its place among FRAMEWORKS, or -1 for plain programs. */
+  framework: z.int().min(-1),
   without: llmSchema.shape.without.unwrap(),
 });
 
@@ -26,26 +31,37 @@ export const METHOD_WORK: Work<
 > = {
   name: 'focal methods',
   ...{ setup: setupSchema, task: mendingTask, result: mendingResult },
-  async open({ snapshot, view, framework, without }, place) {
-    const project = await receiveInside(place, snapshot, view);
+  async open({ snapshot, named, framework, without }, place) {
+    const project = await receiveWithApi(place, snapshot);
     const { machine, library, settings } = project;
-    const stage = {
-      ...project,
-      settings: { ...settings, llm: { ...settings.llm, without } },
-      api: await readApi(machine, library),
-      available: chooseFramework(library, framework, () => {}),
-    };
+    const wanted = FRAMEWORKS[framework];
+    const available = wanted && locate(wanted, library);
+    if (wanted && !available) throw builtOtherwise('test frameworks');
+    const index = await SourceIndex.read(machine, library, (file) => named.includes(file));
+    const stage = { ...project, index, available, settings: { ...settings, llm: { ...settings.llm, without } } };
     const { fixer } = await openFixer(stage, await siteFor(project, 'sanitized', place.scratch));
-    return mendingStation(fixer, project.index.methods);
+    return mendingStation(fixer, index.methods);
   },
 };
 
-export function sharedMending({
-  shared,
-  view,
-  available,
-  settings,
-}: Stage & Project & { readonly view: View }): Mending | undefined {
-  const framework = available?.framework.name ?? 'plain';
-  return shared?.queue.crew(METHOD_WORK, { view, framework, snapshot: shared.snapshot, without: settings.llm.without });
+export async function sharedMending(stage: Stage & Focused): Promise<Mending | undefined> {
+  const { shared, library, api, index, available, settings } = stage;
+  if (!shared) return undefined;
+  const named = stage.named.filter(isHeader);
+  // A draft may include any of these by itself.
+  const headers = [
+    ...index.headers.keys(),
+    ...named,
+    ...library.headers.map(({ file }) => relative(library.root, file)),
+  ];
+  const probes = [
+    ...[...new Set(headers)].map((file) => asUnit(library, file)),
+    ...frameworkProbes(library, available),
+  ];
+  return shared.queue.crew(METHOD_WORK, {
+    snapshot: await sendLibrary(shared.queue, stage, { api, probes }),
+    named,
+    framework: FRAMEWORKS.findIndex((each) => each === available?.framework),
+    without: settings.llm.without,
+  });
 }

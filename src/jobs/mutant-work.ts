@@ -1,21 +1,27 @@
 // Batches of mutants, as work for this machine or for a queue.
-import { cp } from 'node:fs/promises';
+import { cp, readdir } from 'node:fs/promises';
+import { join, relative } from 'node:path';
 import { z } from 'zod';
+import { FRAMEWORKS, locate } from '../emit/frameworks/choose.js';
 import type { Mutant } from '../mutants/mutant.js';
 import { ownTests } from '../mutants/own-tests.js';
 import { type Battery, FATES, type Fate, Scorer } from '../mutants/scoring.js';
 import { type Switched, switchMutants } from '../mutants/switched.js';
 import { contentId } from '../program/content-id.js';
-import { listTree } from '../project/tree.js';
+import { hashTree, listTree } from '../project/tree.js';
+import { usedPart, within } from '../project/used-part.js';
 import { sendSnapshot } from '../queue/snapshot.js';
 import { damaged, parcelId } from '../queue/wire.js';
-import { type Crew, eachInTurn, localCrew, type Station, type Work } from '../queue/work.js';
+import { type Crew, eachInTurn, localCrew, type Queue, type Station, type Work } from '../queue/work.js';
+import { cached, cacheFolder, withScratch } from '../system/cache.js';
 import { JobError } from '../system/errors.js';
-import { freshFolder } from '../system/files.js';
+import { freshFolder, readBytes } from '../system/files.js';
+import { type Uses, usesOf, usesUnder } from '../system/watch.js';
 import { buildFiles } from './check-programs.js';
 import { type Project, siteFor } from './open.js';
 import { testFilesIn } from './output.js';
-import { builtOtherwise, receiveProject } from './received.js';
+import { builtOtherwise, receiveLibrary } from './received.js';
+import { frameworkProbes, sendLibrary } from './sending.js';
 
 /** A suite, or else the project's own tests, which `command` may run. */
 export interface Tests {
@@ -27,7 +33,9 @@ const BATCH = 5;
 
 const setupSchema = z.object({
   snapshot: parcelId,
-  suite: parcelId.optional(),
+  /** The files of the suite, or else those that the project's own tests need. */
+  tests: parcelId,
+  isSuite: z.boolean(),
   command: z.string().optional(),
   digest: z.string(),
 });
@@ -37,6 +45,7 @@ const resultSchema = z.object({
   tests: z.int().min(0),
   failing: z.array(z.string()).readonly(),
 });
+type Setup = z.infer<typeof setupSchema>;
 type Task = z.infer<typeof taskSchema>;
 export type Scored = z.infer<typeof resultSchema>;
 
@@ -84,18 +93,52 @@ function stationOf(scorer: Scorer): Station<Task, Scored> {
   };
 }
 
-export const MUTANT_WORK: Work<z.infer<typeof setupSchema>, Task, Scored> = {
+export const MUTANT_WORK: Work<Setup, Task, Scored> = {
   name: 'mutants',
   ...{ setup: setupSchema, task: taskSchema, result: resultSchema, isKept: true },
-  async open({ snapshot, suite, command, digest }, place) {
-    const project = await receiveProject(place, snapshot);
+  async open({ snapshot, tests, isSuite, command, digest }, place) {
+    const project = { ...(await receiveLibrary(place, snapshot)), folder: await place.folder(tests) };
     const switched = await switchMutants(project.machine, project.library);
     if (digestOf(switched) !== digest) throw builtOtherwise('mutants');
     return stationOf(
-      await prepareScorer(project, switched, { command, suite: suite && (await place.folder(suite)) }, place.scratch),
+      await prepareScorer(project, switched, { command, suite: isSuite ? project.folder : undefined }, place.scratch),
     );
   },
 };
+
+/** Builds and runs the tests once, as a worker will. Gives what they use of their own folder, and of the library's. */
+function rehearse(project: Project, switched: Switched, tests: Tests): Promise<Record<'own' | 'library', Uses>> {
+  const { home } = switched.library;
+  const key = contentId([tests.command, tests.suite && hashTree(listTree(tests.suite))]);
+  return cached(join(home, `tests-${key}`), () =>
+    withScratch(async (scratch) => {
+      const uses = await usesOf(project.machine, cacheFolder(), (machine) =>
+        prepareScorer({ ...project, machine }, switched, tests, scratch),
+      );
+      const under = (folder: string): Uses => usesUnder(relative(cacheFolder(), folder), uses);
+      const copy = (await readdir(scratch)).find((name) => /^(suite|own)-/.test(name)) ?? '';
+      return { own: under(join(scratch, copy, tests.suite === undefined ? 'source' : '')), library: under(home) };
+    }),
+  );
+}
+
+async function sendTests(queue: Queue, project: Project, switched: Switched, tests: Tests): Promise<Setup> {
+  const [{ library }, { suite, command }] = [project, tests];
+  const { own, library: uses } = await rehearse(project, switched, tests);
+  // Holdfast itself reads the suite's programs, and writes the mutants over the library's sources.
+  const sources =
+    suite === undefined ? library.units.map(({ file }) => relative(library.root, file)) : testFilesIn(suite);
+  const texts = suite === undefined ? [] : sources.map((file) => readBytes(join(suite, file)));
+  const probes = FRAMEWORKS.filter(({ inSource }) => texts.some((text) => inSource.test(text))).flatMap((framework) =>
+    frameworkProbes(library, locate(framework, library)),
+  );
+  const part = usedPart(suite ?? project.folder, { ...own, read: [...own.read, ...sources] });
+  return {
+    snapshot: await sendLibrary(queue, project, { probes, uses }),
+    tests: sendSnapshot(queue, within(listTree(part.root), part)),
+    ...{ command, isSuite: suite !== undefined, digest: digestOf(switched) },
+  };
+}
 
 /** `scorer` is called for only where there is no queue. */
 export async function mutantCrew(
@@ -105,9 +148,8 @@ export async function mutantCrew(
   scorer: () => Promise<Scorer>,
 ): Promise<Crew<Task, Scored>> {
   if (!project.shared) return localCrew(stationOf(await scorer()), coresFor(project, tests));
-  const { queue, snapshot } = project.shared;
-  const suite = tests.suite && sendSnapshot(queue, listTree(tests.suite));
-  return queue.crew(MUTANT_WORK, { snapshot, suite, command: tests.command, digest: digestOf(switched) });
+  const { queue } = project.shared;
+  return queue.crew(MUTANT_WORK, await sendTests(queue, project, switched, tests));
 }
 
 /** The fates are in the order of the mutants. */

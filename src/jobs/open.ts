@@ -26,7 +26,7 @@ import type { SearchPlan } from '../search/search.js';
 import { JobError } from '../system/errors.js';
 import { type Machine, openMachine } from '../system/machine.js';
 import type { Progress } from './progress.js';
-import { sendProject } from './sharing.js';
+import { sendLibrary } from './sending.js';
 
 export interface Project {
   readonly folder: string;
@@ -35,8 +35,8 @@ export interface Project {
   readonly settings: Settings;
   readonly machine: Machine;
   readonly library: Library;
-  /** With --queue: the project as its workers get it. */
-  readonly shared?: { readonly queue: Queue; readonly snapshot: string };
+  /** With --queue. A subject also has the parcel from which workers build its harness. */
+  readonly shared?: { readonly queue: Queue; readonly snapshot?: string };
 }
 
 export interface Subject extends Project {
@@ -76,7 +76,6 @@ export async function openProject({
   const machine = await openMachine(settings.search.jobs, flags?.sandbox);
   if (machine.sandbox.name === 'none')
     progress.note('Warning: there is no sandbox, so the library runs with your rights');
-  const shared = queue && { queue, snapshot: sendProject(queue, folder, excluded, settingsFolder) };
   progress.status('Building a copy of the library');
   const library = await discover(machine, folder, settings, excluded, withPrograms, (line) => progress.note(line));
   for (const failure of library.failures)
@@ -84,7 +83,13 @@ export async function openProject({
   progress.note(
     `Built ${library.name} with ${library.system}: ${plural(library.units.filter(({ own }) => own).length, 'source file')}`,
   );
-  return { folder, settingsFolder, settings, machine, library, shared };
+  return { folder, settingsFolder, settings, machine, library, shared: queue && { queue } };
+}
+
+/** With --queue, sends the workers what they need to search this API. */
+export async function sharedWith(project: Project, api: Api): Promise<Project['shared']> {
+  const queue = project.shared?.queue;
+  return queue && { queue, snapshot: await sendLibrary(queue, project, { api }) };
 }
 
 /** Guesses the contracts of an API, whose calls must be built into each of `harnesses`. */
@@ -145,7 +150,7 @@ export async function openSubject(opening: Opening): Promise<Subject> {
   opening.progress.note(
     `Found ${plural(api.functions.length, 'function')} in ${headers.length > 4 ? plural(headers.length, 'header') : (headers.length > 0 ? headers : api.includes).join(', ')}`,
   );
-  return { ...project, ...modelOf(project, api, [harness]), harness };
+  return { ...project, ...modelOf(project, api, [harness]), harness, shared: await sharedWith(project, api) };
 }
 
 /** No test took more than milliseconds in the harness. */

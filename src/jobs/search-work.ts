@@ -3,7 +3,6 @@ import { once } from 'node:events';
 import { relative } from 'node:path';
 import { z } from 'zod';
 import { commonApi } from '../aim/common-api.js';
-import { readApi } from '../api/read.js';
 import type { Api } from '../program/api.js';
 import { contentId } from '../program/content-id.js';
 import { constantValues } from '../program/model.js';
@@ -15,18 +14,14 @@ import type { SearchPlan } from '../search/search.js';
 import { deltaSchema, type SliceTask, sliceTaskSchema } from '../search/shared/messages.js';
 import { SharedSlicing, SliceStation } from '../search/shared/slicing.js';
 import type { Delta } from '../search/slice.js';
-import { around } from '../unit/entries.js';
-import type { Opening, Subject } from './open.js';
+import type { Subject } from './open.js';
 import type { Progress } from './progress.js';
-import { builtOtherwise, receiveInside, receiveProject, viewSchema } from './received.js';
-import { sendProject } from './sharing.js';
+import { builtOtherwise, receiveWithApi } from './received.js';
 
 const setupSchema = z.object({
   snapshot: parcelId,
   /** An older version, to compare with. */
   rival: parcelId.optional(),
-  /** Of `holdfast unit`: the harness then holds only what these functions need. */
-  inside: z.object({ view: viewSchema, ways: z.array(z.string()) }).optional(),
   /** Of the coordinator's build, once there is one. */
   digest: z.string().optional(),
 });
@@ -50,20 +45,16 @@ export function rebound(base: Api, head: Api, harness: Harness): Harness {
   return { ...harness, rebound: { constants: constantValues(head), strings: new Map(strings) } };
 }
 
-async function build(place: Workplace, snapshot: string, inside?: Setup['inside']): Promise<Built> {
-  const { machine, library } = await (inside
-    ? receiveInside(place, snapshot, inside.view)
-    : receiveProject(place, snapshot));
-  const whole = await readApi(machine, library);
-  const api = inside ? around(whole, inside.ways) : whole;
+async function build(place: Workplace, snapshot: string): Promise<Built> {
+  const { machine, library, api } = await receiveWithApi(place, snapshot);
   return { library, api, harness: await buildHarness(machine, library, api) };
 }
 
 export const SEARCH_WORK: Work<Setup, SliceTask, Delta> = {
   name: 'a search',
   ...{ setup: setupSchema, task: sliceTaskSchema, result: deltaSchema },
-  async open({ snapshot, rival, inside, digest }, place) {
-    const head = await build(place, snapshot, inside);
+  async open({ snapshot, rival, digest }, place) {
+    const head = await build(place, snapshot);
     if (digest !== undefined && digest !== digestOf(head)) throw builtOtherwise('functions or source files');
     if (rival === undefined) return new SliceStation(head, place);
     const base = await build(place, rival);
@@ -72,19 +63,19 @@ export const SEARCH_WORK: Work<Setup, SliceTask, Delta> = {
   },
 };
 
-/** Has the workers build while this machine does. */
-export function warmUp({ queue, folder, excluded }: Opening): void {
-  queue?.crew(SEARCH_WORK, { snapshot: sendProject(queue, folder, excluded) });
+/** Has the workers build while this machine makes its other builds. */
+export function warmUp({ shared }: Pick<Subject, 'shared'>): void {
+  if (shared?.snapshot) shared.queue.crew(SEARCH_WORK, { snapshot: shared.snapshot });
 }
 
 /** The search's time begins once the workers have built. */
 export function sharedSearch(
   subject: Pick<Subject, 'shared' | 'library' | 'harness'>,
   progress: Progress,
-  { signal, ...more }: Pick<Setup, 'rival' | 'inside'> & Pick<SearchPlan, 'signal'> = {},
+  { signal, ...more }: Pick<Setup, 'rival'> & Pick<SearchPlan, 'signal'> = {},
 ): SearchPlan['share'] {
-  if (!subject.shared) return undefined;
-  const { queue, snapshot } = subject.shared;
+  const { queue, snapshot } = subject.shared ?? {};
+  if (!queue || snapshot === undefined) return undefined;
   return async (premises) => {
     const crew = queue.crew(SEARCH_WORK, { snapshot, ...more, digest: digestOf(subject) });
     progress.status('Waiting for the workers to build');

@@ -1,15 +1,10 @@
-// --queue: runs a job with workers at its disposal, and sends them its project.
-import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import { CONTRACTS_FILE } from '../contracts/user-file.js';
+// --queue: runs a job with workers at its disposal.
+import { resolve } from 'node:path';
 import { libraryFolder } from '../project/discover.js';
-import { checkFlags, type Flags, SETTINGS_FILE } from '../project/settings.js';
-import { listTree } from '../project/tree.js';
+import { checkFlags, type Flags } from '../project/settings.js';
 import { duration, flag } from '../project/values.js';
 import { addressOf } from '../queue/address.js';
-import { sendSnapshot } from '../queue/snapshot.js';
 import type { Queue } from '../queue/work.js';
-import { cacheFolder } from '../system/cache.js';
 import { UsageError } from '../system/errors.js';
 import type { Progress } from './progress.js';
 
@@ -60,19 +55,4 @@ export async function withQueue<T>(
   } finally {
     await queue.close(isDone);
   }
-}
-
-/** Gives the id of a snapshot that holds the project, with the settings and the contracts of `settingsFolder`. */
-export function sendProject(
-  queue: Pick<Queue, 'put'>,
-  folder: string,
-  excluded: readonly string[] = [],
-  settingsFolder = folder,
-): string {
-  const settings = [SETTINGS_FILE, CONTRACTS_FILE].map((file) => [file, join(settingsFolder, file)] as const);
-  return sendSnapshot(
-    queue,
-    listTree(folder, [...excluded, cacheFolder()]),
-    Object.fromEntries(settings.filter(([, path]) => existsSync(path))),
-  );
 }

@@ -16,7 +16,12 @@ export function readUtf8(path: string): string {
 
 /** A name's letters and its extension, without the second extension that an editor may add. */
 function spellingOf(fileName: string): { stem: string; extension: string } {
-  const { name, ext } = parse(fileName.toLowerCase().trim().replace(/(?<=\.toml)\.(txt|toml)$/, ''));
+  const { name, ext } = parse(
+    fileName
+      .toLowerCase()
+      .trim()
+      .replace(/(?<=\.toml)\.(txt|toml)$/, ''),
+  );
   return { stem: name.replace(/[^a-z]/g, ''), extension: ext };
 }
 

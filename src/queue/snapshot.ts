@@ -4,7 +4,8 @@ import { mkdir, symlink, utimes, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
 import { z } from 'zod';
 import { LIMITS } from '../program/limits.js';
-import { readable, type Tree } from '../project/tree.js';
+import { readable } from '../project/tree.js';
+import type { Part } from '../project/used-part.js';
 import { cached, cacheFolder } from '../system/cache.js';
 import { JobError } from '../system/errors.js';
 import { isInside } from '../system/files.js';
@@ -12,7 +13,7 @@ import { damaged, parcelId } from './wire.js';
 import type { Queue, Workplace } from './work.js';
 
 const PART_BYTES = 4 * 2 ** 20;
-/** Where people keep keys. */
+/** Where people keep keys. These stay here even if a makefile includes one. */
 const SECRET = /^\.(env(rc|\..*)?|netrc)$/;
 
 /** With a `.git`, a snapshot could give git commands to run. */
@@ -51,22 +52,24 @@ const partSchema = z.instanceof(Uint8Array).refine(({ length }) => length <= PAR
 /** `more` gives further files, each by its path in the snapshot and its path here. */
 export function sendSnapshot(
   queue: Pick<Queue, 'put'>,
-  tree: Tree,
+  tree: Part,
   more: Readonly<Record<string, string>> = {},
 ): string {
-  const { root } = tree;
+  const [{ root }, blanks] = [tree, new Set(tree.blanks)];
   const own = tree.files
     .filter((file) => !SECRET.test(basename(file)))
     .map((file) => [file, join(root, file)] as const);
   const sources = [...new Map([...own, ...Object.entries(more)])];
-  if (sources.reduce((sum, [, from]) => sum + readable(() => statSync(from)).size, 0) > LIMITS.snapshotBytes)
+  const sizes = sources.map(([path, from]) => (blanks.has(path) ? 0 : readable(() => statSync(from)).size));
+  if (sizes.reduce((sum, size) => sum + size, 0) > LIMITS.snapshotBytes)
     throw new JobError(
-      `${root} holds over ${LIMITS.snapshotBytes / 2 ** 30} GiB, which is more than goes through a queue.`,
-      "Give the library's own folder, or a clean checkout of it.",
+      `The build reads over ${LIMITS.snapshotBytes / 2 ** 30} GiB of files, which is the most that goes through a queue.`,
+      'Run without --queue.',
     );
   const contents: Buffer[] = [];
   const dated = sources.map(([path, from]) => {
-    const [{ mode, mtimeMs }, content] = readable(() => [statSync(from), readFileSync(from)] as const);
+    const { mode, mtimeMs } = readable(() => statSync(from));
+    const content = blanks.has(path) ? Buffer.alloc(0) : readable(() => readFileSync(from));
     contents.push(content);
     return { path, size: content.length, isProgram: (mode & 0o100) !== 0, time: Math.round(mtimeMs) };
   });

@@ -38,7 +38,10 @@ async function mutated(
   );
   const folder = join(library.home, `switches-${contentId([focal.map(({ keys }) => keys), seed])}`);
   return cached(folder, async () => {
-    const sites = await askReader<Site[][]>(machine, library, 'mutants', { units, toolchain: machine.toolchain } satisfies Question);
+    const sites = await askReader<Site[][]>(machine, library, 'mutants', {
+      units,
+      toolchain: machine.toolchain,
+    } satisfies Question);
     const all = units
       .flatMap((unit, index) => (sites[index] ?? []).map((site) => ({ ...site, file: pathOf(unit), original: '' })))
       .filter(

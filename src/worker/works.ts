@@ -1,5 +1,4 @@
 // All that a worker does for a queue.
-import { HISTORY_WORK } from '../bench/history-work.js';
 import { CASE_WORK } from '../gym/build/case-work.js';
 import { TRIAL_WORK } from '../gym/judge/trial-work.js';
 import { METHOD_WORK } from '../jobs/method-work.js';
@@ -11,7 +10,6 @@ export const WORKS: readonly Work<unknown, unknown, unknown>[] = [
   SEARCH_WORK,
   METHOD_WORK,
   MUTANT_WORK,
-  HISTORY_WORK,
   CASE_WORK,
   TRIAL_WORK,
 ];

@@ -80,6 +80,8 @@ export interface Adapter {
   readonly production: readonly string[];
   /** Whether a group's tests share a process, so that one may fail by what another computed. */
   readonly sharesProcess: boolean;
+  /** Files by whose order its programs are named. A worker needs each name, even of one that is not compiled. */
+  readonly numbered?: readonly string[];
   isTestFile(path: string): boolean;
   survey(): Promise<Survey>;
   /** Files of tests that the survey knows nothing of, though they may show a bug. */

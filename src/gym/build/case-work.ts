@@ -3,9 +3,10 @@ import { z } from 'zod';
 import { damaged, parcelId } from '../../queue/wire.js';
 import { adapted, type Crew, localCrew, type Queue, type Work } from '../../queue/work.js';
 import { withScratch } from '../../system/cache.js';
-import type { Subject, Survey } from '../adapters/adapter.js';
+import type { Survey } from '../adapters/adapter.js';
 import { BUG_TYPES } from '../bugs/all.js';
 import { testSchema } from '../cases/case.js';
+import type { Opened } from '../cases/project.js';
 import {
   filesSchema,
   projectSchema,
@@ -95,20 +96,22 @@ export const CASE_WORK: Work<SharedProject, z.infer<typeof taskSchema>, Made> = 
 };
 
 /**
- * Is called before the project is built here, so that the workers build it meanwhile. A model or an agent is asked only here,
+ * Is called before the tests are surveyed here, so that the workers build meanwhile. A model or an agent is asked only here,
  * so where one takes part (`isAuthored`), the workers get each build and each verdict by itself.
  */
-export function hireMakers(
+export async function hireMakers(
   queue: Queue | undefined,
-  subject: Subject,
+  opened: Opened,
   isAuthored: boolean,
-): (works: Works, lengths: readonly Bucket[]) => Crew<Try, Made> {
+): Promise<(works: Works, lengths: readonly Bucket[]) => Crew<Try, Made>> {
   if (!queue) return (works) => localCrew({ run: (each) => makeHere(works, each) }, works.opened.machine.jobs);
-  const project = sendStored(queue, subject);
+  const { project, withheld } = await sendStored(queue, opened);
   if (isAuthored) {
     const crew = queue.crew(TRIAL_WORK, project);
     return (works) =>
-      adapted(crew, ({ candidate, slot }) => new Maker(works, examinerFrom(crew), candidate, slot).make());
+      adapted(crew, ({ candidate, slot }) =>
+        new Maker(works, examinerFrom(crew, opened, withheld), candidate, slot).make(),
+      );
   }
   const crew = queue.crew(CASE_WORK, project);
   return ({ contexts: { survey }, seed, depths }, lengths) => {

@@ -24,7 +24,7 @@ export const testSchema = z.object({
   group: z.string(),
   launch: z.object({ cwd: z.string(), args: z.array(z.string()).readonly() }).optional(),
 });
-export const caseSchema = z.object({
+const caseSchema = z.object({
   format: z.literal(1),
   case_id: name,
   repo_id: name,
@@ -50,7 +50,7 @@ export const caseSchema = z.object({
   transformed_by: z.string(),
   test: testSchema,
 });
-export const contextSchema = z.object({
+const contextSchema = z.object({
   format: z.literal(1),
   trace_id: z.string(),
   trace_bucket: z.string(),

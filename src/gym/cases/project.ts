@@ -95,7 +95,7 @@ export function loadProject(out: string, id: string): Subject {
   return { id, name, root, options, files: tree.files };
 }
 
-function adapterFor(premises: Premises): Promise<Adapter> {
+export function adapterFor(premises: Premises): Promise<Adapter> {
   const { files, name } = premises.subject;
   if (files.includes(ADAPTER_FILE)) return Described.open(premises);
   if (files.includes('pom.xml')) return Maven.open(premises);

@@ -10,13 +10,13 @@ import { byEachGrouping, counted, type Grouping, type Score, scoreOf } from './g
 export const EVALUATIONS = 'evaluations';
 export const RESULTS_FILE = 'results.json';
 
-export const settingSchema = z.object({
+const settingSchema = z.object({
   agent: z.string(),
   context: z.boolean(),
   seconds: z.number(),
   attempts: z.number(),
 });
-export const resultSchema = z.object({
+const resultSchema = z.object({
   outcome: z.enum(OUTCOMES),
   detail: z.string().optional(),
   attempts: z.number(),

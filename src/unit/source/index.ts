@@ -39,7 +39,13 @@ export function readFacts(
     const count = Math.min(jobs, Math.ceil(units.length / LEAST_EACH));
     const shares = Array.from({ length: count }, (_, turn) => units.filter((__, index) => index % count === turn));
     const read = (share: Question['units']): Promise<Facts> =>
-      askReader(machine, { home }, 'unit/source', { library: { root, home }, units: share, toolchain } satisfies Question, folders);
+      askReader(
+        machine,
+        { home },
+        'unit/source',
+        { library: { root, home }, units: share, toolchain } satisfies Question,
+        folders,
+      );
     return merged(await Promise.all(shares.map(read)));
   });
 }

@@ -41,12 +41,14 @@ export class Native implements Adapter {
   readonly name = 'native';
   readonly sharesProcess = false;
   readonly production: readonly string[];
+  readonly numbered: readonly string[];
   private readonly strictness = new Map<Unit, boolean>();
 
   private constructor(
     private readonly premises: Premises,
     private readonly recording: Recording,
   ) {
+    this.numbered = recording.system === 'sources' ? premises.subject.files.filter(isSource) : [];
     const compiled = new Set(recording.units.flatMap(({ file, includes }) => [file, ...includes]));
     this.production = premises.subject.files.filter(
       (file) => compiled.has(join(ROOT, file)) && partOf(file, true) === 'library' && !this.isTestFile(file),
