@@ -4,11 +4,13 @@ export const LIMITS = {
   functions: 20_000,
   /** Of the public headers together. */
   headerBytes: 32 * 2 ** 20,
+  /** Of any one file that is read as text. Node holds no string of twice that. */
+  textBytes: 256 * 2 ** 20,
   /** Of the library's folder, which is copied. */
   files: 200_000,
   treeBytes: 4 * 2 ** 30,
   folderDepth: 64,
-  /** Of that folder, where it goes through a queue. */
+  /** Of the files that the build reads, where they go through a queue. */
   snapshotBytes: 2 ** 30,
   /** Of a model's answer, and of the reply that holds it. */
   answerCharacters: 200_000,

@@ -1,3 +1,5 @@
+import { LIMITS } from '../program/limits.js';
+
 /** A failure that the user can mend: its cause, what to do next, and the exit code. */
 export class HoldfastError extends Error {
   constructor(
@@ -30,6 +32,12 @@ export const fullDisk = (where: string): JobError =>
   new JobError(
     `The disk is full: ${where}`,
     'Free some room, perhaps with `holdfast cache --clear`, and run again. The earlier results are whole.',
+  );
+
+export const tooLargeText = (path: string, bytes: number): JobError =>
+  new JobError(
+    `${path} holds ${Math.ceil(bytes / 2 ** 20)} MiB, and the limit for a source or text file is ${LIMITS.textBytes / 2 ** 20} MiB.`,
+    "Split it, or move it out of the library's folder.",
   );
 
 export function messageOf(error: unknown): string {

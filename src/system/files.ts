@@ -1,7 +1,9 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, isAbsolute, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { LIMITS } from '../program/limits.js';
+import { tooLargeText } from './errors.js';
 
 /** A file that ships with Holdfast, by its path from the package's root. */
 export function packageFile(path: string): string {
@@ -44,5 +46,8 @@ export const readText = (path: string): string => Buffer.from(readBytes(path), '
 
 /** One character per byte, so that offsets agree with the compiler's. Empty if the file is missing. */
 export function readBytes(path: string): string {
-  return existsSync(path) ? readFileSync(path, 'latin1') : '';
+  if (!existsSync(path)) return '';
+  const { size } = statSync(path);
+  if (size > LIMITS.textBytes) throw tooLargeText(path, size);
+  return readFileSync(path, 'latin1');
 }
