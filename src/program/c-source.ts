@@ -1,7 +1,8 @@
 // Just enough reading of C text to learn from comments, macros and the project's own tests.
 
+/** A string's plain characters are matched in runs. One at a time, a literal of some megabytes overflows the stack. */
 const LITERAL_OR_COMMENT =
-  /(?<=\bR)"(\w*)\([^]*?\)\1"|"(?:[^"\\\n]|\\[^])*"|'(?:[^'\\\n]|\\.)*'|\/\*[^]*?\*\/|\/\/[^\n]*(?:\n[ \t]*\/\/[^\n]*)*/g;
+  /(?<=\bR)"(\w*)\([^]*?\)\1"|"[^"\\\n]*(?:\\[^][^"\\\n]*)*"|'(?:[^'\\\n]|\\.)*'|\/\*[^]*?\*\/|\/\/[^\n]*(?:\n[ \t]*\/\/[^\n]*)*/g;
 const ESCAPES: Readonly<Record<string, string>> = {
   n: '\n',
   t: '\t',
@@ -61,7 +62,7 @@ export function charactersIn(code: string): string[] {
 
 /** The arguments of the call whose bracket opens at `open`, and the offset after it. */
 export function argumentsAt(code: string, open: number): { args: string[]; end: number } | undefined {
-  const token = /"(?:[^"\\\n]|\\[^])*"|'(?:[^'\\\n]|\\.)*'|[(){}[\],;]/g;
+  const token = /"[^"\\\n]*(?:\\[^][^"\\\n]*)*"|'(?:[^'\\\n]|\\.)*'|[(){}[\],;]/g;
   token.lastIndex = open;
   const args: string[] = [];
   let depth = 0;

@@ -26,7 +26,7 @@ const NO_NAME =
 
 function blanked(source: string): string {
   return withoutComments(source).replace(
-    /"(?:[^"\\\n]|\\[^])*"|'(?:[^'\\\n]|\\.)*'/g,
+    /"[^"\\\n]*(?:\\[^][^"\\\n]*)*"|'(?:[^'\\\n]|\\.)*'/g,
     (text) => text.charAt(0) + text.slice(1, -1).replace(/[^\n]/g, ' ') + text.charAt(0),
   );
 }

@@ -1,13 +1,26 @@
 import { createHash } from 'node:crypto';
-import { constants, existsSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import {
+  closeSync,
+  constants,
+  existsSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  readlinkSync,
+  realpathSync,
+  statSync,
+  unlinkSync,
+} from 'node:fs';
 import { chmod, copyFile, mkdir, rm, symlink, utimes } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import pMap from 'p-map';
 import { isHeader, isSource } from '../program/language.js';
 import { LIMITS } from '../program/limits.js';
 import { plural } from '../program/words.js';
-import { JobError, messageOf, UsageError } from '../system/errors.js';
+import { JobError, messageOf, tooLargeText, UsageError } from '../system/errors.js';
 import { isInside } from '../system/files.js';
+import { isSystemPath } from '../system/warden.js';
 
 /** A project's files as the user has them, by their paths from its root. */
 export interface Tree {
@@ -80,9 +93,15 @@ export function hashTree({ root, files, links }: Tree): string {
   const sizes = files.map((file) => readable(() => statSync(join(root, file))).size);
   if (sizes.reduce((sum, size) => sum + size, 0) > LIMITS.treeBytes)
     throw tooLarge(root, `over ${LIMITS.treeBytes / 2 ** 30} GiB`);
+  const chunk = Buffer.allocUnsafe(2 ** 20);
   for (const file of files) {
-    const content = readable(() => readFileSync(join(root, file)));
-    hash.update(`${file}\0${statSync(join(root, file)).mode & 0o100}\0${content.length}\0`).update(content);
+    const { mode, size } = statSync(join(root, file));
+    if (size > LIMITS.textBytes && (isSource(file) || isHeader(file))) throw tooLargeText(join(root, file), size);
+    hash.update(`${file}\0${mode & 0o100}\0${size}\0`);
+    // Node reads no file of over 2 GiB at once.
+    const descriptor = readable(() => openSync(join(root, file), 'r'));
+    for (let count: number; (count = readSync(descriptor, chunk)) > 0; ) hash.update(chunk.subarray(0, count));
+    closeSync(descriptor);
   }
   for (const link of links) hash.update(`${link}\0${readlinkSync(join(root, link))}\0`);
   return hash.digest('hex');
@@ -95,6 +114,20 @@ export function strayLinks({ root, links }: Tree): string[] {
     if (!existsSync(path) || isInside(root, realpathSync(path))) return false;
     return isSource(link) || isHeader(link) || statSync(path).isDirectory();
   });
+}
+
+/** A link that a build made leads nowhere in the sandbox, but Holdfast would follow it to a file of the user's. */
+export function removeEscapingLinks(folder: string): void {
+  const root = realpathSync(folder);
+  const visit = (parent: string): void => {
+    for (const entry of readdirSync(parent, { withFileTypes: true })) {
+      const path = join(parent, entry.name);
+      if (entry.isDirectory()) visit(path);
+      const target = entry.isSymbolicLink() && existsSync(path) ? realpathSync(path) : root;
+      if (!isInside(root, target) && !isSystemPath(target)) unlinkSync(path);
+    }
+  };
+  visit(root);
 }
 
 /** Times are kept, or make would regenerate files with tools that the user may lack. */

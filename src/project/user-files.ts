@@ -27,7 +27,7 @@ function spellingOf(fileName: string): { stem: string; extension: string } {
 
 function isNearMiss(found: string, wanted: string): boolean {
   const [one, other] = [spellingOf(found), spellingOf(wanted)];
-  return distance(one.stem, other.stem) + distance(one.extension, other.extension) <= 1;
+  return !found.endsWith('~') && distance(one.stem, other.stem) + distance(one.extension, other.extension) <= 1;
 }
 
 /**

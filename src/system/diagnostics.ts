@@ -18,6 +18,7 @@ export function parseDiagnostics(output: string): Diagnostic[] {
 }
 
 const ERROR_FORMS = [
+  /^sandbox: it went past its limit.*/m,
   /^.+:\d+:(\d+:)? (fatal )?error: .*/m,
   /^CMake Error.*(\n+ {2}.*){0,3}/m,
   /^.*(undefined (symbol|reference)|ERROR:|\berror:|command not found|: not found).*/m,

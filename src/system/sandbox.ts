@@ -103,6 +103,8 @@ export async function runConfined(sandbox: Sandbox, job: Confined, seconds = 180
   clearTimeout(timer);
   signal?.removeEventListener('abort', stop);
   throwIfCancelled();
+  if (state.size > OUTPUT_LIMIT)
+    output.push(Buffer.from(`\nsandbox: it went past its limit of ${OUTPUT_LIMIT >> 20} MiB of output`));
   if (exitCode !== 0) checkRoom(job, textOf(output));
   return {
     ok: exitCode === 0 && state.size <= OUTPUT_LIMIT,
