@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { isManual } from '../contracts/docs/markup.js';
 import { isHeader, isSource } from '../program/language.js';
 import { partOf } from '../project/classify.js';
-import { listTree } from '../project/tree.js';
+import { listTree, removeEscapingLinks } from '../project/tree.js';
 import type { Repository } from '../system/git.js';
 
 const MENDS = /\b(fix(e[sd])?|bug|correct(s|ed)?|wrong(ly)?|incorrect(ly)?|regression)\b/i;
@@ -49,6 +49,7 @@ export async function candidateFixes(
 export async function blind(fix: string, parent: string): Promise<void> {
   const mayTell = (file: string): boolean =>
     !BUILD_FILE.test(basename(file)) && (partOf(file) === 'usage' || isManual(file) || TELLS.test(basename(file)));
+  removeEscapingLinks(fix);
   for (const file of listTree(fix).files.filter(mayTell)) await rm(join(fix, file));
   for (const file of listTree(parent).files.filter(mayTell))
     await cp(join(parent, file), join(fix, file), { preserveTimestamps: true });

@@ -20,7 +20,7 @@ import { make } from './systems/make.js';
 import { meson } from './systems/meson.js';
 import { sources } from './systems/sources.js';
 import { BuildFailure, type BuildSystem, type Site, succeeded } from './systems/system.js';
-import { copyTree, hashTree, listTree, strayLinks, type Tree } from './tree.js';
+import { copyTree, hashTree, listTree, removeEscapingLinks, strayLinks, type Tree } from './tree.js';
 import { buildVariant, runTool } from './variants.js';
 
 /** In the order tried. A compilation database comes late: it does not say which files are the library. */
@@ -69,7 +69,9 @@ async function attempt(
     withPrograms,
     jobs: machine.jobs,
     run: (command, cwd, env) =>
-      runConfined(machine.sandbox, { command, cwd, write: [home], env: { ...compilers, ...env } }),
+      runConfined(machine.sandbox, { command, cwd, write: [home], env: { ...compilers, ...env } }).finally(() =>
+        removeEscapingLinks(home),
+      ),
   };
   const library = {
     ...(await conclude(await system.describe(site), site, settings)),

@@ -4,7 +4,8 @@ import { withoutComments } from '../program/c-source.js';
 import { type Branch, branchesIn } from '../program/conditionals.js';
 import { isHeader, isSource, type Language } from '../program/language.js';
 import { identifiersIn } from '../program/words.js';
-import { readBytes } from '../system/files.js';
+import { isInside, readBytes } from '../system/files.js';
+import { isSystemPath } from '../system/warden.js';
 import { isPrivateHeader, partOf } from './classify.js';
 import type { Header } from './library.js';
 import type { InstalledHeader } from './systems/system.js';
@@ -81,7 +82,9 @@ export interface HeaderClues {
 export function publicHeaders(clues: HeaderClues, chosen: readonly string[] | undefined): Header[] {
   const { root, installed, language } = clues;
   const isOwnHeader = (file: string): boolean => (language === 'c' ? file.endsWith('.h') : isHeader(file));
-  const shipped = installed.filter(({ file }) => isOwnHeader(file) && existsSync(file));
+  // An install rule may name any path, also one that the sandbox hid from the build.
+  const isInReach = (file: string): boolean => isInside(dirname(root), file) || isSystemPath(file);
+  const shipped = installed.filter(({ file }) => isOwnHeader(file) && isInReach(file) && existsSync(file));
   const spelled = (file: string): Header =>
     spell(join(root, file), shipped.find((each) => each.file === join(root, file))?.installedAs ?? file);
   if (chosen) return chosen.map(spelled);
