@@ -23,7 +23,7 @@ interface Answer {
 async function ask(folder: string, args: readonly string[], env: Record<string, string> = {}): Promise<Answer> {
   const result = await execa('git', ['-C', folder, ...SETTINGS.flatMap((each) => ['-c', each]), ...args], {
     reject: false,
-    env: { ...ENVIRONMENT, GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', GIT_LFS_SKIP_SMUDGE: '1', ...env },
+    env: { ...ENVIRONMENT, GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', ...env },
   });
   if (result.code === 'ENOENT')
     throw new JobError('git is not installed.', 'Install it, or name folders in place of revisions.');
@@ -95,10 +95,24 @@ export class Repository {
     return ok && text !== base;
   }
 
+  /** The environment that turns off every filter. One would run outside the sandbox, and may be a script of the commit's. */
+  private async withoutFilters(): Promise<Record<string, string>> {
+    const keys = (await this.read(['config', '--list', '--name-only', '-z']))
+      .split('\0')
+      .filter((key) => /^filter\..+\.(smudge|clean|process|required)$/.test(key));
+    // These come after any that the user's environment gives.
+    const first = Number(process.env.GIT_CONFIG_COUNT) || 0;
+    const settings = keys.flatMap((key, index): [string, string][] => [
+      [`GIT_CONFIG_KEY_${first + index}`, key],
+      [`GIT_CONFIG_VALUE_${first + index}`, ''],
+    ]);
+    return { ...Object.fromEntries(settings), GIT_CONFIG_COUNT: String(first + keys.length) };
+  }
+
   /** Writes the whole tree of a commit, with its submodules. Returns the paths of those that are not at hand. */
   async export(commit: string, to: string): Promise<string[]> {
     await mkdir(to, { recursive: true });
-    const env = { GIT_INDEX_FILE: `${to}.index` };
+    const env = { GIT_INDEX_FILE: `${to}.index`, ...(await this.withoutFilters()) };
     const gitDir = await this.read(['rev-parse', '--absolute-git-dir']);
     const copy = new Repository(to, '');
     for (const args of [
