@@ -7,10 +7,12 @@ import { z } from 'zod';
 import { writeTexts } from '../dist/gym/source/files.js';
 import { Checkpoints } from '../dist/jobs/checkpoints.js';
 import { openSubject, planFor } from '../dist/jobs/open.js';
-import { sendProject } from '../dist/jobs/sharing.js';
+import { receiveLibrary } from '../dist/jobs/received.js';
+import { listTree } from '../dist/project/tree.js';
+import { buildHarness } from '../dist/runner/harness.js';
 import { withCleanup } from '../dist/program/lifetimes.js';
 import { addressOf, withoutPasswords } from '../dist/queue/address.js';
-import { receiveSnapshot } from '../dist/queue/snapshot.js';
+import { receiveSnapshot, sendSnapshot } from '../dist/queue/snapshot.js';
 import { Watch } from '../dist/queue/watch.js';
 import { decode, encode, idOf } from '../dist/queue/wire.js';
 import { withRunner } from '../dist/runner/runner.js';
@@ -113,13 +115,43 @@ describe('an address', () => {
   });
 });
 
+it('a library is sent as the files that the compiler reads, generated ones too, and builds elsewhere', async () => {
+  const folder = folderWith({
+    'CMakeLists.txt': `cmake_minimum_required(VERSION 3.16)
+project(cap C)
+configure_file(most.h.in most.h)
+file(WRITE \${CMAKE_BINARY_DIR}/far.h "#include \\"\${CMAKE_SOURCE_DIR}/parts/least.inc\\"")
+add_library(cap cap.c)
+target_include_directories(cap PRIVATE \${CMAKE_BINARY_DIR})`,
+    'cap.c':
+      '#include "cap.h"\n#include "most.h"\n#include "far.h"\nint cap(count n) { return n > MOST ? LEAST : n; }\n',
+    'cap.h': '#include "parts/count.def"\nint cap(count n);\n',
+    ...{
+      'most.h.in': '#define MOST 9\n',
+      'parts/least.inc': '#define LEAST 1\n',
+      'parts/count.def': 'typedef int count;\n',
+    },
+    ...{ '.gitignore': 'parts/\n', 'Holdfast.toml': '[search]\nseed = 7\n', 'holdfast.contracts.toml': '' },
+    ...{ 'NOTES.md': 'Private', 'parts/plan.txt': 'Private', 'drafts/next.c': 'int next;\n' },
+  });
+  const { put, parcel } = depot();
+  const { shared, harness } = await openSubject({ folder, progress, flags: { jobs: '1' }, queue: { put } });
+  const place = { jobs: 1, parcel, folder: (id) => receiveSnapshot(id, parcel) };
+  const received = await receiveLibrary(place, shared.snapshot);
+  expect(Object.keys(contentsOf(received.folder)).sort()).toEqual([
+    ...['build/far.h', 'build/most.h', 'holdfast.toml'],
+    ...['source/cap.c', 'source/cap.h', 'source/parts/count.def', 'source/parts/least.inc'],
+  ]);
+  expect(received.settings.search.seed).toBe(7);
+  expect((await buildHarness(received.machine, received.library, received.api)).thunks).toEqual(harness.thunks);
+});
+
 describe('a snapshot', () => {
-  it('holds the project and its settings, and neither keys nor what lies outside', async () => {
+  it('holds the files of a folder, and neither keys nor what lies outside', async () => {
     const files = {
       'a.c': 'int a;',
       'src/é b.h': '',
       configure: '#!/bin/sh\n',
-      'holdfast.toml': '# Mine\n',
       big: 'x'.repeat(5 << 20),
     };
     const folder = folderWith({ ...files, '.env': 'KEY=1', 'src/.env.local': 'KEY=2', '.git/config': '' });
@@ -128,14 +160,14 @@ describe('a snapshot', () => {
     symlinkSync('../a.c', join(folder, 'src/near.c'));
     symlinkSync(join(folderWith({ secret: 'x' }), 'secret'), join(folder, 'far'));
     const { put, parcel } = depot();
-    const id = sendProject({ put }, folder);
+    const id = sendSnapshot({ put }, listTree(folder));
     const copy = await receiveSnapshot(id, parcel);
     expect(contentsOf(copy)).toEqual({ ...files, 'src/near.c': 'int a;' });
     expect(readlinkSync(join(copy, 'src/near.c'))).toBe('../a.c');
     const [script, source] = ['configure', 'a.c'].map((name) => statSync(join(copy, name)));
     expect([script.mode & 0o100, source.mode & 0o100, script.mtimeMs < source.mtimeMs]).toEqual([0o100, 0, true]);
     utimesSync(join(folder, 'configure'), 2000, 2000);
-    expect(sendProject({ put }, folder)).toBe(id);
+    expect(sendSnapshot({ put }, listTree(folder))).toBe(id);
   });
 
   const file = (path, size = 0) => ({ path, size, isProgram: false, age: 0 });

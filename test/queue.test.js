@@ -16,7 +16,9 @@ import { commit, METER, meterWith, repositoryWith } from './support/repositories
 
 const PASSWORD = 'op/en sesame';
 const QUICK = { node: ['--no-opt'] };
+const PRIVATE = { 'NOTES.md': 'Never sent.\n', 'plans/next.txt': 'Never sent.\n' };
 const CLIP = {
+  ...PRIVATE,
   'clip.h': 'int clip_low(int value);\nint clip_high(int value);\nint clip_sign(int value);\n',
   'clip.c': `#include "clip.h"\n${['low:value < 0', 'high:value > 9', 'sign:value == 5']
     .map((each) => each.split(':'))
@@ -29,7 +31,12 @@ const CLIP = {
     '#include <assert.h>\n#include "clip.h"\nint main(void) {\n    assert(clip_low(3) + clip_high(3) + clip_sign(3) == 9);\n    return 0;\n}\n',
 };
 
-const [data, caches, meter, clip] = [folderWith(), [folderWith(), folderWith()], folderWith(METER), folderWith(CLIP)];
+const [data, caches, meter, clip] = [
+  folderWith(),
+  [folderWith(), folderWith()],
+  folderWith({ ...METER, ...PRIVATE }),
+  folderWith(CLIP),
+];
 const outFolder = () => join(folderWith(), 'out');
 let [port, url, redis, workers] = [];
 const restart = async () => (redis = await startRedis(data, port, '--requirepass', PASSWORD));
@@ -197,7 +204,7 @@ it('a gym build gives the local cases though its coordinator is killed, and work
   expect(scored.all).toMatch(/Shared 3 jobs[^]*3 of 3 cases validated/);
 });
 
-it('an agent injects here while the workers build, and the baseline runs on a worker', async () => {
+it('an agent injects here while the workers build, and a worker judges the baseline', async () => {
   const out = outFolder();
   const flags = [
     '--cases',
@@ -228,8 +235,8 @@ it("workers mend a model's drafts and search toward the methods", async () => {
   expect(workers.map((each) => each.output()).join()).toContain('Working on focal methods');
 });
 
-it('a worker tries a past bug, and its files come back', async () => {
-  const [folder, out] = [repositoryWith(meterWith(['? 1 : 10', '? 1 : 11'])), outFolder()];
+it('workers search for a past bug', async () => {
+  const [folder, out] = [repositoryWith({ ...meterWith(['? 1 : 10', '? 1 : 11']), ...PRIVATE }), outFolder()];
   const fix = commit(folder, 'Fix the coarse step', METER);
   const args = [
     'bench',
@@ -246,7 +253,7 @@ it('a worker tries a past bug, and its files come back', async () => {
     '--queue',
     url,
   ];
-  expect((await holdfast(args)).all).toMatch(/Shared 1 job [^]*diff +1 of 1/);
+  expect((await holdfast(args)).all).toMatch(/Shared \d+ jobs? [^]*diff +1 of 1/);
   expect(readFileSync(join(out, 'history', fix.slice(0, 10), 'diff/diff.md'), 'utf8')).toContain('meter_step');
 });
 
@@ -255,6 +262,7 @@ describe('a worker declines', () => {
     withQueue(['test'], { queue: url, out: outFolder() }, progress, async ({ queue }) =>
       queue.crew(work, await setupFor(queue)).ready(),
     );
+  const sent = { home: '/elsewhere/cache/builds/0', root: '', files: [], units: [], headers: [] };
   const manifest = { format: 1, name: 'p', folders: [], files: [], links: [], parts: [] };
 
   it('a snapshot that leaves its folder, one that lacks its hash, and a message that is not valid', async () => {
@@ -266,7 +274,9 @@ describe('a worker declines', () => {
       return { snapshot };
     };
     const outcomes = await Promise.allSettled([
-      ready(SEARCH_WORK, (queue) => ({ snapshot: queue.put({ ...manifest, folders: ['../out'] }) })),
+      ready(SEARCH_WORK, (queue) => ({
+        snapshot: queue.put({ library: sent, snapshot: queue.put({ ...manifest, folders: ['../out'] }) }),
+      })),
       ready(SEARCH_WORK, tampered),
       ready(MUTANT_WORK, () => ({ snapshot: '../../etc' })),
     ]);
@@ -354,6 +364,12 @@ it.each([
   const result = await holdfast([command, `--queue=${await address()}`]);
   expect(result).toMatchObject({ exitCode, stderr: expect.stringMatching(message) });
   expect(result.all).not.toContain('sesame');
+});
+
+it('no worker got a file that no build reads', () => {
+  const texts = caches.flatMap((cache) => Object.values(contentsOf(join(cache, 'snapshots'))));
+  expect(texts).toEqual(expect.arrayContaining([CLIP['clip.c'], CLIP['tests/test_clip.c']]));
+  expect(texts).not.toContain(PRIVATE['NOTES.md']);
 });
 
 it('all that is left in the server expires, and only commands that failed have left a store', async () => {
