@@ -4,6 +4,7 @@ import { deflateRawSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { z } from 'zod';
+import { examinerFrom } from '../dist/gym/judge/trial-work.js';
 import { writeTexts } from '../dist/gym/source/files.js';
 import { Checkpoints } from '../dist/jobs/checkpoints.js';
 import { openSubject, planFor } from '../dist/jobs/open.js';
@@ -144,6 +145,13 @@ target_include_directories(cap PRIVATE \${CMAKE_BINARY_DIR})`,
   ]);
   expect(received.settings.search.seed).toBe(7);
   expect((await buildHarness(received.machine, received.library, received.api)).thunks).toEqual(harness.thunks);
+});
+
+it('a gym change that names a file which the workers lack is tried here', async () => {
+  const crew = { run: async () => ({ failures: 'there' }) };
+  const opened = { subject: { root: folderWith() }, adapter: { bench: () => ({ test: async () => 'here' }) } };
+  const tried = (text) => examinerFrom(crew, opened, ['data/rare.txt']).test(new Map([['a.c', text]]), []);
+  expect([await tried('load("usual.txt");'), await tried('load("data/rare.txt");')]).toEqual(['there', 'here']);
 });
 
 describe('a snapshot', () => {

@@ -148,7 +148,8 @@ describe.each(['bubblewrap', 'landlock'])('%s', (name) => {
 
   test('time, output and address space are limited', async () => {
     expect((await shell('sleep 20 & sleep 20', {}, 0.5)).timedOut).toBe(true);
-    expect(await shell('head -c 100M /dev/zero')).toMatchObject({ ok: false, timedOut: false });
+    const { output, ...flooded } = await shell('head -c 100M /dev/zero');
+    expect([flooded.ok, flooded.timedOut, output.slice(-25)]).toEqual([false, false, 'limit of 64 MiB of output']);
     const hungry = 'dd if=/dev/zero of=/dev/null bs=200M count=1';
     expect([(await shell(hungry)).ok, (await shell(hungry, { memory: 100 })).ok]).toEqual([true, false]);
   });

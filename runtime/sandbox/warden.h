@@ -47,7 +47,10 @@ void begin_census(const struct job *job);
 const char *take_census(const struct job *job);
 void kill_descendants(void);
 
-/* confine.c: restricts or watches the calling process for good. Returns the descriptor on which the broker hears of its calls. */
+/*
+ * confine.c: restricts or watches the calling process for good. Returns the descriptor on which the broker hears of
+ * its calls.
+ */
 int confine(const struct job *job);
 
 /* broker.c: answers one call that the job may make only on its own files and processes. */

@@ -98,7 +98,10 @@ function forBaseline(cases: readonly StoredCase[], progress: Progress): StoredCa
   return native;
 }
 
-/** With a queue, an agent still runs here, where its keys and the whole project are, and the workers judge what it wrote. */
+/**
+ * With a queue, an agent still runs here, where its keys and the whole project are, and the workers judge what it
+ * wrote.
+ */
 async function crewFor(
   subject: Subject,
   { setting, command, search }: Contestant,

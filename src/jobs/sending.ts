@@ -60,7 +60,10 @@ export function frameworkProbes(library: Library, available: Available | undefin
   ];
 }
 
-/** Workers read each file plainly and with sanitizers, which define other macros. Only a whole compile reads what `.incbin` names. */
+/**
+ * Workers read each file plainly and with sanitizers, which define other macros. Only a whole compile reads what
+ * `.incbin` names.
+ */
 async function compilerUses(
   machine: Machine,
   library: Library,

@@ -63,7 +63,7 @@ export function sendSnapshot(
   const sizes = sources.map(([path, from]) => (blanks.has(path) ? 0 : readable(() => statSync(from)).size));
   if (sizes.reduce((sum, size) => sum + size, 0) > LIMITS.snapshotBytes)
     throw new JobError(
-      `The build reads over ${LIMITS.snapshotBytes / 2 ** 30} GiB of files, which is the most that goes through a queue.`,
+      `The build reads over ${LIMITS.snapshotBytes / 2 ** 30} GiB, which is the most that goes through a queue.`,
       'Run without --queue.',
     );
   const contents: Buffer[] = [];

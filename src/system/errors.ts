@@ -36,7 +36,8 @@ export const fullDisk = (where: string): JobError =>
 
 export const tooLargeText = (path: string, bytes: number): JobError =>
   new JobError(
-    `${path} holds ${Math.ceil(bytes / 2 ** 20)} MiB, and the limit for a source or text file is ${LIMITS.textBytes / 2 ** 20} MiB.`,
+    `${path} holds ${Math.ceil(bytes / 2 ** 20)} MiB, ` +
+      `and the limit for a source or text file is ${LIMITS.textBytes / 2 ** 20} MiB.`,
     "Split it, or move it out of the library's folder.",
   );
 

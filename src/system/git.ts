@@ -95,7 +95,10 @@ export class Repository {
     return ok && text !== base;
   }
 
-  /** The environment that turns off every filter. One would run outside the sandbox, and may be a script of the commit's. */
+  /**
+   * The environment that turns off every filter. One would run outside the sandbox, and may be a script of the
+   * commit's.
+   */
   private async withoutFilters(): Promise<Record<string, string>> {
     const keys = (await this.read(['config', '--list', '--name-only', '-z']))
       .split('\0')

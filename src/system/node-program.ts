@@ -13,7 +13,9 @@ interface Manifest {
   readonly optionalDependencies?: Readonly<Record<string, string>>;
 }
 
-/** Where Node finds a package and those that it needs, and where each really lies. pnpm and `npm link` set these apart. */
+/**
+ * Where Node finds a package and those that it needs, and where each really lies. pnpm and `npm link` set these apart.
+ */
 function packagesFor(name: string, importer: string): Link[] {
   const path = createRequire(join(importer, 'package.json'))
     .resolve.paths(name)
@@ -43,7 +45,10 @@ function ownLibraries(): readonly string[] {
   return libraries;
 }
 
-/** `name` is that of a program in dist/joined/, and `packages` are those that it imports. Nothing else of the installation is shown. */
+/**
+ * `name` is that of a program in dist/joined/, and `packages` are those that it imports. Nothing else of the
+ * installation is shown.
+ */
 export function nodeProgram(
   name: string,
   packages: readonly string[],

@@ -96,7 +96,8 @@ export const CASE_WORK: Work<SharedProject, z.infer<typeof taskSchema>, Made> = 
 };
 
 /**
- * Is called before the tests are surveyed here, so that the workers build meanwhile. A model or an agent is asked only here,
+ * Is called before the tests are surveyed here, so that the workers build meanwhile. A model or an agent is asked only
+ * here,
  * so where one takes part (`isAuthored`), the workers get each build and each verdict by itself.
  */
 export async function hireMakers(

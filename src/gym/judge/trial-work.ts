@@ -1,4 +1,5 @@
-// Evaluations, as work for a queue. An agent is no part of it: it reads the whole project, and runs outside the sandbox.
+// Evaluations, as work for a queue. An agent is no part of it: it reads the whole project, and runs outside the
+// sandbox.
 import { basename } from 'node:path';
 import { z } from 'zod';
 import { kind } from '../../program/stored-steps.js';
@@ -52,7 +53,10 @@ function given<T>(part: T | undefined): T {
   return part;
 }
 
-/** A test or a change that names a file which the workers lack, such as a sample that no other test reads, is tried here. */
+/**
+ * A test or a change that names a file which the workers lack, such as a sample that no other test reads, is tried
+ * here.
+ */
 export function examinerFrom(crew: Station<Task, Answer>, opened: Opened, withheld: readonly string[]): Examiner {
   const names = [...new Set(withheld.map((file) => basename(file)))];
   const needsMore = (...all: readonly Files[]): boolean =>

@@ -27,7 +27,10 @@ function merged(parts: readonly Facts[]): Facts {
   };
 }
 
-/** Reads these files, as far as their errors allow. They may include from `folders`, besides the library and the system. */
+/**
+ * Reads these files, as far as their errors allow. They may include from `folders`, besides the library and the
+ * system.
+ */
 export function readFacts(
   machine: Machine,
   { root, home }: Library,
