@@ -15,12 +15,12 @@ const cmake = (lines) => ({ 'CMakeLists.txt': `cmake_minimum_required(VERSION 3.
 const make = (flags) => ({
   Makefile: `libdose.a: dose.o\n\tar rcs $@ dose.o\ndose.o: dose.c\n\t$(CC) ${flags} -c dose.c\n`,
 });
+const SETTINGS = { 'holdfast.toml': '# réglages\n[search]\nseed = 1\n', 'holdfast.contracts.toml': '# vidé\n' };
 const recoded = (recode) =>
   Object.fromEntries(
     Object.entries({
       ...CLEAN,
-      'holdfast.toml': '# réglages\n[search]\nseed = 1\n',
-      'holdfast.contracts.toml': '# vidé\n',
+      ...SETTINGS,
     }).map(([name, text]) => [name, recode(text)]),
   );
 const database = (entry) => ({ 'build/compile_commands.json': JSON.stringify([{ file: '../dose.c', ...entry }]) });
@@ -50,7 +50,7 @@ test.each([
   ['quotes, spaces and non-ASCII in the path, with CMake', renamed({ ...CLEAN, ...cmake('add_library(dose dose.c)') })],
   ['such names inside the tree', { 'mon en-tête/dose.h': HEADER, "mon en-tête/l'été.c": CLEAN['dose.c'] }],
   ['CRLF and a BOM', recoded((text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`)],
-  ['Latin-1', recoded((text) => Buffer.from(text, 'latin1'))],
+  ['sources in Latin-1', { ...recoded((text) => Buffer.from(text, 'latin1')), ...SETTINGS }],
   [
     'a read-only tree, behind a link, with links of its own',
     () => {
