@@ -7,6 +7,7 @@ import { endpointsFrom, type ModelFlags } from '../llm/endpoint.js';
 import { plural } from '../program/words.js';
 import { libraryFolder } from '../project/discover.js';
 import { type Flags, loadSettings, type Settings } from '../project/settings.js';
+import { userFile } from '../project/user-files.js';
 import { duration, flag, whole } from '../project/values.js';
 import type { Queue } from '../queue/work.js';
 import { saveSummary } from '../store/folder.js';
@@ -117,7 +118,8 @@ async function build({ folder: given, out: wanted, flags, progress, queue }: Bui
   const [started, out, folder] = [performance.now(), realPath(wanted), libraryFolder(given)];
   const settings = loadSettings(folder, flags);
   const [asked, suite] = [readOrder(flags, settings), suiteAt(flags.suite)];
-  if (existsSync(join(folder, ADAPTER_FILE))) readAdapterFile(join(folder, ADAPTER_FILE));
+  const adapterFile = userFile(folder, ADAPTER_FILE);
+  if (existsSync(adapterFile)) readAdapterFile(adapterFile);
   await checkOutputFolder(out, folder, 'gym');
   const earlier = casesIn(join(out, CASES));
   const { client } = (await engageModel(flags, settings)) ?? {};
@@ -130,9 +132,9 @@ async function build({ folder: given, out: wanted, flags, progress, queue }: Bui
     options: settings.build.options,
   });
   const ledger = new Ledger(subject, () => machine.jobs, started);
-  const crewFor = hireMakers(queue, subject, flags.agent !== undefined || asked.byModel.length > 0);
   progress.status('Building the project and its tests');
   const opened = await openStored(machine, subject);
+  const crewFor = await hireMakers(queue, opened, flags.agent !== undefined || asked.byModel.length > 0);
   progress.status('Running each test to see what it reaches');
   const contexts = await Contexts.collect(opened);
   const { tests, leftOut } = contexts.survey;

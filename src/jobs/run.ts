@@ -139,8 +139,8 @@ export function run(options: RunOptions): Promise<Summary> {
     heldOut(options.flags ?? {});
     const authorship =
       options.authorship ?? withSubmissions(await engageModel(options.flags ?? {}, settings), out, settings);
-    warmUp({ ...options, folder: libraryFolder(options.folder), excluded: [out] });
     const subject = await openSubject({ ...options, excluded: [out] });
+    warmUp(subject);
     const { library } = subject;
     const earlier = options.fresh ? undefined : EarlierSuite.open(join(out, 'suite'), subject);
     const asked = earlier?.record.framework ?? settings.suite.framework;

@@ -5,6 +5,7 @@ import { CONTRACTS_FILE, loadUserContracts, type Verdict, verdictsOf } from '../
 import { idOf } from '../findings/finding.js';
 import { knownFile } from '../findings/known.js';
 import { libraryFolder } from '../project/discover.js';
+import { userFile } from '../project/user-files.js';
 import { checksumOf, checksumOfText } from '../store/checksums.js';
 import { type FindingsRecord, type Lists, listsOf, type StoredFinding } from '../store/finding-record.js';
 import { loadFindings, saveFindings } from '../store/findings.js';
@@ -91,7 +92,7 @@ export async function triage(options: TriageOptions, progress: Pick<Progress, 'n
       );
     const folder = libraryFolder(options.folder ?? resolve(out, record.folder));
     const earlier = verdictsOf(loadUserContracts(folder)).get(id);
-    const [entry, path] = [verdictOn(finding, options), join(folder, CONTRACTS_FILE)];
+    const [entry, path] = [verdictOn(finding, options), userFile(folder, CONTRACTS_FILE)];
     if (earlier?.verdict !== verdict || earlier.why !== why) await appendVerdict(path, entry);
     await placeWitness(join(out, 'suite'), finding, entry);
     const judged = withVerdict(record, finding, entry);

@@ -4,6 +4,7 @@ import { chooseFramework } from '../emit/frameworks/choose.js';
 import { withMocks } from '../emit/frameworks/mocks.js';
 import { extensionOf } from '../program/language.js';
 import { plural } from '../program/words.js';
+import type { Failure } from '../runner/test-output.js';
 import { readConfiguration } from '../unit/context/configuration.js';
 import { Gauge } from '../unit/coverage.js';
 import { Entries } from '../unit/entries.js';
@@ -13,13 +14,11 @@ import { seenFromInside } from '../unit/inside.js';
 import { type Method, titleOf } from '../unit/source/facts.js';
 import type { Stage } from '../unit/stage.js';
 import { Workshop } from '../unit/workshop.js';
-import { openSites, type Project } from './open.js';
+import { openSites } from './open.js';
 import type { Progress } from './progress.js';
-import type { View } from './received.js';
 import { type Rewrite, whyToSpare } from './unit-earlier.js';
 import type { Focused } from './unit-focus.js';
 import type { UnitSuite } from './unit-suite.js';
-import type { Failure } from '../runner/test-output.js';
 
 function findHomes(rewrite: Rewrite, extension: string, progress: Progress): Homes {
   const { library, index, focal } = rewrite.focused;
@@ -46,7 +45,7 @@ export async function openStage(
   scratch: string,
   progress: Progress,
   hasModel = true,
-): Promise<Stage & Project & { readonly view: View; readonly failures: readonly Failure[] }> {
+): Promise<Stage & Focused & { readonly failures: readonly Failure[] }> {
   const { machine, settings, index } = focused;
   const available = chooseFramework(focused.library, settings.suite.framework, (line) => progress.note(line));
   const extension = available ? '.cpp' : extensionOf(focused.library);
@@ -72,7 +71,6 @@ export async function openStage(
     ...{ library, api, focal, sites, available, homes, includes },
     // A file that is written again loses only the tests of methods that are gone.
     failures: before.filter(({ file }) => !files.has(file)),
-    view: { named: [...focused.named], declaring: [...new Set(focal.map(({ declared }) => declared.file))] },
     entries: new Entries(api, index, (path) => includes.spellingOf(path)),
     configuration: await readConfiguration(machine, library, available, hasMocks),
     gauge: new Gauge(sites.measured, focal),

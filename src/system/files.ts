@@ -3,6 +3,8 @@ import { mkdir, mkdtemp, open, readdir, rename, rm, writeFile } from 'node:fs/pr
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import pMap from 'p-map';
+import { LIMITS } from '../program/limits.js';
+import { tooLargeText } from './errors.js';
 
 /** A file that ships with Holdfast, by its path from the package's root. */
 export function packageFile(path: string): string {
@@ -102,7 +104,10 @@ export const readText = (path: string): string => Buffer.from(readBytes(path), '
 
 /** One character per byte, so that offsets agree with the compiler's. Empty if the file is missing. */
 export function readBytes(path: string): string {
-  return existsSync(path) ? readFileSync(path, 'latin1') : '';
+  if (!existsSync(path)) return '';
+  const { size } = statSync(path);
+  if (size > LIMITS.textBytes) throw tooLargeText(path, size);
+  return readFileSync(path, 'latin1');
 }
 
 /** Text as `readBytes` would give it once it is written. */

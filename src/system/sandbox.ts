@@ -23,6 +23,10 @@ export interface Confined {
   readonly write?: readonly string[];
   /** Folders that it sees under other paths, in this order. */
   readonly mounts?: readonly { readonly from: string; readonly to: string; readonly isWritable?: boolean }[];
+  /** Symbolic links that it must find, where the sandbox would hide them. They give no access. */
+  readonly links?: readonly { readonly path: string; readonly target: string }[];
+  /** Its uses of paths in these folders are added to the file `log`. */
+  readonly watch?: { readonly folders: readonly string[]; readonly log: string };
   /** Only for a package manager that fetches a clean project's dependencies. */
   readonly hasNetwork?: boolean;
   readonly env?: Readonly<Record<string, string>>;
@@ -99,6 +103,8 @@ export async function runConfined(sandbox: Sandbox, job: Confined, seconds = 180
   clearTimeout(timer);
   signal?.removeEventListener('abort', stop);
   throwIfCancelled();
+  if (state.size > OUTPUT_LIMIT)
+    output.push(Buffer.from(`\nsandbox: it went past its limit of ${OUTPUT_LIMIT >> 20} MiB of output`));
   if (exitCode !== 0) checkRoom(job, textOf(output));
   return {
     ok: exitCode === 0 && state.size <= OUTPUT_LIMIT,

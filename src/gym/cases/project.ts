@@ -1,11 +1,12 @@
 // The clean copy of a project that is stored beside its cases, and the adapter that builds it.
 import { closeSync, existsSync, openSync, readSync } from 'node:fs';
-import { cp, rm } from 'node:fs/promises';
+import { cp, rename, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
 import { contentId } from '../../program/content-id.js';
 import { isSource } from '../../program/language.js';
 import { copyTree, hashTree, listTree, type Tree } from '../../project/tree.js';
+import { userFile } from '../../project/user-files.js';
 import { asJson, readStored } from '../../store/json.js';
 import { cacheFolder } from '../../system/cache.js';
 import { JobError, UsageError } from '../../system/errors.js';
@@ -67,6 +68,8 @@ export async function storeProject(out: string, { folder, name: given, options, 
   try {
     const root = join(draft, 'project/source');
     await copyTree(sourcesIn(folder, [out, ...(suite ? [suite] : [])]), root);
+    const adapterFile = userFile(root, ADAPTER_FILE);
+    if (existsSync(adapterFile)) await rename(adapterFile, join(root, ADAPTER_FILE));
     if (suite) await cp(suite, join(root, SUITE), { recursive: true });
     const name = (given ?? basename(folder)).replace(/[^\w.+-]/g, '_').replace(/^\W/, '_');
     const sha256 = hashTree(listTree(root));
@@ -91,7 +94,7 @@ export function loadProject(out: string, id: string): Subject {
   return { id, name, root, options, files: tree.files };
 }
 
-function adapterFor(premises: Premises): Promise<Adapter> {
+export function adapterFor(premises: Premises): Promise<Adapter> {
   const { files, name } = premises.subject;
   if (files.includes(ADAPTER_FILE)) return Described.open(premises);
   if (files.includes('pom.xml')) return Maven.open(premises);
