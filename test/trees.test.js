@@ -1,6 +1,7 @@
 // Each awkward form of a tree gives the tests that its clean form gives.
 import { chmodSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { execa } from 'execa';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { openProject } from '../src/jobs/open.js';
 import { folderWith, holdfast, progress, written } from './support/projects.js';
@@ -177,6 +178,16 @@ test('a link to code outside the tree is not followed, and is named', async () =
     exitCode: 3,
     stderr: expect.stringContaining('Left out the link dose.c'),
   });
+});
+
+test.each([
+  ['*.txt\nNOTES.md\nscratch*\nconfig.h\n', ['.gitignore', 'README.md', 'config.h', 'dose.c', 'dose.h']],
+  ['*\n', ['.gitignore', 'NOTES.md', 'README.md', 'config.h', 'dose.c', 'dose.h', 'tests/key.txt', 'tests/scratch.c']],
+])('with %j ignored by git, it learns from %j', async (ignore, files) => {
+  const more = { 'NOTES.md': 'private', 'config.h': '', 'tests/key.txt': 'private', 'tests/scratch.c': '' };
+  const folder = folderWith({ ...CLEAN, ...more, '.gitignore': ignore });
+  await execa('git', ['init', '-q', folder]);
+  expect((await openProject({ folder, progress })).library.files.toSorted()).toEqual(files);
 });
 
 test('a library with global state and threads gets a suite that passes', async () => {

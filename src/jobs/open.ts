@@ -13,8 +13,9 @@ import type { Model } from '../program/model.js';
 import { operationsOf } from '../program/operation.js';
 import { plural } from '../program/words.js';
 import { discover, libraryFolder } from '../project/discover.js';
+import { withoutIgnored } from '../project/ignored.js';
 import type { Library } from '../project/library.js';
-import { type Flags, loadSettings, SETTINGS_FILE, type Settings } from '../project/settings.js';
+import { type Flags, loadSettings, type Settings, SETTINGS_FILE } from '../project/settings.js';
 import { BuildFailure } from '../project/systems/system.js';
 import { buildVariant, type VariantName } from '../project/variants.js';
 import type { Queue } from '../queue/work.js';
@@ -77,7 +78,8 @@ export async function openProject({
   if (machine.sandbox.name === 'none')
     progress.note('Warning: there is no sandbox, so the library runs with your rights');
   progress.status('Building a copy of the library');
-  const library = await discover(machine, folder, settings, excluded, withPrograms, (line) => progress.note(line));
+  const built = await discover(machine, folder, settings, excluded, withPrograms, (line) => progress.note(line));
+  const library = await withoutIgnored(built, folder);
   for (const failure of library.failures)
     progress.note(`Could not use ${failure.length > 200 ? `${failure.slice(0, 197)}...` : failure}`);
   progress.note(

@@ -4,6 +4,7 @@ import { lutimes, mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { JobError, UsageError } from './errors.js';
+import { findProgram } from './toolchain.js';
 
 /** A hook that runs Holdfast may have set these for another repository. */
 const ENVIRONMENT = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
@@ -28,6 +29,13 @@ async function ask(folder: string, args: readonly string[], env: Record<string, 
   if (result.code === 'ENOENT')
     throw new JobError('git is not installed.', 'Install it, or name folders in place of revisions.');
   return { ok: !result.failed, text: result.failed ? result.stderr.trim() : result.stdout };
+}
+
+/** By their paths from `folder`. None if it is in no repository, or there is no git. */
+export async function ignoredFiles(folder: string): Promise<string[]> {
+  if (!findProgram('git')) return [];
+  const { ok, text } = await ask(folder, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard']);
+  return ok ? text.split('\0') : [];
 }
 
 export class Repository {
