@@ -2,7 +2,6 @@ import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'n
 import { mkdir, mkdtemp, open, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import pMap from 'p-map';
 import { LIMITS } from '../program/limits.js';
 import { tooLargeText } from './errors.js';
 
@@ -41,11 +40,8 @@ export async function sync(path: string): Promise<void> {
 
 /** Syncs a folder with all that it holds. */
 export async function syncTree(folder: string): Promise<void> {
-  await pMap(
-    await readdir(folder, { withFileTypes: true }),
-    (entry) => (entry.isSymbolicLink() ? undefined : (entry.isDirectory() ? syncTree : sync)(join(folder, entry.name))),
-    { concurrency: 8 },
-  );
+  for (const entry of await readdir(folder, { withFileTypes: true }))
+    if (!entry.isSymbolicLink()) await (entry.isDirectory() ? syncTree : sync)(join(folder, entry.name));
   await sync(folder);
 }
 
