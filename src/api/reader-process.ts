@@ -12,6 +12,7 @@ import { readFunctions } from './functions.js';
 import { withGuards } from './guards.js';
 import { HeaderFailure, HeaderSet } from './header-set.js';
 import { CursorKind, Libclang } from './libclang.js';
+import { readNamedValues } from './named-values.js';
 import { readRecords } from './records.js';
 
 export interface Question {
@@ -49,6 +50,7 @@ function answer({ library, toolchain, linked }: Question): Answer {
         ...declared,
         functions,
         typedCalls: declared.typedCalls && typed,
+        namedValues: readNamedValues(headers, new Set(linked)),
         identifiers,
         jumps,
         unread: [...headers.unread].map(([header, error]) => ({ header, error })),

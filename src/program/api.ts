@@ -156,6 +156,13 @@ export interface ConstantGroup extends Place {
   readonly words?: readonly string[];
 }
 
+/** A macro or a constant variable of a public header. Only a program can tell whether it has a value, and which. */
+export interface NamedValue extends Place {
+  /** With its scopes, and with the field if it is part of a struct. */
+  readonly name: string;
+  readonly form: 'macro' | 'variable' | 'array';
+}
+
 export interface Api {
   readonly language: Language;
   /** The headers to include, in an order that compiles. */
@@ -176,6 +183,7 @@ export interface Api {
   readonly leftOut: readonly (Place & { readonly name: string; readonly reason: string })[];
   readonly records: readonly ApiRecord[];
   readonly constants: readonly ConstantGroup[];
+  readonly namedValues?: readonly NamedValue[];
   readonly strings: readonly { readonly name: string; readonly value: string }[];
   readonly typedefs: readonly { readonly name: string; readonly spelling: string }[];
   /** Every name that the headers take, system headers included. Generated code must not reuse one. */
