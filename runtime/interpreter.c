@@ -7,7 +7,7 @@
 #ifndef LARGEST_BLOCK
 #define LARGEST_BLOCK (1 << 26)
 #endif
-enum { MAX_BLOCKS = 4096, LONGEST_TEXT = 1024, NONE = 0xff, NO_SLOT = 0xffff };
+enum { MAX_BLOCKS = 4096, LONGEST_TEXT = 1024, LONGEST_COMPARED = 1 << 16, NONE = 0xff, NO_SLOT = 0xffff };
 enum argument { A_VALUE, A_BYTES, A_REPEAT, A_NOISE, A_SPACE, A_POINTERS, A_CELL, A_CALLBACK, A_REF, A_REST };
 
 struct slot holdfast_slots[SLOTS], *holdfast_step;
@@ -133,12 +133,13 @@ static holdfast_value argument(struct slot *slot) {
 }
 
 static void observe_text(struct slot *slot) {
-    struct { uint32_t length; char start[LONGEST_TEXT]; } text;
+    static struct { uint32_t length; char start[LONGEST_COMPARED]; } text;
     holdfast_report->reading = true;
     slot->capacity = text.length = strlen(slot->value.p);
     holdfast_report->reading = false;
     if (has_checks) slot->kept = holdfast_keep(slot->value.p);
-    size_t shown = text.length < LONGEST_TEXT ? text.length : LONGEST_TEXT;
+    size_t most = holdfast_mode & LONG_TEXTS ? LONGEST_COMPARED : LONGEST_TEXT;
+    size_t shown = text.length < most ? text.length : most;
     memcpy(text.start, slot->value.p, shown);
     holdfast_fact(F_TEXT, slot - holdfast_slots, &text, sizeof text.length + shown);
 }

@@ -22,6 +22,8 @@ export function shapeOf(type: CType, { contract }: Callable): number {
 interface Numbering {
   thunk(op: string): number;
   slot(ref: Ref): number;
+  /** This version's values, where the expressions were made for another. */
+  readonly constants?: ReadonlyMap<string, number>;
 }
 
 /** Writes the expressions of one step. */
@@ -83,10 +85,12 @@ export class ExpressionEncoder {
 
   write(expression: Expression): unknown {
     switch (expression.kind) {
-      case 'number':
-        return Number.isInteger(expression.value) && Math.abs(expression.value) <= 2 ** 53
-          ? this.node('int').integer(expression.value)
-          : this.node('float').float(expression.value);
+      case 'number': {
+        const value = this.numbering.constants?.get(expression.name ?? '') ?? expression.value;
+        return Number.isInteger(value) && Math.abs(value) <= 2 ** 53
+          ? this.node('int').integer(value)
+          : this.node('float').float(value);
+      }
       case 'text':
         return this.node('text').text(`${expression.text}\0`);
       case 'value':

@@ -76,6 +76,7 @@ export class Encoder {
     return new ExpressionEncoder(out, model, callable, {
       thunk: (op) => this.thunk(op),
       slot: (ref) => this.slot(ref),
+      constants: this.harness.rebound?.constants,
     });
   }
 

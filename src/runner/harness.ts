@@ -25,6 +25,8 @@ export interface Harness {
   readonly callbacks: readonly string[];
   /** The compiler's complaint about each operation or callback that was left out. */
   readonly rejected: Readonly<Record<string, string>>;
+  /** Its traces hold far more of a string than a suite would pin, for a comparison of two versions. */
+  readonly readsLongTexts?: boolean;
   /** Where the sequences were made for another version: this one's values of its constants and strings. */
   readonly rebound?: { readonly constants: ReadonlyMap<string, number>; readonly strings: ReadonlyMap<string, string> };
 }

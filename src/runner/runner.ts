@@ -10,7 +10,7 @@ import { decodeComparisons, decodeOutcome, decodeTrace, splitReports } from './d
 import { Encoder } from './encode.js';
 import type { Harness } from './harness.js';
 
-const Mode = { trace: 1, alone: 2, disturb: 4, setKnown: 8, compare: 32 };
+const Mode = { trace: 1, alone: 2, disturb: 4, setKnown: 8, compare: 32, longTexts: 64 };
 
 export interface TraceOptions {
   /** Each in a process of its own, rather than one after another. */
@@ -25,10 +25,12 @@ export class Runner {
   private readonly chunks: AsyncIterator<Buffer>;
   private readonly closed: Promise<unknown>;
   private readonly encoder: Encoder;
+  private readonly traceMode: number;
   private complaints = '';
 
   constructor(harness: Harness) {
     this.encoder = new Encoder(harness);
+    this.traceMode = Mode.trace | (harness.readsLongTexts ? Mode.longTexts : 0);
     this.child = start(harness.launch);
     this.closed = once(this.child, 'close').catch(() => {});
     this.chunks = this.child.stdout[Symbol.asyncIterator]() as AsyncIterator<Buffer>;
@@ -73,7 +75,7 @@ export class Runner {
   }
 
   async trace(model: Model, sequences: readonly Sequence[], { alone, disturbed }: TraceOptions = {}): Promise<Trace[]> {
-    const mode = Mode.trace | (alone ? Mode.alone : 0) | (disturbed ? Mode.disturb : 0);
+    const mode = this.traceMode | (alone ? Mode.alone : 0) | (disturbed ? Mode.disturb : 0);
     const reports = await this.exchange(this.encoder.request(model, mode, sequences));
     return sequences.map((sequence, index) => decodeTrace(reports[index] ?? Buffer.alloc(0), sequence));
   }
