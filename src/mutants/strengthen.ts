@@ -1,7 +1,7 @@
 // Aims a search at the mutants that a suite leaves alive, and adds the tests that kill them.
 import type { Hints } from '../contracts/usage.js';
 import { draftTests } from '../oracle/draft.js';
-import { divergence } from '../program/divergence.js';
+import { isNoticed } from '../program/divergence.js';
 import { withCleanup } from '../program/lifetimes.js';
 import { settle } from '../program/observation.js';
 import { Random } from '../program/random.js';
@@ -110,7 +110,7 @@ class Hunter {
     const traced = bouts.length > 0 ? await runner.traceEach(model, bouts) : [];
     return new Map(
       traced.flatMap(({ sequence, usual, trace }) =>
-        divergence(model, sequence, usual, trace) ? [[sequence.mutant, settle(sequence, usual).steps]] : [],
+        isNoticed(model, sequence, usual, trace) ? [[sequence.mutant, settle(sequence, usual).steps]] : [],
       ),
     );
   }
@@ -129,7 +129,7 @@ class Hunter {
         async (shorter) => {
           const sequence = withCleanup(model, shorter);
           const [usual, mutated] = await Promise.all([batcher.trace(sequence), batcher.trace({ ...sequence, mutant })]);
-          return divergence(model, sequence, usual, mutated) && settle(sequence, usual).steps;
+          return isNoticed(model, sequence, usual, mutated) ? settle(sequence, usual).steps : undefined;
         },
         EFFORT,
       );

@@ -2,7 +2,7 @@
 import { isChar, pointee } from './api.js';
 import { beforeLeftovers, hasFailed } from './failure.js';
 import type { Model } from './model.js';
-import { describeObserved, type Ending, type Observed, resultOf, type Trace } from './observation.js';
+import { describeObserved, type Ending, isComplete, type Observed, resultOf, type Trace } from './observation.js';
 import { allSteps, keyOf, RESULT, type Ref, refAt, type Sequence, type Step } from './sequence.js';
 import type { Expected } from './test-case.js';
 
@@ -24,7 +24,6 @@ export type Divergence = { readonly step: Step } & (
 export const TOLERANCE: Readonly<Record<number, number>> = { 4: 1e-5, 8: 1e-12 };
 const WHOLE_TEXT = 120;
 const SLICE = { before: 8, size: 24 };
-const TROUBLES: readonly Ending[] = ['crash', 'hang', 'leak', 'exit'];
 
 function firstUnlike(a: string, b: string): number {
   const size = Math.max(a.length, b.length);
@@ -131,17 +130,17 @@ export function floatIn(slice: Expected): number {
   return bytes.length === 4 ? bytes.readFloatLE() : bytes.length === 8 ? bytes.readDoubleLE() : Number.NaN;
 }
 
-/** Undefined if the first run was not clean, or if nothing differs that a program could assert. */
+/** Undefined if the first run was cut short, or if nothing differs that a program could assert. */
 export function divergence(model: Model, sequence: Sequence, first: Trace, second: Trace): Divergence | undefined {
   const last = sequence.steps.at(-1);
-  if (first.ending !== 'clean' || !last) return undefined;
+  if (!isComplete(first) || !last) return undefined;
   const comparer = new Comparer(model, first, second);
-  const hasEnded = second.ending !== 'clean' && second.ending !== 'leak';
+  const hasEnded = !isComplete(second);
   const steps = allSteps(sequence);
   const fair = beforeLeftovers(model, steps, first);
   for (const [index, step] of fair.entries()) {
     if (hasEnded && index === second.at)
-      return TROUBLES.includes(second.ending) && !first.skipped.includes(index)
+      return second.ending !== 'escape' && !first.skipped.includes(index)
         ? { kind: 'ending', step, ending: second.ending }
         : undefined;
     if (first.skipped.includes(index) !== second.skipped.includes(index)) return undefined;
@@ -153,9 +152,17 @@ export function divergence(model: Model, sequence: Sequence, first: Trace, secon
         : undefined);
     if (found) return found;
   }
-  return second.ending === 'leak' && fair.length === steps.length
+  return first.ending === 'clean' && second.ending === 'leak' && fair.length === steps.length
     ? { kind: 'ending', step: last, ending: 'leak' }
     : undefined;
+}
+
+/**
+ * The same as far as a test of a suite would notice it. Such a test runs cleanly, and has no limit on memory or output.
+ */
+export function isNoticed(model: Model, sequence: Sequence, first: Trace, second: Trace): boolean {
+  const found = first.ending === 'clean' ? divergence(model, sequence, first, second) : undefined;
+  return found?.kind === 'ending' ? found.ending !== 'excess' && found.ending !== 'misuse' : found !== undefined;
 }
 
 /** Tells apart the ways in which one function can differ. */

@@ -108,6 +108,9 @@ export function settle({ steps, cleanup }: Sequence, { skipped }: Outcome): Sequ
   };
 }
 
+/** Every call returned, so its values stand, even if something was left allocated. */
+export const isComplete = ({ ending }: Outcome): boolean => ending === 'clean' || ending === 'leak';
+
 export function isFit({ ending, skipped }: Outcome): boolean {
   return ending === 'clean' && skipped.length === 0;
 }

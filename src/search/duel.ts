@@ -1,6 +1,6 @@
 // The part of a slice that compares two versions.
 import { divergence, labelOf } from '../program/divergence.js';
-import { settle, type Trace } from '../program/observation.js';
+import { isComplete, settle, type Trace } from '../program/observation.js';
 import { type Sequence, weightOf } from '../program/sequence.js';
 import { firstMisuse } from '../program/validate.js';
 import { type Aim, regionsOf } from './aim.js';
@@ -15,7 +15,13 @@ const OFF_TARGET = 0.15;
 /** Of one batch, since each costs a process. */
 const MOST = { troubles: 6, confirmed: 12 };
 
-/** In its tally, `broken` counts the sequences through this target that differed, and `held` the others. */
+/** In its tally, `held` counts the sequences that the older version ran to their end, and so could be compared. */
+export const COMPARED = 'compared';
+
+/**
+ * In its tally, `broken` counts the compared sequences through this target that differed, and `held` the others.
+ * `excused` counts those of the others that leak in both versions, which the corpus does not keep.
+ */
 export const regionKey = (region: number): string => `target ${region}`;
 
 export class Duel {
@@ -38,7 +44,10 @@ export class Duel {
     );
   }
 
-  /** `troubled` ended badly in the newer version, and `clean` did not before it got its looks. Gives those that then did. */
+  /**
+   * `troubled` were cut short in the newer version, and `clean` were not before their looks. Gives those that then
+   * were.
+   */
   async compare(
     clean: readonly Sequence[],
     troubled: readonly Sequence[],
@@ -50,7 +59,7 @@ export class Duel {
       model,
       proposed.map(({ steps, cleanup }) => ({ sequence: { steps, cleanup } })),
     );
-    const failed = traced.slice(0, clean.length).filter(({ trace }) => trace.ending !== 'clean');
+    const failed = traced.slice(0, clean.length).filter(({ trace }) => !isComplete(trace));
     const wanted = traced
       .filter((each) => !failed.includes(each) || random.chance(MOST.troubles / failed.length))
       .map(({ sequence, trace }) => ({ sequence, newer: trace, regions: regionsOf(this.aim, trace.features) }))
@@ -65,7 +74,12 @@ export class Duel {
     for (const { sequence, newer, regions, trace } of await base.traceEach(model, wanted)) {
       const found = divergence(model, sequence, trace, newer);
       const fixed = found ? undefined : divergence(model, sequence, newer, trace);
-      for (const region of regions) this.ledger.tally(regionKey(region))[found ? 'broken' : 'held']++;
+      if (isComplete(trace)) this.ledger.tally(COMPARED).held++;
+      for (const region of isComplete(trace) ? regions : []) {
+        const tally = this.ledger.tally(regionKey(region));
+        tally[found ? 'broken' : 'held']++;
+        if (!found && newer.ending === 'leak') tally.excused++;
+      }
       if (found && this.isLighter(`${found.step.op} ${labelOf(found)}`, sequence, trace))
         differing.push(settle(sequence, trace));
       if (fixed?.kind === 'ending' && this.isLighter(`mended ${fixed.step.op}`, sequence, newer))

@@ -16,7 +16,7 @@ const DISTURBED_FILL = '\xa5';
 
 /** Whether the older version gives the same there in another world. What it leaves undefined is no behaviour. */
 function isSteady(found: Divergence, usual: Trace, disturbed: Trace): boolean {
-  if (disturbed.ending !== 'clean') return false;
+  if (disturbed.ending !== usual.ending) return false;
   if (found.kind === 'ending') return true;
   const { place, expected } = found;
   if (typeof place === 'string')

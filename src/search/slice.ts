@@ -3,7 +3,7 @@ import { isUsableText } from '../contracts/samples.js';
 import { gramsOf } from '../program/energy.js';
 import type { Model } from '../program/model.js';
 import { withCleanup } from '../program/lifetimes.js';
-import { edgeOf, isFit, type Outcome, settle, type Trace } from '../program/observation.js';
+import { edgeOf, isComplete, isFit, type Outcome, settle, type Trace } from '../program/observation.js';
 import { Random, runningTotals } from '../program/random.js';
 import { allSteps, renumber, type Sequence, type Step } from '../program/sequence.js';
 import { firstMisuse } from '../program/validate.js';
@@ -281,14 +281,16 @@ class SliceRun {
     const { duel } = this;
     if (!duel) return;
     const wanted = (some: readonly Ran[]): Sequence[] =>
-      some.flatMap(({ sequence, outcome }) => (outcome?.ending === 'clean' && duel.wants(sequence) ? [sequence] : []));
+      some.flatMap(({ sequence, outcome }) =>
+        outcome?.ending === 'leak' || (outcome?.ending === 'clean' && duel.wants(sequence)) ? [sequence] : [],
+      );
     const avoided = new Set([...this.slice.hanging, ...hangingIn(this.endings)]);
     const failed = await duel.compare(
       [
         ...wanted(runs).map(({ steps }) => withLooks(this.generator, this.docket.survey, steps, avoided)),
         ...wanted(attacks),
       ],
-      [...runs, ...attacks].filter(({ outcome }) => outcome?.ending !== 'clean').map(({ sequence }) => sequence),
+      [...runs, ...attacks].filter(({ outcome }) => !outcome || !isComplete(outcome)).map(({ sequence }) => sequence),
     );
     // A look that crashes or hangs costs far more than the rest of its sequence.
     for (const { sequence, trace } of failed)
