@@ -39,7 +39,7 @@ export function codeFiles(library: Library, others: readonly string[] = []): Map
 }
 
 /** The name that stands in a function's definition. */
-const writtenName = (name: string): string =>
+export const writtenName = (name: string): string =>
   name
     .replace(/(?<!operator)\(.*/, '')
     .replace(/<.*>/, '')
@@ -53,13 +53,14 @@ export class CodeMap {
   private readonly mentions = new Map<string, Routine[]>();
   private readonly offered = new Map<string, string[]>();
 
-  constructor(library: Library, api: Api, places: readonly EdgePlace[]) {
-    const own = places.filter(
-      ({ file }) => isInside(library.root, file) || isInside(join(library.home, 'build'), file),
-    );
+  constructor(
+    private readonly library: Library,
+    api: Api,
+    places: readonly EdgePlace[],
+  ) {
     this.texts = codeFiles(
       library,
-      own.map(({ file }) => file),
+      this.own(places).map(({ file }) => file),
     );
     for (const [file, text] of this.texts)
       this.byFile.set(
@@ -67,18 +68,33 @@ export class CodeMap {
         outline(text, library.language === 'c++').map((passage) => ({ ...passage, file, edges: [] })),
       );
     this.routines = [...this.byFile.values()].flat();
-    // An edge with no line follows another of its function.
-    let last: Routine | undefined;
-    for (const place of own) {
-      if (place.line > 0)
-        last = this.at(pathIn(library, place.file), place.line).findLast(({ kind }) => kind !== 'macro');
-      last?.edges.push(place);
-    }
     for (const routine of this.routines)
       for (const name of new Set(identifiersIn(routine.code))) {
         const others = this.mentions.get(name) ?? [];
         if (others.push(routine) === 1) this.mentions.set(name, others);
       }
+    this.follow(api, places);
+  }
+
+  private own(places: readonly EdgePlace[]): EdgePlace[] {
+    const { root, home } = this.library;
+    return places.filter(({ file }) => isInside(root, file) || isInside(join(home, 'build'), file));
+  }
+
+  /**
+   * From now on, edges and the API's names are those of this harness of the library. Each harness numbers its own
+   * edges.
+   */
+  follow(api: Api, places: readonly EdgePlace[]): void {
+    for (const { edges } of this.routines) edges.length = 0;
+    // An edge with no line follows another of its function.
+    let last: Routine | undefined;
+    for (const place of this.own(places)) {
+      if (place.line > 0)
+        last = this.at(pathIn(this.library, place.file), place.line).findLast(({ kind }) => kind !== 'macro');
+      last?.edges.push(place);
+    }
+    this.offered.clear();
     for (const { name } of [...api.functions, ...(api.typedCalls ?? [])])
       this.offered.set(writtenName(name), [...(this.offered.get(writtenName(name)) ?? []), name]);
   }

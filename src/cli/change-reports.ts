@@ -3,10 +3,11 @@ import { join } from 'node:path';
 import type { DiffSummary, ListedDifference } from '../jobs/diff.js';
 import type { WitnessSummary } from '../jobs/witness.js';
 import { plural, printable, ranges } from '../program/words.js';
-import { withheldNotice } from '../report/pull-request.js';
+import { headline, withheldNotice } from '../report/pull-request.js';
 import { shown } from './reports.js';
 
 const MOST_NAMES = 8;
+const MOST_DECLARATIONS = 20;
 
 const some = (names: readonly string[]): string =>
   names.slice(0, MOST_NAMES).join(', ') + (names.length > MOST_NAMES ? ` and ${names.length - MOST_NAMES} more` : '');
@@ -14,11 +15,11 @@ const titled = (title: string, names: readonly string[]): string[] =>
   names.length > 0 ? [`${title}: ${some(names)}`] : [];
 
 function differenceLines(
-  { id, reason, cause, breaks, alsoIn, remark, witness }: ListedDifference,
+  { id, kind, reason, head, cause, breaks, alsoIn, remark, witness }: ListedDifference,
   out: string,
 ): string[] {
   const details = [
-    ...titled('Likeliest cause', cause === undefined ? [] : [cause]),
+    ...(kind === 'difference' ? titled('Likeliest cause', cause === undefined ? [] : [cause]) : [head]),
     ...titled('BASE breaks', breaks.base),
     ...titled('HEAD breaks', breaks.head),
     ...titled('It also shows in', alsoIn),
@@ -30,19 +31,36 @@ function differenceLines(
 
 export function diffReport(summary: DiffSummary, out: string): string {
   const { findings, mended, added, removed, retyped, changed, unreachedLines, sequences, interrupted } = summary;
-  const count = findings.length + summary.withheld;
+  const { declarations, versions, inconclusive } = summary;
+  const count = findings.length + declarations.length + summary.withheld;
+  const opening = (interrupted ? 'Interrupted early. ' : '') + headline(count, inconclusive).replace(/^n/, 'N');
+  const extent = `${plural(sequences.run, 'sequence')}, from ${summary.base.label} to ${summary.head.label}`;
   return [
     '',
-    `${interrupted ? 'Interrupted early. ' : ''}${count > 0 ? plural(count, 'difference') : 'No difference'} in ${plural(sequences.run, 'sequence')}, from ${summary.base.label} to ${summary.head.label}${findings.length > 0 ? ':' : '.'}`,
+    `${opening} in ${extent}${findings.length + declarations.length > 0 ? ':' : '.'}`,
     ...findings.flatMap((each) => differenceLines(each, out)),
+    ...declarations.slice(0, MOST_DECLARATIONS).map(({ reason, file, line }) => `  ${reason} (${file}:${line})`),
+    ...titled(
+      '  Also declared otherwise',
+      declarations.slice(MOST_DECLARATIONS).map(({ name }) => name),
+    ),
+    ...(inconclusive === undefined ? [] : [inconclusive]),
     ...(summary.withheld > 0 ? [withheldNotice(summary.withheld)] : []),
     ...mended.map(({ reason, witness }) => `Gone: ${reason} (${shown(join(out, witness))})`),
     ...titled('Added', added),
     ...titled('Removed', removed),
-    ...titled('With other types, and so not compared', retyped),
+    ...titled('With other types', retyped),
+    ...titled(
+      'New version',
+      versions.map(({ name }) => name),
+    ),
     ...titled(
       'Changed',
       changed.map(({ name }) => name),
+    ),
+    ...titled(
+      'Never reached',
+      changed.filter(({ isReached }) => !isReached).map(({ name }) => name),
     ),
     ...unreachedLines.map(({ file, lines }) => `Never ran: ${file}:${some(ranges(lines))}`),
     `For a pull request: ${shown(join(out, summary.markdown))}`,

@@ -4,13 +4,15 @@ import type { Target } from '../aim/changes.js';
 import { familyOf, idOf } from '../findings/finding.js';
 import type { Court } from '../findings/reduce.js';
 import { extensionOf } from '../program/language.js';
+import type { Step } from '../program/sequence.js';
 import type { Aim } from '../search/aim.js';
 import { type Ledger, lighter, type Suspect } from '../search/attack/ledger.js';
 import type { Rivalry } from '../search/rivalry.js';
 import { type Group, groupByCause } from './causes.js';
+import { neverGives } from './never-gives.js';
 import { brokenPromises } from './promises.js';
 import type { DifferenceFinding } from './result.js';
-import { shrinkDifferences } from './shrink.js';
+import { newTroubles, type Shown, shrinkDifferences } from './shrink.js';
 import { type Stands, witnessFor } from './witness.js';
 import { wordsFor } from './wording.js';
 
@@ -18,7 +20,10 @@ import { wordsFor } from './wording.js';
 export interface Hearing {
   readonly rivalry: Rivalry;
   readonly stands: Stands;
-  readonly courts: readonly [Court, Court];
+  /** For each version: one under the older docs and contracts, and one under the newer. */
+  readonly courts: readonly [readonly Court[], readonly Court[]];
+  /** What the search kept, for its coverage or as a suspect. */
+  readonly corpus: readonly (readonly Step[])[];
   /** As the user knows them. */
   readonly roles: readonly [string, string];
   /** What the opening of each witness says that it is for. */
@@ -30,21 +35,22 @@ export interface Hearing {
   readonly effort: number;
 }
 
-const MOST = { suspects: 80, perFunction: 3, tried: 4 };
+/** A finding, with the keys of the promises that it newly breaks. */
+export type Heard = DifferenceFinding & { readonly brokenKeys: readonly string[] };
+
+type Witnessed = Omit<DifferenceFinding, 'breaks' | 'isBroken'> & { readonly shown: Shown };
+
+const MOST = { suspects: 80, perFunction: 3, tried: 4, troubles: 2 };
 
 /** Every function's lightest comes before any function's second. */
-function suspectsOf(ledger: Ledger, kind: Suspect['kind']): Suspect[] {
-  const cases = ledger.cases().filter(([first]) => first?.kind === kind);
+function suspectsOf(ledger: Ledger, ...kinds: Suspect['kind'][]): Suspect[] {
+  const cases = ledger.cases().filter(([first]) => first && kinds.includes(first.kind));
   return Array.from({ length: MOST.perFunction }, (_, rank) => cases.flatMap((each) => each[rank] ?? []).sort(lighter))
     .flat()
     .slice(0, MOST.suspects);
 }
 
-async function findingOf(
-  hearing: Hearing,
-  { cause, members }: Group,
-  file: string,
-): Promise<DifferenceFinding | undefined> {
+async function findingOf(hearing: Hearing, { cause, members }: Group, file: string): Promise<Witnessed | undefined> {
   const {
     rivalry: { model },
     stands,
@@ -52,8 +58,12 @@ async function findingOf(
     targets,
   } = hearing;
   const name = targets[cause ?? -1]?.routine.names[0];
-  for (const shown of members.slice(0, MOST.tried)) {
-    const { divergence, sequence } = shown;
+  // In a review, a new crash must not hide behind a plainer difference of the same cause.
+  const troubles = members.filter(
+    ({ divergence, irregularity }) => hearing.purpose === 'difference' && divergence.kind === 'ending' && !irregularity,
+  );
+  for (const shown of new Set([...troubles.slice(0, MOST.troubles), ...members.slice(0, MOST.tried)])) {
+    const { divergence } = shown;
     const { op } = divergence.step;
     const { subject, base, head } = wordsFor(model, divergence);
     const verb = divergence.kind === 'ending' ? '' : 'is ';
@@ -75,9 +85,8 @@ async function findingOf(
           : `The likeliest cause is the change to ${name}.`,
       happened: `in ${failing} it ${verb}${head}${witness.report ? `: ${witness.report}` : ''}`,
       cause: name,
-      isTrouble: divergence.kind === 'ending',
-      breaks: { base: [], head: [] },
-      steps: sequence.steps,
+      ending: divergence.kind === 'ending' ? divergence.ending : undefined,
+      shown,
       alsoIn: [...new Set(members.map((each) => each.divergence.step.op))].filter((each) => each !== op),
       remark: shown.irregularity,
     };
@@ -85,20 +94,31 @@ async function findingOf(
   return undefined;
 }
 
-export async function hear(hearing: Hearing, kind: 'difference' | 'mending'): Promise<DifferenceFinding[]> {
+export async function hear(hearing: Hearing, kind: 'difference' | 'mending'): Promise<Heard[]> {
   const { rivalry, ledger, aim, targets, effort, stands, courts } = hearing;
-  const shown = await shrinkDifferences(rivalry, suspectsOf(ledger, kind), effort);
+  const troubles =
+    kind === 'difference' ? await newTroubles(rivalry, suspectsOf(ledger, 'crash', 'hang', 'leak'), effort) : [];
+  const shown = await shrinkDifferences(rivalry, [...suspectsOf(ledger, kind), ...troubles], effort);
   const { machine, library } = stands.failing;
   const found = await pMap(
     groupByCause(shown, aim, ledger, targets),
     (group, index) => findingOf(hearing, group, `${kind}_${index}${extensionOf(library)}`),
     { concurrency: machine.jobs },
   );
-  const findings: DifferenceFinding[] = [];
+  const findings: Heard[] = [];
   for (const each of found) {
     if (!each || findings.some(({ id }) => id === each.id)) continue;
-    const [base = [], head = []] = await Promise.all(courts.map((court) => brokenPromises(court, ledger, each.steps)));
-    findings.push({ ...each, breaks: { base, head } });
+    const { shown: own, ...finding } = each;
+    const [base, head] = await Promise.all([
+      brokenPromises(courts[0], ledger, own.sequence.steps),
+      brokenPromises(courts[1], ledger, own.sequence.steps),
+    ]);
+    const brokenKeys = [...head.keys()].filter((key) => !base.has(key));
+    const isBroken =
+      finding.remark === undefined &&
+      (finding.ending !== undefined || brokenKeys.length > 0 || (await neverGives(rivalry, hearing.corpus, own)));
+    const breaks = { base: [...new Set(base.values())], head: [...new Set(head.values())] };
+    findings.push({ ...finding, breaks, brokenKeys, isBroken });
   }
   return findings;
 }

@@ -1,11 +1,15 @@
 // A memory fault that the base has too is in released code, and a pull request's log is no place to announce it.
+import type { Target } from '../aim/changes.js';
+import { writtenName } from '../aim/code-map.js';
 import { printWitness } from '../emit/witness.js';
 import { framesIn } from '../findings/confirm.js';
 import { contentId } from '../program/content-id.js';
 import { extensionOf } from '../program/language.js';
-import type { Model } from '../program/model.js';
+import type { Harness } from '../runner/harness.js';
+import { withRunner } from '../runner/runner.js';
 import type { TestSite } from '../runner/test-program.js';
-import type { Ledger } from '../search/attack/ledger.js';
+import type { Suspect } from '../search/attack/ledger.js';
+import type { Searched } from '../search/searched.js';
 import type { DifferenceFinding } from './result.js';
 import { runsOf, type Stands } from './witness.js';
 
@@ -17,19 +21,39 @@ async function placeOfFault(site: TestSite, source: string): Promise<string | un
   return !run || run.ok ? undefined : (framesIn(run.output, site)[0] ?? '');
 }
 
-/** The differences that are a new way into a fault which the search also met in `base`. */
-export async function sharedWithBase(
-  model: Model,
-  { passing: base, failing: head }: Stands,
-  ledger: Ledger,
-  differences: readonly DifferenceFinding[],
-): Promise<DifferenceFinding[]> {
-  const crashes = differences.filter(({ isTrouble, needsSanitizers }) => isTrouble && needsSanitizers);
+/** Of all that went wrong in the search, what crashes in this harness: the lightest of each sort. */
+async function crashing({ model, ledger }: Searched, harness: Harness): Promise<Suspect[]> {
   const suspects = ledger
     .cases()
-    .flatMap(([first]) => (first?.kind === 'crash' || first?.kind === 'mending' ? first : []));
+    .flat()
+    .filter(({ kind }) => kind === 'crash' || kind === 'mending');
+  const traced = await withRunner(harness, (runner) =>
+    runner.traceEach(
+      model,
+      suspects.map((suspect) => ({ suspect, sequence: { steps: suspect.steps, cleanup: [] } })),
+      { alone: true },
+    ),
+  );
+  const failing = traced.filter(({ trace }) => trace.ending === 'crash').map(({ suspect }) => suspect);
+  return failing.filter((each) => failing.find(({ key, label }) => key === each.key && label === each.label) === each);
+}
+
+/**
+ * The differences that may be a new way into an old fault: a crash in a function that the change left alone, whether or
+ * not a call of `base` can reach it, and a fault in a function in which the search also met one in `base`.
+ * `harness` is that of `base`.
+ */
+export async function sharedWithBase(
+  searched: Searched,
+  harness: Harness,
+  { passing: base, failing: head }: Stands,
+  changed: readonly Target[],
+  differences: readonly DifferenceFinding[],
+): Promise<DifferenceFinding[]> {
+  const crashes = differences.filter(({ ending }) => ending === 'crash' || ending === 'leak' || ending === 'misuse');
+  const suspects = crashes.length > 0 ? await crashing(searched, harness) : [];
   const faults = new Set<string | undefined>();
-  for (const { steps, anchor } of crashes.length > 0 ? suspects : []) {
+  for (const { steps, anchor } of suspects) {
     const sequence = { steps, cleanup: [] };
     const test = {
       kind: 'sequence',
@@ -39,12 +63,16 @@ export async function sharedWithBase(
       observers: [],
       invariants: [],
     } as const;
-    const source = printWitness(model, base.library, test, [], undefined, true);
+    const source = printWitness(searched.model, base.library, test, [], undefined, true);
     faults.add(await placeOfFault(base, source));
   }
   faults.delete(undefined);
   const shared: DifferenceFinding[] = [];
-  for (const each of faults.size > 0 ? crashes : [])
-    if (faults.has(await placeOfFault(head, each.source))) shared.push(each);
+  for (const each of crashes) {
+    const place = await placeOfFault(head, each.source);
+    const isChanged = !place || changed.some(({ routine }) => routine.names.includes(writtenName(place)));
+    // A leak is reported where the block was allocated, which is seldom where the fault is.
+    if (faults.has(place) || (each.ending !== 'leak' && !isChanged)) shared.push(each);
+  }
   return shared;
 }

@@ -1,12 +1,16 @@
 // What a comparison of two versions gives.
 import type { ApiChanges } from '../aim/common-api.js';
 import type { Finding } from '../findings/finding.js';
-import type { Step } from '../program/sequence.js';
+import type { Ending } from '../program/observation.js';
+import type { ChangedDeclarations } from './declarations.js';
 
 export interface DifferenceFinding extends Finding {
-  readonly steps: readonly Step[];
-  /** It differs in how a call ends, and not in a value. */
-  readonly isTrouble: boolean;
+  /** How the call now ends, where it differs in that and not in a value. */
+  readonly ending: Ending | undefined;
+  /**
+   * A fair call newly crashes, hangs, leaks or breaks a promise, or a function has stopped giving its object at all.
+   */
+  readonly isBroken: boolean;
   /** The two values, or the two ways in which the call ends. */
   readonly base: string;
   readonly head: string;
@@ -29,11 +33,22 @@ export interface ChangedFunction {
   readonly isReached: boolean;
 }
 
-export interface Comparison extends ApiChanges {
+export interface Comparison extends ApiChanges, ChangedDeclarations {
   readonly differences: readonly DifferenceFinding[];
   /** Crashes, hangs and leaks that only the older version has. */
   readonly mended: readonly DifferenceFinding[];
+  /** New crashes that are left out of `differences`, since the fault behind them may be older. */
+  readonly withheld: readonly DifferenceFinding[];
+  /** The two have the same files, so there was nothing to search for. */
+  readonly isSameCode: boolean;
+  readonly interrupted: boolean;
   readonly changed: readonly ChangedFunction[];
   readonly unreachedLines: readonly { readonly file: string; readonly lines: readonly number[] }[];
-  readonly sequences: { readonly run: number; readonly kept: number; readonly reused: number };
+  /** `compared` ran on both versions, and to their end on the older. */
+  readonly sequences: {
+    readonly run: number;
+    readonly compared: number;
+    readonly kept: number;
+    readonly reused: number;
+  };
 }

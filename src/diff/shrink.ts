@@ -1,7 +1,7 @@
 // From what the search found to differ, to the least that shows it.
 import { type Divergence, divergence } from '../program/divergence.js';
 import { withCleanup } from '../program/lifetimes.js';
-import { settle } from '../program/observation.js';
+import { ENDINGS, settle } from '../program/observation.js';
 import { allSteps, MAX_STEPS, type Sequence, type Step, weightOf } from '../program/sequence.js';
 import { shrink } from '../program/shrink.js';
 import { Batcher } from '../runner/batcher.js';
@@ -23,8 +23,31 @@ export const byPlainness = (a: Shown, b: Shown): number =>
 /** A buffer may be filled by a later call than the one that is given it. */
 const endsAt = (found: Divergence): boolean =>
   found.kind === 'ending'
-    ? found.ending !== 'leak'
+    ? found.ending !== 'leak' && found.ending !== 'misuse'
     : typeof found.place !== 'string' && found.expected.kind !== 'slice';
+
+/**
+ * The crashes, hangs and leaks of the search that the older version does not have, as differences. Each is cut down to
+ * what its ending needs, since a comparison stops at the first value that differs and may never get that far.
+ */
+export async function newTroubles(rivalry: Rivalry, troubles: readonly Suspect[], effort: number): Promise<Suspect[]> {
+  const { model } = rivalry;
+  const [base, head] = [new Batcher(rivalry.base, model), new Batcher(rivalry.head, model)];
+  const isolated = async (suspect: Suspect): Promise<Suspect[]> => {
+    const { kind } = suspect;
+    const keeps = async (steps: readonly Step[]): Promise<readonly Step[] | undefined> => {
+      const sequence = withCleanup(model, steps);
+      if (allSteps(sequence).length > MAX_STEPS || irregularity(model, steps) !== undefined) return undefined;
+      const { ending } = await base.trace(sequence);
+      const isSpared = ending === 'clean' || (ending === 'leak' && kind !== 'leak');
+      return isSpared && (await head.trace(sequence)).ending === kind ? steps : undefined;
+    };
+    if (!(await keeps(suspect.steps))) return [];
+    const steps = await shrink(model, suspect.steps, keeps, kind === 'hang' ? effort / 6 : effort, true);
+    return [{ ...suspect, kind: 'difference', label: kind, steps }];
+  };
+  return (await Promise.all(troubles.map(isolated))).flat();
+}
 
 /** Each is shrunk for as long as the same function differs, in a value or in how it ends. `effort` is the runs for each. */
 export async function shrinkDifferences(
@@ -35,7 +58,7 @@ export async function shrinkDifferences(
   const { model } = rivalry;
   const [base, head] = [new Batcher(rivalry.base, model), new Batcher(rivalry.head, model)];
   const shrinkOne = async (suspect: Suspect): Promise<readonly Step[]> => {
-    const isEnding = /^(crash|hang|leak|exit)$/.test(suspect.label);
+    const isEnding = ENDINGS.some((each) => each === suspect.label);
     const keeps = async (steps: readonly Step[]): Promise<readonly Step[] | undefined> => {
       const sequence = withCleanup(model, steps);
       if (allSteps(sequence).length > MAX_STEPS) return undefined;
@@ -51,7 +74,7 @@ export async function shrinkDifferences(
       model,
       (await keeps(suspect.steps)) ?? suspect.steps,
       keeps,
-      suspect.label === 'hang' ? effort / 6 : effort,
+      suspect.label === 'hang' || suspect.label === 'excess' ? effort / 6 : effort,
       true,
     );
   };

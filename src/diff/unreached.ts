@@ -1,7 +1,9 @@
-// The changed lines that no sequence ran.
+// What ran of the code that changed.
+import type { Changes, Target } from '../aim/changes.js';
+import { type CodeMap, type Routine, writtenName } from '../aim/code-map.js';
 import { printSuite } from '../emit/suite.js';
 import { draftTests } from '../oracle/draft.js';
-import type { Model } from '../program/model.js';
+import { extensionOf } from '../program/language.js';
 import { edgeOf } from '../program/observation.js';
 import { reduce } from '../program/reduce.js';
 import { weightOf } from '../program/sequence.js';
@@ -9,31 +11,100 @@ import { lcovRecords } from '../runner/coverage.js';
 import type { Runner } from '../runner/runner.js';
 import type { TestSite } from '../runner/test-program.js';
 import type { Aim } from '../search/aim.js';
-import type { Corpus } from '../search/corpus.js';
-import { writeFiles } from '../system/files.js';
+import { regionKey } from '../search/duel.js';
+import type { Searched } from '../search/searched.js';
+import { freshFolder, packageFile, readText, writeFiles } from '../system/files.js';
+import type { Comparison, DifferenceFinding } from './result.js';
 
-/** By file: the lines with code that ran, as llvm-cov has it for the fewest sequences that reach all that was reached of the targets. */
-export async function linesRun(
-  model: Model,
+/** What one search and its witnesses ran. */
+export interface Reach {
+  readonly entered: ReadonlySet<Routine>;
+  /** Sequences that were not kept ran these too, so their lines were not all measured. */
+  readonly unmeasured: ReadonlySet<Routine>;
+  /** By file and line: whether its code ran. */
+  readonly lines: ReadonlyMap<string, ReadonlyMap<number, boolean>>;
+}
+
+export interface Exploration {
+  readonly searched: Searched;
+  readonly aim: Aim;
+  /** Those of the aim. */
+  readonly targets: readonly Target[];
+  readonly findings: readonly DifferenceFinding[];
+}
+
+/**
+ * As llvm-cov has it for the witnesses, and for the fewest sequences that reach all that was reached of the targets.
+ */
+async function linesRun(
+  { searched, aim, findings }: Exploration,
   runner: Runner,
-  site: TestSite,
-  { entries }: Corpus,
-  aim: Aim,
-): Promise<Map<string, ReadonlyMap<number, boolean>>> {
-  const candidates = entries.map(({ sequence, features }) => ({
+  measured: TestSite,
+): Promise<Reach['lines']> {
+  const { model, corpus } = searched;
+  const site = { ...measured, folder: await freshFolder(measured.folder, 'lines-') };
+  const candidates = corpus.entries.map(({ sequence, features }) => ({
     item: sequence,
     features: [...features].map(edgeOf).filter((edge) => aim.regions[edge]),
     weight: weightOf(sequence),
   }));
   const sequences = reduce(candidates.filter(({ features }) => features.length > 0)).map(({ item }) => item);
   const suite = printSuite(model, site.library, await draftTests(model, runner, sequences, new Set(), true));
-  if (suite.programs.length === 0) return new Map();
-  await writeFiles(site.folder, suite.files);
-  const records = await lcovRecords(site, suite.programs, true);
+  const saver = readText(packageFile('runtime/save_profile.h'));
+  const witnesses = Object.fromEntries(
+    findings.map(({ source }, index) => [
+      `witness_${index}${extensionOf(site.library)}`,
+      // `_exit` would leave without writing the counts, and strict C hides the names that catch signals.
+      ['#define _DEFAULT_SOURCE 1', source.replaceAll(/\b_exit\(0\);$/gm, 'exit(0);'), saver].join('\n'),
+    ]),
+  );
+  await writeFiles(site.folder, { ...suite.files, ...witnesses });
+  const records = await lcovRecords(site, [...suite.programs, ...Object.keys(witnesses)], true);
   return new Map(
     records.map(([file, record]) => [
       file,
       new Map([...record.matchAll(/^DA:(\d+),(\d+)$/gm)].map(([, line, count]) => [Number(line), count !== '0'])),
     ]),
   );
+}
+
+/** `site` is the build for coverage. */
+export async function reachOf(exploration: Exploration, runner: Runner, site: TestSite): Promise<Reach> {
+  const { searched, targets, findings } = exploration;
+  const lines = await linesRun(exploration, runner, site);
+  const edges = new Set(searched.corpus.entries.flatMap(({ features }) => [...features].map(edgeOf)));
+  const tallies = targets.map(({ routine }, index) => ({ routine, ...searched.ledger.tally(regionKey(index + 1)) }));
+  // The corpus keeps no sequence that leaks, as all do whose object has no known destructor.
+  const leaking = [...searched.endings].flatMap(([name, { leak, clean }]) => (leak && !clean ? writtenName(name) : []));
+  const isUnkept = ({ routine, excused }: (typeof tallies)[number]): boolean =>
+    excused > 0 || routine.names.some((name) => leaking.includes(name));
+  const isEntered = ({ routine, held, broken }: (typeof tallies)[number]): boolean =>
+    held + broken > 0 ||
+    routine.edges.some(({ edge }) => edges.has(edge)) ||
+    findings.some(({ cause }) => cause === routine.names[0]) ||
+    [...(lines.get(routine.file) ?? [])].some(([line, ran]) => ran && routine.first <= line && line <= routine.last);
+  return {
+    lines,
+    entered: new Set(tallies.filter((each) => isEntered(each) || isUnkept(each)).map(({ routine }) => routine)),
+    unmeasured: new Set(tallies.filter(isUnkept).map(({ routine }) => routine)),
+  };
+}
+
+/** A line of a function that this build leaves out was not reached either. */
+export function unreachedLines(
+  map: CodeMap,
+  { added }: Changes,
+  reaches: readonly Reach[],
+): Comparison['unreachedLines'] {
+  const isMissed = (file: string, line: number): boolean => {
+    const counts = reaches.map(({ lines }) => lines.get(file)?.get(line));
+    const isMissedIn = (routine: Routine): boolean =>
+      routine.kind === 'function' &&
+      !reaches.some(({ unmeasured }) => unmeasured.has(routine)) &&
+      (counts.includes(false) || !reaches.some(({ entered }) => entered.has(routine)));
+    return !counts.includes(true) && map.at(file, line).some(isMissedIn);
+  };
+  return [...added]
+    .map(([file, lines]) => ({ file, lines: lines.filter((line) => isMissed(file, line)) }))
+    .filter(({ lines }) => lines.length > 0);
 }

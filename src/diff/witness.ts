@@ -89,7 +89,8 @@ export async function witnessFor(
     stands.failing.library,
     testOf(shown),
     heading,
-    ending === 'hang' ? HANG_SECONDS : undefined,
+    ending === 'hang' || ending === 'excess' ? HANG_SECONDS : undefined,
+    shown.base.ending === 'leak',
   );
   const fails = (run: Finished): boolean =>
     ending === 'hang' || ending === 'leak'
@@ -100,7 +101,7 @@ export async function witnessFor(
   const failed = await runsOf(stands.failing, file, source, RUNS);
   if (!failed[0] || !failed.every(fails)) return undefined;
   const [plain] = stands.plain && ending === undefined ? await runsOf(stands.plain, file, source, 1) : [];
-  const isMemoryFault = ending === 'crash' || ending === 'leak';
+  const isMemoryFault = ending === 'crash' || ending === 'leak' || ending === 'misuse';
   return {
     source,
     needsSanitizers: isMemoryFault || plain?.ok === true,

@@ -1,39 +1,40 @@
 // The search between two versions of a library, which `diff` and `witness --fixed` share.
-import { changesIn, type Changes, type Target } from '../aim/changes.js';
+import { changesIn, type Target } from '../aim/changes.js';
 import { CodeMap, codeFiles, counterparts } from '../aim/code-map.js';
-import { apiChanges, commonApi } from '../aim/common-api.js';
+import { apiChanges, newFunctions } from '../aim/common-api.js';
 import { aimAt } from '../aim/steer.js';
 import { withValuesFor } from '../aim/values.js';
-import { type Hearing, hear } from '../diff/hearing.js';
+import { changedDeclarations } from '../diff/declarations.js';
+import type { Hearing } from '../diff/hearing.js';
+import { judge } from '../diff/judge.js';
+import { pairOf } from '../diff/pair.js';
 import { sharedWithBase } from '../diff/private.js';
-import type { ChangedFunction, Comparison } from '../diff/result.js';
-import { linesRun } from '../diff/unreached.js';
-import { openCourt } from '../findings/triage.js';
+import type { Comparison } from '../diff/result.js';
+import { unreachedLines } from '../diff/unreached.js';
 import type { Model } from '../program/model.js';
-import { edgeOf } from '../program/observation.js';
 import { plural } from '../program/words.js';
 import { placesOfEdges } from '../runner/edges.js';
-import { withRunner } from '../runner/runner.js';
-import { Docket } from '../search/attack/docket.js';
-import { Rivalry } from '../search/rivalry.js';
+import { COMPARED } from '../search/duel.js';
 import { search, type SearchPlan } from '../search/search.js';
 import type { Searched } from '../search/searched.js';
 import { JobError } from '../system/errors.js';
 import { freshFolder } from '../system/files.js';
 import { resumably } from './checkpoints.js';
 import { loadCorpus } from './corpus-file.js';
+import { tryNewFunctions } from './new-functions.js';
 import { modelOf, planFor, siteFor, type Subject } from './open.js';
 import type { Progress } from './progress.js';
-import { rebound, sharedSearch } from './search-work.js';
+import { sharedSearch } from './search-work.js';
 import type { Stages } from './stages.js';
 
 export interface Contest {
   /** A witness passes against `base` and fails against `head`. */
   readonly base: Subject;
   readonly head: Subject;
-  /** Of `head`. */
+  /** Of `head`. It is left with the edges of the harness that the search ran. */
   readonly map: CodeMap;
   readonly roles: Hearing['roles'];
+  /** `difference` reviews a change: it also judges new functions, promises and declarations. */
   readonly purpose: Hearing['purpose'];
   /** Where an earlier run may have left its corpus. */
   readonly out: string;
@@ -55,9 +56,6 @@ interface Focus extends Pick<SearchPlan, 'hints' | 'isDone'> {
 }
 
 export interface Compared extends Comparison {
-  readonly interrupted: boolean;
-  /** How many new crashes are left out, since the fault behind them is older. */
-  readonly withheld: number;
   /** Absent if the two are the same. */
   readonly searched?: Searched;
 }
@@ -86,99 +84,78 @@ export async function mapOf({ machine, library, harness, model }: Subject): Prom
   return new CodeMap(library, model.api, await placesOfEdges(machine, library, harness));
 }
 
-/** How to call each function as it was learned, with what the other version's docs promise of it. */
-function withPromisesOf(learned: Model, other: Model): Model {
-  return learned.with(
-    Object.fromEntries(
-      learned.callables.map(({ name, contract }) => {
-        const { docs, ensures, limits, success, failure } = other.find(name)?.contract ?? contract;
-        const isCallable =
-          JSON.stringify([ensures, limits])
-            .match(/(?<="op":")[^"]+/g)
-            ?.every((op) => learned.find(op)) ?? true;
-        return [name, isCallable ? { ...contract, docs, ensures, limits, success, failure } : contract];
-      }),
-    ),
-  );
-}
+/** Each of two searches gets half. */
+const halved = (budget: SearchPlan['budget']): SearchPlan['budget'] =>
+  'runs' in budget ? { runs: Math.ceil(budget.runs / 2) } : { seconds: budget.seconds / 2 };
 
-function changedFunctions(map: CodeMap, { targets }: Changes, { corpus, model }: Searched): ChangedFunction[] {
-  const declared = new Set(model.api.functions.map(({ name }) => name));
-  const reached = new Set(corpus.entries.flatMap(({ features }) => [...features].map(edgeOf)));
-  return targets.map(({ routine }) => ({
-    name: routine.names[0] ?? '',
-    file: routine.file,
-    line: routine.first,
-    entries: map
-      .entriesTo([routine])
-      .filter((name) => declared.has(name))
-      .slice(0, MOST_ENTRIES),
-    isReached: routine.edges.some(({ edge }) => reached.has(edge)),
-  }));
-}
+const NO_CHANGE: Compared = {
+  ...{ added: [], removed: [], retyped: [], declarations: [], versions: [] },
+  ...{ differences: [], mended: [], withheld: [], changed: [], unreachedLines: [] },
+  sequences: { run: 0, compared: 0, kept: 0, reused: 0 },
+  isSameCode: true,
+  interrupted: false,
+};
 
-/** A line of a function that this build leaves out was not reached either. */
-function unreachedLines(
-  map: CodeMap,
-  { added }: Changes,
-  changed: readonly ChangedFunction[],
-  run: Awaited<ReturnType<typeof linesRun>>,
-  crashing: readonly (string | undefined)[],
-): Comparison['unreachedLines'] {
-  const isMissed = (file: string, line: number): boolean =>
-    map.at(file, line).some(({ kind, first, names }) => {
-      const isEntered = changed.some((each) => each.file === file && each.line === first && each.isReached);
-      return kind === 'function' && !crashing.includes(names[0]) && (!isEntered || run.get(file)?.get(line) === false);
-    });
-  return [...added]
-    .map(([file, lines]) => ({ file, lines: lines.filter((line) => isMissed(file, line)) }))
-    .filter(({ lines }) => lines.length > 0);
+function tally({ run, ledger }: Searched): string {
+  const differing = ledger.cases().filter(([first]) => first?.kind === 'difference');
+  return `${plural(run, 'sequence')}, and ${plural(differing.length, 'function')} with a difference`;
 }
 
 export async function compare(contest: Contest): Promise<Compared> {
   const { base, head, map, roles, purpose, scratch, progress, stages } = contest;
-  const changesOfApi = apiChanges(base.model.api, head.model.api);
   if (base.library.home === head.library.home) {
     stages.end('build');
     progress.note('The two versions are the same');
-    const sequences = { run: 0, kept: 0, reused: 0 };
-    return {
-      ...changesOfApi,
-      differences: [],
-      mended: [],
-      changed: [],
-      unreachedLines: [],
-      sequences,
-      interrupted: false,
-      withheld: 0,
-    };
+    return NO_CHANGE;
   }
-  const api = commonApi(base.model.api, head.model.api);
-  if (api.functions.length === 0)
+  const isReview = purpose === 'difference';
+  const [oldApi, newApi] = [base.model.api, head.model.api];
+  const pair = await pairOf(head.machine, { ...base, api: oldApi }, { ...head, api: newApi });
+  if (pair.api.functions.length === 0)
     throw new JobError(`${roles.join(' and ')} have no function in common.`, 'Give two versions of one library.');
-  const harness = rebound(base.model.api, head.model.api, head.harness);
-  const common = modelOf(base, api, [base.harness, harness]);
+  const common = modelOf(base, pair.api, [pair.base, pair.head]);
   const changes = changesIn(map, codeFiles(base.library, counterparts(base.library, [...map.texts.keys()])));
   progress.note(`${plural(changes.targets.length, 'function')} changed`);
-  const whole = {
-    targets: changes.targets,
-    model: withValuesFor(common.model, map, changes.targets),
-    hints: common.hints,
+  const declared = new Set(newApi.functions.map(({ name }) => name));
+  const entries = changes.targets.map(({ routine }) => map.entriesTo([routine]).filter((name) => declared.has(name)));
+  const stands = {
+    passing: await siteFor(base, 'sanitized', await freshFolder(scratch, 'base-')),
+    failing: await siteFor(head, 'sanitized', await freshFolder(scratch, 'head-')),
+    plain: await siteFor(head, 'measured', await freshFolder(scratch, 'plain-')),
   };
-  const focus: Focus = contest.focus?.(whole) ?? whole;
-  const { targets, hints, isDone } = focus;
-  const aim = aimAt(map, targets, focus.named);
+  const changesOfApi = apiChanges(oldApi, newApi, pair.gone);
+  const declarations = !isReview
+    ? {}
+    : await changedDeclarations(
+        { api: oldApi, site: stands.passing },
+        { api: newApi, site: stands.failing },
+        pair.gone,
+        changesOfApi,
+      );
   const seeds = loadCorpus(contest.out, head.library, common.model.constants, progress);
-  const plain = await siteFor(head, 'measured', await freshFolder(scratch, 'plain-'));
 
   stages.end('build');
   progress.status('Learning valid use by experiment');
   const signal = contest.onSearch?.();
-  const tally = ({ run, ledger }: Searched): string =>
-    `${plural(run, 'sequence')}, and ${plural(ledger.cases().filter(([first]) => first?.kind === 'difference').length, 'function')} with a difference`;
+  const usual = planFor({ ...(isReview ? base : head), ...common, harness: pair.head });
+  const names = isReview ? newFunctions(oldApi, newApi).map(({ name }) => name) : [];
+  const shared = { signal, seeds, seed: usual.seed, budget: names.length > 0 ? halved(usual.budget) : usual.budget };
+  const tried =
+    names.length > 0
+      ? await tryNewFunctions({ ...shared, head, names, map, targets: changes.targets, stands, progress })
+      : undefined;
+
+  map.follow(pair.api, await placesOfEdges(head.machine, head.library, pair.head));
+  // What only new functions lead to cannot differ.
+  const comparable = changes.targets.filter(
+    ({ routine }, index) => entries[index]?.length === 0 || map.entriesTo([routine]).length > 0,
+  );
+  const whole = { targets: comparable, model: withValuesFor(common.model, map, comparable), hints: common.hints };
+  const focus: Focus = contest.focus?.(whole) ?? whole;
+  const { targets, hints, isDone } = focus;
+  const aim = aimAt(map, targets, focus.named);
   const plan = {
-    ...planFor({ ...head, ...common, harness }),
-    ...{ aim, hints, isDone, rival: base.harness, seeds, signal },
+    ...{ ...usual, ...shared, aim, hints, isDone, rival: pair.base },
     share: sharedSearch(head, progress, { signal, rival: base.shared?.snapshot }),
     onProgress: (state: Searched) => progress.status(`Comparing: ${tally(state)}`),
   };
@@ -187,65 +164,42 @@ export async function compare(contest: Contest): Promise<Compared> {
     plan,
     (each) => search(focus.model, each),
   );
-  const { model, ledger, corpus } = searched;
+  const { ledger, corpus } = searched;
   progress.note(`Compared ${tally(searched)}`);
 
   stages.end('search');
   progress.status('Shrinking and confirming the differences');
-  const [passing, failing] = [
-    await siteFor(base, 'sanitized', await freshFolder(scratch, 'base-')),
-    await siteFor(head, 'sanitized', await freshFolder(scratch, 'head-')),
-  ];
-  const effort = signal?.aborted ? EFFORT.hurried : EFFORT.usual;
-  return withRunner(base.harness, (older) =>
-    withRunner(harness, async (newer) => {
-      const courts = [
-        openCourt(new Docket(model, common.choices), older, effort),
-        openCourt(new Docket(withPromisesOf(model, head.model), common.choices), newer, effort),
-      ] as const;
-      const rivalry = new Rivalry(model, older, newer);
-      const hearing: Hearing = {
-        rivalry,
-        stands: { passing, failing, plain },
-        courts,
-        roles,
-        purpose,
-        ledger,
-        aim,
-        targets,
-        effort,
-      };
-      const differences = await hear(hearing, 'difference');
-      const withheld = contest.isPublic ? await sharedWithBase(model, hearing.stands, ledger, differences) : [];
-      const mended = contest.isPublic
-        ? []
-        : await hear(
-            {
-              ...hearing,
-              rivalry: rivalry.reversed,
-              stands: { passing: failing, failing: passing },
-              courts: [courts[1], courts[0]],
-              roles: [roles[1], roles[0]],
-              aim: { ...aim, regions: new Uint16Array() },
-            },
-            'mending',
-          );
-      // A sequence that crashes is not kept, and leaves no coverage.
-      const crashing = differences.filter(({ isTrouble }) => isTrouble).map(({ cause }) => cause);
-      const changed = changedFunctions(map, changes, searched).map((each) => ({
-        ...each,
-        isReached: each.isReached || differences.some(({ cause }) => cause === each.name),
-      }));
-      const lines = await linesRun(model, newer, plain, corpus, aim);
-      return {
-        ...{ ...changesOfApi, changed, searched },
-        differences: differences.filter((each) => !withheld.includes(each)),
-        withheld: withheld.length,
-        mended: mended.filter(({ remark }) => remark === undefined),
-        unreachedLines: unreachedLines(map, changes, changed, lines, crashing),
-        sequences: { run: searched.run, kept: corpus.entries.length, reused: seeds.length },
-        interrupted: signal?.aborted ?? false,
-      };
-    }),
-  );
+  const interrupted = signal?.aborted ?? false;
+  const { reach, mended, ...judged } = await judge({
+    ...{ pair, searched, stands, roles, purpose, aim, targets, choices: common.choices, verdicts: base.verdicts },
+    newModel: head.model,
+    effort: interrupted ? EFFORT.hurried : EFFORT.usual,
+    withMended: !contest.isPublic,
+  });
+  const found = [...judged.differences, ...(tried?.faults ?? [])];
+  const differences = found.filter((each) => found.find(({ id }) => id === each.id) === each);
+  const withheld = contest.isPublic
+    ? await sharedWithBase(searched, pair.base, stands, changes.targets, differences)
+    : [];
+  const reaches = tried ? [reach, tried.reach] : [reach];
+  return {
+    ...{ ...NO_CHANGE, ...changesOfApi, ...declarations, searched, interrupted, withheld, mended },
+    isSameCode: false,
+    differences: differences.filter((each) => !withheld.includes(each)),
+    changed: changes.targets.map(({ routine }, index) => ({
+      name: routine.names[0] ?? '',
+      file: routine.file,
+      line: routine.first,
+      entries: entries[index]?.slice(0, MOST_ENTRIES) ?? [],
+      // A variable's initialiser runs before any sequence does.
+      isReached: routine.kind !== 'function' || reaches.some(({ entered }) => entered.has(routine)),
+    })),
+    unreachedLines: unreachedLines(map, changes, reaches),
+    sequences: {
+      run: searched.run + (tried?.run ?? 0),
+      compared: ledger.tally(COMPARED).held,
+      kept: corpus.entries.length,
+      reused: seeds.length,
+    },
+  };
 }

@@ -1,18 +1,20 @@
 import { join } from 'node:path';
 import type { ApiChanges } from '../aim/common-api.js';
+import type { ChangedDeclarations } from '../diff/declarations.js';
+import { type Outcome, outcomeOf } from '../diff/outcome.js';
 import type { Comparison, DifferenceFinding } from '../diff/result.js';
+import { idOf } from '../findings/finding.js';
 import { libraryFolder } from '../project/discover.js';
-import { loadSettings } from '../project/settings.js';
 import { pullRequestSummary } from '../report/pull-request.js';
 import { writeAtomically } from '../system/files.js';
 import { Repository } from '../system/git.js';
-import { saveSarif } from './ci-files.js';
+import { type Placeable, saveSarif } from './ci-files.js';
 import { afterDifference, compare, mapOf } from './compare.js';
 import type { Opening } from './open.js';
 import { checkOutputFolder, realPath, saveSummary } from './output.js';
 import { withOutput } from './output-lock.js';
 import { saveWitnesses, type Saved } from './results.js';
-import { findSide, openSide, type Side } from './sides.js';
+import { findSide, lentToBase, openSide, type Side } from './sides.js';
 import { Stages } from './stages.js';
 
 export interface DiffOptions extends Omit<Opening, 'excluded'> {
@@ -23,7 +25,7 @@ export interface DiffOptions extends Omit<Opening, 'excluded'> {
   readonly onSearch?: () => AbortSignal;
   /** Ends the search soon after the first difference. */
   readonly isOneEnough?: boolean;
-  /** HEAD is built and judged under BASE's settings and contracts, so that a change cannot excuse itself. */
+  /** HEAD is built, and its new functions are judged, under BASE's settings and contracts. All else is anyway. */
   readonly baseSettings?: boolean;
   /** The results will be seen by anybody, so they show no memory fault that BASE has. */
   readonly public?: boolean;
@@ -31,23 +33,25 @@ export interface DiffOptions extends Omit<Opening, 'excluded'> {
 
 export type ListedDifference = Pick<
   DifferenceFinding,
-  'id' | 'kind' | 'functions' | 'reason' | 'base' | 'head' | 'cause' | 'breaks' | 'alsoIn' | 'remark'
+  'id' | 'kind' | 'functions' | 'reason' | 'base' | 'head' | 'cause' | 'breaks' | 'alsoIn' | 'remark' | 'isBroken'
 > & {
   readonly witness: string;
   readonly command: string;
-  /** A fair call newly crashes, hangs or leaks, or breaks a promise that BASE keeps. */
-  readonly isBroken: boolean;
 };
 
 /** summary.json */
-export interface DiffSummary extends ApiChanges, Pick<Comparison, 'changed' | 'unreachedLines' | 'sequences'> {
+export interface DiffSummary
+  extends ApiChanges,
+    ChangedDeclarations,
+    Outcome,
+    Pick<Comparison, 'changed' | 'unreachedLines' | 'sequences'> {
   readonly format: 1;
   readonly base: Pick<Side, 'label' | 'commit'>;
   readonly head: Pick<Side, 'label' | 'commit'>;
   readonly findings: readonly ListedDifference[];
   /** These do not set the exit code. Their witnesses fail against BASE, and `base` and `head` are exchanged. */
   readonly mended: readonly ListedDifference[];
-  /** Only with `public`: how many new crashes are not listed, since BASE has the fault behind them. */
+  /** Only with `public`: how many new crashes are not listed, since BASE may have the fault behind them. */
   readonly withheld: number;
   readonly seconds: Stages['seconds'];
   readonly seed: number;
@@ -57,9 +61,6 @@ export interface DiffSummary extends ApiChanges, Pick<Comparison, 'changed' | 'u
 }
 
 const MARKDOWN = 'diff.md';
-
-/** A quotation's line moves with any edit above it. */
-const unplaced = (promise: string): string => promise.replace(/ \(\S+:\d+\)$/, '');
 
 export function listedDifference({
   id,
@@ -74,12 +75,19 @@ export function listedDifference({
   remark,
   witness,
   command,
-  isTrouble,
+  isBroken,
 }: Saved<DifferenceFinding>): ListedDifference {
-  const isBroken =
-    remark === undefined &&
-    (isTrouble || breaks.head.some((promise) => !breaks.base.map(unplaced).includes(unplaced(promise))));
   return { id, kind, functions, reason, witness, command, base, head, cause, breaks, alsoIn, remark, isBroken };
+}
+
+function sarifFindings({ findings, changed, declarations }: DiffSummary): Placeable[] {
+  return [
+    ...findings.map((each) => ({ ...each, place: changed.find(({ name }) => name === each.cause) })),
+    ...declarations.map(({ kind, name, reason, isBroken, ...place }) => ({
+      ...{ id: idOf(`${kind}(${name})`), kind: 'declaration' as const, functions: [], witness: '' },
+      ...{ reason, isBroken, place },
+    })),
+  ].map((each) => ({ ...each, level: each.isBroken ? 'error' : 'note' }));
 }
 
 /** Shows how the behaviour of two versions differs. */
@@ -88,10 +96,9 @@ export function diff(options: DiffOptions): Promise<DiffSummary> {
     const { progress, flags, queue } = options;
     const stages = new Stages();
     const out = realPath(options.out);
-    const sides = [
-      await findSide('BASE', options.base, options.folder, scratch, !options.baseSettings),
-      await findSide('HEAD', options.head, options.folder, scratch),
-    ] as const;
+    const newer = await findSide('HEAD', options.head, options.folder, scratch);
+    const lender = options.baseSettings ? scratch : await lentToBase(options.folder, newer, scratch);
+    const sides = [await findSide('BASE', options.base, options.folder, scratch, lender), newer] as const;
     for (const { folder } of sides) await checkOutputFolder(out, libraryFolder(folder), MARKDOWN);
     const [from, repository] = [sides[0].commit, await Repository.at(libraryFolder(options.folder))];
     const to = options.head === undefined ? 'HEAD' : sides[1].commit;
@@ -100,21 +107,16 @@ export function diff(options: DiffOptions): Promise<DiffSummary> {
         'BASE has commits that HEAD lacks, and their effects count as differences. To see only your own, take BASE from `git merge-base`.',
       );
     const settingsFolder = sides[options.baseSettings ? 0 : 1].folder;
-    const { seed } = loadSettings(settingsFolder, flags).search;
     const base = await openSide(sides[0], { flags, progress, queue, excluded: [out] });
     const head = await openSide(sides[1], { settingsFolder, flags, progress, queue, excluded: [out] });
-    const {
-      differences,
-      mended,
-      searched: _,
-      ...rest
-    } = await compare({
+    const compared = await compare({
       ...{ base, head, out, scratch, progress, stages, roles: ['BASE', 'HEAD'], purpose: 'difference' },
       map: await mapOf(head),
       onSearch: options.onSearch,
       isPublic: options.public,
       focus: (whole) => (options.isOneEnough ? { ...whole, isDone: afterDifference() } : whole),
     });
+    const { differences, mended, withheld, searched: _, isSameCode: __, ...rest } = compared;
     const checkout = { ...head, folder: sides[1].commit ? libraryFolder(options.folder) : head.folder };
     const saved = await saveWitnesses(out, checkout, 'difference', { '': differences, mended });
     const named = ({ label, commit }: Side): DiffSummary['base'] => ({ label, commit });
@@ -124,8 +126,10 @@ export function diff(options: DiffOptions): Promise<DiffSummary> {
       ...{ base: named(sides[0]), head: named(sides[1]) },
       ...{ findings: saved[''].map(listedDifference), mended: saved.mended.map(listedDifference) },
       ...rest,
+      withheld: withheld.length,
+      ...outcomeOf(compared, base.neverCall),
       seconds: stages.seconds,
-      seed,
+      seed: base.settings.search.seed,
       markdown: MARKDOWN,
     };
     const { language } = head.library;
@@ -134,19 +138,11 @@ export function diff(options: DiffOptions): Promise<DiffSummary> {
       pullRequestSummary({
         ...summary,
         language,
-        differences: saved[''].map((each) => ({ ...each, ...listedDifference(each) })),
+        differences: saved[''],
         mended: saved.mended,
       }),
     );
-    await saveSarif(
-      join(out, 'diff.sarif'),
-      checkout,
-      summary.findings.map((each) => ({
-        ...each,
-        level: each.isBroken ? 'error' : 'note',
-        place: rest.changed.find(({ name }) => name === each.cause),
-      })),
-    );
+    await saveSarif(join(out, 'diff.sarif'), checkout, sarifFindings(summary));
     await saveSummary(out, summary);
     return summary;
   });

@@ -1,10 +1,11 @@
 // One version of a library, named by a revision or a folder.
 import { existsSync, statSync } from 'node:fs';
-import { copyFile, rm } from 'node:fs/promises';
+import { copyFile, rm, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
+import { stringify } from 'smol-toml';
 import { CONTRACTS_FILE } from '../contracts/user-file.js';
 import { libraryFolder } from '../project/discover.js';
-import { SETTINGS_FILE } from '../project/settings.js';
+import { loadSettings, SETTINGS_FILE } from '../project/settings.js';
 import { HoldfastError, UsageError } from '../system/errors.js';
 import { freshFolder } from '../system/files.js';
 import { Repository } from '../system/git.js';
@@ -19,6 +20,8 @@ export interface Side {
   readonly commit?: string;
   /** The submodules that could not be filled. */
   readonly missing: readonly string[];
+  /** The files of settings and contracts that it lacks, and was lent. */
+  readonly borrowed: readonly string[];
 }
 
 const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
@@ -29,7 +32,7 @@ export async function exportSide(
   commit: string,
   scratch: string,
   home = repository.folder,
-): Promise<Pick<Side, 'folder' | 'commit' | 'missing'>> {
+): Promise<Pick<Side, 'folder' | 'commit' | 'missing' | 'borrowed'>> {
   const top = join(await freshFolder(scratch, 'side-'), basename(repository.folder));
   const missing = await repository.export(commit, top);
   const folder = join(top, repository.prefix);
@@ -38,28 +41,45 @@ export async function exportSide(
       `${commit.slice(0, 12)} has no folder ${repository.prefix}`,
       'Give a later revision, or a folder further up.',
     );
-  for (const file of [SETTINGS_FILE, CONTRACTS_FILE])
-    if (existsSync(join(home, file)) && !existsSync(join(folder, file))) {
-      // It may be a link to nowhere, which a copy would follow.
-      await rm(join(folder, file), { force: true });
-      await copyFile(join(home, file), join(folder, file));
-    }
-  return { folder, commit, missing };
+  const borrowed = [SETTINGS_FILE, CONTRACTS_FILE].filter(
+    (file) => existsSync(join(home, file)) && !existsSync(join(folder, file)),
+  );
+  for (const file of borrowed) {
+    // It may be a link to nowhere, which a copy would follow.
+    await rm(join(folder, file), { force: true });
+    await copyFile(join(home, file), join(folder, file));
+  }
+  return { folder, commit, missing, borrowed };
 }
 
-/** A name that is both a revision of `home` and a folder is the revision, and `./name` is the folder. With no name, it is `home` as it stands. */
+/**
+ * A folder with what BASE may borrow from `home`. A file that HEAD has and BASE lacks is part of the change, and must
+ * not excuse it. So BASE gets a file whole only if HEAD borrowed it too, and otherwise only the settings of the build.
+ */
+export async function lentToBase(home: string, { borrowed }: Side, scratch: string): Promise<string> {
+  const [from, folder] = [libraryFolder(home), await freshFolder(scratch, 'lent-')];
+  if (existsSync(join(from, SETTINGS_FILE)))
+    await writeFile(join(folder, SETTINGS_FILE), stringify({ build: loadSettings(from).build }));
+  for (const file of borrowed) await copyFile(join(from, file), join(folder, file));
+  return folder;
+}
+
+/**
+ * A name that is both a revision of `home` and a folder is the revision, and `./name` is the folder. With no name, it
+ * is `home` as it stands. A revision with no settings of its own gets those in `lender`, by default `home`.
+ */
 export async function findSide(
   role: string,
   name: string | undefined,
   home: string,
   scratch: string,
-  borrowsSettings = true,
+  lender?: string,
 ): Promise<Side> {
   const folder = libraryFolder(home);
-  if (name === undefined) return { role, label: 'the working tree', folder, missing: [] };
+  if (name === undefined) return { role, label: 'the working tree', folder, missing: [], borrowed: [] };
   const repository = await Repository.at(folder);
   if (isFolder(name) && (await repository?.find(name)) === undefined)
-    return { role, label: name, folder: libraryFolder(name), missing: [] };
+    return { role, label: name, folder: libraryFolder(name), missing: [], borrowed: [] };
   if (!repository)
     throw new UsageError(
       `${role}: ${name} is not a folder, and ${folder} is not in a git repository.`,
@@ -68,12 +88,7 @@ export async function findSide(
   return {
     role,
     label: name,
-    ...(await exportSide(
-      repository,
-      await repository.commit(name, role),
-      scratch,
-      borrowsSettings ? undefined : scratch,
-    )),
+    ...(await exportSide(repository, await repository.commit(name, role), scratch, lender)),
   };
 }
 

@@ -25,6 +25,9 @@ export interface Compared {
   readonly added: readonly string[];
   readonly removed: readonly string[];
   readonly retyped: readonly string[];
+  readonly declarations: readonly { readonly reason: string; readonly isBroken: boolean }[];
+  readonly versions: readonly { readonly reason: string }[];
+  readonly inconclusive?: string;
   readonly changed: readonly {
     readonly name: string;
     readonly entries: readonly string[];
@@ -32,7 +35,6 @@ export interface Compared {
   }[];
   readonly unreachedLines: readonly { readonly file: string; readonly lines: readonly number[] }[];
   readonly sequences: { readonly run: number };
-  readonly interrupted: boolean;
   readonly withheld: number;
 }
 
@@ -88,15 +90,20 @@ function entryLines(
 export const withheldNotice = (count: number): string =>
   `${plural(count, 'new fault')} cannot be shown in public. A maintainer can run \`holdfast diff\` in private.`;
 
+/** A search that did not look at the change cannot say that there is no difference. */
+export const headline = (count: number, inconclusive: string | undefined): string =>
+  count > 0 ? plural(count, 'difference') : inconclusive === undefined ? 'no difference' : 'no conclusion';
+
 export function pullRequestSummary(compared: Compared): string {
   const { differences, mended, added, removed, retyped, changed, unreachedLines, sequences, language } = compared;
-  const count = differences.length + compared.withheld;
+  const { declarations, versions, inconclusive } = compared;
+  const count = differences.length + declarations.length + compared.withheld;
   const listed = (title: string, list: readonly string[]): string[] =>
     list.length > 0 ? [`- ${title}: ${names(list)}`] : [];
   return [
-    `## Holdfast: ${count > 0 ? plural(count, 'difference') : 'no difference'} in behaviour`,
+    `## Holdfast: ${headline(count, inconclusive)}`,
     '',
-    `Machine-generated, from ${plural(sequences.run, 'sequence')} of calls between ${side(compared.base)} and ${side(compared.head)}.${compared.interrupted ? ' The search was interrupted.' : ''}`,
+    `Machine-generated, from ${plural(sequences.run, 'sequence')} of calls between ${side(compared.base)} and ${side(compared.head)}.${inconclusive === undefined ? '' : ` ${inconclusive}`}`,
     '',
     ...(compared.withheld > 0 ? [withheldNotice(compared.withheld), ''] : []),
     ...differences
@@ -104,13 +111,23 @@ export function pullRequestSummary(compared: Compared): string {
       .slice(0, MOST.differences)
       .flatMap((each, index) => entryLines(each, language, index < MOST.witnesses)),
     ...section(
+      'Declared otherwise',
+      some(declarations.map(({ reason, isBroken }) => code(reason) + (isBroken ? ': newly broken' : ''))).map(
+        (line) => `- ${line}`,
+      ),
+    ),
+    ...section(
       'Faults that are gone',
       some(mended.map(({ reason }) => code(reason))).map((line) => `- ${line}`),
     ),
     ...section('The API', [
       ...listed('Added', added),
       ...listed('Removed', removed),
-      ...listed('Of other types, and so not compared', retyped),
+      ...listed('Of other types', retyped),
+      ...listed(
+        'New version',
+        versions.map(({ reason }) => reason),
+      ),
     ]),
     ...section(
       'Changed functions',

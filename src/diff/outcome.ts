@@ -1,0 +1,31 @@
+// What a comparison comes to, which decides the exit code.
+import type { Comparison } from './result.js';
+
+export interface Outcome {
+  /** The worst that was found. */
+  readonly verdict: 'same' | 'different' | 'broken';
+  /** Why it would mean little that nothing worse was found, as a sentence. */
+  readonly inconclusive?: string;
+}
+
+function whyInconclusive(
+  { isSameCode, interrupted, sequences, changed }: Comparison,
+  neverCall: ReadonlySet<string>,
+): string | undefined {
+  if (interrupted) return 'The search was interrupted.';
+  if (!isSameCode && sequences.compared === 0)
+    return 'No sequence was compared: the budget ran out first, or none runs to its end in BASE.';
+  const callable = changed.filter(({ entries }) => entries.some((name) => !neverCall.has(name)));
+  return callable.length > 0 && !changed.some(({ isReached }) => isReached)
+    ? 'The search reached none of the functions that changed. Give it more time, or see `holdfast contracts`.'
+    : undefined;
+}
+
+/** `neverCall` are the functions that BASE's own settings keep out of every search. */
+export function outcomeOf(comparison: Comparison, neverCall: ReadonlySet<string>): Outcome {
+  const all = [...comparison.differences, ...comparison.withheld, ...comparison.declarations];
+  return {
+    verdict: all.some(({ isBroken }) => isBroken) ? 'broken' : all.length > 0 ? 'different' : 'same',
+    inconclusive: whyInconclusive(comparison, neverCall),
+  };
+}

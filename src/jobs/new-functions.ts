@@ -1,0 +1,90 @@
+// A function that BASE lacks has nothing to be compared with, so `diff` searches it for faults as a run would.
+import type { Target } from '../aim/changes.js';
+import type { CodeMap } from '../aim/code-map.js';
+import { aimAt } from '../aim/steer.js';
+import { withValuesFor } from '../aim/values.js';
+import { findingsAmong, newFaults } from '../diff/faults.js';
+import type { DifferenceFinding } from '../diff/result.js';
+import { type Reach, reachOf } from '../diff/unreached.js';
+import type { Stands } from '../diff/witness.js';
+import type { Finding } from '../findings/finding.js';
+import { openCourt } from '../findings/triage.js';
+import { plural } from '../program/words.js';
+import { withRunner } from '../runner/runner.js';
+import { Docket } from '../search/attack/docket.js';
+import type { Suspect } from '../search/attack/ledger.js';
+import { search, type SearchPlan } from '../search/search.js';
+import { planFor, type Subject } from './open.js';
+import type { Progress } from './progress.js';
+import { sharedSearch } from './search-work.js';
+
+export interface NewFunctions extends Pick<SearchPlan, 'budget' | 'seed' | 'signal' | 'seeds'> {
+  readonly head: Subject;
+  readonly names: readonly string[];
+  /** Of `head`'s own harness. */
+  readonly map: CodeMap;
+  /** All that changed. */
+  readonly targets: readonly Target[];
+  readonly stands: Required<Stands>;
+  readonly progress: Progress;
+}
+
+export interface Tried {
+  readonly faults: readonly DifferenceFinding[];
+  readonly reach: Reach;
+  readonly run: number;
+}
+
+/** Runs spent on shrinking one suspect. */
+const EFFORT = { usual: 300, hurried: 40 };
+
+export async function tryNewFunctions({
+  head,
+  names,
+  map,
+  targets: changed,
+  stands,
+  progress,
+  ...given
+}: NewFunctions): Promise<Tried> {
+  const targets = changed.filter(({ routine }) => map.entriesTo([routine]).some((name) => names.includes(name)));
+  const aim = { ...aimAt(map, targets, names), favourites: names };
+  const searched = await search(withValuesFor(head.model, map, targets), {
+    ...planFor(head),
+    ...given,
+    aim,
+    share: sharedSearch(head, progress, { signal: given.signal }),
+    onProgress: ({ run }) => progress.status(`Trying the new functions: ${plural(run, 'sequence')}`),
+  });
+  progress.note(`Tried ${plural(names.length, 'new function')} in ${plural(searched.run, 'sequence')}`);
+
+  const docket = new Docket(searched.model, head.choices);
+  const isNew = (name: string): boolean =>
+    names.includes(name) || (!head.model.api.cpp && names.includes(name.replace(/\(.*/, '')));
+  const usesNew = ({ kind, key, steps }: Suspect): boolean =>
+    isNew(key) ||
+    steps.some(({ op }) => isNew(op)) ||
+    (kind === 'relation' && docket.rules.some((rule) => rule.key === key && rule.members.some(isNew)));
+  const cases = searched.ledger
+    .cases()
+    .filter((suspects) => suspects.some(usesNew))
+    .flat();
+  const sites = { sanitized: stands.failing, optimized: { ...stands.plain, folder: stands.failing.folder } };
+  return withRunner(head.harness, async (runner) => {
+    const court = openCourt(docket, runner, given.signal?.aborted ? EFFORT.hurried : EFFORT.usual);
+    const judged = (suspects: readonly Suspect[]): Promise<readonly Finding[]> =>
+      findingsAmong(court, searched, suspects, sites, head.verdicts);
+    const found = await judged(cases.filter(usesNew));
+    // A new function may only have made the object on which an old one fails, as it does without it.
+    const blamesOld = ({ functions }: Finding): boolean => !functions.some(isNew);
+    const old = found.some(blamesOld) ? await judged(cases.filter((each) => !usesNew(each))) : [];
+    const isOld = (finding: Finding): boolean =>
+      blamesOld(finding) && old.some((each) => [each, ...each.also].some(({ family }) => family === finding.family));
+    const faults = await newFaults(
+      found.filter((each) => !isOld(each)),
+      stands.passing,
+    );
+    const reach = await reachOf({ searched, aim, targets, findings: faults }, runner, stands.plain);
+    return { faults, reach, run: searched.run };
+  });
+}
