@@ -2,11 +2,10 @@
 import { once } from 'node:events';
 import { relative } from 'node:path';
 import { z } from 'zod';
-import { commonApi } from '../aim/common-api.js';
 import { readApi } from '../api/read.js';
+import { pairOf } from '../diff/pair.js';
 import type { Api } from '../program/api.js';
 import { contentId } from '../program/content-id.js';
-import { constantValues } from '../program/model.js';
 import type { Library } from '../project/library.js';
 import { parcelId } from '../queue/wire.js';
 import type { Work, Workplace } from '../queue/work.js';
@@ -15,6 +14,7 @@ import type { SearchPlan } from '../search/search.js';
 import { deltaSchema, type SliceTask, sliceTaskSchema } from '../search/shared/messages.js';
 import { SharedSlicing, SliceStation } from '../search/shared/slicing.js';
 import type { Delta } from '../search/slice.js';
+import type { Machine } from '../system/machine.js';
 import { around } from '../unit/entries.js';
 import type { Opening, Subject } from './open.js';
 import type { Progress } from './progress.js';
@@ -33,22 +33,14 @@ const setupSchema = z.object({
 type Setup = z.infer<typeof setupSchema>;
 
 interface Built {
+  readonly machine: Machine;
   readonly library: Library;
   readonly api: Api;
   readonly harness: Harness;
 }
 
-const digestOf = ({ library, harness }: Omit<Built, 'api'>): string =>
+const digestOf = ({ library, harness }: Pick<Built, 'library' | 'harness'>): string =>
   contentId([harness.thunks, harness.callbacks, library.units.map(({ file }) => relative(library.home, file))]);
-
-/** The newer version's harness, for sequences that were made for the older. */
-export function rebound(base: Api, head: Api, harness: Harness): Harness {
-  const strings = base.strings.map(({ name, value }): [string, string] => [
-    value,
-    head.strings.find((each) => each.name === name)?.value ?? value,
-  ]);
-  return { ...harness, rebound: { constants: constantValues(head), strings: new Map(strings) } };
-}
 
 async function build(place: Workplace, snapshot: string, inside?: Setup['inside']): Promise<Built> {
   const { machine, library } = await (inside
@@ -56,7 +48,7 @@ async function build(place: Workplace, snapshot: string, inside?: Setup['inside'
     : receiveProject(place, snapshot));
   const whole = await readApi(machine, library);
   const api = inside ? around(whole, inside.ways) : whole;
-  return { library, api, harness: await buildHarness(machine, library, api) };
+  return { machine, library, api, harness: await buildHarness(machine, library, api) };
 }
 
 export const SEARCH_WORK: Work<Setup, SliceTask, Delta> = {
@@ -66,9 +58,8 @@ export const SEARCH_WORK: Work<Setup, SliceTask, Delta> = {
     const head = await build(place, snapshot, inside);
     if (digest !== undefined && digest !== digestOf(head)) throw builtOtherwise('functions or source files');
     if (rival === undefined) return new SliceStation(head, place);
-    const base = await build(place, rival);
-    const harness = rebound(base.api, head.api, head.harness);
-    return new SliceStation({ harness, api: commonApi(base.api, head.api), rival: base.harness }, place);
+    const pair = await pairOf(head.machine, await build(place, rival), head);
+    return new SliceStation({ harness: pair.head, api: pair.api, rival: pair.base }, place);
   },
 };
 
