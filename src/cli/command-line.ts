@@ -124,15 +124,12 @@ function addSearches(program: Command, finish: Finish, interruption: Interruptio
     .option(...QUEUE_WAIT)
     .optionsGroup('For CI:')
     .addOption(
-      new Option(
-        '--fail-on <what>',
-        'what makes it exit with 1: any difference, only a newly broken contract or a crash, or nothing',
-      )
+      new Option('--fail-on <what>', 'what makes it exit with 1: any difference, only what is newly broken, or nothing')
         .choices(['difference', 'broken', 'never'] as const)
         .default('difference' as const),
     )
     .option('--base-settings', 'read holdfast.toml and the contracts from BASE alone')
-    .option('--public', 'show no memory fault that BASE has too')
+    .option('--public', 'show no memory fault that BASE may have too')
     .action(async (base, head, flags) => finish(await diffCommand(base, head, flags, interruption)));
 
   withModel(

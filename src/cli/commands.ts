@@ -104,8 +104,10 @@ export async function diffCommand(
     diff({ ...flags, ...sharing, base, head, folder: flags.repo, flags, out, onSearch: () => interruption.defer() }),
   );
   print(flags, summary, diffReport(summary, out));
-  const counted = summary.findings.filter(({ isBroken }) => isBroken || flags.failOn === 'difference');
-  return flags.failOn !== 'never' && counted.length + summary.withheld > 0 ? EXIT.failed : EXIT.done;
+  if (flags.failOn === 'never') return EXIT.done;
+  if (summary.verdict === 'broken' || (summary.verdict === 'different' && flags.failOn === 'difference'))
+    return EXIT.failed;
+  return summary.inconclusive === undefined ? EXIT.done : EXIT.impossible;
 }
 
 export async function witnessCommand(
