@@ -1,10 +1,11 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import Ajv from 'ajv-draft-04';
 import { execa } from 'execa';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { saveSarif } from '../src/jobs/ci-files.js';
 import { junitReport } from '../src/report/ci/junit.js';
 import { packageFile } from '../src/system/files.js';
 import { contentsOf, edit, folderWith, holdfast, written } from './support/projects.js';
@@ -16,7 +17,24 @@ const isSarif = new Ajv({ strict: false, validateFormats: false, unicodeRegExp: 
 function sarifResults(path) {
   const log = JSON.parse(readFileSync(path, 'utf8'));
   expect(isSarif(log) ? [] : isSarif.errors).toEqual([]);
-  return log.runs[0].results.map(
+  // What GitHub requires beyond the schema.
+  const [{ tool, results }] = log.runs;
+  expect(log.$schema).toMatch(/^https:.*sarif-2\.1\.0\.json$/);
+  const text = { text: expect.stringMatching(/^.{1,1024}$/) };
+  for (const rule of tool.driver.rules)
+    expect(rule).toMatchObject({ shortDescription: text, fullDescription: text, help: text });
+  for (const { ruleId, locations } of results) {
+    expect(tool.driver.rules.map(({ id }) => id)).toContain(ruleId);
+    expect(Object.keys(locations[0].physicalLocation.region)).toEqual([
+      'startLine',
+      'startColumn',
+      'endLine',
+      'endColumn',
+    ]);
+  }
+  const fingerprints = results.flatMap((each) => each.partialFingerprints.primaryLocationLineHash ?? []);
+  expect(new Set(fingerprints).size).toBe(results.length);
+  return results.map(
     ({ ruleId, level, locations: [{ physicalLocation: place }] }) =>
       `${ruleId} ${level} ${place.artifactLocation.uri}:${place.region.startLine}`,
   );
@@ -95,24 +113,34 @@ test("a library's text stays text in JUnit XML", async () => {
   ]);
 });
 
+test('a SARIF result about generated or linked code stands in a real file of the repository', async () => {
+  const folder = repositoryWith({ 'src/a #1.h': 'one\ntwo\n', 'lib.c': '' });
+  symlinkSync('src/a #1.h', join(folder, 'link.h'));
+  const library = { root: folder, files: ['lib.c', 'link.h'], headers: [], units: [{ file: join(folder, 'lib.c') }] };
+  const at = (file) => ({ id: file, kind: 'crash', reason: 'r', witness: '', functions: [], place: { file, line: 2 } });
+  const path = join(folderWith(), 'x.sarif');
+  await saveSarif(path, { folder, library }, [at('../build/made.h'), at('link.h')]);
+  expect(sarifResults(path)).toEqual(['crash error lib.c:1', 'crash error src/a%20%231.h:2']);
+});
+
 describe('the GitHub Action', () => {
   const action = parse(readFileSync(packageFile('action.yml'), 'utf8'));
   const step = action.runs.steps.find(({ id }) => id === 'diff');
 
-  /** Runs its step as a runner would, in a shallow clone that lacks the base. */
-  async function pullRequest(base, head) {
-    const origin = repositoryWith(base);
-    const inputs = Object.fromEntries(Object.entries(action.inputs).map(([name, input]) => [name, input.default]));
-    Object.assign(inputs, { base: git(origin, 'rev-parse', 'HEAD'), time: '3s' });
-    git(origin, 'checkout', '--quiet', '-b', 'change');
-    commit(origin, 'Change it', head);
-    const [cwd, temporary] = [folderWith(), folderWith()];
-    git(cwd, 'clone', '--quiet', '--depth=1', `file://${origin}`, '.');
-    const env = {
+  /** Runs its step as a runner would, in a shallow clone of the branch `checkedOut` of `origin`. */
+  async function runStep(origin, checkedOut, pull, { inputs = {}, actionPath = packageFile('') } = {}) {
+    const context = {
       ...Object.fromEntries(
-        Object.entries(step.env).map(([name, value]) => [name, inputs[/inputs\.(\S+)/.exec(value)[1]]]),
+        Object.entries(action.inputs).map(([name, input]) => [`inputs.${name}`, inputs[name] ?? input.default]),
       ),
-      ...{ GITHUB_ACTION_PATH: packageFile(''), RUNNER_TEMP: temporary },
+      'github.event.pull_request.base.sha': pull.base,
+      'github.event.pull_request.head.sha': pull.head,
+    };
+    const [cwd, temporary] = [folderWith(), folderWith()];
+    git(cwd, 'clone', '--quiet', '--depth=1', '--branch', checkedOut, `file://${origin}`, '.');
+    const env = {
+      ...Object.fromEntries(Object.entries(step.env).map(([name, value]) => [name, context[value.split(' ')[1]]])),
+      ...{ GITHUB_ACTION_PATH: actionPath, RUNNER_TEMP: temporary, GITHUB_BASE_REF: 'main' },
       ...{ GITHUB_OUTPUT: join(temporary, 'output'), GITHUB_STEP_SUMMARY: join(temporary, 'summary') },
     };
     const { exitCode, all } = await execa('bash', ['-eo', 'pipefail', '-c', step.run], {
@@ -121,6 +149,40 @@ describe('the GitHub Action', () => {
       reject: false,
       all: true,
     });
+    return { exitCode, all, env, cwd, temporary };
+  }
+
+  test('compares with the commit that the checkout builds on, and not the older one of the event', async () => {
+    const origin = repositoryWith({ a: '' });
+    const [forked, named] = [git(origin, 'rev-parse', 'HEAD'), commit(origin, 'Named', { b: '' })];
+    const [taken, latest] = [commit(origin, 'Taken', { c: '' }), commit(origin, 'Latest', { d: '' })];
+    const merged = (branch, from, other) => {
+      git(origin, 'checkout', '--quiet', '-b', branch, from);
+      git(origin, 'merge', '--quiet', '--no-ff', '--no-edit', other);
+      return git(origin, 'rev-parse', 'HEAD');
+    };
+    git(origin, 'checkout', '--quiet', '-b', 'change', forked);
+    const change = commit(origin, 'Change it', { e: '' });
+    const updated = merged('updated', change, taken);
+    merged('merge', latest, change);
+    const actionPath = folderWith({ 'dist/cli/main.js': 'console.log(`base ${process.argv.at(-1)}`);' });
+    const baseFor = async (checkedOut, head, inputs) => {
+      const { exitCode, all, cwd } = await runStep(origin, checkedOut, { base: named, head }, { actionPath, inputs });
+      return exitCode === 0 ? git(cwd, 'rev-parse', '--verify', `${/^base (.*)/m.exec(all)[1]}^{commit}`) : all;
+    };
+    expect(await baseFor('merge', change)).toBe(latest);
+    expect(await baseFor('change', change)).toBe(forked);
+    expect(await baseFor('updated', updated)).toBe(taken);
+    expect(await baseFor('change', change, { base: 'main' })).toBe(latest);
+    expect(await baseFor('main', change)).toMatch(/::error::The checkout does not hold the pull request/);
+  });
+
+  async function pullRequest(base, head) {
+    const origin = repositoryWith(base);
+    const pull = { base: git(origin, 'rev-parse', 'HEAD') };
+    git(origin, 'checkout', '--quiet', '-b', 'change');
+    pull.head = commit(origin, 'Change it', head);
+    const { exitCode, all, env, temporary } = await runStep(origin, 'change', pull, { inputs: { time: '3s' } });
     const out = /^out=(.*)/.exec(readFileSync(env.GITHUB_OUTPUT, 'utf8'))[1];
     return {
       exitCode,
@@ -152,6 +214,15 @@ describe('the GitHub Action', () => {
       { ...meterWith(['1 : 10', '1 : -10']), ...excuses },
     );
     expect([exitCode, summary]).toEqual([1, expect.stringMatching(/meter_step.*newly broken/)]);
+  });
+
+  test('does not show a crash in unchanged code, even where no call of the base can reach it', async () => {
+    const hidden = ['    return level;', '    return level == -77 ? *(volatile int *)0 : level;'];
+    const guarded = ['= stored(level);', '= stored(level < 0 ? 0 : level);'];
+    const opened = ['= stored(level);', '= stored(level < 0 ? -77 : level);'];
+    const { exitCode, summary, seen } = await pullRequest(meterWith(hidden, guarded), meterWith(hidden, opened));
+    expect([exitCode, summary]).toEqual([1, expect.stringContaining('1 new fault cannot be shown in public')]);
+    expect(seen).not.toMatch(/null pointer|crashed/);
   });
 
   test('fails on a new way into an old memory fault, and does not show it', async () => {

@@ -9,7 +9,9 @@ holdfast:
   before_script:
     - npm --prefix tools/holdfast run setup
   script:
-    - node tools/holdfast/dist/cli/main.js diff "$CI_MERGE_REQUEST_DIFF_BASE_SHA" --fail-on broken --base-settings --public
+    # A merged results pipeline builds on the target branch as it is now, and any other on the merge base.
+    - BASE="${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}"
+    - node tools/holdfast/dist/cli/main.js diff "$BASE" --fail-on broken --base-settings --public
     - node tools/holdfast/dist/cli/main.js check --junit holdfast-out/junit.xml
   artifacts:
     when: always

@@ -1,11 +1,12 @@
 // The results of a job in the formats that CI systems read.
-import { join } from 'node:path';
+import { existsSync, realpathSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import type { Place } from '../program/api.js';
 import { withoutComments } from '../program/c-source.js';
 import { lineAt } from '../emit/frameworks/code.js';
 import { coberturaReport, lcovReport } from '../report/ci/coverage.js';
 import { type SarifFinding, sarifReport } from '../report/ci/sarif.js';
-import { readBytes, writeAtomically } from '../system/files.js';
+import { readBytes, readText, writeAtomically } from '../system/files.js';
 import { Repository } from '../system/git.js';
 import { release } from '../system/release.js';
 import type { Subject } from './open.js';
@@ -19,29 +20,53 @@ export async function saveCoverage(out: string, folder: string, all: readonly [s
   await writeAtomically(join(out, 'coverage.xml'), await coberturaReport(records, folder, release().version));
 }
 
-/** Its definition, or else its declaration. */
-function placeOf({ model, library }: Subject, name: string): Place | undefined {
+/** Its definition, and then its declaration. */
+function placesOf({ model, library }: Subject, name: string): Place[] {
   const operation = model.find(name)?.operation;
-  if (operation?.kind !== 'call') return undefined;
+  if (operation?.kind !== 'call') return operation && 'record' in operation ? [operation.record] : [];
   const { definedIn, file, line } = operation.source;
   const code =
     definedIn !== undefined && /^\w+$/.test(name) ? withoutComments(readBytes(join(library.root, definedIn))) : '';
   const at = code === '' ? -1 : code.search(new RegExp(`\\b${name}\\s*\\([^;{}]*\\)\\s*\\{`));
-  return definedIn !== undefined && at >= 0 ? { file: definedIn, line: lineAt(code, at) } : { file, line };
+  return [...(definedIn !== undefined && at >= 0 ? [{ file: definedIn, line: lineAt(code, at) }] : []), { file, line }];
 }
 
-type Placeable = Omit<SarifFinding, 'place' | 'level'> &
-  Partial<SarifFinding> & { readonly functions: readonly string[] };
+/** GitHub shows no result in a file that the repository lacks, or that is a link. Undefined for a generated file. */
+function located(
+  { library, folder }: Subject,
+  prefix: string,
+  { file, line }: Place,
+): SarifFinding['place'] | undefined {
+  if (!library.files.includes(file)) return undefined;
+  const own = join(folder, file);
+  const target = join(prefix, existsSync(own) ? relative(realpathSync(folder), realpathSync(own)) : file);
+  const text = readText(join(library.root, file)).split(/\r?\n/)[line - 1];
+  return {
+    file: isTracked(target) ? target : join(prefix, file),
+    line: text === undefined ? 1 : line,
+    length: text?.length ?? 0,
+  };
+}
+
+export type Placeable = Omit<SarifFinding, 'place' | 'level'> & {
+  readonly level?: SarifFinding['level'];
+  readonly place?: Place;
+  readonly functions: readonly string[];
+};
 
 /** `subject.folder` is the library's folder in the user's checkout. */
 export async function saveSarif(path: string, subject: Subject, findings: readonly Placeable[]): Promise<void> {
   const prefix = findings.length > 0 ? ((await Repository.at(subject.folder))?.prefix ?? '') : '';
-  const placed = findings.map(({ level = 'error', functions, ...finding }): SarifFinding => {
-    const place = finding.place ?? placeOf(subject, functions[0] ?? '');
+  const { headers, units, root, files } = subject.library;
+  // Every result needs a place, even one about generated or deleted code.
+  const own = [...headers, ...units].map(({ file }) => relative(root, file)).find((file) => files.includes(file));
+  const lastResort = { file: join(prefix, own ?? files[0] ?? ''), line: 1, length: 0 };
+  const placed = findings.map(({ level = 'error', functions, place, ...finding }): SarifFinding => {
+    const places = [...(place ? [place] : []), ...functions.flatMap((name) => placesOf(subject, name))];
     return {
       ...finding,
       level,
-      place: place && isTracked(place.file) ? { ...place, file: join(prefix, place.file) } : undefined,
+      place: places.map((each) => located(subject, prefix, each)).find(Boolean) ?? lastResort,
     };
   });
   await writeAtomically(path, sarifReport(placed, release().version));
