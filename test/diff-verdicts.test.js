@@ -229,6 +229,27 @@ int vault_doors(void) { return 2; }
   });
 });
 
+test('a file that the library writes is compared whole, also where it is no text', async () => {
+  const files = {
+    'log.h': '/* Writes the log to a file. Returns 0 on success. */\nint log_save(const char *path);\n',
+    'log.c': `#include <stdio.h>
+#include "log.h"
+int log_save(const char *path) {
+  static const char zeros[1500];
+  FILE *file = fopen(path, "wb");
+  if (!file) return -1;
+  fwrite(zeros, 1, sizeof zeros, file);
+  fputc(7, file);
+  return fclose(file);
+}
+`,
+  };
+  expect(await diff(files, changed(files, ['fputc(7', 'fputc(8']), '--runs', '500')).toMatchObject({
+    exitCode: 1,
+    findings: [{ cause: 'log_save' }],
+  });
+});
+
 describe('the outcome', () => {
   const nothing = { differences: [], withheld: [], declarations: [], changed: [], sequences: { compared: 9 } };
   const unreached = { entries: ['f'], isReached: false };

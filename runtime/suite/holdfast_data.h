@@ -32,6 +32,7 @@ void test_fill_repeating(void *buffer, size_t size, const char *pattern);
 void test_fill_noise(void *buffer, size_t size, unsigned symbols);
 void test_write_file(const char *path, const void *contents, size_t size);
 const char *test_read_file(const char *path);
+int test_hash_file(const char *path);
 int test_open_file(const char *path);
 void test_supply(const void *contents, size_t size);
 size_t test_collect(const void *bytes, size_t size);
@@ -102,6 +103,18 @@ const char *test_read_file(const char *path) {
     fclose(file);
     contents[size] = '\0';
     return strlen(contents) == size ? contents : NULL;
+}
+
+/* A hash of the whole file, text or not. -1 if it is missing. */
+int test_hash_file(const char *path) {
+    FILE *file = fopen(path, "rb");
+    unsigned long hash = 1;
+    int byte;
+    if (file == NULL) return -1;
+    fflush(NULL);
+    while ((byte = getc(file)) != EOF) hash = (hash * 257UL + (unsigned long)byte) & 0x7fffffffUL;
+    fclose(file);
+    return (int)hash;
 }
 
 #ifdef TEST_HAS_POSIX

@@ -8,6 +8,7 @@ export const FREE = 'free';
 export const TEXT_LENGTH = 'strlen';
 export const WRITE_FILE = 'test_write_file';
 export const READ_FILE = 'test_read_file';
+export const HASH_FILE = 'test_hash_file';
 export const OPEN_FILE = 'test_open_file';
 /** Gives the bytes that feeding callbacks hand on. */
 export const SUPPLY = 'test_supply';
@@ -54,6 +55,7 @@ export function helpersOf(api: Api): Helper[] {
     helper(TEXT_LENGTH, SIZE, { text: path }),
     helper(WRITE_FILE, VOID, { path, ...bytes }),
     helper(READ_FILE, path, { path }),
+    helper(HASH_FILE, INT, { path }),
     ...(stream ? [helper('fopen', stream, { path, mode: path }), helper('fclose', VOID, { file: stream })] : []),
     ...(takesDescriptor ? [helper(OPEN_FILE, INT, { path })] : []),
     ...(scripts.has('feed') ? [helper(SUPPLY, VOID, bytes)] : []),

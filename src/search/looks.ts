@@ -1,6 +1,6 @@
 // A change to an object shows only if something asks it.
 import { plainName } from '../program/cpp-name.js';
-import { READ_FILE, WRITE_FILE } from '../program/helpers.js';
+import { HASH_FILE, READ_FILE, WRITE_FILE } from '../program/helpers.js';
 import type { Tracked } from '../program/lifetimes.js';
 import type { Callable, Model } from '../program/model.js';
 import { nextId, type Sequence, type Step } from '../program/sequence.js';
@@ -41,7 +41,7 @@ function namesake({ functions }: Catalogue, survey: Survey, setter: string): Cal
 /** A step that reads the last file to which these may have written. */
 export function fileLook(model: Model, steps: readonly Step[]): Step | undefined {
   const path = steps
-    .filter(({ op }) => op !== WRITE_FILE && op !== READ_FILE)
+    .filter(({ op }) => ![WRITE_FILE, READ_FILE, HASH_FILE].includes(op))
     .flatMap(({ op, args }) =>
       args.filter((arg, index) => {
         const role = model.get(op).contract.roles[index];
@@ -54,15 +54,19 @@ export function fileLook(model: Model, steps: readonly Step[]): Step | undefined
     : undefined;
 }
 
-/** The steps, and then a few questions to some of their objects and to their file. */
+/** The steps, and then a few questions to some of their objects and to their file. A hash of that is for a comparison, and no suite. */
 export function withLooks(
   generator: Generator,
   survey: Survey,
   steps: readonly Step[],
-  avoided?: ReadonlySet<string>,
+  { avoided, hashesFile = false }: { readonly avoided?: ReadonlySet<string>; readonly hashesFile?: boolean } = {},
 ): Sequence {
   const { random, catalogue } = generator;
-  const builder = new Builder(generator, nextId(steps), steps.length + MOST.objects * MOST.each + 2);
+  const builder = new Builder(
+    generator,
+    nextId(steps),
+    steps.length + MOST.objects * MOST.each + 2 + Number(hashesFile),
+  );
   for (const step of steps) builder.keep(step);
   const live = builder.lifetimes.objects.filter(({ state, ownership }) => state === 'live' && ownership !== 'given');
   const setter = random.pick(steps.filter(({ op }) => survey.words(catalogue.model.get(op)).includes('set')));
@@ -78,5 +82,6 @@ export function withLooks(
   }
   const file = fileLook(catalogue.model, builder.steps);
   if (file) builder.complete(catalogue.model.get(file.op), file.args);
+  if (file && hashesFile) builder.complete(catalogue.model.get(HASH_FILE), file.args);
   return builder.finish();
 }

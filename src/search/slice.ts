@@ -287,7 +287,9 @@ class SliceRun {
     const avoided = new Set([...this.slice.hanging, ...hangingIn(this.endings)]);
     const failed = await duel.compare(
       [
-        ...wanted(runs).map(({ steps }) => withLooks(this.generator, this.docket.survey, steps, avoided)),
+        ...wanted(runs).map(({ steps }) =>
+          withLooks(this.generator, this.docket.survey, steps, { avoided, hashesFile: true }),
+        ),
         ...wanted(attacks),
       ],
       [...runs, ...attacks].filter(({ outcome }) => !outcome || !isComplete(outcome)).map(({ sequence }) => sequence),
