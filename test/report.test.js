@@ -217,7 +217,7 @@ describe('the reported sources', () => {
     const { machine, library } = await openProject({ folder: PANTRY, progress });
     const variant = await buildVariant(machine, library, 'measured');
     const site = { machine, library, variant, folder: folderWith(programs), seconds: 30 };
-    const sources = await readSources(library.root, await measureCoverage(site, Object.keys(programs)));
+    const sources = await readSources(library.root, await measureCoverage(site, Object.keys(programs), []));
     expect(sources.map(({ path }) => path)).toEqual(['src/list.c', 'src/pantry.c', 'src/scale.c']);
     expect(sources[2]).toEqual({
       path: 'src/scale.c',

@@ -39,7 +39,10 @@ function describeGroup(group: ConstantGroup): string[] {
 export function describeApi(api: Api): string {
   const sections: [string, readonly string[]][] = [
     ['Headers', api.includes],
-    [`Functions (${api.functions.length})`, api.functions.flatMap(describeFunction).slice(0, -1)],
+    [
+      `Functions (${api.declared.filter(({ forms }) => forms.length > 0).length})`,
+      api.functions.flatMap(describeFunction).slice(0, -1),
+    ],
     ['Left out', api.leftOut.map((each) => `${each.name}  (${at(each)}): ${each.reason}`)],
     ['Records', api.records.flatMap(describeRecord)],
     [

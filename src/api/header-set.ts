@@ -5,6 +5,7 @@ import { FEATURE_MACROS, includeLines } from '../program/c-text.js';
 import { extensionOf, isSource } from '../program/language.js';
 import { LENIENT } from '../project/flags.js';
 import type { Header, Library } from '../project/library.js';
+import { ownPaths } from '../project/own-files.js';
 import { isInside, readBytes } from '../system/files.js';
 import { Comments } from './comments.js';
 import { type Cursor, CursorKind, type Libclang, type Parsed } from './libclang.js';
@@ -40,6 +41,7 @@ export class HeaderSet {
   readonly identifiers: readonly string[];
   /** By its spelling, the first error of each public header that does not compile with the others. */
   readonly unread = new Map<string, string>();
+  readonly ownPathOf: (file: string) => string | undefined;
   /** The same headers are often wanted several times running. One that was only asked for its errors can be disposed of. */
   private latest?: { readonly key: string; readonly parsed: Parsed; isLent: boolean };
 
@@ -48,6 +50,7 @@ export class HeaderSet {
     readonly library: Library,
     readonly resourceDir: string,
   ) {
+    this.ownPathOf = ownPaths(library);
     const built = this.withoutPlugInHeaders(this.withoutSwitches(this.compatible(library.defines)));
     this.defines = !hasSource(built) && this.meansTheSame(built) ? library.features : library.defines;
     this.includes = this.roots(built);
@@ -78,6 +81,15 @@ export class HeaderSet {
 
   pathOf(file: string): string {
     return relative(isInside(this.library.root, file) ? this.library.root : this.library.home, resolve(file));
+  }
+
+  /** Of the public headers from which `entries` has nothing, as far as their errors allow. */
+  entriesLeftOut(): Entry[] {
+    const read = new Set(this.entries.map(({ file }) => file));
+    const rest = this.library.headers.filter(({ file }) => !read.has(this.pathOf(file)));
+    if (rest.length === 0) return [];
+    const { cursors } = this.parse([...this.includes, ...rest], this.defines);
+    return this.publicEntries(cursors).filter(({ file }) => !read.has(file));
   }
 
   private errors(headers: readonly Header[], defines: readonly string[]): readonly string[] {

@@ -59,6 +59,7 @@ const SEVERITY_ERROR = 3;
 const EVALUATED_INT = 1;
 const STORAGE_STATIC = 3;
 const VISIT_SIBLING = 1;
+const VISIT_CHILDREN = 2;
 const ACCESS_PUBLIC = 1;
 
 type Call<T> = (...args: unknown[]) => T;
@@ -75,6 +76,7 @@ export class Libclang {
     koffi.struct('CXType', { kind: 'int', a: 'uintptr_t', b: 'uintptr_t' });
     koffi.struct('CXLocation', { a: 'uintptr_t', b: 'uintptr_t', data: 'uint' });
     koffi.struct('CXRange', { a: 'uintptr_t', b: 'uintptr_t', begin: 'uint', end: 'uint' });
+    koffi.struct('CXRangeList', { count: 'uint', ranges: 'void *' });
     koffi.struct('CXUnsaved', { name: 'const char *', contents: 'const char *', length: 'ulong' });
     koffi.proto('int CXVisitor(CXCursor cursor, CXCursor parent, void *data)');
     this.index = this.call('void *clang_createIndex(int, int)', 0, 0);
@@ -138,6 +140,17 @@ export class Libclang {
     return found;
   }
 
+  /** Those of these kinds at any depth, each before the ones under it. */
+  descendants(parent: Cursor, kinds: ReadonlySet<number>): Cursor[] {
+    const found: Cursor[] = [];
+    const visit = (cursor: Cursor): number => {
+      if (kinds.has(cursor.kind)) found.push(cursor);
+      return VISIT_CHILDREN;
+    };
+    this.call('uint clang_visitChildren(CXCursor, CXVisitor *, void *)', parent, visit, null);
+    return found;
+  }
+
   private position(location: unknown): Position {
     const [file, line, offset] = [[null], [0], [0]];
     this.call(
@@ -160,11 +173,30 @@ export class Libclang {
   }
 
   extent(cursor: Cursor): { start: number; end: number } {
-    const range = this.call('CXRange clang_getCursorExtent(CXCursor)', cursor);
+    return this.offsets(this.call('CXRange clang_getCursorExtent(CXCursor)', cursor));
+  }
+
+  private offsets(range: unknown): { start: number; end: number } {
     return {
       start: this.position(this.call('CXLocation clang_getRangeStart(CXRange)', range)).offset,
       end: this.position(this.call('CXLocation clang_getRangeEnd(CXRange)', range)).offset,
     };
+  }
+
+  /** What `#if` leaves out of the cursor's file. It needs a unit from `parseWhole`. */
+  skippedIn(cursor: Cursor): { start: number; end: number }[] {
+    const unit = this.call('void *clang_Cursor_getTranslationUnit(CXCursor)', cursor);
+    const file = this.call('void *clang_getFile(void *, const char *)', unit, this.where(cursor).file);
+    const list = this.call('void *clang_getSkippedRanges(void *, void *)', unit, file);
+    const { count, ranges } = koffi.decode(list, 'CXRangeList') as { count: number; ranges: unknown };
+    const skipped = count > 0 ? (koffi.decode(ranges, 'CXRange', count) as unknown[]) : [];
+    this.call('void clang_disposeSourceRangeList(void *)', list);
+    return skipped.map((range) => this.offsets(range));
+  }
+
+  isInSystemHeader(cursor: Cursor): boolean {
+    const location = this.call('CXLocation clang_getCursorLocation(CXCursor)', cursor);
+    return this.call('int clang_Location_isInSystemHeader(CXLocation)', location) !== 0;
   }
 
   parameters(cursor: Cursor): Cursor[] {

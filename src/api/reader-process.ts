@@ -8,10 +8,12 @@ import { readCallForms } from './call-forms.js';
 import { typedCalls } from './retyped.js';
 import { readConstants } from './constants.js';
 import { readCpp } from './cpp/read.js';
+import { unreadFunctions } from './declared.js';
 import { readFunctions } from './functions.js';
 import { withGuards } from './guards.js';
 import { HeaderFailure, HeaderSet } from './header-set.js';
 import { CursorKind, Libclang } from './libclang.js';
+import { Linker } from './linker.js';
 import { readRecords } from './records.js';
 
 export interface Question {
@@ -22,9 +24,9 @@ export interface Question {
 
 export type Answer = { readonly api: Api } | { readonly error: string } | { readonly functions: number };
 
-function readC(headers: HeaderSet, linked: ReadonlySet<string>): ReturnType<typeof readCpp> & Pick<Api, 'typedCalls'> {
+function readC(headers: HeaderSet, linker: Linker): ReturnType<typeof readCpp> & Pick<Api, 'typedCalls'> {
   const types = readRecords(headers);
-  const read = readFunctions(headers, linked, types.records);
+  const read = readFunctions(headers, linker, types.records);
   return { ...read, ...types, typedCalls: typedCalls(read.functions, readCallForms(headers, read.functions)) };
 }
 
@@ -38,7 +40,7 @@ function answer({ library, toolchain, linked }: Question): Answer {
       /\b(long|set)jmp\b|\bjmp_buf\b/.test(source.slice(start, end)),
     );
     const read: typeof readC = library.language === 'c++' ? readCpp : readC;
-    const declared = { ...read(headers, new Set(linked)), ...readConstants(headers) };
+    const declared = { ...read(headers, new Linker(headers, new Set(linked))), ...readConstants(headers) };
     const [functions = [], typed] = withGuards(headers, declared.functions, declared.typedCalls ?? []);
     return {
       api: {
@@ -48,6 +50,7 @@ function answer({ library, toolchain, linked }: Question): Answer {
         features: library.features,
         ...declared,
         functions,
+        declared: [...declared.declared, ...unreadFunctions(headers)],
         typedCalls: declared.typedCalls && typed,
         identifiers,
         jumps,

@@ -42,6 +42,8 @@ export function peel(clang: Libclang, type: Type): { core: Type; typedefs: strin
   return { core, typedefs: [clang.name(declaration), ...typedefs] };
 }
 
+export const isUnprototyped = (clang: Libclang, type: Type): boolean => clang.canonical(type).kind === UNPROTOTYPED;
+
 export function convertType(clang: Libclang, type: Type): CType {
   const { core, typedefs } = peel(clang, type);
   const named = {

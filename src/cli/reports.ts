@@ -5,30 +5,50 @@ import type { Diagnosis } from '../jobs/doctor.js';
 import type { DryRun } from '../jobs/dry-run.js';
 import type { Summary, Unreached } from '../jobs/summary.js';
 import type { TriageResult } from '../jobs/triage.js';
+import { coverageInWords, type Fraction, isAlmostNothing, percentOf } from '../program/share.js';
 import { plural, printable } from '../program/words.js';
 import type { CacheState } from '../system/cache-size.js';
-import type { Fraction } from '../runner/coverage.js';
 
 const MOST_REASONS = 6;
 const MOST_NAMES = 4;
 
-export const percent = ({ covered, total }: Fraction): string =>
-  `${total === 0 ? 100 : ((100 * covered) / total).toFixed(1)}%`;
+export const percent = (fraction: Fraction): string => percentOf(fraction) ?? 'none';
 
 export function shown(path: string): string {
   const near = relative(process.cwd(), path);
   return isAbsolute(path) && near.startsWith('..') ? path : near || '.';
 }
 
-function unreachedLines(unreached: readonly Unreached[]): string[] {
-  const reasons = [...new Set(unreached.map(({ reason }) => reason))];
-  const lines = reasons.slice(0, MOST_REASONS).map((reason) => {
-    const names = unreached.filter((each) => each.reason === reason).map(({ name }) => name);
-    return `  ${names.slice(0, MOST_NAMES).join(', ')}${names.length > MOST_NAMES ? ` and ${names.length - MOST_NAMES} more` : ''}: ${reason}`;
-  });
-  return unreached.length === 0
+function byReason(title: string, all: readonly Unreached[]): string[] {
+  const groups = new Map<string, string[]>();
+  for (const { name, reason } of all) groups.set(reason, [...(groups.get(reason) ?? []), name]);
+  const lines = [...groups]
+    .sort(([, a], [, b]) => b.length - a.length)
+    .slice(0, MOST_REASONS)
+    .map(([reason, names]) => {
+      const rest = names.length > MOST_NAMES ? ` and ${names.length - MOST_NAMES} more` : '';
+      return printable(`  ${names.slice(0, MOST_NAMES).join(', ')}${rest}: ${reason}`);
+    });
+  return all.length === 0
     ? []
-    : ['', 'Never reached:', ...lines, ...(reasons.length > MOST_REASONS ? ['  summary.json lists the rest.'] : [])];
+    : ['', title, ...lines, ...(groups.size > MOST_REASONS ? ['  summary.json lists the rest.'] : [])];
+}
+
+function unreachedLines({ unreached, neverRun }: Summary): string[] {
+  // A public function has the same reason in both lists.
+  const given = new Set(unreached.map(({ reason }) => reason));
+  const others = neverRun.filter(({ reason }) => !given.has(reason)).sort((a, b) => b.lines - a.lines);
+  return [
+    ...byReason(
+      'Never reached:',
+      unreached.filter(({ runsIndirectly }) => !runsIndirectly),
+    ),
+    ...byReason(
+      'Run only through other functions:',
+      unreached.filter(({ runsIndirectly }) => runsIndirectly),
+    ),
+    ...byReason('Other code that never runs, the longest first:', others),
+  ];
 }
 
 function mutationLines({ strengthened: more, missing }: Summary): string[] {
@@ -99,8 +119,21 @@ export function triageReport({ id, verdict, rule, path }: TriageResult): string 
   return `Recorded ${id} as ${verdict} in ${shown(path)}. Commit that file.\n${effect}`;
 }
 
+function nextSteps(summary: Summary, suite: string, checkCommand: string): string[] {
+  const afterChange = `After a change, run \`${checkCommand}\`.`;
+  if (summary.suite !== 'suite')
+    return ['Your suite is as it was. The next `holdfast run` resumes this search, and extends it.', afterChange];
+  if (isAlmostNothing(summary.coverage))
+    return [
+      'These tests would notice few changes, and the search could find few bugs.',
+      'Next: see above why functions were missed. More --time, an example of use in the tree, or rules in holdfast.contracts.toml may reach them.',
+    ];
+  return [`Next: read the tests, which pin what the library does today, and commit ${suite}.`, afterChange];
+}
+
 export function runReport(summary: Summary, folder: string, out: string, isDefaultOut: boolean): string {
-  const { tests, added, assertions, api, coverage, unreached, interrupted } = summary;
+  const { tests, added, assertions, api, coverage, interrupted } = summary;
+  const isThin = isAlmostNothing(coverage);
   const suite = shown(join(out, summary.suite));
   const size = `${plural(tests, 'test')} with ${plural(assertions, 'assertion')}`;
   const checkCommand = quote([
@@ -111,20 +144,18 @@ export function runReport(summary: Summary, folder: string, out: string, isDefau
   ]);
   return [
     '',
+    ...(isThin ? [`This run reached almost none of the library: ${coverageInWords(coverage)}.`] : []),
     `${interrupted ? 'Interrupted early. ' : ''}${added === tests ? `Wrote ${size} to ${suite}` : `Added ${plural(added, 'test')} to ${suite}, which now has ${size}`}${summary.framework === 'plain' ? '' : `, for ${summary.framework}`}`,
-    `They call ${api.called} of ${plural(api.functions, 'function')}, and cover ${percent(coverage.lines)} of lines and ${percent(coverage.branches)} of branches.`,
+    `They call ${api.called} of ${plural(api.functions, 'function')}, and cover ${coverageInWords(coverage)}.`,
     ...mutationLines(summary),
     ...modelLines(summary),
-    ...unreachedLines(unreached),
+    ...unreachedLines(summary),
     ...findingsReport(summary, out),
     '',
     ...(summary.findings.length > 0
       ? ['Read each finding. Fix it, or record your verdict with `holdfast triage`.']
       : []),
-    summary.suite === 'suite'
-      ? `Next: read the tests, which pin what the library does today, and commit ${suite}.`
-      : 'Your suite is as it was. The next `holdfast run` resumes this search, and extends it.',
-    `After a change, run \`${checkCommand}\`.`,
+    ...nextSteps(summary, suite, checkCommand),
   ].join('\n');
 }
 

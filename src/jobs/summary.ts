@@ -5,7 +5,7 @@ import { TROUBLE } from '../program/observation.js';
 import { allSteps } from '../program/sequence.js';
 import { callsOf, type TestCase } from '../program/test-case.js';
 import type { FrameworkName } from '../project/settings.js';
-import type { ReportedFinding } from '../report/data.js';
+import type { NeverRun, ReportedFinding } from '../report/data.js';
 import type { Coverage } from '../runner/coverage.js';
 import { Catalogue } from '../search/catalogue.js';
 import { entriesOf } from '../search/endings.js';
@@ -15,6 +15,8 @@ import type { MutationFigures } from './mutation.js';
 export interface Unreached {
   readonly name: string;
   readonly reason: string;
+  /** No test calls it, but another function does. */
+  readonly runsIndirectly?: boolean;
 }
 
 export type ListedFinding = Pick<ReportedFinding, 'id' | 'kind' | 'functions' | 'reason' | 'witness' | 'remark'>;
@@ -52,6 +54,8 @@ export interface Summary extends MutationFigures {
   readonly interrupted: boolean;
   readonly files: Readonly<Record<string, Coverage>>;
   readonly unreached: readonly Unreached[];
+  /** The functions with a body, public or not, that no test runs. */
+  readonly neverRun: readonly NeverRun[];
   /** Only where a model or an agent took part. */
   readonly llm?: AuthorFigures;
 }
@@ -78,7 +82,7 @@ export function countGrounds({ suite }: Verified): Summary['grounds'] {
 /** Tests that were drafted and not written: beyond the cap, of no use beside the project's own, spoilt by a finding, or with nothing promised in them. */
 type LeftOut = Readonly<Record<'cut' | 'needless' | 'tainted' | 'unpromised', readonly TestCase[]>>;
 
-/** The functions that no written test calls, each with the first point at which it dropped out. */
+/** The forms of functions that no written test calls, each with the first point at which it dropped out. */
 export function unreachedFunctions(
   { model, corpus, endings }: Searched,
   { suite, dropped }: Verified,

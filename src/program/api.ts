@@ -104,6 +104,17 @@ export interface ApiFunction extends Place {
   readonly definedIn?: string;
 }
 
+/** One declaration of a public header, which is what the figures count as a function. */
+export interface PublicFunction extends Place {
+  /** That of its first form, if it has one. */
+  readonly name: string;
+  readonly signature: string;
+  /** The names of the ApiFunctions that call it. Default arguments and the instances of a template give several. */
+  readonly forms: readonly string[];
+  /** Why it has no form. */
+  readonly reason?: string;
+}
+
 export interface ApiField extends Param {
   readonly doc: string;
   /** The last heading above it that says who may use the fields. */
@@ -165,6 +176,8 @@ export interface Api {
   /** Macros of the build that only switch a part of the headers on. */
   readonly features?: readonly string[];
   readonly functions: readonly ApiFunction[];
+  /** Every public function, whether or not a test can call it. */
+  readonly declared: readonly PublicFunction[];
   /** Functions once more, each with types that its prototype hides: those behind a `void *`, or of variable arguments. */
   readonly typedCalls?: readonly ApiFunction[];
   /** The library may leave a call by longjmp. */

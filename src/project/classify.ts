@@ -13,7 +13,12 @@ const VENDORED_FOLDER =
 
 /** By the path from the project's root. `withPrograms` counts the project's tools as part of its own code. */
 export function partOf(path: string, withPrograms = false): Part {
-  if (USAGE_FOLDER.test(path) || USAGE_FILE.test(basename(path))) return 'usage';
+  return USAGE_FILE.test(basename(path)) ? 'usage' : partOfFolder(path, withPrograms);
+}
+
+/** The same, whatever the file's own name. */
+export function partOfFolder(path: string, withPrograms = false): Part {
+  if (USAGE_FOLDER.test(path)) return 'usage';
   if (!withPrograms && PROGRAM_FOLDER.test(path)) return 'usage';
   return VENDORED_FOLDER.test(path) ? 'vendored' : 'library';
 }

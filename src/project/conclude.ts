@@ -3,11 +3,12 @@ import picomatch from 'picomatch';
 import { isCppSource, isSource, mainNameOf } from '../program/language.js';
 import { UsageError } from '../system/errors.js';
 import { isInside, readBytes } from '../system/files.js';
-import { definesMain, partOf } from './classify.js';
+import { definesMain, partOf, partOfFolder } from './classify.js';
 import { LENIENT, type Unit, valuesOf } from './flags.js';
 import { featuresAmong, publicHeaders } from './headers.js';
 import { headerOnlyUnit, languageOfHeaders, languageOfUnits, standardOf } from './languages.js';
 import type { Library } from './library.js';
+import { repeatsOf } from './repeats.js';
 import type { Settings } from './settings.js';
 import { BuildFailure, type Description, type Site, type Target } from './systems/system.js';
 
@@ -41,7 +42,11 @@ function chosenTargets({ targets }: Description, site: Site, settings: Settings)
   );
 }
 
-function selectUnits(targets: readonly Target[], site: Site, settings: Settings): Pick<Library, 'units' | 'mains'> {
+async function selectUnits(
+  targets: readonly Target[],
+  site: Site,
+  settings: Settings,
+): Promise<Pick<Library, 'units' | 'mains'>> {
   const built = new Map<string, Unit>();
   for (const unit of targets.flatMap((target) => target.units)) if (!built.has(unit.file)) built.set(unit.file, unit);
   const inNamedTarget = new Set(
@@ -49,19 +54,26 @@ function selectUnits(targets: readonly Target[], site: Site, settings: Settings)
       .filter(({ name, isProgram }) => name !== '' && !isProgram)
       .flatMap(({ units }) => units.map(({ file }) => file)),
   );
+  // A file that a library target links is its own even where its name suggests a test.
   const part = (file: string): string =>
-    isInside(site.root, file) ? partOf(relative(site.root, file), site.withPrograms) : 'library';
+    isInside(site.root, file)
+      ? (inNamedTarget.has(file) ? partOfFolder : partOf)(relative(site.root, file), site.withPrograms)
+      : 'library';
   const hasMain = ({ file }: Unit): boolean => definesMain(readBytes(file));
-  // A file that a library target links is needed even where its name suggests a test.
   const guessed = [...built.values()]
     .filter(
       (unit) => (inNamedTarget.has(unit.file) || part(unit.file) !== 'usage') && (site.withPrograms || !hasMain(unit)),
     )
     .map((unit) => ({ ...unit, own: part(unit.file) === 'library' }));
   const chosen = chosenFiles(settings, 'sources', site.files)?.map((file) => join(site.root, file));
-  const units =
+  const first =
     chosen?.map((file) => ({ flags: [], warnings: [], ...(built.get(file) ?? guessed[0]), file, own: true })) ??
     guessed;
+  const repeats = await repeatsOf(first, targets, site);
+  const units = [
+    ...first,
+    ...repeats.map((unit) => ({ ...unit, own: first.some(({ file, own }) => own && file === unit.file) })),
+  ];
   const { include, defines, standard } = settings.build;
   const added = (file: string): string[] => [
     ...include.map((folder) => `-I${resolve(site.root, folder)}`),
@@ -73,11 +85,39 @@ function selectUnits(targets: readonly Target[], site: Site, settings: Settings)
   const all: Library['units'] = units
     .filter(({ file }) => isCpp || !isCppSource(file))
     .map((unit) => ({ ...unit, flags: [...unit.flags, ...added(unit.file)] }))
-    .sort((a, b) => (a.file < b.file ? -1 : 1));
+    .sort((a, b) => (a.file === b.file ? 0 : a.file < b.file ? -1 : 1));
   const mains = site.withPrograms ? all.filter(hasMain) : [];
   const renamed = (unit: Library['units'][number]): Library['units'][number] =>
     mains.includes(unit) ? { ...unit, flags: [...unit.flags, `-Dmain=${mainNameOf(unit.file)}`] } : unit;
   return { units: all.map(renamed), mains: mains.map(({ file }) => file) };
+}
+
+function omittedUnits(
+  { targets }: Description,
+  chosen: readonly Target[],
+  units: readonly Unit[],
+  settings: Settings,
+): Library['omitted'] {
+  const reasonFor = (unit: Unit, target: Target): string | undefined => {
+    const taken = units.filter(({ file }) => file === unit.file);
+    if (taken.length > 0)
+      return taken.some(({ flags }) => valuesOf('-D', unit.flags).every((define) => flags.includes(`-D${define}`)))
+        ? undefined
+        : 'but only when that is compiled with other macros, for another library of the build. Choose it with build.target';
+    if (settings.build.sources) return 'which build.sources leaves out';
+    if (!chosen.includes(target)) return 'which is in another target than build.target';
+    if (definesMain(readBytes(unit.file))) return 'which Holdfast leaves out since it defines main';
+    return isCppSource(unit.file) && languageOfUnits(units) === 'c'
+      ? 'which Holdfast leaves out since it is C++ in a C library'
+      : 'which Holdfast takes for a test or an example';
+  };
+  const omitted = targets.flatMap((target) =>
+    target.units.flatMap((unit) => {
+      const reason = reasonFor(unit, target);
+      return reason === undefined ? [] : { ...unit, reason };
+    }),
+  );
+  return [...new Map(omitted.map((unit) => [JSON.stringify(unit), unit])).values()];
 }
 
 const isLibrarySource = (file: string): boolean => isSource(file) && partOf(file) === 'library';
@@ -105,7 +145,7 @@ export async function conclude(
   settings: Settings,
 ): Promise<Omit<Library, 'system' | 'home' | 'failures'>> {
   const chosen = chosenTargets(description, site, settings);
-  const { units, mains } = selectUnits(chosen, site, settings);
+  const { units, mains } = await selectUnits(chosen, site, settings);
   const own = units.filter((unit) => unit.own);
   const hasSources = site.files.some((file) => isLibrarySource(file) && !definesMain(readBytes(join(site.root, file))));
   if (own.length === 0 && description.installed.length === 0 && hasSources)
@@ -149,6 +189,7 @@ export async function conclude(
     root: site.root,
     files: site.files,
     units,
+    omitted: omittedUnits(description, chosen, units, settings),
     mains,
     headers,
     includes: [

@@ -21,8 +21,13 @@ export interface Library {
   readonly root: string;
   /** The project's own files, by their paths from the root. */
   readonly files: readonly string[];
-  /** Coverage counts the units that are `own`. The others are vendored, and only linked. A header-only library has none. */
+  /**
+   * Coverage counts the units that are `own`. The others are vendored, and only linked. A header-only library has none,
+   * and a file that the build compiles into several sets of functions has one for each.
+   */
   readonly units: readonly (Unit & { readonly own: boolean })[];
+  /** What the build compiles and Holdfast does not, each with the reason, which goes on from the file's name. */
+  readonly omitted: readonly (Unit & { readonly reason: string })[];
   /** Where the project's programs were asked for: the files among the units that define a `main`, which is renamed. */
   readonly mains: readonly string[];
   readonly headers: readonly Header[];
@@ -43,6 +48,10 @@ export interface Library {
   /** Build systems that were tried first, and why each failed. */
   readonly failures: readonly string[];
 }
+
+/** The units whose file is compiled more than once. */
+export const repeatedUnits = ({ units }: Library): Unit[] =>
+  units.filter((unit, index) => [units[index - 1]?.file, units[index + 1]?.file].includes(unit.file));
 
 /** What a compiler needs to read the public headers. */
 export const headerFlags = ({ includes, features }: Library): string[] => [

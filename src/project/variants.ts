@@ -1,10 +1,13 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import pMap from 'p-map';
+import { isHeader } from '../program/language.js';
 import { cached } from '../system/cache.js';
+import { isInside, readBytes } from '../system/files.js';
 import type { Machine } from '../system/machine.js';
 import { type Finished, runConfined } from '../system/sandbox.js';
-import { LENIENT } from './flags.js';
+import { partOf } from './classify.js';
+import { LENIENT, valuesOf } from './flags.js';
 import type { Library } from './library.js';
 import { succeeded } from './systems/system.js';
 
@@ -33,6 +36,9 @@ export const SANITIZE = [
   '-fno-sanitize=function,pointer-overflow',
   '-fno-sanitize-recover=all',
 ];
+
+/** For the measured library, and for a test program that is to count the code which it takes from the library's headers. */
+export const WITH_COVERAGE = ['-fprofile-instr-generate', '-fcoverage-mapping'];
 
 /** The sanitizers miss a position between a container's size and its capacity. */
 export const CHECK_CONTAINERS = '-D_GLIBCXX_ASSERTIONS';
@@ -89,22 +95,44 @@ export function runTool(
   return runConfined(machine.sandbox, { command, cwd: folder, read: [library.home], write: [folder] });
 }
 
+/** The first clang that can be told to measure system headers. */
+const MEASURES_SYSTEM_HEADERS = 17;
+
+/** Clang measures nothing in a header that is found through -isystem, or that calls itself a system header. */
+function hasSystemHeaders({ root, files, units }: Library): boolean {
+  const folders = units.flatMap(({ flags }) => valuesOf('-isystem', flags));
+  return files
+    .filter((path) => isHeader(path) && partOf(path) === 'library')
+    .map((path) => join(root, path))
+    .some(
+      (file) =>
+        folders.some((folder) => isInside(folder, file)) || /\b(GCC|clang)\s+system_header\b/.test(readBytes(file)),
+    );
+}
+
 function recipe(
   { toolchain }: Machine,
+  library: Library,
   name: AnyVariant,
   useGcc: boolean,
 ): { compiler: string; flags: string[]; own: string[] } {
   if (name === 'sanitized')
     return { compiler: toolchain.clang, flags: [...SANITIZE, CHECK_CONTAINERS, '-gline-tables-only'], own: FEEDBACK };
   if (name === 'narrow') return { compiler: toolchain.gcc ?? toolchain.clang, flags: NARROW, own: [] };
-  if (name === 'measured')
-    return { compiler: toolchain.clang, flags: [], own: ['-fprofile-instr-generate', '-fcoverage-mapping'] };
+  if (name === 'measured') {
+    const isWider = toolchain.major >= MEASURES_SYSTEM_HEADERS && hasSystemHeaders(library);
+    return {
+      compiler: toolchain.clang,
+      flags: isWider ? ['-mllvm', '-system-headers-coverage'] : [],
+      own: WITH_COVERAGE,
+    };
+  }
   return { compiler: (useGcc && toolchain.gcc) || toolchain.clang, flags: ['-O2'], own: [] };
 }
 
 async function compile(machine: Machine, library: Library, name: AnyVariant, useGcc: boolean): Promise<Variant> {
   const folder = join(library.home, name);
-  const { compiler, flags, own } = recipe(machine, name, useGcc);
+  const { compiler, flags, own } = recipe(machine, library, name, useGcc);
   const isClang = compiler === machine.toolchain.clang;
   await writeUncounted(folder);
   const objects = await pMap(
@@ -167,5 +195,6 @@ export function buildVariant(machine: Machine, library: Library, name: AnyVarian
 export async function definedSymbols(machine: Machine, library: Library, { archive }: Variant): Promise<Set<string>> {
   const command = [join(machine.toolchain.bin, 'llvm-nm'), '--defined-only', '--extern-only', archive];
   const { stdout } = succeeded(await runConfined(machine.sandbox, { command, read: [library.home] }));
-  return new Set([...stdout.matchAll(/ [TWiDBRVC] (\S+)$/gm)].map(([, name = '']) => name));
+  // `name@@VERSION` is the version of a symbol that a new program gets.
+  return new Set([...stdout.matchAll(/ [TWiDBRVC] (\S+)$/gm)].map(([, name = '']) => name.replace(/@@.*/, '')));
 }

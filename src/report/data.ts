@@ -51,6 +51,15 @@ export interface ReportedSource {
   readonly uncovered: readonly number[];
 }
 
+/** A function with a body that no test runs. */
+export interface NeverRun {
+  readonly name: string;
+  /** `file:line` of its definition. */
+  readonly place: string;
+  readonly lines: number;
+  readonly reason: string;
+}
+
 export interface Tally {
   readonly proposed: number;
   readonly compiled: number;
@@ -113,7 +122,11 @@ export interface ReportData {
   readonly known: readonly ReportedFinding[];
   /** The search's progress: the edges of the library's code that valid sequences had reached at each moment. */
   readonly timeline: readonly { readonly seconds: number; readonly sequences: number; readonly edges: number }[];
+  /** The public functions, and those that a test calls. Without it, each of `functions` is one. */
+  readonly api?: { readonly functions: number; readonly called: number };
+  /** One for each form in which a function can be called, or for the function if it has none. */
   readonly functions: readonly ReportedFunction[];
+  readonly neverRun?: readonly NeverRun[];
   /** Of `holdfast unit`, in place of the functions. */
   readonly unit?: UnitMeasures;
   readonly sources: readonly ReportedSource[];

@@ -1,12 +1,11 @@
-import type { Fraction } from '../runner/coverage.js';
+import { type Fraction, percentOf } from '../program/share.js';
 import { html, type Markup } from './markup.js';
 
 export const count = (value: number): string => value.toLocaleString('en-US');
 
 export const outOf = ({ covered, total }: Fraction): string => `${count(covered)} of ${count(total)}`;
 
-export const percent = ({ covered, total }: Fraction): string =>
-  total === 0 ? '–' : `${((100 * covered) / total).toFixed(1)}%`;
+export const percent = (fraction: Fraction): string => percentOf(fraction) ?? '–';
 
 /** An SVG, because the page's policy allows no style attribute to set a width. */
 export function bar({ covered, total }: Fraction): Markup {

@@ -1,3 +1,4 @@
+import { coverageInWords, isAlmostNothing } from '../program/share.js';
 import { plural } from '../program/words.js';
 import type { Fraction } from '../runner/coverage.js';
 import type { ReportData } from './data.js';
@@ -13,12 +14,16 @@ export function overview(data: ReportData): Markup {
   const { findings, doubtful, known, functions, coverage } = data;
   const reached =
     data.unit?.methods.map(({ reason }) => reason === undefined) ?? functions.map(({ tests }) => tests > 0);
-  const reach = { covered: reached.filter(Boolean).length, total: reached.length };
+  const reach = {
+    covered: data.api?.called ?? reached.filter(Boolean).length,
+    total: data.api?.functions ?? reached.length,
+  };
   const setAside = `${count(doubtful.length)} doubtful, ${count(known.length)} known`;
   return html`<header class="column">
 <p class="muted">Holdfast report</p>
 <h1>${data.library}</h1>
 <p class="muted">Machine-generated from ${plural(data.sequences, 'call sequence')}, with seed ${data.seed}.</p>
+${isAlmostNothing(coverage) && html`<p class="notice">The tests reach almost none of the code: ${coverageInWords(coverage)}. They say little about it, and so does a lack of findings.</p>`}
 ${data.interrupted && html`<p class="notice">The run was interrupted. This is what it had found by then.</p>`}
 <div class="tiles${findings.length > 0 && ' alarmed'}">
 ${tile('findings', 'Findings', count(findings.length), `plus ${setAside}`)}

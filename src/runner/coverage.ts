@@ -1,25 +1,22 @@
-import { statSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
-import { join, relative } from 'node:path';
+import { basename, join } from 'node:path';
 import pMap from 'p-map';
+import type { Body } from '../program/body.js';
+import type { Coverage, Fraction } from '../program/share.js';
+import { partOf } from '../project/classify.js';
 import { LENIENT } from '../project/flags.js';
 import type { Library } from '../project/library.js';
-import { runTool } from '../project/variants.js';
+import { ownPaths } from '../project/own-files.js';
+import { runTool, WITH_COVERAGE } from '../project/variants.js';
 import { firstError } from '../system/diagnostics.js';
 import { JobError } from '../system/errors.js';
 import { freshFolder } from '../system/files.js';
 import type { Finished } from '../system/sandbox.js';
+import { type Counts, type Exported, readCounts, readFolded } from './counts.js';
+import { lcovRecordsOf, type Tally, tally } from './tally.js';
 import { TestProgram, type TestSite } from './test-program.js';
 
-export interface Fraction {
-  readonly covered: number;
-  readonly total: number;
-}
-
-export interface Coverage {
-  readonly lines: Fraction;
-  readonly branches: Fraction;
-}
+export type { Coverage, Fraction };
 
 export interface FileCoverage extends Coverage {
   /** The lines, from 1 and in order, that hold code which never ran. */
@@ -57,75 +54,129 @@ export async function llvmTool(
 }
 
 /** Each file's record, by its path. */
-export function readLcov(text: string): [string, string][] {
+function readLcov(text: string): [string, string][] {
   return text.split(/^end_of_record$/m).map((record) => [/^SF:(.*)$/m.exec(record)?.[1] ?? '', record]);
 }
 
-/** The headers hold the code if they are over this many times the size of the sources. */
-const HEADER_RATIO = 4;
+/** Every program holds the whole library, but only those parts of its headers that it uses. */
+const inputsOf = (profile: string, [first, ...others]: readonly TestProgram[]): string[] => [
+  `-instr-profile=${profile}`,
+  first?.path ?? '',
+  ...others.map(({ path }) => `-object=${path}`),
+];
 
-export function livesInHeaders({ units, headers }: Library): boolean {
-  const size = (files: readonly { readonly file: string }[]): number =>
-    files.reduce((sum, { file }) => sum + statSync(file).size, 0);
-  return size(headers) > HEADER_RATIO * size(units.filter(({ own }) => own));
-}
-
-/** What the programs reach, as a record in lcov's format for each of the library's own source files, by its path from the root. */
-export async function lcovRecords(
+export const exportCoverage = (
   site: TestSite,
-  files: readonly string[],
-  withHeaders = false,
+  profile: string,
+  programs: readonly TestProgram[],
+  ...options: string[]
+): Promise<string> => llvmTool(site, 'llvm-cov', 'export', ...inputsOf(profile, programs), ...options);
+
+/** llvm-cov's record in lcov's format for each of the library's own files, by its path from the root. */
+async function ownRecords(
+  site: TestSite,
+  profile: string,
+  programs: readonly TestProgram[],
 ): Promise<[string, string][]> {
-  const programs = files.map((file) => new TestProgram(site, file));
-  const hasHeaders = withHeaders || livesInHeaders(site.library);
-  const flags = [...LENIENT, ...(hasHeaders ? ['-fcoverage-mapping'] : [])];
-  await pMap(programs, async (program) => checked(await program.compile(flags)), { concurrency: site.machine.jobs });
-  return programs.length > 0 ? recordsOf(site, programs, hasHeaders) : [];
+  const pathOf = ownPaths(site.library);
+  return readLcov(await exportCoverage(site, profile, programs, '-format=lcov')).flatMap(
+    ([file, record]): [string, string][] => {
+      const path = pathOf(file);
+      return path === undefined ? [] : [[path, record]];
+    },
+  );
 }
 
-/** The same, of programs that are built already. They are removed. */
-export async function recordsOf(
+/** The first LLVM whose output needs `readFolded`. */
+const FOLDS_SINGLE_WAYS = 20;
+
+/** What a profile says of the library's own files. */
+export async function countsIn(site: TestSite, profile: string, programs: readonly TestProgram[]): Promise<Counts> {
+  const { library } = site;
+  const records = await ownRecords(site, profile, programs);
+  // Of the JSON only the functions are read, and naming one file keeps the rest of it short.
+  const one = records.slice(0, 1).map(([path]) => join(library.root, path));
+  const { data } = JSON.parse(await exportCoverage(site, profile, programs, '-skip-expansions', ...one)) as Exported;
+  const [functions, pathOf] = [data[0]?.functions ?? [], ownPaths(library)];
+  const files = [...new Set(functions.map(({ filenames: [file = ''] }) => file))].filter(pathOf);
+  const shown =
+    site.machine.toolchain.major >= FOLDS_SINGLE_WAYS && files.length > 0
+      ? await llvmTool(
+          site,
+          'llvm-cov',
+          'show',
+          '-show-branches=count',
+          '-show-expansions',
+          ...inputsOf(profile, programs),
+          ...files,
+        )
+      : '';
+  return readCounts(records, functions, readFolded(shown, files), pathOf);
+}
+
+async function compiled(site: TestSite, files: readonly string[]): Promise<TestProgram[]> {
+  const programs = files.map((file) => new TestProgram(site, file));
+  const compile = async (program: TestProgram): Promise<Finished> =>
+    checked(await program.compile([...LENIENT, ...WITH_COVERAGE]));
+  await pMap(programs, compile, { concurrency: site.machine.jobs });
+  return programs;
+}
+
+/** Runs the programs, reads their profile, and removes them. */
+async function profiled<T>(
   site: TestSite,
   programs: readonly TestProgram[],
-  hasHeaders: boolean,
-): Promise<[string, string][]> {
-  const { machine, library, folder } = site;
-  const profiles = await freshFolder(folder, 'profiles-');
+  read: (site: TestSite, profile: string, programs: readonly TestProgram[]) => Promise<T>,
+): Promise<T> {
+  const profiles = await freshFolder(site.folder, 'profiles-');
   const merged = `${profiles}.profdata`;
   const record = (program: TestProgram, index: number): Promise<Finished> =>
     program.execute([], { LLVM_PROFILE_FILE: join(profiles, `${index}-%m.profraw`) }, [profiles]);
-  await pMap(programs, record, { concurrency: machine.jobs });
-
-  await llvmTool(
-    site,
-    'llvm-profdata',
-    'merge',
-    '-o',
-    merged,
-    ...(await readdir(profiles)).map((name) => join(profiles, name)),
-  );
-  // Every program holds the whole library, but only those parts of its headers that it uses.
-  const exported = await llvmTool(
-    site,
-    'llvm-cov',
-    'export',
-    '-format=lcov',
-    `-instr-profile=${merged}`,
-    programs[0]?.path ?? '',
-    ...(hasHeaders ? programs.slice(1).map(({ path }) => `-object=${path}`) : []),
-  );
-  const own = new Set(
-    [...library.units.filter((unit) => unit.own), ...(hasHeaders ? library.headers : [])].map(({ file }) => file),
-  );
+  await pMap(programs, record, { concurrency: site.machine.jobs });
+  const raw = (await readdir(profiles)).map((name) => join(profiles, name));
+  await llvmTool(site, 'llvm-profdata', 'merge', '-o', merged, ...raw);
+  const result = await read(site, merged, programs);
   await Promise.all(programs.map((program) => program.remove()));
-  return readLcov(exported).flatMap(([file, text]): [string, string][] =>
-    own.has(file) ? [[relative(library.root, file), text]] : [],
-  );
+  return result;
 }
 
-/** llvm-cov's figures for the suite's programs. */
-export async function measureCoverage(site: TestSite, files: readonly string[]): Promise<Record<string, FileCoverage>> {
-  return readRecords(await lcovRecords(site, files));
+/** The lines and branches that the programs run, as llvm-cov records them. Code that was never compiled is not in them. */
+export async function lcovRecords(site: TestSite, files: readonly string[]): Promise<[string, string][]> {
+  return files.length > 0 ? profiled(site, await compiled(site, files), ownRecords) : [];
+}
+
+/** What programs that were built WITH_COVERAGE run. They are removed. */
+export async function countsOfPrograms(site: TestSite, programs: readonly TestProgram[]): Promise<Counts> {
+  return programs.length > 0 ? profiled(site, programs, countsIn) : new Map();
+}
+
+/** The same, of the files of a plain suite. */
+export async function countsOf(site: TestSite, files: readonly string[]): Promise<Counts> {
+  return countsOfPrograms(site, await compiled(site, files));
+}
+
+/** The coverage of the library's whole text. Those of the `bodies` that are not its own are left out. */
+export function tallyFor(library: Library, counts: Counts, bodies: readonly Body[]): Tally {
+  const pathOf = ownPaths(library);
+  // A header and the build's copy of it hold the same bodies.
+  const own = new Map<string, [string, Body]>();
+  for (const body of bodies) {
+    const path = pathOf(body.file);
+    if (path !== undefined) own.set(path + body.key.slice(body.file.length), [path, body]);
+  }
+  // A test that the user added to the suite may include a helper of the project's own tests.
+  const defining = new Set([...own.values()].map(([path]) => path));
+  const counted = [...counts].filter(([path]) => defining.has(path) || partOf(basename(path)) !== 'usage');
+  return tally(new Map(counted), [...own.values()]);
+}
+
+/** The figures of each file, for the files of a plain suite. */
+export async function measureCoverage(
+  site: TestSite,
+  files: readonly string[],
+  bodies: readonly Body[],
+): Promise<Record<string, FileCoverage>> {
+  return readRecords(lcovRecordsOf(tallyFor(site.library, await countsOf(site, files), bodies)));
 }
 
 export function totalCoverage(files: readonly Coverage[]): Coverage {

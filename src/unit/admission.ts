@@ -3,11 +3,12 @@ import pMap from 'p-map';
 import type { Suite } from '../emit/suite.js';
 import { reduce } from '../program/reduce.js';
 import type { SequenceTest } from '../program/test-case.js';
+import { WITH_COVERAGE } from '../project/variants.js';
 import { type Attempt, type Candidate, reject } from './attempt.js';
 import type { Covered } from './coverage.js';
 import { killers } from './kills.js';
 import type { Stage } from './stage.js';
-import { WITH_COVERAGE, type Workshop } from './workshop.js';
+import { type Workshop } from './workshop.js';
 
 /** Runs each test of the engine's verified suite by itself, to see what it covers. */
 export async function probeSuite(

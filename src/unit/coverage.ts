@@ -1,17 +1,22 @@
 // What llvm-cov says of the focal methods: for one test, and for all that are kept.
 import { readdir } from 'node:fs/promises';
-import { basename, join, relative, resolve } from 'node:path';
-import { type Coverage, type FileCoverage, llvmTool, readLcov, readRecord } from '../runner/coverage.js';
+import { basename, join, resolve } from 'node:path';
+import type { Body } from '../program/body.js';
+import { type Exported, type Functions, RegionKind } from '../runner/counts.js';
+import {
+  type Coverage,
+  countsIn,
+  exportCoverage,
+  type FileCoverage,
+  llvmTool,
+  readRecords,
+  tallyFor,
+  totalCoverage,
+} from '../runner/coverage.js';
+import { lcovRecordsOf } from '../runner/tally.js';
 import type { TestProgram, TestSite } from '../runner/test-program.js';
 import { freshFolder } from '../system/files.js';
 import type { Method } from './source/facts.js';
-
-/** The parts of `llvm-cov export` that are read here. The first file of a function is its own, and the others are macros. */
-interface Exported {
-  data: { functions: { filenames: string[]; regions: number[][]; branches?: number[][] }[] }[];
-}
-type Functions = Exported['data'][number]['functions'];
-const [CODE_REGION, SKIPPED_REGION, GAP_REGION] = [0, 2, 3];
 
 /** For each method, its regions and the ways of its branches, and whether each was taken. A template's instances count as one. */
 export type Points = Map<Method, Map<string, boolean>>;
@@ -27,11 +32,9 @@ export interface Probed {
 
 export interface Measured {
   readonly methods: ReadonlyMap<Method, Coverage>;
-  /** Of the project's own sources, and of the headers that hold focal methods. */
+  /** Of all the project's own files that hold code. */
   readonly files: Readonly<Record<string, FileCoverage>>;
 }
-
-const isBranch = (point: string): boolean => /[TF]$/.test(point);
 
 /** Whether the code at this offset of the test's file ran. */
 export function hasRun({ idle }: Probed, source: string, offset: number): boolean {
@@ -48,6 +51,7 @@ export class Gauge {
   constructor(
     private readonly site: TestSite,
     private readonly focal: readonly Method[],
+    private readonly bodies: readonly Body[],
   ) {
     for (const method of focal)
       this.inFile.set(this.pathOf(method), [...(this.inFile.get(this.pathOf(method)) ?? []), method]);
@@ -58,7 +62,11 @@ export class Gauge {
   }
 
   private async functionsIn(profile: string, programs: readonly TestProgram[]): Promise<Functions> {
-    return (JSON.parse(await this.export(profile, programs, '-skip-expansions')) as Exported).data[0]?.functions ?? [];
+    // Only the functions are read, and naming one file keeps the rest of the export short.
+    const options = ['-skip-expansions', '-num-threads=1', ...[...this.inFile.keys()].slice(0, 1)];
+    return (
+      (JSON.parse(await exportCoverage(this.site, profile, programs, ...options)) as Exported).data[0]?.functions ?? []
+    );
   }
 
   private pointsIn(functions: Functions): Points {
@@ -73,28 +81,13 @@ export class Gauge {
       const note = (point: string, count = 0): void => void own.set(point, count > 0 || own.get(point) === true);
       points.set(method, own);
       for (const region of regions)
-        if (region[7] === CODE_REGION) note(`${region[5]} ${region.slice(0, 4).join()}`, region[4]);
+        if (region[7] === RegionKind.code) note(`${region[5]} ${region.slice(0, 4).join()}`, region[4]);
       for (const branch of branches) {
         note(`${branch[6]} ${branch.slice(0, 4).join()} T`, branch[4]);
         note(`${branch[6]} ${branch.slice(0, 4).join()} F`, branch[5]);
       }
     }
     return points;
-  }
-
-  private export(profile: string, [first, ...others]: readonly TestProgram[], ...options: string[]): Promise<string> {
-    // Of the JSON only the functions are read, and naming one file keeps the rest of it short.
-    const files = options.includes('-format=lcov') ? [] : [...this.inFile.keys()].slice(0, 1);
-    const objects = [first?.path ?? '', ...others.map(({ path }) => `-object=${path}`), ...files];
-    return llvmTool(
-      this.site,
-      'llvm-cov',
-      'export',
-      ...options,
-      `-instr-profile=${profile}`,
-      '-num-threads=1',
-      ...objects,
-    );
   }
 
   private async merged(profiles: readonly string[]): Promise<string> {
@@ -118,9 +111,9 @@ export class Gauge {
     const idle = functions
       .filter(({ filenames }) => basename(filenames[0] ?? '') === program.file)
       .flatMap(({ regions }) => regions)
-      .filter(([, , , , count, file, , kind]) => count === 0 && file === 0 && kind !== SKIPPED_REGION)
+      .filter(([, , , , count, file, , kind]) => count === 0 && file === 0 && kind !== RegionKind.skipped)
       // A system's macro has no stretch of its own, but the gap before it has its count.
-      .map((region) => region.slice(0, 4).with(3, (region[3] ?? 0) + Number(region[7] === GAP_REGION)));
+      .map((region) => region.slice(0, 4).with(3, (region[3] ?? 0) + Number(region[7] === RegionKind.gap)));
     return { program, profile, idle, points: this.pointsIn(functions) };
   }
 
@@ -128,36 +121,11 @@ export class Gauge {
   async measure(blank: Probed, kept: readonly Probed[]): Promise<Measured> {
     const programs = [...new Set([...kept, blank].map(({ program }) => program))];
     const profile = await this.merged((kept.length > 0 ? kept : [blank]).map((each) => each.profile));
-    const points = this.pointsIn(await this.functionsIn(profile, programs));
-    const sources = new Set(this.site.library.units.flatMap(({ own, file }) => (own ? file : [])));
-    const records = new Map(
-      readLcov(await this.export(profile, programs, '-format=lcov')).filter(
-        ([file]) => this.inFile.has(file) || sources.has(file),
-      ),
-    );
-    const lines = new Map([...records].map(([file, record]) => [file, [...record.matchAll(/^DA:(\d+),(\d+)/gm)]]));
-    const coverageOf = (method: Method): Coverage => {
-      const { firstLine, lastLine } = method;
-      const own = [...(points.get(method) ?? [])];
-      const ways = own.filter(([point]) => isBranch(point)).map(([, isTaken]) => isTaken);
-      const counts = (lines.get(this.pathOf(method)) ?? []).filter(
-        ([, line]) => firstLine <= Number(line) && Number(line) <= lastLine,
-      );
-      // Of an inline method or a template that nothing calls, no code is made, and llvm-cov knows no branch.
-      const isUnmade = ways.length === 0 && !own.some(([, isTaken]) => isTaken);
-      return {
-        lines: {
-          covered: counts.filter(([, , count]) => count !== '0').length,
-          total: counts.length || lastLine - firstLine + 1,
-        },
-        branches: { covered: ways.filter(Boolean).length, total: isUnmade ? method.branches : ways.length },
-      };
-    };
+    const tally = tallyFor(this.site.library, await countsIn(this.site, profile, programs), this.bodies);
+    const byKey = new Map(tally.bodies.map(({ body, coverage }) => [body.key, coverage]));
     return {
-      methods: new Map(this.focal.map((method) => [method, coverageOf(method)])),
-      files: Object.fromEntries(
-        [...records].map(([file, record]) => [relative(this.site.library.root, file), readRecord(record)]),
-      ),
+      methods: new Map(this.focal.map((method) => [method, byKey.get(method.keys[0] ?? '') ?? totalCoverage([])])),
+      files: readRecords(lcovRecordsOf(tally)),
     };
   }
 }

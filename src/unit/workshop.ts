@@ -12,7 +12,6 @@ import { TestProgram, type TestSite } from '../runner/test-program.js';
 import { freshFolder, writeFiles } from '../system/files.js';
 import type { Finished } from '../system/sandbox.js';
 
-export const WITH_COVERAGE = ['-fprofile-instr-generate', '-fcoverage-mapping'];
 /** A guess at the files that it will compile, enough for a precompiled header to pay. */
 const FILES = 3;
 

@@ -4,7 +4,9 @@ import { ownName } from '../../program/cpp-name.js';
 import { sentences, snake } from '../../program/words.js';
 import { docsOf } from '../functions.js';
 import { CursorKind, type Type } from '../libclang.js';
+import type { Linker } from '../linker.js';
 import { Kind } from '../types.js';
+import type { Reading } from './declared.js';
 import { hasDefault, type Member, patternOf } from './members.js';
 import { CALLABLE } from './recorder.js';
 import { withList, withPlaces, withRanges } from './stand-ins.js';
@@ -16,7 +18,8 @@ type LeftOut = Api['leftOut'][number];
 
 /** These give back what they were called on. */
 const CHAINED = /^operator ?([-+*/%&|^]?=|<<=?|>>=?|\+\+|--)$/;
-const ITERATES = 'it is valid only inside a range';
+const ITERATES = 'Holdfast does not step or read an iterator, which is valid only inside its range';
+const TAKES_ITERATOR = 'Holdfast cannot tell which iterators it may be given';
 const LEAVES = 'it leaves';
 const STEPS_OR_READS = /^operator ?(\*|\+\+|--|\[\]|[-+]=?)$/;
 
@@ -31,7 +34,7 @@ export function declared({ clang }: CppTypes, member: Member): Resolved {
 export function whyLeftOut(
   types: CppTypes,
   { cursor, name, form, owner = '' }: Member,
-  linked?: ReadonlySet<string>,
+  linker?: Linker,
 ): string | undefined {
   const { clang } = types;
   if (
@@ -45,11 +48,10 @@ export function whyLeftOut(
   if (/^_|_$/.test(name)) return 'its underscore marks it as internal';
   if (/iterator/i.test(owner) && STEPS_OR_READS.test(name)) return ITERATES;
   const isThere =
-    !linked ||
+    !linker ||
     clang.isDefinedAnywhere(cursor) ||
-    ['CXXMethod_isPureVirtual', 'CXXMethod_isDefaulted'].some((question) => clang.asks(question, cursor)) ||
-    linked.has(clang.mangled(cursor));
-  return isThere ? undefined : 'this build does not define it';
+    ['CXXMethod_isPureVirtual', 'CXXMethod_isDefaulted'].some((question) => clang.asks(question, cursor));
+  return isThere ? undefined : linker?.whyUndefined(cursor);
 }
 
 /** One way to call a function: with all its arguments, or with none of those that have defaults. */
@@ -162,7 +164,7 @@ function copyingDoc({ classDoc }: Member, { name, signature }: Form): ApiFunctio
 }
 
 /** A function is named with its scopes, and with its parameters' types if it has overloads or defaults. */
-export function cppFunctions(types: CppTypes, all: readonly Resolved[]): Pick<Api, 'functions' | 'leftOut'> {
+export function cppFunctions(types: CppTypes, all: readonly Resolved[]): Pick<Reading, 'forms' | 'refused'> {
   const docs = docsOf([...new Set(all.map(({ member }) => member))]);
   const forms = new Map<string, Form>();
   for (const form of all.flatMap((resolved) => formsOf(types, resolved))) {
@@ -197,8 +199,8 @@ export function cppFunctions(types: CppTypes, all: readonly Resolved[]): Pick<Ap
     return { resolved, source: withStandIns(types, source, resolved, isSized) };
   });
   return {
-    functions: judged.flatMap(({ source }) => source ?? []),
-    leftOut: judged.flatMap(({ resolved, source }) => (source ? [] : [leftOut(resolved.member, ITERATES)])),
+    forms: judged.flatMap(({ resolved, source }) => (source ? [[resolved.member, source]] : [])),
+    refused: judged.flatMap(({ resolved, source }) => (source ? [] : [[resolved.member, TAKES_ITERATOR]])),
   };
 }
 

@@ -3,7 +3,9 @@ import { pointee } from '../../program/api.js';
 import { LONG } from '../../program/c-types.js';
 import type { HeaderSet } from '../header-set.js';
 import { type Cursor, CursorKind } from '../libclang.js';
+import type { Linker } from '../linker.js';
 import { Classes } from './classes.js';
+import { declaredFunctions } from './declared.js';
 import { cppFunctions, declared, leftOut, whyLeftOut } from './functions.js';
 import { Helpers } from './helper.js';
 import { childrenOf, freeFunctions, membersOf } from './members.js';
@@ -57,11 +59,11 @@ function walkers(functions: readonly ApiFunction[]): ApiFunction[] {
     .map((owner) => new Helpers(owner).asked('distance', 'std::distance($0.begin(), $0.end())', LONG));
 }
 
-/** Reads a C++ API as the C-like one that stands for it. `linked` names the symbols that the built library defines. */
+/** Reads a C++ API as the C-like one that stands for it. */
 export function readCpp(
   headers: HeaderSet,
-  linked: ReadonlySet<string>,
-): Pick<Api, 'functions' | 'leftOut' | 'records' | 'typedefs' | 'cpp'> {
+  linker: Linker,
+): Pick<Api, 'functions' | 'declared' | 'leftOut' | 'records' | 'typedefs' | 'cpp'> {
   const { clang } = headers;
   const types = new CppTypes(clang);
   const templates = new Templates(headers, types);
@@ -73,16 +75,23 @@ export function readCpp(
   ];
   const ordinary = members
     .filter(({ cursor }) => cursor.kind !== CursorKind.functionTemplate)
-    .map((member) => ({ resolved: declared(types, member), reason: whyLeftOut(types, member, linked) }));
+    .map((member) => ({ resolved: declared(types, member), reason: whyLeftOut(types, member, linker) }));
   const judged = [
     ...ordinary,
     ...templates.resolve(members).map((resolved) => ({ resolved, reason: whyLeftOut(types, resolved.member) })),
   ];
-  const { functions, leftOut: unsafe } = cppFunctions(
-    types,
-    judged.flatMap(({ resolved, reason }) => (reason === undefined ? [resolved] : [])),
-  );
-  const uninstantiated = members.filter((member) => !judged.some(({ resolved }) => resolved.member === member));
+  const accepted = judged.flatMap(({ resolved, reason }) => (reason === undefined ? [resolved] : []));
+  const { forms, refused: unsafe } = cppFunctions(types, accepted);
+  const functions = forms.map(([, form]) => form);
+  const refused = [
+    ...unsafe,
+    ...judged.flatMap(({ resolved, reason }) => (reason === undefined ? [] : [[resolved.member, reason] as const])),
+  ];
+  const everyFunction = declaredFunctions(headers, {
+    ...{ forms, refused },
+    members: [...members, ...templates.members],
+    accepted: accepted.map(({ member }) => member),
+  });
 
   const helpers: ApiFunction[] = [];
   const known: ApiClass[] = [];
@@ -139,14 +148,16 @@ export function readCpp(
   );
   return {
     functions: functions.filter((each) => !isUsers(each)),
+    declared: everyFunction.filter(({ name }) => !functions.some((each) => each.name === name && isUsers(each))),
     leftOut: [
-      ...unsafe,
+      ...refused.map(([member, reason]) => leftOut(member, reason)),
       ...functions
         .filter(isUsers)
         .map(({ name, file, line }) => ({ name, file, line, reason: 'only its user defines it' })),
-      ...judged.flatMap(({ resolved, reason }) => (reason === undefined ? [] : [leftOut(resolved.member, reason)])),
-      ...uninstantiated.map((member) =>
-        leftOut(member, 'a template that compiles at no arguments that the project writes'),
+      ...everyFunction.flatMap(({ name, file, line, reason }) =>
+        reason === undefined || refused.some(([member]) => member.file === file && member.line === line)
+          ? []
+          : { name: name.replace(/(?<!operator)\(.*/, ''), file, line, reason },
       ),
     ],
     records: classes.records(),

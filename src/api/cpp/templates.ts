@@ -228,13 +228,14 @@ export class Templates {
     };
   }
 
+  /** Those of the chosen classes. */
+  get members(): Member[] {
+    return [...this.classes].flatMap(([name, { entry }]) => membersOf(this.headers.clang, entry, name));
+  }
+
   /** The function templates among `members`, and the members of the chosen classes, at the instances that compile. */
   resolve(members: readonly Member[]): Resolved[] {
-    const { clang } = this.headers;
-    const all = [
-      ...members.filter(({ cursor }) => cursor.kind === CursorKind.functionTemplate),
-      ...[...this.classes].flatMap(([name, { entry }]) => membersOf(clang, entry, name)),
-    ];
+    const all = [...members.filter(({ cursor }) => cursor.kind === CursorKind.functionTemplate), ...this.members];
     const probes = all.flatMap((member) =>
       this.bindings(member, all).map(
         (own): Probe => ({ member, own, ofClass: this.classes.get(member.owner ?? '')?.binding ?? [] }),

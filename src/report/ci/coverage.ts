@@ -1,4 +1,4 @@
-// A suite's coverage for other tools. Each record is llvm-cov's for one file, by its path from the library's folder.
+// A suite's coverage for other tools. Each record is lcov's for one file, by its path from the library's folder.
 import { dirname } from 'node:path';
 import { type Coverage, type Fraction, readRecord, totalCoverage } from '../../runner/coverage.js';
 import { type Element, xmlOf } from './xml.js';
@@ -12,7 +12,9 @@ export function lcovReport(records: Records): string {
   return `TN:Holdfast\n${bodies.join('')}`;
 }
 
-const rate = ({ covered, total }: Fraction): string => (total === 0 ? 1 : covered / total).toFixed(4);
+/** The format demands a number even for 0 of 0. It is rounded down, so that only the whole is 1. */
+const rate = ({ covered, total }: Fraction): string =>
+  (total === 0 ? 0 : Math.floor((1e4 * covered) / total) / 1e4).toFixed(4);
 const rates = ({ lines, branches }: Coverage): Element => ({
   '@line-rate': rate(lines),
   '@branch-rate': rate(branches),

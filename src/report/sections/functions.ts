@@ -41,7 +41,7 @@ function related(label: string, links: readonly Markup[]): Content {
 const figure = (value: number, unit: string): Markup =>
   html`<span class="figure">${count(value)}<span class="unit"> ${unit}${value !== 1 && 's'}</span></span>`;
 
-export function functionsSection({ functions }: ReportData, links: Links, highlight: Highlighter): Section {
+export function functionsSection({ api, functions }: ReportData, links: Links, highlight: Highlighter): Section {
   const row = (
     { name, signature, place, calls, tests, unreached, contracts }: ReportedFunction,
     index: number,
@@ -64,12 +64,13 @@ ${related('Findings', links.toFindingsOf(name))}${related('Tests', links.toTests
   return {
     id: 'functions',
     title: 'Functions',
-    size: functions.length,
+    size: api?.functions ?? functions.length,
     filter: functions.length > 0 && 'Filter by name or header',
     body:
       functions.length === 0
         ? nothing('No functions were found.')
-        : html`<p class="muted">Each function’s clean calls during the search, the written tests that call it, and its contracts.</p>
+        : html`<p class="muted">Each function’s clean calls during the search, the written tests that call it, and its contracts.
+${api && api.functions < functions.length && 'A template, or a function with default arguments, has a row for each way to call it.'}</p>
 ${list('With a finding or a broken contract', 'accused')}${list('Reached by no test', 'unreached')}${list('Reached', 'reached')}${LEGEND}`,
   };
 }

@@ -1,7 +1,7 @@
-import type { ReportData, ReportedSource } from '../data.js';
+import type { NeverRun, ReportData, ReportedSource } from '../data.js';
 import { count, share } from '../figures.js';
 import type { Highlighter } from '../highlight.js';
-import { nothing, type Section } from '../layout.js';
+import { group, nothing, type Section, SHORT_LIST } from '../layout.js';
 import { html, type Markup } from '../markup.js';
 import { BLOCK_LINES } from '../style.js';
 
@@ -39,7 +39,14 @@ function listing({ text, uncovered }: ReportedSource, file: number, highlight: H
   return html`${jumps.length > 0 && html`<p class="links jumps"><span class="muted">Never run</span>${jumps}</p>`}<pre class="listing">${blocks}</pre>`;
 }
 
-export function sourceSection({ sources }: ReportData, highlight: Highlighter): Section {
+const neverRunRow = ({ name, place, lines, reason }: NeverRun): Markup =>
+  html`<details class="item"><summary><span class="name"><code class="key">${name}</code> <span class="muted">${reason}</span></span>
+<span class="figure">${count(lines)}<span class="unit"> lines</span></span></summary>
+<div class="inside"><p class="muted">Defined at <code class="key">${place}</code></p></div></details>`;
+
+const NEVER_RUN_COLUMNS = html`<div class="columns" aria-hidden="true"><span class="name">Function</span><span class="figure">Lines</span></div>`;
+
+export function sourceSection({ sources, neverRun = [] }: ReportData, highlight: Highlighter): Section {
   const rows = [...sources.entries()]
     .sort(([, a], [, b]) => b.uncovered.length - a.uncovered.length)
     .map(
@@ -59,6 +66,7 @@ ${share(source.coverage.lines, 'lines')}${share(source.coverage.branches, 'branc
       sources.length === 0
         ? nothing('No source was measured.')
         : html`<p class="muted">Lines that the tests never run are <mark>marked</mark> in each file. The files with the most come first.</p>
-<div class="panel">${COLUMNS}${rows}</div>`,
+<div class="panel">${COLUMNS}${rows}</div>
+${group({ title: 'Functions that never run', isOpen: neverRun.length <= SHORT_LIST, columns: NEVER_RUN_COLUMNS }, neverRun.map(neverRunRow))}`,
   };
 }

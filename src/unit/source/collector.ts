@@ -1,17 +1,17 @@
 // Finds the methods that a translation unit defines in the project's own files.
 import { kindOf } from '../../api/cpp/members.js';
 import { type Cursor, CursorKind, type Parsed } from '../../api/libclang.js';
+import type { Body } from '../../program/body.js';
 import { isSource } from '../../program/language.js';
-import { CLASSES, type Cursors, FUNCTIONS } from './cursors.js';
-import { decisionsAt } from './decisions.js';
+import { readBody } from './bodies.js';
+import { CLASSES, type Cursors, FUNCTIONS, TEMPLATES } from './cursors.js';
+import { isDecision } from './decisions.js';
 import { accessOf, Declarations } from './declarations.js';
 import type { Call, Facts, Method } from './facts.js';
 
 const SCOPES = [CursorKind.namespace, CursorKind.linkage, CursorKind.unexposed, CursorKind.friend, ...CLASSES];
 /** From clang-c/Index.h. */
 const [CALL, OVERLOADED, EXTERNAL_LINKAGE] = [103, 49, 4];
-/** Of a function, of a class, and a partial specialisation. */
-const TEMPLATES = [30, 31, 32];
 const FORMS: Readonly<Record<number, Method['form']>> = {
   [CursorKind.function]: 'function',
   [CursorKind.constructor]: 'constructor',
@@ -20,6 +20,7 @@ const FORMS: Readonly<Record<number, Method['form']>> = {
 
 export class Collector {
   private readonly methods = new Map<string, Method>();
+  private readonly bodies = new Map<string, Body>();
   private readonly included = new Map<string, string[]>();
   private readonly declarations: Declarations;
 
@@ -30,42 +31,43 @@ export class Collector {
   get facts(): Facts {
     return {
       methods: [...this.methods.values()],
+      bodies: [...this.bodies.values()],
       declarations: this.declarations.all,
       included: Object.fromEntries(this.included),
     };
   }
 
-  read({ cursors: top }: Parsed): void {
-    for (const cursor of top) this.visit(cursor);
+  read({ cursors: top }: Parsed, onlyBodies: boolean): void {
+    for (const cursor of top) this.visit(cursor, onlyBodies);
   }
 
-  private visit(cursor: Cursor): void {
+  private visit(cursor: Cursor, onlyBodies: boolean): void {
     const { cursors } = this;
     const { clang } = cursors;
     const isWanted = [...SCOPES, ...FUNCTIONS, CursorKind.include].includes(cursor.kind);
     if (!isWanted || cursors.pathOf(clang.where(cursor).file) === undefined) return;
-    if (SCOPES.includes(cursor.kind)) for (const child of clang.children(cursor)) this.visit(child);
+    if (SCOPES.includes(cursor.kind)) for (const child of clang.children(cursor)) this.visit(child, onlyBodies);
     else if (cursor.kind === CursorKind.include) {
       const path = cursors.pathOf(clang.includedFile(cursor));
       if (path !== undefined) this.included.set(path, [...(this.included.get(path) ?? []), clang.name(cursor)]);
     } else {
       const key = cursors.keyOf(cursor) ?? '';
-      const method = this.methods.has(key) ? undefined : this.describe(cursor, key);
+      const body = this.bodies.has(key) ? undefined : readBody(cursors, cursor, key);
+      if (body) this.bodies.set(key, body);
+      const method = body && !onlyBodies ? this.describe(cursor, key) : undefined;
       if (method) this.methods.set(key, method);
     }
   }
 
-  private contentOf(cursor: Cursor, file: string): Pick<Method, 'complexity' | 'branches' | 'calls' | 'uses'> {
+  private contentOf(cursor: Cursor, file: string): Pick<Method, 'complexity' | 'calls' | 'uses'> {
     const { clang } = this.cursors;
     const { code } = this.cursors.textOf(file);
     const [calls, uses] = [new Map<string, Call>(), new Set<string>()];
-    let [complexity, branches] = [1, 0];
+    let complexity = 1;
     // A long chain of `else if` would overflow the call stack.
     for (let open = clang.children(cursor).reverse(), node = open.pop(); node; node = open.pop()) {
       const children = clang.children(node);
-      const made = decisionsAt(clang, code, node, children);
-      complexity += made.decisions;
-      branches += made.branches;
+      if (isDecision(clang, code, node, children)) complexity++;
       const target = this.declarations.target(node);
       if (target) uses.add(target.key);
       const isUnresolved =
@@ -77,7 +79,7 @@ export class Collector {
       }
       open.push(...children.reverse());
     }
-    return { complexity, branches, calls: [...calls.values()], uses: [...uses] };
+    return { complexity, calls: [...calls.values()], uses: [...uses] };
   }
 
   private callOf({ cursor, key }: { cursor: Cursor; key: string }): Omit<Call, 'line'> {
@@ -94,7 +96,7 @@ export class Collector {
     const { cursors } = this;
     const { clang } = cursors;
     const [extent, first] = [cursors.extentOf(cursor), cursors.first(cursor)];
-    if (!extent || clang.asks('CXXMethod_isDefaulted', cursor) || !cursors.bodyOf(cursor)) return undefined;
+    if (!extent) return undefined;
     const { lineAt } = cursors.textOf(extent.file);
     const scopes = cursors.scopesOf(cursor);
     const parent = scopes.findLast(({ kind }) => CLASSES.includes(kind));

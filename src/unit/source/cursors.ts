@@ -15,6 +15,7 @@ export const CLASSES = [
   CursorKind.classTemplate,
   MoreKinds.partialSpecialisation,
 ];
+export const TEMPLATES = [CursorKind.functionTemplate, CursorKind.classTemplate, MoreKinds.partialSpecialisation];
 export const FUNCTIONS = [
   CursorKind.function,
   CursorKind.method,
@@ -93,6 +94,12 @@ export class Cursors {
     return parent.kind === CursorKind.namespace || CLASSES.includes(parent.kind)
       ? [...this.scopesOf(parent), parent]
       : [];
+  }
+
+  /** The classes in whose text it stands. A friend stands in one that it is no member of. */
+  lexicalScopesOf(cursor: Cursor): Cursor[] {
+    const parent = this.clang.call<Cursor>('CXCursor clang_getCursorLexicalParent(CXCursor)', cursor);
+    return CLASSES.includes(parent.kind) ? [...this.lexicalScopesOf(parent), parent] : [];
   }
 
   /** Unnamed and inline namespaces are left out, as a caller leaves them out. */

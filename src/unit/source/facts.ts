@@ -1,5 +1,6 @@
 // What the compiler knows of a project's own code, as plain data. Paths are from the project's root, and offsets in bytes.
 import type { Place } from '../../program/api.js';
+import type { Body } from '../../program/body.js';
 
 export interface Extent extends Place {
   readonly start: number;
@@ -39,8 +40,6 @@ export interface Method extends Extent {
   readonly declared: Extent;
   /** McCabe's: one more than its decisions. */
   readonly complexity: number;
-  /** As llvm-cov would count them, for a method of which no code is ever made. */
-  readonly branches: number;
   readonly calls: readonly Call[];
   /** The keys of the declarations that it mentions, those of its signature first. */
   readonly uses: readonly string[];
@@ -62,6 +61,8 @@ export interface Declaration extends Place {
 
 export interface Facts {
   readonly methods: readonly Method[];
+  /** Each has the first key of its method. */
+  readonly bodies: readonly Body[];
   /** By their keys. */
   readonly declarations: Readonly<Record<string, Declaration>>;
   /** The project's headers that were included, each with the spellings that were used. */

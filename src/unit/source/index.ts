@@ -1,6 +1,7 @@
 // The project's methods, and which of them call which.
 import { join, relative } from 'node:path';
 import { askReader } from '../../api/read.js';
+import type { Body } from '../../program/body.js';
 import { contentId } from '../../program/content-id.js';
 import { isHeader, mainNameOf } from '../../program/language.js';
 import { partOf } from '../../project/classify.js';
@@ -22,6 +23,7 @@ function merged(parts: readonly Facts[]): Facts {
     included[file] = [...(included[file] ?? []), ...spellings];
   return {
     methods: [...methods.values()].sort((a, b) => (a.file === b.file ? a.start - b.start : a.file < b.file ? -1 : 1)),
+    bodies: [...new Map(parts.flatMap(({ bodies }) => bodies.map((body) => [body.key, body]))).values()],
     declarations: Object.fromEntries(parts.flatMap(({ declarations }) => Object.entries(declarations))),
     included,
   };
@@ -56,6 +58,8 @@ export function asUnit(library: Library, path: string, more: readonly string[] =
 export class SourceIndex {
   /** Those of the project's own code, in the order of its files. */
   readonly methods: readonly Method[];
+  /** Of every function that was read, whoever's it is. */
+  readonly bodies: readonly Body[];
   /** By their paths: the headers of that code, each with the spellings by which it is included. */
   readonly headers: ReadonlyMap<string, readonly string[]>;
   private readonly callers = new Map<string, Method[]>();
@@ -69,6 +73,7 @@ export class SourceIndex {
     const isOwn = (file: string): boolean =>
       compiled.has(file) || (files.has(file) && partOf(file, true) === 'library');
     this.methods = facts.methods.filter(({ file, name }) => isOwn(file) && name !== mainNameOf(file));
+    this.bodies = facts.bodies;
     this.headers = new Map(Object.entries(facts.included).filter(([file]) => isHeader(file) && isOwn(file)));
     for (const method of this.methods)
       for (const { key, name, isVirtual, makes } of method.calls)
@@ -89,7 +94,12 @@ export class SourceIndex {
       library,
       apart.map((file) => asUnit(library, file)),
     );
-    const alone = { methods: [], declarations: {}, included: Object.fromEntries(apart.map((file) => [file, []])) };
+    const alone = {
+      methods: [],
+      bodies: [],
+      declarations: {},
+      included: Object.fromEntries(apart.map((file) => [file, []])),
+    };
     return new SourceIndex(library, merged([more, alone, built]));
   }
 

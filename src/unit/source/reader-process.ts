@@ -9,16 +9,17 @@ import { Cursors } from './cursors.js';
 
 export interface Question {
   readonly library: Pick<Library, 'root' | 'home'>;
-  readonly units: readonly Pick<Unit, 'file' | 'flags'>[];
+  /** `onlyBodies` leaves out a unit's methods and declarations, which take several times as long to read. */
+  readonly units: readonly (Pick<Unit, 'file' | 'flags'> & { readonly onlyBodies?: boolean })[];
   readonly toolchain: Toolchain;
 }
 
 const { library, units, toolchain } = (await json(process.stdin)) as Question;
 const clang = new Libclang(toolchain.libclang);
 const collector = new Collector(new Cursors(clang, library));
-for (const { file, flags } of units) {
+for (const { file, flags, onlyBodies = false } of units) {
   const parsed = clang.parseWhole(file, ['-resource-dir', toolchain.resourceDir, ...LENIENT, ...flags]);
-  collector.read(parsed);
+  collector.read(parsed, onlyBodies);
   parsed.dispose();
 }
 process.stdout.write(JSON.stringify(collector.facts));

@@ -1,0 +1,100 @@
+// The figures of a run: every public function and every body in the library's text, and why a test reaches none of some.
+import { basename, relative } from 'node:path';
+import type { Api, PublicFunction } from '../program/api.js';
+import type { Body } from '../program/body.js';
+import type { Unit } from '../project/flags.js';
+import type { ReportData } from '../report/data.js';
+import { readSources } from '../report/sources.js';
+import type { Counts } from '../runner/counts.js';
+import { readRecords, tallyFor, totalCoverage } from '../runner/coverage.js';
+import { userFlags } from '../runner/harness.js';
+import { type BodyTally, lcovRecordsOf } from '../runner/tally.js';
+import type { Facts } from '../unit/source/facts.js';
+import { asUnit, readFacts } from '../unit/source/index.js';
+import type { Subject } from './open.js';
+import type { Summary, Unreached } from './summary.js';
+
+export interface Figures {
+  readonly summary: Pick<Summary, 'api' | 'coverage' | 'files' | 'unreached' | 'neverRun'>;
+  readonly report: Pick<ReportData, 'api' | 'coverage' | 'sources' | 'neverRun'>;
+  /** In lcov's format, by each file's path from the library's root. */
+  readonly records: readonly [string, string][];
+}
+
+/** Of the library's sources as it is built, and of its public headers as a test includes them. */
+export async function readBodies({ machine, library, model: { api } }: Subject): Promise<Body[]> {
+  const included = library.headers.filter(({ spelling }) => api.includes.includes(spelling));
+  const asTest = {
+    file: '/dev/null',
+    flags: [
+      ...['-x', library.language, ...userFlags(library), ...api.defines.map((define) => `-D${define}`)],
+      ...included.flatMap(({ file }) => ['-include', file]),
+    ],
+  };
+  const read = (units: readonly Pick<Unit, 'file' | 'flags'>[]): Promise<Facts> =>
+    readFacts(
+      machine,
+      library,
+      units.map(({ file, flags }) => ({ file, flags, onlyBodies: true })),
+    );
+  const first = await read([asTest, ...library.units.filter(({ own }) => own)]);
+  // By name, since the build may include a copy.
+  const seen = new Set(
+    [...included.map(({ file }) => file), ...Object.keys(first.included)].map((file) => basename(file)),
+  );
+  const apart = library.headers
+    .filter(({ file, spelling }) => !seen.has(basename(file)) || api.unread?.some(({ header }) => header === spelling))
+    .map(({ file }) => asUnit(library, relative(library.root, file)));
+  return [...(await read(apart)).bodies, ...first.bodies];
+}
+
+/** The public functions that no test calls in any form. `forms` are the forms that none calls. */
+export function uncalled({ declared }: Api, forms: readonly Unreached[]): (PublicFunction & Unreached)[] {
+  const reasons = new Map(forms.map(({ name, reason }) => [name, reason]));
+  return declared
+    .filter((each) => each.forms.every((name) => reasons.has(name)))
+    .map((each) => ({ ...each, reason: each.reason ?? reasons.get(each.name) ?? '' }));
+}
+
+function whyNeverRun({ body, isCompiled }: BodyTally): string {
+  if (body.isInSystemHeader && !body.isTemplate && !isCompiled)
+    return 'it is in a system header, where this clang measures nothing';
+  return body.isTemplate && !isCompiled ? 'it is a template that no test instantiates' : 'no test leads to it';
+}
+
+export async function figuresOf(subject: Subject, counts: Counts, forms: readonly Unreached[]): Promise<Figures> {
+  const { library, model } = subject;
+  const tally = tallyFor(library, counts, await readBodies(subject));
+  const records = lcovRecordsOf(tally);
+  const measures = readRecords(records);
+  const files = Object.fromEntries(
+    Object.entries(measures).map(([path, { lines, branches }]) => [path, { lines, branches }]),
+  );
+  const coverage = totalCoverage(Object.values(files));
+  const missed = uncalled(model.api, forms);
+  const api = { functions: model.api.declared.length, called: model.api.declared.length - missed.length };
+
+  const isAt = ({ name, file, line }: PublicFunction, { body, path }: BodyTally): boolean =>
+    name.includes(body.ownName) &&
+    [body.declared, { file: path, line: body.line }].some((place) => place.file === file && place.line === line);
+  const ran = tally.bodies.filter(({ hasRun }) => hasRun);
+  const unreached = missed.map((each) => ({
+    name: each.name,
+    reason: each.reason,
+    ...(ran.some((body) => isAt(each, body)) && { runsIndirectly: true }),
+  }));
+  const neverRun = tally.bodies
+    .filter(({ hasRun }) => !hasRun)
+    .sort((a, b) => (a.path === b.path ? a.body.line - b.body.line : a.path < b.path ? -1 : 1))
+    .map((each) => ({
+      name: each.body.name,
+      place: `${each.path}:${each.body.line}`,
+      lines: each.coverage.lines.total,
+      reason: missed.find((declared) => isAt(declared, each))?.reason ?? whyNeverRun(each),
+    }));
+  return {
+    summary: { api, coverage, files, unreached, neverRun },
+    report: { api, coverage, neverRun, sources: await readSources(library.root, measures) },
+    records,
+  };
+}

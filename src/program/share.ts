@@ -1,0 +1,32 @@
+// How a share is printed, and when it is too small to be worth much.
+export interface Fraction {
+  readonly covered: number;
+  readonly total: number;
+}
+
+export interface Coverage {
+  readonly lines: Fraction;
+  readonly branches: Fraction;
+}
+
+/** Undefined for 0 of 0. Rounding never turns a part into all or nothing. */
+export function percentOf({ covered, total }: Fraction): string | undefined {
+  if (total === 0) return undefined;
+  const exact = (100 * covered) / total;
+  return `${(covered > 0 && covered < total ? Math.min(99.9, Math.max(0.1, exact)) : exact).toFixed(1)}%`;
+}
+
+const LEAST_SHARE = 0.2;
+
+/** Lines and branches are counted together, so that a library with very few branches is not judged by those alone. */
+export function isAlmostNothing({ lines, branches }: Coverage): boolean {
+  return lines.covered + branches.covered < LEAST_SHARE * (lines.total + branches.total);
+}
+
+/** Such as `15.5% of lines and 3.6% of branches`. */
+export function coverageInWords({ lines, branches }: Coverage, whose = ''): string {
+  if (lines.total === 0) return 'no lines, since there are none to measure';
+  const ofBranches =
+    branches.total === 0 ? '(there are no branches)' : `and ${percentOf(branches)} of ${whose && 'their '}branches`;
+  return `${percentOf(lines)} of ${whose}lines ${ofBranches}`;
+}

@@ -1,0 +1,37 @@
+// A build may compile one source several times with other macros, to make another set of functions each time.
+import { dirname, join } from 'node:path';
+import { LENIENT, type Unit, valuesOf } from './flags.js';
+import type { Site, Target } from './systems/system.js';
+
+const macrosOf = ({ flags }: Unit): string => valuesOf('-D', flags).sort().join(' ');
+
+/** The symbols that a program may hold only once. None if it does not compile. */
+async function strongSymbols({ file, flags }: Unit, site: Site): Promise<string[]> {
+  const object = join(site.build, 'holdfast-repeat.o');
+  if (!(await site.run([site.clang, '-c', ...flags, ...LENIENT, file, '-o', object], site.build)).ok) return [];
+  const nm = [join(dirname(site.clang), 'llvm-nm'), '--defined-only', '--extern-only', object];
+  return [...(await site.run(nm, site.build)).stdout.matchAll(/ [TDBR] (\S+)$/gm)].map(([, name = '']) => name);
+}
+
+/** The further compilations of the files of `first` that can be linked beside it and one another. */
+export async function repeatsOf(first: readonly Unit[], targets: readonly Target[], site: Site): Promise<Unit[]> {
+  const taken = [...first];
+  const symbols = new Map<Unit, string[]>();
+  const symbolsOf = async (unit: Unit): Promise<string[]> => {
+    const known = symbols.get(unit) ?? (await strongSymbols(unit, site));
+    symbols.set(unit, known);
+    return known;
+  };
+  for (const target of targets.filter(({ isProgram }) => !isProgram))
+    for (const unit of target.units) {
+      const others = taken.filter(({ file }) => file === unit.file);
+      if (others.length === 0 || others.some((other) => macrosOf(other) === macrosOf(unit))) continue;
+      const own = await symbolsOf(unit);
+      const defined = new Set<string>();
+      for (const other of others) for (const name of await symbolsOf(other)) defined.add(name);
+      // The target is then the same library again, such as the shared beside the static, and need not be compiled twice.
+      if (own.some((name) => defined.has(name))) break;
+      if (own.length > 0) taken.push(unit);
+    }
+  return taken.slice(first.length);
+}

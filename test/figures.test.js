@@ -1,0 +1,214 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { coverageInWords, isAlmostNothing, percentOf } from '../src/program/share.js';
+import { coberturaReport } from '../src/report/ci/coverage.js';
+import { readCounts, readFolded } from '../src/runner/counts.js';
+import { coverageOf, tally } from '../src/runner/tally.js';
+import { folderWith, holdfast } from './support/projects.js';
+
+const of = (covered, total) => ({ covered, total });
+const reasonsOf = (list) => Object.fromEntries(list.map(({ name, reason }) => [name, reason]));
+
+async function job(command, folder, runs) {
+  const { stdout, stderr, exitCode } = await holdfast([command, '.', '--runs', String(runs)], { cwd: folder });
+  expect(exitCode, stderr).toBe(0);
+  const read = (name) => readFileSync(join(folder, 'holdfast-out', name), 'utf8');
+  return { folder, stdout, stderr, read, summary: JSON.parse(read('summary.json')) };
+}
+
+describe('a C library with an unusual build', () => {
+  const FILES = {
+    'CMakeLists.txt': `cmake_minimum_required(VERSION 3.16)
+project(gauge C CXX)
+foreach(unit 10 60)
+  add_library(per_\${unit} OBJECT per.c)
+  target_compile_definitions(per_\${unit} PRIVATE UNIT=\${unit})
+endforeach()
+add_library(gauge all.c wrapper.cpp $<TARGET_OBJECTS:per_10> $<TARGET_OBJECTS:per_60>)
+`,
+    'gauge.h': `int gauge_sign();
+int gauge_latest(int n);
+int gauge_per_10(int n);
+int gauge_per_60(int n);
+int gauge_wrapped(void);
+int gauge_absent(void);
+#define GAUGE_LARGER(a, b) ((a) > (b) ? (a) : (b))
+static inline int gauge_odd(int n) {
+    if (n & 1) return 1;
+    return 0;
+}
+`,
+    'all.c': '#include "gauge.h"\n#include "inner.h"\n#include "sample.c"\n#include "vendor/twice.c"\n',
+    'inner.h': `static inline int between(int n, int most) {
+    /* Nothing calls this. */
+#ifdef NOT_IN_THIS_BUILD
+    if (most < 0) return 0;
+#endif
+    return n > 0 && n < most;
+}
+`,
+    'sample.c': `int gauge_sign(n) int n; {
+    if (n < 0) return -1;
+    return 1;
+}
+__asm__(".symver gauge_second, gauge_latest@@GAUGE_2");
+int gauge_second(int n) { return n / 2; }
+`,
+    'per.c': `#if UNIT == 10
+int gauge_per_10(int n) { return n / 10; }
+#else
+int gauge_per_60(int n) { return n / 60; }
+#endif
+`,
+    'wrapper.cpp': 'extern "C" int gauge_wrapped(void) { return 1; }\n',
+    'vendor/twice.c': 'int twice(int n) { return n > 9 ? 18 : 2 * n; }\n',
+  };
+  let run;
+  beforeAll(async () => {
+    run = await job('run', folderWith(FILES), 1000);
+  });
+
+  test('has every public function counted, and the true reason for each that is not called', () => {
+    expect(run.summary.api).toEqual({ functions: 7, called: 5 });
+    expect(reasonsOf(run.summary.unreached)).toEqual({
+      gauge_wrapped: 'it is defined in wrapper.cpp, which Holdfast leaves out since it is C++ in a C library',
+      gauge_absent: 'this build does not define it',
+    });
+    expect(run.stdout).toContain('They call 5 of 7 functions, and cover 78.6% of lines and 50.0% of branches.');
+  });
+
+  test('has its included sources and its headers counted, without vendored code or what #if leaves out', () => {
+    expect(run.summary.files).toEqual({
+      'gauge.h': { lines: of(4, 4), branches: of(2, 2) },
+      'inner.h': { lines: of(0, 3), branches: of(0, 4) },
+      'per.c': { lines: of(2, 2), branches: of(0, 0) },
+      'sample.c': { lines: of(5, 5), branches: of(2, 2) },
+    });
+    expect(run.summary.neverRun).toEqual([
+      { name: 'between', place: 'inner.h:1', lines: 3, reason: 'no test leads to it' },
+    ]);
+  });
+
+  test('has the same totals in every file', () => {
+    const lcov = run.read('coverage.lcov');
+    expect([/^DA:/gm, /^DA:\d+,0$/gm, /^BRDA:/gm].map((each) => lcov.match(each).length)).toEqual([14, 3, 8]);
+    expect(run.read('coverage.xml')).toMatch(
+      /lines-covered="11" lines-valid="14" branches-covered="4" branches-valid="8"/,
+    );
+    for (const text of ['5 of 7', '11 of 14', '4 of 8', 'gauge_absent', 'inner.h:1'])
+      expect(run.read('report.html')).toContain(text);
+  });
+
+  test('gets a suite that builds each compilation of a source by itself', async () => {
+    const [suite, build] = [join(run.folder, 'holdfast-out/suite'), folderWith()];
+    await execa('cmake', ['-S', suite, '-B', build, `-DLIBRARY_DIR=${run.folder}`]);
+    await execa('cmake', ['--build', build]);
+    expect((await execa('ctest', ['--test-dir', build])).stdout).toContain('100% tests passed');
+  });
+});
+
+describe('a C++ library that is nearly all templates with no instance', () => {
+  const FILES = {
+    'crate.hpp': `#pragma once
+namespace crate {
+namespace detail {
+struct Counted {
+    int count() const { return 0; }
+};
+template <class T> int width(T value) {
+    if constexpr (sizeof(T) == 1) {
+        return 1;
+    } else {
+        return value > 2 ? 4 : 2;
+    }
+}
+}
+inline int narrowest(int extra = 0) { return detail::width('a') + (extra & 1); }
+struct Cursor : detail::Counted {
+    Cursor operator++(int) { return *this; }
+};
+template <class T, class Key = typename T::key> struct Index {
+    int find(const T &items, Key key) const {
+        int found = -1;
+${'        for (auto item : items) if (item == key && found < 0) found = item.place;\n'.repeat(8)}        return found;
+    }
+};
+}
+`,
+    'foreign.hpp': '#include <no_such_header.h>\nnamespace crate { inline int handle() { return 7; } }\n',
+  };
+
+  test('is said first to be barely reached, with no advice to commit', async () => {
+    const { stdout, summary, read } = await job('run', folderWith(FILES), 500);
+    expect(summary.api).toEqual({ functions: 5, called: 1 });
+    expect(reasonsOf(summary.unreached)).toEqual({
+      'crate::Cursor::operator++': 'Holdfast does not call this kind of operator',
+      'crate::Cursor::count': 'Holdfast does not call what a class inherits from an internal one',
+      'crate::Index::find': 'Holdfast has no instance of crate::Index to test',
+      'crate::handle': expect.stringMatching(/^a test cannot include foreign.hpp: .*no_such_header/),
+    });
+    expect(summary.files).toEqual({
+      'crate.hpp': { lines: of(5, 22), branches: of(0, 50) },
+      'foreign.hpp': { lines: of(0, 1), branches: of(0, 0) },
+    });
+    expect(stdout.trim()).toMatch(/^This run reached almost none of the library: 21.7% of lines and 0.0% of branches/);
+    expect(stdout).not.toContain('commit');
+    expect(read('report.html')).toContain('The tests reach almost none of the code');
+  });
+
+  test('has the same totals under `unit`', async () => {
+    const { stdout, summary } = await job('unit', folderWith(FILES), 500);
+    expect(summary.coverage).toMatchObject({ lines: { total: 23 }, branches: { total: 50 } });
+    expect(summary.unit.methods.find(({ name }) => name.includes('find')).coverage).toEqual({
+      lines: of(0, 12),
+      branches: of(0, 48),
+    });
+    expect(stdout.trim()).toMatch(/^This run reached almost none of the focal code/);
+    expect(stdout).not.toContain('commit');
+  });
+});
+
+describe('a share', () => {
+  test.each([
+    [0, 0, undefined],
+    [0, 5, '0.0%'],
+    [1, 9999, '0.1%'],
+    [9998, 9999, '99.9%'],
+    [5, 5, '100.0%'],
+  ])('of %i in %i is %s', (covered, total, text) => {
+    expect(percentOf(of(covered, total))).toBe(text);
+  });
+
+  test('of no branches is given no figure', async () => {
+    expect(coverageInWords({ lines: of(1, 2), branches: of(0, 0) })).toBe('50.0% of lines (there are no branches)');
+    const xml = await coberturaReport([['a.c', 'DA:1,1\nLF:1\nLH:1\nBRF:0\nBRH:0\n']], '.', '1');
+    expect(new Set(xml.match(/branch-rate="[^"]*"/g))).toEqual(new Set(['branch-rate="0.0000"']));
+  });
+
+  test('is not almost nothing for a few missed branches alone', () => {
+    expect(isAlmostNothing({ lines: of(40, 44), branches: of(0, 2) })).toBe(false);
+    expect(isAlmostNothing({ lines: of(60, 390), branches: of(11, 300) })).toBe(true);
+  });
+});
+
+describe("llvm-cov's branches", () => {
+  const instance = (name, taken, untaken) => ({
+    ...{ name, count: 1, filenames: ['/a.h'], regions: [[1, 9, 3, 2, 1, 0, 0, 0]] },
+    branches: [[2, 5, 2, 11, taken, untaken, 0, 0, 4]],
+  });
+  const branchesOf = (functions, shown = '') => {
+    const counts = readCounts([['a.h', 'DA:2,1']], functions, readFolded(shown, ['/a.h']), () => 'a.h');
+    return coverageOf(tally(counts, []).files.get('a.h')).branches;
+  };
+
+  test('count once, and as taken if any instance takes them', () => {
+    expect(branchesOf([instance('one.c:f', 1, 0), instance('two.c:f', 0, 1)])).toEqual(of(2, 2));
+  });
+
+  test('do not count where they are folded away', () => {
+    expect(branchesOf([instance('f', 1, 0)])).toEqual(of(1, 2));
+    expect(branchesOf([instance('f', 1, 0)], '/a.h:\n  |  Branch (2:5): [True: 1, Folded]\n')).toEqual(of(1, 1));
+  });
+});
