@@ -3,6 +3,7 @@ import { mkdir, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import pMap from 'p-map';
 import { supportFiles } from '../emit/suite.js';
+import type { Body } from '../program/body.js';
 import { stringLiteral } from '../program/c-text.js';
 import { contentId } from '../program/content-id.js';
 import { extensionOf } from '../program/language.js';
@@ -27,6 +28,7 @@ export interface Fuzzed {
 }
 
 export interface Campaign {
+  readonly bodies: readonly Body[];
   readonly sanitized: TestSite;
   readonly measured: TestSite;
   readonly harness: string;
@@ -150,7 +152,7 @@ export async function runLibFuzzer(campaign: Campaign): Promise<Fuzzed> {
 
   const inputs = (await readdir(corpus)).sort().map((name) => join(corpus, name));
   await writeFiles(folder, { [replay]: harness + replayer(inputs) });
-  const covered = await measureCoverage({ ...measured, seconds: REPLAY_SECONDS }, [replay]);
+  const covered = await measureCoverage({ ...measured, seconds: REPLAY_SECONDS }, [replay], campaign.bodies);
   const sum = (figure: (run: Finished) => number): number => runs.reduce((total, run) => total + figure(run), 0);
   const executions = sum(({ output }) => Number(/^stat::number_of_executed_units: (\d+)/m.exec(output)?.[1] ?? 0));
   const cpuSeconds = sum(({ stdout }) => cpuSecondsIn(stdout));

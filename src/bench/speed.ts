@@ -1,6 +1,7 @@
 import { dirname, join } from 'node:path';
 import { quote } from 'shell-quote';
 import { printProgram, supportFiles } from '../emit/suite.js';
+import { readBodies } from '../jobs/figures.js';
 import { type Opening, openSites, openSubject, planFor, type Subject } from '../jobs/open.js';
 import { draftTests } from '../oracle/draft.js';
 import { verify } from '../oracle/verify.js';
@@ -137,8 +138,8 @@ async function suiteBranches(subject: Subject, { model, corpus, edges }: Interpr
   const sequences = await select(model, kept, { harness, effort: SHRINKING, jobs: machine.jobs, room });
   const drafts = await withRunner(harness, (runner) => draftTests(model, runner, sequences, neverPin));
   const { suite } = await verify(model, [sites.sanitized, sites.optimized], drafts.slice(0, room));
-  if (suite.programs.length === 0) return { covered: 0, total: 0 };
-  return totalCoverage(Object.values(await measureCoverage(sites.measured, suite.programs))).branches;
+  return totalCoverage(Object.values(await measureCoverage(sites.measured, suite.programs, await readBodies(subject))))
+    .branches;
 }
 
 async function fuzzed(
@@ -149,7 +150,13 @@ async function fuzzed(
   const target = await withRunner(subject.harness, (runner) => chooseFuzzTarget(model, runner, corpus));
   if (!target) return null;
   const harness = printFuzzHarness(model, subject.library, target);
-  const figures = await runLibFuzzer({ ...sites, harness, seconds, seed: subject.settings.search.seed });
+  const figures = await runLibFuzzer({
+    bodies: await readBodies(subject),
+    ...sites,
+    harness,
+    seconds,
+    seed: subject.settings.search.seed,
+  });
   return { function: target.call.op, ...figures, harness };
 }
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { quote } from 'shell-quote';
 import type { FocalList } from '../jobs/unit-focus.js';
 import type { UnitSummary } from '../jobs/unit-results.js';
+import { coverageInWords, isAlmostNothing } from '../program/share.js';
 import { plural, printable } from '../program/words.js';
 import type { Measures } from '../report/data.js';
 import type { Fraction } from '../runner/coverage.js';
@@ -71,10 +72,16 @@ export function unitReport(summary: UnitSummary, folder: string, out: string, is
     folder,
     ...(isDefaultOut && summary.suite === 'suite' ? [] : ['--suite', suite]),
   ]);
+  const isThin = isAlmostNothing(total.coverage);
+  const covered = coverageInWords(total.coverage, "the methods' ");
+  const next = isThin
+    ? 'These tests would notice few changes. Next: see above why methods were missed. More --time or a model may reach them.'
+    : `Next: read the tests, which pin what the code does today, and commit ${suite}.`;
   return [
     '',
+    ...(isThin ? [`This run reached almost none of the focal code: ${covered}.`] : []),
     `${interrupted ? 'Interrupted early. ' : ''}Wrote ${plural(tests, 'test')} with ${plural(assertions, 'assertion')}${framework === 'plain' ? '' : ` for ${framework}`} to ${written.length === 1 ? join(suite, written.join()) : `${plural(written.length, 'file')} in ${suite}`}`,
-    `They run ${tested.length} of ${plural(methods.length, 'focal method')}, and cover ${percent(total.coverage.lines)} of the methods' lines and ${percent(total.coverage.branches)} of their branches.`,
+    `They run ${tested.length} of ${plural(methods.length, 'focal method')}, and cover ${covered}.`,
     ...(rows.length > 0 && rows.length <= MOST_ROWS
       ? ['', ...table([['Complexity', 'Tests', 'Lines', 'Branches', 'Method'], ...rows])]
       : []),
@@ -100,9 +107,7 @@ export function unitReport(summary: UnitSummary, folder: string, out: string, is
     ),
     ...findingsReport(summary, out),
     '',
-    summary.suite === 'suite'
-      ? `Next: read the tests, which pin what the code does today, and commit ${suite}.`
-      : 'Your earlier suite is as it was. Run the command to its end to replace it.',
+    summary.suite === 'suite' ? next : 'Your earlier suite is as it was. Run the command to its end to replace it.',
     `After a change, run \`${check}\`.`,
   ].join('\n');
 }

@@ -29,7 +29,7 @@ export async function linesRun(
   const suite = printSuite(model, site.library, await draftTests(model, runner, sequences, new Set(), true));
   if (suite.programs.length === 0) return new Map();
   await writeFiles(site.folder, suite.files);
-  const records = await lcovRecords(site, suite.programs, true);
+  const records = await lcovRecords(site, suite.programs);
   return new Map(
     records.map(([file, record]) => [
       file,

@@ -1,7 +1,7 @@
 import { join, parse, relative } from 'node:path';
 import { isCppSource, mainNameOf } from '../program/language.js';
 import { valuesOf } from '../project/flags.js';
-import type { Library } from '../project/library.js';
+import { type Library, repeatedUnits } from '../project/library.js';
 import { isInside } from '../system/files.js';
 import type { Available } from './frameworks/choose.js';
 import { vendoredMocks } from './frameworks/mocks.js';
@@ -53,9 +53,9 @@ function ownBuild(library: Library): string[] {
   ]);
   const ofPrograms = library.units.flatMap(({ flags }) => (library.mains.length > 0 ? valuesOf('-D', flags) : []));
   const byName = new Map([...ofPrograms, ...library.defines].map((define) => [define.split('=')[0], define]));
-  const defines = [...byName.values()]
-    .filter((define) => !/\/|^main=/.test(define))
-    .map((define) => `"${quoted(define)}"`);
+  const definitions = (all: readonly string[]): string =>
+    list(all.filter((define) => !/\/|^main=/.test(define)).map((define) => `"${quoted(define)}"`));
+  const repeated = repeatedUnits(library).filter(({ file }) => isInside(library.root, file));
   const features = library.features.map(
     (define) => `target_compile_definitions(\${under_test} INTERFACE "${quoted(define)}")`,
   );
@@ -63,10 +63,16 @@ function ownBuild(library: Library): string[] {
   return [
     `add_library(\${under_test} STATIC${inLibrary(
       library,
-      library.units.map(({ file }) => file),
+      library.units.flatMap((unit) => (repeated.includes(unit) ? [] : unit.file)),
     )})`,
-    `target_compile_definitions(\${under_test} PRIVATE${list(defines)})`,
+    `target_compile_definitions(\${under_test} PRIVATE${definitions([...byName.values()])})`,
     `target_include_directories(\${under_test} PRIVATE \${LIBRARY_INCLUDE_DIRS}${includes})`,
+    ...repeated.flatMap(({ file, flags }, index) => [
+      `add_library(\${under_test}_${index} OBJECT${inLibrary(library, [file])})`,
+      `target_compile_definitions(\${under_test}_${index} PRIVATE${definitions(valuesOf('-D', flags))})`,
+      `target_include_directories(\${under_test}_${index} PRIVATE \${LIBRARY_INCLUDE_DIRS}${includes})`,
+      `target_sources(\${under_test} PRIVATE $<TARGET_OBJECTS:\${under_test}_${index}>)`,
+    ]),
     ...features,
     ...library.mains.map(
       (file) =>

@@ -24,7 +24,10 @@ export function commandFor(library: Library, witness: string, needsSanitizers: b
   const areOwn = [...sources, ...library.headers.map(({ file }) => relative(library.root, file))].every((file) =>
     library.files.includes(file),
   );
-  const isDirect = areOwn && (needsSanitizers ? sources.length <= 3 * MOST_SOURCES : sources.length <= MOST_SOURCES);
+  const isDirect =
+    areOwn &&
+    new Set(sources).size === sources.length &&
+    (needsSanitizers ? sources.length <= 3 * MOST_SOURCES : sources.length <= MOST_SOURCES);
   const words = [
     ...(library.language === 'c' ? ['cc'] : ['c++', `-std=${library.standard}`]),
     ...(needsSanitizers ? ['-g', '-fsanitize=address,undefined', '-fno-sanitize-recover=all'] : []),

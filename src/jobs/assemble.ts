@@ -10,13 +10,14 @@ import { PROGRAMS_FOLDER, type PrintedTest, type Suite } from '../emit/suite.js'
 import { isSource } from '../program/language.js';
 import type { Model } from '../program/model.js';
 import { identifiersIn, plural } from '../program/words.js';
-import { lcovRecords } from '../runner/coverage.js';
+import type { Counts } from '../runner/counts.js';
+import { countsOf } from '../runner/coverage.js';
 import type { Failure } from '../runner/test-output.js';
 import type { TestSite } from '../runner/test-program.js';
 import { freshFolder, readText, writeFiles } from '../system/files.js';
 import { assertionsIn } from '../upkeep/assertions.js';
 import { testsIn, textOf, withTestsOf } from '../upkeep/test-file.js';
-import { checkFiles, recordsOfFiles } from './check-programs.js';
+import { checkFiles, countsOfFiles } from './check-programs.js';
 import { type EarlierSuite, titleOf } from './earlier-suite.js';
 import { type Draft, isListedByRun } from './output.js';
 import type { Progress } from './progress.js';
@@ -34,8 +35,8 @@ export interface Assembly {
 
 export interface Assembled extends Pick<Published, 'suite' | 'dropped' | 'assertions'> {
   readonly draft: Draft;
-  /** Its coverage, as `lcovRecords` gives it. */
-  readonly records: readonly [string, string][];
+  /** What it runs of the library. */
+  readonly counts: Counts;
 }
 
 const CMAKE = 'CMakeLists.txt';
@@ -155,7 +156,7 @@ async function extend(assembly: Assembly, earlier: EarlierSuite, published: Publ
       tests: [...texts].flatMap(([file, text]) => printedIn(file, text, record, model)),
     },
     assertions: [...texts.values()].reduce((sum, text) => sum + assertionsIn(text).length, 0),
-    records: await recordsOfFiles({ ...sites.measured, folder }, programs),
+    counts: await countsOfFiles({ ...sites.measured, folder }, programs),
   };
 }
 
@@ -167,6 +168,6 @@ export async function assemble(assembly: Assembly, published: Published): Promis
   return {
     ...published,
     draft: { files: { ...suite.files, [SUITE_RECORD]: printSuiteRecord(recordOf(assembly, published, new Map())) } },
-    records: await lcovRecords(sites.measured, plain.programs),
+    counts: await countsOf(sites.measured, plain.programs),
   };
 }

@@ -7,7 +7,9 @@ import { masked } from '../emit/frameworks/code.js';
 import { usesMocks, withMocks } from '../emit/frameworks/mocks.js';
 import { SUITE_MARK } from '../emit/suite.js';
 import { isCppSource } from '../program/language.js';
-import { livesInHeaders, recordsOf } from '../runner/coverage.js';
+import { WITH_COVERAGE } from '../project/variants.js';
+import type { Counts } from '../runner/counts.js';
+import { countsOfPrograms } from '../runner/coverage.js';
 import { cppStandard, LinkedProgram } from '../runner/linked-program.js';
 import type { Failure } from '../runner/test-output.js';
 import { TestProgram, type TestSite } from '../runner/test-program.js';
@@ -179,17 +181,12 @@ export async function checkFiles(site: TestSite, files: readonly string[]): Prom
   return [...broken, ...(await pMap(built, (each) => runBuilt(site, each), { concurrency: site.machine.jobs }))];
 }
 
-/** What the files reach, as `lcovRecords` gives it. The site's variant is the measured one. */
-export async function recordsOfFiles(site: TestSite, files: readonly string[]): Promise<[string, string][]> {
-  const { variant } = site;
-  const hasHeaders = livesInHeaders(site.library);
-  const flags = [...variant.flags, ...(hasHeaders ? ['-fprofile-instr-generate', '-fcoverage-mapping'] : [])];
-  const { built } = await buildFiles({ ...site, variant: { ...variant, flags } }, files);
-  return built.length > 0
-    ? recordsOf(
-        site,
-        built.map(({ program }) => program),
-        hasHeaders,
-      )
-    : [];
+/** What the files run of the library. The site's variant is the measured one. */
+export async function countsOfFiles(site: TestSite, files: readonly string[]): Promise<Counts> {
+  const variant = { ...site.variant, flags: [...site.variant.flags, ...WITH_COVERAGE] };
+  const { built } = await buildFiles({ ...site, variant }, files);
+  return countsOfPrograms(
+    site,
+    built.map(({ program }) => program),
+  );
 }

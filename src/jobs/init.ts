@@ -28,7 +28,7 @@ options = []
 # The public headers. Paths may be patterns, such as "include/**/*.h".
 ${(headers.length === library.headers.length ? String : off)(`headers = ${list(headers)}`)}
 # While this is unset the sources come from the build, so new ones are picked up.
-${off(`sources = ${list(own(library.units.map(({ file }) => file)))}`)}
+${off(`sources = ${list(own([...new Set(library.units.map(({ file }) => file))]))}`)}
 ${off(`standard = ${JSON.stringify(library.standard ?? (library.declarationsFirst ? 'gnu89' : 'gnu11'))}`)}
 # These add to what the build gives.
 include = []

@@ -14,6 +14,7 @@ import { operationsOf } from '../program/operation.js';
 import { plural } from '../program/words.js';
 import { discover, libraryFolder } from '../project/discover.js';
 import type { Library } from '../project/library.js';
+import { sourceFiles } from '../project/own-files.js';
 import { type Flags, loadSettings, SETTINGS_FILE, type Settings } from '../project/settings.js';
 import { BuildFailure } from '../project/systems/system.js';
 import { buildVariant, type VariantName } from '../project/variants.js';
@@ -81,9 +82,7 @@ export async function openProject({
   const library = await discover(machine, folder, settings, excluded, withPrograms, (line) => progress.note(line));
   for (const failure of library.failures)
     progress.note(`Could not use ${failure.length > 200 ? `${failure.slice(0, 197)}...` : failure}`);
-  progress.note(
-    `Built ${library.name} with ${library.system}: ${plural(library.units.filter(({ own }) => own).length, 'source file')}`,
-  );
+  progress.note(`Built ${library.name} with ${library.system}: ${plural(sourceFiles(library).size, 'source file')}`);
   return { folder, settingsFolder, settings, machine, library, shared };
 }
 
@@ -143,7 +142,7 @@ export async function openSubject(opening: Opening): Promise<Subject> {
     .filter(({ file }) => api.functions.some((each) => file.endsWith(`/${each.file}`)))
     .map(({ spelling }) => spelling);
   opening.progress.note(
-    `Found ${plural(api.functions.length, 'function')} in ${headers.length > 4 ? plural(headers.length, 'header') : (headers.length > 0 ? headers : api.includes).join(', ')}`,
+    `Found ${plural(api.declared.length, 'function')} in ${headers.length > 4 ? plural(headers.length, 'header') : (headers.length > 0 ? headers : api.includes).join(', ')}`,
   );
   return { ...project, ...modelOf(project, api, [harness]), harness };
 }

@@ -18,7 +18,12 @@ export function reportedFunctions(
     [...found.findings, ...found.known].flatMap((finding) => [finding, ...finding.also]).map(({ key }) => key),
   );
   const called = suite.tests.map(({ test }) => new Set(callsOf(test)));
-  return model.api.functions.map((source) => {
+  const uncallable = model.api.declared.flatMap(({ name, signature, file, line, reason }) =>
+    reason === undefined
+      ? []
+      : { name, signature, place: `${file}:${line}`, calls: 0, tests: 0, unreached: reason, contracts: [] },
+  );
+  const forms = model.api.functions.map((source) => {
     const { name, file, line } = source;
     const callable = model.find(name);
     return {
@@ -38,6 +43,7 @@ export function reportedFunctions(
       ),
     };
   });
+  return [...forms, ...uncallable];
 }
 
 export function reportedTests({ tests, files }: Suite): ReportData['tests'] {

@@ -101,6 +101,8 @@ export const recordSchema: z.ZodType<RunRecord> = z.object({
       contracts: z.array(contract),
     }),
   ),
+  api: z.object({ functions: count, called: count }).optional(),
+  neverRun: z.array(z.object({ name: text, place: text, lines: count, reason: text })).optional(),
   unit: z.object({ total: measures, methods: z.array(method) }).optional(),
   sources: z.array(z.object({ path: text, text, coverage, uncovered: z.array(count) })),
   tests: z.array(z.object({ name: text, file: text, text })),

@@ -12,8 +12,6 @@ import { plural } from '../program/words.js';
 import { libraryFolder } from '../project/discover.js';
 import { uses } from '../project/llm-settings.js';
 import { loadSettings, type Settings } from '../project/settings.js';
-import { readSources } from '../report/sources.js';
-import { readRecords, totalCoverage } from '../runner/coverage.js';
 import { withRunner } from '../runner/runner.js';
 import { search } from '../search/search.js';
 import type { Searched } from '../search/searched.js';
@@ -25,6 +23,7 @@ import { saveCoverage, saveSarif } from './ci-files.js';
 import { Checkpoints } from './checkpoints.js';
 import { loadCorpus } from './corpus-file.js';
 import { EarlierSuite } from './earlier-suite.js';
+import { figuresOf, uncalled } from './figures.js';
 import { investigate } from './investigate.js';
 import { heldOut, Mutation, type MutationFlags } from './mutation.js';
 import { type Opening, openSites, openSubject, planFor, type Subject } from './open.js';
@@ -196,41 +195,35 @@ export function run(options: RunOptions): Promise<Summary> {
       ? corpus.entries.length + authored.tests.length === 0
       : verified.suite.tests.length === 0 && tests.length === placed.length;
     if (isBarren && found.findings.length === 0)
-      throw nothingWritten(unreachedFunctions(searched, published, leftOut), settings);
+      throw nothingWritten(uncalled(model.api, unreachedFunctions(searched, published, leftOut)), settings);
     const unreached = unreachedFunctions(searched, verified, leftOut);
-    const measures = readRecords(verified.records);
-    const files = Object.fromEntries(
-      Object.entries(measures).map(([path, { lines, branches }]) => [path, { lines, branches }]),
-    );
+    const figures = await figuresOf(subject, verified.counts, unreached);
 
     const suite = relative(out, await saveSuite(out, verified.draft, interrupted, progress));
     const lists = await saveFindings(out, subject, found, true);
     await saveSarif(join(out, 'findings.sarif'), subject, lists.findings);
-    await saveCoverage(out, subject.folder, verified.records);
+    await saveCoverage(out, subject.folder, figures.records);
     await saveKnowledgeBase(out, printKnowledgeBase({ ...found, ledger: searched.ledger }), progress);
-    const [assertions, coverage] = [verified.assertions, totalCoverage(Object.values(files))];
+    const { assertions } = verified;
     await saveReport(out, {
       format: 1,
       folder: relative(out, subject.folder),
       library: library.name,
       sequences: searched.run,
-      ...{ seed, interrupted, assertions, coverage, ...lists },
+      ...{ seed, interrupted, assertions, ...figures.report, ...lists },
       timeline: searched.timeline,
       functions: reportedFunctions(searched, found, verified.suite, unreached),
-      sources: await readSources(library.root, measures),
       tests: reportedTests(verified.suite),
     });
-    const functions = model.api.functions.length;
     stages.end('finish');
     const summary: Summary = {
       format: 1,
-      api: { functions, called: functions - unreached.length },
+      ...figures.summary,
       sequences: { run: searched.run, kept: corpus.entries.length },
       tests: verified.suite.tests.length,
       added: published.suite.tests.length,
       assertions,
       grounds: countGrounds(verified),
-      coverage,
       findings: lists.findings.map(listed),
       doubtful: lists.doubtful.map(listed),
       known: lists.known.map(listed),
@@ -239,8 +232,6 @@ export function run(options: RunOptions): Promise<Summary> {
       suite,
       framework: published.framework,
       interrupted,
-      files,
-      unreached,
       ...mutation?.figures,
       ...(author && {
         llm: {

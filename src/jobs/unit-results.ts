@@ -205,10 +205,7 @@ export async function saveResults(out: string, results: Results): Promise<Omit<U
   const unit = unitMeasures(outcomesOf(results));
   const tests = reportedTests(suite);
   const assertions = tests.reduce((sum, { text }) => sum + (bareCode(text).match(ASSERTION)?.length ?? 0), 0);
-  const sources = Object.entries(measured.files).filter(([file]) => isSource(file));
-  const coverage = totalCoverage(
-    (sources.length > 0 ? sources : Object.entries(measured.files)).map(([, each]) => each),
-  );
+  const coverage = totalCoverage(Object.values(measured.files));
   const { run = 0, timeline = [], corpus } = work?.searched ?? {};
   const shown = Object.entries(measured.files).filter(([file]) => focal.some((method) => method.file === file));
   const { seed } = settings.search;

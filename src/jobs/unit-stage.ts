@@ -71,6 +71,6 @@ export async function openStage(
     view: { named: [...focused.named], declaring: [...new Set(focal.map(({ declared }) => declared.file))] },
     entries: new Entries(api, index, (path) => includes.spellingOf(path)),
     configuration: await readConfiguration(machine, library, available, hasMocks),
-    gauge: new Gauge(sites.measured, focal),
+    gauge: new Gauge(sites.measured, focal, index.bodies),
   };
 }

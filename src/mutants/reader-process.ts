@@ -13,7 +13,9 @@ export interface Question {
 
 const { units, toolchain } = (await json(process.stdin)) as Question;
 const clang = new Libclang(toolchain.libclang);
-const sites = units.map(({ file, flags }) => {
+const sites = units.map(({ file, flags }, index) => {
+  // A file that is compiled several times is mutated once.
+  if (units[index - 1]?.file === file) return [];
   const parsed = clang.parse(file, ['-resource-dir', toolchain.resourceDir, ...LENIENT, ...flags], undefined, true);
   const finder = new SiteFinder(clang, readBytes(file));
   for (const cursor of parsed.cursors) if (clang.where(cursor).file === file) finder.search(cursor);

@@ -43,6 +43,7 @@ export async function switchUnit(
   unit: Unit,
   all: readonly Mutant[],
 ): Promise<Mutant[]> {
+  if (all.length === 0) return [];
   const source = readBytes(unit.file);
   const [prelude, lineAt] = [await readFile(packageFile('runtime/mutants.h'), 'latin1'), lineFinder(source)];
   const lines = source.split('\n');

@@ -30,7 +30,7 @@ const PATIENT_ROUNDS = 3;
 const REPEATS = 22;
 const ELSEWHERE = { TZ: 'ODD-5:45', LC_ALL: 'C.UTF-8', MALLOC_PERTURB_: '165' };
 /** The mistakes that newer compilers refuse, whether or not the project asks for these warnings. */
-const ALWAYS = ['-Wall', '-Wno-unused-function', '-Wno-deprecated-declarations'];
+const ALWAYS = ['-Wall', '-Wno-unused-function', '-Wno-deprecated-declarations', '-Wno-deprecated-non-prototype'];
 
 /** The project's warnings, less those that this compiler does not know. */
 export async function knownWarnings({ machine, library, variant, folder }: TestSite): Promise<string[]> {
