@@ -66,4 +66,4 @@ export function medianLines(suite) {
   return lengths[lengths.length >> 1];
 }
 
-export const percent = ({ covered, total }) => (total === 0 ? 100 : (100 * covered) / total);
+export const percent = ({ covered, total }) => (100 * covered) / total;

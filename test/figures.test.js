@@ -111,6 +111,7 @@ int gauge_per_60(int n) { return n / 60; }
 
 describe('a C++ library that is nearly all templates with no instance', () => {
   const FILES = {
+    'holdfast.toml': '[build]\nstandard = "c++20"\n',
     'crate.hpp': `#pragma once
 namespace crate {
 namespace detail {
@@ -128,7 +129,10 @@ template <class T> int width(T value) {
 inline int narrowest(int extra = 0) { return detail::width('a') + (extra & 1); }
 struct Cursor : detail::Counted {
     Cursor operator++(int) { return *this; }
+    int side() const & { return 1; }
+    int side() && { return 2; }
 };
+int first(auto items) requires (sizeof(items) == 0) { return items ? 1 : 0; }
 template <class T, class Key = typename T::key> struct Index {
     int find(const T &items, Key key) const {
         int found = -1;
@@ -142,25 +146,27 @@ ${'        for (auto item : items) if (item == key && found < 0) found = item.pl
 
   test('is said first to be barely reached, with no advice to commit', async () => {
     const { stdout, summary, read } = await job('run', folderWith(FILES), 500);
-    expect(summary.api).toEqual({ functions: 5, called: 1 });
+    expect(summary.api).toEqual({ functions: 8, called: 2 });
     expect(reasonsOf(summary.unreached)).toEqual({
       'crate::Cursor::operator++': 'Holdfast does not call this kind of operator',
       'crate::Cursor::count': 'Holdfast does not call what a class inherits from an internal one',
+      'crate::Cursor::side()': 'the calls to it run something else, such as an overload or an override',
+      'crate::first': 'a call to it compiles at none of the template arguments that were tried',
       'crate::Index::find': 'Holdfast has no instance of crate::Index to test',
       'crate::handle': expect.stringMatching(/^a test cannot include foreign.hpp: .*no_such_header/),
     });
     expect(summary.files).toEqual({
-      'crate.hpp': { lines: of(5, 22), branches: of(0, 50) },
+      'crate.hpp': { lines: of(6, 25), branches: of(0, 52) },
       'foreign.hpp': { lines: of(0, 1), branches: of(0, 0) },
     });
-    expect(stdout.trim()).toMatch(/^This run reached almost none of the library: 21.7% of lines and 0.0% of branches/);
+    expect(stdout.trim()).toMatch(/^This run reached almost none of the library: 23.1% of lines and 0.0% of branches/);
     expect(stdout).not.toContain('commit');
     expect(read('report.html')).toContain('The tests reach almost none of the code');
   });
 
   test('has the same totals under `unit`', async () => {
     const { stdout, summary } = await job('unit', folderWith(FILES), 500);
-    expect(summary.coverage).toMatchObject({ lines: { total: 23 }, branches: { total: 50 } });
+    expect(summary.coverage).toMatchObject({ lines: { total: 26 }, branches: { total: 52 } });
     expect(summary.unit.methods.find(({ name }) => name.includes('find')).coverage).toEqual({
       lines: of(0, 12),
       branches: of(0, 48),

@@ -173,7 +173,11 @@ export class Libclang {
   }
 
   extent(cursor: Cursor): { start: number; end: number } {
-    return this.offsets(this.call('CXRange clang_getCursorExtent(CXCursor)', cursor));
+    const extent = this.offsets(this.call('CXRange clang_getCursorExtent(CXCursor)', cursor));
+    // libclang gives none for a function that is a template only by an `auto` parameter.
+    const last =
+      extent.end === 0 && cursor.kind === CursorKind.functionTemplate ? this.children(cursor).at(-1) : undefined;
+    return last ? { start: this.where(cursor).offset, end: this.extent(last).end } : extent;
   }
 
   private offsets(range: unknown): { start: number; end: number } {

@@ -60,7 +60,7 @@ function mutationLines({ strengthened: more, missing }: Summary): string[] {
       : []),
     ...(missing
       ? [
-          `The project's own tests run ${missing.lines.own} of ${plural(missing.lines.total, 'line')}, and these run ${missing.lines.added} more.`,
+          `The project's own tests run ${missing.lines.own} of ${plural(missing.lines.total, 'line')} in its source files, and these run ${missing.lines.added} more.`,
           `Its own kill ${missing.kills.own} of ${plural(missing.kills.total, 'sampled mutant')}, and these kill ${missing.kills.added} more.`,
         ]
       : []),

@@ -9,7 +9,7 @@ import type { Counts } from '../runner/counts.js';
 import { readRecords, tallyFor, totalCoverage } from '../runner/coverage.js';
 import { userFlags } from '../runner/harness.js';
 import { type BodyTally, lcovRecordsOf } from '../runner/tally.js';
-import type { Facts } from '../unit/source/facts.js';
+import { type Facts, placeOf } from '../unit/source/facts.js';
 import { asUnit, readFacts } from '../unit/source/index.js';
 import type { Subject } from './open.js';
 import type { Summary, Unreached } from './summary.js';
@@ -49,16 +49,23 @@ export async function readBodies({ machine, library, model: { api } }: Subject):
 }
 
 /** The public functions that no test calls in any form. `forms` are the forms that none calls. */
-export function uncalled({ declared }: Api, forms: readonly Unreached[]): (PublicFunction & Unreached)[] {
+export function uncalled(
+  { declared }: Api,
+  forms: readonly Unreached[],
+): (Unreached & { readonly declared: PublicFunction })[] {
   const reasons = new Map(forms.map(({ name, reason }) => [name, reason]));
   return declared
     .filter((each) => each.forms.every((name) => reasons.has(name)))
-    .map((each) => ({ ...each, reason: each.reason ?? reasons.get(each.name) ?? '' }));
+    .map((each) => ({ declared: each, name: each.name, reason: each.reason ?? reasons.get(each.name) ?? '' }));
 }
 
-function whyNeverRun({ body, isCompiled }: BodyTally): string {
-  if (body.isInSystemHeader && !body.isTemplate && !isCompiled)
-    return 'it is in a system header, where this clang measures nothing';
+const BYPASSED = 'the calls to it run something else, such as an overload or an override';
+
+const isMeasurable = ({ body, isCompiled }: BodyTally): boolean => isCompiled || !body.isInSystemHeader;
+
+function whyNeverRun(tallied: BodyTally): string {
+  const { body, isCompiled } = tallied;
+  if (!body.isTemplate && !isMeasurable(tallied)) return 'it is in a system header, where this clang measures nothing';
   return body.isTemplate && !isCompiled ? 'it is a template that no test instantiates' : 'no test leads to it';
 }
 
@@ -71,17 +78,26 @@ export async function figuresOf(subject: Subject, counts: Counts, forms: readonl
     Object.entries(measures).map(([path, { lines, branches }]) => [path, { lines, branches }]),
   );
   const coverage = totalCoverage(Object.values(files));
-  const missed = uncalled(model.api, forms);
-  const api = { functions: model.api.declared.length, called: model.api.declared.length - missed.length };
+  const byPlace = new Map<string, BodyTally[]>();
+  for (const each of tally.bodies)
+    for (const place of new Set([placeOf(each.body.declared), placeOf({ file: each.path, line: each.body.line })]))
+      byPlace.set(place, [...(byPlace.get(place) ?? []), each]);
+  const bodiesOf = (each: PublicFunction): BodyTally[] =>
+    (byPlace.get(placeOf(each)) ?? []).filter(({ body }) => each.name.includes(body.ownName));
+  const isBypassed = (each: PublicFunction): boolean =>
+    bodiesOf(each).length > 0 && bodiesOf(each).every((body) => !body.hasRun && isMeasurable(body));
 
-  const isAt = ({ name, file, line }: PublicFunction, { body, path }: BodyTally): boolean =>
-    name.includes(body.ownName) &&
-    [body.declared, { file: path, line: body.line }].some((place) => place.file === file && place.line === line);
-  const ran = tally.bodies.filter(({ hasRun }) => hasRun);
-  const unreached = missed.map((each) => ({
-    name: each.name,
-    reason: each.reason,
-    ...(ran.some((body) => isAt(each, body)) && { runsIndirectly: true }),
+  const { declared } = model.api;
+  const reasons = new Map(uncalled(model.api, forms).map((each) => [each.declared, each.reason]));
+  const missed = declared.flatMap((each) => {
+    const reason = reasons.get(each) ?? (isBypassed(each) ? BYPASSED : undefined);
+    return reason === undefined ? [] : { name: each.name, reason, bodies: bodiesOf(each) };
+  });
+  const api = { functions: declared.length, called: declared.length - missed.length };
+  const unreached = missed.map(({ name, reason, bodies }) => ({
+    name,
+    reason,
+    ...(bodies.some(({ hasRun }) => hasRun) && { runsIndirectly: true }),
   }));
   const neverRun = tally.bodies
     .filter(({ hasRun }) => !hasRun)
@@ -90,7 +106,7 @@ export async function figuresOf(subject: Subject, counts: Counts, forms: readonl
       name: each.body.name,
       place: `${each.path}:${each.body.line}`,
       lines: each.coverage.lines.total,
-      reason: missed.find((declared) => isAt(declared, each))?.reason ?? whyNeverRun(each),
+      reason: missed.find(({ bodies }) => bodies.includes(each))?.reason ?? whyNeverRun(each),
     }));
   return {
     summary: { api, coverage, files, unreached, neverRun },

@@ -212,7 +212,7 @@ export function run(options: RunOptions): Promise<Summary> {
       sequences: searched.run,
       ...{ seed, interrupted, assertions, ...figures.report, ...lists },
       timeline: searched.timeline,
-      functions: reportedFunctions(searched, found, verified.suite, unreached),
+      functions: reportedFunctions(searched, found, verified.suite, [...unreached, ...figures.summary.unreached]),
       tests: reportedTests(verified.suite),
     });
     stages.end('finish');

@@ -33,7 +33,7 @@ export function declared({ clang }: CppTypes, member: Member): Resolved {
 
 export function whyLeftOut(
   types: CppTypes,
-  { cursor, name, form, owner = '' }: Member,
+  { cursor, name, form, source, start, end, owner = '' }: Member,
   linker?: Linker,
 ): string | undefined {
   const { clang } = types;
@@ -50,6 +50,8 @@ export function whyLeftOut(
   const isThere =
     !linker ||
     clang.isDefinedAnywhere(cursor) ||
+    // libclang knows only of a method that it is defaulted, and not of a friend.
+    /=\s*default$/.test(source.slice(start, end)) ||
     ['CXXMethod_isPureVirtual', 'CXXMethod_isDefaulted'].some((question) => clang.asks(question, cursor));
   return isThere ? undefined : linker?.whyUndefined(cursor);
 }

@@ -53,9 +53,9 @@ ${figure(calls, 'call')}${figure(tests, 'test')}${figure(contracts.length, 'cont
 ${contracts.length > 0 ? html`<ul class="contracts">${contracts.map(contractRow)}</ul>` : html`<p class="muted">No contract is known.</p>`}
 ${related('Findings', links.toFindingsOf(name))}${related('Tests', links.toTestsOf(name))}</div></details>`;
 
-  const standingOf = ({ name, contracts, tests }: ReportedFunction): Standing => {
+  const standingOf = ({ name, contracts, tests, unreached }: ReportedFunction): Standing => {
     if (contracts.some(({ isBroken }) => isBroken) || links.toFindingsOf(name).length > 0) return 'accused';
-    return tests > 0 ? 'reached' : 'unreached';
+    return tests > 0 && unreached === undefined ? 'reached' : 'unreached';
   };
   const list = (title: string, standing: Standing): Content => {
     const rows = functions.flatMap((each, index) => (standingOf(each) === standing ? row(each, index) : []));
