@@ -13,7 +13,7 @@ const reasonsOf = (list) => Object.fromEntries(list.map(({ name, reason }) => [n
 
 async function job(command, folder, runs) {
   const { stdout, stderr, exitCode } = await holdfast([command, '.', '--runs', String(runs)], { cwd: folder });
-  expect(exitCode, stderr).toBe(0);
+  if (exitCode !== 0) throw new Error(`holdfast ${command} ended with ${exitCode}: ${stderr}`);
   const read = (name) => readFileSync(join(folder, 'holdfast-out', name), 'utf8');
   return { folder, stdout, stderr, read, summary: JSON.parse(read('summary.json')) };
 }
