@@ -102,6 +102,13 @@ test('a lost file fails the check until an update accepts that', async () => {
   expect((await job()).exitCode).toBe(0);
 });
 
+test('a build that has broken is not passed over for a plainer one', async () => {
+  const { library, job, file } = copies();
+  edit(file('generated.json'), '"system":"sources"', '"system":"make"');
+  writeFileSync(join(library, 'Makefile'), 'all:\n\tfalse\n');
+  await expect(job()).rejects.toThrow('built with make when the suite was written, and now does not');
+});
+
 test("an update neither rewrites the user's assertion nor removes a test that holds one", async () => {
   const { library, job, file } = copies();
   const mine = '    CHECK_INT(lamp_watts(7), 60);\n';

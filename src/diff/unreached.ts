@@ -59,7 +59,7 @@ async function linesRun(
     ]),
   );
   await writeFiles(site.folder, { ...suite.files, ...witnesses });
-  const records = await lcovRecords(site, [...suite.programs, ...Object.keys(witnesses)], true);
+  const records = await lcovRecords(site, [...suite.programs, ...Object.keys(witnesses)]);
   return new Map(
     records.map(([file, record]) => [
       file,

@@ -10,7 +10,8 @@ import { type PrintedTest, PROGRAMS_FOLDER, type Suite } from '../emit/suite.js'
 import type { Model } from '../program/model.js';
 import { storedSequences } from '../program/stored-steps.js';
 import { identifiersIn } from '../program/words.js';
-import { lcovRecords } from '../runner/coverage.js';
+import type { Counts } from '../runner/counts.js';
+import { countsOf } from '../runner/coverage.js';
 import type { Failure } from '../runner/test-output.js';
 import type { TestSite } from '../runner/test-program.js';
 import type { Draft } from '../store/suite.js';
@@ -21,7 +22,7 @@ import { assertionsIn } from '../upkeep/assertions.js';
 import { hashesByTest } from '../upkeep/statements.js';
 import { testsIn, textOf, withTestsOf } from '../upkeep/test-file.js';
 import { checkFiles } from './check-files.js';
-import { recordsOfFiles } from './check-programs.js';
+import { countsOfFiles } from './check-programs.js';
 import { type EarlierSuite, titleOf } from './earlier-suite.js';
 import type { Progress } from './progress.js';
 import type { Published } from './publish.js';
@@ -36,8 +37,8 @@ export interface Assembly {
 
 export interface Assembled extends Pick<Published, 'suite' | 'dropped' | 'assertions'> {
   readonly draft: Draft;
-  /** Its coverage, as `lcovRecords` gives it. */
-  readonly records: readonly [string, string][];
+  /** What it runs of the library. */
+  readonly counts: Counts;
 }
 
 const CMAKE = 'CMakeLists.txt';
@@ -59,6 +60,7 @@ function recordOf(
     format: 1,
     library: sites.sanitized.library.name,
     framework,
+    system: sites.sanitized.library.system,
     deleted: earlier?.record.deleted.filter((file) => !tests.some((test) => test.file === file)) ?? [],
     tests: [...(earlier?.record.tests ?? []), ...tests],
   };
@@ -159,7 +161,7 @@ async function extend(assembly: Assembly, earlier: EarlierSuite, published: Publ
       tests: [...texts].flatMap(([file, text]) => printedIn(file, text, record, model)),
     },
     assertions: [...texts.values()].reduce((sum, text) => sum + assertionsIn(text).length, 0),
-    records: await recordsOfFiles({ ...sites.measured, folder }, programs),
+    counts: await countsOfFiles({ ...sites.measured, folder }, programs),
   };
 }
 
@@ -171,6 +173,6 @@ export async function assemble(assembly: Assembly, published: Published): Promis
   return {
     ...published,
     draft: { files: { ...suite.files, [SUITE_RECORD]: printSuiteRecord(recordOf(assembly, published, new Map())) } },
-    records: await lcovRecords(sites.measured, plain.programs),
+    counts: await countsOf(sites.measured, plain.programs),
   };
 }

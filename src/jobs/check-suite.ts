@@ -6,6 +6,7 @@ import { type Edit, edited } from '../emit/frameworks/code.js';
 import { PLATFORM_GUARD } from '../oracle/portable.js';
 import { withoutComments } from '../program/c-source.js';
 import { identifiersIn, plural } from '../program/words.js';
+import { refuseFallback } from '../project/fallback.js';
 import { buildVariant } from '../project/variants.js';
 import { countFailed, type Failure, isUnbuilt, testKey, type TestName } from '../runner/test-output.js';
 import type { TestSite } from '../runner/test-program.js';
@@ -45,6 +46,7 @@ export async function openInside(opening: Opening): Promise<Project> {
 
 export async function openSuite(project: Project, suite: string, scratch: string): Promise<OpenSuite> {
   const { machine, library } = project;
+  refuseFallback(library, loadSuiteRecord(suite)?.system, 'when the suite was written');
   const folder = await freshFolder(scratch, 'check-');
   await cp(suite, folder, { recursive: true, dereference: true });
   const variant = await buildVariant(machine, library, 'sanitized');

@@ -4,6 +4,7 @@ import { type Outcome, outcomeOf } from '../diff/outcome.js';
 import type { Comparison, DifferenceFinding } from '../diff/result.js';
 import { idOf } from '../findings/finding.js';
 import { libraryFolder } from '../project/discover.js';
+import { refuseFallback } from '../project/fallback.js';
 import { pullRequestSummary } from '../report/pull-request.js';
 import { save, saveSummary } from '../store/folder.js';
 import { withOutput } from '../store/lock.js';
@@ -109,6 +110,7 @@ export function diff(options: DiffOptions): Promise<DiffSummary> {
     const settingsFolder = sides[options.baseSettings ? 0 : 1].folder;
     const base = await openSide(sides[0], { flags, progress, queue, excluded: [out] });
     const head = await openSide(sides[1], { settingsFolder, flags, progress, queue, excluded: [out] });
+    refuseFallback(head.library, base.library.system, 'in BASE');
     const compared = await compare({
       ...{ base, head, out, scratch, progress, stages, roles: ['BASE', 'HEAD'], purpose: 'difference' },
       map: await mapOf(head),

@@ -12,8 +12,6 @@ import { plural } from '../program/words.js';
 import { libraryFolder } from '../project/discover.js';
 import { uses } from '../project/llm-settings.js';
 import { loadSettings, type Settings } from '../project/settings.js';
-import { readSources } from '../report/sources.js';
-import { readRecords, totalCoverage } from '../runner/coverage.js';
 import { withRunner } from '../runner/runner.js';
 import { search } from '../search/search.js';
 import type { Searched } from '../search/searched.js';
@@ -35,6 +33,7 @@ import { Checkpoints } from './checkpoints.js';
 import { chooseTests } from './choose.js';
 import { saveCoverage, saveSarif } from './ci-files.js';
 import { EarlierSuite } from './earlier-suite.js';
+import { figuresOf, uncalled } from './figures.js';
 import { investigate } from './investigate.js';
 import { heldOut, Mutation, type MutationFlags } from './mutation.js';
 import { type Opening, openSites, openSubject, planFor, type Subject } from './open.js';
@@ -213,47 +212,41 @@ export function run(options: RunOptions): Promise<Summary> {
     const isBarren = earlier
       ? corpus.entries.length + authored.tests.length === 0
       : verified.suite.tests.length === 0 && tests.length === placed.length;
-    if (isBarren && found.findings.length === 0)
-      throw nothingWritten(unreachedFunctions(searched, published, leftOut), settings);
-    const unreached = unreachedFunctions(searched, verified, leftOut);
-    const measures = readRecords(verified.records);
-    const files = Object.fromEntries(
-      Object.entries(measures).map(([path, { lines, branches }]) => [path, { lines, branches }]),
-    );
-
     const record = await reviewFindings({ ...subject, out, sites, found, inside, progress });
     const [lists, note] = [listsOf(record), (line: string): void => progress.note(line)];
+    if (isBarren && lists.findings.length + failures.length === 0)
+      throw nothingWritten(uncalled(model.api, unreachedFunctions(searched, published, leftOut)), settings);
+    const unreached = unreachedFunctions(searched, verified, leftOut);
+    const figures = await figuresOf(subject, verified.counts, unreached);
+
     const witnesses = [...subject.verdicts.values()].flatMap(({ witness }) => witness ?? []);
-    const [assertions, coverage] = [verified.assertions, totalCoverage(Object.values(files))];
-    const figures: RunRecord = {
+    const { assertions } = verified;
+    const runRecord: RunRecord = {
       format: 1,
       folder: relative(out, subject.folder),
       library: library.name,
       sequences: searched.run,
-      ...{ seed, interrupted, assertions, coverage },
+      ...{ seed, interrupted, assertions, ...figures.report },
       timeline: searched.timeline,
-      functions: reportedFunctions(searched, found, verified.suite, unreached),
-      sources: await readSources(library.root, measures),
+      functions: reportedFunctions(searched, found, verified.suite, [...unreached, ...figures.summary.unreached]),
       tests: reportedTests(verified.suite),
     };
     const suite = relative(out, await saveSuite(out, { ...verified.draft, witnesses }, interrupted, note));
     await saveFindings(out, record, async () => {
       await saveSarif(out, 'findings.sarif', subject, lists.findings);
-      await saveRun(out, figures, lists);
+      await saveRun(out, runRecord, lists);
     });
-    await saveCoverage(out, subject.folder, verified.records);
+    await saveCoverage(out, subject.folder, figures.records);
     await saveKnowledgeBase(out, printKnowledgeBase({ ...found, ledger: searched.ledger }), note);
-    const functions = model.api.functions.length;
     stages.end('finish');
     const summary: Summary = {
       format: 1,
-      api: { functions, called: functions - unreached.length },
+      ...figures.summary,
       sequences: { run: searched.run, kept: corpus.entries.length },
       tests: verified.suite.tests.length,
       added: published.suite.tests.length,
       assertions,
       grounds: countGrounds(verified),
-      coverage,
       findings: lists.findings.map(listed),
       doubtful: lists.doubtful.map(listed),
       known: lists.known.map(listed),
@@ -263,8 +256,6 @@ export function run(options: RunOptions): Promise<Summary> {
       suite,
       framework: published.framework,
       interrupted,
-      files,
-      unreached,
       ...mutation?.figures,
       ...(author && {
         llm: {

@@ -73,6 +73,6 @@ export async function openStage(
     failures: before.filter(({ file }) => !files.has(file)),
     entries: new Entries(api, index, (path) => includes.spellingOf(path)),
     configuration: await readConfiguration(machine, library, available, hasMocks),
-    gauge: new Gauge(sites.measured, focal),
+    gauge: new Gauge(sites.measured, focal, index.bodies),
   };
 }

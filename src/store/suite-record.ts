@@ -13,6 +13,8 @@ const schema = z.object({
   format: z.literal(1),
   library: z.string(),
   framework: z.enum(FRAMEWORK_NAMES),
+  /** The build system that last built the library. */
+  system: z.string().optional(),
   /** The files of tests that the user has deleted on purpose. Any other that is missing fails `check`. */
   deleted: z.array(z.string()).optional(),
   tests: z.array(
