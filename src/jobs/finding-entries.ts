@@ -16,7 +16,8 @@ export interface Destination extends Pick<Project, 'library' | 'folder' | 'setti
   readonly out: string;
 }
 
-type Unplaced = Omit<StoredFinding, 'list' | 'library' | 'witness' | 'command' | 'text'>;
+/** An entry before it is put in a list. */
+export type Unplaced = Omit<StoredFinding, 'list' | 'library' | 'witness' | 'command' | 'text'>;
 
 /** Changes whenever the user states or withdraws a rule for a function that the witness calls. */
 export function contractsHash({ folder, settingsFolder = folder, settings }: Destination, source: string): string {

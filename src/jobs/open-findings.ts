@@ -4,9 +4,8 @@ import { basename, join } from 'node:path';
 import pMap from 'p-map';
 import type { Sites } from '../findings/confirm.js';
 import { idOf } from '../findings/finding.js';
-import type { Verdicts } from '../findings/verdicts.js';
 import { statusOfWitness, type WitnessStatus } from '../findings/known.js';
-import { knownIds, retiredIds } from '../findings/verdicts.js';
+import { knownIds, retiredIds, type Verdicts } from '../findings/verdicts.js';
 import { withCleanup } from '../program/lifetimes.js';
 import { storedSequences } from '../program/stored-steps.js';
 import { firstMisuse } from '../program/validate.js';
@@ -16,7 +15,7 @@ import { Docket } from '../search/attack/docket.js';
 import { type FindingsRecord, type ListName, LISTS, type StoredFinding } from '../store/finding-record.js';
 import { loadFindings } from '../store/findings.js';
 import { freshFolder } from '../system/files.js';
-import { contractsHash, type Destination, entryOf, inList, recordWith } from './finding-entries.js';
+import { contractsHash, type Destination, entryOf, inList, recordWith, type Unplaced } from './finding-entries.js';
 import type { Investigation } from './investigate.js';
 import { type Project, siteFor } from './open.js';
 import type { Progress } from './progress.js';
@@ -27,7 +26,7 @@ export interface Review extends Destination {
   /** What this job found. Without a search, it has neither a model nor rules. */
   readonly found: Pick<Investigation, ListName> & Partial<Pick<Investigation, 'model' | 'rules' | 'knowledge'>>;
   readonly harness: Harness | undefined;
-  /** Whether this job is `holdfast unit`. If not, `inside` builds the project as that does. */
+  /** Builds the project as `holdfast unit` does. Absent where this job is `unit`. */
   readonly inside?: () => Promise<Project>;
   readonly progress: Progress;
 }
@@ -72,76 +71,82 @@ async function isRuledOut(review: Review, entry: StoredFinding): Promise<boolean
   return trace?.ending === 'misuse';
 }
 
+/** The ids of the rules that the user has marked as known, and that are not yet fixed. */
+const coveredIds = ({ found, verdicts }: Review): string[] => [...(found.knowledge?.present ?? knownIds(verdicts))];
+
+/** The witness of a report has an id of its own, beside that of its rule. */
+const idsOf = ({ id, rule }: StoredFinding): string[] => [id, idOf(rule)];
+
+function asKnown(review: Review, entry: Unplaced): StoredFinding {
+  const why = review.verdicts.get(entry.id)?.why ?? 'It seems to have the same cause as a known finding.';
+  return inList(review, { ...entry, knownAs: coveredIds(review) }, 'known', why);
+}
+
+/** By a verdict on it, or since it went with known findings that are all still there. */
+function isKnown(review: Review, entry: StoredFinding): boolean {
+  const { id, list, knownAs = [] } = entry;
+  const covered = coveredIds(review);
+  if (idsOf(entry).some((each) => covered.includes(each))) return true;
+  const wentWithOthers = list === 'known' && !review.verdicts.has(id);
+  return wentWithOthers && covered.length > 0 && knownAs.every((each) => covered.includes(each));
+}
+
+/** An earlier finding as it stands now. Undefined once it is closed. */
+async function carriedOver(review: Review, entry: StoredFinding): Promise<StoredFinding | undefined> {
+  const status = await replay(review, entry);
+  if (status === 'does not build' && entry.library !== review.library.name) return entry;
+  if (status === 'passes' && entry.list === 'findings')
+    review.progress.note(`${entry.id} is fixed: its witness passes`);
+  if (status === 'passes' || (status !== 'fails' && review.verdicts.get(entry.id)?.verdict === 'fixed'))
+    return undefined;
+  if (isKnown(review, entry)) return asKnown(review, entry);
+  const verdict = await isRuledOut(review, entry);
+  const doubt = (verdict ?? entry.remark === RULED_OUT) ? RULED_OUT : entry.doubt;
+  const judged = verdict === false ? { ...entry, contracts: contractsHash(review, entry.source) } : entry;
+  return inList(review, judged, doubt ? 'doubtful' : 'findings', doubt ?? UNTESTED[status]);
+}
+
+/**
+ * The open findings with one id, the one to list first. Two faults of one function share an id, so an earlier witness is kept
+ * behind a new one, and is run only when that is gone. A doubtful one never stands before a sure one.
+ */
+async function openUnder(
+  review: Review,
+  fresh: readonly StoredFinding[],
+  earlier: readonly StoredFinding[],
+): Promise<StoredFinding[]> {
+  const isSure = ({ list }: StoredFinding): boolean => list !== 'doubtful';
+  const open = [...fresh];
+  for (const entry of earlier) {
+    if (fresh.some((each) => entry.doubt !== undefined || (each.source === entry.source && isSure(each)))) continue;
+    const kept = open.some(isSure) ? entry : await carriedOver(review, entry);
+    if (kept) open.push(kept);
+  }
+  return open.some(isSure) ? open.slice(open.findIndex(isSure)) : open;
+}
+
 /** The record of findings after this job: what it found, and every earlier one that is still open. */
 export async function reviewFindings(review: Review): Promise<FindingsRecord> {
-  const { out, library, verdicts, found, inside, progress } = review;
-  const stored = loadFindings(out);
-  const retired = retiredIds(verdicts);
-  const covered = [...(found.knowledge?.present ?? knownIds(verdicts))];
-  const idsOf = ({ id, rule }: Pick<StoredFinding, 'id' | 'rule'>): string[] => [id, idOf(rule)];
-  const asKnown = (entry: Parameters<typeof inList>[1]): StoredFinding =>
-    inList(
-      review,
-      { ...entry, knownAs: covered },
-      'known',
-      verdicts.get(entry.id)?.why ?? 'It seems to have the same cause as a known finding.',
-    );
-
+  const { out, verdicts, found, inside, sites, progress } = review;
+  const [stored, retired] = [loadFindings(out), retiredIds(verdicts)];
   const fresh = LISTS.flatMap((list) =>
     found[list].map((finding) => {
       const entry = { ...entryOf(review, finding), isInternal: inside === undefined };
-      return list === 'known' ? asKnown(entry) : inList(review, entry, list, finding.doubt);
+      return list === 'known' ? asKnown(review, entry) : inList(review, entry, list, finding.doubt);
     }),
   );
-
-  /** Undefined once it is closed. */
-  const carried = async (entry: StoredFinding): Promise<StoredFinding | undefined> => {
-    const status = await replay(review, entry);
-    if (entry.library !== library.name && status === 'does not build') return entry;
-    if (status === 'passes')
-      return void (entry.list === 'findings' && progress.note(`${entry.id} is fixed: its witness passes`));
-    if (status !== 'fails' && verdicts.get(entry.id)?.verdict === 'fixed') return undefined;
-    const { list, knownAs = [] } = entry;
-    const isKnown =
-      idsOf(entry).some((id) => covered.includes(id)) ||
-      (list === 'known' &&
-        covered.length > 0 &&
-        !verdicts.has(entry.id) &&
-        knownAs.every((id) => covered.includes(id)));
-    if (isKnown) return asKnown(entry);
-    const ruledOut = await isRuledOut(review, entry);
-    const doubt = ruledOut
-      ? RULED_OUT
-      : (entry.doubt ?? (ruledOut === undefined && entry.remark === RULED_OUT ? RULED_OUT : undefined));
-    const stamped = ruledOut === false ? { ...entry, contracts: contractsHash(review, entry.source) } : entry;
-    return inList(review, stamped, doubt ? 'doubtful' : 'findings', doubt ?? UNTESTED[status]);
-  };
-
   const earlier = stored.findings.filter((entry) => !idsOf(entry).some((id) => retired.has(id)));
-  /** Of one id: an earlier witness is tried only while there is no newer and surer one that fails. */
-  const reviewId = async (id: string): Promise<StoredFinding[]> => {
-    const open = fresh.filter((each) => each.id === id);
-    const waiting = earlier.filter(
-      (each) => each.id === id && !open.some(({ source, doubt }) => (source === each.source && !doubt) || each.doubt),
-    );
-    for (const entry of waiting) {
-      const isHidden = open.some(({ list }) => list !== 'doubtful');
-      const kept = isHidden ? entry : await carried(entry);
-      if (kept) open.push(kept);
-    }
-    const isFirstDoubtful = open[0]?.list === 'doubtful';
-    const sure = open.filter(({ list }) => list !== 'doubtful');
-    return isFirstDoubtful && sure.length > 0 ? sure : open;
-  };
   if (earlier.length > 0) progress.status('Running the witnesses of earlier findings');
-  const ids = [...new Set([...fresh, ...earlier].map(({ id }) => id))];
-  const findings = (await pMap(ids, reviewId, { concurrency: review.sites.sanitized.machine.jobs })).flat();
+  const withId = (all: readonly StoredFinding[], id: string): StoredFinding[] => all.filter((each) => each.id === id);
+  const open = await pMap(
+    new Set([...fresh, ...earlier].map(({ id }) => id)),
+    (id) => openUnder(review, withId(fresh, id), withId(earlier, id)),
+    { concurrency: sites.sanitized.machine.jobs },
+  );
+  const findings = open.flat();
 
   // In another clone, a known crash has no witness until a search finds it again.
-  const known = findings.filter(({ id, list }) => list === 'known' && verdicts.has(id) && !verdicts.get(id)?.witness);
-  const privateWitnesses = {
-    ...Object.fromEntries(known.map(({ id, source }) => [id, source])),
-    ...stored.privateWitnesses,
-  };
-  return { ...recordWith(review, stored, findings), privateWitnesses };
+  const unpublished = findings.filter(({ id }) => verdicts.get(id)?.verdict === 'known' && !verdicts.get(id)?.witness);
+  const witnesses = Object.fromEntries(unpublished.map(({ id, source }) => [id, source]));
+  return { ...recordWith(review, stored, findings), privateWitnesses: { ...witnesses, ...stored.privateWitnesses } };
 }
