@@ -101,12 +101,12 @@ describe('a run in a repository', () => {
 });
 
 test("a library's text stays text in JUnit XML", async () => {
-  const xml = await junitReport(
-    'lib',
-    [],
-    [{ kind: 'fault', file: 'a.c', test: '<a b="c">', reason: ']]>&\x01\ud800' }],
-    [{ id: 'k', status: 'fails' }],
-  );
+  const xml = await junitReport('lib', {
+    passed: [],
+    skipped: [],
+    failures: [{ kind: 'fault', file: 'a.c', test: '<a b="c">', reason: ']]>&\x01\ud800' }],
+    known: [{ id: 'k', status: 'fails' }],
+  });
   expect(await readJunit(join(folderWith({ 'j.xml': xml }), 'j.xml'))).toEqual([
     ['<a b="c">', ']]>&\ufffd\ufffd'],
     ['k', 'A known finding, whose witness fails'],
@@ -118,9 +118,9 @@ test('a SARIF result about generated or linked code stands in a real file of the
   symlinkSync('src/a #1.h', join(folder, 'link.h'));
   const library = { root: folder, files: ['lib.c', 'link.h'], headers: [], units: [{ file: join(folder, 'lib.c') }] };
   const at = (file) => ({ id: file, kind: 'crash', reason: 'r', witness: '', functions: [], place: { file, line: 2 } });
-  const path = join(folderWith(), 'x.sarif');
-  await saveSarif(path, { folder, library }, [at('../build/made.h'), at('link.h')]);
-  expect(sarifResults(path)).toEqual(['crash error lib.c:1', 'crash error src/a%20%231.h:2']);
+  const out = folderWith();
+  await saveSarif(out, 'diff.sarif', { folder, library }, [at('../build/made.h'), at('link.h')]);
+  expect(sarifResults(join(out, 'diff.sarif'))).toEqual(['crash error lib.c:1', 'crash error src/a%20%231.h:2']);
 });
 
 describe('the GitHub Action', () => {

@@ -35,7 +35,7 @@ test('in a plain suite, a test that proves nothing is no pass', async () => {
     guarded: '#if defined(ELSEWHERE)\nCHECK(0);\n#endif',
     leaves: 'if (lamp_watts(1)) return;\nCHECK(0);',
     premise: '/* documented: "So." */\nif (lamp_watts(1) == 0) CHECK(0);',
-    empty: '',
+    empty: 'lamp_watts(1); /* CHECK(0); */',
     lost: 'CHECK(0);',
     off: 'CHECK(0);',
   };
@@ -57,7 +57,7 @@ int main(int argc, char **argv) { return RUN_TESTS(tests, argc, argv); }\n`;
     guarded: 'its `#if defined(ELSEWHERE)` is false',
     leaves: 'it reached none of its assertions',
     premise: 'it reached none of its assertions',
-    empty: 'it is empty',
+    empty: 'it asserts nothing',
     off: 'it is switched off',
   });
   expect(readFileSync(junit, 'utf8').match(/<skipped/g)).toHaveLength(5);
@@ -94,6 +94,14 @@ test('a test whose guard has become false still runs while its function is there
   expect(await job()).toMatchObject({ exitCode: 0, passed: first.summary.tests - count, skipped: { length: count } });
 });
 
+test('a run fails on a suite of which no test runs', async () => {
+  const { library, file } = copies();
+  for (const name of first.programs)
+    writeFileSync(file(name), first.files[name].replaceAll('(void) {', '$& return;').replace(/^#(if|endif).*\n/gm, ''));
+  const { exitCode, stdout } = await holdfast(['run', library, '--out', file('..'), '--runs', '1']);
+  expect([exitCode, stdout]).toEqual([1, expect.stringContaining(`${first.summary.tests} tests skipped`)]);
+});
+
 test('a lost file fails the check until an update accepts that', async () => {
   const { job, file } = copies();
   rmSync(file('test_hours.c'));
@@ -114,6 +122,7 @@ test("an update neither rewrites the user's assertion nor removes a test that ho
   const mine = '    CHECK_INT(lamp_watts(7), 60);\n';
   edit(file('test_hours.c'), '    CHECK', `${mine}    CHECK`);
   edit(join(library, 'lamp.c'), '60', '75');
+  expect((await job()).failures).toContainEqual(expect.objectContaining({ ground: 'you wrote or changed it' }));
   for (const more of [() => {}, () => edit(join(library, 'lamp.h'), 'int lamp_hours(int watts);', '')]) {
     more();
     expect(await job('--update')).toMatchObject({ exitCode: 1, failed: 1 });
@@ -125,6 +134,7 @@ test("an update neither rewrites the user's assertion nor removes a test that ho
 test.each([
   ['CHECK_STR(f(),\n  "a"\n  "b"); /* one\n * two */', 0],
   ['CHECK_STR(f(), "ab");', 0],
+  ['CHECK_STR(f(), "a b");', 1],
   ['CHECK_STR(f(), "ac"); /* one two */', 1],
   ['CHECK_STR(f(), "ab"); CHECK_STR(f(), "ab");', 1],
   ['CHECK_STR(f(), "ab"); // why', 1],

@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { formatSuite } from '../src/emit/format.js';
 import { chooseFramework, frameworksOf } from '../src/emit/frameworks/choose.js';
 import { printSuite, programEnding } from '../src/emit/suite.js';
-import { checkFiles } from '../src/jobs/check-programs.js';
+import { checkFiles } from '../src/jobs/check-files.js';
 import { openProject } from '../src/jobs/open.js';
 import { port } from '../src/oracle/port.js';
 import { mostTests } from '../src/project/settings.js';
@@ -185,12 +185,9 @@ describe.each(['gtest', 'catch2', 'doctest'])('with %s', (name) => {
     ].join('');
     const crashing = text.replace(/^TEST/m, `${added('Crashes', 'knob_turns(nullptr);')}TEST`);
     await writeFiles(folder, { ...suite.files, [file]: crashing });
-    const outcomes = await checkFiles({ ...site, folder }, suite.programs);
-    expect(outcomes.map(({ tests, failed }) => [tests, failed])).toEqual([
-      [1, 0],
-      [3, 3],
-    ]);
-    expect(outcomes[1].failures).toMatchObject([
+    const { passed, failures, skipped } = await checkFiles({ ...site, folder }, suite.programs);
+    expect([passed.length, skipped]).toEqual([1, []]);
+    expect(failures).toMatchObject([
       { kind: 'fault', file, test: expect.stringContaining('Crashes'), reason: expect.stringMatching(/null pointer/) },
       {
         kind: 'assertion',
@@ -228,7 +225,7 @@ test('a plain suite is formatted too, keeps the order of its headers, and is sti
   const text = suite.files[suite.programs[0]];
   expect(text).toMatch(/holdfast_check\.h[^]*"a\.h"[^]*args\(void\)\n\{/);
   await writeFiles(site.folder, suite.files);
-  const [{ failures }] = await checkFiles(site, suite.programs);
+  const { failures } = await checkFiles(site, suite.programs);
   expect(failures).toMatchObject([
     { test: 'args', ground: 'declared: there is no first word, so it cannot begin with h' },
   ]);

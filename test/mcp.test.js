@@ -103,6 +103,6 @@ test('submissions that cannot be read are named, and left as they are', async ()
   const out = folderWith({ 'submissions.json': text });
   const { call } = await connect(TARIFF, out);
   for (const [name, args] of [['start_run'], ['try_sequence', { code: VOUCHER }]])
-    expect((await call(name, args)).refusal).toMatch(/submissions.json cannot be read.*reads format 1/);
+    expect((await call(name, args)).refusal).toMatch(/submissions.json is in format 2.*reads format 1/);
   expect(readFileSync(join(out, 'submissions.json'), 'utf8')).toBe(text);
 });

@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { beforeAll, expect, test } from 'vitest';
-import { contentsOf, edit, folderWith, holdfast } from './support/projects.js';
+import { contentsOf, edit, folderWith, holdfast, written } from './support/projects.js';
 import { ids } from './support/released.js';
 
 const VAT = {
@@ -120,6 +120,18 @@ test('nothing that is committed describes a crash, known or not, until it is fix
   mend('code');
   expect((await job('run', ...NO_SEARCH)).known).toEqual([]);
   expect(Object.keys(await committed(cwd))).toContainEqual(expect.stringMatching(/suite\/test_fixed_vat_code_\w+\.c$/));
+});
+
+test('an overflow in the last call that a function makes is a finding', async () => {
+  const library = folderWith({
+    'tag.h':
+      '/** Keeps a copy of the name. Any text may be given. */\nvoid tag_set(const char *name);\nint tag_first(void);\n',
+    'tag.c':
+      '#include <string.h>\nstatic char kept[8];\nvoid tag_set(const char *name) { strcpy(kept, name); }\nint tag_first(void) { return kept[0]; }\n',
+  });
+  expect((await written(library, '--runs', '1000')).summary.findings).toMatchObject([
+    { kind: 'crash', functions: ['tag_set'] },
+  ]);
 });
 
 test('a run says that the suite which it extends fails, and advises no commit', async () => {

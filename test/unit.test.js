@@ -120,8 +120,9 @@ describe('in a C program that make builds', () => {
 
     const before = contentsOf(suite)[FILE];
     edit(join(cwd, 'count.c'), 'return 50', 'return 51');
-    const { stderr } = await holdfast(['unit', '--runs', '500', '--focus', 'count_sign'], { cwd });
-    expect(stderr).toMatch(/test_count_unit.c stays as it is: its test \w+ fails, and count_half/);
+    const { exitCode, stderr } = await holdfast(['unit', '--runs', '500', '--focus', 'count_sign'], { cwd });
+    expect(stderr).toMatch(/test_count_unit.c stays as it is: its test \w+ fails/);
+    expect(exitCode).toBe(1);
     expect(contentsOf(suite)[FILE]).toBe(before);
     edit(join(cwd, 'count.c'), 'return 51', 'return 50');
 

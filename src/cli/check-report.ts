@@ -69,7 +69,7 @@ function changeLines(suite: string, { kind, file, line, test, before, after, why
   ].map((text, index) => printable(index === 0 ? text : `  ${text}`));
 }
 
-function skippedLines({ suite, skipped }: CheckResult): string[] {
+export function skippedLines({ suite, skipped }: Pick<CheckResult, 'suite' | 'skipped'>): string[] {
   return [...new Set(skipped.map(({ reason }) => reason))].flatMap((reason) => {
     const own = skipped.filter((each) => each.reason === reason);
     const named = own.slice(0, TESTS_IN_FULL).map(({ file, test }) => `SKIP ${shown(join(suite, file))}: ${test}`);

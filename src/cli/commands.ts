@@ -1,5 +1,5 @@
 // Each command loads its job only when it runs, so that --help answers at once.
-import { dirname, resolve } from 'node:path';
+import { dirname } from 'node:path';
 import type { HistoryOptions } from '../bench/history.js';
 import type { MutantsOptions } from '../bench/mutants.js';
 import type { CheckOptions } from '../jobs/check.js';
@@ -41,7 +41,7 @@ export async function runCommand(
   const out = flags.out ?? DEFAULT_OUT;
   if (flags.dryRun) {
     const { dryRun } = await import('../jobs/dry-run.js');
-    const result = await withProgress((progress) => dryRun({ folder, flags, progress, excluded: [resolve(out)] }));
+    const result = await withProgress((progress) => dryRun({ folder, flags, progress }));
     return print(flags, result, (await reports()).dryRunReport(result));
   }
   const summary = await withWorkers(['run', folder], flags, (sharing) =>
@@ -72,7 +72,7 @@ export async function unitCommand(
   const { focus, out = DEFAULT_OUT } = flags;
   const options = { folder, flags, focus, out, diff: flags.diff === true ? 'HEAD' : flags.diff };
   if (flags.list) {
-    const list = await withProgress((progress) => listFocal({ ...options, progress, excluded: [resolve(out)] }));
+    const list = await withProgress((progress) => listFocal({ ...options, progress }));
     return print(flags, list, focalReport(list));
   }
   if (flags.dryRun) {

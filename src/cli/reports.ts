@@ -8,7 +8,7 @@ import type { TriageResult } from '../jobs/triage.js';
 import { coverageInWords, type Fraction, isAlmostNothing, percentOf } from '../program/share.js';
 import { plural, printable } from '../program/words.js';
 import type { CacheState } from '../system/cache-size.js';
-import { failingSuiteLines } from './check-report.js';
+import { failingSuiteLines, skippedLines } from './check-report.js';
 import { shown } from './paths.js';
 
 const MOST_REASONS = 6;
@@ -154,6 +154,7 @@ export function runReport(summary: Summary, folder: string, out: string, isDefau
     ...findingsReport(summary, out),
     ...failingSuiteLines(summary.failures, join(out, 'suite')),
     '',
+    ...skippedLines({ suite: join(out, 'suite'), skipped: summary.skipped }),
     ...(summary.findings.length > 0
       ? ['Read each finding. Fix it, or record your verdict with `holdfast triage`.']
       : []),

@@ -104,33 +104,41 @@ export function withMissingFiles(outcome: Outcome, files: readonly string[]): Ou
   return { ...outcome, failures: [...outcome.failures, ...missing] };
 }
 
-/** What `holdfast check` would find wrong with the suite in that folder. */
-async function failuresOfSuite(project: Project, suite: string, scratch: string): Promise<readonly Failure[]> {
+/** What `holdfast check` would find wrong with the suite in that folder. One of which no test ran fails as a whole. */
+async function outcomeOfSuite(project: Project, suite: string, scratch: string): Promise<Outcome> {
   const open = await openSuite(project, suite, scratch);
-  return withMissingFiles(await runSuite(open, open.sources), open.provenance.missingFiles()).failures;
+  const outcome = withMissingFiles(await runSuite(open, open.sources), open.provenance.missingFiles());
+  const [first] = outcome.skipped;
+  return first && outcome.passed.length + outcome.failures.length === 0
+    ? {
+        ...outcome,
+        failures: [{ ...first, kind: 'fault', reason: `no test of the suite ran. Of this one, ${first.reason}` }],
+      }
+    : outcome;
 }
 
 /** Builds the project as `holdfast unit` does, once, and only if a unit test or its finding needs that. */
-export function insideOf(options: Opening, out: string): () => Promise<Project> {
+export function insideOf(options: Opening): () => Promise<Project> {
   let opened: Promise<Project> | undefined;
   const progress = { note: (): void => {}, status: (line: string) => options.progress.status(line) };
-  return () => (opened ??= openInside({ ...options, progress, queue: undefined, excluded: [out] }));
+  return () => (opened ??= openInside({ ...options, progress, queue: undefined }));
 }
 
-/** What fails of the suite that is there, unless that is another library's. */
-export async function earlierFailures(
+/** How the suite that is there fares, unless that is another library's. */
+export async function earlierOutcome(
   suite: string,
   isExtended: boolean,
   open: () => Promise<Project>,
   scratch: string,
-): Promise<readonly Failure[]> {
-  if (!isExtended && (testFilesIn(suite).length === 0 || loadSuiteRecord(suite))) return [];
-  const failures = await failuresOfSuite(await open(), suite, scratch);
+): Promise<Outcome | undefined> {
+  if (!isExtended && (testFilesIn(suite).length === 0 || loadSuiteRecord(suite))) return undefined;
+  const outcome = await outcomeOfSuite(await open(), suite, scratch);
+  const { failures } = outcome;
   if (!isExtended && failures.length > 0 && existsSync(join(suite, MANIFEST)))
     throw new HoldfastError(
       `The suite in ${suite} has ${plural(countFailed(failures), 'failing test')}, and without its ${SUITE_RECORD} a run would replace it.`,
       'Restore that file, and see `holdfast check`. Or replace the suite with --fresh.',
       1,
     );
-  return failures;
+  return outcome;
 }

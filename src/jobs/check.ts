@@ -21,11 +21,14 @@ import { withScratch } from '../system/cache.js';
 import { JobError, UsageError } from '../system/errors.js';
 import { readBytes, realPath, writeAtomically, writeFiles } from '../system/files.js';
 import type { Change } from '../upkeep/amend.js';
+import { assertionAt, assertionsIn } from '../upkeep/assertions.js';
 import { type Cause, causesOf } from '../upkeep/causes.js';
+import { testsIn } from '../upkeep/test-file.js';
 import type { Skipped } from './check-files.js';
 import { hasUnitTests, openInside, type OpenSuite, openSuite, runSuite, withMissingFiles } from './check-suite.js';
 import { type Updated, updateSuite } from './check-update.js';
 import { type Opening, openProject, type Project } from './open.js';
+import { Provenance } from './provenance.js';
 
 export interface CheckOptions extends Omit<Opening, 'excluded'> {
   readonly suite?: string;
@@ -100,17 +103,32 @@ async function knownIn({ project, suite, site }: OpenSuite): Promise<CheckResult
   );
 }
 
+/** An assertion with no ground in a comment was observed, unless it is the user's own. */
+function withAuthor(failure: Failure, sources: ReadonlyMap<string, string>, provenance: Provenance): Failure {
+  if (failure.kind === 'fault' || !provenance.of(failure.file, failure.test)?.added?.size) return failure;
+  const source = sources.get(failure.file) ?? '';
+  const assertion = assertionAt(assertionsIn(source), failure.line);
+  const test = testsIn(source).find(({ name }) => name === failure.test);
+  const isUsers =
+    test && assertion && !assertion.note && !provenance.wrote(failure.file, source, test, assertion.start);
+  return isUsers ? { ...failure, ground: 'you wrote or changed it' } : failure;
+}
+
 async function checkOpen(open: OpenSuite, options: CheckOptions): Promise<CheckResult> {
   const { project, suite, isOfLibrary, provenance } = open;
   const first = await runSuite(open, open.sources);
   const { outcome, sources, changes }: Partial<Updated> & Omit<Updated, 'changes'> = options.update
     ? await updateSuite(open, first, options.progress)
     : { outcome: withMissingFiles(first, provenance.missingFiles()), sources: open.sources };
-  const { passed, failures, skipped } = outcome;
+  const { passed, skipped } = outcome;
+  const failures = outcome.failures.map((each) => withAuthor(each, sources, provenance));
   const [known, failed] = [await knownIn(open), countFailed(failures)];
   const causes = failed > 0 ? causesOf(failures, sources, { isOfLibrary, isReadOnly: await readOnlyIn(project) }) : [];
   if (options.junit !== undefined)
-    await writeAtomically(realPath(options.junit), await junitReport(project.library.name, { ...outcome, known }));
+    await writeAtomically(
+      realPath(options.junit),
+      await junitReport(project.library.name, { ...outcome, failures, known }),
+    );
   const tests = passed.length + failed + skipped.length;
   return { format: 1, suite, tests, passed: passed.length, failed, failures, skipped, causes, known, changes };
 }

@@ -108,8 +108,8 @@ export function diff(options: DiffOptions): Promise<DiffSummary> {
         'BASE has commits that HEAD lacks, and their effects count as differences. To see only your own, take BASE from `git merge-base`.',
       );
     const settingsFolder = sides[options.baseSettings ? 0 : 1].folder;
-    const base = await openSide(sides[0], { flags, progress, queue, excluded: [out] });
-    const head = await openSide(sides[1], { settingsFolder, flags, progress, queue, excluded: [out] });
+    const base = await openSide(sides[0], { flags, progress, queue });
+    const head = await openSide(sides[1], { settingsFolder, flags, progress, queue });
     refuseFallback(head.library, base.library.system, 'in BASE');
     const compared = await compare({
       ...{ base, head, out, scratch, progress, stages, roles: ['BASE', 'HEAD'], purpose: 'difference' },

@@ -97,7 +97,10 @@ async function carriedOver(review: Review, entry: StoredFinding): Promise<Stored
   if (status === 'does not build' && entry.library !== review.library.name) return entry;
   if (status === 'passes' && entry.list === 'findings')
     review.progress.note(`${entry.id} is fixed: its witness passes`);
-  if (status === 'passes' || (status !== 'fails' && review.verdicts.get(entry.id)?.verdict === 'fixed'))
+  if (
+    status === 'passes' ||
+    (status !== 'fails' && idsOf(entry).some((id) => review.verdicts.get(id)?.verdict === 'fixed'))
+  )
     return undefined;
   if (isKnown(review, entry)) return asKnown(review, entry);
   const verdict = await isRuledOut(review, entry);

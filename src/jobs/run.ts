@@ -28,7 +28,7 @@ import { JobError } from '../system/errors.js';
 import { realPath } from '../system/files.js';
 import { assemble } from './assemble.js';
 import { type Authorship, engageModel, hire, searchWith, withAuthored, withSubmissions } from './authorship.js';
-import { earlierFailures, hasUnitTests, insideOf } from './check-suite.js';
+import { earlierOutcome, hasUnitTests, insideOf } from './check-suite.js';
 import { Checkpoints } from './checkpoints.js';
 import { chooseTests } from './choose.js';
 import { saveCoverage, saveSarif } from './ci-files.js';
@@ -114,13 +114,13 @@ export function findBugs(options: RunOptions): Promise<Pick<Summary, 'findings'>
     const { progress, flags = {} } = options;
     const out = realPath(options.out);
     const authorship = await engageModel(flags, loadSettings(libraryFolder(options.folder), flags));
-    const subject = await openSubject({ ...options, excluded: [out] });
+    const subject = await openSubject(options);
     const sites = await openSites(subject, scratch, progress);
     const { searched, author } = await explore(options, subject, sites, authorship);
     const authored = (await author?.results()) ?? { tests: [], findings: [] };
     const inquiry = { subject, searched, sites, progress, drafts: [], suite: join(out, 'suite'), isHurried: false };
     const found = withAuthored(await investigate(inquiry), authored, subject);
-    const record = await reviewFindings({ ...subject, out, sites, found, progress, inside: insideOf(options, out) });
+    const record = await reviewFindings({ ...subject, out, sites, found, progress, inside: insideOf(options) });
     await saveFindings(out, record);
     return { findings: listsOf(record).findings.map(listed) };
   });
@@ -138,7 +138,7 @@ export function run(options: RunOptions): Promise<Summary> {
     heldOut(options.flags ?? {});
     const authorship =
       options.authorship ?? withSubmissions(await engageModel(options.flags ?? {}, settings), out, settings);
-    const subject = await openSubject({ ...options, excluded: [out] });
+    const subject = await openSubject(options);
     warmUp(subject);
     const { library } = subject;
     const earlier = options.fresh ? undefined : EarlierSuite.open(join(out, 'suite'), subject);
@@ -150,12 +150,13 @@ export function run(options: RunOptions): Promise<Summary> {
     const seeds = [...(earlier?.sequences ?? []), ...kept];
     const sites = await openSites(subject, scratch, progress);
     const mutation = await Mutation.open(subject, options.flags ?? {}, scratch, progress);
-    const inside = insideOf(options, out);
+    const inside = insideOf(options);
     const forSuite = hasUnitTests(join(out, 'suite')) ? inside : () => Promise.resolve(subject);
     if (earlier) progress.status('Running the suite as it is');
-    const failures = options.fresh
-      ? []
-      : await earlierFailures(join(out, 'suite'), earlier !== undefined, forSuite, scratch);
+    const before = options.fresh
+      ? undefined
+      : await earlierOutcome(join(out, 'suite'), earlier !== undefined, forSuite, scratch);
+    const { failures = [], skipped = [] } = before ?? {};
     stages.end('build');
 
     const checkpoints = new Checkpoints(out, subject);
@@ -251,6 +252,7 @@ export function run(options: RunOptions): Promise<Summary> {
       doubtful: lists.doubtful.map(listed),
       known: lists.known.map(listed),
       failures,
+      skipped,
       seconds: stages.seconds,
       seed,
       suite,

@@ -1,17 +1,18 @@
 import type { AuthorFigures } from '../author/figures.js';
 import type { Verified } from '../oracle/verify.js';
-import { GROUNDS, type Ground } from '../program/ground.js';
+import { type Ground, GROUNDS } from '../program/ground.js';
 import { TROUBLE } from '../program/observation.js';
 import { allSteps } from '../program/sequence.js';
 import { callsOf, type TestCase } from '../program/test-case.js';
 import type { FrameworkName } from '../project/settings.js';
 import type { NeverRun, ReportedFinding } from '../report/data.js';
 import type { Coverage } from '../runner/coverage.js';
+import type { Failure } from '../runner/test-output.js';
 import { Catalogue } from '../search/catalogue.js';
 import { entriesOf } from '../search/endings.js';
 import type { Searched } from '../search/searched.js';
+import type { Skipped } from './check-files.js';
 import type { MutationFigures } from './mutation.js';
-import type { Failure } from '../runner/test-output.js';
 
 export interface Unreached {
   readonly name: string;
@@ -47,8 +48,9 @@ export interface Summary extends MutationFigures {
   /** These two lists do not set the exit code. */
   readonly doubtful: readonly ListedFinding[];
   readonly known: readonly ListedFinding[];
-  /** Of the suite that was there before, as `check` gives them. They set the exit code. */
+  /** Of the suite that was there before, as `check` gives them. The failures set the exit code. */
   readonly failures: readonly Failure[];
+  readonly skipped: readonly Skipped[];
   readonly seconds: { readonly build: number; readonly search: number; readonly finish: number };
   readonly seed: number;
   /** Relative to the output folder. */

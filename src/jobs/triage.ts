@@ -10,6 +10,7 @@ import { checksumOf, checksumOfText } from '../store/checksums.js';
 import { type FindingsRecord, type Lists, listsOf, type StoredFinding } from '../store/finding-record.js';
 import { loadFindings, saveFindings } from '../store/findings.js';
 import { DEFAULT_OUT } from '../store/folder.js';
+import { hideFromGit } from '../store/ignore.js';
 import { withLock } from '../store/lock.js';
 import { hasRunRecord, loadRunRecord, saveReport } from '../store/run-record.js';
 import { appendVerdict } from '../store/verdicts.js';
@@ -34,9 +35,9 @@ export interface TriageResult {
   readonly path: string;
 }
 
-/** A crash that is not fixed must not be published, so no committed file says what it is or how to cause it. */
+/** A crash or hang that is not fixed must not be published, so no committed file says what it is or how to cause it. */
 const isPrivate = ({ kind, needsSanitizers }: StoredFinding): boolean =>
-  kind === 'crash' || (kind === 'difference' && needsSanitizers);
+  kind === 'crash' || kind === 'hang' || (kind === 'difference' && needsSanitizers);
 
 function verdictOn(finding: StoredFinding, { verdict, why }: TriageOptions): Verdict {
   const { id, rule, also, source } = finding;
@@ -46,7 +47,7 @@ function verdictOn(finding: StoredFinding, { verdict, why }: TriageOptions): Ver
   return { id, verdict, why, ...named, also: rules, ...(!isPrivate(finding) && { witness: source }) };
 }
 
-/** Its files stay where they are until the next run. */
+/** Moves the finding to another list. Its witness moves to that list's folder only with the next run. */
 function withVerdict(
   record: FindingsRecord,
   finding: StoredFinding,
@@ -109,6 +110,7 @@ export function report(
   const out = realPath(given);
   return withLock(out, progress, async () => {
     const [figures, lists] = [loadRunRecord(out), listsOf(loadFindings(out))];
+    await hideFromGit(out);
     return { lists, path: await saveReport(out, figures, lists) };
   });
 }

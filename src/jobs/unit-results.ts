@@ -17,7 +17,6 @@ import { totalCoverage } from '../runner/coverage.js';
 import { listsOf } from '../store/finding-record.js';
 import { saveFindings } from '../store/findings.js';
 import { hideFromGit } from '../store/ignore.js';
-import { REVIEW_MARK } from '../store/records.js';
 import { type RunRecord, saveRun } from '../store/run-record.js';
 import { writeAtomically } from '../system/files.js';
 import type { Configuration } from '../unit/context/configuration.js';
@@ -91,6 +90,7 @@ export interface Results {
 }
 
 const REVIEW = 'review';
+const REVIEW_MARK = 'Set aside by Holdfast: a failing test of';
 
 /** Why no test runs the method. */
 function reasonFor(

@@ -132,7 +132,7 @@ export function unit(options: UnitOptions): Promise<UnitSummary> {
     const [settings, written, embed] = [loadSettings(folder, flags), new UnitSuite(out), embedderFrom(flags)];
     checkModelUse(settings, endpointsFrom(flags, process.env) !== undefined, flags);
     const { client } = (await engageModel(flags, settings)) ?? {};
-    const focused = await openFocus({ ...options, excluded: [out] });
+    const focused = await openFocus(options);
     if (focused.focal.length === 0) return unchanged(settings, stages);
     const stage = await openStage(focused, written, scratch, progress, client !== undefined);
     const { focal, entries, homes } = stage;
@@ -238,12 +238,7 @@ export function unitDryRun(options: UnitOptions): Promise<DryRun> {
     checkModelUse(settings, true, flags);
     // A provider of embeddings would be sent the passages.
     const embed = flags.embeddings?.startsWith('local:') ? embedderFrom(flags) : undefined;
-    const stage = await openStage(
-      await openFocus({ ...options, excluded: [out] }),
-      new UnitSuite(out),
-      scratch,
-      progress,
-    );
+    const stage = await openStage(await openFocus(options), new UnitSuite(out), scratch, progress);
     await client.greet();
     await writeWithModel(stage, client, embed, undefined, () => {});
     return { format: 1, requests };

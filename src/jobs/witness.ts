@@ -227,7 +227,7 @@ export function witness(options: WitnessOptions): Promise<WitnessSummary> {
       flags,
       progress,
       queue,
-      excluded: [out, ...(side && side.folder !== folder ? [side.folder] : [])],
+      excluded: side && side.folder !== folder ? [side.folder] : [],
     };
     const subject = await openSubject({ ...opening, folder });
     const [map, clues] = [await mapOf(subject), cluesIn(subject.model.api, report)];

@@ -44,10 +44,10 @@ class Session {
 
   /** The library is built at the first use, and again after each run, since the agent may have changed it. */
   workbench(): Promise<Workbench> {
-    const { folder, flags, out } = this.options;
+    const { folder, flags } = this.options;
     const progress = { note: (line: string): void => void process.stderr.write(`${line}\n`), status: (): void => {} };
     this.bench ??= freshFolder(this.scratch, 'bench-').then((scratch) =>
-      Workbench.open({ folder, flags, progress, excluded: [out] }, scratch, this.store),
+      Workbench.open({ folder, flags, progress }, scratch, this.store),
     );
     return this.bench.catch((error: unknown) => {
       this.bench = undefined;

@@ -5,9 +5,8 @@ import {
   existsSync,
   openSync,
   readdirSync,
-  readFileSync,
-  readSync,
   readlinkSync,
+  readSync,
   realpathSync,
   statSync,
   unlinkSync,
@@ -21,6 +20,7 @@ import { plural } from '../program/words.js';
 import { JobError, messageOf, tooLargeText, UsageError } from '../system/errors.js';
 import { isInside } from '../system/files.js';
 import { isSystemPath } from '../system/warden.js';
+import { recordsIn } from './outputs.js';
 
 /** A project's files as the user has them, by their paths from its root. */
 export interface Tree {
@@ -28,7 +28,7 @@ export interface Tree {
   readonly files: readonly string[];
   readonly links: readonly string[];
   readonly folders: readonly string[];
-  /** Holdfast's own folders, which are left out. */
+  /** The output folders whose suite is left out, though the build may name it. */
   readonly outputs: readonly string[];
 }
 
@@ -38,12 +38,6 @@ const SKIPPED_FILES =
   /\.(o|lo|a|la|so(\.\d+)*|gcda|gcno|profraw)$|^(\.git|CMakeCache\.txt|config\.(status|cache)|holdfast(\.contracts)?\.toml)$/;
 
 const USUAL_OUTPUT = 'holdfast-out';
-export const OUTPUT_MARK = '# Written by Holdfast';
-
-function isOutputFolder(folder: string): boolean {
-  const ignore = join(folder, '.gitignore');
-  return existsSync(ignore) && readFileSync(ignore, 'latin1').startsWith(`${OUTPUT_MARK}. Only`);
-}
 
 const tooLarge = (root: string, what: string): JobError =>
   new JobError(
@@ -53,26 +47,29 @@ const tooLarge = (root: string, what: string): JobError =>
 
 export function listTree(root: string, excluded: readonly string[] = []): Tree {
   const tree = { root, files: [] as string[], links: [] as string[], folders: [] as string[], outputs: [USUAL_OUTPUT] };
-  const visit = (folder: string): void => {
+  const visit = (folder: string, isOuterRecord: (path: string) => boolean): void => {
     if (folder.split('/').length > LIMITS.folderDepth) throw tooLarge(root, `folders over ${LIMITS.folderDepth} deep`);
     if (tree.files.length > LIMITS.files) throw tooLarge(root, `over ${plural(LIMITS.files, 'file')}`);
+    const isOwn = folder === '' ? undefined : recordsIn(join(root, folder));
+    if (isOwn?.('suite')) tree.outputs.push(folder);
+    const isRecord = isOwn ? (path: string): boolean => isOwn(relative(folder, path)) : isOuterRecord;
     for (const entry of readdirSync(join(root, folder), { withFileTypes: true }).sort((a, b) =>
       a.name < b.name ? -1 : 1,
     )) {
       const path = join(folder, entry.name);
       const whole = join(root, path);
+      if (isRecord(path)) continue;
       if (entry.isDirectory()) {
-        const isOutput = entry.name === USUAL_OUTPUT || excluded.includes(whole) || isOutputFolder(whole);
-        if (isOutput) tree.outputs.push(path);
-        if (isOutput || SKIPPED_FOLDERS.test(entry.name)) continue;
+        if (entry.name === USUAL_OUTPUT) tree.outputs.push(path);
+        if (entry.name === USUAL_OUTPUT || excluded.includes(whole) || SKIPPED_FOLDERS.test(entry.name)) continue;
         tree.folders.push(path);
-        visit(path);
+        visit(path, isRecord);
       } else if (SKIPPED_FILES.test(entry.name)) continue;
       else if (entry.isFile()) tree.files.push(path);
       else if (entry.isSymbolicLink()) tree.links.push(path);
     }
   };
-  readable(() => visit(''));
+  readable(() => visit('', () => false));
   return tree;
 }
 

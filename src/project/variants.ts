@@ -33,6 +33,8 @@ export interface Variant {
 /** The `function` and `pointer-overflow` checks fire on ordinary valid use of well-kept libraries. */
 export const SANITIZE = [
   '-fsanitize=address,undefined',
+  // A tail call would take the library's frame off the stack, and its fault would seem to be the C library's.
+  '-fno-optimize-sibling-calls',
   '-fno-sanitize=function,pointer-overflow',
   '-fno-sanitize-recover=all',
 ];

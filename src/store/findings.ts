@@ -2,7 +2,7 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { writeAtomically } from '../system/files.js';
+import { makeFolder, writeAtomically } from '../system/files.js';
 import { lineForFile, lineForText, nameInLine } from './checksums.js';
 import { type FindingsRecord, recordSchema, textBeside } from './finding-record.js';
 import { migrateFindings } from './findings-migration.js';
@@ -43,6 +43,7 @@ async function replaceFiles(
   // With both lists stored, a kill at any point leaves no file that looks like the user's.
   await saveRecord(out, withLines([...new Set([...before, ...after])]));
   await hideFromGit(out, [...files.keys()]);
+  await makeFolder(join(out, 'findings'));
   for (const [name, text] of files) {
     const [wanted, present] = [lineForText(name, text), lineOf(name)];
     const isEdited = present !== undefined && !before.includes(present);

@@ -1,14 +1,13 @@
 // The .gitignore of an output folder. It hides Holdfast's records, which may show unfixed faults, and nothing of the user's.
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import { OUTPUT_MARK } from '../project/tree.js';
-import { DRAFT_SUFFIX, isFolder, makeFolder, readBytes, writeAtomically } from '../system/files.js';
-import { entriesIn, FILES, FOLDER_NAMES, isForeignFile } from './records.js';
+import { OUTPUT_MARK } from '../project/outputs.js';
+import { DRAFT_SUFFIX, makeFolder, readBytes, writeAtomically } from '../system/files.js';
+import { entriesIn, FILES, FOLDER_NAMES, FOLDERS, isForeignFile, STAMPED_GLOB } from './records.js';
 
 export const IGNORE = '.gitignore';
-/** This heading also keeps a folder out of the library's build, so only one with nothing of the user's gets it. */
-const WHOLE = `${OUTPUT_MARK}. Only suite/ and the contracts are meant to be committed.`;
+const HEADING = `${OUTPUT_MARK}, for its own records. They may show faults that are not fixed.`;
 const END = "# End of Holdfast's lines. Yours may follow.";
 const DRAFTS = [`*${DRAFT_SUFFIX}`, '/suite.draft-??????/', '/case.draft-??????/'];
 
@@ -21,7 +20,7 @@ const OWN_LINES = new RegExp(
 const escaped = (name: string): string => name.replace(/[\\*?[ ]/g, '\\$&');
 const inTurn = pLimit(1);
 
-/** One for each record that is there or is `coming`. In a folder that holds the user's files too, one for each entry. */
+/** One for each record that is there or is `coming`. In a folder that holds the user's files too, only for Holdfast's. */
 function patterns(out: string, coming: readonly string[]): string[] {
   const files = Object.entries(FILES).filter(
     ([name, { mark }]) => coming.includes(name) || (existsSync(join(out, name)) && !isForeignFile(out, name, mark)),
@@ -31,19 +30,11 @@ function patterns(out: string, coming: readonly string[]): string[] {
     const inside = coming.filter((path) => `${path}/`.startsWith(`${name}/`));
     const isInUse = own.length + inside.length > 0 || files.some(([file]) => file === `${name}.json`);
     if (foreign.length === 0) return isInUse ? [`/${name}/`] : [];
+    if (FOLDERS[name].pick === undefined) return isInUse ? [`/${name}/**/${STAMPED_GLOB}`] : [];
     const entries = new Set([...own, ...inside.flatMap((path) => path.split('/')[1] ?? [])]);
     return [...entries].sort().map((entry) => `/${name}/${escaped(entry)}`);
   });
   return [...files.map(([name]) => `/${name}`), ...folders, ...DRAFTS];
-}
-
-function holdsOnlyRecords(out: string): boolean {
-  return readdirSync(out).every(
-    (name) =>
-      /^(suite|suite\.edited|contracts.*\.toml|(suite|case)\.draft-\w+)$/.test(name) ||
-      name in FILES ||
-      (FOLDER_NAMES.includes(name) && isFolder(join(out, name)) && entriesIn(out, name).foreign.length === 0),
-  );
 }
 
 export const isHidden = (out: string, name: string): boolean =>
@@ -56,8 +47,7 @@ export function hideFromGit(out: string, coming: readonly string[] = []): Promis
     const path = join(out, IGNORE);
     const old = readBytes(path);
     const usersLines = old.replace(OWN_LINES, '');
-    const heading = old.startsWith(WHOLE) || holdsOnlyRecords(out) ? WHOLE : OUTPUT_MARK;
-    const lines = [heading, ...(usersLines === '' ? [`/${IGNORE}`] : []), ...patterns(out, coming), END, ''];
+    const lines = [HEADING, ...(usersLines === '' ? [`/${IGNORE}`] : []), ...patterns(out, coming), END, ''];
     const block = Buffer.from(lines.join('\n')).toString('latin1');
     const text =
       usersLines === old ? `${old}${/[^\n]$/.test(old) ? '\n' : ''}${block}` : old.replace(OWN_LINES, () => block);

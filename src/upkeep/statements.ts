@@ -8,6 +8,15 @@ export interface Statement extends Range {
   readonly hash: string;
 }
 
+const STRING = /"(?:[^"\\]|\\.)*"/g;
+const LITERAL_OR_SPACE = new RegExp(`(?:${STRING.source}\\s*)+|'(?:[^'\\\\]|\\\\.)*'|\\\\\\r?\\n|\\s+`, 'g');
+
+/** Adjacent strings become one, and space outside a literal goes. */
+function squeezed(text: string): string {
+  if (!text.startsWith('"')) return text.startsWith("'") ? text : '';
+  return `"${(text.match(STRING) ?? []).map((each) => each.slice(1, -1)).join('')}"`;
+}
+
 /** Formatting makes no difference to a hash, not even where it wraps a comment or splits a string. */
 export function statementsOf(source: string, { open, end }: Definition): Statement[] {
   const body = source.slice(open, end);
@@ -18,7 +27,7 @@ export function statementsOf(source: string, { open, end }: Definition): Stateme
   });
   return [
     ...[...code.matchAll(/#(?:.*\\\r?\n)*.*|[^;{}#\s][^;{}#]*/g)].map(({ index, 0: { length } }) =>
-      statement(index, length, plain.slice(index, index + length).replace(/\\\r?\n|\s|"/g, '')),
+      statement(index, length, plain.slice(index, index + length).replace(LITERAL_OR_SPACE, squeezed)),
     ),
     ...commentsIn(body).map(({ start, end: stop, text }) => statement(start, stop - start, text.replace(/\W/g, ''))),
   ];

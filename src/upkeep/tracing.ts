@@ -3,7 +3,7 @@ import { type Edit, edited, masked, type Range } from '../emit/frameworks/code.j
 import { withoutComments } from '../program/c-source.js';
 import { contentId } from '../program/content-id.js';
 import { assertionsIn } from './assertions.js';
-import { type Definition, testsIn } from './test-file.js';
+import { type Definition, definitionsIn, mentions, testsIn, textOf } from './test-file.js';
 
 /** The `#if` line that a whole test stands behind. */
 export interface Guard extends Range {
@@ -32,6 +32,7 @@ const insertion = (at: number, text: string): Edit => ({ start: at, end: at, tex
 
 export function traced(source: string): Traced {
   const [code, assertions] = [masked(source), assertionsIn(source)];
+  const helpers = definitionsIn(source).filter(({ isTest }) => !isTest);
   const edits: Edit[] = [];
   const reasons = new Map<string, (output: string) => string | undefined>();
   for (const test of testsIn(source)) {
@@ -51,9 +52,13 @@ export function traced(source: string): Traced {
     );
     const probe = `static char seen; if (!seen) __builtin_printf("${signal('asserted', name)}\\n"); seen = 1; 0;`;
     edits.push(...statements.map(({ start }) => insertion(start, `if (__extension__({ ${probe} })) {} else `)));
+    const body = code.slice(open, end);
+    const asserts = (text: string): boolean => /\b(CHECK|REQUIRE|EXPECT|ASSERT|FAIL|assert|abort)/.test(text);
+    const canFail =
+      asserts(body) || helpers.some((each) => mentions(body, each.name) > 0 && asserts(textOf(code, each)));
     reasons.set(name, (output) => {
-      if (/^\{\s*\}$/.test(code.slice(open, end))) return 'it is empty';
       if (guard && !output.includes(signal('entered', name))) return falseGuard(guard);
+      if (!canFail) return 'it asserts nothing';
       const isIdle = statements.length > 0 && !output.includes(signal('asserted', name));
       return isIdle ? 'it reached none of its assertions' : undefined;
     });

@@ -67,7 +67,7 @@ export async function storeProject(out: string, { folder, name: given, options, 
   const draft = await freshFolder(out, 'case.draft-');
   try {
     const root = join(draft, 'project/source');
-    await copyTree(sourcesIn(folder, [out, ...(suite ? [suite] : [])]), root);
+    await copyTree(sourcesIn(folder, suite ? [suite] : []), root);
     const adapterFile = userFile(root, ADAPTER_FILE);
     if (existsSync(adapterFile)) await rename(adapterFile, join(root, ADAPTER_FILE));
     if (suite) await cp(suite, join(root, SUITE), { recursive: true });
