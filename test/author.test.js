@@ -6,7 +6,7 @@ import { Desk } from '../src/author/desk.js';
 import { doubtsAfter, quoteIn } from '../src/author/grounding.js';
 import { Asserter } from '../src/author/invariants.js';
 import { Client } from '../src/llm/client.js';
-import { NOBODY } from '../src/mcp/mailbox.js';
+import { NOBODY } from '../src/jobs/authorship.js';
 import { lift } from '../src/author/lift/lift.js';
 import { printTest } from '../src/author/publish.js';
 import { assertionsIn } from '../src/author/source/assertions.js';
