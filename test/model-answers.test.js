@@ -78,6 +78,10 @@ test.each([
   ['Perhaps "1: no".\n```c\nf();\n</think>\n1: yes', '1: yes'],
   ['1: yes\n<think>or perhaps', '1: yes\n'],
   ['a</think>b</think>c', 'c'],
+  ['It starts with a " so escape it.</think>puts("a");', 'puts("a");'],
+  ['<think>One " is open.</think>parse("x</think>");', 'parse("x</think>");'],
+  [`One " is open.</think>put('"'); puts("\\"");`, `put('"'); puts("\\"");`],
+  [`put('"'); parse("</think>"); // 5" wide`, `put('"'); parse("</think>"); // 5" wide`],
   ['  parse("<think>"); parse("x</think>");', '  parse("<think>"); parse("x</think>");'],
 ])('%j says %j', (answer, said) => {
   expect(withoutThinking(answer)).toBe(said);

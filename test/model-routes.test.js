@@ -2,7 +2,9 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { connect } from 'node:net';
+import { EnvHttpProxyAgent } from 'undici';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { download } from '../src/llm/connection.js';
 import { embedderFrom } from '../src/llm/embedder.js';
 import { endpointsFrom } from '../src/llm/endpoint.js';
 import { clientFor, KEY, question } from './support/model-client.js';
@@ -175,4 +177,24 @@ test("embeddings go to the model's server if they share its provider and so its 
   const baseUrl = at({ url }, '/openai/deployments/chat?api-version=2024-10-21').url;
   await embedderFrom({ model: 'compatible:chat', baseUrl, embeddings: 'compatible:e' })(['text']);
   expect(seen).toEqual([['/deployments/e/embeddings?api-version=2024-10-21', KEY]]);
+});
+
+test("a request's agent is closed, and its body still arrives whole", async () => {
+  setProxies({});
+  const close = vi.spyOn(EnvHttpProxyAgent.prototype, 'close');
+  let open;
+  const server = createServer((_, response) => {
+    open = response;
+    response.write('first ');
+  }).listen(0, '127.0.0.1');
+  onTestFinished(() => {
+    close.mockRestore();
+    server.close();
+  });
+  await once(server, 'listening');
+  const response = await download(`http://127.0.0.1:${server.address().port}/`);
+  open.end('second');
+  expect(await response.text()).toBe('first second');
+  await close.mock.results[0].value;
+  expect(close.mock.contexts[0].destroyed).toBe(true);
 });

@@ -33,7 +33,12 @@ function fetchWith(limits: { headersTimeout?: number; bodyTimeout?: number; maxR
   return async (input, init) => {
     const { EnvHttpProxyAgent, fetch: send } = await import('undici');
     const dispatcher = new EnvHttpProxyAgent({ ...proxies(), ...limits, pipelining: 0 });
-    return (send as unknown as typeof fetch)(input, { ...init, dispatcher } as unknown as RequestInit);
+    try {
+      return await (send as unknown as typeof fetch)(input, { ...init, dispatcher } as unknown as RequestInit);
+    } finally {
+      // Not awaited: closing ends only when the caller has read the body.
+      void dispatcher.close();
+    }
   };
 }
 
