@@ -96,8 +96,11 @@ function withoutResult(file: string, source: string, { passed, failures, skipped
   };
 }
 
-/** `files` are paths from the site's folder. */
-export async function checkFiles(site: TestSite, files: readonly string[]): Promise<Outcome> {
+/** `files` are paths from the site's folder. `built` are the programs that were run. */
+export async function checkFiles(
+  site: TestSite,
+  files: readonly string[],
+): Promise<Outcome & { readonly built: readonly Built[] }> {
   const sources: Sources = new Map(
     files.map((file) => {
       const original = readBytes(join(site.folder, file));
@@ -111,5 +114,6 @@ export async function checkFiles(site: TestSite, files: readonly string[]): Prom
   const { built, broken } = await buildFiles(site, files).finally(() => write('original'));
   const results = await pMap(built, (each) => runBuilt(sources, each), { concurrency: site.machine.jobs });
   const outcome = joined([{ failures: broken }, ...results]);
-  return joined([outcome, ...[...sources].map(([file, { original }]) => withoutResult(file, original, outcome))]);
+  const rest = [...sources].map(([file, { original }]) => withoutResult(file, original, outcome));
+  return { ...joined([outcome, ...rest]), built };
 }

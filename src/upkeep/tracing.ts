@@ -25,6 +25,7 @@ export function guardOf(source: string, { open, end }: Definition): Guard | unde
   return { start, end: start + line.length, condition: `#${condition.replace(/[\s\\]+/g, ' ').trim()}` };
 }
 
+export const NO_ASSERTION = 'it reached none of its assertions';
 export const falseGuard = ({ condition }: Guard): string => `its \`${condition}\` is false`;
 
 const signal = (event: string, test: string): string => `holdfast-${event}-${contentId(test)}`;
@@ -55,7 +56,7 @@ export function traced(source: string): Traced {
       if (/^\{\s*\}$/.test(code.slice(open, end))) return 'it is empty';
       if (guard && !output.includes(signal('entered', name))) return falseGuard(guard);
       const isIdle = statements.length > 0 && !output.includes(signal('asserted', name));
-      return isIdle ? 'it reached none of its assertions' : undefined;
+      return isIdle ? NO_ASSERTION : undefined;
     });
   }
   return { text: edited(source, edits), whySkipped: (test, output) => reasons.get(test)?.(output) };
