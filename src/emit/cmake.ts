@@ -1,7 +1,8 @@
-import { join, parse, relative } from 'node:path';
+import { extname, join, parse, relative } from 'node:path';
 import { isCppSource, mainNameOf } from '../program/language.js';
 import { valuesOf } from '../project/flags.js';
 import { type Library, repeatedUnits } from '../project/library.js';
+import { joiningLines } from '../project/own-files.js';
 import { isInside } from '../system/files.js';
 import type { Available } from './frameworks/choose.js';
 import { vendoredMocks } from './frameworks/mocks.js';
@@ -46,7 +47,28 @@ function yearOf(standard: string | undefined): number | undefined {
   return YEARS[ending] ?? (Number(ending) || undefined);
 }
 
+/** A unity build's own files are not in the library's folder, so the suite writes them again. By the path of each. */
+function joiningFiles(library: Library): Map<string, { name: string; command: string }> {
+  const written = new Map<string, { name: string; command: string }>();
+  for (const unit of library.units) {
+    const lines = written.has(unit.file) ? undefined : joiningLines(library, unit);
+    if (!lines) continue;
+    const name = `"\${CMAKE_CURRENT_BINARY_DIR}/\${under_test}_unity_${written.size}${extname(unit.file)}"`;
+    const escaped = (text: string): string => text.replace(/[\\"$]/g, '\\$&');
+    const content = lines.map(({ text, path }) =>
+      path ? `#include \\"\${LIBRARY_DIR}/${escaped(path)}\\"` : escaped(text),
+    );
+    written.set(unit.file, { name, command: `file(GENERATE OUTPUT ${name} CONTENT "${list(content)}\\n")` });
+  }
+  return written;
+}
+
 function ownBuild(library: Library): string[] {
+  const joining = joiningFiles(library);
+  const source = (file: string): string => {
+    const name = joining.get(file)?.name;
+    return name ? list([name]) : inLibrary(library, [file]);
+  };
   const includes = inLibrary(library, [
     ...library.includes,
     ...library.units.flatMap(({ flags }) => valuesOf('-I', flags)),
@@ -55,20 +77,19 @@ function ownBuild(library: Library): string[] {
   const byName = new Map([...ofPrograms, ...library.defines].map((define) => [define.split('=')[0], define]));
   const definitions = (all: readonly string[]): string =>
     list(all.filter((define) => !/\/|^main=/.test(define)).map((define) => `"${quoted(define)}"`));
-  const repeated = repeatedUnits(library).filter(({ file }) => isInside(library.root, file));
+  const repeated = repeatedUnits(library).filter(({ file }) => source(file) !== '');
+  const single = library.units.filter((unit) => !repeated.includes(unit));
   const features = library.features.map(
     (define) => `target_compile_definitions(\${under_test} INTERFACE "${quoted(define)}")`,
   );
   if (library.units.length === 0) return ['add_library(${under_test} INTERFACE)', ...features];
   return [
-    `add_library(\${under_test} STATIC${inLibrary(
-      library,
-      library.units.flatMap((unit) => (repeated.includes(unit) ? [] : unit.file)),
-    )})`,
+    ...[...joining.values()].map(({ command }) => command),
+    `add_library(\${under_test} STATIC${[...new Set(single.map(({ file }) => source(file)))].join('')})`,
     `target_compile_definitions(\${under_test} PRIVATE${definitions([...byName.values()])})`,
     `target_include_directories(\${under_test} PRIVATE \${LIBRARY_INCLUDE_DIRS}${includes})`,
     ...repeated.flatMap(({ file, flags }, index) => [
-      `add_library(\${under_test}_${index} OBJECT${inLibrary(library, [file])})`,
+      `add_library(\${under_test}_${index} OBJECT${source(file)})`,
       `target_compile_definitions(\${under_test}_${index} PRIVATE${definitions(valuesOf('-D', flags))})`,
       `target_include_directories(\${under_test}_${index} PRIVATE \${LIBRARY_INCLUDE_DIRS}${includes})`,
       `target_sources(\${under_test} PRIVATE $<TARGET_OBJECTS:\${under_test}_${index}>)`,
@@ -76,7 +97,7 @@ function ownBuild(library: Library): string[] {
     ...features,
     ...library.mains.map(
       (file) =>
-        `set_source_files_properties(${inLibrary(library, [file]).trim()} PROPERTIES COMPILE_DEFINITIONS main=${mainNameOf(file)})`,
+        `set_source_files_properties(${source(file).trim()} PROPERTIES COMPILE_DEFINITIONS main=${mainNameOf(file)})`,
     ),
   ];
 }

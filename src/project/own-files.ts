@@ -1,9 +1,11 @@
 // Which of the files that a build reads are the library's own text.
+import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { withoutComments } from '../program/c-source.js';
 import { isSource } from '../program/language.js';
 import { isInside, readBytes } from '../system/files.js';
 import { partOfFolder } from './classify.js';
+import { type Unit, valuesOf } from './flags.js';
 import type { Library } from './library.js';
 
 /**
@@ -37,18 +39,45 @@ export function ownPaths({ root, home, files, units, headers }: Library): (file:
   };
 }
 
+const INCLUDE = /^\s*#\s*include\s*["<]([^">]+)[">]/;
+
+/** Each line of a file's code, with the file that it includes if that is found beside it or through `flags`. */
+function linesOf({ file, flags }: Pick<Unit, 'file' | 'flags'>): { text: string; included?: string }[] {
+  const folders = [dirname(file), ...valuesOf('-I', flags)];
+  return withoutComments(readBytes(file))
+    .split('\n')
+    .map((bytes) => {
+      const text = Buffer.from(bytes, 'latin1').toString().trim();
+      const name = INCLUDE.exec(text)?.[1];
+      return { text, included: name && folders.map((folder) => resolve(folder, name)).find(existsSync) };
+    })
+    .filter(({ text }) => text !== '');
+}
+
+/**
+ * The lines of a unit that the build generated only to join source files of the project, as a unity build does. A line
+ * that includes a file of the project has that file's path from the root. Undefined for any other unit.
+ */
+export function joiningLines({ root, files }: Library, unit: Unit): { text: string; path?: string }[] | undefined {
+  const pathOf = (file?: string): string | undefined =>
+    file && files.includes(relative(root, file)) ? relative(root, file) : undefined;
+  if (pathOf(unit.file)) return undefined;
+  const lines = linesOf(unit).map(({ text, included }) => ({ text, path: pathOf(included) }));
+  const isPortable = lines.every(({ text, path }) => path ?? (text.startsWith('#') && !/["<]\//.test(text)));
+  return isPortable && lines.some(({ path = '' }) => isSource(path)) ? lines : undefined;
+}
+
 /** The library's source files: those that are compiled, and those that they include. A unity build's own file is none. */
 export function sourceFiles(library: Library): Set<string> {
   const pathOf = ownPaths(library);
-  const files = new Set(library.units.flatMap(({ own, file }) => (own ? file : [])));
+  const files = new Map(library.units.filter(({ own }) => own).map(({ file, flags }) => [file, flags]));
   const wrappers: string[] = [];
-  for (const file of files) {
-    const code = withoutComments(readBytes(file));
-    const included = [...code.matchAll(/^\s*#\s*include\s*["<]([^">]+)/gm)]
-      .map(([, name = '']) => resolve(dirname(file), name))
+  for (const [file, flags] of files) {
+    const included = linesOf({ file, flags })
+      .flatMap((line) => line.included ?? [])
       .filter((each) => isSource(each) && pathOf(each) !== undefined);
-    for (const each of included) files.add(each);
-    if (included.length > 0 && !isInside(library.root, file)) wrappers.push(file);
+    for (const each of included) files.set(each, flags);
+    if (included.length > 0 && !library.files.includes(relative(library.root, file))) wrappers.push(file);
   }
-  return new Set([...files].filter((file) => !wrappers.includes(file)));
+  return new Set([...files.keys()].filter((file) => !wrappers.includes(file)));
 }
