@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { beforeAll, describe, expect, test } from 'vitest';
@@ -6,6 +6,7 @@ import { coverageInWords, isAlmostNothing, percentOf } from '../src/program/shar
 import { coberturaReport } from '../src/report/ci/coverage.js';
 import { readCounts, readFolded } from '../src/runner/counts.js';
 import { coverageOf, tally } from '../src/runner/tally.js';
+import { testsIn, textOf, withoutTests } from '../src/upkeep/test-file.js';
 import { folderWith, holdfast } from './support/projects.js';
 
 const of = (covered, total) => ({ covered, total });
@@ -16,6 +17,14 @@ async function job(command, folder, runs) {
   if (exitCode !== 0) throw new Error(`holdfast ${command} ended with ${exitCode}: ${stderr}`);
   const read = (name) => readFileSync(join(folder, 'holdfast-out', name), 'utf8');
   return { folder, stdout, stderr, read, summary: JSON.parse(read('summary.json')) };
+}
+
+/** What CTest prints of a suite that is built apart from its library's own build. */
+async function builtAlone(folder) {
+  const build = folderWith();
+  await execa('cmake', ['-S', join(folder, 'holdfast-out/suite'), '-B', build, `-DLIBRARY_DIR=${folder}`]);
+  await execa('cmake', ['--build', build]);
+  return (await execa('ctest', ['--test-dir', build])).stdout;
 }
 
 describe('a C library with an unusual build', () => {
@@ -102,11 +111,66 @@ int gauge_per_60(int n) { return n / 60; }
   });
 
   test('gets a suite that builds each compilation of a source by itself', async () => {
-    const [suite, build] = [join(run.folder, 'holdfast-out/suite'), folderWith()];
-    await execa('cmake', ['-S', suite, '-B', build, `-DLIBRARY_DIR=${run.folder}`]);
-    await execa('cmake', ['--build', build]);
-    expect((await execa('ctest', ['--test-dir', build])).stdout).toContain('100% tests passed');
+    expect(await builtAlone(run.folder)).toContain('100% tests passed');
   });
+});
+
+test('the suite of a unity build builds by itself, with the sources still joined', async () => {
+  const { folder } = await job(
+    'run',
+    folderWith({
+      'CMakeLists.txt': `cmake_minimum_required(VERSION 3.16)
+project(part C)
+add_library(part half.c "the quarter.c")
+set_target_properties(part PROPERTIES UNITY_BUILD ON UNITY_BUILD_CODE_BEFORE_INCLUDE "#define TWO 2")
+`,
+      'part.h': 'int part_half(int n);\nint part_quarter(int n);\n',
+      'half.c': 'static int halve(int n) { return n / TWO; }\nint part_half(int n) { return halve(n); }\n',
+      'the quarter.c': 'int part_quarter(int n) { return halve(halve(n)); }\n',
+    }),
+    100,
+  );
+  expect(await builtAlone(folder)).toContain('100% tests passed');
+});
+
+test.each(['plain', 'gtest'])('a %s suite with broken tests has the figures of the others', async (framework) => {
+  const NAMES = ['first', 'crashes', 'exits', 'differs', 'unbuilt', 'guarded', 'deleted', 'avoided', 'last'];
+  const source = (bodies = {}) =>
+    `#include <stdlib.h>\n${NAMES.map((name) => `int dial_${name}(void) { ${bodies[name] ?? 'return 1;'} }\n`).join('')}`;
+  const folder = folderWith({
+    'holdfast.toml': `[suite]\nframework = "${framework}"\n`,
+    'dial.h': NAMES.map((name) => `int dial_${name}(void);\n`).join(''),
+    'dial.c': source(),
+  });
+  expect((await job('run', folder, 200)).summary.api).toEqual({ functions: 9, called: 9 });
+
+  const broken = source({ crashes: 'stop();', exits: 'exit(0);', differs: 'return 2;' });
+  writeFileSync(join(folder, 'dial.c'), `static void stop(void) { __builtin_trap(); }\n${broken}`);
+  const suite = join(folder, 'holdfast-out/suite');
+  for (const file of readdirSync(suite).filter((name) => /\.c(pp)?$/.test(name))) {
+    const text = readFileSync(join(suite, file), 'utf8');
+    const deleted = testsIn(text).filter((each) => textOf(text, each).includes('dial_deleted('));
+    const changed = withoutTests(
+      text,
+      deleted.map(({ name }) => name),
+    )
+      .replaceAll('dial_unbuilt()', 'dial_unbuilt(1, 2)')
+      .replaceAll('dial_avoided()', '(0 ? dial_avoided() : 1)')
+      .replace(/^.*dial_guarded\(\).*$/gm, '#if 0\n$&\n#endif');
+    writeFileSync(join(suite, file), changed);
+  }
+  expect((await holdfast(['run', '.', '--runs', '200'], { cwd: folder })).exitCode).toBe(1);
+  const summary = JSON.parse(readFileSync(join(folder, 'holdfast-out/summary.json'), 'utf8'));
+  expect(reasonsOf(summary.unreached)).toEqual({
+    dial_crashes: 'the tests that call it fail',
+    dial_exits: 'the tests that call it fail',
+    dial_unbuilt: 'the tests that call it do not build',
+    dial_guarded: 'the tests that call it are skipped',
+    dial_deleted: 'the tests that call it were deleted or switched off',
+    dial_avoided: 'a test names it, but its body never runs',
+  });
+  expect([summary.api, summary.coverage.lines]).toEqual([{ functions: 9, called: 3 }, of(3, 10)]);
+  expect(reasonsOf(summary.neverRun).stop).toBe('no passing test leads to it');
 });
 
 describe('a C++ library that is nearly all templates with no instance', () => {

@@ -10,7 +10,6 @@ import { type PrintedTest, PROGRAMS_FOLDER, type Suite } from '../emit/suite.js'
 import type { Model } from '../program/model.js';
 import { storedSequences } from '../program/stored-steps.js';
 import { identifiersIn } from '../program/words.js';
-import type { Counts } from '../runner/counts.js';
 import { countsOf } from '../runner/coverage.js';
 import type { Failure } from '../runner/test-output.js';
 import type { TestSite } from '../runner/test-program.js';
@@ -22,10 +21,10 @@ import { assertionsIn } from '../upkeep/assertions.js';
 import { hashesByTest } from '../upkeep/statements.js';
 import { testsIn, textOf, withTestsOf } from '../upkeep/test-file.js';
 import { checkFiles } from './check-files.js';
-import { countsOfFiles } from './check-programs.js';
 import { type EarlierSuite, titleOf } from './earlier-suite.js';
 import type { Progress } from './progress.js';
 import type { Published } from './publish.js';
+import { type Measured, measureSuite } from './suite-counts.js';
 
 export interface Assembly {
   readonly model: Model;
@@ -35,10 +34,8 @@ export interface Assembly {
   readonly progress: Progress;
 }
 
-export interface Assembled extends Pick<Published, 'suite' | 'dropped' | 'assertions'> {
+export interface Assembled extends Pick<Published, 'suite' | 'dropped' | 'assertions'>, Measured {
   readonly draft: Draft;
-  /** What it runs of the library. */
-  readonly counts: Counts;
 }
 
 const CMAKE = 'CMakeLists.txt';
@@ -152,16 +149,14 @@ async function extend(assembly: Assembly, earlier: EarlierSuite, published: Publ
   // A file of the user's that gains nothing is carried over as it is, byte for byte.
   const written = [...texts].filter(([file, text]) => !isUsers(file) || text !== readText(join(earlier.folder, file)));
   const files = { ...beside, ...Object.fromEntries(written), [SUITE_RECORD]: printSuiteRecord(record) };
+  const tests = [...texts].flatMap(([file, text]) => printedIn(file, text, record, model));
+  const recorded = earlier.sequences.flat().map(({ op }) => op);
   return {
     dropped,
     draft: { files, edited: written.map(([file]) => file).filter(isUsers) },
-    suite: {
-      programs,
-      files: Object.fromEntries(texts),
-      tests: [...texts].flatMap(([file, text]) => printedIn(file, text, record, model)),
-    },
+    suite: { programs, files: Object.fromEntries(texts), tests },
     assertions: [...texts.values()].reduce((sum, text) => sum + assertionsIn(text).length, 0),
-    counts: await countsOfFiles({ ...sites.measured, folder }, programs),
+    ...(await measureSuite({ ...sites.measured, folder }, { programs, tests }, recorded)),
   };
 }
 

@@ -6,9 +6,6 @@ import { type Available, FRAMEWORKS, locate } from '../emit/frameworks/choose.js
 import { usesMocks, withMocks } from '../emit/frameworks/mocks.js';
 import { SUITE_MARK } from '../emit/suite.js';
 import { isCppSource } from '../program/language.js';
-import { WITH_COVERAGE } from '../project/variants.js';
-import type { Counts } from '../runner/counts.js';
-import { countsOfPrograms } from '../runner/coverage.js';
 import { cppStandard, LinkedProgram } from '../runner/linked-program.js';
 import type { Failure } from '../runner/test-output.js';
 import { TestProgram, type TestSite } from '../runner/test-program.js';
@@ -145,14 +142,4 @@ export async function buildFiles(site: TestSite, files: readonly string[]): Prom
     );
   }
   return { built: parts.flatMap(({ built }) => built), broken: parts.flatMap(({ broken }) => broken) };
-}
-
-/** What the files run of the library. The site's variant is the measured one. */
-export async function countsOfFiles(site: TestSite, files: readonly string[]): Promise<Counts> {
-  const variant = { ...site.variant, flags: [...site.variant.flags, ...WITH_COVERAGE] };
-  const { built } = await buildFiles({ ...site, variant }, files);
-  return countsOfPrograms(
-    site,
-    built.map(({ program }) => program),
-  );
 }

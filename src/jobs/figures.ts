@@ -5,13 +5,13 @@ import type { Body } from '../program/body.js';
 import type { Unit } from '../project/flags.js';
 import type { ReportData } from '../report/data.js';
 import { readSources } from '../report/sources.js';
-import type { Counts } from '../runner/counts.js';
 import { readRecords, tallyFor, totalCoverage } from '../runner/coverage.js';
 import { userFlags } from '../runner/harness.js';
 import { type BodyTally, lcovRecordsOf } from '../runner/tally.js';
 import { type Facts, placeOf } from '../unit/source/facts.js';
 import { asUnit, readFacts } from '../unit/source/index.js';
 import type { Subject } from './open.js';
+import type { Measured } from './suite-counts.js';
 import type { Summary, Unreached } from './summary.js';
 
 export interface Figures {
@@ -60,16 +60,22 @@ export function uncalled(
 }
 
 const BYPASSED = 'the calls to it run something else, such as an overload or an override';
+const ONLY_NAMED = 'a test names it, but its body never runs';
 
 const isMeasurable = ({ body, isCompiled }: BodyTally): boolean => isCompiled || !body.isInSystemHeader;
 
-function whyNeverRun(tallied: BodyTally): string {
+function whyNeverRun(tallied: BodyTally, hasLeftOut: boolean): string {
   const { body, isCompiled } = tallied;
   if (!body.isTemplate && !isMeasurable(tallied)) return 'it is in a system header, where this clang measures nothing';
-  return body.isTemplate && !isCompiled ? 'it is a template that no test instantiates' : 'no test leads to it';
+  const noTest = hasLeftOut ? 'no passing test' : 'no test';
+  return body.isTemplate && !isCompiled ? `it is a template that ${noTest} instantiates` : `${noTest} leads to it`;
 }
 
-export async function figuresOf(subject: Subject, counts: Counts, forms: readonly Unreached[]): Promise<Figures> {
+export async function figuresOf(
+  subject: Subject,
+  { counts, setbacks, hasLeftOut = false }: Measured,
+  forms: readonly Unreached[],
+): Promise<Figures> {
   const { library, model } = subject;
   const tally = tallyFor(library, counts, await readBodies(subject));
   const records = lcovRecordsOf(tally);
@@ -82,16 +88,26 @@ export async function figuresOf(subject: Subject, counts: Counts, forms: readonl
   for (const each of tally.bodies)
     for (const place of new Set([placeOf(each.body.declared), placeOf({ file: each.path, line: each.body.line })]))
       byPlace.set(place, [...(byPlace.get(place) ?? []), each]);
-  const bodiesOf = (each: PublicFunction): BodyTally[] =>
-    (byPlace.get(placeOf(each)) ?? []).filter(({ body }) => each.name.includes(body.ownName));
-  const isBypassed = (each: PublicFunction): boolean =>
+  const byName = new Map<string, BodyTally[]>();
+  for (const each of tally.bodies) byName.set(each.body.name, [...(byName.get(each.body.name) ?? []), each]);
+  const bodiesOf = (each: PublicFunction): BodyTally[] => {
+    const placed = (byPlace.get(placeOf(each)) ?? []).filter(({ body }) => each.name.includes(body.ownName));
+    // In a source that does not include the header, only the name links a body to its declaration.
+    return placed.length > 0 || each.forms.length === 0 ? placed : (byName.get(each.name) ?? []);
+  };
+  const isNeverRun = (each: PublicFunction): boolean =>
     bodiesOf(each).length > 0 && bodiesOf(each).every((body) => !body.hasRun && isMeasurable(body));
+  const namesThatRan = new Set(tally.bodies.filter(({ hasRun }) => hasRun).map(({ body }) => body.ownName));
+  const hasNamesake = (each: PublicFunction): boolean =>
+    library.language === 'c++' && bodiesOf(each).some(({ body }) => namesThatRan.has(body.ownName));
 
   const { declared } = model.api;
   const reasons = new Map(uncalled(model.api, forms).map((each) => [each.declared, each.reason]));
   const missed = declared.flatMap((each) => {
-    const reason = reasons.get(each) ?? (isBypassed(each) ? BYPASSED : undefined);
-    return reason === undefined ? [] : { name: each.name, reason, bodies: bodiesOf(each) };
+    if (!reasons.has(each) && !isNeverRun(each)) return [];
+    const setback = each.forms.map((name) => setbacks?.get(name)).find(Boolean);
+    const reason = setback?.reason ?? reasons.get(each) ?? (hasNamesake(each) ? BYPASSED : ONLY_NAMED);
+    return { name: each.name, reason, bodies: bodiesOf(each) };
   });
   const api = { functions: declared.length, called: declared.length - missed.length };
   const unreached = missed.map(({ name, reason, bodies }) => ({
@@ -106,7 +122,7 @@ export async function figuresOf(subject: Subject, counts: Counts, forms: readonl
       name: each.body.name,
       place: `${each.path}:${each.body.line}`,
       lines: each.coverage.lines.total,
-      reason: missed.find(({ bodies }) => bodies.includes(each))?.reason ?? whyNeverRun(each),
+      reason: missed.find(({ bodies }) => bodies.includes(each))?.reason ?? whyNeverRun(each, hasLeftOut),
     }));
   return {
     summary: { api, coverage, files, unreached, neverRun },

@@ -217,7 +217,7 @@ export function run(options: RunOptions): Promise<Summary> {
     if (isBarren && lists.findings.length + failures.length === 0)
       throw nothingWritten(uncalled(model.api, unreachedFunctions(searched, published, leftOut)), settings);
     const unreached = unreachedFunctions(searched, verified, leftOut);
-    const figures = await figuresOf(subject, verified.counts, unreached);
+    const figures = await figuresOf(subject, verified, unreached);
 
     const witnesses = [...subject.verdicts.values()].flatMap(({ witness }) => witness ?? []);
     const { assertions } = verified;

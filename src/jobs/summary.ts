@@ -63,8 +63,18 @@ export interface Summary extends MutationFigures {
   readonly llm?: AuthorFigures;
 }
 
-const namesIn = (tests: readonly TestCase[]): Set<string> =>
-  new Set(tests.flatMap(callsOf).flatMap((name) => [name, name.replace(/\(.*/, '')]));
+/** Why no test that passes calls a function, though the suite has or had tests that call it. */
+export interface Setback {
+  readonly reason: string;
+  /** Whether the counts hold one of those tests, which may have made the call before it failed. */
+  readonly hasRun: boolean;
+}
+/** By the name of each form of a function. */
+export type Setbacks = ReadonlyMap<string, Setback>;
+
+export const namesOf = (calls: readonly string[]): Set<string> =>
+  new Set(calls.flatMap((name) => [name, name.replace(/\(.*/, '')]));
+export const namesIn = (tests: readonly TestCase[]): Set<string> => namesOf(tests.flatMap(callsOf));
 
 export function countAssertions({ suite }: Verified): number {
   return suite.programs.reduce(
@@ -88,7 +98,7 @@ type LeftOut = Readonly<Record<'cut' | 'needless' | 'tainted' | 'unpromised', re
 /** The forms of functions that no written test calls, each with the first point at which it dropped out. */
 export function unreachedFunctions(
   { model, corpus, endings }: Searched,
-  { suite, dropped }: Verified,
+  { suite, dropped, setbacks }: Verified & { readonly setbacks?: Setbacks },
   { cut, needless, tainted, unpromised }: LeftOut,
 ): Unreached[] {
   const catalogue = new Catalogue(model);
@@ -117,6 +127,6 @@ export function unreachedFunctions(
     return worst ? `the calls that were tried ${TROUBLE[worst[0]]}` : 'the search found no valid call in its time';
   };
   return model.api.functions
-    .filter(({ name }) => !called.has(name))
-    .map(({ name }) => ({ name, reason: reasonFor(name) }));
+    .filter(({ name }) => !called.has(name) || setbacks?.get(name)?.hasRun === false)
+    .map(({ name }) => ({ name, reason: setbacks?.get(name)?.reason ?? reasonFor(name) }));
 }

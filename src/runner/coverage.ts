@@ -1,4 +1,4 @@
-import { readdir } from 'node:fs/promises';
+import { readdir, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import pMap from 'p-map';
 import type { Body } from '../program/body.js';
@@ -122,16 +122,26 @@ async function compiled(site: TestSite, files: readonly string[]): Promise<TestP
   return programs;
 }
 
+/** The tests to run of each program that is not run whole. */
+export type Selection = ReadonlyMap<TestProgram, readonly string[]>;
+
 /** Runs the programs, reads their profile, and removes them. */
 async function profiled<T>(
   site: TestSite,
   programs: readonly TestProgram[],
   read: (site: TestSite, profile: string, programs: readonly TestProgram[]) => Promise<T>,
+  selection?: Selection,
 ): Promise<T> {
   const profiles = await freshFolder(site.folder, 'profiles-');
   const merged = `${profiles}.profdata`;
-  const record = (program: TestProgram, index: number): Promise<Finished> =>
-    program.execute([], { LLVM_PROFILE_FILE: join(profiles, `${index}-%m.profraw`) }, [profiles]);
+  const record = async (program: TestProgram, index: number): Promise<void> => {
+    const [tests, env] = [selection?.get(program), { LLVM_PROFILE_FILE: join(profiles, `${index}-%m.profraw`) }];
+    if (tests?.length === 0 || (await program.finishes(tests ?? [], env, profiles))) return;
+    // A process that is killed writes no counts. Alone, a test can lose only its own.
+    for (const test of tests ?? []) await program.finishes([test], env, profiles);
+  };
+  // llvm-profdata needs an input even if no program wrote one.
+  await writeFile(join(profiles, 'empty.profraw'), '');
   await pMap(programs, record, { concurrency: site.machine.jobs });
   const raw = (await readdir(profiles)).map((name) => join(profiles, name));
   await llvmTool(site, 'llvm-profdata', 'merge', '-o', merged, ...raw);
@@ -146,8 +156,12 @@ export async function lcovRecords(site: TestSite, files: readonly string[]): Pro
 }
 
 /** What programs that were built WITH_COVERAGE run. They are removed. */
-export async function countsOfPrograms(site: TestSite, programs: readonly TestProgram[]): Promise<Counts> {
-  return programs.length > 0 ? profiled(site, programs, countsIn) : new Map();
+export async function countsOfPrograms(
+  site: TestSite,
+  programs: readonly TestProgram[],
+  selection?: Selection,
+): Promise<Counts> {
+  return programs.length > 0 ? profiled(site, programs, countsIn, selection) : new Map();
 }
 
 /** The same, of the files of a plain suite. */

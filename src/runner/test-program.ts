@@ -93,6 +93,12 @@ export class TestProgram {
     return ok && (tests.length === 0 || this.protocol.read(output).isComplete);
   }
 
+  /** Whether the program gets past the last of these tests, pass or fail. With no names, it is one test. */
+  async finishes(tests: readonly string[], env: Readonly<Record<string, string>>, write: string): Promise<boolean> {
+    const { output } = await this.execute(tests.length > 0 ? this.protocol.select(tests) : [], env, [write]);
+    return tests.length === 0 || this.protocol.read(output).isComplete;
+  }
+
   async list(): Promise<string[]> {
     return this.protocol.listed((await this.execute(this.protocol.list)).stdout);
   }
