@@ -178,6 +178,19 @@ describe('build systems', () => {
   });
 });
 
+test('with no build system, a source that another includes is compiled once', async () => {
+  const { root, units } = await open(
+    folderWith({
+      'part.h': 'int part_half(int n);\nint part_quarter(int n);\nint part_same(int n);\n',
+      'all.c': '#include "half.c"\n#include "quarter.c"\n#ifdef JOIN_ALL\n#include "same.c"\n#endif\n',
+      'half.c': 'enum { TWO = 2 };\nint part_half(int n) { return n / TWO; }\n',
+      'quarter.c': 'int part_quarter(int n) { return n / TWO / TWO; }\n',
+      'same.c': 'int part_same(int n) { return n; }\n',
+    }),
+  );
+  expect(units.map(({ file }) => relative(root, file))).toEqual(['all.c', 'same.c']);
+});
+
 test('builds are cached by content, not by place or time', async () => {
   const [first, second] = [folderWith(SOURCES), folderWith(SOURCES)];
   const { home } = await open(first);

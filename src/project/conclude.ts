@@ -8,7 +8,8 @@ import { LENIENT, type Unit, valuesOf } from './flags.js';
 import { featuresAmong, publicHeaders } from './headers.js';
 import { headerOnlyUnit, languageOfHeaders, languageOfUnits, standardOf } from './languages.js';
 import type { Library } from './library.js';
-import { repeatsOf } from './repeats.js';
+import { includedSources } from './own-files.js';
+import { repeatsOf, withoutIncluded } from './repeats.js';
 import type { Settings } from './settings.js';
 import { BuildFailure, type Description, type Site, type Target } from './systems/system.js';
 
@@ -82,10 +83,11 @@ async function selectUnits(
   ];
   // A C library may come with a C++ wrapper, which is left out.
   const isCpp = languageOfUnits(units.filter(({ own }) => own)) === 'c++';
-  const all: Library['units'] = units
+  const sorted: Library['units'] = units
     .filter(({ file }) => isCpp || !isCppSource(file))
     .map((unit) => ({ ...unit, flags: [...unit.flags, ...added(unit.file)] }))
     .sort((a, b) => (a.file === b.file ? 0 : a.file < b.file ? -1 : 1));
+  const all = await withoutIncluded(sorted, site);
   const mains = site.withPrograms ? all.filter(hasMain) : [];
   const renamed = (unit: Library['units'][number]): Library['units'][number] =>
     mains.includes(unit) ? { ...unit, flags: [...unit.flags, `-Dmain=${mainNameOf(unit.file)}`] } : unit;
@@ -98,12 +100,14 @@ function omittedUnits(
   units: readonly Unit[],
   settings: Settings,
 ): Library['omitted'] {
+  const included = new Set(units.flatMap(includedSources));
   const reasonFor = (unit: Unit, target: Target): string | undefined => {
     const taken = units.filter(({ file }) => file === unit.file);
     if (taken.length > 0)
       return taken.some(({ flags }) => valuesOf('-D', unit.flags).every((define) => flags.includes(`-D${define}`)))
         ? undefined
         : 'but only when that is compiled with other macros, for another library of the build. Choose it with build.target';
+    if (included.has(unit.file)) return 'which Holdfast compiles only as part of the source that includes it';
     if (settings.build.sources) return 'which build.sources leaves out';
     if (!chosen.includes(target)) return 'which is in another target than build.target';
     if (definesMain(readBytes(unit.file))) return 'which Holdfast leaves out since it defines main';

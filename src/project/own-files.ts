@@ -54,6 +54,9 @@ function linesOf({ file, flags }: Pick<Unit, 'file' | 'flags'>): { text: string;
     .filter(({ text }) => text !== '');
 }
 
+export const includedSources = (unit: Pick<Unit, 'file' | 'flags'>): string[] =>
+  linesOf(unit).flatMap(({ included }) => (included && isSource(included) ? included : []));
+
 /**
  * The lines of a unit that the build generated only to join source files of the project, as a unity build does. A line
  * that includes a file of the project has that file's path from the root. Undefined for any other unit.
@@ -73,9 +76,7 @@ export function sourceFiles(library: Library): Set<string> {
   const files = new Map(library.units.filter(({ own }) => own).map(({ file, flags }) => [file, flags]));
   const wrappers: string[] = [];
   for (const [file, flags] of files) {
-    const included = linesOf({ file, flags })
-      .flatMap((line) => line.included ?? [])
-      .filter((each) => isSource(each) && pathOf(each) !== undefined);
+    const included = includedSources({ file, flags }).filter((each) => pathOf(each) !== undefined);
     for (const each of included) files.set(each, flags);
     if (included.length > 0 && !library.files.includes(relative(library.root, file))) wrappers.push(file);
   }

@@ -1,14 +1,16 @@
 // A build may compile one source several times with other macros, to make another set of functions each time.
+// A source that another includes is compiled twice as well, and then only one copy can be linked.
 import { dirname, join } from 'node:path';
 import { LENIENT, type Unit, valuesOf } from './flags.js';
+import { includedSources } from './own-files.js';
 import type { Site, Target } from './systems/system.js';
 
 const macrosOf = ({ flags }: Unit): string => valuesOf('-D', flags).sort().join(' ');
 
-/** The symbols that a program may hold only once. None if it does not compile. */
-async function strongSymbols({ file, flags }: Unit, site: Site): Promise<string[]> {
+/** The symbols that a program may hold only once. Undefined if it does not compile. */
+async function strongSymbols({ file, flags }: Unit, site: Site): Promise<string[] | undefined> {
   const object = join(site.build, 'holdfast-repeat.o');
-  if (!(await site.run([site.clang, '-c', ...flags, ...LENIENT, file, '-o', object], site.build)).ok) return [];
+  if (!(await site.run([site.clang, '-c', ...flags, ...LENIENT, file, '-o', object], site.build)).ok) return undefined;
   const nm = [join(dirname(site.clang), 'llvm-nm'), '--defined-only', '--extern-only', object];
   return [...(await site.run(nm, site.build)).stdout.matchAll(/ [TDBR] (\S+)$/gm)].map(([, name = '']) => name);
 }
@@ -18,7 +20,7 @@ export async function repeatsOf(first: readonly Unit[], targets: readonly Target
   const taken = [...first];
   const symbols = new Map<Unit, string[]>();
   const symbolsOf = async (unit: Unit): Promise<string[]> => {
-    const known = symbols.get(unit) ?? (await strongSymbols(unit, site));
+    const known = symbols.get(unit) ?? (await strongSymbols(unit, site)) ?? [];
     symbols.set(unit, known);
     return known;
   };
@@ -34,4 +36,20 @@ export async function repeatsOf(first: readonly Unit[], targets: readonly Target
       if (own.length > 0) taken.push(unit);
     }
   return taken.slice(first.length);
+}
+
+/** Leaves out each source that another includes, if it does not compile alone or defines only what that one does. */
+export async function withoutIncluded<T extends Unit>(units: readonly T[], site: Site): Promise<T[]> {
+  const parts = new Set<T>();
+  for (const whole of units) {
+    const included = includedSources(whole).filter((file) => file !== whole.file);
+    const candidates = units.filter(({ file }) => included.includes(file));
+    const defined = candidates.length > 0 ? await strongSymbols(whole, site) : undefined;
+    if (!defined) continue;
+    for (const part of candidates) {
+      const own = await strongSymbols(part, site);
+      if (!own || (own.length > 0 && own.every((name) => defined.includes(name)))) parts.add(part);
+    }
+  }
+  return units.filter((unit) => !parts.has(unit));
 }
