@@ -5,7 +5,7 @@ import { type Finding, idOf } from '../findings/finding.js';
 import { statusOfWitness } from '../findings/known.js';
 import type { Court } from '../findings/reduce.js';
 import { type Trial, triage } from '../findings/triage.js';
-import { retiredIds, type Verdicts } from '../findings/verdicts.js';
+import { knownIds, retiredIds, type Verdicts } from '../findings/verdicts.js';
 import { extensionOf } from '../program/language.js';
 import type { TestSite } from '../runner/test-program.js';
 import { Ledger, type Suspect } from '../search/attack/ledger.js';
@@ -23,10 +23,7 @@ export async function findingsAmong(
   if (suspects.length === 0) return [];
   const chosen = new Ledger();
   chosen.merge({ tallies: ledger.tallies, suspects });
-  const known = [...verdicts.values()].flatMap(({ id, verdict, also = [] }) =>
-    verdict === 'known' ? [id, ...also] : [],
-  );
-  const trial = { ledger: chosen, endings, sites, retired: retiredIds(verdicts), known: new Set(known) };
+  const trial = { ledger: chosen, endings, sites, retired: retiredIds(verdicts), known: new Set(knownIds(verdicts)) };
   return (await triage(court, trial)).findings;
 }
 

@@ -31,6 +31,8 @@ export interface Triaged {
   readonly convictions: readonly Indictment[];
 }
 
+/** Runs spent on shrinking one suspect. */
+export const EFFORT = { usual: 300, hurried: 40 };
 /** Of one key. */
 const MOST_SUSPECTS = 3;
 /** Each crash costs a process, so only so many keys of trouble are looked into. */

@@ -5,7 +5,7 @@ import { relationTests } from '../findings/exemplars.js';
 import type { Charge, Finding } from '../findings/finding.js';
 import { isBrokenIn } from '../findings/group.js';
 import { type Knowledge, reviewKnown } from '../findings/known.js';
-import { openCourt, triage } from '../findings/triage.js';
+import { EFFORT, openCourt, triage } from '../findings/triage.js';
 import { retiredIds } from '../findings/verdicts.js';
 import { mineInvariants } from '../miner/miner.js';
 import { promisesOnly, withGrounds, withPremisesObserved } from '../oracle/grounded.js';
@@ -46,8 +46,6 @@ export interface Investigation {
   readonly tainted: readonly TestCase[];
 }
 
-/** Runs spent on shrinking one suspect. */
-const EFFORT = { usual: 300, hurried: 40 };
 /** The miner gets this share of the runs that the search had, up to a limit. */
 const MINING = { share: 0.25, most: 16_000 };
 

@@ -8,7 +8,7 @@ import type { DifferenceFinding } from '../diff/result.js';
 import { type Reach, reachOf } from '../diff/unreached.js';
 import type { Stands } from '../diff/witness.js';
 import type { Finding } from '../findings/finding.js';
-import { openCourt } from '../findings/triage.js';
+import { EFFORT, openCourt } from '../findings/triage.js';
 import { plural } from '../program/words.js';
 import { withRunner } from '../runner/runner.js';
 import { Docket } from '../search/attack/docket.js';
@@ -34,9 +34,6 @@ export interface Tried {
   readonly reach: Reach;
   readonly run: number;
 }
-
-/** Runs spent on shrinking one suspect. */
-const EFFORT = { usual: 300, hurried: 40 };
 
 export async function tryNewFunctions({
   head,

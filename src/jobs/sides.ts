@@ -1,5 +1,5 @@
 // One version of a library, named by a revision or a folder.
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { copyFile, rm, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { stringify } from 'smol-toml';
@@ -8,7 +8,7 @@ import { libraryFolder } from '../project/discover.js';
 import { loadSettings, SETTINGS_FILE } from '../project/settings.js';
 import { userFile } from '../project/user-files.js';
 import { HoldfastError, UsageError } from '../system/errors.js';
-import { freshFolder } from '../system/files.js';
+import { freshFolder, isFolder } from '../system/files.js';
 import { Repository } from '../system/git.js';
 import { type Opening, openSubject, type Subject } from './open.js';
 
@@ -24,8 +24,6 @@ export interface Side {
   /** The files of settings and contracts that it lacks, and was lent. */
   readonly borrowed: readonly string[];
 }
-
-const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
 
 /** The settings in `home` serve a revision that has none of its own. */
 export async function exportSide(

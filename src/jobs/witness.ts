@@ -12,7 +12,7 @@ import { triageAt } from '../findings/at-place.js';
 import type { Finding } from '../findings/finding.js';
 import { statusOfWitness } from '../findings/known.js';
 import { nullTrials } from '../findings/null-trials.js';
-import { openCourt, triage } from '../findings/triage.js';
+import { EFFORT, openCourt, triage } from '../findings/triage.js';
 import { retiredIds } from '../findings/verdicts.js';
 import type { Client } from '../llm/client.js';
 import type { ModelFlags } from '../llm/endpoint.js';
@@ -87,8 +87,6 @@ interface Hunt {
   readonly doubtful: readonly Finding[];
   readonly interrupted: boolean;
 }
-
-const EFFORT = { usual: 300, hurried: 40 };
 
 async function byPromises({ options, subject, map, clues, lead, out, scratch, stages }: Case): Promise<Hunt> {
   const { progress } = options;
