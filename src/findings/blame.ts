@@ -16,12 +16,14 @@ import type { Endings } from '../search/endings.js';
 import type { Court, Exhibit } from './reduce.js';
 
 /** Beyond this, a number is an extreme that few libraries promise to survive. */
-const LARGEST_ORDINARY = 65_536;
+export const LARGEST_ORDINARY = 65_536;
 
-const isMuchWork = ({ repeat, args }: Step): boolean =>
+export const isMuchWork = ({ repeat, args }: Step): boolean =>
   repeat !== undefined || args.some((arg) => isBytes(arg) && (lengthOf(arg) ?? 0) > 256);
 
-function guesswork(model: Model, step: Step): string | undefined {
+export const isUncheckedOperator = (name: string): boolean => /operator ?(\[\]|\*\(\))/.test(`${name}()`);
+
+export function guesswork(model: Model, step: Step): string | undefined {
   const { name, params, contract, operation } = model.get(step.op);
   if (operation.kind === 'write' || operation.kind === 'construct')
     return operation.kind === 'write' || !model.initialised.has(operation.record.name)
@@ -53,7 +55,7 @@ function guesswork(model: Model, step: Step): string | undefined {
 }
 
 /** Experiments tell who owns what only roughly. */
-function sharedOwnership(model: Model, steps: readonly Step[], kind: Suspect['kind']): string | undefined {
+export function sharedOwnership(model: Model, steps: readonly Step[], kind: Suspect['kind']): string | undefined {
   const lifetimes = new Lifetimes(model, steps);
   const objectsOf = ({ args }: Step): number => args.filter((arg) => lifetimes.find(arg)).length;
   const joins = steps.find((step) => {
@@ -87,7 +89,7 @@ function sharedOwnership(model: Model, steps: readonly Step[], kind: Suspect['ki
 }
 
 /** A release that reports an error has not released. */
-async function refusedRelease(court: Court, { sequence }: Exhibit): Promise<string | undefined> {
+export async function refusedRelease(court: Court, { sequence }: Exhibit): Promise<string | undefined> {
   const trace = await court.trace(sequence);
   const refused = allSteps(sequence).find(({ id, op }) => {
     const destroys = court.docket.fair
@@ -99,7 +101,7 @@ async function refusedRelease(court: Court, { sequence }: Exhibit): Promise<stri
 }
 
 /** A call that frees its argument is a destructor that the experiments missed, and any later use is the caller's fault. */
-async function unknownRelease(court: Court, { sequence }: Exhibit): Promise<string | undefined> {
+export async function unknownRelease(court: Court, { sequence }: Exhibit): Promise<string | undefined> {
   const steps = sequence.steps.map(({ id, op, args }) => ({ id, op, args }));
   const { freedAt } = await court.trace({ steps, cleanup: [] });
   const releasing = steps.find(({ op, args }, at) =>
@@ -112,7 +114,7 @@ async function unknownRelease(court: Court, { sequence }: Exhibit): Promise<stri
 }
 
 /** What leaks may be what an earlier call handed over, if the witness drops that. */
-function droppedResult(model: Model, { sequence, focus }: Exhibit): string | undefined {
+export function droppedResult(model: Model, { sequence, focus }: Exhibit): string | undefined {
   const isUsed = (id: number): boolean =>
     allSteps(sequence).some(({ args }) => args.some((arg) => refIn(arg)?.step === id));
   const dropping = sequence.steps.find(
@@ -130,7 +132,7 @@ function unoffered({ api: { cpp, functions } }: Model, { name, operation }: Call
 }
 
 /** The library calls the hooks of an interface that it is given, in an order of its own. */
-function hookOf({ api: { functions } }: Model, { name, operation }: Callable): string | undefined {
+export function hookOf({ api: { functions } }: Model, { name, operation }: Callable): string | undefined {
   if (operation.kind !== 'call') return undefined;
   const { isVirtual, owner, result } = operation.source;
   const takes = (other: ApiFunction): boolean =>
@@ -145,7 +147,7 @@ function hookOf({ api: { functions } }: Model, { name, operation }: Callable): s
 }
 
 /** A count of numbers may be of frames or pairs. A call that only reads one too many survives the first of these. */
-async function countsGroups(court: Court, { sequence, focus }: Exhibit): Promise<string | undefined> {
+export async function countsGroups(court: Court, { sequence, focus }: Exhibit): Promise<string | undefined> {
   const { fair } = court.docket;
   const { contract, params } = fair.get(focus.op);
   for (const [index, role] of contract.roles.entries()) {
@@ -168,7 +170,7 @@ async function countsGroups(court: Court, { sequence, focus }: Exhibit): Promise
   return undefined;
 }
 
-function demandOf(callable: Callable): string | undefined {
+export function demandOf(callable: Callable): string | undefined {
   const quote = quotesOf(callable).find(
     ({ text }) =>
       DEMAND.test(text) &&
@@ -237,8 +239,7 @@ export async function doubtAbout(
     !callable.contract.failure &&
     /(^|_|[a-z])(pop|peek|top|front|back|first|last|dequeue|take|min|max|mean)/i.test(plainName(focus.op)) &&
     kind === 'crash';
-  if (kind === 'crash' && /operator ?(\[\]|\*\(\))/.test(`${focus.op}()`))
-    return `${focus.op} is not expected to check`;
+  if (kind === 'crash' && isUncheckedOperator(focus.op)) return `${focus.op} is not expected to check`;
   return (
     allSteps(sequence)
       .map((step) => (sequence.cleanup.includes(step) ? undefined : guesswork(fair, step)))

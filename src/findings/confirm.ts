@@ -105,21 +105,21 @@ function examined(model: Model, site: TestSite, charge: Charge, { output }: Fini
     overflowed !== undefined && new RegExp(`^ +[\\w *]+\\b${overflowed} = `, 'm').test(witnessOf(model, site, charge));
   const { operation, params } = model.get(charge.functions[0] ?? '');
   const cannotRefuse = operation.result.cpp?.passing === 'reference' && params.some(({ type }) => type.kind === 'int');
+  const isOutOfRange = cannotRefuse && /__n < /.test(brokenStandardCheck(output) ?? '');
+  const keepsTemporary = /stack-use-after-scope|~basic_string.*\n.* in main /.test(output);
   const doubts = [
-    cannotRefuse &&
-      /__n < /.test(brokenStandardCheck(output) ?? '') &&
-      'it gives a reference, and so may leave it to the caller to keep a number in range',
+    isOutOfRange && 'it gives a reference, and so may leave it to the caller to keep a number in range',
     isSingle && `${overflowed} is one variable, where the library may expect an array`,
     isStopped && 'the library itself stops the program, as it would for a broken precondition',
     /stack-overflow|allocation-size|out.of.memory|rss limit/.test(output) && 'it runs out of stack or memory',
-    /stack-use-after-scope|~basic_string.*\n.* in main /.test(output) &&
-      'the library keeps a reference to a temporary of the witness',
+    keepsTemporary && 'the library keeps a reference to a temporary of the witness',
     isHarmless && 'it is undefined behaviour that compilers tend to leave harmless',
     frames.length === 0 && 'the fault is not inside the library',
   ];
   // Every way into one faulty function is one finding.
   const place = charge.kind === 'crash' && frames[0] ? { family: familyOf(model, charge.kind, [frames[0]]) } : {};
-  return { ...charge, ...place, doubt: charge.doubt ?? doubts.find((each) => typeof each === 'string') };
+  const hasBadArgument = isOutOfRange || isSingle || keepsTemporary;
+  return { ...charge, ...place, hasBadArgument, doubt: charge.doubt ?? doubts.find((each) => typeof each === 'string') };
 }
 
 /** Builds a witness as a user would, and runs it three times. Undefined unless it fails each time, for the reason given. */

@@ -20,6 +20,8 @@ export interface Charge {
   readonly why: string;
   /** Why it may well be no fault of the library. */
   readonly doubt?: string;
+  /** The sanitizer's report suggests that the witness passed a bad argument. */
+  readonly hasBadArgument?: boolean;
   readonly test: SequenceTest;
 }
 
