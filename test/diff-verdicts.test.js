@@ -1,22 +1,7 @@
 // Changes that `diff` must not let through.
 import { beforeAll, describe, expect, test } from 'vitest';
 import { outcomeOf } from '../src/diff/outcome.js';
-import { folderWith, holdfast } from './support/projects.js';
-import { commit, repositoryWith } from './support/repositories.js';
-
-/** `files` with each first text replaced by the second, in every file. */
-function changed(files, ...edits) {
-  const edit = (text) => edits.reduce((now, [from, to]) => now.replaceAll(from, to), text);
-  for (const [from] of edits) expect(Object.values(files).join()).toContain(from);
-  return Object.fromEntries(Object.entries(files).map(([name, text]) => [name, edit(text)]));
-}
-
-async function diff(base, head, ...args) {
-  const cwd = repositoryWith(base);
-  commit(cwd, 'Change it', head);
-  const { exitCode, stdout } = await holdfast(['diff', 'HEAD~1', '--json', '--out', folderWith(), ...args], { cwd });
-  return { exitCode, ...JSON.parse(stdout) };
-}
+import { changed, diff } from './support/changes.js';
 
 const KILN = {
   'kiln.h': `#ifndef KILN_H
@@ -251,13 +236,21 @@ int log_save(const char *path) {
 });
 
 describe('the outcome', () => {
-  const nothing = { differences: [], withheld: [], declarations: [], changed: [], sequences: { compared: 9 } };
+  const nothing = {
+    differences: [],
+    withheld: [],
+    declarations: [],
+    changed: [],
+    untried: [],
+    sequences: { compared: 9 },
+  };
   const unreached = { entries: ['f'], isReached: false };
 
   test.each([
     [{}, 'same', undefined],
     [{ declarations: [{ isBroken: false }] }, 'different', undefined],
     [{ withheld: [{ isBroken: true }] }, 'broken', undefined],
+    [{ untried: ['f'] }, 'same', 'No valid call of f was '],
     [{ interrupted: true }, 'same', 'The search was interrup'],
     [{ sequences: { compared: 0 } }, 'same', 'No sequence was compare'],
     [{ sequences: { compared: 0 }, isSameCode: true }, 'same', undefined],

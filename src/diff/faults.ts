@@ -32,7 +32,7 @@ export async function newFaults(findings: readonly Finding[], older: TestSite): 
   const file = `fault${extensionOf(older.library)}`;
   const faults: DifferenceFinding[] = [];
   for (const finding of findings) {
-    const { kind, family, source, functions, expected, happened } = finding;
+    const { kind, family, source, functions, expected, happened, doubt } = finding;
     await writeFile(join(older.folder, file), source);
     const status = await statusOfWitness(older, file);
     if (status === 'fails') continue;
@@ -40,7 +40,7 @@ export async function newFaults(findings: readonly Finding[], older: TestSite): 
     const ending = kind === 'crash' || kind === 'hang' || kind === 'leak' ? kind : undefined;
     faults.push({
       ...finding,
-      ...{ id, ending, cause: functions[0], alsoIn: [], remark: undefined, isBroken: true },
+      ...{ id, ending, cause: functions[0], alsoIn: [], remark: doubt, isBroken: doubt === undefined },
       source: source.replace(/a witness for finding(\s+(?:\* )?)/, 'a witness for difference$1new-'),
       base: status === 'does not build' ? 'no such call' : 'no fault',
       head: happened,

@@ -9,12 +9,14 @@ export interface Outcome {
 }
 
 function whyInconclusive(
-  { isSameCode, interrupted, sequences, changed }: Comparison,
+  { isSameCode, interrupted, sequences, changed, untried }: Comparison,
   neverCall: ReadonlySet<string>,
 ): string | undefined {
   if (interrupted) return 'The search was interrupted.';
   if (!isSameCode && sequences.compared === 0)
     return 'No sequence was compared: the budget ran out first, or none runs to its end in BASE.';
+  if (untried.length > 0)
+    return `No valid call of ${untried.join(' or ')} was found. Describe the arguments in holdfast.contracts.toml, or use \`never_call\`.`;
   const callable = changed.filter(({ entries }) => entries.some((name) => !neverCall.has(name)));
   return callable.length > 0 && !changed.some(({ isReached }) => isReached)
     ? 'The search reached none of the functions that changed. Give it more time, or see `holdfast contracts`.'

@@ -1,15 +1,14 @@
 // A memory fault that the base has too is in released code, and a pull request's log is no place to announce it.
 import type { Target } from '../aim/changes.js';
 import { writtenName } from '../aim/code-map.js';
-import { printWitness } from '../emit/witness.js';
 import { framesIn } from '../findings/confirm.js';
-import { contentId } from '../program/content-id.js';
 import { extensionOf } from '../program/language.js';
 import type { Harness } from '../runner/harness.js';
 import { withRunner } from '../runner/runner.js';
 import type { TestSite } from '../runner/test-program.js';
 import type { Suspect } from '../search/attack/ledger.js';
 import type { Searched } from '../search/searched.js';
+import { replayOf } from './replay.js';
 import type { DifferenceFinding } from './result.js';
 import { runsOf, type Stands } from './witness.js';
 
@@ -53,24 +52,14 @@ export async function sharedWithBase(
   const crashes = differences.filter(({ ending }) => ending === 'crash' || ending === 'leak' || ending === 'misuse');
   const suspects = crashes.length > 0 ? await crashing(searched, harness) : [];
   const faults = new Set<string | undefined>();
-  for (const { steps, anchor } of suspects) {
-    const sequence = { steps, cleanup: [] };
-    const test = {
-      kind: 'sequence',
-      id: contentId(steps),
-      sequence,
-      focus: anchor,
-      observers: [],
-      invariants: [],
-    } as const;
-    const source = printWitness(searched.model, base.library, test, [], undefined, true);
-    faults.add(await placeOfFault(base, source));
-  }
+  for (const suspect of suspects) faults.add(await placeOfFault(base, replayOf(searched.model, base, suspect)));
   faults.delete(undefined);
   const shared: DifferenceFinding[] = [];
   for (const each of crashes) {
     const place = await placeOfFault(head, each.source);
-    const isChanged = !place || changed.some(({ routine }) => routine.names.includes(writtenName(place)));
+    // A report may name no function of the library, and then the call that crashed is all that is known.
+    const blamed = place || (each.kind === 'crash' ? each.functions[0] : undefined);
+    const isChanged = !blamed || changed.some(({ routine }) => routine.names.includes(writtenName(blamed)));
     // A leak is reported where the block was allocated, which is seldom where the fault is.
     if (faults.has(place) || (each.ending !== 'leak' && !isChanged)) shared.push(each);
   }

@@ -39,6 +39,8 @@ export interface Comparison extends ApiChanges, ChangedDeclarations {
   readonly mended: readonly DifferenceFinding[];
   /** New crashes that are left out of `differences`, since the fault behind them may be older. */
   readonly withheld: readonly DifferenceFinding[];
+  /** New functions that crashed in every call, on arguments that they may not be meant to take. */
+  readonly untried: readonly string[];
   /** The two have the same files, so there was nothing to search for. */
   readonly isSameCode: boolean;
   readonly interrupted: boolean;

@@ -14,6 +14,7 @@ import type { Aim } from '../search/aim.js';
 import { regionKey } from '../search/duel.js';
 import type { Searched } from '../search/searched.js';
 import { freshFolder, packageFile, readText, writeFiles } from '../system/files.js';
+import { replayOf } from './replay.js';
 import type { Comparison, DifferenceFinding } from './result.js';
 
 /** What one search and its witnesses ran. */
@@ -39,10 +40,9 @@ export interface Exploration {
 async function linesRun(
   { searched, aim, findings }: Exploration,
   runner: Runner,
-  measured: TestSite,
+  site: TestSite,
 ): Promise<Reach['lines']> {
   const { model, corpus } = searched;
-  const site = { ...measured, folder: await freshFolder(measured.folder, 'lines-') };
   const candidates = corpus.entries.map(({ sequence, features }) => ({
     item: sequence,
     features: [...features].map(edgeOf).filter((edge) => aim.regions[edge]),
@@ -50,9 +50,22 @@ async function linesRun(
   }));
   const sequences = reduce(candidates.filter(({ features }) => features.length > 0)).map(({ item }) => item);
   const suite = printSuite(model, site.library, await draftTests(model, runner, sequences, new Set(), true));
+  return linesOf(
+    site,
+    findings.map(({ source }) => source),
+    suite,
+  );
+}
+
+async function linesOf(
+  measured: TestSite,
+  sources: readonly string[],
+  suite: Pick<ReturnType<typeof printSuite>, 'files' | 'programs'> = { files: {}, programs: [] },
+): Promise<Reach['lines']> {
+  const site = { ...measured, folder: await freshFolder(measured.folder, 'lines-') };
   const saver = readText(packageFile('runtime/save_profile.h'));
   const witnesses = Object.fromEntries(
-    findings.map(({ source }, index) => [
+    sources.map((source, index) => [
       `witness_${index}${extensionOf(site.library)}`,
       // `_exit` would leave without writing the counts, and strict C hides the names that catch signals.
       ['#define _DEFAULT_SOURCE 1', source.replaceAll(/\b_exit\(0\);$/gm, 'exit(0);'), saver].join('\n'),
@@ -68,10 +81,36 @@ async function linesRun(
   );
 }
 
+/** The corpus keeps no sequence that crashes or hangs, so these are run if any line of a target is left. */
+async function withFailedRuns(
+  { searched: { model, ledger }, aim, targets }: Exploration,
+  site: TestSite,
+  lines: Reach['lines'],
+): Promise<Reach['lines']> {
+  const isLeft = targets.some(({ routine, lines: own }) =>
+    own.some((line) => lines.get(routine.file)?.get(line) === false),
+  );
+  if (!isLeft && lines.size > 0) return lines;
+  const failed = ledger
+    .cases()
+    .flat()
+    .filter(({ kind, key }) => (kind === 'crash' || kind === 'hang') && aim.favourites.includes(key));
+  const sorts = failed.filter(
+    (each) => failed.find(({ key, label }) => key === each.key && label === each.label) === each,
+  );
+  const more = await linesOf(
+    site,
+    sorts.map((each) => replayOf(model, site, each)),
+  );
+  const merged = (file: string): Map<number, boolean> =>
+    new Map([...(more.get(file) ?? []), ...(lines.get(file) ?? [])].sort(([, a], [, b]) => Number(a) - Number(b)));
+  return new Map([...lines.keys(), ...more.keys()].map((file) => [file, merged(file)]));
+}
+
 /** `site` is the build for coverage. */
 export async function reachOf(exploration: Exploration, runner: Runner, site: TestSite): Promise<Reach> {
   const { searched, targets, findings } = exploration;
-  const lines = await linesRun(exploration, runner, site);
+  const lines = await withFailedRuns(exploration, site, await linesRun(exploration, runner, site));
   const edges = new Set(searched.corpus.entries.flatMap(({ features }) => [...features].map(edgeOf)));
   const tallies = targets.map(({ routine }, index) => ({ routine, ...searched.ledger.tally(regionKey(index + 1)) }));
   // The corpus keeps no sequence that leaks, as all do whose object has no known destructor.

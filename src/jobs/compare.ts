@@ -90,7 +90,7 @@ const halved = (budget: SearchPlan['budget']): SearchPlan['budget'] =>
 
 const NO_CHANGE: Compared = {
   ...{ added: [], removed: [], retyped: [], declarations: [], versions: [] },
-  ...{ differences: [], mended: [], withheld: [], changed: [], unreachedLines: [] },
+  ...{ differences: [], mended: [], withheld: [], untried: [], changed: [], unreachedLines: [] },
   sequences: { run: 0, compared: 0, kept: 0, reused: 0 },
   isSameCode: true,
   interrupted: false,
@@ -185,6 +185,7 @@ export async function compare(contest: Contest): Promise<Compared> {
   return {
     ...{ ...NO_CHANGE, ...changesOfApi, ...declarations, searched, interrupted, withheld, mended },
     isSameCode: false,
+    untried: tried?.untried ?? [],
     differences: differences.filter((each) => !withheld.includes(each)),
     changed: changes.targets.map(({ routine }, index) => ({
       name: routine.names[0] ?? '',

@@ -118,7 +118,7 @@ export function diff(options: DiffOptions): Promise<DiffSummary> {
       isPublic: options.public,
       focus: (whole) => (options.isOneEnough ? { ...whole, isDone: afterDifference() } : whole),
     });
-    const { differences, mended, withheld, searched: _, isSameCode: __, ...rest } = compared;
+    const { differences, mended, withheld, searched: _, isSameCode: __, untried: ___, ...rest } = compared;
     const checkout = { ...head, folder: sides[1].commit ? libraryFolder(options.folder) : head.folder };
     const saved = await saveWitnesses({ ...checkout, out }, { '': differences, mended });
     const named = ({ label, commit }: Side): DiffSummary['base'] => ({ label, commit });

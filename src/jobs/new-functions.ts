@@ -3,6 +3,7 @@ import type { Target } from '../aim/changes.js';
 import type { CodeMap } from '../aim/code-map.js';
 import { aimAt } from '../aim/steer.js';
 import { withValuesFor } from '../aim/values.js';
+import { doubtedFaults, neverReturned } from '../diff/doubted.js';
 import { findingsAmong, newFaults } from '../diff/faults.js';
 import type { DifferenceFinding } from '../diff/result.js';
 import { type Reach, reachOf } from '../diff/unreached.js';
@@ -31,6 +32,8 @@ export interface NewFunctions extends Pick<SearchPlan, 'budget' | 'seed' | 'sign
 
 export interface Tried {
   readonly faults: readonly DifferenceFinding[];
+  /** The new functions that crashed in every call, where each crash may be the caller's doing. */
+  readonly untried: readonly string[];
   readonly reach: Reach;
   readonly run: number;
 }
@@ -77,11 +80,15 @@ export async function tryNewFunctions({
     const old = found.some(blamesOld) ? await judged(cases.filter((each) => !usesNew(each))) : [];
     const isOld = (finding: Finding): boolean =>
       blamesOld(finding) && old.some((each) => [each, ...each.also].some(({ family }) => family === finding.family));
-    const faults = await newFaults(
-      found.filter((each) => !isOld(each)),
-      stands.passing,
+    const isOnlyNew = ({ kind, key }: Suspect): boolean =>
+      isNew(key) || !cases.some((each) => each.kind === kind && each.key === key && !usesNew(each));
+    const suspects = cases.filter((each) => usesNew(each) && isOnlyNew(each));
+    const { endings } = searched;
+    const doubted = await doubtedFaults(court, { suspects, found, isNew, endings, sites, verdicts: head.verdicts });
+    const faults = (await newFaults([...found.filter((each) => !isOld(each)), ...doubted.faults], stands.passing)).map(
+      (each) => ({ ...each, isBroken: each.isBroken || neverReturned(endings, each.functions[0] ?? '') }),
     );
     const reach = await reachOf({ searched, aim, targets, findings: faults }, runner, stands.plain);
-    return { faults, reach, run: searched.run };
+    return { faults, untried: doubted.untried, reach, run: searched.run };
   });
 }
