@@ -27,6 +27,10 @@ static void holdfast_show_text(const char *text) {
     else holdfast_show_bytes(text, strlen(text));
 }
 
+/* Prints the text that its argument expands to. */
+#define HOLDFAST_QUOTE(...) #__VA_ARGS__
+#define HOLDFAST_SHOW_EXPANSION(...) printf(" %s", *HOLDFAST_QUOTE(__VA_ARGS__) ? HOLDFAST_QUOTE(__VA_ARGS__) : "empty")
+
 #ifdef __cplusplus
 #include <type_traits>
 

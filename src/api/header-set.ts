@@ -24,7 +24,7 @@ export interface Entry extends Place {
   readonly comments: Comments;
 }
 
-const INTERNAL = /(^|_)(details?|internals?|impl|priv|private)(_|$)|^_/i;
+export const INTERNAL = /(^|_)(details?|internals?|impl|priv|private)(_|$)|^_/i;
 const SWITCH = /^#\s*define\s+(\w+)[^\n]*\n\s*#\s*include\s*["<]([^">]+)[">]$/;
 const NESTED = [CursorKind.class, CursorKind.struct, CursorKind.enum, CursorKind.variable];
 

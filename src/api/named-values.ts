@@ -1,8 +1,8 @@
 // The macros and constant variables whose values a program can depend on, whatever their types.
-import { isChar, type NamedValue } from '../program/api.js';
+import { isChar, type NamedValue, type PublicMacro } from '../program/api.js';
 import { withoutComments } from '../program/c-source.js';
 import { macroText } from './constants.js';
-import type { Entry, HeaderSet } from './header-set.js';
+import { type Entry, type HeaderSet, INTERNAL } from './header-set.js';
 import { CursorKind, type Libclang, type Type } from './libclang.js';
 import { ARRAYS, convertType, Kind } from './types.js';
 
@@ -14,10 +14,13 @@ function isIncludeGuard({ source, start, end, name }: Entry): boolean {
   );
 }
 
+const withoutLiterals = (macro: Entry): string => macroText(macro).replace(/"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/g, '0');
+const isBalanced = (code: string): boolean => code.split('(').length === code.split(')').length;
+
 /** Anything else, such as a piece of a statement, could spoil the parsing of the lines after its use. */
 function mayBeExpression(macro: Entry): boolean {
-  const code = macroText(macro).replace(/"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/g, '0');
-  return /^\s+\S/.test(code) && !/[{};]/.test(code) && code.split('(').length === code.split(')').length;
+  const code = withoutLiterals(macro);
+  return /^\s+\S/.test(code) && !/[{};]/.test(code) && isBalanced(code);
 }
 
 /** A struct stands for its public fields. */
@@ -46,6 +49,18 @@ export function readNamedValues({ clang, entries }: HeaderSet, linked: ReadonlyS
       /[={]/.test(source.slice(start, end)) || clang.isDefinedAnywhere(cursor) || linked.has(clang.mangled(cursor));
     const isConstant = clang.isConst(type) || (type.kind === Kind.pointer && clang.isConst(clang.pointee(type)));
     return isDefined && isConstant ? partsOf(clang, scope + name, type).map((part) => ({ ...part, file, line })) : [];
+  });
+  return [...new Map(found.map((each) => [each.name, each])).values()];
+}
+
+export function readPublicMacros({ entries }: HeaderSet): PublicMacro[] {
+  const found = entries.flatMap((entry): PublicMacro[] => {
+    const { cursor, name, file, line } = entry;
+    if (cursor.kind !== CursorKind.macro || INTERNAL.test(name)) return [];
+    const code = withoutLiterals(entry);
+    if (code.trim() === '' || !isBalanced(code) || isIncludeGuard(entry)) return [];
+    const params = /^\(([^)]*)\)/.exec(code)?.[1];
+    return [{ name, file, line, arity: params?.split(',').filter((each) => each.trim() !== '').length }];
   });
   return [...new Map(found.map((each) => [each.name, each])).values()];
 }

@@ -13,8 +13,9 @@ import { withGuards } from './guards.js';
 import { HeaderFailure, HeaderSet } from './header-set.js';
 import { CursorKind, Libclang } from './libclang.js';
 import { Linker } from './linker.js';
-import { readNamedValues } from './named-values.js';
+import { readNamedValues, readPublicMacros } from './named-values.js';
 import { readRecords } from './records.js';
+import { readTypeFacts } from './type-facts.js';
 import { typedCalls } from './retyped.js';
 
 export interface Question {
@@ -54,6 +55,8 @@ function answer({ library, toolchain, linked }: Question): Answer {
         declared: [...declared.declared, ...unreadFunctions(headers)],
         typedCalls: declared.typedCalls && typed,
         namedValues: readNamedValues(headers, new Set(linked)),
+        publicMacros: readPublicMacros(headers),
+        typeFacts: readTypeFacts(headers),
         identifiers,
         jumps,
         unread: [...headers.unread].map(([header, error]) => ({ header, error })),

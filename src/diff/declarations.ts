@@ -3,11 +3,13 @@ import type { ApiChanges } from '../aim/common-api.js';
 import type { Api, Place } from '../program/api.js';
 import { commonPrefix, words } from '../program/words.js';
 import type { TestSite } from '../runner/test-program.js';
-import { type Probe, probesOf, readProbes } from './probe.js';
+import { changedTypes } from './changed-types.js';
+import { isRespelling } from './expansions.js';
+import { macroProbesOf, type Probe, probesOf, readProbes } from './probe.js';
 
 /** Its place is in the newer version if that still has it, and else in the older. */
 export interface ChangedDeclaration extends Place {
-  readonly kind: 'function' | 'header' | 'constant' | 'layout' | 'type';
+  readonly kind: 'function' | 'header' | 'constant' | 'macro' | 'layout' | 'type';
   readonly name: string;
   /** One line. */
   readonly reason: string;
@@ -55,13 +57,43 @@ function namesRelease({ api, site }: Side, all: readonly Probe[], { kind, name }
 
 const cut = (value: string): string => (value.length > LONGEST_VALUE ? `${value.slice(0, LONGEST_VALUE)}...` : value);
 
+/** A declaration that differs. `now` is absent if it is gone. */
+interface Change extends Place, Pick<Probe, 'name' | 'subject'> {
+  readonly kind: ChangedDeclaration['kind'] | Probe['kind'];
+  readonly old: string;
+  readonly now: string | undefined;
+}
+
+function listed({ kind, name, subject, old, now = 'gone', file, line }: Change): ChangedDeclaration {
+  const reason = `${subject} is ${cut(old)} in BASE, and ${cut(now)} in HEAD`;
+  return { kind: kind === 'enum' ? 'constant' : kind, name, reason, isBroken: false, file, line };
+}
+
+/** These expand to another text wherever they are used. */
+const POSITION = ['__LINE__', '__COUNTER__'];
+/** Such a macro is for writing the header itself. */
+const SPECIFIER = /^(empty$|\}|(extern|static|inline|constexpr|noexcept|namespace|_Pragma|__\w+)\b|\[\[)/;
+
+/** Of the macros that are not among the `constants`, whose values were compared. */
+async function changedMacros(base: Side, head: Side, constants: readonly Probe[]): Promise<Change[]> {
+  const releases = constants.filter((each) => /^\w+$/.test(each.name) && namesRelease(base, constants, each));
+  const unexpanded = [...POSITION, ...releases.map(({ name }) => name)];
+  const wanted = macroProbesOf(base.api).filter(({ name }) => !constants.some((each) => each.name === name));
+  const before = await readProbes(base.site, base.api, wanted, unexpanded);
+  const after = await readProbes(head.site, head.api, [...before.keys()], unexpanded);
+  return [...before].flatMap(([probe, old]) => {
+    const now = after.get(probe) === probe.subject ? undefined : after.get(probe);
+    if (old === probe.subject || (probe.name === probe.subject && SPECIFIER.test(old))) return [];
+    const { file, line } = head.api.publicMacros?.find(({ name }) => name === probe.name) ?? probe;
+    return now !== undefined && isRespelling(old, now) ? [] : { ...probe, old, now, file, line };
+  });
+}
+
 async function changedValues(base: Side, head: Side): Promise<ChangedDeclarations> {
   const before = await readProbes(base.site, base.api, probesOf(base.api));
   const after = await readProbes(head.site, head.api, [...before.keys()]);
   const places = new Map(probesOf(head.api).map(({ name, file, line }) => [name, { file, line }]));
-  const differing = [...before.keys()].filter((probe) => before.get(probe) !== after.get(probe));
-  // One moved field moves all that follow it.
-  const changed = differing.filter((probe) => differing.find(({ name }) => name === probe.name) === probe);
+  const changed = [...before.keys()].filter((probe) => before.get(probe) !== after.get(probe));
   const bumped = changed.filter((probe) => after.has(probe) && namesRelease(base, [...before.keys()], probe));
   const textOf = (value = ''): string | undefined => /^"(.+)"$/.exec(value)?.[1];
   const quotesRelease = (probe: Probe): boolean =>
@@ -71,22 +103,22 @@ async function changedValues(base: Side, head: Side): Promise<ChangedDeclaration
         old !== undefined && now !== undefined && before.get(probe)?.replaceAll(old, () => now) === after.get(probe)
       );
     });
-  const listed = (probe: Probe): ChangedDeclaration => {
-    const { kind, name, subject, file, line } = probe;
-    const [old, now] = [cut(before.get(probe) ?? ''), cut(after.get(probe) ?? 'gone')];
-    const reason = `${subject} is ${old} in BASE, and ${now} in HEAD`;
-    return {
-      kind: kind === 'enum' ? 'constant' : kind,
-      name,
-      reason,
-      isBroken: false,
-      ...(places.get(name) ?? { file, line }),
-    };
-  };
+  const changeOf = (probe: Probe): Change => ({
+    ...probe,
+    ...places.get(probe.name),
+    old: before.get(probe) ?? '',
+    now: after.get(probe),
+  });
   const versions = changed.filter((probe) => bumped.includes(probe) || quotesRelease(probe));
+  const all = [
+    ...changed.filter((probe) => !versions.includes(probe)).map(changeOf),
+    ...(await changedMacros(base, head, [...before.keys()])),
+    ...changedTypes(base.api.typeFacts ?? [], head.api.typeFacts ?? []),
+  ];
   return {
-    declarations: changed.filter((probe) => !versions.includes(probe)).map(listed),
-    versions: versions.map(listed),
+    // One moved field moves all that follow it.
+    declarations: all.filter((each) => all.find(({ name }) => name === each.name) === each).map(listed),
+    versions: versions.map(changeOf).map(listed),
   };
 }
 

@@ -1,4 +1,4 @@
-// The values of a library's constants and the layouts of its structs, as a program that is built against it sees them.
+// The values of a library's constants and the expansions of its macros, as a program that is built against it sees them.
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Api, NamedValue, Place } from '../program/api.js';
@@ -13,7 +13,7 @@ import { packageFile, readText } from '../system/files.js';
 
 /** One thing to print. */
 export interface Probe extends Place {
-  readonly kind: 'enum' | 'constant' | 'layout' | 'type';
+  readonly kind: 'enum' | 'constant' | 'macro' | 'type';
   /** Of the constant or the type. */
   readonly name: string;
   /** What is printed, in words. */
@@ -33,7 +33,7 @@ function codeFor({ name, form }: NamedValue): string {
     : show(name);
 }
 
-export function probesOf({ constants, namedValues = [], records, cpp }: Api): Probe[] {
+export function probesOf({ constants, namedValues = [], cpp }: Api): Probe[] {
   const members = constants
     .filter(({ form }) => form === 'enum')
     .flatMap(({ members: own, file, line }) =>
@@ -42,23 +42,6 @@ export function probesOf({ constants, namedValues = [], records, cpp }: Api): Pr
   const values = namedValues
     .filter(({ name }) => !members.some((each) => each.name === name))
     .map((each): Probe => ({ ...each, kind: 'constant', subject: each.name, code: codeFor(each) }));
-  const layouts = records.flatMap(({ spelling: name, fields, file, line }): Probe[] => {
-    const measures = [
-      ...(fields ?? []).flatMap((field) => [
-        [`the offset of ${field.name} in ${name}`, `__builtin_offsetof(${name}, ${field.name})`],
-        [`the size of ${field.name} in ${name}`, `sizeof(((${name} *)0)->${field.name})`],
-      ]),
-      ...(fields ? [[`the size of ${name}`, `sizeof(${name})`]] : []),
-    ];
-    return measures.map(([subject = '', measure = '']) => ({
-      kind: 'layout',
-      name,
-      subject,
-      code: show(measure),
-      file,
-      line,
-    }));
-  });
   // How a class is laid out is its own affair, but programs name it and its public fields.
   const classes = (cpp?.classes ?? []).flatMap(({ name: owner, file }): Probe[] => {
     const fields = cpp?.helpers.flatMap(({ name, pattern = '' }) =>
@@ -72,18 +55,28 @@ export function probesOf({ constants, namedValues = [], records, cpp }: Api): Pr
         : { kind: 'type', name, subject: name, code: `(void)sizeof(${operand}); printf(" declared");`, file, line: 1 },
     );
   });
-  return [...members, ...values, ...layouts, ...classes];
+  return [...members, ...values, ...classes];
+}
+
+/** Each prints what a use of a macro expands to, with the same names for the arguments in every version. */
+export function macroProbesOf({ publicMacros = [] }: Api): Probe[] {
+  return publicMacros.map(({ name, arity, file, line }): Probe => {
+    const args = Array.from({ length: arity ?? 0 }, (_, index) => `$${index + 1}`);
+    const subject = arity === undefined ? name : `${name}(${args.join(', ')})`;
+    return { kind: 'macro', name, subject, code: `HOLDFAST_SHOW_EXPANSION(${subject});`, file, line };
+  });
 }
 
 /** These would differ between any two builds. */
 const CLOCK = ['__DATE__', '__TIME__', '__TIMESTAMP__'].map((name) => `-D${name}=""`);
 
-function programOf(api: Api, probes: readonly Probe[]): string {
+function programOf(api: Api, probes: readonly Probe[], unexpanded: readonly string[]): string {
   return [
     ...libraryDefines(api),
     ...FEATURE_MACROS,
     ...libraryIncludes(api),
     readText(packageFile('runtime/show.h')),
+    ...unexpanded.map((name) => `#undef ${name}`),
     'int main(void) {',
     '#line 1 "probes"',
     ...probes.map(({ code }) => `{ ${code} } printf("\\n");`),
@@ -93,11 +86,19 @@ function programOf(api: Api, probes: readonly Probe[]): string {
   ].join('\n');
 }
 
-/** What each probe prints. One that does not build, or prints nothing, has no entry. */
-export async function readProbes(site: TestSite, api: Api, wanted: readonly Probe[]): Promise<Map<Probe, string>> {
+/**
+ * What each probe prints. One that does not build, or prints nothing, has no entry.
+ * The macros in `unexpanded` stay as they are written.
+ */
+export async function readProbes(
+  site: TestSite,
+  api: Api,
+  wanted: readonly Probe[],
+  unexpanded: readonly string[] = [],
+): Promise<Map<Probe, string>> {
   const program = new TestProgram(site, `probes${extensionOf(api)}`);
   for (let probes = wanted; probes.length > 0; ) {
-    await writeFile(join(site.folder, program.file), programOf(api, probes));
+    await writeFile(join(site.folder, program.file), programOf(api, probes, unexpanded));
     const built = await program.compile([...LENIENT, ...CLOCK, '-ferror-limit=0']);
     const result = built.ok ? await program.execute([]) : built;
     if (result.ok) {

@@ -119,7 +119,12 @@ function examined(model: Model, site: TestSite, charge: Charge, { output }: Fini
   // Every way into one faulty function is one finding.
   const place = charge.kind === 'crash' && frames[0] ? { family: familyOf(model, charge.kind, [frames[0]]) } : {};
   const hasBadArgument = isOutOfRange || isSingle || keepsTemporary;
-  return { ...charge, ...place, hasBadArgument, doubt: charge.doubt ?? doubts.find((each) => typeof each === 'string') };
+  return {
+    ...charge,
+    ...place,
+    hasBadArgument,
+    doubt: charge.doubt ?? doubts.find((each) => typeof each === 'string'),
+  };
 }
 
 /** Builds a witness as a user would, and runs it three times. Undefined unless it fails each time, for the reason given. */

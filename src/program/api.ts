@@ -174,6 +174,27 @@ export interface NamedValue extends Place {
   readonly form: 'macro' | 'variable' | 'array';
 }
 
+/** A macro of a public header that can be expanded by itself. */
+export interface PublicMacro extends Place {
+  readonly name: string;
+  /** How many arguments it takes, if it is called like a function. */
+  readonly arity?: number;
+}
+
+/** One fact about a public type that programs depend on. */
+export interface TypeFact extends Place {
+  readonly kind: 'layout' | 'type';
+  /** Of the type. */
+  readonly name: string;
+  /** Such as "the offset of low in span". */
+  readonly subject: string;
+  readonly value: string;
+  /** It is a typedef, whose value is the name of a struct, union or enum. */
+  readonly isTag?: boolean;
+  /** It is the layout of a class with private parts, which may change freely. */
+  readonly isPrivate?: boolean;
+}
+
 export interface Api {
   readonly language: Language;
   /** The headers to include, in an order that compiles. */
@@ -197,6 +218,8 @@ export interface Api {
   readonly records: readonly ApiRecord[];
   readonly constants: readonly ConstantGroup[];
   readonly namedValues?: readonly NamedValue[];
+  readonly publicMacros?: readonly PublicMacro[];
+  readonly typeFacts?: readonly TypeFact[];
   readonly strings: readonly { readonly name: string; readonly value: string }[];
   readonly typedefs: readonly { readonly name: string; readonly spelling: string }[];
   /** Every name that the headers take, system headers included. Generated code must not reuse one. */
