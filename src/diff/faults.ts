@@ -5,7 +5,7 @@ import { type Finding, idOf } from '../findings/finding.js';
 import { statusOfWitness } from '../findings/known.js';
 import type { Court } from '../findings/reduce.js';
 import { type Trial, triage } from '../findings/triage.js';
-import { retiredIds, type Verdicts } from '../findings/verdicts.js';
+import { knownIds, retiredIds, type Verdicts } from '../findings/verdicts.js';
 import { extensionOf } from '../program/language.js';
 import type { TestSite } from '../runner/test-program.js';
 import { Ledger, type Suspect } from '../search/attack/ledger.js';
@@ -23,10 +23,7 @@ export async function findingsAmong(
   if (suspects.length === 0) return [];
   const chosen = new Ledger();
   chosen.merge({ tallies: ledger.tallies, suspects });
-  const known = [...verdicts.values()].flatMap(({ id, verdict, also = [] }) =>
-    verdict === 'known' ? [id, ...also] : [],
-  );
-  const trial = { ledger: chosen, endings, sites, retired: retiredIds(verdicts), known: new Set(known) };
+  const trial = { ledger: chosen, endings, sites, retired: retiredIds(verdicts), known: new Set(knownIds(verdicts)) };
   return (await triage(court, trial)).findings;
 }
 
@@ -35,7 +32,7 @@ export async function newFaults(findings: readonly Finding[], older: TestSite): 
   const file = `fault${extensionOf(older.library)}`;
   const faults: DifferenceFinding[] = [];
   for (const finding of findings) {
-    const { kind, family, source, functions, expected, happened } = finding;
+    const { kind, family, source, functions, expected, happened, doubt } = finding;
     await writeFile(join(older.folder, file), source);
     const status = await statusOfWitness(older, file);
     if (status === 'fails') continue;
@@ -43,7 +40,7 @@ export async function newFaults(findings: readonly Finding[], older: TestSite): 
     const ending = kind === 'crash' || kind === 'hang' || kind === 'leak' ? kind : undefined;
     faults.push({
       ...finding,
-      ...{ id, ending, cause: functions[0], alsoIn: [], remark: undefined, isBroken: true },
+      ...{ id, ending, cause: functions[0], alsoIn: [], remark: doubt, isBroken: doubt === undefined },
       source: source.replace(/a witness for finding(\s+(?:\* )?)/, 'a witness for difference$1new-'),
       base: status === 'does not build' ? 'no such call' : 'no fault',
       head: happened,
