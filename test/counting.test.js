@@ -55,9 +55,9 @@ int main(int argc, char **argv) { return RUN_TESTS(tests, argc, argv); }\n`;
     'test_fixed.c': expect.stringContaining('stopped before its assertion'),
     lost: expect.stringContaining('missing from the table'),
     guarded: 'its `#if defined(ELSEWHERE)` is false',
-    leaves: 'it reached none of its assertions',
-    premise: 'it reached none of its assertions',
-    empty: 'it asserts nothing',
+    leaves: 'it reached no assertion',
+    premise: 'it reached no assertion',
+    empty: 'it reached no assertion',
     off: 'it is switched off',
   });
   expect(readFileSync(junit, 'utf8').match(/<skipped/g)).toHaveLength(5);

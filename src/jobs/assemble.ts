@@ -69,15 +69,18 @@ function printedIn(file: string, source: string, record: SuiteRecord, model: Mod
   const recorded = new Map(
     record.tests.toSorted((a, b) => Number(a.file === file) - Number(b.file === file)).map((each) => [each.name, each]),
   );
+  const hashes = hashesByTest(asBytes(source));
   const tests = found.length > 0 ? found : [{ name: parse(file).name, start: 0, end: source.length }];
   return tests.map(({ name, ...range }) => {
     const text = textOf(source, range);
-    const [steps = []] = storedSequences([recorded.get(name)?.steps], model.constants);
+    // A test that the user has renamed still has its statements.
+    const origin = recorded.get(name) ?? record.tests.find(({ lines }) => lines && lines === hashes.get(name));
+    const [steps = []] = storedSequences([origin?.steps], model.constants);
     const calls = [...steps.map(({ op }) => op), ...identifiersIn(text)].filter((each) => model.find(each));
     const grounds = assertionsIn(text).map(({ ground }) => ground);
     return {
       ...{ name, file, firstLine: lineAt(source, range.start), lastLine: lineAt(source, range.end) },
-      test: { kind: 'source', id: recorded.get(name)?.id ?? name, name, text, calls, grounds },
+      test: { kind: 'source', id: origin?.id ?? name, name, text, calls, grounds },
       invariantAt: new Map<number, number>(),
     };
   });

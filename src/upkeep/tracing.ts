@@ -25,7 +25,7 @@ export function guardOf(source: string, { open, end }: Definition): Guard | unde
   return { start, end: start + line.length, condition: `#${condition.replace(/[\s\\]+/g, ' ').trim()}` };
 }
 
-export const NO_ASSERTION = 'it reached none of its assertions';
+export const NO_ASSERTION = 'it reached no assertion';
 export const falseGuard = ({ condition }: Guard): string => `its \`${condition}\` is false`;
 
 const signal = (event: string, test: string): string => `holdfast-${event}-${contentId(test)}`;
@@ -59,8 +59,7 @@ export function traced(source: string): Traced {
       asserts(body) || helpers.some((each) => mentions(body, each.name) > 0 && asserts(textOf(code, each)));
     reasons.set(name, (output) => {
       if (guard && !output.includes(signal('entered', name))) return falseGuard(guard);
-      if (!canFail) return 'it asserts nothing';
-      const isIdle = statements.length > 0 && !output.includes(signal('asserted', name));
+      const isIdle = !canFail || (statements.length > 0 && !output.includes(signal('asserted', name)));
       return isIdle ? NO_ASSERTION : undefined;
     });
   }
