@@ -40,8 +40,8 @@ export interface Campaign {
 const LEAST_SECONDS = 1;
 const GRACE_SECONDS = 5;
 const REPLAY_SECONDS = 600;
-/** The exit code of `timeout` when the time is up. */
-const TIME_IS_UP = 124;
+/** The exit codes of `timeout` when the time is up. The second is for a process that hung on its way out, and was killed. */
+const TIME_IS_UP = [124, 137];
 
 function checked(result: Finished): void {
   if (result.ok) return;
@@ -160,7 +160,7 @@ export async function runLibFuzzer(campaign: Campaign): Promise<Fuzzed> {
     executions,
     cpuSeconds,
     perCpuSecond: executions / cpuSeconds,
-    restarts: sum(({ exitCode }) => Number(exitCode !== TIME_IS_UP)),
+    restarts: sum(({ exitCode }) => Number(!TIME_IS_UP.includes(exitCode ?? 0))),
     branches: totalCoverage(Object.values(covered)).branches,
   };
 }
