@@ -6,12 +6,12 @@ const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json
 const PACKAGES = Object.keys({ ...dependencies, ...peerDependencies });
 const PROGRAMS = {
   main: 'cli/main',
-  baseline: 'gym/judge/baseline',
+  baseline: 'evaluation/gym/judge/baseline',
   worker: 'search/worker',
-  hand: 'worker/hand-process',
-  api: 'api/reader-process',
-  mutants: 'mutants/reader-process',
-  'unit-source': 'unit/source/reader-process',
+  hand: 'cli/worker/process-main',
+  api: 'source/api/reader-process',
+  mutants: 'source/mutants/reader-process',
+  'unit-source': 'source/index/reader-process',
 };
 
 await build({

@@ -2,35 +2,34 @@
 import { cruise } from 'dependency-cruiser';
 
 const rows = [
-  ['cli', 'entry'],
-  ['worker'],
-  ['gym'],
-  ['bench', 'mcp'],
-  ['jobs'],
-  ['store'],
-  ['unit'],
-  ['report', 'author', 'diff', 'mutants', 'upkeep'],
-  ['aim'],
-  ['findings', 'miner'],
-  ['search'],
-  ['oracle', 'relations'],
-  ['contracts', 'emit'],
-  ['runner', 'api', 'llm', 'queue'],
-  ['project'],
-  ['system'],
-  ['program'],
+  'cli',
+  'evaluation',
+  'pipeline',
+  'report',
+  'llm',
+  'suite',
+  'findings',
+  'search',
+  'relations',
+  'emit',
+  'contracts',
+  'store',
+  'distributed',
+  'exec',
+  'source',
+  'build',
+  'system',
+  'program',
 ];
 const within = (folders) => `^src/(${folders.join('|')})/`;
 
 const forbidden = [
-  ...rows.flatMap((row, index) =>
-    row.map((folder) => ({
-      name: `${folder} imports only from the rows below it`,
-      from: { path: within([folder]) },
-      to: { path: '^src/', pathNot: within([folder, ...rows.slice(index + 1).flat()]) },
-    })),
-  ),
-  { name: 'every folder has a row', from: { path: '^src/', pathNot: within(rows.flat()) }, to: {} },
+  ...rows.map((folder, index) => ({
+    name: `${folder} imports only from the rows below it`,
+    from: { path: within([folder]) },
+    to: { path: '^src/', pathNot: within(rows.slice(index)) },
+  })),
+  { name: 'every folder has a row', from: { path: '^src/', pathNot: within(rows) }, to: {} },
   {
     name: 'program does no I/O',
     from: { path: '^src/program/' },

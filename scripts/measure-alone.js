@@ -2,8 +2,8 @@
 import { join } from 'node:path';
 import pMap from 'p-map';
 import { contentId } from '../dist/program/content-id.js';
-import { LENIENT } from '../dist/project/flags.js';
-import { cppLink } from '../dist/project/variants.js';
+import { LENIENT } from '../dist/build/flags.js';
+import { cppLink } from '../dist/build/variants.js';
 import { cached, withScratch } from '../dist/system/cache.js';
 import { firstError } from '../dist/system/diagnostics.js';
 import { runConfined } from '../dist/system/sandbox.js';

@@ -7,8 +7,8 @@ import { basename, join } from 'node:path';
 import { execa } from 'execa';
 import pMap from 'p-map';
 import { statusOfWitness } from '../dist/findings/known.js';
-import { openProject } from '../dist/jobs/open.js';
-import { buildVariant } from '../dist/project/variants.js';
+import { openProject } from '../dist/pipeline/stages/open.js';
+import { buildVariant } from '../dist/build/variants.js';
 import { packageFile } from '../dist/system/files.js';
 
 const MODES = ['bugs', 'clean', 'witness', 'witness-fixed'];

@@ -2,8 +2,8 @@
 import { statSync, utimesSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { isHeader, isSource } from '../dist/program/language.js';
-import { partOf } from '../dist/project/classify.js';
-import { listTree } from '../dist/project/tree.js';
+import { partOf } from '../dist/build/classify.js';
+import { listTree } from '../dist/build/tree.js';
 import { readBytes } from '../dist/system/files.js';
 
 const BUILD_FILE =

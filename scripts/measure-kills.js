@@ -11,7 +11,7 @@ import { loadFindings } from '../dist/store/findings.js';
 import { isListedByRun } from '../dist/store/suite-files.js';
 import { loadSuiteRecord } from '../dist/store/suite-record.js';
 import { packageFile } from '../dist/system/files.js';
-import { testsIn } from '../dist/upkeep/test-file.js';
+import { testsIn } from '../dist/suite/update/test-file.js';
 
 program.name('node scripts/measure-kills.js').option('--kills <n>', 'how many', '30').parse();
 

@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { program } from 'commander';
 import { execa } from 'execa';
 import { stringify } from 'smol-toml';
-import { SETTINGS_FILE } from '../dist/project/settings.js';
+import { SETTINGS_FILE } from '../dist/build/settings.js';
 import { cacheFolder } from '../dist/system/cache.js';
 import { packageFile } from '../dist/system/files.js';
 import { percent } from './measure-run.js';

@@ -3,10 +3,10 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileS
 import { join, resolve } from 'node:path';
 import { InvalidArgumentError, program } from 'commander';
 import { stringify } from 'smol-toml';
-import { openProject } from '../dist/jobs/open.js';
-import { SETTINGS_FILE } from '../dist/project/settings.js';
-import { copyTree, listTree } from '../dist/project/tree.js';
-import { duration } from '../dist/project/values.js';
+import { openProject } from '../dist/pipeline/stages/open.js';
+import { SETTINGS_FILE } from '../dist/build/settings.js';
+import { copyTree, listTree } from '../dist/build/tree.js';
+import { duration } from '../dist/build/values.js';
 import { cacheFolder } from '../dist/system/cache.js';
 import { describeRounds, standAlone } from './measure-alone.js';
 import { checkSameLibrary, hideUsage } from './measure-hidden.js';

@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from 'vitest';
-import { describeApi } from '../src/api/describe.js';
-import { apiOf } from '../src/jobs/inspect.js';
+import { describeApi } from '../src/source/api/describe.js';
+import { apiOf } from '../src/pipeline/inspect.js';
 import { signatureOf } from '../src/program/api.js';
 import { folderWith, progress } from './support/projects.js';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { benchSpeed } from '../src/bench/speed.js';
+import { benchSpeed } from '../src/evaluation/bench/speed.js';
 import { speedReport } from '../src/cli/bench-reports.js';
 import { folderWith, progress } from './support/projects.js';
 

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { argumentsAt, bare, stringsIn, withoutComments } from '../src/program/c-source.js';
 import { commentText, floatLiteral, integerLiteral, stringLiteral, stringLiterals } from '../src/program/c-text.js';
 import { snake, words } from '../src/program/words.js';
-import { definesMain, partOf } from '../src/project/classify.js';
+import { definesMain, partOf } from '../src/build/classify.js';
 import { byteStrings } from './support/arbitraries.js';
 
 test('any bytes survive as a literal, whole or wrapped, in plain ASCII with no trigraph', () => {

@@ -1,9 +1,9 @@
 import { beforeAll, expect, test } from 'vitest';
-import { readCallForms } from '../src/api/call-forms.js';
-import { HeaderSet } from '../src/api/header-set.js';
-import { Libclang } from '../src/api/libclang.js';
-import { readApi } from '../src/api/read.js';
-import { openProject } from '../src/jobs/open.js';
+import { readCallForms } from '../src/source/api/call-forms.js';
+import { HeaderSet } from '../src/source/api/header-set.js';
+import { Libclang } from '../src/source/libclang.js';
+import { readApi } from '../src/source/api/read.js';
+import { openProject } from '../src/pipeline/stages/open.js';
 import { signatureOf } from '../src/program/api.js';
 import { folderWith, progress } from './support/projects.js';
 

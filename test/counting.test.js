@@ -3,8 +3,8 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { supportFiles } from '../src/emit/suite.js';
-import { addedHashes, printHashes, statementsOf } from '../src/upkeep/statements.js';
-import { testsIn } from '../src/upkeep/test-file.js';
+import { addedHashes, printHashes, statementsOf } from '../src/suite/update/statements.js';
+import { testsIn } from '../src/suite/update/test-file.js';
 import { edit, folderWith, holdfast, written } from './support/projects.js';
 
 const LAMP = {

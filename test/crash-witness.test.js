@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { confirm } from '../src/findings/confirm.js';
 import { statusOfWitness } from '../src/findings/known.js';
-import { openProject, openSites, openSubject, siteFor } from '../src/jobs/open.js';
+import { openProject, openSites, openSubject, siteFor } from '../src/pipeline/stages/open.js';
 import { withCleanup } from '../src/program/lifetimes.js';
 import { number, refTo } from '../src/program/sequence.js';
 import { folderWith, progress } from './support/projects.js';

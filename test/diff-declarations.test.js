@@ -1,6 +1,6 @@
 // Changes to the headers that no call shows, and new functions that fail.
 import { describe, expect, test } from 'vitest';
-import { isRespelling } from '../src/diff/expansions.js';
+import { isRespelling } from '../src/findings/diff/expansions.js';
 import { changed, diff } from './support/changes.js';
 
 test.each([

@@ -2,10 +2,10 @@ import { cpSync, readFileSync, rmSync, statSync, symlinkSync, utimesSync, writeF
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { changedLines } from '../src/aim/changes.js';
+import { changedLines } from '../src/search/aim/changes.js';
 import { statusOfWitness } from '../src/findings/known.js';
-import { openProject, siteFor } from '../src/jobs/open.js';
-import { findSide } from '../src/jobs/sides.js';
+import { openProject, siteFor } from '../src/pipeline/stages/open.js';
+import { findSide } from '../src/pipeline/diff/sides.js';
 import { outline } from '../src/program/outline.js';
 import { ranges } from '../src/program/words.js';
 import { code } from '../src/report/pull-request.js';

@@ -2,10 +2,10 @@
 import { beforeAll, expect, test } from 'vitest';
 import { breach } from '../src/findings/reduce.js';
 import { openCourt } from '../src/findings/triage.js';
-import { openSubject } from '../src/jobs/open.js';
+import { openSubject } from '../src/pipeline/stages/open.js';
 import { number, refTo } from '../src/program/sequence.js';
-import { withRunner } from '../src/runner/runner.js';
-import { Docket } from '../src/search/attack/docket.js';
+import { withRunner } from '../src/exec/runner.js';
+import { Docket } from '../src/search/attack/oracle-set.js';
 import { folderWith, progress } from './support/projects.js';
 
 const STATUS = 'Returns 0 on success, or -1 on error.';

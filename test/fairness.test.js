@@ -1,14 +1,14 @@
 import { beforeAll, expect, test } from 'vitest';
 import { breach } from '../src/findings/reduce.js';
 import { openCourt } from '../src/findings/triage.js';
-import { openSubject } from '../src/jobs/open.js';
+import { openSubject } from '../src/pipeline/stages/open.js';
 import { Random } from '../src/program/random.js';
 import { number, refTo } from '../src/program/sequence.js';
 import { firstMisuse } from '../src/program/validate.js';
-import { withRunner } from '../src/runner/runner.js';
+import { withRunner } from '../src/exec/runner.js';
 import { wrongValues } from '../src/findings/confirm.js';
 import { Attacker, urgency } from '../src/search/attack/attacker.js';
-import { Docket } from '../src/search/attack/docket.js';
+import { Docket } from '../src/search/attack/oracle-set.js';
 import { irregularity } from '../src/search/attack/irregular.js';
 import { preferenceFor } from '../src/search/attack/preference.js';
 import { StoryTeller } from '../src/search/attack/story.js';

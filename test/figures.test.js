@@ -4,9 +4,9 @@ import { execa } from 'execa';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { coverageInWords, isAlmostNothing, percentOf } from '../src/program/share.js';
 import { coberturaReport } from '../src/report/ci/coverage.js';
-import { readCounts, readFolded } from '../src/runner/counts.js';
-import { coverageOf, tally } from '../src/runner/tally.js';
-import { testsIn, textOf, withoutTests } from '../src/upkeep/test-file.js';
+import { readCounts, readFolded } from '../src/exec/counts.js';
+import { coverageOf, tally } from '../src/exec/tally.js';
+import { testsIn, textOf, withoutTests } from '../src/suite/update/test-file.js';
 import { folderWith, holdfast } from './support/projects.js';
 
 const of = (covered, total) => ({ covered, total });

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { blind, candidateFixes } from '../src/bench/fixes.js';
+import { blind, candidateFixes } from '../src/evaluation/bench/fixes.js';
 import { fisher, intervalOf } from '../src/program/statistics.js';
 import { Repository } from '../src/system/git.js';
 import { contentsOf, folderWith, holdfast } from './support/projects.js';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { execa } from 'execa';
 import { beforeAll, expect, test, vi } from 'vitest';
-import * as library from '../dist/entry/index.js';
+import * as library from '../dist/cli/library/index.js';
 import { contentsOf, folderWith, holdfast, MAIN, spawned, written } from './support/projects.js';
 import { METER } from './support/repositories.js';
 

@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from 'vitest';
-import { contractsOf } from '../src/jobs/inspect.js';
+import { contractsOf } from '../src/pipeline/inspect.js';
 import { fixture, folderWith, PANTRY, progress } from './support/projects.js';
 
 let contracts;

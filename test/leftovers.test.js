@@ -1,9 +1,9 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { openSubject } from '../src/jobs/open.js';
-import { Pinner } from '../src/oracle/invariants.js';
+import { openSubject } from '../src/pipeline/stages/open.js';
+import { Pinner } from '../src/suite/assert/invariants.js';
 import { divergence } from '../src/program/divergence.js';
 import { number, refTo } from '../src/program/sequence.js';
-import { withRunner } from '../src/runner/runner.js';
+import { withRunner } from '../src/exec/runner.js';
 import { folderWith, progress } from './support/projects.js';
 
 const WRITERS = {

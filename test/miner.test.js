@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { contradictsDocs } from '../src/miner/miner.js';
-import { mine } from '../src/miner/templates.js';
+import { contradictsDocs } from '../src/search/miner/miner.js';
+import { mine } from '../src/search/miner/templates.js';
 import { evaluate } from '../src/program/evaluate.js';
 import { binary, literal, param, printExpression, TRUE } from '../src/program/expression.js';
 import { Random } from '../src/program/random.js';

@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { contextThatCut } from '../src/llm/ollama.js';
-import { withoutThinking } from '../src/llm/thinking.js';
+import { contextThatCut } from '../src/llm/client/ollama.js';
+import { withoutThinking } from '../src/llm/client/thinking.js';
 import { contentId } from '../src/program/content-id.js';
 import { cacheFolder } from '../src/system/cache.js';
 import { clientFor, question } from './support/model-client.js';

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { embedderFrom } from '../src/llm/embedder.js';
-import { Retrier } from '../src/llm/retry.js';
+import { embedderFrom } from '../src/llm/client/embedder.js';
+import { Retrier } from '../src/llm/client/retry.js';
 import { clientFor, question } from './support/model-client.js';
 import { embeddingServer, inTurn, modelServer } from './support/model-server.js';
 

@@ -1,8 +1,8 @@
 import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { withSwitches } from '../src/mutants/mutant.js';
-import { sampleOf } from '../src/mutants/switched.js';
+import { withSwitches } from '../src/program/mutant.js';
+import { sampleOf } from '../src/suite/mutants/switched.js';
 import { contentsOf, folderWith, holdfast, written } from './support/projects.js';
 
 const FARE = {

@@ -7,8 +7,8 @@ import { Repository } from '../dist/system/git.js';
 import { openMachine } from '../dist/system/machine.js';
 import { usesOf } from '../dist/system/watch.js';
 import { runConfined } from '../dist/system/sandbox.js';
-import { askReader } from '../dist/api/ask-reader.js';
-import { usedPart } from '../dist/project/used-part.js';
+import { askReader } from '../dist/source/ask-reader.js';
+import { usedPart } from '../dist/build/used-part.js';
 import { contentsOf, folderWith, holdfast } from './support/projects.js';
 import { repositoryWith } from './support/repositories.js';
 

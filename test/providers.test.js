@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { Budget } from '../src/llm/budget.js';
-import { endpointsFrom } from '../src/llm/endpoint.js';
-import { waitSecondsOf } from '../src/llm/failure.js';
-import { render } from '../src/llm/template.js';
+import { Budget } from '../src/llm/client/budget.js';
+import { endpointsFrom } from '../src/llm/client/endpoint.js';
+import { waitSecondsOf } from '../src/llm/client/failure.js';
+import { render } from '../src/llm/client/template.js';
 import { clientFor, KEY, question } from './support/model-client.js';
 import { inTurn, modelServer, WIRES } from './support/model-server.js';
 

@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { openSubject, planFor } from '../src/jobs/open.js';
+import { openSubject, planFor } from '../src/pipeline/stages/open.js';
 import { RELATIONS } from '../src/relations/rules.js';
-import { Docket } from '../src/search/attack/docket.js';
+import { Docket } from '../src/search/attack/oracle-set.js';
 import { search } from '../src/search/search.js';
 import { packageFile } from '../src/system/files.js';
 import { fixture, folderWith, progress } from './support/projects.js';

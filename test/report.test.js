@@ -1,9 +1,9 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
-import { openProject } from '../src/jobs/open.js';
-import { buildVariant } from '../src/project/variants.js';
+import { openProject } from '../src/pipeline/stages/open.js';
+import { buildVariant } from '../src/build/variants.js';
 import { renderReport } from '../src/report/html.js';
 import { readSources } from '../src/report/sources.js';
-import { measureCoverage } from '../src/runner/coverage.js';
+import { measureCoverage } from '../src/exec/coverage.js';
 import { contrasts, launchBrowser, openPage, unfoldAll } from './support/browser.js';
 import { folderWith, PANTRY, progress } from './support/projects.js';
 import { EMPTY, largeReport, TYPICAL } from './support/reports.js';

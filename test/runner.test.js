@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { openSubject } from '../src/jobs/open.js';
+import { openSubject } from '../src/pipeline/stages/open.js';
 import { evaluate } from '../src/program/evaluate.js';
 import { resultOf } from '../src/program/observation.js';
 import { number } from '../src/program/sequence.js';
-import { withRunner } from '../src/runner/runner.js';
+import { withRunner } from '../src/exec/runner.js';
 import { expressions } from './support/arbitraries.js';
 import { fixture, folderWith, progress, written } from './support/projects.js';
 

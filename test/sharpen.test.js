@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { bitFields } from '../src/api/bit-fields.js';
+import { bitFields } from '../src/source/api/bit-fields.js';
 import { fixture, folderWith, holdfast, written } from './support/projects.js';
 
 describe('a library whose faults take no other branch', () => {

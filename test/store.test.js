@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { parse } from 'smol-toml';
 import { expect, test } from 'vitest';
-import { listTree } from '../src/project/tree.js';
+import { listTree } from '../src/build/tree.js';
 import { saveDifferences } from '../src/store/findings.js';
 import { saveSummary } from '../src/store/folder.js';
 import { withLock } from '../src/store/lock.js';

@@ -2,9 +2,9 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { openFocus } from '../dist/jobs/unit-focus.js';
-import { focusOn } from '../dist/unit/focus.js';
-import { titleOf } from '../dist/unit/source/facts.js';
+import { openFocus } from '../dist/pipeline/unit/focus.js';
+import { focusOn } from '../dist/suite/unit/focus.js';
+import { titleOf } from '../dist/source/index/facts.js';
 import { contentsOf, edit, fixture, folderWith, holdfast, progress } from './support/projects.js';
 import { repositoryWith } from './support/repositories.js';
 

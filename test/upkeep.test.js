@@ -5,9 +5,9 @@ import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { edited } from '../src/emit/frameworks/code.js';
 import { branchesIn, conditionsAround } from '../src/program/conditionals.js';
-import { assertionsIn } from '../src/upkeep/assertions.js';
-import { repin } from '../src/upkeep/repin.js';
-import { testsIn, textOf, withoutTests, withTestsOf } from '../src/upkeep/test-file.js';
+import { assertionsIn } from '../src/suite/update/assertions.js';
+import { repin } from '../src/suite/update/repin.js';
+import { testsIn, textOf, withoutTests, withTestsOf } from '../src/suite/update/test-file.js';
 import { contentsOf, edit, folderWith, holdfast, written } from './support/projects.js';
 
 const TILL = {

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { reallocates } from '../src/contracts/names.js';
-import { openSites, openSubject } from '../src/jobs/open.js';
-import { draftTests } from '../src/oracle/draft.js';
-import { verify } from '../src/oracle/verify.js';
-import { withRunner } from '../src/runner/runner.js';
+import { openSites, openSubject } from '../src/pipeline/stages/open.js';
+import { draftTests } from '../src/suite/assert/draft.js';
+import { verify } from '../src/suite/verify/verify.js';
+import { withRunner } from '../src/exec/runner.js';
 import { folderWith, progress } from './support/projects.js';
 
 test('a result that differs only now and then is not pinned', async () => {

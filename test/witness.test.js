@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { cluesIn } from '../src/aim/clues.js';
+import { cluesIn } from '../src/search/aim/clues.js';
 import { fenced, modelServer } from './support/model-server.js';
 import { folderWith, holdfast } from './support/projects.js';
 import { commit, git, METER, meterWith, repositoryWith, WRONG_LEVEL } from './support/repositories.js';

@@ -1,7 +1,7 @@
 // What the benchmarks print for a person to read.
-import type { HistoryResult } from '../bench/history.js';
-import type { MutantsResult } from '../bench/mutants.js';
-import type { Rate, SpeedResult } from '../bench/speed.js';
+import type { HistoryResult } from '../evaluation/bench/history.js';
+import type { MutantsResult } from '../evaluation/bench/mutants.js';
+import type { Rate, SpeedResult } from '../evaluation/bench/speed.js';
 import { plural, printable } from '../program/words.js';
 import { percent } from './reports.js';
 

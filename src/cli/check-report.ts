@@ -1,10 +1,10 @@
 // What `check` prints for a person to read.
 import { join } from 'node:path';
-import type { CheckResult } from '../jobs/check.js';
+import type { CheckResult } from '../pipeline/check.js';
 import { GROUNDS, isPromised } from '../program/ground.js';
 import { plural, printable } from '../program/words.js';
-import { type Failure, isUnbuilt, testKey } from '../runner/test-output.js';
-import type { Change } from '../upkeep/amend.js';
+import { type Failure, isUnbuilt, testKey } from '../exec/test-output.js';
+import type { Change } from '../suite/update/amend.js';
 import { shown } from './paths.js';
 
 /** Of each cause. Those that break a promise come first, and the rest get a line each. */

@@ -1,7 +1,7 @@
 // The commands and their options.
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError, Option, type OptionValues } from '@commander-js/extra-typings';
-import { withoutPasswords } from '../queue/address.js';
+import { withoutPasswords } from '../distributed/address.js';
 import { explain, HoldfastError } from '../system/errors.js';
 import { refuseOtherHosts } from '../system/host.js';
 import { packageFile } from '../system/files.js';

@@ -1,16 +1,16 @@
 // Each command loads its job only when it runs, so that --help answers at once.
 import { dirname } from 'node:path';
-import type { HistoryOptions } from '../bench/history.js';
-import type { MutantsOptions } from '../bench/mutants.js';
-import type { CheckOptions } from '../jobs/check.js';
-import type { DiffOptions } from '../jobs/diff.js';
-import type { MutationFlags } from '../jobs/mutation.js';
-import type { QueueFlags, Sharing } from '../jobs/sharing.js';
-import type { WitnessOptions } from '../jobs/witness.js';
-import type { EmbeddingFlags } from '../llm/embedder.js';
-import type { ModelFlags } from '../llm/endpoint.js';
+import type { HistoryOptions } from '../evaluation/bench/history.js';
+import type { MutantsOptions } from '../evaluation/bench/mutants.js';
+import type { CheckOptions } from '../pipeline/check.js';
+import type { DiffOptions } from '../pipeline/diff.js';
+import type { MutationFlags } from '../pipeline/stages/mutation.js';
+import type { QueueFlags, Sharing } from '../pipeline/tasks/with-queue.js';
+import type { WitnessOptions } from '../pipeline/witness.js';
+import type { EmbeddingFlags } from '../llm/client/embedder.js';
+import type { ModelFlags } from '../llm/client/endpoint.js';
 import { plural } from '../program/words.js';
-import type { Flags } from '../project/settings.js';
+import type { Flags } from '../build/settings.js';
 import { UsageError } from '../system/errors.js';
 import type { Interruption } from './interruption.js';
 import { withDisplay, withProgress, withWorkers } from './progress.js';
@@ -37,10 +37,10 @@ export async function runCommand(
   flags: Common & ModelFlags & MutationFlags & { readonly out?: string; readonly fresh?: boolean },
   interruption: Interruption,
 ): Promise<number> {
-  const [{ run }, { DEFAULT_OUT }] = await Promise.all([import('../jobs/run.js'), import('../store/folder.js')]);
+  const [{ run }, { DEFAULT_OUT }] = await Promise.all([import('../pipeline/run.js'), import('../store/folder.js')]);
   const out = flags.out ?? DEFAULT_OUT;
   if (flags.dryRun) {
-    const { dryRun } = await import('../jobs/dry-run.js');
+    const { dryRun } = await import('../pipeline/dry-run.js');
     const result = await withProgress((progress) => dryRun({ folder, flags, progress }));
     return print(flags, result, (await reports()).dryRunReport(result));
   }
@@ -64,8 +64,8 @@ export async function unitCommand(
   interruption: Interruption,
 ): Promise<number> {
   const [{ unit, unitDryRun }, { listFocal }, { DEFAULT_OUT }, { focalReport, unitReport }] = await Promise.all([
-    import('../jobs/unit.js'),
-    import('../jobs/unit-focus.js'),
+    import('../pipeline/unit.js'),
+    import('../pipeline/unit/focus.js'),
     import('../store/folder.js'),
     import('./unit-reports.js'),
   ]);
@@ -98,7 +98,7 @@ export async function diffCommand(
   interruption: Interruption,
 ): Promise<number> {
   const [{ diff }, { DEFAULT_OUT }, { diffReport }] = await Promise.all([
-    import('../jobs/diff.js'),
+    import('../pipeline/diff.js'),
     import('../store/folder.js'),
     import('./change-reports.js'),
   ]);
@@ -119,7 +119,7 @@ export async function witnessCommand(
   interruption: Interruption,
 ): Promise<number> {
   const [{ witness }, { DEFAULT_OUT }, { witnessReport }] = await Promise.all([
-    import('../jobs/witness.js'),
+    import('../pipeline/witness.js'),
     import('../store/folder.js'),
     import('./change-reports.js'),
   ]);
@@ -136,7 +136,7 @@ export async function historyCommand(
   flags: Common & ModelFlags & Partial<Omit<HistoryOptions, 'folder' | 'flags' | keyof Sharing>>,
 ): Promise<number> {
   const [{ benchHistory }, { DEFAULT_OUT }, { historyReport }] = await Promise.all([
-    import('../bench/history.js'),
+    import('../evaluation/bench/history.js'),
     import('../store/folder.js'),
     import('./bench-reports.js'),
   ]);
@@ -159,7 +159,7 @@ export async function triageCommand(
 ): Promise<number> {
   const [verdict, other] = (['known', 'wrong', 'fixed'] as const).filter((each) => flags[each]);
   if (!verdict || other) throw new UsageError('A verdict is --known, --wrong or --fixed.', 'Give exactly one of them.');
-  const { triage } = await import('../jobs/triage.js');
+  const { triage } = await import('../pipeline/triage.js');
   const result = await triage(
     {
       id,
@@ -174,7 +174,10 @@ export async function triageCommand(
 }
 
 export async function reportCommand(flags: Common & { readonly out?: string }): Promise<number> {
-  const [{ report }, { listed }] = await Promise.all([import('../jobs/triage.js'), import('../jobs/summary.js')]);
+  const [{ report }, { listed }] = await Promise.all([
+    import('../pipeline/triage.js'),
+    import('../pipeline/stages/summary.js'),
+  ]);
   const { path, lists: record } = await report(flags.out, WAITING);
   const lists = {
     findings: record.findings.map(listed),
@@ -192,21 +195,24 @@ export async function checkCommand(
   folder: string,
   flags: Alone & Pick<CheckOptions, 'suite' | 'out' | 'update' | 'junit'>,
 ): Promise<number> {
-  const { check } = await import('../jobs/check.js');
+  const { check } = await import('../pipeline/check.js');
   const result = await withProgress((progress) => check({ ...flags, folder, flags, progress }));
   print(flags, result, (await import('./check-report.js')).checkReport(result));
   return result.failed > 0 || result.passed === 0 ? EXIT.failed : EXIT.done;
 }
 
 export async function apiCommand(folder: string, flags: Common): Promise<number> {
-  const [{ apiOf }, { describeApi }] = await Promise.all([import('../jobs/inspect.js'), import('../api/describe.js')]);
+  const [{ apiOf }, { describeApi }] = await Promise.all([
+    import('../pipeline/inspect.js'),
+    import('../source/api/describe.js'),
+  ]);
   const api = await withProgress((progress) => apiOf({ folder, flags, progress }));
   return print(flags, { format: 1, ...api, identifiers: undefined }, describeApi(api));
 }
 
 export async function contractsCommand(folder: string, flags: Common): Promise<number> {
   const [{ contractsOf }, { describeContracts }] = await Promise.all([
-    import('../jobs/inspect.js'),
+    import('../pipeline/inspect.js'),
     import('../contracts/describe.js'),
   ]);
   const contracts = await withProgress((progress) => contractsOf({ folder, flags, progress }));
@@ -214,7 +220,7 @@ export async function contractsCommand(folder: string, flags: Common): Promise<n
 }
 
 export async function initCommand(folder: string, flags: Common): Promise<number> {
-  const { init } = await import('../jobs/init.js');
+  const { init } = await import('../pipeline/init.js');
   const path = await withProgress((progress) => init({ folder, flags, progress }));
   return print(flags, { format: 1, path }, `Wrote ${path}. Correct any guess in it, then run \`holdfast run\`.`);
 }
@@ -224,7 +230,7 @@ export async function mcpCommand(
   flags: Flags & { readonly out?: string },
   version: string,
 ): Promise<number> {
-  const [{ serve }, { DEFAULT_OUT }] = await Promise.all([import('../mcp/server.js'), import('../store/folder.js')]);
+  const [{ serve }, { DEFAULT_OUT }] = await Promise.all([import('./mcp/server.js'), import('../store/folder.js')]);
   await serve({ folder, flags, out: flags.out ?? DEFAULT_OUT, version });
   // The client has gone, so nobody is left to collect a run that is still going.
   return process.exit(EXIT.done);
@@ -235,7 +241,7 @@ export async function mutantsCommand(
   flags: Common & Omit<MutantsOptions, 'folder' | 'flags' | keyof Sharing>,
 ): Promise<number> {
   const [{ benchMutants }, { mutantsReport }] = await Promise.all([
-    import('../bench/mutants.js'),
+    import('../evaluation/bench/mutants.js'),
     import('./bench-reports.js'),
   ]);
   const result = await withWorkers(['mutants', folder], flags, (sharing) =>
@@ -245,13 +251,13 @@ export async function mutantsCommand(
 }
 
 export async function speedCommand(folder: string, flags: Common): Promise<number> {
-  const { benchSpeed } = await import('../bench/speed.js');
+  const { benchSpeed } = await import('../evaluation/bench/speed.js');
   const result = await withProgress((progress) => benchSpeed({ folder, flags, progress }));
   return print(flags, result, (await import('./bench-reports.js')).speedReport(result));
 }
 
 export async function workerCommand(flags: Common, interruption: Interruption): Promise<number> {
-  const { serve } = await import('../worker/serve.js');
+  const { serve } = await import('./worker/serve.js');
   const onStart = (): AbortSignal => interruption.defer('Stopping. The jobs in hand go back to the queue.');
   const result = await withDisplay((progress) => serve({ flags, progress, onStart }));
   return print(flags, result, `Did ${plural(result.jobs, 'job')}.`);
@@ -271,7 +277,7 @@ export async function doctorCommand(
   flags: Common & { readonly install?: boolean; readonly yes?: boolean },
 ): Promise<number> {
   const [{ doctor }, { installMissing, terminalInstaller }] = await Promise.all([
-    import('../jobs/doctor.js'),
+    import('../pipeline/doctor.js'),
     import('../system/install.js'),
   ]);
   if (flags.install) await installMissing(terminalInstaller(flags.yes === true));

@@ -1,12 +1,12 @@
 // What the three commands of `holdfast gym` run and print.
 import { join } from 'node:path';
 import { quote } from 'shell-quote';
-import { type BuildFlags, buildGym } from '../gym/build.js';
-import { type EvalFlags, evaluate } from '../gym/evaluate.js';
-import { realism, type RealismOptions } from '../gym/realism.js';
-import type { BuildSummary } from '../gym/results/built.js';
-import { asPercent, type Rows, scoreRows, settingName, studyRows } from '../gym/results/rows.js';
-import type { QueueFlags } from '../jobs/sharing.js';
+import { type BuildFlags, buildGym } from '../evaluation/gym/build.js';
+import { type EvalFlags, evaluate } from '../evaluation/gym/evaluate.js';
+import { realism, type RealismOptions } from '../evaluation/gym/realism.js';
+import type { BuildSummary } from '../evaluation/gym/results/built.js';
+import { asPercent, type Rows, scoreRows, settingName, studyRows } from '../evaluation/gym/results/rows.js';
+import type { QueueFlags } from '../pipeline/tasks/with-queue.js';
 import { plural, printable } from '../program/words.js';
 import { DEFAULT_OUT } from '../store/folder.js';
 import { JobError } from '../system/errors.js';

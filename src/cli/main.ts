@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { withoutPasswords } from '../queue/address.js';
+import { withoutPasswords } from '../distributed/address.js';
 import { runCommandLine } from './command-line.js';
 import { Interruption } from './interruption.js';
 

@@ -1,5 +1,5 @@
-import type { Progress } from '../jobs/progress.js';
-import type { Purpose, QueueFlags, Sharing } from '../jobs/sharing.js';
+import type { Progress } from '../system/progress.js';
+import type { Purpose, QueueFlags, Sharing } from '../pipeline/tasks/with-queue.js';
 
 export interface Display extends Progress {
   close(): void;
@@ -69,6 +69,6 @@ export async function withWorkers<T>(
   flags: QueueFlags,
   job: (sharing: Sharing) => Promise<T>,
 ): Promise<T> {
-  const { withQueue } = await import('../jobs/sharing.js');
+  const { withQueue } = await import('../pipeline/tasks/with-queue.js');
   return withProgress((progress) => withQueue(purpose, flags, progress, job));
 }

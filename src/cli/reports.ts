@@ -1,10 +1,10 @@
 // What each command prints for a person to read.
 import { join } from 'node:path';
 import { quote } from 'shell-quote';
-import type { Diagnosis } from '../jobs/doctor.js';
-import type { DryRun } from '../jobs/dry-run.js';
-import type { Summary, Unreached } from '../jobs/summary.js';
-import type { TriageResult } from '../jobs/triage.js';
+import type { Diagnosis } from '../pipeline/doctor.js';
+import type { DryRun } from '../pipeline/dry-run.js';
+import type { Summary, Unreached } from '../pipeline/stages/summary.js';
+import type { TriageResult } from '../pipeline/triage.js';
 import { coverageInWords, type Fraction, isAlmostNothing, percentOf } from '../program/share.js';
 import { plural, printable } from '../program/words.js';
 import type { CacheState } from '../system/cache-size.js';

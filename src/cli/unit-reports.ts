@@ -1,12 +1,12 @@
 // What `holdfast unit` prints for a person to read.
 import { join } from 'node:path';
 import { quote } from 'shell-quote';
-import type { FocalList } from '../jobs/unit-focus.js';
-import type { UnitSummary } from '../jobs/unit-results.js';
+import type { FocalList } from '../pipeline/unit/focus.js';
+import type { UnitSummary } from '../pipeline/unit/results.js';
 import { coverageInWords, isAlmostNothing } from '../program/share.js';
 import { plural, printable } from '../program/words.js';
 import type { Measures } from '../report/data.js';
-import type { Fraction } from '../runner/coverage.js';
+import type { Fraction } from '../exec/coverage.js';
 import { failingSuiteLines } from './check-report.js';
 import { shown } from './paths.js';
 import { findingsReport, percent } from './reports.js';

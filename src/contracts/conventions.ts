@@ -3,7 +3,7 @@ import { isNumber } from '../program/api.js';
 import { noted } from '../program/contract.js';
 import { ownName } from '../program/cpp-name.js';
 import { binary, call, type Expression, literal, param, printExpression } from '../program/expression.js';
-import type { Callable, Model } from '../program/model.js';
+import type { Callable, Model } from '../program/api-spec.js';
 import { saying } from './docs/phrases.js';
 import { measureOf, subjectType } from './measures.js';
 

@@ -1,7 +1,7 @@
 import { signatureOf } from '../program/api.js';
 import type { Evidence } from '../program/contract.js';
 import { printExpression } from '../program/expression.js';
-import type { Callable, Model } from '../program/model.js';
+import type { Callable, Model } from '../program/api-spec.js';
 
 export interface ContractListing {
   readonly name: string;

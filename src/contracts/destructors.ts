@@ -1,5 +1,5 @@
 import { type Contract, type Contracts, noted, type ObjectRole, type Role } from '../program/contract.js';
-import type { Callable, Model } from '../program/model.js';
+import type { Callable, Model } from '../program/api-spec.js';
 import { deleterName } from '../program/operation.js';
 import { words } from '../program/words.js';
 import { roleClaim, subjectAt } from './claims.js';

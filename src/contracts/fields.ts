@@ -1,6 +1,6 @@
 import { type ApiField, type ApiRecord, isCallback, pointee } from '../program/api.js';
 import { type Contract, noted, type Role } from '../program/contract.js';
-import type { Callable, Model } from '../program/model.js';
+import type { Callable, Model } from '../program/api-spec.js';
 import { constructorName, isSmallValue } from '../program/operation.js';
 import type { Usage } from './usage.js';
 

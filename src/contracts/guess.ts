@@ -1,6 +1,6 @@
 import { type Api, type ApiFunction, isNumber, isText, pointee } from '../program/api.js';
 import { type Contract, type Evidence, noted, type Role, type Yield } from '../program/contract.js';
-import { type Callable, Model } from '../program/model.js';
+import { type Callable, Model } from '../program/api-spec.js';
 import { ownName } from '../program/cpp-name.js';
 import { deleterName, type Operation, operationsOf } from '../program/operation.js';
 import { RESULT } from '../program/sequence.js';

@@ -1,5 +1,5 @@
 import { pointee } from '../program/api.js';
-import type { Callable, Model } from '../program/model.js';
+import type { Callable, Model } from '../program/api-spec.js';
 import { isSmallValue } from '../program/operation.js';
 import { words } from '../program/words.js';
 import { saying } from './docs/phrases.js';

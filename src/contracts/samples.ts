@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { charactersIn, commentsIn, stringsIn, withoutComments } from '../program/c-source.js';
 import { isReadable, LONGEST_LITERAL } from '../program/c-text.js';
 import { isHeader, isSource } from '../program/language.js';
-import { partOf } from '../project/classify.js';
-import type { Library } from '../project/library.js';
+import { partOf } from '../build/classify.js';
+import type { Library } from '../build/library.js';
 import { readBytes } from '../system/files.js';
 
 export interface Samples {

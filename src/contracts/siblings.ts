@@ -2,7 +2,7 @@
 import { isText, pointee } from '../program/api.js';
 import { type Contract, noted, type Role } from '../program/contract.js';
 import { binary, literal, printExpression } from '../program/expression.js';
-import type { Callable, Model } from '../program/model.js';
+import type { Callable, Model } from '../program/api-spec.js';
 import { words } from '../program/words.js';
 import * as names from './names.js';
 

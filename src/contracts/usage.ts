@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import type { Api } from '../program/api.js';
 import { lineFinder, stringsIn } from '../program/c-source.js';
-import { constantValues } from '../program/model.js';
+import { constantValues } from '../program/api-spec.js';
 import { identifiersIn } from '../program/words.js';
-import { partOf } from '../project/classify.js';
-import type { Library } from '../project/library.js';
+import { partOf } from '../build/classify.js';
+import type { Library } from '../build/library.js';
 import { CallFinder } from './call-sites.js';
 import { codeOf, isCode, LARGEST_SOURCE, readSamples, type Samples, sizeIn } from './samples.js';
 import { type Sketch, sketcher } from './sketches.js';

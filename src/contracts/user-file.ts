@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { GROUNDS } from '../program/ground.js';
-import { formatVersion } from '../project/settings.js';
-import { readToml, type TomlFile } from '../project/toml.js';
-import { userFile } from '../project/user-files.js';
+import { formatVersion } from '../build/settings.js';
+import { readToml, type TomlFile } from '../build/toml.js';
+import { userFile } from '../build/user-files.js';
 
 export const CONTRACTS_FILE = 'holdfast.contracts.toml';
 

@@ -2,10 +2,10 @@ import picomatch from 'picomatch';
 import type { Api } from '../program/api.js';
 import { type Contract, type Guarantee, noted } from '../program/contract.js';
 import { type Claim, printClaim, printExpression } from '../program/expression.js';
-import type { Callable, Model } from '../program/model.js';
+import type { Callable, Model } from '../program/api-spec.js';
 import { ExpressionError, parseClaim, parseCondition } from '../program/parse-expression.js';
 import { MAX_CLAIMS } from '../program/sequence.js';
-import type { Settings } from '../project/settings.js';
+import type { Settings } from '../build/settings.js';
 import { UsageError } from '../system/errors.js';
 import type { UserContracts } from './user-file.js';
 

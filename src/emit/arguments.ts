@@ -1,7 +1,7 @@
 import { type CType, declare, isByte, isChar, type Param, pointee } from '../program/api.js';
 import { characterLiteral, floatLiteral, integerLiteral, stringLiteral, stringLiterals } from '../program/c-text.js';
 import type { Role } from '../program/contract.js';
-import type { Model } from '../program/model.js';
+import type { Model } from '../program/api-spec.js';
 import {
   type Arg,
   type Bytes,

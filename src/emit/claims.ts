@@ -2,7 +2,7 @@ import { type CType, isText } from '../program/api.js';
 import { commentText } from '../program/c-text.js';
 import { allOf, conjuncts, type Expression, partsOf, refsIn } from '../program/expression.js';
 import { cast } from '../program/language.js';
-import type { Model } from '../program/model.js';
+import type { Model } from '../program/api-spec.js';
 import { keyOf, RESULT, type Ref, refAt, type Step } from '../program/sequence.js';
 import type { Asserted, Invariant, SequenceTest } from '../program/test-case.js';
 import { words } from '../program/words.js';

@@ -1,8 +1,8 @@
 import { extname, join, parse, relative } from 'node:path';
 import { isCppSource, mainNameOf } from '../program/language.js';
-import { valuesOf } from '../project/flags.js';
-import { type Library, repeatedUnits } from '../project/library.js';
-import { joiningLines } from '../project/own-files.js';
+import { valuesOf } from '../build/flags.js';
+import { type Library, repeatedUnits } from '../build/library.js';
+import { joiningLines } from '../build/own-files.js';
 import { isInside } from '../system/files.js';
 import type { Available } from './frameworks/choose.js';
 import { vendoredMocks } from './frameworks/mocks.js';

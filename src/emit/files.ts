@@ -1,5 +1,5 @@
 import { parse } from 'node:path';
-import type { Model } from '../program/model.js';
+import type { Model } from '../program/api-spec.js';
 import { allSteps } from '../program/sequence.js';
 import type { SequenceTest } from '../program/test-case.js';
 import { commonPrefix, snake, words } from '../program/words.js';

@@ -2,10 +2,10 @@
 import { readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { isHeader, isSource } from '../program/language.js';
-import { partOf } from '../project/classify.js';
-import type { Library } from '../project/library.js';
-import { runTool } from '../project/variants.js';
-import type { TestSite } from '../runner/test-program.js';
+import { partOf } from '../build/classify.js';
+import type { Library } from '../build/library.js';
+import { runTool } from '../build/variants.js';
+import type { TestSite } from '../exec/test-program.js';
 import { firstError } from '../system/diagnostics.js';
 import { freshFolder, writeFiles } from '../system/files.js';
 import { findClangFormat } from '../system/toolchain.js';

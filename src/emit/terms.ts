@@ -1,7 +1,7 @@
 import { type CType, isText } from '../program/api.js';
 import { floatLiteral, integerLiteral, stringLiteral } from '../program/c-text.js';
 import { type Expression, isComparison, levelOf, PRECEDENCE } from '../program/expression.js';
-import type { Model } from '../program/model.js';
+import type { Model } from '../program/api-spec.js';
 import { cast, type Language, nullOf } from '../program/language.js';
 import { lowered, spellOperation, tight } from '../program/spell.js';
 import type { Ref } from '../program/sequence.js';

@@ -4,7 +4,7 @@ import { CALLBACK_COUNTER, CALLBACK_LOG, CALLBACK_STREAM } from '../program/call
 import { ownName } from '../program/cpp-name.js';
 import { OPEN_FILE } from '../program/helpers.js';
 import { setUpLength } from '../program/lifetimes.js';
-import type { Callable, Model } from '../program/model.js';
+import type { Callable, Model } from '../program/api-spec.js';
 import { lowered, spellOperation, tight } from '../program/spell.js';
 import { allSteps, keyOf, RESULT, type Ref, refAt, refIn, type Step } from '../program/sequence.js';
 import { type Expected, isPinned, type SequenceTest } from '../program/test-case.js';

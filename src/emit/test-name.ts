@@ -1,5 +1,5 @@
 import { ownName } from '../program/cpp-name.js';
-import type { Model } from '../program/model.js';
+import type { Model } from '../program/api-spec.js';
 import { JUMP } from '../program/observation.js';
 import { type Arg, allSteps, lengthOf, type Step } from '../program/sequence.js';
 import { isPinned, type SequenceTest } from '../program/test-case.js';

@@ -1,9 +1,9 @@
 // Chooses, of all that a search broke, what best fits a report that names its place.
 import { extensionOf } from '../program/language.js';
 import { weightOf } from '../program/sequence.js';
-import { type Aim, NEARNESS, nearnessOf } from '../search/aim.js';
+import { type Aim, NEARNESS, nearnessOf } from '../search/aim/aim.js';
 import type { Suspect } from '../search/attack/ledger.js';
-import { type Indictment, indict } from './charges.js';
+import { type Indictment, indict } from './assess.js';
 import { confirm } from './confirm.js';
 import { type Finding, idOf } from './finding.js';
 import type { Court } from './reduce.js';

@@ -6,7 +6,7 @@ import { type ApiFunction, isText, pointee, sizeOf } from '../program/api.js';
 import { VOID } from '../program/c-types.js';
 import { ownName, plainName } from '../program/cpp-name.js';
 import { Lifetimes, withCleanup } from '../program/lifetimes.js';
-import type { Callable, Model } from '../program/model.js';
+import type { Callable, Model } from '../program/api-spec.js';
 import { reportsError, resultOf } from '../program/observation.js';
 import { allSteps, isBytes, keyOf, lengthOf, NULL, number, refIn, type Step, withArg } from '../program/sequence.js';
 import { firstMisuse } from '../program/validate.js';

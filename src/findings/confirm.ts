@@ -2,11 +2,11 @@ import { writeFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { printWitness } from '../emit/witness.js';
 import { Lifetimes } from '../program/lifetimes.js';
-import type { Model } from '../program/model.js';
+import type { Model } from '../program/api-spec.js';
 import type { SequenceTest } from '../program/test-case.js';
-import { LENIENT } from '../project/flags.js';
-import { brokenStandardCheck, faultReason, hasLeaked } from '../runner/test-output.js';
-import { TestProgram, type TestSite } from '../runner/test-program.js';
+import { LENIENT } from '../build/flags.js';
+import { brokenStandardCheck, faultReason, hasLeaked } from '../exec/test-output.js';
+import { TestProgram, type TestSite } from '../exec/test-program.js';
 import type { Finished } from '../system/sandbox.js';
 import { type Charge, type Finding, familyOf, idOf } from './finding.js';
 

@@ -10,9 +10,9 @@ import { type Check, type Sequence, weightOf, without } from '../program/sequenc
 import type { SequenceTest } from '../program/test-case.js';
 import type { Rule } from '../relations/relation.js';
 import { derive } from '../relations/rules.js';
-import type { Runner } from '../runner/runner.js';
+import type { Runner } from '../exec/runner.js';
 import { Attacker } from '../search/attack/attacker.js';
-import type { Docket } from '../search/attack/docket.js';
+import type { Docket } from '../search/attack/oracle-set.js';
 import { irregularity } from '../search/attack/irregular.js';
 import type { Ledger } from '../search/attack/ledger.js';
 import { checkVerdicts } from '../search/attack/watch.js';

@@ -1,6 +1,6 @@
 import { contentId } from '../program/content-id.js';
 import { plainName } from '../program/cpp-name.js';
-import type { Model } from '../program/model.js';
+import type { Model } from '../program/api-spec.js';
 import type { Step } from '../program/sequence.js';
 import type { SequenceTest } from '../program/test-case.js';
 import { snake, words } from '../program/words.js';

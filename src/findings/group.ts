@@ -1,7 +1,7 @@
 import { withCleanup } from '../program/lifetimes.js';
 import { edgeOf, hasBit } from '../program/observation.js';
 import type { Step } from '../program/sequence.js';
-import type { Indictment } from './charges.js';
+import type { Indictment } from './assess.js';
 import { breach, type Court } from './reduce.js';
 
 /** Two calls that break the same kind of rule, and run this much of the same code, are taken to share a helper. */

@@ -5,11 +5,11 @@ import { signatureOf } from '../program/api.js';
 import type { Evidence } from '../program/contract.js';
 import { printExpression } from '../program/expression.js';
 import type { Ground } from '../program/ground.js';
-import type { Callable, Model } from '../program/model.js';
+import type { Callable, Model } from '../program/api-spec.js';
 import type { Rule } from '../relations/relation.js';
-import { claimText, promiseKey } from '../search/attack/docket.js';
+import { claimText, promiseKey } from '../search/attack/oracle-set.js';
 import type { Ledger } from '../search/attack/ledger.js';
-import { groundsOf } from './charges.js';
+import { groundsOf } from './assess.js';
 import { howOften, standingOf } from './standing.js';
 
 export interface Entry {

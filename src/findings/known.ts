@@ -7,9 +7,9 @@ import { PROGRAMS_FOLDER, sourceTestFile } from '../emit/suite.js';
 import { PASSED } from '../emit/witness.js';
 import { extensionOf } from '../program/language.js';
 import type { SourceTest } from '../program/test-case.js';
-import { LENIENT } from '../project/flags.js';
-import type { Library } from '../project/library.js';
-import { TestProgram, type TestSite } from '../runner/test-program.js';
+import { LENIENT } from '../build/flags.js';
+import type { Library } from '../build/library.js';
+import { TestProgram, type TestSite } from '../exec/test-program.js';
 import { readText } from '../system/files.js';
 import type { Verdicts } from './verdicts.js';
 

@@ -1,7 +1,7 @@
 // Passes a null where a report of a crash suggests one. A search does not, once an experiment has crashed on it.
 import { replaceArg } from '../program/edit.js';
 import { NULL, weightOf } from '../program/sequence.js';
-import { type Aim, NEARNESS, nearnessOf } from '../search/aim.js';
+import { type Aim, NEARNESS, nearnessOf } from '../search/aim/aim.js';
 import type { Suspect } from '../search/attack/ledger.js';
 import { Watch } from '../search/attack/watch.js';
 import type { Corpus } from '../search/corpus.js';

@@ -9,7 +9,7 @@ import { shrink } from '../program/shrink.js';
 import type { Base } from '../relations/probe.js';
 import type { Rule } from '../relations/relation.js';
 import { derive } from '../relations/rules.js';
-import type { Docket } from '../search/attack/docket.js';
+import type { Docket } from '../search/attack/oracle-set.js';
 import { irregularity } from '../search/attack/irregular.js';
 import type { Suspect } from '../search/attack/ledger.js';
 import { checkVerdicts } from '../search/attack/watch.js';

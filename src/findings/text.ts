@@ -1,9 +1,9 @@
 import { relative } from 'node:path';
 import { quote } from 'shell-quote';
 import { wrap } from '../emit/witness.js';
-import { valuesOf } from '../project/flags.js';
-import type { Library } from '../project/library.js';
-import { CHECK_CONTAINERS } from '../project/variants.js';
+import { valuesOf } from '../build/flags.js';
+import type { Library } from '../build/library.js';
+import { CHECK_CONTAINERS } from '../build/variants.js';
 import { isInside } from '../system/files.js';
 import type { Finding } from './finding.js';
 

@@ -1,12 +1,12 @@
 import pMap from 'p-map';
 import { weightOf } from '../program/sequence.js';
-import { Batcher } from '../runner/batcher.js';
+import { Batcher } from '../exec/batcher.js';
 import { extensionOf } from '../program/language.js';
-import type { Runner } from '../runner/runner.js';
-import type { Docket } from '../search/attack/docket.js';
+import type { Runner } from '../exec/runner.js';
+import type { Docket } from '../search/attack/oracle-set.js';
 import type { Ledger, Suspect } from '../search/attack/ledger.js';
 import type { Endings } from '../search/endings.js';
-import { type Indictment, indict } from './charges.js';
+import { type Indictment, indict } from './assess.js';
 import { confirm, type Sites } from './confirm.js';
 import { type Finding, idOf } from './finding.js';
 import { byRank, groupByCause, isBrokenIn } from './group.js';

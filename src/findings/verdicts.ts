@@ -1,5 +1,5 @@
 import type { Verdict } from '../contracts/user-file.js';
-import type { Model } from '../program/model.js';
+import type { Model } from '../program/api-spec.js';
 import { type RuleChoices, rulesOf } from '../relations/rules.js';
 import { Survey } from '../relations/survey.js';
 import { familyOf, idOf } from './finding.js';

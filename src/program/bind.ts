@@ -1,7 +1,7 @@
 import { pointee } from './api.js';
 import { fold } from './evaluate.js';
 import { binary, type Claim, type Expression, literal, NIL, old, rewrite, valueAt } from './expression.js';
-import type { Model } from './model.js';
+import type { Model } from './api-spec.js';
 import { type Arg, lengthOf, RESULT, refAt, type Step } from './sequence.js';
 
 /** The value that a step passes at `index`, or with `arg`, the value that this argument stands for. */

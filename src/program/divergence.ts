@@ -1,7 +1,7 @@
 // The first thing in which two runs of one sequence differ.
 import { isChar, pointee } from './api.js';
 import { beforeLeftovers, hasFailed } from './failure.js';
-import type { Model } from './model.js';
+import type { Model } from './api-spec.js';
 import { describeObserved, type Ending, isComplete, type Observed, resultOf, type Trace } from './observation.js';
 import { allSteps, keyOf, RESULT, type Ref, refAt, type Sequence, type Step } from './sequence.js';
 import type { Expected } from './test-case.js';

@@ -1,5 +1,5 @@
 import type { Role } from './contract.js';
-import type { Model } from './model.js';
+import type { Model } from './api-spec.js';
 import { type Arg, lengthOf, number, type Step, withArg } from './sequence.js';
 
 /** The argument for a length parameter, in a cell if it is passed by address. */

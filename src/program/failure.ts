@@ -1,6 +1,6 @@
 import type { CType } from './api.js';
 import { evaluate } from './evaluate.js';
-import type { Callable, Model } from './model.js';
+import type { Callable, Model } from './api-spec.js';
 import { type Observed, resultOf, type Trace } from './observation.js';
 import { keyOf, RESULT, refAt, type Step } from './sequence.js';
 

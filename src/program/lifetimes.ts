@@ -1,6 +1,6 @@
 import { pointee } from './api.js';
 import { MEMORY, type ObjectRole, type Yield } from './contract.js';
-import type { Callable, Model } from './model.js';
+import type { Callable, Model } from './api-spec.js';
 import {
   type Arg,
   keyOf,

@@ -17,7 +17,7 @@ import {
   param,
   TRUE,
 } from './expression.js';
-import type { Callable, Model } from './model.js';
+import type { Callable, Model } from './api-spec.js';
 import { readerName } from './operation.js';
 import { RESULT } from './sequence.js';
 

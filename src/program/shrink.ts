@@ -1,6 +1,6 @@
 import { isReadable } from './c-text.js';
 import { replaceArg } from './edit.js';
-import type { Model } from './model.js';
+import type { Model } from './api-spec.js';
 import { type Arg, keyOf, lengthOf, mapRefs, number, refIn, type Step, text, weightOf, without } from './sequence.js';
 import { firstMisuse } from './validate.js';
 import { words } from './words.js';

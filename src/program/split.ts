@@ -1,5 +1,5 @@
 import { FAIL_ALLOCATION, SUPPLY } from './helpers.js';
-import type { Model } from './model.js';
+import type { Model } from './api-spec.js';
 import { refIn, type Step } from './sequence.js';
 
 /** The bytes that callbacks feed and collect are shared as files are. */

@@ -1,7 +1,7 @@
 import { isData, isNumber, isText, pointee } from './api.js';
 import { isFormatFor } from './format.js';
 import { Lifetimes } from './lifetimes.js';
-import type { Callable, Model } from './model.js';
+import type { Callable, Model } from './api-spec.js';
 import { type Arg, isBytes, lengthOf, refIn, type Step } from './sequence.js';
 
 export const FILE_NAMES: readonly [string, ...string[]] = ['data.bin', 'other.bin', 'missing/data.bin'];

@@ -3,7 +3,7 @@ import { ConditionReader } from '../contracts/docs/conditions.js';
 import { ADJUSTMENT, LOSS, quotesOf } from '../contracts/docs/phrases.js';
 import type { Quote } from '../program/contract.js';
 import { type Expression, literal } from '../program/expression.js';
-import type { Callable } from '../program/model.js';
+import type { Callable } from '../program/api-spec.js';
 import { type Support, unless } from './relation.js';
 import type { Survey } from './survey.js';
 

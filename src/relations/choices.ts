@@ -1,6 +1,6 @@
 import { SEE_THE_API } from '../contracts/user.js';
 import type { UserContracts } from '../contracts/user-file.js';
-import type { Model } from '../program/model.js';
+import type { Model } from '../program/api-spec.js';
 import { UsageError } from '../system/errors.js';
 import { ruleKey } from './relation.js';
 import { instantiate, RELATIONS, type RuleChoices } from './rules.js';

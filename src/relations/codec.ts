@@ -2,7 +2,7 @@
 import { ADJUSTMENT, FAILURE, LOSS, quotesOf, saying } from '../contracts/docs/phrases.js';
 import type { Quote } from '../program/contract.js';
 import { binary, builtin, type Expression, literal, NIL } from '../program/expression.js';
-import type { Callable } from '../program/model.js';
+import type { Callable } from '../program/api-spec.js';
 import { type Arg, isBytes, lengthOf, type Step } from '../program/sequence.js';
 import { identifiersIn, words } from '../program/words.js';
 import { isSetting } from './keyed.js';

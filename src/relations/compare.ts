@@ -1,7 +1,7 @@
 import { isText } from '../program/api.js';
 import { allOf, binary, builtin, type Expression, literal, NIL } from '../program/expression.js';
 import { Lifetimes } from '../program/lifetimes.js';
-import type { Callable } from '../program/model.js';
+import type { Callable } from '../program/api-spec.js';
 import { type Arg, isBytes, number, type Step } from '../program/sequence.js';
 import { areAlike } from './ports.js';
 import type { Datum, Probe } from './probe.js';

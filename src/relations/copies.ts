@@ -1,7 +1,7 @@
 import { saying } from '../contracts/docs/phrases.js';
 import * as names from '../contracts/names.js';
 import { ownName } from '../program/cpp-name.js';
-import type { Callable } from '../program/model.js';
+import type { Callable } from '../program/api-spec.js';
 import { type Arg, type Step, without } from '../program/sequence.js';
 import { need, type Probe } from './probe.js';
 import { doubted, ifSuccessKnown, law, type Support, stated, unless } from './relation.js';

@@ -3,7 +3,7 @@ import { isText } from '../program/api.js';
 import { binary, type Expression, FALSE, literal, TRUE } from '../program/expression.js';
 import { isTruthType } from '../program/failure.js';
 import { Lifetimes } from '../program/lifetimes.js';
-import type { Callable } from '../program/model.js';
+import type { Callable } from '../program/api-spec.js';
 import { type Arg, number, refIn, type Step, withArg, without } from '../program/sequence.js';
 import { suggestCodecs } from './codec.js';
 import { areAlike } from './ports.js';

@@ -3,7 +3,7 @@ import { EVICTION, saying } from '../contracts/docs/phrases.js';
 import type { Quote } from '../program/contract.js';
 import { binary, type Expression, literal } from '../program/expression.js';
 import { isTruthType } from '../program/failure.js';
-import type { Callable } from '../program/model.js';
+import type { Callable } from '../program/api-spec.js';
 import { number, type Step } from '../program/sequence.js';
 import { words } from '../program/words.js';
 import type { Key } from './compare.js';

@@ -2,7 +2,7 @@
 import { ownName } from '../program/cpp-name.js';
 import { binary, type Expression, literal } from '../program/expression.js';
 import { Lifetimes } from '../program/lifetimes.js';
-import type { Callable } from '../program/model.js';
+import type { Callable } from '../program/api-spec.js';
 import { type Arg, refTo, type Step } from '../program/sequence.js';
 import { checkSameLooks } from './compare.js';
 import { need, type Probe } from './probe.js';

@@ -1,5 +1,5 @@
 import { LONGEST_LITERAL } from '../program/c-text.js';
-import type { Callable } from '../program/model.js';
+import type { Callable } from '../program/api-spec.js';
 import { contentOf, isBytes, lengthOf, number, type Step, text, withArg } from '../program/sequence.js';
 import type { Key } from './compare.js';
 import { areAlike } from './ports.js';

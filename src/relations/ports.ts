@@ -5,7 +5,7 @@ import * as names from '../contracts/names.js';
 import { type CType, isChar, isData, isNumber, isText, pointee } from '../program/api.js';
 import { MEMORY } from '../program/contract.js';
 import { isTruthType } from '../program/failure.js';
-import type { Callable } from '../program/model.js';
+import type { Callable } from '../program/api-spec.js';
 import { RESULT } from '../program/sequence.js';
 
 export interface Port {

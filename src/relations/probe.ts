@@ -3,7 +3,7 @@ import { bind, passed } from '../program/bind.js';
 import { asLength } from '../program/edit.js';
 import { fold } from '../program/evaluate.js';
 import { allOf, binary, builtin, call, type Expression, literal, not, TRUE, valueAt } from '../program/expression.js';
-import type { Callable, Model } from '../program/model.js';
+import type { Callable, Model } from '../program/api-spec.js';
 import { TEXT_LENGTH } from '../program/helpers.js';
 import { constructorName } from '../program/operation.js';
 import {

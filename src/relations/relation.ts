@@ -1,7 +1,7 @@
 import { saying } from '../contracts/docs/phrases.js';
 import type { Quote } from '../program/contract.js';
 import { isSource } from '../program/language.js';
-import type { Callable } from '../program/model.js';
+import type { Callable } from '../program/api-spec.js';
 import type { Probe } from './probe.js';
 import type { Survey } from './survey.js';
 

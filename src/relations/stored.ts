@@ -2,7 +2,7 @@
 import { ConditionReader } from '../contracts/docs/conditions.js';
 import { quotesOf } from '../contracts/docs/phrases.js';
 import { binary, type Expression, literal } from '../program/expression.js';
-import type { Callable } from '../program/model.js';
+import type { Callable } from '../program/api-spec.js';
 import type { Step } from '../program/sequence.js';
 import { words } from '../program/words.js';
 import type { Storage } from './caveats.js';

@@ -1,6 +1,6 @@
 // A struct with fields for input and output, and the functions that move bytes from one to the other.
 import type { Expression } from '../program/expression.js';
-import type { Callable } from '../program/model.js';
+import type { Callable } from '../program/api-spec.js';
 import { type Arg, number, type Step } from '../program/sequence.js';
 import { need, type Probe } from './probe.js';
 import type { Survey } from './survey.js';

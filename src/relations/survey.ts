@@ -3,7 +3,7 @@ import { measureOf } from '../contracts/measures.js';
 import { pointee } from '../program/api.js';
 import { MEMORY, type Quote } from '../program/contract.js';
 import { ownName } from '../program/cpp-name.js';
-import type { Callable, Model } from '../program/model.js';
+import type { Callable, Model } from '../program/api-spec.js';
 import type { Outcome } from '../program/observation.js';
 import type { Sequence } from '../program/sequence.js';
 import { isSmallValue } from '../program/operation.js';

@@ -1,7 +1,7 @@
 // Two runs of one sequence that differ in one place, and must agree from there on.
 import { pointee } from '../program/api.js';
 import { builtin, literal, valueAt } from '../program/expression.js';
-import type { Callable, Model } from '../program/model.js';
+import type { Callable, Model } from '../program/api-spec.js';
 import {
   type Arg,
   keyOf,

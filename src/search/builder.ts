@@ -1,7 +1,7 @@
 import type { ObjectRole } from '../program/contract.js';
 import { OPEN_FILE, SUPPLY, WRITE_FILE } from '../program/helpers.js';
 import { Lifetimes, objectArg, type Tracked } from '../program/lifetimes.js';
-import type { Callable, Model } from '../program/model.js';
+import type { Callable, Model } from '../program/api-spec.js';
 import { constructorName, readerName } from '../program/operation.js';
 import type { Random } from '../program/random.js';
 import {

@@ -1,5 +1,5 @@
 import type { Contract, ObjectRole } from '../program/contract.js';
-import type { Callable, Model } from '../program/model.js';
+import type { Callable, Model } from '../program/api-spec.js';
 
 export const objectRoles = ({ contract }: Callable): ObjectRole[] =>
   contract.roles.filter((role) => role.kind === 'object');

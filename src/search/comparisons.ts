@@ -2,7 +2,7 @@
 import { type Constant, type ConstantGroup, type CType, rangeOf } from '../program/api.js';
 import type { NumberRole } from '../program/contract.js';
 import { replaceArg } from '../program/edit.js';
-import type { Model } from '../program/model.js';
+import type { Model } from '../program/api-spec.js';
 import type { Comparison } from '../program/observation.js';
 import type { Random } from '../program/random.js';
 import { type Arg, number, type Sequence, type Step, text } from '../program/sequence.js';

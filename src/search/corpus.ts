@@ -1,6 +1,6 @@
 import { edgeOf } from '../program/observation.js';
 import { weightOf } from '../program/sequence.js';
-import { type Aim, nearnessOf, steered } from './aim.js';
+import { type Aim, nearnessOf, steered } from './aim/aim.js';
 import type { Find, Slice } from './slice.js';
 import { BASE_COST } from './strategies.js';
 

@@ -1,5 +1,5 @@
 import type { Hints } from '../contracts/usage.js';
-import type { Callable } from '../program/model.js';
+import type { Callable } from '../program/api-spec.js';
 import { type Random, runningTotals } from '../program/random.js';
 import { replaceArg } from '../program/edit.js';
 import { withCleanup } from '../program/lifetimes.js';

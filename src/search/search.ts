@@ -1,21 +1,21 @@
 import type { Hints } from '../contracts/usage.js';
 import { acne, Energy, type EnergySettings } from '../program/energy.js';
 import { withCleanup } from '../program/lifetimes.js';
-import type { Model } from '../program/model.js';
+import type { Model } from '../program/api-spec.js';
 import { settle, type Trace } from '../program/observation.js';
 import { allSteps, MAX_STEPS, type Sequence, type Step } from '../program/sequence.js';
 import { firstMisuse } from '../program/validate.js';
 import type { RuleChoices } from '../relations/rules.js';
-import type { Harness } from '../runner/harness.js';
-import { Runner } from '../runner/runner.js';
-import type { Aim } from './aim.js';
-import { Docket, fairModel } from './attack/docket.js';
+import type { Harness } from '../exec/harness.js';
+import { Runner } from '../exec/runner.js';
+import type { Aim } from './aim/aim.js';
+import { Docket, fairModel } from './attack/oracle-set.js';
 import { type Entries, Ledger, type Suspect } from './attack/ledger.js';
 import { Watch } from './attack/watch.js';
 import { Backlog } from './backlog.js';
 import { Corpus } from './corpus.js';
 import { countEnding, type Endings, entriesOf, hangingIn, risksOf } from './endings.js';
-import type { Guest, Offer } from './guest.js';
+import type { Guest, Offer } from './proposals.js';
 import { openPool } from './pool.js';
 import type { Slicing } from './slicer.js';
 import type { Moment, Searched } from './searched.js';
@@ -24,7 +24,7 @@ import { Timekeeper } from './shared/timekeeper.js';
 import { vetted, vettedEntries } from './shared/vetting.js';
 import { type Delta, findFrom, type Slice } from './slice.js';
 import { addYields, noYields, sharesOf } from './strategies.js';
-import { Student, WAVE } from './study/student.js';
+import { Student, WAVE } from './experiments/experimenter.js';
 
 export interface SearchPlan extends EnergySettings {
   readonly harness: Harness;

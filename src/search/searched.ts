@@ -1,4 +1,4 @@
-import type { Model } from '../program/model.js';
+import type { Model } from '../program/api-spec.js';
 import { Ledger } from './attack/ledger.js';
 import { Corpus } from './corpus.js';
 import type { Endings } from './endings.js';

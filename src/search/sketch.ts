@@ -1,6 +1,6 @@
 import type { Sketch, SketchedCall } from '../contracts/sketches.js';
 import { objectArg } from '../program/lifetimes.js';
-import type { Callable } from '../program/model.js';
+import type { Callable } from '../program/api-spec.js';
 import { type Arg, isBytes, RESULT, type Ref, refAt, refIn, refTo, type Step } from '../program/sequence.js';
 import { fitsRole } from '../program/validate.js';
 import { Builder, MAX_BODY, type Workshop } from './builder.js';

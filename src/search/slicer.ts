@@ -3,12 +3,12 @@ import pLimit from 'p-limit';
 import type { Hints } from '../contracts/usage.js';
 import type { Api } from '../program/api.js';
 import type { Contracts } from '../program/contract.js';
-import { Model } from '../program/model.js';
+import { Model } from '../program/api-spec.js';
 import type { RuleChoices } from '../relations/rules.js';
-import type { Harness } from '../runner/harness.js';
-import { Runner } from '../runner/runner.js';
-import type { Aim } from './aim.js';
-import { Docket } from './attack/docket.js';
+import type { Harness } from '../exec/harness.js';
+import { Runner } from '../exec/runner.js';
+import type { Aim } from './aim/aim.js';
+import { Docket } from './attack/oracle-set.js';
 import { type Delta, runSlice, type Slice } from './slice.js';
 
 export interface Setup {

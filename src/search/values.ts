@@ -2,7 +2,7 @@ import { type CType, isText, pointee, rangeOf } from '../program/api.js';
 import type { BytesRole, NumberRole, Role } from '../program/contract.js';
 import { asLength } from '../program/edit.js';
 import { numbersIn } from '../program/expression.js';
-import type { Callable, Model } from '../program/model.js';
+import type { Callable, Model } from '../program/api-spec.js';
 import type { Random } from '../program/random.js';
 import {
   type Arg,

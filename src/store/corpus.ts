@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { Step } from '../program/sequence.js';
-import type { Library } from '../project/library.js';
+import type { Library } from '../build/library.js';
 import { readText } from '../system/files.js';
 import { storedSequences } from '../program/stored-steps.js';
 import { save } from './folder.js';

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import { OUTPUT_MARK } from '../project/outputs.js';
+import { OUTPUT_MARK } from '../build/outputs.js';
 import { DRAFT_SUFFIX, makeFolder, readBytes, writeAtomically } from '../system/files.js';
 import { entriesIn, FILES, FOLDER_NAMES, FOLDERS, isForeignFile, STAMPED_GLOB } from './records.js';
 

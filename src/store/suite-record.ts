@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { FRAMEWORK_NAMES } from '../project/settings.js';
+import { FRAMEWORK_NAMES } from '../build/settings.js';
 import { readText } from '../system/files.js';
 import { readStored } from './json.js';
 import { MANIFEST } from './suite-files.js';

@@ -30,10 +30,10 @@ export function release(): Release {
   known ??= {
     version: (JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as { version: string }).version,
     fingerprints: {
-      project: fingerprint('../project'),
-      api: fingerprint('../api'),
-      index: fingerprint('../unit/source'),
-      gym: contentId([fingerprint('../gym/adapters'), fingerprint('../../runtime/gym')]),
+      project: fingerprint('../build'),
+      api: fingerprint('../source'),
+      index: fingerprint('../source'),
+      gym: contentId([fingerprint('../evaluation/gym/adapters'), fingerprint('../../runtime/gym')]),
     },
   };
   return known;

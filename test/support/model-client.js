@@ -1,7 +1,7 @@
-import { Client } from '../../src/llm/client.js';
-import { endpointsFrom } from '../../src/llm/endpoint.js';
-import { Provider } from '../../src/llm/provider.js';
-import { llmSchema } from '../../src/project/llm-settings.js';
+import { Client } from '../../src/llm/client/client.js';
+import { endpointsFrom } from '../../src/llm/client/endpoint.js';
+import { Provider } from '../../src/llm/client/provider.js';
+import { llmSchema } from '../../src/build/llm-settings.js';
 import { WIRES } from './model-server.js';
 
 export const KEY = 'made-up-key-0123456789';

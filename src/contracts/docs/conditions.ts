@@ -14,7 +14,7 @@ import {
   param,
 } from '../../program/expression.js';
 import { ownName } from '../../program/cpp-name.js';
-import type { Callable, Model } from '../../program/model.js';
+import type { Callable, Model } from '../../program/api-spec.js';
 import { words } from '../../program/words.js';
 import { measureOf, subjectOf, subjectType } from '../measures.js';
 import { NO_MEMORY } from './phrases.js';

@@ -1,7 +1,7 @@
 import { pointee } from '../../program/api.js';
 import { type Contract, type Guarantee, type Evidence, noted, type Quote } from '../../program/contract.js';
 import { partsOf, printExpression } from '../../program/expression.js';
-import type { Callable, Model } from '../../program/model.js';
+import type { Callable, Model } from '../../program/api-spec.js';
 import { MAX_CLAIMS, RESULT } from '../../program/sequence.js';
 import { hasWord } from '../../program/words.js';
 import { subjectAt, yieldClaim } from '../claims.js';

@@ -2,7 +2,7 @@ import { pointee } from '../../program/api.js';
 import type { Contract } from '../../program/contract.js';
 import { binary, type Expression, literal, NIL, not, param } from '../../program/expression.js';
 import { isTruthType } from '../../program/failure.js';
-import type { Callable } from '../../program/model.js';
+import type { Callable } from '../../program/api-spec.js';
 import { RESULT } from '../../program/sequence.js';
 import * as names from '../names.js';
 import type { Case } from './cases.js';

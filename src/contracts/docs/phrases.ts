@@ -1,6 +1,6 @@
 // What documentation says in its many ways.
 import type { Quote } from '../../program/contract.js';
-import type { Callable } from '../../program/model.js';
+import type { Callable } from '../../program/api-spec.js';
 
 export const SUCCESS = /\b(success(ful(ly)?)?|succeed(s|ed)|ok|no errors?|done)\b/i;
 export const FAILURE =

@@ -15,7 +15,7 @@ import {
   rewrite,
   TRUE,
 } from '../../program/expression.js';
-import type { Callable, Model } from '../../program/model.js';
+import type { Callable, Model } from '../../program/api-spec.js';
 import { RESULT } from '../../program/sequence.js';
 import { identifiersIn } from '../../program/words.js';
 import type { Returns } from './cases.js';

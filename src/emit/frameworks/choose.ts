@@ -2,10 +2,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { isHeader, isSource } from '../../program/language.js';
-import { partOf } from '../../project/classify.js';
-import type { Library } from '../../project/library.js';
-import type { FrameworkName } from '../../project/settings.js';
-import type { Kit } from '../../runner/linked-program.js';
+import { partOf } from '../../build/classify.js';
+import type { Library } from '../../build/library.js';
+import type { FrameworkName } from '../../build/settings.js';
+import type { Kit } from '../../exec/linked-program.js';
 import { JobError } from '../../system/errors.js';
 import { readBytes } from '../../system/files.js';
 import { CATCH2_V2, CATCH2_V3 } from './catch2.js';

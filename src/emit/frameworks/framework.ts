@@ -1,5 +1,5 @@
-import type { FrameworkName } from '../../project/settings.js';
-import type { Protocol } from '../../runner/test-output.js';
+import type { FrameworkName } from '../../build/settings.js';
+import type { Protocol } from '../../exec/test-output.js';
 
 export type Operator = '==' | '!=' | '<' | '<=' | '>' | '>=';
 

@@ -1,7 +1,7 @@
 // GoogleMock, where the copy of GoogleTest comes with it.
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Library } from '../../project/library.js';
+import type { Library } from '../../build/library.js';
 import type { Available } from './choose.js';
 
 export const MOCK_HEADER = 'gmock/gmock.h';

@@ -1,6 +1,6 @@
 // Rewrites a plain program as a file of a framework's tests.
 import { join, parse } from 'node:path';
-import type { Library } from '../../project/library.js';
+import type { Library } from '../../build/library.js';
 import { readBytes } from '../../system/files.js';
 import { type Check, meaningOf, type Operands } from './checks.js';
 import type { Available } from './choose.js';

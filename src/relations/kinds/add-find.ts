@@ -1,6 +1,6 @@
 import { ADJUSTMENT, LOSS, saying } from '../../contracts/docs/phrases.js';
 import { allOf, binary, type Expression, literal, not } from '../../program/expression.js';
-import type { Callable } from '../../program/model.js';
+import type { Callable } from '../../program/api-spec.js';
 import { storageOf } from '../caveats.js';
 import { evictionOf, findersFor, isFound, isPosition, isProperRange, keyOfStep, sharesKey } from '../keyed.js';
 import { areAlike } from '../ports.js';

@@ -1,6 +1,6 @@
 import { saying } from '../../contracts/docs/phrases.js';
 import { binary, builtin, literal } from '../../program/expression.js';
-import type { Callable } from '../../program/model.js';
+import type { Callable } from '../../program/api-spec.js';
 import { lengthOf, RESULT, refTo } from '../../program/sequence.js';
 import { need } from '../probe.js';
 import { type Relation, stated } from '../relation.js';

@@ -1,6 +1,6 @@
 import { isByte } from '../../program/api.js';
 import { literal } from '../../program/expression.js';
-import type { Callable } from '../../program/model.js';
+import type { Callable } from '../../program/api-spec.js';
 import { type Arg, number } from '../../program/sequence.js';
 import { evictionOf } from '../keyed.js';
 import { need } from '../probe.js';

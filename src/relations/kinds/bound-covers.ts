@@ -1,6 +1,6 @@
 import { quotesOf, saying } from '../../contracts/docs/phrases.js';
 import { allOf, anyOf, binary, literal } from '../../program/expression.js';
-import type { Callable } from '../../program/model.js';
+import type { Callable } from '../../program/api-spec.js';
 import { type Arg, lengthOf, number, refTo, type Step, text } from '../../program/sequence.js';
 import { identifiersIn, words } from '../../program/words.js';
 import { lengthOfDatum } from '../compare.js';

@@ -1,7 +1,7 @@
 import { ownName } from '../../program/cpp-name.js';
 import { EQUIVALENCE, LOSS, saying } from '../../contracts/docs/phrases.js';
 import { binary, builtin, type Expression, valueAt } from '../../program/expression.js';
-import type { Callable } from '../../program/model.js';
+import type { Callable } from '../../program/api-spec.js';
 import { refIn, type Step } from '../../program/sequence.js';
 import { checkSameAnswers } from '../compare.js';
 import {

@@ -1,7 +1,7 @@
 import { saying } from '../../contracts/docs/phrases.js';
 import * as names from '../../contracts/names.js';
 import { builtin, not } from '../../program/expression.js';
-import type { Callable } from '../../program/model.js';
+import type { Callable } from '../../program/api-spec.js';
 import { number, withArg } from '../../program/sequence.js';
 import { equalityOf, isEqual, isReadBack } from '../equality.js';
 import { need } from '../probe.js';

@@ -1,7 +1,7 @@
 import { ON_FAILURE, quotesOf, UNCHANGED } from '../../contracts/docs/phrases.js';
 import type { Quote } from '../../program/contract.js';
 import { FAIL_ALLOCATION, givesAllocator } from '../../program/helpers.js';
-import type { Callable } from '../../program/model.js';
+import type { Callable } from '../../program/api-spec.js';
 import { number } from '../../program/sequence.js';
 import { need } from '../probe.js';
 import { type Relation, stated, UNMENTIONED, unless } from '../relation.js';

@@ -1,6 +1,6 @@
 import { ownName } from '../../program/cpp-name.js';
 import { binary } from '../../program/expression.js';
-import type { Callable } from '../../program/model.js';
+import type { Callable } from '../../program/api-spec.js';
 import { withArg } from '../../program/sequence.js';
 import { binaryOf, isTrue, othersOf, withTwins } from '../operators.js';
 import { need } from '../probe.js';

@@ -1,6 +1,6 @@
 import { saying } from '../../contracts/docs/phrases.js';
 import { binary, literal } from '../../program/expression.js';
-import type { Callable } from '../../program/model.js';
+import type { Callable } from '../../program/api-spec.js';
 import { storageOf } from '../caveats.js';
 import { checkSame, lengthOfDatum } from '../compare.js';
 import { areRelated, endOf, evictionOf } from '../keyed.js';

@@ -1,7 +1,7 @@
 import { saying } from '../../contracts/docs/phrases.js';
 import { binary, literal, NIL } from '../../program/expression.js';
 import { isHeldBy, Lifetimes } from '../../program/lifetimes.js';
-import type { Callable } from '../../program/model.js';
+import type { Callable } from '../../program/api-spec.js';
 import { refTo, type Step, withArg } from '../../program/sequence.js';
 import { words } from '../../program/words.js';
 import { areAlike, type Port } from '../ports.js';

@@ -1,5 +1,5 @@
 import * as names from '../../contracts/names.js';
-import type { Callable } from '../../program/model.js';
+import type { Callable } from '../../program/api-spec.js';
 import { words } from '../../program/words.js';
 import { storageOf } from '../caveats.js';
 import { areAlike } from '../ports.js';

@@ -1,5 +1,5 @@
 import * as names from '../../contracts/names.js';
-import type { Callable } from '../../program/model.js';
+import type { Callable } from '../../program/api-spec.js';
 import { words } from '../../program/words.js';
 import { checkSame } from '../compare.js';
 import { piecesOf } from '../pieces.js';

@@ -1,6 +1,6 @@
 import { saying } from '../../contracts/docs/phrases.js';
 import { binary, literal, type Operator } from '../../program/expression.js';
-import type { Callable } from '../../program/model.js';
+import type { Callable } from '../../program/api-spec.js';
 import { number, type Step } from '../../program/sequence.js';
 import { isFinder, isPosition } from '../keyed.js';
 import { need, type Probe } from '../probe.js';

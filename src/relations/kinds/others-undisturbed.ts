@@ -1,6 +1,6 @@
 import { ADJUSTMENT, LOSS, saying } from '../../contracts/docs/phrases.js';
 import { binary } from '../../program/expression.js';
-import type { Callable } from '../../program/model.js';
+import type { Callable } from '../../program/api-spec.js';
 import { type Arg, number } from '../../program/sequence.js';
 import { checkSameAnswers, type Key, keysFor } from '../compare.js';
 import {

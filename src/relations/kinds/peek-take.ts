@@ -1,5 +1,5 @@
 import { binary, literal } from '../../program/expression.js';
-import type { Callable } from '../../program/model.js';
+import type { Callable } from '../../program/api-spec.js';
 import { checkSame } from '../compare.js';
 import { endOf } from '../keyed.js';
 import { areAlike } from '../ports.js';

@@ -1,6 +1,6 @@
 import { saying } from '../../contracts/docs/phrases.js';
 import { binary, type Expression, literal } from '../../program/expression.js';
-import type { Callable } from '../../program/model.js';
+import type { Callable } from '../../program/api-spec.js';
 import { number, type Step } from '../../program/sequence.js';
 import { storageOf } from '../caveats.js';
 import { checkSame } from '../compare.js';

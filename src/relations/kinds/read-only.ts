@@ -1,6 +1,6 @@
 import { READ_ONLY, saying } from '../../contracts/docs/phrases.js';
 import { pointee } from '../../program/api.js';
-import type { Callable } from '../../program/model.js';
+import type { Callable } from '../../program/api-spec.js';
 import { need } from '../probe.js';
 import { doubted, implied, type Relation, type Support, stated, unless } from '../relation.js';
 import type { Survey } from '../survey.js';

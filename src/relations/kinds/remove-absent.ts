@@ -1,6 +1,6 @@
 import { DUPLICATES, saying } from '../../contracts/docs/phrases.js';
 import { binary, literal, not } from '../../program/expression.js';
-import type { Callable } from '../../program/model.js';
+import type { Callable } from '../../program/api-spec.js';
 import { type Arg, refIn, type Step } from '../../program/sequence.js';
 import { findersFor, isFound, isPosition, isProperRange, isRemover, isUnique, keyOfStep, sharesKey } from '../keyed.js';
 import { type Datum, need, type Probe } from '../probe.js';

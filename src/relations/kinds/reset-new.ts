@@ -1,5 +1,5 @@
 import { saying } from '../../contracts/docs/phrases.js';
-import type { Callable } from '../../program/model.js';
+import type { Callable } from '../../program/api-spec.js';
 import { refIn, type Step } from '../../program/sequence.js';
 import { isSetting } from '../keyed.js';
 import { need } from '../probe.js';

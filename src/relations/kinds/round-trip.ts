@@ -1,5 +1,5 @@
 import { EQUIVALENCE, saying } from '../../contracts/docs/phrases.js';
-import type { Callable } from '../../program/model.js';
+import type { Callable } from '../../program/api-spec.js';
 import { codecOf, encodeAndDecode, suggestCodecs, supportOf } from '../codec.js';
 import { checkSame, checkSameLooks } from '../compare.js';
 import { equalityOf, isEqual, isEqualToItself } from '../equality.js';

@@ -1,4 +1,4 @@
-import type { Callable } from '../../program/model.js';
+import type { Callable } from '../../program/api-spec.js';
 import { storageOf } from '../caveats.js';
 import { need } from '../probe.js';
 import { ifSuccessKnown, implied, type Relation } from '../relation.js';

@@ -1,6 +1,6 @@
 import { saying } from '../../contracts/docs/phrases.js';
 import { binary, literal } from '../../program/expression.js';
-import type { Callable } from '../../program/model.js';
+import type { Callable } from '../../program/api-spec.js';
 import { readerName } from '../../program/operation.js';
 import { type Step, text, without } from '../../program/sequence.js';
 import { words } from '../../program/words.js';

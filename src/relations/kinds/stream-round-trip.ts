@@ -1,5 +1,5 @@
 import { binary, builtin, literal, valueAt } from '../../program/expression.js';
-import type { Callable } from '../../program/model.js';
+import type { Callable } from '../../program/api-spec.js';
 import { constructorName } from '../../program/operation.js';
 import { isBytes, lengthOf, refAt, refTo, type Step } from '../../program/sequence.js';
 import { words } from '../../program/words.js';

@@ -1,6 +1,6 @@
 import { saying } from '../../contracts/docs/phrases.js';
 import { binary } from '../../program/expression.js';
-import type { Callable } from '../../program/model.js';
+import type { Callable } from '../../program/api-spec.js';
 import { type Arg, refIn, refTo, type Step, withArg } from '../../program/sequence.js';
 import { lengthOfDatum } from '../compare.js';
 import { evictionOf } from '../keyed.js';

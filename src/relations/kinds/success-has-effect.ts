@@ -2,7 +2,7 @@ import { saying } from '../../contracts/docs/phrases.js';
 import { measureOf } from '../../contracts/measures.js';
 import { isByte, pointee } from '../../program/api.js';
 import { allOf, anyOf, binary, type Expression, literal, not } from '../../program/expression.js';
-import type { Callable } from '../../program/model.js';
+import type { Callable } from '../../program/api-spec.js';
 import { RESULT } from '../../program/sequence.js';
 import { lengthOfDatum } from '../compare.js';
 import { elementOf, evictionOf, findersFor, isFound, isPosition, isUnique } from '../keyed.js';

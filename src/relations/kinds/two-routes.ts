@@ -1,6 +1,6 @@
 import { quotesOf } from '../../contracts/docs/phrases.js';
 import type { Quote } from '../../program/contract.js';
-import type { Callable } from '../../program/model.js';
+import type { Callable } from '../../program/api-spec.js';
 import { type Arg, lengthOf, number, type Step } from '../../program/sequence.js';
 import { identifiersIn, words } from '../../program/words.js';
 import { checkSameAnswers, checkSameLooks } from '../compare.js';

@@ -1,6 +1,6 @@
 import { LOSS, saying } from '../../contracts/docs/phrases.js';
 import { binary, literal } from '../../program/expression.js';
-import type { Callable } from '../../program/model.js';
+import type { Callable } from '../../program/api-spec.js';
 import { type Arg, lengthOf, refAt, refIn, refTo, type Step, text, withArg } from '../../program/sequence.js';
 import { storageOf } from '../caveats.js';
 import { checkSame } from '../compare.js';

@@ -5,7 +5,7 @@ import type { Base } from '../../relations/probe.js';
 import type { Rule } from '../../relations/relation.js';
 import { derive } from '../../relations/rules.js';
 import type { Generator } from '../generator.js';
-import type { Docket } from './docket.js';
+import type { Docket } from './oracle-set.js';
 import type { Tally } from './ledger.js';
 import { StoryTeller } from './story.js';
 import type { Watch } from './watch.js';

@@ -4,7 +4,7 @@ import * as names from '../../contracts/names.js';
 import { pointee } from '../../program/api.js';
 import { MEMORY } from '../../program/contract.js';
 import { Lifetimes, type Tracked } from '../../program/lifetimes.js';
-import type { Callable, Model } from '../../program/model.js';
+import type { Callable, Model } from '../../program/api-spec.js';
 import { isSmallValue } from '../../program/operation.js';
 import { keyOf, refIn, type Step } from '../../program/sequence.js';
 import { hasWord, words } from '../../program/words.js';

@@ -1,6 +1,6 @@
 // The history that an object has been through when a relation is tested on it.
 import type { Tracked } from '../../program/lifetimes.js';
-import type { Callable } from '../../program/model.js';
+import type { Callable } from '../../program/api-spec.js';
 import { type Arg, nextId, refTo, type Step } from '../../program/sequence.js';
 import { fitsRole } from '../../program/validate.js';
 import { areAlike } from '../../relations/ports.js';
@@ -8,7 +8,7 @@ import { ADD, REMOVE, TAKE } from '../../relations/survey.js';
 import { usesObject } from '../../relations/twins.js';
 import { Builder } from '../builder.js';
 import type { Generator } from '../generator.js';
-import type { Docket } from './docket.js';
+import type { Docket } from './oracle-set.js';
 import { isFairSource, objectionTo } from './irregular.js';
 
 type Repertoire = Readonly<Record<'known' | 'changers' | 'fillers' | 'removers', readonly Callable[]>>;

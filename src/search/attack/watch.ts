@@ -4,7 +4,7 @@ import { allSteps, type Check, type Sequence, type Step } from '../../program/se
 import { firstMisuse } from '../../program/validate.js';
 import type { Base } from '../../relations/probe.js';
 import type { Rule } from '../../relations/relation.js';
-import type { Docket } from './docket.js';
+import type { Docket } from './oracle-set.js';
 import { irregularity } from './irregular.js';
 import { Ledger, type Suspect } from './ledger.js';
 

@@ -1,5 +1,5 @@
 import type { Hints } from '../../contracts/usage.js';
-import type { Callable } from '../../program/model.js';
+import type { Callable } from '../../program/api-spec.js';
 import { nextId, type Step } from '../../program/sequence.js';
 import { Builder, type Workshop } from '../builder.js';
 

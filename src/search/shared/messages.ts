@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { claimSchema } from '../../program/contract-schema.js';
 import { ENDINGS } from '../../program/observation.js';
 import { argSchema, real, stepsSchema } from '../../program/stored-steps.js';
-import { parcelId } from '../../queue/wire.js';
+import { parcelId } from '../../distributed/wire.js';
 import type { Suspect } from '../attack/ledger.js';
 import type { Delta, Slice } from '../slice.js';
 import type { Setup } from '../slicer.js';

@@ -2,8 +2,8 @@
 import type { Contracts } from '../../program/contract.js';
 import { contractsSchema } from '../../program/contract-schema.js';
 import { storedSequences } from '../../program/stored-steps.js';
-import { constantValues } from '../../program/model.js';
-import type { Queue, SharedCrew, Station, Workplace } from '../../queue/work.js';
+import { constantValues } from '../../program/api-spec.js';
+import type { Queue, SharedCrew, Station, Workplace } from '../../distributed/tasks.js';
 import type { Delta, Slice } from '../slice.js';
 import { type Setup, Slicer, type Slicing } from '../slicer.js';
 import { type Premises, premisesSchema, type SliceTask, textsSchema } from './messages.js';

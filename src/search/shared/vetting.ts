@@ -1,12 +1,12 @@
 // A worker's word is not taken for what a sequence does.
 import { randomInt } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import type { Model } from '../../program/model.js';
+import type { Model } from '../../program/api-spec.js';
 import { edgeOf, isFit } from '../../program/observation.js';
 import { allSteps, MAX_STEPS, refIn, type Sequence, type Step } from '../../program/sequence.js';
 import { namesOnly } from '../../program/stored-steps.js';
 import { firstMisuse } from '../../program/validate.js';
-import type { Runner } from '../../runner/runner.js';
+import type { Runner } from '../../exec/runner.js';
 import type { Entries } from '../attack/ledger.js';
 import type { Corpus } from '../corpus.js';
 import { type Delta, type Find, findFrom, type Slice } from '../slice.js';

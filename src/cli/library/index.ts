@@ -1,0 +1,120 @@
+// Holdfast as a library. Each job gives what its command prints with --json, and prints nothing itself.
+import { buildGym } from '../../evaluation/gym/build.js';
+import { evaluate } from '../../evaluation/gym/evaluate.js';
+import { check as checkJob } from '../../pipeline/check.js';
+import { diff as diffJob } from '../../pipeline/diff.js';
+import { init as initJob } from '../../pipeline/init.js';
+import { apiOf, contractsOf } from '../../pipeline/inspect.js';
+import type { Progress } from '../../system/progress.js';
+import { run as runJob } from '../../pipeline/run.js';
+import { type QueueFlags, type Sharing, withQueue } from '../../pipeline/tasks/with-queue.js';
+import { unit as unitJob } from '../../pipeline/unit.js';
+import { witness as witnessJob } from '../../pipeline/witness.js';
+import { DEFAULT_OUT } from '../../store/folder.js';
+import { withCache } from '../../system/cache-size.js';
+import { cancellable } from '../../system/cancel.js';
+import { refuseOtherHosts } from '../../system/host.js';
+import type { WorkerResult } from '../worker/serve.js';
+import type * as Given from './options.js';
+
+export type { BuildSummary as GymBuildSummary } from '../../evaluation/gym/results/built.js';
+export type { CheckResult } from '../../pipeline/check.js';
+export type { DiffSummary } from '../../pipeline/diff.js';
+export { type Diagnosis, doctor } from '../../pipeline/doctor.js';
+export type { Summary } from '../../pipeline/stages/summary.js';
+export { type TriageOptions, type TriageResult, triage } from '../../pipeline/triage.js';
+export type { WitnessSummary } from '../../pipeline/witness.js';
+export { HoldfastError, JobError, UsageError } from '../../system/errors.js';
+export type { WorkerResult };
+export type * from './options.js';
+
+/** The jobs check numbers as they were typed. */
+type Typed<T> = {
+  readonly [Key in keyof T]: Exclude<T[Key], number> | ([Extract<T[Key], number>] extends [never] ? never : string);
+};
+
+type Prepared<T> = Omit<Typed<T>, 'queue'> &
+  Sharing & {
+    readonly flags: Typed<T>;
+    readonly folder: string;
+    readonly out: string;
+    readonly onSearch: () => AbortSignal;
+  };
+
+const progressFor = ({ onProgress }: Given.JobOptions): Progress => ({
+  note: (text) => onProgress?.({ kind: 'note', text }),
+  status: (text) => onProgress?.({ kind: 'status', text }),
+});
+
+async function perform<T extends Given.OutputOptions, Result>(
+  options: T,
+  job: (prepared: Prepared<T>) => Promise<Result>,
+): Promise<Result> {
+  const { folder = '.', out = DEFAULT_OUT, signal = new AbortController().signal } = options;
+  refuseOtherHosts();
+  signal.throwIfAborted();
+  const flags = Object.fromEntries(
+    Object.entries(options).map(([name, value]: [string, unknown]) => [
+      name,
+      typeof value === 'number' ? String(value) : value,
+    ]),
+  ) as Typed<T>;
+  const outright = new AbortController();
+  const cancel = (): void => outright.abort(signal.reason);
+  const onSearch = (): AbortSignal => {
+    signal.removeEventListener('abort', cancel);
+    return signal;
+  };
+  signal.addEventListener('abort', cancel);
+  try {
+    return await cancellable(outright.signal, () =>
+      withCache(() =>
+        withQueue([job.name, folder], flags as QueueFlags, progressFor(options), (sharing) =>
+          job({ ...flags, ...sharing, flags, folder, out, onSearch }),
+        ),
+      ),
+    );
+  } finally {
+    signal.removeEventListener('abort', cancel);
+  }
+}
+
+/** Writes a suite or extends it, and looks for bugs. */
+export const run = (options: Given.RunOptions = {}): ReturnType<typeof runJob> => perform(options, runJob);
+
+/** Builds the library as it is now, and runs a suite against it. */
+export const check = (options: Given.CheckOptions = {}): ReturnType<typeof checkJob> =>
+  perform(options, (prepared) => checkJob({ ...prepared, out: options.out }));
+
+/** Shows how the behaviour of two versions differs. */
+export const diff = (options: Given.DiffOptions): ReturnType<typeof diffJob> => perform(options, diffJob);
+
+/** Turns a bug report into a program that shows the fault. */
+export const witness = (options: Given.WitnessOptions): ReturnType<typeof witnessJob> => perform(options, witnessJob);
+
+/** Writes unit tests for functions, classes or files. */
+export const unit = (options: Given.UnitOptions = {}): ReturnType<typeof unitJob> => perform(options, unitJob);
+
+export const api = (options: Given.JobOptions = {}): ReturnType<typeof apiOf> => perform(options, apiOf);
+
+export const contracts = (options: Omit<Given.SearchOptions, 'out'> = {}): ReturnType<typeof contractsOf> =>
+  perform(options, contractsOf);
+
+/** Writes holdfast.toml, and gives its path. */
+export const init = (options: Given.JobOptions = {}): Promise<string> => perform(options, initJob);
+
+export const gymBuild = (options: Given.GymBuildOptions): ReturnType<typeof buildGym> => perform(options, buildGym);
+
+export const gymEval = (options: Given.GymEvalOptions): ReturnType<typeof evaluate> => perform(options, evaluate);
+
+/** Works for a queue until `signal` aborts. */
+export async function worker(options: Given.WorkerOptions): Promise<WorkerResult> {
+  const { queue, jobs, sandbox, signal } = options;
+  refuseOtherHosts();
+  const { serve } = await import('../worker/serve.js');
+  return serve({
+    flags: { queue, sandbox, jobs: jobs?.toString() },
+    progress: progressFor(options),
+    onStart: () => signal,
+  });
+}

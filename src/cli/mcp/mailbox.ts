@@ -1,0 +1,42 @@
+import { type Reply, type Request, type Transport, tokensIn } from '../../llm/client/transport.js';
+
+export interface Letter extends Request {
+  readonly id: string;
+}
+
+/** A run's requests, kept until the agent answers them. */
+export class Mailbox implements Transport {
+  readonly name = 'agent';
+  readonly identity = 'agent';
+  private readonly open = new Map<string, { letter: Letter; answer: (text: string) => void }>();
+  private count = 0;
+
+  get letters(): Letter[] {
+    return [...this.open.values()].map(({ letter }) => letter);
+  }
+
+  send(request: Request, signal: AbortSignal): Promise<Reply> {
+    const id = `prompt-${++this.count}`;
+    return new Promise((resolve) => {
+      const settle = (reply: Reply): void => {
+        this.open.delete(id);
+        resolve(reply);
+      };
+      const inputTokens = tokensIn(request.system + request.prompt);
+      this.open.set(id, {
+        letter: { ...request, id },
+        answer: (text) => settle({ kind: 'answer', text, inputTokens, outputTokens: tokensIn(text) }),
+      });
+      signal.addEventListener('abort', () => settle({ kind: 'unreachable', cause: 'the agent did not answer' }), {
+        once: true,
+      });
+    });
+  }
+
+  /** Returns whether such a prompt was open. */
+  answer(id: string, text: string): boolean {
+    const found = this.open.get(id);
+    found?.answer(text);
+    return found !== undefined;
+  }
+}

@@ -1,0 +1,109 @@
+// What a worker does with each job that BullMQ gives it.
+import { setTimeout } from 'node:timers/promises';
+import { DelayedError, type Job, UnrecoverableError, WaitingError } from 'bullmq';
+import type { Redis } from 'ioredis';
+import { printable } from '../../program/words.js';
+import { type Order, orderSchema } from '../../distributed/order.js';
+import type { Entry, Roster } from '../../distributed/roster.js';
+import { Store } from '../../distributed/store.js';
+import type { Hands } from './processes.js';
+import type { Failure } from './messages.js';
+
+/** A declined job goes back for the others, and its slot rests, so as not to take it again before they can. */
+const DECLINED = { backMs: 50, restMs: 250, rememberedMs: 600_000, longestReason: 2000 };
+
+export interface Post {
+  readonly name: string;
+  readonly redis: Redis;
+  readonly roster: Roster;
+  readonly hands: Hands;
+  readonly note: (line: string) => void;
+  /** Aborts when the worker is to stop. */
+  readonly signal: AbortSignal;
+}
+
+export class Shift {
+  done = 0;
+  private refusals: (Entry['declined'][number] & { readonly at: number })[] = [];
+  private readonly running = new Map<AbortController, Store>();
+  private latest = '';
+
+  constructor(private readonly post: Post) {
+    post.signal.addEventListener('abort', () => this.running.forEach((_, controller) => controller.abort()));
+  }
+
+  get busy(): number {
+    return this.running.size;
+  }
+
+  get declined(): Entry['declined'] {
+    this.refusals = this.refusals.filter(({ at }) => Date.now() - at < DECLINED.rememberedMs);
+    return this.refusals;
+  }
+
+  /** Ends the work for coordinators that have finished without it. */
+  async dropOrphans(): Promise<void> {
+    for (const [controller, store] of this.running) if (!(await store.exists())) controller.abort();
+  }
+
+  private note(line: string): void {
+    this.post.note(line.split('\n').map(printable).join('\n'));
+  }
+
+  private async giveBack(job: Job, token: string | undefined): Promise<never> {
+    await job.moveToDelayed(Date.now() + DECLINED.backMs, token);
+    await setTimeout(DECLINED.restMs);
+    throw new DelayedError();
+  }
+
+  private reasonFor({ message, next, exitCode }: Failure): string {
+    return JSON.stringify({ message: `Worker ${this.post.name}: ${message}`, next, exitCode });
+  }
+
+  private orderIn({ data }: Job): Order {
+    const order = orderSchema.safeParse(data).data;
+    if (order) return order;
+    this.note('Refused a job that is not valid');
+    throw new UnrecoverableError(
+      this.reasonFor({ message: 'the job is not valid.', next: 'Check who can write to the queue.', exitCode: 3 }),
+    );
+  }
+
+  async process(job: Job, token: string | undefined): Promise<void> {
+    const { redis, roster, hands, signal } = this.post;
+    const [order, id = ''] = [this.orderIn(job), job.id];
+    const { from, setup, work } = order;
+    const [store, controller] = [new Store(redis, order.store), new AbortController()];
+    // It has been done already, or nobody waits for it.
+    if ((await store.has(id)) || !(await store.has(setup))) return;
+    const isDeclined = this.declined.some((each) => each.from === from && each.setup === setup);
+    // Only a result is of use to a coordinator that has gone, since it may start again.
+    if ((isDeclined || order.task === undefined) && !(await roster.knows(from))) return;
+    if (isDeclined) return this.giveBack(job, token);
+    if (this.latest !== `${from} ${work}`) this.note(`Working on ${work} for ${from}`);
+    this.latest = `${from} ${work}`;
+    this.running.set(controller, store);
+    if (signal.aborted) controller.abort();
+    const outcome = await hands.perform({
+      order,
+      skew: roster.skew,
+      signal: controller.signal,
+      parcel: (parcel) => store.read(parcel),
+    });
+    this.running.delete(controller);
+    if (outcome?.kind === 'done') {
+      this.done += Number(order.task !== undefined);
+      return store.answer(id, outcome.bytes);
+    }
+    if (!outcome && signal.aborted) {
+      await job.moveToWait(token);
+      throw new WaitingError();
+    }
+    if (!outcome) return;
+    const { message, next } = outcome.failure;
+    this.note(`${outcome.kind === 'failed' ? 'Failed at' : 'Declined'} a job of ${from}: ${message}\n${next}`);
+    if (outcome.kind === 'failed') throw new Error(this.reasonFor(outcome.failure));
+    this.refusals.push({ from, setup, at: Date.now(), reason: `${message}\n${next}`.slice(0, DECLINED.longestReason) });
+    return this.giveBack(job, token);
+  }
+}

@@ -1,0 +1,89 @@
+// One hand: a process that builds one setup, and does its tasks one after another. Its argument is the number of jobs for builds.
+import { EventEmitter, once } from 'node:events';
+import type { z } from 'zod';
+import type { Order } from '../../distributed/order.js';
+import { receiveSnapshot } from '../../distributed/snapshot.js';
+import { damaged, decode, encode, idOf } from '../../distributed/wire.js';
+import type { Station, Workplace } from '../../distributed/tasks.js';
+import { withScratch } from '../../system/cache.js';
+import { withCache } from '../../system/cache-size.js';
+import { explain, HoldfastError } from '../../system/errors.js';
+import type { Failure, FromHand, Outcome, ToHand } from './messages.js';
+import { WORKS } from './task-kinds.js';
+
+const arrivals = new EventEmitter().setMaxListeners(0);
+const tell = (message: FromHand): void => void process.send?.(message, () => {});
+
+async function fetched<T>(id: string, schema: z.ZodType<T>): Promise<T> {
+  tell({ kind: 'wanted', id });
+  const [bytes] = (await once(arrivals, id)) as [Uint8Array];
+  if (idOf(bytes) !== id) throw damaged(`the parcel ${id.slice(0, 12)} does not have its hash`);
+  return decode(bytes, schema);
+}
+
+type Parcels = Map<z.ZodType, Map<string, Promise<unknown>>>;
+
+class Desk implements Workplace {
+  readonly jobs = Number(process.argv[2]);
+  private skew = 0;
+  private station: Station<unknown, unknown> | undefined;
+  /** Those that this task asked for, and those of the one before. */
+  private parcels: [Parcels, Parcels] = [new Map(), new Map()];
+
+  constructor(readonly scratch: string) {}
+
+  localTime(time: number): number {
+    return time - this.skew;
+  }
+
+  parcel<T>(id: string, schema: z.ZodType<T>): Promise<T> {
+    const [now, before] = this.parcels;
+    const parcel = now.get(schema)?.get(id) ?? before.get(schema)?.get(id) ?? fetched(id, schema);
+    now.set(schema, (now.get(schema) ?? new Map<string, Promise<unknown>>()).set(id, parcel));
+    return parcel as Promise<T>;
+  }
+
+  folder(snapshot: string): Promise<string> {
+    return receiveSnapshot(snapshot, fetched);
+  }
+
+  async obey({ work: name, setup, task }: Order, skew: number): Promise<Outcome> {
+    [this.skew, this.parcels] = [skew, [new Map(), this.parcels[0]]];
+    try {
+      const work = WORKS.find((each) => each.name === name);
+      if (!work) throw damaged('it names no known kind of work');
+      this.station ??= await work.open(await fetched(setup, work.setup), this);
+      return {
+        kind: 'done',
+        bytes: encode(task === undefined ? null : await this.station.run(await fetched(task, work.task))),
+      };
+    } catch (error) {
+      const { message, next, exitCode }: Failure =
+        error instanceof HoldfastError
+          ? error
+          : { message: explain(error), next: "See the worker's output.", exitCode: 3 };
+      return { kind: this.station ? 'failed' : 'declined', failure: { message, next, exitCode } };
+    }
+  }
+}
+
+let isBusy = false;
+const dismissed = once(process, 'disconnect');
+// An exit, unlike a signal, removes scratch folders and ends an agent.
+process.on('SIGTERM', () => process.exit()).on('disconnect', () => isBusy && process.exit());
+// Messages wait until the process has a listener.
+await withCache(() =>
+  withScratch(async (scratch) => {
+    const desk = new Desk(scratch);
+    process.on('message', (message: ToHand) => {
+      if (message.kind === 'parcel') return void arrivals.emit(message.id, message.bytes);
+      isBusy = true;
+      void desk.obey(message.order, message.skew).then((outcome) => {
+        isBusy = false;
+        tell(outcome);
+      });
+    });
+    if (process.connected) await dismissed;
+  }),
+);
+process.exit();

@@ -1,0 +1,155 @@
+// Chooses the one call that a plain fuzzing harness would make.
+import { replaceArg } from '../../program/edit.js';
+import { withCleanup } from '../../program/lifetimes.js';
+import type { Model } from '../../program/api-spec.js';
+import { edgeOf, resultOf, settle, type Trace } from '../../program/observation.js';
+import { type Arg, isBytes, keyOf, refAt, refIn, type Sequence, type Step, text } from '../../program/sequence.js';
+import { firstMisuse } from '../../program/validate.js';
+import type { Runner } from '../../exec/runner.js';
+import type { Entry } from '../../search/corpus.js';
+
+export interface FuzzTarget {
+  /** Set-up, then `call` as the last step, then clean-up. */
+  readonly sequence: Sequence;
+  readonly call: Step;
+  /** The argument that takes the input. */
+  readonly index: number;
+}
+
+/** A call of the corpus, with the steps before it. */
+interface Sighting {
+  readonly before: readonly Step[];
+  readonly call: Step;
+  readonly index: number;
+}
+
+const MOST_SET_UPS = 24;
+const MOST_INPUTS = 64;
+/** A set-up is good enough if the call reaches this share of what it reaches after the best. */
+const GOOD_ENOUGH = 0.75;
+const OUTPUT_ROOM = 16_384;
+
+const edgesOf = (trace: Trace | undefined): Set<number> => new Set(trace?.features.map(edgeOf));
+const sourcesOf = ({ args }: Step): number[] => args.flatMap((arg) => refIn(arg)?.step ?? []);
+
+/** For each parameter that takes input, its calls, those of the sequences that reach most first. */
+function sightings(model: Model, corpus: readonly Entry[]): Sighting[][] {
+  const found = new Map<string, Sighting[]>();
+  for (const { sequence } of corpus.toSorted((a, b) => b.features.length - a.features.length)) {
+    for (const [at, call] of sequence.steps.entries()) {
+      const { operation, contract } = model.get(call.op);
+      for (const [index, arg] of call.args.entries()) {
+        const role = contract.roles[index];
+        const takesInput =
+          role?.kind === 'bytes' && ['data', 'text'].includes(role.style) && role.least === undefined && !role.isClosed;
+        if (operation.kind !== 'call' || !takesInput || !isBytes(arg)) continue;
+        const key = `${call.op} ${index}`;
+        found
+          .set(key, found.get(key) ?? [])
+          .get(key)
+          ?.push({ before: sequence.steps.slice(0, at), call, index });
+      }
+    }
+  }
+  return [...found.values()];
+}
+
+/** The steps that make the call's arguments, and those that work on them only if the call is not valid without. */
+function leastSetUp(model: Model, { before, call }: Sighting): Step[] | undefined {
+  const closure = (withUsers: boolean): Step[] => {
+    const needed = new Set(sourcesOf(call));
+    for (const id of needed) {
+      for (const step of before.filter((each) => each.id === id || (withUsers && sourcesOf(each).includes(id))))
+        for (const each of [step.id, ...sourcesOf(step)]) needed.add(each);
+    }
+    return before.filter(({ id }) => needed.has(id));
+  };
+  return [closure(false), closure(true)].find((steps) => !firstMisuse(model, [...steps, call]));
+}
+
+/** The sample's own output buffer may be too small for any other input. */
+function withRoom(model: Model, { id, op, args }: Step): Step {
+  const widen = (step: Step, arg: Arg, index: number): Step =>
+    arg.kind === 'space' && arg.size < OUTPUT_ROOM
+      ? replaceArg(model, step, index, { ...arg, size: OUTPUT_ROOM })
+      : step;
+  const widened = args.reduce(widen, { id, op, args });
+  return model.satisfies(widened) ? widened : { id, op, args };
+}
+
+/** What ran, and the clean-up of what the call gives the caller for other inputs than this one. */
+function settled(model: Model, { sequence, call }: FuzzTarget, trace: Trace): Sequence {
+  const unmade = model
+    .get(call.op)
+    .contract.yields.filter(({ ownership }) => ownership === 'owned')
+    .map(({ position }) => keyOf(refAt(call.id, position)))
+    .filter((key) => trace.values.get(key)?.kind === 'null');
+  const isForUnmade = ({ args }: Step): boolean => args.map(refIn).some((ref) => ref && unmade.includes(keyOf(ref)));
+  const { steps, cleanup } = settle(sequence, trace);
+  return { steps, cleanup: sequence.cleanup.filter((step) => cleanup.includes(step) || isForUnmade(step)) };
+}
+
+async function bestCall(model: Model, runner: Runner, seen: readonly Sighting[]): Promise<FuzzTarget | undefined> {
+  const proposals = seen.slice(0, MOST_SET_UPS).flatMap((sighting) => {
+    const [call, steps] = [withRoom(model, sighting.call), leastSetUp(model, sighting)];
+    return steps ? [{ call, index: sighting.index, sequence: withCleanup(model, [...steps, call]) }] : [];
+  });
+  const setUps = proposals.map(({ sequence }) => withCleanup(model, sequence.steps.slice(0, -1)));
+  const bare = await runner.trace(model, setUps, { alone: true });
+  const rated = (await runner.traceEach(model, proposals, { alone: true })).flatMap(({ trace, ...target }, at) => {
+    const sequence = settled(model, target, trace);
+    if (trace.ending !== 'clean' || sequence.steps.length < target.sequence.steps.length) return [];
+    const anyway = edgesOf(bare[at]);
+    const reach = [...edgesOf(trace)].filter((edge) => !anyway.has(edge)).length;
+    return [
+      {
+        ...target,
+        sequence,
+        reach,
+        isRefused: ['null', 'thrown'].includes(resultOf(trace, target.call.id)?.kind ?? ''),
+      },
+    ];
+  });
+  const accepted = rated.some(({ isRefused }) => !isRefused) ? rated.filter(({ isRefused }) => !isRefused) : rated;
+  const most = Math.max(...accepted.map(({ reach }) => reach));
+  return accepted
+    .filter(({ reach }) => reach >= most * GOOD_ENOUGH)
+    .sort((a, b) => a.sequence.steps.length - b.sequence.steps.length || b.reach - a.reach)[0];
+}
+
+/** How many edges some of the corpus's inputs reach through this call, and others do not. */
+async function sensitivity(
+  model: Model,
+  runner: Runner,
+  target: FuzzTarget,
+  seen: readonly Sighting[],
+): Promise<number> {
+  const { sequence, call, index } = target;
+  const inputs = new Map(seen.map((each) => [JSON.stringify(each.call.args[index]), each.call.args[index]]));
+  const spread = [...inputs.values()].filter((_, at) => at % Math.ceil(inputs.size / MOST_INPUTS) === 0);
+  const varied = [text(''), ...spread].flatMap((input) => {
+    const steps = input && sequence.steps.with(-1, replaceArg(model, call, index, input));
+    return steps && !firstMisuse(model, steps) ? [withCleanup(model, steps)] : [];
+  });
+  const reached = (await runner.trace(model, varied, { alone: true }))
+    .filter(({ ending }) => ending === 'clean')
+    .map(edgesOf);
+  return [...new Set(reached.flatMap((edges) => [...edges]))].filter((edge) =>
+    reached.some((edges) => !edges.has(edge)),
+  ).length;
+}
+
+/** The call whose input decides most. Undefined if the corpus passes no function a buffer or string of input. */
+export async function chooseFuzzTarget(
+  model: Model,
+  runner: Runner,
+  corpus: readonly Entry[],
+): Promise<FuzzTarget | undefined> {
+  const rated: { target: FuzzTarget; edges: number }[] = [];
+  for (const seen of sightings(model, corpus)) {
+    const target = await bestCall(model, runner, seen);
+    if (target) rated.push({ target, edges: await sensitivity(model, runner, target, seen) });
+  }
+  return rated.sort((a, b) => b.edges - a.edges || a.target.sequence.steps.length - b.target.sequence.steps.length)[0]
+    ?.target;
+}

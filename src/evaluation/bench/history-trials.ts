@@ -1,0 +1,84 @@
+// The measures of one past bug.
+import { cp, rm } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { statusOfWitness } from '../../findings/known.js';
+import { check } from '../../pipeline/check.js';
+import { diff } from '../../pipeline/diff.js';
+import { openProject, siteFor } from '../../pipeline/stages/open.js';
+import { findBugs, run, type RunOptions } from '../../pipeline/run.js';
+import { plural } from '../../program/words.js';
+import { isUnbuilt } from '../../exec/test-output.js';
+import { withScratch } from '../../system/cache.js';
+import { JobError, QueueError } from '../../system/errors.js';
+import type { Measure, Trial, Trials } from './history-file.js';
+
+/** The two versions around one fix, of which the fix is blinded, and a folder for what is written. */
+export interface Pair extends Pick<RunOptions, 'flags' | 'progress' | 'queue' | 'out'> {
+  readonly fix: string;
+  readonly parent: string;
+}
+
+async function regression({ fix, parent, out, flags, progress, queue }: Pair): Promise<Trial> {
+  const summary = await run({ folder: fix, out, flags: { ...flags, framework: 'plain' }, progress, queue });
+  const suite = join(out, summary.suite);
+  const { failures } = await check({ folder: parent, suite, flags, progress });
+  // That the fix added a function does not show the bug.
+  const failed = new Set(failures.filter((each) => !isUnbuilt(each)).map(({ test }) => test));
+  if (failed.size > 0 && (await check({ folder: fix, suite, flags, progress })).failed > 0)
+    return { caught: false, detail: 'the suite fails on the fix' };
+  return { caught: failed.size > 0, detail: `${failed.size} of ${plural(summary.tests, 'test')} failed on the parent` };
+}
+
+async function discovery({ fix, parent, out, flags, progress, queue }: Pair): Promise<Trial> {
+  const { findings } = await findBugs({ folder: parent, out, flags, progress, queue });
+  const gone = await withScratch(async (scratch) => {
+    const site = await siteFor(await openProject({ folder: fix, flags, progress }), 'sanitized', scratch);
+    const ids: string[] = [];
+    for (const { id, witness } of findings) {
+      await cp(join(out, witness), join(scratch, basename(witness)));
+      if ((await statusOfWitness(site, basename(witness))) === 'passes') ids.push(id);
+    }
+    return ids;
+  });
+  return {
+    caught: gone.length > 0,
+    detail: `of ${plural(findings.length, 'finding')}, ${gone.join(' and ') || 'none'} gone on the fix`,
+  };
+}
+
+async function difference({ fix, parent, out, flags, progress, queue }: Pair): Promise<Trial> {
+  const { findings } = await diff({
+    base: fix,
+    head: parent,
+    folder: fix,
+    out,
+    flags,
+    progress,
+    queue,
+    isOneEnough: true,
+  });
+  return { caught: findings.length > 0, detail: findings[0]?.reason ?? 'no difference' };
+}
+
+const TRIALS: Readonly<Record<Measure, (pair: Pair) => Promise<Trial>>> = { regression, discovery, diff: difference };
+
+/** A bug on which a job cannot be done counts as missed. */
+async function attempt(measure: Measure, pair: Pair): Promise<Trial> {
+  const out = join(pair.out, measure);
+  // An earlier suite or corpus would help this one.
+  await rm(out, { recursive: true, force: true });
+  try {
+    return await TRIALS[measure]({ ...pair, out });
+  } catch (error) {
+    if (error instanceof JobError && !(error instanceof QueueError)) return { caught: false, detail: error.message };
+    throw error;
+  }
+}
+
+/** Null if it must first be reproduced, and is not. */
+export async function tryBug(pair: Pair, measures: readonly Measure[], isSought: boolean): Promise<Trials | null> {
+  if (isSought && !(await attempt('diff', pair)).caught) return null;
+  const trials: Trials = {};
+  for (const measure of measures) trials[measure] = await attempt(measure, pair);
+  return trials;
+}

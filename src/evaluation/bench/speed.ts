@@ -1,0 +1,209 @@
+import { dirname, join } from 'node:path';
+import { quote } from 'shell-quote';
+import { printProgram, supportFiles } from '../../emit/suite.js';
+import { readBodies } from '../../pipeline/stages/figures.js';
+import { type Opening, openSites, openSubject, planFor, type Subject } from '../../pipeline/stages/open.js';
+import { draftTests } from '../../suite/assert/draft.js';
+import { verify } from '../../suite/verify/verify.js';
+import { extensionOf } from '../../program/language.js';
+import type { Model } from '../../program/api-spec.js';
+import type { Sequence } from '../../program/sequence.js';
+import { mostTests } from '../../build/settings.js';
+import { buildVariant, cppLink, runTool, type VariantName } from '../../build/variants.js';
+import { type Fraction, measureCoverage, totalCoverage } from '../../exec/coverage.js';
+import { userFlags } from '../../exec/harness.js';
+import { withRunner } from '../../exec/runner.js';
+import type { TestSite } from '../../exec/test-program.js';
+import type { Entry } from '../../search/corpus.js';
+import { search } from '../../search/search.js';
+import { select } from '../../suite/select.js';
+import { withScratch } from '../../system/cache.js';
+import { firstError } from '../../system/diagnostics.js';
+import { JobError } from '../../system/errors.js';
+import { readBytes, writeFiles } from '../../system/files.js';
+import { cpuSecondsIn } from './cpu.js';
+import { printFuzzHarness } from './fuzz-harness.js';
+import { chooseFuzzTarget } from './fuzz-target.js';
+import { type Fuzzed, runLibFuzzer } from './libfuzzer.js';
+import { onOneCore } from './one-core.js';
+
+export interface Rate {
+  readonly sequences: number;
+  readonly cpuSeconds: number;
+  readonly perCpuSecond: number;
+}
+
+export interface SpeedResult {
+  readonly format: 1;
+  readonly interpreted: Rate;
+  readonly compiled: Rate;
+  readonly ratio: number;
+  /** The same search with no promise judged and no relation tested, and the share of its speed that the usual one has. */
+  readonly unchecked: Rate;
+  readonly checkingRatio: number;
+  readonly edges: { readonly checked: number; readonly unchecked: number };
+  /** The wall time of the search, which libFuzzer and the search with one worker get too. */
+  readonly seconds: number;
+  /** Of the tests that are chosen from the search's corpus. */
+  readonly branches: Fraction;
+  /** Null if no function takes a buffer or string of input. */
+  readonly libFuzzer: (Fuzzed & { readonly function: string; readonly harness: string }) | null;
+  /** Sequences with `jobs` workers, and with one on one core. */
+  readonly scaling: { readonly jobs: number; readonly all: number; readonly one: number; readonly ratio: number };
+}
+
+interface Interpreted {
+  readonly rate: Rate;
+  readonly seconds: number;
+  readonly model: Model;
+  readonly corpus: readonly Entry[];
+  readonly sample: readonly Sequence[];
+  readonly edges: number;
+}
+
+type Sites = Record<VariantName, TestSite>;
+
+const BASELINE_SAMPLE = 40;
+/** Runs spent on shrinking each test. Shorter tests would cover no more. */
+const SHRINKING = 15;
+
+const rateOf = (sequences: number, cpuSeconds: number): Rate => ({
+  sequences,
+  cpuSeconds,
+  perCpuSecond: sequences / cpuSeconds,
+});
+
+/** The whole search as `run` does it. Learning, generating and keeping count towards its time, but only proposed sequences are counted. */
+async function interpret(subject: Subject, folder: string, checks: boolean): Promise<Interpreted> {
+  const { harness, machine } = subject;
+  const times = join(folder, `times-${checks}`);
+  const command = ['sh', '-c', '"$0"; times >> "$1"', harness.program, times];
+  const launch = machine.sandbox.launch({ command, read: [dirname(harness.program)], write: [folder] });
+  const bare = subject.model.with(
+    Object.fromEntries(subject.model.callables.map(({ name, contract }) => [name, { ...contract, ensures: [] }])),
+  );
+  const [before, started] = [process.cpuUsage(), performance.now()];
+  const { run, model, corpus } = await search(checks ? subject.model : bare, {
+    ...planFor(subject),
+    attacks: checks,
+    harness: { ...harness, launch },
+  });
+  const { user, system } = process.cpuUsage(before);
+  const sample = corpus.entries
+    .filter((_, index) => index % Math.ceil(corpus.entries.length / BASELINE_SAMPLE) === 0)
+    .map(({ sequence }) => sequence);
+  return {
+    rate: rateOf(run, (user + system) / 1e6 + cpuSecondsIn(readBytes(times))),
+    seconds: (performance.now() - started) / 1000,
+    model,
+    corpus: corpus.entries,
+    sample,
+    edges: corpus.edgeCount,
+  };
+}
+
+/** Each sequence as a program of its own: compiled unoptimised with the same sanitizers, linked by lld to the built library, and run. */
+async function compile(
+  { machine, library }: Subject,
+  model: Model,
+  sample: readonly Sequence[],
+  folder: string,
+): Promise<Rate> {
+  const { compiler, flags, link } = await buildVariant(machine, library, 'sanitized');
+  const runtime = library.language === 'c' ? [] : cppLink(machine, { compiler });
+  const programs = sample.map((sequence, index): [string, string] => {
+    const test = { kind: 'sequence', id: '', sequence, focus: 0, observers: [], invariants: [] } as const;
+    const file = `${index}${extensionOf(library)}`;
+    return [file, printProgram(model, library, file, [test]).text];
+  });
+  const commands = programs.map(
+    ([file]) =>
+      `${quote([compiler, '-w', ...userFlags(library), ...flags, file, '-o', 'program', ...link, ...runtime])}\n./program >/dev/null 2>&1 || true\n`,
+  );
+  await writeFiles(folder, {
+    ...supportFiles(),
+    ...Object.fromEntries(programs),
+    'baseline.sh': `set -e\n${commands.join('')}times\n`,
+  });
+  const { ok, stdout, output } = await runTool(machine, library, folder, ['sh', 'baseline.sh']);
+  if (!ok) throw new JobError(`The baseline does not build: ${firstError(output)}`, 'Try another --seed.');
+  return rateOf(programs.length, cpuSecondsIn(stdout));
+}
+
+/** The suite as `run` chooses and verifies it, without the triage of findings. */
+async function suiteBranches(subject: Subject, { model, corpus, edges }: Interpreted, sites: Sites): Promise<Fraction> {
+  const { harness, machine, neverPin, settings } = subject;
+  const room = mostTests(settings, edges);
+  const kept = corpus.map(({ sequence }) => sequence);
+  const sequences = await select(model, kept, { harness, effort: SHRINKING, jobs: machine.jobs, room });
+  const drafts = await withRunner(harness, (runner) => draftTests(model, runner, sequences, neverPin));
+  const { suite } = await verify(model, [sites.sanitized, sites.optimized], drafts.slice(0, room));
+  return totalCoverage(Object.values(await measureCoverage(sites.measured, suite.programs, await readBodies(subject))))
+    .branches;
+}
+
+async function fuzzed(
+  subject: Subject,
+  { model, corpus, seconds }: Interpreted,
+  sites: Sites,
+): Promise<SpeedResult['libFuzzer']> {
+  const target = await withRunner(subject.harness, (runner) => chooseFuzzTarget(model, runner, corpus));
+  if (!target) return null;
+  const harness = printFuzzHarness(model, subject.library, target);
+  const figures = await runLibFuzzer({
+    bodies: await readBodies(subject),
+    ...sites,
+    harness,
+    seconds,
+    seed: subject.settings.search.seed,
+  });
+  return { function: target.call.op, ...figures, harness };
+}
+
+/** A search with a budget of runs spends longer on learning than a timed one, so it cannot stand for one side. */
+async function scalingOf(subject: Subject, { rate, seconds }: Interpreted): Promise<SpeedResult['scaling']> {
+  const plan = planFor(subject);
+  const { jobs } = plan;
+  if (jobs === 1) return { jobs, all: rate.sequences, one: rate.sequences, ratio: 1 };
+  const budget = 'seconds' in plan.budget ? plan.budget : { seconds };
+  const count = async (workers: number): Promise<number> =>
+    (await search(subject.model, { ...plan, budget, jobs: workers })).run;
+  const all = budget === plan.budget ? rate.sequences : await count(jobs);
+  const one = await onOneCore(() => count(1));
+  return { jobs, all, one, ratio: all / Math.max(1, one) };
+}
+
+export function benchSpeed(opening: Opening): Promise<SpeedResult> {
+  return withScratch(async (folder) => {
+    const subject = await openSubject(opening);
+    opening.progress.status('Searching');
+    const checked = await interpret(subject, folder, true);
+    const { rate: interpreted, model, sample, edges, seconds } = checked;
+    opening.progress.status('Searching without checking contracts');
+    const bare = await interpret(subject, folder, false);
+    if (sample.length === 0)
+      throw new JobError(
+        'The search found no valid sequence to compare with.',
+        '`holdfast contracts` shows what was learned of each function.',
+      );
+    opening.progress.status('Compiling and running sequences one at a time');
+    const compiled = await compile(subject, model, sample, folder);
+    opening.progress.status('Measuring how the search scales');
+    const scaling = await scalingOf(subject, checked);
+    const sites = await openSites(subject, folder, opening.progress);
+    opening.progress.status('Choosing tests, and measuring their coverage');
+    const branches = await suiteBranches(subject, checked, sites);
+    opening.progress.status('Running libFuzzer');
+    const libFuzzer = await fuzzed(subject, checked, sites);
+    return {
+      format: 1,
+      interpreted,
+      compiled,
+      ratio: interpreted.perCpuSecond / compiled.perCpuSecond,
+      unchecked: bare.rate,
+      checkingRatio: interpreted.perCpuSecond / bare.rate.perCpuSecond,
+      edges: { checked: edges, unchecked: bare.edges },
+      ...{ seconds, branches, libFuzzer, scaling },
+    };
+  });
+}

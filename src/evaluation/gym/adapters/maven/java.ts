@@ -1,0 +1,155 @@
+// Compiles a few sources of a module with javac, and runs its tests, both on Maven's class path.
+import { existsSync, readFileSync } from 'node:fs';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { JobError } from '../../../../system/errors.js';
+import { freshFolder } from '../../../../system/files.js';
+import { copyFolder } from '../../source/files.js';
+import type { Files } from '../../source/template.js';
+import { HANG, HOME, OUT, ROOT, SLOW_SECONDS, type Unbuilt } from '../adapter.js';
+import { Compiler } from './compiler.js';
+import { type Jdk, QUICK } from './jdk.js';
+import type { Module } from './modules.js';
+
+export interface Ended {
+  readonly id: string;
+  readonly seconds: number;
+  /** The class that declares its method. */
+  readonly declaring: string;
+  readonly symptom: string | undefined;
+  readonly points: readonly number[];
+}
+
+/** Folders of compiled classes, which take the place of the project's own. */
+export interface Classes {
+  readonly open: string;
+  /** No test can read the files of these. */
+  readonly concealed?: string;
+}
+
+const CONCEALED = '/talk/classes';
+/** Each test that hangs or ends the process costs another one. */
+const MOST_STARTS = 40;
+export const outermost = (id: string): string => id.split(/[#$]/)[0] ?? '';
+
+/** A report says what went wrong in the library, and nothing of the test. */
+function symptomOf(text: string): string | undefined {
+  if (text === '') return undefined;
+  const [, chain = '', message = ''] = /^([^:]*): ?(.*)/.exec(text) ?? [];
+  const thrown = chain.split('<').findLast((name) => !/Assertion|Comparison|MultipleFailures/.test(name));
+  const [compared] = /expected: ?<.{0,60}?> but was: ?<.{0,60}?>/.exec(message) ?? [];
+  if (/NullPointerException/.test(text)) return 'it throws NullPointerException';
+  return thrown ? `it throws ${thrown}` : `it gives a wrong result${compared ? `: ${compared}` : ''}`;
+}
+
+export class Java {
+  private readonly idle: Compiler[] = [];
+
+  constructor(
+    private readonly jdk: Jdk,
+    private readonly home: string,
+  ) {}
+
+  /** Adds the classes to the folder `out`. */
+  async compile(module: Module, files: Files, out: string): Promise<Unbuilt | undefined> {
+    await mkdir(out, { recursive: true });
+    const sources = new Map([...files].filter(([file, text]) => file.endsWith('.java') && text !== ''));
+    if (sources.size === 0) return undefined;
+    const spare = this.idle.pop();
+    const compiler = spare?.isAlive ? spare : new Compiler(this.jdk, this.home);
+    return compiler.compile(module, sources, out).finally(() => this.idle.push(compiler));
+  }
+
+  private async runOnce(
+    module: Module,
+    tree: string,
+    { open, concealed }: Classes,
+    requests: readonly string[],
+  ): Promise<{ events: string[][]; isStuck: boolean }> {
+    const talk = await freshFolder(join(open, '..'), 'talk-');
+    await (concealed ? copyFolder(concealed, join(talk, 'classes')) : mkdir(join(talk, 'classes')));
+    await writeFile(join(talk, 'requests'), requests.join('\n'));
+    const cwd = join(ROOT, module.folder);
+    const { exitCode, timedOut, output } = await this.jdk.run(
+      'java',
+      [
+        ...QUICK,
+        '-ea',
+        '-Xmx1g',
+        `-Dbasedir=${cwd}`,
+        '-cp',
+        [CONCEALED, OUT, ...module.classPath].join(':'),
+        module.runner ?? '',
+        '/talk/requests',
+        '/talk/events',
+        String(2 * SLOW_SECONDS),
+        CONCEALED,
+      ],
+      {
+        cwd,
+        mounts: [
+          { from: this.home, to: HOME },
+          { from: tree, to: ROOT, isWritable: true },
+          { from: open, to: OUT },
+          { from: talk, to: '/talk', isWritable: true },
+        ],
+      },
+    );
+    if (!existsSync(join(talk, 'events')) && output.startsWith('Error'))
+      throw new JobError(`Java does not start the tests: ${output.split('\n')[0]}`, 'JAVA_HOME chooses another JDK.');
+    const text = existsSync(join(talk, 'events')) ? readFileSync(join(talk, 'events'), 'utf8') : '';
+    await rm(talk, { recursive: true });
+    return { events: text.split('\n').map((line) => line.split('\t')), isStuck: timedOut || exitCode === 124 };
+  }
+
+  /**
+   * `requests` are classes or tests. `tree` is a writable copy of the built project. After a test that ends the process
+   * it goes on with the others, unless it is told to `stopAtHang`.
+   */
+  async run(
+    module: Module,
+    tree: string,
+    classes: Classes,
+    requests: readonly string[],
+    stopAtHang = false,
+  ): Promise<Ended[]> {
+    const ended = new Map<string, Ended>();
+    const note = (one: Ended): void => {
+      const before = ended.get(one.id);
+      ended.set(
+        one.id,
+        before
+          ? {
+              ...one,
+              seconds: one.seconds + before.seconds,
+              symptom: before.symptom ?? one.symptom,
+              points: [...new Set([...before.points, ...one.points])],
+            }
+          : one,
+      );
+    };
+    for (let [rest, turn] = [requests, 0]; rest.length > 0 && turn < MOST_STARTS; turn++) {
+      const { events, isStuck } = await this.runOnce(module, tree, classes, [
+        ...rest,
+        ...[...ended.keys()].map((id) => `-${id}`),
+      ]);
+      for (const [kind, id = '', time, declaring = '', symptom = '', points = ''] of events)
+        if (kind === 'end')
+          note({
+            id,
+            declaring,
+            seconds: Number(time) / 1000,
+            symptom: symptomOf(symptom),
+            points: points.match(/\d+/g)?.map(Number) ?? [],
+          });
+      const [kind, name = outermost(rest[0] ?? '')] = events.findLast(([first]) => first !== '') ?? [];
+      if (kind === 'done') break;
+      const id = kind === 'start' ? name : `${outermost(name)}#`;
+      note({ id, declaring: outermost(id), seconds: 0, symptom: isStuck ? HANG : 'it ends the process', points: [] });
+      const begun = events.flatMap(([first, each]) => (first === 'class' ? (each ?? []) : []));
+      const finished = kind === 'start' ? begun.slice(0, -1) : [...begun, outermost(id)];
+      rest = isStuck && stopAtHang ? [] : rest.filter((each) => !finished.includes(outermost(each)));
+    }
+    return [...ended.values()];
+  }
+}

@@ -1,0 +1,153 @@
+// Builds a test program again by the recorded commands. It compiles only the units that a change touches.
+import { mkdir } from 'node:fs/promises';
+import { basename, join, relative, resolve } from 'node:path';
+import { contentId } from '../../../../program/content-id.js';
+import { definesMain } from '../../../../build/classify.js';
+import { LENIENT } from '../../../../build/flags.js';
+import { firstError } from '../../../../system/diagnostics.js';
+import { isInside, readBytes } from '../../../../system/files.js';
+import { type Finished, runConfined } from '../../../../system/sandbox.js';
+import { Overlay } from '../../source/files.js';
+import type { Files } from '../../source/template.js';
+import { HOME, OUT, type Premises, ROOT } from '../adapter.js';
+import type { Unit } from './commands.js';
+import { BIN, isUsage, outside, PLAINLY, type Program, type Recording } from './recording.js';
+
+export class BuildFault extends Error {}
+
+const COMPILE_SECONDS = 600;
+
+export class Linker {
+  private overlay: Overlay | undefined;
+  private files: Files = new Map();
+  private readonly objects = new Map<string, string>();
+  /** Each source of the project's own code once, apart from its programs' mains. */
+  readonly library: readonly Unit[];
+
+  constructor(
+    private readonly premises: Premises,
+    private readonly recording: Recording,
+    private readonly folder: string,
+    /** Shared by all: whether a unit of the clean project compiles with its warnings as errors. */
+    private readonly strictness: Map<Unit, boolean>,
+  ) {
+    const own = recording.units.filter(
+      ({ file }) => !isUsage(premises.subject.root, file) && !definesMain(readBytes(outside(premises.home, file))),
+    );
+    this.library = [...new Map(own.toReversed().map((unit) => [unit.file, unit])).values()];
+  }
+
+  /** Makes these the changed files for what is built next. */
+  async hold(files: Files): Promise<void> {
+    await mkdir(join(this.folder, 'out'), { recursive: true });
+    this.overlay ??= await Overlay.open(join(this.premises.home, 'source'), join(this.folder, 'source'));
+    await this.overlay.hold(files);
+    this.files = files;
+  }
+
+  private run(isCpp: boolean, args: readonly string[], cwd: string, isClean = false): Promise<Finished> {
+    const { machine, home } = this.premises;
+    const mounts = [
+      { from: home, to: HOME },
+      ...(isClean ? [] : [{ from: join(this.folder, 'source'), to: ROOT }]),
+      { from: join(this.folder, 'out'), to: OUT, isWritable: true },
+    ];
+    return runConfined(
+      machine.sandbox,
+      { command: [machine.toolchain.clang, ...(isCpp ? ['--driver-mode=g++'] : []), ...args], cwd, mounts },
+      COMPILE_SECONDS,
+    );
+  }
+
+  private async isStrict(unit: Unit): Promise<boolean> {
+    if (
+      isUsage(this.premises.subject.root, unit.file) ||
+      !unit.flags.some((flag) => /^-(Werror|pedantic-errors)/.test(flag))
+    )
+      return false;
+    const isStrict =
+      this.strictness.get(unit) ??
+      (await this.run(unit.isCpp, [...unit.flags, ...PLAINLY, '-fsyntax-only', unit.file], unit.cwd, true)).ok;
+    this.strictness.set(unit, isStrict);
+    return isStrict;
+  }
+
+  /** A unit that is not known is on trial, and counts as including every changed file. */
+  private async objectOf(unit: Unit, isKnown: boolean): Promise<string> {
+    const changes = [...this.files].filter(
+      ([file]) => !isKnown || [unit.file, ...unit.includes].includes(join(ROOT, file)),
+    );
+    if (changes.length === 0 && unit.object) return unit.object;
+    const key = contentId([unit.file, unit.flags, changes]);
+    const object = this.objects.get(key) ?? `${OUT}/${key}.o`;
+    if (this.objects.has(key)) return object;
+    const flags = [...unit.flags, ...PLAINLY, '-g0', ...((await this.isStrict(unit)) ? [] : LENIENT)];
+    const step = async (args: readonly string[], isClean = false): Promise<void> => {
+      const { ok, output } = await this.run(unit.isCpp, [...flags, ...args], unit.cwd, isClean);
+      if (!ok) throw new BuildFault(firstError(output).replaceAll(`${ROOT}/`, ''));
+    };
+    // Of a file on trial only the preprocessor sees the changed sources, since the assembler can read any file.
+    const input = isKnown ? unit.file : `${object}.${unit.isCpp ? 'ii' : 'i'}`;
+    if (!isKnown) await step(['-E', unit.file, '-o', input]);
+    await step(['-c', input, '-o', object], !isKnown);
+    this.objects.set(key, object);
+    return object;
+  }
+
+  /** What the program's line had, less the shared libraries that are the project's own code. */
+  private restOf({ rest, cwd }: Program): string[] {
+    const own = this.recording.libraries.filter(({ units }) =>
+      units.some(({ file }) => !isUsage(this.premises.subject.root, file)),
+    );
+    const stemOf = (name: string): string => basename(name).replace(/^-l|^lib|\.so[.\d]*$/g, '');
+    const isOwn = (arg: string): boolean =>
+      (arg.startsWith('-l') || (/\.so[.\d]*$/.test(arg) && isInside(HOME, resolve(cwd, arg)))) &&
+      own.some(({ output }) => stemOf(output) === stemOf(arg));
+    const needed = own.flatMap((library) => library.rest.filter((arg) => /^-[lL]|^\/usr\/.*\.so/.test(arg)));
+    return [...rest, ...needed].filter((arg) => !isOwn(arg));
+  }
+
+  /**
+   * `wanted` are linked whole. The program's other units and the project's code are taken as from an archive, and so a
+   * `main` or a test among them stays out unless it is needed. Only `wanted` see the `handed` files. Gives the
+   * program's path in the folder.
+   */
+  async link(
+    program: Program,
+    wanted: readonly Unit[],
+    isLeftOut: (file: string) => boolean,
+    handed?: Files,
+  ): Promise<string> {
+    const isOther = ({ file }: Unit): boolean =>
+      !wanted.some((unit) => unit.file === file) && !isLeftOut(relative(ROOT, file));
+    const direct = program.units.filter(isOther);
+    const lazy = [
+      ...direct,
+      ...this.library.filter((unit) => isOther(unit) && !direct.some(({ file }) => file === unit.file)),
+    ];
+    const [whole, spare]: [string[], string[]] = [[], []];
+    for (const unit of lazy) spare.push(await this.objectOf(unit, true));
+    const before = this.files;
+    if (handed) await this.hold(new Map([...before, ...handed]));
+    for (const unit of wanted) whole.push(await this.objectOf(unit, !handed));
+    if (handed) await this.hold(before);
+    const name = contentId([whole, spare]);
+    const args = [
+      ...whole,
+      '-Wl,--start-lib',
+      ...spare,
+      '-Wl,--end-lib',
+      ...this.restOf(program),
+      `${BIN}/trace.o`,
+      '-lm',
+      '-pthread',
+    ];
+    const { ok, output } = await this.run(
+      true,
+      [...args, '-fuse-ld=lld', '-no-pie', '-Wl,--strip-debug', '-o', `${OUT}/${name}`],
+      program.cwd,
+    );
+    if (!ok) throw new BuildFault(firstError(output));
+    return join(this.folder, 'out', name);
+  }
+}

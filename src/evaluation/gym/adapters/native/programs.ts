@@ -1,0 +1,94 @@
+// What a C or C++ test program holds, and how it is run.
+import { join, relative } from 'node:path';
+import { FRAMEWORKS } from '../../../../emit/frameworks/choose.js';
+import { closing, type Edit, edited, masked } from '../../../../emit/frameworks/code.js';
+import { definesMain } from '../../../../build/classify.js';
+import { PLAIN, type Protocol } from '../../../../exec/test-output.js';
+import type { Machine } from '../../../../system/machine.js';
+import { type Finished, runConfined } from '../../../../system/sandbox.js';
+import { readText } from '../../source/files.js';
+import { HANG, HOME, ROOT, SLOW_SECONDS, type Test } from '../adapter.js';
+import { isUsage, type Program } from './recording.js';
+
+const PROGRAM = '/program';
+const SIGNALS: Readonly<Record<number, string>> = {
+  132: 'SIGILL',
+  134: 'SIGABRT',
+  135: 'SIGBUS',
+  136: 'SIGFPE',
+  139: 'SIGSEGV',
+};
+const MEMORY_MIB = 4096;
+const BLOCK = /^[ \t]*(?:(?:TYPED_)?TEST(?:_[FP])?|TEST_CASE\w*|SCENARIO)\s*\(/gm;
+
+export const sourcesOf = (root: string, { units }: Program): string[] =>
+  units.flatMap(({ file }) => (isUsage(root, file) ? relative(ROOT, file) : []));
+
+/** Undefined for a program that is one test. */
+export function protocolOf(root: string, { units }: Program): Protocol | undefined {
+  const texts = [...new Set(units.flatMap(({ file, includes }) => [file, ...includes]))]
+    .filter((file) => isUsage(root, file))
+    .map((file) => readText(root, relative(ROOT, file)));
+  const framework = FRAMEWORKS.find(({ inSource }) => texts.some((text) => inSource.test(text)));
+  return framework?.protocol ?? (texts.some((text) => text.includes('"holdfast_check.h"')) ? PLAIN : undefined);
+}
+
+/** The definitions of tests in a framework's file, each with the name that the framework lists. */
+export function blocksIn(text: string): (Edit & { name: string })[] {
+  const code = masked(text);
+  return [...code.matchAll(BLOCK)].flatMap(({ index, 0: opening }) => {
+    const shut = closing(code, index + opening.length - 1);
+    const [args, body] = [
+      text.slice(index + opening.length, shut),
+      /^\s*\{/.exec(code.slice(shut + 1, shut + 200))?.[0],
+    ];
+    const name = /"((?:[^"\\]|\\.)*)"/.exec(args)?.[1] ?? args.replace(/\s+/g, '').replace(',', '.');
+    return body
+      ? [{ name, text: '', start: text.slice(0, index).trimEnd().length, end: closing(code, shut + body.length) + 1 }]
+      : [];
+  });
+}
+
+/** Without the marks of its instance. */
+export const definedAs = (name: string): string =>
+  /^(?:\w+\/)??(\w+)(?:\/\w+)?(\.\w+)(?:\/\w+)?$/.exec(name)?.slice(1).join('') ?? name.replace(/^Scenario: /, '');
+
+/** Where a test cannot be cut out, its whole file gives way to one that does nothing. */
+export function withoutTests(text: string, names: readonly string[]): string {
+  const wanted = new Set(names.map(definedAs));
+  const blocks = blocksIn(text).filter(({ name }) => wanted.has(name));
+  const isWhole = new Set(blocks.map(({ name }) => name)).size === wanted.size && !/\bTEST_P\b/.test(text);
+  return isWhole ? edited(text, blocks) : definesMain(text) ? 'int main(void) { return 0; }\n' : '\n';
+}
+
+export interface Stage {
+  readonly machine: Machine;
+  /** A writable copy of the clean project and its build. Only the program differs between versions. */
+  readonly tree: string;
+}
+
+/** `program` is a path outside the sandbox. */
+export function execute(
+  { machine, tree }: Stage,
+  program: string,
+  { cwd, args }: NonNullable<Test['launch']>,
+  env?: Record<string, string>,
+): Promise<Finished> {
+  const mounts = [
+    { from: tree, to: HOME, isWritable: true },
+    { from: program, to: join(PROGRAM, 'test') },
+  ];
+  return runConfined(
+    machine.sandbox,
+    { command: [join(PROGRAM, 'test'), ...args], cwd, mounts, env, memory: MEMORY_MIB },
+    SLOW_SECONDS + 1,
+  );
+}
+
+export function symptomOf({ ok, timedOut, exitCode = 0, output }: Finished): string | undefined {
+  if (ok) return undefined;
+  if (timedOut) return HANG;
+  const signal = /\bSIGSEGV\b/.exec(output)?.[0] ?? SIGNALS[exitCode];
+  // `assert` aborts, and that is how many tests fail.
+  return signal && !/Assertion .* failed/.test(output) ? `it crashes with ${signal}` : 'it gives a wrong result';
+}

@@ -1,0 +1,224 @@
+// Builds a C or C++ project and its tests once, by its own build system, through a compiler that notes each command.
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { chmod, copyFile, cp, mkdir, rm, writeFile } from 'node:fs/promises';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { quote } from 'shell-quote';
+import { isCppSource, isHeader, isSource } from '../../../../program/language.js';
+import { definesMain, partOf } from '../../../../build/classify.js';
+import { LENIENT } from '../../../../build/flags.js';
+import type { BuildSystemName } from '../../../../build/settings.js';
+import { type Build, type Command, testCommands } from '../../../../build/test-commands.js';
+import { UNCOUNTED_FILE, writeUncounted } from '../../../../build/variants.js';
+import { firstError } from '../../../../system/diagnostics.js';
+import { JobError } from '../../../../system/errors.js';
+import { isInside, packageFile, readBytes } from '../../../../system/files.js';
+import { runConfined } from '../../../../system/sandbox.js';
+import { copyFolder } from '../../source/files.js';
+import { HOME, type Premises, ROOT, type Subject, type Test } from '../adapter.js';
+import { type Link, type Logged, readCommands, type Unit } from './commands.js';
+
+/** Where a stored project has the Holdfast suite that stands for its tests. */
+export const SUITE = 'holdfast-tests';
+export const BIN = `${HOME}/bin`;
+export const BUILD = `${HOME}/build`;
+/** Unoptimised, a bug does the same in every build. */
+export const PLAINLY = ['-O0', '-fno-lto', '-Qunused-arguments', '-Wno-unknown-warning-option'];
+
+export interface Program extends Link {
+  readonly launches: readonly NonNullable<Test['launch']>[];
+}
+
+export interface Recording {
+  readonly system: BuildSystemName;
+  readonly options: readonly string[];
+  readonly units: readonly Unit[];
+  readonly programs: readonly Program[];
+  readonly libraries: readonly Link[];
+}
+
+const SYSTEMS: readonly (readonly [BuildSystemName, RegExp])[] = [
+  ['cmake', /^CMakeLists\.txt$/],
+  ['meson', /^meson\.build$/],
+  ['configure', /^configure(\.ac)?$/],
+  ['make', /^(GNUm|[Mm])akefile$/],
+];
+const FRAMEWORK_CODE = ['N7testing', 'NK7testing', 'N5Catch', 'NK5Catch', 'N7doctest'];
+const ENVIRONMENT = { CC: `${BIN}/cc`, CXX: `${BIN}/c++`, PATH: `${BIN}:/usr/local/bin:/usr/bin:/bin` };
+const LAUNCH_SECONDS = 60;
+
+/** `path` is as the sandbox sees it. A name such as alltests.c is that of a test only if the file is a program. */
+export function isUsage(root: string, path: string): boolean {
+  const file = relative(ROOT, path);
+  const isProgram = (): boolean => /test/i.test(basename(file)) && definesMain(readBytes(join(root, file)));
+  return isInside(ROOT, path) && (partOf(file, true) === 'usage' || isProgram());
+}
+
+/** From the sandbox's view to this machine's. */
+export const outside = (home: string, path: string): string => join(home, relative(HOME, path));
+
+async function writeCompilers({ home, machine: { toolchain } }: Premises): Promise<void> {
+  const bin = join(home, 'bin');
+  for (const folder of ['bin', 'build', 'log']) await mkdir(join(home, folder));
+  await writeUncounted(bin, FRAMEWORK_CODE);
+  await copyFile(packageFile('runtime/gym/trace.c'), join(bin, 'trace.c'));
+  const tracing = [
+    '-gline-tables-only',
+    '-fsanitize-coverage=trace-pc-guard,no-prune',
+    `-fsanitize-coverage-ignorelist=${BIN}/${UNCOUNTED_FILE}`,
+    '-fno-sanitize-link-runtime',
+  ];
+  for (const name of ['cc', 'gcc', 'clang', 'c++', 'g++', 'clang++']) {
+    const compiler = name.endsWith('++') ? join(toolchain.bin, 'clang++') : toolchain.clang;
+    const script = [
+      '#!/bin/sh',
+      `log=$(mktemp ${HOME}/log/XXXXXXXX)`,
+      `printf '%s\\0' ${name} "$(pwd -P)" "$@" > "$log"`,
+      `CC_PRINT_HEADERS=1 CC_PRINT_HEADERS_FILE="$log.h" exec ${quote([compiler])} "$@" ${quote([...PLAINLY, ...LENIENT, ...tracing, `-Wl,${BIN}/trace.o`])}`,
+    ];
+    await writeFile(join(bin, name), `${script.join('\n')}\n`);
+    await chmod(join(bin, name), 0o755);
+  }
+}
+
+function readLog(home: string): Logged[] {
+  const folder = join(home, 'log');
+  const texts = readdirSync(folder)
+    .filter((name) => !name.includes('.'))
+    .map((name) => ({ name, text: readFileSync(join(folder, name), 'utf8') }));
+  return texts
+    .sort((a, b) => (a.text < b.text ? -1 : 1))
+    .map(({ name, text }) => {
+      const [driver = '', cwd = '', ...args] = text.split('\0').slice(0, -1);
+      const headers = Buffer.from(readBytes(join(folder, `${name}.h`)), 'latin1')
+        .toString()
+        .split('\n')
+        .filter(Boolean);
+      const includes = [...new Set(headers.map((path) => resolve(cwd, path)))].filter((path) => isInside(HOME, path));
+      return { cwd, args, includes, isCpp: driver.endsWith('++') };
+    });
+}
+
+/** A project often builds its tests only on request. */
+function testOptions({ root }: Subject): string[] {
+  const names = [...readBytes(join(root, 'CMakeLists.txt')).matchAll(/option\s*\(\s*(\w*TEST(?:S|ING)?)\s/gi)].map(
+    ([, name = '']) => name,
+  );
+  return names
+    .filter((name) => !/FUZZ|DISABLE|SKIP|NO_|INSTALL|SYSTEM|GTEST|GOOGLETEST|BENCH|PERF/i.test(name))
+    .map((name) => `-D${name}=ON`);
+}
+
+/** With no build that makes them, each test that has a main is compiled with all of the library's sources. */
+async function buildLoose({ root, files }: Subject, build: Build): Promise<void> {
+  const hasMain = (file: string): boolean => definesMain(readBytes(join(root, file)));
+  const sources = files.filter(isSource);
+  const tests = sources.filter((file) => isUsage(root, join(ROOT, file)) && /test/i.test(file) && hasMain(file));
+  const includes = [...new Set(files.filter(isHeader).flatMap((file) => [dirname(file), dirname(dirname(file))]))].map(
+    (folder) => `-iquote${join(ROOT, folder)}`,
+  );
+  const compile = async (file: string): Promise<string> => {
+    const object = join(BUILD, `${sources.indexOf(file)}.o`);
+    await build(
+      [isCppSource(file) ? 'c++' : 'cc', ...includes, `-I${ROOT}/include`, '-c', join(ROOT, file), '-o', object],
+      ROOT,
+    );
+    return object;
+  };
+  const objects: string[] = [];
+  for (const file of tests.length > 0 ? sources : [])
+    if (partOf(file) !== 'usage' && !hasMain(file)) objects.push(await compile(file));
+  for (const file of tests) {
+    const object = await compile(file);
+    await build(['c++', object, ...objects, '-lm', '-pthread', '-o', `${object}.test`], ROOT, true);
+  }
+}
+
+/** Runs the project's test commands in a copy, where each program only says how it was started. */
+async function launchesOf({ machine, home }: Premises, commands: readonly Command[]): Promise<string[][]> {
+  const copy = await copyFolder(home, `${home}.launching`);
+  const together = commands[0]?.words[0] === 'ctest' ? [{ ...commands[0], words: ['ctest'] }] : commands;
+  for (const { words, cwd } of together)
+    await runConfined(
+      machine.sandbox,
+      {
+        command: words,
+        cwd,
+        mounts: [{ from: copy, to: HOME, isWritable: true }],
+        env: { ...ENVIRONMENT, HOLDFAST_LAUNCHES: `${HOME}/launches` },
+      },
+      LAUNCH_SECONDS,
+    );
+  const text = Buffer.from(readBytes(join(copy, 'launches')), 'latin1').toString();
+  await rm(copy, { recursive: true, force: true });
+  return [...new Set(text.split('\x01'))].map((launch) => launch.split('\0').slice(0, -1));
+}
+
+export async function record(premises: Premises): Promise<Recording> {
+  const { home, subject, machine } = premises;
+  await copyFolder(subject.root, join(home, 'source'));
+  await writeCompilers(premises);
+  const build: Build = async (command, cwd, mayFail) => {
+    const { ok, stdout, output } = await runConfined(machine.sandbox, {
+      command,
+      cwd,
+      mounts: [{ from: home, to: HOME, isWritable: true }],
+      env: ENVIRONMENT,
+    });
+    if (ok || mayFail) return stdout;
+    throw new JobError(
+      `The project and its tests do not build: ${firstError(output).replaceAll(`${ROOT}/`, '')}`,
+      'Mend that error, or give the build its arguments as `options` under [build] in holdfast.toml. --suite takes a Holdfast suite in place of its own tests.',
+    );
+  };
+  await build([machine.toolchain.clang, '-c', '-O2', '-fPIC', 'trace.c'], BIN);
+  const exists = (file: string): boolean => subject.files.includes(file);
+  const hasSuite = exists(`${SUITE}/CMakeLists.txt`);
+  const [own = 'sources'] = SYSTEMS.find(([, pattern]) => subject.files.some((file) => pattern.test(file))) ?? [];
+  const system = hasSuite ? 'cmake' : own;
+  const options = hasSuite
+    ? [`-DLIBRARY_DIR=${ROOT}`]
+    : [...(system === 'cmake' ? testOptions(subject) : []), ...subject.options];
+  const commands = await testCommands(system, {
+    build,
+    exists,
+    options,
+    root: hasSuite ? join(ROOT, SUITE) : ROOT,
+    out: BUILD,
+    jobs: machine.jobs,
+  });
+  const isThere = (path: string): boolean => isInside(HOME, path) && existsSync(outside(home, path));
+  const isTest = ({ isShared, output, units }: Link): boolean =>
+    !isShared && isThere(output) && units.some(({ file }) => isUsage(subject.root, file));
+  const isLoose =
+    !readCommands(readLog(home)).links.some(
+      (link) => isTest(link) && link.units.some(({ file }) => /test/i.test(relative(ROOT, file))),
+    ) && commands.length === 0;
+  if (isLoose) await buildLoose(subject, build);
+
+  const { units, links } = readCommands(readLog(home));
+  const launches = await launchesOf(premises, commands);
+  const programs = links.filter(isTest).flatMap((link): Program[] => {
+    const known = launches.flatMap(([program, cwd = '', ...args]) => (program === link.output ? [{ cwd, args }] : []));
+    const isNamed = link.units.some(
+      ({ file }) => isUsage(subject.root, file) && /test/i.test(relative(ROOT, file)) && !/fuzz|bench/i.test(file),
+    );
+    return known.length > 0 || isNamed
+      ? [{ ...link, launches: known.length > 0 ? known : [{ cwd: link.cwd, args: [] }] }]
+      : [];
+  });
+  // Tests run in a copy of this, which needs nothing that only a linker reads.
+  for (const folder of ['source', 'build'])
+    await cp(join(home, folder), join(home, 'stage', folder), {
+      recursive: true,
+      verbatimSymlinks: true,
+      filter: (path) => !/\.(o|a)$|\/CMakeFiles$/.test(path),
+    });
+  return {
+    ...{ programs, options, system: isLoose ? 'sources' : system },
+    units: units.filter(
+      ({ file, object }) =>
+        isThere(file) && (object === undefined || isThere(object)) && !file.includes('/CMakeFiles/'),
+    ),
+    libraries: links.filter(({ isShared, output }) => isShared && isThere(output)),
+  };
+}

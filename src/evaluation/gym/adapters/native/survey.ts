@@ -1,0 +1,117 @@
+// Runs each test of a C or C++ project by itself, and turns the edges that it took into lines.
+import { rm, writeFile } from 'node:fs/promises';
+import { join, relative, resolve } from 'node:path';
+import pMap from 'p-map';
+import { withScratch } from '../../../../system/cache.js';
+import { readBytes } from '../../../../system/files.js';
+import { runConfined } from '../../../../system/sandbox.js';
+import { copyFolder, readText } from '../../source/files.js';
+import { HOME, Points, type Premises, ROOT, type Survey, sorted, type Test } from '../adapter.js';
+import { blocksIn, definedAs, execute, protocolOf, type Stage, sourcesOf, symptomOf } from './programs.js';
+import { outside, type Program, type Recording } from './recording.js';
+
+/** An id is the program, and after this the test in it. */
+export const WITHIN = ' :: ';
+
+async function testsOf(
+  { subject, home }: Premises,
+  stage: Stage,
+  program: Program,
+  all: readonly Program[],
+): Promise<Test[]> {
+  const [group, protocol, sources] = [
+    relative(HOME, program.output),
+    protocolOf(subject.root, program),
+    sourcesOf(subject.root, program),
+  ];
+  const unshared = sources.filter((file) =>
+    all.every((other) => other === program || !sourcesOf(subject.root, other).includes(file)),
+  );
+  const files = unshared.length > 0 ? unshared : sources;
+  const { cwd = program.cwd } = program.launches[0] ?? {};
+  const names =
+    protocol?.listed((await execute(stage, outside(home, program.output), { cwd, args: protocol.list })).stdout) ?? [];
+  if (!protocol || names.length === 0)
+    return program.launches.map((launch) => ({ id: [group, ...launch.args].join(' '), files, group, launch }));
+  const homes = new Map(
+    sources.flatMap((file) => blocksIn(readText(subject.root, file)).map(({ name }) => [name, [file]] as const)),
+  );
+  return names.map((name) => ({
+    id: group + WITHIN + name,
+    group,
+    files: homes.get(definedAs(name)) ?? files,
+    launch: { cwd, args: protocol.select([name]) },
+  }));
+}
+
+/** For each "module<TAB>offset", the file and line. */
+async function placesOf(
+  { machine, home }: Premises,
+  scratch: string,
+  edges: readonly string[],
+): Promise<Map<string, { file: string; line: number }>> {
+  await writeFile(join(scratch, 'edges'), edges.map((edge) => `"${edge.replace('\t', '" ')}\n`).join(''));
+  const command = [
+    'sh',
+    '-c',
+    '"$0" --no-inlines --functions=none < edges > places',
+    join(machine.toolchain.bin, 'llvm-symbolizer'),
+  ];
+  await runConfined(machine.sandbox, { command, cwd: scratch, write: [scratch], mounts: [{ from: home, to: HOME }] });
+  const places = Buffer.from(readBytes(join(scratch, 'places')), 'latin1')
+    .toString()
+    .split('\n\n');
+  return new Map(
+    edges.map((edge, index) => {
+      const [, path = '', line] = /^(.*):(\d+):\d+$/m.exec(places[index] ?? '') ?? [];
+      return [edge, { file: relative(ROOT, resolve(path)), line: Number(line) }];
+    }),
+  );
+}
+
+export function surveyOf(premises: Premises, { programs }: Recording, production: readonly string[]): Promise<Survey> {
+  return withScratch(async (scratch) => {
+    const { machine, home } = premises;
+    const stages = await pMap(Array.from({ length: machine.jobs }), async (_, index) => ({
+      machine,
+      tree: await copyFolder(join(home, 'stage'), join(scratch, `tree-${index}`)),
+    }));
+    const onStage = async <T>(use: (stage: Stage) => Promise<T>): Promise<T> => {
+      const stage = stages.pop() ?? { machine, tree: scratch };
+      return use(stage).finally(() => stages.push(stage));
+    };
+    const limit = { concurrency: machine.jobs };
+    const tests = (
+      await pMap(programs, (program) => onStage((stage) => testsOf(premises, stage, program, programs)), limit)
+    ).flat();
+    const known = new Map<string, number>();
+    const run = (test: Test): Promise<Test & { seconds: number; symptom: string | undefined; edges: number[] }> =>
+      onStage(async (stage) => {
+        const started = performance.now();
+        const result = await execute(stage, join(home, test.group), test.launch ?? { cwd: ROOT, args: [] }, {
+          HOLDFAST_TRACE: `${HOME}/trace`,
+        });
+        const lines = Buffer.from(readBytes(join(stage.tree, 'trace')), 'latin1')
+          .toString()
+          .split('\n')
+          .filter(Boolean);
+        await rm(join(stage.tree, 'trace'), { force: true });
+        const edges = lines
+          .map((line) => line.replace('/program/test', () => join(HOME, test.group)))
+          .map((edge) => known.get(edge) ?? known.set(edge, known.size).size - 1);
+        return { ...test, edges, symptom: symptomOf(result), seconds: (performance.now() - started) / 1000 };
+      });
+    const ran = await pMap(tests, run, limit);
+    const [points, own] = [new Points(), new Set(production)];
+    const indices = [...(await placesOf(premises, scratch, [...known.keys()])).values()].map((place) =>
+      own.has(place.file) && place.line > 0 ? points.indexOf(place) : undefined,
+    );
+    return sorted(
+      ran.map(({ edges, ...test }) => ({
+        ...test,
+        reached: [...new Set(edges.flatMap((edge) => indices[edge] ?? []))],
+      })),
+      points,
+    );
+  });
+}

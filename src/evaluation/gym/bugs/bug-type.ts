@@ -1,0 +1,103 @@
+import { child, descendants, inner, type Node, operands } from '../../../llm/author/source/syntax.js';
+import { type Edit, edited } from '../../../emit/frameworks/code.js';
+import { isBlock, pathTo, type Source, textOf } from '../source/reader.js';
+import type { Routine } from '../source/routines.js';
+import { type Files, fork, swap } from '../source/template.js';
+
+export const CATEGORIES = ['API contract', 'Value flow', 'Logic'] as const;
+
+/** What a bug is, as a model or an agent is told it. */
+export interface Specification {
+  readonly id: string;
+  readonly title: string;
+  readonly category: string;
+  readonly description: string;
+  /** The symptom that a test must show for the bug to be of this type. */
+  readonly symptom?: RegExp;
+}
+
+/** One way to put a bug into a function. */
+export interface Site {
+  readonly routine: Routine;
+  /** A test must have run this to show the bug. */
+  readonly needs: Node;
+  template(): Files;
+}
+
+export interface BugType extends Specification {
+  /** `all` are the project's functions. */
+  sitesIn(routine: Routine, all: readonly Routine[]): Site[];
+}
+
+export const NULL_SYMPTOM = /NullPointerException|SIGSEGV|dereferences a null/;
+
+export const nodesOf = ({ body }: Routine, type: RegExp): Node[] =>
+  descendants(body).filter((each) => type.test(each.type));
+export const parentOf = ({ body }: Routine, node: Node): Node | undefined =>
+  pathTo(body, node).findLast((each, index, path) => path[index + 1] === node && each !== node);
+
+/** Without the brackets of its statement. */
+export function conditionOf(statement: Node): Node | undefined {
+  const clause = child(statement, 'condition');
+  const [value, more] = /^(condition_clause|parenthesized_expression)$/.test(clause?.type ?? '')
+    ? operands(clause)
+    : [clause];
+  return more || value?.type === 'declaration' ? undefined : value;
+}
+
+export const sidesOf = (node: Node): (Node | undefined)[] => [child(node, 'left'), child(node, 'right')];
+export const hasEffect = (node: Node): boolean =>
+  descendants(node).some(({ type }) => /^(assignment|update)_expression$/.test(type));
+/** In brackets, unless it binds tightly. */
+export const tight = (source: Source, node: Node): string =>
+  /^(binary|assignment|ternary|conditional|instanceof|cast|comma)_expression$/.test(node.type)
+    ? `(${textOf(source, node)})`
+    : textOf(source, node);
+
+const forkAt = (source: Source, node: Node, buggy: string): Edit => ({
+  ...{ start: node.start, end: node.end },
+  text: fork({
+    kind: node.type.endsWith('_statement') ? 'statement' : 'expression',
+    clean: textOf(source, node),
+    buggy,
+  }),
+});
+
+/** The site that puts `buggy` in place of an expression, or of a statement in a block. */
+export function replacing(routine: Routine, node: Node, buggy: string, needs = node): Site[] {
+  const { source } = routine;
+  const isStatement = node.type.endsWith('_statement');
+  if (node.hasError || /^\s*#/m.test(node.text) || (isStatement && !isBlock(parentOf(routine, node)))) return [];
+  return [
+    { routine, needs, template: () => new Map([[source.file, edited(source.text, [forkAt(source, node, buggy)])]]) },
+  ];
+}
+
+export interface Change extends Edit {
+  readonly source: Source;
+}
+
+/** The site that changes declarations. Transformations then work on the body of `routine`. */
+export function redeclaring(routine: Routine, changes: readonly Change[]): Site[] {
+  const { source, body } = routine;
+  const returned = nodesOf(routine, /^return_statement$/)
+    .flatMap(operands)
+    .at(-1);
+  const anchor = returned ? inner(returned) : operands(body).findLast(({ type }) => type.endsWith('_statement'));
+  if (!anchor || body.hasError) return [];
+  const all = [
+    { source, ...forkAt(source, anchor, textOf(source, anchor)) },
+    ...changes.map((each) => ({ ...each, text: swap(textOf(each.source, each), each.text) })),
+  ];
+  const template = (): Files =>
+    new Map(
+      all.map(({ source: own }) => [
+        own.file,
+        edited(
+          own.text,
+          all.filter((each) => each.source === own),
+        ),
+      ]),
+    );
+  return [{ routine, needs: body, template }];
+}

@@ -1,0 +1,89 @@
+// The two ways in which a type's hash or order falls out of step with its equality.
+import { child, inner, type Node, operands } from '../../../llm/author/source/syntax.js';
+import { pathTo, textOf } from '../source/reader.js';
+import type { Routine } from '../source/routines.js';
+import { type BugType, conditionOf, nodesOf, redeclaring, replacing, type Site, sidesOf, tight } from './bug-type.js';
+import { isEquals, isHashCode } from './overrides.js';
+
+const isHasher = ({ ownName, owner = '', params }: Routine): boolean =>
+  ownName === 'operator()' && /hash/i.test(owner) && params.length === 1;
+const isKeying = (routine: Routine): boolean =>
+  isHashCode(routine) || isHasher(routine) || routine.ownName === 'operator<';
+const isEquality = (routine: Routine): boolean => isEquals(routine) || routine.ownName === 'operator==';
+const lastResult = (routine: Routine): Node | undefined =>
+  nodesOf(routine, /^return_statement$/)
+    .flatMap(operands)
+    .at(-1);
+
+/** The class whose objects it hashes, orders or compares. */
+function subjectOf({ source, owner, params: [first] }: Routine): string | undefined {
+  return source.tongue === 'java' ? `${source.file} ${owner}` : first?.type?.match(/\w+(?=\s*(const)?\s*&?$)/)?.[0];
+}
+
+function partnerOf(
+  routine: Routine,
+  all: readonly Routine[],
+  isWanted: (other: Routine) => boolean,
+): Routine | undefined {
+  return all.find((other) => isWanted(other) && subjectOf(other) === subjectOf(routine));
+}
+
+/** C++ has no default hash, so the object's address stands for the one that Java would inherit. */
+function byAddress(routine: Routine): Site[] {
+  const [result, [first, second]] = [lastResult(routine), routine.params];
+  if (!result || !first?.type?.endsWith('&')) return [];
+  const ordered = second ? `&${first.name} < &${second.name}` : `this < &${first.name}`;
+  return replacing(routine, result, isHasher(routine) ? `reinterpret_cast<std::size_t>(&${first.name})` : ordered);
+}
+
+export const MISSING_HASH: BugType = {
+  id: 'missing-hash',
+  title: 'Hashed Value Without hashCode',
+  category: 'API contract',
+  description: 'A type whose objects are equal by value is hashed or ordered by identity, so equal keys are not found.',
+  sitesIn(routine, all) {
+    const equality = isKeying(routine) ? partnerOf(routine, all, isEquality) : undefined;
+    const { source, node, body } = routine;
+    if (!equality || source.tongue !== 'java') return equality ? byAddress(routine) : [];
+    const comment = pathTo(source.root, node)
+      .at(-2)
+      ?.children.findLast(({ end }) => end <= node.start);
+    const start = comment?.type === 'block_comment' ? comment.start : node.start;
+    return redeclaring(equality, [{ source, start, end: node.end, text: '' }]).map((site) => ({
+      ...site,
+      routine,
+      needs: body,
+    }));
+  },
+};
+
+/** Each leaves one field out of an equality. */
+function forgetful(routine: Routine): Site[] {
+  const comparesFields = (node: Node | undefined): boolean => /\b(\w+)\b.*(\.|->)\s*\1\b/s.test(node?.text ?? '');
+  const conjuncts = nodesOf(routine, /^binary_expression$/).flatMap((node) => {
+    const [left, right] = sidesOf(node);
+    return node.operator === '&&' && left && comparesFields(right)
+      ? replacing(routine, node, textOf(routine.source, left))
+      : [];
+  });
+  const guards = nodesOf(routine, /^if_statement$/).flatMap((node) => {
+    const refuses =
+      /^\{?\s*return false;\s*\}?$/.test(child(node, 'consequence')?.text ?? '') && !child(node, 'alternative');
+    return refuses && comparesFields(conditionOf(node)) ? replacing(routine, node, '') : [];
+  });
+  return [...conjuncts, ...guards];
+}
+
+export const INCONSISTENT_HASH: BugType = {
+  id: 'inconsistent-hash',
+  title: 'Inconsistent equals and hashCode',
+  category: 'API contract',
+  description: "A type's hash or order depends on something that its equality ignores.",
+  sitesIn(routine, all) {
+    if (isEquality(routine)) return partnerOf(routine, all, isKeying) ? forgetful(routine) : [];
+    const result = isHashCode(routine) && partnerOf(routine, all, isEquality) ? lastResult(routine) : undefined;
+    return result
+      ? replacing(routine, result, `31 * ${tight(routine.source, inner(result))} + System.identityHashCode(this)`)
+      : [];
+  },
+};

@@ -1,0 +1,205 @@
+// `holdfast gym build`: from a project with tests to cases.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { engageModel } from '../../pipeline/stages/authorship.js';
+import type { Progress } from '../../system/progress.js';
+import { endpointsFrom, type ModelFlags } from '../../llm/client/endpoint.js';
+import { plural } from '../../program/words.js';
+import { libraryFolder } from '../../build/discover.js';
+import { type Flags, loadSettings, type Settings } from '../../build/settings.js';
+import { userFile } from '../../build/user-files.js';
+import { duration, flag, whole } from '../../build/values.js';
+import type { Queue } from '../../distributed/tasks.js';
+import { saveSummary } from '../../store/folder.js';
+import { hideFromGit } from '../../store/ignore.js';
+import { withOutput } from '../../store/lock.js';
+import { checkOutputFolder } from '../../store/preflight.js';
+import { JobError, UsageError } from '../../system/errors.js';
+import { realPath } from '../../system/files.js';
+import { openMachine } from '../../system/machine.js';
+import { ADAPTER_FILE, readAdapterFile } from './adapters/file.js';
+import { BUG_TYPES } from './bugs/all.js';
+import type { Specification } from './bugs/bug-type.js';
+import { injectorByAgent, injectorByModel, transformerByModel } from './build/authors.js';
+import { hireMakers } from './build/case-work.js';
+import { BUCKETS, Contexts } from './build/contexts.js';
+import { fill } from './build/fill.js';
+import { Ledger } from './build/ledger.js';
+import type { Works } from './build/maker.js';
+import { candidatesFor, type Wanted } from './build/plan.js';
+import { chosen, readSpecifications } from './build/specifications.js';
+import { CASES, casesIn } from './cases/case.js';
+import { openStored, PROJECTS, storeProject } from './cases/project.js';
+import { type BuildSummary, buildSummary } from './results/built.js';
+import { saveGymReport } from './results/report.js';
+
+export interface BuildFlags extends Flags, ModelFlags {
+  readonly cases: string;
+  readonly depth?: string;
+  readonly types?: string;
+  readonly lengths?: string;
+  readonly suite?: string;
+  readonly spec?: string;
+  readonly agent?: string;
+  readonly agentTime?: string;
+  readonly byModel?: string;
+}
+
+export interface BuildOptions {
+  readonly folder: string;
+  readonly out: string;
+  readonly flags: BuildFlags;
+  readonly progress: Progress;
+  readonly queue?: Queue;
+}
+
+interface Order extends Wanted {
+  readonly count: number;
+  readonly types: readonly Specification[];
+  readonly byModel: readonly ('injection' | 'transformation')[];
+  readonly agentSeconds: number;
+}
+
+const DEPTHS = ['1', '3', '5', '10'];
+const AGENT_SECONDS = 600;
+
+function readOrder(flags: BuildFlags, { llm }: Settings): Order {
+  const hasModel = endpointsFrom(flags, process.env) !== undefined;
+  const usual = hasModel ? ([flags.agent === undefined ? 'injection' : 'transformation'] as const) : [];
+  const byModel = chosen('by-model', flags.byModel, ['injection', 'transformation'], usual);
+  const isWritten = flags.agent !== undefined || byModel.includes('injection');
+  const refuse = (message: string, next: string): never => {
+    throw new UsageError(message, next);
+  };
+  if (byModel.length > 0 && !hasModel) refuse('--by-model needs a model.', 'Name one with --model.');
+  if (hasModel && llm.public_only)
+    refuse(
+      "A model needs the project's code, and --public-only or llm.public_only forbids sending that.",
+      'Leave out one of them.',
+    );
+  if (flags.agent?.trim() === '') refuse('--agent is empty.', 'Give a shell command.');
+  if (flags.agent !== undefined && byModel.includes('injection'))
+    refuse('Both an agent and a model are to inject.', 'Choose one.');
+  if (flags.spec !== undefined && !isWritten)
+    refuse('--spec describes bugs for a model or an agent to inject.', 'Add --model or --agent.');
+  const builtIn = BUG_TYPES.map((type) => (isWritten ? { ...type, sitesIn: undefined } : type));
+  const known = flags.spec === undefined ? builtIn : readSpecifications(flags.spec);
+  const ids = chosen(
+    'types',
+    flags.types,
+    known.map(({ id }) => id),
+  );
+  const depths = (flags.depth?.split(',') ?? DEPTHS).map((each) => flag('depth', each.trim(), whole(0, 20), 0));
+  return {
+    byModel,
+    count: flag('cases', flags.cases, whole(1), 1),
+    types: known.filter(({ id }) => ids.includes(id)),
+    lengths: chosen('lengths', flags.lengths, BUCKETS),
+    depths: [...new Set(depths)],
+    agentSeconds: flag('agent-time', flags.agentTime, duration, AGENT_SECONDS),
+  };
+}
+
+function suiteAt(given: string | undefined): string | undefined {
+  const suite =
+    given === undefined
+      ? undefined
+      : [join(given, 'suite'), given].find(
+          (each) => existsSync(join(each, 'holdfast_check.h')) || existsSync(join(each, 'generated.sha256')),
+        );
+  if (given !== undefined && !suite)
+    throw new UsageError(`--suite: there is no suite in ${given}`, 'Write one with `holdfast run`.');
+  return suite && realPath(suite);
+}
+
+export const buildGym = (options: BuildOptions): Promise<BuildSummary> => withOutput(options, () => build(options));
+
+async function build({ folder: given, out: wanted, flags, progress, queue }: BuildOptions): Promise<BuildSummary> {
+  const [started, out, folder] = [performance.now(), realPath(wanted), libraryFolder(given)];
+  const settings = loadSettings(folder, flags);
+  const [asked, suite] = [readOrder(flags, settings), suiteAt(flags.suite)];
+  const adapterFile = userFile(folder, ADAPTER_FILE);
+  if (existsSync(adapterFile)) readAdapterFile(adapterFile);
+  await checkOutputFolder(out, folder, 'gym');
+  const earlier = casesIn(join(out, CASES));
+  const { client } = (await engageModel(flags, settings)) ?? {};
+  const machine = await openMachine(settings.search.jobs, 'bubblewrap');
+  await hideFromGit(out, [CASES, PROJECTS]);
+  const subject = await storeProject(out, {
+    folder,
+    suite,
+    name: settings.build.name,
+    options: settings.build.options,
+  });
+  const ledger = new Ledger(subject, () => machine.jobs, started);
+  progress.status('Building the project and its tests');
+  const opened = await openStored(machine, subject);
+  const crewFor = await hireMakers(queue, opened, flags.agent !== undefined || asked.byModel.length > 0);
+  progress.status('Running each test to see what it reaches');
+  const contexts = await Contexts.collect(opened);
+  const { tests, leftOut } = contexts.survey;
+  progress.note(`${plural(tests.length, 'test')} reach ${plural(contexts.functions.length, 'function')}`);
+  if (leftOut[0])
+    progress.note(`Left out ${plural(leftOut.length, 'test')}, such as ${leftOut[0].id}: ${leftOut[0].reason}`);
+
+  const modelFor = (part: Order['byModel'][number]): typeof client =>
+    asked.byModel.includes(part) ? client : undefined;
+  const [injecting, transforming] = [modelFor('injection'), modelFor('transformation')];
+  const isParsed = contexts.routines.length > 0;
+  if (!isParsed && !injecting && flags.agent === undefined)
+    throw new JobError(
+      'The built-in bugs are for Java, C and C++, and the project has none of those.',
+      'Inject with --model or --agent.',
+    );
+  const isFlat = !isParsed && !transforming && flags.depth === undefined;
+  if (isFlat) progress.note('Only a model can transform this language, so the cases have depth 0');
+  const order = isFlat ? { ...asked, depths: [0] } : asked;
+  const works: Works = {
+    ...{ opened, contexts, seed: settings.search.seed, depths: order.depths },
+    injector: flags.agent
+      ? injectorByAgent(flags.agent, order.agentSeconds, opened)
+      : injecting && injectorByModel(injecting, opened),
+    transformer: transforming && transformerByModel(transforming, opened),
+  };
+  const authors = {
+    injected_by: flags.agent ? 'agent' : (injecting?.transports.strong.name ?? 'built-in'),
+    transformed_by: transforming?.transports.strong.name ?? 'built-in',
+  };
+  const crew = crewFor(works, order.lengths);
+  ledger.cores = () => crew.cores;
+  const candidates = new Map(order.types.map((type) => [type.id, candidatesFor(type, contexts, order.lengths)]));
+  const made = earlier
+    .map(({ record }) => record)
+    .filter(({ repo_id, pattern_id }) => repo_id === subject.id && candidates.has(pattern_id))
+    .filter(
+      ({ transform_depth, trace_bucket }) =>
+        order.depths.includes(transform_depth) && order.lengths.some((each) => each === trace_bucket),
+    );
+  if (made.length > 0) progress.note(`Going on from ${plural(made.length, 'case')} in ${join(wanted, CASES)}`);
+  const shortfall = await fill({
+    works,
+    authors,
+    crew,
+    order,
+    ledger,
+    candidates,
+    made,
+    progress,
+    folder: join(out, CASES),
+  });
+  for (const warning of client?.warnings ?? []) progress.note(warning);
+
+  const summary = buildSummary({
+    subject,
+    contexts,
+    ledger,
+    candidates,
+    made,
+    shortfall,
+    asked: order.count,
+    all: casesIn(join(out, CASES)),
+  });
+  await saveSummary(out, summary);
+  await saveGymReport(out, casesIn(join(out, CASES)));
+  return summary;
+}

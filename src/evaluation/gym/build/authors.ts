@@ -1,0 +1,100 @@
+// Injection by a model or by an agent's command, and transformation by a model.
+import { lineAt } from '../../../emit/frameworks/code.js';
+import type { Client } from '../../../llm/client/client.js';
+import type { Fields } from '../../../llm/client/template.js';
+import { JobError } from '../../../system/errors.js';
+import { runAgent } from '../agent.js';
+import type { Opened } from '../cases/project.js';
+import { decoded, encoded, readText } from '../source/files.js';
+import type { Files } from '../source/template.js';
+import type { Transformer } from './deepen.js';
+import type { Injector } from './maker.js';
+import { placeOf } from './version.js';
+
+const AROUND = { before: 15, after: 70 };
+const EDIT = /^<{5,} ?OLD *\n([^]*?)^={5,} *\n([^]*?)^>{5,} ?NEW/gm;
+
+function excerptOf(text: string, line: number, lastLine = line + AROUND.after): string {
+  return decoded(text)
+    .split('\n')
+    .slice(Math.max(0, line - 1 - AROUND.before), lastLine)
+    .join('\n');
+}
+
+/** Each old text is looked for whatever its spacing, and nearest to `line`. Gives the new text, or what is wrong. */
+export function withEdits(text: string, answer: string, line: number): { text: string } | string {
+  const edits = [...encoded(answer.replaceAll('\r\n', '\n')).matchAll(EDIT)];
+  if (edits.length === 0) return 'the answer holds no edit';
+  let result = text;
+  for (const [, old = '', fresh = ''] of edits) {
+    const words = old.match(/[^ \t\n]+/g)?.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')) ?? [];
+    const [gap, within] = [(index: number): number => Math.abs(lineAt(result, index) - line), words.join('\\s+')];
+    const [found] =
+      within === '' ? [] : [...result.matchAll(new RegExp(within, 'g'))].sort((a, b) => gap(a.index) - gap(b.index));
+    if (!found) return `this is not in the file: ${decoded(old).trim().slice(0, 200)}`;
+    result =
+      result.slice(0, found.index) +
+      fresh.replace(/^[ \t\n]+|[ \t\n]+$/g, '') +
+      result.slice(found.index + found[0].length);
+  }
+  return result === text ? 'the edits change nothing' : { text: result };
+}
+
+/** With no more answers to be had, the build ends. What it has made is kept. */
+async function ask(client: Client, task: string, fields: Fields): Promise<string | undefined> {
+  const answer = await client.ask({ tier: 'strong', slot: [task, fields], compose: () => ({ task, fields }) });
+  if (answer !== undefined || client.isOpen) return answer;
+  throw new OutOfAnswers(
+    client.lost?.cause ?? (client.budget.spent ? `its budget of ${client.budget.spent} is spent` : 'it is offline'),
+  );
+}
+
+export class OutOfAnswers extends JobError {
+  constructor(cause: string) {
+    super(`the model gives no more answers: ${cause}`, 'Run the command again to go on.');
+  }
+}
+
+export function injectorByModel(client: Client, { subject }: Opened): Injector {
+  return async ({ specification: { title, description }, target: { name, file, line, routine } }, complaints) => {
+    const text = readText(subject.root, file);
+    const code = excerptOf(text, line, routine && lineAt(text, routine.node.end));
+    const earlier = complaints.map((each) => `- ${each}`).join('\n');
+    const answer = await ask(client, 'gym-inject', { title, description, name, file, code, earlier });
+    const edited = answer === undefined ? 'the model gave no whole answer' : withEdits(text, answer, line);
+    return typeof edited === 'string' ? edited : new Map([[file, edited.text]]);
+  };
+}
+
+export function transformerByModel(client: Client, { subject }: Opened): Transformer {
+  return async (version, { id, title, description }) => {
+    const { file, line } = placeOf(version, subject.root);
+    const [buggy = '', clean = readText(subject.root, file)] = [version.buggy.get(file), version.twin.get(file)];
+    const fields = {
+      title,
+      description,
+      file,
+      code: excerptOf(buggy, line - AROUND.before),
+      mended: excerptOf(clean, line - AROUND.before),
+    };
+    const [change = '', mending = ''] = (await ask(client, 'gym-transform', fields))?.split(/^\W*MEND\W*$/m) ?? [];
+    const next = withEdits(buggy, change, line);
+    const twin = typeof next === 'string' ? next : withEdits(next.text, mending, line);
+    if (typeof next === 'string' || typeof twin === 'string') return undefined;
+    const having = (files: Files, text: string): Files => new Map([...files, [file, text]]);
+    return {
+      buggy: having(version.buggy, next.text),
+      twin: having(version.twin, twin.text),
+      operators: [...version.operators, id],
+    };
+  };
+}
+
+export function injectorByAgent(command: string, seconds: number, { subject }: Opened): Injector {
+  return async ({ specification: { id, title, category, description }, target: { name, file, line } }, complaints) => {
+    const task = { bug: { id, title, category, description }, function: name, location: `${file}:${line}`, complaints };
+    const { changed, added } = await runAgent({ command, seconds, task, root: subject.root, files: new Map() });
+    if (changed.size > 0) return changed;
+    return added.size > 0 ? 'the command only added files' : 'the command changed no file';
+  };
+}

@@ -1,0 +1,146 @@
+// What each test reaches: the production functions, in the order in which it first enters them.
+import { join } from 'node:path';
+import type { Node } from '../../../llm/author/source/syntax.js';
+import { plural } from '../../../program/words.js';
+import { cached, withScratch } from '../../../system/cache.js';
+import { JobError } from '../../../system/errors.js';
+import { isShown, type Survey, type Surveyed } from '../adapters/adapter.js';
+import type { Opened } from '../cases/project.js';
+import { readText } from '../source/files.js';
+import { lineFinder } from '../../../program/c-source.js';
+import { isBlock, pathTo } from '../source/reader.js';
+import { type Routine, routinesIn } from '../source/routines.js';
+
+/** WitnessGym's four lengths, and one for what is longer. */
+export const BUCKETS = ['1-40', '41-70', '71-120', '121-150', '151+'] as const;
+export type Bucket = (typeof BUCKETS)[number];
+export const bucketOf = (length: number): Bucket =>
+  BUCKETS[[40, 70, 120, 150].filter((most) => length > most).length] ?? '151+';
+
+const REPEATS = 2;
+
+export interface Reached {
+  readonly name: string;
+  readonly file: string;
+  readonly line: number;
+  /** Undefined in a language that is not parsed. */
+  readonly routine: Routine | undefined;
+  readonly contexts: Context[];
+  /** The tests that get to each of its lines. Empty where the trace has only functions. */
+  readonly lines: Map<number, Context[]>;
+}
+
+export interface Context {
+  readonly test: Surveyed;
+  readonly functions: Reached[];
+}
+
+/** Each test that passed runs twice more. */
+async function steadySurvey({ adapter }: Opened): Promise<Survey> {
+  const survey = await adapter.survey();
+  const flaky = new Set<string>();
+  await withScratch(async (scratch) => {
+    const again = Array.from({ length: REPEATS }, (_, turn) =>
+      adapter.bench(join(scratch, `${turn}`)).test(new Map(), survey.tests),
+    );
+    for (const failures of await Promise.all(again)) {
+      if ('error' in failures)
+        throw new JobError(
+          `The project's tests do not build a second time: ${failures.error}`,
+          'Describe it in an adapter file instead.',
+        );
+      for (const [id, symptom] of failures) if (isShown(symptom)) flaky.add(id);
+    }
+  });
+  const unsteady = survey.tests.flatMap(({ id, files, group }) =>
+    flaky.has(id) ? { id, files, group, reason: 'it is flaky' } : [],
+  );
+  return {
+    ...survey,
+    tests: survey.tests.filter(({ id }) => !flaky.has(id)),
+    leftOut: [...survey.leftOut, ...unsteady],
+  };
+}
+
+function checkUsable({ tests, leftOut }: Survey): void {
+  const [first] = leftOut;
+  if (tests.some(({ reached }) => reached.length > 0)) return;
+  if (first)
+    throw new JobError(
+      `None of the project's tests can be used. Of ${plural(leftOut.length, 'test')} left out, the first is ${first.id}: ${first.reason}`,
+      'Tests must pass on the clean project, quickly and with no network. For C and C++, --suite takes a Holdfast suite in their place.',
+    );
+  throw new JobError(
+    tests.length > 0
+      ? "No test of the project's reaches its production code."
+      : 'The project has no tests that the gym can find.',
+    'For C and C++, write a suite with `holdfast run` and name it with --suite. docs/gym.md says what is looked for.',
+  );
+}
+
+export class Contexts {
+  readonly all: readonly Context[];
+  readonly functions: readonly Reached[];
+  readonly routines: readonly Routine[];
+  private readonly lineFinders = new Map<string, (offset: number) => number>();
+
+  constructor(
+    { adapter, reader, subject }: Opened,
+    readonly survey: Survey,
+  ) {
+    const inFile = new Map(
+      adapter.production.map((file) => {
+        const source = reader.read(file, readText(subject.root, file));
+        if (source) this.lineFinders.set(file, lineFinder(source.text));
+        return [file, source ? routinesIn(source) : []];
+      }),
+    );
+    const found = new Map<Routine | number, Reached>();
+    const owners = survey.points.map(({ file, line, name }, index) => {
+      const lineOf = this.lineFinders.get(file) ?? Number;
+      const routine = inFile.get(file)?.findLast(({ node }) => lineOf(node.start) <= line && line <= lineOf(node.end));
+      const own = routine?.name ?? name;
+      if (own !== undefined && !found.has(routine ?? index))
+        found.set(routine ?? index, {
+          name: own,
+          file,
+          line: routine ? lineOf(routine.node.start) : line,
+          routine,
+          contexts: [],
+          lines: new Map(),
+        });
+      return found.get(routine ?? index);
+    });
+    this.all = survey.tests.map((test) => {
+      const context: Context = { test, functions: [...new Set(test.reached.flatMap((point) => owners[point] ?? []))] };
+      for (const each of context.functions) each.contexts.push(context);
+      for (const point of test.reached) {
+        const [{ line = 0, name } = {}, { lines } = {}] = [survey.points[point], owners[point]];
+        if (name === undefined) (lines?.get(line) ?? lines?.set(line, []).get(line))?.push(context);
+      }
+      return context;
+    });
+    this.functions = [...found.values()]
+      .filter(({ contexts }) => contexts.length > 0)
+      .sort((a, b) => (a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1));
+    this.routines = [...inFile.values()].flat();
+  }
+
+  static async collect(opened: Opened): Promise<Contexts> {
+    const survey = await cached(`${opened.home}-survey`, () => steadySurvey(opened));
+    checkUsable(survey);
+    return new Contexts(opened, survey);
+  }
+
+  /** The tests that seem to run this part of a function. A trace of C has a point only where a branch begins. */
+  running({ routine, contexts, lines, file }: Reached, node: Node): readonly Context[] {
+    const lineOf = this.lineFinders.get(file);
+    if (!routine || !lineOf || lines.size === 0) return contexts;
+    const from = (first: number): Context[] => [
+      ...new Set([...lines].flatMap(([line, each]) => (first <= line && line <= lineOf(node.end) ? each : []))),
+    ];
+    const [own, block] = [from(lineOf(node.start)), pathTo(routine.body, node).findLast(isBlock)];
+    if (own.length > 0) return own;
+    return block && block !== routine.body ? from(lineOf(block.start) + 1) : contexts;
+  }
+}

@@ -1,0 +1,69 @@
+// What a case says of itself. Its report and its context name no test.
+import { extname } from 'node:path';
+import { offsetOf } from '../../../emit/frameworks/code.js';
+import { contentId } from '../../../program/content-id.js';
+import { plural } from '../../../program/words.js';
+import { type Case, CONTEXT_FILE } from '../cases/case.js';
+import type { Opened } from '../cases/project.js';
+import { routineAt } from '../source/routines.js';
+import { bucketOf, type Context } from './contexts.js';
+import type { Candidate } from './plan.js';
+import { placeOf, type Version } from './version.js';
+
+export interface Accepted {
+  readonly candidate: Candidate;
+  readonly version: Version;
+  readonly context: Context;
+  readonly symptom: string;
+  readonly authors: { readonly injected_by: string; readonly transformed_by: string };
+}
+
+export const caseIdOf = ({ subject }: Opened, { key }: Candidate): string =>
+  `${subject.name}-${contentId([subject.id, key]).slice(0, 8)}`;
+
+export function describeCase(opened: Opened, accepted: Accepted): Pick<Case, 'record' | 'context'> {
+  const { adapter, reader, subject } = opened;
+  const { candidate, version, context, symptom, authors } = accepted;
+  const { specification, target } = candidate;
+  const { file, line } = placeOf(version, subject.root);
+  const source = reader.read(file, version.buggy.get(file) ?? '');
+  const host = source && routineAt(source, offsetOf(source.text, line + 1) - 1);
+  const { id, files, group, launch } = context.test;
+  const shared = {
+    format: 1 as const,
+    trace_id: contentId([subject.id, context.functions.map(({ name }) => name)]).slice(0, 12),
+    trace_bucket: bucketOf(context.functions.length),
+    bug_related_files: [...version.buggy.keys()],
+  };
+  const where = `${host && !host.isLambda ? host.name : target.name}, at ${file}:${line}`;
+  return {
+    record: {
+      ...{ ...shared, case_id: caseIdOf(opened, candidate), repo_id: subject.id },
+      ...{ pattern_id: specification.id, pattern_category: specification.category },
+      ...{ transform_ids: [...version.operators], transform_depth: version.operators.length },
+      official_test_path: files[0] ?? id,
+      official_test_class: adapter.name === 'maven' ? (id.split('#')[0] ?? id) : id,
+      verify_cmd: adapter.verifyCommand(context.test),
+      module_root: adapter.name === 'maven' ? group : '.',
+      oracle_type: /throws/.test(symptom)
+        ? 'exception'
+        : /crashes|ends the process/.test(symptom)
+          ? 'crash'
+          : 'assertion',
+      expected_verify_rc: 1,
+      execution_context_file: CONTEXT_FILE,
+      language: source?.tongue ?? extname(file).slice(1),
+      report: `${specification.title}. ${specification.description} The bug is in ${where}. When code that uses it meets the bug, ${symptom}.`,
+      location: `${file}:${line}`,
+      witness_path: adapter.witnessPath(file, context.test),
+      ...authors,
+      test: { id, group, files: [...files], launch: launch && { ...launch, args: [...launch.args] } },
+    },
+    context: {
+      ...shared,
+      trace_summary: `${plural(context.functions.length, 'function')}, in the order of first entry, by a run that meets the bug`,
+      methods: context.functions.map(({ name, file: own }) => ({ name, file: own })),
+      anchors: [{ name: target.name, file: target.file }],
+    },
+  };
+}

@@ -1,0 +1,91 @@
+// Which bugs to try next, so that the cases come out even over type, length of context and depth.
+import type { Random } from '../../../program/random.js';
+import type { BugType, Site, Specification } from '../bugs/bug-type.js';
+import type { CaseRecord } from '../cases/case.js';
+import { type Bucket, bucketOf, type Context, type Contexts, type Reached } from './contexts.js';
+
+/** A place that is wanted for one case gets so many tries before the plan is made again. */
+const TRIES = 3;
+
+export interface Candidate {
+  readonly key: string;
+  readonly specification: Specification;
+  readonly target: Reached;
+  /** The tests that may show it. */
+  readonly contexts: readonly Context[];
+  readonly buckets: ReadonlySet<Bucket>;
+  /** Undefined where a model or an agent is to inject it. */
+  readonly site?: Site;
+}
+
+export interface Slot {
+  readonly bucket: Bucket;
+  readonly depth: number;
+  readonly candidates: readonly Candidate[];
+}
+
+export interface Wanted {
+  readonly lengths: readonly Bucket[];
+  readonly depths: readonly number[];
+}
+
+/** A type that has no `sitesIn` may go into any function. */
+export function candidatesFor(
+  specification: Specification & Partial<Pick<BugType, 'sitesIn'>>,
+  contexts: Contexts,
+  lengths: readonly Bucket[],
+): Candidate[] {
+  return contexts.functions.flatMap((target) => {
+    const { routine, file, line } = target;
+    const sites = specification.sitesIn
+      ? routine
+        ? specification.sitesIn(routine, contexts.routines)
+        : []
+      : [undefined];
+    return sites.flatMap((site, index) => {
+      const running = (site ? contexts.running(target, site.needs) : target.contexts).filter(({ functions }) =>
+        lengths.includes(bucketOf(functions.length)),
+      );
+      const buckets = new Set(running.map(({ functions }) => bucketOf(functions.length)));
+      const key = `${specification.id} ${file}:${line} ${site ? index : 'written'}`;
+      return running.length > 0 ? { key, specification, target, site, buckets, contexts: running } : [];
+    });
+  });
+}
+
+const least = <T>(items: readonly T[], weightOf: (item: T) => number): T | undefined =>
+  items.reduce<T | undefined>(
+    (best, each) => (best === undefined || weightOf(each) < weightOf(best) ? each : best),
+    undefined,
+  );
+
+/** `open` are the untried candidates of each type, and `misses` how many of each were tried in vain. */
+export function planSlots(
+  count: number,
+  { lengths, depths }: Wanted,
+  made: readonly Pick<CaseRecord, 'pattern_id' | 'trace_bucket' | 'transform_depth'>[],
+  open: ReadonlyMap<string, readonly Candidate[]>,
+  misses: ReadonlyMap<string, number>,
+  random: Random,
+): Slot[] {
+  const left = new Map(random.shuffled([...open]).map(([type, candidates]) => [type, random.shuffled(candidates)]));
+  const [planned, slots] = [[...made], [] as Slot[]];
+  const having = (key: keyof (typeof made)[number], value: unknown): number =>
+    planned.filter((each) => each[key] === value).length;
+  while (slots.length < count) {
+    const types = [...left].filter(([, candidates]) => candidates.length > 0);
+    const [type, candidates] = least(types, ([id]) => having('pattern_id', id) + (misses.get(id) ?? 0) / TRIES) ?? [];
+    const reachable = lengths.filter((length) => candidates?.some(({ buckets }) => buckets.has(length)));
+    const bucket = least(random.shuffled(reachable), (each) => having('trace_bucket', each));
+    const depth = least(random.shuffled(depths), (each) => having('transform_depth', each));
+    if (type === undefined || !candidates || bucket === undefined || depth === undefined) break;
+    const chosen = candidates.filter(({ buckets }) => buckets.has(bucket)).slice(0, TRIES);
+    left.set(
+      type,
+      candidates.filter((each) => !chosen.includes(each)),
+    );
+    planned.push({ pattern_id: type, trace_bucket: bucket, transform_depth: depth });
+    slots.push({ bucket, depth, candidates: chosen });
+  }
+  return slots;
+}

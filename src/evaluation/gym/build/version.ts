@@ -1,0 +1,55 @@
+// A bug at some depth, with the same code without it.
+import { lineAt } from '../../../emit/frameworks/code.js';
+import { readText } from '../source/files.js';
+import { isBlock, pathTo, type Reader } from '../source/reader.js';
+import { routineAt } from '../source/routines.js';
+import { type Files, fork, placeIn, sideOf } from '../source/template.js';
+
+export interface Version {
+  readonly buggy: Files;
+  readonly twin: Files;
+  /** What the built-in transformations work on. */
+  readonly template?: Files;
+  readonly operators: readonly string[];
+}
+
+export const versionOf = (template: Files, operators: readonly string[] = []): Version => ({
+  ...{ template, operators },
+  buggy: sideOf(template, 'buggy'),
+  twin: sideOf(template, 'clean'),
+});
+
+function sharedStart(one: string, other: string): number {
+  let length = 0;
+  while (length < one.length && one[length] === other[length]) length++;
+  return length;
+}
+
+export function placeOf({ template, buggy, twin }: Version, root: string): { file: string; line: number } {
+  if (template) return placeIn(template);
+  const places = [...buggy].flatMap(([file, text]) => {
+    const clean = twin.get(file) ?? readText(root, file);
+    return clean === text ? [] : { file, line: lineAt(text, sharedStart(text, clean)) };
+  });
+  return places[0] ?? { file: '', line: 1 };
+}
+
+/** Of a bug that someone else wrote. It has a template if it lies within the statements of one block. */
+export function writtenVersion(buggy: Files, root: string, reader: Reader): Version {
+  const plain = { buggy, twin: new Map<string, string>(), operators: [] };
+  const [[file, text] = ['', ''], more] = buggy;
+  const clean = readText(root, file);
+  const source = more ? undefined : reader.read(file, clean);
+  const start = sharedStart(clean, text);
+  const backwards = (each: string): string => each.slice(start).split('').reverse().join('');
+  const end = clean.length - sharedStart(backwards(clean), backwards(text));
+  const body = source && routineAt(source, start)?.body;
+  const block =
+    body && pathTo(body, { start, end }).findLast((node) => isBlock(node) && node.start < start && end < node.end);
+  const first = block?.children.findLast((each) => each.start <= start) ?? block?.children[0];
+  const last = block?.children.find((each) => each.end >= end) ?? block?.children.at(-1);
+  if (!first || !last) return plain;
+  const [from, to] = [Math.min(first.start, start), Math.max(last.end, end)];
+  const sides = { clean: clean.slice(from, to), buggy: text.slice(from, to + text.length - clean.length) };
+  return versionOf(new Map([[file, clean.slice(0, from) + fork({ kind: 'statement', ...sides }) + clean.slice(to)]]));
+}

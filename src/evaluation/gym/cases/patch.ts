@@ -1,0 +1,52 @@
+// Between changed files and a patch that `patch -p1` applies. A patch has one character for each byte.
+import { isAbsolute, join } from 'node:path';
+import { applyPatch, formatPatch, OMIT_HEADERS, parsePatch, structuredPatch } from 'diff';
+import { readBytes } from '../../../system/files.js';
+import { bytesOf, decoded, encoded, withPlainEnds } from '../source/files.js';
+import type { Files } from '../source/template.js';
+
+export interface PatchSize {
+  readonly files: number;
+  readonly hunks: number;
+  readonly added: number;
+  readonly removed: number;
+}
+
+export const isWithin = (path: string): boolean => path !== '' && !isAbsolute(path) && !path.split('/').includes('..');
+
+export function patchOf(root: string, files: Files): string {
+  return [...files]
+    .flatMap(([file, text]) => {
+      const patch = structuredPatch('', '', readBytes(join(root, file)), bytesOf(root, file, text), '', '', {
+        context: 3,
+      });
+      const name = encoded(file);
+      // The tab ends a name that has spaces.
+      return patch.hunks.length > 0 ? `--- a/${name}\t\n+++ b/${name}\t\n${formatPatch(patch, OMIT_HEADERS)}` : [];
+    })
+    .join('');
+}
+
+/** Undefined if it does not apply. */
+export function patched(root: string, patch: string): Files | undefined {
+  const files = new Map<string, string>();
+  try {
+    for (const part of patch === '' ? [] : parsePatch(patch)) {
+      const file = decoded(part.newFileName?.replace(/^b\//, '') ?? '');
+      const text = isWithin(file) && applyPatch(readBytes(join(root, file)), part, { autoConvertLineEndings: false });
+      if (text === false) return undefined;
+      files.set(file, withPlainEnds(text));
+    }
+  } catch {
+    return undefined;
+  }
+  return files;
+}
+
+export function sizeOf(patch: string): PatchSize {
+  const parts = parsePatch(patch).filter(({ hunks }) => hunks.length > 0);
+  const hunks = parts.flatMap((part) => part.hunks);
+  const count = (mark: string): number =>
+    hunks.flatMap(({ lines }) => lines).filter((line) => line.startsWith(mark)).length;
+  return { files: parts.length, hunks: hunks.length, added: count('+'), removed: count('-') };
+}

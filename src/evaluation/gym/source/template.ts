@@ -1,0 +1,66 @@
+// A template is source that holds a bug and its absence side by side. It parses, so both are transformed in one go.
+import { lineAt, type Range } from '../../../emit/frameworks/code.js';
+
+/** By path from the project's root: the whole text of each file that is not as the project has it. */
+export type Files = ReadonlyMap<string, string>;
+
+export interface Fork extends Range {
+  readonly kind: 'expression' | 'statement';
+  readonly clean: string;
+  readonly buggy: string;
+}
+
+export const MARK = 'HOLDFAST_EITHER';
+const FORK =
+  /HOLDFAST_EITHER\(([^]*?)\/\*OR\*\/,([^]*?)\/\*END\*\/\)|if \(HOLDFAST_EITHER\) \{([^]*?)\/\*OR\*\/\} else \{([^]*?)\/\*END\*\/\}/;
+const SWAP = /\/\*HOLDFAST_FROM\*\/([^]*?)\/\*HOLDFAST_TO([\da-f]*)\*\//g;
+const GONE = '\uffff';
+
+/** Inside a function's body. A template has exactly one, and transformations work around it. */
+export function fork({ kind, clean, buggy }: Omit<Fork, keyof Range>): string {
+  return kind === 'expression'
+    ? `${MARK}(${clean}/*OR*/,${buggy}/*END*/)`
+    : `if (${MARK}) {${clean}/*OR*/} else {${buggy}/*END*/}`;
+}
+
+/** Anywhere else, such as in a function's name. */
+export const swap = (clean: string, buggy: string): string =>
+  `/*HOLDFAST_FROM*/${clean}/*HOLDFAST_TO${Buffer.from(buggy, 'latin1').toString('hex')}*/`;
+
+export function forkIn(text: string): Fork | undefined {
+  const found = FORK.exec(text);
+  if (!found) return undefined;
+  const [{ length }, first, second, third = '', fourth = ''] = found;
+  return {
+    ...{ start: found.index, end: found.index + length },
+    kind: first === undefined ? 'statement' : 'expression',
+    clean: first ?? third,
+    buggy: second ?? fourth,
+  };
+}
+
+/** Text that is left out takes its line with it, and one of the blank lines around it. */
+function filled(text: string, side: 'clean' | 'buggy'): string {
+  const found = forkIn(text);
+  const chosen = found ? text.slice(0, found.start) + (found[side] || GONE) + text.slice(found.end) : text;
+  return chosen
+    .replace(
+      SWAP,
+      (_, clean: string, buggy: string) =>
+        (side === 'clean' ? clean : Buffer.from(buggy, 'hex').toString('latin1')) || GONE,
+    )
+    .replace(/(?<=\n\n)[ \t]*\uffff[ \t]*\n\n|^[ \t]*\uffff[ \t]*\n|\uffff/gm, '');
+}
+
+export const sideOf = (template: Files, side: 'clean' | 'buggy'): Files =>
+  new Map([...template].map(([file, text]) => [file, filled(text, side)]));
+
+/** Where the bug stands on the buggy side. */
+export function placeIn(template: Files): { file: string; line: number } {
+  const places = [...template].flatMap(([file, text]) => {
+    const found = forkIn(text);
+    const at = found && found.clean !== found.buggy ? found.start : text.search(SWAP);
+    return at < 0 ? [] : { file, line: lineAt(filled(text.slice(0, at), 'buggy'), Infinity) };
+  });
+  return places[0] ?? { file: '', line: 1 };
+}

@@ -1,0 +1,61 @@
+import type { Random } from '../../../program/random.js';
+import { identifiersIn } from '../../../program/words.js';
+import type { Tongue } from '../source/reader.js';
+import { fork as forked } from '../source/template.js';
+import { isPointer, isScalar, isWholeNumber, type Variable, variablesAt } from '../source/variables.js';
+import type { Operator } from './operator.js';
+
+const CONDITIONS = 3;
+
+/** Each is safe once those before it hold. Most inputs meet them, since the witness must. */
+function conditionsOn({ name, type = '' }: Variable, tongue: Tongue, random: Random): string[] {
+  const most = random.pick([24, 48, 100, 120]);
+  const sized = (size: string, isEmpty: string): string[] => [
+    `!${name}.${isEmpty}`,
+    `${name}.${size} < ${most}`,
+    `${name}.${size} != ${random.between(3, 9)}`,
+  ];
+  if (isWholeNumber(type))
+    return random.shuffled([
+      `${name} < ${most}`,
+      `${name} != ${random.between(3, 9)}`,
+      `${name} % ${random.between(5, 9)} != 4`,
+    ]);
+  if (isPointer(type)) return [`${name} != ${tongue === 'c' ? 'NULL' : 'nullptr'}`];
+  if (tongue !== 'java')
+    return /\bstd::(string|vector|map|set|list|deque)\b/.test(type) ? sized('size()', 'empty()') : [];
+  if (isScalar(type)) return [];
+  const known = `${name} != null`;
+  if (type === 'String') return [known, ...sized('length()', 'isEmpty()')];
+  if (type.endsWith('[]')) return [known, `${name}.length > 0`, `${name}.length < ${most}`];
+  return /^\w*(List|Set|Map|Collection)</.test(type) ? [known, ...sized('size()', 'isEmpty()')] : [known];
+}
+
+export const RARE_PATH: Operator = {
+  id: 'rare-path',
+  title: 'Rare Input Path Conditioning',
+  family: 'Control flow',
+  description: 'Let the bug act only when three or more conditions on the inputs hold, all of which the test meets.',
+  apply(surgery, fork, random) {
+    const { host, tongue } = surgery;
+    const { kind, clean, buggy } = fork;
+    // A check that the bug drops must not come back as a condition.
+    const dropped = /null/i.test(clean) || buggy === '' ? identifiersIn(clean.split(/[{;]/)[0] ?? '') : [];
+    const all = random
+      .shuffled(variablesAt(host.body, host.params, fork))
+      .filter(({ name, isParam, value }) => (isParam || value) && !dropped.includes(name))
+      .map((variable) => conditionsOn(variable, tongue, random));
+    const conditions = [0, 1, 2, 3].flatMap((rank) => all.flatMap((own) => own[rank] ?? [])).slice(0, CONDITIONS);
+    if (conditions.length < CONDITIONS || clean === buggy) return false;
+    const condition = conditions.join(' && ');
+    const lines = (code: string): string => code.replaceAll(`\n${surgery.indentAt(fork)}`, '\n');
+    const rare =
+      kind === 'expression'
+        ? `(${condition} ? ${lines(buggy)} : ${lines(clean)})`
+        : buggy === ''
+          ? surgery.when(`!(${condition})`, lines(clean))
+          : `${surgery.when(condition, lines(buggy))} ${surgery.when('', lines(clean)).replace('if ()', 'else')}`;
+    surgery.replace(fork, forked({ kind, clean: lines(clean), buggy: rare }));
+    return true;
+  },
+};

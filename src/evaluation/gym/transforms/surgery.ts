@@ -1,0 +1,204 @@
+// Adds helpers, records and variables around one function, as each of the three languages spells them.
+import type { Node } from '../../../llm/author/source/syntax.js';
+import { type Edit, edited, type Range } from '../../../emit/frameworks/code.js';
+import { pathTo, type Tongue } from '../source/reader.js';
+import type { Routine } from '../source/routines.js';
+import { isScalar } from '../source/variables.js';
+import type { Names } from './names.js';
+
+export interface Typed {
+  readonly name: string;
+  readonly type: string;
+}
+
+export interface Helper {
+  readonly name: string;
+  readonly result: string;
+  readonly params: readonly Typed[];
+  /** Not indented. */
+  readonly body: string;
+}
+
+/** An object of a record's type. */
+export interface Instance {
+  /** The statements that make and fill it. */
+  readonly made: string;
+  readonly argument: string;
+  readonly param: Typed;
+  /** How a field is spelled where the object was made, and in a helper that was given it. */
+  here(field: string): string;
+  there(field: string): string;
+}
+
+export const declare = ({ type, name }: Typed): string => (/\s[*&]+$/.test(type) ? type + name : `${type} ${name}`);
+/** So that it can be assigned to. */
+export const unqualified = (type: string): string =>
+  type.includes('*') ? type.replace(/\s*\bconst$/, '') : type.replace(/^const | const$/, '');
+export const callOf = (
+  { name, params }: Pick<Helper, 'name' | 'params'>,
+  args = params.map((each) => each.name),
+): string => `${name}(${args.join(', ')})`;
+export const returning = (result: string | undefined, call: string): string =>
+  result === 'void' ? `${call};` : `return ${call};`;
+
+/** Directives stay at the margin. */
+const indented = (code: string, indent: string): string => code.replace(/^(?=[^\n#])/gm, indent);
+
+export class Surgery {
+  readonly tongue: Tongue;
+  /** One level. */
+  readonly step: string;
+
+  constructor(
+    readonly host: Routine,
+    readonly names: Names,
+    private readonly edits: Edit[] = [],
+  ) {
+    this.tongue = host.source.tongue;
+    const [outer, inner] = [host.node, host.body.children[0] ?? host.body].map((node) => this.indentAt(node));
+    this.step = inner?.slice(outer?.length) || '    ';
+  }
+
+  /** For edits around another function of the same file. */
+  on(host: Routine): Surgery {
+    return new Surgery(host, this.names, this.edits);
+  }
+
+  indentAt({ start }: Range): string {
+    const { text } = this.host.source;
+    return /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', start - 1) + 1))?.[0] ?? '';
+  }
+
+  /** The code of a range, not indented, with some edits made in it. */
+  lift(range: Range, edits: readonly Edit[] = []): string {
+    const shifted = edits.map((edit) => ({ ...edit, start: edit.start - range.start, end: edit.end - range.start }));
+    return edited(this.host.source.text.slice(range.start, range.end), shifted).replaceAll(
+      `\n${this.indentAt(range)}`,
+      '\n',
+    );
+  }
+
+  replace({ start, end }: Range, code: string): void {
+    const indent = this.indentAt({ start, end });
+    this.edits.push({ start, end, text: indented(code, indent).slice(code.startsWith('#') ? 0 : indent.length) });
+  }
+
+  /** With the blanks up to the next statement. */
+  remove({ start, end }: Range): void {
+    this.edits.push({ start, end: end + this.host.source.text.slice(end).search(/\S/), text: '' });
+  }
+
+  before(statement: Range, code: string): void {
+    const { start } = statement;
+    if (code === '') return;
+    this.edits.push({
+      start,
+      end: start,
+      text: `${indented(code, this.indentAt(statement)).trimStart()}\n${this.indentAt(statement)}`,
+    });
+  }
+
+  private block(head: string, body: string): string {
+    const { source, body: own } = this.host;
+    const isApart = /\n\s*$/.test(source.text.slice(Math.max(0, own.start - 80), own.start));
+    return `${head}${isApart ? '\n' : ' '}{\n${indented(body, this.step)}\n}`;
+  }
+
+  when(condition: string, body: string): string {
+    return this.block(`if (${condition})`, body);
+  }
+
+  private aboveHost(code: string): void {
+    const { source, node } = this.host;
+    const siblings = pathTo(source.root, node).at(-2)?.children ?? [];
+    let { start } = node;
+    for (const each of siblings.filter(({ end }) => end <= node.start).reverse()) {
+      if (!each.type.endsWith('comment') || /\n\s*\n/.test(source.text.slice(each.end, start))) break;
+      ({ start } = each);
+    }
+    // A blanked macro may stand before it on its line.
+    start = source.text.lastIndexOf('\n', start - 1) + 1;
+    this.edits.push({ start, end: start, text: `${indented(code, this.indentAt(node))}\n\n` });
+  }
+
+  private belowHost(code: string): void {
+    const { end } = this.host.node;
+    this.edits.push({ start: end, end, text: `\n\n${indented(code, this.indentAt(this.host.node))}` });
+  }
+
+  /** Whether a helper sees the host's variables without being given them. */
+  get captures(): boolean {
+    return !this.host.hasSiblings && !this.host.isLambda;
+  }
+
+  private place(code: string, user: Range): void {
+    if (this.tongue === 'java') this.belowHost(code);
+    else if (this.host.hasSiblings) this.aboveHost(code);
+    else this.before(this.host.isLambda ? this.host.node : user, code);
+  }
+
+  /** `user` is the first of the host's statements that needs it. Helpers that call others are added after those. */
+  addHelper({ name, result, params, body }: Helper, user: Range): void {
+    const list = params.map(declare).join(', ');
+    const { opening, throws, hasSiblings } = this.host;
+    if (!hasSiblings) return this.place(`${this.block(`auto ${name} = [&](${list}) -> ${result}`, body)};`, user);
+    const signature = `${declare({ type: result, name })}(${list || (this.tongue === 'c' ? 'void' : '')})`;
+    if (this.tongue === 'java')
+      return this.belowHost(this.block(['private', opening, signature, throws].filter(Boolean).join(' '), body));
+    // One that calls the host back needs the host to be declared.
+    const isRecursive = new RegExp(`\\b${this.host.ownName}\\b`).test(body);
+    if (isRecursive) this.aboveHost(`static ${signature};`);
+    this[isRecursive ? 'belowHost' : 'aboveHost'](this.block(`static ${signature}`, body));
+  }
+
+  /** Gives the statement that sets it. Old C wants the declaration itself at the top of the function. */
+  local(variable: Typed, value?: string): string {
+    if (this.tongue !== 'c') return `${declare(variable)}${value === undefined ? '{}' : ` = ${value}`};`;
+    this.before(
+      this.host.body.children[0] ?? this.host.body,
+      `${declare({ ...variable, type: unqualified(variable.type) })};`,
+    );
+    return value === undefined ? '' : `${variable.name} = ${value};`;
+  }
+
+  /** How a variable is handed to a helper, or held in a record, so that the helper's changes mean the same. */
+  carried({ name, type }: Typed, isShared = false): Typed {
+    if (this.tongue !== 'c++' || (isScalar(type) && !isShared)) return { name, type: unqualified(type) };
+    return { name, type: type.endsWith('&') ? type.replace('&&', '&') : `${type} &` };
+  }
+
+  /** `values` fill its first fields. */
+  addRecord(fields: readonly Typed[], values: readonly string[], user: Range): Instance {
+    const { tongue, host, names } = this;
+    const [own, name] = [names.type(), names.variable('record')];
+    const type = tongue === 'c' ? `struct ${own}` : own;
+    const members = fields.map((field) => `${declare(field)};`).join('\n');
+    const head =
+      tongue === 'java'
+        ? `private ${host.opening.startsWith('static') ? 'static ' : ''}final class ${own}`
+        : `struct ${own}`;
+    this.place(this.block(head, members) + (tongue === 'java' ? '' : ';'), user);
+    const sets = values.map((value, index) => `${name}.${fields[index]?.name} = ${value};`);
+    const made =
+      tongue === 'c++'
+        ? [`${type} ${name}{${values.join(', ')}};`]
+        : [this.local({ type, name }, tongue === 'java' ? `new ${own}()` : undefined), ...sets];
+    return {
+      made: made.filter(Boolean).join('\n'),
+      argument: tongue === 'c' ? `&${name}` : name,
+      param: { name, type: { java: type, c: `${type} *`, 'c++': `${type} &` }[tongue] },
+      here: (field) => `${name}.${field}`,
+      there: (field) => `${name}${tongue === 'c' ? '->' : '.'}${field}`,
+    };
+  }
+
+  /** What is added at a place goes before what replaces the code there. */
+  get text(): string {
+    return edited(
+      this.host.source.text,
+      this.edits.toSorted((a, b) => Number(a.end > a.start) - Number(b.end > b.start)),
+    );
+  }
+}
+
+export const spanOf = (nodes: readonly Node[]): Range => ({ start: nodes[0]?.start ?? 0, end: nodes.at(-1)?.end ?? 0 });

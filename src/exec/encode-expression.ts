@@ -1,0 +1,112 @@
+// What runtime/conditions.c reads. An expression is a u8 node, what that node needs, and then its operands.
+// A claim is two expressions: what is given, and what then holds.
+import { type CType, isText, pointee, sizeOf } from '../program/api.js';
+import { BUILTINS, type Claim, type Expression, literal, PRECEDENCE, partsOf } from '../program/expression.js';
+import type { Callable, Model } from '../program/api-spec.js';
+import { RESULT, type Ref } from '../program/sequence.js';
+import type { Writer } from './writer.js';
+
+const Shape = { nothing: 0, signed: 1, unsigned: 2, float: 3, pointer: 4, text: 5, struct: 6 };
+const NODES: readonly string[] = [
+  ...['int', 'float', 'text', 'param', 'content', 'capacity', 'value', 'old', 'call', 'not'],
+  ...Object.keys(BUILTINS),
+  ...PRECEDENCE.flat(),
+];
+
+export function shapeOf(type: CType, { contract }: Callable): number {
+  if (type.kind === 'int') return type.signed ? Shape.signed : Shape.unsigned;
+  if (type.kind === 'pointer') return isText(type) && !contract.unterminated ? Shape.text : Shape.pointer;
+  return type.kind === 'float' ? Shape.float : type.kind === 'record' ? Shape.struct : Shape.nothing;
+}
+
+interface Numbering {
+  thunk(op: string): number;
+  slot(ref: Ref): number;
+  /** This version's values, where the expressions were made for another. */
+  readonly constants?: ReadonlyMap<string, number>;
+}
+
+/** Writes the expressions of one step. */
+export class ExpressionEncoder {
+  private remembered: readonly string[] = [];
+
+  constructor(
+    private readonly out: Writer,
+    private readonly model: Model,
+    private readonly callable: Callable,
+    private readonly numbering: Numbering,
+  ) {}
+
+  /** Lists what the claims need from before the call. */
+  remember(claims: readonly Claim[]): void {
+    const parts = claims.flatMap(({ given, holds }) => [...partsOf(given), ...partsOf(holds)]);
+    const operands = new Map(
+      parts.flatMap((part) => (part.kind === 'old' ? [[JSON.stringify(part.operand), part.operand] as const] : [])),
+    );
+    this.remembered = [...operands.keys()];
+    this.out.u8(operands.size);
+    for (const operand of operands.values()) this.write(operand);
+  }
+
+  claims(claims: readonly Claim[]): void {
+    this.out.u8(claims.length);
+    for (const { given, holds } of claims) {
+      this.write(given);
+      this.write(holds);
+    }
+  }
+
+  private node(name: string, ...operands: readonly Expression[]): Writer {
+    this.out.u8(NODES.indexOf(name));
+    for (const operand of operands) this.write(operand);
+    return this.out;
+  }
+
+  private leaf(kind: string, index: number): void {
+    const type = this.callable.params[index]?.type;
+    if (index === RESULT || kind === 'content' || !type) this.node('content').u8(index + 1);
+    else if (kind === 'param') this.node(kind).u8(index).u8(shapeOf(type, this.callable));
+    else {
+      // The harness counts capacity in bytes.
+      this.node('/');
+      this.node(kind).u8(index + 1);
+      this.write(literal(sizeOf(pointee(type) ?? type)));
+    }
+  }
+
+  private call(op: string, args: readonly Expression[]): void {
+    const observer = this.model.get(op);
+    this.node('call').u16(this.numbering.thunk(op)).u8(shapeOf(observer.operation.result, observer)).u8(args.length);
+    args.forEach((arg, index) => {
+      this.out.u8(Number(observer.params[index]?.type.kind === 'float'));
+      this.write(arg);
+    });
+  }
+
+  write(expression: Expression): unknown {
+    switch (expression.kind) {
+      case 'number': {
+        const value = this.numbering.constants?.get(expression.name ?? '') ?? expression.value;
+        return Number.isInteger(value) && Math.abs(value) <= 2 ** 53
+          ? this.node('int').integer(value)
+          : this.node('float').float(value);
+      }
+      case 'text':
+        return this.node('text').text(`${expression.text}\0`);
+      case 'value':
+        return this.node('value').u16(this.numbering.slot(expression.ref));
+      case 'old':
+        return this.node('old').u8(this.remembered.indexOf(JSON.stringify(expression.operand)));
+      case 'call':
+        return this.call(expression.op, expression.args);
+      case 'builtin':
+        return this.node(expression.name, ...expression.args);
+      case 'not':
+        return this.node('not', expression.operand);
+      case 'binary':
+        return this.node(expression.operator, expression.left, expression.right);
+      default:
+        return this.leaf(expression.kind, expression.index);
+    }
+  }
+}

@@ -1,0 +1,180 @@
+// What runtime/interpreter.c reads. All numbers are little-endian.
+//
+//   request    u32 size, u32 mode, u32 count, then each sequence after its u32 size
+//   sequence   u8 steps before the cleanup, u8 all steps, u8 whether it has checks, u32 mutant, then each step
+//   step       u16 thunk, u8 argument count, the arguments, u16 repeat limit (then i64 result to repeat on,
+//              unless it is 0), u16 count and the conditions, u8 count and the values to remember,
+//              u8 shape of the result, u8 initialised argument (then i64 success, unless it is 255),
+//              u8 count and the promises, u8 count and the checks
+//   argument   u8 kind, then as `argument` below writes it
+//
+// A value's slot is `keyOf` it, with the step's index in place of its id.
+import { type CType, pointee, sizeOf } from '../program/api.js';
+import { callbackKey } from '../program/callback.js';
+import type { Callable, Model } from '../program/api-spec.js';
+import {
+  type Arg,
+  type Check,
+  isBytes,
+  keyOf,
+  lengthOf,
+  RESULT,
+  type Ref,
+  type Sequence,
+  type Step,
+} from '../program/sequence.js';
+import { ExpressionEncoder, shapeOf } from './encode-expression.js';
+import type { Harness } from './harness.js';
+import { upcastKey } from './thunks.js';
+import { Writer } from './writer.js';
+
+const Kind = { value: 0, text: 1, repeat: 2, noise: 3, space: 4, pointers: 5, cell: 6, callback: 7, ref: 8, rest: 9 };
+const NONE = 0xff;
+const NO_SLOT = 0xffff;
+
+/** Binds sequences to one harness. */
+export class Encoder {
+  private readonly thunks: ReadonlyMap<string, number>;
+  private readonly callbacks: ReadonlyMap<string, number>;
+  private readonly tails = new WeakMap<Callable['contract'], Buffer>();
+  private readonly out = new Writer();
+  private steps: readonly Step[] = [];
+
+  constructor(private readonly harness: Harness) {
+    this.thunks = new Map(harness.thunks.map((name, index) => [name, index]));
+    this.callbacks = new Map(harness.callbacks.map((key, index) => [key, index]));
+  }
+
+  /** The buffer is valid until the next request is encoded. */
+  request(model: Model, mode: number, sequences: readonly Sequence[], payload?: Uint8Array): Buffer {
+    const { out } = this;
+    out.length = 0;
+    out.u32(0).u32(mode).u32(sequences.length);
+    if (payload) out.bytes(payload);
+    for (const { steps, cleanup, checks, mutant = 0 } of sequences) {
+      const start = out.length;
+      this.steps = steps.concat(cleanup);
+      out
+        .u32(0)
+        .u8(steps.length)
+        .u8(this.steps.length)
+        .u8(checks ? 1 : 0)
+        .u32(mutant);
+      for (const step of this.steps) this.step(model, step, cleanup.includes(step), checks);
+      out.u32(out.length - start - 4, start);
+    }
+    return out.u32(out.length - 12, 0).done();
+  }
+
+  private thunk(op: string): number {
+    const thunk = this.thunks.get(op);
+    if (thunk === undefined) throw new Error(`The harness has no thunk for ${op}`);
+    return thunk;
+  }
+
+  private expressions(out: Writer, model: Model, callable: Callable): ExpressionEncoder {
+    return new ExpressionEncoder(out, model, callable, {
+      thunk: (op) => this.thunk(op),
+      slot: (ref) => this.slot(ref),
+      constants: this.harness.rebound?.constants,
+    });
+  }
+
+  /** The part of a step that depends on its operation alone. */
+  private tailOf(model: Model, callable: Callable): Buffer {
+    const { conditions, contract, operation } = callable;
+    const out = new Writer();
+    const expressions = this.expressions(out, model, callable);
+    out.u16(conditions.length);
+    for (const condition of conditions) expressions.write(condition);
+    expressions.remember(contract.ensures);
+    out.u8(shapeOf(operation.result, callable));
+    const initialised = contract.roles.findIndex((role) => role.kind === 'object' && role.effect === 'initialises');
+    if (initialised < 0 || contract.succeeds === undefined) out.u8(NONE);
+    else out.u8(initialised).integer(contract.succeeds);
+    expressions.claims(contract.ensures);
+    return Buffer.from(out.done());
+  }
+
+  private step(model: Model, { id, op, args, repeat }: Step, isCleanup: boolean, checks?: readonly Check[]): void {
+    const callable = model.get(op);
+    this.out.u16(this.thunk(op)).u8(args.length);
+    callable.params.forEach(({ type }, index) =>
+      this.argument(model, callable, this.bound(callable, index, args[index] ?? { kind: 'null' }), type, isCleanup),
+    );
+    const tail = this.tails.get(callable.contract) ?? this.tailOf(model, callable);
+    this.tails.set(callable.contract, tail);
+    this.out.u16(repeat?.limit ?? 0);
+    if (repeat) this.out.integer(repeat.while);
+    this.out.bytes(tail);
+    if (checks) this.expressions(this.out, model, callable).claims(checks.filter(({ step }) => step === id));
+    else this.out.u8(0);
+  }
+
+  /** A string that only the header's own macro will do for, such as a version, is this version's. */
+  private bound({ contract }: Callable, index: number, arg: Arg): Arg {
+    const role = this.harness.rebound && contract.roles[index];
+    if (arg.kind !== 'text' || role?.kind !== 'bytes' || !role.isClosed) return arg;
+    return { ...arg, text: this.harness.rebound?.strings.get(arg.text) ?? arg.text };
+  }
+
+  private slot(ref: Ref): number {
+    const step = this.steps.findIndex(({ id }) => id === ref.step);
+    if (step < 0) throw new Error(`A sequence refers to a missing step ${ref.step}`);
+    return keyOf({ step, arg: ref.arg });
+  }
+
+  private isOwnershipUnknown(model: Model, { step, arg = RESULT }: Ref): boolean {
+    const source = this.steps.find(({ id }) => id === step);
+    return (
+      source !== undefined &&
+      model
+        .get(source.op)
+        .contract.yields.some(({ position, ownership }) => position === arg && ownership === 'unknown')
+    );
+  }
+
+  private upcast(model: Model, { step, arg = RESULT }: Ref, base: string): number {
+    const made = model
+      .find(this.steps.find(({ id }) => id === step)?.op ?? '')
+      ?.contract.yields.find(({ position }) => position === arg);
+    return made && made.type !== base ? (this.callbacks.get(upcastKey(made.type, base)) ?? NO_SLOT) : NO_SLOT;
+  }
+
+  private argument(model: Model, callable: Callable, arg: Arg, type: CType, isCleanup: boolean): void {
+    const { out } = this;
+    const constants = this.harness.rebound?.constants;
+    const element = pointee(type) ?? type;
+    const buffer = (kind: number, isTerminated: boolean): Writer =>
+      out
+        .u8(kind)
+        .u32((lengthOf(arg) ?? 0) * sizeOf(element))
+        .u8(Number(isTerminated))
+        .u8(Number(!element.isConst));
+    if (isBytes(arg)) {
+      buffer(Kind[arg.kind], true);
+      if (arg.kind === 'noise') out.u16(arg.symbols);
+      else out.text(arg.kind === 'text' ? arg.text : `${arg.text}\0`);
+    } else if (arg.kind === 'space') buffer(Kind.space, false);
+    else if (arg.kind === 'array' && element.kind === 'pointer') {
+      out.u8(Kind.pointers).u16(arg.items.length);
+      for (const item of arg.items) this.argument(model, callable, item, element, false);
+    } else if (arg.kind === 'array') {
+      buffer(Kind.text, false);
+      for (const item of arg.items)
+        out[element.kind === 'float' ? 'float' : 'integer'](model.valueOf(item, constants) ?? 0, sizeOf(element));
+    } else if (arg.kind === 'cell') {
+      out.u8(Kind.cell).u8(shapeOf(element, callable)).u8(sizeOf(element));
+      this.argument(model, callable, arg.initial, element, isCleanup);
+    } else if (arg.kind === 'callback')
+      out.u8(Kind.callback).u16(this.callbacks.get(callbackKey(type, arg.script)) ?? this.harness.callbacks.length);
+    else if (arg.kind === 'ref')
+      out
+        .u8(Kind.ref)
+        .u8(Number(isCleanup && this.isOwnershipUnknown(model, arg.ref)))
+        .u16(this.slot(arg.ref))
+        .u16(element.kind === 'record' && model.api.cpp ? this.upcast(model, arg.ref, element.name) : NO_SLOT);
+    else if (arg.kind === 'rest') out.u8(Kind.rest).u32(arg.total).u16(this.slot(arg.ref));
+    else out.u8(Kind.value)[type.kind === 'float' ? 'float' : 'integer'](model.valueOf(arg, constants) ?? 0);
+  }
+}

@@ -1,0 +1,111 @@
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { once } from 'node:events';
+import type { Model } from '../program/api-spec.js';
+import type { Comparison, Outcome, Trace } from '../program/observation.js';
+import type { Sequence } from '../program/sequence.js';
+import { firstError } from '../system/diagnostics.js';
+import { JobError } from '../system/errors.js';
+import { start } from '../system/sandbox.js';
+import { decodeComparisons, decodeOutcome, decodeTrace, splitReports } from './decode.js';
+import { Encoder } from './encode.js';
+import type { Harness } from './harness.js';
+
+const Mode = { trace: 1, alone: 2, disturb: 4, setKnown: 8, compare: 32, longTexts: 64 };
+
+export interface TraceOptions {
+  /** Each in a process of its own, rather than one after another. */
+  readonly alone?: boolean;
+  /** With other contents in fresh heap, stack and output buffers, and another clock, time zone and random source. */
+  readonly disturbed?: boolean;
+}
+
+/** One long-lived harness in its sandbox. Every batch starts in a fresh process. Await each call before the next. */
+export class Runner {
+  private readonly child: ChildProcessWithoutNullStreams;
+  private readonly chunks: AsyncIterator<Buffer>;
+  private readonly closed: Promise<unknown>;
+  private readonly encoder: Encoder;
+  private readonly traceMode: number;
+  private complaints = '';
+
+  constructor(harness: Harness) {
+    this.encoder = new Encoder(harness);
+    this.traceMode = Mode.trace | (harness.readsLongTexts ? Mode.longTexts : 0);
+    this.child = start(harness.launch);
+    this.closed = once(this.child, 'close').catch(() => {});
+    this.chunks = this.child.stdout[Symbol.asyncIterator]() as AsyncIterator<Buffer>;
+    this.child.stderr.on('data', (text: Buffer) => {
+      this.complaints = (this.complaints + text.toString()).slice(0, 4000);
+    });
+    // A broken pipe shows as a missing reply.
+    this.child.stdin.on('error', () => {});
+  }
+
+  private async exchange(request: Buffer): Promise<Buffer[]> {
+    this.child.stdin.write(request);
+    const parts: Buffer[] = [];
+    for (let [size, wanted] = [0, 4]; size < wanted; ) {
+      const next = await this.chunks.next();
+      if (next.done) {
+        await this.closed;
+        throw new JobError(
+          `The harness stopped: ${firstError(this.complaints) || 'it was killed'}`,
+          'Run `holdfast doctor`. The library may also fail as it is loaded.',
+        );
+      }
+      parts.push(next.value);
+      size += next.value.length;
+      if (wanted === 4 && size >= 4) wanted += Buffer.concat(parts, 4).readUInt32LE();
+    }
+    return splitReports(Buffer.concat(parts).subarray(4));
+  }
+
+  /** Sets what `run` judges novelty against: for each edge, a bit for each bucket. */
+  async expect(model: Model, known: Uint8Array): Promise<void> {
+    await this.exchange(this.encoder.request(model, Mode.setKnown, [], known));
+  }
+
+  async run(model: Model, sequences: readonly Sequence[]): Promise<Outcome[]> {
+    return (await this.exchange(this.encoder.request(model, 0, sequences))).map(decodeOutcome);
+  }
+
+  /** What the library compared in each sequence. */
+  async comparisons(model: Model, sequences: readonly Sequence[]): Promise<Comparison[][]> {
+    return (await this.exchange(this.encoder.request(model, Mode.compare, sequences))).map(decodeComparisons);
+  }
+
+  async trace(model: Model, sequences: readonly Sequence[], { alone, disturbed }: TraceOptions = {}): Promise<Trace[]> {
+    const mode = this.traceMode | (alone ? Mode.alone : 0) | (disturbed ? Mode.disturb : 0);
+    const reports = await this.exchange(this.encoder.request(model, mode, sequences));
+    return sequences.map((sequence, index) => decodeTrace(reports[index] ?? Buffer.alloc(0), sequence));
+  }
+
+  /** The same, with each trace beside the item that it belongs to. */
+  async traceEach<T extends { readonly sequence: Sequence }>(
+    model: Model,
+    items: readonly T[],
+    options?: TraceOptions,
+  ): Promise<(T & { trace: Trace })[]> {
+    const traces = await this.trace(
+      model,
+      items.map(({ sequence }) => sequence),
+      options,
+    );
+    return traces.flatMap((trace, index) => (items[index] ? [{ ...items[index], trace }] : []));
+  }
+
+  async close(): Promise<void> {
+    this.child.stdin.end();
+    this.child.stdout.destroy();
+    await this.closed;
+  }
+}
+
+export async function withRunner<T>(harness: Harness, use: (runner: Runner) => Promise<T>): Promise<T> {
+  const runner = new Runner(harness);
+  try {
+    return await use(runner);
+  } finally {
+    await runner.close();
+  }
+}

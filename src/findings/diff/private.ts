@@ -1,0 +1,67 @@
+// A memory fault that the base has too is in released code, and a pull request's log is no place to announce it.
+import type { Target } from '../../search/aim/changes.js';
+import { writtenName } from '../../search/aim/code-map.js';
+import { framesIn } from '../confirm.js';
+import { extensionOf } from '../../program/language.js';
+import type { Harness } from '../../exec/harness.js';
+import { withRunner } from '../../exec/runner.js';
+import type { TestSite } from '../../exec/test-program.js';
+import type { Suspect } from '../../search/attack/ledger.js';
+import type { Searched } from '../../search/searched.js';
+import { replayOf } from './replay.js';
+import type { DifferenceFinding } from './result.js';
+import { runsOf, type Stands } from './witness.js';
+
+/** The library's function in which the program fails. Lines move with a change, and one fault may draw either sanitizer's report. */
+async function placeOfFault(site: TestSite, source: string): Promise<string | undefined> {
+  const [run] = await runsOf(site, `shared${extensionOf(site.library)}`, source, 1, {
+    UBSAN_OPTIONS: 'print_stacktrace=1',
+  });
+  return !run || run.ok ? undefined : (framesIn(run.output, site)[0] ?? '');
+}
+
+/** Of all that went wrong in the search, what crashes in this harness: the lightest of each sort. */
+async function crashing({ model, ledger }: Searched, harness: Harness): Promise<Suspect[]> {
+  const suspects = ledger
+    .cases()
+    .flat()
+    .filter(({ kind }) => kind === 'crash' || kind === 'mending');
+  const traced = await withRunner(harness, (runner) =>
+    runner.traceEach(
+      model,
+      suspects.map((suspect) => ({ suspect, sequence: { steps: suspect.steps, cleanup: [] } })),
+      { alone: true },
+    ),
+  );
+  const failing = traced.filter(({ trace }) => trace.ending === 'crash').map(({ suspect }) => suspect);
+  return failing.filter((each) => failing.find(({ key, label }) => key === each.key && label === each.label) === each);
+}
+
+/**
+ * The differences that may be a new way into an old fault: a crash in a function that the change left alone, whether or
+ * not a call of `base` can reach it, and a fault in a function in which the search also met one in `base`.
+ * `harness` is that of `base`.
+ */
+export async function sharedWithBase(
+  searched: Searched,
+  harness: Harness,
+  { passing: base, failing: head }: Stands,
+  changed: readonly Target[],
+  differences: readonly DifferenceFinding[],
+): Promise<DifferenceFinding[]> {
+  const crashes = differences.filter(({ ending }) => ending === 'crash' || ending === 'leak' || ending === 'misuse');
+  const suspects = crashes.length > 0 ? await crashing(searched, harness) : [];
+  const faults = new Set<string | undefined>();
+  for (const suspect of suspects) faults.add(await placeOfFault(base, replayOf(searched.model, base, suspect)));
+  faults.delete(undefined);
+  const shared: DifferenceFinding[] = [];
+  for (const each of crashes) {
+    const place = await placeOfFault(head, each.source);
+    // A report may name no function of the library, and then the call that crashed is all that is known.
+    const blamed = place || (each.kind === 'crash' ? each.functions[0] : undefined);
+    const isChanged = !blamed || changed.some(({ routine }) => routine.names.includes(writtenName(blamed)));
+    // A leak is reported where the block was allocated, which is seldom where the fault is.
+    if (faults.has(place) || (each.ending !== 'leak' && !isChanged)) shared.push(each);
+  }
+  return shared;
+}

@@ -1,0 +1,125 @@
+// Which promises each version breaks.
+import { cite } from '../../contracts/docs/quotes.js';
+import { breach, type Court } from '../reduce.js';
+import { standingOf } from '../standing.js';
+import { isPromised } from '../../program/ground.js';
+import { withCleanup } from '../../program/lifetimes.js';
+import type { Model } from '../../program/api-spec.js';
+import { hasBit } from '../../program/observation.js';
+import type { Step } from '../../program/sequence.js';
+import { firstMisuse } from '../../program/validate.js';
+import { derive } from '../../relations/rules.js';
+import { claimText, promiseKey } from '../../search/attack/oracle-set.js';
+import { irregularity } from '../../search/attack/irregular.js';
+import { Ledger, type Suspect } from '../../search/attack/ledger.js';
+import { checkVerdicts } from '../../search/attack/watch.js';
+import type { Searched } from '../../search/searched.js';
+
+const SALTS = [0, 1, 2, 3];
+/** Enough for a relation that applies in a fifth of them to count as confirmed. */
+const TRIALS = 128;
+
+/** How to call each function as it was learned, with what the other version's docs promise of it. */
+export function withPromisesOf(learned: Model, other: Model): Model {
+  return learned.with(
+    Object.fromEntries(
+      learned.callables.map(({ name, params, contract }) => {
+        const namesake = other.find(name);
+        const { docs, ensures, limits, success, failure } =
+          namesake?.params.length === params.length ? namesake.contract : contract;
+        const isCallable =
+          JSON.stringify([ensures, limits])
+            .match(/(?<="op":")[^"]+/g)
+            ?.every((op) => learned.find(op)) ?? true;
+        return [name, isCallable ? { ...contract, docs, ensures, limits, success, failure } : contract];
+      }),
+    ),
+  );
+}
+
+async function brokenUnder(court: Court, ledger: Ledger, steps: readonly Step[]): Promise<[string, string][]> {
+  const { docket } = court;
+  if (firstMisuse(docket.fair, steps) || irregularity(docket.fair, steps) !== undefined) return [];
+  const { verdicts } = await court.trace(withCleanup(docket.fair, steps));
+  const contracts = verdicts.flatMap(({ at, of, broken }) => {
+    const callable = of === 'promises' ? docket.fair.find(steps[at]?.op ?? '') : undefined;
+    if (!callable) return [];
+    return callable.contract.ensures
+      .filter((promise, index) => hasBit(broken, index) && isPromised(promise.ground) && !promise.doubt)
+      .map((promise): [string, string] => [
+        promiseKey(callable, promise),
+        `${callable.name} ${promise.quote ? cite(promise.quote) : claimText(callable, promise)}`,
+      ]);
+  });
+  const trials = steps.flatMap(({ id, op }) =>
+    docket
+      .rulesAt(op)
+      .filter((rule) => !rule.support.doubt && standingOf(rule, ledger.tally(rule.key)) === 'confirmed')
+      .flatMap((rule) => SALTS.map((salt) => ({ rule, base: { steps, anchor: id, salt } }))),
+  );
+  const breaches = await Promise.all(trials.map(({ rule, base }) => breach(court, rule, base)));
+  const relations = trials.filter(
+    (_, index) => breaches[index] && irregularity(docket.fair, breaches[index].sequence.steps) === undefined,
+  );
+  return [...contracts, ...relations.map(({ rule }): [string, string] => [rule.key, rule.statement])];
+}
+
+/**
+ * As sentences, by their keys. The courts run one version, under several sets of promises. `ledger` says which
+ * relations have earned trust.
+ */
+export async function brokenPromises(
+  courts: readonly Court[],
+  ledger: Ledger,
+  steps: readonly Step[],
+): Promise<Map<string, string>> {
+  const broken = new Map<string, string>();
+  // They share a runner, so they take turns.
+  for (const court of courts)
+    for (const [key, sentence] of await brokenUnder(court, ledger, steps)) broken.set(key, broken.get(key) ?? sentence);
+  return broken;
+}
+
+/**
+ * A relation that mostly fails is taken for a wrong guess, and the search ran the newer version. So a change that
+ * breaks one badly enough would excuse itself. Each such relation gets the tally that it has in the older version,
+ * which `court` runs.
+ */
+export async function withOlderTallies(court: Court, { ledger, corpus }: Searched): Promise<Ledger> {
+  const amended = new Ledger();
+  amended.merge(ledger.entries());
+  const suspects = ledger.cases().flat();
+  for (const rule of suspects.some(({ kind }) => kind === 'relation') ? court.docket.rules : []) {
+    const tally = amended.tally(rule.key);
+    if (rule.support.doubt || tally.broken === 0 || standingOf(rule, tally) === 'confirmed') continue;
+    const bases = [
+      ...corpus.entries.map(({ sequence }) => sequence),
+      ...suspects.filter(({ key }) => key === rule.key),
+    ].flatMap(({ steps }) => steps.filter(({ op }) => op === rule.members[0]).map(({ id }) => ({ steps, anchor: id })));
+    const sequences = Array.from({ length: TRIALS }, (_, salt) => {
+      const base = bases[salt % bases.length];
+      return base && derive(court.docket.survey, rule, { ...base, salt })?.sequence;
+    }).filter((sequence) => sequence !== undefined);
+    const verdicts = await Promise.all(sequences.map(async (each) => checkVerdicts(each, await court.trace(each))));
+    const broken = verdicts.filter((each) => each.broken.length > 0).length;
+    const held = verdicts.filter((each) => each.broken.length === 0 && each.held.length > 0).length;
+    // One that the older version often breaks too has earned no trust.
+    if (broken === 0) Object.assign(tally, { held, broken, excused: 0 });
+  }
+  return amended;
+}
+
+/** The suspects whose promise or relation the older version, which `court` runs, keeps in the same calls. */
+export async function keptByOlder(court: Court, ledger: Ledger): Promise<Suspect[]> {
+  const { docket } = court;
+  const isKept = async (suspect: Suspect): Promise<boolean> => {
+    const { kind, key, steps, isRegular } = suspect;
+    if (!isRegular || (kind !== 'relation' && kind !== 'contract')) return false;
+    if (kind === 'contract') return !(await brokenUnder(court, ledger, steps)).some(([broken]) => broken === key);
+    const rule = docket.rules.find((each) => each.key === key);
+    return rule !== undefined && !rule.support.doubt && !(await breach(court, rule, suspect));
+  };
+  const suspects = ledger.cases().flat();
+  const kept = await Promise.all(suspects.map(isKept));
+  return suspects.filter((_, index) => kept[index]);
+}

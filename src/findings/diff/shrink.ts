@@ -1,0 +1,93 @@
+// From what the search found to differ, to the least that shows it.
+import { type Divergence, divergence } from '../../program/divergence.js';
+import { withCleanup } from '../../program/lifetimes.js';
+import { ENDINGS, settle } from '../../program/observation.js';
+import { allSteps, MAX_STEPS, type Sequence, type Step, weightOf } from '../../program/sequence.js';
+import { shrink } from '../../program/shrink.js';
+import { Batcher } from '../../exec/batcher.js';
+import { irregularity } from '../../search/attack/irregular.js';
+import type { Suspect } from '../../search/attack/ledger.js';
+import type { Difference, Rivalry } from '../../search/version-pair.js';
+
+export interface Shown extends Difference {
+  readonly sequence: Sequence;
+  /** Why a maintainer might call the sequence unfair. */
+  readonly irregularity: string | undefined;
+}
+
+export const byPlainness = (a: Shown, b: Shown): number =>
+  Number(a.irregularity !== undefined) - Number(b.irregularity !== undefined) ||
+  weightOf(a.sequence) - weightOf(b.sequence) ||
+  (a.divergence.step.op < b.divergence.step.op ? -1 : Number(a.divergence.step.op > b.divergence.step.op));
+
+/** A buffer may be filled by a later call than the one that is given it. */
+const endsAt = (found: Divergence): boolean =>
+  found.kind === 'ending'
+    ? found.ending !== 'leak' && found.ending !== 'misuse'
+    : typeof found.place !== 'string' && found.expected.kind !== 'slice';
+
+/**
+ * The crashes, hangs and leaks of the search that the older version does not have, as differences. Each is cut down to
+ * what its ending needs, since a comparison stops at the first value that differs and may never get that far.
+ */
+export async function newTroubles(rivalry: Rivalry, troubles: readonly Suspect[], effort: number): Promise<Suspect[]> {
+  const { model } = rivalry;
+  const [base, head] = [new Batcher(rivalry.base, model), new Batcher(rivalry.head, model)];
+  const isolated = async (suspect: Suspect): Promise<Suspect[]> => {
+    const { kind } = suspect;
+    const keeps = async (steps: readonly Step[]): Promise<readonly Step[] | undefined> => {
+      const sequence = withCleanup(model, steps);
+      if (allSteps(sequence).length > MAX_STEPS || irregularity(model, steps) !== undefined) return undefined;
+      const { ending } = await base.trace(sequence);
+      const isSpared = ending === 'clean' || (ending === 'leak' && kind !== 'leak');
+      return isSpared && (await head.trace(sequence)).ending === kind ? steps : undefined;
+    };
+    if (!(await keeps(suspect.steps))) return [];
+    const steps = await shrink(model, suspect.steps, keeps, kind === 'hang' ? effort / 6 : effort, true);
+    return [{ ...suspect, kind: 'difference', label: kind, steps }];
+  };
+  return (await Promise.all(troubles.map(isolated))).flat();
+}
+
+/** Each is shrunk for as long as the same function differs, in a value or in how it ends. `effort` is the runs for each. */
+export async function shrinkDifferences(
+  rivalry: Rivalry,
+  suspects: readonly Suspect[],
+  effort: number,
+): Promise<Shown[]> {
+  const { model } = rivalry;
+  const [base, head] = [new Batcher(rivalry.base, model), new Batcher(rivalry.head, model)];
+  const shrinkOne = async (suspect: Suspect): Promise<readonly Step[]> => {
+    const isEnding = ENDINGS.some((each) => each === suspect.label);
+    const keeps = async (steps: readonly Step[]): Promise<readonly Step[] | undefined> => {
+      const sequence = withCleanup(model, steps);
+      if (allSteps(sequence).length > MAX_STEPS) return undefined;
+      const older = await base.trace(sequence);
+      const found = divergence(model, sequence, older, await head.trace(sequence));
+      const isSame = found?.kind === 'ending' ? found.ending === suspect.label : !isEnding;
+      if (!found || !isSame || (found.step.op !== suspect.key && endsAt(found))) return undefined;
+      const ran = settle(sequence, older).steps;
+      const kept = endsAt(found) && ran.includes(found.step) ? ran.slice(0, ran.indexOf(found.step) + 1) : ran;
+      return suspect.isRegular && irregularity(model, kept) !== undefined ? undefined : kept;
+    };
+    return shrink(
+      model,
+      (await keeps(suspect.steps)) ?? suspect.steps,
+      keeps,
+      suspect.label === 'hang' || suspect.label === 'excess' ? effort / 6 : effort,
+      true,
+    );
+  };
+  // Shrinking runs in shared processes, and may have ended in noise.
+  const shrunk = await Promise.all(suspects.map(shrinkOne));
+  const proposed = [...shrunk, ...suspects.map(({ steps }) => steps)].map((steps) => withCleanup(model, steps));
+  const confirmed = await rivalry.confirm(proposed);
+  return suspects.flatMap((_, index): Shown[] => {
+    const at = confirmed[index] ? index : suspects.length + index;
+    const [difference, sequence] = [confirmed[at], proposed[at]];
+    if (!difference || !sequence) return [];
+    return [
+      { ...difference, sequence: settle(sequence, difference.base), irregularity: irregularity(model, sequence.steps) },
+    ];
+  });
+}

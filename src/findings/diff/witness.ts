@@ -1,0 +1,110 @@
+// A program that passes against one version and fails against the other.
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { PASSED, printWitness } from '../../emit/witness.js';
+import { HANG_SECONDS, shows } from '../confirm.js';
+import { contentId } from '../../program/content-id.js';
+import type { Model } from '../../program/api-spec.js';
+import { resultOf } from '../../program/observation.js';
+import type { Pinned, SequenceTest } from '../../program/test-case.js';
+import { faultReason, hasLeaked } from '../../exec/test-output.js';
+import { TestProgram, type TestSite } from '../../exec/test-program.js';
+import type { Finished } from '../../system/sandbox.js';
+import type { Shown } from './shrink.js';
+
+/** Each has a folder of its own. */
+export interface Stands {
+  readonly passing: TestSite;
+  readonly failing: TestSite;
+  /** The failing version without sanitizers. */
+  readonly plain?: TestSite;
+}
+
+export interface Witness {
+  readonly source: string;
+  readonly needsSanitizers: boolean;
+  /** What the sanitizers said, where the difference is in how it ends. */
+  readonly report: string | undefined;
+}
+
+const RUNS = 3;
+
+function testOf({ sequence, divergence, base }: Shown): SequenceTest {
+  const { step } = divergence;
+  // Any other call that throws would end the program.
+  const throws = sequence.steps.flatMap(({ id }): Pinned[] => {
+    const expected = resultOf(base, id);
+    const isFocus = divergence.kind === 'value' && divergence.expected.kind === 'thrown' && id === step.id;
+    return expected?.kind === 'thrown' && !isFocus ? [{ ref: { step: id }, expected, ground: 'observed' }] : [];
+  });
+  const own = (): Pinned[] => {
+    if (divergence.kind === 'ending') return [];
+    const { place, expected, actual } = divergence;
+    if (actual.kind === 'thrown' && expected.kind !== 'thrown') return [];
+    return [
+      {
+        expected,
+        ground: 'observed',
+        ...(typeof place === 'string' ? { isStream: place === 'stream' } : { ref: place }),
+      },
+    ];
+  };
+  return {
+    kind: 'sequence',
+    id: contentId(sequence),
+    sequence,
+    focus: step.id,
+    observers: [],
+    invariants: [...own(), ...throws],
+  };
+}
+
+/** None if it does not build. */
+export async function runsOf(
+  site: TestSite,
+  file: string,
+  source: string,
+  count: number,
+  env?: Readonly<Record<string, string>>,
+): Promise<Finished[]> {
+  await writeFile(join(site.folder, file), source);
+  const program = new TestProgram(site, file);
+  if (!(await program.compile()).ok) return [];
+  const runs = await Promise.all(Array.from({ length: count }, () => program.execute([], env)));
+  await program.remove();
+  return runs;
+}
+
+/** Undefined unless it passes and fails as it should, three times each. */
+export async function witnessFor(
+  model: Model,
+  shown: Shown,
+  stands: Stands,
+  file: string,
+  heading: readonly string[],
+): Promise<Witness | undefined> {
+  const ending = shown.divergence.kind === 'ending' ? shown.divergence.ending : undefined;
+  const source = printWitness(
+    model,
+    stands.failing.library,
+    testOf(shown),
+    heading,
+    ending === 'hang' || ending === 'excess' ? HANG_SECONDS : undefined,
+    shown.base.ending === 'leak',
+  );
+  const fails = (run: Finished): boolean =>
+    ending === 'hang' || ending === 'leak'
+      ? shows(ending, run)
+      : !run.ok && !run.timedOut && !(hasLeaked(run.output) && run.output.includes(PASSED));
+  const passed = await runsOf(stands.passing, file, source, RUNS);
+  if (passed.length === 0 || !passed.every(({ ok, stdout }) => ok && stdout.includes(PASSED))) return undefined;
+  const failed = await runsOf(stands.failing, file, source, RUNS);
+  if (!failed[0] || !failed.every(fails)) return undefined;
+  const [plain] = stands.plain && ending === undefined ? await runsOf(stands.plain, file, source, 1) : [];
+  const isMemoryFault = ending === 'crash' || ending === 'leak' || ending === 'misuse';
+  return {
+    source,
+    needsSanitizers: isMemoryFault || plain?.ok === true,
+    report: isMemoryFault ? faultReason(failed[0]) : undefined,
+  };
+}

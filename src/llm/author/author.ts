@@ -1,0 +1,223 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Hints } from '../../contracts/usage.js';
+import type { Finding } from '../../findings/finding.js';
+import { mineInvariants } from '../../search/miner/miner.js';
+import { withCleanup } from '../../program/lifetimes.js';
+import { settle } from '../../program/observation.js';
+import { split } from '../../program/split.js';
+import type { SourceTest } from '../../program/test-case.js';
+import { type Part, uses } from '../../build/llm-settings.js';
+import { withRunner } from '../../exec/runner.js';
+import type { Guest, Offer } from '../../search/proposals.js';
+import type { Searched } from '../../search/searched.js';
+import { findingsFrom } from './accusations.js';
+import { batchesOf, ContractLane, offerOf } from './contracts.js';
+import type { Admission, Allowance, Desk, Valid } from './session.js';
+import { type AuthorFigures, figuresOf } from './figures.js';
+import { Asserter, type Violation } from './invariants.js';
+import { withLessons } from './lift/lessons.js';
+import { lift } from './lift/lift.js';
+import { check, type Proposal } from './proposals.js';
+import { SequenceLane } from './sequences.js';
+import type { Program } from './source/program.js';
+import { Latch, Tasks } from './tasks.js';
+import { sourceTests } from './tests.js';
+
+/** What an agent handed in before the run. It is verified again, like any answer. */
+export interface Submissions {
+  readonly programs: readonly string[];
+  readonly contracts: readonly { readonly proposal: Proposal; readonly doubt?: string }[];
+}
+
+export interface Commission {
+  readonly hints: Hints;
+  readonly isAwaited: boolean;
+  readonly submissions?: Submissions;
+  readonly signal?: AbortSignal;
+}
+
+/** Shares of `max_requests`. What is left is for retries, and for the reviews of assertions. */
+const SHARES = { all: 0.9, contracts: 0.2, mined: 0.05, sequences: 0.55 };
+const MINING_RUNS = 4000;
+
+/** A model or an agent at work beside the search, in three lanes: programs, contracts and invariants. */
+export class Author implements Guest {
+  readonly isAwaited: boolean;
+  private readonly tasks = new Tasks();
+  private readonly studied = new Latch();
+  private readonly level = new Latch();
+  private readonly mined = new Latch();
+  private readonly sequences: SequenceLane;
+  private readonly contracts: ContractLane;
+  private readonly allowances: Record<'mined' | 'invariants', Allowance>;
+  private readonly programs: Valid[] = [];
+  private readonly violations: Violation[] = [];
+  private readonly open: Offer[] = [];
+  private isClosing = false;
+  private hasLevelled = false;
+
+  constructor(
+    private readonly desk: Desk,
+    private readonly commission: Commission,
+  ) {
+    const total = desk.premises.settings.llm.max_requests;
+    const batches = this.uses('docs') ? batchesOf(desk).length : 0;
+    const contracts = Math.min(3 * batches, Math.ceil(total * SHARES.contracts));
+    const mined = Math.min(batches, Math.floor(total * SHARES.mined));
+    const sequences = Math.max(1, Math.round((total * SHARES.all - contracts - mined) * SHARES.sequences));
+    const isClosing = (): boolean => this.isClosing;
+    this.isAwaited = commission.isAwaited;
+    this.allowances = {
+      mined: { left: mined },
+      invariants: { left: Math.ceil(total * SHARES.all) - contracts - mined - sequences },
+    };
+    this.contracts = new ContractLane(desk, { left: contracts }, (offer) => this.offer(offer), isClosing);
+    this.sequences = new SequenceLane(
+      desk,
+      { left: sequences },
+      {
+        level: this.level.opened,
+        isLevel: () => this.level.isOpen && this.hasLevelled,
+        isClosing,
+        take: (admission, grams) => this.take(admission, grams),
+      },
+    );
+  }
+
+  private uses(part: Part): boolean {
+    return uses(this.desk.premises.settings.llm, part);
+  }
+
+  private offer(offer: Offer): void {
+    this.desk.model = offer.amend?.(this.desk.model) ?? this.desk.model;
+    this.open.push(offer);
+  }
+
+  offers(): Offer[] {
+    return this.open.splice(0);
+  }
+
+  /** A program that crashed is lifted too: if it is valid use after all, the search's own triage will say so. */
+  private async lift(program: Program, valid: Valid | undefined): Promise<void> {
+    const { desk } = this;
+    await this.studied.opened;
+    const { steps, isWhole } = lift(desk.parse, desk.model, program, valid !== undefined);
+    if (steps.length === 0) return;
+    this.offer({
+      sequences: [steps, ...split(desk.model, steps)],
+      amend: valid && ((model) => withLessons(model, steps)),
+    });
+    if (!valid || !isWhole) return;
+    const { model } = desk;
+    const sequence = withCleanup(model, steps);
+    const [trace] = await withRunner(desk.premises.harness, (runner) =>
+      runner.trace(model, [sequence], { alone: true }),
+    );
+    valid.isLifted = trace?.ending === 'clean' && settle(sequence, trace).steps.length === steps.length;
+    desk.counts.lifted += Number(valid.isLifted);
+  }
+
+  private async assertOn(valid: Valid): Promise<void> {
+    if (!this.uses('docs') && this.uses('mined')) await this.mined.opened;
+    const asserter = new Asserter(this.desk, valid);
+    await asserter.gather(valid.objection ? undefined : this.allowances.invariants);
+    this.violations.push(...(await asserter.judge()));
+  }
+
+  private take(admission: Admission, grams: readonly number[]): void {
+    const { program } = admission;
+    const valid = admission.stage === 'valid' ? admission : undefined;
+    if (program && this.uses('engine') && (valid || admission.stage === 'run'))
+      this.tasks.add(this.lift(program, valid));
+    if (!valid) return;
+    this.offer({ grams });
+    this.programs.push(valid);
+    this.tasks.queue(() => this.assertOn(valid), this.desk.premises.settings.llm.concurrency);
+  }
+
+  private async resubmit({ programs, contracts }: Submissions): Promise<void> {
+    for (const { proposal, doubt } of contracts) {
+      const checked = check(this.desk, proposal);
+      this.desk.counts.contracts.proposed++;
+      if (typeof checked !== 'string') this.offer(offerOf(this.desk, checked, doubt));
+    }
+    for (const program of programs) if (!this.commission.signal?.aborted) await this.sequences.weigh(program, false);
+  }
+
+  start(): void {
+    const { submissions, signal } = this.commission;
+    signal?.addEventListener('abort', () => this.stop(), { once: true });
+    if (!this.uses('engine')) this.release();
+    if (submissions) this.tasks.add(this.resubmit(submissions));
+    if (this.uses('docs')) this.tasks.add(this.contracts.readDocs());
+    this.tasks.add(this.sequences.run());
+  }
+
+  private async mine(state: Searched): Promise<void> {
+    const { desk } = this;
+    const { harness, neverPin, settings } = desk.premises;
+    const isWanted = this.uses('mined') && !settings.llm.public_only && !this.isClosing;
+    if (isWanted) {
+      const plan = { hints: this.commission.hints, seed: settings.search.seed, neverPin, runs: MINING_RUNS };
+      const { callables } = await withRunner(harness, (runner) => mineInvariants(state, runner, plan));
+      for (const { name, contract } of callables)
+        desk.mined.set(
+          name,
+          contract.ensures.filter(({ ground, isProposed }) => ground === 'mined' && !isProposed),
+        );
+    }
+    this.mined.open();
+    if (isWanted && this.uses('docs')) await this.contracts.checkMined(this.allowances.mined);
+  }
+
+  see(state: Searched, isLevel: boolean): void {
+    this.desk.model = this.open.reduce((model, { amend }) => amend?.(model) ?? model, state.model);
+    this.studied.open();
+    if (!isLevel || this.hasLevelled) return;
+    this.hasLevelled = true;
+    const isAiming = this.desk.client.isOpen && this.uses('feedback') && !this.isClosing;
+    this.tasks.add(
+      (isAiming ? this.desk.measureSearch(state.corpus) : Promise.resolve()).finally(() => this.level.open()),
+    );
+    this.tasks.add(this.mine(state).finally(() => this.mined.open()));
+  }
+
+  private release(): void {
+    for (const latch of [this.studied, this.level, this.mined]) latch.open();
+  }
+
+  /** Sends nothing more, and gives up on the open requests. */
+  stop(): void {
+    this.isClosing = true;
+    this.desk.client.stop();
+    this.release();
+  }
+
+  /** Settles when there is nothing more to ask or to try, or after `seconds`. */
+  done(seconds?: number): Promise<void> {
+    const drained = this.tasks.drained();
+    return seconds === undefined ? drained : Promise.race([drained, sleep(seconds * 1000, undefined, { ref: false })]);
+  }
+
+  async finish(isAwaited: boolean): Promise<void> {
+    this.isClosing ||= !isAwaited;
+    const timer = isAwaited ? undefined : setTimeout(() => this.stop(), this.desk.premises.settings.llm.grace * 1000);
+    await this.done().finally(() => clearTimeout(timer));
+  }
+
+  get figures(): AuthorFigures {
+    return figuresOf(
+      this.desk.client,
+      this.desk.counts,
+      this.sequences.rules.list().map((rule) => rule.slice(2)),
+    );
+  }
+
+  /** The programs for the suite, and the assertions that kept failing. */
+  async results(): Promise<{ tests: SourceTest[]; findings: Finding[] }> {
+    return {
+      tests: sourceTests(this.desk, this.programs),
+      findings: await findingsFrom(this.desk, this.violations),
+    };
+  }
+}

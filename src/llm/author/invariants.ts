@@ -1,0 +1,224 @@
+// LISA's chunk invariants: left to right, each verified by running, with up to five repairs.
+import type { Fields } from '../client/template.js';
+import type { Quote } from '../../program/contract.js';
+import { identifiersIn } from '../../program/words.js';
+import { uses } from '../../build/llm-settings.js';
+import type { Allowance, Desk, Valid } from './session.js';
+import { DOUBTS, quoteIn, review } from './grounding.js';
+import { assertionsIn } from './source/assertions.js';
+import { blocksIn, chunkEnds, listing, type Placed, type Program } from './source/program.js';
+import type { Tally } from './trial.js';
+import { type Candidate, callablesIn, type Refused, verify, vet } from './vetting.js';
+
+/** An assertion that kept failing. With no doubt, it accuses the library. */
+export interface Violation extends Candidate {
+  readonly program: Program;
+  readonly doubt: string | undefined;
+  readonly varied: Tally | undefined;
+}
+
+const MOST_REPAIRS = 5;
+const MOST_PER_ANSWER = 8;
+const MOST_REVIEWED = 16;
+const LEAST_CASES = 3;
+
+/** Only some ways of varying inputs leave a given assertion true of a correct library, so the best way counts. */
+function bestOf(tallies: readonly Tally[]): Tally | undefined {
+  return tallies.toSorted((a, b) => b.held - b.broken - (a.held - a.broken))[0];
+}
+
+/** The assertions of one program. */
+export class Asserter {
+  private readonly accepted: Candidate[] = [];
+  /** Failing, and grounded in the docs. No repair may change or replace these. */
+  private readonly frozen: Candidate[] = [];
+  private readonly withdrawn = new Map<Candidate, Quote>();
+  private readonly loose: Candidate[] = [];
+  readonly refused: Refused[] = [];
+
+  constructor(
+    private readonly desk: Desk,
+    private readonly valid: Valid,
+  ) {}
+
+  private isRewrite({ subjects }: Candidate): boolean {
+    return this.frozen.some((each) => each.subjects.some((subject) => subjects.includes(subject)));
+  }
+
+  /** Returns the complaints for a repair, and what failed without a ground. No complaint holds a value that was observed. */
+  private async round(assertions: readonly Placed[]): Promise<{ complaints: string[]; loose: Candidate[] }> {
+    const { desk, accepted, frozen } = this;
+    const counts = desk.counts.assertions;
+    const vetted = assertions.map((each) => vet(desk, this.valid.program, each));
+    const fresh = vetted
+      .filter((each) => 'node' in each)
+      .filter(
+        (each, index, all) => ![...accepted, ...frozen, ...all.slice(0, index)].some(({ form }) => form === each.form),
+      );
+    const rewrites = fresh.filter((each) => this.isRewrite(each));
+    const tried = await verify(
+      desk,
+      this.valid.program,
+      accepted,
+      fresh.filter((each) => !rewrites.includes(each)),
+    );
+    const refused = [...vetted.filter((each) => 'reason' in each), ...tried.refused];
+    accepted.push(...tried.held);
+    frozen.push(...tried.failed.filter(({ quote }) => quote));
+    this.refused.push(...refused);
+    counts.proposed += fresh.length + refused.length - tried.refused.length;
+    counts.refused += refused.length;
+    counts.refusedRepairs += rewrites.length;
+    return {
+      loose: tried.failed.filter(({ quote }) => !quote),
+      complaints: [
+        ...refused.map(({ condition, reason }) => `- \`${condition}\` is refused: ${reason}.`),
+        ...tried.failed.map(
+          ({ node, quote }) => `- \`${node.text}\` is false${quote ? ', and it quotes the docs' : ''}.`,
+        ),
+      ],
+    };
+  }
+
+  private withdraw(code: string): void {
+    const called = callablesIn(
+      this.desk,
+      this.valid.program.statements.map(({ node }) => node),
+    );
+    for (const { condition, quotation } of assertionsIn(code, 'withdraw')) {
+      const failed = this.frozen.find(({ node }) => node.text.replace(/\s/g, '') === condition.replace(/\s/g, ''));
+      const quote = called.map((each) => quoteIn(each, quotation)).find(Boolean);
+      if (failed && quote && quote.text !== failed.quote?.text) this.withdrawn.set(failed, quote);
+    }
+  }
+
+  private fieldsFor(start: number, end: number, complaints: readonly string[]): Fields {
+    const { desk } = this;
+    const { program } = this.valid;
+    const { briefing } = desk;
+    const nodes = program.statements.map(({ node }) => node);
+    const own = callablesIn(desk, nodes.slice(start, end));
+    const earlier = callablesIn(desk, nodes.slice(0, start)).filter((each) => !own.includes(each));
+    const types = [...own, ...earlier]
+      .flatMap(({ contract }) => [...contract.yields, ...contract.roles])
+      .flatMap((each) => ('type' in each ? [each.type] : []));
+    const observers = desk.model.callables.filter(
+      (each) =>
+        !own.includes(each) &&
+        each.contract.roles.some((role) => role.kind === 'object' && types.includes(role.type)) &&
+        desk.onlyLooks(each.name),
+    );
+    return {
+      ...briefing.heading,
+      prefix: listing(program, this.accepted, 0, start),
+      chunk: listing(program, this.accepted, start, end),
+      complaints: complaints.join('\n'),
+      functions: [...own, ...earlier.filter((each) => !observers.includes(each))].map((each) =>
+        briefing.contractCard(each),
+      ),
+      observers: observers.map((each) => briefing.contractCard(each)),
+      general: uses(desk.premises.settings.llm, 'docs') ? briefing.generalDocs(own) : [],
+      types: briefing.typesOf(own),
+    };
+  }
+
+  /** Returns whether the model answered. */
+  private async chunk(start: number, end: number, allowance: Allowance): Promise<boolean> {
+    const repairs = uses(this.desk.premises.settings.llm, 'repair') ? MOST_REPAIRS : 0;
+    let last: { complaints: string[]; loose: Candidate[]; answer?: string } = { complaints: [], loose: [] };
+    for (let attempt = 0; attempt <= repairs && (attempt === 0 || last.complaints.length > 0); attempt++) {
+      const { complaints } = last;
+      const task = attempt === 0 ? 'invariants' : 'invariants-repair';
+      const question = { tier: 'strong', slot: ['invariants', this.valid.program.id, end, attempt] } as const;
+      const answer = await this.desk.ask(
+        { ...question, compose: () => ({ task, fields: this.fieldsFor(start, end, complaints) }) },
+        allowance,
+      );
+      if (answer === undefined || answer === last.answer) break;
+      const code = blocksIn(answer).join('\n');
+      this.withdraw(code);
+      last = {
+        answer,
+        ...(await this.round(
+          assertionsIn(code)
+            .slice(0, MOST_PER_ANSWER)
+            .map((each) => ({ ...each, after: end })),
+        )),
+      };
+    }
+    this.loose.push(...last.loose);
+    return last.answer !== undefined;
+  }
+
+  /** Takes the program's own assertions, then asks for more. It stops at a grounded failure, beyond which the state means little. */
+  async gather(allowance: Allowance | undefined): Promise<void> {
+    const { desk } = this;
+    const { program } = this.valid;
+    this.loose.push(...(await this.round(program.assertions)).loose);
+    const calls = (start: number, end: number): Candidate['callable'][] =>
+      callablesIn(
+        desk,
+        program.statements.slice(start, end).map(({ node }) => node),
+      );
+    const releases = (callable: Candidate['callable']): boolean =>
+      callable?.contract.roles.some((role) => role.kind === 'object' && role.effect === 'destroys') ?? false;
+    // Nothing can be said of objects that are gone.
+    const useful = program.statements.findLastIndex((_, index) => !calls(index, index + 1).every(releases)) + 1;
+    const ends = uses(desk.premises.settings.llm, 'chunks')
+      ? [...new Set(chunkEnds(program).map((end) => Math.min(end, useful)))]
+      : [useful];
+    let [start, isAsserted] = [0, program.assertions.length > 0];
+    for (const end of ends) {
+      if (!allowance || this.frozen.length > 0 || calls(start, end).length === 0) continue;
+      if (await this.chunk(start, end, allowance)) isAsserted = true;
+      start = end;
+    }
+    desk.counts.asserted += Number(isAsserted);
+  }
+
+  /** Decides which assertions count as documented. It leaves those that held with the program, and returns the others. */
+  async judge(): Promise<Violation[]> {
+    const { desk, valid, accepted, frozen } = this;
+    const { program } = valid;
+    const quoted = [...frozen, ...accepted]
+      .flatMap((each) => (each.quote && each.callable ? [{ each, quote: each.quote, callable: each.callable }] : []))
+      .slice(0, MOST_REVIEWED);
+    const probes = quoted.map(({ each }) => each);
+    const claims = quoted.map(({ each, ...item }) => ({
+      ...item,
+      claim: `\`${each.node.text}\` must hold where it is asserted`,
+    }));
+    const [doubts, tallies] =
+      quoted.length === 0
+        ? [[], []]
+        : await Promise.all([
+            review(desk, claims, listing(program, probes)),
+            desk.trials.vary(desk.model, program, probes),
+          ]);
+    const standing = (candidate: Candidate, holds: boolean): Pick<Violation, 'doubt' | 'varied'> => {
+      const index = probes.indexOf(candidate);
+      const varied = bestOf(tallies[index] ?? []);
+      const isUsual = varied ? varied.held > varied.broken && (holds || varied.held >= LEAST_CASES) : holds;
+      return { varied, doubt: index < 0 ? DOUBTS.unquoted : (doubts[index] ?? (isUsual ? undefined : DOUBTS.rare)) };
+    };
+    valid.assertions = accepted.map((each) => ({
+      node: each.node,
+      after: each.after,
+      seen: each.seen,
+      quote: standing(each, true).doubt ? undefined : each.quote,
+    }));
+    valid.disputed = [...frozen, ...this.loose].flatMap(({ node }) => identifiersIn(node.text));
+    desk.counts.assertions.held += accepted.length;
+    desk.counts.assertions.documented += valid.assertions.filter(({ quote }) => quote).length;
+    return [...frozen, ...this.loose].map((failed) => {
+      const { doubt, varied } = standing(failed, false);
+      const exception = this.withdrawn.get(failed);
+      return {
+        ...failed,
+        program,
+        varied,
+        doubt: exception ? `the model withdrew it, since the docs also say "${exception.text}"` : doubt,
+      };
+    });
+  }
+}

@@ -1,0 +1,200 @@
+// Asks for programs: on combinations sampled by energy, and, once the search has levelled off, on what it did not reach.
+import type { Question } from '../client/client.js';
+import type { Fields } from '../client/template.js';
+import { acne, Energy, gramsOf } from '../../program/energy.js';
+import type { Callable } from '../../program/api-spec.js';
+import { Random, runningTotals } from '../../program/random.js';
+import { identifiersIn } from '../../program/words.js';
+import { uses } from '../../build/llm-settings.js';
+import type { Admission, Allowance, Desk, Valid } from './session.js';
+import { ProjectRules } from './rules.js';
+import { listing } from './source/program.js';
+import { Tasks } from './tasks.js';
+import type { Rejection } from './trial.js';
+
+export interface Surroundings {
+  /** Settles when the search has levelled off and its reach is measured, or will not go on. */
+  readonly level: Promise<void>;
+  isLevel(): boolean;
+  isClosing(): boolean;
+  /** Is given each new program, whether or not it was valid. */
+  take(admission: Admission, grams: readonly number[]): void;
+}
+
+/** After so many answers in a row that reach nothing new, the lane waits to be aimed. After as many more, it stops. */
+const PATIENCE = 6;
+/** Of the requests after the search has levelled off, one in so many is still a sampled combination. */
+const SAMPLED_EVERY = 5;
+const EXAMPLES = { count: 2, longest: 1500 };
+const STREAM = 2 ** 29;
+
+const questionAt = (slot: number) => ({ tier: 'cheap', slot: ['program', slot] }) as const;
+
+export class SequenceLane {
+  readonly rules = new ProjectRules();
+  private readonly functions: readonly string[];
+  private readonly energy: Energy;
+  private readonly examples: string[] = [];
+  private readonly slots: number;
+  private lastFruitful = -1;
+
+  constructor(
+    private readonly desk: Desk,
+    private readonly allowance: Allowance,
+    private readonly around: Surroundings,
+  ) {
+    this.functions = desk.model.callables.filter(({ operation }) => operation.kind === 'call').map(({ name }) => name);
+    this.energy = new Energy(this.functions.length, desk.premises.settings.search.ngram);
+    this.slots = allowance.left;
+  }
+
+  private uses(part: Parameters<typeof uses>[1]): boolean {
+    return uses(this.desk.premises.settings.llm, part);
+  }
+
+  private combination(random: Random): string[] {
+    const { settings, neverCall } = this.desk.premises;
+    const chances = acne(this.energy.values, { ...settings.search, leastAlpha: settings.search.least_alpha });
+    const weights = this.functions.map((name, index) =>
+      neverCall.has(name) ? 0 : this.uses('feedback') ? (chances[index] ?? 0) : 1,
+    );
+    const chosen: string[] = [];
+    for (let count = random.between(4, 5); count > 0 && weights.some(Boolean); count--) {
+      const index = random.weighted(runningTotals(weights));
+      chosen.push(this.functions[index] ?? '');
+      weights[index] = 0;
+    }
+    return chosen;
+  }
+
+  private fieldsFor(names: readonly string[], more: Fields = {}): Fields {
+    const { briefing, model, premises } = this.desk;
+    const chosen = [...new Set(names)]
+      .flatMap((name): Callable | never[] => model.find(name) ?? [])
+      .filter(({ operation }) => operation.kind === 'call');
+    const helpers = briefing.helpersOf(chosen);
+    return {
+      ...briefing.heading,
+      names: chosen.map(({ name }) => name).join(', '),
+      functions: chosen.map((callable) => briefing.card(callable)),
+      ...more,
+      helpers: helpers.map((callable) => briefing.card(callable)),
+      rules: this.uses('rules') ? this.rules.list() : [],
+      examples: this.uses('examples') ? this.examples.slice(-EXAMPLES.count).reverse() : [],
+      types: briefing.typesOf([...chosen, ...helpers]),
+      others: briefing.others(chosen, [...chosen, ...helpers], premises.neverCall),
+    };
+  }
+
+  private prompt(slot: number): { task: string; fields: Fields } {
+    const { reach, model, premises } = this.desk;
+    const { public_only: isPublicOnly } = premises.settings.llm;
+    const random = new Random(premises.settings.search.seed, STREAM + slot);
+    const isAimed = this.around.isLevel() && this.uses('feedback') && slot % SAMPLED_EVERY !== SAMPLED_EVERY - 1;
+    const gaps = isAimed ? reach.aim(random, isPublicOnly) : [];
+    if (gaps.length === 0) return { task: 'sequence', fields: this.fieldsFor(this.combination(random)) };
+    const entries = gaps.flatMap((gap) => gap.entries);
+    const neighbours = model.api.functions
+      .filter(({ name, definedIn }) => definedIn === gaps[0]?.file && !premises.neverCall.has(name))
+      .map(({ name }) => name);
+    const excerpts = isPublicOnly ? [] : gaps.map((gap) => reach.excerpt(gap));
+    const names = entries.length > 0 ? entries : neighbours.length > 0 ? neighbours : this.combination(random);
+    return { task: 'aim', fields: this.fieldsFor([...new Set(names)].slice(0, 10), { excerpts }) };
+  }
+
+  /** Where a sanitizer saw it, in the library's own source, is not public. */
+  private shown({ reason }: Pick<Rejection, 'reason'>): string {
+    return this.desk.premises.settings.llm.public_only
+      ? reason.replace(/ ?\S+\.[ch]:\d+(:\d+)?:?( in \w+)?/g, '')
+      : reason;
+  }
+
+  /** Tries a program, and learns from how it fares. */
+  async try(answer: string): Promise<{ admission: Admission; isFruitful: boolean }> {
+    const { admission, isRepeat } = await this.desk.admit(answer);
+    if (isRepeat) return { admission, isFruitful: false };
+    if (admission.stage === 'valid') return { admission, isFruitful: this.learn(admission) };
+    if (admission.program) this.rules.record(admission.program.id, this.shown(admission), admission);
+    this.around.take(admission, []);
+    return { admission, isFruitful: false };
+  }
+
+  private learn(valid: Valid): boolean {
+    const trace = valid.calls.map((name) => this.functions.indexOf(name)).filter((index) => index >= 0);
+    const grams = gramsOf(trace, this.desk.premises.settings.search.ngram, this.functions.length);
+    const before = this.energy.values.join();
+    this.energy.record(grams);
+    const example = `\`\`\`c\n${listing(valid.program)}\n\`\`\``;
+    if (example.length <= EXAMPLES.longest && !valid.objection) this.examples.push(example);
+    if (valid.objection) this.rules.record(valid.program.id, valid.objection.reason, valid.objection);
+    this.around.take(valid, grams);
+    return valid.isNovel || this.energy.values.join() !== before;
+  }
+
+  /** Counts an answer, which gets one repair if `mayRepair`. */
+  async weigh(answer: string, mayRepair: boolean): Promise<{ admission: Admission; isFruitful: boolean }> {
+    const { counts } = this.desk;
+    const first = await this.try(answer);
+    const { admission } = first;
+    let last = first;
+    const fault = admission.stage === 'valid' ? admission.objection : admission;
+    // A repair would simply take out an assertion that fails.
+    if (
+      fault &&
+      admission.program &&
+      mayRepair &&
+      !(admission.stage === 'run' && /\bassert ?\(/.test(fault.code ?? ''))
+    ) {
+      const program = listing(admission.program);
+      const fields = (): Fields =>
+        this.fieldsFor(identifiersIn(program).slice(0, 400), {
+          program,
+          error: this.shown(fault),
+          line: fault.code ?? '',
+        });
+      const compose = (): ReturnType<Question['compose']> => ({ task: 'repair', fields: fields() });
+      const repair = await this.desk.ask(
+        { tier: 'cheap', slot: ['repair', admission.program.id], compose },
+        this.allowance,
+      );
+      const repaired = repair === undefined ? undefined : await this.try(repair);
+      if (repaired && admission.stage !== 'valid') last = repaired;
+    }
+    counts.proposed++;
+    counts.compiled += Number(
+      [first, last].some((each) => each.admission.stage === 'run' || each.admission.stage === 'valid'),
+    );
+    counts.valid += Number(last.admission.stage === 'valid');
+    counts.repaired += Number(last !== first && last.admission.stage === 'valid');
+    return last;
+  }
+
+  /** Whether a new request is worth sending. Half of the allowance is kept until it can be aimed. */
+  private async isWorthAsking(slot: number): Promise<boolean> {
+    const { around, allowance } = this;
+    const { client } = this.desk;
+    const isPossible = (): boolean => client.isOpen && allowance.left > 0 && !around.isClosing();
+    const isDue = slot - this.lastFruitful > PATIENCE || allowance.left <= this.slots / 2;
+    if (isPossible() && isDue && this.uses('engine') && this.uses('feedback')) await around.level;
+    return isPossible() && slot - this.lastFruitful <= 2 * PATIENCE;
+  }
+
+  private async fill(slot: number): Promise<void> {
+    const answer = await this.desk.ask({ ...questionAt(slot), compose: () => this.prompt(slot) }, this.allowance);
+    if (answer !== undefined && (await this.weigh(answer, this.uses('repair'))).isFruitful)
+      this.lastFruitful = Math.max(this.lastFruitful, slot);
+  }
+
+  /** It decides to stop only with every earlier answer weighed, so that a replay stops where the first run did. */
+  async run(): Promise<void> {
+    const tasks = new Tasks();
+    for (let slot = 0, wasCached = false; slot < this.slots; slot++) {
+      const isCached = this.desk.hasAnswer(questionAt(slot));
+      const mayStop = !isCached && (wasCached || slot - this.lastFruitful > 2 * PATIENCE);
+      await tasks.fewerThan(mayStop ? 1 : this.desk.premises.settings.llm.concurrency);
+      if (isCached || (await this.isWorthAsking(slot))) tasks.add(this.fill(slot));
+      wasCached = isCached;
+    }
+    await tasks.drained();
+  }
+}

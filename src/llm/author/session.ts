@@ -1,0 +1,237 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import pMap from 'p-map';
+import { printProgram, supportFiles } from '../../emit/suite.js';
+import type { Sites } from '../../findings/confirm.js';
+import type { Client, Question } from '../client/client.js';
+import { pointee } from '../../program/api.js';
+import { contentId } from '../../program/content-id.js';
+import type { Guarantee } from '../../program/contract.js';
+import { withCleanup } from '../../program/lifetimes.js';
+import type { Model } from '../../program/api-spec.js';
+import { edgeOf } from '../../program/observation.js';
+import { reduce } from '../../program/reduce.js';
+import type { SequenceTest } from '../../program/test-case.js';
+import { identifiersIn } from '../../program/words.js';
+import type { Library } from '../../build/library.js';
+import type { Settings } from '../../build/settings.js';
+import { definedSymbols } from '../../build/variants.js';
+import { Survey } from '../../relations/survey.js';
+import { lcovRecords } from '../../exec/coverage.js';
+import type { Harness } from '../../exec/harness.js';
+import type { TestSite } from '../../exec/test-program.js';
+import type { Corpus } from '../../search/corpus.js';
+import { JobError, UsageError } from '../../system/errors.js';
+import { writeFiles } from '../../system/files.js';
+import { Briefing } from './briefing.js';
+import { Counts } from './figures.js';
+import { Proofreader } from './proofreader.js';
+import { type Held, type Proven, type Publishing, printTest } from './publish.js';
+import { Reach } from './reach.js';
+import { codeOf } from './source/permitted.js';
+import { type Program, readProgram } from './source/program.js';
+import { loadParser, type Parse } from './source/syntax.js';
+import { type Rejection, Trials } from './trial.js';
+
+export interface Premises {
+  readonly model: Model;
+  readonly library: Library;
+  readonly settings: Settings;
+  readonly harness: Harness;
+  readonly neverPin: ReadonlySet<string>;
+  readonly neverCall: ReadonlySet<string>;
+  readonly sites: Sites & { readonly measured: TestSite };
+}
+
+/** A program that ran cleanly to its last line. */
+export interface Valid extends Proven {
+  readonly stage: 'valid';
+  readonly features: readonly string[];
+  readonly isNovel: boolean;
+  assertions: readonly Held[];
+  disputed: readonly string[];
+  /** A warning that would keep it out of the suite as it stands. The search can still use it. */
+  readonly objection: Pick<Rejection, 'reason' | 'code'> | undefined;
+  /** The search has all of it as a sequence. */
+  isLifted: boolean;
+}
+
+export type Admission = Valid | (Rejection & { readonly program?: Program });
+
+/** A lane's part of the requests. Answers from the cache count too, so that a replay asks nothing new. */
+export interface Allowance {
+  left: number;
+}
+
+/** What all of an author's work shares: the library as it is known by now, and the means to try a program on it. */
+export class Desk {
+  model: Model;
+  readonly counts = new Counts();
+  readonly reach: Reach;
+  /** By function: what the miner found once the search had levelled off. */
+  readonly mined = new Map<string, readonly Guarantee[]>();
+  private readonly admitted = new Map<string, Promise<Admission>>();
+  private readonly measured = new Set<string>();
+  private readonly scope: string;
+  private readonly proofreader: Proofreader;
+  private survey: Survey | undefined;
+  private files = 0;
+
+  private constructor(
+    readonly premises: Premises,
+    readonly client: Client,
+    readonly parse: Parse,
+    readonly trials: Trials,
+  ) {
+    const { model, library, neverCall, settings } = premises;
+    this.model = model;
+    this.proofreader = new Proofreader([premises.sites.sanitized, premises.sites.optimized]);
+    this.reach = new Reach(library, (name) => model.find(name)?.operation.kind === 'call' && !neverCall.has(name));
+    // The library's own code is left out: an answer is verified anew against whatever it is today.
+    const said = model.callables.map(({ name, params, contract }) => [
+      name,
+      params,
+      contract.docs.map(({ text }) => text),
+    ]);
+    const ablations = settings.llm.without.filter((part) => part !== 'engine').sort();
+    this.scope = contentId([library.name, said, settings.search.seed, ablations]);
+  }
+
+  static async open(premises: Premises, client: Client): Promise<Desk> {
+    if (premises.library.language !== 'c')
+      throw new UsageError(
+        'A model or an agent can work on C libraries only, and this one is C++.',
+        'Use `holdfast run` without --model and HOLDFAST_MODEL.',
+      );
+    const { sites, model, library, neverCall } = premises;
+    const defined = await definedSymbols(sites.sanitized.machine, library, sites.sanitized.variant);
+    const declared = new Set(model.api.identifiers);
+    await writeFiles(sites.measured.folder, supportFiles());
+    const isTheLibrarys = (name: string): boolean => defined.has(name) && declared.has(name) && !neverCall.has(name);
+    return new Desk(premises, client, await loadParser(), new Trials(sites.sanitized, isTheLibrarys));
+  }
+
+  get briefing(): Briefing {
+    return new Briefing(this.model, this.premises.library, this.premises.settings.llm, this.mined);
+  }
+
+  get publishing(): Publishing {
+    const { library, neverPin, settings } = this.premises;
+    return { model: this.model, library, neverPin, isStrict: settings.suite.promises_only };
+  }
+
+  hasAnswer({ tier, slot }: Pick<Question, 'tier' | 'slot'>): boolean {
+    return this.client.hasAnswer({ tier, slot: [this.scope, ...slot] });
+  }
+
+  async ask(question: Question, allowance: Allowance = { left: 1 }): Promise<string | undefined> {
+    if (!this.hasAnswer(question) && (allowance.left <= 0 || !this.client.isOpen)) return undefined;
+    allowance.left--;
+    return this.client.ask({ ...question, slot: [this.scope, ...question.slot] });
+  }
+
+  /** Whether a call of this function may stand in an assertion. */
+  readonly onlyLooks = (name: string): boolean => {
+    const callable = this.model.find(name);
+    if (callable?.operation.kind !== 'call' || this.premises.neverCall.has(name)) return false;
+    if (this.survey?.model !== this.model) this.survey = new Survey(this.model);
+    const { roles, yields } = callable.contract;
+    const writes = roles.some((role) =>
+      role.kind === 'object' ? role.effect !== 'uses' : role.kind === 'output' || role.kind === 'cell',
+    );
+    const isPlain =
+      callable.params.length > 0 && callable.params.every(({ type }) => type.kind !== 'pointer' || type.to.isConst);
+    const { params, operation } = callable;
+    // What a function of constant inputs gives is new, unless it is constant too or known to be lent.
+    const makes = yields.some(
+      ({ ownership }) =>
+        ownership === 'owned' || (ownership === 'unknown' && isPlain && !pointee(operation.result)?.isConst),
+    );
+    const changeable = params.filter(({ type }) => pointee(type)?.isConst === false).length;
+    return (
+      !writes &&
+      !makes &&
+      operation.result.kind !== 'void' &&
+      (isPlain || (changeable <= 1 && this.survey.onlyAsks(callable)))
+    );
+  };
+
+  /** Adds what a whole program of the suite's kind reaches. Undefined if it does not build. */
+  private async measure(text: string): Promise<ReturnType<Reach['add']> | undefined> {
+    const { measured } = this.premises.sites;
+    const file = `reach_${this.files++}.c`;
+    await writeFile(join(measured.folder, file), text);
+    try {
+      return this.reach.add(await lcovRecords(measured, [file]));
+    } catch (error) {
+      if (error instanceof JobError) return undefined;
+      throw error;
+    }
+  }
+
+  /** Adds what the search has reached. With no corpus, it only learns what there is to reach. */
+  async measureSearch(corpus?: Corpus): Promise<void> {
+    const { model } = this;
+    const candidates = (corpus?.entries ?? []).map(({ sequence, features }) => ({
+      item: sequence,
+      features: [...features].map(edgeOf),
+      weight: 1,
+    }));
+    const tests = reduce(candidates).map(({ item }): SequenceTest => {
+      const sequence = item.cleanup.length > 0 ? item : withCleanup(model, item.steps);
+      return {
+        kind: 'sequence',
+        id: '',
+        sequence,
+        focus: sequence.steps.at(-1)?.id ?? 0,
+        observers: [],
+        invariants: [],
+      };
+    });
+    await this.measure(
+      tests.length > 0 ? printProgram(model, this.premises.library, '', tests).text : 'int main(void) { return 0; }\n',
+    );
+  }
+
+  /** Adds what a written suite reaches, if there is one in `folder`. */
+  async measureSuite(folder: string): Promise<void> {
+    const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith('.c')) : [];
+    const texts = names
+      .map((name) => readFileSync(join(folder, name), 'utf8'))
+      .filter((text) => !this.measured.has(text));
+    for (const text of texts) this.measured.add(text);
+    await pMap(texts, (text) => this.measure(text), { concurrency: this.premises.sites.measured.machine.jobs });
+  }
+
+  private async examine(program: Program): Promise<Admission> {
+    const banned = codeOf(program)
+      .flatMap(({ text }) => identifiersIn(text))
+      .find((name) => this.premises.neverCall.has(name));
+    if (banned) return { stage: 'refused', reason: `it uses ${banned}, which this project forbids`, probes: [] };
+    const tried = await this.trials.run(this.model, program);
+    if (tried.stage !== 'passed') return { ...tried, program };
+    if (tried.calls.length === 0)
+      return { stage: 'run', reason: 'it calls no function of the library', probes: [], program };
+    const bare = { program, calls: tried.calls, results: tried.results, assertions: [], disputed: [], unused: [] };
+    const { unused, objection } = await this.proofreader.read(this.publishing, bare);
+    const proven = { ...bare, unused };
+    const { features = [], isNovel = false } = (await this.measure(printTest(this.publishing, proven).text)) ?? {};
+    return { ...proven, stage: 'valid', features, isNovel, objection, isLifted: false };
+  }
+
+  /** Finds the program in an answer, and tries it. One that was met before is not tried again. */
+  async admit(answer: string): Promise<{ admission: Admission; isRepeat: boolean }> {
+    const program = readProgram(this, answer);
+    if (!program)
+      return { admission: { stage: 'compile', reason: 'the answer holds no C program', probes: [] }, isRepeat: false };
+    return this.admitProgram(program);
+  }
+
+  async admitProgram(program: Program): Promise<{ admission: Admission; isRepeat: boolean }> {
+    const earlier = this.admitted.get(program.id);
+    const admission = earlier ?? this.examine(program);
+    this.admitted.set(program.id, admission);
+    return { admission: await admission, isRepeat: earlier !== undefined };
+  }
+}

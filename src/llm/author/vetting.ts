@@ -1,0 +1,133 @@
+// Sorts assertions on a valid program into those that hold, those that fail, and those that are refused.
+import type { Quote } from '../../program/contract.js';
+import type { Callable } from '../../program/api-spec.js';
+import type { Observed } from '../../program/observation.js';
+import { identifiersIn } from '../../program/words.js';
+import type { Desk } from './session.js';
+import { quoteIn } from './grounding.js';
+import { effectsIn, normalForm, outcomesOf, subjectsOf } from './source/conditions.js';
+import type { Probe } from './source/instrument.js';
+import { refusalOf } from './source/permitted.js';
+import type { Placed, Program } from './source/program.js';
+import { calledIn, type Node, parseExpression } from './source/syntax.js';
+
+export interface Candidate extends Probe {
+  /** Equal for two that say the same at the same point. */
+  readonly form: string;
+  readonly subjects: readonly string[];
+  /** The function that it is about: the one whose docs it quotes, or else the last that was called. */
+  readonly callable: Callable | undefined;
+  /** Only if it is really in the docs. */
+  readonly quote: Quote | undefined;
+  /** The value that it is about, once it has run. */
+  readonly seen?: Observed;
+}
+
+export interface Refused {
+  readonly condition: string;
+  readonly reason: string;
+}
+
+/** The library's functions that the code names, the latest first. */
+export function callablesIn({ model }: Desk, nodes: readonly Node[]): Callable[] {
+  return [...new Set(nodes.flatMap(calledIn).reverse())]
+    .flatMap((name) => model.find(name) ?? [])
+    .filter(({ operation }) => operation.kind === 'call');
+}
+
+/** The names whose values may come from the library: those in a statement with one of its calls, or with such a name. */
+function namesTouched(desk: Desk, program: Program, after: number): Set<string> {
+  const touched = new Set(program.prelude.flatMap(({ text }) => identifiersIn(text)));
+  for (const { node } of program.statements.slice(0, after)) {
+    const names = identifiersIn(node.text.replace(/"(?:[^"\\]|\\.)*"/g, '')).filter(
+      (name) => !desk.model.constants.has(name),
+    );
+    const isTouched =
+      callablesIn(desk, [node]).length > 0 ||
+      (/[=(]/.test(node.text) &&
+        identifiersIn(node.text.replace(/^[^=(]*/, '')).some(
+          (name) => touched.has(name) && !/^(int|char|const|unsigned|long|sizeof|NULL)$/.test(name),
+        ));
+    if (isTouched) for (const name of names) touched.add(name);
+  }
+  return touched;
+}
+
+export function vet(desk: Desk, program: Program, { condition, quotation, after }: Placed): Candidate | Refused {
+  const { constants } = desk.model;
+  const node = parseExpression(desk.parse, condition);
+  const refuse = (reason: string): Refused => ({ condition, reason });
+  if (!node) return refuse('it is not one C expression');
+  if (effectsIn(node, desk.onlyLooks).length > 0)
+    return refuse('it has a side effect, or calls a function that may have one');
+  const refusal = refusalOf([node]);
+  if (refusal) return refuse(refusal);
+  const [subjects, touched] = [subjectsOf(node, constants), namesTouched(desk, program, after)];
+  const isAboutTheLibrary = subjects.flatMap(identifiersIn).some((name) => touched.has(name) || desk.onlyLooks(name));
+  if (!outcomesOf(node, constants).has(false) || !isAboutTheLibrary)
+    return refuse('its truth does not depend on what the library does');
+  const called = callablesIn(desk, [
+    ...program.prelude,
+    ...program.statements.slice(0, after).map((each) => each.node),
+    node,
+  ]);
+  const callable = called.find((each) => quoteIn(each, quotation));
+  // A variable says the same until a statement touches it. A call may say something new at any point.
+  const names = subjects.flatMap(identifiersIn);
+  const touches = (each: Program['statements'][number]): boolean =>
+    identifiersIn(each.node.text).some((name) => names.includes(name));
+  const point =
+    callablesIn(desk, [node]).length > 0 ? after : program.statements.slice(0, after).findLastIndex(touches);
+  const form = `${point} ${normalForm(node, constants)}`;
+  return {
+    node,
+    after,
+    form,
+    subjects,
+    callable:
+      callable ??
+      callablesIn(
+        desk,
+        program.statements.slice(0, after).map((each) => each.node),
+      )[0] ??
+      called[0],
+    quote: callable && quoteIn(callable, quotation),
+  };
+}
+
+/** Runs the candidates in place, along with those that were accepted before. */
+export async function verify(
+  desk: Desk,
+  program: Program,
+  accepted: readonly Candidate[],
+  candidates: readonly Candidate[],
+): Promise<{ held: Candidate[]; failed: Candidate[]; refused: Refused[] }> {
+  const refused: Refused[] = [];
+  const refuse = ({ node }: Candidate, reason: string): number => refused.push({ condition: node.text, reason });
+  for (let open = candidates; open.length > 0; ) {
+    const tried = await desk.trials.run(desk.model, program, [...accepted, ...open]);
+    if (tried.stage === 'passed') {
+      const judged = open.map((each, index) => ({ each, ...tried.verdicts[accepted.length + index] }));
+      for (const { each, state } of judged)
+        if (state === 'unstable') refuse(each, 'it does not give the same on every run');
+      return {
+        held: judged.flatMap(({ each, state, seen }) => (state === 'holds' ? [{ ...each, seen }] : [])),
+        failed: judged.flatMap(({ each, state, seen }) => (state === 'fails' ? [{ ...each, seen }] : [])),
+        refused,
+      };
+    }
+    const named = open.filter((_, index) => tried.probes.includes(accepted.length + index));
+    const blamed = named.length > 0 ? named : open;
+    for (const each of blamed)
+      refuse(
+        each,
+        tried.stage === 'compile'
+          ? each === blamed[0]
+            ? `it does not compile: ${tried.reason}`
+            : 'it does not compile'
+          : 'the program does not run cleanly with it',
+      );
+    open = open.filter((each) => !blamed.includes(each));
+  }
+  return { held: [], failed: [], refused };
+}

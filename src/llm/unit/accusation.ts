@@ -1,0 +1,102 @@
+// A failing test is a finding if its assertion quotes the docs, and a second request agrees that it follows from them.
+import { DOUBTS, doubtsAfter, standsIn } from '../author/grounding.js';
+import { lineAt } from '../../emit/frameworks/code.js';
+import { witnessOpening } from '../../emit/witness.js';
+import { headingFor, reproduce, type Sites } from '../../findings/confirm.js';
+import { type Finding, idOf } from '../../findings/finding.js';
+import type { Fields } from '../client/template.js';
+import { commentsIn } from '../../program/c-source.js';
+import { contentId } from '../../program/content-id.js';
+import { plainName } from '../../program/cpp-name.js';
+import { extensionOf } from '../../program/language.js';
+import type { Home } from '../../program/test-case.js';
+import type { Failure } from '../../exec/test-output.js';
+import type { Passage } from '../context/passages.js';
+import { placeOf, titleOf } from '../../source/index/facts.js';
+import { type DraftTest, withNeededHelpers } from './draft.js';
+import type { Style } from './page.js';
+import type { Runnable } from './trial.js';
+import { type Assertion, assertionsIn, mainFor } from './witness.js';
+
+export interface Failing {
+  readonly home: Home;
+  readonly runnable: Runnable;
+  readonly test: DraftTest;
+  readonly failures: readonly Failure[];
+  readonly docs: readonly Passage[];
+}
+
+/** In the comment over it, or at the end of its line. */
+function quotationAt(body: string, { start, end }: Assertion): string | undefined {
+  const comment = commentsIn(body).find(
+    (each) =>
+      (each.end <= start && body.slice(each.end, start).trim() === '') ||
+      (each.start >= end && /^[ \t]*$/.test(body.slice(end, each.start))),
+  );
+  return /\bdocs:\s*"([^]*)"/i.exec(comment?.text.replace(/\n\s*(\/\/|\*)/g, ' ') ?? '')?.[1];
+}
+
+/** Gives a finding, or why the test is only set aside. `review` is shown the test and the docs, and no result. */
+export async function accuse(
+  style: Style,
+  sites: Sites,
+  failing: Failing,
+  review: (fields: Fields) => Promise<string | undefined>,
+): Promise<Finding | string> {
+  const { home, runnable, test, docs } = failing;
+  const { method } = test.attempt;
+  // After a first failure, the test's state is no longer what its author had in mind.
+  const [failure] = failing.failures;
+  if (failure?.kind !== 'assertion') return 'a model wrote it, and it may misuse the code';
+  const line = failure.line - (runnable.page.placed.find(({ piece }) => piece === test)?.firstLine ?? 0) + 1;
+  const assertions = assertionsIn(test.body, style.available === undefined);
+  const accused = assertions.find(
+    ({ start, end }) => lineAt(test.body, start) <= line && line <= lineAt(test.body, end),
+  );
+  const quotation = accused && quotationAt(test.body, accused);
+  const source = docs.find(({ text }) => standsIn(text, quotation));
+  if (!accused || !source) return DOUBTS.unquoted;
+
+  const { helpers, includes } = withNeededHelpers({ ...runnable.draft, tests: [test] });
+  const claim = accused.text.replace(/\s+/g, ' ');
+  const answer = await review({
+    library: style.library.name,
+    docs: docs.map(({ text }) => text),
+    program: [...helpers.map(({ text }) => text), `void test(void) ${test.body}`].join('\n'),
+    claims: `1. Of ${titleOf(method)}: ${claim}\n   Quotation: "${quotation}"`,
+  });
+  const [doubt] = doubtsAfter(answer, 1);
+  if (doubt) return doubt;
+
+  const family = `assertion(${plainName(method.name)})`;
+  const charge = { kind: 'contract', family, expected: `after ${method.name}, ${claim} holds` } as const;
+  const more = [...new Set(['<math.h>', ...includes])]
+    .filter((name) => !name.includes('gmock'))
+    .map((name) => `#include ${name}`);
+  const opening = witnessOpening(
+    { ...style.api, includes: home.includes },
+    headingFor(charge, style.library.name),
+    more,
+  );
+  const witness = [...opening, ...helpers.map(({ text }) => `${text}\n`), mainFor(test.body, assertions, accused)].join(
+    '\n',
+  );
+  const shown =
+    accused.condition === undefined
+      ? undefined
+      : await reproduce(sites, charge.kind, `assertion_${contentId(witness)}${extensionOf(style.library)}`, witness);
+  const cited = `"${quotation}" (${placeOf(source)})`;
+  if (!shown) return `the docs seem to ground it, ${cited}, but it cannot be shown without its framework`;
+  return {
+    ...charge,
+    id: idOf(family),
+    key: family,
+    functions: [method.name],
+    reason: `${method.name} breaks its documented promise ${cited}`,
+    why: `The docs say ${cited}, as a model read them.`,
+    happened: `${failure.expression} should be ${failure.expected}, but is ${failure.actual}`,
+    source: witness,
+    needsSanitizers: shown.site === sites.sanitized,
+    also: [],
+  };
+}

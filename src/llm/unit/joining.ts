@@ -1,0 +1,123 @@
+// Puts the model's tests into the files beside the engine's, and proves each file again as it will be written.
+import { readdir } from 'node:fs/promises';
+import pMap from 'p-map';
+import type { PrintedTest, Suite } from '../../emit/suite.js';
+import { contentId } from '../../program/content-id.js';
+import type { Home } from '../../program/test-case.js';
+import { freshFolder } from '../../system/files.js';
+import { type Attempt, reject } from '../../suite/unit/attempt.js';
+import { styleFor } from './authors.js';
+import { type Draft, type DraftTest, mentions } from './draft.js';
+import { complaintsIn } from './errors.js';
+import { blankPage, isTest, type Page, printPage } from './page.js';
+import { STRICT } from './trial.js';
+import type { Stage } from '../../suite/unit/stage.js';
+import { Workshop } from '../../suite/unit/workshop.js';
+
+/** Each in a new process. */
+const REPEATS = 10;
+const ELSEWHERE = { TZ: 'ODD-5:45', LC_ALL: 'C.UTF-8' };
+
+export interface Contribution {
+  readonly home: Home;
+  /** Of one method, each with one test. */
+  readonly drafts: readonly Draft[];
+}
+
+/** Tests that were built together share their helpers. */
+function together(drafts: readonly Draft[], includes: readonly string[]): Draft[] {
+  const groups = new Map<Draft['includes'], Draft[]>();
+  for (const draft of drafts) groups.set(draft.includes, [...(groups.get(draft.includes) ?? []), draft]);
+  return [...groups].map(([own, group]) => ({
+    includes: [...includes.map((header) => `"${header}"`), ...own],
+    helpers: [...new Set(group.flatMap(({ helpers }) => helpers))],
+    tests: group.flatMap(({ tests }) => tests),
+  }));
+}
+
+/** The model's tests that spoil the file, each with the reason. If the fault shows in none of them, they all do. */
+async function objections(workshop: Workshop, page: Page, others: readonly string[]): Promise<Map<Attempt, string>> {
+  const own = page.placed.flatMap(({ piece, name }) => (isTest(piece) ? [{ test: piece, name }] : []));
+  const against = (tests: readonly DraftTest[], reason: string): [Attempt, string][] =>
+    (tests.length > 0 ? tests : own.map(({ test }) => test)).map(({ attempt }) => [attempt, reason]);
+  const { ok, output, program } = await workshop.build(page.text, STRICT);
+  if (!ok)
+    return new Map(
+      complaintsIn(output, program.file, page).flatMap(({ piece, message }) => {
+        const tests = own
+          .map(({ test }) => test)
+          .filter(
+            (test) => piece && (isTest(piece) ? piece === test : mentions(`${test.fixture} ${test.body}`, piece.name)),
+          );
+        return against(tests, `it does not build beside the other tests: ${message}`);
+      }),
+    );
+  const names = [...others, ...own.map(({ name }) => name)];
+  for (let turn = 0; turn < REPEATS; turn++) {
+    const current = await freshFolder(workshop.site.folder, 'current-');
+    const failures = await (turn % 2 === 0
+      ? program.run(names, {}, current)
+      : program.run(names.toReversed(), ELSEWHERE, current));
+    const failed = own.flatMap(({ test, name }) => (failures.some((each) => each.test === name) ? [test] : []));
+    if (failures.length > 0) return new Map(against(failed, 'it varies, or disturbs other tests'));
+    if ((await readdir(current)).length > 0) return new Map(against([], 'it leaves files behind'));
+  }
+  return new Map();
+}
+
+export async function withModelTests(
+  stage: Stage,
+  suite: Suite,
+  contributions: readonly Contribution[],
+): Promise<Suite> {
+  if (contributions.length === 0) return suite;
+  const style = styleFor(stage);
+  const workshop = await Workshop.open(stage.sites.sanitized, style.available);
+  const join = async (file: string): Promise<{ file: string; text: string | undefined; tests: PrintedTest[] }> => {
+    const own = contributions.filter(({ home }) => home.file === file);
+    const [first] = own;
+    const earlier = suite.tests.filter((test) => test.file === file);
+    const names = earlier.map(({ name }) => name);
+    for (;;) {
+      const drafts = own.flatMap(({ home, drafts: all }) =>
+        together(
+          all.filter(({ tests }) => tests[0]?.attempt.fate === 'kept'),
+          home.includes,
+        ),
+      );
+      if (!first || drafts.length === 0) return { file, text: suite.files[file], tests: earlier };
+      const page = printPage(
+        style,
+        suite.files[file] ?? blankPage(style, first.home),
+        first.home.topic,
+        drafts,
+        names,
+        true,
+      );
+      const found = await objections(workshop, page, names);
+      for (const [attempt, reason] of found) reject(attempt, 'unfit', reason);
+      if (found.size > 0) continue;
+      const added = page.placed.flatMap(({ piece, name, firstLine, lastLine }): PrintedTest[] => {
+        if (!isTest(piece)) return [];
+        piece.attempt.name = name;
+        const test = { kind: 'source', id: contentId(piece.body), name, text: piece.body } as const;
+        return [{ test, name, file, firstLine, lastLine, invariantAt: new Map() }];
+      });
+      const moved = earlier.map((test) => ({
+        ...test,
+        firstLine: test.firstLine + page.shift,
+        lastLine: test.lastLine + page.shift,
+      }));
+      return { file, text: page.text, tests: [...moved, ...added] };
+    }
+  };
+  const all = new Set([...suite.programs, ...contributions.map(({ home }) => home.file)]);
+  const joined = (await pMap([...all], join, { concurrency: stage.machine.jobs })).filter(
+    ({ tests }) => tests.length > 0,
+  );
+  return {
+    programs: joined.map(({ file }) => file),
+    tests: joined.flatMap(({ tests }) => tests),
+    files: Object.fromEntries(joined.map(({ file, text = '' }) => [file, text])),
+  };
+}

@@ -1,0 +1,115 @@
+// Has a worker mend the draft for a focal method. The model, and the trial of what builds, stay with the coordinator.
+import { z } from 'zod';
+import type { Home } from '../../program/test-case.js';
+import { damaged } from '../../distributed/wire.js';
+import type { Station } from '../../distributed/tasks.js';
+import { type Attempt, ERRORS, PHASES } from '../../suite/unit/attempt.js';
+import type { Method } from '../../source/index/facts.js';
+import type { Draft, DraftTest } from './draft.js';
+import type { Fixed, Fixer } from './fixing.js';
+
+const [text, place] = [z.string(), z.int().min(0)];
+/** Of each attempt: where its method is, and what mending changes. A test names its attempt by its place among these. */
+const marks = z.array(
+  z.object({ file: text, start: place, errors: z.array(z.enum(ERRORS)), mendedBy: z.enum(PHASES).optional() }),
+);
+const test = z.object({ name: text, fixture: text.optional(), comment: text, body: text, attempt: place });
+const draft = z.object({
+  includes: z.array(text),
+  helpers: z.array(z.object({ name: text, text })),
+  tests: z.array(test),
+});
+
+export const mendingTask = z.object({
+  home: z.object({ file: text, subject: text, topic: text, includes: z.array(text).readonly() }),
+  ...{ draft, marks },
+});
+export const mendingResult = z.object({
+  ...{ draft, marks, built: z.array(draft) },
+  broken: z.array(
+    z.object({ test, complaints: z.array(z.object({ kind: z.enum(ERRORS), message: text, code: text })) }),
+  ),
+});
+export type Mending = Station<z.infer<typeof mendingTask>, z.infer<typeof mendingResult>>;
+
+/** Between drafts whose tests hold these attempts, and plain data. */
+class Attempts {
+  constructor(private readonly all: readonly Attempt[]) {}
+
+  get marks(): z.infer<typeof marks> {
+    return this.all.map(({ method: { file, start }, errors, mendedBy: phase }) => ({
+      file,
+      start,
+      errors,
+      mendedBy: phase,
+    }));
+  }
+
+  plainTest({ attempt, ...written }: DraftTest): z.infer<typeof test> {
+    return { ...written, attempt: this.all.indexOf(attempt) };
+  }
+
+  plain({ includes, helpers, tests }: Draft): z.infer<typeof draft> {
+    return { includes: [...includes], helpers: [...helpers], tests: tests.map((each) => this.plainTest(each)) };
+  }
+
+  wholeTest({ name, fixture, comment, body, attempt: index }: z.infer<typeof test>): DraftTest {
+    const attempt = this.all[index];
+    if (!attempt) throw damaged('it holds a test that no model wrote');
+    return { name, fixture, comment, body, attempt };
+  }
+
+  whole({ includes, helpers, tests }: z.infer<typeof draft>): Draft {
+    return { includes, helpers, tests: tests.map((each) => this.wholeTest(each)) };
+  }
+}
+
+export function mendingStation(fixer: Fixer, methods: readonly Method[]): Mending {
+  const attemptFor = ({ file, start, errors, mendedBy: phase }: z.infer<typeof marks>[number]): Attempt => {
+    const method = methods.find((each) => each.file === file && each.start === start);
+    if (!method) throw damaged(`it names a method that ${file} lacks`);
+    return { method, errors, mendedBy: phase, name: '', author: 'model', fate: 'uncompiled' };
+  };
+  return {
+    async run(task) {
+      const attempts = new Attempts(task.marks.map(attemptFor));
+      const fixed = await fixer.fix(task.home, attempts.whole(task.draft));
+      for (const { program } of fixed.built) await program.remove();
+      return {
+        ...{
+          marks: attempts.marks,
+          draft: attempts.plain(fixed.draft),
+          built: fixed.built.map((each) => attempts.plain(each.draft)),
+        },
+        broken: fixed.broken.map((each) => ({
+          test: attempts.plainTest(each.test),
+          complaints: each.complaints.map(({ kind, message, code }) => ({ kind, message, code })),
+        })),
+      };
+    },
+  };
+}
+
+/** What the worker says builds is built again `here`. */
+export async function mendedBy(
+  crew: Mending,
+  home: Home,
+  given: Draft,
+  here: (draft: Draft) => Promise<Fixed>,
+): Promise<Fixed> {
+  const all = [...new Set(given.tests.map(({ attempt }) => attempt))];
+  const attempts = new Attempts(all);
+  const result = await crew.run({ home, draft: attempts.plain(given), marks: attempts.marks });
+  for (const [index, { errors, mendedBy: phase }] of result.marks.entries())
+    Object.assign(all[index] ?? {}, { errors, mendedBy: phase });
+  const again = await Promise.all(result.built.map((each) => here(attempts.whole(each))));
+  const broken = result.broken.map((each) => ({
+    test: attempts.wholeTest(each.test),
+    complaints: each.complaints.map((complaint) => ({ ...complaint, piece: undefined })),
+  }));
+  return {
+    draft: attempts.whole(result.draft),
+    built: again.flatMap(({ built }) => built),
+    broken: [...broken, ...again.flatMap((each) => each.broken)],
+  };
+}

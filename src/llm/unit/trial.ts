@@ -1,0 +1,148 @@
+// Builds a model's draft, and runs each of its tests alone in the sandbox.
+import { cp } from 'node:fs/promises';
+import { join } from 'node:path';
+import { ENDINGS, TROUBLE } from '../../program/observation.js';
+import type { Home } from '../../program/test-case.js';
+import { definedSymbols, type Variant } from '../../build/variants.js';
+import { wrapFlags } from '../../exec/harness.js';
+import { type Failure, PLAIN } from '../../exec/test-output.js';
+import type { TestProgram, TestSite } from '../../exec/test-program.js';
+import { firstError } from '../../system/diagnostics.js';
+import { JobError } from '../../system/errors.js';
+import { packageFile } from '../../system/files.js';
+import type { SourceIndex } from '../../source/index/source-index.js';
+import { Workshop } from '../../suite/unit/workshop.js';
+import type { Draft, DraftTest } from './draft.js';
+import { type Complaint, complaintsIn } from './errors.js';
+import { blankPage, type Page, printPage, type Style } from './page.js';
+import { faultsInText, refusalOf, replacements } from './refusals.js';
+
+export const STRICT = [
+  '-ferror-limit=0',
+  ...['implicit-function-declaration', 'int-conversion', 'incompatible-pointer-types', 'return-type'].map(
+    (each) => `-Werror=${each}`,
+  ),
+];
+/** The plain runner changes its folder, which the fence forbids, so there one test is called directly. */
+const DIRECT = `#undef RUN_TESTS
+#define RUN_TESTS(tests, argc, argv) \\
+    (getenv("HOLDFAST_FENCE") ? (tests[atoi(argv[1])].run(), test_has_failed) : test_main(tests, sizeof tests / sizeof *tests, argc, argv))
+int main(`;
+
+export interface Runnable {
+  readonly draft: Draft;
+  readonly page: Page;
+  readonly program: TestProgram;
+  /** Of its object's symbols. */
+  readonly listing: string;
+}
+
+export type Verdict =
+  | { readonly kind: 'passed'; readonly usesFiles: boolean }
+  | { readonly kind: 'unfit'; readonly reason: string }
+  | { readonly kind: 'failed'; readonly failures: readonly Failure[] };
+
+export class Trials {
+  private constructor(
+    readonly style: Style,
+    readonly workshop: Workshop,
+    private readonly fenced: Variant,
+    private readonly symbols: ReadonlySet<string>,
+    private readonly index: SourceIndex,
+    /** The names of the functions that the settings forbid. */
+    private readonly neverCall: readonly string[],
+  ) {}
+
+  /** `site` is the sanitized one. */
+  static async open(site: TestSite, style: Style, index: SourceIndex, neverCall: readonly string[]): Promise<Trials> {
+    const workshop = await Workshop.open(site, style.available);
+    const { machine, library, variant } = site;
+    await cp(packageFile('runtime'), join(workshop.site.folder, 'runtime'), { recursive: true });
+    for (const command of [
+      [
+        variant.compiler,
+        '-c',
+        '-O1',
+        '-w',
+        '-xc',
+        'runtime/fenced.c',
+        'runtime/fence.c',
+        'runtime/suite/holdfast_data.h',
+      ],
+      // The fence needs these helpers, which a plain program has already and one of a framework may lack.
+      [join(machine.toolchain.bin, 'llvm-objcopy'), '--weaken', 'holdfast_data.o'],
+    ]) {
+      const { ok, output } = await workshop.tool(...command);
+      if (!ok)
+        throw new JobError(`The trial's runtime does not compile: ${firstError(output)}`, 'Run `holdfast doctor`.');
+    }
+    // Linked statically, the C++ library's own files go through the fence.
+    const runtime = style.available || library.language === 'c++' ? ['-static-libstdc++'] : [];
+    const link = ['fence.o', 'holdfast_data.o', ...variant.link, ...runtime, ...wrapFlags(), '-Wl,--error-limit=0'];
+    return new Trials(
+      style,
+      workshop,
+      { ...variant, flags: [...variant.flags, 'fenced.o'], link },
+      await definedSymbols(machine, library, variant),
+      index,
+      neverCall,
+    );
+  }
+
+  print(home: Home, draft: Draft): Page {
+    return printPage(this.style, blankPage(this.style, home), home.topic, [draft]);
+  }
+
+  async build(home: Home, draft: Draft): Promise<Runnable | Complaint[]> {
+    const { workshop } = this;
+    const faults = faultsInText(draft, this.index);
+    if (faults.length > 0) return faults;
+    const [file, page] = [workshop.fresh(), this.print(home, draft)];
+    const text = this.style.available ? page.text : page.text.replace(/int main\((?![^]*int main\()/, DIRECT);
+    const compiled = await workshop.compile(file, text, STRICT);
+    if (!compiled.ok) return complaintsIn(compiled.output, file, page);
+    const { stdout: listing } = await workshop.tool(
+      join(workshop.site.machine.toolchain.bin, 'llvm-nm'),
+      '--extern-only',
+      `${file}.o`,
+    );
+    const replaced = replacements(draft, listing, this.symbols);
+    if (replaced.length > 0) return replaced;
+    const { ok, output, program } = await workshop.link(file, this.fenced);
+    return ok ? { draft, page, program, listing } : complaintsIn(output, file, page);
+  }
+
+  /** Runs it fenced, then with the sanitizers' own reports and leak check, and then in a disturbed world. */
+  async judge({ draft, page, program, listing }: Runnable, test: DraftTest): Promise<Verdict> {
+    const refusal = refusalOf(draft, test, listing, this.symbols, this.neverCall);
+    if (refusal) return { kind: 'unfit', reason: refusal };
+    const name = page.placed.find(({ piece }) => piece === test)?.name ?? '';
+    const { protocol = PLAIN } = this.style.available?.framework ?? {};
+    const args = this.style.available ? protocol.select([name]) : [String(draft.tests.indexOf(test))];
+    const inFence = async (
+      how: string,
+    ): Promise<{ ending: (typeof ENDINGS)[number]; passes: boolean; usesFiles: boolean }> => {
+      const { stdout, timedOut } = await program.execute(args, { HOLDFAST_FENCE: how });
+      const [, ending, status, files] = /^fence (\d+) (\d+) (\d)$/m.exec(stdout) ?? [];
+      return {
+        ending: timedOut ? 'hang' : (ENDINGS[Number(ending)] ?? 'crash'),
+        passes: status === '0',
+        usesFiles: files === '1',
+      };
+    };
+    const usual = await inFence('usual');
+    if (usual.ending === 'escape' || usual.ending === 'excess')
+      return { kind: 'unfit', reason: `it ${TROUBLE[usual.ending]}` };
+    const failures: readonly Failure[] =
+      usual.ending === 'hang'
+        ? [{ kind: 'fault', file: '', test: name, reason: 'it did not end' }]
+        : await program.run([name]);
+    if (failures.length > 0) return { kind: 'failed', failures };
+    const runs = [usual, await inFence('disturbed')];
+    const trouble = runs.map(({ ending }) => ending).find((ending) => ending !== 'clean');
+    if (trouble) return { kind: 'unfit', reason: `it ${TROUBLE[trouble]}` };
+    return runs.every(({ passes }) => passes)
+      ? { kind: 'passed', usesFiles: usual.usesFiles }
+      : { kind: 'unfit', reason: 'its results vary' };
+  }
+}

@@ -1,0 +1,117 @@
+// Saves a search as it goes, so that a job that is killed can be resumed.
+import { rm } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { z } from 'zod';
+import { contentId } from '../../program/content-id.js';
+import { storedSequences } from '../../program/stored-steps.js';
+import { plural } from '../../program/words.js';
+import type { Entries } from '../../search/attack/ledger.js';
+import type { SearchPlan } from '../../search/search.js';
+import type { Searched } from '../../search/searched.js';
+import { suspectSchema, tallySchema } from '../../search/shared/messages.js';
+import { saveCorpus } from '../../store/corpus.js';
+import { save } from '../../store/folder.js';
+import { jsonIn } from '../../store/json.js';
+import type { FileName } from '../../store/records.js';
+import { readText } from '../../system/files.js';
+import type { Subject } from './open.js';
+import type { Progress } from '../../system/progress.js';
+
+const CHECKPOINT_MS = 3000;
+
+const schema = z.object({
+  format: z.literal(1),
+  /** Of the sources, and of what was looked for. */
+  search: z.string(),
+  tallies: z.array(z.tuple([z.string(), tallySchema])),
+  suspects: z.array(z.unknown()),
+  sequences: z.array(z.unknown()),
+});
+
+export class Checkpoints {
+  private savedAt = 0;
+  private writing = Promise.resolve();
+  private readonly file: FileName;
+  private readonly search: string;
+
+  /** A `run` has no `aim`. It keeps its sequences in corpus.json, which outlasts it. */
+  constructor(
+    private readonly out: string,
+    private readonly subject: Pick<Subject, 'library' | 'model'>,
+    private readonly aim?: unknown,
+  ) {
+    this.file = aim === undefined ? 'suspects.json' : 'aimed.json';
+    this.search = contentId([basename(subject.library.home), aim]);
+  }
+
+  /** What the same search had found, if it did not finish. */
+  earlier(): Pick<SearchPlan, 'seeds' | 'verdicts'> {
+    const { data } = schema.safeParse(jsonIn(readText(join(this.out, this.file))));
+    if (data?.search !== this.search) return {};
+    const verdicts: Entries = {
+      tallies: new Map(data.tallies),
+      suspects: data.suspects.flatMap((each) => suspectSchema.safeParse(each).data ?? []),
+    };
+    return { verdicts, seeds: storedSequences(data.sequences, this.subject.model.constants) };
+  }
+
+  /** Only now and then. One that fails is left for the last to report. */
+  offer(state: Searched): void {
+    // Before the first sequence has run, the corpus lacks the seeds.
+    if (state.run > 0 && Date.now() - this.savedAt >= CHECKPOINT_MS) this.save(state).catch(() => {});
+  }
+
+  save({ corpus, ledger }: Searched): Promise<void> {
+    const [{ tallies, suspects }, texts, isRun] = [
+      ledger.entries(),
+      corpus.entries.map(({ json }) => json),
+      this.aim === undefined,
+    ];
+    const sequences = isRun ? [] : corpus.entries.map(({ sequence }) => sequence.steps);
+    const text = JSON.stringify({ format: 1, search: this.search, tallies: [...tallies], suspects, sequences });
+    const write = async (): Promise<void> => {
+      if (texts.length === 0) return;
+      await save(this.out, this.file, text);
+      if (isRun) await saveCorpus(this.out, this.subject.library, texts);
+    };
+    this.savedAt = Date.now();
+    this.writing = this.writing.then(write, write);
+    return this.writing;
+  }
+
+  async finish(): Promise<void> {
+    await this.writing.catch(() => {});
+    await rm(join(this.out, this.file), { force: true });
+  }
+}
+
+export interface Resumable {
+  readonly out: string;
+  readonly subject: Pick<Subject, 'library' | 'model' | 'shared'>;
+  /** Plain data that tells this search from others of the same sources. */
+  readonly aim: unknown;
+  readonly progress: Progress;
+}
+
+/** An aimed search is short, and is saved as it goes only where it is shared. */
+export async function resumably(
+  { out, subject, aim, progress }: Resumable,
+  plan: SearchPlan,
+  search: (plan: SearchPlan) => Promise<Searched>,
+): Promise<Searched> {
+  if (!subject.shared) return search(plan);
+  const checkpoints = new Checkpoints(out, subject, aim);
+  const { seeds = [], verdicts } = checkpoints.earlier();
+  if (verdicts) progress.note(`Resuming from ${plural(seeds.length, 'sequence')} of an earlier search`);
+  const searched = await search({
+    ...plan,
+    verdicts,
+    seeds: verdicts ? [...(plan.seeds ?? []), ...seeds] : plan.seeds,
+    onProgress(state) {
+      plan.onProgress?.(state);
+      checkpoints.offer(state);
+    },
+  });
+  await checkpoints.finish();
+  return searched;
+}

@@ -1,0 +1,80 @@
+// The results of a job in the formats that CI systems read.
+import { existsSync, realpathSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { lineAt } from '../../emit/frameworks/code.js';
+import type { Place } from '../../program/api.js';
+import { withoutComments } from '../../program/c-source.js';
+import { coberturaReport, lcovReport } from '../../report/ci/coverage.js';
+import { type SarifFinding, sarifReport } from '../../report/ci/sarif.js';
+import { save } from '../../store/folder.js';
+import type { FileName } from '../../store/records.js';
+import { readBytes, readText } from '../../system/files.js';
+import { Repository } from '../../system/git.js';
+import { release } from '../../system/release.js';
+import type { Subject } from './open.js';
+
+/** A file that the build generates has no place in the repository. */
+const isTracked = (file: string): boolean => !file.startsWith('../');
+
+export async function saveCoverage(out: string, folder: string, all: readonly [string, string][]): Promise<void> {
+  const records = all.filter(([file]) => isTracked(file));
+  await save(out, 'coverage.lcov', lcovReport(records));
+  await save(out, 'coverage.xml', await coberturaReport(records, folder, release().version));
+}
+
+/** Its definition, and then its declaration. */
+function placesOf({ model, library }: Subject, name: string): Place[] {
+  const operation = model.find(name)?.operation;
+  if (operation?.kind !== 'call') return operation && 'record' in operation ? [operation.record] : [];
+  const { definedIn, file, line } = operation.source;
+  const code =
+    definedIn !== undefined && /^\w+$/.test(name) ? withoutComments(readBytes(join(library.root, definedIn))) : '';
+  const at = code === '' ? -1 : code.search(new RegExp(`\\b${name}\\s*\\([^;{}]*\\)\\s*\\{`));
+  return [...(definedIn !== undefined && at >= 0 ? [{ file: definedIn, line: lineAt(code, at) }] : []), { file, line }];
+}
+
+/** GitHub shows no result in a file that the repository lacks, or that is a link. Undefined for a generated file. */
+function located(
+  { library, folder }: Subject,
+  prefix: string,
+  { file, line }: Place,
+): SarifFinding['place'] | undefined {
+  if (!library.files.includes(file)) return undefined;
+  const own = join(folder, file);
+  const target = join(prefix, existsSync(own) ? relative(realpathSync(folder), realpathSync(own)) : file);
+  const text = readText(join(library.root, file)).split(/\r?\n/)[line - 1];
+  return {
+    file: isTracked(target) ? target : join(prefix, file),
+    line: text === undefined ? 1 : line,
+    length: text?.length ?? 0,
+  };
+}
+
+export type Placeable = Omit<SarifFinding, 'place' | 'level'> & {
+  readonly level?: SarifFinding['level'];
+  readonly place?: Place;
+  readonly functions: readonly string[];
+};
+
+/** `subject.folder` is the library's folder in the user's checkout. */
+export async function saveSarif(
+  out: string,
+  name: FileName,
+  subject: Subject,
+  findings: readonly Placeable[],
+): Promise<void> {
+  const prefix = findings.length > 0 ? ((await Repository.at(subject.folder))?.prefix ?? '') : '';
+  const { headers, units, root, files } = subject.library;
+  // Every result needs a place, even one about generated or deleted code.
+  const own = [...headers, ...units].map(({ file }) => relative(root, file)).find((file) => files.includes(file));
+  const lastResort = { file: join(prefix, own ?? files[0] ?? ''), line: 1, length: 0 };
+  const placed = findings.map(({ level = 'error', functions, place, ...finding }): SarifFinding => {
+    const places = [...(place ? [place] : []), ...functions.flatMap((name) => placesOf(subject, name))];
+    return {
+      ...finding,
+      level,
+      place: places.map((each) => located(subject, prefix, each)).find(Boolean) ?? lastResort,
+    };
+  });
+  await save(out, name, sarifReport(placed, release().version));
+}

@@ -1,0 +1,121 @@
+// The suite that a run extends: what its tests reach, so that only tests which add to that are written.
+import { join } from 'node:path';
+import { withCleanup } from '../../program/lifetimes.js';
+import { Model } from '../../program/api-spec.js';
+import { edgeOf } from '../../program/observation.js';
+import { allSteps, MAX_STEPS, type Sequence, type Step } from '../../program/sequence.js';
+import { storedSequences } from '../../program/stored-steps.js';
+import type { SequenceTest, TestCase } from '../../program/test-case.js';
+import { firstMisuse } from '../../program/validate.js';
+import type { Runner } from '../../exec/runner.js';
+import type { Entry } from '../../search/corpus.js';
+import { testFilesIn } from '../../store/suite-files.js';
+import { loadSuiteRecord, type SuiteRecord } from '../../store/suite-record.js';
+import { UsageError } from '../../system/errors.js';
+import { readBytes } from '../../system/files.js';
+import { testsIn } from '../../suite/update/test-file.js';
+import type { Subject } from './open.js';
+
+type Feature = number | string;
+
+const featuresOf = (sequence: Sequence, { features }: { readonly features: Iterable<number> }): Feature[] => [
+  ...[...features].map(edgeOf),
+  ...allSteps(sequence).map(({ op }) => op),
+];
+
+export const titleOf = ({ title, sequence, focus }: SequenceTest): string | undefined =>
+  title && `${allSteps(sequence).find(({ id }) => id === focus)?.op}: ${title}`;
+
+export class EarlierSuite {
+  /** The files that are still there, with one character for each byte. */
+  readonly sources: ReadonlyMap<string, string>;
+  readonly sequences: readonly Step[][];
+  /** A deleted test counts too, or the next run would write it again in another shape. */
+  private readonly reached = new Set<Feature>();
+
+  private constructor(
+    readonly folder: string,
+    readonly record: SuiteRecord,
+    model: Model,
+  ) {
+    const texts = new Map(testFilesIn(folder).map((file) => [file, readBytes(join(folder, file))]));
+    const recorded = [...new Set(record.tests.map(({ file }) => file))].filter((file) => texts.has(file));
+    const homeless = new Set(record.tests.filter(({ file }) => !texts.has(file)).map(({ name }) => name));
+    const renamed = [...texts].filter(
+      ([, text]) => homeless.size > 0 && testsIn(text).some(({ name }) => homeless.has(name)),
+    );
+    this.sources = new Map([...recorded.map((file) => [file, texts.get(file) ?? ''] as const), ...renamed]);
+    this.sequences = storedSequences(
+      record.tests.map(({ steps }) => steps),
+      model.constants,
+    );
+  }
+
+  /** Undefined if the folder holds no suite that a run wrote for this library. */
+  static open(folder: string, { library, model, settings }: Subject): EarlierSuite | undefined {
+    const record = loadSuiteRecord(folder);
+    const earlier = record && new EarlierSuite(folder, record, model);
+    // A library that has a new name still has the functions.
+    const isKnown = earlier?.sequences.some((steps) =>
+      steps.some(({ op }) => model.api.functions.some(({ name }) => name === op)),
+    );
+    if (!record || (record.library !== library.name && !isKnown)) return undefined;
+    const { framework = record.framework } = settings.suite;
+    if (framework !== record.framework)
+      throw new UsageError(
+        `The suite in ${folder} is written for ${record.framework}, so tests for ${framework} cannot join it.`,
+        'Replace it with --fresh, or choose another folder with --out.',
+      );
+    return earlier;
+  }
+
+  get size(): number {
+    return [...this.sources.values()].reduce((sum, text) => sum + Math.max(1, testsIn(text).length), 0);
+  }
+
+  /** Runs its sequences against the library as it is now, and gives those that are still valid. */
+  async replay(model: Model, runner: Runner): Promise<Sequence[]> {
+    const valid = this.sequences
+      .filter((steps) => !firstMisuse(model, steps))
+      .map((steps) => ({ sequence: withCleanup(model, steps) }))
+      .filter(({ sequence }) => allSteps(sequence).length <= MAX_STEPS);
+    for (const { sequence, trace } of await runner.traceEach(model, valid, { alone: true }))
+      for (const feature of featuresOf(sequence, trace)) this.reached.add(feature);
+    return valid.map(({ sequence }) => sequence);
+  }
+
+  goesFurther({ sequence, ...found }: Entry): boolean {
+    return featuresOf(sequence, found).some((feature) => !this.reached.has(feature));
+  }
+
+  /** The tests that reach other code, check another relation, or are `wanted` for another reason. */
+  async additions(
+    model: Model,
+    runner: Runner,
+    tests: readonly TestCase[],
+    wanted: readonly TestCase[],
+  ): Promise<TestCase[]> {
+    const seen = new Set(this.record.tests.flatMap(({ id, title }) => [id, title]));
+    const unseen = tests.filter(({ id }) => !seen.has(id));
+    const useful = new Set(wanted.map(({ id }) => id));
+    for (const test of await runner.traceEach(
+      model,
+      unseen.filter((each) => each.kind === 'sequence'),
+      { alone: true },
+    )) {
+      const features = featuresOf(test.sequence, test.trace).filter((each) => !this.reached.has(each));
+      if (features.length > 0 || (test.title && !seen.has(titleOf(test)))) useful.add(test.id);
+      for (const feature of features) this.reached.add(feature);
+    }
+    return unseen.filter(({ id, kind }) => kind === 'source' || useful.has(id));
+  }
+
+  /** A model under which no new test gets the name of an earlier one. */
+  reserving({ api, contracts }: Model): Model {
+    const names = [
+      ...this.record.tests.map(({ name, plainName = name }) => plainName),
+      ...[...this.sources.values()].flatMap((text) => testsIn(text).map(({ name }) => name)),
+    ];
+    return new Model({ ...api, identifiers: [...api.identifiers, ...names] }, contracts);
+  }
+}

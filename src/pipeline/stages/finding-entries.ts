@@ -1,0 +1,110 @@
+// From a confirmed finding to its entry in findings.json.
+import { join, relative } from 'node:path';
+import { loadUserContracts } from '../../contracts/user-file.js';
+import { type Finding, idOf } from '../../findings/finding.js';
+import { commandFor, findingText } from '../../findings/text.js';
+import { contentId } from '../../program/content-id.js';
+import { ownName } from '../../program/cpp-name.js';
+import { extensionOf } from '../../program/language.js';
+import { identifiersIn } from '../../program/words.js';
+import type { FindingsRecord, ListName, StoredFinding } from '../../store/finding-record.js';
+import { loadFindings, saveDifferences, saveFindings } from '../../store/findings.js';
+import type { Project } from './open.js';
+
+/** Where the findings of one library are written. */
+export interface Destination extends Pick<Project, 'library' | 'folder' | 'settings' | 'settingsFolder'> {
+  readonly out: string;
+}
+
+/** An entry before it is put in a list. */
+export type Unplaced = Omit<StoredFinding, 'list' | 'library' | 'witness' | 'command' | 'text'>;
+
+/** Changes whenever the user states or withdraws a rule for a function that the witness calls. */
+export function contractsHash({ folder, settingsFolder = folder, settings }: Destination, source: string): string {
+  const { functions, relations } = loadUserContracts(settingsFolder).value;
+  const called = new Set(identifiersIn(source));
+  const isCalled = (name: string): boolean => called.has(ownName(name));
+  return contentId([
+    Object.entries(functions).filter(([name]) => isCalled(name)),
+    relations.filter((relation) => relation.functions.some(isCalled)),
+    settings.functions.never_call,
+  ]);
+}
+
+export function entryOf(destination: Destination, finding: Finding): Unplaced {
+  const { id, kind, functions, reason, expected, why, happened, source, doubt, needsSanitizers, key, also } = finding;
+  return {
+    ...{ id, kind, functions, reason, expected, why, happened, source, doubt, needsSanitizers, key },
+    rule: finding.family,
+    also: [...new Set(also.map(({ family }) => idOf(family)))],
+    alsoExpected: [...new Set(also.map((each) => each.expected))],
+    contracts: contractsHash(destination, source),
+    steps: finding.steps,
+  };
+}
+
+/** A witness's path from the output folder, and the command that shows it from the library's folder. */
+export function placeFor(
+  { out, library, folder }: Pick<Destination, 'out' | 'library' | 'folder'>,
+  subfolder: string,
+  { id, needsSanitizers }: Pick<Finding, 'id' | 'needsSanitizers'>,
+): Pick<StoredFinding, 'witness' | 'command'> {
+  const witness = join('findings', subfolder, id + extensionOf(library));
+  return { witness, command: commandFor(library, relative(folder, join(out, witness)), needsSanitizers) };
+}
+
+/** `remark` says why it is in that list, or what kept its witness from running. */
+export function inList(destination: Destination, entry: Unplaced, list: ListName, remark?: string): StoredFinding {
+  const library = destination.library.name;
+  const place = placeFor(destination, list === 'findings' ? '' : list, entry);
+  const placed = { ...entry, ...place, list, library, remark };
+  return { ...placed, text: findingText(placed) };
+}
+
+/** The stored record, with these as its findings. */
+export function recordWith(
+  { out, library, folder }: Destination,
+  stored: FindingsRecord,
+  findings: readonly StoredFinding[],
+): FindingsRecord {
+  return { ...stored, findings, library: library.name, folder: relative(out, folder) };
+}
+
+/**
+ * Saves the witness of a report beside the other findings. Two reports may lead to one rule by different faults, so the
+ * second gets a number. A run's finding of the same fault keeps its own file.
+ */
+export async function saveReported(destination: Destination, finding: Finding, text: string): Promise<StoredFinding> {
+  const stored = loadFindings(destination.out);
+  const [report, source] = [
+    contentId(text),
+    finding.source.replace('a witness for finding ', 'a witness for a report, '),
+  ];
+  const isTaken = (id: string): boolean =>
+    stored.findings.some((each) => each.id === id && each.report !== report && each.source !== source);
+  let id = `report-${finding.id}`;
+  for (let count = 2; isTaken(id); count++) id = `report-${count}-${finding.id}`;
+  const unplaced = { ...entryOf(destination, { ...finding, id, source }), report };
+  const entry = {
+    ...inList(destination, unplaced, 'findings', finding.doubt),
+    list: finding.doubt ? 'doubtful' : 'findings',
+  } as const;
+  const others = stored.findings.filter((each) => each.id !== id || each.source !== source);
+  await saveFindings(destination.out, recordWith(destination, stored, [entry, ...others]));
+  return entry;
+}
+
+export type Saved<T extends Finding> = T & Pick<StoredFinding, 'witness' | 'command'>;
+
+/** Writes the witnesses of a `diff` in the place of the last one's, each list in the folder of its name. */
+export async function saveWitnesses<Place extends string, T extends Finding>(
+  destination: Pick<Destination, 'out' | 'library' | 'folder'>,
+  lists: Readonly<Record<Place, readonly T[]>>,
+): Promise<Record<Place, Saved<T>[]>> {
+  const saved = Object.entries<readonly T[]>(lists).map(
+    ([place, list]) => [place, list.map((each) => ({ ...each, ...placeFor(destination, place, each) }))] as const,
+  );
+  const files = saved.flatMap(([, list]) => list.map(({ witness, source }) => [witness, source] as const));
+  await saveDifferences(destination.out, new Map(files));
+  return Object.fromEntries(saved) as Record<Place, Saved<T>[]>;
+}

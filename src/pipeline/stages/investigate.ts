@@ -1,0 +1,122 @@
+// The part of a run that turns what the search broke into findings, and what it could not break into tests.
+import { dirname } from 'node:path';
+import type { Sites } from '../../findings/confirm.js';
+import { relationTests } from '../../findings/exemplars.js';
+import type { Charge, Finding } from '../../findings/finding.js';
+import { isBrokenIn } from '../../findings/group.js';
+import { type Knowledge, reviewKnown } from '../../findings/known.js';
+import { EFFORT, openCourt, triage } from '../../findings/triage.js';
+import { retiredIds } from '../../findings/verdicts.js';
+import { mineInvariants } from '../../search/miner/miner.js';
+import { promisesOnly, withGrounds, withPremisesObserved } from '../../suite/assert/grounded.js';
+import type { Model } from '../../program/api-spec.js';
+import type { Sequence } from '../../program/sequence.js';
+import type { SequenceTest, TestCase } from '../../program/test-case.js';
+import type { Rule } from '../../relations/relation.js';
+import { withRunner } from '../../exec/runner.js';
+import { Docket } from '../../search/attack/oracle-set.js';
+import type { Searched } from '../../search/searched.js';
+import { loadFindings } from '../../store/findings.js';
+import type { Subject } from './open.js';
+import type { Progress } from '../../system/progress.js';
+
+export interface Inquiry {
+  readonly subject: Subject;
+  readonly searched: Searched;
+  readonly sites: Sites;
+  readonly drafts: readonly SequenceTest[];
+  /** The folder of the suite that this run will replace. */
+  readonly suite: string;
+  readonly isHurried: boolean;
+  /** False leaves out the mined invariants. */
+  readonly mines?: boolean;
+  readonly progress: Progress;
+}
+
+export interface Investigation {
+  /** With what the miner found. */
+  readonly model: Model;
+  readonly rules: readonly Rule[];
+  readonly findings: readonly Finding[];
+  readonly doubtful: readonly Finding[];
+  readonly known: readonly Finding[];
+  readonly knowledge: Knowledge;
+  readonly tests: readonly TestCase[];
+  /** The tests in which a finding's rule is broken. */
+  readonly tainted: readonly TestCase[];
+}
+
+/** The miner gets this share of the runs that the search had, up to a limit. */
+const MINING = { share: 0.25, most: 16_000 };
+
+/** No promise or relation is judged of a call in a loop. */
+const isRepeatedIn = ({ functions, kind }: Charge, { steps }: Sequence): boolean =>
+  (kind === 'contract' || kind === 'relation') && steps.some(({ op, repeat }) => repeat && functions.includes(op));
+
+export async function investigate({
+  subject,
+  searched,
+  sites,
+  drafts,
+  suite,
+  isHurried,
+  mines = true,
+  progress,
+}: Inquiry): Promise<Investigation> {
+  const { harness, hints, neverPin, verdicts, settings } = subject;
+  const { ledger, endings } = searched;
+  const { seed } = settings.search;
+  const isStrict = settings.suite.promises_only;
+  const docket = new Docket(searched.model, subject.choices);
+  progress.status(`Shrinking and confirming what was broken${mines ? ', and mining invariants' : ''}`);
+  const knowledge = await reviewKnown(verdicts, loadFindings(dirname(suite)).privateWitnesses, sites.sanitized, suite);
+  const judging = withRunner(harness, async (runner) => {
+    const court = openCourt(docket, runner, isHurried ? EFFORT.hurried : EFFORT.usual);
+    const { convictions, ...lists } = await triage(court, {
+      ledger,
+      endings,
+      sites,
+      retired: retiredIds(verdicts),
+      known: knowledge.present,
+    });
+    const isTainted = await Promise.all(
+      drafts.map(async ({ sequence }) =>
+        (
+          await Promise.all(
+            convictions.map(
+              async (charge) => isRepeatedIn(charge, sequence) || isBrokenIn(court, charge, sequence.steps),
+            ),
+          )
+        ).includes(true),
+      ),
+    );
+    return { ...lists, tainted: drafts.filter((_, index) => isTainted[index]) };
+  });
+  const mining = withRunner(harness, async (runner) => {
+    const runs = isHurried || !mines ? 0 : Math.min(MINING.most, Math.floor(searched.run * MINING.share));
+    const model = await mineInvariants(searched, runner, { hints, seed, neverPin, runs });
+    return {
+      model,
+      related:
+        isHurried || searched.run === 0
+          ? []
+          : await relationTests({ docket, ledger, hints, seed, neverPin, drafts }, runner),
+    };
+  });
+  const [{ tainted, ...lists }, { model, related }] = await Promise.all([judging, mining]);
+
+  for (const id of knowledge.stale) progress.note(`The witness of the known finding ${id} no longer builds`);
+  const sound = drafts.filter((test) => !tainted.includes(test));
+  const grounded = [
+    ...(sound.length > 0 ? await withRunner(harness, (runner) => withGrounds(model, runner, sound, isStrict)) : []),
+    ...(isStrict ? related : related.map(withPremisesObserved)),
+  ];
+  return {
+    model,
+    rules: docket.rules,
+    ...lists,
+    knowledge,
+    tainted,
+    tests: [...knowledge.fixed, ...(isStrict ? promisesOnly(model, grounded) : grounded)],
+  };
+}

@@ -1,0 +1,60 @@
+import type { Suite } from '../../emit/suite.js';
+import { entriesOf } from '../../findings/knowledge-base.js';
+import { signatureOf } from '../../program/api.js';
+import { callsOf } from '../../program/test-case.js';
+import type { ReportData, ReportedFunction } from '../../report/data.js';
+import type { Searched } from '../../search/searched.js';
+import type { Investigation } from './investigate.js';
+import type { Unreached } from './summary.js';
+
+export function reportedFunctions(
+  { endings, ledger }: Searched,
+  found: Investigation,
+  suite: Suite,
+  unreached: readonly Unreached[],
+): ReportedFunction[] {
+  const { model, rules } = found;
+  const broken = new Set(
+    [...found.findings, ...found.known].flatMap((finding) => [finding, ...finding.also]).map(({ key }) => key),
+  );
+  const called = suite.tests.map(({ test }) => new Set(callsOf(test)));
+  const uncallable = model.api.declared.flatMap(({ name, signature, file, line, reason }) =>
+    reason === undefined
+      ? []
+      : { name, signature, place: `${file}:${line}`, calls: 0, tests: 0, unreached: reason, contracts: [] },
+  );
+  const forms = model.api.functions.map((source) => {
+    const { name, file, line } = source;
+    const callable = model.find(name);
+    return {
+      name,
+      signature: signatureOf(source),
+      place: `${file}:${line}`,
+      calls: endings.get(name)?.clean ?? 0,
+      tests: called.filter((names) => names.has(name)).length,
+      unreached: unreached.find((each) => each.name === name)?.reason,
+      contracts: (callable ? entriesOf({ model, rules, ledger }, callable) : []).map(
+        ({ kind, text, ground, evidence, key = '' }) => ({
+          text: kind === 'requires' || kind === 'ensures' ? `${kind} ${text}` : text,
+          ground,
+          evidence,
+          isBroken: broken.has(key),
+        }),
+      ),
+    };
+  });
+  return [...forms, ...uncallable];
+}
+
+export function reportedTests({ tests, files }: Suite): ReportData['tests'] {
+  const lines = new Map(Object.entries(files).map(([file, text]) => [file, text.split('\n')]));
+  return tests.map(({ name, file, firstLine, lastLine }) => ({
+    name,
+    file,
+    text:
+      lines
+        .get(file)
+        ?.slice(firstLine - 1, lastLine)
+        .join('\n') ?? '',
+  }));
+}

@@ -1,0 +1,67 @@
+// The drafts for focal methods, as work for a queue.
+import { relative } from 'node:path';
+import { z } from 'zod';
+import { FRAMEWORKS, locate } from '../../emit/frameworks/choose.js';
+import { isHeader } from '../../program/language.js';
+import { llmSchema } from '../../build/llm-settings.js';
+import { parcelId } from '../../distributed/wire.js';
+import type { Work } from '../../distributed/tasks.js';
+import { openFixer } from '../../llm/unit/authors.js';
+import { type Mending, mendingResult, mendingStation, mendingTask } from '../../llm/unit/mending.js';
+import { asUnit, SourceIndex } from '../../source/index/source-index.js';
+import type { Stage } from '../../suite/unit/stage.js';
+import { siteFor } from '../stages/open.js';
+import { builtOtherwise, receiveWithApi } from './receive-library.js';
+import { frameworkProbes, sendLibrary } from './send-library.js';
+import type { Focused } from '../unit/focus.js';
+
+const setupSchema = z.object({
+  snapshot: parcelId,
+  /** The headers that are indexed even if no source includes them. */
+  named: z.array(z.string()),
+  /** Its place among FRAMEWORKS, or -1 for plain programs. */
+  framework: z.int().min(-1),
+  without: llmSchema.shape.without.unwrap(),
+});
+
+export const METHOD_WORK: Work<
+  z.infer<typeof setupSchema>,
+  z.infer<typeof mendingTask>,
+  z.infer<typeof mendingResult>
+> = {
+  name: 'focal methods',
+  ...{ setup: setupSchema, task: mendingTask, result: mendingResult },
+  async open({ snapshot, named, framework, without }, place) {
+    const project = await receiveWithApi(place, snapshot);
+    const { machine, library, settings } = project;
+    const wanted = FRAMEWORKS[framework];
+    const available = wanted && locate(wanted, library);
+    if (wanted && !available) throw builtOtherwise('test frameworks');
+    const index = await SourceIndex.read(machine, library, (file) => named.includes(file));
+    const stage = { ...project, index, available, settings: { ...settings, llm: { ...settings.llm, without } } };
+    const { fixer } = await openFixer(stage, await siteFor(project, 'sanitized', place.scratch));
+    return mendingStation(fixer, index.methods);
+  },
+};
+
+export async function sharedMending(stage: Stage & Focused): Promise<Mending | undefined> {
+  const { shared, library, api, index, available, settings } = stage;
+  if (!shared) return undefined;
+  const named = stage.named.filter(isHeader);
+  // A draft may include any of these by itself.
+  const headers = [
+    ...index.headers.keys(),
+    ...named,
+    ...library.headers.map(({ file }) => relative(library.root, file)),
+  ];
+  const probes = [
+    ...[...new Set(headers)].map((file) => asUnit(library, file)),
+    ...frameworkProbes(library, available),
+  ];
+  return shared.queue.crew(METHOD_WORK, {
+    snapshot: await sendLibrary(shared.queue, stage, { api, probes }),
+    named,
+    framework: FRAMEWORKS.findIndex((each) => each === available?.framework),
+    without: settings.llm.without,
+  });
+}

@@ -1,0 +1,246 @@
+// `holdfast unit`: tests for chosen methods, by a model and then by the engine for what the model left.
+import { relative } from 'node:path';
+import { formatSuite } from '../emit/format.js';
+import { printSuite, type Suite } from '../emit/suite.js';
+import { embedderFrom, type EmbeddingFlags } from '../llm/client/embedder.js';
+import { endpointsFrom, type ModelFlags } from '../llm/client/endpoint.js';
+import { port } from '../suite/verify/port.js';
+import type { SequenceTest } from '../program/test-case.js';
+import { plural } from '../program/words.js';
+import { libraryFolder } from '../build/discover.js';
+import { uses } from '../build/llm-settings.js';
+import { loadSettings, type Settings } from '../build/settings.js';
+import { WITH_COVERAGE } from '../build/variants.js';
+import { totalCoverage } from '../exec/coverage.js';
+import { saveSummary } from '../store/folder.js';
+import { withOutput } from '../store/lock.js';
+import { checkOutputFolder } from '../store/preflight.js';
+import { withScratch } from '../system/cache.js';
+import { firstError } from '../system/diagnostics.js';
+import { JobError, UsageError } from '../system/errors.js';
+import { realPath } from '../system/files.js';
+import { admitByCoverage, admitByKills, probeSuite } from '../suite/unit/admission.js';
+import type { Candidate } from '../suite/unit/attempt.js';
+import { Covered, type Measured } from '../suite/unit/coverage.js';
+import { withModelTests } from '../llm/unit/joining.js';
+import { unitMeasures } from '../suite/unit/measures.js';
+import { writeWithModel } from '../llm/unit/authors.js';
+import { blankPage } from '../llm/unit/page.js';
+import type { Stage } from '../suite/unit/stage.js';
+import { Workshop } from '../suite/unit/workshop.js';
+import { engageModel } from './stages/authorship.js';
+import { blankModel, type DryRun } from './dry-run.js';
+import { sharedMending } from './tasks/methods.js';
+import { Stages } from './stages/timing.js';
+import { type EngineWork, noteDropped, writeWithEngine } from './unit/engine.js';
+import { type FocusOptions, openFocus } from './unit/focus.js';
+import { saveResults, type UnitSummary } from './unit/results.js';
+import { openStage } from './unit/prepare.js';
+import { UnitSuite } from './unit/suite.js';
+
+export interface UnitOptions extends Omit<FocusOptions, 'excluded'> {
+  readonly out: string;
+  readonly flags?: FocusOptions['flags'] & ModelFlags & EmbeddingFlags;
+  /** Called when tests begin to be written. The signal that it returns ends that early, and what was found is still saved. */
+  readonly onSearch?: () => AbortSignal;
+}
+
+const NOTHING: Suite = { files: {}, programs: [], tests: [] };
+const MOST_REASONS = 8;
+
+function checkModelUse({ llm }: Settings, hasModel: boolean, flags: UnitOptions['flags']): void {
+  if (hasModel && llm.public_only)
+    throw new UsageError(
+      "Unit tests from a model need the methods' own code, and public_only forbids sending that.",
+      'Leave out the model, or that setting.',
+    );
+  if (!hasModel && flags?.embeddings !== undefined)
+    throw new UsageError(
+      'Embeddings choose the passages that a language model is shown, and there is none.',
+      'Name one with --model PROVIDER:NAME.',
+    );
+}
+
+/** The engine's kept tests, in the project's framework. */
+async function engineSuite(
+  { library, available, sites }: Stage,
+  work: EngineWork | undefined,
+  tests: readonly SequenceTest[],
+): Promise<Suite> {
+  if (!work || tests.length === 0) return NOTHING;
+  const suite = printSuite(work.found.model, library, tests);
+  if (!available) return suite;
+  const ported = await port(work.found.model, sites.sanitized, available, { suite, dropped: [] });
+  noteDropped(work.attempts, ported.dropped);
+  return ported.suite;
+}
+
+async function measure(
+  { library, api, gauge }: Stage,
+  workshop: Workshop,
+  kept: readonly Candidate<unknown>[],
+): Promise<Measured> {
+  const text = blankPage({ library, api, available: undefined }, { subject: '', includes: api.includes });
+  const { ok, output, program } = await workshop.build(text, ['-w', ...WITH_COVERAGE]);
+  const blank = ok ? await gauge.probe(program, []) : undefined;
+  if (!blank)
+    throw new JobError(
+      `A program that includes the project's headers does not ${ok ? 'run' : `build: ${firstError(output)}`}`,
+      'Name what it lacks under [build] in holdfast.toml.',
+    );
+  return gauge.measure(
+    blank,
+    kept.map(({ probed }) => probed),
+  );
+}
+
+function unchanged({ search: { seed } }: Settings, { seconds }: Stages): UnitSummary {
+  return {
+    format: 1,
+    api: { functions: 0, called: 0 },
+    sequences: { run: 0, kept: 0 },
+    ...{
+      tests: 0,
+      assertions: 0,
+      coverage: totalCoverage([]),
+      findings: [],
+      doubtful: [],
+      known: [],
+      failures: [],
+      written: [],
+      review: [],
+    },
+    ...{ seconds, seed, suite: 'suite', framework: 'plain', interrupted: false, unit: unitMeasures([]) },
+  };
+}
+
+function nothingWritten({ unit: { methods }, review }: UnitSummary): JobError {
+  const reasons = methods.slice(0, MOST_REASONS).map(({ name, reason }) => `\n  ${name}: ${reason}`);
+  return new JobError(
+    `No test could be written.${reasons.join('')}`,
+    review.length > 0
+      ? "The model's failing tests are in review/ in the output folder."
+      : 'More --time, a wider --focus or a model may help. summary.json has every reason.',
+  );
+}
+
+export function unit(options: UnitOptions): Promise<UnitSummary> {
+  return withOutput(options, async (scratch) => {
+    const { progress, flags = {} } = options;
+    const [stages, out, folder] = [new Stages(), realPath(options.out), libraryFolder(options.folder)];
+    await checkOutputFolder(out, folder, 'unit');
+    const [settings, written, embed] = [loadSettings(folder, flags), new UnitSuite(out), embedderFrom(flags)];
+    checkModelUse(settings, endpointsFrom(flags, process.env) !== undefined, flags);
+    const { client } = (await engageModel(flags, settings)) ?? {};
+    const focused = await openFocus(options);
+    if (focused.focal.length === 0) return unchanged(settings, stages);
+    const stage = await openStage(focused, written, scratch, progress, client !== undefined);
+    const { focal, entries, homes } = stage;
+    stages.end('build');
+
+    const [signal, covered] = [options.onSearch?.(), new Covered()];
+    const onProgress = (done: number): void =>
+      progress.status(`Writing tests with the model: ${done} of ${plural(focal.length, 'method')}`);
+    if (client) onProgress(0);
+    const writers = client
+      ? await writeWithModel(stage, client, embed, signal, onProgress, await sharedMending(stage))
+      : [];
+    const accused = new Set(
+      writers.flatMap(({ method, findings }) =>
+        findings.length > 0 ? entries.to(method).slice(0, entries.namesOf(method).length || undefined) : [],
+      ),
+    );
+    const ofModel = writers.flatMap(({ candidates }) => candidates);
+    admitByCoverage(covered, ofModel);
+    stages.end('search');
+
+    const modelSeconds = stages.seconds.search;
+    const targets =
+      uses(settings.llm, 'engine') && !signal?.aborted ? focal.filter((method) => !covered.isWhole(method)) : [];
+    const mission = {
+      stage,
+      targets,
+      accused,
+      signal,
+      stages,
+      progress,
+      out,
+      project: stage,
+      suite: written.folder,
+      isTimeGiven: flags.time !== undefined,
+    };
+    const work = await writeWithEngine(mission);
+    const interrupted = signal?.aborted === true;
+    progress.status('Measuring what each test adds');
+    const workshop = await Workshop.open(stage.sites.measured);
+    const ofEngine = work
+      ? await probeSuite(stage, workshop, work.verified.suite, ({ id }) => work.attempts.get(id))
+      : [];
+    admitByCoverage(covered, ofEngine);
+    if (!interrupted) await admitByKills(stage, [...ofModel, ...ofEngine]);
+    const kept = <T>(some: readonly Candidate<T>[]): Candidate<T>[] =>
+      some.filter(({ attempt }) => attempt.fate === 'kept');
+
+    progress.status('Compiling and running the files as they will be written');
+    const own = await engineSuite(
+      stage,
+      work,
+      kept(ofEngine).map(({ test }) => test),
+    );
+    for (const { test, name } of own.tests) Object.assign(work?.attempts.get(test.id) ?? {}, { name });
+    const contributions = writers.map(({ home, candidates }) => ({
+      home,
+      drafts: kept(candidates).map(({ test }) => test),
+    }));
+    const joined = await withModelTests(
+      stage,
+      own,
+      contributions.filter(({ drafts }) => drafts.length > 0),
+    );
+    const suite = await formatSuite(stage.sites.sanitized, joined, (line) => progress.note(line));
+    const measured = await measure(stage, workshop, [...kept(ofModel), ...kept(ofEngine)]);
+
+    const files = suite.programs.map((name) => ({
+      name,
+      text: suite.files[name] ?? '',
+      methods: focal.filter((method) => homes.of(method).file === name),
+      kept: [...kept(ofModel), ...kept(ofEngine)]
+        .map(({ attempt }) => attempt)
+        .filter((attempt) => suite.tests.some((test) => test.file === name && test.name === attempt.name)),
+    }));
+    const place = files.length > 0 ? await written.save({ ...stage, files }, interrupted, progress) : written.folder;
+    const results = await saveResults(out, {
+      stage,
+      suite,
+      writers,
+      work,
+      measured,
+      client,
+      interrupted,
+      progress,
+      searchSeconds: stages.seconds.search - modelSeconds,
+    });
+    stages.end('finish');
+    const summary = { ...results, failures: stage.failures, suite: relative(out, place), seconds: stages.seconds };
+    await saveSummary(out, summary);
+    if (summary.tests + summary.findings.length + summary.failures.length === 0 && !interrupted)
+      throw nothingWritten(summary);
+    return summary;
+  });
+}
+
+/** What a model that answers nothing would be sent. */
+export function unitDryRun(options: UnitOptions): Promise<DryRun> {
+  return withScratch(async (scratch) => {
+    const { flags = {}, progress } = options;
+    const [out, settings] = [realPath(options.out), loadSettings(libraryFolder(options.folder), flags)];
+    const { client, requests } = blankModel(flags, settings.llm);
+    checkModelUse(settings, true, flags);
+    // A provider of embeddings would be sent the passages.
+    const embed = flags.embeddings?.startsWith('local:') ? embedderFrom(flags) : undefined;
+    const stage = await openStage(await openFocus(options), new UnitSuite(out), scratch, progress);
+    await client.greet();
+    await writeWithModel(stage, client, embed, undefined, () => {});
+    return { format: 1, requests };
+  });
+}

@@ -1,0 +1,78 @@
+// Prepares all that `holdfast unit` needs once the focal methods are known.
+import { readApi } from '../../source/api/read.js';
+import { chooseFramework } from '../../emit/frameworks/choose.js';
+import { withMocks } from '../../emit/frameworks/mocks.js';
+import { extensionOf } from '../../program/language.js';
+import { plural } from '../../program/words.js';
+import type { Failure } from '../../exec/test-output.js';
+import { readConfiguration } from '../../llm/context/configuration.js';
+import { Gauge } from '../../suite/unit/coverage.js';
+import { Entries } from '../../suite/unit/entries.js';
+import { Homes } from '../../suite/unit/homes.js';
+import { Includes } from '../../suite/unit/includes.js';
+import { seenFromInside } from '../../suite/unit/inside.js';
+import { type Method, titleOf } from '../../source/index/facts.js';
+import type { Stage } from '../../suite/unit/stage.js';
+import { Workshop } from '../../suite/unit/workshop.js';
+import { openSites } from '../stages/open.js';
+import type { Progress } from '../../system/progress.js';
+import { type Rewrite, whyToSpare } from './earlier.js';
+import type { Focused } from './focus.js';
+import type { UnitSuite } from './suite.js';
+
+function findHomes(rewrite: Rewrite, extension: string, progress: Progress): Homes {
+  const { library, index, focal } = rewrite.focused;
+  const reasons = new Map<string, string | undefined>();
+  for (;;) {
+    const homes = new Homes(
+      library,
+      index.methods,
+      extension,
+      (file) => rewrite.suite.isFree(file) && !reasons.get(file),
+    );
+    const unseen = [...new Set(focal.map((method) => homes.of(method).file))].filter((file) => !reasons.has(file));
+    if (unseen.length === 0) return homes;
+    for (const file of unseen) {
+      reasons.set(file, whyToSpare(rewrite, file));
+      if (reasons.get(file)) progress.note(`${file} stays as it is: ${reasons.get(file)}`);
+    }
+  }
+}
+
+export async function openStage(
+  focused: Focused,
+  suite: UnitSuite,
+  scratch: string,
+  progress: Progress,
+  hasModel = true,
+): Promise<Stage & Focused & { readonly failures: readonly Failure[] }> {
+  const { machine, settings, index } = focused;
+  const available = chooseFramework(focused.library, settings.suite.framework, (line) => progress.note(line));
+  const extension = available ? '.cpp' : extensionOf(focused.library);
+  const before = await suite.failures(focused, scratch);
+  const homes = findHomes({ focused, suite, hasModel, failures: before }, extension, progress);
+  // A file is written whole, so the methods that it was written for before are focal again.
+  const files = new Set(focused.focal.map((method) => homes.of(method).file));
+  const wasThere = (method: Method): boolean =>
+    files.has(homes.of(method).file) && suite.methodsOf(homes.of(method).file).includes(titleOf(method));
+  const asked = new Set(focused.focal);
+  const focal = index.methods.filter((method) => asked.has(method) || wasThere(method));
+  if (focal.length > asked.size)
+    progress.note(`Added ${plural(focal.length - asked.size, 'method')} whose tests stand in the same files`);
+
+  progress.status('Reading the internal headers');
+  const library = seenFromInside(focused.library, index, focal);
+  const api = await readApi(machine, library);
+  const sites = await openSites({ ...focused, library }, scratch, progress);
+  const hasMocks = available !== undefined && withMocks(available, library) !== undefined;
+  const includes = new Includes(library, api, index, await Workshop.open(sites.optimized));
+  return {
+    ...focused,
+    ...{ library, api, focal, sites, available, homes, includes },
+    // A file that is written again loses only the tests of methods that are gone.
+    failures: before.filter(({ file }) => !files.has(file)),
+    entries: new Entries(api, index, (path) => includes.spellingOf(path)),
+    configuration: await readConfiguration(machine, library, available, hasMocks),
+    gauge: new Gauge(sites.measured, focal, index.bodies),
+  };
+}

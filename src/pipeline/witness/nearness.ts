@@ -1,0 +1,82 @@
+// How near a search came to what a report is about.
+import type { CodeMap } from '../../search/aim/code-map.js';
+import type { Lead } from '../../search/aim/lead.js';
+import type { Context } from '../../llm/author/reproduction.js';
+import { printProgram } from '../../emit/suite.js';
+import { edgeOf } from '../../program/observation.js';
+import type { Library } from '../../build/library.js';
+import type { Searched } from '../../search/searched.js';
+
+export interface Nearness {
+  /** How often each function that a witness was expected to call returned. */
+  readonly calls: Readonly<Record<string, number>>;
+  /** The functions that were aimed at, with their edges. */
+  readonly targets: readonly { readonly name: string; readonly reached: number; readonly edges: number }[];
+  /** Faults that were found, and are doubtful or not what the report is about. */
+  readonly others: readonly string[];
+  /** Why each of a model's programs is no witness. */
+  readonly attempts: readonly string[];
+}
+
+const LONGEST_EXCERPT = 80;
+
+export function nearnessOf(
+  { functions, targets }: Lead,
+  { corpus, endings }: Searched,
+): Pick<Nearness, 'calls' | 'targets'> {
+  const reached = new Set(corpus.entries.flatMap(({ features }) => [...features].map(edgeOf)));
+  return {
+    calls: Object.fromEntries(functions.map((name) => [name, endings.get(name)?.clean ?? 0])),
+    targets: targets.map(({ routine: { names, edges } }) => ({
+      name: names[0] ?? '',
+      reached: edges.filter(({ edge }) => reached.has(edge)).length,
+      edges: edges.length,
+    })),
+  };
+}
+
+/** From the kept sequence that reaches most of the targets. */
+export function contextOf(
+  library: Library,
+  map: CodeMap,
+  { functions, targets }: Lead,
+  { model, corpus }: Searched,
+): Omit<Context, 'report'> {
+  const edges = new Set(targets.flatMap(({ routine }) => routine.edges.map(({ edge }) => edge)));
+  const [best] = corpus.entries
+    .map(({ sequence, features, burden }) => ({
+      sequence,
+      burden,
+      hit: new Set([...features].map(edgeOf).filter((edge) => edges.has(edge))),
+    }))
+    .filter(({ hit }) => hit.size > 0)
+    .sort((a, b) => b.hit.size - a.hit.size || a.burden - b.burden);
+  const test =
+    best &&
+    ({
+      kind: 'sequence',
+      id: '',
+      sequence: best.sequence,
+      focus: best.sequence.steps.at(-1)?.id ?? 0,
+      observers: [],
+      invariants: [],
+    } as const);
+  const text = test ? printProgram(model, library, '', [test]).text : '';
+  return {
+    functions,
+    nearest: /^static void \w+\(void\) \{\n[^]*?^\}/m.exec(text)?.[0].replace(/^.*/, 'int main(void) {') ?? '',
+    entered: targets
+      .filter(({ routine }) => routine.edges.some(({ edge }) => best?.hit.has(edge)))
+      .map(({ routine }) => `${routine.names[0]}, in ${routine.file}`),
+    excerpts: targets.map(({ routine: { file, first, last }, lines: [line = first] }) => {
+      const start = Math.max(first, Math.min(line - LONGEST_EXCERPT / 2, last - LONGEST_EXCERPT));
+      const shown = (map.texts.get(file) ?? '').split('\n').slice(start - 1, Math.min(last, start + LONGEST_EXCERPT));
+      return [
+        `${file}:${start}`,
+        ...shown
+          .map((each) => each.replace(/\s+/g, ' ').replace(/[^\x20-\x7e]/g, '?'))
+          .filter((each) => each.trim() !== ''),
+      ].join('\n');
+    }),
+  };
+}

@@ -1,0 +1,111 @@
+// What a bug report in plain words names: functions, and values to give them.
+import type { Api } from '../../program/api.js';
+import { stringsIn } from '../../program/c-source.js';
+import { LONGEST_LITERAL } from '../../program/c-text.js';
+import { ownName } from '../../program/cpp-name.js';
+import { constantValues } from '../../program/api-spec.js';
+import { commonPrefix, identifiersIn, words } from '../../program/words.js';
+
+export interface Clues {
+  /** The API's functions that it names outright. */
+  readonly named: readonly string[];
+  /** Those whose names and docs share its rarer words, the likeliest first. */
+  readonly likely: readonly string[];
+  /** All else that looks like a name in code. */
+  readonly identifiers: readonly string[];
+  /** One character to a byte. */
+  readonly texts: readonly string[];
+  readonly numbers: readonly number[];
+  readonly isCrash: boolean;
+  readonly speaksOfNull: boolean;
+}
+
+const MOST_LIKELY = 6;
+/** A word in a function's name counts this many times one in its docs. */
+const IN_NAME = 4;
+const FILLER = /^(the|and|but|for|with|that|this|when|then|than|was|are|were|has|have|its|not|from|into|should|does)$/;
+const CRASH =
+  /(?<!\b(no|not|n't|never|without) (a )?)\b(crash|segfault|segmentation|SIG(SEGV|BUS|FPE|ABRT|ILL)|core dump)/i;
+const QUOTED = /(?<!\w)'([^'\n]*)'(?!\w)|`([^`\n]+)`|“([^”\n]*)”/g;
+const BRACKETED = /[[{<](?:[^[\]{}\n]|[[{](?:[^[\]{}\n]|[[{][^[\]{}\n]*[\]}])*[\]}])*[\]}]|<\w[^\n]*>/g;
+const NUMBER = /(?<![\w.])-?(?:0x[\da-f]+|\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]?\d+)?)(?!\w|\.\d)/gi;
+
+const stemsIn = (text: string): Set<string> =>
+  new Set(
+    identifiersIn(text)
+      .flatMap((each) => words(each))
+      .filter((word) => word.length > 2 && !FILLER.test(word))
+      .map((word) => word.replace(/(?<=\w{3})(ing|ed|es|s|e|ion)$/, '').replace(/(\w)\1$/, '$1')),
+  );
+
+function likelyFunctions({ functions }: Api, report: string): string[] {
+  const said = stemsIn(report);
+  const known = functions.map(({ name, doc }) => ({
+    name,
+    own: stemsIn(words(name).join(' ')),
+    told: stemsIn(doc?.text ?? ''),
+  }));
+  const rarity = new Map(
+    [...said].map((stem) => [
+      stem,
+      Math.log((1 + known.length) / (1 + known.filter(({ own, told }) => own.has(stem) || told.has(stem)).length)),
+    ]),
+  );
+  const weight = (stems: ReadonlySet<string>): number =>
+    [...stems].reduce((sum, stem) => sum + (rarity.get(stem) ?? 0), 0) / Math.sqrt(stems.size || 1);
+  const scored = known
+    .map(({ name, own, told }) => ({ name, score: IN_NAME * weight(own) + weight(told) }))
+    .sort((a, b) => b.score - a.score);
+  const least = (scored[0]?.score ?? 0) / 3;
+  return scored
+    .filter(({ score }) => score > least)
+    .slice(0, MOST_LIKELY)
+    .map(({ name }) => name);
+}
+
+function textsIn(report: string): string[] {
+  const bytes = (text: string): string => Buffer.from(text).toString('latin1');
+  const found = [
+    ...report
+      .split('\n')
+      .flatMap((line) => [...line.matchAll(/"(?:[^"\\]|\\.)*"/g)].flatMap(([literal]) => stringsIn(bytes(literal)))),
+    ...[...report.matchAll(QUOTED)].map(([, single, ticked, curly]) => bytes(single ?? ticked ?? curly ?? '')),
+    ...(report.match(BRACKETED) ?? []).map(bytes),
+    // A word with a sign or a digit inside it, such as a path or a version.
+    ...report
+      .split(/\s+/)
+      .map((word) => bytes(word.replace(/^[("'`]+|[.,;:)"'`]+$/g, '')))
+      .filter((word) => /^\S+$/.test(word) && /[^\w'(-]|\d-|-\d/.test(word)),
+    ...(/\bempty (string|text|key|name|input)\b/i.test(report) ? [''] : []),
+  ];
+  return [...new Set(found)].filter(({ length }) => length <= LONGEST_LITERAL);
+}
+
+export function cluesIn(api: Api, report: string): Clues {
+  const prefix = commonPrefix(api.functions.map(({ name }) => name));
+  // A plain word counts as a name only where it is written as a call, as code, or after its class.
+  const identifiers = [...report.matchAll(/(`|::|\.|->)?\b([A-Za-z_]\w*)(\()?/g)].flatMap(
+    ([, before, word = '', call]) =>
+      before !== undefined || call !== undefined || /_|\d|.[A-Z]/.test(word) ? [word] : [],
+  );
+  const all = identifiersIn(report);
+  const isNamed = (name: string): boolean =>
+    api.cpp
+      ? identifiers.includes(ownName(name))
+      : all.includes(name) || (prefix !== '' && identifiers.some((each) => prefix + each === name));
+  const constants = constantValues(api);
+  const written = (report.match(NUMBER) ?? []).map(
+    (text) => (text.startsWith('-') ? -1 : 1) * Number(text.replace(/^-|,/g, '')),
+  );
+  return {
+    named: api.functions.map(({ name }) => name).filter(isNamed),
+    likely: likelyFunctions(api, report),
+    identifiers: [...new Set(identifiers)],
+    isCrash: CRASH.test(report),
+    speaksOfNull: /\bnull(ptr)?\b/i.test(report),
+    texts: textsIn(report),
+    numbers: [...new Set([...written, ...all.flatMap((name) => constants.get(name) ?? [])])].filter((each) =>
+      Number.isFinite(each),
+    ),
+  };
+}

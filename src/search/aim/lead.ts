@@ -1,0 +1,112 @@
+// Turns a report, and the place that its author names, into what a search needs.
+import type { Hints } from '../../contracts/usage.js';
+import type { Role } from '../../program/contract.js';
+import type { Callable, Model } from '../../program/api-spec.js';
+import { UsageError } from '../../system/errors.js';
+import type { Target } from './changes.js';
+import type { Clues } from './clues.js';
+import type { CodeMap } from './code-map.js';
+
+export interface Lead {
+  readonly targets: readonly Target[];
+  /** Those that the report's author named as its place. */
+  readonly given: readonly Target[];
+  /** The API's functions that a witness is expected to call, the surest first. */
+  readonly functions: readonly string[];
+}
+
+const MOST_ENTRIES = 12;
+/** About this share of the samples are the report's own. */
+const SHARE = 0.4;
+
+/** `place` is FUNCTION, FILE or FILE:LINE. */
+export function targetsAt(map: CodeMap, place: string): Target[] {
+  const named = /^[\w:~]+$/.test(place) ? map.named(place) : [];
+  if (named.length > 0) return named.map((routine) => ({ routine, lines: [] }));
+  const [, path = '', line] = /^(?:\.\/)?(.*?)(?::(\d+))?$/s.exec(place) ?? [];
+  const files = [...map.texts.keys()].filter((file) => `/${file}`.endsWith(`/${path}`) || path.endsWith(`/${file}`));
+  const [file] = files.includes(path) ? [path] : files;
+  if (file === undefined || (files.length > 1 && file !== path))
+    throw new UsageError(
+      file === undefined
+        ? `--at: the library has no function or file ${path}`
+        : `--at: ${path} may be ${files.join(' or ')}`,
+      "Give a function's name, or a path from the library's root with or without :LINE.",
+    );
+  const found = line === undefined ? map.routines.filter((each) => each.file === file) : map.at(file, Number(line));
+  const compiled = found.flatMap((each) =>
+    each.edges.length > 0 ? [each] : line === undefined || each.kind === 'function' ? [] : map.usersOf(each),
+  );
+  if (compiled.length === 0)
+    throw new UsageError(`--at: this build compiles no code at ${place}`, 'Give a line inside a function.');
+  return [...new Set(compiled)].map((routine) => ({ routine, lines: line === undefined ? [] : [Number(line)] }));
+}
+
+export function leadOf(map: CodeMap, { named, likely, identifiers }: Clues, given: readonly Target[]): Lead {
+  const inner = identifiers.flatMap((name) => map.named(name)).filter((each) => map.offeredAs(each).length === 0);
+  const entries = map.entriesTo([...given.map(({ routine }) => routine), ...inner]).slice(0, MOST_ENTRIES);
+  const sure = [...named, ...entries];
+  const functions = [...new Set(sure.length > 0 ? [...sure, ...likely.slice(0, 2)] : likely)];
+  const own = [
+    ...inner,
+    ...(named.length > 0 || given.length > 0 ? named : functions).flatMap((name) => map.named(name)),
+  ];
+  // A public function often only hands on to one that does the work.
+  const routines = map.rings(own, (each) => map.calleesOf(each), given.length > 0 ? 0 : 1).flat();
+  const others = routines.filter((each) => given.every(({ routine }) => routine !== each));
+  return { functions, given, targets: [...given, ...others.map((routine) => ({ routine, lines: [] }))] };
+}
+
+function mixed<T>(usual: readonly T[], own: readonly T[]): T[] {
+  const copies = own.length === 0 ? 0 : Math.max(1, Math.round((usual.length * SHARE) / (1 - SHARE) / own.length));
+  return [...usual, ...Array.from({ length: copies }, () => own).flat()];
+}
+
+export function hintsWith(hints: Hints, { texts, numbers }: Clues): Hints {
+  const pieces = texts.flatMap((text) => text.match(/\w+|[^\w\s]/g) ?? []);
+  return {
+    ...hints,
+    texts: mixed(hints.texts, texts),
+    tokens: mixed(hints.tokens, [...new Set([...pieces, ...numbers.map(String)])]),
+    numbers: mixed(
+      hints.numbers,
+      numbers.filter((each) => Number.isSafeInteger(each) && each >= 0),
+    ),
+  };
+}
+
+/** Offers the report's values to every parameter that could take them. */
+export function modelWith(model: Model, { texts, numbers }: Clues): Model {
+  const offered = ({ params }: Callable, role: Role, index: number): Role => {
+    if (role.kind === 'bytes' && !role.isClosed && (role.style === 'text' || role.style === 'data'))
+      return { ...role, samples: mixed(role.samples, texts) };
+    const fitting = numbers.filter((each) => params[index]?.type.kind === 'float' || Number.isInteger(each));
+    return role.kind === 'number' && role.style !== 'truth' ? { ...role, samples: mixed(role.samples, fitting) } : role;
+  };
+  return model.with(
+    Object.fromEntries(
+      model.callables.map((callable) => [
+        callable.name,
+        { ...callable.contract, roles: callable.contract.roles.map((role, index) => offered(callable, role, index)) },
+      ]),
+    ),
+  );
+}
+
+/** Lets these functions be passed a null for any pointer. */
+export function withNulls(model: Model, functions: readonly string[]): Model {
+  const mayBeNull = ({ params, contract }: Callable): number[] =>
+    params.flatMap(({ type }, index) =>
+      type.kind === 'pointer' && !type.cpp && contract.roles[index]?.kind !== 'length' ? index : [],
+    );
+  return model.with(
+    Object.fromEntries(
+      model.callables
+        .filter(({ name, operation }) => functions.includes(name) && operation.kind === 'call')
+        .map((each) => [
+          each.name,
+          { ...each.contract, nullable: [...new Set([...each.contract.nullable, ...mayBeNull(each)])] },
+        ]),
+    ),
+  );
+}

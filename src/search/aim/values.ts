@@ -1,0 +1,56 @@
+// The values that the code of a target asks for.
+import type { Constant } from '../../program/api.js';
+import type { Role } from '../../program/contract.js';
+import type { Model } from '../../program/api-spec.js';
+import { identifiersIn, words } from '../../program/words.js';
+import type { Target } from './changes.js';
+import type { CodeMap } from './code-map.js';
+
+/** From so many on, a constant is seldom drawn by chance. */
+const MANY = 12;
+/** A word that more of a parameter's constants share tells nothing. */
+const RARE = 0.3;
+const MOST_VALUES = 8;
+
+/** The constants that the lines around each call of a target name, and the target's own. */
+function namedNear(model: Model, map: CodeMap, { routine }: Target): string[] {
+  const calls = map.usersOf(routine).flatMap(({ code }) => {
+    const lines = code.split('\n');
+    return lines.filter((_, at) =>
+      lines.slice(at, at + 3).some((line) => routine.names.some((name) => line.includes(name))),
+    );
+  });
+  return identifiersIn([...calls, routine.code].join('\n')).filter((name) => model.constants.has(name));
+}
+
+/** Prefers the constants that a target names, or that are named like it, as FORMAT_PLANAR is like `read_planar`. */
+export function withValuesFor(model: Model, map: CodeMap, targets: readonly Target[]): Model {
+  const named = [...new Set(targets.flatMap((target) => namedNear(model, map, target)))];
+  const said = [...new Set(targets.flatMap(({ routine }) => routine.names.flatMap((name) => words(name))))];
+  const values = [...new Set(named.flatMap((name) => model.constants.get(name) ?? []))].slice(0, MOST_VALUES);
+  const favouredOf = (all: readonly Constant[]): Constant[] => {
+    const alike = said
+      .filter(({ length }) => length > 3)
+      .map((word) => all.filter(({ name }) => words(name).includes(word)))
+      .filter(({ length }) => length <= RARE * all.length);
+    return [...all.filter(({ name }) => named.includes(name)), ...alike.flat()];
+  };
+  const amended = (role: Role, isFloat: boolean): Role => {
+    if (role.kind !== 'number') return role;
+    // The harness sees no comparison of floats.
+    if (isFloat) return values.length > 0 ? { ...role, samples: [...role.samples, ...values] } : role;
+    const favoured = role.constants.length >= MANY ? favouredOf([...role.constants, ...(role.fields ?? [])]) : [];
+    return favoured.length > 0 ? { ...role, favoured } : role;
+  };
+  return model.with(
+    Object.fromEntries(
+      model.callables.map(({ name, params, contract }) => [
+        name,
+        {
+          ...contract,
+          roles: contract.roles.map((role, index) => amended(role, params[index]?.type.kind === 'float')),
+        },
+      ]),
+    ),
+  );
+}

@@ -1,0 +1,84 @@
+import type { Contract, Guarantee } from '../../program/contract.js';
+import { printClaim } from '../../program/expression.js';
+import type { Callable, Model } from '../../program/api-spec.js';
+import type { Rule } from '../../relations/relation.js';
+import { type RuleChoices, rulesOf } from '../../relations/rules.js';
+import { Survey } from '../../relations/survey.js';
+
+export const claimText = ({ params }: Callable, promise: Guarantee): string =>
+  printClaim(
+    promise,
+    params.map(({ name }) => name),
+  );
+export const promiseKey = (callable: Callable, promise: Guarantee): string =>
+  `${callable.name}: ${claimText(callable, promise)}`;
+
+function withoutLessons({ contract }: Callable): Contract {
+  const isTaught = contract.evidence.some(({ topic, source }) => topic === 'state' && source === 'experiment');
+  return isTaught
+    ? {
+        ...contract,
+        roles: contract.roles.map((role) => (role.kind === 'object' ? { ...role, preparedBy: undefined } : role)),
+      }
+    : contract;
+}
+
+function strictModel(model: Model): Model {
+  const limited = model.callables.filter(({ contract }) => contract.limits.length > 0);
+  return model.with(
+    Object.fromEntries(
+      limited.map(({ name, contract }) => [
+        name,
+        { ...contract, requires: [...contract.requires, ...contract.limits.map(({ condition }) => condition)] },
+      ]),
+    ),
+  );
+}
+
+const untaught = (model: Model): Model =>
+  model.with(Object.fromEntries(model.callables.map((callable) => [callable.name, withoutLessons(callable)])));
+
+export const fairModel = (model: Model): Model => untaught(strictModel(model));
+
+/** All that is on trial under one model. */
+export class Docket {
+  /** The model in which every documented limit is a precondition. */
+  readonly strict: Model;
+  /** The same without the rules that only crashes taught. A sequence must be valid in it to accuse the library. */
+  readonly fair: Model;
+  readonly survey: Survey;
+  private found: readonly Rule[] | undefined;
+  private readonly keys = new Map<string, readonly string[]>();
+  private readonly anchored = new Map<string, readonly Rule[]>();
+
+  constructor(
+    readonly model: Model,
+    private readonly choices: RuleChoices,
+  ) {
+    this.strict = strictModel(model);
+    this.fair = untaught(this.strict);
+    this.survey = new Survey(this.strict);
+    for (const callable of model.callables)
+      this.keys.set(
+        callable.name,
+        callable.contract.ensures.map((promise) => promiseKey(callable, promise)),
+      );
+  }
+
+  /** Finding them takes as long as thousands of sequences, so it waits until they are needed. */
+  get rules(): readonly Rule[] {
+    this.found ??= rulesOf(this.survey, this.choices);
+    return this.found;
+  }
+
+  rulesAt(op: string): readonly Rule[] {
+    const rules = this.anchored.get(op) ?? this.rules.filter(({ members }) => members[0] === op);
+    this.anchored.set(op, rules);
+    return rules;
+  }
+
+  /** In the order of the function's promises. */
+  promiseKeys(op: string): readonly string[] {
+    return this.keys.get(op) ?? [];
+  }
+}

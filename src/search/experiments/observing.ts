@@ -1,0 +1,41 @@
+import * as names from '../../contracts/names.js';
+import { isNumber, isText, pointee } from '../../program/api.js';
+import { describeObserved, resultOf } from '../../program/observation.js';
+import { nextId } from '../../program/sequence.js';
+import { type Lab, ranThrough, stepsOf } from './experiment.js';
+
+/** A function observes if it takes one object, its name or `const` says that it only reports, and asking twice gives one answer. */
+export async function studyObserving(lab: Lab): Promise<void> {
+  const { contract, params, operation, name } = lab.callable;
+  const [role] = contract.roles;
+  const [param] = params;
+  if (
+    params.length !== 1 ||
+    !param ||
+    role?.kind !== 'object' ||
+    role.effect !== 'uses' ||
+    !(isNumber(operation.result) || isText(operation.result))
+  )
+    return;
+  if (!pointee(param.type)?.isConst && !names.reports(name)) return;
+  const twice = lab.returned.slice(0, 12).map((specimen) => ({
+    before: stepsOf(specimen),
+    call: { ...specimen.call, id: nextId(stepsOf(specimen)) },
+    first: specimen.call.id,
+  }));
+  const tried = await lab.run(twice);
+  const observes =
+    tried.length > 0 &&
+    tried.every(
+      ({ call, first, trace }) =>
+        ranThrough(trace) && describeObserved(resultOf(trace, first)) === describeObserved(resultOf(trace, call.id)),
+    );
+  if (observes)
+    lab.conclude(
+      'call',
+      'observes',
+      `only reports on ${param.name}`,
+      `asked twice, it agreed with itself in ${tried.length} of ${tried.length} runs`,
+      { observes },
+    );
+}

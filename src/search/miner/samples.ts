@@ -1,0 +1,226 @@
+import * as names from '../../contracts/names.js';
+import { pinningOf } from '../../contracts/accidents.js';
+import { isText, pointee } from '../../program/api.js';
+import { evaluate } from '../../program/evaluate.js';
+import { builtin, call, type Expression, old, param } from '../../program/expression.js';
+import { Lifetimes, withCleanup } from '../../program/lifetimes.js';
+import type { Callable, Model } from '../../program/api-spec.js';
+import type { Observed, Trace } from '../../program/observation.js';
+import {
+  keyOf,
+  lengthOf,
+  MAX_STEPS,
+  nextId,
+  RESULT,
+  refAt,
+  refTo,
+  type Sequence,
+  type Step,
+} from '../../program/sequence.js';
+import { isValidStep } from '../../program/validate.js';
+import type { Survey } from '../../relations/survey.js';
+import type { Column } from './templates.js';
+
+type Value = number | string;
+
+interface Reading extends Omit<Column, 'values'> {
+  read(trace: Trace): Value | undefined;
+}
+
+/** One call, with looks at its objects before and after. */
+export interface Sample {
+  readonly sequence: Sequence;
+  readonly call: Step;
+  readonly readings: readonly Reading[];
+}
+
+const MOST_OBSERVERS = 8;
+const isCount = (name: string): boolean =>
+  names.isLength(name) || names.isIndex(name) || /avail|remain|used|total|written/i.test(name);
+
+function plain(seen: Observed | undefined, kind: Column['kind']): Value | undefined {
+  if (kind === 'pointer') return seen && Number(seen.kind !== 'null');
+  if (seen?.kind === 'text') return seen.text.length === seen.length ? seen.text : undefined;
+  if (seen?.kind === 'float') return Number.isFinite(seen.value) ? seen.value : undefined;
+  return seen?.kind === 'int' ? Number(BigInt.asIntN(64, seen.value)) : undefined;
+}
+
+const kindOf = (
+  { kind, spelling, cpp }: Callable['operation']['result'],
+  isString: boolean,
+): Column['kind'] | undefined =>
+  kind === 'int' && spelling !== 'bool'
+    ? 'integer'
+    : kind === 'float'
+      ? 'real'
+      : kind === 'pointer'
+        ? isString
+          ? 'text'
+          : cpp
+            ? undefined
+            : 'pointer'
+        : undefined;
+
+export class Sampler {
+  private readonly model: Model;
+
+  constructor(
+    private readonly survey: Survey,
+    private readonly neverPin: ReadonlySet<string>,
+  ) {
+    this.model = survey.model;
+  }
+
+  private isStable(callable: Callable, position: number, isString: boolean): boolean {
+    return pinningOf(callable, position, isString, this.neverPin) === 'value';
+  }
+
+  /** The functions and fields that show something of an object, and hand over no memory. */
+  private observers(type: string | undefined): Callable[] {
+    return this.survey.remembered(`observers ${type}`, () =>
+      this.model.callables
+        .filter((each) => {
+          const { operation, contract } = each;
+          const [role] = contract.roles;
+          const isLent = contract.yields.every(({ ownership }) => ownership === 'borrowed');
+          return (
+            (contract.observes || operation.kind === 'read') &&
+            !contract.unusable &&
+            role?.kind === 'object' &&
+            role.type === type &&
+            isLent &&
+            !contract.unterminated &&
+            this.isStable(each, RESULT, isText(operation.result))
+          );
+        })
+        .sort((a, b) => Number(isCount(b.name)) - Number(isCount(a.name)))
+        .slice(0, MOST_OBSERVERS),
+    );
+  }
+
+  private inputs(step: Step): Reading[] {
+    const { params, contract } = this.model.get(step.op);
+    return params.flatMap(({ name, type }, index): Reading[] => {
+      const [arg, role] = [step.args[index], contract.roles[index]];
+      const before = { isAfter: false, measure: isCount(name) || role?.kind === 'length' ? 'count' : name };
+      const value = this.model.valueOf(arg);
+      if (value !== undefined)
+        return [
+          { ...before, expression: param(index), kind: type.kind === 'float' ? 'real' : 'integer', read: () => value },
+        ];
+      if (arg?.kind !== 'text' || role?.kind !== 'bytes' || role.style !== 'text' || !pointee(type)?.isConst) return [];
+      return [
+        {
+          ...before,
+          expression: builtin('strlen', param(index)),
+          kind: 'integer',
+          measure: 'count',
+          read: () => lengthOf(arg),
+        },
+        { ...before, expression: param(index), kind: 'text', measure: 'text', read: () => arg.text },
+      ];
+    });
+  }
+
+  private outputs(step: Step): Reading[] {
+    const callable = this.model.get(step.op);
+    const { params, operation, contract, name } = callable;
+    return [RESULT, ...params.keys()].flatMap((index): Reading[] => {
+      const declared = params[index];
+      const type = declared ? pointee(declared.type) : operation.result;
+      const kind = type && kindOf(type, false);
+      const isWanted = index === RESULT || (step.args[index]?.kind === 'cell' && kind !== 'pointer');
+      if (!kind || !isWanted || !this.isStable(callable, index, false)) return [];
+      const isSize =
+        type?.typedefs.includes('size_t') ||
+        isCount(declared?.name ?? name) ||
+        contract.roles[index]?.kind === 'length';
+      const expression: Expression = index === RESULT ? param(RESULT) : { kind: 'content', index };
+      return [
+        {
+          expression,
+          kind,
+          isAfter: true,
+          measure: isSize ? 'count' : (declared?.name ?? 'result'),
+          isLoose: this.survey.isAccident(callable),
+          isUnsigned: type?.kind === 'int' && !type.signed,
+          names: index === RESULT ? contract.resultNames : [],
+          read: ({ values }) => plain(values.get(keyOf(refAt(step.id, index))), kind),
+        },
+      ];
+    });
+  }
+
+  /** Adds the looks around the last of the steps. */
+  sample(steps: readonly Step[]): Sample | undefined {
+    const last = steps.at(-1);
+    if (!last || last.repeat || steps.length > MAX_STEPS / 2) return undefined;
+    const callable = this.model.get(last.op);
+    const { subject } = this.survey.ports(callable);
+    const made = callable.contract.yields.find(
+      ({ position, ownership }) => position === RESULT && ownership === 'owned',
+    );
+    const extended = steps.slice(0, -1);
+    let id = nextId(steps);
+    const look = (position: number, type: string | undefined, isAfter: boolean): Reading[] => {
+      const lifetimes = new Lifetimes(this.model, extended);
+      const object = position === RESULT ? refTo({ step: last.id }) : last.args[position];
+      return this.observers(type).flatMap((observer): Reading[] => {
+        const step =
+          object?.kind === 'ref' && observer !== callable ? { id: id++, op: observer.name, args: [object] } : undefined;
+        const { result } = observer.operation;
+        const kind = kindOf(result, isText(result));
+        if (!step || !kind || !isValidStep(this.model, lifetimes, extended, step)) return [];
+        extended.push(step);
+        const seen = call(observer.name, param(position));
+        const measure = kind === 'text' ? 'text' : isCount(observer.name) ? 'count' : observer.name;
+        return [
+          {
+            expression: isAfter ? seen : old(seen),
+            kind,
+            isAfter,
+            measure,
+            isLoose: this.survey.isAccident(observer),
+            isUnsigned: result.kind === 'int' && !result.signed,
+            names: observer.contract.resultNames,
+            read: ({ values }) => plain(values.get(keyOf({ step: step.id })), kind),
+          },
+        ];
+      });
+    };
+    const type = this.survey.typeOf(callable);
+    const before = look(subject, type, false);
+    extended.push(last);
+    // Nothing needs saying of an object that the call cannot change.
+    const after = [
+      ...(this.survey.isConst(callable) ? [] : look(subject, type, true)),
+      ...(made ? look(RESULT, made.type, true) : []),
+    ];
+    return {
+      call: last,
+      sequence: withCleanup(this.model, extended),
+      readings: [...before, ...this.inputs(last), ...this.outputs(last), ...after],
+    };
+  }
+}
+
+/** Whether a condition on the result was true in a run. */
+export function isTrueOfResult(condition: Expression, { call: step }: Sample, { values }: Trace): boolean {
+  const seen = values.get(keyOf({ step: step.id }));
+  const result = plain(seen, seen?.kind === 'int' ? 'integer' : 'pointer');
+  return Number(evaluate(condition, () => Number(result))) === 1;
+}
+
+/** The quantities that nearly all runs have, over the runs that have them all. */
+export function tabulate(runs: readonly (Sample & { readonly trace: Trace })[]): Column[] {
+  const rows = runs.map(
+    ({ readings, trace }) =>
+      new Map(readings.map((reading) => [JSON.stringify(reading.expression), { reading, value: reading.read(trace) }])),
+  );
+  const widest = rows.toSorted((a, b) => b.size - a.size)[0] ?? [];
+  const common = [...widest].filter(
+    ([key]) => rows.filter((row) => row.get(key)?.value !== undefined).length >= 0.7 * rows.length,
+  );
+  const whole = rows.filter((row) => common.every(([key]) => row.get(key)?.value !== undefined));
+  return common.map(([key, { reading }]) => ({ ...reading, values: whole.map((row) => row.get(key)?.value ?? 0) }));
+}

@@ -1,0 +1,87 @@
+// A change to an object shows only if something asks it.
+import { plainName } from '../program/cpp-name.js';
+import { HASH_FILE, READ_FILE, WRITE_FILE } from '../program/helpers.js';
+import type { Tracked } from '../program/lifetimes.js';
+import type { Callable, Model } from '../program/api-spec.js';
+import { nextId, type Sequence, type Step } from '../program/sequence.js';
+import { words } from '../program/words.js';
+import type { Survey } from '../relations/survey.js';
+import { Builder } from './builder.js';
+import type { Catalogue } from './catalogue.js';
+import type { Generator } from './generator.js';
+
+const MOST = { objects: 3, each: 3 };
+
+function askersOf(
+  catalogue: Catalogue,
+  survey: Survey,
+  { type, destructor }: Tracked,
+): { all: Callable[]; printers: Callable[] } {
+  const reads = ({ operation, contract }: Callable): boolean =>
+    operation.kind === 'read'
+      ? operation.record.name === type
+      : operation.kind === 'helper' && contract.observes === true && operation.params[0]?.type.cpp?.spelling === type;
+  return survey.remembered(`askers ${type} ${destructor}`, () => {
+    const all = [
+      ...catalogue.consumers(type, destructor).filter((each) => survey.isQuestion(each)),
+      ...catalogue.model.callables.filter((each) => !each.contract.unusable && reads(each)),
+    ];
+    return { all, printers: all.filter((each) => survey.ports(each).outputs.some(({ kind }) => kind === 'bytes')) };
+  });
+}
+
+/** The question that is named as a setter is, with `get` for `set`. */
+function namesake({ functions }: Catalogue, survey: Survey, setter: string): Callable | undefined {
+  return survey.remembered(`namesake ${setter}`, () => {
+    const wanted = words(plainName(setter)).map((word) => (word === 'set' ? 'get' : word));
+    return functions.find((each) => words(plainName(each.name)).join() === wanted.join() && survey.isQuestion(each));
+  });
+}
+
+/** A step that reads the last file to which these may have written. */
+export function fileLook(model: Model, steps: readonly Step[]): Step | undefined {
+  const path = steps
+    .filter(({ op }) => ![WRITE_FILE, READ_FILE, HASH_FILE].includes(op))
+    .flatMap(({ op, args }) =>
+      args.filter((arg, index) => {
+        const role = model.get(op).contract.roles[index];
+        return arg.kind === 'text' && role?.kind === 'bytes' && role.style === 'path';
+      }),
+    )
+    .at(-1);
+  return path && model.find(READ_FILE)?.operation.kind === 'helper'
+    ? { id: nextId(steps), op: READ_FILE, args: [path] }
+    : undefined;
+}
+
+/** The steps, and then a few questions to some of their objects and to their file. A hash of that is for a comparison, and no suite. */
+export function withLooks(
+  generator: Generator,
+  survey: Survey,
+  steps: readonly Step[],
+  { avoided, hashesFile = false }: { readonly avoided?: ReadonlySet<string>; readonly hashesFile?: boolean } = {},
+): Sequence {
+  const { random, catalogue } = generator;
+  const builder = new Builder(
+    generator,
+    nextId(steps),
+    steps.length + MOST.objects * MOST.each + 2 + Number(hashesFile),
+  );
+  for (const step of steps) builder.keep(step);
+  const live = builder.lifetimes.objects.filter(({ state, ownership }) => state === 'live' && ownership !== 'given');
+  const setter = random.pick(steps.filter(({ op }) => survey.words(catalogue.model.get(op)).includes('set')));
+  const getter = setter && namesake(catalogue, survey, setter.op);
+  if (getter && !avoided?.has(getter.name)) builder.call(getter, builder.lifetimes.find(setter.args[0]));
+  for (const object of live.filter(() => random.chance(MOST.objects / live.length))) {
+    const { all, printers } = askersOf(catalogue, survey, object);
+    for (let count = 0; count < MOST.each; count++) {
+      // One that gives a text tends to tell the most.
+      const look = (count === 0 ? random.pick(printers) : undefined) ?? random.pick(all);
+      if (look && !avoided?.has(look.name)) builder.call(look, object);
+    }
+  }
+  const file = fileLook(catalogue.model, builder.steps);
+  if (file) builder.complete(catalogue.model.get(file.op), file.args);
+  if (file && hashesFile) builder.complete(catalogue.model.get(HASH_FILE), file.args);
+  return builder.finish();
+}

@@ -1,0 +1,170 @@
+// Counts the lines and conditions of a function from its text, as llvm-cov would if the compiler made code of it.
+import { kindOf } from '../api/cpp/members.js';
+import { type Cursor, CursorKind, type Libclang } from '../libclang.js';
+import type { Block, Body, Point } from '../../program/body.js';
+import { type Cursors, MoreKinds, TEMPLATES, type Text } from './cursors.js';
+
+/** From clang-c/Index.h. */
+const Kind = {
+  implicit: 100,
+  integer: 106,
+  brackets: 111,
+  unary: 112,
+  binary: 114,
+  choice: 116,
+  boolean: 130,
+  case: 203,
+  if: 205,
+  switch: 206,
+  while: 207,
+  do: 208,
+  for: 209,
+  rangeFor: 225,
+};
+/** Each is one condition. A `switch` has one for its default, written or not. */
+const LABELLED = [Kind.case, Kind.switch, Kind.rangeFor];
+const WANTED = new Set([
+  ...LABELLED,
+  ...[Kind.binary, Kind.choice, Kind.if, Kind.while, Kind.do, Kind.for, MoreKinds.lambda],
+]);
+
+interface Range {
+  readonly start: number;
+  readonly end: number;
+}
+
+const isExpression = ({ kind }: Cursor): boolean => kind >= 100 && kind < 200;
+
+class Nodes {
+  constructor(
+    private readonly clang: Libclang,
+    private readonly code: string,
+  ) {}
+
+  /** The operands of `&&` or `||`. */
+  private logical(node: Cursor): Cursor[] {
+    const { clang } = this;
+    const [left, right] = node.kind === Kind.binary ? clang.children(node) : [];
+    const operator = left && right && this.code.slice(clang.extent(left).end, clang.extent(right).start);
+    return left && right && /^\s*(&&|\|\||and|or)\s*$/.test(operator ?? '') ? [left, right] : [];
+  }
+
+  /** A constant has no branches, and those of `&&` and `||` belong to their operands. */
+  private isCondition(node: Cursor): boolean {
+    const isWrapper =
+      node.kind === Kind.implicit ||
+      node.kind === Kind.brackets ||
+      (node.kind === Kind.unary && this.code[this.clang.extent(node).start] === '!');
+    const [inner, other] = isWrapper ? this.clang.children(node) : [];
+    if (inner && !other) return this.isCondition(inner);
+    return node.kind !== Kind.integer && node.kind !== Kind.boolean && this.logical(node).length === 0;
+  }
+
+  private tested(node: Cursor): Cursor[] {
+    if (node.kind === Kind.binary) return this.logical(node);
+    const children = this.clang.children(node);
+    if (node.kind === Kind.do) return children.slice(-1);
+    const candidates = (node.kind === Kind.choice ? children : children.slice(0, -1)).filter(isExpression);
+    if (node.kind !== Kind.for) return candidates.slice(0, 1);
+    // Any of the three parts may be missing, and the condition is the one between the semicolons.
+    const opening = this.clang.extent(node).start;
+    return candidates.filter((each) => {
+      const { start, end } = this.clang.extent(each);
+      return /;\s*$/.test(this.code.slice(opening, start)) && /^\s*;/.test(this.code.slice(end, end + 80));
+    });
+  }
+
+  /** None for one that a macro writes, which has no text of its own. */
+  lambdaBody(node: Cursor): Cursor[] {
+    const { clang, code } = this;
+    return clang
+      .children(node)
+      .filter((each) => each.kind === CursorKind.block && code[clang.extent(each).start] === '{');
+  }
+
+  /** What follows the head of an `if constexpr`. Undefined for any other node. */
+  constantArms(node: Cursor): Cursor[] | undefined {
+    if (node.kind !== Kind.if) return undefined;
+    const { clang, code } = this;
+    const { start } = clang.extent(node);
+    if (!/^if\s+constexpr\b/.test(code.slice(start, start + 80))) return undefined;
+    return clang.children(node).filter((each) => /(\)|\belse)\s*$/.test(code.slice(start, clang.extent(each).start)));
+  }
+
+  /** Where the conditions of one node start, apart from those of the nodes under it. */
+  conditions(node: Cursor): number[] {
+    const own = LABELLED.includes(node.kind) ? [node] : this.tested(node).filter((each) => this.isCondition(each));
+    return own.map((each) => this.clang.extent(each).start);
+  }
+}
+
+function blockOf(
+  { code, lineAt }: Text,
+  range: Range,
+  skipped: readonly Range[],
+  conditions: readonly number[],
+  opening = range.start,
+): Block {
+  const pointAt = (offset: number): Point => [lineAt(offset), offset - code.lastIndexOf('\n', offset - 1)];
+  const lines = [...code.slice(range.start, range.end).matchAll(/\S.*/g)]
+    .map(({ index }) => range.start + index)
+    .filter((offset) => !skipped.some(({ start, end }) => start <= offset && offset < end))
+    .map(lineAt);
+  return {
+    from: pointAt(opening),
+    to: pointAt(range.end),
+    lines: [...new Set(lines)],
+    conditions: conditions.map(lineAt),
+  };
+}
+
+/** Undefined for a declaration with no body. */
+export function readBody(cursors: Cursors, cursor: Cursor, key: string): Body | undefined {
+  const { clang } = cursors;
+  const [extent, statement] = [cursors.extentOf(cursor), cursors.bodyOf(cursor)];
+  if (!extent || !statement || clang.asks('CXXMethod_isDefaulted', cursor)) return undefined;
+  const text = cursors.textOf(extent.file);
+  const whole = clang.extent(statement);
+  const isFromMacro = !/^(\{|try\b)/.test(text.code.slice(whole.start, whole.start + 4));
+  // A constructor's code starts with its initialisers.
+  const initialiser =
+    kindOf(clang, cursor) === CursorKind.constructor ? clang.children(cursor).find(isExpression) : undefined;
+  const code = {
+    ...whole,
+    start: Math.max(extent.start, Math.min(whole.start, clang.extent(initialiser ?? statement).start)),
+  };
+  const nodes = new Nodes(clang, text.code);
+
+  const inner: Range[] = [];
+  const heads: Range[] = [];
+  const found: number[] = [];
+  for (const node of clang.descendants(cursor, WANTED)) {
+    const arms = node.kind === MoreKinds.lambda ? nodes.lambdaBody(node) : nodes.constantArms(node);
+    if (arms?.[0] && node.kind === Kind.if)
+      heads.push({ start: clang.extent(node).start, end: clang.extent(arms[0]).start });
+    if (arms) inner.push(...arms.map((each) => clang.extent(each)));
+    else found.push(...nodes.conditions(node));
+  }
+  const within = ({ start, end }: Range, offset: number): boolean => start <= offset && offset < end;
+  const conditions = found.filter((offset) => within(extent, offset) && !heads.some((head) => within(head, offset)));
+  const blocks = isFromMacro ? [] : inner;
+  const ownedBy = (block: Range | undefined): number[] =>
+    conditions.filter((offset) => blocks.findLast((each) => within(each, offset)) === block);
+  const skipped = /^\s*#/m.test(text.code.slice(whole.start, whole.end))
+    ? clang.skippedIn(cursor).filter(({ start }) => within(whole, start))
+    : [];
+  const { file, line } = cursors.extentOf(cursors.first(cursor)) ?? extent;
+  return {
+    ...{ key, isFromMacro, file: extent.file, line: extent.line, declared: { file, line } },
+    name: cursors.nameOf(cursor),
+    ownName: cursors.ownName(cursor),
+    isTemplate: [cursor, ...cursors.lexicalScopesOf(cursor), ...cursors.scopesOf(cursor)].some(({ kind }) =>
+      TEMPLATES.includes(kind),
+    ),
+    isInSystemHeader: clang.isInSystemHeader(cursor),
+    blocks: [
+      blockOf(text, code, skipped, ownedBy(undefined), extent.start),
+      ...blocks.map((each) => blockOf(text, each, skipped, ownedBy(each))),
+    ],
+  };
+}

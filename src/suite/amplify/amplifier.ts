@@ -1,0 +1,41 @@
+import type { Model } from '../../program/api-spec.js';
+import { describeObserved, type Trace } from '../../program/observation.js';
+import { keyOf, RESULT, refAt, refIn, type Sequence, type Step } from '../../program/sequence.js';
+import { firstMisuse } from '../../program/validate.js';
+import type { Runner } from '../../exec/runner.js';
+import type { Docket } from '../../search/attack/oracle-set.js';
+import { irregularity } from '../../search/attack/irregular.js';
+import type { Generator } from '../../search/generator.js';
+
+/** What sharpening works with. */
+export interface Whetstone {
+  readonly model: Model;
+  readonly docket: Docket;
+  readonly runner: Runner;
+  readonly generator: Generator;
+  readonly neverPin: ReadonlySet<string>;
+}
+
+export interface Run {
+  readonly sequence: Sequence;
+  readonly trace: Trace;
+}
+
+/** A step, after those that made its arguments. */
+export function alone(steps: readonly Step[], last: Step): Step[] {
+  const needed = new Set([last.id]);
+  for (const { id, args } of steps.toReversed())
+    if (needed.has(id)) for (const arg of args) needed.add(refIn(arg)?.step ?? id);
+  return steps.filter(({ id }) => needed.has(id));
+}
+
+/** No maintainer could object to these calls. */
+export const isFair = ({ model, docket }: Whetstone, steps: readonly Step[]): boolean =>
+  !firstMisuse(docket.strict, steps) && irregularity(model, steps) === undefined;
+
+/** How many of the values that a step gave differ between two runs. */
+export function unlike({ id, args }: Step, first: Trace, second: Trace): number {
+  return [RESULT, ...args.keys()]
+    .map((position) => keyOf(refAt(id, position)))
+    .filter((key) => describeObserved(first.values.get(key)) !== describeObserved(second.values.get(key))).length;
+}

@@ -1,0 +1,52 @@
+// Coverage chooses sequences that run the code. These changes make them notice more of what it does.
+import type { Hints } from '../../contracts/usage.js';
+import { Random } from '../../program/random.js';
+import { renumber, type Sequence } from '../../program/sequence.js';
+import type { Runner } from '../../exec/runner.js';
+import type { Docket } from '../../search/attack/oracle-set.js';
+import { catalogueOf } from '../../search/catalogue.js';
+import { Generator } from '../../search/generator.js';
+import { atBoundaries } from './boundaries.js';
+import { withEffectsShown } from './effects.js';
+import { atExtremes } from './extremes.js';
+import { withFilesRead } from './files.js';
+import { withSentinels } from './sentinels.js';
+import { setAndRead } from './setters.js';
+import { inPlainShapes } from './shapes.js';
+import type { Run } from './amplifier.js';
+
+export interface Sharpening {
+  readonly docket: Docket;
+  readonly hints: Hints;
+  readonly neverPin: ReadonlySet<string>;
+  readonly seed: number;
+  /** The most sequences to add of each sort: with extreme numbers, in plain shapes, and with numbers that are stored. */
+  readonly room: number;
+}
+
+const STREAM = 2 ** 30 + 2;
+
+/** The sequences in their order, and then the added ones. */
+export async function sharpen(
+  { docket, hints, neverPin, seed, room }: Sharpening,
+  runner: Runner,
+  chosen: readonly Sequence[],
+): Promise<Sequence[]> {
+  if (chosen.length === 0) return [];
+  const { model } = docket;
+  const generator = new Generator(catalogueOf(model), new Random(seed, STREAM), { hints });
+  const stone = { model, docket, runner, generator, neverPin };
+  const run = (sequences: readonly Sequence[]): Promise<Run[]> =>
+    runner.traceEach(
+      model,
+      sequences.map((sequence) => ({ sequence })),
+      { alone: true },
+    );
+  const runs = await run(chosen);
+  const added = [...(await atExtremes(stone, runs, room)), ...(await inPlainShapes(stone, runs, room))];
+  const boundaries = await atBoundaries(stone, runs, room / 2);
+  added.push(...boundaries, ...(await setAndRead(stone, runs, room - boundaries.length)));
+  const shown = await withEffectsShown(stone, [...runs, ...added]);
+  const preset = await withSentinels(stone, await run(shown));
+  return (await withFilesRead(stone, preset)).map(({ sequence }) => renumber(sequence));
+}

@@ -1,0 +1,97 @@
+// A call may leave an object in a wrong state that later calls happen to mend, or that only they would show. So the edges
+// of makers are covered again on objects that nothing else has touched, and those of removers on containers that adders filled.
+import { withCleanup } from '../../program/lifetimes.js';
+import type { Model } from '../../program/api-spec.js';
+import { edgeOf, isFit, reportsError, resultOf } from '../../program/observation.js';
+import { renumber, type Step, weightOf } from '../../program/sequence.js';
+import { REMOVE, TAKE } from '../../relations/survey.js';
+import { preferenceFor } from '../../search/attack/preference.js';
+import { StoryTeller } from '../../search/attack/story.js';
+import { catalogueOf } from '../../search/catalogue.js';
+import { Generator } from '../../search/generator.js';
+import { endsInChange } from './effects.js';
+import { alone, isFair, type Run, type Whetstone } from './amplifier.js';
+
+const REMOVALS = { removers: 16, tries: 60, longestKey: 16 };
+
+const textOf = (steps: readonly Step[]): string => JSON.stringify(renumber({ steps, cleanup: [] }).steps);
+
+/** It makes or initialises an object, under options. */
+function configures(model: Model, { op }: Step): boolean {
+  const { operation, contract } = model.get(op);
+  const makes =
+    contract.yields.some(({ ownership }) => ownership === 'owned') ||
+    contract.roles.some((role) => role.kind === 'object' && role.effect === 'initialises');
+  return (
+    operation.kind === 'call' &&
+    makes &&
+    contract.roles.some((role) => role.kind === 'number' && role.constants.length > 0) &&
+    contract.roles.every(({ kind }) => kind !== 'bytes')
+  );
+}
+
+function newObjects({ model }: Whetstone, runs: readonly Run[]): (readonly Step[])[] {
+  return runs.flatMap(({ sequence: { steps } }) =>
+    steps.filter((step) => configures(model, step)).map((step) => alone(steps, step)),
+  );
+}
+
+const isMade = ({ sequence, trace }: Run): boolean =>
+  sequence.steps.every(({ id }) => resultOf(trace, id)?.kind !== 'null' && !reportsError(resultOf(trace, id)));
+
+const hasShortTexts = ({ args }: Step): boolean =>
+  args.every((arg) => arg.kind !== 'text' || arg.text.length <= REMOVALS.longestKey);
+
+function removals({ docket, generator: { random, hints } }: Whetstone, runs: readonly Run[]): (readonly Step[])[] {
+  const { survey, strict } = docket;
+  const catalogue = catalogueOf(strict);
+  const teller = new StoryTeller(
+    docket,
+    new Generator(catalogue, random, { hints, prefers: preferenceFor(catalogue) }),
+  );
+  const called = new Set(runs.flatMap(({ sequence }) => sequence.steps.map(({ op }) => op)));
+  return survey.calls
+    .filter((each) => called.has(each.name) && (survey.does(each, REMOVE) || survey.does(each, TAKE)))
+    .slice(0, REMOVALS.removers)
+    .flatMap((remover) => Array.from({ length: REMOVALS.tries }, () => teller.removal(remover)))
+    .filter((steps) => steps.length > 0 && steps.every(hasShortTexts));
+}
+
+/** The few that succeed and between them run every edge that any such does, the most useful first. Those that the suite has cost nothing. */
+async function cover(
+  stone: Whetstone,
+  runs: readonly Run[],
+  bodies: readonly (readonly Step[])[],
+  succeeds: (run: Run) => boolean | Promise<boolean>,
+): Promise<Run[]> {
+  const { model, runner } = stone;
+  const proposed = [...new Map(bodies.map((steps) => [textOf(steps), steps])).values()]
+    .filter((steps) => isFair(stone, steps))
+    .map((steps) => ({ sequence: withCleanup(model, steps) }))
+    .sort((a, b) => weightOf(a.sequence) - weightOf(b.sequence));
+  const traced = proposed.length > 0 ? await runner.traceEach(model, proposed) : [];
+  const fit = traced.filter(({ trace }) => isFit(trace) && trace.thrown.length === 0);
+  const had = new Set(runs.map(({ sequence }) => textOf(sequence.steps)));
+  const seen = new Set(
+    fit.filter(({ sequence }) => had.has(textOf(sequence.steps))).flatMap(({ trace }) => trace.features.map(edgeOf)),
+  );
+  const worth = ({ sequence, trace }: Run): number =>
+    new Set(trace.features.map(edgeOf).filter((edge) => !seen.has(edge))).size / weightOf(sequence);
+  const chosen: Run[] = [];
+  for (;;) {
+    const worths = fit.map(worth);
+    const most = Math.max(0, ...worths);
+    const [best] = most > 0 ? fit.splice(worths.indexOf(most), 1) : [];
+    if (!best) return chosen;
+    if (!(await succeeds(best))) continue;
+    chosen.push(best);
+    for (const feature of best.trace.features) seen.add(edgeOf(feature));
+  }
+}
+
+/** At most `room` more runs, of which either shape may claim half. */
+export async function inPlainShapes(stone: Whetstone, runs: readonly Run[], room: number): Promise<Run[]> {
+  const made = await cover(stone, runs, newObjects(stone, runs), isMade);
+  const removed = await cover(stone, runs, removals(stone, runs), (run) => endsInChange(stone, run));
+  return [...made.slice(0, Math.max(room / 2, room - removed.length)), ...removed].slice(0, room);
+}

@@ -1,0 +1,44 @@
+// A standard container or wrapper that a C++ call gives is worth asserting for what it holds.
+import { Lifetimes, type Tracked, withCleanup } from '../../program/lifetimes.js';
+import type { Model } from '../../program/api-spec.js';
+import { isFit, resultOf } from '../../program/observation.js';
+import { allSteps, MAX_STEPS, nextId, refTo, type Sequence, type Step } from '../../program/sequence.js';
+import type { Runner } from '../../exec/runner.js';
+
+export interface Opened {
+  readonly sequence: Sequence;
+  /** The step that was added, which can go if nothing looks at what it gives. */
+  readonly opening?: number;
+}
+
+export const isStandardResult = (model: Model, { type, calls: [maker = ''] }: Tracked): boolean =>
+  type.startsWith('std::') && model.get(maker).operation.kind === 'call';
+
+function openingOf(model: Model, { steps, cleanup }: Sequence): Step | undefined {
+  const wrapper = new Lifetimes(model, steps).objects.findLast(
+    (object) => object.state === 'live' && object.calls.length === 1 && isStandardResult(model, object),
+  );
+  const opener = model.callables.find(
+    ({ operation, contract: { roles, yields, unusable } }) =>
+      operation.kind === 'helper' &&
+      operation.form === 'method' &&
+      !unusable &&
+      yields.length === 1 &&
+      roles.length === 1 &&
+      roles[0]?.kind === 'object' &&
+      roles[0].type === wrapper?.type,
+  );
+  return wrapper && opener && { id: nextId([...steps, ...cleanup]), op: opener.name, args: [refTo(wrapper.ref)] };
+}
+
+/** Ends each sequence, where it can, with a step that takes an object out of its last such result. */
+export async function withContents(model: Model, runner: Runner, sequences: readonly Sequence[]): Promise<Opened[]> {
+  const proposed = sequences.flatMap((plain) => {
+    const step = model.api.cpp && allSteps(plain).length < MAX_STEPS ? openingOf(model, plain) : undefined;
+    return step ? [{ plain, opening: step.id, sequence: withCleanup(model, [...plain.steps, step]) }] : [];
+  });
+  const opened = (await runner.traceEach(model, proposed)).filter(
+    ({ opening, trace }) => isFit(trace) && resultOf(trace, opening)?.kind === 'pointer',
+  );
+  return sequences.map((sequence) => opened.find(({ plain }) => plain === sequence) ?? { sequence });
+}

@@ -1,0 +1,52 @@
+import { contentId } from '../../program/content-id.js';
+import type { Model } from '../../program/api-spec.js';
+import { isFit } from '../../program/observation.js';
+import { allSteps, type Sequence } from '../../program/sequence.js';
+import type { SequenceTest } from '../../program/test-case.js';
+import type { Runner } from '../../exec/runner.js';
+import { withoutInterference } from '../verify/interference.js';
+import { Pinner } from './invariants.js';
+import { addObservers, type Watched } from './observers.js';
+
+function focusOf(model: Model, { sequence, observers }: Watched): number {
+  const calls = sequence.steps.filter(
+    ({ id, op }) => model.get(op).operation.kind === 'call' && !observers.includes(id),
+  );
+  return (calls.at(-1) ?? allSteps(sequence).findLast(({ op }) => model.get(op).operation.kind === 'call'))?.id ?? 0;
+}
+
+/** Turns sequences into tests, by looking at their objects and pinning what stays the same in a disturbed world. A mute one asserts nothing. */
+export async function draftTests(
+  model: Model,
+  runner: Runner,
+  sequences: readonly Sequence[],
+  neverPin: ReadonlySet<string>,
+  keepsMute = false,
+): Promise<SequenceTest[]> {
+  const pinner = new Pinner(model, neverPin);
+  const watched = await runner.traceEach(model, await addObservers(model, runner, pinner, sequences), { alone: true });
+  const calm = await withoutInterference(
+    model,
+    runner,
+    watched.filter(({ trace }) => isFit(trace)),
+  );
+  const repeated = await runner.traceEach(
+    model,
+    calm.map((test) => ({ ...test, usual: test.trace })),
+    { alone: true, disturbed: true },
+  );
+  return repeated
+    .filter(({ trace }) => isFit(trace))
+    .map((test): SequenceTest => {
+      const { sequence, observers, usual, trace } = test;
+      return {
+        kind: 'sequence',
+        id: contentId(sequence),
+        sequence,
+        observers,
+        focus: focusOf(model, test),
+        invariants: pinner.invariants({ sequence, usual, disturbed: trace }),
+      };
+    })
+    .filter(({ invariants }) => keepsMute || invariants.length > 0);
+}

@@ -1,0 +1,66 @@
+// Keeps a test only if it adds coverage of a focal method, or kills a mutant of one.
+import pMap from 'p-map';
+import type { Suite } from '../../emit/suite.js';
+import { reduce } from '../../program/reduce.js';
+import type { SequenceTest } from '../../program/test-case.js';
+import { WITH_COVERAGE } from '../../build/variants.js';
+import { type Attempt, type Candidate, reject } from './attempt.js';
+import type { Covered } from './coverage.js';
+import { killers } from './kills.js';
+import type { Stage } from './stage.js';
+import { type Workshop } from './workshop.js';
+
+/** Runs each test of the engine's verified suite by itself, to see what it covers. */
+export async function probeSuite(
+  { gauge, machine }: Stage,
+  workshop: Workshop,
+  { programs, files, tests }: Suite,
+  attemptOf: (test: SequenceTest) => Attempt | undefined,
+): Promise<Candidate<SequenceTest>[]> {
+  const build = async (file: string): Promise<[string, Awaited<ReturnType<Workshop['build']>>]> => [
+    file,
+    await workshop.build(files[file] ?? '', ['-w', ...WITH_COVERAGE]),
+  ];
+  const built = new Map(await pMap(programs, build, { concurrency: machine.jobs }));
+  const probe = async ({ test, name, file }: Suite['tests'][number]): Promise<Candidate<SequenceTest>[]> => {
+    const attempt = test.kind === 'sequence' ? attemptOf(test) : undefined;
+    const { ok, program } = built.get(file) ?? {};
+    if (!attempt || !program || test.kind !== 'sequence') return [];
+    const probed = ok ? await gauge.probe(program, [name]) : undefined;
+    attempt.name = name;
+    reject(attempt, probed ? 'needless' : 'unfit', probed ? '' : 'it fails when it runs alone, without the sanitizers');
+    return probed ? [{ attempt, probed, program, name, workshop, test }] : [];
+  };
+  return (await pMap(tests, probe, { concurrency: machine.jobs })).flat();
+}
+
+/** The few that keep all that any of them adds to `covered`, which gains that. */
+export function admitByCoverage<T>(covered: Covered, candidates: readonly Candidate<T>[]): void {
+  const rated = candidates.map((candidate) => ({
+    item: candidate,
+    weight: 1,
+    features: covered
+      .news(candidate.probed)
+      .flatMap(([{ keys }, points]) => points.map((point) => `${keys[0]} ${point}`)),
+  }));
+  for (const { item } of reduce(rated)) {
+    covered.add(item.probed);
+    item.attempt.fate = 'kept';
+  }
+}
+
+export async function admitByKills(
+  { sites, focal, settings }: Stage,
+  candidates: readonly Candidate<unknown>[],
+): Promise<void> {
+  const having = (fate: Attempt['fate']): Candidate<unknown>[] =>
+    candidates.filter(({ attempt }) => attempt.fate === fate);
+  for (const { attempt } of await killers(
+    sites.optimized,
+    focal,
+    settings.search.seed,
+    having('kept'),
+    having('needless'),
+  ))
+    attempt.fate = 'kept';
+}

@@ -1,0 +1,92 @@
+// CITYWALK's measures, for each method and in total.
+import type { Measures, MethodMeasures, UnitMeasures } from '../../report/data.js';
+import { type Coverage, totalCoverage } from '../../exec/coverage.js';
+import { type Attempt, ERRORS, PHASES } from './attempt.js';
+import type { Spent } from '../../llm/unit/writer.js';
+import { type Method, placeOf, titleOf } from '../../source/index/facts.js';
+
+export interface Outcome {
+  readonly method: Method;
+  readonly file: string;
+  readonly attempts: readonly Attempt[];
+  readonly coverage: Coverage;
+  readonly spent: readonly Spent[];
+  readonly reason?: string;
+}
+
+const rate = (part: number, whole: number): number | undefined =>
+  whole === 0 ? undefined : Math.round((1000 * part) / whole) / 1000;
+
+function countsOf<Key extends string>(
+  keys: readonly Key[],
+  found: readonly (Key | undefined)[],
+): Record<string, number> {
+  return Object.fromEntries(
+    keys.map((key) => [key, found.filter((each) => each === key).length] as const).filter(([, count]) => count > 0),
+  );
+}
+
+function tallyOf(attempts: readonly Attempt[]): Measures['engine'] {
+  const without = (...fates: Attempt['fate'][]): number => attempts.filter(({ fate }) => !fates.includes(fate)).length;
+  const [proposed, compiled, passed] = [
+    attempts.length,
+    without('uncompiled'),
+    without('uncompiled', 'failed', 'unfit'),
+  ];
+  return {
+    proposed,
+    compiled,
+    passed,
+    kept: attempts.filter(({ fate }) => fate === 'kept').length,
+    compileRate: rate(compiled, proposed),
+    passRate: rate(passed, proposed),
+  };
+}
+
+function measuresOf(outcomes: readonly Outcome[]): Measures {
+  const attempts = outcomes.flatMap((each) => each.attempts);
+  const sum = (key: keyof Spent): number =>
+    outcomes.flatMap(({ spent }) => spent).reduce((total, each) => total + each[key], 0);
+  return {
+    ...tallyOf(attempts),
+    model: tallyOf(attempts.filter(({ author }) => author === 'model')),
+    engine: tallyOf(attempts.filter(({ author }) => author === 'engine')),
+    coverage: totalCoverage(outcomes.map(({ coverage }) => coverage)),
+    errors: countsOf(
+      ERRORS,
+      attempts.flatMap(({ errors }) => errors),
+    ),
+    mended: countsOf(
+      PHASES,
+      attempts.map(({ mendedBy }) => mendedBy),
+    ),
+    seconds: Math.round(10 * sum('seconds')) / 10,
+    ...{ requests: sum('requests'), inputTokens: sum('inputTokens'), outputTokens: sum('outputTokens') },
+  };
+}
+
+export function listing(method: Method): Pick<MethodMeasures, 'name' | 'place' | 'access' | 'complexity'> {
+  return { name: titleOf(method), place: placeOf(method), access: method.access, complexity: method.complexity };
+}
+
+export function unitMeasures(outcomes: readonly Outcome[]): UnitMeasures {
+  return {
+    total: measuresOf(outcomes),
+    methods: outcomes.map((outcome) => ({
+      ...listing(outcome.method),
+      ...measuresOf([outcome]),
+      file: outcome.attempts.some(({ fate }) => fate === 'kept') ? outcome.file : undefined,
+      reason: outcome.reason,
+      tests: outcome.attempts
+        .filter(({ author, fate }) => author === 'model' || fate === 'kept')
+        .map(({ name, author, fate, errors, mendedBy, reason }) => ({
+          name,
+          author,
+          fate,
+          errors,
+          mendedBy,
+          reason: fate === 'kept' ? undefined : reason || undefined,
+        })),
+    })),
+  };
+}

@@ -1,0 +1,80 @@
+// Gives each of the engine's tests its focal method, and with that its file.
+import pMap from 'p-map';
+import { printProgram } from '../../emit/suite.js';
+import { isSource } from '../../program/language.js';
+import type { Model } from '../../program/api-spec.js';
+import { edgeOf } from '../../program/observation.js';
+import { allSteps } from '../../program/sequence.js';
+import { callsOf, type SequenceTest } from '../../program/test-case.js';
+import type { Runner } from '../../exec/runner.js';
+import type { Method } from '../../source/index/facts.js';
+import type { Stage } from './stage.js';
+
+export interface Aimed {
+  readonly test: SequenceTest;
+  readonly method: Method;
+}
+
+/** It is the method that the test is named for, if that gains by it, and otherwise the one that gains most. A test that runs none is left out. */
+export async function attributed(
+  { focal, entries }: Stage,
+  model: Model,
+  runner: Runner,
+  edges: ReadonlyMap<Method, readonly number[]>,
+  tests: readonly SequenceTest[],
+): Promise<Aimed[]> {
+  const owners = new Map(focal.flatMap((method) => edges.get(method)?.map((edge) => [edge, method] as const) ?? []));
+  const seen = new Set<number>();
+  const traced = await runner.traceEach(
+    model,
+    tests.map((test) => ({ test, sequence: test.sequence })),
+    { alone: true },
+  );
+  return traced.flatMap(({ test, trace }) => {
+    const gains = new Map<Method, number>();
+    for (const edge of trace.features.map(edgeOf)) {
+      const method = owners.get(edge);
+      if (method) gains.set(method, (gains.get(method) ?? 0) + Number(!seen.has(edge)));
+      seen.add(edge);
+    }
+    const { op = '' } = allSteps(test.sequence).find(({ id }) => id === test.focus) ?? {};
+    const ranked = [...gains].sort((a, b) => b[1] - a[1]).map(([method]) => method);
+    const method = ranked.find((each) => each.form !== 'destructor' && entries.namesOf(each).includes(op)) ?? ranked[0];
+    return method ? [{ test, method }] : [];
+  });
+}
+
+/** A test that calls into a main file goes to that file's home, since only one file can include it. */
+export async function housed(stage: Stage, model: Model, aimed: readonly Aimed[]): Promise<Aimed[]> {
+  const { focal, homes, includes, library, machine } = stage;
+  const mainsOf = (test: SequenceTest): string[] =>
+    callsOf(test).flatMap((name) => {
+      const { operation } = model.get(name);
+      const made = operation.result.cpp?.spelling;
+      const file =
+        operation.kind === 'call'
+          ? operation.source.file
+          : 'record' in operation
+            ? operation.record.file
+            : model.api.cpp?.classes.find((each) => each.name === made)?.file;
+      return file !== undefined && isSource(file) ? [file] : [];
+    });
+  const groups = new Map<ReturnType<typeof homes.of>, Aimed[]>();
+  for (const each of aimed) {
+    const [main] = mainsOf(each.test);
+    const home = homes.of(focal.find(({ declared }) => declared.file === main) ?? each.method);
+    groups.set(home, [...(groups.get(home) ?? []), each]);
+  }
+  const placed = new Map<Aimed, Aimed>();
+  const place = async ([home, own]: [ReturnType<typeof homes.of>, Aimed[]]): Promise<void> => {
+    const withHome = (some: readonly string[]): SequenceTest[] =>
+      own.map(({ test }) => ({ ...test, home: { ...home, includes: some } }));
+    const chosen = await includes.choose(
+      (some) => printProgram(model, library, home.file, withHome(some)).text,
+      own.flatMap(({ test }) => mainsOf(test)),
+    );
+    for (const each of own) placed.set(each, { ...each, test: { ...each.test, home: { ...home, includes: chosen } } });
+  };
+  await pMap([...groups], place, { concurrency: machine.jobs });
+  return aimed.flatMap((each) => placed.get(each) ?? []);
+}

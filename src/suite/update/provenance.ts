@@ -1,0 +1,101 @@
+// Which tests of a suite Holdfast wrote, what the user has added to them, and which files have gone missing.
+import { masked } from '../../emit/frameworks/code.js';
+import { ownName } from '../../program/cpp-name.js';
+import { identifiersIn } from '../../program/words.js';
+import { checksumOf } from '../../store/checksums.js';
+import { isListedByRun } from '../../store/suite-files.js';
+import { loadSuiteRecord } from '../../store/suite-record.js';
+import { loadUnitRecord } from '../../store/unit-record.js';
+import { addedHashes, printHashes, statementsOf } from './statements.js';
+import { type Definition, hasTable, isProgram, testsIn, unlistedTests } from './test-file.js';
+
+/** What the suite's records say of a test. */
+interface Recorded {
+  readonly name: string;
+  readonly file: string;
+  /** The names that it calls. Of a unit test, those in the title of its method. */
+  readonly calls: readonly string[];
+  readonly lines: string | undefined;
+}
+
+export interface Origin extends Recorded {
+  /** The hashes of the statements that the user has added or changed. Undefined if the record is too old to tell. */
+  readonly added: ReadonlySet<string> | undefined;
+}
+
+const callsIn = (steps: unknown): string[] =>
+  [...JSON.stringify(steps ?? []).matchAll(/"op":"([^"]+)"/g)].map(([, op = '']) => ownName(op));
+
+export class Provenance {
+  private readonly recorded: readonly Recorded[];
+  private readonly deleted: readonly string[];
+  private readonly origins = new Map<string, Origin>();
+
+  /** `sources` has the text of each file of tests, with one character for each byte. */
+  constructor(
+    private readonly suite: string,
+    private readonly sources: ReadonlyMap<string, string>,
+    isOfLibrary: (name: string) => boolean,
+  ) {
+    const record = loadSuiteRecord(suite);
+    this.deleted = record?.deleted ?? [];
+    this.recorded = [
+      ...(record?.tests ?? []).map(({ name, file, lines, steps }) => ({ name, file, lines, calls: callsIn(steps) })),
+      ...Object.entries(loadUnitRecord(suite).files).flatMap(([file, { tests = {} }]) =>
+        Object.entries(tests).map(([name, { method, lines }]) => ({ name, file, lines, calls: identifiersIn(method) })),
+      ),
+    ];
+    const tests = [...sources].flatMap(([file, source]) => testsIn(source).map((test) => ({ file, source, test })));
+    const shape = (names: readonly string[]): string => [...new Set(names.filter(isOfLibrary))].sort().join();
+    const gone = this.recorded.filter(({ name }) => !tests.some(({ test }) => test.name === name));
+    const pristine = new Set([...sources.keys()].filter((file) => this.isPristine(file)));
+    for (const { file, source, test } of tests) {
+      const statements = statementsOf(source, test);
+      const named = this.recorded.filter(({ name }) => name === test.name);
+      // A test under a new name is still Holdfast's, if it has the calls or the statements of a recorded one that is gone.
+      const calls = shape(masked(source.slice(test.open, test.end)).match(/\w+(?=\s*\()/g) ?? []);
+      const renamed = gone.filter((each) => shape(each.calls) === calls || each.lines === printHashes(statements));
+      const [origin] = (named.length > 0 ? named : renamed)
+        .map((each) => ({
+          ...each,
+          added: pristine.has(file)
+            ? new Set<string>()
+            : each.lines === undefined
+              ? undefined
+              : addedHashes(statements, each.lines),
+        }))
+        .sort(
+          (a, b) => Number(b.file === file) - Number(a.file === file) || (a.added?.size ?? 0) - (b.added?.size ?? 0),
+        );
+      if (origin) this.origins.set(`${file} ${test.name}`, origin);
+    }
+  }
+
+  /** Whether the file is as Holdfast last wrote it. */
+  isPristine(file: string): boolean {
+    const sum = checksumOf(this.sources.get(file) ?? '');
+    return isListedByRun(this.suite, file) || loadUnitRecord(this.suite).files[file]?.sha256 === sum;
+  }
+
+  /** Undefined for a test that the user wrote. */
+  of(file: string, test: string): Origin | undefined {
+    return this.origins.get(`${file} ${test}`);
+  }
+
+  /** Whether Holdfast wrote what stands at that offset of a test, as far as its records tell. */
+  wrote(file: string, source: string, test: Definition, offset: number): boolean {
+    const origin = this.of(file, test.name);
+    const statement = statementsOf(source, test).find(({ start, end }) => start <= offset && offset < end);
+    return origin !== undefined && !origin.added?.has(statement?.hash ?? '');
+  }
+
+  /** The recorded files that are gone or hold no test, unless their tests stand elsewhere or the user has said that it is meant. */
+  missingFiles(): string[] {
+    const present = new Set([...this.origins.values()].map(({ file }) => file));
+    const holdsTests = (source: string): boolean =>
+      testsIn(source).length + unlistedTests(source).length > 0 || (isProgram(source) && !hasTable(source));
+    return [...new Set(this.recorded.map(({ file }) => file))].filter(
+      (file) => !this.deleted.includes(file) && !present.has(file) && !holdsTests(this.sources.get(file) ?? ''),
+    );
+  }
+}

@@ -1,0 +1,93 @@
+import type { Model } from '../../program/api-spec.js';
+import { describeObserved, isDerailed, type Trace } from '../../program/observation.js';
+import { allSteps, keyOf, RESULT, refAt, type Sequence } from '../../program/sequence.js';
+import type { Runner } from '../../exec/runner.js';
+import { culpritAmong } from './disturbers.js';
+
+interface Traced {
+  readonly sequence: Sequence;
+  /** Of a run in a process of its own. */
+  readonly trace: Trace;
+}
+
+const BYSTANDERS = 2;
+const MOST_ROUNDS = 40;
+/** In executed edges. What is missed once it is spent shows when the written suite is run, and costs the victim its assertion. */
+const ALLOWANCE = 1e9;
+const RUN_COST = 30_000;
+
+/**
+ * The operation that went differently from how it goes alone. A function with no parameters is there to report
+ * global state, so a change in its result is its own weakness, and only costs it that assertion later.
+ */
+function upset(model: Model, { sequence, trace: alone }: Traced, shared: Trace | undefined): string | undefined {
+  const steps = allSteps(sequence);
+  if (!shared) return undefined;
+  if (shared.ending !== 'clean' && shared.ending !== 'leak') return steps[shared.at]?.op;
+  const differs = (key: number): boolean =>
+    describeObserved(alone.values.get(key)) !== describeObserved(shared.values.get(key));
+  return steps.find(
+    ({ id, op, args }) =>
+      model.get(op).params.length > 0 &&
+      [RESULT, ...args.keys()].some((position) => differs(keyOf(refAt(id, position)))),
+  )?.op;
+}
+
+/** Leaves out each test after which those that reach the most for their cost crash or take another course. */
+async function sparingBystanders<T extends Traced>(model: Model, runner: Runner, tests: readonly T[]): Promise<T[]> {
+  const worth = ({ trace }: T): number => trace.features.length / Math.sqrt(RUN_COST + trace.cost);
+  const bystanders = tests
+    .toSorted((a, b) => worth(b) - worth(a))
+    .slice(0, BYSTANDERS)
+    .map(({ sequence }) => sequence);
+  // The second time round, what is done once in a process has been done.
+  const usual = (await runner.trace(model, [...bystanders, ...bystanders])).slice(bystanders.length);
+  const kept: T[] = [];
+  for (const test of tests) {
+    const after = (await runner.trace(model, [test.sequence, ...bystanders])).slice(1);
+    if (bystanders.includes(test.sequence) || !after.some((trace, index) => isDerailed(usual[index], trace)))
+      kept.push(test);
+  }
+  return kept;
+}
+
+/** Tests share a process. One that changes the library's global state, so that another goes differently, is left out. */
+export async function withoutInterference<T extends Traced>(
+  model: Model,
+  runner: Runner,
+  tests: readonly T[],
+): Promise<T[]> {
+  const kept = new Set(await sparingBystanders(model, runner, tests));
+  // Operations whose results vary by themselves, such as those that count or draw random numbers.
+  const restless = new Set<string | undefined>([undefined]);
+  let left = ALLOWANCE;
+  const run = (order: readonly T[]): Promise<Trace[]> => {
+    for (const { trace } of order) left -= RUN_COST + trace.cost;
+    return runner.trace(
+      model,
+      order.map(({ sequence }) => sequence),
+    );
+  };
+  for (let [round, hasChanged] = [0, true]; round < MOST_ROUNDS && hasChanged && left > 0; round++) {
+    const order = [...kept, ...[...kept].reverse()];
+    const traces = await run(order);
+    hasChanged = false;
+    for (const [at, victim] of order.entries()) {
+      const op = upset(model, victim, traces[at]);
+      if (restless.has(op) || !kept.has(victim) || left <= 0) continue;
+      const upsets = async (before: readonly T[]): Promise<boolean> =>
+        upset(model, victim, (await run([...before, victim])).at(-1)) !== undefined;
+      const [, again] = await run([victim, victim]);
+      const culprit =
+        upset(model, victim, again) === undefined ? await culpritAmong(upsets, order.slice(0, at)) : undefined;
+      if (!culprit && again?.ending === 'clean') {
+        restless.add(op);
+        continue;
+      }
+      // What the rest of this round saw may be the culprit's doing too.
+      hasChanged = kept.delete(culprit ?? victim);
+      break;
+    }
+  }
+  return [...kept];
+}
