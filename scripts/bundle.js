@@ -8,7 +8,7 @@ const PROGRAMS = {
   main: 'cli/main',
   baseline: 'evaluation/gym/judge/baseline',
   worker: 'search/worker',
-  hand: 'cli/worker/process-main',
+  'worker-process': 'cli/worker/process-main',
   api: 'source/api/reader-process',
   mutants: 'source/mutants/reader-process',
   'unit-source': 'source/index/reader-process',

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
-import { Desk } from '../src/llm/author/session.js';
+import { ModelSession } from '../src/llm/author/session.js';
 import { doubtsAfter, quoteIn } from '../src/llm/author/grounding.js';
 import { Asserter } from '../src/llm/author/invariants.js';
 import { Client } from '../src/llm/client/client.js';
@@ -22,15 +22,15 @@ import { fenced } from './support/model-server.js';
 import { folderWith, progress } from './support/projects.js';
 import { CALLBACK, DOZEN, PRICE_RULE, program, TARIFF, withPlan } from './support/tariff.js';
 
-let desk;
+let session;
 const outside = join(folderWith(), 'escaped');
-const read = (answer) => readProgram(desk, answer);
-const admit = async (answer) => (await desk.admit(answer)).admission;
+const read = (answer) => readProgram(session, answer);
+const admit = async (answer) => (await session.admit(answer)).admission;
 
 beforeAll(async () => {
   const folder = folderWith({ 'holdfast.toml': '[functions]\nnever_call = ["tariff_send"]\n' }, TARIFF);
   const subject = await openSubject({ folder, progress });
-  desk = await Desk.open(
+  session = await ModelSession.open(
     { ...subject, sites: await openSites(subject, folderWith(), progress) },
     new Client({ cheap: NOBODY, strong: NOBODY }, subject.settings.llm, true),
   );
@@ -81,9 +81,9 @@ test('no answer makes reading, lifting or vetting throw', () => {
       );
       const found = read(answer);
       if (!found) return;
-      const { steps } = lift(desk.parse, desk.model, found, true);
-      expect(firstMisuse(withLessons(desk.model, steps), steps)).toBeUndefined();
-      vet(desk, found, { condition: changes.map(([, , piece]) => piece).join(' '), after: 1 });
+      const { steps } = lift(session.parse, session.spec, found, true);
+      expect(firstMisuse(withLessons(session.spec, steps), steps)).toBeUndefined();
+      vet(session, found, { condition: changes.map(([, , piece]) => piece).join(' '), after: 1 });
     }),
     { seed: 1, numRuns: 400 },
   );
@@ -165,12 +165,12 @@ cleanup:
 int main(int argc, char **argv) { (void)argc; (void)argv; test_naming(); return test_billing(); }`);
   const valid = await admit(answer);
   expect(valid).toMatchObject({ stage: 'valid', objection: undefined });
-  const asserter = new Asserter(desk, valid);
+  const asserter = new Asserter(session, valid);
   await asserter.gather(undefined);
   expect((await asserter.judge()).map(({ node, quote }) => [node.text, quote?.line])).toEqual([
     ['result == 7', expect.any(Number)],
   ]);
-  await expect(printTest(desk.publishing, valid).text).toMatchFileSnapshot('golden/straightened.txt');
+  await expect(printTest(session.publishing, valid).text).toMatchFileSnapshot('golden/straightened.txt');
   expect(await admit(answer.replace('tariff_new(6)', 'tariff_new(0)'))).toMatchObject({
     reason: expect.stringMatching(/gave up/),
   });
@@ -207,7 +207,7 @@ const RICH = withPlan(
 );
 
 test('structs, arrays, buffers, constants and files are lifted', () => {
-  const { steps, isWhole } = lift(desk.parse, desk.model, read(RICH), true);
+  const { steps, isWhole } = lift(session.parse, session.spec, read(RICH), true);
   const brief = (arg) =>
     arg.value ??
     arg.text ??
@@ -227,8 +227,8 @@ test('structs, arrays, buffers, constants and files are lifted', () => {
 
 test('what cannot be lifted is left out, with all that depends on it', () => {
   const { steps, isWhole } = lift(
-    desk.parse,
-    desk.model,
+    session.parse,
+    session.spec,
     read(withPlan('int n = 1;\nwhile (n < 9) n *= 2;\ntariff_price(plan, n);\ntariff_rate(plan);')),
     true,
   );
@@ -236,16 +236,16 @@ test('what cannot be lifted is left out, with all that depends on it', () => {
 });
 
 test('a program is published in strict C89, with its results pinned', async () => {
-  const { sanitized, optimized } = desk.premises.sites;
+  const { sanitized, optimized } = session.premises.sites;
   const library = {
     ...sanitized.library,
     standard: 'c89',
     declarationsFirst: true,
     warnings: ['-pedantic', '-Wextra'],
   };
-  const published = printTest({ ...desk.publishing, library }, await admit(RICH));
+  const published = printTest({ ...session.publishing, library }, await admit(RICH));
   const { dropped } = await verify(
-    desk.model,
+    session.spec,
     [sanitized, optimized].map((site) => ({ ...site, library })),
     [published],
   );
@@ -275,11 +275,11 @@ test.each([
   ['twice == 120', undefined],
 ])('the assertion %s', (condition, reason) => {
   const found = read(withPlan('int local = 3;\nlong bill = tariff_price(plan, 12);\nlong twice = 2 * bill;'));
-  expect(vet(desk, found, { condition, after: 5 }).reason ?? 'accepted').toMatch(reason ?? /^accepted$/);
+  expect(vet(session, found, { condition, after: 5 }).reason ?? 'accepted').toMatch(reason ?? /^accepted$/);
 });
 
 test('assertions that say the same have one form', () => {
-  const formOf = (text) => normalForm(parseExpression(desk.parse, text), desk.model.constants);
+  const formOf = (text) => normalForm(parseExpression(session.parse, text), session.spec.constants);
   const groups = [
     ['n > 0', '1 <= n', '(n >= 1)'],
     ['p', 'p != NULL', '0 != p'],
@@ -302,7 +302,7 @@ test('each assertion gets its own quotation', () => {
 });
 
 test("a quotation must be the function's own docs, word for word, and brings its whole sentence", () => {
-  const found = (name, words) => quoteIn(desk.model.get(name), words)?.text;
+  const found = (name, words) => quoteIn(session.spec.get(name), words)?.text;
   expect(found('tariff_price', 'the `units` MULTIPLIED by')).toBe(`${PRICE_RULE}.`);
   expect([
     found('tariff_price', 'the units divided by'),

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { breach } from '../src/findings/reduce.js';
-import { openCourt } from '../src/findings/triage.js';
+import { openTriageContext } from '../src/findings/triage.js';
 import { openSubject } from '../src/pipeline/stages/open.js';
 import { number, refTo, text } from '../src/program/sequence.js';
 import { withRunner } from '../src/exec/runner.js';
-import { Docket } from '../src/search/attack/oracle-set.js';
+import { OracleSet } from '../src/search/attack/oracle-set.js';
 import { folderWith, progress } from './support/projects.js';
 
 const LIBRARY = {
@@ -46,14 +46,14 @@ int note_exists(const char *path) { return access(path, F_OK) == 0; }
 };
 
 test('a relation is not broken by a call that was skipped, nor by an equality that means identity', async () => {
-  const { model, choices, harness } = await openSubject({ folder: folderWith(LIBRARY), progress });
-  const docket = new Docket(model, choices);
+  const { spec, choices, harness } = await openSubject({ folder: folderWith(LIBRARY), progress });
+  const oracles = new OracleSet(spec, choices);
   await withRunner(harness, async (runner) => {
     const broken = async (relation, ...calls) => {
       const steps = calls.map(([op, ...args], id) => ({ id, op, args }));
-      const rule = docket.rules.find((each) => each.relation === relation);
-      return (await breach(openCourt(docket, runner, 0), rule, { steps, anchor: steps.length - 1, salt: 0 }))?.check
-        .label;
+      const rule = oracles.rules.find((each) => each.relation === relation);
+      return (await breach(openTriageContext(oracles, runner, 0), rule, { steps, anchor: steps.length - 1, salt: 0 }))
+        ?.check.label;
     };
     const [first, second] = [refTo({ step: 0 }), refTo({ step: 1 })];
     const set = (ink, size) =>

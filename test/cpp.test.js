@@ -12,7 +12,7 @@ import { tight } from '../src/program/spell.js';
 import { firstMisuse } from '../src/program/validate.js';
 import { derive } from '../src/relations/rules.js';
 import { withRunner } from '../src/exec/runner.js';
-import { Docket } from '../src/search/attack/oracle-set.js';
+import { OracleSet } from '../src/search/attack/oracle-set.js';
 import { checkVerdicts, Watch } from '../src/search/attack/watch.js';
 import { fixture, folderWith, progress, written } from './support/projects.js';
 
@@ -67,9 +67,9 @@ describe('a C++ library', () => {
   let run;
   const traceOf = async (...calls) => {
     const steps = stepsOf(...calls);
-    expect(firstMisuse(subject.model, steps)).toBeUndefined();
+    expect(firstMisuse(subject.spec, steps)).toBeUndefined();
     const [trace] = await withRunner(subject.harness, (runner) =>
-      runner.trace(subject.model, [withCleanup(subject.model, steps)]),
+      runner.trace(subject.spec, [withCleanup(subject.spec, steps)]),
     );
     expect(trace.ending).toBe('clean');
     return trace;
@@ -81,7 +81,7 @@ describe('a C++ library', () => {
   });
 
   test('its API has overloads, defaults and the instances that the project writes, and nothing of `detail`', () => {
-    const names = subject.model.api.functions.map(({ name }) => name);
+    const names = subject.spec.api.functions.map(({ name }) => name);
     expect(names).toEqual(
       expect.arrayContaining([
         'almanac::Date::Date(int)',
@@ -111,7 +111,7 @@ describe('a C++ library', () => {
   });
 
   test('nothing uses an object that was moved from, or a reference into one that was assigned to', () => {
-    const misuse = (...calls) => firstMisuse(subject.model, stepsOf(...calls))?.id;
+    const misuse = (...calls) => firstMisuse(subject.spec, stepsOf(...calls))?.id;
     const size = ['almanac::Calendar::size', ref(0)];
     expect(misuse([CALENDAR], ['almanac::Calendar::Calendar(almanac::Calendar &&)', ref(0)], size)).toBe(2);
     const lent = [[CALENDAR], [CALENDAR], ['almanac::Calendar::at', ref(0), text('a')]];
@@ -166,11 +166,11 @@ describe('a C++ library', () => {
 
     test.each(Object.entries(BASES))('%s holds without it, and is broken with it', async (relation, calls) => {
       const steps = stepsOf(...calls);
-      const verdictsOn = async ({ model, choices, harness }) => {
-        const docket = new Docket(model, choices);
-        const rule = docket.rulesAt(steps.at(-1).op).find((each) => each.relation === relation);
-        const { sequence } = derive(docket.survey, rule, { steps, anchor: steps.length - 1, salt: 1 });
-        const [outcome] = await withRunner(harness, (runner) => runner.run(model, [sequence]));
+      const verdictsOn = async ({ spec, choices, harness }) => {
+        const oracles = new OracleSet(spec, choices);
+        const rule = oracles.rulesAt(steps.at(-1).op).find((each) => each.relation === relation);
+        const { sequence } = derive(oracles.survey, rule, { steps, anchor: steps.length - 1, salt: 1 });
+        const [outcome] = await withRunner(harness, (runner) => runner.run(spec, [sequence]));
         return checkVerdicts(sequence, outcome);
       };
       const sound = await verdictsOn(subject);
@@ -217,7 +217,7 @@ describe('a library whose idioms invite unfair calls', () => {
       initial: expect.stringMatching(/library itself stops/),
       second_letter: expect.stringMatching(/not documented/),
     });
-    const { rules } = new Docket(subject.model, subject.choices);
+    const { rules } = new OracleSet(subject.spec, subject.choices);
     expect(rules.find(({ key }) => key === 'read-only(rack::Label::measure)').support.doubt.reason).toMatch(/mutable/);
     const mixing = rules.find(({ key }) => key.startsWith('others-undisturbed(rack::Mixer::set_setting'));
     expect(mixing.support.doubt.reason).toMatch(/may follow from another/);
@@ -228,28 +228,28 @@ describe('a library whose idioms invite unfair calls', () => {
     ['rack::Row::erase', [number(0)], [number(1)]],
   ])('%s is called only inside the container', async (op, inside, outside) => {
     const sequences = [inside, outside].map((args) =>
-      withCleanup(subject.model, stepsOf([ROW], ['rack::Row::add', ref(0), number(7)], [op, ref(0), ...args])),
+      withCleanup(subject.spec, stepsOf([ROW], ['rack::Row::add', ref(0), number(7)], [op, ref(0), ...args])),
     );
-    const traces = await withRunner(subject.harness, (runner) => runner.trace(subject.model, sequences));
+    const traces = await withRunner(subject.harness, (runner) => runner.trace(subject.spec, sequences));
     expect(traces.map(({ skipped }) => skipped)).toEqual([[], [2]]);
   });
 
   test('bounds are given in order, and an iterator that cannot be bounded is not given', () => {
-    const isValid = (...values) => !firstMisuse(subject.model, stepsOf(['rack::clamp', ...values.map(number)]));
+    const isValid = (...values) => !firstMisuse(subject.spec, stepsOf(['rack::clamp', ...values.map(number)]));
     expect([isValid(0, 5, 7), isValid(0, 7, 5)]).toEqual([true, false]);
-    expect(subject.model.api.leftOut.map(({ name }) => name)).toContain('rack::Row::rotate_to');
+    expect(subject.spec.api.leftOut.map(({ name }) => name)).toContain('rack::Row::rotate_to');
   });
 
   test('a law is judged although one look needs a stream and another throws', async () => {
-    const docket = new Docket(subject.model, subject.choices);
+    const oracles = new OracleSet(subject.spec, subject.choices);
     const steps = stepsOf([ROW], ['rack::Row::add', ref(0), number(7)], ['rack::Row::Row(const rack::Row &)', ref(0)]);
-    const rules = docket.rulesAt(steps[2].op);
+    const rules = oracles.rulesAt(steps[2].op);
     const rule = rules.find(({ relation }) => relation === 'copy-equal');
     const base = { steps, anchor: 2, salt: 0 };
-    const { sequence } = derive(docket.survey, rule, base);
-    const [outcome] = await withRunner(subject.harness, (runner) => runner.run(subject.model, [sequence]));
+    const { sequence } = derive(oracles.survey, rule, base);
+    const [outcome] = await withRunner(subject.harness, (runner) => runner.run(subject.spec, [sequence]));
     expect(outcome.thrown).not.toEqual([]);
-    expect(new Watch(docket).probe(rule, base, sequence, outcome)).toBe(true);
+    expect(new Watch(oracles).probe(rule, base, sequence, outcome)).toBe(true);
     expect(rules.find(({ relation }) => relation === 'copy-independent').support).toMatchObject({ basis: 'stated' });
   });
 

@@ -22,20 +22,20 @@ tree *tree_new_child(tree *parent, int age) { return parent[${fault}].child = tr
 test('the witness of a crash passes once the fault is fixed, whoever owns what the call makes', async () => {
   const subject = await openSubject({ folder: library('age == 7'), progress });
   const scratch = folderWith();
-  const sequence = withCleanup(subject.model, [
+  const sequence = withCleanup(subject.spec, [
     { id: 0, op: 'tree_new', args: [] },
     { id: 1, op: 'tree_new_child', args: [refTo({ step: 0 }), number(7)] },
   ]);
   // Only a run that got to the end could show that the parent frees its child.
   expect(sequence.cleanup).toHaveLength(2);
-  const charge = {
+  const defect = {
     kind: 'crash',
     family: 'crash(tree_new_child)',
     functions: ['tree_new_child'],
     expected: 'tree_new_child returns',
     test: { kind: 'sequence', id: 'a', sequence, focus: 1, observers: [], invariants: [] },
   };
-  const { happened } = await confirm(subject.model, await openSites(subject, scratch, progress), charge, 'witness.c');
+  const { happened } = await confirm(subject.spec, await openSites(subject, scratch, progress), defect, 'witness.c');
   expect(happened).toMatch(/heap-buffer-overflow/);
   const fixed = await siteFor(await openProject({ folder: library('0'), progress }), 'sanitized', scratch);
   expect(await statusOfWitness({ ...fixed, folder: scratch }, 'witness.c')).toBe('passes');

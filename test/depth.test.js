@@ -39,7 +39,7 @@ describe('a library that is hard to call deeply', () => {
   });
 
   test('no relation is tested where an allocation is made to fail', async () => {
-    const { model } = await openSubject({ folder: fixture('courier'), progress });
+    const { spec } = await openSubject({ folder: fixture('courier'), progress });
     const twice = {
       members: ['courier_pack'],
       derive(probe) {
@@ -50,19 +50,19 @@ describe('a library that is hard to call deeply', () => {
     const hooks = ['allocate', 'release'].map((script) => ({ kind: 'callback', script }));
     const pack = { id: 1, op: 'courier_pack', args: [number(1), ...hooks] };
     const fail = { id: 0, op: 'test_fail_allocation', args: [number(2)] };
-    const derived = (steps) => derive(new Survey(model), twice, { steps, anchor: 1, salt: 0 });
+    const derived = (steps) => derive(new Survey(spec), twice, { steps, anchor: 1, salt: 0 });
     expect(derived([pack]).sequence.checks).toHaveLength(1);
     expect(derived([fail, pack])).toBeUndefined();
   });
 
   test('a descriptor is not shrunk to a number', async () => {
-    const { model } = await openSubject({ folder: fixture('courier'), progress });
+    const { spec } = await openSubject({ folder: fixture('courier'), progress });
     const steps = [
       { id: 0, op: 'test_open_file', args: [{ kind: 'text', text: 'data.bin' }] },
       { id: 1, op: 'courier_weigh', args: [{ kind: 'ref', ref: { step: 0 } }] },
     ];
     const weighs = async (shorter) => (shorter.some(({ op }) => op === 'courier_weigh') ? shorter : undefined);
-    expect(await shrink(model, steps, weighs)).toEqual(steps);
+    expect(await shrink(spec, steps, weighs)).toEqual(steps);
   });
 
   test('a void * is never given another type, and nothing is reported', () => {
@@ -101,11 +101,11 @@ int desk_unlock(desk *d, int first, int second) { return d->shelves + first / 2 
   let generator;
   beforeAll(async () => {
     subject = await openSubject({ folder: folderWith(files), progress });
-    generator = new Generator(new Catalogue(subject.model), new Random(1), { hints: subject.hints });
+    generator = new Generator(new Catalogue(subject.spec), new Random(1), { hints: subject.hints });
   });
 
   test('a header for plug-ins is left out', () => {
-    expect(subject.model.api.includes).toEqual(['desk.h']);
+    expect(subject.spec.api.includes).toEqual(['desk.h']);
   });
 
   test('a test is followed with its variables and literals', () => {

@@ -86,14 +86,14 @@ const FILES = {
 };
 
 describe('contracts from documentation', () => {
-  let model;
+  let spec;
   beforeAll(async () => {
-    ({ model } = await openSubject({ folder: folderWith(FILES), progress }));
+    ({ spec } = await openSubject({ folder: folderWith(FILES), progress }));
   });
-  const promises = (name) => model.get(name).contract.ensures.filter(({ topic }) => topic !== 'const');
+  const promises = (name) => spec.get(name).contract.ensures.filter(({ topic }) => topic !== 'const');
   const read = (name) => {
-    const names = model.get(name).params.map((param) => param.name);
-    const limits = model.get(name).contract.limits.map(({ condition }) => `limit ${printExpression(condition, names)}`);
+    const names = spec.get(name).params.map((param) => param.name);
+    const limits = spec.get(name).contract.limits.map(({ condition }) => `limit ${printExpression(condition, names)}`);
     return [...promises(name).map((promise) => printClaim(promise, names)), ...limits];
   };
 
@@ -117,12 +117,12 @@ describe('contracts from documentation', () => {
   });
 
   test('a limit binds the search only where the function cannot refuse', () => {
-    expect(model.get('box_case8').contract.requires).toHaveLength(1);
+    expect(spec.get('box_case8').contract.requires).toHaveLength(1);
   });
 
   test('an upper limit lets no negative position through', () => {
     const at = (value) =>
-      model.satisfies({
+      spec.satisfies({
         op: 'box_case8',
         args: [
           { kind: 'ref', ref: { step: 0 } },
@@ -133,7 +133,7 @@ describe('contracts from documentation', () => {
   });
 
   test('const bytes are promised to stay, and a documented NULL is tried', () => {
-    const { ensures, acceptsNull, nullable } = model.get('box_case2').contract;
+    const { ensures, acceptsNull, nullable } = spec.get('box_case2').contract;
     expect(ensures.map(({ basis }) => basis)).toContain('text is declared const');
     expect([acceptsNull, nullable]).toEqual([[0], [0]]);
   });

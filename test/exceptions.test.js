@@ -1,11 +1,11 @@
 // A relation gives way where the docs make an exception, and only there.
 import { beforeAll, expect, test } from 'vitest';
 import { breach } from '../src/findings/reduce.js';
-import { openCourt } from '../src/findings/triage.js';
+import { openTriageContext } from '../src/findings/triage.js';
 import { openSubject } from '../src/pipeline/stages/open.js';
 import { number, refTo } from '../src/program/sequence.js';
 import { withRunner } from '../src/exec/runner.js';
-import { Docket } from '../src/search/attack/oracle-set.js';
+import { OracleSet } from '../src/search/attack/oracle-set.js';
 import { folderWith, progress } from './support/projects.js';
 
 const STATUS = 'Returns 0 on success, or -1 on error.';
@@ -96,13 +96,13 @@ ${FUNCTIONS.map(([, head, body]) => `${head} { ${body} }`).join('\n')}
 };
 
 let subject;
-let docket;
+let oracles;
 beforeAll(async () => {
   subject = await openSubject({ folder: folderWith(LIBRARY), progress });
-  docket = new Docket(subject.model, subject.choices);
+  oracles = new OracleSet(subject.spec, subject.choices);
 });
 
-const ruleFor = (start) => docket.rules.find(({ key }) => key.startsWith(start));
+const ruleFor = (start) => oracles.rules.find(({ key }) => key.startsWith(start));
 
 /** For each list of steps, whether the rule is broken at its last. */
 const broken = (start, ...lists) =>
@@ -110,7 +110,7 @@ const broken = (start, ...lists) =>
     const answers = [];
     for (const steps of lists) {
       const base = { steps, anchor: steps.at(-1).id, salt: 0 };
-      answers.push((await breach(openCourt(docket, runner, 0), ruleFor(start), base)) !== undefined);
+      answers.push((await breach(openTriageContext(oracles, runner, 0), ruleFor(start), base)) !== undefined);
     }
     return answers;
   });

@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from 'vitest';
 import { breach } from '../src/findings/reduce.js';
-import { openCourt } from '../src/findings/triage.js';
+import { openTriageContext } from '../src/findings/triage.js';
 import { openSubject } from '../src/pipeline/stages/open.js';
 import { Random } from '../src/program/random.js';
 import { number, refTo } from '../src/program/sequence.js';
@@ -8,7 +8,7 @@ import { firstMisuse } from '../src/program/validate.js';
 import { withRunner } from '../src/exec/runner.js';
 import { wrongValues } from '../src/findings/confirm.js';
 import { Attacker, urgency } from '../src/search/attack/attacker.js';
-import { Docket } from '../src/search/attack/oracle-set.js';
+import { OracleSet } from '../src/search/attack/oracle-set.js';
 import { irregularity } from '../src/search/attack/irregular.js';
 import { preferenceFor } from '../src/search/attack/preference.js';
 import { StoryTeller } from '../src/search/attack/story.js';
@@ -76,7 +76,7 @@ beforeAll(async () => {
 
 test('only a result that is a string is passed as one', () => {
   const misuse = (op) =>
-    firstMisuse(subject.model, [
+    firstMisuse(subject.spec, [
       { id: 0, op, args: [number(1)] },
       { id: 1, op: 'cell_weigh', args: [refTo({ step: 0 })] },
     ])?.op;
@@ -84,15 +84,15 @@ test('only a result that is a string is passed as one', () => {
 });
 
 test('a relation is tested on the kind of object that its calls name, and after a removal', () => {
-  const docket = new Docket(subject.model, subject.choices);
-  const catalogue = new Catalogue(docket.strict);
-  const rule = docket.rules.find(({ key }) => key === 'success-has-effect(cell_pop, cell_size)');
+  const oracles = new OracleSet(subject.spec, subject.choices);
+  const catalogue = new Catalogue(oracles.strict);
+  const rule = oracles.rules.find(({ key }) => key === 'success-has-effect(cell_pop, cell_size)');
   const bases = (prefers) => {
     const generator = new Generator(catalogue, new Random(1), { hints: subject.hints, prefers });
-    const attacker = new Attacker(docket, generator, new Map());
+    const attacker = new Attacker(oracles, generator, new Map());
     return Array.from({ length: 300 }, () => attacker.against(rule)?.base.steps ?? []);
   };
-  const unfair = (all) => all.filter((steps) => irregularity(docket.strict, steps)).length;
+  const unfair = (all) => all.filter((steps) => irregularity(oracles.strict, steps)).length;
   const preferred = bases(preferenceFor(catalogue));
   expect(unfair(bases(undefined))).toBeGreaterThan(100);
   expect(unfair(preferred)).toBe(0);
@@ -103,15 +103,15 @@ test('a relation is tested on the kind of object that its calls name, and after 
 });
 
 test('a call that cannot report failure may ignore a position that is not there', async () => {
-  const docket = new Docket(subject.model, subject.choices);
-  const rule = docket.rules.find(({ key }) => key === 'success-has-effect(cell_insert, cell_size)');
+  const oracles = new OracleSet(subject.spec, subject.choices);
+  const rule = oracles.rules.find(({ key }) => key === 'success-has-effect(cell_insert, cell_size)');
   await withRunner(subject.harness, async (runner) => {
     const isBroken = async (...numbers) => {
       const steps = [
         { id: 0, op: 'cell_new_list', args: [] },
         { id: 1, op: 'cell_insert', args: [refTo({ step: 0 }), ...numbers.map(number)] },
       ];
-      return (await breach(openCourt(docket, runner, 0), rule, { steps, anchor: 1, salt: 0 })) !== undefined;
+      return (await breach(openTriageContext(oracles, runner, 0), rule, { steps, anchor: 1, salt: 0 })) !== undefined;
     };
     expect([await isBroken(-1, 1), await isBroken(5, 1), await isBroken(0, 13)]).toEqual([false, false, true]);
   });
@@ -119,7 +119,7 @@ test('a call that cannot report failure may ignore a position that is not there'
 
 test('what is added to a table is not taken for one', () => {
   const doubt = (step) =>
-    irregularity(subject.model, [
+    irregularity(subject.spec, [
       { id: 0, op: 'cell_new_table', args: [] },
       { id: 1, op: 'cell_add_nothing_to_table', args: [refTo({ step: 0 }), number(1)] },
       { id: 2, op: 'cell_bind', args: [refTo({ step }), number(1), number(2)] },
@@ -129,7 +129,7 @@ test('what is added to a table is not taken for one', () => {
 
 test('what a table is converted to is not taken for one', () => {
   const doubt = (op, ...numbers) =>
-    irregularity(subject.model, [
+    irregularity(subject.spec, [
       { id: 0, op: 'cell_new_table', args: [] },
       { id: 1, op: 'cell_table_to_list', args: [refTo({ step: 0 })] },
       { id: 2, op, args: [refTo({ step: 1 }), ...numbers.map(number)] },
@@ -139,14 +139,14 @@ test('what a table is converted to is not taken for one', () => {
 });
 
 test('a history often ends on a key that the object was given', () => {
-  const docket = new Docket(subject.model, subject.choices);
-  const catalogue = new Catalogue(docket.strict);
+  const oracles = new OracleSet(subject.spec, subject.choices);
+  const catalogue = new Catalogue(oracles.strict);
   const generator = new Generator(catalogue, new Random(1), {
     hints: subject.hints,
     prefers: preferenceFor(catalogue),
   });
-  const teller = new StoryTeller(docket, generator);
-  const reuses = Array.from({ length: 600 }, () => teller.story(docket.strict.get('cell_remove_key'))).flatMap(
+  const teller = new StoryTeller(oracles, generator);
+  const reuses = Array.from({ length: 600 }, () => teller.story(oracles.strict.get('cell_remove_key'))).flatMap(
     (steps) => {
       const at = steps.findIndex(({ id }, index) => steps[index - 1]?.id > id);
       const keys = steps.slice(0, at + 1).flatMap(({ args }) => (args[1] ? JSON.stringify(args[1]) : []));

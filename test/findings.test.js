@@ -390,9 +390,9 @@ dial_handle dial_clock_new(void) { return calloc(1, 8); }\nvoid dial_clock_free(
 dial_handle dial_gauge_new(void) { return calloc(1, 1); }\nvoid dial_gauge_free(dial_handle handle) { free(handle); }
 int dial_clock_hour(dial_handle handle) { return *(int *)handle; }\nint dial_size(dial_handle handle) { return handle != NULL; }\n`,
   });
-  const { model } = await openSubject({ folder, progress });
+  const { spec } = await openSubject({ folder, progress });
   const doubtOf = (maker, user) =>
-    irregularity(model, [
+    irregularity(spec, [
       { id: 0, op: maker, args: [] },
       { id: 1, op: user, args: [{ kind: 'ref', ref: { step: 0 } }] },
     ]);

@@ -149,7 +149,7 @@ test("the readers of programs' output take anything", () => {
 });
 
 test('a contract is parsed, or refused with a message', async () => {
-  const { model } = await openSubject({ folder: folderWith(METER), flags: { jobs: '1' }, progress });
+  const { spec } = await openSubject({ folder: folderWith(METER), flags: { jobs: '1' }, progress });
   const tokens = [
     ...'()!-+*/%&|,. "\''.split(''),
     '==',
@@ -175,14 +175,14 @@ test('a contract is parsed, or refused with a message', async () => {
   const short = fc.array(fc.constantFrom(...tokens), { maxLength: 7 }).map((parts) => parts.join(' '));
   const parse = (text) => {
     try {
-      parsed += Number(parseClaim(text, model.get('meter_get_level'), model) !== undefined);
+      parsed += Number(parseClaim(text, spec.get('meter_get_level'), spec) !== undefined);
     } catch (error) {
       if (!(error instanceof ExpressionError)) throw error;
     }
   };
   fc.assert(fc.property(fc.oneof(short, soup(tokens)), parse), { seed: 1, numRuns: 4000 * SCALE });
   expect(parsed).toBeGreaterThan(10);
-  expect(() => parseClaim('('.repeat(100_000), model.get('meter_get_level'), model)).toThrow(ExpressionError);
+  expect(() => parseClaim('('.repeat(100_000), spec.get('meter_get_level'), spec)).toThrow(ExpressionError);
 });
 
 test("the harness's decoder makes no wrong access, whatever it is sent", async () => {

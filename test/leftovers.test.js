@@ -58,14 +58,13 @@ beforeAll(async () => {
   const base = await openSubject({ folder: library('['), progress });
   const head = await openSubject({ folder: library('?'), progress });
   const sequences = CASES.map(({ sequence }) => sequence);
-  const trace = ({ model, harness }, options) =>
-    withRunner(harness, (runner) => runner.trace(model, sequences, options));
+  const trace = ({ spec, harness }, options) => withRunner(harness, (runner) => runner.trace(spec, sequences, options));
   const [usual, disturbed, changed] = [await trace(base), await trace(base, { disturbed: true }), await trace(head)];
-  const pinner = new Pinner(base.model, new Set());
+  const pinner = new Pinner(base.spec, new Set());
   judged = CASES.map(({ op, size, sequence }, at) => ({
     op,
     size,
-    differsAt: divergence(base.model, sequence, usual[at], changed[at])?.place,
+    differsAt: divergence(base.spec, sequence, usual[at], changed[at])?.place,
     pinned: pinner.invariants({ sequence, usual: usual[at], disturbed: disturbed[at] }).map(({ ref }) => ref),
   }));
 });

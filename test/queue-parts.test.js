@@ -30,17 +30,17 @@ const SEEDED = { seed: 10, numRuns: 200 };
 
 /** Parcels, with no server. */
 function depot() {
-  const parcels = new Map();
+  const payloads = new Map();
   const put = (value) => {
     const bytes = encode(value);
-    parcels.set(idOf(bytes), bytes);
+    payloads.set(idOf(bytes), bytes);
     return idOf(bytes);
   };
   return {
-    parcels,
+    payloads,
     put,
-    drop: (id) => parcels.delete(id),
-    parcel: async (id, schema) => decode(parcels.get(id), schema),
+    drop: (id) => payloads.delete(id),
+    payload: async (id, schema) => decode(payloads.get(id), schema),
   };
 }
 
@@ -135,9 +135,9 @@ target_include_directories(cap PRIVATE \${CMAKE_BINARY_DIR})`,
     ...{ '.gitignore': 'parts/\n', 'Holdfast.toml': '[search]\nseed = 7\n', 'holdfast.contracts.toml': '' },
     ...{ 'NOTES.md': 'Private', 'parts/plan.txt': 'Private', 'drafts/next.c': 'int next;\n' },
   });
-  const { put, parcel } = depot();
+  const { put, payload } = depot();
   const { shared, harness } = await openSubject({ folder, progress, flags: { jobs: '1' }, queue: { put } });
-  const place = { jobs: 1, parcel, folder: (id) => receiveSnapshot(id, parcel) };
+  const place = { jobs: 1, payload, folder: (id) => receiveSnapshot(id, payload) };
   const received = await receiveLibrary(place, shared.snapshot);
   expect(Object.keys(contentsOf(received.folder)).sort()).toEqual([
     ...['build/far.h', 'build/most.h', 'holdfast.toml'],
@@ -148,9 +148,9 @@ target_include_directories(cap PRIVATE \${CMAKE_BINARY_DIR})`,
 });
 
 it('a gym change that names a file which the workers lack is tried here', async () => {
-  const crew = { run: async () => ({ failures: 'there' }) };
+  const executor = { run: async () => ({ failures: 'there' }) };
   const opened = { subject: { root: folderWith() }, adapter: { bench: () => ({ test: async () => 'here' }) } };
-  const tried = (text) => examinerFrom(crew, opened, ['data/rare.txt']).test(new Map([['a.c', text]]), []);
+  const tried = (text) => examinerFrom(executor, opened, ['data/rare.txt']).test(new Map([['a.c', text]]), []);
   expect([await tried('load("usual.txt");'), await tried('load("data/rare.txt");')]).toEqual(['there', 'here']);
 });
 
@@ -167,9 +167,9 @@ describe('a snapshot', () => {
     utimesSync(join(folder, 'configure'), 1000, 1000);
     symlinkSync('../a.c', join(folder, 'src/near.c'));
     symlinkSync(join(folderWith({ secret: 'x' }), 'secret'), join(folder, 'far'));
-    const { put, parcel } = depot();
+    const { put, payload } = depot();
     const id = sendSnapshot({ put }, listTree(folder));
-    const copy = await receiveSnapshot(id, parcel);
+    const copy = await receiveSnapshot(id, payload);
     expect(contentsOf(copy)).toEqual({ ...files, 'src/near.c': 'int a;' });
     expect(readlinkSync(join(copy, 'src/near.c'))).toBe('../a.c');
     const [script, source] = ['configure', 'a.c'].map((name) => statSync(join(copy, name)));
@@ -199,9 +199,9 @@ describe('a snapshot', () => {
     [{ files: [file('a')], links: [{ path: 'a', target: '' }] }, /is there twice/],
     [{ files: [file('a', 1)] }, /sizes do not add up/],
   ])('with %j is refused', async (parts, message) => {
-    const { put, parcel } = depot();
+    const { put, payload } = depot();
     const id = put({ format: 1, name: 'p', folders: [], files: [], links: [], parts: [], ...parts });
-    await expect(receiveSnapshot(id, parcel)).rejects.toThrow(message);
+    await expect(receiveSnapshot(id, payload)).rejects.toThrow(message);
     expect(contentsOf(join(process.env.HOLDFAST_CACHE, 'snapshots', id))).toEqual({});
     expect(existsSync(join(process.env.HOLDFAST_CACHE, 'snapshots/escaped'))).toBe(false);
   });
@@ -232,25 +232,25 @@ it('a backlog gives its outcomes in order, or else as they come', async () => {
 
 it('each slice finds its corpus in the journal, which is sent once and does not grow without end', async () => {
   const queue = depot();
-  const read = (id) => decode(queue.parcels.get(id), z.unknown());
-  const crew = {
+  const read = (id) => decode(queue.payloads.get(id), z.unknown());
+  const executor = {
     run: async ({ journal, corpus }) => corpus.map((place) => journal.flatMap(read)[place]),
     withdraw() {},
   };
-  const [slicing, contracts] = [new SharedSlicing(queue, crew, {}), {}];
+  const [slicing, contracts] = [new SharedSlicing(queue, executor, {}), {}];
   for (let index = 0; index < 60; index++) {
     const corpus = ['kept', `entry ${index}`, `entry ${index + 1}`];
     expect(await slicing.run({ corpus, harvest: [] }, contracts)).toEqual(corpus);
   }
-  const texts = [...queue.parcels.keys()].map(read).filter(Array.isArray).flat();
+  const texts = [...queue.payloads.keys()].map(read).filter(Array.isArray).flat();
   expect(texts.filter((text) => text === 'kept')).toHaveLength(1);
   expect(texts.length).toBeLessThan(15);
   await slicing.close();
-  expect(queue.parcels.size).toBe(0);
+  expect(queue.payloads.size).toBe(0);
 });
 
 it("a worker's find counts only if it is valid and clean here, and for what it reaches here", async () => {
-  const { model, harness } = await openSubject({ folder: folderWith(METER), progress });
+  const { spec, harness } = await openSubject({ folder: folderWith(METER), progress });
   const [made, handle] = [
     { id: 0, op: 'meter_new', args: [] },
     { kind: 'ref', ref: { step: 0 } },
@@ -263,7 +263,7 @@ it("a worker's find counts only if it is valid and clean here, and for what it r
     { id: 0, op: 'system', args: [] },
     { id: 0, op: 'meter_step', args: [{ kind: 'constant', names: ['exit(1)'] }] },
   ];
-  const honest = withCleanup(model, [made, read]);
+  const honest = withCleanup(spec, [made, read]);
   const forged = [[made], [made, freed, read], [absent], [unnamed]].map((steps) => ({ steps, cleanup: [] }));
   const delta = {
     run: 1e9,
@@ -274,15 +274,15 @@ it("a worker's find counts only if it is valid and clean here, and for what it r
       hasPrinted: false,
       outputs: [],
     })),
-    verdicts: { tallies: new Map(), suspects: [[absent], [unnamed], [made]].map((steps) => ({ steps })) },
+    verdicts: { tallies: new Map(), violations: [[absent], [unnamed], [made]].map((steps) => ({ steps })) },
   };
   const { run, finds, verdicts } = await withRunner(harness, (runner) =>
-    vetted(delta, { count: 500 }, model, new Corpus(), runner),
+    vetted(delta, { count: 500 }, spec, new Corpus(), runner),
   );
-  expect({ run, finds, suspects: verdicts.suspects }).toMatchObject({
+  expect({ run, finds, violations: verdicts.violations }).toMatchObject({
     run: 500,
     finds: [{ sequence: honest }],
-    suspects: [{ steps: [made] }],
+    violations: [{ steps: [made] }],
   });
   expect(finds[0].features.length).toBeGreaterThan(0);
   expect(finds[0].features).not.toContain(800_000);
@@ -293,7 +293,7 @@ it('a watch tells of a lost server and of lost workers within three beats, and g
   const watch = new Watch({ shown: 'redis://box' }, { name: 'me', identity }, (line) => notes.push(line));
   const beats = (count, present) =>
     Array.from({ length: count }, () => {
-      if (present) watch.hear(present);
+      if (present) watch.findDifferences(present);
       return watch.tick(['setup'], 6)?.message;
     }).at(-1);
   expect(beats(9, [{ name: 'w', identity, slots: 4, declined: [] }])).toBeUndefined();
@@ -320,10 +320,10 @@ it('a watch tells of a lost server and of lost workers within three beats, and g
 it('what a search had broken when it was killed goes into the next one, unless the sources have changed', async () => {
   const subject = await openSubject({ folder: folderWith(meterWith(WRONG_LEVEL)), progress });
   const [plan, out] = [{ ...planFor(subject), jobs: 1 }, folderWith()];
-  const first = await search(subject.model, { ...plan, budget: { runs: 2000 } });
+  const first = await search(subject.spec, { ...plan, budget: { runs: 2000 } });
   await new Checkpoints(out, subject).save(first);
   const checkpoints = new Checkpoints(out, subject);
-  const { ledger } = await search(subject.model, { ...plan, budget: { runs: 1 }, ...checkpoints.earlier() });
+  const { ledger } = await search(subject.spec, { ...plan, budget: { runs: 1 }, ...checkpoints.earlier() });
   expect(first.ledger.cases().flat()).toContainEqual(expect.objectContaining({ kind: 'relation' }));
   expect(ledger.cases().flat()).toEqual(expect.arrayContaining(first.ledger.cases().flat()));
   expect(new Checkpoints(out, { library: { home: '/other' } }).earlier()).toEqual({});

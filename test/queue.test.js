@@ -5,8 +5,8 @@ import { Redis } from 'ioredis';
 import { quote } from 'shell-quote';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import * as library from '../dist/cli/library/index.js';
-import { MUTANT_WORK } from '../dist/pipeline/tasks/mutants.js';
-import { SEARCH_WORK } from '../dist/pipeline/tasks/search.js';
+import { MUTANT_TASKS } from '../dist/pipeline/tasks/mutants.js';
+import { SEARCH_TASKS } from '../dist/pipeline/tasks/search.js';
 import { withQueue } from '../dist/pipeline/tasks/with-queue.js';
 import { packageFile } from '../dist/system/files.js';
 import { freePort, startHoldfast, startRedis, startWorker } from '../scripts/queue-rig.js';
@@ -229,7 +229,7 @@ it("workers mend a model's drafts and search toward the methods", async () => {
     '#include "clip.h"\nvoid low(void) {\n    CHECK(clip_low(INT32_MIN) == 7);\n}\nvoid bad(void) {\n    CHECK(absent(1));\n}\n';
   const serve = async () => (await modelServer(({ task }) => (task === 'generate' ? answer : ''))).flags;
   const [here, shared] = await bothWays(['unit', clip, '--focus', 'clip_low', '--runs', '500'], serve);
-  expect(shared.summary.unit.total.model).toMatchObject({ proposed: 2, compiled: 1, kept: 1 });
+  expect(shared.summary.unit.total.spec).toMatchObject({ proposed: 2, compiled: 1, kept: 1 });
   expect(shared.summary.sequences.run).toBe(500);
   expect(contentsOf(join(shared.out, 'suite'))).toEqual(contentsOf(join(here.out, 'suite')));
   expect(workers.map((each) => each.output()).join()).toContain('Working on focal methods');
@@ -260,7 +260,7 @@ it('workers search for a past bug', async () => {
 describe('a worker declines', () => {
   const ready = (work, setupFor) =>
     withQueue(['test'], { queue: url, out: outFolder() }, progress, async ({ queue }) =>
-      queue.crew(work, await setupFor(queue)).ready(),
+      queue.executor(work, await setupFor(queue)).ready(),
     );
   const sent = { home: '/elsewhere/cache/builds/0', root: '', files: [], units: [], headers: [] };
   const manifest = { format: 1, name: 'p', folders: [], files: [], links: [], parts: [] };
@@ -274,11 +274,11 @@ describe('a worker declines', () => {
       return { snapshot };
     };
     const outcomes = await Promise.allSettled([
-      ready(SEARCH_WORK, (queue) => ({
+      ready(SEARCH_TASKS, (queue) => ({
         snapshot: queue.put({ library: sent, snapshot: queue.put({ ...manifest, folders: ['../out'] }) }),
       })),
-      ready(SEARCH_WORK, tampered),
-      ready(MUTANT_WORK, () => ({ snapshot: '../../etc' })),
+      ready(SEARCH_TASKS, tampered),
+      ready(MUTANT_TASKS, () => ({ snapshot: '../../etc' })),
     ]);
     expect(outcomes.map(({ reason }) => reason?.message)).toEqual(
       [/folders.0: expected a path inside/, /does not have its hash/, /not valid: snapshot/].map((cause) =>

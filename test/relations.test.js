@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { openSubject, planFor } from '../src/pipeline/stages/open.js';
 import { RELATIONS } from '../src/relations/rules.js';
-import { Docket } from '../src/search/attack/oracle-set.js';
+import { OracleSet } from '../src/search/attack/oracle-set.js';
 import { search } from '../src/search/search.js';
 import { packageFile } from '../src/system/files.js';
 import { fixture, folderWith, progress } from './support/projects.js';
@@ -19,8 +19,12 @@ async function trial(defines, side) {
   const isDone = ({ run, ledger: { tallies } }) =>
     run >= RUNS.least &&
     NAMES.every((name) => [...tallies].some(([key, tally]) => key.startsWith(`${name}(`) && tally[side] > 0));
-  const { model, ledger } = await search(subject.model, { ...planFor(subject), isDone });
-  return new Docket(model, subject.choices).rules.map(({ key, relation }) => ({ key, relation, ...ledger.tally(key) }));
+  const { spec, ledger } = await search(subject.spec, { ...planFor(subject), isDone });
+  return new OracleSet(spec, subject.choices).rules.map(({ key, relation }) => ({
+    key,
+    relation,
+    ...ledger.tally(key),
+  }));
 }
 
 describe('relations', () => {

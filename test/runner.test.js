@@ -30,9 +30,9 @@ const ENDINGS = {
 
 describe('an unruly library', () => {
   test('each kind of trouble is named, and costs only its own sequence', async () => {
-    const { model, harness } = await openSubject({ folder: fixture('unruly'), progress });
+    const { spec, harness } = await openSubject({ folder: fixture('unruly'), progress });
     const sequences = Object.keys(ENDINGS).flatMap((name) => [call(name), call('tame', number(9))]);
-    const traces = await withRunner(harness, (runner) => runner.trace(model, sequences));
+    const traces = await withRunner(harness, (runner) => runner.trace(spec, sequences));
     expect(traces.map(({ ending }) => ending)).toEqual(Object.values(ENDINGS).flatMap((ending) => [ending, 'clean']));
     expect(resultOf(traces.at(-1), 0)).toEqual({ kind: 'int', value: 1n });
   });
@@ -51,11 +51,11 @@ describe('an unruly library', () => {
 });
 
 test('the harness evaluates any condition as the generator does, with no rebuild', async () => {
-  const { model, harness } = await openSubject({ folder: fixture('unruly'), progress });
+  const { spec, harness } = await openSubject({ folder: fixture('unruly'), progress });
   await withRunner(harness, (runner) =>
     fc.assert(
       fc.asyncProperty(expressions([0]), fc.integer(), async (condition, value) => {
-        const guarded = model.with({ tame: { ...model.contracts.tame, requires: [condition] } });
+        const guarded = spec.with({ tame: { ...spec.contracts.tame, requires: [condition] } });
         const [{ skipped }] = await runner.run(guarded, [call('tame', number(value))]);
         expect(skipped).toEqual(evaluate(condition, () => value) === 0n ? [0] : []);
       }),
@@ -67,11 +67,11 @@ test('the harness evaluates any condition as the generator does, with no rebuild
 test('a thunk that does not compile or link costs only its function', async () => {
   const header =
     'int fine(int a);\nint nowhere(void);\nstatic inline int unlinked(void) { return nowhere(); }\n#define broken(a) fine(a) ]\n';
-  const { model } = await openSubject({
+  const { spec } = await openSubject({
     folder: folderWith({ 'part.h': header, 'part.c': 'int fine(int a) { return a; }\n' }),
     progress,
   });
-  expect(['fine', 'unlinked', 'broken'].map((name) => model.contracts[name].unusable)).toEqual([
+  expect(['fine', 'unlinked', 'broken'].map((name) => spec.contracts[name].unusable)).toEqual([
     undefined,
     expect.stringContaining('undefined symbol: nowhere'),
     expect.stringContaining('does not build'),
@@ -84,12 +84,12 @@ long place(int size) { void *volatile block = malloc(size); free(block); return 
 int fall(void) { abort(); }
 `;
   const folder = folderWith({ 'heap.h': 'long place(int size);\nint fall(void);\n', 'heap.c': source });
-  const { model, harness } = await openSubject({ folder, progress });
+  const { spec, harness } = await openSubject({ folder, progress });
   const probes = [64, 4096, 32_816].map((size) => call('place', number(size)));
   await withRunner(harness, async (runner) => {
-    const places = async () => (await runner.trace(model, probes)).map((trace) => resultOf(trace, 0).value);
+    const places = async () => (await runner.trace(spec, probes)).map((trace) => resultOf(trace, 0).value);
     const before = await places();
-    await runner.run(model, [call('fall'), call('fall')]);
+    await runner.run(spec, [call('fall'), call('fall')]);
     expect(await places()).toEqual(before);
   });
 });

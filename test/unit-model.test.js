@@ -293,8 +293,8 @@ TEST(Fee, Invented) {
       await execa('c++', ['-DDEPOT_BASE_FEE=1', `-I${DEPOT}/src`, ...sources], { cwd: folder });
       return (await execa('./a.out', { cwd: folder, reject: false })).exitCode;
     };
-    const desk = readFileSync(join(DEPOT, 'src/desk.cpp'), 'utf8');
-    expect([await witness(desk), await witness(desk.replace('parcels > 10', 'parcels >= 10'))]).toEqual([1, 0]);
+    const session = readFileSync(join(DEPOT, 'src/desk.cpp'), 'utf8');
+    expect([await witness(session), await witness(session.replace('parcels > 10', 'parcels >= 10'))]).toEqual([1, 0]);
 
     const build = folderWith();
     await execa('cmake', ['-S', join(out, 'suite'), '-B', build, '-GNinja', `-DLIBRARY_DIR=${DEPOT}`]);

@@ -13,12 +13,12 @@ test('a result that differs only now and then is not pinned', async () => {
       '#include "die.h"\nint die_sides(void) { return 6; }\nint die_is_lucky(void) { static int n; return ++n % 11 == 0; }\n',
   });
   const subject = await openSubject({ folder, progress });
-  const { model, harness } = subject;
+  const { spec, harness } = subject;
   const sequences = ['die_sides', 'die_is_lucky'].map((op) => ({ steps: [{ id: 0, op, args: [] }], cleanup: [] }));
-  const drafts = await withRunner(harness, (runner) => draftTests(model, runner, sequences, new Set()));
+  const drafts = await withRunner(harness, (runner) => draftTests(spec, runner, sequences, new Set()));
   expect(drafts).toHaveLength(2);
   const { sanitized, optimized } = await openSites(subject, folderWith(), progress);
-  const { suite } = await verify(model, [sanitized, optimized], drafts);
+  const { suite } = await verify(spec, [sanitized, optimized], drafts);
   expect(suite.tests.map(({ test: { sequence } }) => sequence.steps[0].op)).toEqual(['die_sides']);
 });
 

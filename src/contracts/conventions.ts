@@ -3,23 +3,23 @@ import { isNumber } from '../program/api.js';
 import { noted } from '../program/contract.js';
 import { ownName } from '../program/cpp-name.js';
 import { binary, call, type Expression, literal, param, printExpression } from '../program/expression.js';
-import type { Callable, Model } from '../program/api-spec.js';
+import type { Callable, ApiSpec } from '../program/api-spec.js';
 import { saying } from './docs/phrases.js';
 import { measureOf, subjectType } from './measures.js';
 
 const ENDS = /^(front|back|top|pop_back|pop_front)$/;
 const BOUNDS = /^(lo hi|low high|min max|lower upper|minimum maximum)$/;
 
-function sizeOf(model: Model, callable: Callable): Expression | undefined {
+function sizeOf(spec: ApiSpec, callable: Callable): Expression | undefined {
   const type = subjectType(callable);
-  const measure = callable.operation.kind === 'helper' ? model.find(`${type}::size`) : measureOf(model, type);
+  const measure = callable.operation.kind === 'helper' ? spec.find(`${type}::size`) : measureOf(spec, type);
   return measure && !measure.contract.unusable ? call(measure.name, param(0)) : undefined;
 }
 
 /** A C++ container does not check a subscript, or that it has an end to give. */
-function withinContainer(model: Model, callable: Callable): Expression[] {
+function withinContainer(spec: ApiSpec, callable: Callable): Expression[] {
   const { name, params, operation, contract } = callable;
-  const size = operation.form === 'method' ? sizeOf(model, callable) : undefined;
+  const size = operation.form === 'method' ? sizeOf(spec, callable) : undefined;
   if (!size) return [];
   const places = params.flatMap(({ place }, index) => (place ? [{ place, index }] : []));
   if (places.length > 0)
@@ -50,14 +50,14 @@ function orderedBounds(callable: Callable): Expression[] {
 }
 
 /** Call this after the docs are read, since they may say that a function checks. */
-export function withConventions(model: Model): Model {
-  const changes = model.callables.flatMap((callable) => {
+export function withConventions(spec: ApiSpec): ApiSpec {
+  const changes = spec.callables.flatMap((callable) => {
     const print = (condition: Expression): string =>
       printExpression(
         condition,
         callable.params.map(({ name }) => name),
       );
-    const owed = [...withinContainer(model, callable), ...orderedBounds(callable)].filter(
+    const owed = [...withinContainer(spec, callable), ...orderedBounds(callable)].filter(
       (condition) => !callable.contract.requires.map(print).includes(print(condition)),
     );
     const contract = owed.reduce(
@@ -71,5 +71,5 @@ export function withConventions(model: Model): Model {
     );
     return owed.length > 0 ? [[callable.name, contract] as const] : [];
   });
-  return model.with(Object.fromEntries(changes));
+  return spec.with(Object.fromEntries(changes));
 }

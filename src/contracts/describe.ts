@@ -1,7 +1,7 @@
 import { signatureOf } from '../program/api.js';
 import type { Evidence } from '../program/contract.js';
 import { printExpression } from '../program/expression.js';
-import type { Callable, Model } from '../program/api-spec.js';
+import type { Callable, ApiSpec } from '../program/api-spec.js';
 
 export interface ContractListing {
   readonly name: string;
@@ -25,8 +25,8 @@ function listing({ name, params, operation, contract, conditions }: Callable): C
   };
 }
 
-export function listContracts(model: Model): ContractListing[] {
-  return model.callables
+export function listContracts(spec: ApiSpec): ContractListing[] {
+  return spec.callables
     .filter(
       ({ operation, contract }) => operation.kind === 'call' || (operation.kind === 'write' && !contract.unusable),
     )

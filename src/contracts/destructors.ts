@@ -1,14 +1,14 @@
 import { type Contract, type Contracts, noted, type ObjectRole, type Role } from '../program/contract.js';
-import type { Callable, Model } from '../program/api-spec.js';
+import type { Callable, ApiSpec } from '../program/api-spec.js';
 import { deleterName } from '../program/operation.js';
 import { words } from '../program/words.js';
 import { roleClaim, subjectAt } from './claims.js';
 import * as names from './names.js';
 
 /** The functions that could be called on an object of `type` alone, the likeliest destructor for `producer` first. */
-export function destructorCandidates(model: Model, type: string, producer: string): Callable[] {
+export function destructorCandidates(spec: ApiSpec, type: string, producer: string): Callable[] {
   const sources =
-    model.find(producer)?.contract.roles.flatMap((role) => (role.kind === 'object' ? [role.type] : [])) ?? [];
+    spec.find(producer)?.contract.roles.flatMap((role) => (role.kind === 'object' ? [role.type] : [])) ?? [];
   const takesOnlyIt = ({ name, contract: { roles, unusable }, operation }: Callable): boolean => {
     const objects = roles.filter((role) => role.kind === 'object');
     const object = objects.find(({ effect }) => effect === 'destroys') ?? objects[0];
@@ -35,17 +35,15 @@ export function destructorCandidates(model: Model, type: string, producer: strin
   // The library's own function comes before the C library's.
   const rank = ({ name, operation }: Callable): number =>
     names.kinship(producer, name) - (operation.kind === 'helper' ? 5 : 0);
-  return model.callables.filter(takesOnlyIt).sort((a, b) => rank(b) - rank(a));
+  return spec.callables.filter(takesOnlyIt).sort((a, b) => rank(b) - rank(a));
 }
 
 /**
  * When one type has several destructors, it has several kinds of object, and a function for one kind
  * may accept another in silence. A function belongs to the kind whose name its own name holds most of.
  */
-export function assignFamilies(model: Model): Contracts {
-  const yields = model.callables
-    .filter(({ contract }) => !contract.unusable)
-    .flatMap(({ contract }) => contract.yields);
+export function assignFamilies(spec: ApiSpec): Contracts {
+  const yields = spec.callables.filter(({ contract }) => !contract.unusable).flatMap(({ contract }) => contract.yields);
   const destructors = new Map<string, Set<string>>();
   for (const { type, destructor } of yields)
     if (destructor !== undefined) destructors.set(type, (destructors.get(type) ?? new Set<string>()).add(destructor));
@@ -79,15 +77,15 @@ export function assignFamilies(model: Model): Contracts {
         { roles },
       );
     }, contract);
-  return Object.fromEntries(model.callables.map((callable) => [callable.name, assigned(callable)]));
+  return Object.fromEntries(spec.callables.map((callable) => [callable.name, assigned(callable)]));
 }
 
 /** A function that has been seen to release what another made is a destructor, whatever its name. */
-export function withKnownDestructors(model: Model): Model {
-  const made = model.callables.flatMap(({ contract }) => contract.yields);
+export function withKnownDestructors(spec: ApiSpec): ApiSpec {
+  const made = spec.callables.flatMap(({ contract }) => contract.yields);
   const changes = [...new Set(made.flatMap(({ destructor }) => destructor ?? []))].flatMap(
     (name): [string, Contract][] => {
-      const { contract, params } = model.get(name);
+      const { contract, params } = spec.get(name);
       const objects = contract.roles.filter((each) => each.kind === 'object');
       const [role] = objects;
       if (!role || objects.some(({ effect }) => effect !== 'uses')) return [];
@@ -103,5 +101,5 @@ export function withKnownDestructors(model: Model): Model {
       return [[name, noted(contract, evidence, { roles: contract.roles.with(index, destroying), observes: false })]];
     },
   );
-  return model.with(Object.fromEntries(changes));
+  return spec.with(Object.fromEntries(changes));
 }

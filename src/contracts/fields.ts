@@ -1,6 +1,6 @@
 import { type ApiField, type ApiRecord, isCallback, pointee } from '../program/api.js';
 import { type Contract, noted, type Role } from '../program/contract.js';
-import type { Callable, Model } from '../program/api-spec.js';
+import type { Callable, ApiSpec } from '../program/api-spec.js';
 import { constructorName, isSmallValue } from '../program/operation.js';
 import type { Usage } from './usage.js';
 
@@ -15,22 +15,22 @@ const takes = ({ contract }: Callable, type: string): boolean =>
   contract.roles.some((role) => role.kind === 'object' && role.type === type);
 
 /** In a struct that the library keeps, a field that none of the project's own callers touches is its own business. */
-function readRule(model: Model, usage: Usage, record: ApiRecord, field: ApiField, contract: Contract): Contract {
+function readRule(spec: ApiSpec, usage: Usage, record: ApiRecord, field: ApiField, contract: Contract): Contract {
   const isKept =
-    model.initialised.has(record.name) || model.find(constructorName(record.name))?.contract.unusable !== undefined;
-  const isShown = model.callables.some((callable) => usage.calls.has(callable.name) && takes(callable, record.name));
+    spec.initialised.has(record.name) || spec.find(constructorName(record.name))?.contract.unusable !== undefined;
+  const isShown = spec.callables.some((callable) => usage.calls.has(callable.name) && takes(callable, record.name));
   return isPrivate(record, field) || (isKept && isShown && !usage.touched.has(field.name))
     ? { ...contract, unusable: 'the field is private' }
     : contract;
 }
 
 /** A struct that a function initialises is the library's to fill, but for the buffers that callers are seen to set. */
-function writeRule(model: Model, usage: Usage, record: ApiRecord, { params, contract }: Callable): Contract {
+function writeRule(spec: ApiSpec, usage: Usage, record: ApiRecord, { params, contract }: Callable): Contract {
   const fields = (record.fields ?? []).filter(({ name }) => params.slice(1).some((param) => param.name === name));
   const [field] = fields;
   if (!field || fields.some((each) => isPrivate(record, each)))
     return { ...contract, unusable: 'the field is private' };
-  if (!model.initialised.has(record.name)) return contract;
+  if (!spec.initialised.has(record.name)) return contract;
   const buffer =
     fields.length > 1 ? fields.find(({ type }) => type.kind === 'pointer' && !isCallback(type)) : undefined;
   const place = buffer && usage.assigned.get(buffer.name);
@@ -45,24 +45,24 @@ function writeRule(model: Model, usage: Usage, record: ApiRecord, { params, cont
 }
 
 /** Which fields may be read and written. */
-export function withFieldRules(model: Model, usage: Usage, callable: Callable): Contract {
+export function withFieldRules(spec: ApiSpec, usage: Usage, callable: Callable): Contract {
   const { operation, contract } = callable;
-  if (operation.kind === 'read') return readRule(model, usage, operation.record, operation.field, contract);
+  if (operation.kind === 'read') return readRule(spec, usage, operation.record, operation.field, contract);
   return operation.kind === 'write' && !contract.unusable
-    ? writeRule(model, usage, operation.record, callable)
+    ? writeRule(spec, usage, operation.record, callable)
     : contract;
 }
 
 /** A point or a colour that is all zeros tells nothing, so one that is only read must have been given values. */
-export function withFilledValues(model: Model, { operation, params, contract }: Callable): Contract {
+export function withFilledValues(spec: ApiSpec, { operation, params, contract }: Callable): Contract {
   const filled = (role: Role, index: number): Role => {
     const type = params[index]?.type;
-    const record = role.kind === 'object' ? model.api.records.find(({ name }) => name === role.type) : undefined;
+    const record = role.kind === 'object' ? spec.api.records.find(({ name }) => name === role.type) : undefined;
     if (
       role.kind !== 'object' ||
       !record ||
       !isSmallValue(record) ||
-      model.initialised.has(record.name) ||
+      spec.initialised.has(record.name) ||
       !type ||
       pointee(type)?.isConst === false
     )
@@ -72,7 +72,7 @@ export function withFilledValues(model: Model, { operation, params, contract }: 
       (other.operation.kind === 'write'
         ? other.operation.record.name === record.name
         : other.operation.kind === 'call' && other.contract.yields.some((made) => made.type === record.name));
-    const preparedBy = model.callables.filter(fills).map(({ name }) => name);
+    const preparedBy = spec.callables.filter(fills).map(({ name }) => name);
     return preparedBy.length > 0 ? { ...role, preparedBy } : role;
   };
   return operation.kind === 'call' ? { ...contract, roles: contract.roles.map(filled) } : contract;

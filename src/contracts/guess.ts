@@ -1,6 +1,6 @@
 import { type Api, type ApiFunction, isNumber, isText, pointee } from '../program/api.js';
 import { type Contract, type Evidence, noted, type Role, type Yield } from '../program/contract.js';
-import { type Callable, Model } from '../program/api-spec.js';
+import { type Callable, ApiSpec } from '../program/api-spec.js';
 import { ownName } from '../program/cpp-name.js';
 import { deleterName, type Operation, operationsOf } from '../program/operation.js';
 import { RESULT } from '../program/sequence.js';
@@ -118,15 +118,15 @@ function guessContract(clues: Clues, operation: Operation): Contract {
 }
 
 /** Takes a destructor from the docs if they name one, and else by its name. */
-function withDestructors(model: Model, { name, params, operation, contract }: Callable): Contract {
+function withDestructors(spec: ApiSpec, { name, params, operation, contract }: Callable): Contract {
   const said = sentences(operation.kind === 'call' ? (operation.source.doc?.text ?? '') : '');
   return contract.yields.reduce((changed, made, index) => {
     const isValue = made.position === RESULT && operation.result.cpp?.passing === 'value';
     const candidates = isValue
-      ? [model.find(deleterName(made.type)) ?? []].flat()
+      ? [spec.find(deleterName(made.type)) ?? []].flat()
       : made.ownership === 'borrowed'
         ? []
-        : destructorCandidates(model, made.type, name).filter(({ contract: { roles } }) =>
+        : destructorCandidates(spec, made.type, name).filter(({ contract: { roles } }) =>
             roles.some((role) => role.kind === 'object' && role.effect === 'destroys'),
           );
     if (isValue && (!candidates[0] || candidates[0].contract.unusable))
@@ -136,7 +136,7 @@ function withDestructors(model: Model, { name, params, operation, contract }: Ca
     const documented = candidates
       .slice(0, 1)
       .flatMap((candidate) => said.filter((sentence) => isMentioned(candidate, sentence)));
-    const isBlank = operation.kind === 'construct' && model.initialised.has(made.type);
+    const isBlank = operation.kind === 'construct' && spec.initialised.has(made.type);
     const guessed = { ...made, destructor: made.ownership === 'borrowed' || isBlank ? undefined : candidates[0]?.name };
     const ground =
       documented[0] && guessed.ownership === 'owned'
@@ -151,7 +151,7 @@ function withDestructors(model: Model, { name, params, operation, contract }: Ca
 }
 
 /** Valid use as far as types, names, docs and the project's own tests tell it. `excluded` gives a reason for each operation not to call. */
-export function guessContracts(api: Api, usage: Usage, excluded: ReadonlyMap<string, string>): Model {
+export function guessContracts(api: Api, usage: Usage, excluded: ReadonlyMap<string, string>): ApiSpec {
   const clues = { api, usage, types: new ObjectTypes(api) };
   const guessed = operationsOf(api).map((operation): [string, Contract] => {
     const contract = guessContract(clues, operation);
@@ -159,15 +159,15 @@ export function guessContracts(api: Api, usage: Usage, excluded: ReadonlyMap<str
   });
   const passes = [
     withDestructors,
-    (model: Model, callable: Callable): Contract => withFieldRules(model, usage, callable),
+    (spec: ApiSpec, callable: Callable): Contract => withFieldRules(spec, usage, callable),
     withFilledValues,
     withSharedCount,
     withSharedWords,
   ];
-  const model = passes.reduce(
+  const spec = passes.reduce(
     (before, pass) =>
       before.with(Object.fromEntries(before.callables.map((callable) => [callable.name, pass(before, callable)]))),
-    new Model(api, Object.fromEntries(guessed)),
+    new ApiSpec(api, Object.fromEntries(guessed)),
   );
-  return model.with(assignFamilies(model));
+  return spec.with(assignFamilies(spec));
 }

@@ -1,5 +1,5 @@
 import { pointee } from '../program/api.js';
-import type { Callable, Model } from '../program/api-spec.js';
+import type { Callable, ApiSpec } from '../program/api-spec.js';
 import { isSmallValue } from '../program/operation.js';
 import { words } from '../program/words.js';
 import { saying } from './docs/phrases.js';
@@ -19,7 +19,7 @@ export function subjectType(callable: Callable): string | undefined {
 
 /** The one function that gives this quantity of an object. None if several might. */
 export function measureOf(
-  model: Model,
+  spec: ApiSpec,
   type: string | undefined,
   quantity: 'size' | 'capacity' = 'size',
 ): Callable | undefined {
@@ -35,14 +35,14 @@ export function measureOf(
         .some((word) => NOT_THE_COUNT.test(word))
     );
   };
-  const found = model.callables.filter((callable) => {
+  const found = spec.callables.filter((callable) => {
     const { name, params, operation, contract } = callable;
     const isPlain =
       operation.kind === 'call' && params.length === 1 && operation.result.kind === 'int' && !contract.unusable;
     const target = params[0] && (pointee(params[0].type) ?? params[0].type);
     return isPlain && target !== undefined && subjectType(callable) === type && isNamed(name);
   });
-  const fields = model.callables.filter(
+  const fields = spec.callables.filter(
     ({ operation, contract }) =>
       operation.kind === 'read' &&
       operation.record.name === type &&

@@ -2,7 +2,7 @@
 import { isText, pointee } from '../program/api.js';
 import { type Contract, noted, type Role } from '../program/contract.js';
 import { binary, literal, printExpression } from '../program/expression.js';
-import type { Callable, Model } from '../program/api-spec.js';
+import type { Callable, ApiSpec } from '../program/api-spec.js';
 import { words } from '../program/words.js';
 import * as names from './names.js';
 
@@ -10,7 +10,7 @@ import * as names from './names.js';
 const SIZE = { buffer: 2048, item: 32 };
 
 /** In `convert(in, out, count)` the count is of both buffers. */
-export function withSharedCount(_: Model, { operation, params, contract }: Callable): Contract {
+export function withSharedCount(_: ApiSpec, { operation, params, contract }: Callable): Contract {
   const { roles } = contract;
   const lengths = [...roles.entries()].flatMap(([index, role]) =>
     role.kind === 'length' ? [{ index, of: role.of }] : [],
@@ -53,12 +53,12 @@ export function withSharedCount(_: Model, { operation, params, contract }: Calla
 }
 
 /** A word of bit fields is known by its parameter's name in the functions that no test calls, too. */
-export function withSharedWords(model: Model, { params, contract }: Callable): Contract {
-  if (model.api.constants.every(({ form }) => form !== 'fields')) return contract;
+export function withSharedWords(spec: ApiSpec, { params, contract }: Callable): Contract {
+  if (spec.api.constants.every(({ form }) => form !== 'fields')) return contract;
   const roles = contract.roles.map((role, index) => {
     if (role.kind !== 'number' || role.constants.length > 0) return role;
     const { name, type } = params[index] ?? {};
-    const known = model.callables.flatMap((other) => {
+    const known = spec.callables.flatMap((other) => {
       const at = other.params.findIndex((each) => each.name === name && each.type.spelling === type?.spelling);
       const its = other.contract.roles[at];
       return its?.kind === 'number' && its.fields ? [its] : [];

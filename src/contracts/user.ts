@@ -2,7 +2,7 @@ import picomatch from 'picomatch';
 import type { Api } from '../program/api.js';
 import { type Contract, type Guarantee, noted } from '../program/contract.js';
 import { type Claim, printClaim, printExpression } from '../program/expression.js';
-import type { Callable, Model } from '../program/api-spec.js';
+import type { Callable, ApiSpec } from '../program/api-spec.js';
 import { ExpressionError, parseClaim, parseCondition } from '../program/parse-expression.js';
 import { MAX_CLAIMS } from '../program/sequence.js';
 import type { Settings } from '../build/settings.js';
@@ -16,7 +16,7 @@ export const MOST_PROMISES = MAX_CLAIMS - 8;
 type Entries = UserContracts['value']['functions'][string];
 
 function amended(
-  model: Model,
+  spec: ApiSpec,
   callable: Callable,
   { requires, ensures, nullable, drop }: Entries,
   locate: UserContracts['locate'],
@@ -30,9 +30,9 @@ function amended(
       'Correct that line. docs/contracts.md gives the syntax.',
     );
   };
-  const parsed = <T>(key: string, text: string, parse: (text: string, callable: Callable, model: Model) => T): T => {
+  const parsed = <T>(key: string, text: string, parse: (text: string, callable: Callable, spec: ApiSpec) => T): T => {
     try {
-      return parse(text, callable, model);
+      return parse(text, callable, spec);
     } catch (error) {
       if (error instanceof ExpressionError) return refuse(key, text, error.message);
       throw error;
@@ -91,14 +91,14 @@ function amended(
 }
 
 /** The user's entries come before, and in place of, what was read from the docs. */
-export function withUserContracts(model: Model, { value, locate }: UserContracts): Model {
+export function withUserContracts(spec: ApiSpec, { value, locate }: UserContracts): ApiSpec {
   const changes = Object.entries(value.functions).flatMap(([name, entries]): [string, Contract][] => {
-    const callable = model.find(name);
-    if (!callable && model.api.leftOut.some((each) => each.name === name)) return [];
+    const callable = spec.find(name);
+    if (!callable && spec.api.leftOut.some((each) => each.name === name)) return [];
     if (!callable) throw new UsageError(`${locate('functions', name)}: the API has no function ${name}`, SEE_THE_API);
-    return [[name, amended(model, callable, entries, locate)]];
+    return [[name, amended(spec, callable, entries, locate)]];
   });
-  return model.with(Object.fromEntries(changes));
+  return spec.with(Object.fromEntries(changes));
 }
 
 /** The functions that a list of names and patterns in the settings stands for. */

@@ -9,14 +9,14 @@ import { cancellation } from '../system/cancel.js';
 import { findToolchain } from '../system/toolchain.js';
 import type { Address } from './address.js';
 import { connect, farewell, unusable } from './connection.js';
-import { QueuedCrew } from './queue-executor.js';
+import { QueuedExecutor } from './queue-executor.js';
 import { ATTEMPTS, Dispatch, type Keeper } from './dispatch.js';
 import { type Identity, identityOf, keepQueue, type Order } from './order.js';
 import { BEAT_MS, everyBeat, freshName, Roster } from './roster.js';
 import { Store } from './store.js';
 import { Watch } from './watch.js';
 import { decode, encode, idOf } from './wire.js';
-import type { Queue, SharedCrew, Work } from './tasks.js';
+import type { Queue, SharedExecutor, TaskKind } from './tasks.js';
 
 export interface Terms {
   readonly address: Address;
@@ -35,7 +35,7 @@ export class Coordinator implements Queue, Keeper {
   private readonly roster: Roster;
   private readonly dispatch: Dispatch;
   private readonly watch: Watch;
-  private readonly parcels = new Map<string, { readonly bytes: Buffer; uses: number }>();
+  private readonly payloads = new Map<string, { readonly bytes: Buffer; uses: number }>();
   private readonly totals = { tasks: 0, sent: 0, received: 0 };
   private readonly stops: (() => void)[] = [];
   private hasBegun = false;
@@ -87,7 +87,7 @@ export class Coordinator implements Queue, Keeper {
 
   private async beat(): Promise<void> {
     const { identity } = this;
-    this.watch.hear(await this.roster.signIn({ identity, slots: 0, declined: [] }));
+    this.watch.findDifferences(await this.roster.signIn({ identity, slots: 0, declined: [] }));
     if (this.beats++ % RECONCILE_BEATS !== 0) return;
     await Promise.all([this.store.keep(), keepQueue(this.redis, identity)]);
     this.dispatch.reconcile();
@@ -113,24 +113,24 @@ export class Coordinator implements Queue, Keeper {
   }
 
   async restore(): Promise<void> {
-    for (const [id, { bytes }] of this.parcels) if (!(await this.store.has(id))) await this.store.write(id, bytes);
+    for (const [id, { bytes }] of this.payloads) if (!(await this.store.has(id))) await this.store.write(id, bytes);
   }
 
   put(value: unknown): string {
     const bytes = encode(value);
     const id = idOf(bytes);
-    const parcel = this.parcels.get(id) ?? { bytes, uses: 0 };
-    this.parcels.set(id, parcel);
-    if (parcel.uses++ > 0) return id;
+    const payload = this.payloads.get(id) ?? { bytes, uses: 0 };
+    this.payloads.set(id, payload);
+    if (payload.uses++ > 0) return id;
     this.totals.sent += bytes.length;
     this.store.write(id, bytes).catch((error: unknown) => this.onError(error));
     return id;
   }
 
   drop(id: string): void {
-    const parcel = this.parcels.get(id);
-    if (!parcel || --parcel.uses > 0) return;
-    this.parcels.delete(id);
+    const payload = this.payloads.get(id);
+    if (!payload || --payload.uses > 0) return;
+    this.payloads.delete(id);
     this.forget(id);
   }
 
@@ -166,10 +166,10 @@ export class Coordinator implements Queue, Keeper {
     }
   }
 
-  crew<Setup, Task, Result>(work: Work<Setup, Task, Result>, given: Setup): SharedCrew<Task, Result> {
+  executor<Setup, Task, Result>(work: TaskKind<Setup, Task, Result>, given: Setup): SharedExecutor<Task, Result> {
     const setup = this.put(given);
     const order = { format: 1, from: this.name, store: this.store.id, work: work.name, setup } as const;
-    return new QueuedCrew<Task, Result>({
+    return new QueuedExecutor<Task, Result>({
       cores: () => this.watch.cores(setup),
       prepare: (turn) => this.perform(order, [this.name, turn], z.null()),
       run: async (value) => {

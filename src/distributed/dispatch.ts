@@ -21,7 +21,7 @@ const JOB_OPTIONS = {
   removeOnFail: true,
 };
 const MOST_EVENTS = 1000;
-/** Of one job that ends with no result, as it does where the server has lost a parcel. */
+/** Of one job that ends with no result, as it does where the server has lost a payload. */
 const MOST_BLANKS = 10;
 const BLANK_MS = 200;
 

@@ -6,7 +6,7 @@ import { contentId } from '../program/content-id.js';
 import { buildId, release } from '../system/release.js';
 import type { Toolchain } from '../system/toolchain.js';
 import { KEPT_SECONDS, PREFIX } from './connection.js';
-import { parcelId } from './wire.js';
+import { payloadId } from './wire.js';
 
 /** A coordinator and a worker must agree on all of it. */
 export const identitySchema = z.object({ Holdfast: z.string(), clang: z.string(), processor: z.string() });
@@ -18,9 +18,9 @@ export const orderSchema = z.object({
   from: z.string().max(300),
   store: z.string().regex(/^[\da-f]{16}$/),
   work: z.string().max(100),
-  setup: parcelId,
+  setup: payloadId,
   /** With none, the worker only builds what the tasks will need. */
-  task: parcelId.optional(),
+  task: payloadId.optional(),
 });
 export type Order = z.infer<typeof orderSchema>;
 

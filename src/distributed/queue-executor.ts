@@ -1,4 +1,4 @@
-import { type SharedCrew, turnsOf } from './tasks.js';
+import { type SharedExecutor, turnsOf } from './tasks.js';
 
 /** Of one setup. */
 export interface Line<Task, Result> {
@@ -12,7 +12,7 @@ export interface Line<Task, Result> {
 /** For each core. Those that wait keep the workers busy, but know less of what has been found. */
 const ON_ORDER = 1.5;
 
-export class QueuedCrew<Task, Result> implements SharedCrew<Task, Result> {
+export class QueuedExecutor<Task, Result> implements SharedExecutor<Task, Result> {
   readonly inTurn = turnsOf(() => this.width);
   private readonly prepared: Promise<unknown>;
 

@@ -1,4 +1,4 @@
-// A folder as parcels: a manifest, and the files' contents joined and cut into parts. Its id is the manifest's.
+// A folder as payloads: a manifest, and the files' contents joined and cut into parts. Its id is the manifest's.
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { mkdir, symlink, utimes, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
@@ -9,8 +9,8 @@ import type { Part } from '../build/used-part.js';
 import { cached, cacheFolder } from '../system/cache.js';
 import { JobError } from '../system/errors.js';
 import { isInside } from '../system/files.js';
-import { damaged, parcelId } from './wire.js';
-import type { Queue, Workplace } from './tasks.js';
+import { damaged, payloadId } from './wire.js';
+import type { Queue, WorkerContext } from './tasks.js';
 
 const PART_BYTES = 4 * 2 ** 20;
 /** Where people keep keys. These stay here even if a makefile includes one. */
@@ -44,7 +44,7 @@ export const manifestSchema = z.object({
   ),
   /** Targets are from the root. */
   links: z.array(z.object({ path: innerPath, target: innerPath.or(z.literal('')) })),
-  parts: z.array(parcelId).max(LIMITS.snapshotBytes / PART_BYTES),
+  parts: z.array(payloadId).max(LIMITS.snapshotBytes / PART_BYTES),
 });
 type Manifest = z.infer<typeof manifestSchema>;
 const partSchema = z.instanceof(Uint8Array).refine(({ length }) => length <= PART_BYTES);
@@ -116,12 +116,12 @@ async function unpack(manifest: Manifest, whole: Buffer, root: string): Promise<
     await symlink(relative(dirname(join(root, path)), join(root, target)) || '.', join(root, path));
 }
 
-/** Gives its folder in the cache. `parcel` checks each hash. */
-export async function receiveSnapshot(id: string, parcel: Workplace['parcel']): Promise<string> {
+/** Gives its folder in the cache. `payload` checks each hash. */
+export async function receiveSnapshot(id: string, payload: WorkerContext['payload']): Promise<string> {
   const home = join(cacheFolder(), 'snapshots', id);
   const name = await cached(home, async () => {
-    const [manifest, parts] = [await parcel(id, manifestSchema), [] as Uint8Array[]];
-    for (const part of manifest.parts) parts.push(await parcel(part, partSchema));
+    const [manifest, parts] = [await payload(id, manifestSchema), [] as Uint8Array[]];
+    for (const part of manifest.parts) parts.push(await payload(part, partSchema));
     await unpack(manifest, Buffer.concat(parts), join(home, manifest.name));
     return manifest.name;
   });

@@ -1,4 +1,4 @@
-// One hash for each coordinator: the parcels that it sends, under their SHA-256, and the results that come back.
+// One hash for each coordinator: the payloads that it sends, under their SHA-256, and the results that come back.
 import type { Redis } from 'ioredis';
 import { KEPT_SECONDS, PREFIX } from './connection.js';
 

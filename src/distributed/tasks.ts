@@ -1,27 +1,27 @@
-// A kind of work, described once. A crew does its tasks, here or on the workers of a queue.
+// A kind of work, described once. An executor does its tasks, here or on the workers of a queue.
 import pLimit from 'p-limit';
 import type { z } from 'zod';
 
 /** Does the tasks of one setup. */
-export interface Station<Task, Result> {
+export interface TaskRunner<Task, Result> {
   run(task: Task): Promise<Result>;
 }
 
-/** What a worker gives a station. All that it opens ends with its process. */
-export interface Workplace {
+/** What a worker gives a task runner. All that it opens ends with its process. */
+export interface WorkerContext {
   /** For builds. */
   readonly jobs: number;
   readonly scratch: string;
   /** A time by the server's clock, by this machine's. */
   localTime(time: number): number;
   /** It is the same object for as long as one task after another asks for it. */
-  parcel<T>(id: string, schema: z.ZodType<T>): Promise<T>;
+  payload<T>(id: string, schema: z.ZodType<T>): Promise<T>;
   /** The folder in which a snapshot is unpacked. */
   folder(snapshot: string): Promise<string>;
 }
 
 /** Setups, tasks and results are plain data, and each is checked where it arrives. */
-export interface Work<Setup, Task, Result> {
+export interface TaskKind<Setup, Task, Result> {
   readonly name: string;
   readonly setup: z.ZodType<Setup>;
   readonly task: z.ZodType<Task>;
@@ -29,19 +29,19 @@ export interface Work<Setup, Task, Result> {
   /** Results stay in the queue until the command ends, since a coordinator that starts again has them nowhere else. */
   readonly isKept?: boolean;
   /** On a worker: builds what the tasks need. If that fails, the worker declines them. */
-  open(setup: Setup, place: Workplace): Promise<Station<Task, Result>>;
+  open(setup: Setup, place: WorkerContext): Promise<TaskRunner<Task, Result>>;
 }
 
 export type InTurn = <T>(use: () => Promise<T>) => Promise<T>;
 
-export interface Crew<Task, Result> extends Station<Task, Result> {
+export interface Executor<Task, Result> extends TaskRunner<Task, Result> {
   /** How many tasks it can work on at once. */
   readonly cores: number;
-  /** Calls `use` once there is room, so that as much is going on as keeps the crew busy. */
+  /** Calls `use` once there is room, so that as much is going on as keeps the executor busy. */
   readonly inTurn: InTurn;
 }
 
-export interface SharedCrew<Task, Result> extends Crew<Task, Result> {
+export interface SharedExecutor<Task, Result> extends Executor<Task, Result> {
   /** How many tasks to have on order. */
   readonly width: number;
   /** Waits until the workers have built. */
@@ -59,11 +59,14 @@ export interface Queue {
   /** A time by this machine's clock, by the server's. */
   serverTime(time: number): number;
   /** The workers begin to build at once. */
-  crew<Setup, Task, Result>(work: Work<Setup, Task, Result>, setup: Setup): SharedCrew<Task, Result>;
+  executor<Setup, Task, Result>(work: TaskKind<Setup, Task, Result>, setup: Setup): SharedExecutor<Task, Result>;
 }
 
-export function localCrew<Task, Result>(station: Station<Task, Result>, cores: number): Crew<Task, Result> {
-  return { cores, run: (task) => station.run(task), inTurn: pLimit(cores) };
+export function localExecutor<Task, Result>(
+  taskRunner: TaskRunner<Task, Result>,
+  cores: number,
+): Executor<Task, Result> {
+  return { cores, run: (task) => taskRunner.run(task), inTurn: pLimit(cores) };
 }
 
 const RESIZE_MS = 500;
@@ -84,24 +87,24 @@ export function turnsOf(width: () => number): InTurn {
   };
 }
 
-/** The same crew, for tasks that `run` turns into its own. `more` of them may be busy with something else. */
+/** The same executor, for tasks that `run` turns into its own. `more` of them may be busy with something else. */
 export function adapted<Task, Result>(
-  crew: SharedCrew<never, unknown>,
+  executor: SharedExecutor<never, unknown>,
   run: (task: Task) => Promise<Result>,
   more = 0,
-): Crew<Task, Result> {
+): Executor<Task, Result> {
   return {
     run,
-    inTurn: turnsOf(() => crew.width + more),
+    inTurn: turnsOf(() => executor.width + more),
     get cores() {
-      return crew.cores;
+      return executor.cores;
     },
   };
 }
 
 /** After a failure, no more are begun. */
 export async function eachInTurn<Item>(
-  { inTurn }: Pick<Crew<never, unknown>, 'inTurn'>,
+  { inTurn }: Pick<Executor<never, unknown>, 'inTurn'>,
   items: readonly Item[],
   use: (item: Item) => Promise<void>,
 ): Promise<void> {

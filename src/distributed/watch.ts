@@ -56,7 +56,7 @@ export class Watch {
     });
   }
 
-  hear(present: readonly Entry[]): void {
+  findDifferences(present: readonly Entry[]): void {
     const names = (): string[] => this.workers().map(({ name }) => name);
     const before = new Set(names());
     if (this.unheard > QUIET_BEATS) this.note('The queue answers again');

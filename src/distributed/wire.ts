@@ -7,7 +7,7 @@ import { QueueError, messageOf } from '../system/errors.js';
 const ARRAYS = { Uint8Array, Uint16Array, Uint32Array, Float64Array };
 const LARGEST_BYTES = 256 * 2 ** 20;
 
-export const parcelId = z.string().regex(/^[\da-f]{64}$/);
+export const payloadId = z.string().regex(/^[\da-f]{64}$/);
 export const idOf = (bytes: Uint8Array): string => createHash('sha256').update(bytes).digest('hex');
 
 export const damaged = (fault: string): QueueError =>

@@ -1,7 +1,7 @@
 import { type CType, declare, isByte, isChar, type Param, pointee } from '../program/api.js';
 import { characterLiteral, floatLiteral, integerLiteral, stringLiteral, stringLiterals } from '../program/c-text.js';
 import type { Role } from '../program/contract.js';
-import type { Model } from '../program/api-spec.js';
+import type { ApiSpec } from '../program/api-spec.js';
 import {
   type Arg,
   type Bytes,
@@ -27,7 +27,7 @@ export interface Variable {
 }
 
 export interface Surroundings {
-  readonly model: Model;
+  readonly spec: ApiSpec;
   readonly body: Body;
   readonly names: Names;
   readonly variables: Map<number, Variable>;
@@ -74,10 +74,10 @@ export class ArgumentPrinter {
     private readonly around: Surroundings,
     private readonly step: Step,
   ) {
-    const { params, contract } = around.model.get(step.op);
+    const { params, contract } = around.spec.get(step.op);
     this.params = params;
     this.roles = contract.roles;
-    this.language = around.model.api.language;
+    this.language = around.spec.api.language;
   }
 
   /** Buffers come first, since a length may be written as the size of one that follows it. */
@@ -110,7 +110,7 @@ export class ArgumentPrinter {
   }
 
   private argument(arg: Arg, param: Param, index: number): string {
-    const { body, model } = this.around;
+    const { body, spec } = this.around;
     const target = pointee(param.type) ?? param.type;
     const element = target.kind === 'void' ? { ...BYTE, isConst: target.isConst } : target;
     const array = (size: number, shownSize: string, initial: string): string => {
@@ -138,7 +138,7 @@ export class ArgumentPrinter {
       return name;
     }
     if (arg.kind === 'array') {
-      const shown = arg.items.slice(0, Math.max(1, arg.items.findLastIndex((item) => model.valueOf(item) !== 0) + 1));
+      const shown = arg.items.slice(0, Math.max(1, arg.items.findLastIndex((item) => spec.valueOf(item) !== 0) + 1));
       const items = shown.map((item) => (item.kind === 'text' ? stringLiteral(item.text) : this.value(item, element)));
       return array(
         arg.items.length,
@@ -166,7 +166,7 @@ export class ArgumentPrinter {
       return `&${name}`;
     }
     if (arg.kind === 'callback') return this.around.callback(param, arg.script, this.language);
-    const { operation } = model.get(this.step.op);
+    const { operation } = spec.get(this.step.op);
     const isMacro = operation.kind === 'call' && operation.source.form === 'macro';
     const isVariable = operation.kind === 'call' && operation.source.selector !== undefined;
     if (arg.kind === 'null' && (isMacro || param.isExact || (isVariable && operation.source.variadic)))
@@ -186,13 +186,13 @@ export class ArgumentPrinter {
         role?.kind === 'bytes' &&
         role.samples.includes(arg.text) &&
         arg.text.length > 2 &&
-        this.around.model.api.strings.find(({ value }) => value === arg.text);
+        this.around.spec.api.strings.find(({ value }) => value === arg.text);
       const literal = named ? named.name : stringLiteral(arg.text);
       const fitsInline =
         target.isConst &&
         (isChar(target) || target.kind === 'void') &&
         (literal.length <= LONGEST_INLINE || (role?.kind === 'bytes' && role.conversions !== undefined));
-      const isWrittenTwice = this.around.model.get(this.step.op).operation.pattern?.includes(`$${index} + `);
+      const isWrittenTwice = this.around.spec.get(this.step.op).operation.pattern?.includes(`$${index} + `);
       return fitsInline && !isWrittenTwice && !this.around.isNeeded(refAt(this.step.id, index))
         ? literal
         : array(arg.text.length + 1, '', wrappedLiteral(arg.text));

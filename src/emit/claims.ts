@@ -2,7 +2,7 @@ import { type CType, isText } from '../program/api.js';
 import { commentText } from '../program/c-text.js';
 import { allOf, conjuncts, type Expression, partsOf, refsIn } from '../program/expression.js';
 import { cast } from '../program/language.js';
-import type { Model } from '../program/api-spec.js';
+import type { ApiSpec } from '../program/api-spec.js';
 import { keyOf, RESULT, type Ref, refAt, type Step } from '../program/sequence.js';
 import type { Asserted, Invariant, SequenceTest } from '../program/test-case.js';
 import { words } from '../program/words.js';
@@ -28,7 +28,7 @@ export function groundComment({ ground, note = '' }: Pick<Invariant, 'ground' | 
 
 /** Writes the claims of one test, and the copies of earlier values that they need. */
 export class ClaimPrinter implements Scope {
-  readonly model: Model;
+  readonly spec: ApiSpec;
   private readonly claims: readonly (readonly [Asserted, number])[];
   private readonly kept = new Map<number, Variable>();
   private readonly olds = new Map<string, Term>();
@@ -40,7 +40,7 @@ export class ClaimPrinter implements Scope {
     test: SequenceTest,
     private readonly dialect: Dialect,
   ) {
-    this.model = around.model;
+    this.spec = around.spec;
     this.claims = test.invariants.flatMap((invariant, index) =>
       'holds' in invariant ? [[invariant, index] as const] : [],
     );
@@ -116,7 +116,7 @@ export class ClaimPrinter implements Scope {
         kind === 'text'
           ? `test_keep_text(${text})`
           : kind === 'unsigned'
-            ? cast(this.model.api.language, 'long', text)
+            ? cast(this.spec.api.language, 'long', text)
             : text,
       );
       this.olds.set(JSON.stringify(operand), {
@@ -129,7 +129,7 @@ export class ClaimPrinter implements Scope {
 
   /** A string that the library lends may change before it is compared. */
   private keepTexts({ id, op, args }: Step): void {
-    const { yields } = this.model.get(op).contract;
+    const { yields } = this.spec.get(op).contract;
     for (const position of [RESULT, ...args.keys()]) {
       const ref = refAt(id, position);
       const variable = this.around.variables.get(keyOf(ref));

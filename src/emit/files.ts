@@ -1,5 +1,5 @@
 import { parse } from 'node:path';
-import type { Model } from '../program/api-spec.js';
+import type { ApiSpec } from '../program/api-spec.js';
 import { allSteps } from '../program/sequence.js';
 import type { SequenceTest } from '../program/test-case.js';
 import { commonPrefix, snake, words } from '../program/words.js';
@@ -18,11 +18,11 @@ function grouped<T>(items: readonly T[], keyOf: (item: T) => string): Map<string
 }
 
 /** A test goes with the source file that defines the function that it is about, and in a large one with that function's class or first word. */
-export function topicsOf(model: Model, library: string, tests: readonly SequenceTest[]): Map<SequenceTest, string> {
+export function topicsOf(spec: ApiSpec, library: string, tests: readonly SequenceTest[]): Map<SequenceTest, string> {
   if (tests.length === 0) return new Map();
-  const prefix = commonPrefix(model.api.functions.map(({ name }) => name));
+  const prefix = commonPrefix(spec.api.functions.map(({ name }) => name));
   const described = tests.map((test) => {
-    const operation = model.find(allSteps(test.sequence).find(({ id }) => id === test.focus)?.op ?? '')?.operation;
+    const operation = spec.find(allSteps(test.sequence).find(({ id }) => id === test.focus)?.op ?? '')?.operation;
     if (operation?.kind !== 'call') return { test, file: library, subject: '' };
     const { definedIn, file, owner, name } = operation.source;
     const subject =
@@ -35,7 +35,7 @@ export function topicsOf(model: Model, library: string, tests: readonly Sequence
   const subjects = grouped(described, ({ file, subject }) => `${file} ${subject}`);
   // Each C++ file takes seconds to compile, however few tests it holds.
   const isScrap = (file: string): boolean =>
-    model.api.cpp !== undefined && files.size > 1 && (files.get(file)?.length ?? 0) < TESTS.least;
+    spec.api.cpp !== undefined && files.size > 1 && (files.get(file)?.length ?? 0) < TESTS.least;
   const topics = grouped(described, ({ file, subject }) =>
     isScrap(file)
       ? library

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import type { Api } from '../program/api.js';
 import { commentText } from '../program/c-text.js';
 import { extensionOf } from '../program/language.js';
-import type { Model } from '../program/api-spec.js';
+import type { ApiSpec } from '../program/api-spec.js';
 import { callsOf, type SequenceTest, type SourceTest, type TestCase } from '../program/test-case.js';
 import type { Library } from '../build/library.js';
 import { libraryDefines, libraryIncludes } from '../exec/thunks.js';
@@ -67,9 +67,9 @@ export function programEnding(tests: readonly string[]): string[] {
 }
 
 /** A test inherits the `#if` guards of what it calls. They stand inside it, so that no list of tests needs them. */
-function guarded(model: Model, test: SequenceTest, body: readonly Line[]): readonly Line[] {
+function guarded(spec: ApiSpec, test: SequenceTest, body: readonly Line[]): readonly Line[] {
   const inherited = callsOf(test).flatMap((name) => {
-    const operation = model.find(name)?.operation;
+    const operation = spec.find(name)?.operation;
     return (operation?.kind === 'call' && operation.source.guards) || [];
   });
   const conditions = [...new Set([...inherited, ...(test.guard ? [test.guard] : [])])];
@@ -79,29 +79,29 @@ function guarded(model: Model, test: SequenceTest, body: readonly Line[]): reado
 
 /** One whole program of plain C. */
 export function printProgram(
-  model: Model,
+  spec: ApiSpec,
   library: SuiteTarget,
   file: string,
   tests: readonly SequenceTest[],
 ): { text: string; tests: PrintedTest[] } {
-  const reserved = new Set(model.api.identifiers);
+  const reserved = new Set(spec.api.identifiers);
   const names = new Names(reserved);
-  const namer = new TestNamer(model, names);
+  const namer = new TestNamer(spec, names);
   const callbacks = new CallbackPrinter(names);
   const bodies = tests.map((test) => ({
     test,
     name: namer.name(test),
     body: guarded(
-      model,
+      spec,
       test,
-      printBody({ model, reserved, callback: callbacks.name, declarationsFirst: library.declarationsFirst }, test),
+      printBody({ spec, reserved, callback: callbacks.name, declarationsFirst: library.declarationsFirst }, test),
     ),
   }));
 
   const home = tests[0]?.home;
   const opening = home
-    ? programOpening({ ...model.api, includes: home.includes }, library, `${UNIT_REMARK} ${commentText(home.subject)}`)
-    : programOpening(model.api, library, 'the most valuable first');
+    ? programOpening({ ...spec.api, includes: home.includes }, library, `${UNIT_REMARK} ${commentText(home.subject)}`)
+    : programOpening(spec.api, library, 'the most valuable first');
   const lines = [...opening, ...callbacks.lines()];
   const printed = bodies.map(({ test, name, body }): PrintedTest => {
     const firstLine = lines.push(`static void ${name}(void) {`);
@@ -124,9 +124,9 @@ const fileFor = (topic: string, extension: string): string =>
 export const sourceTestFile = ({ name, id }: SourceTest, extension = '.c'): string =>
   fileFor(`${name}_${id.slice(0, 6)}`, extension);
 
-export function printSuite(model: Model, library: Library, tests: readonly TestCase[]): Suite {
+export function printSuite(spec: ApiSpec, library: Library, tests: readonly TestCase[]): Suite {
   const topics = topicsOf(
-    model,
+    spec,
     library.name,
     tests.filter((test) => test.kind === 'sequence'),
   );
@@ -143,7 +143,7 @@ export function printSuite(model: Model, library: Library, tests: readonly TestC
       return {
         file,
         ...printProgram(
-          model,
+          spec,
           library,
           file,
           own.filter((each) => each.kind === 'sequence'),

@@ -1,7 +1,7 @@
 import { type CType, isText } from '../program/api.js';
 import { floatLiteral, integerLiteral, stringLiteral } from '../program/c-text.js';
 import { type Expression, isComparison, levelOf, PRECEDENCE } from '../program/expression.js';
-import type { Model } from '../program/api-spec.js';
+import type { ApiSpec } from '../program/api-spec.js';
 import { cast, type Language, nullOf } from '../program/language.js';
 import { lowered, spellOperation, tight } from '../program/spell.js';
 import type { Ref } from '../program/sequence.js';
@@ -16,7 +16,7 @@ export interface Term {
 }
 
 export interface Scope {
-  readonly model: Model;
+  readonly spec: ApiSpec;
   variable(ref: Ref): Variable | undefined;
   /** The variable that holds an expression's value from before the call. */
   remembered(operand: Expression): Term | undefined;
@@ -67,7 +67,7 @@ function binaryTerm(expression: Extract<Expression, { kind: 'binary' }>, scope: 
   const staysUnsigned = level <= levelOf('&&') || (operator !== '-' && isUnsigned(0) && isUnsigned(1));
   const [left, right] = terms.map((term, index) => {
     if (term.kind === 'unsigned' && !staysUnsigned)
-      return cast(scope.model.api.language, isReal ? 'double' : 'long', wrapped(term, TIGHT));
+      return cast(scope.spec.api.language, isReal ? 'double' : 'long', wrapped(term, TIGHT));
     // Compilers ask for these brackets.
     const isUnclear =
       term.level !== level
@@ -85,7 +85,7 @@ function binaryTerm(expression: Extract<Expression, { kind: 'binary' }>, scope: 
 
 /** Writes an expression over a sequence's values as C. */
 export function printTerm(expression: Expression, scope: Scope): Term {
-  const { language } = scope.model.api;
+  const { language } = scope.spec.api;
   // An enum class compares with no number.
   const isScoped = (type: CType): boolean => language === 'c++' && type.kind === 'int' && type.group !== undefined;
   switch (expression.kind) {
@@ -103,7 +103,7 @@ export function printTerm(expression: Expression, scope: Scope): Term {
     case 'old':
       return scope.remembered(expression.operand) ?? printTerm(expression.operand, scope);
     case 'call': {
-      const { operation, params } = scope.model.get(expression.op);
+      const { operation, params } = scope.spec.get(expression.op);
       const args = expression.args.map((arg, index) => {
         const [variable, type] = [arg.kind === 'value' ? scope.variable(arg.ref) : undefined, params[index]?.type];
         const term = printTerm(arg, scope);

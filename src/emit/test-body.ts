@@ -4,7 +4,7 @@ import { CALLBACK_COUNTER, CALLBACK_LOG, CALLBACK_STREAM } from '../program/call
 import { ownName } from '../program/cpp-name.js';
 import { OPEN_FILE } from '../program/helpers.js';
 import { setUpLength } from '../program/lifetimes.js';
-import type { Callable, Model } from '../program/api-spec.js';
+import type { Callable, ApiSpec } from '../program/api-spec.js';
 import { lowered, spellOperation, tight } from '../program/spell.js';
 import { allSteps, keyOf, RESULT, type Ref, refAt, refIn, type Step } from '../program/sequence.js';
 import { type Expected, isPinned, type SequenceTest } from '../program/test-case.js';
@@ -16,7 +16,7 @@ import { type Dialect, SUITE } from './dialect.js';
 import { Body, type Line, Names } from './scope.js';
 
 export interface FileContext {
-  readonly model: Model;
+  readonly spec: ApiSpec;
   readonly declarationsFirst: boolean;
   readonly reserved: ReadonlySet<string>;
   readonly callback: Surroundings['callback'];
@@ -29,13 +29,13 @@ const isAt = (ref: Ref | undefined, other: Ref): boolean => ref !== undefined &&
 
 function numberName({ name, params, contract }: Callable): string {
   const last = words(name).at(-1) ?? '';
-  const onlyLooks = contract.observes || (params[0] !== undefined && pointee(params[0].type)?.isConst === true);
+  const onlyObserverCalls = contract.observes || (params[0] !== undefined && pointee(params[0].type)?.isConst === true);
   const isNoun = /^(size|count|length|width|height|depth|total|sum|hash|type|kind|index|value|bound)$/.test(last);
-  return onlyLooks && isNoun ? last : contract.resultNames.length > 0 ? 'status' : 'result';
+  return onlyObserverCalls && isNoun ? last : contract.resultNames.length > 0 ? 'status' : 'result';
 }
 
 class BodyPrinter implements Surroundings {
-  readonly model: Model;
+  readonly spec: ApiSpec;
   readonly body: Body;
   readonly names: Names;
   readonly variables = new Map<number, Variable>();
@@ -48,7 +48,7 @@ class BodyPrinter implements Surroundings {
     private readonly test: SequenceTest,
     private readonly dialect: Dialect,
   ) {
-    this.model = context.model;
+    this.spec = context.spec;
     this.callback = context.callback;
     this.body = new Body(context.declarationsFirst);
     this.names = new Names(context.reserved);
@@ -75,20 +75,20 @@ class BodyPrinter implements Surroundings {
 
   /** `array` is no name for what the function beside the array maker made. */
   private namesAnotherKind({ step }: Ref, wish: string): boolean {
-    const maker = this.model.get(allSteps(this.test.sequence).find(({ id }) => id === step)?.op ?? '');
+    const maker = this.spec.get(allSteps(this.test.sequence).find(({ id }) => id === step)?.op ?? '');
     const makesOne = ({ name, params, operation }: Callable): boolean =>
       params.length === 0 &&
       operation.result.spelling === maker.operation.result.spelling &&
       words(name).at(-1) === wish;
-    return !words(maker.name).includes(wish) && this.model.callables.some(makesOne);
+    return !words(maker.name).includes(wish) && this.spec.callables.some(makesOne);
   }
 
   /** A value is named for the parameter that it is passed to. */
   nameFor(ref: Ref, fallback: string): string {
     const role = this.claims.roleOf(ref);
     if (role) return role;
-    const uses = this.users(ref).filter(({ step }) => this.model.get(step.op).operation.kind === 'call');
-    const wishes = uses.map(({ step, index }) => this.model.get(step.op).params[index]?.name ?? '');
+    const uses = this.users(ref).filter(({ step }) => this.spec.get(step.op).operation.kind === 'call');
+    const wishes = uses.map(({ step, index }) => this.spec.get(step.op).params[index]?.name ?? '');
     return (
       (ref.arg !== undefined && fallback.length > 2
         ? fallback
@@ -108,13 +108,13 @@ class BodyPrinter implements Surroundings {
   private require(step: Step, ref: Ref, pointer: string): void {
     const isJudgedFirst = this.dialect.leavesEarly && this.claims.judges(step, ref) && !this.claims.follows(ref);
     if (isJudgedFirst) this.postponed.push(pointer);
-    else this.body.add(this.dialect.needs(pointer, this.model.api.language));
+    else this.body.add(this.dialect.needs(pointer, this.spec.api.language));
   }
 
   /** Asserts what is expected of a value, and that a pointer which later steps use is there. */
   private check(step: Step, position: number, actual: string, type: CType): void {
     const ref = refAt(step.id, position);
-    const { contract } = this.model.get(step.op);
+    const { contract } = this.spec.get(step.op);
     const [expected, index] = this.expectedOf(ref);
     const isUsed =
       type.kind === 'pointer' &&
@@ -131,13 +131,13 @@ class BodyPrinter implements Surroundings {
       contract.succeeds !== undefined &&
       BigInt(contract.succeeds) === expected.value;
     const members =
-      type.kind === 'int' ? this.model.api.constants.find(({ name }) => name === type.group)?.members : undefined;
+      type.kind === 'int' ? this.spec.api.constants.find(({ name }) => name === type.group)?.members : undefined;
     const subject = {
       actual,
       type,
       names: position === RESULT ? contract.resultNames : (members ?? []),
       isRequired: isUsed || isSuccess,
-      language: this.model.api.language,
+      language: this.spec.api.language,
     };
     const comparable = (other: Ref): Variable | undefined => {
       const variable = this.variables.get(keyOf(other));
@@ -149,7 +149,7 @@ class BodyPrinter implements Surroundings {
   }
 
   private defineResult(step: Step): string {
-    const { operation } = this.model.get(step.op);
+    const { operation } = this.spec.get(step.op);
     const { result } = operation;
     const noun =
       words((pointee(result) ?? result).spelling.replace(/<.*/, '')).findLast((word) => word.length > 1) ?? 'value';
@@ -161,7 +161,7 @@ class BodyPrinter implements Surroundings {
           : isText(result)
             ? 'text'
             : result.kind === 'int' || result.kind === 'float'
-              ? numberName(this.model.get(step.op))
+              ? numberName(this.spec.get(step.op))
               : result.spelling.includes('std::')
                 ? this.nameFor(
                     { step: step.id },
@@ -169,7 +169,7 @@ class BodyPrinter implements Surroundings {
                       ? (words(ownName(step.op)).findLast((word) => word.length > 2) ?? noun)
                       : noun,
                   )
-                : this.model.api.cpp
+                : this.spec.api.cpp
                   ? noun
                   : this.nameFor({ step: step.id }, noun);
     const name = this.names.take(this.claims.roleOf({ step: step.id }) ?? wish);
@@ -181,10 +181,10 @@ class BodyPrinter implements Surroundings {
   private isVariable(ref: Ref): boolean {
     const { steps } = this.test.sequence;
     const takes = ({ step, index }: { step: Step; index: number }): boolean => {
-      const role = this.model.get(step.op).contract.roles[index];
+      const role = this.spec.get(step.op).contract.roles[index];
       return role?.kind === 'object' && (role.effect === 'transfers' || role.effect === 'destroys');
     };
-    const maker = this.model.find(steps.find(({ id }) => id === ref.step)?.op ?? '');
+    const maker = this.spec.find(steps.find(({ id }) => id === ref.step)?.op ?? '');
     return (
       ref.arg === undefined && maker?.operation.result.cpp?.passing === 'value' && !this.users(ref, steps).some(takes)
     );
@@ -197,7 +197,7 @@ class BodyPrinter implements Surroundings {
 
   /** Declares a variable for the result, and gives the C value that it stands for. */
   private keepResult(step: Step, call: string): string {
-    const { result, form } = this.model.get(step.op).operation;
+    const { result, form } = this.spec.get(step.op).operation;
     const [name, { cpp }] = [this.defineResult(step), result];
     const known = (value: string): string => {
       this.variables.set(keyOf({ step: step.id }), { name: value, type: result });
@@ -219,7 +219,7 @@ class BodyPrinter implements Surroundings {
   }
 
   private repeated(step: Step, call: string, limit: number, again: number): string {
-    const { operation, contract } = this.model.get(step.op);
+    const { operation, contract } = this.spec.get(step.op);
     const [name, round] = [this.defineResult(step), this.names.take('round')];
     this.body.declare(declare(operation.result, name));
     this.body.declare(`int ${round}`);
@@ -231,7 +231,7 @@ class BodyPrinter implements Surroundings {
   }
 
   private step(step: Step): void {
-    const { operation } = this.model.get(step.op);
+    const { operation } = this.spec.get(step.op);
     if (operation.kind === 'construct') {
       const name = this.defineResult(step);
       this.body.declare(declare(operation.result, name));
@@ -259,19 +259,19 @@ class BodyPrinter implements Surroundings {
       actual = this.keepResult(step, call);
     } else if (!expected && operation.kind !== 'read') {
       const isMacroValue =
-        (operation.form === 'macro' || this.model.api.cpp !== undefined) && operation.result.kind !== 'void';
+        (operation.form === 'macro' || this.spec.api.cpp !== undefined) && operation.result.kind !== 'void';
       this.body.add(isMacroValue ? `(void)${tight(call)};` : `${call};`);
     }
     this.check(step, RESULT, actual, operation.result);
     this.checkArguments(step, false);
     if (!this.mayKeepBuffers(step)) this.checkArguments(step, true);
     this.claims.after(step);
-    for (const pointer of this.postponed.splice(0)) this.body.add(this.dialect.needs(pointer, this.model.api.language));
+    for (const pointer of this.postponed.splice(0)) this.body.add(this.dialect.needs(pointer, this.spec.api.language));
   }
 
   /** A buffer that an object may have kept, or that is passed on, is checked at the end, since a later call may fill it. */
   private mayKeepBuffers({ id, op, args }: Step): boolean {
-    const { roles, yields } = this.model.get(op).contract;
+    const { roles, yields } = this.spec.get(op).contract;
     return (
       yields.length > 0 ||
       roles.some(({ kind }) => kind === 'object') ||
@@ -289,7 +289,7 @@ class BodyPrinter implements Surroundings {
   print(): Line[] {
     const { sequence, observers, invariants } = this.test;
     const own = sequence.steps.filter(({ id }) => !observers.includes(id));
-    const operates = own[setUpLength(this.model, own)];
+    const operates = own[setUpLength(this.spec, own)];
     for (const step of sequence.steps) {
       if (step === operates) this.body.space();
       this.step(step);

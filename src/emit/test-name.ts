@@ -1,5 +1,5 @@
 import { ownName } from '../program/cpp-name.js';
-import type { Model } from '../program/api-spec.js';
+import type { ApiSpec } from '../program/api-spec.js';
 import { JUMP } from '../program/observation.js';
 import { type Arg, allSteps, lengthOf, type Step } from '../program/sequence.js';
 import { isPinned, type SequenceTest } from '../program/test-case.js';
@@ -16,12 +16,12 @@ export class TestNamer {
   private readonly prefixes: readonly string[];
 
   constructor(
-    private readonly model: Model,
+    private readonly spec: ApiSpec,
     private readonly names: Names,
   ) {
     this.prefixes = [
-      commonPrefix(model.api.functions.map(({ name }) => name)),
-      commonPrefix([...model.constants.keys()]),
+      commonPrefix(spec.api.functions.map(({ name }) => name)),
+      commonPrefix([...spec.constants.keys()]),
     ];
   }
 
@@ -31,7 +31,7 @@ export class TestNamer {
   }
 
   private outcome({ invariants }: SequenceTest, { id, op }: Step): string[] {
-    const { contract, operation } = this.model.get(op);
+    const { contract, operation } = this.spec.get(op);
     const expected = invariants.filter(isPinned).find(({ ref }) => ref?.step === id && ref.arg === undefined)?.expected;
     if (expected?.kind === 'thrown')
       return [expected.type === JUMP ? 'reports_error' : snake(`throws_${expected.type.replace(/.*::/, '')}`)];
@@ -77,7 +77,7 @@ export class TestNamer {
   }
 
   private remarks({ op, args }: Step, fails = false): [number, string][] {
-    const { params, contract } = this.model.get(op);
+    const { params, contract } = this.spec.get(op);
     const found = args.map((arg, index) =>
       contract.roles[index]?.kind === 'length' || contract.roles[index]?.kind === 'context'
         ? undefined
@@ -94,7 +94,7 @@ export class TestNamer {
     if (test.title) return this.names.takeAsIs(`${this.short(focus.op)}_${snake(test.title)}`);
     const earlier = steps.slice(0, at).reverse();
     const previous = earlier.find(({ op }) => {
-      const { kind, form } = this.model.get(op).operation;
+      const { kind, form } = this.spec.get(op).operation;
       return kind === 'call' && (form !== 'constructor' || ownName(op) !== 'new');
     });
     // A named constant is seldom why a call fails.
@@ -103,7 +103,7 @@ export class TestNamer {
     // Several lone calls of one function differ in their arguments, so none of those names the test.
     if (
       steps.filter(({ op }) => op === focus.op).length > 1 &&
-      steps.every(({ op }) => op === focus.op || this.model.get(op).operation.kind === 'construct')
+      steps.every(({ op }) => op === focus.op || this.spec.get(op).operation.kind === 'construct')
     )
       return this.names.takeAsIs(
         [

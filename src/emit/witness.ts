@@ -1,6 +1,6 @@
 import type { Api } from '../program/api.js';
 import { commentText } from '../program/c-text.js';
-import type { Model } from '../program/api-spec.js';
+import type { ApiSpec } from '../program/api-spec.js';
 import type { SequenceTest } from '../program/test-case.js';
 import { libraryDefines, libraryIncludes } from '../exec/thunks.js';
 import { CallbackPrinter } from './callbacks.js';
@@ -53,16 +53,16 @@ export function witnessOpening(api: Api, heading: readonly string[], includes: r
 
 /** One file that ends with a non-zero status where the fault is present. `heading` opens it as a comment. With `isAbrupt`, it leaves before leaks are looked for. */
 export function printWitness(
-  model: Model,
+  spec: ApiSpec,
   library: SuiteTarget,
   test: SequenceTest,
   heading: readonly string[],
   secondsAllowed?: number,
   isAbrupt = false,
 ): string {
-  const reserved = new Set(model.api.identifiers);
+  const reserved = new Set(spec.api.identifiers);
   const callbacks = new CallbackPrinter(new Names(reserved));
-  const context = { model, reserved, callback: callbacks.name, declarationsFirst: library.declarationsFirst };
+  const context = { spec, reserved, callback: callbacks.name, declarationsFirst: library.declarationsFirst };
   const lines = printBody(context, test, WITNESS).map(({ text }) => text);
   // In C89 the declarations come first.
   const start = library.declarationsFirst
@@ -77,5 +77,5 @@ export function printWitness(
   const includes = Object.entries(NEEDED_FOR).flatMap(([word, header]) =>
     support.join().includes(word) ? [`#include <${header}>`] : [],
   );
-  return [...witnessOpening(model.api, heading, includes), ...support, ...code].join('\n');
+  return [...witnessOpening(spec.api, heading, includes), ...support, ...code].join('\n');
 }

@@ -1,4 +1,4 @@
-import type { Model } from '../program/api-spec.js';
+import type { ApiSpec } from '../program/api-spec.js';
 import type { Trace } from '../program/observation.js';
 import type { Sequence } from '../program/sequence.js';
 import type { Runner } from './runner.js';
@@ -15,7 +15,7 @@ export class Batcher {
 
   constructor(
     private readonly runner: Runner,
-    private readonly model: Model,
+    private readonly spec: ApiSpec,
   ) {}
 
   trace(sequence: Sequence): Promise<Trace> {
@@ -28,7 +28,7 @@ export class Batcher {
     const batch = this.waiting;
     this.waiting = [];
     try {
-      for (const { resolve, trace } of await this.runner.traceEach(this.model, batch)) resolve(trace);
+      for (const { resolve, trace } of await this.runner.traceEach(this.spec, batch)) resolve(trace);
     } catch (error) {
       for (const { reject } of batch) reject(error);
     }

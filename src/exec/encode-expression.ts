@@ -2,7 +2,7 @@
 // A claim is two expressions: what is given, and what then holds.
 import { type CType, isText, pointee, sizeOf } from '../program/api.js';
 import { BUILTINS, type Claim, type Expression, literal, PRECEDENCE, partsOf } from '../program/expression.js';
-import type { Callable, Model } from '../program/api-spec.js';
+import type { Callable, ApiSpec } from '../program/api-spec.js';
 import { RESULT, type Ref } from '../program/sequence.js';
 import type { Writer } from './writer.js';
 
@@ -32,7 +32,7 @@ export class ExpressionEncoder {
 
   constructor(
     private readonly out: Writer,
-    private readonly model: Model,
+    private readonly spec: ApiSpec,
     private readonly callable: Callable,
     private readonly numbering: Numbering,
   ) {}
@@ -75,7 +75,7 @@ export class ExpressionEncoder {
   }
 
   private call(op: string, args: readonly Expression[]): void {
-    const observer = this.model.get(op);
+    const observer = this.spec.get(op);
     this.node('call').u16(this.numbering.thunk(op)).u8(shapeOf(observer.operation.result, observer)).u8(args.length);
     args.forEach((arg, index) => {
       this.out.u8(Number(observer.params[index]?.type.kind === 'float'));

@@ -11,7 +11,7 @@
 // A value's slot is `keyOf` it, with the step's index in place of its id.
 import { type CType, pointee, sizeOf } from '../program/api.js';
 import { callbackKey } from '../program/callback.js';
-import type { Callable, Model } from '../program/api-spec.js';
+import type { Callable, ApiSpec } from '../program/api-spec.js';
 import {
   type Arg,
   type Check,
@@ -46,7 +46,7 @@ export class Encoder {
   }
 
   /** The buffer is valid until the next request is encoded. */
-  request(model: Model, mode: number, sequences: readonly Sequence[], payload?: Uint8Array): Buffer {
+  request(spec: ApiSpec, mode: number, sequences: readonly Sequence[], payload?: Uint8Array): Buffer {
     const { out } = this;
     out.length = 0;
     out.u32(0).u32(mode).u32(sequences.length);
@@ -60,7 +60,7 @@ export class Encoder {
         .u8(this.steps.length)
         .u8(checks ? 1 : 0)
         .u32(mutant);
-      for (const step of this.steps) this.step(model, step, cleanup.includes(step), checks);
+      for (const step of this.steps) this.step(spec, step, cleanup.includes(step), checks);
       out.u32(out.length - start - 4, start);
     }
     return out.u32(out.length - 12, 0).done();
@@ -72,8 +72,8 @@ export class Encoder {
     return thunk;
   }
 
-  private expressions(out: Writer, model: Model, callable: Callable): ExpressionEncoder {
-    return new ExpressionEncoder(out, model, callable, {
+  private expressions(out: Writer, spec: ApiSpec, callable: Callable): ExpressionEncoder {
+    return new ExpressionEncoder(out, spec, callable, {
       thunk: (op) => this.thunk(op),
       slot: (ref) => this.slot(ref),
       constants: this.harness.rebound?.constants,
@@ -81,10 +81,10 @@ export class Encoder {
   }
 
   /** The part of a step that depends on its operation alone. */
-  private tailOf(model: Model, callable: Callable): Buffer {
+  private tailOf(spec: ApiSpec, callable: Callable): Buffer {
     const { conditions, contract, operation } = callable;
     const out = new Writer();
-    const expressions = this.expressions(out, model, callable);
+    const expressions = this.expressions(out, spec, callable);
     out.u16(conditions.length);
     for (const condition of conditions) expressions.write(condition);
     expressions.remember(contract.ensures);
@@ -96,18 +96,18 @@ export class Encoder {
     return Buffer.from(out.done());
   }
 
-  private step(model: Model, { id, op, args, repeat }: Step, isCleanup: boolean, checks?: readonly Check[]): void {
-    const callable = model.get(op);
+  private step(spec: ApiSpec, { id, op, args, repeat }: Step, isCleanup: boolean, checks?: readonly Check[]): void {
+    const callable = spec.get(op);
     this.out.u16(this.thunk(op)).u8(args.length);
     callable.params.forEach(({ type }, index) =>
-      this.argument(model, callable, this.bound(callable, index, args[index] ?? { kind: 'null' }), type, isCleanup),
+      this.argument(spec, callable, this.bound(callable, index, args[index] ?? { kind: 'null' }), type, isCleanup),
     );
-    const tail = this.tails.get(callable.contract) ?? this.tailOf(model, callable);
+    const tail = this.tails.get(callable.contract) ?? this.tailOf(spec, callable);
     this.tails.set(callable.contract, tail);
     this.out.u16(repeat?.limit ?? 0);
     if (repeat) this.out.integer(repeat.while);
     this.out.bytes(tail);
-    if (checks) this.expressions(this.out, model, callable).claims(checks.filter(({ step }) => step === id));
+    if (checks) this.expressions(this.out, spec, callable).claims(checks.filter(({ step }) => step === id));
     else this.out.u8(0);
   }
 
@@ -124,24 +124,22 @@ export class Encoder {
     return keyOf({ step, arg: ref.arg });
   }
 
-  private isOwnershipUnknown(model: Model, { step, arg = RESULT }: Ref): boolean {
+  private isOwnershipUnknown(spec: ApiSpec, { step, arg = RESULT }: Ref): boolean {
     const source = this.steps.find(({ id }) => id === step);
     return (
       source !== undefined &&
-      model
-        .get(source.op)
-        .contract.yields.some(({ position, ownership }) => position === arg && ownership === 'unknown')
+      spec.get(source.op).contract.yields.some(({ position, ownership }) => position === arg && ownership === 'unknown')
     );
   }
 
-  private upcast(model: Model, { step, arg = RESULT }: Ref, base: string): number {
-    const made = model
+  private upcast(spec: ApiSpec, { step, arg = RESULT }: Ref, base: string): number {
+    const made = spec
       .find(this.steps.find(({ id }) => id === step)?.op ?? '')
       ?.contract.yields.find(({ position }) => position === arg);
     return made && made.type !== base ? (this.callbacks.get(upcastKey(made.type, base)) ?? NO_SLOT) : NO_SLOT;
   }
 
-  private argument(model: Model, callable: Callable, arg: Arg, type: CType, isCleanup: boolean): void {
+  private argument(spec: ApiSpec, callable: Callable, arg: Arg, type: CType, isCleanup: boolean): void {
     const { out } = this;
     const constants = this.harness.rebound?.constants;
     const element = pointee(type) ?? type;
@@ -158,23 +156,23 @@ export class Encoder {
     } else if (arg.kind === 'space') buffer(Kind.space, false);
     else if (arg.kind === 'array' && element.kind === 'pointer') {
       out.u8(Kind.pointers).u16(arg.items.length);
-      for (const item of arg.items) this.argument(model, callable, item, element, false);
+      for (const item of arg.items) this.argument(spec, callable, item, element, false);
     } else if (arg.kind === 'array') {
       buffer(Kind.text, false);
       for (const item of arg.items)
-        out[element.kind === 'float' ? 'float' : 'integer'](model.valueOf(item, constants) ?? 0, sizeOf(element));
+        out[element.kind === 'float' ? 'float' : 'integer'](spec.valueOf(item, constants) ?? 0, sizeOf(element));
     } else if (arg.kind === 'cell') {
       out.u8(Kind.cell).u8(shapeOf(element, callable)).u8(sizeOf(element));
-      this.argument(model, callable, arg.initial, element, isCleanup);
+      this.argument(spec, callable, arg.initial, element, isCleanup);
     } else if (arg.kind === 'callback')
       out.u8(Kind.callback).u16(this.callbacks.get(callbackKey(type, arg.script)) ?? this.harness.callbacks.length);
     else if (arg.kind === 'ref')
       out
         .u8(Kind.ref)
-        .u8(Number(isCleanup && this.isOwnershipUnknown(model, arg.ref)))
+        .u8(Number(isCleanup && this.isOwnershipUnknown(spec, arg.ref)))
         .u16(this.slot(arg.ref))
-        .u16(element.kind === 'record' && model.api.cpp ? this.upcast(model, arg.ref, element.name) : NO_SLOT);
+        .u16(element.kind === 'record' && spec.api.cpp ? this.upcast(spec, arg.ref, element.name) : NO_SLOT);
     else if (arg.kind === 'rest') out.u8(Kind.rest).u32(arg.total).u16(this.slot(arg.ref));
-    else out.u8(Kind.value)[type.kind === 'float' ? 'float' : 'integer'](model.valueOf(arg, constants) ?? 0);
+    else out.u8(Kind.value)[type.kind === 'float' ? 'float' : 'integer'](spec.valueOf(arg, constants) ?? 0);
   }
 }

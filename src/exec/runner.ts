@@ -1,6 +1,6 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
-import type { Model } from '../program/api-spec.js';
+import type { ApiSpec } from '../program/api-spec.js';
 import type { Comparison, Outcome, Trace } from '../program/observation.js';
 import type { Sequence } from '../program/sequence.js';
 import { firstError } from '../system/diagnostics.js';
@@ -61,33 +61,37 @@ export class Runner {
   }
 
   /** Sets what `run` judges novelty against: for each edge, a bit for each bucket. */
-  async expect(model: Model, known: Uint8Array): Promise<void> {
-    await this.exchange(this.encoder.request(model, Mode.setKnown, [], known));
+  async expect(spec: ApiSpec, known: Uint8Array): Promise<void> {
+    await this.exchange(this.encoder.request(spec, Mode.setKnown, [], known));
   }
 
-  async run(model: Model, sequences: readonly Sequence[]): Promise<Outcome[]> {
-    return (await this.exchange(this.encoder.request(model, 0, sequences))).map(decodeOutcome);
+  async run(spec: ApiSpec, sequences: readonly Sequence[]): Promise<Outcome[]> {
+    return (await this.exchange(this.encoder.request(spec, 0, sequences))).map(decodeOutcome);
   }
 
   /** What the library compared in each sequence. */
-  async comparisons(model: Model, sequences: readonly Sequence[]): Promise<Comparison[][]> {
-    return (await this.exchange(this.encoder.request(model, Mode.compare, sequences))).map(decodeComparisons);
+  async comparisons(spec: ApiSpec, sequences: readonly Sequence[]): Promise<Comparison[][]> {
+    return (await this.exchange(this.encoder.request(spec, Mode.compare, sequences))).map(decodeComparisons);
   }
 
-  async trace(model: Model, sequences: readonly Sequence[], { alone, disturbed }: TraceOptions = {}): Promise<Trace[]> {
+  async trace(
+    spec: ApiSpec,
+    sequences: readonly Sequence[],
+    { alone, disturbed }: TraceOptions = {},
+  ): Promise<Trace[]> {
     const mode = this.traceMode | (alone ? Mode.alone : 0) | (disturbed ? Mode.disturb : 0);
-    const reports = await this.exchange(this.encoder.request(model, mode, sequences));
+    const reports = await this.exchange(this.encoder.request(spec, mode, sequences));
     return sequences.map((sequence, index) => decodeTrace(reports[index] ?? Buffer.alloc(0), sequence));
   }
 
   /** The same, with each trace beside the item that it belongs to. */
   async traceEach<T extends { readonly sequence: Sequence }>(
-    model: Model,
+    spec: ApiSpec,
     items: readonly T[],
     options?: TraceOptions,
   ): Promise<(T & { trace: Trace })[]> {
     const traces = await this.trace(
-      model,
+      spec,
       items.map(({ sequence }) => sequence),
       options,
     );

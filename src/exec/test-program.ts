@@ -139,8 +139,8 @@ export class TestProgram {
       if (!isComplete) failures.push(fault(started.at(-1) ?? '', result));
       else if (hasLeaked(result.output) || (!result.ok && asserted.length === 0)) {
         // A failed REQUIRE leaves its test's objects behind, so only the other tests can be said to leak.
-        const suspects = started.filter((name) => !asserted.some(({ test }) => test === name));
-        for (const [test, alone] of await this.spoilers(suspects, env)) failures.push(fault(test, alone));
+        const violations = started.filter((name) => !asserted.some(({ test }) => test === name));
+        for (const [test, alone] of await this.spoilers(violations, env)) failures.push(fault(test, alone));
       }
       if (isComplete) break;
       // A name may be there twice, to run its test twice.

@@ -1,24 +1,24 @@
 import { cite } from '../contracts/docs/quotes.js';
 import { contentId } from '../program/content-id.js';
 import { isPromised } from '../program/ground.js';
-import type { Model } from '../program/api-spec.js';
+import type { ApiSpec } from '../program/api-spec.js';
 import type { SequenceTest } from '../program/test-case.js';
 import type { Rule } from '../relations/relation.js';
 import { claimText } from '../search/attack/oracle-set.js';
 import { irregularity } from '../search/attack/irregular.js';
-import type { Suspect, Tally } from '../search/attack/ledger.js';
+import type { Violation, Tally } from '../search/attack/ledger.js';
 import type { Endings } from '../search/endings.js';
 import { doubtAbout } from './blame.js';
-import { type Charge, familyOf } from './finding.js';
-import { type Court, type Exhibit, reducePromise, reduceRelation, reduceTrouble } from './reduce.js';
+import { type Defect, familyOf } from './finding.js';
+import { type TriageContext, type Reproducer, reducePromise, reduceRelation, reduceTrouble } from './reduce.js';
 import { howOften, standingOf } from './standing.js';
 
-export interface Indictment extends Charge {
-  readonly exhibit: Exhibit;
+export interface Assessment extends Defect {
+  readonly reproducer: Reproducer;
   readonly rule?: Rule;
 }
 
-function testOf({ sequence, check, focus }: Exhibit): SequenceTest {
+function testOf({ sequence, check, focus }: Reproducer): SequenceTest {
   const invariants = check ? [{ ...check, ground: 'observed' as const }] : [];
   return { kind: 'sequence', id: contentId(sequence), sequence, focus: focus.id, observers: [], invariants };
 }
@@ -35,17 +35,17 @@ export function groundsOf({ support }: Rule, tally: Tally): string {
   return `${source} It held ${howOften(tally)}.`;
 }
 
-const unfairness = (model: Model, { sequence }: Exhibit): string | undefined => irregularity(model, sequence.steps);
+const unfairness = (spec: ApiSpec, { sequence }: Reproducer): string | undefined => irregularity(spec, sequence.steps);
 
-async function relationCharge(
-  court: Court,
+async function relationDefect(
+  context: TriageContext,
   rule: Rule,
-  suspect: Suspect,
+  violation: Violation,
   tally: Tally,
-): Promise<Indictment | undefined> {
-  const { fair } = court.docket;
-  const exhibit = await reduceRelation(court, rule, suspect);
-  if (!exhibit) return undefined;
+): Promise<Assessment | undefined> {
+  const { fair } = context.oracles;
+  const reproducer = await reduceRelation(context, rule, violation);
+  if (!reproducer) return undefined;
   const { doubt } = rule.support;
   const weakness = standingOf(rule, tally) === 'confirmed' ? undefined : 'the relation held too seldom to be trusted';
   return {
@@ -58,20 +58,24 @@ async function relationCharge(
     why: groundsOf(rule, tally),
     doubt:
       (doubt && `${doubt.reason}${doubt.quote ? `: ${cite(doubt.quote)}` : ''}`) ??
-      unfairness(fair, exhibit) ??
+      unfairness(fair, reproducer) ??
       weakness,
-    test: testOf(exhibit),
-    exhibit,
+    test: testOf(reproducer),
+    reproducer,
     rule,
   };
 }
 
-async function promiseCharge(court: Court, suspect: Suspect, tally: Tally): Promise<Indictment | undefined> {
-  const { fair } = court.docket;
-  const exhibit = await reducePromise(court, suspect);
-  const callable = exhibit && fair.get(exhibit.focus.op);
-  const promise = callable?.contract.ensures[court.docket.promiseKeys(callable.name).indexOf(suspect.key)];
-  if (!exhibit || !callable || !promise || !(isPromised(promise.ground) || promise.isProposed)) return undefined;
+async function promiseDefect(
+  context: TriageContext,
+  violation: Violation,
+  tally: Tally,
+): Promise<Assessment | undefined> {
+  const { fair } = context.oracles;
+  const reproducer = await reducePromise(context, violation);
+  const callable = reproducer && fair.get(reproducer.focus.op);
+  const promise = callable?.contract.ensures[context.oracles.promiseKeys(callable.name).indexOf(violation.key)];
+  if (!reproducer || !callable || !promise || !(isPromised(promise.ground) || promise.isProposed)) return undefined;
   const isDeclared = promise.ground === 'declared';
   const source = promise.quote
     ? `The docs say ${cite(promise.quote)}`
@@ -82,17 +86,17 @@ async function promiseCharge(court: Court, suspect: Suspect, tally: Tally): Prom
   return {
     kind: 'contract',
     family: familyOf(fair, promise.topic, [callable.name]),
-    key: suspect.key,
+    key: violation.key,
     functions: [callable.name],
     reason: `${callable.name} breaks ${promise.quote && !promise.doubt ? `its documented promise ${cite(promise.quote)}` : `the contract ${claimText(callable, promise)}`}`,
     expected: `after ${callable.name}, ${claimText(callable, promise)}`,
     why: `${source}${promise.isProposed && promise.quote ? ', as a model read them' : ''}. It held ${howOften(tally)}.`,
     doubt:
       promise.doubt ??
-      unfairness(fair, exhibit) ??
+      unfairness(fair, reproducer) ??
       (isMisread ? 'it never held, so the sentence may have been misread' : undefined),
-    test: testOf(exhibit),
-    exhibit,
+    test: testOf(reproducer),
+    reproducer,
   };
 }
 
@@ -102,39 +106,39 @@ const TROUBLES = {
   leak: ['leaks memory', 'leaves nothing allocated once every object is released'],
 } as const;
 
-async function troubleCharge(
-  court: Court,
-  suspect: Suspect,
+async function troubleDefect(
+  context: TriageContext,
+  violation: Violation,
   kind: keyof typeof TROUBLES,
   endings: Endings,
-): Promise<Indictment | undefined> {
-  const exhibit = await reduceTrouble(court, suspect);
-  if (!exhibit) return undefined;
-  const { op } = exhibit.focus;
+): Promise<Assessment | undefined> {
+  const reproducer = await reduceTrouble(context, violation);
+  if (!reproducer) return undefined;
+  const { op } = reproducer.focus;
   return {
     kind,
-    family: familyOf(court.docket.fair, kind, [op]),
+    family: familyOf(context.oracles.fair, kind, [op]),
     key: `${kind}(${op})`,
     functions: [op],
     reason: `${op} ${TROUBLES[kind][0]}`,
     expected: `${op} ${TROUBLES[kind][1]}`,
     why: `No call here breaks a rule that the docs or types state. ${op} returned cleanly ${(endings.get(op)?.clean ?? 0).toLocaleString('en-US')} times in other sequences.`,
-    doubt: unfairness(court.docket.fair, exhibit) ?? (await doubtAbout(court, exhibit, kind, endings)),
-    test: testOf(exhibit),
-    exhibit,
+    doubt: unfairness(context.oracles.fair, reproducer) ?? (await doubtAbout(context, reproducer, kind, endings)),
+    test: testOf(reproducer),
+    reproducer,
   };
 }
 
-/** Shrinks one suspect and says what it shows. Undefined if it does not do so again. */
-export function indict(
-  court: Court,
-  suspect: Suspect,
+/** Shrinks one violation and says what it shows. Undefined if it does not do so again. */
+export function assess(
+  context: TriageContext,
+  violation: Violation,
   tally: Tally,
   endings: Endings,
-): Promise<Indictment | undefined> | undefined {
-  if (suspect.kind === 'contract') return promiseCharge(court, suspect, tally);
-  if (suspect.kind === 'difference' || suspect.kind === 'mending') return undefined;
-  if (suspect.kind !== 'relation') return troubleCharge(court, suspect, suspect.kind, endings);
-  const rule = court.docket.rules.find(({ key }) => key === suspect.key);
-  return rule && relationCharge(court, rule, suspect, tally);
+): Promise<Assessment | undefined> | undefined {
+  if (violation.kind === 'contract') return promiseDefect(context, violation, tally);
+  if (violation.kind === 'difference' || violation.kind === 'mending') return undefined;
+  if (violation.kind !== 'relation') return troubleDefect(context, violation, violation.kind, endings);
+  const rule = context.oracles.rules.find(({ key }) => key === violation.key);
+  return rule && relationDefect(context, rule, violation, tally);
 }

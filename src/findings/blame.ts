@@ -6,14 +6,14 @@ import { type ApiFunction, isText, pointee, sizeOf } from '../program/api.js';
 import { VOID } from '../program/c-types.js';
 import { ownName, plainName } from '../program/cpp-name.js';
 import { Lifetimes, withCleanup } from '../program/lifetimes.js';
-import type { Callable, Model } from '../program/api-spec.js';
+import type { Callable, ApiSpec } from '../program/api-spec.js';
 import { reportsError, resultOf } from '../program/observation.js';
 import { allSteps, isBytes, keyOf, lengthOf, NULL, number, refIn, type Step, withArg } from '../program/sequence.js';
 import { firstMisuse } from '../program/validate.js';
 import { identifiersIn } from '../program/words.js';
-import type { Suspect } from '../search/attack/ledger.js';
+import type { Violation } from '../search/attack/ledger.js';
 import type { Endings } from '../search/endings.js';
-import type { Court, Exhibit } from './reduce.js';
+import type { TriageContext, Reproducer } from './reduce.js';
 
 /** Beyond this, a number is an extreme that few libraries promise to survive. */
 export const LARGEST_ORDINARY = 65_536;
@@ -23,10 +23,10 @@ export const isMuchWork = ({ repeat, args }: Step): boolean =>
 
 export const isUncheckedOperator = (name: string): boolean => /operator ?(\[\]|\*\(\))/.test(`${name}()`);
 
-export function guesswork(model: Model, step: Step): string | undefined {
-  const { name, params, contract, operation } = model.get(step.op);
+export function guesswork(spec: ApiSpec, step: Step): string | undefined {
+  const { name, params, contract, operation } = spec.get(step.op);
   if (operation.kind === 'write' || operation.kind === 'construct')
-    return operation.kind === 'write' || !model.initialised.has(operation.record.name)
+    return operation.kind === 'write' || !spec.initialised.has(operation.record.name)
       ? `${operation.record.spelling} is filled in by hand`
       : undefined;
   const reasons = params.map((param, index) => {
@@ -55,11 +55,11 @@ export function guesswork(model: Model, step: Step): string | undefined {
 }
 
 /** Experiments tell who owns what only roughly. */
-export function sharedOwnership(model: Model, steps: readonly Step[], kind: Suspect['kind']): string | undefined {
-  const lifetimes = new Lifetimes(model, steps);
+export function sharedOwnership(spec: ApiSpec, steps: readonly Step[], kind: Violation['kind']): string | undefined {
+  const lifetimes = new Lifetimes(spec, steps);
   const objectsOf = ({ args }: Step): number => args.filter((arg) => lifetimes.find(arg)).length;
   const joins = steps.find((step) => {
-    const { params, contract, name } = model.get(step.op);
+    const { params, contract, name } = spec.get(step.op);
     const readsOthers =
       params.filter(({ type }, index) => contract.roles[index]?.kind === 'object' && pointee(type)?.isConst === false)
         .length <= 1;
@@ -89,10 +89,10 @@ export function sharedOwnership(model: Model, steps: readonly Step[], kind: Susp
 }
 
 /** A release that reports an error has not released. */
-export async function refusedRelease(court: Court, { sequence }: Exhibit): Promise<string | undefined> {
-  const trace = await court.trace(sequence);
+export async function refusedRelease(context: TriageContext, { sequence }: Reproducer): Promise<string | undefined> {
+  const trace = await context.trace(sequence);
   const refused = allSteps(sequence).find(({ id, op }) => {
-    const destroys = court.docket.fair
+    const destroys = context.oracles.fair
       .get(op)
       .contract.roles.some((role) => role.kind === 'object' && role.effect === 'destroys');
     return destroys && reportsError(resultOf(trace, id));
@@ -101,11 +101,11 @@ export async function refusedRelease(court: Court, { sequence }: Exhibit): Promi
 }
 
 /** A call that frees its argument is a destructor that the experiments missed, and any later use is the caller's fault. */
-export async function unknownRelease(court: Court, { sequence }: Exhibit): Promise<string | undefined> {
+export async function unknownRelease(context: TriageContext, { sequence }: Reproducer): Promise<string | undefined> {
   const steps = sequence.steps.map(({ id, op, args }) => ({ id, op, args }));
-  const { freedAt } = await court.trace({ steps, cleanup: [] });
+  const { freedAt } = await context.trace({ steps, cleanup: [] });
   const releasing = steps.find(({ op, args }, at) =>
-    court.docket.fair.get(op).contract.roles.some((role, index) => {
+    context.oracles.fair.get(op).contract.roles.some((role, index) => {
       const ref = refIn(args[index]);
       return role.kind === 'object' && role.effect === 'uses' && ref && freedAt.get(keyOf(ref)) === at;
     }),
@@ -114,17 +114,17 @@ export async function unknownRelease(court: Court, { sequence }: Exhibit): Promi
 }
 
 /** What leaks may be what an earlier call handed over, if the witness drops that. */
-export function droppedResult(model: Model, { sequence, focus }: Exhibit): string | undefined {
+export function droppedResult(spec: ApiSpec, { sequence, focus }: Reproducer): string | undefined {
   const isUsed = (id: number): boolean =>
     allSteps(sequence).some(({ args }) => args.some((arg) => refIn(arg)?.step === id));
   const dropping = sequence.steps.find(
-    ({ id, op }) => id !== focus.id && pointee(model.get(op).operation.result)?.isConst === false && !isUsed(id),
+    ({ id, op }) => id !== focus.id && pointee(spec.get(op).operation.result)?.isConst === false && !isUsed(id),
   );
   return dropping && `what ${dropping.op} gives is never released`;
 }
 
 /** A C++ header shows its helpers too. Where a library documents what it offers, one with no word on it may be such a helper. */
-function unoffered({ api: { cpp, functions } }: Model, { name, operation }: Callable): string | undefined {
+function unoffered({ api: { cpp, functions } }: ApiSpec, { name, operation }: Callable): string | undefined {
   const isDocumented = functions.filter(({ doc }) => doc).length * 3 >= functions.length;
   return cpp && isDocumented && operation.kind === 'call' && !operation.source.doc
     ? `${name} is not documented, and may be public only for the library's own use`
@@ -132,7 +132,7 @@ function unoffered({ api: { cpp, functions } }: Model, { name, operation }: Call
 }
 
 /** The library calls the hooks of an interface that it is given, in an order of its own. */
-export function hookOf({ api: { functions } }: Model, { name, operation }: Callable): string | undefined {
+export function hookOf({ api: { functions } }: ApiSpec, { name, operation }: Callable): string | undefined {
   if (operation.kind !== 'call') return undefined;
   const { isVirtual, owner, result } = operation.source;
   const takes = (other: ApiFunction): boolean =>
@@ -147,8 +147,11 @@ export function hookOf({ api: { functions } }: Model, { name, operation }: Calla
 }
 
 /** A count of numbers may be of frames or pairs. A call that only reads one too many survives the first of these. */
-export async function countsGroups(court: Court, { sequence, focus }: Exhibit): Promise<string | undefined> {
-  const { fair } = court.docket;
+export async function countsGroups(
+  context: TriageContext,
+  { sequence, focus }: Reproducer,
+): Promise<string | undefined> {
+  const { fair } = context.oracles;
   const { contract, params } = fair.get(focus.op);
   for (const [index, role] of contract.roles.entries()) {
     const arg = role.kind === 'length' ? focus.args[role.of] : undefined;
@@ -162,7 +165,7 @@ export async function countsGroups(court: Court, { sequence, focus }: Exhibit): 
           : { ...arg, items: Array.from({ length: size }, () => arg.items[0] ?? NULL) };
       const call = withArg(withArg(focus, role.of, buffer), index, number(4));
       const steps = sequence.steps.map((step) => (step.id === focus.id ? call : step));
-      return !firstMisuse(fair, steps) && (await court.trace(withCleanup(fair, steps))).ending === 'clean';
+      return !firstMisuse(fair, steps) && (await context.trace(withCleanup(fair, steps))).ending === 'clean';
     };
     if (!(await survives(5)) && (await survives(64)))
       return `${params[index]?.name} of ${focus.op} may count groups of items`;
@@ -181,8 +184,12 @@ export function demandOf(callable: Callable): string | undefined {
 }
 
 /** A number is to blame if the call survives a plainer one, and nothing says that it checks. */
-async function oddNumber(court: Court, { sequence }: Exhibit, kind: Suspect['kind']): Promise<string | undefined> {
-  const { fair } = court.docket;
+async function oddNumber(
+  context: TriageContext,
+  { sequence }: Reproducer,
+  kind: Violation['kind'],
+): Promise<string | undefined> {
+  const { fair } = context.oracles;
   for (const step of sequence.steps) {
     const callable = fair.get(step.op);
     for (const [index, arg] of step.args.entries()) {
@@ -208,7 +215,7 @@ async function oddNumber(court: Court, { sequence }: Exhibit, kind: Suspect['kin
         return `nothing says that ${callable.name} checks ${name}`;
       for (const plain of [1, 2, 8, 0].filter((each) => each !== value)) {
         const steps = sequence.steps.map((each) => (each === step ? withArg(step, index, number(plain)) : each));
-        if (!firstMisuse(fair, steps) && (await court.trace(withCleanup(fair, steps))).ending !== kind)
+        if (!firstMisuse(fair, steps) && (await context.trace(withCleanup(fair, steps))).ending !== kind)
           return `it needs ${value} for ${name} of ${callable.name}, and nothing says that this is allowed`;
       }
     }
@@ -218,13 +225,13 @@ async function oddNumber(court: Court, { sequence }: Exhibit, kind: Suspect['kin
 
 /** Why trouble may be the caller's doing, as far as the sequence shows. */
 export async function doubtAbout(
-  court: Court,
-  exhibit: Exhibit,
-  kind: Suspect['kind'],
+  context: TriageContext,
+  reproducer: Reproducer,
+  kind: Violation['kind'],
   endings: Endings,
 ): Promise<string | undefined> {
-  const { model, fair } = court.docket;
-  const { sequence, focus } = exhibit;
+  const { spec, fair } = context.oracles;
+  const { sequence, focus } = reproducer;
   const callable = fair.get(focus.op);
   const counts = endings.get(focus.op) ?? {};
   const hasState =
@@ -249,15 +256,15 @@ export async function doubtAbout(
       ? 'it may only be slow, since it is given much to do'
       : undefined) ??
     (kind === 'leak'
-      ? (droppedResult(fair, exhibit) ?? (await refusedRelease(court, exhibit)))
+      ? (droppedResult(fair, reproducer) ?? (await refusedRelease(context, reproducer)))
       : (demandOf(callable) ??
         unoffered(fair, callable) ??
         hookOf(fair, callable) ??
-        (await unknownRelease(court, exhibit)) ??
-        (await countsGroups(court, exhibit)))) ??
-    ((firstMisuse(model, sequence.steps) || isHabitual || cannotRefuse || endsGlobalState) && !coversEmptiness
+        (await unknownRelease(context, reproducer)) ??
+        (await countsGroups(context, reproducer)))) ??
+    ((firstMisuse(spec, sequence.steps) || isHabitual || cannotRefuse || endsGlobalState) && !coversEmptiness
       ? `${focus.op} seems to need another call to come first`
       : undefined) ??
-    (await oddNumber(court, exhibit, kind))
+    (await oddNumber(context, reproducer, kind))
   );
 }

@@ -2,13 +2,13 @@ import { writeFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { printWitness } from '../emit/witness.js';
 import { Lifetimes } from '../program/lifetimes.js';
-import type { Model } from '../program/api-spec.js';
+import type { ApiSpec } from '../program/api-spec.js';
 import type { SequenceTest } from '../program/test-case.js';
 import { LENIENT } from '../build/flags.js';
 import { brokenStandardCheck, faultReason, hasLeaked } from '../exec/test-output.js';
 import { TestProgram, type TestSite } from '../exec/test-program.js';
 import type { Finished } from '../system/sandbox.js';
-import { type Charge, type Finding, familyOf, idOf } from './finding.js';
+import { type Defect, type Finding, familyOf, idOf } from './finding.js';
 
 export interface Sites {
   readonly sanitized: TestSite;
@@ -21,7 +21,7 @@ export const HANG_SECONDS = 3;
 const ALARM = 128 + 14;
 
 export function headingFor(
-  { family, expected, kind }: Pick<Charge, 'family' | 'expected' | 'kind'>,
+  { family, expected, kind }: Pick<Defect, 'family' | 'expected' | 'kind'>,
   library: string,
 ): string[] {
   return [
@@ -32,19 +32,19 @@ export function headingFor(
 }
 
 /** No run got past a call that crashes or hangs, so none showed what is left to release after it. */
-function cutShort(model: Model, { kind, test }: Charge): SequenceTest | undefined {
+function cutShort(spec: ApiSpec, { kind, test }: Defect): SequenceTest | undefined {
   const { steps, cleanup } = test.sequence;
   const at = cleanup.findIndex(({ id }) => id === test.focus);
-  const isAtScopeEnd = at >= 0 && new Lifetimes(model, steps).find(cleanup[at]?.args[0])?.isAutomatic;
+  const isAtScopeEnd = at >= 0 && new Lifetimes(spec, steps).find(cleanup[at]?.args[0])?.isAutomatic;
   return (kind === 'crash' || kind === 'hang') && !isAtScopeEnd
     ? { ...test, sequence: { steps, cleanup: cleanup.slice(0, at + 1) } }
     : undefined;
 }
 
-function witnessOf(model: Model, { library }: TestSite, charge: Charge): string {
-  const seconds = charge.kind === 'hang' ? HANG_SECONDS : undefined;
-  const cut = cutShort(model, charge);
-  return printWitness(model, library, cut ?? charge.test, headingFor(charge, library.name), seconds, cut !== undefined);
+function witnessOf(spec: ApiSpec, { library }: TestSite, defect: Defect): string {
+  const seconds = defect.kind === 'hang' ? HANG_SECONDS : undefined;
+  const cut = cutShort(spec, defect);
+  return printWitness(spec, library, cut ?? defect.test, headingFor(defect, library.name), seconds, cut !== undefined);
 }
 
 const stackIn = (output: string): string => /(^ +#\d+ .*\n)+/m.exec(output)?.[0] ?? '';
@@ -63,7 +63,7 @@ export function framesIn(output: string, { library }: TestSite): string[] {
   );
 }
 
-export function shows(kind: Charge['kind'], { ok, output, exitCode, timedOut }: Finished): boolean {
+export function shows(kind: Defect['kind'], { ok, output, exitCode, timedOut }: Finished): boolean {
   if (kind === 'hang') return timedOut || exitCode === ALARM;
   if (kind === 'leak') return hasLeaked(output);
   return kind === 'crash' ? !ok && !timedOut && !hasLeaked(output) : exitCode === 1 && /^should hold: /m.test(output);
@@ -90,8 +90,8 @@ export function wrongValues(output: string, source: string): string {
 }
 
 /** What the sanitizer's report adds to, or takes from, a charge of trouble. */
-function examined(model: Model, site: TestSite, charge: Charge, { output }: Finished): Charge {
-  if (charge.kind !== 'crash' && charge.kind !== 'leak') return charge;
+function examined(spec: ApiSpec, site: TestSite, defect: Defect, { output }: Finished): Defect {
+  if (defect.kind !== 'crash' && defect.kind !== 'leak') return defect;
   const isStopped = /Assertion|ABRT/.test(output) && brokenStandardCheck(output) === undefined;
   const frames = isStopped ? [] : framesIn(output, site);
   const undefinedBehaviour = /runtime error: (.*)/.exec(output)?.[1];
@@ -102,8 +102,8 @@ function examined(model: Model, site: TestSite, charge: Charge, { output }: Fini
     );
   const overflowed = /'(\w+)' \(line \d+\) <== Memory access/.exec(output)?.[1];
   const isSingle =
-    overflowed !== undefined && new RegExp(`^ +[\\w *]+\\b${overflowed} = `, 'm').test(witnessOf(model, site, charge));
-  const { operation, params } = model.get(charge.functions[0] ?? '');
+    overflowed !== undefined && new RegExp(`^ +[\\w *]+\\b${overflowed} = `, 'm').test(witnessOf(spec, site, defect));
+  const { operation, params } = spec.get(defect.functions[0] ?? '');
   const cannotRefuse = operation.result.cpp?.passing === 'reference' && params.some(({ type }) => type.kind === 'int');
   const isOutOfRange = cannotRefuse && /__n < /.test(brokenStandardCheck(output) ?? '');
   const keepsTemporary = /stack-use-after-scope|~basic_string.*\n.* in main /.test(output);
@@ -117,20 +117,20 @@ function examined(model: Model, site: TestSite, charge: Charge, { output }: Fini
     frames.length === 0 && 'the fault is not inside the library',
   ];
   // Every way into one faulty function is one finding.
-  const place = charge.kind === 'crash' && frames[0] ? { family: familyOf(model, charge.kind, [frames[0]]) } : {};
+  const place = defect.kind === 'crash' && frames[0] ? { family: familyOf(spec, defect.kind, [frames[0]]) } : {};
   const hasBadArgument = isOutOfRange || isSingle || keepsTemporary;
   return {
-    ...charge,
+    ...defect,
     ...place,
     hasBadArgument,
-    doubt: charge.doubt ?? doubts.find((each) => typeof each === 'string'),
+    doubt: defect.doubt ?? doubts.find((each) => typeof each === 'string'),
   };
 }
 
 /** Builds a witness as a user would, and runs it three times. Undefined unless it fails each time, for the reason given. */
 export async function reproduce(
   { sanitized, optimized }: Sites,
-  kind: Charge['kind'],
+  kind: Defect['kind'],
   file: string,
   source: string,
 ): Promise<{ site: TestSite; first: Finished } | undefined> {
@@ -154,23 +154,23 @@ export async function reproduce(
 }
 
 export async function confirm(
-  model: Model,
+  spec: ApiSpec,
   sites: Sites,
-  charge: Charge,
+  defect: Defect,
   file: string,
 ): Promise<Omit<Finding, 'also'> | undefined> {
-  const shown = await reproduce(sites, charge.kind, file, witnessOf(model, sites.sanitized, charge));
+  const shown = await reproduce(sites, defect.kind, file, witnessOf(spec, sites.sanitized, defect));
   if (!shown) return undefined;
   const { site, first } = shown;
-  const final = examined(model, site, charge, first);
-  const source = witnessOf(model, site, final);
+  const final = examined(spec, site, defect, first);
+  const source = witnessOf(spec, site, final);
   const happened =
-    charge.kind === 'hang'
+    defect.kind === 'hang'
       ? `it was still running after ${HANG_SECONDS} seconds`
-      : charge.kind === 'crash' || charge.kind === 'leak'
+      : defect.kind === 'crash' || defect.kind === 'leak'
         ? faultReason(first)
         : wrongValues(first.output, source);
-  const stack = charge.kind === 'crash' ? placesIn(first.output, site) : undefined;
+  const stack = defect.kind === 'crash' ? placesIn(first.output, site) : undefined;
   const { steps } = final.test.sequence;
   return {
     ...final,

@@ -12,7 +12,7 @@ import type { Rule } from '../relations/relation.js';
 import { derive } from '../relations/rules.js';
 import type { Runner } from '../exec/runner.js';
 import { Attacker } from '../search/attack/attacker.js';
-import type { Docket } from '../search/attack/oracle-set.js';
+import type { OracleSet } from '../search/attack/oracle-set.js';
 import { irregularity } from '../search/attack/irregular.js';
 import type { Ledger } from '../search/attack/ledger.js';
 import { checkVerdicts } from '../search/attack/watch.js';
@@ -20,8 +20,8 @@ import { Catalogue } from '../search/catalogue.js';
 import { Generator } from '../search/generator.js';
 import { standingOf } from './standing.js';
 
-export interface Showcase {
-  readonly docket: Docket;
+export interface RelationTestPlan {
+  readonly oracles: OracleSet;
   readonly ledger: Ledger;
   readonly hints: Hints;
   readonly seed: number;
@@ -53,7 +53,12 @@ const isUpheld = (rule: Rule, ledger: Ledger): boolean => {
 };
 
 /** A few of the checks that held, one of each kind first, and only the looks that they need. */
-function trimmed({ strict }: Docket, sequence: Sequence, looks: ReadonlySet<number>, trace: Trace): Sequence {
+function trimmed(
+  { strict }: OracleSet,
+  sequence: Sequence,
+  observerCalls: ReadonlySet<number>,
+  trace: Trace,
+): Sequence {
   const { held } = checkVerdicts(sequence, trace);
   const isRepeat = (check: Check): number => Number(held.findLast(({ label }) => label === check.label) !== check);
   const chosen = held.toSorted((a, b) => isRepeat(a) - isRepeat(b)).slice(0, MOST_CHECKS);
@@ -61,17 +66,17 @@ function trimmed({ strict }: Docket, sequence: Sequence, looks: ReadonlySet<numb
   const needed = new Set(
     checks.flatMap(({ step, given, holds }) => [step, ...refsIn(given, holds).map((ref) => ref.step)]),
   );
-  const steps = without(settle(sequence, trace).steps, ({ id }) => looks.has(id) && !needed.has(id));
+  const steps = without(settle(sequence, trace).steps, ({ id }) => observerCalls.has(id) && !needed.has(id));
   return { ...withCleanup(strict, steps.slice(0, steps.findLastIndex(({ id }) => needed.has(id)) + 1)), checks };
 }
 
 async function optionsFor(
-  { docket, drafts }: Showcase,
+  { oracles, drafts }: RelationTestPlan,
   runner: Runner,
   attacker: Attacker,
   rule: Rule,
 ): Promise<Option[]> {
-  const { strict, survey } = docket;
+  const { strict, survey } = oracles;
   const known = drafts.flatMap(({ sequence: { steps }, observers }, salt) => {
     const own = without(steps, ({ id }) => observers.includes(id));
     const anchor = own.findLast(({ op }) => op === rule.members[0])?.id;
@@ -83,15 +88,15 @@ async function optionsFor(
     .filter(({ sequence }) => !irregularity(strict, sequence.steps));
   return (fair.length > 0 ? await runner.traceEach(strict, fair) : [])
     .filter(({ trace }) => trace.ending === 'clean' && trace.thrown.length === 0)
-    .map(({ sequence: whole, looks, trace }) => {
-      const sequence = trimmed(docket, whole, looks, trace);
+    .map(({ sequence: whole, observerCalls, trace }) => {
+      const sequence = trimmed(oracles, whole, observerCalls, trace);
       return { rule, sequence, features: trace.features.map(edgeOf), weight: 1 + weightOf(sequence) };
     })
     .filter(({ sequence }) => sequence.checks?.length && weightOf(sequence) <= HEAVIEST)
     .sort((a, b) => b.features.length / b.weight - a.features.length / a.weight);
 }
 
-async function testOf({ strict }: Docket, runner: Runner, option: Option): Promise<SequenceTest[]> {
+async function testOf({ strict }: OracleSet, runner: Runner, option: Option): Promise<SequenceTest[]> {
   const { rule, sequence: proposed } = option;
   const [trace] = await runner.trace(strict, [proposed], { alone: true, disturbed: true });
   if (trace?.ending !== 'clean' || checkVerdicts(proposed, trace).held.length !== proposed.checks?.length) return [];
@@ -110,13 +115,13 @@ async function testOf({ strict }: Docket, runner: Runner, option: Option): Promi
   ];
 }
 
-export async function relationTests(showcase: Showcase, runner: Runner): Promise<SequenceTest[]> {
-  const { docket, ledger, hints, seed, neverPin } = showcase;
-  const generator = new Generator(new Catalogue(docket.strict), new Random(seed, STREAM), { hints });
-  const attacker = new Attacker(docket, generator, ledger.tallies);
+export async function relationTests(plan: RelationTestPlan, runner: Runner): Promise<SequenceTest[]> {
+  const { oracles, ledger, hints, seed, neverPin } = plan;
+  const generator = new Generator(new Catalogue(oracles.strict), new Random(seed, STREAM), { hints });
+  const attacker = new Attacker(oracles, generator, ledger.tallies);
   const rank = ({ support, kind }: Rule): number =>
     support.basis === 'declared' ? 0 : BASES.indexOf(support.basis) + 4 / (kind.weight ?? 1);
-  const rules = docket.rules.filter(
+  const rules = oracles.rules.filter(
     (rule) =>
       isUpheld(rule, ledger) &&
       !rule.members.some((name) => neverPin.has(name)) &&
@@ -124,7 +129,7 @@ export async function relationTests(showcase: Showcase, runner: Runner): Promise
   );
   const options: Option[][] = [];
   for (const rule of rules.sort((a, b) => rank(a) - rank(b)).slice(0, MOST_RULES))
-    options.push(await optionsFor(showcase, runner, attacker, rule));
+    options.push(await optionsFor(plan, runner, attacker, rule));
   const firsts = options.flatMap((each) => each.slice(0, 1));
   const checked = new Set(firsts.flatMap(({ features }) => features));
   const further = reduce(
@@ -134,6 +139,6 @@ export async function relationTests(showcase: Showcase, runner: Runner): Promise
     further.slice(0, index).filter((each) => each.rule === rule).length < MOST_FURTHER.each;
   const tests: SequenceTest[] = [];
   for (const option of [...firsts, ...further.filter(isEarly).slice(0, MOST_FURTHER.all)])
-    tests.push(...(await testOf(docket, runner, option)));
+    tests.push(...(await testOf(oracles, runner, option)));
   return tests;
 }

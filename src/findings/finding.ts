@@ -1,14 +1,14 @@
 import { contentId } from '../program/content-id.js';
 import { plainName } from '../program/cpp-name.js';
-import type { Model } from '../program/api-spec.js';
+import type { ApiSpec } from '../program/api-spec.js';
 import type { Step } from '../program/sequence.js';
 import type { SequenceTest } from '../program/test-case.js';
 import { snake, words } from '../program/words.js';
-import type { Suspect } from '../search/attack/ledger.js';
+import type { Violation } from '../search/attack/ledger.js';
 
 /** What a witness is said to show. */
-export interface Charge {
-  readonly kind: Exclude<Suspect['kind'], 'mending'>;
+export interface Defect {
+  readonly kind: Exclude<Violation['kind'], 'mending'>;
   /** The rule that is broken, by a name that its variants share. */
   readonly family: string;
   /** Of the rule or promise itself. */
@@ -25,7 +25,7 @@ export interface Charge {
   readonly test: SequenceTest;
 }
 
-export interface Finding extends Omit<Charge, 'test'> {
+export interface Finding extends Omit<Defect, 'test'> {
   readonly id: string;
   readonly happened: string;
   /** The witness. */
@@ -37,13 +37,13 @@ export interface Finding extends Omit<Charge, 'test'> {
   /** The witness's calls, unless a model wrote them. */
   readonly steps?: readonly Step[];
   /** Other broken rules that seem to have the same cause. */
-  readonly also: readonly Charge[];
+  readonly also: readonly Defect[];
 }
 
 const VARIANT = /^(n|z|len|length|with|ex|opts|options|buffered|unformatted|preallocated|case|sensitive|cs|thr|\d+)$/;
 
 /** The plainest function of which this one is a variant, as `parse` is for `parse_with_length`. */
-function plainestVariant({ api }: Model, name: string): string {
+function plainestVariant({ api }: ApiSpec, name: string): string {
   const isVariantOf = (other: string): boolean =>
     name.startsWith(other) &&
     words(name).slice(0, words(other).length).join() === words(other).join() &&
@@ -52,8 +52,8 @@ function plainestVariant({ api }: Model, name: string): string {
   return found.sort((a, b) => a.length - b.length)[0] ?? name;
 }
 
-export function familyOf(model: Model, topic: string, functions: readonly string[]): string {
-  return `${topic}(${functions.map((name) => plainName(plainestVariant(model, name))).join(', ')})`;
+export function familyOf(spec: ApiSpec, topic: string, functions: readonly string[]): string {
+  return `${topic}(${functions.map((name) => plainName(plainestVariant(spec, name))).join(', ')})`;
 }
 
 /** It depends on the rule alone, and so on no seed, value or line. */

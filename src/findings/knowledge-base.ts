@@ -5,7 +5,7 @@ import { signatureOf } from '../program/api.js';
 import type { Evidence } from '../program/contract.js';
 import { printExpression } from '../program/expression.js';
 import type { Ground } from '../program/ground.js';
-import type { Callable, Model } from '../program/api-spec.js';
+import type { Callable, ApiSpec } from '../program/api-spec.js';
 import type { Rule } from '../relations/relation.js';
 import { claimText, promiseKey } from '../search/attack/oracle-set.js';
 import type { Ledger } from '../search/attack/ledger.js';
@@ -27,7 +27,7 @@ export interface Entry {
 
 export interface Learned {
   /** With what the miner found. */
-  readonly model: Model;
+  readonly spec: ApiSpec;
   readonly rules: readonly Rule[];
   readonly ledger: Ledger;
 }
@@ -170,7 +170,7 @@ function functionLines(callable: Callable, entries: readonly Entry[]): string[] 
 
 /** This text is committed, so it leaves out all that could show where a call crashes. */
 export function printKnowledgeBase(learned: Learned): string {
-  const functions = learned.model.callables.filter(({ operation }) => operation.kind === 'call');
+  const functions = learned.spec.callables.filter(({ operation }) => operation.kind === 'call');
   return [
     '# What Holdfast knows of this library. Each run writes this file anew.',
     "# To change or keep an entry, copy it to holdfast.contracts.toml in the library's folder, where it wins.",

@@ -2,36 +2,36 @@
 import { replaceArg } from '../program/edit.js';
 import { NULL, weightOf } from '../program/sequence.js';
 import { type Aim, NEARNESS, nearnessOf } from '../search/aim/aim.js';
-import type { Suspect } from '../search/attack/ledger.js';
+import type { Violation } from '../search/attack/ledger.js';
 import { Watch } from '../search/attack/watch.js';
 import type { Corpus } from '../search/corpus.js';
-import type { Court } from './reduce.js';
+import type { TriageContext } from './reduce.js';
 
 /** For each parameter. */
 const MOST_TRIALS = 6;
 
-/** One suspect for each parameter that crashes, from the lightest sequences that reach the aim. The court's model must allow the nulls. */
-export async function nullTrials(court: Court, { entries }: Corpus, aim: Aim): Promise<Suspect[]> {
-  const { model } = court.docket;
+/** One violation for each parameter that crashes, from the lightest sequences that reach the aim. The triage context's model must allow the nulls. */
+export async function nullTrials(context: TriageContext, { entries }: Corpus, aim: Aim): Promise<Violation[]> {
+  const { spec } = context.oracles;
   const near = entries
     .filter(({ features }) => nearnessOf(aim, features) >= NEARNESS.function)
     .map(({ sequence }) => sequence)
     .sort((a, b) => weightOf(a) - weightOf(b));
-  const tryOn = async (name: string, position: number): Promise<Suspect[]> => {
-    const watch = new Watch(court.docket);
+  const tryOn = async (name: string, position: number): Promise<Violation[]> => {
+    const watch = new Watch(context.oracles);
     const sequences = near.flatMap(({ steps }) => {
       const at = steps.findLastIndex(({ op }) => op === name);
       const call = steps[at];
-      return call ? { steps: [...steps.slice(0, at), replaceArg(model, call, position, NULL)], cleanup: [] } : [];
+      return call ? { steps: [...steps.slice(0, at), replaceArg(spec, call, position, NULL)], cleanup: [] } : [];
     });
     for (const sequence of sequences.slice(0, MOST_TRIALS)) {
-      const traced = await court.trace(sequence);
+      const traced = await context.trace(sequence);
       if (traced.ending === 'crash') watch.trouble(sequence, traced);
     }
     return watch.ledger.cases().flat().slice(0, 1);
   };
   const found = await Promise.all(
-    aim.favourites.flatMap((name) => model.find(name)?.contract.nullable.map((index) => tryOn(name, index)) ?? []),
+    aim.favourites.flatMap((name) => spec.find(name)?.contract.nullable.map((index) => tryOn(name, index)) ?? []),
   );
   return found.flat();
 }

@@ -3,14 +3,14 @@ import { weightOf } from '../program/sequence.js';
 import { Batcher } from '../exec/batcher.js';
 import { extensionOf } from '../program/language.js';
 import type { Runner } from '../exec/runner.js';
-import type { Docket } from '../search/attack/oracle-set.js';
-import type { Ledger, Suspect } from '../search/attack/ledger.js';
+import type { OracleSet } from '../search/attack/oracle-set.js';
+import type { Ledger, Violation } from '../search/attack/ledger.js';
 import type { Endings } from '../search/endings.js';
-import { type Indictment, indict } from './assess.js';
+import { type Assessment, assess } from './assess.js';
 import { confirm, type Sites } from './confirm.js';
 import { type Finding, idOf } from './finding.js';
 import { byRank, groupByCause, isBrokenIn } from './group.js';
-import type { Court } from './reduce.js';
+import type { TriageContext } from './reduce.js';
 import { standingOf } from './standing.js';
 
 export interface Trial {
@@ -28,35 +28,35 @@ export interface Triaged {
   readonly doubtful: readonly Finding[];
   readonly known: readonly Finding[];
   /** The rules and promises behind the findings. */
-  readonly convictions: readonly Indictment[];
+  readonly convictions: readonly Assessment[];
 }
 
-/** Runs spent on shrinking one suspect. */
+/** Runs spent on shrinking one violation. */
 export const EFFORT = { usual: 300, hurried: 40 };
 /** Of one key. */
-const MOST_SUSPECTS = 3;
+const MOST_VIOLATIONS = 3;
 /** Each crash costs a process, so only so many keys of trouble are looked into. */
 const MOST_TROUBLES = { regular: 60, irregular: 6 };
 const MOST_DOUBTFUL = { wrong: 20, trouble: 10, hang: 2 };
 
-export function openCourt(docket: Docket, runner: Runner, effort: number): Court {
-  const batcher = new Batcher(runner, docket.fair);
-  return { docket, effort, trace: (sequence) => batcher.trace(sequence) };
+export function openTriageContext(oracles: OracleSet, runner: Runner, effort: number): TriageContext {
+  const batcher = new Batcher(runner, oracles.fair);
+  return { oracles, effort, trace: (sequence) => batcher.trace(sequence) };
 }
 
-const isTrouble = ({ kind }: Pick<Suspect, 'kind'>): boolean => kind !== 'contract' && kind !== 'relation';
-const size = ({ test }: Indictment): number => weightOf(test.sequence);
+const isTrouble = ({ kind }: Pick<Violation, 'kind'>): boolean => kind !== 'contract' && kind !== 'relation';
+const size = ({ test }: Assessment): number => weightOf(test.sequence);
 
-function worthTrying({ docket }: Court, ledger: Ledger): Suspect[][] {
+function worthTrying({ oracles }: TriageContext, ledger: Ledger): Violation[][] {
   const cases = ledger.cases().filter(([first]) => {
-    const rule = first?.kind === 'relation' ? docket.rules.find(({ key }) => key === first.key) : undefined;
+    const rule = first?.kind === 'relation' ? oracles.rules.find(({ key }) => key === first.key) : undefined;
     const standing = rule && standingOf(rule, ledger.tally(rule.key));
     return (
       first?.kind !== 'relation' || standing === 'confirmed' || (standing === 'unconfirmed' && !rule?.support.doubt)
     );
   });
-  const length = ([first]: readonly Suspect[]): number => first?.steps.length ?? 0;
-  const troubles = (isRegular: boolean): Suspect[][] =>
+  const length = ([first]: readonly Violation[]): number => first?.steps.length ?? 0;
+  const troubles = (isRegular: boolean): Violation[][] =>
     cases
       .filter(([first]) => first && isTrouble(first) && first.isRegular === isRegular)
       .sort((a, b) => length(a) - length(b));
@@ -67,53 +67,57 @@ function worthTrying({ docket }: Court, ledger: Ledger): Suspect[][] {
   ];
 }
 
-/** The most convincing charge that the suspects of one key bear out. */
-async function hear(
-  court: Court,
+/** The most convincing charge that the violations of one key bear out. */
+async function findDifferences(
+  context: TriageContext,
   { ledger, endings }: Trial,
-  suspects: readonly Suspect[],
-): Promise<Indictment | undefined> {
-  let best: Indictment | undefined;
-  for (const suspect of suspects.slice(0, MOST_SUSPECTS)) {
-    if (best && !suspect.isRegular) break;
-    const charge = await indict(court, suspect, ledger.tally(suspect.key), endings);
-    if (charge && (!best || !charge.doubt)) best = charge;
+  violations: readonly Violation[],
+): Promise<Assessment | undefined> {
+  let best: Assessment | undefined;
+  for (const violation of violations.slice(0, MOST_VIOLATIONS)) {
+    if (best && !violation.isRegular) break;
+    const defect = await assess(context, violation, ledger.tally(violation.key), endings);
+    if (defect && (!best || !defect.doubt)) best = defect;
     if (best && (!best.doubt || best.rule?.support.doubt)) break;
   }
   return best;
 }
 
 /** Shrinks all that the search broke, groups it by cause, and confirms a witness for each group. */
-export async function triage(court: Court, trial: Trial): Promise<Triaged> {
-  const heard = await Promise.all(worthTrying(court, trial.ledger).map((suspects) => hear(court, trial, suspects)));
-  const charges = heard.filter((each) => each !== undefined).filter(({ family }) => !trial.retired.has(idOf(family)));
-  const convictions = charges.filter(({ doubt }) => !doubt);
+export async function triage(context: TriageContext, trial: Trial): Promise<Triaged> {
+  const heard = await Promise.all(
+    worthTrying(context, trial.ledger).map((violations) => findDifferences(context, trial, violations)),
+  );
+  const defects = heard.filter((each) => each !== undefined).filter(({ family }) => !trial.retired.has(idOf(family)));
+  const convictions = defects.filter(({ doubt }) => !doubt);
   // A new fault must not hide behind a known one, so only a witness that breaks a known rule goes with it.
   const named = convictions.filter(({ family }) => trial.known.has(idOf(family)));
   const isOld = await Promise.all(
     convictions.map(
-      async (charge) =>
-        named.includes(charge) ||
-        (await Promise.all(named.map((each) => isBrokenIn(court, each, charge.exhibit.sequence.steps)))).includes(true),
+      async (defect) =>
+        named.includes(defect) ||
+        (await Promise.all(named.map((each) => isBrokenIn(context, each, defect.reproducer.sequence.steps)))).includes(
+          true,
+        ),
     ),
   );
   const old = convictions.filter((_, index) => isOld[index]);
   const sure = [
     ...(await groupByCause(
-      court,
+      context,
       convictions.filter((each) => !old.includes(each)),
     )),
-    ...(await groupByCause(court, old)),
+    ...(await groupByCause(context, old)),
   ];
-  const isExplained = (charge: Indictment): boolean =>
+  const isExplained = (defect: Assessment): boolean =>
     convictions.some(
-      ({ functions, kind }) => functions[0] === charge.functions[0] && isTrouble({ kind }) === isTrouble(charge),
+      ({ functions, kind }) => functions[0] === defect.functions[0] && isTrouble({ kind }) === isTrouble(defect),
     );
-  const doubted = charges
-    .filter((charge) => charge.doubt && !isExplained(charge))
+  const doubted = defects
+    .filter((defect) => defect.doubt && !isExplained(defect))
     .sort((a, b) => size(a) - size(b) || byRank(a, b));
   const unsure = [
-    ...(await groupByCause(court, doubted.filter((each) => !isTrouble(each)).slice(0, MOST_DOUBTFUL.wrong))),
+    ...(await groupByCause(context, doubted.filter((each) => !isTrouble(each)).slice(0, MOST_DOUBTFUL.wrong))),
     ...doubted
       .filter((each) => isTrouble(each) && each.kind !== 'hang')
       .slice(0, MOST_DOUBTFUL.trouble)
@@ -124,15 +128,15 @@ export async function triage(court: Court, trial: Trial): Promise<Triaged> {
       .map((each) => [each]),
   ];
 
-  const confirmGroup = async (group: readonly Indictment[], index: number): Promise<Finding[]> => {
-    for (const charge of group.slice(0, MOST_SUSPECTS)) {
+  const confirmGroup = async (group: readonly Assessment[], index: number): Promise<Finding[]> => {
+    for (const defect of group.slice(0, MOST_VIOLATIONS)) {
       const found = await confirm(
-        court.docket.fair,
+        context.oracles.fair,
         trial.sites,
-        charge,
+        defect,
         `witness_${index}${extensionOf(trial.sites.sanitized.library)}`,
       );
-      if (found) return [{ ...found, also: group.filter(({ family }) => family !== charge.family) }];
+      if (found) return [{ ...found, also: group.filter(({ family }) => family !== defect.family) }];
     }
     return [];
   };
@@ -146,7 +150,7 @@ export async function triage(court: Court, trial: Trial): Promise<Triaged> {
     .filter((each) => ranked.find(({ id }) => id === each.id) === each)
     .sort((a, b) => (a.id < b.id ? -1 : 1));
   const isKnown = ({ id, key }: Finding): boolean => trial.known.has(id) || old.some((each) => each.key === key);
-  const isReported = (group: readonly Indictment[]): boolean =>
+  const isReported = (group: readonly Assessment[]): boolean =>
     distinct.some(({ key, doubt }) => !doubt && group.some((each) => each.key === key));
   return {
     findings: distinct.filter((each) => !each.doubt && !isKnown(each)),

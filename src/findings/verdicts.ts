@@ -1,5 +1,5 @@
 import type { Verdict } from '../contracts/user-file.js';
-import type { Model } from '../program/api-spec.js';
+import type { ApiSpec } from '../program/api-spec.js';
 import { type RuleChoices, rulesOf } from '../relations/rules.js';
 import { Survey } from '../relations/survey.js';
 import { familyOf, idOf } from './finding.js';
@@ -19,21 +19,21 @@ export const knownIds = (verdicts: Verdicts): string[] =>
 
 /** Takes out the promises and relations behind the findings that the user has called wrong, with their variants. */
 export function withoutRetired(
-  model: Model,
+  spec: ApiSpec,
   choices: RuleChoices,
   verdicts: Verdicts,
-): { model: Model; choices: RuleChoices } {
+): { spec: ApiSpec; choices: RuleChoices } {
   const retired = retiredIds(verdicts);
-  if (retired.size === 0) return { model, choices };
+  if (retired.size === 0) return { spec, choices };
   const isRetired = (topic: string, functions: readonly string[]): boolean =>
-    retired.has(idOf(familyOf(model, topic, functions)));
-  const contracts = model.callables.map(
+    retired.has(idOf(familyOf(spec, topic, functions)));
+  const contracts = spec.callables.map(
     ({ name, contract }) =>
       [name, { ...contract, ensures: contract.ensures.filter(({ topic }) => !isRetired(topic, [name])) }] as const,
   );
-  const rules = rulesOf(new Survey(model), choices).filter(({ relation, members }) => isRetired(relation, members));
+  const rules = rulesOf(new Survey(spec), choices).filter(({ relation, members }) => isRetired(relation, members));
   return {
-    model: model.with(Object.fromEntries(contracts)),
+    spec: spec.with(Object.fromEntries(contracts)),
     choices: {
       declared: choices.declared.filter(({ relation, functions }) => !isRetired(relation, functions)),
       dropped: [...choices.dropped, ...rules.map(({ key }) => key)],

@@ -17,6 +17,6 @@ export async function contractsOf(opening: Opening): Promise<ContractListing[]> 
   const plan = planFor(subject);
   const hasBudget = opening.flags?.time !== undefined || opening.flags?.runs !== undefined;
   opening.progress.status('Learning valid use by experiment');
-  const { model } = await search(subject.model, hasBudget ? plan : { ...plan, budget: { runs: RUNS_TO_LEARN } });
-  return listContracts(model);
+  const { spec } = await search(subject.spec, hasBudget ? plan : { ...plan, budget: { runs: RUNS_TO_LEARN } });
+  return listContracts(spec);
 }

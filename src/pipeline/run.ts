@@ -100,8 +100,8 @@ async function explore(
       checkpoints?.offer(state);
     },
   };
-  const raw = author ? await searchWith(author, authorship, subject, plan) : await search(subject.model, plan);
-  const searched = { ...raw, model: withProposalsJudged(raw.model, raw.ledger) };
+  const raw = author ? await searchWith(author, authorship, subject, plan) : await search(subject.spec, plan);
+  const searched = { ...raw, spec: withProposalsJudged(raw.spec, raw.ledger) };
   await checkpoints?.save(searched);
   progress.note(`Searched ${tally(searched)}`);
   for (const warning of author?.figures.warnings ?? []) progress.note(`Warning: ${warning}`);
@@ -144,7 +144,7 @@ export function run(options: RunOptions): Promise<Summary> {
     const earlier = options.fresh ? undefined : EarlierSuite.open(join(out, 'suite'), subject);
     const asked = earlier?.record.framework ?? settings.suite.framework;
     const available = chooseFramework(library, asked, (line) => progress.note(line));
-    const kept = options.fresh ? [] : loadCorpus(out, library, subject.model.constants, progress);
+    const kept = options.fresh ? [] : loadCorpus(out, library, subject.spec.constants, progress);
     if (earlier) progress.note(`Extending the suite of ${plural(earlier.size, 'test')}`);
     if (kept.length > 0) progress.note(`Resuming from ${plural(kept.length, 'sequence')} of an earlier search`);
     const seeds = [...(earlier?.sequences ?? []), ...kept];
@@ -164,7 +164,7 @@ export function run(options: RunOptions): Promise<Summary> {
       seeds: seeds.length > 0 ? seeds : undefined,
       checkpoints,
     });
-    const { model, corpus } = searched;
+    const { spec, corpus } = searched;
     stages.end('search');
 
     const authored = (await author?.results()) ?? { tests: [], findings: [] };
@@ -185,16 +185,16 @@ export function run(options: RunOptions): Promise<Summary> {
     });
     const found = withAuthored(investigation, authored, subject);
     const fit = earlier
-      ? await withRunner(subject.harness, (runner) => earlier.additions(found.model, runner, found.tests, added))
+      ? await withRunner(subject.harness, (runner) => earlier.additions(found.spec, runner, found.tests, added))
       : found.tests;
     const [placed, cut] = [fit.slice(0, room), fit.slice(room)];
-    const tests = (await mutation?.keep(found.model, placed)) ?? placed;
-    const named = earlier?.reserving(found.model) ?? found.model;
+    const tests = (await mutation?.keep(found.spec, placed)) ?? placed;
+    const named = earlier?.reserving(found.spec) ?? found.spec;
     progress.status('Compiling and running the suite');
     const stable = await verify(named, [sites.sanitized, sites.optimized], tests);
     const published = await publish(
       {
-        model: named,
+        spec: named,
         site: sites.sanitized,
         available,
         isAskedFor: asked !== undefined,
@@ -203,7 +203,7 @@ export function run(options: RunOptions): Promise<Summary> {
       },
       interrupted ? stable : await withPlatformGuards(named, sites.optimized, stable),
     );
-    const verified = await assemble({ model, sites, available, earlier, progress }, published);
+    const verified = await assemble({ spec, sites, available, earlier, progress }, published);
     const leftOut = {
       cut,
       needless: placed.filter((test) => !tests.includes(test)),
@@ -216,7 +216,7 @@ export function run(options: RunOptions): Promise<Summary> {
     const record = await reviewFindings({ ...subject, out, sites, found, inside, progress });
     const [lists, note] = [listsOf(record), (line: string): void => progress.note(line)];
     if (isBarren && lists.findings.length + failures.length === 0)
-      throw nothingWritten(uncalled(model.api, unreachedFunctions(searched, published, leftOut)), settings);
+      throw nothingWritten(uncalled(spec.api, unreachedFunctions(searched, published, leftOut)), settings);
     const unreached = unreachedFunctions(searched, verified, leftOut);
     const figures = await figuresOf(subject, verified, unreached);
 

@@ -68,9 +68,9 @@ async function engineSuite(
   tests: readonly SequenceTest[],
 ): Promise<Suite> {
   if (!work || tests.length === 0) return NOTHING;
-  const suite = printSuite(work.found.model, library, tests);
+  const suite = printSuite(work.found.spec, library, tests);
   if (!available) return suite;
-  const ported = await port(work.found.model, sites.sanitized, available, { suite, dropped: [] });
+  const ported = await port(work.found.spec, sites.sanitized, available, { suite, dropped: [] });
   noteDropped(work.attempts, ported.dropped);
   return ported.suite;
 }

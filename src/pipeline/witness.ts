@@ -3,16 +3,16 @@ import { join } from 'node:path';
 import type { Target } from '../search/aim/changes.js';
 import { type Clues, cluesIn } from '../search/aim/clues.js';
 import type { CodeMap } from '../search/aim/code-map.js';
-import { hintsWith, type Lead, leadOf, modelWith, targetsAt, withNulls } from '../search/aim/lead.js';
+import { hintsWith, type Lead, leadOf, specWith, targetsAt, withNulls } from '../search/aim/lead.js';
 import { aimAt } from '../search/aim/steer.js';
 import { withValuesFor } from '../search/aim/values.js';
-import { Desk } from '../llm/author/session.js';
+import { ModelSession } from '../llm/author/session.js';
 import { askForWitness, type Reproduction } from '../llm/author/reproduction.js';
 import { triageAt } from '../findings/at-place.js';
 import type { Finding } from '../findings/finding.js';
 import { statusOfWitness } from '../findings/known.js';
 import { nullTrials } from '../findings/null-trials.js';
-import { EFFORT, openCourt, triage } from '../findings/triage.js';
+import { EFFORT, openTriageContext, triage } from '../findings/triage.js';
 import { retiredIds } from '../findings/verdicts.js';
 import type { Client } from '../llm/client/client.js';
 import type { ModelFlags } from '../llm/client/endpoint.js';
@@ -21,7 +21,7 @@ import { identifiersIn, plural } from '../program/words.js';
 import { libraryFolder } from '../build/discover.js';
 import { loadSettings } from '../build/settings.js';
 import { withRunner } from '../exec/runner.js';
-import { Docket } from '../search/attack/oracle-set.js';
+import { OracleSet } from '../search/attack/oracle-set.js';
 import { search, type SearchPlan } from '../search/search.js';
 import type { Searched } from '../search/searched.js';
 import { loadCorpus } from '../store/corpus.js';
@@ -96,12 +96,12 @@ async function byPromises({ options, subject, map, clues, lead, out, scratch, st
   };
   stages.end('build');
   const signal = options.onSearch?.();
-  const offered = modelWith(withValuesFor(subject.model, map, lead.targets), clues);
+  const offered = specWith(withValuesFor(subject.spec, map, lead.targets), clues);
   const plan: SearchPlan = {
     ...planFor(subject),
     ...{ signal, hints: hintsWith(subject.hints, clues), aim: aimAt(map, lead.targets, lead.functions) },
     share: sharedSearch(subject, progress, { signal }),
-    seeds: loadCorpus(out, subject.library, subject.model.constants, progress),
+    seeds: loadCorpus(out, subject.library, subject.spec.constants, progress),
     onProgress: ({ run }) => progress.status(`Searching: ${plural(run, 'sequence')}`),
   };
   const searched = await resumably({ out, subject, progress, aim: [options.report, options.at] }, plan, (each) =>
@@ -115,13 +115,13 @@ async function byPromises({ options, subject, map, clues, lead, out, scratch, st
     const effort = interrupted ? EFFORT.hurried : EFFORT.usual;
     const [aim, spans] = [aimAt(map, lead.given), lead.given.map(({ routine }) => routine)];
     const isNull = clues.isCrash && clues.speaksOfNull;
-    const model = isNull ? withNulls(searched.model, aim.favourites) : searched.model;
-    const court = openCourt(new Docket(model, subject.choices), runner, effort);
+    const spec = isNull ? withNulls(searched.spec, aim.favourites) : searched.spec;
+    const context = openTriageContext(new OracleSet(spec, subject.choices), runner, effort);
     if (spans.length > 0) {
-      const nulls = isNull ? await nullTrials(court, searched.corpus, aim) : [];
-      return triageAt(court, trial, { aim, spans, nulls, isCrash: clues.isCrash });
+      const nulls = isNull ? await nullTrials(context, searched.corpus, aim) : [];
+      return triageAt(context, trial, { aim, spans, nulls, isCrash: clues.isCrash });
     }
-    const { findings, doubtful } = await triage(court, trial);
+    const { findings, doubtful } = await triage(context, trial);
     return [...findings, ...doubtful];
   });
   return {
@@ -158,10 +158,10 @@ async function byComparison(
       stages,
     },
     ...{ progress: options.progress, onSearch: options.onSearch },
-    focus: ({ targets, model, hints }) => ({
+    focus: ({ targets, spec, hints }) => ({
       targets: targets.some(isReported) ? targets.filter(isReported) : targets,
       named: lead.functions,
-      model: modelWith(model, clues),
+      spec: specWith(spec, clues),
       hints: hintsWith(hints, clues),
       isDone: afterDifference((name) => lead.functions.includes(name)),
     }),
@@ -193,8 +193,8 @@ async function byModel(
   options.progress.status('Asking the model');
   const sites = await openSites(subject, scratch, options.progress);
   const site = fixed && (await siteFor(fixed, 'sanitized', await freshFolder(scratch, 'fixed-')));
-  const desk = await Desk.open({ ...subject, model: searched.model, sites }, client);
-  return askForWitness(desk, {
+  const session = await ModelSession.open({ ...subject, spec: searched.spec, sites }, client);
+  return askForWitness(session, {
     ...contextOf(subject.library, map, lead, searched),
     report: options.report,
     againstFixed:
@@ -228,7 +228,7 @@ export function witness(options: WitnessOptions): Promise<WitnessSummary> {
       excluded: side && side.folder !== folder ? [side.folder] : [],
     };
     const subject = await openSubject({ ...opening, folder });
-    const [map, clues] = [await mapOf(subject), cluesIn(subject.model.api, report)];
+    const [map, clues] = [await mapOf(subject), cluesIn(subject.spec.api, report)];
     const lead = leadOf(map, clues, at === undefined ? [] : targetsAt(map, at));
     progress.note(
       lead.functions.length > 0

@@ -40,7 +40,7 @@ function callableOf(operation: Operation, contract: Contract): Callable {
 }
 
 /** An API and its contracts, indexed. It does not change: learning makes a new one. */
-export class Model {
+export class ApiSpec {
   readonly callables: readonly Callable[];
   readonly constants: ReadonlyMap<string, number>;
   private readonly classes: ReadonlyMap<string, ApiClass>;
@@ -53,7 +53,7 @@ export class Model {
     readonly api: Api,
     readonly contracts: Contracts,
     private readonly operations: readonly Operation[] = operationsOf(api),
-    revision?: { readonly of: Model; readonly changes: Contracts },
+    revision?: { readonly of: ApiSpec; readonly changes: Contracts },
   ) {
     this.callables =
       (revision && this.revised(revision.of, revision.changes)) ??
@@ -76,17 +76,17 @@ export class Model {
     return this.knownInitialised;
   }
 
-  private revised(earlier: Model, changes: Contracts): Callable[] {
+  private revised(earlier: ApiSpec, changes: Contracts): Callable[] {
     const callables = [...earlier.callables];
     for (const [name, contract] of Object.entries(changes))
       callables[earlier.places.get(name) ?? 0] = callableOf(earlier.get(name).operation, contract);
     return callables;
   }
 
-  with(changes: Contracts): Model {
+  with(changes: Contracts): ApiSpec {
     const isRevision =
       this.places.size === this.callables.length && Object.keys(changes).every((name) => this.places.has(name));
-    return new Model(
+    return new ApiSpec(
       this.api,
       { ...this.contracts, ...changes },
       this.operations,

@@ -1,17 +1,17 @@
 import { pointee } from './api.js';
 import { fold } from './evaluate.js';
 import { binary, type Claim, type Expression, literal, NIL, old, rewrite, valueAt } from './expression.js';
-import type { Model } from './api-spec.js';
+import type { ApiSpec } from './api-spec.js';
 import { type Arg, lengthOf, RESULT, refAt, type Step } from './sequence.js';
 
 /** The value that a step passes at `index`, or with `arg`, the value that this argument stands for. */
-export function passed(model: Model, step: Step, index: number, arg: Arg | undefined = step.args[index]): Expression {
+export function passed(spec: ApiSpec, step: Step, index: number, arg: Arg | undefined = step.args[index]): Expression {
   if (index === RESULT) return valueAt({ step: step.id });
   switch (arg?.kind) {
     case 'number':
       return literal(arg.value);
     case 'constant':
-      return { kind: 'number', value: model.valueOf(arg) ?? 0, ...(arg.names.length === 1 && { name: arg.names[0] }) };
+      return { kind: 'number', value: spec.valueOf(arg) ?? 0, ...(arg.names.length === 1 && { name: arg.names[0] }) };
     case 'ref':
       return valueAt(arg.ref);
     case 'rest':
@@ -29,16 +29,16 @@ export function passed(model: Model, step: Step, index: number, arg: Arg | undef
 }
 
 /** Puts one step's own values in place of its function's parameters. */
-export function bind(model: Model, step: Step, expression: Expression, isBefore = false): Expression {
+export function bind(spec: ApiSpec, step: Step, expression: Expression, isBefore = false): Expression {
   const bound = rewrite(expression, (part) => {
     if (part.kind === 'old') {
-      const inner = bind(model, step, part.operand, true);
+      const inner = bind(spec, step, part.operand, true);
       return inner.kind === 'number' ? inner : old(inner);
     }
     if (part.kind === 'builtin' && part.name === 'strlen' && part.args[0]?.kind === 'param') {
       const { index } = part.args[0];
       const arg = step.args[index];
-      const isFixed = pointee(model.get(step.op).params[index]?.type ?? model.get(step.op).operation.result)?.isConst;
+      const isFixed = pointee(spec.get(step.op).params[index]?.type ?? spec.get(step.op).operation.result)?.isConst;
       return isFixed && arg?.kind === 'text' ? literal(`${arg.text}\0`.indexOf('\0')) : undefined;
     }
     if (part.kind === 'binary' && part.left.kind === 'param' && part.right.kind === 'number') {
@@ -48,15 +48,15 @@ export function bind(model: Model, step: Step, expression: Expression, isBefore 
     }
     if (!('index' in part)) return undefined;
     const arg = step.args[part.index];
-    if (part.kind === 'param') return passed(model, step, part.index);
+    if (part.kind === 'param') return passed(spec, step, part.index);
     if (part.kind === 'capacity') return literal(lengthOf(arg) ?? 0);
     return isBefore && arg?.kind === 'cell'
-      ? passed(model, step, part.index, arg.initial)
+      ? passed(spec, step, part.index, arg.initial)
       : valueAt(refAt(step.id, part.index));
   });
   return fold(bound);
 }
 
-export function bindClaim(model: Model, step: Step, { given, holds }: Claim): Claim {
-  return { given: bind(model, step, given), holds: bind(model, step, holds) };
+export function bindClaim(spec: ApiSpec, step: Step, { given, holds }: Claim): Claim {
+  return { given: bind(spec, step, given), holds: bind(spec, step, holds) };
 }

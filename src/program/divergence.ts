@@ -1,7 +1,7 @@
 // The first thing in which two runs of one sequence differ.
 import { isChar, pointee } from './api.js';
 import { beforeLeftovers, hasFailed } from './failure.js';
-import type { Model } from './api-spec.js';
+import type { ApiSpec } from './api-spec.js';
 import { describeObserved, type Ending, isComplete, type Observed, resultOf, type Trace } from './observation.js';
 import { allSteps, keyOf, RESULT, type Ref, refAt, type Sequence, type Step } from './sequence.js';
 import type { Expected } from './test-case.js';
@@ -61,7 +61,7 @@ const NOTHING: Observed = { kind: 'null' };
 
 class Comparer {
   constructor(
-    private readonly model: Model,
+    private readonly spec: ApiSpec,
     private readonly first: Trace,
     private readonly second: Trace,
   ) {}
@@ -71,7 +71,7 @@ class Comparer {
   }
 
   results(step: Step): Divergence | undefined {
-    const { operation, params } = this.model.get(step.op);
+    const { operation, params } = this.spec.get(step.op);
     for (const position of [RESULT, ...step.args.keys()]) {
       const place = refAt(step.id, position);
       const [a, b] = this.valuesAt(place);
@@ -86,7 +86,7 @@ class Comparer {
 
   /** What a failed call left in a buffer does not count, nor what follows the end of a string. */
   buffers(step: Step): Divergence | undefined {
-    const callable = this.model.get(step.op);
+    const callable = this.spec.get(step.op);
     if (hasFailed(callable, resultOf(this.first, step.id))) return undefined;
     const { params, contract } = callable;
     for (const [position, { type }] of params.entries()) {
@@ -131,13 +131,13 @@ export function floatIn(slice: Expected): number {
 }
 
 /** Undefined if the first run was cut short, or if nothing differs that a program could assert. */
-export function divergence(model: Model, sequence: Sequence, first: Trace, second: Trace): Divergence | undefined {
+export function divergence(spec: ApiSpec, sequence: Sequence, first: Trace, second: Trace): Divergence | undefined {
   const last = sequence.steps.at(-1);
   if (!isComplete(first) || !last) return undefined;
-  const comparer = new Comparer(model, first, second);
+  const comparer = new Comparer(spec, first, second);
   const hasEnded = !isComplete(second);
   const steps = allSteps(sequence);
-  const fair = beforeLeftovers(model, steps, first);
+  const fair = beforeLeftovers(spec, steps, first);
   for (const [index, step] of fair.entries()) {
     if (hasEnded && index === second.at)
       return second.ending !== 'escape' && !first.skipped.includes(index)
@@ -160,8 +160,8 @@ export function divergence(model: Model, sequence: Sequence, first: Trace, secon
 /**
  * The same as far as a test of a suite would notice it. Such a test runs cleanly, and has no limit on memory or output.
  */
-export function isNoticed(model: Model, sequence: Sequence, first: Trace, second: Trace): boolean {
-  const found = first.ending === 'clean' ? divergence(model, sequence, first, second) : undefined;
+export function isNoticed(spec: ApiSpec, sequence: Sequence, first: Trace, second: Trace): boolean {
+  const found = first.ending === 'clean' ? divergence(spec, sequence, first, second) : undefined;
   return found?.kind === 'ending' ? found.ending !== 'excess' && found.ending !== 'misuse' : found !== undefined;
 }
 

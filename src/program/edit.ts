@@ -1,5 +1,5 @@
 import type { Role } from './contract.js';
-import type { Model } from './api-spec.js';
+import type { ApiSpec } from './api-spec.js';
 import { type Arg, lengthOf, number, type Step, withArg } from './sequence.js';
 
 /** The argument for a length parameter, in a cell if it is passed by address. */
@@ -8,12 +8,12 @@ export function asLength(byAddress: boolean, value: Arg): Arg {
 }
 
 /** Replaces an argument. If it is a buffer, its lengths become its whole size. */
-export function replaceArg(model: Model, step: Step, index: number, arg: Arg): Step {
-  const { contract, params } = model.get(step.op);
+export function replaceArg(spec: ApiSpec, step: Step, index: number, arg: Arg): Step {
+  const { contract, params } = spec.get(step.op);
   const size = lengthOf(arg);
   const follow = (changed: Step, role: Role, position: number): Step => {
     if (role.kind !== 'length' || role.of !== index || size === undefined) return changed;
-    const unit = role.unit === undefined ? 1 : model.valueOf(step.args[role.unit]) || 1;
+    const unit = role.unit === undefined ? 1 : spec.valueOf(step.args[role.unit]) || 1;
     return withArg(
       changed,
       position,

@@ -1,6 +1,6 @@
 import type { CType } from './api.js';
 import { evaluate } from './evaluate.js';
-import type { Callable, Model } from './api-spec.js';
+import type { Callable, ApiSpec } from './api-spec.js';
 import { type Observed, resultOf, type Trace } from './observation.js';
 import { keyOf, RESULT, refAt, type Step } from './sequence.js';
 
@@ -18,10 +18,10 @@ export function hasFailed({ contract: { failure }, operation }: Callable, result
 }
 
 /** The steps before the first that reads what a failed call left in a buffer. */
-export function beforeLeftovers(model: Model, steps: readonly Step[], trace: Trace): readonly Step[] {
+export function beforeLeftovers(spec: ApiSpec, steps: readonly Step[], trace: Trace): readonly Step[] {
   const spoiled = new Set<number>();
   for (const [index, { id, op, args }] of steps.entries()) {
-    const callable = model.get(op);
+    const callable = spec.get(op);
     for (const [position, arg] of args.entries()) {
       if (arg.kind !== 'space' && arg.kind !== 'ref') continue;
       const key = keyOf(arg.kind === 'ref' ? arg.ref : refAt(id, position));

@@ -1,6 +1,6 @@
 import { pointee } from './api.js';
 import { MEMORY, type ObjectRole, type Yield } from './contract.js';
-import type { Callable, Model } from './api-spec.js';
+import type { Callable, ApiSpec } from './api-spec.js';
 import {
   type Arg,
   keyOf,
@@ -82,7 +82,7 @@ export class Lifetimes {
   private readonly byKey = new Map<number, Tracked>();
 
   constructor(
-    private readonly model: Model,
+    private readonly spec: ApiSpec,
     steps: readonly Step[] = [],
   ) {
     for (const step of steps) this.apply(step);
@@ -101,11 +101,11 @@ export class Lifetimes {
     object: Tracked,
     args: readonly (Arg | undefined)[],
   ): boolean {
-    if (object.state !== (role.effect === 'initialises' ? 'blank' : 'live') || !this.model.isA(object.type, role.type))
+    if (object.state !== (role.effect === 'initialises' ? 'blank' : 'live') || !this.spec.isA(object.type, role.type))
       return false;
     if (
       object.type !== role.type &&
-      (role.indirect || (index === 0 && operation.form === 'method' && this.model.isRecorder(object.type)))
+      (role.indirect || (index === 0 && operation.form === 'method' && this.spec.isRecorder(object.type)))
     )
       return false;
     if (params[index]?.type.cpp?.passing === 'moved' && !(object.isAutomatic && object.ownership === 'owned'))
@@ -143,7 +143,7 @@ export class Lifetimes {
 
   /** Whether each object that the step names exists and may be used so. */
   allows({ op, args }: Step): boolean {
-    const callable = this.model.get(op);
+    const callable = this.spec.get(op);
     return callable.contract.roles.every((role, index) => {
       const object = this.find(args[index]);
       if (role.kind !== 'object') return object?.state !== 'gone';
@@ -154,7 +154,7 @@ export class Lifetimes {
   }
 
   apply(step: Step): void {
-    const callable = this.model.get(step.op);
+    const callable = this.spec.get(step.op);
     const { roles, yields } = callable.contract;
     const objects = roles.map((role, index) => (role.kind === 'object' ? this.find(step.args[index]) : undefined));
     const used = objects.filter((object) => object !== undefined);
@@ -221,7 +221,7 @@ export class Lifetimes {
       this.objects.push(object);
       this.byKey.set(keyOf(object.ref), object);
     }
-    object.state = operation.kind === 'construct' && this.model.initialised.has(type) ? 'blank' : 'live';
+    object.state = operation.kind === 'construct' && this.spec.initialised.has(type) ? 'blank' : 'live';
     object.ownership = ownership;
     object.destructor = destructor;
     object.holder = ownership === 'owned' ? undefined : sources[0];
@@ -264,15 +264,15 @@ export class Lifetimes {
     return ending
       .sort(([a], [b]) => turn(a) - turn(b))
       .map(([{ ref, sources }, destructor], index) =>
-        destruction(this.model.get(destructor), ref, firstId + index, sources),
+        destruction(this.spec.get(destructor), ref, firstId + index, sources),
       );
   }
 }
 
 /** How many of the steps are set-up: those before the first call that makes nothing. */
-export function setUpLength(model: Model, steps: readonly Step[]): number {
+export function setUpLength(spec: ApiSpec, steps: readonly Step[]): number {
   const first = steps.findIndex(({ op }) => {
-    const { operation, contract } = model.get(op);
+    const { operation, contract } = spec.get(op);
     return (
       operation.kind === 'call' &&
       !contract.yields.some(({ ownership, type }) => ownership === 'owned' && type !== MEMORY)
@@ -281,6 +281,6 @@ export function setUpLength(model: Model, steps: readonly Step[]): number {
   return first < 0 ? steps.length : first;
 }
 
-export function withCleanup(model: Model, steps: readonly Step[]): Sequence {
-  return { steps, cleanup: new Lifetimes(model, steps).cleanup(nextId(steps)) };
+export function withCleanup(spec: ApiSpec, steps: readonly Step[]): Sequence {
+  return { steps, cleanup: new Lifetimes(spec, steps).cleanup(nextId(steps)) };
 }

@@ -17,7 +17,7 @@ import {
   param,
   TRUE,
 } from './expression.js';
-import type { Callable, Model } from './api-spec.js';
+import type { Callable, ApiSpec } from './api-spec.js';
 import { readerName } from './operation.js';
 import { RESULT } from './sequence.js';
 
@@ -86,7 +86,7 @@ class Parser {
   constructor(
     source: string,
     private readonly callable: Callable,
-    private readonly model: Model,
+    private readonly spec: ApiSpec,
     private isAfterCall: boolean,
   ) {
     this.tokens = source.match(TOKEN) ?? [];
@@ -138,15 +138,15 @@ class Parser {
   }
 
   private observer(name: string, args: readonly Typed[]): Typed {
-    const { params, operation, contract } = this.model.find(name) ?? fail(`the API has no function ${name}`);
-    const onlyLooks = contract.roles.every((role) =>
+    const { params, operation, contract } = this.spec.find(name) ?? fail(`the API has no function ${name}`);
+    const onlyObserverCalls = contract.roles.every((role) =>
       role.kind === 'object'
         ? role.effect === 'uses' && !role.indirect
         : ['number', 'length', 'bytes', 'context'].includes(role.kind),
     );
     const makes = operation.result.kind === 'record' || contract.yields.some(({ ownership }) => ownership === 'owned');
     if (contract.unusable) fail(`${name} cannot be called: ${contract.unusable}`);
-    if (!onlyLooks || makes)
+    if (!onlyObserverCalls || makes)
       fail(`a contract can call only functions that make, fill and destroy nothing, unlike ${name}`);
     if (args.length !== params.length) fail(`${name} takes ${params.length} arguments`);
     params.forEach(({ type, name: wanted }, index) => {
@@ -180,9 +180,9 @@ class Parser {
   private named(name: string): Typed {
     if (this.accept('(')) return this.called(name);
     if (name === 'NULL') return { expression: NIL, kind: 'null' };
-    const value = this.model.constants.get(name) ?? (name === 'true' ? 1 : name === 'false' ? 0 : undefined);
+    const value = this.spec.constants.get(name) ?? (name === 'true' ? 1 : name === 'false' ? 0 : undefined);
     if (value !== undefined)
-      return integer(this.model.constants.has(name) ? { kind: 'number', value, name } : literal(value));
+      return integer(this.spec.constants.has(name) ? { kind: 'number', value, name } : literal(value));
     const [index, type] = this.position(name);
     return typed(param(index), type, name);
   }
@@ -227,7 +227,7 @@ class Parser {
     const term = this.primary();
     if (!this.accept('->') && !this.accept('.')) return term;
     const field = this.take();
-    const reader = this.model.find(readerName(recordOf(term.type) ?? '', field));
+    const reader = this.spec.find(readerName(recordOf(term.type) ?? '', field));
     if (!reader) fail(`\`${field}\` is no field that the headers show and that holds a number or a string`);
     return typed(call(reader.name, term.expression), reader.operation.result, field);
   }
@@ -243,8 +243,8 @@ class Parser {
 }
 
 /** Parses and type-checks a precondition, in C's syntax. */
-export function parseCondition(source: string, callable: Callable, model: Model): Expression {
-  const parser = new Parser(source, callable, model, false);
+export function parseCondition(source: string, callable: Callable, spec: ApiSpec): Expression {
+  const parser = new Parser(source, callable, spec, false);
   const first = condition(parser.above(0));
   const whole = parser.accept('==>')
     ? binary({ kind: 'not', operand: first }, '||', condition(parser.above(0)))
@@ -254,8 +254,8 @@ export function parseCondition(source: string, callable: Callable, model: Model)
 }
 
 /** Parses and type-checks a postcondition, which may have the form `given ==> holds`. */
-export function parseClaim(source: string, callable: Callable, model: Model): Claim {
-  const parser = new Parser(source, callable, model, true);
+export function parseClaim(source: string, callable: Callable, spec: ApiSpec): Claim {
+  const parser = new Parser(source, callable, spec, true);
   const first = condition(parser.above(0));
   const claim = parser.accept('==>')
     ? { given: first, holds: condition(parser.above(0)) }

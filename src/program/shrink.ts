@@ -1,6 +1,6 @@
 import { isReadable } from './c-text.js';
 import { replaceArg } from './edit.js';
-import type { Model } from './api-spec.js';
+import type { ApiSpec } from './api-spec.js';
 import { type Arg, keyOf, lengthOf, mapRefs, number, refIn, type Step, text, weightOf, without } from './sequence.js';
 import { firstMisuse } from './validate.js';
 import { words } from './words.js';
@@ -14,13 +14,13 @@ const SHORT = 8;
 const UNITS = [/[^;\n]+[;\n]*|[;\n]+/g, /\w+ *|[^]/g, /[^]/g];
 const ROUND_SIZES = [16, 64, 256, 1024, 4096, 16_384];
 
-function simplerArgs(model: Model, step: Step, index: number): Arg[] {
+function simplerArgs(spec: ApiSpec, step: Step, index: number): Arg[] {
   const arg = step.args[index];
-  const { roles } = model.get(step.op).contract;
+  const { roles } = spec.get(step.op).contract;
   const role = roles[index];
   const word = role?.kind === 'bytes' && role.style !== 'mode' ? [text('hello')] : [];
   const smaller = ROUND_SIZES.filter((size) => size < (lengthOf(arg) ?? 0));
-  const told = model.valueOf(step.args[roles.findIndex((each) => each.kind === 'length' && each.of === index)]);
+  const told = spec.valueOf(step.args[roles.findIndex((each) => each.kind === 'length' && each.of === index)]);
   switch (arg?.kind) {
     case 'text':
       return [
@@ -57,7 +57,7 @@ function simplerArgs(model: Model, step: Step, index: number): Arg[] {
 
 class Shrinker {
   constructor(
-    private readonly model: Model,
+    private readonly spec: ApiSpec,
     public steps: readonly Step[],
     private readonly keeps: Keeps,
     private budget: number,
@@ -66,7 +66,7 @@ class Shrinker {
   ) {}
 
   private async attempt(steps: readonly Step[]): Promise<boolean> {
-    if (steps.length === 0 || firstMisuse(this.model, steps) || this.budget-- <= 0) return false;
+    if (steps.length === 0 || firstMisuse(this.spec, steps) || this.budget-- <= 0) return false;
     const kept = await this.keeps(steps);
     this.steps = kept ?? this.steps;
     return kept !== undefined;
@@ -95,7 +95,7 @@ class Shrinker {
     const later = this.steps.slice(place + 1);
     const isResult = (arg: Arg): boolean => keyOf(refIn(arg) ?? { step: -1 }) === keyOf({ step: id });
     if (place < 0 || !later.some(({ args }) => args.some(isResult))) return;
-    const spelling = ({ op }: Step): string => this.model.get(op).operation.result.spelling;
+    const spelling = ({ op }: Step): string => this.spec.get(op).operation.result.spelling;
     const earlier = this.steps.slice(0, place);
     for (const source of earlier.filter((step) => spelling(step) === spelling(this.steps[place] ?? step)).slice(-2)) {
       const rewired = later.map((step) =>
@@ -113,10 +113,10 @@ class Shrinker {
   /** An object that is passed as `array` reads best if it came from the function that makes arrays. */
   async naturalise(): Promise<void> {
     for (const { op, args } of this.steps) {
-      for (const [index, { name }] of this.model.get(op).params.entries()) {
+      for (const [index, { name }] of this.spec.get(op).params.entries()) {
         const source = this.step(refIn(args[index])?.step ?? -1);
-        const made = source && this.model.get(source.op).operation.result.spelling;
-        const maker = this.model.callables.find(
+        const made = source && this.spec.get(source.op).operation.result.spelling;
+        const maker = this.spec.callables.find(
           (each) =>
             each.params.length === 0 && each.operation.result.spelling === made && words(each.name).includes(name),
         );
@@ -131,8 +131,8 @@ class Shrinker {
       for (const index of original.args.keys()) {
         const step = this.step(original.id);
         if (!step) break;
-        for (const arg of simplerArgs(this.model, step, index))
-          if (await this.replace(replaceArg(this.model, step, index, arg))) break;
+        for (const arg of simplerArgs(this.spec, step, index))
+          if (await this.replace(replaceArg(this.spec, step, index, arg))) break;
         await this.shorten(step.id, index);
         if (this.isThorough) await this.lessen(step.id, index);
       }
@@ -142,14 +142,14 @@ class Shrinker {
   /** Finds by bisection a small size of a recipe, or a number near zero, that still does. */
   private async lessen(id: number, index: number): Promise<void> {
     const arg = this.step(id)?.args[index];
-    const role = this.model.find(this.step(id)?.op ?? '')?.contract.roles[index];
+    const role = this.spec.find(this.step(id)?.op ?? '')?.contract.roles[index];
     const isRecipe = arg?.kind === 'repeat' || arg?.kind === 'noise';
     const start = isRecipe ? arg.size : arg?.kind === 'number' && role?.kind === 'number' ? arg.value : 0;
     if (!Number.isSafeInteger(start) || Math.abs(start) <= 16) return;
     for (let [fails, works] = [0, start]; Math.abs(works - fails) > 1; ) {
       const [step, middle] = [this.step(id), Math.trunc((fails + works) / 2)];
       const smaller = isRecipe ? { ...arg, size: middle } : number(middle);
-      if (step && (await this.replace(replaceArg(this.model, step, index, smaller)))) works = middle;
+      if (step && (await this.replace(replaceArg(this.spec, step, index, smaller)))) works = middle;
       else fails = middle;
     }
   }
@@ -162,7 +162,7 @@ class Shrinker {
     };
     const become = async (value: string): Promise<boolean> => {
       const step = this.step(id);
-      return step !== undefined && this.replace(replaceArg(this.model, step, index, text(value)));
+      return step !== undefined && this.replace(replaceArg(this.spec, step, index, text(value)));
     };
     const isLong = (): boolean => current().length > (this.isThorough ? 1 : SHORT) || /[^\x20-\x7e]/.test(current());
     for (const unit of isReadable(current()) ? UNITS : UNITS.slice(-1)) {
@@ -193,17 +193,17 @@ class Shrinker {
 
 /** Removes steps and simplifies arguments while `keeps` agrees, in at most `budget` runs. Every candidate is valid. */
 export async function shrink(
-  model: Model,
+  spec: ApiSpec,
   steps: readonly Step[],
   keeps: Keeps,
   budget = 250,
   isThorough = false,
 ): Promise<readonly Step[]> {
-  const shrinker = new Shrinker(model, steps, keeps, budget, isThorough);
+  const shrinker = new Shrinker(spec, steps, keeps, budget, isThorough);
   await shrinker.dropSteps();
   await shrinker.naturalise();
   await shrinker.simplifyArgs();
-  const last = new Shrinker(model, shrinker.steps, keeps, budget);
+  const last = new Shrinker(spec, shrinker.steps, keeps, budget);
   await last.dropSteps();
   return last.steps;
 }

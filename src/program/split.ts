@@ -1,20 +1,20 @@
 import { FAIL_ALLOCATION, SUPPLY } from './helpers.js';
-import type { Model } from './api-spec.js';
+import type { ApiSpec } from './api-spec.js';
 import { refIn, type Step } from './sequence.js';
 
 /** The bytes that callbacks feed and collect are shared as files are. */
-function usesFiles(model: Model, { op, args }: Step): boolean {
+function usesFiles(spec: ApiSpec, { op, args }: Step): boolean {
   return (
     op === SUPPLY ||
     args.some((arg) => arg.kind === 'callback' && (arg.script === 'feed' || arg.script === 'collect')) ||
-    model.get(op).contract.roles.some((role) => role.kind === 'bytes' && role.style === 'path')
+    spec.get(op).contract.roles.some((role) => role.kind === 'bytes' && role.style === 'path')
   );
 }
 
 const sourcesOf = ({ args }: Step): number[] => args.flatMap((arg) => refIn(arg)?.step ?? []);
 
 /** The steps that share a value or the file system with the last one, directly or through others. */
-function connected(model: Model, steps: readonly Step[]): Step[] {
+function connected(spec: ApiSpec, steps: readonly Step[]): Step[] {
   if (steps.some(({ op }) => op === FAIL_ALLOCATION)) return [...steps];
   const members = new Set(steps.slice(-1));
   for (const member of members) {
@@ -23,17 +23,17 @@ function connected(model: Model, steps: readonly Step[]): Step[] {
     const before = isReport ? steps[steps.indexOf(member) - 1] : undefined;
     for (const step of steps) {
       const isLinked = sourcesOf(member).includes(step.id) || sourcesOf(step).includes(member.id);
-      if (step === before || isLinked || (usesFiles(model, member) && usesFiles(model, step))) members.add(step);
+      if (step === before || isLinked || (usesFiles(spec, member) && usesFiles(spec, step))) members.add(step);
     }
   }
   return steps.filter((step) => members.has(step));
 }
 
 /** The last step, what makes its values, and the writes that prepare them. */
-function essentials(model: Model, steps: readonly Step[]): Step[] {
+function essentials(spec: ApiSpec, steps: readonly Step[]): Step[] {
   const needed = new Set(steps.slice(-1).map(({ id }) => id));
   const prepares = (step: Step): boolean => {
-    const { operation, contract } = model.get(step.op);
+    const { operation, contract } = spec.get(step.op);
     const isSetUp =
       operation.kind !== 'call' ||
       contract.roles.some((role) => role.kind === 'object' && role.effect === 'initialises');
@@ -50,13 +50,13 @@ function essentials(model: Model, steps: readonly Step[]): Step[] {
 }
 
 /** The groups of steps that have nothing to do with each other. */
-export function stories(model: Model, steps: readonly Step[]): Step[][] {
-  const last = connected(model, steps);
+export function stories(spec: ApiSpec, steps: readonly Step[]): Step[][] {
+  const last = connected(spec, steps);
   return steps.length === 0
     ? []
     : [
         ...stories(
-          model,
+          spec,
           steps.filter((step) => !last.includes(step)),
         ),
         last,
@@ -64,9 +64,9 @@ export function stories(model: Model, steps: readonly Step[]): Step[][] {
 }
 
 /** Shorter sequences that each tell one call's part of the story. They may be invalid. */
-export function split(model: Model, steps: readonly Step[]): Step[][] {
+export function split(spec: ApiSpec, steps: readonly Step[]): Step[][] {
   return steps.flatMap((step, index) => {
-    const story = model.get(step.op).operation.kind === 'call' ? connected(model, steps.slice(0, index + 1)) : [];
-    return [story, essentials(model, story)].filter((part) => part.length > 0 && part.length < steps.length);
+    const story = spec.get(step.op).operation.kind === 'call' ? connected(spec, steps.slice(0, index + 1)) : [];
+    return [story, essentials(spec, story)].filter((part) => part.length > 0 && part.length < steps.length);
   });
 }

@@ -1,7 +1,7 @@
 import { isData, isNumber, isText, pointee } from './api.js';
 import { isFormatFor } from './format.js';
 import { Lifetimes } from './lifetimes.js';
-import type { Callable, Model } from './api-spec.js';
+import type { Callable, ApiSpec } from './api-spec.js';
 import { type Arg, isBytes, lengthOf, refIn, type Step } from './sequence.js';
 
 export const FILE_NAMES: readonly [string, ...string[]] = ['data.bin', 'other.bin', 'missing/data.bin'];
@@ -66,8 +66,8 @@ function readsToTerminator({ contract: { roles } }: Callable, index: number): bo
 }
 
 /** Whether a step is valid where `lifetimes` stands, after the steps `earlier`. */
-export function isValidStep(model: Model, lifetimes: Lifetimes, earlier: readonly Step[], step: Step): boolean {
-  const callable = model.find(step.op);
+export function isValidStep(spec: ApiSpec, lifetimes: Lifetimes, earlier: readonly Step[], step: Step): boolean {
+  const callable = spec.find(step.op);
   if (!callable || callable.contract.unusable !== undefined || step.args.length !== callable.params.length)
     return false;
   const exists = (arg: Arg, index: number): boolean => {
@@ -77,7 +77,7 @@ export function isValidStep(model: Model, lifetimes: Lifetimes, earlier: readonl
     const held = source?.args[ref.arg ?? -1]?.kind;
     if (!source || (ref.arg !== undefined && held !== 'cell' && held !== 'space')) return false;
     // A mutation may have put another function in the source's place.
-    const { operation, params, contract } = model.get(source.op);
+    const { operation, params, contract } = spec.get(source.op);
     const given = params[ref.arg ?? -1]?.type ?? operation.result;
     const type = held === 'cell' ? (pointee(given) ?? given) : given;
     const role = callable.contract.roles[index]?.kind;
@@ -87,7 +87,7 @@ export function isValidStep(model: Model, lifetimes: Lifetimes, earlier: readonl
   if (step.repeat && !isRepeatable(callable)) return false;
   return (
     step.args.every((arg, index) => fitsRole(callable, index, arg) && exists(arg, index)) &&
-    model.satisfies(step) &&
+    spec.satisfies(step) &&
     lifetimes.allows(step)
   );
 }
@@ -106,11 +106,11 @@ export function isRepeatable({ operation, contract }: Callable): boolean {
 }
 
 /** The first step that breaks a contract or names a value that does not exist. */
-export function firstMisuse(model: Model, steps: readonly Step[]): Step | undefined {
-  const lifetimes = new Lifetimes(model);
+export function firstMisuse(spec: ApiSpec, steps: readonly Step[]): Step | undefined {
+  const lifetimes = new Lifetimes(spec);
   return steps.find((step, index) => {
     const earlier = steps.slice(0, index);
-    if (earlier.some(({ id }) => id === step.id) || !isValidStep(model, lifetimes, earlier, step)) return true;
+    if (earlier.some(({ id }) => id === step.id) || !isValidStep(spec, lifetimes, earlier, step)) return true;
     lifetimes.apply(step);
     return false;
   });

@@ -34,9 +34,9 @@ const isConditional = ({ text, about }: Quote): boolean =>
     text,
   );
 
-const figuresIn = ({ model }: Survey, { text }: Quote): number[] =>
+const figuresIn = ({ spec }: Survey, { text }: Quote): number[] =>
   (text.match(/-?\b\w+\b/g) ?? []).flatMap(
-    (token) => model.constants.get(token) ?? (/^-?\d+$/.test(token) ? Number(token) : []),
+    (token) => spec.constants.get(token) ?? (/^-?\d+$/.test(token) ? Number(token) : []),
   );
 
 /** The sentences that may excuse a getter for giving something else. */
@@ -86,7 +86,7 @@ function caveatsOf(survey: Survey, setter: Callable, getter: Callable): Quote[] 
 }
 
 export function storageOf(survey: Survey, setter: Callable, getter: Callable, support: Support): Storage {
-  const reader = new ConditionReader(survey.model, setter);
+  const reader = new ConditionReader(survey.spec, setter);
   const caveats = caveatsOf(survey, setter, getter);
   const { inputs } = survey.ports(setter);
   const value = inputs.at(-1);

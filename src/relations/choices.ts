@@ -1,6 +1,6 @@
 import { SEE_THE_API } from '../contracts/user.js';
 import type { UserContracts } from '../contracts/user-file.js';
-import type { Model } from '../program/api-spec.js';
+import type { ApiSpec } from '../program/api-spec.js';
 import { UsageError } from '../system/errors.js';
 import { ruleKey } from './relation.js';
 import { instantiate, RELATIONS, type RuleChoices } from './rules.js';
@@ -9,14 +9,13 @@ import { Survey } from './survey.js';
 const SEE_THE_LIST = 'docs/relations.md lists the relations, and the functions that each takes.';
 
 /** Reads the relations in the user's file. */
-export function choicesOf(model: Model, { value, locate }: UserContracts): RuleChoices {
-  const survey = new Survey(model);
-  const isLeftOut = (name: string): boolean =>
-    !model.find(name) && model.api.leftOut.some((each) => each.name === name);
+export function choicesOf(spec: ApiSpec, { value, locate }: UserContracts): RuleChoices {
+  const survey = new Survey(spec);
+  const isLeftOut = (name: string): boolean => !spec.find(name) && spec.api.leftOut.some((each) => each.name === name);
   const relations = value.relations.filter(({ functions }) => !functions.some(isLeftOut));
   for (const { kind, functions, holds } of relations) {
     const place = locate('relations', kind, ...functions);
-    const unknown = functions.find((name) => !model.find(name));
+    const unknown = functions.find((name) => !spec.find(name));
     if (!RELATIONS.some(({ name }) => name === kind))
       throw new UsageError(`${locate('relations', kind)}: there is no relation "${kind}"`, SEE_THE_LIST);
     if (unknown !== undefined) throw new UsageError(`${place}: the API has no function ${unknown}`, SEE_THE_API);

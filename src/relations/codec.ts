@@ -223,13 +223,13 @@ export function supportOf(survey: Survey, codec: Codec): Support {
 
 /** A new object for a decoder to fill. A container gets the original's settings too, since they may shape the code. */
 function blankLike(probe: Probe): Arg {
-  const { survey, model, anchor } = probe;
+  const { survey, spec, anchor } = probe;
   const [birth, life] = splitAtBirth(probe);
   const isContainer = survey
-    .on(survey.typeOf(model.get(anchor.op)))
+    .on(survey.typeOf(spec.get(anchor.op)))
     .some((each) => survey.does(each, ADD) && !isSetting(survey, each));
   const track = new Track(probe);
-  const isOption = (step: Step): boolean => isSetting(survey, model.get(step.op)) && probe.inputs(step).length === 1;
+  const isOption = (step: Step): boolean => isSetting(survey, spec.get(step.op)) && probe.inputs(step).length === 1;
   track.replayAll([
     ...birth,
     ...life.filter((step) => isContainer && usesObject(step, probe.subject) && isOption(step)),

@@ -8,8 +8,8 @@ import type { Datum, Probe } from './probe.js';
 
 export type Key = Pick<Datum, 'arg' | 'lengthArg'>;
 
-const MOST_PLAIN_LOOKS = 5;
-const MOST_KEYED_LOOKS = 2;
+const MOST_PLAIN_OBSERVER_CALLS = 5;
+const MOST_KEYED_OBSERVER_CALLS = 2;
 const MOST_KEYS = 3;
 
 export const lengthOfDatum = ({ length, value, arg }: Datum): Expression =>
@@ -39,13 +39,13 @@ export function checkSameAnswers(
   expected: Step,
   { isNear = false, given = [] as Expression[] } = {},
 ): void {
-  const callable = probe.model.get(actual.op);
+  const callable = probe.spec.get(actual.op);
   const { name, operation } = callable;
   const [first, second] = [probe.result(actual), probe.result(expected)];
   const isSame = (a: Expression, b: Expression, isReal: boolean): Expression =>
     isReal && isNear ? builtin('near', a, b) : binary(a, '==', b);
   const { kind } = operation.result;
-  if (kind === probe.model.get(expected.op).operation.result.kind) {
+  if (kind === probe.spec.get(expected.op).operation.result.kind) {
     if (kind === 'int' || kind === 'float') probe.check(name, isSame(first, second, kind === 'float'), ...given);
     if (kind === 'pointer' && !operation.result.cpp)
       probe.check(name, binary(binary(first, '==', NIL), '==', binary(second, '==', NIL)), ...given);
@@ -63,8 +63,8 @@ export function checkSameAnswers(
 }
 
 /** Values for a look's inputs: those that the sequence has used, the latest first, and then the first positions. */
-export function keysFor(probe: Probe, look: Callable): Key[][] {
-  const { inputs } = probe.survey.ports(look);
+export function keysFor(probe: Probe, observer: Callable): Key[][] {
+  const { inputs } = probe.survey.ports(observer);
   const steps = [probe.anchor, ...probe.before.toReversed(), ...probe.after];
   const used = steps.flatMap((step) => {
     const data = probe
@@ -80,66 +80,72 @@ export function keysFor(probe: Probe, look: Callable): Key[][] {
   const small = inputs.every(({ kind, type }) => kind === 'number' && !(type.kind === 'int' && type.group))
     ? [0, 1, 2].map((value) => inputs.map(() => ({ arg: number(value) })))
     : [];
-  const role = look.contract.roles[inputs[0]?.position ?? -1];
+  const role = observer.contract.roles[inputs[0]?.position ?? -1];
   const all: Key[][] =
     role?.kind === 'number' && (role.style === 'index' || role.style === 'truth')
       ? [...small, ...used]
       : [...used, ...small];
   const args = (keys: readonly Key[]): Arg[] =>
-    look.params.map(
+    observer.params.map(
       (_, position) =>
         keys[inputs.findIndex((port) => port.position === position)]?.arg ?? { kind: 'ref', ref: { step: -1 } },
     );
   const distinct = new Map(all.map((keys) => [JSON.stringify(keys.map(({ arg }) => arg)), keys]));
-  return [...distinct.values()].filter((keys) => probe.model.satisfies({ op: look.name, args: args(keys) }));
+  return [...distinct.values()].filter((keys) => probe.spec.satisfies({ op: observer.name, args: args(keys) }));
 }
 
 /** Some of the looks at a type of object, each with its keys. */
-export function chooseLooks(probe: Probe, looks: readonly Callable[]): (readonly [Callable, readonly Key[]])[] {
-  const isKeyed = (look: Callable): boolean => probe.survey.ports(look).inputs.length > 0;
+export function chooseObserverCalls(
+  probe: Probe,
+  observerCalls: readonly Callable[],
+): (readonly [Callable, readonly Key[]])[] {
+  const isKeyed = (observer: Callable): boolean => probe.survey.ports(observer).inputs.length > 0;
   return [
     ...probe
       .some(
-        looks.filter((look) => !isKeyed(look)),
-        MOST_PLAIN_LOOKS,
+        observerCalls.filter((observer) => !isKeyed(observer)),
+        MOST_PLAIN_OBSERVER_CALLS,
       )
-      .map((look) => [look, []] as const),
+      .map((observer) => [observer, []] as const),
     ...probe
-      .some(looks.filter(isKeyed), MOST_KEYED_LOOKS)
-      .flatMap((look) => probe.some(keysFor(probe, look), MOST_KEYS).map((keys) => [look, keys] as const)),
+      .some(observerCalls.filter(isKeyed), MOST_KEYED_OBSERVER_CALLS)
+      .flatMap((observer) => probe.some(keysFor(probe, observer), MOST_KEYS).map((keys) => [observer, keys] as const)),
   ];
 }
 
 /** Where a position is not checked by the function, only those below the size are asked for. */
-export function isInRange(probe: Probe, look: Callable, subject: Arg, keys: readonly Key[]): Expression[] {
-  const [port] = probe.survey.ports(look).inputs;
-  const [role, size] = [look.contract.roles[port?.position ?? -1], probe.survey.size(probe.survey.typeOf(look))];
-  if (role?.kind !== 'number' || role.style !== 'index' || !size || look.contract.failure) return [];
-  return [binary(probe.result(probe.look(size, subject)), '>', literal(probe.model.valueOf(keys[0]?.arg) ?? 0))];
+export function isInRange(probe: Probe, observer: Callable, subject: Arg, keys: readonly Key[]): Expression[] {
+  const [port] = probe.survey.ports(observer).inputs;
+  const [role, size] = [
+    observer.contract.roles[port?.position ?? -1],
+    probe.survey.size(probe.survey.typeOf(observer)),
+  ];
+  if (role?.kind !== 'number' || role.style !== 'index' || !size || observer.contract.failure) return [];
+  return [binary(probe.result(probe.observe(size, subject)), '>', literal(probe.spec.valueOf(keys[0]?.arg) ?? 0))];
 }
 
 /** Checks that two objects answer alike. */
-export function checkSameLooks(
+export function checkSameObserverCalls(
   probe: Probe,
   actual: Arg,
   expected: Arg,
-  looks: readonly Callable[],
+  observerCalls: readonly Callable[],
   isNear = false,
 ): void {
-  const lifetimes = new Lifetimes(probe.model, probe.steps);
-  const isAllowed = (look: Callable, arg: Arg): boolean => {
-    const { subject } = probe.survey.ports(look);
-    const [role, object] = [look.contract.roles[subject], lifetimes.find(arg)];
-    return role?.kind === 'object' && object !== undefined && lifetimes.accepts(look, subject, role, object, []);
+  const lifetimes = new Lifetimes(probe.spec, probe.steps);
+  const isAllowed = (observer: Callable, arg: Arg): boolean => {
+    const { subject } = probe.survey.ports(observer);
+    const [role, object] = [observer.contract.roles[subject], lifetimes.find(arg)];
+    return role?.kind === 'object' && object !== undefined && lifetimes.accepts(observer, subject, role, object, []);
   };
-  for (const [look, keys] of chooseLooks(
+  for (const [observer, keys] of chooseObserverCalls(
     probe,
-    looks.filter((each) => isAllowed(each, actual) && isAllowed(each, expected)),
+    observerCalls.filter((each) => isAllowed(each, actual) && isAllowed(each, expected)),
   )) {
     probe.optionally(() => {
-      const given = isInRange(probe, look, expected, keys);
-      const wanted = probe.look(look, expected, keys);
-      checkSameAnswers(probe, probe.look(look, actual, keys), wanted, { isNear, given });
+      const given = isInRange(probe, observer, expected, keys);
+      const wanted = probe.observe(observer, expected, keys);
+      checkSameAnswers(probe, probe.observe(observer, actual, keys), wanted, { isNear, given });
     });
   }
 }

@@ -34,7 +34,7 @@ export function copySupport(copier: Callable): Support {
 
 /** The copy that a step made. A flag must ask for the whole. */
 export function copyOf(probe: Probe, step: Step): Arg {
-  need(probe.inputs(step).every(({ arg }) => probe.model.valueOf(arg) === 1));
+  need(probe.inputs(step).every(({ arg }) => probe.spec.valueOf(arg) === 1));
   probe.assume(probe.succeeded(step));
   return need(probe.outputs(step).find(({ port }) => port.kind === 'object')).arg;
 }

@@ -39,7 +39,7 @@ export function isOrdering(survey: Survey, callable: Callable): boolean {
 }
 
 export function meansEqual(probe: Probe, step: Step): Expression {
-  const comparer = probe.model.get(step.op);
+  const comparer = probe.spec.get(step.op);
   return binary(probe.result(step), isOrdering(probe.survey, comparer) ? '==' : '!=', literal(0));
 }
 
@@ -51,25 +51,25 @@ export function equalityOf(survey: Survey, type: string | undefined): Callable |
   return all.find((each) => !isOrdering(survey, each)) ?? all[0];
 }
 
-export const isPrinter = (survey: Survey, look: Callable): boolean =>
-  survey.does(look, /^(print|format|fmt|stringify|render|dump|serialize|serialise|string|str|cstr)$/) &&
-  survey.ports(look).outputs[0]?.kind === 'bytes' &&
-  !survey.does(look, /^get$/);
+export const isPrinter = (survey: Survey, observerCall: Callable): boolean =>
+  survey.does(observerCall, /^(print|format|fmt|stringify|render|dump|serialize|serialise|string|str|cstr)$/) &&
+  survey.ports(observerCall).outputs[0]?.kind === 'bytes' &&
+  !survey.does(observerCall, /^get$/);
 
 /** It prints text that the library can parse. */
-export function isReadBack(survey: Survey, look: Callable): boolean {
-  const [output] = survey.ports(look).outputs;
+export function isReadBack(survey: Survey, observerCall: Callable): boolean {
+  const [output] = survey.ports(observerCall).outputs;
   return (
-    isPrinter(survey, look) &&
+    isPrinter(survey, observerCall) &&
     output !== undefined &&
     isText(output.type) &&
-    suggestCodecs(survey).some(([encoder]) => encoder === look)
+    suggestCodecs(survey).some(([encoder]) => encoder === observerCall)
   );
 }
 
 /** Asks the library. Any flag, such as one for case, is set. */
 export function isEqual(probe: Probe, equality: Callable, a: Arg, b: Arg): Expression {
-  return meansEqual(probe, probe.look(equality, a, [{ arg: b }, { arg: number(1) }, { arg: number(1) }]));
+  return meansEqual(probe, probe.observe(equality, a, [{ arg: b }, { arg: number(1) }, { arg: number(1) }]));
 }
 
 /**
@@ -77,15 +77,15 @@ export function isEqual(probe: Probe, equality: Callable, a: Arg, b: Arg): Expre
  * with one that has the same history.
  */
 export function isEqualToItself(probe: Probe, equality: Callable, object: Arg): Expression {
-  const { before, model } = probe;
+  const { before, spec } = probe;
   const isOriginal = before.some(({ id }) => id === refIn(object)?.step);
   const isRepeatable =
     before.length <= 12 &&
     before.every(({ op }) =>
-      model.get(op).contract.roles.every((role) => role.kind !== 'bytes' || role.style !== 'path'),
+      spec.get(op).contract.roles.every((role) => role.kind !== 'bytes' || role.style !== 'path'),
     );
   if (!isOriginal || !isRepeatable) {
-    if (new Lifetimes(model, probe.steps).find(object)?.isStruct) return TRUE;
+    if (new Lifetimes(spec, probe.steps).find(object)?.isStruct) return TRUE;
     // With no twin, an equality that means identity could not be told from one that compares contents.
     return isOriginal ? FALSE : isEqual(probe, equality, object, object);
   }
@@ -99,13 +99,11 @@ export function isEqualToItself(probe: Probe, equality: Callable, object: Arg): 
  * object with the first one's history, less one change, since near misses are what comparisons get wrong.
  */
 export function comparison(probe: Probe, [left, right]: readonly [number, number]): Step {
-  const { anchor, before, model, survey } = probe;
+  const { anchor, before, spec, survey } = probe;
   const first = need(anchor.args[left]);
   const changes = before.filter(
     (step) =>
-      usesObject(step, first) &&
-      model.get(step.op).contract.yields.length === 0 &&
-      !survey.onlyAsks(model.get(step.op)),
+      usesObject(step, first) && spec.get(step.op).contract.yields.length === 0 && !survey.onlyAsks(spec.get(step.op)),
   );
   const skipped = probe.salt % 2 === 0 && before.length <= 12 ? changes[(probe.salt >> 1) % changes.length] : undefined;
   probe.keep(...before);

@@ -62,7 +62,7 @@ export function findersFor(survey: Survey, changer: Callable): Callable[] {
 
 /** That a finder found its key. Undefined if its answer does not tell. */
 export function isFound(probe: Probe, step: Step): Expression | undefined {
-  const finder = probe.model.get(step.op);
+  const finder = probe.spec.get(step.op);
   const { result } = finder.operation;
   if (finder.params.some(({ name }, index) => isFallback(name) && step.args[index]?.kind !== 'null')) return undefined;
   const answersYes =
@@ -156,7 +156,7 @@ export const isRemover = (survey: Survey, callable: Callable): boolean =>
 /** Values that are surely inside and surely outside the range that a step takes, whether or not its end counts. */
 export function aroundRange(probe: Probe, step: Step): { inside: number[]; outside: number[] } | undefined {
   const given = probe.inputs(step);
-  const [start, second] = given.map(({ arg }) => probe.model.valueOf(arg));
+  const [start, second] = given.map(({ arg }) => probe.spec.valueOf(arg));
   if (
     !isProperRange(given) ||
     start === undefined ||

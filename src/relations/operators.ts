@@ -4,7 +4,7 @@ import { binary, type Expression, literal } from '../program/expression.js';
 import { Lifetimes } from '../program/lifetimes.js';
 import type { Callable } from '../program/api-spec.js';
 import { type Arg, refTo, type Step } from '../program/sequence.js';
-import { checkSameLooks } from './compare.js';
+import { checkSameObserverCalls } from './compare.js';
 import { need, type Probe } from './probe.js';
 import type { Survey } from './survey.js';
 import { Track } from './twins.js';
@@ -33,7 +33,7 @@ export const binaryOf = (survey: Survey, name: string, type: string | undefined)
 
 export function isTrue(probe: Probe, operator: Callable, a: Arg, b: Arg): Expression {
   const step = probe.again({ op: operator.name, args: [a, b] });
-  probe.looks.add(step.id);
+  probe.observerCalls.add(step.id);
   return binary(probe.result(step), '!=', literal(0));
 }
 
@@ -44,9 +44,9 @@ export const operands = ({ args: [a, b] }: Step): readonly [Arg, Arg] => [
 
 /** Runs the steps before the anchor twice. The second run's objects are never touched again. */
 export function withTwins(probe: Probe): Track {
-  const { before, model } = probe;
+  const { before, spec } = probe;
   const usesFiles = before.some(({ op }) =>
-    model.get(op).contract.roles.some((role) => role.kind === 'bytes' && role.style === 'path'),
+    spec.get(op).contract.roles.some((role) => role.kind === 'bytes' && role.style === 'path'),
   );
   need(before.length <= LONGEST_HISTORY && !usesFiles);
   const twins = new Track(probe);
@@ -57,7 +57,7 @@ export function withTwins(probe: Probe): Track {
 
 /** Whether each was made from nothing that the other, or any part of it, has been through. */
 export function areApart(probe: Probe, a: Arg, b: Arg): boolean {
-  const lifetimes = new Lifetimes(probe.model, probe.before);
+  const lifetimes = new Lifetimes(probe.spec, probe.before);
   const isAlone = (arg: Arg): boolean => {
     const object = lifetimes.find(arg);
     const isTied = ({ args }: Step): boolean =>
@@ -75,13 +75,16 @@ export function checkBecomes(
   pairs: readonly (readonly [target: Arg, source: Arg])[],
 ): void {
   const { survey, anchor, isControl } = probe;
-  const looks = survey.looks(type).filter((look) => !survey.isExempt(look, probe.model.get(anchor.op)));
+  const observerCalls = survey
+    .observerCalls(type)
+    .filter((observerCall) => !survey.isExempt(observerCall, probe.spec.get(anchor.op)));
   if (!isControl) probe.keep(anchor);
-  for (const [target, source] of pairs) checkSameLooks(probe, isControl ? source : target, twins.arg(source), looks);
+  for (const [target, source] of pairs)
+    checkSameObserverCalls(probe, isControl ? source : target, twins.arg(source), observerCalls);
 }
 
 export function othersOf(probe: Probe, type: string | undefined, ...taken: readonly Arg[]): Arg[] {
-  const lifetimes = new Lifetimes(probe.model, probe.steps);
+  const lifetimes = new Lifetimes(probe.spec, probe.steps);
   const others = lifetimes.objects.filter(
     (each) => each.type === type && each.state === 'live' && !taken.some((arg) => lifetimes.find(arg) === each),
   );

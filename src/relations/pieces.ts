@@ -27,7 +27,7 @@ const dataOf = (probe: Probe, step: Step): Datum => need(probe.inputs(step).find
 /** Cuts a step's bytes in two, at a place that the salt picks. Each piece has at least `least` bytes. */
 export function piecesOf(probe: Probe, step: Step, data = dataOf(probe, step), least = 1): readonly [Key, Key] {
   const { arg, lengthArg } = data;
-  const size = lengthArg ? need(probe.model.valueOf(lengthArg)) : need(lengthOf(arg));
+  const size = lengthArg ? need(probe.spec.valueOf(lengthArg)) : need(lengthOf(arg));
   const bytes = need(isBytes(arg) && size >= 2 * least && arg);
   const cut = least + (probe.salt % (size - 2 * least + 1));
   if (bytes.kind === 'repeat' && size > LONGEST_LITERAL) {

@@ -3,7 +3,7 @@ import { bind, passed } from '../program/bind.js';
 import { asLength } from '../program/edit.js';
 import { fold } from '../program/evaluate.js';
 import { allOf, binary, builtin, call, type Expression, literal, not, TRUE, valueAt } from '../program/expression.js';
-import type { Callable, Model } from '../program/api-spec.js';
+import type { Callable, ApiSpec } from '../program/api-spec.js';
 import { TEXT_LENGTH } from '../program/helpers.js';
 import { constructorName } from '../program/operation.js';
 import {
@@ -53,7 +53,7 @@ const ROOM = 1024;
 
 /** A sequence that is being built to test one relation. */
 export class Probe {
-  readonly model: Model;
+  readonly spec: ApiSpec;
   readonly anchor: Step;
   readonly before: readonly Step[];
   readonly after: readonly Step[];
@@ -61,7 +61,7 @@ export class Probe {
   readonly steps: Step[] = [];
   readonly checks: Check[] = [];
   /** The steps that only look, and can go if no check needs them. */
-  readonly looks = new Set<number>();
+  readonly observerCalls = new Set<number>();
   /** What every later check takes as given. */
   private premise = TRUE;
   private nextId: number;
@@ -73,7 +73,7 @@ export class Probe {
     readonly isControl = false,
   ) {
     const at = steps.findIndex(({ id }) => id === anchor);
-    this.model = survey.model;
+    this.spec = survey.spec;
     this.anchor = need(steps[at]);
     this.before = steps.slice(0, at);
     this.after = steps.slice(at + 1);
@@ -84,7 +84,7 @@ export class Probe {
 
   /** The object that the anchor works on. */
   get subject(): Arg {
-    const arg = this.anchor.args[this.survey.ports(this.model.get(this.anchor.op)).subject];
+    const arg = this.anchor.args[this.survey.ports(this.spec.get(this.anchor.op)).subject];
     return need(arg?.kind === 'ref' && arg);
   }
 
@@ -118,7 +118,7 @@ export class Probe {
       if (role.kind === 'unit') return number(1);
       if (role.kind !== 'object') return need(role.kind === 'context' && NULL);
       need(this.survey.ports(callable).outputs.some(({ position }) => position === index));
-      return refTo({ step: this.add(need(this.model.find(constructorName(role.type))), []).id });
+      return refTo({ step: this.add(need(this.spec.find(constructorName(role.type))), []).id });
     });
     const lengthAt = (index: number, of: number): Arg => {
       const length = args[index] ?? number(need(lengthOf(args[of])));
@@ -148,9 +148,9 @@ export class Probe {
     return this.add(callable, args, room);
   }
 
-  look(...call: Parameters<Probe['call']>): Step {
+  observe(...call: Parameters<Probe['call']>): Step {
     const step = this.call(...call);
-    this.looks.add(step.id);
+    this.observerCalls.add(step.id);
     return step;
   }
 
@@ -168,7 +168,7 @@ export class Probe {
 
   /** The length of a string that an earlier step gave. */
   lengthOfText(text: Arg): Arg {
-    return refTo({ step: this.add(need(this.model.find(TEXT_LENGTH)), [text]).id });
+    return refTo({ step: this.add(need(this.spec.find(TEXT_LENGTH)), [text]).id });
   }
 
   result({ id }: Step): Expression {
@@ -176,21 +176,21 @@ export class Probe {
   }
 
   succeeded(step: Step): Expression {
-    const { success } = this.model.get(step.op).contract;
-    return success ? bind(this.model, step, success) : TRUE;
+    const { success } = this.spec.get(step.op).contract;
+    return success ? bind(this.spec, step, success) : TRUE;
   }
 
   failed(step: Step): Expression {
-    const { failure } = this.model.get(step.op).contract;
-    return failure ? bind(this.model, step, failure) : not(this.succeeded(step));
+    const { failure } = this.spec.get(step.op).contract;
+    return failure ? bind(this.spec, step, failure) : not(this.succeeded(step));
   }
 
   inputs(step: Step): Datum[] {
-    return this.survey.ports(this.model.get(step.op)).inputs.map((port) => {
+    return this.survey.ports(this.spec.get(step.op)).inputs.map((port) => {
       const [arg, told] = [need(step.args[port.position]), step.args[port.length ?? -1]];
       const lengthArg = told?.kind === 'cell' ? told.initial : told;
-      const value = passed(this.model, step, port.position);
-      return { port, arg, value, ...(lengthArg && { lengthArg, length: passed(this.model, step, 0, lengthArg) }) };
+      const value = passed(this.spec, step, port.position);
+      return { port, arg, value, ...(lengthArg && { lengthArg, length: passed(this.spec, step, 0, lengthArg) }) };
     });
   }
 
@@ -198,7 +198,7 @@ export class Probe {
   outputs(step: Step): Datum[] {
     const isAsked = (position: number | undefined): boolean =>
       position === undefined || step.args[position]?.kind !== 'null';
-    const { outputs } = this.survey.ports(this.model.get(step.op));
+    const { outputs } = this.survey.ports(this.spec.get(step.op));
     return outputs
       .filter(({ position, length }) => isAsked(position) && isAsked(length))
       .map((port) => {
@@ -214,17 +214,17 @@ export class Probe {
           port,
           arg: refTo(ref),
           value: valueAt(ref),
-          ...(lengthArg && { lengthArg, length: passed(this.model, step, 0, lengthArg) }),
+          ...(lengthArg && { lengthArg, length: passed(this.spec, step, 0, lengthArg) }),
         };
       });
   }
 
   /** That the whole of an output was written, where a function may cut it short and not call that a failure. */
   isWhole(step: Step, { port, length, value }: Datum): Expression {
-    const { contract } = this.model.get(step.op);
+    const { contract } = this.spec.get(step.op);
     const told = step.args[contract.roles.findIndex((role) => role.kind === 'length' && role.of === port.position)];
     if (port.position === RESULT || !told) return TRUE;
-    const room = passed(this.model, step, 0, told.kind === 'cell' ? told.initial : told);
+    const room = passed(this.spec, step, 0, told.kind === 'cell' ? told.initial : told);
     const mayCut =
       !contract.failure ||
       contract.docs.some(({ text, scope }) => scope !== 'general' && /snprintf|truncat|cut short/i.test(text));
@@ -237,7 +237,7 @@ export class Probe {
 
   /** That a call succeeded and, if it answers with a count, took all `count` items. */
   tookAll(step: Step, count: Expression): Expression {
-    const callable = this.model.get(step.op);
+    const callable = this.spec.get(step.op);
     const { result } = callable.operation;
     const isCount =
       result.kind === 'int' &&

@@ -106,14 +106,14 @@ export interface RuleChoices {
 
 export interface Derived {
   readonly sequence: Sequence;
-  readonly looks: ReadonlySet<number>;
+  readonly observerCalls: ReadonlySet<number>;
 }
 
 export function instantiate(survey: Survey, { relation, functions }: RuleName): Rule | undefined {
   const members = functions.flatMap(
     (name) =>
       survey.calls.find((each) => each.name === name) ??
-      (name.includes('.') ? survey.model.find(name) : undefined) ??
+      (name.includes('.') ? survey.spec.find(name) : undefined) ??
       [],
   );
   const kind = RELATIONS.find(({ name }) => name === relation);
@@ -157,12 +157,12 @@ export function derive(survey: Survey, rule: Rule, base: Base, isControl = false
     const probe = new Probe(survey, base, isControl);
     if (probe.anchor.op !== rule.members[0]) return undefined;
     rule.derive(probe);
-    const { steps, checks, looks } = probe;
+    const { steps, checks, observerCalls } = probe;
     const isCrowded = steps.some(({ id }) => checks.filter(({ step }) => step === id).length > MAX_CLAIMS);
-    if (checks.length === 0 || steps.length > MAX_STEPS || isCrowded || firstMisuse(survey.model, steps))
+    if (checks.length === 0 || steps.length > MAX_STEPS || isCrowded || firstMisuse(survey.spec, steps))
       return undefined;
-    const sequence = { ...withCleanup(survey.model, steps), checks };
-    return allSteps(sequence).length <= MAX_STEPS ? { sequence, looks } : undefined;
+    const sequence = { ...withCleanup(survey.spec, steps), checks };
+    return allSteps(sequence).length <= MAX_STEPS ? { sequence, observerCalls } : undefined;
   } catch (error) {
     if (error === UNFIT) return undefined;
     throw error;

@@ -53,13 +53,13 @@ export function checkStored(
   step: Step,
   values: readonly (readonly [Datum, number])[],
 ): void {
-  const { outputs } = probe.survey.ports(probe.model.get(step.op));
+  const { outputs } = probe.survey.ports(probe.spec.get(step.op));
   for (const [given, output] of values) {
     const got = need(probe.outputs(step).find(({ port }) => port === outputs[output]));
     const isNumber = given.port.kind === 'number';
     need(given.arg.kind !== 'null' && (given.port.kind !== 'bytes' || given.arg.kind !== 'ref'));
     const measure = given.port.kind === 'bytes' ? lengthOfDatum(given) : given.value;
-    const role = probe.model.get(probe.anchor.op).contract.roles[given.port.position];
+    const role = probe.spec.get(probe.anchor.op).contract.roles[given.port.position];
     const premises = [
       ...(role?.kind === 'number' && role.style === 'truth'
         ? [binary(binary(given.value, '|', literal(1)), '==', literal(1))]
@@ -79,7 +79,7 @@ export function fitsField(probe: Probe, writer: Callable, { port: { type }, valu
   const texts = quotesOf(writer)
     .filter(({ about }) => about !== 'result' && about !== 'retval')
     .map(({ text }) => text);
-  const reader = new ConditionReader(probe.model, writer);
+  const reader = new ConditionReader(probe.spec, writer);
   const widths = [
     ...words(writer.name),
     ...texts.flatMap((text) => /\b(\d+)[- ]bits?\b(?! (a|per|each|at a|groups?))/.exec(text)?.[1] ?? []),

@@ -7,7 +7,7 @@ import type { Survey } from './survey.js';
 
 /** The operation that points a stream's fields at its input or its output. */
 export function port(survey: Survey, type: string | undefined, kind: 'bytes' | 'output'): Callable | undefined {
-  return survey.model.callables.find(
+  return survey.spec.callables.find(
     ({ operation, contract: { roles, unusable } }) =>
       operation.kind === 'write' &&
       operation.record.name === type &&

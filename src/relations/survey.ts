@@ -3,7 +3,7 @@ import { measureOf } from '../contracts/measures.js';
 import { pointee } from '../program/api.js';
 import { MEMORY, type Quote } from '../program/contract.js';
 import { ownName } from '../program/cpp-name.js';
-import type { Callable, Model } from '../program/api-spec.js';
+import type { Callable, ApiSpec } from '../program/api-spec.js';
 import type { Outcome } from '../program/observation.js';
 import type { Sequence } from '../program/sequence.js';
 import { isSmallValue } from '../program/operation.js';
@@ -35,15 +35,15 @@ export class Survey {
   private readonly allPorts = new Map<Callable, Ports>();
   private readonly memo = new Map<string, unknown>();
 
-  constructor(readonly model: Model) {
-    this.prefix = commonPrefix(model.api.functions.map(({ name }) => name));
-    const [first = '', ...others] = model.api.functions.map(({ name }) => name);
+  constructor(readonly spec: ApiSpec) {
+    this.prefix = commonPrefix(spec.api.functions.map(({ name }) => name));
+    const [first = '', ...others] = spec.api.functions.map(({ name }) => name);
     const shared = Array.from(first).findIndex((letter, index) => others.some((name) => name[index] !== letter));
     this.tersePrefix =
       others.length > 2 && shared > 0 && [first, ...others].every((name) => /^[a-z]+$/.test(name))
         ? first.slice(0, shared)
         : undefined;
-    this.calls = model.callables.filter(
+    this.calls = spec.callables.filter(
       ({ operation, contract }) =>
         operation.kind === 'call' &&
         !contract.unusable &&
@@ -71,7 +71,7 @@ export class Survey {
   /** The words of its name, less those that the library's or its object's name begins with. */
   words(callable: Callable): readonly string[] {
     return this.remembered(`words ${callable.name}`, () => {
-      if (callable.operation.pattern !== undefined && this.model.api.cpp) return words(ownName(callable.name));
+      if (callable.operation.pattern !== undefined && this.spec.api.cpp) return words(ownName(callable.name));
       const all = words(callable.name);
       if (this.tersePrefix !== undefined)
         return [this.verbOf(callable) ?? callable.name.slice(this.tersePrefix.length)];
@@ -111,7 +111,7 @@ export class Survey {
   }
 
   size(type: string | undefined): Callable | undefined {
-    return this.remembered(`size ${type}`, () => (type === undefined ? undefined : measureOf(this.model, type)));
+    return this.remembered(`size ${type}`, () => (type === undefined ? undefined : measureOf(this.spec, type)));
   }
 
   isConst(callable: Callable): boolean {
@@ -151,7 +151,7 @@ export class Survey {
   /** Whether a call threw that may have left its object in a state of which nothing is promised. */
   isUpset(sequence: Sequence, { thrown }: Outcome): boolean {
     return thrown.some((index) => {
-      const callable = this.model.find(sequence.steps[index]?.op ?? '');
+      const callable = this.spec.find(sequence.steps[index]?.op ?? '');
       return callable?.operation.form !== 'method' || !this.isConst(callable);
     });
   }
@@ -170,9 +170,9 @@ export class Survey {
   }
 
   /** The calls that show what an object holds: with up to two keys, and nothing else to choose. */
-  looks(type: string | undefined): readonly Callable[] {
+  observerCalls(type: string | undefined): readonly Callable[] {
     return this.remembered(`looks ${type}`, () => {
-      const fields = this.model.callables.filter(
+      const fields = this.spec.callables.filter(
         ({ name, operation, contract }) =>
           operation.kind === 'read' &&
           operation.record.name === type &&
@@ -181,7 +181,7 @@ export class Survey {
           (name === this.size(type)?.name ||
             !/\bprivate|internal|opaque\b/i.test(operation.record.doc + operation.field.section)),
       );
-      const isLook = (callable: Callable): boolean => {
+      const isObserverCall = (callable: Callable): boolean => {
         const { inputs, outputs } = this.ports(callable);
         const { roles, yields } = callable.contract;
         const isPlain = roles.every(
@@ -200,17 +200,17 @@ export class Survey {
           !this.isAccident(callable)
         );
       };
-      return [...this.on(type).filter(isLook), ...fields];
+      return [...this.on(type).filter(isObserverCall), ...fields];
     });
   }
 
   /** Whether the docs set what a look shows apart from what `act` does, as in "the tag is not copied". */
-  isExempt(look: Callable, act: Callable): boolean {
-    return this.remembered(`exempt ${look.name} ${act.name}`, () => {
+  isExempt(observerCall: Callable, act: Callable): boolean {
+    return this.remembered(`exempt ${observerCall.name} ${act.name}`, () => {
       const stems = (all: readonly string[]): string[] =>
         all.filter((word) => word.length > 2).map((word) => word.slice(0, Math.max(3, Math.min(5, word.length - 1))));
-      const nouns = this.nouns(look, /^(get|is|has)$/);
-      const setters = this.on(this.typeOf(look)).filter(
+      const nouns = this.nouns(observerCall, /^(get|is|has)$/);
+      const setters = this.on(this.typeOf(observerCall)).filter(
         (each) => this.does(each, /^set$/) && this.nouns(each, /^set$/).join() === nouns.join(),
       );
       const excepts = (quotes: readonly Quote[], subjects: readonly string[]): boolean =>
@@ -219,7 +219,7 @@ export class Survey {
             EXCEPTION.test(text) &&
             stems(subjects).some((stem) =>
               new RegExp(`(?<![a-z])${stem}`, 'i').test(
-                text.replaceAll(act.name, '').replaceAll(look.name, nouns.join(' ')),
+                text.replaceAll(act.name, '').replaceAll(observerCall.name, nouns.join(' ')),
               ),
             ),
         );
@@ -234,13 +234,13 @@ export class Survey {
         .slice(1)
         .filter(({ text, about }) => !about && !/\b(too|also|includ\w+|same|all|every\w*|as well)\b/i.test(text));
       const isSingledOut =
-        look !== this.size(this.typeOf(look)) &&
+        observerCall !== this.size(this.typeOf(observerCall)) &&
         remarks.some(({ text }) => stems(nouns).some((stem) => words(text).some((word) => word.startsWith(stem))));
       return (
         isSingledOut ||
         (nouns.length > 0 && excepts([...quotesOf(act, 'mention'), ...general], nouns)) ||
         excepts(
-          [look, ...setters].flatMap((each) => quotesOf(each, 'mention')),
+          [observerCall, ...setters].flatMap((each) => quotesOf(each, 'mention')),
           verbs,
         )
       );

@@ -1,7 +1,7 @@
 // Two runs of one sequence that differ in one place, and must agree from there on.
 import { pointee } from '../program/api.js';
 import { builtin, literal, valueAt } from '../program/expression.js';
-import type { Callable, Model } from '../program/api-spec.js';
+import type { Callable, ApiSpec } from '../program/api-spec.js';
 import {
   type Arg,
   keyOf,
@@ -14,7 +14,7 @@ import {
   type Step,
   without,
 } from '../program/sequence.js';
-import { checkSameAnswers, checkSameLooks } from './compare.js';
+import { checkSameAnswers, checkSameObserverCalls } from './compare.js';
 import { need, type Probe } from './probe.js';
 
 const MOST_FURTHER_STEPS = 6;
@@ -77,30 +77,30 @@ export const onObject = (step: Step, object: Arg): Step => ({
 });
 
 /** Sums of such numbers differ by rounding alone, in whatever order they are taken. */
-const hasTameFloats = (model: Model, { op, args }: Step): boolean =>
-  model.get(op).params.every(({ type }, index) => {
+const hasTameFloats = (spec: ApiSpec, { op, args }: Step): boolean =>
+  spec.get(op).params.every(({ type }, index) => {
     const arg = args[index];
-    const values = (arg?.kind === 'array' ? arg.items : [arg]).map((each) => Math.abs(model.valueOf(each) ?? 0));
+    const values = (arg?.kind === 'array' ? arg.items : [arg]).map((each) => Math.abs(spec.valueOf(each) ?? 0));
     return (pointee(type) ?? type).kind !== 'float' || values.every((value) => value <= LARGEST_TAME);
   });
 
 export function compareTwins(probe: Probe, twins: Twins): void {
-  const { survey, model, anchor } = probe;
-  const { arg: subject, type } = twins.object ?? { arg: probe.subject, type: survey.typeOf(model.get(anchor.op)) };
+  const { survey, spec, anchor } = probe;
+  const { arg: subject, type } = twins.object ?? { arg: probe.subject, type: survey.typeOf(spec.get(anchor.op)) };
   const counts = (callable: Callable): boolean =>
     callable.operation.kind === 'call'
       ? !survey.isAccident(callable) &&
-        !(twins.excepts && survey.onlyAsks(callable) && survey.isExempt(callable, model.get(anchor.op))) &&
+        !(twins.excepts && survey.onlyAsks(callable) && survey.isExempt(callable, spec.get(anchor.op))) &&
         (twins.counts?.(callable) ?? true)
-      : survey.looks(type).includes(callable);
+      : survey.observerCalls(type).includes(callable);
   const further = without(twins.further ?? probe.after, () => false, new Set([anchor.id])).slice(0, MOST_FURTHER_STEPS);
   // The two runs would share their files.
   need(
     [...probe.before, anchor, ...further].every(({ op }) =>
-      model.get(op).contract.roles.every((role) => role.kind !== 'bytes' || role.style !== 'path'),
+      spec.get(op).contract.roles.every((role) => role.kind !== 'bytes' || role.style !== 'path'),
     ),
   );
-  need(!twins.isNear || [...probe.before, anchor, ...further].every((step) => hasTameFloats(model, step)));
+  need(!twins.isNear || [...probe.before, anchor, ...further].every((step) => hasTameFloats(spec, step)));
   const [expected, actual] = [new Track(probe), new Track(probe)];
   twins.expected(expected);
   if (probe.isControl) twins.expected(actual);
@@ -109,7 +109,7 @@ export function compareTwins(probe: Probe, twins: Twins): void {
   let isAlive = true;
   const buffers: (readonly [Step, Step])[] = [];
   for (const step of further) {
-    const callable = model.get(step.op);
+    const callable = spec.get(step.op);
     const wanted = expected.replay(step);
     const got = actual.replay(step);
     if (counts(callable)) checkSameAnswers(probe, got, wanted, twins);
@@ -123,7 +123,13 @@ export function compareTwins(probe: Probe, twins: Twins): void {
     if (size !== undefined) probe.check('output', builtin('same_bytes', ...filled, literal(size)));
   }
   if (!isAlive) return;
-  checkSameLooks(probe, actual.arg(subject), expected.arg(subject), survey.looks(type).filter(counts), twins.isNear);
+  checkSameObserverCalls(
+    probe,
+    actual.arg(subject),
+    expected.arg(subject),
+    survey.observerCalls(type).filter(counts),
+    twins.isNear,
+  );
   for (const taker of probe.some(
     survey.takers(type).filter((each) => counts(each) && each.contract.yields.length === 0),
     1,
@@ -131,8 +137,8 @@ export function compareTwins(probe: Probe, twins: Twins): void {
     // One that cannot refuse may have nothing to give.
     const isFinal = !survey.does(taker, /^(pop|dequeue|take|poll|extract|read)$/);
     for (let count = isFinal ? 1 : taker.contract.failure || survey.does(taker, /^read$/) ? 2 : 0; count > 0; count--) {
-      const wanted = probe.look(taker, expected.arg(subject));
-      checkSameAnswers(probe, probe.look(taker, actual.arg(subject)), wanted, twins);
+      const wanted = probe.observe(taker, expected.arg(subject));
+      checkSameAnswers(probe, probe.observe(taker, actual.arg(subject)), wanted, twins);
     }
   }
 }
@@ -153,15 +159,15 @@ export const withoutAnchor =
 
 /** The steps that made the anchor's object, and those that came later. */
 export function splitAtBirth(probe: Probe): readonly [readonly Step[], readonly Step[]] {
-  const { model, before, subject } = probe;
+  const { spec, before, subject } = probe;
   const made = before.findIndex(({ id }) => id === refIn(subject)?.step);
   const initialised = before.findIndex(
     (step) =>
       usesObject(step, subject) &&
-      model.get(step.op).contract.yields.some(({ position }) => step.args[position]?.kind === 'ref'),
+      spec.get(step.op).contract.yields.some(({ position }) => step.args[position]?.kind === 'ref'),
   );
   const birth = Math.max(made, initialised);
-  const maker = model.get(need(before[birth]).op);
+  const maker = spec.get(need(before[birth]).op);
   // What was parsed, copied or opened was never new.
   need(
     probe.survey.ports(maker).subject < 0 &&

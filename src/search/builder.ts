@@ -1,7 +1,7 @@
 import type { ObjectRole } from '../program/contract.js';
 import { OPEN_FILE, SUPPLY, WRITE_FILE } from '../program/helpers.js';
 import { Lifetimes, objectArg, type Tracked } from '../program/lifetimes.js';
-import type { Callable, Model } from '../program/api-spec.js';
+import type { Callable, ApiSpec } from '../program/api-spec.js';
 import { constructorName, readerName } from '../program/operation.js';
 import type { Random } from '../program/random.js';
 import {
@@ -23,7 +23,7 @@ import type { ByteMaker } from './bytes.js';
 import type { Catalogue } from './catalogue.js';
 import { ValueMaker } from './values.js';
 
-export interface Workshop {
+export interface BuilderContext {
   readonly catalogue: Catalogue;
   readonly random: Random;
   readonly bytes: ByteMaker;
@@ -43,22 +43,22 @@ export class Builder {
   readonly steps: Step[] = [];
   readonly lifetimes: Lifetimes;
   readonly values: ValueMaker;
-  private readonly model: Model;
+  private readonly spec: ApiSpec;
 
   constructor(
-    private readonly workshop: Workshop,
+    private readonly context: BuilderContext,
     /** Above the id of every step that may yet be added by `keep`. */
     private nextId = 0,
     private readonly longest = MAX_BODY,
   ) {
-    this.model = workshop.catalogue.model;
-    this.lifetimes = new Lifetimes(this.model);
-    this.values = new ValueMaker(this.model, workshop.random, workshop.bytes, this.steps);
+    this.spec = context.catalogue.spec;
+    this.lifetimes = new Lifetimes(this.spec);
+    this.values = new ValueMaker(this.spec, context.random, context.bytes, this.steps);
   }
 
   /** Adds an existing step if it is valid here. */
   keep(step: Step): boolean {
-    if (this.steps.length >= this.longest || !isValidStep(this.model, this.lifetimes, this.steps, step)) return false;
+    if (this.steps.length >= this.longest || !isValidStep(this.spec, this.lifetimes, this.steps, step)) return false;
     this.steps.push(step);
     this.lifetimes.apply(step);
     return true;
@@ -67,7 +67,7 @@ export class Builder {
   /** Adds an existing step, with other objects where its own are missing or spent. */
   keepOrMend(step: Step): boolean {
     if (this.keep(step)) return true;
-    const callable = this.model.get(step.op);
+    const callable = this.spec.get(step.op);
     const args = step.args.map((arg) => (refIn(arg) ? undefined : arg));
     return this.complete(callable, args, MAX_DEPTH, step.id) !== undefined;
   }
@@ -84,8 +84,8 @@ export class Builder {
 
   /** Adds a call with fresh arguments, on `subject` if it takes such an object. */
   call(callable: Callable, subject?: Tracked, depth = 0): Step | undefined {
-    const risk = this.workshop.risks?.get(callable.name);
-    if (risk !== undefined && this.workshop.random.chance(risk)) return undefined;
+    const risk = this.context.risks?.get(callable.name);
+    if (risk !== undefined && this.context.random.chance(risk)) return undefined;
     const args: (Arg | undefined)[] = callable.params.map(() => undefined);
     const place = subject
       ? callable.contract.roles.findIndex(
@@ -116,9 +116,9 @@ export class Builder {
     )
       this.prepare(callable, chosen);
     for (const [index, role] of roles.entries()) {
-      if (role.kind !== 'number' || role.style !== 'descriptor' || chosen[index] || this.workshop.random.chance(0.1))
+      if (role.kind !== 'number' || role.style !== 'descriptor' || chosen[index] || this.context.random.chance(0.1))
         continue;
-      if (this.workshop.random.chance(0.4)) this.help(WRITE_FILE);
+      if (this.context.random.chance(0.4)) this.help(WRITE_FILE);
       const opened = this.help(OPEN_FILE);
       chosen[index] = opened && refTo({ step: opened.id });
     }
@@ -134,13 +134,13 @@ export class Builder {
         role.kind === 'length' ? lengthAt(index, role.of) : (made[index] ?? NULL),
       );
       const step = { id, op: callable.name, args };
-      if (this.model.satisfies(step)) return this.keep(step) ? step : undefined;
+      if (this.spec.satisfies(step)) return this.keep(step) ? step : undefined;
     }
     return undefined;
   }
 
   private prefers(callable: Callable, index: number, maker = ''): boolean {
-    return this.workshop.prefers?.(callable, index, maker) ?? true;
+    return this.context.prefers?.(callable, index, maker) ?? true;
   }
 
   private object(
@@ -150,7 +150,7 @@ export class Builder {
     args: readonly (Arg | undefined)[],
     depth: number,
   ): Arg | undefined {
-    const { random, catalogue } = this.workshop;
+    const { random, catalogue } = this.context;
     const isNullable = callable.contract.nullable.includes(index);
     if (isNullable && random.chance(0.025)) return NULL;
     const mayRepeat = index > 0 && random.chance(0.1);
@@ -167,25 +167,25 @@ export class Builder {
         ? catalogue.consumers(holder.type, holder.destructor)
         : catalogue.producers(role, random.chance(depth > 1 ? 1 : depth > 0 ? 0.9 : 0.7));
       const chosen = role.effect === 'initialises' ? constructorName(role.type) : random.pick(role.preparedBy ?? []);
-      const preferred = this.workshop.prefers ? makers.filter(({ name }) => this.prefers(callable, index, name)) : [];
+      const preferred = this.context.prefers ? makers.filter(({ name }) => this.prefers(callable, index, name)) : [];
       const maker =
-        chosen === undefined ? random.pick(preferred.length > 0 ? preferred : makers) : this.model.find(chosen);
+        chosen === undefined ? random.pick(preferred.length > 0 ? preferred : makers) : this.spec.find(chosen);
       if (maker) this.call(maker, holder, depth + 1);
       object = fitting().at(-1);
     }
-    object ??= this.workshop.prefers && fitting().at(-1);
+    object ??= this.context.prefers && fitting().at(-1);
     if (!object) return isNullable ? NULL : undefined;
     return objectArg(role, object.ref);
   }
 
   private help(name: string): Step | undefined {
-    const helper = this.model.find(name);
+    const helper = this.spec.find(name);
     return helper && this.call(helper, undefined, MAX_DEPTH);
   }
 
   /** What a call reads besides its arguments: the fields of its structs, and its file. */
   private prepare(callable: Callable, args: readonly (Arg | undefined)[]): void {
-    const { random, catalogue } = this.workshop;
+    const { random, catalogue } = this.context;
     for (const [index, role] of callable.contract.roles.entries()) {
       if (role.kind === 'bytes' && role.style === 'path' && random.chance(0.3)) this.help(WRITE_FILE);
       if (role.kind === 'callback' && role.scripts[0] === 'feed' && random.chance(0.8)) this.help(SUPPLY);
@@ -206,18 +206,18 @@ export class Builder {
 
   /** How much of an earlier output buffer holds data, as the step that filled it tells. */
   private filled(ref: Ref): Arg {
-    const { random } = this.workshop;
+    const { random } = this.context;
     const source = this.steps.find(({ id }) => id === ref.step);
     const total = lengthOf(source?.args[ref.arg ?? -1]) ?? 0;
     if (!source || random.chance(0.15)) return number(total);
-    const { operation, contract, params } = this.model.get(source.op);
+    const { operation, contract, params } = this.spec.get(source.op);
     const position = contract.roles.findIndex((role) => role.kind === 'length' && role.of === ref.arg);
     if (source.args[position]?.kind === 'cell') return refTo({ step: source.id, arg: position });
     if (operation.kind !== 'write')
       return operation.result.kind === 'int' && contract.resultNames.length === 0
         ? refTo({ step: source.id })
         : number(total);
-    const reader = this.model.find(readerName(operation.record.name, params[position]?.name ?? ''));
+    const reader = this.spec.find(readerName(operation.record.name, params[position]?.name ?? ''));
     const left = reader && this.complete(reader, source.args.slice(0, 1));
     return left ? { kind: 'rest', total, ref: { step: left.id } } : number(total);
   }
@@ -227,8 +227,8 @@ export class Builder {
     const live = this.lifetimes.objects.filter(({ state }) => state === 'live');
     const last = refIn(this.steps.at(-1)?.args[0]);
     const recent =
-      last && this.workshop.random.chance(0.4) ? live.find(({ ref }) => keyOf(ref) === keyOf(last)) : undefined;
-    return recent ?? this.workshop.random.pick(live);
+      last && this.context.random.chance(0.4) ? live.find(({ ref }) => keyOf(ref) === keyOf(last)) : undefined;
+    return recent ?? this.context.random.pick(live);
   }
 
   finish(): Sequence {

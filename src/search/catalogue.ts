@@ -1,16 +1,16 @@
 import type { Contract, ObjectRole } from '../program/contract.js';
-import type { Callable, Model } from '../program/api-spec.js';
+import type { Callable, ApiSpec } from '../program/api-spec.js';
 
 export const objectRoles = ({ contract }: Callable): ObjectRole[] =>
   contract.roles.filter((role) => role.kind === 'object');
 
 const needs = new WeakMap<Contract, string[]>();
-const catalogues = new WeakMap<Model, Catalogue>();
+const catalogues = new WeakMap<ApiSpec, Catalogue>();
 
 /** The same one each time, with the lists that it has made. */
-export function catalogueOf(model: Model): Catalogue {
-  const catalogue = catalogues.get(model) ?? new Catalogue(model);
-  catalogues.set(model, catalogue);
+export function catalogueOf(spec: ApiSpec): Catalogue {
+  const catalogue = catalogues.get(spec) ?? new Catalogue(spec);
+  catalogues.set(spec, catalogue);
   return catalogue;
 }
 
@@ -26,8 +26,8 @@ export class Catalogue {
   private readonly names: ReadonlyMap<string, Callable>;
   private readonly lists = new Map<string, readonly Callable[]>();
 
-  constructor(readonly model: Model) {
-    const allowed = model.callables.filter(({ contract }) => contract.unusable === undefined);
+  constructor(readonly spec: ApiSpec) {
+    const allowed = spec.callables.filter(({ contract }) => contract.unusable === undefined);
     for (let depth = 0, grew = true; grew; depth++) {
       const made = allowed
         .filter((callable) => this.depthOf(callable) <= depth)
@@ -56,8 +56,8 @@ export class Catalogue {
   private typesMadeBy({ operation, contract }: Callable): string[] {
     return contract.yields
       .map(({ type }) => type)
-      .filter((type) => operation.kind !== 'construct' || !this.model.initialised.has(type))
-      .flatMap((type) => [type, ...this.model.basesOf(type)]);
+      .filter((type) => operation.kind !== 'construct' || !this.spec.initialised.has(type))
+      .flatMap((type) => [type, ...this.spec.basesOf(type)]);
   }
 
   private needed({ contract }: Callable): string[] {
@@ -104,7 +104,7 @@ export class Catalogue {
     const all = this.list(`make ${type} ${family} ${mustOwn}`, (callable) => {
       const fits = callable.contract.yields.some(
         (made) =>
-          this.model.isA(made.type, type) &&
+          this.spec.isA(made.type, type) &&
           (!family || made.destructor === family) &&
           (!mustOwn || made.ownership === 'owned'),
       );
@@ -119,7 +119,7 @@ export class Catalogue {
   /** The functions that take an object of this type and kind. */
   consumers(type: string, destructor: string | undefined): readonly Callable[] {
     const takes = (role: ObjectRole): boolean =>
-      this.model.isA(type, role.type) && role.effect !== 'initialises' && (!role.family || role.family === destructor);
+      this.spec.isA(type, role.type) && role.effect !== 'initialises' && (!role.family || role.family === destructor);
     return this.list(
       `take ${type} ${destructor}`,
       (callable) => callable.operation.kind === 'call' && objectRoles(callable).some(takes),

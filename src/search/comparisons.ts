@@ -2,7 +2,7 @@
 import { type Constant, type ConstantGroup, type CType, rangeOf } from '../program/api.js';
 import type { NumberRole } from '../program/contract.js';
 import { replaceArg } from '../program/edit.js';
-import type { Model } from '../program/api-spec.js';
+import type { ApiSpec } from '../program/api-spec.js';
 import type { Comparison } from '../program/observation.js';
 import type { Random } from '../program/random.js';
 import { type Arg, number, type Sequence, type Step, text } from '../program/sequence.js';
@@ -33,7 +33,7 @@ function namesFor(groups: readonly ConstantGroup[], values: ReadonlySet<number>)
   return best && best.score >= 4 ? best.group.members : [];
 }
 
-function numbersFor(model: Model, role: NumberRole, type: CType, own: number, compared: readonly Comparison[]): Arg[] {
+function numbersFor(spec: ApiSpec, role: NumberRole, type: CType, own: number, compared: readonly Comparison[]): Arg[] {
   if (type.kind !== 'int' || role.style === 'truth' || role.style === 'descriptor' || role.isClosed) return [];
   const [least, most] = rangeOf(type);
   const values = new Set(
@@ -43,7 +43,7 @@ function numbersFor(model: Model, role: NumberRole, type: CType, own: number, co
       .filter((value) => value >= least && value <= most),
   );
   const names =
-    type.group || values.size === 0 ? role.constants : [...role.constants, ...namesFor(model.api.constants, values)];
+    type.group || values.size === 0 ? role.constants : [...role.constants, ...namesFor(spec.api.constants, values)];
   return [...values].flatMap((value): Arg[] => {
     const named = names.find((each) => each.value === value);
     if (named) return [{ kind: 'constant', names: [named.name] }];
@@ -81,7 +81,7 @@ function textsFor(random: Random, own: string, { kind, left, right }: Comparison
 
 /** Up to `count` sequences, each with one argument changed. */
 export function satisfying(
-  model: Model,
+  spec: ApiSpec,
   random: Random,
   sequence: Sequence,
   compared: readonly Comparison[],
@@ -89,15 +89,15 @@ export function satisfying(
 ): Sequence[] {
   const changes: { at: number; step: Step; index: number; arg: Arg; rank: number }[] = [];
   for (const [at, step] of sequence.steps.entries()) {
-    const { contract, params } = model.get(step.op);
+    const { contract, params } = spec.get(step.op);
     const later = compared.filter((each) => each.at >= at);
     for (const [index, old] of step.args.entries()) {
-      const [role, type, value] = [contract.roles[index], params[index]?.type, model.valueOf(old)];
+      const [role, type, value] = [contract.roles[index], params[index]?.type, spec.valueOf(old)];
       const isFree = role?.kind === 'bytes' && (role.style === 'data' || role.style === 'text');
       const options =
         role?.kind === 'number' && type && value !== undefined
           ? numbersFor(
-              model,
+              spec,
               role,
               type,
               value,
@@ -119,8 +119,8 @@ export function satisfying(
     .sort((a, b) => b.rank - a.rank)
     .slice(0, count)
     .flatMap(({ at, step, index, arg }) => {
-      const changed = replaceArg(model, step, index, arg);
-      return fitsRole(model.get(step.op), index, arg) && model.satisfies(changed)
+      const changed = replaceArg(spec, step, index, arg);
+      return fitsRole(spec.get(step.op), index, arg) && spec.satisfies(changed)
         ? [{ ...sequence, steps: sequence.steps.with(at, changed) }]
         : [];
     });

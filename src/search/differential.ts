@@ -4,11 +4,11 @@ import { isComplete, settle, type Trace } from '../program/observation.js';
 import { type Sequence, weightOf } from '../program/sequence.js';
 import { firstMisuse } from '../program/validate.js';
 import { type Aim, regionsOf } from './aim/aim.js';
-import type { Docket } from './attack/oracle-set.js';
+import type { OracleSet } from './attack/oracle-set.js';
 import { irregularity } from './attack/irregular.js';
 import type { Ledger } from './attack/ledger.js';
 import type { Generator } from './generator.js';
-import type { Rivalry } from './version-pair.js';
+import type { VersionPair } from './version-pair.js';
 
 /** A change may act from outside the targets, as one to a type or a flag does. */
 const OFF_TARGET = 0.15;
@@ -24,13 +24,13 @@ export const COMPARED = 'compared';
  */
 export const regionKey = (region: number): string => `target ${region}`;
 
-export class Duel {
+export class DifferentialRun {
   /** By function and label: the weight of the lightest sequence that was looked into. */
   private readonly lightest = new Map<string, number>();
 
   constructor(
-    private readonly rivalry: Rivalry,
-    private readonly docket: Docket,
+    private readonly versions: VersionPair,
+    private readonly oracles: OracleSet,
     private readonly generator: Generator,
     private readonly aim: Aim,
     private readonly ledger: Ledger,
@@ -52,11 +52,11 @@ export class Duel {
     clean: readonly Sequence[],
     troubled: readonly Sequence[],
   ): Promise<{ sequence: Sequence; trace: Trace }[]> {
-    const { model, base, head } = this.rivalry;
+    const { spec, base, head } = this.versions;
     const { random } = this.generator;
     const proposed = [...clean, ...troubled.filter(() => random.chance(MOST.troubles / troubled.length))];
     const traced = await head.traceEach(
-      model,
+      spec,
       proposed.map(({ steps, cleanup }) => ({ sequence: { steps, cleanup } })),
     );
     const failed = traced.slice(0, clean.length).filter(({ trace }) => !isComplete(trace));
@@ -71,9 +71,9 @@ export class Duel {
           random.chance(OFF_TARGET),
       );
     const [differing, mended]: [Sequence[], Sequence[]] = [[], []];
-    for (const { sequence, newer, regions, trace } of await base.traceEach(model, wanted)) {
-      const found = divergence(model, sequence, trace, newer);
-      const fixed = found ? undefined : divergence(model, sequence, newer, trace);
+    for (const { sequence, newer, regions, trace } of await base.traceEach(spec, wanted)) {
+      const found = divergence(spec, sequence, trace, newer);
+      const fixed = found ? undefined : divergence(spec, sequence, newer, trace);
       if (isComplete(trace)) this.ledger.tally(COMPARED).held++;
       for (const region of isComplete(trace) ? regions : []) {
         const tally = this.ledger.tally(regionKey(region));
@@ -85,8 +85,8 @@ export class Duel {
       if (fixed?.kind === 'ending' && this.isLighter(`mended ${fixed.step.op}`, sequence, newer))
         mended.push(settle(sequence, newer));
     }
-    await this.accuse('difference', this.rivalry, differing);
-    await this.accuse('mending', this.rivalry.reversed, mended);
+    await this.accuse('difference', this.versions, differing);
+    await this.accuse('mending', this.versions.reversed, mended);
     return failed;
   }
 
@@ -98,14 +98,18 @@ export class Duel {
     return weight < known || this.generator.random.chance(0.02);
   }
 
-  private async accuse(kind: 'difference' | 'mending', rivalry: Rivalry, found: readonly Sequence[]): Promise<void> {
-    const { model, fair } = this.docket;
+  private async accuse(
+    kind: 'difference' | 'mending',
+    versions: VersionPair,
+    found: readonly Sequence[],
+  ): Promise<void> {
+    const { spec, fair } = this.oracles;
     const sequences = found.filter(({ steps }) => !firstMisuse(fair, steps)).slice(-MOST.confirmed);
-    for (const [index, difference] of (await rivalry.confirm(sequences)).entries()) {
+    for (const [index, difference] of (await versions.confirm(sequences)).entries()) {
       const { steps = [] } = sequences[index] ?? {};
       if (!difference) continue;
       const { step } = difference.divergence;
-      const isRegular = irregularity(model, steps) === undefined;
+      const isRegular = irregularity(spec, steps) === undefined;
       this.ledger.accuse({
         kind,
         key: step.op,

@@ -4,7 +4,7 @@ import { type Random, runningTotals } from '../program/random.js';
 import { replaceArg } from '../program/edit.js';
 import { withCleanup } from '../program/lifetimes.js';
 import { MAX_STEPS, nextId, type Sequence, type Step, textsIn } from '../program/sequence.js';
-import { Builder, type Workshop } from './builder.js';
+import { Builder, type BuilderContext } from './builder.js';
 import { ByteMaker } from './bytes.js';
 import type { Catalogue } from './catalogue.js';
 import { changeArgument } from './mutators/change-argument.js';
@@ -12,7 +12,7 @@ import { failAllocation } from './mutators/fail-allocation.js';
 import { runScript } from './mutators/run-script.js';
 import { SketchFollower } from './sketch.js';
 import { insertCall } from './mutators/insert-call.js';
-import type { Mutator, Studio } from './mutators/mutator.js';
+import type { Mutator, MutatorContext } from './mutators/mutator.js';
 import { removeStep } from './mutators/remove-step.js';
 import { repeatStep } from './mutators/repeat-step.js';
 import { splice } from './mutators/splice.js';
@@ -31,7 +31,7 @@ const MUTATOR_TOTALS = runningTotals(MUTATORS.map(([, weight]) => weight));
 
 const FAVOUR = 0.25;
 
-export interface Supplies extends Pick<Workshop, 'prefers'> {
+export interface Supplies extends Pick<BuilderContext, 'prefers'> {
   readonly hints: Hints;
   readonly harvest?: readonly string[];
   /** The chance of each of the catalogue's functions. Even if absent. */
@@ -44,7 +44,7 @@ export interface Supplies extends Pick<Workshop, 'prefers'> {
 }
 
 /** Proposes valid sequences. */
-export class Generator implements Studio {
+export class Generator implements MutatorContext {
   readonly bytes: ByteMaker;
   readonly hints: Hints;
   readonly risks: Supplies['risks'];
@@ -79,7 +79,7 @@ export class Generator implements Studio {
     return this.favourite() ?? this.catalogue.functions[this.random.weighted(this.totals)];
   }
 
-  nextFunction(builder: Builder): ReturnType<Studio['nextFunction']> {
+  nextFunction(builder: Builder): ReturnType<MutatorContext['nextFunction']> {
     const { random, catalogue } = this;
     const onto = builder.subject();
     const { follows } = this.supplies.hints;
@@ -144,10 +144,10 @@ export class Generator implements Studio {
   retext(steps: readonly Step[]): Sequence | undefined {
     const {
       random,
-      catalogue: { model },
+      catalogue: { spec },
     } = this;
     const places = steps.flatMap((step, at) =>
-      model.get(step.op).contract.roles.flatMap((role, index) => {
+      spec.get(step.op).contract.roles.flatMap((role, index) => {
         const arg = step.args[index];
         return role.kind === 'bytes' && (role.style === 'text' || role.style === 'data') && arg?.kind === 'text'
           ? [{ step, at, index, role, arg }]
@@ -159,15 +159,10 @@ export class Generator implements Studio {
         random.weighted(runningTotals(places.map(({ arg }, order) => (order + 2) * Math.min(40, 2 + arg.text.length))))
       ];
     if (!place) return undefined;
-    const changed = replaceArg(
-      model,
-      place.step,
-      place.index,
-      this.bytes.mutate(place.role, place.arg, textsIn(steps)),
-    );
-    const cleanup = this.cleanups.get(steps) ?? withCleanup(model, steps).cleanup.slice(0, MAX_STEPS - steps.length);
+    const changed = replaceArg(spec, place.step, place.index, this.bytes.mutate(place.role, place.arg, textsIn(steps)));
+    const cleanup = this.cleanups.get(steps) ?? withCleanup(spec, steps).cleanup.slice(0, MAX_STEPS - steps.length);
     this.cleanups.set(steps, cleanup);
-    return model.satisfies(changed) ? { steps: steps.with(place.at, changed), cleanup } : undefined;
+    return spec.satisfies(changed) ? { steps: steps.with(place.at, changed), cleanup } : undefined;
   }
 
   mutation(steps: readonly Step[]): Sequence {

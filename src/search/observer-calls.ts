@@ -2,7 +2,7 @@
 import { plainName } from '../program/cpp-name.js';
 import { HASH_FILE, READ_FILE, WRITE_FILE } from '../program/helpers.js';
 import type { Tracked } from '../program/lifetimes.js';
-import type { Callable, Model } from '../program/api-spec.js';
+import type { Callable, ApiSpec } from '../program/api-spec.js';
 import { nextId, type Sequence, type Step } from '../program/sequence.js';
 import { words } from '../program/words.js';
 import type { Survey } from '../relations/survey.js';
@@ -24,7 +24,7 @@ function askersOf(
   return survey.remembered(`askers ${type} ${destructor}`, () => {
     const all = [
       ...catalogue.consumers(type, destructor).filter((each) => survey.isQuestion(each)),
-      ...catalogue.model.callables.filter((each) => !each.contract.unusable && reads(each)),
+      ...catalogue.spec.callables.filter((each) => !each.contract.unusable && reads(each)),
     ];
     return { all, printers: all.filter((each) => survey.ports(each).outputs.some(({ kind }) => kind === 'bytes')) };
   });
@@ -39,23 +39,23 @@ function namesake({ functions }: Catalogue, survey: Survey, setter: string): Cal
 }
 
 /** A step that reads the last file to which these may have written. */
-export function fileLook(model: Model, steps: readonly Step[]): Step | undefined {
+export function fileObserverCall(spec: ApiSpec, steps: readonly Step[]): Step | undefined {
   const path = steps
     .filter(({ op }) => ![WRITE_FILE, READ_FILE, HASH_FILE].includes(op))
     .flatMap(({ op, args }) =>
       args.filter((arg, index) => {
-        const role = model.get(op).contract.roles[index];
+        const role = spec.get(op).contract.roles[index];
         return arg.kind === 'text' && role?.kind === 'bytes' && role.style === 'path';
       }),
     )
     .at(-1);
-  return path && model.find(READ_FILE)?.operation.kind === 'helper'
+  return path && spec.find(READ_FILE)?.operation.kind === 'helper'
     ? { id: nextId(steps), op: READ_FILE, args: [path] }
     : undefined;
 }
 
 /** The steps, and then a few questions to some of their objects and to their file. A hash of that is for a comparison, and no suite. */
-export function withLooks(
+export function withObserverCalls(
   generator: Generator,
   survey: Survey,
   steps: readonly Step[],
@@ -69,19 +69,19 @@ export function withLooks(
   );
   for (const step of steps) builder.keep(step);
   const live = builder.lifetimes.objects.filter(({ state, ownership }) => state === 'live' && ownership !== 'given');
-  const setter = random.pick(steps.filter(({ op }) => survey.words(catalogue.model.get(op)).includes('set')));
+  const setter = random.pick(steps.filter(({ op }) => survey.words(catalogue.spec.get(op)).includes('set')));
   const getter = setter && namesake(catalogue, survey, setter.op);
   if (getter && !avoided?.has(getter.name)) builder.call(getter, builder.lifetimes.find(setter.args[0]));
   for (const object of live.filter(() => random.chance(MOST.objects / live.length))) {
     const { all, printers } = askersOf(catalogue, survey, object);
     for (let count = 0; count < MOST.each; count++) {
       // One that gives a text tends to tell the most.
-      const look = (count === 0 ? random.pick(printers) : undefined) ?? random.pick(all);
-      if (look && !avoided?.has(look.name)) builder.call(look, object);
+      const observerCall = (count === 0 ? random.pick(printers) : undefined) ?? random.pick(all);
+      if (observerCall && !avoided?.has(observerCall.name)) builder.call(observerCall, object);
     }
   }
-  const file = fileLook(catalogue.model, builder.steps);
-  if (file) builder.complete(catalogue.model.get(file.op), file.args);
-  if (file && hashesFile) builder.complete(catalogue.model.get(HASH_FILE), file.args);
+  const file = fileObserverCall(catalogue.spec, builder.steps);
+  if (file) builder.complete(catalogue.spec.get(file.op), file.args);
+  if (file && hashesFile) builder.complete(catalogue.spec.get(HASH_FILE), file.args);
   return builder.finish();
 }

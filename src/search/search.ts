@@ -1,7 +1,7 @@
 import type { Hints } from '../contracts/usage.js';
 import { acne, Energy, type EnergySettings } from '../program/energy.js';
 import { withCleanup } from '../program/lifetimes.js';
-import type { Model } from '../program/api-spec.js';
+import type { ApiSpec } from '../program/api-spec.js';
 import { settle, type Trace } from '../program/observation.js';
 import { allSteps, MAX_STEPS, type Sequence, type Step } from '../program/sequence.js';
 import { firstMisuse } from '../program/validate.js';
@@ -9,13 +9,13 @@ import type { RuleChoices } from '../relations/rules.js';
 import type { Harness } from '../exec/harness.js';
 import { Runner } from '../exec/runner.js';
 import type { Aim } from './aim/aim.js';
-import { Docket, fairModel } from './attack/oracle-set.js';
-import { type Entries, Ledger, type Suspect } from './attack/ledger.js';
+import { OracleSet, fairSpec } from './attack/oracle-set.js';
+import { type Entries, Ledger, type Violation } from './attack/ledger.js';
 import { Watch } from './attack/watch.js';
 import { Backlog } from './backlog.js';
 import { Corpus } from './corpus.js';
 import { countEnding, type Endings, entriesOf, hangingIn, risksOf } from './endings.js';
-import type { Guest, Offer } from './proposals.js';
+import type { Proposer, SearchProposal } from './proposals.js';
 import { openPool } from './pool.js';
 import type { Slicing } from './slicer.js';
 import type { Moment, Searched } from './searched.js';
@@ -24,7 +24,7 @@ import { Timekeeper } from './shared/timekeeper.js';
 import { vetted, vettedEntries } from './shared/vetting.js';
 import { type Delta, findFrom, type Slice } from './slice.js';
 import { addYields, noYields, sharesOf } from './strategies.js';
-import { Student, WAVE } from './experiments/experimenter.js';
+import { Experimenter, WAVE } from './experiments/experimenter.js';
 
 export interface SearchPlan extends EnergySettings {
   readonly harness: Harness;
@@ -37,10 +37,10 @@ export interface SearchPlan extends EnergySettings {
   readonly attacks: boolean;
   readonly budget: { readonly runs: number } | { readonly seconds: number };
   readonly signal?: AbortSignal;
-  readonly guest?: Guest;
+  readonly proposer?: Proposer;
   readonly aim?: Aim;
   /** An older version, with which every sequence that meets the aim is compared. Valid use is learned from it. */
-  readonly rival?: Harness;
+  readonly baseline?: Harness;
   /** Sequences of an earlier search to start from. Those that are no longer valid are passed over. */
   readonly seeds?: readonly (readonly Step[])[];
   /** What that search had broken, if it was cut short. */
@@ -65,10 +65,10 @@ const ATTACK = { growing: 0.15, level: 0.3, after: 20 };
 const CLIMB = { gain: 0.004, slices: 8, every: 5 };
 
 /**
- * Shares of the budget: after `level` a guest is told that the search has levelled off, `spared` is kept back until an
- * awaited guest has finished, and `late` comes on top for what any other offers at the very end.
+ * Shares of the budget: after `level` a proposer is told that the search has levelled off, `spared` is kept back until an
+ * awaited proposer has finished, and `late` comes on top for what any other offers at the very end.
  */
-const GUEST = { every: 6, level: 0.4, spared: 0.5, late: 0.1 };
+const PROPOSER = { every: 6, level: 0.4, spared: 0.5, late: 0.1 };
 
 /** One slice in so many looks for sequences that reach what others do, and print nothing. */
 const QUIET_EVERY = 4;
@@ -89,9 +89,9 @@ class Search implements Searched {
   private readonly start = Date.now();
   private readonly yields = noYields();
   private barren = 0;
-  private fair: Model;
+  private fair: ApiSpec;
   private readonly energy: Energy;
-  private readonly student: Student;
+  private readonly experimenter: Experimenter;
   /** What the budget allows so far. */
   private deadline: number | undefined;
   private quota = 0;
@@ -99,15 +99,15 @@ class Search implements Searched {
   private slices = 0;
 
   constructor(
-    public model: Model,
+    public spec: ApiSpec,
     private readonly plan: SearchPlan,
     private readonly runner: Runner,
     laboratories: readonly [Runner, ...Runner[]],
   ) {
-    this.fair = fairModel(model);
+    this.fair = fairSpec(spec);
     this.corpus = new Corpus(plan.aim);
-    this.energy = new Energy(model.callables.filter(({ operation }) => operation.kind === 'call').length, plan.ngram);
-    this.student = new Student(laboratories, plan.hints, plan.seed, plan.aim?.favourites);
+    this.energy = new Energy(spec.callables.filter(({ operation }) => operation.kind === 'call').length, plan.ngram);
+    this.experimenter = new Experimenter(laboratories, plan.hints, plan.seed, plan.aim?.favourites);
   }
 
   private allow(share: number): void {
@@ -159,13 +159,13 @@ class Search implements Searched {
   }
 
   /** Trouble from a call that the contracts have since forbidden would crowd out that from valid ones. */
-  private isRuledOut({ kind, steps, anchor }: Suspect): boolean {
+  private isRuledOut({ kind, steps, anchor }: Violation): boolean {
     const isTrouble = kind === 'crash' || kind === 'hang' || kind === 'leak';
     return isTrouble && steps.some((step) => step.id === anchor && !this.fair.satisfies(step));
   }
 
-  private enter({ tallies, suspects }: Entries): void {
-    this.ledger.merge({ tallies, suspects: suspects.filter((each) => !this.isRuledOut(each)) });
+  private enter({ tallies, violations }: Entries): void {
+    this.ledger.merge({ tallies, violations: violations.filter((each) => !this.isRuledOut(each)) });
   }
 
   private merge({ run, finds, grams, endings, verdicts, yields }: Delta): void {
@@ -175,7 +175,7 @@ class Search implements Searched {
     this.run += run;
     this.energy.record(grams);
     // The contracts may have changed since the slice began.
-    for (const find of finds) if (!firstMisuse(this.model, find.sequence.steps)) this.corpus.add(find);
+    for (const find of finds) if (!firstMisuse(this.spec, find.sequence.steps)) this.corpus.add(find);
     for (const [name, counts] of endings)
       for (const [ending, count] of entriesOf(counts)) countEnding(this.endings, name, ending, count);
     this.barren = this.corpus.edgeCount > edges ? 0 : this.barren + 1;
@@ -188,23 +188,23 @@ class Search implements Searched {
   }
 
   /** Checks the corpus again under new contracts, runs the valid proposals, and adds those that are fit. */
-  private async adopt(model: Model, proposals: readonly (readonly Step[])[]): Promise<Tried[]> {
-    const kept = this.corpus.entries.filter(({ sequence }) => !firstMisuse(model, sequence.steps));
+  private async adopt(spec: ApiSpec, proposals: readonly (readonly Step[])[]): Promise<Tried[]> {
+    const kept = this.corpus.entries.filter(({ sequence }) => !firstMisuse(spec, sequence.steps));
     // How a function ended before it had a limit says nothing of its risk within it.
-    for (const { name, conditions } of model.callables)
-      if (conditions.length > (this.model.find(name)?.conditions.length ?? 0)) this.endings.delete(name);
-    this.model = model;
-    this.fair = fairModel(model);
+    for (const { name, conditions } of spec.callables)
+      if (conditions.length > (this.spec.find(name)?.conditions.length ?? 0)) this.endings.delete(name);
+    this.spec = spec;
+    this.fair = fairSpec(spec);
     this.ledger.dismiss((each) => this.isRuledOut(each));
     if (kept.length < this.corpus.entries.length) {
       this.corpus = new Corpus(this.plan.aim);
       for (const entry of kept) this.corpus.add(entry);
     }
     const valid = proposals
-      .filter((steps) => !firstMisuse(model, steps))
-      .map((steps) => ({ sequence: withCleanup(model, steps) }))
+      .filter((steps) => !firstMisuse(spec, steps))
+      .map((steps) => ({ sequence: withCleanup(spec, steps) }))
       .filter(({ sequence }) => allSteps(sequence).length <= MAX_STEPS);
-    const tried = await this.runner.traceEach(model, valid, { alone: true });
+    const tried = await this.runner.traceEach(spec, valid, { alone: true });
     for (const { sequence, trace } of tried) {
       const settled = settle(sequence, trace);
       if (trace.ending === 'clean' && settled.steps.length === sequence.steps.length)
@@ -213,8 +213,8 @@ class Search implements Searched {
     return tried;
   }
 
-  private hear(tried: readonly Tried[], read: 'trouble' | 'sequence'): void {
-    const watch = new Watch(new Docket(this.model, this.plan.choices));
+  private findDifferences(tried: readonly Tried[], read: 'trouble' | 'sequence'): void {
+    const watch = new Watch(new OracleSet(this.spec, this.plan.choices));
     for (const { sequence, trace } of tried) watch[read](sequence, trace);
     this.enter(watch.ledger.entries());
   }
@@ -226,36 +226,36 @@ class Search implements Searched {
       Date.now() +
       ((this.deadline ?? Number.POSITIVE_INFINITY) - Date.now()) *
         STUDY_SHARE[this.run > 0 ? 'later' : this.plan.aim ? 'aimed' : 'first'];
-    const { model, specimens, failures } = await this.student.study(
-      this.model,
+    const { spec, sampleCalls, failures } = await this.experimenter.study(
+      this.spec,
       examples,
       () => this.isOver() || Date.now() > pause,
     );
-    await this.adopt(model, specimens);
+    await this.adopt(spec, sampleCalls);
     // What crashed in an experiment is ruled out from here on, so this is the only chance to report it.
-    this.hear(failures, 'trouble');
+    this.findDifferences(failures, 'trouble');
     this.plan.onProgress?.(this);
   }
 
-  private async receive(offers: readonly Offer[]): Promise<void> {
+  private async receive(offers: readonly SearchProposal[]): Promise<void> {
     if (offers.length === 0) return;
-    const model = offers.reduce((before, { amend }) => amend?.(before) ?? before, this.model);
+    const spec = offers.reduce((before, { amend }) => amend?.(before) ?? before, this.spec);
     this.energy.record(offers.flatMap(({ grams = [] }) => grams));
     const proposals = offers.flatMap(({ sequences = [] }) => sequences);
-    this.hear(await this.adopt(model, proposals), 'sequence');
+    this.findDifferences(await this.adopt(spec, proposals), 'sequence');
   }
 
   /** What comes from another machine is vetted when its turn comes, against the corpus as it is then. */
   private async order(pool: Slicing, slice: Slice, timekeeper: Timekeeper): Promise<() => Delta | Promise<Delta>> {
-    const [{ model }, orderedAt] = [this, Date.now()];
-    const delta = await pool.run(slice, model.contracts);
+    const [{ spec }, orderedAt] = [this, Date.now()];
+    const delta = await pool.run(slice, spec.contracts);
     if (!this.plan.share) return () => delta;
     this.deadline &&= timekeeper.extended(this.deadline, orderedAt, delta.ms ?? 0);
-    return () => vetted(delta, slice, model, this.corpus, this.runner);
+    return () => vetted(delta, slice, spec, this.corpus, this.runner);
   }
 
   private async explore(pool: Slicing): Promise<void> {
-    const { budget, guest, share, signal } = this.plan;
+    const { budget, proposer, share, signal } = this.plan;
     const [backlog, timekeeper] = [new Backlog<() => Delta | Promise<Delta>>('runs' in budget), new Timekeeper()];
     const patience = AbortSignal.any([timekeeper.overdue, ...(share && signal ? [signal] : [])]);
     for (;;) {
@@ -269,9 +269,10 @@ class Search implements Searched {
       this.merge(await next());
       if (signal?.aborted) return;
       if (STUDY_AFTER.includes(this.timeline.length) && !this.isOver()) await this.study();
-      guest?.see(this, this.isLevel);
+      proposer?.see(this, this.isLevel);
       // Each change of the contracts costs every worker its rules, so offers are taken in batches.
-      if (guest && this.timeline.length % GUEST.every === 0 && !this.isOver()) await this.receive(guest.offers());
+      if (proposer && this.timeline.length % PROPOSER.every === 0 && !this.isOver())
+        await this.receive(proposer.offers());
     }
   }
 
@@ -279,45 +280,46 @@ class Search implements Searched {
   private get isLevel(): boolean {
     const { budget } = this.plan;
     const spent = 'runs' in budget ? this.run / budget.runs : (Date.now() - this.start) / 1000 / budget.seconds;
-    return spent > GUEST.level || (this.timeline.length > CLIMB.slices && !this.isClimbing);
+    return spent > PROPOSER.level || (this.timeline.length > CLIMB.slices && !this.isClimbing);
   }
 
   async perform(pool: Slicing): Promise<void> {
-    const { guest, budget, signal } = this.plan;
-    const isAwaited = guest !== undefined && (guest.isAwaited || 'runs' in budget);
-    this.allow(isAwaited ? 1 - GUEST.spared : 1);
+    const { proposer, budget, signal } = this.plan;
+    const isAwaited = proposer !== undefined && (proposer.isAwaited || 'runs' in budget);
+    this.allow(isAwaited ? 1 - PROPOSER.spared : 1);
     await this.study();
-    if (this.plan.seeds) await this.adopt(this.model, this.plan.seeds);
-    if (this.plan.verdicts) this.enter(vettedEntries(this.model, this.plan.verdicts));
+    if (this.plan.seeds) await this.adopt(this.spec, this.plan.seeds);
+    if (this.plan.verdicts) this.enter(vettedEntries(this.spec, this.plan.verdicts));
     await this.explore(pool);
-    if (!guest || signal?.aborted) return;
-    guest.see(this, true);
-    await guest.finish(isAwaited);
-    const offers = guest.offers();
+    if (!proposer || signal?.aborted) return;
+    proposer.see(this, true);
+    await proposer.finish(isAwaited);
+    const offers = proposer.offers();
     await this.receive(offers);
     if (signal?.aborted || (!isAwaited && offers.length === 0)) return;
-    this.allow(isAwaited ? GUEST.spared : GUEST.late);
+    this.allow(isAwaited ? PROPOSER.spared : PROPOSER.late);
     if (isAwaited && offers.length > 0) await this.study();
     await this.explore(pool);
   }
 }
 
 /** Learns valid use by experiment, and searches under it until the budget is spent. */
-export async function search(model: Model, plan: SearchPlan): Promise<Searched> {
-  const { harness, hints, jobs, choices, aim, rival, share } = plan;
+export async function search(spec: ApiSpec, plan: SearchPlan): Promise<Searched> {
+  const { harness, hints, jobs, choices, aim, baseline, share } = plan;
   const pool =
-    (await share?.({ hints, choices, aim })) ?? openPool({ api: model.api, harness, hints, choices, aim, rival }, jobs);
+    (await share?.({ hints, choices, aim })) ??
+    openPool({ api: spec.api, harness, hints, choices, aim, baseline }, jobs);
   const runners = [
-    new Runner(rival ?? harness),
-    ...Array.from({ length: Math.min(jobs, WAVE) - 1 }, () => new Runner(rival ?? harness)),
+    new Runner(baseline ?? harness),
+    ...Array.from({ length: Math.min(jobs, WAVE) - 1 }, () => new Runner(baseline ?? harness)),
   ] as const;
-  const runner = rival ? new Runner(harness) : runners[0];
-  const state = new Search(model, plan, runner, runners);
+  const runner = baseline ? new Runner(harness) : runners[0];
+  const state = new Search(spec, plan, runner, runners);
   try {
     await state.perform(pool);
   } finally {
     await Promise.all([pool, ...new Set([runner, ...runners])].map((each) => each.close()));
   }
   const { corpus, run, endings, ledger, timeline } = state;
-  return { model: state.model, corpus, run, endings, ledger, timeline };
+  return { spec: state.spec, corpus, run, endings, ledger, timeline };
 }

@@ -1,4 +1,4 @@
-import type { Model } from '../program/api-spec.js';
+import type { ApiSpec } from '../program/api-spec.js';
 import { Ledger } from './attack/ledger.js';
 import { Corpus } from './corpus.js';
 import type { Endings } from './endings.js';
@@ -11,7 +11,7 @@ export interface Moment {
 
 /** What a search has come to. */
 export interface Searched {
-  readonly model: Model;
+  readonly spec: ApiSpec;
   readonly corpus: Corpus;
   readonly run: number;
   readonly endings: Endings;
@@ -19,6 +19,6 @@ export interface Searched {
   readonly timeline: readonly Moment[];
 }
 
-export function unsearched(model: Model): Searched {
-  return { model, corpus: new Corpus(), run: 0, endings: new Map(), ledger: new Ledger(), timeline: [] };
+export function unsearched(spec: ApiSpec): Searched {
+  return { spec, corpus: new Corpus(), run: 0, endings: new Map(), ledger: new Ledger(), timeline: [] };
 }

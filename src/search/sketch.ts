@@ -3,15 +3,15 @@ import { objectArg } from '../program/lifetimes.js';
 import type { Callable } from '../program/api-spec.js';
 import { type Arg, isBytes, RESULT, type Ref, refAt, refIn, refTo, type Step } from '../program/sequence.js';
 import { fitsRole } from '../program/validate.js';
-import { Builder, MAX_BODY, type Workshop } from './builder.js';
+import { Builder, MAX_BODY, type BuilderContext } from './builder.js';
 
 /** Makes a valid sequence of a sketch, or of a stretch of a long one. */
 export class SketchFollower {
   private readonly builder: Builder;
   private readonly variables = new Map<string, Ref>();
 
-  constructor(private readonly workshop: Workshop) {
-    this.builder = new Builder(workshop);
+  constructor(private readonly context: BuilderContext) {
+    this.builder = new Builder(context);
   }
 
   private given(callable: Callable, { args }: SketchedCall): (Arg | undefined)[] {
@@ -42,7 +42,7 @@ export class SketchFollower {
   }
 
   private add(call: SketchedCall): void {
-    const { catalogue, random } = this.workshop;
+    const { catalogue, random } = this.context;
     const options = call.ops
       .flatMap((op) => catalogue.usableNamed(op) ?? [])
       .map((callable) => ({ callable, given: this.given(callable, call), luck: random.fraction() }));
@@ -53,7 +53,7 @@ export class SketchFollower {
   }
 
   follow(sketch: Sketch): Builder {
-    const { random } = this.workshop;
+    const { random } = this.context;
     const isLong = sketch.length > MAX_BODY / 2;
     // A long test sets its objects up once, and then does one thing after another.
     const opening = isLong ? random.below(6) : 0;

@@ -1,7 +1,7 @@
 import type { Hints } from '../contracts/usage.js';
 import { isUsableText } from '../contracts/samples.js';
 import { gramsOf } from '../program/energy.js';
-import type { Model } from '../program/api-spec.js';
+import type { ApiSpec } from '../program/api-spec.js';
 import { withCleanup } from '../program/lifetimes.js';
 import { edgeOf, isComplete, isFit, type Outcome, settle, type Trace } from '../program/observation.js';
 import { Random, runningTotals } from '../program/random.js';
@@ -9,11 +9,11 @@ import { allSteps, renumber, type Sequence, type Step } from '../program/sequenc
 import { firstMisuse } from '../program/validate.js';
 import type { Runner } from '../exec/runner.js';
 import type { Aim } from './aim/aim.js';
-import { Duel } from './differential.js';
-import { withLooks } from './observer-calls.js';
-import { Rivalry } from './version-pair.js';
+import { DifferentialRun } from './differential.js';
+import { withObserverCalls } from './observer-calls.js';
+import { VersionPair } from './version-pair.js';
 import { type Attack, Attacker } from './attack/attacker.js';
-import type { Docket } from './attack/oracle-set.js';
+import type { OracleSet } from './attack/oracle-set.js';
 import type { Entries, Tally } from './attack/ledger.js';
 import { preferenceFor } from './attack/preference.js';
 import { Watch } from './attack/watch.js';
@@ -52,12 +52,12 @@ export interface Slice {
 }
 
 /** What stays the same for all slices of a search. */
-export interface Station {
+export interface SliceContext {
   readonly runner: Runner;
   readonly hints: Hints;
   readonly aim?: Aim;
   /** It runs an older version, to compare with. */
-  readonly rival?: Runner;
+  readonly baseline?: Runner;
 }
 
 export interface Find {
@@ -117,7 +117,7 @@ function culprit(sequence: Sequence, { ending, at }: Outcome): Step | undefined 
 function suppliesFor(
   catalogue: Catalogue,
   random: Random,
-  { hints, aim }: Station,
+  { hints, aim }: SliceContext,
   slice: Slice,
   finds: readonly Find[],
 ): Supplies & Required<Pick<Supplies, 'other'>> {
@@ -130,7 +130,7 @@ function suppliesFor(
     if (!parsed.has(index)) parsed.set(index, JSON.parse(slice.corpus[index] ?? '[]') as Step[]);
     return parsed.get(index) ?? [];
   };
-  const places = new Map(catalogue.model.callables.map((callable, index) => [callable, index]));
+  const places = new Map(catalogue.spec.callables.map((callable, index) => [callable, index]));
   const chances = catalogue.functions.map((callable) => slice.chances[places.get(callable) ?? -1] ?? 0);
   const favourites = aim?.favourites.flatMap((name) => catalogue.usableNamed(name) ?? []);
   return {
@@ -160,45 +160,51 @@ class SliceRun {
   private readonly start = performance.now();
   private attackMs = 0;
   private previous: readonly Sequence[] = [];
-  private readonly model: Model;
+  private readonly spec: ApiSpec;
   private readonly runner: Runner;
-  private readonly duel: Duel | undefined;
+  private readonly differential: DifferentialRun | undefined;
   private readonly generator: Generator;
   private readonly attacker: Attacker | undefined;
   private readonly numbers: ReadonlyMap<string, number>;
 
   constructor(
-    station: Station,
-    private readonly docket: Docket,
+    context: SliceContext,
+    private readonly oracles: OracleSet,
     private readonly slice: Slice,
   ) {
-    const { runner, hints, aim, rival } = station;
+    const { runner, hints, aim, baseline } = context;
     this.runner = runner;
     const random = new Random(slice.seed, slice.index + 1);
-    const catalogue = catalogueOf(docket.model);
+    const catalogue = catalogueOf(oracles.spec);
     const isIdle = { script: hints.scripts.length === 0, sketch: hints.sketches.length === 0 } as Partial<
       Record<Strategy, boolean>
     >;
     this.totals = runningTotals(STRATEGIES.map((name, index) => (isIdle[name] ? 0 : (slice.shares[index] ?? 0))));
-    const supplies = suppliesFor(catalogue, random, station, slice, this.finds);
-    this.model = docket.model;
-    this.watch = new Watch(docket);
+    const supplies = suppliesFor(catalogue, random, context, slice, this.finds);
+    this.spec = oracles.spec;
+    this.watch = new Watch(oracles);
     this.generator = new Generator(catalogue, random, supplies);
     if (slice.attack > 0)
       this.attacker = new Attacker(
-        docket,
-        new Generator(catalogueOf(docket.strict), random, {
+        oracles,
+        new Generator(catalogueOf(oracles.strict), random, {
           ...supplies,
           boldness: BOLDNESS.attack,
-          prefers: preferenceFor(catalogueOf(docket.strict)),
+          prefers: preferenceFor(catalogueOf(oracles.strict)),
         }),
         slice.tallies,
         aim?.favourites,
       );
-    if (aim && rival)
-      this.duel = new Duel(new Rivalry(this.model, rival, runner), docket, this.generator, aim, this.watch.ledger);
+    if (aim && baseline)
+      this.differential = new DifferentialRun(
+        new VersionPair(this.spec, baseline, runner),
+        oracles,
+        this.generator,
+        aim,
+        this.watch.ledger,
+      );
     this.numbers = new Map(
-      this.model.callables.flatMap(({ name, operation }, index) => (operation.kind === 'call' ? [[name, index]] : [])),
+      this.spec.callables.flatMap(({ name, operation }, index) => (operation.kind === 'call' ? [[name, index]] : [])),
     );
   }
 
@@ -222,18 +228,18 @@ class SliceRun {
 
   /** Watches what the library compares in a few sequences, the latest finds first, until a batch's share is there. */
   private async compare(size: number): Promise<void> {
-    const { model, generator } = this;
+    const { spec, generator } = this;
     const share = (this.slice.shares[STRATEGIES.indexOf('comparison')] ?? 0) / (this.totals.at(-1) ?? 1);
     const fresh = this.finds.slice(this.compared);
     this.compared = this.finds.length;
     const watched = Array.from(
       { length: Math.ceil((size * share - this.satisfied.length) / PER_COMPARISON) },
-      () => (generator.random.chance(0.6) ? fresh.pop()?.sequence : undefined) ?? withCleanup(model, generator.other()),
-    ).filter(({ steps }) => steps.length > 0 && !firstMisuse(model, steps));
-    const compared = watched.length > 0 ? await this.runner.comparisons(model, watched) : [];
+      () => (generator.random.chance(0.6) ? fresh.pop()?.sequence : undefined) ?? withCleanup(spec, generator.other()),
+    ).filter(({ steps }) => steps.length > 0 && !firstMisuse(spec, steps));
+    const compared = watched.length > 0 ? await this.runner.comparisons(spec, watched) : [];
     this.satisfied = [
       ...watched.flatMap((sequence, index) =>
-        satisfying(model, generator.random, sequence, compared[index] ?? [], PER_COMPARISON),
+        satisfying(spec, generator.random, sequence, compared[index] ?? [], PER_COMPARISON),
       ),
       ...this.satisfied,
     ];
@@ -258,7 +264,7 @@ class SliceRun {
     for (const { op } of sequence.steps) countEnding(this.endings, op, 'clean');
     const calls = allSteps(sequence).flatMap(({ op }) => this.numbers.get(op) ?? []);
     for (const gram of gramsOf(calls, this.slice.ngram, this.numbers.size)) this.grams.add(gram);
-    if (!outcome.novel || calls.length === 0 || firstMisuse(this.model, sequence.steps)) return [];
+    if (!outcome.novel || calls.length === 0 || firstMisuse(this.spec, sequence.steps)) return [];
     const kept = renumber(sequence);
     if (strategy) this.strategies.set(kept, strategy);
     return [kept];
@@ -278,17 +284,17 @@ class SliceRun {
   }
 
   private async contest(runs: readonly Ran[], attacks: readonly Ran[]): Promise<void> {
-    const { duel } = this;
-    if (!duel) return;
+    const { differential } = this;
+    if (!differential) return;
     const wanted = (some: readonly Ran[]): Sequence[] =>
       some.flatMap(({ sequence, outcome }) =>
-        outcome?.ending === 'leak' || (outcome?.ending === 'clean' && duel.wants(sequence)) ? [sequence] : [],
+        outcome?.ending === 'leak' || (outcome?.ending === 'clean' && differential.wants(sequence)) ? [sequence] : [],
       );
     const avoided = new Set([...this.slice.hanging, ...hangingIn(this.endings)]);
-    const failed = await duel.compare(
+    const failed = await differential.compare(
       [
         ...wanted(runs).map(({ steps }) =>
-          withLooks(this.generator, this.docket.survey, steps, { avoided, hashesFile: true }),
+          withObserverCalls(this.generator, this.oracles.survey, steps, { avoided, hashesFile: true }),
         ),
         ...wanted(attacks),
       ],
@@ -313,17 +319,17 @@ class SliceRun {
     const attacks = await this.timed(() => this.attacker?.attacks(tries, this.previous) ?? []);
     await this.compare(size - attacks.length);
     const sequences = Array.from({ length: size - attacks.length }, () => this.propose());
-    const outcomes = await this.runner.run(this.model, sequences);
+    const outcomes = await this.runner.run(this.spec, sequences);
     const novel = sequences.flatMap((sequence, index) => (outcomes[index] ? this.read(sequence, outcomes[index]) : []));
     this.previous = sequences;
     const attacked = await this.timed(async () => {
       for (const { steps } of tries > 0 ? novel : []) this.attacker?.consider(steps);
       const proposed = attacks.map(({ sequence }) => sequence);
-      const ends = proposed.length > 0 ? await this.runner.run(this.docket.strict, proposed) : [];
+      const ends = proposed.length > 0 ? await this.runner.run(this.oracles.strict, proposed) : [];
       return attacks.map((attack, index) => ({ ...attack, outcome: ends[index] }));
     });
     const reached = await this.timed(() => this.learnFrom(attacked));
-    novel.push(...reached.filter(({ steps }) => !firstMisuse(this.model, steps)));
+    novel.push(...reached.filter(({ steps }) => !firstMisuse(this.spec, steps)));
     await this.contest(
       sequences.map((sequence, index) => ({ sequence, outcome: outcomes[index] })),
       attacked,
@@ -331,7 +337,7 @@ class SliceRun {
     this.run += size;
     // In a batch, a sequence may owe what it reached to those before it.
     const traced = await this.runner.traceEach(
-      this.model,
+      this.spec,
       novel.map((sequence) => ({ sequence })),
       { alone: true },
     );
@@ -342,9 +348,9 @@ class SliceRun {
   }
 }
 
-export async function runSlice(station: Station, docket: Docket, slice: Slice): Promise<Delta> {
-  const state = new SliceRun(station, docket, slice);
-  await station.runner.expect(docket.model, slice.known);
+export async function runSlice(context: SliceContext, oracles: OracleSet, slice: Slice): Promise<Delta> {
+  const state = new SliceRun(context, oracles, slice);
+  await context.runner.expect(oracles.spec, slice.known);
   while (state.run < slice.count && Date.now() < (slice.deadline ?? Number.POSITIVE_INFINITY))
     await state.batch(Math.min(BATCH, slice.count - state.run));
   const { run, finds, grams, endings, watch, yields } = state;

@@ -3,12 +3,12 @@ import pLimit from 'p-limit';
 import type { Hints } from '../contracts/usage.js';
 import type { Api } from '../program/api.js';
 import type { Contracts } from '../program/contract.js';
-import { Model } from '../program/api-spec.js';
+import { ApiSpec } from '../program/api-spec.js';
 import type { RuleChoices } from '../relations/rules.js';
 import type { Harness } from '../exec/harness.js';
 import { Runner } from '../exec/runner.js';
 import type { Aim } from './aim/aim.js';
-import { Docket } from './attack/oracle-set.js';
+import { OracleSet } from './attack/oracle-set.js';
 import { type Delta, runSlice, type Slice } from './slice.js';
 
 export interface Setup {
@@ -17,7 +17,7 @@ export interface Setup {
   readonly hints: Hints;
   readonly choices: RuleChoices;
   readonly aim?: Aim;
-  readonly rival?: Harness;
+  readonly baseline?: Harness;
 }
 
 export interface Slicing {
@@ -30,27 +30,28 @@ export interface Slicing {
 
 export class Slicer implements Slicing {
   readonly width = 2;
-  private readonly station: Parameters<typeof runSlice>[0];
+  private readonly context: Parameters<typeof runSlice>[0];
   private readonly inTurn = pLimit(1);
-  private docket: Docket;
+  private oracles: OracleSet;
   private contracts: Contracts | undefined;
 
   constructor(private readonly setup: Setup) {
-    const { api, harness, hints, choices, aim, rival } = setup;
-    this.station = { runner: new Runner(harness), hints, aim, rival: rival && new Runner(rival) };
-    this.docket = new Docket(new Model(api, {}), choices);
+    const { api, harness, hints, choices, aim, baseline } = setup;
+    this.context = { runner: new Runner(harness), hints, aim, baseline: baseline && new Runner(baseline) };
+    this.oracles = new OracleSet(new ApiSpec(api, {}), choices);
   }
 
   run(slice: Slice, contracts: Contracts): Promise<Delta> {
     return this.inTurn(() => {
-      if (contracts !== this.contracts) this.docket = new Docket(this.docket.model.with(contracts), this.setup.choices);
+      if (contracts !== this.contracts)
+        this.oracles = new OracleSet(this.oracles.spec.with(contracts), this.setup.choices);
       this.contracts = contracts;
-      return runSlice(this.station, this.docket, slice);
+      return runSlice(this.context, this.oracles, slice);
     });
   }
 
   async close(): Promise<void> {
     this.inTurn.clearQueue();
-    await this.inTurn(() => Promise.all([this.station.runner.close(), this.station.rival?.close()]));
+    await this.inTurn(() => Promise.all([this.context.runner.close(), this.context.baseline?.close()]));
   }
 }

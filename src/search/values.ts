@@ -2,7 +2,7 @@ import { type CType, isText, pointee, rangeOf } from '../program/api.js';
 import type { BytesRole, NumberRole, Role } from '../program/contract.js';
 import { asLength } from '../program/edit.js';
 import { numbersIn } from '../program/expression.js';
-import type { Callable, Model } from '../program/api-spec.js';
+import type { Callable, ApiSpec } from '../program/api-spec.js';
 import type { Random } from '../program/random.js';
 import {
   type Arg,
@@ -29,7 +29,7 @@ const TAME = { from: 4, chance: 0.25 };
 /** Makes every argument that is not an object, for a step that will follow `steps`. */
 export class ValueMaker {
   constructor(
-    private readonly model: Model,
+    private readonly spec: ApiSpec,
     private readonly random: Random,
     private readonly bytes: ByteMaker,
     private readonly steps: readonly Step[],
@@ -39,7 +39,7 @@ export class ValueMaker {
   private earlierOutputs({ style }: BytesRole, type: CType): Ref[] {
     const isReadOnly = pointee(type)?.isConst;
     return this.steps.flatMap(({ id, op, args }) => {
-      const { operation, contract } = this.model.get(op);
+      const { operation, contract } = this.spec.get(op);
       const written =
         style === 'data' ? args.flatMap((arg, index) => (arg.kind === 'space' ? [refAt(id, index)] : [])) : [];
       return isReadOnly && isText(operation.result) && !contract.unterminated && style === 'text'
@@ -51,7 +51,7 @@ export class ValueMaker {
   /** A plain `int` passes on only to the function that gave it, or as a position. A typedef says that two functions mean the same thing. */
   private earlierNumbers({ name }: Callable, { style }: NumberRole, type: CType): Ref[] {
     const isSame = ({ op }: Step): boolean => {
-      const { operation, contract } = this.model.get(op);
+      const { operation, contract } = this.spec.get(op);
       const isRelated = op === name || style === 'index' || type.typedefs.length > 0;
       return (
         isRelated &&
@@ -92,7 +92,7 @@ export class ValueMaker {
             : undefined;
         if (ref) return refTo(ref);
         const joined =
-          role.fields && random.chance(FIELD_CHANCE) && withField(random, role, old, this.model.valueOf(old));
+          role.fields && random.chance(FIELD_CHANCE) && withField(random, role, old, this.spec.valueOf(old));
         if (joined) return joined;
         const bold = this.bytes.boldNumber(role, type, () =>
           this.steps.flatMap(({ args }) => args.flatMap((arg) => (arg.kind === 'number' ? [arg.value] : []))),
@@ -103,7 +103,7 @@ export class ValueMaker {
           random,
           bounds.length > 0 ? { ...role, samples: [...role.samples, ...bounds] } : role,
           type,
-          this.model.valueOf(old),
+          this.spec.valueOf(old),
         );
       }
       case 'bytes': {
@@ -156,7 +156,7 @@ export class ValueMaker {
     if (role?.kind !== 'length' || !type) return NULL;
     const buffer = args[role.of];
     const counter = pointee(type) ?? type;
-    const unit = role.unit === undefined ? 1 : this.model.valueOf(args[role.unit]) || 1;
+    const unit = role.unit === undefined ? 1 : this.spec.valueOf(args[role.unit]) || 1;
     const whole = Math.min(
       Math.floor((lengthOf(buffer) ?? 0) / unit),
       counter.kind === 'int' ? rangeOf(counter)[1] : 0,

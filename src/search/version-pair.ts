@@ -1,6 +1,6 @@
 // Runs sequences against two versions of a library, and tells real differences from noise.
 import { type Divergence, divergence } from '../program/divergence.js';
-import type { Model } from '../program/api-spec.js';
+import type { ApiSpec } from '../program/api-spec.js';
 import { describeObserved, type Trace } from '../program/observation.js';
 import { keyOf, type Sequence } from '../program/sequence.js';
 import type { Runner } from '../exec/runner.js';
@@ -39,35 +39,35 @@ const namesBuild = (found: Divergence, { values }: Trace): boolean => {
   return seen !== undefined && 'text' in seen && /\/builds\/[\da-f]{16}\//.test(seen.text);
 };
 
-export class Rivalry {
+export class VersionPair {
   constructor(
-    readonly model: Model,
+    readonly spec: ApiSpec,
     readonly base: Runner,
     readonly head: Runner,
   ) {}
 
   /** The same with the versions exchanged. */
-  get reversed(): Rivalry {
-    return new Rivalry(this.model, this.head, this.base);
+  get reversed(): VersionPair {
+    return new VersionPair(this.spec, this.head, this.base);
   }
 
   /** Runs each alone, and in two worlds. */
   async confirm(sequences: readonly Sequence[]): Promise<(Difference | undefined)[]> {
-    const { model } = this;
+    const { spec } = this;
     if (sequences.length === 0) return [];
     const both = (disturbed: boolean): Promise<Trace[][]> =>
-      Promise.all([this.base, this.head].map((runner) => runner.trace(model, sequences, { alone: true, disturbed })));
+      Promise.all([this.base, this.head].map((runner) => runner.trace(spec, sequences, { alone: true, disturbed })));
     const [bases = [], heads = []] = await both(false);
     const [otherBases = [], otherHeads = []] = await both(true);
     return sequences.map((sequence, index) => {
       const [base, head, otherBase, otherHead] = [bases[index], heads[index], otherBases[index], otherHeads[index]];
       if (!base || !head || !otherBase || !otherHead) return undefined;
-      const found = divergence(model, sequence, base, head);
+      const found = divergence(spec, sequence, base, head);
       const isReal =
         found &&
         isSteady(found, base, otherBase) &&
         !namesBuild(found, base) &&
-        divergence(model, sequence, otherBase, otherHead);
+        divergence(spec, sequence, otherBase, otherHead);
       return isReal ? { divergence: found, base, head } : undefined;
     });
   }

@@ -1,6 +1,6 @@
 import pMap from 'p-map';
 import { withCleanup } from '../program/lifetimes.js';
-import type { Model } from '../program/api-spec.js';
+import type { ApiSpec } from '../program/api-spec.js';
 import { edgeOf, resultOf, settle, type Trace } from '../program/observation.js';
 import { type Candidate, reduce, shares } from '../program/reduce.js';
 import { allSteps, nextId, renumber, type Sequence, type Step, weightOf } from '../program/sequence.js';
@@ -42,27 +42,25 @@ const LEAST_EFFORT = 16;
 const OVERHEAD = 2;
 const MOST_MERGED = 6;
 
-function behaviourOf(model: Model, { id, op }: Step, trace: Trace): string {
+function behaviourOf(spec: ApiSpec, { id, op }: Step, trace: Trace): string {
   const result = resultOf(trace, id);
   const isNamed =
-    result?.kind === 'int' && model.get(op).contract.resultNames.some(({ value }) => BigInt(value) === result.value);
+    result?.kind === 'int' && spec.get(op).contract.resultNames.some(({ value }) => BigInt(value) === result.value);
   return `${op} ${result?.kind === 'int' && (isNamed || (result.value >= -1n && result.value <= 1n)) ? result.value : result?.kind}`;
 }
 
 /** What ran of a proposal, if that is valid and clean, tells one story, and shows a value to assert. */
-function rated(model: Model, { only }: Selection, proposed: Sequence, trace: Trace): Rated | undefined {
+function rated(spec: ApiSpec, { only }: Selection, proposed: Sequence, trace: Trace): Rated | undefined {
   const sequence = settle(proposed, trace);
-  const hasStruct = sequence.steps.some(({ op }) => model.get(op).operation.result.kind === 'record');
+  const hasStruct = sequence.steps.some(({ op }) => spec.get(op).operation.result.kind === 'record');
   const isMute = trace.values.size === 0 && trace.callbackCalls === 0 && !hasStruct;
-  if (trace.ending !== 'clean' || isMute || firstMisuse(model, sequence.steps)) return undefined;
-  if (stories(model, sequence.steps).length > 1) return undefined;
-  const calls = allSteps(sequence).filter(({ op }) => model.get(op).operation.kind === 'call');
+  if (trace.ending !== 'clean' || isMute || firstMisuse(spec, sequence.steps)) return undefined;
+  if (stories(spec, sequence.steps).length > 1) return undefined;
+  const calls = allSteps(sequence).filter(({ op }) => spec.get(op).operation.kind === 'call');
   if (calls.length === 0) return undefined;
   const features = [
     ...trace.features.map(edgeOf).filter((edge) => only?.edges.has(edge) ?? true),
-    ...new Set(
-      calls.filter(({ op }) => only?.functions.has(op) ?? true).map((step) => behaviourOf(model, step, trace)),
-    ),
+    ...new Set(calls.filter(({ op }) => only?.functions.has(op) ?? true).map((step) => behaviourOf(spec, step, trace))),
   ];
   if (features.length === 0) return undefined;
   return {
@@ -86,23 +84,23 @@ const byValue = (candidates: readonly Rated[]): Rated[] =>
 
 class Selector {
   constructor(
-    private readonly model: Model,
+    private readonly spec: ApiSpec,
     private readonly selection: Selection,
   ) {}
 
   /** Runs each in a process of its own. */
   async rate(proposals: readonly (readonly Step[])[]): Promise<Rated[]> {
-    const { model } = this;
+    const { spec } = this;
     const distinct = new Map(
       proposals.map((steps) => renumber({ steps, cleanup: [] }).steps).map((steps) => [JSON.stringify(steps), steps]),
     );
     const items = [...distinct.values()]
-      .filter((steps) => !firstMisuse(model, steps))
-      .map((steps) => ({ sequence: withCleanup(model, steps) }));
+      .filter((steps) => !firstMisuse(spec, steps))
+      .map((steps) => ({ sequence: withCleanup(spec, steps) }));
     const rateGroup = (group: typeof items): Promise<Rated[]> =>
       withRunner(this.selection.harness, async (runner) => {
-        const traced = await runner.traceEach(model, group, { alone: true });
-        return traced.flatMap(({ sequence, trace }) => rated(model, this.selection, sequence, trace) ?? []);
+        const traced = await runner.traceEach(spec, group, { alone: true });
+        return traced.flatMap(({ sequence, trace }) => rated(spec, this.selection, sequence, trace) ?? []);
       });
     return (await pMap(inGroups(items, 4 * GROUP), rateGroup, { concurrency: this.selection.jobs })).flat();
   }
@@ -112,7 +110,7 @@ class Selector {
     let left = ALLOWANCE.parts / 2;
     return this.rate(
       wholes.flatMap(({ item, cost }) => {
-        const parts = left > 0 ? split(this.model, item.steps) : [];
+        const parts = left > 0 ? split(this.spec, item.steps) : [];
         left -= (parts.length * (COST.fork + cost)) / 2;
         return parts;
       }),
@@ -127,7 +125,7 @@ class Selector {
       chosen = reduce(
         candidates.map((candidate) => ({ ...candidate, item: candidate, weight: candidate.weight ** exponent })),
       ).map(({ item }) => item);
-      const count = merge(this.model, chosen).length;
+      const count = merge(this.spec, chosen).length;
       if (count <= room - spared) return chosen;
       if (count <= room) fitting = chosen;
     }
@@ -138,7 +136,7 @@ class Selector {
 
   /** Shrinks each to its share of the features. That runs in shared processes, so the results are rated again. */
   async shrinkAll(chosen: readonly Rated[]): Promise<Rated[]> {
-    const { model } = this;
+    const { spec } = this;
     const { harness, jobs, effort } = this.selection;
     const needs = shares(chosen);
     const tasks = chosen.map(({ item, cost, hasPrinted }, index) => ({
@@ -149,18 +147,18 @@ class Selector {
     }));
     const shrinkGroup = (group: typeof tasks): Promise<(readonly Step[])[]> =>
       withRunner(harness, (runner) => {
-        const batcher = new Batcher(runner, model);
+        const batcher = new Batcher(runner, spec);
         const keeping =
           ({ needed, hasPrinted }: (typeof group)[number]): Keeps =>
           async (steps) => {
-            const proposed = withCleanup(model, steps);
-            const result = rated(model, this.selection, proposed, await batcher.trace(proposed));
+            const proposed = withCleanup(spec, steps);
+            const result = rated(spec, this.selection, proposed, await batcher.trace(proposed));
             if (result?.hasPrinted && !hasPrinted) return undefined;
             const wanted = new Set(needed);
             for (const feature of result?.features ?? []) wanted.delete(feature);
             return wanted.size === 0 ? result?.item.steps : undefined;
           };
-        return Promise.all(group.map((task) => shrink(model, task.steps, keeping(task), task.runs)));
+        return Promise.all(group.map((task) => shrink(spec, task.steps, keeping(task), task.runs)));
       });
     const shrunk = await this.rate((await pMap(inGroups(tasks, GROUP), shrinkGroup, { concurrency: jobs })).flat());
     const kept = new Set(shrunk.flatMap(({ features }) => features));
@@ -169,12 +167,12 @@ class Selector {
 }
 
 /** Lone calls of one function that end alike read best as one test. */
-function merge(model: Model, chosen: readonly Rated[]): Sequence[] {
+function merge(spec: ApiSpec, chosen: readonly Rated[]): Sequence[] {
   const groups: { key: Feature | undefined; sequence: Sequence }[] = [];
   for (const { item, features } of chosen) {
     const isLone =
       item.cleanup.length === 0 &&
-      item.steps.filter(({ op }) => model.get(op).operation.kind !== 'construct').length === 1;
+      item.steps.filter(({ op }) => spec.get(op).operation.kind !== 'construct').length === 1;
     const key = isLone ? features.at(-1) : undefined;
     const variables = item.steps
       .flatMap(({ args }) => args)
@@ -195,13 +193,13 @@ function merge(model: Model, chosen: readonly Rated[]): Sequence[] {
 }
 
 /** The few sequences that keep every edge and every kind of result, each shrunk to its part, the most valuable first. */
-export async function select(model: Model, corpus: readonly Sequence[], selection: Selection): Promise<Sequence[]> {
-  const selector = new Selector(model, selection);
-  const whole = await selector.rate(corpus.flatMap(({ steps }) => stories(model, steps)));
+export async function select(spec: ApiSpec, corpus: readonly Sequence[], selection: Selection): Promise<Sequence[]> {
+  const selector = new Selector(spec, selection);
+  const whole = await selector.rate(corpus.flatMap(({ steps }) => stories(spec, steps)));
   const parts = await selector.parts(reduce(whole));
   const shrunk = await selector.shrinkAll(selector.choose([...whole, ...parts]));
   const lastParts = await selector.parts(shrunk);
-  return merge(model, byValue(selector.choose([...shrunk, ...lastParts]))).slice(
+  return merge(spec, byValue(selector.choose([...shrunk, ...lastParts]))).slice(
     0,
     Math.ceil(selection.room * 1.05) + GROUP,
   );

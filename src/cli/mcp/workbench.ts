@@ -1,5 +1,5 @@
 // What an agent can do between runs: read the API, see what is uncovered, and try programs and contracts.
-import { Desk } from '../../llm/author/session.js';
+import { ModelSession } from '../../llm/author/session.js';
 import { DOUBTS, doubtsAfter, reviewFields } from '../../llm/author/grounding.js';
 import { Asserter } from '../../llm/author/invariants.js';
 import { check, type Proposal } from '../../llm/author/proposals.js';
@@ -15,24 +15,24 @@ const MOST_EXCERPTS = 6;
 
 export class Workbench {
   private constructor(
-    private readonly desk: Desk,
+    private readonly session: ModelSession,
     private readonly store: SubmissionStore,
   ) {}
 
   static async open(opening: Opening, scratch: string, store: SubmissionStore): Promise<Workbench> {
     const subject = await openSubject(opening);
     const sites = await openSites(subject, scratch, opening.progress);
-    const desk = await Desk.open(
+    const session = await ModelSession.open(
       { ...subject, sites },
       new Client({ cheap: NOBODY, strong: NOBODY }, subject.settings.llm, true),
     );
-    await desk.measureSearch();
-    return new Workbench(desk, store);
+    await session.measureSearch();
+    return new Workbench(session, store);
   }
 
   readApi(search: string, offset: number): object {
-    const { briefing, model, premises } = this.desk;
-    const all = model.callables.filter(
+    const { briefing, spec, premises } = this.session;
+    const all = spec.callables.filter(
       ({ name, operation }) =>
         operation.kind === 'call' && !premises.neverCall.has(name) && name.toLowerCase().includes(search.toLowerCase()),
     );
@@ -49,8 +49,8 @@ export class Workbench {
 
   /** `suite` is the folder of the last run's tests, which count as covered. */
   async readUncovered(search: string, suite: string): Promise<object> {
-    const { reach, premises } = this.desk;
-    await this.desk.measureSuite(suite);
+    const { reach, premises } = this.session;
+    await this.session.measureSuite(suite);
     const isPublicOnly = premises.settings.llm.public_only;
     const gaps = reach
       .gaps()
@@ -70,10 +70,10 @@ export class Workbench {
   }
 
   async trySequence(code: string): Promise<object> {
-    const { admission, isRepeat } = await this.desk.admit(code);
+    const { admission, isRepeat } = await this.session.admit(code);
     if (admission.stage !== 'valid')
       return { valid: false, stage: admission.stage, error: admission.reason, line: admission.code };
-    const asserter = new Asserter(this.desk, admission);
+    const asserter = new Asserter(this.session, admission);
     await asserter.gather(undefined);
     const failed = await asserter.judge();
     await this.store.addProgram(code);
@@ -94,7 +94,7 @@ export class Workbench {
   }
 
   async proposeContract(proposal: Proposal): Promise<object> {
-    const checked = check(this.desk, proposal);
+    const checked = check(this.session, proposal);
     if (typeof checked === 'string') return { accepted: false, error: checked };
     const { callable, quote, claim } = checked;
     const earlier = this.store.read().contracts.find((each) => reviewId(each) === reviewId({ proposal }));
@@ -108,7 +108,7 @@ export class Workbench {
         quoteFound: false,
         next: 'With no quotation from the docs, a violation is only doubtful.',
       };
-    const prompt = render(templateText('review'), reviewFields(this.desk, [{ callable, quote, claim }]), Infinity);
+    const prompt = render(templateText('review'), reviewFields(this.session, [{ callable, quote, claim }]), Infinity);
     return {
       accepted: true,
       quoteFound: true,

@@ -6,7 +6,7 @@ import { printable } from '../../program/words.js';
 import { type Order, orderSchema } from '../../distributed/order.js';
 import type { Entry, Roster } from '../../distributed/roster.js';
 import { Store } from '../../distributed/store.js';
-import type { Hands } from './processes.js';
+import type { WorkerProcesses } from './processes.js';
 import type { Failure } from './messages.js';
 
 /** A declined job goes back for the others, and its slot rests, so as not to take it again before they can. */
@@ -16,13 +16,13 @@ export interface Post {
   readonly name: string;
   readonly redis: Redis;
   readonly roster: Roster;
-  readonly hands: Hands;
+  readonly processes: WorkerProcesses;
   readonly note: (line: string) => void;
   /** Aborts when the worker is to stop. */
   readonly signal: AbortSignal;
 }
 
-export class Shift {
+export class Consumer {
   done = 0;
   private refusals: (Entry['declined'][number] & { readonly at: number })[] = [];
   private readonly running = new Map<AbortController, Store>();
@@ -70,7 +70,7 @@ export class Shift {
   }
 
   async process(job: Job, token: string | undefined): Promise<void> {
-    const { redis, roster, hands, signal } = this.post;
+    const { redis, roster, processes, signal } = this.post;
     const [order, id = ''] = [this.orderIn(job), job.id];
     const { from, setup, work } = order;
     const [store, controller] = [new Store(redis, order.store), new AbortController()];
@@ -84,11 +84,11 @@ export class Shift {
     this.latest = `${from} ${work}`;
     this.running.set(controller, store);
     if (signal.aborted) controller.abort();
-    const outcome = await hands.perform({
+    const outcome = await processes.perform({
       order,
       skew: roster.skew,
       signal: controller.signal,
-      parcel: (parcel) => store.read(parcel),
+      payload: (payload) => store.read(payload),
     });
     this.running.delete(controller);
     if (outcome?.kind === 'done') {

@@ -1,9 +1,9 @@
 // Between a worker and one of its hands.
 import type { Order } from '../../distributed/order.js';
 
-export type ToHand =
+export type ToProcess =
   | { readonly kind: 'order'; readonly order: Order; readonly skew: number }
-  | { readonly kind: 'parcel'; readonly id: string; readonly bytes: Uint8Array };
+  | { readonly kind: 'payload'; readonly id: string; readonly bytes: Uint8Array };
 
 export interface Failure {
   readonly message: string;
@@ -19,4 +19,4 @@ export type Outcome =
   | { readonly kind: 'done'; readonly bytes: Uint8Array }
   | { readonly kind: 'declined' | 'failed'; readonly failure: Failure };
 
-export type FromHand = Outcome | { readonly kind: 'wanted'; readonly id: string };
+export type FromProcess = Outcome | { readonly kind: 'wanted'; readonly id: string };

@@ -4,31 +4,31 @@ import type { z } from 'zod';
 import type { Order } from '../../distributed/order.js';
 import { receiveSnapshot } from '../../distributed/snapshot.js';
 import { damaged, decode, encode, idOf } from '../../distributed/wire.js';
-import type { Station, Workplace } from '../../distributed/tasks.js';
+import type { TaskRunner, WorkerContext } from '../../distributed/tasks.js';
 import { withScratch } from '../../system/cache.js';
 import { withCache } from '../../system/cache-size.js';
 import { explain, HoldfastError } from '../../system/errors.js';
-import type { Failure, FromHand, Outcome, ToHand } from './messages.js';
-import { WORKS } from './task-kinds.js';
+import type { Failure, FromProcess, Outcome, ToProcess } from './messages.js';
+import { TASK_KINDS } from './task-kinds.js';
 
 const arrivals = new EventEmitter().setMaxListeners(0);
-const tell = (message: FromHand): void => void process.send?.(message, () => {});
+const tell = (message: FromProcess): void => void process.send?.(message, () => {});
 
 async function fetched<T>(id: string, schema: z.ZodType<T>): Promise<T> {
   tell({ kind: 'wanted', id });
   const [bytes] = (await once(arrivals, id)) as [Uint8Array];
-  if (idOf(bytes) !== id) throw damaged(`the parcel ${id.slice(0, 12)} does not have its hash`);
+  if (idOf(bytes) !== id) throw damaged(`the payload ${id.slice(0, 12)} does not have its hash`);
   return decode(bytes, schema);
 }
 
-type Parcels = Map<z.ZodType, Map<string, Promise<unknown>>>;
+type Payloads = Map<z.ZodType, Map<string, Promise<unknown>>>;
 
-class Desk implements Workplace {
+class ProcessContext implements WorkerContext {
   readonly jobs = Number(process.argv[2]);
   private skew = 0;
-  private station: Station<unknown, unknown> | undefined;
+  private taskRunner: TaskRunner<unknown, unknown> | undefined;
   /** Those that this task asked for, and those of the one before. */
-  private parcels: [Parcels, Parcels] = [new Map(), new Map()];
+  private payloads: [Payloads, Payloads] = [new Map(), new Map()];
 
   constructor(readonly scratch: string) {}
 
@@ -36,11 +36,11 @@ class Desk implements Workplace {
     return time - this.skew;
   }
 
-  parcel<T>(id: string, schema: z.ZodType<T>): Promise<T> {
-    const [now, before] = this.parcels;
-    const parcel = now.get(schema)?.get(id) ?? before.get(schema)?.get(id) ?? fetched(id, schema);
-    now.set(schema, (now.get(schema) ?? new Map<string, Promise<unknown>>()).set(id, parcel));
-    return parcel as Promise<T>;
+  payload<T>(id: string, schema: z.ZodType<T>): Promise<T> {
+    const [now, before] = this.payloads;
+    const payload = now.get(schema)?.get(id) ?? before.get(schema)?.get(id) ?? fetched(id, schema);
+    now.set(schema, (now.get(schema) ?? new Map<string, Promise<unknown>>()).set(id, payload));
+    return payload as Promise<T>;
   }
 
   folder(snapshot: string): Promise<string> {
@@ -48,21 +48,21 @@ class Desk implements Workplace {
   }
 
   async obey({ work: name, setup, task }: Order, skew: number): Promise<Outcome> {
-    [this.skew, this.parcels] = [skew, [new Map(), this.parcels[0]]];
+    [this.skew, this.payloads] = [skew, [new Map(), this.payloads[0]]];
     try {
-      const work = WORKS.find((each) => each.name === name);
+      const work = TASK_KINDS.find((each) => each.name === name);
       if (!work) throw damaged('it names no known kind of work');
-      this.station ??= await work.open(await fetched(setup, work.setup), this);
+      this.taskRunner ??= await work.open(await fetched(setup, work.setup), this);
       return {
         kind: 'done',
-        bytes: encode(task === undefined ? null : await this.station.run(await fetched(task, work.task))),
+        bytes: encode(task === undefined ? null : await this.taskRunner.run(await fetched(task, work.task))),
       };
     } catch (error) {
       const { message, next, exitCode }: Failure =
         error instanceof HoldfastError
           ? error
           : { message: explain(error), next: "See the worker's output.", exitCode: 3 };
-      return { kind: this.station ? 'failed' : 'declined', failure: { message, next, exitCode } };
+      return { kind: this.taskRunner ? 'failed' : 'declined', failure: { message, next, exitCode } };
     }
   }
 }
@@ -74,11 +74,11 @@ process.on('SIGTERM', () => process.exit()).on('disconnect', () => isBusy && pro
 // Messages wait until the process has a listener.
 await withCache(() =>
   withScratch(async (scratch) => {
-    const desk = new Desk(scratch);
-    process.on('message', (message: ToHand) => {
-      if (message.kind === 'parcel') return void arrivals.emit(message.id, message.bytes);
+    const session = new ProcessContext(scratch);
+    process.on('message', (message: ToProcess) => {
+      if (message.kind === 'payload') return void arrivals.emit(message.id, message.bytes);
       isBusy = true;
-      void desk.obey(message.order, message.skew).then((outcome) => {
+      void session.obey(message.order, message.skew).then((outcome) => {
         isBusy = false;
         tell(outcome);
       });

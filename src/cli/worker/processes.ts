@@ -3,7 +3,7 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import type { Order } from '../../distributed/order.js';
 import { packageFile } from '../../system/files.js';
-import type { FromHand, Outcome, ToHand } from './messages.js';
+import type { FromProcess, Outcome, ToProcess } from './messages.js';
 
 /** All that a hand gets of the environment. Keys and models are not among it. */
 const PASSED =
@@ -11,11 +11,11 @@ const PASSED =
 const IDLE_MS = 60_000;
 const LAST_WORDS_MS = 1000;
 
-export interface Errand {
+export interface Assignment {
   readonly order: Order;
   readonly skew: number;
   /** Undefined if the coordinator's store lacks it. */
-  readonly parcel: (id: string) => Promise<Uint8Array | undefined>;
+  readonly payload: (id: string) => Promise<Uint8Array | undefined>;
   readonly signal: AbortSignal;
 }
 
@@ -30,12 +30,15 @@ function end(child: ChildProcess): void {
   setTimeout(() => child.kill('SIGKILL'), LAST_WORDS_MS).unref();
 }
 
-/** Undefined if it was called off, or a parcel is gone. */
-function errandFor(child: ChildProcess, { order, skew, parcel, signal }: Errand): Promise<Outcome | undefined> {
+/** Undefined if it was called off, or a payload is gone. */
+function assignmentFor(
+  child: ChildProcess,
+  { order, skew, payload, signal }: Assignment,
+): Promise<Outcome | undefined> {
   return new Promise((resolve) => {
-    const send = (message: ToHand): void => void child.send(message, () => {});
+    const send = (message: ToProcess): void => void child.send(message, () => {});
     const settle = (outcome?: Outcome): void => {
-      child.off('message', hear).off('exit', onDeath).off('error', onDeath);
+      child.off('message', findDifferences).off('exit', onDeath).off('error', onDeath);
       signal.removeEventListener('abort', callOff);
       resolve(outcome);
     };
@@ -47,20 +50,20 @@ function errandFor(child: ChildProcess, { order, skew, parcel, signal }: Errand)
         failure: { message, next: "See the worker's output, and whether it ran out of memory.", exitCode: 3 },
       });
     };
-    const hear = (message: FromHand): void => {
+    const findDifferences = (message: FromProcess): void => {
       if (message.kind !== 'wanted') return settle(message);
-      parcel(message.id).then(
-        (bytes) => (bytes ? send({ kind: 'parcel', id: message.id, bytes }) : callOff()),
+      payload(message.id).then(
+        (bytes) => (bytes ? send({ kind: 'payload', id: message.id, bytes }) : callOff()),
         callOff,
       );
     };
-    child.on('message', hear).on('exit', onDeath).on('error', onDeath);
+    child.on('message', findDifferences).on('exit', onDeath).on('error', onDeath);
     signal.addEventListener('abort', callOff);
     send({ kind: 'order', order, skew });
   });
 }
 
-export class Hands {
+export class WorkerProcesses {
   /** The longest idle first. */
   private idle: Idle[] = [];
 
@@ -71,7 +74,7 @@ export class Hands {
 
   private hire(): ChildProcess {
     const env = Object.entries({ ...process.env, HOLDFAST_SANDBOX: this.sandbox ?? process.env.HOLDFAST_SANDBOX });
-    return fork(packageFile('dist/joined/hand.js'), [String(this.jobs)], {
+    return fork(packageFile('dist/joined/worker-process.js'), [String(this.jobs)], {
       env: Object.fromEntries(env.filter(([name]) => PASSED.test(name))),
       execArgv: process.execArgv.filter((flag) => flag === '--no-opt'),
       // Ctrl-C is for the worker, which first gives its jobs back.
@@ -89,11 +92,11 @@ export class Hands {
   }
 
   /** A hand that has done well is kept for the next task of its setup. */
-  async perform(errand: Errand): Promise<Outcome | undefined> {
-    if (errand.signal.aborted) return undefined;
-    const key = `${errand.order.work} ${errand.order.setup}`;
+  async perform(assignment: Assignment): Promise<Outcome | undefined> {
+    if (assignment.signal.aborted) return undefined;
+    const key = `${assignment.order.work} ${assignment.order.setup}`;
     const child = this.take((each) => each.key === key) ?? this.hire();
-    const outcome = await errandFor(child, errand);
+    const outcome = await assignmentFor(child, assignment);
     if (outcome?.kind !== 'done') end(child);
     else
       this.idle.push({

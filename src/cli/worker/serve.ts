@@ -12,8 +12,8 @@ import { everyBeat, freshName, Roster } from '../../distributed/roster.js';
 import { cacheState, withCache } from '../../system/cache-size.js';
 import { explain } from '../../system/errors.js';
 import { openMachine } from '../../system/machine.js';
-import { Hands } from './processes.js';
-import { Shift } from './consumer.js';
+import { WorkerProcesses } from './processes.js';
+import { Consumer } from './consumer.js';
 
 export interface WorkerOptions {
   readonly flags: { readonly queue?: string; readonly jobs?: string; readonly sandbox?: string };
@@ -49,8 +49,12 @@ export async function serve({ flags, progress, onStart }: WorkerOptions): Promis
   if (sandbox.name === 'none')
     note('Warning: there is no sandbox, so whoever can write to the queue runs code with your rights');
   const [identity, name, redis] = [identityOf(toolchain), freshName(), await connect(address)];
-  const [roster, hands, signal] = [new Roster(redis, 'workers', name), new Hands(slots, flags.sandbox), onStart()];
-  const shift = new Shift({ name, redis, roster, hands, note, signal });
+  const [roster, processes, signal] = [
+    new Roster(redis, 'workers', name),
+    new WorkerProcesses(slots, flags.sandbox),
+    onStart(),
+  ];
+  const shift = new Consumer({ name, redis, roster, processes, note, signal });
   const worker = new Worker(queueFor(identity), (job, token) => shift.process(job, token), {
     ...{ ...RECOVERY, connection: redis, prefix: PREFIX, concurrency: slots },
   });
@@ -83,7 +87,7 @@ export async function serve({ flags, progress, onStart }: WorkerOptions): Promis
     const { size, cap } = await cacheState();
     if (size <= cap) return;
     await worker.pause();
-    await hands.close();
+    await processes.close();
     await withCache(() => Promise.resolve()).finally(() => worker.resume());
   };
 
@@ -103,7 +107,7 @@ export async function serve({ flags, progress, onStart }: WorkerOptions): Promis
       await Promise.all([roster.signOut(), worker.close()]);
       await keepQueue(redis, identity);
     });
-    await hands.close();
+    await processes.close();
     worker.disconnect().catch(() => {});
     worker.close(true).catch(() => {});
     redis.disconnect();

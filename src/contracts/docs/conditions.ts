@@ -14,7 +14,7 @@ import {
   param,
 } from '../../program/expression.js';
 import { ownName } from '../../program/cpp-name.js';
-import type { Callable, Model } from '../../program/api-spec.js';
+import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import { words } from '../../program/words.js';
 import { measureOf, subjectOf, subjectType } from '../measures.js';
 import { NO_MEMORY } from './phrases.js';
@@ -45,12 +45,12 @@ const RANGE = new RegExp(
 /** Reads plain-English conditions on one function's arguments. It gives up on anything that it does not know word for word. */
 export class ConditionReader {
   constructor(
-    private readonly model: Model,
+    private readonly spec: ApiSpec,
     private readonly callable: Callable,
   ) {}
 
   private measure(quantity: 'size' | 'capacity'): Expression | undefined {
-    const measure = measureOf(this.model, subjectType(this.callable), quantity);
+    const measure = measureOf(this.spec, subjectType(this.callable), quantity);
     return measure && measure !== this.callable ? call(measure.name, param(subjectOf(this.callable))) : undefined;
   }
 
@@ -67,14 +67,14 @@ export class ConditionReader {
   /** A constant, a parameter, a quantity of the object, or a number that every type of C reads alike. */
   term(phrase: string): Expression | undefined {
     const text = phrase.trim().replace(/ (bytes|characters|chars|elements|items)( long)?$/, '');
-    const value = this.model.constants.get(text);
+    const value = this.spec.constants.get(text);
     if (value !== undefined) return { kind: 'number', value, name: text };
     if (/^(-?(0|[1-9]\d{0,14})(\.(0|5|25|75)0*)?|0x[\da-f]{1,13}|zero|one)$/i.test(text))
       return literal(text === 'zero' ? 0 : text === 'one' ? 1 : Number(text));
     const type = this.callable.params.find(({ name }) => name === text)?.type;
     if (type) return isNumber(type) ? param(this.position(text)) : undefined;
     const named = /^(\w+)(?:\(\w*\))?$/.exec(text)?.[1];
-    const measure = named && measureOf(this.model, subjectType(this.callable));
+    const measure = named && measureOf(this.spec, subjectType(this.callable));
     if (measure && named === ownName(measure.name)) return this.measure('size');
     if (/^(the|its) (\w+'s |current )?capacity$/.test(text)) return this.measure('capacity');
     return /^((the|its) (\w+'s |current )?)?(size|length|count|end|number of (elements|items|entries))$/.test(text)

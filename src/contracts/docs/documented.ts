@@ -1,7 +1,7 @@
 import { pointee } from '../../program/api.js';
 import { type Contract, type Guarantee, type Evidence, noted, type Quote } from '../../program/contract.js';
 import { partsOf, printExpression } from '../../program/expression.js';
-import type { Callable, Model } from '../../program/api-spec.js';
+import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import { MAX_CLAIMS, RESULT } from '../../program/sequence.js';
 import { hasWord } from '../../program/words.js';
 import { subjectAt, yieldClaim } from '../claims.js';
@@ -68,8 +68,8 @@ function withLimits(reading: Reading, before: Contract): Contract {
   }, nulled);
 }
 
-function documented(model: Model, usage: Usage, plain: Callable): Contract {
-  const own = readReturns(quotesOf(plain), model.constants);
+function documented(spec: ApiSpec, usage: Usage, plain: Callable): Contract {
+  const own = readReturns(quotesOf(plain), spec.constants);
   // "Functions return 1 for success" is about those that act, and of whose result nothing else is said.
   const acts =
     plain.params.some(({ type }) => pointee(type)?.isConst === false) &&
@@ -83,7 +83,7 @@ function documented(model: Model, usage: Usage, plain: Callable): Contract {
   const { cases } = isSilent
     ? readReturns(
         convention.map((quote) => ({ ...quote, text: quote.text.replace(/^.*?\b(?=return\b)/, '') })),
-        model.constants,
+        spec.constants,
       )
     : own;
   // A C++ object only stands as a pointer, and is never NULL whatever the docs call it.
@@ -96,10 +96,10 @@ function documented(model: Model, usage: Usage, plain: Callable): Contract {
   };
   const callable = { ...plain, contract };
   const reading = {
-    model,
+    spec,
     callable,
-    reader: new ConditionReader(model, plain),
-    ...readReturns(quotesOf(plain, 'own'), model.constants),
+    reader: new ConditionReader(spec, plain),
+    ...readReturns(quotesOf(plain, 'own'), spec.constants),
   };
   const ensures = new Map(
     [...promisesOf(reading).filter((each) => !isObject || !isAboutNull(each)), ...constInputs(callable)].map((each) => [
@@ -114,16 +114,16 @@ function documented(model: Model, usage: Usage, plain: Callable): Contract {
 }
 
 /** Adds to each function's contract what its documentation demands and promises. */
-export function withDocumentation(guessed: Model, usage: Usage, manual: Manual): Model {
-  const each = (model: Model, change: (callable: Callable) => Contract): Model =>
-    model.with(
+export function withDocumentation(guessed: ApiSpec, usage: Usage, manual: Manual): ApiSpec {
+  const each = (spec: ApiSpec, change: (callable: Callable) => Contract): ApiSpec =>
+    spec.with(
       Object.fromEntries(
-        model.callables
+        spec.callables
           .filter(({ operation }) => operation.kind === 'call')
           .map((callable) => [callable.name, change(callable)]),
       ),
     );
   const prototypeOf = (name: string): string => (guessed.api.cpp ? name : name.replace(/\(.*/, ''));
-  const model = each(guessed, ({ name, contract }) => ({ ...contract, docs: manual.get(prototypeOf(name)) ?? [] }));
-  return each(model, (callable) => documented(model, usage, callable));
+  const spec = each(guessed, ({ name, contract }) => ({ ...contract, docs: manual.get(prototypeOf(name)) ?? [] }));
+  return each(spec, (callable) => documented(spec, usage, callable));
 }

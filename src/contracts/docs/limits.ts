@@ -5,9 +5,9 @@ import { identifiersIn } from '../../program/words.js';
 import { quotesOf } from './phrases.js';
 import type { Reading } from './promises.js';
 
-function asCode({ callable, model }: Reading, text: string): Expression | undefined {
+function asCode({ callable, spec }: Reading, text: string): Expression | undefined {
   try {
-    return /[<>=]/.test(text) ? parseCondition(text.replace(/\.$/, ''), callable, model) : undefined;
+    return /[<>=]/.test(text) ? parseCondition(text.replace(/\.$/, ''), callable, spec) : undefined;
   } catch (error) {
     if (error instanceof ExpressionError) return undefined;
     throw error;

@@ -15,7 +15,7 @@ import {
   rewrite,
   TRUE,
 } from '../../program/expression.js';
-import type { Callable, Model } from '../../program/api-spec.js';
+import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import { RESULT } from '../../program/sequence.js';
 import { identifiersIn } from '../../program/words.js';
 import type { Returns } from './cases.js';
@@ -25,7 +25,7 @@ import { NO_MEMORY, ON_FAILURE, quotesOf, saying, UNCHANGED } from './phrases.js
 
 /** One function, with its own sentences on what it returns. */
 export interface Reading extends Returns {
-  readonly model: Model;
+  readonly spec: ApiSpec;
   readonly callable: Callable;
   readonly reader: ConditionReader;
 }
@@ -43,7 +43,7 @@ const beforehand = (expression: Expression): Expression =>
   rewrite(expression, (part) => (part.kind === 'call' || part.kind === 'builtin' ? old(part) : undefined));
 
 /** The result is one of those listed, or a constant that the docs name anywhere near. */
-function returnCodes({ model, callable, cases, descriptions }: Reading): Guarantee[] {
+function returnCodes({ spec, callable, cases, descriptions }: Reading): Guarantee[] {
   const [first] = cases;
   const isWhole = cases.some((each) => isSuccessCase(each) || each.isOtherwise || each.condition === '');
   const isOpen =
@@ -53,7 +53,7 @@ function returnCodes({ model, callable, cases, descriptions }: Reading): Guarant
     return [];
   const named = quotesOf(callable, 'general').flatMap(({ text }) => identifiersIn(text));
   const mentioned = callable.contract.resultNames.filter(
-    ({ name }) => named.includes(name) && model.constants.has(name),
+    ({ name }) => named.includes(name) && spec.constants.has(name),
   );
   const figures = quotesOf(callable).flatMap((quote) =>
     (quote.text.match(/(?<![\w.])-?\d{1,9}\b/g) ?? []).filter(
@@ -96,11 +96,11 @@ function guarded({ callable, cases, reader }: Reading): Guarantee[] {
     const { parsed, test, value, quote } = own;
     const fits = (value?.name === 'NULL') === (callable.operation.result.kind === 'pointer');
     if (!parsed || parsed.sufficient.kind === 'number' || !fits) return [];
-    const rivals = read.filter(
+    const competitors = read.filter(
       (each) => each !== own && !each.isOtherwise && !isSuccessCase(each) && !NO_MEMORY.test(each.condition),
     );
-    const excused = rivals.filter((each) => !each.parsed?.isExact && isFailureCase(each)).map((each) => each.test);
-    const apart = rivals.flatMap((each) =>
+    const excused = competitors.filter((each) => !each.parsed?.isExact && isFailureCase(each)).map((each) => each.test);
+    const apart = competitors.flatMap((each) =>
       each.parsed && each.value?.value !== value?.value ? [not(each.parsed.sufficient)] : [],
     );
     const topic = `returns ${value?.name ?? value?.value ?? 'a range'}`;
@@ -111,7 +111,9 @@ function guarded({ callable, cases, reader }: Reading): Guarantee[] {
       anyOf(test, ...excused),
     );
     const isAlone =
-      value?.name !== undefined && value.name !== 'NULL' && rivals.every((each) => each.value?.value !== value.value);
+      value?.name !== undefined &&
+      value.name !== 'NULL' &&
+      competitors.every((each) => each.value?.value !== value.value);
     // An unsigned argument that is passed a negative number reads as negative here.
     const positions = partsOf(parsed.sufficient).filter(
       (part) => part.kind === 'param' && callable.params[part.index]?.type.kind === 'int',

@@ -8,7 +8,7 @@ import { pointee } from '../../program/api.js';
 import { CHAR, pointerTo, SIZE as SIZE_TYPE } from '../../program/c-types.js';
 import { asLength } from '../../program/edit.js';
 import { TEXT_LENGTH } from '../../program/helpers.js';
-import { Model } from '../../program/api-spec.js';
+import { ApiSpec } from '../../program/api-spec.js';
 import type { Operation } from '../../program/operation.js';
 import { allSteps, nextId, number, refTo, type Sequence } from '../../program/sequence.js';
 import type { FuzzTarget } from './fuzz-target.js';
@@ -20,19 +20,19 @@ const GUARD = '//guard ';
 /** Nothing is asserted, and a pointer that may be NULL is only marked. */
 const FUZZING: Dialect = { leavesEarly: false, needs: (pointer) => GUARD + pointer, asserts: () => '', pins: () => '' };
 
-function withHelpers(model: Model): Model {
-  const { contract } = model.get(TEXT_LENGTH);
+function withHelpers(spec: ApiSpec): ApiSpec {
+  const { contract } = spec.get(TEXT_LENGTH);
   const helpers: Operation[] = [
     { kind: 'helper', name: INPUT, params: [], result: pointerTo(CHAR) },
     { kind: 'helper', name: SIZE, params: [], result: SIZE_TYPE },
   ];
   const empty = { ...contract, roles: [], requires: [], ensures: [], yields: [] };
-  const operations = [...model.callables.map((each) => each.operation), ...helpers];
-  return new Model(model.api, { ...model.contracts, [INPUT]: empty, [SIZE]: empty }, operations);
+  const operations = [...spec.callables.map((each) => each.operation), ...helpers];
+  return new ApiSpec(spec.api, { ...spec.contracts, [INPUT]: empty, [SIZE]: empty }, operations);
 }
 
-function withInput(model: Model, { sequence, call, index }: FuzzTarget): Sequence {
-  const { params, contract } = model.get(call.op);
+function withInput(spec: ApiSpec, { sequence, call, index }: FuzzTarget): Sequence {
+  const { params, contract } = spec.get(call.op);
   const id = nextId(allSteps(sequence));
   const lengths = contract.roles.flatMap((role) => (role.kind === 'length' && role.of === index ? [role] : []));
   const args = call.args.map((arg, at) => {
@@ -61,16 +61,16 @@ function guarded(lines: readonly string[]): string[] {
   });
 }
 
-export function printFuzzHarness(learned: Model, library: SuiteTarget, target: FuzzTarget): string {
-  const model = withHelpers(learned);
-  const reserved = new Set(model.api.identifiers);
+export function printFuzzHarness(learned: ApiSpec, library: SuiteTarget, target: FuzzTarget): string {
+  const spec = withHelpers(learned);
+  const reserved = new Set(spec.api.identifiers);
   const callbacks = new CallbackPrinter(new Names(reserved));
-  const context = { model, reserved, callback: callbacks.name, declarationsFirst: library.declarationsFirst };
-  const sequence = withInput(model, target);
+  const context = { spec, reserved, callback: callbacks.name, declarationsFirst: library.declarationsFirst };
+  const sequence = withInput(spec, target);
   const test = { kind: 'sequence', id: '', sequence, focus: target.call.id, observers: [], invariants: [] } as const;
   const body = guarded(printBody(context, test, FUZZING).map(({ text }) => text));
   return [
-    ...programOpening(model.api, library, 'a plain harness for libFuzzer'),
+    ...programOpening(spec.api, library, 'a plain harness for libFuzzer'),
     ...callbacks.lines(),
     'static char *test_copy;',
     'static size_t test_copied;',
@@ -81,12 +81,12 @@ export function printFuzzHarness(learned: Model, library: SuiteTarget, target: F
     ...body.map((line) => line && `    ${line}`),
     '}',
     '',
-    `${model.api.language === 'c' ? '' : 'extern "C" '}int LLVMFuzzerTestOneInput(const unsigned char *test_data, size_t test_size) {`,
+    `${spec.api.language === 'c' ? '' : 'extern "C" '}int LLVMFuzzerTestOneInput(const unsigned char *test_data, size_t test_size) {`,
     '    test_copy = (char *)calloc(test_size + 1, 1);',
     '    test_copied = test_size;',
     '    if (test_size > 0) memcpy(test_copy, test_data, test_size);',
     // An exception is how a C++ library refuses an input.
-    model.api.language === 'c' ? '    test_fuzz_once();' : '    try { test_fuzz_once(); } catch (...) {}',
+    spec.api.language === 'c' ? '    test_fuzz_once();' : '    try { test_fuzz_once(); } catch (...) {}',
     '    free(test_copy);',
     '    return 0;',
     '}',

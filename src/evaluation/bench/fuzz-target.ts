@@ -1,7 +1,7 @@
 // Chooses the one call that a plain fuzzing harness would make.
 import { replaceArg } from '../../program/edit.js';
 import { withCleanup } from '../../program/lifetimes.js';
-import type { Model } from '../../program/api-spec.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import { edgeOf, resultOf, settle, type Trace } from '../../program/observation.js';
 import { type Arg, isBytes, keyOf, refAt, refIn, type Sequence, type Step, text } from '../../program/sequence.js';
 import { firstMisuse } from '../../program/validate.js';
@@ -33,11 +33,11 @@ const edgesOf = (trace: Trace | undefined): Set<number> => new Set(trace?.featur
 const sourcesOf = ({ args }: Step): number[] => args.flatMap((arg) => refIn(arg)?.step ?? []);
 
 /** For each parameter that takes input, its calls, those of the sequences that reach most first. */
-function sightings(model: Model, corpus: readonly Entry[]): Sighting[][] {
+function sightings(spec: ApiSpec, corpus: readonly Entry[]): Sighting[][] {
   const found = new Map<string, Sighting[]>();
   for (const { sequence } of corpus.toSorted((a, b) => b.features.length - a.features.length)) {
     for (const [at, call] of sequence.steps.entries()) {
-      const { operation, contract } = model.get(call.op);
+      const { operation, contract } = spec.get(call.op);
       for (const [index, arg] of call.args.entries()) {
         const role = contract.roles[index];
         const takesInput =
@@ -55,7 +55,7 @@ function sightings(model: Model, corpus: readonly Entry[]): Sighting[][] {
 }
 
 /** The steps that make the call's arguments, and those that work on them only if the call is not valid without. */
-function leastSetUp(model: Model, { before, call }: Sighting): Step[] | undefined {
+function leastSetUp(spec: ApiSpec, { before, call }: Sighting): Step[] | undefined {
   const closure = (withUsers: boolean): Step[] => {
     const needed = new Set(sourcesOf(call));
     for (const id of needed) {
@@ -64,22 +64,22 @@ function leastSetUp(model: Model, { before, call }: Sighting): Step[] | undefine
     }
     return before.filter(({ id }) => needed.has(id));
   };
-  return [closure(false), closure(true)].find((steps) => !firstMisuse(model, [...steps, call]));
+  return [closure(false), closure(true)].find((steps) => !firstMisuse(spec, [...steps, call]));
 }
 
 /** The sample's own output buffer may be too small for any other input. */
-function withRoom(model: Model, { id, op, args }: Step): Step {
+function withRoom(spec: ApiSpec, { id, op, args }: Step): Step {
   const widen = (step: Step, arg: Arg, index: number): Step =>
     arg.kind === 'space' && arg.size < OUTPUT_ROOM
-      ? replaceArg(model, step, index, { ...arg, size: OUTPUT_ROOM })
+      ? replaceArg(spec, step, index, { ...arg, size: OUTPUT_ROOM })
       : step;
   const widened = args.reduce(widen, { id, op, args });
-  return model.satisfies(widened) ? widened : { id, op, args };
+  return spec.satisfies(widened) ? widened : { id, op, args };
 }
 
 /** What ran, and the clean-up of what the call gives the caller for other inputs than this one. */
-function settled(model: Model, { sequence, call }: FuzzTarget, trace: Trace): Sequence {
-  const unmade = model
+function settled(spec: ApiSpec, { sequence, call }: FuzzTarget, trace: Trace): Sequence {
+  const unmade = spec
     .get(call.op)
     .contract.yields.filter(({ ownership }) => ownership === 'owned')
     .map(({ position }) => keyOf(refAt(call.id, position)))
@@ -89,15 +89,15 @@ function settled(model: Model, { sequence, call }: FuzzTarget, trace: Trace): Se
   return { steps, cleanup: sequence.cleanup.filter((step) => cleanup.includes(step) || isForUnmade(step)) };
 }
 
-async function bestCall(model: Model, runner: Runner, seen: readonly Sighting[]): Promise<FuzzTarget | undefined> {
+async function bestCall(spec: ApiSpec, runner: Runner, seen: readonly Sighting[]): Promise<FuzzTarget | undefined> {
   const proposals = seen.slice(0, MOST_SET_UPS).flatMap((sighting) => {
-    const [call, steps] = [withRoom(model, sighting.call), leastSetUp(model, sighting)];
-    return steps ? [{ call, index: sighting.index, sequence: withCleanup(model, [...steps, call]) }] : [];
+    const [call, steps] = [withRoom(spec, sighting.call), leastSetUp(spec, sighting)];
+    return steps ? [{ call, index: sighting.index, sequence: withCleanup(spec, [...steps, call]) }] : [];
   });
-  const setUps = proposals.map(({ sequence }) => withCleanup(model, sequence.steps.slice(0, -1)));
-  const bare = await runner.trace(model, setUps, { alone: true });
-  const rated = (await runner.traceEach(model, proposals, { alone: true })).flatMap(({ trace, ...target }, at) => {
-    const sequence = settled(model, target, trace);
+  const setUps = proposals.map(({ sequence }) => withCleanup(spec, sequence.steps.slice(0, -1)));
+  const bare = await runner.trace(spec, setUps, { alone: true });
+  const rated = (await runner.traceEach(spec, proposals, { alone: true })).flatMap(({ trace, ...target }, at) => {
+    const sequence = settled(spec, target, trace);
     if (trace.ending !== 'clean' || sequence.steps.length < target.sequence.steps.length) return [];
     const anyway = edgesOf(bare[at]);
     const reach = [...edgesOf(trace)].filter((edge) => !anyway.has(edge)).length;
@@ -119,7 +119,7 @@ async function bestCall(model: Model, runner: Runner, seen: readonly Sighting[])
 
 /** How many edges some of the corpus's inputs reach through this call, and others do not. */
 async function sensitivity(
-  model: Model,
+  spec: ApiSpec,
   runner: Runner,
   target: FuzzTarget,
   seen: readonly Sighting[],
@@ -128,10 +128,10 @@ async function sensitivity(
   const inputs = new Map(seen.map((each) => [JSON.stringify(each.call.args[index]), each.call.args[index]]));
   const spread = [...inputs.values()].filter((_, at) => at % Math.ceil(inputs.size / MOST_INPUTS) === 0);
   const varied = [text(''), ...spread].flatMap((input) => {
-    const steps = input && sequence.steps.with(-1, replaceArg(model, call, index, input));
-    return steps && !firstMisuse(model, steps) ? [withCleanup(model, steps)] : [];
+    const steps = input && sequence.steps.with(-1, replaceArg(spec, call, index, input));
+    return steps && !firstMisuse(spec, steps) ? [withCleanup(spec, steps)] : [];
   });
-  const reached = (await runner.trace(model, varied, { alone: true }))
+  const reached = (await runner.trace(spec, varied, { alone: true }))
     .filter(({ ending }) => ending === 'clean')
     .map(edgesOf);
   return [...new Set(reached.flatMap((edges) => [...edges]))].filter((edge) =>
@@ -141,14 +141,14 @@ async function sensitivity(
 
 /** The call whose input decides most. Undefined if the corpus passes no function a buffer or string of input. */
 export async function chooseFuzzTarget(
-  model: Model,
+  spec: ApiSpec,
   runner: Runner,
   corpus: readonly Entry[],
 ): Promise<FuzzTarget | undefined> {
   const rated: { target: FuzzTarget; edges: number }[] = [];
-  for (const seen of sightings(model, corpus)) {
-    const target = await bestCall(model, runner, seen);
-    if (target) rated.push({ target, edges: await sensitivity(model, runner, target, seen) });
+  for (const seen of sightings(spec, corpus)) {
+    const target = await bestCall(spec, runner, seen);
+    if (target) rated.push({ target, edges: await sensitivity(spec, runner, target, seen) });
   }
   return rated.sort((a, b) => b.edges - a.edges || a.target.sequence.steps.length - b.target.sequence.steps.length)[0]
     ?.target;

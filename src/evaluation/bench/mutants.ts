@@ -1,7 +1,7 @@
 // The mutation score of a written suite, or of the project's own tests.
 import picomatch from 'picomatch';
 import { type CheckOptions, findSuites, ownSuite } from '../../pipeline/check.js';
-import { mutantCrew, prepareScorer, score } from '../../pipeline/tasks/mutants.js';
+import { mutantExecutor, prepareScorer, score } from '../../pipeline/tasks/mutants.js';
 import { openProject } from '../../pipeline/stages/open.js';
 import { type Mutant, OPERATORS, type Operator } from '../../program/mutant.js';
 import type { Fate } from '../../suite/mutants/scoring.js';
@@ -64,10 +64,12 @@ export function benchMutants(options: MutantsOptions): Promise<MutantsResult> {
       );
     progress.status('Building the tests, and learning what each reaches');
     const tests = { command, suite: suites && ownSuite(suites, library) };
-    const crew = await mutantCrew(project, switched, tests, () => prepareScorer(project, switched, tests, scratch));
+    const executor = await mutantExecutor(project, switched, tests, () =>
+      prepareScorer(project, switched, tests, scratch),
+    );
     const { seed } = settings.search;
     const sample = sampleOf(mutants, size, seed);
-    const { fates, ...counted } = await score(crew, sample, (done) =>
+    const { fates, ...counted } = await score(executor, sample, (done) =>
       progress.status(`Trying mutants: ${done} of ${sample.length}`),
     );
     const judged = sample.map((mutant, index) => ({ ...mutant, fate: fates[index] ?? 'unreached' }));

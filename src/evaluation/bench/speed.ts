@@ -6,7 +6,7 @@ import { type Opening, openSites, openSubject, planFor, type Subject } from '../
 import { draftTests } from '../../suite/assert/draft.js';
 import { verify } from '../../suite/verify/verify.js';
 import { extensionOf } from '../../program/language.js';
-import type { Model } from '../../program/api-spec.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import type { Sequence } from '../../program/sequence.js';
 import { mostTests } from '../../build/settings.js';
 import { buildVariant, cppLink, runTool, type VariantName } from '../../build/variants.js';
@@ -55,7 +55,7 @@ export interface SpeedResult {
 interface Interpreted {
   readonly rate: Rate;
   readonly seconds: number;
-  readonly model: Model;
+  readonly spec: ApiSpec;
   readonly corpus: readonly Entry[];
   readonly sample: readonly Sequence[];
   readonly edges: number;
@@ -79,11 +79,11 @@ async function interpret(subject: Subject, folder: string, checks: boolean): Pro
   const times = join(folder, `times-${checks}`);
   const command = ['sh', '-c', '"$0"; times >> "$1"', harness.program, times];
   const launch = machine.sandbox.launch({ command, read: [dirname(harness.program)], write: [folder] });
-  const bare = subject.model.with(
-    Object.fromEntries(subject.model.callables.map(({ name, contract }) => [name, { ...contract, ensures: [] }])),
+  const bare = subject.spec.with(
+    Object.fromEntries(subject.spec.callables.map(({ name, contract }) => [name, { ...contract, ensures: [] }])),
   );
   const [before, started] = [process.cpuUsage(), performance.now()];
-  const { run, model, corpus } = await search(checks ? subject.model : bare, {
+  const { run, spec, corpus } = await search(checks ? subject.spec : bare, {
     ...planFor(subject),
     attacks: checks,
     harness: { ...harness, launch },
@@ -95,7 +95,7 @@ async function interpret(subject: Subject, folder: string, checks: boolean): Pro
   return {
     rate: rateOf(run, (user + system) / 1e6 + cpuSecondsIn(readBytes(times))),
     seconds: (performance.now() - started) / 1000,
-    model,
+    spec,
     corpus: corpus.entries,
     sample,
     edges: corpus.edgeCount,
@@ -105,7 +105,7 @@ async function interpret(subject: Subject, folder: string, checks: boolean): Pro
 /** Each sequence as a program of its own: compiled unoptimised with the same sanitizers, linked by lld to the built library, and run. */
 async function compile(
   { machine, library }: Subject,
-  model: Model,
+  spec: ApiSpec,
   sample: readonly Sequence[],
   folder: string,
 ): Promise<Rate> {
@@ -114,7 +114,7 @@ async function compile(
   const programs = sample.map((sequence, index): [string, string] => {
     const test = { kind: 'sequence', id: '', sequence, focus: 0, observers: [], invariants: [] } as const;
     const file = `${index}${extensionOf(library)}`;
-    return [file, printProgram(model, library, file, [test]).text];
+    return [file, printProgram(spec, library, file, [test]).text];
   });
   const commands = programs.map(
     ([file]) =>
@@ -131,25 +131,25 @@ async function compile(
 }
 
 /** The suite as `run` chooses and verifies it, without the triage of findings. */
-async function suiteBranches(subject: Subject, { model, corpus, edges }: Interpreted, sites: Sites): Promise<Fraction> {
+async function suiteBranches(subject: Subject, { spec, corpus, edges }: Interpreted, sites: Sites): Promise<Fraction> {
   const { harness, machine, neverPin, settings } = subject;
   const room = mostTests(settings, edges);
   const kept = corpus.map(({ sequence }) => sequence);
-  const sequences = await select(model, kept, { harness, effort: SHRINKING, jobs: machine.jobs, room });
-  const drafts = await withRunner(harness, (runner) => draftTests(model, runner, sequences, neverPin));
-  const { suite } = await verify(model, [sites.sanitized, sites.optimized], drafts.slice(0, room));
+  const sequences = await select(spec, kept, { harness, effort: SHRINKING, jobs: machine.jobs, room });
+  const drafts = await withRunner(harness, (runner) => draftTests(spec, runner, sequences, neverPin));
+  const { suite } = await verify(spec, [sites.sanitized, sites.optimized], drafts.slice(0, room));
   return totalCoverage(Object.values(await measureCoverage(sites.measured, suite.programs, await readBodies(subject))))
     .branches;
 }
 
 async function fuzzed(
   subject: Subject,
-  { model, corpus, seconds }: Interpreted,
+  { spec, corpus, seconds }: Interpreted,
   sites: Sites,
 ): Promise<SpeedResult['libFuzzer']> {
-  const target = await withRunner(subject.harness, (runner) => chooseFuzzTarget(model, runner, corpus));
+  const target = await withRunner(subject.harness, (runner) => chooseFuzzTarget(spec, runner, corpus));
   if (!target) return null;
-  const harness = printFuzzHarness(model, subject.library, target);
+  const harness = printFuzzHarness(spec, subject.library, target);
   const figures = await runLibFuzzer({
     bodies: await readBodies(subject),
     ...sites,
@@ -167,7 +167,7 @@ async function scalingOf(subject: Subject, { rate, seconds }: Interpreted): Prom
   if (jobs === 1) return { jobs, all: rate.sequences, one: rate.sequences, ratio: 1 };
   const budget = 'seconds' in plan.budget ? plan.budget : { seconds };
   const count = async (workers: number): Promise<number> =>
-    (await search(subject.model, { ...plan, budget, jobs: workers })).run;
+    (await search(subject.spec, { ...plan, budget, jobs: workers })).run;
   const all = budget === plan.budget ? rate.sequences : await count(jobs);
   const one = await onOneCore(() => count(1));
   return { jobs, all, one, ratio: all / Math.max(1, one) };
@@ -178,7 +178,7 @@ export function benchSpeed(opening: Opening): Promise<SpeedResult> {
     const subject = await openSubject(opening);
     opening.progress.status('Searching');
     const checked = await interpret(subject, folder, true);
-    const { rate: interpreted, model, sample, edges, seconds } = checked;
+    const { rate: interpreted, spec, sample, edges, seconds } = checked;
     opening.progress.status('Searching without checking contracts');
     const bare = await interpret(subject, folder, false);
     if (sample.length === 0)
@@ -187,7 +187,7 @@ export function benchSpeed(opening: Opening): Promise<SpeedResult> {
         '`holdfast contracts` shows what was learned of each function.',
       );
     opening.progress.status('Compiling and running sequences one at a time');
-    const compiled = await compile(subject, model, sample, folder);
+    const compiled = await compile(subject, spec, sample, folder);
     opening.progress.status('Measuring how the search scales');
     const scaling = await scalingOf(subject, checked);
     const sites = await openSites(subject, folder, opening.progress);

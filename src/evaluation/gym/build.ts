@@ -134,7 +134,7 @@ async function build({ folder: given, out: wanted, flags, progress, queue }: Bui
   const ledger = new Ledger(subject, () => machine.jobs, started);
   progress.status('Building the project and its tests');
   const opened = await openStored(machine, subject);
-  const crewFor = await hireMakers(queue, opened, flags.agent !== undefined || asked.byModel.length > 0);
+  const executorFor = await hireMakers(queue, opened, flags.agent !== undefined || asked.byModel.length > 0);
   progress.status('Running each test to see what it reaches');
   const contexts = await Contexts.collect(opened);
   const { tests, leftOut } = contexts.survey;
@@ -165,8 +165,8 @@ async function build({ folder: given, out: wanted, flags, progress, queue }: Bui
     injected_by: flags.agent ? 'agent' : (injecting?.transports.strong.name ?? 'built-in'),
     transformed_by: transforming?.transports.strong.name ?? 'built-in',
   };
-  const crew = crewFor(works, order.lengths);
-  ledger.cores = () => crew.cores;
+  const executor = executorFor(works, order.lengths);
+  ledger.cores = () => executor.cores;
   const candidates = new Map(order.types.map((type) => [type.id, candidatesFor(type, contexts, order.lengths)]));
   const made = earlier
     .map(({ record }) => record)
@@ -179,7 +179,7 @@ async function build({ folder: given, out: wanted, flags, progress, queue }: Bui
   const shortfall = await fill({
     works,
     authors,
-    crew,
+    executor,
     order,
     ledger,
     candidates,

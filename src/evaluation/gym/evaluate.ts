@@ -7,7 +7,7 @@ import type { Progress } from '../../system/progress.js';
 import { contentId } from '../../program/content-id.js';
 import { plural } from '../../program/words.js';
 import { duration, flag, whole } from '../../build/values.js';
-import { adapted, type Crew, eachInTurn, localCrew, type Queue } from '../../distributed/tasks.js';
+import { adapted, type Executor, eachInTurn, localExecutor, type Queue } from '../../distributed/tasks.js';
 import { saveSummary } from '../../store/folder.js';
 import { hideFromGit } from '../../store/ignore.js';
 import { asJson } from '../../store/json.js';
@@ -104,21 +104,21 @@ function forBaseline(cases: readonly StoredCase[], progress: Progress): StoredCa
  * With a queue, an agent still runs here, where its keys and the whole project are, and the workers judge what it
  * wrote.
  */
-async function crewFor(
+async function executorFor(
   subject: Subject,
   { setting, command, search }: Contestant,
   machine: Machine,
   queue?: Queue,
-): Promise<Crew<Case, Tried>> {
+): Promise<Executor<Case, Tried>> {
   const opened = await openStored(machine, subject);
   const sent = queue && (await sendStored(queue, opened));
-  const shared = sent && queue?.crew(TRIAL_WORK, sent.project);
+  const shared = sent && queue?.executor(TRIAL_WORK, sent.project);
   const agent = {
     ...{ setting, command: command ?? baselineCommand(search), inTurn: pLimit(machine.jobs) },
     judge: sent && shared ? examinerFrom(shared, opened, sent.withheld).judge : judgeHere(opened),
   };
   const run = (each: Case): Promise<Tried> => tryCase(opened, each, agent);
-  return shared ? adapted(shared, run, machine.jobs) : localCrew({ run }, machine.jobs);
+  return shared ? adapted(shared, run, machine.jobs) : localExecutor({ run }, machine.jobs);
 }
 
 export const evaluate = (options: EvalOptions): Promise<EvalSummary> => withOutput(options, () => score(options));
@@ -158,11 +158,11 @@ async function score({ cases: given, out: wanted, flags, progress, queue }: Eval
     const left = casesOf(subject.id).filter(({ record }) => !results.has(record.case_id));
     if (left.length === 0) continue;
     progress.status(`Building ${subject.name}`);
-    const crew = await crewFor(subject, contestant, machine, queue);
+    const executor = await executorFor(subject, contestant, machine, queue);
     const score = async (stored: StoredCase): Promise<void> => {
       const validated = [...results.values()].filter(({ outcome }) => outcome === 'validated').length;
       progress.status(`Scoring: ${results.size} of ${plural(cases.length, 'case')}, ${validated} validated`);
-      const { result, handed, output } = await crew.run(loadCase(stored, subject.root));
+      const { result, handed, output } = await executor.run(loadCase(stored, subject.root));
       const kept = join(out, name, stored.record.case_id);
       await rm(kept, { recursive: true, force: true });
       await writeFiles(kept, { 'output.txt': output });
@@ -171,7 +171,7 @@ async function score({ cases: given, out: wanted, flags, progress, queue }: Eval
       results.set(stored.record.case_id, result);
       await save(false);
     };
-    await eachInTurn(crew, left, score);
+    await eachInTurn(executor, left, score);
   }
   const evaluation = await save(true);
   const summary: EvalSummary = {

@@ -3,28 +3,28 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Finding, idOf } from '../finding.js';
 import { statusOfWitness } from '../known.js';
-import type { Court } from '../reduce.js';
+import type { TriageContext } from '../reduce.js';
 import { type Trial, triage } from '../triage.js';
 import { knownIds, retiredIds, type Verdicts } from '../verdicts.js';
 import { extensionOf } from '../../program/language.js';
 import type { TestSite } from '../../exec/test-program.js';
-import { Ledger, type Suspect } from '../../search/attack/ledger.js';
+import { Ledger, type Violation } from '../../search/attack/ledger.js';
 import type { Searched } from '../../search/searched.js';
 import type { DifferenceFinding } from './result.js';
 
-/** The findings that some of a search's suspects bear out, without the doubtful and the known. */
+/** The findings that some of a search's violations bear out, without the doubtful and the known. */
 export async function findingsAmong(
-  court: Court,
+  context: TriageContext,
   { ledger, endings }: Pick<Searched, 'ledger' | 'endings'>,
-  suspects: readonly Suspect[],
+  violations: readonly Violation[],
   sites: Trial['sites'],
   verdicts: Verdicts,
 ): Promise<readonly Finding[]> {
-  if (suspects.length === 0) return [];
+  if (violations.length === 0) return [];
   const chosen = new Ledger();
-  chosen.merge({ tallies: ledger.tallies, suspects });
+  chosen.merge({ tallies: ledger.tallies, violations });
   const trial = { ledger: chosen, endings, sites, retired: retiredIds(verdicts), known: new Set(knownIds(verdicts)) };
-  return (await triage(court, trial)).findings;
+  return (await triage(context, trial)).findings;
 }
 
 /** Those whose witness does not fail against the older version too. Each gets an id that no finding of a run has. */

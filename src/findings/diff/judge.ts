@@ -1,29 +1,29 @@
 // From a finished search between two versions to all that it shows.
-import type { Court } from '../reduce.js';
-import { openCourt } from '../triage.js';
+import type { TriageContext } from '../reduce.js';
+import { openTriageContext } from '../triage.js';
 import type { Verdicts } from '../verdicts.js';
-import type { Model } from '../../program/api-spec.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import type { RuleChoices } from '../../relations/rules.js';
 import { withRunner } from '../../exec/runner.js';
-import { Docket } from '../../search/attack/oracle-set.js';
-import { Rivalry } from '../../search/version-pair.js';
+import { OracleSet } from '../../search/attack/oracle-set.js';
+import { VersionPair } from '../../search/version-pair.js';
 import type { Searched } from '../../search/searched.js';
 import { findingsAmong, newFaults } from './faults.js';
-import { type Heard, type Hearing, hear } from './differences.js';
+import { type JudgedDifference, type DifferenceContext, findDifferences } from './differences.js';
 import type { Pair } from './pair.js';
 import { keptByOlder, withOlderTallies, withPromisesOf } from './promises.js';
 import type { Comparison, DifferenceFinding } from './result.js';
 import { type Reach, reachOf } from './unreached.js';
 import type { Stands } from './witness.js';
 
-export interface Judging extends Pick<Hearing, 'roles' | 'purpose' | 'aim' | 'targets' | 'effort'> {
+export interface Judging extends Pick<DifferenceContext, 'roles' | 'purpose' | 'aim' | 'targets' | 'effort'> {
   readonly pair: Pair;
   /** Under the older version's docs and contracts. */
   readonly searched: Searched;
   readonly choices: RuleChoices;
   readonly verdicts: Verdicts;
   /** The newer version's own. What it promises counts too, and what it leaves out or forbids does not. */
-  readonly newModel: Model;
+  readonly newModel: ApiSpec;
   readonly stands: Required<Stands>;
   readonly withMended: boolean;
 }
@@ -33,15 +33,15 @@ export interface Judging extends Pick<Hearing, 'roles' | 'purpose' | 'aim' | 'ta
  */
 async function otherBrokenPromises(
   { searched, stands, verdicts }: Judging,
-  { ledger }: Hearing,
-  [older, newer]: readonly [Court, Court],
-  heard: readonly Heard[],
+  { ledger }: DifferenceContext,
+  [older, newer]: readonly [TriageContext, TriageContext],
+  heard: readonly JudgedDifference[],
 ): Promise<DifferenceFinding[]> {
   const told = new Set(heard.flatMap(({ isBroken, brokenKeys }) => (isBroken ? brokenKeys : [])));
-  const suspects = await keptByOlder(older, ledger);
-  if (suspects.every(({ key }) => told.has(key))) return [];
+  const violations = await keptByOlder(older, ledger);
+  if (violations.every(({ key }) => told.has(key))) return [];
   const sites = { sanitized: stands.failing, optimized: { ...stands.plain, folder: stands.failing.folder } };
-  const found = await findingsAmong(newer, { ...searched, ledger }, suspects, sites, verdicts);
+  const found = await findingsAmong(newer, { ...searched, ledger }, violations, sites, verdicts);
   const untold = found.filter((each) => ![each, ...each.also].some(({ key }) => told.has(key)));
   return newFaults(untold, stands.passing);
 }
@@ -50,35 +50,41 @@ export function judge(
   judging: Judging,
 ): Promise<Pick<Comparison, 'differences' | 'mended'> & { readonly reach: Reach }> {
   const { pair, searched, choices, newModel, stands, roles, aim, targets, effort } = judging;
-  const { model, corpus } = searched;
-  const dockets = [new Docket(model, choices), new Docket(withPromisesOf(model, newModel), choices)] as const;
+  const { spec, corpus } = searched;
+  const oracleSets = [new OracleSet(spec, choices), new OracleSet(withPromisesOf(spec, newModel), choices)] as const;
   return withRunner(pair.base, (older) =>
     withRunner(pair.head, async (newer) => {
-      const before = [openCourt(dockets[0], older, effort), openCourt(dockets[1], older, effort)] as const;
-      const after = [openCourt(dockets[0], newer, effort), openCourt(dockets[1], newer, effort)] as const;
-      const hearing: Hearing = {
+      const before = [
+        openTriageContext(oracleSets[0], older, effort),
+        openTriageContext(oracleSets[1], older, effort),
+      ] as const;
+      const after = [
+        openTriageContext(oracleSets[0], newer, effort),
+        openTriageContext(oracleSets[1], newer, effort),
+      ] as const;
+      const comparing: DifferenceContext = {
         ...judging,
-        rivalry: new Rivalry(model, older, newer),
-        courts: [before, after],
+        versions: new VersionPair(spec, older, newer),
+        contexts: [before, after],
         corpus: [...corpus.entries.map(({ sequence }) => sequence), ...searched.ledger.cases().flat()].map(
           ({ steps }) => steps,
         ),
         ledger: await withOlderTallies(before[0], searched),
       };
-      const heard = await hear(hearing, 'difference');
+      const heard = await findDifferences(comparing, 'difference');
       const broken =
         judging.purpose === 'difference'
-          ? await otherBrokenPromises(judging, hearing, [before[0], after[0]], heard)
+          ? await otherBrokenPromises(judging, comparing, [before[0], after[0]], heard)
           : [];
-      const reversed: Hearing = {
-        ...hearing,
-        rivalry: hearing.rivalry.reversed,
+      const reversed: DifferenceContext = {
+        ...comparing,
+        versions: comparing.versions.reversed,
         stands: { passing: stands.failing, failing: stands.passing },
-        courts: [after, before],
+        contexts: [after, before],
         roles: [roles[1], roles[0]],
         aim: { ...aim, regions: new Uint16Array() },
       };
-      const mended = judging.withMended ? await hear(reversed, 'mending') : [];
+      const mended = judging.withMended ? await findDifferences(reversed, 'mending') : [];
       const differences = [...heard, ...broken];
       return {
         differences,

@@ -2,12 +2,12 @@
 // promise.
 import { keyOf, mapRefs, nextId, refIn, type Step } from '../../program/sequence.js';
 import { firstMisuse } from '../../program/validate.js';
-import type { Rivalry } from '../../search/version-pair.js';
+import type { VersionPair } from '../../search/version-pair.js';
 import type { Shown } from './shrink.js';
 
 /** Whether a pointer that the call gave is now NULL, or the call throws, and none of `corpus` fares better. */
 export async function neverGives(
-  { model, head }: Rivalry,
+  { spec, head }: VersionPair,
   corpus: readonly (readonly Step[])[],
   { divergence, sequence }: Shown,
 ): Promise<boolean> {
@@ -17,19 +17,21 @@ export async function neverGives(
     !value || value.kind === 'null' || value.kind === 'thrown';
   if (isNothing(expected) || !isNothing(actual)) return false;
   // A smart pointer is asked for what it holds, and the call that made it is the one on trial.
-  const isLook = model.get(step.op).operation.kind !== 'call';
-  const maker = isLook ? sequence.steps.find(({ id }) => id === refIn(step.args[0])?.step) : step;
-  if (!maker || model.get(maker.op).operation.kind !== 'call' || (isLook && step.args.length > 1)) return false;
+  const isObserverCall = spec.get(step.op).operation.kind !== 'call';
+  const maker = isObserverCall ? sequence.steps.find(({ id }) => id === refIn(step.args[0])?.step) : step;
+  if (!maker || spec.get(maker.op).operation.kind !== 'call' || (isObserverCall && step.args.length > 1)) return false;
   const trials = corpus.flatMap((steps) =>
     steps.flatMap(({ id, op }, index) => {
       const upTo = steps.slice(0, index + 1);
-      const look = { ...mapRefs(step, (ref) => ({ ...ref, step: id })), id: nextId(steps) };
-      return op === maker.op ? { sequence: { steps: isLook ? [...upTo, look] : upTo, cleanup: [] } } : [];
+      const observerCall = { ...mapRefs(step, (ref) => ({ ...ref, step: id })), id: nextId(steps) };
+      return op === maker.op
+        ? { sequence: { steps: isObserverCall ? [...upTo, observerCall] : upTo, cleanup: [] } }
+        : [];
     }),
   );
   const traced = await head.traceEach(
-    model,
-    trials.filter((each) => !firstMisuse(model, each.sequence.steps)),
+    spec,
+    trials.filter((each) => !firstMisuse(spec, each.sequence.steps)),
   );
   return (
     traced.length > 0 &&

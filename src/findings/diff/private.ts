@@ -6,7 +6,7 @@ import { extensionOf } from '../../program/language.js';
 import type { Harness } from '../../exec/harness.js';
 import { withRunner } from '../../exec/runner.js';
 import type { TestSite } from '../../exec/test-program.js';
-import type { Suspect } from '../../search/attack/ledger.js';
+import type { Violation } from '../../search/attack/ledger.js';
 import type { Searched } from '../../search/searched.js';
 import { replayOf } from './replay.js';
 import type { DifferenceFinding } from './result.js';
@@ -21,19 +21,19 @@ async function placeOfFault(site: TestSite, source: string): Promise<string | un
 }
 
 /** Of all that went wrong in the search, what crashes in this harness: the lightest of each sort. */
-async function crashing({ model, ledger }: Searched, harness: Harness): Promise<Suspect[]> {
-  const suspects = ledger
+async function crashing({ spec, ledger }: Searched, harness: Harness): Promise<Violation[]> {
+  const violations = ledger
     .cases()
     .flat()
     .filter(({ kind }) => kind === 'crash' || kind === 'mending');
   const traced = await withRunner(harness, (runner) =>
     runner.traceEach(
-      model,
-      suspects.map((suspect) => ({ suspect, sequence: { steps: suspect.steps, cleanup: [] } })),
+      spec,
+      violations.map((violation) => ({ violation, sequence: { steps: violation.steps, cleanup: [] } })),
       { alone: true },
     ),
   );
-  const failing = traced.filter(({ trace }) => trace.ending === 'crash').map(({ suspect }) => suspect);
+  const failing = traced.filter(({ trace }) => trace.ending === 'crash').map(({ violation }) => violation);
   return failing.filter((each) => failing.find(({ key, label }) => key === each.key && label === each.label) === each);
 }
 
@@ -50,9 +50,9 @@ export async function sharedWithBase(
   differences: readonly DifferenceFinding[],
 ): Promise<DifferenceFinding[]> {
   const crashes = differences.filter(({ ending }) => ending === 'crash' || ending === 'leak' || ending === 'misuse');
-  const suspects = crashes.length > 0 ? await crashing(searched, harness) : [];
+  const violations = crashes.length > 0 ? await crashing(searched, harness) : [];
   const faults = new Set<string | undefined>();
-  for (const suspect of suspects) faults.add(await placeOfFault(base, replayOf(searched.model, base, suspect)));
+  for (const violation of violations) faults.add(await placeOfFault(base, replayOf(searched.spec, base, violation)));
   faults.delete(undefined);
   const shared: DifferenceFinding[] = [];
   for (const each of crashes) {

@@ -1,17 +1,17 @@
 // Which promises each version breaks.
 import { cite } from '../../contracts/docs/quotes.js';
-import { breach, type Court } from '../reduce.js';
+import { breach, type TriageContext } from '../reduce.js';
 import { standingOf } from '../standing.js';
 import { isPromised } from '../../program/ground.js';
 import { withCleanup } from '../../program/lifetimes.js';
-import type { Model } from '../../program/api-spec.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import { hasBit } from '../../program/observation.js';
 import type { Step } from '../../program/sequence.js';
 import { firstMisuse } from '../../program/validate.js';
 import { derive } from '../../relations/rules.js';
 import { claimText, promiseKey } from '../../search/attack/oracle-set.js';
 import { irregularity } from '../../search/attack/irregular.js';
-import { Ledger, type Suspect } from '../../search/attack/ledger.js';
+import { Ledger, type Violation } from '../../search/attack/ledger.js';
 import { checkVerdicts } from '../../search/attack/watch.js';
 import type { Searched } from '../../search/searched.js';
 
@@ -20,7 +20,7 @@ const SALTS = [0, 1, 2, 3];
 const TRIALS = 128;
 
 /** How to call each function as it was learned, with what the other version's docs promise of it. */
-export function withPromisesOf(learned: Model, other: Model): Model {
+export function withPromisesOf(learned: ApiSpec, other: ApiSpec): ApiSpec {
   return learned.with(
     Object.fromEntries(
       learned.callables.map(({ name, params, contract }) => {
@@ -37,12 +37,16 @@ export function withPromisesOf(learned: Model, other: Model): Model {
   );
 }
 
-async function brokenUnder(court: Court, ledger: Ledger, steps: readonly Step[]): Promise<[string, string][]> {
-  const { docket } = court;
-  if (firstMisuse(docket.fair, steps) || irregularity(docket.fair, steps) !== undefined) return [];
-  const { verdicts } = await court.trace(withCleanup(docket.fair, steps));
+async function brokenUnder(
+  context: TriageContext,
+  ledger: Ledger,
+  steps: readonly Step[],
+): Promise<[string, string][]> {
+  const { oracles } = context;
+  if (firstMisuse(oracles.fair, steps) || irregularity(oracles.fair, steps) !== undefined) return [];
+  const { verdicts } = await context.trace(withCleanup(oracles.fair, steps));
   const contracts = verdicts.flatMap(({ at, of, broken }) => {
-    const callable = of === 'promises' ? docket.fair.find(steps[at]?.op ?? '') : undefined;
+    const callable = of === 'promises' ? oracles.fair.find(steps[at]?.op ?? '') : undefined;
     if (!callable) return [];
     return callable.contract.ensures
       .filter((promise, index) => hasBit(broken, index) && isPromised(promise.ground) && !promise.doubt)
@@ -52,55 +56,56 @@ async function brokenUnder(court: Court, ledger: Ledger, steps: readonly Step[])
       ]);
   });
   const trials = steps.flatMap(({ id, op }) =>
-    docket
+    oracles
       .rulesAt(op)
       .filter((rule) => !rule.support.doubt && standingOf(rule, ledger.tally(rule.key)) === 'confirmed')
       .flatMap((rule) => SALTS.map((salt) => ({ rule, base: { steps, anchor: id, salt } }))),
   );
-  const breaches = await Promise.all(trials.map(({ rule, base }) => breach(court, rule, base)));
+  const breaches = await Promise.all(trials.map(({ rule, base }) => breach(context, rule, base)));
   const relations = trials.filter(
-    (_, index) => breaches[index] && irregularity(docket.fair, breaches[index].sequence.steps) === undefined,
+    (_, index) => breaches[index] && irregularity(oracles.fair, breaches[index].sequence.steps) === undefined,
   );
   return [...contracts, ...relations.map(({ rule }): [string, string] => [rule.key, rule.statement])];
 }
 
 /**
- * As sentences, by their keys. The courts run one version, under several sets of promises. `ledger` says which
+ * As sentences, by their keys. The triage contexts run one version, under several sets of promises. `ledger` says which
  * relations have earned trust.
  */
 export async function brokenPromises(
-  courts: readonly Court[],
+  contexts: readonly TriageContext[],
   ledger: Ledger,
   steps: readonly Step[],
 ): Promise<Map<string, string>> {
   const broken = new Map<string, string>();
   // They share a runner, so they take turns.
-  for (const court of courts)
-    for (const [key, sentence] of await brokenUnder(court, ledger, steps)) broken.set(key, broken.get(key) ?? sentence);
+  for (const context of contexts)
+    for (const [key, sentence] of await brokenUnder(context, ledger, steps))
+      broken.set(key, broken.get(key) ?? sentence);
   return broken;
 }
 
 /**
  * A relation that mostly fails is taken for a wrong guess, and the search ran the newer version. So a change that
  * breaks one badly enough would excuse itself. Each such relation gets the tally that it has in the older version,
- * which `court` runs.
+ * which `context` runs.
  */
-export async function withOlderTallies(court: Court, { ledger, corpus }: Searched): Promise<Ledger> {
+export async function withOlderTallies(context: TriageContext, { ledger, corpus }: Searched): Promise<Ledger> {
   const amended = new Ledger();
   amended.merge(ledger.entries());
-  const suspects = ledger.cases().flat();
-  for (const rule of suspects.some(({ kind }) => kind === 'relation') ? court.docket.rules : []) {
+  const violations = ledger.cases().flat();
+  for (const rule of violations.some(({ kind }) => kind === 'relation') ? context.oracles.rules : []) {
     const tally = amended.tally(rule.key);
     if (rule.support.doubt || tally.broken === 0 || standingOf(rule, tally) === 'confirmed') continue;
     const bases = [
       ...corpus.entries.map(({ sequence }) => sequence),
-      ...suspects.filter(({ key }) => key === rule.key),
+      ...violations.filter(({ key }) => key === rule.key),
     ].flatMap(({ steps }) => steps.filter(({ op }) => op === rule.members[0]).map(({ id }) => ({ steps, anchor: id })));
     const sequences = Array.from({ length: TRIALS }, (_, salt) => {
       const base = bases[salt % bases.length];
-      return base && derive(court.docket.survey, rule, { ...base, salt })?.sequence;
+      return base && derive(context.oracles.survey, rule, { ...base, salt })?.sequence;
     }).filter((sequence) => sequence !== undefined);
-    const verdicts = await Promise.all(sequences.map(async (each) => checkVerdicts(each, await court.trace(each))));
+    const verdicts = await Promise.all(sequences.map(async (each) => checkVerdicts(each, await context.trace(each))));
     const broken = verdicts.filter((each) => each.broken.length > 0).length;
     const held = verdicts.filter((each) => each.broken.length === 0 && each.held.length > 0).length;
     // One that the older version often breaks too has earned no trust.
@@ -109,17 +114,17 @@ export async function withOlderTallies(court: Court, { ledger, corpus }: Searche
   return amended;
 }
 
-/** The suspects whose promise or relation the older version, which `court` runs, keeps in the same calls. */
-export async function keptByOlder(court: Court, ledger: Ledger): Promise<Suspect[]> {
-  const { docket } = court;
-  const isKept = async (suspect: Suspect): Promise<boolean> => {
-    const { kind, key, steps, isRegular } = suspect;
+/** The violations whose promise or relation the older version, which `context` runs, keeps in the same calls. */
+export async function keptByOlder(context: TriageContext, ledger: Ledger): Promise<Violation[]> {
+  const { oracles } = context;
+  const isKept = async (violation: Violation): Promise<boolean> => {
+    const { kind, key, steps, isRegular } = violation;
     if (!isRegular || (kind !== 'relation' && kind !== 'contract')) return false;
-    if (kind === 'contract') return !(await brokenUnder(court, ledger, steps)).some(([broken]) => broken === key);
-    const rule = docket.rules.find((each) => each.key === key);
-    return rule !== undefined && !rule.support.doubt && !(await breach(court, rule, suspect));
+    if (kind === 'contract') return !(await brokenUnder(context, ledger, steps)).some(([broken]) => broken === key);
+    const rule = oracles.rules.find((each) => each.key === key);
+    return rule !== undefined && !rule.support.doubt && !(await breach(context, rule, violation));
   };
-  const suspects = ledger.cases().flat();
-  const kept = await Promise.all(suspects.map(isKept));
-  return suspects.filter((_, index) => kept[index]);
+  const violations = ledger.cases().flat();
+  const kept = await Promise.all(violations.map(isKept));
+  return violations.filter((_, index) => kept[index]);
 }

@@ -1,11 +1,11 @@
 import { printWitness } from '../../emit/witness.js';
 import { contentId } from '../../program/content-id.js';
-import type { Model } from '../../program/api-spec.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import type { TestSite } from '../../exec/test-program.js';
-import type { Suspect } from '../../search/attack/ledger.js';
+import type { Violation } from '../../search/attack/ledger.js';
 
-/** A program that makes the calls of a suspect as they are, and releases nothing. */
-export function replayOf(model: Model, { library }: TestSite, { steps, anchor }: Suspect): string {
+/** A program that makes the calls of a violation as they are, and releases nothing. */
+export function replayOf(spec: ApiSpec, { library }: TestSite, { steps, anchor }: Violation): string {
   const sequence = { steps, cleanup: [] };
   const test = {
     kind: 'sequence',
@@ -15,5 +15,5 @@ export function replayOf(model: Model, { library }: TestSite, { steps, anchor }:
     observers: [],
     invariants: [],
   } as const;
-  return printWitness(model, library, test, [], undefined, true);
+  return printWitness(spec, library, test, [], undefined, true);
 }

@@ -6,8 +6,8 @@ import { allSteps, MAX_STEPS, type Sequence, type Step, weightOf } from '../../p
 import { shrink } from '../../program/shrink.js';
 import { Batcher } from '../../exec/batcher.js';
 import { irregularity } from '../../search/attack/irregular.js';
-import type { Suspect } from '../../search/attack/ledger.js';
-import type { Difference, Rivalry } from '../../search/version-pair.js';
+import type { Violation } from '../../search/attack/ledger.js';
+import type { Difference, VersionPair } from '../../search/version-pair.js';
 
 export interface Shown extends Difference {
   readonly sequence: Sequence;
@@ -30,64 +30,68 @@ const endsAt = (found: Divergence): boolean =>
  * The crashes, hangs and leaks of the search that the older version does not have, as differences. Each is cut down to
  * what its ending needs, since a comparison stops at the first value that differs and may never get that far.
  */
-export async function newTroubles(rivalry: Rivalry, troubles: readonly Suspect[], effort: number): Promise<Suspect[]> {
-  const { model } = rivalry;
-  const [base, head] = [new Batcher(rivalry.base, model), new Batcher(rivalry.head, model)];
-  const isolated = async (suspect: Suspect): Promise<Suspect[]> => {
-    const { kind } = suspect;
+export async function newTroubles(
+  versions: VersionPair,
+  troubles: readonly Violation[],
+  effort: number,
+): Promise<Violation[]> {
+  const { spec } = versions;
+  const [base, head] = [new Batcher(versions.base, spec), new Batcher(versions.head, spec)];
+  const isolated = async (violation: Violation): Promise<Violation[]> => {
+    const { kind } = violation;
     const keeps = async (steps: readonly Step[]): Promise<readonly Step[] | undefined> => {
-      const sequence = withCleanup(model, steps);
-      if (allSteps(sequence).length > MAX_STEPS || irregularity(model, steps) !== undefined) return undefined;
+      const sequence = withCleanup(spec, steps);
+      if (allSteps(sequence).length > MAX_STEPS || irregularity(spec, steps) !== undefined) return undefined;
       const { ending } = await base.trace(sequence);
       const isSpared = ending === 'clean' || (ending === 'leak' && kind !== 'leak');
       return isSpared && (await head.trace(sequence)).ending === kind ? steps : undefined;
     };
-    if (!(await keeps(suspect.steps))) return [];
-    const steps = await shrink(model, suspect.steps, keeps, kind === 'hang' ? effort / 6 : effort, true);
-    return [{ ...suspect, kind: 'difference', label: kind, steps }];
+    if (!(await keeps(violation.steps))) return [];
+    const steps = await shrink(spec, violation.steps, keeps, kind === 'hang' ? effort / 6 : effort, true);
+    return [{ ...violation, kind: 'difference', label: kind, steps }];
   };
   return (await Promise.all(troubles.map(isolated))).flat();
 }
 
 /** Each is shrunk for as long as the same function differs, in a value or in how it ends. `effort` is the runs for each. */
 export async function shrinkDifferences(
-  rivalry: Rivalry,
-  suspects: readonly Suspect[],
+  versions: VersionPair,
+  violations: readonly Violation[],
   effort: number,
 ): Promise<Shown[]> {
-  const { model } = rivalry;
-  const [base, head] = [new Batcher(rivalry.base, model), new Batcher(rivalry.head, model)];
-  const shrinkOne = async (suspect: Suspect): Promise<readonly Step[]> => {
-    const isEnding = ENDINGS.some((each) => each === suspect.label);
+  const { spec } = versions;
+  const [base, head] = [new Batcher(versions.base, spec), new Batcher(versions.head, spec)];
+  const shrinkOne = async (violation: Violation): Promise<readonly Step[]> => {
+    const isEnding = ENDINGS.some((each) => each === violation.label);
     const keeps = async (steps: readonly Step[]): Promise<readonly Step[] | undefined> => {
-      const sequence = withCleanup(model, steps);
+      const sequence = withCleanup(spec, steps);
       if (allSteps(sequence).length > MAX_STEPS) return undefined;
       const older = await base.trace(sequence);
-      const found = divergence(model, sequence, older, await head.trace(sequence));
-      const isSame = found?.kind === 'ending' ? found.ending === suspect.label : !isEnding;
-      if (!found || !isSame || (found.step.op !== suspect.key && endsAt(found))) return undefined;
+      const found = divergence(spec, sequence, older, await head.trace(sequence));
+      const isSame = found?.kind === 'ending' ? found.ending === violation.label : !isEnding;
+      if (!found || !isSame || (found.step.op !== violation.key && endsAt(found))) return undefined;
       const ran = settle(sequence, older).steps;
       const kept = endsAt(found) && ran.includes(found.step) ? ran.slice(0, ran.indexOf(found.step) + 1) : ran;
-      return suspect.isRegular && irregularity(model, kept) !== undefined ? undefined : kept;
+      return violation.isRegular && irregularity(spec, kept) !== undefined ? undefined : kept;
     };
     return shrink(
-      model,
-      (await keeps(suspect.steps)) ?? suspect.steps,
+      spec,
+      (await keeps(violation.steps)) ?? violation.steps,
       keeps,
-      suspect.label === 'hang' || suspect.label === 'excess' ? effort / 6 : effort,
+      violation.label === 'hang' || violation.label === 'excess' ? effort / 6 : effort,
       true,
     );
   };
   // Shrinking runs in shared processes, and may have ended in noise.
-  const shrunk = await Promise.all(suspects.map(shrinkOne));
-  const proposed = [...shrunk, ...suspects.map(({ steps }) => steps)].map((steps) => withCleanup(model, steps));
-  const confirmed = await rivalry.confirm(proposed);
-  return suspects.flatMap((_, index): Shown[] => {
-    const at = confirmed[index] ? index : suspects.length + index;
+  const shrunk = await Promise.all(violations.map(shrinkOne));
+  const proposed = [...shrunk, ...violations.map(({ steps }) => steps)].map((steps) => withCleanup(spec, steps));
+  const confirmed = await versions.confirm(proposed);
+  return violations.flatMap((_, index): Shown[] => {
+    const at = confirmed[index] ? index : violations.length + index;
     const [difference, sequence] = [confirmed[at], proposed[at]];
     if (!difference || !sequence) return [];
     return [
-      { ...difference, sequence: settle(sequence, difference.base), irregularity: irregularity(model, sequence.steps) },
+      { ...difference, sequence: settle(sequence, difference.base), irregularity: irregularity(spec, sequence.steps) },
     ];
   });
 }

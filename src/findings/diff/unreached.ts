@@ -42,14 +42,14 @@ async function linesRun(
   runner: Runner,
   site: TestSite,
 ): Promise<Reach['lines']> {
-  const { model, corpus } = searched;
+  const { spec, corpus } = searched;
   const candidates = corpus.entries.map(({ sequence, features }) => ({
     item: sequence,
     features: [...features].map(edgeOf).filter((edge) => aim.regions[edge]),
     weight: weightOf(sequence),
   }));
   const sequences = reduce(candidates.filter(({ features }) => features.length > 0)).map(({ item }) => item);
-  const suite = printSuite(model, site.library, await draftTests(model, runner, sequences, new Set(), true));
+  const suite = printSuite(spec, site.library, await draftTests(spec, runner, sequences, new Set(), true));
   return linesOf(
     site,
     findings.map(({ source }) => source),
@@ -83,7 +83,7 @@ async function linesOf(
 
 /** The corpus keeps no sequence that crashes or hangs, so these are run if any line of a target is left. */
 async function withFailedRuns(
-  { searched: { model, ledger }, aim, targets }: Exploration,
+  { searched: { spec, ledger }, aim, targets }: Exploration,
   site: TestSite,
   lines: Reach['lines'],
 ): Promise<Reach['lines']> {
@@ -100,7 +100,7 @@ async function withFailedRuns(
   );
   const more = await linesOf(
     site,
-    sorts.map((each) => replayOf(model, site, each)),
+    sorts.map((each) => replayOf(spec, site, each)),
   );
   const merged = (file: string): Map<number, boolean> =>
     new Map([...(more.get(file) ?? []), ...(lines.get(file) ?? [])].sort(([, a], [, b]) => Number(a) - Number(b)));

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { PASSED, printWitness } from '../../emit/witness.js';
 import { HANG_SECONDS, shows } from '../confirm.js';
 import { contentId } from '../../program/content-id.js';
-import type { Model } from '../../program/api-spec.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import { resultOf } from '../../program/observation.js';
 import type { Pinned, SequenceTest } from '../../program/test-case.js';
 import { faultReason, hasLeaked } from '../../exec/test-output.js';
@@ -77,7 +77,7 @@ export async function runsOf(
 
 /** Undefined unless it passes and fails as it should, three times each. */
 export async function witnessFor(
-  model: Model,
+  spec: ApiSpec,
   shown: Shown,
   stands: Stands,
   file: string,
@@ -85,7 +85,7 @@ export async function witnessFor(
 ): Promise<Witness | undefined> {
   const ending = shown.divergence.kind === 'ending' ? shown.divergence.ending : undefined;
   const source = printWitness(
-    model,
+    spec,
     stands.failing.library,
     testOf(shown),
     heading,

@@ -3,7 +3,7 @@ import { nameOfValue } from '../../emit/assertions.js';
 import { pointee } from '../../program/api.js';
 import { stringLiteral } from '../../program/c-text.js';
 import { type Divergence, floatIn } from '../../program/divergence.js';
-import type { Model } from '../../program/api-spec.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import { JUMP, TROUBLE } from '../../program/observation.js';
 import type { Expected } from '../../program/test-case.js';
 
@@ -21,10 +21,10 @@ const CHANNELS = {
   stream: 'what the callbacks are given to write',
 };
 
-export function wordsFor(model: Model, found: Divergence): Worded {
+export function wordsFor(spec: ApiSpec, found: Divergence): Worded {
   const { op } = found.step;
   if (found.kind === 'ending') return { subject: op, base: TROUBLE.clean, head: TROUBLE[found.ending] };
-  const { params, contract, operation } = model.get(op);
+  const { params, contract, operation } = spec.get(op);
   const { place } = found;
   const param = typeof place === 'string' ? undefined : params[place.arg ?? -1];
   const element = param && pointee(param.type);

@@ -5,8 +5,8 @@ import { headingFor, reproduce } from '../../findings/confirm.js';
 import { type Finding, familyOf, idOf } from '../../findings/finding.js';
 import { stringLiteral } from '../../program/c-text.js';
 import type { Observed } from '../../program/observation.js';
-import type { Desk } from './session.js';
-import type { Violation } from './invariants.js';
+import type { ModelSession } from './session.js';
+import type { FailedAssertion } from './invariants.js';
 import { printFailure } from './publish.js';
 import { shownTerm } from './source/instrument.js';
 
@@ -17,19 +17,24 @@ function spelled(seen: Observed): string {
   return 'text' in seen ? stringLiteral(seen.text) : seen.kind === 'null' ? 'NULL' : 'not NULL';
 }
 
-async function accuse(desk: Desk, violation: Violation, name: string, file: string): Promise<Finding[]> {
-  const { model, premises } = desk;
+async function accuse(
+  session: ModelSession,
+  violation: FailedAssertion,
+  name: string,
+  file: string,
+): Promise<Finding[]> {
+  const { spec, premises } = session;
   const { node, quote, seen, doubt, varied, program } = violation;
-  const family = familyOf(model, 'assertion', [name]);
-  const charge = { kind: 'contract', family, expected: `after ${name}, ${node.text}` } as const;
-  const source = printFailure(desk.publishing, program, violation, headingFor(charge, premises.library.name));
-  const shown = await reproduce(premises.sites, charge.kind, file, source);
+  const family = familyOf(spec, 'assertion', [name]);
+  const defect = { kind: 'contract', family, expected: `after ${name}, ${node.text}` } as const;
+  const source = printFailure(session.publishing, program, violation, headingFor(defect, premises.library.name));
+  const shown = await reproduce(premises.sites, defect.kind, file, source);
   if (!shown) return [];
-  const term = shownTerm(node, model.constants)?.term.text;
+  const term = shownTerm(node, spec.constants)?.term.text;
   const record = varied ? ` With other inputs it held in ${varied.held} of ${varied.held + varied.broken} cases.` : '';
   return [
     {
-      ...charge,
+      ...defect,
       id: idOf(family),
       key: family,
       functions: [name],
@@ -45,9 +50,9 @@ async function accuse(desk: Desk, violation: Violation, name: string, file: stri
 }
 
 /** One for each function: the most convincing, and of those the shortest. */
-export async function findingsFrom(desk: Desk, violations: readonly Violation[]): Promise<Finding[]> {
-  const rank = ({ doubt, quote, after }: Violation): number => (doubt ? (quote ? 1000 : 2000) : 0) + after;
-  const idFor = ({ callable }: Violation): string => familyOf(desk.model, '', [callable?.name ?? '']);
+export async function findingsFrom(session: ModelSession, violations: readonly FailedAssertion[]): Promise<Finding[]> {
+  const rank = ({ doubt, quote, after }: FailedAssertion): number => (doubt ? (quote ? 1000 : 2000) : 0) + after;
+  const idFor = ({ callable }: FailedAssertion): string => familyOf(session.spec, '', [callable?.name ?? '']);
   const ranked = violations.toSorted((a, b) => rank(a) - rank(b) || (a.program.id < b.program.id ? -1 : 1));
   const distinct = ranked.filter(
     (each) => each.callable && ranked.find((other) => idFor(other) === idFor(each)) === each,
@@ -58,8 +63,8 @@ export async function findingsFrom(desk: Desk, violations: readonly Violation[])
   ];
   const found = await pMap(
     chosen,
-    (each, index) => accuse(desk, each, each.callable?.name ?? '', `assertion_${index}.c`),
-    { concurrency: desk.premises.sites.sanitized.machine.jobs },
+    (each, index) => accuse(session, each, each.callable?.name ?? '', `assertion_${index}.c`),
+    { concurrency: session.premises.sites.sanitized.machine.jobs },
   );
   return found.flat();
 }

@@ -8,13 +8,13 @@ import { split } from '../../program/split.js';
 import type { SourceTest } from '../../program/test-case.js';
 import { type Part, uses } from '../../build/llm-settings.js';
 import { withRunner } from '../../exec/runner.js';
-import type { Guest, Offer } from '../../search/proposals.js';
+import type { Proposer, SearchProposal } from '../../search/proposals.js';
 import type { Searched } from '../../search/searched.js';
 import { findingsFrom } from './accusations.js';
-import { batchesOf, ContractLane, offerOf } from './contracts.js';
-import type { Admission, Allowance, Desk, Valid } from './session.js';
+import { batchesOf, ContractLane, searchProposalOf } from './contracts.js';
+import type { Admission, Allowance, ModelSession, Valid } from './session.js';
 import { type AuthorFigures, figuresOf } from './figures.js';
-import { Asserter, type Violation } from './invariants.js';
+import { Asserter, type FailedAssertion } from './invariants.js';
 import { withLessons } from './lift/lessons.js';
 import { lift } from './lift/lift.js';
 import { check, type Proposal } from './proposals.js';
@@ -41,7 +41,7 @@ const SHARES = { all: 0.9, contracts: 0.2, mined: 0.05, sequences: 0.55 };
 const MINING_RUNS = 4000;
 
 /** A model or an agent at work beside the search, in three lanes: programs, contracts and invariants. */
-export class Author implements Guest {
+export class Author implements Proposer {
   readonly isAwaited: boolean;
   private readonly tasks = new Tasks();
   private readonly studied = new Latch();
@@ -51,17 +51,17 @@ export class Author implements Guest {
   private readonly contracts: ContractLane;
   private readonly allowances: Record<'mined' | 'invariants', Allowance>;
   private readonly programs: Valid[] = [];
-  private readonly violations: Violation[] = [];
-  private readonly open: Offer[] = [];
+  private readonly violations: FailedAssertion[] = [];
+  private readonly open: SearchProposal[] = [];
   private isClosing = false;
   private hasLevelled = false;
 
   constructor(
-    private readonly desk: Desk,
+    private readonly session: ModelSession,
     private readonly commission: Commission,
   ) {
-    const total = desk.premises.settings.llm.max_requests;
-    const batches = this.uses('docs') ? batchesOf(desk).length : 0;
+    const total = session.premises.settings.llm.max_requests;
+    const batches = this.uses('docs') ? batchesOf(session).length : 0;
     const contracts = Math.min(3 * batches, Math.ceil(total * SHARES.contracts));
     const mined = Math.min(batches, Math.floor(total * SHARES.mined));
     const sequences = Math.max(1, Math.round((total * SHARES.all - contracts - mined) * SHARES.sequences));
@@ -71,9 +71,9 @@ export class Author implements Guest {
       mined: { left: mined },
       invariants: { left: Math.ceil(total * SHARES.all) - contracts - mined - sequences },
     };
-    this.contracts = new ContractLane(desk, { left: contracts }, (offer) => this.offer(offer), isClosing);
+    this.contracts = new ContractLane(session, { left: contracts }, (offer) => this.offer(offer), isClosing);
     this.sequences = new SequenceLane(
-      desk,
+      session,
       { left: sequences },
       {
         level: this.level.opened,
@@ -85,41 +85,41 @@ export class Author implements Guest {
   }
 
   private uses(part: Part): boolean {
-    return uses(this.desk.premises.settings.llm, part);
+    return uses(this.session.premises.settings.llm, part);
   }
 
-  private offer(offer: Offer): void {
-    this.desk.model = offer.amend?.(this.desk.model) ?? this.desk.model;
+  private offer(offer: SearchProposal): void {
+    this.session.spec = offer.amend?.(this.session.spec) ?? this.session.spec;
     this.open.push(offer);
   }
 
-  offers(): Offer[] {
+  offers(): SearchProposal[] {
     return this.open.splice(0);
   }
 
   /** A program that crashed is lifted too: if it is valid use after all, the search's own triage will say so. */
   private async lift(program: Program, valid: Valid | undefined): Promise<void> {
-    const { desk } = this;
+    const { session } = this;
     await this.studied.opened;
-    const { steps, isWhole } = lift(desk.parse, desk.model, program, valid !== undefined);
+    const { steps, isWhole } = lift(session.parse, session.spec, program, valid !== undefined);
     if (steps.length === 0) return;
     this.offer({
-      sequences: [steps, ...split(desk.model, steps)],
-      amend: valid && ((model) => withLessons(model, steps)),
+      sequences: [steps, ...split(session.spec, steps)],
+      amend: valid && ((spec) => withLessons(spec, steps)),
     });
     if (!valid || !isWhole) return;
-    const { model } = desk;
-    const sequence = withCleanup(model, steps);
-    const [trace] = await withRunner(desk.premises.harness, (runner) =>
-      runner.trace(model, [sequence], { alone: true }),
+    const { spec } = session;
+    const sequence = withCleanup(spec, steps);
+    const [trace] = await withRunner(session.premises.harness, (runner) =>
+      runner.trace(spec, [sequence], { alone: true }),
     );
     valid.isLifted = trace?.ending === 'clean' && settle(sequence, trace).steps.length === steps.length;
-    desk.counts.lifted += Number(valid.isLifted);
+    session.counts.lifted += Number(valid.isLifted);
   }
 
   private async assertOn(valid: Valid): Promise<void> {
     if (!this.uses('docs') && this.uses('mined')) await this.mined.opened;
-    const asserter = new Asserter(this.desk, valid);
+    const asserter = new Asserter(this.session, valid);
     await asserter.gather(valid.objection ? undefined : this.allowances.invariants);
     this.violations.push(...(await asserter.judge()));
   }
@@ -132,14 +132,14 @@ export class Author implements Guest {
     if (!valid) return;
     this.offer({ grams });
     this.programs.push(valid);
-    this.tasks.queue(() => this.assertOn(valid), this.desk.premises.settings.llm.concurrency);
+    this.tasks.queue(() => this.assertOn(valid), this.session.premises.settings.llm.concurrency);
   }
 
   private async resubmit({ programs, contracts }: Submissions): Promise<void> {
     for (const { proposal, doubt } of contracts) {
-      const checked = check(this.desk, proposal);
-      this.desk.counts.contracts.proposed++;
-      if (typeof checked !== 'string') this.offer(offerOf(this.desk, checked, doubt));
+      const checked = check(this.session, proposal);
+      this.session.counts.contracts.proposed++;
+      if (typeof checked !== 'string') this.offer(searchProposalOf(this.session, checked, doubt));
     }
     for (const program of programs) if (!this.commission.signal?.aborted) await this.sequences.weigh(program, false);
   }
@@ -154,14 +154,14 @@ export class Author implements Guest {
   }
 
   private async mine(state: Searched): Promise<void> {
-    const { desk } = this;
-    const { harness, neverPin, settings } = desk.premises;
+    const { session } = this;
+    const { harness, neverPin, settings } = session.premises;
     const isWanted = this.uses('mined') && !settings.llm.public_only && !this.isClosing;
     if (isWanted) {
       const plan = { hints: this.commission.hints, seed: settings.search.seed, neverPin, runs: MINING_RUNS };
       const { callables } = await withRunner(harness, (runner) => mineInvariants(state, runner, plan));
       for (const { name, contract } of callables)
-        desk.mined.set(
+        session.mined.set(
           name,
           contract.ensures.filter(({ ground, isProposed }) => ground === 'mined' && !isProposed),
         );
@@ -171,13 +171,13 @@ export class Author implements Guest {
   }
 
   see(state: Searched, isLevel: boolean): void {
-    this.desk.model = this.open.reduce((model, { amend }) => amend?.(model) ?? model, state.model);
+    this.session.spec = this.open.reduce((spec, { amend }) => amend?.(spec) ?? spec, state.spec);
     this.studied.open();
     if (!isLevel || this.hasLevelled) return;
     this.hasLevelled = true;
-    const isAiming = this.desk.client.isOpen && this.uses('feedback') && !this.isClosing;
+    const isAiming = this.session.client.isOpen && this.uses('feedback') && !this.isClosing;
     this.tasks.add(
-      (isAiming ? this.desk.measureSearch(state.corpus) : Promise.resolve()).finally(() => this.level.open()),
+      (isAiming ? this.session.measureSearch(state.corpus) : Promise.resolve()).finally(() => this.level.open()),
     );
     this.tasks.add(this.mine(state).finally(() => this.mined.open()));
   }
@@ -189,7 +189,7 @@ export class Author implements Guest {
   /** Sends nothing more, and gives up on the open requests. */
   stop(): void {
     this.isClosing = true;
-    this.desk.client.stop();
+    this.session.client.stop();
     this.release();
   }
 
@@ -201,14 +201,16 @@ export class Author implements Guest {
 
   async finish(isAwaited: boolean): Promise<void> {
     this.isClosing ||= !isAwaited;
-    const timer = isAwaited ? undefined : setTimeout(() => this.stop(), this.desk.premises.settings.llm.grace * 1000);
+    const timer = isAwaited
+      ? undefined
+      : setTimeout(() => this.stop(), this.session.premises.settings.llm.grace * 1000);
     await this.done().finally(() => clearTimeout(timer));
   }
 
   get figures(): AuthorFigures {
     return figuresOf(
-      this.desk.client,
-      this.desk.counts,
+      this.session.client,
+      this.session.counts,
       this.sequences.rules.list().map((rule) => rule.slice(2)),
     );
   }
@@ -216,8 +218,8 @@ export class Author implements Guest {
   /** The programs for the suite, and the assertions that kept failing. */
   async results(): Promise<{ tests: SourceTest[]; findings: Finding[] }> {
     return {
-      tests: sourceTests(this.desk, this.programs),
-      findings: await findingsFrom(this.desk, this.violations),
+      tests: sourceTests(this.session, this.programs),
+      findings: await findingsFrom(this.session, this.violations),
     };
   }
 }

@@ -2,7 +2,7 @@
 import { quotesOf } from '../../contracts/docs/phrases.js';
 import { type ApiFunction, declare, signatureOf } from '../../program/api.js';
 import type { Guarantee, ObjectRole, Quote } from '../../program/contract.js';
-import type { Callable, Model } from '../../program/api-spec.js';
+import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import { identifiersIn, words } from '../../program/words.js';
 import type { Library } from '../../build/library.js';
 import { type LlmSettings, uses } from '../../build/llm-settings.js';
@@ -22,7 +22,7 @@ const sourceOf = ({ operation }: Callable): ApiFunction[] => (operation.kind ===
 
 export class Briefing {
   constructor(
-    readonly model: Model,
+    readonly spec: ApiSpec,
     private readonly library: Library,
     private readonly settings: LlmSettings,
     private readonly mined: ReadonlyMap<string, readonly Guarantee[]>,
@@ -33,7 +33,7 @@ export class Briefing {
     const { name, standard, declarationsFirst } = this.library;
     return {
       library: name,
-      includes: this.model.api.includes.map((header) => `#include "${header}"`).join('\n'),
+      includes: this.spec.api.includes.map((header) => `#include "${header}"`).join('\n'),
       standard: declarationsFirst ? 'C89' : (standard ?? 'C99').toUpperCase(),
     };
   }
@@ -92,11 +92,11 @@ export class Briefing {
 
   /** The simplest functions that make what these need, and what releases all that is made. */
   helpersOf(chosen: readonly Callable[]): Callable[] {
-    const { model } = this;
-    const catalogue = new Catalogue(model);
+    const { spec } = this;
+    const catalogue = new Catalogue(spec);
     const rank = (each: Callable): number => Math.min(9, catalogue.depthOf(each)) * 100 + each.params.length;
     const makersOf = ({ type, family }: ObjectRole): Callable[] =>
-      model.callables
+      spec.callables
         .filter(({ operation }) => operation.kind === 'call')
         .filter(({ contract }) =>
           contract.yields.some((made) => made.type === type && (!family || made.destructor === family)),
@@ -111,14 +111,14 @@ export class Briefing {
       for (const makers of needs.map(makersOf))
         if (isChosen || !makers.some((each) => found.has(each)))
           for (const maker of makers.slice(0, isChosen ? MOST_MAKERS : 1)) found.add(maker);
-      for (const { destructor } of callable.contract.yields) if (destructor) found.add(model.get(destructor));
+      for (const { destructor } of callable.contract.yields) if (destructor) found.add(spec.get(destructor));
     }
     return [...found].filter((each) => !chosen.includes(each) && each.operation.kind === 'call');
   }
 
   /** The typedefs, structs and constants that these functions mention. */
   typesOf(callables: readonly Callable[]): string[] {
-    const { api } = this.model;
+    const { api } = this.spec;
     const names = new Set(callables.flatMap(sourceOf).map(signatureOf).flatMap(identifiersIn));
     const lines: string[] = [];
     for (const name of names) {
@@ -163,7 +163,7 @@ export class Briefing {
     ];
     const likeness = ({ name, definedIn }: ApiFunction): number =>
       words(name).filter((word) => said.has(word)).length + 2 * Number(files.has(definedIn));
-    return this.model.api.functions
+    return this.spec.api.functions
       .filter(({ name }) => !forbidden.has(name) && !shown.some((each) => each.name === name))
       .toSorted((a, b) => likeness(b) - likeness(a))
       .map((source) => `${signatureOf(source)};`);

@@ -2,8 +2,8 @@
 import pMap from 'p-map';
 import type { Callable } from '../../program/api-spec.js';
 import { claimText } from '../../search/attack/oracle-set.js';
-import type { Offer } from '../../search/proposals.js';
-import type { Allowance, Desk } from './session.js';
+import type { SearchProposal } from '../../search/proposals.js';
+import type { Allowance, ModelSession } from './session.js';
 import { DOUBTS, review } from './grounding.js';
 import { type Checked, check, proposalsIn } from './proposals.js';
 
@@ -19,8 +19,8 @@ function inGroups<T>(items: readonly T[], size: number): T[][] {
 }
 
 /** Documented functions come first, in the order of their headers, so that neighbours are read together. */
-export function batchesOf({ model, briefing, premises }: Desk): Callable[][] {
-  const calls = model.callables.filter(
+export function batchesOf({ spec, briefing, premises }: ModelSession): Callable[][] {
+  const calls = spec.callables.filter(
     ({ name, operation, contract }) => operation.kind === 'call' && !contract.unusable && !premises.neverCall.has(name),
   );
   const isDocumented = (callable: Callable): boolean => briefing.docsOf(callable) !== '';
@@ -35,34 +35,38 @@ export function batchesOf({ model, briefing, premises }: Desk): Callable[][] {
   ];
 }
 
-export function offerOf(desk: Desk, checked: Checked, reviewed: string | undefined): Offer {
+export function searchProposalOf(
+  session: ModelSession,
+  checked: Checked,
+  reviewed: string | undefined,
+): SearchProposal {
   const doubt = checked.quote ? reviewed : DOUBTS.unquoted;
-  desk.counts.contracts.kept++;
-  if (checked.claim && !doubt) desk.counts.contracts.grounded++;
-  return { amend: (model) => model.with({ [checked.callable.name]: checked.amend(model, doubt) }) };
+  session.counts.contracts.kept++;
+  if (checked.claim && !doubt) session.counts.contracts.grounded++;
+  return { amend: (spec) => spec.with({ [checked.callable.name]: checked.amend(spec, doubt) }) };
 }
 
 export class ContractLane {
   constructor(
-    private readonly desk: Desk,
+    private readonly session: ModelSession,
     private readonly allowance: Allowance,
-    private readonly offer: (offer: Offer) => void,
+    private readonly offer: (offer: SearchProposal) => void,
     private readonly isClosing: () => boolean,
   ) {}
 
   private async take(answer: string | undefined): Promise<void> {
-    const { desk } = this;
+    const { session } = this;
     const proposals = proposalsIn(answer ?? '').slice(0, MOST_PER_ANSWER);
-    desk.counts.contracts.proposed += proposals.length;
-    const checked = proposals.map((each) => check(desk, each)).filter((each) => typeof each !== 'string');
+    session.counts.contracts.proposed += proposals.length;
+    const checked = proposals.map((each) => check(session, each)).filter((each) => typeof each !== 'string');
     const quoted = checked.flatMap(({ quote, claim, callable }, index) =>
       quote && claim ? [{ callable, quote, claim, index }] : [],
     );
     const reviews = inGroups(quoted, MOST_PER_REVIEW);
     this.allowance.left -= reviews.length;
-    const doubts = (await Promise.all(reviews.map((items) => review(desk, items)))).flat();
+    const doubts = (await Promise.all(reviews.map((items) => review(session, items)))).flat();
     checked.forEach((each, index) =>
-      this.offer(offerOf(desk, each, doubts[quoted.findIndex((item) => item.index === index)])),
+      this.offer(searchProposalOf(session, each, doubts[quoted.findIndex((item) => item.index === index)])),
     );
   }
 
@@ -72,42 +76,42 @@ export class ContractLane {
     cardOf: (callable: Callable) => string,
     allowance: Allowance,
   ): Promise<void> {
-    const { desk } = this;
+    const { session } = this;
     const one = async (batch: readonly Callable[]): Promise<void> => {
-      const { briefing } = desk;
+      const { briefing } = session;
       const fields = {
         ...briefing.heading,
         functions: batch.map(cardOf),
         general: briefing.generalDocs(batch),
         types: briefing.typesOf(batch),
-        others: briefing.others(batch, batch, desk.premises.neverCall).slice(0, 30),
+        others: briefing.others(batch, batch, session.premises.neverCall).slice(0, 30),
       };
       const question = {
         tier: 'strong',
         slot: [task, batch.map(({ name }) => name)],
         compose: () => ({ task, fields }),
       } as const;
-      if (!this.isClosing() || desk.hasAnswer(question)) await this.take(await desk.ask(question, allowance));
+      if (!this.isClosing() || session.hasAnswer(question)) await this.take(await session.ask(question, allowance));
     };
-    await pMap(batches, one, { concurrency: Math.ceil(desk.premises.settings.llm.concurrency / 2) });
+    await pMap(batches, one, { concurrency: Math.ceil(session.premises.settings.llm.concurrency / 2) });
   }
 
   readDocs(): Promise<void> {
-    const { briefing } = this.desk;
-    return this.each('contracts', batchesOf(this.desk), (callable) => briefing.card(callable), this.allowance);
+    const { briefing } = this.session;
+    return this.each('contracts', batchesOf(this.session), (callable) => briefing.card(callable), this.allowance);
   }
 
   checkMined(allowance: Allowance): Promise<void> {
-    const { desk } = this;
+    const { session } = this;
     const minedOf = ({ name }: Callable): string[] =>
-      desk.mined.get(name)?.map((each) => `  Mined: ${claimText(desk.model.get(name), each)}`) ?? [];
-    const batches = batchesOf(desk).filter((batch) =>
-      batch.some((each) => desk.briefing.docsOf(each) !== '' && minedOf(each).length > 0),
+      session.mined.get(name)?.map((each) => `  Mined: ${claimText(session.spec.get(name), each)}`) ?? [];
+    const batches = batchesOf(session).filter((batch) =>
+      batch.some((each) => session.briefing.docsOf(each) !== '' && minedOf(each).length > 0),
     );
     return this.each(
       'mined',
       batches,
-      (callable) => [desk.briefing.card(callable), ...minedOf(callable)].join('\n'),
+      (callable) => [session.briefing.card(callable), ...minedOf(callable)].join('\n'),
       allowance,
     );
   }

@@ -4,7 +4,7 @@ import type { Fields } from '../client/template.js';
 import type { Quote } from '../../program/contract.js';
 import type { Callable } from '../../program/api-spec.js';
 import { labelled } from './briefing.js';
-import type { Desk } from './session.js';
+import type { ModelSession } from './session.js';
 
 export const DOUBTS = {
   unquoted: 'a model expects it, and quotes nothing that is in the docs',
@@ -50,7 +50,7 @@ export interface Reviewed {
   readonly claim: string;
 }
 
-export function reviewFields({ briefing }: Desk, items: readonly Reviewed[], program = ''): Fields {
+export function reviewFields({ briefing }: ModelSession, items: readonly Reviewed[], program = ''): Fields {
   return {
     library: briefing.heading.library,
     program,
@@ -78,13 +78,17 @@ export function doubtsAfter(answer: string | undefined, count: number): (string 
 }
 
 /** Asks, apart from the request that made them, whether the claims follow from their quotations. */
-export async function review(desk: Desk, items: readonly Reviewed[], program = ''): Promise<(string | undefined)[]> {
+export async function review(
+  session: ModelSession,
+  items: readonly Reviewed[],
+  program = '',
+): Promise<(string | undefined)[]> {
   if (items.length === 0) return [];
   const slot = ['review', program, items.map(({ callable, claim, quote }) => [callable.name, claim, quote.text])];
-  const answer = await desk.ask({
+  const answer = await session.ask({
     tier: 'strong',
     slot,
-    compose: () => ({ task: 'review', fields: reviewFields(desk, items, program) }),
+    compose: () => ({ task: 'review', fields: reviewFields(session, items, program) }),
   });
   return doubtsAfter(answer, items.length);
 }

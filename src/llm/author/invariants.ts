@@ -3,7 +3,7 @@ import type { Fields } from '../client/template.js';
 import type { Quote } from '../../program/contract.js';
 import { identifiersIn } from '../../program/words.js';
 import { uses } from '../../build/llm-settings.js';
-import type { Allowance, Desk, Valid } from './session.js';
+import type { Allowance, ModelSession, Valid } from './session.js';
 import { DOUBTS, quoteIn, review } from './grounding.js';
 import { assertionsIn } from './source/assertions.js';
 import { blocksIn, chunkEnds, listing, type Placed, type Program } from './source/program.js';
@@ -11,7 +11,7 @@ import type { Tally } from './trial.js';
 import { type Candidate, callablesIn, type Refused, verify, vet } from './vetting.js';
 
 /** An assertion that kept failing. With no doubt, it accuses the library. */
-export interface Violation extends Candidate {
+export interface FailedAssertion extends Candidate {
   readonly program: Program;
   readonly doubt: string | undefined;
   readonly varied: Tally | undefined;
@@ -37,7 +37,7 @@ export class Asserter {
   readonly refused: Refused[] = [];
 
   constructor(
-    private readonly desk: Desk,
+    private readonly session: ModelSession,
     private readonly valid: Valid,
   ) {}
 
@@ -47,9 +47,9 @@ export class Asserter {
 
   /** Returns the complaints for a repair, and what failed without a ground. No complaint holds a value that was observed. */
   private async round(assertions: readonly Placed[]): Promise<{ complaints: string[]; loose: Candidate[] }> {
-    const { desk, accepted, frozen } = this;
-    const counts = desk.counts.assertions;
-    const vetted = assertions.map((each) => vet(desk, this.valid.program, each));
+    const { session, accepted, frozen } = this;
+    const counts = session.counts.assertions;
+    const vetted = assertions.map((each) => vet(session, this.valid.program, each));
     const fresh = vetted
       .filter((each) => 'node' in each)
       .filter(
@@ -57,7 +57,7 @@ export class Asserter {
       );
     const rewrites = fresh.filter((each) => this.isRewrite(each));
     const tried = await verify(
-      desk,
+      session,
       this.valid.program,
       accepted,
       fresh.filter((each) => !rewrites.includes(each)),
@@ -82,7 +82,7 @@ export class Asserter {
 
   private withdraw(code: string): void {
     const called = callablesIn(
-      this.desk,
+      this.session,
       this.valid.program.statements.map(({ node }) => node),
     );
     for (const { condition, quotation } of assertionsIn(code, 'withdraw')) {
@@ -93,20 +93,20 @@ export class Asserter {
   }
 
   private fieldsFor(start: number, end: number, complaints: readonly string[]): Fields {
-    const { desk } = this;
+    const { session } = this;
     const { program } = this.valid;
-    const { briefing } = desk;
+    const { briefing } = session;
     const nodes = program.statements.map(({ node }) => node);
-    const own = callablesIn(desk, nodes.slice(start, end));
-    const earlier = callablesIn(desk, nodes.slice(0, start)).filter((each) => !own.includes(each));
+    const own = callablesIn(session, nodes.slice(start, end));
+    const earlier = callablesIn(session, nodes.slice(0, start)).filter((each) => !own.includes(each));
     const types = [...own, ...earlier]
       .flatMap(({ contract }) => [...contract.yields, ...contract.roles])
       .flatMap((each) => ('type' in each ? [each.type] : []));
-    const observers = desk.model.callables.filter(
+    const observers = session.spec.callables.filter(
       (each) =>
         !own.includes(each) &&
         each.contract.roles.some((role) => role.kind === 'object' && types.includes(role.type)) &&
-        desk.onlyLooks(each.name),
+        session.onlyObserverCalls(each.name),
     );
     return {
       ...briefing.heading,
@@ -117,20 +117,20 @@ export class Asserter {
         briefing.contractCard(each),
       ),
       observers: observers.map((each) => briefing.contractCard(each)),
-      general: uses(desk.premises.settings.llm, 'docs') ? briefing.generalDocs(own) : [],
+      general: uses(session.premises.settings.llm, 'docs') ? briefing.generalDocs(own) : [],
       types: briefing.typesOf(own),
     };
   }
 
   /** Returns whether the model answered. */
   private async chunk(start: number, end: number, allowance: Allowance): Promise<boolean> {
-    const repairs = uses(this.desk.premises.settings.llm, 'repair') ? MOST_REPAIRS : 0;
+    const repairs = uses(this.session.premises.settings.llm, 'repair') ? MOST_REPAIRS : 0;
     let last: { complaints: string[]; loose: Candidate[]; answer?: string } = { complaints: [], loose: [] };
     for (let attempt = 0; attempt <= repairs && (attempt === 0 || last.complaints.length > 0); attempt++) {
       const { complaints } = last;
       const task = attempt === 0 ? 'invariants' : 'invariants-repair';
       const question = { tier: 'strong', slot: ['invariants', this.valid.program.id, end, attempt] } as const;
-      const answer = await this.desk.ask(
+      const answer = await this.session.ask(
         { ...question, compose: () => ({ task, fields: this.fieldsFor(start, end, complaints) }) },
         allowance,
       );
@@ -152,19 +152,19 @@ export class Asserter {
 
   /** Takes the program's own assertions, then asks for more. It stops at a grounded failure, beyond which the state means little. */
   async gather(allowance: Allowance | undefined): Promise<void> {
-    const { desk } = this;
+    const { session } = this;
     const { program } = this.valid;
     this.loose.push(...(await this.round(program.assertions)).loose);
     const calls = (start: number, end: number): Candidate['callable'][] =>
       callablesIn(
-        desk,
+        session,
         program.statements.slice(start, end).map(({ node }) => node),
       );
     const releases = (callable: Candidate['callable']): boolean =>
       callable?.contract.roles.some((role) => role.kind === 'object' && role.effect === 'destroys') ?? false;
     // Nothing can be said of objects that are gone.
     const useful = program.statements.findLastIndex((_, index) => !calls(index, index + 1).every(releases)) + 1;
-    const ends = uses(desk.premises.settings.llm, 'chunks')
+    const ends = uses(session.premises.settings.llm, 'chunks')
       ? [...new Set(chunkEnds(program).map((end) => Math.min(end, useful)))]
       : [useful];
     let [start, isAsserted] = [0, program.assertions.length > 0];
@@ -173,12 +173,12 @@ export class Asserter {
       if (await this.chunk(start, end, allowance)) isAsserted = true;
       start = end;
     }
-    desk.counts.asserted += Number(isAsserted);
+    session.counts.asserted += Number(isAsserted);
   }
 
   /** Decides which assertions count as documented. It leaves those that held with the program, and returns the others. */
-  async judge(): Promise<Violation[]> {
-    const { desk, valid, accepted, frozen } = this;
+  async judge(): Promise<FailedAssertion[]> {
+    const { session, valid, accepted, frozen } = this;
     const { program } = valid;
     const quoted = [...frozen, ...accepted]
       .flatMap((each) => (each.quote && each.callable ? [{ each, quote: each.quote, callable: each.callable }] : []))
@@ -192,10 +192,10 @@ export class Asserter {
       quoted.length === 0
         ? [[], []]
         : await Promise.all([
-            review(desk, claims, listing(program, probes)),
-            desk.trials.vary(desk.model, program, probes),
+            review(session, claims, listing(program, probes)),
+            session.trials.vary(session.spec, program, probes),
           ]);
-    const standing = (candidate: Candidate, holds: boolean): Pick<Violation, 'doubt' | 'varied'> => {
+    const standing = (candidate: Candidate, holds: boolean): Pick<FailedAssertion, 'doubt' | 'varied'> => {
       const index = probes.indexOf(candidate);
       const varied = bestOf(tallies[index] ?? []);
       const isUsual = varied ? varied.held > varied.broken && (holds || varied.held >= LEAST_CASES) : holds;
@@ -208,8 +208,8 @@ export class Asserter {
       quote: standing(each, true).doubt ? undefined : each.quote,
     }));
     valid.disputed = [...frozen, ...this.loose].flatMap(({ node }) => identifiersIn(node.text));
-    desk.counts.assertions.held += accepted.length;
-    desk.counts.assertions.documented += valid.assertions.filter(({ quote }) => quote).length;
+    session.counts.assertions.held += accepted.length;
+    session.counts.assertions.documented += valid.assertions.filter(({ quote }) => quote).length;
     return [...frozen, ...this.loose].map((failed) => {
       const { doubt, varied } = standing(failed, false);
       const exception = this.withdrawn.get(failed);

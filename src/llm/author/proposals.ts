@@ -4,14 +4,14 @@ import { cite } from '../../contracts/docs/quotes.js';
 import { MOST_PROMISES } from '../../contracts/user.js';
 import { type Contract, type Guarantee, noted, type Quote } from '../../program/contract.js';
 import { partsOf, printClaim, printExpression } from '../../program/expression.js';
-import type { Callable, Model } from '../../program/api-spec.js';
+import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import { ExpressionError, parseClaim, parseCondition } from '../../program/parse-expression.js';
 import { type Arg, number, text } from '../../program/sequence.js';
 import { instantiate } from '../../relations/rules.js';
 import { Survey } from '../../relations/survey.js';
 import { claimText, promiseKey } from '../../search/attack/oracle-set.js';
 import type { Ledger } from '../../search/attack/ledger.js';
-import type { Desk } from './session.js';
+import type { ModelSession } from './session.js';
 import { DOUBTS, quoteIn } from './grounding.js';
 import { withSample } from './lift/lessons.js';
 import { outcomesOf } from './source/conditions.js';
@@ -43,7 +43,7 @@ export interface Checked {
   readonly claim?: string;
   readonly quote: Quote | undefined;
   /** `doubt` is why it does not count as documented. */
-  amend(model: Model, doubt: string | undefined): Contract;
+  amend(spec: ApiSpec, doubt: string | undefined): Contract;
 }
 
 class Refusal extends Error {}
@@ -56,26 +56,26 @@ function need<T>(value: T | undefined | false, reason: string): T {
   return value;
 }
 
-function canBe(truth: boolean, { parse, model }: Desk, source: string): boolean {
+function canBe(truth: boolean, { parse, spec }: ModelSession, source: string): boolean {
   const [given, holds] = source.includes('==>') ? source.split('==>') : ['1', source];
   const node = parseExpression(parse, `!(${given}) || (${holds})`.replace(/\breturn\b/g, 'result_'));
-  return !node || outcomesOf(node, model.constants).has(truth);
+  return !node || outcomesOf(node, spec.constants).has(truth);
 }
 
-function postcondition(desk: Desk, callable: Callable, source: string, quote: Quote | undefined): Checked {
+function postcondition(session: ModelSession, callable: Callable, source: string, quote: Quote | undefined): Checked {
   const { name, params } = callable;
-  const claim = parseClaim(source, callable, desk.model);
+  const claim = parseClaim(source, callable, session.spec);
   const calls = [claim.given, claim.holds]
     .flatMap(partsOf)
     .flatMap((part) => (part.kind === 'call' && !part.op.includes('.') ? [part.op] : []));
-  need(calls.every(desk.onlyLooks), 'it calls a function that may change something');
-  need(canBe(false, desk, source), 'it is always true');
+  need(calls.every(session.onlyObserverCalls), 'it calls a function that may change something');
+  need(canBe(false, session, source), 'it is always true');
   const printed = printClaim(
     claim,
     params.map((each) => each.name),
   );
-  const amend: Checked['amend'] = (model, doubt) => {
-    const { contract } = model.get(name);
+  const amend: Checked['amend'] = (spec, doubt) => {
+    const { contract } = spec.get(name);
     const same = contract.ensures.find((each) => claimText(callable, each) === printed);
     const isSettled = contract.dropped.includes(printed) || (same && (doubt || same.ground !== 'mined'));
     if (isSettled || contract.ensures.length >= MOST_PROMISES) return contract;
@@ -93,15 +93,15 @@ function postcondition(desk: Desk, callable: Callable, source: string, quote: Qu
   return { callable, quote, amend, claim: `after every valid call, ${printed}` };
 }
 
-function precondition(desk: Desk, callable: Callable, source: string, quote: Quote): Checked {
-  const condition = parseCondition(source, callable, desk.model);
-  need(canBe(false, desk, source) && canBe(true, desk, source), 'it is always true or always false');
+function precondition(session: ModelSession, callable: Callable, source: string, quote: Quote): Checked {
+  const condition = parseCondition(source, callable, session.spec);
+  need(canBe(false, session, source) && canBe(true, session, source), 'it is always true or always false');
   const printed = printExpression(
     condition,
     callable.params.map((each) => each.name),
   );
-  const amend: Checked['amend'] = (model, doubt) => {
-    const { contract } = model.get(callable.name);
+  const amend: Checked['amend'] = (spec, doubt) => {
+    const { contract } = spec.get(callable.name);
     if (doubt || contract.dropped.includes(printed) || contract.evidence.some(({ topic }) => topic === printed))
       return contract;
     // A function that can refuse is still called outside its limits, to reach the refusal.
@@ -121,8 +121,8 @@ function precondition(desk: Desk, callable: Callable, source: string, quote: Quo
 function nullable(callable: Callable, subject: string, quote: Quote): Checked {
   const index = callable.params.findIndex(({ name, type }) => name === subject && type.kind === 'pointer');
   need(index >= 0, `${callable.name} has no pointer parameter ${subject}`);
-  const amend: Checked['amend'] = (model, doubt) => {
-    const { contract } = model.get(callable.name);
+  const amend: Checked['amend'] = (spec, doubt) => {
+    const { contract } = spec.get(callable.name);
     if (doubt || contract.acceptsNull.includes(index)) return contract;
     return noted(
       contract,
@@ -134,16 +134,16 @@ function nullable(callable: Callable, subject: string, quote: Quote): Checked {
 }
 
 function relationOf(
-  { model }: Desk,
+  { spec }: ModelSession,
   relation: string,
   functions: readonly string[],
   quotation: string | undefined,
 ): Checked {
   const rule = need(
-    instantiate(new Survey(model), { relation, functions }),
+    instantiate(new Survey(spec), { relation, functions }),
     `no relation "${relation}" fits the types of ${functions.join(', ')}`,
   );
-  const members = functions.map((name) => model.get(name));
+  const members = functions.map((name) => spec.get(name));
   const callable = members.find((each) => quoteIn(each, quotation)) ?? need(members[0], 'it names no function');
   const quote = quoteIn(callable, quotation);
   const amend: Checked['amend'] = (current, doubt) => {
@@ -163,26 +163,26 @@ function samplesOf(callable: Callable, parameter: string | undefined, samples: r
     kind === 'bytes' || kind === 'number',
     `${callable.name} has no parameter ${parameter} that takes strings or numbers`,
   );
-  const amend: Checked['amend'] = (model) => {
+  const amend: Checked['amend'] = (spec) => {
     const argOf = (sample: string | number): Arg => {
       if (typeof sample === 'number')
         return number(callable.params[index]?.type.kind === 'int' ? Math.trunc(sample) : sample);
-      return kind === 'number' && model.constants.has(sample)
+      return kind === 'number' && spec.constants.has(sample)
         ? { kind: 'constant', names: [sample] }
         : text(Buffer.from(sample).toString('latin1'));
     };
-    const { contract } = model.get(callable.name);
+    const { contract } = spec.get(callable.name);
     const roles = contract.roles.map((role, at) =>
-      at === index ? samples.reduce((known, sample) => withSample(model, known, argOf(sample)), role) : role,
+      at === index ? samples.reduce((known, sample) => withSample(spec, known, argOf(sample)), role) : role,
     );
     return { ...contract, roles };
   };
   return { callable, quote: undefined, amend };
 }
 
-function contradiction({ model }: Desk, callable: Callable, source: string, quote: Quote): Checked {
+function contradiction({ spec }: ModelSession, callable: Callable, source: string, quote: Quote): Checked {
   const printed = printClaim(
-    parseClaim(source, callable, model),
+    parseClaim(source, callable, spec),
     callable.params.map(({ name }) => name),
   );
   const amend: Checked['amend'] = (current) => {
@@ -194,18 +194,19 @@ function contradiction({ model }: Desk, callable: Callable, source: string, quot
 }
 
 /** A string says why it is refused. */
-export function check(desk: Desk, proposal: Proposal): Checked | string {
+export function check(session: ModelSession, proposal: Proposal): Checked | string {
   try {
     const { ensures, requires, relation, functions = [], samples, contradicted } = proposal;
-    const found = desk.model.find(proposal.function);
+    const found = session.spec.find(proposal.function);
     const callable = need(found?.operation.kind === 'call' && found, `the API has no function ${proposal.function}`);
     const quote = quoteIn(callable, proposal.quote);
     const real = (): Quote => need(quote, `its quotation is not in the docs of ${callable.name}`);
-    if (ensures) return postcondition(desk, callable, ensures, quote);
-    if (requires) return precondition(desk, callable, requires, real());
+    if (ensures) return postcondition(session, callable, ensures, quote);
+    if (requires) return precondition(session, callable, requires, real());
     if (proposal.nullable) return nullable(callable, proposal.nullable, real());
-    if (relation) return relationOf(desk, relation, functions.length > 0 ? functions : [callable.name], proposal.quote);
-    if (contradicted) return contradiction(desk, callable, contradicted, real());
+    if (relation)
+      return relationOf(session, relation, functions.length > 0 ? functions : [callable.name], proposal.quote);
+    if (contradicted) return contradiction(session, callable, contradicted, real());
     return samplesOf(
       callable,
       proposal.parameter,
@@ -236,16 +237,16 @@ export function proposalsIn(answer: string): Proposal[] {
 }
 
 /** The last test of a proposed promise: it counts as documented only if it held on most of the search's calls. */
-export function withProposalsJudged(model: Model, ledger: Ledger): Model {
+export function withProposalsJudged(spec: ApiSpec, ledger: Ledger): ApiSpec {
   const judged = (callable: Callable, promise: Guarantee): Guarantee => {
     const { held = 0, broken = 0 } = ledger.tallies.get(promiseKey(callable, promise)) ?? {};
     return !promise.isProposed || promise.doubt || (held >= LEAST_HELD && held > broken)
       ? promise
       : { ...promise, ground: 'mined', doubt: DOUBTS.rare };
   };
-  return model.with(
+  return spec.with(
     Object.fromEntries(
-      model.callables.map((callable) => [
+      spec.callables.map((callable) => [
         callable.name,
         { ...callable.contract, ensures: callable.contract.ensures.map((each) => judged(callable, each)) },
       ]),

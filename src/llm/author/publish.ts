@@ -9,7 +9,7 @@ import { pinningOf } from '../../contracts/accidents.js';
 import { commentText, stringLiteral } from '../../program/c-text.js';
 import type { Quote } from '../../program/contract.js';
 import type { Ground } from '../../program/ground.js';
-import type { Model } from '../../program/api-spec.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import type { Observed } from '../../program/observation.js';
 import { RESULT } from '../../program/sequence.js';
 import type { SourceTest } from '../../program/test-case.js';
@@ -41,7 +41,7 @@ export interface Held extends Probe {
 }
 
 export interface Publishing {
-  readonly model: Model;
+  readonly spec: ApiSpec;
   readonly library: SuiteTarget;
   readonly neverPin: ReadonlySet<string>;
   /** Leaves out all that the docs do not promise. */
@@ -92,20 +92,20 @@ function callOf(node: Node): { call?: Node; variable?: string } {
 
 /** Asserts what the statement's call gave, unless the next statement to use it is a check. */
 function pinOf(
-  { model, neverPin, isStrict }: Publishing,
+  { spec, neverPin, isStrict }: Publishing,
   { results, disputed, assertions, program }: Proven,
   index: number,
 ): string | undefined {
   const [node, ...later] = program.statements.slice(index).map((each) => each.node);
   const { call, variable } = node ? callOf(node) : {};
   const next = later.find(({ text }) => identifiersIn(text).includes(variable ?? ''));
-  const [callable, seen] = [model.find(calleeOf(call) ?? ''), call && results.get(call)];
+  const [callable, seen] = [spec.find(calleeOf(call) ?? ''), call && results.get(call)];
   const guard = next && guardOf(next);
   if (!call || !callable || !seen || (variable && guard && identifiersIn(guard.text).includes(variable)))
     return undefined;
   const says = `${variable}==${'value' in seen ? seen.value : seen.kind === 'null' ? 0 : '?'}`;
   const isSaid = assertions.some(
-    (each) => each.after > index && each.after <= index + 2 && normalForm(each.node, model.constants) === says,
+    (each) => each.after > index && each.after <= index + 2 && normalForm(each.node, spec.constants) === says,
   );
   const isOpen = !isSaid && !disputed.includes(variable ?? callable.name);
   const isPinned = !isStrict && isOpen && pinningOf(callable, RESULT, seen.kind === 'text', neverPin) === 'value';
@@ -164,10 +164,10 @@ const preludeOf = ({ prelude }: Program): string[] =>
   ]);
 
 /** After the first and the last of its calls that do more than make and release objects. */
-function nameOf(model: Model, { calls, program }: Proven): string {
-  const prefix = commonPrefix(model.api.functions.map(({ name }) => name));
+function nameOf(spec: ApiSpec, { calls, program }: Proven): string {
+  const prefix = commonPrefix(spec.api.functions.map(({ name }) => name));
   const isSetUp = (name: string): boolean => {
-    const { roles = [], yields = [] } = model.find(name)?.contract ?? {};
+    const { roles = [], yields = [] } = spec.find(name)?.contract ?? {};
     return (
       roles.some((role) => role.kind === 'object' && role.effect === 'destroys') ||
       (yields.length > 0 && !roles.some(({ kind }) => kind === 'object'))
@@ -178,13 +178,13 @@ function nameOf(model: Model, { calls, program }: Proven): string {
   const taken = [...program.prelude, ...program.statements.map(({ node }) => node)].flatMap(({ text }) =>
     identifiersIn(text),
   );
-  return new Names(new Set([...model.api.identifiers, ...taken])).takeAsIs(
+  return new Names(new Set([...spec.api.identifiers, ...taken])).takeAsIs(
     [...new Set([names[0], names.at(-1)])].join('_then_').slice(0, 64),
   );
 }
 
 /** A comparison of integers shows both values when it fails. */
-function checkOf({ constants }: Model, { node, seen }: Held): string {
+function checkOf({ constants }: ApiSpec, { node, seen }: Held): string {
   const [left, right] = [child(inner(node), 'left'), child(inner(node), 'right')];
   const isWhole =
     right &&
@@ -199,7 +199,7 @@ function checkOf({ constants }: Model, { node, seen }: Held): string {
 }
 
 export function printTest(publishing: Publishing, proven: Proven): SourceTest {
-  const { model, library, isStrict } = publishing;
+  const { spec, library, isStrict } = publishing;
   const { program, calls } = proven;
   const nested = isStrict
     ? []
@@ -220,9 +220,9 @@ export function printTest(publishing: Publishing, proven: Proven): SourceTest {
   const checksAfter = (count: number): string[] =>
     proven.assertions.flatMap((held) => {
       const { node, after, quote } = held;
-      if (after !== count || (!quote && (isStrict || required.has(normalForm(node, model.constants))))) return [];
+      if (after !== count || (!quote && (isStrict || required.has(normalForm(node, spec.constants))))) return [];
       grounds.push(quote ? 'documented' : 'observed');
-      const check = checkOf(model, held);
+      const check = checkOf(spec, held);
       return quote ? [...groundComment({ ground: 'documented', note: `"${quote.text}"` }), check] : [check];
     });
   const body = bodyOf(library, program, TEST, (text, index) => {
@@ -233,7 +233,7 @@ export function printTest(publishing: Publishing, proven: Proven): SourceTest {
     if (!isStrict && (pin || (node && guardOf(node)))) grounds.push('observed');
     return [pin && node && !callOf(node).variable ? '' : text, pin ?? '', ...checksAfter(index + 1)];
   });
-  const name = nameOf(model, proven);
+  const name = nameOf(spec, proven);
   const code = [
     ...preludeOf(program),
     `static void ${name}(void) {`,
@@ -243,7 +243,7 @@ export function printTest(publishing: Publishing, proven: Proven): SourceTest {
     '',
   ];
   const opening = programOpening(
-    model.api,
+    spec.api,
     library,
     'from a program that a model wrote',
     headersFor(program, code.join('\n')),
@@ -260,7 +260,7 @@ export function printTest(publishing: Publishing, proven: Proven): SourceTest {
 
 /** The program up to the assertion. It leaves without cleaning up, which no leak check then notices. */
 export function printFailure(
-  { model, library }: Pick<Publishing, 'model' | 'library'>,
+  { spec, library }: Pick<Publishing, 'spec' | 'library'>,
   program: Program,
   { node, after }: Probe,
   heading: readonly string[],
@@ -284,5 +284,5 @@ export function printFailure(
     '}',
     '',
   ];
-  return [...witnessOpening(model.api, heading, headersFor(program, code.join('\n'))), ...code].join('\n');
+  return [...witnessOpening(spec.api, heading, headersFor(program, code.join('\n'))), ...code].join('\n');
 }

@@ -6,7 +6,7 @@ import type { Callable } from '../../program/api-spec.js';
 import { Random, runningTotals } from '../../program/random.js';
 import { identifiersIn } from '../../program/words.js';
 import { uses } from '../../build/llm-settings.js';
-import type { Admission, Allowance, Desk, Valid } from './session.js';
+import type { Admission, Allowance, ModelSession, Valid } from './session.js';
 import { ProjectRules } from './rules.js';
 import { listing } from './source/program.js';
 import { Tasks } from './tasks.js';
@@ -39,21 +39,23 @@ export class SequenceLane {
   private lastFruitful = -1;
 
   constructor(
-    private readonly desk: Desk,
+    private readonly session: ModelSession,
     private readonly allowance: Allowance,
     private readonly around: Surroundings,
   ) {
-    this.functions = desk.model.callables.filter(({ operation }) => operation.kind === 'call').map(({ name }) => name);
-    this.energy = new Energy(this.functions.length, desk.premises.settings.search.ngram);
+    this.functions = session.spec.callables
+      .filter(({ operation }) => operation.kind === 'call')
+      .map(({ name }) => name);
+    this.energy = new Energy(this.functions.length, session.premises.settings.search.ngram);
     this.slots = allowance.left;
   }
 
   private uses(part: Parameters<typeof uses>[1]): boolean {
-    return uses(this.desk.premises.settings.llm, part);
+    return uses(this.session.premises.settings.llm, part);
   }
 
   private combination(random: Random): string[] {
-    const { settings, neverCall } = this.desk.premises;
+    const { settings, neverCall } = this.session.premises;
     const chances = acne(this.energy.values, { ...settings.search, leastAlpha: settings.search.least_alpha });
     const weights = this.functions.map((name, index) =>
       neverCall.has(name) ? 0 : this.uses('feedback') ? (chances[index] ?? 0) : 1,
@@ -68,9 +70,9 @@ export class SequenceLane {
   }
 
   private fieldsFor(names: readonly string[], more: Fields = {}): Fields {
-    const { briefing, model, premises } = this.desk;
+    const { briefing, spec, premises } = this.session;
     const chosen = [...new Set(names)]
-      .flatMap((name): Callable | never[] => model.find(name) ?? [])
+      .flatMap((name): Callable | never[] => spec.find(name) ?? [])
       .filter(({ operation }) => operation.kind === 'call');
     const helpers = briefing.helpersOf(chosen);
     return {
@@ -87,14 +89,14 @@ export class SequenceLane {
   }
 
   private prompt(slot: number): { task: string; fields: Fields } {
-    const { reach, model, premises } = this.desk;
+    const { reach, spec, premises } = this.session;
     const { public_only: isPublicOnly } = premises.settings.llm;
     const random = new Random(premises.settings.search.seed, STREAM + slot);
     const isAimed = this.around.isLevel() && this.uses('feedback') && slot % SAMPLED_EVERY !== SAMPLED_EVERY - 1;
     const gaps = isAimed ? reach.aim(random, isPublicOnly) : [];
     if (gaps.length === 0) return { task: 'sequence', fields: this.fieldsFor(this.combination(random)) };
     const entries = gaps.flatMap((gap) => gap.entries);
-    const neighbours = model.api.functions
+    const neighbours = spec.api.functions
       .filter(({ name, definedIn }) => definedIn === gaps[0]?.file && !premises.neverCall.has(name))
       .map(({ name }) => name);
     const excerpts = isPublicOnly ? [] : gaps.map((gap) => reach.excerpt(gap));
@@ -104,14 +106,14 @@ export class SequenceLane {
 
   /** Where a sanitizer saw it, in the library's own source, is not public. */
   private shown({ reason }: Pick<Rejection, 'reason'>): string {
-    return this.desk.premises.settings.llm.public_only
+    return this.session.premises.settings.llm.public_only
       ? reason.replace(/ ?\S+\.[ch]:\d+(:\d+)?:?( in \w+)?/g, '')
       : reason;
   }
 
   /** Tries a program, and learns from how it fares. */
   async try(answer: string): Promise<{ admission: Admission; isFruitful: boolean }> {
-    const { admission, isRepeat } = await this.desk.admit(answer);
+    const { admission, isRepeat } = await this.session.admit(answer);
     if (isRepeat) return { admission, isFruitful: false };
     if (admission.stage === 'valid') return { admission, isFruitful: this.learn(admission) };
     if (admission.program) this.rules.record(admission.program.id, this.shown(admission), admission);
@@ -121,7 +123,7 @@ export class SequenceLane {
 
   private learn(valid: Valid): boolean {
     const trace = valid.calls.map((name) => this.functions.indexOf(name)).filter((index) => index >= 0);
-    const grams = gramsOf(trace, this.desk.premises.settings.search.ngram, this.functions.length);
+    const grams = gramsOf(trace, this.session.premises.settings.search.ngram, this.functions.length);
     const before = this.energy.values.join();
     this.energy.record(grams);
     const example = `\`\`\`c\n${listing(valid.program)}\n\`\`\``;
@@ -133,7 +135,7 @@ export class SequenceLane {
 
   /** Counts an answer, which gets one repair if `mayRepair`. */
   async weigh(answer: string, mayRepair: boolean): Promise<{ admission: Admission; isFruitful: boolean }> {
-    const { counts } = this.desk;
+    const { counts } = this.session;
     const first = await this.try(answer);
     const { admission } = first;
     let last = first;
@@ -153,7 +155,7 @@ export class SequenceLane {
           line: fault.code ?? '',
         });
       const compose = (): ReturnType<Question['compose']> => ({ task: 'repair', fields: fields() });
-      const repair = await this.desk.ask(
+      const repair = await this.session.ask(
         { tier: 'cheap', slot: ['repair', admission.program.id], compose },
         this.allowance,
       );
@@ -172,7 +174,7 @@ export class SequenceLane {
   /** Whether a new request is worth sending. Half of the allowance is kept until it can be aimed. */
   private async isWorthAsking(slot: number): Promise<boolean> {
     const { around, allowance } = this;
-    const { client } = this.desk;
+    const { client } = this.session;
     const isPossible = (): boolean => client.isOpen && allowance.left > 0 && !around.isClosing();
     const isDue = slot - this.lastFruitful > PATIENCE || allowance.left <= this.slots / 2;
     if (isPossible() && isDue && this.uses('engine') && this.uses('feedback')) await around.level;
@@ -180,7 +182,7 @@ export class SequenceLane {
   }
 
   private async fill(slot: number): Promise<void> {
-    const answer = await this.desk.ask({ ...questionAt(slot), compose: () => this.prompt(slot) }, this.allowance);
+    const answer = await this.session.ask({ ...questionAt(slot), compose: () => this.prompt(slot) }, this.allowance);
     if (answer !== undefined && (await this.weigh(answer, this.uses('repair'))).isFruitful)
       this.lastFruitful = Math.max(this.lastFruitful, slot);
   }
@@ -189,9 +191,9 @@ export class SequenceLane {
   async run(): Promise<void> {
     const tasks = new Tasks();
     for (let slot = 0, wasCached = false; slot < this.slots; slot++) {
-      const isCached = this.desk.hasAnswer(questionAt(slot));
+      const isCached = this.session.hasAnswer(questionAt(slot));
       const mayStop = !isCached && (wasCached || slot - this.lastFruitful > 2 * PATIENCE);
-      await tasks.fewerThan(mayStop ? 1 : this.desk.premises.settings.llm.concurrency);
+      await tasks.fewerThan(mayStop ? 1 : this.session.premises.settings.llm.concurrency);
       if (isCached || (await this.isWorthAsking(slot))) tasks.add(this.fill(slot));
       wasCached = isCached;
     }

@@ -9,7 +9,7 @@ import { pointee } from '../../program/api.js';
 import { contentId } from '../../program/content-id.js';
 import type { Guarantee } from '../../program/contract.js';
 import { withCleanup } from '../../program/lifetimes.js';
-import type { Model } from '../../program/api-spec.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import { edgeOf } from '../../program/observation.js';
 import { reduce } from '../../program/reduce.js';
 import type { SequenceTest } from '../../program/test-case.js';
@@ -35,7 +35,7 @@ import { loadParser, type Parse } from './source/syntax.js';
 import { type Rejection, Trials } from './trial.js';
 
 export interface Premises {
-  readonly model: Model;
+  readonly spec: ApiSpec;
   readonly library: Library;
   readonly settings: Settings;
   readonly harness: Harness;
@@ -65,8 +65,8 @@ export interface Allowance {
 }
 
 /** What all of an author's work shares: the library as it is known by now, and the means to try a program on it. */
-export class Desk {
-  model: Model;
+export class ModelSession {
+  spec: ApiSpec;
   readonly counts = new Counts();
   readonly reach: Reach;
   /** By function: what the miner found once the search had levelled off. */
@@ -84,12 +84,12 @@ export class Desk {
     readonly parse: Parse,
     readonly trials: Trials,
   ) {
-    const { model, library, neverCall, settings } = premises;
-    this.model = model;
+    const { spec, library, neverCall, settings } = premises;
+    this.spec = spec;
     this.proofreader = new Proofreader([premises.sites.sanitized, premises.sites.optimized]);
-    this.reach = new Reach(library, (name) => model.find(name)?.operation.kind === 'call' && !neverCall.has(name));
+    this.reach = new Reach(library, (name) => spec.find(name)?.operation.kind === 'call' && !neverCall.has(name));
     // The library's own code is left out: an answer is verified anew against whatever it is today.
-    const said = model.callables.map(({ name, params, contract }) => [
+    const said = spec.callables.map(({ name, params, contract }) => [
       name,
       params,
       contract.docs.map(({ text }) => text),
@@ -98,27 +98,27 @@ export class Desk {
     this.scope = contentId([library.name, said, settings.search.seed, ablations]);
   }
 
-  static async open(premises: Premises, client: Client): Promise<Desk> {
+  static async open(premises: Premises, client: Client): Promise<ModelSession> {
     if (premises.library.language !== 'c')
       throw new UsageError(
         'A model or an agent can work on C libraries only, and this one is C++.',
         'Use `holdfast run` without --model and HOLDFAST_MODEL.',
       );
-    const { sites, model, library, neverCall } = premises;
+    const { sites, spec, library, neverCall } = premises;
     const defined = await definedSymbols(sites.sanitized.machine, library, sites.sanitized.variant);
-    const declared = new Set(model.api.identifiers);
+    const declared = new Set(spec.api.identifiers);
     await writeFiles(sites.measured.folder, supportFiles());
     const isTheLibrarys = (name: string): boolean => defined.has(name) && declared.has(name) && !neverCall.has(name);
-    return new Desk(premises, client, await loadParser(), new Trials(sites.sanitized, isTheLibrarys));
+    return new ModelSession(premises, client, await loadParser(), new Trials(sites.sanitized, isTheLibrarys));
   }
 
   get briefing(): Briefing {
-    return new Briefing(this.model, this.premises.library, this.premises.settings.llm, this.mined);
+    return new Briefing(this.spec, this.premises.library, this.premises.settings.llm, this.mined);
   }
 
   get publishing(): Publishing {
     const { library, neverPin, settings } = this.premises;
-    return { model: this.model, library, neverPin, isStrict: settings.suite.promises_only };
+    return { spec: this.spec, library, neverPin, isStrict: settings.suite.promises_only };
   }
 
   hasAnswer({ tier, slot }: Pick<Question, 'tier' | 'slot'>): boolean {
@@ -132,10 +132,10 @@ export class Desk {
   }
 
   /** Whether a call of this function may stand in an assertion. */
-  readonly onlyLooks = (name: string): boolean => {
-    const callable = this.model.find(name);
+  readonly onlyObserverCalls = (name: string): boolean => {
+    const callable = this.spec.find(name);
     if (callable?.operation.kind !== 'call' || this.premises.neverCall.has(name)) return false;
-    if (this.survey?.model !== this.model) this.survey = new Survey(this.model);
+    if (this.survey?.spec !== this.spec) this.survey = new Survey(this.spec);
     const { roles, yields } = callable.contract;
     const writes = roles.some((role) =>
       role.kind === 'object' ? role.effect !== 'uses' : role.kind === 'output' || role.kind === 'cell',
@@ -172,14 +172,14 @@ export class Desk {
 
   /** Adds what the search has reached. With no corpus, it only learns what there is to reach. */
   async measureSearch(corpus?: Corpus): Promise<void> {
-    const { model } = this;
+    const { spec } = this;
     const candidates = (corpus?.entries ?? []).map(({ sequence, features }) => ({
       item: sequence,
       features: [...features].map(edgeOf),
       weight: 1,
     }));
     const tests = reduce(candidates).map(({ item }): SequenceTest => {
-      const sequence = item.cleanup.length > 0 ? item : withCleanup(model, item.steps);
+      const sequence = item.cleanup.length > 0 ? item : withCleanup(spec, item.steps);
       return {
         kind: 'sequence',
         id: '',
@@ -190,7 +190,7 @@ export class Desk {
       };
     });
     await this.measure(
-      tests.length > 0 ? printProgram(model, this.premises.library, '', tests).text : 'int main(void) { return 0; }\n',
+      tests.length > 0 ? printProgram(spec, this.premises.library, '', tests).text : 'int main(void) { return 0; }\n',
     );
   }
 
@@ -209,7 +209,7 @@ export class Desk {
       .flatMap(({ text }) => identifiersIn(text))
       .find((name) => this.premises.neverCall.has(name));
     if (banned) return { stage: 'refused', reason: `it uses ${banned}, which this project forbids`, probes: [] };
-    const tried = await this.trials.run(this.model, program);
+    const tried = await this.trials.run(this.spec, program);
     if (tried.stage !== 'passed') return { ...tried, program };
     if (tried.calls.length === 0)
       return { stage: 'run', reason: 'it calls no function of the library', probes: [], program };

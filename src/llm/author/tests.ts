@@ -1,23 +1,23 @@
 // Chooses the model's programs that go into the suite as they are.
 import { reduce } from '../../program/reduce.js';
 import type { SourceTest } from '../../program/test-case.js';
-import type { Desk, Valid } from './session.js';
+import type { ModelSession, Valid } from './session.js';
 import { printTest } from './publish.js';
 import { normalForm } from './source/conditions.js';
 
 /** The few that keep every branch and every distinct assertion. One that the search has whole, and that asserts nothing, is left to it. */
-export function sourceTests(desk: Desk, programs: readonly Valid[]): SourceTest[] {
+export function sourceTests(session: ModelSession, programs: readonly Valid[]): SourceTest[] {
   const candidates = programs
     .filter(({ isLifted, assertions, objection }) => !objection && (!isLifted || assertions.length > 0))
-    .filter((valid) => printTest(desk.publishing, valid).grounds?.length)
+    .filter((valid) => printTest(session.publishing, valid).grounds?.length)
     .toSorted((a, b) => (a.program.id < b.program.id ? -1 : 1))
     .map((valid) => ({
       item: valid,
       features: [
         ...valid.features,
-        ...valid.assertions.map(({ node, quote }) => quote?.text ?? normalForm(node, desk.model.constants)),
+        ...valid.assertions.map(({ node, quote }) => quote?.text ?? normalForm(node, session.spec.constants)),
       ],
       weight: 10 + valid.program.statements.length,
     }));
-  return reduce(candidates).map(({ item }) => printTest(desk.publishing, item));
+  return reduce(candidates).map(({ item }) => printTest(session.publishing, item));
 }

@@ -2,7 +2,7 @@
 import { cp, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { isText } from '../../program/api.js';
-import type { Model } from '../../program/api-spec.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import { ENDINGS, type Observed, TROUBLE } from '../../program/observation.js';
 import { runTool } from '../../build/variants.js';
 import { userFlags, wrapFlags } from '../../exec/harness.js';
@@ -177,7 +177,7 @@ export class Trials {
   }
 
   private async build(
-    model: Model,
+    spec: ApiSpec,
     program: Program,
     probes: readonly Probe[],
     varies: boolean,
@@ -187,11 +187,11 @@ export class Trials {
     if (refusal) return { stage: 'refused', reason: refusal, probes: [] };
     await (this.runtime ??= this.buildRuntime());
     const isReadable = (name: string): boolean => {
-      const callable = model.find(name);
+      const callable = spec.find(name);
       return callable !== undefined && isText(callable.operation.result) && !callable.contract.unterminated;
     };
     const { text, sites } = instrument(
-      { api: model.api, constants: model.constants, isReadable },
+      { api: spec.api, constants: spec.constants, isReadable },
       program,
       probes,
       varies,
@@ -229,8 +229,8 @@ export class Trials {
   }
 
   /** Runs it fenced, then with the sanitizers' own reports and leak check, and then in a disturbed world. */
-  async run(model: Model, program: Program, probes: readonly Probe[] = []): Promise<Rejection | Passed> {
-    const built = await this.build(model, program, probes, false);
+  async run(spec: ApiSpec, program: Program, probes: readonly Probe[] = []): Promise<Rejection | Passed> {
+    const built = await this.build(spec, program, probes, false);
     if ('stage' in built) return built;
     const { binary, sites } = built;
     const failureOf = (result: Finished, isPlain: boolean): Rejection | undefined =>
@@ -257,8 +257,8 @@ export class Trials {
   }
 
   /** For each probe, its tally under each way of varying the literals that changed any. */
-  async vary(model: Model, program: Program, probes: readonly Probe[]): Promise<Tally[][]> {
-    const built = await this.build(model, program, probes, true);
+  async vary(spec: ApiSpec, program: Program, probes: readonly Probe[]): Promise<Tally[][]> {
+    const built = await this.build(spec, program, probes, true);
     const log = 'stage' in built ? '' : (await built.binary.execute(['varied'])).stdout;
     if (!('stage' in built)) await built.binary.remove();
     const cases = log.split(/^(?=k )/m).map(eventsIn);

@@ -3,7 +3,7 @@ import type { Quote } from '../../program/contract.js';
 import type { Callable } from '../../program/api-spec.js';
 import type { Observed } from '../../program/observation.js';
 import { identifiersIn } from '../../program/words.js';
-import type { Desk } from './session.js';
+import type { ModelSession } from './session.js';
 import { quoteIn } from './grounding.js';
 import { effectsIn, normalForm, outcomesOf, subjectsOf } from './source/conditions.js';
 import type { Probe } from './source/instrument.js';
@@ -29,21 +29,21 @@ export interface Refused {
 }
 
 /** The library's functions that the code names, the latest first. */
-export function callablesIn({ model }: Desk, nodes: readonly Node[]): Callable[] {
+export function callablesIn({ spec }: ModelSession, nodes: readonly Node[]): Callable[] {
   return [...new Set(nodes.flatMap(calledIn).reverse())]
-    .flatMap((name) => model.find(name) ?? [])
+    .flatMap((name) => spec.find(name) ?? [])
     .filter(({ operation }) => operation.kind === 'call');
 }
 
 /** The names whose values may come from the library: those in a statement with one of its calls, or with such a name. */
-function namesTouched(desk: Desk, program: Program, after: number): Set<string> {
+function namesTouched(session: ModelSession, program: Program, after: number): Set<string> {
   const touched = new Set(program.prelude.flatMap(({ text }) => identifiersIn(text)));
   for (const { node } of program.statements.slice(0, after)) {
     const names = identifiersIn(node.text.replace(/"(?:[^"\\]|\\.)*"/g, '')).filter(
-      (name) => !desk.model.constants.has(name),
+      (name) => !session.spec.constants.has(name),
     );
     const isTouched =
-      callablesIn(desk, [node]).length > 0 ||
+      callablesIn(session, [node]).length > 0 ||
       (/[=(]/.test(node.text) &&
         identifiersIn(node.text.replace(/^[^=(]*/, '')).some(
           (name) => touched.has(name) && !/^(int|char|const|unsigned|long|sizeof|NULL)$/.test(name),
@@ -53,20 +53,26 @@ function namesTouched(desk: Desk, program: Program, after: number): Set<string> 
   return touched;
 }
 
-export function vet(desk: Desk, program: Program, { condition, quotation, after }: Placed): Candidate | Refused {
-  const { constants } = desk.model;
-  const node = parseExpression(desk.parse, condition);
+export function vet(
+  session: ModelSession,
+  program: Program,
+  { condition, quotation, after }: Placed,
+): Candidate | Refused {
+  const { constants } = session.spec;
+  const node = parseExpression(session.parse, condition);
   const refuse = (reason: string): Refused => ({ condition, reason });
   if (!node) return refuse('it is not one C expression');
-  if (effectsIn(node, desk.onlyLooks).length > 0)
+  if (effectsIn(node, session.onlyObserverCalls).length > 0)
     return refuse('it has a side effect, or calls a function that may have one');
   const refusal = refusalOf([node]);
   if (refusal) return refuse(refusal);
-  const [subjects, touched] = [subjectsOf(node, constants), namesTouched(desk, program, after)];
-  const isAboutTheLibrary = subjects.flatMap(identifiersIn).some((name) => touched.has(name) || desk.onlyLooks(name));
+  const [subjects, touched] = [subjectsOf(node, constants), namesTouched(session, program, after)];
+  const isAboutTheLibrary = subjects
+    .flatMap(identifiersIn)
+    .some((name) => touched.has(name) || session.onlyObserverCalls(name));
   if (!outcomesOf(node, constants).has(false) || !isAboutTheLibrary)
     return refuse('its truth does not depend on what the library does');
-  const called = callablesIn(desk, [
+  const called = callablesIn(session, [
     ...program.prelude,
     ...program.statements.slice(0, after).map((each) => each.node),
     node,
@@ -77,7 +83,7 @@ export function vet(desk: Desk, program: Program, { condition, quotation, after 
   const touches = (each: Program['statements'][number]): boolean =>
     identifiersIn(each.node.text).some((name) => names.includes(name));
   const point =
-    callablesIn(desk, [node]).length > 0 ? after : program.statements.slice(0, after).findLastIndex(touches);
+    callablesIn(session, [node]).length > 0 ? after : program.statements.slice(0, after).findLastIndex(touches);
   const form = `${point} ${normalForm(node, constants)}`;
   return {
     node,
@@ -87,7 +93,7 @@ export function vet(desk: Desk, program: Program, { condition, quotation, after 
     callable:
       callable ??
       callablesIn(
-        desk,
+        session,
         program.statements.slice(0, after).map((each) => each.node),
       )[0] ??
       called[0],
@@ -97,7 +103,7 @@ export function vet(desk: Desk, program: Program, { condition, quotation, after 
 
 /** Runs the candidates in place, along with those that were accepted before. */
 export async function verify(
-  desk: Desk,
+  session: ModelSession,
   program: Program,
   accepted: readonly Candidate[],
   candidates: readonly Candidate[],
@@ -105,7 +111,7 @@ export async function verify(
   const refused: Refused[] = [];
   const refuse = ({ node }: Candidate, reason: string): number => refused.push({ condition: node.text, reason });
   for (let open = candidates; open.length > 0; ) {
-    const tried = await desk.trials.run(desk.model, program, [...accepted, ...open]);
+    const tried = await session.trials.run(session.spec, program, [...accepted, ...open]);
     if (tried.stage === 'passed') {
       const judged = open.map((each, index) => ({ each, ...tried.verdicts[accepted.length + index] }));
       for (const { each, state } of judged)

@@ -69,13 +69,13 @@ export async function accuse(
   if (doubt) return doubt;
 
   const family = `assertion(${plainName(method.name)})`;
-  const charge = { kind: 'contract', family, expected: `after ${method.name}, ${claim} holds` } as const;
+  const defect = { kind: 'contract', family, expected: `after ${method.name}, ${claim} holds` } as const;
   const more = [...new Set(['<math.h>', ...includes])]
     .filter((name) => !name.includes('gmock'))
     .map((name) => `#include ${name}`);
   const opening = witnessOpening(
     { ...style.api, includes: home.includes },
-    headingFor(charge, style.library.name),
+    headingFor(defect, style.library.name),
     more,
   );
   const witness = [...opening, ...helpers.map(({ text }) => `${text}\n`), mainFor(test.body, assertions, accused)].join(
@@ -84,11 +84,11 @@ export async function accuse(
   const shown =
     accused.condition === undefined
       ? undefined
-      : await reproduce(sites, charge.kind, `assertion_${contentId(witness)}${extensionOf(style.library)}`, witness);
+      : await reproduce(sites, defect.kind, `assertion_${contentId(witness)}${extensionOf(style.library)}`, witness);
   const cited = `"${quotation}" (${placeOf(source)})`;
   if (!shown) return `the docs seem to ground it, ${cited}, but it cannot be shown without its framework`;
   return {
-    ...charge,
+    ...defect,
     id: idOf(family),
     key: family,
     functions: [method.name],

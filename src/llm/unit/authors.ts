@@ -62,7 +62,7 @@ export async function openStudio(
   stage: Stage,
   client: Client,
   embed: Embedder | undefined,
-  crew?: Mending,
+  executor?: Mending,
 ): Promise<Studio> {
   const { machine, library, api, settings, index, configuration, sites, focal, includes, gauge } = stage;
   const style = styleFor(stage);
@@ -75,7 +75,7 @@ export async function openStudio(
   const users = isRetrieving ? await readUsers(machine, library, style.available, focal) : [];
   const [{ trials, fixer }, onCore] = [await openFixer(stage, sites.sanitized), pLimit(machine.jobs)];
   return {
-    ...{ client, trials, fixer, crew, onCore, gauge, sites, settings: settings.llm },
+    ...{ client, trials, fixer, executor, onCore, gauge, sites, settings: settings.llm },
     briefing: new Briefing({ library, api, settings, index, configuration, rank, users, spellingOf }),
     measuring: await Workshop.open(sites.measured, style.available),
   };
@@ -88,10 +88,10 @@ export async function writeWithModel(
   embed: Embedder | undefined,
   signal: AbortSignal | undefined,
   onProgress: (done: number) => void,
-  crew?: Mending,
+  executor?: Mending,
 ): Promise<Writer[]> {
   const { focal, homes, includes, settings } = stage;
-  const studio = await openStudio(stage, client, embed && ((texts) => embed(texts, signal)), crew);
+  const studio = await openStudio(stage, client, embed && ((texts) => embed(texts, signal)), executor);
   const plain = { ...studio.trials.style, available: undefined };
   const chosen = new Map<string, Promise<string[]>>();
   const writers = new Map<Method, Writer>();

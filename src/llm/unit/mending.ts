@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { Home } from '../../program/test-case.js';
 import { damaged } from '../../distributed/wire.js';
-import type { Station } from '../../distributed/tasks.js';
+import type { TaskRunner } from '../../distributed/tasks.js';
 import { type Attempt, ERRORS, PHASES } from '../../suite/unit/attempt.js';
 import type { Method } from '../../source/index/facts.js';
 import type { Draft, DraftTest } from './draft.js';
@@ -30,7 +30,7 @@ export const mendingResult = z.object({
     z.object({ test, complaints: z.array(z.object({ kind: z.enum(ERRORS), message: text, code: text })) }),
   ),
 });
-export type Mending = Station<z.infer<typeof mendingTask>, z.infer<typeof mendingResult>>;
+export type Mending = TaskRunner<z.infer<typeof mendingTask>, z.infer<typeof mendingResult>>;
 
 /** Between drafts whose tests hold these attempts, and plain data. */
 class Attempts {
@@ -64,7 +64,7 @@ class Attempts {
   }
 }
 
-export function mendingStation(fixer: Fixer, methods: readonly Method[]): Mending {
+export function mendingRunner(fixer: Fixer, methods: readonly Method[]): Mending {
   const attemptFor = ({ file, start, errors, mendedBy: phase }: z.infer<typeof marks>[number]): Attempt => {
     const method = methods.find((each) => each.file === file && each.start === start);
     if (!method) throw damaged(`it names a method that ${file} lacks`);
@@ -92,14 +92,14 @@ export function mendingStation(fixer: Fixer, methods: readonly Method[]): Mendin
 
 /** What the worker says builds is built again `here`. */
 export async function mendedBy(
-  crew: Mending,
+  executor: Mending,
   home: Home,
   given: Draft,
   here: (draft: Draft) => Promise<Fixed>,
 ): Promise<Fixed> {
   const all = [...new Set(given.tests.map(({ attempt }) => attempt))];
   const attempts = new Attempts(all);
-  const result = await crew.run({ home, draft: attempts.plain(given), marks: attempts.marks });
+  const result = await executor.run({ home, draft: attempts.plain(given), marks: attempts.marks });
   for (const [index, { errors, mendedBy: phase }] of result.marks.entries())
     Object.assign(all[index] ?? {}, { errors, mendedBy: phase });
   const again = await Promise.all(result.built.map((each) => here(attempts.whole(each))));

@@ -31,7 +31,7 @@ export interface Studio {
   readonly briefing: Briefing;
   readonly fixer: Fixer;
   /** The workers of a queue, which then do the fixer's work. */
-  readonly crew?: Mending;
+  readonly executor?: Mending;
   readonly trials: Trials;
   /** Builds with coverage. */
   readonly measuring: Workshop;
@@ -138,9 +138,9 @@ export class Writer {
   }
 
   private fix(draft: Draft): Promise<Fixed> {
-    const { fixer, onCore, crew } = this.studio;
+    const { fixer, onCore, executor } = this.studio;
     const here = (each: Draft): Promise<Fixed> => onCore(() => fixer.fix(this.home, each));
-    return crew && draft.tests.length > 0 ? mendedBy(crew, this.home, draft, here) : here(draft);
+    return executor && draft.tests.length > 0 ? mendedBy(executor, this.home, draft, here) : here(draft);
   }
 
   /** The one round with the model. It sees errors of the build, and never what a test did when it ran. */

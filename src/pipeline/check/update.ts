@@ -16,7 +16,7 @@ import { printHashes, statementsOf } from '../../suite/update/statements.js';
 import { testsIn, textOf, withoutTests } from '../../suite/update/test-file.js';
 import type { Outcome } from '../../suite/check/files.js';
 import { type OpenSuite, runSuite } from './suite.js';
-import { modelOf } from '../stages/open.js';
+import { specOf } from '../stages/open.js';
 import type { Progress } from '../../system/progress.js';
 
 export interface Updated extends Pick<OpenSuite, 'sources'> {
@@ -39,7 +39,7 @@ async function knowledgeOf({ project, provenance }: OpenSuite): Promise<Knowledg
   return {
     constants: api.constants,
     isGenerated: (...place) => provenance.wrote(...place),
-    quotations: new Quotations(modelOf(project, api, []).model, docs),
+    quotations: new Quotations(specOf(project, api, []).spec, docs),
   };
 }
 

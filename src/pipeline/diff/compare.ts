@@ -5,13 +5,13 @@ import { apiChanges, newFunctions } from '../../search/aim/common-api.js';
 import { aimAt } from '../../search/aim/steer.js';
 import { withValuesFor } from '../../search/aim/values.js';
 import { changedDeclarations } from '../../findings/diff/declarations.js';
-import type { Hearing } from '../../findings/diff/differences.js';
+import type { DifferenceContext } from '../../findings/diff/differences.js';
 import { judge } from '../../findings/diff/judge.js';
 import { pairOf } from '../../findings/diff/pair.js';
 import { sharedWithBase } from '../../findings/diff/private.js';
 import type { Comparison } from '../../findings/diff/result.js';
 import { unreachedLines } from '../../findings/diff/unreached.js';
-import type { Model } from '../../program/api-spec.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import { plural } from '../../program/words.js';
 import { placesOfEdges } from '../../exec/edges.js';
 import { COMPARED } from '../../search/differential.js';
@@ -22,7 +22,7 @@ import { JobError } from '../../system/errors.js';
 import { freshFolder } from '../../system/files.js';
 import { resumably } from '../stages/checkpoints.js';
 import { tryNewFunctions } from './new-functions.js';
-import { modelOf, planFor, siteFor, type Subject } from '../stages/open.js';
+import { specOf, planFor, siteFor, type Subject } from '../stages/open.js';
 import type { Progress } from '../../system/progress.js';
 import { sharedSearch } from '../tasks/search.js';
 import type { Stages } from '../stages/timing.js';
@@ -33,9 +33,9 @@ export interface Contest {
   readonly head: Subject;
   /** Of `head`. It is left with the edges of the harness that the search ran. */
   readonly map: CodeMap;
-  readonly roles: Hearing['roles'];
+  readonly roles: DifferenceContext['roles'];
   /** `difference` reviews a change: it also judges new functions, promises and declarations. */
-  readonly purpose: Hearing['purpose'];
+  readonly purpose: DifferenceContext['purpose'];
   /** Where an earlier run may have left its corpus. */
   readonly out: string;
   readonly scratch: string;
@@ -49,7 +49,7 @@ export interface Contest {
 }
 
 interface Focus extends Pick<SearchPlan, 'hints' | 'isDone'> {
-  readonly model: Model;
+  readonly spec: ApiSpec;
   readonly targets: readonly Target[];
   /** Functions of the API to favour. */
   readonly named?: readonly string[];
@@ -60,7 +60,7 @@ export interface Compared extends Comparison {
   readonly searched?: Searched;
 }
 
-/** Runs spent on shrinking one suspect. */
+/** Runs spent on shrinking one violation. */
 const EFFORT = { usual: 250, hurried: 30 };
 const MOST_ENTRIES = 6;
 
@@ -80,8 +80,8 @@ export function afterDifference(isWanted: (name: string) => boolean = () => true
   };
 }
 
-export async function mapOf({ machine, library, harness, model }: Subject): Promise<CodeMap> {
-  return new CodeMap(library, model.api, await placesOfEdges(machine, library, harness));
+export async function mapOf({ machine, library, harness, spec }: Subject): Promise<CodeMap> {
+  return new CodeMap(library, spec.api, await placesOfEdges(machine, library, harness));
 }
 
 /** Each of two searches gets half. */
@@ -109,11 +109,11 @@ export async function compare(contest: Contest): Promise<Compared> {
     return NO_CHANGE;
   }
   const isReview = purpose === 'difference';
-  const [oldApi, newApi] = [base.model.api, head.model.api];
+  const [oldApi, newApi] = [base.spec.api, head.spec.api];
   const pair = await pairOf(head.machine, { ...base, api: oldApi }, { ...head, api: newApi });
   if (pair.api.functions.length === 0)
     throw new JobError(`${roles.join(' and ')} have no function in common.`, 'Give two versions of one library.');
-  const common = modelOf(base, pair.api, [pair.base, pair.head]);
+  const common = specOf(base, pair.api, [pair.base, pair.head]);
   const changes = changesIn(map, codeFiles(base.library, counterparts(base.library, [...map.texts.keys()])));
   progress.note(`${plural(changes.targets.length, 'function')} changed`);
   const declared = new Set(newApi.functions.map(({ name }) => name));
@@ -132,7 +132,7 @@ export async function compare(contest: Contest): Promise<Compared> {
         pair.gone,
         changesOfApi,
       );
-  const seeds = loadCorpus(contest.out, head.library, common.model.constants, progress);
+  const seeds = loadCorpus(contest.out, head.library, common.spec.constants, progress);
 
   stages.end('build');
   progress.status('Learning valid use by experiment');
@@ -150,19 +150,19 @@ export async function compare(contest: Contest): Promise<Compared> {
   const comparable = changes.targets.filter(
     ({ routine }, index) => entries[index]?.length === 0 || map.entriesTo([routine]).length > 0,
   );
-  const whole = { targets: comparable, model: withValuesFor(common.model, map, comparable), hints: common.hints };
+  const whole = { targets: comparable, spec: withValuesFor(common.spec, map, comparable), hints: common.hints };
   const focus: Focus = contest.focus?.(whole) ?? whole;
   const { targets, hints, isDone } = focus;
   const aim = aimAt(map, targets, focus.named);
   const plan = {
-    ...{ ...usual, ...shared, aim, hints, isDone, rival: pair.base },
-    share: sharedSearch(head, progress, { signal, rival: base.shared?.snapshot }),
+    ...{ ...usual, ...shared, aim, hints, isDone, baseline: pair.base },
+    share: sharedSearch(head, progress, { signal, baseline: base.shared?.snapshot }),
     onProgress: (state: Searched) => progress.status(`Comparing: ${tally(state)}`),
   };
   const searched = await resumably(
     { progress, out: contest.out, subject: head, aim: [base.library.home, purpose] },
     plan,
-    (each) => search(focus.model, each),
+    (each) => search(focus.spec, each),
   );
   const { ledger, corpus } = searched;
   progress.note(`Compared ${tally(searched)}`);
@@ -172,7 +172,7 @@ export async function compare(contest: Contest): Promise<Compared> {
   const interrupted = signal?.aborted ?? false;
   const { reach, mended, ...judged } = await judge({
     ...{ pair, searched, stands, roles, purpose, aim, targets, choices: common.choices, verdicts: base.verdicts },
-    newModel: head.model,
+    newModel: head.spec,
     effort: interrupted ? EFFORT.hurried : EFFORT.usual,
     withMended: !contest.isPublic,
   });

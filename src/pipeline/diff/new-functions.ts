@@ -9,11 +9,11 @@ import type { DifferenceFinding } from '../../findings/diff/result.js';
 import { type Reach, reachOf } from '../../findings/diff/unreached.js';
 import type { Stands } from '../../findings/diff/witness.js';
 import type { Finding } from '../../findings/finding.js';
-import { EFFORT, openCourt } from '../../findings/triage.js';
+import { EFFORT, openTriageContext } from '../../findings/triage.js';
 import { plural } from '../../program/words.js';
 import { withRunner } from '../../exec/runner.js';
-import { Docket } from '../../search/attack/oracle-set.js';
-import type { Suspect } from '../../search/attack/ledger.js';
+import { OracleSet } from '../../search/attack/oracle-set.js';
+import type { Violation } from '../../search/attack/ledger.js';
 import { search, type SearchPlan } from '../../search/search.js';
 import { planFor, type Subject } from '../stages/open.js';
 import type { Progress } from '../../system/progress.js';
@@ -49,7 +49,7 @@ export async function tryNewFunctions({
 }: NewFunctions): Promise<Tried> {
   const targets = changed.filter(({ routine }) => map.entriesTo([routine]).some((name) => names.includes(name)));
   const aim = { ...aimAt(map, targets, names), favourites: names };
-  const searched = await search(withValuesFor(head.model, map, targets), {
+  const searched = await search(withValuesFor(head.spec, map, targets), {
     ...planFor(head),
     ...given,
     aim,
@@ -58,33 +58,33 @@ export async function tryNewFunctions({
   });
   progress.note(`Tried ${plural(names.length, 'new function')} in ${plural(searched.run, 'sequence')}`);
 
-  const docket = new Docket(searched.model, head.choices);
+  const oracles = new OracleSet(searched.spec, head.choices);
   const isNew = (name: string): boolean =>
-    names.includes(name) || (!head.model.api.cpp && names.includes(name.replace(/\(.*/, '')));
-  const usesNew = ({ kind, key, steps }: Suspect): boolean =>
+    names.includes(name) || (!head.spec.api.cpp && names.includes(name.replace(/\(.*/, '')));
+  const usesNew = ({ kind, key, steps }: Violation): boolean =>
     isNew(key) ||
     steps.some(({ op }) => isNew(op)) ||
-    (kind === 'relation' && docket.rules.some((rule) => rule.key === key && rule.members.some(isNew)));
+    (kind === 'relation' && oracles.rules.some((rule) => rule.key === key && rule.members.some(isNew)));
   const cases = searched.ledger
     .cases()
-    .filter((suspects) => suspects.some(usesNew))
+    .filter((violations) => violations.some(usesNew))
     .flat();
   const sites = { sanitized: stands.failing, optimized: { ...stands.plain, folder: stands.failing.folder } };
   return withRunner(head.harness, async (runner) => {
-    const court = openCourt(docket, runner, given.signal?.aborted ? EFFORT.hurried : EFFORT.usual);
-    const judged = (suspects: readonly Suspect[]): Promise<readonly Finding[]> =>
-      findingsAmong(court, searched, suspects, sites, head.verdicts);
+    const context = openTriageContext(oracles, runner, given.signal?.aborted ? EFFORT.hurried : EFFORT.usual);
+    const judged = (violations: readonly Violation[]): Promise<readonly Finding[]> =>
+      findingsAmong(context, searched, violations, sites, head.verdicts);
     const found = await judged(cases.filter(usesNew));
     // A new function may only have made the object on which an old one fails, as it does without it.
     const blamesOld = ({ functions }: Finding): boolean => !functions.some(isNew);
     const old = found.some(blamesOld) ? await judged(cases.filter((each) => !usesNew(each))) : [];
     const isOld = (finding: Finding): boolean =>
       blamesOld(finding) && old.some((each) => [each, ...each.also].some(({ family }) => family === finding.family));
-    const isOnlyNew = ({ kind, key }: Suspect): boolean =>
+    const isOnlyNew = ({ kind, key }: Violation): boolean =>
       isNew(key) || !cases.some((each) => each.kind === kind && each.key === key && !usesNew(each));
-    const suspects = cases.filter((each) => usesNew(each) && isOnlyNew(each));
+    const violations = cases.filter((each) => usesNew(each) && isOnlyNew(each));
     const { endings } = searched;
-    const doubted = await doubtedFaults(court, { suspects, found, isNew, endings, sites, verdicts: head.verdicts });
+    const doubted = await doubtedFaults(context, { violations, found, isNew, endings, sites, verdicts: head.verdicts });
     const faults = (await newFaults([...found.filter((each) => !isOld(each)), ...doubted.faults], stands.passing)).map(
       (each) => ({ ...each, isBroken: each.isBroken || neverReturned(endings, each.functions[0] ?? '') }),
     );

@@ -7,7 +7,7 @@ import { cmakeLists } from '../../emit/cmake.js';
 import type { Available } from '../../emit/frameworks/choose.js';
 import { lineAt } from '../../emit/frameworks/code.js';
 import { type PrintedTest, PROGRAMS_FOLDER, type Suite } from '../../emit/suite.js';
-import type { Model } from '../../program/api-spec.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import { storedSequences } from '../../program/stored-steps.js';
 import { identifiersIn } from '../../program/words.js';
 import { countsOf } from '../../exec/coverage.js';
@@ -27,7 +27,7 @@ import type { Published } from './publish.js';
 import { type Measured, measureSuite } from '../../suite/check/coverage.js';
 
 export interface Assembly {
-  readonly model: Model;
+  readonly spec: ApiSpec;
   readonly sites: Readonly<Record<'sanitized' | 'measured', TestSite>>;
   readonly available: Available | undefined;
   readonly earlier: EarlierSuite | undefined;
@@ -64,7 +64,7 @@ function recordOf(
 }
 
 /** The tests of a file as it stands, known by their text alone. */
-function printedIn(file: string, source: string, record: SuiteRecord, model: Model): PrintedTest[] {
+function printedIn(file: string, source: string, record: SuiteRecord, spec: ApiSpec): PrintedTest[] {
   const found = testsIn(source);
   const recorded = new Map(
     record.tests.toSorted((a, b) => Number(a.file === file) - Number(b.file === file)).map((each) => [each.name, each]),
@@ -75,8 +75,8 @@ function printedIn(file: string, source: string, record: SuiteRecord, model: Mod
     const text = textOf(source, range);
     // A test that the user has renamed still has its statements.
     const origin = recorded.get(name) ?? record.tests.find(({ lines }) => lines && lines === hashes.get(name));
-    const [steps = []] = storedSequences([origin?.steps], model.constants);
-    const calls = [...steps.map(({ op }) => op), ...identifiersIn(text)].filter((each) => model.find(each));
+    const [steps = []] = storedSequences([origin?.steps], spec.constants);
+    const calls = [...steps.map(({ op }) => op), ...identifiersIn(text)].filter((each) => spec.find(each));
     const grounds = assertionsIn(text).map(({ ground }) => ground);
     return {
       ...{ name, file, firstLine: lineAt(source, range.start), lastLine: lineAt(source, range.end) },
@@ -124,7 +124,7 @@ async function joinFiles(
 }
 
 async function extend(assembly: Assembly, earlier: EarlierSuite, published: Published): Promise<Assembled> {
-  const { model, sites, available, progress } = assembly;
+  const { spec, sites, available, progress } = assembly;
   const { suite: fresh, framework, dropped } = published;
   const isUsers = (name: string): boolean =>
     existsSync(join(earlier.folder, name)) && !isListedByRun(earlier.folder, name);
@@ -152,7 +152,7 @@ async function extend(assembly: Assembly, earlier: EarlierSuite, published: Publ
   // A file of the user's that gains nothing is carried over as it is, byte for byte.
   const written = [...texts].filter(([file, text]) => !isUsers(file) || text !== readText(join(earlier.folder, file)));
   const files = { ...beside, ...Object.fromEntries(written), [SUITE_RECORD]: printSuiteRecord(record) };
-  const tests = [...texts].flatMap(([file, text]) => printedIn(file, text, record, model));
+  const tests = [...texts].flatMap(([file, text]) => printedIn(file, text, record, spec));
   const recorded = earlier.sequences.flat().map(({ op }) => op);
   return {
     dropped,

@@ -1,6 +1,6 @@
 // The part of a run that a model or an agent takes.
 import { Author, type Submissions } from '../../llm/author/author.js';
-import { Desk, type Premises } from '../../llm/author/session.js';
+import { ModelSession, type Premises } from '../../llm/author/session.js';
 import type { Finding } from '../../findings/finding.js';
 import { retiredIds } from '../../findings/verdicts.js';
 import { Client } from '../../llm/client/client.js';
@@ -66,7 +66,7 @@ export async function hire(
   sites: Premises['sites'],
   signal?: AbortSignal,
 ): Promise<Author> {
-  const author = new Author(await Desk.open({ ...subject, sites }, client), {
+  const author = new Author(await ModelSession.open({ ...subject, sites }, client), {
     hints: subject.hints,
     isAwaited,
     submissions,
@@ -87,14 +87,14 @@ export async function searchWith(
     const isTimed = 'seconds' in plan.budget && !author.isAwaited;
     await author.done('seconds' in plan.budget && isTimed ? plan.budget.seconds : undefined);
     await author.finish(!isTimed);
-    return unsearched(subject.model);
+    return unsearched(subject.spec);
   };
   try {
     author.start();
     // The greeting is left out where answers are on disk, so a model that does not work may show only now.
     const signal = AbortSignal.any([client.uselessness, ...(plan.signal ? [plan.signal] : [])]);
     const searched = uses(subject.settings.llm, 'engine')
-      ? await search(subject.model, { ...plan, signal, guest: author })
+      ? await search(subject.spec, { ...plan, signal, proposer: author })
       : await alone();
     client.uselessness.throwIfAborted();
     return searched;

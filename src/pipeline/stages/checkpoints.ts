@@ -8,7 +8,7 @@ import { plural } from '../../program/words.js';
 import type { Entries } from '../../search/attack/ledger.js';
 import type { SearchPlan } from '../../search/search.js';
 import type { Searched } from '../../search/searched.js';
-import { suspectSchema, tallySchema } from '../../search/shared/messages.js';
+import { violationSchema, tallySchema } from '../../search/shared/messages.js';
 import { saveCorpus } from '../../store/corpus.js';
 import { save } from '../../store/folder.js';
 import { jsonIn } from '../../store/json.js';
@@ -24,6 +24,7 @@ const schema = z.object({
   /** Of the sources, and of what was looked for. */
   search: z.string(),
   tallies: z.array(z.tuple([z.string(), tallySchema])),
+  /** The violations, under the name that format 1 gives them. */
   suspects: z.array(z.unknown()),
   sequences: z.array(z.unknown()),
 });
@@ -37,7 +38,7 @@ export class Checkpoints {
   /** A `run` has no `aim`. It keeps its sequences in corpus.json, which outlasts it. */
   constructor(
     private readonly out: string,
-    private readonly subject: Pick<Subject, 'library' | 'model'>,
+    private readonly subject: Pick<Subject, 'library' | 'spec'>,
     private readonly aim?: unknown,
   ) {
     this.file = aim === undefined ? 'suspects.json' : 'aimed.json';
@@ -50,9 +51,9 @@ export class Checkpoints {
     if (data?.search !== this.search) return {};
     const verdicts: Entries = {
       tallies: new Map(data.tallies),
-      suspects: data.suspects.flatMap((each) => suspectSchema.safeParse(each).data ?? []),
+      violations: data.suspects.flatMap((each) => violationSchema.safeParse(each).data ?? []),
     };
-    return { verdicts, seeds: storedSequences(data.sequences, this.subject.model.constants) };
+    return { verdicts, seeds: storedSequences(data.sequences, this.subject.spec.constants) };
   }
 
   /** Only now and then. One that fails is left for the last to report. */
@@ -62,7 +63,7 @@ export class Checkpoints {
   }
 
   save({ corpus, ledger }: Searched): Promise<void> {
-    const [{ tallies, suspects }, texts, isRun] = [
+    const [{ tallies, violations: suspects }, texts, isRun] = [
       ledger.entries(),
       corpus.entries.map(({ json }) => json),
       this.aim === undefined,
@@ -87,7 +88,7 @@ export class Checkpoints {
 
 export interface Resumable {
   readonly out: string;
-  readonly subject: Pick<Subject, 'library' | 'model' | 'shared'>;
+  readonly subject: Pick<Subject, 'library' | 'spec' | 'shared'>;
   /** Plain data that tells this search from others of the same sources. */
   readonly aim: unknown;
   readonly progress: Progress;

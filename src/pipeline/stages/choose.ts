@@ -3,10 +3,10 @@ import { draftTests } from '../../suite/assert/draft.js';
 import type { SequenceTest } from '../../program/test-case.js';
 import { MOST_TESTS, mostTests } from '../../build/settings.js';
 import { withRunner } from '../../exec/runner.js';
-import { Docket } from '../../search/attack/oracle-set.js';
+import { OracleSet } from '../../search/attack/oracle-set.js';
 import type { Searched } from '../../search/searched.js';
 import { select } from '../../suite/select.js';
-import { sharpen } from '../../suite/amplify/amplify.js';
+import { amplify } from '../../suite/amplify/amplify.js';
 import type { EarlierSuite } from './earlier-suite.js';
 import type { Mutation } from './mutation.js';
 import type { Subject } from './open.js';
@@ -39,34 +39,34 @@ const SPARED = { all: 0.2, sharpened: 0.05 };
 export function chooseTests(choosing: Choosing, authored: number): Promise<Chosen> {
   const { subject, searched, earlier, mutation, signal, progress } = choosing;
   const { harness, machine, neverPin, hints, settings, choices } = subject;
-  const { model, corpus } = searched;
+  const { spec, corpus } = searched;
   return withRunner(harness, async (runner) => {
     progress.status('Choosing and shrinking tests');
-    const old = (await earlier?.replay(model, runner)) ?? [];
+    const old = (await earlier?.replay(spec, runner)) ?? [];
     const effort = signal?.aborted ? EFFORT.hurried : EFFORT.usual;
     const usual = mostTests(settings, corpus.edgeCount);
     const sequences = await select(
-      model,
+      spec,
       corpus.entries.filter((entry) => earlier?.goesFurther(entry) ?? true).map(({ sequence }) => sequence),
       { harness, effort, jobs: machine.jobs, room: usual - authored, spared: usual * SPARED.all },
     );
 
     progress.status('Adding assertions');
     const sharpening = {
-      docket: new Docket(model, choices),
+      oracles: new OracleSet(spec, choices),
       hints,
       neverPin,
       seed: settings.search.seed,
       room: usual * SPARED.sharpened,
     };
     const most = Math.max(0, (settings.suite.max_tests ?? MOST_TESTS) - (earlier?.size ?? 0));
-    const sharp = signal?.aborted ? [...sequences] : await sharpen(sharpening, runner, sequences);
+    const sharp = signal?.aborted ? [...sequences] : await amplify(sharpening, runner, sequences);
     const reserve = sharp.splice(usual, Math.max(0, sequences.length - usual));
-    const drafted = await draftTests(model, runner, [...sharp, ...reserve], neverPin);
+    const drafted = await draftTests(spec, runner, [...sharp, ...reserve], neverPin);
     const chosen = [...new Map(drafted.map((test) => [test.id, test])).values()];
     const kept = Math.min(most, earlier ? usual : Math.max(usual, sharp.length));
 
-    const standing = mutation && old.length > 0 ? await draftTests(model, runner, old, neverPin) : [];
+    const standing = mutation && old.length > 0 ? await draftTests(spec, runner, old, neverPin) : [];
     const spare = most - Math.min(kept, chosen.length);
     const added = (await mutation?.strengthen(searched, [...standing, ...chosen.slice(0, kept)], spare, signal)) ?? [];
     return { drafts: chosen.toSpliced(kept, 0, ...added), room: Math.min(most, kept + added.length), added };

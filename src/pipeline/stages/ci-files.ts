@@ -23,8 +23,8 @@ export async function saveCoverage(out: string, folder: string, all: readonly [s
 }
 
 /** Its definition, and then its declaration. */
-function placesOf({ model, library }: Subject, name: string): Place[] {
-  const operation = model.find(name)?.operation;
+function placesOf({ spec, library }: Subject, name: string): Place[] {
+  const operation = spec.find(name)?.operation;
   if (operation?.kind !== 'call') return operation && 'record' in operation ? [operation.record] : [];
   const { definedIn, file, line } = operation.source;
   const code =

@@ -1,7 +1,7 @@
 // The suite that a run extends: what its tests reach, so that only tests which add to that are written.
 import { join } from 'node:path';
 import { withCleanup } from '../../program/lifetimes.js';
-import { Model } from '../../program/api-spec.js';
+import { ApiSpec } from '../../program/api-spec.js';
 import { edgeOf } from '../../program/observation.js';
 import { allSteps, MAX_STEPS, type Sequence, type Step } from '../../program/sequence.js';
 import { storedSequences } from '../../program/stored-steps.js';
@@ -36,7 +36,7 @@ export class EarlierSuite {
   private constructor(
     readonly folder: string,
     readonly record: SuiteRecord,
-    model: Model,
+    spec: ApiSpec,
   ) {
     const texts = new Map(testFilesIn(folder).map((file) => [file, readBytes(join(folder, file))]));
     const recorded = [...new Set(record.tests.map(({ file }) => file))].filter((file) => texts.has(file));
@@ -47,17 +47,17 @@ export class EarlierSuite {
     this.sources = new Map([...recorded.map((file) => [file, texts.get(file) ?? ''] as const), ...renamed]);
     this.sequences = storedSequences(
       record.tests.map(({ steps }) => steps),
-      model.constants,
+      spec.constants,
     );
   }
 
   /** Undefined if the folder holds no suite that a run wrote for this library. */
-  static open(folder: string, { library, model, settings }: Subject): EarlierSuite | undefined {
+  static open(folder: string, { library, spec, settings }: Subject): EarlierSuite | undefined {
     const record = loadSuiteRecord(folder);
-    const earlier = record && new EarlierSuite(folder, record, model);
+    const earlier = record && new EarlierSuite(folder, record, spec);
     // A library that has a new name still has the functions.
     const isKnown = earlier?.sequences.some((steps) =>
-      steps.some(({ op }) => model.api.functions.some(({ name }) => name === op)),
+      steps.some(({ op }) => spec.api.functions.some(({ name }) => name === op)),
     );
     if (!record || (record.library !== library.name && !isKnown)) return undefined;
     const { framework = record.framework } = settings.suite;
@@ -74,12 +74,12 @@ export class EarlierSuite {
   }
 
   /** Runs its sequences against the library as it is now, and gives those that are still valid. */
-  async replay(model: Model, runner: Runner): Promise<Sequence[]> {
+  async replay(spec: ApiSpec, runner: Runner): Promise<Sequence[]> {
     const valid = this.sequences
-      .filter((steps) => !firstMisuse(model, steps))
-      .map((steps) => ({ sequence: withCleanup(model, steps) }))
+      .filter((steps) => !firstMisuse(spec, steps))
+      .map((steps) => ({ sequence: withCleanup(spec, steps) }))
       .filter(({ sequence }) => allSteps(sequence).length <= MAX_STEPS);
-    for (const { sequence, trace } of await runner.traceEach(model, valid, { alone: true }))
+    for (const { sequence, trace } of await runner.traceEach(spec, valid, { alone: true }))
       for (const feature of featuresOf(sequence, trace)) this.reached.add(feature);
     return valid.map(({ sequence }) => sequence);
   }
@@ -90,7 +90,7 @@ export class EarlierSuite {
 
   /** The tests that reach other code, check another relation, or are `wanted` for another reason. */
   async additions(
-    model: Model,
+    spec: ApiSpec,
     runner: Runner,
     tests: readonly TestCase[],
     wanted: readonly TestCase[],
@@ -99,7 +99,7 @@ export class EarlierSuite {
     const unseen = tests.filter(({ id }) => !seen.has(id));
     const useful = new Set(wanted.map(({ id }) => id));
     for (const test of await runner.traceEach(
-      model,
+      spec,
       unseen.filter((each) => each.kind === 'sequence'),
       { alone: true },
     )) {
@@ -111,11 +111,11 @@ export class EarlierSuite {
   }
 
   /** A model under which no new test gets the name of an earlier one. */
-  reserving({ api, contracts }: Model): Model {
+  reserving({ api, contracts }: ApiSpec): ApiSpec {
     const names = [
       ...this.record.tests.map(({ name, plainName = name }) => plainName),
       ...[...this.sources.values()].flatMap((text) => testsIn(text).map(({ name }) => name)),
     ];
-    return new Model({ ...api, identifiers: [...api.identifiers, ...names] }, contracts);
+    return new ApiSpec({ ...api, identifiers: [...api.identifiers, ...names] }, contracts);
   }
 }

@@ -22,7 +22,7 @@ export interface Figures {
 }
 
 /** Of the library's sources as it is built, and of its public headers as a test includes them. */
-export async function readBodies({ machine, library, model: { api } }: Subject): Promise<Body[]> {
+export async function readBodies({ machine, library, spec: { api } }: Subject): Promise<Body[]> {
   const included = library.headers.filter(({ spelling }) => api.includes.includes(spelling));
   const asTest = {
     file: '/dev/null',
@@ -76,7 +76,7 @@ export async function figuresOf(
   { counts, setbacks, hasLeftOut = false }: Measured,
   forms: readonly Unreached[],
 ): Promise<Figures> {
-  const { library, model } = subject;
+  const { library, spec } = subject;
   const tally = tallyFor(library, counts, await readBodies(subject));
   const records = lcovRecordsOf(tally);
   const measures = readRecords(records);
@@ -101,8 +101,8 @@ export async function figuresOf(
   const hasNamesake = (each: PublicFunction): boolean =>
     library.language === 'c++' && bodiesOf(each).some(({ body }) => namesThatRan.has(body.ownName));
 
-  const { declared } = model.api;
-  const reasons = new Map(uncalled(model.api, forms).map((each) => [each.declared, each.reason]));
+  const { declared } = spec.api;
+  const reasons = new Map(uncalled(spec.api, forms).map((each) => [each.declared, each.reason]));
   const missed = declared.flatMap((each) => {
     if (!reasons.has(each) && !isNeverRun(each)) return [];
     const setback = each.forms.map((name) => setbacks?.get(name)).find(Boolean);

@@ -2,19 +2,19 @@
 import { dirname } from 'node:path';
 import type { Sites } from '../../findings/confirm.js';
 import { relationTests } from '../../findings/exemplars.js';
-import type { Charge, Finding } from '../../findings/finding.js';
+import type { Defect, Finding } from '../../findings/finding.js';
 import { isBrokenIn } from '../../findings/group.js';
 import { type Knowledge, reviewKnown } from '../../findings/known.js';
-import { EFFORT, openCourt, triage } from '../../findings/triage.js';
+import { EFFORT, openTriageContext, triage } from '../../findings/triage.js';
 import { retiredIds } from '../../findings/verdicts.js';
 import { mineInvariants } from '../../search/miner/miner.js';
 import { promisesOnly, withGrounds, withPremisesObserved } from '../../suite/assert/grounded.js';
-import type { Model } from '../../program/api-spec.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import type { Sequence } from '../../program/sequence.js';
 import type { SequenceTest, TestCase } from '../../program/test-case.js';
 import type { Rule } from '../../relations/relation.js';
 import { withRunner } from '../../exec/runner.js';
-import { Docket } from '../../search/attack/oracle-set.js';
+import { OracleSet } from '../../search/attack/oracle-set.js';
 import type { Searched } from '../../search/searched.js';
 import { loadFindings } from '../../store/findings.js';
 import type { Subject } from './open.js';
@@ -35,7 +35,7 @@ export interface Inquiry {
 
 export interface Investigation {
   /** With what the miner found. */
-  readonly model: Model;
+  readonly spec: ApiSpec;
   readonly rules: readonly Rule[];
   readonly findings: readonly Finding[];
   readonly doubtful: readonly Finding[];
@@ -50,7 +50,7 @@ export interface Investigation {
 const MINING = { share: 0.25, most: 16_000 };
 
 /** No promise or relation is judged of a call in a loop. */
-const isRepeatedIn = ({ functions, kind }: Charge, { steps }: Sequence): boolean =>
+const isRepeatedIn = ({ functions, kind }: Defect, { steps }: Sequence): boolean =>
   (kind === 'contract' || kind === 'relation') && steps.some(({ op, repeat }) => repeat && functions.includes(op));
 
 export async function investigate({
@@ -67,12 +67,12 @@ export async function investigate({
   const { ledger, endings } = searched;
   const { seed } = settings.search;
   const isStrict = settings.suite.promises_only;
-  const docket = new Docket(searched.model, subject.choices);
+  const oracles = new OracleSet(searched.spec, subject.choices);
   progress.status(`Shrinking and confirming what was broken${mines ? ', and mining invariants' : ''}`);
   const knowledge = await reviewKnown(verdicts, loadFindings(dirname(suite)).privateWitnesses, sites.sanitized, suite);
   const judging = withRunner(harness, async (runner) => {
-    const court = openCourt(docket, runner, isHurried ? EFFORT.hurried : EFFORT.usual);
-    const { convictions, ...lists } = await triage(court, {
+    const context = openTriageContext(oracles, runner, isHurried ? EFFORT.hurried : EFFORT.usual);
+    const { convictions, ...lists } = await triage(context, {
       ledger,
       endings,
       sites,
@@ -84,7 +84,7 @@ export async function investigate({
         (
           await Promise.all(
             convictions.map(
-              async (charge) => isRepeatedIn(charge, sequence) || isBrokenIn(court, charge, sequence.steps),
+              async (defect) => isRepeatedIn(defect, sequence) || isBrokenIn(context, defect, sequence.steps),
             ),
           )
         ).includes(true),
@@ -94,29 +94,29 @@ export async function investigate({
   });
   const mining = withRunner(harness, async (runner) => {
     const runs = isHurried || !mines ? 0 : Math.min(MINING.most, Math.floor(searched.run * MINING.share));
-    const model = await mineInvariants(searched, runner, { hints, seed, neverPin, runs });
+    const spec = await mineInvariants(searched, runner, { hints, seed, neverPin, runs });
     return {
-      model,
+      spec,
       related:
         isHurried || searched.run === 0
           ? []
-          : await relationTests({ docket, ledger, hints, seed, neverPin, drafts }, runner),
+          : await relationTests({ oracles, ledger, hints, seed, neverPin, drafts }, runner),
     };
   });
-  const [{ tainted, ...lists }, { model, related }] = await Promise.all([judging, mining]);
+  const [{ tainted, ...lists }, { spec, related }] = await Promise.all([judging, mining]);
 
   for (const id of knowledge.stale) progress.note(`The witness of the known finding ${id} no longer builds`);
   const sound = drafts.filter((test) => !tainted.includes(test));
   const grounded = [
-    ...(sound.length > 0 ? await withRunner(harness, (runner) => withGrounds(model, runner, sound, isStrict)) : []),
+    ...(sound.length > 0 ? await withRunner(harness, (runner) => withGrounds(spec, runner, sound, isStrict)) : []),
     ...(isStrict ? related : related.map(withPremisesObserved)),
   ];
   return {
-    model,
-    rules: docket.rules,
+    spec,
+    rules: oracles.rules,
     ...lists,
     knowledge,
     tainted,
-    tests: [...knowledge.fixed, ...(isStrict ? promisesOnly(model, grounded) : grounded)],
+    tests: [...knowledge.fixed, ...(isStrict ? promisesOnly(spec, grounded) : grounded)],
   };
 }

@@ -1,11 +1,11 @@
 // The parts of a run that use mutants.
-import { Arena } from '../../suite/mutants/mutant-build.js';
+import { MutantBuild } from '../../suite/mutants/mutant-build.js';
 import { type Addition, onlyMissing } from '../../suite/mutants/missing.js';
 import type { Mutant } from '../../program/mutant.js';
 import type { Fate, Scorer } from '../../suite/mutants/scoring.js';
 import { strengthen } from '../../suite/mutants/strengthen.js';
 import { sampleOf, type Switched, switchMutants } from '../../suite/mutants/switched.js';
-import type { Model } from '../../program/api-spec.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import type { SequenceTest, TestCase } from '../../program/test-case.js';
 import { plural } from '../../program/words.js';
 import { flag, whole } from '../../build/values.js';
@@ -13,7 +13,7 @@ import { buildHarness, type Harness } from '../../exec/harness.js';
 import { withRunner } from '../../exec/runner.js';
 import type { Searched } from '../../search/searched.js';
 import { UsageError } from '../../system/errors.js';
-import { mutantCrew, prepareScorer, score } from '../tasks/mutants.js';
+import { mutantExecutor, prepareScorer, score } from '../tasks/mutants.js';
 import type { Subject } from './open.js';
 import type { Progress } from '../../system/progress.js';
 
@@ -66,10 +66,10 @@ export class Mutation {
     progress: Progress,
   ): Promise<Mutation | undefined> {
     if (!flags.strengthen && !flags.onlyMissing) return undefined;
-    const { machine, library, model } = subject;
+    const { machine, library, spec } = subject;
     progress.status('Building the library again, with its mutants');
     const switched = await switchMutants(machine, library);
-    const harness = await buildHarness(machine, switched.library, model.api);
+    const harness = await buildHarness(machine, switched.library, spec.api);
     if (flags.onlyMissing) progress.status("Building and running the project's own tests");
     const own = flags.onlyMissing
       ? await prepareScorer(subject, switched, { command: flags.testCommand }, scratch)
@@ -81,13 +81,13 @@ export class Mutation {
     return new Mutation(subject, flags, progress, { switched, harness, own });
   }
 
-  private inArena<T>(model: Model, use: (arena: Arena) => Promise<T>): Promise<T> {
-    return withRunner(this.built.harness, (runner) => use(new Arena(model, runner)));
+  private inMutantBuild<T>(spec: ApiSpec, use: (mutantBuild: MutantBuild) => Promise<T>): Promise<T> {
+    return withRunner(this.built.harness, (runner) => use(new MutantBuild(spec, runner)));
   }
 
   /** The tests to add, found within the budget of the search once more. */
   async strengthen(
-    { model, corpus }: Searched,
+    { spec, corpus }: Searched,
     tests: readonly SequenceTest[],
     room: number,
     signal?: AbortSignal,
@@ -100,10 +100,10 @@ export class Mutation {
     const seen = mutants.filter((each) => !hidden.has(each)).map(({ id }) => id);
     const deadline = Date.now() + time * 1000;
     this.progress.status(`Strengthening: trying ${plural(seen.length, 'mutant')}`);
-    const { added, killed } = await this.inArena(model, (arena) =>
+    const { added, killed } = await this.inMutantBuild(spec, (mutantBuild) =>
       strengthen(
         {
-          ...{ arena, hints, neverPin, seed, room, corpus: corpus.entries.map(({ sequence }) => sequence.steps) },
+          ...{ mutantBuild, hints, neverPin, seed, room, corpus: corpus.entries.map(({ sequence }) => sequence.steps) },
           isOver: (count) => signal?.aborted === true || (runs === undefined ? Date.now() > deadline : count >= runs),
           onProgress: (alive, count) =>
             this.progress.status(`Strengthening: ${plural(alive, 'mutant')} alive, ${plural(count, 'test')} added`),
@@ -124,19 +124,19 @@ export class Mutation {
     return added;
   }
 
-  async keep(model: Model, tests: readonly TestCase[]): Promise<readonly TestCase[]> {
+  async keep(spec: ApiSpec, tests: readonly TestCase[]): Promise<readonly TestCase[]> {
     const { own, switched } = this.built;
     if (!own) return tests;
-    const crew = await mutantCrew(this.subject, switched, { command: this.flags.testCommand }, () =>
+    const executor = await mutantExecutor(this.subject, switched, { command: this.flags.testCommand }, () =>
       Promise.resolve(own),
     );
     const fatesOf = async (sample: readonly Mutant[]): Promise<Fate[]> => {
       const report = (done: number): void =>
         this.progress.status(`Running the project's tests against mutants: ${done} of ${sample.length}`);
-      return (await score(crew, sample, report)).fates;
+      return (await score(executor, sample, report)).fates;
     };
-    const { kept, addition } = await this.inArena(model, (arena) =>
-      onlyMissing(arena, own, switched, tests, this.subject.settings.search.seed, fatesOf),
+    const { kept, addition } = await this.inMutantBuild(spec, (mutantBuild) =>
+      onlyMissing(mutantBuild, own, switched, tests, this.subject.settings.search.seed, fatesOf),
     );
     this.figures = { ...this.figures, missing: addition };
     return kept;

@@ -11,7 +11,7 @@ import { storedSequences } from '../../program/stored-steps.js';
 import { firstMisuse } from '../../program/validate.js';
 import type { Harness } from '../../exec/harness.js';
 import { withRunner } from '../../exec/runner.js';
-import { Docket } from '../../search/attack/oracle-set.js';
+import { OracleSet } from '../../search/attack/oracle-set.js';
 import { type FindingsRecord, type ListName, LISTS, type StoredFinding } from '../../store/finding-record.js';
 import { loadFindings } from '../../store/findings.js';
 import { freshFolder } from '../../system/files.js';
@@ -24,7 +24,7 @@ export interface Review extends Destination {
   readonly verdicts: Verdicts;
   readonly sites: Sites;
   /** What this job found. Without a search, it has neither a model nor rules. */
-  readonly found: Pick<Investigation, ListName> & Partial<Pick<Investigation, 'model' | 'rules' | 'knowledge'>>;
+  readonly found: Pick<Investigation, ListName> & Partial<Pick<Investigation, 'spec' | 'rules' | 'knowledge'>>;
   readonly harness: Harness | undefined;
   /** Builds the project as `holdfast unit` does. Absent where this job is `unit`. */
   readonly inside?: () => Promise<Project>;
@@ -55,18 +55,18 @@ async function replay(
 
 /** Whether the user has withdrawn the rule that it breaks, or forbidden its calls. Undefined if this job cannot tell. */
 async function isRuledOut(review: Review, entry: StoredFinding): Promise<boolean | undefined> {
-  const { model, rules = [] } = review.found;
+  const { spec, rules = [] } = review.found;
   if (entry.contracts === undefined || entry.contracts === contractsHash(review, entry.source)) return false;
-  if (!model || !review.harness || !entry.functions.every((name) => model.find(name))) return undefined;
-  const [steps] = storedSequences([entry.steps], model.constants);
+  if (!spec || !review.harness || !entry.functions.every((name) => spec.find(name))) return undefined;
+  const [steps] = storedSequences([entry.steps], spec.constants);
   if (!steps) return true;
-  if (!steps.every(({ op }) => model.find(op))) return undefined;
-  const docket = new Docket(model, { declared: [], dropped: [] });
-  const keys = [...rules.map(({ key }) => key), ...entry.functions.flatMap((name) => docket.promiseKeys(name))];
+  if (!steps.every(({ op }) => spec.find(op))) return undefined;
+  const oracles = new OracleSet(spec, { declared: [], dropped: [] });
+  const keys = [...rules.map(({ key }) => key), ...entry.functions.flatMap((name) => oracles.promiseKeys(name))];
   const isRule = entry.kind === 'contract' || entry.kind === 'relation';
-  if ((isRule && !keys.includes(entry.key ?? '')) || firstMisuse(docket.fair, steps)) return true;
+  if ((isRule && !keys.includes(entry.key ?? '')) || firstMisuse(oracles.fair, steps)) return true;
   const [trace] = await withRunner(review.harness, (runner) =>
-    runner.trace(docket.fair, [withCleanup(docket.fair, steps)], { alone: true }),
+    runner.trace(oracles.fair, [withCleanup(oracles.fair, steps)], { alone: true }),
   );
   return trace?.ending === 'misuse';
 }

@@ -9,7 +9,7 @@ import { loadUserContracts, verdictsOf } from '../../contracts/user-file.js';
 import { type Verdicts, withoutRetired } from '../../findings/verdicts.js';
 import type { Api } from '../../program/api.js';
 import { callbackKey, scriptsFor } from '../../program/callback.js';
-import type { Model } from '../../program/api-spec.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import { operationsOf } from '../../program/operation.js';
 import { plural } from '../../program/words.js';
 import { discover, libraryFolder } from '../../build/discover.js';
@@ -37,12 +37,12 @@ export interface Project {
   readonly settings: Settings;
   readonly machine: Machine;
   readonly library: Library;
-  /** With --queue. A subject also has the parcel from which workers build its harness. */
+  /** With --queue. A subject also has the payload from which workers build its harness. */
   readonly shared?: { readonly queue: Queue; readonly snapshot?: string };
 }
 
 export interface Subject extends Project {
-  readonly model: Model;
+  readonly spec: ApiSpec;
   readonly harness: Harness;
   readonly hints: Hints;
   readonly choices: RuleChoices;
@@ -94,7 +94,7 @@ export async function sharedWith(project: Project, api: Api): Promise<Project['s
 }
 
 /** Guesses the contracts of an API, whose calls must be built into each of `harnesses`. */
-export function modelOf(
+export function specOf(
   { folder, settingsFolder = folder, library, settings }: Project,
   api: Api,
   harnesses: readonly Harness[],
@@ -151,7 +151,7 @@ export async function openSubject(opening: Opening): Promise<Subject> {
   opening.progress.note(
     `Found ${plural(api.declared.length, 'function')} in ${headers.length > 4 ? plural(headers.length, 'header') : (headers.length > 0 ? headers : api.includes).join(', ')}`,
   );
-  return { ...project, ...modelOf(project, api, [harness]), harness, shared: await sharedWith(project, api) };
+  return { ...project, ...specOf(project, api, [harness]), harness, shared: await sharedWith(project, api) };
 }
 
 /** No test took more than milliseconds in the harness. */

@@ -4,7 +4,7 @@ import type { Available } from '../../emit/frameworks/choose.js';
 import { PROGRAMS_FOLDER, type Suite } from '../../emit/suite.js';
 import { port, type Ported } from '../../suite/verify/port.js';
 import type { Verified } from '../../suite/verify/verify.js';
-import type { Model } from '../../program/api-spec.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import { plural } from '../../program/words.js';
 import type { FrameworkName } from '../../build/settings.js';
 import type { TestSite } from '../../exec/test-program.js';
@@ -13,7 +13,7 @@ import type { Progress } from '../../system/progress.js';
 import { countAssertions } from './summary.js';
 
 export interface Publishing {
-  readonly model: Model;
+  readonly spec: ApiSpec;
   readonly site: TestSite;
   readonly available: Available | undefined;
   /** Whether a flag or a setting named the framework. */
@@ -29,7 +29,7 @@ export interface Published extends Ported {
 }
 
 async function inFramework(
-  { model, site, available, isAskedFor, progress }: Publishing,
+  { spec, site, available, isAskedFor, progress }: Publishing,
   verified: Verified,
 ): Promise<Omit<Published, 'assertions'>> {
   const plain = { ...verified, plain: verified.suite, framework: 'plain' } as const;
@@ -37,7 +37,7 @@ async function inFramework(
   const { title, name } = available.framework;
   progress.status(`Compiling and running the suite with ${title}`);
   try {
-    const ported = await port(model, site, available, verified);
+    const ported = await port(spec, site, available, verified);
     const lost = ported.dropped.slice(verified.dropped.length);
     // The project's own choice is not worth most of the suite, and the user's is worth all but the last test.
     if (lost.length > 0 && lost.length >= verified.suite.tests.length / (isAskedFor ? 1 : 2))

@@ -13,19 +13,19 @@ export function reportedFunctions(
   suite: Suite,
   unreached: readonly Unreached[],
 ): ReportedFunction[] {
-  const { model, rules } = found;
+  const { spec, rules } = found;
   const broken = new Set(
     [...found.findings, ...found.known].flatMap((finding) => [finding, ...finding.also]).map(({ key }) => key),
   );
   const called = suite.tests.map(({ test }) => new Set(callsOf(test)));
-  const uncallable = model.api.declared.flatMap(({ name, signature, file, line, reason }) =>
+  const uncallable = spec.api.declared.flatMap(({ name, signature, file, line, reason }) =>
     reason === undefined
       ? []
       : { name, signature, place: `${file}:${line}`, calls: 0, tests: 0, unreached: reason, contracts: [] },
   );
-  const forms = model.api.functions.map((source) => {
+  const forms = spec.api.functions.map((source) => {
     const { name, file, line } = source;
-    const callable = model.find(name);
+    const callable = spec.find(name);
     return {
       name,
       signature: signatureOf(source),
@@ -33,7 +33,7 @@ export function reportedFunctions(
       calls: endings.get(name)?.clean ?? 0,
       tests: called.filter((names) => names.has(name)).length,
       unreached: unreached.find((each) => each.name === name)?.reason,
-      contracts: (callable ? entriesOf({ model, rules, ledger }, callable) : []).map(
+      contracts: (callable ? entriesOf({ spec, rules, ledger }, callable) : []).map(
         ({ kind, text, ground, evidence, key = '' }) => ({
           text: kind === 'requires' || kind === 'ensures' ? `${kind} ${text}` : text,
           ground,

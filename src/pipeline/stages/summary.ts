@@ -99,18 +99,18 @@ type LeftOut = Readonly<Record<'cut' | 'needless' | 'tainted' | 'unpromised', re
 
 /** The forms of functions that no written test calls, each with the first point at which it dropped out. */
 export function unreachedFunctions(
-  { model, corpus, endings }: Searched,
+  { spec, corpus, endings }: Searched,
   { suite, dropped, setbacks }: Verified & { readonly setbacks?: Setbacks },
   { cut, needless, tainted, unpromised }: LeftOut,
 ): Unreached[] {
-  const catalogue = new Catalogue(model);
+  const catalogue = new Catalogue(spec);
   const called = namesIn(suite.tests.map(({ test }) => test));
   const [found, capped] = [
     new Set(corpus.entries.flatMap(({ sequence }) => allSteps(sequence).map(({ op }) => op))),
     namesIn(cut),
   ];
   const reasonFor = (name: string): string => {
-    const callable = model.find(name);
+    const callable = spec.find(name);
     if (!callable) return 'it has too many parameters';
     if (callable.contract.unusable) return callable.contract.unusable;
     const missing = catalogue.missingType(callable);
@@ -128,7 +128,7 @@ export function unreachedFunctions(
       .sort((a, b) => b[1] - a[1]);
     return worst ? `the calls that were tried ${TROUBLE[worst[0]]}` : 'the search found no valid call in its time';
   };
-  return model.api.functions
+  return spec.api.functions
     .filter(({ name }) => !called.has(name) || setbacks?.get(name)?.hasRun === false)
     .map(({ name }) => ({ name, reason: setbacks?.get(name)?.reason ?? reasonFor(name) }));
 }

@@ -4,10 +4,10 @@ import { z } from 'zod';
 import { FRAMEWORKS, locate } from '../../emit/frameworks/choose.js';
 import { isHeader } from '../../program/language.js';
 import { llmSchema } from '../../build/llm-settings.js';
-import { parcelId } from '../../distributed/wire.js';
-import type { Work } from '../../distributed/tasks.js';
+import { payloadId } from '../../distributed/wire.js';
+import type { TaskKind } from '../../distributed/tasks.js';
 import { openFixer } from '../../llm/unit/authors.js';
-import { type Mending, mendingResult, mendingStation, mendingTask } from '../../llm/unit/mending.js';
+import { type Mending, mendingResult, mendingRunner, mendingTask } from '../../llm/unit/mending.js';
 import { asUnit, SourceIndex } from '../../source/index/source-index.js';
 import type { Stage } from '../../suite/unit/stage.js';
 import { siteFor } from '../stages/open.js';
@@ -16,7 +16,7 @@ import { frameworkProbes, sendLibrary } from './send-library.js';
 import type { Focused } from '../unit/focus.js';
 
 const setupSchema = z.object({
-  snapshot: parcelId,
+  snapshot: payloadId,
   /** The headers that are indexed even if no source includes them. */
   named: z.array(z.string()),
   /** Its place among FRAMEWORKS, or -1 for plain programs. */
@@ -24,7 +24,7 @@ const setupSchema = z.object({
   without: llmSchema.shape.without.unwrap(),
 });
 
-export const METHOD_WORK: Work<
+export const METHOD_TASKS: TaskKind<
   z.infer<typeof setupSchema>,
   z.infer<typeof mendingTask>,
   z.infer<typeof mendingResult>
@@ -40,7 +40,7 @@ export const METHOD_WORK: Work<
     const index = await SourceIndex.read(machine, library, (file) => named.includes(file));
     const stage = { ...project, index, available, settings: { ...settings, llm: { ...settings.llm, without } } };
     const { fixer } = await openFixer(stage, await siteFor(project, 'sanitized', place.scratch));
-    return mendingStation(fixer, index.methods);
+    return mendingRunner(fixer, index.methods);
   },
 };
 
@@ -58,7 +58,7 @@ export async function sharedMending(stage: Stage & Focused): Promise<Mending | u
     ...[...new Set(headers)].map((file) => asUnit(library, file)),
     ...frameworkProbes(library, available),
   ];
-  return shared.queue.crew(METHOD_WORK, {
+  return shared.queue.executor(METHOD_TASKS, {
     snapshot: await sendLibrary(shared.queue, stage, { api, probes }),
     named,
     framework: FRAMEWORKS.findIndex((each) => each === available?.framework),

@@ -11,8 +11,15 @@ import { contentId } from '../../program/content-id.js';
 import { hashTree, listTree } from '../../build/tree.js';
 import { usedPart, within } from '../../build/used-part.js';
 import { sendSnapshot } from '../../distributed/snapshot.js';
-import { damaged, parcelId } from '../../distributed/wire.js';
-import { type Crew, eachInTurn, localCrew, type Queue, type Station, type Work } from '../../distributed/tasks.js';
+import { damaged, payloadId } from '../../distributed/wire.js';
+import {
+  type Executor,
+  eachInTurn,
+  localExecutor,
+  type Queue,
+  type TaskRunner,
+  type TaskKind,
+} from '../../distributed/tasks.js';
 import { testFilesIn } from '../../store/suite-files.js';
 import { cached, cacheFolder, withScratch } from '../../system/cache.js';
 import { JobError } from '../../system/errors.js';
@@ -32,9 +39,9 @@ export interface Tests {
 const BATCH = 5;
 
 const setupSchema = z.object({
-  snapshot: parcelId,
+  snapshot: payloadId,
   /** The files of the suite, or else those that the project's own tests need. */
-  tests: parcelId,
+  tests: payloadId,
   isSuite: z.boolean(),
   command: z.string().optional(),
   digest: z.string(),
@@ -83,7 +90,7 @@ export async function prepareScorer(
   return Scorer.prepare(batteries, scratch, coresFor(project, tests));
 }
 
-function stationOf(scorer: Scorer): Station<Task, Scored> {
+function taskRunnerOf(scorer: Scorer): TaskRunner<Task, Scored> {
   return {
     async run(ids) {
       const fates: Fate[] = [];
@@ -93,14 +100,14 @@ function stationOf(scorer: Scorer): Station<Task, Scored> {
   };
 }
 
-export const MUTANT_WORK: Work<Setup, Task, Scored> = {
+export const MUTANT_TASKS: TaskKind<Setup, Task, Scored> = {
   name: 'mutants',
   ...{ setup: setupSchema, task: taskSchema, result: resultSchema, isKept: true },
   async open({ snapshot, tests, isSuite, command, digest }, place) {
     const project = { ...(await receiveLibrary(place, snapshot)), folder: await place.folder(tests) };
     const switched = await switchMutants(project.machine, project.library);
     if (digestOf(switched) !== digest) throw builtOtherwise('mutants');
-    return stationOf(
+    return taskRunnerOf(
       await prepareScorer(project, switched, { command, suite: isSuite ? project.folder : undefined }, place.scratch),
     );
   },
@@ -141,29 +148,29 @@ async function sendTests(queue: Queue, project: Project, switched: Switched, tes
 }
 
 /** `scorer` is called for only where there is no queue. */
-export async function mutantCrew(
+export async function mutantExecutor(
   project: Project,
   switched: Switched,
   tests: Tests,
   scorer: () => Promise<Scorer>,
-): Promise<Crew<Task, Scored>> {
-  if (!project.shared) return localCrew(stationOf(await scorer()), coresFor(project, tests));
+): Promise<Executor<Task, Scored>> {
+  if (!project.shared) return localExecutor(taskRunnerOf(await scorer()), coresFor(project, tests));
   const { queue } = project.shared;
-  return queue.crew(MUTANT_WORK, await sendTests(queue, project, switched, tests));
+  return queue.executor(MUTANT_TASKS, await sendTests(queue, project, switched, tests));
 }
 
 /** The fates are in the order of the mutants. */
 export async function score(
-  crew: Crew<Task, Scored>,
+  executor: Executor<Task, Scored>,
   mutants: readonly Mutant[],
   onProgress: (done: number) => void,
 ): Promise<Scored> {
   const starts = Array.from({ length: Math.ceil(mutants.length / BATCH) }, (_, index) => index * BATCH);
   const results: Scored[] = [];
   let done = 0;
-  await eachInTurn(crew, starts, async (start) => {
+  await eachInTurn(executor, starts, async (start) => {
     const ids = mutants.slice(start, start + BATCH).map(({ id }) => id);
-    const result = await crew.run(ids);
+    const result = await executor.run(ids);
     if (result.fates.length !== ids.length) throw damaged('a batch of mutants came back with another number of them');
     results[start / BATCH] = result;
     onProgress((done += ids.length));

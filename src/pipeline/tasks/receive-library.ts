@@ -8,8 +8,8 @@ import type { Library } from '../../build/library.js';
 import { loadSettings } from '../../build/settings.js';
 import { listTree } from '../../build/tree.js';
 import { innerPath } from '../../distributed/snapshot.js';
-import { damaged, parcelId } from '../../distributed/wire.js';
-import type { Workplace } from '../../distributed/tasks.js';
+import { damaged, payloadId } from '../../distributed/wire.js';
+import type { WorkerContext } from '../../distributed/tasks.js';
 import { cached, cacheFolder } from '../../system/cache.js';
 import { JobError } from '../../system/errors.js';
 import { isInside } from '../../system/files.js';
@@ -25,7 +25,7 @@ const paths = z.looseObject({
 });
 const apiShape = z.looseObject({ functions: placed, includes: z.array(z.string()) });
 const sentSchema = z.object({
-  snapshot: parcelId,
+  snapshot: payloadId,
   library: z.custom<Library>((value) => paths.safeParse(value).success, 'expected a library'),
   api: z.custom<Api>((value) => apiShape.safeParse(value).success, 'expected an API').optional(),
 });
@@ -41,8 +41,8 @@ async function relocate(folder: string, from: string, to: string): Promise<void>
 }
 
 /** Opens what `sendLibrary` sent. No build system runs here. */
-export async function receiveLibrary(place: Workplace, id: string): Promise<Project & { readonly api?: Api }> {
-  const sent = await place.parcel(id, sentSchema);
+export async function receiveLibrary(place: WorkerContext, id: string): Promise<Project & { readonly api?: Api }> {
+  const sent = await place.payload(id, sentSchema);
   const folder = await place.folder(sent.snapshot);
   const home = join(cacheFolder(), 'builds', `received-${contentId([sent.snapshot, sent.library.units])}`);
   const [from = '', to = ''] = [sent.library.home, home].map((path) => JSON.stringify(path).slice(1, -1));
@@ -59,7 +59,7 @@ export async function receiveLibrary(place: Workplace, id: string): Promise<Proj
   return { folder, settings, library, api, machine: await openMachine(place.jobs) };
 }
 
-export async function receiveWithApi(place: Workplace, id: string): Promise<Project & { readonly api: Api }> {
+export async function receiveWithApi(place: WorkerContext, id: string): Promise<Project & { readonly api: Api }> {
   const { api, ...project } = await receiveLibrary(place, id);
   if (!api) throw damaged('the library came without its API');
   return { ...project, api };

@@ -87,7 +87,7 @@ async function compilerUses(
   );
 }
 
-/** Gives the id of a parcel that `receiveLibrary` opens. */
+/** Gives the id of a payload that `receiveLibrary` opens. */
 export async function sendLibrary(
   queue: Pick<Queue, 'put'>,
   { folder, settingsFolder = folder, machine, library }: Sendable,

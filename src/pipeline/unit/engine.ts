@@ -8,11 +8,11 @@ import { MOST_TESTS } from '../../build/settings.js';
 import { placesOfEdges } from '../../exec/edges.js';
 import { buildHarness } from '../../exec/harness.js';
 import { withRunner } from '../../exec/runner.js';
-import { Docket } from '../../search/attack/oracle-set.js';
+import { OracleSet } from '../../search/attack/oracle-set.js';
 import type { SearchPlan } from '../../search/search.js';
 import type { Searched } from '../../search/searched.js';
 import { select } from '../../suite/select.js';
-import { sharpen } from '../../suite/amplify/amplify.js';
+import { amplify } from '../../suite/amplify/amplify.js';
 import { type Attempt, reject } from '../../suite/unit/attempt.js';
 import { around } from '../../suite/unit/entries.js';
 import { kindOfError } from '../../llm/unit/errors.js';
@@ -22,7 +22,7 @@ import type { Stage } from '../../suite/unit/stage.js';
 import { edgesByMethod, searchToward } from '../../suite/unit/steering.js';
 import { resumably } from '../stages/checkpoints.js';
 import { type Investigation, investigate } from '../stages/investigate.js';
-import { modelOf, type Project, planFor, type Subject, sharedWith } from '../stages/open.js';
+import { specOf, type Project, planFor, type Subject, sharedWith } from '../stages/open.js';
 import type { Progress } from '../../system/progress.js';
 import { sharedSearch } from '../tasks/search.js';
 import type { Stages } from '../stages/timing.js';
@@ -92,7 +92,7 @@ function withDoubts(found: Investigation): Investigation {
 
 async function drafted(
   subject: Subject,
-  { model, corpus }: Searched,
+  { spec, corpus }: Searched,
   mission: Mission,
   edges: ReadonlySet<number>,
 ): Promise<SequenceTest[]> {
@@ -101,19 +101,19 @@ async function drafted(
   const only = { edges, functions: new Set(targets.flatMap((method) => stage.entries.namesOf(method))) };
   const [effort, room] = [signal?.aborted ? EFFORT.hurried : EFFORT.usual, settings.suite.max_tests ?? MOST_TESTS];
   const sequences = await select(
-    model,
+    spec,
     corpus.entries.map(({ sequence }) => sequence),
     { harness, effort, room, only, jobs: machine.jobs },
   );
   const sharpening = {
-    docket: new Docket(model, subject.choices),
+    oracles: new OracleSet(spec, subject.choices),
     hints,
     neverPin,
     seed: settings.search.seed,
     room: Math.min(SHARPENED.most, SHARPENED.each * targets.length),
   };
   return withRunner(harness, async (runner) =>
-    draftTests(model, runner, signal?.aborted ? sequences : await sharpen(sharpening, runner, sequences), neverPin),
+    draftTests(spec, runner, signal?.aborted ? sequences : await amplify(sharpening, runner, sequences), neverPin),
   );
 }
 
@@ -126,7 +126,7 @@ export async function writeWithEngine(mission: Mission): Promise<EngineWork | un
   progress.status('Building the harness');
   const api = around(stage.api, [...ways]);
   const harness = await buildHarness(machine, library, api);
-  const subject = { ...project, ...modelOf(project, api, [harness]), harness, shared: await sharedWith(project, api) };
+  const subject = { ...project, ...specOf(project, api, [harness]), harness, shared: await sharedWith(project, api) };
   const edges = edgesByMethod(library.root, index.methods, await placesOfEdges(machine, library, harness));
   stages.end('build');
 
@@ -134,7 +134,7 @@ export async function writeWithEngine(mission: Mission): Promise<EngineWork | un
   const searched = await resumably(
     { subject, progress, out: mission.out, aim: [...ways] },
     { ...planOf(subject, mission), share },
-    (plan) => searchToward(subject.model, plan, { index, entries, edges }, targets),
+    (plan) => searchToward(subject.spec, plan, { index, entries, edges }, targets),
   );
   progress.note(`Searched ${plural(searched.run, 'sequence')}`);
   stages.end('search');
@@ -164,7 +164,7 @@ export async function writeWithEngine(mission: Mission): Promise<EngineWork | un
       isHurried: signal?.aborted === true,
     }),
   );
-  const { model } = found;
+  const { spec } = found;
   const sequences = found.tests.filter((test) => test.kind === 'sequence');
   const tainted = sequences.filter(({ sequence }) => sequence.steps.some(({ op }) => accused.has(op)));
   const sound = sequences.filter(
@@ -173,8 +173,8 @@ export async function writeWithEngine(mission: Mission): Promise<EngineWork | un
   progress.status('Compiling and running the tests');
   const aimed = await housed(
     stage,
-    model,
-    await withRunner(harness, (runner) => attributed(stage, model, runner, edges, sound)),
+    spec,
+    await withRunner(harness, (runner) => attributed(stage, spec, runner, edges, sound)),
   );
   const attempts = new Map(
     aimed.map(({ test, method }): [string, Attempt] => [
@@ -183,7 +183,7 @@ export async function writeWithEngine(mission: Mission): Promise<EngineWork | un
     ]),
   );
   const verified = await verify(
-    model,
+    spec,
     [sites.sanitized, sites.optimized],
     aimed.map(({ test }) => test),
   );

@@ -40,7 +40,7 @@ export function contextOf(
   library: Library,
   map: CodeMap,
   { functions, targets }: Lead,
-  { model, corpus }: Searched,
+  { spec, corpus }: Searched,
 ): Omit<Context, 'report'> {
   const edges = new Set(targets.flatMap(({ routine }) => routine.edges.map(({ edge }) => edge)));
   const [best] = corpus.entries
@@ -61,7 +61,7 @@ export function contextOf(
       observers: [],
       invariants: [],
     } as const);
-  const text = test ? printProgram(model, library, '', [test]).text : '';
+  const text = test ? printProgram(spec, library, '', [test]).text : '';
   return {
     functions,
     nearest: /^static void \w+\(void\) \{\n[^]*?^\}/m.exec(text)?.[0].replace(/^.*/, 'int main(void) {') ?? '',

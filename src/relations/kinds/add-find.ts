@@ -71,11 +71,11 @@ export const addFind: Relation = {
         const wasThere =
           replaces(survey, adder) || size || output < 0
             ? undefined
-            : need(isFound(probe, probe.look(finder, probe.subject, key)));
+            : need(isFound(probe, probe.observe(finder, probe.subject, key)));
         const premises: Expression[] = size
           ? [
               binary(need(key[0]).value, '>=', literal(0)),
-              binary(need(key[0]).value, '<=', probe.result(probe.look(size, probe.subject))),
+              binary(need(key[0]).value, '<=', probe.result(probe.observe(size, probe.subject))),
             ]
           : [];
         probe.keep(probe.anchor);

@@ -48,7 +48,7 @@ export const anyRoom: Relation = {
         probe.assume(probe.succeeded(roomy), ...(fits ? [] : [probe.succeeded(tight)]));
         probe.check('length', binary(probe.result(tight), '==', probe.result(roomy)));
         const [start, whole] = [probe.outputs(tight)[0], need(probe.outputs(roomy)[0])];
-        const given = probe.model.valueOf(anchor.args[room]) ?? 0;
+        const given = probe.spec.valueOf(anchor.args[room]) ?? 0;
         if (!fits && start && given > 4)
           probe.check(
             'start',

@@ -53,7 +53,7 @@ export const batchItems: Relation = {
           arg.kind === 'array'
             ? arg.items
             : Array.from(need(arg.kind === 'text' && arg.text), (each) => number(each.charCodeAt(0)));
-        const items = all.slice(0, lengthArg ? need(probe.model.valueOf(lengthArg)) : undefined);
+        const items = all.slice(0, lengthArg ? need(probe.spec.valueOf(lengthArg)) : undefined);
         need(
           items.length <= MOST_ITEMS &&
             (arg.kind === 'array' || items.every((item) => item.kind === 'number' && item.value < 128)),

@@ -52,7 +52,7 @@ const linkOf = (writer: Callable, bound: Callable): ReturnType<typeof saying> =>
 /** The anchor, whose text is half of the time a run of one of its own marks. What is escaped grows most. */
 function worstCase(probe: Probe): Step {
   const { anchor, salt } = probe;
-  const { roles } = probe.model.get(anchor.op).contract;
+  const { roles } = probe.spec.get(anchor.op).contract;
   const args = anchor.args.map((arg, index) => {
     const role = roles[index];
     if (arg.kind !== 'text' || role?.kind !== 'bytes' || role.style === 'path' || salt % 2 === 0) return arg;
@@ -68,7 +68,7 @@ function askBound(probe: Probe, anchor: Step, bound: Callable, mapping: readonly
     const arg = need(anchor.args[Math.ceil(position) + 0]);
     need(
       arg.kind !== 'null' &&
-        (arg.kind !== 'ref' || probe.model.get(anchor.op).contract.roles[position]?.kind === 'object'),
+        (arg.kind !== 'ref' || probe.spec.get(anchor.op).contract.roles[position]?.kind === 'object'),
     );
     return Number.isInteger(position) ? (arg.kind === 'cell' ? arg.initial : arg) : number(need(lengthOf(arg)));
   });

@@ -1,4 +1,4 @@
-import { checkSameLooks } from '../compare.js';
+import { checkSameObserverCalls } from '../compare.js';
 import { copyOf, copySupport, makesItsLike, onSourceAlone, suggestCopiers } from '../copies.js';
 import { equalityOf, isEqual, isEqualToItself } from '../equality.js';
 import type { Relation } from '../relation.js';
@@ -27,14 +27,16 @@ export const copyEqual: Relation = {
         const copy = copyOf(probe, probe.anchor);
         if (
           equality &&
-          !survey.looks(type).some((look) => survey.isExempt(look, copier) && !survey.isExempt(look, equality))
+          !survey
+            .observerCalls(type)
+            .some((observerCall) => survey.isExempt(observerCall, copier) && !survey.isExempt(observerCall, equality))
         )
           probe.check(equality.name, isEqual(probe, equality, copy, source), isEqualToItself(probe, equality, source));
-        checkSameLooks(
+        checkSameObserverCalls(
           probe,
           copy,
           source,
-          survey.looks(type).filter((look) => !survey.isExempt(look, copier)),
+          survey.observerCalls(type).filter((observerCall) => !survey.isExempt(observerCall, copier)),
         );
       },
     };

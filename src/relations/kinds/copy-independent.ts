@@ -22,7 +22,7 @@ export const copyIndependent: Relation = {
       ),
       derive(probe) {
         const changes = onSourceAlone(probe).filter(({ op, args }) => {
-          const callable = probe.model.get(op);
+          const callable = probe.spec.get(op);
           return (
             survey.calls.includes(callable) &&
             !survey.onlyAsks(callable) &&

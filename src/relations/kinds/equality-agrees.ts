@@ -20,38 +20,38 @@ import type { Survey } from '../survey.js';
 
 const LOSS_OF_CONTENT = new RegExp(`(?!.*(snprintf|buffer|cut short))${LOSS.source}`, 'i');
 
-const isHash = (survey: Survey, look: Callable): boolean => survey.does(look, /^hash$/);
+const isHash = (survey: Survey, observerCall: Callable): boolean => survey.does(observerCall, /^hash$/);
 
 /** Whether objects that compare equal must give one answer to the look. */
-function followsFromEquality(survey: Survey, comparer: Callable, look: Callable): boolean {
-  const type = survey.typeOf(look);
+function followsFromEquality(survey: Survey, comparer: Callable, observerCall: Callable): boolean {
+  const type = survey.typeOf(observerCall);
   const overlooks = saying([comparer], EQUIVALENCE);
   const isStrict =
     !isOrdering(survey, comparer) && comparer.params.length === 2 && (!overlooks || /stricter/.test(overlooks.text));
-  const hasRival = survey.on(type).some((each) => each !== comparer && isComparer(survey, each));
-  if (isComparer(survey, look)) return isStrict;
-  if (isHash(survey, look))
+  const hasCompetitor = survey.on(type).some((each) => each !== comparer && isComparer(survey, each));
+  if (isComparer(survey, observerCall)) return isStrict;
+  if (isHash(survey, observerCall))
     return (
       isStrict ||
-      !hasRival ||
+      !hasCompetitor ||
       (isOrdering(survey, comparer) &&
-        saying([look], new RegExp(`${ownName(comparer.name)}|compare`, 'i')) !== undefined)
+        saying([observerCall], new RegExp(`${ownName(comparer.name)}|compare`, 'i')) !== undefined)
     );
 
-  const prints = isPrinter(survey, look);
+  const prints = isPrinter(survey, observerCall);
   if (
     prints &&
     !overlooks &&
-    !hasRival &&
+    !hasCompetitor &&
     saying([comparer], /\b(strcmp|memcmp|lexicograph|byte(wise| by byte| for byte))/i)
   )
     return true;
   // Equal maps may print their keys in different orders.
-  const isKeyed = survey.looks(type).some((each) => survey.ports(each).inputs[0]?.kind === 'bytes');
+  const isKeyed = survey.observerCalls(type).some((each) => survey.ports(each).inputs[0]?.kind === 'bytes');
   const isExcepted = prints
-    ? isKeyed || survey.looks(type).some((each) => survey.isExempt(each, comparer))
-    : survey.isExempt(look, comparer);
-  const isContent = prints || survey.does(look, /^(size|count)$/);
+    ? isKeyed || survey.observerCalls(type).some((each) => survey.isExempt(each, comparer))
+    : survey.isExempt(observerCall, comparer);
+  const isContent = prints || survey.does(observerCall, /^(size|count)$/);
   const promise =
     saying([comparer], /\b(all|every|identical)\b/i) ??
     (isContent ? saying([comparer], /\bsame (members|elements|items|contents|entries|values?)/i) : undefined);
@@ -59,9 +59,11 @@ function followsFromEquality(survey: Survey, comparer: Callable, look: Callable)
 }
 
 /** Only a form that can be read back, and leaves nothing out, tells all objects apart. */
-const tellsApart = (survey: Survey, look: Callable): boolean =>
-  isReadBack(survey, look) &&
-  survey.looks(survey.typeOf(look)).every((each) => each === look || !survey.isExempt(each, look));
+const tellsApart = (survey: Survey, observerCall: Callable): boolean =>
+  isReadBack(survey, observerCall) &&
+  survey
+    .observerCalls(survey.typeOf(observerCall))
+    .every((each) => each === observerCall || !survey.isExempt(each, observerCall));
 
 function printedAlike(probe: Probe, first: Step, second: Step): Expression[] {
   const [x, y] = [need(probe.outputs(first)[0]), need(probe.outputs(second)[0])];
@@ -83,32 +85,40 @@ export const equalityAgrees: Relation = {
   suggest: (survey) =>
     survey.pairs(
       (comparer) => isComparer(survey, comparer),
-      (look) =>
-        isComparer(survey, look)
-          ? isOrdering(survey, look)
-          : survey.looks(survey.typeOf(look)).includes(look) && survey.ports(look).inputs.length === 0,
+      (observerCall) =>
+        isComparer(survey, observerCall)
+          ? isOrdering(survey, observerCall)
+          : survey.observerCalls(survey.typeOf(observerCall)).includes(observerCall) &&
+            survey.ports(observerCall).inputs.length === 0,
     ),
-  instantiate(survey, [comparer, look]) {
+  instantiate(survey, [comparer, observerCall]) {
     const places = comparer && operandsOf(survey, comparer);
-    if (!comparer || !look || !places || survey.typeOf(look) !== survey.typeOf(comparer)) return undefined;
-    const [forwards, backwards] = [followsFromEquality(survey, comparer, look), tellsApart(survey, look)];
+    if (!comparer || !observerCall || !places || survey.typeOf(observerCall) !== survey.typeOf(comparer))
+      return undefined;
+    const [forwards, backwards] = [
+      followsFromEquality(survey, comparer, observerCall),
+      tellsApart(survey, observerCall),
+    ];
     if (!forwards && !backwards) return undefined;
-    const isLaw = isHash(survey, look) && !isOrdering(survey, comparer);
+    const isLaw = isHash(survey, observerCall) && !isOrdering(survey, comparer);
     return {
       statement: forwards
-        ? `${look.name} agrees with ${comparer.name}`
-        : `objects that ${look.name} shows alike are equal for ${comparer.name}`,
+        ? `${observerCall.name} agrees with ${comparer.name}`
+        : `objects that ${observerCall.name} shows alike are equal for ${comparer.name}`,
       support: isLaw
-        ? law(comparer, look)
-        : unless(implied(comparer, look), isPrinter(survey, look) ? saying([look], LOSS_OF_CONTENT) : undefined),
+        ? law(comparer, observerCall)
+        : unless(
+            implied(comparer, observerCall),
+            isPrinter(survey, observerCall) ? saying([observerCall], LOSS_OF_CONTENT) : undefined,
+          ),
       derive(probe) {
         const compared = comparison(probe, places);
         const [a, b] = [need(compared.args[places[0]]), need(compared.args[places[1]])];
         const areEqual = meansEqual(probe, compared);
-        probe.assume(...[a, b].map((arg) => probe.isValid(survey.typeOf(look), valueAt(need(refIn(arg))))));
-        if (isComparer(survey, look))
-          return probe.check('ordering', meansEqual(probe, probe.call(look, a, [{ arg: b }])), areEqual);
-        const [first, second] = [probe.call(look, a), probe.call(look, b)];
+        probe.assume(...[a, b].map((arg) => probe.isValid(survey.typeOf(observerCall), valueAt(need(refIn(arg))))));
+        if (isComparer(survey, observerCall))
+          return probe.check('ordering', meansEqual(probe, probe.call(observerCall, a, [{ arg: b }])), areEqual);
+        const [first, second] = [probe.call(observerCall, a), probe.call(observerCall, b)];
         if (forwards) checkSameAnswers(probe, first, second, { given: [areEqual] });
         if (backwards)
           probe.check(

@@ -31,7 +31,9 @@ export const equalityDiscerns: Relation = {
       const equality = equalityOf(survey, type);
       const printer =
         equality &&
-        survey.looks(type).find((look) => survey.ports(look).inputs.length === 0 && isReadBack(survey, look));
+        survey
+          .observerCalls(type)
+          .find((observerCall) => survey.ports(observerCall).inputs.length === 0 && isReadBack(survey, observerCall));
       return equality && printer ? [[maker, equality, printer]] : [];
     }),
   instantiate(survey, [maker, equality, printer]) {
@@ -44,7 +46,7 @@ export const equalityDiscerns: Relation = {
       derive(probe) {
         const { anchor } = probe;
         const { arg, port } = need(probe.inputs(anchor)[0]);
-        const value = need(probe.model.valueOf(arg));
+        const value = need(probe.spec.valueOf(arg));
         // Large numbers may wrap around, as angles do.
         need(value !== 0 && Math.abs(value) <= 1);
         probe.keep(anchor);

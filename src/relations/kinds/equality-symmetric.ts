@@ -39,7 +39,7 @@ export const equalitySymmetric: Relation = {
         need(a.kind !== 'null' && b.kind !== 'null');
         const ask = (first: Arg, second: Arg): Step => {
           const step = probe.again(withArg(withArg(anchor, left, first), right, second));
-          probe.looks.add(step.id);
+          probe.observerCalls.add(step.id);
           return step;
         };
         const type = survey.typeOf(comparer);
@@ -51,7 +51,7 @@ export const equalitySymmetric: Relation = {
         const swapped = ask(b, a);
         if (orders) probe.check('symmetry', binary(sign(anchor, '<'), '==', sign(swapped, '>')));
         probe.check('symmetry', binary(meansEqual(probe, anchor), '==', meansEqual(probe, swapped)));
-        const lifetimes = new Lifetimes(probe.model, probe.steps);
+        const lifetimes = new Lifetimes(probe.spec, probe.steps);
         const others = lifetimes.objects.filter(
           (each) => each.type === type && each.state === 'live' && ![a, b].some((arg) => lifetimes.find(arg) === each),
         );

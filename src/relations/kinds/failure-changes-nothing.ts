@@ -67,7 +67,7 @@ export const failureChangesNothing: Relation = {
       derive(probe) {
         const isStarved = promise !== undefined && probe.salt % 2 === 1 && probe.before.some(givesAllocator);
         const failAllocation = (nth: number): void => {
-          if (isStarved) probe.call(need(probe.model.find(FAIL_ALLOCATION)), undefined, [{ arg: number(nth) }]);
+          if (isStarved) probe.call(need(probe.spec.find(FAIL_ALLOCATION)), undefined, [{ arg: number(nth) }]);
         };
         compareTwins(probe, {
           expected: withoutAnchor(probe),

@@ -40,7 +40,7 @@ export const hashAgrees: Relation = {
         for (const other of othersOf(probe, hashedType(hash), object)) {
           const areEqual = isTrue(probe, equals, object, other);
           const step = probe.again(withArg(probe.anchor, place, other));
-          probe.looks.add(step.id);
+          probe.observerCalls.add(step.id);
           probe.check('hash', binary(probe.result(step), '==', probe.result(probe.anchor)), areEqual);
         }
       },

@@ -64,7 +64,7 @@ export const inversePair: Relation = {
             ),
           );
         if (isBytes) probe.assume(probe.isFilled(given));
-        const taken = probe.call(taker, probe.subject, [], (probe.model.valueOf(given.lengthArg) ?? 1000) + 24);
+        const taken = probe.call(taker, probe.subject, [], (probe.spec.valueOf(given.lengthArg) ?? 1000) + 24);
         probe.check('taken', probe.succeeded(taken));
         checkSame(probe, 'value', need(probe.outputs(taken)[0]), given, probe.succeeded(taken));
       },

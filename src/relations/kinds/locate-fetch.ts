@@ -52,7 +52,7 @@ function leadsBack(survey: Survey, locator: Callable, fetcher: Callable): boolea
 
 /** The anchor, asked about one of the objects that its own holds. */
 function aboutMember(probe: Probe, { position, object }: Port): Step {
-  const lifetimes = new Lifetimes(probe.model, probe.before);
+  const lifetimes = new Lifetimes(probe.spec, probe.before);
   const holder = need(lifetimes.find(probe.subject));
   const members = lifetimes.objects.filter(
     (each) => each.type === object && each.state === 'live' && isHeldBy(each.holder, holder),

@@ -32,7 +32,7 @@ export const madeWith: Relation = {
       .filter(({ name }) => names.creates(name) && !/parse|load|open/i.test(name))
       .flatMap((maker) =>
         survey
-          .looks(madeType(survey, maker))
+          .observerCalls(madeType(survey, maker))
           .filter((getter) => getter.operation.kind === 'call' && inputFor(survey, maker, getter) >= 0)
           .map((getter) => [maker, getter]),
       ),

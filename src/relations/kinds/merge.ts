@@ -43,11 +43,11 @@ export const merge: Relation = {
         const source = need(probe.inputs(probe.anchor)[0]).arg;
         const maker = need(probe.before.find(({ id }) => id === refIn(source)?.step));
         const all = probe.before.filter(
-          (step) => usesObject(step, source) && !survey.onlyAsks(probe.model.get(step.op)),
+          (step) => usesObject(step, source) && !survey.onlyAsks(probe.spec.get(step.op)),
         );
-        const adds = all.filter(({ op }) => survey.typeOf(probe.model.get(op)) !== undefined);
+        const adds = all.filter(({ op }) => survey.typeOf(probe.spec.get(op)) !== undefined);
         const isPlainAdd = ({ op, args }: Step): boolean => {
-          const adder = probe.model.get(op);
+          const adder = probe.spec.get(op);
           return (
             survey.does(adder, ADD) &&
             survey.nouns(adder, ADD, /^(back|value|sample)$/).length === 0 &&
@@ -57,7 +57,7 @@ export const merge: Relation = {
           );
         };
         const isBare = [maker, ...all.filter((step) => !adds.includes(step))].every(
-          (step) => probe.inputs(step).length === 0 && survey.typeOf(probe.model.get(step.op)) === undefined,
+          (step) => probe.inputs(step).length === 0 && survey.typeOf(probe.spec.get(step.op)) === undefined,
         );
         need(isBare && adds.every(isPlainAdd) && !usesObject({ ...maker, args: [source] }, probe.subject));
         compareTwins(probe, {

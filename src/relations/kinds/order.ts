@@ -27,14 +27,14 @@ export const order: Relation = {
   suggest: (survey) => [
     ...survey.pairs(
       (sorter) => survey.does(sorter, /^sort$/),
-      (look) => isFinder(survey, look) && isPosition(look, survey.ports(look).inputs[0]),
+      (observer) => isFinder(survey, observer) && isPosition(observer, survey.ports(observer).inputs[0]),
     ),
     ...survey.calls.filter((each) => survey.takers(survey.typeOf(each)).includes(each)).map((taker) => [taker, taker]),
   ],
-  instantiate(survey, [changer, look]) {
+  instantiate(survey, [changer, observer]) {
     if (
       !changer ||
-      !look ||
+      !observer ||
       survey.ports(changer).inputs.length > 0 ||
       changer.contract.roles.some(({ kind }) => kind === 'callback')
     )
@@ -42,7 +42,7 @@ export const order: Relation = {
     const [rising, falling] = [saying([changer], RISING, 'own'), saying([changer], FALLING, 'own')];
     const [support, output, size] = [
       stated(rising ?? falling),
-      keyOutput(survey, look),
+      keyOutput(survey, observer),
       survey.size(survey.typeOf(changer)),
     ];
     if (!support || (rising && falling) || output < 0 || !size) return undefined;
@@ -57,20 +57,20 @@ export const order: Relation = {
       );
     return {
       statement:
-        changer === look
+        changer === observer
           ? `${changer.name} hands over its values in order`
-          : `${changer.name} leaves the elements in order, as ${look.name} shows them`,
+          : `${changer.name} leaves the elements in order, as ${observer.name} shows them`,
       support,
       derive(probe) {
         probe.keep(...probe.before);
         const count = probe.result(probe.call(size, probe.subject));
-        if (changer !== look) probe.keep(probe.anchor);
+        if (changer !== observer) probe.keep(probe.anchor);
         let last: Step | undefined;
         for (let index = 0; index < Math.min(8, probe.before.length); index++) {
           const next =
-            changer === look
-              ? probe.call(look, probe.subject)
-              : probe.look(look, probe.subject, [{ arg: number(index) }]);
+            changer === observer
+              ? probe.call(observer, probe.subject)
+              : probe.observe(observer, probe.subject, [{ arg: number(index) }]);
           if (last) compare(probe, last, next, binary(count, '>', literal(index)));
           last = next;
         }

@@ -118,7 +118,7 @@ export const othersUndisturbed: Relation = {
         const others = isKeyed ? probe.some(candidates, MOST_KEYS) : [[]];
         need(others.length > 0);
         probe.keep(...probe.before);
-        const earlier = others.map((keys) => probe.look(finder, probe.subject, keys));
+        const earlier = others.map((keys) => probe.observe(finder, probe.subject, keys));
         const before = size && probe.result(probe.call(size, probe.subject));
         probe.keep(probe.anchor);
         // A cache that has grown has let nothing go.
@@ -127,7 +127,7 @@ export const othersUndisturbed: Relation = {
         const given = (step: (typeof earlier)[number]): ReturnType<typeof probe.succeeded>[] =>
           isPosition(changer, own[0]?.port) ? [probe.succeeded(step)] : [];
         others.forEach((keys, index) =>
-          checkSameAnswers(probe, probe.look(finder, probe.subject, keys), need(earlier[index]), {
+          checkSameAnswers(probe, probe.observe(finder, probe.subject, keys), need(earlier[index]), {
             given: given(need(earlier[index])),
           }),
         );

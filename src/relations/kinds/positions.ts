@@ -31,19 +31,19 @@ function editOf(survey: Survey, changer: Callable): Edit | undefined {
   return place && !reorders && !survey.onlyAsks(changer) && (adds || (takes && isPlain)) ? { adds, place } : undefined;
 }
 
-function isIndexer(survey: Survey, look: Callable): boolean {
-  const { inputs, outputs } = survey.ports(look);
+function isIndexer(survey: Survey, observerCall: Callable): boolean {
+  const { inputs, outputs } = survey.ports(observerCall);
   const countsOddly = saying(
-    [look],
+    [observerCall],
     /\b(from the (top|end|back|newest)|(1|one)-based|from (1|one)\b|newest first|most recent)/i,
   );
   return (
-    isFinder(survey, look) &&
+    isFinder(survey, observerCall) &&
     inputs.length === 1 &&
-    isPosition(look, inputs[0]) &&
+    isPosition(observerCall, inputs[0]) &&
     outputs.length === 1 &&
     !countsOddly &&
-    !survey.isAccident(look)
+    !survey.isAccident(observerCall)
   );
 }
 
@@ -53,12 +53,12 @@ export const positions: Relation = {
   suggest: (survey) =>
     survey.pairs(
       (changer) => editOf(survey, changer) && !isUnique(survey, survey.typeOf(changer)),
-      (look) => isIndexer(survey, look),
+      (observerCall) => isIndexer(survey, observerCall),
     ),
   instantiate(survey, [changer, indexer]) {
     const [edit, size] = changer ? [editOf(survey, changer), survey.size(survey.typeOf(changer))] : [];
     if (!changer || !indexer || !edit || !size || !isIndexer(survey, indexer)) return undefined;
-    const at = (probe: Probe, index: number): Step => probe.look(indexer, probe.subject, [{ arg: number(index) }]);
+    const at = (probe: Probe, index: number): Step => probe.observe(indexer, probe.subject, [{ arg: number(index) }]);
     return {
       statement: `${changer.name} keeps the other elements in their order, as ${indexer.name} shows them`,
       support: unless(
@@ -69,7 +69,7 @@ export const positions: Relation = {
         const inputs = probe.inputs(probe.anchor);
         const [given, count = 1] =
           edit.place === 'given'
-            ? inputs.slice(0, edit.adds ? 1 : 2).map(({ arg }) => need(probe.model.valueOf(arg)))
+            ? inputs.slice(0, edit.adds ? 1 : 2).map(({ arg }) => need(probe.spec.valueOf(arg)))
             : [0];
         const place = edit.place === 'back' ? Number.POSITIVE_INFINITY : need(given);
         need(place >= 0 && count >= 0 && count < 64);
@@ -111,7 +111,7 @@ export const positions: Relation = {
         const now =
           edit.place === 'front'
             ? at(probe, 0)
-            : probe.look(indexer, probe.subject, [{ arg: { kind: 'ref', ref: { step: counted.id } } }]);
+            : probe.observe(indexer, probe.subject, [{ arg: { kind: 'ref', ref: { step: counted.id } } }]);
         const found = need(probe.outputs(now)[0]);
         if (
           areAlike(found.port, added.port) &&

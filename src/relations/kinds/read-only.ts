@@ -20,10 +20,10 @@ const onlyTidies = (survey: Survey, callable: Callable): boolean =>
   survey.nouns(callable, HOUSEKEEPING, /^(to|fit|capacity)$/).length === 0 &&
   !(survey.does(callable, /^(shrink|compact)$/) && survey.ports(callable).inputs.length > 0);
 
-function constSupport({ model }: Survey, type: string): Support {
+function constSupport({ spec }: Survey, type: string): Support {
   const law: Support = { basis: 'law', quotes: [] };
-  const isLazy = model.api.cpp?.classes.some(
-    ({ name, hasMutable }) => hasMutable && (model.isA(type, name) || model.isA(name, type)),
+  const isLazy = spec.api.cpp?.classes.some(
+    ({ name, hasMutable }) => hasMutable && (spec.isA(type, name) || spec.isA(name, type)),
   );
   return isLazy ? doubted(law, 'its class has mutable fields, which const methods are meant to change') : law;
 }

@@ -16,14 +16,14 @@ const closesGap = (survey: Survey, remover: Callable): boolean =>
 
 /** Where a key may be there twice, it must be plain from the sequence that it is not. */
 function wasAddedOnce(probe: Probe, key: Arg): boolean {
-  const { survey, model, before, subject } = probe;
+  const { survey, spec, before, subject } = probe;
   const startsEmpty = before.find(({ id }) => id === refIn(subject)?.step)?.args.every(({ kind }) => kind === 'number');
-  const changes = before.filter((step) => usesObject(step, subject) && !survey.onlyAsks(model.get(step.op)));
+  const changes = before.filter((step) => usesObject(step, subject) && !survey.onlyAsks(spec.get(step.op)));
   const addsOneLiteral = (step: Step): boolean => {
     const inputs = probe.inputs(step);
     const isLiteral = ({ port, arg }: Datum): boolean =>
       arg.kind === 'number' || arg.kind === 'text' || (port.kind === 'object' && inputs.length > 1);
-    return !step.repeat && survey.does(model.get(step.op), ADD) && inputs.every(isLiteral);
+    return !step.repeat && survey.does(spec.get(step.op), ADD) && inputs.every(isLiteral);
   };
   const spelled = (arg: Arg): string => JSON.stringify(arg).toLowerCase();
   const uses = changes.flatMap((step) => probe.inputs(step)).filter(({ arg }) => spelled(arg) === spelled(key));

@@ -68,15 +68,15 @@ export const resetNew: Relation = {
             (isTotal ||
               !own.some(
                 ({ op }) =>
-                  probe.model.get(op).operation.kind === 'call' &&
-                  (isSetting(survey, probe.model.get(op)) ||
-                    survey.does(probe.model.get(op), /^(copy|assign|load|parse|swap|move)$/)),
+                  probe.spec.get(op).operation.kind === 'call' &&
+                  (isSetting(survey, probe.spec.get(op)) ||
+                    survey.does(probe.spec.get(op), /^(copy|assign|load|parse|swap|move)$/)),
               )),
         );
         // Nothing else may have a part in the object's life, or be needed after it.
         const isOwn = (step: Step): boolean =>
           step.args.every((arg) => !refIn(arg) || refIn(arg)?.step === refIn(probe.subject)?.step);
-        const fields = own.filter(({ op }) => probe.model.get(op).operation.kind === 'write');
+        const fields = own.filter(({ op }) => probe.spec.get(op).operation.kind === 'write');
         const next = probe.after.filter((step) => usesObject(step, probe.subject) && isOwn(step));
         const further = [
           ...fields,

@@ -1,7 +1,7 @@
 import { EQUIVALENCE, saying } from '../../contracts/docs/phrases.js';
 import type { Callable } from '../../program/api-spec.js';
 import { codecOf, encodeAndDecode, suggestCodecs, supportOf } from '../codec.js';
-import { checkSame, checkSameLooks } from '../compare.js';
+import { checkSame, checkSameObserverCalls } from '../compare.js';
 import { equalityOf, isEqual, isEqualToItself } from '../equality.js';
 import { isFinder } from '../keyed.js';
 import { need } from '../probe.js';
@@ -23,20 +23,20 @@ export const roundTrip: Relation = {
       support.quotes.some(({ text }) =>
         /\b(equal|identical|same (?!\w+s\b)|same \w+ in the same|exactly|lossless|inverse)/i.test(text),
       );
-    const isContent = (look: Callable): boolean =>
-      look === encoder ||
-      look === survey.size(plain.object) ||
-      look.operation.kind === 'read' ||
-      isFinder(survey, look);
+    const isContent = (observerCall: Callable): boolean =>
+      observerCall === encoder ||
+      observerCall === survey.size(plain.object) ||
+      observerCall.operation.kind === 'read' ||
+      isFinder(survey, observerCall);
     // An equality that overlooks some differences says which of them matter, and the looks would not know.
     const overlooks = equality && (equality.params.length > 2 || saying([equality], EQUIVALENCE));
-    const looks = survey
-      .looks(plain.object)
-      .filter((look) =>
+    const observerCalls = survey
+      .observerCalls(plain.object)
+      .filter((observerCall) =>
         overlooks
-          ? look === encoder
-          : (isWhole || isContent(look)) &&
-            (look === encoder || ![encoder, decoder].some((act) => survey.isExempt(look, act))),
+          ? observerCall === encoder
+          : (isWhole || isContent(observerCall)) &&
+            (observerCall === encoder || ![encoder, decoder].some((act) => survey.isExempt(observerCall, act))),
       );
     return {
       statement: `${decoder.name} gives back what ${encoder.name} was given`,
@@ -56,7 +56,7 @@ export const roundTrip: Relation = {
             isEqual(probe, equality, result.arg, original.arg),
             isEqualToItself(probe, equality, original.arg),
           );
-        checkSameLooks(probe, result.arg, original.arg, looks, true);
+        checkSameObserverCalls(probe, result.arg, original.arg, observerCalls, true);
       },
     };
   },

@@ -28,17 +28,17 @@ export const streamBound: Relation = {
   instantiate(survey, [bound, encoder]) {
     const type = bound && survey.typeOf(bound);
     const [output, end] = [port(survey, type, 'output'), encoder && finishing(encoder) && endOf(encoder)];
-    const reader = survey.model.find(readerName(type ?? '', output?.params[2]?.name ?? ''));
+    const reader = survey.spec.find(readerName(type ?? '', output?.params[2]?.name ?? ''));
     if (!bound || !encoder || !end || !reader || !port(survey, type, 'bytes')) return undefined;
     return {
       statement: `${bound.name} is at least what ${encoder.name} writes`,
       support: unless(implied(bound, encoder), saying([bound], /\b(estimat|approximat|typical|hint|guess)/i)),
       derive(probe) {
-        const { model, subject, anchor } = probe;
-        const size = need(model.valueOf(probe.inputs(anchor)[0]?.arg));
+        const { spec, subject, anchor } = probe;
+        const size = need(spec.valueOf(probe.inputs(anchor)[0]?.arg));
         need(size >= 0 && size <= LONGEST);
         const isStart = ({ op }: Step): boolean =>
-          model.get(op).contract.roles.some((role) => role.kind === 'object' && role.effect === 'initialises');
+          spec.get(op).contract.roles.some((role) => role.kind === 'object' && role.effect === 'initialises');
         const setUp = without(probe.before, (step) => usesObject(step, subject) && !isStart(step));
         const start = need(setUp.findLast((step) => usesObject(step, subject)));
         probe.keep(...setUp, anchor);

@@ -59,17 +59,17 @@ export const streamRoundTrip: Relation = {
         const size = need(isBytes(data) && lengthOf(data));
         const isSetUp = (step: Step): boolean =>
           !usesObject(step, probe.subject) ||
-          (probe.model.get(step.op).operation.kind === 'call' && step.op !== encoder.name);
+          (probe.spec.get(step.op).operation.kind === 'call' && step.op !== encoder.name);
         need(
           probe.before.every(
-            (step) => isSetUp(step) || step.op === encoder.name || probe.model.get(step.op).operation.kind === 'write',
+            (step) => isSetUp(step) || step.op === encoder.name || probe.spec.get(step.op).operation.kind === 'write',
           ),
         );
         probe.keep(...probe.before.filter(isSetUp));
         const room = 2 * size + 1024;
         const [packed, first] = code(probe, encoder, probe.subject, data, size, room);
         const source = need(probe.steps.findLast(({ op }) => op === reader.name));
-        const stream = refTo({ step: probe.add(need(probe.model.find(constructorName(type ?? ''))), []).id });
+        const stream = refTo({ step: probe.add(need(probe.spec.find(constructorName(type ?? ''))), []).id });
         const started = probe.add(starter, [stream]);
         const [unpacked, second] = code(probe, decoder, stream, refTo(refAt(packed.id, 1)), room, size + 64);
         // The decoder may need options of its own, so it is not held to accepting the stream.

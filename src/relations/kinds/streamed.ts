@@ -28,14 +28,14 @@ function isFeeder(survey: Survey, callable: Callable): boolean {
 
 /** The state is a number, which each call takes and gives. */
 function throughValue(probe: Probe): void {
-  const { anchor, before, model } = probe;
+  const { anchor, before, spec } = probe;
   const { position } = need(probe.inputs(anchor).find(({ port }) => port.kind === 'number')).port;
   const calls = [...before, anchor].filter(({ op }) => op === anchor.op);
   // Not every number is a state that the function could have reached.
   const isState = (arg: Arg | undefined): boolean =>
     arg?.kind === 'constant' ||
     calls.some(({ id }) => id === refIn(arg)?.step) ||
-    [0, 1].includes(model.valueOf(arg) ?? -1);
+    [0, 1].includes(spec.valueOf(arg) ?? -1);
   need(calls.every(({ args }) => isState(args[position])));
   const [head, tail] = piecesOf(probe, anchor);
   probe.keep(...before, anchor);
@@ -76,7 +76,7 @@ export const streamed: Relation = {
     const promise = saying([feeder], IN_PIECES);
     const isPlain =
       survey.does(feeder, /^(update|feed|absorb)$/) ||
-      survey.looks(survey.typeOf(feeder)).some((look) => survey.does(look, /^c?str$/)) ||
+      survey.observerCalls(survey.typeOf(feeder)).some((observerCall) => survey.does(observerCall, /^c?str$/)) ||
       saying([feeder], /\b(bytes|text|characters|string|data)\b/i, 'own');
     return {
       statement: `${feeder.name} gives the same for data in two pieces as in one`,

@@ -104,7 +104,7 @@ export const successHasEffect: Relation = {
         (changer.contract.failure ? undefined : saying([changer], /\b(full|limit|ignor|no effect|truncat|fit)/i)))
       : undefined;
     const capacity =
-      eviction && survey.ports(changer).inputs.length <= 2 ? measureOf(survey.model, type, 'capacity') : undefined;
+      eviction && survey.ports(changer).inputs.length <= 2 ? measureOf(survey.spec, type, 'capacity') : undefined;
     if (eviction && !capacity) return undefined;
     const support =
       effect.startsWith('takes') || effect === 'adds bytes'

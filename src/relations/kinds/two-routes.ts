@@ -3,7 +3,7 @@ import type { Quote } from '../../program/contract.js';
 import type { Callable } from '../../program/api-spec.js';
 import { type Arg, lengthOf, number, type Step } from '../../program/sequence.js';
 import { identifiersIn, words } from '../../program/words.js';
-import { checkSameAnswers, checkSameLooks } from '../compare.js';
+import { checkSameAnswers, checkSameObserverCalls } from '../compare.js';
 import { need, type Probe } from '../probe.js';
 import { implied, type Relation, stated, unless } from '../relation.js';
 import type { Survey } from '../survey.js';
@@ -23,7 +23,7 @@ function linkOf(speaker: Callable, other: Callable): Quote | undefined {
 
 /** For each parameter of the long form, where its value comes from: a position of the short form, or a constant. */
 function mappingOf(survey: Survey, short: Callable, long: Callable): (number | Arg | undefined)[] | undefined {
-  const constants = identifiersIn(linkOf(short, long)?.text ?? '').filter((name) => survey.model.constants.has(name));
+  const constants = identifiersIn(linkOf(short, long)?.text ?? '').filter((name) => survey.spec.constants.has(name));
   const taken = new Set<number>();
   const mapping = long.contract.roles.map((role, index): number | Arg | undefined => {
     const type = long.params[index]?.type;
@@ -60,7 +60,7 @@ function longForm(
     (role, index) =>
       args[index] ?? number(need(role.kind === 'length' && args[role.of]?.kind !== 'null' && lengthOf(args[role.of]))),
   );
-  need(probe.model.satisfies({ op: long.name, args: filled }));
+  need(probe.spec.satisfies({ op: long.name, args: filled }));
   return { op: long.name, args: filled };
 }
 
@@ -118,7 +118,7 @@ export const twoRoutes: Relation = {
         );
         if (!made || !ours || !theirs) return;
         probe.assume(probe.succeeded(anchor), probe.succeeded(other));
-        checkSameLooks(probe, theirs, ours, survey.looks(made.object));
+        checkSameObserverCalls(probe, theirs, ours, survey.observerCalls(made.object));
       },
     };
   },

@@ -90,16 +90,16 @@ function open(probe: Probe, writing: Callable): Step {
 function readBack(probe: Probe, written: Step, get: Callable, reader: Arg): Step {
   const [value, ...options] = probe.inputs(written);
   const isRaw = value?.length !== undefined && mediumOf(opener(probe.survey, probe.survey.typeOf(get))) === 'file';
-  const room = isRaw ? need(probe.model.valueOf(value.lengthArg) || undefined) : (lengthOf(value?.arg) ?? 0) + 8;
+  const room = isRaw ? need(probe.spec.valueOf(value.lengthArg) || undefined) : (lengthOf(value?.arg) ?? 0) + 8;
   return probe.call(get, reader, options, room);
 }
 
 /** Opens the medium again for reading, once the writer has finished with it. */
 function reopen(probe: Probe, opened: Step, writer: Arg, reading: Callable): Arg {
-  const { survey, model } = probe;
-  const writing = model.get(opened.op);
+  const { survey, spec } = probe;
+  const writing = spec.get(opened.op);
   if (mediumOf(writing) === 'file') {
-    const closer = model.get(need(writing.contract.yields[0]?.destructor));
+    const closer = spec.get(need(writing.contract.yields[0]?.destructor));
     probe.assume(probe.succeeded(probe.add(closer, [writer])));
     return madeBy(probe, probe.call(reading, undefined, [need(probe.inputs(opened)[0]), { arg: text('rb') }]));
   }
@@ -141,14 +141,14 @@ export const writeRead: Relation = {
       derive(probe) {
         const puts = [
           ...probe.before.filter(
-            (step) => usesObject(step, probe.subject) && readerFor(survey, probe.model.get(step.op)),
+            (step) => usesObject(step, probe.subject) && readerFor(survey, probe.spec.get(step.op)),
           ),
           probe.anchor,
         ].slice(-MOST_VALUES);
         const opened = open(probe, writing);
         const writer = madeBy(probe, opened);
         const written = puts.map((step) => {
-          const at = survey.ports(probe.model.get(step.op)).subject;
+          const at = survey.ports(probe.spec.get(step.op)).subject;
           need(!step.repeat && step.args.every((arg, index) => index === at || (!refIn(arg) && arg.kind !== 'null')));
           const added = probe.again(withArg(step, at, writer));
           probe.assume(probe.succeeded(added));
@@ -157,10 +157,10 @@ export const writeRead: Relation = {
         const reader = reopen(probe, opened, writer, reading);
         for (const step of written.slice(0, -1))
           probe.assume(
-            probe.succeeded(readBack(probe, step, need(readerFor(survey, probe.model.get(step.op))), reader)),
+            probe.succeeded(readBack(probe, step, need(readerFor(survey, probe.spec.get(step.op))), reader)),
           );
         const last = need(written.at(-1));
-        const [value, width] = [need(probe.inputs(last)[0]), probe.model.valueOf(probe.inputs(last)[1]?.arg)];
+        const [value, width] = [need(probe.inputs(last)[0]), probe.spec.valueOf(probe.inputs(last)[1]?.arg)];
         const read = readBack(probe, last, get, reader);
         // A field of so many bits holds only what fits.
         if (width !== undefined)

@@ -1,7 +1,7 @@
 // Turns a report, and the place that its author names, into what a search needs.
 import type { Hints } from '../../contracts/usage.js';
 import type { Role } from '../../program/contract.js';
-import type { Callable, Model } from '../../program/api-spec.js';
+import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import { UsageError } from '../../system/errors.js';
 import type { Target } from './changes.js';
 import type { Clues } from './clues.js';
@@ -76,16 +76,16 @@ export function hintsWith(hints: Hints, { texts, numbers }: Clues): Hints {
 }
 
 /** Offers the report's values to every parameter that could take them. */
-export function modelWith(model: Model, { texts, numbers }: Clues): Model {
+export function specWith(spec: ApiSpec, { texts, numbers }: Clues): ApiSpec {
   const offered = ({ params }: Callable, role: Role, index: number): Role => {
     if (role.kind === 'bytes' && !role.isClosed && (role.style === 'text' || role.style === 'data'))
       return { ...role, samples: mixed(role.samples, texts) };
     const fitting = numbers.filter((each) => params[index]?.type.kind === 'float' || Number.isInteger(each));
     return role.kind === 'number' && role.style !== 'truth' ? { ...role, samples: mixed(role.samples, fitting) } : role;
   };
-  return model.with(
+  return spec.with(
     Object.fromEntries(
-      model.callables.map((callable) => [
+      spec.callables.map((callable) => [
         callable.name,
         { ...callable.contract, roles: callable.contract.roles.map((role, index) => offered(callable, role, index)) },
       ]),
@@ -94,14 +94,14 @@ export function modelWith(model: Model, { texts, numbers }: Clues): Model {
 }
 
 /** Lets these functions be passed a null for any pointer. */
-export function withNulls(model: Model, functions: readonly string[]): Model {
+export function withNulls(spec: ApiSpec, functions: readonly string[]): ApiSpec {
   const mayBeNull = ({ params, contract }: Callable): number[] =>
     params.flatMap(({ type }, index) =>
       type.kind === 'pointer' && !type.cpp && contract.roles[index]?.kind !== 'length' ? index : [],
     );
-  return model.with(
+  return spec.with(
     Object.fromEntries(
-      model.callables
+      spec.callables
         .filter(({ name, operation }) => functions.includes(name) && operation.kind === 'call')
         .map((each) => [
           each.name,

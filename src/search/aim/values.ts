@@ -1,7 +1,7 @@
 // The values that the code of a target asks for.
 import type { Constant } from '../../program/api.js';
 import type { Role } from '../../program/contract.js';
-import type { Model } from '../../program/api-spec.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import { identifiersIn, words } from '../../program/words.js';
 import type { Target } from './changes.js';
 import type { CodeMap } from './code-map.js';
@@ -13,21 +13,21 @@ const RARE = 0.3;
 const MOST_VALUES = 8;
 
 /** The constants that the lines around each call of a target name, and the target's own. */
-function namedNear(model: Model, map: CodeMap, { routine }: Target): string[] {
+function namedNear(spec: ApiSpec, map: CodeMap, { routine }: Target): string[] {
   const calls = map.usersOf(routine).flatMap(({ code }) => {
     const lines = code.split('\n');
     return lines.filter((_, at) =>
       lines.slice(at, at + 3).some((line) => routine.names.some((name) => line.includes(name))),
     );
   });
-  return identifiersIn([...calls, routine.code].join('\n')).filter((name) => model.constants.has(name));
+  return identifiersIn([...calls, routine.code].join('\n')).filter((name) => spec.constants.has(name));
 }
 
 /** Prefers the constants that a target names, or that are named like it, as FORMAT_PLANAR is like `read_planar`. */
-export function withValuesFor(model: Model, map: CodeMap, targets: readonly Target[]): Model {
-  const named = [...new Set(targets.flatMap((target) => namedNear(model, map, target)))];
+export function withValuesFor(spec: ApiSpec, map: CodeMap, targets: readonly Target[]): ApiSpec {
+  const named = [...new Set(targets.flatMap((target) => namedNear(spec, map, target)))];
   const said = [...new Set(targets.flatMap(({ routine }) => routine.names.flatMap((name) => words(name))))];
-  const values = [...new Set(named.flatMap((name) => model.constants.get(name) ?? []))].slice(0, MOST_VALUES);
+  const values = [...new Set(named.flatMap((name) => spec.constants.get(name) ?? []))].slice(0, MOST_VALUES);
   const favouredOf = (all: readonly Constant[]): Constant[] => {
     const alike = said
       .filter(({ length }) => length > 3)
@@ -42,9 +42,9 @@ export function withValuesFor(model: Model, map: CodeMap, targets: readonly Targ
     const favoured = role.constants.length >= MANY ? favouredOf([...role.constants, ...(role.fields ?? [])]) : [];
     return favoured.length > 0 ? { ...role, favoured } : role;
   };
-  return model.with(
+  return spec.with(
     Object.fromEntries(
-      model.callables.map(({ name, params, contract }) => [
+      spec.callables.map(({ name, params, contract }) => [
         name,
         {
           ...contract,

@@ -5,7 +5,7 @@ import type { Base } from '../../relations/probe.js';
 import type { Rule } from '../../relations/relation.js';
 import { derive } from '../../relations/rules.js';
 import type { Generator } from '../generator.js';
-import type { Docket } from './oracle-set.js';
+import type { OracleSet } from './oracle-set.js';
 import type { Tally } from './ledger.js';
 import { StoryTeller } from './story.js';
 import type { Watch } from './watch.js';
@@ -46,15 +46,15 @@ export class Attacker {
   private readonly teller: StoryTeller;
 
   constructor(
-    private readonly docket: Docket,
+    private readonly oracles: OracleSet,
     private readonly generator: Generator,
     tallies: ReadonlyMap<string, Tally>,
     favourites: readonly string[] = [],
   ) {
     const callable = new Set(generator.catalogue.functions.map(({ name }) => name));
     this.random = generator.random;
-    this.teller = new StoryTeller(docket, generator);
-    this.rules = docket.rules.filter(({ members }) =>
+    this.teller = new StoryTeller(oracles, generator);
+    this.rules = oracles.rules.filter(({ members }) =>
       members.every((name) => callable.has(name) || name.includes('.')),
     );
     // A function with many rules does not get the time of many.
@@ -64,7 +64,7 @@ export class Attacker {
           ((rule.kind.weight ?? 1) *
             (rule.members.some((name) => favourites.includes(name)) ? FAVOUR : 1) *
             urgency(rule, tallies.get(rule.key))) /
-          Math.sqrt(docket.rulesAt(rule.members[0] ?? '').length),
+          Math.sqrt(oracles.rulesAt(rule.members[0] ?? '').length),
       ),
     );
   }
@@ -75,15 +75,15 @@ export class Attacker {
 
   private attack(rule: Rule, steps: readonly Step[], anchor: Step | undefined): Attack | undefined {
     const base = anchor && { steps, anchor: anchor.id, salt: this.random.below(SALTS) };
-    const sequence = base && derive(this.docket.survey, rule, base)?.sequence;
+    const sequence = base && derive(this.oracles.survey, rule, base)?.sequence;
     return base && sequence && { rule, base, sequence };
   }
 
   /** A sequence that reached something new is worth every rule that it can serve. */
   consider(steps: readonly Step[]): void {
     for (const step of this.fresh.length < MOST_WAITING ? steps.slice(-3) : [])
-      for (const rule of this.docket.rulesAt(step.op)) {
-        const attack = this.random.chance(4 / this.docket.rulesAt(step.op).length)
+      for (const rule of this.oracles.rulesAt(step.op)) {
+        const attack = this.random.chance(4 / this.oracles.rulesAt(step.op).length)
           ? this.attack(rule, steps, step)
           : undefined;
         if (attack) this.fresh.push(attack);
@@ -95,7 +95,7 @@ export class Attacker {
     if (random.chance(0.15)) {
       const { steps = [] } = random.pick(batch) ?? {};
       const step = random.pick(steps);
-      const rule = step && random.pick(this.docket.rulesAt(step.op));
+      const rule = step && random.pick(this.oracles.rulesAt(step.op));
       return rule && this.attack(rule, steps, step);
     }
     const rule = this.rules[random.weighted(this.totals)];
@@ -113,8 +113,8 @@ export class Attacker {
     const steps = parent?.some((step) => step.op === op)
       ? generator.mutation(parent).steps
       : parent && random.chance(0.5)
-        ? generator.extension(parent, this.docket.strict.get(op))
-        : this.teller.story(this.docket.strict.get(op));
+        ? generator.extension(parent, this.oracles.strict.get(op))
+        : this.teller.story(this.oracles.strict.get(op));
     const calls = steps.filter((step) => step.op === op);
     return this.attack(rule, steps, random.chance(0.6) ? calls.at(-1) : random.pick(calls));
   }

@@ -4,7 +4,7 @@ import * as names from '../../contracts/names.js';
 import { pointee } from '../../program/api.js';
 import { MEMORY } from '../../program/contract.js';
 import { Lifetimes, type Tracked } from '../../program/lifetimes.js';
-import type { Callable, Model } from '../../program/api-spec.js';
+import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import { isSmallValue } from '../../program/operation.js';
 import { keyOf, refIn, type Step } from '../../program/sequence.js';
 import { hasWord, words } from '../../program/words.js';
@@ -54,7 +54,7 @@ function uncheckedDemand(callable: Callable): string | undefined {
 
 /** A struct that the library has a function to make may have rules that a hand-filled one breaks. */
 function handMade(
-  model: Model,
+  spec: ApiSpec,
   { name, contract }: Callable,
   { args }: Step,
   lifetimes: Lifetimes,
@@ -62,23 +62,23 @@ function handMade(
 ): string | undefined {
   const odd = args.find((arg, index) => {
     const [role, object] = [contract.roles[index], lifetimes.find(arg)];
-    const record = model.api.records.find((each) => each.name === object?.type);
+    const record = spec.api.records.find((each) => each.name === object?.type);
     if (role?.kind !== 'object' || role.effect !== 'uses' || !object?.isStruct || !record) return false;
-    const writes = object.calls.filter((op) => model.get(op).operation.kind === 'write');
+    const writes = object.calls.filter((op) => spec.get(op).operation.kind === 'write');
     const isBlank =
-      !model.initialised.has(object.type) &&
-      model.get(object.calls[0] ?? '').operation.kind === 'construct' &&
+      !spec.initialised.has(object.type) &&
+      spec.get(object.calls[0] ?? '').operation.kind === 'construct' &&
       !earlier.some(
         (step) =>
-          model.get(step.op).operation.kind === 'call' && step.args.some((each) => lifetimes.find(each) === object),
+          spec.get(step.op).operation.kind === 'call' && step.args.some((each) => lifetimes.find(each) === object),
       );
-    const hasMaker = model.callables.some(
+    const hasMaker = spec.callables.some(
       (each) => each.operation.kind === 'call' && each.contract.yields.some(({ type }) => type === object.type),
     );
-    const isOutput = /^(out|result|res|r|dst|dest)/.test(model.get(name).params[index]?.name ?? '');
+    const isOutput = /^(out|result|res|r|dst|dest)/.test(spec.get(name).params[index]?.name ?? '');
     return (
       hasMaker &&
-      ((isBlank && !isOutput) || writes.some((op) => isSmallValue(record) || model.get(op).params.length === 2))
+      ((isBlank && !isOutput) || writes.some((op) => isSmallValue(record) || spec.get(op).params.length === 2))
     );
   });
   return odd && `${name} is passed a struct whose fields were set by hand`;
@@ -86,7 +86,7 @@ function handMade(
 
 /** A pointer that was lent may not outlast a change to what it came from. */
 function staleLoan(
-  model: Model,
+  spec: ApiSpec,
   { op, args }: Step,
   lifetimes: Lifetimes,
   earlier: readonly Step[],
@@ -100,19 +100,19 @@ function staleLoan(
     const owner = rootOf(object);
     return earlier
       .slice(at + 1)
-      .some((step) => mayChange(model.get(step.op)) && step.args.some((each) => lifetimes.find(each) === owner));
+      .some((step) => mayChange(spec.get(step.op)) && step.args.some((each) => lifetimes.find(each) === owner));
   });
   return isStale ? `${op} is passed a borrowed pointer after its owner may have changed` : undefined;
 }
 
-const kindsByModel = new WeakMap<Model, Map<string, readonly string[]>>();
+const kindsByModel = new WeakMap<ApiSpec, Map<string, readonly string[]>>();
 
 /** The kinds of one type, by the last words of their makers. Most types have none. */
-function kindsOf(model: Model, type: string): readonly string[] {
-  const known = kindsByModel.get(model) ?? new Map<string, readonly string[]>();
-  kindsByModel.set(model, known);
+function kindsOf(spec: ApiSpec, type: string): readonly string[] {
+  const known = kindsByModel.get(spec) ?? new Map<string, readonly string[]>();
+  kindsByModel.set(spec, known);
   if (!known.has(type)) {
-    const makers = model.callables.filter(
+    const makers = spec.callables.filter(
       ({ name, contract }) =>
         contract.yields[0]?.type === type &&
         hasWord('create|new|make')(name) &&
@@ -135,9 +135,14 @@ function kindMadeBy(maker: string): string | undefined {
 }
 
 /** Where one type has several kinds, a setter or a parameter that is named for one kind wants that kind. */
-function missedKind(model: Model, { name, params, contract }: Callable, index: number, maker = ''): string | undefined {
+function missedKind(
+  spec: ApiSpec,
+  { name, params, contract }: Callable,
+  index: number,
+  maker = '',
+): string | undefined {
   const role = contract.roles[index];
-  const kinds = role?.kind === 'object' ? kindsOf(model, role.type) : [];
+  const kinds = role?.kind === 'object' ? kindsOf(spec, role.type) : [];
   if (kinds.length === 0) return undefined;
   const isSet = index === 0 && words(name).includes('set');
   const wanted =
@@ -146,24 +151,24 @@ function missedKind(model: Model, { name, params, contract }: Callable, index: n
   return kindMadeBy(maker) === wanted ? undefined : wanted;
 }
 
-function wrongKind(model: Model, callable: Callable, { args }: Step, lifetimes: Lifetimes): string | undefined {
+function wrongKind(spec: ApiSpec, callable: Callable, { args }: Step, lifetimes: Lifetimes): string | undefined {
   for (const [index, arg] of args.entries()) {
     const object = lifetimes.find(arg);
-    const wanted = object && missedKind(model, callable, index, object.calls[0]);
+    const wanted = object && missedKind(spec, callable, index, object.calls[0]);
     if (wanted !== undefined)
       return `${callable.name} is passed something that was not made as the ${wanted} that it asks for`;
   }
   return undefined;
 }
 
-const makersByModel = new WeakMap<Model, Map<string, readonly string[]>>();
+const makersByModel = new WeakMap<ApiSpec, Map<string, readonly string[]>>();
 
 /** The makers of a type that has several destructors, and so stands for unrelated things. */
-function rivalMakers(model: Model, type: string): readonly string[] {
-  const known = makersByModel.get(model) ?? new Map<string, readonly string[]>();
-  makersByModel.set(model, known);
+function otherMakers(spec: ApiSpec, type: string): readonly string[] {
+  const known = makersByModel.get(spec) ?? new Map<string, readonly string[]>();
+  makersByModel.set(spec, known);
   if (!known.has(type)) {
-    const makers = model.callables.filter(({ contract }) => contract.yields.some((made) => made.type === type));
+    const makers = spec.callables.filter(({ contract }) => contract.yields.some((made) => made.type === type));
     const destructors = makers.flatMap(({ contract }) =>
       contract.yields.flatMap((made) => (made.type === type && made.destructor) || []),
     );
@@ -173,9 +178,9 @@ function rivalMakers(model: Model, type: string): readonly string[] {
 }
 
 /** Experiments may not yet have told the kinds of one handle apart, but names do. */
-function foreignHandle(model: Model, { name }: Callable, { args }: Step, lifetimes: Lifetimes): string | undefined {
+function foreignHandle(spec: ApiSpec, { name }: Callable, { args }: Step, lifetimes: Lifetimes): string | undefined {
   for (const object of args.flatMap((arg) => lifetimes.find(arg) ?? []).filter(({ isStruct }) => !isStruct)) {
-    const [makers, maker = ''] = [rivalMakers(model, object.type), object.calls[0]];
+    const [makers, maker = ''] = [otherMakers(spec, object.type), object.calls[0]];
     const isTelling = (word: string): boolean => !makers.every((each) => words(each).includes(word));
     const isAkin = (other: string): boolean =>
       words(other).some((word) => words(name).includes(word) && isTelling(word));
@@ -186,14 +191,14 @@ function foreignHandle(model: Model, { name }: Callable, { args }: Step, lifetim
 
 /** An object that is made from another, and is no copy of it, may be a view of it. */
 function changedView(
-  model: Model,
+  spec: ApiSpec,
   callable: Callable,
   { args }: Step,
   lifetimes: Lifetimes,
   earlier: readonly Step[],
 ): string | undefined {
   const view = earlier.find((step) => {
-    const { name, contract } = model.get(step.op);
+    const { name, contract } = spec.get(step.op);
     const sources = step.args.flatMap((arg, index) =>
       contract.yields.some(({ position }) => position === index) ? [] : (lifetimes.find(arg) ?? []),
     );
@@ -242,25 +247,25 @@ export function objectionTo(callable: Callable): string | undefined {
 }
 
 /** Whether what `maker` makes is a fair argument at `index`. */
-export const isFairSource = (model: Model, callable: Callable, index: number, maker: string): boolean =>
-  missedKind(model, callable, index, maker) === undefined && objectionTo(model.get(maker)) === undefined;
+export const isFairSource = (spec: ApiSpec, callable: Callable, index: number, maker: string): boolean =>
+  missedKind(spec, callable, index, maker) === undefined && objectionTo(spec.get(maker)) === undefined;
 
 /** Why a maintainer might call a valid sequence unfair. */
-export function irregularity(model: Model, steps: readonly Step[]): string | undefined {
-  const lifetimes = new Lifetimes(model);
+export function irregularity(spec: ApiSpec, steps: readonly Step[]): string | undefined {
+  const lifetimes = new Lifetimes(spec);
   for (const [index, step] of steps.entries()) {
-    const callable = model.get(step.op);
+    const callable = spec.get(step.op);
     const earlier = steps.slice(0, index);
     const reason =
       callable.operation.kind === 'call' &&
       (nullArgument(callable, step) ??
         aliasing(callable, step, lifetimes) ??
         objectionTo(callable) ??
-        wrongKind(model, callable, step, lifetimes) ??
-        foreignHandle(model, callable, step, lifetimes) ??
-        changedView(model, callable, step, lifetimes, earlier) ??
-        handMade(model, callable, step, lifetimes, earlier) ??
-        staleLoan(model, step, lifetimes, earlier));
+        wrongKind(spec, callable, step, lifetimes) ??
+        foreignHandle(spec, callable, step, lifetimes) ??
+        changedView(spec, callable, step, lifetimes, earlier) ??
+        handMade(spec, callable, step, lifetimes, earlier) ??
+        staleLoan(spec, step, lifetimes, earlier));
     if (reason) return reason;
     lifetimes.apply(step);
   }

@@ -10,7 +10,7 @@ export interface Tally {
 }
 
 /** A sequence that broke something, before any triage. */
-export interface Suspect extends Base {
+export interface Violation extends Base {
   /** Of two versions: the newer one does something else (`difference`), or ends cleanly where the older did not (`mending`). */
   readonly kind: 'contract' | 'relation' | 'difference' | 'mending' | Extract<Ending, 'crash' | 'hang' | 'leak'>;
   /** Of a rule or a promise, or else the function that the trouble came in. */
@@ -23,19 +23,19 @@ export interface Suspect extends Base {
 /** Plain data, which can be sent between threads. */
 export interface Entries {
   readonly tallies: ReadonlyMap<string, Tally>;
-  readonly suspects: readonly Suspect[];
+  readonly violations: readonly Violation[];
 }
 
 const MOST_ALIKE = 3;
 const MOST_LABELS = 6;
-const weight = ({ steps }: Suspect): number => weightOf({ steps, cleanup: [] });
-export const lighter = (a: Suspect, b: Suspect): number =>
+const weight = ({ steps }: Violation): number => weightOf({ steps, cleanup: [] });
+export const lighter = (a: Violation, b: Violation): number =>
   Number(b.isRegular) - Number(a.isRegular) || weight(a) - weight(b);
 
 /** How every promise and relation has fared, with the lightest sequences that broke each. */
 export class Ledger {
   readonly tallies = new Map<string, Tally>();
-  private readonly kept = new Map<string, Map<string, Suspect[]>>();
+  private readonly kept = new Map<string, Map<string, Violation[]>>();
 
   tally(key: string): Tally {
     const tally = this.tallies.get(key) ?? { held: 0, broken: 0, excused: 0 };
@@ -43,26 +43,26 @@ export class Ledger {
     return tally;
   }
 
-  accuse(suspect: Suspect): void {
-    const key = `${suspect.kind} ${suspect.key}`;
-    const labels = this.kept.get(key) ?? new Map<string, Suspect[]>();
-    const label = suspect.isRegular ? suspect.label : '';
+  accuse(violation: Violation): void {
+    const key = `${violation.kind} ${violation.key}`;
+    const labels = this.kept.get(key) ?? new Map<string, Violation[]>();
+    const label = violation.isRegular ? violation.label : '';
     this.kept.set(key, labels);
     if (labels.size >= MOST_LABELS && !labels.has(label)) return;
     const alike = labels.get(label) ?? [];
-    const isNew = !alike.some((each) => weight(each) === weight(suspect));
-    if (isNew) labels.set(label, [...alike, suspect].sort(lighter).slice(0, MOST_ALIKE));
+    const isNew = !alike.some((each) => weight(each) === weight(violation));
+    if (isNew) labels.set(label, [...alike, violation].sort(lighter).slice(0, MOST_ALIKE));
   }
 
-  /** Frees the places of suspects that can no longer convict. */
-  dismiss(isVoid: (suspect: Suspect) => boolean): void {
+  /** Frees the places of violations that can no longer convict. */
+  dismiss(isVoid: (violation: Violation) => boolean): void {
     const standing = [...this.kept.values()].flatMap((labels) => [...labels.values()].flat());
     this.kept.clear();
-    for (const suspect of standing) if (!isVoid(suspect)) this.accuse(suspect);
+    for (const violation of standing) if (!isVoid(violation)) this.accuse(violation);
   }
 
-  /** For each key that was broken, its suspects, the most telling first. */
-  cases(): Suspect[][] {
+  /** For each key that was broken, its violations, the most telling first. */
+  cases(): Violation[][] {
     return [...this.kept.values()].map((labels) => {
       const lists = [...labels.values()];
       return [0, 1, 2]
@@ -72,16 +72,16 @@ export class Ledger {
   }
 
   entries(): Entries {
-    return { tallies: this.tallies, suspects: this.cases().flat() };
+    return { tallies: this.tallies, violations: this.cases().flat() };
   }
 
-  merge({ tallies, suspects }: Entries): void {
+  merge({ tallies, violations }: Entries): void {
     for (const [key, { held, broken, excused }] of tallies) {
       const tally = this.tally(key);
       tally.held += held;
       tally.broken += broken;
       tally.excused += excused;
     }
-    for (const suspect of suspects) this.accuse(suspect);
+    for (const violation of violations) this.accuse(violation);
   }
 }

@@ -1,6 +1,6 @@
 import type { Contract, Guarantee } from '../../program/contract.js';
 import { printClaim } from '../../program/expression.js';
-import type { Callable, Model } from '../../program/api-spec.js';
+import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import type { Rule } from '../../relations/relation.js';
 import { type RuleChoices, rulesOf } from '../../relations/rules.js';
 import { Survey } from '../../relations/survey.js';
@@ -23,9 +23,9 @@ function withoutLessons({ contract }: Callable): Contract {
     : contract;
 }
 
-function strictModel(model: Model): Model {
-  const limited = model.callables.filter(({ contract }) => contract.limits.length > 0);
-  return model.with(
+function strictSpec(spec: ApiSpec): ApiSpec {
+  const limited = spec.callables.filter(({ contract }) => contract.limits.length > 0);
+  return spec.with(
     Object.fromEntries(
       limited.map(({ name, contract }) => [
         name,
@@ -35,30 +35,30 @@ function strictModel(model: Model): Model {
   );
 }
 
-const untaught = (model: Model): Model =>
-  model.with(Object.fromEntries(model.callables.map((callable) => [callable.name, withoutLessons(callable)])));
+const untaught = (spec: ApiSpec): ApiSpec =>
+  spec.with(Object.fromEntries(spec.callables.map((callable) => [callable.name, withoutLessons(callable)])));
 
-export const fairModel = (model: Model): Model => untaught(strictModel(model));
+export const fairSpec = (spec: ApiSpec): ApiSpec => untaught(strictSpec(spec));
 
 /** All that is on trial under one model. */
-export class Docket {
+export class OracleSet {
   /** The model in which every documented limit is a precondition. */
-  readonly strict: Model;
+  readonly strict: ApiSpec;
   /** The same without the rules that only crashes taught. A sequence must be valid in it to accuse the library. */
-  readonly fair: Model;
+  readonly fair: ApiSpec;
   readonly survey: Survey;
   private found: readonly Rule[] | undefined;
   private readonly keys = new Map<string, readonly string[]>();
   private readonly anchored = new Map<string, readonly Rule[]>();
 
   constructor(
-    readonly model: Model,
+    readonly spec: ApiSpec,
     private readonly choices: RuleChoices,
   ) {
-    this.strict = strictModel(model);
+    this.strict = strictSpec(spec);
     this.fair = untaught(this.strict);
     this.survey = new Survey(this.strict);
-    for (const callable of model.callables)
+    for (const callable of spec.callables)
       this.keys.set(
         callable.name,
         callable.contract.ensures.map((promise) => promiseKey(callable, promise)),

@@ -8,7 +8,7 @@ import { ADD, REMOVE, TAKE } from '../../relations/survey.js';
 import { usesObject } from '../../relations/twins.js';
 import { Builder } from '../builder.js';
 import type { Generator } from '../generator.js';
-import type { Docket } from './oracle-set.js';
+import type { OracleSet } from './oracle-set.js';
 import { isFairSource, objectionTo } from './irregular.js';
 
 type Repertoire = Readonly<Record<'known' | 'changers' | 'fillers' | 'removers', readonly Callable[]>>;
@@ -20,13 +20,13 @@ const HISTORIES = [0, 1, 1, 2, 2, 3, 3, 4, 5, 6, 8, 10, 13] as const;
 
 export class StoryTeller {
   constructor(
-    private readonly docket: Docket,
+    private readonly oracles: OracleSet,
     private readonly generator: Generator,
   ) {}
 
   /** The calls that can fairly be made on such an object. */
   private repertoire({ type, destructor, calls: [maker = ''] }: Tracked): Repertoire {
-    const { survey, strict } = this.docket;
+    const { survey, strict } = this.oracles;
     return survey.remembered(`repertoire ${type} ${destructor} ${maker}`, () => {
       const all = this.generator.catalogue.consumers(type, destructor).filter((each) => survey.calls.includes(each));
       const fair = all.filter(
@@ -42,7 +42,7 @@ export class StoryTeller {
 
   /** The arguments that name `subject` and, half of the time, a key that an earlier call gave it. Fresh keys are seldom there. */
   private onUsedKey({ steps }: Builder, callable: Callable, subject: Tracked): (Arg | undefined)[] {
-    const { survey, strict } = this.docket;
+    const { survey, strict } = this.oracles;
     const { random } = this.generator;
     const [object, ports] = [refTo(subject.ref), survey.ports(callable)];
     const [key] = ports.inputs;

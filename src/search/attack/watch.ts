@@ -4,12 +4,12 @@ import { allSteps, type Check, type Sequence, type Step } from '../../program/se
 import { firstMisuse } from '../../program/validate.js';
 import type { Base } from '../../relations/probe.js';
 import type { Rule } from '../../relations/relation.js';
-import type { Docket } from './oracle-set.js';
+import type { OracleSet } from './oracle-set.js';
 import { irregularity } from './irregular.js';
-import { Ledger, type Suspect } from './ledger.js';
+import { Ledger, type Violation } from './ledger.js';
 
 /** Judging whether a sequence is fair takes longer than running it, so one slice does so only this often for a key. */
-const MOST_HEARINGS = 40;
+const MOST_ATTEMPTS = 40;
 
 const upTo = ({ steps }: Sequence, outcome: Outcome, index: number): readonly Step[] =>
   settle({ steps: steps.slice(0, index + 1), cleanup: [] }, outcome).steps;
@@ -29,23 +29,26 @@ export function checkVerdicts(sequence: Sequence, { verdicts }: Outcome): { held
 /** Reads the outcomes of a search for what was broken. */
 export class Watch {
   readonly ledger = new Ledger();
-  private readonly hearings = new Map<string, number>();
+  private readonly attempts = new Map<string, number>();
 
-  constructor(private readonly docket: Docket) {}
+  constructor(private readonly oracles: OracleSet) {}
 
-  /** Whether the suspect's sequence is regular. Undefined if it proves nothing, or the key has had its hearings. */
-  private hear(suspect: Omit<Suspect, 'isRegular'>, steps: readonly Step[] = suspect.steps): boolean | undefined {
-    const count = this.hearings.get(suspect.key) ?? 0;
-    this.hearings.set(suspect.key, count + 1);
-    if (count >= MOST_HEARINGS || firstMisuse(this.docket.fair, suspect.steps)) return undefined;
-    const isRegular = irregularity(this.docket.model, steps) === undefined;
-    this.ledger.accuse({ ...suspect, isRegular });
+  /** Whether the violation's sequence is regular. Undefined if it proves nothing, or the key has had its hearings. */
+  private findDifferences(
+    violation: Omit<Violation, 'isRegular'>,
+    steps: readonly Step[] = violation.steps,
+  ): boolean | undefined {
+    const count = this.attempts.get(violation.key) ?? 0;
+    this.attempts.set(violation.key, count + 1);
+    if (count >= MOST_ATTEMPTS || firstMisuse(this.oracles.fair, violation.steps)) return undefined;
+    const isRegular = irregularity(this.oracles.spec, steps) === undefined;
+    this.ledger.accuse({ ...violation, isRegular });
     return isRegular;
   }
 
-  private count(suspect: Omit<Suspect, 'isRegular'>, steps?: readonly Step[]): void {
-    const tally = this.ledger.tally(suspect.key);
-    const isRegular = this.hear(suspect, steps) ?? tally.broken > tally.excused;
+  private count(violation: Omit<Violation, 'isRegular'>, steps?: readonly Step[]): void {
+    const tally = this.ledger.tally(violation.key);
+    const isRegular = this.findDifferences(violation, steps) ?? tally.broken > tally.excused;
     tally[isRegular ? 'broken' : 'excused']++;
   }
 
@@ -56,7 +59,7 @@ export class Watch {
     const isStarved = proposed.steps.some(({ op }) => op === FAIL_ALLOCATION);
     for (const verdict of isStarved ? [] : outcome.verdicts) {
       const step = proposed.steps[verdict.at];
-      this.docket.promiseKeys(step?.op ?? '').forEach((key, index) => {
+      this.oracles.promiseKeys(step?.op ?? '').forEach((key, index) => {
         if (hasBit(verdict.held, index)) this.ledger.tally(key).held++;
         if (step && hasBit(verdict.broken, index))
           this.count({
@@ -81,12 +84,12 @@ export class Watch {
     const culprit = ending === 'leak' ? steps.at(-1) : allSteps(proposed)[at];
     const label = steps.findLast((step) => step !== culprit)?.op ?? '';
     if (culprit && steps.length > 0)
-      this.hear({ kind: ending, key: culprit.op, label, steps, anchor: culprit.id, salt: 0 });
+      this.findDifferences({ kind: ending, key: culprit.op, label, steps, anchor: culprit.id, salt: 0 });
   }
 
   /** A sequence that was derived to test a rule. Tells whether the rule applied. */
   probe(rule: Rule, base: Base, sequence: Sequence, outcome: Outcome): boolean {
-    if ((outcome.ending !== 'clean' && outcome.ending !== 'leak') || this.docket.survey.isUpset(sequence, outcome))
+    if ((outcome.ending !== 'clean' && outcome.ending !== 'leak') || this.oracles.survey.isUpset(sequence, outcome))
       return false;
     if (outcome.verdicts.some(({ of, broken }) => of === 'checks' && broken !== 0)) {
       const label = checkVerdicts(sequence, outcome).broken[0]?.label ?? '';

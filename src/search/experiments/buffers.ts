@@ -3,7 +3,7 @@ import { type CType, isNumber } from '../../program/api.js';
 import type { Role } from '../../program/contract.js';
 import type { Callable } from '../../program/api-spec.js';
 import { type Arg, keyOf, NULL, number, refAt, withArg } from '../../program/sequence.js';
-import { type Lab, ranThrough, type Specimen } from './experiment.js';
+import { type Experiment, ranThrough, type SampleCall } from './experiment.js';
 
 const GUARDED = 32;
 
@@ -29,20 +29,20 @@ function sized(role: Role, size: number): Arg {
 }
 
 /** An integer is a buffer's length if the call stays inside N elements when told N, and leaves them when told more. */
-export async function studyLengths(lab: Lab): Promise<boolean> {
-  const { contract, params } = lab.callable;
+export async function studyLengths(experiment: Experiment): Promise<boolean> {
+  const { contract, params } = experiment.callable;
   const integers = [...contract.roles.entries()].filter(
     ([index, role]) => role.kind === 'number' && role.constants.length === 0 && params[index]?.type.kind === 'int',
   );
-  const specimens = [...lab.returned, ...lab.failed].slice(0, 3);
-  for (const [of, role] of unmeasured(lab.callable)) {
+  const sampleCalls = [...experiment.returned, ...experiment.failed].slice(0, 3);
+  for (const [of, role] of unmeasured(experiment.callable)) {
     for (const [index] of integers) {
       const told = async (size: number, length: number): Promise<boolean[]> => {
-        const varied = specimens.map(({ before, call }) => ({
+        const varied = sampleCalls.map(({ before, call }) => ({
           before,
           call: withArg(withArg(call, of, sized(role, size)), index, number(length)),
         }));
-        return (await lab.run(varied)).map(({ trace }) => ranThrough(trace));
+        return (await experiment.run(varied)).map(({ trace }) => ranThrough(trace));
       };
       // Bytes are followed by a zero, so one more than N does not yet leave them.
       if (!(await told(GUARDED, GUARDED + 2)).includes(false)) continue;
@@ -53,14 +53,14 @@ export async function studyLengths(lab: Lab): Promise<boolean> {
       ];
       if (inside.includes(false)) continue;
       const detail = `with ${GUARDED} elements it ran when told ${GUARDED - 1} or ${GUARDED}, and overran when told ${GUARDED + 2}`;
-      lab.concludeRole(
+      experiment.concludeRole(
         of,
         role.kind === 'bytes'
           ? { ...role, style: 'data', least: undefined }
           : { kind: role.kind === 'output' ? 'output' : 'array' },
         detail,
       );
-      lab.concludeRole(index, { kind: 'length', of }, detail);
+      experiment.concludeRole(index, { kind: 'length', of }, detail);
       return true;
     }
   }
@@ -68,8 +68,8 @@ export async function studyLengths(lab: Lab): Promise<boolean> {
 }
 
 /** A call that overruns a buffer with no length, and stops doing so with a larger one, has a fixed size in mind. */
-export async function studySizes(lab: Lab): Promise<boolean> {
-  const crashed = lab.failed.filter(({ trace }) => trace.ending === 'crash' && !trace.whileReading).slice(0, 4);
+export async function studySizes(experiment: Experiment): Promise<boolean> {
+  const crashed = experiment.failed.filter(({ trace }) => trace.ending === 'crash' && !trace.whileReading).slice(0, 4);
   const sizesFor = (role: Role): number[] =>
     role.kind === 'output'
       ? [UNMEASURED_LARGE]
@@ -77,22 +77,22 @@ export async function studySizes(lab: Lab): Promise<boolean> {
         ? [16, 32, 64, UNMEASURED]
         : [UNMEASURED_ITEMS, 256];
   // A string that makes a call crash now and then may have found a bug. Only one that nearly always does is too short.
-  const isAlways = lab.failed.length > 2 * lab.returned.length;
-  const open = unmeasured(lab.callable).filter(([, role]) => role.kind !== 'bytes' || isAlways);
+  const isAlways = experiment.failed.length > 2 * experiment.returned.length;
+  const open = unmeasured(experiment.callable).filter(([, role]) => role.kind !== 'bytes' || isAlways);
   for (const group of crashed.length === 0
     ? []
     : [...open.map((buffer) => [buffer]), ...(open.length > 1 ? [open] : [])]) {
     for (let level = 0; level < 4; level++) {
       const sizeOf = (role: Role): number => sizesFor(role)[level] ?? sizesFor(role).at(-1) ?? 0;
-      const enlarge = ({ before, call }: Specimen): Specimen => ({
+      const enlarge = ({ before, call }: SampleCall): SampleCall => ({
         before,
         call: group.reduce((step, [index, role]) => withArg(step, index, sized(role, sizeOf(role))), call),
       });
-      const tried = await lab.run(crashed.map(enlarge));
+      const tried = await experiment.run(crashed.map(enlarge));
       if (tried.length === 0 || !tried.every(({ trace }) => ranThrough(trace))) continue;
       for (const [index, role] of group) {
         const size = sizeOf(role);
-        lab.concludeRole(
+        experiment.concludeRole(
           index,
           role.kind === 'bytes'
             ? { ...role, least: size }
@@ -107,52 +107,53 @@ export async function studySizes(lab: Lab): Promise<boolean> {
 }
 
 /** A string is a file's path if the call opens it. One that is only called `path` may be a path into a tree. */
-export function studyPaths(lab: Lab): boolean {
-  const { contract, params } = lab.callable;
+export function studyPaths(experiment: Experiment): boolean {
+  const { contract, params } = experiment.callable;
   let hasLearned = false;
   for (const [index, role] of contract.roles.entries()) {
     if (role.kind !== 'bytes') continue;
-    const isOpened = [...lab.returned, ...lab.failed].some(({ call, trace }) =>
+    const isOpened = [...experiment.returned, ...experiment.failed].some(({ call, trace }) =>
       trace.opened.has(keyOf(refAt(call.id, index))),
     );
     const isDoubtful =
-      lab.returned.length >= 8 &&
-      !/file/i.test(`${lab.name} ${params[index]?.name}`) &&
+      experiment.returned.length >= 8 &&
+      !/file/i.test(`${experiment.name} ${params[index]?.name}`) &&
       !contract.evidence.some(
         ({ subject, topic, source }) => subject === params[index]?.name && topic === 'role' && source === 'experiment',
       );
     if (role.style === 'text' && isOpened)
-      lab.concludeRole(index, { ...role, style: 'path' }, 'the call opened a file of that name');
+      experiment.concludeRole(index, { ...role, style: 'path' }, 'the call opened a file of that name');
     else if (role.style === 'path' && !isOpened && isDoubtful)
-      lab.concludeRole(index, { ...role, style: 'text' }, 'no call opened a file of that name');
+      experiment.concludeRole(index, { ...role, style: 'text' }, 'no call opened a file of that name');
     else continue;
     hasLearned = true;
   }
   return hasLearned;
 }
 
-export function studyTermination(lab: Lab): boolean {
-  if (lab.callable.contract.unterminated || !lab.failed.some(({ trace }) => trace.whileReading)) return false;
-  lab.conclude('call', 'termination', 'gives bytes that are not a C string', 'reading them as one overran', {
+export function studyTermination(experiment: Experiment): boolean {
+  if (experiment.callable.contract.unterminated || !experiment.failed.some(({ trace }) => trace.whileReading))
+    return false;
+  experiment.conclude('call', 'termination', 'gives bytes that are not a C string', 'reading them as one overran', {
     unterminated: true,
   });
   return true;
 }
 
 /** A `void *` that makes nearly every call crash, until it is NULL, points to something that cannot be guessed. */
-export async function studyOpaque(lab: Lab): Promise<boolean> {
-  const { contract, params } = lab.callable;
+export async function studyOpaque(experiment: Experiment): Promise<boolean> {
+  const { contract, params } = experiment.callable;
   const opaque = [...params.keys()].filter((index) => {
     const [role, type] = [contract.roles[index], params[index]?.type];
     return role?.kind === 'bytes' && role.style === 'text' && type?.kind === 'pointer' && type.to.kind === 'void';
   });
-  if (opaque.length === 0 || lab.failed.length <= 2 * lab.returned.length) return false;
-  const nulled = lab.failed
+  if (opaque.length === 0 || experiment.failed.length <= 2 * experiment.returned.length) return false;
+  const nulled = experiment.failed
     .slice(0, 4)
     .map(({ before, call }) => ({ before, call: opaque.reduce((step, index) => withArg(step, index, NULL), call) }));
-  const tried = await lab.run(nulled);
+  const tried = await experiment.run(nulled);
   if (tried.length === 0 || !tried.every(({ trace }) => ranThrough(trace))) return false;
   for (const index of opaque)
-    lab.concludeRole(index, { kind: 'context' }, 'the call failed with a string there, and not with NULL');
+    experiment.concludeRole(index, { kind: 'context' }, 'the call failed with a string there, and not with NULL');
   return true;
 }

@@ -2,11 +2,11 @@ import type { ObjectRole } from '../../program/contract.js';
 import { destruction, Lifetimes, type Tracked, withCleanup } from '../../program/lifetimes.js';
 import { reportsError, resultOf } from '../../program/observation.js';
 import { keyOf, nextId, RESULT, refIn, refTo } from '../../program/sequence.js';
-import { type Lab, type Specimen, stepsOf, type Tried } from './experiment.js';
+import { type Experiment, type SampleCall, stepsOf, type Tried } from './experiment.js';
 
 /** The object at `index`, if the caller owns it and no earlier call can have tied it to another. */
-function untied(lab: Lab, { before, call }: Specimen, index: number): Tracked | undefined {
-  const lifetimes = new Lifetimes(lab.model, before);
+function untied(experiment: Experiment, { before, call }: SampleCall, index: number): Tracked | undefined {
+  const lifetimes = new Lifetimes(experiment.spec, before);
   const object = lifetimes.find(call.args[index]);
   const isTied = before.some(
     ({ args }) =>
@@ -16,15 +16,15 @@ function untied(lab: Lab, { before, call }: Specimen, index: number): Tracked | 
 }
 
 /** The position whose destruction frees the object at `index`, which shows that the call handed it over. */
-async function holderOf(lab: Lab, index: number): Promise<number | undefined> {
-  const trials = lab.returned.flatMap((specimen) => {
-    const object = untied(lab, specimen, index);
-    const steps = stepsOf(specimen);
-    const lifetimes = new Lifetimes(lab.model, steps);
-    const candidates = [RESULT, ...specimen.call.args.keys()].filter((position) => position !== index);
+async function holderOf(experiment: Experiment, index: number): Promise<number | undefined> {
+  const trials = experiment.returned.flatMap((sampleCall) => {
+    const object = untied(experiment, sampleCall, index);
+    const steps = stepsOf(sampleCall);
+    const lifetimes = new Lifetimes(experiment.spec, steps);
+    const candidates = [RESULT, ...sampleCall.call.args.keys()].filter((position) => position !== index);
     return candidates.flatMap((position) => {
       const holder = lifetimes.find(
-        position === RESULT ? refTo({ step: specimen.call.id }) : specimen.call.args[position],
+        position === RESULT ? refTo({ step: sampleCall.call.id }) : sampleCall.call.args[position],
       );
       if (
         !object ||
@@ -41,13 +41,13 @@ async function holderOf(lab: Lab, index: number): Promise<number | undefined> {
           holder,
           sequence: {
             steps,
-            cleanup: [destruction(lab.model.get(holder.destructor), holder.ref, nextId(steps), holder.sources)],
+            cleanup: [destruction(experiment.spec.get(holder.destructor), holder.ref, nextId(steps), holder.sources)],
           },
         },
       ];
     });
   });
-  const freed = (await lab.trace(trials.slice(0, 40))).filter(({ object, holder, sequence, trace }) => {
+  const freed = (await experiment.trace(trials.slice(0, 40))).filter(({ object, holder, sequence, trace }) => {
     const made = trace.values.get(keyOf(holder.ref));
     const isSame = made?.kind === 'pointer' && made.same !== undefined;
     return !isSame && trace.freedAt.get(keyOf(object.ref)) === sequence.steps.length;
@@ -57,7 +57,8 @@ async function holderOf(lab: Lab, index: number): Promise<number | undefined> {
   const controls = freed
     .filter(({ position }) => position !== RESULT)
     .map((each) => ({ ...each, sequence: { ...each.sequence, steps: each.sequence.steps.slice(0, -1) } }));
-  return (await lab.trace(controls)).find(({ object, trace }) => !trace.freedAt.has(keyOf(object.ref)))?.position;
+  return (await experiment.trace(controls)).find(({ object, trace }) => !trace.freedAt.has(keyOf(object.ref)))
+    ?.position;
 }
 
 function isFreedBy({ call, trace }: Tried, index: number): boolean {
@@ -66,64 +67,78 @@ function isFreedBy({ call, trace }: Tried, index: number): boolean {
 }
 
 /** A call has consumed a struct if cleaning it up afterwards crashes, and leaving it alone leaks nothing. */
-async function consumes(lab: Lab, index: number): Promise<boolean> {
-  const specimens = lab.returned.filter((specimen) => untied(lab, specimen, index)?.destructor !== undefined);
-  const crashed = (await lab.run(specimens, true)).filter(({ trace }) => trace.ending === 'crash');
-  const spared = crashed.map((specimen) => {
-    const steps = stepsOf(specimen);
-    const lifetimes = new Lifetimes(lab.model, steps);
+async function consumes(experiment: Experiment, index: number): Promise<boolean> {
+  const sampleCalls = experiment.returned.filter(
+    (sampleCall) => untied(experiment, sampleCall, index)?.destructor !== undefined,
+  );
+  const crashed = (await experiment.run(sampleCalls, true)).filter(({ trace }) => trace.ending === 'crash');
+  const spared = crashed.map((sampleCall) => {
+    const steps = stepsOf(sampleCall);
+    const lifetimes = new Lifetimes(experiment.spec, steps);
     return {
-      sequence: { steps, cleanup: lifetimes.cleanup(nextId(steps), [lifetimes.find(specimen.call.args[index])]) },
+      sequence: { steps, cleanup: lifetimes.cleanup(nextId(steps), [lifetimes.find(sampleCall.call.args[index])]) },
     };
   });
-  return (await lab.trace(spared)).some(({ trace }) => trace.ending === 'clean');
+  return (await experiment.trace(spared)).some(({ trace }) => trace.ending === 'clean');
 }
 
 /** A function with a destructor's name is none if the object is always still there to destroy afterwards. */
-async function merelyUses(lab: Lab, index: number, role: ObjectRole): Promise<boolean> {
-  if (lab.model.callables.some(({ contract }) => contract.yields.some(({ destructor }) => destructor === lab.name)))
+async function merelyUses(experiment: Experiment, index: number, role: ObjectRole): Promise<boolean> {
+  if (
+    experiment.spec.callables.some(({ contract }) =>
+      contract.yields.some(({ destructor }) => destructor === experiment.name),
+    )
+  )
     return false;
-  const asUser = lab.model.with({
-    [lab.name]: {
-      ...lab.callable.contract,
-      roles: lab.callable.contract.roles.with(index, { ...role, effect: 'uses' }),
+  const asUser = experiment.spec.with({
+    [experiment.name]: {
+      ...experiment.callable.contract,
+      roles: experiment.callable.contract.roles.with(index, { ...role, effect: 'uses' }),
     },
   });
   // One that reports an error may only have refused an object of another kind.
-  const leaky = (await lab.run(lab.returned, true)).filter(
+  const leaky = (await experiment.run(experiment.returned, true)).filter(
     ({ call, trace }) => trace.ending === 'leak' && !reportsError(resultOf(trace, call.id)),
   );
-  const tried = await lab.trace(leaky.map((specimen) => ({ sequence: withCleanup(asUser, stepsOf(specimen)) })));
-  return tried.length * 2 > lab.returned.length && tried.every(({ trace }) => trace.ending === 'clean');
+  const tried = await experiment.trace(
+    leaky.map((sampleCall) => ({ sequence: withCleanup(asUser, stepsOf(sampleCall)) })),
+  );
+  return tried.length * 2 > experiment.returned.length && tried.every(({ trace }) => trace.ending === 'clean');
 }
 
 /** What a call does to the objects that it is given. */
-export async function studyEffects(lab: Lab): Promise<void> {
-  for (const [index, role] of lab.callable.contract.roles.entries()) {
+export async function studyEffects(experiment: Experiment): Promise<void> {
+  for (const [index, role] of experiment.callable.contract.roles.entries()) {
     if (
       role.kind !== 'object' ||
       role.times ||
-      lab.callable.params[index]?.type.cpp ||
+      experiment.callable.params[index]?.type.cpp ||
       role.effect === 'initialises' ||
       role.effect === 'transfers'
     )
       continue;
-    const holder = await holderOf(lab, index);
+    const holder = await holderOf(experiment, index);
     // A member that is freed along with its container says nothing about the call.
-    const isFreed = lab.returned.some(
-      (specimen) => isFreedBy(specimen, index) && (role.memberOf !== undefined || untied(lab, specimen, index)),
+    const isFreed = experiment.returned.some(
+      (sampleCall) =>
+        isFreedBy(sampleCall, index) && (role.memberOf !== undefined || untied(experiment, sampleCall, index)),
     );
     if (holder !== undefined)
-      lab.concludeRole(index, { ...role, effect: 'transfers', holder }, 'it was freed when its holder was destroyed');
-    else if (isFreed) lab.concludeRole(index, { ...role, effect: 'destroys' }, 'its memory was freed during the call');
+      experiment.concludeRole(
+        index,
+        { ...role, effect: 'transfers', holder },
+        'it was freed when its holder was destroyed',
+      );
+    else if (isFreed)
+      experiment.concludeRole(index, { ...role, effect: 'destroys' }, 'its memory was freed during the call');
     else if (role.effect === 'uses') {
-      if (await consumes(lab, index))
-        lab.concludeRole(
+      if (await consumes(experiment, index))
+        experiment.concludeRole(
           index,
           { ...role, effect: 'destroys' },
           'cleaning it up again crashed, and not doing so leaked nothing',
         );
-    } else if (!role.indirect && (await merelyUses(lab, index, role)))
-      lab.concludeRole(index, { ...role, effect: 'uses' }, 'it still had to be destroyed after the call');
+    } else if (!role.indirect && (await merelyUses(experiment, index, role)))
+      experiment.concludeRole(index, { ...role, effect: 'uses' }, 'it still had to be destroyed after the call');
   }
 }

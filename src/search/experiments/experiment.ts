@@ -1,28 +1,28 @@
 import { roleClaim, subjectAt } from '../../contracts/claims.js';
 import { type Contract, noted, type Role } from '../../program/contract.js';
 import { withCleanup } from '../../program/lifetimes.js';
-import type { Callable, Model } from '../../program/api-spec.js';
+import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import type { Trace } from '../../program/observation.js';
 import type { Sequence, Step } from '../../program/sequence.js';
 import type { Runner } from '../../exec/runner.js';
 
 /** Steps that end with a call of the function under study. */
-export interface Specimen {
+export interface SampleCall {
   readonly before: readonly Step[];
   readonly call: Step;
 }
 
-export interface Tried extends Specimen {
+export interface Tried extends SampleCall {
   /** Of the steps without their cleanup. */
   readonly trace: Trace;
 }
 
-export const stepsOf = ({ before, call }: Specimen): Step[] => [...before, call];
-export const unfinished = (specimen: Specimen): Sequence => ({ steps: stepsOf(specimen), cleanup: [] });
+export const stepsOf = ({ before, call }: SampleCall): Step[] => [...before, call];
+export const unfinished = (sampleCall: SampleCall): Sequence => ({ steps: stepsOf(sampleCall), cleanup: [] });
 export const ranThrough = ({ ending }: Trace): boolean => ending === 'clean' || ending === 'leak';
 
-/** The study of one function: its specimens, a way to run variations of them, and the contract so far. */
-export class Lab {
+/** The study of one function: its sample calls, a way to run variations of them, and the contract so far. */
+export class Experiment {
   /** Specimens in which the call returned, and, if there are such, which were clean without it. */
   returned: readonly Tried[] = [];
   /** Specimens that ended inside the call. */
@@ -32,38 +32,38 @@ export class Lab {
 
   constructor(
     private readonly runner: Runner,
-    public model: Model,
+    public spec: ApiSpec,
     readonly name: string,
   ) {}
 
   get callable(): Callable {
-    return this.model.get(this.name);
+    return this.spec.get(this.name);
   }
 
   trace<T extends { readonly sequence: Sequence }>(items: readonly T[]): Promise<(T & { trace: Trace })[]> {
-    return items.length === 0 ? Promise.resolve([]) : this.runner.traceEach(this.model, items);
+    return items.length === 0 ? Promise.resolve([]) : this.runner.traceEach(this.spec, items);
   }
 
-  /** Runs each specimen, with its cleanup or without. One whose call was never reached is left out. */
-  async run<T extends Specimen>(specimens: readonly T[], cleansUp = false): Promise<(T & Tried)[]> {
-    const items = specimens.map((specimen) => ({
-      ...specimen,
-      sequence: cleansUp ? withCleanup(this.model, stepsOf(specimen)) : unfinished(specimen),
+  /** Runs each sample call, with its cleanup or without. One whose call was never reached is left out. */
+  async run<T extends SampleCall>(sampleCalls: readonly T[], cleansUp = false): Promise<(T & Tried)[]> {
+    const items = sampleCalls.map((sampleCall) => ({
+      ...sampleCall,
+      sequence: cleansUp ? withCleanup(this.spec, stepsOf(sampleCall)) : unfinished(sampleCall),
     }));
     return (await this.trace(items)).filter(
       ({ before, trace }) => trace.at >= before.length && !trace.skipped.includes(before.length),
     );
   }
 
-  async admit(specimens: readonly Specimen[]): Promise<void> {
-    const tried = (await this.run(specimens)).map(({ before, call, trace }) => ({
+  async admit(sampleCalls: readonly SampleCall[]): Promise<void> {
+    const tried = (await this.run(sampleCalls)).map(({ before, call, trace }) => ({
       before: before.filter((_, index) => !trace.skipped.includes(index)),
       call,
       trace,
     }));
     const byLength = tried.sort((a, b) => a.before.length - b.before.length);
     const returned = byLength.filter(({ trace }) => ranThrough(trace));
-    const controls = await this.trace(returned.map(({ before }) => ({ sequence: withCleanup(this.model, before) })));
+    const controls = await this.trace(returned.map(({ before }) => ({ sequence: withCleanup(this.spec, before) })));
     const sound = returned.filter((_, index) => controls[index]?.trace.ending === 'clean');
     this.returned = sound.length > 0 ? sound : returned;
     this.failed = byLength.filter(({ trace }) => !ranThrough(trace));
@@ -74,7 +74,7 @@ export class Lab {
   conclude(position: number | 'call', topic: string, claim: string, detail: string, change: Partial<Contract>): void {
     const { contract, params } = this.callable;
     const subject = position === 'call' ? position : subjectAt(params, position);
-    this.model = this.model.with({
+    this.spec = this.spec.with({
       [this.name]: noted(contract, { subject, topic, claim, source: 'experiment', detail }, change),
     });
   }

@@ -3,7 +3,7 @@ import { assignFamilies, withKnownDestructors } from '../../contracts/destructor
 import type { Hints } from '../../contracts/usage.js';
 import type { Contract } from '../../program/contract.js';
 import { withCleanup } from '../../program/lifetimes.js';
-import type { Callable, Model } from '../../program/api-spec.js';
+import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import { TROUBLE, type Trace } from '../../program/observation.js';
 import { Random } from '../../program/random.js';
 import type { Sequence, Step } from '../../program/sequence.js';
@@ -14,7 +14,7 @@ import { Generator } from '../generator.js';
 import { studyLengths, studyOpaque, studyPaths, studySizes, studyTermination } from './buffers.js';
 import { isGlobal, studyDisruption } from './disruption.js';
 import { studyEffects } from './effects.js';
-import { Lab, type Specimen, stepsOf, type Tried, unfinished } from './experiment.js';
+import { Experiment, type SampleCall, stepsOf, type Tried, unfinished } from './experiment.js';
 import { studyNulls, studyRanges } from './limits.js';
 import { studyObserving } from './observing.js';
 import { studyOptional } from './optional.js';
@@ -22,25 +22,25 @@ import { studyOwnership } from './ownership.js';
 import { studyState } from './state.js';
 
 export interface Learned {
-  readonly model: Model;
+  readonly spec: ApiSpec;
   /** A few sequences for each function that was studied, in which its call returned. */
-  readonly specimens: readonly (readonly Step[])[];
+  readonly sampleCalls: readonly (readonly Step[])[];
   /** Experiments that ended inside the call. */
   readonly failures: readonly { readonly sequence: Sequence; readonly trace: Trace }[];
 }
 
 /** How many functions are studied side by side. */
 export const WAVE = 6;
-const FRESH_SPECIMENS = 24;
+const FRESH_SAMPLE_CALLS = 24;
 /** With more functions than this, each gets half as many. */
 const LARGE_API = 150;
-const FOUND_SPECIMENS = 24;
+const FOUND_SAMPLE_CALLS = 24;
 /** A function whose calls all end badly is given up after this many. */
 const HOPELESS = 48;
 const BYSTANDERS = 2;
 
 /** Corrects and completes the guessed contracts by experiment, one function at a time. */
-export class Student {
+export class Experimenter {
   private studies = 0;
   private readonly met = new Set<string>();
   private readonly settled = new Set<string>();
@@ -57,98 +57,99 @@ export class Student {
     private readonly favourites: readonly string[] = [],
   ) {}
 
-  private specimens(generator: Generator, name: string, examples: readonly (readonly Step[])[]): Specimen[] {
-    const { model } = generator.catalogue;
+  private sampleCalls(generator: Generator, name: string, examples: readonly (readonly Step[])[]): SampleCall[] {
+    const { spec } = generator.catalogue;
     const fresh = Array.from(
-      { length: generator.catalogue.functions.length > LARGE_API ? FRESH_SPECIMENS / 2 : FRESH_SPECIMENS },
-      (_, index) => generator.leadingTo(model.get(name), index % 3) ?? [],
+      { length: generator.catalogue.functions.length > LARGE_API ? FRESH_SAMPLE_CALLS / 2 : FRESH_SAMPLE_CALLS },
+      (_, index) => generator.leadingTo(spec.get(name), index % 3) ?? [],
     );
     const found = examples
       .map((steps) => steps.slice(0, steps.findLastIndex(({ op }) => op === name) + 1))
-      .filter((steps) => steps.length > 0 && !firstMisuse(model, steps));
-    return [...fresh, ...found.slice(-FOUND_SPECIMENS)].flatMap((steps) => {
+      .filter((steps) => steps.length > 0 && !firstMisuse(spec, steps));
+    return [...fresh, ...found.slice(-FOUND_SAMPLE_CALLS)].flatMap((steps) => {
       const call = steps.at(-1);
       return call && !call.repeat ? [{ before: steps.slice(0, -1), call }] : [];
     });
   }
 
   private async examine(
-    lab: Lab,
+    experiment: Experiment,
     catalogue: Catalogue,
     random: Random,
     examples: readonly (readonly Step[])[],
   ): Promise<void> {
-    this.met.add(lab.name);
-    // What is learned of buffers and state changes which calls are valid, so the specimens are then made again.
+    this.met.add(experiment.name);
+    // What is learned of buffers and state changes which calls are valid, so the sample calls are then made again.
     for (let round = 0; round < 4; round++) {
-      const generator = new Generator(round === 0 ? catalogue : catalogueOf(lab.model), random, {
+      const generator = new Generator(round === 0 ? catalogue : catalogueOf(experiment.spec), random, {
         hints: this.hints,
       });
-      await lab.admit(this.specimens(generator, lab.name, examples));
+      await experiment.admit(this.sampleCalls(generator, experiment.name, examples));
       if (
         !(
-          studyPaths(lab) ||
-          studyTermination(lab) ||
-          (await studyLengths(lab)) ||
-          (await studyOpaque(lab)) ||
-          (await studySizes(lab)) ||
-          (await studyState(lab, generator))
+          studyPaths(experiment) ||
+          studyTermination(experiment) ||
+          (await studyLengths(experiment)) ||
+          (await studyOpaque(experiment)) ||
+          (await studySizes(experiment)) ||
+          (await studyState(experiment, generator))
         )
       )
         break;
     }
-    if (lab.returned.length === 0) return this.despair(lab);
-    await studyEffects(lab);
-    const isOwnershipKnown = await studyOwnership(lab);
-    await studyNulls(lab);
-    if (!this.probed.has(lab.name)) {
-      await studyRanges(lab);
-      await studyObserving(lab);
+    if (experiment.returned.length === 0) return this.despair(experiment);
+    await studyEffects(experiment);
+    const isOwnershipKnown = await studyOwnership(experiment);
+    await studyNulls(experiment);
+    if (!this.probed.has(experiment.name)) {
+      await studyRanges(experiment);
+      await studyObserving(experiment);
     }
-    this.probed.add(lab.name);
+    this.probed.add(experiment.name);
     // A call may hand one object to another only in states that the search has yet to reach.
-    const roles = objectRoles(lab.callable);
-    const isByPointer = lab.callable.params.some(
-      ({ type }, index) => !type.cpp && lab.callable.contract.roles[index]?.kind === 'object',
+    const roles = objectRoles(experiment.callable);
+    const isByPointer = experiment.callable.params.some(
+      ({ type }, index) => !type.cpp && experiment.callable.contract.roles[index]?.kind === 'object',
     );
     const mayTransfer =
       roles.length > 1 &&
       isByPointer &&
       roles.every(({ effect }) => effect !== 'transfers' && effect !== 'initialises');
-    if (isOwnershipKnown && !mayTransfer) this.settled.add(lab.name);
+    if (isOwnershipKnown && !mayTransfer) this.settled.add(experiment.name);
   }
 
   /** Stops calling a function that never returns. One that crashes may only lack the right arguments, and stays. */
-  private despair(lab: Lab): void {
-    const [first] = lab.failed;
-    if (!first || lab.failed.some(({ trace }) => trace.ending === 'crash') || this.probed.has(lab.name)) return;
-    const failures = (this.failures.get(lab.name) ?? 0) + lab.failed.length;
-    this.failures.set(lab.name, failures);
+  private despair(experiment: Experiment): void {
+    const [first] = experiment.failed;
+    if (!first || experiment.failed.some(({ trace }) => trace.ending === 'crash') || this.probed.has(experiment.name))
+      return;
+    const failures = (this.failures.get(experiment.name) ?? 0) + experiment.failed.length;
+    this.failures.set(experiment.name, failures);
     const { ending } = first.trace;
-    if (failures >= HOPELESS || lab.callable.params.length === 0)
-      lab.conclude('call', 'usable', 'never returns cleanly', `${failures} runs`, {
+    if (failures >= HOPELESS || experiment.callable.params.length === 0)
+      experiment.conclude('call', 'usable', 'never returns cleanly', `${failures} runs`, {
         unusable: `every call ${TROUBLE[ending]}`,
       });
   }
 
-  private async withOptionalObjects(before: Model): Promise<Model> {
-    let model = before;
-    const catalogue = new Catalogue(model);
-    const blocked = model.callables.filter(
+  private async withOptionalObjects(before: ApiSpec): Promise<ApiSpec> {
+    let spec = before;
+    const catalogue = new Catalogue(spec);
+    const blocked = spec.callables.filter(
       (callable) =>
         !callable.contract.unusable &&
         callable.contract.yields.length > 0 &&
         catalogue.missingType(callable) !== undefined,
     );
     for (const { name } of blocked) {
-      const lab = new Lab(this.runners[0], model, name);
+      const experiment = new Experiment(this.runners[0], spec, name);
       const random = new Random(this.seed, -++this.studies);
-      await studyOptional(lab, catalogue, (widened) =>
-        this.specimens(new Generator(widened, random, { hints: this.hints }), name, []),
+      await studyOptional(experiment, catalogue, (widened) =>
+        this.sampleCalls(new Generator(widened, random, { hints: this.hints }), name, []),
       );
-      model = lab.model;
+      spec = experiment.spec;
     }
-    return model;
+    return spec;
   }
 
   private urgent(catalogue: Catalogue): Set<Callable> {
@@ -166,30 +167,30 @@ export class Student {
     catalogue: Catalogue,
     names: readonly string[],
     examples: readonly (readonly Step[])[],
-  ): Promise<Lab[]> {
+  ): Promise<Experiment[]> {
     const idle = [...this.runners];
-    const studyOne = async (name: string): Promise<Lab> => {
+    const studyOne = async (name: string): Promise<Experiment> => {
       const random = new Random(this.seed, -++this.studies);
       const runner = idle.pop() ?? this.runners[0];
-      const lab = new Lab(runner, catalogue.model, name);
-      await this.examine(lab, catalogue, random, examples);
+      const experiment = new Experiment(runner, catalogue.spec, name);
+      await this.examine(experiment, catalogue, random, examples);
       idle.push(runner);
-      return lab;
+      return experiment;
     };
     return pMap(names, studyOne, { concurrency: this.runners.length });
   }
 
   /** `examples` are the corpus. Each pass goes from the functions that make objects to those that use them, the unstudied first. */
-  async study(before: Model, examples: readonly (readonly Step[])[], isOver: () => boolean): Promise<Learned> {
-    let model = before;
-    const specimens: Step[][] = [];
+  async study(before: ApiSpec, examples: readonly (readonly Step[])[], isOver: () => boolean): Promise<Learned> {
+    let spec = before;
+    const sampleCalls: Step[][] = [];
     const failures: Learned['failures'][number][] = [];
     const rich: Tried[] = [];
-    const global: Lab[] = [];
+    const global: Experiment[] = [];
     for (let pass = examples.length === 0 ? 2 : 1; pass > 0; pass--) {
       if (isOver()) break;
-      model = await this.withOptionalObjects(model);
-      const catalogue = new Catalogue(model);
+      spec = await this.withOptionalObjects(spec);
+      const catalogue = new Catalogue(spec);
       const makes = (callable: Callable): boolean =>
         callable.contract.yields.length > 0 && objectRoles(callable).every(({ effect }) => effect === 'initialises');
       const urgent = this.urgent(catalogue);
@@ -200,32 +201,36 @@ export class Student {
         (makes(callable) ? 0 : 1);
       const open = catalogue.functions.filter(({ name }) => !this.settled.has(name)).sort((a, b) => rank(a) - rank(b));
       for (let start = 0; start < open.length && !isOver(); start += WAVE) {
-        const base = model;
+        const base = spec;
         const changes: Record<string, Contract> = {};
-        for (const lab of await this.studyWave(
+        for (const experiment of await this.studyWave(
           catalogueOf(base),
           open.slice(start, start + WAVE).map(({ name }) => name),
           examples,
         )) {
-          if (lab.model !== base) changes[lab.name] = lab.callable.contract;
-          failures.push(...lab.everFailed.map((tried) => ({ sequence: unfinished(tried), trace: tried.trace })));
-          const richest = lab.returned.toSorted((a, b) => b.trace.features.length - a.trace.features.length);
+          if (experiment.spec !== base) changes[experiment.name] = experiment.callable.contract;
+          failures.push(...experiment.everFailed.map((tried) => ({ sequence: unfinished(tried), trace: tried.trace })));
+          const richest = experiment.returned.toSorted((a, b) => b.trace.features.length - a.trace.features.length);
           const isCalm = (each: Tried): boolean => !stepsOf(each).some(({ op }) => isGlobal(base, base.get(op)));
-          if (!isGlobal(lab.model, lab.callable)) rich.push(...richest.filter(isCalm).slice(0, 2));
-          else if (!this.judged.has(lab.name) && lab.returned.length > 0) global.push(lab);
-          specimens.push(...[...lab.returned.slice(0, 2), ...richest.slice(0, 1)].map(stepsOf));
+          if (!isGlobal(experiment.spec, experiment.callable)) rich.push(...richest.filter(isCalm).slice(0, 2));
+          else if (!this.judged.has(experiment.name) && experiment.returned.length > 0) global.push(experiment);
+          sampleCalls.push(...[...experiment.returned.slice(0, 2), ...richest.slice(0, 1)].map(stepsOf));
         }
-        model = model.with(changes);
+        spec = spec.with(changes);
       }
-      model = withKnownDestructors(model);
-      model = model.with(assignFamilies(model));
+      spec = withKnownDestructors(spec);
+      spec = spec.with(assignFamilies(spec));
     }
-    return { model: await this.withoutDisruption(model, global, rich), specimens, failures };
+    return { spec: await this.withoutDisruption(spec, global, rich), sampleCalls, failures };
   }
 
   /** The sequences that reached the most so far are the bystanders. */
-  private async withoutDisruption(before: Model, global: readonly Lab[], rich: readonly Tried[]): Promise<Model> {
-    let model = before;
+  private async withoutDisruption(
+    before: ApiSpec,
+    global: readonly Experiment[],
+    rich: readonly Tried[],
+  ): Promise<ApiSpec> {
+    let spec = before;
     this.richest = [...this.richest, ...rich]
       .sort((a, b) => b.trace.features.length - a.trace.features.length)
       .slice(0, 8 * BYSTANDERS);
@@ -244,11 +249,11 @@ export class Student {
     for (const { name, returned } of global.filter(
       (each) => !this.judged.has(each.name) && this.judged.add(each.name),
     )) {
-      const lab = new Lab(this.runners[0], model, name);
-      lab.returned = returned.filter((each) => isPlain(stepsOf(each)));
-      await studyDisruption(lab, bystanders);
-      model = lab.model;
+      const experiment = new Experiment(this.runners[0], spec, name);
+      experiment.returned = returned.filter((each) => isPlain(stepsOf(each)));
+      await studyDisruption(experiment, bystanders);
+      spec = experiment.spec;
     }
-    return model;
+    return spec;
   }
 }

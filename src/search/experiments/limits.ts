@@ -6,9 +6,9 @@ import { binary, literal, printExpression } from '../../program/expression.js';
 import type { Callable } from '../../program/api-spec.js';
 import { edgeOf, TROUBLE, type Trace } from '../../program/observation.js';
 import { NULL, number, withArg } from '../../program/sequence.js';
-import { type Lab, ranThrough, type Tried } from './experiment.js';
+import { type Experiment, ranThrough, type Tried } from './experiment.js';
 
-const MOST_SPECIMENS = 5;
+const MOST_SAMPLE_CALLS = 5;
 const LADDER = [1, 2, 4, 8, 16, 64, 1024, 65_536];
 const FORBIDS_NULL = /(not|never|n't) be (a )?(@c )?null|non-?null/i;
 
@@ -19,21 +19,21 @@ const edgesOf = ({ features }: Trace): string =>
     .join();
 
 /** Those that reach the most, since a call that gives up early tolerates anything. */
-function deepest(specimens: readonly Tried[]): Tried[] {
-  return specimens
+function deepest(sampleCalls: readonly Tried[]): Tried[] {
+  return sampleCalls
     .toSorted(
       (a, b) => b.trace.features.length / (b.before.length + 1) - a.trace.features.length / (a.before.length + 1),
     )
-    .slice(0, MOST_SPECIMENS);
+    .slice(0, MOST_SAMPLE_CALLS);
 }
 
 /** NULL is valid where the docs do not forbid it, the call survives it, and takes another path because of it. */
-export async function studyNulls(lab: Lab): Promise<void> {
-  const { contract, params, operation } = lab.callable;
+export async function studyNulls(experiment: Experiment): Promise<void> {
+  const { contract, params, operation } = experiment.callable;
   const sound = deepest(
-    (await lab.run(lab.returned, true))
+    (await experiment.run(experiment.returned, true))
       .filter(({ trace }) => trace.ending === 'clean')
-      .flatMap(({ call }) => lab.returned.filter((each) => each.call === call)),
+      .flatMap(({ call }) => experiment.returned.filter((each) => each.call === call)),
   );
   for (const [index, { name, type }] of params.entries()) {
     const role = contract.roles[index];
@@ -53,49 +53,55 @@ export async function studyNulls(lab: Lab): Promise<void> {
     if (docSentences(operation, name).some((sentence) => FORBIDS_NULL.test(sentence))) continue;
     const nulled = sound.map(({ before, call, trace }) => ({
       before,
-      call: replaceArg(lab.model, call, index, NULL),
+      call: replaceArg(experiment.spec, call, index, NULL),
       usual: edgesOf(trace),
     }));
-    const tried = await lab.run(nulled);
+    const tried = await experiment.run(nulled);
     if (
       tried.length === 0 ||
       !tried.every(({ trace }) => ranThrough(trace) && !trace.thrown.includes(trace.at)) ||
       tried.every(({ trace, usual }) => edgesOf(trace) === usual)
     )
       continue;
-    if ((await lab.run(nulled, true)).some(({ trace }) => trace.ending !== 'clean')) continue;
-    lab.conclude(
+    if ((await experiment.run(nulled, true)).some(({ trace }) => trace.ending !== 'clean')) continue;
+    experiment.conclude(
       index,
       'null',
       'may be NULL',
       `a branch handled it cleanly in ${tried.length} of ${tried.length} runs`,
-      { nullable: [...lab.callable.contract.nullable, index] },
+      { nullable: [...experiment.callable.contract.nullable, index] },
     );
   }
 }
 
 /** Even the first position exists only once something has been added. */
-function requireFilled(lab: Lab): void {
-  const { roles } = lab.callable.contract;
+function requireFilled(experiment: Experiment): void {
+  const { roles } = experiment.callable.contract;
   const [role] = roles;
   if (role?.kind !== 'object') return;
   const fills = ({ name, contract }: Callable): boolean =>
-    name !== lab.name &&
+    name !== experiment.name &&
     names.adds(name) &&
     !contract.unusable &&
     contract.roles[0]?.kind === 'object' &&
     contract.roles[0].type === role.type;
-  const preparedBy = lab.model.callables.filter(fills).map(({ name }) => name);
+  const preparedBy = experiment.spec.callables.filter(fills).map(({ name }) => name);
   if (preparedBy.length === 0) return;
-  lab.conclude(0, 'state', `must first go through ${preparedBy.join(' or ')}`, 'the call does not check its position', {
-    roles: roles.with(0, { ...role, preparedBy }),
-  });
+  experiment.conclude(
+    0,
+    'state',
+    `must first go through ${preparedBy.join(' or ')}`,
+    'the call does not check its position',
+    {
+      roles: roles.with(0, { ...role, preparedBy }),
+    },
+  );
 }
 
 /** Keeps an integer away from the side on which the call crashes or does not end. */
-export async function studyRanges(lab: Lab): Promise<void> {
-  const { contract, params } = lab.callable;
-  const specimens = deepest(lab.returned).slice(0, 3);
+export async function studyRanges(experiment: Experiment): Promise<void> {
+  const { contract, params } = experiment.callable;
+  const sampleCalls = deepest(experiment.returned).slice(0, 3);
   for (const [index, { type }] of params.entries()) {
     const role = contract.roles[index];
     if (
@@ -115,18 +121,18 @@ export async function studyRanges(lab: Lab): Promise<void> {
           .map((magnitude) => sign * magnitude)
           .filter((value) => value >= least && value <= most);
         const varied = values.flatMap((value) =>
-          specimens.map(({ before, call }) => ({ before, call: withArg(call, index, number(value)), value })),
+          sampleCalls.map(({ before, call }) => ({ before, call: withArg(call, index, number(value)), value })),
         );
-        return (await lab.run(varied)).find(({ trace }) => !ranThrough(trace));
+        return (await experiment.run(varied)).find(({ trace }) => !ranThrough(trace));
       };
       const extreme = await firstFailure([2 ** 31 - 1]);
       if (!extreme) continue;
       const { value, trace } = (await firstFailure(LADDER)) ?? extreme;
       // A value that worked stays allowed, even if a smaller one did not.
-      const worked = lab.returned.map(({ call }) => sign * (lab.model.valueOf(call.args[index]) ?? 0));
+      const worked = experiment.returned.map(({ call }) => sign * (experiment.spec.valueOf(call.args[index]) ?? 0));
       // What lies between the end of a container and the end of its storage does not crash, and is no more valid for that.
       const isPosition = role.style === 'index' && contract.roles[0]?.kind === 'object';
-      if (isPosition && sign > 0) requireFilled(lab);
+      if (isPosition && sign > 0) requireFilled(experiment);
       const bound = isPosition
         ? 0
         : Math.max(
@@ -138,8 +144,8 @@ export async function studyRanges(lab: Lab): Promise<void> {
         condition,
         params.map(({ name }) => name),
       )}`;
-      lab.conclude(index, `range ${sign}`, claim, `with ${value} the call ${TROUBLE[trace.ending]}`, {
-        requires: [...lab.callable.contract.requires, condition],
+      experiment.conclude(index, `range ${sign}`, claim, `with ${value} the call ${TROUBLE[trace.ending]}`, {
+        requires: [...experiment.callable.contract.requires, condition],
       });
     }
   }

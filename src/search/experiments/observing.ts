@@ -2,11 +2,11 @@ import * as names from '../../contracts/names.js';
 import { isNumber, isText, pointee } from '../../program/api.js';
 import { describeObserved, resultOf } from '../../program/observation.js';
 import { nextId } from '../../program/sequence.js';
-import { type Lab, ranThrough, stepsOf } from './experiment.js';
+import { type Experiment, ranThrough, stepsOf } from './experiment.js';
 
 /** A function observes if it takes one object, its name or `const` says that it only reports, and asking twice gives one answer. */
-export async function studyObserving(lab: Lab): Promise<void> {
-  const { contract, params, operation, name } = lab.callable;
+export async function studyObserving(experiment: Experiment): Promise<void> {
+  const { contract, params, operation, name } = experiment.callable;
   const [role] = contract.roles;
   const [param] = params;
   if (
@@ -18,12 +18,12 @@ export async function studyObserving(lab: Lab): Promise<void> {
   )
     return;
   if (!pointee(param.type)?.isConst && !names.reports(name)) return;
-  const twice = lab.returned.slice(0, 12).map((specimen) => ({
-    before: stepsOf(specimen),
-    call: { ...specimen.call, id: nextId(stepsOf(specimen)) },
-    first: specimen.call.id,
+  const twice = experiment.returned.slice(0, 12).map((sampleCall) => ({
+    before: stepsOf(sampleCall),
+    call: { ...sampleCall.call, id: nextId(stepsOf(sampleCall)) },
+    first: sampleCall.call.id,
   }));
-  const tried = await lab.run(twice);
+  const tried = await experiment.run(twice);
   const observes =
     tried.length > 0 &&
     tried.every(
@@ -31,7 +31,7 @@ export async function studyObserving(lab: Lab): Promise<void> {
         ranThrough(trace) && describeObserved(resultOf(trace, first)) === describeObserved(resultOf(trace, call.id)),
     );
   if (observes)
-    lab.conclude(
+    experiment.conclude(
       'call',
       'observes',
       `only reports on ${param.name}`,

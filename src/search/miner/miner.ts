@@ -5,7 +5,7 @@ import type { Guarantee } from '../../program/contract.js';
 import { evaluate } from '../../program/evaluate.js';
 import { conjuncts, type Expression, partsOf, TRUE } from '../../program/expression.js';
 import { withCleanup } from '../../program/lifetimes.js';
-import type { Callable, Model } from '../../program/api-spec.js';
+import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import { hasBit, type Trace } from '../../program/observation.js';
 import { Random } from '../../program/random.js';
 import { allSteps, MAX_STEPS, RESULT, type Step } from '../../program/sequence.js';
@@ -35,9 +35,9 @@ const LEAST_CONFIRMATIONS = 10;
 const STREAM = 2 ** 30;
 
 /** An invariant that rules out a result which the docs list says only that the search has not met that case. */
-export function contradictsDocs(model: Model, callable: Callable, { given, holds }: Guarantee): boolean {
+export function contradictsDocs(spec: ApiSpec, callable: Callable, { given, holds }: Guarantee): boolean {
   const isAboutResult = partsOf(holds).every((part) => !('index' in part) || part.index === RESULT);
-  return readReturns(quotesOf(callable), model.constants).cases.some(({ value, test }) => {
+  return readReturns(quotesOf(callable), spec.constants).cases.some(({ value, test }) => {
     const candidates = value ? [value.value] : [-1, 1].filter((each) => evaluate(test, () => each) === 1n).slice(0, 1);
     const isRuledOut = (result: number): boolean =>
       evaluate(given, () => result) !== 0n && evaluate(holds, () => result) === 0n;
@@ -45,7 +45,7 @@ export function contradictsDocs(model: Model, callable: Callable, { given, holds
   });
 }
 
-function candidatesFor(model: Model, callable: Callable, runs: readonly (Sample & { trace: Trace })[]): Guarantee[] {
+function candidatesFor(spec: ApiSpec, callable: Callable, runs: readonly (Sample & { trace: Trace })[]): Guarantee[] {
   const { success, failure, ensures, dropped } = callable.contract;
   const minedIn = (given: Expression): Guarantee[] =>
     mine(tabulate(runs.filter((run) => given === TRUE || isTrueOfResult(given, run, run.trace)))).map(
@@ -80,17 +80,17 @@ function candidatesFor(model: Model, callable: Callable, runs: readonly (Sample 
       (each) =>
         !isKnown(each) &&
         !(isResultDescribed && isOnlyResult(each)) &&
-        !contradictsDocs(model, callable, each) &&
+        !contradictsDocs(spec, callable, each) &&
         !dropped.includes(claimText(callable, each)),
     )
     .sort((a, b) => Number(isUnchanged(a) || isOnlyResult(a)) - Number(isUnchanged(b) || isOnlyResult(b)))
     .slice(0, MOST_PER_FUNCTION);
 }
 
-const withPromises = (model: Model, more: (callable: Callable) => readonly Guarantee[]): Model =>
-  model.with(
+const withPromises = (spec: ApiSpec, more: (callable: Callable) => readonly Guarantee[]): ApiSpec =>
+  spec.with(
     Object.fromEntries(
-      model.callables.map((callable) => [
+      spec.callables.map((callable) => [
         callable.name,
         { ...callable.contract, ensures: [...callable.contract.ensures, ...more(callable)] },
       ]),
@@ -99,12 +99,12 @@ const withPromises = (model: Model, more: (callable: Callable) => readonly Guara
 
 /** Adds to each function's contract the invariants that held on its samples, and then survived fresh sequences. */
 export async function mineInvariants(
-  { model, corpus, endings }: Searched,
+  { spec, corpus, endings }: Searched,
   runner: Runner,
   plan: MiningPlan,
-): Promise<Model> {
+): Promise<ApiSpec> {
   const random = new Random(plan.seed, STREAM);
-  const catalogue = new Catalogue(model);
+  const catalogue = new Catalogue(spec);
   const examples = corpus.entries.map(({ sequence }) => sequence.steps);
   const other = (): readonly Step[] => random.pick(examples) ?? [];
   const generator = new Generator(catalogue, random, {
@@ -113,7 +113,7 @@ export async function mineInvariants(
     other,
     boldness: 0.15,
   });
-  const sampler = new Sampler(new Survey(model), plan.neverPin);
+  const sampler = new Sampler(new Survey(spec), plan.neverPin);
   const count = Math.min(MOST_SAMPLES, Math.floor(plan.runs / 2 / catalogue.functions.length));
   const leading = (callable: Callable): readonly Step[] => {
     const found = random.chance(0.5)
@@ -128,21 +128,21 @@ export async function mineInvariants(
     const samples = Array.from({ length: count }, () => sampler.sample(leading(callable)) ?? [])
       .flat()
       .filter(({ sequence }) => allSteps(sequence).length <= MAX_STEPS);
-    const runs = samples.length === 0 ? [] : await runner.traceEach(model, samples);
+    const runs = samples.length === 0 ? [] : await runner.traceEach(spec, samples);
     const ran = runs.filter(
       ({ sequence, call, trace }) =>
         trace.ending === 'clean' && trace.thrown.length === 0 && !trace.skipped.includes(sequence.steps.indexOf(call)),
     );
-    candidates.set(callable.name, ran.length === 0 ? [] : candidatesFor(model, callable, ran));
+    candidates.set(callable.name, ran.length === 0 ? [] : candidatesFor(spec, callable, ran));
   }
 
-  const hopeful = withPromises(model, ({ name }) => candidates.get(name) ?? []);
+  const hopeful = withPromises(spec, ({ name }) => candidates.get(name) ?? []);
   const open = catalogue.functions.filter(({ name }) => candidates.get(name)?.length);
   const held = new Map<Guarantee, number>();
   const trials = [
     ...corpus.entries.map(({ sequence }) => sequence),
     ...Array.from({ length: open.length > 0 ? plan.runs / 2 : 0 }, (_, index) => open[index % open.length]).flatMap(
-      (callable) => (callable ? [withCleanup(model, leading(callable))] : []),
+      (callable) => (callable ? [withCleanup(spec, leading(callable))] : []),
     ),
   ].filter(({ steps }) => steps.length > 0);
   for (let start = 0; start < trials.length; start += BATCH) {
@@ -159,7 +159,7 @@ export async function mineInvariants(
         });
     });
   }
-  return withPromises(model, ({ name }) =>
+  return withPromises(spec, ({ name }) =>
     (candidates.get(name) ?? [])
       .filter((promise) => (held.get(promise) ?? 0) >= LEAST_CONFIRMATIONS)
       .map((promise) => ({

@@ -4,7 +4,7 @@ import { isText, pointee } from '../../program/api.js';
 import { evaluate } from '../../program/evaluate.js';
 import { builtin, call, type Expression, old, param } from '../../program/expression.js';
 import { Lifetimes, withCleanup } from '../../program/lifetimes.js';
-import type { Callable, Model } from '../../program/api-spec.js';
+import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import type { Observed, Trace } from '../../program/observation.js';
 import {
   keyOf,
@@ -62,13 +62,13 @@ const kindOf = (
         : undefined;
 
 export class Sampler {
-  private readonly model: Model;
+  private readonly spec: ApiSpec;
 
   constructor(
     private readonly survey: Survey,
     private readonly neverPin: ReadonlySet<string>,
   ) {
-    this.model = survey.model;
+    this.spec = survey.spec;
   }
 
   private isStable(callable: Callable, position: number, isString: boolean): boolean {
@@ -78,7 +78,7 @@ export class Sampler {
   /** The functions and fields that show something of an object, and hand over no memory. */
   private observers(type: string | undefined): Callable[] {
     return this.survey.remembered(`observers ${type}`, () =>
-      this.model.callables
+      this.spec.callables
         .filter((each) => {
           const { operation, contract } = each;
           const [role] = contract.roles;
@@ -99,11 +99,11 @@ export class Sampler {
   }
 
   private inputs(step: Step): Reading[] {
-    const { params, contract } = this.model.get(step.op);
+    const { params, contract } = this.spec.get(step.op);
     return params.flatMap(({ name, type }, index): Reading[] => {
       const [arg, role] = [step.args[index], contract.roles[index]];
       const before = { isAfter: false, measure: isCount(name) || role?.kind === 'length' ? 'count' : name };
-      const value = this.model.valueOf(arg);
+      const value = this.spec.valueOf(arg);
       if (value !== undefined)
         return [
           { ...before, expression: param(index), kind: type.kind === 'float' ? 'real' : 'integer', read: () => value },
@@ -123,7 +123,7 @@ export class Sampler {
   }
 
   private outputs(step: Step): Reading[] {
-    const callable = this.model.get(step.op);
+    const callable = this.spec.get(step.op);
     const { params, operation, contract, name } = callable;
     return [RESULT, ...params.keys()].flatMap((index): Reading[] => {
       const declared = params[index];
@@ -155,22 +155,22 @@ export class Sampler {
   sample(steps: readonly Step[]): Sample | undefined {
     const last = steps.at(-1);
     if (!last || last.repeat || steps.length > MAX_STEPS / 2) return undefined;
-    const callable = this.model.get(last.op);
+    const callable = this.spec.get(last.op);
     const { subject } = this.survey.ports(callable);
     const made = callable.contract.yields.find(
       ({ position, ownership }) => position === RESULT && ownership === 'owned',
     );
     const extended = steps.slice(0, -1);
     let id = nextId(steps);
-    const look = (position: number, type: string | undefined, isAfter: boolean): Reading[] => {
-      const lifetimes = new Lifetimes(this.model, extended);
+    const observe = (position: number, type: string | undefined, isAfter: boolean): Reading[] => {
+      const lifetimes = new Lifetimes(this.spec, extended);
       const object = position === RESULT ? refTo({ step: last.id }) : last.args[position];
       return this.observers(type).flatMap((observer): Reading[] => {
         const step =
           object?.kind === 'ref' && observer !== callable ? { id: id++, op: observer.name, args: [object] } : undefined;
         const { result } = observer.operation;
         const kind = kindOf(result, isText(result));
-        if (!step || !kind || !isValidStep(this.model, lifetimes, extended, step)) return [];
+        if (!step || !kind || !isValidStep(this.spec, lifetimes, extended, step)) return [];
         extended.push(step);
         const seen = call(observer.name, param(position));
         const measure = kind === 'text' ? 'text' : isCount(observer.name) ? 'count' : observer.name;
@@ -189,16 +189,16 @@ export class Sampler {
       });
     };
     const type = this.survey.typeOf(callable);
-    const before = look(subject, type, false);
+    const before = observe(subject, type, false);
     extended.push(last);
     // Nothing needs saying of an object that the call cannot change.
     const after = [
-      ...(this.survey.isConst(callable) ? [] : look(subject, type, true)),
-      ...(made ? look(RESULT, made.type, true) : []),
+      ...(this.survey.isConst(callable) ? [] : observe(subject, type, true)),
+      ...(made ? observe(RESULT, made.type, true) : []),
     ];
     return {
       call: last,
-      sequence: withCleanup(this.model, extended),
+      sequence: withCleanup(this.spec, extended),
       readings: [...before, ...this.inputs(last), ...this.outputs(last), ...after],
     };
   }

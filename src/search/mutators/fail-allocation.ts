@@ -4,16 +4,16 @@ import { insertCall } from './insert-call.js';
 import { type Mutator, rebuild } from './mutator.js';
 
 /** Makes one of a call's allocations fail. A library that takes its hooks once, for all its objects, is given them first. */
-export const failAllocation: Mutator = (studio, steps) => {
-  const { random, catalogue } = studio;
+export const failAllocation: Mutator = (context, steps) => {
+  const { random, catalogue } = context;
   const setter = steps.some(givesAllocator) ? undefined : random.pick(catalogue.hookSetters);
-  if (!catalogue.model.find(FAIL_ALLOCATION) || (!setter && !steps.some(givesAllocator)))
-    return insertCall(studio, steps);
+  if (!catalogue.spec.find(FAIL_ALLOCATION) || (!setter && !steps.some(givesAllocator)))
+    return insertCall(context, steps);
   const rest = steps.filter(({ op }) => op !== FAIL_ALLOCATION);
   const at = random.chance(0.6) ? rest.length - 1 : random.below(rest.length);
   const id = nextId(steps);
   return rebuild(
-    studio,
+    context,
     rest,
     0,
     at,

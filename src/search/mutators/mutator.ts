@@ -1,9 +1,9 @@
 import type { Hints } from '../../contracts/usage.js';
 import type { Callable } from '../../program/api-spec.js';
 import { nextId, type Step } from '../../program/sequence.js';
-import { Builder, type Workshop } from '../builder.js';
+import { Builder, type BuilderContext } from '../builder.js';
 
-export interface Studio extends Workshop {
+export interface MutatorContext extends BuilderContext {
   readonly hints: Hints;
   /** A function to call after those in `builder`. */
   nextFunction(builder: Builder): { callable: Callable; onto?: ReturnType<Builder['subject']> } | undefined;
@@ -11,18 +11,18 @@ export interface Studio extends Workshop {
   other(): readonly Step[];
 }
 
-export type Mutator = (studio: Studio, steps: readonly Step[]) => Builder;
+export type Mutator = (context: MutatorContext, steps: readonly Step[]) => Builder;
 
 /** Keeps the steps before `from`, lets `change` add its own, and goes on with the steps from `to`, mending those that need it. */
 export function rebuild(
-  workshop: Workshop,
+  context: BuilderContext,
   steps: readonly Step[],
   from: number,
   to: number,
   change: (builder: Builder) => void,
   firstId = nextId(steps),
 ): Builder {
-  const builder = new Builder(workshop, firstId);
+  const builder = new Builder(context, firstId);
   for (const step of steps.slice(0, from)) builder.keep(step);
   change(builder);
   for (const step of steps.slice(to)) builder.keepOrMend(step);

@@ -27,10 +27,10 @@ function excerpt(random: Random, script: readonly string[], keywords: ReadonlySe
 const keywordSets = new WeakMap<readonly string[], ReadonlySet<string>>();
 
 /** Repeats a call that takes text, with statements that follow each other in one of the project's files. */
-export const runScript: Mutator = (studio, steps) => {
-  const { random, catalogue, hints } = studio;
+export const runScript: Mutator = (context, steps) => {
+  const { random, catalogue, hints } = context;
   const places = steps.flatMap((step, at) =>
-    catalogue.model
+    catalogue.spec
       .get(step.op)
       .contract.roles.flatMap((role, index) =>
         role.kind === 'bytes' &&
@@ -41,7 +41,7 @@ export const runScript: Mutator = (studio, steps) => {
       ),
   );
   const [place, script] = [random.pick(places), random.pick(hints.scripts)];
-  if (!place || !script) return insertCall(studio, steps);
+  if (!place || !script) return insertCall(context, steps);
   const keywords = keywordSets.get(hints.keywords) ?? new Set(hints.keywords.map((word) => word.toUpperCase()));
   keywordSets.set(hints.keywords, keywords);
   const { step, at, index } = place;
@@ -49,13 +49,13 @@ export const runScript: Mutator = (studio, steps) => {
   const start = random.chance(0.8) ? steps.findIndex(({ op }) => op === step.op) : at;
   const first = nextId(steps);
   return rebuild(
-    studio,
+    context,
     steps,
     start,
     steps.length,
     (builder) => {
       for (const [count, statement] of statements.entries())
-        builder.keepOrMend({ ...replaceArg(catalogue.model, step, index, text(statement)), id: first + count });
+        builder.keepOrMend({ ...replaceArg(catalogue.spec, step, index, text(statement)), id: first + count });
     },
     first + statements.length,
   );

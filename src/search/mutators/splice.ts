@@ -2,18 +2,18 @@ import { nextId, renumber } from '../../program/sequence.js';
 import { type Mutator, rebuild } from './mutator.js';
 
 /** Goes on with the end of another sequence, on this one's objects, or with all of it, on this one's outputs. */
-export const splice: Mutator = (studio, steps) => {
-  const { random, catalogue } = studio;
-  const other = renumber({ steps: studio.other(), cleanup: [] }, nextId(steps)).steps;
+export const splice: Mutator = (context, steps) => {
+  const { random, catalogue } = context;
+  const other = renumber({ steps: context.other(), cleanup: [] }, nextId(steps)).steps;
   const isWhole = random.chance(0.4);
   const at = isWhole ? steps.length : random.between(1, steps.length);
   const append = (builder: ReturnType<Mutator>): void => {
     // A file is complete only once its writer is closed.
     if (isWhole && random.chance(0.5))
       for (const step of builder.lifetimes.cleanup(nextId(other)))
-        builder.complete(catalogue.model.get(step.op), step.args);
+        builder.complete(catalogue.spec.get(step.op), step.args);
     for (const step of other.slice(isWhole ? 0 : random.below(other.length))) {
-      const callable = catalogue.model.get(step.op);
+      const callable = catalogue.spec.get(step.op);
       const { roles } = callable.contract;
       const isFed =
         isWhole && random.chance(0.5) && roles.some((role) => role.kind === 'bytes' && role.style === 'data');
@@ -23,5 +23,5 @@ export const splice: Mutator = (studio, steps) => {
       if (!isFed || !builder.complete(callable, given, 0, step.id)) builder.keepOrMend(step);
     }
   };
-  return rebuild(studio, steps, at, steps.length, append, nextId([...steps, ...other]));
+  return rebuild(context, steps, at, steps.length, append, nextId([...steps, ...other]));
 };

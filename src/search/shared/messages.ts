@@ -3,8 +3,8 @@ import { z } from 'zod';
 import { claimSchema } from '../../program/contract-schema.js';
 import { ENDINGS } from '../../program/observation.js';
 import { argSchema, real, stepsSchema } from '../../program/stored-steps.js';
-import { parcelId } from '../../distributed/wire.js';
-import type { Suspect } from '../attack/ledger.js';
+import { payloadId } from '../../distributed/wire.js';
+import type { Violation } from '../attack/ledger.js';
 import type { Delta, Slice } from '../slice.js';
 import type { Setup } from '../slicer.js';
 import { STRATEGIES } from '../strategies.js';
@@ -14,7 +14,7 @@ export const textsSchema = z.array(text);
 const texts = textsSchema;
 
 export const tallySchema = z.object({ held: count, broken: count, excused: count });
-export const suspectSchema: z.ZodType<Suspect> = z.object({
+export const violationSchema: z.ZodType<Violation> = z.object({
   kind: z.enum(['contract', 'relation', 'difference', 'mending', 'crash', 'hang', 'leak']),
   ...{ key: text, label: text, isRegular: z.boolean(), steps: stepsSchema, anchor: z.int(), salt: z.int() },
 });
@@ -38,7 +38,7 @@ export const premisesSchema: z.ZodType<Premises> = z.object({
     .optional(),
 });
 
-/** A slice whose large parts are parcels, which go to each worker once. Its deadline is by the server's clock. */
+/** A slice whose large parts are payloads, which go to each worker once. Its deadline is by the server's clock. */
 export interface SliceTask {
   readonly premises: string;
   readonly contracts: string;
@@ -50,9 +50,9 @@ export interface SliceTask {
 }
 export const sliceTaskSchema: z.ZodType<SliceTask> = z.object({
   ...{
-    premises: parcelId,
-    contracts: parcelId,
-    journal: z.array(parcelId),
+    premises: payloadId,
+    contracts: payloadId,
+    journal: z.array(payloadId),
     corpus: z.array(count),
     harvest: z.array(count),
   },
@@ -83,6 +83,6 @@ export const deltaSchema: z.ZodType<Delta> = z.object({
   ),
   grams: z.instanceof(Float64Array),
   endings: z.map(text, z.partialRecord(z.enum(ENDINGS), count)),
-  verdicts: z.object({ tallies: z.map(text, tallySchema), suspects: z.array(suspectSchema) }),
+  verdicts: z.object({ tallies: z.map(text, tallySchema), violations: z.array(violationSchema) }),
   yields: z.record(z.enum(STRATEGIES), z.object({ gain: amount, cost: amount })),
 });

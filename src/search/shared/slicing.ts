@@ -3,13 +3,13 @@ import type { Contracts } from '../../program/contract.js';
 import { contractsSchema } from '../../program/contract-schema.js';
 import { storedSequences } from '../../program/stored-steps.js';
 import { constantValues } from '../../program/api-spec.js';
-import type { Queue, SharedCrew, Station, Workplace } from '../../distributed/tasks.js';
+import type { Queue, SharedExecutor, TaskRunner, WorkerContext } from '../../distributed/tasks.js';
 import type { Delta, Slice } from '../slice.js';
 import { type Setup, Slicer, type Slicing } from '../slicer.js';
 import { type Premises, premisesSchema, type SliceTask, textsSchema } from './messages.js';
 
-/** The journal begins anew once it has so many parcels, or once this share of it is of no more use. */
-const JOURNAL = { parcels: 200, waste: 0.75 };
+/** The journal begins anew once it has so many payloads, or once this share of it is of no more use. */
+const JOURNAL = { payloads: 200, waste: 0.75 };
 
 export class SharedSlicing implements Slicing {
   private readonly premises: string;
@@ -20,25 +20,25 @@ export class SharedSlicing implements Slicing {
 
   constructor(
     private readonly queue: Queue,
-    private readonly crew: SharedCrew<SliceTask, Delta>,
+    private readonly executor: SharedExecutor<SliceTask, Delta>,
     { hints, choices, aim }: Premises,
   ) {
     this.premises = queue.put({ hints, choices, aim } satisfies Premises);
   }
 
   get width(): number {
-    return this.crew.width;
+    return this.executor.width;
   }
 
   /** Once the slices that may need them have ended. */
-  private retire(parcels: readonly string[]): void {
-    void Promise.allSettled(this.open).then(() => parcels.forEach((id) => this.queue.drop(id)));
+  private retire(payloads: readonly string[]): void {
+    void Promise.allSettled(this.open).then(() => payloads.forEach((id) => this.queue.drop(id)));
   }
 
   /** Sends only what is new. */
   private record(texts: readonly string[]): void {
     const { places } = this;
-    if (this.journal.length >= JOURNAL.parcels || texts.length < places.size * (1 - JOURNAL.waste)) {
+    if (this.journal.length >= JOURNAL.payloads || texts.length < places.size * (1 - JOURNAL.waste)) {
       this.retire(this.journal);
       this.journal = [];
       places.clear();
@@ -55,7 +55,7 @@ export class SharedSlicing implements Slicing {
     }
     this.record([...corpus, ...harvest]);
     const placeOf = (text: string): number => this.places.get(text) ?? 0;
-    const delta = this.crew.run({
+    const delta = this.executor.run({
       ...{ premises: this.premises, contracts: this.contracts.id, journal: this.journal },
       ...{ corpus: corpus.map(placeOf), harvest: harvest.map(placeOf) },
       slice: { ...rest, deadline: deadline && this.queue.serverTime(deadline) },
@@ -65,14 +65,14 @@ export class SharedSlicing implements Slicing {
   }
 
   close(): Promise<void> {
-    this.crew.withdraw();
+    this.executor.withdraw();
     for (const id of [this.premises, ...this.journal, ...(this.contracts ? [this.contracts.id] : [])])
       this.queue.drop(id);
     return Promise.resolve();
   }
 }
 
-export class SliceStation implements Station<SliceTask, Delta> {
+export class SliceRunner implements TaskRunner<SliceTask, Delta> {
   private current: { readonly premises: Premises; readonly slicer: Slicer } | undefined;
   /** Those of the last slice. */
   private checked = new Set<string>();
@@ -80,7 +80,7 @@ export class SliceStation implements Station<SliceTask, Delta> {
 
   constructor(
     private readonly built: Omit<Setup, keyof Premises>,
-    private readonly place: Workplace,
+    private readonly place: WorkerContext,
   ) {
     this.constants = constantValues(built.api);
   }
@@ -97,9 +97,9 @@ export class SliceStation implements Station<SliceTask, Delta> {
   async run(task: SliceTask): Promise<Delta> {
     const [place, started] = [this.place, performance.now()];
     const [premises, contracts, ...parts] = await Promise.all([
-      place.parcel(task.premises, premisesSchema),
-      place.parcel(task.contracts, contractsSchema),
-      ...task.journal.map((id) => place.parcel(id, textsSchema)),
+      place.payload(task.premises, premisesSchema),
+      place.payload(task.contracts, contractsSchema),
+      ...task.journal.map((id) => place.payload(id, textsSchema)),
     ]);
     if (this.current?.premises !== premises) {
       await this.current?.slicer.close();

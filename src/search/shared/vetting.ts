@@ -1,7 +1,7 @@
 // A worker's word is not taken for what a sequence does.
 import { randomInt } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import type { Model } from '../../program/api-spec.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import { edgeOf, isFit } from '../../program/observation.js';
 import { allSteps, MAX_STEPS, refIn, type Sequence, type Step } from '../../program/sequence.js';
 import { namesOnly } from '../../program/stored-steps.js';
@@ -14,21 +14,21 @@ import { type Delta, type Find, findFrom, type Slice } from '../slice.js';
 /** Most finds only reach known code more lightly, and are soon replaced. Running them all would keep the coordinator busy. */
 const SAMPLE_EVERY = 10;
 
-const isCallable = (model: Model, steps: readonly Step[]): boolean =>
-  namesOnly(model.constants, steps) &&
+const isCallable = (spec: ApiSpec, steps: readonly Step[]): boolean =>
+  namesOnly(spec.constants, steps) &&
   steps.every(
-    ({ op, args }) => model.find(op)?.params.length === args.length && model.get(op).contract.unusable === undefined,
+    ({ op, args }) => spec.find(op)?.params.length === args.length && spec.get(op).contract.unusable === undefined,
   );
 
-/** Triage runs each suspect again, so they need only be fit to run. */
-export function vettedEntries(model: Model, { tallies, suspects }: Entries): Entries {
-  return { tallies, suspects: suspects.filter(({ steps }) => steps.length > 0 && isCallable(model, steps)) };
+/** Triage runs each violation again, so they need only be fit to run. */
+export function vettedEntries(spec: ApiSpec, { tallies, violations }: Entries): Entries {
+  return { tallies, violations: violations.filter(({ steps }) => steps.length > 0 && isCallable(spec, steps)) };
 }
 
-function isValid(model: Model, sequence: Sequence): boolean {
+function isValid(spec: ApiSpec, sequence: Sequence): boolean {
   const [{ steps, cleanup }, all] = [sequence, allSteps(sequence)];
   if (all.length > MAX_STEPS || new Set(all.map(({ id }) => id)).size < all.length) return false;
-  if (steps.length === 0 || !isCallable(model, all) || firstMisuse(model, steps)) return false;
+  if (steps.length === 0 || !isCallable(spec, all) || firstMisuse(spec, steps)) return false;
   // The cleanup serves only this run. A test's is planned anew.
   return cleanup.every(({ args }) =>
     args.every((arg) => !refIn(arg) || steps.some(({ id }) => id === refIn(arg)?.step)),
@@ -36,9 +36,9 @@ function isValid(model: Model, sequence: Sequence): boolean {
 }
 
 /** Undefined for one that is not fit. */
-async function runAgain(model: Model, runner: Runner, finds: readonly Find[]): Promise<(Find | undefined)[]> {
+async function runAgain(spec: ApiSpec, runner: Runner, finds: readonly Find[]): Promise<(Find | undefined)[]> {
   const bare = finds.map(({ sequence: { steps, cleanup } }) => ({ sequence: { steps, cleanup } }));
-  const traced = bare.length > 0 ? await runner.traceEach(model, bare, { alone: true }) : [];
+  const traced = bare.length > 0 ? await runner.traceEach(spec, bare, { alone: true }) : [];
   return traced.map(({ sequence, trace }) => (isFit(trace) ? findFrom(sequence, trace) : undefined));
 }
 
@@ -49,22 +49,22 @@ async function runAgain(model: Model, runner: Runner, finds: readonly Find[]): P
 export async function vetted(
   delta: Delta,
   { count }: Slice,
-  model: Model,
+  spec: ApiSpec,
   corpus: Corpus,
   runner: Runner,
 ): Promise<Delta> {
-  const wanted = delta.finds.filter((find) => corpus.wants(find) && isValid(model, find.sequence));
+  const wanted = delta.finds.filter((find) => corpus.wants(find) && isValid(spec, find.sequence));
   const [claimed, turn] = [new Set<number>(), randomInt(SAMPLE_EVERY)];
   const isNew = (edge: number): boolean => !corpus.reaches(edge) && claimed.size < claimed.add(edge).size;
   const sample = wanted.filter(
     ({ features }, index) => features.map(edgeOf).filter(isNew).length > 0 || index % SAMPLE_EVERY === turn,
   );
-  const again = await runAgain(model, runner, sample);
+  const again = await runAgain(spec, runner, sample);
   const isTrue = sample.every(({ features }, index) => isDeepStrictEqual(features, again[index]?.features));
   return {
     ...delta,
     run: Math.min(delta.run, count),
-    finds: isTrue ? wanted : (await runAgain(model, runner, wanted)).filter((find) => find !== undefined),
-    verdicts: vettedEntries(model, delta.verdicts),
+    finds: isTrue ? wanted : (await runAgain(spec, runner, wanted)).filter((find) => find !== undefined),
+    verdicts: vettedEntries(spec, delta.verdicts),
   };
 }

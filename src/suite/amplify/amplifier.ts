@@ -1,16 +1,16 @@
-import type { Model } from '../../program/api-spec.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import { describeObserved, type Trace } from '../../program/observation.js';
 import { keyOf, RESULT, refAt, refIn, type Sequence, type Step } from '../../program/sequence.js';
 import { firstMisuse } from '../../program/validate.js';
 import type { Runner } from '../../exec/runner.js';
-import type { Docket } from '../../search/attack/oracle-set.js';
+import type { OracleSet } from '../../search/attack/oracle-set.js';
 import { irregularity } from '../../search/attack/irregular.js';
 import type { Generator } from '../../search/generator.js';
 
 /** What sharpening works with. */
-export interface Whetstone {
-  readonly model: Model;
-  readonly docket: Docket;
+export interface Amplifier {
+  readonly spec: ApiSpec;
+  readonly oracles: OracleSet;
   readonly runner: Runner;
   readonly generator: Generator;
   readonly neverPin: ReadonlySet<string>;
@@ -30,8 +30,8 @@ export function alone(steps: readonly Step[], last: Step): Step[] {
 }
 
 /** No maintainer could object to these calls. */
-export const isFair = ({ model, docket }: Whetstone, steps: readonly Step[]): boolean =>
-  !firstMisuse(docket.strict, steps) && irregularity(model, steps) === undefined;
+export const isFair = ({ spec, oracles }: Amplifier, steps: readonly Step[]): boolean =>
+  !firstMisuse(oracles.strict, steps) && irregularity(spec, steps) === undefined;
 
 /** How many of the values that a step gave differ between two runs. */
 export function unlike({ id, args }: Step, first: Trace, second: Trace): number {

@@ -3,7 +3,7 @@ import type { Hints } from '../../contracts/usage.js';
 import { Random } from '../../program/random.js';
 import { renumber, type Sequence } from '../../program/sequence.js';
 import type { Runner } from '../../exec/runner.js';
-import type { Docket } from '../../search/attack/oracle-set.js';
+import type { OracleSet } from '../../search/attack/oracle-set.js';
 import { catalogueOf } from '../../search/catalogue.js';
 import { Generator } from '../../search/generator.js';
 import { atBoundaries } from './boundaries.js';
@@ -15,8 +15,8 @@ import { setAndRead } from './setters.js';
 import { inPlainShapes } from './shapes.js';
 import type { Run } from './amplifier.js';
 
-export interface Sharpening {
-  readonly docket: Docket;
+export interface Amplification {
+  readonly oracles: OracleSet;
   readonly hints: Hints;
   readonly neverPin: ReadonlySet<string>;
   readonly seed: number;
@@ -27,18 +27,18 @@ export interface Sharpening {
 const STREAM = 2 ** 30 + 2;
 
 /** The sequences in their order, and then the added ones. */
-export async function sharpen(
-  { docket, hints, neverPin, seed, room }: Sharpening,
+export async function amplify(
+  { oracles, hints, neverPin, seed, room }: Amplification,
   runner: Runner,
   chosen: readonly Sequence[],
 ): Promise<Sequence[]> {
   if (chosen.length === 0) return [];
-  const { model } = docket;
-  const generator = new Generator(catalogueOf(model), new Random(seed, STREAM), { hints });
-  const stone = { model, docket, runner, generator, neverPin };
+  const { spec } = oracles;
+  const generator = new Generator(catalogueOf(spec), new Random(seed, STREAM), { hints });
+  const stone = { spec, oracles, runner, generator, neverPin };
   const run = (sequences: readonly Sequence[]): Promise<Run[]> =>
     runner.traceEach(
-      model,
+      spec,
       sequences.map((sequence) => ({ sequence })),
       { alone: true },
     );

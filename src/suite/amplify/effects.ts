@@ -9,7 +9,7 @@ import { firstMisuse } from '../../program/validate.js';
 import { words } from '../../program/words.js';
 import { ADD, REMOVE, TAKE } from '../../relations/survey.js';
 import { Builder, MAX_BODY } from '../../search/builder.js';
-import { type Run, unlike, type Whetstone } from './amplifier.js';
+import { type Run, unlike, type Amplifier } from './amplifier.js';
 
 interface Change {
   readonly steps: readonly Step[];
@@ -27,12 +27,12 @@ const REFILLS = { adders: 2, tries: 3 };
 const HEAVIEST = 3;
 
 /** The last few calls that may have changed an object, the latest first. */
-function changesIn({ model, docket }: Whetstone, { sequence: { steps }, trace }: Run): Change[] {
+function changesIn({ spec, oracles }: Amplifier, { sequence: { steps }, trace }: Run): Change[] {
   if (steps.length > MAX_BODY || trace.thrown.length > 0 || isRigged(steps)) return [];
-  const lifetimes = new Lifetimes(model, steps);
+  const lifetimes = new Lifetimes(spec, steps);
   const changes = steps.flatMap((last): Change[] => {
-    const { operation, params } = model.get(last.op);
-    if (operation.kind !== 'call' || docket.survey.isQuestion(docket.strict.get(last.op))) return [];
+    const { operation, params } = spec.get(last.op);
+    if (operation.kind !== 'call' || oracles.survey.isQuestion(oracles.strict.get(last.op))) return [];
     const objects = last.args
       .flatMap((arg, index) => {
         const type = params[index]?.type;
@@ -51,22 +51,22 @@ function byLikenessTo({ op }: Step): (a: Callable, b: Callable) => number {
   return (a, b) => likeness(b) - likeness(a);
 }
 
-function builderAfter({ generator }: Whetstone, steps: readonly Step[], firstId = nextId(steps)): Builder {
+function builderAfter({ generator }: Amplifier, steps: readonly Step[], firstId = nextId(steps)): Builder {
   const builder = new Builder(generator, firstId, steps.length + HEAVIEST);
   for (const step of steps) builder.keep(step);
   return builder;
 }
 
 /** A call of `asker` on the same objects, and with the same keys. */
-function question(stone: Whetstone, { steps, last, objects }: Change, asker: Callable, id: number): Step | undefined {
+function question(stone: Amplifier, { steps, last, objects }: Change, asker: Callable, id: number): Step | undefined {
   const builder = builderAfter(stone, steps, id + 1);
   const others = last.args.flatMap((arg) => builder.lifetimes.find(arg) ?? []);
-  const { params, contract } = stone.model.get(last.op);
+  const { params, contract } = stone.spec.get(last.op);
   const given = asker.params.map(({ name, type }, index): Arg | undefined => {
     const role = asker.contract.roles[index];
     if (role?.kind === 'object') {
       const isFirst = asker.contract.roles.findIndex((each) => each.kind === 'object' && each.type === role.type);
-      const object = [...objects, ...others].find((each) => stone.model.isA(each.type, role.type));
+      const object = [...objects, ...others].find((each) => stone.spec.isA(each.type, role.type));
       return object && isFirst === index && !role.indirect && !role.times ? refTo(object.ref) : undefined;
     }
     const alike = params.flatMap((each, at) =>
@@ -79,8 +79,8 @@ function question(stone: Whetstone, { steps, last, objects }: Change, asker: Cal
 }
 
 /** Those that are named most like the change come first. The change itself comes last, since it may give what was there before. */
-function questions(stone: Whetstone, change: Change): Step[][] {
-  const { survey, strict } = stone.docket;
+function questions(stone: Amplifier, change: Change): Step[][] {
+  const { survey, strict } = stone.oracles;
   const askers = change.objects
     .flatMap(({ type, destructor }) => stone.generator.catalogue.consumers(type, destructor))
     .map(({ name }) => strict.get(name))
@@ -99,14 +99,14 @@ function questions(stone: Whetstone, change: Change): Step[][] {
 }
 
 /** The questions that get another answer if the change is left out. */
-async function telling(stone: Whetstone, change: Change, all = questions(stone, change)): Promise<Step[]> {
-  const { model, runner } = stone;
+async function telling(stone: Amplifier, change: Change, all = questions(stone, change)): Promise<Step[]> {
+  const { spec, runner } = stone;
   const both = [change.steps, without(change.steps, (step) => step === change.last)];
-  const groups = all.filter((asked) => both.every((steps) => !firstMisuse(model, [...steps, ...asked])));
+  const groups = all.filter((asked) => both.every((steps) => !firstMisuse(spec, [...steps, ...asked])));
   if (groups.length === 0) return [];
   const traces = await runner.trace(
-    model,
-    groups.flatMap((asked) => both.map((steps) => withCleanup(model, [...steps, ...asked]))),
+    spec,
+    groups.flatMap((asked) => both.map((steps) => withCleanup(spec, [...steps, ...asked]))),
   );
   return groups.flatMap((asked, index) => {
     const [changed, control] = [traces[2 * index], traces[2 * index + 1]];
@@ -116,13 +116,13 @@ async function telling(stone: Whetstone, change: Change, all = questions(stone, 
 }
 
 /** Whether some question shows what the last step did. */
-export async function endsInChange(stone: Whetstone, run: Run): Promise<boolean> {
+export async function endsInChange(stone: Amplifier, run: Run): Promise<boolean> {
   const [change] = changesIn(stone, run);
   return change !== undefined && change.last === run.sequence.steps.at(-1) && (await telling(stone, change)).length > 0;
 }
 
 /** The run and then a call of `getter`, if that shows what the last step did. */
-export async function readBack(stone: Whetstone, run: Run, getter: Callable): Promise<Run | undefined> {
+export async function readBack(stone: Amplifier, run: Run, getter: Callable): Promise<Run | undefined> {
   const [change] = changesIn(stone, run);
   if (!change || change.last !== run.sequence.steps.at(-1)) return undefined;
   const asked = question(stone, change, getter, nextId(change.steps));
@@ -131,44 +131,44 @@ export async function readBack(stone: Whetstone, run: Run, getter: Callable): Pr
 }
 
 /** What a removal leaves behind shows when the container is filled again. */
-function refills(stone: Whetstone, { steps, last, objects: [holder] }: Change): (readonly Step[])[] {
-  const { model, docket } = stone;
+function refills(stone: Amplifier, { steps, last, objects: [holder] }: Change): (readonly Step[])[] {
+  const { spec, oracles } = stone;
   const adds = (callable: Callable): boolean =>
-    docket.survey.does(callable, ADD) && !docket.survey.does(callable, /^set$/);
+    oracles.survey.does(callable, ADD) && !oracles.survey.does(callable, /^set$/);
   const grown = (add: (builder: Builder, subject: Tracked | undefined) => unknown): (readonly Step[])[] => {
     const builder = builderAfter(stone, steps);
     return add(builder, holder && builder.lifetimes.find(refTo(holder.ref))) ? [builder.steps] : [];
   };
   const earlier = steps.findLast(
-    ({ op, args }) => adds(docket.strict.get(op)) && refIn(args[0])?.step === holder?.ref.step,
+    ({ op, args }) => adds(oracles.strict.get(op)) && refIn(args[0])?.step === holder?.ref.step,
   );
-  const adders = docket.survey.on(holder?.type).filter(adds).sort(byLikenessTo(last)).slice(0, REFILLS.adders);
+  const adders = oracles.survey.on(holder?.type).filter(adds).sort(byLikenessTo(last)).slice(0, REFILLS.adders);
   return [
     ...grown((builder) => earlier && builder.again(earlier)),
     ...adders.flatMap(({ name }) =>
       Array.from({ length: REFILLS.tries }, () =>
-        grown((builder, subject) => builder.call(model.get(name), subject, 2)),
+        grown((builder, subject) => builder.call(spec.get(name), subject, 2)),
       ).flat(),
     ),
   ];
 }
 
 /** Undefined unless all the steps run, and the test stays short. */
-async function longer({ model, runner }: Whetstone, run: Run, steps: readonly Step[]): Promise<Run | undefined> {
-  const proposed = withCleanup(model, steps);
+async function longer({ spec, runner }: Amplifier, run: Run, steps: readonly Step[]): Promise<Run | undefined> {
+  const proposed = withCleanup(spec, steps);
   if (weightOf(proposed) > weightOf(run.sequence) + HEAVIEST) return undefined;
-  const [trace] = await runner.trace(model, [proposed], { alone: true });
+  const [trace] = await runner.trace(spec, [proposed], { alone: true });
   if (trace?.ending !== 'clean' || trace.thrown.length > 0) return undefined;
   const sequence = settle(proposed, trace);
   return sequence.steps.length === steps.length ? { sequence, trace } : undefined;
 }
 
 /** Undefined if no question shows the change. */
-async function shown(stone: Whetstone, run: Run, change: Change): Promise<Sequence | undefined> {
-  const { model, docket } = stone;
+async function shown(stone: Amplifier, run: Run, change: Change): Promise<Sequence | undefined> {
+  const { spec, oracles } = stone;
   const told = await telling(stone, change);
   if (!told[0]) return undefined;
-  const removes = [REMOVE, TAKE].some((verbs) => docket.survey.does(docket.strict.get(change.last.op), verbs));
+  const removes = [REMOVE, TAKE].some((verbs) => oracles.survey.does(oracles.strict.get(change.last.op), verbs));
   for (const steps of removes ? refills(stone, change) : []) {
     const refilled = await longer(stone, run, steps);
     const [refill] = refilled ? changesIn(stone, refilled) : [];
@@ -176,12 +176,12 @@ async function shown(stone: Whetstone, run: Run, change: Change): Promise<Sequen
   }
   // The oracle adds the looks that need no argument.
   const asked = change.steps.slice(change.steps.indexOf(change.last) + 1).map(({ op }) => op);
-  const isSeen = told.some(({ op }) => model.get(op).contract.observes || asked.includes(op));
+  const isSeen = told.some(({ op }) => spec.get(op).contract.observes || asked.includes(op));
   return ((isSeen ? undefined : await longer(stone, run, [...change.steps, told[0]])) ?? run).sequence;
 }
 
 /** Each sequence, with one more call where that shows what its last one did. */
-export async function withEffectsShown(stone: Whetstone, runs: readonly Run[]): Promise<Sequence[]> {
+export async function withEffectsShown(stone: Amplifier, runs: readonly Run[]): Promise<Sequence[]> {
   const sequences: Sequence[] = [];
   for (const run of runs) {
     let sequence: Sequence | undefined;

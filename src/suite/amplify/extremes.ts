@@ -4,7 +4,7 @@ import type { Role } from '../../program/contract.js';
 import { describeObserved, isFit, resultOf } from '../../program/observation.js';
 import { number, type Sequence, type Step, weightOf, withArg, without } from '../../program/sequence.js';
 import { withCleanup } from '../../program/lifetimes.js';
-import { isFair, type Run, unlike, type Whetstone } from './amplifier.js';
+import { isFair, type Run, unlike, type Amplifier } from './amplifier.js';
 
 interface Variant {
   readonly sequence: Sequence;
@@ -25,12 +25,12 @@ function extremeOf(role: Role | undefined, type: CType | undefined): [value: num
   return type.bytes === 8 && !type.signed ? [-1, 0] : [rangeOf(type)[1], 2];
 }
 
-function variantsOf(stone: Whetstone, runs: readonly Run[]): Variant[] {
-  const { model } = stone;
+function variantsOf(stone: Amplifier, runs: readonly Run[]): Variant[] {
+  const { spec } = stone;
   const byPlace = new Map<string, Variant[]>();
   for (const from of runs)
     for (const [at, old] of from.sequence.steps.entries()) {
-      const { operation, contract, params } = model.get(old.op);
+      const { operation, contract, params } = spec.get(old.op);
       const isLone = from.sequence.cleanup.length === 0 && old.args.every((arg) => !('ref' in arg));
       for (const index of operation.kind === 'call' ? old.args.keys() : []) {
         const [value, rank = 0] = extremeOf(contract.roles[index], params[index]?.type) ?? [];
@@ -41,7 +41,7 @@ function variantsOf(stone: Whetstone, runs: readonly Run[]): Variant[] {
         const key = `${old.op} ${index}`;
         byPlace.set(key, [
           ...(byPlace.get(key) ?? []),
-          { sequence: withCleanup(model, steps), from, step, index, rank },
+          { sequence: withCleanup(spec, steps), from, step, index, rank },
         ]);
       }
     }
@@ -65,13 +65,13 @@ function together(variants: readonly Variant[]): Sequence {
 }
 
 /** For at most `room` functions, a call with an extreme number that is not refused, and that makes a difference. */
-export async function atExtremes(stone: Whetstone, runs: readonly Run[], room: number): Promise<Run[]> {
-  const { model, docket, runner } = stone;
+export async function atExtremes(stone: Amplifier, runs: readonly Run[], room: number): Promise<Run[]> {
+  const { spec, oracles, runner } = stone;
   const variants = variantsOf(stone, runs);
-  const traced = variants.length > 0 ? await runner.traceEach(model, variants) : [];
+  const traced = variants.length > 0 ? await runner.traceEach(spec, variants) : [];
   const fit = traced.filter(({ step, trace, from }) => {
     const [result, usual] = [resultOf(trace, step.id), resultOf(from.trace, step.id)];
-    const { contract } = model.get(step.op);
+    const { contract } = spec.get(step.op);
     const isStatus =
       usual?.kind === 'int' && (contract.resultNames.length > 0 || (usual.value >= -1n && usual.value <= 1n));
     const isRefused =
@@ -79,7 +79,7 @@ export async function atExtremes(stone: Whetstone, runs: readonly Run[], room: n
       (isStatus && (usual.value < 0n || describeObserved(result) !== describeObserved(usual)));
     const changes =
       step.args.some((arg, index) => arg.kind === 'ref' && contract.roles[index]?.kind === 'object') &&
-      !docket.survey.onlyAsks(docket.strict.get(step.op));
+      !oracles.survey.onlyAsks(oracles.strict.get(step.op));
     const makes = result?.kind === 'pointer' && contract.yields.length > 0;
     const tells = changes || makes || unlike(step, trace, from.trace) > 0;
     return isFit(trace) && trace.thrown.length === 0 && !isRefused && tells;
@@ -89,5 +89,5 @@ export async function atExtremes(stone: Whetstone, runs: readonly Run[], room: n
     const its = fit.filter(({ step }) => step.op === op);
     return its.some(standsAlone) ? [{ sequence: together(its.filter(standsAlone)) }] : its.slice(0, 1);
   });
-  return best.length > 0 ? (await runner.traceEach(model, best)).filter(({ trace }) => isFit(trace)) : [];
+  return best.length > 0 ? (await runner.traceEach(spec, best)).filter(({ trace }) => isFit(trace)) : [];
 }

@@ -5,25 +5,28 @@ import { WRITE_FILE } from '../../program/helpers.js';
 import { withCleanup } from '../../program/lifetimes.js';
 import { resultOf, settle } from '../../program/observation.js';
 import { contentOf, isBytes, RESULT, type Step } from '../../program/sequence.js';
-import { fileLook } from '../../search/observer-calls.js';
-import type { Run, Whetstone } from './amplifier.js';
+import { fileObserverCall } from '../../search/observer-calls.js';
+import type { Run, Amplifier } from './amplifier.js';
 
 const wrote = ({ op, args: [, contents] }: Step, text: string): boolean =>
   op === WRITE_FILE && contents !== undefined && isBytes(contents) && contentOf(contents).startsWith(text);
 
 /** A sequence that leaves text in a file goes on to read it. */
-export async function withFilesRead({ model, runner, neverPin }: Whetstone, runs: readonly Run[]): Promise<Run[]> {
+export async function withFilesRead({ spec, runner, neverPin }: Amplifier, runs: readonly Run[]): Promise<Run[]> {
   const reading = runs.flatMap((run) => {
     // Any of the calls may have written a part of it.
     const isPinnable = run.sequence.steps.every(
-      ({ op }) => pinningOf(model.get(op), RESULT, true, neverPin) === 'value',
+      ({ op }) => pinningOf(spec.get(op), RESULT, true, neverPin) === 'value',
     );
-    const look = isPinnable && run.trace.thrown.length === 0 ? fileLook(model, run.sequence.steps) : undefined;
-    return look ? [{ run, look, sequence: withCleanup(model, [...run.sequence.steps, look]) }] : [];
+    const observerCall =
+      isPinnable && run.trace.thrown.length === 0 ? fileObserverCall(spec, run.sequence.steps) : undefined;
+    return observerCall
+      ? [{ run, observerCall, sequence: withCleanup(spec, [...run.sequence.steps, observerCall]) }]
+      : [];
   });
-  const traced = reading.length > 0 ? await runner.traceEach(model, reading, { alone: true }) : [];
-  const telling = traced.flatMap(({ run, look, sequence, trace }) => {
-    const seen = resultOf(trace, look.id);
+  const traced = reading.length > 0 ? await runner.traceEach(spec, reading, { alone: true }) : [];
+  const telling = traced.flatMap(({ run, observerCall, sequence, trace }) => {
+    const seen = resultOf(trace, observerCall.id);
     const isNew =
       seen?.kind === 'text' && isReadable(seen.text) && !sequence.steps.some((step) => wrote(step, seen.text));
     const isWhole = trace.ending === 'clean' && settle(sequence, trace).steps.length === sequence.steps.length;

@@ -3,10 +3,10 @@ import { pointee } from '../../program/api.js';
 import { describeObserved, isFit, type Trace } from '../../program/observation.js';
 import { keyOf, number, refAt, type Step } from '../../program/sequence.js';
 import { firstMisuse } from '../../program/validate.js';
-import type { Run, Whetstone } from './amplifier.js';
+import type { Run, Amplifier } from './amplifier.js';
 
-function preset({ model }: Whetstone, trace: Trace, step: Step): Step {
-  const { contract, params } = model.get(step.op);
+function preset({ spec }: Amplifier, trace: Trace, step: Step): Step {
+  const { contract, params } = spec.get(step.op);
   const args = step.args.map((arg, index) => {
     const [type, seen] = [params[index]?.type, trace.values.get(keyOf(refAt(step.id, index)))];
     const target = type && pointee(type);
@@ -23,14 +23,14 @@ const told = ({ values, features }: Trace): string =>
   [...[...values.values()].map(describeObserved), ...features].join();
 
 /** Such variables start at 1 where that changes nothing. */
-export async function withSentinels(stone: Whetstone, runs: readonly Run[]): Promise<Run[]> {
-  const { model, runner } = stone;
+export async function withSentinels(stone: Amplifier, runs: readonly Run[]): Promise<Run[]> {
+  const { spec, runner } = stone;
   const changed = runs.flatMap((run) => {
     const steps = run.sequence.steps.map((step) => preset(stone, run.trace, step));
-    const isNew = steps.some((step, index) => step !== run.sequence.steps[index]) && !firstMisuse(model, steps);
+    const isNew = steps.some((step, index) => step !== run.sequence.steps[index]) && !firstMisuse(spec, steps);
     return isNew ? [{ run, sequence: { ...run.sequence, steps } }] : [];
   });
-  const traced = changed.length > 0 ? await runner.traceEach(model, changed, { alone: true }) : [];
+  const traced = changed.length > 0 ? await runner.traceEach(spec, changed, { alone: true }) : [];
   return runs.map(
     (run) =>
       traced.find((each) => each.run === run && isFit(each.trace) && told(each.trace) === told(run.trace)) ?? run,

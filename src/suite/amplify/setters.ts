@@ -6,7 +6,7 @@ import { type Arg, number, type Step, weightOf } from '../../program/sequence.js
 import { words } from '../../program/words.js';
 import { tameNumber } from '../../search/numbers.js';
 import { readBack } from './effects.js';
-import { alone, isFair, type Run, type Whetstone } from './amplifier.js';
+import { alone, isFair, type Run, type Amplifier } from './amplifier.js';
 
 /** Calls in the suite to start from, and draws of small numbers for each once the distinct ones are refused. */
 const TRIES = { calls: 3, draws: 4 };
@@ -14,7 +14,7 @@ const TRIES = { calls: 3, draws: 4 };
 const numbersOf = ({ contract }: Callable): number => contract.roles.filter(({ kind }) => kind === 'number').length;
 
 /** Setters of several numbers with the getters that are named after them, those of the most numbers first. */
-function pairsOf({ docket: { survey } }: Whetstone): (readonly [setter: Callable, getter: Callable])[] {
+function pairsOf({ oracles: { survey } }: Amplifier): (readonly [setter: Callable, getter: Callable])[] {
   const byName = new Map(survey.calls.map((each) => [words(each.name).join(), each]));
   return survey.calls
     .filter((setter) => numbersOf(setter) > 1)
@@ -30,8 +30,8 @@ function pairsOf({ docket: { survey } }: Whetstone): (readonly [setter: Callable
 }
 
 /** The call with other numbers: first each unlike the others, then just small. */
-function renumbered({ model, generator }: Whetstone, step: Step): Step[] {
-  const { contract, params } = model.get(step.op);
+function renumbered({ spec, generator }: Amplifier, step: Step): Step[] {
+  const { contract, params } = spec.get(step.op);
   const withEach = (choose: (tame: Arg, isFloat: boolean, place: number) => Arg): Step => {
     let place = 0;
     const args = step.args.map((arg, index) => {
@@ -49,11 +49,11 @@ function renumbered({ model, generator }: Whetstone, step: Step): Step[] {
 }
 
 async function roundTrip(
-  stone: Whetstone,
+  stone: Amplifier,
   runs: readonly Run[],
   [setter, getter]: readonly [Callable, Callable],
 ): Promise<Run | undefined> {
-  const { model, runner } = stone;
+  const { spec, runner } = stone;
   const variants = runs
     .flatMap(({ sequence: { steps } }) =>
       steps.filter(({ op }) => op === setter.name).map((last) => ({ steps: alone(steps, last), cleanup: [], last })),
@@ -63,8 +63,8 @@ async function roundTrip(
     .slice(0, TRIES.calls)
     .flatMap(({ steps, last }) => renumbered(stone, last).map((step) => steps.with(-1, step)))
     .filter((steps) => isFair(stone, steps))
-    .map((steps) => ({ sequence: withCleanup(model, steps) }));
-  for (const run of variants.length > 0 ? await runner.traceEach(model, variants) : []) {
+    .map((steps) => ({ sequence: withCleanup(spec, steps) }));
+  for (const run of variants.length > 0 ? await runner.traceEach(spec, variants) : []) {
     const read = isFit(run.trace) ? await readBack(stone, run, getter) : undefined;
     if (read) return read;
   }
@@ -72,7 +72,7 @@ async function roundTrip(
 }
 
 /** For at most `room` setters, a new object is given numbers that are not 0, and is asked for them. */
-export async function setAndRead(stone: Whetstone, runs: readonly Run[], room: number): Promise<Run[]> {
+export async function setAndRead(stone: Amplifier, runs: readonly Run[], room: number): Promise<Run[]> {
   const found: Run[] = [];
   for (const pair of pairsOf(stone)) {
     if (found.length + 1 > room) break;

@@ -1,7 +1,7 @@
 // A call may leave an object in a wrong state that later calls happen to mend, or that only they would show. So the edges
 // of makers are covered again on objects that nothing else has touched, and those of removers on containers that adders filled.
 import { withCleanup } from '../../program/lifetimes.js';
-import type { Model } from '../../program/api-spec.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import { edgeOf, isFit, reportsError, resultOf } from '../../program/observation.js';
 import { renumber, type Step, weightOf } from '../../program/sequence.js';
 import { REMOVE, TAKE } from '../../relations/survey.js';
@@ -10,15 +10,15 @@ import { StoryTeller } from '../../search/attack/story.js';
 import { catalogueOf } from '../../search/catalogue.js';
 import { Generator } from '../../search/generator.js';
 import { endsInChange } from './effects.js';
-import { alone, isFair, type Run, type Whetstone } from './amplifier.js';
+import { alone, isFair, type Run, type Amplifier } from './amplifier.js';
 
 const REMOVALS = { removers: 16, tries: 60, longestKey: 16 };
 
 const textOf = (steps: readonly Step[]): string => JSON.stringify(renumber({ steps, cleanup: [] }).steps);
 
 /** It makes or initialises an object, under options. */
-function configures(model: Model, { op }: Step): boolean {
-  const { operation, contract } = model.get(op);
+function configures(spec: ApiSpec, { op }: Step): boolean {
+  const { operation, contract } = spec.get(op);
   const makes =
     contract.yields.some(({ ownership }) => ownership === 'owned') ||
     contract.roles.some((role) => role.kind === 'object' && role.effect === 'initialises');
@@ -30,9 +30,9 @@ function configures(model: Model, { op }: Step): boolean {
   );
 }
 
-function newObjects({ model }: Whetstone, runs: readonly Run[]): (readonly Step[])[] {
+function newObjects({ spec }: Amplifier, runs: readonly Run[]): (readonly Step[])[] {
   return runs.flatMap(({ sequence: { steps } }) =>
-    steps.filter((step) => configures(model, step)).map((step) => alone(steps, step)),
+    steps.filter((step) => configures(spec, step)).map((step) => alone(steps, step)),
   );
 }
 
@@ -42,11 +42,11 @@ const isMade = ({ sequence, trace }: Run): boolean =>
 const hasShortTexts = ({ args }: Step): boolean =>
   args.every((arg) => arg.kind !== 'text' || arg.text.length <= REMOVALS.longestKey);
 
-function removals({ docket, generator: { random, hints } }: Whetstone, runs: readonly Run[]): (readonly Step[])[] {
-  const { survey, strict } = docket;
+function removals({ oracles, generator: { random, hints } }: Amplifier, runs: readonly Run[]): (readonly Step[])[] {
+  const { survey, strict } = oracles;
   const catalogue = catalogueOf(strict);
   const teller = new StoryTeller(
-    docket,
+    oracles,
     new Generator(catalogue, random, { hints, prefers: preferenceFor(catalogue) }),
   );
   const called = new Set(runs.flatMap(({ sequence }) => sequence.steps.map(({ op }) => op)));
@@ -59,17 +59,17 @@ function removals({ docket, generator: { random, hints } }: Whetstone, runs: rea
 
 /** The few that succeed and between them run every edge that any such does, the most useful first. Those that the suite has cost nothing. */
 async function cover(
-  stone: Whetstone,
+  stone: Amplifier,
   runs: readonly Run[],
   bodies: readonly (readonly Step[])[],
   succeeds: (run: Run) => boolean | Promise<boolean>,
 ): Promise<Run[]> {
-  const { model, runner } = stone;
+  const { spec, runner } = stone;
   const proposed = [...new Map(bodies.map((steps) => [textOf(steps), steps])).values()]
     .filter((steps) => isFair(stone, steps))
-    .map((steps) => ({ sequence: withCleanup(model, steps) }))
+    .map((steps) => ({ sequence: withCleanup(spec, steps) }))
     .sort((a, b) => weightOf(a.sequence) - weightOf(b.sequence));
-  const traced = proposed.length > 0 ? await runner.traceEach(model, proposed) : [];
+  const traced = proposed.length > 0 ? await runner.traceEach(spec, proposed) : [];
   const fit = traced.filter(({ trace }) => isFit(trace) && trace.thrown.length === 0);
   const had = new Set(runs.map(({ sequence }) => textOf(sequence.steps)));
   const seen = new Set(
@@ -90,7 +90,7 @@ async function cover(
 }
 
 /** At most `room` more runs, of which either shape may claim half. */
-export async function inPlainShapes(stone: Whetstone, runs: readonly Run[], room: number): Promise<Run[]> {
+export async function inPlainShapes(stone: Amplifier, runs: readonly Run[], room: number): Promise<Run[]> {
   const made = await cover(stone, runs, newObjects(stone, runs), isMade);
   const removed = await cover(stone, runs, removals(stone, runs), (run) => endsInChange(stone, run));
   return [...made.slice(0, Math.max(room / 2, room - removed.length)), ...removed].slice(0, room);

@@ -1,6 +1,6 @@
 // A standard container or wrapper that a C++ call gives is worth asserting for what it holds.
 import { Lifetimes, type Tracked, withCleanup } from '../../program/lifetimes.js';
-import type { Model } from '../../program/api-spec.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import { isFit, resultOf } from '../../program/observation.js';
 import { allSteps, MAX_STEPS, nextId, refTo, type Sequence, type Step } from '../../program/sequence.js';
 import type { Runner } from '../../exec/runner.js';
@@ -11,14 +11,14 @@ export interface Opened {
   readonly opening?: number;
 }
 
-export const isStandardResult = (model: Model, { type, calls: [maker = ''] }: Tracked): boolean =>
-  type.startsWith('std::') && model.get(maker).operation.kind === 'call';
+export const isStandardResult = (spec: ApiSpec, { type, calls: [maker = ''] }: Tracked): boolean =>
+  type.startsWith('std::') && spec.get(maker).operation.kind === 'call';
 
-function openingOf(model: Model, { steps, cleanup }: Sequence): Step | undefined {
-  const wrapper = new Lifetimes(model, steps).objects.findLast(
-    (object) => object.state === 'live' && object.calls.length === 1 && isStandardResult(model, object),
+function openingOf(spec: ApiSpec, { steps, cleanup }: Sequence): Step | undefined {
+  const wrapper = new Lifetimes(spec, steps).objects.findLast(
+    (object) => object.state === 'live' && object.calls.length === 1 && isStandardResult(spec, object),
   );
-  const opener = model.callables.find(
+  const opener = spec.callables.find(
     ({ operation, contract: { roles, yields, unusable } }) =>
       operation.kind === 'helper' &&
       operation.form === 'method' &&
@@ -32,12 +32,12 @@ function openingOf(model: Model, { steps, cleanup }: Sequence): Step | undefined
 }
 
 /** Ends each sequence, where it can, with a step that takes an object out of its last such result. */
-export async function withContents(model: Model, runner: Runner, sequences: readonly Sequence[]): Promise<Opened[]> {
+export async function withContents(spec: ApiSpec, runner: Runner, sequences: readonly Sequence[]): Promise<Opened[]> {
   const proposed = sequences.flatMap((plain) => {
-    const step = model.api.cpp && allSteps(plain).length < MAX_STEPS ? openingOf(model, plain) : undefined;
-    return step ? [{ plain, opening: step.id, sequence: withCleanup(model, [...plain.steps, step]) }] : [];
+    const step = spec.api.cpp && allSteps(plain).length < MAX_STEPS ? openingOf(spec, plain) : undefined;
+    return step ? [{ plain, opening: step.id, sequence: withCleanup(spec, [...plain.steps, step]) }] : [];
   });
-  const opened = (await runner.traceEach(model, proposed)).filter(
+  const opened = (await runner.traceEach(spec, proposed)).filter(
     ({ opening, trace }) => isFit(trace) && resultOf(trace, opening)?.kind === 'pointer',
   );
   return sequences.map((sequence) => opened.find(({ plain }) => plain === sequence) ?? { sequence });

@@ -1,5 +1,5 @@
 import { contentId } from '../../program/content-id.js';
-import type { Model } from '../../program/api-spec.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import { isFit } from '../../program/observation.js';
 import { allSteps, type Sequence } from '../../program/sequence.js';
 import type { SequenceTest } from '../../program/test-case.js';
@@ -8,30 +8,30 @@ import { withoutInterference } from '../verify/interference.js';
 import { Pinner } from './invariants.js';
 import { addObservers, type Watched } from './observers.js';
 
-function focusOf(model: Model, { sequence, observers }: Watched): number {
+function focusOf(spec: ApiSpec, { sequence, observers }: Watched): number {
   const calls = sequence.steps.filter(
-    ({ id, op }) => model.get(op).operation.kind === 'call' && !observers.includes(id),
+    ({ id, op }) => spec.get(op).operation.kind === 'call' && !observers.includes(id),
   );
-  return (calls.at(-1) ?? allSteps(sequence).findLast(({ op }) => model.get(op).operation.kind === 'call'))?.id ?? 0;
+  return (calls.at(-1) ?? allSteps(sequence).findLast(({ op }) => spec.get(op).operation.kind === 'call'))?.id ?? 0;
 }
 
 /** Turns sequences into tests, by looking at their objects and pinning what stays the same in a disturbed world. A mute one asserts nothing. */
 export async function draftTests(
-  model: Model,
+  spec: ApiSpec,
   runner: Runner,
   sequences: readonly Sequence[],
   neverPin: ReadonlySet<string>,
   keepsMute = false,
 ): Promise<SequenceTest[]> {
-  const pinner = new Pinner(model, neverPin);
-  const watched = await runner.traceEach(model, await addObservers(model, runner, pinner, sequences), { alone: true });
+  const pinner = new Pinner(spec, neverPin);
+  const watched = await runner.traceEach(spec, await addObservers(spec, runner, pinner, sequences), { alone: true });
   const calm = await withoutInterference(
-    model,
+    spec,
     runner,
     watched.filter(({ trace }) => isFit(trace)),
   );
   const repeated = await runner.traceEach(
-    model,
+    spec,
     calm.map((test) => ({ ...test, usual: test.trace })),
     { alone: true, disturbed: true },
   );
@@ -44,7 +44,7 @@ export async function draftTests(
         id: contentId(sequence),
         sequence,
         observers,
-        focus: focusOf(model, test),
+        focus: focusOf(spec, test),
         invariants: pinner.invariants({ sequence, usual, disturbed: trace }),
       };
     })

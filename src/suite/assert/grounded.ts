@@ -3,7 +3,7 @@ import { bindClaim } from '../../program/bind.js';
 import type { Guarantee } from '../../program/contract.js';
 import { conjuncts, refsIn, TRUE } from '../../program/expression.js';
 import { GROUNDS, isPromised } from '../../program/ground.js';
-import type { Model } from '../../program/api-spec.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import { hasBit, type Trace } from '../../program/observation.js';
 import { keyOf, refIn, type Step, without } from '../../program/sequence.js';
 import { type Asserted, type Invariant, isPinned, type SequenceTest } from '../../program/test-case.js';
@@ -18,14 +18,14 @@ const noteOf = ({ quote, basis }: Guarantee): string =>
   quote ? `"${quote.text}"` : (basis ?? '').replace(/^\w+, /, '');
 
 function heldIn(
-  model: Model,
+  spec: ApiSpec,
   { sequence, observers }: SequenceTest,
   { verdicts }: Trace,
 ): { promise: Guarantee; step: Step }[] {
   return verdicts.flatMap((verdict) => {
     const step = sequence.steps[verdict.at];
     const promises =
-      step && verdict.of === 'promises' && !observers.includes(step.id) ? model.get(step.op).contract.ensures : [];
+      step && verdict.of === 'promises' && !observers.includes(step.id) ? spec.get(step.op).contract.ensures : [];
     return promises.flatMap((promise, index) =>
       step && hasBit(verdict.held, index) && promise.topic !== 'const' && !promise.doubt ? [{ promise, step }] : [],
     );
@@ -52,23 +52,23 @@ function restatement({ given, holds }: Asserted, invariants: readonly Invariant[
  * it observed needs no premises, since it fixes the case that they tell apart.
  */
 export async function withGrounds(
-  model: Model,
+  spec: ApiSpec,
   runner: Runner,
   tests: readonly SequenceTest[],
   keepsPremises: boolean,
 ): Promise<SequenceTest[]> {
   const uses = new Map<Guarantee, number>();
   const codes = new Set<string>();
-  return (await runner.traceEach(model, tests, { alone: true })).map(({ trace, ...test }) => {
+  return (await runner.traceEach(spec, tests, { alone: true })).map(({ trace, ...test }) => {
     const isFocus = ({ step }: { step: Step }): number => Number(step.id === test.focus);
-    const held = heldIn(model, test, trace).sort(
+    const held = heldIn(spec, test, trace).sort(
       (a, b) => strength(a.promise) - strength(b.promise) || isFocus(b) - isFocus(a),
     );
     const invariants = [...test.invariants];
     const added: Asserted[] = [];
     for (const { promise, step } of held) {
       const { ground, topic } = promise;
-      const bound = bindClaim(model, step, promise);
+      const bound = bindClaim(spec, step, promise);
       const result = keepsPremises
         ? undefined
         : invariants.filter(isPinned).find(({ ref }) => ref?.step === step.id && ref.arg === undefined)?.expected;
@@ -123,7 +123,7 @@ export function withPremisesObserved(test: SequenceTest): SequenceTest {
 }
 
 /** Keeps only what is intended. A test with nothing of that kind goes. */
-export function promisesOnly(model: Model, tests: readonly SequenceTest[]): SequenceTest[] {
+export function promisesOnly(spec: ApiSpec, tests: readonly SequenceTest[]): SequenceTest[] {
   return tests.flatMap((test) => {
     const invariants = test.invariants.filter(({ ground }) => isPromised(ground));
     const needed = invariants.flatMap((each) =>
@@ -132,7 +132,7 @@ export function promisesOnly(model: Model, tests: readonly SequenceTest[]): Sequ
     const isUsed = (id: number): boolean =>
       needed.includes(id) || test.sequence.steps.some(({ args }) => args.some((arg) => refIn(arg)?.step === id));
     const isIdle = ({ id, op }: Step): boolean =>
-      (test.observers.includes(id) || model.get(op).contract.observes === true) && !isUsed(id);
+      (test.observers.includes(id) || spec.get(op).contract.observes === true) && !isUsed(id);
     const gone = new Set<number>();
     const steps = test.title ? test.sequence.steps : without(test.sequence.steps, isIdle, gone);
     const cleanup = test.sequence.cleanup.filter(({ args }) => !args.some((arg) => gone.has(refIn(arg)?.step ?? -1)));

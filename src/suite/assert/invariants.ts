@@ -4,7 +4,7 @@ import { isReadable } from '../../program/c-text.js';
 import { isCounted } from '../../program/callback.js';
 import { beforeLeftovers, hasFailed } from '../../program/failure.js';
 import { OPEN_FILE } from '../../program/helpers.js';
-import type { Model } from '../../program/api-spec.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import { describeObserved, type Observed, resultOf, type Trace } from '../../program/observation.js';
 import {
   allSteps,
@@ -63,14 +63,14 @@ export class Pinner {
   private readonly encoders: ReadonlySet<string>;
 
   constructor(
-    private readonly model: Model,
+    private readonly spec: ApiSpec,
     private readonly neverPin: ReadonlySet<string>,
   ) {
-    this.encoders = encoders(model.api);
+    this.encoders = encoders(spec.api);
   }
 
   invariants(runs: Runs): Invariant[] {
-    const found = beforeLeftovers(this.model, allSteps(runs.sequence), runs.usual).flatMap((step) =>
+    const found = beforeLeftovers(this.spec, allSteps(runs.sequence), runs.usual).flatMap((step) =>
       [RESULT, ...step.args.keys()].flatMap((position): Invariant[] => {
         const expected = this.expected(runs, step, position);
         return expected ? [{ ref: refAt(step.id, position), expected, ground: 'observed' }] : [];
@@ -82,7 +82,7 @@ export class Pinner {
   /** What the callbacks were told if that can be pinned, and else how often they were called. */
   private callbacks({ sequence, usual, disturbed }: Runs): Observed[] {
     const given = sequence.steps.flatMap(({ op, args }) =>
-      this.model.get(op).operation.result.cpp?.definition
+      this.spec.get(op).operation.result.cpp?.definition
         ? [{ op, index: RESULT }]
         : args.flatMap((arg, index) => (arg.kind === 'callback' && isCounted(arg.script) ? [{ op, index }] : [])),
     );
@@ -90,7 +90,7 @@ export class Pinner {
     if (!first || usual.callbackCalls !== disturbed.callbackCalls) return [];
     const log = usual.callbackLog;
     const isWording = given.some(({ op, index }) =>
-      /err|warn|log|debug|trace/i.test(`${op} ${this.model.get(op).params[index]?.name}`),
+      /err|warn|log|debug|trace/i.test(`${op} ${this.spec.get(op).params[index]?.name}`),
     );
     const isTelling = /[^()]/.test(log) && log === disturbed.callbackLog && isReadable(log) && !isWording;
     const told = isTelling
@@ -102,10 +102,10 @@ export class Pinner {
   /** The value as it may be asserted of this function, if at all. */
   scalar(op: string, position: number, seen: Observed): Observed | undefined {
     const isText = seen.kind === 'text';
-    const isCppText = position === RESULT && this.model.get(op).operation.result.cpp !== undefined;
+    const isCppText = position === RESULT && this.spec.get(op).operation.result.cpp !== undefined;
     if (seen.kind === 'thrown' || (isCppText && seen.kind === 'pointer')) return undefined;
     if (
-      pinningOf(this.model.get(op), position, isText, this.neverPin) === 'presence' ||
+      pinningOf(this.spec.get(op), position, isText, this.neverPin) === 'presence' ||
       (isText && !isUsableText(seen.text.slice(0, LONGEST_TEXT)))
     ) {
       return this.neverPin.has(op) || seen.kind === 'int' || seen.kind === 'float'
@@ -123,15 +123,15 @@ export class Pinner {
   private expected(runs: Runs, step: Step, position: number): Expected | undefined {
     const key = keyOf(refAt(step.id, position));
     const [seen, again] = [runs.usual.values.get(key), runs.disturbed.values.get(key)];
-    if (!seen || !again || (position === RESULT && this.model.get(step.op).operation.kind === 'construct'))
+    if (!seen || !again || (position === RESULT && this.spec.get(step.op).operation.kind === 'construct'))
       return undefined;
-    const { name, operation } = this.model.get(step.op);
+    const { name, operation } = this.spec.get(step.op);
     if (seen.kind === 'thrown') return seen;
     // A C++ object or reference is never null, and a descriptor is any free number.
     if (position === RESULT && ((seen.kind === 'pointer' && operation.result.cpp) || name === OPEN_FILE))
       return undefined;
     if (seen.kind === 'bytes' && again.kind === 'bytes')
-      return hasFailed(this.model.get(step.op), resultOf(runs.usual, step.id))
+      return hasFailed(this.spec.get(step.op), resultOf(runs.usual, step.id))
         ? undefined
         : this.buffer(runs.sequence, step, position, seen.text, again.text);
     if (describeObserved(seen) === describeObserved(again)) return this.scalar(step.op, position, seen);
@@ -147,7 +147,7 @@ export class Pinner {
     usual: string,
     disturbed: string,
   ): Expected | undefined {
-    const callable = this.model.get(step.op);
+    const callable = this.spec.get(step.op);
     const [arg, type] = [step.args[position], callable.params[position]?.type];
     const element = type && pointee(type);
     const size = lengthOf(arg) ?? 0;

@@ -1,6 +1,6 @@
 import { pointee } from '../../program/api.js';
 import { Lifetimes, setUpLength, type Tracked, withCleanup } from '../../program/lifetimes.js';
-import type { Callable, Model } from '../../program/api-spec.js';
+import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import { describeObserved, type Observed, resultOf, settle, type Trace } from '../../program/observation.js';
 import {
   allSteps,
@@ -21,7 +21,7 @@ import { isStandardResult, withContents } from './contents.js';
 import type { Pinner } from './invariants.js';
 
 /** One read-only function or public field, applied to one object at the end of a chunk. */
-interface Look {
+interface ObserverCall {
   readonly test: number;
   /** How many of the test's steps come before it. */
   readonly after: number;
@@ -29,7 +29,7 @@ interface Look {
   readonly object: Ref;
 }
 
-interface Answer extends Look {
+interface Answer extends ObserverCall {
   readonly value: Observed;
 }
 
@@ -41,60 +41,60 @@ export interface Watched {
 const MOST_OBJECTS = 3;
 const MOST_PER_OBJECT = 3;
 const MOST_PER_TEST = 4;
-const LOOKS_PER_RUN = 16;
+const OBSERVER_CALLS_PER_RUN = 16;
 
 const isObserver = ({ operation, contract }: Callable): boolean =>
   contract.observes === true || operation.kind === 'read';
 const said = ({ step, value }: Answer): string => `${step.op} ${describeObserved(value)}`;
 
 /** The caller's own struct, which no call can have changed. */
-function isUntouched(model: Model, lifetimes: Lifetimes, steps: readonly Step[], object: Tracked): boolean {
+function isUntouched(spec: ApiSpec, lifetimes: Lifetimes, steps: readonly Step[], object: Tracked): boolean {
   const mayChange = ({ op, args }: Step): boolean => {
-    const { operation, params } = model.get(op);
+    const { operation, params } = spec.get(op);
     return (
       operation.kind === 'call' &&
       params.some(({ type }, index) => pointee(type)?.isConst === false && lifetimes.find(args[index]) === object)
     );
   };
-  return model.get(object.calls[0] ?? '').operation.kind === 'construct' && !steps.some(mayChange);
+  return spec.get(object.calls[0] ?? '').operation.kind === 'construct' && !steps.some(mayChange);
 }
 
 /** A C++ object that was only constructed to be shown to a later call. */
-function isBystander(model: Model, lifetimes: Lifetimes, steps: readonly Step[], ref: Ref): boolean {
+function isBystander(spec: ApiSpec, lifetimes: Lifetimes, steps: readonly Step[], ref: Ref): boolean {
   const object = lifetimes.find(refTo(ref));
   const uses = steps.flatMap(({ op, args }) =>
-    model.get(op).params.filter((_, index) => lifetimes.find(args[index]) === object),
+    spec.get(op).params.filter((_, index) => lifetimes.find(args[index]) === object),
   );
   return (
     object?.isAutomatic === true &&
-    model.get(object.calls[0] ?? '').operation.form === 'constructor' &&
+    spec.get(object.calls[0] ?? '').operation.form === 'constructor' &&
     uses.length > 0 &&
     uses.every(({ type }) => pointee(type)?.isConst)
   );
 }
 
-function looksAt(model: Model, { steps, cleanup }: Sequence, test: number): Look[][] {
-  const observers = model.callables.filter(isObserver);
+function observerCallsAt(spec: ApiSpec, { steps, cleanup }: Sequence, test: number): ObserverCall[][] {
+  const observers = spec.callables.filter(isObserver);
   let id = nextId([...steps, ...cleanup]);
-  return [...new Set([setUpLength(model, steps), steps.length])].flatMap((after) => {
+  return [...new Set([setUpLength(spec, steps), steps.length])].flatMap((after) => {
     const before = steps.slice(0, after);
-    const lifetimes = new Lifetimes(model, before);
+    const lifetimes = new Lifetimes(spec, before);
     // What was given away is seen through its holder.
     const live = lifetimes.objects.filter(
       (object) =>
-        object.state === 'live' && object.ownership !== 'given' && !isUntouched(model, lifetimes, before, object),
+        object.state === 'live' && object.ownership !== 'given' && !isUntouched(spec, lifetimes, before, object),
     );
     const groups = live.map(({ ref }) =>
       observers
         .map(({ name }) => ({ test, after, object: ref, step: { id: id++, op: name, args: [refTo(ref)] } }))
-        .filter(({ step }) => isValidStep(model, lifetimes, before, step)),
+        .filter(({ step }) => isValidStep(spec, lifetimes, before, step)),
     );
     return groups
-      .filter((looks) => looks.length > 0)
+      .filter((observerCalls) => observerCalls.length > 0)
       .slice(-MOST_OBJECTS)
-      .flatMap((looks) =>
-        Array.from({ length: Math.ceil(looks.length / LOOKS_PER_RUN) }, (_, part) =>
-          looks.slice(part * LOOKS_PER_RUN, (part + 1) * LOOKS_PER_RUN),
+      .flatMap((observerCalls) =>
+        Array.from({ length: Math.ceil(observerCalls.length / OBSERVER_CALLS_PER_RUN) }, (_, part) =>
+          observerCalls.slice(part * OBSERVER_CALLS_PER_RUN, (part + 1) * OBSERVER_CALLS_PER_RUN),
         ),
       );
   });
@@ -102,44 +102,47 @@ function looksAt(model: Model, { steps, cleanup }: Sequence, test: number): Look
 
 /** Looks are tried together, and one by one where that goes wrong. */
 async function ask(
-  model: Model,
+  spec: ApiSpec,
   runner: Runner,
   pinner: Pinner,
   sequences: readonly Sequence[],
-  groups: readonly Look[][],
+  groups: readonly ObserverCall[][],
 ): Promise<Answer[]> {
-  const items = groups.map((looks) => {
-    const before = sequences[looks[0]?.test ?? 0]?.steps.slice(0, looks[0]?.after) ?? [];
-    return { looks, sequence: withCleanup(model, [...before, ...looks.map(({ step }) => step)]) };
+  const items = groups.map((observerCalls) => {
+    const before = sequences[observerCalls[0]?.test ?? 0]?.steps.slice(0, observerCalls[0]?.after) ?? [];
+    return { observerCalls, sequence: withCleanup(spec, [...before, ...observerCalls.map(({ step }) => step)]) };
   });
   const traced = await runner.traceEach(
-    model,
+    spec,
     items.filter(({ sequence }) => allSteps(sequence).length <= MAX_STEPS),
   );
-  const answers = traced.flatMap(({ looks, trace }) =>
-    looks.flatMap((look) => {
-      const seen = trace.ending === 'clean' ? resultOf(trace, look.step.id) : undefined;
-      const value = seen && pinner.scalar(look.step.op, RESULT, seen);
-      return value ? [{ ...look, value }] : [];
+  const answers = traced.flatMap(({ observerCalls, trace }) =>
+    observerCalls.flatMap((observerCall) => {
+      const seen = trace.ending === 'clean' ? resultOf(trace, observerCall.step.id) : undefined;
+      const value = seen && pinner.scalar(observerCall.step.op, RESULT, seen);
+      return value ? [{ ...observerCall, value }] : [];
     }),
   );
   const again = traced
-    .filter(({ looks, trace }) => trace.ending !== 'clean' && looks.length > 1)
-    .flatMap(({ looks }) => looks.map((look) => [look]));
-  return again.length === 0 ? answers : [...answers, ...(await ask(model, runner, pinner, sequences, again))];
+    .filter(({ observerCalls, trace }) => trace.ending !== 'clean' && observerCalls.length > 1)
+    .flatMap(({ observerCalls }) => observerCalls.map((observerCall) => [observerCall]));
+  return again.length === 0 ? answers : [...answers, ...(await ask(spec, runner, pinner, sequences, again))];
 }
 
 /** An answer tells the more, the rarer it is among all tests, and most if the test's own calls changed it. */
 function choose(
-  model: Model,
+  spec: ApiSpec,
   { steps }: Sequence,
   trace: Trace,
   answers: readonly Answer[],
   surprise: (answer: Answer) => number,
 ): Answer[] {
-  const isSameLook = (a: Answer, b: Answer): boolean => a.step.op === b.step.op && keyOf(a.object) === keyOf(b.object);
+  const isSameObserverCall = (a: Answer, b: Answer): boolean =>
+    a.step.op === b.step.op && keyOf(a.object) === keyOf(b.object);
   const earlier = (answer: Answer): Answer | undefined =>
-    answers.find((other) => other.after < answer.after && isSameLook(other, answer) && said(other) !== said(answer));
+    answers.find(
+      (other) => other.after < answer.after && isSameObserverCall(other, answer) && said(other) !== said(answer),
+    );
   const isOn = (step: Step | undefined, object: Ref): boolean =>
     keyOf(refIn(step?.args[0]) ?? { step: -1 }) === keyOf(object);
   const isAsked = ({ step, object, value }: Answer): boolean => {
@@ -151,29 +154,29 @@ function choose(
     return last?.op === step.op || isSaid;
   };
   const isEcho = ({ step, object, value }: Answer): boolean => {
-    const { operation } = model.get(step.op);
+    const { operation } = spec.get(step.op);
     const wrote = (each: Step): boolean =>
       operation.kind === 'read' &&
       value.kind === 'int' &&
       isOn(each, object) &&
-      model
+      spec
         .get(each.op)
         .params.some(
-          ({ name }, index) => name === operation.field.name && model.valueOf(each.args[index]) === Number(value.value),
+          ({ name }, index) => name === operation.field.name && spec.valueOf(each.args[index]) === Number(value.value),
         );
     return steps.some(wrote);
   };
   const worth = (answer: Answer): number =>
     surprise(answer) + (earlier(answer) ? 3 : 0) - ('text' in answer.value ? answer.value.text.length / 100 : 0);
   const allocates = ({ step }: Answer): boolean =>
-    model.get(step.op).contract.yields.some(({ ownership }) => ownership !== 'borrowed');
+    spec.get(step.op).contract.yields.some(({ ownership }) => ownership !== 'borrowed');
 
   // The fields of a small struct that a call gave or filled are its result, and all are asserted.
-  const lifetimes = new Lifetimes(model, steps);
+  const lifetimes = new Lifetimes(spec, steps);
   const isWholeValue = (answer: Answer): boolean => {
-    const [{ operation }, object] = [model.get(answer.step.op), lifetimes.find(refTo(answer.object))];
+    const [{ operation }, object] = [spec.get(answer.step.op), lifetimes.find(refTo(answer.object))];
     if (operation.kind === 'read') return isSmallValue(operation.record);
-    return object !== undefined && isStandardResult(model, object);
+    return object !== undefined && isStandardResult(spec, object);
   };
   const repeatsFirst = ({ step, object, value }: Answer): boolean =>
     step.op.endsWith('>::last') &&
@@ -183,7 +186,7 @@ function choose(
         keyOf(other.object) === keyOf(object) &&
         describeObserved(other.value) === describeObserved(value),
     );
-  const telling = answers.filter(({ object }) => !isBystander(model, lifetimes, steps, object));
+  const telling = answers.filter(({ object }) => !isBystander(spec, lifetimes, steps, object));
 
   // An object that the test destroys is last seen at the end of the set-up.
   const isLast = (answer: Answer): boolean =>
@@ -206,19 +209,19 @@ function choose(
 
 /** Adds to each sequence the few looks at its live objects that tell the most. */
 export async function addObservers(
-  model: Model,
+  spec: ApiSpec,
   runner: Runner,
   pinner: Pinner,
   selected: readonly Sequence[],
 ): Promise<Watched[]> {
-  const opened = await withContents(model, runner, selected);
+  const opened = await withContents(spec, runner, selected);
   const sequences = opened.map(({ sequence }) => sequence);
   const answers = await ask(
-    model,
+    spec,
     runner,
     pinner,
     sequences,
-    sequences.flatMap((sequence, test) => looksAt(model, sequence, test)),
+    sequences.flatMap((sequence, test) => observerCallsAt(spec, sequence, test)),
   );
   const counts = new Map<string, number>();
   for (const key of answers.flatMap((answer) => [said(answer), answer.step.op]))
@@ -227,12 +230,12 @@ export async function addObservers(
     Math.log2((counts.get(answer.step.op) ?? 1) / (counts.get(said(answer)) ?? 1));
 
   const unwatched = await runner.traceEach(
-    model,
+    spec,
     sequences.map((sequence) => ({ sequence })),
   );
   const proposed = unwatched.map(({ sequence: plain, trace }, test) => {
     const chosen = choose(
-      model,
+      spec,
       plain,
       trace,
       answers.filter((answer) => answer.test === test),
@@ -244,9 +247,9 @@ export async function addObservers(
       ...(isIdle(step) ? [] : [step]),
       ...chosen.filter(({ after }) => after === index + 1).map((answer) => answer.step),
     ]);
-    return { plain, sequence: withCleanup(model, steps), observers: chosen.map(({ step }) => step.id) };
+    return { plain, sequence: withCleanup(spec, steps), observers: chosen.map(({ step }) => step.id) };
   });
-  return (await runner.traceEach(model, proposed, { alone: true })).map(({ plain, sequence, observers, trace }) =>
+  return (await runner.traceEach(spec, proposed, { alone: true })).map(({ plain, sequence, observers, trace }) =>
     trace.ending === 'clean' ? { sequence: settle(sequence, trace), observers } : { sequence: plain, observers: [] },
   );
 }

@@ -1,6 +1,6 @@
 // The tests that add something to those that a project has.
 import type { TestCase } from '../../program/test-case.js';
-import type { Arena } from './mutant-build.js';
+import type { MutantBuild } from './mutant-build.js';
 import type { Mutant } from '../../program/mutant.js';
 import type { Fate, Scorer } from './scoring.js';
 import { sampleOf, type Switched } from './switched.js';
@@ -19,7 +19,7 @@ const MOST_TRIED = 300;
 
 /** A test that is not a sequence cannot be measured, and is kept. */
 export async function onlyMissing(
-  arena: Arena,
+  mutantBuild: MutantBuild,
   own: Scorer,
   { switches, mutants }: Switched,
   tests: readonly TestCase[],
@@ -35,7 +35,7 @@ export async function onlyMissing(
   const before = { lines: linesRun(), alive: alive.size };
   const kept: TestCase[] = [];
   for (const test of tests) {
-    const { reached = [], killed = [] } = test.kind === 'sequence' ? await arena.fight(test, alive) : {};
+    const { reached = [], killed = [] } = test.kind === 'sequence' ? await mutantBuild.runAgainst(test, alive) : {};
     const news = [...reached.filter((id) => unreached.delete(id)), ...killed.filter((id) => alive.delete(id))];
     if (news.length > 0 || test.kind === 'source') kept.push(test);
   }

@@ -1,5 +1,5 @@
 // Runs sequences against mutants in the harness, which takes a fork and no compiler for each.
-import type { Model } from '../../program/api-spec.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import { describeObserved, type Ending, edgeOf, type Observed, type Trace } from '../../program/observation.js';
 import { keyOf, type Sequence } from '../../program/sequence.js';
 import { type Expected, isPinned, type Pinned, type SequenceTest } from '../../program/test-case.js';
@@ -46,19 +46,19 @@ function fails({ ref, expected }: Pinned, usual: Trace, mutated: Trace): boolean
   return seenBy(expected, a) !== seenBy(expected, b);
 }
 
-export class Arena {
+export class MutantBuild {
   constructor(
-    readonly model: Model,
+    readonly spec: ApiSpec,
     readonly runner: Runner,
   ) {}
 
   /** The switches that a test reaches, and those of `among` that would make it fail. */
-  async fight(
+  async runAgainst(
     { sequence, invariants }: SequenceTest,
     among: ReadonlySet<number>,
   ): Promise<{ reached: number[]; killed: number[] }> {
     const run = (sequences: readonly Sequence[]): Promise<Trace[]> =>
-      this.runner.trace(this.model, sequences, { alone: true });
+      this.runner.trace(this.spec, sequences, { alone: true });
     const [usual] = await run([sequence]);
     if (usual?.ending !== 'clean') return { reached: [], killed: [] };
     const reached = switchesIn(usual);

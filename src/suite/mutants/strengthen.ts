@@ -13,11 +13,11 @@ import { Survey } from '../../relations/survey.js';
 import { Batcher } from '../../exec/batcher.js';
 import { catalogueOf } from '../../search/catalogue.js';
 import { Generator } from '../../search/generator.js';
-import { withLooks } from '../../search/observer-calls.js';
-import { type Arena, switchesIn } from './mutant-build.js';
+import { withObserverCalls } from '../../search/observer-calls.js';
+import { type MutantBuild, switchesIn } from './mutant-build.js';
 
 export interface Strengthening {
-  readonly arena: Arena;
+  readonly mutantBuild: MutantBuild;
   readonly hints: Hints;
   readonly neverPin: ReadonlySet<string>;
   readonly seed: number;
@@ -28,7 +28,7 @@ export interface Strengthening {
   readonly onProgress: (alive: number, added: number) => void;
 }
 
-interface Quarry {
+interface Survivor {
   /** Sequences that reach it. */
   readonly footholds: (readonly Step[])[];
   tries: number;
@@ -43,10 +43,10 @@ const EFFORT = 60;
 /** The share of proposals that only look for a way to the mutants that nothing reaches. */
 const ROAMING = 0.2;
 
-class Hunter {
+class SurvivorSearch {
   readonly added: SequenceTest[] = [];
   runs = 0;
-  private readonly quarries = new Map<number, Quarry>();
+  private readonly survivors = new Map<number, Survivor>();
   private readonly generator: Generator;
   private readonly survey: Survey;
 
@@ -55,16 +55,16 @@ class Hunter {
     readonly alive: Set<number>,
   ) {
     const random = new Random(plan.seed, 0);
-    const { model } = plan.arena;
-    this.generator = new Generator(catalogueOf(model), random, {
+    const { spec } = plan.mutantBuild;
+    this.generator = new Generator(catalogueOf(spec), random, {
       hints: plan.hints,
       other: () => random.pick(plan.corpus) ?? [],
     });
-    this.survey = new Survey(model);
+    this.survey = new Survey(spec);
   }
 
   private get open(): number[] {
-    return [...this.quarries]
+    return [...this.survivors]
       .filter(([id, { escapes }]) => this.alive.has(id) && escapes < MOST.escapes)
       .map(([id]) => id);
   }
@@ -73,83 +73,83 @@ class Hunter {
   private propose(open: readonly number[]): Sequence {
     const { generator } = this;
     const { random } = generator;
-    const [quarry] = [0, 1]
-      .flatMap(() => this.quarries.get(random.pick(open) ?? 0) ?? [])
+    const [survivor] = [0, 1]
+      .flatMap(() => this.survivors.get(random.pick(open) ?? 0) ?? [])
       .sort((a, b) => a.tries - b.tries);
-    const steps = (random.chance(ROAMING) ? undefined : random.pick(quarry?.footholds ?? [])) ?? generator.other();
+    const steps = (random.chance(ROAMING) ? undefined : random.pick(survivor?.footholds ?? [])) ?? generator.other();
     return (random.chance(0.3) ? generator.retext(steps) : undefined) ?? generator.mutation(steps);
   }
 
   /** For each mutant that one of the sequences tells from the library, that sequence. */
   private async expose(proposals: readonly Sequence[]): Promise<Map<number, readonly Step[]>> {
-    const { model, runner } = this.plan.arena;
+    const { spec, runner } = this.plan.mutantBuild;
     const { random } = this.generator;
     const items = proposals.map(({ steps }) => ({
       plain: steps,
-      sequence: withLooks(this.generator, this.survey, steps),
+      sequence: withObserverCalls(this.generator, this.survey, steps),
     }));
-    const bouts = (await runner.traceEach(model, items)).flatMap(({ plain, sequence, trace: usual }) => {
-      if (usual.ending !== 'clean' || firstMisuse(model, settle(sequence, usual).steps)) return [];
+    const bouts = (await runner.traceEach(spec, items)).flatMap(({ plain, sequence, trace: usual }) => {
+      if (usual.ending !== 'clean' || firstMisuse(spec, settle(sequence, usual).steps)) return [];
       const met = switchesIn(usual)
         .filter((id) => this.alive.has(id))
         .map((id) => {
-          const quarry = this.quarries.get(id) ?? { footholds: [], tries: 0, escapes: 0 };
-          this.quarries.set(id, quarry);
-          if (quarry.footholds.length < MOST.footholds) quarry.footholds.push(plain);
-          else if (random.chance(0.05)) quarry.footholds[1 + random.below(MOST.footholds - 1)] = plain;
-          return { id, quarry };
+          const survivor = this.survivors.get(id) ?? { footholds: [], tries: 0, escapes: 0 };
+          this.survivors.set(id, survivor);
+          if (survivor.footholds.length < MOST.footholds) survivor.footholds.push(plain);
+          else if (random.chance(0.05)) survivor.footholds[1 + random.below(MOST.footholds - 1)] = plain;
+          return { id, survivor };
         });
       const chosen = met
-        .filter(({ quarry }) => quarry.escapes < MOST.escapes)
-        .sort((a, b) => a.quarry.tries - b.quarry.tries)
+        .filter(({ survivor }) => survivor.escapes < MOST.escapes)
+        .sort((a, b) => a.survivor.tries - b.survivor.tries)
         .slice(0, MOST.perSequence);
-      for (const { quarry } of chosen) quarry.tries++;
+      for (const { survivor } of chosen) survivor.tries++;
       return chosen.map(({ id }) => ({ usual, sequence: { ...sequence, mutant: id } }));
     });
     this.runs += items.length + bouts.length;
-    const traced = bouts.length > 0 ? await runner.traceEach(model, bouts) : [];
+    const traced = bouts.length > 0 ? await runner.traceEach(spec, bouts) : [];
     return new Map(
       traced.flatMap(({ sequence, usual, trace }) =>
-        isNoticed(model, sequence, usual, trace) ? [[sequence.mutant, settle(sequence, usual).steps]] : [],
+        isNoticed(spec, sequence, usual, trace) ? [[sequence.mutant, settle(sequence, usual).steps]] : [],
       ),
     );
   }
 
   async round(proposals?: readonly Sequence[]): Promise<void> {
-    const { arena, neverPin, room } = this.plan;
-    const { model, runner } = arena;
+    const { mutantBuild, neverPin, room } = this.plan;
+    const { spec, runner } = mutantBuild;
     const { open } = this;
     const exposed = [...(await this.expose(proposals ?? Array.from({ length: BATCH }, () => this.propose(open))))];
     if (exposed.length === 0) return;
-    const batcher = new Batcher(runner, model);
+    const batcher = new Batcher(runner, spec);
     const shrinkFor = ([mutant, steps]: (typeof exposed)[number]): Promise<readonly Step[]> =>
       shrink(
-        model,
+        spec,
         steps,
         async (shorter) => {
-          const sequence = withCleanup(model, shorter);
+          const sequence = withCleanup(spec, shorter);
           const [usual, mutated] = await Promise.all([batcher.trace(sequence), batcher.trace({ ...sequence, mutant })]);
-          return isNoticed(model, sequence, usual, mutated) ? settle(sequence, usual).steps : undefined;
+          return isNoticed(spec, sequence, usual, mutated) ? settle(sequence, usual).steps : undefined;
         },
         EFFORT,
       );
     const proposed = (await Promise.all(exposed.map(shrinkFor))).map((steps) => ({
-      sequence: withCleanup(model, steps),
+      sequence: withCleanup(spec, steps),
     }));
-    const settled = (await runner.traceEach(model, proposed, { alone: true })).map(({ sequence, trace }) =>
+    const settled = (await runner.traceEach(spec, proposed, { alone: true })).map(({ sequence, trace }) =>
       renumber(settle(sequence, trace)),
     );
     for (const test of await draftTests(
-      model,
+      spec,
       runner,
-      settled.filter(({ steps }) => !firstMisuse(model, steps)),
+      settled.filter(({ steps }) => !firstMisuse(spec, steps)),
       neverPin,
     )) {
-      const { killed } = this.added.length < room ? await arena.fight(test, this.alive) : { killed: [] };
+      const { killed } = this.added.length < room ? await mutantBuild.runAgainst(test, this.alive) : { killed: [] };
       for (const id of killed) this.alive.delete(id);
       if (killed.length > 0) this.added.push(test);
     }
-    for (const quarry of exposed.flatMap(([id]) => this.quarries.get(id) ?? [])) quarry.escapes++;
+    for (const survivor of exposed.flatMap(([id]) => this.survivors.get(id) ?? [])) survivor.escapes++;
   }
 }
 
@@ -165,13 +165,13 @@ export async function strengthen(
   mutants: readonly number[],
 ): Promise<Strengthened> {
   const alive = new Set(mutants);
-  for (const test of tests) for (const id of (await plan.arena.fight(test, alive)).killed) alive.delete(id);
+  for (const test of tests) for (const id of (await plan.mutantBuild.runAgainst(test, alive)).killed) alive.delete(id);
   const before = mutants.length - alive.size;
-  const hunter = new Hunter(plan, alive);
+  const survivorSearch = new SurvivorSearch(plan, alive);
   const waiting = plan.corpus.map((steps) => ({ steps, cleanup: [] }));
-  while (alive.size > 0 && hunter.added.length < plan.room && !plan.isOver(hunter.runs)) {
-    await hunter.round(waiting.length > 0 ? waiting.splice(0, BATCH) : undefined);
-    plan.onProgress(alive.size, hunter.added.length);
+  while (alive.size > 0 && survivorSearch.added.length < plan.room && !plan.isOver(survivorSearch.runs)) {
+    await survivorSearch.round(waiting.length > 0 ? waiting.splice(0, BATCH) : undefined);
+    plan.onProgress(alive.size, survivorSearch.added.length);
   }
-  return { added: hunter.added, killed: { before, after: mutants.length - alive.size } };
+  return { added: survivorSearch.added, killed: { before, after: mutants.length - alive.size } };
 }

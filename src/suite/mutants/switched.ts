@@ -66,12 +66,12 @@ export async function switchUnit(
           (each) => each.line <= line && line <= (each.form === 'statement' ? each.line : lineAt(each.end)),
         );
         const constants = constantsBehind(lines, line);
-        const suspects = [
+        const violations = [
           mutants.filter((each) => each.form === 'expression' && constants.has(each.line)),
           near.filter(({ operator }) => operator === 'literal'),
           near,
         ];
-        return suspects.find(({ length }) => length > 0) ?? [];
+        return violations.find(({ length }) => length > 0) ?? [];
       });
     if (blamed.length === 0)
       throw new JobError(

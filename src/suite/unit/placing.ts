@@ -2,7 +2,7 @@
 import pMap from 'p-map';
 import { printProgram } from '../../emit/suite.js';
 import { isSource } from '../../program/language.js';
-import type { Model } from '../../program/api-spec.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import { edgeOf } from '../../program/observation.js';
 import { allSteps } from '../../program/sequence.js';
 import { callsOf, type SequenceTest } from '../../program/test-case.js';
@@ -18,7 +18,7 @@ export interface Aimed {
 /** It is the method that the test is named for, if that gains by it, and otherwise the one that gains most. A test that runs none is left out. */
 export async function attributed(
   { focal, entries }: Stage,
-  model: Model,
+  spec: ApiSpec,
   runner: Runner,
   edges: ReadonlyMap<Method, readonly number[]>,
   tests: readonly SequenceTest[],
@@ -26,7 +26,7 @@ export async function attributed(
   const owners = new Map(focal.flatMap((method) => edges.get(method)?.map((edge) => [edge, method] as const) ?? []));
   const seen = new Set<number>();
   const traced = await runner.traceEach(
-    model,
+    spec,
     tests.map((test) => ({ test, sequence: test.sequence })),
     { alone: true },
   );
@@ -45,18 +45,18 @@ export async function attributed(
 }
 
 /** A test that calls into a main file goes to that file's home, since only one file can include it. */
-export async function housed(stage: Stage, model: Model, aimed: readonly Aimed[]): Promise<Aimed[]> {
+export async function housed(stage: Stage, spec: ApiSpec, aimed: readonly Aimed[]): Promise<Aimed[]> {
   const { focal, homes, includes, library, machine } = stage;
   const mainsOf = (test: SequenceTest): string[] =>
     callsOf(test).flatMap((name) => {
-      const { operation } = model.get(name);
+      const { operation } = spec.get(name);
       const made = operation.result.cpp?.spelling;
       const file =
         operation.kind === 'call'
           ? operation.source.file
           : 'record' in operation
             ? operation.record.file
-            : model.api.cpp?.classes.find((each) => each.name === made)?.file;
+            : spec.api.cpp?.classes.find((each) => each.name === made)?.file;
       return file !== undefined && isSource(file) ? [file] : [];
     });
   const groups = new Map<ReturnType<typeof homes.of>, Aimed[]>();
@@ -70,7 +70,7 @@ export async function housed(stage: Stage, model: Model, aimed: readonly Aimed[]
     const withHome = (some: readonly string[]): SequenceTest[] =>
       own.map(({ test }) => ({ ...test, home: { ...home, includes: some } }));
     const chosen = await includes.choose(
-      (some) => printProgram(model, library, home.file, withHome(some)).text,
+      (some) => printProgram(spec, library, home.file, withHome(some)).text,
       own.flatMap(({ test }) => mainsOf(test)),
     );
     for (const each of own) placed.set(each, { ...each, test: { ...each.test, home: { ...home, includes: chosen } } });

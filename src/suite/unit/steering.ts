@@ -1,6 +1,6 @@
 // Steers the search toward the focal methods, in rounds, each aimed at what the earlier ones left.
 import { relative } from 'node:path';
-import type { Model } from '../../program/api-spec.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import { edgeOf } from '../../program/observation.js';
 import type { EdgePlace } from '../../exec/edges.js';
 import { type Aim, NEARNESS } from '../../search/aim/aim.js';
@@ -79,7 +79,7 @@ function joined(before: Searched, round: Searched): Searched {
 }
 
 export async function searchToward(
-  model: Model,
+  spec: ApiSpec,
   plan: SearchPlan,
   terrain: Terrain,
   targets: readonly Method[],
@@ -88,7 +88,7 @@ export async function searchToward(
   const fitting = 'seconds' in budget ? budget.seconds / ROUND.seconds : budget.runs / ROUND.runs;
   const rounds = Math.max(1, Math.min(ROUND.most, Math.floor(fitting)));
   const end = Date.now() + ('seconds' in budget ? budget.seconds * 1000 : 0);
-  let state = unsearched(model);
+  let state = unsearched(spec);
   for (let round = 0; round < rounds && !plan.signal?.aborted; round++) {
     const [before, reached] = [state, edgesIn(state)];
     const open = targets.filter((method) => terrain.edges.get(method)?.some((edge) => !reached.has(edge)));
@@ -97,15 +97,14 @@ export async function searchToward(
         ? { seconds: (end - Date.now()) / 1000 / (rounds - round) }
         : { runs: Math.floor((budget.runs - state.run) / (rounds - round)) };
     if (open.length === 0) break;
-    const found = await search(state.model, {
+    const found = await search(state.spec, {
       ...plan,
       budget: share,
       seed: (plan.seed + round) % 2 ** 32,
       aim: aimAt(terrain, open, reached),
       seeds: round > 0 ? before.corpus.entries.map(({ sequence }) => sequence.steps) : (plan.seeds ?? []),
       verdicts: round > 0 ? undefined : plan.verdicts,
-      onProgress: (now) =>
-        plan.onProgress?.({ ...now, model: now.model, corpus: now.corpus, run: before.run + now.run }),
+      onProgress: (now) => plan.onProgress?.({ ...now, spec: now.spec, corpus: now.corpus, run: before.run + now.run }),
     });
     state = joined(before, found);
   }

@@ -1,6 +1,6 @@
 // Whether the docs still say what an assertion quotes.
 import { plain } from '../../contracts/docs/markup.js';
-import type { Model } from '../../program/api-spec.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import { plainName } from '../../program/cpp-name.js';
 import { identifiersIn } from '../../program/words.js';
 
@@ -23,10 +23,10 @@ export class Quotations {
 
   /** `readAll` gives the text of every file that may hold docs. */
   constructor(
-    model: Model,
+    spec: ApiSpec,
     private readonly readAll: () => readonly string[],
   ) {
-    this.said = model.callables.flatMap(({ name, contract }) =>
+    this.said = spec.callables.flatMap(({ name, contract }) =>
       contract.docs.map(({ text }) => ({ name: identifiersIn(plainName(name)).at(-1) ?? name, text: essence(text) })),
     );
   }

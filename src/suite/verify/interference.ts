@@ -1,4 +1,4 @@
-import type { Model } from '../../program/api-spec.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import { describeObserved, isDerailed, type Trace } from '../../program/observation.js';
 import { allSteps, keyOf, RESULT, refAt, type Sequence } from '../../program/sequence.js';
 import type { Runner } from '../../exec/runner.js';
@@ -20,7 +20,7 @@ const RUN_COST = 30_000;
  * The operation that went differently from how it goes alone. A function with no parameters is there to report
  * global state, so a change in its result is its own weakness, and only costs it that assertion later.
  */
-function upset(model: Model, { sequence, trace: alone }: Traced, shared: Trace | undefined): string | undefined {
+function upset(spec: ApiSpec, { sequence, trace: alone }: Traced, shared: Trace | undefined): string | undefined {
   const steps = allSteps(sequence);
   if (!shared) return undefined;
   if (shared.ending !== 'clean' && shared.ending !== 'leak') return steps[shared.at]?.op;
@@ -28,23 +28,23 @@ function upset(model: Model, { sequence, trace: alone }: Traced, shared: Trace |
     describeObserved(alone.values.get(key)) !== describeObserved(shared.values.get(key));
   return steps.find(
     ({ id, op, args }) =>
-      model.get(op).params.length > 0 &&
+      spec.get(op).params.length > 0 &&
       [RESULT, ...args.keys()].some((position) => differs(keyOf(refAt(id, position)))),
   )?.op;
 }
 
 /** Leaves out each test after which those that reach the most for their cost crash or take another course. */
-async function sparingBystanders<T extends Traced>(model: Model, runner: Runner, tests: readonly T[]): Promise<T[]> {
+async function sparingBystanders<T extends Traced>(spec: ApiSpec, runner: Runner, tests: readonly T[]): Promise<T[]> {
   const worth = ({ trace }: T): number => trace.features.length / Math.sqrt(RUN_COST + trace.cost);
   const bystanders = tests
     .toSorted((a, b) => worth(b) - worth(a))
     .slice(0, BYSTANDERS)
     .map(({ sequence }) => sequence);
   // The second time round, what is done once in a process has been done.
-  const usual = (await runner.trace(model, [...bystanders, ...bystanders])).slice(bystanders.length);
+  const usual = (await runner.trace(spec, [...bystanders, ...bystanders])).slice(bystanders.length);
   const kept: T[] = [];
   for (const test of tests) {
-    const after = (await runner.trace(model, [test.sequence, ...bystanders])).slice(1);
+    const after = (await runner.trace(spec, [test.sequence, ...bystanders])).slice(1);
     if (bystanders.includes(test.sequence) || !after.some((trace, index) => isDerailed(usual[index], trace)))
       kept.push(test);
   }
@@ -53,18 +53,18 @@ async function sparingBystanders<T extends Traced>(model: Model, runner: Runner,
 
 /** Tests share a process. One that changes the library's global state, so that another goes differently, is left out. */
 export async function withoutInterference<T extends Traced>(
-  model: Model,
+  spec: ApiSpec,
   runner: Runner,
   tests: readonly T[],
 ): Promise<T[]> {
-  const kept = new Set(await sparingBystanders(model, runner, tests));
+  const kept = new Set(await sparingBystanders(spec, runner, tests));
   // Operations whose results vary by themselves, such as those that count or draw random numbers.
   const restless = new Set<string | undefined>([undefined]);
   let left = ALLOWANCE;
   const run = (order: readonly T[]): Promise<Trace[]> => {
     for (const { trace } of order) left -= RUN_COST + trace.cost;
     return runner.trace(
-      model,
+      spec,
       order.map(({ sequence }) => sequence),
     );
   };
@@ -73,13 +73,13 @@ export async function withoutInterference<T extends Traced>(
     const traces = await run(order);
     hasChanged = false;
     for (const [at, victim] of order.entries()) {
-      const op = upset(model, victim, traces[at]);
+      const op = upset(spec, victim, traces[at]);
       if (restless.has(op) || !kept.has(victim) || left <= 0) continue;
       const upsets = async (before: readonly T[]): Promise<boolean> =>
-        upset(model, victim, (await run([...before, victim])).at(-1)) !== undefined;
+        upset(spec, victim, (await run([...before, victim])).at(-1)) !== undefined;
       const [, again] = await run([victim, victim]);
       const culprit =
-        upset(model, victim, again) === undefined ? await culpritAmong(upsets, order.slice(0, at)) : undefined;
+        upset(spec, victim, again) === undefined ? await culpritAmong(upsets, order.slice(0, at)) : undefined;
       if (!culprit && again?.ending === 'clean') {
         restless.add(op);
         continue;

@@ -8,7 +8,7 @@ import type { Available } from '../../emit/frameworks/choose.js';
 import { CAST_DIAGNOSTICS, respelled, withCasts } from '../../emit/frameworks/conversions.js';
 import { type Plain, SUPPORT_HEADER, translate, withCppIncludes } from '../../emit/frameworks/translate.js';
 import { PROGRAMS_FOLDER, type PrintedTest, printSuite, type Suite, supportFiles } from '../../emit/suite.js';
-import type { Model } from '../../program/api-spec.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import { callsOf, type TestCase } from '../../program/test-case.js';
 import { headerFlags } from '../../build/library.js';
 import { runTool } from '../../build/variants.js';
@@ -29,12 +29,10 @@ const WARNINGS = ['-Wall', '-Wextra', '-Wno-deprecated-declarations'];
 /** Clang names one wrong argument of a call at a time. */
 const MOST_CASTS_IN_A_CALL = 8;
 
-function namesFiles(model: Model, test: TestCase): boolean {
+function namesFiles(spec: ApiSpec, test: TestCase): boolean {
   return (
     test.kind === 'source' ||
-    callsOf(test).some((name) =>
-      model.get(name).contract.roles.some((role) => 'style' in role && role.style === 'path'),
-    )
+    callsOf(test).some((name) => spec.get(name).contract.roles.some((role) => 'style' in role && role.style === 'path'))
   );
 }
 
@@ -68,7 +66,7 @@ class Porter {
   readonly program: LinkedProgram;
 
   constructor(
-    private readonly model: Model,
+    private readonly spec: ApiSpec,
     private readonly site: TestSite,
     private readonly available: Available,
     fileCount: number,
@@ -113,8 +111,8 @@ class Porter {
   }
 
   async print(tests: readonly TestCase[]): Promise<Suite> {
-    const { model, site, available } = this;
-    const plain = printSuite(model, { ...site.library, declarationsFirst: false }, tests);
+    const { spec, site, available } = this;
+    const plain = printSuite(spec, { ...site.library, declarationsFirst: false }, tests);
     const study = async (file: string): Promise<Studied> => {
       const text = plain.files[file] ?? '';
       const studied = this.studied.get(file + text) ?? (await this.study(file, text));
@@ -126,7 +124,7 @@ class Porter {
       const own = plain.tests.filter(({ file }) => file === studied.file);
       const wishes = own.map(({ name, test }) => ({
         name,
-        needsFolder: this.allNeedFolders || namesFiles(model, test),
+        needsFolder: this.allNeedFolders || namesFiles(spec, test),
       }));
       const first = own[0]?.test;
       const topic = first?.kind === 'sequence' ? first.home?.topic : undefined;
@@ -232,7 +230,7 @@ function apart({ programs, tests, files }: Suite): Suite {
  * A sequence that fails there is dropped. A program that was written as source stays the whole program that it was.
  */
 export async function port(
-  model: Model,
+  spec: ApiSpec,
   sanitized: TestSite,
   available: Available,
   verified: Verified,
@@ -244,7 +242,7 @@ export async function port(
     ...support,
     'operands.h': readBytes(packageFile('runtime/operands.h')),
   });
-  const porter = new Porter(model, site, available, verified.suite.programs.length);
+  const porter = new Porter(spec, site, available, verified.suite.programs.length);
   const all = verified.suite.tests.map(({ test }) => test);
   const dropped = [...verified.dropped];
   let tests = all.filter((test) => test.kind === 'sequence' || test.text.includes('RUN_TESTS('));
@@ -253,11 +251,11 @@ export async function port(
     const objections = await porter.examine(suite);
     if (objections?.length === 0) {
       const whole = all.filter((test) => test.kind === 'source' && !tests.includes(test));
-      const others = apart(printSuite(model, site.library, whole));
+      const others = apart(printSuite(spec, site.library, whole));
       const programs = [...suite.programs, ...others.programs];
       return {
         dropped,
-        plain: printSuite(model, site.library, [...tests, ...whole]),
+        plain: printSuite(spec, site.library, [...tests, ...whole]),
         suite: {
           programs,
           tests: [...suite.tests, ...others.tests],

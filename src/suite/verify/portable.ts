@@ -1,7 +1,7 @@
 // Finds the tests whose values depend on the platform, by running the suite as on another.
 import pMap from 'p-map';
 import { printSuite } from '../../emit/suite.js';
-import type { Model } from '../../program/api-spec.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import { BuildFailure } from '../../build/systems/system.js';
 import { buildVariant } from '../../build/variants.js';
 import { TestProgram, type TestSite } from '../../exec/test-program.js';
@@ -15,7 +15,7 @@ const PART_OF_LIBC = ['m', 'pthread', 'dl', 'rt'];
 const MOST_FAILING = 0.3;
 
 /** The suite, with each test that fails where `long` has 32 bits and `char` is unsigned under a guard. It stays as it is where that cannot be tried. */
-export async function withPlatformGuards(model: Model, usual: TestSite, verified: Verified): Promise<Verified> {
+export async function withPlatformGuards(spec: ApiSpec, usual: TestSite, verified: Verified): Promise<Verified> {
   const { machine, library } = usual;
   const { programs, tests } = verified.suite;
   const isPossible = library.language === 'c' && library.libraries.every((name) => PART_OF_LIBC.includes(name));
@@ -34,5 +34,5 @@ export async function withPlatformGuards(model: Model, usual: TestSite, verified
   const failing = (await pMap(programs, failingIn, { concurrency: machine.jobs })).flat();
   if (failing.length === 0 || failing.length > Math.max(10, tests.length * MOST_FAILING)) return verified;
   const guarded = tests.map((each) => (failing.includes(each) ? { ...each.test, guard: PLATFORM_GUARD } : each.test));
-  return { ...verified, suite: printSuite(model, library, guarded) };
+  return { ...verified, suite: printSuite(spec, library, guarded) };
 }

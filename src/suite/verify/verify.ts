@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import pMap from 'p-map';
 import { type PrintedTest, printSuite, type Suite } from '../../emit/suite.js';
 import { ownName } from '../../program/cpp-name.js';
-import type { Model } from '../../program/api-spec.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import { callsOf, type TestCase } from '../../program/test-case.js';
 import { runTool } from '../../build/variants.js';
 import { TestProgram, type TestSite } from '../../exec/test-program.js';
@@ -125,7 +125,7 @@ function amended(test: TestCase, objections: readonly Objection[], isPatient: bo
  * process, and in two environments. Whatever warns, fails or varies is taken out, until the files as written pass everywhere.
  */
 export async function verify(
-  model: Model,
+  spec: ApiSpec,
   sites: readonly [TestSite, ...TestSite[]],
   drafts: readonly TestCase[],
 ): Promise<Verified> {
@@ -134,7 +134,7 @@ export async function verify(
   const dropped: Objection[] = [];
   const passed = new Set<string | undefined>();
   for (let tests = drafts, round = 0; ; round++) {
-    const suite = printSuite(model, library, tests);
+    const suite = printSuite(spec, library, tests);
     await writeFiles(folder, suite.files);
     const open = suite.programs.filter((file) => !passed.has(suite.files[file]));
     const tasks = open.flatMap((file) =>

@@ -47,7 +47,7 @@ function mayBeNull({ source, body, params }: Routine, { collection, value }: Sto
       ? child(node, 'type')?.text
       : node && variablesAt(body, params, node).find(({ name }) => name === node.text)?.type;
   const [own, around] = [typeOf(value), typeOf(collection)];
-  if (source.tongue === 'java') return !isScalar(own) && !isScalar(around?.replace('[]', ''));
+  if (source.language === 'java') return !isScalar(own) && !isScalar(around?.replace('[]', ''));
   if (own !== undefined) return isPointer(own);
   return around === undefined
     ? /^(call_expression|new_expression|string_literal)$/.test(value.type)
@@ -56,7 +56,7 @@ function mayBeNull({ source, body, params }: Routine, { collection, value }: Sto
 
 function withHoles(routine: Routine, { method, collection, position, value }: Store): Site[] {
   const { source } = routine;
-  const nothing = { java: 'null', c: 'NULL', 'c++': 'nullptr' }[source.tongue];
+  const nothing = { java: 'null', c: 'NULL', 'c++': 'nullptr' }[source.language];
   if (isLiteral(value) || /^(binary|update)_expression$/.test(value.type)) return [];
   const [element, isIndexed] = [tight(source, value), method === '' || method === 'set'];
   if (isIndexed)
@@ -89,7 +89,7 @@ function misrouted(routine: Routine, { node, method, collection, position, value
   if (!isRepeatable(collection) || position) return [];
   const [to, element] = [textOf(source, collection), textOf(source, value)];
   const calls: Partial<Record<string, string>> = {
-    ...(source.tongue === 'java' && { add: `${to}.add(0, ${element})`, addLast: `${to}.addFirst(${element})` }),
+    ...(source.language === 'java' && { add: `${to}.add(0, ${element})`, addLast: `${to}.addFirst(${element})` }),
     push_back: `(void)${to}.insert(${to}.begin(), ${element})`,
   };
   return calls[method] === undefined ? [] : replacing(routine, node, calls[method]);

@@ -17,7 +17,7 @@ const lastResult = (routine: Routine): Node | undefined =>
 
 /** The class whose objects it hashes, orders or compares. */
 function subjectOf({ source, owner, params: [first] }: Routine): string | undefined {
-  return source.tongue === 'java' ? `${source.file} ${owner}` : first?.type?.match(/\w+(?=\s*(const)?\s*&?$)/)?.[0];
+  return source.language === 'java' ? `${source.file} ${owner}` : first?.type?.match(/\w+(?=\s*(const)?\s*&?$)/)?.[0];
 }
 
 function partnerOf(
@@ -44,7 +44,7 @@ export const MISSING_HASH: BugType = {
   sitesIn(routine, all) {
     const equality = isKeying(routine) ? partnerOf(routine, all, isEquality) : undefined;
     const { source, node, body } = routine;
-    if (!equality || source.tongue !== 'java') return equality ? byAddress(routine) : [];
+    if (!equality || source.language !== 'java') return equality ? byAddress(routine) : [];
     const comment = pathTo(source.root, node)
       .at(-2)
       ?.children.findLast(({ end }) => end <= node.start);

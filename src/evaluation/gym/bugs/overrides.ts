@@ -68,9 +68,15 @@ function overriding(routine: Routine, all: readonly Routine[]): Declared[] {
   const own = named(owner);
   const bases = own?.node.children.find(({ type }) => type === 'base_class_clause')?.text.match(/\w+/g) ?? [];
   const isVirtual = new RegExp(`\\bvirtual\\b[^;{]*\\b${ownName}\\s*\\([^;{]*(?<!=\\s*0\\s*)[;{]`);
-  const [declared, rival] = declaratorsIn(own?.node);
+  const [declared, competitor] = declaratorsIn(own?.node);
   const [defined] = declaratorsIn(routine.node);
-  if (!own || !declared || rival || !defined || !bases.some((name) => isVirtual.test(named(name)?.node.text ?? '')))
+  if (
+    !own ||
+    !declared ||
+    competitor ||
+    !defined ||
+    !bases.some((name) => isVirtual.test(named(name)?.node.text ?? ''))
+  )
     return [];
   return [
     { source: own.source, declarator: declared },
@@ -79,7 +85,7 @@ function overriding(routine: Routine, all: readonly Routine[]): Declared[] {
 }
 
 function inCpp(routine: Routine, all: readonly Routine[], change: (declared: Declared) => Change[]): Site[] {
-  const declared = routine.source.tongue === 'c++' ? overriding(routine, all) : [];
+  const declared = routine.source.language === 'c++' ? overriding(routine, all) : [];
   const changes = declared.flatMap(change);
   const promises = declared.flatMap(({ source, declarator }) =>
     matches(source, declarator, /\s*\b(override|final)\b/g, ''),

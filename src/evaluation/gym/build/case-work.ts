@@ -1,7 +1,7 @@
 // One try at a gym case, as work for this machine or for a queue.
 import { z } from 'zod';
-import { damaged, parcelId } from '../../../distributed/wire.js';
-import { adapted, type Crew, localCrew, type Queue, type Work } from '../../../distributed/tasks.js';
+import { damaged, payloadId } from '../../../distributed/wire.js';
+import { adapted, type Executor, localExecutor, type Queue, type TaskKind } from '../../../distributed/tasks.js';
 import { withScratch } from '../../../system/cache.js';
 import type { Survey } from '../adapters/adapter.js';
 import { BUG_TYPES } from '../bugs/all.js';
@@ -35,7 +35,7 @@ const premisesSchema = z.object({
   lengths: z.array(z.enum(BUCKETS)).readonly(),
 });
 const taskSchema = z.object({
-  premises: parcelId,
+  premises: payloadId,
   type: text,
   key: text,
   bucket: z.enum(BUCKETS),
@@ -68,7 +68,7 @@ function makeHere(works: Works, { candidate, slot }: Try): Promise<Made> {
   );
 }
 
-export const CASE_WORK: Work<SharedProject, z.infer<typeof taskSchema>, Made> = {
+export const CASE_WORK: TaskKind<SharedProject, z.infer<typeof taskSchema>, Made> = {
   name: 'gym cases',
   ...{ setup: projectSchema, task: taskSchema, result: madeSchema },
   async open(project, place) {
@@ -76,7 +76,7 @@ export const CASE_WORK: Work<SharedProject, z.infer<typeof taskSchema>, Made> = 
     let known: { premises: string; works: Works; candidates: Map<string, Candidate[]> } | undefined;
     return {
       async run({ premises, type, key, bucket, depth }) {
-        const { survey, seed, depths, lengths } = await place.parcel(premises, premisesSchema);
+        const { survey, seed, depths, lengths } = await place.payload(premises, premisesSchema);
         if (known?.premises !== premises)
           known = {
             premises,
@@ -104,21 +104,21 @@ export async function hireMakers(
   queue: Queue | undefined,
   opened: Opened,
   isAuthored: boolean,
-): Promise<(works: Works, lengths: readonly Bucket[]) => Crew<Try, Made>> {
-  if (!queue) return (works) => localCrew({ run: (each) => makeHere(works, each) }, works.opened.machine.jobs);
+): Promise<(works: Works, lengths: readonly Bucket[]) => Executor<Try, Made>> {
+  if (!queue) return (works) => localExecutor({ run: (each) => makeHere(works, each) }, works.opened.machine.jobs);
   const { project, withheld } = await sendStored(queue, opened);
   if (isAuthored) {
-    const crew = queue.crew(TRIAL_WORK, project);
+    const executor = queue.executor(TRIAL_WORK, project);
     return (works) =>
-      adapted(crew, ({ candidate, slot }) =>
-        new Maker(works, examinerFrom(crew, opened, withheld), candidate, slot).make(),
+      adapted(executor, ({ candidate, slot }) =>
+        new Maker(works, examinerFrom(executor, opened, withheld), candidate, slot).make(),
       );
   }
-  const crew = queue.crew(CASE_WORK, project);
+  const executor = queue.executor(CASE_WORK, project);
   return ({ contexts: { survey }, seed, depths }, lengths) => {
     const premises = queue.put({ survey, seed, depths, lengths } satisfies z.infer<typeof premisesSchema>);
-    return adapted(crew, ({ candidate: { key, specification }, slot: { bucket, depth } }) =>
-      crew.run({ premises, key, bucket, depth, type: specification.id }),
+    return adapted(executor, ({ candidate: { key, specification }, slot: { bucket, depth } }) =>
+      executor.run({ premises, key, bucket, depth, type: specification.id }),
     );
   };
 }

@@ -52,7 +52,7 @@ export function describeCase(opened: Opened, accepted: Accepted): Pick<Case, 're
           : 'assertion',
       expected_verify_rc: 1,
       execution_context_file: CONTEXT_FILE,
-      language: source?.tongue ?? extname(file).slice(1),
+      language: source?.language ?? extname(file).slice(1),
       report: `${specification.title}. ${specification.description} The bug is in ${where}. When code that uses it meets the bug, ${symptom}.`,
       location: `${file}:${line}`,
       witness_path: adapter.witnessPath(file, context.test),

@@ -8,7 +8,7 @@ import { contentId } from '../../../program/content-id.js';
 import { Random } from '../../../program/random.js';
 import { plural } from '../../../program/words.js';
 import { damaged } from '../../../distributed/wire.js';
-import type { Crew } from '../../../distributed/tasks.js';
+import type { Executor } from '../../../distributed/tasks.js';
 import { type CaseRecord, saveCase } from '../cases/case.js';
 import { OutOfAnswers } from './authors.js';
 import type { Try } from './case-work.js';
@@ -26,7 +26,7 @@ export interface Site {
   readonly works: Works;
   readonly authors: Accepted['authors'];
   readonly order: Wanted & { readonly count: number };
-  readonly crew: Crew<Try, Made>;
+  readonly executor: Executor<Try, Made>;
   readonly ledger: Ledger;
   readonly folder: string;
   readonly candidates: ReadonlyMap<string, readonly Candidate[]>;
@@ -110,7 +110,7 @@ class Filling {
 
   private async work(slot: Slot): Promise<void> {
     const { site } = this;
-    const { order, crew, ledger, made, progress } = site;
+    const { order, executor, ledger, made, progress } = site;
     const filled = slot.candidates.find((each) => hasCase(site, each));
     // A build may be killed between saving a case and noting that.
     if (filled) return ledger.note(filled.key, ledger.tried.get(filled.key) ?? {});
@@ -119,7 +119,7 @@ class Filling {
       progress.status(
         `Building cases: ${made.length} of ${order.count}, from ${plural(ledger.tried.size, 'injection')}`,
       );
-      const result = await crew.run({ candidate, slot });
+      const result = await executor.run({ candidate, slot });
       if (!('reason' in result)) {
         await save(site, candidate, result);
         this.misses = 0;
@@ -150,7 +150,7 @@ class Filling {
       slots: slots.map(({ bucket, depth, candidates }) => ({ bucket, depth, keys: candidates.map(({ key }) => key) })),
     });
     this.unsettled = slots;
-    for (let turn = 0; turn < added; turn++) void site.crew.inTurn(() => this.takeTurn());
+    for (let turn = 0; turn < added; turn++) void site.executor.inTurn(() => this.takeTurn());
   }
 
   private async extend(): Promise<void> {

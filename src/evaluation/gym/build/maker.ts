@@ -157,8 +157,8 @@ export class Maker {
     const { opened, contexts } = this.works;
     const { tests, leftOut } = contexts.survey;
     const entering = new Set(this.candidate.target.contexts.map(({ test }) => test));
-    const suspects = tests.filter((test) => opened.adapter.sharesProcess || entering.has(test));
-    const quick = suspects.filter(({ seconds }) => seconds <= WORTH_SWEEPING);
+    const violations = tests.filter((test) => opened.adapter.sharesProcess || entering.has(test));
+    const quick = violations.filter(({ seconds }) => seconds <= WORTH_SWEEPING);
     const isBeside = ({ files }: Test): number => Number(files.join() === witness.files.join());
     const run = new Set(
       this.within(
@@ -169,7 +169,7 @@ export class Maker {
     const failures = await this.bench.test(buggy, [...run]);
     const isHidden = (test: Surveyed): boolean =>
       test === witness || (run.has(test) && !('error' in failures) ? failures.has(test.id) : entering.has(test));
-    return [...suspects.filter(isHidden), ...leftOut, ...opened.adapter.unsurveyed([...tests, ...leftOut])];
+    return [...violations.filter(isHidden), ...leftOut, ...opened.adapter.unsurveyed([...tests, ...leftOut])];
   }
 
   async make(): Promise<Made> {

@@ -5,8 +5,8 @@ import { contentId } from '../../../program/content-id.js';
 import { hashTree, listTree } from '../../../build/tree.js';
 import { usedPart, within } from '../../../build/used-part.js';
 import { innerPath, sendSnapshot } from '../../../distributed/snapshot.js';
-import { parcelId } from '../../../distributed/wire.js';
-import type { Queue, Workplace } from '../../../distributed/tasks.js';
+import { payloadId } from '../../../distributed/wire.js';
+import type { Queue, WorkerContext } from '../../../distributed/tasks.js';
 import { cached, withScratch } from '../../../system/cache.js';
 import { openMachine } from '../../../system/machine.js';
 import { type Uses, usesOf } from '../../../system/watch.js';
@@ -16,7 +16,7 @@ import { testSchema } from './case.js';
 import { adapterFor, type Opened, openStored } from './project.js';
 
 export const projectSchema = z.object({
-  snapshot: parcelId,
+  snapshot: payloadId,
   name: z.string().regex(/^\w[\w.+-]*$/),
   options: z.array(z.string()).readonly(),
 });
@@ -54,7 +54,7 @@ export async function sendStored(
 }
 
 /** Its id comes from what arrived, so that no project can take another's place in the cache. */
-export async function receiveStored(place: Workplace, { snapshot, name, options }: SharedProject): Promise<Opened> {
+export async function receiveStored(place: WorkerContext, { snapshot, name, options }: SharedProject): Promise<Opened> {
   const tree = listTree(await place.folder(snapshot));
   const id = `${name}-${contentId([hashTree(tree), options])}`;
   return openStored(await openMachine(place.jobs, 'bubblewrap'), {

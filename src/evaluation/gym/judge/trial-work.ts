@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import { z } from 'zod';
 import { kind } from '../../../program/stored-steps.js';
 import { damaged } from '../../../distributed/wire.js';
-import type { Station, Work } from '../../../distributed/tasks.js';
+import type { TaskRunner, TaskKind } from '../../../distributed/tasks.js';
 import { withScratch } from '../../../system/cache.js';
 import { bare } from '../adapters/adapter.js';
 import { testSchema } from '../cases/case.js';
@@ -31,7 +31,7 @@ const answerSchema = z.object({
 type Task = z.infer<typeof taskSchema>;
 type Answer = z.infer<typeof answerSchema>;
 
-export const TRIAL_WORK: Work<SharedProject, Task, Answer> = {
+export const TRIAL_WORK: TaskKind<SharedProject, Task, Answer> = {
   name: 'gym trials',
   ...{ setup: projectSchema, task: taskSchema, result: answerSchema },
   async open(project, place) {
@@ -57,7 +57,11 @@ function given<T>(part: T | undefined): T {
  * A test or a change that names a file which the workers lack, such as a sample that no other test reads, is tried
  * here.
  */
-export function examinerFrom(crew: Station<Task, Answer>, opened: Opened, withheld: readonly string[]): Examiner {
+export function examinerFrom(
+  executor: TaskRunner<Task, Answer>,
+  opened: Opened,
+  withheld: readonly string[],
+): Examiner {
   const names = [...new Set(withheld.map((file) => basename(file)))];
   const needsMore = (...all: readonly Files[]): boolean =>
     all.some((files) =>
@@ -70,10 +74,12 @@ export function examinerFrom(crew: Station<Task, Answer>, opened: Opened, withhe
     test: async (files, tests) =>
       needsMore(files)
         ? withScratch((scratch) => opened.adapter.bench(scratch).test(files, tests))
-        : given((await crew.run({ kind: 'test', files, tests: tests.map(bare) })).failures),
+        : given((await executor.run({ kind: 'test', files, tests: tests.map(bare) })).failures),
     judge: async (entry, { buggy, twin }) =>
       needsMore(entry.handed, buggy, twin)
         ? judgeHere(opened)(entry, { buggy, twin })
-        : given((await crew.run({ kind: 'judge', buggy, twin, entry: { ...entry, like: bare(entry.like) } })).verdict),
+        : given(
+            (await executor.run({ kind: 'judge', buggy, twin, entry: { ...entry, like: bare(entry.like) } })).verdict,
+          ),
   };
 }

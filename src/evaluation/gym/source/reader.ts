@@ -3,11 +3,11 @@ import { loadParser, type Node, type Parse } from '../../../llm/author/source/sy
 import { withoutComments } from '../../../program/c-source.js';
 import { isCppSource, isHeader, type Language } from '../../../program/language.js';
 
-export type Tongue = Language | 'java';
+export type SourceLanguage = Language | 'java';
 
 export interface Source {
   readonly file: string;
-  readonly tongue: Tongue;
+  readonly language: SourceLanguage;
   readonly text: string;
   /** Of the text with its decorating macros blanked, place for place. */
   readonly root: Node;
@@ -33,7 +33,7 @@ function decorationsIn(texts: Iterable<string>): Set<string> {
 
 export class Reader {
   private constructor(
-    private readonly parsers: Readonly<Record<Tongue, Parse>>,
+    private readonly parsers: Readonly<Record<SourceLanguage, Parse>>,
     private readonly decorations: ReadonlySet<string>,
     private readonly hasCpp: boolean,
   ) {}
@@ -45,7 +45,7 @@ export class Reader {
     return new Reader(parsers, decorationsIn(texts.values()), hasCpp);
   }
 
-  private tongueOf(file: string): Tongue | undefined {
+  private languageOf(file: string): SourceLanguage | undefined {
     if (file.endsWith('.java')) return 'java';
     if (isCppSource(file) || (isHeader(file) && this.hasCpp)) return 'c++';
     return file.endsWith('.c') || isHeader(file) ? 'c' : undefined;
@@ -53,12 +53,12 @@ export class Reader {
 
   /** Undefined for a file in another language. */
   read(file: string, text: string): Source | undefined {
-    const tongue = this.tongueOf(file);
-    if (!tongue) return undefined;
+    const language = this.languageOf(file);
+    if (!language) return undefined;
     const blanked = text.replace(/^[ \t]*#.*|\w+/gm, (word) =>
       this.decorations.has(word) ? ' '.repeat(word.length) : word,
     );
-    return { file, tongue, text, root: this.parsers[tongue](blanked) };
+    return { file, language, text, root: this.parsers[language](blanked) };
   }
 }
 

@@ -100,7 +100,7 @@ export function routinesIn(source: Source): Routine[] {
         : undefined;
     const inner = CLASS.test(node.type) ? [...scopes, child(node, 'name')?.text ?? ''] : scopes;
     // A macro before a block reads as a function inside another.
-    const nested = own && source.tongue !== 'java' ? [] : node.children.flatMap((each) => visit(each, node, inner));
+    const nested = own && source.language !== 'java' ? [] : node.children.flatMap((each) => visit(each, node, inner));
     return own ? [own, ...nested] : nested;
   };
   return visit(source.root, source.root, []);

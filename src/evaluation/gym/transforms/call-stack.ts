@@ -67,7 +67,7 @@ export const REROUTING: Operator = {
     const path = pathTo(call.caller.body, call.callee);
     const user = path.findLast((__, index) => isBlock(path[index - 1])) ?? call.callee;
     // In Java it takes after the function that it calls. Elsewhere it must be declared before its caller.
-    const beside = source.tongue === 'java' ? surgery : surgery.on(call.caller);
+    const beside = source.language === 'java' ? surgery : surgery.on(call.caller);
     beside.addHelper(forwarder, user);
     surgery.replace(call.callee, forwarder.name);
     return true;

@@ -51,8 +51,8 @@ export const LOCAL_BUNDLING: Operator = {
 };
 
 /** A C++ object may have no default, or mind being copied. */
-const fitsField = ({ tongue }: Surgery, { type, canHoist }: Value): boolean =>
-  canHoist && (tongue !== 'c++' || isScalar(type));
+const fitsField = ({ language }: Surgery, { type, canHoist }: Value): boolean =>
+  canHoist && (language !== 'c++' || isScalar(type));
 
 export const INTERMEDIATE_STATE: Operator = {
   id: 'intermediate-state',
@@ -81,14 +81,14 @@ export const CACHED_ACCESS: Operator = {
   apply(surgery, fork) {
     const value = valuesOf(surgery, fork).find((each) => each.inputs && fitsField(surgery, each));
     if (!value) return false;
-    const { names, tongue } = surgery;
+    const { names, language } = surgery;
     const [truth, no, yes] =
-      tongue === 'c' ? ['int', '0', '1'] : [tongue === 'java' ? 'boolean' : 'bool', 'false', 'true'];
+      language === 'c' ? ['int', '0', '1'] : [language === 'java' ? 'boolean' : 'bool', 'false', 'true'];
     const [flag, kept] = [
       { type: truth, name: names.variable('flag') },
       { type: unqualified(value.type), name: names.variable('value') },
     ];
-    const cache = surgery.addRecord([flag, kept], tongue === 'c' ? [no] : [], value.statement);
+    const cache = surgery.addRecord([flag, kept], language === 'c' ? [no] : [], value.statement);
     const getter = getterFor(surgery, value);
     const fill = `${cache.there(kept.name)} = ${expressionOf(surgery, value)};\n${cache.there(flag.name)} = ${yes};`;
     const body = `${surgery.when(`!${cache.there(flag.name)}`, fill)}\nreturn ${cache.there(kept.name)};`;

@@ -53,7 +53,7 @@ export class Names {
     private readonly random: Random,
   ) {
     const neighbours = all.filter((each) => each.source.file === source.file);
-    const usual = source.tongue === 'java' ? 'camel' : 'snake';
+    const usual = source.language === 'java' ? 'camel' : 'snake';
     const own = words(ownName.startsWith('operator') ? owner : ownName).filter((word) => /^[a-z]/.test(word));
     this.taken = new Set([...identifiersIn(source.text), ...all.map((each) => each.ownName)]);
     this.known = new Set(all.flatMap((each) => [each.ownName, ...each.params.map(({ name }) => name)].flatMap(words)));
@@ -67,7 +67,7 @@ export class Names {
         neighbours.flatMap(({ params }) => params.map(({ name }) => name)),
         usual,
       ),
-      type: source.tongue === 'c' ? 'snake' : 'pascal',
+      type: source.language === 'c' ? 'snake' : 'pascal',
     };
   }
 

@@ -48,12 +48,12 @@ export function tailsOf(surgery: Surgery, fork: Fork): Tail[] {
         each.isAlone &&
         isTyped(each) &&
         usesOf(each.name, head).length === 1 &&
-        surgery.tongue !== 'c++',
+        surgery.language !== 'c++',
     );
     const needed = used.filter((each) => !moved.includes(each));
     const isAliased = ({ name }: Variable): boolean => isPointedAt(name, head);
     if (!surgery.captures && needed.some((each) => !isTyped(each))) return [];
-    if (surgery.tongue === 'c' && needed.some(isAliased)) return [];
+    if (surgery.language === 'c' && needed.some(isAliased)) return [];
     const live = needed
       .filter(isTyped)
       .map((each) => ({ ...surgery.carried(each, isAliased(each)), isParam: each.isParam }));
@@ -83,7 +83,7 @@ export function respelled(
 function valueIn(surgery: Surgery, statement: Node): Pick<Value, 'node' | 'type' | 'isCondition'> | undefined {
   const condition = /^(if|while)_statement$/.test(statement.type) ? conditionOf(statement) : undefined;
   if (condition)
-    return { node: condition, isCondition: true, type: { java: 'boolean', c: 'int', 'c++': 'bool' }[surgery.tongue] };
+    return { node: condition, isCondition: true, type: { java: 'boolean', c: 'int', 'c++': 'bool' }[surgery.language] };
   const [local] = statement.type.endsWith('declaration') ? localsOf(statement) : [];
   const [node, type] =
     statement.type === 'return_statement'
@@ -128,8 +128,8 @@ export function expressionOf(surgery: Surgery, { node, isCondition }: Value): st
       ? operands(each.children.at(-1)).every(isTruth)
       : /^([=!<>]=|[<>!]|&&|\|\|)$/.test(inner(each).operator ?? '');
   const text = surgery.lift(node);
-  if (!isCondition || surgery.tongue === 'java' || isTruth(node)) return text;
-  return surgery.tongue === 'c' ? `(${text}) != 0` : `static_cast<bool>(${text})`;
+  if (!isCondition || surgery.language === 'java' || isTruth(node)) return text;
+  return surgery.language === 'c' ? `(${text}) != 0` : `static_cast<bool>(${text})`;
 }
 
 export function getterFor(surgery: Surgery, value: Value): Helper {

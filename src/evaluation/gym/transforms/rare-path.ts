@@ -1,6 +1,6 @@
 import type { Random } from '../../../program/random.js';
 import { identifiersIn } from '../../../program/words.js';
-import type { Tongue } from '../source/reader.js';
+import type { SourceLanguage } from '../source/reader.js';
 import { fork as forked } from '../source/template.js';
 import { isPointer, isScalar, isWholeNumber, type Variable, variablesAt } from '../source/variables.js';
 import type { Operator } from './operator.js';
@@ -8,7 +8,7 @@ import type { Operator } from './operator.js';
 const CONDITIONS = 3;
 
 /** Each is safe once those before it hold. Most inputs meet them, since the witness must. */
-function conditionsOn({ name, type = '' }: Variable, tongue: Tongue, random: Random): string[] {
+function conditionsOn({ name, type = '' }: Variable, language: SourceLanguage, random: Random): string[] {
   const most = random.pick([24, 48, 100, 120]);
   const sized = (size: string, isEmpty: string): string[] => [
     `!${name}.${isEmpty}`,
@@ -21,8 +21,8 @@ function conditionsOn({ name, type = '' }: Variable, tongue: Tongue, random: Ran
       `${name} != ${random.between(3, 9)}`,
       `${name} % ${random.between(5, 9)} != 4`,
     ]);
-  if (isPointer(type)) return [`${name} != ${tongue === 'c' ? 'NULL' : 'nullptr'}`];
-  if (tongue !== 'java')
+  if (isPointer(type)) return [`${name} != ${language === 'c' ? 'NULL' : 'nullptr'}`];
+  if (language !== 'java')
     return /\bstd::(string|vector|map|set|list|deque)\b/.test(type) ? sized('size()', 'empty()') : [];
   if (isScalar(type)) return [];
   const known = `${name} != null`;
@@ -37,14 +37,14 @@ export const RARE_PATH: Operator = {
   family: 'Control flow',
   description: 'Let the bug act only when three or more conditions on the inputs hold, all of which the test meets.',
   apply(surgery, fork, random) {
-    const { host, tongue } = surgery;
+    const { host, language } = surgery;
     const { kind, clean, buggy } = fork;
     // A check that the bug drops must not come back as a condition.
     const dropped = /null/i.test(clean) || buggy === '' ? identifiersIn(clean.split(/[{;]/)[0] ?? '') : [];
     const all = random
       .shuffled(variablesAt(host.body, host.params, fork))
       .filter(({ name, isParam, value }) => (isParam || value) && !dropped.includes(name))
-      .map((variable) => conditionsOn(variable, tongue, random));
+      .map((variable) => conditionsOn(variable, language, random));
     const conditions = [0, 1, 2, 3].flatMap((rank) => all.flatMap((own) => own[rank] ?? [])).slice(0, CONDITIONS);
     if (conditions.length < CONDITIONS || clean === buggy) return false;
     const condition = conditions.join(' && ');

@@ -1,7 +1,7 @@
 // Adds helpers, records and variables around one function, as each of the three languages spells them.
 import type { Node } from '../../../llm/author/source/syntax.js';
 import { type Edit, edited, type Range } from '../../../emit/frameworks/code.js';
-import { pathTo, type Tongue } from '../source/reader.js';
+import { pathTo, type SourceLanguage } from '../source/reader.js';
 import type { Routine } from '../source/routines.js';
 import { isScalar } from '../source/variables.js';
 import type { Names } from './names.js';
@@ -45,7 +45,7 @@ export const returning = (result: string | undefined, call: string): string =>
 const indented = (code: string, indent: string): string => code.replace(/^(?=[^\n#])/gm, indent);
 
 export class Surgery {
-  readonly tongue: Tongue;
+  readonly language: SourceLanguage;
   /** One level. */
   readonly step: string;
 
@@ -54,7 +54,7 @@ export class Surgery {
     readonly names: Names,
     private readonly edits: Edit[] = [],
   ) {
-    this.tongue = host.source.tongue;
+    this.language = host.source.language;
     const [outer, inner] = [host.node, host.body.children[0] ?? host.body].map((node) => this.indentAt(node));
     this.step = inner?.slice(outer?.length) || '    ';
   }
@@ -132,7 +132,7 @@ export class Surgery {
   }
 
   private place(code: string, user: Range): void {
-    if (this.tongue === 'java') this.belowHost(code);
+    if (this.language === 'java') this.belowHost(code);
     else if (this.host.hasSiblings) this.aboveHost(code);
     else this.before(this.host.isLambda ? this.host.node : user, code);
   }
@@ -142,8 +142,8 @@ export class Surgery {
     const list = params.map(declare).join(', ');
     const { opening, throws, hasSiblings } = this.host;
     if (!hasSiblings) return this.place(`${this.block(`auto ${name} = [&](${list}) -> ${result}`, body)};`, user);
-    const signature = `${declare({ type: result, name })}(${list || (this.tongue === 'c' ? 'void' : '')})`;
-    if (this.tongue === 'java')
+    const signature = `${declare({ type: result, name })}(${list || (this.language === 'c' ? 'void' : '')})`;
+    if (this.language === 'java')
       return this.belowHost(this.block(['private', opening, signature, throws].filter(Boolean).join(' '), body));
     // One that calls the host back needs the host to be declared.
     const isRecursive = new RegExp(`\\b${this.host.ownName}\\b`).test(body);
@@ -153,7 +153,7 @@ export class Surgery {
 
   /** Gives the statement that sets it. Old C wants the declaration itself at the top of the function. */
   local(variable: Typed, value?: string): string {
-    if (this.tongue !== 'c') return `${declare(variable)}${value === undefined ? '{}' : ` = ${value}`};`;
+    if (this.language !== 'c') return `${declare(variable)}${value === undefined ? '{}' : ` = ${value}`};`;
     this.before(
       this.host.body.children[0] ?? this.host.body,
       `${declare({ ...variable, type: unqualified(variable.type) })};`,
@@ -163,32 +163,32 @@ export class Surgery {
 
   /** How a variable is handed to a helper, or held in a record, so that the helper's changes mean the same. */
   carried({ name, type }: Typed, isShared = false): Typed {
-    if (this.tongue !== 'c++' || (isScalar(type) && !isShared)) return { name, type: unqualified(type) };
+    if (this.language !== 'c++' || (isScalar(type) && !isShared)) return { name, type: unqualified(type) };
     return { name, type: type.endsWith('&') ? type.replace('&&', '&') : `${type} &` };
   }
 
   /** `values` fill its first fields. */
   addRecord(fields: readonly Typed[], values: readonly string[], user: Range): Instance {
-    const { tongue, host, names } = this;
+    const { language, host, names } = this;
     const [own, name] = [names.type(), names.variable('record')];
-    const type = tongue === 'c' ? `struct ${own}` : own;
+    const type = language === 'c' ? `struct ${own}` : own;
     const members = fields.map((field) => `${declare(field)};`).join('\n');
     const head =
-      tongue === 'java'
+      language === 'java'
         ? `private ${host.opening.startsWith('static') ? 'static ' : ''}final class ${own}`
         : `struct ${own}`;
-    this.place(this.block(head, members) + (tongue === 'java' ? '' : ';'), user);
+    this.place(this.block(head, members) + (language === 'java' ? '' : ';'), user);
     const sets = values.map((value, index) => `${name}.${fields[index]?.name} = ${value};`);
     const made =
-      tongue === 'c++'
+      language === 'c++'
         ? [`${type} ${name}{${values.join(', ')}};`]
-        : [this.local({ type, name }, tongue === 'java' ? `new ${own}()` : undefined), ...sets];
+        : [this.local({ type, name }, language === 'java' ? `new ${own}()` : undefined), ...sets];
     return {
       made: made.filter(Boolean).join('\n'),
-      argument: tongue === 'c' ? `&${name}` : name,
-      param: { name, type: { java: type, c: `${type} *`, 'c++': `${type} &` }[tongue] },
+      argument: language === 'c' ? `&${name}` : name,
+      param: { name, type: { java: type, c: `${type} *`, 'c++': `${type} &` }[language] },
       here: (field) => `${name}.${field}`,
-      there: (field) => `${name}${tongue === 'c' ? '->' : '.'}${field}`,
+      there: (field) => `${name}${language === 'c' ? '->' : '.'}${field}`,
     };
   }
 

@@ -1,5 +1,5 @@
 import { Lifetimes } from '../../../program/lifetimes.js';
-import type { Callable, Model } from '../../../program/api-spec.js';
+import type { Callable, ApiSpec } from '../../../program/api-spec.js';
 import { constructorName } from '../../../program/operation.js';
 import { type Arg, MAX_STEPS, NULL, number, type Ref, refTo, type Step, text } from '../../../program/sequence.js';
 import { FILE_NAMES, isValidStep } from '../../../program/validate.js';
@@ -26,17 +26,17 @@ export class Draft {
 
   /** A program that ran cleanly `teaches`: its calls are taken to be valid where only the values were unknown. */
   constructor(
-    public model: Model,
+    public spec: ApiSpec,
     private readonly teaches: boolean,
   ) {
-    this.lifetimes = new Lifetimes(model);
+    this.lifetimes = new Lifetimes(spec);
   }
 
   private add(op: string, args: readonly Arg[]): Ref {
     const step = { id: this.steps.length, op, args };
-    const model = this.teaches && args.includes(NULL) ? withLessons(this.model, [step]) : this.model;
-    if (this.steps.length >= LONGEST || !isValidStep(model, this.lifetimes, this.steps, step)) throw new Unliftable();
-    this.model = model;
+    const spec = this.teaches && args.includes(NULL) ? withLessons(this.spec, [step]) : this.spec;
+    if (this.steps.length >= LONGEST || !isValidStep(spec, this.lifetimes, this.steps, step)) throw new Unliftable();
+    this.spec = spec;
     this.steps.push(step);
     this.lifetimes.apply(step);
     return { step: step.id };
@@ -46,12 +46,12 @@ export class Draft {
   private settled(struct: Struct): Ref {
     const { record, fields, changed } = struct;
     struct.made ??= this.add(constructorName(record.name), []);
-    const writers = this.model.callables.filter(
+    const writers = this.spec.callables.filter(
       ({ operation }) => operation.kind === 'write' && operation.record.name === record?.name,
     );
     const isZero = (name: string): boolean => {
       const value = fields.get(name);
-      return value?.kind === 'plain' && (value.arg === NULL || this.model.valueOf(value.arg) === 0);
+      return value?.kind === 'plain' && (value.arg === NULL || this.spec.valueOf(value.arg) === 0);
     };
     const open = new Set(
       [...changed].filter((name) => !isZero(name) || this.steps.length > (struct.made?.step ?? 0) + 1),
@@ -70,7 +70,7 @@ export class Draft {
     const [role, { type }] = [need(contract.roles[index]), need(params[index])];
     const target = value.kind === 'address' ? value.of : value;
     if (target.kind === 'struct') return role.kind === 'object' ? refTo(this.settled(target)) : need<Arg>(undefined);
-    const arg = need(argumentFor(role, type, value, (each) => this.model.valueOf(each)));
+    const arg = need(argumentFor(role, type, value, (each) => this.spec.valueOf(each)));
     if (role.kind !== 'bytes' || role.style !== 'path' || arg.kind !== 'text') return arg;
     if (!this.paths.includes(arg.text)) this.paths.push(arg.text);
     return text(need(FILE_NAMES.slice(0, 2)[this.paths.indexOf(arg.text)]));

@@ -14,7 +14,7 @@ function sizeIn(draft: Draft, node: Node): number | undefined {
   const [, array] = /^(?:\*\s*(\w+)|(\w+)\s*\[0\])$/.exec(name)?.filter(Boolean) ?? [];
   const value = draft.variables.get(array ?? name);
   if (value?.kind === 'buffer') return (array ? 1 : value.count) * value.element.bytes;
-  return scalarOf(draft.model.api, name)?.bytes;
+  return scalarOf(draft.spec.api, name)?.bytes;
 }
 
 /** The value of a constant expression. */
@@ -31,14 +31,14 @@ export function numberIn(draft: Draft, node: Node): number | undefined {
           ? known.content
           : undefined;
     if (measured) return arg?.kind === 'text' ? `${arg.text}\0`.indexOf('\0') : undefined;
-    return known ? draft.model.valueOf(arg) : draft.model.constants.get(term.text);
+    return known ? draft.spec.valueOf(arg) : draft.spec.constants.get(term.text);
   });
   return value !== undefined && node.text.includes('/') && !node.text.includes('.') ? Math.trunc(value) : value;
 }
 
 function namesIn(draft: Draft, whole: Node): string[] | undefined {
   const node = uncast(whole);
-  if (node.operator !== '|') return draft.model.constants.has(node.text) ? [node.text] : undefined;
+  if (node.operator !== '|') return draft.spec.constants.has(node.text) ? [node.text] : undefined;
   const [left, right] = ['left', 'right'].map((side) => namesIn(draft, need(child(node, side))));
   return left && right && [...left, ...right];
 }
@@ -92,21 +92,21 @@ function assign(draft: Draft, node: Node): Value {
 function readField(draft: Draft, node: Node): Value {
   const owner = evaluate(draft, need(child(node, 'argument')));
   const made = owner.kind === 'plain' && owner.arg.kind === 'ref' ? draft.steps[owner.arg.ref.step] : undefined;
-  const type = owner.kind === 'struct' ? owner.record.name : made && draft.model.get(made.op).contract.yields[0]?.type;
-  return draft.call(need(draft.model.find(readerName(need(type), node.children.at(-1)?.text ?? ''))), [owner]);
+  const type = owner.kind === 'struct' ? owner.record.name : made && draft.spec.get(made.op).contract.yields[0]?.type;
+  return draft.call(need(draft.spec.find(readerName(need(type), node.children.at(-1)?.text ?? ''))), [owner]);
 }
 
 /** Adds the steps that the expression takes. */
 export function evaluate(draft: Draft, whole: Node): Value {
   const node = uncast(whole);
-  const { model, variables } = draft;
+  const { spec, variables } = draft;
   const [name, known] = [calleeOf(node), variables.get(node.text)];
   if (known) return known;
   if (node.type === 'null') return plain(NULL);
   const literal =
     /string/.test(node.type) && node.children.every(({ type }) => type !== 'identifier')
       ? stringsIn(Buffer.from(node.text).toString('latin1'))[0]
-      : model.api.strings.find((each) => each.name === node.text)?.value;
+      : spec.api.strings.find((each) => each.name === node.text)?.value;
   if (literal !== undefined) return plain(text(literal));
   if (node.type === 'assignment_expression') return assign(draft, node);
   if (node.type === 'field_expression') return readField(draft, node);
@@ -124,7 +124,7 @@ export function evaluate(draft: Draft, whole: Node): Value {
     return (
       prepare(draft, name, args) ??
       draft.call(
-        need(model.find(name)),
+        need(spec.find(name)),
         args.map((each) => evaluate(draft, each)),
       )
     );

@@ -1,6 +1,6 @@
 // Turns a model's program into the sequence form, as far as that form can say what it does.
 import type { ApiRecord } from '../../../program/api.js';
-import type { Model } from '../../../program/api-spec.js';
+import type { ApiSpec } from '../../../program/api-spec.js';
 import { lengthOf, type Step } from '../../../program/sequence.js';
 import { givesUp } from '../source/instrument.js';
 import type { Program } from '../source/program.js';
@@ -26,7 +26,7 @@ export interface Lifted {
   readonly isWhole: boolean;
 }
 
-function recordOf({ api }: Model, spelling: string): ApiRecord | undefined {
+function recordOf({ api }: ApiSpec, spelling: string): ApiRecord | undefined {
   const target = api.typedefs.find(({ name }) => name === spelling)?.spelling;
   return api.records.find(
     (each) =>
@@ -39,7 +39,7 @@ function declared(draft: Draft, type: string, declarator: Node): Value {
   const initial = child(declarator, 'value');
   const shape = initial ? need(child(declarator, 'declarator')) : declarator;
   const list = initial?.type === 'initializer_list' ? operands(initial) : undefined;
-  const record = shape.type === 'identifier' ? recordOf(draft.model, type) : undefined;
+  const record = shape.type === 'identifier' ? recordOf(draft.spec, type) : undefined;
   if (record && (list || !initial)) {
     const fields = new Map(
       list?.map((item, index) => [
@@ -53,7 +53,7 @@ function declared(draft: Draft, type: string, declarator: Node): Value {
   if (!array) return initial ? evaluate(draft, initial) : { kind: 'unset' };
   const element = need(
     child(array, 'declarator')?.type === 'identifier'
-      ? scalarOf(draft.model.api, array === shape ? type : '*')
+      ? scalarOf(draft.spec.api, array === shape ? type : '*')
       : undefined,
   );
   const given = initial && !list ? evaluate(draft, initial) : undefined;
@@ -104,11 +104,10 @@ function spoiltBy(draft: Draft, node: Node): string[] {
   return written.filter(isBlank);
 }
 
-export function lift(parse: Parse, model: Model, program: Program, ranCleanly: boolean): Lifted {
-  const draft = new Draft(model, ranCleanly);
+export function lift(parse: Parse, spec: ApiSpec, program: Program, ranCleanly: boolean): Lifted {
+  const draft = new Draft(spec, ranCleanly);
   const destroys = (name: string | undefined): boolean =>
-    model.find(name ?? '')?.contract.roles.some((role) => role.kind === 'object' && role.effect === 'destroys') ??
-    false;
+    spec.find(name ?? '')?.contract.roles.some((role) => role.kind === 'object' && role.effect === 'destroys') ?? false;
   // The search plans its own cleanup, and can only add calls while the objects live.
   const nodes = program.statements.map(({ node }) => node);
   const end = nodes.findLastIndex(

@@ -109,13 +109,13 @@ export function outcomesOf(condition: Node, constants: ReadonlyMap<string, numbe
   return outcomes;
 }
 
-/** The outermost parts that may change something. `onlyLooks` says which of the library's functions do not. */
-export function effectsIn(node: Node, onlyLooks: (name: string) => boolean): Node[] {
+/** The outermost parts that may change something. `onlyObserverCalls` says which of the library's functions do not. */
+export function effectsIn(node: Node, onlyObserverCalls: (name: string) => boolean): Node[] {
   const acts =
     node.type === 'call_expression'
-      ? !PURE.test(calleeOf(node) ?? '') && !onlyLooks(calleeOf(node) ?? '') && !isCast(node)
+      ? !PURE.test(calleeOf(node) ?? '') && !onlyObserverCalls(calleeOf(node) ?? '') && !isCast(node)
       : /^(assignment|update|comma|gnu_asm)_expression$|^compound_statement$/.test(node.type);
-  return acts ? [node] : node.children.flatMap((each) => effectsIn(each, onlyLooks));
+  return acts ? [node] : node.children.flatMap((each) => effectsIn(each, onlyObserverCalls));
 }
 
 /** The grammar reads `(size_t)(n)` as a call. */

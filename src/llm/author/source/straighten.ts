@@ -1,7 +1,7 @@
 // Models write tests as people do: in several functions, with printing, blocks and `goto cleanup`.
 // This rewrites such a body as one run of statements, in which every way of giving up is a return.
 import { declare } from '../../../program/api.js';
-import type { Model } from '../../../program/api-spec.js';
+import type { ApiSpec } from '../../../program/api-spec.js';
 import { identifiersIn } from '../../../program/words.js';
 import { effectsIn } from './conditions.js';
 import { opposite } from './layout.js';
@@ -22,9 +22,9 @@ import {
 
 export interface Reader {
   readonly parse: Parse;
-  readonly model: Model;
+  readonly spec: ApiSpec;
   /** Whether a function of the library changes nothing. */
-  readonly onlyLooks: (name: string) => boolean;
+  readonly onlyObserverCalls: (name: string) => boolean;
 }
 
 const PRINTS = /^(printf|puts|putchar|perror|fflush)$/;
@@ -55,7 +55,7 @@ class Straightener {
     private readonly reader: Reader,
     private readonly root: Node,
   ) {
-    this.taken = new Set([...identifiersIn(root.text), ...reader.model.api.identifiers]);
+    this.taken = new Set([...identifiersIn(root.text), ...reader.spec.api.identifiers]);
   }
 
   private fresh(wish: string): string {
@@ -67,12 +67,12 @@ class Straightener {
 
   /** An assertion may have no side effect, so a call that acts gets a statement of its own. */
   private assertion(node: Node, call: Node, remark: string): string {
-    const { model, onlyLooks } = this.reader;
-    const effects = argumentsOf(call).flatMap((each) => effectsIn(each, onlyLooks));
+    const { spec, onlyObserverCalls } = this.reader;
+    const effects = argumentsOf(call).flatMap((each) => effectsIn(each, onlyObserverCalls));
     const before: string[] = [];
     const text = respell(node, (part) => {
       if (!effects.includes(part)) return undefined;
-      const result = model.find(calleeOf(part) ?? '')?.operation.result;
+      const result = spec.find(calleeOf(part) ?? '')?.operation.result;
       const name = result && result.kind !== 'void' ? this.fresh('result') : undefined;
       before.push(result && name ? `${declare(result, name)} = ${part.text};` : `${part.text};`);
       return name;

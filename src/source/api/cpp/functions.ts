@@ -111,8 +111,8 @@ function formsOf(types: CppTypes, resolved: Resolved): Form[] {
 
 const isObject = (type: CType | undefined): boolean => type !== undefined && pointee(type)?.kind === 'record';
 
-/** Marks the parameters at which the compiler could prefer one of `rivals`. */
-function amongRivals(form: Form, rivals: readonly Form[]): Param[] {
+/** Marks the parameters at which the compiler could prefer one of `competitors`. */
+function amongOverloads(form: Form, competitors: readonly Form[]): Param[] {
   const takesAsMany = ({ params, resolved }: Form): boolean => {
     const most =
       params.length +
@@ -120,7 +120,7 @@ function amongRivals(form: Form, rivals: readonly Form[]): Param[] {
       params.filter((_, index) => index >= Number(resolved.member.form === 'method')).length;
     return params.length <= form.params.length && form.params.length <= most;
   };
-  const close = rivals.filter((rival) => rival.resolved !== form.resolved && takesAsMany(rival));
+  const close = competitors.filter((competitor) => competitor.resolved !== form.resolved && takesAsMany(competitor));
   return form.params.map((param, index) => {
     const { type } = param;
     const competes = ({ params, signature }: Form): boolean => {
@@ -184,7 +184,7 @@ export function cppFunctions(types: CppTypes, all: readonly Resolved[]): Pick<Re
     const { resolved, signature, ...rest } = form;
     const family = byName.get(familyOf(form)) ?? [];
     const isInfix = familyOf(form) !== form.name;
-    const rivals = isInfix
+    const competitors = isInfix
       ? family.filter(
           ({ params: [first] }) =>
             !isObject(first?.type) || first?.type.cpp?.spelling === form.params[0]?.type.cpp?.spelling,
@@ -194,7 +194,7 @@ export function cppFunctions(types: CppTypes, all: readonly Resolved[]): Pick<Re
     const source = {
       ...rest,
       name: isShared ? form.name + signature : form.name,
-      params: amongRivals(form, rivals),
+      params: amongOverloads(form, competitors),
       doc: docs.get(resolved.member) ?? copyingDoc(resolved.member, form),
     };
     const isSized = has(form.owner, 'begin') && has(form.owner, 'size');

@@ -84,7 +84,8 @@ class Instance {
   describe(template: string): Standard | undefined {
     const { of } = this;
     const header = template.replace(/multi/, '');
-    const ifOrdered = (...looks: ApiFunction[]): ApiFunction[] => (template.startsWith('unordered') ? [] : looks);
+    const ifOrdered = (...observerCalls: ApiFunction[]): ApiFunction[] =>
+      template.startsWith('unordered') ? [] : observerCalls;
     switch (template) {
       case 'vector':
       case 'deque':
