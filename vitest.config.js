@@ -13,15 +13,24 @@ const totals = {
   },
 };
 
+// Without isolation, files share a worker's modules and its resident command.
+const shared = { isolate: false, testTimeout: 240_000, hookTimeout: 240_000 };
+
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.js'],
     globalSetup: 'test/support/setup.js',
     reporters: ['default', totals],
     maxWorkers: 2,
-    // Files share a worker's modules and its resident command.
-    isolate: false,
-    testTimeout: 240_000,
-    hookTimeout: 240_000,
+    projects: [
+      {
+        test: {
+          name: 'unit',
+          include: ['test/unit/**/*.test.js'],
+          setupFiles: 'test/support/no-programs.js',
+          ...shared,
+        },
+      },
+      { test: { name: 'e2e', include: ['test/e2e/**/*.test.js'], ...shared } },
+    ],
   },
 });

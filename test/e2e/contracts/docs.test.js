@@ -1,0 +1,171 @@
+import fc from 'fast-check';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { paragraphsOf } from '../../../src/contracts/docs/markup.js';
+import { quotesIn } from '../../../src/contracts/docs/quotes.js';
+import { openSubject } from '../../../src/pipeline/stages/open.js';
+import { printClaim, printExpression } from '../../../src/program/expression.js';
+import { folderWith, progress } from '../../support/projects.js';
+
+const INDEXED = 'int NAME(const box *box, int index)';
+/** A comment, its declaration, and the promises and limits that it amounts to. */
+const CASES = [
+  [
+    'Returns 0 on success, or -1 if index is negative.',
+    INDEXED,
+    ['index < 0 ==> result == -1', 'result == -1 || result == 0'],
+  ],
+  [
+    '@retval BOX_OK Done.\n@retval BOX_EMPTY The box is empty.',
+    'box_status NAME(box *box)',
+    [
+      'old(box_size(box)) == 0 ==> result == BOX_EMPTY',
+      'result == BOX_EMPTY ==> old(box_size(box)) == 0',
+      'result == BOX_OK || result == BOX_EMPTY',
+    ],
+  ],
+  ['If text is NULL, it returns NULL.', 'box *NAME(const char *text)', ['text == NULL ==> result == NULL']],
+  [
+    'Returns NULL if low or high is negative.',
+    'box *NAME(int low, int high)',
+    ['low < 0 || high < 0 ==> result == NULL'],
+  ],
+  [
+    'Returns NULL if text is NULL or empty.',
+    'box *NAME(const char *text)',
+    ['text == NULL || old(strlen(text)) == 0 ==> result == NULL'],
+  ],
+  ['Return: the weight, between 1 and BOX_MOST.', INDEXED, ['result >= 1 && result <= BOX_MOST']],
+  ['Returns a name, never NULL.', 'const char *NAME(void)', ['result != NULL']],
+  [
+    'Returns the count, or -1 on error, and then *out is left unchanged on failure.',
+    'int NAME(box *box, int *out)',
+    ['result < 0 ==> *out == old(*out)'],
+  ],
+  ['The index must be less than the size.', INDEXED, ['limit index < box_size(box)']],
+  ['@pre index >= 2 && index != 5', INDEXED, ['limit index >= 2 && index != 5']],
+  ['The behaviour is undefined if the box is empty.', 'int NAME(box *box)', ['limit box_size(box) != 0']],
+  ['@param index The slot, from 1 to 9.', INDEXED, ['limit index >= 1 && index <= 9']],
+  ['Returns -1 if index is negative and the box is sealed.', INDEXED, []],
+  ['Returns 1 if empty array.', 'int NAME(box *box)', []],
+  ['Returns NULL unless low is 0.', 'box *NAME(int low, int high)', []],
+  ['Returns 0 on success, -1 if it is full, or another error code.', 'int NAME(box *box)', []],
+  ['Returns the weight, usually between 1 and 9.', INDEXED, []],
+  ['Returns -1 if index is not 1 or 2.', INDEXED, []],
+  ['Never returns 0 if index is 0.', INDEXED, []],
+  ['In strict mode, returns -1 if index is negative.', INDEXED, []],
+  ['The old API returns -1 if index is negative.', INDEXED, []],
+  ['Returns 0 if index is negative. This does not apply when the box wraps.', INDEXED, []],
+  [
+    'Returns 1 if it is set, and 0 otherwise. For a space the result is 3.',
+    INDEXED,
+    ['result == 3 || result == 1 || result == 0'],
+  ],
+  ['Returns -1 if index is greater than 0777.', INDEXED, []],
+  ['Returns -1 if ratio is greater than 0.1.', 'int NAME(float ratio)', []],
+];
+
+const declared = CASES.map(([comment, declaration], index) => [
+  comment,
+  declaration.replace('NAME', `box_case${index}`),
+]);
+const OTHERS = ['md', 'rst', 'man', 'item'].map((name) => ['', INDEXED.replace('NAME', `box_${name}`)]);
+const ALL = [['Returns the number of items.', 'int box_size(const box *box)'], ...declared, ...OTHERS];
+const FILES = {
+  'box.h': [
+    'typedef struct box box;\ntypedef enum { BOX_OK, BOX_EMPTY, BOX_FULL } box_status;\n#define BOX_MOST 40',
+    ...ALL.map(
+      ([comment, declaration]) => `${comment && `/**\n * ${comment.replaceAll('\n', '\n * ')}\n */\n`}${declaration};`,
+    ),
+  ].join('\n\n'),
+  'box.c': `#include "box.h"\n${ALL.map(([, declaration]) => `${declaration} { return 0; }`).join('\n')}`,
+  'README.md':
+    '# Box\n\n### `int box_md(const box *box, int index)`\n\nLooks. Returns `-2` if `index` is negative.\n\n## More\n\n- `box_item(box, index)` returns -5 if `index` is 0.\n',
+  'docs/api.rst':
+    'API\n===\n\n.. c:function:: int box_rst(const box *box, int index)\n\n   Looks.\n\n   :returns: -3 if ``index`` is greater than 7.\n',
+  'man/box.3': '.TH BOX 3\n.SH FUNCTIONS\n.TP\n.BR box_man ()\nReturns \\-4 if\n.I index\nis below 2.\n',
+};
+
+describe('contracts from documentation', () => {
+  let spec;
+  beforeAll(async () => {
+    ({ spec } = await openSubject({ folder: folderWith(FILES), progress }));
+  });
+  const promises = (name) => spec.get(name).contract.ensures.filter(({ topic }) => topic !== 'const');
+  const read = (name) => {
+    const names = spec.get(name).params.map((param) => param.name);
+    const limits = spec.get(name).contract.limits.map(({ condition }) => `limit ${printExpression(condition, names)}`);
+    return [...promises(name).map((promise) => printClaim(promise, names)), ...limits];
+  };
+
+  test.each(CASES.map(([comment, , claims], index) => [comment, claims, index]))('%s', (_, claims, index) => {
+    expect(read(`box_case${index}`)).toEqual(claims);
+  });
+
+  test.each([
+    ['box_md', 'index < 0 ==> result == -2', 'README.md', 5],
+    ['box_item', 'index == 0 ==> result == -5', 'README.md', 9],
+    ['box_rst', 'index > 7 ==> result == -3', 'docs/api.rst', 8],
+    ['box_man', 'index < 2 ==> result == -4', 'man/box.3', 5],
+  ])('%s is documented outside the header', (name, claim, file, line) => {
+    expect(read(name)).toEqual([claim]);
+    expect(promises(name)[0].quote).toMatchObject({ file, line });
+  });
+
+  test('a quote gives the line of its sentence', () => {
+    const { quote } = promises('box_case1')[0];
+    expect(FILES['box.h'].split('\n')[quote.line - 1]).toContain('The box is empty.');
+  });
+
+  test('a limit binds the search only where the function cannot refuse', () => {
+    expect(spec.get('box_case8').contract.requires).toHaveLength(1);
+  });
+
+  test('an upper limit lets no negative position through', () => {
+    const at = (value) =>
+      spec.satisfies({
+        op: 'box_case8',
+        args: [
+          { kind: 'ref', ref: { step: 0 } },
+          { kind: 'number', value },
+        ],
+      });
+    expect([at(-1), at(0)]).toEqual([false, true]);
+  });
+
+  test('const bytes are promised to stay, and a documented NULL is tried', () => {
+    const { ensures, acceptsNull, nullable } = spec.get('box_case2').contract;
+    expect(ensures.map(({ basis }) => basis)).toContain('text is declared const');
+    expect([acceptsNull, nullable]).toEqual([[0], [0]]);
+  });
+});
+
+test('any text is cut into sentences that lie within it', () => {
+  const pieces = [
+    '@param ',
+    '@return',
+    '\n',
+    '\n\n',
+    '. ',
+    '```',
+    '.TP\n',
+    '# ',
+    '| ',
+    '`',
+    'word',
+    ' ',
+    '---\n',
+    '\\f',
+    ':',
+  ];
+  const texts = fc.array(fc.constantFrom(...pieces), { maxLength: 40 }).map((parts) => parts.join(''));
+  fc.assert(
+    fc.property(texts, fc.constantFrom('a.md', 'a.rst', 'a.3'), (text, file) => {
+      for (const { lines, line } of paragraphsOf(file, text))
+        for (const quote of quotesIn(lines.join('\n'), { file, line }, 'own')) {
+          expect(quote.line).toBeLessThanOrEqual(text.split('\n').length);
+          expect(quote.text).toMatch(/^[^\n]+$/);
+        }
+    }),
+    { seed: 1 },
+  );
+});

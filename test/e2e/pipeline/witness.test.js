@@ -1,0 +1,162 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { cluesIn } from '../../../src/search/aim/clues.js';
+import { fenced, modelServer } from '../../support/model-server.js';
+import { folderWith, holdfast } from '../../support/projects.js';
+import { commit, git, METER, meterWith, repositoryWith, WRONG_LEVEL } from '../../support/repositories.js';
+
+async function witness(folder, report, ...args) {
+  const out = join(folderWith(), 'out');
+  const { exitCode, stdout, stderr } = await holdfast([
+    'witness',
+    folder,
+    '--report',
+    report,
+    '--runs',
+    '2000',
+    '--out',
+    out,
+    ...args,
+  ]);
+  const summary = exitCode < 2 ? JSON.parse(readFileSync(join(out, 'summary.json'), 'utf8')) : undefined;
+  const [found] = summary?.findings ?? [];
+  return { exitCode, stdout, stderr, summary, found, source: found && readFileSync(join(out, found.witness), 'utf8') };
+}
+
+/** No promise that the engine knows is broken by this. */
+const MISCOUNT = [
+  '    return (int)strlen(label);',
+  '    return (int)strlen(label) - (strlen(label) == 9 && label[0] + label[8] == 167);',
+];
+const MISCOUNT_REPORT = 'Counting the letters of "Ammeter-f" gives 8. It should give nine letters.';
+const STEP = ['? 1 : 10', '? 1 : 11'];
+
+test('a report in plain words leads to a broken promise', async () => {
+  const { exitCode, found, source } = await witness(
+    folderWith(meterWith(WRONG_LEVEL)),
+    'After I set the level to 7341, it reads as 0.',
+  );
+  expect([exitCode, found.kind]).toEqual([0, 'relation']);
+  expect(source).toMatch(/meter_set_level\(\w+, 7341\)/);
+});
+
+test("with a fixed revision, the witness is the reported difference and not another, at the report's own value", async () => {
+  const folder = repositoryWith(meterWith(MISCOUNT, STEP));
+  const fix = commit(folder, 'Mend', METER);
+  git(folder, 'checkout', '--quiet', 'HEAD~1');
+  const { exitCode, found, source } = await witness(folder, MISCOUNT_REPORT, '--fixed', fix, '--at', 'meter.c:18');
+  expect([exitCode, found.functions]).toEqual([0, ['meter_letters']]);
+  expect(source).toMatch(/meter_letters\("A.{7}f"\);\s+if \(result != 9\)/);
+});
+
+test('a fault that the report is not about is no witness, and it says how near it came', async () => {
+  const { exitCode, stdout, summary } = await witness(
+    folderWith(meterWith(WRONG_LEVEL)),
+    'meter_letters() gives 7341 for "x"',
+  );
+  expect([exitCode, summary.findings]).toEqual([1, []]);
+  expect(summary.nearness.calls.meter_letters).toBeGreaterThan(200);
+  expect(stdout).toMatch(/No witness was found[^]*Edges reached: meter_letters \d+ of \d+/);
+});
+
+test('a model gets the context and three attempts, and only a failing assertion that quotes the report counts', async () => {
+  const program = (line) =>
+    fenced(`int main(void) {\n  int letters = meter_letters("Ammeter-f");\n  ${line}\n  return 0;\n}`);
+  const answers = [
+    program('meter_missing(); assert(letters == 9); /* "should give nine letters" */'),
+    program('assert(letters == 5); /* "should give five letters" */'),
+    program('assert(letters == 9); /* "should give nine letters" */'),
+  ];
+  const prompts = [];
+  const server = await modelServer(({ prompt }) =>
+    prompt.includes('reports a fault') ? answers[prompts.push(prompt) - 1] : 'ok',
+  );
+  const { exitCode, summary, source } = await witness(
+    folderWith(meterWith(MISCOUNT)),
+    MISCOUNT_REPORT,
+    ...server.flags,
+  );
+  expect(exitCode).toBe(0);
+  expect(summary.nearness.attempts).toEqual([
+    expect.stringMatching(/does not compile/),
+    expect.stringMatching(/quotes the report/),
+  ]);
+  expect(source).toContain('if (letters != 9)');
+  expect(prompts[0]).toMatch(/came nearest[^]*meter_letters\([^]*code in question[^]*label\[8\]/);
+  expect(prompts[2]).toMatch(/no witness: it has no assertion[^]*no witness: it does not compile/);
+});
+
+describe('bad input', () => {
+  test.each([
+    [' .\n', [], /--report: the report is empty/],
+    ['wrong', ['--at', 'meter_lettres'], /--at: the library has no function or file meter_lettres/],
+    ['wrong', ['--at', 'meter.c:2'], /--at: this build compiles no code at meter\.c:2/],
+    ['wrong', ['--fixed', 'v9'], /--fixed: v9 is not a folder/],
+  ])('%j with %s', async (report, args, message) => {
+    expect(await witness(folderWith(METER), report, ...args)).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringMatching(message),
+    });
+  });
+});
+
+test('a report gives its functions, texts and numbers', () => {
+  const functions = ['box_put', 'box_get_size', 'box_print'].map((name) => ({
+    name,
+    doc: { text: name === 'box_put' ? 'Takes the item and keeps it.' : '' },
+  }));
+  const api = { functions, constants: [{ members: [{ name: 'BOX_BIG', value: 77 }] }] };
+  const clues = cluesIn(
+    api,
+    `It's odd: get_size() of {"a":[1]} with BOX_BIG, "x\\ty" or 'é' is -2.5e3, not 0x10 or 1,000. See a/b.`,
+  );
+  expect(clues.named).toEqual(['box_get_size']);
+  expect(clues.texts).toEqual(expect.arrayContaining(['{"a":[1]}', 'x\ty', '\xc3\xa9', 'a/b']));
+  expect(clues.numbers).toEqual([1, -2500, 16, 1000, 77]);
+  expect(cluesIn(api, 'The house and the garden').likely).toEqual([]);
+  expect(cluesIn(api, 'Printing goes wrong').likely).toEqual(['box_print']);
+});
+
+describe('with the place of the fault', () => {
+  const library = () =>
+    folderWith({
+      'tag.h': `typedef struct tag tag;
+tag *tag_new(void);
+void tag_free(tag *tag);
+void tag_set_size(tag *tag, int size);
+int tag_get_size(const tag *tag);
+/* Sets the tag's price. */
+void tag_set_price(tag *tag, int price);
+/* Returns the tag's price. */
+int tag_get_price(const tag *tag);
+int tag_fits(const tag *tag, const char *word);\n`,
+      'tag.c': `#include <stdlib.h>
+#include "tag.h"
+struct tag { int size, price; };
+tag *tag_new(void) { return calloc(1, sizeof(tag)); }
+void tag_free(tag *tag) { free(tag); }
+void tag_set_size(tag *tag, int size) { tag->size = size + (size > 0); }
+int tag_get_size(const tag *tag) { return tag->size; }
+void tag_set_price(tag *tag, int price) { tag->price = price == 1 ? 0 : price; }
+int tag_get_price(const tag *tag) { return tag->price; }
+int tag_fits(const tag *tag, const char *word) { return word[0] > tag->size; }\n`,
+    });
+
+  test('a doubtful witness that runs it is given only on request, and a sure one that does not, never', async () => {
+    const args = ['The size and the price come out wrong.', '--at', 'tag.c:6'];
+    const plain = await witness(library(), ...args);
+    expect([plain.exitCode, plain.stdout]).toEqual([1, expect.stringMatching(/Also found: .*tag_set_size.*doubtful/)]);
+    const { exitCode, found, stdout } = await witness(library(), ...args, '--doubtful');
+    expect([exitCode, found.functions]).toEqual([0, ['tag_set_size', 'tag_get_size']]);
+    expect(stdout).toContain(`Doubtful: ${found.doubt}`);
+  });
+
+  test('a crash on a null counts if the report says so', async () => {
+    const { found, source } = await witness(library(), 'It segfaults on a null.', '--at', 'tag_fits');
+    expect(found).toMatchObject({ kind: 'crash', functions: ['tag_fits'] });
+    expect([found.doubt, source]).toEqual([undefined, expect.stringMatching(/tag_fits\(.*NULL/)]);
+    const calm = await witness(library(), 'With a null it does not crash, but is wrong.', '--at', 'tag_fits');
+    expect(calm.exitCode).toBe(1);
+  });
+});
