@@ -6,7 +6,7 @@ import { userFlags } from '../../exec/harness.js';
 import type { TestSite } from '../../exec/test-program.js';
 import { parseDiagnostics } from '../../system/diagnostics.js';
 import { type Proven, type Publishing, printTest } from './publish.js';
-import { declaratorsOf, nameDeclaredBy } from './source/syntax.js';
+import { declaratorsOf, nameDeclaredBy } from '../../source/syntax-tree.js';
 
 interface Warning {
   readonly reason: string;

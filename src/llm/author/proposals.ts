@@ -15,7 +15,7 @@ import type { ModelSession } from './session.js';
 import { DOUBTS, quoteIn } from './grounding.js';
 import { withSample } from './lift/lessons.js';
 import { outcomesOf } from './source/conditions.js';
-import { parseExpression } from './source/syntax.js';
+import { parseExpression } from '../../source/syntax-tree.js';
 
 const short = z.string().max(600);
 export const proposalSchema = z.object({

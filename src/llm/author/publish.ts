@@ -31,7 +31,7 @@ import {
   nameDeclaredBy,
   operands,
   respell,
-} from './source/syntax.js';
+} from '../../source/syntax-tree.js';
 
 /** An assertion that held. It has a quote only if it counts as documented. */
 export interface Held extends Probe {

@@ -31,7 +31,7 @@ import { type Held, type Proven, type Publishing, printTest } from './publish.js
 import { Reach } from './reach.js';
 import { codeOf } from './source/permitted.js';
 import { type Program, readProgram } from './source/program.js';
-import { loadParser, type Parse } from './source/syntax.js';
+import { loadParser, type Parse } from '../../source/syntax-tree.js';
 import { type Rejection, Trials } from './trial.js';
 
 export interface Premises {

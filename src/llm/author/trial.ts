@@ -15,7 +15,7 @@ import type { Finished } from '../../system/sandbox.js';
 import { FILES, instrument, LINES_EACH, type Probe, type Site } from './source/instrument.js';
 import { codeOf, forbiddenSymbol, refusalOf } from './source/permitted.js';
 import type { Program } from './source/program.js';
-import type { Node } from './source/syntax.js';
+import type { Node } from '../../source/syntax-tree.js';
 
 export interface Rejection {
   /** `refused` is what a test may not do, though it may compile and run. */

@@ -9,7 +9,7 @@ import { effectsIn, normalForm, outcomesOf, subjectsOf } from './source/conditio
 import type { Probe } from './source/instrument.js';
 import { refusalOf } from './source/permitted.js';
 import type { Placed, Program } from './source/program.js';
-import { calledIn, type Node, parseExpression } from './source/syntax.js';
+import { calledIn, type Node, parseExpression } from '../../source/syntax-tree.js';
 
 export interface Candidate extends Probe {
   /** Equal for two that say the same at the same point. */

@@ -12,7 +12,7 @@ import { printTest } from '../../../src/llm/author/publish.js';
 import { assertionsIn } from '../../../src/llm/author/source/assertions.js';
 import { normalForm } from '../../../src/llm/author/source/conditions.js';
 import { chunkEnds, readProgram } from '../../../src/llm/author/source/program.js';
-import { parseExpression } from '../../../src/llm/author/source/syntax.js';
+import { parseExpression } from '../../../src/source/syntax-tree.js';
 import { vet } from '../../../src/llm/author/vetting.js';
 import { openSites, openSubject } from '../../../src/pipeline/stages/open.js';
 import { withLessons } from '../../../src/llm/author/lift/lessons.js';

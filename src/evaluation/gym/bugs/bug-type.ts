@@ -1,4 +1,4 @@
-import { child, descendants, inner, type Node, operands } from '../../../llm/author/source/syntax.js';
+import { child, descendants, inner, type Node, operands } from '../../../source/syntax-tree.js';
 import { type Edit, edited } from '../../../emit/frameworks/code.js';
 import { isBlock, pathTo, type Source, textOf } from '../source/reader.js';
 import type { Routine } from '../source/routines.js';

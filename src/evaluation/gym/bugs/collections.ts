@@ -1,5 +1,5 @@
 // The two bugs in a write to an array or a collection: a null in place of the element, and a wrong position.
-import { child, descendants, type Node, operands } from '../../../llm/author/source/syntax.js';
+import { child, descendants, type Node, operands } from '../../../source/syntax-tree.js';
 import { textOf } from '../source/reader.js';
 import type { Routine } from '../source/routines.js';
 import { isPointer, isScalar, variablesAt } from '../source/variables.js';

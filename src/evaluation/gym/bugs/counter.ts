@@ -1,4 +1,4 @@
-import { operands } from '../../../llm/author/source/syntax.js';
+import { operands } from '../../../source/syntax-tree.js';
 import { type BugType, nodesOf, replacing } from './bug-type.js';
 
 export const SKIPPED_COUNTER: BugType = {

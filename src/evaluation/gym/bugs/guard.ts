@@ -1,4 +1,4 @@
-import { inner, type Node, operands } from '../../../llm/author/source/syntax.js';
+import { inner, type Node, operands } from '../../../source/syntax-tree.js';
 import { isCall, type Source, textOf } from '../source/reader.js';
 import { type BugType, conditionOf, nodesOf, replacing, sidesOf } from './bug-type.js';
 

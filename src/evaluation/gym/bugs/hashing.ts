@@ -1,5 +1,5 @@
 // The two ways in which a type's hash or order falls out of step with its equality.
-import { child, inner, type Node, operands } from '../../../llm/author/source/syntax.js';
+import { child, inner, type Node, operands } from '../../../source/syntax-tree.js';
 import { pathTo, textOf } from '../source/reader.js';
 import type { Routine } from '../source/routines.js';
 import { type BugType, conditionOf, nodesOf, redeclaring, replacing, type Site, sidesOf, tight } from './bug-type.js';

@@ -1,4 +1,4 @@
-import { child, type Node, operands } from '../../../llm/author/source/syntax.js';
+import { child, type Node, operands } from '../../../source/syntax-tree.js';
 import { isCall, textOf } from '../source/reader.js';
 import { type BugType, hasEffect, nodesOf, replacing, sidesOf } from './bug-type.js';
 

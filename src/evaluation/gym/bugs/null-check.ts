@@ -1,4 +1,4 @@
-import { child, inner, type Node, operands } from '../../../llm/author/source/syntax.js';
+import { child, inner, type Node, operands } from '../../../source/syntax-tree.js';
 import { pathTo, textOf } from '../source/reader.js';
 import type { Routine } from '../source/routines.js';
 import { isPointer, variablesAt } from '../source/variables.js';

@@ -1,5 +1,5 @@
 // The two slips after which a method no longer overrides: a wrong signature, and a wrong name.
-import { child, descendants, type Node } from '../../../llm/author/source/syntax.js';
+import { child, descendants, type Node } from '../../../source/syntax-tree.js';
 import type { Source } from '../source/reader.js';
 import type { Routine } from '../source/routines.js';
 import { type BugType, type Change, redeclaring, type Site } from './bug-type.js';

@@ -1,6 +1,6 @@
 // What each test reaches: the production functions, in the order in which it first enters them.
 import { join } from 'node:path';
-import type { Node } from '../../../llm/author/source/syntax.js';
+import type { Node } from '../../../source/syntax-tree.js';
 import { plural } from '../../../program/words.js';
 import { cached, withScratch } from '../../../system/cache.js';
 import { JobError } from '../../../system/errors.js';

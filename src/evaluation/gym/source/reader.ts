@@ -1,5 +1,5 @@
 // Parses a project's Java, C and C++ files. A text has one character for each byte, and its lines end in \n.
-import { loadParser, type Node, type Parse } from '../../../llm/author/source/syntax.js';
+import { loadParser, type Node, type Parse } from '../../../source/syntax-tree.js';
 import { withoutComments } from '../../../program/c-source.js';
 import { isCppSource, isHeader, type Language } from '../../../program/language.js';
 

@@ -1,5 +1,5 @@
 // The functions of a file, and what a helper beside one must know of it.
-import { child, descendants, type Node, operands } from '../../../llm/author/source/syntax.js';
+import { child, descendants, type Node, operands } from '../../../source/syntax-tree.js';
 import { pathTo, type Source, textOf } from './reader.js';
 import { parametersIn, type Variable } from './variables.js';
 

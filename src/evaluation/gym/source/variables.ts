@@ -1,5 +1,5 @@
 // Parameters and local variables, with their types as the text declares them.
-import { child, descendants, type Node, operands } from '../../../llm/author/source/syntax.js';
+import { child, descendants, type Node, operands } from '../../../source/syntax-tree.js';
 import { pathTo } from './reader.js';
 
 export interface Variable {

@@ -1,5 +1,5 @@
 // The operators that put more calls between a test and the bug.
-import { child, descendants, type Node } from '../../../llm/author/source/syntax.js';
+import { child, descendants, type Node } from '../../../source/syntax-tree.js';
 import { isBlock, isCall, pathTo } from '../source/reader.js';
 import { type Routine, routinesIn } from '../source/routines.js';
 import type { Operator } from './operator.js';

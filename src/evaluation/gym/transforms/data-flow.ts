@@ -1,5 +1,5 @@
 // The operators that change the way by which values come to the bug.
-import { operands } from '../../../llm/author/source/syntax.js';
+import { operands } from '../../../source/syntax-tree.js';
 import { isChanged, isScalar, usesOf, variablesAt } from '../source/variables.js';
 import type { Operator } from './operator.js';
 import { bodyOf, expressionOf, getterFor, respelled, type Tail, tailsOf, type Value, valuesOf } from './pieces.js';

@@ -1,5 +1,5 @@
 // The pieces of a function that can move into a helper: the statements from some point on, and a single value.
-import { descendants, inner, type Node, operands } from '../../../llm/author/source/syntax.js';
+import { descendants, inner, type Node, operands } from '../../../source/syntax-tree.js';
 import type { Edit } from '../../../emit/frameworks/code.js';
 import { conditionOf } from '../bugs/bug-type.js';
 import { isBlock, pathTo } from '../source/reader.js';

@@ -1,5 +1,5 @@
 // Adds helpers, records and variables around one function, as each of the three languages spells them.
-import type { Node } from '../../../llm/author/source/syntax.js';
+import type { Node } from '../../../source/syntax-tree.js';
 import { type Edit, edited, type Range } from '../../../emit/frameworks/code.js';
 import { pathTo, type SourceLanguage } from '../source/reader.js';
 import type { Routine } from '../source/routines.js';

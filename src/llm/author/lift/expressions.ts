@@ -3,7 +3,7 @@ import { TEXT_LENGTH } from '../../../program/helpers.js';
 import { readerName } from '../../../program/operation.js';
 import { type Arg, NULL, number, text } from '../../../program/sequence.js';
 import { calculate } from '../source/conditions.js';
-import { argumentsOf, calleeOf, child, type Node, uncast } from '../source/syntax.js';
+import { argumentsOf, calleeOf, child, type Node, uncast } from '../../../source/syntax-tree.js';
 import { type Draft, need } from './draft.js';
 import { BYTE, plain, scalarOf, type Value } from './values.js';
 

@@ -15,7 +15,7 @@ import {
   type Parse,
   parseExpression,
   uncast,
-} from '../source/syntax.js';
+} from '../../../source/syntax-tree.js';
 import { Draft, need, Unliftable } from './draft.js';
 import { evaluate, numberIn } from './expressions.js';
 import { scalarOf, type Value } from './values.js';

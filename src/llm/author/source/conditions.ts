@@ -1,5 +1,5 @@
 // What can be told of a C condition from its text: whether it can fail, whether it changes anything, and its normal form.
-import { argumentsOf, calleeOf, child, inner, type Node, numberOf, uncast } from './syntax.js';
+import { argumentsOf, calleeOf, child, inner, type Node, numberOf, uncast } from '../../../source/syntax-tree.js';
 
 const PURE =
   /^(str(n?len|n?cmp|n?casecmp|r?chr|str|c?spn)|mem(cmp|chr)|f?absf?|l+abs|is[a-z]+|sqrt|pow|floor|ceil|round|fm(ax|in|od))$/;

@@ -6,7 +6,7 @@ import { COMPARES_TEXT, termsOf } from './conditions.js';
 import { terminated } from './layout.js';
 import { POISONED } from './permitted.js';
 import type { Program } from './program.js';
-import { argumentsOf, calleeOf, child, descendants, type Node, respell, uncast } from './syntax.js';
+import { argumentsOf, calleeOf, child, descendants, type Node, respell, uncast } from '../../../source/syntax-tree.js';
 
 /** A call of the library, where it is written. */
 export interface Site {

@@ -1,5 +1,5 @@
 // Small changes of spelling that make a model's statements fit a suite.
-import { child, declaratorsOf, descendants, inner, type Node, nameDeclaredBy } from './syntax.js';
+import { child, declaratorsOf, descendants, inner, type Node, nameDeclaredBy } from '../../../source/syntax-tree.js';
 
 /** Only these are safe to turn round: with NaN, `a < b` and `a >= b` are both false. */
 const OPPOSITES: Readonly<Record<string, string>> = { '==': '!=', '!=': '==' };

@@ -2,7 +2,7 @@
 // Its text is checked here, its symbols once it is compiled, and its behaviour by runtime/fence.c.
 import { stringsIn, withoutComments } from '../../../program/c-source.js';
 import type { Program } from './program.js';
-import { argumentsOf, calleeOf, descendants, type Node } from './syntax.js';
+import { argumentsOf, calleeOf, descendants, type Node } from '../../../source/syntax-tree.js';
 
 export const HARMLESS = new RegExp(
   `^(${[

@@ -5,7 +5,15 @@ import { identifiersIn } from '../../../program/words.js';
 import { type Assertion, assertionsIn } from './assertions.js';
 import { indented, terminated } from './layout.js';
 import { callIn, type Reader, straighten } from './straighten.js';
-import { calledIn, calleeOf, child, type Node, nameDeclaredBy, operands, type Parse } from './syntax.js';
+import {
+  calledIn,
+  calleeOf,
+  child,
+  type Node,
+  nameDeclaredBy,
+  operands,
+  type Parse,
+} from '../../../source/syntax-tree.js';
 
 export interface Statement {
   readonly node: Node;

@@ -18,7 +18,7 @@ import {
   type Parse,
   respell,
   uncast,
-} from './syntax.js';
+} from '../../../source/syntax-tree.js';
 
 export interface Reader {
   readonly parse: Parse;

@@ -1,6 +1,6 @@
 // Source as it was written, before any preprocessing, as a tree of plain data.
 import type { Parser, Node as TreeNode } from 'web-tree-sitter';
-import { packageFile } from '../../../system/files.js';
+import { packageFile } from '../system/files.js';
 
 export interface Node {
   /** As tree-sitter's grammar names it. */
