@@ -9,7 +9,8 @@ import type { TestSite } from '../exec/test-program.js';
 import { firstError } from '../system/diagnostics.js';
 import { freshFolder, writeFiles } from '../system/files.js';
 import { findClangFormat } from '../system/toolchain.js';
-import { blocksOf, lineAt } from './frameworks/code.js';
+import { blocksOf } from '../program/c-source.js';
+import { lineAt } from '../program/text-edit.js';
 import type { PrintedTest, Suite } from './suite.js';
 
 type Files = Suite['files'];

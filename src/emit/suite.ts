@@ -6,6 +6,7 @@ import type { ApiSpec } from '../program/api-spec.js';
 import { callsOf, type SequenceTest, type SourceTest, type TestCase } from '../program/test-case.js';
 import type { Library } from '../build/library.js';
 import { libraryDefines, libraryIncludes } from '../exec/thunks.js';
+import { SUITE_FORMAT } from '../store/suite-files.js';
 import { packageFile } from '../system/files.js';
 import { CallbackPrinter } from './callbacks.js';
 import { cmakeLists } from './cmake.js';
@@ -14,11 +15,6 @@ import { type Line, Names } from './scope.js';
 import { printBody } from './test-body.js';
 import { TestNamer } from './test-name.js';
 
-export const SUITE_FORMAT = 1;
-/** Opens every generated program. Formatting may break its line anywhere. */
-export const SUITE_MARK = /Written[\s*]+by[\s*]+Holdfast[\s*]+\(suite[\s*]+format[\s*]+(\d+)\)/;
-/** Holds the whole programs of a suite whose other files link with a framework. */
-export const PROGRAMS_FOLDER = 'programs';
 export const suiteOpening = (library: string): string => `/* Tests of ${commentText(library)},`;
 /** Follows the opening in a file of unit tests. */
 export const UNIT_REMARK = 'for the unit';

@@ -3,17 +3,16 @@ import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import pMap from 'p-map';
-import { PROGRAMS_FOLDER, sourceTestFile } from '../emit/suite.js';
+import { sourceTestFile } from '../emit/suite.js';
 import { PASSED } from '../emit/witness.js';
 import { extensionOf } from '../program/language.js';
 import type { SourceTest } from '../program/test-case.js';
 import { LENIENT } from '../build/flags.js';
 import type { Library } from '../build/library.js';
 import { TestProgram, type TestSite } from '../exec/test-program.js';
+import { KNOWN_FOLDER, PROGRAMS_FOLDER } from '../store/suite-files.js';
 import { readText } from '../system/files.js';
 import type { Verdicts } from './verdicts.js';
-
-export const KNOWN_FOLDER = 'known';
 
 export interface Knowledge {
   /** The ids of the rules broken by the faults that have never been seen fixed. */

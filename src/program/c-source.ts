@@ -1,4 +1,5 @@
-// Just enough reading of C text to learn from comments, macros and the project's own tests.
+// The reader of C and C++ as text, for code that need not compile: comments, macros, edited suites and a model's answers.
+import { edited, type Range } from './text-edit.js';
 
 /** A string's plain characters are matched in runs. One at a time, a literal of some megabytes overflows the stack. */
 const LITERAL_OR_COMMENT =
@@ -14,9 +15,7 @@ const ESCAPES: Readonly<Record<string, string>> = {
   '\n': '',
 };
 
-export interface Span {
-  readonly start: number;
-  readonly end: number;
+export interface Span extends Range {
   readonly text: string;
 }
 
@@ -31,6 +30,70 @@ export function withoutComments(source: string): string {
   return source
     .replace(/^\xef\xbb\xbf/, '   ')
     .replace(LITERAL_OR_COMMENT, (text) => (text.startsWith('/') ? text.replace(/[^\n]/g, ' ') : text));
+}
+
+/** The same text at the same offsets, with comments as blanks and the insides of literals as underscores. */
+export function masked(source: string): string {
+  return withoutComments(source).replace(
+    /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'/g,
+    (literal) => `${literal[0]}${'_'.repeat(literal.length - 2)}${literal[0]}`,
+  );
+}
+
+/** Masked, and with the preprocessor's directives as blanks. */
+export const bareCode = (source: string): string =>
+  masked(source).replace(/^[ \t]*#(.*\\\n)*.*/gm, (text) => text.replace(/[^\n]/g, ' '));
+
+/** Replaces in code alone, and leaves literals and comments as they are. */
+export function replaced(source: string, pattern: RegExp, text: string): string {
+  const found = [...masked(source).matchAll(pattern)];
+  return edited(
+    source,
+    found.map(({ index, 0: { length } }) => ({ start: index, end: index + length, text })),
+  );
+}
+
+/** Where the bracket at `open` in masked code closes. */
+export function closing(code: string, open: number): number {
+  for (let at = open, depth = 0; at < code.length; at++) {
+    if ('([{'.includes(code.charAt(at))) depth++;
+    else if (')]}'.includes(code.charAt(at)) && --depth === 0) return at;
+  }
+  return code.length;
+}
+
+/** Masked, and with underscores for all that brackets and template arguments hold. What is left is the top level. */
+export function outline(source: string): string {
+  const code = masked(source);
+  let flat = '';
+  for (let at = 0; at < code.length; at = flat.length)
+    flat += '([{'.includes(code.charAt(at)) ? '_'.repeat(closing(code, at) - at + 1) : code.charAt(at);
+  const templateArguments = /(?<=\w)<[\w\s:,*&-]*(?<!-)>/;
+  while (templateArguments.test(flat)) flat = flat.replace(templateArguments, (text) => '_'.repeat(text.length));
+  return flat;
+}
+
+/** Where each argument of a call stands, with the blanks around it. `code` is the masked source. Knows of templates. */
+export function argumentRanges(source: string, code: string, open: number): Range[] {
+  let start = open + 1;
+  return outline(source.slice(start, closing(code, open)))
+    .split(',')
+    .map(({ length }) => {
+      start += length + 1;
+      return { start: start - length - 1, end: start - 1 };
+    });
+}
+
+/** The definitions at a file's top level that have braces, in order. */
+export function blocksOf(source: string): Range[] {
+  const code = masked(source).replace(/^[ \t]*#.*/gm, (line) => ' '.repeat(line.length));
+  const blocks: Range[] = [];
+  for (let done = 0, open = code.indexOf('{'); open >= 0; open = code.indexOf('{', done)) {
+    const head = Math.max(done, code.lastIndexOf(';', open) + 1);
+    done = closing(code, open) + 1;
+    blocks.push({ start: head + code.slice(head, open + 1).search(/\S/), end: done });
+  }
+  return blocks;
 }
 
 function unescape(body: string): string {

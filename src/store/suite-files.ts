@@ -1,12 +1,18 @@
 // What a suite's folder holds, and which of its files are as Holdfast wrote them.
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { PROGRAMS_FOLDER, SUITE_FORMAT, SUITE_MARK } from '../emit/suite.js';
 import { isSource } from '../program/language.js';
 import { isFolder, readBytes, readText } from '../system/files.js';
 import { lineForFile } from './checksums.js';
 import { newerFormat } from './json.js';
 
+export const SUITE_FORMAT = 1;
+/** Opens every generated program. Formatting may break its line anywhere. */
+export const SUITE_MARK = /Written[\s*]+by[\s*]+Holdfast[\s*]+\(suite[\s*]+format[\s*]+(\d+)\)/;
+/** Holds the whole programs of a suite whose other files link with a framework. */
+export const PROGRAMS_FOLDER = 'programs';
+/** Holds the witnesses of known findings, which are expected to fail. */
+export const KNOWN_FOLDER = 'known';
 /** The checksums of the files that `holdfast run` wrote. */
 export const MANIFEST = 'generated.sha256';
 

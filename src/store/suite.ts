@@ -2,8 +2,6 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { cp, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { type Suite, SUITE_MARK } from '../emit/suite.js';
-import { KNOWN_FOLDER } from '../findings/known.js';
 import { UsageError } from '../system/errors.js';
 import { filesUnder, freshFolder, readBytes, realPath, sync, syncTree, writeFiles } from '../system/files.js';
 import { exchange } from '../system/kernel.js';
@@ -11,11 +9,12 @@ import { checksumOf, checksumOfText, lineForText, printLines } from './checksums
 import { keepEdited, replaceCopies } from './copies.js';
 import { hideFromGit } from './ignore.js';
 import { REPLACED } from './lock.js';
-import { MANIFEST, manifestOf, testFilesIn } from './suite-files.js';
+import { KNOWN_FOLDER, MANIFEST, manifestOf, SUITE_MARK, testFilesIn } from './suite-files.js';
 import { SUITE_RECORD } from './suite-record.js';
 import { loadUnitRecord } from './unit-record.js';
 
-export interface Draft extends Pick<Suite, 'files'> {
+export interface Draft {
+  readonly files: Readonly<Record<string, string>>;
   /** Those of the files that hold the user's edits. */
   readonly edited?: readonly string[];
   /** The texts of the known findings' witnesses, which `holdfast triage` puts in the suite without listing them. */

@@ -1,6 +1,6 @@
 // Reads the assertions of a plain program, and says what each means in terms that every framework has.
-import { stringsIn } from '../../program/c-source.js';
-import { argumentsAt, closing, edited, masked, outline, type Range } from './code.js';
+import { argumentRanges, closing, masked, outline, stringsIn } from '../../program/c-source.js';
+import { edited, type Range } from '../../program/text-edit.js';
 import type { Assertion, Operator } from './framework.js';
 
 /** One statement that uses a macro of holdfast_check.h. */
@@ -38,7 +38,9 @@ export function checksIn(source: string): Check[] {
       const open = index + head.length - 1;
       const close = closing(code, open);
       if (code[close + 1] !== ';') return [];
-      const args = argumentsAt(source, code, open).map(({ start, end }) => source.slice(start, end).replace(/^ /, ''));
+      const args = argumentRanges(source, code, open).map(({ start, end }) =>
+        source.slice(start, end).replace(/^ /, ''),
+      );
       const operator = /^(U?INT|SAME_TEXT)$/.test(form) ? '==' : undefined;
       const compared = form === '' ? comparisonIn(source.slice(open + 1, close)) : undefined;
       return [{ start: index, end: close + 2, form, isRequired: word === 'REQUIRE', args, operator, ...compared }];

@@ -1,5 +1,6 @@
 // C converts from void * and to an enum without a word, and C++ does not. Clang says where, and to which type.
-import { argumentsAt, type Edit, edited, masked, offsetOf, type Range, replaced } from './code.js';
+import { argumentRanges, masked, replaced } from '../../program/c-source.js';
+import { type Edit, edited, offsetOf, type Range } from '../../program/text-edit.js';
 
 /** What makes clang say all that `withCasts` needs. */
 export const CAST_DIAGNOSTICS = [
@@ -53,7 +54,7 @@ export function withCasts(source: string, file: string, output: string): string 
       if (name === undefined) return [];
       // The macros of holdfast_check.h pass their place first. A library's macro is taken to pass on its arguments in order.
       const shift = /^(CHECK|REQUIRE)/.test(name) ? 3 : 0;
-      const argument = argumentsAt(source, code, at(line, column) + name.length)[Number(position) - 1 - shift];
+      const argument = argumentRanges(source, code, at(line, column) + name.length)[Number(position) - 1 - shift];
       return argument ? [cast(source, argument, parameter)] : [];
     }
     const type = MISMATCHES.map((form) => form.exec(message)?.[1]).find(Boolean);

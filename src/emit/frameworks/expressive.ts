@@ -1,7 +1,7 @@
 // What Catch2 and doctest share: macros that take an expression apart, and the form of their XML reports.
 import { basename } from 'node:path';
 import type { Failure, Reading } from '../../exec/test-output.js';
-import { outline } from './code.js';
+import { outline } from '../../program/c-source.js';
 import type { Assertion } from './framework.js';
 
 export const prose = (name: string): string => name.replace(/_+/g, ' ').trim();

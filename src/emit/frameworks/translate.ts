@@ -4,7 +4,8 @@ import type { Library } from '../../build/library.js';
 import { readBytes } from '../../system/files.js';
 import { type Check, meaningOf, type Operands } from './checks.js';
 import type { Available } from './choose.js';
-import { blocksOf, type Edit, edited, lineAt, masked } from './code.js';
+import { blocksOf, masked } from '../../program/c-source.js';
+import { type Edit, edited, lineAt } from '../../program/text-edit.js';
 
 export interface Plain {
   readonly file: string;

@@ -1,6 +1,6 @@
 // A failing test is a finding if its assertion quotes the docs, and a second request agrees that it follows from them.
 import { DOUBTS, doubtsAfter, standsIn } from '../author/grounding.js';
-import { lineAt } from '../../emit/frameworks/code.js';
+import { lineAt } from '../../program/text-edit.js';
 import { witnessOpening } from '../../emit/witness.js';
 import { headingFor, reproduce, type Sites } from '../../findings/confirm.js';
 import { type Finding, idOf } from '../../findings/finding.js';

@@ -1,11 +1,8 @@
 // Makes the brackets of a piece of code match.
-import { type Edit, edited, masked } from '../../emit/frameworks/code.js';
+import { bareCode } from '../../program/c-source.js';
+import { type Edit, edited } from '../../program/text-edit.js';
 
 const CLOSERS: Readonly<Record<string, string>> = { '(': ')', '[': ']', '{': '}' };
-
-/** Directives are blanked too. */
-export const bareCode = (source: string): string =>
-  masked(source).replace(/^[ \t]*#(.*\\\n)*.*/gm, (text) => text.replace(/[^\n]/g, ' '));
 
 /** What must change, and the closers that are still missing at the end. */
 function repairs(code: string): { edits: Edit[]; missing: string[] } {

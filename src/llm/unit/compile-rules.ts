@@ -1,5 +1,5 @@
 // The second fixing phase: what the compiler's errors show to be a wrong namespace, a wrong include or a second definition.
-import { replaced } from '../../emit/frameworks/code.js';
+import { replaced } from '../../program/c-source.js';
 import { isHeader } from '../../program/language.js';
 import { identifiersIn } from '../../program/words.js';
 import type { SourceIndex } from '../../source/index/source-index.js';

@@ -1,10 +1,8 @@
 // Cuts a model's test file into its includes, its helpers and its tests, however damaged it is.
 import { blocksIn } from '../author/source/program.js';
-import { masked, outline } from '../../emit/frameworks/code.js';
-import { withoutComments } from '../../program/c-source.js';
 import { identifiersIn } from '../../program/words.js';
 import type { Attempt } from '../../suite/unit/attempt.js';
-import { bareCode } from './brackets.js';
+import { bareCode, masked, outline, withoutComments } from '../../program/c-source.js';
 
 export interface Helper {
   /** What it defines, or empty. */

@@ -1,6 +1,6 @@
 // Prints a model's tests into a file: alone for their trial, and at the end beside the engine's and other methods'.
 import type { Available } from '../../emit/frameworks/choose.js';
-import { lineAt, replaced } from '../../emit/frameworks/code.js';
+import { lineAt } from '../../program/text-edit.js';
 import { MOCK_HEADER } from '../../emit/frameworks/mocks.js';
 import { withCppIncludes, withFrameworkIncludes } from '../../emit/frameworks/translate.js';
 import { programEnding, programOpening, UNIT_REMARK } from '../../emit/suite.js';
@@ -12,7 +12,7 @@ import { identifiersIn, snake } from '../../program/words.js';
 import type { Library } from '../../build/library.js';
 import { pascal } from '../../suite/unit/homes.js';
 import { titleOf } from '../../source/index/facts.js';
-import { bareCode } from './brackets.js';
+import { bareCode, replaced } from '../../program/c-source.js';
 import { type Draft, type DraftTest, type Helper, rewritten } from './draft.js';
 
 export interface Style {

@@ -1,10 +1,9 @@
 // What a model's test may not be, though it compiles. It may end up in a suite that runs outside the sandbox.
 import { HARMLESS, LEAVES_FOLDER, SYSTEM_PATH } from '../author/source/permitted.js';
-import { masked } from '../../emit/frameworks/code.js';
-import { argumentsAt, stringsIn, withoutComments } from '../../program/c-source.js';
 import { identifiersIn } from '../../program/words.js';
 import type { SourceIndex } from '../../source/index/source-index.js';
-import { bareCode, isBalanced } from './brackets.js';
+import { isBalanced } from './brackets.js';
+import { argumentsAt, bareCode, masked, stringsIn, withoutComments } from '../../program/c-source.js';
 import { ASSERTION, type Draft, type DraftTest, type Helper, mentions, withNeededHelpers } from './draft.js';
 import type { Complaint } from './errors.js';
 import { isTest, type Placed } from './page.js';

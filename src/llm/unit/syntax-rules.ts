@@ -1,10 +1,11 @@
 // The first fixing phase, which needs no compiler: brackets, includes, and one main.
 import { basename } from 'node:path';
-import { edited, replaced } from '../../emit/frameworks/code.js';
+import { edited } from '../../program/text-edit.js';
 import { isHeader, isSource } from '../../program/language.js';
 import type { Library } from '../../build/library.js';
 import type { ErrorKind } from '../../suite/unit/attempt.js';
-import { balanced, bareCode } from './brackets.js';
+import { balanced } from './brackets.js';
+import { bareCode, replaced } from '../../program/c-source.js';
 import { type Draft, type DraftTest, type Helper, rewritten, type Written } from './draft.js';
 
 export function mendedBySyntax({ attempt }: DraftTest, error: ErrorKind): void {

@@ -1,5 +1,6 @@
 // Turns a test of any framework into a whole program that checks one of its assertions.
-import { argumentsAt, closing, type Edit, edited, masked } from '../../emit/frameworks/code.js';
+import { argumentRanges, closing, masked } from '../../program/c-source.js';
+import { type Edit, edited } from '../../program/text-edit.js';
 import { PASSED } from '../../emit/witness.js';
 import { stringLiteral } from '../../program/c-text.js';
 import { ASSERTION } from './draft.js';
@@ -40,7 +41,7 @@ export function assertionsIn(body: string, isPlain: boolean): Assertion[] {
   return [...code.matchAll(ASSERTION)].map(({ 0: opening, 1: macro = '', index: start }) => {
     const open = start + opening.length - 1;
     const close = closing(code, open);
-    const args = argumentsAt(body, code, open).map((range) => body.slice(range.start, range.end).trim());
+    const args = argumentRanges(body, code, open).map((range) => body.slice(range.start, range.end).trim());
     return {
       start,
       end: code.indexOf(';', close) + 1 || close + 1,

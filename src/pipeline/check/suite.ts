@@ -2,7 +2,6 @@
 import { existsSync } from 'node:fs';
 import { cp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type Edit, edited } from '../../emit/frameworks/code.js';
 import { PLATFORM_GUARD } from '../../suite/verify/portable.js';
 import { withoutComments } from '../../program/c-source.js';
 import { identifiersIn, plural } from '../../program/words.js';
@@ -16,7 +15,8 @@ import { UNIT_RECORD } from '../../store/unit-record.js';
 import { HoldfastError } from '../../system/errors.js';
 import { freshFolder, readBytes } from '../../system/files.js';
 import { withOwnIncludes } from '../../suite/unit/inside.js';
-import { testsIn, textOf } from '../../suite/update/test-file.js';
+import { testsIn } from '../../suite/update/test-file.js';
+import { type Edit, edited, textOf } from '../../program/text-edit.js';
 import { falseGuard, guardOf } from '../../suite/update/tracing.js';
 import { checkFiles, type Outcome } from '../../suite/check/files.js';
 import { type Opening, openProject, type Project } from '../stages/open.js';

@@ -1,7 +1,7 @@
 // The results of a job in the formats that CI systems read.
 import { existsSync, realpathSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { lineAt } from '../../emit/frameworks/code.js';
+import { lineAt } from '../../program/text-edit.js';
 import type { Place } from '../../program/api.js';
 import { withoutComments } from '../../program/c-source.js';
 import { coberturaReport, lcovReport } from '../../report/ci/coverage.js';

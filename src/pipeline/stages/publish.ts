@@ -1,7 +1,8 @@
 // From the verified plain suite to the files that are written: in the project's framework, and in its style.
 import { formatSuite } from '../../emit/format.js';
 import type { Available } from '../../emit/frameworks/choose.js';
-import { PROGRAMS_FOLDER, type Suite } from '../../emit/suite.js';
+import type { Suite } from '../../emit/suite.js';
+import { PROGRAMS_FOLDER } from '../../store/suite-files.js';
 import { port, type Ported } from '../../suite/verify/port.js';
 import type { Verified } from '../../suite/verify/verify.js';
 import type { ApiSpec } from '../../program/api-spec.js';

@@ -23,7 +23,7 @@ import type { Configuration } from '../../llm/context/configuration.js';
 import type { Measured } from '../../suite/unit/coverage.js';
 import { onceOnly } from '../../suite/unit/inside.js';
 import { type Outcome, unitMeasures } from '../../suite/unit/measures.js';
-import { bareCode } from '../../llm/unit/brackets.js';
+import { bareCode } from '../../program/c-source.js';
 import { ASSERTION } from '../../llm/unit/draft.js';
 import type { Writer } from '../../llm/unit/writer.js';
 import { type Method, titleOf } from '../../source/index/facts.js';

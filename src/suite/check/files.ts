@@ -2,7 +2,7 @@
 import { writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import pMap from 'p-map';
-import { SUITE_MARK } from '../../emit/suite.js';
+import { SUITE_MARK } from '../../store/suite-files.js';
 import { PASSED } from '../../emit/witness.js';
 import { LinkedProgram } from '../../exec/linked-program.js';
 import { type Failure, testKey, type TestName } from '../../exec/test-output.js';

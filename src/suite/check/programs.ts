@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import pMap from 'p-map';
 import { type Available, FRAMEWORKS, locate } from '../../emit/frameworks/choose.js';
 import { usesMocks, withMocks } from '../../emit/frameworks/mocks.js';
-import { SUITE_MARK } from '../../emit/suite.js';
+import { SUITE_MARK } from '../../store/suite-files.js';
 import { isCppSource } from '../../program/language.js';
 import { cppStandard, LinkedProgram } from '../../exec/linked-program.js';
 import type { Failure } from '../../exec/test-output.js';

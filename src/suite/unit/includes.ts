@@ -1,6 +1,6 @@
 // The few headers that one file of tests needs, of all that the project has.
 import { relative } from 'node:path';
-import { masked } from '../../emit/frameworks/code.js';
+import { masked } from '../../program/c-source.js';
 import type { Api } from '../../program/api.js';
 import { isHeader, isSource } from '../../program/language.js';
 import { identifiersIn } from '../../program/words.js';

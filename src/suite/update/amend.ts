@@ -1,5 +1,5 @@
 // One round of `check --update` on one file.
-import { type Edit, edited, masked } from '../../emit/frameworks/code.js';
+import { masked } from '../../program/c-source.js';
 import type { Api } from '../../program/api.js';
 import { isPromised } from '../../program/ground.js';
 import { identifiersIn } from '../../program/words.js';
@@ -7,7 +7,8 @@ import type { Failure } from '../../exec/test-output.js';
 import { assertionAt, assertionsIn, type WrittenAssertion } from './assertions.js';
 import type { Quotations } from './quotations.js';
 import { repin } from './repin.js';
-import { type Definition, mentions, removal, testsIn, textOf } from './test-file.js';
+import { type Definition, mentions, removal, testsIn } from './test-file.js';
+import { type Edit, edited, textOf } from '../../program/text-edit.js';
 
 export interface Change {
   /** `accepted`: an observed value. `retired`: an assertion that has lost its ground. `removed`: a test of a function that is gone, or a file that is. */

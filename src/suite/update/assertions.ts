@@ -1,6 +1,6 @@
 // The assertions of a written test, in any framework, each with the ground that stands over it.
-import { argumentsAt, closing, masked, type Range } from '../../emit/frameworks/code.js';
-import { commentsIn, lineFinder, type Span } from '../../program/c-source.js';
+import type { Range } from '../../program/text-edit.js';
+import { argumentRanges, closing, commentsIn, lineFinder, masked, type Span } from '../../program/c-source.js';
 import { GROUNDS, type Ground } from '../../program/ground.js';
 
 export interface WrittenAssertion extends Range {
@@ -52,7 +52,7 @@ export function assertionsIn(source: string): WrittenAssertion[] {
       const tail = (ground && between?.[2] ? /^\s*;\s*\}/ : /^\s*;/).exec(code.slice(end, end + 200))?.[0].length ?? 0;
       return {
         ...{ start, end, macro, firstLine: lineOf(start), lastLine: lineOf(end) },
-        args: argumentsAt(source, code, open),
+        args: argumentRanges(source, code, open),
         whole: { start: comment?.start ?? start, end: end + tail },
         isConditional: Boolean(between?.[1]),
         ground: ground ?? 'observed',

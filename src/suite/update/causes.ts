@@ -1,7 +1,8 @@
 // Groups a suite's failures by what most likely brought them about.
-import { masked, offsetOf } from '../../emit/frameworks/code.js';
+import { masked } from '../../program/c-source.js';
 import { type Failure, testKey } from '../../exec/test-output.js';
-import { testsIn, textOf } from './test-file.js';
+import { testsIn } from './test-file.js';
+import { offsetOf, textOf } from '../../program/text-edit.js';
 
 export interface Cause {
   /** In words, such as `the behaviour of queue_push` or a sanitizer's report. */

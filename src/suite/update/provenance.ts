@@ -1,5 +1,5 @@
 // Which tests of a suite Holdfast wrote, what the user has added to them, and which files have gone missing.
-import { masked } from '../../emit/frameworks/code.js';
+import { masked } from '../../program/c-source.js';
 import { ownName } from '../../program/cpp-name.js';
 import { identifiersIn } from '../../program/words.js';
 import { checksumOf } from '../../store/checksums.js';

@@ -1,10 +1,9 @@
 // Rewrites an assertion of a literal value, so that it expects the value that a failure printed.
-import { type Edit, masked, outline, type Range } from '../../emit/frameworks/code.js';
 import type { Api } from '../../program/api.js';
-import { stringsIn } from '../../program/c-source.js';
+import { masked, outline, stringsIn } from '../../program/c-source.js';
 import { floatLiteral, integerLiteral, stringLiteral } from '../../program/c-text.js';
 import type { WrittenAssertion } from './assertions.js';
-import { textOf } from './test-file.js';
+import { type Edit, type Range, textOf } from '../../program/text-edit.js';
 
 type Constants = Api['constants'];
 

@@ -1,6 +1,6 @@
 // Tells what the user has added to a generated test, by a short hash of each statement, comment and directive.
-import { masked, type Range } from '../../emit/frameworks/code.js';
-import { commentsIn, withoutComments } from '../../program/c-source.js';
+import type { Range } from '../../program/text-edit.js';
+import { commentsIn, masked, withoutComments } from '../../program/c-source.js';
 import { contentId } from '../../program/content-id.js';
 import { type Definition, testsIn } from './test-file.js';
 

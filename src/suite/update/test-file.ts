@@ -1,6 +1,6 @@
 // A file of tests as it stands now, after formatting and the user's edits.
-import { blocksOf, type Edit, edited, masked, type Range } from '../../emit/frameworks/code.js';
-import { stringsIn } from '../../program/c-source.js';
+import { type Edit, edited, type Range, textOf } from '../../program/text-edit.js';
+import { blocksOf, masked, stringsIn } from '../../program/c-source.js';
 
 export interface Definition extends Range {
   /** A test's name is the one that its program reports. */
@@ -29,8 +29,6 @@ export function definitionsIn(source: string): Definition[] {
 }
 
 export const testsIn = (source: string): Definition[] => definitionsIn(source).filter(({ isTest }) => isTest);
-
-export const textOf = (source: string, { start, end }: Range): string => source.slice(start, end);
 
 export const mentions = (code: string, name: string): number =>
   code.split(/\W+/).filter((word) => word === name).length;

@@ -1,9 +1,9 @@
 // Shows which tests got as far as an assertion. `check` adds a probe to each in its own copy of a file, and moves no line.
-import { type Edit, edited, masked, type Range } from '../../emit/frameworks/code.js';
-import { withoutComments } from '../../program/c-source.js';
+import { masked, withoutComments } from '../../program/c-source.js';
 import { contentId } from '../../program/content-id.js';
 import { assertionsIn } from './assertions.js';
-import { type Definition, definitionsIn, mentions, testsIn, textOf } from './test-file.js';
+import { type Definition, definitionsIn, mentions, testsIn } from './test-file.js';
+import { type Edit, edited, type Range, textOf } from '../../program/text-edit.js';
 
 /** The `#if` line that a whole test stands behind. */
 export interface Guard extends Range {

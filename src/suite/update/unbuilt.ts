@@ -1,8 +1,9 @@
 // Takes out of a file the tests that no longer build, so that the others still run.
 import { basename } from 'node:path';
-import { edited, masked, offsetOf } from '../../emit/frameworks/code.js';
+import { masked } from '../../program/c-source.js';
 import { parseDiagnostics } from '../../system/diagnostics.js';
-import { blanked, type Definition, definitionsIn, mentions, textOf } from './test-file.js';
+import { blanked, type Definition, definitionsIn, mentions } from './test-file.js';
+import { edited, offsetOf, textOf } from '../../program/text-edit.js';
 
 export interface Pruned {
   /** Each line is where it was, and each test that went is still there, empty. */

@@ -7,7 +7,8 @@ import { askingForOperands, checksIn, operandsIn } from '../../emit/frameworks/c
 import type { Available } from '../../emit/frameworks/choose.js';
 import { CAST_DIAGNOSTICS, respelled, withCasts } from '../../emit/frameworks/conversions.js';
 import { type Plain, SUPPORT_HEADER, translate, withCppIncludes } from '../../emit/frameworks/translate.js';
-import { PROGRAMS_FOLDER, type PrintedTest, printSuite, type Suite, supportFiles } from '../../emit/suite.js';
+import { type PrintedTest, printSuite, type Suite, supportFiles } from '../../emit/suite.js';
+import { PROGRAMS_FOLDER } from '../../store/suite-files.js';
 import type { ApiSpec } from '../../program/api-spec.js';
 import { callsOf, type TestCase } from '../../program/test-case.js';
 import { headerFlags } from '../../build/library.js';

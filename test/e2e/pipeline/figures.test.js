@@ -6,7 +6,8 @@ import { coverageInWords, isAlmostNothing, percentOf } from '../../../src/progra
 import { coberturaReport } from '../../../src/report/ci/coverage.js';
 import { readCounts, readFolded } from '../../../src/exec/counts.js';
 import { coverageOf, tally } from '../../../src/exec/tally.js';
-import { testsIn, textOf, withoutTests } from '../../../src/suite/update/test-file.js';
+import { testsIn, withoutTests } from '../../../src/suite/update/test-file.js';
+import { textOf } from '../../../src/program/text-edit.js';
 import { folderWith, holdfast } from '../../support/projects.js';
 
 const of = (covered, total) => ({ covered, total });

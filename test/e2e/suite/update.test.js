@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { edited } from '../../../src/emit/frameworks/code.js';
 import { branchesIn, conditionsAround } from '../../../src/program/conditionals.js';
 import { assertionsIn } from '../../../src/suite/update/assertions.js';
 import { repin } from '../../../src/suite/update/repin.js';
-import { testsIn, textOf, withoutTests, withTestsOf } from '../../../src/suite/update/test-file.js';
+import { testsIn, withoutTests, withTestsOf } from '../../../src/suite/update/test-file.js';
+import { edited, textOf } from '../../../src/program/text-edit.js';
 import { contentsOf, edit, folderWith, holdfast, written } from '../../support/projects.js';
 
 const TILL = {

@@ -1,5 +1,5 @@
 import { child, descendants, inner, type Node, operands } from '../../../source/syntax-tree.js';
-import { type Edit, edited } from '../../../emit/frameworks/code.js';
+import { type Edit, edited } from '../../../program/text-edit.js';
 import { isBlock, pathTo, type Source, textOf } from '../source/reader.js';
 import type { Routine } from '../source/routines.js';
 import { type Files, fork, swap } from '../source/template.js';

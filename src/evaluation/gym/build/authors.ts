@@ -1,5 +1,5 @@
 // Injection by a model or by an agent's command, and transformation by a model.
-import { lineAt } from '../../../emit/frameworks/code.js';
+import { lineAt } from '../../../program/text-edit.js';
 import type { Client } from '../../../llm/client/client.js';
 import type { Fields } from '../../../llm/client/template.js';
 import { JobError } from '../../../system/errors.js';

@@ -1,6 +1,6 @@
 // What a case says of itself. Its report and its context name no test.
 import { extname } from 'node:path';
-import { offsetOf } from '../../../emit/frameworks/code.js';
+import { offsetOf } from '../../../program/text-edit.js';
 import { contentId } from '../../../program/content-id.js';
 import { plural } from '../../../program/words.js';
 import { type Case, CONTEXT_FILE } from '../cases/case.js';

@@ -1,5 +1,5 @@
 // A bug at some depth, with the same code without it.
-import { lineAt } from '../../../emit/frameworks/code.js';
+import { lineAt } from '../../../program/text-edit.js';
 import { readText } from '../source/files.js';
 import { isBlock, pathTo, type Reader } from '../source/reader.js';
 import { routineAt } from '../source/routines.js';

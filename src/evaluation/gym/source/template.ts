@@ -1,5 +1,5 @@
 // A template is source that holds a bug and its absence side by side. It parses, so both are transformed in one go.
-import { lineAt, type Range } from '../../../emit/frameworks/code.js';
+import { lineAt, type Range } from '../../../program/text-edit.js';
 
 /** By path from the project's root: the whole text of each file that is not as the project has it. */
 export type Files = ReadonlyMap<string, string>;

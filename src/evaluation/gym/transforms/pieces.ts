@@ -1,6 +1,6 @@
 // The pieces of a function that can move into a helper: the statements from some point on, and a single value.
 import { descendants, inner, type Node, operands } from '../../../source/syntax-tree.js';
-import type { Edit } from '../../../emit/frameworks/code.js';
+import type { Edit } from '../../../program/text-edit.js';
 import { conditionOf } from '../bugs/bug-type.js';
 import { isBlock, pathTo } from '../source/reader.js';
 import { type Fork, MARK } from '../source/template.js';

@@ -1,6 +1,6 @@
 // Adds helpers, records and variables around one function, as each of the three languages spells them.
 import type { Node } from '../../../source/syntax-tree.js';
-import { type Edit, edited, type Range } from '../../../emit/frameworks/code.js';
+import { type Edit, edited, type Range } from '../../../program/text-edit.js';
 import { pathTo, type SourceLanguage } from '../source/reader.js';
 import type { Routine } from '../source/routines.js';
 import { isScalar } from '../source/variables.js';

@@ -2,7 +2,7 @@
 import { readdir, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import pMap from 'p-map';
-import { masked } from '../../../../emit/frameworks/code.js';
+import { masked } from '../../../../program/c-source.js';
 import { identifiersIn } from '../../../../program/words.js';
 import { cached, withScratch } from '../../../../system/cache.js';
 import { JobError } from '../../../../system/errors.js';

@@ -1,6 +1,6 @@
 // The two rewritings of Java that the adapter needs: probes in production code, and test classes without some tests.
 import { child, descendants, type Node, operands } from '../../../../source/syntax-tree.js';
-import { type Edit, edited } from '../../../../emit/frameworks/code.js';
+import { type Edit, edited } from '../../../../program/text-edit.js';
 import { identifiersIn } from '../../../../program/words.js';
 import { lineFinder } from '../../../../program/c-source.js';
 import { type Source } from '../../source/reader.js';

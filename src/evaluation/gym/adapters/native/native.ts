@@ -2,7 +2,8 @@
 import { chmod, rm } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { quote } from 'shell-quote';
-import { edited, masked } from '../../../../emit/frameworks/code.js';
+import { masked } from '../../../../program/c-source.js';
+import { edited } from '../../../../program/text-edit.js';
 import { isCppSource, isHeader, isSource } from '../../../../program/language.js';
 import { partOf } from '../../../../build/classify.js';
 import { cached } from '../../../../system/cache.js';

@@ -1,7 +1,8 @@
 // What a C or C++ test program holds, and how it is run.
 import { join, relative } from 'node:path';
 import { FRAMEWORKS } from '../../../../emit/frameworks/choose.js';
-import { closing, type Edit, edited, masked } from '../../../../emit/frameworks/code.js';
+import { closing, masked } from '../../../../program/c-source.js';
+import { type Edit, edited } from '../../../../program/text-edit.js';
 import { definesMain } from '../../../../build/classify.js';
 import { PLAIN, type Protocol } from '../../../../exec/test-output.js';
 import type { Machine } from '../../../../system/machine.js';
