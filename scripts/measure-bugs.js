@@ -7,7 +7,7 @@ import { basename, join } from 'node:path';
 import { execa } from 'execa';
 import pMap from 'p-map';
 import { statusOfWitness } from '../dist/findings/known.js';
-import { openProject } from '../dist/pipeline/stages/open.js';
+import { openProject } from '../dist/pipeline/stages/build.js';
 import { buildVariant } from '../dist/build/variants.js';
 import { packageFile } from '../dist/system/files.js';
 

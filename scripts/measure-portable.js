@@ -3,7 +3,7 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { program } from 'commander';
-import { openProject } from '../dist/pipeline/stages/open.js';
+import { openProject } from '../dist/pipeline/stages/build.js';
 import { runConfined } from '../dist/system/sandbox.js';
 import { programsIn, watchedRun } from './measure-run.js';
 import { fetchSource, installMissing, recipeOf } from './measure-sources.js';

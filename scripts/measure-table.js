@@ -3,7 +3,7 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileS
 import { join, resolve } from 'node:path';
 import { InvalidArgumentError, program } from 'commander';
 import { stringify } from 'smol-toml';
-import { openProject } from '../dist/pipeline/stages/open.js';
+import { openProject } from '../dist/pipeline/stages/build.js';
 import { SETTINGS_FILE } from '../dist/build/settings.js';
 import { copyTree, listTree } from '../dist/build/tree.js';
 import { duration } from '../dist/build/values.js';

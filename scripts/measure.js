@@ -3,7 +3,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { openProject } from '../dist/pipeline/stages/open.js';
+import { openProject } from '../dist/pipeline/stages/build.js';
 import { describeRounds, standAlone } from './measure-alone.js';
 import { medianLines, percent, watchedRun } from './measure-run.js';
 

@@ -27,7 +27,7 @@ import { testsIn } from '../suite/update/test-file.js';
 import type { Skipped } from '../suite/check/files.js';
 import { hasUnitTests, openInside, type OpenSuite, openSuite, runSuite, withMissingFiles } from './check/suite.js';
 import { type Updated, updateSuite } from './check/update.js';
-import { type Opening, openProject, type Project } from './stages/open.js';
+import { type Opening, openProject, type Project } from './stages/build.js';
 import { Provenance } from '../suite/update/provenance.js';
 
 export interface CheckOptions extends Omit<Opening, 'excluded'> {

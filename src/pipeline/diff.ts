@@ -14,9 +14,9 @@ import { Repository } from '../system/git.js';
 import { type Placeable, saveSarif } from './stages/ci-files.js';
 import { afterDifference, compare, mapOf } from './diff/compare.js';
 import { type Saved, saveWitnesses } from './stages/finding-entries.js';
-import type { Opening } from './stages/open.js';
+import type { Opening } from './stages/build.js';
 import { findSide, lentToBase, openSide, type Side } from './diff/sides.js';
-import { Stages } from './stages/timing.js';
+import { Stopwatch } from './stages/stage.js';
 
 export interface DiffOptions extends Omit<Opening, 'excluded'> {
   /** Each is a revision of `folder`, or a folder. With no `head`, it is `folder` as it stands. */
@@ -54,7 +54,7 @@ export interface DiffSummary
   readonly mended: readonly ListedDifference[];
   /** Only with `public`: how many new crashes are not listed, since BASE may have the fault behind them. */
   readonly withheld: number;
-  readonly seconds: Stages['seconds'];
+  readonly seconds: Stopwatch['seconds'];
   readonly seed: number;
   readonly interrupted: boolean;
   /** Relative to the output folder. */
@@ -95,7 +95,7 @@ function sarifFindings({ findings, changed, declarations }: DiffSummary): Placea
 export function diff(options: DiffOptions): Promise<DiffSummary> {
   return withOutput(options, async (scratch) => {
     const { progress, flags, queue } = options;
-    const stages = new Stages();
+    const stopwatch = new Stopwatch();
     const out = realPath(options.out);
     const newer = await findSide('HEAD', options.head, options.folder, scratch);
     const lender = options.baseSettings ? scratch : await lentToBase(options.folder, newer, scratch);
@@ -112,7 +112,7 @@ export function diff(options: DiffOptions): Promise<DiffSummary> {
     const head = await openSide(sides[1], { settingsFolder, flags, progress, queue });
     refuseFallback(head.library, base.library.system, 'in BASE');
     const compared = await compare({
-      ...{ base, head, out, scratch, progress, stages, roles: ['BASE', 'HEAD'], purpose: 'difference' },
+      ...{ base, head, out, scratch, progress, stopwatch, roles: ['BASE', 'HEAD'], purpose: 'difference' },
       map: await mapOf(head),
       onSearch: options.onSearch,
       isPublic: options.public,
@@ -122,7 +122,7 @@ export function diff(options: DiffOptions): Promise<DiffSummary> {
     const checkout = { ...head, folder: sides[1].commit ? libraryFolder(options.folder) : head.folder };
     const saved = await saveWitnesses({ ...checkout, out }, { '': differences, mended });
     const named = ({ label, commit }: Side): DiffSummary['base'] => ({ label, commit });
-    stages.end('finish');
+    stopwatch.end('finish');
     const summary: DiffSummary = {
       format: 1,
       ...{ base: named(sides[0]), head: named(sides[1]) },
@@ -130,7 +130,7 @@ export function diff(options: DiffOptions): Promise<DiffSummary> {
       ...rest,
       withheld: withheld.length,
       ...outcomeOf(compared, base.neverCall),
-      seconds: stages.seconds,
+      seconds: stopwatch.seconds,
       seed: base.settings.search.seed,
       markdown: MARKDOWN,
     };

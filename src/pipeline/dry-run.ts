@@ -6,7 +6,9 @@ import type { LlmSettings } from '../build/llm-settings.js';
 import { loadSettings } from '../build/settings.js';
 import { withScratch } from '../system/cache.js';
 import { hire, searchWith } from './stages/authorship.js';
-import { type Opening, openSites, openSubject, planFor } from './stages/open.js';
+import { type Opening, openSites } from './stages/build.js';
+import { openSubject } from './stages/analyze.js';
+import { planFor } from './stages/search.js';
 
 export interface DryRun {
   readonly format: 1;

@@ -5,7 +5,7 @@ import { libraryFolder } from '../build/discover.js';
 import { SETTINGS_FILE } from '../build/settings.js';
 import { userFile } from '../build/user-files.js';
 import { messageOf, UsageError } from '../system/errors.js';
-import { type Opening, openProject, type Project } from './stages/open.js';
+import { type Opening, openProject, type Project } from './stages/build.js';
 
 function settingsText({ library, settings }: Project): string {
   // A JSON string is also a TOML string.

@@ -2,7 +2,9 @@ import { readApi } from '../source/api/read.js';
 import { type ContractListing, listContracts } from '../contracts/describe.js';
 import type { Api } from '../program/api.js';
 import { search } from '../search/search.js';
-import { type Opening, openProject, openSubject, planFor } from './stages/open.js';
+import { type Opening, openProject } from './stages/build.js';
+import { openSubject } from './stages/analyze.js';
+import { planFor } from './stages/search.js';
 
 /** Enough for the search to reach the states that the later experiments need. */
 const RUNS_TO_LEARN = 50_000;

@@ -36,12 +36,14 @@ import { EarlierSuite } from './stages/earlier-suite.js';
 import { figuresOf, uncalled } from './stages/figures.js';
 import { investigate } from './stages/investigate.js';
 import { heldOut, Mutation, type MutationFlags } from './stages/mutation.js';
-import { type Opening, openSites, openSubject, planFor, type Subject } from './stages/open.js';
+import { type Opening, openSites } from './stages/build.js';
+import { openSubject, type Subject } from './stages/analyze.js';
+import { planFor } from './stages/search.js';
 import { reviewFindings } from './stages/open-findings.js';
 import { publish } from './stages/publish.js';
 import { reportedFunctions, reportedTests } from './stages/report-data.js';
 import { sharedSearch, warmUp } from './tasks/search.js';
-import { Stages } from './stages/timing.js';
+import { Stopwatch } from './stages/stage.js';
 import { countGrounds, listed, type Summary, type Unreached, unreachedFunctions } from './stages/summary.js';
 
 export interface RunOptions extends Omit<Opening, 'excluded'> {
@@ -130,7 +132,7 @@ export function findBugs(options: RunOptions): Promise<Pick<Summary, 'findings'>
 export function run(options: RunOptions): Promise<Summary> {
   return withOutput(options, async (scratch) => {
     const { progress } = options;
-    const stages = new Stages();
+    const stopwatch = new Stopwatch();
     const out = realPath(options.out);
     await checkOutputFolder(out, libraryFolder(options.folder), 'run');
     refuseForeignSuite(join(out, 'suite'));
@@ -157,7 +159,7 @@ export function run(options: RunOptions): Promise<Summary> {
       ? undefined
       : await earlierOutcome(join(out, 'suite'), earlier !== undefined, forSuite, scratch);
     const { failures = [], skipped = [] } = before ?? {};
-    stages.end('build');
+    stopwatch.end('build');
 
     const checkpoints = new Checkpoints(out, subject);
     const { searched, author, signal } = await explore(options, subject, sites, authorship, {
@@ -165,7 +167,7 @@ export function run(options: RunOptions): Promise<Summary> {
       checkpoints,
     });
     const { spec, corpus } = searched;
-    stages.end('search');
+    stopwatch.end('search');
 
     const authored = (await author?.results()) ?? { tests: [], findings: [] };
     const { drafts, room, added } = await chooseTests(
@@ -239,7 +241,7 @@ export function run(options: RunOptions): Promise<Summary> {
     });
     await saveCoverage(out, subject.folder, figures.records);
     await saveKnowledgeBase(out, printKnowledgeBase({ ...found, ledger: searched.ledger }), note);
-    stages.end('finish');
+    stopwatch.end('finish');
     const summary: Summary = {
       format: 1,
       ...figures.summary,
@@ -253,7 +255,7 @@ export function run(options: RunOptions): Promise<Summary> {
       known: lists.known.map(listed),
       failures,
       skipped,
-      seconds: stages.seconds,
+      seconds: stopwatch.seconds,
       seed,
       suite,
       framework: published.framework,

@@ -31,7 +31,7 @@ import { Workshop } from '../suite/unit/workshop.js';
 import { engageModel } from './stages/authorship.js';
 import { blankModel, type DryRun } from './dry-run.js';
 import { sharedMending } from './tasks/methods.js';
-import { Stages } from './stages/timing.js';
+import { Stopwatch } from './stages/stage.js';
 import { type EngineWork, noteDropped, writeWithEngine } from './unit/engine.js';
 import { type FocusOptions, openFocus } from './unit/focus.js';
 import { saveResults, type UnitSummary } from './unit/results.js';
@@ -94,7 +94,7 @@ async function measure(
   );
 }
 
-function unchanged({ search: { seed } }: Settings, { seconds }: Stages): UnitSummary {
+function unchanged({ search: { seed } }: Settings, { seconds }: Stopwatch): UnitSummary {
   return {
     format: 1,
     api: { functions: 0, called: 0 },
@@ -127,16 +127,16 @@ function nothingWritten({ unit: { methods }, review }: UnitSummary): JobError {
 export function unit(options: UnitOptions): Promise<UnitSummary> {
   return withOutput(options, async (scratch) => {
     const { progress, flags = {} } = options;
-    const [stages, out, folder] = [new Stages(), realPath(options.out), libraryFolder(options.folder)];
+    const [stopwatch, out, folder] = [new Stopwatch(), realPath(options.out), libraryFolder(options.folder)];
     await checkOutputFolder(out, folder, 'unit');
     const [settings, written, embed] = [loadSettings(folder, flags), new UnitSuite(out), embedderFrom(flags)];
     checkModelUse(settings, endpointsFrom(flags, process.env) !== undefined, flags);
     const { client } = (await engageModel(flags, settings)) ?? {};
     const focused = await openFocus(options);
-    if (focused.focal.length === 0) return unchanged(settings, stages);
+    if (focused.focal.length === 0) return unchanged(settings, stopwatch);
     const stage = await openStage(focused, written, scratch, progress, client !== undefined);
     const { focal, entries, homes } = stage;
-    stages.end('build');
+    stopwatch.end('build');
 
     const [signal, covered] = [options.onSearch?.(), new Covered()];
     const onProgress = (done: number): void =>
@@ -152,9 +152,9 @@ export function unit(options: UnitOptions): Promise<UnitSummary> {
     );
     const ofModel = writers.flatMap(({ candidates }) => candidates);
     admitByCoverage(covered, ofModel);
-    stages.end('search');
+    stopwatch.end('search');
 
-    const modelSeconds = stages.seconds.search;
+    const modelSeconds = stopwatch.seconds.search;
     const targets =
       uses(settings.llm, 'engine') && !signal?.aborted ? focal.filter((method) => !covered.isWhole(method)) : [];
     const mission = {
@@ -162,7 +162,7 @@ export function unit(options: UnitOptions): Promise<UnitSummary> {
       targets,
       accused,
       signal,
-      stages,
+      stopwatch,
       progress,
       out,
       project: stage,
@@ -218,10 +218,10 @@ export function unit(options: UnitOptions): Promise<UnitSummary> {
       client,
       interrupted,
       progress,
-      searchSeconds: stages.seconds.search - modelSeconds,
+      searchSeconds: stopwatch.seconds.search - modelSeconds,
     });
-    stages.end('finish');
-    const summary = { ...results, failures: stage.failures, suite: relative(out, place), seconds: stages.seconds };
+    stopwatch.end('finish');
+    const summary = { ...results, failures: stage.failures, suite: relative(out, place), seconds: stopwatch.seconds };
     await saveSummary(out, summary);
     if (summary.tests + summary.findings.length + summary.failures.length === 0 && !interrupted)
       throw nothingWritten(summary);

@@ -35,10 +35,12 @@ import { resumably } from './stages/checkpoints.js';
 import { afterDifference, compare, mapOf } from './diff/compare.js';
 import { saveReported } from './stages/finding-entries.js';
 import { contextOf, type Nearness, nearnessOf } from './witness/nearness.js';
-import { type Opening, openSites, openSubject, planFor, siteFor, type Subject } from './stages/open.js';
+import { type Opening, openSites, siteFor } from './stages/build.js';
+import { openSubject, type Subject } from './stages/analyze.js';
+import { planFor } from './stages/search.js';
 import { sharedSearch } from './tasks/search.js';
 import { findSide, openSide } from './diff/sides.js';
-import { Stages } from './stages/timing.js';
+import { Stopwatch } from './stages/stage.js';
 import type { ListedFinding } from './stages/summary.js';
 
 export interface WitnessOptions extends Omit<Opening, 'excluded'> {
@@ -65,7 +67,7 @@ export interface WitnessSummary {
   })[];
   readonly sequences: { readonly run: number; readonly kept: number };
   readonly nearness: Nearness;
-  readonly seconds: Stages['seconds'];
+  readonly seconds: Stopwatch['seconds'];
   readonly seed: number;
   readonly interrupted: boolean;
 }
@@ -78,7 +80,7 @@ interface Case {
   readonly lead: Lead;
   readonly out: string;
   readonly scratch: string;
-  readonly stages: Stages;
+  readonly stopwatch: Stopwatch;
 }
 
 interface Hunt {
@@ -88,13 +90,13 @@ interface Hunt {
   readonly interrupted: boolean;
 }
 
-async function byPromises({ options, subject, map, clues, lead, out, scratch, stages }: Case): Promise<Hunt> {
+async function byPromises({ options, subject, map, clues, lead, out, scratch, stopwatch }: Case): Promise<Hunt> {
   const { progress } = options;
   const sites = {
     sanitized: await siteFor(subject, 'sanitized', scratch),
     optimized: await siteFor(subject, 'optimized', scratch),
   };
-  stages.end('build');
+  stopwatch.end('build');
   const signal = options.onSearch?.();
   const offered = specWith(withValuesFor(subject.spec, map, lead.targets), clues);
   const plan: SearchPlan = {
@@ -107,7 +109,7 @@ async function byPromises({ options, subject, map, clues, lead, out, scratch, st
   const searched = await resumably({ out, subject, progress, aim: [options.report, options.at] }, plan, (each) =>
     search(offered, each),
   );
-  stages.end('search');
+  stopwatch.end('search');
   progress.status('Shrinking and confirming what was broken');
   const interrupted = signal?.aborted ?? false;
   const trial = { ...searched, sites, retired: retiredIds(subject.verdicts), known: new Set<string>() };
@@ -133,7 +135,7 @@ async function byPromises({ options, subject, map, clues, lead, out, scratch, st
 }
 
 async function byComparison(
-  { options, subject, map, clues, lead, out, scratch, stages }: Case,
+  { options, subject, map, clues, lead, out, scratch, stopwatch }: Case,
   fixed: Subject,
 ): Promise<Hunt> {
   const below = new Set(
@@ -155,7 +157,7 @@ async function byComparison(
       purpose: 'a report,',
       out,
       scratch,
-      stages,
+      stopwatch,
     },
     ...{ progress: options.progress, onSearch: options.onSearch },
     focus: ({ targets, spec, hints }) => ({
@@ -216,7 +218,7 @@ export function witness(options: WitnessOptions): Promise<WitnessSummary> {
         '--report: the report is empty.',
         'Say what was called, what happened and what should have.',
       );
-    const [stages, out, folder] = [new Stages(), realPath(options.out), libraryFolder(options.folder)];
+    const [stopwatch, out, folder] = [new Stopwatch(), realPath(options.out), libraryFolder(options.folder)];
     await checkOutputFolder(out, folder, 'witness');
     const settings = loadSettings(folder, flags);
     const side = options.fixed === undefined ? undefined : await findSide('--fixed', options.fixed, folder, scratch);
@@ -237,7 +239,7 @@ export function witness(options: WitnessOptions): Promise<WitnessSummary> {
     );
     const fixed = side && (await openSide(side, opening));
 
-    const own = { options, subject, map, clues, lead, out, scratch, stages };
+    const own = { options, subject, map, clues, lead, out, scratch, stopwatch };
     const { searched, found, doubtful, interrupted } = await (fixed ? byComparison(own, fixed) : byPromises(own));
     const scoreOf = (finding: Finding): number => relevance(lead, finding, fixed !== undefined);
     const isAboutIt = (finding: Finding): boolean =>
@@ -252,7 +254,7 @@ export function witness(options: WitnessOptions): Promise<WitnessSummary> {
     for (const warning of authorship?.client.warnings ?? []) progress.note(warning);
     const chosen = best ?? asked?.finding ?? (options.doubtful ? bestOf(doubtful) : undefined);
     const saved = chosen ? [await saveReported({ ...subject, out }, chosen, JSON.stringify([report, at]))] : [];
-    stages.end('finish');
+    stopwatch.end('finish');
     const summary: WitnessSummary = {
       format: 1,
       findings: saved.map(({ id, kind, functions, reason, happened, witness: path, command }) => ({
@@ -276,7 +278,7 @@ export function witness(options: WitnessOptions): Promise<WitnessSummary> {
         ],
         attempts: asked?.complaints ?? [],
       },
-      seconds: stages.seconds,
+      seconds: stopwatch.seconds,
       seed: settings.search.seed,
       interrupted,
     };

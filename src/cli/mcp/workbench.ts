@@ -4,7 +4,8 @@ import { DOUBTS, doubtsAfter, reviewFields } from '../../llm/author/grounding.js
 import { Asserter } from '../../llm/author/invariants.js';
 import { check, type Proposal } from '../../llm/author/proposals.js';
 import { NOBODY } from '../../pipeline/stages/authorship.js';
-import { type Opening, openSites, openSubject } from '../../pipeline/stages/open.js';
+import { type Opening, openSites } from '../../pipeline/stages/build.js';
+import { openSubject } from '../../pipeline/stages/analyze.js';
 import { Client } from '../../llm/client/client.js';
 import { render, templateText } from '../../llm/client/template.js';
 import { reviewId, SubmissionStore } from '../../store/submissions.js';

@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { statusOfWitness } from '../../findings/known.js';
 import { check } from '../../pipeline/check.js';
 import { diff } from '../../pipeline/diff.js';
-import { openProject, siteFor } from '../../pipeline/stages/open.js';
+import { openProject, siteFor } from '../../pipeline/stages/build.js';
 import { findBugs, run, type RunOptions } from '../../pipeline/run.js';
 import { plural } from '../../program/words.js';
 import { isUnbuilt } from '../../exec/test-output.js';

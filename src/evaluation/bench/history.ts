@@ -1,7 +1,7 @@
 // LISA-Bench for any repository: how many of its past bugs would have been caught.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Opening } from '../../pipeline/stages/open.js';
+import type { Opening } from '../../pipeline/stages/build.js';
 import type { RunOptions } from '../../pipeline/run.js';
 import { exportSide } from '../../pipeline/diff/sides.js';
 import { fisher, intervalOf, type Rate } from '../../program/statistics.js';

@@ -2,7 +2,7 @@
 import picomatch from 'picomatch';
 import { type CheckOptions, findSuites, ownSuite } from '../../pipeline/check.js';
 import { mutantExecutor, prepareScorer, score } from '../../pipeline/tasks/mutants.js';
-import { openProject } from '../../pipeline/stages/open.js';
+import { openProject } from '../../pipeline/stages/build.js';
 import { type Mutant, OPERATORS, type Operator } from '../../program/mutant.js';
 import type { Fate } from '../../suite/mutants/scoring.js';
 import { sampleOf, switchMutants } from '../../suite/mutants/switched.js';

@@ -19,7 +19,7 @@ import { testsIn } from '../../suite/update/test-file.js';
 import { type Edit, edited, textOf } from '../../program/text-edit.js';
 import { falseGuard, guardOf } from '../../suite/update/tracing.js';
 import { checkFiles, type Outcome } from '../../suite/check/files.js';
-import { type Opening, openProject, type Project } from '../stages/open.js';
+import { type Opening, openProject, type Project } from '../stages/build.js';
 import { Provenance } from '../../suite/update/provenance.js';
 
 const SECONDS_PER_PROGRAM = 10;

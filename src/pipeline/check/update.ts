@@ -16,7 +16,7 @@ import { testsIn, withoutTests } from '../../suite/update/test-file.js';
 import { edited, lineAt, textOf } from '../../program/text-edit.js';
 import type { Outcome } from '../../suite/check/files.js';
 import { type OpenSuite, runSuite } from './suite.js';
-import { specOf } from '../stages/open.js';
+import { specOf } from '../stages/analyze.js';
 import type { Progress } from '../../system/progress.js';
 
 export interface Updated extends Pick<OpenSuite, 'sources'> {

@@ -22,10 +22,12 @@ import { JobError } from '../../system/errors.js';
 import { freshFolder } from '../../system/files.js';
 import { resumably } from '../stages/checkpoints.js';
 import { tryNewFunctions } from './new-functions.js';
-import { specOf, planFor, siteFor, type Subject } from '../stages/open.js';
+import { specOf, type Subject } from '../stages/analyze.js';
+import { planFor } from '../stages/search.js';
+import { siteFor } from '../stages/build.js';
 import type { Progress } from '../../system/progress.js';
 import { sharedSearch } from '../tasks/search.js';
-import type { Stages } from '../stages/timing.js';
+import type { Stopwatch } from '../stages/stage.js';
 
 export interface Contest {
   /** A witness passes against `base` and fails against `head`. */
@@ -41,7 +43,7 @@ export interface Contest {
   readonly scratch: string;
   readonly progress: Progress;
   readonly onSearch?: () => AbortSignal;
-  readonly stages: Stages;
+  readonly stopwatch: Stopwatch;
   /** Leaves out the faults that `base` has. */
   readonly isPublic?: boolean;
   /** Narrows the search, given all that changed. */
@@ -102,9 +104,9 @@ function tally({ run, ledger }: Searched): string {
 }
 
 export async function compare(contest: Contest): Promise<Compared> {
-  const { base, head, map, roles, purpose, scratch, progress, stages } = contest;
+  const { base, head, map, roles, purpose, scratch, progress, stopwatch } = contest;
   if (base.library.home === head.library.home) {
-    stages.end('build');
+    stopwatch.end('build');
     progress.note('The two versions are the same');
     return NO_CHANGE;
   }
@@ -134,7 +136,7 @@ export async function compare(contest: Contest): Promise<Compared> {
       );
   const seeds = loadCorpus(contest.out, head.library, common.spec.constants, progress);
 
-  stages.end('build');
+  stopwatch.end('build');
   progress.status('Learning valid use by experiment');
   const signal = contest.onSearch?.();
   const usual = planFor({ ...(isReview ? base : head), ...common, harness: pair.head });
@@ -167,7 +169,7 @@ export async function compare(contest: Contest): Promise<Compared> {
   const { ledger, corpus } = searched;
   progress.note(`Compared ${tally(searched)}`);
 
-  stages.end('search');
+  stopwatch.end('search');
   progress.status('Shrinking and confirming the differences');
   const interrupted = signal?.aborted ?? false;
   const { reach, mended, ...judged } = await judge({

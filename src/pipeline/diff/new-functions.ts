@@ -15,7 +15,8 @@ import { withRunner } from '../../exec/runner.js';
 import { OracleSet } from '../../search/attack/oracle-set.js';
 import type { Violation } from '../../search/attack/ledger.js';
 import { search, type SearchPlan } from '../../search/search.js';
-import { planFor, type Subject } from '../stages/open.js';
+import { planFor } from '../stages/search.js';
+import type { Subject } from '../stages/analyze.js';
 import type { Progress } from '../../system/progress.js';
 import { sharedSearch } from '../tasks/search.js';
 

@@ -10,7 +10,8 @@ import { userFile } from '../../build/user-files.js';
 import { HoldfastError, UsageError } from '../../system/errors.js';
 import { freshFolder, isFolder } from '../../system/files.js';
 import { Repository } from '../../system/git.js';
-import { type Opening, openSubject, type Subject } from '../stages/open.js';
+import type { Opening } from '../stages/build.js';
+import { openSubject, type Subject } from '../stages/analyze.js';
 
 export interface Side {
   /** The argument that named it, such as BASE. */

@@ -15,7 +15,7 @@ import { type Searched, unsearched } from '../../search/searched.js';
 import { SubmissionStore } from '../../store/submissions.js';
 import { UsageError } from '../../system/errors.js';
 import type { Investigation } from './investigate.js';
-import type { Subject } from './open.js';
+import type { Subject } from './analyze.js';
 
 export interface Authorship {
   readonly client: Client;

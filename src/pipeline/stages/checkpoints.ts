@@ -14,7 +14,7 @@ import { save } from '../../store/folder.js';
 import { jsonIn } from '../../store/json.js';
 import type { FileName } from '../../store/records.js';
 import { readText } from '../../system/files.js';
-import type { Subject } from './open.js';
+import type { Subject } from './analyze.js';
 import type { Progress } from '../../system/progress.js';
 
 const CHECKPOINT_MS = 3000;

@@ -9,7 +9,7 @@ import { select } from '../../suite/select.js';
 import { amplify } from '../../suite/amplify/amplify.js';
 import type { EarlierSuite } from './earlier-suite.js';
 import type { Mutation } from './mutation.js';
-import type { Subject } from './open.js';
+import type { Subject } from './analyze.js';
 import type { Progress } from '../../system/progress.js';
 
 export interface Choosing {

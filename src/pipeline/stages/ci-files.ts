@@ -11,7 +11,7 @@ import type { FileName } from '../../store/records.js';
 import { readBytes, readText } from '../../system/files.js';
 import { Repository } from '../../system/git.js';
 import { release } from '../../system/release.js';
-import type { Subject } from './open.js';
+import type { Subject } from './analyze.js';
 
 /** A file that the build generates has no place in the repository. */
 const isTracked = (file: string): boolean => !file.startsWith('../');

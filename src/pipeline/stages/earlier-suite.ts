@@ -14,7 +14,7 @@ import { loadSuiteRecord, type SuiteRecord } from '../../store/suite-record.js';
 import { UsageError } from '../../system/errors.js';
 import { readBytes } from '../../system/files.js';
 import { testsIn } from '../../suite/update/test-file.js';
-import type { Subject } from './open.js';
+import type { Subject } from './analyze.js';
 
 type Feature = number | string;
 

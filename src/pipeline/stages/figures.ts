@@ -10,7 +10,7 @@ import { userFlags } from '../../exec/harness.js';
 import { type BodyTally, lcovRecordsOf } from '../../exec/tally.js';
 import { type Facts, placeOf } from '../../source/index/facts.js';
 import { asUnit, readFacts } from '../../source/index/source-index.js';
-import type { Subject } from './open.js';
+import type { Subject } from './analyze.js';
 import type { Measured } from '../../suite/check/coverage.js';
 import type { Summary, Unreached } from './summary.js';
 

@@ -9,7 +9,7 @@ import { extensionOf } from '../../program/language.js';
 import { identifiersIn } from '../../program/words.js';
 import type { FindingsRecord, ListName, StoredFinding } from '../../store/finding-record.js';
 import { loadFindings, saveDifferences, saveFindings } from '../../store/findings.js';
-import type { Project } from './open.js';
+import type { Project } from './build.js';
 
 /** Where the findings of one library are written. */
 export interface Destination extends Pick<Project, 'library' | 'folder' | 'settings' | 'settingsFolder'> {

@@ -17,7 +17,7 @@ import { withRunner } from '../../exec/runner.js';
 import { OracleSet } from '../../search/attack/oracle-set.js';
 import type { Searched } from '../../search/searched.js';
 import { loadFindings } from '../../store/findings.js';
-import type { Subject } from './open.js';
+import type { Subject } from './analyze.js';
 import type { Progress } from '../../system/progress.js';
 
 export interface Inquiry {

@@ -14,7 +14,7 @@ import { withRunner } from '../../exec/runner.js';
 import type { Searched } from '../../search/searched.js';
 import { UsageError } from '../../system/errors.js';
 import { mutantExecutor, prepareScorer, score } from '../tasks/mutants.js';
-import type { Subject } from './open.js';
+import type { Subject } from './analyze.js';
 import type { Progress } from '../../system/progress.js';
 
 export interface MutationFlags {

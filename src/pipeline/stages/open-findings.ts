@@ -17,7 +17,7 @@ import { loadFindings } from '../../store/findings.js';
 import { freshFolder } from '../../system/files.js';
 import { contractsHash, type Destination, entryOf, inList, recordWith, type Unplaced } from './finding-entries.js';
 import type { Investigation } from './investigate.js';
-import { type Project, siteFor } from './open.js';
+import { type Project, siteFor } from './build.js';
 import type { Progress } from '../../system/progress.js';
 
 export interface Review extends Destination {

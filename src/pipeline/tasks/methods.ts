@@ -10,7 +10,7 @@ import { openFixer } from '../../llm/unit/authors.js';
 import { type Mending, mendingResult, mendingRunner, mendingTask } from '../../llm/unit/mending.js';
 import { asUnit, SourceIndex } from '../../source/index/source-index.js';
 import type { Stage } from '../../suite/unit/stage.js';
-import { siteFor } from '../stages/open.js';
+import { siteFor } from '../stages/build.js';
 import { builtOtherwise, receiveWithApi } from './receive-library.js';
 import { frameworkProbes, sendLibrary } from './send-library.js';
 import type { Focused } from '../unit/focus.js';

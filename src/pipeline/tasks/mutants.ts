@@ -26,7 +26,7 @@ import { JobError } from '../../system/errors.js';
 import { freshFolder, readBytes } from '../../system/files.js';
 import { type Uses, usesOf, usesUnder } from '../../system/watch.js';
 import { buildFiles } from '../../suite/check/programs.js';
-import { type Project, siteFor } from '../stages/open.js';
+import { type Project, siteFor } from '../stages/build.js';
 import { builtOtherwise, receiveLibrary } from './receive-library.js';
 import { frameworkProbes, sendLibrary } from './send-library.js';
 

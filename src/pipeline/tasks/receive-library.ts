@@ -15,7 +15,7 @@ import { JobError } from '../../system/errors.js';
 import { isInside } from '../../system/files.js';
 import { openMachine } from '../../system/machine.js';
 import { isSystemPath } from '../../system/warden.js';
-import type { Project } from '../stages/open.js';
+import type { Project } from '../stages/build.js';
 
 /** Both ends are one build of Holdfast, so only what leads to a file on this machine needs checking. */
 const placed = z.array(z.looseObject({ file: z.string() }));

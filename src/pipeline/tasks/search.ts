@@ -14,7 +14,7 @@ import { deltaSchema, type SliceTask, sliceTaskSchema } from '../../search/share
 import { SharedSlicing, SliceRunner } from '../../search/shared/slicing.js';
 import type { Delta } from '../../search/slice.js';
 import type { Machine } from '../../system/machine.js';
-import type { Subject } from '../stages/open.js';
+import type { Subject } from '../stages/analyze.js';
 import type { Progress } from '../../system/progress.js';
 import { builtOtherwise, receiveWithApi } from './receive-library.js';
 

@@ -22,10 +22,12 @@ import type { Stage } from '../../suite/unit/stage.js';
 import { edgesByMethod, searchToward } from '../../suite/unit/steering.js';
 import { resumably } from '../stages/checkpoints.js';
 import { type Investigation, investigate } from '../stages/investigate.js';
-import { specOf, type Project, planFor, type Subject, sharedWith } from '../stages/open.js';
+import { specOf, type Subject, sharedWith } from '../stages/analyze.js';
+import type { Project } from '../stages/build.js';
+import { planFor } from '../stages/search.js';
 import type { Progress } from '../../system/progress.js';
 import { sharedSearch } from '../tasks/search.js';
-import type { Stages } from '../stages/timing.js';
+import type { Stopwatch } from '../stages/stage.js';
 import { type Unreached, unreachedFunctions } from '../stages/summary.js';
 
 export interface Mission {
@@ -39,7 +41,7 @@ export interface Mission {
   readonly out: string;
   readonly suite: string;
   readonly signal: AbortSignal | undefined;
-  readonly stages: Stages;
+  readonly stopwatch: Stopwatch;
   readonly progress: Progress;
 }
 
@@ -119,7 +121,7 @@ async function drafted(
 
 /** Undefined if no function that a test can call leads to a target. */
 export async function writeWithEngine(mission: Mission): Promise<EngineWork | undefined> {
-  const { stage, project, targets, accused, suite, signal, stages, progress } = mission;
+  const { stage, project, targets, accused, suite, signal, stopwatch, progress } = mission;
   const { machine, library, index, entries, sites } = stage;
   const ways = new Set(targets.flatMap((method) => entries.to(method)));
   if (ways.size === 0) return undefined;
@@ -128,7 +130,7 @@ export async function writeWithEngine(mission: Mission): Promise<EngineWork | un
   const harness = await buildHarness(machine, library, api);
   const subject = { ...project, ...specOf(project, api, [harness]), harness, shared: await sharedWith(project, api) };
   const edges = edgesByMethod(library.root, index.methods, await placesOfEdges(machine, library, harness));
-  stages.end('build');
+  stopwatch.end('build');
 
   const share = sharedSearch(subject, progress, { signal });
   const searched = await resumably(
@@ -137,7 +139,7 @@ export async function writeWithEngine(mission: Mission): Promise<EngineWork | un
     (plan) => searchToward(subject.spec, plan, { index, entries, edges }, targets),
   );
   progress.note(`Searched ${plural(searched.run, 'sequence')}`);
-  stages.end('search');
+  stopwatch.end('search');
 
   progress.status('Choosing and shrinking tests');
   const drafts = await drafted(

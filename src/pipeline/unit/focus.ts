@@ -10,7 +10,7 @@ import { withOwnIncludes } from '../../suite/unit/inside.js';
 import { listing } from '../../suite/unit/measures.js';
 import type { Method } from '../../source/index/facts.js';
 import { SourceIndex } from '../../source/index/source-index.js';
-import { type Opening, openProject, type Project } from '../stages/open.js';
+import { type Opening, openProject, type Project } from '../stages/build.js';
 import { findSide } from '../diff/sides.js';
 
 export interface FocusOptions extends Opening {

@@ -14,7 +14,7 @@ import { seenFromInside } from '../../suite/unit/inside.js';
 import { type Method, titleOf } from '../../source/index/facts.js';
 import type { Stage } from '../../suite/unit/stage.js';
 import { Workshop } from '../../suite/unit/workshop.js';
-import { openSites } from '../stages/open.js';
+import { openSites } from '../stages/build.js';
 import type { Progress } from '../../system/progress.js';
 import { type Rewrite, whyToSpare } from './earlier.js';
 import type { Focused } from './focus.js';

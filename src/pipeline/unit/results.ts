@@ -28,7 +28,7 @@ import { ASSERTION } from '../../llm/unit/draft.js';
 import type { Writer } from '../../llm/unit/writer.js';
 import { type Method, titleOf } from '../../source/index/facts.js';
 import type { Stage } from '../../suite/unit/stage.js';
-import type { Project } from '../stages/open.js';
+import type { Project } from '../stages/build.js';
 import { reviewFindings } from '../stages/open-findings.js';
 import type { Progress } from '../../system/progress.js';
 import { reportedTests } from '../stages/report-data.js';

@@ -20,7 +20,7 @@ import type { Attempt } from '../../suite/unit/attempt.js';
 import { type Method, titleOf } from '../../source/index/facts.js';
 import { hashesByTest } from '../../suite/update/statements.js';
 import { openSuite, runSuite, withMissingFiles } from '../check/suite.js';
-import type { Project } from '../stages/open.js';
+import type { Project } from '../stages/build.js';
 import type { Progress } from '../../system/progress.js';
 
 export interface UnitFiles {

@@ -1,7 +1,7 @@
 import { chmodSync, statSync, utimesSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { openProject } from '../../../src/pipeline/stages/open.js';
+import { openProject } from '../../../src/pipeline/stages/build.js';
 import { contentsOf, edit, folderWith, progress } from '../../support/projects.js';
 
 const SOURCES = {

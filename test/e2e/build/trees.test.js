@@ -3,7 +3,7 @@ import { chmodSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
-import { openProject } from '../../../src/pipeline/stages/open.js';
+import { openProject } from '../../../src/pipeline/stages/build.js';
 import { folderWith, holdfast, progress, written } from '../../support/projects.js';
 
 const HEADER =

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { parse } from 'shell-quote';
 import { describe, expect, test } from 'vitest';
 import { EXAMPLES } from '../../../src/cli/examples.js';
-import { openProject } from '../../../src/pipeline/stages/open.js';
+import { openProject } from '../../../src/pipeline/stages/build.js';
 import { contentsOf, folderWith, holdfast, PANTRY, progress, spawned } from '../../support/projects.js';
 
 const TINY = { 'tiny.h': 'int tiny(int a);\n', 'tiny.c': 'int tiny(int a) { return a > 2; }\n' };

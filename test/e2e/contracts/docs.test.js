@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { paragraphsOf } from '../../../src/contracts/docs/markup.js';
 import { quotesIn } from '../../../src/contracts/docs/quotes.js';
-import { openSubject } from '../../../src/pipeline/stages/open.js';
+import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { printClaim, printExpression } from '../../../src/program/expression.js';
 import { folderWith, progress } from '../../support/projects.js';
 

@@ -5,7 +5,7 @@ import { formatSuite } from '../../../src/emit/format.js';
 import { chooseFramework, frameworksOf } from '../../../src/emit/frameworks/choose.js';
 import { printSuite, programEnding } from '../../../src/emit/suite.js';
 import { checkFiles } from '../../../src/suite/check/files.js';
-import { openProject } from '../../../src/pipeline/stages/open.js';
+import { openProject } from '../../../src/pipeline/stages/build.js';
 import { port } from '../../../src/suite/verify/port.js';
 import { mostTests } from '../../../src/build/settings.js';
 import { listTree } from '../../../src/build/tree.js';

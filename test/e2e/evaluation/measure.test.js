@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { checkSameLibrary, hideUsage } from '../../../scripts/measure-hidden.js';
 import { markdownTable } from '../../../scripts/measure-markdown.js';
-import { openProject } from '../../../src/pipeline/stages/open.js';
+import { openProject } from '../../../src/pipeline/stages/build.js';
 import { contentsOf, folderWith, progress } from '../../support/projects.js';
 
 const KEPT = {

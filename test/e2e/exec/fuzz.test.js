@@ -7,7 +7,7 @@ import { parseMacro } from '../../../src/source/api/macros.js';
 import { paragraphsOf } from '../../../src/contracts/docs/markup.js';
 import { quotesIn } from '../../../src/contracts/docs/quotes.js';
 import { FRAMEWORKS } from '../../../src/emit/frameworks/choose.js';
-import { openSubject } from '../../../src/pipeline/stages/open.js';
+import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { commentsIn, masked, stringsIn } from '../../../src/program/c-source.js';
 import { branchesIn } from '../../../src/program/conditionals.js';
 import { outline } from '../../../src/program/outline.js';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { openSubject } from '../../../src/pipeline/stages/open.js';
+import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { evaluate } from '../../../src/program/evaluate.js';
 import { resultOf } from '../../../src/program/observation.js';
 import { number } from '../../../src/program/sequence.js';

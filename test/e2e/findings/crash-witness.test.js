@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { confirm } from '../../../src/findings/confirm.js';
 import { statusOfWitness } from '../../../src/findings/known.js';
-import { openProject, openSites, openSubject, siteFor } from '../../../src/pipeline/stages/open.js';
+import { openProject, openSites, siteFor } from '../../../src/pipeline/stages/build.js';
+import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { withCleanup } from '../../../src/program/lifetimes.js';
 import { number, refTo } from '../../../src/program/sequence.js';
 import { folderWith, progress } from '../../support/projects.js';

@@ -1,7 +1,7 @@
 import { beforeAll, expect, test } from 'vitest';
 import { breach } from '../../../src/findings/reduce.js';
 import { openTriageContext } from '../../../src/findings/triage.js';
-import { openSubject } from '../../../src/pipeline/stages/open.js';
+import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { Random } from '../../../src/program/random.js';
 import { number, refTo } from '../../../src/program/sequence.js';
 import { firstMisuse } from '../../../src/program/validate.js';

@@ -2,9 +2,9 @@ import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { openProject } from '../../../src/pipeline/stages/open.js';
+import { openProject } from '../../../src/pipeline/stages/build.js';
 import { runConfined } from '../../../src/system/sandbox.js';
-import { openSubject } from '../../../src/pipeline/stages/open.js';
+import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { irregularity } from '../../../src/search/attack/irregular.js';
 import { contentsOf, edit, folderWith, holdfast, progress } from '../../support/projects.js';
 

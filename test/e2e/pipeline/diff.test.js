@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { changedLines } from '../../../src/search/aim/changes.js';
 import { statusOfWitness } from '../../../src/findings/known.js';
-import { openProject, siteFor } from '../../../src/pipeline/stages/open.js';
+import { openProject, siteFor } from '../../../src/pipeline/stages/build.js';
 import { findSide } from '../../../src/pipeline/diff/sides.js';
 import { outline } from '../../../src/program/outline.js';
 import { ranges } from '../../../src/program/words.js';

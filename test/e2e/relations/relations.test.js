@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { openSubject, planFor } from '../../../src/pipeline/stages/open.js';
+import { openSubject } from '../../../src/pipeline/stages/analyze.js';
+import { planFor } from '../../../src/pipeline/stages/search.js';
 import { RELATIONS } from '../../../src/relations/rules.js';
 import { OracleSet } from '../../../src/search/attack/oracle-set.js';
 import { search } from '../../../src/search/search.js';

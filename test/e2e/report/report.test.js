@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
-import { openProject } from '../../../src/pipeline/stages/open.js';
+import { openProject } from '../../../src/pipeline/stages/build.js';
 import { buildVariant } from '../../../src/build/variants.js';
 import { renderReport } from '../../../src/report/html.js';
 import { readSources } from '../../../src/report/sources.js';

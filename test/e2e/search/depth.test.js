@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { openSubject } from '../../../src/pipeline/stages/open.js';
+import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { stringsIn } from '../../../src/program/c-source.js';
 import { binary } from '../../../src/program/expression.js';
 import { DIRECTIVES, FORMATTED, isFormatFor } from '../../../src/program/format.js';

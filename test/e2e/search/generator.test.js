@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { printSuite } from '../../../src/emit/suite.js';
-import { openSubject, planFor } from '../../../src/pipeline/stages/open.js';
+import { openSubject } from '../../../src/pipeline/stages/analyze.js';
+import { planFor } from '../../../src/pipeline/stages/search.js';
 import { Pinner } from '../../../src/suite/assert/invariants.js';
 import { verify } from '../../../src/suite/verify/verify.js';
 import { contentId } from '../../../src/program/content-id.js';

@@ -3,7 +3,7 @@ import { readCallForms } from '../../../src/source/api/call-forms.js';
 import { HeaderSet } from '../../../src/source/api/header-set.js';
 import { Libclang } from '../../../src/source/libclang.js';
 import { readApi } from '../../../src/source/api/read.js';
-import { openProject } from '../../../src/pipeline/stages/open.js';
+import { openProject } from '../../../src/pipeline/stages/build.js';
 import { signatureOf } from '../../../src/program/api.js';
 import { folderWith, progress } from '../../support/projects.js';
 

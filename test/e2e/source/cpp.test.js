@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { splitArguments } from '../../../src/source/api/cpp/instances.js';
-import { openSubject } from '../../../src/pipeline/stages/open.js';
+import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { ownName, plainName } from '../../../src/program/cpp-name.js';
 import { withCleanup } from '../../../src/program/lifetimes.js';
 import { resultOf } from '../../../src/program/observation.js';

@@ -2,7 +2,7 @@
 import { beforeAll, expect, test } from 'vitest';
 import { breach } from '../../../src/findings/reduce.js';
 import { openTriageContext } from '../../../src/findings/triage.js';
-import { openSubject } from '../../../src/pipeline/stages/open.js';
+import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { number, refTo } from '../../../src/program/sequence.js';
 import { withRunner } from '../../../src/exec/runner.js';
 import { OracleSet } from '../../../src/search/attack/oracle-set.js';

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { reallocates } from '../../../src/contracts/names.js';
-import { openSites, openSubject } from '../../../src/pipeline/stages/open.js';
+import { openSites } from '../../../src/pipeline/stages/build.js';
+import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { draftTests } from '../../../src/suite/assert/draft.js';
 import { verify } from '../../../src/suite/verify/verify.js';
 import { withRunner } from '../../../src/exec/runner.js';

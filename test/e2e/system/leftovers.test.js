@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { openSubject } from '../../../src/pipeline/stages/open.js';
+import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { Pinner } from '../../../src/suite/assert/invariants.js';
 import { divergence } from '../../../src/program/divergence.js';
 import { number, refTo } from '../../../src/program/sequence.js';
