@@ -1,4 +1,4 @@
-/* Evaluates the expressions of contracts, which come in prefix form. src/exec/encode-expression.ts writes them. */
+/* Evaluates the expressions of contracts, which come in prefix form. src/exec/harness/encode-expression.ts writes them. */
 #include "harness.h"
 
 #include <errno.h>

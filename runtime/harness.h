@@ -1,4 +1,4 @@
-/* The fixed half of the harness. src/exec/encode.ts and decode.ts describe the bytes that it reads and writes. */
+/* The fixed half of the harness. src/exec/harness/encode.ts and decode.ts describe the bytes that it reads and writes. */
 #ifndef HOLDFAST_HARNESS_H
 #define HOLDFAST_HARNESS_H
 

@@ -3,7 +3,7 @@
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { parse } from 'node:path';
 import { stringify } from 'devalue';
-import { withRunner } from '../dist/exec/runner.js';
+import { withRunner } from '../dist/exec/harness/runner.js';
 import { openSubject } from '../dist/pipeline/stages/analyze.js';
 import { planFor } from '../dist/pipeline/stages/search.js';
 import { search } from '../dist/search/search.js';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { CheckResult } from '../pipeline/check.js';
 import { GROUNDS, isPromised } from '../program/ground.js';
 import { plural, printable } from '../program/words.js';
-import { type Failure, isUnbuilt, testKey } from '../exec/test-output.js';
+import { type Failure, isUnbuilt, testKey } from '../exec/programs/protocol.js';
 import type { Change } from '../suite/update/amend.js';
 import { shown } from './paths.js';
 

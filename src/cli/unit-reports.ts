@@ -6,7 +6,7 @@ import type { UnitSummary } from '../pipeline/unit/results.js';
 import { coverageInWords, isAlmostNothing } from '../program/share.js';
 import { plural, printable } from '../program/words.js';
 import type { Measures } from '../report/data.js';
-import type { Fraction } from '../exec/coverage.js';
+import type { Fraction } from '../exec/coverage/measure.js';
 import { failingSuiteLines } from './check-report.js';
 import { shown } from './paths.js';
 import { findingsReport, percent } from './reports.js';

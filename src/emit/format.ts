@@ -5,7 +5,7 @@ import { isHeader, isSource } from '../program/language.js';
 import { partOf } from '../build/classify.js';
 import type { Library } from '../build/library.js';
 import { runTool } from '../build/variants.js';
-import type { TestSite } from '../exec/test-program.js';
+import type { TestSite } from '../exec/programs/site.js';
 import { firstError } from '../system/diagnostics.js';
 import { freshFolder, writeFiles } from '../system/files.js';
 import { findClangFormat } from '../system/toolchain.js';

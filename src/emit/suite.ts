@@ -5,7 +5,7 @@ import { extensionOf } from '../program/language.js';
 import type { ApiSpec } from '../program/api-spec.js';
 import { callsOf, type SequenceTest, type SourceTest, type TestCase } from '../program/test-case.js';
 import type { Library } from '../build/library.js';
-import { libraryDefines, libraryIncludes } from '../exec/thunks.js';
+import { libraryDefines, libraryIncludes } from '../exec/harness/thunks.js';
 import { SUITE_FORMAT } from '../store/suite-files.js';
 import { packageFile } from '../system/files.js';
 import { CallbackPrinter } from './callbacks.js';

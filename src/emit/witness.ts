@@ -2,7 +2,7 @@ import type { Api } from '../program/api.js';
 import { commentText } from '../program/c-text.js';
 import type { ApiSpec } from '../program/api-spec.js';
 import type { SequenceTest } from '../program/test-case.js';
-import { libraryDefines, libraryIncludes } from '../exec/thunks.js';
+import { libraryDefines, libraryIncludes } from '../exec/harness/thunks.js';
 import { CallbackPrinter } from './callbacks.js';
 import { WITNESS } from './dialect.js';
 import { Names } from './scope.js';

@@ -5,8 +5,9 @@ import { Lifetimes } from '../program/lifetimes.js';
 import type { ApiSpec } from '../program/api-spec.js';
 import type { SequenceTest } from '../program/test-case.js';
 import { LENIENT } from '../build/flags.js';
-import { brokenStandardCheck, faultReason, hasLeaked } from '../exec/test-output.js';
-import { TestProgram, type TestSite } from '../exec/test-program.js';
+import { brokenStandardCheck, faultReason, hasLeaked } from '../exec/programs/protocol.js';
+import { TestProgram } from '../exec/programs/program.js';
+import type { TestSite } from '../exec/programs/site.js';
 import type { Finished } from '../system/sandbox.js';
 import { type Defect, type Finding, familyOf, idOf } from './finding.js';
 

@@ -10,7 +10,7 @@ import { type Check, type Sequence, weightOf, without } from '../program/sequenc
 import type { SequenceTest } from '../program/test-case.js';
 import type { Rule } from '../relations/relation.js';
 import { derive } from '../relations/rules.js';
-import type { Runner } from '../exec/runner.js';
+import type { Runner } from '../exec/harness/runner.js';
 import { Attacker } from '../search/attack/attacker.js';
 import type { OracleSet } from '../search/attack/oracle-set.js';
 import { irregularity } from '../search/attack/irregular.js';

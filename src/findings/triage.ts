@@ -1,8 +1,8 @@
 import pMap from 'p-map';
 import { weightOf } from '../program/sequence.js';
-import { Batcher } from '../exec/batcher.js';
+import { Batcher } from '../exec/harness/batcher.js';
 import { extensionOf } from '../program/language.js';
-import type { Runner } from '../exec/runner.js';
+import type { Runner } from '../exec/harness/runner.js';
 import type { OracleSet } from '../search/attack/oracle-set.js';
 import type { Ledger, Violation } from '../search/attack/ledger.js';
 import type { Endings } from '../search/endings.js';

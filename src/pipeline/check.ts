@@ -11,7 +11,7 @@ import { extensionOf } from '../program/language.js';
 import { libraryFolder } from '../build/discover.js';
 import type { Library } from '../build/library.js';
 import { junitReport } from '../report/ci/junit.js';
-import { countFailed, type Failure } from '../exec/test-output.js';
+import { countFailed, type Failure } from '../exec/programs/protocol.js';
 import { loadFindings } from '../store/findings.js';
 import { DEFAULT_OUT } from '../store/folder.js';
 import { withOutput } from '../store/lock.js';

@@ -12,7 +12,7 @@ import { plural } from '../program/words.js';
 import { libraryFolder } from '../build/discover.js';
 import { uses } from '../build/llm-settings.js';
 import { loadSettings, type Settings } from '../build/settings.js';
-import { withRunner } from '../exec/runner.js';
+import { withRunner } from '../exec/harness/runner.js';
 import { search } from '../search/search.js';
 import type { Searched } from '../search/searched.js';
 import { loadCorpus } from '../store/corpus.js';

@@ -11,7 +11,7 @@ import { libraryFolder } from '../build/discover.js';
 import { uses } from '../build/llm-settings.js';
 import { loadSettings, type Settings } from '../build/settings.js';
 import { WITH_COVERAGE } from '../build/variants.js';
-import { totalCoverage } from '../exec/coverage.js';
+import { totalCoverage } from '../exec/coverage/measure.js';
 import { saveSummary } from '../store/folder.js';
 import { withOutput } from '../store/lock.js';
 import { checkOutputFolder } from '../store/preflight.js';

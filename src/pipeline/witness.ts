@@ -20,7 +20,7 @@ import { ownName } from '../program/cpp-name.js';
 import { identifiersIn, plural } from '../program/words.js';
 import { libraryFolder } from '../build/discover.js';
 import { loadSettings } from '../build/settings.js';
-import { withRunner } from '../exec/runner.js';
+import { withRunner } from '../exec/harness/runner.js';
 import { OracleSet } from '../search/attack/oracle-set.js';
 import { search, type SearchPlan } from '../search/search.js';
 import type { Searched } from '../search/searched.js';

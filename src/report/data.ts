@@ -1,6 +1,6 @@
 // All that report.html shows, as plain data. Every string may come from the library, and is text.
 import type { Ground } from '../program/ground.js';
-import type { Coverage } from '../exec/coverage.js';
+import type { Coverage } from '../exec/coverage/measure.js';
 
 export interface ReportedFinding {
   readonly id: string;

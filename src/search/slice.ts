@@ -7,7 +7,7 @@ import { edgeOf, isComplete, isFit, type Outcome, settle, type Trace } from '../
 import { Random, runningTotals } from '../program/random.js';
 import { allSteps, renumber, type Sequence, type Step } from '../program/sequence.js';
 import { firstMisuse } from '../program/validate.js';
-import type { Runner } from '../exec/runner.js';
+import type { Runner } from '../exec/harness/runner.js';
 import type { Aim } from './aim/aim.js';
 import { DifferentialRun } from './differential.js';
 import { withObserverCalls } from './observer-calls.js';

@@ -3,7 +3,7 @@ import { type Divergence, divergence } from '../program/divergence.js';
 import type { ApiSpec } from '../program/api-spec.js';
 import { describeObserved, type Trace } from '../program/observation.js';
 import { keyOf, type Sequence } from '../program/sequence.js';
-import type { Runner } from '../exec/runner.js';
+import type { Runner } from '../exec/harness/runner.js';
 
 export interface Difference {
   readonly divergence: Divergence;

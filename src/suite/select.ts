@@ -7,9 +7,9 @@ import { allSteps, nextId, renumber, type Sequence, type Step, weightOf } from '
 import { type Keeps, shrink } from '../program/shrink.js';
 import { split, stories } from '../program/split.js';
 import { firstMisuse } from '../program/validate.js';
-import { Batcher } from '../exec/batcher.js';
-import type { Harness } from '../exec/harness.js';
-import { withRunner } from '../exec/runner.js';
+import { Batcher } from '../exec/harness/batcher.js';
+import type { Harness } from '../exec/harness/build.js';
+import { withRunner } from '../exec/harness/runner.js';
 import { PRINTING } from '../search/corpus.js';
 
 /** An edge, or a function together with one kind of result. */

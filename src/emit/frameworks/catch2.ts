@@ -1,5 +1,5 @@
 import { basename, dirname } from 'node:path';
-import type { Protocol } from '../../exec/test-output.js';
+import type { Protocol } from '../../exec/programs/protocol.js';
 import { expressiveAssertion, prose, readXmlReport } from './expressive.js';
 import type { Framework } from './framework.js';
 

@@ -5,7 +5,7 @@ import { isHeader, isSource } from '../../program/language.js';
 import { partOf } from '../../build/classify.js';
 import type { Library } from '../../build/library.js';
 import type { FrameworkName } from '../../build/settings.js';
-import type { Kit } from '../../exec/linked-program.js';
+import type { Kit } from '../../exec/programs/framework.js';
 import { JobError } from '../../system/errors.js';
 import { readBytes } from '../../system/files.js';
 import { CATCH2_V2, CATCH2_V3 } from './catch2.js';

@@ -1,6 +1,6 @@
 // What Catch2 and doctest share: macros that take an expression apart, and the form of their XML reports.
 import { basename } from 'node:path';
-import type { Failure, Reading } from '../../exec/test-output.js';
+import type { Failure, Reading } from '../../exec/programs/protocol.js';
 import { outline } from '../../program/c-source.js';
 import type { Assertion } from './framework.js';
 

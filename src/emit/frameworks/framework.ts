@@ -1,5 +1,5 @@
 import type { FrameworkName } from '../../build/settings.js';
-import type { Protocol } from '../../exec/test-output.js';
+import type { Protocol } from '../../exec/programs/protocol.js';
 
 export type Operator = '==' | '!=' | '<' | '<=' | '>' | '>=';
 

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { Failure, Protocol } from '../../exec/test-output.js';
+import type { Failure, Protocol } from '../../exec/programs/protocol.js';
 import type { Assertion, Framework } from './framework.js';
 
 const COMPARISONS = { '==': 'EQ', '!=': 'NE', '<': 'LT', '<=': 'LE', '>': 'GT', '>=': 'GE' };

@@ -5,7 +5,7 @@ import type { ApiSpec } from '../../program/api-spec.js';
 import { edgeOf, resultOf, settle, type Trace } from '../../program/observation.js';
 import { type Arg, isBytes, keyOf, refAt, refIn, type Sequence, type Step, text } from '../../program/sequence.js';
 import { firstMisuse } from '../../program/validate.js';
-import type { Runner } from '../../exec/runner.js';
+import type { Runner } from '../../exec/harness/runner.js';
 import type { Entry } from '../../search/corpus.js';
 
 export interface FuzzTarget {

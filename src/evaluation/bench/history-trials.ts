@@ -7,7 +7,7 @@ import { diff } from '../../pipeline/diff.js';
 import { openProject, siteFor } from '../../pipeline/stages/build.js';
 import { findBugs, run, type RunOptions } from '../../pipeline/run.js';
 import { plural } from '../../program/words.js';
-import { isUnbuilt } from '../../exec/test-output.js';
+import { isUnbuilt } from '../../exec/programs/protocol.js';
 import { withScratch } from '../../system/cache.js';
 import { JobError, QueueError } from '../../system/errors.js';
 import type { Measure, Trial, Trials } from './history-file.js';

@@ -2,7 +2,7 @@
 import type { ApiChanges } from '../../search/aim/common-api.js';
 import type { Api, Place } from '../../program/api.js';
 import { commonPrefix, words } from '../../program/words.js';
-import type { TestSite } from '../../exec/test-program.js';
+import type { TestSite } from '../../exec/programs/site.js';
 import { changedTypes } from './changed-types.js';
 import { isRespelling } from './expansions.js';
 import { macroProbesOf, type Probe, probesOf, readProbes } from './probe.js';

@@ -7,7 +7,7 @@ import type { TriageContext } from '../reduce.js';
 import { type Trial, triage } from '../triage.js';
 import { knownIds, retiredIds, type Verdicts } from '../verdicts.js';
 import { extensionOf } from '../../program/language.js';
-import type { TestSite } from '../../exec/test-program.js';
+import type { TestSite } from '../../exec/programs/site.js';
 import { Ledger, type Violation } from '../../search/attack/ledger.js';
 import type { Searched } from '../../search/searched.js';
 import type { DifferenceFinding } from './result.js';

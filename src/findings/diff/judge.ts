@@ -4,7 +4,7 @@ import { openTriageContext } from '../triage.js';
 import type { Verdicts } from '../verdicts.js';
 import type { ApiSpec } from '../../program/api-spec.js';
 import type { RuleChoices } from '../../relations/rules.js';
-import { withRunner } from '../../exec/runner.js';
+import { withRunner } from '../../exec/harness/runner.js';
 import { OracleSet } from '../../search/attack/oracle-set.js';
 import { VersionPair } from '../../search/version-pair.js';
 import type { Searched } from '../../search/searched.js';

@@ -3,7 +3,7 @@ import { commonApi, oldCalls, withoutFunctions } from '../../search/aim/common-a
 import type { Api } from '../../program/api.js';
 import { constantValues } from '../../program/api-spec.js';
 import type { Library } from '../../build/library.js';
-import { buildHarness, type Harness } from '../../exec/harness.js';
+import { buildHarness, type Harness } from '../../exec/harness/build.js';
 import type { Machine } from '../../system/machine.js';
 
 export interface Version {

@@ -1,7 +1,7 @@
 import { printWitness } from '../../emit/witness.js';
 import { contentId } from '../../program/content-id.js';
 import type { ApiSpec } from '../../program/api-spec.js';
-import type { TestSite } from '../../exec/test-program.js';
+import type { TestSite } from '../../exec/programs/site.js';
 import type { Violation } from '../../search/attack/ledger.js';
 
 /** A program that makes the calls of a violation as they are, and releases nothing. */

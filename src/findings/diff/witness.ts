@@ -7,8 +7,9 @@ import { contentId } from '../../program/content-id.js';
 import type { ApiSpec } from '../../program/api-spec.js';
 import { resultOf } from '../../program/observation.js';
 import type { Pinned, SequenceTest } from '../../program/test-case.js';
-import { faultReason, hasLeaked } from '../../exec/test-output.js';
-import { TestProgram, type TestSite } from '../../exec/test-program.js';
+import { faultReason, hasLeaked } from '../../exec/programs/protocol.js';
+import { TestProgram } from '../../exec/programs/program.js';
+import type { TestSite } from '../../exec/programs/site.js';
 import type { Finished } from '../../system/sandbox.js';
 import type { Shown } from './shrink.js';
 

@@ -7,7 +7,7 @@ import { settle } from '../../program/observation.js';
 import { split } from '../../program/split.js';
 import type { SourceTest } from '../../program/test-case.js';
 import { type Part, uses } from '../../build/llm-settings.js';
-import { withRunner } from '../../exec/runner.js';
+import { withRunner } from '../../exec/harness/runner.js';
 import type { Proposer, SearchProposal } from '../../search/proposals.js';
 import type { Searched } from '../../search/searched.js';
 import { findingsFrom } from './accusations.js';

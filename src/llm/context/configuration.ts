@@ -3,7 +3,7 @@ import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import type { Available } from '../../emit/frameworks/choose.js';
 import type { Library } from '../../build/library.js';
-import { cppStandard } from '../../exec/linked-program.js';
+import { cppStandard } from '../../exec/programs/framework.js';
 import { readBytes } from '../../system/files.js';
 import type { Machine } from '../../system/machine.js';
 import { runConfined } from '../../system/sandbox.js';

@@ -10,7 +10,7 @@ import { contentId } from '../../program/content-id.js';
 import { plainName } from '../../program/cpp-name.js';
 import { extensionOf } from '../../program/language.js';
 import type { Home } from '../../program/test-case.js';
-import type { Failure } from '../../exec/test-output.js';
+import type { Failure } from '../../exec/programs/protocol.js';
 import type { Passage } from '../context/passages.js';
 import { placeOf, titleOf } from '../../source/index/facts.js';
 import { type DraftTest, withNeededHelpers } from './draft.js';

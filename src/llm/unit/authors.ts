@@ -12,7 +12,7 @@ import { passagesOf } from '../context/passages.js';
 import { byMeaning, byTerms } from '../context/retrieval.js';
 import { readUsers } from '../context/sites.js';
 import { uses } from '../../build/llm-settings.js';
-import type { TestSite } from '../../exec/test-program.js';
+import type { TestSite } from '../../exec/programs/site.js';
 import { spellingsOf } from '../../suite/unit/includes.js';
 import type { Stage } from '../../suite/unit/stage.js';
 import type { Method } from '../../source/index/facts.js';

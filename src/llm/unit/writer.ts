@@ -8,7 +8,7 @@ import type { Home } from '../../program/test-case.js';
 import { identifiersIn } from '../../program/words.js';
 import { type LlmSettings, uses } from '../../build/llm-settings.js';
 import { WITH_COVERAGE } from '../../build/variants.js';
-import type { Failure } from '../../exec/test-output.js';
+import type { Failure } from '../../exec/programs/protocol.js';
 import { type Attempt, type Candidate, type ErrorKind, reject } from '../../suite/unit/attempt.js';
 import type { Brief, Briefing } from '../context/briefing.js';
 import { type Gauge, hasRun } from '../../suite/unit/coverage.js';

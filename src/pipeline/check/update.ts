@@ -4,7 +4,7 @@ import { readApi } from '../../source/api/read.js';
 import { isManual } from '../../contracts/docs/markup.js';
 import { SUITE_MARK } from '../../store/suite-files.js';
 import { isHeader, isSource } from '../../program/language.js';
-import type { Failure } from '../../exec/test-output.js';
+import type { Failure } from '../../exec/programs/protocol.js';
 import { keepEdited } from '../../store/copies.js';
 import { saveUpdate } from '../../store/suite-update.js';
 import { JobError } from '../../system/errors.js';

@@ -13,7 +13,7 @@ import type { Comparison } from '../../findings/diff/result.js';
 import { unreachedLines } from '../../findings/diff/unreached.js';
 import type { ApiSpec } from '../../program/api-spec.js';
 import { plural } from '../../program/words.js';
-import { placesOfEdges } from '../../exec/edges.js';
+import { placesOfEdges } from '../../exec/harness/edges.js';
 import { COMPARED } from '../../search/differential.js';
 import { search, type SearchPlan } from '../../search/search.js';
 import type { Searched } from '../../search/searched.js';

@@ -11,7 +11,7 @@ import type { Stands } from '../../findings/diff/witness.js';
 import type { Finding } from '../../findings/finding.js';
 import { EFFORT, openTriageContext } from '../../findings/triage.js';
 import { plural } from '../../program/words.js';
-import { withRunner } from '../../exec/runner.js';
+import { withRunner } from '../../exec/harness/runner.js';
 import { OracleSet } from '../../search/attack/oracle-set.js';
 import type { Violation } from '../../search/attack/ledger.js';
 import { search, type SearchPlan } from '../../search/search.js';

@@ -13,7 +13,7 @@ import { callbackKey, scriptsFor } from '../../program/callback.js';
 import type { ApiSpec } from '../../program/api-spec.js';
 import { operationsOf } from '../../program/operation.js';
 import { plural } from '../../program/words.js';
-import { buildHarness, type Harness } from '../../exec/harness.js';
+import { buildHarness, type Harness } from '../../exec/harness/build.js';
 import { choicesOf } from '../../relations/choices.js';
 import type { RuleChoices } from '../../relations/rules.js';
 import { readApi } from '../../source/api/read.js';

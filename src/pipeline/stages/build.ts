@@ -7,7 +7,7 @@ import { type Flags, loadSettings, type Settings } from '../../build/settings.js
 import { BuildFailure } from '../../build/systems/system.js';
 import { buildVariant, type VariantName } from '../../build/variants.js';
 import type { Queue } from '../../distributed/tasks.js';
-import type { TestSite } from '../../exec/test-program.js';
+import type { TestSite } from '../../exec/programs/site.js';
 import { plural } from '../../program/words.js';
 import { JobError } from '../../system/errors.js';
 import { type Machine, openMachine } from '../../system/machine.js';

@@ -2,7 +2,7 @@
 import { draftTests } from '../../suite/assert/draft.js';
 import type { SequenceTest } from '../../program/test-case.js';
 import { MOST_TESTS, mostTests } from '../../build/settings.js';
-import { withRunner } from '../../exec/runner.js';
+import { withRunner } from '../../exec/harness/runner.js';
 import { OracleSet } from '../../search/attack/oracle-set.js';
 import type { Searched } from '../../search/searched.js';
 import { select } from '../../suite/select.js';

@@ -7,7 +7,7 @@ import { allSteps, MAX_STEPS, type Sequence, type Step } from '../../program/seq
 import { storedSequences } from '../../program/stored-steps.js';
 import type { SequenceTest, TestCase } from '../../program/test-case.js';
 import { firstMisuse } from '../../program/validate.js';
-import type { Runner } from '../../exec/runner.js';
+import type { Runner } from '../../exec/harness/runner.js';
 import type { Entry } from '../../search/corpus.js';
 import { testFilesIn } from '../../store/suite-files.js';
 import { loadSuiteRecord, type SuiteRecord } from '../../store/suite-record.js';

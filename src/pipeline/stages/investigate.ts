@@ -13,7 +13,7 @@ import type { ApiSpec } from '../../program/api-spec.js';
 import type { Sequence } from '../../program/sequence.js';
 import type { SequenceTest, TestCase } from '../../program/test-case.js';
 import type { Rule } from '../../relations/relation.js';
-import { withRunner } from '../../exec/runner.js';
+import { withRunner } from '../../exec/harness/runner.js';
 import { OracleSet } from '../../search/attack/oracle-set.js';
 import type { Searched } from '../../search/searched.js';
 import { loadFindings } from '../../store/findings.js';

@@ -9,8 +9,8 @@ import { knownIds, retiredIds, type Verdicts } from '../../findings/verdicts.js'
 import { withCleanup } from '../../program/lifetimes.js';
 import { storedSequences } from '../../program/stored-steps.js';
 import { firstMisuse } from '../../program/validate.js';
-import type { Harness } from '../../exec/harness.js';
-import { withRunner } from '../../exec/runner.js';
+import type { Harness } from '../../exec/harness/build.js';
+import { withRunner } from '../../exec/harness/runner.js';
 import { OracleSet } from '../../search/attack/oracle-set.js';
 import { type FindingsRecord, type ListName, LISTS, type StoredFinding } from '../../store/finding-record.js';
 import { loadFindings } from '../../store/findings.js';

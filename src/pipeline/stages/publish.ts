@@ -8,7 +8,7 @@ import type { Verified } from '../../suite/verify/verify.js';
 import type { ApiSpec } from '../../program/api-spec.js';
 import { plural } from '../../program/words.js';
 import type { FrameworkName } from '../../build/settings.js';
-import type { TestSite } from '../../exec/test-program.js';
+import type { TestSite } from '../../exec/programs/site.js';
 import { JobError } from '../../system/errors.js';
 import type { Progress } from '../../system/progress.js';
 import { countAssertions } from './summary.js';

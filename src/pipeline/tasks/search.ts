@@ -8,7 +8,7 @@ import { contentId } from '../../program/content-id.js';
 import type { Library } from '../../build/library.js';
 import { payloadId } from '../../distributed/wire.js';
 import type { TaskKind, WorkerContext } from '../../distributed/tasks.js';
-import { buildHarness, type Harness } from '../../exec/harness.js';
+import { buildHarness, type Harness } from '../../exec/harness/build.js';
 import type { SearchPlan } from '../../search/search.js';
 import { deltaSchema, type SliceTask, sliceTaskSchema } from '../../search/shared/messages.js';
 import { SharedSlicing, SliceRunner } from '../../search/shared/slicing.js';

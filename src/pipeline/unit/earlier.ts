@@ -1,6 +1,6 @@
 // Whether a file of earlier unit tests may be written again. Writing it must not hide a regression, or lose a model's work.
 import { plural } from '../../program/words.js';
-import type { Failure } from '../../exec/test-output.js';
+import type { Failure } from '../../exec/programs/protocol.js';
 import { titleOf } from '../../source/index/facts.js';
 import type { Focused } from './focus.js';
 import type { UnitSuite } from './suite.js';

@@ -4,7 +4,7 @@ import { chooseFramework } from '../../emit/frameworks/choose.js';
 import { withMocks } from '../../emit/frameworks/mocks.js';
 import { extensionOf } from '../../program/language.js';
 import { plural } from '../../program/words.js';
-import type { Failure } from '../../exec/test-output.js';
+import type { Failure } from '../../exec/programs/protocol.js';
 import { readConfiguration } from '../../llm/context/configuration.js';
 import { Gauge } from '../../suite/unit/coverage.js';
 import { Entries } from '../../suite/unit/entries.js';

@@ -13,7 +13,7 @@ import { isSource } from '../../program/language.js';
 import { identifiersIn } from '../../program/words.js';
 import type { UnitMeasures } from '../../report/data.js';
 import { readSources } from '../../report/sources.js';
-import { totalCoverage } from '../../exec/coverage.js';
+import { totalCoverage } from '../../exec/coverage/measure.js';
 import { listsOf } from '../../store/finding-record.js';
 import { saveFindings } from '../../store/findings.js';
 import { hideFromGit } from '../../store/ignore.js';

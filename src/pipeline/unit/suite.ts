@@ -8,7 +8,7 @@ import { supportFiles } from '../../emit/suite.js';
 import { frameworkSupport } from '../../suite/verify/port.js';
 import { isSource } from '../../program/language.js';
 import type { Library } from '../../build/library.js';
-import type { Failure } from '../../exec/test-output.js';
+import type { Failure } from '../../exec/programs/protocol.js';
 import { checksumOf, checksumOfText } from '../../store/checksums.js';
 import { addCopy } from '../../store/copies.js';
 import { hideFromGit } from '../../store/ignore.js';

@@ -1,6 +1,6 @@
 // A suite's coverage for other tools. Each record is lcov's for one file, by its path from the library's folder.
 import { dirname } from 'node:path';
-import { type Coverage, type Fraction, readRecord, totalCoverage } from '../../exec/coverage.js';
+import { type Coverage, type Fraction, readRecord, totalCoverage } from '../../exec/coverage/measure.js';
 import { type Element, xmlOf } from './xml.js';
 
 type Records = readonly (readonly [string, string])[];

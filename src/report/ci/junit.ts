@@ -1,5 +1,5 @@
 import { parse } from 'node:path';
-import type { Failure, TestName } from '../../exec/test-output.js';
+import type { Failure, TestName } from '../../exec/programs/protocol.js';
 import { type Element, xmlOf } from './xml.js';
 
 interface Results {

@@ -8,7 +8,7 @@ import { outline, type Passage } from '../../program/outline.js';
 import { identifiersIn } from '../../program/words.js';
 import { partOf } from '../../build/classify.js';
 import type { Library } from '../../build/library.js';
-import type { EdgePlace } from '../../exec/edges.js';
+import type { EdgePlace } from '../../exec/harness/edges.js';
 import { isInside, readBytes } from '../../system/files.js';
 
 export interface Routine extends Passage {

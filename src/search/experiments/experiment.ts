@@ -4,7 +4,7 @@ import { withCleanup } from '../../program/lifetimes.js';
 import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import type { Trace } from '../../program/observation.js';
 import type { Sequence, Step } from '../../program/sequence.js';
-import type { Runner } from '../../exec/runner.js';
+import type { Runner } from '../../exec/harness/runner.js';
 
 /** Steps that end with a call of the function under study. */
 export interface SampleCall {

@@ -8,7 +8,7 @@ import { TROUBLE, type Trace } from '../../program/observation.js';
 import { Random } from '../../program/random.js';
 import type { Sequence, Step } from '../../program/sequence.js';
 import { firstMisuse } from '../../program/validate.js';
-import type { Runner } from '../../exec/runner.js';
+import type { Runner } from '../../exec/harness/runner.js';
 import { Catalogue, catalogueOf, objectRoles } from '../catalogue.js';
 import { Generator } from '../generator.js';
 import { studyLengths, studyOpaque, studyPaths, studySizes, studyTermination } from './buffers.js';

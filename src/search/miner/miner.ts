@@ -10,7 +10,7 @@ import { hasBit, type Trace } from '../../program/observation.js';
 import { Random } from '../../program/random.js';
 import { allSteps, MAX_STEPS, RESULT, type Step } from '../../program/sequence.js';
 import { Survey } from '../../relations/survey.js';
-import type { Runner } from '../../exec/runner.js';
+import type { Runner } from '../../exec/harness/runner.js';
 import { claimText } from '../attack/oracle-set.js';
 import { Catalogue } from '../catalogue.js';
 import { risksOf } from '../endings.js';

@@ -6,7 +6,7 @@ import { edgeOf, isFit } from '../../program/observation.js';
 import { allSteps, MAX_STEPS, refIn, type Sequence, type Step } from '../../program/sequence.js';
 import { namesOnly } from '../../program/stored-steps.js';
 import { firstMisuse } from '../../program/validate.js';
-import type { Runner } from '../../exec/runner.js';
+import type { Runner } from '../../exec/harness/runner.js';
 import type { Entries } from '../attack/ledger.js';
 import type { Corpus } from '../corpus.js';
 import { type Delta, type Find, findFrom, type Slice } from '../slice.js';

@@ -6,7 +6,7 @@ import { contentId } from '../../program/content-id.js';
 import { isHeader, mainNameOf } from '../../program/language.js';
 import { partOf } from '../../build/classify.js';
 import type { Library } from '../../build/library.js';
-import { userFlags } from '../../exec/harness.js';
+import { userFlags } from '../../exec/harness/build.js';
 import { cached } from '../../system/cache.js';
 import type { Machine } from '../../system/machine.js';
 import { release } from '../../system/release.js';

@@ -2,7 +2,7 @@ import type { ApiSpec } from '../../program/api-spec.js';
 import { describeObserved, type Trace } from '../../program/observation.js';
 import { keyOf, RESULT, refAt, refIn, type Sequence, type Step } from '../../program/sequence.js';
 import { firstMisuse } from '../../program/validate.js';
-import type { Runner } from '../../exec/runner.js';
+import type { Runner } from '../../exec/harness/runner.js';
 import type { OracleSet } from '../../search/attack/oracle-set.js';
 import { irregularity } from '../../search/attack/irregular.js';
 import type { Generator } from '../../search/generator.js';

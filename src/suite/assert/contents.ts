@@ -3,7 +3,7 @@ import { Lifetimes, type Tracked, withCleanup } from '../../program/lifetimes.js
 import type { ApiSpec } from '../../program/api-spec.js';
 import { isFit, resultOf } from '../../program/observation.js';
 import { allSteps, MAX_STEPS, nextId, refTo, type Sequence, type Step } from '../../program/sequence.js';
-import type { Runner } from '../../exec/runner.js';
+import type { Runner } from '../../exec/harness/runner.js';
 
 export interface Opened {
   readonly sequence: Sequence;

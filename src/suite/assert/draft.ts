@@ -3,7 +3,7 @@ import type { ApiSpec } from '../../program/api-spec.js';
 import { isFit } from '../../program/observation.js';
 import { allSteps, type Sequence } from '../../program/sequence.js';
 import type { SequenceTest } from '../../program/test-case.js';
-import type { Runner } from '../../exec/runner.js';
+import type { Runner } from '../../exec/harness/runner.js';
 import { withoutInterference } from '../verify/interference.js';
 import { Pinner } from './invariants.js';
 import { addObservers, type Watched } from './observers.js';

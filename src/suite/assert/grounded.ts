@@ -7,7 +7,7 @@ import type { ApiSpec } from '../../program/api-spec.js';
 import { hasBit, type Trace } from '../../program/observation.js';
 import { keyOf, refIn, type Step, without } from '../../program/sequence.js';
 import { type Asserted, type Invariant, isPinned, type SequenceTest } from '../../program/test-case.js';
-import type { Runner } from '../../exec/runner.js';
+import type { Runner } from '../../exec/harness/runner.js';
 
 /** How many tests may spell out one promise, and how many promises one test. */
 const MOST_USES = { declared: 12, documented: 3, relation: 3, mined: 1, observed: 0 };

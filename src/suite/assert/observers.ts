@@ -16,7 +16,7 @@ import {
 } from '../../program/sequence.js';
 import { isValidStep } from '../../program/validate.js';
 import { isSmallValue } from '../../program/operation.js';
-import type { Runner } from '../../exec/runner.js';
+import type { Runner } from '../../exec/harness/runner.js';
 import { isStandardResult, withContents } from './contents.js';
 import type { Pinner } from './invariants.js';
 

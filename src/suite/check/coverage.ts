@@ -1,10 +1,10 @@
 // What a suite runs of the library when its tests may fail, be skipped or not build, as in one that a run extends.
 import type { PrintedTest } from '../../emit/suite.js';
 import { WITH_COVERAGE } from '../../build/variants.js';
-import type { Counts } from '../../exec/counts.js';
-import { countsOfPrograms } from '../../exec/coverage.js';
-import { isUnbuilt, type TestName } from '../../exec/test-output.js';
-import type { TestSite } from '../../exec/test-program.js';
+import type { Counts } from '../../exec/coverage/counts.js';
+import { countsOfPrograms } from '../../exec/coverage/measure.js';
+import { isUnbuilt, type TestName } from '../../exec/programs/protocol.js';
+import type { TestSite } from '../../exec/programs/site.js';
 import { NO_ASSERTION } from '../update/tracing.js';
 import { checkFiles } from './files.js';
 import type { Built } from './programs.js';

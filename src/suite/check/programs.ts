@@ -6,9 +6,10 @@ import { type Available, FRAMEWORKS, locate } from '../../emit/frameworks/choose
 import { usesMocks, withMocks } from '../../emit/frameworks/mocks.js';
 import { SUITE_MARK } from '../../store/suite-files.js';
 import { isCppSource } from '../../program/language.js';
-import { cppStandard, LinkedProgram } from '../../exec/linked-program.js';
-import type { Failure } from '../../exec/test-output.js';
-import { TestProgram, type TestSite } from '../../exec/test-program.js';
+import { cppStandard, LinkedProgram } from '../../exec/programs/framework.js';
+import type { Failure } from '../../exec/programs/protocol.js';
+import { TestProgram } from '../../exec/programs/program.js';
+import type { TestSite } from '../../exec/programs/site.js';
 import { firstError } from '../../system/diagnostics.js';
 import { JobError } from '../../system/errors.js';
 import { readBytes } from '../../system/files.js';

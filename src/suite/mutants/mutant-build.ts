@@ -3,7 +3,7 @@ import type { ApiSpec } from '../../program/api-spec.js';
 import { describeObserved, type Ending, edgeOf, type Observed, type Trace } from '../../program/observation.js';
 import { keyOf, type Sequence } from '../../program/sequence.js';
 import { type Expected, isPinned, type Pinned, type SequenceTest } from '../../program/test-case.js';
-import type { Runner } from '../../exec/runner.js';
+import type { Runner } from '../../exec/harness/runner.js';
 import { MOST_SWITCHES } from '../../program/mutant.js';
 
 /** runtime/meters.c counts each switch as an edge, downward from this one. */

@@ -10,7 +10,7 @@ import { shrink } from '../../program/shrink.js';
 import type { SequenceTest } from '../../program/test-case.js';
 import { firstMisuse } from '../../program/validate.js';
 import { Survey } from '../../relations/survey.js';
-import { Batcher } from '../../exec/batcher.js';
+import { Batcher } from '../../exec/harness/batcher.js';
 import { catalogueOf } from '../../search/catalogue.js';
 import { Generator } from '../../search/generator.js';
 import { withObserverCalls } from '../../search/observer-calls.js';

@@ -2,7 +2,7 @@
 import { readdir } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import type { Body } from '../../program/body.js';
-import { type Exported, type Functions, RegionKind } from '../../exec/counts.js';
+import { type Exported, type Functions, RegionKind } from '../../exec/coverage/counts.js';
 import {
   type Coverage,
   countsIn,
@@ -12,9 +12,10 @@ import {
   readRecords,
   tallyFor,
   totalCoverage,
-} from '../../exec/coverage.js';
-import { lcovRecordsOf } from '../../exec/tally.js';
-import type { TestProgram, TestSite } from '../../exec/test-program.js';
+} from '../../exec/coverage/measure.js';
+import { lcovRecordsOf } from '../../exec/coverage/tally.js';
+import type { TestProgram } from '../../exec/programs/program.js';
+import type { TestSite } from '../../exec/programs/site.js';
 import { freshFolder } from '../../system/files.js';
 import type { Method } from '../../source/index/facts.js';
 

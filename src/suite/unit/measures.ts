@@ -1,6 +1,6 @@
 // CITYWALK's measures, for each method and in total.
 import type { Measures, MethodMeasures, UnitMeasures } from '../../report/data.js';
-import { type Coverage, totalCoverage } from '../../exec/coverage.js';
+import { type Coverage, totalCoverage } from '../../exec/coverage/measure.js';
 import { type Attempt, ERRORS, PHASES } from './attempt.js';
 import type { Spent } from '../../llm/unit/writer.js';
 import { type Method, placeOf, titleOf } from '../../source/index/facts.js';

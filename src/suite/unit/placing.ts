@@ -6,7 +6,7 @@ import type { ApiSpec } from '../../program/api-spec.js';
 import { edgeOf } from '../../program/observation.js';
 import { allSteps } from '../../program/sequence.js';
 import { callsOf, type SequenceTest } from '../../program/test-case.js';
-import type { Runner } from '../../exec/runner.js';
+import type { Runner } from '../../exec/harness/runner.js';
 import type { Method } from '../../source/index/facts.js';
 import type { Stage } from './stage.js';
 

@@ -4,7 +4,7 @@ import type { Api } from '../../program/api.js';
 import type { Library } from '../../build/library.js';
 import type { Settings } from '../../build/settings.js';
 import type { VariantName } from '../../build/variants.js';
-import type { TestSite } from '../../exec/test-program.js';
+import type { TestSite } from '../../exec/programs/site.js';
 import type { Machine } from '../../system/machine.js';
 import type { Configuration } from '../../llm/context/configuration.js';
 import type { Gauge } from './coverage.js';

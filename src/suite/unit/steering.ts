@@ -2,7 +2,7 @@
 import { relative } from 'node:path';
 import type { ApiSpec } from '../../program/api-spec.js';
 import { edgeOf } from '../../program/observation.js';
-import type { EdgePlace } from '../../exec/edges.js';
+import type { EdgePlace } from '../../exec/harness/edges.js';
 import { type Aim, NEARNESS } from '../../search/aim/aim.js';
 import { type SearchPlan, search } from '../../search/search.js';
 import { type Searched, unsearched } from '../../search/searched.js';

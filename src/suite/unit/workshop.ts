@@ -6,9 +6,10 @@ import { supportFiles } from '../../emit/suite.js';
 import { frameworkSupport } from '../verify/port.js';
 import { isCppSource } from '../../program/language.js';
 import { cppLink, runTool, type Variant } from '../../build/variants.js';
-import { userFlags } from '../../exec/harness.js';
-import { cppStandard, LinkedProgram } from '../../exec/linked-program.js';
-import { TestProgram, type TestSite } from '../../exec/test-program.js';
+import { userFlags } from '../../exec/harness/build.js';
+import { cppStandard, LinkedProgram } from '../../exec/programs/framework.js';
+import { TestProgram } from '../../exec/programs/program.js';
+import type { TestSite } from '../../exec/programs/site.js';
 import { freshFolder, writeFiles } from '../../system/files.js';
 import type { Finished } from '../../system/sandbox.js';
 

@@ -3,7 +3,7 @@ import { masked } from '../../program/c-source.js';
 import type { Api } from '../../program/api.js';
 import { isPromised } from '../../program/ground.js';
 import { identifiersIn } from '../../program/words.js';
-import type { Failure } from '../../exec/test-output.js';
+import type { Failure } from '../../exec/programs/protocol.js';
 import { assertionAt, assertionsIn, type WrittenAssertion } from './assertions.js';
 import type { Quotations } from './quotations.js';
 import { repin } from './repin.js';

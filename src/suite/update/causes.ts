@@ -1,6 +1,6 @@
 // Groups a suite's failures by what most likely brought them about.
 import { masked } from '../../program/c-source.js';
-import { type Failure, testKey } from '../../exec/test-output.js';
+import { type Failure, testKey } from '../../exec/programs/protocol.js';
 import { testsIn } from './test-file.js';
 import { offsetOf, textOf } from '../../program/text-edit.js';
 

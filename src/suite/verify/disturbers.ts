@@ -1,5 +1,5 @@
-import { PLAIN } from '../../exec/test-output.js';
-import type { TestProgram } from '../../exec/test-program.js';
+import { PLAIN } from '../../exec/programs/protocol.js';
+import type { TestProgram } from '../../exec/programs/program.js';
 
 /** Fewer failures than this are more likely the victims' own weakness, and cost only those assertions. */
 const EPIDEMIC = 4;

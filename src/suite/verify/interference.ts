@@ -1,7 +1,7 @@
 import type { ApiSpec } from '../../program/api-spec.js';
 import { describeObserved, isDerailed, type Trace } from '../../program/observation.js';
 import { allSteps, keyOf, RESULT, refAt, type Sequence } from '../../program/sequence.js';
-import type { Runner } from '../../exec/runner.js';
+import type { Runner } from '../../exec/harness/runner.js';
 import { culpritAmong } from './disturbers.js';
 
 interface Traced {

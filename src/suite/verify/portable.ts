@@ -4,7 +4,8 @@ import { printSuite } from '../../emit/suite.js';
 import type { ApiSpec } from '../../program/api-spec.js';
 import { BuildFailure } from '../../build/systems/system.js';
 import { buildVariant } from '../../build/variants.js';
-import { TestProgram, type TestSite } from '../../exec/test-program.js';
+import { TestProgram } from '../../exec/programs/program.js';
+import type { TestSite } from '../../exec/programs/site.js';
 import { narrowSupport } from '../../system/toolchain.js';
 import type { Verified } from './verify.js';
 

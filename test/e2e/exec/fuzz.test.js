@@ -12,7 +12,7 @@ import { commentsIn, masked, stringsIn } from '../../../src/program/c-source.js'
 import { branchesIn } from '../../../src/program/conditionals.js';
 import { outline } from '../../../src/program/outline.js';
 import { ExpressionError, parseClaim } from '../../../src/program/parse-expression.js';
-import { PLAIN } from '../../../src/exec/test-output.js';
+import { PLAIN } from '../../../src/exec/programs/protocol.js';
 import { parseDiagnostics } from '../../../src/system/diagnostics.js';
 import { packageFile } from '../../../src/system/files.js';
 import { openMachine } from '../../../src/system/machine.js';

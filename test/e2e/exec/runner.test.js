@@ -4,7 +4,7 @@ import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { evaluate } from '../../../src/program/evaluate.js';
 import { resultOf } from '../../../src/program/observation.js';
 import { number } from '../../../src/program/sequence.js';
-import { withRunner } from '../../../src/exec/runner.js';
+import { withRunner } from '../../../src/exec/harness/runner.js';
 import { expressions } from '../../support/arbitraries.js';
 import { fixture, folderWith, progress, written } from '../../support/projects.js';
 

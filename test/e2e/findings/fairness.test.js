@@ -5,7 +5,7 @@ import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { Random } from '../../../src/program/random.js';
 import { number, refTo } from '../../../src/program/sequence.js';
 import { firstMisuse } from '../../../src/program/validate.js';
-import { withRunner } from '../../../src/exec/runner.js';
+import { withRunner } from '../../../src/exec/harness/runner.js';
 import { wrongValues } from '../../../src/findings/confirm.js';
 import { Attacker, urgency } from '../../../src/search/attack/attacker.js';
 import { OracleSet } from '../../../src/search/attack/oracle-set.js';

@@ -3,7 +3,7 @@ import { openProject } from '../../../src/pipeline/stages/build.js';
 import { buildVariant } from '../../../src/build/variants.js';
 import { renderReport } from '../../../src/report/html.js';
 import { readSources } from '../../../src/report/sources.js';
-import { measureCoverage } from '../../../src/exec/coverage.js';
+import { measureCoverage } from '../../../src/exec/coverage/measure.js';
 import { contrasts, launchBrowser, openPage, unfoldAll } from '../../support/browser.js';
 import { folderWith, PANTRY, progress } from '../../support/projects.js';
 import { EMPTY, largeReport, TYPICAL } from '../../support/reports.js';

@@ -11,7 +11,7 @@ import { number, refTo, text } from '../../../src/program/sequence.js';
 import { tight } from '../../../src/program/spell.js';
 import { firstMisuse } from '../../../src/program/validate.js';
 import { derive } from '../../../src/relations/rules.js';
-import { withRunner } from '../../../src/exec/runner.js';
+import { withRunner } from '../../../src/exec/harness/runner.js';
 import { OracleSet } from '../../../src/search/attack/oracle-set.js';
 import { checkVerdicts, Watch } from '../../../src/search/attack/watch.js';
 import { fixture, folderWith, progress, written } from '../../support/projects.js';

@@ -4,7 +4,7 @@ import { breach } from '../../../src/findings/reduce.js';
 import { openTriageContext } from '../../../src/findings/triage.js';
 import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { number, refTo } from '../../../src/program/sequence.js';
-import { withRunner } from '../../../src/exec/runner.js';
+import { withRunner } from '../../../src/exec/harness/runner.js';
 import { OracleSet } from '../../../src/search/attack/oracle-set.js';
 import { folderWith, progress } from '../../support/projects.js';
 

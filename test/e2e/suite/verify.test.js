@@ -4,7 +4,7 @@ import { openSites } from '../../../src/pipeline/stages/build.js';
 import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { draftTests } from '../../../src/suite/assert/draft.js';
 import { verify } from '../../../src/suite/verify/verify.js';
-import { withRunner } from '../../../src/exec/runner.js';
+import { withRunner } from '../../../src/exec/harness/runner.js';
 import { folderWith, progress } from '../../support/projects.js';
 
 test('a result that differs only now and then is not pinned', async () => {

@@ -3,7 +3,7 @@ import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { Pinner } from '../../../src/suite/assert/invariants.js';
 import { divergence } from '../../../src/program/divergence.js';
 import { number, refTo } from '../../../src/program/sequence.js';
-import { withRunner } from '../../../src/exec/runner.js';
+import { withRunner } from '../../../src/exec/harness/runner.js';
 import { folderWith, progress } from '../../support/projects.js';
 
 const WRITERS = {

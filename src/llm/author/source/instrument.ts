@@ -1,7 +1,7 @@
 // A program as it runs on trial: every call of the library logs its result, and every assertion its verdict.
 import type { Api, ApiFunction } from '../../../program/api.js';
 import { FEATURE_MACROS } from '../../../program/c-text.js';
-import { libraryDefines, libraryIncludes } from '../../../exec/thunks.js';
+import { libraryDefines, libraryIncludes } from '../../../exec/harness/thunks.js';
 import { COMPARES_TEXT, termsOf } from './conditions.js';
 import { terminated } from './layout.js';
 import { POISONED } from './permitted.js';

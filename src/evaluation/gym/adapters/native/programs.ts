@@ -4,7 +4,7 @@ import { FRAMEWORKS } from '../../../../emit/frameworks/choose.js';
 import { closing, masked } from '../../../../program/c-source.js';
 import { type Edit, edited } from '../../../../program/text-edit.js';
 import { definesMain } from '../../../../build/classify.js';
-import { PLAIN, type Protocol } from '../../../../exec/test-output.js';
+import { PLAIN, type Protocol } from '../../../../exec/programs/protocol.js';
 import type { Machine } from '../../../../system/machine.js';
 import { type Finished, runConfined } from '../../../../system/sandbox.js';
 import { readText } from '../../source/files.js';

@@ -1,5 +1,5 @@
 // What `llvm-cov export` says ran, as plain data.
-import type { Point } from '../program/body.js';
+import type { Point } from '../../program/body.js';
 
 /** The parts of the JSON export that are read. The first file of a function is its own, and the others are macros. */
 export interface Exported {

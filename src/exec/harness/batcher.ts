@@ -1,6 +1,6 @@
-import type { ApiSpec } from '../program/api-spec.js';
-import type { Trace } from '../program/observation.js';
-import type { Sequence } from '../program/sequence.js';
+import type { ApiSpec } from '../../program/api-spec.js';
+import type { Trace } from '../../program/observation.js';
+import type { Sequence } from '../../program/sequence.js';
 import type { Runner } from './runner.js';
 
 interface Request {

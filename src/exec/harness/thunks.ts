@@ -1,8 +1,8 @@
-import type { Api, CType } from '../program/api.js';
-import { FEATURE_MACROS, includeLines } from '../program/c-text.js';
-import { callbackKey, defineCallback, functionOf, scriptsFor } from '../program/callback.js';
-import { lowered, spellOperation } from '../program/spell.js';
-import { type Operation, operationsOf } from '../program/operation.js';
+import type { Api, CType } from '../../program/api.js';
+import { FEATURE_MACROS, includeLines } from '../../program/c-text.js';
+import { callbackKey, defineCallback, functionOf, scriptsFor } from '../../program/callback.js';
+import { lowered, spellOperation } from '../../program/spell.js';
+import { type Operation, operationsOf } from '../../program/operation.js';
 
 /** One line of the generated source, so that a compiler's error names the piece to leave out. */
 export interface Piece {

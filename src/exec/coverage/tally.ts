@@ -1,7 +1,7 @@
 // Coverage of a library's whole text. llvm-cov knows only what the compiler made code of: it has nothing of a template
 // with no instance, and no branch of an inline function that nothing uses. Those are counted here from their text.
-import { type Block, type Body, holds } from '../program/body.js';
-import type { Coverage, Fraction } from '../program/share.js';
+import { type Block, type Body, holds } from '../../program/body.js';
+import type { Coverage, Fraction } from '../../program/share.js';
 import type { Condition, Counts, FileCounts, Instance } from './counts.js';
 
 /** Each line and each condition once, however many instances there are. */

@@ -1,23 +1,12 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { isCppSource } from '../program/language.js';
-import { LENIENT } from '../build/flags.js';
-import type { Library } from '../build/library.js';
-import { cppLink, runTool, type Variant } from '../build/variants.js';
-import type { Machine } from '../system/machine.js';
-import { type Finished, FOR_TESTS, runConfined } from '../system/sandbox.js';
-import { userFlags } from './harness.js';
-import { type Failure, faultReason, hasLeaked, PLAIN, type Protocol } from './test-output.js';
-
-/** Where a suite's files lie, and the build to test. The folder is Holdfast's own, and is written to. */
-export interface TestSite {
-  readonly machine: Machine;
-  readonly library: Library;
-  readonly variant: Variant;
-  readonly folder: string;
-  /** How long one program may run. */
-  readonly seconds: number;
-}
+import { isCppSource } from '../../program/language.js';
+import { LENIENT } from '../../build/flags.js';
+import { cppLink, runTool } from '../../build/variants.js';
+import { type Finished, FOR_TESTS, runConfined } from '../../system/sandbox.js';
+import { userFlags } from '../harness/build.js';
+import { type Failure, faultReason, hasLeaked, PLAIN, type Protocol } from './protocol.js';
+import type { TestSite } from './site.js';
 
 const MEMORY_MIB = 2048;
 

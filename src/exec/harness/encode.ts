@@ -9,9 +9,9 @@
 //   argument   u8 kind, then as `argument` below writes it
 //
 // A value's slot is `keyOf` it, with the step's index in place of its id.
-import { type CType, pointee, sizeOf } from '../program/api.js';
-import { callbackKey } from '../program/callback.js';
-import type { Callable, ApiSpec } from '../program/api-spec.js';
+import { type CType, pointee, sizeOf } from '../../program/api.js';
+import { callbackKey } from '../../program/callback.js';
+import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import {
   type Arg,
   type Check,
@@ -22,9 +22,9 @@ import {
   type Ref,
   type Sequence,
   type Step,
-} from '../program/sequence.js';
+} from '../../program/sequence.js';
 import { ExpressionEncoder, shapeOf } from './encode-expression.js';
-import type { Harness } from './harness.js';
+import type { Harness } from './build.js';
 import { upcastKey } from './thunks.js';
 import { Writer } from './writer.js';
 

@@ -1,15 +1,16 @@
 // The files of a suite for a framework, which link into one program with that framework's main.
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { contentId } from '../program/content-id.js';
-import { headerFlags, type Library } from '../build/library.js';
-import { cacheFolder, cached } from '../system/cache.js';
-import { firstError } from '../system/diagnostics.js';
-import { JobError } from '../system/errors.js';
-import { readBytes } from '../system/files.js';
-import { type Finished, runConfined } from '../system/sandbox.js';
-import type { Protocol } from './test-output.js';
-import { TestProgram, type TestSite } from './test-program.js';
+import { contentId } from '../../program/content-id.js';
+import { headerFlags, type Library } from '../../build/library.js';
+import { cacheFolder, cached } from '../../system/cache.js';
+import { firstError } from '../../system/diagnostics.js';
+import { JobError } from '../../system/errors.js';
+import { readBytes } from '../../system/files.js';
+import { type Finished, runConfined } from '../../system/sandbox.js';
+import type { Protocol } from './protocol.js';
+import { TestProgram } from './program.js';
+import type { TestSite } from './site.js';
 
 /** One copy of a framework, as a compiler needs to know it. */
 export interface Kit {

@@ -1,9 +1,9 @@
 // What runtime/conditions.c reads. An expression is a u8 node, what that node needs, and then its operands.
 // A claim is two expressions: what is given, and what then holds.
-import { type CType, isText, pointee, sizeOf } from '../program/api.js';
-import { BUILTINS, type Claim, type Expression, literal, PRECEDENCE, partsOf } from '../program/expression.js';
-import type { Callable, ApiSpec } from '../program/api-spec.js';
-import { RESULT, type Ref } from '../program/sequence.js';
+import { type CType, isText, pointee, sizeOf } from '../../program/api.js';
+import { BUILTINS, type Claim, type Expression, literal, PRECEDENCE, partsOf } from '../../program/expression.js';
+import type { Callable, ApiSpec } from '../../program/api-spec.js';
+import { RESULT, type Ref } from '../../program/sequence.js';
 import type { Writer } from './writer.js';
 
 const Shape = { nothing: 0, signed: 1, unsigned: 2, float: 3, pointer: 4, text: 5, struct: 6 };

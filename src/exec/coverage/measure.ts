@@ -1,20 +1,21 @@
 import { readdir, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import pMap from 'p-map';
-import type { Body } from '../program/body.js';
-import type { Coverage, Fraction } from '../program/share.js';
-import { partOf } from '../build/classify.js';
-import { LENIENT } from '../build/flags.js';
-import type { Library } from '../build/library.js';
-import { ownPaths } from '../build/own-files.js';
-import { runTool, WITH_COVERAGE } from '../build/variants.js';
-import { firstError } from '../system/diagnostics.js';
-import { JobError } from '../system/errors.js';
-import { freshFolder } from '../system/files.js';
-import type { Finished } from '../system/sandbox.js';
+import type { Body } from '../../program/body.js';
+import type { Coverage, Fraction } from '../../program/share.js';
+import { partOf } from '../../build/classify.js';
+import { LENIENT } from '../../build/flags.js';
+import type { Library } from '../../build/library.js';
+import { ownPaths } from '../../build/own-files.js';
+import { runTool, WITH_COVERAGE } from '../../build/variants.js';
+import { firstError } from '../../system/diagnostics.js';
+import { JobError } from '../../system/errors.js';
+import { freshFolder } from '../../system/files.js';
+import type { Finished } from '../../system/sandbox.js';
 import { type Counts, type Exported, readCounts, readFolded } from './counts.js';
 import { lcovRecordsOf, type Tally, tally } from './tally.js';
-import { TestProgram, type TestSite } from './test-program.js';
+import { TestProgram } from '../programs/program.js';
+import type { TestSite } from '../programs/site.js';
 
 export type { Coverage, Fraction };
 

@@ -9,8 +9,8 @@ import {
   type Outcome,
   type Trace,
   type Verdicts,
-} from '../program/observation.js';
-import { allSteps, keyOf, MAX_ARGS, type Ref, refAt, type Sequence } from '../program/sequence.js';
+} from '../../program/observation.js';
+import { allSteps, keyOf, MAX_ARGS, type Ref, refAt, type Sequence } from '../../program/sequence.js';
 
 const FACTS = [
   'int',

@@ -1,13 +1,13 @@
 // Where in the source each of a harness's edges is.
 import { readFile, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import type { Library } from '../build/library.js';
-import { cached } from '../system/cache.js';
-import { firstError } from '../system/diagnostics.js';
-import { JobError } from '../system/errors.js';
-import type { Machine } from '../system/machine.js';
-import { runConfined } from '../system/sandbox.js';
-import type { Harness } from './harness.js';
+import type { Library } from '../../build/library.js';
+import { cached } from '../../system/cache.js';
+import { firstError } from '../../system/diagnostics.js';
+import { JobError } from '../../system/errors.js';
+import type { Machine } from '../../system/machine.js';
+import { runConfined } from '../../system/sandbox.js';
+import type { Harness } from './build.js';
 
 export interface EdgePlace {
   readonly edge: number;

@@ -1,14 +1,14 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
-import type { ApiSpec } from '../program/api-spec.js';
-import type { Comparison, Outcome, Trace } from '../program/observation.js';
-import type { Sequence } from '../program/sequence.js';
-import { firstError } from '../system/diagnostics.js';
-import { JobError } from '../system/errors.js';
-import { start } from '../system/sandbox.js';
+import type { ApiSpec } from '../../program/api-spec.js';
+import type { Comparison, Outcome, Trace } from '../../program/observation.js';
+import type { Sequence } from '../../program/sequence.js';
+import { firstError } from '../../system/diagnostics.js';
+import { JobError } from '../../system/errors.js';
+import { start } from '../../system/sandbox.js';
 import { decodeComparisons, decodeOutcome, decodeTrace, splitReports } from './decode.js';
 import { Encoder } from './encode.js';
-import type { Harness } from './harness.js';
+import type { Harness } from './build.js';
 
 const Mode = { trace: 1, alone: 2, disturb: 4, setKnown: 8, compare: 32, longTexts: 64 };
 

@@ -1,6 +1,6 @@
 // Reads what test programs print.
 import { basename } from 'node:path';
-import type { Finished } from '../system/sandbox.js';
+import type { Finished } from '../../system/sandbox.js';
 
 export type Failure = { readonly file: string; readonly test: string } & (
   | {
