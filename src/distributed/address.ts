@@ -1,7 +1,7 @@
 // The queue's URL. No message repeats it, since it may hold a password.
 import { UsageError } from '../system/errors.js';
 
-export interface Address {
+export interface QueueAddress {
   readonly host: string;
   readonly port: number;
   readonly db: number;
@@ -29,7 +29,7 @@ function unescaped(text: string): string | undefined {
   }
 }
 
-export function addressOf(typed: string, env: Readonly<Record<string, string | undefined>>): Address {
+export function addressOf(typed: string, env: Readonly<Record<string, string | undefined>>): QueueAddress {
   const url = URL.parse(typed.trim());
   const [, scheme, secure] = /^(redis|valkey)(s?):$/.exec(url?.protocol ?? '') ?? [];
   if (!url || !scheme || url.hostname === '') return refuse('is not that of a Redis or Valkey server');

@@ -2,7 +2,7 @@ import { isIP } from 'node:net';
 import { setTimeout } from 'node:timers/promises';
 import { Redis } from 'ioredis';
 import { QueueError, messageOf } from '../system/errors.js';
-import type { Address } from './address.js';
+import type { QueueAddress } from './address.js';
 
 /** The start of every key. */
 export const PREFIX = 'holdfast';
@@ -28,7 +28,7 @@ const REMEDIES: readonly (readonly [RegExp, string])[] = [
   [/ECONNREFUSED|ENOTFOUND|EAI_AGAIN/, 'Start Redis or Valkey there, or correct the URL.'],
 ];
 
-export function unusable({ shown }: Address, error: unknown): QueueError {
+export function unusable({ shown }: QueueAddress, error: unknown): QueueError {
   // A server may repeat the arguments of a command that it refuses.
   const cause = messageOf(error instanceof AggregateError ? error.errors[0] : error).replace(/, with args.*/s, '');
   return new QueueError(
@@ -39,7 +39,7 @@ export function unusable({ shown }: Address, error: unknown): QueueError {
 }
 
 /** A server that does not answer now is an error. One that is lost later is tried again for ever, and commands wait for it. */
-export async function connect(address: Address): Promise<Redis> {
+export async function connect(address: QueueAddress): Promise<Redis> {
   const { host, port, db, username, password, isSecure } = address;
   const redis = new Redis({
     ...{ host, port, db, username, password, protocol: 2, keepAlive: 10_000 },

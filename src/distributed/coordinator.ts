@@ -7,19 +7,19 @@ import { contentId } from '../program/content-id.js';
 import { plural } from '../program/words.js';
 import { cancellation } from '../system/cancel.js';
 import { findToolchain } from '../system/toolchain.js';
-import type { Address } from './address.js';
+import type { QueueAddress } from './address.js';
 import { connect, farewell, unusable } from './connection.js';
 import { QueuedExecutor } from './queue-executor.js';
 import { ATTEMPTS, Dispatch, type Keeper } from './dispatch.js';
-import { type Identity, identityOf, keepQueue, type Order } from './order.js';
-import { BEAT_MS, everyBeat, freshName, Roster } from './roster.js';
-import { Store } from './store.js';
-import { Watch } from './watch.js';
+import { type Identity, identityOf, keepQueue, type JobData } from './job.js';
+import { BEAT_MS, everyBeat, freshName, PeerRegistry } from './peers.js';
+import { PayloadStore } from './payload-store.js';
+import { WorkerMonitor } from './worker-monitor.js';
 import { decode, encode, idOf } from './wire.js';
 import type { Queue, SharedExecutor, TaskKind } from './tasks.js';
 
-export interface Terms {
-  readonly address: Address;
+export interface CoordinatorOptions {
+  readonly address: QueueAddress;
   /** The same for a command that is run again, so that it finds the results which came in meanwhile. */
   readonly purpose: unknown;
   /** In seconds: for the first worker, and for one or for the server later. */
@@ -31,10 +31,10 @@ const RECONCILE_BEATS = 5;
 
 export class Coordinator implements Queue, Keeper {
   private readonly name = freshName();
-  private readonly store: Store;
-  private readonly roster: Roster;
+  private readonly store: PayloadStore;
+  private readonly roster: PeerRegistry;
   private readonly dispatch: Dispatch;
-  private readonly watch: Watch;
+  private readonly watch: WorkerMonitor;
   private readonly payloads = new Map<string, { readonly bytes: Buffer; uses: number }>();
   private readonly totals = { tasks: 0, sent: 0, received: 0 };
   private readonly stops: (() => void)[] = [];
@@ -43,18 +43,18 @@ export class Coordinator implements Queue, Keeper {
   private beats = 0;
 
   private constructor(
-    private readonly terms: Terms,
+    private readonly terms: CoordinatorOptions,
     private readonly redis: Redis,
     private readonly identity: Identity,
   ) {
-    this.store = new Store(redis, contentId([hostname(), identity, terms.purpose]));
-    this.roster = new Roster(redis, 'coordinators', this.name);
+    this.store = new PayloadStore(redis, contentId([hostname(), identity, terms.purpose]));
+    this.roster = new PeerRegistry(redis, 'coordinators', this.name);
     this.dispatch = new Dispatch(redis, identity, this.store, this);
-    this.watch = new Watch(terms.address, { name: this.name, identity }, terms.note);
+    this.watch = new WorkerMonitor(terms.address, { name: this.name, identity }, terms.note);
   }
 
   /** Waits for a worker. */
-  static async open(terms: Terms): Promise<Coordinator> {
+  static async open(terms: CoordinatorOptions): Promise<Coordinator> {
     const identity = identityOf(await findToolchain());
     const coordinator = new Coordinator(terms, await connect(terms.address), identity);
     try {
@@ -144,7 +144,7 @@ export class Coordinator implements Queue, Keeper {
 
   /** A job's id comes from its content. A result that is not valid is thrown away, and the job is done again. */
   private async perform<Result>(
-    order: Order,
+    order: JobData,
     salt: unknown,
     schema: z.ZodType<Result>,
     isKept = false,

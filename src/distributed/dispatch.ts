@@ -5,9 +5,9 @@ import type { Redis } from 'ioredis';
 import { z } from 'zod';
 import { HoldfastError, QueueError } from '../system/errors.js';
 import { PREFIX } from './connection.js';
-import { type Identity, keepQueue, type Order, queueFor } from './order.js';
-import { parsed } from './roster.js';
-import type { Store } from './store.js';
+import { type Identity, keepQueue, type JobData, queueFor } from './job.js';
+import { parsed } from './peers.js';
+import type { PayloadStore } from './payload-store.js';
 
 /** How a worker gives the reason for which a job failed. */
 export const failureSchema = z.object({ message: z.string(), next: z.string(), exitCode: z.literal([2, 3]) });
@@ -26,7 +26,7 @@ const MOST_BLANKS = 10;
 const BLANK_MS = 200;
 
 interface Open {
-  readonly order: Order;
+  readonly order: JobData;
   readonly outcome: Promise<Buffer>;
   readonly resolve: (bytes: Buffer) => void;
   readonly reject: (error: unknown) => void;
@@ -50,14 +50,14 @@ function failureOf(reason: string): HoldfastError {
 }
 
 export class Dispatch {
-  private readonly jobs: Jobs<Order>;
+  private readonly jobs: Jobs<JobData>;
   private readonly events: QueueEvents;
   private readonly open = new Map<string, Open>();
 
   constructor(
     private readonly redis: Redis,
     private readonly identity: Identity,
-    private readonly store: Store,
+    private readonly store: PayloadStore,
     private readonly keeper: Keeper,
   ) {
     const options = { connection: redis, prefix: PREFIX };
@@ -74,7 +74,7 @@ export class Dispatch {
     await Promise.all([this.jobs.waitUntilReady(), this.events.waitUntilReady()]);
   }
 
-  get orders(): Order[] {
+  get orders(): JobData[] {
     return [...this.open.values()].map(({ order }) => order);
   }
 
@@ -104,7 +104,7 @@ export class Dispatch {
     if (open) step(open).catch((error: unknown) => this.keeper.onError(error));
   }
 
-  outcomeOf(id: string, order: Order): Promise<Buffer> {
+  outcomeOf(id: string, order: JobData): Promise<Buffer> {
     const known = this.open.get(id);
     if (known) return known.outcome;
     let settlers: Pick<Open, 'resolve' | 'reject'> = { resolve() {}, reject() {} };
@@ -120,7 +120,7 @@ export class Dispatch {
   }
 
   /** With no error, they never end. A job that a worker holds cannot be removed, and its result is ignored. */
-  async withdraw(isMeant: (order: Order) => boolean, error?: unknown): Promise<void> {
+  async withdraw(isMeant: (order: JobData) => boolean, error?: unknown): Promise<void> {
     const ids = [...this.open].flatMap(([id, { order }]) => (isMeant(order) ? id : []));
     for (const open of ids.map((id) => this.take(id))) if (error !== undefined) open?.reject(error);
     await Promise.allSettled(ids.map((id) => this.jobs.remove(id)));

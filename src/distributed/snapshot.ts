@@ -46,7 +46,7 @@ export const manifestSchema = z.object({
   links: z.array(z.object({ path: innerPath, target: innerPath.or(z.literal('')) })),
   parts: z.array(payloadId).max(LIMITS.snapshotBytes / PART_BYTES),
 });
-type Manifest = z.infer<typeof manifestSchema>;
+type SnapshotManifest = z.infer<typeof manifestSchema>;
 const partSchema = z.instanceof(Uint8Array).refine(({ length }) => length <= PART_BYTES);
 
 /** `more` gives further files, each by its path in the snapshot and its path here. */
@@ -86,11 +86,11 @@ export function sendSnapshot(
     .map((path) => ({ path, target: relative(root, realpathSync(join(root, path))) }))
     .filter(({ target }) => target === '' || innerPath.safeParse(target).success);
   const name = innerPath.safeParse(basename(root)).data ?? 'source';
-  return queue.put({ format: 1, name, folders: [...tree.folders], files, links, parts } satisfies Manifest);
+  return queue.put({ format: 1, name, folders: [...tree.folders], files, links, parts } satisfies SnapshotManifest);
 }
 
 /** Each entry must stand in a real folder. Through a link, a path that looks harmless could lead anywhere. */
-function checkPlaces({ folders, files, links }: Manifest): void {
+function checkPlaces({ folders, files, links }: SnapshotManifest): void {
   const [real, taken] = [new Set(['.']), new Set<string>()];
   for (const [index, path] of [...folders, ...[...files, ...links].map((each) => each.path)].entries()) {
     if (!real.has(dirname(path)) || taken.has(path))
@@ -100,7 +100,7 @@ function checkPlaces({ folders, files, links }: Manifest): void {
   }
 }
 
-async function unpack(manifest: Manifest, whole: Buffer, root: string): Promise<void> {
+async function unpack(manifest: SnapshotManifest, whole: Buffer, root: string): Promise<void> {
   const { folders, files, links } = manifest;
   checkPlaces(manifest);
   if (files.reduce((sum, { size }) => sum + size, 0) !== whole.length)

@@ -4,9 +4,9 @@ import { isPromised } from '../program/ground.js';
 import type { ApiSpec } from '../program/api-spec.js';
 import type { SequenceTest } from '../program/test-case.js';
 import type { Rule } from '../relations/relation.js';
-import { claimText } from '../search/attack/oracle-set.js';
-import { irregularity } from '../search/attack/irregular.js';
-import type { Violation, Tally } from '../search/attack/ledger.js';
+import { claimText } from '../search/oracles/oracle-set.js';
+import { irregularity } from '../search/oracles/irregular.js';
+import type { Violation, OracleTally } from '../search/oracles/violation-log.js';
 import type { Endings } from '../search/endings.js';
 import { doubtAbout } from './blame.js';
 import { type Defect, familyOf } from './finding.js';
@@ -23,7 +23,7 @@ function testOf({ sequence, check, focus }: Reproducer): SequenceTest {
   return { kind: 'sequence', id: contentId(sequence), sequence, focus: focus.id, observers: [], invariants };
 }
 
-export function groundsOf({ support }: Rule, tally: Tally): string {
+export function groundsOf({ support }: Rule, tally: OracleTally): string {
   const { basis, quotes } = support;
   const cited = quotes.map(cite).join(' and ');
   const source = {
@@ -41,16 +41,16 @@ async function relationDefect(
   context: TriageContext,
   rule: Rule,
   violation: Violation,
-  tally: Tally,
+  tally: OracleTally,
 ): Promise<Assessment | undefined> {
-  const { fair } = context.oracles;
+  const { intended } = context.oracles;
   const reproducer = await reduceRelation(context, rule, violation);
   if (!reproducer) return undefined;
   const { doubt } = rule.support;
   const weakness = standingOf(rule, tally) === 'confirmed' ? undefined : 'the relation held too seldom to be trusted';
   return {
     kind: 'relation',
-    family: familyOf(fair, rule.relation, rule.members),
+    family: familyOf(intended, rule.relation, rule.members),
     key: rule.key,
     functions: [...new Set(rule.members)],
     reason: `a counterexample to "${rule.statement}"`,
@@ -58,7 +58,7 @@ async function relationDefect(
     why: groundsOf(rule, tally),
     doubt:
       (doubt && `${doubt.reason}${doubt.quote ? `: ${cite(doubt.quote)}` : ''}`) ??
-      unfairness(fair, reproducer) ??
+      unfairness(intended, reproducer) ??
       weakness,
     test: testOf(reproducer),
     reproducer,
@@ -69,11 +69,11 @@ async function relationDefect(
 async function promiseDefect(
   context: TriageContext,
   violation: Violation,
-  tally: Tally,
+  tally: OracleTally,
 ): Promise<Assessment | undefined> {
-  const { fair } = context.oracles;
+  const { intended } = context.oracles;
   const reproducer = await reducePromise(context, violation);
-  const callable = reproducer && fair.get(reproducer.focus.op);
+  const callable = reproducer && intended.get(reproducer.focus.op);
   const promise = callable?.contract.ensures[context.oracles.promiseKeys(callable.name).indexOf(violation.key)];
   if (!reproducer || !callable || !promise || !(isPromised(promise.ground) || promise.isProposed)) return undefined;
   const isDeclared = promise.ground === 'declared';
@@ -85,7 +85,7 @@ async function promiseDefect(
   const isMisread = !isDeclared && tally.held === 0 && (promise.topic === 'codes' || promise.topic === 'bounds');
   return {
     kind: 'contract',
-    family: familyOf(fair, promise.topic, [callable.name]),
+    family: familyOf(intended, promise.topic, [callable.name]),
     key: violation.key,
     functions: [callable.name],
     reason: `${callable.name} breaks ${promise.quote && !promise.doubt ? `its documented promise ${cite(promise.quote)}` : `the contract ${claimText(callable, promise)}`}`,
@@ -93,7 +93,7 @@ async function promiseDefect(
     why: `${source}${promise.isProposed && promise.quote ? ', as a model read them' : ''}. It held ${howOften(tally)}.`,
     doubt:
       promise.doubt ??
-      unfairness(fair, reproducer) ??
+      unfairness(intended, reproducer) ??
       (isMisread ? 'it never held, so the sentence may have been misread' : undefined),
     test: testOf(reproducer),
     reproducer,
@@ -117,13 +117,13 @@ async function troubleDefect(
   const { op } = reproducer.focus;
   return {
     kind,
-    family: familyOf(context.oracles.fair, kind, [op]),
+    family: familyOf(context.oracles.intended, kind, [op]),
     key: `${kind}(${op})`,
     functions: [op],
     reason: `${op} ${TROUBLES[kind][0]}`,
     expected: `${op} ${TROUBLES[kind][1]}`,
     why: `No call here breaks a rule that the docs or types state. ${op} returned cleanly ${(endings.get(op)?.clean ?? 0).toLocaleString('en-US')} times in other sequences.`,
-    doubt: unfairness(context.oracles.fair, reproducer) ?? (await doubtAbout(context, reproducer, kind, endings)),
+    doubt: unfairness(context.oracles.intended, reproducer) ?? (await doubtAbout(context, reproducer, kind, endings)),
     test: testOf(reproducer),
     reproducer,
   };
@@ -133,7 +133,7 @@ async function troubleDefect(
 export function assess(
   context: TriageContext,
   violation: Violation,
-  tally: Tally,
+  tally: OracleTally,
   endings: Endings,
 ): Promise<Assessment | undefined> | undefined {
   if (violation.kind === 'contract') return promiseDefect(context, violation, tally);

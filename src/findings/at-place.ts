@@ -2,7 +2,7 @@
 import { extensionOf } from '../program/language.js';
 import { weightOf } from '../program/sequence.js';
 import { type Aim, NEARNESS, nearnessOf } from '../search/aim/aim.js';
-import type { Violation } from '../search/attack/ledger.js';
+import type { Violation } from '../search/oracles/violation-log.js';
 import { type Assessment, assess } from './assess.js';
 import { confirm } from './confirm.js';
 import { type Finding, idOf } from './finding.js';
@@ -38,7 +38,7 @@ async function nearest(
 ): Promise<Near[]> {
   const found: Near[] = [];
   for (const violation of violations.slice(0, MOST.violations)) {
-    const defect = await assess(context, violation, trial.ledger.tally(violation.key), trial.endings);
+    const defect = await assess(context, violation, trial.violationLog.tally(violation.key), trial.endings);
     if (!defect || trial.retired.has(idOf(defect.family))) continue;
     if (defect.doubt && (defect.kind === 'leak' || defect.kind === 'hang')) break;
     const { features } = await context.trace(defect.reproducer.sequence);
@@ -69,7 +69,7 @@ function rankOf({ isCrash, aim }: Place, { defect: { kind, doubt, rule, test, fu
 export async function triageAt(context: TriageContext, trial: Trial, place: Place): Promise<Finding[]> {
   const leadsThere = ({ kind, key }: Violation): boolean =>
     kind === 'contract' || kind === 'relation' || place.aim.entries.includes(key);
-  const cases = [...place.nulls.map((each) => [each]), ...trial.ledger.cases()].map((violations) =>
+  const cases = [...place.nulls.map((each) => [each]), ...trial.violationLog.groups()].map((violations) =>
     violations.filter(leadsThere),
   );
   const ranked = (await Promise.all(cases.map((violations) => nearest(context, trial, place, violations))))
@@ -87,7 +87,7 @@ export async function triageAt(context: TriageContext, trial: Trial, place: Plac
     if (spent >= MOST.built || (defect.doubt && !isBacked && confirmed.length > 0)) continue;
     built.push(defect.kind);
     const file = `witness_${index}${extensionOf(trial.sites.sanitized.library)}`;
-    const found = await confirm(context.oracles.fair, trial.sites, defect, file);
+    const found = await confirm(context.oracles.intended, trial.sites, defect, file);
     const isElsewhere = found?.kind === 'crash' && !found.stack?.some(isThere);
     if (!found || (isElsewhere && !isNullTrial) || trial.retired.has(found.id)) continue;
     const doubt = isElsewhere ? 'the crash is not in the reported function' : isBacked ? undefined : found.doubt;

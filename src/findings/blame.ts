@@ -11,7 +11,7 @@ import { reportsError, resultOf } from '../program/observation.js';
 import { allSteps, isBytes, keyOf, lengthOf, NULL, number, refIn, type Step, withArg } from '../program/sequence.js';
 import { firstMisuse } from '../program/validate.js';
 import { identifiersIn } from '../program/words.js';
-import type { Violation } from '../search/attack/ledger.js';
+import type { Violation } from '../search/oracles/violation-log.js';
 import type { Endings } from '../search/endings.js';
 import type { TriageContext, Reproducer } from './reduce.js';
 
@@ -92,7 +92,7 @@ export function sharedOwnership(spec: ApiSpec, steps: readonly Step[], kind: Vio
 export async function refusedRelease(context: TriageContext, { sequence }: Reproducer): Promise<string | undefined> {
   const trace = await context.trace(sequence);
   const refused = allSteps(sequence).find(({ id, op }) => {
-    const destroys = context.oracles.fair
+    const destroys = context.oracles.intended
       .get(op)
       .contract.roles.some((role) => role.kind === 'object' && role.effect === 'destroys');
     return destroys && reportsError(resultOf(trace, id));
@@ -105,7 +105,7 @@ export async function unknownRelease(context: TriageContext, { sequence }: Repro
   const steps = sequence.steps.map(({ id, op, args }) => ({ id, op, args }));
   const { freedAt } = await context.trace({ steps, cleanup: [] });
   const releasing = steps.find(({ op, args }, at) =>
-    context.oracles.fair.get(op).contract.roles.some((role, index) => {
+    context.oracles.intended.get(op).contract.roles.some((role, index) => {
       const ref = refIn(args[index]);
       return role.kind === 'object' && role.effect === 'uses' && ref && freedAt.get(keyOf(ref)) === at;
     }),
@@ -151,8 +151,8 @@ export async function countsGroups(
   context: TriageContext,
   { sequence, focus }: Reproducer,
 ): Promise<string | undefined> {
-  const { fair } = context.oracles;
-  const { contract, params } = fair.get(focus.op);
+  const { intended } = context.oracles;
+  const { contract, params } = intended.get(focus.op);
   for (const [index, role] of contract.roles.entries()) {
     const arg = role.kind === 'length' ? focus.args[role.of] : undefined;
     const element = role.kind === 'length' ? pointee(params[role.of]?.type ?? VOID) : undefined;
@@ -165,7 +165,7 @@ export async function countsGroups(
           : { ...arg, items: Array.from({ length: size }, () => arg.items[0] ?? NULL) };
       const call = withArg(withArg(focus, role.of, buffer), index, number(4));
       const steps = sequence.steps.map((step) => (step.id === focus.id ? call : step));
-      return !firstMisuse(fair, steps) && (await context.trace(withCleanup(fair, steps))).ending === 'clean';
+      return !firstMisuse(intended, steps) && (await context.trace(withCleanup(intended, steps))).ending === 'clean';
     };
     if (!(await survives(5)) && (await survives(64)))
       return `${params[index]?.name} of ${focus.op} may count groups of items`;
@@ -189,14 +189,14 @@ async function oddNumber(
   { sequence }: Reproducer,
   kind: Violation['kind'],
 ): Promise<string | undefined> {
-  const { fair } = context.oracles;
+  const { intended } = context.oracles;
   for (const step of sequence.steps) {
-    const callable = fair.get(step.op);
+    const callable = intended.get(step.op);
     for (const [index, arg] of step.args.entries()) {
       const [role, name, value] = [
         callable.contract.roles[index],
         callable.params[index]?.name ?? '',
-        fair.valueOf(arg),
+        intended.valueOf(arg),
       ];
       if (role?.kind !== 'number' || role.style === 'truth') continue;
       if (role.fields && arg.kind === 'constant' && arg.names.length > 1)
@@ -215,7 +215,7 @@ async function oddNumber(
         return `nothing says that ${callable.name} checks ${name}`;
       for (const plain of [1, 2, 8, 0].filter((each) => each !== value)) {
         const steps = sequence.steps.map((each) => (each === step ? withArg(step, index, number(plain)) : each));
-        if (!firstMisuse(fair, steps) && (await context.trace(withCleanup(fair, steps))).ending !== kind)
+        if (!firstMisuse(intended, steps) && (await context.trace(withCleanup(intended, steps))).ending !== kind)
           return `it needs ${value} for ${name} of ${callable.name}, and nothing says that this is allowed`;
       }
     }
@@ -230,13 +230,13 @@ export async function doubtAbout(
   kind: Violation['kind'],
   endings: Endings,
 ): Promise<string | undefined> {
-  const { spec, fair } = context.oracles;
+  const { spec, intended } = context.oracles;
   const { sequence, focus } = reproducer;
-  const callable = fair.get(focus.op);
+  const callable = intended.get(focus.op);
   const counts = endings.get(focus.op) ?? {};
   const hasState =
     callable.contract.roles.some((role) => role.kind === 'object') ||
-    fair.callables.some(({ name, params }) => params.length === 0 && names.plainlyInitialises(name));
+    intended.callables.some(({ name, params }) => params.length === 0 && names.plainlyInitialises(name));
   const isHabitual = hasState && kind !== 'leak' && (counts[kind as 'crash' | 'hang'] ?? 0) >= (counts.clean ?? 0);
   const endsGlobalState = callable.params.length === 0 && names.destroys(ownName(focus.op));
   const coversEmptiness = quotesOf(callable).some(({ text }) =>
@@ -249,17 +249,17 @@ export async function doubtAbout(
   if (kind === 'crash' && isUncheckedOperator(focus.op)) return `${focus.op} is not expected to check`;
   return (
     allSteps(sequence)
-      .map((step) => (sequence.cleanup.includes(step) ? undefined : guesswork(fair, step)))
+      .map((step) => (sequence.cleanup.includes(step) ? undefined : guesswork(intended, step)))
       .find(Boolean) ??
-    sharedOwnership(fair, sequence.steps, kind) ??
+    sharedOwnership(intended, sequence.steps, kind) ??
     (kind === 'hang' && sequence.steps.some(isMuchWork)
       ? 'it may only be slow, since it is given much to do'
       : undefined) ??
     (kind === 'leak'
-      ? (droppedResult(fair, reproducer) ?? (await refusedRelease(context, reproducer)))
+      ? (droppedResult(intended, reproducer) ?? (await refusedRelease(context, reproducer)))
       : (demandOf(callable) ??
-        unoffered(fair, callable) ??
-        hookOf(fair, callable) ??
+        unoffered(intended, callable) ??
+        hookOf(intended, callable) ??
         (await unknownRelease(context, reproducer)) ??
         (await countsGroups(context, reproducer)))) ??
     ((firstMisuse(spec, sequence.steps) || isHabitual || cannotRefuse || endsGlobalState) && !coversEmptiness

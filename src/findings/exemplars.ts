@@ -11,18 +11,18 @@ import type { SequenceTest } from '../program/test-case.js';
 import type { Rule } from '../relations/relation.js';
 import { derive } from '../relations/rules.js';
 import type { Runner } from '../exec/harness/runner.js';
-import { Attacker } from '../search/attack/attacker.js';
-import type { OracleSet } from '../search/attack/oracle-set.js';
-import { irregularity } from '../search/attack/irregular.js';
-import type { Ledger } from '../search/attack/ledger.js';
-import { checkVerdicts } from '../search/attack/watch.js';
+import { RelationFuzzer } from '../search/oracles/relation-fuzzer.js';
+import type { OracleSet } from '../search/oracles/oracle-set.js';
+import { irregularity } from '../search/oracles/irregular.js';
+import type { ViolationLog } from '../search/oracles/violation-log.js';
+import { checkVerdicts } from '../search/oracles/outcome-checker.js';
 import { Catalogue } from '../search/catalogue.js';
 import { Generator } from '../search/generator.js';
 import { standingOf } from './standing.js';
 
 export interface RelationTestPlan {
   readonly oracles: OracleSet;
-  readonly ledger: Ledger;
+  readonly violationLog: ViolationLog;
   readonly hints: Hints;
   readonly seed: number;
   readonly neverPin: ReadonlySet<string>;
@@ -47,8 +47,8 @@ const HEAVIEST = 20;
 const STREAM = 2 ** 30 + 1;
 const BASES: readonly Rule['support']['basis'][] = ['declared', 'stated', 'implied', 'law'];
 
-const isUpheld = (rule: Rule, ledger: Ledger): boolean => {
-  const tally = ledger.tally(rule.key);
+const isUpheld = (rule: Rule, violationLog: ViolationLog): boolean => {
+  const tally = violationLog.tally(rule.key);
   return !rule.support.doubt && tally.held > 0 && tally.broken === 0 && standingOf(rule, tally) === 'confirmed';
 };
 
@@ -73,18 +73,18 @@ function trimmed(
 async function optionsFor(
   { oracles, drafts }: RelationTestPlan,
   runner: Runner,
-  attacker: Attacker,
+  attacker: RelationFuzzer,
   rule: Rule,
 ): Promise<Option[]> {
-  const { strict, survey } = oracles;
+  const { strict, traits } = oracles;
   const known = drafts.flatMap(({ sequence: { steps }, observers }, salt) => {
     const own = without(steps, ({ id }) => observers.includes(id));
     const anchor = own.findLast(({ op }) => op === rule.members[0])?.id;
     return anchor === undefined ? [] : [{ steps: own, anchor, salt }];
   });
-  const bases = Array.from({ length: TRIES }, () => attacker.against(rule)?.base ?? []).flat();
+  const bases = Array.from({ length: TRIES }, () => attacker.caseFor(rule)?.base ?? []).flat();
   const fair = [...bases, ...known.slice(0, MOST_BASES)]
-    .flatMap((base) => derive(survey, rule, base) ?? [])
+    .flatMap((base) => derive(traits, rule, base) ?? [])
     .filter(({ sequence }) => !irregularity(strict, sequence.steps));
   return (fair.length > 0 ? await runner.traceEach(strict, fair) : [])
     .filter(({ trace }) => trace.ending === 'clean' && trace.thrown.length === 0)
@@ -116,14 +116,14 @@ async function testOf({ strict }: OracleSet, runner: Runner, option: Option): Pr
 }
 
 export async function relationTests(plan: RelationTestPlan, runner: Runner): Promise<SequenceTest[]> {
-  const { oracles, ledger, hints, seed, neverPin } = plan;
+  const { oracles, violationLog, hints, seed, neverPin } = plan;
   const generator = new Generator(new Catalogue(oracles.strict), new Random(seed, STREAM), { hints });
-  const attacker = new Attacker(oracles, generator, ledger.tallies);
+  const attacker = new RelationFuzzer(oracles, generator, violationLog.tallies);
   const rank = ({ support, kind }: Rule): number =>
     support.basis === 'declared' ? 0 : BASES.indexOf(support.basis) + 4 / (kind.weight ?? 1);
   const rules = oracles.rules.filter(
     (rule) =>
-      isUpheld(rule, ledger) &&
+      isUpheld(rule, violationLog) &&
       !rule.members.some((name) => neverPin.has(name)) &&
       (rule.support.basis === 'declared' || (rule.kind.weight ?? 1) >= 0.5),
   );

@@ -4,7 +4,7 @@ import type { ApiSpec } from '../program/api-spec.js';
 import type { Step } from '../program/sequence.js';
 import type { SequenceTest } from '../program/test-case.js';
 import { snake, words } from '../program/words.js';
-import type { Violation } from '../search/attack/ledger.js';
+import type { Violation } from '../search/oracles/violation-log.js';
 
 /** What a witness is said to show. */
 export interface Defect {

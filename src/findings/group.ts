@@ -31,7 +31,7 @@ export async function isBrokenIn(
     return (await Promise.all(bases.map((base) => breach(context, rule, base)))).some(Boolean);
   }
   if (kind !== 'contract' || !steps.some(({ op }) => oracles.promiseKeys(op).includes(key))) return false;
-  const { verdicts } = await context.trace(withCleanup(oracles.fair, steps));
+  const { verdicts } = await context.trace(withCleanup(oracles.intended, steps));
   return verdicts.some(({ at, of, broken }) => {
     const index = oracles.promiseKeys(steps[at]?.op ?? '').indexOf(key);
     return of === 'promises' && index >= 0 && hasBit(broken, index);

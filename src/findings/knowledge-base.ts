@@ -7,8 +7,8 @@ import { printExpression } from '../program/expression.js';
 import type { Ground } from '../program/ground.js';
 import type { Callable, ApiSpec } from '../program/api-spec.js';
 import type { Rule } from '../relations/relation.js';
-import { claimText, promiseKey } from '../search/attack/oracle-set.js';
-import type { Ledger } from '../search/attack/ledger.js';
+import { claimText, promiseKey } from '../search/oracles/oracle-set.js';
+import type { ViolationLog } from '../search/oracles/violation-log.js';
 import { groundsOf } from './assess.js';
 import { howOften, standingOf } from './standing.js';
 
@@ -29,7 +29,7 @@ export interface Learned {
   /** With what the miner found. */
   readonly spec: ApiSpec;
   readonly rules: readonly Rule[];
-  readonly ledger: Ledger;
+  readonly violationLog: ViolationLog;
 }
 
 const GROUND_OF: Readonly<Record<Evidence['source'], Entry['ground']>> = {
@@ -48,8 +48,8 @@ const HARMLESS_TOPICS = ['ownership', 'null', 'observes', 'success'];
 const isFromFailure = ({ source, topic }: Evidence): boolean =>
   source === 'experiment' && !HARMLESS_TOPICS.includes(topic);
 
-function ruleEntry(rule: Rule, ledger: Ledger): Entry[] {
-  const tally = ledger.tally(rule.key);
+function ruleEntry(rule: Rule, violationLog: ViolationLog): Entry[] {
+  const tally = violationLog.tally(rule.key);
   const { basis, doubt } = rule.support;
   const standing = standingOf(rule, tally);
   const remark = doubt ? ` Doubtful: ${doubt.reason}.` : standing === 'confirmed' ? '' : ' Not confirmed.';
@@ -68,7 +68,7 @@ function ruleEntry(rule: Rule, ledger: Ledger): Entry[] {
       ];
 }
 
-export function entriesOf({ rules, ledger }: Learned, callable: Callable): Entry[] {
+export function entriesOf({ rules, violationLog }: Learned, callable: Callable): Entry[] {
   const { contract, params, name } = callable;
   if (contract.unusable)
     return [
@@ -124,10 +124,10 @@ export function entriesOf({ rules, ledger }: Learned, callable: Callable): Entry
         text: claimText(callable, promise),
         ground: promise.ground,
         key,
-        evidence: ledger.tallies.has(key) ? `${source}, held ${howOften(ledger.tally(key))}` : source,
+        evidence: violationLog.tallies.has(key) ? `${source}, held ${howOften(violationLog.tally(key))}` : source,
       };
     }),
-    ...rules.filter(({ members }) => members[0] === name).flatMap((rule) => ruleEntry(rule, ledger)),
+    ...rules.filter(({ members }) => members[0] === name).flatMap((rule) => ruleEntry(rule, violationLog)),
   ];
 }
 

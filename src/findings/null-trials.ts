@@ -2,8 +2,8 @@
 import { replaceArg } from '../program/edit.js';
 import { NULL, weightOf } from '../program/sequence.js';
 import { type Aim, NEARNESS, nearnessOf } from '../search/aim/aim.js';
-import type { Violation } from '../search/attack/ledger.js';
-import { Watch } from '../search/attack/watch.js';
+import type { Violation } from '../search/oracles/violation-log.js';
+import { OutcomeChecker } from '../search/oracles/outcome-checker.js';
 import type { Corpus } from '../search/corpus.js';
 import type { TriageContext } from './reduce.js';
 
@@ -18,7 +18,7 @@ export async function nullTrials(context: TriageContext, { entries }: Corpus, ai
     .map(({ sequence }) => sequence)
     .sort((a, b) => weightOf(a) - weightOf(b));
   const tryOn = async (name: string, position: number): Promise<Violation[]> => {
-    const watch = new Watch(context.oracles);
+    const watch = new OutcomeChecker(context.oracles);
     const sequences = near.flatMap(({ steps }) => {
       const at = steps.findLastIndex(({ op }) => op === name);
       const call = steps[at];
@@ -26,9 +26,9 @@ export async function nullTrials(context: TriageContext, { entries }: Corpus, ai
     });
     for (const sequence of sequences.slice(0, MOST_TRIALS)) {
       const traced = await context.trace(sequence);
-      if (traced.ending === 'crash') watch.trouble(sequence, traced);
+      if (traced.ending === 'crash') watch.checkEnding(sequence, traced);
     }
-    return watch.ledger.cases().flat().slice(0, 1);
+    return watch.violationLog.groups().flat().slice(0, 1);
   };
   const found = await Promise.all(
     aim.favourites.flatMap((name) => spec.find(name)?.contract.nullable.map((index) => tryOn(name, index)) ?? []),

@@ -6,13 +6,13 @@ import { withCleanup } from '../program/lifetimes.js';
 import { hasBit, settle, type Trace } from '../program/observation.js';
 import { allSteps, type Check, refIn, type Sequence, type Step, without } from '../program/sequence.js';
 import { shrink } from '../program/shrink.js';
-import type { Base } from '../relations/probe.js';
+import type { BaseSequence } from '../relations/relation-test.js';
 import type { Rule } from '../relations/relation.js';
 import { derive } from '../relations/rules.js';
-import type { OracleSet } from '../search/attack/oracle-set.js';
-import { irregularity } from '../search/attack/irregular.js';
-import type { Violation } from '../search/attack/ledger.js';
-import { checkVerdicts } from '../search/attack/watch.js';
+import type { OracleSet } from '../search/oracles/oracle-set.js';
+import { irregularity } from '../search/oracles/irregular.js';
+import type { Violation } from '../search/oracles/violation-log.js';
+import { checkVerdicts } from '../search/oracles/outcome-checker.js';
 
 export interface TriageContext {
   readonly oracles: OracleSet;
@@ -29,7 +29,7 @@ export interface Reproducer {
   /** The step that it is about. */
   readonly focus: Step;
   /** The sequence that it was derived from. */
-  readonly base: Base;
+  readonly base: BaseSequence;
 }
 
 const SALTS_TRIED = 3;
@@ -44,8 +44,8 @@ async function shrunk(
   violation: Violation,
   attempt: (steps: readonly Step[]) => Promise<Reproducer | undefined>,
 ): Promise<Reproducer | undefined> {
-  const { fair } = context.oracles;
-  const isFair = ({ sequence }: Reproducer): boolean => irregularity(fair, sequence.steps) === undefined;
+  const { intended } = context.oracles;
+  const isFair = ({ sequence }: Reproducer): boolean => irregularity(intended, sequence.steps) === undefined;
   let best = await attempt(violation.steps);
   const keeps = async (steps: readonly Step[]): Promise<readonly Step[] | undefined> => {
     const reproducer = await attempt(steps);
@@ -55,7 +55,7 @@ async function shrunk(
   };
   if (best)
     await shrink(
-      fair,
+      intended,
       best.base.steps,
       keeps,
       violation.kind === 'hang' ? context.effort / HANG_COST : context.effort,
@@ -65,18 +65,18 @@ async function shrunk(
 }
 
 export function reducePromise(context: TriageContext, violation: Violation): Promise<Reproducer | undefined> {
-  const { fair } = context.oracles;
+  const { intended } = context.oracles;
   return shrunk(context, violation, async (steps) => {
-    const [proposed, focus] = [withCleanup(fair, steps), steps.at(-1)];
+    const [proposed, focus] = [withCleanup(intended, steps), steps.at(-1)];
     const index = context.oracles.promiseKeys(focus?.op ?? '').indexOf(violation.key);
-    const promise = focus && fair.get(focus.op).contract.ensures[index];
+    const promise = focus && intended.get(focus.op).contract.ensures[index];
     if (!focus || !promise) return undefined;
     const trace = await context.trace(proposed);
     const isBroken = trace.verdicts.some(
       ({ at, of, broken }) => of === 'promises' && at === steps.length - 1 && hasBit(broken, index),
     );
     const sequence = settle(proposed, trace);
-    const check = { ...bindClaim(fair, focus, promise), step: focus.id, label: promise.topic };
+    const check = { ...bindClaim(intended, focus, promise), step: focus.id, label: promise.topic };
     return isBroken && ranThrough(trace)
       ? { sequence, check, focus, base: { ...violation, steps: sequence.steps } }
       : undefined;
@@ -100,12 +100,12 @@ function connected(steps: readonly Step[], wanted: ReadonlySet<number>): Step[] 
 export async function breach(
   context: TriageContext,
   rule: Rule,
-  base: Base,
+  base: BaseSequence,
   label?: string,
 ): Promise<Reproducer | undefined> {
-  const derived = derive(context.oracles.survey, rule, base);
+  const derived = derive(context.oracles.traits, rule, base);
   const trace = derived && (await context.trace(derived.sequence));
-  if (!derived || !trace || !hasEnded(trace) || context.oracles.survey.isUpset(derived.sequence, trace))
+  if (!derived || !trace || !hasEnded(trace) || context.oracles.traits.threwUnsafely(derived.sequence, trace))
     return undefined;
   const check = checkVerdicts(derived.sequence, trace).broken.find(
     (each) => label === undefined || each.label === label,
@@ -127,14 +127,14 @@ export async function breach(
   const meetOutside = lean.some(
     ({ op }) =>
       op === FAIL_ALLOCATION ||
-      context.oracles.fair.get(op).contract.roles.some((role) => role.kind === 'bytes' && role.style === 'path'),
+      context.oracles.intended.get(op).contract.roles.some((role) => role.kind === 'bytes' && role.style === 'path'),
   );
   for (const kept of [meetOutside ? lean : connected(lean, needed), upToCheck]) {
     const last =
       kept.findLast(({ id }) => needed.has(id) || (id === check.step && !derived.observerCalls.has(id))) ?? kept.at(-1);
     const moved = { ...check, step: last?.id ?? check.step };
     const sequence = {
-      ...withCleanup(context.oracles.fair, kept.slice(0, kept.findIndex((step) => step === last) + 1)),
+      ...withCleanup(context.oracles.intended, kept.slice(0, kept.findIndex((step) => step === last) + 1)),
       checks: [moved],
     };
     if ([...needed].some((id) => !sequence.steps.some((step) => step.id === id))) continue;
@@ -169,12 +169,12 @@ export async function reduceRelation(
     return undefined;
   });
   // Two runs that differ even when they do the same depend on something that the relation does not know.
-  const control = reproducer && derive(context.oracles.survey, rule, reproducer.base, true);
+  const control = reproducer && derive(context.oracles.traits, rule, reproducer.base, true);
   const isTwin =
     control &&
     reproducer &&
     JSON.stringify(control.sequence) !==
-      JSON.stringify(derive(context.oracles.survey, rule, reproducer.base)?.sequence);
+      JSON.stringify(derive(context.oracles.traits, rule, reproducer.base)?.sequence);
   const isUnstable =
     control &&
     isTwin &&
@@ -186,7 +186,7 @@ export async function reduceRelation(
 
 export function reduceTrouble(context: TriageContext, violation: Violation): Promise<Reproducer | undefined> {
   return shrunk(context, violation, async (steps) => {
-    const proposed = withCleanup(context.oracles.fair, steps);
+    const proposed = withCleanup(context.oracles.intended, steps);
     const trace = await context.trace(proposed);
     const sequence = settle(proposed, trace);
     const focus = violation.kind === 'leak' ? sequence.steps.at(-1) : allSteps(proposed)[trace.at];
@@ -202,7 +202,7 @@ export function reduceTrouble(context: TriageContext, violation: Violation): Pro
     const ran =
       violation.kind === 'leak' || end < 0
         ? sequence
-        : withCleanup(context.oracles.fair, sequence.steps.slice(0, end + 1));
+        : withCleanup(context.oracles.intended, sequence.steps.slice(0, end + 1));
     return { sequence: ran, focus, base: { ...violation, steps: ran.steps } };
   });
 }

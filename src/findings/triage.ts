@@ -3,8 +3,8 @@ import { weightOf } from '../program/sequence.js';
 import { Batcher } from '../exec/harness/batcher.js';
 import { extensionOf } from '../program/language.js';
 import type { Runner } from '../exec/harness/runner.js';
-import type { OracleSet } from '../search/attack/oracle-set.js';
-import type { Ledger, Violation } from '../search/attack/ledger.js';
+import type { OracleSet } from '../search/oracles/oracle-set.js';
+import type { ViolationLog, Violation } from '../search/oracles/violation-log.js';
 import type { Endings } from '../search/endings.js';
 import { type Assessment, assess } from './assess.js';
 import { confirm, type Sites } from './confirm.js';
@@ -14,7 +14,7 @@ import type { TriageContext } from './reduce.js';
 import { standingOf } from './standing.js';
 
 export interface Trial {
-  readonly ledger: Ledger;
+  readonly violationLog: ViolationLog;
   readonly endings: Endings;
   readonly sites: Sites;
   /** The ids of the findings that the user has called wrong. */
@@ -40,17 +40,17 @@ const MOST_TROUBLES = { regular: 60, irregular: 6 };
 const MOST_DOUBTFUL = { wrong: 20, trouble: 10, hang: 2 };
 
 export function openTriageContext(oracles: OracleSet, runner: Runner, effort: number): TriageContext {
-  const batcher = new Batcher(runner, oracles.fair);
+  const batcher = new Batcher(runner, oracles.intended);
   return { oracles, effort, trace: (sequence) => batcher.trace(sequence) };
 }
 
 const isTrouble = ({ kind }: Pick<Violation, 'kind'>): boolean => kind !== 'contract' && kind !== 'relation';
 const size = ({ test }: Assessment): number => weightOf(test.sequence);
 
-function worthTrying({ oracles }: TriageContext, ledger: Ledger): Violation[][] {
-  const cases = ledger.cases().filter(([first]) => {
+function worthTrying({ oracles }: TriageContext, violationLog: ViolationLog): Violation[][] {
+  const cases = violationLog.groups().filter(([first]) => {
     const rule = first?.kind === 'relation' ? oracles.rules.find(({ key }) => key === first.key) : undefined;
-    const standing = rule && standingOf(rule, ledger.tally(rule.key));
+    const standing = rule && standingOf(rule, violationLog.tally(rule.key));
     return (
       first?.kind !== 'relation' || standing === 'confirmed' || (standing === 'unconfirmed' && !rule?.support.doubt)
     );
@@ -70,13 +70,13 @@ function worthTrying({ oracles }: TriageContext, ledger: Ledger): Violation[][] 
 /** The most convincing charge that the violations of one key bear out. */
 async function findDifferences(
   context: TriageContext,
-  { ledger, endings }: Trial,
+  { violationLog, endings }: Trial,
   violations: readonly Violation[],
 ): Promise<Assessment | undefined> {
   let best: Assessment | undefined;
   for (const violation of violations.slice(0, MOST_VIOLATIONS)) {
     if (best && !violation.isRegular) break;
-    const defect = await assess(context, violation, ledger.tally(violation.key), endings);
+    const defect = await assess(context, violation, violationLog.tally(violation.key), endings);
     if (defect && (!best || !defect.doubt)) best = defect;
     if (best && (!best.doubt || best.rule?.support.doubt)) break;
   }
@@ -86,7 +86,7 @@ async function findDifferences(
 /** Shrinks all that the search broke, groups it by cause, and confirms a witness for each group. */
 export async function triage(context: TriageContext, trial: Trial): Promise<Triaged> {
   const heard = await Promise.all(
-    worthTrying(context, trial.ledger).map((violations) => findDifferences(context, trial, violations)),
+    worthTrying(context, trial.violationLog).map((violations) => findDifferences(context, trial, violations)),
   );
   const defects = heard.filter((each) => each !== undefined).filter(({ family }) => !trial.retired.has(idOf(family)));
   const convictions = defects.filter(({ doubt }) => !doubt);
@@ -131,7 +131,7 @@ export async function triage(context: TriageContext, trial: Trial): Promise<Tria
   const confirmGroup = async (group: readonly Assessment[], index: number): Promise<Finding[]> => {
     for (const defect of group.slice(0, MOST_VIOLATIONS)) {
       const found = await confirm(
-        context.oracles.fair,
+        context.oracles.intended,
         trial.sites,
         defect,
         `witness_${index}${extensionOf(trial.sites.sanitized.library)}`,

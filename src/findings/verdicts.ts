@@ -1,7 +1,7 @@
 import type { Verdict } from '../contracts/user-file.js';
 import type { ApiSpec } from '../program/api-spec.js';
 import { type RuleChoices, rulesOf } from '../relations/rules.js';
-import { Survey } from '../relations/survey.js';
+import { ApiTraits } from '../relations/traits.js';
 import { familyOf, idOf } from './finding.js';
 
 export type Verdicts = ReadonlyMap<string, Verdict>;
@@ -31,7 +31,7 @@ export function withoutRetired(
     ({ name, contract }) =>
       [name, { ...contract, ensures: contract.ensures.filter(({ topic }) => !isRetired(topic, [name])) }] as const,
   );
-  const rules = rulesOf(new Survey(spec), choices).filter(({ relation, members }) => isRetired(relation, members));
+  const rules = rulesOf(new ApiTraits(spec), choices).filter(({ relation, members }) => isRetired(relation, members));
   return {
     spec: spec.with(Object.fromEntries(contracts)),
     choices: {

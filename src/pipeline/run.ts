@@ -14,7 +14,7 @@ import { uses } from '../build/llm-settings.js';
 import { loadSettings, type Settings } from '../build/settings.js';
 import { withRunner } from '../exec/harness/runner.js';
 import { search } from '../search/search.js';
-import type { Searched } from '../search/searched.js';
+import type { SearchResult } from '../search/result.js';
 import { loadCorpus } from '../store/corpus.js';
 import { listsOf } from '../store/finding-record.js';
 import { saveFindings } from '../store/findings.js';
@@ -81,12 +81,12 @@ async function explore(
   sites: Premises['sites'],
   authorship: Authorship | undefined,
   { seeds, checkpoints }: { readonly seeds?: readonly Step[][]; readonly checkpoints?: Checkpoints } = {},
-): Promise<{ searched: Searched; author: Author | undefined; signal: AbortSignal | undefined }> {
+): Promise<{ searched: SearchResult; author: Author | undefined; signal: AbortSignal | undefined }> {
   const { progress } = options;
   progress.status('Learning valid use by experiment');
   const signal = options.onSearch?.();
   const author = authorship && (await hire(authorship, subject, sites, signal));
-  const tally = ({ run: count, corpus }: Searched): string =>
+  const tally = ({ run: count, corpus }: SearchResult): string =>
     [
       `${plural(count, 'sequence')}, ${plural(corpus.edgeCount, 'edge')}, ${corpus.entries.length} kept`,
       ...(author ? [`${author.figures.valid} of the model's ${plural(author.figures.proposed, 'program')} valid`] : []),
@@ -95,15 +95,15 @@ async function explore(
     ...planFor(subject),
     signal,
     seeds,
-    verdicts: options.fresh ? undefined : checkpoints?.earlier().verdicts,
+    earlierViolations: options.fresh ? undefined : checkpoints?.earlier().earlierViolations,
     share: sharedSearch(subject, progress, { signal }),
-    onProgress(state: Searched): void {
+    onProgress(state: SearchResult): void {
       progress.status(`Searching: ${tally(state)}`);
       checkpoints?.offer(state);
     },
   };
   const raw = author ? await searchWith(author, authorship, subject, plan) : await search(subject.spec, plan);
-  const searched = { ...raw, spec: withProposalsJudged(raw.spec, raw.ledger) };
+  const searched = { ...raw, spec: withProposalsJudged(raw.spec, raw.violationLog) };
   await checkpoints?.save(searched);
   progress.note(`Searched ${tally(searched)}`);
   for (const warning of author?.figures.warnings ?? []) progress.note(`Warning: ${warning}`);
@@ -240,7 +240,7 @@ export function run(options: RunOptions): Promise<Summary> {
       await saveRun(out, runRecord, lists);
     });
     await saveCoverage(out, subject.folder, figures.records);
-    await saveKnowledgeBase(out, printKnowledgeBase({ ...found, ledger: searched.ledger }), note);
+    await saveKnowledgeBase(out, printKnowledgeBase({ ...found, violationLog: searched.violationLog }), note);
     stopwatch.end('finish');
     const summary: Summary = {
       format: 1,

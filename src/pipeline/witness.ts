@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Target } from '../search/aim/changes.js';
-import { type Clues, cluesIn } from '../search/aim/clues.js';
+import type { AimTarget } from '../search/aim/changes.js';
+import { type ReportClues, cluesIn } from '../search/aim/clues.js';
 import type { CodeMap } from '../search/aim/code-map.js';
 import { hintsWith, type Lead, leadOf, specWith, targetsAt, withNulls } from '../search/aim/lead.js';
 import { aimAt } from '../search/aim/steer.js';
@@ -21,9 +21,9 @@ import { identifiersIn, plural } from '../program/words.js';
 import { libraryFolder } from '../build/discover.js';
 import { loadSettings } from '../build/settings.js';
 import { withRunner } from '../exec/harness/runner.js';
-import { OracleSet } from '../search/attack/oracle-set.js';
+import { OracleSet } from '../search/oracles/oracle-set.js';
 import { search, type SearchPlan } from '../search/search.js';
-import type { Searched } from '../search/searched.js';
+import type { SearchResult } from '../search/result.js';
 import { loadCorpus } from '../store/corpus.js';
 import { saveSummary } from '../store/folder.js';
 import { withOutput } from '../store/lock.js';
@@ -76,7 +76,7 @@ interface Case {
   readonly options: WitnessOptions;
   readonly subject: Subject;
   readonly map: CodeMap;
-  readonly clues: Clues;
+  readonly clues: ReportClues;
   readonly lead: Lead;
   readonly out: string;
   readonly scratch: string;
@@ -84,7 +84,7 @@ interface Case {
 }
 
 interface Hunt {
-  readonly searched: Searched;
+  readonly searched: SearchResult;
   readonly found: readonly Finding[];
   readonly doubtful: readonly Finding[];
   readonly interrupted: boolean;
@@ -147,7 +147,7 @@ async function byComparison(
       )
       .flat(),
   );
-  const isReported = ({ routine }: Target): boolean => below.has(routine);
+  const isReported = ({ routine }: AimTarget): boolean => below.has(routine);
   const { searched, differences, interrupted } = await compare({
     ...{
       base: fixed,
@@ -188,7 +188,7 @@ function relevance({ functions: wanted }: Lead, { functions, also, source }: Fin
 
 async function byModel(
   { options, subject, map, lead, scratch }: Case,
-  searched: Searched,
+  searched: SearchResult,
   client: Client,
   fixed: Subject | undefined,
 ): Promise<Reproduction> {

@@ -3,12 +3,12 @@ import { withoutComments } from './c-source.js';
 
 /** CITYWALK's six classes. */
 export const OPERATORS = ['arithmetic', 'comparison', 'logical', 'control', 'structural', 'literal'] as const;
-export type Operator = (typeof OPERATORS)[number];
+export type MutationOperator = (typeof OPERATORS)[number];
 
 /** Offsets are in bytes. */
 export interface Site {
   /** A `probe` changes nothing, and only shows that a statement was reached. */
-  readonly operator: Operator | 'probe';
+  readonly operator: MutationOperator | 'probe';
   readonly line: number;
   readonly start: number;
   readonly end: number;

@@ -50,12 +50,12 @@ function essentials(spec: ApiSpec, steps: readonly Step[]): Step[] {
 }
 
 /** The groups of steps that have nothing to do with each other. */
-export function stories(spec: ApiSpec, steps: readonly Step[]): Step[][] {
+export function independentParts(spec: ApiSpec, steps: readonly Step[]): Step[][] {
   const last = connected(spec, steps);
   return steps.length === 0
     ? []
     : [
-        ...stories(
+        ...independentParts(
           spec,
           steps.filter((step) => !last.includes(step)),
         ),

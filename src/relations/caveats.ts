@@ -5,7 +5,7 @@ import type { Quote } from '../program/contract.js';
 import { type Expression, literal } from '../program/expression.js';
 import type { Callable } from '../program/api-spec.js';
 import { type Support, unless } from './relation.js';
-import type { Survey } from './survey.js';
+import type { ApiTraits } from './traits.js';
 
 export interface Storage {
   readonly support: Support;
@@ -34,14 +34,14 @@ const isConditional = ({ text, about }: Quote): boolean =>
     text,
   );
 
-const figuresIn = ({ spec }: Survey, { text }: Quote): number[] =>
+const figuresIn = ({ spec }: ApiTraits, { text }: Quote): number[] =>
   (text.match(/-?\b\w+\b/g) ?? []).flatMap(
     (token) => spec.constants.get(token) ?? (/^-?\d+$/.test(token) ? Number(token) : []),
   );
 
 /** The sentences that may excuse a getter for giving something else. */
-function caveatsOf(survey: Survey, setter: Callable, getter: Callable): Quote[] {
-  const { inputs } = survey.ports(setter);
+function caveatsOf(traits: ApiTraits, setter: Callable, getter: Callable): Quote[] {
+  const { inputs } = traits.dataflow(setter);
   const isAboutResult = ({ text, about }: Quote): boolean =>
     about === 'retval' ||
     about === 'result' ||
@@ -55,11 +55,11 @@ function caveatsOf(survey: Survey, setter: Callable, getter: Callable): Quote[] 
   const isAboutOthers = ({ text }: Quote): boolean =>
     /\b(oldest|opposite|least.recently|evict|input so far|no other|other (keys|fields|options))/i.test(text);
   // No list of words covers every way to say it, so of a setter any figure or hedge counts.
-  const isSetter = survey.does(setter, /^set$/) || survey.typeOf(setter) === undefined;
+  const isSetter = traits.does(setter, /^set$/) || traits.typeOf(setter) === undefined;
   const isHedged = (quote: Quote): boolean =>
     quote.scope !== 'mention' &&
     (isSetter
-      ? HEDGE.test(quote.text) || TREATED.test(quote.text) || figuresIn(survey, quote).some((figure) => figure !== 0)
+      ? HEDGE.test(quote.text) || TREATED.test(quote.text) || figuresIn(traits, quote).some((figure) => figure !== 0)
       : TREATED.test(quote.text) && !/\b(key|entry|item|element|rest|others?)s? (is|are)/i.test(quote.text));
   const names = inputs.map(({ name }) => name.slice(0, 4).toLowerCase()).filter((name) => name.length > 2);
   const general = setter.contract.docs.filter(({ text, scope }) => {
@@ -85,18 +85,18 @@ function caveatsOf(survey: Survey, setter: Callable, getter: Callable): Quote[] 
   ];
 }
 
-export function storageOf(survey: Survey, setter: Callable, getter: Callable, support: Support): Storage {
-  const reader = new ConditionReader(survey.spec, setter);
-  const caveats = caveatsOf(survey, setter, getter);
-  const { inputs } = survey.ports(setter);
+export function storageOf(traits: ApiTraits, setter: Callable, getter: Callable, support: Support): Storage {
+  const reader = new ConditionReader(traits.spec, setter);
+  const caveats = caveatsOf(traits, setter, getter);
+  const { inputs } = traits.dataflow(setter);
   const value = inputs.at(-1);
   const isSpecial = ({ text }: Quote): boolean =>
     NOTHING.test(text) && !LOSS.test(text) && !/\b(above|below|more than|less than)\b/.test(text);
   const safeRange = (quote: Quote): Storage['range'] => {
     if (COARSE.test(quote.text)) return undefined;
     if (value?.kind === 'bytes')
-      return LONGEST.test(quote.text) && figuresIn(survey, quote).length === 1
-        ? [literal(0), literal(Math.min(...figuresIn(survey, quote)) - 1)]
+      return LONGEST.test(quote.text) && figuresIn(traits, quote).length === 1
+        ? [literal(0), literal(Math.min(...figuresIn(traits, quote)) - 1)]
         : undefined;
     if (
       inputs.filter(({ kind }) => kind === 'number').length > 1 &&

@@ -4,13 +4,13 @@ import type { ApiSpec } from '../program/api-spec.js';
 import { UsageError } from '../system/errors.js';
 import { ruleKey } from './relation.js';
 import { instantiate, RELATIONS, type RuleChoices } from './rules.js';
-import { Survey } from './survey.js';
+import { ApiTraits } from './traits.js';
 
 const SEE_THE_LIST = 'docs/relations.md lists the relations, and the functions that each takes.';
 
 /** Reads the relations in the user's file. */
 export function choicesOf(spec: ApiSpec, { value, locate }: UserContracts): RuleChoices {
-  const survey = new Survey(spec);
+  const traits = new ApiTraits(spec);
   const isLeftOut = (name: string): boolean => !spec.find(name) && spec.api.leftOut.some((each) => each.name === name);
   const relations = value.relations.filter(({ functions }) => !functions.some(isLeftOut));
   for (const { kind, functions, holds } of relations) {
@@ -19,7 +19,7 @@ export function choicesOf(spec: ApiSpec, { value, locate }: UserContracts): Rule
     if (!RELATIONS.some(({ name }) => name === kind))
       throw new UsageError(`${locate('relations', kind)}: there is no relation "${kind}"`, SEE_THE_LIST);
     if (unknown !== undefined) throw new UsageError(`${place}: the API has no function ${unknown}`, SEE_THE_API);
-    if (holds && !instantiate(survey, { relation: kind, functions }))
+    if (holds && !instantiate(traits, { relation: kind, functions }))
       throw new UsageError(
         `${place}: the parameters and results of ${functions.join(', ')} do not fit the relation ${kind}`,
         SEE_THE_LIST,

@@ -6,12 +6,12 @@ import type { Callable } from '../program/api-spec.js';
 import { type Arg, isBytes, lengthOf, type Step } from '../program/sequence.js';
 import { identifiersIn, words } from '../program/words.js';
 import { isSetting } from './keyed.js';
-import { areAlike, type Port } from './ports.js';
-import { type Datum, need, type Probe } from './probe.js';
+import { areAlike, type ValueSlot } from './dataflow.js';
+import { type SlotValue, need, type RelationTest } from './relation-test.js';
 import { ifSuccessKnown, implied, type Support, stated, unless } from './relation.js';
 import { fitsField } from './stored.js';
-import { ADD, type Survey } from './survey.js';
-import { splitAtBirth, Track, usesObject } from './twins.js';
+import { ADD, type ApiTraits } from './traits.js';
+import { splitAtBirth, Replica, usesObject } from './paired-runs.js';
 
 const WRITES =
   'print|format|fmt|stringify|render|dump|dumps|serialize|serialise|write|save|export|emit|string|str|text';
@@ -35,50 +35,50 @@ export interface Codec {
   readonly encoder: Callable;
   readonly decoder: Callable;
   /** What is encoded, the code as each side sees it, and what is decoded. Through a file, the code is the file's name. */
-  readonly plain: Port;
-  readonly code: Port;
-  readonly read: Port;
-  readonly decoded: Port;
+  readonly plain: ValueSlot;
+  readonly code: ValueSlot;
+  readonly read: ValueSlot;
+  readonly decoded: ValueSlot;
 }
 
-const isPath = ({ contract }: Callable, { position }: Port): boolean => {
+const isPath = ({ contract }: Callable, { position }: ValueSlot): boolean => {
   const role = contract.roles[position];
   return role?.kind === 'bytes' && role.style === 'path';
 };
 
-function allInputs(survey: Survey, callable: Callable): Port[] {
-  const { subject, inputs } = survey.ports(callable);
+function allInputs(traits: ApiTraits, callable: Callable): ValueSlot[] {
+  const { subject, inputs } = traits.dataflow(callable);
   const param = callable.params[subject];
   return [
-    ...(param ? [{ ...param, position: subject, kind: 'object', object: survey.typeOf(callable) } as const] : []),
+    ...(param ? [{ ...param, position: subject, kind: 'object', object: traits.typeOf(callable) } as const] : []),
     ...inputs,
   ];
 }
 
-export function codecOf(survey: Survey, [encoder, decoder]: readonly Callable[]): Codec | undefined {
+export function codecOf(traits: ApiTraits, [encoder, decoder]: readonly Callable[]): Codec | undefined {
   if (!encoder || !decoder) return undefined;
-  const [ins, others] = [allInputs(survey, encoder), allInputs(survey, decoder)];
-  const code = survey.ports(encoder).outputs[0] ?? ins.find((port) => isPath(encoder, port));
+  const [ins, others] = [allInputs(traits, encoder), allInputs(traits, decoder)];
+  const code = traits.dataflow(encoder).outputs[0] ?? ins.find((slot) => isPath(encoder, slot));
   const target =
-    survey.typeOf(decoder) === survey.typeOf(encoder) && !survey.onlyAsks(decoder) && survey.isConst(encoder)
-      ? others.slice(0, survey.typeOf(decoder) ? 1 : 0)
+    traits.typeOf(decoder) === traits.typeOf(encoder) && !traits.isQuery(decoder) && traits.isConst(encoder)
+      ? others.slice(0, traits.typeOf(decoder) ? 1 : 0)
       : [];
-  const decoded = [...target, ...survey.ports(decoder).outputs].find((port) =>
-    ins.some((each) => each !== code && areAlike(each, port)),
+  const decoded = [...target, ...traits.dataflow(decoder).outputs].find((slot) =>
+    ins.some((each) => each !== code && areAlike(each, slot)),
   );
-  const isOption = (port: Port): boolean =>
-    ins.filter((each) => areAlike(each, port)).length > 1 &&
-    /key|alphabet|table|iv|nonce|flags|base|radix|sep|delim/i.test(port.name);
-  const plain = ins.find((port) => port !== code && areAlike(port, decoded) && !isOption(port));
+  const isOption = (slot: ValueSlot): boolean =>
+    ins.filter((each) => areAlike(each, slot)).length > 1 &&
+    /key|alphabet|table|iv|nonce|flags|base|radix|sep|delim/i.test(slot.name);
+  const plain = ins.find((slot) => slot !== code && areAlike(slot, decoded) && !isOption(slot));
   const read = others.find(
-    (port) => areAlike(port, code) && !isOption(port) && code && isPath(decoder, port) === isPath(encoder, code),
+    (slot) => areAlike(slot, code) && !isOption(slot) && code && isPath(decoder, slot) === isPath(encoder, code),
   );
   const isCut =
     code?.length !== undefined &&
     read?.length === undefined &&
     code.type.kind === 'pointer' &&
     code.type.to.spelling !== 'char';
-  const isConsumed = plain?.kind === 'object' && !survey.onlyAsks(encoder) && !survey.does(encoder, WRITING);
+  const isConsumed = plain?.kind === 'object' && !traits.isQuery(encoder) && !traits.does(encoder, WRITING);
   return plain && code && read && decoded && !isCut && !isConsumed
     ? { encoder, decoder, plain, code, read, decoded }
     : undefined;
@@ -101,37 +101,37 @@ const rest = (all: readonly string[], verbs: RegExp): string =>
     .sort()
     .join();
 
-function areNamedAsPair(survey: Survey, encoder: Callable, decoder: Callable): boolean {
+function areNamedAsPair(traits: ApiTraits, encoder: Callable, decoder: Callable): boolean {
   const [ours, theirs] = [words(encoder.name), words(decoder.name)];
   const isOpposite = OPPOSITES.some(
     ([does, undoes]) =>
-      survey.does(encoder, does) && survey.does(decoder, undoes) && rest(ours, does) === rest(theirs, undoes),
+      traits.does(encoder, does) && traits.does(decoder, undoes) && rest(ours, does) === rest(theirs, undoes),
   );
   const isSwapped =
     ours.includes('to') &&
     (ours.join() === theirs.map((word) => (word === 'from' ? 'to' : word)).join() ||
       ours.toSorted().join() === theirs.toSorted().join());
   const parsesIt =
-    survey.typeOf(encoder) !== undefined &&
-    survey.does(decoder, /^parse$/) &&
-    survey.words(decoder).length === 1 &&
-    survey.words(encoder).length === 1 &&
-    survey.does(encoder, WRITING);
+    traits.typeOf(encoder) !== undefined &&
+    traits.does(decoder, /^parse$/) &&
+    traits.words(decoder).length === 1 &&
+    traits.words(encoder).length === 1 &&
+    traits.does(encoder, WRITING);
   return isOpposite || isSwapped || parsesIt;
 }
 
 /** An encoder and a decoder that are named or documented as a pair share one of these, so that not all pairs need be tried. */
-function meetingPoints(survey: Survey, callable: Callable, side: 0 | 1): string[] {
+function meetingPoints(traits: ApiTraits, callable: Callable, side: 0 | 1): string[] {
   const [own, quotes] = [words(callable.name), quotesOf(callable)];
   return [
     ...OPPOSITES.flatMap((verbs, index) =>
-      survey.does(callable, verbs[side]) ? `${index} ${rest(own, verbs[side])}` : [],
+      traits.does(callable, verbs[side]) ? `${index} ${rest(own, verbs[side])}` : [],
     ),
     `words ${own
       .map((word) => (word === 'from' ? 'to' : word))
       .sort()
       .join()}`,
-    ...(survey.words(callable).length === 1 && survey.does(callable, side === 0 ? WRITING : /^parse$/)
+    ...(traits.words(callable).length === 1 && traits.does(callable, side === 0 ? WRITING : /^parse$/)
       ? ['parse']
       : []),
     `side ${side} is ${callable.name}`,
@@ -142,30 +142,30 @@ function meetingPoints(survey: Survey, callable: Callable, side: 0 | 1): string[
   ];
 }
 
-export function suggestCodecs(survey: Survey): Callable[][] {
-  return survey.remembered('codecs', () => {
+export function suggestCodecs(traits: ApiTraits): Callable[][] {
+  return traits.memoized('codecs', () => {
     const decoders = new Map<string, number[]>();
-    for (const [index, decoder] of survey.calls.entries())
-      for (const point of meetingPoints(survey, decoder, 1))
+    for (const [index, decoder] of traits.calls.entries())
+      for (const point of meetingPoints(traits, decoder, 1))
         decoders
           .set(point, decoders.get(point) ?? [])
           .get(point)
           ?.push(index);
-    return survey.calls.flatMap((encoder) =>
-      [...new Set(meetingPoints(survey, encoder, 0).flatMap((point) => decoders.get(point) ?? []))]
+    return traits.calls.flatMap((encoder) =>
+      [...new Set(meetingPoints(traits, encoder, 0).flatMap((point) => decoders.get(point) ?? []))]
         .sort((a, b) => a - b)
-        .flatMap((index) => survey.calls[index] ?? [])
-        .filter((decoder) => decoder !== encoder && codecOf(survey, [encoder, decoder]))
+        .flatMap((index) => traits.calls[index] ?? [])
+        .filter((decoder) => decoder !== encoder && codecOf(traits, [encoder, decoder]))
         .filter((decoder) => {
-          const isBackwards = areNamedAsPair(survey, decoder, encoder) && !areNamedAsPair(survey, encoder, decoder);
-          return areNamedAsPair(survey, encoder, decoder) || (!isBackwards && linkOf({ encoder, decoder }));
+          const isBackwards = areNamedAsPair(traits, decoder, encoder) && !areNamedAsPair(traits, encoder, decoder);
+          return areNamedAsPair(traits, encoder, decoder) || (!isBackwards && linkOf({ encoder, decoder }));
         })
         .map((decoder) => [encoder, decoder]),
     );
   });
 }
 
-export function supportOf(survey: Survey, codec: Codec): Support {
+export function supportOf(traits: ApiTraits, codec: Codec): Support {
   const { encoder, decoder, plain, code } = codec;
   const link =
     linkOf(codec) ??
@@ -194,7 +194,7 @@ export function supportOf(survey: Survey, codec: Codec): Support {
     !link &&
     plain.kind === code.kind &&
     plain.kind !== 'bytes' &&
-    areNamedAsPair(survey, encoder, decoder) &&
+    areNamedAsPair(traits, encoder, decoder) &&
     words(encoder.name).includes('to');
   const support = stated(link) ?? implied(encoder, decoder);
   const hedged =
@@ -216,58 +216,55 @@ export function supportOf(survey: Survey, codec: Codec): Support {
   return ifSuccessKnown(
     unless(hedged, lossy ?? excepted ?? (link ? undefined : dropping) ?? general ?? adjusted),
     ...[encoder, decoder].filter((each) =>
-      survey.ports(each).outputs.every(({ position, length }) => position >= 0 && length !== -1),
+      traits.dataflow(each).outputs.every(({ position, length }) => position >= 0 && length !== -1),
     ),
   );
 }
 
 /** A new object for a decoder to fill. A container gets the original's settings too, since they may shape the code. */
-function blankLike(probe: Probe): Arg {
-  const { survey, spec, anchor } = probe;
-  const [birth, life] = splitAtBirth(probe);
-  const isContainer = survey
-    .on(survey.typeOf(spec.get(anchor.op)))
-    .some((each) => survey.does(each, ADD) && !isSetting(survey, each));
-  const track = new Track(probe);
-  const isOption = (step: Step): boolean => isSetting(survey, spec.get(step.op)) && probe.inputs(step).length === 1;
-  track.replayAll([
-    ...birth,
-    ...life.filter((step) => isContainer && usesObject(step, probe.subject) && isOption(step)),
-  ]);
-  return track.arg(probe.subject);
+function blankLike(test: RelationTest): Arg {
+  const { traits, spec, anchor } = test;
+  const [birth, life] = splitAtBirth(test);
+  const isContainer = traits
+    .on(traits.typeOf(spec.get(anchor.op)))
+    .some((each) => traits.does(each, ADD) && !isSetting(traits, each));
+  const run = new Replica(test);
+  const isOption = (step: Step): boolean => isSetting(traits, spec.get(step.op)) && test.inputs(step).length === 1;
+  run.replayAll([...birth, ...life.filter((step) => isContainer && usesObject(step, test.subject) && isOption(step))]);
+  return run.arg(test.subject);
 }
 
 export interface Decoding {
-  readonly plain: Datum;
+  readonly plain: SlotValue;
   readonly step: Step;
 }
 
 /** Runs the sequence up to the encoder, and then the decoder on what that gave, with the same options. */
-export function encodeAndDecode(probe: Probe, codec: Codec): Decoding {
+export function encodeAndDecode(test: RelationTest, codec: Codec): Decoding {
   const { encoder, decoder, plain, code, read } = codec;
-  const { anchor, survey } = probe;
-  probe.keep(...probe.before, anchor);
-  const inputs = probe.inputs(anchor);
-  const original: Datum = inputs.find(({ port }) => port.position === plain.position) ?? {
-    port: plain,
-    arg: probe.subject,
-    value: { kind: 'value', ref: need(probe.subject.kind === 'ref' && probe.subject.ref) },
+  const { anchor, traits } = test;
+  test.keep(...test.before, anchor);
+  const inputs = test.inputs(anchor);
+  const original: SlotValue = inputs.find(({ slot }) => slot.position === plain.position) ?? {
+    slot: plain,
+    arg: test.subject,
+    value: { kind: 'value', ref: need(test.subject.kind === 'ref' && test.subject.ref) },
   };
   need(original.arg.kind !== 'null' && (plain.kind !== 'bytes' || isBytes(original.arg)));
-  const made = need([...probe.outputs(anchor), ...inputs].find(({ port }) => port.position === code.position));
+  const made = need([...test.outputs(anchor), ...inputs].find(({ slot }) => slot.position === code.position));
   const premises: Expression[] = [
-    probe.succeeded(anchor),
-    probe.isValid(plain.object, original.value),
-    probe.isValid(code.object, made.value),
+    test.succeeded(anchor),
+    test.isValid(plain.object, original.value),
+    test.isValid(code.object, made.value),
   ];
-  if (plain.kind === 'number') premises.push(...fitsField(probe, encoder, original));
-  if (code.kind === 'bytes') premises.push(probe.isWhole(anchor, made));
+  if (plain.kind === 'number') premises.push(...fitsField(test, encoder, original));
+  if (code.kind === 'bytes') premises.push(test.isWhole(anchor, made));
   if (code.position < 0 && code.type.kind === 'pointer') premises.push(binary(made.value, '!=', NIL));
   if (made.length && read.length === undefined && code.kind === 'bytes')
     premises.push(binary(builtin('strlen', made.value), '==', made.length));
   const size =
-    plain.kind === 'object' && saying([encoder, decoder], SPECIAL_WHEN_EMPTY) ? survey.size(plain.object) : undefined;
-  probe.assume(...premises, ...(size ? [binary(probe.result(probe.call(size, original.arg)), '>', literal(0))] : []));
+    plain.kind === 'object' && saying([encoder, decoder], SPECIAL_WHEN_EMPTY) ? traits.size(plain.object) : undefined;
+  test.assume(...premises, ...(size ? [binary(test.result(test.call(size, original.arg)), '>', literal(0))] : []));
 
   const args: (Arg | undefined)[] = decoder.params.map(({ name, type }, index) => {
     const role = decoder.contract.roles[index];
@@ -276,7 +273,7 @@ export function encodeAndDecode(probe: Probe, codec: Codec): Decoding {
         each.name === name && each.type.spelling === type.spelling && encoder.contract.roles[at]?.kind === role?.kind,
     );
     const isOwn = (position: number): boolean =>
-      position === read.position || survey.ports(decoder).outputs.some((port) => port.position === position);
+      position === read.position || traits.dataflow(decoder).outputs.some((slot) => slot.position === position);
     if (isOwn(role?.kind === 'length' ? role.of : index) || role?.kind === 'cell') return undefined;
     return same >= 0
       ? anchor.args[same]
@@ -286,11 +283,11 @@ export function encodeAndDecode(probe: Probe, codec: Codec): Decoding {
   });
   args[read.position] = made.arg;
   if (
-    codec.decoded.position === survey.ports(decoder).subject &&
+    codec.decoded.position === traits.dataflow(decoder).subject &&
     codec.decoded.kind === 'object' &&
     codec.decoded.position >= 0
   )
-    args[codec.decoded.position] = blankLike(probe);
-  if (read.length !== undefined) args[read.length] = made.lengthArg ?? probe.lengthOfText(made.arg);
-  return { plain: original, step: probe.add(decoder, args, (lengthOf(original.arg) ?? 1000) + 64) };
+    args[codec.decoded.position] = blankLike(test);
+  if (read.length !== undefined) args[read.length] = made.lengthArg ?? test.lengthOfText(made.arg);
+  return { plain: original, step: test.add(decoder, args, (lengthOf(original.arg) ?? 1000) + 64) };
 }

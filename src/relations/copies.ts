@@ -3,23 +3,23 @@ import * as names from '../contracts/names.js';
 import { ownName } from '../program/cpp-name.js';
 import type { Callable } from '../program/api-spec.js';
 import { type Arg, type Step, without } from '../program/sequence.js';
-import { need, type Probe } from './probe.js';
+import { need, type RelationTest } from './relation-test.js';
 import { doubted, ifSuccessKnown, law, type Support, stated, unless } from './relation.js';
-import type { Survey } from './survey.js';
-import { usesObject } from './twins.js';
+import type { ApiTraits } from './traits.js';
+import { usesObject } from './paired-runs.js';
 
-const isCopier = (survey: Survey, callable: Callable): boolean =>
+const isCopier = (traits: ApiTraits, callable: Callable): boolean =>
   names.copies(ownName(callable.name)) &&
-  survey.ports(callable).inputs.every(({ position }) => {
+  traits.dataflow(callable).inputs.every(({ position }) => {
     const role = callable.contract.roles[position];
     return role?.kind === 'number' && role.style === 'truth';
   });
 
-export const suggestCopiers = (survey: Survey): Callable[][] =>
-  survey.calls.filter((each) => isCopier(survey, each)).map((copier) => [copier]);
+export const suggestCopiers = (traits: ApiTraits): Callable[][] =>
+  traits.calls.filter((each) => isCopier(traits, each)).map((copier) => [copier]);
 
-export const makesItsLike = (survey: Survey, copier: Callable): boolean =>
-  survey.ports(copier).outputs.some(({ object }) => object !== undefined && object === survey.typeOf(copier));
+export const makesItsLike = (traits: ApiTraits, copier: Callable): boolean =>
+  traits.dataflow(copier).outputs.some(({ object }) => object !== undefined && object === traits.typeOf(copier));
 
 export function copySupport(copier: Callable): Support {
   const promise = saying([copier], /\b(identical|equal|exact|complete|same|independent|deep)\b/i);
@@ -33,25 +33,25 @@ export function copySupport(copier: Callable): Support {
 }
 
 /** The copy that a step made. A flag must ask for the whole. */
-export function copyOf(probe: Probe, step: Step): Arg {
-  need(probe.inputs(step).every(({ arg }) => probe.spec.valueOf(arg) === 1));
-  probe.assume(probe.succeeded(step));
-  return need(probe.outputs(step).find(({ port }) => port.kind === 'object')).arg;
+export function copyOf(test: RelationTest, step: Step): Arg {
+  need(test.inputs(step).every(({ arg }) => test.spec.valueOf(arg) === 1));
+  test.assume(test.succeeded(step));
+  return need(test.outputs(step).find(({ slot }) => slot.kind === 'object')).arg;
 }
 
 /** The rest of the sequence, as far as it can be done to either the original or the copy. */
-export function onSourceAlone(probe: Probe): Step[] {
-  const { anchor, subject } = probe;
+export function onSourceAlone(test: RelationTest): Step[] {
+  const { anchor, subject } = test;
   const filled = anchor.args.filter((arg) => arg.kind === 'ref' && arg !== subject);
   const isPart = (step: Step): boolean =>
     step.args.some(
-      (arg) => arg.kind === 'ref' && probe.before.some((made) => made.id === arg.ref.step && usesObject(made, subject)),
+      (arg) => arg.kind === 'ref' && test.before.some((made) => made.id === arg.ref.step && usesObject(made, subject)),
     );
-  const isShared = probe.before.some(
+  const isShared = test.before.some(
     (step) => usesObject(step, subject) && step.args.filter(({ kind }) => kind === 'ref').length > 1,
   );
   const rest = without(
-    probe.after,
+    test.after,
     (step) => filled.some((arg) => usesObject(step, arg)) || isPart(step),
     new Set([anchor.id]),
   );

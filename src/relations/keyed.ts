@@ -7,94 +7,94 @@ import type { Callable } from '../program/api-spec.js';
 import { number, type Step } from '../program/sequence.js';
 import { words } from '../program/words.js';
 import type { Key } from './compare.js';
-import { areAlike, isFallback, type Port } from './ports.js';
-import type { Datum, Probe } from './probe.js';
-import { ADD, FIND, REMOVE, type Survey, TAKE } from './survey.js';
+import { areAlike, isFallback, type ValueSlot } from './dataflow.js';
+import type { SlotValue, RelationTest } from './relation-test.js';
+import { ADD, FIND, REMOVE, type ApiTraits, TAKE } from './traits.js';
 
 const FILLER =
   /^(key|item|entry|element|elem|value|val|member|to|from|in|is|of|by|at|bit|index|back|front|first|last|case|sensitive)$/;
 const PREDICATE = /^(contains|has|exists|test|member|covers|includes|is)$/;
 
-export function isPosition({ contract }: Callable, port: Port | undefined): boolean {
-  const role = contract.roles[port?.position ?? -1];
-  return role?.kind === 'number' && role.style === 'index' && port?.name !== 'id';
+export function isPosition({ contract }: Callable, slot: ValueSlot | undefined): boolean {
+  const role = contract.roles[slot?.position ?? -1];
+  return role?.kind === 'number' && role.style === 'index' && slot?.name !== 'id';
 }
 
 /** Whether two functions speak of the same kind of thing, as `put_text` and `get_text` do. */
-export function areRelated(survey: Survey, a: Callable, b: Callable): boolean {
+export function areRelated(traits: ApiTraits, a: Callable, b: Callable): boolean {
   const [ours, theirs] = [a, b].map((each) =>
-    survey.nouns(each, ADD, REMOVE, TAKE, FIND, FILLER, /^(clear|reset|replace)$/).join(),
+    traits.nouns(each, ADD, REMOVE, TAKE, FIND, FILLER, /^(clear|reset|replace)$/).join(),
   );
   const isGeneric = (callable: Callable, nouns: string | undefined): boolean =>
-    nouns === '' && survey.does(callable, PREDICATE);
-  return ours === theirs || isGeneric(b, theirs) || (ours === '' && survey.does(a, REMOVE));
+    nouns === '' && traits.does(callable, PREDICATE);
+  return ours === theirs || isGeneric(b, theirs) || (ours === '' && traits.does(a, REMOVE));
 }
 
-export function isFinder(survey: Survey, callable: Callable): boolean {
-  const { inputs } = survey.ports(callable);
-  const isInexact = survey.does(
+export function isFinder(traits: ApiTraits, callable: Callable): boolean {
+  const { inputs } = traits.dataflow(callable);
+  const isInexact = traits.does(
     callable,
     /^(prefix|nearest|next|prev|floor|ceil|lower|upper|bound|gap|free|default|or|longest|any|random|match|clear|zero|unset)$/,
   );
   return (
-    (survey.does(callable, FIND) || survey.does(callable, /^index$/)) &&
+    (traits.does(callable, FIND) || traits.does(callable, /^index$/)) &&
     !isInexact &&
-    survey.onlyAsks(callable) &&
+    traits.isQuery(callable) &&
     inputs.length > 0 &&
     inputs.every(({ kind }) => kind === 'number' || kind === 'bytes')
   );
 }
 
 /** Whether the finder's inputs are the first inputs of the other function. */
-export function sharesKey(survey: Survey, changer: Callable, finder: Callable): boolean {
-  const [given, wanted] = [survey.ports(changer).inputs, survey.ports(finder).inputs];
-  const fits = (port: Port, index: number): boolean => {
+export function sharesKey(traits: ApiTraits, changer: Callable, finder: Callable): boolean {
+  const [given, wanted] = [traits.dataflow(changer).inputs, traits.dataflow(finder).inputs];
+  const fits = (slot: ValueSlot, index: number): boolean => {
     const other = given[index];
-    const isBit = isPosition(changer, other) !== isPosition(finder, port) && other?.name !== port.name;
-    return areAlike(port, other) && !isBit && (port.length !== undefined || other?.length === undefined);
+    const isBit = isPosition(changer, other) !== isPosition(finder, slot) && other?.name !== slot.name;
+    return areAlike(slot, other) && !isBit && (slot.length !== undefined || other?.length === undefined);
   };
-  return isFinder(survey, finder) && wanted.every(fits) && areRelated(survey, changer, finder);
+  return isFinder(traits, finder) && wanted.every(fits) && areRelated(traits, changer, finder);
 }
 
-export function findersFor(survey: Survey, changer: Callable): Callable[] {
-  return survey.on(survey.typeOf(changer)).filter((each) => sharesKey(survey, changer, each));
+export function findersFor(traits: ApiTraits, changer: Callable): Callable[] {
+  return traits.on(traits.typeOf(changer)).filter((each) => sharesKey(traits, changer, each));
 }
 
 /** That a finder found its key. Undefined if its answer does not tell. */
-export function isFound(probe: Probe, step: Step): Expression | undefined {
-  const finder = probe.spec.get(step.op);
+export function isFound(test: RelationTest, step: Step): Expression | undefined {
+  const finder = test.spec.get(step.op);
   const { result } = finder.operation;
   if (finder.params.some(({ name }, index) => isFallback(name) && step.args[index]?.kind !== 'null')) return undefined;
   const answersYes =
-    probe.survey.does(finder, PREDICATE) ||
-    (isTruthType(result) && probe.survey.ports(finder).outputs.every(({ position }) => position < 0));
+    test.traits.does(finder, PREDICATE) ||
+    (isTruthType(result) && test.traits.dataflow(finder).outputs.every(({ position }) => position < 0));
   const hasCodes = finder.contract.resultNames.some(({ value }) => value >= 0);
   if (answersYes && result.kind === 'int' && !hasCodes)
-    return binary(probe.result(step), finder.contract.failure && result.signed ? '>' : '!=', literal(0));
-  if (isTruthType(result)) return binary(probe.result(step), '!=', literal(0));
-  return finder.contract.success && probe.succeeded(step);
+    return binary(test.result(step), finder.contract.failure && result.signed ? '>' : '!=', literal(0));
+  if (isTruthType(result)) return binary(test.result(step), '!=', literal(0));
+  return finder.contract.success && test.succeeded(step);
 }
 
 const isEnd = (name: string): boolean => /^(hi|high|end|last|to|stop|max|upper)$/i.test(name);
 
 /** Where a function takes a range, that the range is not empty. Its start then counts as the key. */
-export function isProperRange([start, end]: readonly Datum[]): Expression | undefined {
-  if (!start || end?.port.kind !== 'number' || start.port.kind !== 'number') return undefined;
-  if (isEnd(end.port.name)) return binary(start.value, '<', end.value);
-  return /^(n|len|length|count|num)$/i.test(end.port.name) ? binary(end.value, '>', literal(0)) : undefined;
+export function isProperRange([start, end]: readonly SlotValue[]): Expression | undefined {
+  if (!start || end?.slot.kind !== 'number' || start.slot.kind !== 'number') return undefined;
+  if (isEnd(end.slot.name)) return binary(start.value, '<', end.value);
+  return /^(n|len|length|count|num)$/i.test(end.slot.name) ? binary(end.value, '>', literal(0)) : undefined;
 }
 
 /** Each key is there at most once. */
-export function isUnique(survey: Survey, type: string | undefined): boolean {
-  const adders = survey.on(type).filter((each) => survey.does(each, ADD));
+export function isUnique(traits: ApiTraits, type: string | undefined): boolean {
+  const adders = traits.on(type).filter((each) => traits.does(each, ADD));
   const setsByKey = adders.some(
     (each) =>
-      survey.does(each, /^set$/) &&
-      survey.ports(each).inputs.length > 1 &&
-      survey.ports(each).inputs[0]?.kind === 'bytes',
+      traits.does(each, /^set$/) &&
+      traits.dataflow(each).inputs.length > 1 &&
+      traits.dataflow(each).inputs[0]?.kind === 'bytes',
   );
   const isNamed =
-    (setsByKey && adders.every((each) => survey.does(each, /^set$/))) ||
+    (setsByKey && adders.every((each) => traits.does(each, /^set$/))) ||
     words(type ?? '').some((word) => /(?<!multi)(set|map|dict|cache|trie|table)$/.test(word));
   return (
     !/multi|bag/i.test(type ?? '') &&
@@ -115,9 +115,9 @@ export function evictionOf(callable: Callable): Quote | undefined {
 }
 
 /** The end of a sequence at which a function works, going by its name and then its docs. */
-export function endOf(survey: Survey, callable: Callable): 'front' | 'back' | undefined {
-  if (survey.does(callable, /^(front|first|head|prepend|unshift|left)$/)) return 'front';
-  if (survey.does(callable, /^(back|last|tail|append|right)$/)) return 'back';
+export function endOf(traits: ApiTraits, callable: Callable): 'front' | 'back' | undefined {
+  if (traits.does(callable, /^(front|first|head|prepend|unshift|left)$/)) return 'front';
+  if (traits.does(callable, /^(back|last|tail|append|right)$/)) return 'back';
   const opening = callable.contract.docs.find(({ scope, about }) => scope === 'own' && !about)?.text ?? '';
   const [front, back] = [
     /\b(front|first|head|oldest|beginning)\b/i.test(opening),
@@ -131,32 +131,32 @@ export function endOf(survey: Survey, callable: Callable): 'front' | 'back' | un
 }
 
 /** It adds exactly one value of the kind that the container's other functions give back. */
-export function elementOf(survey: Survey, adder: Callable): Port | undefined {
-  const { inputs } = survey.ports(adder);
-  const [element, ...rest] = inputs.filter((port) => !isPosition(adder, port));
+export function elementOf(traits: ApiTraits, adder: Callable): ValueSlot | undefined {
+  const { inputs } = traits.dataflow(adder);
+  const [element, ...rest] = inputs.filter((slot) => !isPosition(adder, slot));
   const givesOne = (each: Callable): boolean =>
-    (survey.does(each, TAKE) || survey.does(each, FIND) || survey.does(each, /^(top|front|back)$/)) &&
-    areRelated(survey, adder, each) &&
-    survey
-      .ports(each)
-      .outputs.some((port) => areAlike(port, element) && (port.kind !== 'bytes' || port.length === undefined));
-  return survey.does(adder, ADD) &&
-    !survey.onlyAsks(adder) &&
+    (traits.does(each, TAKE) || traits.does(each, FIND) || traits.does(each, /^(top|front|back)$/)) &&
+    areRelated(traits, adder, each) &&
+    traits
+      .dataflow(each)
+      .outputs.some((slot) => areAlike(slot, element) && (slot.kind !== 'bytes' || slot.length === undefined));
+  return traits.does(adder, ADD) &&
+    !traits.isQuery(adder) &&
     rest.length === 0 &&
-    survey.on(survey.typeOf(adder)).some(givesOne)
+    traits.on(traits.typeOf(adder)).some(givesOne)
     ? element
     : undefined;
 }
 
-export const isRemover = (survey: Survey, callable: Callable): boolean =>
-  (survey.does(callable, REMOVE) || survey.does(callable, /^(clear|reset)$/)) &&
-  survey.ports(callable).inputs.length > 0 &&
-  !survey.onlyAsks(callable);
+export const isRemover = (traits: ApiTraits, callable: Callable): boolean =>
+  (traits.does(callable, REMOVE) || traits.does(callable, /^(clear|reset)$/)) &&
+  traits.dataflow(callable).inputs.length > 0 &&
+  !traits.isQuery(callable);
 
 /** Values that are surely inside and surely outside the range that a step takes, whether or not its end counts. */
-export function aroundRange(probe: Probe, step: Step): { inside: number[]; outside: number[] } | undefined {
-  const given = probe.inputs(step);
-  const [start, second] = given.map(({ arg }) => probe.spec.valueOf(arg));
+export function aroundRange(test: RelationTest, step: Step): { inside: number[]; outside: number[] } | undefined {
+  const given = test.inputs(step);
+  const [start, second] = given.map(({ arg }) => test.spec.valueOf(arg));
   if (
     !isProperRange(given) ||
     start === undefined ||
@@ -164,7 +164,7 @@ export function aroundRange(probe: Probe, step: Step): { inside: number[]; outsi
     Math.max(Math.abs(start), Math.abs(second)) > 2 ** 30
   )
     return undefined;
-  const end = isEnd(given[1]?.port.name ?? '') ? second : start + second;
+  const end = isEnd(given[1]?.slot.name ?? '') ? second : start + second;
   const isAllowed = (value: number): boolean => value >= 0 || start < 0;
   return end > start
     ? {
@@ -175,15 +175,15 @@ export function aroundRange(probe: Probe, step: Step): { inside: number[]; outsi
 }
 
 /** The key of a step, or for a finder of single values, one from inside its range. */
-export function keyOfStep(probe: Probe, step: Step, finder: Callable): readonly Key[] {
-  const inside = probe.survey.ports(finder).inputs.length === 1 ? aroundRange(probe, step)?.inside : undefined;
-  return inside ? [{ arg: number(inside[probe.salt % inside.length] ?? 0) }] : probe.inputs(step);
+export function keyOfStep(test: RelationTest, step: Step, finder: Callable): readonly Key[] {
+  const inside = test.traits.dataflow(finder).inputs.length === 1 ? aroundRange(test, step)?.inside : undefined;
+  return inside ? [{ arg: number(inside[test.salt % inside.length] ?? 0) }] : test.inputs(step);
 }
 
 const SETTING =
   /^(set|enable|disable|config|configure|params?|tune|options?|reserve|resize|grow|shrink|limit|use|prime|reset|validate|seed|undermine|bound)$/;
 
 /** It changes how an object works, and not what it holds. */
-export const isSetting = (survey: Survey, callable: Callable): boolean =>
-  survey.does(callable, SETTING) &&
-  !(survey.words(callable).join() === 'set' && survey.ports(callable).inputs.length > 0);
+export const isSetting = (traits: ApiTraits, callable: Callable): boolean =>
+  traits.does(callable, SETTING) &&
+  !(traits.words(callable).join() === 'set' && traits.dataflow(callable).inputs.length > 0);

@@ -5,9 +5,9 @@ import { Lifetimes } from '../program/lifetimes.js';
 import type { Callable } from '../program/api-spec.js';
 import { type Arg, refTo, type Step } from '../program/sequence.js';
 import { checkSameObserverCalls } from './compare.js';
-import { need, type Probe } from './probe.js';
-import type { Survey } from './survey.js';
-import { Track } from './twins.js';
+import { need, type RelationTest } from './relation-test.js';
+import type { ApiTraits } from './traits.js';
+import { Replica } from './paired-runs.js';
 
 const LONGEST_HISTORY = 12;
 
@@ -20,21 +20,21 @@ export function classOfBoth({ operation, contract: { roles } }: Callable): strin
 }
 
 /** Those between two objects of one class, by their names in words: `equals`, `less`, `assign`. */
-export function binaries(survey: Survey, name: string): readonly Callable[] {
+export function binaries(traits: ApiTraits, name: string): readonly Callable[] {
   const isMeant = (each: Callable): boolean =>
     ownName(each.name) === name && (name === 'swap' || each.name.includes('operator'));
-  return survey.remembered(`binaries ${name}`, () =>
-    survey.calls.filter((each) => isMeant(each) && classOfBoth(each) !== undefined),
+  return traits.memoized(`binaries ${name}`, () =>
+    traits.calls.filter((each) => isMeant(each) && classOfBoth(each) !== undefined),
   );
 }
 
-export const binaryOf = (survey: Survey, name: string, type: string | undefined): Callable | undefined =>
-  binaries(survey, name).find((each) => classOfBoth(each) === type && each.operation.result.kind === 'int');
+export const binaryOf = (traits: ApiTraits, name: string, type: string | undefined): Callable | undefined =>
+  binaries(traits, name).find((each) => classOfBoth(each) === type && each.operation.result.kind === 'int');
 
-export function isTrue(probe: Probe, operator: Callable, a: Arg, b: Arg): Expression {
-  const step = probe.again({ op: operator.name, args: [a, b] });
-  probe.observerCalls.add(step.id);
-  return binary(probe.result(step), '!=', literal(0));
+export function isTrue(test: RelationTest, operator: Callable, a: Arg, b: Arg): Expression {
+  const step = test.again({ op: operator.name, args: [a, b] });
+  test.observerCalls.add(step.id);
+  return binary(test.result(step), '!=', literal(0));
 }
 
 export const operands = ({ args: [a, b] }: Step): readonly [Arg, Arg] => [
@@ -43,50 +43,50 @@ export const operands = ({ args: [a, b] }: Step): readonly [Arg, Arg] => [
 ];
 
 /** Runs the steps before the anchor twice. The second run's objects are never touched again. */
-export function withTwins(probe: Probe): Track {
-  const { before, spec } = probe;
+export function withReplica(test: RelationTest): Replica {
+  const { before, spec } = test;
   const usesFiles = before.some(({ op }) =>
     spec.get(op).contract.roles.some((role) => role.kind === 'bytes' && role.style === 'path'),
   );
   need(before.length <= LONGEST_HISTORY && !usesFiles);
-  const twins = new Track(probe);
-  probe.keep(...before);
-  twins.replayAll(before);
-  return twins;
+  const replica = new Replica(test);
+  test.keep(...before);
+  replica.replayAll(before);
+  return replica;
 }
 
 /** Whether each was made from nothing that the other, or any part of it, has been through. */
-export function areApart(probe: Probe, a: Arg, b: Arg): boolean {
-  const lifetimes = new Lifetimes(probe.spec, probe.before);
+export function areApart(test: RelationTest, a: Arg, b: Arg): boolean {
+  const lifetimes = new Lifetimes(test.spec, test.before);
   const isAlone = (arg: Arg): boolean => {
     const object = lifetimes.find(arg);
     const isTied = ({ args }: Step): boolean =>
       args.some((each) => lifetimes.find(each) === object) && args.filter((each) => lifetimes.find(each)).length > 1;
-    return object?.isAutomatic === true && object.sources.length === 0 && !probe.before.some(isTied);
+    return object?.isAutomatic === true && object.sources.length === 0 && !test.before.some(isTied);
   };
   return isAlone(a) && isAlone(b);
 }
 
-/** Makes the anchor's call, after which each target must look as its source's twin does. The control compares the source itself. */
+/** Makes the anchor's call, after which each target must look as its source's replica does. The control compares the source itself. */
 export function checkBecomes(
-  probe: Probe,
-  twins: Track,
+  test: RelationTest,
+  replica: Replica,
   type: string | undefined,
   pairs: readonly (readonly [target: Arg, source: Arg])[],
 ): void {
-  const { survey, anchor, isControl } = probe;
-  const observerCalls = survey
+  const { traits, anchor, isControl } = test;
+  const observerCalls = traits
     .observerCalls(type)
-    .filter((observerCall) => !survey.isExempt(observerCall, probe.spec.get(anchor.op)));
-  if (!isControl) probe.keep(anchor);
+    .filter((observerCall) => !traits.isExempt(observerCall, test.spec.get(anchor.op)));
+  if (!isControl) test.keep(anchor);
   for (const [target, source] of pairs)
-    checkSameObserverCalls(probe, isControl ? source : target, twins.arg(source), observerCalls);
+    checkSameObserverCalls(test, isControl ? source : target, replica.arg(source), observerCalls);
 }
 
-export function othersOf(probe: Probe, type: string | undefined, ...taken: readonly Arg[]): Arg[] {
-  const lifetimes = new Lifetimes(probe.spec, probe.steps);
+export function othersOf(test: RelationTest, type: string | undefined, ...taken: readonly Arg[]): Arg[] {
+  const lifetimes = new Lifetimes(test.spec, test.steps);
   const others = lifetimes.objects.filter(
     (each) => each.type === type && each.state === 'live' && !taken.some((arg) => lifetimes.find(arg) === each),
   );
-  return probe.some(others, 3).map(({ ref }) => refTo(ref));
+  return test.some(others, 3).map(({ ref }) => refTo(ref));
 }

@@ -2,34 +2,35 @@ import { LONGEST_LITERAL } from '../program/c-text.js';
 import type { Callable } from '../program/api-spec.js';
 import { contentOf, isBytes, lengthOf, number, type Step, text, withArg } from '../program/sequence.js';
 import type { Key } from './compare.js';
-import { areAlike } from './ports.js';
-import { type Datum, need, type Probe } from './probe.js';
-import type { Survey } from './survey.js';
+import { areAlike } from './dataflow.js';
+import { type SlotValue, need, type RelationTest } from './relation-test.js';
+import type { ApiTraits } from './traits.js';
 
 export const IN_PIECES =
   /\b(pieces|chunks|incremental\w*|divided|split|any number of (times|calls)|repeatedly|running (\S+ )?(checksum|crc|hash|sum)|running CRC|(earlier|previous) (result|call|value)|to continue)\b/i;
 
 /** It takes a value so far and more bytes, and gives the value after them. */
-export function isRunning(survey: Survey, callable: Callable): boolean {
-  const { subject, inputs, outputs } = survey.ports(callable);
+export function isRunning(traits: ApiTraits, callable: Callable): boolean {
+  const { subject, inputs, outputs } = traits.dataflow(callable);
   return (
     subject < 0 &&
     inputs.length === 2 &&
     inputs.some(({ length }) => length !== undefined) &&
     outputs.length === 1 &&
     outputs[0]?.kind === 'number' &&
-    inputs.some((port) => areAlike(port, outputs[0]))
+    inputs.some((slot) => areAlike(slot, outputs[0]))
   );
 }
 
-const dataOf = (probe: Probe, step: Step): Datum => need(probe.inputs(step).find(({ port }) => port.kind === 'bytes'));
+const dataOf = (test: RelationTest, step: Step): SlotValue =>
+  need(test.inputs(step).find(({ slot }) => slot.kind === 'bytes'));
 
 /** Cuts a step's bytes in two, at a place that the salt picks. Each piece has at least `least` bytes. */
-export function piecesOf(probe: Probe, step: Step, data = dataOf(probe, step), least = 1): readonly [Key, Key] {
+export function piecesOf(test: RelationTest, step: Step, data = dataOf(test, step), least = 1): readonly [Key, Key] {
   const { arg, lengthArg } = data;
-  const size = lengthArg ? need(probe.spec.valueOf(lengthArg)) : need(lengthOf(arg));
+  const size = lengthArg ? need(test.spec.valueOf(lengthArg)) : need(lengthOf(arg));
   const bytes = need(isBytes(arg) && size >= 2 * least && arg);
-  const cut = least + (probe.salt % (size - 2 * least + 1));
+  const cut = least + (test.salt % (size - 2 * least + 1));
   if (bytes.kind === 'repeat' && size > LONGEST_LITERAL) {
     const turn = cut % bytes.text.length;
     const tail = {
@@ -43,7 +44,7 @@ export function piecesOf(probe: Probe, step: Step, data = dataOf(probe, step), l
     ];
   }
   // A recipe gives the start of noise, but its end must be written out.
-  const at = size > LONGEST_LITERAL ? size - 1 - (probe.salt % 64) : cut;
+  const at = size > LONGEST_LITERAL ? size - 1 - (test.salt % 64) : cut;
   const content = contentOf(bytes);
   const head = bytes.kind === 'text' ? text(content.slice(0, at)) : { ...bytes, size: at };
   return [
@@ -52,8 +53,8 @@ export function piecesOf(probe: Probe, step: Step, data = dataOf(probe, step), l
   ];
 }
 
-export function withPiece(probe: Probe, step: Step, { arg, lengthArg }: Key): Step {
-  const { position, length } = dataOf(probe, step).port;
+export function withPiece(test: RelationTest, step: Step, { arg, lengthArg }: Key): Step {
+  const { position, length } = dataOf(test, step).slot;
   const changed = withArg(step, position, arg);
   return length === undefined ? changed : withArg(changed, length, need(lengthArg));
 }

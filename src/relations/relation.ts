@@ -2,8 +2,8 @@ import { saying } from '../contracts/docs/phrases.js';
 import type { Quote } from '../program/contract.js';
 import { isSource } from '../program/language.js';
 import type { Callable } from '../program/api-spec.js';
-import type { Probe } from './probe.js';
-import type { Survey } from './survey.js';
+import type { RelationTest } from './relation-test.js';
+import type { ApiTraits } from './traits.js';
 
 /** Why a relation should hold of these functions. */
 export interface Support {
@@ -19,12 +19,12 @@ export interface Support {
   readonly doubt?: { readonly reason: string; readonly quote?: Quote };
 }
 
-export interface Instance {
+export interface RelationInstance {
   /** What is expected, as a sentence without its full stop. */
   readonly statement: string;
   readonly support: Support;
   /** Extends a sequence around a call of the first member, and says what must then hold. */
-  derive(probe: Probe): void;
+  derive(test: RelationTest): void;
 }
 
 /** One kind of promise across calls. */
@@ -37,12 +37,12 @@ export interface Relation {
   /** Its share of the search's time, where that is not 1. */
   readonly weight?: number;
   /** Lists of functions that it might hold of, going by names, types and docs. */
-  suggest(survey: Survey): (readonly Callable[])[];
+  suggest(traits: ApiTraits): (readonly Callable[])[];
   /** Undefined if their types do not fit. */
-  instantiate(survey: Survey, members: readonly Callable[]): Instance | undefined;
+  instantiate(traits: ApiTraits, members: readonly Callable[]): RelationInstance | undefined;
 }
 
-export interface Rule extends Instance {
+export interface Rule extends RelationInstance {
   readonly key: string;
   readonly relation: string;
   readonly members: readonly string[];

@@ -43,9 +43,9 @@ import { swapExchanges } from './kinds/swap-exchanges.js';
 import { twiceUndoes } from './kinds/twice-undoes.js';
 import { twoRoutes } from './kinds/two-routes.js';
 import { writeRead } from './kinds/write-read.js';
-import { type Base, Probe, UNFIT } from './probe.js';
+import { type BaseSequence, RelationTest, NOT_APPLICABLE } from './relation-test.js';
 import { type Relation, type Rule, ruleKey } from './relation.js';
-import type { Survey } from './survey.js';
+import type { ApiTraits } from './traits.js';
 
 export const RELATIONS: readonly Relation[] = [
   addFind,
@@ -109,24 +109,24 @@ export interface Derived {
   readonly observerCalls: ReadonlySet<number>;
 }
 
-export function instantiate(survey: Survey, { relation, functions }: RuleName): Rule | undefined {
+export function instantiate(traits: ApiTraits, { relation, functions }: RuleName): Rule | undefined {
   const members = functions.flatMap(
     (name) =>
-      survey.calls.find((each) => each.name === name) ??
-      (name.includes('.') ? survey.spec.find(name) : undefined) ??
+      traits.calls.find((each) => each.name === name) ??
+      (name.includes('.') ? traits.spec.find(name) : undefined) ??
       [],
   );
   const kind = RELATIONS.find(({ name }) => name === relation);
-  const instance = members.length === functions.length ? kind?.instantiate(survey, members) : undefined;
+  const instance = members.length === functions.length ? kind?.instantiate(traits, members) : undefined;
   return kind && instance && { ...instance, kind, relation, members: functions, key: ruleKey(relation, functions) };
 }
 
 /** A quotation settles any doubt but an exception that the docs themselves make. A proposal never weakens a rule. */
-function proposedRules(survey: Survey, found: readonly Rule[]): Rule[] {
-  return survey.calls
+function proposedRules(traits: ApiTraits, found: readonly Rule[]): Rule[] {
+  return traits.calls
     .flatMap(({ contract }) => contract.relations ?? [])
     .flatMap(({ quote, doubt, ...name }): Rule[] => {
-      const rule = instantiate(survey, name);
+      const rule = instantiate(traits, name);
       const isKnown = found.some(({ key }) => key === rule?.key);
       if (!rule || (isKnown && (doubt || !rule.support.doubt))) return [];
       const exception = rule.support.doubt?.quote ? rule.support.doubt : undefined;
@@ -136,35 +136,35 @@ function proposedRules(survey: Survey, found: readonly Rule[]): Rule[] {
 }
 
 /** Every relation that might hold. The same model always gives the same list. */
-export function rulesOf(survey: Survey, { declared, dropped }: RuleChoices): Rule[] {
+export function rulesOf(traits: ApiTraits, { declared, dropped }: RuleChoices): Rule[] {
   const suggested = RELATIONS.flatMap((kind) =>
-    kind.suggest(survey).map((members) => ({ relation: kind.name, functions: members.map((each) => each.name) })),
+    kind.suggest(traits).map((members) => ({ relation: kind.name, functions: members.map((each) => each.name) })),
   );
-  const found = suggested.flatMap((each) => instantiate(survey, each) ?? []);
+  const found = suggested.flatMap((each) => instantiate(traits, each) ?? []);
   const rules = [
-    ...[...found, ...proposedRules(survey, found)].filter(({ key }) => !dropped.includes(key)),
+    ...[...found, ...proposedRules(traits, found)].filter(({ key }) => !dropped.includes(key)),
     ...declared
-      .flatMap((each) => instantiate(survey, each) ?? [])
+      .flatMap((each) => instantiate(traits, each) ?? [])
       .map((rule): Rule => ({ ...rule, support: { basis: 'declared', quotes: [] } })),
   ];
   return [...new Map(rules.map((rule) => [rule.key, rule])).values()];
 }
 
 /** The valid sequence that tests a rule on a base, if the rule has anything to say about it. */
-export function derive(survey: Survey, rule: Rule, base: Base, isControl = false): Derived | undefined {
+export function derive(traits: ApiTraits, rule: Rule, base: BaseSequence, isControl = false): Derived | undefined {
   if (isRigged(base.steps)) return undefined;
   try {
-    const probe = new Probe(survey, base, isControl);
-    if (probe.anchor.op !== rule.members[0]) return undefined;
-    rule.derive(probe);
-    const { steps, checks, observerCalls } = probe;
+    const test = new RelationTest(traits, base, isControl);
+    if (test.anchor.op !== rule.members[0]) return undefined;
+    rule.derive(test);
+    const { steps, checks, observerCalls } = test;
     const isCrowded = steps.some(({ id }) => checks.filter(({ step }) => step === id).length > MAX_CLAIMS);
-    if (checks.length === 0 || steps.length > MAX_STEPS || isCrowded || firstMisuse(survey.spec, steps))
+    if (checks.length === 0 || steps.length > MAX_STEPS || isCrowded || firstMisuse(traits.spec, steps))
       return undefined;
-    const sequence = { ...withCleanup(survey.spec, steps), checks };
+    const sequence = { ...withCleanup(traits.spec, steps), checks };
     return allSteps(sequence).length <= MAX_STEPS ? { sequence, observerCalls } : undefined;
   } catch (error) {
-    if (error === UNFIT) return undefined;
+    if (error === NOT_APPLICABLE) return undefined;
     throw error;
   }
 }

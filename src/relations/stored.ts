@@ -6,80 +6,80 @@ import type { Callable } from '../program/api-spec.js';
 import type { Step } from '../program/sequence.js';
 import { words } from '../program/words.js';
 import type { Storage } from './caveats.js';
-import { checkSame, lengthOfDatum } from './compare.js';
-import { areAlike } from './ports.js';
-import { type Datum, need, type Probe } from './probe.js';
-import type { Survey } from './survey.js';
+import { checkSame, lengthOfValue } from './compare.js';
+import { areAlike } from './dataflow.js';
+import { type SlotValue, need, type RelationTest } from './relation-test.js';
+import type { ApiTraits } from './traits.js';
 
 /** For each value that the getter gives, which input of the setter it is, and which output. Keys come first in both. */
-export function storedPorts(
-  survey: Survey,
+export function storedSlots(
+  traits: ApiTraits,
   setter: Callable,
   getter: Callable,
 ): (readonly [number, number])[] | undefined {
-  const [{ inputs }, wanted] = [survey.ports(setter), survey.ports(getter)];
+  const [{ inputs }, wanted] = [traits.dataflow(setter), traits.dataflow(getter)];
   const keys = wanted.inputs.length;
   if (
-    survey.typeOf(setter) !== survey.typeOf(getter) ||
-    !wanted.inputs.every((port, index) => areAlike(port, inputs[index]))
+    traits.typeOf(setter) !== traits.typeOf(getter) ||
+    !wanted.inputs.every((slot, index) => areAlike(slot, inputs[index]))
   )
     return undefined;
-  const matches = wanted.outputs.flatMap((port, output) => {
+  const matches = wanted.outputs.flatMap((slot, output) => {
     const named = inputs.findIndex(
-      ({ name }) => name === port.name || words(name).join() === survey.nouns(getter, /^get$/).join(),
+      ({ name }) => name === slot.name || words(name).join() === traits.nouns(getter, /^get$/).join(),
     );
     const input = named >= keys ? named : inputs.length - keys === wanted.outputs.length ? keys + output : -1;
-    return areAlike(inputs[input], port) && port.kind !== 'object' ? [[input, output] as const] : [];
+    return areAlike(inputs[input], slot) && slot.kind !== 'object' ? [[input, output] as const] : [];
   });
   return matches.length > 0 ? matches : undefined;
 }
 
-export function gettersOf(survey: Survey, setter: Callable): Callable[] {
-  const nouns = survey.nouns(setter, /^set$/).join().toLowerCase();
-  const isSetter = survey.words(setter).includes('set') && nouns !== '' && !survey.onlyAsks(setter);
+export function gettersOf(traits: ApiTraits, setter: Callable): Callable[] {
+  const nouns = traits.nouns(setter, /^set$/).join().toLowerCase();
+  const isSetter = traits.words(setter).includes('set') && nouns !== '' && !traits.isQuery(setter);
   const isNamed = (getter: Callable): boolean =>
-    survey.nouns(getter, /^(get|is|has)$/).join('') === nouns.replaceAll(',', '');
+    traits.nouns(getter, /^(get|is|has)$/).join('') === nouns.replaceAll(',', '');
   return isSetter
-    ? survey
-        .on(survey.typeOf(setter))
-        .filter((getter) => getter !== setter && isNamed(getter) && storedPorts(survey, setter, getter))
+    ? traits
+        .on(traits.typeOf(setter))
+        .filter((getter) => getter !== setter && isNamed(getter) && storedSlots(traits, setter, getter))
     : [];
 }
 
 /** Checks that a getter's step gave the values, each at its place among the outputs. */
 export function checkStored(
-  probe: Probe,
+  test: RelationTest,
   { range, isNothingSpecial }: Storage,
   step: Step,
-  values: readonly (readonly [Datum, number])[],
+  values: readonly (readonly [SlotValue, number])[],
 ): void {
-  const { outputs } = probe.survey.ports(probe.spec.get(step.op));
+  const { outputs } = test.traits.dataflow(test.spec.get(step.op));
   for (const [given, output] of values) {
-    const got = need(probe.outputs(step).find(({ port }) => port === outputs[output]));
-    const isNumber = given.port.kind === 'number';
-    need(given.arg.kind !== 'null' && (given.port.kind !== 'bytes' || given.arg.kind !== 'ref'));
-    const measure = given.port.kind === 'bytes' ? lengthOfDatum(given) : given.value;
-    const role = probe.spec.get(probe.anchor.op).contract.roles[given.port.position];
+    const got = need(test.outputs(step).find(({ slot }) => slot === outputs[output]));
+    const isNumber = given.slot.kind === 'number';
+    need(given.arg.kind !== 'null' && (given.slot.kind !== 'bytes' || given.arg.kind !== 'ref'));
+    const measure = given.slot.kind === 'bytes' ? lengthOfValue(given) : given.value;
+    const role = test.spec.get(test.anchor.op).contract.roles[given.slot.position];
     const premises = [
       ...(role?.kind === 'number' && role.style === 'truth'
         ? [binary(binary(given.value, '|', literal(1)), '==', literal(1))]
         : []),
-      ...(got.port.kind === 'bytes' && got.port.position < 0 ? [] : [probe.succeeded(step)]),
+      ...(got.slot.kind === 'bytes' && got.slot.position < 0 ? [] : [test.succeeded(step)]),
       ...(range ? [binary(measure, '>=', range[0]), binary(measure, '<=', range[1])] : []),
-      ...(isNothingSpecial ? [isNumber ? binary(given.value, '>', literal(0)) : probe.isFilled(given)] : []),
-      ...(got.port.kind === 'bytes' ? [probe.isWhole(step, got)] : []),
+      ...(isNothingSpecial ? [isNumber ? binary(given.value, '>', literal(0)) : test.isFilled(given)] : []),
+      ...(got.slot.kind === 'bytes' ? [test.isWhole(step, got)] : []),
     ];
-    checkSame(probe, 'value', got, given, ...premises);
+    checkSame(test, 'value', got, given, ...premises);
   }
 }
 
 /** That a number lies in the range, or fits in the bits, that a function's name or docs give. */
-export function fitsField(probe: Probe, writer: Callable, { port: { type }, value }: Datum): Expression[] {
+export function fitsField(test: RelationTest, writer: Callable, { slot: { type }, value }: SlotValue): Expression[] {
   if (type.kind !== 'int') return [];
   const texts = quotesOf(writer)
     .filter(({ about }) => about !== 'result' && about !== 'retval')
     .map(({ text }) => text);
-  const reader = new ConditionReader(probe.spec, writer);
+  const reader = new ConditionReader(test.spec, writer);
   const widths = [
     ...words(writer.name),
     ...texts.flatMap((text) => /\b(\d+)[- ]bits?\b(?! (a|per|each|at a|groups?))/.exec(text)?.[1] ?? []),

@@ -2,12 +2,16 @@
 import type { Expression } from '../program/expression.js';
 import type { Callable } from '../program/api-spec.js';
 import { type Arg, number, type Step } from '../program/sequence.js';
-import { need, type Probe } from './probe.js';
-import type { Survey } from './survey.js';
+import { need, type RelationTest } from './relation-test.js';
+import type { ApiTraits } from './traits.js';
 
 /** The operation that points a stream's fields at its input or its output. */
-export function port(survey: Survey, type: string | undefined, kind: 'bytes' | 'output'): Callable | undefined {
-  return survey.spec.callables.find(
+export function bufferSetter(
+  traits: ApiTraits,
+  type: string | undefined,
+  kind: 'bytes' | 'output',
+): Callable | undefined {
+  return traits.spec.callables.find(
     ({ operation, contract: { roles, unusable } }) =>
       operation.kind === 'write' &&
       operation.record.name === type &&
@@ -33,15 +37,15 @@ export const endOf = ({ contract }: Callable): Expression | undefined =>
 
 /** Runs a coder to its end over the input. Gives the step that holds its output, and the step of the call. */
 export function code(
-  probe: Probe,
+  test: RelationTest,
   coder: Callable,
   stream: Arg,
   input: Arg,
   size: number,
   room: number,
 ): readonly [Step, Step] {
-  const type = probe.survey.typeOf(coder);
-  probe.add(need(port(probe.survey, type, 'bytes')), [stream, input, number(size)]);
-  const output = probe.add(need(port(probe.survey, type, 'output')), [stream], room);
-  return [output, probe.add(coder, [stream, ...need(finishing(coder))])];
+  const type = test.traits.typeOf(coder);
+  test.add(need(bufferSetter(test.traits, type, 'bytes')), [stream, input, number(size)]);
+  const output = test.add(need(bufferSetter(test.traits, type, 'output')), [stream], room);
+  return [output, test.add(coder, [stream, ...need(finishing(coder))])];
 }

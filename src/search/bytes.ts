@@ -6,7 +6,7 @@ import { DIRECTIVES } from '../program/format.js';
 import type { Random } from '../program/random.js';
 import { type Bytes, lengthOf, text } from '../program/sequence.js';
 import { FILE_NAMES } from '../program/validate.js';
-import { boldBytes, boldNumber } from './attack/bold.js';
+import { interestingBytes, interestingNumber } from './interesting-values.js';
 import { TextEditor } from './text.js';
 
 const WORDS = [
@@ -38,22 +38,22 @@ export class ByteMaker {
     private readonly random: Random,
     private readonly hints: Hints,
     /** What the library itself has put out. It may grow. */
-    private readonly harvest: readonly string[],
+    private readonly dictionary: readonly string[],
     /** The share of values that are chosen to find wrong results, and not to read well. */
-    private readonly boldness = 0,
+    private readonly interestingShare = 0,
     private readonly other: () => string | undefined = () => undefined,
   ) {
     this.editor = new TextEditor(random, hints, other);
   }
 
-  boldNumber(role: NumberRole, type: CType, earlier: () => readonly number[]): number | undefined {
-    const isBold =
-      this.boldness > 0 &&
+  interestingNumber(role: NumberRole, type: CType, earlier: () => readonly number[]): number | undefined {
+    const isInteresting =
+      this.interestingShare > 0 &&
       !role.combines &&
       !role.isClosed &&
       role.constants.length < 3 &&
-      this.random.chance(this.boldness);
-    return isBold ? boldNumber(this.random, this.hints, role, type, earlier()) : undefined;
+      this.random.chance(this.interestingShare);
+    return isInteresting ? interestingNumber(this.random, this.hints, role, type, earlier()) : undefined;
   }
 
   size(): number {
@@ -70,8 +70,8 @@ export class ByteMaker {
       return text(role.conversions.map((kind) => random.pick(DIRECTIVES[kind])).join(random.pick([' ', ', ', ''])));
     if (role.style === 'mode')
       return this.fit(role, text((random.chance(0.2) && random.pick(role.samples)) || random.pick(MODES)));
-    if (this.boldness > 0 && random.chance(this.boldness))
-      return this.fit(role, boldBytes(random, this.hints, role, earlier));
+    if (this.interestingShare > 0 && random.chance(this.interestingShare))
+      return this.fit(role, interestingBytes(random, this.hints, role, earlier));
     if (random.chance(role.style === 'data' ? 0.22 : 0.02)) return this.fit(role, this.recipe());
     const recurring = (): string | undefined => {
       const whole = random.pick(earlier) ?? '';
@@ -80,13 +80,13 @@ export class ByteMaker {
     const chosen =
       (random.chance(0.3) ? random.pick(role.samples) : undefined) ??
       (role.style === 'data' && random.chance(0.3)
-        ? random.pick(random.chance(0.6) ? this.hints.files : this.harvest)
+        ? random.pick(random.chance(0.6) ? this.hints.files : this.dictionary)
         : undefined) ??
       (random.chance(0.4) ? recurring() : undefined) ??
       (this.hints.keywords.length > 0 && random.chance(0.3) ? this.editor.fresh() : undefined) ??
       (random.chance(0.35) ? random.pick(this.hints.texts) : undefined) ??
       (random.chance(0.15) ? this.other() : undefined) ??
-      (random.chance(0.25) ? random.pick(this.harvest) : undefined) ??
+      (random.chance(0.25) ? random.pick(this.dictionary) : undefined) ??
       (random.chance(0.15) ? random.pick(this.hints.tokens) : undefined);
     return this.fit(role, text(chosen ?? random.pick(WORDS)));
   }
@@ -167,7 +167,10 @@ export class ByteMaker {
       case 10:
         return put(String.fromCharCode((old.charCodeAt(at) || 0) ^ (1 << random.below(8))), 1);
       default:
-        return put(random.pick(random.chance(0.5) ? hints.texts : this.harvest) ?? random.pick(WORDS), random.below(4));
+        return put(
+          random.pick(random.chance(0.5) ? hints.texts : this.dictionary) ?? random.pick(WORDS),
+          random.below(4),
+        );
     }
   }
 

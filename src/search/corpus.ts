@@ -1,10 +1,10 @@
 import { edgeOf } from '../program/observation.js';
 import { weightOf } from '../program/sequence.js';
 import { type Aim, nearnessOf, steered } from './aim/aim.js';
-import type { Find, Slice } from './slice.js';
+import type { CorpusCandidate, Slice } from './slice.js';
 import { BASE_COST } from './strategies.js';
 
-export interface Entry extends Find {
+export interface CorpusEntry extends CorpusCandidate {
   readonly json: string;
   /** Of reading it and of running it. */
   readonly burden: number;
@@ -15,20 +15,20 @@ const MOST_OUTPUTS = 400;
 /** In steps. A test that has the library print to the terminal runs code of which it sees nothing. */
 export const PRINTING = 5;
 
-const burdenOf = ({ sequence, hasPrinted, cost }: Find): number =>
+const burdenOf = ({ sequence, hasPrinted, cost }: CorpusCandidate): number =>
   (2 + weightOf(sequence) + (hasPrinted ? PRINTING : 0)) * Math.sqrt(1 + cost / BASE_COST);
 
 /** The sequences worth mutating: for every feature, the lightest one that has it. */
 export class Corpus {
-  private readonly champions = new Map<number, Entry>();
+  private readonly champions = new Map<number, CorpusEntry>();
   private readonly counts = new Map<number, number>();
   private readonly edges = new Set<number>();
   private readonly outputs = new Set<string>();
-  private all: Entry[] = [];
+  private all: CorpusEntry[] = [];
 
   constructor(private readonly aim?: Aim) {}
 
-  get entries(): readonly Entry[] {
+  get entries(): readonly CorpusEntry[] {
     return this.all;
   }
 
@@ -41,19 +41,19 @@ export class Corpus {
   }
 
   /** The features that are new, or that it has more lightly. */
-  private wonBy(find: Find): Uint32Array {
+  private wonBy(find: CorpusCandidate): Uint32Array {
     const burden = burdenOf(find);
     return find.features.filter(
       (feature) => (this.champions.get(feature)?.burden ?? Number.POSITIVE_INFINITY) > burden,
     );
   }
 
-  wants(find: Find): boolean {
+  wants(find: CorpusCandidate): boolean {
     return this.wonBy(find).length > 0;
   }
 
   /** Keeps the find if it is wanted. */
-  add(find: Find): void {
+  add(find: CorpusCandidate): void {
     const won = this.wonBy(find);
     if (won.length === 0) return;
     const entry = {
@@ -75,8 +75,8 @@ export class Corpus {
   }
 
   /** What a slice needs. An entry is picked more often for rare edges, and less often for being long or slow. With `seeksQuiet`, what only printing sequences reach counts as new. */
-  state(seeksQuiet = false): Pick<Slice, 'corpus' | 'weights' | 'known' | 'harvest'> {
-    const rarity = new Map<Entry, number>();
+  state(seeksQuiet = false): Pick<Slice, 'corpus' | 'weights' | 'known' | 'dictionary'> {
+    const rarity = new Map<CorpusEntry, number>();
     const known = new Uint8Array(1 + [...this.edges].reduce((most, edge) => Math.max(most, edge), 0));
     for (const [feature, entry] of this.champions) {
       const edge = edgeOf(feature);
@@ -96,7 +96,7 @@ export class Corpus {
             this.all.map(({ nearness }) => nearness),
           )
         : weights,
-      harvest: [...this.outputs],
+      dictionary: [...this.outputs],
     };
   }
 }

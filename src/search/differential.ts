@@ -4,9 +4,9 @@ import { isComplete, settle, type Trace } from '../program/observation.js';
 import { type Sequence, weightOf } from '../program/sequence.js';
 import { firstMisuse } from '../program/validate.js';
 import { type Aim, regionsOf } from './aim/aim.js';
-import type { OracleSet } from './attack/oracle-set.js';
-import { irregularity } from './attack/irregular.js';
-import type { Ledger } from './attack/ledger.js';
+import type { OracleSet } from './oracles/oracle-set.js';
+import { irregularity } from './oracles/irregular.js';
+import type { ViolationLog } from './oracles/violation-log.js';
 import type { Generator } from './generator.js';
 import type { VersionPair } from './version-pair.js';
 
@@ -33,7 +33,7 @@ export class DifferentialRun {
     private readonly oracles: OracleSet,
     private readonly generator: Generator,
     private readonly aim: Aim,
-    private readonly ledger: Ledger,
+    private readonly violationLog: ViolationLog,
   ) {}
 
   /** Whether a sequence is worth running on both. */
@@ -74,9 +74,9 @@ export class DifferentialRun {
     for (const { sequence, newer, regions, trace } of await base.traceEach(spec, wanted)) {
       const found = divergence(spec, sequence, trace, newer);
       const fixed = found ? undefined : divergence(spec, sequence, newer, trace);
-      if (isComplete(trace)) this.ledger.tally(COMPARED).held++;
+      if (isComplete(trace)) this.violationLog.tally(COMPARED).held++;
       for (const region of isComplete(trace) ? regions : []) {
-        const tally = this.ledger.tally(regionKey(region));
+        const tally = this.violationLog.tally(regionKey(region));
         tally[found ? 'broken' : 'held']++;
         if (!found && newer.ending === 'leak') tally.excused++;
       }
@@ -103,14 +103,14 @@ export class DifferentialRun {
     versions: VersionPair,
     found: readonly Sequence[],
   ): Promise<void> {
-    const { spec, fair } = this.oracles;
-    const sequences = found.filter(({ steps }) => !firstMisuse(fair, steps)).slice(-MOST.confirmed);
+    const { spec, intended } = this.oracles;
+    const sequences = found.filter(({ steps }) => !firstMisuse(intended, steps)).slice(-MOST.confirmed);
     for (const [index, difference] of (await versions.confirm(sequences)).entries()) {
       const { steps = [] } = sequences[index] ?? {};
       if (!difference) continue;
       const { step } = difference.divergence;
       const isRegular = irregularity(spec, steps) === undefined;
-      this.ledger.accuse({
+      this.violationLog.add({
         kind,
         key: step.op,
         label: labelOf(difference.divergence),

@@ -31,13 +31,13 @@ const MUTATOR_TOTALS = runningTotals(MUTATORS.map(([, weight]) => weight));
 
 const FAVOUR = 0.25;
 
-export interface Supplies extends Pick<BuilderContext, 'prefers'> {
+export interface GeneratorOptions extends Pick<BuilderContext, 'prefers'> {
   readonly hints: Hints;
-  readonly harvest?: readonly string[];
+  readonly dictionary?: readonly string[];
   /** The chance of each of the catalogue's functions. Even if absent. */
   readonly chances?: readonly number[];
   readonly risks?: ReadonlyMap<string, number>;
-  readonly boldness?: number;
+  readonly interestingShare?: number;
   readonly other?: () => readonly Step[];
   /** Functions to call far more often than the others. */
   readonly favourites?: readonly Callable[];
@@ -47,17 +47,17 @@ export interface Supplies extends Pick<BuilderContext, 'prefers'> {
 export class Generator implements MutatorContext {
   readonly bytes: ByteMaker;
   readonly hints: Hints;
-  readonly risks: Supplies['risks'];
-  readonly prefers: Supplies['prefers'];
+  readonly risks: GeneratorOptions['risks'];
+  readonly prefers: GeneratorOptions['prefers'];
   private readonly cleanups = new Map<readonly Step[], readonly Step[]>();
   private readonly totals: readonly number[];
 
   constructor(
     readonly catalogue: Catalogue,
     readonly random: Random,
-    private readonly supplies: Supplies,
+    private readonly supplies: GeneratorOptions,
   ) {
-    this.bytes = new ByteMaker(random, supplies.hints, supplies.harvest ?? [], supplies.boldness, () =>
+    this.bytes = new ByteMaker(random, supplies.hints, supplies.dictionary ?? [], supplies.interestingShare, () =>
       random.pick(textsIn(this.other())),
     );
     this.hints = supplies.hints;
@@ -141,7 +141,7 @@ export class Generator implements MutatorContext {
   }
 
   /** Changes one string. Who owns what stays as it is, so this costs far less than any other mutation. */
-  retext(steps: readonly Step[]): Sequence | undefined {
+  mutateText(steps: readonly Step[]): Sequence | undefined {
     const {
       random,
       catalogue: { spec },

@@ -5,7 +5,7 @@ import type { Tracked } from '../program/lifetimes.js';
 import type { Callable, ApiSpec } from '../program/api-spec.js';
 import { nextId, type Sequence, type Step } from '../program/sequence.js';
 import { words } from '../program/words.js';
-import type { Survey } from '../relations/survey.js';
+import type { ApiTraits } from '../relations/traits.js';
 import { Builder } from './builder.js';
 import type { Catalogue } from './catalogue.js';
 import type { Generator } from './generator.js';
@@ -14,27 +14,27 @@ const MOST = { objects: 3, each: 3 };
 
 function askersOf(
   catalogue: Catalogue,
-  survey: Survey,
+  traits: ApiTraits,
   { type, destructor }: Tracked,
 ): { all: Callable[]; printers: Callable[] } {
   const reads = ({ operation, contract }: Callable): boolean =>
     operation.kind === 'read'
       ? operation.record.name === type
       : operation.kind === 'helper' && contract.observes === true && operation.params[0]?.type.cpp?.spelling === type;
-  return survey.remembered(`askers ${type} ${destructor}`, () => {
+  return traits.memoized(`askers ${type} ${destructor}`, () => {
     const all = [
-      ...catalogue.consumers(type, destructor).filter((each) => survey.isQuestion(each)),
+      ...catalogue.consumers(type, destructor).filter((each) => traits.isPureQuery(each)),
       ...catalogue.spec.callables.filter((each) => !each.contract.unusable && reads(each)),
     ];
-    return { all, printers: all.filter((each) => survey.ports(each).outputs.some(({ kind }) => kind === 'bytes')) };
+    return { all, printers: all.filter((each) => traits.dataflow(each).outputs.some(({ kind }) => kind === 'bytes')) };
   });
 }
 
 /** The question that is named as a setter is, with `get` for `set`. */
-function namesake({ functions }: Catalogue, survey: Survey, setter: string): Callable | undefined {
-  return survey.remembered(`namesake ${setter}`, () => {
+function namesake({ functions }: Catalogue, traits: ApiTraits, setter: string): Callable | undefined {
+  return traits.memoized(`namesake ${setter}`, () => {
     const wanted = words(plainName(setter)).map((word) => (word === 'set' ? 'get' : word));
-    return functions.find((each) => words(plainName(each.name)).join() === wanted.join() && survey.isQuestion(each));
+    return functions.find((each) => words(plainName(each.name)).join() === wanted.join() && traits.isPureQuery(each));
   });
 }
 
@@ -57,7 +57,7 @@ export function fileObserverCall(spec: ApiSpec, steps: readonly Step[]): Step | 
 /** The steps, and then a few questions to some of their objects and to their file. A hash of that is for a comparison, and no suite. */
 export function withObserverCalls(
   generator: Generator,
-  survey: Survey,
+  traits: ApiTraits,
   steps: readonly Step[],
   { avoided, hashesFile = false }: { readonly avoided?: ReadonlySet<string>; readonly hashesFile?: boolean } = {},
 ): Sequence {
@@ -69,11 +69,11 @@ export function withObserverCalls(
   );
   for (const step of steps) builder.keep(step);
   const live = builder.lifetimes.objects.filter(({ state, ownership }) => state === 'live' && ownership !== 'given');
-  const setter = random.pick(steps.filter(({ op }) => survey.words(catalogue.spec.get(op)).includes('set')));
-  const getter = setter && namesake(catalogue, survey, setter.op);
+  const setter = random.pick(steps.filter(({ op }) => traits.words(catalogue.spec.get(op)).includes('set')));
+  const getter = setter && namesake(catalogue, traits, setter.op);
   if (getter && !avoided?.has(getter.name)) builder.call(getter, builder.lifetimes.find(setter.args[0]));
   for (const object of live.filter(() => random.chance(MOST.objects / live.length))) {
-    const { all, printers } = askersOf(catalogue, survey, object);
+    const { all, printers } = askersOf(catalogue, traits, object);
     for (let count = 0; count < MOST.each; count++) {
       // One that gives a text tends to tell the most.
       const observerCall = (count === 0 ? random.pick(printers) : undefined) ?? random.pick(all);

@@ -3,8 +3,8 @@ import { Worker } from 'node:worker_threads';
 import type { Contracts } from '../program/contract.js';
 import { JobError } from '../system/errors.js';
 import { packageFile } from '../system/files.js';
-import type { Delta, Slice } from './slice.js';
-import { type Setup, Slicer, type Slicing } from './slicer.js';
+import type { SliceResult, Slice } from './slice.js';
+import { type SliceSetup, Slicer, type Slicing } from './slicer.js';
 import type { Order, Reply } from './worker.js';
 
 interface Member {
@@ -20,7 +20,7 @@ class Pool implements Slicing {
   private readonly waiting: ((member: Member) => void)[] = [];
 
   constructor(
-    private readonly setup: Setup,
+    private readonly setup: SliceSetup,
     private readonly size: number,
   ) {}
 
@@ -38,7 +38,7 @@ class Pool implements Slicing {
     return this.idle.pop() ?? new Promise((resolve) => this.waiting.push(resolve));
   }
 
-  async run(slice: Slice, contracts: Contracts): Promise<Delta> {
+  async run(slice: Slice, contracts: Contracts): Promise<SliceResult> {
     const member = await this.take();
     member.worker.postMessage({
       slice,
@@ -63,4 +63,5 @@ class Pool implements Slicing {
 }
 
 /** One worker needs no thread of its own, which would load and optimise the same code again. */
-export const openPool = (setup: Setup, size: number): Slicing => (size > 1 ? new Pool(setup, size) : new Slicer(setup));
+export const openPool = (setup: SliceSetup, size: number): Slicing =>
+  size > 1 ? new Pool(setup, size) : new Slicer(setup);

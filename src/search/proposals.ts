@@ -1,6 +1,6 @@
 import type { ApiSpec } from '../program/api-spec.js';
 import type { Step } from '../program/sequence.js';
-import type { Searched } from './searched.js';
+import type { SearchResult } from './result.js';
 
 /** Something that another author gives the search. Its sequences are run and judged like the search's own. */
 export interface SearchProposal {
@@ -13,9 +13,9 @@ export interface SearchProposal {
 export interface Proposer {
   /** Whether the search waits for it to run out of work, even under a budget of time. */
   readonly isAwaited: boolean;
-  see(state: Searched, isLevel: boolean): void;
+  observe(state: SearchResult, isLevel: boolean): void;
   /** Those made since the last call. */
-  offers(): SearchProposal[];
+  takeProposals(): SearchProposal[];
   /** Unless it is awaited, it only rounds off what it has begun. */
   finish(isAwaited: boolean): Promise<void>;
 }

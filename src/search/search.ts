@@ -9,20 +9,20 @@ import type { RuleChoices } from '../relations/rules.js';
 import type { Harness } from '../exec/harness/build.js';
 import { Runner } from '../exec/harness/runner.js';
 import type { Aim } from './aim/aim.js';
-import { OracleSet, fairSpec } from './attack/oracle-set.js';
-import { type Entries, Ledger, type Violation } from './attack/ledger.js';
-import { Watch } from './attack/watch.js';
+import { OracleSet, intendedSpec } from './oracles/oracle-set.js';
+import { type LogEntries, ViolationLog, type Violation } from './oracles/violation-log.js';
+import { OutcomeChecker } from './oracles/outcome-checker.js';
 import { Backlog } from './backlog.js';
 import { Corpus } from './corpus.js';
 import { countEnding, type Endings, entriesOf, hangingIn, risksOf } from './endings.js';
 import type { Proposer, SearchProposal } from './proposals.js';
 import { openPool } from './pool.js';
 import type { Slicing } from './slicer.js';
-import type { Moment, Searched } from './searched.js';
-import type { Premises } from './shared/messages.js';
+import type { Moment, SearchResult } from './result.js';
+import type { SearchConstants } from './shared/messages.js';
 import { Timekeeper } from './shared/timekeeper.js';
-import { vetted, vettedEntries } from './shared/vetting.js';
-import { type Delta, findFrom, type Slice } from './slice.js';
+import { vetted, vettedEntries } from './shared/revalidate.js';
+import { type SliceResult, candidateFrom, type Slice } from './slice.js';
 import { addYields, noYields, sharesOf } from './strategies.js';
 import { Experimenter, WAVE } from './experiments/experimenter.js';
 
@@ -34,7 +34,7 @@ export interface SearchPlan extends EnergySettings {
   readonly mix: number;
   readonly choices: RuleChoices;
   /** False leaves relations untested. */
-  readonly attacks: boolean;
+  readonly testsRelations: boolean;
   readonly budget: { readonly runs: number } | { readonly seconds: number };
   readonly signal?: AbortSignal;
   readonly proposer?: Proposer;
@@ -44,12 +44,12 @@ export interface SearchPlan extends EnergySettings {
   /** Sequences of an earlier search to start from. Those that are no longer valid are passed over. */
   readonly seeds?: readonly (readonly Step[])[];
   /** What that search had broken, if it was cut short. */
-  readonly verdicts?: Entries;
+  readonly earlierViolations?: LogEntries;
   /** Gives the workers of a queue, in place of this machine's cores. */
-  readonly share?: (premises: Premises) => Promise<Slicing>;
+  readonly share?: (premises: SearchConstants) => Promise<Slicing>;
   /** Ends the search before its budget does. */
-  readonly isDone?: (state: Searched) => boolean;
-  readonly onProgress?: (state: Searched) => void;
+  readonly isDone?: (state: SearchResult) => boolean;
+  readonly onProgress?: (state: SearchResult) => void;
 }
 
 /** With a budget of runs, a slice sees all but this many before it, however many workers there are. */
@@ -80,16 +80,16 @@ interface Tried {
 
 const sliceSize = (index: number): number => (index < 16 ? 500 : 2000);
 
-class Search implements Searched {
+class Search implements SearchResult {
   corpus: Corpus;
   run = 0;
   readonly endings: Endings = new Map();
-  readonly ledger = new Ledger();
+  readonly violationLog = new ViolationLog();
   readonly timeline: Moment[] = [];
   private readonly start = Date.now();
   private readonly yields = noYields();
   private barren = 0;
-  private fair: ApiSpec;
+  private intended: ApiSpec;
   private readonly energy: Energy;
   private readonly experimenter: Experimenter;
   /** What the budget allows so far. */
@@ -104,7 +104,7 @@ class Search implements Searched {
     private readonly runner: Runner,
     laboratories: readonly [Runner, ...Runner[]],
   ) {
-    this.fair = fairSpec(spec);
+    this.intended = intendedSpec(spec);
     this.corpus = new Corpus(plan.aim);
     this.energy = new Energy(spec.callables.filter(({ operation }) => operation.kind === 'call').length, plan.ngram);
     this.experimenter = new Experimenter(laboratories, plan.hints, plan.seed, plan.aim?.favourites);
@@ -131,7 +131,7 @@ class Search implements Searched {
 
   private attackShare(index: number): number {
     if (this.plan.aim) return ATTACK.level;
-    if (!this.plan.attacks || (this.isClimbing && index % CLIMB.every !== 0)) return 0;
+    if (!this.plan.testsRelations || (this.isClimbing && index % CLIMB.every !== 0)) return 0;
     return ATTACK.growing + (ATTACK.level - ATTACK.growing) * Math.min(1, this.barren / ATTACK.after);
   }
 
@@ -149,7 +149,7 @@ class Search implements Searched {
       ngram,
       shares: sharesOf(this.yields),
       attack: this.attackShare(index),
-      tallies: structuredClone(this.ledger.tallies),
+      tallies: structuredClone(this.violationLog.tallies),
       deadline: this.deadline,
       chances: acne(this.energy.values, this.plan),
       risks: risksOf(this.endings),
@@ -161,14 +161,14 @@ class Search implements Searched {
   /** Trouble from a call that the contracts have since forbidden would crowd out that from valid ones. */
   private isRuledOut({ kind, steps, anchor }: Violation): boolean {
     const isTrouble = kind === 'crash' || kind === 'hang' || kind === 'leak';
-    return isTrouble && steps.some((step) => step.id === anchor && !this.fair.satisfies(step));
+    return isTrouble && steps.some((step) => step.id === anchor && !this.intended.satisfies(step));
   }
 
-  private enter({ tallies, violations }: Entries): void {
-    this.ledger.merge({ tallies, violations: violations.filter((each) => !this.isRuledOut(each)) });
+  private enter({ tallies, violations }: LogEntries): void {
+    this.violationLog.merge({ tallies, violations: violations.filter((each) => !this.isRuledOut(each)) });
   }
 
-  private merge({ run, finds, grams, endings, verdicts, yields }: Delta): void {
+  private merge({ run, finds, grams, endings, verdicts, yields }: SliceResult): void {
     addYields(this.yields, yields);
     const edges = this.corpus.edgeCount;
     this.enter(verdicts);
@@ -194,8 +194,8 @@ class Search implements Searched {
     for (const { name, conditions } of spec.callables)
       if (conditions.length > (this.spec.find(name)?.conditions.length ?? 0)) this.endings.delete(name);
     this.spec = spec;
-    this.fair = fairSpec(spec);
-    this.ledger.dismiss((each) => this.isRuledOut(each));
+    this.intended = intendedSpec(spec);
+    this.violationLog.discard((each) => this.isRuledOut(each));
     if (kept.length < this.corpus.entries.length) {
       this.corpus = new Corpus(this.plan.aim);
       for (const entry of kept) this.corpus.add(entry);
@@ -208,15 +208,15 @@ class Search implements Searched {
     for (const { sequence, trace } of tried) {
       const settled = settle(sequence, trace);
       if (trace.ending === 'clean' && settled.steps.length === sequence.steps.length)
-        this.corpus.add(findFrom(settled, trace));
+        this.corpus.add(candidateFrom(settled, trace));
     }
     return tried;
   }
 
-  private findDifferences(tried: readonly Tried[], read: 'trouble' | 'sequence'): void {
-    const watch = new Watch(new OracleSet(this.spec, this.plan.choices));
+  private findDifferences(tried: readonly Tried[], read: 'checkEnding' | 'sequence'): void {
+    const watch = new OutcomeChecker(new OracleSet(this.spec, this.plan.choices));
     for (const { sequence, trace } of tried) watch[read](sequence, trace);
-    this.enter(watch.ledger.entries());
+    this.enter(watch.violationLog.entries());
   }
 
   private async study(): Promise<void> {
@@ -233,7 +233,7 @@ class Search implements Searched {
     );
     await this.adopt(spec, sampleCalls);
     // What crashed in an experiment is ruled out from here on, so this is the only chance to report it.
-    this.findDifferences(failures, 'trouble');
+    this.findDifferences(failures, 'checkEnding');
     this.plan.onProgress?.(this);
   }
 
@@ -246,7 +246,11 @@ class Search implements Searched {
   }
 
   /** What comes from another machine is vetted when its turn comes, against the corpus as it is then. */
-  private async order(pool: Slicing, slice: Slice, timekeeper: Timekeeper): Promise<() => Delta | Promise<Delta>> {
+  private async order(
+    pool: Slicing,
+    slice: Slice,
+    timekeeper: Timekeeper,
+  ): Promise<() => SliceResult | Promise<SliceResult>> {
     const [{ spec }, orderedAt] = [this, Date.now()];
     const delta = await pool.run(slice, spec.contracts);
     if (!this.plan.share) return () => delta;
@@ -256,7 +260,10 @@ class Search implements Searched {
 
   private async explore(pool: Slicing): Promise<void> {
     const { budget, proposer, share, signal } = this.plan;
-    const [backlog, timekeeper] = [new Backlog<() => Delta | Promise<Delta>>('runs' in budget), new Timekeeper()];
+    const [backlog, timekeeper] = [
+      new Backlog<() => SliceResult | Promise<SliceResult>>('runs' in budget),
+      new Timekeeper(),
+    ];
     const patience = AbortSignal.any([timekeeper.overdue, ...(share && signal ? [signal] : [])]);
     for (;;) {
       while (backlog.size < ('runs' in budget ? REPEATABLE_LAG : pool.width)) {
@@ -269,10 +276,10 @@ class Search implements Searched {
       this.merge(await next());
       if (signal?.aborted) return;
       if (STUDY_AFTER.includes(this.timeline.length) && !this.isOver()) await this.study();
-      proposer?.see(this, this.isLevel);
+      proposer?.observe(this, this.isLevel);
       // Each change of the contracts costs every worker its rules, so offers are taken in batches.
       if (proposer && this.timeline.length % PROPOSER.every === 0 && !this.isOver())
-        await this.receive(proposer.offers());
+        await this.receive(proposer.takeProposals());
     }
   }
 
@@ -289,12 +296,12 @@ class Search implements Searched {
     this.allow(isAwaited ? 1 - PROPOSER.spared : 1);
     await this.study();
     if (this.plan.seeds) await this.adopt(this.spec, this.plan.seeds);
-    if (this.plan.verdicts) this.enter(vettedEntries(this.spec, this.plan.verdicts));
+    if (this.plan.earlierViolations) this.enter(vettedEntries(this.spec, this.plan.earlierViolations));
     await this.explore(pool);
     if (!proposer || signal?.aborted) return;
-    proposer.see(this, true);
+    proposer.observe(this, true);
     await proposer.finish(isAwaited);
-    const offers = proposer.offers();
+    const offers = proposer.takeProposals();
     await this.receive(offers);
     if (signal?.aborted || (!isAwaited && offers.length === 0)) return;
     this.allow(isAwaited ? PROPOSER.spared : PROPOSER.late);
@@ -304,7 +311,7 @@ class Search implements Searched {
 }
 
 /** Learns valid use by experiment, and searches under it until the budget is spent. */
-export async function search(spec: ApiSpec, plan: SearchPlan): Promise<Searched> {
+export async function search(spec: ApiSpec, plan: SearchPlan): Promise<SearchResult> {
   const { harness, hints, jobs, choices, aim, baseline, share } = plan;
   const pool =
     (await share?.({ hints, choices, aim })) ??
@@ -320,6 +327,6 @@ export async function search(spec: ApiSpec, plan: SearchPlan): Promise<Searched>
   } finally {
     await Promise.all([pool, ...new Set([runner, ...runners])].map((each) => each.close()));
   }
-  const { corpus, run, endings, ledger, timeline } = state;
-  return { spec: state.spec, corpus, run, endings, ledger, timeline };
+  const { corpus, run, endings, violationLog, timeline } = state;
+  return { spec: state.spec, corpus, run, endings, violationLog, timeline };
 }

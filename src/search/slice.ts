@@ -12,17 +12,17 @@ import type { Aim } from './aim/aim.js';
 import { DifferentialRun } from './differential.js';
 import { withObserverCalls } from './observer-calls.js';
 import { VersionPair } from './version-pair.js';
-import { type Attack, Attacker } from './attack/attacker.js';
-import type { OracleSet } from './attack/oracle-set.js';
-import type { Entries, Tally } from './attack/ledger.js';
-import { preferenceFor } from './attack/preference.js';
-import { Watch } from './attack/watch.js';
+import { type RelationCase, RelationFuzzer } from './oracles/relation-fuzzer.js';
+import type { OracleSet } from './oracles/oracle-set.js';
+import type { LogEntries, OracleTally } from './oracles/violation-log.js';
+import { preferenceFor } from './oracles/preference.js';
+import { OutcomeChecker } from './oracles/outcome-checker.js';
 import { MAX_BODY } from './builder.js';
 import { satisfying } from './comparisons.js';
 import { BASE_COST, noYields, STRATEGIES, type Strategy, type Yields } from './strategies.js';
 import { type Catalogue, catalogueOf } from './catalogue.js';
 import { countEnding, type Endings, hangingIn } from './endings.js';
-import { Generator, type Supplies } from './generator.js';
+import { Generator, type GeneratorOptions } from './generator.js';
 
 /** A piece of the search, as plain data. With no deadline, the same slice always gives the same delta. */
 export interface Slice {
@@ -37,7 +37,7 @@ export interface Slice {
   readonly shares: readonly number[];
   /** The share of the count that goes to testing relations. */
   readonly attack: number;
-  readonly tallies: ReadonlyMap<string, Tally>;
+  readonly tallies: ReadonlyMap<string, OracleTally>;
   readonly ngram: number;
   /** The chance of each of the API's functions. */
   readonly chances: readonly number[];
@@ -48,7 +48,7 @@ export interface Slice {
   readonly corpus: readonly string[];
   readonly weights: readonly number[];
   readonly known: Uint8Array;
-  readonly harvest: readonly string[];
+  readonly dictionary: readonly string[];
 }
 
 /** What stays the same for all slices of a search. */
@@ -60,7 +60,7 @@ export interface SliceContext {
   readonly baseline?: Runner;
 }
 
-export interface Find {
+export interface CorpusCandidate {
   readonly sequence: Sequence;
   readonly features: Uint32Array;
   readonly cost: number;
@@ -69,12 +69,12 @@ export interface Find {
   readonly outputs: readonly string[];
 }
 
-export interface Delta {
+export interface SliceResult {
   readonly run: number;
-  readonly finds: readonly Find[];
+  readonly finds: readonly CorpusCandidate[];
   readonly grams: Float64Array;
   readonly endings: Endings;
-  readonly verdicts: Entries;
+  readonly verdicts: LogEntries;
   readonly yields: Yields;
   /** How long a worker of a queue took. */
   readonly ms?: number;
@@ -92,11 +92,11 @@ const FOLLOW_UP = 0.25;
 const PER_COMPARISON = 16;
 /** A fork, in executed edges. */
 const CRASH_COST = 200_000;
-const BOLDNESS = { attack: 0.35, aimed: 0.15 };
+const INTERESTING_SHARE = { attack: 0.35, aimed: 0.15 };
 /** A relation's sequence may cost several ordinary ones. Under a budget of time, they get at most this share of it. */
 const MOST_ATTACK_TIME = 0.3;
 
-export function findFrom(sequence: Sequence, trace: Trace): Find {
+export function candidateFrom(sequence: Sequence, trace: Trace): CorpusCandidate {
   const texts = [...trace.values.values()].flatMap((value) => ('text' in value ? [value.text] : []));
   return {
     sequence,
@@ -119,8 +119,8 @@ function suppliesFor(
   random: Random,
   { hints, aim }: SliceContext,
   slice: Slice,
-  finds: readonly Find[],
-): Supplies & Required<Pick<Supplies, 'other'>> {
+  finds: readonly CorpusCandidate[],
+): GeneratorOptions & Required<Pick<GeneratorOptions, 'other'>> {
   const totals = runningTotals(slice.weights);
   const parsed = new Map<number, readonly Step[]>();
   const other = (): readonly Step[] => {
@@ -135,21 +135,21 @@ function suppliesFor(
   const favourites = aim?.favourites.flatMap((name) => catalogue.usableNamed(name) ?? []);
   return {
     hints,
-    harvest: slice.harvest,
+    dictionary: slice.dictionary,
     chances,
     risks: slice.risks,
     other,
     favourites,
-    boldness: aim && BOLDNESS.aimed,
+    interestingShare: aim && INTERESTING_SHARE.aimed,
   };
 }
 
 class SliceRun {
   run = 0;
-  readonly finds: Find[] = [];
+  readonly finds: CorpusCandidate[] = [];
   readonly grams = new Set<number>();
   readonly endings: Endings = new Map();
-  readonly watch: Watch;
+  readonly watch: OutcomeChecker;
   readonly yields = noYields();
   private readonly strategies = new WeakMap<Sequence, Strategy>();
   private readonly totals: readonly number[];
@@ -164,7 +164,7 @@ class SliceRun {
   private readonly runner: Runner;
   private readonly differential: DifferentialRun | undefined;
   private readonly generator: Generator;
-  private readonly attacker: Attacker | undefined;
+  private readonly attacker: RelationFuzzer | undefined;
   private readonly numbers: ReadonlyMap<string, number>;
 
   constructor(
@@ -182,14 +182,14 @@ class SliceRun {
     this.totals = runningTotals(STRATEGIES.map((name, index) => (isIdle[name] ? 0 : (slice.shares[index] ?? 0))));
     const supplies = suppliesFor(catalogue, random, context, slice, this.finds);
     this.spec = oracles.spec;
-    this.watch = new Watch(oracles);
+    this.watch = new OutcomeChecker(oracles);
     this.generator = new Generator(catalogue, random, supplies);
     if (slice.attack > 0)
-      this.attacker = new Attacker(
+      this.attacker = new RelationFuzzer(
         oracles,
         new Generator(catalogueOf(oracles.strict), random, {
           ...supplies,
-          boldness: BOLDNESS.attack,
+          interestingShare: INTERESTING_SHARE.attack,
           prefers: preferenceFor(catalogueOf(oracles.strict)),
         }),
         slice.tallies,
@@ -201,7 +201,7 @@ class SliceRun {
         oracles,
         this.generator,
         aim,
-        this.watch.ledger,
+        this.watch.violationLog,
       );
     this.numbers = new Map(
       this.spec.callables.flatMap(({ name, operation }, index) => (operation.kind === 'call' ? [[name, index]] : [])),
@@ -221,7 +221,7 @@ class SliceRun {
 
   private proposeBy(strategy: Strategy, steps: readonly Step[]): Sequence | undefined {
     const { generator } = this;
-    if (strategy === 'text') return generator.retext(steps);
+    if (strategy === 'text') return generator.mutateText(steps);
     if (strategy === 'script') return generator.script(steps);
     return strategy === 'sketch' ? generator.sketch() : strategy === 'comparison' ? this.satisfied.pop() : undefined;
   }
@@ -271,7 +271,7 @@ class SliceRun {
   }
 
   /** What a relation's sequence reaches counts too, if it is short enough to be a test. */
-  private learnFrom(attacks: readonly (Attack & Ran)[]): Sequence[] {
+  private learnFrom(attacks: readonly (RelationCase & Ran)[]): Sequence[] {
     return attacks.flatMap((attack) => {
       const { outcome } = attack;
       if (!outcome) return [];
@@ -294,7 +294,7 @@ class SliceRun {
     const failed = await differential.compare(
       [
         ...wanted(runs).map(({ steps }) =>
-          withObserverCalls(this.generator, this.oracles.survey, steps, { avoided, hashesFile: true }),
+          withObserverCalls(this.generator, this.oracles.traits, steps, { avoided, hashesFile: true }),
         ),
         ...wanted(attacks),
       ],
@@ -343,16 +343,16 @@ class SliceRun {
     );
     for (const { sequence, trace } of traced.filter((each) => isFit(each.trace))) {
       this.credit(this.strategies.get(sequence), trace);
-      this.finds.push(findFrom(sequence, trace));
+      this.finds.push(candidateFrom(sequence, trace));
     }
   }
 }
 
-export async function runSlice(context: SliceContext, oracles: OracleSet, slice: Slice): Promise<Delta> {
+export async function runSlice(context: SliceContext, oracles: OracleSet, slice: Slice): Promise<SliceResult> {
   const state = new SliceRun(context, oracles, slice);
   await context.runner.expect(oracles.spec, slice.known);
   while (state.run < slice.count && Date.now() < (slice.deadline ?? Number.POSITIVE_INFINITY))
     await state.batch(Math.min(BATCH, slice.count - state.run));
   const { run, finds, grams, endings, watch, yields } = state;
-  return { run, finds, grams: Float64Array.from(grams), endings, yields, verdicts: watch.ledger.entries() };
+  return { run, finds, grams: Float64Array.from(grams), endings, yields, verdicts: watch.violationLog.entries() };
 }

@@ -8,10 +8,10 @@ import type { RuleChoices } from '../relations/rules.js';
 import type { Harness } from '../exec/harness/build.js';
 import { Runner } from '../exec/harness/runner.js';
 import type { Aim } from './aim/aim.js';
-import { OracleSet } from './attack/oracle-set.js';
-import { type Delta, runSlice, type Slice } from './slice.js';
+import { OracleSet } from './oracles/oracle-set.js';
+import { type SliceResult, runSlice, type Slice } from './slice.js';
 
-export interface Setup {
+export interface SliceSetup {
   readonly api: Api;
   readonly harness: Harness;
   readonly hints: Hints;
@@ -23,7 +23,7 @@ export interface Setup {
 export interface Slicing {
   /** How many slices to have on order. */
   readonly width: number;
-  run(slice: Slice, contracts: Contracts): Promise<Delta>;
+  run(slice: Slice, contracts: Contracts): Promise<SliceResult>;
   /** Slices that have not begun never end. */
   close(): Promise<void>;
 }
@@ -35,13 +35,13 @@ export class Slicer implements Slicing {
   private oracles: OracleSet;
   private contracts: Contracts | undefined;
 
-  constructor(private readonly setup: Setup) {
+  constructor(private readonly setup: SliceSetup) {
     const { api, harness, hints, choices, aim, baseline } = setup;
     this.context = { runner: new Runner(harness), hints, aim, baseline: baseline && new Runner(baseline) };
     this.oracles = new OracleSet(new ApiSpec(api, {}), choices);
   }
 
-  run(slice: Slice, contracts: Contracts): Promise<Delta> {
+  run(slice: Slice, contracts: Contracts): Promise<SliceResult> {
     return this.inTurn(() => {
       if (contracts !== this.contracts)
         this.oracles = new OracleSet(this.oracles.spec.with(contracts), this.setup.choices);

@@ -94,10 +94,10 @@ export class ValueMaker {
         const joined =
           role.fields && random.chance(FIELD_CHANCE) && withField(random, role, old, this.spec.valueOf(old));
         if (joined) return joined;
-        const bold = this.bytes.boldNumber(role, type, () =>
+        const interesting = this.bytes.interestingNumber(role, type, () =>
           this.steps.flatMap(({ args }) => args.flatMap((arg) => (arg.kind === 'number' ? [arg.value] : []))),
         );
-        if (bold !== undefined) return number(bold);
+        if (interesting !== undefined) return number(interesting);
         const bounds = callable.contract.requires.flatMap(numbersIn).filter((value) => Math.abs(value) < 2 ** 16);
         return nearbyNumber(
           random,

@@ -2,8 +2,8 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import type { Contracts } from '../program/contract.js';
 import { HoldfastError } from '../system/errors.js';
-import type { Delta, Slice } from './slice.js';
-import { type Setup, Slicer } from './slicer.js';
+import type { SliceResult, Slice } from './slice.js';
+import { type SliceSetup, Slicer } from './slicer.js';
 
 /** Contracts come only when they have changed. With no slice, the worker ends. */
 export interface Order {
@@ -11,9 +11,9 @@ export interface Order {
   readonly contracts?: Contracts;
 }
 
-export type Reply = { readonly delta: Delta } | { readonly message: string; readonly next: string };
+export type Reply = { readonly delta: SliceResult } | { readonly message: string; readonly next: string };
 
-const slicer = new Slicer(workerData as Setup);
+const slicer = new Slicer(workerData as SliceSetup);
 let latest: Contracts = {};
 
 async function obey({ slice, contracts = latest }: Order): Promise<void> {

@@ -5,7 +5,7 @@ import { edgeOf, resultOf, settle, type Trace } from '../program/observation.js'
 import { type Candidate, reduce, shares } from '../program/reduce.js';
 import { allSteps, nextId, renumber, type Sequence, type Step, weightOf } from '../program/sequence.js';
 import { type Keeps, shrink } from '../program/shrink.js';
-import { split, stories } from '../program/split.js';
+import { split, independentParts } from '../program/split.js';
 import { firstMisuse } from '../program/validate.js';
 import { Batcher } from '../exec/harness/batcher.js';
 import type { Harness } from '../exec/harness/build.js';
@@ -55,7 +55,7 @@ function rated(spec: ApiSpec, { only }: Selection, proposed: Sequence, trace: Tr
   const hasStruct = sequence.steps.some(({ op }) => spec.get(op).operation.result.kind === 'record');
   const isMute = trace.values.size === 0 && trace.callbackCalls === 0 && !hasStruct;
   if (trace.ending !== 'clean' || isMute || firstMisuse(spec, sequence.steps)) return undefined;
-  if (stories(spec, sequence.steps).length > 1) return undefined;
+  if (independentParts(spec, sequence.steps).length > 1) return undefined;
   const calls = allSteps(sequence).filter(({ op }) => spec.get(op).operation.kind === 'call');
   if (calls.length === 0) return undefined;
   const features = [
@@ -195,7 +195,7 @@ function merge(spec: ApiSpec, chosen: readonly Rated[]): Sequence[] {
 /** The few sequences that keep every edge and every kind of result, each shrunk to its part, the most valuable first. */
 export async function select(spec: ApiSpec, corpus: readonly Sequence[], selection: Selection): Promise<Sequence[]> {
   const selector = new Selector(spec, selection);
-  const whole = await selector.rate(corpus.flatMap(({ steps }) => stories(spec, steps)));
+  const whole = await selector.rate(corpus.flatMap(({ steps }) => independentParts(spec, steps)));
   const parts = await selector.parts(reduce(whole));
   const shrunk = await selector.shrinkAll(selector.choose([...whole, ...parts]));
   const lastParts = await selector.parts(shrunk);

@@ -3,19 +3,19 @@ import { setTimeout } from 'node:timers/promises';
 import { DelayedError, type Job, UnrecoverableError, WaitingError } from 'bullmq';
 import type { Redis } from 'ioredis';
 import { printable } from '../../program/words.js';
-import { type Order, orderSchema } from '../../distributed/order.js';
-import type { Entry, Roster } from '../../distributed/roster.js';
-import { Store } from '../../distributed/store.js';
+import { type JobData, jobDataSchema } from '../../distributed/job.js';
+import type { Peer, PeerRegistry } from '../../distributed/peers.js';
+import { PayloadStore } from '../../distributed/payload-store.js';
 import type { WorkerProcesses } from './processes.js';
-import type { Failure } from './messages.js';
+import type { JobFailure } from './messages.js';
 
 /** A declined job goes back for the others, and its slot rests, so as not to take it again before they can. */
 const DECLINED = { backMs: 50, restMs: 250, rememberedMs: 600_000, longestReason: 2000 };
 
-export interface Post {
+export interface ConsumerContext {
   readonly name: string;
   readonly redis: Redis;
-  readonly roster: Roster;
+  readonly roster: PeerRegistry;
   readonly processes: WorkerProcesses;
   readonly note: (line: string) => void;
   /** Aborts when the worker is to stop. */
@@ -24,11 +24,11 @@ export interface Post {
 
 export class Consumer {
   done = 0;
-  private refusals: (Entry['declined'][number] & { readonly at: number })[] = [];
-  private readonly running = new Map<AbortController, Store>();
+  private refusals: (Peer['declined'][number] & { readonly at: number })[] = [];
+  private readonly running = new Map<AbortController, PayloadStore>();
   private latest = '';
 
-  constructor(private readonly post: Post) {
+  constructor(private readonly post: ConsumerContext) {
     post.signal.addEventListener('abort', () => this.running.forEach((_, controller) => controller.abort()));
   }
 
@@ -36,7 +36,7 @@ export class Consumer {
     return this.running.size;
   }
 
-  get declined(): Entry['declined'] {
+  get declined(): Peer['declined'] {
     this.refusals = this.refusals.filter(({ at }) => Date.now() - at < DECLINED.rememberedMs);
     return this.refusals;
   }
@@ -56,12 +56,12 @@ export class Consumer {
     throw new DelayedError();
   }
 
-  private reasonFor({ message, next, exitCode }: Failure): string {
+  private reasonFor({ message, next, exitCode }: JobFailure): string {
     return JSON.stringify({ message: `Worker ${this.post.name}: ${message}`, next, exitCode });
   }
 
-  private orderIn({ data }: Job): Order {
-    const order = orderSchema.safeParse(data).data;
+  private orderIn({ data }: Job): JobData {
+    const order = jobDataSchema.safeParse(data).data;
     if (order) return order;
     this.note('Refused a job that is not valid');
     throw new UnrecoverableError(
@@ -73,7 +73,7 @@ export class Consumer {
     const { redis, roster, processes, signal } = this.post;
     const [order, id = ''] = [this.orderIn(job), job.id];
     const { from, setup, work } = order;
-    const [store, controller] = [new Store(redis, order.store), new AbortController()];
+    const [store, controller] = [new PayloadStore(redis, order.store), new AbortController()];
     // It has been done already, or nobody waits for it.
     if ((await store.has(id)) || !(await store.has(setup))) return;
     const isDeclined = this.declined.some((each) => each.from === from && each.setup === setup);

@@ -1,11 +1,11 @@
 // Between a worker and one of its hands.
-import type { Order } from '../../distributed/order.js';
+import type { JobData } from '../../distributed/job.js';
 
 export type ToProcess =
-  | { readonly kind: 'order'; readonly order: Order; readonly skew: number }
+  | { readonly kind: 'order'; readonly order: JobData; readonly skew: number }
   | { readonly kind: 'payload'; readonly id: string; readonly bytes: Uint8Array };
 
-export interface Failure {
+export interface JobFailure {
   readonly message: string;
   readonly next: string;
   readonly exitCode: number;
@@ -15,8 +15,8 @@ export interface Failure {
  * - declined: it could not build what the tasks need, and another worker may
  * - failed: the task could not be done
  */
-export type Outcome =
+export type JobOutcome =
   | { readonly kind: 'done'; readonly bytes: Uint8Array }
-  | { readonly kind: 'declined' | 'failed'; readonly failure: Failure };
+  | { readonly kind: 'declined' | 'failed'; readonly failure: JobFailure };
 
-export type FromProcess = Outcome | { readonly kind: 'wanted'; readonly id: string };
+export type FromProcess = JobOutcome | { readonly kind: 'wanted'; readonly id: string };

@@ -1,14 +1,14 @@
 // One hand: a process that builds one setup, and does its tasks one after another. Its argument is the number of jobs for builds.
 import { EventEmitter, once } from 'node:events';
 import type { z } from 'zod';
-import type { Order } from '../../distributed/order.js';
+import type { JobData } from '../../distributed/job.js';
 import { receiveSnapshot } from '../../distributed/snapshot.js';
 import { damaged, decode, encode, idOf } from '../../distributed/wire.js';
 import type { TaskRunner, WorkerContext } from '../../distributed/tasks.js';
 import { withScratch } from '../../system/cache.js';
 import { withCache } from '../../system/cache-size.js';
 import { explain, HoldfastError } from '../../system/errors.js';
-import type { Failure, FromProcess, Outcome, ToProcess } from './messages.js';
+import type { JobFailure, FromProcess, JobOutcome, ToProcess } from './messages.js';
 import { TASK_KINDS } from './task-kinds.js';
 
 const arrivals = new EventEmitter().setMaxListeners(0);
@@ -47,7 +47,7 @@ class ProcessContext implements WorkerContext {
     return receiveSnapshot(snapshot, fetched);
   }
 
-  async obey({ work: name, setup, task }: Order, skew: number): Promise<Outcome> {
+  async obey({ work: name, setup, task }: JobData, skew: number): Promise<JobOutcome> {
     [this.skew, this.payloads] = [skew, [new Map(), this.payloads[0]]];
     try {
       const work = TASK_KINDS.find((each) => each.name === name);
@@ -58,7 +58,7 @@ class ProcessContext implements WorkerContext {
         bytes: encode(task === undefined ? null : await this.taskRunner.run(await fetched(task, work.task))),
       };
     } catch (error) {
-      const { message, next, exitCode }: Failure =
+      const { message, next, exitCode }: JobFailure =
         error instanceof HoldfastError
           ? error
           : { message: explain(error), next: "See the worker's output.", exitCode: 3 };

@@ -1,9 +1,9 @@
 // A worker's child processes. They do the work, so that its own loop is free to renew its locks, and they know no password.
 import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
-import type { Order } from '../../distributed/order.js';
+import type { JobData } from '../../distributed/job.js';
 import { packageFile } from '../../system/files.js';
-import type { FromProcess, Outcome, ToProcess } from './messages.js';
+import type { FromProcess, JobOutcome, ToProcess } from './messages.js';
 
 /** All that a hand gets of the environment. Keys and models are not among it. */
 const PASSED =
@@ -12,7 +12,7 @@ const IDLE_MS = 60_000;
 const LAST_WORDS_MS = 1000;
 
 export interface Assignment {
-  readonly order: Order;
+  readonly order: JobData;
   readonly skew: number;
   /** Undefined if the coordinator's store lacks it. */
   readonly payload: (id: string) => Promise<Uint8Array | undefined>;
@@ -34,10 +34,10 @@ function end(child: ChildProcess): void {
 function assignmentFor(
   child: ChildProcess,
   { order, skew, payload, signal }: Assignment,
-): Promise<Outcome | undefined> {
+): Promise<JobOutcome | undefined> {
   return new Promise((resolve) => {
     const send = (message: ToProcess): void => void child.send(message, () => {});
-    const settle = (outcome?: Outcome): void => {
+    const settle = (outcome?: JobOutcome): void => {
       child.off('message', findDifferences).off('exit', onDeath).off('error', onDeath);
       signal.removeEventListener('abort', callOff);
       resolve(outcome);
@@ -92,7 +92,7 @@ export class WorkerProcesses {
   }
 
   /** A hand that has done well is kept for the next task of its setup. */
-  async perform(assignment: Assignment): Promise<Outcome | undefined> {
+  async perform(assignment: Assignment): Promise<JobOutcome | undefined> {
     if (assignment.signal.aborted) return undefined;
     const key = `${assignment.order.work} ${assignment.order.setup}`;
     const child = this.take((each) => each.key === key) ?? this.hire();

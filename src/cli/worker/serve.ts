@@ -7,15 +7,15 @@ import { plural } from '../../program/words.js';
 import { flag, whole } from '../../build/values.js';
 import { addressOf } from '../../distributed/address.js';
 import { connect, farewell, PREFIX, unusable } from '../../distributed/connection.js';
-import { identityOf, keepQueue, mismatch, queueFor } from '../../distributed/order.js';
-import { everyBeat, freshName, Roster } from '../../distributed/roster.js';
+import { identityOf, keepQueue, mismatch, queueFor } from '../../distributed/job.js';
+import { everyBeat, freshName, PeerRegistry } from '../../distributed/peers.js';
 import { cacheState, withCache } from '../../system/cache-size.js';
 import { explain } from '../../system/errors.js';
 import { openMachine } from '../../system/machine.js';
 import { WorkerProcesses } from './processes.js';
 import { Consumer } from './consumer.js';
 
-export interface WorkerOptions {
+export interface ServeOptions {
   readonly flags: { readonly queue?: string; readonly jobs?: string; readonly sandbox?: string };
   readonly progress: Progress;
   /** Called once it is connected. The signal that it returns makes it give its jobs back, and end. */
@@ -39,7 +39,7 @@ const RECOVERY = {
 
 const TIDY_MS = 600_000;
 
-export async function serve({ flags, progress, onStart }: WorkerOptions): Promise<WorkerResult> {
+export async function serve({ flags, progress, onStart }: ServeOptions): Promise<WorkerResult> {
   const [address, slots] = [
     addressOf(flags.queue ?? '', process.env),
     flag('jobs', flags.jobs, whole(1, 1024), availableParallelism()),
@@ -50,7 +50,7 @@ export async function serve({ flags, progress, onStart }: WorkerOptions): Promis
     note('Warning: there is no sandbox, so whoever can write to the queue runs code with your rights');
   const [identity, name, redis] = [identityOf(toolchain), freshName(), await connect(address)];
   const [roster, processes, signal] = [
-    new Roster(redis, 'workers', name),
+    new PeerRegistry(redis, 'workers', name),
     new WorkerProcesses(slots, flags.sandbox),
     onStart(),
   ];

@@ -6,7 +6,7 @@ import { edgeOf, resultOf, settle, type Trace } from '../../program/observation.
 import { type Arg, isBytes, keyOf, refAt, refIn, type Sequence, type Step, text } from '../../program/sequence.js';
 import { firstMisuse } from '../../program/validate.js';
 import type { Runner } from '../../exec/harness/runner.js';
-import type { Entry } from '../../search/corpus.js';
+import type { CorpusEntry } from '../../search/corpus.js';
 
 export interface FuzzTarget {
   /** Set-up, then `call` as the last step, then clean-up. */
@@ -33,7 +33,7 @@ const edgesOf = (trace: Trace | undefined): Set<number> => new Set(trace?.featur
 const sourcesOf = ({ args }: Step): number[] => args.flatMap((arg) => refIn(arg)?.step ?? []);
 
 /** For each parameter that takes input, its calls, those of the sequences that reach most first. */
-function sightings(spec: ApiSpec, corpus: readonly Entry[]): Sighting[][] {
+function sightings(spec: ApiSpec, corpus: readonly CorpusEntry[]): Sighting[][] {
   const found = new Map<string, Sighting[]>();
   for (const { sequence } of corpus.toSorted((a, b) => b.features.length - a.features.length)) {
     for (const [at, call] of sequence.steps.entries()) {
@@ -143,7 +143,7 @@ async function sensitivity(
 export async function chooseFuzzTarget(
   spec: ApiSpec,
   runner: Runner,
-  corpus: readonly Entry[],
+  corpus: readonly CorpusEntry[],
 ): Promise<FuzzTarget | undefined> {
   const rated: { target: FuzzTarget; edges: number }[] = [];
   for (const seen of sightings(spec, corpus)) {

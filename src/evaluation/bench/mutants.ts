@@ -3,7 +3,7 @@ import picomatch from 'picomatch';
 import { type CheckOptions, findSuites, ownSuite } from '../../pipeline/check.js';
 import { mutantExecutor, prepareScorer, score } from '../../pipeline/tasks/mutants.js';
 import { openProject } from '../../pipeline/stages/build.js';
-import { type Mutant, OPERATORS, type Operator } from '../../program/mutant.js';
+import { type Mutant, OPERATORS, type MutationOperator } from '../../program/mutant.js';
 import type { Fate } from '../../suite/mutants/scoring.js';
 import { sampleOf, switchMutants } from '../../suite/mutants/switched.js';
 import { intervalOf } from '../../program/statistics.js';
@@ -31,7 +31,7 @@ export interface MutantsResult extends Score {
   readonly mutants: number;
   readonly score: number;
   readonly interval: readonly [number, number];
-  readonly operators: Readonly<Record<Operator, Score>>;
+  readonly operators: Readonly<Record<MutationOperator, Score>>;
   readonly tests: number;
   /** These fail with no mutant, and are left out. */
   readonly failing: readonly string[];

@@ -16,7 +16,7 @@ import { type Fraction, measureCoverage, totalCoverage } from '../../exec/covera
 import { userFlags } from '../../exec/harness/build.js';
 import { withRunner } from '../../exec/harness/runner.js';
 import type { TestSite } from '../../exec/programs/site.js';
-import type { Entry } from '../../search/corpus.js';
+import type { CorpusEntry } from '../../search/corpus.js';
 import { search } from '../../search/search.js';
 import { select } from '../../suite/select.js';
 import { withScratch } from '../../system/cache.js';
@@ -58,7 +58,7 @@ interface Interpreted {
   readonly rate: Rate;
   readonly seconds: number;
   readonly spec: ApiSpec;
-  readonly corpus: readonly Entry[];
+  readonly corpus: readonly CorpusEntry[];
   readonly sample: readonly Sequence[];
   readonly edges: number;
 }
@@ -87,7 +87,7 @@ async function interpret(subject: Subject, folder: string, checks: boolean): Pro
   const [before, started] = [process.cpuUsage(), performance.now()];
   const { run, spec, corpus } = await search(checks ? subject.spec : bare, {
     ...planFor(subject),
-    attacks: checks,
+    testsRelations: checks,
     harness: { ...harness, launch },
   });
   const { user, system } = process.cpuUsage(before);

@@ -1,7 +1,7 @@
 // One change shows in many calls. Each difference is put down to the changed function that best explains it.
-import type { Target } from '../../search/aim/changes.js';
+import type { AimTarget } from '../../search/aim/changes.js';
 import { type Aim, regionsOf } from '../../search/aim/aim.js';
-import type { Ledger } from '../../search/attack/ledger.js';
+import type { ViolationLog } from '../../search/oracles/violation-log.js';
 import { regionKey } from '../../search/differential.js';
 import { byPlainness, type Shown } from './shrink.js';
 
@@ -16,18 +16,23 @@ export interface Group {
 const INDIRECT = 0.2;
 
 /** Ochiai's measure, less the factor that all targets share: high for one that differing sequences pass through and others do not. */
-function suspicion(ledger: Ledger, targets: readonly Target[], region: number): number {
-  const { held, broken } = ledger.tally(regionKey(region));
+function suspicion(violationLog: ViolationLog, targets: readonly AimTarget[], region: number): number {
+  const { held, broken } = violationLog.tally(regionKey(region));
   return ((targets[region - 1]?.lines.length ? 1 : INDIRECT) * broken) / Math.sqrt(held + broken || 1);
 }
 
-export function groupByCause(shown: readonly Shown[], aim: Aim, ledger: Ledger, targets: readonly Target[]): Group[] {
+export function groupByCause(
+  shown: readonly Shown[],
+  aim: Aim,
+  violationLog: ViolationLog,
+  targets: readonly AimTarget[],
+): Group[] {
   const groups = new Map<string, { cause: number | undefined; members: Shown[] }>();
   for (const each of shown.toSorted(byPlainness)) {
     // A process that a signal ends leaves no edges.
     const isBlind = each.head.features.length === 0;
     const [region = isBlind && targets.length === 1 ? 1 : undefined] = regionsOf(aim, each.head.features).sort(
-      (a, b) => suspicion(ledger, targets, b) - suspicion(ledger, targets, a) || a - b,
+      (a, b) => suspicion(violationLog, targets, b) - suspicion(violationLog, targets, a) || a - b,
     );
     const key = String(region ?? each.divergence.step.op);
     const group = groups.get(key) ?? { cause: region === undefined ? undefined : region - 1, members: [] };

@@ -1,12 +1,12 @@
 // Turns the violations of a search between two versions into findings with witnesses.
 import pMap from 'p-map';
-import type { Target } from '../../search/aim/changes.js';
+import type { AimTarget } from '../../search/aim/changes.js';
 import { familyOf, idOf } from '../finding.js';
 import type { TriageContext } from '../reduce.js';
 import { extensionOf } from '../../program/language.js';
 import type { Step } from '../../program/sequence.js';
 import type { Aim } from '../../search/aim/aim.js';
-import { type Ledger, lighter, type Violation } from '../../search/attack/ledger.js';
+import { type ViolationLog, lighter, type Violation } from '../../search/oracles/violation-log.js';
 import type { VersionPair } from '../../search/version-pair.js';
 import { type Group, groupByCause } from './causes.js';
 import { neverGives } from './never-gives.js';
@@ -28,9 +28,9 @@ export interface DifferenceContext {
   readonly roles: readonly [string, string];
   /** What the opening of each witness says that it is for. */
   readonly purpose: string;
-  readonly ledger: Ledger;
+  readonly violationLog: ViolationLog;
   readonly aim: Aim;
-  readonly targets: readonly Target[];
+  readonly targets: readonly AimTarget[];
   /** Runs spent on shrinking one violation. */
   readonly effort: number;
 }
@@ -43,8 +43,8 @@ type Witnessed = Omit<DifferenceFinding, 'breaks' | 'isBroken'> & { readonly sho
 const MOST = { violations: 80, perFunction: 3, tried: 4, troubles: 2 };
 
 /** Every function's lightest comes before any function's second. */
-function violationsOf(ledger: Ledger, ...kinds: Violation['kind'][]): Violation[] {
-  const cases = ledger.cases().filter(([first]) => first && kinds.includes(first.kind));
+function violationsOf(violationLog: ViolationLog, ...kinds: Violation['kind'][]): Violation[] {
+  const cases = violationLog.groups().filter(([first]) => first && kinds.includes(first.kind));
   return Array.from({ length: MOST.perFunction }, (_, rank) => cases.flatMap((each) => each[rank] ?? []).sort(lighter))
     .flat()
     .slice(0, MOST.violations);
@@ -103,13 +103,15 @@ export async function findDifferences(
   comparing: DifferenceContext,
   kind: 'difference' | 'mending',
 ): Promise<JudgedDifference[]> {
-  const { versions, ledger, aim, targets, effort, stands, contexts } = comparing;
+  const { versions, violationLog, aim, targets, effort, stands, contexts } = comparing;
   const troubles =
-    kind === 'difference' ? await newTroubles(versions, violationsOf(ledger, 'crash', 'hang', 'leak'), effort) : [];
-  const shown = await shrinkDifferences(versions, [...violationsOf(ledger, kind), ...troubles], effort);
+    kind === 'difference'
+      ? await newTroubles(versions, violationsOf(violationLog, 'crash', 'hang', 'leak'), effort)
+      : [];
+  const shown = await shrinkDifferences(versions, [...violationsOf(violationLog, kind), ...troubles], effort);
   const { machine, library } = stands.failing;
   const found = await pMap(
-    groupByCause(shown, aim, ledger, targets),
+    groupByCause(shown, aim, violationLog, targets),
     (group, index) => findingOf(comparing, group, `${kind}_${index}${extensionOf(library)}`),
     { concurrency: machine.jobs },
   );
@@ -118,8 +120,8 @@ export async function findDifferences(
     if (!each || findings.some(({ id }) => id === each.id)) continue;
     const { shown: own, ...finding } = each;
     const [base, head] = await Promise.all([
-      brokenPromises(contexts[0], ledger, own.sequence.steps),
-      brokenPromises(contexts[1], ledger, own.sequence.steps),
+      brokenPromises(contexts[0], violationLog, own.sequence.steps),
+      brokenPromises(contexts[1], violationLog, own.sequence.steps),
     ]);
     const brokenKeys = [...head.keys()].filter((key) => !base.has(key));
     const isBroken =

@@ -7,8 +7,8 @@ import { type Finding, idOf } from '../finding.js';
 import type { TriageContext } from '../reduce.js';
 import { knownIds, retiredIds, type Verdicts } from '../verdicts.js';
 import { extensionOf } from '../../program/language.js';
-import { irregularity } from '../../search/attack/irregular.js';
-import type { Violation } from '../../search/attack/ledger.js';
+import { irregularity } from '../../search/oracles/irregular.js';
+import type { Violation } from '../../search/oracles/violation-log.js';
 import type { Endings } from '../../search/endings.js';
 
 export interface Doubting {
@@ -35,15 +35,15 @@ export function neverReturned(endings: Endings, name: string): boolean {
 
 /** Whether the failing call has an argument that is a guess, or one that the docs may forbid. */
 async function isCallMisused(context: TriageContext, { kind, reproducer }: Assessment): Promise<boolean> {
-  const { fair } = context.oracles;
-  const callable = fair.get(reproducer.focus.op);
+  const { intended } = context.oracles;
+  const callable = intended.get(reproducer.focus.op);
   const reason =
-    irregularity(fair, reproducer.sequence.steps) ??
-    blame.guesswork(fair, reproducer.focus) ??
+    irregularity(intended, reproducer.sequence.steps) ??
+    blame.guesswork(intended, reproducer.focus) ??
     (kind === 'leak'
-      ? (blame.droppedResult(fair, reproducer) ?? (await blame.refusedRelease(context, reproducer)))
+      ? (blame.droppedResult(intended, reproducer) ?? (await blame.refusedRelease(context, reproducer)))
       : (blame.demandOf(callable) ??
-        blame.hookOf(fair, callable) ??
+        blame.hookOf(intended, callable) ??
         (await blame.unknownRelease(context, reproducer)) ??
         (await blame.countsGroups(context, reproducer))));
   return reason !== undefined;
@@ -51,16 +51,16 @@ async function isCallMisused(context: TriageContext, { kind, reproducer }: Asses
 
 /** Whether the sequence holds a guess or an extreme. That cannot explain a function that fails in every sequence. */
 function isSequenceRisky(
-  { oracles: { fair } }: TriageContext,
+  { oracles: { intended } }: TriageContext,
   { kind, reproducer: { sequence, focus } }: Assessment,
 ): boolean {
   const isExtreme = sequence.steps.some(({ args }) =>
-    args.some((arg) => arg.kind !== 'constant' && Math.abs(fair.valueOf(arg) ?? 0) > blame.LARGEST_ORDINARY),
+    args.some((arg) => arg.kind !== 'constant' && Math.abs(intended.valueOf(arg) ?? 0) > blame.LARGEST_ORDINARY),
   );
   return (
     isExtreme ||
-    sequence.steps.some((step) => blame.guesswork(fair, step)) ||
-    blame.sharedOwnership(fair, sequence.steps, kind) !== undefined ||
+    sequence.steps.some((step) => blame.guesswork(intended, step)) ||
+    blame.sharedOwnership(intended, sequence.steps, kind) !== undefined ||
     (kind === 'hang' && sequence.steps.some(blame.isMuchWork)) ||
     (kind === 'crash' && blame.isUncheckedOperator(focus.op))
   );
@@ -72,7 +72,7 @@ async function faultAmong(
   { isNew, endings, sites, verdicts }: Doubting,
   violations: readonly Violation[],
 ): Promise<Finding | 'excused' | undefined> {
-  const { fair } = context.oracles;
+  const { intended } = context.oracles;
   const settled = new Set([...retiredIds(verdicts), ...knownIds(verdicts)]);
   for (const violation of violations.filter(({ isRegular }) => isRegular).slice(0, MOST_VIOLATIONS)) {
     const defect = await assess(context, violation, { held: 0, broken: 0, excused: 0 }, endings);
@@ -81,10 +81,10 @@ async function faultAmong(
     if (settled.has(idOf(defect.family))) return 'excused';
     if (![focus, ...sequence.steps].some(({ op }) => isNew(op)) || (await isCallMisused(context, defect))) continue;
     if (!neverReturned(endings, focus.op) && isSequenceRisky(context, defect)) continue;
-    const found = await confirm(fair, sites, defect, `doubted${extensionOf(sites.sanitized.library)}`);
+    const found = await confirm(intended, sites, defect, `doubted${extensionOf(sites.sanitized.library)}`);
     if (!found || found.hasBadArgument) continue;
     const isMeant =
-      STOPPED.test(found.happened) && quotesOf(fair.get(focus.op)).some(({ text }) => SAYS_IT_STOPS.test(text));
+      STOPPED.test(found.happened) && quotesOf(intended.get(focus.op)).some(({ text }) => SAYS_IT_STOPS.test(text));
     return isMeant || settled.has(found.id) ? 'excused' : { ...found, also: [] };
   }
   return undefined;

@@ -8,22 +8,28 @@ import { type Trial, triage } from '../triage.js';
 import { knownIds, retiredIds, type Verdicts } from '../verdicts.js';
 import { extensionOf } from '../../program/language.js';
 import type { TestSite } from '../../exec/programs/site.js';
-import { Ledger, type Violation } from '../../search/attack/ledger.js';
-import type { Searched } from '../../search/searched.js';
+import { ViolationLog, type Violation } from '../../search/oracles/violation-log.js';
+import type { SearchResult } from '../../search/result.js';
 import type { DifferenceFinding } from './result.js';
 
 /** The findings that some of a search's violations bear out, without the doubtful and the known. */
 export async function findingsAmong(
   context: TriageContext,
-  { ledger, endings }: Pick<Searched, 'ledger' | 'endings'>,
+  { violationLog, endings }: Pick<SearchResult, 'violationLog' | 'endings'>,
   violations: readonly Violation[],
   sites: Trial['sites'],
   verdicts: Verdicts,
 ): Promise<readonly Finding[]> {
   if (violations.length === 0) return [];
-  const chosen = new Ledger();
-  chosen.merge({ tallies: ledger.tallies, violations });
-  const trial = { ledger: chosen, endings, sites, retired: retiredIds(verdicts), known: new Set(knownIds(verdicts)) };
+  const chosen = new ViolationLog();
+  chosen.merge({ tallies: violationLog.tallies, violations });
+  const trial = {
+    violationLog: chosen,
+    endings,
+    sites,
+    retired: retiredIds(verdicts),
+    known: new Set(knownIds(verdicts)),
+  };
   return (await triage(context, trial)).findings;
 }
 

@@ -5,9 +5,9 @@ import type { Verdicts } from '../verdicts.js';
 import type { ApiSpec } from '../../program/api-spec.js';
 import type { RuleChoices } from '../../relations/rules.js';
 import { withRunner } from '../../exec/harness/runner.js';
-import { OracleSet } from '../../search/attack/oracle-set.js';
+import { OracleSet } from '../../search/oracles/oracle-set.js';
 import { VersionPair } from '../../search/version-pair.js';
-import type { Searched } from '../../search/searched.js';
+import type { SearchResult } from '../../search/result.js';
 import { findingsAmong, newFaults } from './faults.js';
 import { type JudgedDifference, type DifferenceContext, findDifferences } from './differences.js';
 import type { Pair } from './pair.js';
@@ -19,7 +19,7 @@ import type { Stands } from './witness.js';
 export interface Judging extends Pick<DifferenceContext, 'roles' | 'purpose' | 'aim' | 'targets' | 'effort'> {
   readonly pair: Pair;
   /** Under the older version's docs and contracts. */
-  readonly searched: Searched;
+  readonly searched: SearchResult;
   readonly choices: RuleChoices;
   readonly verdicts: Verdicts;
   /** The newer version's own. What it promises counts too, and what it leaves out or forbids does not. */
@@ -33,15 +33,15 @@ export interface Judging extends Pick<DifferenceContext, 'roles' | 'purpose' | '
  */
 async function otherBrokenPromises(
   { searched, stands, verdicts }: Judging,
-  { ledger }: DifferenceContext,
+  { violationLog }: DifferenceContext,
   [older, newer]: readonly [TriageContext, TriageContext],
   heard: readonly JudgedDifference[],
 ): Promise<DifferenceFinding[]> {
   const told = new Set(heard.flatMap(({ isBroken, brokenKeys }) => (isBroken ? brokenKeys : [])));
-  const violations = await keptByOlder(older, ledger);
+  const violations = await keptByOlder(older, violationLog);
   if (violations.every(({ key }) => told.has(key))) return [];
   const sites = { sanitized: stands.failing, optimized: { ...stands.plain, folder: stands.failing.folder } };
-  const found = await findingsAmong(newer, { ...searched, ledger }, violations, sites, verdicts);
+  const found = await findingsAmong(newer, { ...searched, violationLog }, violations, sites, verdicts);
   const untold = found.filter((each) => ![each, ...each.also].some(({ key }) => told.has(key)));
   return newFaults(untold, stands.passing);
 }
@@ -66,10 +66,10 @@ export function judge(
         ...judging,
         versions: new VersionPair(spec, older, newer),
         contexts: [before, after],
-        corpus: [...corpus.entries.map(({ sequence }) => sequence), ...searched.ledger.cases().flat()].map(
+        corpus: [...corpus.entries.map(({ sequence }) => sequence), ...searched.violationLog.groups().flat()].map(
           ({ steps }) => steps,
         ),
-        ledger: await withOlderTallies(before[0], searched),
+        violationLog: await withOlderTallies(before[0], searched),
       };
       const heard = await findDifferences(comparing, 'difference');
       const broken =

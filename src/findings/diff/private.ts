@@ -1,13 +1,13 @@
 // A memory fault that the base has too is in released code, and a pull request's log is no place to announce it.
-import type { Target } from '../../search/aim/changes.js';
+import type { AimTarget } from '../../search/aim/changes.js';
 import { writtenName } from '../../search/aim/code-map.js';
 import { framesIn } from '../confirm.js';
 import { extensionOf } from '../../program/language.js';
 import type { Harness } from '../../exec/harness/build.js';
 import { withRunner } from '../../exec/harness/runner.js';
 import type { TestSite } from '../../exec/programs/site.js';
-import type { Violation } from '../../search/attack/ledger.js';
-import type { Searched } from '../../search/searched.js';
+import type { Violation } from '../../search/oracles/violation-log.js';
+import type { SearchResult } from '../../search/result.js';
 import { replayOf } from './replay.js';
 import type { DifferenceFinding } from './result.js';
 import { runsOf, type Stands } from './witness.js';
@@ -21,9 +21,9 @@ async function placeOfFault(site: TestSite, source: string): Promise<string | un
 }
 
 /** Of all that went wrong in the search, what crashes in this harness: the lightest of each sort. */
-async function crashing({ spec, ledger }: Searched, harness: Harness): Promise<Violation[]> {
-  const violations = ledger
-    .cases()
+async function crashing({ spec, violationLog }: SearchResult, harness: Harness): Promise<Violation[]> {
+  const violations = violationLog
+    .groups()
     .flat()
     .filter(({ kind }) => kind === 'crash' || kind === 'mending');
   const traced = await withRunner(harness, (runner) =>
@@ -43,10 +43,10 @@ async function crashing({ spec, ledger }: Searched, harness: Harness): Promise<V
  * `harness` is that of `base`.
  */
 export async function sharedWithBase(
-  searched: Searched,
+  searched: SearchResult,
   harness: Harness,
   { passing: base, failing: head }: Stands,
-  changed: readonly Target[],
+  changed: readonly AimTarget[],
   differences: readonly DifferenceFinding[],
 ): Promise<DifferenceFinding[]> {
   const crashes = differences.filter(({ ending }) => ending === 'crash' || ending === 'leak' || ending === 'misuse');

@@ -9,11 +9,11 @@ import { hasBit } from '../../program/observation.js';
 import type { Step } from '../../program/sequence.js';
 import { firstMisuse } from '../../program/validate.js';
 import { derive } from '../../relations/rules.js';
-import { claimText, promiseKey } from '../../search/attack/oracle-set.js';
-import { irregularity } from '../../search/attack/irregular.js';
-import { Ledger, type Violation } from '../../search/attack/ledger.js';
-import { checkVerdicts } from '../../search/attack/watch.js';
-import type { Searched } from '../../search/searched.js';
+import { claimText, promiseKey } from '../../search/oracles/oracle-set.js';
+import { irregularity } from '../../search/oracles/irregular.js';
+import { ViolationLog, type Violation } from '../../search/oracles/violation-log.js';
+import { checkVerdicts } from '../../search/oracles/outcome-checker.js';
+import type { SearchResult } from '../../search/result.js';
 
 const SALTS = [0, 1, 2, 3];
 /** Enough for a relation that applies in a fifth of them to count as confirmed. */
@@ -39,14 +39,14 @@ export function withPromisesOf(learned: ApiSpec, other: ApiSpec): ApiSpec {
 
 async function brokenUnder(
   context: TriageContext,
-  ledger: Ledger,
+  violationLog: ViolationLog,
   steps: readonly Step[],
 ): Promise<[string, string][]> {
   const { oracles } = context;
-  if (firstMisuse(oracles.fair, steps) || irregularity(oracles.fair, steps) !== undefined) return [];
-  const { verdicts } = await context.trace(withCleanup(oracles.fair, steps));
+  if (firstMisuse(oracles.intended, steps) || irregularity(oracles.intended, steps) !== undefined) return [];
+  const { verdicts } = await context.trace(withCleanup(oracles.intended, steps));
   const contracts = verdicts.flatMap(({ at, of, broken }) => {
-    const callable = of === 'promises' ? oracles.fair.find(steps[at]?.op ?? '') : undefined;
+    const callable = of === 'promises' ? oracles.intended.find(steps[at]?.op ?? '') : undefined;
     if (!callable) return [];
     return callable.contract.ensures
       .filter((promise, index) => hasBit(broken, index) && isPromised(promise.ground) && !promise.doubt)
@@ -58,29 +58,29 @@ async function brokenUnder(
   const trials = steps.flatMap(({ id, op }) =>
     oracles
       .rulesAt(op)
-      .filter((rule) => !rule.support.doubt && standingOf(rule, ledger.tally(rule.key)) === 'confirmed')
+      .filter((rule) => !rule.support.doubt && standingOf(rule, violationLog.tally(rule.key)) === 'confirmed')
       .flatMap((rule) => SALTS.map((salt) => ({ rule, base: { steps, anchor: id, salt } }))),
   );
   const breaches = await Promise.all(trials.map(({ rule, base }) => breach(context, rule, base)));
   const relations = trials.filter(
-    (_, index) => breaches[index] && irregularity(oracles.fair, breaches[index].sequence.steps) === undefined,
+    (_, index) => breaches[index] && irregularity(oracles.intended, breaches[index].sequence.steps) === undefined,
   );
   return [...contracts, ...relations.map(({ rule }): [string, string] => [rule.key, rule.statement])];
 }
 
 /**
- * As sentences, by their keys. The triage contexts run one version, under several sets of promises. `ledger` says which
+ * As sentences, by their keys. The triage contexts run one version, under several sets of promises. `violationLog` says which
  * relations have earned trust.
  */
 export async function brokenPromises(
   contexts: readonly TriageContext[],
-  ledger: Ledger,
+  violationLog: ViolationLog,
   steps: readonly Step[],
 ): Promise<Map<string, string>> {
   const broken = new Map<string, string>();
   // They share a runner, so they take turns.
   for (const context of contexts)
-    for (const [key, sentence] of await brokenUnder(context, ledger, steps))
+    for (const [key, sentence] of await brokenUnder(context, violationLog, steps))
       broken.set(key, broken.get(key) ?? sentence);
   return broken;
 }
@@ -90,10 +90,13 @@ export async function brokenPromises(
  * breaks one badly enough would excuse itself. Each such relation gets the tally that it has in the older version,
  * which `context` runs.
  */
-export async function withOlderTallies(context: TriageContext, { ledger, corpus }: Searched): Promise<Ledger> {
-  const amended = new Ledger();
-  amended.merge(ledger.entries());
-  const violations = ledger.cases().flat();
+export async function withOlderTallies(
+  context: TriageContext,
+  { violationLog, corpus }: SearchResult,
+): Promise<ViolationLog> {
+  const amended = new ViolationLog();
+  amended.merge(violationLog.entries());
+  const violations = violationLog.groups().flat();
   for (const rule of violations.some(({ kind }) => kind === 'relation') ? context.oracles.rules : []) {
     const tally = amended.tally(rule.key);
     if (rule.support.doubt || tally.broken === 0 || standingOf(rule, tally) === 'confirmed') continue;
@@ -103,7 +106,7 @@ export async function withOlderTallies(context: TriageContext, { ledger, corpus 
     ].flatMap(({ steps }) => steps.filter(({ op }) => op === rule.members[0]).map(({ id }) => ({ steps, anchor: id })));
     const sequences = Array.from({ length: TRIALS }, (_, salt) => {
       const base = bases[salt % bases.length];
-      return base && derive(context.oracles.survey, rule, { ...base, salt })?.sequence;
+      return base && derive(context.oracles.traits, rule, { ...base, salt })?.sequence;
     }).filter((sequence) => sequence !== undefined);
     const verdicts = await Promise.all(sequences.map(async (each) => checkVerdicts(each, await context.trace(each))));
     const broken = verdicts.filter((each) => each.broken.length > 0).length;
@@ -115,16 +118,17 @@ export async function withOlderTallies(context: TriageContext, { ledger, corpus 
 }
 
 /** The violations whose promise or relation the older version, which `context` runs, keeps in the same calls. */
-export async function keptByOlder(context: TriageContext, ledger: Ledger): Promise<Violation[]> {
+export async function keptByOlder(context: TriageContext, violationLog: ViolationLog): Promise<Violation[]> {
   const { oracles } = context;
   const isKept = async (violation: Violation): Promise<boolean> => {
     const { kind, key, steps, isRegular } = violation;
     if (!isRegular || (kind !== 'relation' && kind !== 'contract')) return false;
-    if (kind === 'contract') return !(await brokenUnder(context, ledger, steps)).some(([broken]) => broken === key);
+    if (kind === 'contract')
+      return !(await brokenUnder(context, violationLog, steps)).some(([broken]) => broken === key);
     const rule = oracles.rules.find((each) => each.key === key);
     return rule !== undefined && !rule.support.doubt && !(await breach(context, rule, violation));
   };
-  const violations = ledger.cases().flat();
+  const violations = violationLog.groups().flat();
   const kept = await Promise.all(violations.map(isKept));
   return violations.filter((_, index) => kept[index]);
 }

@@ -2,7 +2,7 @@ import { printWitness } from '../../emit/witness.js';
 import { contentId } from '../../program/content-id.js';
 import type { ApiSpec } from '../../program/api-spec.js';
 import type { TestSite } from '../../exec/programs/site.js';
-import type { Violation } from '../../search/attack/ledger.js';
+import type { Violation } from '../../search/oracles/violation-log.js';
 
 /** A program that makes the calls of a violation as they are, and releases nothing. */
 export function replayOf(spec: ApiSpec, { library }: TestSite, { steps, anchor }: Violation): string {

@@ -5,8 +5,8 @@ import { ENDINGS, settle } from '../../program/observation.js';
 import { allSteps, MAX_STEPS, type Sequence, type Step, weightOf } from '../../program/sequence.js';
 import { shrink } from '../../program/shrink.js';
 import { Batcher } from '../../exec/harness/batcher.js';
-import { irregularity } from '../../search/attack/irregular.js';
-import type { Violation } from '../../search/attack/ledger.js';
+import { irregularity } from '../../search/oracles/irregular.js';
+import type { Violation } from '../../search/oracles/violation-log.js';
 import type { Difference, VersionPair } from '../../search/version-pair.js';
 
 export interface Shown extends Difference {

@@ -1,6 +1,6 @@
 // What ran of the code that changed.
-import type { Changes, Target } from '../../search/aim/changes.js';
-import { type CodeMap, type Routine, writtenName } from '../../search/aim/code-map.js';
+import type { Changes, AimTarget } from '../../search/aim/changes.js';
+import { type CodeMap, type MappedRoutine, writtenName } from '../../search/aim/code-map.js';
 import { printSuite } from '../../emit/suite.js';
 import { draftTests } from '../../suite/assert/draft.js';
 import { extensionOf } from '../../program/language.js';
@@ -12,25 +12,25 @@ import type { Runner } from '../../exec/harness/runner.js';
 import type { TestSite } from '../../exec/programs/site.js';
 import type { Aim } from '../../search/aim/aim.js';
 import { regionKey } from '../../search/differential.js';
-import type { Searched } from '../../search/searched.js';
+import type { SearchResult } from '../../search/result.js';
 import { freshFolder, packageFile, readText, writeFiles } from '../../system/files.js';
 import { replayOf } from './replay.js';
 import type { Comparison, DifferenceFinding } from './result.js';
 
 /** What one search and its witnesses ran. */
 export interface Reach {
-  readonly entered: ReadonlySet<Routine>;
+  readonly entered: ReadonlySet<MappedRoutine>;
   /** Sequences that were not kept ran these too, so their lines were not all measured. */
-  readonly unmeasured: ReadonlySet<Routine>;
+  readonly unmeasured: ReadonlySet<MappedRoutine>;
   /** By file and line: whether its code ran. */
   readonly lines: ReadonlyMap<string, ReadonlyMap<number, boolean>>;
 }
 
 export interface Exploration {
-  readonly searched: Searched;
+  readonly searched: SearchResult;
   readonly aim: Aim;
   /** Those of the aim. */
-  readonly targets: readonly Target[];
+  readonly targets: readonly AimTarget[];
   readonly findings: readonly DifferenceFinding[];
 }
 
@@ -83,7 +83,7 @@ async function linesOf(
 
 /** The corpus keeps no sequence that crashes or hangs, so these are run if any line of a target is left. */
 async function withFailedRuns(
-  { searched: { spec, ledger }, aim, targets }: Exploration,
+  { searched: { spec, violationLog }, aim, targets }: Exploration,
   site: TestSite,
   lines: Reach['lines'],
 ): Promise<Reach['lines']> {
@@ -91,8 +91,8 @@ async function withFailedRuns(
     own.some((line) => lines.get(routine.file)?.get(line) === false),
   );
   if (!isLeft && lines.size > 0) return lines;
-  const failed = ledger
-    .cases()
+  const failed = violationLog
+    .groups()
     .flat()
     .filter(({ kind, key }) => (kind === 'crash' || kind === 'hang') && aim.favourites.includes(key));
   const sorts = failed.filter(
@@ -112,7 +112,10 @@ export async function reachOf(exploration: Exploration, runner: Runner, site: Te
   const { searched, targets, findings } = exploration;
   const lines = await withFailedRuns(exploration, site, await linesRun(exploration, runner, site));
   const edges = new Set(searched.corpus.entries.flatMap(({ features }) => [...features].map(edgeOf)));
-  const tallies = targets.map(({ routine }, index) => ({ routine, ...searched.ledger.tally(regionKey(index + 1)) }));
+  const tallies = targets.map(({ routine }, index) => ({
+    routine,
+    ...searched.violationLog.tally(regionKey(index + 1)),
+  }));
   // The corpus keeps no sequence that leaks, as all do whose object has no known destructor.
   const leaking = [...searched.endings].flatMap(([name, { leak, clean }]) => (leak && !clean ? writtenName(name) : []));
   const isUnkept = ({ routine, excused }: (typeof tallies)[number]): boolean =>
@@ -137,7 +140,7 @@ export function unreachedLines(
 ): Comparison['unreachedLines'] {
   const isMissed = (file: string, line: number): boolean => {
     const counts = reaches.map(({ lines }) => lines.get(file)?.get(line));
-    const isMissedIn = (routine: Routine): boolean =>
+    const isMissedIn = (routine: MappedRoutine): boolean =>
       routine.kind === 'function' &&
       !reaches.some(({ unmeasured }) => unmeasured.has(routine)) &&
       (counts.includes(false) || !reaches.some(({ entered }) => entered.has(routine)));

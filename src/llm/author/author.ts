@@ -9,7 +9,7 @@ import type { SourceTest } from '../../program/test-case.js';
 import { type Part, uses } from '../../build/llm-settings.js';
 import { withRunner } from '../../exec/harness/runner.js';
 import type { Proposer, SearchProposal } from '../../search/proposals.js';
-import type { Searched } from '../../search/searched.js';
+import type { SearchResult } from '../../search/result.js';
 import { findingsFrom } from './accusations.js';
 import { batchesOf, ContractLane, searchProposalOf } from './contracts.js';
 import type { Admission, Allowance, ModelSession, Valid } from './session.js';
@@ -93,7 +93,7 @@ export class Author implements Proposer {
     this.open.push(offer);
   }
 
-  offers(): SearchProposal[] {
+  takeProposals(): SearchProposal[] {
     return this.open.splice(0);
   }
 
@@ -153,7 +153,7 @@ export class Author implements Proposer {
     this.tasks.add(this.sequences.run());
   }
 
-  private async mine(state: Searched): Promise<void> {
+  private async mine(state: SearchResult): Promise<void> {
     const { session } = this;
     const { harness, neverPin, settings } = session.premises;
     const isWanted = this.uses('mined') && !settings.llm.public_only && !this.isClosing;
@@ -170,7 +170,7 @@ export class Author implements Proposer {
     if (isWanted && this.uses('docs')) await this.contracts.checkMined(this.allowances.mined);
   }
 
-  see(state: Searched, isLevel: boolean): void {
+  observe(state: SearchResult, isLevel: boolean): void {
     this.session.spec = this.open.reduce((spec, { amend }) => amend?.(spec) ?? spec, state.spec);
     this.studied.open();
     if (!isLevel || this.hasLevelled) return;

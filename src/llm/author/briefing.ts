@@ -6,7 +6,7 @@ import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import { identifiersIn, words } from '../../program/words.js';
 import type { Library } from '../../build/library.js';
 import { type LlmSettings, uses } from '../../build/llm-settings.js';
-import { claimText } from '../../search/attack/oracle-set.js';
+import { claimText } from '../../search/oracles/oracle-set.js';
 import { Catalogue, objectRoles } from '../../search/catalogue.js';
 
 const LONGEST_DOCS = 1600;

@@ -1,7 +1,7 @@
 // A model reads the docs and proposes contracts, and checks what the miner found against the docs.
 import pMap from 'p-map';
 import type { Callable } from '../../program/api-spec.js';
-import { claimText } from '../../search/attack/oracle-set.js';
+import { claimText } from '../../search/oracles/oracle-set.js';
 import type { SearchProposal } from '../../search/proposals.js';
 import type { Allowance, ModelSession } from './session.js';
 import { DOUBTS, review } from './grounding.js';

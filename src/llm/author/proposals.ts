@@ -8,9 +8,9 @@ import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import { ExpressionError, parseClaim, parseCondition } from '../../program/parse-expression.js';
 import { type Arg, number, text } from '../../program/sequence.js';
 import { instantiate } from '../../relations/rules.js';
-import { Survey } from '../../relations/survey.js';
-import { claimText, promiseKey } from '../../search/attack/oracle-set.js';
-import type { Ledger } from '../../search/attack/ledger.js';
+import { ApiTraits } from '../../relations/traits.js';
+import { claimText, promiseKey } from '../../search/oracles/oracle-set.js';
+import type { ViolationLog } from '../../search/oracles/violation-log.js';
 import type { ModelSession } from './session.js';
 import { DOUBTS, quoteIn } from './grounding.js';
 import { withSample } from './lift/lessons.js';
@@ -140,7 +140,7 @@ function relationOf(
   quotation: string | undefined,
 ): Checked {
   const rule = need(
-    instantiate(new Survey(spec), { relation, functions }),
+    instantiate(new ApiTraits(spec), { relation, functions }),
     `no relation "${relation}" fits the types of ${functions.join(', ')}`,
   );
   const members = functions.map((name) => spec.get(name));
@@ -237,9 +237,9 @@ export function proposalsIn(answer: string): Proposal[] {
 }
 
 /** The last test of a proposed promise: it counts as documented only if it held on most of the search's calls. */
-export function withProposalsJudged(spec: ApiSpec, ledger: Ledger): ApiSpec {
+export function withProposalsJudged(spec: ApiSpec, violationLog: ViolationLog): ApiSpec {
   const judged = (callable: Callable, promise: Guarantee): Guarantee => {
-    const { held = 0, broken = 0 } = ledger.tallies.get(promiseKey(callable, promise)) ?? {};
+    const { held = 0, broken = 0 } = violationLog.tallies.get(promiseKey(callable, promise)) ?? {};
     return !promise.isProposed || promise.doubt || (held >= LEAST_HELD && held > broken)
       ? promise
       : { ...promise, ground: 'mined', doubt: DOUBTS.rare };

@@ -17,7 +17,7 @@ import { identifiersIn } from '../../program/words.js';
 import type { Library } from '../../build/library.js';
 import type { Settings } from '../../build/settings.js';
 import { definedSymbols } from '../../build/variants.js';
-import { Survey } from '../../relations/survey.js';
+import { ApiTraits } from '../../relations/traits.js';
 import { lcovRecords } from '../../exec/coverage/measure.js';
 import type { Harness } from '../../exec/harness/build.js';
 import type { TestSite } from '../../exec/programs/site.js';
@@ -75,7 +75,7 @@ export class ModelSession {
   private readonly measured = new Set<string>();
   private readonly scope: string;
   private readonly proofreader: Proofreader;
-  private survey: Survey | undefined;
+  private traits: ApiTraits | undefined;
   private files = 0;
 
   private constructor(
@@ -135,7 +135,7 @@ export class ModelSession {
   readonly onlyObserverCalls = (name: string): boolean => {
     const callable = this.spec.find(name);
     if (callable?.operation.kind !== 'call' || this.premises.neverCall.has(name)) return false;
-    if (this.survey?.spec !== this.spec) this.survey = new Survey(this.spec);
+    if (this.traits?.spec !== this.spec) this.traits = new ApiTraits(this.spec);
     const { roles, yields } = callable.contract;
     const writes = roles.some((role) =>
       role.kind === 'object' ? role.effect !== 'uses' : role.kind === 'output' || role.kind === 'cell',
@@ -153,7 +153,7 @@ export class ModelSession {
       !writes &&
       !makes &&
       operation.result.kind !== 'void' &&
-      (isPlain || (changeable <= 1 && this.survey.onlyAsks(callable)))
+      (isPlain || (changeable <= 1 && this.traits.isQuery(callable)))
     );
   };
 

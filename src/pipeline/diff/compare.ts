@@ -1,5 +1,5 @@
 // The search between two versions of a library, which `diff` and `witness --fixed` share.
-import { changesIn, type Target } from '../../search/aim/changes.js';
+import { changesIn, type AimTarget } from '../../search/aim/changes.js';
 import { codeFiles, CodeMap, counterparts } from '../../search/aim/code-map.js';
 import { apiChanges, newFunctions } from '../../search/aim/common-api.js';
 import { aimAt } from '../../search/aim/steer.js';
@@ -16,7 +16,7 @@ import { plural } from '../../program/words.js';
 import { placesOfEdges } from '../../exec/harness/edges.js';
 import { COMPARED } from '../../search/differential.js';
 import { search, type SearchPlan } from '../../search/search.js';
-import type { Searched } from '../../search/searched.js';
+import type { SearchResult } from '../../search/result.js';
 import { loadCorpus } from '../../store/corpus.js';
 import { JobError } from '../../system/errors.js';
 import { freshFolder } from '../../system/files.js';
@@ -52,14 +52,14 @@ export interface Contest {
 
 interface Focus extends Pick<SearchPlan, 'hints' | 'isDone'> {
   readonly spec: ApiSpec;
-  readonly targets: readonly Target[];
+  readonly targets: readonly AimTarget[];
   /** Functions of the API to favour. */
   readonly named?: readonly string[];
 }
 
 export interface Compared extends Comparison {
   /** Absent if the two are the same. */
-  readonly searched?: Searched;
+  readonly searched?: SearchResult;
 }
 
 /** Runs spent on shrinking one violation. */
@@ -72,9 +72,9 @@ const OVERTIME = 1.5;
 /** Ends a search soon after it has a difference in which a wanted function is called. */
 export function afterDifference(isWanted: (name: string) => boolean = () => true): NonNullable<Focus['isDone']> {
   let foundAt: number | undefined;
-  return ({ ledger, run }) => {
-    const isTelling = ledger
-      .cases()
+  return ({ violationLog, run }) => {
+    const isTelling = violationLog
+      .groups()
       .flat()
       .some(({ kind, isRegular, steps }) => kind === 'difference' && isRegular && steps.some(({ op }) => isWanted(op)));
     foundAt ??= isTelling ? run : undefined;
@@ -98,8 +98,8 @@ const NO_CHANGE: Compared = {
   interrupted: false,
 };
 
-function tally({ run, ledger }: Searched): string {
-  const differing = ledger.cases().filter(([first]) => first?.kind === 'difference');
+function tally({ run, violationLog }: SearchResult): string {
+  const differing = violationLog.groups().filter(([first]) => first?.kind === 'difference');
   return `${plural(run, 'sequence')}, and ${plural(differing.length, 'function')} with a difference`;
 }
 
@@ -159,14 +159,14 @@ export async function compare(contest: Contest): Promise<Compared> {
   const plan = {
     ...{ ...usual, ...shared, aim, hints, isDone, baseline: pair.base },
     share: sharedSearch(head, progress, { signal, baseline: base.shared?.snapshot }),
-    onProgress: (state: Searched) => progress.status(`Comparing: ${tally(state)}`),
+    onProgress: (state: SearchResult) => progress.status(`Comparing: ${tally(state)}`),
   };
   const searched = await resumably(
     { progress, out: contest.out, subject: head, aim: [base.library.home, purpose] },
     plan,
     (each) => search(focus.spec, each),
   );
-  const { ledger, corpus } = searched;
+  const { violationLog, corpus } = searched;
   progress.note(`Compared ${tally(searched)}`);
 
   stopwatch.end('search');
@@ -200,7 +200,7 @@ export async function compare(contest: Contest): Promise<Compared> {
     unreachedLines: unreachedLines(map, changes, reaches),
     sequences: {
       run: searched.run + (tried?.run ?? 0),
-      compared: ledger.tally(COMPARED).held,
+      compared: violationLog.tally(COMPARED).held,
       kept: corpus.entries.length,
       reused: seeds.length,
     },

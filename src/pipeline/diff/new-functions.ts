@@ -1,5 +1,5 @@
 // A function that BASE lacks has nothing to be compared with, so `diff` searches it for faults as a run would.
-import type { Target } from '../../search/aim/changes.js';
+import type { AimTarget } from '../../search/aim/changes.js';
 import type { CodeMap } from '../../search/aim/code-map.js';
 import { aimAt } from '../../search/aim/steer.js';
 import { withValuesFor } from '../../search/aim/values.js';
@@ -12,8 +12,8 @@ import type { Finding } from '../../findings/finding.js';
 import { EFFORT, openTriageContext } from '../../findings/triage.js';
 import { plural } from '../../program/words.js';
 import { withRunner } from '../../exec/harness/runner.js';
-import { OracleSet } from '../../search/attack/oracle-set.js';
-import type { Violation } from '../../search/attack/ledger.js';
+import { OracleSet } from '../../search/oracles/oracle-set.js';
+import type { Violation } from '../../search/oracles/violation-log.js';
 import { search, type SearchPlan } from '../../search/search.js';
 import { planFor } from '../stages/search.js';
 import type { Subject } from '../stages/analyze.js';
@@ -26,7 +26,7 @@ export interface NewFunctions extends Pick<SearchPlan, 'budget' | 'seed' | 'sign
   /** Of `head`'s own harness. */
   readonly map: CodeMap;
   /** All that changed. */
-  readonly targets: readonly Target[];
+  readonly targets: readonly AimTarget[];
   readonly stands: Required<Stands>;
   readonly progress: Progress;
 }
@@ -66,8 +66,8 @@ export async function tryNewFunctions({
     isNew(key) ||
     steps.some(({ op }) => isNew(op)) ||
     (kind === 'relation' && oracles.rules.some((rule) => rule.key === key && rule.members.some(isNew)));
-  const cases = searched.ledger
-    .cases()
+  const cases = searched.violationLog
+    .groups()
     .filter((violations) => violations.some(usesNew))
     .flat();
   const sites = { sanitized: stands.failing, optimized: { ...stands.plain, folder: stands.failing.folder } };

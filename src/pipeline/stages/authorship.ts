@@ -11,7 +11,7 @@ import { callsOf, type SourceTest } from '../../program/test-case.js';
 import { checkPrices, uses } from '../../build/llm-settings.js';
 import type { Settings } from '../../build/settings.js';
 import { search, type SearchPlan } from '../../search/search.js';
-import { type Searched, unsearched } from '../../search/searched.js';
+import { type SearchResult, unsearched } from '../../search/result.js';
 import { SubmissionStore } from '../../store/submissions.js';
 import { UsageError } from '../../system/errors.js';
 import type { Investigation } from './investigate.js';
@@ -82,8 +82,8 @@ export async function searchWith(
   { client }: Authorship,
   subject: Subject,
   plan: SearchPlan,
-): Promise<Searched> {
-  const alone = async (): Promise<Searched> => {
+): Promise<SearchResult> {
+  const alone = async (): Promise<SearchResult> => {
     const isTimed = 'seconds' in plan.budget && !author.isAwaited;
     await author.done('seconds' in plan.budget && isTimed ? plan.budget.seconds : undefined);
     await author.finish(!isTimed);

@@ -5,9 +5,9 @@ import { z } from 'zod';
 import { contentId } from '../../program/content-id.js';
 import { storedSequences } from '../../program/stored-steps.js';
 import { plural } from '../../program/words.js';
-import type { Entries } from '../../search/attack/ledger.js';
+import type { LogEntries } from '../../search/oracles/violation-log.js';
 import type { SearchPlan } from '../../search/search.js';
-import type { Searched } from '../../search/searched.js';
+import type { SearchResult } from '../../search/result.js';
 import { violationSchema, tallySchema } from '../../search/shared/messages.js';
 import { saveCorpus } from '../../store/corpus.js';
 import { save } from '../../store/folder.js';
@@ -46,25 +46,25 @@ export class Checkpoints {
   }
 
   /** What the same search had found, if it did not finish. */
-  earlier(): Pick<SearchPlan, 'seeds' | 'verdicts'> {
+  earlier(): Pick<SearchPlan, 'seeds' | 'earlierViolations'> {
     const { data } = schema.safeParse(jsonIn(readText(join(this.out, this.file))));
     if (data?.search !== this.search) return {};
-    const verdicts: Entries = {
+    const earlierViolations: LogEntries = {
       tallies: new Map(data.tallies),
       violations: data.suspects.flatMap((each) => violationSchema.safeParse(each).data ?? []),
     };
-    return { verdicts, seeds: storedSequences(data.sequences, this.subject.spec.constants) };
+    return { earlierViolations, seeds: storedSequences(data.sequences, this.subject.spec.constants) };
   }
 
   /** Only now and then. One that fails is left for the last to report. */
-  offer(state: Searched): void {
+  offer(state: SearchResult): void {
     // Before the first sequence has run, the corpus lacks the seeds.
     if (state.run > 0 && Date.now() - this.savedAt >= CHECKPOINT_MS) this.save(state).catch(() => {});
   }
 
-  save({ corpus, ledger }: Searched): Promise<void> {
+  save({ corpus, violationLog }: SearchResult): Promise<void> {
     const [{ tallies, violations: suspects }, texts, isRun] = [
-      ledger.entries(),
+      violationLog.entries(),
       corpus.entries.map(({ json }) => json),
       this.aim === undefined,
     ];
@@ -98,16 +98,16 @@ export interface Resumable {
 export async function resumably(
   { out, subject, aim, progress }: Resumable,
   plan: SearchPlan,
-  search: (plan: SearchPlan) => Promise<Searched>,
-): Promise<Searched> {
+  search: (plan: SearchPlan) => Promise<SearchResult>,
+): Promise<SearchResult> {
   if (!subject.shared) return search(plan);
   const checkpoints = new Checkpoints(out, subject, aim);
-  const { seeds = [], verdicts } = checkpoints.earlier();
-  if (verdicts) progress.note(`Resuming from ${plural(seeds.length, 'sequence')} of an earlier search`);
+  const { seeds = [], earlierViolations } = checkpoints.earlier();
+  if (earlierViolations) progress.note(`Resuming from ${plural(seeds.length, 'sequence')} of an earlier search`);
   const searched = await search({
     ...plan,
-    verdicts,
-    seeds: verdicts ? [...(plan.seeds ?? []), ...seeds] : plan.seeds,
+    earlierViolations,
+    seeds: earlierViolations ? [...(plan.seeds ?? []), ...seeds] : plan.seeds,
     onProgress(state) {
       plan.onProgress?.(state);
       checkpoints.offer(state);

@@ -3,8 +3,8 @@ import { draftTests } from '../../suite/assert/draft.js';
 import type { SequenceTest } from '../../program/test-case.js';
 import { MOST_TESTS, mostTests } from '../../build/settings.js';
 import { withRunner } from '../../exec/harness/runner.js';
-import { OracleSet } from '../../search/attack/oracle-set.js';
-import type { Searched } from '../../search/searched.js';
+import { OracleSet } from '../../search/oracles/oracle-set.js';
+import type { SearchResult } from '../../search/result.js';
 import { select } from '../../suite/select.js';
 import { amplify } from '../../suite/amplify/amplify.js';
 import type { EarlierSuite } from './earlier-suite.js';
@@ -14,7 +14,7 @@ import type { Progress } from '../../system/progress.js';
 
 export interface Choosing {
   readonly subject: Subject;
-  readonly searched: Searched;
+  readonly searched: SearchResult;
   readonly earlier: EarlierSuite | undefined;
   readonly mutation: Mutation | undefined;
   readonly signal: AbortSignal | undefined;

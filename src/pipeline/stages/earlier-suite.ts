@@ -8,7 +8,7 @@ import { storedSequences } from '../../program/stored-steps.js';
 import type { SequenceTest, TestCase } from '../../program/test-case.js';
 import { firstMisuse } from '../../program/validate.js';
 import type { Runner } from '../../exec/harness/runner.js';
-import type { Entry } from '../../search/corpus.js';
+import type { CorpusEntry } from '../../search/corpus.js';
 import { testFilesIn } from '../../store/suite-files.js';
 import { loadSuiteRecord, type SuiteRecord } from '../../store/suite-record.js';
 import { UsageError } from '../../system/errors.js';
@@ -84,7 +84,7 @@ export class EarlierSuite {
     return valid.map(({ sequence }) => sequence);
   }
 
-  goesFurther({ sequence, ...found }: Entry): boolean {
+  goesFurther({ sequence, ...found }: CorpusEntry): boolean {
     return featuresOf(sequence, found).some((feature) => !this.reached.has(feature));
   }
 

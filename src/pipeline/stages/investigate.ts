@@ -14,15 +14,15 @@ import type { Sequence } from '../../program/sequence.js';
 import type { SequenceTest, TestCase } from '../../program/test-case.js';
 import type { Rule } from '../../relations/relation.js';
 import { withRunner } from '../../exec/harness/runner.js';
-import { OracleSet } from '../../search/attack/oracle-set.js';
-import type { Searched } from '../../search/searched.js';
+import { OracleSet } from '../../search/oracles/oracle-set.js';
+import type { SearchResult } from '../../search/result.js';
 import { loadFindings } from '../../store/findings.js';
 import type { Subject } from './analyze.js';
 import type { Progress } from '../../system/progress.js';
 
 export interface Inquiry {
   readonly subject: Subject;
-  readonly searched: Searched;
+  readonly searched: SearchResult;
   readonly sites: Sites;
   readonly drafts: readonly SequenceTest[];
   /** The folder of the suite that this run will replace. */
@@ -64,7 +64,7 @@ export async function investigate({
   progress,
 }: Inquiry): Promise<Investigation> {
   const { harness, hints, neverPin, verdicts, settings } = subject;
-  const { ledger, endings } = searched;
+  const { violationLog, endings } = searched;
   const { seed } = settings.search;
   const isStrict = settings.suite.promises_only;
   const oracles = new OracleSet(searched.spec, subject.choices);
@@ -73,7 +73,7 @@ export async function investigate({
   const judging = withRunner(harness, async (runner) => {
     const context = openTriageContext(oracles, runner, isHurried ? EFFORT.hurried : EFFORT.usual);
     const { convictions, ...lists } = await triage(context, {
-      ledger,
+      violationLog,
       endings,
       sites,
       retired: retiredIds(verdicts),
@@ -100,7 +100,7 @@ export async function investigate({
       related:
         isHurried || searched.run === 0
           ? []
-          : await relationTests({ oracles, ledger, hints, seed, neverPin, drafts }, runner),
+          : await relationTests({ oracles, violationLog, hints, seed, neverPin, drafts }, runner),
     };
   });
   const [{ tainted, ...lists }, { spec, related }] = await Promise.all([judging, mining]);

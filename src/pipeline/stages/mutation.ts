@@ -11,7 +11,7 @@ import { plural } from '../../program/words.js';
 import { flag, whole } from '../../build/values.js';
 import { buildHarness, type Harness } from '../../exec/harness/build.js';
 import { withRunner } from '../../exec/harness/runner.js';
-import type { Searched } from '../../search/searched.js';
+import type { SearchResult } from '../../search/result.js';
 import { UsageError } from '../../system/errors.js';
 import { mutantExecutor, prepareScorer, score } from '../tasks/mutants.js';
 import type { Subject } from './analyze.js';
@@ -87,7 +87,7 @@ export class Mutation {
 
   /** The tests to add, found within the budget of the search once more. */
   async strengthen(
-    { spec, corpus }: Searched,
+    { spec, corpus }: SearchResult,
     tests: readonly SequenceTest[],
     room: number,
     signal?: AbortSignal,

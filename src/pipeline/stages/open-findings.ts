@@ -11,7 +11,7 @@ import { storedSequences } from '../../program/stored-steps.js';
 import { firstMisuse } from '../../program/validate.js';
 import type { Harness } from '../../exec/harness/build.js';
 import { withRunner } from '../../exec/harness/runner.js';
-import { OracleSet } from '../../search/attack/oracle-set.js';
+import { OracleSet } from '../../search/oracles/oracle-set.js';
 import { type FindingsRecord, type ListName, LISTS, type StoredFinding } from '../../store/finding-record.js';
 import { loadFindings } from '../../store/findings.js';
 import { freshFolder } from '../../system/files.js';
@@ -64,9 +64,9 @@ async function isRuledOut(review: Review, entry: StoredFinding): Promise<boolean
   const oracles = new OracleSet(spec, { declared: [], dropped: [] });
   const keys = [...rules.map(({ key }) => key), ...entry.functions.flatMap((name) => oracles.promiseKeys(name))];
   const isRule = entry.kind === 'contract' || entry.kind === 'relation';
-  if ((isRule && !keys.includes(entry.key ?? '')) || firstMisuse(oracles.fair, steps)) return true;
+  if ((isRule && !keys.includes(entry.key ?? '')) || firstMisuse(oracles.intended, steps)) return true;
   const [trace] = await withRunner(review.harness, (runner) =>
-    runner.trace(oracles.fair, [withCleanup(oracles.fair, steps)], { alone: true }),
+    runner.trace(oracles.intended, [withCleanup(oracles.intended, steps)], { alone: true }),
   );
   return trace?.ending === 'misuse';
 }

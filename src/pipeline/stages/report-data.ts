@@ -3,12 +3,12 @@ import { entriesOf } from '../../findings/knowledge-base.js';
 import { signatureOf } from '../../program/api.js';
 import { callsOf } from '../../program/test-case.js';
 import type { ReportData, ReportedFunction } from '../../report/data.js';
-import type { Searched } from '../../search/searched.js';
+import type { SearchResult } from '../../search/result.js';
 import type { Investigation } from './investigate.js';
 import type { Unreached } from './summary.js';
 
 export function reportedFunctions(
-  { endings, ledger }: Searched,
+  { endings, violationLog }: SearchResult,
   found: Investigation,
   suite: Suite,
   unreached: readonly Unreached[],
@@ -33,7 +33,7 @@ export function reportedFunctions(
       calls: endings.get(name)?.clean ?? 0,
       tests: called.filter((names) => names.has(name)).length,
       unreached: unreached.find((each) => each.name === name)?.reason,
-      contracts: (callable ? entriesOf({ spec, rules, ledger }, callable) : []).map(
+      contracts: (callable ? entriesOf({ spec, rules, violationLog }, callable) : []).map(
         ({ kind, text, ground, evidence, key = '' }) => ({
           text: kind === 'requires' || kind === 'ensures' ? `${kind} ${text}` : text,
           ground,

@@ -15,7 +15,7 @@ export function planFor({
     harness,
     hints,
     choices,
-    attacks: true,
+    testsRelations: true,
     budget: runs === undefined ? { seconds: time } : { runs },
   };
 }

@@ -10,7 +10,7 @@ import type { Coverage } from '../../exec/coverage/measure.js';
 import type { Failure } from '../../exec/programs/protocol.js';
 import { Catalogue } from '../../search/catalogue.js';
 import { entriesOf } from '../../search/endings.js';
-import type { Searched } from '../../search/searched.js';
+import type { SearchResult } from '../../search/result.js';
 import type { Skipped } from '../../suite/check/files.js';
 import type { MutationFigures } from './mutation.js';
 
@@ -99,7 +99,7 @@ type LeftOut = Readonly<Record<'cut' | 'needless' | 'tainted' | 'unpromised', re
 
 /** The forms of functions that no written test calls, each with the first point at which it dropped out. */
 export function unreachedFunctions(
-  { spec, corpus, endings }: Searched,
+  { spec, corpus, endings }: SearchResult,
   { suite, dropped, setbacks }: Verified & { readonly setbacks?: Setbacks },
   { cut, needless, tainted, unpromised }: LeftOut,
 ): Unreached[] {

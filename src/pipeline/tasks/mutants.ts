@@ -52,8 +52,8 @@ const resultSchema = z.object({
   tests: z.int().min(0),
   failing: z.array(z.string()).readonly(),
 });
-type Setup = z.infer<typeof setupSchema>;
-type Task = z.infer<typeof taskSchema>;
+type MutantTaskSetup = z.infer<typeof setupSchema>;
+type MutantBatch = z.infer<typeof taskSchema>;
 export type Scored = z.infer<typeof resultSchema>;
 
 const digestOf = ({ mutants }: Switched): string => contentId(mutants);
@@ -90,7 +90,7 @@ export async function prepareScorer(
   return Scorer.prepare(batteries, scratch, coresFor(project, tests));
 }
 
-function taskRunnerOf(scorer: Scorer): TaskRunner<Task, Scored> {
+function taskRunnerOf(scorer: Scorer): TaskRunner<MutantBatch, Scored> {
   return {
     async run(ids) {
       const fates: Fate[] = [];
@@ -100,7 +100,7 @@ function taskRunnerOf(scorer: Scorer): TaskRunner<Task, Scored> {
   };
 }
 
-export const MUTANT_TASKS: TaskKind<Setup, Task, Scored> = {
+export const MUTANT_TASKS: TaskKind<MutantTaskSetup, MutantBatch, Scored> = {
   name: 'mutants',
   ...{ setup: setupSchema, task: taskSchema, result: resultSchema, isKept: true },
   async open({ snapshot, tests, isSuite, command, digest }, place) {
@@ -129,7 +129,7 @@ function rehearse(project: Project, switched: Switched, tests: Tests): Promise<R
   );
 }
 
-async function sendTests(queue: Queue, project: Project, switched: Switched, tests: Tests): Promise<Setup> {
+async function sendTests(queue: Queue, project: Project, switched: Switched, tests: Tests): Promise<MutantTaskSetup> {
   const [{ library }, { suite, command }] = [project, tests];
   const { own, library: uses } = await rehearse(project, switched, tests);
   // Holdfast itself reads the suite's programs, and writes the mutants over the library's sources.
@@ -153,7 +153,7 @@ export async function mutantExecutor(
   switched: Switched,
   tests: Tests,
   scorer: () => Promise<Scorer>,
-): Promise<Executor<Task, Scored>> {
+): Promise<Executor<MutantBatch, Scored>> {
   if (!project.shared) return localExecutor(taskRunnerOf(await scorer()), coresFor(project, tests));
   const { queue } = project.shared;
   return queue.executor(MUTANT_TASKS, await sendTests(queue, project, switched, tests));
@@ -161,7 +161,7 @@ export async function mutantExecutor(
 
 /** The fates are in the order of the mutants. */
 export async function score(
-  executor: Executor<Task, Scored>,
+  executor: Executor<MutantBatch, Scored>,
   mutants: readonly Mutant[],
   onProgress: (done: number) => void,
 ): Promise<Scored> {

@@ -12,7 +12,7 @@ import { buildHarness, type Harness } from '../../exec/harness/build.js';
 import type { SearchPlan } from '../../search/search.js';
 import { deltaSchema, type SliceTask, sliceTaskSchema } from '../../search/shared/messages.js';
 import { SharedSlicing, SliceRunner } from '../../search/shared/slicing.js';
-import type { Delta } from '../../search/slice.js';
+import type { SliceResult } from '../../search/slice.js';
 import type { Machine } from '../../system/machine.js';
 import type { Subject } from '../stages/analyze.js';
 import type { Progress } from '../../system/progress.js';
@@ -25,24 +25,24 @@ const setupSchema = z.object({
   /** Of the coordinator's build, once there is one. */
   digest: z.string().optional(),
 });
-type Setup = z.infer<typeof setupSchema>;
+type SearchTaskSetup = z.infer<typeof setupSchema>;
 
-interface Built {
+interface BuiltHarness {
   readonly machine: Machine;
   readonly library: Library;
   readonly api: Api;
   readonly harness: Harness;
 }
 
-const digestOf = ({ library, harness }: Pick<Built, 'library' | 'harness'>): string =>
+const digestOf = ({ library, harness }: Pick<BuiltHarness, 'library' | 'harness'>): string =>
   contentId([harness.thunks, harness.callbacks, library.units.map(({ file }) => relative(library.home, file))]);
 
-async function build(place: WorkerContext, snapshot: string): Promise<Built> {
+async function build(place: WorkerContext, snapshot: string): Promise<BuiltHarness> {
   const { machine, library, api } = await receiveWithApi(place, snapshot);
   return { machine, library, api, harness: await buildHarness(machine, library, api) };
 }
 
-export const SEARCH_TASKS: TaskKind<Setup, SliceTask, Delta> = {
+export const SEARCH_TASKS: TaskKind<SearchTaskSetup, SliceTask, SliceResult> = {
   name: 'a search',
   ...{ setup: setupSchema, task: sliceTaskSchema, result: deltaSchema },
   async open({ snapshot, baseline, digest }, place) {
@@ -63,7 +63,7 @@ export function warmUp({ shared }: Pick<Subject, 'shared'>): void {
 export function sharedSearch(
   subject: Pick<Subject, 'shared' | 'library' | 'harness'>,
   progress: Progress,
-  { signal, ...more }: Pick<Setup, 'baseline'> & Pick<SearchPlan, 'signal'> = {},
+  { signal, ...more }: Pick<SearchTaskSetup, 'baseline'> & Pick<SearchPlan, 'signal'> = {},
 ): SearchPlan['share'] {
   const { queue, snapshot } = subject.shared ?? {};
   if (!queue || snapshot === undefined) return undefined;

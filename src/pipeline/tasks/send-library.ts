@@ -30,18 +30,21 @@ interface Sendable {
 }
 
 /** A file, or the text of one, that workers will compile besides the library's units. */
-export type Probe = { readonly flags: readonly string[] } & ({ readonly file: string } | { readonly text: string });
+export type CompilerInput = { readonly flags: readonly string[] } & (
+  | { readonly file: string }
+  | { readonly text: string }
+);
 
 export interface Needs {
   /** It is sent, since it also rests on tests and manuals, which no build reads. */
   readonly api?: Api;
-  readonly probes?: readonly Probe[];
+  readonly probes?: readonly CompilerInput[];
   /** From the library's `home`. */
   readonly uses?: Uses;
 }
 
 /** A worker that has no such framework installed compiles the project's own copy. */
-export function frameworkProbes(library: Library, available: Available | undefined): Probe[] {
+export function frameworkProbes(library: Library, available: Available | undefined): CompilerInput[] {
   if (!available?.vendored) return [];
   const { framework, vendored } = available;
   const mocks = framework.name === 'gtest' ? vendoredMocks(library) : undefined;
@@ -67,14 +70,14 @@ export function frameworkProbes(library: Library, available: Available | undefin
 async function compilerUses(
   machine: Machine,
   library: Library,
-  probes: readonly Probe[],
+  probes: readonly CompilerInput[],
   mode: '-c' | '-E',
 ): Promise<Uses> {
   const sanitized = [...(await buildVariant(machine, library, 'sanitized')).flags, '-O1'];
   const folder = join(library.home, `uses-${contentId([probes, mode])}`);
   return cached(folder, () =>
     usesOf(machine, library.home, (watched) => {
-      const rehearse = async (probe: Probe, index: number): Promise<void> => {
+      const rehearse = async (probe: CompilerInput, index: number): Promise<void> => {
         const file = 'file' in probe ? probe.file : join(folder, `${index}.${library.language === 'c' ? 'c' : 'cpp'}`);
         if ('text' in probe) await writeFile(file, probe.text);
         const command = [machine.toolchain.clang, ...probe.flags, ...LENIENT, file, '-o', '/dev/null'];

@@ -8,9 +8,9 @@ import { MOST_TESTS } from '../../build/settings.js';
 import { placesOfEdges } from '../../exec/harness/edges.js';
 import { buildHarness } from '../../exec/harness/build.js';
 import { withRunner } from '../../exec/harness/runner.js';
-import { OracleSet } from '../../search/attack/oracle-set.js';
+import { OracleSet } from '../../search/oracles/oracle-set.js';
 import type { SearchPlan } from '../../search/search.js';
-import type { Searched } from '../../search/searched.js';
+import type { SearchResult } from '../../search/result.js';
 import { select } from '../../suite/select.js';
 import { amplify } from '../../suite/amplify/amplify.js';
 import { type Attempt, reject } from '../../suite/unit/attempt.js';
@@ -47,7 +47,7 @@ export interface Mission {
 
 export interface EngineWork {
   readonly subject: Subject;
-  readonly searched: Searched;
+  readonly searched: SearchResult;
   readonly found: Investigation;
   readonly verified: Awaited<ReturnType<typeof verify>>;
   /** By the id of the test. */
@@ -76,9 +76,9 @@ function planOf(subject: Subject, { targets, isTimeGiven, signal, progress }: Mi
 }
 
 /** Only what concerns the focal methods is looked into. */
-function keepToFocus({ ledger }: Searched, ways: ReadonlySet<string>): void {
+function keepToFocus({ violationLog }: SearchResult, ways: ReadonlySet<string>): void {
   const troubles = new Set<string>();
-  ledger.dismiss(({ kind, key, steps, anchor }) => {
+  violationLog.discard(({ kind, key, steps, anchor }) => {
     if (kind === 'relation') return !steps.some(({ op }) => ways.has(op));
     if (kind === 'contract') return !steps.some(({ id, op }) => id === anchor && ways.has(op));
     if (ways.has(key) && troubles.size < MOST_TROUBLES) troubles.add(key);
@@ -94,7 +94,7 @@ function withDoubts(found: Investigation): Investigation {
 
 async function drafted(
   subject: Subject,
-  { spec, corpus }: Searched,
+  { spec, corpus }: SearchResult,
   mission: Mission,
   edges: ReadonlySet<number>,
 ): Promise<SequenceTest[]> {

@@ -5,7 +5,7 @@ import type { Context } from '../../llm/author/reproduction.js';
 import { printProgram } from '../../emit/suite.js';
 import { edgeOf } from '../../program/observation.js';
 import type { Library } from '../../build/library.js';
-import type { Searched } from '../../search/searched.js';
+import type { SearchResult } from '../../search/result.js';
 
 export interface Nearness {
   /** How often each function that a witness was expected to call returned. */
@@ -22,7 +22,7 @@ const LONGEST_EXCERPT = 80;
 
 export function nearnessOf(
   { functions, targets }: Lead,
-  { corpus, endings }: Searched,
+  { corpus, endings }: SearchResult,
 ): Pick<Nearness, 'calls' | 'targets'> {
   const reached = new Set(corpus.entries.flatMap(({ features }) => [...features].map(edgeOf)));
   return {
@@ -40,7 +40,7 @@ export function contextOf(
   library: Library,
   map: CodeMap,
   { functions, targets }: Lead,
-  { spec, corpus }: Searched,
+  { spec, corpus }: SearchResult,
 ): Omit<Context, 'report'> {
   const edges = new Set(targets.flatMap(({ routine }) => routine.edges.map(({ edge }) => edge)));
   const [best] = corpus.entries

@@ -3,45 +3,45 @@ import { allOf, binary, type Expression, literal, not } from '../../program/expr
 import type { Callable } from '../../program/api-spec.js';
 import { storageOf } from '../caveats.js';
 import { evictionOf, findersFor, isFound, isPosition, isProperRange, keyOfStep, sharesKey } from '../keyed.js';
-import { areAlike } from '../ports.js';
-import { need } from '../probe.js';
+import { areAlike } from '../dataflow.js';
+import { need } from '../relation-test.js';
 import { ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
 import { checkStored, gettersOf } from '../stored.js';
-import { ADD, type Survey } from '../survey.js';
+import { ADD, type ApiTraits } from '../traits.js';
 
-function replaces(survey: Survey, adder: Callable): boolean {
+function replaces(traits: ApiTraits, adder: Callable): boolean {
   const keeps = saying(
     [adder],
     /\b(not (be )?(replac|overwrit|updat)|keeps? (its|the) (\w+ )?value|already|unless|duplicate)/i,
   );
   return (
     saying([adder], /(?<!not |n't |never |without )\b(replac|overwrit)/i) !== undefined ||
-    (survey.does(adder, /^set$/) && !keeps)
+    (traits.does(adder, /^set$/) && !keeps)
   );
 }
 
 export const addFind: Relation = {
   name: 'add-find',
-  suggest: (survey) =>
-    survey.calls
+  suggest: (traits) =>
+    traits.calls
       .filter(
-        (adder) => survey.does(adder, ADD) && !survey.onlyAsks(adder) && !survey.does(adder, /^(clear|all|reference)$/),
+        (adder) => traits.does(adder, ADD) && !traits.isQuery(adder) && !traits.does(adder, /^(clear|all|reference)$/),
       )
       .flatMap((adder) =>
-        findersFor(survey, adder)
-          .filter((finder) => !gettersOf(survey, adder).includes(finder))
+        findersFor(traits, adder)
+          .filter((finder) => !gettersOf(traits, adder).includes(finder))
           .map((finder) => [adder, finder]),
       ),
-  instantiate(survey, [adder, finder]) {
-    if (!adder || !finder || !sharesKey(survey, adder, finder)) return undefined;
-    const [{ inputs }, wanted] = [survey.ports(adder), survey.ports(finder)];
+  instantiate(traits, [adder, finder]) {
+    if (!adder || !finder || !sharesKey(traits, adder, finder)) return undefined;
+    const [{ inputs }, wanted] = [traits.dataflow(adder), traits.dataflow(finder)];
     const keys = wanted.inputs.length;
     const size =
-      isPosition(adder, inputs[0]) && survey.does(adder, /^insert$/) ? survey.size(survey.typeOf(adder)) : undefined;
-    const output = wanted.outputs.findIndex((port) => areAlike(port, inputs[keys]));
-    const isFlag = inputs[keys]?.kind === 'number' && (output < 0 || survey.does(finder, /^(test|is|has|contains)$/));
+      isPosition(adder, inputs[0]) && traits.does(adder, /^insert$/) ? traits.size(traits.typeOf(adder)) : undefined;
+    const output = wanted.outputs.findIndex((slot) => areAlike(slot, inputs[keys]));
+    const isFlag = inputs[keys]?.kind === 'number' && (output < 0 || traits.does(finder, /^(test|is|has|contains)$/));
     const support = ifSuccessKnown(implied(adder, finder), adder);
-    const storage = storageOf(survey, adder, finder, support);
+    const storage = storageOf(traits, adder, finder, support);
     // What the docs allow to happen to the value leaves the key to be found.
     const caveat = storage.support.doubt?.quote;
     const isValueLoose =
@@ -63,38 +63,38 @@ export const addFind: Relation = {
         (adder.contract.failure ? undefined : refusal) ??
           (isLong && !adder.contract.failure ? evictionOf(adder) : undefined),
       ),
-      derive(probe) {
-        const given = probe.inputs(probe.anchor);
+      derive(test) {
+        const given = test.inputs(test.anchor);
         const key = given.slice(0, keys);
         need(given.every(({ arg }) => arg.kind !== 'null'));
-        probe.keep(...probe.before);
+        test.keep(...test.before);
         const wasThere =
-          replaces(survey, adder) || size || output < 0
+          replaces(traits, adder) || size || output < 0
             ? undefined
-            : need(isFound(probe, probe.observe(finder, probe.subject, key)));
+            : need(isFound(test, test.observe(finder, test.subject, key)));
         const premises: Expression[] = size
           ? [
               binary(need(key[0]).value, '>=', literal(0)),
-              binary(need(key[0]).value, '<=', probe.result(probe.observe(size, probe.subject))),
+              binary(need(key[0]).value, '<=', test.result(test.observe(size, test.subject))),
             ]
           : [];
-        probe.keep(probe.anchor);
+        test.keep(test.anchor);
         const [extra, range] = [given[keys], isProperRange(given)];
         const isEmpty = key
-          .filter(({ port }) => port.kind === 'bytes' && saying([finder], /\bempty\b/i))
-          .map((each) => probe.isFilled(each));
-        probe.assume(
-          probe.succeeded(probe.anchor),
+          .filter(({ slot }) => slot.kind === 'bytes' && saying([finder], /\bempty\b/i))
+          .map((each) => test.isFilled(each));
+        test.assume(
+          test.succeeded(test.anchor),
           ...premises,
           ...isEmpty,
           ...(range ? [range] : isFlag && extra ? [binary(extra.value, '>', literal(0))] : []),
         );
-        const found = probe.call(finder, probe.subject, keyOfStep(probe, probe.anchor, finder));
-        const isThere = isFound(probe, found);
-        if (isThere) probe.check('found', isThere);
+        const found = test.call(finder, test.subject, keyOfStep(test, test.anchor, finder));
+        const isThere = isFound(test, found);
+        if (isThere) test.check('found', isThere);
         if (extra && output >= 0 && !range && !isFlag && !isValueLoose) {
-          probe.assume(allOf(...(wasThere ? [not(wasThere)] : [])));
-          checkStored(probe, storage, found, [[extra, output]]);
+          test.assume(allOf(...(wasThere ? [not(wasThere)] : [])));
+          checkStored(test, storage, found, [[extra, output]]);
         }
       },
     };

@@ -2,18 +2,18 @@ import { saying } from '../../contracts/docs/phrases.js';
 import { binary, builtin, literal } from '../../program/expression.js';
 import type { Callable } from '../../program/api-spec.js';
 import { lengthOf, RESULT, refTo } from '../../program/sequence.js';
-import { need } from '../probe.js';
+import { need } from '../relation-test.js';
 import { type Relation, stated } from '../relation.js';
-import type { Survey } from '../survey.js';
+import type { ApiTraits } from '../traits.js';
 
 const TELLS_WHOLE =
   /(?<!un)\b(like|as( with)?|same way as) snprintf|\b(would|will) (have been|be) (written|needed)|\b(whole|full|untruncated|required|needed) (\w+ )?(length|size)\b|length of the (whole|full)/i;
 const EXACT_FITS = /\b(buffer|room|capacity) of exactly\b.*\b(enough|suffic)/i;
 
 /** The position of the size of the buffer that a function without side effects fills. */
-function roomOf(survey: Survey, callable: Callable): number {
-  const [output] = survey.ports(callable).outputs;
-  const isPure = survey.typeOf(callable) === undefined || survey.onlyAsks(callable);
+function roomOf(traits: ApiTraits, callable: Callable): number {
+  const [output] = traits.dataflow(callable).outputs;
+  const isPure = traits.typeOf(callable) === undefined || traits.isQuery(callable);
   return isPure && output?.length === RESULT
     ? callable.contract.roles.findIndex((role) => role.kind === 'length' && role.of === output.position)
     : -1;
@@ -22,38 +22,36 @@ function roomOf(survey: Survey, callable: Callable): number {
 /** What a function says that it needs does not depend on the room that it is given, and that much is enough. */
 export const anyRoom: Relation = {
   name: 'any-room',
-  suggest: (survey) =>
-    survey.calls
+  suggest: (traits) =>
+    traits.calls
       .filter((each) => saying([each], TELLS_WHOLE, 'own') ?? saying([each], EXACT_FITS, 'general'))
       .map((each) => [each]),
-  instantiate(survey, [writer]) {
-    const room = writer ? roomOf(survey, writer) : -1;
+  instantiate(traits, [writer]) {
+    const room = writer ? roomOf(traits, writer) : -1;
     if (!writer || room < 0) return undefined;
     const fits = writer.contract.failure && saying([writer], EXACT_FITS, 'general');
-    const position = need(survey.ports(writer).outputs[0]).position;
+    const position = need(traits.dataflow(writer).outputs[0]).position;
     return {
       statement: fits
         ? `${writer.name} needs no more room than it fills`
         : `${writer.name} returns the whole length, and writes the same start, whatever its room`,
       support: stated(fits ?? saying([writer], TELLS_WHOLE, 'own')) ?? { basis: 'implied', quotes: [] },
-      derive(probe) {
-        const { anchor } = probe;
+      derive(test) {
+        const { anchor } = test;
         const inputs = anchor.args.map((arg, index) => (index === room || index === position ? undefined : arg));
         const size = Math.min(4 * Math.max(...inputs.map((arg) => lengthOf(arg) ?? 0)) + 512, 300_000);
-        probe.keep(...probe.before);
-        const roomy = probe.add(writer, inputs, size);
-        const tight = fits
-          ? probe.add(writer, inputs.with(room, refTo({ step: roomy.id })), size)
-          : probe.again(anchor);
-        probe.assume(probe.succeeded(roomy), ...(fits ? [] : [probe.succeeded(tight)]));
-        probe.check('length', binary(probe.result(tight), '==', probe.result(roomy)));
-        const [start, whole] = [probe.outputs(tight)[0], need(probe.outputs(roomy)[0])];
-        const given = probe.spec.valueOf(anchor.args[room]) ?? 0;
+        test.keep(...test.before);
+        const roomy = test.add(writer, inputs, size);
+        const tight = fits ? test.add(writer, inputs.with(room, refTo({ step: roomy.id })), size) : test.again(anchor);
+        test.assume(test.succeeded(roomy), ...(fits ? [] : [test.succeeded(tight)]));
+        test.check('length', binary(test.result(tight), '==', test.result(roomy)));
+        const [start, whole] = [test.outputs(tight)[0], need(test.outputs(roomy)[0])];
+        const given = test.spec.valueOf(anchor.args[room]) ?? 0;
         if (!fits && start && given > 4)
-          probe.check(
+          test.check(
             'start',
             builtin('same_bytes', start.value, whole.value, literal(given - 4)),
-            binary(probe.result(roomy), '>=', literal(given)),
+            binary(test.result(roomy), '>=', literal(given)),
           );
       },
     };

@@ -3,10 +3,10 @@ import { allOf, anyOf, binary, literal } from '../../program/expression.js';
 import type { Callable } from '../../program/api-spec.js';
 import { type Arg, lengthOf, number, refTo, type Step, text } from '../../program/sequence.js';
 import { identifiersIn, words } from '../../program/words.js';
-import { lengthOfDatum } from '../compare.js';
-import { need, type Probe } from '../probe.js';
+import { lengthOfValue } from '../compare.js';
+import { need, type RelationTest } from '../relation-test.js';
 import { ifSuccessKnown, implied, type Relation, stated, unless } from '../relation.js';
-import type { Survey } from '../survey.js';
+import type { ApiTraits } from '../traits.js';
 
 const BOUND = /^(size|bound|length|len|max|maxlen|needed|required|worst|case|upper|buffer|buf|output|out|get|space)$/;
 const DECODES = /^(dec|decode|decompress|uncompress|unescape|unpack|parse|expand)/;
@@ -43,16 +43,16 @@ function mappingOf(writer: Callable, bound: Callable): number[] | undefined {
   return mapping.length > 0 && !mapping.includes(-1) ? mapping : undefined;
 }
 
-const outputOf = (survey: Survey, writer: Callable): number | undefined =>
-  survey.ports(writer).outputs.find(({ kind, size }) => kind === 'bytes' && size === undefined)?.position;
+const outputOf = (traits: ApiTraits, writer: Callable): number | undefined =>
+  traits.dataflow(writer).outputs.find(({ kind, size }) => kind === 'bytes' && size === undefined)?.position;
 const linkOf = (writer: Callable, bound: Callable): ReturnType<typeof saying> =>
   quotesOf(bound).find(({ text }) => identifiersIn(text).includes(writer.name)) ??
   quotesOf(writer).find(({ text }) => identifiersIn(text).includes(bound.name));
 
 /** The anchor, whose text is half of the time a run of one of its own marks. What is escaped grows most. */
-function worstCase(probe: Probe): Step {
-  const { anchor, salt } = probe;
-  const { roles } = probe.spec.get(anchor.op).contract;
+function worstCase(test: RelationTest): Step {
+  const { anchor, salt } = test;
+  const { roles } = test.spec.get(anchor.op).contract;
   const args = anchor.args.map((arg, index) => {
     const role = roles[index];
     if (arg.kind !== 'text' || role?.kind !== 'bytes' || role.style === 'path' || salt % 2 === 0) return arg;
@@ -63,32 +63,32 @@ function worstCase(probe: Probe): Step {
   return { ...anchor, args };
 }
 
-function askBound(probe: Probe, anchor: Step, bound: Callable, mapping: readonly number[]): Step {
+function askBound(test: RelationTest, anchor: Step, bound: Callable, mapping: readonly number[]): Step {
   const args = mapping.map((position): Arg => {
     const arg = need(anchor.args[Math.ceil(position) + 0]);
     need(
       arg.kind !== 'null' &&
-        (arg.kind !== 'ref' || probe.spec.get(anchor.op).contract.roles[position]?.kind === 'object'),
+        (arg.kind !== 'ref' || test.spec.get(anchor.op).contract.roles[position]?.kind === 'object'),
     );
     return Number.isInteger(position) ? (arg.kind === 'cell' ? arg.initial : arg) : number(need(lengthOf(arg)));
   });
-  return probe.add(bound, args);
+  return test.add(bound, args);
 }
 
 /** A function that tells how much room is needed tells enough, and the exact amount if it says so. */
 export const boundCovers: Relation = {
   name: 'bound-covers',
-  suggest: (survey) =>
-    survey.calls
+  suggest: (traits) =>
+    traits.calls
       .filter(
         (bound) =>
           bound.operation.result.kind === 'int' &&
           words(bound.name).some((word) => /^(size|bound|length|len|maxlen|needed|required)$/.test(word)) &&
-          (survey.typeOf(bound) === undefined || survey.size(survey.typeOf(bound)) !== bound),
+          (traits.typeOf(bound) === undefined || traits.size(traits.typeOf(bound)) !== bound),
       )
       .flatMap((bound) => {
-        const writers = survey.calls.filter(
-          (writer) => writer !== bound && outputOf(survey, writer) !== undefined && mappingOf(writer, bound),
+        const writers = traits.calls.filter(
+          (writer) => writer !== bound && outputOf(traits, writer) !== undefined && mappingOf(writer, bound),
         );
         const linked = writers.filter((writer) => linkOf(writer, bound));
         const decodes = (each: Callable): boolean => words(each.name).some((word) => DECODES.test(word));
@@ -102,8 +102,8 @@ export const boundCovers: Relation = {
         });
         return (linked.length > 0 ? linked : named).map((writer) => [writer, bound]);
       }),
-  instantiate(survey, [writer, bound]) {
-    const [mapping, output] = writer && bound ? [mappingOf(writer, bound), outputOf(survey, writer)] : [];
+  instantiate(traits, [writer, bound]) {
+    const [mapping, output] = writer && bound ? [mappingOf(writer, bound), outputOf(traits, writer)] : [];
     if (!writer || !bound || !mapping || output === undefined) return undefined;
     const isExact =
       saying([bound], /\bexact|\bnumber of \w+ (that )?\w+ (will )?(writes?|takes?|produces?|makes?|uses?)\b/i) &&
@@ -113,7 +113,7 @@ export const boundCovers: Relation = {
       saying([bound], /\b(not (includ|count)|exclud|without|plus one|\+ ?1)/i),
     ];
     const terminates =
-      survey.ports(writer).outputs.some(({ position, length }) => position === output && length === undefined) ||
+      traits.dataflow(writer).outputs.some(({ position, length }) => position === output && length === undefined) ||
       saying(
         [writer],
         /(?<!not |no |never |nor |n't )(\b(NUL|null|zero)-)?terminat|\b(adds|and|plus) a (NUL|zero)/i,
@@ -127,13 +127,13 @@ export const boundCovers: Relation = {
           stated(linkOf(writer, bound)) ?? implied(bound, writer),
           saying([bound], /\b(estimat|approximat|typical|usually (is )?enough|hint|guess)/i),
         ),
-        ...(survey.ports(writer).outputs.some(({ length }) => length === -1) ? [] : [writer]),
+        ...(traits.dataflow(writer).outputs.some(({ length }) => length === -1) ? [] : [writer]),
       ),
-      derive(probe) {
-        probe.keep(...probe.before);
-        const anchor = worstCase(probe);
-        const asked = askBound(probe, anchor, bound, mapping);
-        const limit = probe.result(asked);
+      derive(test) {
+        test.keep(...test.before);
+        const anchor = worstCase(test);
+        const asked = askBound(test, anchor, bound, mapping);
+        const limit = test.result(asked);
         const roomy = Math.min(
           4 * Math.max(...anchor.args.map((arg) => (arg.kind === 'space' ? 0 : (lengthOf(arg) ?? 0)))) + 256,
           300_000,
@@ -141,13 +141,13 @@ export const boundCovers: Relation = {
         const isOutput = (index: number): boolean =>
           index === output || index === room || writer.contract.roles[index]?.kind === 'cell';
         const inputs = anchor.args.map((arg, index) => (isOutput(index) ? undefined : arg));
-        const written = probe.add(writer, inputs, roomy);
-        const made = need(probe.outputs(written).find(({ port }) => port.position === output));
-        const length = lengthOfDatum(made);
-        probe.assume(
-          probe.succeeded(asked),
-          probe.succeeded(written),
-          probe.isWhole(written, made),
+        const written = test.add(writer, inputs, roomy);
+        const made = need(test.outputs(written).find(({ slot }) => slot.position === output));
+        const length = lengthOfValue(made);
+        test.assume(
+          test.succeeded(asked),
+          test.succeeded(written),
+          test.isWhole(written, made),
           binary(limit, '>=', literal(0)),
         );
         const exactly = anyOf(
@@ -155,21 +155,17 @@ export const boundCovers: Relation = {
           ...(isCounted || terminates ? [binary(binary(length, '+', literal(1)), '==', limit)] : []),
         );
         const includes = isCounted && !isLeftOut && !made.length;
-        probe.check('size', isExact ? exactly : binary(length, includes ? '<' : '<=', limit));
+        test.check('size', isExact ? exactly : binary(length, includes ? '<' : '<=', limit));
         if (
           room < 0 ||
           !writer.contract.failure ||
           isLeftOut ||
           (terminates && !isCounted) ||
-          !(survey.typeOf(writer) === undefined || survey.onlyAsks(writer))
+          !(traits.typeOf(writer) === undefined || traits.isQuery(writer))
         )
           return;
-        const tight = probe.add(writer, inputs.with(room, refTo({ step: asked.id })), roomy);
-        probe.check(
-          'room',
-          probe.succeeded(tight),
-          allOf(binary(length, '<=', limit), binary(length, '>', literal(0))),
-        );
+        const tight = test.add(writer, inputs.with(room, refTo({ step: asked.id })), roomy);
+        test.check('room', test.succeeded(tight), allOf(binary(length, '<=', limit), binary(length, '>', literal(0))));
       },
     };
   },

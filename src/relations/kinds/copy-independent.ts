@@ -1,17 +1,17 @@
 import { saying } from '../../contracts/docs/phrases.js';
 import { refIn } from '../../program/sequence.js';
 import { copyOf, copySupport, makesItsLike, onSourceAlone, suggestCopiers } from '../copies.js';
-import { need } from '../probe.js';
+import { need } from '../relation-test.js';
 import { doubted, type Relation, unless } from '../relation.js';
-import { asGiven, compareTwins, onObject, withoutAnchor } from '../twins.js';
+import { asGiven, compareRuns, onObject, withoutAnchor } from '../paired-runs.js';
 
 /** Changing a copy leaves the original as it was. */
 export const copyIndependent: Relation = {
   name: 'copy-independent',
   isUnmistakable: true,
   suggest: suggestCopiers,
-  instantiate(survey, [copier]) {
-    if (!copier || !makesItsLike(survey, copier)) return undefined;
+  instantiate(traits, [copier]) {
+    if (!copier || !makesItsLike(traits, copier)) return undefined;
     const promised = copySupport(copier);
     const mayBeHandle = copier.operation.form === 'constructor' && promised.basis === 'law';
     return {
@@ -20,21 +20,21 @@ export const copyIndependent: Relation = {
         mayBeHandle ? doubted(promised, 'a C++ class may be a handle, whose copies share what is behind it') : promised,
         saying([copier], /(?<!not |nothing |no )\bshare[sd]?\b(?! no)|\brefer/i),
       ),
-      derive(probe) {
-        const changes = onSourceAlone(probe).filter(({ op, args }) => {
-          const callable = probe.spec.get(op);
+      derive(test) {
+        const changes = onSourceAlone(test).filter(({ op, args }) => {
+          const callable = test.spec.get(op);
           return (
-            survey.calls.includes(callable) &&
-            !survey.onlyAsks(callable) &&
+            traits.calls.includes(callable) &&
+            !traits.isQuery(callable) &&
             args.filter((arg) => refIn(arg)).length === 1
           );
         });
         need(changes.length > 0);
-        const actual = asGiven(probe, (anchor) => {
-          const copy = copyOf(probe, anchor);
-          for (const step of changes) probe.again(onObject(step, copy));
+        const actual = asGiven(test, (anchor) => {
+          const copy = copyOf(test, anchor);
+          for (const step of changes) test.again(onObject(step, copy));
         });
-        compareTwins(probe, { expected: withoutAnchor(probe), actual, further: [] });
+        compareRuns(test, { expected: withoutAnchor(test), actual, further: [] });
       },
     };
   },

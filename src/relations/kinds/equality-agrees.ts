@@ -14,31 +14,31 @@ import {
   meansEqual,
   operandsOf,
 } from '../equality.js';
-import { need, type Probe } from '../probe.js';
+import { need, type RelationTest } from '../relation-test.js';
 import { implied, law, type Relation, unless } from '../relation.js';
-import type { Survey } from '../survey.js';
+import type { ApiTraits } from '../traits.js';
 
 const LOSS_OF_CONTENT = new RegExp(`(?!.*(snprintf|buffer|cut short))${LOSS.source}`, 'i');
 
-const isHash = (survey: Survey, observerCall: Callable): boolean => survey.does(observerCall, /^hash$/);
+const isHash = (traits: ApiTraits, observerCall: Callable): boolean => traits.does(observerCall, /^hash$/);
 
 /** Whether objects that compare equal must give one answer to the look. */
-function followsFromEquality(survey: Survey, comparer: Callable, observerCall: Callable): boolean {
-  const type = survey.typeOf(observerCall);
+function followsFromEquality(traits: ApiTraits, comparer: Callable, observerCall: Callable): boolean {
+  const type = traits.typeOf(observerCall);
   const overlooks = saying([comparer], EQUIVALENCE);
   const isStrict =
-    !isOrdering(survey, comparer) && comparer.params.length === 2 && (!overlooks || /stricter/.test(overlooks.text));
-  const hasCompetitor = survey.on(type).some((each) => each !== comparer && isComparer(survey, each));
-  if (isComparer(survey, observerCall)) return isStrict;
-  if (isHash(survey, observerCall))
+    !isOrdering(traits, comparer) && comparer.params.length === 2 && (!overlooks || /stricter/.test(overlooks.text));
+  const hasCompetitor = traits.on(type).some((each) => each !== comparer && isComparer(traits, each));
+  if (isComparer(traits, observerCall)) return isStrict;
+  if (isHash(traits, observerCall))
     return (
       isStrict ||
       !hasCompetitor ||
-      (isOrdering(survey, comparer) &&
+      (isOrdering(traits, comparer) &&
         saying([observerCall], new RegExp(`${ownName(comparer.name)}|compare`, 'i')) !== undefined)
     );
 
-  const prints = isPrinter(survey, observerCall);
+  const prints = isPrinter(traits, observerCall);
   if (
     prints &&
     !overlooks &&
@@ -47,11 +47,11 @@ function followsFromEquality(survey: Survey, comparer: Callable, observerCall: C
   )
     return true;
   // Equal maps may print their keys in different orders.
-  const isKeyed = survey.observerCalls(type).some((each) => survey.ports(each).inputs[0]?.kind === 'bytes');
+  const isKeyed = traits.observerCalls(type).some((each) => traits.dataflow(each).inputs[0]?.kind === 'bytes');
   const isExcepted = prints
-    ? isKeyed || survey.observerCalls(type).some((each) => survey.isExempt(each, comparer))
-    : survey.isExempt(observerCall, comparer);
-  const isContent = prints || survey.does(observerCall, /^(size|count)$/);
+    ? isKeyed || traits.observerCalls(type).some((each) => traits.isExempt(each, comparer))
+    : traits.isExempt(observerCall, comparer);
+  const isContent = prints || traits.does(observerCall, /^(size|count)$/);
   const promise =
     saying([comparer], /\b(all|every|identical)\b/i) ??
     (isContent ? saying([comparer], /\bsame (members|elements|items|contents|entries|values?)/i) : undefined);
@@ -59,48 +59,48 @@ function followsFromEquality(survey: Survey, comparer: Callable, observerCall: C
 }
 
 /** Only a form that can be read back, and leaves nothing out, tells all objects apart. */
-const tellsApart = (survey: Survey, observerCall: Callable): boolean =>
-  isReadBack(survey, observerCall) &&
-  survey
-    .observerCalls(survey.typeOf(observerCall))
-    .every((each) => each === observerCall || !survey.isExempt(each, observerCall));
+const tellsApart = (traits: ApiTraits, observerCall: Callable): boolean =>
+  isReadBack(traits, observerCall) &&
+  traits
+    .observerCalls(traits.typeOf(observerCall))
+    .every((each) => each === observerCall || !traits.isExempt(each, observerCall));
 
-function printedAlike(probe: Probe, first: Step, second: Step): Expression[] {
-  const [x, y] = [need(probe.outputs(first)[0]), need(probe.outputs(second)[0])];
+function printedAlike(test: RelationTest, first: Step, second: Step): Expression[] {
+  const [x, y] = [need(test.outputs(first)[0]), need(test.outputs(second)[0])];
   const lengths =
     x.length && y.length ? [binary(x.length, '==', y.length), binary(x.length, '==', builtin('strlen', x.value))] : [];
   return [
-    probe.succeeded(first),
-    probe.succeeded(second),
-    probe.isWhole(first, x),
+    test.succeeded(first),
+    test.succeeded(second),
+    test.isWhole(first, x),
     ...lengths,
     builtin('same_text', x.value, y.value),
-    probe.isFilled(x),
+    test.isFilled(x),
   ];
 }
 
 /** Equal objects hash, print and answer alike, and those that print alike are equal. */
 export const equalityAgrees: Relation = {
   name: 'equality-agrees',
-  suggest: (survey) =>
-    survey.pairs(
-      (comparer) => isComparer(survey, comparer),
+  suggest: (traits) =>
+    traits.pairs(
+      (comparer) => isComparer(traits, comparer),
       (observerCall) =>
-        isComparer(survey, observerCall)
-          ? isOrdering(survey, observerCall)
-          : survey.observerCalls(survey.typeOf(observerCall)).includes(observerCall) &&
-            survey.ports(observerCall).inputs.length === 0,
+        isComparer(traits, observerCall)
+          ? isOrdering(traits, observerCall)
+          : traits.observerCalls(traits.typeOf(observerCall)).includes(observerCall) &&
+            traits.dataflow(observerCall).inputs.length === 0,
     ),
-  instantiate(survey, [comparer, observerCall]) {
-    const places = comparer && operandsOf(survey, comparer);
-    if (!comparer || !observerCall || !places || survey.typeOf(observerCall) !== survey.typeOf(comparer))
+  instantiate(traits, [comparer, observerCall]) {
+    const places = comparer && operandsOf(traits, comparer);
+    if (!comparer || !observerCall || !places || traits.typeOf(observerCall) !== traits.typeOf(comparer))
       return undefined;
     const [forwards, backwards] = [
-      followsFromEquality(survey, comparer, observerCall),
-      tellsApart(survey, observerCall),
+      followsFromEquality(traits, comparer, observerCall),
+      tellsApart(traits, observerCall),
     ];
     if (!forwards && !backwards) return undefined;
-    const isLaw = isHash(survey, observerCall) && !isOrdering(survey, comparer);
+    const isLaw = isHash(traits, observerCall) && !isOrdering(traits, comparer);
     return {
       statement: forwards
         ? `${observerCall.name} agrees with ${comparer.name}`
@@ -109,23 +109,23 @@ export const equalityAgrees: Relation = {
         ? law(comparer, observerCall)
         : unless(
             implied(comparer, observerCall),
-            isPrinter(survey, observerCall) ? saying([observerCall], LOSS_OF_CONTENT) : undefined,
+            isPrinter(traits, observerCall) ? saying([observerCall], LOSS_OF_CONTENT) : undefined,
           ),
-      derive(probe) {
-        const compared = comparison(probe, places);
+      derive(test) {
+        const compared = comparison(test, places);
         const [a, b] = [need(compared.args[places[0]]), need(compared.args[places[1]])];
-        const areEqual = meansEqual(probe, compared);
-        probe.assume(...[a, b].map((arg) => probe.isValid(survey.typeOf(observerCall), valueAt(need(refIn(arg))))));
-        if (isComparer(survey, observerCall))
-          return probe.check('ordering', meansEqual(probe, probe.call(observerCall, a, [{ arg: b }])), areEqual);
-        const [first, second] = [probe.call(observerCall, a), probe.call(observerCall, b)];
-        if (forwards) checkSameAnswers(probe, first, second, { given: [areEqual] });
+        const areEqual = meansEqual(test, compared);
+        test.assume(...[a, b].map((arg) => test.isValid(traits.typeOf(observerCall), valueAt(need(refIn(arg))))));
+        if (isComparer(traits, observerCall))
+          return test.check('ordering', meansEqual(test, test.call(observerCall, a, [{ arg: b }])), areEqual);
+        const [first, second] = [test.call(observerCall, a), test.call(observerCall, b)];
+        if (forwards) checkSameAnswers(test, first, second, { given: [areEqual] });
         if (backwards)
-          probe.check(
+          test.check(
             'printed alike',
             areEqual,
-            ...printedAlike(probe, first, second),
-            ...[a, b].map((arg) => isEqualToItself(probe, comparer, arg)),
+            ...printedAlike(test, first, second),
+            ...[a, b].map((arg) => isEqualToItself(test, comparer, arg)),
           );
       },
     };

@@ -4,17 +4,17 @@ import { builtin, not } from '../../program/expression.js';
 import type { Callable } from '../../program/api-spec.js';
 import { number, withArg } from '../../program/sequence.js';
 import { equalityOf, isEqual, isReadBack } from '../equality.js';
-import { need } from '../probe.js';
+import { need } from '../relation-test.js';
 import { implied, type Relation, unless } from '../relation.js';
-import type { Survey } from '../survey.js';
+import type { ApiTraits } from '../traits.js';
 
 /** Any figure but 0 and 1 counts. */
 const TOLERANCE =
   /\b(toleran\w*|epsilon|approx\w*|within|close|near\w*|precision|round\w*|fuzzy|differs? by|less than|apart|decimal|digits|[2-9])\b|\d\d|\d[.e]-?\d/i;
 
 /** The type of object that a function makes of one real number. */
-function wrappedBy(survey: Survey, maker: Callable): string | undefined {
-  const { subject, inputs, outputs } = survey.ports(maker);
+function wrappedBy(traits: ApiTraits, maker: Callable): string | undefined {
+  const { subject, inputs, outputs } = traits.dataflow(maker);
   const isWrapper = names.creates(maker.name) && subject < 0 && inputs.length === 1;
   return isWrapper && inputs[0]?.type.kind === 'float' ? outputs[0]?.object : undefined;
 }
@@ -25,37 +25,39 @@ function wrappedBy(survey: Survey, maker: Callable): string | undefined {
  */
 export const equalityDiscerns: Relation = {
   name: 'equality-discerns',
-  suggest: (survey) =>
-    survey.calls.flatMap((maker) => {
-      const type = wrappedBy(survey, maker);
-      const equality = equalityOf(survey, type);
+  suggest: (traits) =>
+    traits.calls.flatMap((maker) => {
+      const type = wrappedBy(traits, maker);
+      const equality = equalityOf(traits, type);
       const printer =
         equality &&
-        survey
+        traits
           .observerCalls(type)
-          .find((observerCall) => survey.ports(observerCall).inputs.length === 0 && isReadBack(survey, observerCall));
+          .find(
+            (observerCall) => traits.dataflow(observerCall).inputs.length === 0 && isReadBack(traits, observerCall),
+          );
       return equality && printer ? [[maker, equality, printer]] : [];
     }),
-  instantiate(survey, [maker, equality, printer]) {
-    const type = maker && wrappedBy(survey, maker);
-    if (!maker || !equality || !printer || equality !== equalityOf(survey, type) || survey.typeOf(printer) !== type)
+  instantiate(traits, [maker, equality, printer]) {
+    const type = maker && wrappedBy(traits, maker);
+    if (!maker || !equality || !printer || equality !== equalityOf(traits, type) || traits.typeOf(printer) !== type)
       return undefined;
     return {
       statement: `${equality.name} tells apart what ${maker.name} makes of a number and of its half`,
       support: unless(implied(maker, equality), saying([equality], TOLERANCE, 'mention')),
-      derive(probe) {
-        const { anchor } = probe;
-        const { arg, port } = need(probe.inputs(anchor)[0]);
-        const value = need(probe.spec.valueOf(arg));
+      derive(test) {
+        const { anchor } = test;
+        const { arg, slot } = need(test.inputs(anchor)[0]);
+        const value = need(test.spec.valueOf(arg));
         // Large numbers may wrap around, as angles do.
         need(value !== 0 && Math.abs(value) <= 1);
-        probe.keep(anchor);
-        const half = probe.again(withArg(anchor, port.position, number(value / 2)));
-        const [a, b] = [need(probe.outputs(anchor)[0]), need(probe.outputs(half)[0])];
-        const [first, second] = [probe.call(printer, a.arg), probe.call(printer, b.arg)];
-        probe.assume(...[anchor, half, first, second].map((step) => probe.succeeded(step)));
-        const printed = [first, second].map((step) => need(probe.outputs(step)[0]).value);
-        probe.check('unequal', not(isEqual(probe, equality, a.arg, b.arg)), not(builtin('same_text', ...printed)));
+        test.keep(anchor);
+        const half = test.again(withArg(anchor, slot.position, number(value / 2)));
+        const [a, b] = [need(test.outputs(anchor)[0]), need(test.outputs(half)[0])];
+        const [first, second] = [test.call(printer, a.arg), test.call(printer, b.arg)];
+        test.assume(...[anchor, half, first, second].map((step) => test.succeeded(step)));
+        const printed = [first, second].map((step) => need(test.outputs(step)[0]).value);
+        test.check('unequal', not(isEqual(test, equality, a.arg, b.arg)), not(builtin('same_text', ...printed)));
       },
     };
   },

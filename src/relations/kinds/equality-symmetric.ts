@@ -3,19 +3,19 @@ import { binary, literal } from '../../program/expression.js';
 import { Lifetimes } from '../../program/lifetimes.js';
 import { type Arg, refTo, type Step, withArg } from '../../program/sequence.js';
 import { comparison, isComparer, isOrdering, meansEqual, operandsOf } from '../equality.js';
-import { need } from '../probe.js';
+import { need } from '../relation-test.js';
 import { law, type Relation, UNMENTIONED, unless } from '../relation.js';
-import { Track } from '../twins.js';
+import { Replica } from '../paired-runs.js';
 
 /** Equality is symmetric, an ordering is antisymmetric and transitive, and what is made in the same way is equal. */
 export const equalitySymmetric: Relation = {
   name: 'equality-symmetric',
-  suggest: (survey) => survey.calls.filter((each) => isComparer(survey, each)).map((each) => [each]),
-  instantiate(survey, [comparer]) {
-    const places = comparer && operandsOf(survey, comparer);
+  suggest: (traits) => traits.calls.filter((each) => isComparer(traits, each)).map((each) => [each]),
+  instantiate(traits, [comparer]) {
+    const places = comparer && operandsOf(traits, comparer);
     if (!comparer || !places) return undefined;
     const [left, right] = places;
-    const orders = isOrdering(survey, comparer);
+    const orders = isOrdering(traits, comparer);
     // A C++ class may be a handle, whose `==` asks for the same thing behind it.
     const isPartial =
       comparer.name.includes('operator==') ||
@@ -33,33 +33,33 @@ export const equalitySymmetric: Relation = {
           /\b(not symmetric|asymmetric|subset|pattern|wildcard|prefix of|partial order|relative to)\b/i,
         ),
       ),
-      derive(probe) {
-        const anchor = comparison(probe, places);
+      derive(test) {
+        const anchor = comparison(test, places);
         const [a, b] = [need(anchor.args[left]), need(anchor.args[right])];
         need(a.kind !== 'null' && b.kind !== 'null');
         const ask = (first: Arg, second: Arg): Step => {
-          const step = probe.again(withArg(withArg(anchor, left, first), right, second));
-          probe.observerCalls.add(step.id);
+          const step = test.again(withArg(withArg(anchor, left, first), right, second));
+          test.observerCalls.add(step.id);
           return step;
         };
-        const type = survey.typeOf(comparer);
-        const isProper = (arg: Arg): ReturnType<typeof probe.isValid> =>
-          arg.kind === 'ref' ? probe.isValid(type, { kind: 'value', ref: arg.ref }) : literal(1);
+        const type = traits.typeOf(comparer);
+        const isProper = (arg: Arg): ReturnType<typeof test.isValid> =>
+          arg.kind === 'ref' ? test.isValid(type, { kind: 'value', ref: arg.ref }) : literal(1);
         const sign = (step: Step, operator: '<' | '>' | '<='): ReturnType<typeof binary> =>
-          binary(probe.result(step), operator, literal(0));
-        probe.assume(isProper(a), isProper(b));
+          binary(test.result(step), operator, literal(0));
+        test.assume(isProper(a), isProper(b));
         const swapped = ask(b, a);
-        if (orders) probe.check('symmetry', binary(sign(anchor, '<'), '==', sign(swapped, '>')));
-        probe.check('symmetry', binary(meansEqual(probe, anchor), '==', meansEqual(probe, swapped)));
-        const lifetimes = new Lifetimes(probe.spec, probe.steps);
+        if (orders) test.check('symmetry', binary(sign(anchor, '<'), '==', sign(swapped, '>')));
+        test.check('symmetry', binary(meansEqual(test, anchor), '==', meansEqual(test, swapped)));
+        const lifetimes = new Lifetimes(test.spec, test.steps);
         const others = lifetimes.objects.filter(
           (each) => each.type === type && each.state === 'live' && ![a, b].some((arg) => lifetimes.find(arg) === each),
         );
         for (const third of orders && !saying([comparer], /toleran|epsilon|within/i)
-          ? probe.some(others, 2).map(({ ref }) => refTo(ref))
+          ? test.some(others, 2).map(({ ref }) => refTo(ref))
           : []) {
           const onward = ask(b, third);
-          probe.check(
+          test.check(
             'transitivity',
             sign(ask(a, third), '<='),
             sign(anchor, '<='),
@@ -67,15 +67,15 @@ export const equalitySymmetric: Relation = {
             isProper(third),
           );
         }
-        if (isPartial || a.kind !== 'ref' || probe.steps.length > 16 || probe.salt % 2 === 0) return;
-        const twin = new Track(probe);
-        twin.replayAll(probe.before);
-        probe.check(
+        if (isPartial || a.kind !== 'ref' || test.steps.length > 16 || test.salt % 2 === 0) return;
+        const replica = new Replica(test);
+        replica.replayAll(test.before);
+        test.check(
           'reflexivity',
-          meansEqual(probe, ask(a, twin.arg(a))),
+          meansEqual(test, ask(a, replica.arg(a))),
           lifetimes.find(a)?.isStruct
             ? literal(saying([comparer], /\binvalid\b/) ? 0 : 1)
-            : meansEqual(probe, ask(a, a)),
+            : meansEqual(test, ask(a, a)),
         );
       },
     };

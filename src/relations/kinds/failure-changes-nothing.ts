@@ -3,10 +3,10 @@ import type { Quote } from '../../program/contract.js';
 import { FAIL_ALLOCATION, givesAllocator } from '../../program/helpers.js';
 import type { Callable } from '../../program/api-spec.js';
 import { number } from '../../program/sequence.js';
-import { need } from '../probe.js';
+import { need } from '../relation-test.js';
 import { type Relation, stated, UNMENTIONED, unless } from '../relation.js';
-import { ADD, REMOVE, TAKE } from '../survey.js';
-import { compareTwins, withoutAnchor } from '../twins.js';
+import { ADD, REMOVE, TAKE } from '../traits.js';
+import { compareRuns, withoutAnchor } from '../paired-runs.js';
 
 /** Where the docs make the promise and the library takes an allocator, one of the call's first allocations may fail. */
 const LAST_FAILING = 3;
@@ -36,17 +36,17 @@ function promiseOf(callable: Callable): Quote | undefined {
 export const failureChangesNothing: Relation = {
   name: 'failure-changes-nothing',
   isUnmistakable: true,
-  suggest: (survey) =>
-    survey.calls
+  suggest: (traits) =>
+    traits.calls
       .filter(
         (each) =>
-          !survey.onlyAsks(each) &&
+          !traits.isQuery(each) &&
           (promiseOf(each) ||
-            [ADD, REMOVE, TAKE].some((verbs) => survey.does(each, verbs) && !survey.does(each, /^(read|put)$/))),
+            [ADD, REMOVE, TAKE].some((verbs) => traits.does(each, verbs) && !traits.does(each, /^(read|put)$/))),
       )
       .map((each) => [each]),
-  instantiate(survey, [callable]) {
-    if (!callable?.contract.failure || !survey.typeOf(callable)) return undefined;
+  instantiate(traits, [callable]) {
+    if (!callable?.contract.failure || !traits.typeOf(callable)) return undefined;
     const promise = promiseOf(callable);
     const exception = quotesOf(callable, promise?.scope === 'general' ? 'general' : 'shared').find(
       ({ text, scope }) =>
@@ -64,20 +64,20 @@ export const failureChangesNothing: Relation = {
         stated(promise) ?? UNMENTIONED,
         exception ?? (promise && NARROW.test(promise.text) ? promise : undefined),
       ),
-      derive(probe) {
-        const isStarved = promise !== undefined && probe.salt % 2 === 1 && probe.before.some(givesAllocator);
+      derive(test) {
+        const isStarved = promise !== undefined && test.salt % 2 === 1 && test.before.some(givesAllocator);
         const failAllocation = (nth: number): void => {
-          if (isStarved) probe.call(need(probe.spec.find(FAIL_ALLOCATION)), undefined, [{ arg: number(nth) }]);
+          if (isStarved) test.call(need(test.spec.find(FAIL_ALLOCATION)), undefined, [{ arg: number(nth) }]);
         };
-        compareTwins(probe, {
-          expected: withoutAnchor(probe),
-          actual(track) {
-            track.replayAll(probe.before);
-            failAllocation(1 + ((probe.salt >> 1) % LAST_FAILING));
-            const anchor = track.replay(probe.anchor);
+        compareRuns(test, {
+          expected: withoutAnchor(test),
+          actual(run) {
+            run.replayAll(test.before);
+            failAllocation(1 + ((test.salt >> 1) % LAST_FAILING));
+            const anchor = run.replay(test.anchor);
             // The failure must not be left for a later call.
             failAllocation(0);
-            probe.assume(probe.failed(anchor));
+            test.assume(test.failed(anchor));
           },
         });
       },

@@ -2,8 +2,8 @@ import { ownName } from '../../program/cpp-name.js';
 import { binary } from '../../program/expression.js';
 import type { Callable } from '../../program/api-spec.js';
 import { withArg } from '../../program/sequence.js';
-import { binaryOf, isTrue, othersOf, withTwins } from '../operators.js';
-import { need } from '../probe.js';
+import { binaryOf, isTrue, othersOf, withReplica } from '../operators.js';
+import { need } from '../relation-test.js';
 import { law, type Relation } from '../relation.js';
 
 /** A member or free `hash`, or the call operator of a class that is named so. Its object comes last. */
@@ -22,26 +22,26 @@ function hashedType({ contract: { roles } }: Callable): string | undefined {
 export const hashAgrees: Relation = {
   name: 'hash-agrees',
   isUnmistakable: true,
-  suggest: (survey) =>
-    survey.calls.filter(isHash).flatMap((hash) => {
-      const equals = binaryOf(survey, 'equals', hashedType(hash));
+  suggest: (traits) =>
+    traits.calls.filter(isHash).flatMap((hash) => {
+      const equals = binaryOf(traits, 'equals', hashedType(hash));
       return equals ? [[hash, equals]] : [];
     }),
-  instantiate(survey, [hash, equals]) {
-    if (!hash || !equals || equals !== binaryOf(survey, 'equals', hashedType(hash))) return undefined;
+  instantiate(traits, [hash, equals]) {
+    if (!hash || !equals || equals !== binaryOf(traits, 'equals', hashedType(hash))) return undefined;
     const place = hash.params.length - 1;
     return {
       statement: `${hash.name} gives the same for objects that ${equals.name} finds equal`,
       support: law(hash, equals),
-      derive(probe) {
-        const object = need(probe.anchor.args[place]);
-        withTwins(probe);
-        probe.keep(probe.anchor);
-        for (const other of othersOf(probe, hashedType(hash), object)) {
-          const areEqual = isTrue(probe, equals, object, other);
-          const step = probe.again(withArg(probe.anchor, place, other));
-          probe.observerCalls.add(step.id);
-          probe.check('hash', binary(probe.result(step), '==', probe.result(probe.anchor)), areEqual);
+      derive(test) {
+        const object = need(test.anchor.args[place]);
+        withReplica(test);
+        test.keep(test.anchor);
+        for (const other of othersOf(test, hashedType(hash), object)) {
+          const areEqual = isTrue(test, equals, object, other);
+          const step = test.again(withArg(test.anchor, place, other));
+          test.observerCalls.add(step.id);
+          test.check('hash', binary(test.result(step), '==', test.result(test.anchor)), areEqual);
         }
       },
     };

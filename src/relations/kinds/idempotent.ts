@@ -1,10 +1,10 @@
 import { saying } from '../../contracts/docs/phrases.js';
 import { isBytes, lengthOf } from '../../program/sequence.js';
 import { checkSame } from '../compare.js';
-import { areAlike } from '../ports.js';
-import { need } from '../probe.js';
+import { areAlike } from '../dataflow.js';
+import { need } from '../relation-test.js';
 import { ifSuccessKnown, implied, type Relation, stated } from '../relation.js';
-import { asGiven, compareTwins } from '../twins.js';
+import { asGiven, compareRuns } from '../paired-runs.js';
 
 const SETTLES =
   /^(sort|normali[sz]e|canonicali[sz]e|canonical|simplify|reduce|trim|strip|upper|lower|upcase|downcase|toupper|tolower|dedup|dedupe|uniq|unique|clamp|truncate|clean|minify|abs|compact|squeeze|saniti[sz]e)$/;
@@ -16,23 +16,23 @@ export const idempotent: Relation = {
   name: 'idempotent',
   weight: 0.5,
   isUnmistakable: true,
-  suggest: (survey) =>
-    survey.calls
+  suggest: (traits) =>
+    traits.calls
       .filter(
         (each) =>
-          (survey.does(each, SETTLES) &&
-            !survey.does(each, /^(is|bound|prefix|suffix|by|front|back|n|find)$/) &&
-            survey.ports(each).inputs.every(({ name }) => !/^(n|count|amount)$/.test(name))) ||
+          (traits.does(each, SETTLES) &&
+            !traits.does(each, /^(is|bound|prefix|suffix|by|front|back|n|find)$/) &&
+            traits.dataflow(each).inputs.every(({ name }) => !/^(n|count|amount)$/.test(name))) ||
           saying([each], SAYS_SO, 'own'),
       )
       .map((each) => [each]),
-  instantiate(survey, [callable]) {
+  instantiate(traits, [callable]) {
     if (!callable) return undefined;
-    const { inputs, outputs } = survey.ports(callable);
+    const { inputs, outputs } = traits.dataflow(callable);
     // Only of numbers can it be required that the bounds are in order.
-    if (survey.does(callable, /^clamp$/) && inputs.some(({ kind }) => kind !== 'number')) return undefined;
-    const isInPlace = survey.typeOf(callable) !== undefined && !survey.onlyAsks(callable);
-    if (!isInPlace && !(survey.typeOf(callable) === undefined && areAlike(inputs[0], outputs[0]))) return undefined;
+    if (traits.does(callable, /^clamp$/) && inputs.some(({ kind }) => kind !== 'number')) return undefined;
+    const isInPlace = traits.typeOf(callable) !== undefined && !traits.isQuery(callable);
+    if (!isInPlace && !(traits.typeOf(callable) === undefined && areAlike(inputs[0], outputs[0]))) return undefined;
     return {
       statement: `a second ${callable.name} changes nothing`,
       support: ifSuccessKnown(
@@ -41,28 +41,28 @@ export const idempotent: Relation = {
           ? [callable]
           : []),
       ),
-      derive(probe) {
-        const { anchor } = probe;
+      derive(test) {
+        const { anchor } = test;
         if (isInPlace) {
-          const actual = asGiven(probe, (first) =>
-            probe.assume(probe.succeeded(first), probe.succeeded(probe.again(first))),
+          const actual = asGiven(test, (first) =>
+            test.assume(test.succeeded(first), test.succeeded(test.again(first))),
           );
-          return compareTwins(probe, { expected: asGiven(probe), actual, isNear: true });
+          return compareRuns(test, { expected: asGiven(test), actual, isNear: true });
         }
-        const [given, ...options] = probe.inputs(anchor);
-        need(given?.port.kind !== 'bytes' || isBytes(given.arg));
-        probe.keep(...probe.before, anchor);
-        const once = need(probe.outputs(anchor)[0]);
-        probe.assume(probe.succeeded(anchor), ...(once.port.kind === 'bytes' ? [probe.isWhole(anchor, once)] : []));
+        const [given, ...options] = test.inputs(anchor);
+        need(given?.slot.kind !== 'bytes' || isBytes(given.arg));
+        test.keep(...test.before, anchor);
+        const once = need(test.outputs(anchor)[0]);
+        test.assume(test.succeeded(anchor), ...(once.slot.kind === 'bytes' ? [test.isWhole(anchor, once)] : []));
         const lengthArg =
-          given?.port.length === undefined ? undefined : (once.lengthArg ?? probe.lengthOfText(once.arg));
-        const second = probe.call(
+          given?.slot.length === undefined ? undefined : (once.lengthArg ?? test.lengthOfText(once.arg));
+        const second = test.call(
           callable,
           undefined,
           [{ arg: once.arg, lengthArg }, ...options],
           4 * (lengthOf(given?.arg) ?? 0) + 64,
         );
-        checkSame(probe, 'value', need(probe.outputs(second)[0]), once, probe.succeeded(second));
+        checkSame(test, 'value', need(test.outputs(second)[0]), once, test.succeeded(second));
       },
     };
   },

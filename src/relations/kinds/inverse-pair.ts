@@ -2,71 +2,71 @@ import { saying } from '../../contracts/docs/phrases.js';
 import { binary, literal } from '../../program/expression.js';
 import type { Callable } from '../../program/api-spec.js';
 import { storageOf } from '../caveats.js';
-import { checkSame, lengthOfDatum } from '../compare.js';
+import { checkSame, lengthOfValue } from '../compare.js';
 import { areRelated, endOf, evictionOf } from '../keyed.js';
-import { areAlike } from '../ports.js';
-import { need } from '../probe.js';
+import { areAlike } from '../dataflow.js';
+import { need } from '../relation-test.js';
 import { ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
-import { ADD, type Survey, TAKE } from '../survey.js';
+import { ADD, type ApiTraits, TAKE } from '../traits.js';
 
-function fit(survey: Survey, adder: Callable, taker: Callable): boolean {
-  const [{ inputs }, taken] = [survey.ports(adder), survey.ports(taker)];
+function fit(traits: ApiTraits, adder: Callable, taker: Callable): boolean {
+  const [{ inputs }, taken] = [traits.dataflow(adder), traits.dataflow(taker)];
   return (
     inputs.length === 1 &&
     taken.inputs.length === 0 &&
     taken.outputs.length === 1 &&
     areAlike(inputs[0], taken.outputs[0]) &&
-    !survey.onlyAsks(taker)
+    !traits.isQuery(taker)
   );
 }
 
 /** What is put in comes out: always from a stack, and from anything that was empty. */
 export const inversePair: Relation = {
   name: 'inverse-pair',
-  suggest: (survey) =>
-    survey.pairs(
-      (adder) => (survey.does(adder, ADD) || survey.does(adder, /^write$/)) && !survey.does(adder, /^set$/),
+  suggest: (traits) =>
+    traits.pairs(
+      (adder) => (traits.does(adder, ADD) || traits.does(adder, /^write$/)) && !traits.does(adder, /^set$/),
       (taker, adder) =>
-        survey.does(taker, TAKE) &&
-        fit(survey, adder, taker) &&
-        (areRelated(survey, adder, taker) || survey.does(adder, /^write$/)),
+        traits.does(taker, TAKE) &&
+        fit(traits, adder, taker) &&
+        (areRelated(traits, adder, taker) || traits.does(adder, /^write$/)),
     ),
-  instantiate(survey, [adder, taker]) {
-    if (!adder || !taker || !fit(survey, adder, taker)) return undefined;
-    const size = survey.size(survey.typeOf(adder));
+  instantiate(traits, [adder, taker]) {
+    if (!adder || !taker || !fit(traits, adder, taker)) return undefined;
+    const size = traits.size(traits.typeOf(adder));
     const isStack =
-      endOf(survey, taker) !== undefined &&
-      endOf(survey, taker) === endOf(survey, adder) &&
-      survey.ports(adder).inputs[0]?.length === undefined;
+      endOf(traits, taker) !== undefined &&
+      endOf(traits, taker) === endOf(traits, adder) &&
+      traits.dataflow(adder).inputs[0]?.length === undefined;
     if (!isStack && !size) return undefined;
     const support = ifSuccessKnown(implied(adder, taker), adder);
-    const isBytes = survey.ports(adder).inputs[0]?.length !== undefined;
+    const isBytes = traits.dataflow(adder).inputs[0]?.length !== undefined;
     const caveat = isBytes
       ? undefined
-      : (storageOf(survey, adder, taker, support).support.doubt?.quote ??
+      : (storageOf(traits, adder, taker, support).support.doubt?.quote ??
         (adder.contract.failure ? undefined : saying([adder], /\bfull\b/)));
     return {
       statement: `${taker.name} gives back what ${adder.name} has just added${isStack ? '' : ' to an empty container'}`,
       support: unless(support, isStack || !evictionOf(adder) || size ? caveat : evictionOf(adder)),
-      derive(probe) {
-        const given = need(probe.inputs(probe.anchor)[0]);
-        need(given.arg.kind !== 'null' && (given.port.kind !== 'bytes' || given.arg.kind !== 'ref'));
-        probe.keep(...probe.before);
-        const before = size && probe.result(probe.call(size, probe.subject));
-        probe.keep(probe.anchor);
-        probe.assume(probe.succeeded(probe.anchor), ...(before && !isStack ? [binary(before, '==', literal(0))] : []));
+      derive(test) {
+        const given = need(test.inputs(test.anchor)[0]);
+        need(given.arg.kind !== 'null' && (given.slot.kind !== 'bytes' || given.arg.kind !== 'ref'));
+        test.keep(...test.before);
+        const before = size && test.result(test.call(size, test.subject));
+        test.keep(test.anchor);
+        test.assume(test.succeeded(test.anchor), ...(before && !isStack ? [binary(before, '==', literal(0))] : []));
         if (size && before)
-          probe.assume(
+          test.assume(
             binary(
-              probe.result(probe.call(size, probe.subject)),
+              test.result(test.call(size, test.subject)),
               '>=',
-              binary(before, '+', isBytes ? lengthOfDatum(given) : literal(1)),
+              binary(before, '+', isBytes ? lengthOfValue(given) : literal(1)),
             ),
           );
-        if (isBytes) probe.assume(probe.isFilled(given));
-        const taken = probe.call(taker, probe.subject, [], (probe.spec.valueOf(given.lengthArg) ?? 1000) + 24);
-        probe.check('taken', probe.succeeded(taken));
-        checkSame(probe, 'value', need(probe.outputs(taken)[0]), given, probe.succeeded(taken));
+        if (isBytes) test.assume(test.isFilled(given));
+        const taken = test.call(taker, test.subject, [], (test.spec.valueOf(given.lengthArg) ?? 1000) + 24);
+        test.check('taken', test.succeeded(taken));
+        checkSame(test, 'value', need(test.outputs(taken)[0]), given, test.succeeded(taken));
       },
     };
   },

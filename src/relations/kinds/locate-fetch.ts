@@ -4,10 +4,10 @@ import { isHeldBy, Lifetimes } from '../../program/lifetimes.js';
 import type { Callable } from '../../program/api-spec.js';
 import { refTo, type Step, withArg } from '../../program/sequence.js';
 import { words } from '../../program/words.js';
-import { areAlike, type Port } from '../ports.js';
-import { need, type Probe } from '../probe.js';
+import { areAlike, type ValueSlot } from '../dataflow.js';
+import { need, type RelationTest } from '../relation-test.js';
 import { implied, type Relation, unless } from '../relation.js';
-import { FIND, type Survey } from '../survey.js';
+import { FIND, type ApiTraits } from '../traits.js';
 
 const PATH = /^(path|pointer|xpath|key)$/;
 const POSITION = /^(index|position|pos)$/;
@@ -16,83 +16,83 @@ const INEXACT =
   /\b(insert\w*|would|near\w*|closest|less|greater|smaller|larger|above|below|at (least|most)|bisect\w*|convert\w*|cast|ignor\w*|modulo|mask\w*)\b/i;
 
 /** The one input and the one output of a question. */
-function endsOf(survey: Survey, callable: Callable): readonly [Port, Port] | undefined {
-  const { subject, inputs, outputs } = survey.ports(callable);
+function endsOf(traits: ApiTraits, callable: Callable): readonly [ValueSlot, ValueSlot] | undefined {
+  const { subject, inputs, outputs } = traits.dataflow(callable);
   const [[input], [output]] = [inputs, outputs];
-  return subject >= 0 && input && output && inputs.length + outputs.length === 2 && survey.onlyAsks(callable)
+  return subject >= 0 && input && output && inputs.length + outputs.length === 2 && traits.isQuery(callable)
     ? [input, output]
     : undefined;
 }
 
 /** An object is located by a path, and an integer by its position. */
-function leadsBack(survey: Survey, locator: Callable, fetcher: Callable): boolean {
-  const [member, place] = endsOf(survey, locator) ?? [];
-  const [key, fetched] = endsOf(survey, fetcher) ?? [];
-  if (!member || !place || !key || survey.typeOf(locator) !== survey.typeOf(fetcher)) return false;
-  if (!survey.does(fetcher, FIND) || !areAlike(member, fetched)) return false;
+function leadsBack(traits: ApiTraits, locator: Callable, fetcher: Callable): boolean {
+  const [member, place] = endsOf(traits, locator) ?? [];
+  const [key, fetched] = endsOf(traits, fetcher) ?? [];
+  if (!member || !place || !key || traits.typeOf(locator) !== traits.typeOf(fetcher)) return false;
+  if (!traits.does(fetcher, FIND) || !areAlike(member, fetched)) return false;
   if (member.kind === 'object') {
-    const nouns = [...survey.words(fetcher), ...words(key.name)];
+    const nouns = [...traits.words(fetcher), ...words(key.name)];
     return (
       place.kind === 'bytes' &&
       areAlike(place, key) &&
-      survey.words(locator).some((word) => PATH.test(word) && nouns.includes(word))
+      traits.words(locator).some((word) => PATH.test(word) && nouns.includes(word))
     );
   }
   const role = fetcher.contract.roles[key.position];
   return (
     [member, place].every(({ type }) => type.kind === 'int') &&
-    survey.nouns(locator, /^(find|get|of|first|last)$/).every((word) => POSITION.test(word)) &&
-    survey.does(locator, POSITION) &&
-    survey.nouns(fetcher, FIND, /^(item|element|value)$/).length === 0 &&
+    traits.nouns(locator, /^(find|get|of|first|last)$/).every((word) => POSITION.test(word)) &&
+    traits.does(locator, POSITION) &&
+    traits.nouns(fetcher, FIND, /^(item|element|value)$/).length === 0 &&
     role?.kind === 'number' &&
     role.style === 'index' &&
-    survey.size(survey.typeOf(locator)) !== undefined
+    traits.size(traits.typeOf(locator)) !== undefined
   );
 }
 
 /** The anchor, asked about one of the objects that its own holds. */
-function aboutMember(probe: Probe, { position, object }: Port): Step {
-  const lifetimes = new Lifetimes(probe.spec, probe.before);
-  const holder = need(lifetimes.find(probe.subject));
+function aboutMember(test: RelationTest, { position, object }: ValueSlot): Step {
+  const lifetimes = new Lifetimes(test.spec, test.before);
+  const holder = need(lifetimes.find(test.subject));
   const members = lifetimes.objects.filter(
     (each) => each.type === object && each.state === 'live' && isHeldBy(each.holder, holder),
   );
-  return withArg(probe.anchor, position, refTo(need(probe.some(members, 1)[0]).ref));
+  return withArg(test.anchor, position, refTo(need(test.some(members, 1)[0]).ref));
 }
 
 /** The path or position that is given for a member leads back into the container. */
 export const locateFetch: Relation = {
   name: 'locate-fetch',
-  suggest: (survey) =>
-    survey
+  suggest: (traits) =>
+    traits
       .pairs(
-        (locator) => survey.does(locator, PATH) || survey.does(locator, POSITION),
-        (fetcher) => survey.does(fetcher, FIND),
+        (locator) => traits.does(locator, PATH) || traits.does(locator, POSITION),
+        (fetcher) => traits.does(fetcher, FIND),
       )
-      .filter(([locator, fetcher]) => locator && fetcher && leadsBack(survey, locator, fetcher)),
-  instantiate(survey, [locator, fetcher]) {
-    if (!locator || !fetcher || !leadsBack(survey, locator, fetcher)) return undefined;
-    const [member] = need(endsOf(survey, locator));
+      .filter(([locator, fetcher]) => locator && fetcher && leadsBack(traits, locator, fetcher)),
+  instantiate(traits, [locator, fetcher]) {
+    if (!locator || !fetcher || !leadsBack(traits, locator, fetcher)) return undefined;
+    const [member] = need(endsOf(traits, locator));
     const isPath = member.kind === 'object';
     return {
       statement: `${fetcher.name} finds ${isPath ? 'a member' : 'the value'} at the place that ${locator.name} gives`,
       support: unless(implied(locator, fetcher), isPath ? undefined : saying([locator], INEXACT)),
-      derive(probe) {
-        const located = isPath ? aboutMember(probe, member) : probe.anchor;
-        probe.keep(...probe.before, located);
-        const place = need(probe.outputs(located)[0]);
-        probe.assume(probe.succeeded(located));
+      derive(test) {
+        const located = isPath ? aboutMember(test, member) : test.anchor;
+        test.keep(...test.before, located);
+        const place = need(test.outputs(located)[0]);
+        test.assume(test.succeeded(located));
         if (isPath) {
-          probe.assume(binary(place.value, '!=', NIL), probe.isWhole(located, place));
-          const [found] = probe.outputs(probe.call(fetcher, probe.subject, [place]));
+          test.assume(binary(place.value, '!=', NIL), test.isWhole(located, place));
+          const [found] = test.outputs(test.call(fetcher, test.subject, [place]));
           // Of two members with one name, a path may lead to either.
-          return probe.check('member', binary(need(found).value, '!=', NIL));
+          return test.check('member', binary(need(found).value, '!=', NIL));
         }
-        const size = probe.result(probe.call(need(survey.size(survey.typeOf(locator))), probe.subject));
-        probe.assume(binary(place.value, '>=', literal(0)), binary(place.value, '<', size));
-        const fetched = probe.call(fetcher, probe.subject, [place]);
-        const [[found], [sought]] = [probe.outputs(fetched), probe.inputs(located)];
-        probe.check('value', binary(need(found).value, '==', need(sought).value), probe.succeeded(fetched));
+        const size = test.result(test.call(need(traits.size(traits.typeOf(locator))), test.subject));
+        test.assume(binary(place.value, '>=', literal(0)), binary(place.value, '<', size));
+        const fetched = test.call(fetcher, test.subject, [place]);
+        const [[found], [sought]] = [test.outputs(fetched), test.inputs(located)];
+        test.check('value', binary(need(found).value, '==', need(sought).value), test.succeeded(fetched));
       },
     };
   },

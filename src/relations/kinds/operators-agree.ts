@@ -11,10 +11,10 @@ const BASES: Readonly<Record<string, string>> = { differs: 'equals', greater: 'l
 export const operatorsAgree: Relation = {
   name: 'operators-agree',
   isUnmistakable: true,
-  suggest: (survey) =>
+  suggest: (traits) =>
     Object.entries(BASES).flatMap(([name, base]) =>
-      binaries(survey, name).flatMap((each) => {
-        const other = binaryOf(survey, base, classOfBoth(each));
+      binaries(traits, name).flatMap((each) => {
+        const other = binaryOf(traits, base, classOfBoth(each));
         return other ? [[each, other]] : [];
       }),
     ),
@@ -30,16 +30,16 @@ export const operatorsAgree: Relation = {
     return {
       statement: `${derived.name} agrees with ${base.name}`,
       support: law(derived, base),
-      derive(probe) {
-        const [a, b] = operands(comparison(probe, [0, 1]));
-        const answer = isTrue(probe, derived, a, b);
-        const [forward, backward] = [isTrue(probe, base, a, b), isTrue(probe, base, b, a)];
+      derive(test) {
+        const [a, b] = operands(comparison(test, [0, 1]));
+        const answer = isTrue(test, derived, a, b);
+        const [forward, backward] = [isTrue(test, base, a, b), isTrue(test, base, b, a)];
         if (name === 'differs' || name === 'greater')
-          return probe.check(name, binary(answer, '==', name === 'differs' ? not(forward) : backward));
+          return test.check(name, binary(answer, '==', name === 'differs' ? not(forward) : backward));
         // Under a partial order, neither may be less, and yet `<=` be false.
         const [along, against] = name === 'atMost' ? [forward, backward] : [backward, forward];
-        probe.check(name, answer, along);
-        probe.check(name, not(answer), against);
+        test.check(name, answer, along);
+        test.check(name, not(answer), against);
       },
     };
   },

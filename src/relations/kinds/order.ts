@@ -3,20 +3,20 @@ import { binary, literal, type Operator } from '../../program/expression.js';
 import type { Callable } from '../../program/api-spec.js';
 import { number, type Step } from '../../program/sequence.js';
 import { isFinder, isPosition } from '../keyed.js';
-import { need, type Probe } from '../probe.js';
+import { need, type RelationTest } from '../relation-test.js';
 import { type Relation, stated } from '../relation.js';
-import type { Survey } from '../survey.js';
+import type { ApiTraits } from '../traits.js';
 
 const RISING = /\b(ascending|increasing|non-?decreasing|smallest|lowest|least(?![- ]recent)|minimum)\b/i;
 const FALLING = /\b(descending|decreasing|non-?increasing|largest|greatest|highest|maximum)\b/i;
 
 /** The output that is ordered: the only number, or the one named for it. */
-function keyOutput(survey: Survey, callable: Callable): number {
-  const { outputs } = survey.ports(callable);
+function keyOutput(traits: ApiTraits, callable: Callable): number {
+  const { outputs } = traits.dataflow(callable);
   const isOnlyValue =
     outputs.length === 1 &&
-    survey
-      .on(survey.typeOf(callable))
+    traits
+      .on(traits.typeOf(callable))
       .every((each) => !each.params.some(({ name }) => /prio|key|score|weight|cmp|compar/i.test(name)));
   return outputs.findIndex(({ kind, name }) => kind === 'number' && (isOnlyValue || /prio|key|score/i.test(name)));
 }
@@ -24,35 +24,35 @@ function keyOutput(survey: Survey, callable: Callable): number {
 /** A sort leaves neighbours in order, and a priority queue hands them over in order. */
 export const order: Relation = {
   name: 'order',
-  suggest: (survey) => [
-    ...survey.pairs(
-      (sorter) => survey.does(sorter, /^sort$/),
-      (observer) => isFinder(survey, observer) && isPosition(observer, survey.ports(observer).inputs[0]),
+  suggest: (traits) => [
+    ...traits.pairs(
+      (sorter) => traits.does(sorter, /^sort$/),
+      (observer) => isFinder(traits, observer) && isPosition(observer, traits.dataflow(observer).inputs[0]),
     ),
-    ...survey.calls.filter((each) => survey.takers(survey.typeOf(each)).includes(each)).map((taker) => [taker, taker]),
+    ...traits.calls.filter((each) => traits.takers(traits.typeOf(each)).includes(each)).map((taker) => [taker, taker]),
   ],
-  instantiate(survey, [changer, observer]) {
+  instantiate(traits, [changer, observer]) {
     if (
       !changer ||
       !observer ||
-      survey.ports(changer).inputs.length > 0 ||
+      traits.dataflow(changer).inputs.length > 0 ||
       changer.contract.roles.some(({ kind }) => kind === 'callback')
     )
       return undefined;
     const [rising, falling] = [saying([changer], RISING, 'own'), saying([changer], FALLING, 'own')];
     const [support, output, size] = [
       stated(rising ?? falling),
-      keyOutput(survey, observer),
-      survey.size(survey.typeOf(changer)),
+      keyOutput(traits, observer),
+      traits.size(traits.typeOf(changer)),
     ];
     if (!support || (rising && falling) || output < 0 || !size) return undefined;
     const operator: Operator = rising ? '<=' : '>=';
-    const compare = (probe: Probe, first: Step, second: Step, least: Parameters<typeof binary>[0]): void =>
-      probe.check(
+    const compare = (test: RelationTest, first: Step, second: Step, least: Parameters<typeof binary>[0]): void =>
+      test.check(
         'order',
-        binary(need(probe.outputs(first)[output]).value, operator, need(probe.outputs(second)[output]).value),
-        probe.succeeded(first),
-        probe.succeeded(second),
+        binary(need(test.outputs(first)[output]).value, operator, need(test.outputs(second)[output]).value),
+        test.succeeded(first),
+        test.succeeded(second),
         least,
       );
     return {
@@ -61,17 +61,17 @@ export const order: Relation = {
           ? `${changer.name} hands over its values in order`
           : `${changer.name} leaves the elements in order, as ${observer.name} shows them`,
       support,
-      derive(probe) {
-        probe.keep(...probe.before);
-        const count = probe.result(probe.call(size, probe.subject));
-        if (changer !== observer) probe.keep(probe.anchor);
+      derive(test) {
+        test.keep(...test.before);
+        const count = test.result(test.call(size, test.subject));
+        if (changer !== observer) test.keep(test.anchor);
         let last: Step | undefined;
-        for (let index = 0; index < Math.min(8, probe.before.length); index++) {
+        for (let index = 0; index < Math.min(8, test.before.length); index++) {
           const next =
             changer === observer
-              ? probe.call(observer, probe.subject)
-              : probe.observe(observer, probe.subject, [{ arg: number(index) }]);
-          if (last) compare(probe, last, next, binary(count, '>', literal(index)));
+              ? test.call(observer, test.subject)
+              : test.observe(observer, test.subject, [{ arg: number(index) }]);
+          if (last) compare(test, last, next, binary(count, '>', literal(index)));
           last = next;
         }
       },

@@ -13,10 +13,10 @@ import {
   isUnique,
   sharesKey,
 } from '../keyed.js';
-import { need } from '../probe.js';
+import { need } from '../relation-test.js';
 import { doubted, implied, type Relation, stated, unless } from '../relation.js';
 import { gettersOf } from '../stored.js';
-import { ADD, type Survey } from '../survey.js';
+import { ADD, type ApiTraits } from '../traits.js';
 
 const SAYS_SO =
   /\bother (\w+ )?(keys|entries|elements|members|fields|bits|values)\b.*\b(un\w+ed|not|alone|remain|stay|keep)|\band no other\b|nothing else/i;
@@ -35,66 +35,68 @@ function areApart(a: Arg | undefined, b: Arg | undefined): boolean {
   );
 }
 
-function keyedFinders(survey: Survey, changer: Callable): Callable[] {
-  const [key] = survey.ports(changer).inputs;
-  const shifts = isPosition(changer, key) && !survey.does(changer, /^(set|clear|unset|reset|toggle|flip)$/);
+function keyedFinders(traits: ApiTraits, changer: Callable): Callable[] {
+  const [key] = traits.dataflow(changer).inputs;
+  const shifts = isPosition(changer, key) && !traits.does(changer, /^(set|clear|unset|reset|toggle|flip)$/);
   const findsPlace = (finder: Callable): boolean =>
-    survey.does(finder, /^(find|search|index)$/) &&
-    !isUnique(survey, survey.typeOf(finder)) &&
-    survey.ports(finder).outputs.some(({ kind }) => kind === 'number');
-  const isWhole = survey.does(changer, /^(all|prefix|range|append|push|prepend)$/);
+    traits.does(finder, /^(find|search|index)$/) &&
+    !isUnique(traits, traits.typeOf(finder)) &&
+    traits.dataflow(finder).outputs.some(({ kind }) => kind === 'number');
+  const isWhole = traits.does(changer, /^(all|prefix|range|append|push|prepend)$/);
   return shifts || isWhole
     ? []
-    : findersFor(survey, changer).filter(
-        (finder) => !findsPlace(finder) && (key?.kind !== 'bytes' || isUnique(survey, survey.typeOf(finder))),
+    : findersFor(traits, changer).filter(
+        (finder) => !findsPlace(finder) && (key?.kind !== 'bytes' || isUnique(traits, traits.typeOf(finder))),
       );
 }
 
 /** Changing one key or one property leaves the others as they were. */
 export const othersUndisturbed: Relation = {
   name: 'others-undisturbed',
-  suggest: (survey) => [
-    ...survey.calls
-      .filter((each) => (survey.does(each, ADD) || isRemover(survey, each)) && !survey.onlyAsks(each))
-      .flatMap((changer) => keyedFinders(survey, changer).map((finder) => [changer, finder])),
-    ...survey.calls
+  suggest: (traits) => [
+    ...traits.calls
+      .filter((each) => (traits.does(each, ADD) || isRemover(traits, each)) && !traits.isQuery(each))
+      .flatMap((changer) => keyedFinders(traits, changer).map((finder) => [changer, finder])),
+    ...traits.calls
       .filter(
         (setter) =>
-          gettersOf(survey, setter).length > 0 &&
+          gettersOf(traits, setter).length > 0 &&
           (saying([setter], SAYS_SO) ??
             saying([setter], new RegExp(`\\bsetters?\\b.*(${SAYS_SO.source})`, 'i'), 'general')),
       )
       .flatMap((setter) =>
-        survey
-          .on(survey.typeOf(setter))
+        traits
+          .on(traits.typeOf(setter))
           .filter((other) => other !== setter)
-          .flatMap((other) => gettersOf(survey, other))
-          .filter((getter) => survey.ports(getter).inputs.length === 0 && !gettersOf(survey, setter).includes(getter))
+          .flatMap((other) => gettersOf(traits, other))
+          .filter(
+            (getter) => traits.dataflow(getter).inputs.length === 0 && !gettersOf(traits, setter).includes(getter),
+          )
           .map((getter) => [setter, getter]),
       ),
   ],
-  instantiate(survey, [changer, finder]) {
-    const isKeyed = finder !== undefined && survey.ports(finder).inputs.length > 0;
+  instantiate(traits, [changer, finder]) {
+    const isKeyed = finder !== undefined && traits.dataflow(finder).inputs.length > 0;
     if (
       !changer ||
       !finder ||
-      survey.typeOf(changer) !== survey.typeOf(finder) ||
-      (isKeyed && !sharesKey(survey, changer, finder))
+      traits.typeOf(changer) !== traits.typeOf(finder) ||
+      (isKeyed && !sharesKey(traits, changer, finder))
     )
       return undefined;
     const merging = isKeyed
       ? changer.contract.docs.find(
           ({ text, about }) =>
             (LOSS.test(text) || ADJUSTMENT.test(text)) &&
-            (about === survey.ports(changer).inputs[0]?.name ||
+            (about === traits.dataflow(changer).inputs[0]?.name ||
               /^(the )?(keys?|names?|index|positions?)\b/i.test(text)) &&
             !/at most|limited/.test(text),
         )
       : undefined;
-    const eviction = survey.does(changer, ADD) && isKeyed ? evictionOf(changer) : undefined;
-    const size = eviction && survey.size(survey.typeOf(changer));
+    const eviction = traits.does(changer, ADD) && isKeyed ? evictionOf(changer) : undefined;
+    const size = eviction && traits.size(traits.typeOf(changer));
     const said = stated(saying([changer], SAYS_SO, isKeyed ? 'shared' : 'general'));
-    const areOptions = isKeyed && survey.ports(changer).inputs[0]?.kind === 'number' && survey.does(changer, OPTION);
+    const areOptions = isKeyed && traits.dataflow(changer).inputs[0]?.kind === 'number' && traits.does(changer, OPTION);
     return {
       statement: isKeyed
         ? `${changer.name} leaves what ${finder.name} says of other keys as it was`
@@ -106,28 +108,28 @@ export const othersUndisturbed: Relation = {
             : implied(changer, finder)),
         merging ?? (size ? undefined : eviction),
       ),
-      derive(probe) {
-        const own = probe.inputs(probe.anchor);
+      derive(test) {
+        const own = test.inputs(test.anchor);
         const isOther = (keys: readonly Key[]): boolean =>
           keys.some(({ arg }, index) => areApart(arg, own[index]?.arg));
         const outside =
-          survey.ports(finder).inputs.length === 1 ? aroundRange(probe, probe.anchor)?.outside : undefined;
+          traits.dataflow(finder).inputs.length === 1 ? aroundRange(test, test.anchor)?.outside : undefined;
         const candidates = isProperRange(own)
           ? need(outside).map((value) => [{ arg: number(value) }])
-          : keysFor(probe, finder).filter(isOther);
-        const others = isKeyed ? probe.some(candidates, MOST_KEYS) : [[]];
+          : keysFor(test, finder).filter(isOther);
+        const others = isKeyed ? test.some(candidates, MOST_KEYS) : [[]];
         need(others.length > 0);
-        probe.keep(...probe.before);
-        const earlier = others.map((keys) => probe.observe(finder, probe.subject, keys));
-        const before = size && probe.result(probe.call(size, probe.subject));
-        probe.keep(probe.anchor);
+        test.keep(...test.before);
+        const earlier = others.map((keys) => test.observe(finder, test.subject, keys));
+        const before = size && test.result(test.call(size, test.subject));
+        test.keep(test.anchor);
         // A cache that has grown has let nothing go.
-        if (size && before) probe.assume(binary(probe.result(probe.call(size, probe.subject)), '>', before));
+        if (size && before) test.assume(binary(test.result(test.call(size, test.subject)), '>', before));
         // Setting a position past the end may make those before it.
-        const given = (step: (typeof earlier)[number]): ReturnType<typeof probe.succeeded>[] =>
-          isPosition(changer, own[0]?.port) ? [probe.succeeded(step)] : [];
+        const given = (step: (typeof earlier)[number]): ReturnType<typeof test.succeeded>[] =>
+          isPosition(changer, own[0]?.slot) ? [test.succeeded(step)] : [];
         others.forEach((keys, index) =>
-          checkSameAnswers(probe, probe.observe(finder, probe.subject, keys), need(earlier[index]), {
+          checkSameAnswers(test, test.observe(finder, test.subject, keys), need(earlier[index]), {
             given: given(need(earlier[index])),
           }),
         );

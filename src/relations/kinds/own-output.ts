@@ -6,14 +6,14 @@ export const ownOutput: Relation = {
   name: 'own-output',
   weight: 0.5,
   suggest: suggestCodecs,
-  instantiate(survey, members) {
-    const codec = codecOf(survey, members);
+  instantiate(traits, members) {
+    const codec = codecOf(traits, members);
     if (!codec?.decoder.contract.success || codec.code.kind !== 'bytes') return undefined;
     const { encoder, decoder } = codec;
-    const { doubt, ...support } = supportOf(survey, codec);
+    const { doubt, ...support } = supportOf(traits, codec);
     // What an encoder drops does not excuse a code that cannot be read. What it passes through unchecked does.
     const verbatim = saying(
-      survey.calls.filter((each) => survey.typeOf(each) === codec.plain.object || each === encoder),
+      traits.calls.filter((each) => traits.typeOf(each) === codec.plain.object || each === encoder),
       /\b(verbatim|raw|not validated|unvalidated|as is)\b/i,
     );
     const emptiness =
@@ -26,11 +26,11 @@ export const ownOutput: Relation = {
         doubt && !doubt.quote ? { ...support, doubt } : support,
         codec.plain.kind === 'object' ? verbatim : undefined,
       ),
-      derive(probe) {
-        const { plain, step } = encodeAndDecode(probe, codec);
+      derive(test) {
+        const { plain, step } = encodeAndDecode(test, codec);
         // Where zero stands for failure, it also stands for nothing.
-        if (emptiness && plain.port.kind === 'bytes') probe.assume(probe.isFilled(plain));
-        probe.check('accepted', probe.succeeded(step));
+        if (emptiness && plain.slot.kind === 'bytes') test.assume(test.isFilled(plain));
+        test.check('accepted', test.succeeded(step));
       },
     };
   },

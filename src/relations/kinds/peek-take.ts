@@ -2,61 +2,61 @@ import { binary, literal } from '../../program/expression.js';
 import type { Callable } from '../../program/api-spec.js';
 import { checkSame } from '../compare.js';
 import { endOf } from '../keyed.js';
-import { areAlike } from '../ports.js';
-import { need } from '../probe.js';
+import { areAlike } from '../dataflow.js';
+import { need } from '../relation-test.js';
 import { implied, type Relation } from '../relation.js';
-import { type Survey, TAKE } from '../survey.js';
+import { type ApiTraits, TAKE } from '../traits.js';
 
 const PEEK = /^(peek|top|front|back|first|last)$/;
 
-function fit(survey: Survey, taker: Callable, peeker: Callable): boolean {
-  const [taken, seen] = [survey.ports(taker), survey.ports(peeker)];
+function fit(traits: ApiTraits, taker: Callable, peeker: Callable): boolean {
+  const [taken, seen] = [traits.dataflow(taker), traits.dataflow(peeker)];
   return (
     taken.inputs.length + seen.inputs.length === 0 &&
     taken.outputs.length > 0 &&
-    taken.outputs.every((port, index) => areAlike(port, seen.outputs[index]))
+    taken.outputs.every((slot, index) => areAlike(slot, seen.outputs[index]))
   );
 }
 
-function areOpposite(survey: Survey, ...both: readonly Callable[]): boolean {
-  const [ours, theirs] = both.map((each) => endOf(survey, each));
+function areOpposite(traits: ApiTraits, ...both: readonly Callable[]): boolean {
+  const [ours, theirs] = both.map((each) => endOf(traits, each));
   return ours !== undefined && theirs !== undefined && ours !== theirs;
 }
 
 export const peekTake: Relation = {
   name: 'peek-take',
-  suggest: (survey) =>
-    survey.pairs(
-      (taker) => survey.does(taker, TAKE) && !survey.onlyAsks(taker),
+  suggest: (traits) =>
+    traits.pairs(
+      (taker) => traits.does(taker, TAKE) && !traits.isQuery(taker),
       (peeker, taker) => {
-        const [ours, theirs] = [survey.nouns(taker, TAKE).join(), survey.nouns(peeker, /^(peek|top|get)$/).join()];
+        const [ours, theirs] = [traits.nouns(taker, TAKE).join(), traits.nouns(peeker, /^(peek|top|get)$/).join()];
         return (
-          survey.does(peeker, PEEK) &&
-          survey.onlyAsks(peeker) &&
-          fit(survey, taker, peeker) &&
-          !areOpposite(survey, taker, peeker) &&
+          traits.does(peeker, PEEK) &&
+          traits.isQuery(peeker) &&
+          fit(traits, taker, peeker) &&
+          !areOpposite(traits, taker, peeker) &&
           (ours === theirs ||
-            (ours === '' && endOf(survey, taker) !== undefined && endOf(survey, taker) === endOf(survey, peeker)))
+            (ours === '' && endOf(traits, taker) !== undefined && endOf(traits, taker) === endOf(traits, peeker)))
         );
       },
     ),
-  instantiate(survey, [taker, peeker]) {
-    if (!taker || !peeker || !fit(survey, taker, peeker)) return undefined;
-    const size = survey.size(survey.typeOf(taker));
+  instantiate(traits, [taker, peeker]) {
+    if (!taker || !peeker || !fit(traits, taker, peeker)) return undefined;
+    const size = traits.size(traits.typeOf(taker));
     return {
       statement: `${taker.name} takes what ${peeker.name} has just shown`,
       support: implied(taker, peeker),
-      derive(probe) {
-        probe.keep(...probe.before);
+      derive(test) {
+        test.keep(...test.before);
         if (!peeker.contract.success)
-          probe.assume(binary(probe.result(probe.call(need(size), probe.subject)), '>', literal(0)));
-        const seen = probe.call(peeker, probe.subject);
-        probe.keep(probe.anchor);
-        probe.assume(probe.succeeded(seen), probe.succeeded(probe.anchor));
-        const shown = probe.outputs(seen);
-        const { outputs } = survey.ports(taker);
-        for (const taken of probe.outputs(probe.anchor))
-          checkSame(probe, 'value', taken, need(shown[outputs.indexOf(taken.port)]));
+          test.assume(binary(test.result(test.call(need(size), test.subject)), '>', literal(0)));
+        const seen = test.call(peeker, test.subject);
+        test.keep(test.anchor);
+        test.assume(test.succeeded(seen), test.succeeded(test.anchor));
+        const shown = test.outputs(seen);
+        const { outputs } = traits.dataflow(taker);
+        for (const taken of test.outputs(test.anchor))
+          checkSame(test, 'value', taken, need(shown[outputs.indexOf(taken.slot)]));
       },
     };
   },

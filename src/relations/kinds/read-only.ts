@@ -1,10 +1,10 @@
 import { READ_ONLY, saying } from '../../contracts/docs/phrases.js';
 import { pointee } from '../../program/api.js';
 import type { Callable } from '../../program/api-spec.js';
-import { need } from '../probe.js';
+import { need } from '../relation-test.js';
 import { doubted, implied, type Relation, type Support, stated, unless } from '../relation.js';
-import type { Survey } from '../survey.js';
-import { asGiven, compareTwins, withoutAnchor } from '../twins.js';
+import type { ApiTraits } from '../traits.js';
+import { asGiven, compareRuns, withoutAnchor } from '../paired-runs.js';
 
 const HOUSEKEEPING = /^(reserve|shrink|rehash|compact|defrag|defragment|optimi[sz]e)$/;
 
@@ -15,12 +15,12 @@ const constObject = ({ params, contract }: Callable): number =>
       contract.roles[index]?.kind === 'object' && pointee(type)?.isConst === true && type.cpp?.passing !== 'value',
   );
 
-const onlyTidies = (survey: Survey, callable: Callable): boolean =>
-  survey.does(callable, HOUSEKEEPING) &&
-  survey.nouns(callable, HOUSEKEEPING, /^(to|fit|capacity)$/).length === 0 &&
-  !(survey.does(callable, /^(shrink|compact)$/) && survey.ports(callable).inputs.length > 0);
+const onlyTidies = (traits: ApiTraits, callable: Callable): boolean =>
+  traits.does(callable, HOUSEKEEPING) &&
+  traits.nouns(callable, HOUSEKEEPING, /^(to|fit|capacity)$/).length === 0 &&
+  !(traits.does(callable, /^(shrink|compact)$/) && traits.dataflow(callable).inputs.length > 0);
 
-function constSupport({ spec }: Survey, type: string): Support {
+function constSupport({ spec }: ApiTraits, type: string): Support {
   const law: Support = { basis: 'law', quotes: [] };
   const isLazy = spec.api.cpp?.classes.some(
     ({ name, hasMutable }) => hasMutable && (spec.isA(type, name) || spec.isA(name, type)),
@@ -33,17 +33,18 @@ export const readOnly: Relation = {
   name: 'read-only',
   weight: 0.15,
   isUnmistakable: true,
-  suggest: (survey) =>
-    survey.calls
+  suggest: (traits) =>
+    traits.calls
       .filter(
         (each) =>
           constObject(each) >= 0 ||
-          onlyTidies(survey, each) ||
-          (survey.onlyAsks(each) && saying([each], READ_ONLY, 'own')),
+          onlyTidies(traits, each) ||
+          (traits.isQuery(each) && saying([each], READ_ONLY, 'own')),
       )
       .map((each) => [each]),
-  instantiate(survey, [callable]) {
-    const position = callable && (constObject(callable) >= 0 ? constObject(callable) : survey.ports(callable).subject);
+  instantiate(traits, [callable]) {
+    const position =
+      callable && (constObject(callable) >= 0 ? constObject(callable) : traits.dataflow(callable).subject);
     const role = callable?.contract.roles[position ?? -1];
     if (!callable || position === undefined || role?.kind !== 'object') return undefined;
     const isConst = constObject(callable) >= 0;
@@ -55,17 +56,17 @@ export const readOnly: Relation = {
     const promise = saying([callable], READ_ONLY, 'own');
     return {
       statement: `${callable.name} leaves ${isConst ? `its const argument ${callable.params[position]?.name}` : 'the contents of its object'} as it was`,
-      support: isConst ? constSupport(survey, role.type) : (stated(promise) ?? unless(implied(callable), partial)),
-      derive(probe) {
-        const arg = need(probe.anchor.args[position]);
-        const others = probe.anchor.args.filter((each, index) => index !== position && each.kind === 'ref');
+      support: isConst ? constSupport(traits, role.type) : (stated(promise) ?? unless(implied(callable), partial)),
+      derive(test) {
+        const arg = need(test.anchor.args[position]);
+        const others = test.anchor.args.filter((each, index) => index !== position && each.kind === 'ref');
         // What the call may rightly change is kept out of the comparison.
         need(arg.kind === 'ref' && !others.some((each) => JSON.stringify(each) === JSON.stringify(arg)));
         const isAlone = others.length === 0 && callable.contract.yields.length === 0;
-        need(isAlone || probe.before.every(({ args }) => args.filter(({ kind }) => kind === 'ref').length <= 1));
-        compareTwins(probe, {
-          expected: withoutAnchor(probe),
-          actual: asGiven(probe),
+        need(isAlone || test.before.every(({ args }) => args.filter(({ kind }) => kind === 'ref').length <= 1));
+        compareRuns(test, {
+          expected: withoutAnchor(test),
+          actual: asGiven(test),
           object: { arg, type: role.type },
           ...(!isAlone && { further: [] }),
         });

@@ -2,9 +2,9 @@ import { saying } from '../../contracts/docs/phrases.js';
 import type { Callable } from '../../program/api-spec.js';
 import { refIn, type Step } from '../../program/sequence.js';
 import { isSetting } from '../keyed.js';
-import { need } from '../probe.js';
+import { need } from '../relation-test.js';
 import { ifSuccessKnown, implied, type Relation, stated, unless } from '../relation.js';
-import { asGiven, compareTwins, splitAtBirth, type Track, usesObject } from '../twins.js';
+import { asGiven, compareRuns, splitAtBirth, type Replica, usesObject } from '../paired-runs.js';
 
 const AS_NEW =
   /\b(as (if )?(it (was|were|had been) )?(new|just|fresh)\w*|(initial|original|fresh|default|pristine) state|state (in which )?it (was|had) (\w+ )?(creat|initiali|made|after)|freshly|newly|\ball defaults|afresh|equivalent to \w+ followed by|like a new|same as a new)/i;
@@ -15,36 +15,36 @@ const KEEPS =
 export const resetNew: Relation = {
   name: 'reset-new',
   isUnmistakable: true,
-  suggest: (survey) =>
-    survey.calls
+  suggest: (traits) =>
+    traits.calls
       .filter(
         (each) =>
-          survey.words(each).length === 1 &&
-          survey.does(each, /^(reset|clear|reinit|restart)$/) &&
-          survey.ports(each).inputs.length === 0,
+          traits.words(each).length === 1 &&
+          traits.does(each, /^(reset|clear|reinit|restart)$/) &&
+          traits.dataflow(each).inputs.length === 0,
       )
       .concat(
-        survey.calls.filter(
-          (each) => /^[a-z]+Reset$/.test(each.name) && each.params.length === 1 && survey.words(each).length > 1,
+        traits.calls.filter(
+          (each) => /^[a-z]+Reset$/.test(each.name) && each.params.length === 1 && traits.words(each).length > 1,
         ),
       )
       .map((each) => [each]),
-  instantiate(survey, [reset]) {
-    if (!reset || !survey.typeOf(reset)) return undefined;
-    const type = survey.typeOf(reset);
+  instantiate(traits, [reset]) {
+    if (!reset || !traits.typeOf(reset)) return undefined;
+    const type = traits.typeOf(reset);
     const [promise, keeps] = [saying([reset], AS_NEW), saying([reset], KEEPS)];
     const isTotal =
       promise !== undefined &&
       (keeps === undefined || /\ball defaults except/.test(keeps.text)) &&
       !/\b(current|with the)\b/.test(promise.text);
-    const onlyEmpties = !promise && survey.does(reset, /^clear$/);
+    const onlyEmpties = !promise && traits.does(reset, /^clear$/);
     const counts = (callable: Callable): boolean => {
       const isContent =
-        callable === survey.size(type) ||
-        survey.ports(callable).inputs.length > 0 ||
-        !survey.onlyAsks(callable) ||
-        survey.does(callable, /^(empty|peek|top|front|back|str|cstr|data|sum|print)$/);
-      return isTotal || isContent || (!onlyEmpties && !survey.does(callable, /^(total|peak|high|resets|lifetime)$/));
+        callable === traits.size(type) ||
+        traits.dataflow(callable).inputs.length > 0 ||
+        !traits.isQuery(callable) ||
+        traits.does(callable, /^(empty|peek|top|front|back|str|cstr|data|sum|print)$/);
+      return isTotal || isContent || (!onlyEmpties && !traits.does(callable, /^(total|peak|high|resets|lifetime)$/));
     };
     return {
       statement: `after ${reset.name}, an object behaves as a new one`,
@@ -60,36 +60,36 @@ export const resetNew: Relation = {
         ),
         reset,
       ),
-      derive(probe) {
-        const [birth, life] = splitAtBirth(probe);
-        const own = life.filter((step) => usesObject(step, probe.subject));
+      derive(test) {
+        const [birth, life] = splitAtBirth(test);
+        const own = life.filter((step) => usesObject(step, test.subject));
         need(
           own.length > 0 &&
             (isTotal ||
               !own.some(
                 ({ op }) =>
-                  probe.spec.get(op).operation.kind === 'call' &&
-                  (isSetting(survey, probe.spec.get(op)) ||
-                    survey.does(probe.spec.get(op), /^(copy|assign|load|parse|swap|move)$/)),
+                  test.spec.get(op).operation.kind === 'call' &&
+                  (isSetting(traits, test.spec.get(op)) ||
+                    traits.does(test.spec.get(op), /^(copy|assign|load|parse|swap|move)$/)),
               )),
         );
         // Nothing else may have a part in the object's life, or be needed after it.
         const isOwn = (step: Step): boolean =>
-          step.args.every((arg) => !refIn(arg) || refIn(arg)?.step === refIn(probe.subject)?.step);
-        const fields = own.filter(({ op }) => probe.spec.get(op).operation.kind === 'write');
-        const next = probe.after.filter((step) => usesObject(step, probe.subject) && isOwn(step));
+          step.args.every((arg) => !refIn(arg) || refIn(arg)?.step === refIn(test.subject)?.step);
+        const fields = own.filter(({ op }) => test.spec.get(op).operation.kind === 'write');
+        const next = test.after.filter((step) => usesObject(step, test.subject) && isOwn(step));
         const further = [
           ...fields,
           ...(next.length > 0
             ? next
-            : own.filter((step) => isOwn(step) && !fields.includes(step)).slice(probe.salt % own.length)),
+            : own.filter((step) => isOwn(step) && !fields.includes(step)).slice(test.salt % own.length)),
         ];
         need(fields.every(isOwn));
-        const actual = asGiven(probe, (anchor) => probe.assume(probe.succeeded(anchor)));
-        compareTwins(probe, {
-          expected: (track: Track) => track.replayAll(birth),
+        const actual = asGiven(test, (anchor) => test.assume(test.succeeded(anchor)));
+        compareRuns(test, {
+          expected: (run: Replica) => run.replayAll(birth),
           actual,
-          further: probe.salt % 4 === 0 && fields.length === 0 ? [] : further,
+          further: test.salt % 4 === 0 && fields.length === 0 ? [] : further,
           counts,
           excepts: true,
         });

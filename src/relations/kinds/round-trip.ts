@@ -4,19 +4,19 @@ import { codecOf, encodeAndDecode, suggestCodecs, supportOf } from '../codec.js'
 import { checkSame, checkSameObserverCalls } from '../compare.js';
 import { equalityOf, isEqual, isEqualToItself } from '../equality.js';
 import { isFinder } from '../keyed.js';
-import { need } from '../probe.js';
+import { need } from '../relation-test.js';
 import type { Relation } from '../relation.js';
 
 export const roundTrip: Relation = {
   name: 'round-trip',
   isNamedPlainly: true,
   suggest: suggestCodecs,
-  instantiate(survey, members) {
-    const codec = codecOf(survey, members);
+  instantiate(traits, members) {
+    const codec = codecOf(traits, members);
     if (!codec) return undefined;
     const { encoder, decoder, plain, decoded } = codec;
-    const equality = equalityOf(survey, plain.object);
-    const support = supportOf(survey, codec);
+    const equality = equalityOf(traits, plain.object);
+    const support = supportOf(traits, codec);
     // A format need not carry all that an object holds. Unless the docs say so, only its contents count.
     const isWhole =
       support.basis === 'stated' &&
@@ -25,38 +25,38 @@ export const roundTrip: Relation = {
       );
     const isContent = (observerCall: Callable): boolean =>
       observerCall === encoder ||
-      observerCall === survey.size(plain.object) ||
+      observerCall === traits.size(plain.object) ||
       observerCall.operation.kind === 'read' ||
-      isFinder(survey, observerCall);
+      isFinder(traits, observerCall);
     // An equality that overlooks some differences says which of them matter, and the looks would not know.
     const overlooks = equality && (equality.params.length > 2 || saying([equality], EQUIVALENCE));
-    const observerCalls = survey
+    const observerCalls = traits
       .observerCalls(plain.object)
       .filter((observerCall) =>
         overlooks
           ? observerCall === encoder
           : (isWhole || isContent(observerCall)) &&
-            (observerCall === encoder || ![encoder, decoder].some((act) => survey.isExempt(observerCall, act))),
+            (observerCall === encoder || ![encoder, decoder].some((act) => traits.isExempt(observerCall, act))),
       );
     return {
       statement: `${decoder.name} gives back what ${encoder.name} was given`,
       support,
-      derive(probe) {
-        const { plain: original, step } = encodeAndDecode(probe, codec);
+      derive(test) {
+        const { plain: original, step } = encodeAndDecode(test, codec);
         const target = step.args[decoded.position];
-        const result = probe.outputs(step).find(({ port }) => port.position === decoded.position) ?? {
+        const result = test.outputs(step).find(({ slot }) => slot.position === decoded.position) ?? {
           ...original,
           arg: need(target),
         };
-        probe.assume(probe.succeeded(step));
-        if (plain.kind !== 'object') return checkSame(probe, 'value', result, original);
+        test.assume(test.succeeded(step));
+        if (plain.kind !== 'object') return checkSame(test, 'value', result, original);
         if (equality)
-          probe.check(
+          test.check(
             equality.name,
-            isEqual(probe, equality, result.arg, original.arg),
-            isEqualToItself(probe, equality, original.arg),
+            isEqual(test, equality, result.arg, original.arg),
+            isEqualToItself(test, equality, original.arg),
           );
-        checkSameObserverCalls(probe, result.arg, original.arg, observerCalls, true);
+        checkSameObserverCalls(test, result.arg, original.arg, observerCalls, true);
       },
     };
   },

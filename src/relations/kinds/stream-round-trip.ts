@@ -4,15 +4,15 @@ import { constructorName } from '../../program/operation.js';
 import { isBytes, lengthOf, refAt, refTo, type Step } from '../../program/sequence.js';
 import { words } from '../../program/words.js';
 import { OPPOSITES } from '../codec.js';
-import { need } from '../probe.js';
+import { need } from '../relation-test.js';
 import { implied, type Relation } from '../relation.js';
-import { code, endOf, finishing, port } from '../streams.js';
-import type { Survey } from '../survey.js';
-import { usesObject } from '../twins.js';
+import { code, endOf, finishing, bufferSetter } from '../streams.js';
+import type { ApiTraits } from '../traits.js';
+import { usesObject } from '../paired-runs.js';
 
 /** Of the functions that set up a stream for this coder, the one that asks for least. */
-const starterOf = (survey: Survey, coder: Callable): Callable | undefined =>
-  survey.calls.find(
+const starterOf = (traits: ApiTraits, coder: Callable): Callable | undefined =>
+  traits.calls.find(
     (each) =>
       each.name.startsWith(coder.name) &&
       each.params.length === 1 &&
@@ -22,9 +22,9 @@ const starterOf = (survey: Survey, coder: Callable): Callable | undefined =>
 /** What one stream encodes, under whatever options it was given, another decodes. */
 export const streamRoundTrip: Relation = {
   name: 'stream-round-trip',
-  suggest: (survey) =>
-    survey.pairs(
-      (encoder) => port(survey, survey.typeOf(encoder), 'output'),
+  suggest: (traits) =>
+    traits.pairs(
+      (encoder) => bufferSetter(traits, traits.typeOf(encoder), 'output'),
       (decoder, encoder) =>
         OPPOSITES.slice(0, 3).some(([does, undoes]) => {
           const [ours, theirs] = [words(encoder.name), words(decoder.name)];
@@ -35,9 +35,9 @@ export const streamRoundTrip: Relation = {
           );
         }),
     ),
-  instantiate(survey, [encoder, decoder]) {
-    const type = encoder && survey.typeOf(encoder);
-    const starter = decoder && starterOf(survey, decoder);
+  instantiate(traits, [encoder, decoder]) {
+    const type = encoder && traits.typeOf(encoder);
+    const starter = decoder && starterOf(traits, decoder);
     const [encoded, decoded] =
       encoder && decoder ? [finishing(encoder) && endOf(encoder), finishing(decoder) && endOf(decoder)] : [];
     if (
@@ -46,39 +46,39 @@ export const streamRoundTrip: Relation = {
       !starter ||
       !encoded ||
       !decoded ||
-      !port(survey, type, 'bytes') ||
-      !port(survey, type, 'output')
+      !bufferSetter(traits, type, 'bytes') ||
+      !bufferSetter(traits, type, 'output')
     )
       return undefined;
     return {
       statement: `${decoder.name} gives back what ${encoder.name} was given`,
       support: implied(encoder, decoder),
-      derive(probe) {
-        const reader = need(port(survey, type, 'bytes'));
-        const data = need(probe.before.findLast(({ op }) => op === reader.name)?.args[1]);
+      derive(test) {
+        const reader = need(bufferSetter(traits, type, 'bytes'));
+        const data = need(test.before.findLast(({ op }) => op === reader.name)?.args[1]);
         const size = need(isBytes(data) && lengthOf(data));
         const isSetUp = (step: Step): boolean =>
-          !usesObject(step, probe.subject) ||
-          (probe.spec.get(step.op).operation.kind === 'call' && step.op !== encoder.name);
+          !usesObject(step, test.subject) ||
+          (test.spec.get(step.op).operation.kind === 'call' && step.op !== encoder.name);
         need(
-          probe.before.every(
-            (step) => isSetUp(step) || step.op === encoder.name || probe.spec.get(step.op).operation.kind === 'write',
+          test.before.every(
+            (step) => isSetUp(step) || step.op === encoder.name || test.spec.get(step.op).operation.kind === 'write',
           ),
         );
-        probe.keep(...probe.before.filter(isSetUp));
+        test.keep(...test.before.filter(isSetUp));
         const room = 2 * size + 1024;
-        const [packed, first] = code(probe, encoder, probe.subject, data, size, room);
-        const source = need(probe.steps.findLast(({ op }) => op === reader.name));
-        const stream = refTo({ step: probe.add(need(probe.spec.find(constructorName(type ?? ''))), []).id });
-        const started = probe.add(starter, [stream]);
-        const [unpacked, second] = code(probe, decoder, stream, refTo(refAt(packed.id, 1)), room, size + 64);
+        const [packed, first] = code(test, encoder, test.subject, data, size, room);
+        const source = need(test.steps.findLast(({ op }) => op === reader.name));
+        const stream = refTo({ step: test.add(need(test.spec.find(constructorName(type ?? ''))), []).id });
+        const started = test.add(starter, [stream]);
+        const [unpacked, second] = code(test, decoder, stream, refTo(refAt(packed.id, 1)), room, size + 64);
         // The decoder may need options of its own, so it is not held to accepting the stream.
-        probe.assume(
-          binary(probe.result(first), '==', encoded),
-          probe.succeeded(started),
-          binary(probe.result(second), '==', decoded),
+        test.assume(
+          binary(test.result(first), '==', encoded),
+          test.succeeded(started),
+          binary(test.result(second), '==', decoded),
         );
-        probe.check(
+        test.check(
           'value',
           builtin('same_bytes', valueAt(refAt(unpacked.id, 1)), valueAt(refAt(source.id, 1)), literal(size)),
         );

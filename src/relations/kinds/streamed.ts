@@ -2,17 +2,17 @@ import { saying } from '../../contracts/docs/phrases.js';
 import { binary } from '../../program/expression.js';
 import type { Callable } from '../../program/api-spec.js';
 import { type Arg, refIn, refTo, type Step, withArg } from '../../program/sequence.js';
-import { lengthOfDatum } from '../compare.js';
+import { lengthOfValue } from '../compare.js';
 import { evictionOf } from '../keyed.js';
 import { IN_PIECES, isRunning, piecesOf, withPiece } from '../pieces.js';
-import { need, type Probe } from '../probe.js';
+import { need, type RelationTest } from '../relation-test.js';
 import { implied, type Relation, stated, UNMENTIONED, unless } from '../relation.js';
-import type { Survey } from '../survey.js';
-import { asGiven, compareTwins } from '../twins.js';
+import type { ApiTraits } from '../traits.js';
+import { asGiven, compareRuns } from '../paired-runs.js';
 
-function isFeeder(survey: Survey, callable: Callable): boolean {
-  const { inputs, outputs, subject } = survey.ports(callable);
-  const rest = survey.nouns(callable, /^(bytes|data|n|len|buf|mem)$/);
+function isFeeder(traits: ApiTraits, callable: Callable): boolean {
+  const { inputs, outputs, subject } = traits.dataflow(callable);
+  const rest = traits.nouns(callable, /^(bytes|data|n|len|buf|mem)$/);
   const verb =
     /^(update|feed|absorb|append)$/.test(rest.at(-1) ?? '') ||
     (/^(write|add|put|push|process|input)$/.test(rest.at(-1) ?? '') && inputs[0]?.length !== undefined);
@@ -21,15 +21,15 @@ function isFeeder(survey: Survey, callable: Callable): boolean {
     inputs.length === 1 &&
     inputs[0]?.kind === 'bytes' &&
     outputs.every(({ position }) => position < 0) &&
-    !survey.onlyAsks(callable) &&
+    !traits.isQuery(callable) &&
     verb
   );
 }
 
 /** The state is a number, which each call takes and gives. */
-function throughValue(probe: Probe): void {
-  const { anchor, before, spec } = probe;
-  const { position } = need(probe.inputs(anchor).find(({ port }) => port.kind === 'number')).port;
+function throughValue(test: RelationTest): void {
+  const { anchor, before, spec } = test;
+  const { position } = need(test.inputs(anchor).find(({ slot }) => slot.kind === 'number')).slot;
   const calls = [...before, anchor].filter(({ op }) => op === anchor.op);
   // Not every number is a state that the function could have reached.
   const isState = (arg: Arg | undefined): boolean =>
@@ -37,22 +37,22 @@ function throughValue(probe: Probe): void {
     calls.some(({ id }) => id === refIn(arg)?.step) ||
     [0, 1].includes(spec.valueOf(arg) ?? -1);
   need(calls.every(({ args }) => isState(args[position])));
-  const [head, tail] = piecesOf(probe, anchor);
-  probe.keep(...before, anchor);
-  const first = probe.again(withPiece(probe, anchor, head));
-  const second = probe.again(withArg(withPiece(probe, anchor, tail), position, refTo({ step: first.id })));
-  probe.check('value', binary(probe.result(second), '==', probe.result(anchor)));
+  const [head, tail] = piecesOf(test, anchor);
+  test.keep(...before, anchor);
+  const first = test.again(withPiece(test, anchor, head));
+  const second = test.again(withArg(withPiece(test, anchor, tail), position, refTo({ step: first.id })));
+  test.check('value', binary(test.result(second), '==', test.result(anchor)));
 }
 
-function throughObject(probe: Probe): void {
-  const { anchor, before } = probe;
-  const tookAll = (step: Step): void => probe.assume(probe.tookAll(step, lengthOfDatum(need(probe.inputs(step)[0]))));
-  compareTwins(probe, {
+function throughObject(test: RelationTest): void {
+  const { anchor, before } = test;
+  const tookAll = (step: Step): void => test.assume(test.tookAll(step, lengthOfValue(need(test.inputs(step)[0]))));
+  compareRuns(test, {
     isNear: true,
-    expected: asGiven(probe, tookAll),
-    actual(track) {
-      track.replayAll(before);
-      for (const piece of piecesOf(probe, anchor)) tookAll(track.replay(withPiece(probe, anchor, piece)));
+    expected: asGiven(test, tookAll),
+    actual(run) {
+      run.replayAll(before);
+      for (const piece of piecesOf(test, anchor)) tookAll(run.replay(withPiece(test, anchor, piece)));
     },
   });
 }
@@ -60,13 +60,13 @@ function throughObject(probe: Probe): void {
 /** Data that comes in two pieces has the same effect as in one. */
 export const streamed: Relation = {
   name: 'streamed',
-  suggest: (survey) =>
-    survey.calls
-      .filter((each) => isFeeder(survey, each) || (isRunning(survey, each) && saying([each], IN_PIECES)))
+  suggest: (traits) =>
+    traits.calls
+      .filter((each) => isFeeder(traits, each) || (isRunning(traits, each) && saying([each], IN_PIECES)))
       .map((each) => [each]),
-  instantiate(survey, [feeder]) {
-    const { subject, inputs } = feeder ? survey.ports(feeder) : { subject: -1, inputs: [] };
-    if (!feeder || !(isRunning(survey, feeder) || (subject >= 0 && inputs.length === 1 && inputs[0]?.kind === 'bytes')))
+  instantiate(traits, [feeder]) {
+    const { subject, inputs } = feeder ? traits.dataflow(feeder) : { subject: -1, inputs: [] };
+    if (!feeder || !(isRunning(traits, feeder) || (subject >= 0 && inputs.length === 1 && inputs[0]?.kind === 'bytes')))
       return undefined;
     const framing = saying(
       [feeder],
@@ -75,8 +75,8 @@ export const streamed: Relation = {
     );
     const promise = saying([feeder], IN_PIECES);
     const isPlain =
-      survey.does(feeder, /^(update|feed|absorb)$/) ||
-      survey.observerCalls(survey.typeOf(feeder)).some((observerCall) => survey.does(observerCall, /^c?str$/)) ||
+      traits.does(feeder, /^(update|feed|absorb)$/) ||
+      traits.observerCalls(traits.typeOf(feeder)).some((observerCall) => traits.does(observerCall, /^c?str$/)) ||
       saying([feeder], /\b(bytes|text|characters|string|data)\b/i, 'own');
     return {
       statement: `${feeder.name} gives the same for data in two pieces as in one`,

@@ -7,23 +7,23 @@ import { law, type Relation } from '../relation.js';
 export const strictOrder: Relation = {
   name: 'strict-order',
   isUnmistakable: true,
-  suggest: (survey) => binaries(survey, 'less').map((each) => [each]),
-  instantiate(survey, [less]) {
+  suggest: (traits) => binaries(traits, 'less').map((each) => [each]),
+  instantiate(traits, [less]) {
     const type = less && classOfBoth(less);
     if (type === undefined || less?.operation.result.kind !== 'int') return undefined;
-    const equals = binaryOf(survey, 'equals', type);
+    const equals = binaryOf(traits, 'equals', type);
     return {
       statement: `${less.name} is a strict ordering`,
       support: law(less),
-      derive(probe) {
-        const [a, b] = operands(comparison(probe, [0, 1]));
-        const isLess = isTrue(probe, less, a, b);
-        probe.check('irreflexivity', not(isTrue(probe, less, a, a)));
-        probe.check('asymmetry', not(isTrue(probe, less, b, a)), isLess);
-        if (equals) probe.check('equals', not(isTrue(probe, equals, a, b)), isLess);
-        for (const c of othersOf(probe, type, a, b)) {
-          const onward = isTrue(probe, less, b, c);
-          probe.check('transitivity', isTrue(probe, less, a, c), isLess, onward);
+      derive(test) {
+        const [a, b] = operands(comparison(test, [0, 1]));
+        const isLess = isTrue(test, less, a, b);
+        test.check('irreflexivity', not(isTrue(test, less, a, a)));
+        test.check('asymmetry', not(isTrue(test, less, b, a)), isLess);
+        if (equals) test.check('equals', not(isTrue(test, equals, a, b)), isLess);
+        for (const c of othersOf(test, type, a, b)) {
+          const onward = isTrue(test, less, b, c);
+          test.check('transitivity', isTrue(test, less, a, c), isLess, onward);
         }
       },
     };

@@ -4,11 +4,11 @@ import { isByte, pointee } from '../../program/api.js';
 import { allOf, anyOf, binary, type Expression, literal, not } from '../../program/expression.js';
 import type { Callable } from '../../program/api-spec.js';
 import { RESULT } from '../../program/sequence.js';
-import { lengthOfDatum } from '../compare.js';
+import { lengthOfValue } from '../compare.js';
 import { elementOf, evictionOf, findersFor, isFound, isPosition, isUnique } from '../keyed.js';
-import { need, type Probe } from '../probe.js';
+import { need, type RelationTest } from '../relation-test.js';
 import { ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
-import { ADD, REMOVE, type Survey, TAKE } from '../survey.js';
+import { ADD, REMOVE, type ApiTraits, TAKE } from '../traits.js';
 
 type Effect = 'empties' | 'adds one' | 'adds key' | 'adds bytes' | 'takes one' | 'takes key' | 'takes count';
 
@@ -22,19 +22,19 @@ const STATEMENTS: Readonly<Record<Effect, string>> = {
   'takes count': 'shrinks by the number returned from',
 };
 
-const keyFinder = (survey: Survey, changer: Callable): Callable | undefined =>
-  isUnique(survey, survey.typeOf(changer)) && !isPosition(changer, survey.ports(changer).inputs[0])
-    ? findersFor(survey, changer).find((each) => each.contract.success || survey.does(each, /^(contains|has|exists)$/))
+const keyFinder = (traits: ApiTraits, changer: Callable): Callable | undefined =>
+  isUnique(traits, traits.typeOf(changer)) && !isPosition(changer, traits.dataflow(changer).inputs[0])
+    ? findersFor(traits, changer).find((each) => each.contract.success || traits.does(each, /^(contains|has|exists)$/))
     : undefined;
 
-function effectOf(survey: Survey, changer: Callable): Effect | undefined {
-  const { inputs, outputs } = survey.ports(changer);
-  const [only] = inputs.filter((port) => !isPosition(changer, port));
+function effectOf(traits: ApiTraits, changer: Callable): Effect | undefined {
+  const { inputs, outputs } = traits.dataflow(changer);
+  const [only] = inputs.filter((slot) => !isPosition(changer, slot));
   const isRange =
     /^(hi|high|end|last|to|stop)$/.test(inputs[1]?.name ?? '') ||
-    (inputs.length > 0 && survey.does(changer, /^(all|range|prefix|if)$/));
-  if (survey.onlyAsks(changer) || isRange) return undefined;
-  if (/^(clear|purge|(remove|delete|erase),all)$/.test(survey.words(changer).join()) && inputs.length === 0)
+    (inputs.length > 0 && traits.does(changer, /^(all|range|prefix|if)$/));
+  if (traits.isQuery(changer) || isRange) return undefined;
+  if (/^(clear|purge|(remove|delete|erase),all)$/.test(traits.words(changer).join()) && inputs.length === 0)
     return 'empties';
   const saysCount = saying(
     [changer],
@@ -44,59 +44,59 @@ function effectOf(survey: Survey, changer: Callable): Effect | undefined {
   if (
     saysCount &&
     changer.operation.result.kind === 'int' &&
-    (survey.does(changer, REMOVE) || survey.does(changer, TAKE))
+    (traits.does(changer, REMOVE) || traits.does(changer, TAKE))
   )
     return 'takes count';
-  if (survey.does(changer, REMOVE) && keyFinder(survey, changer)) return 'takes key';
-  if (survey.does(changer, REMOVE))
+  if (traits.does(changer, REMOVE) && keyFinder(traits, changer)) return 'takes key';
+  if (traits.does(changer, REMOVE))
     return inputs.length === 1 && !only && changer.contract.success ? 'takes one' : undefined;
-  if (survey.does(changer, /^(pop|dequeue|take|poll)$/))
+  if (traits.does(changer, /^(pop|dequeue|take|poll)$/))
     return inputs.length === 0 &&
       outputs.every(({ length }) => length !== RESULT) &&
-      survey.nouns(changer, TAKE, /^(front|back|first|last|min|max|item)$/).length === 0
+      traits.nouns(changer, TAKE, /^(front|back|first|last|min|max|item)$/).length === 0
       ? 'takes one'
       : undefined;
-  if (!survey.does(changer, ADD) && !survey.does(changer, /^write$/)) return undefined;
-  if (keyFinder(survey, changer)) return 'adds key';
-  if (survey.does(changer, /^(set|store)$/) || isUnique(survey, survey.typeOf(changer))) return undefined;
+  if (!traits.does(changer, ADD) && !traits.does(changer, /^write$/)) return undefined;
+  if (keyFinder(traits, changer)) return 'adds key';
+  if (traits.does(changer, /^(set|store)$/) || isUnique(traits, traits.typeOf(changer))) return undefined;
   const countsBytes =
-    /\.len(gth)?$/.test(survey.size(survey.typeOf(changer))?.name ?? '') ||
-    saying([need(survey.size(survey.typeOf(changer)))], /\b(bytes|characters|length)\b/i) !== undefined;
-  const isBare = survey.nouns(changer, ADD, /^(write|bytes|data|str|string|cstr|text|n|len|mem|buf|at)$/).length === 0;
+    /\.len(gth)?$/.test(traits.size(traits.typeOf(changer))?.name ?? '') ||
+    saying([need(traits.size(traits.typeOf(changer)))], /\b(bytes|characters|length)\b/i) !== undefined;
+  const isBare = traits.nouns(changer, ADD, /^(write|bytes|data|str|string|cstr|text|n|len|mem|buf|at)$/).length === 0;
   if (only?.kind === 'bytes' && countsBytes)
     return !saying([changer], /\b(fewer|up to|printf|format)/i) &&
       isBare &&
       inputs.filter(({ kind }) => kind === 'bytes').length === 1 &&
-      inputs.every((port) => port === only || isPosition(changer, port))
+      inputs.every((slot) => slot === only || isPosition(changer, slot))
       ? 'adds bytes'
       : undefined;
-  const element = elementOf(survey, changer);
+  const element = elementOf(traits, changer);
   return element && (!countsBytes || isByte(pointee(element.type) ?? element.type)) ? 'adds one' : undefined;
 }
 
-function changeOf(probe: Probe, changer: Callable, effect: Effect, wasThere: Expression | undefined): Expression {
+function changeOf(test: RelationTest, changer: Callable, effect: Effect, wasThere: Expression | undefined): Expression {
   if (effect === 'adds bytes') {
-    const bytes = need(probe.inputs(probe.anchor).find(({ port }) => port.kind === 'bytes'));
+    const bytes = need(test.inputs(test.anchor).find(({ slot }) => slot.kind === 'bytes'));
     need(bytes.arg.kind !== 'ref' && bytes.arg.kind !== 'null');
     if (changer.operation.result.kind === 'int' && !changer.contract.success)
-      probe.assume(binary(probe.result(probe.anchor), '==', lengthOfDatum(bytes)));
-    return lengthOfDatum(bytes);
+      test.assume(binary(test.result(test.anchor), '==', lengthOfValue(bytes)));
+    return lengthOfValue(bytes);
   }
-  if (effect === 'takes count') return probe.result(probe.anchor);
+  if (effect === 'takes count') return test.result(test.anchor);
   return wasThere ? (effect === 'adds key' ? not(wasThere) : wasThere) : literal(1);
 }
 
 /** A call that reports success has changed the size as it should. */
 export const successHasEffect: Relation = {
   name: 'success-has-effect',
-  suggest: (survey) =>
-    survey.calls.flatMap((changer) => {
-      const size = survey.size(survey.typeOf(changer));
-      return size && effectOf(survey, changer) ? [[changer, size]] : [];
+  suggest: (traits) =>
+    traits.calls.flatMap((changer) => {
+      const size = traits.size(traits.typeOf(changer));
+      return size && effectOf(traits, changer) ? [[changer, size]] : [];
     }),
-  instantiate(survey, [changer, size]) {
-    const type = changer && survey.typeOf(changer);
-    const effect = changer && size && size === survey.size(type) ? effectOf(survey, changer) : undefined;
+  instantiate(traits, [changer, size]) {
+    const type = changer && traits.typeOf(changer);
+    const effect = changer && size && size === traits.size(type) ? effectOf(traits, changer) : undefined;
     if (!changer || !size || !effect) return undefined;
     const adds = effect.startsWith('adds');
     const eviction = adds
@@ -104,7 +104,7 @@ export const successHasEffect: Relation = {
         (changer.contract.failure ? undefined : saying([changer], /\b(full|limit|ignor|no effect|truncat|fit)/i)))
       : undefined;
     const capacity =
-      eviction && survey.ports(changer).inputs.length <= 2 ? measureOf(survey.spec, type, 'capacity') : undefined;
+      eviction && traits.dataflow(changer).inputs.length <= 2 ? measureOf(traits.spec, type, 'capacity') : undefined;
     if (eviction && !capacity) return undefined;
     const support =
       effect.startsWith('takes') || effect === 'adds bytes'
@@ -125,31 +125,31 @@ export const successHasEffect: Relation = {
         mayMerge ??
           saying([size], /\b(capacity|bits|universe|fixed|allocated|ever|total)\b(?<!at most the capacity)/i, 'own'),
       ),
-      derive(probe) {
-        probe.keep(...probe.before);
-        const finder = effect.endsWith('key') ? need(keyFinder(survey, changer)) : undefined;
-        const wasThere = finder && need(isFound(probe, probe.call(finder, probe.subject, probe.inputs(probe.anchor))));
-        const before = effect === 'empties' ? literal(0) : probe.result(probe.call(size, probe.subject));
-        const room = capacity && probe.result(probe.call(capacity, probe.subject));
-        probe.keep(probe.anchor);
-        const change = changeOf(probe, changer, effect, wasThere);
+      derive(test) {
+        test.keep(...test.before);
+        const finder = effect.endsWith('key') ? need(keyFinder(traits, changer)) : undefined;
+        const wasThere = finder && need(isFound(test, test.call(finder, test.subject, test.inputs(test.anchor))));
+        const before = effect === 'empties' ? literal(0) : test.result(test.call(size, test.subject));
+        const room = capacity && test.result(test.call(capacity, test.subject));
+        test.keep(test.anchor);
+        const change = changeOf(test, changer, effect, wasThere);
         const expected = effect === 'empties' ? before : binary(before, adds ? '+' : '-', change);
         const isRefusable =
           effect === 'takes key' && wasThere
-            ? anyOf(probe.succeeded(probe.anchor), not(wasThere))
-            : probe.succeeded(probe.anchor);
+            ? anyOf(test.succeeded(test.anchor), not(wasThere))
+            : test.succeeded(test.anchor);
         // A call that cannot say that it failed may well ignore a position that is not there.
-        const places = probe.inputs(probe.anchor).filter(({ port }) => isPosition(changer, port) && !finder);
+        const places = test.inputs(test.anchor).filter(({ slot }) => isPosition(changer, slot) && !finder);
         for (const { value } of changer.contract.failure ? [] : places)
-          probe.assume(binary(value, '>=', literal(0)), binary(value, adds ? '<=' : '<', before));
-        probe.assume(
+          test.assume(binary(value, '>=', literal(0)), binary(value, adds ? '<=' : '<', before));
+        test.assume(
           allOf(
             isRefusable,
             ...(room ? [binary(expected, '<=', room)] : []),
             ...(effect === 'takes one' && !changer.contract.failure ? [binary(before, '>', literal(0))] : []),
           ),
         );
-        probe.check('size', binary(probe.result(probe.call(size, probe.subject)), '==', expected));
+        test.check('size', binary(test.result(test.call(size, test.subject)), '==', expected));
       },
     };
   },

@@ -1,20 +1,20 @@
 import { saying } from '../../contracts/docs/phrases.js';
 import { implied, type Relation, unless } from '../relation.js';
-import { asGiven, compareTwins, withoutAnchor } from '../twins.js';
+import { asGiven, compareRuns, withoutAnchor } from '../paired-runs.js';
 
 /** Some changes are their own inverse. */
 export const twiceUndoes: Relation = {
   name: 'twice-undoes',
-  suggest: (survey) =>
-    survey.calls
+  suggest: (traits) =>
+    traits.calls
       .filter(
         (each) =>
-          survey.does(each, /^(reverse|toggle|flip|negate|neg|transpose|complement|swap|not)$/) &&
-          !survey.does(each, /^(remove|sort|find|iter|insert|pop)$/),
+          traits.does(each, /^(reverse|toggle|flip|negate|neg|transpose|complement|swap|not)$/) &&
+          !traits.does(each, /^(remove|sort|find|iter|insert|pop)$/),
       )
       .map((each) => [each]),
-  instantiate(survey, [callable]) {
-    if (!callable || !survey.typeOf(callable) || survey.onlyAsks(callable)) return undefined;
+  instantiate(traits, [callable]) {
+    if (!callable || !traits.typeOf(callable) || traits.isQuery(callable)) return undefined;
     // With a flag to give, it sets an option of that name.
     if (callable.contract.roles.some((role) => role.kind === 'number' && role.style === 'truth')) return undefined;
     return {
@@ -23,11 +23,9 @@ export const twiceUndoes: Relation = {
         implied(callable),
         saying([callable], /\b(grow|extend|saturat|clamp|overflow|invalid|UTF|read(ing)? mode)/i),
       ),
-      derive(probe) {
-        const actual = asGiven(probe, (first) =>
-          probe.assume(probe.succeeded(first), probe.succeeded(probe.again(first))),
-        );
-        compareTwins(probe, { expected: withoutAnchor(probe), actual });
+      derive(test) {
+        const actual = asGiven(test, (first) => test.assume(test.succeeded(first), test.succeeded(test.again(first))));
+        compareRuns(test, { expected: withoutAnchor(test), actual });
       },
     };
   },

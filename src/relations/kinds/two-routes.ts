@@ -4,10 +4,10 @@ import type { Callable } from '../../program/api-spec.js';
 import { type Arg, lengthOf, number, type Step } from '../../program/sequence.js';
 import { identifiersIn, words } from '../../program/words.js';
 import { checkSameAnswers, checkSameObserverCalls } from '../compare.js';
-import { need, type Probe } from '../probe.js';
+import { need, type RelationTest } from '../relation-test.js';
 import { implied, type Relation, stated, unless } from '../relation.js';
-import type { Survey } from '../survey.js';
-import { asGiven, compareTwins } from '../twins.js';
+import type { ApiTraits } from '../traits.js';
+import { asGiven, compareRuns } from '../paired-runs.js';
 
 const COUNTED = /^(n|len|length|with|z|sized?|bytes|buf|mem|counted)$/;
 const SAME = /\b(same as|equivalent to|identical to|like|shorthand for|alias (of|for)|as for)\s+(calling )?/i;
@@ -22,8 +22,8 @@ function linkOf(speaker: Callable, other: Callable): Quote | undefined {
 }
 
 /** For each parameter of the long form, where its value comes from: a position of the short form, or a constant. */
-function mappingOf(survey: Survey, short: Callable, long: Callable): (number | Arg | undefined)[] | undefined {
-  const constants = identifiersIn(linkOf(short, long)?.text ?? '').filter((name) => survey.spec.constants.has(name));
+function mappingOf(traits: ApiTraits, short: Callable, long: Callable): (number | Arg | undefined)[] | undefined {
+  const constants = identifiersIn(linkOf(short, long)?.text ?? '').filter((name) => traits.spec.constants.has(name));
   const taken = new Set<number>();
   const mapping = long.contract.roles.map((role, index): number | Arg | undefined => {
     const type = long.params[index]?.type;
@@ -44,13 +44,13 @@ function mappingOf(survey: Survey, short: Callable, long: Callable): (number | A
   const isWhole = short.params.every((_, index) => taken.has(index)) && !mapping.includes(-1);
   return isWhole &&
     short.operation.result.kind === long.operation.result.kind &&
-    survey.typeOf(short) === survey.typeOf(long)
+    traits.typeOf(short) === traits.typeOf(long)
     ? mapping
     : undefined;
 }
 
 function longForm(
-  probe: Probe,
+  test: RelationTest,
   long: Callable,
   mapping: readonly (number | Arg | undefined)[],
   short: Step,
@@ -60,16 +60,16 @@ function longForm(
     (role, index) =>
       args[index] ?? number(need(role.kind === 'length' && args[role.of]?.kind !== 'null' && lengthOf(args[role.of]))),
   );
-  need(probe.spec.satisfies({ op: long.name, args: filled }));
+  need(test.spec.satisfies({ op: long.name, args: filled }));
   return { op: long.name, args: filled };
 }
 
 /** A function and its variant that takes a length, or an option with its default, agree. */
 export const twoRoutes: Relation = {
   name: 'two-routes',
-  suggest: (survey) =>
-    survey.calls.flatMap((short) =>
-      survey.calls
+  suggest: (traits) =>
+    traits.calls.flatMap((short) =>
+      traits.calls
         .filter((long) => {
           const extra = long.name.startsWith(short.name)
             ? words(long.name).filter((word) => !words(short.name).includes(word))
@@ -79,12 +79,12 @@ export const twoRoutes: Relation = {
             short.name.startsWith(long.name) &&
             /^(str|string|cstr|text|z)$/.test(words(short.name).at(-1) ?? '') &&
             long.params.length > short.params.length;
-          return long !== short && (isCounted || isPlain || linkOf(short, long)) && mappingOf(survey, short, long);
+          return long !== short && (isCounted || isPlain || linkOf(short, long)) && mappingOf(traits, short, long);
         })
         .map((long) => [short, long]),
     ),
-  instantiate(survey, [short, long]) {
-    const mapping = short && long && mappingOf(survey, short, long);
+  instantiate(traits, [short, long]) {
+    const mapping = short && long && mappingOf(traits, short, long);
     if (!short || !long || !mapping) return undefined;
     const link = linkOf(short, long) ?? linkOf(long, short);
     const differs =
@@ -94,31 +94,31 @@ export const twoRoutes: Relation = {
     return {
       statement: `${short.name} and ${long.name} give the same result`,
       support: unless(stated(link) ?? implied(short, long), differs),
-      derive(probe) {
-        const { anchor } = probe;
-        const [made] = survey.ports(short).outputs.filter(({ kind }) => kind === 'object');
-        if (survey.typeOf(short) !== undefined && !survey.onlyAsks(short)) {
+      derive(test) {
+        const { anchor } = test;
+        const [made] = traits.dataflow(short).outputs.filter(({ kind }) => kind === 'object');
+        if (traits.typeOf(short) !== undefined && !traits.isQuery(short)) {
           let first: Step | undefined;
-          return compareTwins(probe, {
-            expected: asGiven(probe, (step) => {
+          return compareRuns(test, {
+            expected: asGiven(test, (step) => {
               first = step;
             }),
-            actual(track) {
-              track.replayAll(probe.before);
-              const second = track.replay({ ...longForm(probe, long, mapping, anchor), id: anchor.id });
-              probe.assume(probe.succeeded(need(first)), probe.succeeded(second));
+            actual(run) {
+              run.replayAll(test.before);
+              const second = run.replay({ ...longForm(test, long, mapping, anchor), id: anchor.id });
+              test.assume(test.succeeded(need(first)), test.succeeded(second));
             },
           });
         }
-        probe.keep(...probe.before, anchor);
-        const other = probe.again(longForm(probe, long, mapping, anchor));
-        checkSameAnswers(probe, other, anchor);
+        test.keep(...test.before, anchor);
+        const other = test.again(longForm(test, long, mapping, anchor));
+        checkSameAnswers(test, other, anchor);
         const [ours, theirs] = [anchor, other].map(
-          (step) => probe.outputs(step).find(({ port }) => port.kind === 'object')?.arg,
+          (step) => test.outputs(step).find(({ slot }) => slot.kind === 'object')?.arg,
         );
         if (!made || !ours || !theirs) return;
-        probe.assume(probe.succeeded(anchor), probe.succeeded(other));
-        checkSameObserverCalls(probe, theirs, ours, survey.observerCalls(made.object));
+        test.assume(test.succeeded(anchor), test.succeeded(other));
+        checkSameObserverCalls(test, theirs, ours, traits.observerCalls(made.object));
       },
     };
   },

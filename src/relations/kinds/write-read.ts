@@ -4,12 +4,12 @@ import type { Callable } from '../../program/api-spec.js';
 import { type Arg, lengthOf, refAt, refIn, refTo, type Step, text, withArg } from '../../program/sequence.js';
 import { storageOf } from '../caveats.js';
 import { checkSame } from '../compare.js';
-import { areAlike } from '../ports.js';
-import { need, type Probe } from '../probe.js';
+import { areAlike } from '../dataflow.js';
+import { need, type RelationTest } from '../relation-test.js';
 import { ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
 import { fitsField } from '../stored.js';
-import type { Survey } from '../survey.js';
-import { usesObject } from '../twins.js';
+import type { ApiTraits } from '../traits.js';
+import { usesObject } from '../paired-runs.js';
 
 const PUT = /^(put|write|pack|encode|add|append|emit)$/;
 const GET = /^(get|read|unpack|decode|take|next)$/;
@@ -17,8 +17,8 @@ const SIDE = /^(writer|reader|w|r|wr|rd|encoder|decoder|enc|dec|in|out)$/;
 const MOST_VALUES = 5;
 const BUFFER = 2048;
 
-function isCounterpart(survey: Survey, put: Callable, get: Callable): boolean {
-  const [written, read] = [survey.ports(put), survey.ports(get)];
+function isCounterpart(traits: ApiTraits, put: Callable, get: Callable): boolean {
+  const [written, read] = [traits.dataflow(put), traits.dataflow(get)];
   const [value] = written.inputs;
   const options = written.inputs.slice(1);
   const isAlike =
@@ -27,23 +27,23 @@ function isCounterpart(survey: Survey, put: Callable, get: Callable): boolean {
   return (
     isAlike &&
     options.length === read.inputs.length &&
-    options.every((port, index) => areAlike(port, read.inputs[index]))
+    options.every((slot, index) => areAlike(slot, read.inputs[index]))
   );
 }
 
-function readerFor(survey: Survey, put: Callable): Callable | undefined {
-  return survey.remembered(`reader ${put.name}`, () => {
-    const nouns = survey.nouns(put, PUT, SIDE).join();
+function readerFor(traits: ApiTraits, put: Callable): Callable | undefined {
+  return traits.memoized(`reader ${put.name}`, () => {
+    const nouns = traits.nouns(put, PUT, SIDE).join();
     const isApart = (get: Callable): boolean =>
-      survey.typeOf(get) !== undefined && opener(survey, survey.typeOf(get)) !== undefined;
-    return survey.does(put, PUT) && opener(survey, survey.typeOf(put))
-      ? survey.calls.find(
+      traits.typeOf(get) !== undefined && opener(traits, traits.typeOf(get)) !== undefined;
+    return traits.does(put, PUT) && opener(traits, traits.typeOf(put))
+      ? traits.calls.find(
           (get) =>
-            survey.does(get, GET) &&
-            survey.nouns(get, GET, SIDE).join() === nouns &&
+            traits.does(get, GET) &&
+            traits.nouns(get, GET, SIDE).join() === nouns &&
             isApart(get) &&
-            isCounterpart(survey, put, get) &&
-            (survey.typeOf(get) !== survey.typeOf(put) || mediumOf(opener(survey, survey.typeOf(get))) === 'file'),
+            isCounterpart(traits, put, get) &&
+            (traits.typeOf(get) !== traits.typeOf(put) || mediumOf(opener(traits, traits.typeOf(get))) === 'file'),
         )
       : undefined;
   });
@@ -62,23 +62,23 @@ function mediumOf(maker: Callable | undefined): 'file' | 'buffer' | undefined {
 }
 
 /** The function that sets up a writer or reader of this type over a file or a buffer. */
-function opener(survey: Survey, type: string | undefined): Callable | undefined {
-  return survey.remembered(`opener ${type}`, () =>
-    survey.calls.find((each) => each.contract.yields.some((made) => made.type === type) && mediumOf(each)),
+function opener(traits: ApiTraits, type: string | undefined): Callable | undefined {
+  return traits.memoized(`opener ${type}`, () =>
+    traits.calls.find((each) => each.contract.yields.some((made) => made.type === type) && mediumOf(each)),
   );
 }
 
-const madeBy = (probe: Probe, step: Step): Arg =>
-  need(probe.outputs(step).find(({ port }) => port.kind === 'object')).arg;
+const madeBy = (test: RelationTest, step: Step): Arg =>
+  need(test.outputs(step).find(({ slot }) => slot.kind === 'object')).arg;
 
 /** Opens a new file as the sequence did, if that was for plain writing, or sets a writer over an empty buffer. */
-function open(probe: Probe, writing: Callable): Step {
-  const [path, mode] = probe.inputs(need(probe.before.find(({ op }) => op === writing.name)));
+function open(test: RelationTest, writing: Callable): Step {
+  const [path, mode] = test.inputs(need(test.before.find(({ op }) => op === writing.name)));
   if (mediumOf(writing) === 'file') {
     const isPlain = mode?.arg.kind === 'text' && /^wb?\d?$/.test(mode.arg.text);
-    return probe.call(writing, undefined, [need(path), isPlain ? mode : { arg: text('wb') }]);
+    return test.call(writing, undefined, [need(path), isPlain ? mode : { arg: text('wb') }]);
   }
-  return probe.add(
+  return test.add(
     writing,
     writing.contract.roles.map(({ kind }) =>
       kind === 'bytes' || kind === 'output' ? { kind: 'space', size: BUFFER } : undefined,
@@ -87,32 +87,32 @@ function open(probe: Probe, writing: Callable): Step {
 }
 
 /** Bytes in a file carry no length, so exactly as many are asked for as were written. */
-function readBack(probe: Probe, written: Step, get: Callable, reader: Arg): Step {
-  const [value, ...options] = probe.inputs(written);
-  const isRaw = value?.length !== undefined && mediumOf(opener(probe.survey, probe.survey.typeOf(get))) === 'file';
-  const room = isRaw ? need(probe.spec.valueOf(value.lengthArg) || undefined) : (lengthOf(value?.arg) ?? 0) + 8;
-  return probe.call(get, reader, options, room);
+function readBack(test: RelationTest, written: Step, get: Callable, reader: Arg): Step {
+  const [value, ...options] = test.inputs(written);
+  const isRaw = value?.length !== undefined && mediumOf(opener(test.traits, test.traits.typeOf(get))) === 'file';
+  const room = isRaw ? need(test.spec.valueOf(value.lengthArg) || undefined) : (lengthOf(value?.arg) ?? 0) + 8;
+  return test.call(get, reader, options, room);
 }
 
 /** Opens the medium again for reading, once the writer has finished with it. */
-function reopen(probe: Probe, opened: Step, writer: Arg, reading: Callable): Arg {
-  const { survey, spec } = probe;
+function reopen(test: RelationTest, opened: Step, writer: Arg, reading: Callable): Arg {
+  const { traits, spec } = test;
   const writing = spec.get(opened.op);
   if (mediumOf(writing) === 'file') {
     const closer = spec.get(need(writing.contract.yields[0]?.destructor));
-    probe.assume(probe.succeeded(probe.add(closer, [writer])));
-    return madeBy(probe, probe.call(reading, undefined, [need(probe.inputs(opened)[0]), { arg: text('rb') }]));
+    test.assume(test.succeeded(test.add(closer, [writer])));
+    return madeBy(test, test.call(reading, undefined, [need(test.inputs(opened)[0]), { arg: text('rb') }]));
   }
   const position = opened.args.findIndex(({ kind }) => kind === 'space');
   const type = writing.contract.yields[0]?.type;
-  for (const flush of survey
+  for (const flush of traits
     .on(type)
-    .filter((each) => each.params.length === 1 && survey.does(each, /^(flush|finish|align)$/))
+    .filter((each) => each.params.length === 1 && traits.does(each, /^(flush|finish|align)$/))
     .slice(0, 1))
-    probe.assume(probe.succeeded(probe.call(flush, writer)));
+    test.assume(test.succeeded(test.call(flush, writer)));
   return madeBy(
-    probe,
-    probe.call(reading, undefined, [
+    test,
+    test.call(reading, undefined, [
       {
         arg: refTo(refAt(opened.id, position)),
         lengthArg: { kind: 'number', value: need(lengthOf(opened.args[position])) },
@@ -124,53 +124,49 @@ function reopen(probe: Probe, opened: Step, writer: Arg, reading: Callable): Arg
 /** Values that are written to a file or a buffer are read back from it in the same order. */
 export const writeRead: Relation = {
   name: 'write-read',
-  suggest: (survey) =>
-    survey.calls.flatMap((put) => [readerFor(survey, put)].flatMap((get) => (get ? [[put, get]] : []))),
-  instantiate(survey, [put, get]) {
-    const [writing, reading] = [put && opener(survey, survey.typeOf(put)), get && opener(survey, survey.typeOf(get))];
-    if (!put || !get || !writing || !reading || !isCounterpart(survey, put, get)) return undefined;
+  suggest: (traits) =>
+    traits.calls.flatMap((put) => [readerFor(traits, put)].flatMap((get) => (get ? [[put, get]] : []))),
+  instantiate(traits, [put, get]) {
+    const [writing, reading] = [put && opener(traits, traits.typeOf(put)), get && opener(traits, traits.typeOf(get))];
+    if (!put || !get || !writing || !reading || !isCounterpart(traits, put, get)) return undefined;
     return {
       statement: `${get.name} reads back what ${put.name} wrote`,
       support: ifSuccessKnown(
         unless(
           implied(put, get),
-          saying([put], LOSS) && storageOf(survey, put, get, implied(put, get)).support.doubt?.quote,
+          saying([put], LOSS) && storageOf(traits, put, get, implied(put, get)).support.doubt?.quote,
         ),
         put,
       ),
-      derive(probe) {
+      derive(test) {
         const puts = [
-          ...probe.before.filter(
-            (step) => usesObject(step, probe.subject) && readerFor(survey, probe.spec.get(step.op)),
-          ),
-          probe.anchor,
+          ...test.before.filter((step) => usesObject(step, test.subject) && readerFor(traits, test.spec.get(step.op))),
+          test.anchor,
         ].slice(-MOST_VALUES);
-        const opened = open(probe, writing);
-        const writer = madeBy(probe, opened);
+        const opened = open(test, writing);
+        const writer = madeBy(test, opened);
         const written = puts.map((step) => {
-          const at = survey.ports(probe.spec.get(step.op)).subject;
+          const at = traits.dataflow(test.spec.get(step.op)).subject;
           need(!step.repeat && step.args.every((arg, index) => index === at || (!refIn(arg) && arg.kind !== 'null')));
-          const added = probe.again(withArg(step, at, writer));
-          probe.assume(probe.succeeded(added));
+          const added = test.again(withArg(step, at, writer));
+          test.assume(test.succeeded(added));
           return added;
         });
-        const reader = reopen(probe, opened, writer, reading);
+        const reader = reopen(test, opened, writer, reading);
         for (const step of written.slice(0, -1))
-          probe.assume(
-            probe.succeeded(readBack(probe, step, need(readerFor(survey, probe.spec.get(step.op))), reader)),
-          );
+          test.assume(test.succeeded(readBack(test, step, need(readerFor(traits, test.spec.get(step.op))), reader)));
         const last = need(written.at(-1));
-        const [value, width] = [need(probe.inputs(last)[0]), probe.spec.valueOf(probe.inputs(last)[1]?.arg)];
-        const read = readBack(probe, last, get, reader);
+        const [value, width] = [need(test.inputs(last)[0]), test.spec.valueOf(test.inputs(last)[1]?.arg)];
+        const read = readBack(test, last, get, reader);
         // A field of so many bits holds only what fits.
         if (width !== undefined)
-          probe.assume(
+          test.assume(
             binary(value.value, '>=', literal(0)),
             binary(value.value, '<', literal(2 ** Math.min(Math.max(width, 0), 31))),
           );
-        probe.assume(...fitsField(probe, put, value));
-        probe.check('accepted', probe.succeeded(read));
-        checkSame(probe, 'value', need(probe.outputs(read)[0]), value, probe.succeeded(read));
+        test.assume(...fitsField(test, put, value));
+        test.check('accepted', test.succeeded(read));
+        checkSame(test, 'value', need(test.outputs(read)[0]), value, test.succeeded(read));
       },
     };
   },

@@ -1,17 +1,17 @@
 // Which functions differ between two versions, comments and layout aside.
 import { diffArrays } from 'diff';
 import { withoutComments } from '../../program/c-source.js';
-import type { CodeMap, Routine } from './code-map.js';
+import type { CodeMap, MappedRoutine } from './code-map.js';
 
 /** A function of the newer version to aim at. */
-export interface Target {
-  readonly routine: Routine;
+export interface AimTarget {
+  readonly routine: MappedRoutine;
   /** Its lines that matter most. None if all matter alike. */
   readonly lines: readonly number[];
 }
 
 export interface Changes {
-  readonly targets: readonly Target[];
+  readonly targets: readonly AimTarget[];
   /** By file: the lines that are new. */
   readonly added: ReadonlyMap<string, readonly number[]>;
 }
@@ -45,9 +45,9 @@ export function changedLines(before: string, after: string): { added: number[]; 
 }
 
 export function changesIn(map: CodeMap, before: ReadonlyMap<string, string>): Changes {
-  const targets = new Map<Routine, number[]>();
+  const targets = new Map<MappedRoutine, number[]>();
   const added = new Map<string, number[]>();
-  const indirect = new Set<Routine>();
+  const indirect = new Set<MappedRoutine>();
   for (const [file, text] of map.texts) {
     if (before.get(file) === text) continue;
     const lines = changedLines(before.get(file) ?? '', text);

@@ -6,7 +6,7 @@ import { ownName } from '../../program/cpp-name.js';
 import { constantValues } from '../../program/api-spec.js';
 import { commonPrefix, identifiersIn, words } from '../../program/words.js';
 
-export interface Clues {
+export interface ReportClues {
   /** The API's functions that it names outright. */
   readonly named: readonly string[];
   /** Those whose names and docs share its rarer words, the likeliest first. */
@@ -81,7 +81,7 @@ function textsIn(report: string): string[] {
   return [...new Set(found)].filter(({ length }) => length <= LONGEST_LITERAL);
 }
 
-export function cluesIn(api: Api, report: string): Clues {
+export function cluesIn(api: Api, report: string): ReportClues {
   const prefix = commonPrefix(api.functions.map(({ name }) => name));
   // A plain word counts as a name only where it is written as a call, as code, or after its class.
   const identifiers = [...report.matchAll(/(`|::|\.|->)?\b([A-Za-z_]\w*)(\()?/g)].flatMap(

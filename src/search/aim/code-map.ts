@@ -11,7 +11,7 @@ import type { Library } from '../../build/library.js';
 import type { EdgePlace } from '../../exec/harness/edges.js';
 import { isInside, readBytes } from '../../system/files.js';
 
-export interface Routine extends Passage {
+export interface MappedRoutine extends Passage {
   /** From the library's root, or for a generated file from the folder above that. */
   readonly file: string;
   /** None if this build does not compile it. */
@@ -48,9 +48,9 @@ export const writtenName = (name: string): string =>
 
 export class CodeMap {
   readonly texts: ReadonlyMap<string, string>;
-  readonly routines: readonly Routine[];
-  private readonly byFile = new Map<string, Routine[]>();
-  private readonly mentions = new Map<string, Routine[]>();
+  readonly routines: readonly MappedRoutine[];
+  private readonly byFile = new Map<string, MappedRoutine[]>();
+  private readonly mentions = new Map<string, MappedRoutine[]>();
   private readonly offered = new Map<string, string[]>();
 
   constructor(
@@ -88,7 +88,7 @@ export class CodeMap {
   follow(api: Api, places: readonly EdgePlace[]): void {
     for (const { edges } of this.routines) edges.length = 0;
     // An edge with no line follows another of its function.
-    let last: Routine | undefined;
+    let last: MappedRoutine | undefined;
     for (const place of this.own(places)) {
       if (place.line > 0)
         last = this.at(pathIn(this.library, place.file), place.line).findLast(({ kind }) => kind !== 'macro');
@@ -100,23 +100,23 @@ export class CodeMap {
   }
 
   /** A macro may stand inside a function, so there can be two. */
-  at(file: string, line: number): Routine[] {
+  at(file: string, line: number): MappedRoutine[] {
     return (this.byFile.get(file) ?? []).filter(({ first, last }) => first <= line && line <= last);
   }
 
   /** The compiled functions that are defined under this name. */
-  named(name: string): Routine[] {
+  named(name: string): MappedRoutine[] {
     const own = writtenName(name);
     return (this.mentions.get(own) ?? []).filter(({ names, edges }) => edges.length > 0 && names.includes(own));
   }
 
   /** The API's names for it. */
-  offeredAs({ names }: Routine): string[] {
+  offeredAs({ names }: MappedRoutine): string[] {
     return names.flatMap((name) => this.offered.get(name) ?? []);
   }
 
   /** The compiled functions that mention it, directly or through macros, tables and types. */
-  usersOf(routine: Routine): Routine[] {
+  usersOf(routine: MappedRoutine): MappedRoutine[] {
     const seen = new Set([routine]);
     for (const each of seen) {
       if (each !== routine && each.kind === 'function') continue;
@@ -128,14 +128,18 @@ export class CodeMap {
   }
 
   /** The compiled functions that it mentions. */
-  calleesOf(routine: Routine): Routine[] {
+  calleesOf(routine: MappedRoutine): MappedRoutine[] {
     return [...new Set(identifiersIn(routine.code))]
       .flatMap((name) => this.named(name))
       .filter((each) => each !== routine);
   }
 
   /** The routines themselves, then those one step away, and so on. */
-  rings(start: readonly Routine[], next: (routine: Routine) => readonly Routine[], most: number): Routine[][] {
+  rings(
+    start: readonly MappedRoutine[],
+    next: (routine: MappedRoutine) => readonly MappedRoutine[],
+    most: number,
+  ): MappedRoutine[][] {
     const seen = new Set(start);
     const rings = [[...seen]];
     while (rings.length <= most) {
@@ -148,7 +152,7 @@ export class CodeMap {
   }
 
   /** The API's functions that lead to these, the nearest first. */
-  entriesTo(routines: readonly Routine[]): string[] {
+  entriesTo(routines: readonly MappedRoutine[]): string[] {
     const rings = this.rings(routines, (each) => this.usersOf(each), LONGEST_CHAIN);
     return [...new Set(rings.flat().flatMap((each) => this.offeredAs(each)))];
   }

@@ -3,14 +3,14 @@ import type { Hints } from '../../contracts/usage.js';
 import type { Role } from '../../program/contract.js';
 import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import { UsageError } from '../../system/errors.js';
-import type { Target } from './changes.js';
-import type { Clues } from './clues.js';
+import type { AimTarget } from './changes.js';
+import type { ReportClues } from './clues.js';
 import type { CodeMap } from './code-map.js';
 
 export interface Lead {
-  readonly targets: readonly Target[];
+  readonly targets: readonly AimTarget[];
   /** Those that the report's author named as its place. */
-  readonly given: readonly Target[];
+  readonly given: readonly AimTarget[];
   /** The API's functions that a witness is expected to call, the surest first. */
   readonly functions: readonly string[];
 }
@@ -20,7 +20,7 @@ const MOST_ENTRIES = 12;
 const SHARE = 0.4;
 
 /** `place` is FUNCTION, FILE or FILE:LINE. */
-export function targetsAt(map: CodeMap, place: string): Target[] {
+export function targetsAt(map: CodeMap, place: string): AimTarget[] {
   const named = /^[\w:~]+$/.test(place) ? map.named(place) : [];
   if (named.length > 0) return named.map((routine) => ({ routine, lines: [] }));
   const [, path = '', line] = /^(?:\.\/)?(.*?)(?::(\d+))?$/s.exec(place) ?? [];
@@ -42,7 +42,7 @@ export function targetsAt(map: CodeMap, place: string): Target[] {
   return [...new Set(compiled)].map((routine) => ({ routine, lines: line === undefined ? [] : [Number(line)] }));
 }
 
-export function leadOf(map: CodeMap, { named, likely, identifiers }: Clues, given: readonly Target[]): Lead {
+export function leadOf(map: CodeMap, { named, likely, identifiers }: ReportClues, given: readonly AimTarget[]): Lead {
   const inner = identifiers.flatMap((name) => map.named(name)).filter((each) => map.offeredAs(each).length === 0);
   const entries = map.entriesTo([...given.map(({ routine }) => routine), ...inner]).slice(0, MOST_ENTRIES);
   const sure = [...named, ...entries];
@@ -62,7 +62,7 @@ function mixed<T>(usual: readonly T[], own: readonly T[]): T[] {
   return [...usual, ...Array.from({ length: copies }, () => own).flat()];
 }
 
-export function hintsWith(hints: Hints, { texts, numbers }: Clues): Hints {
+export function hintsWith(hints: Hints, { texts, numbers }: ReportClues): Hints {
   const pieces = texts.flatMap((text) => text.match(/\w+|[^\w\s]/g) ?? []);
   return {
     ...hints,
@@ -76,7 +76,7 @@ export function hintsWith(hints: Hints, { texts, numbers }: Clues): Hints {
 }
 
 /** Offers the report's values to every parameter that could take them. */
-export function specWith(spec: ApiSpec, { texts, numbers }: Clues): ApiSpec {
+export function specWith(spec: ApiSpec, { texts, numbers }: ReportClues): ApiSpec {
   const offered = ({ params }: Callable, role: Role, index: number): Role => {
     if (role.kind === 'bytes' && !role.isClosed && (role.style === 'text' || role.style === 'data'))
       return { ...role, samples: mixed(role.samples, texts) };

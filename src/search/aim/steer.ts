@@ -1,5 +1,5 @@
 import { type Aim, NEARNESS } from './aim.js';
-import type { Target } from './changes.js';
+import type { AimTarget } from './changes.js';
 import type { CodeMap } from './code-map.js';
 
 /** An edge begins a block, which may start a few lines above the line that matters. */
@@ -8,7 +8,7 @@ const CALLER_RINGS = 2;
 const MOST_FAVOURITES = 16;
 
 /** `named` are functions of the API to favour besides those that lead to the targets. */
-export function aimAt(map: CodeMap, targets: readonly Target[], named: readonly string[] = []): Aim {
+export function aimAt(map: CodeMap, targets: readonly AimTarget[], named: readonly string[] = []): Aim {
   const size = 1 + map.routines.reduce((most, { edges }) => Math.max(most, edges.at(-1)?.edge ?? 0), 0);
   const [nearness, regions] = [new Uint8Array(size), new Uint16Array(size)];
   const routines = targets.map(({ routine }) => routine);

@@ -3,7 +3,7 @@ import type { Constant } from '../../program/api.js';
 import type { Role } from '../../program/contract.js';
 import type { ApiSpec } from '../../program/api-spec.js';
 import { identifiersIn, words } from '../../program/words.js';
-import type { Target } from './changes.js';
+import type { AimTarget } from './changes.js';
 import type { CodeMap } from './code-map.js';
 
 /** From so many on, a constant is seldom drawn by chance. */
@@ -13,7 +13,7 @@ const RARE = 0.3;
 const MOST_VALUES = 8;
 
 /** The constants that the lines around each call of a target name, and the target's own. */
-function namedNear(spec: ApiSpec, map: CodeMap, { routine }: Target): string[] {
+function namedNear(spec: ApiSpec, map: CodeMap, { routine }: AimTarget): string[] {
   const calls = map.usersOf(routine).flatMap(({ code }) => {
     const lines = code.split('\n');
     return lines.filter((_, at) =>
@@ -24,7 +24,7 @@ function namedNear(spec: ApiSpec, map: CodeMap, { routine }: Target): string[] {
 }
 
 /** Prefers the constants that a target names, or that are named like it, as FORMAT_PLANAR is like `read_planar`. */
-export function withValuesFor(spec: ApiSpec, map: CodeMap, targets: readonly Target[]): ApiSpec {
+export function withValuesFor(spec: ApiSpec, map: CodeMap, targets: readonly AimTarget[]): ApiSpec {
   const named = [...new Set(targets.flatMap((target) => namedNear(spec, map, target)))];
   const said = [...new Set(targets.flatMap(({ routine }) => routine.names.flatMap((name) => words(name))))];
   const values = [...new Set(named.flatMap((name) => spec.constants.get(name) ?? []))].slice(0, MOST_VALUES);

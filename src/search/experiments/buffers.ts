@@ -29,7 +29,7 @@ function sized(role: Role, size: number): Arg {
 }
 
 /** An integer is a buffer's length if the call stays inside N elements when told N, and leaves them when told more. */
-export async function studyLengths(experiment: Experiment): Promise<boolean> {
+export async function learnLengths(experiment: Experiment): Promise<boolean> {
   const { contract, params } = experiment.callable;
   const integers = [...contract.roles.entries()].filter(
     ([index, role]) => role.kind === 'number' && role.constants.length === 0 && params[index]?.type.kind === 'int',
@@ -68,7 +68,7 @@ export async function studyLengths(experiment: Experiment): Promise<boolean> {
 }
 
 /** A call that overruns a buffer with no length, and stops doing so with a larger one, has a fixed size in mind. */
-export async function studySizes(experiment: Experiment): Promise<boolean> {
+export async function learnSizes(experiment: Experiment): Promise<boolean> {
   const crashed = experiment.failed.filter(({ trace }) => trace.ending === 'crash' && !trace.whileReading).slice(0, 4);
   const sizesFor = (role: Role): number[] =>
     role.kind === 'output'
@@ -107,7 +107,7 @@ export async function studySizes(experiment: Experiment): Promise<boolean> {
 }
 
 /** A string is a file's path if the call opens it. One that is only called `path` may be a path into a tree. */
-export function studyPaths(experiment: Experiment): boolean {
+export function learnPaths(experiment: Experiment): boolean {
   const { contract, params } = experiment.callable;
   let hasLearned = false;
   for (const [index, role] of contract.roles.entries()) {
@@ -131,7 +131,7 @@ export function studyPaths(experiment: Experiment): boolean {
   return hasLearned;
 }
 
-export function studyTermination(experiment: Experiment): boolean {
+export function learnTermination(experiment: Experiment): boolean {
   if (experiment.callable.contract.unterminated || !experiment.failed.some(({ trace }) => trace.whileReading))
     return false;
   experiment.conclude('call', 'termination', 'gives bytes that are not a C string', 'reading them as one overran', {
@@ -141,7 +141,7 @@ export function studyTermination(experiment: Experiment): boolean {
 }
 
 /** A `void *` that makes nearly every call crash, until it is NULL, points to something that cannot be guessed. */
-export async function studyOpaque(experiment: Experiment): Promise<boolean> {
+export async function learnOpaque(experiment: Experiment): Promise<boolean> {
   const { contract, params } = experiment.callable;
   const opaque = [...params.keys()].filter((index) => {
     const [role, type] = [contract.roles[index], params[index]?.type];

@@ -18,7 +18,7 @@ export const isGlobal = (spec: ApiSpec, { contract, operation }: Callable): bool
   );
 
 /** A call after which other sequences in the same process break down would spoil every batch, and could be in no suite. */
-export async function studyDisruption(experiment: Experiment, bystanders: readonly Sequence[]): Promise<void> {
+export async function learnDisruption(experiment: Experiment, bystanders: readonly Sequence[]): Promise<void> {
   const items = bystanders.map((sequence) => ({ sequence }));
   const calls = experiment.returned
     .slice(0, 12)

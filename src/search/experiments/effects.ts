@@ -2,7 +2,7 @@ import type { ObjectRole } from '../../program/contract.js';
 import { destruction, Lifetimes, type Tracked, withCleanup } from '../../program/lifetimes.js';
 import { reportsError, resultOf } from '../../program/observation.js';
 import { keyOf, nextId, RESULT, refIn, refTo } from '../../program/sequence.js';
-import { type Experiment, type SampleCall, stepsOf, type Tried } from './experiment.js';
+import { type Experiment, type SampleCall, stepsOf, type TracedCall } from './experiment.js';
 
 /** The object at `index`, if the caller owns it and no earlier call can have tied it to another. */
 function untied(experiment: Experiment, { before, call }: SampleCall, index: number): Tracked | undefined {
@@ -61,7 +61,7 @@ async function holderOf(experiment: Experiment, index: number): Promise<number |
     ?.position;
 }
 
-function isFreedBy({ call, trace }: Tried, index: number): boolean {
+function isFreedBy({ call, trace }: TracedCall, index: number): boolean {
   const ref = refIn(call.args[index]);
   return ref !== undefined && trace.freedAt.get(keyOf(ref)) === trace.at;
 }
@@ -107,7 +107,7 @@ async function merelyUses(experiment: Experiment, index: number, role: ObjectRol
 }
 
 /** What a call does to the objects that it is given. */
-export async function studyEffects(experiment: Experiment): Promise<void> {
+export async function learnEffects(experiment: Experiment): Promise<void> {
   for (const [index, role] of experiment.callable.contract.roles.entries()) {
     if (
       role.kind !== 'object' ||

@@ -12,7 +12,7 @@ export interface SampleCall {
   readonly call: Step;
 }
 
-export interface Tried extends SampleCall {
+export interface TracedCall extends SampleCall {
   /** Of the steps without their cleanup. */
   readonly trace: Trace;
 }
@@ -24,11 +24,11 @@ export const ranThrough = ({ ending }: Trace): boolean => ending === 'clean' || 
 /** The study of one function: its sample calls, a way to run variations of them, and the contract so far. */
 export class Experiment {
   /** Specimens in which the call returned, and, if there are such, which were clean without it. */
-  returned: readonly Tried[] = [];
+  returned: readonly TracedCall[] = [];
   /** Specimens that ended inside the call. */
-  failed: readonly Tried[] = [];
+  failed: readonly TracedCall[] = [];
   /** The shortest of those from each round. */
-  readonly everFailed: Tried[] = [];
+  readonly everFailed: TracedCall[] = [];
 
   constructor(
     private readonly runner: Runner,
@@ -45,7 +45,7 @@ export class Experiment {
   }
 
   /** Runs each sample call, with its cleanup or without. One whose call was never reached is left out. */
-  async run<T extends SampleCall>(sampleCalls: readonly T[], cleansUp = false): Promise<(T & Tried)[]> {
+  async run<T extends SampleCall>(sampleCalls: readonly T[], cleansUp = false): Promise<(T & TracedCall)[]> {
     const items = sampleCalls.map((sampleCall) => ({
       ...sampleCall,
       sequence: cleansUp ? withCleanup(this.spec, stepsOf(sampleCall)) : unfinished(sampleCall),

@@ -11,17 +11,17 @@ import { firstMisuse } from '../../program/validate.js';
 import type { Runner } from '../../exec/harness/runner.js';
 import { Catalogue, catalogueOf, objectRoles } from '../catalogue.js';
 import { Generator } from '../generator.js';
-import { studyLengths, studyOpaque, studyPaths, studySizes, studyTermination } from './buffers.js';
-import { isGlobal, studyDisruption } from './disruption.js';
-import { studyEffects } from './effects.js';
-import { Experiment, type SampleCall, stepsOf, type Tried, unfinished } from './experiment.js';
-import { studyNulls, studyRanges } from './limits.js';
-import { studyObserving } from './observing.js';
-import { studyOptional } from './optional.js';
-import { studyOwnership } from './ownership.js';
-import { studyState } from './state.js';
+import { learnLengths, learnOpaque, learnPaths, learnSizes, learnTermination } from './buffers.js';
+import { isGlobal, learnDisruption } from './disruption.js';
+import { learnEffects } from './effects.js';
+import { Experiment, type SampleCall, stepsOf, type TracedCall, unfinished } from './experiment.js';
+import { learnNulls, learnRanges } from './limits.js';
+import { learnObserving } from './observing.js';
+import { learnOptional } from './optional.js';
+import { learnOwnership } from './ownership.js';
+import { learnState } from './state.js';
 
-export interface Learned {
+export interface ExperimentResults {
   readonly spec: ApiSpec;
   /** A few sequences for each function that was studied, in which its call returned. */
   readonly sampleCalls: readonly (readonly Step[])[];
@@ -46,7 +46,7 @@ export class Experimenter {
   private readonly settled = new Set<string>();
   private readonly probed = new Set<string>();
   private readonly judged = new Set<string>();
-  private richest: readonly Tried[] = [];
+  private richest: readonly TracedCall[] = [];
   private readonly failures = new Map<string, number>();
 
   constructor(
@@ -87,23 +87,23 @@ export class Experimenter {
       await experiment.admit(this.sampleCalls(generator, experiment.name, examples));
       if (
         !(
-          studyPaths(experiment) ||
-          studyTermination(experiment) ||
-          (await studyLengths(experiment)) ||
-          (await studyOpaque(experiment)) ||
-          (await studySizes(experiment)) ||
-          (await studyState(experiment, generator))
+          learnPaths(experiment) ||
+          learnTermination(experiment) ||
+          (await learnLengths(experiment)) ||
+          (await learnOpaque(experiment)) ||
+          (await learnSizes(experiment)) ||
+          (await learnState(experiment, generator))
         )
       )
         break;
     }
     if (experiment.returned.length === 0) return this.despair(experiment);
-    await studyEffects(experiment);
-    const isOwnershipKnown = await studyOwnership(experiment);
-    await studyNulls(experiment);
+    await learnEffects(experiment);
+    const isOwnershipKnown = await learnOwnership(experiment);
+    await learnNulls(experiment);
     if (!this.probed.has(experiment.name)) {
-      await studyRanges(experiment);
-      await studyObserving(experiment);
+      await learnRanges(experiment);
+      await learnObserving(experiment);
     }
     this.probed.add(experiment.name);
     // A call may hand one object to another only in states that the search has yet to reach.
@@ -144,7 +144,7 @@ export class Experimenter {
     for (const { name } of blocked) {
       const experiment = new Experiment(this.runners[0], spec, name);
       const random = new Random(this.seed, -++this.studies);
-      await studyOptional(experiment, catalogue, (widened) =>
+      await learnOptional(experiment, catalogue, (widened) =>
         this.sampleCalls(new Generator(widened, random, { hints: this.hints }), name, []),
       );
       spec = experiment.spec;
@@ -163,13 +163,13 @@ export class Experimenter {
   }
 
   /** Studies a few functions side by side, each from the same model, so that the number of runners makes no difference. */
-  private async studyWave(
+  private async learnWave(
     catalogue: Catalogue,
     names: readonly string[],
     examples: readonly (readonly Step[])[],
   ): Promise<Experiment[]> {
     const idle = [...this.runners];
-    const studyOne = async (name: string): Promise<Experiment> => {
+    const learnOne = async (name: string): Promise<Experiment> => {
       const random = new Random(this.seed, -++this.studies);
       const runner = idle.pop() ?? this.runners[0];
       const experiment = new Experiment(runner, catalogue.spec, name);
@@ -177,15 +177,19 @@ export class Experimenter {
       idle.push(runner);
       return experiment;
     };
-    return pMap(names, studyOne, { concurrency: this.runners.length });
+    return pMap(names, learnOne, { concurrency: this.runners.length });
   }
 
   /** `examples` are the corpus. Each pass goes from the functions that make objects to those that use them, the unstudied first. */
-  async study(before: ApiSpec, examples: readonly (readonly Step[])[], isOver: () => boolean): Promise<Learned> {
+  async study(
+    before: ApiSpec,
+    examples: readonly (readonly Step[])[],
+    isOver: () => boolean,
+  ): Promise<ExperimentResults> {
     let spec = before;
     const sampleCalls: Step[][] = [];
-    const failures: Learned['failures'][number][] = [];
-    const rich: Tried[] = [];
+    const failures: ExperimentResults['failures'][number][] = [];
+    const rich: TracedCall[] = [];
     const global: Experiment[] = [];
     for (let pass = examples.length === 0 ? 2 : 1; pass > 0; pass--) {
       if (isOver()) break;
@@ -203,7 +207,7 @@ export class Experimenter {
       for (let start = 0; start < open.length && !isOver(); start += WAVE) {
         const base = spec;
         const changes: Record<string, Contract> = {};
-        for (const experiment of await this.studyWave(
+        for (const experiment of await this.learnWave(
           catalogueOf(base),
           open.slice(start, start + WAVE).map(({ name }) => name),
           examples,
@@ -211,7 +215,7 @@ export class Experimenter {
           if (experiment.spec !== base) changes[experiment.name] = experiment.callable.contract;
           failures.push(...experiment.everFailed.map((tried) => ({ sequence: unfinished(tried), trace: tried.trace })));
           const richest = experiment.returned.toSorted((a, b) => b.trace.features.length - a.trace.features.length);
-          const isCalm = (each: Tried): boolean => !stepsOf(each).some(({ op }) => isGlobal(base, base.get(op)));
+          const isCalm = (each: TracedCall): boolean => !stepsOf(each).some(({ op }) => isGlobal(base, base.get(op)));
           if (!isGlobal(experiment.spec, experiment.callable)) rich.push(...richest.filter(isCalm).slice(0, 2));
           else if (!this.judged.has(experiment.name) && experiment.returned.length > 0) global.push(experiment);
           sampleCalls.push(...[...experiment.returned.slice(0, 2), ...richest.slice(0, 1)].map(stepsOf));
@@ -228,7 +232,7 @@ export class Experimenter {
   private async withoutDisruption(
     before: ApiSpec,
     global: readonly Experiment[],
-    rich: readonly Tried[],
+    rich: readonly TracedCall[],
   ): Promise<ApiSpec> {
     let spec = before;
     this.richest = [...this.richest, ...rich]
@@ -251,7 +255,7 @@ export class Experimenter {
     )) {
       const experiment = new Experiment(this.runners[0], spec, name);
       experiment.returned = returned.filter((each) => isPlain(stepsOf(each)));
-      await studyDisruption(experiment, bystanders);
+      await learnDisruption(experiment, bystanders);
       spec = experiment.spec;
     }
     return spec;

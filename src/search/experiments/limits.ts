@@ -6,7 +6,7 @@ import { binary, literal, printExpression } from '../../program/expression.js';
 import type { Callable } from '../../program/api-spec.js';
 import { edgeOf, TROUBLE, type Trace } from '../../program/observation.js';
 import { NULL, number, withArg } from '../../program/sequence.js';
-import { type Experiment, ranThrough, type Tried } from './experiment.js';
+import { type Experiment, ranThrough, type TracedCall } from './experiment.js';
 
 const MOST_SAMPLE_CALLS = 5;
 const LADDER = [1, 2, 4, 8, 16, 64, 1024, 65_536];
@@ -19,7 +19,7 @@ const edgesOf = ({ features }: Trace): string =>
     .join();
 
 /** Those that reach the most, since a call that gives up early tolerates anything. */
-function deepest(sampleCalls: readonly Tried[]): Tried[] {
+function deepest(sampleCalls: readonly TracedCall[]): TracedCall[] {
   return sampleCalls
     .toSorted(
       (a, b) => b.trace.features.length / (b.before.length + 1) - a.trace.features.length / (a.before.length + 1),
@@ -28,7 +28,7 @@ function deepest(sampleCalls: readonly Tried[]): Tried[] {
 }
 
 /** NULL is valid where the docs do not forbid it, the call survives it, and takes another path because of it. */
-export async function studyNulls(experiment: Experiment): Promise<void> {
+export async function learnNulls(experiment: Experiment): Promise<void> {
   const { contract, params, operation } = experiment.callable;
   const sound = deepest(
     (await experiment.run(experiment.returned, true))
@@ -99,7 +99,7 @@ function requireFilled(experiment: Experiment): void {
 }
 
 /** Keeps an integer away from the side on which the call crashes or does not end. */
-export async function studyRanges(experiment: Experiment): Promise<void> {
+export async function learnRanges(experiment: Experiment): Promise<void> {
   const { contract, params } = experiment.callable;
   const sampleCalls = deepest(experiment.returned).slice(0, 3);
   for (const [index, { type }] of params.entries()) {
@@ -116,7 +116,9 @@ export async function studyRanges(experiment: Experiment): Promise<void> {
       continue;
     const [least, most] = rangeOf(type);
     for (const sign of [-1, 1]) {
-      const firstFailure = async (magnitudes: readonly number[]): Promise<(Tried & { value: number }) | undefined> => {
+      const firstFailure = async (
+        magnitudes: readonly number[],
+      ): Promise<(TracedCall & { value: number }) | undefined> => {
         const values = magnitudes
           .map((magnitude) => sign * magnitude)
           .filter((value) => value >= least && value <= most);

@@ -5,7 +5,7 @@ import { nextId } from '../../program/sequence.js';
 import { type Experiment, ranThrough, stepsOf } from './experiment.js';
 
 /** A function observes if it takes one object, its name or `const` says that it only reports, and asking twice gives one answer. */
-export async function studyObserving(experiment: Experiment): Promise<void> {
+export async function learnObserving(experiment: Experiment): Promise<void> {
   const { contract, params, operation, name } = experiment.callable;
   const [role] = contract.roles;
   const [param] = params;

@@ -3,7 +3,7 @@ import { Catalogue } from '../catalogue.js';
 import type { Experiment, SampleCall } from './experiment.js';
 
 /** A constructor often takes options or an allocator that nothing makes. If it makes its object without them, they are optional. */
-export async function studyOptional(
+export async function learnOptional(
   experiment: Experiment,
   catalogue: Catalogue,
   sampleCalls: (catalogue: Catalogue) => SampleCall[],

@@ -17,7 +17,7 @@ import {
 } from '../../program/sequence.js';
 import { type Experiment, type SampleCall, stepsOf } from './experiment.js';
 
-interface Subject extends SampleCall {
+interface YieldingCall extends SampleCall {
   readonly ref: Ref;
   /** An earlier handle with the same address. */
   readonly same?: Ref;
@@ -27,7 +27,7 @@ const MOST_SAMPLE_CALLS = 8;
 const LEAST_CHAINED = 3;
 
 /** Cleans up everything but the subject, for which `destructor` is called first if it is given. */
-function ending(experiment: Experiment, subject: Subject, destructor?: string): Sequence {
+function ending(experiment: Experiment, subject: YieldingCall, destructor?: string): Sequence {
   const steps = stepsOf(subject);
   const lifetimes = new Lifetimes(experiment.spec, steps);
   const own =
@@ -51,7 +51,7 @@ function ending(experiment: Experiment, subject: Subject, destructor?: string): 
 async function findDestructor(
   experiment: Experiment,
   type: string,
-  leaky: readonly Subject[],
+  leaky: readonly YieldingCall[],
 ): Promise<string | undefined> {
   // An unknown owner would make the harness skip the very call that is on trial.
   const { spec } = experiment;
@@ -84,7 +84,7 @@ function conclude(experiment: Experiment, made: Yield, detail: string): void {
 }
 
 /** The result with which the call most often allocates, or else most often returns. Returns whether that is settled. */
-function studySuccess(experiment: Experiment): boolean {
+function learnSuccess(experiment: Experiment): boolean {
   const allocating = experiment.returned.filter(({ trace }) => (trace.growth.get(trace.at) ?? 0) > 0);
   const results = (allocating.length > 0 ? allocating : experiment.returned).flatMap(({ call, trace }) => {
     const result = resultOf(trace, call.id);
@@ -105,11 +105,11 @@ function studySuccess(experiment: Experiment): boolean {
   return true;
 }
 
-async function studyYield(experiment: Experiment, made: Yield): Promise<boolean> {
+async function learnYield(experiment: Experiment, made: Yield): Promise<boolean> {
   const isStruct =
     experiment.callable.contract.roles[made.position]?.kind === 'object' ||
     experiment.callable.operation.result.kind === 'record';
-  const subjects = experiment.returned.flatMap(({ before, call, trace }): Subject[] => {
+  const subjects = experiment.returned.flatMap(({ before, call, trace }): YieldingCall[] => {
     const ref = (isStruct ? refIn(call.args[made.position]) : undefined) ?? refAt(call.id, made.position);
     const seen = trace.values.get(keyOf(ref));
     if (seen?.kind === 'pointer') return [{ before, call, ref, same: seen.same }];
@@ -145,14 +145,14 @@ async function studyYield(experiment: Experiment, made: Yield): Promise<boolean>
 }
 
 /** A call initialises a struct if it fills a blank one with memory to release, and a second call loses the first one's. */
-async function studyInitialising(experiment: Experiment): Promise<void> {
+async function learnInitialising(experiment: Experiment): Promise<void> {
   for (const [index, role] of experiment.callable.contract.roles.entries()) {
     const type = experiment.callable.params[index]?.type;
     const blank =
       role.kind === 'object' && role.effect === 'uses' ? experiment.spec.find(constructorName(role.type)) : undefined;
     if (role.kind !== 'object' || !blank || blank.contract.unusable || type?.kind !== 'pointer' || type.to.isConst)
       continue;
-    const subjects = experiment.returned.slice(0, 12).map(({ before, call }): Subject => {
+    const subjects = experiment.returned.slice(0, 12).map(({ before, call }): YieldingCall => {
       const id = nextId([...before, call]);
       return {
         before: [...before, { id, op: blank.name, args: [] }],
@@ -191,7 +191,7 @@ async function studyInitialising(experiment: Experiment): Promise<void> {
 }
 
 /** A method that always gives back `*this`, so that calls can be chained, makes no second object. */
-function studyChaining(experiment: Experiment): void {
+function learnChaining(experiment: Experiment): void {
   const { operation, contract, params } = experiment.callable;
   const { cpp } = operation.result;
   if (operation.form !== 'method' || cpp?.passing !== 'reference' || cpp.spelling !== params[0]?.type.cpp?.spelling)
@@ -211,17 +211,17 @@ function studyChaining(experiment: Experiment): void {
 }
 
 /** Who owns what a call gives. Returns whether every question was answered. */
-export async function studyOwnership(experiment: Experiment): Promise<boolean> {
-  studyChaining(experiment);
-  await studyInitialising(experiment);
+export async function learnOwnership(experiment: Experiment): Promise<boolean> {
+  learnChaining(experiment);
+  await learnInitialising(experiment);
   const initialises = experiment.callable.contract.roles.some(
     (role) => role.kind === 'object' && role.effect === 'initialises',
   );
-  let isSettled = !initialises || studySuccess(experiment);
+  let isSettled = !initialises || learnSuccess(experiment);
   // C++ says in the type who owns a value or a reference.
   const open = experiment.callable.contract.yields.filter(
     ({ position }) => position !== RESULT || !experiment.callable.operation.result.cpp,
   );
-  for (const made of open) if (!(await studyYield(experiment, made))) isSettled = false;
+  for (const made of open) if (!(await learnYield(experiment, made))) isSettled = false;
   return isSettled;
 }

@@ -7,7 +7,7 @@ const MOST_CANDIDATES = 24;
 const TRIALS = 3;
 
 /** A call that crashes on every new object, and returns once a certain other call has been made on it, needs that call first. */
-export async function studyState(experiment: Experiment, context: BuilderContext): Promise<boolean> {
+export async function learnState(experiment: Experiment, context: BuilderContext): Promise<boolean> {
   const { contract } = experiment.callable;
   const index = contract.roles.findIndex(({ kind }) => kind === 'object');
   const role = contract.roles[index];

@@ -9,13 +9,13 @@ import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import { hasBit, type Trace } from '../../program/observation.js';
 import { Random } from '../../program/random.js';
 import { allSteps, MAX_STEPS, RESULT, type Step } from '../../program/sequence.js';
-import { Survey } from '../../relations/survey.js';
+import { ApiTraits } from '../../relations/traits.js';
 import type { Runner } from '../../exec/harness/runner.js';
-import { claimText } from '../attack/oracle-set.js';
+import { claimText } from '../oracles/oracle-set.js';
 import { Catalogue } from '../catalogue.js';
 import { risksOf } from '../endings.js';
 import { Generator } from '../generator.js';
-import type { Searched } from '../searched.js';
+import type { SearchResult } from '../result.js';
 import { isTrueOfResult, type Sample, Sampler, tabulate } from './samples.js';
 import { mine } from './templates.js';
 
@@ -99,7 +99,7 @@ const withPromises = (spec: ApiSpec, more: (callable: Callable) => readonly Guar
 
 /** Adds to each function's contract the invariants that held on its samples, and then survived fresh sequences. */
 export async function mineInvariants(
-  { spec, corpus, endings }: Searched,
+  { spec, corpus, endings }: SearchResult,
   runner: Runner,
   plan: MiningPlan,
 ): Promise<ApiSpec> {
@@ -111,9 +111,9 @@ export async function mineInvariants(
     hints: plan.hints,
     risks: risksOf(endings),
     other,
-    boldness: 0.15,
+    interestingShare: 0.15,
   });
-  const sampler = new Sampler(new Survey(spec), plan.neverPin);
+  const sampler = new Sampler(new ApiTraits(spec), plan.neverPin);
   const count = Math.min(MOST_SAMPLES, Math.floor(plan.runs / 2 / catalogue.functions.length));
   const leading = (callable: Callable): readonly Step[] => {
     const found = random.chance(0.5)

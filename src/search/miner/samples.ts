@@ -18,27 +18,27 @@ import {
   type Step,
 } from '../../program/sequence.js';
 import { isValidStep } from '../../program/validate.js';
-import type { Survey } from '../../relations/survey.js';
+import type { ApiTraits } from '../../relations/traits.js';
 import type { Column } from './templates.js';
 
-type Value = number | string;
+type CellValue = number | string;
 
-interface Reading extends Omit<Column, 'values'> {
-  read(trace: Trace): Value | undefined;
+interface ColumnReader extends Omit<Column, 'values'> {
+  read(trace: Trace): CellValue | undefined;
 }
 
 /** One call, with looks at its objects before and after. */
 export interface Sample {
   readonly sequence: Sequence;
   readonly call: Step;
-  readonly readings: readonly Reading[];
+  readonly readings: readonly ColumnReader[];
 }
 
 const MOST_OBSERVERS = 8;
 const isCount = (name: string): boolean =>
   names.isLength(name) || names.isIndex(name) || /avail|remain|used|total|written/i.test(name);
 
-function plain(seen: Observed | undefined, kind: Column['kind']): Value | undefined {
+function plain(seen: Observed | undefined, kind: Column['kind']): CellValue | undefined {
   if (kind === 'pointer') return seen && Number(seen.kind !== 'null');
   if (seen?.kind === 'text') return seen.text.length === seen.length ? seen.text : undefined;
   if (seen?.kind === 'float') return Number.isFinite(seen.value) ? seen.value : undefined;
@@ -65,10 +65,10 @@ export class Sampler {
   private readonly spec: ApiSpec;
 
   constructor(
-    private readonly survey: Survey,
+    private readonly traits: ApiTraits,
     private readonly neverPin: ReadonlySet<string>,
   ) {
-    this.spec = survey.spec;
+    this.spec = traits.spec;
   }
 
   private isStable(callable: Callable, position: number, isString: boolean): boolean {
@@ -77,7 +77,7 @@ export class Sampler {
 
   /** The functions and fields that show something of an object, and hand over no memory. */
   private observers(type: string | undefined): Callable[] {
-    return this.survey.remembered(`observers ${type}`, () =>
+    return this.traits.memoized(`observers ${type}`, () =>
       this.spec.callables
         .filter((each) => {
           const { operation, contract } = each;
@@ -98,9 +98,9 @@ export class Sampler {
     );
   }
 
-  private inputs(step: Step): Reading[] {
+  private inputs(step: Step): ColumnReader[] {
     const { params, contract } = this.spec.get(step.op);
-    return params.flatMap(({ name, type }, index): Reading[] => {
+    return params.flatMap(({ name, type }, index): ColumnReader[] => {
       const [arg, role] = [step.args[index], contract.roles[index]];
       const before = { isAfter: false, measure: isCount(name) || role?.kind === 'length' ? 'count' : name };
       const value = this.spec.valueOf(arg);
@@ -122,10 +122,10 @@ export class Sampler {
     });
   }
 
-  private outputs(step: Step): Reading[] {
+  private outputs(step: Step): ColumnReader[] {
     const callable = this.spec.get(step.op);
     const { params, operation, contract, name } = callable;
-    return [RESULT, ...params.keys()].flatMap((index): Reading[] => {
+    return [RESULT, ...params.keys()].flatMap((index): ColumnReader[] => {
       const declared = params[index];
       const type = declared ? pointee(declared.type) : operation.result;
       const kind = type && kindOf(type, false);
@@ -142,7 +142,7 @@ export class Sampler {
           kind,
           isAfter: true,
           measure: isSize ? 'count' : (declared?.name ?? 'result'),
-          isLoose: this.survey.isAccident(callable),
+          isLoose: this.traits.isUnspecified(callable),
           isUnsigned: type?.kind === 'int' && !type.signed,
           names: index === RESULT ? contract.resultNames : [],
           read: ({ values }) => plain(values.get(keyOf(refAt(step.id, index))), kind),
@@ -156,16 +156,16 @@ export class Sampler {
     const last = steps.at(-1);
     if (!last || last.repeat || steps.length > MAX_STEPS / 2) return undefined;
     const callable = this.spec.get(last.op);
-    const { subject } = this.survey.ports(callable);
+    const { subject } = this.traits.dataflow(callable);
     const made = callable.contract.yields.find(
       ({ position, ownership }) => position === RESULT && ownership === 'owned',
     );
     const extended = steps.slice(0, -1);
     let id = nextId(steps);
-    const observe = (position: number, type: string | undefined, isAfter: boolean): Reading[] => {
+    const observe = (position: number, type: string | undefined, isAfter: boolean): ColumnReader[] => {
       const lifetimes = new Lifetimes(this.spec, extended);
       const object = position === RESULT ? refTo({ step: last.id }) : last.args[position];
-      return this.observers(type).flatMap((observer): Reading[] => {
+      return this.observers(type).flatMap((observer): ColumnReader[] => {
         const step =
           object?.kind === 'ref' && observer !== callable ? { id: id++, op: observer.name, args: [object] } : undefined;
         const { result } = observer.operation;
@@ -180,7 +180,7 @@ export class Sampler {
             kind,
             isAfter,
             measure,
-            isLoose: this.survey.isAccident(observer),
+            isLoose: this.traits.isUnspecified(observer),
             isUnsigned: result.kind === 'int' && !result.signed,
             names: observer.contract.resultNames,
             read: ({ values }) => plain(values.get(keyOf({ step: step.id })), kind),
@@ -188,12 +188,12 @@ export class Sampler {
         ];
       });
     };
-    const type = this.survey.typeOf(callable);
+    const type = this.traits.typeOf(callable);
     const before = observe(subject, type, false);
     extended.push(last);
     // Nothing needs saying of an object that the call cannot change.
     const after = [
-      ...(this.survey.isConst(callable) ? [] : observe(subject, type, true)),
+      ...(this.traits.isConst(callable) ? [] : observe(subject, type, true)),
       ...(made ? observe(RESULT, made.type, true) : []),
     ];
     return {

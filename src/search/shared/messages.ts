@@ -4,9 +4,9 @@ import { claimSchema } from '../../program/contract-schema.js';
 import { ENDINGS } from '../../program/observation.js';
 import { argSchema, real, stepsSchema } from '../../program/stored-steps.js';
 import { payloadId } from '../../distributed/wire.js';
-import type { Violation } from '../attack/ledger.js';
-import type { Delta, Slice } from '../slice.js';
-import type { Setup } from '../slicer.js';
+import type { Violation } from '../oracles/violation-log.js';
+import type { SliceResult, Slice } from '../slice.js';
+import type { SliceSetup } from '../slicer.js';
 import { STRATEGIES } from '../strategies.js';
 
 const [text, count, amount] = [z.string(), z.int().min(0), z.number().min(0)];
@@ -20,8 +20,8 @@ export const violationSchema: z.ZodType<Violation> = z.object({
 });
 
 /** What stays the same for all slices of a search, besides what a worker builds for itself. */
-export type Premises = Pick<Setup, 'hints' | 'choices' | 'aim'>;
-export const premisesSchema: z.ZodType<Premises> = z.object({
+export type SearchConstants = Pick<SliceSetup, 'hints' | 'choices' | 'aim'>;
+export const premisesSchema: z.ZodType<SearchConstants> = z.object({
   hints: z.object({
     ...{ texts, files: texts, tokens: texts, keywords: texts, scripts: z.array(texts), numbers: z.array(real) },
     sketches: z.array(z.array(z.object({ ops: texts, args: z.array(text.or(argSchema)), target: text.optional() }))),
@@ -42,11 +42,11 @@ export const premisesSchema: z.ZodType<Premises> = z.object({
 export interface SliceTask {
   readonly premises: string;
   readonly contracts: string;
-  /** Lists of texts, which together are one. `corpus` and `harvest` are places in it. */
+  /** Lists of texts, which together are one. `corpus` and `dictionary` are places in it. */
   readonly journal: readonly string[];
   readonly corpus: readonly number[];
-  readonly harvest: readonly number[];
-  readonly slice: Omit<Slice, 'corpus' | 'harvest'>;
+  readonly dictionary: readonly number[];
+  readonly slice: Omit<Slice, 'corpus' | 'dictionary'>;
 }
 export const sliceTaskSchema: z.ZodType<SliceTask> = z.object({
   ...{
@@ -54,7 +54,7 @@ export const sliceTaskSchema: z.ZodType<SliceTask> = z.object({
     contracts: payloadId,
     journal: z.array(payloadId),
     corpus: z.array(count),
-    harvest: z.array(count),
+    dictionary: z.array(count),
   },
   slice: z.object({
     ...{ seed: count, index: count, count: count.max(100_000), deadline: z.number().optional(), ngram: count.max(4) },
@@ -68,7 +68,7 @@ export const sliceTaskSchema: z.ZodType<SliceTask> = z.object({
   }),
 });
 
-export const deltaSchema: z.ZodType<Delta> = z.object({
+export const deltaSchema: z.ZodType<SliceResult> = z.object({
   run: count,
   ms: amount,
   finds: z.array(

@@ -4,9 +4,9 @@ import { contractsSchema } from '../../program/contract-schema.js';
 import { storedSequences } from '../../program/stored-steps.js';
 import { constantValues } from '../../program/api-spec.js';
 import type { Queue, SharedExecutor, TaskRunner, WorkerContext } from '../../distributed/tasks.js';
-import type { Delta, Slice } from '../slice.js';
-import { type Setup, Slicer, type Slicing } from '../slicer.js';
-import { type Premises, premisesSchema, type SliceTask, textsSchema } from './messages.js';
+import type { SliceResult, Slice } from '../slice.js';
+import { type SliceSetup, Slicer, type Slicing } from '../slicer.js';
+import { type SearchConstants, premisesSchema, type SliceTask, textsSchema } from './messages.js';
 
 /** The journal begins anew once it has so many payloads, or once this share of it is of no more use. */
 const JOURNAL = { payloads: 200, waste: 0.75 };
@@ -16,14 +16,14 @@ export class SharedSlicing implements Slicing {
   private contracts: { readonly value: Contracts; readonly id: string } | undefined;
   private journal: string[] = [];
   private readonly places = new Map<string, number>();
-  private readonly open = new Set<Promise<Delta>>();
+  private readonly open = new Set<Promise<SliceResult>>();
 
   constructor(
     private readonly queue: Queue,
-    private readonly executor: SharedExecutor<SliceTask, Delta>,
-    { hints, choices, aim }: Premises,
+    private readonly executor: SharedExecutor<SliceTask, SliceResult>,
+    { hints, choices, aim }: SearchConstants,
   ) {
-    this.premises = queue.put({ hints, choices, aim } satisfies Premises);
+    this.premises = queue.put({ hints, choices, aim } satisfies SearchConstants);
   }
 
   get width(): number {
@@ -48,16 +48,16 @@ export class SharedSlicing implements Slicing {
     if (fresh.length > 0) this.journal = [...this.journal, this.queue.put(fresh)];
   }
 
-  run({ corpus, harvest, deadline, ...rest }: Slice, contracts: Contracts): Promise<Delta> {
+  run({ corpus, dictionary, deadline, ...rest }: Slice, contracts: Contracts): Promise<SliceResult> {
     if (this.contracts?.value !== contracts) {
       this.retire(this.contracts ? [this.contracts.id] : []);
       this.contracts = { value: contracts, id: this.queue.put(contracts) };
     }
-    this.record([...corpus, ...harvest]);
+    this.record([...corpus, ...dictionary]);
     const placeOf = (text: string): number => this.places.get(text) ?? 0;
     const delta = this.executor.run({
       ...{ premises: this.premises, contracts: this.contracts.id, journal: this.journal },
-      ...{ corpus: corpus.map(placeOf), harvest: harvest.map(placeOf) },
+      ...{ corpus: corpus.map(placeOf), dictionary: dictionary.map(placeOf) },
       slice: { ...rest, deadline: deadline && this.queue.serverTime(deadline) },
     });
     this.open.add(delta);
@@ -72,14 +72,14 @@ export class SharedSlicing implements Slicing {
   }
 }
 
-export class SliceRunner implements TaskRunner<SliceTask, Delta> {
-  private current: { readonly premises: Premises; readonly slicer: Slicer } | undefined;
+export class SliceRunner implements TaskRunner<SliceTask, SliceResult> {
+  private current: { readonly premises: SearchConstants; readonly slicer: Slicer } | undefined;
   /** Those of the last slice. */
   private checked = new Set<string>();
   private readonly constants: ReadonlyMap<string, number>;
 
   constructor(
-    private readonly built: Omit<Setup, keyof Premises>,
+    private readonly built: Omit<SliceSetup, keyof SearchConstants>,
     private readonly place: WorkerContext,
   ) {
     this.constants = constantValues(built.api);
@@ -94,7 +94,7 @@ export class SliceRunner implements TaskRunner<SliceTask, Delta> {
     return sound;
   }
 
-  async run(task: SliceTask): Promise<Delta> {
+  async run(task: SliceTask): Promise<SliceResult> {
     const [place, started] = [this.place, performance.now()];
     const [premises, contracts, ...parts] = await Promise.all([
       place.payload(task.premises, premisesSchema),
@@ -110,7 +110,12 @@ export class SliceRunner implements TaskRunner<SliceTask, Delta> {
     const textAt = (index: number): string => journal[index] ?? '[]';
     const corpus = this.wellFormed(task.corpus.map(textAt));
     const delta = await this.current.slicer.run(
-      { ...task.slice, corpus, harvest: task.harvest.map(textAt), deadline: deadline && place.localTime(deadline) },
+      {
+        ...task.slice,
+        corpus,
+        dictionary: task.dictionary.map(textAt),
+        deadline: deadline && place.localTime(deadline),
+      },
       contracts,
     );
     return { ...delta, ms: performance.now() - started };

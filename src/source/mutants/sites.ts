@@ -1,7 +1,7 @@
 // Where a function's body can be mutated. The compiler gives the tree, and the text shows what no macro wrote.
 import type { Cursor, Libclang } from '../libclang.js';
 import { lineFinder, withoutComments } from '../../program/c-source.js';
-import { type Operator, oneLine, type Site } from '../../program/mutant.js';
+import { type MutationOperator, oneLine, type Site } from '../../program/mutant.js';
 
 /** From clang-c/Index.h. */
 const Kind = {
@@ -15,8 +15,10 @@ const FIRST_DECLARING = 230;
 const POINTER_TYPE = 101;
 const isExpression = ({ kind }: Cursor): boolean => kind >= 100 && kind < 200;
 
-const classOf = (operator: Operator, swaps: Record<string, string>): [string, readonly [Operator, string]][] =>
-  Object.entries(swaps).map(([from, to]) => [from, [operator, to]]);
+const classOf = (
+  operator: MutationOperator,
+  swaps: Record<string, string>,
+): [string, readonly [MutationOperator, string]][] => Object.entries(swaps).map(([from, to]) => [from, [operator, to]]);
 const SWAPS = new Map([
   ...classOf('arithmetic', {
     '+': '-',

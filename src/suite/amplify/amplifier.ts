@@ -3,8 +3,8 @@ import { describeObserved, type Trace } from '../../program/observation.js';
 import { keyOf, RESULT, refAt, refIn, type Sequence, type Step } from '../../program/sequence.js';
 import { firstMisuse } from '../../program/validate.js';
 import type { Runner } from '../../exec/harness/runner.js';
-import type { OracleSet } from '../../search/attack/oracle-set.js';
-import { irregularity } from '../../search/attack/irregular.js';
+import type { OracleSet } from '../../search/oracles/oracle-set.js';
+import { irregularity } from '../../search/oracles/irregular.js';
 import type { Generator } from '../../search/generator.js';
 
 /** What sharpening works with. */

@@ -3,7 +3,7 @@ import type { Hints } from '../../contracts/usage.js';
 import { Random } from '../../program/random.js';
 import { renumber, type Sequence } from '../../program/sequence.js';
 import type { Runner } from '../../exec/harness/runner.js';
-import type { OracleSet } from '../../search/attack/oracle-set.js';
+import type { OracleSet } from '../../search/oracles/oracle-set.js';
 import { catalogueOf } from '../../search/catalogue.js';
 import { Generator } from '../../search/generator.js';
 import { atBoundaries } from './boundaries.js';

@@ -32,7 +32,7 @@ function placesIn(stone: Amplifier, runs: readonly Run[]): Place[] {
     .sort((a, b) => weightOf({ ...a, cleanup: [] }) - weightOf({ ...b, cleanup: [] }));
   for (const { steps, last } of bodies) {
     const callable = oracles.strict.get(last.op);
-    if (callable.operation.kind !== 'call' || steps.length < 2 || oracles.survey.isQuestion(callable)) continue;
+    if (callable.operation.kind !== 'call' || steps.length < 2 || oracles.traits.isPureQuery(callable)) continue;
     for (const index of last.args.keys()) {
       const key = `${last.op} ${index}`;
       if (!places.has(key) && isSelector(spec, last, index) && isFair(stone, steps))

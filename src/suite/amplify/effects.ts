@@ -7,7 +7,7 @@ import { settle } from '../../program/observation.js';
 import { type Arg, nextId, refIn, refTo, type Sequence, type Step, weightOf, without } from '../../program/sequence.js';
 import { firstMisuse } from '../../program/validate.js';
 import { words } from '../../program/words.js';
-import { ADD, REMOVE, TAKE } from '../../relations/survey.js';
+import { ADD, REMOVE, TAKE } from '../../relations/traits.js';
 import { Builder, MAX_BODY } from '../../search/builder.js';
 import { type Run, unlike, type Amplifier } from './amplifier.js';
 
@@ -32,7 +32,7 @@ function changesIn({ spec, oracles }: Amplifier, { sequence: { steps }, trace }:
   const lifetimes = new Lifetimes(spec, steps);
   const changes = steps.flatMap((last): Change[] => {
     const { operation, params } = spec.get(last.op);
-    if (operation.kind !== 'call' || oracles.survey.isQuestion(oracles.strict.get(last.op))) return [];
+    if (operation.kind !== 'call' || oracles.traits.isPureQuery(oracles.strict.get(last.op))) return [];
     const objects = last.args
       .flatMap((arg, index) => {
         const type = params[index]?.type;
@@ -80,11 +80,11 @@ function question(stone: Amplifier, { steps, last, objects }: Change, asker: Cal
 
 /** Those that are named most like the change come first. The change itself comes last, since it may give what was there before. */
 function questions(stone: Amplifier, change: Change): Step[][] {
-  const { survey, strict } = stone.oracles;
+  const { traits, strict } = stone.oracles;
   const askers = change.objects
     .flatMap(({ type, destructor }) => stone.generator.catalogue.consumers(type, destructor))
     .map(({ name }) => strict.get(name))
-    .filter((each) => survey.isQuestion(each) && !survey.isAccident(each) && survey.calls.includes(each));
+    .filter((each) => traits.isPureQuery(each) && !traits.isUnspecified(each) && traits.calls.includes(each));
   const first = nextId(change.steps);
   const asked = [...new Set(askers)]
     .sort(byLikenessTo(change.last))
@@ -134,7 +134,7 @@ export async function readBack(stone: Amplifier, run: Run, getter: Callable): Pr
 function refills(stone: Amplifier, { steps, last, objects: [holder] }: Change): (readonly Step[])[] {
   const { spec, oracles } = stone;
   const adds = (callable: Callable): boolean =>
-    oracles.survey.does(callable, ADD) && !oracles.survey.does(callable, /^set$/);
+    oracles.traits.does(callable, ADD) && !oracles.traits.does(callable, /^set$/);
   const grown = (add: (builder: Builder, subject: Tracked | undefined) => unknown): (readonly Step[])[] => {
     const builder = builderAfter(stone, steps);
     return add(builder, holder && builder.lifetimes.find(refTo(holder.ref))) ? [builder.steps] : [];
@@ -142,7 +142,7 @@ function refills(stone: Amplifier, { steps, last, objects: [holder] }: Change): 
   const earlier = steps.findLast(
     ({ op, args }) => adds(oracles.strict.get(op)) && refIn(args[0])?.step === holder?.ref.step,
   );
-  const adders = oracles.survey.on(holder?.type).filter(adds).sort(byLikenessTo(last)).slice(0, REFILLS.adders);
+  const adders = oracles.traits.on(holder?.type).filter(adds).sort(byLikenessTo(last)).slice(0, REFILLS.adders);
   return [
     ...grown((builder) => earlier && builder.again(earlier)),
     ...adders.flatMap(({ name }) =>
@@ -168,7 +168,7 @@ async function shown(stone: Amplifier, run: Run, change: Change): Promise<Sequen
   const { spec, oracles } = stone;
   const told = await telling(stone, change);
   if (!told[0]) return undefined;
-  const removes = [REMOVE, TAKE].some((verbs) => oracles.survey.does(oracles.strict.get(change.last.op), verbs));
+  const removes = [REMOVE, TAKE].some((verbs) => oracles.traits.does(oracles.strict.get(change.last.op), verbs));
   for (const steps of removes ? refills(stone, change) : []) {
     const refilled = await longer(stone, run, steps);
     const [refill] = refilled ? changesIn(stone, refilled) : [];

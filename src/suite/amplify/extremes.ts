@@ -79,7 +79,7 @@ export async function atExtremes(stone: Amplifier, runs: readonly Run[], room: n
       (isStatus && (usual.value < 0n || describeObserved(result) !== describeObserved(usual)));
     const changes =
       step.args.some((arg, index) => arg.kind === 'ref' && contract.roles[index]?.kind === 'object') &&
-      !oracles.survey.onlyAsks(oracles.strict.get(step.op));
+      !oracles.traits.isQuery(oracles.strict.get(step.op));
     const makes = result?.kind === 'pointer' && contract.yields.length > 0;
     const tells = changes || makes || unlike(step, trace, from.trace) > 0;
     return isFit(trace) && trace.thrown.length === 0 && !isRefused && tells;

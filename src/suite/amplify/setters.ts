@@ -14,9 +14,9 @@ const TRIES = { calls: 3, draws: 4 };
 const numbersOf = ({ contract }: Callable): number => contract.roles.filter(({ kind }) => kind === 'number').length;
 
 /** Setters of several numbers with the getters that are named after them, those of the most numbers first. */
-function pairsOf({ oracles: { survey } }: Amplifier): (readonly [setter: Callable, getter: Callable])[] {
-  const byName = new Map(survey.calls.map((each) => [words(each.name).join(), each]));
-  return survey.calls
+function pairsOf({ oracles: { traits } }: Amplifier): (readonly [setter: Callable, getter: Callable])[] {
+  const byName = new Map(traits.calls.map((each) => [words(each.name).join(), each]));
+  return traits.calls
     .filter((setter) => numbersOf(setter) > 1)
     .sort((a, b) => numbersOf(b) - numbersOf(a))
     .flatMap((setter) => {

@@ -4,9 +4,9 @@ import { withCleanup } from '../../program/lifetimes.js';
 import type { ApiSpec } from '../../program/api-spec.js';
 import { edgeOf, isFit, reportsError, resultOf } from '../../program/observation.js';
 import { renumber, type Step, weightOf } from '../../program/sequence.js';
-import { REMOVE, TAKE } from '../../relations/survey.js';
-import { preferenceFor } from '../../search/attack/preference.js';
-import { StoryTeller } from '../../search/attack/story.js';
+import { REMOVE, TAKE } from '../../relations/traits.js';
+import { preferenceFor } from '../../search/oracles/preference.js';
+import { HistoryGenerator } from '../../search/oracles/history.js';
 import { catalogueOf } from '../../search/catalogue.js';
 import { Generator } from '../../search/generator.js';
 import { endsInChange } from './effects.js';
@@ -43,17 +43,17 @@ const hasShortTexts = ({ args }: Step): boolean =>
   args.every((arg) => arg.kind !== 'text' || arg.text.length <= REMOVALS.longestKey);
 
 function removals({ oracles, generator: { random, hints } }: Amplifier, runs: readonly Run[]): (readonly Step[])[] {
-  const { survey, strict } = oracles;
+  const { traits, strict } = oracles;
   const catalogue = catalogueOf(strict);
-  const teller = new StoryTeller(
+  const teller = new HistoryGenerator(
     oracles,
     new Generator(catalogue, random, { hints, prefers: preferenceFor(catalogue) }),
   );
   const called = new Set(runs.flatMap(({ sequence }) => sequence.steps.map(({ op }) => op)));
-  return survey.calls
-    .filter((each) => called.has(each.name) && (survey.does(each, REMOVE) || survey.does(each, TAKE)))
+  return traits.calls
+    .filter((each) => called.has(each.name) && (traits.does(each, REMOVE) || traits.does(each, TAKE)))
     .slice(0, REMOVALS.removers)
-    .flatMap((remover) => Array.from({ length: REMOVALS.tries }, () => teller.removal(remover)))
+    .flatMap((remover) => Array.from({ length: REMOVALS.tries }, () => teller.addThenRemove(remover)))
     .filter((steps) => steps.length > 0 && steps.every(hasShortTexts));
 }
 

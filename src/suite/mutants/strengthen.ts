@@ -9,7 +9,7 @@ import { renumber, type Sequence, type Step } from '../../program/sequence.js';
 import { shrink } from '../../program/shrink.js';
 import type { SequenceTest } from '../../program/test-case.js';
 import { firstMisuse } from '../../program/validate.js';
-import { Survey } from '../../relations/survey.js';
+import { ApiTraits } from '../../relations/traits.js';
 import { Batcher } from '../../exec/harness/batcher.js';
 import { catalogueOf } from '../../search/catalogue.js';
 import { Generator } from '../../search/generator.js';
@@ -48,7 +48,7 @@ class SurvivorSearch {
   runs = 0;
   private readonly survivors = new Map<number, Survivor>();
   private readonly generator: Generator;
-  private readonly survey: Survey;
+  private readonly traits: ApiTraits;
 
   constructor(
     private readonly plan: Strengthening,
@@ -60,7 +60,7 @@ class SurvivorSearch {
       hints: plan.hints,
       other: () => random.pick(plan.corpus) ?? [],
     });
-    this.survey = new Survey(spec);
+    this.traits = new ApiTraits(spec);
   }
 
   private get open(): number[] {
@@ -77,7 +77,7 @@ class SurvivorSearch {
       .flatMap(() => this.survivors.get(random.pick(open) ?? 0) ?? [])
       .sort((a, b) => a.tries - b.tries);
     const steps = (random.chance(ROAMING) ? undefined : random.pick(survivor?.footholds ?? [])) ?? generator.other();
-    return (random.chance(0.3) ? generator.retext(steps) : undefined) ?? generator.mutation(steps);
+    return (random.chance(0.3) ? generator.mutateText(steps) : undefined) ?? generator.mutation(steps);
   }
 
   /** For each mutant that one of the sequences tells from the library, that sequence. */
@@ -86,7 +86,7 @@ class SurvivorSearch {
     const { random } = this.generator;
     const items = proposals.map(({ steps }) => ({
       plain: steps,
-      sequence: withObserverCalls(this.generator, this.survey, steps),
+      sequence: withObserverCalls(this.generator, this.traits, steps),
     }));
     const bouts = (await runner.traceEach(spec, items)).flatMap(({ plain, sequence, trace: usual }) => {
       if (usual.ending !== 'clean' || firstMisuse(spec, settle(sequence, usual).steps)) return [];

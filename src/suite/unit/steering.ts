@@ -5,7 +5,7 @@ import { edgeOf } from '../../program/observation.js';
 import type { EdgePlace } from '../../exec/harness/edges.js';
 import { type Aim, NEARNESS } from '../../search/aim/aim.js';
 import { type SearchPlan, search } from '../../search/search.js';
-import { type Searched, unsearched } from '../../search/searched.js';
+import { type SearchResult, unsearched } from '../../search/result.js';
 import type { Entries } from './entries.js';
 import type { Method } from '../../source/index/facts.js';
 import type { SourceIndex } from '../../source/index/source-index.js';
@@ -62,13 +62,13 @@ function aimAt({ index, entries, edges }: Terrain, targets: readonly Method[], r
   return { nearness, regions: new Uint16Array(size), favourites: names, entries: [...new Set(names)] };
 }
 
-const edgesIn = ({ corpus }: Searched): Set<number> =>
+const edgesIn = ({ corpus }: SearchResult): Set<number> =>
   new Set(corpus.entries.flatMap(({ features }) => [...features].map(edgeOf)));
 
 /** Joins the record of a round to that of those before it. Its corpus began from theirs. */
-function joined(before: Searched, round: Searched): Searched {
+function joined(before: SearchResult, round: SearchResult): SearchResult {
   const { seconds = 0, sequences = 0 } = before.timeline.at(-1) ?? {};
-  round.ledger.merge(before.ledger.entries());
+  round.violationLog.merge(before.violationLog.entries());
   for (const [name, counts] of before.endings) if (!round.endings.has(name)) round.endings.set(name, counts);
   const later = round.timeline.map((each) => ({
     ...each,
@@ -83,7 +83,7 @@ export async function searchToward(
   plan: SearchPlan,
   terrain: Terrain,
   targets: readonly Method[],
-): Promise<Searched> {
+): Promise<SearchResult> {
   const { budget } = plan;
   const fitting = 'seconds' in budget ? budget.seconds / ROUND.seconds : budget.runs / ROUND.runs;
   const rounds = Math.max(1, Math.min(ROUND.most, Math.floor(fitting)));
@@ -103,7 +103,7 @@ export async function searchToward(
       seed: (plan.seed + round) % 2 ** 32,
       aim: aimAt(terrain, open, reached),
       seeds: round > 0 ? before.corpus.entries.map(({ sequence }) => sequence.steps) : (plan.seeds ?? []),
-      verdicts: round > 0 ? undefined : plan.verdicts,
+      earlierViolations: round > 0 ? undefined : plan.earlierViolations,
       onProgress: (now) => plan.onProgress?.({ ...now, spec: now.spec, corpus: now.corpus, run: before.run + now.run }),
     });
     state = joined(before, found);

@@ -15,7 +15,7 @@ import { buildHarness } from '../../../dist/exec/harness/build.js';
 import { withCleanup } from '../../../dist/program/lifetimes.js';
 import { addressOf, withoutPasswords } from '../../../dist/distributed/address.js';
 import { receiveSnapshot, sendSnapshot } from '../../../dist/distributed/snapshot.js';
-import { Watch } from '../../../dist/distributed/watch.js';
+import { Watch } from '../../../dist/distributed/worker-monitor.js';
 import { decode, encode, idOf } from '../../../dist/distributed/wire.js';
 import { withRunner } from '../../../dist/exec/harness/runner.js';
 import { Backlog } from '../../../dist/search/backlog.js';
@@ -23,7 +23,7 @@ import { Corpus } from '../../../dist/search/corpus.js';
 import { search } from '../../../dist/search/search.js';
 import { SharedSlicing } from '../../../dist/search/shared/slicing.js';
 import { Timekeeper } from '../../../dist/search/shared/timekeeper.js';
-import { vetted } from '../../../dist/search/shared/vetting.js';
+import { vetted } from '../../../dist/search/shared/revalidate.js';
 import { contentsOf, folderWith, progress } from '../../support/projects.js';
 import { METER, meterWith, WRONG_LEVEL } from '../../support/repositories.js';
 
@@ -241,7 +241,7 @@ it('each slice finds its corpus in the journal, which is sent once and does not 
   const [slicing, contracts] = [new SharedSlicing(queue, executor, {}), {}];
   for (let index = 0; index < 60; index++) {
     const corpus = ['kept', `entry ${index}`, `entry ${index + 1}`];
-    expect(await slicing.run({ corpus, harvest: [] }, contracts)).toEqual(corpus);
+    expect(await slicing.run({ corpus, dictionary: [] }, contracts)).toEqual(corpus);
   }
   const texts = [...queue.payloads.keys()].map(read).filter(Array.isArray).flat();
   expect(texts.filter((text) => text === 'kept')).toHaveLength(1);
@@ -324,9 +324,9 @@ it('what a search had broken when it was killed goes into the next one, unless t
   const first = await search(subject.spec, { ...plan, budget: { runs: 2000 } });
   await new Checkpoints(out, subject).save(first);
   const checkpoints = new Checkpoints(out, subject);
-  const { ledger } = await search(subject.spec, { ...plan, budget: { runs: 1 }, ...checkpoints.earlier() });
-  expect(first.ledger.cases().flat()).toContainEqual(expect.objectContaining({ kind: 'relation' }));
-  expect(ledger.cases().flat()).toEqual(expect.arrayContaining(first.ledger.cases().flat()));
+  const { violationLog } = await search(subject.spec, { ...plan, budget: { runs: 1 }, ...checkpoints.earlier() });
+  expect(first.violationLog.groups().flat()).toContainEqual(expect.objectContaining({ kind: 'relation' }));
+  expect(violationLog.groups().flat()).toEqual(expect.arrayContaining(first.violationLog.groups().flat()));
   expect(new Checkpoints(out, { library: { home: '/other' } }).earlier()).toEqual({});
   await checkpoints.finish();
   expect(checkpoints.earlier()).toEqual({});

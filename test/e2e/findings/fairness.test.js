@@ -7,11 +7,11 @@ import { number, refTo } from '../../../src/program/sequence.js';
 import { firstMisuse } from '../../../src/program/validate.js';
 import { withRunner } from '../../../src/exec/harness/runner.js';
 import { wrongValues } from '../../../src/findings/confirm.js';
-import { Attacker, urgency } from '../../../src/search/attack/attacker.js';
-import { OracleSet } from '../../../src/search/attack/oracle-set.js';
-import { irregularity } from '../../../src/search/attack/irregular.js';
-import { preferenceFor } from '../../../src/search/attack/preference.js';
-import { StoryTeller } from '../../../src/search/attack/story.js';
+import { RelationFuzzer, urgency } from '../../../src/search/oracles/relation-fuzzer.js';
+import { OracleSet } from '../../../src/search/oracles/oracle-set.js';
+import { irregularity } from '../../../src/search/oracles/irregular.js';
+import { preferenceFor } from '../../../src/search/oracles/preference.js';
+import { HistoryGenerator } from '../../../src/search/oracles/history.js';
 import { Catalogue } from '../../../src/search/catalogue.js';
 import { Generator } from '../../../src/search/generator.js';
 import { folderWith, progress } from '../../support/projects.js';
@@ -89,8 +89,8 @@ test('a relation is tested on the kind of object that its calls name, and after 
   const rule = oracles.rules.find(({ key }) => key === 'success-has-effect(cell_pop, cell_size)');
   const bases = (prefers) => {
     const generator = new Generator(catalogue, new Random(1), { hints: subject.hints, prefers });
-    const attacker = new Attacker(oracles, generator, new Map());
-    return Array.from({ length: 300 }, () => attacker.against(rule)?.base.steps ?? []);
+    const attacker = new RelationFuzzer(oracles, generator, new Map());
+    return Array.from({ length: 300 }, () => attacker.caseFor(rule)?.base.steps ?? []);
   };
   const unfair = (all) => all.filter((steps) => irregularity(oracles.strict, steps)).length;
   const preferred = bases(preferenceFor(catalogue));
@@ -145,8 +145,8 @@ test('a history often ends on a key that the object was given', () => {
     hints: subject.hints,
     prefers: preferenceFor(catalogue),
   });
-  const teller = new StoryTeller(oracles, generator);
-  const reuses = Array.from({ length: 600 }, () => teller.story(oracles.strict.get('cell_remove_key'))).flatMap(
+  const teller = new HistoryGenerator(oracles, generator);
+  const reuses = Array.from({ length: 600 }, () => teller.endingIn(oracles.strict.get('cell_remove_key'))).flatMap(
     (steps) => {
       const at = steps.findIndex(({ id }, index) => steps[index - 1]?.id > id);
       const keys = steps.slice(0, at + 1).flatMap(({ args }) => (args[1] ? JSON.stringify(args[1]) : []));

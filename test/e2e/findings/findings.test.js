@@ -5,7 +5,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { openProject } from '../../../src/pipeline/stages/build.js';
 import { runConfined } from '../../../src/system/sandbox.js';
 import { openSubject } from '../../../src/pipeline/stages/analyze.js';
-import { irregularity } from '../../../src/search/attack/irregular.js';
+import { irregularity } from '../../../src/search/oracles/irregular.js';
 import { contentsOf, edit, folderWith, holdfast, progress } from '../../support/projects.js';
 
 const HEADER = `#include <stddef.h>

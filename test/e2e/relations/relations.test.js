@@ -3,7 +3,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { planFor } from '../../../src/pipeline/stages/search.js';
 import { RELATIONS } from '../../../src/relations/rules.js';
-import { OracleSet } from '../../../src/search/attack/oracle-set.js';
+import { OracleSet } from '../../../src/search/oracles/oracle-set.js';
 import { search } from '../../../src/search/search.js';
 import { packageFile } from '../../../src/system/files.js';
 import { fixture, folderWith, progress } from '../../support/projects.js';
@@ -17,14 +17,14 @@ const RUNS = { least: 40_000, most: 180_000 };
 async function trial(defines, side) {
   const folder = folderWith({ 'holdfast.toml': `[build]\ndefines = ${JSON.stringify(defines)}\n` }, fixture('lawful'));
   const subject = await openSubject({ folder, progress, flags: { runs: String(RUNS.most), jobs: '1' } });
-  const isDone = ({ run, ledger: { tallies } }) =>
+  const isDone = ({ run, violationLog: { tallies } }) =>
     run >= RUNS.least &&
     NAMES.every((name) => [...tallies].some(([key, tally]) => key.startsWith(`${name}(`) && tally[side] > 0));
-  const { spec, ledger } = await search(subject.spec, { ...planFor(subject), isDone });
+  const { spec, violationLog } = await search(subject.spec, { ...planFor(subject), isDone });
   return new OracleSet(spec, subject.choices).rules.map(({ key, relation }) => ({
     key,
     relation,
-    ...ledger.tally(key),
+    ...violationLog.tally(key),
   }));
 }
 

@@ -8,7 +8,7 @@ import { Random } from '../../../src/program/random.js';
 import { number } from '../../../src/program/sequence.js';
 import { shrink } from '../../../src/program/shrink.js';
 import { derive } from '../../../src/relations/rules.js';
-import { Survey } from '../../../src/relations/survey.js';
+import { ApiTraits } from '../../../src/relations/traits.js';
 import { Catalogue } from '../../../src/search/catalogue.js';
 import { Generator } from '../../../src/search/generator.js';
 import { addYields, noYields, STRATEGIES, sharesOf } from '../../../src/search/strategies.js';
@@ -50,7 +50,7 @@ describe('a library that is hard to call deeply', () => {
     const hooks = ['allocate', 'release'].map((script) => ({ kind: 'callback', script }));
     const pack = { id: 1, op: 'courier_pack', args: [number(1), ...hooks] };
     const fail = { id: 0, op: 'test_fail_allocation', args: [number(2)] };
-    const derived = (steps) => derive(new Survey(spec), twice, { steps, anchor: 1, salt: 0 });
+    const derived = (steps) => derive(new ApiTraits(spec), twice, { steps, anchor: 1, salt: 0 });
     expect(derived([pack]).sequence.checks).toHaveLength(1);
     expect(derived([fail, pack])).toBeUndefined();
   });

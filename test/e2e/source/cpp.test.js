@@ -12,8 +12,8 @@ import { tight } from '../../../src/program/spell.js';
 import { firstMisuse } from '../../../src/program/validate.js';
 import { derive } from '../../../src/relations/rules.js';
 import { withRunner } from '../../../src/exec/harness/runner.js';
-import { OracleSet } from '../../../src/search/attack/oracle-set.js';
-import { checkVerdicts, Watch } from '../../../src/search/attack/watch.js';
+import { OracleSet } from '../../../src/search/oracles/oracle-set.js';
+import { checkVerdicts, OutcomeChecker } from '../../../src/search/oracles/outcome-checker.js';
 import { fixture, folderWith, progress, written } from '../../support/projects.js';
 
 const ref = (step) => refTo({ step });
@@ -169,7 +169,7 @@ describe('a C++ library', () => {
       const verdictsOn = async ({ spec, choices, harness }) => {
         const oracles = new OracleSet(spec, choices);
         const rule = oracles.rulesAt(steps.at(-1).op).find((each) => each.relation === relation);
-        const { sequence } = derive(oracles.survey, rule, { steps, anchor: steps.length - 1, salt: 1 });
+        const { sequence } = derive(oracles.traits, rule, { steps, anchor: steps.length - 1, salt: 1 });
         const [outcome] = await withRunner(harness, (runner) => runner.run(spec, [sequence]));
         return checkVerdicts(sequence, outcome);
       };
@@ -246,10 +246,10 @@ describe('a library whose idioms invite unfair calls', () => {
     const rules = oracles.rulesAt(steps[2].op);
     const rule = rules.find(({ relation }) => relation === 'copy-equal');
     const base = { steps, anchor: 2, salt: 0 };
-    const { sequence } = derive(oracles.survey, rule, base);
+    const { sequence } = derive(oracles.traits, rule, base);
     const [outcome] = await withRunner(subject.harness, (runner) => runner.run(subject.spec, [sequence]));
     expect(outcome.thrown).not.toEqual([]);
-    expect(new Watch(oracles).probe(rule, base, sequence, outcome)).toBe(true);
+    expect(new OutcomeChecker(oracles).checkRelation(rule, base, sequence, outcome)).toBe(true);
     expect(rules.find(({ relation }) => relation === 'copy-independent').support).toMatchObject({ basis: 'stated' });
   });
 

@@ -5,7 +5,7 @@ import { openTriageContext } from '../../../src/findings/triage.js';
 import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { number, refTo } from '../../../src/program/sequence.js';
 import { withRunner } from '../../../src/exec/harness/runner.js';
-import { OracleSet } from '../../../src/search/attack/oracle-set.js';
+import { OracleSet } from '../../../src/search/oracles/oracle-set.js';
 import { folderWith, progress } from '../../support/projects.js';
 
 const STATUS = 'Returns 0 on success, or -1 on error.';

@@ -4,7 +4,7 @@ import { openTriageContext } from '../../../src/findings/triage.js';
 import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { number, refTo, text } from '../../../src/program/sequence.js';
 import { withRunner } from '../../../src/exec/harness/runner.js';
-import { OracleSet } from '../../../src/search/attack/oracle-set.js';
+import { OracleSet } from '../../../src/search/oracles/oracle-set.js';
 import { folderWith, progress } from '../../support/projects.js';
 
 const LIBRARY = {

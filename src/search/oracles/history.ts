@@ -3,13 +3,13 @@ import type { Tracked } from '../../program/lifetimes.js';
 import type { Callable } from '../../program/api-spec.js';
 import { type Arg, nextId, refTo, type Step } from '../../program/sequence.js';
 import { fitsRole } from '../../program/validate.js';
-import { areAlike } from '../../relations/ports.js';
-import { ADD, REMOVE, TAKE } from '../../relations/survey.js';
-import { usesObject } from '../../relations/twins.js';
+import { areAlike } from '../../relations/dataflow.js';
+import { ADD, REMOVE, TAKE } from '../../relations/traits.js';
+import { usesObject } from '../../relations/paired-runs.js';
 import { Builder } from '../builder.js';
 import type { Generator } from '../generator.js';
 import type { OracleSet } from './oracle-set.js';
-import { isFairSource, objectionTo } from './irregular.js';
+import { isRegularSource, objectionTo } from './irregular.js';
 
 type Repertoire = Readonly<Record<'known' | 'changers' | 'fillers' | 'removers', readonly Callable[]>>;
 
@@ -18,7 +18,7 @@ const CHURN = 0.3;
 /** How many calls an object has been through before the one under test. */
 const HISTORIES = [0, 1, 1, 2, 2, 3, 3, 4, 5, 6, 8, 10, 13] as const;
 
-export class StoryTeller {
+export class HistoryGenerator {
   constructor(
     private readonly oracles: OracleSet,
     private readonly generator: Generator,
@@ -26,30 +26,30 @@ export class StoryTeller {
 
   /** The calls that can fairly be made on such an object. */
   private repertoire({ type, destructor, calls: [maker = ''] }: Tracked): Repertoire {
-    const { survey, strict } = this.oracles;
-    return survey.remembered(`repertoire ${type} ${destructor} ${maker}`, () => {
-      const all = this.generator.catalogue.consumers(type, destructor).filter((each) => survey.calls.includes(each));
+    const { traits, strict } = this.oracles;
+    return traits.memoized(`repertoire ${type} ${destructor} ${maker}`, () => {
+      const all = this.generator.catalogue.consumers(type, destructor).filter((each) => traits.calls.includes(each));
       const fair = all.filter(
-        (each) => !objectionTo(each) && isFairSource(strict, each, survey.ports(each).subject, maker),
+        (each) => !objectionTo(each) && isRegularSource(strict, each, traits.dataflow(each).subject, maker),
       );
       const known = fair.length > 0 ? fair : all;
-      const changers = known.filter((each) => !survey.onlyAsks(each));
+      const changers = known.filter((each) => !traits.isQuery(each));
       const doing = (...verbs: RegExp[]): Callable[] =>
-        changers.filter((each) => verbs.some((verb) => survey.does(each, verb)));
+        changers.filter((each) => verbs.some((verb) => traits.does(each, verb)));
       return { known, changers, fillers: doing(ADD, /^(write|update)$/), removers: doing(REMOVE, TAKE) };
     });
   }
 
   /** The arguments that name `subject` and, half of the time, a key that an earlier call gave it. Fresh keys are seldom there. */
   private onUsedKey({ steps }: Builder, callable: Callable, subject: Tracked): (Arg | undefined)[] {
-    const { survey, strict } = this.oracles;
+    const { traits, strict } = this.oracles;
     const { random } = this.generator;
-    const [object, ports] = [refTo(subject.ref), survey.ports(callable)];
+    const [object, ports] = [refTo(subject.ref), traits.dataflow(callable)];
     const [key] = ports.inputs;
     const used = steps
       .filter((step) => usesObject(step, object))
       .flatMap(({ op, args }) => {
-        const [first] = survey.ports(strict.get(op)).inputs;
+        const [first] = traits.dataflow(strict.get(op)).inputs;
         return first?.kind !== 'object' && areAlike(first, key) ? (args[first?.position ?? -1] ?? []) : [];
       });
     const chosen = random.chance(0.5) ? (random.chance(0.5) ? used.at(-1) : random.pick(used)) : undefined;
@@ -74,7 +74,7 @@ export class StoryTeller {
   }
 
   /** Adds twice to a container, and then removes from it. Empty if that cannot be done. */
-  removal(remover: Callable): readonly Step[] {
+  addThenRemove(remover: Callable): readonly Step[] {
     const { builder, objects } = this.opening(remover);
     const [subject] = objects;
     const adder = subject && this.generator.random.pick(this.repertoire(subject).fillers);
@@ -85,7 +85,7 @@ export class StoryTeller {
   }
 
   /** Gives an object a history, mostly of changes, then makes the call, and goes on a little. */
-  story(callable: Callable): readonly Step[] {
+  endingIn(callable: Callable): readonly Step[] {
     const { random } = this.generator;
     const { draft, builder, last, objects } = this.opening(callable);
     const [subject] = objects;

@@ -2,11 +2,11 @@ import { FAIL_ALLOCATION } from '../../program/helpers.js';
 import { hasBit, type Outcome, settle } from '../../program/observation.js';
 import { allSteps, type Check, type Sequence, type Step } from '../../program/sequence.js';
 import { firstMisuse } from '../../program/validate.js';
-import type { Base } from '../../relations/probe.js';
+import type { BaseSequence } from '../../relations/relation-test.js';
 import type { Rule } from '../../relations/relation.js';
 import type { OracleSet } from './oracle-set.js';
 import { irregularity } from './irregular.js';
-import { Ledger, type Violation } from './ledger.js';
+import { ViolationLog, type Violation } from './violation-log.js';
 
 /** Judging whether a sequence is fair takes longer than running it, so one slice does so only this often for a key. */
 const MOST_ATTEMPTS = 40;
@@ -27,8 +27,8 @@ export function checkVerdicts(sequence: Sequence, { verdicts }: Outcome): { held
 }
 
 /** Reads the outcomes of a search for what was broken. */
-export class Watch {
-  readonly ledger = new Ledger();
+export class OutcomeChecker {
+  readonly violationLog = new ViolationLog();
   private readonly attempts = new Map<string, number>();
 
   constructor(private readonly oracles: OracleSet) {}
@@ -40,14 +40,14 @@ export class Watch {
   ): boolean | undefined {
     const count = this.attempts.get(violation.key) ?? 0;
     this.attempts.set(violation.key, count + 1);
-    if (count >= MOST_ATTEMPTS || firstMisuse(this.oracles.fair, violation.steps)) return undefined;
+    if (count >= MOST_ATTEMPTS || firstMisuse(this.oracles.intended, violation.steps)) return undefined;
     const isRegular = irregularity(this.oracles.spec, steps) === undefined;
-    this.ledger.accuse({ ...violation, isRegular });
+    this.violationLog.add({ ...violation, isRegular });
     return isRegular;
   }
 
   private count(violation: Omit<Violation, 'isRegular'>, steps?: readonly Step[]): void {
-    const tally = this.ledger.tally(violation.key);
+    const tally = this.violationLog.tally(violation.key);
     const isRegular = this.findDifferences(violation, steps) ?? tally.broken > tally.excused;
     tally[isRegular ? 'broken' : 'excused']++;
   }
@@ -60,7 +60,7 @@ export class Watch {
     for (const verdict of isStarved ? [] : outcome.verdicts) {
       const step = proposed.steps[verdict.at];
       this.oracles.promiseKeys(step?.op ?? '').forEach((key, index) => {
-        if (hasBit(verdict.held, index)) this.ledger.tally(key).held++;
+        if (hasBit(verdict.held, index)) this.violationLog.tally(key).held++;
         if (step && hasBit(verdict.broken, index))
           this.count({
             kind: 'contract',
@@ -72,10 +72,10 @@ export class Watch {
           });
       });
     }
-    this.trouble(proposed, outcome);
+    this.checkEnding(proposed, outcome);
   }
 
-  trouble(proposed: Sequence, outcome: Outcome): void {
+  checkEnding(proposed: Sequence, outcome: Outcome): void {
     const { ending, at, whileReading } = outcome;
     // What an object is good for after an exception is seldom written down.
     if (outcome.thrown.length > 0) return;
@@ -88,8 +88,11 @@ export class Watch {
   }
 
   /** A sequence that was derived to test a rule. Tells whether the rule applied. */
-  probe(rule: Rule, base: Base, sequence: Sequence, outcome: Outcome): boolean {
-    if ((outcome.ending !== 'clean' && outcome.ending !== 'leak') || this.oracles.survey.isUpset(sequence, outcome))
+  checkRelation(rule: Rule, base: BaseSequence, sequence: Sequence, outcome: Outcome): boolean {
+    if (
+      (outcome.ending !== 'clean' && outcome.ending !== 'leak') ||
+      this.oracles.traits.threwUnsafely(sequence, outcome)
+    )
       return false;
     if (outcome.verdicts.some(({ of, broken }) => of === 'checks' && broken !== 0)) {
       const label = checkVerdicts(sequence, outcome).broken[0]?.label ?? '';
@@ -97,7 +100,7 @@ export class Watch {
       return true;
     }
     const hasHeld = outcome.verdicts.some(({ of }) => of === 'checks');
-    if (hasHeld) this.ledger.tally(rule.key).held++;
+    if (hasHeld) this.violationLog.tally(rule.key).held++;
     return hasHeld;
   }
 }

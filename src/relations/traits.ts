@@ -8,7 +8,7 @@ import type { Outcome } from '../program/observation.js';
 import type { Sequence } from '../program/sequence.js';
 import { isSmallValue } from '../program/operation.js';
 import { commonPrefix, words } from '../program/words.js';
-import { type Ports, portsOf } from './ports.js';
+import { type Dataflow, dataflowOf } from './dataflow.js';
 
 export const ADD = /^(add|put|insert|set|store|push|append|prepend|enqueue|unshift|offer|emplace)$/;
 export const REMOVE = /^(remove|delete|del|erase|unset|discard|detach|rm|forget|cancel|invalidate)$/;
@@ -26,13 +26,13 @@ const EXCEPTION =
   /\b(not|never|no|neither|nor|except|but|without|ignor\w+|regardless|apart|other than|keep(s|ing)?|kept|stays?|remains?|retain\w*|preserv\w+|surviv\w+|persists?|unchanged|unaffected|alone|runs? on|lifetime|ever)\b|n't/i;
 
 /** A model's functions as relations see them. */
-export class Survey {
+export class ApiTraits {
   /** The library's functions that can be called and destroy nothing. */
   readonly calls: readonly Callable[];
   private readonly prefix: string;
   /** Where every name is one run of letters, as in `sbputs`: the start that they share. Their docs then tell the verbs. */
   private readonly tersePrefix: string | undefined;
-  private readonly allPorts = new Map<Callable, Ports>();
+  private readonly dataflows = new Map<Callable, Dataflow>();
   private readonly memo = new Map<string, unknown>();
 
   constructor(readonly spec: ApiSpec) {
@@ -51,33 +51,33 @@ export class Survey {
     );
   }
 
-  remembered<T>(key: string, make: () => T): T {
+  memoized<T>(key: string, make: () => T): T {
     if (!this.memo.has(key)) this.memo.set(key, make());
     return this.memo.get(key) as T;
   }
 
-  ports(callable: Callable): Ports {
-    const ports = this.allPorts.get(callable) ?? portsOf(callable);
-    this.allPorts.set(callable, ports);
-    return ports;
+  dataflow(callable: Callable): Dataflow {
+    const dataflow = this.dataflows.get(callable) ?? dataflowOf(callable);
+    this.dataflows.set(callable, dataflow);
+    return dataflow;
   }
 
   /** The type of the object that it works on. */
   typeOf(callable: Callable): string | undefined {
-    const role = callable.contract.roles[this.ports(callable).subject];
+    const role = callable.contract.roles[this.dataflow(callable).subject];
     return role?.kind === 'object' ? role.type : undefined;
   }
 
   /** The words of its name, less those that the library's or its object's name begins with. */
   words(callable: Callable): readonly string[] {
-    return this.remembered(`words ${callable.name}`, () => {
+    return this.memoized(`words ${callable.name}`, () => {
       if (callable.operation.pattern !== undefined && this.spec.api.cpp) return words(ownName(callable.name));
       const all = words(callable.name);
       if (this.tersePrefix !== undefined)
         return [this.verbOf(callable) ?? callable.name.slice(this.tersePrefix.length)];
       const family = [
         ...words(this.prefix),
-        ...words(this.typeOf(callable) ?? this.ports(callable).outputs[0]?.object ?? ''),
+        ...words(this.typeOf(callable) ?? this.dataflow(callable).outputs[0]?.object ?? ''),
       ];
       const start = all.findIndex((word, index) => !family.includes(word) || all.indexOf(word) < index);
       return all.slice(start < 0 ? -1 : start);
@@ -105,32 +105,32 @@ export class Survey {
   }
 
   on(type: string | undefined): readonly Callable[] {
-    return this.remembered(`on ${type}`, () =>
+    return this.memoized(`on ${type}`, () =>
       type === undefined ? [] : this.calls.filter((each) => this.typeOf(each) === type),
     );
   }
 
   size(type: string | undefined): Callable | undefined {
-    return this.remembered(`size ${type}`, () => (type === undefined ? undefined : measureOf(this.spec, type)));
+    return this.memoized(`size ${type}`, () => (type === undefined ? undefined : measureOf(this.spec, type)));
   }
 
   isConst(callable: Callable): boolean {
-    const type = callable.params[this.ports(callable).subject]?.type;
+    const type = callable.params[this.dataflow(callable).subject]?.type;
     return type !== undefined && (pointee(type)?.isConst ?? true);
   }
 
   /** It is not there to change its object, though a cache may note that it was asked. */
-  onlyAsks(callable: Callable): boolean {
-    return this.remembered(`asks ${callable.name}`, () => this.seemsOnlyToAsk(callable));
+  isQuery(callable: Callable): boolean {
+    return this.memoized(`asks ${callable.name}`, () => this.seemsOnlyToAsk(callable));
   }
 
   /** It changes none of its objects. A setter may leave its first alone, which is only a context, and change a later one. */
-  isQuestion(callable: Callable): boolean {
-    return this.remembered(`question ${callable.name}`, () => {
-      const changesAnother = this.ports(callable).inputs.some(
+  isPureQuery(callable: Callable): boolean {
+    return this.memoized(`question ${callable.name}`, () => {
+      const changesAnother = this.dataflow(callable).inputs.some(
         ({ kind, type }) => kind === 'object' && pointee(type)?.isConst === false,
       );
-      return this.onlyAsks(callable) && !(changesAnother && [ADD, REMOVE].some((verbs) => this.does(callable, verbs)));
+      return this.isQuery(callable) && !(changesAnother && [ADD, REMOVE].some((verbs) => this.does(callable, verbs)));
     });
   }
 
@@ -149,29 +149,29 @@ export class Survey {
   }
 
   /** Whether a call threw that may have left its object in a state of which nothing is promised. */
-  isUpset(sequence: Sequence, { thrown }: Outcome): boolean {
+  threwUnsafely(sequence: Sequence, { thrown }: Outcome): boolean {
     return thrown.some((index) => {
       const callable = this.spec.find(sequence.steps[index]?.op ?? '');
       return callable?.operation.form !== 'method' || !this.isConst(callable);
     });
   }
 
-  isAccident(callable: Callable): boolean {
-    return this.remembered(`accident ${callable.name}`, () => {
+  isUnspecified(callable: Callable): boolean {
+    return this.memoized(`accident ${callable.name}`, () => {
       const isLoose = saying(
         [callable],
         /\b(no particular|any|arbitrary|unspecified|internal|different) orders?|unspecified|implementation|random|address|approximate|estimate|for (debugging|diagnos|tuning)/i,
       );
       return (
         this.words(callable).some((word) => ACCIDENT.test(word)) ||
-        (isLoose !== undefined && (this.onlyAsks(callable) || this.ports(callable).outputs.length > 0))
+        (isLoose !== undefined && (this.isQuery(callable) || this.dataflow(callable).outputs.length > 0))
       );
     });
   }
 
   /** The calls that show what an object holds: with up to two keys, and nothing else to choose. */
   observerCalls(type: string | undefined): readonly Callable[] {
-    return this.remembered(`looks ${type}`, () => {
+    return this.memoized(`looks ${type}`, () => {
       const fields = this.spec.callables.filter(
         ({ name, operation, contract }) =>
           operation.kind === 'read' &&
@@ -182,7 +182,7 @@ export class Survey {
             !/\bprivate|internal|opaque\b/i.test(operation.record.doc + operation.field.section)),
       );
       const isObserverCall = (callable: Callable): boolean => {
-        const { inputs, outputs } = this.ports(callable);
+        const { inputs, outputs } = this.dataflow(callable);
         const { roles, yields } = callable.contract;
         const isPlain = roles.every(
           (role) =>
@@ -196,8 +196,8 @@ export class Survey {
           tells &&
           inputs.length <= 2 &&
           inputs.every(({ kind }) => kind !== 'object') &&
-          this.onlyAsks(callable) &&
-          !this.isAccident(callable)
+          this.isQuery(callable) &&
+          !this.isUnspecified(callable)
         );
       };
       return [...this.on(type).filter(isObserverCall), ...fields];
@@ -206,7 +206,7 @@ export class Survey {
 
   /** Whether the docs set what a look shows apart from what `act` does, as in "the tag is not copied". */
   isExempt(observerCall: Callable, act: Callable): boolean {
-    return this.remembered(`exempt ${observerCall.name} ${act.name}`, () => {
+    return this.memoized(`exempt ${observerCall.name} ${act.name}`, () => {
       const stems = (all: readonly string[]): string[] =>
         all.filter((word) => word.length > 2).map((word) => word.slice(0, Math.max(3, Math.min(5, word.length - 1))));
       const nouns = this.nouns(observerCall, /^(get|is|has)$/);
@@ -249,13 +249,13 @@ export class Survey {
 
   /** The calls that need nothing but the object, and hand over a part or the sum of it. */
   takers(type: string | undefined): readonly Callable[] {
-    return this.remembered(`takers ${type}`, () =>
+    return this.memoized(`takers ${type}`, () =>
       this.on(type).filter((each) => {
-        const { inputs, outputs } = this.ports(each);
+        const { inputs, outputs } = this.dataflow(each);
         return (
           inputs.length === 0 &&
           outputs.length > 0 &&
-          !this.onlyAsks(each) &&
+          !this.isQuery(each) &&
           (this.does(each, TAKE) || this.does(each, /^(final|finish|finalize|digest)$/))
         );
       }),
@@ -264,7 +264,7 @@ export class Survey {
 
   /** The function that tells whether a value of this type is a proper one. */
   validator(type: string | undefined): Callable | undefined {
-    return this.remembered(`validator ${type}`, () =>
+    return this.memoized(`validator ${type}`, () =>
       this.on(type).find(
         (each) =>
           each.params.length === 1 &&

@@ -1,18 +1,18 @@
 import type { Outcome } from '../../program/observation.js';
 import { type Random, runningTotals } from '../../program/random.js';
 import type { Sequence, Step } from '../../program/sequence.js';
-import type { Base } from '../../relations/probe.js';
+import type { BaseSequence } from '../../relations/relation-test.js';
 import type { Rule } from '../../relations/relation.js';
 import { derive } from '../../relations/rules.js';
 import type { Generator } from '../generator.js';
 import type { OracleSet } from './oracle-set.js';
-import type { Tally } from './ledger.js';
-import { StoryTeller } from './story.js';
-import type { Watch } from './watch.js';
+import type { OracleTally } from './violation-log.js';
+import { HistoryGenerator } from './history.js';
+import type { OutcomeChecker } from './outcome-checker.js';
 
-export interface Attack {
+export interface RelationCase {
   readonly rule: Rule;
-  readonly base: Base;
+  readonly base: BaseSequence;
   readonly sequence: Sequence;
 }
 
@@ -26,7 +26,7 @@ const SALTS = 2 ** 16;
  * but seldom, or is promised in words and has yet to apply. It gets most if a few unfair sequences broke it and a fair
  * one is still to be found.
  */
-export function urgency({ support }: Pick<Rule, 'support'>, tally: Tally | undefined): number {
+export function urgency({ support }: Pick<Rule, 'support'>, tally: OracleTally | undefined): number {
   const { held = 0, broken = 0, excused = 0 } = tally ?? {};
   if (broken > 60) return held > 60 ? 0.2 : 0.05;
   if (support.doubt) return 0.15;
@@ -36,24 +36,24 @@ export function urgency({ support }: Pick<Rule, 'support'>, tally: Tally | undef
 }
 
 /** Builds sequences that put relations to the test. */
-export class Attacker {
+export class RelationFuzzer {
   private readonly totals: readonly number[];
   private readonly rules: readonly Rule[];
   /** By rule: bases on which it applied. */
-  private readonly footholds = new Map<Rule, Base[]>();
-  private readonly fresh: Attack[] = [];
+  private readonly footholds = new Map<Rule, BaseSequence[]>();
+  private readonly fresh: RelationCase[] = [];
   private readonly random: Random;
-  private readonly teller: StoryTeller;
+  private readonly teller: HistoryGenerator;
 
   constructor(
     private readonly oracles: OracleSet,
     private readonly generator: Generator,
-    tallies: ReadonlyMap<string, Tally>,
+    tallies: ReadonlyMap<string, OracleTally>,
     favourites: readonly string[] = [],
   ) {
     const callable = new Set(generator.catalogue.functions.map(({ name }) => name));
     this.random = generator.random;
-    this.teller = new StoryTeller(oracles, generator);
+    this.teller = new HistoryGenerator(oracles, generator);
     this.rules = oracles.rules.filter(({ members }) =>
       members.every((name) => callable.has(name) || name.includes('.')),
     );
@@ -73,9 +73,9 @@ export class Attacker {
     return this.rules.length === 0;
   }
 
-  private attack(rule: Rule, steps: readonly Step[], anchor: Step | undefined): Attack | undefined {
+  private attack(rule: Rule, steps: readonly Step[], anchor: Step | undefined): RelationCase | undefined {
     const base = anchor && { steps, anchor: anchor.id, salt: this.random.below(SALTS) };
-    const sequence = base && derive(this.oracles.survey, rule, base)?.sequence;
+    const sequence = base && derive(this.oracles.traits, rule, base)?.sequence;
     return base && sequence && { rule, base, sequence };
   }
 
@@ -90,7 +90,7 @@ export class Attacker {
       }
   }
 
-  private propose(batch: readonly Sequence[]): Attack | undefined {
+  private propose(batch: readonly Sequence[]): RelationCase | undefined {
     const { random } = this;
     if (random.chance(0.15)) {
       const { steps = [] } = random.pick(batch) ?? {};
@@ -99,10 +99,10 @@ export class Attacker {
       return rule && this.attack(rule, steps, step);
     }
     const rule = this.rules[random.weighted(this.totals)];
-    return rule && this.against(rule);
+    return rule && this.caseFor(rule);
   }
 
-  against(rule: Rule): Attack | undefined {
+  caseFor(rule: Rule): RelationCase | undefined {
     const { random, generator } = this;
     const [op = ''] = rule.members;
     const parent = random.chance(0.45)
@@ -114,19 +114,19 @@ export class Attacker {
       ? generator.mutation(parent).steps
       : parent && random.chance(0.5)
         ? generator.extension(parent, this.oracles.strict.get(op))
-        : this.teller.story(this.oracles.strict.get(op));
+        : this.teller.endingIn(this.oracles.strict.get(op));
     const calls = steps.filter((step) => step.op === op);
     return this.attack(rule, steps, random.chance(0.6) ? calls.at(-1) : random.pick(calls));
   }
 
   /** At most `count`, some of them from the ordinary sequences of `batch`. */
-  attacks(count: number, batch: readonly Sequence[]): Attack[] {
+  attacks(count: number, batch: readonly Sequence[]): RelationCase[] {
     const waiting = this.fresh.splice(0, count);
     return [...waiting, ...Array.from({ length: count - waiting.length }, () => this.propose(batch) ?? []).flat()];
   }
 
-  record(watch: Watch, { rule, base, sequence }: Attack, outcome: Outcome): void {
-    if (!watch.probe(rule, base, sequence, outcome)) return;
+  record(watch: OutcomeChecker, { rule, base, sequence }: RelationCase, outcome: Outcome): void {
+    if (!watch.checkRelation(rule, base, sequence, outcome)) return;
     const bases = this.footholds.get(rule) ?? [];
     this.footholds.set(rule, bases);
     if (bases.length < MOST_REMEMBERED) bases.push(base);

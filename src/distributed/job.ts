@@ -12,7 +12,7 @@ import { payloadId } from './wire.js';
 export const identitySchema = z.object({ Holdfast: z.string(), clang: z.string(), processor: z.string() });
 export type Identity = z.infer<typeof identitySchema>;
 
-export const orderSchema = z.object({
+export const jobDataSchema = z.object({
   format: z.literal(1),
   /** The coordinator's name, and its store. */
   from: z.string().max(300),
@@ -22,7 +22,7 @@ export const orderSchema = z.object({
   /** With none, the worker only builds what the tasks will need. */
   task: payloadId.optional(),
 });
-export type Order = z.infer<typeof orderSchema>;
+export type JobData = z.infer<typeof jobDataSchema>;
 
 export const identityOf = ({ version }: Toolchain): Identity => ({
   Holdfast: `${release().version} (build ${buildId().slice(0, 8)})`,

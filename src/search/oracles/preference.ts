@@ -1,18 +1,18 @@
 // What an unfair sequence breaks can only be doubtful, so relations are tested on fair objects where there are any.
 import type { BuilderContext } from '../builder.js';
 import type { Catalogue } from '../catalogue.js';
-import { isFairSource } from './irregular.js';
+import { isRegularSource } from './irregular.js';
 
 export function preferenceFor(catalogue: Catalogue): NonNullable<BuilderContext['prefers']> {
   const { spec } = catalogue;
   const choices = new Map<string, boolean>();
   return (callable, index, maker) => {
     const role = callable.contract.roles[index];
-    if (role?.kind !== 'object' || isFairSource(spec, callable, index, maker)) return true;
+    if (role?.kind !== 'object' || isRegularSource(spec, callable, index, maker)) return true;
     const key = `${index} ${callable.name}`;
     const hasChoice =
       choices.get(key) ??
-      catalogue.producers(role, false).some(({ name }) => isFairSource(spec, callable, index, name));
+      catalogue.producers(role, false).some(({ name }) => isRegularSource(spec, callable, index, name));
     choices.set(key, hasChoice);
     return !hasChoice;
   };

@@ -1,8 +1,8 @@
 import type { Ending } from '../../program/observation.js';
 import { weightOf } from '../../program/sequence.js';
-import type { Base } from '../../relations/probe.js';
+import type { BaseSequence } from '../../relations/relation-test.js';
 
-export interface Tally {
+export interface OracleTally {
   held: number;
   broken: number;
   /** Broken by a sequence that a maintainer might call unfair. These do not count as `broken`. */
@@ -10,7 +10,7 @@ export interface Tally {
 }
 
 /** A sequence that broke something, before any triage. */
-export interface Violation extends Base {
+export interface Violation extends BaseSequence {
   /** Of two versions: the newer one does something else (`difference`), or ends cleanly where the older did not (`mending`). */
   readonly kind: 'contract' | 'relation' | 'difference' | 'mending' | Extract<Ending, 'crash' | 'hang' | 'leak'>;
   /** Of a rule or a promise, or else the function that the trouble came in. */
@@ -21,8 +21,8 @@ export interface Violation extends Base {
 }
 
 /** Plain data, which can be sent between threads. */
-export interface Entries {
-  readonly tallies: ReadonlyMap<string, Tally>;
+export interface LogEntries {
+  readonly tallies: ReadonlyMap<string, OracleTally>;
   readonly violations: readonly Violation[];
 }
 
@@ -33,17 +33,17 @@ export const lighter = (a: Violation, b: Violation): number =>
   Number(b.isRegular) - Number(a.isRegular) || weight(a) - weight(b);
 
 /** How every promise and relation has fared, with the lightest sequences that broke each. */
-export class Ledger {
-  readonly tallies = new Map<string, Tally>();
+export class ViolationLog {
+  readonly tallies = new Map<string, OracleTally>();
   private readonly kept = new Map<string, Map<string, Violation[]>>();
 
-  tally(key: string): Tally {
+  tally(key: string): OracleTally {
     const tally = this.tallies.get(key) ?? { held: 0, broken: 0, excused: 0 };
     this.tallies.set(key, tally);
     return tally;
   }
 
-  accuse(violation: Violation): void {
+  add(violation: Violation): void {
     const key = `${violation.kind} ${violation.key}`;
     const labels = this.kept.get(key) ?? new Map<string, Violation[]>();
     const label = violation.isRegular ? violation.label : '';
@@ -55,14 +55,14 @@ export class Ledger {
   }
 
   /** Frees the places of violations that can no longer convict. */
-  dismiss(isVoid: (violation: Violation) => boolean): void {
+  discard(isVoid: (violation: Violation) => boolean): void {
     const standing = [...this.kept.values()].flatMap((labels) => [...labels.values()].flat());
     this.kept.clear();
-    for (const violation of standing) if (!isVoid(violation)) this.accuse(violation);
+    for (const violation of standing) if (!isVoid(violation)) this.add(violation);
   }
 
   /** For each key that was broken, its violations, the most telling first. */
-  cases(): Violation[][] {
+  groups(): Violation[][] {
     return [...this.kept.values()].map((labels) => {
       const lists = [...labels.values()];
       return [0, 1, 2]
@@ -71,17 +71,17 @@ export class Ledger {
     });
   }
 
-  entries(): Entries {
-    return { tallies: this.tallies, violations: this.cases().flat() };
+  entries(): LogEntries {
+    return { tallies: this.tallies, violations: this.groups().flat() };
   }
 
-  merge({ tallies, violations }: Entries): void {
+  merge({ tallies, violations }: LogEntries): void {
     for (const [key, { held, broken, excused }] of tallies) {
       const tally = this.tally(key);
       tally.held += held;
       tally.broken += broken;
       tally.excused += excused;
     }
-    for (const violation of violations) this.accuse(violation);
+    for (const violation of violations) this.add(violation);
   }
 }

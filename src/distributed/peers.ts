@@ -5,7 +5,7 @@ import type { Redis } from 'ioredis';
 import { z } from 'zod';
 import { printable } from '../program/words.js';
 import { PREFIX } from './connection.js';
-import { identitySchema } from './order.js';
+import { identitySchema } from './job.js';
 
 export const BEAT_MS = 1000;
 const GONE_MS = 5000;
@@ -22,9 +22,9 @@ const entrySchema = z.object({
   /** By the server's clock. */
   at: z.number(),
 });
-export type Entry = z.infer<typeof entrySchema>;
+export type Peer = z.infer<typeof entrySchema>;
 
-type Side = 'workers' | 'coordinators';
+type PeerKind = 'workers' | 'coordinators';
 
 /** In containers, several processes may have one host name and one id. */
 export const freshName = (): string => `${hostname()}:${process.pid}:${randomBytes(2).toString('hex')}`;
@@ -41,7 +41,7 @@ export function parsed<T>(text: string, schema: z.ZodType<T>): T | undefined {
   }
 }
 
-export class Roster {
+export class PeerRegistry {
   /** The server's clock less this machine's, in milliseconds. */
   skew = 0;
   private readonly own: string;
@@ -49,7 +49,7 @@ export class Roster {
 
   constructor(
     private readonly redis: Redis,
-    side: Side,
+    side: PeerKind,
     private readonly name: string,
   ) {
     this.own = `${PREFIX}:${side}`;
@@ -57,7 +57,7 @@ export class Roster {
   }
 
   /** Gives those of the other side. */
-  async signIn(entry: Omit<Entry, 'name' | 'at'>): Promise<Entry[]> {
+  async signIn(entry: Omit<Peer, 'name' | 'at'>): Promise<Peer[]> {
     const { redis, name } = this;
     const asked = Date.now();
     const [seconds = 0, micros = 0] = await redis.time();

@@ -5,7 +5,7 @@ import { KEPT_SECONDS, PREFIX } from './connection.js';
 /** The first result of a job stands, and none is left for a coordinator that has finished. */
 const ANSWER = "if redis.call('exists', KEYS[1]) == 1 then redis.call('hsetnx', KEYS[1], ARGV[1], ARGV[2]) end";
 
-export class Store {
+export class PayloadStore {
   private readonly key: string;
 
   constructor(

@@ -3,7 +3,7 @@ import { printClaim } from '../../program/expression.js';
 import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import type { Rule } from '../../relations/relation.js';
 import { type RuleChoices, rulesOf } from '../../relations/rules.js';
-import { Survey } from '../../relations/survey.js';
+import { ApiTraits } from '../../relations/traits.js';
 
 export const claimText = ({ params }: Callable, promise: Guarantee): string =>
   printClaim(
@@ -38,15 +38,15 @@ function strictSpec(spec: ApiSpec): ApiSpec {
 const untaught = (spec: ApiSpec): ApiSpec =>
   spec.with(Object.fromEntries(spec.callables.map((callable) => [callable.name, withoutLessons(callable)])));
 
-export const fairSpec = (spec: ApiSpec): ApiSpec => untaught(strictSpec(spec));
+export const intendedSpec = (spec: ApiSpec): ApiSpec => untaught(strictSpec(spec));
 
 /** All that is on trial under one model. */
 export class OracleSet {
   /** The model in which every documented limit is a precondition. */
   readonly strict: ApiSpec;
   /** The same without the rules that only crashes taught. A sequence must be valid in it to accuse the library. */
-  readonly fair: ApiSpec;
-  readonly survey: Survey;
+  readonly intended: ApiSpec;
+  readonly traits: ApiTraits;
   private found: readonly Rule[] | undefined;
   private readonly keys = new Map<string, readonly string[]>();
   private readonly anchored = new Map<string, readonly Rule[]>();
@@ -56,8 +56,8 @@ export class OracleSet {
     private readonly choices: RuleChoices,
   ) {
     this.strict = strictSpec(spec);
-    this.fair = untaught(this.strict);
-    this.survey = new Survey(this.strict);
+    this.intended = untaught(this.strict);
+    this.traits = new ApiTraits(this.strict);
     for (const callable of spec.callables)
       this.keys.set(
         callable.name,
@@ -67,7 +67,7 @@ export class OracleSet {
 
   /** Finding them takes as long as thousands of sequences, so it waits until they are needed. */
   get rules(): readonly Rule[] {
-    this.found ??= rulesOf(this.survey, this.choices);
+    this.found ??= rulesOf(this.traits, this.choices);
     return this.found;
   }
 

@@ -19,11 +19,11 @@ import {
   type Step,
   text,
 } from '../program/sequence.js';
-import { isFallback, isStatus, type Port } from './ports.js';
-import type { Survey } from './survey.js';
+import { isFallback, isStatus, type ValueSlot } from './dataflow.js';
+import type { ApiTraits } from './traits.js';
 
 /** A valid sequence, and the call in it that a relation starts from. */
-export interface Base {
+export interface BaseSequence {
   readonly steps: readonly Step[];
   readonly anchor: number;
   /** Makes the choices that the sequence leaves open. */
@@ -31,8 +31,8 @@ export interface Base {
 }
 
 /** One value that went into a step or came out of it. */
-export interface Datum {
-  readonly port: Port;
+export interface SlotValue {
+  readonly slot: ValueSlot;
   readonly value: Expression;
   /** Of bytes. Absent if they are a string. */
   readonly length?: Expression;
@@ -42,17 +42,17 @@ export interface Datum {
 }
 
 /** Thrown when a relation has nothing to say about a sequence. */
-export const UNFIT = new Error('The relation does not apply to this sequence');
+export const NOT_APPLICABLE = new Error('The relation does not apply to this sequence');
 
 export function need<T>(value: T | undefined | false): T {
-  if (value === undefined || value === false) throw UNFIT;
+  if (value === undefined || value === false) throw NOT_APPLICABLE;
   return value;
 }
 
 const ROOM = 1024;
 
 /** A sequence that is being built to test one relation. */
-export class Probe {
+export class RelationTest {
   readonly spec: ApiSpec;
   readonly anchor: Step;
   readonly before: readonly Step[];
@@ -67,13 +67,13 @@ export class Probe {
   private nextId: number;
 
   constructor(
-    readonly survey: Survey,
-    { steps, anchor, salt }: Base,
+    readonly traits: ApiTraits,
+    { steps, anchor, salt }: BaseSequence,
     /** Where two runs are compared, makes them the same. A check that fails even then shows state outside the objects. */
     readonly isControl = false,
   ) {
     const at = steps.findIndex(({ id }) => id === anchor);
-    this.spec = survey.spec;
+    this.spec = traits.spec;
     this.anchor = need(steps[at]);
     this.before = steps.slice(0, at);
     this.after = steps.slice(at + 1);
@@ -84,7 +84,7 @@ export class Probe {
 
   /** The object that the anchor works on. */
   get subject(): Arg {
-    const arg = this.anchor.args[this.survey.ports(this.spec.get(this.anchor.op)).subject];
+    const arg = this.anchor.args[this.traits.dataflow(this.spec.get(this.anchor.op)).subject];
     return need(arg?.kind === 'ref' && arg);
   }
 
@@ -117,7 +117,7 @@ export class Probe {
             : text('none');
       if (role.kind === 'unit') return number(1);
       if (role.kind !== 'object') return need(role.kind === 'context' && NULL);
-      need(this.survey.ports(callable).outputs.some(({ position }) => position === index));
+      need(this.traits.dataflow(callable).outputs.some(({ position }) => position === index));
       return refTo({ step: this.add(need(this.spec.find(constructorName(role.type))), []).id });
     });
     const lengthAt = (index: number, of: number): Arg => {
@@ -134,13 +134,13 @@ export class Probe {
   call(
     callable: Callable,
     subject: Arg | undefined,
-    values: readonly Pick<Datum, 'arg' | 'lengthArg'>[] = [],
+    values: readonly Pick<SlotValue, 'arg' | 'lengthArg'>[] = [],
     room = ROOM,
   ): Step {
-    const ports = this.survey.ports(callable);
+    const dataflow = this.traits.dataflow(callable);
     const args: (Arg | undefined)[] = [];
-    if (ports.subject >= 0) args[ports.subject] = subject;
-    ports.inputs.forEach(({ position, length }, index) => {
+    if (dataflow.subject >= 0) args[dataflow.subject] = subject;
+    dataflow.inputs.forEach(({ position, length }, index) => {
       const { arg, lengthArg } = need(values[index]);
       args[position] = arg;
       if (length !== undefined) args[length] = lengthArg;
@@ -148,7 +148,7 @@ export class Probe {
     return this.add(callable, args, room);
   }
 
-  observe(...call: Parameters<Probe['call']>): Step {
+  observe(...call: Parameters<RelationTest['call']>): Step {
     const step = this.call(...call);
     this.observerCalls.add(step.id);
     return step;
@@ -160,7 +160,7 @@ export class Probe {
     try {
       part();
     } catch (error) {
-      if (error !== UNFIT) throw error;
+      if (error !== NOT_APPLICABLE) throw error;
       this.steps.length = steps;
       this.checks.length = checks;
     }
@@ -185,33 +185,33 @@ export class Probe {
     return failure ? bind(this.spec, step, failure) : not(this.succeeded(step));
   }
 
-  inputs(step: Step): Datum[] {
-    return this.survey.ports(this.spec.get(step.op)).inputs.map((port) => {
-      const [arg, told] = [need(step.args[port.position]), step.args[port.length ?? -1]];
+  inputs(step: Step): SlotValue[] {
+    return this.traits.dataflow(this.spec.get(step.op)).inputs.map((slot) => {
+      const [arg, told] = [need(step.args[slot.position]), step.args[slot.length ?? -1]];
       const lengthArg = told?.kind === 'cell' ? told.initial : told;
-      const value = passed(this.spec, step, port.position);
-      return { port, arg, value, ...(lengthArg && { lengthArg, length: passed(this.spec, step, 0, lengthArg) }) };
+      const value = passed(this.spec, step, slot.position);
+      return { slot, arg, value, ...(lengthArg && { lengthArg, length: passed(this.spec, step, 0, lengthArg) }) };
     });
   }
 
   /** Leaves out those that the step did not ask for. */
-  outputs(step: Step): Datum[] {
+  outputs(step: Step): SlotValue[] {
     const isAsked = (position: number | undefined): boolean =>
       position === undefined || step.args[position]?.kind !== 'null';
-    const { outputs } = this.survey.ports(this.spec.get(step.op));
+    const { outputs } = this.traits.dataflow(this.spec.get(step.op));
     return outputs
       .filter(({ position, length }) => isAsked(position) && isAsked(length))
-      .map((port) => {
-        const given = step.args[port.position];
-        const ref = given?.kind === 'ref' ? given.ref : refAt(step.id, port.position);
+      .map((slot) => {
+        const given = step.args[slot.position];
+        const ref = given?.kind === 'ref' ? given.ref : refAt(step.id, slot.position);
         const lengthArg =
-          port.length === undefined
-            ? port.size === undefined
+          slot.length === undefined
+            ? slot.size === undefined
               ? undefined
-              : number(port.size)
-            : refTo(refAt(step.id, port.length));
+              : number(slot.size)
+            : refTo(refAt(step.id, slot.length));
         return {
-          port,
+          slot,
           arg: refTo(ref),
           value: valueAt(ref),
           ...(lengthArg && { lengthArg, length: passed(this.spec, step, 0, lengthArg) }),
@@ -220,10 +220,10 @@ export class Probe {
   }
 
   /** That the whole of an output was written, where a function may cut it short and not call that a failure. */
-  isWhole(step: Step, { port, length, value }: Datum): Expression {
+  isWhole(step: Step, { slot, length, value }: SlotValue): Expression {
     const { contract } = this.spec.get(step.op);
-    const told = step.args[contract.roles.findIndex((role) => role.kind === 'length' && role.of === port.position)];
-    if (port.position === RESULT || !told) return TRUE;
+    const told = step.args[contract.roles.findIndex((role) => role.kind === 'length' && role.of === slot.position)];
+    if (slot.position === RESULT || !told) return TRUE;
     const room = passed(this.spec, step, 0, told.kind === 'cell' ? told.initial : told);
     const mayCut =
       !contract.failure ||
@@ -231,7 +231,7 @@ export class Probe {
     return binary(binary(length ?? builtin('strlen', value), '+', literal(mayCut ? 8 : 0)), '<=', room);
   }
 
-  isFilled({ length, value }: Datum): Expression {
+  isFilled({ length, value }: SlotValue): Expression {
     return binary(length ?? builtin('strlen', value), '>', literal(0));
   }
 
@@ -249,7 +249,7 @@ export class Probe {
 
   /** That a struct is a proper value, if the library can tell. */
   isValid(type: string | undefined, value: Expression): Expression {
-    const validator = this.survey.validator(type);
+    const validator = this.traits.validator(type);
     return validator ? binary(call(validator.name, value), '!=', literal(0)) : TRUE;
   }
 

@@ -1,10 +1,10 @@
 // The values at which results tend to go wrong. Tests are not written from them, so they need not read well.
-import type { Hints } from '../../contracts/usage.js';
-import { type CType, rangeOf } from '../../program/api.js';
-import { LONGEST_LITERAL } from '../../program/c-text.js';
-import type { BytesRole, NumberRole } from '../../program/contract.js';
-import type { Random } from '../../program/random.js';
-import { type Bytes, text } from '../../program/sequence.js';
+import type { Hints } from '../contracts/usage.js';
+import { type CType, rangeOf } from '../program/api.js';
+import { LONGEST_LITERAL } from '../program/c-text.js';
+import type { BytesRole, NumberRole } from '../program/contract.js';
+import type { Random } from '../program/random.js';
+import { type Bytes, text } from '../program/sequence.js';
 
 const DOUBLES = [
   1e-5,
@@ -42,7 +42,7 @@ function edge(random: Random, { numbers }: Hints, bits: number): number {
   return (known ?? 2 ** random.below(bits + 1)) + random.pick([-1, 0, 0, 1]);
 }
 
-export function boldNumber(
+export function interestingNumber(
   random: Random,
   hints: Hints,
   { style }: NumberRole,
@@ -76,7 +76,12 @@ export function boldNumber(
   );
 }
 
-export function boldBytes(random: Random, hints: Hints, { style }: BytesRole, earlier: readonly string[]): Bytes {
+export function interestingBytes(
+  random: Random,
+  hints: Hints,
+  { style }: BytesRole,
+  earlier: readonly string[],
+): Bytes {
   const word = (): string => random.pick(['a', 'b', 'ab', 'x', 'A', '1', '10']) ?? '';
   const delimiter = (): string =>
     (random.chance(0.4) ? random.pick(hints.tokens) : undefined) ?? random.pick(DELIMITERS) ?? '';

@@ -1,5 +1,5 @@
 import type { ApiSpec } from '../program/api-spec.js';
-import { Ledger } from './attack/ledger.js';
+import { ViolationLog } from './oracles/violation-log.js';
 import { Corpus } from './corpus.js';
 import type { Endings } from './endings.js';
 
@@ -10,15 +10,15 @@ export interface Moment {
 }
 
 /** What a search has come to. */
-export interface Searched {
+export interface SearchResult {
   readonly spec: ApiSpec;
   readonly corpus: Corpus;
   readonly run: number;
   readonly endings: Endings;
-  readonly ledger: Ledger;
+  readonly violationLog: ViolationLog;
   readonly timeline: readonly Moment[];
 }
 
-export function unsearched(spec: ApiSpec): Searched {
-  return { spec, corpus: new Corpus(), run: 0, endings: new Map(), ledger: new Ledger(), timeline: [] };
+export function unsearched(spec: ApiSpec): SearchResult {
+  return { spec, corpus: new Corpus(), run: 0, endings: new Map(), violationLog: new ViolationLog(), timeline: [] };
 }

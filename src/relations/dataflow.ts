@@ -8,7 +8,7 @@ import { isTruthType } from '../program/failure.js';
 import type { Callable } from '../program/api-spec.js';
 import { RESULT } from '../program/sequence.js';
 
-export interface Port {
+export interface ValueSlot {
   readonly position: number;
   readonly name: string;
   /** `bytes` covers strings. A `pointer` is one that only has an identity. */
@@ -21,10 +21,10 @@ export interface Port {
   readonly size?: number;
 }
 
-export interface Ports {
+export interface Dataflow {
   readonly subject: number;
-  readonly inputs: readonly Port[];
-  readonly outputs: readonly Port[];
+  readonly inputs: readonly ValueSlot[];
+  readonly outputs: readonly ValueSlot[];
 }
 
 /** What a getter gives where it finds nothing. */
@@ -55,22 +55,22 @@ function isFilled({ name, params, contract }: Callable, index: number): boolean 
   return role.effect === 'initialises' || (role.effect === 'uses' && isNamed);
 }
 
-function inputsOf(callable: Callable, subject: number): Port[] {
+function inputsOf(callable: Callable, subject: number): ValueSlot[] {
   const { params, contract } = callable;
-  return params.flatMap(({ name, type }, position): Port[] => {
+  return params.flatMap(({ name, type }, position): ValueSlot[] => {
     const role = contract.roles[position];
     const length = contract.roles.findIndex((each) => each.kind === 'length' && each.of === position);
     if (position > 1 && isFallback(name)) return [];
-    const port = { position, name, type, ...(length >= 0 && { length }) };
+    const slot = { position, name, type, ...(length >= 0 && { length }) };
     if (role?.kind === 'number' || role?.kind === 'bytes' || role?.kind === 'array')
-      return [{ ...port, kind: role.kind }];
+      return [{ ...slot, kind: role.kind }];
     return role?.kind === 'object' && position !== subject && !isFilled(callable, position)
-      ? [{ ...port, kind: 'object', object: role.type }]
+      ? [{ ...slot, kind: 'object', object: role.type }]
       : [];
   });
 }
 
-function outputsOf(callable: Callable): Port[] {
+function outputsOf(callable: Callable): ValueSlot[] {
   const { params, contract, operation } = callable;
   const counter = params.findIndex(
     ({ name, type }, index) =>
@@ -84,17 +84,17 @@ function outputsOf(callable: Callable): Port[] {
     /\b(number of|how many|that many) (bytes|char)|\b(bytes|characters) written|\blength\b/i,
     'own',
   );
-  const given = (position: number, name: string, type: CType): Port[] => {
+  const given = (position: number, name: string, type: CType): ValueSlot[] => {
     const made = contract.yields.find((each) => each.position === position && each.type !== MEMORY);
-    const port = { position, name, type };
-    if (made) return [{ ...port, kind: 'object', object: made.type }];
-    if (isNumber(type)) return [{ ...port, kind: 'number' }];
-    if (counter >= 0 && isData(type)) return [{ ...port, kind: 'bytes', length: counter }];
+    const slot = { position, name, type };
+    if (made) return [{ ...slot, kind: 'object', object: made.type }];
+    if (isNumber(type)) return [{ ...slot, kind: 'number' }];
+    if (counter >= 0 && isData(type)) return [{ ...slot, kind: 'bytes', length: counter }];
     return type.kind === 'pointer'
-      ? [{ ...port, kind: isText(type) && !contract.unterminated ? 'bytes' : 'pointer' }]
+      ? [{ ...slot, kind: isText(type) && !contract.unterminated ? 'bytes' : 'pointer' }]
       : [];
   };
-  const filled = params.flatMap(({ name, type }, position): Port[] => {
+  const filled = params.flatMap(({ name, type }, position): ValueSlot[] => {
     const [role, target] = [contract.roles[position], pointee(type) ?? type];
     if (role?.kind === 'object' && isFilled(callable, position))
       return [{ position, name, type, kind: 'object', object: role.type }];
@@ -124,15 +124,15 @@ function outputsOf(callable: Callable): Port[] {
   return all.filter(({ position }) => !all.some(({ length }) => length === position));
 }
 
-export function portsOf(callable: Callable): Ports {
+export function dataflowOf(callable: Callable): Dataflow {
   const first = subjectOf(callable);
   const later = callable.contract.roles.findIndex((role, index) => index > first && role.kind === 'object');
   const subject = isFilled(callable, first) ? later : first;
   return { subject, inputs: inputsOf(callable, subject), outputs: outputsOf(callable) };
 }
 
-/** Whether a value from one port can be compared with, or passed as, the other. */
-export function areAlike(a: Port | undefined, b: Port | undefined): boolean {
+/** Whether a value from one slot can be compared with, or passed as, the other. */
+export function areAlike(a: ValueSlot | undefined, b: ValueSlot | undefined): boolean {
   if (!a || !b || a.kind !== b.kind) return false;
   if (a.kind !== 'number') return a.object === b.object;
   return (

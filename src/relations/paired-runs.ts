@@ -15,17 +15,17 @@ import {
   without,
 } from '../program/sequence.js';
 import { checkSameAnswers, checkSameObserverCalls } from './compare.js';
-import { need, type Probe } from './probe.js';
+import { need, type RelationTest } from './relation-test.js';
 
 const MOST_FURTHER_STEPS = 6;
 const LARGEST_TAME = 10_000;
 
 /** One of the two runs. It has objects of its own in place of the sequence's. */
-export class Track {
+export class Replica {
   private readonly ids = new Map<number, number>();
   private readonly aliases = new Map<number, Ref>();
 
-  constructor(private readonly probe: Probe) {}
+  constructor(private readonly test: RelationTest) {}
 
   private own(ref: Ref): Ref {
     return this.aliases.get(keyOf(ref)) ?? { ...ref, step: need(this.ids.get(ref.step)) };
@@ -42,7 +42,7 @@ export class Track {
   }
 
   replay(step: Step): Step {
-    const added = this.probe.again(mapRefs(step, (ref) => this.own(ref)));
+    const added = this.test.again(mapRefs(step, (ref) => this.own(ref)));
     this.ids.set(step.id, added.id);
     return added;
   }
@@ -52,10 +52,10 @@ export class Track {
   }
 }
 
-export interface Twins {
+export interface RunPair {
   /** Each runs the steps before the anchor, and then its own version of it. */
-  expected(track: Track): void;
-  actual(track: Track): void;
+  expected(run: Replica): void;
+  actual(run: Replica): void;
   /** What both go on to do. By default, the rest of the sequence. */
   readonly further?: readonly Step[];
   /** The answers that count. By default, all that are no accident. */
@@ -84,27 +84,27 @@ const hasTameFloats = (spec: ApiSpec, { op, args }: Step): boolean =>
     return (pointee(type) ?? type).kind !== 'float' || values.every((value) => value <= LARGEST_TAME);
   });
 
-export function compareTwins(probe: Probe, twins: Twins): void {
-  const { survey, spec, anchor } = probe;
-  const { arg: subject, type } = twins.object ?? { arg: probe.subject, type: survey.typeOf(spec.get(anchor.op)) };
+export function compareRuns(test: RelationTest, pair: RunPair): void {
+  const { traits, spec, anchor } = test;
+  const { arg: subject, type } = pair.object ?? { arg: test.subject, type: traits.typeOf(spec.get(anchor.op)) };
   const counts = (callable: Callable): boolean =>
     callable.operation.kind === 'call'
-      ? !survey.isAccident(callable) &&
-        !(twins.excepts && survey.onlyAsks(callable) && survey.isExempt(callable, spec.get(anchor.op))) &&
-        (twins.counts?.(callable) ?? true)
-      : survey.observerCalls(type).includes(callable);
-  const further = without(twins.further ?? probe.after, () => false, new Set([anchor.id])).slice(0, MOST_FURTHER_STEPS);
+      ? !traits.isUnspecified(callable) &&
+        !(pair.excepts && traits.isQuery(callable) && traits.isExempt(callable, spec.get(anchor.op))) &&
+        (pair.counts?.(callable) ?? true)
+      : traits.observerCalls(type).includes(callable);
+  const further = without(pair.further ?? test.after, () => false, new Set([anchor.id])).slice(0, MOST_FURTHER_STEPS);
   // The two runs would share their files.
   need(
-    [...probe.before, anchor, ...further].every(({ op }) =>
+    [...test.before, anchor, ...further].every(({ op }) =>
       spec.get(op).contract.roles.every((role) => role.kind !== 'bytes' || role.style !== 'path'),
     ),
   );
-  need(!twins.isNear || [...probe.before, anchor, ...further].every((step) => hasTameFloats(spec, step)));
-  const [expected, actual] = [new Track(probe), new Track(probe)];
-  twins.expected(expected);
-  if (probe.isControl) twins.expected(actual);
-  else twins.actual(actual);
+  need(!pair.isNear || [...test.before, anchor, ...further].every((step) => hasTameFloats(spec, step)));
+  const [expected, actual] = [new Replica(test), new Replica(test)];
+  pair.expected(expected);
+  if (test.isControl) pair.expected(actual);
+  else pair.actual(actual);
 
   let isAlive = true;
   const buffers: (readonly [Step, Step])[] = [];
@@ -112,54 +112,54 @@ export function compareTwins(probe: Probe, twins: Twins): void {
     const callable = spec.get(step.op);
     const wanted = expected.replay(step);
     const got = actual.replay(step);
-    if (counts(callable)) checkSameAnswers(probe, got, wanted, twins);
+    if (counts(callable)) checkSameAnswers(test, got, wanted, pair);
     if (callable.operation.kind === 'write') buffers.push([got, wanted]);
-    isAlive &&= !(usesObject(step, subject) && !survey.calls.includes(callable) && callable.operation.kind === 'call');
+    isAlive &&= !(usesObject(step, subject) && !traits.calls.includes(callable) && callable.operation.kind === 'call');
   }
   for (const [got, wanted] of buffers) {
     // A stream fills the room that a field points to.
     const position = got.args.findIndex(({ kind }) => kind === 'space');
     const [filled, size] = [[got, wanted].map(({ id }) => valueAt(refAt(id, position))), lengthOf(got.args[position])];
-    if (size !== undefined) probe.check('output', builtin('same_bytes', ...filled, literal(size)));
+    if (size !== undefined) test.check('output', builtin('same_bytes', ...filled, literal(size)));
   }
   if (!isAlive) return;
   checkSameObserverCalls(
-    probe,
+    test,
     actual.arg(subject),
     expected.arg(subject),
-    survey.observerCalls(type).filter(counts),
-    twins.isNear,
+    traits.observerCalls(type).filter(counts),
+    pair.isNear,
   );
-  for (const taker of probe.some(
-    survey.takers(type).filter((each) => counts(each) && each.contract.yields.length === 0),
+  for (const taker of test.some(
+    traits.takers(type).filter((each) => counts(each) && each.contract.yields.length === 0),
     1,
   )) {
     // One that cannot refuse may have nothing to give.
-    const isFinal = !survey.does(taker, /^(pop|dequeue|take|poll|extract|read)$/);
-    for (let count = isFinal ? 1 : taker.contract.failure || survey.does(taker, /^read$/) ? 2 : 0; count > 0; count--) {
-      const wanted = probe.observe(taker, expected.arg(subject));
-      checkSameAnswers(probe, probe.observe(taker, actual.arg(subject)), wanted, twins);
+    const isFinal = !traits.does(taker, /^(pop|dequeue|take|poll|extract|read)$/);
+    for (let count = isFinal ? 1 : taker.contract.failure || traits.does(taker, /^read$/) ? 2 : 0; count > 0; count--) {
+      const wanted = test.observe(taker, expected.arg(subject));
+      checkSameAnswers(test, test.observe(taker, actual.arg(subject)), wanted, pair);
     }
   }
 }
 
 /** The run that is the sequence as it stands. */
 export const asGiven =
-  (probe: Probe, then: (anchor: Step, track: Track) => void = () => {}) =>
-  (track: Track): void => {
-    track.replayAll(probe.before);
-    then(track.replay(probe.anchor), track);
+  (test: RelationTest, then: (anchor: Step, run: Replica) => void = () => {}) =>
+  (run: Replica): void => {
+    run.replayAll(test.before);
+    then(run.replay(test.anchor), run);
   };
 
 /** The run that leaves the anchor out. */
 export const withoutAnchor =
-  (probe: Probe) =>
-  (track: Track): void =>
-    track.replayAll(probe.before);
+  (test: RelationTest) =>
+  (run: Replica): void =>
+    run.replayAll(test.before);
 
 /** The steps that made the anchor's object, and those that came later. */
-export function splitAtBirth(probe: Probe): readonly [readonly Step[], readonly Step[]] {
-  const { spec, before, subject } = probe;
+export function splitAtBirth(test: RelationTest): readonly [readonly Step[], readonly Step[]] {
+  const { spec, before, subject } = test;
   const made = before.findIndex(({ id }) => id === refIn(subject)?.step);
   const initialised = before.findIndex(
     (step) =>
@@ -170,10 +170,10 @@ export function splitAtBirth(probe: Probe): readonly [readonly Step[], readonly 
   const maker = spec.get(need(before[birth]).op);
   // What was parsed, copied or opened was never new.
   need(
-    probe.survey.ports(maker).subject < 0 &&
-      probe
+    test.traits.dataflow(maker).subject < 0 &&
+      test
         .inputs(need(before[birth]))
-        .every(({ port }) => port.kind === 'number' || /key|name|version/i.test(port.name)),
+        .every(({ slot }) => slot.kind === 'number' || /key|name|version/i.test(slot.name)),
   );
   return [before.slice(0, birth + 1), before.slice(birth + 1)];
 }

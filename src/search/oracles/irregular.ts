@@ -8,7 +8,7 @@ import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import { isSmallValue } from '../../program/operation.js';
 import { keyOf, refIn, type Step } from '../../program/sequence.js';
 import { hasWord, words } from '../../program/words.js';
-import { isFallback } from '../../relations/ports.js';
+import { isFallback } from '../../relations/dataflow.js';
 
 const rootOf = (object: Tracked): Tracked => (object.holder ? rootOf(object.holder) : object);
 const mayChange = ({ params, contract }: Callable): boolean =>
@@ -247,7 +247,7 @@ export function objectionTo(callable: Callable): string | undefined {
 }
 
 /** Whether what `maker` makes is a fair argument at `index`. */
-export const isFairSource = (spec: ApiSpec, callable: Callable, index: number, maker: string): boolean =>
+export const isRegularSource = (spec: ApiSpec, callable: Callable, index: number, maker: string): boolean =>
   missedKind(spec, callable, index, maker) === undefined && objectionTo(spec.get(maker)) === undefined;
 
 /** Why a maintainer might call a valid sequence unfair. */

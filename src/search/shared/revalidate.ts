@@ -7,9 +7,9 @@ import { allSteps, MAX_STEPS, refIn, type Sequence, type Step } from '../../prog
 import { namesOnly } from '../../program/stored-steps.js';
 import { firstMisuse } from '../../program/validate.js';
 import type { Runner } from '../../exec/harness/runner.js';
-import type { Entries } from '../attack/ledger.js';
+import type { LogEntries } from '../oracles/violation-log.js';
 import type { Corpus } from '../corpus.js';
-import { type Delta, type Find, findFrom, type Slice } from '../slice.js';
+import { type SliceResult, type CorpusCandidate, candidateFrom, type Slice } from '../slice.js';
 
 /** Most finds only reach known code more lightly, and are soon replaced. Running them all would keep the coordinator busy. */
 const SAMPLE_EVERY = 10;
@@ -21,7 +21,7 @@ const isCallable = (spec: ApiSpec, steps: readonly Step[]): boolean =>
   );
 
 /** Triage runs each violation again, so they need only be fit to run. */
-export function vettedEntries(spec: ApiSpec, { tallies, violations }: Entries): Entries {
+export function vettedEntries(spec: ApiSpec, { tallies, violations }: LogEntries): LogEntries {
   return { tallies, violations: violations.filter(({ steps }) => steps.length > 0 && isCallable(spec, steps)) };
 }
 
@@ -36,10 +36,14 @@ function isValid(spec: ApiSpec, sequence: Sequence): boolean {
 }
 
 /** Undefined for one that is not fit. */
-async function runAgain(spec: ApiSpec, runner: Runner, finds: readonly Find[]): Promise<(Find | undefined)[]> {
+async function runAgain(
+  spec: ApiSpec,
+  runner: Runner,
+  finds: readonly CorpusCandidate[],
+): Promise<(CorpusCandidate | undefined)[]> {
   const bare = finds.map(({ sequence: { steps, cleanup } }) => ({ sequence: { steps, cleanup } }));
   const traced = bare.length > 0 ? await runner.traceEach(spec, bare, { alone: true }) : [];
-  return traced.map(({ sequence, trace }) => (isFit(trace) ? findFrom(sequence, trace) : undefined));
+  return traced.map(({ sequence, trace }) => (isFit(trace) ? candidateFrom(sequence, trace) : undefined));
 }
 
 /**
@@ -47,12 +51,12 @@ async function runAgain(spec: ApiSpec, runner: Runner, finds: readonly Find[]): 
  * does not do as it claims, all run again, and count for what they reach here. `model` is the slice's.
  */
 export async function vetted(
-  delta: Delta,
+  delta: SliceResult,
   { count }: Slice,
   spec: ApiSpec,
   corpus: Corpus,
   runner: Runner,
-): Promise<Delta> {
+): Promise<SliceResult> {
   const wanted = delta.finds.filter((find) => corpus.wants(find) && isValid(spec, find.sequence));
   const [claimed, turn] = [new Set<number>(), randomInt(SAMPLE_EVERY)];
   const isNew = (edge: number): boolean => !corpus.reaches(edge) && claimed.size < claimed.add(edge).size;

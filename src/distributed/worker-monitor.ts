@@ -1,9 +1,9 @@
 // What a coordinator knows of its workers and its server, what it says of them, and when it gives up.
 import { plural } from '../program/words.js';
 import { QueueError } from '../system/errors.js';
-import type { Address } from './address.js';
-import { type Identity, mismatch } from './order.js';
-import type { Entry } from './roster.js';
+import type { QueueAddress } from './address.js';
+import { type Identity, mismatch } from './job.js';
+import type { Peer } from './peers.js';
 
 /** So many beats pass before a lack is told. Beats are counted, and not time, since a busy coordinator hears nothing. */
 const QUIET_BEATS = 2;
@@ -14,8 +14,8 @@ function listed(items: readonly string[], separator = ', '): string {
   return [...items.slice(0, MOST_NAMED), ...rest].join(separator);
 }
 
-export class Watch {
-  private present: readonly Entry[] = [];
+export class WorkerMonitor {
+  private present: readonly Peer[] = [];
   /** All that have been fit to work. */
   readonly seen = new Set<string>();
   /** The setups that some worker has built. */
@@ -25,18 +25,18 @@ export class Watch {
   private unserved = 0;
 
   constructor(
-    private readonly address: Address,
-    private readonly own: Pick<Entry, 'name' | 'identity'>,
+    private readonly address: QueueAddress,
+    private readonly own: Pick<Peer, 'name' | 'identity'>,
     private readonly note: (line: string) => void,
   ) {}
 
-  private refusalOf(identity: Identity, declined: Entry['declined'], setup: string | undefined): string | undefined {
+  private refusalOf(identity: Identity, declined: Peer['declined'], setup: string | undefined): string | undefined {
     const failure = declined.find((each) => each.from === this.own.name && each.setup === setup);
     return mismatch(identity, this.own.identity) ?? failure?.reason;
   }
 
   /** Those that can do the tasks of a setup, or any at all. */
-  workers(setup?: string): Entry[] {
+  workers(setup?: string): Peer[] {
     return this.present.filter(({ identity, declined }) => this.refusalOf(identity, declined, setup) === undefined);
   }
 
@@ -56,7 +56,7 @@ export class Watch {
     });
   }
 
-  findDifferences(present: readonly Entry[]): void {
+  findDifferences(present: readonly Peer[]): void {
     const names = (): string[] => this.workers().map(({ name }) => name);
     const before = new Set(names());
     if (this.unheard > QUIET_BEATS) this.note('The queue answers again');
