@@ -23,7 +23,7 @@ import { admitByCoverage, admitByKills, probeSuite } from '../suite/unit/admissi
 import type { Candidate } from '../suite/unit/attempt.js';
 import { Covered, type Measured } from '../suite/unit/coverage.js';
 import { withModelTests } from '../llm/unit/joining.js';
-import { unitMeasures } from '../suite/unit/measures.js';
+import { unitMeasures } from './unit/measures.js';
 import { writeWithModel } from '../llm/unit/authors.js';
 import { blankPage } from '../llm/unit/page.js';
 import type { Stage } from '../suite/unit/stage.js';

@@ -75,7 +75,7 @@ export class Workbench {
     if (admission.stage !== 'valid')
       return { valid: false, stage: admission.stage, error: admission.reason, line: admission.code };
     const asserter = new Asserter(this.session, admission);
-    await asserter.gather(undefined);
+    await asserter.gather();
     const failed = await asserter.judge();
     await this.store.addProgram(code);
     return {

@@ -10,9 +10,10 @@ import { type Part, uses } from '../../build/llm-settings.js';
 import { withRunner } from '../../exec/harness/runner.js';
 import type { Proposer, SearchProposal } from '../../search/proposals.js';
 import type { SearchResult } from '../../search/result.js';
+import type { ModelLoop } from '../loop.js';
 import { findingsFrom } from './accusations.js';
 import { batchesOf, ContractLane, searchProposalOf } from './contracts.js';
-import type { Admission, Allowance, ModelSession, Valid } from './session.js';
+import type { Admission, ModelSession, Valid } from './session.js';
 import { type AuthorFigures, figuresOf } from './figures.js';
 import { Asserter, type FailedAssertion } from './invariants.js';
 import { withLessons } from './lift/lessons.js';
@@ -49,7 +50,7 @@ export class Author implements Proposer {
   private readonly mined = new Latch();
   private readonly sequences: SequenceLane;
   private readonly contracts: ContractLane;
-  private readonly allowances: Record<'mined' | 'invariants', Allowance>;
+  private readonly loops: Record<'mined' | 'assertions', ModelLoop>;
   private readonly programs: Valid[] = [];
   private readonly violations: FailedAssertion[] = [];
   private readonly open: SearchProposal[] = [];
@@ -67,21 +68,17 @@ export class Author implements Proposer {
     const sequences = Math.max(1, Math.round((total * SHARES.all - contracts - mined) * SHARES.sequences));
     const isClosing = (): boolean => this.isClosing;
     this.isAwaited = commission.isAwaited;
-    this.allowances = {
-      mined: { left: mined },
-      invariants: { left: Math.ceil(total * SHARES.all) - contracts - mined - sequences },
+    this.loops = {
+      mined: session.loop(mined),
+      assertions: session.loop(Math.ceil(total * SHARES.all) - contracts - mined - sequences),
     };
-    this.contracts = new ContractLane(session, { left: contracts }, (offer) => this.offer(offer), isClosing);
-    this.sequences = new SequenceLane(
-      session,
-      { left: sequences },
-      {
-        level: this.level.opened,
-        isLevel: () => this.level.isOpen && this.hasLevelled,
-        isClosing,
-        take: (admission, grams) => this.take(admission, grams),
-      },
-    );
+    this.contracts = new ContractLane(session, session.loop(contracts), (offer) => this.offer(offer), isClosing);
+    this.sequences = new SequenceLane(session, session.loop(sequences), {
+      level: this.level.opened,
+      isLevel: () => this.level.isOpen && this.hasLevelled,
+      isClosing,
+      take: (admission, grams) => this.take(admission, grams),
+    });
   }
 
   private uses(part: Part): boolean {
@@ -120,7 +117,7 @@ export class Author implements Proposer {
   private async assertOn(valid: Valid): Promise<void> {
     if (!this.uses('docs') && this.uses('mined')) await this.mined.opened;
     const asserter = new Asserter(this.session, valid);
-    await asserter.gather(valid.objection ? undefined : this.allowances.invariants);
+    await asserter.gather(valid.objection ? undefined : this.loops.assertions);
     this.violations.push(...(await asserter.judge()));
   }
 
@@ -141,7 +138,7 @@ export class Author implements Proposer {
       this.session.counts.contracts.proposed++;
       if (typeof checked !== 'string') this.offer(searchProposalOf(this.session, checked, doubt));
     }
-    for (const program of programs) if (!this.commission.signal?.aborted) await this.sequences.weigh(program, false);
+    for (const program of programs) if (!this.commission.signal?.aborted) await this.sequences.resubmit(program);
   }
 
   start(): void {
@@ -167,7 +164,7 @@ export class Author implements Proposer {
         );
     }
     this.mined.open();
-    if (isWanted && this.uses('docs')) await this.contracts.checkMined(this.allowances.mined);
+    if (isWanted && this.uses('docs')) await this.contracts.checkMined(this.loops.mined);
   }
 
   observe(state: SearchResult, isLevel: boolean): void {

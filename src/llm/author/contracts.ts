@@ -3,7 +3,8 @@ import pMap from 'p-map';
 import type { Callable } from '../../program/api-spec.js';
 import { claimText } from '../../search/oracles/oracle-set.js';
 import type { SearchProposal } from '../../search/proposals.js';
-import type { Allowance, ModelSession } from './session.js';
+import type { ModelLoop } from '../loop.js';
+import type { ModelSession } from './session.js';
 import { DOUBTS, review } from './grounding.js';
 import { type Checked, check, proposalsIn } from './proposals.js';
 
@@ -49,21 +50,22 @@ export function searchProposalOf(
 export class ContractLane {
   constructor(
     private readonly session: ModelSession,
-    private readonly allowance: Allowance,
+    private readonly loop: ModelLoop,
     private readonly offer: (offer: SearchProposal) => void,
     private readonly isClosing: () => boolean,
   ) {}
 
-  private async take(answer: string | undefined): Promise<void> {
+  private async take(answer: string): Promise<void> {
     const { session } = this;
-    const proposals = proposalsIn(answer ?? '').slice(0, MOST_PER_ANSWER);
+    const proposals = proposalsIn(answer).slice(0, MOST_PER_ANSWER);
     session.counts.contracts.proposed += proposals.length;
     const checked = proposals.map((each) => check(session, each)).filter((each) => typeof each !== 'string');
     const quoted = checked.flatMap(({ quote, claim, callable }, index) =>
       quote && claim ? [{ callable, quote, claim, index }] : [],
     );
     const reviews = inGroups(quoted, MOST_PER_REVIEW);
-    this.allowance.left -= reviews.length;
+    // Reviews use up the quota, but are sent even beyond it, since without one a claim is only doubtful.
+    this.loop.quota -= reviews.length;
     const doubts = (await Promise.all(reviews.map((items) => review(session, items)))).flat();
     checked.forEach((each, index) =>
       this.offer(searchProposalOf(session, each, doubts[quoted.findIndex((item) => item.index === index)])),
@@ -74,7 +76,7 @@ export class ContractLane {
     task: 'contracts' | 'mined',
     batches: readonly Callable[][],
     cardOf: (callable: Callable) => string,
-    allowance: Allowance,
+    loop: ModelLoop,
   ): Promise<void> {
     const { session } = this;
     const one = async (batch: readonly Callable[]): Promise<void> => {
@@ -91,17 +93,18 @@ export class ContractLane {
         slot: [task, batch.map(({ name }) => name)],
         compose: () => ({ task, fields }),
       } as const;
-      if (!this.isClosing() || session.hasAnswer(question)) await this.take(await session.ask(question, allowance));
+      if (!this.isClosing() || loop.hasAnswer(question))
+        await loop.run({ question, try: (answer) => this.take(answer) });
     };
     await pMap(batches, one, { concurrency: Math.ceil(session.premises.settings.llm.concurrency / 2) });
   }
 
   readDocs(): Promise<void> {
     const { briefing } = this.session;
-    return this.each('contracts', batchesOf(this.session), (callable) => briefing.card(callable), this.allowance);
+    return this.each('contracts', batchesOf(this.session), (callable) => briefing.card(callable), this.loop);
   }
 
-  checkMined(allowance: Allowance): Promise<void> {
+  checkMined(loop: ModelLoop): Promise<void> {
     const { session } = this;
     const minedOf = ({ name }: Callable): string[] =>
       session.mined.get(name)?.map((each) => `  Mined: ${claimText(session.spec.get(name), each)}`) ?? [];
@@ -112,7 +115,7 @@ export class ContractLane {
       'mined',
       batches,
       (callable) => [session.briefing.card(callable), ...minedOf(callable)].join('\n'),
-      allowance,
+      loop,
     );
   }
 }

@@ -85,7 +85,7 @@ export async function review(
 ): Promise<(string | undefined)[]> {
   if (items.length === 0) return [];
   const slot = ['review', program, items.map(({ callable, claim, quote }) => [callable.name, claim, quote.text])];
-  const answer = await session.ask({
+  const answer = await session.loop().ask({
     tier: 'strong',
     slot,
     compose: () => ({ task: 'review', fields: reviewFields(session, items, program) }),

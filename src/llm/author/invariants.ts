@@ -3,7 +3,9 @@ import type { Fields } from '../client/template.js';
 import type { Quote } from '../../program/contract.js';
 import { identifiersIn } from '../../program/words.js';
 import { uses } from '../../build/llm-settings.js';
-import type { Allowance, ModelSession, Valid } from './session.js';
+import type { Question } from '../client/client.js';
+import type { ModelLoop } from '../loop.js';
+import type { ModelSession, Valid } from './session.js';
 import { DOUBTS, quoteIn, review } from './grounding.js';
 import { assertionsIn } from './source/assertions.js';
 import { blocksIn, chunkEnds, listing, type Placed, type Program } from './source/program.js';
@@ -15,6 +17,13 @@ export interface FailedAssertion extends Candidate {
   readonly program: Program;
   readonly doubt: string | undefined;
   readonly varied: Tally | undefined;
+}
+
+interface AssertionRound {
+  /** For a repair. None holds a value that was observed, which the model would only copy. */
+  readonly complaints: readonly string[];
+  /** Those that failed and quote no docs. */
+  readonly loose: readonly Candidate[];
 }
 
 const MOST_REPAIRS = 5;
@@ -45,8 +54,7 @@ export class Asserter {
     return this.frozen.some((each) => each.subjects.some((subject) => subjects.includes(subject)));
   }
 
-  /** Returns the complaints for a repair, and what failed without a ground. No complaint holds a value that was observed. */
-  private async round(assertions: readonly Placed[]): Promise<{ complaints: string[]; loose: Candidate[] }> {
+  private async round(assertions: readonly Placed[]): Promise<AssertionRound> {
     const { session, accepted, frozen } = this;
     const counts = session.counts.assertions;
     const vetted = assertions.map((each) => vet(session, this.valid.program, each));
@@ -122,36 +130,37 @@ export class Asserter {
     };
   }
 
-  /** Returns whether the model answered. */
-  private async chunk(start: number, end: number, allowance: Allowance): Promise<boolean> {
-    const repairs = uses(this.session.premises.settings.llm, 'repair') ? MOST_REPAIRS : 0;
-    let last: { complaints: string[]; loose: Candidate[]; answer?: string } = { complaints: [], loose: [] };
-    for (let attempt = 0; attempt <= repairs && (attempt === 0 || last.complaints.length > 0); attempt++) {
-      const { complaints } = last;
-      const task = attempt === 0 ? 'invariants' : 'invariants-repair';
-      const question = { tier: 'strong', slot: ['invariants', this.valid.program.id, end, attempt] } as const;
-      const answer = await this.session.ask(
-        { ...question, compose: () => ({ task, fields: this.fieldsFor(start, end, complaints) }) },
-        allowance,
-      );
-      if (answer === undefined || answer === last.answer) break;
-      const code = blocksIn(answer).join('\n');
-      this.withdraw(code);
-      last = {
-        answer,
-        ...(await this.round(
-          assertionsIn(code)
-            .slice(0, MOST_PER_ANSWER)
-            .map((each) => ({ ...each, after: end })),
-        )),
-      };
-    }
-    this.loose.push(...last.loose);
-    return last.answer !== undefined;
+  /** Asks for the assertions at the end of a chunk. Returns whether the model answered. */
+  private async chunk(start: number, end: number, loop: ModelLoop): Promise<boolean> {
+    const question = (attempt: number, complaints: readonly string[]): Question => ({
+      tier: 'strong',
+      slot: ['invariants', this.valid.program.id, end, attempt],
+      compose: () => ({
+        task: attempt === 0 ? 'invariants' : 'invariants-repair',
+        fields: this.fieldsFor(start, end, complaints),
+      }),
+    });
+    const rounds = await loop.run<AssertionRound & { answer: string }>({
+      question: question(0, []),
+      try: async (answer, last) => {
+        // A model that repeats itself stands by its answer, so no further repair is asked for.
+        if (answer === last?.answer) return { ...last, complaints: [] };
+        const code = blocksIn(answer).join('\n');
+        this.withdraw(code);
+        const assertions = assertionsIn(code).slice(0, MOST_PER_ANSWER);
+        return { answer, ...(await this.round(assertions.map((each) => ({ ...each, after: end })))) };
+      },
+      repair: {
+        most: uses(this.session.premises.settings.llm, 'repair') ? MOST_REPAIRS : 0,
+        question: ({ complaints }, all) => (complaints.length > 0 ? question(all.length, complaints) : undefined),
+      },
+    });
+    this.loose.push(...(rounds.at(-1)?.loose ?? []));
+    return rounds.length > 0;
   }
 
   /** Takes the program's own assertions, then asks for more. It stops at a grounded failure, beyond which the state means little. */
-  async gather(allowance: Allowance | undefined): Promise<void> {
+  async gather(loop?: ModelLoop): Promise<void> {
     const { session } = this;
     const { program } = this.valid;
     this.loose.push(...(await this.round(program.assertions)).loose);
@@ -169,8 +178,8 @@ export class Asserter {
       : [useful];
     let [start, isAsserted] = [0, program.assertions.length > 0];
     for (const end of ends) {
-      if (!allowance || this.frozen.length > 0 || calls(start, end).length === 0) continue;
-      if (await this.chunk(start, end, allowance)) isAsserted = true;
+      if (!loop || this.frozen.length > 0 || calls(start, end).length === 0) continue;
+      if (await this.chunk(start, end, loop)) isAsserted = true;
       start = end;
     }
     session.counts.asserted += Number(isAsserted);

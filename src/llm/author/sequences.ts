@@ -6,7 +6,8 @@ import type { Callable } from '../../program/api-spec.js';
 import { Random, runningTotals } from '../../program/random.js';
 import { identifiersIn } from '../../program/words.js';
 import { uses } from '../../build/llm-settings.js';
-import type { Admission, Allowance, ModelSession, Valid } from './session.js';
+import type { ModelLoop } from '../loop.js';
+import type { Admission, ModelSession, Valid } from './session.js';
 import { ProjectRules } from './rules.js';
 import { listing } from './source/program.js';
 import { Tasks } from './tasks.js';
@@ -19,6 +20,12 @@ export interface Surroundings {
   isClosing(): boolean;
   /** Is given each new program, whether or not it was valid. */
   take(admission: Admission, grams: readonly number[]): void;
+}
+
+interface ProgramAttempt {
+  readonly admission: Admission;
+  /** It reached a new branch, or a new N-gram of calls. */
+  readonly isFruitful: boolean;
 }
 
 /** After so many answers in a row that reach nothing new, the lane waits to be aimed. After as many more, it stops. */
@@ -40,14 +47,14 @@ export class SequenceLane {
 
   constructor(
     private readonly session: ModelSession,
-    private readonly allowance: Allowance,
+    private readonly loop: ModelLoop,
     private readonly around: Surroundings,
   ) {
     this.functions = session.spec.callables
       .filter(({ operation }) => operation.kind === 'call')
       .map(({ name }) => name);
     this.energy = new Energy(this.functions.length, session.premises.settings.search.ngram);
-    this.slots = allowance.left;
+    this.slots = loop.quota;
   }
 
   private uses(part: Parameters<typeof uses>[1]): boolean {
@@ -112,7 +119,7 @@ export class SequenceLane {
   }
 
   /** Tries a program, and learns from how it fares. */
-  async try(answer: string): Promise<{ admission: Admission; isFruitful: boolean }> {
+  private async try(answer: string): Promise<ProgramAttempt> {
     const { admission, isRepeat } = await this.session.admit(answer);
     if (isRepeat) return { admission, isFruitful: false };
     if (admission.stage === 'valid') return { admission, isFruitful: this.learn(admission) };
@@ -133,65 +140,61 @@ export class SequenceLane {
     return valid.isNovel || this.energy.values.join() !== before;
   }
 
-  /** Counts an answer, which gets one repair if `mayRepair`. */
-  async weigh(answer: string, mayRepair: boolean): Promise<{ admission: Admission; isFruitful: boolean }> {
-    const { counts } = this.session;
-    const first = await this.try(answer);
-    const { admission } = first;
-    let last = first;
+  /** Undefined if the program needs no repair, or must not get one. */
+  private repairOf({ admission }: ProgramAttempt): Question | undefined {
     const fault = admission.stage === 'valid' ? admission.objection : admission;
     // A repair would simply take out an assertion that fails.
-    if (
-      fault &&
-      admission.program &&
-      mayRepair &&
-      !(admission.stage === 'run' && /\bassert ?\(/.test(fault.code ?? ''))
-    ) {
-      const program = listing(admission.program);
-      const fields = (): Fields =>
-        this.fieldsFor(identifiersIn(program).slice(0, 400), {
-          program,
-          error: this.shown(fault),
-          line: fault.code ?? '',
-        });
-      const compose = (): ReturnType<Question['compose']> => ({ task: 'repair', fields: fields() });
-      const repair = await this.session.ask(
-        { tier: 'cheap', slot: ['repair', admission.program.id], compose },
-        this.allowance,
-      );
-      const repaired = repair === undefined ? undefined : await this.try(repair);
-      if (repaired && admission.stage !== 'valid') last = repaired;
-    }
-    counts.proposed++;
-    counts.compiled += Number(
-      [first, last].some((each) => each.admission.stage === 'run' || each.admission.stage === 'valid'),
-    );
-    counts.valid += Number(last.admission.stage === 'valid');
-    counts.repaired += Number(last !== first && last.admission.stage === 'valid');
-    return last;
+    const failsAssertion = admission.stage === 'run' && /\bassert ?\(/.test(admission.code ?? '');
+    if (!fault || !admission.program || failsAssertion) return undefined;
+    const program = listing(admission.program);
+    const more = { program, error: this.shown(fault), line: fault.code ?? '' };
+    return {
+      tier: 'cheap',
+      slot: ['repair', admission.program.id],
+      compose: () => ({ task: 'repair', fields: this.fieldsFor(identifiersIn(program).slice(0, 400), more) }),
+    };
   }
 
-  /** Whether a new request is worth sending. Half of the allowance is kept until it can be aimed. */
+  /** Counts an answer and its repair as one proposal. Returns whether it reached anything new. */
+  private count(first: ProgramAttempt, repair?: ProgramAttempt): boolean {
+    const { counts } = this.session;
+    const last = repair && first.admission.stage !== 'valid' ? repair : first;
+    const isValid = last.admission.stage === 'valid';
+    counts.proposed++;
+    counts.compiled += Number(isValid || [first, last].some(({ admission }) => admission.stage === 'run'));
+    counts.valid += Number(isValid);
+    counts.repaired += Number(isValid && last !== first);
+    return last.isFruitful;
+  }
+
+  /** Tries a program that an agent handed in before the run. */
+  async resubmit(program: string): Promise<void> {
+    this.count(await this.try(program));
+  }
+
+  /** Whether a new request is worth sending. Half of the quota is kept until it can be aimed. */
   private async isWorthAsking(slot: number): Promise<boolean> {
-    const { around, allowance } = this;
-    const { client } = this.session;
-    const isPossible = (): boolean => client.isOpen && allowance.left > 0 && !around.isClosing();
-    const isDue = slot - this.lastFruitful > PATIENCE || allowance.left <= this.slots / 2;
+    const { around, loop } = this;
+    const isPossible = (): boolean => loop.isOpen && !around.isClosing();
+    const isDue = slot - this.lastFruitful > PATIENCE || loop.quota <= this.slots / 2;
     if (isPossible() && isDue && this.uses('engine') && this.uses('feedback')) await around.level;
     return isPossible() && slot - this.lastFruitful <= 2 * PATIENCE;
   }
 
   private async fill(slot: number): Promise<void> {
-    const answer = await this.session.ask({ ...questionAt(slot), compose: () => this.prompt(slot) }, this.allowance);
-    if (answer !== undefined && (await this.weigh(answer, this.uses('repair'))).isFruitful)
-      this.lastFruitful = Math.max(this.lastFruitful, slot);
+    const [first, repair] = await this.loop.run<ProgramAttempt>({
+      question: { ...questionAt(slot), compose: () => this.prompt(slot) },
+      try: (answer) => this.try(answer),
+      repair: { most: this.uses('repair') ? 1 : 0, question: (last) => this.repairOf(last) },
+    });
+    if (first && this.count(first, repair)) this.lastFruitful = Math.max(this.lastFruitful, slot);
   }
 
   /** It decides to stop only with every earlier answer weighed, so that a replay stops where the first run did. */
   async run(): Promise<void> {
     const tasks = new Tasks();
     for (let slot = 0, wasCached = false; slot < this.slots; slot++) {
-      const isCached = this.session.hasAnswer(questionAt(slot));
+      const isCached = this.loop.hasAnswer(questionAt(slot));
       const mayStop = !isCached && (wasCached || slot - this.lastFruitful > 2 * PATIENCE);
       await tasks.fewerThan(mayStop ? 1 : this.session.premises.settings.llm.concurrency);
       if (isCached || (await this.isWorthAsking(slot))) tasks.add(this.fill(slot));

@@ -5,6 +5,7 @@ import pMap from 'p-map';
 import { printProgram, supportFiles } from '../../emit/suite.js';
 import type { Sites } from '../../findings/confirm.js';
 import type { Client, Question } from '../client/client.js';
+import { ModelLoop } from '../loop.js';
 import { pointee } from '../../program/api.js';
 import { contentId } from '../../program/content-id.js';
 import type { Guarantee } from '../../program/contract.js';
@@ -58,11 +59,6 @@ export interface Valid extends Proven {
 }
 
 export type Admission = Valid | (Rejection & { readonly program?: Program });
-
-/** A lane's part of the requests. Answers from the cache count too, so that a replay asks nothing new. */
-export interface Allowance {
-  left: number;
-}
 
 /** What all of an author's work shares: the library as it is known by now, and the means to try a program on it. */
 export class ModelSession {
@@ -121,14 +117,13 @@ export class ModelSession {
     return { spec: this.spec, library, neverPin, isStrict: settings.suite.promises_only };
   }
 
-  hasAnswer({ tier, slot }: Pick<Question, 'tier' | 'slot'>): boolean {
-    return this.client.hasAnswer({ tier, slot: [this.scope, ...slot] });
+  /** A loop for one kind of task, which may ask `quota` questions. */
+  loop(quota?: number): ModelLoop {
+    return new ModelLoop(this.client, [this.scope], quota);
   }
 
-  async ask(question: Question, allowance: Allowance = { left: 1 }): Promise<string | undefined> {
-    if (!this.hasAnswer(question) && (allowance.left <= 0 || !this.client.isOpen)) return undefined;
-    allowance.left--;
-    return this.client.ask({ ...question, slot: [this.scope, ...question.slot] });
+  ask(question: Question): Promise<string | undefined> {
+    return this.loop().ask(question);
   }
 
   /** Whether a call of this function may stand in an assertion. */

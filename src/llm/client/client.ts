@@ -30,9 +30,14 @@ export interface Question {
   readonly slot: readonly unknown[];
   /** `task` is the name of a template. */
   readonly compose: () => { readonly task: string; readonly fields: Fields };
-  /** Is told what its answer cost, unless that came from the cache. */
-  readonly onAnswer?: (usage: Usage) => void;
 }
+
+/** A question whose fields do not depend on timing, so that they can name it in the cache. */
+export const fixedQuestion = (tier: Tier, task: string, fields: Fields): Question => ({
+  tier,
+  slot: [task, fields],
+  compose: () => ({ task, fields }),
+});
 
 const GREETING = { seconds: 20, tokens: 200 };
 /** These show that the key, the model's name and the address are right, or may be once the server has time. */
@@ -196,8 +201,7 @@ export class Client {
   private async send({
     tier,
     compose,
-    onAnswer,
-  }: Question): Promise<{ task: string; prompt: string; text: string } | undefined> {
+  }: Question): Promise<({ task: string; prompt: string; text: string } & Usage) | undefined> {
     const transport = this.transports[tier];
     const [system, { task, fields }] = [templateText('system'), compose()];
     const [{ retrier, room }, failuresBefore] = [this.stateOf(transport), this.failures];
@@ -210,10 +214,7 @@ export class Client {
       }
       const request = { task, system, prompt, maxOutputTokens: sizes.outputTokens };
       const reply = await retrier.run(() => this.attempt(transport, request, this.stopper.signal), this.waker.signal);
-      if (reply?.kind === 'answer') {
-        onAnswer?.(reply);
-        return { task, prompt, text: reply.text };
-      }
+      if (reply?.kind === 'answer') return { ...reply, task, prompt };
       if (reply && isTurnedAway(reply)) this.lastFailure = reply;
       if (!reply || this.stopper.signal.aborted) return undefined;
       if (reply.contextTokens !== undefined) this.cutPrompt = reply;
@@ -223,8 +224,11 @@ export class Client {
     }
   }
 
-  /** The answer, less the model's thoughts. Undefined if there is no whole one, which costs this question alone. */
-  async ask(question: Question): Promise<string | undefined> {
+  /**
+   * The answer, less the model's thoughts. Undefined if there is no whole one, which costs this question alone.
+   * `onUsage` is told what the answer cost, unless it came from the cache.
+   */
+  async ask(question: Question, onUsage?: (usage: Usage) => void): Promise<string | undefined> {
     const { answers, key } = this.cacheFor(question);
     const known = answers?.read(key);
     if (known !== undefined) {
@@ -237,6 +241,7 @@ export class Client {
     if (!sent) return undefined;
     this.hasWorked = true;
     this.failures = 0;
+    onUsage?.(sent);
     await answers?.write(key, sent.task, sent.prompt, sent.text);
     return withoutThinking(sent.text);
   }

@@ -2,8 +2,8 @@
 import type { LimitFunction } from 'p-limit';
 import type { Sites } from '../../findings/confirm.js';
 import type { Finding } from '../../findings/finding.js';
-import type { Client } from '../client/client.js';
-import type { Fields } from '../client/template.js';
+import { type Client, fixedQuestion, type Question } from '../client/client.js';
+import { ModelLoop } from '../loop.js';
 import type { Home } from '../../program/test-case.js';
 import { identifiersIn } from '../../program/words.js';
 import { type LlmSettings, uses } from '../../build/llm-settings.js';
@@ -51,13 +51,6 @@ export interface SetAside {
   readonly why: string;
 }
 
-export interface Spent {
-  requests: number;
-  inputTokens: number;
-  outputTokens: number;
-  seconds: number;
-}
-
 function describe(failure: Failure): string {
   return failure.kind === 'fault'
     ? failure.reason
@@ -76,13 +69,16 @@ function neededFirst(dependencies: readonly string[], intent: string): string[] 
   return dependencies.toSorted((a, b) => Number(isNeeded(b)) - Number(isNeeded(a)));
 }
 
+const hasTests = (answer: string): boolean => draftIn(answer).tests.length > 0 || /\bmain\s*\(/.test(answer);
+
 export class Writer {
   readonly attempts: Attempt[] = [];
   /** Each holds one test, with the helpers that it needs. */
   readonly candidates: Candidate<Draft>[] = [];
   readonly setAside: SetAside[] = [];
   readonly findings: Finding[] = [];
-  readonly spent: Spent = { requests: 0, inputTokens: 0, outputTokens: 0, seconds: 0 };
+  readonly loop: ModelLoop;
+  seconds = 0;
   /** Why it proposed no test. */
   silence: string | undefined;
 
@@ -90,89 +86,89 @@ export class Writer {
     private readonly studio: Studio,
     readonly method: Method,
     readonly home: Home,
-  ) {}
-
-  private ask(task: string, fields: Fields): Promise<string | undefined> {
-    const { spent } = this;
-    return this.studio.client.ask({
-      tier: task === 'review' ? 'strong' : 'cheap',
-      slot: [task, fields],
-      compose: () => ({ task, fields }),
-      onAnswer({ inputTokens, outputTokens }) {
-        spent.requests++;
-        spent.inputTokens += inputTokens;
-        spent.outputTokens += outputTokens;
-      },
-    });
+  ) {
+    this.loop = new ModelLoop(studio.client);
   }
 
-  /** With no steps, one request does it all. */
-  private async generate(brief: Brief): Promise<string | undefined> {
+  /** The request for tests. Unless `steps` is left out, the model first says what the method is meant to do. */
+  private async generation(brief: Brief): Promise<Question> {
     const { settings, briefing } = this.studio;
-    const { guidelines } = briefing;
-    const { method, language, body, comment, siblings, configuration } = brief;
-    if (!uses(settings, 'steps')) return this.ask('unit-generate', { ...brief, intent: '', guidelines });
-    const understood = (await this.ask('unit-understand', { method, language, body, comment })) ?? '';
-    const intent = understood
+    const { method, language, body, comment } = brief;
+    if (!uses(settings, 'steps'))
+      return fixedQuestion('cheap', 'unit-generate', { ...brief, intent: '', guidelines: briefing.guidelines });
+    const understood = await this.loop.ask(
+      fixedQuestion('cheap', 'unit-understand', { method, language, body, comment }),
+    );
+    const intent = (understood ?? '')
       .replace(/```[^]*/, '')
       .trim()
       .slice(0, LONGEST_INTENT);
-    const first = await this.ask('unit-generate', {
-      ...brief,
-      dependencies: neededFirst(brief.dependencies, intent),
-      intent,
-      guidelines: '',
-    });
-    const hasTests = (answer = ''): boolean => draftIn(answer).tests.length > 0 || /\bmain\s*\(/.test(answer);
-    if (!hasTests(first) || guidelines === '') return first;
-    const refined = await this.ask('unit-refine', {
-      method,
-      language,
-      body,
-      configuration,
-      guidelines,
-      tests: codeIn(first ?? ''),
-      siblings,
-    });
-    return hasTests(refined) ? refined : first;
+    const dependencies = neededFirst(brief.dependencies, intent);
+    return fixedQuestion('cheap', 'unit-generate', { ...brief, dependencies, intent, guidelines: '' });
   }
 
-  private fix(draft: Draft): Promise<Fixed> {
+  /** The answer, once the model has checked it against the guidelines. */
+  private async refined({ method, language, body, configuration, siblings }: Brief, first: string): Promise<string> {
+    const { settings, briefing } = this.studio;
+    const { guidelines } = briefing;
+    if (!uses(settings, 'steps') || guidelines === '' || !hasTests(first)) return first;
+    const fields = { method, language, body, configuration, guidelines, tests: codeIn(first), siblings };
+    const answer = await this.loop.ask(fixedQuestion('cheap', 'unit-refine', fields));
+    return answer !== undefined && hasTests(answer) ? answer : first;
+  }
+
+  /** Builds the draft, with the rules' fixes, and notes why each test that still fails does not build. */
+  private async build(draft: Draft): Promise<Fixed> {
     const { fixer, onCore, executor } = this.studio;
     const here = (each: Draft): Promise<Fixed> => onCore(() => fixer.fix(this.home, each));
-    return executor && draft.tests.length > 0 ? mendedBy(executor, this.home, draft, here) : here(draft);
+    const fixed = await (executor && draft.tests.length > 0 ? mendedBy(executor, this.home, draft, here) : here(draft));
+    for (const { test, complaints } of fixed.broken)
+      reject(test.attempt, 'uncompiled', complaints[0]?.message ?? '', complaints[0]?.kind);
+    return fixed;
   }
 
-  /** The one round with the model. It sees errors of the build, and never what a test did when it ran. */
-  private async mend(brief: Brief, { draft, broken }: Fixed): Promise<Fixed | undefined> {
-    const { fixer, trials } = this.studio;
-    const { method, language, surroundings, siblings, configuration, dependencies } = brief;
-    const failing = withNeededHelpers({ ...draft, tests: broken.map(({ test }) => test) });
-    const page = printPage(trials.style, '', this.home.topic, [{ ...failing, includes: [] }]);
-    const nameOf = ({ test }: Broken): string => page.placed.find(({ piece }) => piece === test)?.name ?? '';
-    const errors = broken.flatMap((each) =>
-      [
-        ...new Set(
-          each.complaints.map(({ message, code }) => `- ${nameOf(each)}: ${message}${code && `\n  at: ${code}`}`),
-        ),
-      ].slice(0, MOST_ERRORS_EACH),
-    );
-    const tests = [...failing.includes.map((name) => `#include ${name}`), page.text.trim()].join('\n');
-    const answer = await this.ask('unit-fix', {
-      method,
-      language,
-      surroundings,
-      configuration,
-      tests,
-      errors: errors.join('\n'),
-      siblings,
-      dependencies,
+  private readFirst(answer: string): Draft {
+    return this.studio.fixer.read(answer, ({ name }) => {
+      this.attempts.push({ method: this.method, name, author: 'model', fate: 'uncompiled', errors: [] });
+      return this.attempts.at(-1);
     });
-    if (answer === undefined) return undefined;
+  }
+
+  /** The tests that did not build as a repair's prompt shows them, and the name that each has there. */
+  private brokenPart({ draft, broken }: Fixed): { failing: Draft; text: string; nameOf: (each: Broken) => string } {
+    const failing = withNeededHelpers({ ...draft, tests: broken.map(({ test }) => test) });
+    const page = printPage(this.studio.trials.style, '', this.home.topic, [{ ...failing, includes: [] }]);
+    return {
+      failing,
+      text: [...failing.includes.map((name) => `#include ${name}`), page.text.trim()].join('\n'),
+      nameOf: ({ test }) => page.placed.find(({ piece }) => piece === test)?.name ?? '',
+    };
+  }
+
+  /** The model sees the errors of the build, and never what a test did when it ran. */
+  private repairOf(brief: Brief, fixed: Fixed): Question | undefined {
+    if (fixed.broken.length === 0) return undefined;
+    const { method, language, surroundings, siblings, configuration, dependencies } = brief;
+    const { text: tests, nameOf } = this.brokenPart(fixed);
+    const errorsOf = (each: Broken): string[] => {
+      const lines = each.complaints.map(
+        ({ message, code }) => `- ${nameOf(each)}: ${message}${code && `\n  at: ${code}`}`,
+      );
+      return [...new Set(lines)].slice(0, MOST_ERRORS_EACH);
+    };
+    const errors = fixed.broken.flatMap(errorsOf).join('\n');
+    const fields = { method, language, surroundings, configuration, tests, errors, siblings, dependencies };
+    return fixedQuestion('cheap', 'unit-fix', fields);
+  }
+
+  /** Matches each test of the repair to the broken one that it replaces: by name, or else in order. */
+  private readRepair(answer: string, fixed: Fixed): Draft {
+    const { draft, broken } = fixed;
+    const { failing, nameOf } = this.brokenPart(fixed);
     const letters = (name: string): string => name.replace(/[\W_]/g, '').toLowerCase();
     const isSame = (written: Written, name: string): boolean => letters(name).endsWith(letters(written.name));
     const [open, given] = [new Set(broken), draftIn(answer).tests];
-    const attemptFor = (written: Written): Attempt | undefined => {
+    const repaired = this.studio.fixer.read(answer, (written) => {
       const isOld = draft.tests.some(({ name }) => isSame(written, name));
       const match =
         [...open].find((each) => isSame(written, nameOf(each)) || isSame(written, each.test.name)) ??
@@ -181,18 +177,16 @@ export class Writer {
       open.delete(match);
       match.test.attempt.mendedBy = 'model-fix';
       return match.test.attempt;
-    };
-    const mended = fixer.read(answer, attemptFor);
+    });
     // An answer often leaves out what it did not change.
     const kept = failing.helpers.filter(
-      ({ name, text }) => !mended.helpers.some((each) => (name === '' ? each.text === text : each.name === name)),
+      ({ name, text }) => !repaired.helpers.some((each) => (name === '' ? each.text === text : each.name === name)),
     );
-    const whole = {
-      ...mended,
-      includes: [...new Set([...draft.includes, ...mended.includes])],
-      helpers: [...kept, ...mended.helpers],
-    };
-    return this.fix(withNeededHelpers(whole));
+    return withNeededHelpers({
+      ...repaired,
+      includes: [...new Set([...draft.includes, ...repaired.includes])],
+      helpers: [...kept, ...repaired.helpers],
+    });
   }
 
   private async try(runnable: Runnable): Promise<Omit<Failing, 'docs'>[]> {
@@ -231,43 +225,33 @@ export class Writer {
     const outcome =
       this.findings.length > 0
         ? 'the method has a finding already'
-        : await accuse(trials.style, sites, failing, (fields) => this.ask('review', fields));
+        : await accuse(trials.style, sites, failing, (fields) =>
+            this.loop.ask(fixedQuestion('strong', 'review', fields)),
+          );
     if (typeof outcome !== 'string') return void this.findings.push(outcome);
     const { text } = trials.print(home, withNeededHelpers({ ...runnable.draft, tests: [test] }));
     this.setAside.push({ name: test.attempt.name, method: this.method, home, text, happened, why: outcome });
   }
 
   async write(callers: readonly Method[]): Promise<void> {
-    const { briefing, fixer, settings, onCore } = this.studio;
-    const { method, home } = this;
+    const { briefing, settings, onCore } = this.studio;
     const started = performance.now();
-    const brief = await briefing.of(method, home.includes, callers);
-    const answer = await this.generate(brief);
-    const draft = fixer.read(answer ?? '', ({ name }) => {
-      this.attempts.push({ method, name, author: 'model', fate: 'uncompiled', errors: [] });
-      return this.attempts.at(-1);
+    const brief = await briefing.of(this.method, this.home.includes, callers);
+    const rounds = await this.loop.run<Fixed>({
+      question: await this.generation(brief),
+      revise: (answer) => this.refined(brief, answer),
+      try: (answer, last) => this.build(last ? this.readRepair(answer, last) : this.readFirst(answer)),
+      repair: { most: uses(settings, 'model-fix') ? 1 : 0, question: (last) => this.repairOf(brief, last) },
     });
-    if (draft.tests.length === 0)
-      this.silence = answer === undefined ? 'the model gave no answer' : "the model's answer held no test";
-    const first = await this.fix(draft);
-    const noteErrors = ({ broken }: Fixed): void => {
-      for (const { test, complaints } of broken)
-        reject(test.attempt, 'uncompiled', complaints[0]?.message ?? '', complaints[0]?.kind);
-    };
-    noteErrors(first);
-    const second = first.broken.length > 0 && uses(settings, 'model-fix') ? await this.mend(brief, first) : undefined;
-    if (second) noteErrors(second);
-    for (const attempt of this.attempts)
-      if (
-        ![...first.built, ...(second?.built ?? [])].some((each) =>
-          each.draft.tests.some((test) => test.attempt === attempt),
-        )
-      )
-        attempt.mendedBy = undefined;
-    const { own, retrieved } = await briefing.docsOf(method);
-    for (const runnable of [...first.built, ...(second?.built ?? [])])
+    if (this.attempts.length === 0)
+      this.silence = rounds.length === 0 ? 'the model gave no answer' : "the model's answer held no test";
+    const built = rounds.flatMap((each) => each.built);
+    const hasBuilt = new Set(built.flatMap(({ draft }) => draft.tests.map(({ attempt }) => attempt)));
+    for (const attempt of this.attempts) if (!hasBuilt.has(attempt)) attempt.mendedBy = undefined;
+    const { own, retrieved } = await briefing.docsOf(this.method);
+    for (const runnable of built)
       for (const failing of await onCore(() => this.try(runnable)))
         await this.setApart({ ...failing, docs: [...own, ...retrieved] });
-    this.spent.seconds = (performance.now() - started) / 1000;
+    this.seconds = (performance.now() - started) / 1000;
   }
 }

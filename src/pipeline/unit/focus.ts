@@ -7,7 +7,7 @@ import { JobError, UsageError } from '../../system/errors.js';
 import { changedMethods } from '../../suite/unit/changed.js';
 import { focusOn, namesFile, typedPath } from '../../suite/unit/focus.js';
 import { withOwnIncludes } from '../../suite/unit/inside.js';
-import { listing } from '../../suite/unit/measures.js';
+import { listing } from './measures.js';
 import type { Method } from '../../source/index/facts.js';
 import { SourceIndex } from '../../source/index/source-index.js';
 import { type Opening, openProject, type Project } from '../stages/build.js';

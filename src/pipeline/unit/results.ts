@@ -22,7 +22,7 @@ import { writeAtomically } from '../../system/files.js';
 import type { Configuration } from '../../llm/context/configuration.js';
 import type { Measured } from '../../suite/unit/coverage.js';
 import { onceOnly } from '../../suite/unit/inside.js';
-import { type Outcome, unitMeasures } from '../../suite/unit/measures.js';
+import { type Outcome, unitMeasures } from './measures.js';
 import { bareCode } from '../../program/c-source.js';
 import { ASSERTION } from '../../llm/unit/draft.js';
 import type { Writer } from '../../llm/unit/writer.js';
@@ -140,7 +140,7 @@ export function outcomesOf(results: Results): Outcome[] {
         ...own.flatMap(({ attempts }) => attempts),
         ...[...(work?.attempts.values() ?? [])].filter((each) => each.method === method),
       ],
-      spent: [...own.map(({ spent }) => spent), searched],
+      spent: [...own.map(({ loop, seconds }) => ({ ...loop.spent, seconds })), searched],
       reason: coverage.lines.covered === 0 ? reasonFor(results, method) : undefined,
     };
   });

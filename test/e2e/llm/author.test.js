@@ -167,7 +167,7 @@ int main(int argc, char **argv) { (void)argc; (void)argv; test_naming(); return 
   const valid = await admit(answer);
   expect(valid).toMatchObject({ stage: 'valid', objection: undefined });
   const asserter = new Asserter(session, valid);
-  await asserter.gather(undefined);
+  await asserter.gather();
   expect((await asserter.judge()).map(({ node, quote }) => [node.text, quote?.line])).toEqual([
     ['result == 7', expect.any(Number)],
   ]);

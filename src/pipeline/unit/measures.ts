@@ -1,16 +1,18 @@
 // CITYWALK's measures, for each method and in total.
 import type { Measures, MethodMeasures, UnitMeasures } from '../../report/data.js';
 import { type Coverage, totalCoverage } from '../../exec/coverage/measure.js';
-import { type Attempt, ERRORS, PHASES } from './attempt.js';
-import type { Spent } from '../../llm/unit/writer.js';
+import { type Attempt, ERRORS, PHASES } from '../../suite/unit/attempt.js';
+import type { RequestCounts } from '../../llm/loop.js';
 import { type Method, placeOf, titleOf } from '../../source/index/facts.js';
+
+type MethodCost = RequestCounts & { readonly seconds: number };
 
 export interface Outcome {
   readonly method: Method;
   readonly file: string;
   readonly attempts: readonly Attempt[];
   readonly coverage: Coverage;
-  readonly spent: readonly Spent[];
+  readonly spent: readonly MethodCost[];
   readonly reason?: string;
 }
 
@@ -45,7 +47,7 @@ function tallyOf(attempts: readonly Attempt[]): Measures['engine'] {
 
 function measuresOf(outcomes: readonly Outcome[]): Measures {
   const attempts = outcomes.flatMap((each) => each.attempts);
-  const sum = (key: keyof Spent): number =>
+  const sum = (key: keyof MethodCost): number =>
     outcomes.flatMap(({ spent }) => spent).reduce((total, each) => total + each[key], 0);
   return {
     ...tallyOf(attempts),
