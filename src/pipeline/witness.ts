@@ -22,7 +22,7 @@ import { libraryFolder } from '../build/discover.js';
 import { loadSettings } from '../build/settings.js';
 import { withRunner } from '../exec/harness/runner.js';
 import { OracleSet } from '../search/oracles/oracle-set.js';
-import { search, type SearchPlan } from '../search/search.js';
+import { search } from '../search/search.js';
 import type { SearchResult } from '../search/result.js';
 import { loadCorpus } from '../store/corpus.js';
 import { saveSummary } from '../store/folder.js';
@@ -31,14 +31,12 @@ import { checkOutputFolder } from '../store/preflight.js';
 import { JobError, UsageError } from '../system/errors.js';
 import { freshFolder, realPath } from '../system/files.js';
 import { engageModel } from './stages/authorship.js';
-import { resumably } from './stages/checkpoints.js';
 import { afterDifference, compare, mapOf } from './diff/compare.js';
 import { saveReported } from './stages/finding-entries.js';
 import { contextOf, type Nearness, nearnessOf } from './witness/nearness.js';
 import { type Opening, openSites, siteFor } from './stages/build.js';
 import { openSubject, type Subject } from './stages/analyze.js';
-import { planFor } from './stages/search.js';
-import { sharedSearch } from './tasks/search.js';
+import { searchAimed } from './stages/search.js';
 import { findSide, openSide } from './diff/sides.js';
 import { Stopwatch } from './stages/stage.js';
 import type { ListedFinding } from './stages/summary.js';
@@ -99,17 +97,20 @@ async function byPromises({ options, subject, map, clues, lead, out, scratch, st
   stopwatch.end('build');
   const signal = options.onSearch?.();
   const offered = specWith(withValuesFor(subject.spec, map, lead.targets), clues);
-  const plan: SearchPlan = {
-    ...planFor(subject),
+  const plan = {
     ...{ signal, hints: hintsWith(subject.hints, clues), aim: aimAt(map, lead.targets, lead.functions) },
-    share: sharedSearch(subject, progress, { signal }),
     seeds: loadCorpus(out, subject.library, subject.spec.constants, progress),
-    onProgress: ({ run }) => progress.status(`Searching: ${plural(run, 'sequence')}`),
+    onProgress: ({ run }: SearchResult) => progress.status(`Searching: ${plural(run, 'sequence')}`),
   };
-  const searched = await resumably({ out, subject, progress, aim: [options.report, options.at] }, plan, (each) =>
-    search(offered, each),
-  );
-  stopwatch.end('search');
+  const searched = await searchAimed({
+    out,
+    progress,
+    stopwatch,
+    subject,
+    plan,
+    identity: [options.report, options.at],
+    perform: (each) => search(offered, each),
+  });
   progress.status('Shrinking and confirming what was broken');
   const interrupted = signal?.aborted ?? false;
   const trial = { ...searched, sites, retired: retiredIds(subject.verdicts), known: new Set<string>() };

@@ -20,10 +20,9 @@ import type { SearchResult } from '../../search/result.js';
 import { loadCorpus } from '../../store/corpus.js';
 import { JobError } from '../../system/errors.js';
 import { freshFolder } from '../../system/files.js';
-import { resumably } from '../stages/checkpoints.js';
 import { tryNewFunctions } from './new-functions.js';
 import { specOf, type Subject } from '../stages/analyze.js';
-import { planFor } from '../stages/search.js';
+import { planFor, searchAimed } from '../stages/search.js';
 import { siteFor } from '../stages/build.js';
 import type { Progress } from '../../system/progress.js';
 import { sharedSearch } from '../tasks/search.js';
@@ -161,15 +160,18 @@ export async function compare(contest: Contest): Promise<Compared> {
     share: sharedSearch(head, progress, { signal, baseline: base.shared?.snapshot }),
     onProgress: (state: SearchResult) => progress.status(`Comparing: ${tally(state)}`),
   };
-  const searched = await resumably(
-    { progress, out: contest.out, subject: head, aim: [base.library.home, purpose] },
+  const searched = await searchAimed({
+    out: contest.out,
+    progress,
+    stopwatch,
     plan,
-    (each) => search(focus.spec, each),
-  );
+    subject: head,
+    identity: [base.library.home, purpose],
+    perform: (each) => search(focus.spec, each),
+  });
   const { violationLog, corpus } = searched;
   progress.note(`Compared ${tally(searched)}`);
 
-  stopwatch.end('search');
   progress.status('Shrinking and confirming the differences');
   const interrupted = signal?.aborted ?? false;
   const { reach, mended, ...judged } = await judge({

@@ -4,7 +4,6 @@ import { basename, join } from 'node:path';
 import { z } from 'zod';
 import { contentId } from '../../program/content-id.js';
 import { storedSequences } from '../../program/stored-steps.js';
-import { plural } from '../../program/words.js';
 import type { LogEntries } from '../../search/oracles/violation-log.js';
 import type { SearchPlan } from '../../search/search.js';
 import type { SearchResult } from '../../search/result.js';
@@ -15,7 +14,6 @@ import { jsonIn } from '../../store/json.js';
 import type { FileName } from '../../store/records.js';
 import { readText } from '../../system/files.js';
 import type { Subject } from './analyze.js';
-import type { Progress } from '../../system/progress.js';
 
 const CHECKPOINT_MS = 3000;
 
@@ -84,35 +82,4 @@ export class Checkpoints {
     await this.writing.catch(() => {});
     await rm(join(this.out, this.file), { force: true });
   }
-}
-
-export interface Resumable {
-  readonly out: string;
-  readonly subject: Pick<Subject, 'library' | 'spec' | 'shared'>;
-  /** Plain data that tells this search from others of the same sources. */
-  readonly aim: unknown;
-  readonly progress: Progress;
-}
-
-/** An aimed search is short, and is saved as it goes only where it is shared. */
-export async function resumably(
-  { out, subject, aim, progress }: Resumable,
-  plan: SearchPlan,
-  search: (plan: SearchPlan) => Promise<SearchResult>,
-): Promise<SearchResult> {
-  if (!subject.shared) return search(plan);
-  const checkpoints = new Checkpoints(out, subject, aim);
-  const { seeds = [], earlierViolations } = checkpoints.earlier();
-  if (earlierViolations) progress.note(`Resuming from ${plural(seeds.length, 'sequence')} of an earlier search`);
-  const searched = await search({
-    ...plan,
-    earlierViolations,
-    seeds: earlierViolations ? [...(plan.seeds ?? []), ...seeds] : plan.seeds,
-    onProgress(state) {
-      plan.onProgress?.(state);
-      checkpoints.offer(state);
-    },
-  });
-  await checkpoints.finish();
-  return searched;
 }

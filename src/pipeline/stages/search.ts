@@ -1,7 +1,19 @@
 // The search stage: learns valid use by experiment, then generates call sequences until the budget is spent.
-import type { SearchPlan } from '../../search/search.js';
+import type { Author } from '../../llm/author/author.js';
+import type { AuthorFigures } from '../../llm/author/figures.js';
+import { withProposalsJudged } from '../../llm/author/proposals.js';
+import type { Premises } from '../../llm/author/session.js';
+import { plural } from '../../program/words.js';
+import { search, type SearchPlan } from '../../search/search.js';
+import type { SearchResult } from '../../search/result.js';
+import type { Job, SearchCommandOptions } from '../job.js';
+import { sharedSearch } from '../tasks/search.js';
 import type { Subject } from './analyze.js';
+import { type Authorship, hire, searchWith } from './authorship.js';
+import { Checkpoints } from './checkpoints.js';
+import { stage } from './stage.js';
 
+/** The plan that the settings give. A command overrides what it needs. */
 export function planFor({
   settings,
   harness,
@@ -19,3 +31,88 @@ export function planFor({
     budget: runs === undefined ? { seconds: time } : { runs },
   };
 }
+
+/** What a search takes over from earlier ones. */
+export type Resumed = Pick<SearchPlan, 'seeds' | 'earlierViolations'>;
+
+/** The tests and findings of a model or an agent. */
+export type Authored = Awaited<ReturnType<Author['results']>>;
+
+interface WholeSearchInput extends Pick<Job, 'progress'>, Pick<SearchCommandOptions, 'onSearch'> {
+  readonly subject: Subject;
+  readonly sites: Premises['sites'];
+  readonly authorship: Authorship | undefined;
+  readonly resumed?: Resumed;
+  readonly checkpoints?: Checkpoints;
+}
+
+interface WholeSearch {
+  readonly searched: SearchResult;
+  readonly authored: Authored;
+  /** Undefined if no model or agent took part. */
+  readonly authorFigures: AuthorFigures | undefined;
+  /** Aborts when the user interrupts the job, during the search or later. */
+  readonly signal: AbortSignal | undefined;
+}
+
+function tallyOf({ run, corpus }: SearchResult, figures: AuthorFigures | undefined): string {
+  const own = `${plural(run, 'sequence')}, ${plural(corpus.edgeCount, 'edge')}, ${corpus.entries.length} kept`;
+  return figures ? `${own}; ${figures.valid} of the model's ${plural(figures.proposed, 'program')} valid` : own;
+}
+
+/** Searches the whole API, with a model or an agent at work beside the engine if there is one. */
+export const searchWhole = stage('search', async (input: WholeSearchInput): Promise<WholeSearch> => {
+  const { subject, sites, authorship, resumed, checkpoints, onSearch, progress } = input;
+  progress.status('Learning valid use by experiment');
+  const signal = onSearch?.();
+  const author = authorship && (await hire(authorship, subject, sites, signal));
+  const plan: SearchPlan = {
+    ...planFor(subject),
+    ...resumed,
+    signal,
+    share: sharedSearch(subject, progress, { signal }),
+    onProgress(state) {
+      progress.status(`Searching: ${tallyOf(state, author?.figures)}`);
+      checkpoints?.offer(state);
+    },
+  };
+  const raw = author ? await searchWith(author, authorship, subject, plan) : await search(subject.spec, plan);
+  const searched = { ...raw, spec: withProposalsJudged(raw.spec, raw.violationLog) };
+  await checkpoints?.save(searched);
+  progress.note(`Searched ${tallyOf(searched, author?.figures)}`);
+  for (const warning of author?.figures.warnings ?? []) progress.note(`Warning: ${warning}`);
+  const authored = (await author?.results()) ?? { tests: [], findings: [] };
+  return { searched, authored, authorFigures: author?.figures, signal };
+});
+
+interface AimedSearchInput extends Pick<Job, 'out' | 'progress'> {
+  readonly subject: Subject;
+  /** Plain data that tells this search from others of the same sources, so that only its own checkpoint is resumed. */
+  readonly identity: unknown;
+  /** What differs from `planFor(subject)`. */
+  readonly plan: Partial<SearchPlan>;
+  /** Does the search, such as `(plan) => search(spec, plan)`. */
+  readonly perform: (plan: SearchPlan) => Promise<SearchResult>;
+}
+
+/** The search of `diff`, `witness` and `unit`. It is short, so it is saved as it goes only when workers share it. */
+export const searchAimed = stage('search', async (input: AimedSearchInput): Promise<SearchResult> => {
+  const { out, progress, subject, identity, perform } = input;
+  const share = sharedSearch(subject, progress, { signal: input.plan.signal });
+  const plan: SearchPlan = { ...planFor(subject), share, ...input.plan };
+  if (!subject.shared) return perform(plan);
+  const checkpoints = new Checkpoints(out, subject, identity);
+  const { seeds = [], earlierViolations } = checkpoints.earlier();
+  if (earlierViolations) progress.note(`Resuming from ${plural(seeds.length, 'sequence')} of an earlier search`);
+  const searched = await perform({
+    ...plan,
+    earlierViolations,
+    seeds: earlierViolations ? [...(plan.seeds ?? []), ...seeds] : plan.seeds,
+    onProgress(state) {
+      plan.onProgress?.(state);
+      checkpoints.offer(state);
+    },
+  });
+  await checkpoints.finish();
+  return searched;
+});

@@ -95,7 +95,7 @@ export function countGrounds({ suite }: Verified): Summary['grounds'] {
 }
 
 /** Tests that were drafted and not written: beyond the cap, of no use beside the project's own, spoilt by a finding, or with nothing promised in them. */
-type LeftOut = Readonly<Record<'cut' | 'needless' | 'tainted' | 'unpromised', readonly TestCase[]>>;
+export type LeftOut = Readonly<Record<'cut' | 'needless' | 'tainted' | 'unpromised', readonly TestCase[]>>;
 
 /** The forms of functions that no written test calls, each with the first point at which it dropped out. */
 export function unreachedFunctions(

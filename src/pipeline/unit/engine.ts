@@ -1,6 +1,5 @@
 // The engine's part of `holdfast unit`: from a search toward the focal methods to verified tests, each with its method and file.
 import type { Finding } from '../../findings/finding.js';
-import { draftTests } from '../../suite/assert/draft.js';
 import { verify } from '../../suite/verify/verify.js';
 import type { SequenceTest } from '../../program/test-case.js';
 import { plural } from '../../program/words.js';
@@ -8,11 +7,9 @@ import { MOST_TESTS } from '../../build/settings.js';
 import { placesOfEdges } from '../../exec/harness/edges.js';
 import { buildHarness } from '../../exec/harness/build.js';
 import { withRunner } from '../../exec/harness/runner.js';
-import { OracleSet } from '../../search/oracles/oracle-set.js';
 import type { SearchPlan } from '../../search/search.js';
 import type { SearchResult } from '../../search/result.js';
-import { select } from '../../suite/select.js';
-import { amplify } from '../../suite/amplify/amplify.js';
+import { draftFrom } from '../stages/select.js';
 import { type Attempt, reject } from '../../suite/unit/attempt.js';
 import { around } from '../../suite/unit/entries.js';
 import { kindOfError } from '../../llm/unit/errors.js';
@@ -20,13 +17,11 @@ import { attributed, housed } from '../../suite/unit/placing.js';
 import type { Method } from '../../source/index/facts.js';
 import type { Stage } from '../../suite/unit/stage.js';
 import { edgesByMethod, searchToward } from '../../suite/unit/steering.js';
-import { resumably } from '../stages/checkpoints.js';
 import { type Investigation, investigate } from '../stages/investigate.js';
 import { specOf, type Subject, sharedWith } from '../stages/analyze.js';
 import type { Project } from '../stages/build.js';
-import { planFor } from '../stages/search.js';
+import { planFor, searchAimed } from '../stages/search.js';
 import type { Progress } from '../../system/progress.js';
-import { sharedSearch } from '../tasks/search.js';
 import type { Stopwatch } from '../stages/stage.js';
 import { type Unreached, unreachedFunctions } from '../stages/summary.js';
 
@@ -55,7 +50,6 @@ export interface EngineWork {
   readonly unreached: readonly Unreached[];
 }
 
-const EFFORT = { usual: 200, hurried: 15 };
 /** Of each sort of test that sharpening adds: so many for each method, up to a limit. */
 const SHARPENED = { each: 2, most: 30 };
 /** Each function that crashes costs a build of its witness. */
@@ -98,25 +92,17 @@ async function drafted(
   mission: Mission,
   edges: ReadonlySet<number>,
 ): Promise<SequenceTest[]> {
-  const { harness, machine, settings, hints, neverPin } = subject;
   const { stage, targets, signal } = mission;
   const only = { edges, functions: new Set(targets.flatMap((method) => stage.entries.namesOf(method))) };
-  const [effort, room] = [signal?.aborted ? EFFORT.hurried : EFFORT.usual, settings.suite.max_tests ?? MOST_TESTS];
-  const sequences = await select(
-    spec,
-    corpus.entries.map(({ sequence }) => sequence),
-    { harness, effort, room, only, jobs: machine.jobs },
-  );
-  const sharpening = {
-    oracles: new OracleSet(spec, subject.choices),
-    hints,
-    neverPin,
-    seed: settings.search.seed,
-    room: Math.min(SHARPENED.most, SHARPENED.each * targets.length),
-  };
-  return withRunner(harness, async (runner) =>
-    draftTests(spec, runner, signal?.aborted ? sequences : await amplify(sharpening, runner, sequences), neverPin),
-  );
+  return withRunner(subject.harness, async (runner) => {
+    const { drafts } = await draftFrom(runner, {
+      ...{ subject, spec, signal },
+      sequences: corpus.entries.map(({ sequence }) => sequence),
+      selection: { only, room: subject.settings.suite.max_tests ?? MOST_TESTS },
+      roomToAmplify: Math.min(SHARPENED.most, SHARPENED.each * targets.length),
+    });
+    return drafts;
+  });
 }
 
 /** Undefined if no function that a test can call leads to a target. */
@@ -132,14 +118,16 @@ export async function writeWithEngine(mission: Mission): Promise<EngineWork | un
   const edges = edgesByMethod(library.root, index.methods, await placesOfEdges(machine, library, harness));
   stopwatch.end('build');
 
-  const share = sharedSearch(subject, progress, { signal });
-  const searched = await resumably(
-    { subject, progress, out: mission.out, aim: [...ways] },
-    { ...planOf(subject, mission), share },
-    (plan) => searchToward(subject.spec, plan, { index, entries, edges }, targets),
-  );
+  const searched = await searchAimed({
+    out: mission.out,
+    progress,
+    stopwatch,
+    subject,
+    identity: [...ways],
+    plan: planOf(subject, mission),
+    perform: (plan) => searchToward(subject.spec, plan, { index, entries, edges }, targets),
+  });
   progress.note(`Searched ${plural(searched.run, 'sequence')}`);
-  stopwatch.end('search');
 
   progress.status('Choosing and shrinking tests');
   const drafts = await drafted(

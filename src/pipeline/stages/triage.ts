@@ -1,0 +1,40 @@
+// The triage stage: from the violations that a search saw to findings, joined with those of earlier jobs that are still open.
+import { join } from 'node:path';
+import type { Sites } from '../../findings/confirm.js';
+import type { SequenceTest } from '../../program/test-case.js';
+import type { SearchResult } from '../../search/result.js';
+import type { FindingsRecord } from '../../store/finding-record.js';
+import type { Job } from '../job.js';
+import type { Subject } from './analyze.js';
+import { withAuthored } from './authorship.js';
+import type { Project } from './build.js';
+import { type Investigation, investigate } from './investigate.js';
+import { reviewFindings } from './open-findings.js';
+import type { Authored } from './search.js';
+import { stage } from './stage.js';
+
+interface TriageInput extends Pick<Job, 'out' | 'progress'> {
+  readonly subject: Subject;
+  readonly searched: SearchResult;
+  readonly authored: Authored;
+  readonly sites: Sites;
+  readonly drafts: readonly SequenceTest[];
+  /** Builds the project as `holdfast unit` does, for an earlier finding of that command. */
+  readonly inside: () => Promise<Project>;
+  readonly interrupted: boolean;
+}
+
+export interface TriagedSearch {
+  /** This search's findings, and the drafts that none of them taints. */
+  readonly found: Investigation;
+  /** Every open finding. */
+  readonly record: FindingsRecord;
+}
+
+export const triageSearch = stage('triage', async (input: TriageInput): Promise<TriagedSearch> => {
+  const { out, progress, subject, searched, authored, sites, drafts, inside, interrupted } = input;
+  const suite = join(out, 'suite');
+  const own = await investigate({ subject, searched, sites, drafts, progress, suite, isHurried: interrupted });
+  const found = withAuthored(own, authored, subject);
+  return { found, record: await reviewFindings({ ...subject, out, sites, found, inside, progress }) };
+});
