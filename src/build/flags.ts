@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { splitOptions } from './command-line.js';
 
 /** One source file with the flags that give it its meaning. Paths are absolute. */
 export interface Unit {
@@ -16,12 +17,11 @@ const WARNING = /^-(pedantic|W(?![lpa],|error$|fatal).+)/;
 export function unitFrom(file: string, directory: string, args: readonly string[]): Unit {
   const flags: string[] = [];
   const warnings: string[] = [];
-  const rest = args.flatMap((arg) => (arg.startsWith('-Wp,') ? arg.split(',').slice(1) : [arg]));
-  for (let arg = rest.shift(); arg !== undefined; arg = rest.shift()) {
-    const given = arg;
-    const prefix = [...PATH_FLAGS, '-D', '-U'].find((flag) => given.startsWith(flag));
+  const unpacked = args.flatMap((arg) => (arg.startsWith('-Wp,') ? arg.split(',').slice(1) : [arg]));
+  for (const [arg, next] of splitOptions(unpacked)) {
+    const prefix = [...PATH_FLAGS, '-D', '-U'].find((flag) => arg.startsWith(flag));
     if (prefix) {
-      const value = arg.slice(prefix.length) || (rest.shift() ?? '');
+      const value = next ?? arg.slice(prefix.length);
       if (PATH_FLAGS.includes(prefix)) flags.push(prefix + resolve(directory, value));
       else if (!/^(NDEBUG|_FORTIFY_SOURCE)\b/.test(value)) flags.push(prefix + value);
     } else if (KEPT.test(arg)) flags.push(arg === '-ansi' ? '-std=c89' : arg);

@@ -1,32 +1,32 @@
 // Builds a project's own tests with its own build system, and gives the commands that run them.
 import type { BuildSystemName } from './settings.js';
 
-export interface Command {
+export interface TestCommand {
   readonly name: string;
   readonly words: readonly string[];
   readonly cwd: string;
 }
 
-/** Gives the output of a step of the build. */
-export type Build = (words: readonly string[], cwd: string, mayFail?: boolean) => Promise<string>;
+/** Runs one step of the build, and gives its standard output. It throws if the step fails, unless that `mayFail`. */
+export type BuildStep = (words: readonly string[], cwd: string, mayFail?: boolean) => Promise<string>;
 
-/** A copy of the project at `root`, and an empty folder `out`, as the build sees them. */
-export interface Yard {
-  readonly build: Build;
+/** A copy of the project at `root`, and an empty folder `out`, as the sandbox sees them. */
+interface TestBuild {
+  readonly build: BuildStep;
   readonly root: string;
   readonly out: string;
   readonly options: readonly string[];
   readonly jobs: number;
-  /** By its path from the root. */
+  /** Whether the project has a file, by its path from the root. */
   readonly exists: (file: string) => boolean;
 }
 
 /** The part of CTest's JSON object model, version 1, that is read here. */
-interface Listing {
+interface CTestListing {
   tests: { name: string }[];
 }
 
-async function byCMake({ build, root, out, options, jobs }: Yard): Promise<Command[]> {
+async function byCMake({ build, root, out, options, jobs }: TestBuild): Promise<TestCommand[]> {
   await build(
     [
       'cmake',
@@ -42,7 +42,7 @@ async function byCMake({ build, root, out, options, jobs }: Yard): Promise<Comma
     out,
   );
   await build(['cmake', '--build', out, '-j', String(jobs)], out);
-  const { tests } = JSON.parse(await build(['ctest', '--show-only=json-v1'], out)) as Listing;
+  const { tests } = JSON.parse(await build(['ctest', '--show-only=json-v1'], out)) as CTestListing;
   // CTest itself knows a test's folder, its environment and what counts as a pass.
   return tests.map(({ name }, index) => ({
     name,
@@ -51,14 +51,14 @@ async function byCMake({ build, root, out, options, jobs }: Yard): Promise<Comma
   }));
 }
 
-async function byMeson({ build, root, out, options }: Yard): Promise<Command[]> {
+async function byMeson({ build, root, out, options }: TestBuild): Promise<TestCommand[]> {
   await build(['meson', 'setup', '--wrap-mode=nodownload', '-Db_lundef=false', ...options, out, root], root);
   await build(['meson', 'test'], out, true);
   const names = JSON.parse(await build(['meson', 'introspect', '--tests'], out)) as { name: string }[];
   return names.map(({ name }) => ({ name, cwd: out, words: ['meson', 'test', '--no-rebuild', '--', name] }));
 }
 
-async function byMake({ build, root, options, exists }: Yard, isConfigured: boolean): Promise<Command[]> {
+async function byMake({ build, root, options, exists }: TestBuild, isConfigured: boolean): Promise<TestCommand[]> {
   if (isConfigured && !exists('configure')) await build(['autoreconf', '--force', '--install'], root);
   if (isConfigured) await build(['sh', './configure', ...options], root);
   const make = ['make', ...(isConfigured ? [] : ['CC=cc', 'CXX=c++', ...options])];
@@ -69,9 +69,9 @@ async function byMake({ build, root, options, exists }: Yard, isConfigured: bool
   return [{ name: `make ${target}`, cwd: root, words: [...make, target] }];
 }
 
-/** None if the system names no tests. */
-export function testCommands(system: BuildSystemName, yard: Yard): Promise<Command[]> {
-  if (system === 'cmake') return byCMake(yard);
-  if (system === 'meson') return byMeson(yard);
-  return system === 'configure' || system === 'make' ? byMake(yard, system === 'configure') : Promise.resolve([]);
+/** Empty if the project's build names no tests. */
+export function testCommands(system: BuildSystemName, project: TestBuild): Promise<TestCommand[]> {
+  if (system === 'cmake') return byCMake(project);
+  if (system === 'meson') return byMeson(project);
+  return system === 'configure' || system === 'make' ? byMake(project, system === 'configure') : Promise.resolve([]);
 }

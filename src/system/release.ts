@@ -33,7 +33,7 @@ export function release(): Release {
       project: fingerprint('../build'),
       api: fingerprint('../source'),
       index: fingerprint('../source'),
-      gym: contentId([fingerprint('../evaluation/gym/adapters'), fingerprint('../../runtime/gym')]),
+      gym: contentId(['../build', '../evaluation/gym/adapters', '../../runtime/gym'].map(fingerprint)),
     },
   };
   return known;

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { chmod } from 'node:fs/promises';
 import { join } from 'node:path';
-import { installRecorders, recordMake } from './recorded.js';
+import { configureEnvironment, recordMake } from './recorded.js';
 import { type BuildSystem, succeeded } from './system.js';
 
 const AUTOTOOLS = ['configure.ac', 'configure.in'];
@@ -15,7 +15,7 @@ export const configure: BuildSystem = {
   async describe(site) {
     const has = (name: string): boolean => existsSync(join(site.top, name));
     const isAutotools = AUTOTOOLS.some(has);
-    const env = await installRecorders(site);
+    const env = await configureEnvironment(site);
     const runScript = async (): Promise<void> => {
       await chmod(join(site.top, 'configure'), 0o755);
       succeeded(await site.run(['./configure', ...site.options], site.top, env));
@@ -28,6 +28,6 @@ export const configure: BuildSystem = {
       await runScript();
     };
     await (has('configure') ? runScript().catch(regenerate) : regenerate());
-    return recordMake(site, env, isAutotools ? NO_REGENERATION : []);
+    return recordMake(site, isAutotools ? NO_REGENERATION : []);
   },
 };

@@ -1,8 +1,8 @@
-import { installRecorders, recordMake } from './recorded.js';
+import { recordMake } from './recorded.js';
 import type { BuildSystem } from './system.js';
 
 export const make: BuildSystem = {
   name: 'make',
   applies: (files) => ['GNUmakefile', 'Makefile', 'makefile'].some((name) => files.includes(name)),
-  describe: async (site) => recordMake(site, await installRecorders(site), site.options),
+  describe: (site) => recordMake(site, site.options),
 };

@@ -1,11 +1,11 @@
 // The project's own tests, built by its own build system from the sources that hold the mutants.
 import { existsSync } from 'node:fs';
-import { chmod, copyFile, mkdir, writeFile } from 'node:fs/promises';
+import { copyFile, mkdir } from 'node:fs/promises';
 import { join, relative } from 'node:path';
-import { quote } from 'shell-quote';
+import { installWrappers, wrapperEnvironment } from '../../build/compiler-wrapper.js';
 import { LENIENT } from '../../build/flags.js';
 import type { Settings } from '../../build/settings.js';
-import { type Build, testCommands } from '../../build/test-commands.js';
+import { type BuildStep, testCommands } from '../../build/test-commands.js';
 import { copyTree, listTree } from '../../build/tree.js';
 import { SANITIZE } from '../../build/variants.js';
 import { firstError } from '../../system/diagnostics.js';
@@ -29,18 +29,6 @@ export interface Premises {
 
 const NEXT = 'Name a shell command that builds and runs them with --test-command.';
 
-/** Stands for `cc` and `c++`, so that the tests run under the same sanitizers as a suite does. */
-async function writeCompilers(folder: string, { toolchain }: Machine): Promise<void> {
-  await mkdir(folder);
-  for (const [name, compiler] of Object.entries({ cc: toolchain.clang, 'c++': join(toolchain.bin, 'clang++') })) {
-    await writeFile(
-      join(folder, name),
-      `#!/bin/sh\nexec ${quote([compiler])} "$@" ${quote([...SANITIZE, ...LENIENT])}\n`,
-    );
-    await chmod(join(folder, name), 0o755);
-  }
-}
-
 /** They share one folder, so they must run one at a time. */
 export async function ownTests(premises: Premises): Promise<Battery[]> {
   const {
@@ -57,14 +45,17 @@ export async function ownTests(premises: Premises): Promise<Battery[]> {
   for (const { file } of library.units.filter((unit) => unit.own && isInside(library.root, unit.file)))
     await copyFile(file, join(root, relative(library.root, file)));
   await mkdir(out);
-  await writeCompilers(bin, machine);
+  // The tests run under the same sanitizers as a suite does.
+  await installWrappers(bin, {
+    clang: machine.toolchain.clang,
+    tools: ['cc', 'c++'],
+    flags: [...SANITIZE, ...LENIENT],
+  });
   const usual = {
-    CC: join(bin, 'cc'),
-    CXX: join(bin, 'c++'),
-    PATH: `${bin}:/usr/local/bin:/usr/bin:/bin`,
+    ...wrapperEnvironment(bin),
     ASAN_OPTIONS: 'detect_odr_violation=0:symbolize=0:hard_rss_limit_mb=2048',
   };
-  const build: Build = async (words, cwd, mayFail) => {
+  const build: BuildStep = async (words, cwd, mayFail) => {
     const { ok, stdout, output } = await runConfined(machine.sandbox, {
       command: words,
       cwd,
@@ -75,10 +66,10 @@ export async function ownTests(premises: Premises): Promise<Battery[]> {
     throw new JobError(`The project's own tests do not build: ${firstError(output).replaceAll(`${root}/`, '')}`, NEXT);
   };
   const exists = (file: string): boolean => existsSync(join(root, file));
-  const yard = { build, root, out, exists, options: premises.settings.build.options, jobs: machine.jobs };
+  const project = { build, root, out, exists, options: premises.settings.build.options, jobs: machine.jobs };
   const commands =
     command === undefined
-      ? await testCommands(library.system, yard)
+      ? await testCommands(library.system, project)
       : [{ name: command, cwd: root, words: ['sh', '-c', command] }];
   if (commands.length === 0) throw new JobError("The project's build names no tests of its own.", NEXT);
   return commands.map(({ name, words, cwd }) => {

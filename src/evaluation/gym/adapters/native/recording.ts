@@ -1,13 +1,17 @@
 // Builds a C or C++ project and its tests once, by its own build system, through a compiler that notes each command.
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { chmod, copyFile, cp, mkdir, rm, writeFile } from 'node:fs/promises';
-import { basename, dirname, join, relative, resolve } from 'node:path';
-import { quote } from 'shell-quote';
+import { existsSync } from 'node:fs';
+import { copyFile, cp, mkdir, rm } from 'node:fs/promises';
+import { basename, dirname, join, relative } from 'node:path';
 import { isCppSource, isHeader, isSource } from '../../../../program/language.js';
 import { definesMain, partOf } from '../../../../build/classify.js';
+import { installWrappers, readCommandLog, wrapperEnvironment } from '../../../../build/compiler-wrapper.js';
 import { LENIENT } from '../../../../build/flags.js';
 import type { BuildSystemName } from '../../../../build/settings.js';
-import { type Build, type Command, testCommands } from '../../../../build/test-commands.js';
+import { cmake } from '../../../../build/systems/cmake.js';
+import { configure } from '../../../../build/systems/configure.js';
+import { make } from '../../../../build/systems/make.js';
+import { meson } from '../../../../build/systems/meson.js';
+import { type BuildStep, type TestCommand, testCommands } from '../../../../build/test-commands.js';
 import { UNCOUNTED_FILE, writeUncounted } from '../../../../build/variants.js';
 import { firstError } from '../../../../system/diagnostics.js';
 import { JobError } from '../../../../system/errors.js';
@@ -15,7 +19,7 @@ import { isInside, packageFile, readBytes } from '../../../../system/files.js';
 import { runConfined } from '../../../../system/sandbox.js';
 import { copyFolder } from '../../source/files.js';
 import { HOME, type Premises, ROOT, type Subject, type Test } from '../adapter.js';
-import { type Link, type Logged, readCommands, type Unit } from './commands.js';
+import { type Link, readBuild, type Unit } from './commands.js';
 
 /** Where a stored project has the Holdfast suite that stands for its tests. */
 export const SUITE = 'holdfast-tests';
@@ -36,14 +40,8 @@ export interface Recording {
   readonly libraries: readonly Link[];
 }
 
-const SYSTEMS: readonly (readonly [BuildSystemName, RegExp])[] = [
-  ['cmake', /^CMakeLists\.txt$/],
-  ['meson', /^meson\.build$/],
-  ['configure', /^configure(\.ac)?$/],
-  ['make', /^(GNUm|[Mm])akefile$/],
-];
 const FRAMEWORK_CODE = ['N7testing', 'NK7testing', 'N5Catch', 'NK5Catch', 'N7doctest'];
-const ENVIRONMENT = { CC: `${BIN}/cc`, CXX: `${BIN}/c++`, PATH: `${BIN}:/usr/local/bin:/usr/bin:/bin` };
+const ENVIRONMENT = wrapperEnvironment(BIN);
 const LAUNCH_SECONDS = 60;
 
 /** `path` is as the sandbox sees it. A name such as alltests.c is that of a test only if the file is a program. */
@@ -67,35 +65,8 @@ async function writeCompilers({ home, machine: { toolchain } }: Premises): Promi
     `-fsanitize-coverage-ignorelist=${BIN}/${UNCOUNTED_FILE}`,
     '-fno-sanitize-link-runtime',
   ];
-  for (const name of ['cc', 'gcc', 'clang', 'c++', 'g++', 'clang++']) {
-    const compiler = name.endsWith('++') ? join(toolchain.bin, 'clang++') : toolchain.clang;
-    const script = [
-      '#!/bin/sh',
-      `log=$(mktemp ${HOME}/log/XXXXXXXX)`,
-      `printf '%s\\0' ${name} "$(pwd -P)" "$@" > "$log"`,
-      `CC_PRINT_HEADERS=1 CC_PRINT_HEADERS_FILE="$log.h" exec ${quote([compiler])} "$@" ${quote([...PLAINLY, ...LENIENT, ...tracing, `-Wl,${BIN}/trace.o`])}`,
-    ];
-    await writeFile(join(bin, name), `${script.join('\n')}\n`);
-    await chmod(join(bin, name), 0o755);
-  }
-}
-
-function readLog(home: string): Logged[] {
-  const folder = join(home, 'log');
-  const texts = readdirSync(folder)
-    .filter((name) => !name.includes('.'))
-    .map((name) => ({ name, text: readFileSync(join(folder, name), 'utf8') }));
-  return texts
-    .sort((a, b) => (a.text < b.text ? -1 : 1))
-    .map(({ name, text }) => {
-      const [driver = '', cwd = '', ...args] = text.split('\0').slice(0, -1);
-      const headers = Buffer.from(readBytes(join(folder, `${name}.h`)), 'latin1')
-        .toString()
-        .split('\n')
-        .filter(Boolean);
-      const includes = [...new Set(headers.map((path) => resolve(cwd, path)))].filter((path) => isInside(HOME, path));
-      return { cwd, args, includes, isCpp: driver.endsWith('++') };
-    });
+  const flags = [...PLAINLY, ...LENIENT, ...tracing, `-Wl,${BIN}/trace.o`];
+  await installWrappers(bin, { clang: toolchain.clang, flags, log: `${HOME}/log`, logHeaders: true });
 }
 
 /** A project often builds its tests only on request. */
@@ -109,7 +80,7 @@ function testOptions({ root }: Subject): string[] {
 }
 
 /** With no build that makes them, each test that has a main is compiled with all of the library's sources. */
-async function buildLoose({ root, files }: Subject, build: Build): Promise<void> {
+async function buildLoose({ root, files }: Subject, build: BuildStep): Promise<void> {
   const hasMain = (file: string): boolean => definesMain(readBytes(join(root, file)));
   const sources = files.filter(isSource);
   const tests = sources.filter((file) => isUsage(root, join(ROOT, file)) && /test/i.test(file) && hasMain(file));
@@ -134,7 +105,7 @@ async function buildLoose({ root, files }: Subject, build: Build): Promise<void>
 }
 
 /** Runs the project's test commands in a copy, where each program only says how it was started. */
-async function launchesOf({ machine, home }: Premises, commands: readonly Command[]): Promise<string[][]> {
+async function launchesOf({ machine, home }: Premises, commands: readonly TestCommand[]): Promise<string[][]> {
   const copy = await copyFolder(home, `${home}.launching`);
   const together = commands[0]?.words[0] === 'ctest' ? [{ ...commands[0], words: ['ctest'] }] : commands;
   for (const { words, cwd } of together)
@@ -157,7 +128,7 @@ export async function record(premises: Premises): Promise<Recording> {
   const { home, subject, machine } = premises;
   await copyFolder(subject.root, join(home, 'source'));
   await writeCompilers(premises);
-  const build: Build = async (command, cwd, mayFail) => {
+  const build: BuildStep = async (command, cwd, mayFail) => {
     const { ok, stdout, output } = await runConfined(machine.sandbox, {
       command,
       cwd,
@@ -173,7 +144,7 @@ export async function record(premises: Premises): Promise<Recording> {
   await build([machine.toolchain.clang, '-c', '-O2', '-fPIC', 'trace.c'], BIN);
   const exists = (file: string): boolean => subject.files.includes(file);
   const hasSuite = exists(`${SUITE}/CMakeLists.txt`);
-  const [own = 'sources'] = SYSTEMS.find(([, pattern]) => subject.files.some((file) => pattern.test(file))) ?? [];
+  const own = [cmake, meson, configure, make].find((each) => each.applies(subject.files))?.name ?? 'sources';
   const system = hasSuite ? 'cmake' : own;
   const options = hasSuite
     ? [`-DLIBRARY_DIR=${ROOT}`]
@@ -190,12 +161,12 @@ export async function record(premises: Premises): Promise<Recording> {
   const isTest = ({ isShared, output, units }: Link): boolean =>
     !isShared && isThere(output) && units.some(({ file }) => isUsage(subject.root, file));
   const isLoose =
-    !readCommands(readLog(home)).links.some(
+    !readBuild(readCommandLog(join(home, 'log'))).links.some(
       (link) => isTest(link) && link.units.some(({ file }) => /test/i.test(relative(ROOT, file))),
     ) && commands.length === 0;
   if (isLoose) await buildLoose(subject, build);
 
-  const { units, links } = readCommands(readLog(home));
+  const { units, links } = readBuild(readCommandLog(join(home, 'log')));
   const launches = await launchesOf(premises, commands);
   const programs = links.filter(isTest).flatMap((link): Program[] => {
     const known = launches.flatMap(([program, cwd = '', ...args]) => (program === link.output ? [{ cwd, args }] : []));
