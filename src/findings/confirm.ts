@@ -1,14 +1,11 @@
-import { writeFile } from 'node:fs/promises';
-import { join, relative } from 'node:path';
+import { relative } from 'node:path';
 import { printWitness } from '../emit/witness.js';
+import { buildProgram } from '../exec/programs/build.js';
+import { brokenStandardCheck, faultReason, type RunOutcome } from '../exec/programs/outcome.js';
 import { Lifetimes } from '../program/lifetimes.js';
 import type { ApiSpec } from '../program/api-spec.js';
 import type { SequenceTest } from '../program/test-case.js';
-import { LENIENT } from '../build/flags.js';
-import { brokenStandardCheck, faultReason, hasLeaked } from '../exec/programs/protocol.js';
-import { TestProgram } from '../exec/programs/program.js';
 import type { TestSite } from '../exec/programs/site.js';
-import type { Finished } from '../system/sandbox.js';
 import { type Defect, type Finding, familyOf, idOf } from './finding.js';
 
 export interface Sites {
@@ -64,10 +61,10 @@ export function framesIn(output: string, { library }: TestSite): string[] {
   );
 }
 
-export function shows(kind: Defect['kind'], { ok, output, exitCode, timedOut }: Finished): boolean {
-  if (kind === 'hang') return timedOut || exitCode === ALARM;
-  if (kind === 'leak') return hasLeaked(output);
-  return kind === 'crash' ? !ok && !timedOut && !hasLeaked(output) : exitCode === 1 && /^should hold: /m.test(output);
+export function shows(kind: Defect['kind'], run: RunOutcome): boolean {
+  if (kind === 'hang') return run.kind === 'timeout' || run.exitCode === ALARM;
+  if (kind === 'leak') return run.kind === 'leaked';
+  return kind === 'crash' ? run.kind === 'failed' : run.exitCode === 1 && /^should hold: /m.test(run.output);
 }
 
 const uncast = (text: string): string => text.replace(/static_cast<long>\(([\w:]+)\)/g, '$1');
@@ -91,7 +88,7 @@ export function wrongValues(output: string, source: string): string {
 }
 
 /** What the sanitizer's report adds to, or takes from, a charge of trouble. */
-function examined(spec: ApiSpec, site: TestSite, defect: Defect, { output }: Finished): Defect {
+function examined(spec: ApiSpec, site: TestSite, defect: Defect, { output }: RunOutcome): Defect {
   if (defect.kind !== 'crash' && defect.kind !== 'leak') return defect;
   const isStopped = /Assertion|ABRT/.test(output) && brokenStandardCheck(output) === undefined;
   const frames = isStopped ? [] : framesIn(output, site);
@@ -134,19 +131,15 @@ export async function reproduce(
   kind: Defect['kind'],
   file: string,
   source: string,
-): Promise<{ site: TestSite; first: Finished } | undefined> {
-  await writeFile(join(sanitized.folder, file), source);
+): Promise<{ site: TestSite; first: RunOutcome } | undefined> {
   const isTrouble = kind === 'crash' || kind === 'leak';
   for (const site of isTrouble ? [sanitized] : kind === 'hang' ? [optimized] : [optimized, sanitized]) {
-    const program = new TestProgram(site, file);
-    const isClang = site.variant.compiler === site.machine.toolchain.clang;
     // As the library was built: NDEBUG would take the checks out of its inline code, and may change its layouts.
-    if (!(await program.compile(isClang ? LENIENT : ['-w'])).ok) continue;
+    const { program } = await buildProgram(site, file, { text: source });
+    if (!program) continue;
     // Only the first report is read, and naming its frames takes longer than the run.
     const runs = await Promise.all(
-      Array.from({ length: RUNS }, (_, index) =>
-        program.execute([], index === 0 ? { UBSAN_OPTIONS: 'print_stacktrace=1' } : { ASAN_SYMBOLIZER_PATH: '' }),
-      ),
+      Array.from({ length: RUNS }, (_, index) => program.run({ stacks: index === 0 ? 'all' : 'unnamed' })),
     );
     const [first] = runs;
     if (first && runs.every((run) => shows(kind, run))) return { site, first };

@@ -5,12 +5,12 @@ import { join } from 'node:path';
 import pMap from 'p-map';
 import { sourceTestFile } from '../emit/suite.js';
 import { PASSED } from '../emit/witness.js';
+import { buildProgram } from '../exec/programs/build.js';
 import { extensionOf } from '../program/language.js';
 import type { SourceTest } from '../program/test-case.js';
 import { LENIENT } from '../build/flags.js';
 import type { Library } from '../build/library.js';
-import { TestProgram } from '../exec/programs/program.js';
-import type { TestSite } from '../exec/programs/site.js';
+import { isClang, type TestSite } from '../exec/programs/site.js';
 import { KNOWN_FOLDER, PROGRAMS_FOLDER } from '../store/suite-files.js';
 import { readText } from '../system/files.js';
 import type { Verdicts } from './verdicts.js';
@@ -30,12 +30,11 @@ export type WitnessStatus = 'passes' | 'fails' | 'does not apply' | 'does not bu
 export const knownFile = (id: string, extension = '.c'): string => `${KNOWN_FOLDER}/${id}${extension}`;
 
 export async function statusOfWitness(site: TestSite, file: string): Promise<WitnessStatus> {
-  const program = new TestProgram(site, file);
-  const isClang = site.variant.compiler === site.machine.toolchain.clang;
-  const flags = isClang ? [...LENIENT, '-Werror=implicit-function-declaration'] : ['-w'];
-  if (!(await program.compile(flags)).ok) return 'does not build';
-  const { ok, stdout } = await program.execute([]);
-  return ok ? (stdout.includes(PASSED) ? 'passes' : 'does not apply') : 'fails';
+  const flags = isClang(site) ? [...LENIENT, '-Werror=implicit-function-declaration'] : ['-w'];
+  const { program } = await buildProgram(site, file, { flags });
+  if (!program) return 'does not build';
+  const { kind, stdout } = await program.run({ stacks: 'unnamed' });
+  return kind === 'passed' ? (stdout.includes(PASSED) ? 'passes' : 'does not apply') : 'fails';
 }
 
 /** A witness whose premise fails ends with 0, since it has shown no fault. A test must fail there, since it has shown no fix. */

@@ -2,8 +2,10 @@
 import { relative } from 'node:path';
 import { formatSuite } from '../emit/format.js';
 import { printSuite, type Suite } from '../emit/suite.js';
+import type { ProgramBuilder } from '../exec/programs/build.js';
 import { embedderFrom, type EmbeddingFlags } from '../llm/client/embedder.js';
 import { endpointsFrom, type ModelFlags } from '../llm/client/endpoint.js';
+import { openBuilder } from '../suite/unit/builder.js';
 import { port } from '../suite/verify/port.js';
 import type { SequenceTest } from '../program/test-case.js';
 import { plural } from '../program/words.js';
@@ -27,7 +29,6 @@ import { unitMeasures } from './unit/measures.js';
 import { writeWithModel } from '../llm/unit/authors.js';
 import { blankPage } from '../llm/unit/page.js';
 import type { Stage } from '../suite/unit/stage.js';
-import { Workshop } from '../suite/unit/workshop.js';
 import { engageModel } from './stages/authorship.js';
 import { blankModel, type DryRun } from './dry-run.js';
 import { sharedMending } from './tasks/methods.js';
@@ -77,15 +78,15 @@ async function engineSuite(
 
 async function measure(
   { library, api, gauge }: Stage,
-  workshop: Workshop,
+  builder: ProgramBuilder,
   kept: readonly Candidate<unknown>[],
 ): Promise<Measured> {
   const text = blankPage({ library, api, available: undefined }, { subject: '', includes: api.includes });
-  const { ok, output, program } = await workshop.build(text, ['-w', ...WITH_COVERAGE]);
-  const blank = ok ? await gauge.probe(program, []) : undefined;
+  const { output, program } = await builder.buildWhole(builder.freshFile(), { text, flags: ['-w', ...WITH_COVERAGE] });
+  const blank = program && (await gauge.probe(program, []));
   if (!blank)
     throw new JobError(
-      `A program that includes the project's headers does not ${ok ? 'run' : `build: ${firstError(output)}`}`,
+      `A program that includes the project's headers does not ${program ? 'run' : `build: ${firstError(output)}`}`,
       'Name what it lacks under [build] in holdfast.toml.',
     );
   return gauge.measure(
@@ -172,9 +173,9 @@ export function unit(options: UnitOptions): Promise<UnitSummary> {
     const work = await writeWithEngine(mission);
     const interrupted = signal?.aborted === true;
     progress.status('Measuring what each test adds');
-    const workshop = await Workshop.open(stage.sites.measured);
+    const builder = await openBuilder(stage.sites.measured);
     const ofEngine = work
-      ? await probeSuite(stage, workshop, work.verified.suite, ({ id }) => work.attempts.get(id))
+      ? await probeSuite(stage, builder, work.verified.suite, ({ id }) => work.attempts.get(id))
       : [];
     admitByCoverage(covered, ofEngine);
     if (!interrupted) await admitByKills(stage, [...ofModel, ...ofEngine]);
@@ -198,7 +199,7 @@ export function unit(options: UnitOptions): Promise<UnitSummary> {
       contributions.filter(({ drafts }) => drafts.length > 0),
     );
     const suite = await formatSuite(stage.sites.sanitized, joined, (line) => progress.note(line));
-    const measured = await measure(stage, workshop, [...kept(ofModel), ...kept(ofEngine)]);
+    const measured = await measure(stage, builder, [...kept(ofModel), ...kept(ofEngine)]);
 
     const files = suite.programs.map((name) => ({
       name,

@@ -3,6 +3,7 @@ import { mkdir, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import pMap from 'p-map';
 import { supportFiles } from '../../emit/suite.js';
+import { buildProgram } from '../../exec/programs/build.js';
 import type { Body } from '../../program/body.js';
 import { stringLiteral } from '../../program/c-text.js';
 import { contentId } from '../../program/content-id.js';
@@ -10,7 +11,6 @@ import { extensionOf } from '../../program/language.js';
 import { LENIENT } from '../../build/flags.js';
 import { runTool } from '../../build/variants.js';
 import { type Fraction, measureCoverage, totalCoverage } from '../../exec/coverage/measure.js';
-import { TestProgram } from '../../exec/programs/program.js';
 import type { TestSite } from '../../exec/programs/site.js';
 import { cached } from '../../system/cache.js';
 import { firstError } from '../../system/diagnostics.js';
@@ -44,12 +44,14 @@ const REPLAY_SECONDS = 600;
 /** The exit codes of `timeout` when the time is up. The second is for a process that hung on its way out, and was killed. */
 const TIME_IS_UP = [124, 137];
 
-function checked(result: Finished): void {
-  if (result.ok) return;
-  throw new JobError(
-    `The harness for libFuzzer does not build: ${firstError(result.output)}`,
+const unbuilt = (output: string): JobError =>
+  new JobError(
+    `The harness for libFuzzer does not build: ${firstError(output)}`,
     "Check that clang's runtime libraries include libFuzzer, or try another --seed.",
   );
+
+function checked({ ok, output }: Finished): void {
+  if (!ok) throw unbuilt(output);
 }
 
 /** The search's build counts edges in a way that libFuzzer cannot read, so the library is compiled once more. */
@@ -71,8 +73,10 @@ async function build(site: TestSite, file: string): Promise<string> {
     return archive;
   });
   const link = variant.link.map((each) => (each === variant.archive ? archive : each));
-  const program = new TestProgram({ ...site, variant: { ...variant, flags, archive, link } }, file);
-  checked(await program.compile([...LENIENT, '-fsanitize=fuzzer']));
+  const { program, output } = await buildProgram({ ...site, variant: { ...variant, flags, archive, link } }, file, {
+    flags: [...LENIENT, '-fsanitize=fuzzer'],
+  });
+  if (!program) throw unbuilt(output);
   return program.path;
 }
 

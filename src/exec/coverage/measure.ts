@@ -11,10 +11,10 @@ import { runTool, WITH_COVERAGE } from '../../build/variants.js';
 import { firstError } from '../../system/diagnostics.js';
 import { JobError } from '../../system/errors.js';
 import { freshFolder } from '../../system/files.js';
-import type { Finished } from '../../system/sandbox.js';
+import { buildProgram } from '../programs/build.js';
+import type { TestProgram } from '../programs/program.js';
 import { type Counts, type Exported, readCounts, readFolded } from './counts.js';
 import { lcovRecordsOf, type Tally, tally } from './tally.js';
-import { TestProgram } from '../programs/program.js';
 import type { TestSite } from '../programs/site.js';
 
 export type { Coverage, Fraction };
@@ -37,13 +37,8 @@ export function readRecord(record: string): FileCoverage {
 export const readRecords = (records: readonly (readonly [string, string])[]): Record<string, FileCoverage> =>
   Object.fromEntries(records.map(([file, record]) => [file, readRecord(record)]));
 
-function checked(result: Finished): Finished {
-  if (result.ok) return result;
-  throw new JobError(
-    `The suite's coverage could not be measured: ${firstError(result.output)}`,
-    'Run `holdfast doctor`.',
-  );
-}
+const unmeasurable = (output: string): JobError =>
+  new JobError(`The suite's coverage could not be measured: ${firstError(output)}`, 'Run `holdfast doctor`.');
 
 /** What one of LLVM's tools prints. */
 export async function llvmTool(
@@ -51,7 +46,9 @@ export async function llvmTool(
   tool: string,
   ...args: string[]
 ): Promise<string> {
-  return checked(await runTool(machine, library, folder, [join(machine.toolchain.bin, tool), ...args])).stdout;
+  const { ok, stdout, output } = await runTool(machine, library, folder, [join(machine.toolchain.bin, tool), ...args]);
+  if (!ok) throw unmeasurable(output);
+  return stdout;
 }
 
 /** Each file's record, by its path. */
@@ -116,11 +113,12 @@ export async function countsIn(site: TestSite, profile: string, programs: readon
 }
 
 async function compiled(site: TestSite, files: readonly string[]): Promise<TestProgram[]> {
-  const programs = files.map((file) => new TestProgram(site, file));
-  const compile = async (program: TestProgram): Promise<Finished> =>
-    checked(await program.compile([...LENIENT, ...WITH_COVERAGE]));
-  await pMap(programs, compile, { concurrency: site.machine.jobs });
-  return programs;
+  const build = async (file: string): Promise<TestProgram> => {
+    const { program, output } = await buildProgram(site, file, { flags: [...LENIENT, ...WITH_COVERAGE] });
+    if (!program) throw unmeasurable(output);
+    return program;
+  };
+  return pMap(files, build, { concurrency: site.machine.jobs });
 }
 
 /** The tests to run of each program that is not run whole. */
@@ -137,9 +135,11 @@ async function profiled<T>(
   const merged = `${profiles}.profdata`;
   const record = async (program: TestProgram, index: number): Promise<void> => {
     const [tests, env] = [selection?.get(program), { LLVM_PROFILE_FILE: join(profiles, `${index}-%m.profraw`) }];
-    if (tests?.length === 0 || (await program.finishes(tests ?? [], env, profiles))) return;
+    if (tests?.length === 0) return;
+    const { output } = await program.run({ tests, env, write: [profiles] });
+    if (program.protocol.read(output).isComplete) return;
     // A process that is killed writes no counts. Alone, a test can lose only its own.
-    for (const test of tests ?? []) await program.finishes([test], env, profiles);
+    for (const test of tests ?? []) await program.run({ tests: [test], env, write: [profiles] });
   };
   // llvm-profdata needs an input even if no program wrote one.
   await writeFile(join(profiles, 'empty.profraw'), '');

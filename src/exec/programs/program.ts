@@ -1,153 +1,137 @@
+// The one runner of compiled programs: suites, witnesses, probes and a model's tests.
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { isCppSource } from '../../program/language.js';
-import { LENIENT } from '../../build/flags.js';
-import { cppLink, runTool } from '../../build/variants.js';
-import { type Finished, FOR_TESTS, runConfined } from '../../system/sandbox.js';
-import { userFlags } from '../harness/build.js';
-import { type Failure, faultReason, hasLeaked, PLAIN, type Protocol } from './protocol.js';
+import { FOR_TESTS, runConfined } from '../../system/sandbox.js';
+import { faultReason, outcomeOf, type RunOutcome } from './outcome.js';
+import { type Failure, PLAIN, type Protocol } from './protocol.js';
 import type { TestSite } from './site.js';
 
-const MEMORY_MIB = 2048;
+export interface RunConditions {
+  readonly env?: Readonly<Record<string, string>>;
+  /** Folders that it may write to, besides its private temporary one. */
+  readonly write?: readonly string[];
+  /** A writable folder to start in, for a caller who wants to see what it leaves there. */
+  readonly cwd?: string;
+  /** By default the site's limit, for each file of the program. */
+  readonly seconds?: number;
+  /**
+   * The stack traces in a sanitizer's report. `unnamed` saves the 100 ms that naming their frames takes, for a caller who
+   * reads no report. `all` adds one to a report of undefined behaviour.
+   */
+  readonly stacks?: 'unnamed' | 'all';
+}
 
-/** One file of a suite, built and run against one variant of the library. */
+export interface RunRequest extends RunConditions {
+  /** A plain program runs them in this order, and twice if named twice. With none, the whole program is one test. */
+  readonly tests?: readonly string[];
+  /** For a program that takes arguments of its own. */
+  readonly args?: readonly string[];
+}
+
+export interface TestResults {
+  /** A test may have several. */
+  readonly failures: readonly Failure[];
+  /** The tests that began and were not skipped. */
+  readonly ran: readonly string[];
+  readonly output: string;
+}
+
+const MEMORY_MIB = 2048;
+const ASAN_OPTIONS = `detect_leaks=1:detect_odr_violation=0:handle_segv=2:handle_sigbus=2:handle_sigfpe=2:handle_abort=1:hard_rss_limit_mb=${MEMORY_MIB}`;
+
+/** A program that is built against one variant of the library. `buildProgram` and `ProgramBuilder` make them. */
 export class TestProgram {
   readonly path: string;
 
   constructor(
-    protected readonly site: TestSite,
+    private readonly site: TestSite,
+    /** Its source, or the first of them, from the site's folder. */
     readonly file: string,
-    private readonly protocol: Protocol = PLAIN,
+    readonly protocol: Protocol = PLAIN,
     /** Folders of the shared libraries that it loads. */
     private readonly needs: readonly string[] = [],
   ) {
     this.path = join(site.folder, `${file}.${site.variant.name}`);
   }
 
-  compile(flags: readonly string[] = LENIENT): Promise<Finished> {
-    const { machine, library, variant, folder } = this.site;
-    return runTool(machine, library, folder, [
-      variant.compiler,
-      ...userFlags(library),
-      ...variant.flags,
-      ...flags,
-      `./${this.file}`,
-      '-o',
-      this.path,
-      ...variant.link,
-      ...(isCppSource(this.file) ? cppLink(machine, variant) : []),
-    ]);
-  }
-
-  /** Frees the disk of what `compile` made. */
-  remove(): Promise<void> {
-    return rm(this.path, { force: true });
-  }
-
-  execute(
-    args: readonly string[],
-    env: Readonly<Record<string, string>> = {},
-    write: readonly string[] = [],
-    cwd?: string,
-    seconds = this.site.seconds,
-  ): Promise<Finished> {
+  /** Runs it once, in one process in the sandbox. */
+  async run({ tests = [], args = [], env, write = [], cwd, seconds, stacks }: RunRequest = {}): Promise<RunOutcome> {
     const { machine, variant, folder } = this.site;
-    const options = {
-      ASAN_OPTIONS: `detect_leaks=1:detect_odr_violation=0:handle_segv=2:handle_sigbus=2:handle_sigfpe=2:handle_abort=1:hard_rss_limit_mb=${MEMORY_MIB}`,
-      ASAN_SYMBOLIZER_PATH: join(machine.toolchain.bin, 'llvm-symbolizer'),
-    };
     const job = {
-      command: [this.path, ...args],
+      command: [this.path, ...(tests.length > 0 ? this.protocol.select(tests) : args)],
       read: [folder, ...this.needs],
-      write,
+      write: cwd === undefined ? write : [...write, cwd],
       cwd,
-      env: { ...options, ...env },
+      env: {
+        ASAN_OPTIONS,
+        ASAN_SYMBOLIZER_PATH: stacks === 'unnamed' ? '' : join(machine.toolchain.bin, 'llvm-symbolizer'),
+        ...(stacks === 'all' && { UBSAN_OPTIONS: 'print_stacktrace=1' }),
+        ...env,
+      },
       memory: variant.name === 'sanitized' ? undefined : MEMORY_MIB,
       limits: FOR_TESTS,
     };
-    return runConfined(machine.sandbox, job, seconds);
+    const finished = await runConfined(machine.sandbox, job, seconds ?? this.site.seconds);
+    return outcomeOf(finished, tests.length === 0 || this.protocol.read(finished.output).isComplete);
   }
 
-  /** With no names, the program is one test. Nobody reads why it fails, so no report is symbolised. */
-  async passes(
-    tests: readonly string[],
-    {
-      env,
-      write,
-      seconds,
-    }: { readonly env: Readonly<Record<string, string>>; readonly write: readonly string[]; readonly seconds: number },
-  ): Promise<boolean> {
-    const args = tests.length > 0 ? this.protocol.select(tests) : [];
-    const { ok, output } = await this.execute(args, { ...env, ASAN_SYMBOLIZER_PATH: '' }, write, undefined, seconds);
-    return ok && (tests.length === 0 || this.protocol.read(output).isComplete);
-  }
-
-  /** Whether the program gets past the last of these tests, pass or fail. With no names, it is one test. */
-  async finishes(tests: readonly string[], env: Readonly<Record<string, string>>, write: string): Promise<boolean> {
-    const { output } = await this.execute(tests.length > 0 ? this.protocol.select(tests) : [], env, [write]);
-    return tests.length === 0 || this.protocol.read(output).isComplete;
+  async passes(tests: readonly string[], conditions?: RunConditions): Promise<boolean> {
+    return (await this.run({ ...conditions, tests, stacks: 'unnamed' })).kind === 'passed';
   }
 
   async list(): Promise<string[]> {
-    return this.protocol.listed((await this.execute(this.protocol.list)).stdout);
+    return this.protocol.listed((await this.run({ args: this.protocol.list })).stdout);
   }
 
-  /**
-   * Runs the named tests, a plain program's in that order, and goes on after one that ends the process. With no names, the
-   * program is one test. `current` is a folder to run them in, for a caller who wants to see what they leave there.
-   */
-  async run(tests: readonly string[], env?: Readonly<Record<string, string>>, current?: string): Promise<Failure[]> {
-    return (await this.report(tests, env, current)).failures;
-  }
-
-  /** As `run`, with the tests that began and were not skipped, and all that was printed. */
-  async report(
-    tests: readonly string[],
-    env?: Readonly<Record<string, string>>,
-    current?: string,
-  ): Promise<{ failures: Failure[]; ran: string[]; output: string }> {
-    const fault = (test: string, result: Finished): Failure => ({
+  /** Gives each test a result: after one that ends the process, the rest run in a new one. */
+  async runTests(tests: readonly string[], conditions?: RunConditions): Promise<TestResults> {
+    const fault = (test: string, outcome: RunOutcome): Failure => ({
       kind: 'fault',
       file: this.file,
       test,
-      reason: faultReason(result),
+      reason: faultReason(outcome),
     });
     if (tests.length === 0) {
-      const result = await this.execute([], env);
-      return { failures: result.ok ? [] : [fault(this.file, result)], ran: [], output: result.output };
+      const outcome = await this.run(conditions);
+      return {
+        failures: outcome.kind === 'passed' ? [] : [fault(this.file, outcome)],
+        ran: [],
+        output: outcome.output,
+      };
     }
     const [failures, ran, outputs]: [Failure[], string[], string[]] = [[], [], []];
     for (let rest = tests; rest.length > 0; ) {
-      const result = await this.execute(this.protocol.select(rest), env, current ? [current] : [], current);
-      const { failures: asserted, isComplete, started: seen, skipped = [] } = this.protocol.read(result.output);
+      const outcome = await this.run({ ...conditions, tests: rest });
+      const { failures: asserted, isComplete, started: seen, skipped = [] } = this.protocol.read(outcome.output);
       ran.push(...seen.filter((name) => !skipped.includes(name)));
-      outputs.push(result.output);
+      outputs.push(outcome.output);
       const known = seen.filter((name) => rest.includes(name));
       const started = known.length > 0 ? known : rest.slice(0, 1);
       failures.push(...asserted);
-      if (!isComplete) failures.push(fault(started.at(-1) ?? '', result));
-      else if (hasLeaked(result.output) || (!result.ok && asserted.length === 0)) {
+      if (!isComplete) failures.push(fault(started.at(-1) ?? '', outcome));
+      else if (outcome.kind === 'leaked' || (outcome.kind !== 'passed' && asserted.length === 0)) {
         // A failed REQUIRE leaves its test's objects behind, so only the other tests can be said to leak.
-        const violations = started.filter((name) => !asserted.some(({ test }) => test === name));
-        for (const [test, alone] of await this.spoilers(violations, env)) failures.push(fault(test, alone));
+        const others = started.filter((name) => !asserted.some(({ test }) => test === name));
+        for (const [test, alone] of await this.bisect(others, conditions?.env)) failures.push(fault(test, alone));
       }
       if (isComplete) break;
-      // A name may be there twice, to run its test twice.
       for (const name of started) if (rest.includes(name)) rest = rest.toSpliced(rest.indexOf(name), 1);
     }
     return { failures, ran, output: outputs.join('\n') };
   }
 
   /** A leak shows only at exit, so the tests are halved until each that fails is alone. If only some fail together, the last takes the blame. */
-  private async spoilers(
-    tests: readonly string[],
-    env?: Readonly<Record<string, string>>,
-  ): Promise<[string, Finished][]> {
-    const result = tests.length > 0 ? await this.execute(this.protocol.select(tests), env) : undefined;
-    if (!result || result.ok) return [];
+  private async bisect(tests: readonly string[], env: RunConditions['env']): Promise<[string, RunOutcome][]> {
+    const outcome = tests.length > 0 ? await this.run({ tests, env }) : undefined;
+    if (!outcome || outcome.kind === 'passed') return [];
     const halves = tests.length === 1 ? [] : [tests.slice(0, tests.length >> 1), tests.slice(tests.length >> 1)];
-    const found: [string, Finished][] = [];
-    for (const half of halves) found.push(...(await this.spoilers(half, env)));
-    return found.length > 0 ? found : [[tests.at(-1) ?? '', result]];
+    const found: [string, RunOutcome][] = [];
+    for (const half of halves) found.push(...(await this.bisect(half, env)));
+    return found.length > 0 ? found : [[tests.at(-1) ?? '', outcome]];
+  }
+
+  /** Frees its room on the disk. */
+  remove(): Promise<void> {
+    return rm(this.path, { force: true });
   }
 }

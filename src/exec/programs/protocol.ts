@@ -1,6 +1,5 @@
-// Reads what test programs print.
+// How to choose the tests of a program, and read their results in what it prints.
 import { basename } from 'node:path';
-import type { Finished } from '../../system/sandbox.js';
 
 export type Failure = { readonly file: string; readonly test: string } & (
   | {
@@ -68,28 +67,3 @@ export const PLAIN: Protocol = {
     isComplete: /^\d+ passed, \d+ failed$/m.test(output),
   }),
 };
-
-export const hasLeaked = (output: string): boolean => output.includes('ERROR: LeakSanitizer');
-
-/** The message of a precondition of the C++ standard library that was broken. */
-export const brokenStandardCheck = (output: string): string | undefined =>
-  /^.*\/c\+\+\/.*: (Assertion '.*' failed)/m.exec(output)?.[1];
-
-export function faultReason({ output, timedOut, exitCode }: Finished): string {
-  if (timedOut) return 'it did not end';
-  const report = /^SUMMARY: (\w+Sanitizer: .*)/m.exec(output)?.[1];
-  const undefinedBehaviour = /^.*runtime error: .*/m.exec(output)?.[0];
-  const standard = brokenStandardCheck(output);
-  const reason =
-    /^should hold: .*\nbut .*/m.exec(output)?.[0].replace('\n', ', ') ??
-    /^sandbox: (it went past .*)/m.exec(output)?.[1] ??
-    undefinedBehaviour ??
-    (standard && `${standard} in the standard library`) ??
-    /Assertion .* failed/.exec(output)?.[0] ??
-    report ??
-    (exitCode === undefined ? 'it printed too much' : `the process ended with status ${exitCode}`);
-  return reason
-    .replace(/ \(BuildId.*/, '')
-    .replace(/ \(\S+\+0x\w+\)/, '')
-    .replace(/\/[^\s(]*\//g, '');
-}

@@ -12,3 +12,5 @@ export interface TestSite {
   /** How long one program may run. */
   readonly seconds: number;
 }
+
+export const isClang = ({ machine, variant }: TestSite): boolean => variant.compiler === machine.toolchain.clang;

@@ -15,9 +15,9 @@ import { runsOf, type Stands } from './witness.js';
 /** The library's function in which the program fails. Lines move with a change, and one fault may draw either sanitizer's report. */
 async function placeOfFault(site: TestSite, source: string): Promise<string | undefined> {
   const [run] = await runsOf(site, `shared${extensionOf(site.library)}`, source, 1, {
-    UBSAN_OPTIONS: 'print_stacktrace=1',
+    stacks: 'all',
   });
-  return !run || run.ok ? undefined : (framesIn(run.output, site)[0] ?? '');
+  return !run || run.kind === 'passed' ? undefined : (framesIn(run.output, site)[0] ?? '');
 }
 
 /** Of all that went wrong in the search, what crashes in this harness: the lightest of each sort. */

@@ -1,11 +1,9 @@
 // The values of a library's constants and the expansions of its macros, as a program that is built against it sees them.
-import { writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { buildProgram } from '../../exec/programs/build.js';
 import type { Api, NamedValue, Place } from '../../program/api.js';
 import { FEATURE_MACROS } from '../../program/c-text.js';
 import { extensionOf } from '../../program/language.js';
 import { LENIENT } from '../../build/flags.js';
-import { TestProgram } from '../../exec/programs/program.js';
 import type { TestSite } from '../../exec/programs/site.js';
 import { libraryDefines, libraryIncludes } from '../../exec/harness/thunks.js';
 import { firstError } from '../../system/diagnostics.js';
@@ -97,12 +95,11 @@ export async function readProbes(
   wanted: readonly Probe[],
   unexpanded: readonly string[] = [],
 ): Promise<Map<Probe, string>> {
-  const program = new TestProgram(site, `probes${extensionOf(api)}`);
+  const [file, flags] = [`probes${extensionOf(api)}`, [...LENIENT, ...CLOCK, '-ferror-limit=0']];
   for (let probes = wanted; probes.length > 0; ) {
-    await writeFile(join(site.folder, program.file), programOf(api, probes, unexpanded));
-    const built = await program.compile([...LENIENT, ...CLOCK, '-ferror-limit=0']);
-    const result = built.ok ? await program.execute([]) : built;
-    if (result.ok) {
+    const built = await buildProgram(site, file, { text: programOf(api, probes, unexpanded), flags });
+    const result = built.kind === 'built' ? await built.program.run() : built;
+    if (result.kind === 'passed') {
       // The library may print as it is loaded.
       const lines = result.stdout.split('\n').slice(-probes.length - 1);
       const values = probes.map(

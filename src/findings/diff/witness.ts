@@ -1,16 +1,14 @@
 // A program that passes against one version and fails against the other.
-import { writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { PASSED, printWitness } from '../../emit/witness.js';
+import { buildProgram } from '../../exec/programs/build.js';
+import { faultReason, type RunOutcome } from '../../exec/programs/outcome.js';
+import type { RunRequest } from '../../exec/programs/program.js';
 import { HANG_SECONDS, shows } from '../confirm.js';
 import { contentId } from '../../program/content-id.js';
 import type { ApiSpec } from '../../program/api-spec.js';
 import { resultOf } from '../../program/observation.js';
 import type { Pinned, SequenceTest } from '../../program/test-case.js';
-import { faultReason, hasLeaked } from '../../exec/programs/protocol.js';
-import { TestProgram } from '../../exec/programs/program.js';
 import type { TestSite } from '../../exec/programs/site.js';
-import type { Finished } from '../../system/sandbox.js';
 import type { Shown } from './shrink.js';
 
 /** Each has a folder of its own. */
@@ -66,12 +64,11 @@ export async function runsOf(
   file: string,
   source: string,
   count: number,
-  env?: Readonly<Record<string, string>>,
-): Promise<Finished[]> {
-  await writeFile(join(site.folder, file), source);
-  const program = new TestProgram(site, file);
-  if (!(await program.compile()).ok) return [];
-  const runs = await Promise.all(Array.from({ length: count }, () => program.execute([], env)));
+  request?: RunRequest,
+): Promise<RunOutcome[]> {
+  const { program } = await buildProgram(site, file, { text: source });
+  if (!program) return [];
+  const runs = await Promise.all(Array.from({ length: count }, () => program.run(request)));
   await program.remove();
   return runs;
 }
@@ -93,19 +90,20 @@ export async function witnessFor(
     ending === 'hang' || ending === 'excess' ? HANG_SECONDS : undefined,
     shown.base.ending === 'leak',
   );
-  const fails = (run: Finished): boolean =>
+  const fails = (run: RunOutcome): boolean =>
     ending === 'hang' || ending === 'leak'
       ? shows(ending, run)
-      : !run.ok && !run.timedOut && !(hasLeaked(run.output) && run.output.includes(PASSED));
+      : run.kind === 'failed' || (run.kind === 'leaked' && !run.output.includes(PASSED));
   const passed = await runsOf(stands.passing, file, source, RUNS);
-  if (passed.length === 0 || !passed.every(({ ok, stdout }) => ok && stdout.includes(PASSED))) return undefined;
+  if (passed.length === 0 || !passed.every(({ kind, stdout }) => kind === 'passed' && stdout.includes(PASSED)))
+    return undefined;
   const failed = await runsOf(stands.failing, file, source, RUNS);
   if (!failed[0] || !failed.every(fails)) return undefined;
   const [plain] = stands.plain && ending === undefined ? await runsOf(stands.plain, file, source, 1) : [];
   const isMemoryFault = ending === 'crash' || ending === 'leak' || ending === 'misuse';
   return {
     source,
-    needsSanitizers: isMemoryFault || plain?.ok === true,
+    needsSanitizers: isMemoryFault || plain?.kind === 'passed',
     report: isMemoryFault ? faultReason(failed[0]) : undefined,
   };
 }

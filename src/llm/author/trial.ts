@@ -1,12 +1,12 @@
 // Compiles a model's program and runs it in the sandbox. runtime/trial.c describes its log.
 import { cp, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
+import { faultReason, type RunOutcome } from '../../exec/programs/outcome.js';
 import { isText } from '../../program/api.js';
 import type { ApiSpec } from '../../program/api-spec.js';
 import { ENDINGS, type Observed, TROUBLE } from '../../program/observation.js';
 import { runTool } from '../../build/variants.js';
 import { userFlags, wrapFlags } from '../../exec/harness/build.js';
-import { faultReason } from '../../exec/programs/protocol.js';
 import { TestProgram } from '../../exec/programs/program.js';
 import type { TestSite } from '../../exec/programs/site.js';
 import { firstError, parseDiagnostics } from '../../system/diagnostics.js';
@@ -101,13 +101,13 @@ function compileFailure(program: Program, { output }: Finished): Rejection {
 function runFailure(
   program: Program,
   sites: readonly Site[],
-  result: Finished,
+  result: RunOutcome,
   isPlain: boolean,
 ): Rejection | undefined {
   const events = eventsIn(result.stdout);
   const last = (what: string): Event | undefined => events.findLast(([each]) => each === what);
   const ending = ENDINGS[last('e')?.[1] ?? -1];
-  if (ending === 'clean' && result.ok) return undefined;
+  if (ending === 'clean' && result.kind === 'passed') return undefined;
   const left = last('l');
   if (left)
     return {
@@ -120,11 +120,12 @@ function runFailure(
   const after = sites[last('c')?.[1] ?? -1]?.source.name;
   if (ending === 'escape' || ending === 'excess')
     return { stage: 'refused', reason: `it ${TROUBLE[ending]}`, probes: [] };
-  const reason = result.timedOut
-    ? `it took more than ${SECONDS} seconds under the sanitizers`
-    : isPlain
-      ? faultReason(result)
-      : `it ${TROUBLE[ending ?? 'crash']}`;
+  const reason =
+    result.kind === 'timeout'
+      ? `it took more than ${SECONDS} seconds under the sanitizers`
+      : isPlain
+        ? faultReason(result)
+        : `it ${TROUBLE[ending ?? 'crash']}`;
   return {
     stage: 'run',
     reason: place.code || !after || ending === 'clean' ? reason : `${reason}, after ${after} had returned`,
@@ -234,16 +235,16 @@ export class Trials {
     const built = await this.build(spec, program, probes, false);
     if ('stage' in built) return built;
     const { binary, sites } = built;
-    const failureOf = (result: Finished, isPlain: boolean): Rejection | undefined =>
+    const failureOf = (result: RunOutcome, isPlain: boolean): Rejection | undefined =>
       runFailure(program, sites, result, isPlain);
     try {
-      const fenced = await binary.execute(['fenced']);
+      const fenced = await binary.run({ args: ['fenced'] });
       const first = failureOf(fenced, false);
-      if (first && (first.stage === 'refused' || fenced.timedOut)) return first;
-      const plain = await binary.execute(['plain']);
+      if (first && (first.stage === 'refused' || fenced.kind === 'timeout')) return first;
+      const plain = await binary.run({ args: ['plain'] });
       const second = failureOf(plain, true) ?? first;
       if (second) return second;
-      const disturbed = await binary.execute(['disturbed']);
+      const disturbed = await binary.run({ args: ['disturbed'] });
       return (
         failureOf(disturbed, false) ??
         passed(
@@ -260,7 +261,7 @@ export class Trials {
   /** For each probe, its tally under each way of varying the literals that changed any. */
   async vary(spec: ApiSpec, program: Program, probes: readonly Probe[]): Promise<Tally[][]> {
     const built = await this.build(spec, program, probes, true);
-    const log = 'stage' in built ? '' : (await built.binary.execute(['varied'])).stdout;
+    const log = 'stage' in built ? '' : (await built.binary.run({ args: ['varied'] })).stdout;
     if (!('stage' in built)) await built.binary.remove();
     const cases = log.split(/^(?=k )/m).map(eventsIn);
     return probes.map((_, index) => {

@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import pMap from 'p-map';
 import { listedFunctions } from '../../contracts/user.js';
 import { withMocks } from '../../emit/frameworks/mocks.js';
+import { openBuilder } from '../../suite/unit/builder.js';
 import type { Client } from '../client/client.js';
 import type { Embedder } from '../client/embedder.js';
 import { ownName } from '../../program/cpp-name.js';
@@ -16,7 +17,6 @@ import type { TestSite } from '../../exec/programs/site.js';
 import { spellingsOf } from '../../suite/unit/includes.js';
 import type { Stage } from '../../suite/unit/stage.js';
 import type { Method } from '../../source/index/facts.js';
-import { Workshop } from '../../suite/unit/workshop.js';
 import { Fixer } from './fixing.js';
 import type { Mending } from './mending.js';
 import { blankPage, type Style } from './page.js';
@@ -77,7 +77,7 @@ export async function openStudio(
   return {
     ...{ client, trials, fixer, executor, onCore, gauge, sites, settings: settings.llm },
     briefing: new Briefing({ library, api, settings, index, configuration, rank, users, spellingOf }),
-    measuring: await Workshop.open(sites.measured, style.available),
+    measuring: await openBuilder(sites.measured, style.available),
   };
 }
 

@@ -2,8 +2,10 @@
 import { readdir } from 'node:fs/promises';
 import pMap from 'p-map';
 import type { PrintedTest, Suite } from '../../emit/suite.js';
+import type { ProgramBuilder } from '../../exec/programs/build.js';
 import { contentId } from '../../program/content-id.js';
 import type { Home } from '../../program/test-case.js';
+import { openBuilder } from '../../suite/unit/builder.js';
 import { freshFolder } from '../../system/files.js';
 import { type Attempt, reject } from '../../suite/unit/attempt.js';
 import { styleFor } from './authors.js';
@@ -12,7 +14,6 @@ import { complaintsIn } from './errors.js';
 import { blankPage, isTest, type Page, printPage } from './page.js';
 import { STRICT } from './trial.js';
 import type { Stage } from '../../suite/unit/stage.js';
-import { Workshop } from '../../suite/unit/workshop.js';
 
 /** Each in a new process. */
 const REPEATS = 10;
@@ -36,14 +37,19 @@ function together(drafts: readonly Draft[], includes: readonly string[]): Draft[
 }
 
 /** The model's tests that spoil the file, each with the reason. If the fault shows in none of them, they all do. */
-async function objections(workshop: Workshop, page: Page, others: readonly string[]): Promise<Map<Attempt, string>> {
+async function objections(
+  builder: ProgramBuilder,
+  page: Page,
+  others: readonly string[],
+): Promise<Map<Attempt, string>> {
   const own = page.placed.flatMap(({ piece, name }) => (isTest(piece) ? [{ test: piece, name }] : []));
   const against = (tests: readonly DraftTest[], reason: string): [Attempt, string][] =>
     (tests.length > 0 ? tests : own.map(({ test }) => test)).map(({ attempt }) => [attempt, reason]);
-  const { ok, output, program } = await workshop.build(page.text, STRICT);
-  if (!ok)
+  const file = builder.freshFile();
+  const { output, program } = await builder.build(file, { text: page.text, flags: STRICT });
+  if (!program)
     return new Map(
-      complaintsIn(output, program.file, page).flatMap(({ piece, message }) => {
+      complaintsIn(output, file, page).flatMap(({ piece, message }) => {
         const tests = own
           .map(({ test }) => test)
           .filter(
@@ -54,10 +60,10 @@ async function objections(workshop: Workshop, page: Page, others: readonly strin
     );
   const names = [...others, ...own.map(({ name }) => name)];
   for (let turn = 0; turn < REPEATS; turn++) {
-    const current = await freshFolder(workshop.site.folder, 'current-');
-    const failures = await (turn % 2 === 0
-      ? program.run(names, {}, current)
-      : program.run(names.toReversed(), ELSEWHERE, current));
+    const current = await freshFolder(builder.site.folder, 'current-');
+    const { failures } = await (turn % 2 === 0
+      ? program.runTests(names, { cwd: current })
+      : program.runTests(names.toReversed(), { env: ELSEWHERE, cwd: current }));
     const failed = own.flatMap(({ test, name }) => (failures.some((each) => each.test === name) ? [test] : []));
     if (failures.length > 0) return new Map(against(failed, 'it varies, or disturbs other tests'));
     if ((await readdir(current)).length > 0) return new Map(against([], 'it leaves files behind'));
@@ -72,7 +78,7 @@ export async function withModelTests(
 ): Promise<Suite> {
   if (contributions.length === 0) return suite;
   const style = styleFor(stage);
-  const workshop = await Workshop.open(stage.sites.sanitized, style.available);
+  const builder = await openBuilder(stage.sites.sanitized, style.available);
   const join = async (file: string): Promise<{ file: string; text: string | undefined; tests: PrintedTest[] }> => {
     const own = contributions.filter(({ home }) => home.file === file);
     const [first] = own;
@@ -94,7 +100,7 @@ export async function withModelTests(
         names,
         true,
       );
-      const found = await objections(workshop, page, names);
+      const found = await objections(builder, page, names);
       for (const [attempt, reason] of found) reject(attempt, 'unfit', reason);
       if (found.size > 0) continue;
       const added = page.placed.flatMap(({ piece, name, firstLine, lastLine }): PrintedTest[] => {

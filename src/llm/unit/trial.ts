@@ -1,6 +1,7 @@
 // Builds a model's draft, and runs each of its tests alone in the sandbox.
 import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { ProgramBuilder } from '../../exec/programs/build.js';
 import { ENDINGS, TROUBLE } from '../../program/observation.js';
 import type { Home } from '../../program/test-case.js';
 import { definedSymbols, type Variant } from '../../build/variants.js';
@@ -8,11 +9,11 @@ import { wrapFlags } from '../../exec/harness/build.js';
 import { type Failure, PLAIN } from '../../exec/programs/protocol.js';
 import type { TestProgram } from '../../exec/programs/program.js';
 import type { TestSite } from '../../exec/programs/site.js';
+import { openBuilder } from '../../suite/unit/builder.js';
 import { firstError } from '../../system/diagnostics.js';
 import { JobError } from '../../system/errors.js';
 import { packageFile } from '../../system/files.js';
 import type { SourceIndex } from '../../source/index/source-index.js';
-import { Workshop } from '../../suite/unit/workshop.js';
 import type { Draft, DraftTest } from './draft.js';
 import { type Complaint, complaintsIn } from './errors.js';
 import { blankPage, type Page, printPage, type Style } from './page.js';
@@ -46,7 +47,7 @@ export type Verdict =
 export class Trials {
   private constructor(
     readonly style: Style,
-    readonly workshop: Workshop,
+    readonly builder: ProgramBuilder,
     private readonly fenced: Variant,
     private readonly symbols: ReadonlySet<string>,
     private readonly index: SourceIndex,
@@ -56,9 +57,9 @@ export class Trials {
 
   /** `site` is the sanitized one. */
   static async open(site: TestSite, style: Style, index: SourceIndex, neverCall: readonly string[]): Promise<Trials> {
-    const workshop = await Workshop.open(site, style.available);
+    const builder = await openBuilder(site, style.available);
     const { machine, library, variant } = site;
-    await cp(packageFile('runtime'), join(workshop.site.folder, 'runtime'), { recursive: true });
+    await cp(packageFile('runtime'), join(builder.site.folder, 'runtime'), { recursive: true });
     for (const command of [
       [
         variant.compiler,
@@ -73,7 +74,7 @@ export class Trials {
       // The fence needs these helpers, which a plain program has already and one of a framework may lack.
       [join(machine.toolchain.bin, 'llvm-objcopy'), '--weaken', 'holdfast_data.o'],
     ]) {
-      const { ok, output } = await workshop.tool(...command);
+      const { ok, output } = await builder.tool(command);
       if (!ok)
         throw new JobError(`The trial's runtime does not compile: ${firstError(output)}`, 'Run `holdfast doctor`.');
     }
@@ -82,7 +83,7 @@ export class Trials {
     const link = ['fence.o', 'holdfast_data.o', ...variant.link, ...runtime, ...wrapFlags(), '-Wl,--error-limit=0'];
     return new Trials(
       style,
-      workshop,
+      builder,
       { ...variant, flags: [...variant.flags, 'fenced.o'], link },
       await definedSymbols(machine, library, variant),
       index,
@@ -95,22 +96,22 @@ export class Trials {
   }
 
   async build(home: Home, draft: Draft): Promise<Runnable | Complaint[]> {
-    const { workshop } = this;
+    const { builder } = this;
     const faults = faultsInText(draft, this.index);
     if (faults.length > 0) return faults;
-    const [file, page] = [workshop.fresh(), this.print(home, draft)];
+    const [file, page] = [builder.freshFile(), this.print(home, draft)];
     const text = this.style.available ? page.text : page.text.replace(/int main\((?![^]*int main\()/, DIRECT);
-    const compiled = await workshop.compile(file, text, STRICT);
+    const compiled = await builder.compile(file, { text, flags: STRICT });
     if (!compiled.ok) return complaintsIn(compiled.output, file, page);
-    const { stdout: listing } = await workshop.tool(
-      join(workshop.site.machine.toolchain.bin, 'llvm-nm'),
+    const { stdout: listing } = await builder.tool([
+      join(builder.site.machine.toolchain.bin, 'llvm-nm'),
       '--extern-only',
       `${file}.o`,
-    );
+    ]);
     const replaced = replacements(draft, listing, this.symbols);
     if (replaced.length > 0) return replaced;
-    const { ok, output, program } = await workshop.link(file, this.fenced);
-    return ok ? { draft, page, program, listing } : complaintsIn(output, file, page);
+    const { output, program } = await builder.link([file], this.fenced);
+    return program ? { draft, page, program, listing } : complaintsIn(output, file, page);
   }
 
   /** Runs it fenced, then with the sanitizers' own reports and leak check, and then in a disturbed world. */
@@ -123,10 +124,10 @@ export class Trials {
     const inFence = async (
       how: string,
     ): Promise<{ ending: (typeof ENDINGS)[number]; passes: boolean; usesFiles: boolean }> => {
-      const { stdout, timedOut } = await program.execute(args, { HOLDFAST_FENCE: how });
+      const { stdout, kind } = await program.run({ args, env: { HOLDFAST_FENCE: how } });
       const [, ending, status, files] = /^fence (\d+) (\d+) (\d)$/m.exec(stdout) ?? [];
       return {
-        ending: timedOut ? 'hang' : (ENDINGS[Number(ending)] ?? 'crash'),
+        ending: kind === 'timeout' ? 'hang' : (ENDINGS[Number(ending)] ?? 'crash'),
         passes: status === '0',
         usesFiles: files === '1',
       };
@@ -137,7 +138,7 @@ export class Trials {
     const failures: readonly Failure[] =
       usual.ending === 'hang'
         ? [{ kind: 'fault', file: '', test: name, reason: 'it did not end' }]
-        : await program.run([name]);
+        : (await program.runTests([name])).failures;
     if (failures.length > 0) return { kind: 'failed', failures };
     const runs = [usual, await inFence('disturbed')];
     const trouble = runs.map(({ ending }) => ending).find((ending) => ending !== 'clean');

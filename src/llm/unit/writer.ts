@@ -1,5 +1,6 @@
 // CITYWALK's Algorithm 1 for one method: understand, generate, refine, and fix. Then each test is tried.
 import type { LimitFunction } from 'p-limit';
+import type { ProgramBuilder } from '../../exec/programs/build.js';
 import type { Sites } from '../../findings/confirm.js';
 import type { Finding } from '../../findings/finding.js';
 import { type Client, fixedQuestion, type Question } from '../client/client.js';
@@ -13,7 +14,6 @@ import { type Attempt, type Candidate, type ErrorKind, reject } from '../../suit
 import type { Brief, Briefing } from '../context/briefing.js';
 import { type Gauge, hasRun } from '../../suite/unit/coverage.js';
 import type { Method } from '../../source/index/facts.js';
-import { type Workshop } from '../../suite/unit/workshop.js';
 import { accuse, type Failing } from './accusation.js';
 import { codeIn, type Draft, draftIn, withNeededHelpers, type Written } from './draft.js';
 import type { Broken, Fixed, Fixer } from './fixing.js';
@@ -34,7 +34,7 @@ export interface Studio {
   readonly executor?: Mending;
   readonly trials: Trials;
   /** Builds with coverage. */
-  readonly measuring: Workshop;
+  readonly measuring: ProgramBuilder;
   readonly gauge: Gauge;
   readonly sites: Sites;
   /** Keeps the compilers to the cores, however many requests are open. */
@@ -193,7 +193,7 @@ export class Writer {
     const { trials, measuring, gauge } = this.studio;
     const { draft, page } = runnable;
     const failing: Omit<Failing, 'docs'>[] = [];
-    let measured: ReturnType<Workshop['build']> | undefined;
+    let measured: ReturnType<ProgramBuilder['build']> | undefined;
     for (const test of draft.tests) {
       const { attempt } = test;
       attempt.name = page.placed.find(({ piece }) => piece === test)?.name ?? '';
@@ -201,15 +201,16 @@ export class Writer {
       if (verdict.kind === 'unfit') reject(attempt, 'unfit', verdict.reason);
       else if (verdict.kind === 'failed') failing.push({ home: this.home, runnable, test, failures: verdict.failures });
       else {
-        const { ok, program } = await (measured ??= measuring.build(page.text, ['-w', ...WITH_COVERAGE]));
-        const probed = ok ? await gauge.probe(program, [attempt.name]) : undefined;
+        measured ??= measuring.build(measuring.freshFile(), { text: page.text, flags: ['-w', ...WITH_COVERAGE] });
+        const { program } = await measured;
+        const probed = program && (await gauge.probe(program, [attempt.name]));
         const alone = withNeededHelpers({ ...draft, tests: [{ ...test, usesFiles: verdict.usesFiles }] });
-        if (!probed) reject(attempt, 'unfit', 'it fails without the sanitizers');
+        if (!program || !probed) reject(attempt, 'unfit', 'it fails without the sanitizers');
         else if (!tellingAssertions(page.text).some((offset) => hasRun(probed, page.text, offset)))
           reject(attempt, 'unfit', 'none of its assertions runs');
         else {
           reject(attempt, 'needless', '');
-          this.candidates.push({ attempt, probed, program, name: attempt.name, workshop: measuring, test: alone });
+          this.candidates.push({ attempt, probed, program, name: attempt.name, builder: measuring, test: alone });
         }
       }
     }

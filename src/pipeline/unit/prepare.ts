@@ -6,6 +6,7 @@ import { extensionOf } from '../../program/language.js';
 import { plural } from '../../program/words.js';
 import type { Failure } from '../../exec/programs/protocol.js';
 import { readConfiguration } from '../../llm/context/configuration.js';
+import { openBuilder } from '../../suite/unit/builder.js';
 import { Gauge } from '../../suite/unit/coverage.js';
 import { Entries } from '../../suite/unit/entries.js';
 import { Homes } from '../../suite/unit/homes.js';
@@ -13,7 +14,6 @@ import { Includes } from '../../suite/unit/includes.js';
 import { seenFromInside } from '../../suite/unit/inside.js';
 import { type Method, titleOf } from '../../source/index/facts.js';
 import type { Stage } from '../../suite/unit/stage.js';
-import { Workshop } from '../../suite/unit/workshop.js';
 import { openSites } from '../stages/build.js';
 import type { Progress } from '../../system/progress.js';
 import { type Rewrite, whyToSpare } from './earlier.js';
@@ -65,7 +65,7 @@ export async function openStage(
   const api = await readApi(machine, library);
   const sites = await openSites({ ...focused, library }, scratch, progress);
   const hasMocks = available !== undefined && withMocks(available, library) !== undefined;
-  const includes = new Includes(library, api, index, await Workshop.open(sites.optimized));
+  const includes = new Includes(library, api, index, await openBuilder(sites.optimized));
   return {
     ...focused,
     ...{ library, api, focal, sites, available, homes, includes },

@@ -4,8 +4,7 @@ import { basename, join } from 'node:path';
 import pMap from 'p-map';
 import { SUITE_MARK } from '../../store/suite-files.js';
 import { PASSED } from '../../emit/witness.js';
-import { LinkedProgram } from '../../exec/programs/framework.js';
-import { type Failure, testKey, type TestName } from '../../exec/programs/protocol.js';
+import { type Failure, PLAIN, testKey, type TestName } from '../../exec/programs/protocol.js';
 import type { TestSite } from '../../exec/programs/site.js';
 import { readBytes } from '../../system/files.js';
 import { assertionsIn, groundAt, type WrittenAssertion } from '../update/assertions.js';
@@ -56,7 +55,7 @@ async function runBuilt(sources: Sources, { program, names, files }: Built): Pro
   const homeOf = (test: string): string =>
     homes.get(test) ?? files.find((each) => letters(textIn(each)).includes(letters(test))) ?? first;
   const assertions = new Map<string, WrittenAssertion[]>();
-  const { ran, output, ...report } = await program.report(names);
+  const { ran, output, ...report } = await program.runTests(names);
   const failures = report.failures.map((failure): Failure => {
     if (failure.kind === 'fault') return { ...failure, file: homeOf(failure.test) };
     const file = files.find((each) => basename(each) === failure.file) ?? failure.file;
@@ -64,8 +63,7 @@ async function runBuilt(sources: Sources, { program, names, files }: Built): Pro
     return { ...failure, file, ground: groundAt(assertions.get(file) ?? [], failure.line) };
   });
   if (names.length === 0 && failures.length > 0) return { failures };
-  if (!(program instanceof LinkedProgram) && !hasTable(textIn(first)))
-    return wholeProgram(first, textIn(first), output);
+  if (program.protocol === PLAIN && !hasTable(textIn(first))) return wholeProgram(first, textIn(first), output);
   const rest = names
     .filter((test) => !failures.some((each) => each.test === test))
     .map((test) => {

@@ -4,16 +4,15 @@ import { join } from 'node:path';
 import pMap from 'p-map';
 import { type Available, FRAMEWORKS, locate } from '../../emit/frameworks/choose.js';
 import { usesMocks, withMocks } from '../../emit/frameworks/mocks.js';
+import { type BuildOutcome, buildProgram, ProgramBuilder } from '../../exec/programs/build.js';
+import type { TestProgram } from '../../exec/programs/program.js';
 import { SUITE_MARK } from '../../store/suite-files.js';
 import { isCppSource } from '../../program/language.js';
-import { cppStandard, LinkedProgram } from '../../exec/programs/framework.js';
 import type { Failure } from '../../exec/programs/protocol.js';
-import { TestProgram } from '../../exec/programs/program.js';
 import type { TestSite } from '../../exec/programs/site.js';
 import { firstError } from '../../system/diagnostics.js';
 import { JobError } from '../../system/errors.js';
 import { readBytes } from '../../system/files.js';
-import type { Finished } from '../../system/sandbox.js';
 import { hasTable, isProgram, testsIn } from '../update/test-file.js';
 import { withoutUnbuilt } from '../update/unbuilt.js';
 
@@ -45,12 +44,15 @@ class Casualties {
   }
 
   /** Whether it builds, with as few of the tests of `files` taken out as will do. */
-  async build(files: readonly string[], attempt: (changed: readonly string[]) => Promise<Finished>): Promise<boolean> {
-    let { ok, output } = await attempt([]);
-    for (let round = 1; !ok && round < MOST_ROUNDS; round++) {
+  async build<T extends { readonly kind: BuildOutcome['kind']; readonly output: string }>(
+    files: readonly string[],
+    attempt: (changed: readonly string[]) => Promise<T>,
+  ): Promise<T> {
+    let built = await attempt([]);
+    for (let round = 1; built.kind === 'unbuilt' && round < MOST_ROUNDS; round++) {
       const changed: string[] = [];
       for (const file of files) {
-        const pruned = withoutUnbuilt(file, sourceOf(this.site, file), output);
+        const pruned = withoutUnbuilt(file, sourceOf(this.site, file), built.output);
         // A program with no list of tests is one test, and none of it can go.
         if (!pruned || testsIn(pruned.text).length === 0) continue;
         await writeFile(join(this.site.folder, file), pruned.text, 'latin1');
@@ -58,16 +60,16 @@ class Casualties {
         changed.push(file);
       }
       if (changed.length === 0) break;
-      ({ ok, output } = await attempt(changed));
+      built = await attempt(changed);
     }
-    for (const file of ok ? [] : files) {
+    for (const file of built.kind === 'built' ? [] : files) {
       const names = testsIn(sourceOf(this.site, file)).map(({ name }) => name);
       this.add(
         file,
-        (names.length > 0 ? names : [file]).map((name) => [name, firstError(output)]),
+        (names.length > 0 ? names : [file]).map((name) => [name, firstError(built.output)]),
       );
     }
-    return ok;
+    return built;
   }
 
   /** With the program, unless none of its tests is left. */
@@ -84,32 +86,33 @@ class Casualties {
   }
 }
 
-async function buildProgram(site: TestSite, file: string): Promise<Building> {
-  const [program, casualties] = [new TestProgram(site, file), new Casualties(site)];
+async function buildAlone(site: TestSite, file: string): Promise<Building> {
+  const casualties = new Casualties(site);
   const flags = [
     '-ferror-limit=0',
     '-Wl,--error-limit=0',
     ...(isCppSource(file) ? [] : ['-Werror=implicit-function-declaration']),
   ];
-  if (!(await casualties.build([file], () => program.compile(flags)))) return casualties.result();
+  const { program } = await casualties.build([file], () => buildProgram(site, file, { flags }));
+  if (!program) return casualties.result();
   const names = hasTable(sourceOf(site, file)) ? await program.list() : [];
   return casualties.result({ program, names, files: [file] });
 }
 
-async function buildLinked(site: TestSite, { framework, kit }: Available, all: readonly string[]): Promise<Building> {
-  const standard = cppStandard(site.library, framework.leastStandard);
-  const [program, casualties] = [
-    new LinkedProgram(site, kit, framework.protocol, standard, all.length),
-    new Casualties(site),
-  ];
-  const compile = (file: string): Promise<Finished> =>
-    program.compileFile(file, ['-w'], SUITE_MARK.test(sourceOf(site, file)));
+async function buildLinked(site: TestSite, available: Available, all: readonly string[]): Promise<Building> {
+  const [builder, casualties] = [new ProgramBuilder(site, available, all.length), new Casualties(site)];
+  const compile = async (file: string): Promise<Pick<BuildOutcome, 'kind' | 'output'>> => {
+    const isHandwritten = !SUITE_MARK.test(sourceOf(site, file));
+    const { ok, output } = await builder.compile(file, { flags: ['-w'], isHandwritten });
+    return { kind: ok ? 'built' : 'unbuilt', output };
+  };
   const concurrency = site.machine.jobs;
   const compiled = await pMap(all, (file) => casualties.build([file], () => compile(file)), { concurrency });
-  const files = all.filter((_, index) => compiled[index]);
-  const link = (changed: readonly string[]): Promise<Finished> =>
-    pMap(changed, compile, { concurrency }).then(() => program.link(files));
-  if (files.length === 0 || !(await casualties.build(files, link))) return casualties.result();
+  const files = all.filter((_, index) => compiled[index]?.kind === 'built');
+  const link = (changed: readonly string[]): Promise<BuildOutcome> =>
+    pMap(changed, compile, { concurrency }).then(() => builder.link(files));
+  const program = files.length > 0 ? (await casualties.build(files, link)).program : undefined;
+  if (!program) return casualties.result();
   return casualties.result({ program, names: await program.list(), files });
 }
 
@@ -121,7 +124,7 @@ export async function buildFiles(site: TestSite, files: readonly string[]): Prom
   const isHelper = (file: string): boolean =>
     frameworks.length > 0 && isCppSource(file) && !uses(file) && !isProgram(sourceOf(site, file));
   const programs = files.filter((file) => !uses(file) && !isHelper(file));
-  const parts = await pMap(programs, (file) => buildProgram(site, file), { concurrency: site.machine.jobs });
+  const parts = await pMap(programs, (file) => buildAlone(site, file), { concurrency: site.machine.jobs });
   for (const framework of frameworks) {
     const available = locate(framework, site.library);
     if (!available)

@@ -1,6 +1,7 @@
 // Keeps a test only if it adds coverage of a focal method, or kills a mutant of one.
 import pMap from 'p-map';
 import type { Suite } from '../../emit/suite.js';
+import type { BuildOutcome, ProgramBuilder } from '../../exec/programs/build.js';
 import { reduce } from '../../program/reduce.js';
 import type { SequenceTest } from '../../program/test-case.js';
 import { WITH_COVERAGE } from '../../build/variants.js';
@@ -8,28 +9,27 @@ import { type Attempt, type Candidate, reject } from './attempt.js';
 import type { Covered } from './coverage.js';
 import { killers } from './kills.js';
 import type { Stage } from './stage.js';
-import { type Workshop } from './workshop.js';
 
 /** Runs each test of the engine's verified suite by itself, to see what it covers. */
 export async function probeSuite(
   { gauge, machine }: Stage,
-  workshop: Workshop,
+  builder: ProgramBuilder,
   { programs, files, tests }: Suite,
   attemptOf: (test: SequenceTest) => Attempt | undefined,
 ): Promise<Candidate<SequenceTest>[]> {
-  const build = async (file: string): Promise<[string, Awaited<ReturnType<Workshop['build']>>]> => [
+  const build = async (file: string): Promise<[string, BuildOutcome]> => [
     file,
-    await workshop.build(files[file] ?? '', ['-w', ...WITH_COVERAGE]),
+    await builder.build(builder.freshFile(), { text: files[file], flags: ['-w', ...WITH_COVERAGE] }),
   ];
   const built = new Map(await pMap(programs, build, { concurrency: machine.jobs }));
   const probe = async ({ test, name, file }: Suite['tests'][number]): Promise<Candidate<SequenceTest>[]> => {
     const attempt = test.kind === 'sequence' ? attemptOf(test) : undefined;
-    const { ok, program } = built.get(file) ?? {};
-    if (!attempt || !program || test.kind !== 'sequence') return [];
-    const probed = ok ? await gauge.probe(program, [name]) : undefined;
+    const program = built.get(file)?.program;
+    if (!attempt || test.kind !== 'sequence') return [];
+    const probed = program && (await gauge.probe(program, [name]));
     attempt.name = name;
     reject(attempt, probed ? 'needless' : 'unfit', probed ? '' : 'it fails when it runs alone, without the sanitizers');
-    return probed ? [{ attempt, probed, program, name, workshop, test }] : [];
+    return program && probed ? [{ attempt, probed, program, name, builder, test }] : [];
   };
   return (await pMap(tests, probe, { concurrency: machine.jobs })).flat();
 }

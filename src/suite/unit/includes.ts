@@ -1,12 +1,12 @@
 // The few headers that one file of tests needs, of all that the project has.
 import { relative } from 'node:path';
+import type { ProgramBuilder } from '../../exec/programs/build.js';
 import { masked } from '../../program/c-source.js';
 import type { Api } from '../../program/api.js';
 import { isHeader, isSource } from '../../program/language.js';
 import { identifiersIn } from '../../program/words.js';
 import type { Library } from '../../build/library.js';
 import type { SourceIndex } from '../../source/index/source-index.js';
-import type { Workshop } from './workshop.js';
 
 const lastPart = (name: string): string => identifiersIn(name.replace(/[<(].*/, '')).at(-1) ?? '';
 
@@ -19,12 +19,12 @@ export class Includes {
   /** The headers behind each name that code may use without an object. */
   private readonly declaring = new Map<string, string[]>();
 
-  /** `workshop` builds plain programs against the optimised library, which lends no inline function to a file that lacks it. */
+  /** `builder` builds plain programs against the optimised library, which lends no inline function to a file that lacks it. */
   constructor(
     private readonly library: Library,
     private readonly api: Api,
     index: SourceIndex,
-    private readonly workshop: Workshop,
+    private readonly builder: ProgramBuilder,
   ) {
     this.spellings = spellingsOf(library);
     const named = [
@@ -56,8 +56,9 @@ export class Includes {
     const few = this.library.headers.map(({ spelling }) => spelling).filter((spelling) => needed.has(spelling));
     const all = [...this.api.includes.filter(isHeader), ...few.filter(isSource)];
     if (few.join() === all.join()) return few;
-    const { ok, program } = await this.workshop.build(print(few), ['-w', '-O0']);
-    await program.remove();
-    return ok ? few : all;
+    const { builder } = this;
+    const { program } = await builder.buildWhole(builder.freshFile(), { text: print(few), flags: ['-w', '-O0'] });
+    await program?.remove();
+    return program ? few : all;
   }
 }

@@ -2,6 +2,7 @@
 import { copyFile } from 'node:fs/promises';
 import { dirname, extname, join, relative } from 'node:path';
 import pMap from 'p-map';
+import type { ProgramBuilder } from '../../exec/programs/build.js';
 import { askReader } from '../../source/ask-reader.js';
 import type { Mutant, Site } from '../../program/mutant.js';
 import type { Question } from '../../source/mutants/reader-process.js';
@@ -15,15 +16,14 @@ import type { TestSite } from '../../exec/programs/site.js';
 import { cached } from '../../system/cache.js';
 import { JobError } from '../../system/errors.js';
 import type { Method } from '../../source/index/facts.js';
-import type { Workshop } from './workshop.js';
 
 /** Each costs a run of the tests that reach it. */
 const SAMPLE = { each: 30, most: 300 };
 
-/** A test of a program that a workshop has built with coverage. */
+/** A test of a program that a builder has built with coverage. */
 export interface Runnable {
   readonly name: string;
-  readonly workshop: Workshop;
+  readonly builder: ProgramBuilder;
   readonly program: TestProgram;
 }
 
@@ -102,16 +102,18 @@ export async function killers<T extends Runnable>(
   const { machine, folder } = site;
   const link = ['-fprofile-instr-generate', '-fuse-ld=lld', '-no-pie', ...objects, ...site.variant.link];
   const variant: Variant = { ...site.variant, compiler: machine.toolchain.clang, flags: [], link };
-  const sources = [...new Map([...kept, ...spare].map(({ program, workshop }) => [program, workshop]))];
+  const sources = [...new Map([...kept, ...spare].map(({ program, builder }) => [program, builder]))];
   const relinked = new Map(
-    await pMap(sources, async ([program, workshop]) => [program, await workshop.link(program.file, variant)] as const, {
+    await pMap(sources, async ([program, builder]) => [program, await builder.link([program.file], variant)] as const, {
       concurrency: machine.jobs,
     }),
   );
   const survivors = async (tests: readonly T[], alive: readonly Mutant[]): Promise<readonly Mutant[]> => {
-    const batteries = [...relinked].flatMap(([source, { ok, program }]): Battery[] => {
-      const names = tests.flatMap((test) => (ok && test.program === source ? test.name : []));
-      return names.length > 0 ? [{ tests: names, passes: (some, conditions) => program.passes(some, conditions) }] : [];
+    const batteries = [...relinked].flatMap(([source, { program }]): Battery[] => {
+      const names = tests.flatMap((test) => (test.program === source ? test.name : []));
+      return program && names.length > 0
+        ? [{ tests: names, passes: (some, conditions) => program.passes(some, conditions) }]
+        : [];
     });
     const scorer = await Scorer.prepare(batteries, folder, machine.jobs).catch(unlessFault(undefined));
     const fates = (await scorer?.fates(alive)) ?? [];

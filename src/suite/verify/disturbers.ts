@@ -24,14 +24,14 @@ export async function disturbersIn(
   const disturbers: string[] = [];
   while (disturbers.length < MOST_DISTURBERS) {
     const left = order.filter((name) => !disturbers.includes(name));
-    const { ok, output } = await program.execute(PLAIN.select(left), env);
-    if (ok) return { disturbers, passes: true };
+    const { kind, output } = await program.run({ tests: left, env, stacks: 'unnamed' });
+    if (kind === 'passed') return { disturbers, passes: true };
     const { failures, isComplete, started } = PLAIN.read(output);
     const failed = [...new Set(failures.map(({ test }) => test))];
     const victim = failed.length >= EPIDEMIC ? failed[0] : isComplete ? undefined : started.at(-1);
     if (victim === undefined) break;
     const upsets = async (before: readonly string[]): Promise<boolean> => {
-      const seen = PLAIN.read((await program.execute([...before, victim], env)).output);
+      const seen = PLAIN.read((await program.run({ args: [...before, victim], env, stacks: 'unnamed' })).output);
       return !seen.isComplete || seen.failures.some(({ test }) => test === victim);
     };
     const culprit = (await upsets([])) ? undefined : await culpritAmong(upsets, left.slice(0, left.indexOf(victim)));

@@ -8,12 +8,13 @@ import type { Available } from '../../emit/frameworks/choose.js';
 import { CAST_DIAGNOSTICS, respelled, withCasts } from '../../emit/frameworks/conversions.js';
 import { type Plain, SUPPORT_HEADER, translate, withCppIncludes } from '../../emit/frameworks/translate.js';
 import { type PrintedTest, printSuite, type Suite, supportFiles } from '../../emit/suite.js';
+import { ProgramBuilder } from '../../exec/programs/build.js';
 import { PROGRAMS_FOLDER } from '../../store/suite-files.js';
 import type { ApiSpec } from '../../program/api-spec.js';
 import { callsOf, type TestCase } from '../../program/test-case.js';
 import { headerFlags } from '../../build/library.js';
 import { runTool } from '../../build/variants.js';
-import { cppStandard, LinkedProgram } from '../../exec/programs/framework.js';
+import { cppStandard, frameworkLink } from '../../exec/programs/framework.js';
 import type { TestSite } from '../../exec/programs/site.js';
 import { firstError } from '../../system/diagnostics.js';
 import { freshFolder, packageFile, readBytes, writeFiles } from '../../system/files.js';
@@ -64,7 +65,7 @@ class Porter {
   private readonly compiled = new Set<string>();
   /** Set once a test has made a file that no contract foretold. */
   private allNeedFolders = false;
-  readonly program: LinkedProgram;
+  private readonly builder: ProgramBuilder;
 
   constructor(
     private readonly spec: ApiSpec,
@@ -72,9 +73,8 @@ class Porter {
     private readonly available: Available,
     fileCount: number,
   ) {
-    const { framework, kit } = available;
-    this.standard = cppStandard(site.library, framework.leastStandard);
-    this.program = new LinkedProgram(site, kit, framework.protocol, this.standard, fileCount);
+    this.standard = cppStandard(site.library, available.framework.leastStandard);
+    this.builder = new ProgramBuilder(site, available, fileCount);
   }
 
   private async ask(file: string, text: string, flags: readonly string[]): Promise<string> {
@@ -156,16 +156,16 @@ class Porter {
       .flatMap((file) => {
         const own = tests.filter((each) => each.file === file);
         const review = async (compiler: string): Promise<Objection[]> => {
-          const { output } = await this.program.reviewFile(compiler, file, WARNINGS);
+          const { output } = await this.builder.compile(file, { flags: WARNINGS, reviewer: compiler });
           // The library may be one that gcc cannot read at all.
           return blamed(own, { ok: true, output });
         };
         return [
-          async () => blamed(own, await this.program.compileFile(file, WARNINGS)),
+          async () => blamed(own, await this.builder.compile(file, { flags: WARNINGS })),
           ...(gcc ? [() => review(gcc)] : []),
         ];
       });
-    const framework = async (): Promise<Objection[]> => this.program.framework().then(() => []);
+    const framework = async (): Promise<Objection[]> => frameworkLink(this.site, this.available).then(() => []);
     const objections = (await pMap([framework, ...tasks], (task) => task(), { concurrency: machine.jobs })).flat();
     for (const file of open) this.compiled.add(`${file}${files[file]}`);
     return objections;
@@ -177,8 +177,8 @@ class Porter {
     await writeFiles(folder, suite.files);
     const refused = await this.compile(suite);
     if (refused.length > 0 || suite.tests.length === 0) return refused;
-    const linked = await this.program.link(suite.programs);
-    if (!linked.ok) {
+    const linked = await this.builder.link(suite.programs);
+    if (!linked.program) {
       const missing = [...linked.output.matchAll(/undefined symbol: (\w+)/g)].map(([, name]) => name);
       const users = suite.tests.filter(({ test }) => callsOf(test).some((name) => missing.includes(name)));
       return (users.length > 0 ? users : suite.tests).map(({ test }) => ({
@@ -187,10 +187,9 @@ class Porter {
       }));
     }
     const current = await freshFolder(folder, 'current-');
-    const failures = await this.program.run(
+    const { failures } = await linked.program.runTests(
       suite.tests.map(({ name }) => name),
-      {},
-      current,
+      { cwd: current },
     );
     if (!this.allNeedFolders && (await readdir(current)).length > 0) {
       this.allNeedFolders = true;

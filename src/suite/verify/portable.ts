@@ -1,10 +1,10 @@
 // Finds the tests whose values depend on the platform, by running the suite as on another.
 import pMap from 'p-map';
 import { printSuite } from '../../emit/suite.js';
+import { buildProgram } from '../../exec/programs/build.js';
 import type { ApiSpec } from '../../program/api-spec.js';
 import { BuildFailure } from '../../build/systems/system.js';
 import { buildVariant } from '../../build/variants.js';
-import { TestProgram } from '../../exec/programs/program.js';
 import type { TestSite } from '../../exec/programs/site.js';
 import { narrowSupport } from '../../system/toolchain.js';
 import type { Verified } from './verify.js';
@@ -27,9 +27,10 @@ export async function withPlatformGuards(spec: ApiSpec, usual: TestSite, verifie
   if (!variant) return verified;
   const failingIn = async (file: string): Promise<typeof tests> => {
     const own = tests.filter((each) => each.file === file && each.test.kind === 'sequence');
-    const program = new TestProgram({ ...usual, variant }, file);
-    if (own.length === 0 || !(await program.compile(['-w'])).ok) return [];
-    const failed = new Set((await program.run(own.map(({ name }) => name))).map(({ test }) => test));
+    if (own.length === 0) return [];
+    const { program } = await buildProgram({ ...usual, variant }, file, { flags: ['-w'] });
+    const results = await program?.runTests(own.map(({ name }) => name));
+    const failed = new Set(results?.failures.map(({ test }) => test));
     return own.filter(({ name }) => failed.has(name));
   };
   const failing = (await pMap(programs, failingIn, { concurrency: machine.jobs })).flat();

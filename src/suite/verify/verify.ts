@@ -2,12 +2,12 @@ import { writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import pMap from 'p-map';
 import { type PrintedTest, printSuite, type Suite } from '../../emit/suite.js';
+import { buildProgram } from '../../exec/programs/build.js';
 import { ownName } from '../../program/cpp-name.js';
 import type { ApiSpec } from '../../program/api-spec.js';
 import { callsOf, type TestCase } from '../../program/test-case.js';
 import { runTool } from '../../build/variants.js';
-import { TestProgram } from '../../exec/programs/program.js';
-import type { TestSite } from '../../exec/programs/site.js';
+import { isClang, type TestSite } from '../../exec/programs/site.js';
 import { firstError, parseDiagnostics } from '../../system/diagnostics.js';
 import { writeFiles } from '../../system/files.js';
 import { disturbersIn } from './disturbers.js';
@@ -68,21 +68,20 @@ async function examine(
   file: string,
   isQuick: boolean,
 ): Promise<Objection[]> {
-  const program = new TestProgram(site, file);
-  const isClang = site.variant.compiler === site.machine.toolchain.clang;
   // It is the library that must be optimised, and optimising C++ tests would take most of the time.
   const isBuiltApart = site.library.language === 'c++' && site.library.units.length > 0;
-  const compiled = await program.compile([
+  const flags = [
     ...warnings,
     // What a constructor leaves unset is then not the zero that it happens to be elsewhere.
-    ...(isClang ? ['-ferror-limit=0', '-ftrivial-auto-var-init=pattern'] : []),
+    ...(isClang(site) ? ['-ferror-limit=0', '-ftrivial-auto-var-init=pattern'] : []),
     ...(isBuiltApart ? ['-O0'] : []),
-  ]);
-  const objections = [...warned(compiled.output, tests), ...(compiled.ok ? [] : unlinked(compiled.output, tests))];
-  if (!compiled.ok)
+  ];
+  const { program, output } = await buildProgram(site, file, { flags });
+  const objections = [...warned(output, tests), ...(program ? [] : unlinked(output, tests))];
+  if (!program)
     return objections.length > 0
       ? objections
-      : tests.map(({ test }) => ({ test, reason: `it does not build: ${firstError(compiled.output)}` }));
+      : tests.map(({ test }) => ({ test, reason: `it does not build: ${firstError(output)}` }));
 
   const named = tests.filter(({ test }) => test.kind === 'sequence');
   const shuffled = named.toSorted((a, b) => (a.test.id < b.test.id ? -1 : 1));
@@ -98,7 +97,7 @@ async function examine(
     for (const { test, name } of named)
       if (disturbers.some((each) => each === name)) objections.push({ test, reason: 'it disturbs other tests' });
     const rest = names.filter((name) => !disturbers.some((each) => each === name));
-    for (const failure of passes ? [] : await program.run(rest, env)) {
+    for (const failure of passes ? [] : (await program.runTests(rest, { env })).failures) {
       const found = tests.find(({ name }) => name === failure.test) ?? tests[0];
       if (!found) continue;
       if (failure.kind === 'fault') objections.push({ test: found.test, reason: failure.reason });

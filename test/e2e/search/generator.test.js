@@ -12,7 +12,7 @@ import { shrink } from '../../../src/program/shrink.js';
 import { firstMisuse } from '../../../src/program/validate.js';
 import { buildVariant } from '../../../src/build/variants.js';
 import { withRunner } from '../../../src/exec/harness/runner.js';
-import { TestProgram } from '../../../src/exec/programs/program.js';
+import { buildProgram } from '../../../src/exec/programs/build.js';
 import { Catalogue } from '../../../src/search/catalogue.js';
 import { Generator, MUTATORS } from '../../../src/search/generator.js';
 import { search } from '../../../src/search/search.js';
@@ -139,12 +139,10 @@ describe.each([
     const where = await site(variant);
     const suite = printSuite(spec, { ...subject.library, declarationsFirst }, tests);
     await writeFiles(where.folder, suite.files);
-    const program = new TestProgram(where, suite.programs[0]);
-    expect(await program.compile(['-Wall', '-Wextra', '-Wconversion', '-Werror'])).toMatchObject({
-      ok: true,
-      output: '',
-    });
-    expect(await program.run(suite.tests.map(({ name }) => name))).toEqual([]);
+    const flags = ['-Wall', '-Wextra', '-Wconversion', '-Werror'];
+    const built = await buildProgram(where, suite.programs[0], { flags });
+    expect(built).toMatchObject({ kind: 'built', output: '' });
+    expect((await built.program.runTests(suite.tests.map(({ name }) => name))).failures).toEqual([]);
   });
 
   test('source text is verified and written like a sequence', async () => {

@@ -1,0 +1,147 @@
+// Builds source files against one variant of the library, into a program that is ready to run.
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { LENIENT } from '../../build/flags.js';
+import { headerFlags } from '../../build/library.js';
+import { cppLink, type Variant } from '../../build/variants.js';
+import { isCppSource } from '../../program/language.js';
+import { type Finished, runConfined } from '../../system/sandbox.js';
+import { userFlags } from '../harness/build.js';
+import { cppStandard, frameworkLink, type LinkedFramework } from './framework.js';
+import { TestProgram } from './program.js';
+import { isClang, type TestSite } from './site.js';
+
+/** `output` is what the compiler or the linker said, so for a program that was built, its warnings. */
+export type BuildOutcome =
+  | { readonly kind: 'built'; readonly output: string; readonly program: TestProgram }
+  | { readonly kind: 'unbuilt'; readonly output: string; readonly program?: undefined };
+
+export interface BuildRequest {
+  /** Is written to the file first. */
+  readonly text?: string;
+  /** Follow those of the library and the variant. By default they silence warnings, and let old code through. */
+  readonly flags?: readonly string[];
+}
+
+export interface CompileRequest extends BuildRequest {
+  /** Only checks the file, with this compiler and none of the variant's flags. */
+  readonly reviewer?: string;
+  /** The file may configure its framework before it includes it, so no precompiled header can stand in. */
+  readonly isHandwritten?: boolean;
+  readonly seconds?: number;
+}
+
+/** From this many files on, precompiling the framework's header saves time. */
+const WORTH_PRECOMPILING = 3;
+
+/** Builds in steps, for a caller who links several files, or one file in several ways. */
+export class ProgramBuilder {
+  private readonly precompiled = new Map<string, Promise<string[]>>();
+  private count = 0;
+
+  /** With a framework, each file is C++ with no main, and the variant must be one of clang. */
+  constructor(
+    readonly site: TestSite,
+    private readonly linked?: LinkedFramework,
+    /** How many files it will compile, where that is known. */
+    private readonly fileCount = WORTH_PRECOMPILING,
+  ) {}
+
+  /** Runs a tool in the sandbox, where it reads the library and the framework, and writes to the site's folder. */
+  tool(command: readonly string[], read: readonly string[] = [], seconds?: number): Promise<Finished> {
+    const { machine, library, folder } = this.site;
+    const shown = [library.home, ...(this.linked?.kit.read ?? []), ...read];
+    return runConfined(machine.sandbox, { command, cwd: folder, read: shown, write: [folder] }, seconds);
+  }
+
+  /** A name that no other file of this builder has. */
+  freshFile(stem = 'unit'): string {
+    return `${stem}_${this.count++}${this.linked || this.site.library.language === 'c++' ? '.cpp' : '.c'}`;
+  }
+
+  /** A compiler, with the flags that every file gets. */
+  private compiler(reviewer?: string): string[] {
+    const { library, variant } = this.site;
+    const own = reviewer === undefined ? variant.flags : [];
+    if (!this.linked) return [reviewer ?? variant.compiler, ...userFlags(library), ...own];
+    const { kit, framework } = this.linked;
+    // An enum of C may hold any value of its integer type.
+    const asInC = library.language === 'c' ? ['-fno-sanitize=enum'] : [];
+    return [
+      ...[reviewer ?? variant.compiler, `-std=${cppStandard(library, framework.leastStandard)}`],
+      ...[...kit.flags, ...headerFlags(library), ...own],
+      ...(reviewer === undefined ? [...asInC, '-ferror-limit=0'] : []),
+    ];
+  }
+
+  /** The flags that use the precompiled header, or none if it cannot be made. */
+  private async precompile(headers: readonly string[], reviewer?: string): Promise<string[]> {
+    const header = `framework-${reviewer ? 'gcc' : 'clang'}.hpp`;
+    await writeFile(join(this.site.folder, header), headers.map((name) => `#include <${name}>\n`).join(''));
+    const made = reviewer ? [`${header}.gch`] : [`${header}.pch`, '-fpch-instantiate-templates'];
+    const { ok } = await this.tool([...this.compiler(reviewer), '-x', 'c++-header', header, '-o', ...made]);
+    return !ok ? [] : reviewer ? ['-include', header] : ['-include-pch', `${header}.pch`];
+  }
+
+  private async frameworkHeader({ reviewer, isHandwritten }: CompileRequest): Promise<string[]> {
+    if (!this.linked || isHandwritten || this.fileCount < WORTH_PRECOMPILING) return [];
+    const flags = this.precompiled.get(reviewer ?? '') ?? this.precompile(this.linked.kit.headers, reviewer);
+    this.precompiled.set(reviewer ?? '', flags);
+    return flags;
+  }
+
+  /** Makes the object `file`.o. */
+  async compile(file: string, request: CompileRequest = {}): Promise<Finished> {
+    const { text, flags = lenient(this.site), reviewer, seconds } = request;
+    if (text !== undefined) await writeFile(join(this.site.folder, file), text);
+    const goal = reviewer ? ['-fsyntax-only'] : ['-c', '-o', `${file}.o`];
+    const header = await this.frameworkHeader(request);
+    return this.tool([...this.compiler(reviewer), ...header, ...flags, ...goal, `./${file}`], [], seconds);
+  }
+
+  /** Links the objects of files that `compile` has compiled. */
+  link(files: readonly string[], variant = this.site.variant): Promise<BuildOutcome> {
+    return this.finish(files, [variant.compiler, ...variant.flags, ...files.map((file) => `./${file}.o`)], variant);
+  }
+
+  /** Compiles and links one file, and keeps its object. */
+  async build(file: string, request?: CompileRequest): Promise<BuildOutcome> {
+    const { ok, output } = await this.compile(file, request);
+    return ok ? this.link([file]) : { kind: 'unbuilt', output };
+  }
+
+  /** The same for a whole program, in one start of the compiler, which keeps no object. */
+  async buildWhole(file: string, { text, flags = lenient(this.site) }: BuildRequest): Promise<BuildOutcome> {
+    if (text !== undefined) await writeFile(join(this.site.folder, file), text);
+    return this.finish([file], [...this.compiler(), ...flags, `./${file}`], this.site.variant);
+  }
+
+  /** Ends a command with what makes it link a program. */
+  private async finish(files: readonly string[], start: readonly string[], variant: Variant): Promise<BuildOutcome> {
+    const { site, linked } = this;
+    const framework = linked ? await frameworkLink(site, linked) : [];
+    const seconds = site.seconds * files.length;
+    const program = new TestProgram(
+      { ...site, variant, seconds },
+      files[0] ?? '',
+      linked?.framework.protocol,
+      linked?.kit.read,
+    );
+    const { ok, output } = await this.tool(
+      [
+        ...[...start, '-o', program.path, ...framework, ...variant.link],
+        ...(linked || files.some(isCppSource) ? cppLink(site.machine, variant) : []),
+        ...(linked ? ['-Wl,--error-limit=0'] : []),
+      ],
+      framework.filter((each) => !each.startsWith('-')),
+    );
+    return ok ? { kind: 'built', output, program } : { kind: 'unbuilt', output };
+  }
+}
+
+const lenient = (site: TestSite): readonly string[] => (isClang(site) ? LENIENT : ['-w']);
+
+/** Builds one file that has a main. `file` is a path from the site's folder. */
+export function buildProgram(site: TestSite, file: string, request: BuildRequest = {}): Promise<BuildOutcome> {
+  return new ProgramBuilder(site).buildWhole(file, request);
+}
