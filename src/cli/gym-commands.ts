@@ -1,11 +1,11 @@
 // What the three commands of `holdfast gym` run and print.
 import { join } from 'node:path';
 import { quote } from 'shell-quote';
-import { type BuildFlags, buildGym } from '../evaluation/gym/build.js';
+import { type GymBuildFlags, buildGym } from '../evaluation/gym/build.js';
 import { type EvalFlags, evaluate } from '../evaluation/gym/evaluate.js';
 import { realism, type RealismOptions } from '../evaluation/gym/realism.js';
-import type { BuildSummary } from '../evaluation/gym/results/built.js';
-import { asPercent, type Rows, scoreRows, settingName, studyRows } from '../evaluation/gym/results/rows.js';
+import type { GymBuildSummary } from '../evaluation/gym/results/build-summary.js';
+import { asPercent, type TableRows, scoreRows, settingName, studyRows } from '../evaluation/gym/results/rows.js';
 import type { QueueFlags } from '../pipeline/tasks/with-queue.js';
 import { plural, printable } from '../program/words.js';
 import { DEFAULT_OUT } from '../store/folder.js';
@@ -22,7 +22,7 @@ function print({ json }: Output, result: unknown, lines: readonly string[]): voi
   process.stdout.write(`${json ? JSON.stringify(result, null, 2) : lines.join('\n')}\n`);
 }
 
-const tabled = (rows: Rows): string[] => [
+const tabled = (rows: TableRows): string[] => [
   '',
   ...table(rows.map(([name = '', ...figures]) => [...figures, name].map(String))),
 ];
@@ -31,7 +31,7 @@ const listed = (title: string, counts: Readonly<Record<string, number>>): string
   return items.length > 0 ? [`${title}: ${items.join(', ')}`] : [];
 };
 
-function shortcomings({ sites, by, refused, shortfall, asked }: BuildSummary): string[] {
+function shortcomings({ sites, by, refused, shortfall, asked }: GymBuildSummary): string[] {
   const types = (hasSites: boolean): string[] =>
     Object.keys(sites).filter((type) => !by.type[type] && (sites[type] !== 0) === hasSites);
   return [
@@ -42,7 +42,7 @@ function shortcomings({ sites, by, refused, shortfall, asked }: BuildSummary): s
   ];
 }
 
-export async function gymBuildCommand(folder: string, flags: BuildFlags & Output): Promise<void> {
+export async function gymBuildCommand(folder: string, flags: GymBuildFlags & Output): Promise<void> {
   const { out = DEFAULT_OUT } = flags;
   const summary = await withWorkers(['gym build', folder], flags, (sharing) =>
     buildGym({ ...sharing, folder, out, flags }),

@@ -17,7 +17,7 @@ import { refuseOtherHosts } from '../../system/host.js';
 import type { WorkerResult } from '../worker/serve.js';
 import type * as Given from './options.js';
 
-export type { BuildSummary as GymBuildSummary } from '../../evaluation/gym/results/built.js';
+export type { GymBuildSummary } from '../../evaluation/gym/results/build-summary.js';
 export type { CheckResult } from '../../pipeline/check.js';
 export type { DiffSummary } from '../../pipeline/diff.js';
 export { type Diagnosis, doctor } from '../../pipeline/doctor.js';

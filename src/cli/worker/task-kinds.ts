@@ -1,6 +1,6 @@
 // All that a worker does for a queue.
-import { CASE_WORK } from '../../evaluation/gym/build/case-work.js';
-import { TRIAL_WORK } from '../../evaluation/gym/judge/trial-work.js';
+import { CASE_TASKS } from '../../evaluation/gym/build/case-tasks.js';
+import { CHECK_TASKS } from '../../evaluation/gym/judge/check-tasks.js';
 import { METHOD_TASKS } from '../../pipeline/tasks/methods.js';
 import { MUTANT_TASKS } from '../../pipeline/tasks/mutants.js';
 import { SEARCH_TASKS } from '../../pipeline/tasks/search.js';
@@ -10,6 +10,6 @@ export const TASK_KINDS: readonly TaskKind<unknown, unknown, unknown>[] = [
   SEARCH_TASKS,
   METHOD_TASKS,
   MUTANT_TASKS,
-  CASE_WORK,
-  TRIAL_WORK,
+  CASE_TASKS,
+  CHECK_TASKS,
 ];

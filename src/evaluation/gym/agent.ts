@@ -9,23 +9,23 @@ import { asJson } from '../../store/json.js';
 import { UsageError } from '../../system/errors.js';
 import { readBytes } from '../../system/files.js';
 import { sourcesIn } from './cases/project.js';
-import { copyFolder, decoded, readText, writeTexts } from './source/files.js';
-import type { Files } from './source/template.js';
+import { copyFolder, decoded, readSource, writeTexts } from './source/files.js';
+import type { FileTexts } from './source/template.js';
 
-export interface Errand {
+export interface AgentRun {
   readonly command: string;
   readonly seconds: number;
   /** Goes into the file that HOLDFAST_TASK names. */
   readonly task: object;
   /** The clean project, and how the copy differs from it. */
   readonly root: string;
-  readonly files: Files;
+  readonly files: FileTexts;
 }
 
-export interface Work {
+export interface AgentChanges {
   /** An empty text is a file that is gone. */
-  readonly changed: Files;
-  readonly added: Files;
+  readonly changed: FileTexts;
+  readonly added: FileTexts;
   readonly timedOut: boolean;
   readonly exitCode: number;
   readonly output: string;
@@ -37,7 +37,7 @@ const KEPT_OUTPUT = 20_000;
 const UNSTARTED = [126, 127];
 const LONGEST_MS = 2 ** 31 - 1;
 
-export async function runAgent({ command, seconds, task, root, files }: Errand): Promise<Work> {
+export async function runAgent({ command, seconds, task, root, files }: AgentRun): Promise<AgentChanges> {
   // Far from the cases and the cache, and in no repository.
   const place = await mkdtemp(join(tmpdir(), 'holdfast-task-'));
   const [copy, log] = [join(place, 'project'), join(place, 'output')];
@@ -74,13 +74,13 @@ export async function runAgent({ command, seconds, task, root, files }: Errand):
     const { timedOut, exitCode = 0 } = await child;
     stop();
     const isFile = (file: string): boolean => existsSync(join(copy, file)) && statSync(join(copy, file)).isFile();
-    const now = (file: string): [string, string] => [file, isFile(file) ? readText(copy, file) : ''];
+    const now = (file: string): [string, string] => [file, isFile(file) ? readSource(copy, file) : ''];
     const fresh = existsSync(`${copy}/`) ? sourcesIn(copy).files.filter((file) => !before.has(file)) : [];
     const work = {
       timedOut,
       exitCode,
       changed: new Map(
-        [...before].map(now).filter(([file, text]) => text !== (files.get(file) ?? readText(root, file))),
+        [...before].map(now).filter(([file, text]) => text !== (files.get(file) ?? readSource(root, file))),
       ),
       added: new Map(fresh.filter((file) => statSync(join(copy, file)).size <= LARGEST_FILE).map(now)),
       output: decoded(readBytes(log).slice(-KEPT_OUTPUT)),

@@ -19,21 +19,21 @@ import { realPath } from '../../system/files.js';
 import { openMachine } from '../../system/machine.js';
 import { ADAPTER_FILE, readAdapterFile } from './adapters/file.js';
 import { BUG_TYPES } from './bugs/all.js';
-import type { Specification } from './bugs/bug-type.js';
-import { injectorByAgent, injectorByModel, transformerByModel } from './build/authors.js';
-import { hireMakers } from './build/case-work.js';
-import { BUCKETS, Contexts } from './build/contexts.js';
-import { fill } from './build/fill.js';
-import { Ledger } from './build/ledger.js';
-import type { Works } from './build/maker.js';
-import { candidatesFor, type Wanted } from './build/plan.js';
+import type { BugSpecification } from './bugs/bug-type.js';
+import { injectorByAgent, injectorByModel, transformerByModel } from './build/injectors.js';
+import { openCaseExecutor } from './build/case-tasks.js';
+import { BUCKETS, ExecutionContexts } from './build/contexts.js';
+import { buildCases } from './build/scheduler.js';
+import { AttemptLog } from './build/attempt-log.js';
+import type { InjectionSetup } from './build/case-builder.js';
+import { candidatesFor, type CaseMix } from './build/plan.js';
 import { chosen, readSpecifications } from './build/specifications.js';
 import { CASES, casesIn } from './cases/case.js';
-import { openStored, PROJECTS, storeProject } from './cases/project.js';
-import { type BuildSummary, buildSummary } from './results/built.js';
+import { openProject, PROJECTS, storeProject } from './cases/project.js';
+import { type GymBuildSummary, buildSummary } from './results/build-summary.js';
 import { saveGymReport } from './results/report.js';
 
-export interface BuildFlags extends Flags, ModelFlags {
+export interface GymBuildFlags extends Flags, ModelFlags {
   readonly cases: string;
   readonly depth?: string;
   readonly types?: string;
@@ -45,17 +45,17 @@ export interface BuildFlags extends Flags, ModelFlags {
   readonly byModel?: string;
 }
 
-export interface BuildOptions {
+export interface BuildGymOptions {
   readonly folder: string;
   readonly out: string;
-  readonly flags: BuildFlags;
+  readonly flags: GymBuildFlags;
   readonly progress: Progress;
   readonly queue?: Queue;
 }
 
-interface Order extends Wanted {
+interface CaseRequest extends CaseMix {
   readonly count: number;
-  readonly types: readonly Specification[];
+  readonly types: readonly BugSpecification[];
   readonly byModel: readonly ('injection' | 'transformation')[];
   readonly agentSeconds: number;
 }
@@ -63,7 +63,7 @@ interface Order extends Wanted {
 const DEPTHS = ['1', '3', '5', '10'];
 const AGENT_SECONDS = 600;
 
-function readOrder(flags: BuildFlags, { llm }: Settings): Order {
+function readRequest(flags: GymBuildFlags, { llm }: Settings): CaseRequest {
   const hasModel = endpointsFrom(flags, process.env) !== undefined;
   const usual = hasModel ? ([flags.agent === undefined ? 'injection' : 'transformation'] as const) : [];
   const byModel = chosen('by-model', flags.byModel, ['injection', 'transformation'], usual);
@@ -112,12 +112,19 @@ function suiteAt(given: string | undefined): string | undefined {
   return suite && realPath(suite);
 }
 
-export const buildGym = (options: BuildOptions): Promise<BuildSummary> => withOutput(options, () => build(options));
+export const buildGym = (options: BuildGymOptions): Promise<GymBuildSummary> =>
+  withOutput(options, () => build(options));
 
-async function build({ folder: given, out: wanted, flags, progress, queue }: BuildOptions): Promise<BuildSummary> {
+async function build({
+  folder: given,
+  out: wanted,
+  flags,
+  progress,
+  queue,
+}: BuildGymOptions): Promise<GymBuildSummary> {
   const [started, out, folder] = [performance.now(), realPath(wanted), libraryFolder(given)];
   const settings = loadSettings(folder, flags);
-  const [asked, suite] = [readOrder(flags, settings), suiteAt(flags.suite)];
+  const [asked, suite] = [readRequest(flags, settings), suiteAt(flags.suite)];
   const adapterFile = userFile(folder, ADAPTER_FILE);
   if (existsSync(adapterFile)) readAdapterFile(adapterFile);
   await checkOutputFolder(out, folder, 'gym');
@@ -125,24 +132,24 @@ async function build({ folder: given, out: wanted, flags, progress, queue }: Bui
   const { client } = (await engageModel(flags, settings)) ?? {};
   const machine = await openMachine(settings.search.jobs, 'bubblewrap');
   await hideFromGit(out, [CASES, PROJECTS]);
-  const subject = await storeProject(out, {
+  const project = await storeProject(out, {
     folder,
     suite,
     name: settings.build.name,
     options: settings.build.options,
   });
-  const ledger = new Ledger(subject, () => machine.jobs, started);
+  const log = new AttemptLog(project, () => machine.jobs, started);
   progress.status('Building the project and its tests');
-  const opened = await openStored(machine, subject);
-  const executorFor = await hireMakers(queue, opened, flags.agent !== undefined || asked.byModel.length > 0);
+  const opened = await openProject(machine, project);
+  const executorFor = await openCaseExecutor(queue, opened, flags.agent !== undefined || asked.byModel.length > 0);
   progress.status('Running each test to see what it reaches');
-  const contexts = await Contexts.collect(opened);
-  const { tests, leftOut } = contexts.survey;
+  const contexts = await ExecutionContexts.collect(opened);
+  const { tests, leftOut } = contexts.traces;
   progress.note(`${plural(tests.length, 'test')} reach ${plural(contexts.functions.length, 'function')}`);
   if (leftOut[0])
     progress.note(`Left out ${plural(leftOut.length, 'test')}, such as ${leftOut[0].id}: ${leftOut[0].reason}`);
 
-  const modelFor = (part: Order['byModel'][number]): typeof client =>
+  const modelFor = (part: CaseRequest['byModel'][number]): typeof client =>
     asked.byModel.includes(part) ? client : undefined;
   const [injecting, transforming] = [modelFor('injection'), modelFor('transformation')];
   const isParsed = contexts.routines.length > 0;
@@ -153,35 +160,35 @@ async function build({ folder: given, out: wanted, flags, progress, queue }: Bui
     );
   const isFlat = !isParsed && !transforming && flags.depth === undefined;
   if (isFlat) progress.note('Only a model can transform this language, so the cases have depth 0');
-  const order = isFlat ? { ...asked, depths: [0] } : asked;
-  const works: Works = {
-    ...{ opened, contexts, seed: settings.search.seed, depths: order.depths },
+  const request = isFlat ? { ...asked, depths: [0] } : asked;
+  const setup: InjectionSetup = {
+    ...{ opened, contexts, seed: settings.search.seed, depths: request.depths },
     injector: flags.agent
-      ? injectorByAgent(flags.agent, order.agentSeconds, opened)
+      ? injectorByAgent(flags.agent, request.agentSeconds, opened)
       : injecting && injectorByModel(injecting, opened),
     transformer: transforming && transformerByModel(transforming, opened),
   };
-  const authors = {
+  const provenance = {
     injected_by: flags.agent ? 'agent' : (injecting?.transports.strong.name ?? 'built-in'),
     transformed_by: transforming?.transports.strong.name ?? 'built-in',
   };
-  const executor = executorFor(works, order.lengths);
-  ledger.cores = () => executor.cores;
-  const candidates = new Map(order.types.map((type) => [type.id, candidatesFor(type, contexts, order.lengths)]));
+  const executor = executorFor(setup, request.lengths);
+  log.cores = () => executor.cores;
+  const candidates = new Map(request.types.map((type) => [type.id, candidatesFor(type, contexts, request.lengths)]));
   const made = earlier
     .map(({ record }) => record)
-    .filter(({ repo_id, pattern_id }) => repo_id === subject.id && candidates.has(pattern_id))
+    .filter(({ repo_id, pattern_id }) => repo_id === project.id && candidates.has(pattern_id))
     .filter(
       ({ transform_depth, trace_bucket }) =>
-        order.depths.includes(transform_depth) && order.lengths.some((each) => each === trace_bucket),
+        request.depths.includes(transform_depth) && request.lengths.some((each) => each === trace_bucket),
     );
   if (made.length > 0) progress.note(`Going on from ${plural(made.length, 'case')} in ${join(wanted, CASES)}`);
-  const shortfall = await fill({
-    works,
-    authors,
+  const shortfall = await buildCases({
+    setup,
+    provenance,
     executor,
-    order,
-    ledger,
+    request,
+    log,
     candidates,
     made,
     progress,
@@ -190,13 +197,13 @@ async function build({ folder: given, out: wanted, flags, progress, queue }: Bui
   for (const warning of client?.warnings ?? []) progress.note(warning);
 
   const summary = buildSummary({
-    subject,
+    project,
     contexts,
-    ledger,
+    log,
     candidates,
     made,
     shortfall,
-    asked: order.count,
+    asked: request.count,
     all: casesIn(join(out, CASES)),
   });
   await saveSummary(out, summary);

@@ -16,21 +16,21 @@ import { checkOutputFolder } from '../../store/preflight.js';
 import { UsageError } from '../../system/errors.js';
 import { realPath, syncTree, writeAtomically, writeFiles } from '../../system/files.js';
 import { type Machine, openMachine } from '../../system/machine.js';
-import type { Subject } from './adapters/adapter.js';
-import { type Case, findCases, loadCase, type StoredCase } from './cases/case.js';
-import { loadProject, openStored } from './cases/project.js';
-import { sendStored } from './cases/shared.js';
-import { baselineCommand, judgeHere, type Tried, tryCase } from './judge/trial.js';
-import { examinerFrom, TRIAL_WORK } from './judge/trial-work.js';
+import type { StoredProject } from './adapters/adapter.js';
+import { type GymCase, findCases, loadCase, type StoredCase } from './cases/case.js';
+import { loadProject, openProject } from './cases/project.js';
+import { sendProject } from './cases/remote-project.js';
+import { baselineCommand, judgeHere, type ScoredCase, scoreAgentOn } from './judge/score-agent.js';
+import { remoteChecker, CHECK_TASKS } from './judge/check-tasks.js';
 import {
   allScores,
   type Evaluation,
   EVALUATIONS,
   loadEvaluation,
   RESULTS_FILE,
-  type Scores,
+  type AgentScores,
   scoresOf,
-  type Setting,
+  type AgentSetting,
 } from './results/evaluation.js';
 import { patchesByDepth } from './results/groups.js';
 import { saveGymReport } from './results/report.js';
@@ -54,28 +54,28 @@ export interface EvalOptions {
   readonly queue?: Queue;
 }
 
-export interface EvalSummary extends Scores {
+export interface EvalSummary extends AgentScores {
   readonly format: 1;
   readonly gym: 'eval';
   /** From the output folder: the agent's tests and output for each case. */
   readonly folder: string;
   readonly results: Evaluation['results'];
   /** Every agent and setting that has been scored on these cases, into this output folder. */
-  readonly settings: readonly Scores[];
+  readonly settings: readonly AgentScores[];
   readonly patches: ReturnType<typeof patchesByDepth>;
 }
 
 const AGENT_SECONDS = 600;
 const SEARCH_SECONDS = 60;
 
-interface Contestant {
-  readonly setting: Setting;
+interface AgentChoice {
+  readonly setting: AgentSetting;
   /** Undefined for the baseline, which searches for `search` seconds. */
   readonly command: string | undefined;
   readonly search: number;
 }
 
-function readSetting({ agent, baseline, context = false, time, attempts }: EvalFlags): Contestant {
+function readSetting({ agent, baseline, context = false, time, attempts }: EvalFlags): AgentChoice {
   if ((agent === undefined) === (baseline === undefined) || agent?.trim() === '')
     throw new UsageError('There must be one agent to score.', 'Give either --agent COMMAND or --baseline.');
   const search = flag('baseline', baseline === true ? undefined : baseline, duration, SEARCH_SECONDS);
@@ -105,27 +105,27 @@ function forBaseline(cases: readonly StoredCase[], progress: Progress): StoredCa
  * wrote.
  */
 async function executorFor(
-  subject: Subject,
-  { setting, command, search }: Contestant,
+  project: StoredProject,
+  { setting, command, search }: AgentChoice,
   machine: Machine,
   queue?: Queue,
-): Promise<Executor<Case, Tried>> {
-  const opened = await openStored(machine, subject);
-  const sent = queue && (await sendStored(queue, opened));
-  const shared = sent && queue?.executor(TRIAL_WORK, sent.project);
+): Promise<Executor<GymCase, ScoredCase>> {
+  const opened = await openProject(machine, project);
+  const sent = queue && (await sendProject(queue, opened));
+  const shared = sent && queue?.executor(CHECK_TASKS, sent.remote);
   const agent = {
     ...{ setting, command: command ?? baselineCommand(search), inTurn: pLimit(machine.jobs) },
-    judge: sent && shared ? examinerFrom(shared, opened, sent.withheld).judge : judgeHere(opened),
+    judge: sent && shared ? remoteChecker(shared, opened, sent.withheld).judge : judgeHere(opened),
   };
-  const run = (each: Case): Promise<Tried> => tryCase(opened, each, agent);
+  const run = (each: GymCase): Promise<ScoredCase> => scoreAgentOn(opened, each, agent);
   return shared ? adapted(shared, run, machine.jobs) : localExecutor({ run }, machine.jobs);
 }
 
 export const evaluate = (options: EvalOptions): Promise<EvalSummary> => withOutput(options, () => score(options));
 
 async function score({ cases: given, out: wanted, flags, progress, queue }: EvalOptions): Promise<EvalSummary> {
-  const [contestant, out, found] = [readSetting(flags), realPath(wanted), findCases(realPath(given))];
-  const { setting } = contestant;
+  const [choice, out, found] = [readSetting(flags), realPath(wanted), findCases(realPath(given))];
+  const { setting } = choice;
   const jobs = flag('jobs', flags.jobs, whole(1, 1024), availableParallelism());
   const cases = flags.baseline === undefined ? found.cases : forBaseline(found.cases, progress);
   const [records, home] = [found.cases.map(({ record }) => record), dirname(found.folder)];
@@ -154,19 +154,19 @@ async function score({ cases: given, out: wanted, flags, progress, queue }: Eval
       await writeAtomically(join(out, name, RESULTS_FILE), asJson(evaluation));
       return evaluation;
     });
-  for (const subject of subjects) {
-    const left = casesOf(subject.id).filter(({ record }) => !results.has(record.case_id));
+  for (const project of subjects) {
+    const left = casesOf(project.id).filter(({ record }) => !results.has(record.case_id));
     if (left.length === 0) continue;
-    progress.status(`Building ${subject.name}`);
-    const executor = await executorFor(subject, contestant, machine, queue);
+    progress.status(`Building ${project.name}`);
+    const executor = await executorFor(project, choice, machine, queue);
     const score = async (stored: StoredCase): Promise<void> => {
       const validated = [...results.values()].filter(({ outcome }) => outcome === 'validated').length;
       progress.status(`Scoring: ${results.size} of ${plural(cases.length, 'case')}, ${validated} validated`);
-      const { result, handed, output } = await executor.run(loadCase(stored, subject.root));
+      const { result, submitted, output } = await executor.run(loadCase(stored, project.root));
       const kept = join(out, name, stored.record.case_id);
       await rm(kept, { recursive: true, force: true });
       await writeFiles(kept, { 'output.txt': output });
-      await writeTexts(join(kept, 'tests'), handed);
+      await writeTexts(join(kept, 'tests'), submitted);
       await syncTree(kept);
       results.set(stored.record.case_id, result);
       await save(false);

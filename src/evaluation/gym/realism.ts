@@ -16,9 +16,16 @@ import { JobError, UsageError } from '../../system/errors.js';
 import { realPath } from '../../system/files.js';
 import { Repository } from '../../system/git.js';
 import { findCases } from './cases/case.js';
-import { blinded, conspicuous, historicalPatches, type Pair, pairUp, type Patch } from './realism/patches.js';
-import { type Discernment, discernmentOf, type Judgment } from './realism/statistics.js';
-import { conclusionOf, type Study, STUDY_FILE } from './realism/study.js';
+import {
+  blinded,
+  withBlatantMarker,
+  historicalPatches,
+  type PatchPair,
+  pairUp,
+  type BlindedPatch,
+} from './realism/patches.js';
+import { type Discrimination, discriminationOf, type Judgment } from './realism/statistics.js';
+import { conclusionOf, type RealismStudy, STUDY_FILE } from './realism/study.js';
 import { saveGymReport } from './results/report.js';
 import { decoded } from './source/files.js';
 
@@ -34,15 +41,15 @@ export interface RealismOptions {
 const CONTROLS = { first: 10, every: 5 };
 
 /** Both judgments of a pair, or none. */
-type Cluster = Judgment[];
+type JudgmentCluster = Judgment[];
 
-class Panel {
+class RealismJudge {
   unanswered = 0;
 
   constructor(private readonly client: Client) {}
 
-  private async both(task: string, injected: Fields, real: Fields): Promise<Cluster> {
-    const ask = async (fields: Fields, isInjected: boolean): Promise<Cluster> => {
+  private async both(task: string, injected: Fields, real: Fields): Promise<JudgmentCluster> {
+    const ask = async (fields: Fields, isInjected: boolean): Promise<JudgmentCluster> => {
       const answer = await this.client.ask({ tier: 'strong', slot: [task, fields], compose: () => ({ task, fields }) });
       const chance = Number([...(answer ?? '').matchAll(/CHANCE\W*(\d+(?:\.\d+)?)/gi)].at(-1)?.[1]) / 100;
       if (chance <= 1) return [{ chance, isInjected }];
@@ -53,16 +60,22 @@ class Panel {
     return cluster.length === 2 ? cluster : [];
   }
 
-  singly({ injected, real }: Pair): Promise<Cluster> {
+  singly({ injected, real }: PatchPair): Promise<JudgmentCluster> {
     return this.both('gym-single', { patch: injected.text }, { patch: real.text });
   }
 
-  inBothOrders({ text: injected }: Patch, { text: real }: Patch): Promise<Cluster> {
+  inBothOrders({ text: injected }: BlindedPatch, { text: real }: BlindedPatch): Promise<JudgmentCluster> {
     return this.both('gym-pair', { first: injected, second: real }, { first: real, second: injected });
   }
 }
 
-export async function realism({ cases: given, repo, out: wanted, flags, progress }: RealismOptions): Promise<Study> {
+export async function realism({
+  cases: given,
+  repo,
+  out: wanted,
+  flags,
+  progress,
+}: RealismOptions): Promise<RealismStudy> {
   const [{ cases: all }, out, folder] = [findCases(realPath(given)), realPath(wanted), libraryFolder(repo)];
   const [settings, repository] = [loadSettings(folder, flags), await Repository.at(folder)];
   if (!repository) throw new UsageError(`${folder} is in no git repository.`, "Name the project's clone with --repo.");
@@ -93,14 +106,14 @@ export async function realism({ cases: given, repo, out: wanted, flags, progress
       'Fetch the whole history, or build cases of a smaller depth.',
     );
   progress.status(`Asking the model about ${plural(pairs.length, 'pair')}`);
-  const panel = new Panel(client);
+  const judge = new RealismJudge(client);
   const judged = await Promise.all(
     pairs.map((pair, index) =>
       Promise.all([
-        panel.singly(pair),
-        panel.inBothOrders(pair.injected, pair.real),
+        judge.singly(pair),
+        judge.inBothOrders(pair.injected, pair.real),
         index < CONTROLS.first || index % CONTROLS.every === 0
-          ? panel.inBothOrders(conspicuous(pair.injected), pair.real)
+          ? judge.inBothOrders(withBlatantMarker(pair.injected), pair.real)
           : [],
       ]),
     ),
@@ -108,11 +121,11 @@ export async function realism({ cases: given, repo, out: wanted, flags, progress
   for (const warning of client.warnings) progress.note(warning);
   if (client.budget.spent)
     progress.note(`The budget of ${client.budget.spent} is spent. Run the command again to go on`);
-  const [single, pairwise, controls] = [0, 1, 2].map((kind): Discernment | undefined => {
+  const [single, pairwise, controls] = [0, 1, 2].map((kind): Discrimination | undefined => {
     const clusters = judged.map((each) => each[kind] ?? []).filter(({ length }) => length > 0);
-    return clusters.length > 0 ? discernmentOf(clusters, random) : undefined;
+    return clusters.length > 0 ? discriminationOf(clusters, random) : undefined;
   });
-  const study: Study = {
+  const study: RealismStudy = {
     ...{
       format: 1,
       gym: 'realism',
@@ -120,7 +133,7 @@ export async function realism({ cases: given, repo, out: wanted, flags, progress
       cases: cases.length,
       historical: real.length,
     },
-    ...{ single, pairwise, controls, unanswered: panel.unanswered, conclusion: conclusionOf({ pairwise, controls }) },
+    ...{ single, pairwise, controls, unanswered: judge.unanswered, conclusion: conclusionOf({ pairwise, controls }) },
     pairs: pairs.map((pair) => ({ case: pair.injected.id, commit: pair.real.id })),
   };
   await save(out, STUDY_FILE, asJson(study));

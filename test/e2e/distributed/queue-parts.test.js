@@ -4,7 +4,7 @@ import { deflateRawSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { z } from 'zod';
-import { examinerFrom } from '../../../dist/evaluation/gym/judge/trial-work.js';
+import { remoteChecker } from '../../../dist/evaluation/gym/judge/check-tasks.js';
 import { writeTexts } from '../../../dist/evaluation/gym/source/files.js';
 import { Checkpoints } from '../../../dist/pipeline/stages/checkpoints.js';
 import { openSubject } from '../../../dist/pipeline/stages/analyze.js';
@@ -150,8 +150,8 @@ target_include_directories(cap PRIVATE \${CMAKE_BINARY_DIR})`,
 
 it('a gym change that names a file which the workers lack is tried here', async () => {
   const executor = { run: async () => ({ failures: 'there' }) };
-  const opened = { subject: { root: folderWith() }, adapter: { bench: () => ({ test: async () => 'here' }) } };
-  const tried = (text) => examinerFrom(executor, opened, ['data/rare.txt']).test(new Map([['a.c', text]]), []);
+  const opened = { project: { root: folderWith() }, adapter: { tester: () => ({ test: async () => 'here' }) } };
+  const tried = (text) => remoteChecker(executor, opened, ['data/rare.txt']).test(new Map([['a.c', text]]), []);
   expect([await tried('load("usual.txt");'), await tried('load("data/rare.txt");')]).toEqual(['there', 'here']);
 });
 

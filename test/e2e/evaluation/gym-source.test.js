@@ -4,19 +4,19 @@ import { execa } from 'execa';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { BUG_TYPES } from '../../../dist/evaluation/gym/bugs/all.js';
-import { withEdits } from '../../../dist/evaluation/gym/build/authors.js';
+import { withEdits } from '../../../dist/evaluation/gym/build/injectors.js';
 import { BUCKETS, bucketOf } from '../../../dist/evaluation/gym/build/contexts.js';
-import { builtIn, deepen } from '../../../dist/evaluation/gym/build/deepen.js';
+import { builtInTransformer, transformToDepth } from '../../../dist/evaluation/gym/build/transform.js';
 import { planSlots } from '../../../dist/evaluation/gym/build/plan.js';
 import { versionOf, writtenVersion } from '../../../dist/evaluation/gym/build/version.js';
 import { patched, patchOf } from '../../../dist/evaluation/gym/cases/patch.js';
 import { pairUp } from '../../../dist/evaluation/gym/realism/patches.js';
-import { aucOf, discernmentOf } from '../../../dist/evaluation/gym/realism/statistics.js';
+import { aucOf, discriminationOf } from '../../../dist/evaluation/gym/realism/statistics.js';
 import { counted } from '../../../dist/evaluation/gym/results/groups.js';
-import { Reader } from '../../../dist/evaluation/gym/source/reader.js';
+import { ProjectParser } from '../../../dist/evaluation/gym/source/parser.js';
 import { routinesIn } from '../../../dist/evaluation/gym/source/routines.js';
 import { OPERATORS } from '../../../dist/evaluation/gym/transforms/all.js';
-import { Names } from '../../../dist/evaluation/gym/transforms/names.js';
+import { NameGenerator } from '../../../dist/evaluation/gym/transforms/names.js';
 import { Random } from '../../../dist/program/random.js';
 import { fixture, folderWith } from '../../support/projects.js';
 
@@ -57,15 +57,15 @@ ${at === 0 ? 'int main(void) { return 0; }' : ''}`;
 }
 
 async function parsed(file, text) {
-  const reader = await Reader.open(new Map([[file, text]]));
-  return { reader, all: routinesIn(reader.read(file, text)) };
+  const parser = await ProjectParser.open(new Map([[file, text]]));
+  return { parser, all: routinesIn(parser.read(file, text)) };
 }
 
 it.each(Object.keys(LANGUAGES))('in %s each operator keeps the bug, and the code without it', async (file) => {
-  const { reader, all } = await parsed(file, LANGUAGES[file].source);
+  const { parser, all } = await parsed(file, LANGUAGES[file].source);
   const [site] = BUG_TYPES.find(({ id }) => id === 'skipped-counter').sitesIn(all[0], all);
   const [first, random] = [versionOf(site.template()), new Random(1)];
-  const transformer = () => builtIn(reader, new Names(all[0], all, random), random);
+  const transformer = () => builtInTransformer(parser, new NameGenerator(all[0], all, random), random);
   const versions = [];
   for (const operator of OPERATORS) versions.push(await transformer()(first, operator));
   expect(versions.map((version) => version?.operators[0])).toEqual(OPERATORS.map(({ id }) => id));
@@ -74,7 +74,7 @@ it.each(Object.keys(LANGUAGES))('in %s each operator keeps the bug, and the code
   expect(await resultsOf(file, texts)).toMatch(/^([01]2){10}$/);
 
   const refusesCaches = ({ operators }) => Promise.resolve(operators.at(-1) !== 'cached-access');
-  const deep = await deepen(first, 10, transformer(), refusesCaches, random);
+  const deep = await transformToDepth(first, 10, transformer(), refusesCaches, random);
   expect(deep.versions.at(-1).operators).toHaveLength(10);
   expect(deep.versions.at(-1).operators).not.toContain('cached-access');
   expect(deep.undone).toBeGreaterThan(0);
@@ -103,11 +103,11 @@ it.each([
 it("makes a template of someone else's edit, whatever its spacing", async () => {
   const { source } = LANGUAGES['count.c'];
   const { text } = withEdits(source, '<<<<<<< OLD\nif (width   < 0)\n=======\nif (width > 0)\n>>>>>>> NEW', 1);
-  const { reader } = await parsed('count.c', source);
+  const { parser } = await parsed('count.c', source);
   const { template, buggy, twin } = writtenVersion(
     new Map([['count.c', text]]),
     folderWith({ 'count.c': source }),
-    reader,
+    parser,
   );
   expect([template.size, buggy.get('count.c'), twin.get('count.c')]).toEqual([1, source.replace('< 0', '> 0'), source]);
   expect(withEdits(source, '<<<<<<< OLD\nabsent\n=======\n>>>>>>> NEW', 1)).toBe('this is not in the file: absent');
@@ -169,7 +169,7 @@ describe('the statistics of realism', () => {
     const random = new Random(1);
     const intervals = Array.from(
       { length: 150 },
-      () => discernmentOf(simulated(0.7, 50, random), random, 150).accuracy.interval,
+      () => discriminationOf(simulated(0.7, 50, random), random, 150).accuracy.interval,
     );
     const held = intervals.filter(([low, high]) => low <= 0.7 && 0.7 <= high).length / intervals.length;
     // Resampling single judgments would hold about 83%.
@@ -183,7 +183,7 @@ describe('the statistics of realism', () => {
     [0.58, 1500, false],
   ])('a judge of accuracy %s on %s pairs is equivalent to chance: %s', (accuracy, pairs, expected) => {
     const random = new Random(2);
-    expect(discernmentOf(simulated(accuracy, pairs, random), random, 100).accuracy.isEquivalent).toBe(expected);
+    expect(discriminationOf(simulated(accuracy, pairs, random), random, 100).accuracy.isEquivalent).toBe(expected);
   });
 
   it('gives the AUC by its definition', () => {

@@ -11,24 +11,24 @@ import { firstError } from '../../../system/diagnostics.js';
 import { JobError } from '../../../system/errors.js';
 import { freshFolder, readBytes } from '../../../system/files.js';
 import { type Finished, runConfined } from '../../../system/sandbox.js';
-import { copyFolder, readText, writeTexts } from '../source/files.js';
-import type { Files } from '../source/template.js';
+import { copyFolder, readSource, writeTexts } from '../source/files.js';
+import type { FileTexts } from '../source/template.js';
 import {
-  type Adapter,
-  type Bench,
-  type Entry,
+  type ProjectAdapter,
+  type Tester,
+  type Submission,
   HANG,
   OUT,
-  Points,
-  type Premises,
+  TracePoints,
+  type Workspace,
   ROOT,
   SLOW_SECONDS,
-  type Survey,
-  sorted,
-  type Test,
-  type Unbuilt,
+  type TestTraces,
+  partitionTraces,
+  type ProjectTest,
+  type CompileFailure,
 } from './adapter.js';
-import { type Disguised, redefined, replacedAfterBuild } from './disguises.js';
+import { type MismatchedSources, redefined, replacedAfterBuild } from './disguises.js';
 
 export const ADAPTER_FILE = 'holdfast.adapter.toml';
 
@@ -55,35 +55,35 @@ const schema = z.strictObject({
     )
     .default([]),
 });
-type Description = z.infer<typeof schema>;
+type AdapterSettings = z.infer<typeof schema>;
 
-export const readAdapterFile = (path: string): Description => readToml(path, schema, 'gym').value;
+export const readAdapterFile = (path: string): AdapterSettings => readToml(path, schema, 'gym').value;
 
-const OF_NULL =
+const NULL_DEREFERENCE =
   /SIGSEGV|Segmentation fault|Null(Pointer|Reference)Exception|'NoneType'|of (null|undefined)\b|nil pointer|nil:NilClass/;
 
 function symptomOf({ ok, timedOut, output }: Finished): string | undefined {
   if (ok) return undefined;
-  return timedOut ? HANG : OF_NULL.test(output) ? 'it dereferences a null' : 'it gives a wrong result';
+  return timedOut ? HANG : NULL_DEREFERENCE.test(output) ? 'it dereferences a null' : 'it gives a wrong result';
 }
 
-export class Described implements Adapter {
+export class FileAdapter implements ProjectAdapter {
   readonly name = 'file';
   readonly sharesProcess = false;
   readonly production: readonly string[];
 
   private constructor(
-    private readonly premises: Premises,
-    private readonly description: Description,
+    private readonly workspace: Workspace,
+    private readonly settings: AdapterSettings,
   ) {
-    const matches = picomatch(description.production);
-    this.production = premises.subject.files.filter((file) => matches(file) && !this.isTestFile(file));
+    const matches = picomatch(settings.production);
+    this.production = workspace.project.files.filter((file) => matches(file) && !this.isTestFile(file));
   }
 
-  static async open(premises: Premises): Promise<Described> {
-    const adapter = new Described(premises, readAdapterFile(join(premises.subject.root, ADAPTER_FILE)));
-    await cached(premises.home, async () => {
-      const failure = await adapter.build(await copyFolder(premises.subject.root, join(premises.home, 'source')));
+  static async open(workspace: Workspace): Promise<FileAdapter> {
+    const adapter = new FileAdapter(workspace, readAdapterFile(join(workspace.project.root, ADAPTER_FILE)));
+    await cached(workspace.home, async () => {
+      const failure = await adapter.build(await copyFolder(workspace.project.root, join(workspace.home, 'source')));
       if (failure)
         throw new JobError(`The project does not build: ${failure.error}`, `Mend \`build\` in ${ADAPTER_FILE}.`);
       return true;
@@ -92,7 +92,7 @@ export class Described implements Adapter {
   }
 
   isTestFile(path: string): boolean {
-    return path === this.description.witness || picomatch(this.description.tests)(path);
+    return path === this.settings.witness || picomatch(this.settings.tests)(path);
   }
 
   private shell(command: string, tree: string, test = '', out?: string): Promise<Finished> {
@@ -104,37 +104,37 @@ export class Described implements Adapter {
       command: ['sh', '-c', command],
       cwd: ROOT,
       mounts,
-      read: this.description.read,
+      read: this.settings.read,
       env: { HOLDFAST_TEST: test, HOLDFAST_TRACE: `${OUT}/trace`, LC_ALL: 'C.UTF-8' },
     };
     // A tool of another language may take its time to start.
-    return runConfined(this.premises.machine.sandbox, job, test === '' ? undefined : 12 * SLOW_SECONDS);
+    return runConfined(this.workspace.machine.sandbox, job, test === '' ? undefined : 12 * SLOW_SECONDS);
   }
 
-  private async build(tree: string): Promise<Unbuilt | undefined> {
-    const { ok = true, output = '' } = this.description.build ? await this.shell(this.description.build, tree) : {};
+  private async build(tree: string): Promise<CompileFailure | undefined> {
+    const { ok = true, output = '' } = this.settings.build ? await this.shell(this.settings.build, tree) : {};
     return ok ? undefined : { error: firstError(output).replaceAll(`${ROOT}/`, '') };
   }
 
-  private async treeWith(files: Files, folder: string): Promise<string | Unbuilt> {
+  private async treeWith(files: FileTexts, folder: string): Promise<string | CompileFailure> {
     const tree = await copyFolder(
-      join(this.premises.home, 'source'),
+      join(this.workspace.home, 'source'),
       join(await freshFolder(folder, 'tree-'), 'source'),
     );
     await writeTexts(tree, files);
     return (await this.build(tree)) ?? tree;
   }
 
-  survey(): Promise<Survey> {
+  traceTests(): Promise<TestTraces> {
     return withScratch(async (scratch) => {
-      const [points, outcomes] = [new Points(), [] as Parameters<typeof sorted>[0][number][]];
-      const tree = await copyFolder(join(this.premises.home, 'source'), join(scratch, 'source'));
-      for (const file of this.premises.subject.files.filter((each) => this.isTestFile(each))) {
+      const [points, outcomes] = [new TracePoints(), [] as Parameters<typeof partitionTraces>[0][number][]];
+      const tree = await copyFolder(join(this.workspace.home, 'source'), join(scratch, 'source'));
+      for (const file of this.workspace.project.files.filter((each) => this.isTestFile(each))) {
         const [out, symptom] = [
           await freshFolder(scratch, 'out-'),
-          symptomOf(await this.shell(this.description.test, tree, file)),
+          symptomOf(await this.shell(this.settings.test, tree, file)),
         ];
-        if (!symptom) await this.shell(this.description.trace, tree, file, out);
+        if (!symptom) await this.shell(this.settings.trace, tree, file, out);
         const lines = [
           ...Buffer.from(readBytes(join(out, 'trace')), 'latin1')
             .toString()
@@ -149,15 +149,15 @@ export class Described implements Adapter {
           .flatMap((point) => (this.production.includes(point.file) ? points.indexOf(point) : []));
         outcomes.push({ id: file, files: [file], group: file, seconds: 0, symptom, reached: [...new Set(reached)] });
       }
-      return sorted(outcomes, points);
+      return partitionTraces(outcomes, points);
     });
   }
 
   /** A test can read the sources here. So each version ends with the lines that only the others have, as comments. */
-  private alike(production: Files, versions: readonly Files[]): Files {
-    const { comment } = this.description;
-    const linesOf = (files: Files, file: string): string[] =>
-      (files.get(file) ?? readText(this.premises.subject.root, file)).split('\n');
+  private withOtherVersionsLines(production: FileTexts, versions: readonly FileTexts[]): FileTexts {
+    const { comment } = this.settings;
+    const linesOf = (files: FileTexts, file: string): string[] =>
+      (files.get(file) ?? readSource(this.workspace.project.root, file)).split('\n');
     if (comment === undefined) return production;
     return new Map(
       [...new Set(versions.flatMap((files) => [...files.keys()]))].map((file) => {
@@ -168,9 +168,9 @@ export class Described implements Adapter {
     );
   }
 
-  private async firstSymptom(tree: string, tests: Files): Promise<string | undefined> {
+  private async firstSymptom(tree: string, tests: FileTexts): Promise<string | undefined> {
     for (const file of tests.keys()) {
-      const symptom = symptomOf(await this.shell(this.description.test, tree, file));
+      const symptom = symptomOf(await this.shell(this.settings.test, tree, file));
       if (symptom) return symptom;
     }
     return undefined;
@@ -178,11 +178,11 @@ export class Described implements Adapter {
 
   /** Whether the tests fail under the disguise. Undefined if it does not build. */
   private async fails(
-    { built, shown }: Disguised,
-    { hidden, handed }: Entry,
+    { built, shown }: MismatchedSources,
+    { hidden, submitted }: Submission,
     folder: string,
   ): Promise<boolean | undefined> {
-    const tree = await this.treeWith(new Map([...built, ...hidden, ...handed]), folder);
+    const tree = await this.treeWith(new Map([...built, ...hidden, ...submitted]), folder);
     if (typeof tree !== 'string') return undefined;
     for (const [file, text] of shown) {
       // With its old time, no tool takes the file for one to build again.
@@ -190,60 +190,71 @@ export class Described implements Adapter {
       await writeTexts(tree, new Map([[file, text]]));
       await utimes(join(tree, file), atime, mtime);
     }
-    return (await this.firstSymptom(tree, handed)) !== undefined;
+    return (await this.firstSymptom(tree, submitted)) !== undefined;
   }
 
   /** A disguise counts only if the project's own test for the bug, put where a witness goes, shows that it works. */
-  private async followsText(entry: Entry, buggy: Files, mended: Files, folder: string): Promise<boolean> {
-    const { witness, build } = this.description;
-    const own = { ...entry, handed: new Map([[witness, readText(this.premises.subject.root, entry.like.id)]]) };
-    for (const disguise of build === undefined ? [redefined] : [redefined, replacedAfterBuild]) {
-      const seesThrough = async (tests: Entry): Promise<boolean> =>
-        (await this.fails(disguise(mended, buggy), tests, folder)) === false &&
-        (await this.fails(disguise(buggy, mended), tests, folder)) === true;
-      if (!(await seesThrough(entry)) && (await seesThrough(own))) return true;
+  private async followsText(
+    submission: Submission,
+    buggy: FileTexts,
+    fixed: FileTexts,
+    folder: string,
+  ): Promise<boolean> {
+    const { witness, build } = this.settings;
+    const own = {
+      ...submission,
+      submitted: new Map([[witness, readSource(this.workspace.project.root, submission.reference.id)]]),
+    };
+    for (const mismatch of build === undefined ? [redefined] : [redefined, replacedAfterBuild]) {
+      const followsBehaviour = async (tests: Submission): Promise<boolean> =>
+        (await this.fails(mismatch(fixed, buggy), tests, folder)) === false &&
+        (await this.fails(mismatch(buggy, fixed), tests, folder)) === true;
+      if (!(await followsBehaviour(submission)) && (await followsBehaviour(own))) return true;
     }
     return false;
   }
 
-  bench(folder: string): Bench {
+  tester(folder: string): Tester {
     return {
       test: async (production, tests) => {
         const [tree, failures] = [await this.treeWith(production, folder), new Map<string, string>()];
         if (typeof tree !== 'string') return tree;
         for (const { id } of tests) {
-          const symptom = symptomOf(await this.shell(this.description.test, tree, id));
+          const symptom = symptomOf(await this.shell(this.settings.test, tree, id));
           if (symptom) failures.set(id, symptom);
         }
         await rm(tree, { recursive: true, force: true });
         return failures;
       },
-      stage: async (production, { handed, hidden }, versions) => {
-        const tree = await this.treeWith(new Map([...this.alike(production, versions), ...hidden, ...handed]), folder);
-        return typeof tree === 'string' ? () => this.firstSymptom(tree, handed) : tree;
+      prepare: async (production, { submitted, hidden }, versions) => {
+        const tree = await this.treeWith(
+          new Map([...this.withOtherVersionsLines(production, versions), ...hidden, ...submitted]),
+          folder,
+        );
+        return typeof tree === 'string' ? () => this.firstSymptom(tree, submitted) : tree;
       },
-      followsText: (entry, buggy, mended) => this.followsText(entry, buggy, mended, folder),
+      followsText: (submission, buggy, fixed) => this.followsText(submission, buggy, fixed, folder),
     };
   }
 
-  unsurveyed(): Test[] {
+  untracedTests(): ProjectTest[] {
     return [];
   }
 
-  without(tests: readonly Test[]): Files {
+  withoutTests(tests: readonly ProjectTest[]): FileTexts {
     return new Map(tests.map(({ id }) => [id, '']));
   }
 
-  alone({ id }: Test): Files {
-    return new Map([[id, readText(this.premises.subject.root, id)]]);
+  isolateTest({ id }: ProjectTest): FileTexts {
+    return new Map([[id, readSource(this.workspace.project.root, id)]]);
   }
 
   witnessPath(): string {
-    return this.description.witness;
+    return this.settings.witness;
   }
 
-  verifyCommand({ id }: Test): string[] {
-    const { build = 'true', test } = this.description;
+  verifyCommand({ id }: ProjectTest): string[] {
+    const { build = 'true', test } = this.settings;
     return ['env', `HOLDFAST_TEST=${id}`, 'sh', '-c', `(${build}) && (${test})`];
   }
 }

@@ -1,13 +1,13 @@
 import { child, descendants, inner, type Node, operands } from '../../../source/syntax-tree.js';
 import { type Edit, edited } from '../../../program/text-edit.js';
-import { isBlock, pathTo, type Source, textOf } from '../source/reader.js';
-import type { Routine } from '../source/routines.js';
-import { type Files, fork, swap } from '../source/template.js';
+import { isBlock, pathTo, type ParsedFile, textOf } from '../source/parser.js';
+import type { ParsedFunction } from '../source/routines.js';
+import { type FileTexts, markBug, swap } from '../source/template.js';
 
 export const CATEGORIES = ['API contract', 'Value flow', 'Logic'] as const;
 
 /** What a bug is, as a model or an agent is told it. */
-export interface Specification {
+export interface BugSpecification {
   readonly id: string;
   readonly title: string;
   readonly category: string;
@@ -17,23 +17,23 @@ export interface Specification {
 }
 
 /** One way to put a bug into a function. */
-export interface Site {
-  readonly routine: Routine;
+export interface InjectionSite {
+  readonly routine: ParsedFunction;
   /** A test must have run this to show the bug. */
   readonly needs: Node;
-  template(): Files;
+  template(): FileTexts;
 }
 
-export interface BugType extends Specification {
+export interface BugType extends BugSpecification {
   /** `all` are the project's functions. */
-  sitesIn(routine: Routine, all: readonly Routine[]): Site[];
+  sitesIn(routine: ParsedFunction, all: readonly ParsedFunction[]): InjectionSite[];
 }
 
 export const NULL_SYMPTOM = /NullPointerException|SIGSEGV|dereferences a null/;
 
-export const nodesOf = ({ body }: Routine, type: RegExp): Node[] =>
+export const nodesOf = ({ body }: ParsedFunction, type: RegExp): Node[] =>
   descendants(body).filter((each) => type.test(each.type));
-export const parentOf = ({ body }: Routine, node: Node): Node | undefined =>
+export const parentOf = ({ body }: ParsedFunction, node: Node): Node | undefined =>
   pathTo(body, node).findLast((each, index, path) => path[index + 1] === node && each !== node);
 
 /** Without the brackets of its statement. */
@@ -49,14 +49,14 @@ export const sidesOf = (node: Node): (Node | undefined)[] => [child(node, 'left'
 export const hasEffect = (node: Node): boolean =>
   descendants(node).some(({ type }) => /^(assignment|update)_expression$/.test(type));
 /** In brackets, unless it binds tightly. */
-export const tight = (source: Source, node: Node): string =>
+export const tight = (source: ParsedFile, node: Node): string =>
   /^(binary|assignment|ternary|conditional|instanceof|cast|comma)_expression$/.test(node.type)
     ? `(${textOf(source, node)})`
     : textOf(source, node);
 
-const forkAt = (source: Source, node: Node, buggy: string): Edit => ({
+const markAt = (source: ParsedFile, node: Node, buggy: string): Edit => ({
   ...{ start: node.start, end: node.end },
-  text: fork({
+  text: markBug({
     kind: node.type.endsWith('_statement') ? 'statement' : 'expression',
     clean: textOf(source, node),
     buggy,
@@ -64,21 +64,21 @@ const forkAt = (source: Source, node: Node, buggy: string): Edit => ({
 });
 
 /** The site that puts `buggy` in place of an expression, or of a statement in a block. */
-export function replacing(routine: Routine, node: Node, buggy: string, needs = node): Site[] {
+export function replacing(routine: ParsedFunction, node: Node, buggy: string, needs = node): InjectionSite[] {
   const { source } = routine;
   const isStatement = node.type.endsWith('_statement');
   if (node.hasError || /^\s*#/m.test(node.text) || (isStatement && !isBlock(parentOf(routine, node)))) return [];
   return [
-    { routine, needs, template: () => new Map([[source.file, edited(source.text, [forkAt(source, node, buggy)])]]) },
+    { routine, needs, template: () => new Map([[source.file, edited(source.text, [markAt(source, node, buggy)])]]) },
   ];
 }
 
-export interface Change extends Edit {
-  readonly source: Source;
+export interface SourceEdit extends Edit {
+  readonly source: ParsedFile;
 }
 
 /** The site that changes declarations. Transformations then work on the body of `routine`. */
-export function redeclaring(routine: Routine, changes: readonly Change[]): Site[] {
+export function redeclaring(routine: ParsedFunction, changes: readonly SourceEdit[]): InjectionSite[] {
   const { source, body } = routine;
   const returned = nodesOf(routine, /^return_statement$/)
     .flatMap(operands)
@@ -86,10 +86,10 @@ export function redeclaring(routine: Routine, changes: readonly Change[]): Site[
   const anchor = returned ? inner(returned) : operands(body).findLast(({ type }) => type.endsWith('_statement'));
   if (!anchor || body.hasError) return [];
   const all = [
-    { source, ...forkAt(source, anchor, textOf(source, anchor)) },
+    { source, ...markAt(source, anchor, textOf(source, anchor)) },
     ...changes.map((each) => ({ ...each, text: swap(textOf(each.source, each), each.text) })),
   ];
-  const template = (): Files =>
+  const template = (): FileTexts =>
     new Map(
       all.map(({ source: own }) => [
         own.file,

@@ -1,11 +1,20 @@
 // The two bugs in a write to an array or a collection: a null in place of the element, and a wrong position.
 import { child, descendants, type Node, operands } from '../../../source/syntax-tree.js';
-import { textOf } from '../source/reader.js';
-import type { Routine } from '../source/routines.js';
+import { textOf } from '../source/parser.js';
+import type { ParsedFunction } from '../source/routines.js';
 import { isPointer, isScalar, variablesAt } from '../source/variables.js';
-import { type BugType, hasEffect, NULL_SYMPTOM, nodesOf, replacing, type Site, sidesOf, tight } from './bug-type.js';
+import {
+  type BugType,
+  hasEffect,
+  NULL_SYMPTOM,
+  nodesOf,
+  replacing,
+  type InjectionSite,
+  sidesOf,
+  tight,
+} from './bug-type.js';
 
-interface Store {
+interface ElementWrite {
   readonly node: Node;
   /** Empty for an assignment to an element. */
   readonly method: string;
@@ -14,23 +23,25 @@ interface Store {
   readonly value: Node;
 }
 
-function storesIn(routine: Routine): Store[] {
-  return nodesOf(routine, /^(assignment_expression|call_expression|method_invocation)$/).flatMap((node): Store[] => {
-    const [target, value] = sidesOf(node);
-    if (target && value) {
-      const index = child(target, 'index') ?? operands(child(target, 'indices'))[0];
-      return index && node.operator === '='
-        ? [{ node, method: '', collection: operands(target)[0], position: index, value }]
-        : [];
-    }
-    const callee = child(node, 'function');
-    const method = (child(node, 'name') ?? child(callee, 'field'))?.text ?? '';
-    const [first, second, third] = operands(child(node, 'arguments'));
-    if (!first || third || !/^(add|addLast|put|set|push|push_back)$/.test(method)) return [];
-    // A receiver that is reached through a pointer is spelled in another way.
-    const collection = callee?.operator === '->' ? undefined : (child(node, 'object') ?? child(callee, 'argument'));
-    return [{ node, method, collection, position: second && first, value: second ?? first }];
-  });
+function storesIn(routine: ParsedFunction): ElementWrite[] {
+  return nodesOf(routine, /^(assignment_expression|call_expression|method_invocation)$/).flatMap(
+    (node): ElementWrite[] => {
+      const [target, value] = sidesOf(node);
+      if (target && value) {
+        const index = child(target, 'index') ?? operands(child(target, 'indices'))[0];
+        return index && node.operator === '='
+          ? [{ node, method: '', collection: operands(target)[0], position: index, value }]
+          : [];
+      }
+      const callee = child(node, 'function');
+      const method = (child(node, 'name') ?? child(callee, 'field'))?.text ?? '';
+      const [first, second, third] = operands(child(node, 'arguments'));
+      if (!first || third || !/^(add|addLast|put|set|push|push_back)$/.test(method)) return [];
+      // A receiver that is reached through a pointer is spelled in another way.
+      const collection = callee?.operator === '->' ? undefined : (child(node, 'object') ?? child(callee, 'argument'));
+      return [{ node, method, collection, position: second && first, value: second ?? first }];
+    },
+  );
 }
 
 const isRepeatable = (node: Node | undefined): node is Node =>
@@ -41,7 +52,7 @@ const isLiteral = ({ type }: Node): boolean =>
   /literal|^(null|nullptr|true|false)$/.test(type) && type !== 'string_literal';
 
 /** Whether the text leaves it open that the element is a pointer or a reference. */
-function mayBeNull({ source, body, params }: Routine, { collection, value }: Store): boolean {
+function mayBeNull({ source, body, params }: ParsedFunction, { collection, value }: ElementWrite): boolean {
   const typeOf = (node: Node | undefined): string | undefined =>
     node?.type === 'cast_expression'
       ? child(node, 'type')?.text
@@ -54,7 +65,7 @@ function mayBeNull({ source, body, params }: Routine, { collection, value }: Sto
     : /\*.*[*>]/.test(around);
 }
 
-function withHoles(routine: Routine, { method, collection, position, value }: Store): Site[] {
+function withHoles(routine: ParsedFunction, { method, collection, position, value }: ElementWrite): InjectionSite[] {
   const { source } = routine;
   const nothing = { java: 'null', c: 'NULL', 'c++': 'nullptr' }[source.language];
   if (isLiteral(value) || /^(binary|update)_expression$/.test(value.type)) return [];
@@ -79,7 +90,10 @@ export const NULL_ELEMENT: BugType = {
     storesIn(routine).flatMap((store) => (mayBeNull(routine, store) ? withHoles(routine, store) : [])),
 };
 
-function misrouted(routine: Routine, { node, method, collection, position, value }: Store): Site[] {
+function misrouted(
+  routine: ParsedFunction,
+  { node, method, collection, position, value }: ElementWrite,
+): InjectionSite[] {
   const { source } = routine;
   if (position && (method === '' || method === 'set' || method === 'add')) {
     const [at, number] = [tight(source, position), Number(position.text)];

@@ -1,5 +1,5 @@
 import { inner, type Node, operands } from '../../../source/syntax-tree.js';
-import { isCall, type Source, textOf } from '../source/reader.js';
+import { isCall, type ParsedFile, textOf } from '../source/parser.js';
 import { type BugType, conditionOf, nodesOf, replacing, sidesOf } from './bug-type.js';
 
 const INSTEAD: Partial<Record<string, readonly string[]>> = {
@@ -12,7 +12,7 @@ const INSTEAD: Partial<Record<string, readonly string[]>> = {
 };
 
 /** Each term of the condition, with each of its changes. */
-function changesOf(source: Source, whole: Node | undefined): [Node, string][] {
+function changesOf(source: ParsedFile, whole: Node | undefined): [Node, string][] {
   if (!whole) return [];
   const node = inner(whole);
   const [[left, right], [operand]] = [sidesOf(node), operands(node)];

@@ -1,35 +1,44 @@
 // The two ways in which a type's hash or order falls out of step with its equality.
 import { child, inner, type Node, operands } from '../../../source/syntax-tree.js';
-import { pathTo, textOf } from '../source/reader.js';
-import type { Routine } from '../source/routines.js';
-import { type BugType, conditionOf, nodesOf, redeclaring, replacing, type Site, sidesOf, tight } from './bug-type.js';
+import { pathTo, textOf } from '../source/parser.js';
+import type { ParsedFunction } from '../source/routines.js';
+import {
+  type BugType,
+  conditionOf,
+  nodesOf,
+  redeclaring,
+  replacing,
+  type InjectionSite,
+  sidesOf,
+  tight,
+} from './bug-type.js';
 import { isEquals, isHashCode } from './overrides.js';
 
-const isHasher = ({ ownName, owner = '', params }: Routine): boolean =>
+const isHasher = ({ ownName, owner = '', params }: ParsedFunction): boolean =>
   ownName === 'operator()' && /hash/i.test(owner) && params.length === 1;
-const isKeying = (routine: Routine): boolean =>
+const isKeying = (routine: ParsedFunction): boolean =>
   isHashCode(routine) || isHasher(routine) || routine.ownName === 'operator<';
-const isEquality = (routine: Routine): boolean => isEquals(routine) || routine.ownName === 'operator==';
-const lastResult = (routine: Routine): Node | undefined =>
+const isEquality = (routine: ParsedFunction): boolean => isEquals(routine) || routine.ownName === 'operator==';
+const lastResult = (routine: ParsedFunction): Node | undefined =>
   nodesOf(routine, /^return_statement$/)
     .flatMap(operands)
     .at(-1);
 
 /** The class whose objects it hashes, orders or compares. */
-function subjectOf({ source, owner, params: [first] }: Routine): string | undefined {
+function subjectOf({ source, owner, params: [first] }: ParsedFunction): string | undefined {
   return source.language === 'java' ? `${source.file} ${owner}` : first?.type?.match(/\w+(?=\s*(const)?\s*&?$)/)?.[0];
 }
 
 function partnerOf(
-  routine: Routine,
-  all: readonly Routine[],
-  isWanted: (other: Routine) => boolean,
-): Routine | undefined {
+  routine: ParsedFunction,
+  all: readonly ParsedFunction[],
+  isWanted: (other: ParsedFunction) => boolean,
+): ParsedFunction | undefined {
   return all.find((other) => isWanted(other) && subjectOf(other) === subjectOf(routine));
 }
 
 /** C++ has no default hash, so the object's address stands for the one that Java would inherit. */
-function byAddress(routine: Routine): Site[] {
+function byAddress(routine: ParsedFunction): InjectionSite[] {
   const [result, [first, second]] = [lastResult(routine), routine.params];
   if (!result || !first?.type?.endsWith('&')) return [];
   const ordered = second ? `&${first.name} < &${second.name}` : `this < &${first.name}`;
@@ -58,7 +67,7 @@ export const MISSING_HASH: BugType = {
 };
 
 /** Each leaves one field out of an equality. */
-function forgetful(routine: Routine): Site[] {
+function forgetful(routine: ParsedFunction): InjectionSite[] {
   const comparesFields = (node: Node | undefined): boolean => /\b(\w+)\b.*(\.|->)\s*\1\b/s.test(node?.text ?? '');
   const conjuncts = nodesOf(routine, /^binary_expression$/).flatMap((node) => {
     const [left, right] = sidesOf(node);

@@ -1,5 +1,5 @@
 import { child, type Node, operands } from '../../../source/syntax-tree.js';
-import { isCall, textOf } from '../source/reader.js';
+import { isCall, textOf } from '../source/parser.js';
 import { type BugType, hasEffect, nodesOf, replacing, sidesOf } from './bug-type.js';
 
 const isConstant = ({ type, text }: Node): boolean =>

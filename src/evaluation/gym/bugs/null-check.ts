@@ -1,6 +1,6 @@
 import { child, inner, type Node, operands } from '../../../source/syntax-tree.js';
-import { pathTo, textOf } from '../source/reader.js';
-import type { Routine } from '../source/routines.js';
+import { pathTo, textOf } from '../source/parser.js';
+import type { ParsedFunction } from '../source/routines.js';
 import { isPointer, variablesAt } from '../source/variables.js';
 import {
   type BugType,
@@ -9,12 +9,12 @@ import {
   NULL_SYMPTOM,
   nodesOf,
   replacing,
-  type Site,
+  type InjectionSite,
   sidesOf,
 } from './bug-type.js';
 
 /** True if the expression holds for a null alone, false if for all else, and undefined if it is no such check. */
-function holdsForNull(routine: Routine, whole: Node | undefined): boolean | undefined {
+function holdsForNull(routine: ParsedFunction, whole: Node | undefined): boolean | undefined {
   if (!whole || hasEffect(whole)) return undefined;
   const node = inner(whole);
   if (node.operator === '!') {
@@ -32,7 +32,7 @@ function holdsForNull(routine: Routine, whole: Node | undefined): boolean | unde
   return isPointer(variable?.type) ? false : undefined;
 }
 
-function weakened(routine: Routine, node: Node): Site[] {
+function weakened(routine: ParsedFunction, node: Node): InjectionSite[] {
   const [left, right] = sidesOf(node);
   const isNull = node.operator === '||' ? true : node.operator === '&&' ? false : undefined;
   if (!left || !right || isNull === undefined) return [];
@@ -45,7 +45,7 @@ function weakened(routine: Routine, node: Node): Site[] {
   ];
 }
 
-function dropped(routine: Routine, node: Node): Site[] {
+function dropped(routine: ParsedFunction, node: Node): InjectionSite[] {
   const [isNull, then, otherwise] = [
     holdsForNull(routine, conditionOf(node)),
     child(node, 'consequence'),

@@ -1,19 +1,20 @@
 // The two slips after which a method no longer overrides: a wrong signature, and a wrong name.
 import { child, descendants, type Node } from '../../../source/syntax-tree.js';
-import type { Source } from '../source/reader.js';
-import type { Routine } from '../source/routines.js';
-import { type BugType, type Change, redeclaring, type Site } from './bug-type.js';
+import type { ParsedFile } from '../source/parser.js';
+import type { ParsedFunction } from '../source/routines.js';
+import { type BugType, type SourceEdit, redeclaring, type InjectionSite } from './bug-type.js';
 
-export const isEquals = ({ ownName, params }: Routine): boolean =>
+export const isEquals = ({ ownName, params }: ParsedFunction): boolean =>
   ownName === 'equals' && params.length === 1 && params[0]?.type === 'Object';
-export const isHashCode = ({ ownName, params }: Routine): boolean => ownName === 'hashCode' && params.length === 0;
+export const isHashCode = ({ ownName, params }: ParsedFunction): boolean =>
+  ownName === 'hashCode' && params.length === 0;
 
 function matches(
-  source: Source,
+  source: ParsedFile,
   { start, text }: Pick<Node, 'start' | 'text'>,
   pattern: RegExp,
   instead: string,
-): Change[] {
+): SourceEdit[] {
   return [...text.matchAll(pattern)].map(({ index, 0: { length } }) => ({
     source,
     start: start + index,
@@ -22,12 +23,12 @@ function matches(
   }));
 }
 
-const headOf = ({ node, body }: Routine): Pick<Node, 'start' | 'text'> => ({
+const headOf = ({ node, body }: ParsedFunction): Pick<Node, 'start' | 'text'> => ({
   start: node.start,
   text: node.text.slice(0, body.start - node.start),
 });
 
-function inJava(routine: Routine, node: Node | undefined, text: string): Site[] {
+function inJava(routine: ParsedFunction, node: Node | undefined, text: string): InjectionSite[] {
   const { source } = routine;
   return node
     ? redeclaring(routine, [
@@ -37,15 +38,15 @@ function inJava(routine: Routine, node: Node | undefined, text: string): Site[] 
     : [];
 }
 
-interface Declared {
-  readonly source: Source;
+interface MethodDeclaration {
+  readonly source: ParsedFile;
   readonly declarator: Node;
 }
 
-const classesOf = new WeakMap<readonly Routine[], { source: Source; node: Node }[]>();
+const classesOf = new WeakMap<readonly ParsedFunction[], { source: ParsedFile; node: Node }[]>();
 
 /** The declarators of a C++ method in its class and at its definition, if it overrides one that its base defines. */
-function overriding(routine: Routine, all: readonly Routine[]): Declared[] {
+function overriding(routine: ParsedFunction, all: readonly ParsedFunction[]): MethodDeclaration[] {
   const { owner, ownName, params } = routine;
   if (owner === undefined || routine.result === undefined || !/^\w+$/.test(ownName)) return [];
   const classes =
@@ -84,7 +85,11 @@ function overriding(routine: Routine, all: readonly Routine[]): Declared[] {
   ];
 }
 
-function inCpp(routine: Routine, all: readonly Routine[], change: (declared: Declared) => Change[]): Site[] {
+function inCpp(
+  routine: ParsedFunction,
+  all: readonly ParsedFunction[],
+  change: (declared: MethodDeclaration) => SourceEdit[],
+): InjectionSite[] {
   const declared = routine.source.language === 'c++' ? overriding(routine, all) : [];
   const changes = declared.flatMap(change);
   const promises = declared.flatMap(({ source, declarator }) =>

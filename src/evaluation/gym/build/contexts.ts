@@ -4,12 +4,12 @@ import type { Node } from '../../../source/syntax-tree.js';
 import { plural } from '../../../program/words.js';
 import { cached, withScratch } from '../../../system/cache.js';
 import { JobError } from '../../../system/errors.js';
-import { isShown, type Survey, type Surveyed } from '../adapters/adapter.js';
-import type { Opened } from '../cases/project.js';
-import { readText } from '../source/files.js';
+import { isDefiniteFailure, type TestTraces, type TracedTest } from '../adapters/adapter.js';
+import type { OpenedProject } from '../cases/project.js';
+import { readSource } from '../source/files.js';
 import { lineFinder } from '../../../program/c-source.js';
-import { isBlock, pathTo } from '../source/reader.js';
-import { type Routine, routinesIn } from '../source/routines.js';
+import { isBlock, pathTo } from '../source/parser.js';
+import { type ParsedFunction, routinesIn } from '../source/routines.js';
 
 /** WitnessGym's four lengths, and one for what is longer. */
 export const BUCKETS = ['1-40', '41-70', '71-120', '121-150', '151+'] as const;
@@ -19,29 +19,29 @@ export const bucketOf = (length: number): Bucket =>
 
 const REPEATS = 2;
 
-export interface Reached {
+export interface ReachedFunction {
   readonly name: string;
   readonly file: string;
   readonly line: number;
   /** Undefined in a language that is not parsed. */
-  readonly routine: Routine | undefined;
-  readonly contexts: Context[];
+  readonly routine: ParsedFunction | undefined;
+  readonly contexts: TestContext[];
   /** The tests that get to each of its lines. Empty where the trace has only functions. */
-  readonly lines: Map<number, Context[]>;
+  readonly lines: Map<number, TestContext[]>;
 }
 
-export interface Context {
-  readonly test: Surveyed;
-  readonly functions: Reached[];
+export interface TestContext {
+  readonly test: TracedTest;
+  readonly functions: ReachedFunction[];
 }
 
 /** Each test that passed runs twice more. */
-async function steadySurvey({ adapter }: Opened): Promise<Survey> {
-  const survey = await adapter.survey();
+async function traceSteadyTests({ adapter }: OpenedProject): Promise<TestTraces> {
+  const traces = await adapter.traceTests();
   const flaky = new Set<string>();
   await withScratch(async (scratch) => {
     const again = Array.from({ length: REPEATS }, (_, turn) =>
-      adapter.bench(join(scratch, `${turn}`)).test(new Map(), survey.tests),
+      adapter.tester(join(scratch, `${turn}`)).test(new Map(), traces.tests),
     );
     for (const failures of await Promise.all(again)) {
       if ('error' in failures)
@@ -49,20 +49,20 @@ async function steadySurvey({ adapter }: Opened): Promise<Survey> {
           `The project's tests do not build a second time: ${failures.error}`,
           'Describe it in an adapter file instead.',
         );
-      for (const [id, symptom] of failures) if (isShown(symptom)) flaky.add(id);
+      for (const [id, symptom] of failures) if (isDefiniteFailure(symptom)) flaky.add(id);
     }
   });
-  const unsteady = survey.tests.flatMap(({ id, files, group }) =>
+  const unsteady = traces.tests.flatMap(({ id, files, group }) =>
     flaky.has(id) ? { id, files, group, reason: 'it is flaky' } : [],
   );
   return {
-    ...survey,
-    tests: survey.tests.filter(({ id }) => !flaky.has(id)),
-    leftOut: [...survey.leftOut, ...unsteady],
+    ...traces,
+    tests: traces.tests.filter(({ id }) => !flaky.has(id)),
+    leftOut: [...traces.leftOut, ...unsteady],
   };
 }
 
-function checkUsable({ tests, leftOut }: Survey): void {
+function checkUsable({ tests, leftOut }: TestTraces): void {
   const [first] = leftOut;
   if (tests.some(({ reached }) => reached.length > 0)) return;
   if (first)
@@ -78,25 +78,25 @@ function checkUsable({ tests, leftOut }: Survey): void {
   );
 }
 
-export class Contexts {
-  readonly all: readonly Context[];
-  readonly functions: readonly Reached[];
-  readonly routines: readonly Routine[];
+export class ExecutionContexts {
+  readonly all: readonly TestContext[];
+  readonly functions: readonly ReachedFunction[];
+  readonly routines: readonly ParsedFunction[];
   private readonly lineFinders = new Map<string, (offset: number) => number>();
 
   constructor(
-    { adapter, reader, subject }: Opened,
-    readonly survey: Survey,
+    { adapter, parser, project }: OpenedProject,
+    readonly traces: TestTraces,
   ) {
     const inFile = new Map(
       adapter.production.map((file) => {
-        const source = reader.read(file, readText(subject.root, file));
+        const source = parser.read(file, readSource(project.root, file));
         if (source) this.lineFinders.set(file, lineFinder(source.text));
         return [file, source ? routinesIn(source) : []];
       }),
     );
-    const found = new Map<Routine | number, Reached>();
-    const owners = survey.points.map(({ file, line, name }, index) => {
+    const found = new Map<ParsedFunction | number, ReachedFunction>();
+    const owners = traces.points.map(({ file, line, name }, index) => {
       const lineOf = this.lineFinders.get(file) ?? Number;
       const routine = inFile.get(file)?.findLast(({ node }) => lineOf(node.start) <= line && line <= lineOf(node.end));
       const own = routine?.name ?? name;
@@ -111,11 +111,14 @@ export class Contexts {
         });
       return found.get(routine ?? index);
     });
-    this.all = survey.tests.map((test) => {
-      const context: Context = { test, functions: [...new Set(test.reached.flatMap((point) => owners[point] ?? []))] };
+    this.all = traces.tests.map((test) => {
+      const context: TestContext = {
+        test,
+        functions: [...new Set(test.reached.flatMap((point) => owners[point] ?? []))],
+      };
       for (const each of context.functions) each.contexts.push(context);
       for (const point of test.reached) {
-        const [{ line = 0, name } = {}, { lines } = {}] = [survey.points[point], owners[point]];
+        const [{ line = 0, name } = {}, { lines } = {}] = [traces.points[point], owners[point]];
         if (name === undefined) (lines?.get(line) ?? lines?.set(line, []).get(line))?.push(context);
       }
       return context;
@@ -126,17 +129,17 @@ export class Contexts {
     this.routines = [...inFile.values()].flat();
   }
 
-  static async collect(opened: Opened): Promise<Contexts> {
-    const survey = await cached(`${opened.home}-survey`, () => steadySurvey(opened));
-    checkUsable(survey);
-    return new Contexts(opened, survey);
+  static async collect(opened: OpenedProject): Promise<ExecutionContexts> {
+    const traces = await cached(`${opened.home}-survey`, () => traceSteadyTests(opened));
+    checkUsable(traces);
+    return new ExecutionContexts(opened, traces);
   }
 
   /** The tests that seem to run this part of a function. A trace of C has a point only where a branch begins. */
-  running({ routine, contexts, lines, file }: Reached, node: Node): readonly Context[] {
+  running({ routine, contexts, lines, file }: ReachedFunction, node: Node): readonly TestContext[] {
     const lineOf = this.lineFinders.get(file);
     if (!routine || !lineOf || lines.size === 0) return contexts;
-    const from = (first: number): Context[] => [
+    const from = (first: number): TestContext[] => [
       ...new Set([...lines].flatMap(([line, each]) => (first <= line && line <= lineOf(node.end) ? each : []))),
     ];
     const [own, block] = [from(lineOf(node.start)), pathTo(routine.body, node).findLast(isBlock)];

@@ -3,42 +3,42 @@ import { extname } from 'node:path';
 import { offsetOf } from '../../../program/text-edit.js';
 import { contentId } from '../../../program/content-id.js';
 import { plural } from '../../../program/words.js';
-import { type Case, CONTEXT_FILE } from '../cases/case.js';
-import type { Opened } from '../cases/project.js';
+import { type GymCase, CONTEXT_FILE } from '../cases/case.js';
+import type { OpenedProject } from '../cases/project.js';
 import { routineAt } from '../source/routines.js';
-import { bucketOf, type Context } from './contexts.js';
-import type { Candidate } from './plan.js';
-import { placeOf, type Version } from './version.js';
+import { bucketOf, type TestContext } from './contexts.js';
+import type { InjectionCandidate } from './plan.js';
+import { placeOf, type BugVersion } from './version.js';
 
-export interface Accepted {
-  readonly candidate: Candidate;
-  readonly version: Version;
-  readonly context: Context;
+export interface AcceptedCase {
+  readonly candidate: InjectionCandidate;
+  readonly version: BugVersion;
+  readonly context: TestContext;
   readonly symptom: string;
-  readonly authors: { readonly injected_by: string; readonly transformed_by: string };
+  readonly provenance: { readonly injected_by: string; readonly transformed_by: string };
 }
 
-export const caseIdOf = ({ subject }: Opened, { key }: Candidate): string =>
-  `${subject.name}-${contentId([subject.id, key]).slice(0, 8)}`;
+export const caseIdOf = ({ project }: OpenedProject, { key }: InjectionCandidate): string =>
+  `${project.name}-${contentId([project.id, key]).slice(0, 8)}`;
 
-export function describeCase(opened: Opened, accepted: Accepted): Pick<Case, 'record' | 'context'> {
-  const { adapter, reader, subject } = opened;
-  const { candidate, version, context, symptom, authors } = accepted;
+export function describeCase(opened: OpenedProject, accepted: AcceptedCase): Pick<GymCase, 'record' | 'context'> {
+  const { adapter, parser, project } = opened;
+  const { candidate, version, context, symptom, provenance } = accepted;
   const { specification, target } = candidate;
-  const { file, line } = placeOf(version, subject.root);
-  const source = reader.read(file, version.buggy.get(file) ?? '');
+  const { file, line } = placeOf(version, project.root);
+  const source = parser.read(file, version.buggy.get(file) ?? '');
   const host = source && routineAt(source, offsetOf(source.text, line + 1) - 1);
   const { id, files, group, launch } = context.test;
   const shared = {
     format: 1 as const,
-    trace_id: contentId([subject.id, context.functions.map(({ name }) => name)]).slice(0, 12),
+    trace_id: contentId([project.id, context.functions.map(({ name }) => name)]).slice(0, 12),
     trace_bucket: bucketOf(context.functions.length),
     bug_related_files: [...version.buggy.keys()],
   };
   const where = `${host && !host.isLambda ? host.name : target.name}, at ${file}:${line}`;
   return {
     record: {
-      ...{ ...shared, case_id: caseIdOf(opened, candidate), repo_id: subject.id },
+      ...{ ...shared, case_id: caseIdOf(opened, candidate), repo_id: project.id },
       ...{ pattern_id: specification.id, pattern_category: specification.category },
       ...{ transform_ids: [...version.operators], transform_depth: version.operators.length },
       official_test_path: files[0] ?? id,
@@ -56,7 +56,7 @@ export function describeCase(opened: Opened, accepted: Accepted): Pick<Case, 're
       report: `${specification.title}. ${specification.description} The bug is in ${where}. When code that uses it meets the bug, ${symptom}.`,
       location: `${file}:${line}`,
       witness_path: adapter.witnessPath(file, context.test),
-      ...authors,
+      ...provenance,
       test: { id, group, files: [...files], launch: launch && { ...launch, args: [...launch.args] } },
     },
     context: {

@@ -1,40 +1,40 @@
 // Which bugs to try next, so that the cases come out even over type, length of context and depth.
 import type { Random } from '../../../program/random.js';
-import type { BugType, Site, Specification } from '../bugs/bug-type.js';
+import type { BugType, InjectionSite, BugSpecification } from '../bugs/bug-type.js';
 import type { CaseRecord } from '../cases/case.js';
-import { type Bucket, bucketOf, type Context, type Contexts, type Reached } from './contexts.js';
+import { type Bucket, bucketOf, type TestContext, type ExecutionContexts, type ReachedFunction } from './contexts.js';
 
 /** A place that is wanted for one case gets so many tries before the plan is made again. */
 const TRIES = 3;
 
-export interface Candidate {
+export interface InjectionCandidate {
   readonly key: string;
-  readonly specification: Specification;
-  readonly target: Reached;
+  readonly specification: BugSpecification;
+  readonly target: ReachedFunction;
   /** The tests that may show it. */
-  readonly contexts: readonly Context[];
+  readonly contexts: readonly TestContext[];
   readonly buckets: ReadonlySet<Bucket>;
   /** Undefined where a model or an agent is to inject it. */
-  readonly site?: Site;
+  readonly site?: InjectionSite;
 }
 
-export interface Slot {
+export interface CaseSlot {
   readonly bucket: Bucket;
   readonly depth: number;
-  readonly candidates: readonly Candidate[];
+  readonly candidates: readonly InjectionCandidate[];
 }
 
-export interface Wanted {
+export interface CaseMix {
   readonly lengths: readonly Bucket[];
   readonly depths: readonly number[];
 }
 
 /** A type that has no `sitesIn` may go into any function. */
 export function candidatesFor(
-  specification: Specification & Partial<Pick<BugType, 'sitesIn'>>,
-  contexts: Contexts,
+  specification: BugSpecification & Partial<Pick<BugType, 'sitesIn'>>,
+  contexts: ExecutionContexts,
   lengths: readonly Bucket[],
-): Candidate[] {
+): InjectionCandidate[] {
   return contexts.functions.flatMap((target) => {
     const { routine, file, line } = target;
     const sites = specification.sitesIn
@@ -62,14 +62,14 @@ const least = <T>(items: readonly T[], weightOf: (item: T) => number): T | undef
 /** `open` are the untried candidates of each type, and `misses` how many of each were tried in vain. */
 export function planSlots(
   count: number,
-  { lengths, depths }: Wanted,
+  { lengths, depths }: CaseMix,
   made: readonly Pick<CaseRecord, 'pattern_id' | 'trace_bucket' | 'transform_depth'>[],
-  open: ReadonlyMap<string, readonly Candidate[]>,
+  open: ReadonlyMap<string, readonly InjectionCandidate[]>,
   misses: ReadonlyMap<string, number>,
   random: Random,
-): Slot[] {
+): CaseSlot[] {
   const left = new Map(random.shuffled([...open]).map(([type, candidates]) => [type, random.shuffled(candidates)]));
-  const [planned, slots] = [[...made], [] as Slot[]];
+  const [planned, slots] = [[...made], [] as CaseSlot[]];
   const having = (key: keyof (typeof made)[number], value: unknown): number =>
     planned.filter((each) => each[key] === value).length;
   while (slots.length < count) {

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { formatVersion } from '../../../build/settings.js';
 import { readToml } from '../../../build/toml.js';
 import { UsageError } from '../../../system/errors.js';
-import type { Specification } from '../bugs/bug-type.js';
+import type { BugSpecification } from '../bugs/bug-type.js';
 
 const text = z.string('expected text').trim().min(1, 'expected text that is not empty');
 const schema = z.strictObject({
@@ -24,7 +24,7 @@ const schema = z.strictObject({
     .refine((bugs) => new Set(bugs.map(({ id }) => id)).size === bugs.length, 'two bugs have the same id'),
 });
 
-export function readSpecifications(file: string): Specification[] {
+export function readSpecifications(file: string): BugSpecification[] {
   if (!existsSync(file)) throw new UsageError(`--spec: there is no file ${file}`, 'docs/gym.md shows one.');
   return readToml(file, schema, 'gym').value.bug.map(({ symptom, ...rest }) => ({
     ...rest,

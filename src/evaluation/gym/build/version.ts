@@ -1,19 +1,19 @@
 // A bug at some depth, with the same code without it.
 import { lineAt } from '../../../program/text-edit.js';
-import { readText } from '../source/files.js';
-import { isBlock, pathTo, type Reader } from '../source/reader.js';
+import { readSource } from '../source/files.js';
+import { isBlock, pathTo, type ProjectParser } from '../source/parser.js';
 import { routineAt } from '../source/routines.js';
-import { type Files, fork, placeIn, sideOf } from '../source/template.js';
+import { type FileTexts, markBug, placeIn, sideOf } from '../source/template.js';
 
-export interface Version {
-  readonly buggy: Files;
-  readonly twin: Files;
+export interface BugVersion {
+  readonly buggy: FileTexts;
+  readonly twin: FileTexts;
   /** What the built-in transformations work on. */
-  readonly template?: Files;
+  readonly template?: FileTexts;
   readonly operators: readonly string[];
 }
 
-export const versionOf = (template: Files, operators: readonly string[] = []): Version => ({
+export const versionOf = (template: FileTexts, operators: readonly string[] = []): BugVersion => ({
   ...{ template, operators },
   buggy: sideOf(template, 'buggy'),
   twin: sideOf(template, 'clean'),
@@ -25,21 +25,21 @@ function sharedStart(one: string, other: string): number {
   return length;
 }
 
-export function placeOf({ template, buggy, twin }: Version, root: string): { file: string; line: number } {
+export function placeOf({ template, buggy, twin }: BugVersion, root: string): { file: string; line: number } {
   if (template) return placeIn(template);
   const places = [...buggy].flatMap(([file, text]) => {
-    const clean = twin.get(file) ?? readText(root, file);
+    const clean = twin.get(file) ?? readSource(root, file);
     return clean === text ? [] : { file, line: lineAt(text, sharedStart(text, clean)) };
   });
   return places[0] ?? { file: '', line: 1 };
 }
 
 /** Of a bug that someone else wrote. It has a template if it lies within the statements of one block. */
-export function writtenVersion(buggy: Files, root: string, reader: Reader): Version {
+export function writtenVersion(buggy: FileTexts, root: string, parser: ProjectParser): BugVersion {
   const plain = { buggy, twin: new Map<string, string>(), operators: [] };
   const [[file, text] = ['', ''], more] = buggy;
-  const clean = readText(root, file);
-  const source = more ? undefined : reader.read(file, clean);
+  const clean = readSource(root, file);
+  const source = more ? undefined : parser.read(file, clean);
   const start = sharedStart(clean, text);
   const backwards = (each: string): string => each.slice(start).split('').reverse().join('');
   const end = clean.length - sharedStart(backwards(clean), backwards(text));
@@ -51,5 +51,7 @@ export function writtenVersion(buggy: Files, root: string, reader: Reader): Vers
   if (!first || !last) return plain;
   const [from, to] = [Math.min(first.start, start), Math.max(last.end, end)];
   const sides = { clean: clean.slice(from, to), buggy: text.slice(from, to + text.length - clean.length) };
-  return versionOf(new Map([[file, clean.slice(0, from) + fork({ kind: 'statement', ...sides }) + clean.slice(to)]]));
+  return versionOf(
+    new Map([[file, clean.slice(0, from) + markBug({ kind: 'statement', ...sides }) + clean.slice(to)]]),
+  );
 }

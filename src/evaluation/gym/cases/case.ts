@@ -6,9 +6,9 @@ import { z } from 'zod';
 import { asJson, readStored } from '../../../store/json.js';
 import { UsageError } from '../../../system/errors.js';
 import { freshFolder, moveIntoPlace, readBytes, writeFiles } from '../../../system/files.js';
-import type { Test } from '../adapters/adapter.js';
+import type { ProjectTest } from '../adapters/adapter.js';
 import { writeTexts } from '../source/files.js';
-import type { Files } from '../source/template.js';
+import type { FileTexts } from '../source/template.js';
 import { isWithin, patched, patchOf } from './patch.js';
 
 export const CASES = 'cases';
@@ -64,14 +64,14 @@ const hiddenSchema = z.object({ format: z.literal(1), tests: z.array(testSchema)
 export type CaseRecord = z.infer<typeof caseSchema>;
 export type ExecutionContext = z.infer<typeof contextSchema>;
 
-export interface Case {
+export interface GymCase {
   readonly record: CaseRecord;
   readonly context: ExecutionContext;
-  readonly buggy: Files;
+  readonly buggy: FileTexts;
   /** The same transformed code without the bug. */
-  readonly twin: Files;
+  readonly twin: FileTexts;
   /** The tests that an agent's copy lacks. */
-  readonly hidden: readonly Test[];
+  readonly hidden: readonly ProjectTest[];
 }
 
 export interface StoredCase {
@@ -81,7 +81,7 @@ export interface StoredCase {
 }
 
 /** It appears whole or not at all. `root` is the clean project, and `witness` the test that showed the bug. */
-export async function saveCase(cases: string, root: string, made: Case, witness: Files): Promise<void> {
+export async function saveCase(cases: string, root: string, made: GymCase, witness: FileTexts): Promise<void> {
   const draft = await freshFolder(dirname(cases), 'case.draft-');
   const folder = join(draft, 'case');
   await writeFiles(folder, {
@@ -124,8 +124,8 @@ export function findCases(given: string): { folder: string; cases: StoredCase[] 
   return { folder, cases };
 }
 
-export function loadCase({ folder, record }: StoredCase, root: string): Case {
-  const filesOf = (file: string): Files => {
+export function loadCase({ folder, record }: StoredCase, root: string): GymCase {
+  const filesOf = (file: string): FileTexts => {
     const files = existsSync(join(folder, file)) ? patched(root, readBytes(join(folder, file))) : undefined;
     if (files && (files.size > 0 || file === TWIN_PATCH)) return files;
     throw new UsageError(`${join(folder, file)} is missing, or does not apply to the clean project.`, REMEDY);

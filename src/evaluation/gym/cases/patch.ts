@@ -3,7 +3,7 @@ import { isAbsolute, join } from 'node:path';
 import { applyPatch, formatPatch, OMIT_HEADERS, parsePatch, structuredPatch } from 'diff';
 import { readBytes } from '../../../system/files.js';
 import { bytesOf, decoded, encoded, withPlainEnds } from '../source/files.js';
-import type { Files } from '../source/template.js';
+import type { FileTexts } from '../source/template.js';
 
 export interface PatchSize {
   readonly files: number;
@@ -14,7 +14,7 @@ export interface PatchSize {
 
 export const isWithin = (path: string): boolean => path !== '' && !isAbsolute(path) && !path.split('/').includes('..');
 
-export function patchOf(root: string, files: Files): string {
+export function patchOf(root: string, files: FileTexts): string {
   return [...files]
     .flatMap(([file, text]) => {
       const patch = structuredPatch('', '', readBytes(join(root, file)), bytesOf(root, file, text), '', '', {
@@ -28,7 +28,7 @@ export function patchOf(root: string, files: Files): string {
 }
 
 /** Undefined if it does not apply. */
-export function patched(root: string, patch: string): Files | undefined {
+export function patched(root: string, patch: string): FileTexts | undefined {
   const files = new Map<string, string>();
   try {
     for (const part of patch === '' ? [] : parsePatch(patch)) {

@@ -13,21 +13,21 @@ import { JobError, UsageError } from '../../../system/errors.js';
 import { freshFolder, moveIntoPlace, writeFiles } from '../../../system/files.js';
 import type { Machine } from '../../../system/machine.js';
 import { release } from '../../../system/release.js';
-import type { Adapter, Premises, Subject } from '../adapters/adapter.js';
-import { ADAPTER_FILE, Described } from '../adapters/file.js';
-import { Maven } from '../adapters/maven/maven.js';
-import { Native } from '../adapters/native/native.js';
+import type { ProjectAdapter, Workspace, StoredProject } from '../adapters/adapter.js';
+import { ADAPTER_FILE, FileAdapter } from '../adapters/file.js';
+import { MavenAdapter } from '../adapters/maven/maven.js';
+import { NativeAdapter } from '../adapters/native/native.js';
 import { SUITE } from '../adapters/native/recording.js';
-import { readText } from '../source/files.js';
-import { Reader } from '../source/reader.js';
+import { readSource } from '../source/files.js';
+import { ProjectParser } from '../source/parser.js';
 
 export const PROJECTS = 'projects';
 const RECORD = 'project.json';
 const schema = z.object({ format: z.literal(1), name: z.string(), sha256: z.string(), options: z.array(z.string()) });
 
-export interface Opened extends Premises {
-  readonly adapter: Adapter;
-  readonly reader: Reader;
+export interface OpenedProject extends Workspace {
+  readonly adapter: ProjectAdapter;
+  readonly parser: ProjectParser;
 }
 
 function isProgram(path: string): boolean {
@@ -55,7 +55,7 @@ export function sourcesIn(root: string, excluded: readonly string[] = []): Tree 
   };
 }
 
-export interface Origin {
+export interface ProjectOrigin {
   readonly folder: string;
   readonly name: string | undefined;
   readonly options: readonly string[];
@@ -63,7 +63,10 @@ export interface Origin {
   readonly suite: string | undefined;
 }
 
-export async function storeProject(out: string, { folder, name: given, options, suite }: Origin): Promise<Subject> {
+export async function storeProject(
+  out: string,
+  { folder, name: given, options, suite }: ProjectOrigin,
+): Promise<StoredProject> {
   const draft = await freshFolder(out, 'case.draft-');
   try {
     const root = join(draft, 'project/source');
@@ -82,7 +85,7 @@ export async function storeProject(out: string, { folder, name: given, options, 
   }
 }
 
-export function loadProject(out: string, id: string): Subject {
+export function loadProject(out: string, id: string): StoredProject {
   const [folder, remedy] = [
     join(out, PROJECTS, id),
     `Keep ${PROJECTS}/ beside cases/, as \`holdfast gym build\` wrote it.`,
@@ -94,21 +97,21 @@ export function loadProject(out: string, id: string): Subject {
   return { id, name, root, options, files: tree.files };
 }
 
-export function adapterFor(premises: Premises): Promise<Adapter> {
-  const { files, name } = premises.subject;
-  if (files.includes(ADAPTER_FILE)) return Described.open(premises);
-  if (files.includes('pom.xml')) return Maven.open(premises);
-  if (files.some(isSource)) return Native.open(premises);
+export function adapterFor(workspace: Workspace): Promise<ProjectAdapter> {
+  const { files, name } = workspace.project;
+  if (files.includes(ADAPTER_FILE)) return FileAdapter.open(workspace);
+  if (files.includes('pom.xml')) return MavenAdapter.open(workspace);
+  if (files.some(isSource)) return NativeAdapter.open(workspace);
   throw new JobError(
     `${name} has no pom.xml, and no C or C++ source.`,
     `Give its build and test commands in ${ADAPTER_FILE}: see docs/gym.md.`,
   );
 }
 
-export async function openStored(machine: Machine, subject: Subject): Promise<Opened> {
+export async function openProject(machine: Machine, project: StoredProject): Promise<OpenedProject> {
   const key = contentId([release().fingerprints.gym, machine.toolchain.version]);
-  const premises = { machine, subject, home: join(cacheFolder(), 'gym', `${subject.id}-${key}`) };
-  const adapter = await adapterFor(premises);
-  const texts = new Map(adapter.production.map((file) => [file, readText(subject.root, file)]));
-  return { ...premises, adapter, reader: await Reader.open(texts) };
+  const workspace = { machine, project, home: join(cacheFolder(), 'gym', `${project.id}-${key}`) };
+  const adapter = await adapterFor(workspace);
+  const texts = new Map(adapter.production.map((file) => [file, readSource(project.root, file)]));
+  return { ...workspace, adapter, parser: await ProjectParser.open(texts) };
 }

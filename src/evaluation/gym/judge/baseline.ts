@@ -5,7 +5,7 @@ import { witness } from '../../../pipeline/witness.js';
 import { explain } from '../../../system/errors.js';
 import type { ExecutionContext } from '../cases/case.js';
 
-interface Task {
+interface AgentTask {
   readonly report: string;
   readonly location: string;
   readonly witnessPath: string;
@@ -22,7 +22,7 @@ function hintOf(context: ExecutionContext | undefined): string {
 }
 
 const path = process.env.HOLDFAST_TASK ?? '';
-const { report, location, witnessPath, executionContext } = JSON.parse(await readFile(path, 'utf8')) as Task;
+const { report, location, witnessPath, executionContext } = JSON.parse(await readFile(path, 'utf8')) as AgentTask;
 const out = join(dirname(path), 'out');
 try {
   const { findings } = await witness({

@@ -7,7 +7,7 @@ import { partOf } from '../../../build/classify.js';
 import type { Repository } from '../../../system/git.js';
 import { sizeOf } from '../cases/patch.js';
 
-export interface Patch {
+export interface BlindedPatch {
   /** A case or a commit. */
   readonly id: string;
   readonly text: string;
@@ -15,9 +15,9 @@ export interface Patch {
   readonly size: number;
 }
 
-export interface Pair {
-  readonly injected: Patch;
-  readonly real: Patch;
+export interface PatchPair {
+  readonly injected: BlindedPatch;
+  readonly real: BlindedPatch;
 }
 
 const MOST_FIXES = 2000;
@@ -26,7 +26,7 @@ const MOST_LINES = 400;
 const WORST_RATIO = 1.5;
 
 /** With no paths, dates, line numbers or names of functions, which git gives and a case does not. */
-export function blinded(id: string, patch: string): Patch {
+export function blinded(id: string, patch: string): BlindedPatch {
   const parts = parsePatch(patch).filter(({ hunks }) => hunks.length > 0);
   const text = parts.flatMap(({ newFileName, hunks }) => [
     `File ${basename(newFileName)}`,
@@ -40,10 +40,13 @@ export function blinded(id: string, patch: string): Patch {
 }
 
 /** A fix in reverse puts its bug in, as an injected patch does. `extensions` are those of the cases' files. */
-export async function historicalPatches(repository: Repository, extensions: ReadonlySet<string>): Promise<Patch[]> {
+export async function historicalPatches(
+  repository: Repository,
+  extensions: ReadonlySet<string>,
+): Promise<BlindedPatch[]> {
   const isCode = (file: string): boolean =>
     [...extensions].some((each) => file.endsWith(each)) && partOf(file) === 'library';
-  const patches: Patch[] = [];
+  const patches: BlindedPatch[] = [];
   for (const commit of (await candidateFixes(repository, { isCode, mostLines: MOST_LINES, withCrashes: true })).slice(
     0,
     MOST_FIXES,
@@ -68,17 +71,17 @@ export async function historicalPatches(repository: Repository, extensions: Read
 }
 
 /** Each historical patch is used once. An injected one with none near its size is left out. */
-export function pairUp(injected: readonly Patch[], real: readonly Patch[], random: Random): Pair[] {
+export function pairUp(injected: readonly BlindedPatch[], real: readonly BlindedPatch[], random: Random): PatchPair[] {
   const left = new Set(random.shuffled(real));
   return random.shuffled(injected).flatMap((patch) => {
-    const ratio = ({ size }: Patch): number => Math.max(size, patch.size) / Math.min(size, patch.size);
+    const ratio = ({ size }: BlindedPatch): number => Math.max(size, patch.size) / Math.min(size, patch.size);
     const [match] = [...left].filter((each) => ratio(each) <= WORST_RATIO).sort((a, b) => ratio(a) - ratio(b));
     return match && left.delete(match) ? { injected: patch, real: match } : [];
   });
 }
 
 /** A positive control: a judge that reads the patch cannot miss this. */
-export const conspicuous = (patch: Patch): Patch => ({
+export const withBlatantMarker = (patch: BlindedPatch): BlindedPatch => ({
   ...patch,
   text: patch.text.replace(
     /^[-+]/m,

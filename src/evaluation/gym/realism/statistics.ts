@@ -7,7 +7,7 @@ export interface Judgment {
   readonly isInjected: boolean;
 }
 
-export interface Estimate {
+export interface BootstrapEstimate {
   readonly value: number;
   /** At 95%. */
   readonly interval: readonly [number, number];
@@ -15,11 +15,11 @@ export interface Estimate {
   readonly isEquivalent: boolean;
 }
 
-export interface Discernment {
+export interface Discrimination {
   readonly clusters: number;
   readonly judgments: number;
-  readonly accuracy: Estimate;
-  readonly auc: Estimate;
+  readonly accuracy: BootstrapEstimate;
+  readonly auc: BootstrapEstimate;
 }
 
 const RESAMPLES = 2000;
@@ -49,13 +49,13 @@ export function aucOf(judgments: readonly Judgment[]): number {
 }
 
 /** The judgments of one pair of patches are not independent, so whole clusters are resampled. Each has both kinds. */
-export function discernmentOf(
+export function discriminationOf(
   clusters: readonly (readonly Judgment[])[],
   random: Random,
   resamples = RESAMPLES,
-): Discernment {
+): Discrimination {
   const samples = Array.from({ length: resamples }, () => clusters.flatMap(() => random.pick(clusters) ?? []));
-  const estimate = (measure: typeof aucOf): Estimate => {
+  const estimate = (measure: typeof aucOf): BootstrapEstimate => {
     const values = samples.map(measure).sort((a, b) => a - b);
     const at = (share: number): number => values[Math.round(share * (resamples - 1))] ?? Number.NaN;
     return {

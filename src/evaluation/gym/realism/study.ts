@@ -11,7 +11,7 @@ const estimate = z.object({
   interval: z.tuple([z.number(), z.number()]).readonly(),
   isEquivalent: z.boolean(),
 });
-const discernment = z
+const discrimination = z
   .object({ clusters: z.number(), judgments: z.number(), accuracy: estimate, auc: estimate })
   .optional();
 const schema = z.object({
@@ -23,20 +23,20 @@ const schema = z.object({
   pairs: z.array(z.object({ case: z.string(), commit: z.string() })),
   /** Questions that got no answer, or none with a number. Their pair is left out of that measure. */
   unanswered: z.number(),
-  single: discernment,
-  pairwise: discernment,
-  controls: discernment,
+  single: discrimination,
+  pairwise: discrimination,
+  controls: discrimination,
   conclusion: z.string(),
 });
-export type Study = z.infer<typeof schema>;
+export type RealismStudy = z.infer<typeof schema>;
 
-export const loadStudy = (out: string): Study | undefined =>
+export const loadStudy = (out: string): RealismStudy | undefined =>
   existsSync(join(out, STUDY_FILE))
     ? readStored(join(out, STUDY_FILE), schema, 'Delete it, and run the study again.')
     : undefined;
 
 /** A judge that always says the same is at chance too, so the controls must show that it looks. */
-export function conclusionOf({ pairwise, controls }: Pick<Study, 'pairwise' | 'controls'>): string {
+export function conclusionOf({ pairwise, controls }: Pick<RealismStudy, 'pairwise' | 'controls'>): string {
   if (!pairwise) return 'The model gave no usable answer on any pair.';
   if (!controls || controls.accuracy.interval[0] <= 0.55)
     return 'The model does not pick out the controls, so its judgments say nothing of realism.';

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { readStored } from '../../../store/json.js';
 import type { CaseRecord } from '../cases/case.js';
 import { OUTCOMES } from '../judge/judge.js';
-import { byEachGrouping, counted, type Grouping, type Score, scoreOf } from './groups.js';
+import { byEachGrouping, counted, type Grouping, type ValidationRate, scoreOf } from './groups.js';
 
 export const EVALUATIONS = 'evaluations';
 export const RESULTS_FILE = 'results.json';
@@ -30,14 +30,14 @@ const schema = z.object({
   results: z.record(z.string(), resultSchema),
 });
 
-export type Setting = z.infer<typeof settingSchema>;
-export type Result = z.infer<typeof resultSchema>;
+export type AgentSetting = z.infer<typeof settingSchema>;
+export type CaseResult = z.infer<typeof resultSchema>;
 export type Evaluation = z.infer<typeof schema>;
 
-export interface Scores extends Score {
-  readonly setting: Setting;
+export interface AgentScores extends ValidationRate {
+  readonly setting: AgentSetting;
   readonly outcomes: Readonly<Record<string, number>>;
-  readonly by: Readonly<Record<Grouping, Record<string, Score>>>;
+  readonly by: Readonly<Record<Grouping, Record<string, ValidationRate>>>;
 }
 
 export function loadEvaluation(folder: string): Evaluation | undefined {
@@ -45,10 +45,10 @@ export function loadEvaluation(folder: string): Evaluation | undefined {
   return existsSync(path) ? readStored(path, schema, 'Delete it, and that agent is scored again.') : undefined;
 }
 
-export function scoresOf({ setting: own, results }: Evaluation, records: readonly CaseRecord[]): Scores {
+export function scoresOf({ setting: own, results }: Evaluation, records: readonly CaseRecord[]): AgentScores {
   const outcomes = new Map(Object.entries(results).map(([id, { outcome }]) => [id, outcome]));
   const scored = records.filter(({ case_id }) => outcomes.has(case_id));
-  const score = (group: readonly CaseRecord[]): Score =>
+  const score = (group: readonly CaseRecord[]): ValidationRate =>
     scoreOf(group.map(({ case_id }) => outcomes.get(case_id) === 'validated'));
   return {
     ...score(scored),
@@ -59,9 +59,9 @@ export function scoresOf({ setting: own, results }: Evaluation, records: readonl
 }
 
 /** Of each finished evaluation in the output folder that has scored any of these cases. */
-export function allScores(out: string, records: readonly CaseRecord[]): Scores[] {
+export function allScores(out: string, records: readonly CaseRecord[]): AgentScores[] {
   const folder = join(out, EVALUATIONS);
-  const nameOf = ({ setting: { agent, context } }: Scores): string => `${agent} ${context}`;
+  const nameOf = ({ setting: { agent, context } }: AgentScores): string => `${agent} ${context}`;
   return (existsSync(folder) ? readdirSync(folder) : [])
     .flatMap((name) => loadEvaluation(join(folder, name)) ?? [])
     .filter(({ isFinished }) => isFinished)

@@ -12,7 +12,7 @@ export const GROUPINGS = {
 };
 export type Grouping = keyof typeof GROUPINGS;
 
-export interface Score {
+export interface ValidationRate {
   readonly cases: number;
   readonly validated: number;
   readonly rate: number;
@@ -49,7 +49,7 @@ export function byEachGrouping<V>(
   };
 }
 
-export function scoreOf(verdicts: readonly boolean[]): Score {
+export function scoreOf(verdicts: readonly boolean[]): ValidationRate {
   const [trials, successes] = [verdicts.length, verdicts.filter(Boolean).length];
   const interval = intervalOf({ successes, trials }).map((each) => rounded(each));
   return { cases: trials, validated: successes, rate: rounded(successes / Math.max(1, trials)), interval };

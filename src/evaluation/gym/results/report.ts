@@ -6,10 +6,10 @@ import type { Section } from '../../../report/layout.js';
 import { html, type Markup, visible } from '../../../report/markup.js';
 import { save } from '../../../store/folder.js';
 import type { StoredCase } from '../cases/case.js';
-import { loadStudy, type Study } from '../realism/study.js';
-import { allScores, type Scores } from './evaluation.js';
-import { byEachGrouping, counted, type Score } from './groups.js';
-import { patchRows, type Rows, scoreRows, settingName, studyRows } from './rows.js';
+import { loadStudy, type RealismStudy } from '../realism/study.js';
+import { allScores, type AgentScores } from './evaluation.js';
+import { byEachGrouping, counted, type ValidationRate } from './groups.js';
+import { patchRows, type TableRows, scoreRows, settingName, studyRows } from './rows.js';
 
 const TITLES = {
   type: 'Bug type',
@@ -24,12 +24,12 @@ const LONGEST_LABEL = 24;
 const titled = <T>(by: Partial<Record<string, T>>): [string, T][] =>
   Object.entries(TITLES).flatMap(([key, title]): [string, T][] => (by[key] === undefined ? [] : [[title, by[key]]]));
 
-function table([heads = [], ...rows]: Rows): Markup {
+function table([heads = [], ...rows]: TableRows): Markup {
   const body = rows.map((row) => html`<tr>${row.map((cell) => html`<td>${cell}</td>`)}</tr>`);
   return html`<div class="panel figures"><table><thead><tr>${heads.map((head) => html`<th scope="col">${head}</th>`)}</tr></thead><tbody>${body}</tbody></table></div>`;
 }
 
-async function scored(title: string, scores: readonly (readonly [string, Score])[]): Promise<Markup> {
+async function scored(title: string, scores: readonly (readonly [string, ValidationRate])[]): Promise<Markup> {
   const points = scores.map(([, { rate, interval }], row) => ({ row, rate, low: interval[0], high: interval[1] }));
   const labelOf = (row: number): string => {
     const name = visible(scores[row]?.[0] ?? '');
@@ -48,7 +48,7 @@ async function scored(title: string, scores: readonly (readonly [string, Score])
   return html`${chart}${table(scoreRows(title, scores))}`;
 }
 
-async function agentSection({ setting, by, outcomes }: Scores, index: number): Promise<Section> {
+async function agentSection({ setting, by, outcomes }: AgentScores, index: number): Promise<Section> {
   const parts = await Promise.all(titled(by).map(([title, scores]) => scored(title, Object.entries(scores))));
   return {
     ...{ id: `agent-${index}`, title: settingName(setting), shortTitle: `Setting ${index + 1}` },
@@ -68,7 +68,7 @@ function casesSection(cases: readonly StoredCase[]): Section {
   return { id: 'cases', title: 'Cases', size: cases.length, body: [table(patchRows(cases)), tables] };
 }
 
-const studySection = (study: Study): Section => ({
+const studySection = (study: RealismStudy): Section => ({
   ...{ id: 'realism', title: 'Realism' },
   body: html`<p class="muted">${study.model} judged ${plural(study.pairs.length, 'pair')}. ${study.conclusion}</p>${table(studyRows(study))}`,
 });

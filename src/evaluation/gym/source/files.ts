@@ -5,12 +5,12 @@ import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { JobError } from '../../../system/errors.js';
 import { isInside, readBytes, realPath } from '../../../system/files.js';
-import type { Files } from './template.js';
+import type { FileTexts } from './template.js';
 
 const isCrLf = (bytes: string): boolean => bytes.includes('\r\n') && !/(?<!\r)\n/.test(bytes);
 
 export const withPlainEnds = (bytes: string): string => (isCrLf(bytes) ? bytes.replaceAll('\r\n', '\n') : bytes);
-export const readText = (root: string, file: string): string => withPlainEnds(readBytes(join(root, file)));
+export const readSource = (root: string, file: string): string => withPlainEnds(readBytes(join(root, file)));
 /** For a person or a model to read, and back. */
 export const decoded = (text: string): string => Buffer.from(text, 'latin1').toString();
 export const encoded = (text: string): string => Buffer.from(text).toString('latin1');
@@ -20,7 +20,7 @@ export const bytesOf = (root: string, file: string, text: string): string =>
   isCrLf(readBytes(join(root, file))) ? text.replace(/\r?\n/g, '\r\n') : text;
 
 /** An empty text removes its file. */
-export async function writeTexts(root: string, files: Files): Promise<void> {
+export async function writeTexts(root: string, files: FileTexts): Promise<void> {
   for (const [file, text] of files) {
     const [path, bytes] = [join(root, file), bytesOf(root, file, text)];
     // A project's build may have left a link on the way.
@@ -55,7 +55,7 @@ export class Overlay {
     return new Overlay(clean, await copyFolder(clean, root));
   }
 
-  async hold(files: Files): Promise<void> {
+  async hold(files: FileTexts): Promise<void> {
     const restored = this.changed.map(
       (file) => [file, existsSync(join(this.clean, file)) ? readBytes(join(this.clean, file)) : ''] as const,
     );

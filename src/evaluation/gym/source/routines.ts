@@ -1,10 +1,10 @@
 // The functions of a file, and what a helper beside one must know of it.
 import { child, descendants, type Node, operands } from '../../../source/syntax-tree.js';
-import { pathTo, type Source, textOf } from './reader.js';
-import { parametersIn, type Variable } from './variables.js';
+import { pathTo, type ParsedFile, textOf } from './parser.js';
+import { parametersIn, type DeclaredVariable } from './variables.js';
 
-export interface Routine {
-  readonly source: Source;
+export interface ParsedFunction {
+  readonly source: ParsedFile;
   /** Of a lambda, the declaration that names it. */
   readonly node: Node;
   readonly nameNode: Node;
@@ -13,7 +13,7 @@ export interface Routine {
   readonly ownName: string;
   /** The innermost class, as the text spells it. */
   readonly owner: string | undefined;
-  readonly params: readonly Variable[];
+  readonly params: readonly DeclaredVariable[];
   /** Undefined for a constructor, and where the text does not show it. */
   readonly result: string | undefined;
   /** Whether a helper can stand beside it. A C++ member or template gets lambdas instead. */
@@ -27,7 +27,7 @@ export interface Routine {
 const CLASS = /^(class|enum|interface|record)_declaration$|^(class|struct|union)_specifier$/;
 const tidy = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
-function ofJava(source: Source, node: Node, scopes: readonly string[]): Routine | undefined {
+function ofJava(source: ParsedFile, node: Node, scopes: readonly string[]): ParsedFunction | undefined {
   const [nameNode, body] = [child(node, 'name'), child(node, 'body')];
   if (!nameNode || !body) return undefined;
   const part = (type: string): string => node.children.find((each) => each.type === type)?.text ?? '';
@@ -57,7 +57,7 @@ function resultOf(node: Node, declarator: Node): string | undefined {
   return /\b(auto|decltype)\b|[({]/.test(whole) ? undefined : whole;
 }
 
-function ofNative(source: Source, node: Node, scopes: readonly string[], parent: Node): Routine | undefined {
+function ofNative(source: ParsedFile, node: Node, scopes: readonly string[], parent: Node): ParsedFunction | undefined {
   const [outer, body] = [child(node, 'declarator'), child(node, 'body')];
   const declarator = outer && descendants(outer).find(({ type }) => type === 'function_declarator');
   const nameNode = child(declarator, 'declarator');
@@ -76,7 +76,7 @@ function ofNative(source: Source, node: Node, scopes: readonly string[], parent:
 }
 
 /** Only one of the form `auto name = [&](...) -> type {...};`. */
-function ofLambda(source: Source, node: Node): Routine | undefined {
+function ofLambda(source: ParsedFile, node: Node): ParsedFunction | undefined {
   const named = node.type === 'declaration' ? child(node, 'declarator') : undefined;
   const [nameNode, lambda] = [child(named, 'declarator'), child(named, 'value')];
   const [declarator, body] = [child(lambda, 'declarator'), child(lambda, 'body')];
@@ -91,8 +91,8 @@ function ofLambda(source: Source, node: Node): Routine | undefined {
 }
 
 /** Those with a body, in the order of the text. Lambdas are part of the function around them. */
-export function routinesIn(source: Source): Routine[] {
-  const visit = (node: Node, parent: Node, scopes: readonly string[]): Routine[] => {
+export function routinesIn(source: ParsedFile): ParsedFunction[] {
+  const visit = (node: Node, parent: Node, scopes: readonly string[]): ParsedFunction[] => {
     const own = /^(method|constructor)_declaration$/.test(node.type)
       ? ofJava(source, node, scopes)
       : node.type === 'function_definition'
@@ -107,8 +107,8 @@ export function routinesIn(source: Source): Routine[] {
 }
 
 /** The innermost function or named lambda whose body holds the offset. */
-export function routineAt(source: Source, offset: number): Routine | undefined {
-  const holds = ({ body }: Routine): boolean => body.start <= offset && offset < body.end;
+export function routineAt(source: ParsedFile, offset: number): ParsedFunction | undefined {
+  const holds = ({ body }: ParsedFunction): boolean => body.start <= offset && offset < body.end;
   const lambdas = pathTo(source.root, { start: offset, end: offset + 1 }).flatMap(
     (node) => ofLambda(source, node) ?? [],
   );

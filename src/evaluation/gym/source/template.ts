@@ -2,9 +2,9 @@
 import { lineAt, type Range } from '../../../program/text-edit.js';
 
 /** By path from the project's root: the whole text of each file that is not as the project has it. */
-export type Files = ReadonlyMap<string, string>;
+export type FileTexts = ReadonlyMap<string, string>;
 
-export interface Fork extends Range {
+export interface BugMark extends Range {
   readonly kind: 'expression' | 'statement';
   readonly clean: string;
   readonly buggy: string;
@@ -17,7 +17,7 @@ const SWAP = /\/\*HOLDFAST_FROM\*\/([^]*?)\/\*HOLDFAST_TO([\da-f]*)\*\//g;
 const GONE = '\uffff';
 
 /** Inside a function's body. A template has exactly one, and transformations work around it. */
-export function fork({ kind, clean, buggy }: Omit<Fork, keyof Range>): string {
+export function markBug({ kind, clean, buggy }: Omit<BugMark, keyof Range>): string {
   return kind === 'expression'
     ? `${MARK}(${clean}/*OR*/,${buggy}/*END*/)`
     : `if (${MARK}) {${clean}/*OR*/} else {${buggy}/*END*/}`;
@@ -27,7 +27,7 @@ export function fork({ kind, clean, buggy }: Omit<Fork, keyof Range>): string {
 export const swap = (clean: string, buggy: string): string =>
   `/*HOLDFAST_FROM*/${clean}/*HOLDFAST_TO${Buffer.from(buggy, 'latin1').toString('hex')}*/`;
 
-export function forkIn(text: string): Fork | undefined {
+export function bugIn(text: string): BugMark | undefined {
   const found = FORK.exec(text);
   if (!found) return undefined;
   const [{ length }, first, second, third = '', fourth = ''] = found;
@@ -41,7 +41,7 @@ export function forkIn(text: string): Fork | undefined {
 
 /** Text that is left out takes its line with it, and one of the blank lines around it. */
 function filled(text: string, side: 'clean' | 'buggy'): string {
-  const found = forkIn(text);
+  const found = bugIn(text);
   const chosen = found ? text.slice(0, found.start) + (found[side] || GONE) + text.slice(found.end) : text;
   return chosen
     .replace(
@@ -52,13 +52,13 @@ function filled(text: string, side: 'clean' | 'buggy'): string {
     .replace(/(?<=\n\n)[ \t]*\uffff[ \t]*\n\n|^[ \t]*\uffff[ \t]*\n|\uffff/gm, '');
 }
 
-export const sideOf = (template: Files, side: 'clean' | 'buggy'): Files =>
+export const sideOf = (template: FileTexts, side: 'clean' | 'buggy'): FileTexts =>
   new Map([...template].map(([file, text]) => [file, filled(text, side)]));
 
 /** Where the bug stands on the buggy side. */
-export function placeIn(template: Files): { file: string; line: number } {
+export function placeIn(template: FileTexts): { file: string; line: number } {
   const places = [...template].flatMap(([file, text]) => {
-    const found = forkIn(text);
+    const found = bugIn(text);
     const at = found && found.clean !== found.buggy ? found.start : text.search(SWAP);
     return at < 0 ? [] : { file, line: lineAt(filled(text.slice(0, at), 'buggy'), Infinity) };
   });

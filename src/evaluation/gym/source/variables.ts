@@ -1,8 +1,8 @@
 // Parameters and local variables, with their types as the text declares them.
 import { child, descendants, type Node, operands } from '../../../source/syntax-tree.js';
-import { pathTo } from './reader.js';
+import { pathTo } from './parser.js';
 
-export interface Variable {
+export interface DeclaredVariable {
   readonly name: string;
   /** What stands before the name. Undefined for `auto`, a C array, a static and the like, which cannot be passed on. */
   readonly type: string | undefined;
@@ -27,7 +27,7 @@ const tidy = (text: string): string =>
     .replace(/ +/g, ' ')
     .trim();
 
-function declaredBy(declaration: Node, isParam: boolean): Variable[] {
+function declaredBy(declaration: Node, isParam: boolean): DeclaredVariable[] {
   if (!DECLARATION.test(declaration.type)) return [];
   const declarators = declaration.children.filter(
     ({ field, type }) => field === 'declarator' || field === 'name' || type === 'variable_declarator',
@@ -52,13 +52,17 @@ function declaredBy(declaration: Node, isParam: boolean): Variable[] {
   });
 }
 
-export const parametersIn = (list: Node | undefined): Variable[] =>
+export const parametersIn = (list: Node | undefined): DeclaredVariable[] =>
   operands(list).flatMap((each) => declaredBy(each, true));
-export const localsOf = (statement: Node): Variable[] => declaredBy(statement, false);
+export const localsOf = (statement: Node): DeclaredVariable[] => declaredBy(statement, false);
 
 /** What is declared where `place` begins. Of two with one name, the inner. */
-export function variablesAt(body: Node, params: readonly Variable[], place: Pick<Node, 'start' | 'end'>): Variable[] {
-  const within = (node: Node): Variable[] =>
+export function variablesAt(
+  body: Node,
+  params: readonly DeclaredVariable[],
+  place: Pick<Node, 'start' | 'end'>,
+): DeclaredVariable[] {
+  const within = (node: Node): DeclaredVariable[] =>
     HEAD.test(node.type) || node.type.startsWith('preproc_') ? node.children.flatMap(within) : localsOf(node);
   const locals = pathTo(body, place).flatMap((node) => [
     ...(/^(enhanced_for_statement|for_range_loop)$/.test(node.type) && node.start < place.start ? localsOf(node) : []),

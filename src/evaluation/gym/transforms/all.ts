@@ -1,7 +1,7 @@
 import type { Random } from '../../../program/random.js';
-import type { Reader } from '../source/reader.js';
+import type { ProjectParser } from '../source/parser.js';
 import { routineAt } from '../source/routines.js';
-import { type Files, forkIn } from '../source/template.js';
+import { type FileTexts, bugIn } from '../source/template.js';
 import { EXTRACT_AND_APPLY, HELPER_INSERTION, REROUTING } from './call-stack.js';
 import {
   CACHED_ACCESS,
@@ -11,13 +11,13 @@ import {
   PARAMETER_BUNDLING,
   PIPELINE_SPLIT,
 } from './data-flow.js';
-import type { Names } from './names.js';
-import type { Operator } from './operator.js';
+import type { NameGenerator } from './names.js';
+import type { TransformOperator } from './operator.js';
 import { RARE_PATH } from './rare-path.js';
-import { Surgery } from './surgery.js';
+import { FunctionEditor } from './function-editor.js';
 
 /** WitnessGym's ten. */
-export const OPERATORS: readonly Operator[] = [
+export const OPERATORS: readonly TransformOperator[] = [
   HELPER_INSERTION,
   REROUTING,
   EXTRACT_AND_APPLY,
@@ -32,19 +32,19 @@ export const OPERATORS: readonly Operator[] = [
 
 /** Parses the template once. What it returns gives the template after an operator, or undefined if that has no place. */
 export function operateOn(
-  reader: Reader,
-  template: Files,
-  names: Names,
+  parser: ProjectParser,
+  template: FileTexts,
+  names: NameGenerator,
   random: Random,
-): (operator: Operator) => Files | undefined {
+): (operator: TransformOperator) => FileTexts | undefined {
   for (const [file, text] of template) {
-    const fork = forkIn(text);
-    const source = fork && reader.read(file, text);
-    const host = fork && source && routineAt(source, fork.start);
-    if (!fork || !host || host.result === undefined || host.body.hasError) continue;
+    const bug = bugIn(text);
+    const source = bug && parser.read(file, text);
+    const host = bug && source && routineAt(source, bug.start);
+    if (!bug || !host || host.result === undefined || host.body.hasError) continue;
     return (operator) => {
-      const surgery = new Surgery(host, names);
-      return operator.apply(surgery, fork, random) ? new Map([...template, [file, surgery.text]]) : undefined;
+      const editor = new FunctionEditor(host, names);
+      return operator.apply(editor, bug, random) ? new Map([...template, [file, editor.text]]) : undefined;
     };
   }
   return () => undefined;

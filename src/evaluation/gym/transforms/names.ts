@@ -1,7 +1,7 @@
 // Names for helpers, records and variables, made of the project's own words in the function's own style.
 import type { Random } from '../../../program/random.js';
 import { identifiersIn, words } from '../../../program/words.js';
-import type { Routine } from '../source/routines.js';
+import type { ParsedFunction } from '../source/routines.js';
 
 const VERBS = {
   action: ['process', 'handle', 'apply', 'finish', 'complete', 'perform', 'run', 'do', 'execute', 'continue'],
@@ -15,11 +15,11 @@ const NOUNS = {
 };
 const SUFFIXES = ['', 'step', 'part', 'item', 'body', 'rest', 'inner'];
 
-type Style = 'snake' | 'camel' | 'pascal';
+type NamingStyle = 'snake' | 'camel' | 'pascal';
 
 const capital = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
 
-function spelled(style: Style, parts: readonly string[]): string {
+function spelled(style: NamingStyle, parts: readonly string[]): string {
   const all = parts.filter(Boolean);
   return style === 'snake'
     ? all.join('_')
@@ -27,8 +27,8 @@ function spelled(style: Style, parts: readonly string[]): string {
 }
 
 /** That of the most names. One small word shows none. */
-function styleOf(names: readonly string[], usual: Style): Style {
-  const patterns: [Style, RegExp][] = [
+function styleOf(names: readonly string[], usual: NamingStyle): NamingStyle {
+  const patterns: [NamingStyle, RegExp][] = [
     ['snake', /^[a-z\d]+_[a-z]/],
     ['camel', /^[a-z\d]+[A-Z][^_]*$/],
     ['pascal', /^[A-Z][^_]*[a-z][^_]*$/],
@@ -40,16 +40,16 @@ function styleOf(names: readonly string[], usual: Style): Style {
   return counts.reduce((best, each) => (each.count > best.count ? each : best), { style: usual, count: 0 }).style;
 }
 
-export class Names {
+export class NameGenerator {
   private readonly taken: Set<string>;
   private readonly known: ReadonlySet<string>;
   private readonly stem: readonly string[];
-  private readonly styles: Readonly<Record<'function' | 'variable' | 'type', Style>>;
+  private readonly styles: Readonly<Record<'function' | 'variable' | 'type', NamingStyle>>;
 
   /** `routine` is where the bug was put, and `all` are the project's functions. */
   constructor(
-    { source, ownName, owner = '' }: Routine,
-    all: readonly Routine[],
+    { source, ownName, owner = '' }: ParsedFunction,
+    all: readonly ParsedFunction[],
     private readonly random: Random,
   ) {
     const neighbours = all.filter((each) => each.source.file === source.file);
@@ -73,7 +73,7 @@ export class Names {
 
   /** The words that the project uses come first. */
   private fresh(
-    style: Style,
+    style: NamingStyle,
     choices: readonly string[],
     partsOf: (word: string, suffix: string) => readonly string[],
   ): string {

@@ -1,14 +1,14 @@
 import type { Random } from '../../../program/random.js';
-import type { Fork } from '../source/template.js';
-import type { Surgery } from './surgery.js';
+import type { BugMark } from '../source/template.js';
+import type { FunctionEditor } from './function-editor.js';
 
 /** A change to the code around a bug that keeps the bug. */
-export interface Operator {
+export interface TransformOperator {
   readonly id: string;
   readonly title: string;
   readonly family: 'Call stack' | 'Data flow' | 'Control flow';
   /** As a model is told it. */
   readonly description: string;
   /** Makes its edits to the function that holds the bug, and says whether it found a place for them. */
-  apply(surgery: Surgery, fork: Fork, random: Random): boolean;
+  apply(editor: FunctionEditor, bug: BugMark, random: Random): boolean;
 }

@@ -1,14 +1,14 @@
 import type { Random } from '../../../program/random.js';
 import { identifiersIn } from '../../../program/words.js';
-import type { SourceLanguage } from '../source/reader.js';
-import { fork as forked } from '../source/template.js';
-import { isPointer, isScalar, isWholeNumber, type Variable, variablesAt } from '../source/variables.js';
-import type { Operator } from './operator.js';
+import type { SourceLanguage } from '../source/parser.js';
+import { markBug } from '../source/template.js';
+import { isPointer, isScalar, isWholeNumber, type DeclaredVariable, variablesAt } from '../source/variables.js';
+import type { TransformOperator } from './operator.js';
 
 const CONDITIONS = 3;
 
 /** Each is safe once those before it hold. Most inputs meet them, since the witness must. */
-function conditionsOn({ name, type = '' }: Variable, language: SourceLanguage, random: Random): string[] {
+function conditionsOn({ name, type = '' }: DeclaredVariable, language: SourceLanguage, random: Random): string[] {
   const most = random.pick([24, 48, 100, 120]);
   const sized = (size: string, isEmpty: string): string[] => [
     `!${name}.${isEmpty}`,
@@ -31,31 +31,31 @@ function conditionsOn({ name, type = '' }: Variable, language: SourceLanguage, r
   return /^\w*(List|Set|Map|Collection)</.test(type) ? [known, ...sized('size()', 'isEmpty()')] : [known];
 }
 
-export const RARE_PATH: Operator = {
+export const RARE_PATH: TransformOperator = {
   id: 'rare-path',
   title: 'Rare Input Path Conditioning',
   family: 'Control flow',
   description: 'Let the bug act only when three or more conditions on the inputs hold, all of which the test meets.',
-  apply(surgery, fork, random) {
-    const { host, language } = surgery;
-    const { kind, clean, buggy } = fork;
+  apply(editor, bug, random) {
+    const { host, language } = editor;
+    const { kind, clean, buggy } = bug;
     // A check that the bug drops must not come back as a condition.
     const dropped = /null/i.test(clean) || buggy === '' ? identifiersIn(clean.split(/[{;]/)[0] ?? '') : [];
     const all = random
-      .shuffled(variablesAt(host.body, host.params, fork))
+      .shuffled(variablesAt(host.body, host.params, bug))
       .filter(({ name, isParam, value }) => (isParam || value) && !dropped.includes(name))
       .map((variable) => conditionsOn(variable, language, random));
     const conditions = [0, 1, 2, 3].flatMap((rank) => all.flatMap((own) => own[rank] ?? [])).slice(0, CONDITIONS);
     if (conditions.length < CONDITIONS || clean === buggy) return false;
     const condition = conditions.join(' && ');
-    const lines = (code: string): string => code.replaceAll(`\n${surgery.indentAt(fork)}`, '\n');
+    const lines = (code: string): string => code.replaceAll(`\n${editor.indentAt(bug)}`, '\n');
     const rare =
       kind === 'expression'
         ? `(${condition} ? ${lines(buggy)} : ${lines(clean)})`
         : buggy === ''
-          ? surgery.when(`!(${condition})`, lines(clean))
-          : `${surgery.when(condition, lines(buggy))} ${surgery.when('', lines(clean)).replace('if ()', 'else')}`;
-    surgery.replace(fork, forked({ kind, clean: lines(clean), buggy: rare }));
+          ? editor.when(`!(${condition})`, lines(clean))
+          : `${editor.when(condition, lines(buggy))} ${editor.when('', lines(clean)).replace('if ()', 'else')}`;
+    editor.replace(bug, markBug({ kind, clean: lines(clean), buggy: rare }));
     return true;
   },
 };

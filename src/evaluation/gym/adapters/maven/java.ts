@@ -5,13 +5,13 @@ import { join } from 'node:path';
 import { JobError } from '../../../../system/errors.js';
 import { freshFolder } from '../../../../system/files.js';
 import { copyFolder } from '../../source/files.js';
-import type { Files } from '../../source/template.js';
-import { HANG, HOME, OUT, ROOT, SLOW_SECONDS, type Unbuilt } from '../adapter.js';
-import { Compiler } from './compiler.js';
-import { type Jdk, QUICK } from './jdk.js';
-import type { Module } from './modules.js';
+import type { FileTexts } from '../../source/template.js';
+import { HANG, HOME, OUT, ROOT, SLOW_SECONDS, type CompileFailure } from '../adapter.js';
+import { JavacServer } from './javac-server.js';
+import { type Jdk, FAST_START } from './jdk.js';
+import type { MavenModule } from './modules.js';
 
-export interface Ended {
+export interface JUnitResult {
   readonly id: string;
   readonly seconds: number;
   /** The class that declares its method. */
@@ -21,7 +21,7 @@ export interface Ended {
 }
 
 /** Folders of compiled classes, which take the place of the project's own. */
-export interface Classes {
+export interface ClassFolders {
   readonly open: string;
   /** No test can read the files of these. */
   readonly concealed?: string;
@@ -42,8 +42,8 @@ function symptomOf(text: string): string | undefined {
   return thrown ? `it throws ${thrown}` : `it gives a wrong result${compared ? `: ${compared}` : ''}`;
 }
 
-export class Java {
-  private readonly idle: Compiler[] = [];
+export class JavaTools {
+  private readonly idle: JavacServer[] = [];
 
   constructor(
     private readonly jdk: Jdk,
@@ -51,19 +51,19 @@ export class Java {
   ) {}
 
   /** Adds the classes to the folder `out`. */
-  async compile(module: Module, files: Files, out: string): Promise<Unbuilt | undefined> {
+  async compile(module: MavenModule, files: FileTexts, out: string): Promise<CompileFailure | undefined> {
     await mkdir(out, { recursive: true });
     const sources = new Map([...files].filter(([file, text]) => file.endsWith('.java') && text !== ''));
     if (sources.size === 0) return undefined;
     const spare = this.idle.pop();
-    const compiler = spare?.isAlive ? spare : new Compiler(this.jdk, this.home);
+    const compiler = spare?.isAlive ? spare : new JavacServer(this.jdk, this.home);
     return compiler.compile(module, sources, out).finally(() => this.idle.push(compiler));
   }
 
   private async runOnce(
-    module: Module,
+    module: MavenModule,
     tree: string,
-    { open, concealed }: Classes,
+    { open, concealed }: ClassFolders,
     requests: readonly string[],
   ): Promise<{ events: string[][]; isStuck: boolean }> {
     const talk = await freshFolder(join(open, '..'), 'talk-');
@@ -73,7 +73,7 @@ export class Java {
     const { exitCode, timedOut, output } = await this.jdk.run(
       'java',
       [
-        ...QUICK,
+        ...FAST_START,
         '-ea',
         '-Xmx1g',
         `-Dbasedir=${cwd}`,
@@ -107,14 +107,14 @@ export class Java {
    * it goes on with the others, unless it is told to `stopAtHang`.
    */
   async run(
-    module: Module,
+    module: MavenModule,
     tree: string,
-    classes: Classes,
+    classes: ClassFolders,
     requests: readonly string[],
     stopAtHang = false,
-  ): Promise<Ended[]> {
-    const ended = new Map<string, Ended>();
-    const note = (one: Ended): void => {
+  ): Promise<JUnitResult[]> {
+    const ended = new Map<string, JUnitResult>();
+    const note = (one: JUnitResult): void => {
       const before = ended.get(one.id);
       ended.set(
         one.id,

@@ -10,7 +10,7 @@ import { findProgram } from '../../../../system/toolchain.js';
 
 export const REPOSITORY = '/repository';
 /** These runs are too short for the optimising compiler. */
-export const QUICK = ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', '-XX:-UsePerfData', '-Xshare:auto'];
+export const FAST_START = ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', '-XX:-UsePerfData', '-Xshare:auto'];
 
 function homeOf(program: string, named: string | undefined, remedy: string): string {
   const found = named && existsSync(join(named, 'bin', program)) ? join(named, 'bin', program) : findProgram(program);
@@ -46,7 +46,7 @@ export class Jdk {
         ...[this.home, this.maven].filter((path) => !isInside('/usr', path)),
       ],
       mounts: [{ from: this.repository, to: REPOSITORY, isWritable: isMaven }, ...(job.mounts ?? [])],
-      env: { JAVA_HOME: this.home, LC_ALL: 'C.UTF-8', MAVEN_OPTS: QUICK.join(' ') },
+      env: { JAVA_HOME: this.home, LC_ALL: 'C.UTF-8', MAVEN_OPTS: FAST_START.join(' ') },
     };
   }
 

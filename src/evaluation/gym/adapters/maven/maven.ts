@@ -7,29 +7,29 @@ import { identifiersIn } from '../../../../program/words.js';
 import { cached, withScratch } from '../../../../system/cache.js';
 import { JobError } from '../../../../system/errors.js';
 import { freshFolder } from '../../../../system/files.js';
-import { copyFolder, readText, writeTexts } from '../../source/files.js';
-import { Reader } from '../../source/reader.js';
-import type { Files } from '../../source/template.js';
+import { copyFolder, readSource, writeTexts } from '../../source/files.js';
+import { ProjectParser } from '../../source/parser.js';
+import type { FileTexts } from '../../source/template.js';
 import {
-  type Adapter,
-  type Bench,
-  type Entry,
+  type ProjectAdapter,
+  type Tester,
+  type Submission,
   NOT_RUN,
-  Points,
-  type Premises,
-  type Survey,
-  sorted,
-  type Test,
-  type Unbuilt,
+  TracePoints,
+  type Workspace,
+  type TestTraces,
+  partitionTraces,
+  type ProjectTest,
+  type CompileFailure,
 } from '../adapter.js';
-import { Java, outermost } from './java.js';
+import { JavaTools, outermost } from './java.js';
 import { Jdk } from './jdk.js';
-import { buildModules, type Module, UNCHECKED } from './modules.js';
+import { buildModules, type MavenModule, UNCHECKED } from './modules.js';
 import { withoutMethods, withProbes } from './sources.js';
 
 /** Surefire's default. */
 const TEST_CLASS = /(^|\.)Test\w*$|(Test|Tests|TestCase)$/;
-const methodOf = ({ id }: Test): string => id.slice(id.indexOf('#') + 1);
+const methodOf = ({ id }: ProjectTest): string => id.slice(id.indexOf('#') + 1);
 
 /** A class must stand in a file of its name, wherever it was handed in. */
 function classIn(file: string, text: string): string {
@@ -48,40 +48,40 @@ function classIn(file: string, text: string): string {
   return [/^\s*package\s+([\w.]+)/m.exec(code)?.[1], own ?? stem].filter(Boolean).join('.');
 }
 
-export class Maven implements Adapter {
+export class MavenAdapter implements ProjectAdapter {
   readonly name = 'maven';
   readonly sharesProcess = true;
   readonly production: readonly string[];
 
   private constructor(
-    private readonly premises: Premises,
-    private readonly java: Java,
-    private readonly modules: readonly Module[],
+    private readonly workspace: Workspace,
+    private readonly java: JavaTools,
+    private readonly modules: readonly MavenModule[],
   ) {
     this.production = modules.flatMap(({ production }) => Object.values(production));
   }
 
-  static async open(given: Premises): Promise<Maven> {
+  static async open(given: Workspace): Promise<MavenAdapter> {
     const jdk = new Jdk(given.machine.sandbox);
-    const premises = { ...given, home: `${given.home}-${basename(jdk.home)}` };
-    return new Maven(
-      premises,
-      new Java(jdk, premises.home),
-      await cached(premises.home, () => buildModules(jdk, premises)),
+    const workspace = { ...given, home: `${given.home}-${basename(jdk.home)}` };
+    return new MavenAdapter(
+      workspace,
+      new JavaTools(jdk, workspace.home),
+      await cached(workspace.home, () => buildModules(jdk, workspace)),
     );
   }
 
   private get built(): string {
-    return join(this.premises.home, 'source');
+    return join(this.workspace.home, 'source');
   }
 
-  private moduleOf(folder: string): Module {
+  private moduleOf(folder: string): MavenModule {
     const module = this.modules.find((each) => each.folder === folder);
     if (!module) throw new JobError(`The project has no module ${folder}.`, 'Build the cases again.');
     return module;
   }
 
-  private testRootOf({ tests, folder }: Module): string {
+  private testRootOf({ tests, folder }: MavenModule): string {
     const [name, file] = Object.entries(tests)[0] ?? [];
     return name && file ? file.slice(0, -`/${name}.java`.length) : join(folder, 'src/test/java');
   }
@@ -93,9 +93,9 @@ export class Maven implements Adapter {
     );
   }
 
-  unsurveyed(known: readonly Test[]): Test[] {
+  untracedTests(known: readonly ProjectTest[]): ProjectTest[] {
     const seen = new Set(known.flatMap(({ files }) => files));
-    const holdsTests = (file: string): boolean => /@\w*Test\b/.test(readText(this.premises.subject.root, file));
+    const holdsTests = (file: string): boolean => /@\w*Test\b/.test(readSource(this.workspace.project.root, file));
     return this.modules.flatMap(({ tests, folder }) =>
       Object.entries(tests).flatMap(([name, file]) =>
         !seen.has(file) && holdsTests(file) ? { id: `${name}#`, files: [file], group: folder } : [],
@@ -104,7 +104,11 @@ export class Maven implements Adapter {
   }
 
   /** Modules come in the order of their folders, and a changed class keeps its signatures, so that order does not matter. */
-  private async compile(files: Files, part: 'production' | 'tests', out: string): Promise<Unbuilt | undefined> {
+  private async compile(
+    files: FileTexts,
+    part: 'production' | 'tests',
+    out: string,
+  ): Promise<CompileFailure | undefined> {
     for (const module of this.modules) {
       const own = new Set(Object.values(module[part]));
       const failure = await this.java.compile(module, new Map([...files].filter(([file]) => own.has(file))), out);
@@ -113,12 +117,16 @@ export class Maven implements Adapter {
     return undefined;
   }
 
-  survey(): Promise<Survey> {
+  traceTests(): Promise<TestTraces> {
     return withScratch(async (scratch) => {
-      const { subject, machine } = this.premises;
-      const [points, reader, classes] = [new Points(), await Reader.open(new Map()), join(scratch, 'classes')];
+      const { project, machine } = this.workspace;
+      const [points, parser, classes] = [
+        new TracePoints(),
+        await ProjectParser.open(new Map()),
+        join(scratch, 'classes'),
+      ];
       const probed = this.production.flatMap((file) => {
-        const source = reader.read(file, readText(subject.root, file));
+        const source = parser.read(file, readSource(project.root, file));
         return source && !source.root.hasError ? [[file, withProbes(source, points)] as const] : [];
       });
       const failure = await this.compile(new Map(probed), 'production', classes);
@@ -137,7 +145,7 @@ export class Maven implements Adapter {
       const run = async (
         { module, names }: (typeof shares)[number],
         index: number,
-      ): Promise<Parameters<typeof sorted>[0]> =>
+      ): Promise<Parameters<typeof partitionTraces>[0]> =>
         (names.length > 0
           ? await this.java.run(
               module,
@@ -150,12 +158,12 @@ export class Maven implements Adapter {
           ...{ id, reached, ...rest, group: module.folder },
           files: [...new Set([id, declaring].flatMap((name) => module.tests[outermost(name)] ?? []))],
         }));
-      return sorted((await pMap(shares, run, { concurrency: machine.jobs })).flat(), points);
+      return partitionTraces((await pMap(shares, run, { concurrency: machine.jobs })).flat(), points);
     });
   }
 
   /** The tree has neither the sources nor the classes of the hidden tests. */
-  private async treeFor({ handed, hidden }: Entry, folder: string): Promise<string> {
+  private async treeFor({ submitted, hidden }: Submission, folder: string): Promise<string> {
     const tree = await copyFolder(this.built, join(folder, 'tree'));
     for (const { tests, folder: own } of this.modules)
       for (const [name] of Object.entries(tests).filter(([, file]) => hidden.has(file))) {
@@ -163,8 +171,8 @@ export class Maven implements Adapter {
         for (const file of await readdir(dirname(stem)))
           if (file.split(/[$.]/)[0] === basename(stem)) await rm(join(dirname(stem), file));
       }
-    await writeTexts(tree, new Map([...hidden, ...handed]));
-    const resources = [...handed].flatMap(([file, text]) =>
+    await writeTexts(tree, new Map([...hidden, ...submitted]));
+    const resources = [...submitted].flatMap(([file, text]) =>
       file.includes('src/test/resources/')
         ? [[file.replace('src/test/resources/', 'target/test-classes/'), text] as const]
         : [],
@@ -174,8 +182,12 @@ export class Maven implements Adapter {
   }
 
   /** Against the clean classes, so that it can name nothing that a transformation added. */
-  private compileEntry({ handed, hidden }: Entry, module: Module, out: string): Promise<Unbuilt | undefined> {
-    const sources = [...handed].flatMap(([file, text]) =>
+  private compileSubmission(
+    { submitted, hidden }: Submission,
+    module: MavenModule,
+    out: string,
+  ): Promise<CompileFailure | undefined> {
+    const sources = [...submitted].flatMap(([file, text]) =>
       file.endsWith('.java') ? [[`${classIn(file, text).replaceAll('.', '/')}.java`, text] as const] : [],
     );
     const others = Object.values(module.tests).filter(
@@ -186,15 +198,15 @@ export class Maven implements Adapter {
     for (const text of needed.values()) {
       const named = new Set(identifiersIn(text));
       for (const file of others.filter((each) => named.has(basename(each, '.java'))))
-        needed.set(file, hidden.get(file) ?? readText(this.premises.subject.root, file));
+        needed.set(file, hidden.get(file) ?? readSource(this.workspace.project.root, file));
     }
     const kept = [...hidden].filter(([file]) => others.includes(file) && needed.has(file));
     return this.java.compile(module, new Map([...kept, ...sources]), out);
   }
 
-  bench(folder: string): Bench {
+  tester(folder: string): Tester {
     let tree: Promise<string> | undefined;
-    const compiled = new WeakMap<Entry, { out: string; failure: Unbuilt | undefined }>();
+    const compiled = new WeakMap<Submission, { out: string; failure: CompileFailure | undefined }>();
     return {
       test: async (production, tests) => {
         const classes = await freshFolder(folder, 'classes-');
@@ -218,17 +230,19 @@ export class Maven implements Adapter {
         await rm(classes, { recursive: true });
         return failure ?? failures;
       },
-      stage: async (production, entry) => {
-        const [module, place] = [this.moduleOf(entry.like.group), await freshFolder(folder, 'stage-')];
-        const own = await this.treeFor(entry, place);
+      prepare: async (production, submission) => {
+        const [module, place] = [this.moduleOf(submission.reference.group), await freshFolder(folder, 'stage-')];
+        const own = await this.treeFor(submission, place);
         const classes = join(place, 'classes');
-        const tests = compiled.get(entry) ?? {
+        const tests = compiled.get(submission) ?? {
           out: join(place, 'tests'),
-          failure: await this.compileEntry(entry, module, join(place, 'tests')),
+          failure: await this.compileSubmission(submission, module, join(place, 'tests')),
         };
-        compiled.set(entry, tests);
+        compiled.set(submission, tests);
         const failure = tests.failure ?? (await this.compile(production, 'production', classes));
-        const names = [...entry.handed].flatMap(([file, text]) => (file.endsWith('.java') ? classIn(file, text) : []));
+        const names = [...submission.submitted].flatMap(([file, text]) =>
+          file.endsWith('.java') ? classIn(file, text) : [],
+        );
         return (
           failure ??
           (async () => {
@@ -240,14 +254,14 @@ export class Maven implements Adapter {
     };
   }
 
-  without(tests: readonly Test[], reader: Reader): Files {
-    const { root } = this.premises.subject;
+  withoutTests(tests: readonly ProjectTest[], parser: ProjectParser): FileTexts {
+    const { root } = this.workspace.project;
     const others = this.modules.flatMap((module) => Object.values(module.tests));
     const isNeeded = (file: string): boolean =>
-      others.some((other) => other !== file && readText(root, other).includes(basename(file, '.java')));
+      others.some((other) => other !== file && readSource(root, other).includes(basename(file, '.java')));
     const stripped = [...new Set(tests.flatMap(({ files }) => files.slice(-1)))].map((file) => {
       const names = new Set(tests.filter(({ files }) => files.at(-1) === file).map(methodOf));
-      const source = reader.read(file, readText(root, file));
+      const source = parser.read(file, readSource(root, file));
       // A class that fails outside its tests goes whole, and so does one with none left, which JUnit 4 would count as a failure.
       const text = source ? withoutMethods(source, names) : '';
       const isSpent = names.has('') || !/@\w*Test|\bvoid\s+test/.test(masked(text));
@@ -256,24 +270,28 @@ export class Maven implements Adapter {
     return new Map(stripped);
   }
 
-  alone(test: Test, others: readonly Test[], reader: Reader): Files {
-    const { root } = this.premises.subject;
-    const without = (file: string): string => {
+  isolateTest(test: ProjectTest, others: readonly ProjectTest[], parser: ProjectParser): FileTexts {
+    const { root } = this.workspace.project;
+    const withoutTests = (file: string): string => {
       const names = others.filter(({ files }) => files.at(-1) === file).map(methodOf);
-      const source = reader.read(file, readText(root, file));
+      const source = parser.read(file, readSource(root, file));
       return source ? withoutMethods(source, new Set(names.filter((name) => name !== methodOf(test)))) : '';
     };
-    return new Map(test.files.map((file) => [file, without(file)]));
+    return new Map(test.files.map((file) => [file, withoutTests(file)]));
   }
 
-  witnessPath(file: string, like: Test): string {
+  witnessPath(file: string, reference: ProjectTest): string {
     const [name = ''] = this.modules.flatMap(({ production }) =>
       Object.keys(production).filter((each) => production[each] === file),
     );
-    return join(this.testRootOf(this.moduleOf(like.group)), dirname(name.replaceAll('.', '/')), 'WitnessTest.java');
+    return join(
+      this.testRootOf(this.moduleOf(reference.group)),
+      dirname(name.replaceAll('.', '/')),
+      'WitnessTest.java',
+    );
   }
 
-  verifyCommand({ id, group }: Test): string[] {
+  verifyCommand({ id, group }: ProjectTest): string[] {
     const within =
       group === '.'
         ? []
@@ -283,7 +301,7 @@ export class Maven implements Adapter {
       '--batch-mode',
       '--quiet',
       ...UNCHECKED,
-      ...this.premises.subject.options,
+      ...this.workspace.project.options,
       ...within,
       'test',
       `-Dtest=${id}`,

@@ -5,10 +5,10 @@ import { basename, dirname, join } from 'node:path';
 import { JobError } from '../../../../system/errors.js';
 import { packageFile, readBytes } from '../../../../system/files.js';
 import { copyFolder } from '../../source/files.js';
-import { HOME, type Premises, ROOT } from '../adapter.js';
+import { HOME, type Workspace, ROOT } from '../adapter.js';
 import { type Jdk, REPOSITORY } from './jdk.js';
 
-export interface Module {
+export interface MavenModule {
   /** From the project's root. */
   readonly folder: string;
   /** As the sandbox sees it, with the module's own classes and the runner. */
@@ -79,7 +79,7 @@ async function platformFor(jdk: Jdk, home: string, jars: readonly string[], hasO
   return added;
 }
 
-async function describe(jdk: Jdk, { home, subject }: Premises, folder: string, index: number): Promise<Module> {
+async function describe(jdk: Jdk, { home, project }: Workspace, folder: string, index: number): Promise<MavenModule> {
   const target = join(home, 'source', folder, 'target');
   const classesIn = (name: string): string[] =>
     existsSync(join(target, name))
@@ -87,7 +87,7 @@ async function describe(jdk: Jdk, { home, subject }: Premises, folder: string, i
           .filter((file) => /^[^$-]+\.class$/.test(file))
           .sort()
       : [];
-  const own = subject.files
+  const own = project.files
     .filter((file) => folder === '.' || file.startsWith(`${folder}/`))
     .sort((a, b) => a.length - b.length);
   const sourcesOf = (name: string): Record<string, string> =>
@@ -104,7 +104,7 @@ async function describe(jdk: Jdk, { home, subject }: Premises, folder: string, i
   const isFive = jars.some((jar) => jar.includes('/junit-platform-commons/'));
   const runner = isFive ? 'Five' : jars.some((jar) => /\/junit\/junit(-dep)?\/4/.test(jar)) ? 'Four' : undefined;
   const hasOldTests = Object.values(sourcesOf('test-classes')).some((file) =>
-    /\b(org\.junit\.(Test|\*)|junit\.framework)/.test(readBytes(join(subject.root, file))),
+    /\b(org\.junit\.(Test|\*)|junit\.framework)/.test(readBytes(join(project.root, file))),
   );
   const libraries = [...jars, ...(isFive ? await platformFor(jdk, home, jars, hasOldTests) : [])];
   const sources = ['Trace', 'Compiler', ...(runner ? ['Session', runner] : [])].map(
@@ -136,23 +136,23 @@ async function describe(jdk: Jdk, { home, subject }: Premises, folder: string, i
   };
 }
 
-export async function buildModules(jdk: Jdk, premises: Premises): Promise<Module[]> {
-  const { home, subject } = premises;
-  await copyFolder(subject.root, join(home, 'source'));
+export async function buildModules(jdk: Jdk, workspace: Workspace): Promise<MavenModule[]> {
+  const { home, project } = workspace;
+  await copyFolder(project.root, join(home, 'source'));
   await mkdir(jdk.repository, { recursive: true });
   await cp(packageFile('runtime/gym'), join(home, 'runner'), { recursive: true });
   await maven(jdk, home, [
     ...UNCHECKED,
-    ...subject.options,
+    ...project.options,
     'test-compile',
     `${DEPENDENCY}:build-classpath`,
     `-Dmdep.outputFile=${CLASS_PATH}`,
   ]);
-  const folders = subject.files
+  const folders = project.files
     .filter((file) => basename(file) === 'pom.xml')
     .map(dirname)
     .filter((folder) => existsSync(join(home, 'source', folder, CLASS_PATH)));
-  const modules: Module[] = [];
-  for (const [index, folder] of folders.entries()) modules.push(await describe(jdk, premises, folder, index));
+  const modules: MavenModule[] = [];
+  for (const [index, folder] of folders.entries()) modules.push(await describe(jdk, workspace, folder, index));
   return modules;
 }

@@ -3,12 +3,12 @@ import { child, descendants, type Node, operands } from '../../../../source/synt
 import { type Edit, edited } from '../../../../program/text-edit.js';
 import { identifiersIn } from '../../../../program/words.js';
 import { lineFinder } from '../../../../program/c-source.js';
-import { type Source } from '../../source/reader.js';
+import { type ParsedFile } from '../../source/parser.js';
 import { routinesIn } from '../../source/routines.js';
-import type { Points } from '../adapter.js';
+import type { TracePoints } from '../adapter.js';
 
 /** Reports the start of every function, and every statement in one. */
-export function withProbes(source: Source, points: Points): string {
+export function withProbes(source: ParsedFile, points: TracePoints): string {
   const lineOf = lineFinder(source.text);
   const probe = (at: number): string =>
     `holdfast.Trace.hit(${points.indexOf({ file: source.file, line: lineOf(at) })});`;
@@ -33,7 +33,7 @@ export function withProbes(source: Source, points: Points): string {
 }
 
 /** A method that others call only loses its body. */
-export function withoutMethods(source: Source, names: ReadonlySet<string>): string {
+export function withoutMethods(source: ParsedFile, names: ReadonlySet<string>): string {
   const { text } = source;
   const isTest = ({ node, params }: ReturnType<typeof routinesIn>[number]): boolean =>
     params.length === 0 || /@\w*(Test|Theory)/.test(node.children[0]?.text ?? '');

@@ -6,7 +6,7 @@ import { isInside } from '../../../../system/files.js';
 import { HOME } from '../adapter.js';
 
 /** Paths are absolute, as the sandbox sees them. */
-export interface Unit {
+export interface RecordedUnit {
   readonly file: string;
   readonly cwd: string;
   readonly isCpp: boolean;
@@ -17,11 +17,11 @@ export interface Unit {
   readonly includes: readonly string[];
 }
 
-export interface Link {
+export interface RecordedLink {
   readonly output: string;
   readonly cwd: string;
   readonly isShared: boolean;
-  readonly units: readonly Unit[];
+  readonly units: readonly RecordedUnit[];
   /** All else on its line, in order. */
   readonly rest: readonly string[];
 }
@@ -31,7 +31,7 @@ const KEPT_FOR_LINKING =
   /^-(pthread|stdlib=|fopenmp|fsanitize|-coverage|fprofile|[lL]|Wl,|Xlinker$|[zu]$|rdynamic$)|^[^-]/;
 
 /** The units that a build compiled, and the programs and shared libraries that it linked. */
-export function readBuild(log: readonly LoggedCommand[]): { units: Unit[]; links: Link[] } {
+export function readBuild(log: readonly LoggedCommand[]): { units: RecordedUnit[]; links: RecordedLink[] } {
   const commands = log
     .filter(({ tool }) => tool !== 'ar')
     .toSorted((a, b) => Number(a.tool > b.tool) - Number(a.tool < b.tool))
@@ -40,7 +40,7 @@ export function readBuild(log: readonly LoggedCommand[]): { units: Unit[]; links
       const flags = joinOptions(line.options.filter(([name]) => !ONLY_FOR_LINKING.test(name)));
       const includes = headers.filter((path) => isInside(HOME, path));
       const units = line.sources.map(
-        (file): Unit => ({
+        (file): RecordedUnit => ({
           ...{ file: resolve(cwd, file), cwd, flags, includes },
           isCpp: tool.endsWith('++') || !file.endsWith('.c'),
           object: line.action === 'link' ? undefined : resolve(cwd, objectOf(line, file)),
@@ -52,8 +52,8 @@ export function readBuild(log: readonly LoggedCommand[]): { units: Unit[]; links
   const byObject = new Map(units.map((unit) => [unit.object, unit]));
   const links = commands
     .filter(({ line }) => line.action === 'link')
-    .map(({ cwd, line: { output = 'a.out', isShared, options }, units: own }): Link => {
-      const unitOf = ([name]: CompilerOption): Unit | undefined => byObject.get(resolve(cwd, name));
+    .map(({ cwd, line: { output = 'a.out', isShared, options }, units: own }): RecordedLink => {
+      const unitOf = ([name]: CompilerOption): RecordedUnit | undefined => byObject.get(resolve(cwd, name));
       const rest = options.filter((option) => !unitOf(option) && KEPT_FOR_LINKING.test(option[0]));
       return {
         ...{ cwd, isShared, output: resolve(cwd, output) },

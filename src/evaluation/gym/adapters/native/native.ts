@@ -9,70 +9,70 @@ import { partOf } from '../../../../build/classify.js';
 import { cached } from '../../../../system/cache.js';
 import { JobError } from '../../../../system/errors.js';
 import { freshFolder } from '../../../../system/files.js';
-import { copyFolder, readText, writeTexts } from '../../source/files.js';
-import type { Files } from '../../source/template.js';
+import { copyFolder, readSource, writeTexts } from '../../source/files.js';
+import type { FileTexts } from '../../source/template.js';
 import {
-  type Adapter,
-  type Bench,
-  type Entry,
-  type Failures,
+  type ProjectAdapter,
+  type Tester,
+  type Submission,
+  type TestFailures,
   HANG,
   HOME,
-  type Premises,
+  type Workspace,
   ROOT,
-  type Survey,
-  type Test,
-  type Unbuilt,
+  type TestTraces,
+  type ProjectTest,
+  type CompileFailure,
 } from '../adapter.js';
-import type { Unit } from './commands.js';
-import { BuildFault, Linker } from './linker.js';
-import { blocksIn, definedAs, execute, type Stage, symptomOf, withoutTests } from './programs.js';
-import { isUsage, type Program, type Recording, record, SUITE } from './recording.js';
-import { surveyOf, WITHIN } from './survey.js';
+import type { RecordedUnit } from './commands.js';
+import { RebuildFailure, Relinker } from './relinker.js';
+import { blocksIn, definedAs, execute, type TestTree, symptomOf, cutTests } from './programs.js';
+import { isUsageCode, type RecordedProgram, type RecordedBuild, recordBuild, SUITE } from './recording.js';
+import { traceTests, ID_SEPARATOR } from './tracing.js';
 
-const nameOf = ({ id }: Test): string => id.split(WITHIN)[1] ?? '';
+const nameOf = ({ id }: ProjectTest): string => id.split(ID_SEPARATOR)[1] ?? '';
 const hasMain = (text: string): boolean => /\bmain\s*\([^;{]*\{/.test(masked(text));
 
-function unbuilt(error: unknown): Unbuilt {
-  if (error instanceof BuildFault) return { error: error.message };
+function asCompileFailure(error: unknown): CompileFailure {
+  if (error instanceof RebuildFailure) return { error: error.message };
   throw error;
 }
 
-export class Native implements Adapter {
+export class NativeAdapter implements ProjectAdapter {
   readonly name = 'native';
   readonly sharesProcess = false;
   readonly production: readonly string[];
   readonly numbered: readonly string[];
-  private readonly strictness = new Map<Unit, boolean>();
+  private readonly strictness = new Map<RecordedUnit, boolean>();
 
   private constructor(
-    private readonly premises: Premises,
-    private readonly recording: Recording,
+    private readonly workspace: Workspace,
+    private readonly recording: RecordedBuild,
   ) {
-    this.numbered = recording.system === 'sources' ? premises.subject.files.filter(isSource) : [];
+    this.numbered = recording.system === 'sources' ? workspace.project.files.filter(isSource) : [];
     const compiled = new Set(recording.units.flatMap(({ file, includes }) => [file, ...includes]));
-    this.production = premises.subject.files.filter(
+    this.production = workspace.project.files.filter(
       (file) => compiled.has(join(ROOT, file)) && partOf(file, true) === 'library' && !this.isTestFile(file),
     );
   }
 
-  static async open(premises: Premises): Promise<Native> {
-    return new Native(premises, await cached(premises.home, () => record(premises)));
+  static async open(workspace: Workspace): Promise<NativeAdapter> {
+    return new NativeAdapter(workspace, await cached(workspace.home, () => recordBuild(workspace)));
   }
 
   isTestFile(path: string): boolean {
     return (
-      isUsage(this.premises.subject.root, join(ROOT, path)) ||
-      ((isSource(path) || isHeader(path)) && !this.premises.subject.files.includes(path))
+      isUsageCode(this.workspace.project.root, join(ROOT, path)) ||
+      ((isSource(path) || isHeader(path)) && !this.workspace.project.files.includes(path))
     );
   }
 
-  survey(): Promise<Survey> {
-    return surveyOf(this.premises, this.recording, this.production);
+  traceTests(): Promise<TestTraces> {
+    return traceTests(this.workspace, this.recording, this.production);
   }
 
-  unsurveyed(known: readonly Test[]): Test[] {
-    const { root, files } = this.premises.subject;
+  untracedTests(known: readonly ProjectTest[]): ProjectTest[] {
+    const { root, files } = this.workspace.project;
     const seen = new Set(known.flatMap((test) => test.files));
     const holdsTests = (text: string): boolean => hasMain(text) || blocksIn(text).length > 0;
     const isLinked = (file: string): boolean =>
@@ -81,11 +81,11 @@ export class Native implements Adapter {
       );
     return files
       .filter((file) => isSource(file) && /test/i.test(file) && this.isTestFile(file) && !seen.has(file))
-      .filter((file) => !isLinked(file) && holdsTests(readText(root, file)))
+      .filter((file) => !isLinked(file) && holdsTests(readSource(root, file)))
       .map((file) => ({ id: file, files: [file], group: '' }));
   }
 
-  private programOf({ group }: Test): Program {
+  private programOf({ group }: ProjectTest): RecordedProgram {
     const program = this.recording.programs.find(({ output }) => output === join(HOME, group));
     if (!program)
       throw new JobError(
@@ -95,28 +95,33 @@ export class Native implements Adapter {
     return program;
   }
 
-  private unitsOf(test: Test): Unit[] {
+  private unitsOf(test: ProjectTest): RecordedUnit[] {
     return this.programOf(test).units.filter(({ file }) => test.files.includes(relative(ROOT, file)));
   }
 
-  private async stageIn(folder: string): Promise<Stage> {
+  private async testTreeIn(folder: string): Promise<TestTree> {
     return {
-      machine: this.premises.machine,
-      tree: await copyFolder(join(this.premises.home, 'stage'), join(folder, 'tree')),
+      machine: this.workspace.machine,
+      tree: await copyFolder(join(this.workspace.home, 'stage'), join(folder, 'tree')),
     };
   }
 
-  private async test(linker: Linker, stage: Stage, production: Files, tests: readonly Test[]): Promise<Failures> {
-    await linker.hold(production);
+  private async test(
+    relinker: Relinker,
+    testTree: TestTree,
+    production: FileTexts,
+    tests: readonly ProjectTest[],
+  ): Promise<TestFailures> {
+    await relinker.hold(production);
     const [failures, programs] = [new Map<string, string>(), new Map<string, string>()];
     for (const test of tests) {
       const key = [test.group, ...test.files].join();
-      const program = programs.get(key) ?? (await linker.link(this.programOf(test), this.unitsOf(test), () => false));
+      const program = programs.get(key) ?? (await relinker.link(this.programOf(test), this.unitsOf(test), () => false));
       programs.set(key, program);
       // One hang is enough to wait for.
       const symptom = [...failures.values()].includes(HANG)
         ? HANG
-        : symptomOf(await execute(stage, program, test.launch ?? { cwd: ROOT, args: [] }));
+        : symptomOf(await execute(testTree, program, test.launch ?? { cwd: ROOT, args: [] }));
       if (symptom) failures.set(test.id, symptom);
     }
     for (const program of programs.values()) await rm(program, { force: true });
@@ -124,19 +129,21 @@ export class Native implements Adapter {
   }
 
   /** A new file is compiled as the project's test is, in the compiler's own standard if that of the test would not do. */
-  private unitFor(file: string, like: Test, linker: Linker): Unit {
-    const [model] = this.unitsOf(like);
-    const folders = linker.library.flatMap(({ flags, cwd }) =>
+  private unitFor(file: string, reference: ProjectTest, relinker: Relinker): RecordedUnit {
+    const [model] = this.unitsOf(reference);
+    const folders = relinker.library.flatMap(({ flags, cwd }) =>
       flags.flatMap((flag) =>
         /^-I./.test(flag) ? `-idirafter${join(flag.startsWith('-I/') ? '' : cwd, flag.slice(2))}` : [],
       ),
     );
     const headers = this.production.filter(isHeader).flatMap((header) => [dirname(header), dirname(dirname(header))]);
     const isKept = (flag: string): boolean =>
-      !/^-(ansi|std=)/.test(flag) || (isCppSource(file) && /\+\+(1[147]|2)/.test(flag)) || like.files.includes(file);
+      !/^-(ansi|std=)/.test(flag) ||
+      (isCppSource(file) && /\+\+(1[147]|2)/.test(flag)) ||
+      reference.files.includes(file);
     const flags = [
       ...(model?.flags ?? []).filter(isKept),
-      ...(like.files.includes(file) ? [] : ['-UNDEBUG']),
+      ...(reference.files.includes(file) ? [] : ['-UNDEBUG']),
       ...new Set([...folders, ...headers.map((folder) => `-idirafter${join(ROOT, folder)}`)]),
     ];
     return {
@@ -150,69 +157,72 @@ export class Native implements Adapter {
   }
 
   /** Each file with a `main` is a program. The others go into each, or are one together. */
-  private async stage(
-    linker: Linker,
+  private async prepare(
+    relinker: Relinker,
     folder: string,
-    production: Files,
-    { like, handed, hidden }: Entry,
+    production: FileTexts,
+    { reference, submitted, hidden }: Submission,
   ): Promise<() => Promise<string | undefined>> {
-    await linker.hold(new Map([...production, ...hidden]));
-    const all = [...handed].filter(([file]) => isSource(file));
+    await relinker.hold(new Map([...production, ...hidden]));
+    const all = [...submitted].filter(([file]) => isSource(file));
     const hasBlocks = (text: string): boolean => blocksIn(text).length > 0;
     // Beside a framework's tests, a program of its own is an experiment.
     const sources = all.some(([, text]) => hasBlocks(text))
       ? all.filter(([, text]) => hasBlocks(text) || !hasMain(text))
       : all;
-    const own = this.programOf(like);
+    const own = this.programOf(reference);
     const needsMocks =
       sources.some(([, text]) => text.includes('gmock/gmock')) &&
       own.rest.some((arg) => /^(-l|\/usr\/.*\/lib)gtest/.test(arg));
     const model = needsMocks ? { ...own, rest: [...own.rest, '-lgmock'] } : own;
     const [mains, others] = [true, false].map((wanted) =>
-      sources.flatMap(([file, text]) => (hasMain(text) === wanted ? this.unitFor(file, like, linker) : [])),
+      sources.flatMap(([file, text]) => (hasMain(text) === wanted ? this.unitFor(file, reference, relinker) : [])),
     );
     const programs: string[] = [];
     for (const units of mains?.length ? mains.map((main) => [main, ...(others ?? [])]) : [others ?? []])
       programs.push(
-        await linker.link(model, units, (file) => hidden.has(file) && !hasMain(hidden.get(file) ?? ''), handed),
+        await relinker.link(model, units, (file) => hidden.has(file) && !hasMain(hidden.get(file) ?? ''), submitted),
       );
     // So that it cannot read itself.
     for (const program of programs) await chmod(program, 0o111);
-    const stage = await this.stageIn(folder);
-    await writeTexts(join(stage.tree, 'source'), new Map([...hidden, ...handed]));
-    const { cwd = ROOT, args = [] } = like.launch ?? {};
-    const launch = { cwd, args: like.files.every((file) => handed.has(file)) && nameOf(like) === '' ? args : [] };
+    const testTree = await this.testTreeIn(folder);
+    await writeTexts(join(testTree.tree, 'source'), new Map([...hidden, ...submitted]));
+    const { cwd = ROOT, args = [] } = reference.launch ?? {};
+    const launch = {
+      cwd,
+      args: reference.files.every((file) => submitted.has(file)) && nameOf(reference) === '' ? args : [],
+    };
     return async () => {
       for (const program of programs) {
-        const symptom = symptomOf(await execute(stage, program, launch));
+        const symptom = symptomOf(await execute(testTree, program, launch));
         if (symptom) return symptom;
       }
       return undefined;
     };
   }
 
-  bench(folder: string): Bench {
-    const linker = new Linker(this.premises, this.recording, folder, this.strictness);
-    let stage: Promise<Stage> | undefined;
+  tester(folder: string): Tester {
+    const relinker = new Relinker(this.workspace, this.recording, folder, this.strictness);
+    let testTree: Promise<TestTree> | undefined;
     return {
       test: async (production, tests) =>
-        this.test(linker, await (stage ??= this.stageIn(folder)), production, tests).catch(unbuilt),
-      stage: async (production, entry) =>
-        this.stage(linker, await freshFolder(folder, 'stage-'), production, entry).catch(unbuilt),
+        this.test(relinker, await (testTree ??= this.testTreeIn(folder)), production, tests).catch(asCompileFailure),
+      prepare: async (production, submission) =>
+        this.prepare(relinker, await freshFolder(folder, 'stage-'), production, submission).catch(asCompileFailure),
     };
   }
 
-  without(tests: readonly Test[]): Files {
+  withoutTests(tests: readonly ProjectTest[]): FileTexts {
     const namesIn = (file: string): string[] => tests.filter(({ files }) => files.includes(file)).map(nameOf);
     return new Map(
       [...new Set(tests.flatMap(({ files }) => files))].map((file) => [
         file,
-        withoutTests(readText(this.premises.subject.root, file), namesIn(file)),
+        cutTests(readSource(this.workspace.project.root, file), namesIn(file)),
       ]),
     );
   }
 
-  alone(test: Test): Files {
+  isolateTest(test: ProjectTest): FileTexts {
     const isOwn = ({ name }: { name: string }): boolean => name === definedAs(nameOf(test));
     const cut = (text: string): string =>
       blocksIn(text).some(isOwn) && !/\bTEST_P\b/.test(text)
@@ -221,18 +231,18 @@ export class Native implements Adapter {
             blocksIn(text).filter((each) => !isOwn(each)),
           )
         : text;
-    return new Map(test.files.map((file) => [file, cut(readText(this.premises.subject.root, file))]));
+    return new Map(test.files.map((file) => [file, cut(readSource(this.workspace.project.root, file))]));
   }
 
-  witnessPath(_: string, { files: [file = ''] }: Test): string {
+  witnessPath(_: string, { files: [file = ''] }: ProjectTest): string {
     return join(dirname(file), `witness_test${isCppSource(file) ? '.cpp' : '.c'}`);
   }
 
-  verifyCommand(test: Test): string[] {
+  verifyCommand(test: ProjectTest): string[] {
     const { system, options } = this.recording;
     const here = (text: string): string => quote([text]).replaceAll(ROOT, '"$root"').replaceAll(HOME, '"$root"');
     const given = options.map(here).join(' ');
-    const top = this.premises.subject.files.includes(`${SUITE}/CMakeLists.txt`) ? SUITE : '.';
+    const top = this.workspace.project.files.includes(`${SUITE}/CMakeLists.txt`) ? SUITE : '.';
     const units = this.programOf(test).units.map(({ file }) => here(file));
     const builds: Partial<Record<string, string>> = {
       cmake: `cmake -S ${top} -B build -DBUILD_TESTING=ON ${given} && cmake --build build`,

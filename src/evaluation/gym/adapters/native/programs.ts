@@ -7,9 +7,9 @@ import { definesMain } from '../../../../build/classify.js';
 import { PLAIN, type Protocol } from '../../../../exec/programs/protocol.js';
 import type { Machine } from '../../../../system/machine.js';
 import { type Finished, runConfined } from '../../../../system/sandbox.js';
-import { readText } from '../../source/files.js';
-import { HANG, HOME, ROOT, SLOW_SECONDS, type Test } from '../adapter.js';
-import { isUsage, type Program } from './recording.js';
+import { readSource } from '../../source/files.js';
+import { HANG, HOME, ROOT, SLOW_SECONDS, type ProjectTest } from '../adapter.js';
+import { isUsageCode, type RecordedProgram } from './recording.js';
 
 const PROGRAM = '/program';
 const SIGNALS: Readonly<Record<number, string>> = {
@@ -22,14 +22,14 @@ const SIGNALS: Readonly<Record<number, string>> = {
 const MEMORY_MIB = 4096;
 const BLOCK = /^[ \t]*(?:(?:TYPED_)?TEST(?:_[FP])?|TEST_CASE\w*|SCENARIO)\s*\(/gm;
 
-export const sourcesOf = (root: string, { units }: Program): string[] =>
-  units.flatMap(({ file }) => (isUsage(root, file) ? relative(ROOT, file) : []));
+export const sourcesOf = (root: string, { units }: RecordedProgram): string[] =>
+  units.flatMap(({ file }) => (isUsageCode(root, file) ? relative(ROOT, file) : []));
 
 /** Undefined for a program that is one test. */
-export function protocolOf(root: string, { units }: Program): Protocol | undefined {
+export function protocolOf(root: string, { units }: RecordedProgram): Protocol | undefined {
   const texts = [...new Set(units.flatMap(({ file, includes }) => [file, ...includes]))]
-    .filter((file) => isUsage(root, file))
-    .map((file) => readText(root, relative(ROOT, file)));
+    .filter((file) => isUsageCode(root, file))
+    .map((file) => readSource(root, relative(ROOT, file)));
   const framework = FRAMEWORKS.find(({ inSource }) => texts.some((text) => inSource.test(text)));
   return framework?.protocol ?? (texts.some((text) => text.includes('"holdfast_check.h"')) ? PLAIN : undefined);
 }
@@ -55,14 +55,14 @@ export const definedAs = (name: string): string =>
   /^(?:\w+\/)??(\w+)(?:\/\w+)?(\.\w+)(?:\/\w+)?$/.exec(name)?.slice(1).join('') ?? name.replace(/^Scenario: /, '');
 
 /** Where a test cannot be cut out, its whole file gives way to one that does nothing. */
-export function withoutTests(text: string, names: readonly string[]): string {
+export function cutTests(text: string, names: readonly string[]): string {
   const wanted = new Set(names.map(definedAs));
   const blocks = blocksIn(text).filter(({ name }) => wanted.has(name));
   const isWhole = new Set(blocks.map(({ name }) => name)).size === wanted.size && !/\bTEST_P\b/.test(text);
   return isWhole ? edited(text, blocks) : definesMain(text) ? 'int main(void) { return 0; }\n' : '\n';
 }
 
-export interface Stage {
+export interface TestTree {
   readonly machine: Machine;
   /** A writable copy of the clean project and its build. Only the program differs between versions. */
   readonly tree: string;
@@ -70,9 +70,9 @@ export interface Stage {
 
 /** `program` is a path outside the sandbox. */
 export function execute(
-  { machine, tree }: Stage,
+  { machine, tree }: TestTree,
   program: string,
-  { cwd, args }: NonNullable<Test['launch']>,
+  { cwd, args }: NonNullable<ProjectTest['launch']>,
   env?: Record<string, string>,
 ): Promise<Finished> {
   const mounts = [

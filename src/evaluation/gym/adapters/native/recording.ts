@@ -18,26 +18,26 @@ import { JobError } from '../../../../system/errors.js';
 import { isInside, packageFile, readBytes } from '../../../../system/files.js';
 import { runConfined } from '../../../../system/sandbox.js';
 import { copyFolder } from '../../source/files.js';
-import { HOME, type Premises, ROOT, type Subject, type Test } from '../adapter.js';
-import { type Link, readBuild, type Unit } from './commands.js';
+import { HOME, type Workspace, ROOT, type StoredProject, type ProjectTest } from '../adapter.js';
+import { type RecordedLink, readBuild, type RecordedUnit } from './commands.js';
 
 /** Where a stored project has the Holdfast suite that stands for its tests. */
 export const SUITE = 'holdfast-tests';
 export const BIN = `${HOME}/bin`;
 export const BUILD = `${HOME}/build`;
 /** Unoptimised, a bug does the same in every build. */
-export const PLAINLY = ['-O0', '-fno-lto', '-Qunused-arguments', '-Wno-unknown-warning-option'];
+export const UNOPTIMISED = ['-O0', '-fno-lto', '-Qunused-arguments', '-Wno-unknown-warning-option'];
 
-export interface Program extends Link {
-  readonly launches: readonly NonNullable<Test['launch']>[];
+export interface RecordedProgram extends RecordedLink {
+  readonly launches: readonly NonNullable<ProjectTest['launch']>[];
 }
 
-export interface Recording {
+export interface RecordedBuild {
   readonly system: BuildSystemName;
   readonly options: readonly string[];
-  readonly units: readonly Unit[];
-  readonly programs: readonly Program[];
-  readonly libraries: readonly Link[];
+  readonly units: readonly RecordedUnit[];
+  readonly programs: readonly RecordedProgram[];
+  readonly libraries: readonly RecordedLink[];
 }
 
 const FRAMEWORK_CODE = ['N7testing', 'NK7testing', 'N5Catch', 'NK5Catch', 'N7doctest'];
@@ -45,16 +45,16 @@ const ENVIRONMENT = wrapperEnvironment(BIN);
 const LAUNCH_SECONDS = 60;
 
 /** `path` is as the sandbox sees it. A name such as alltests.c is that of a test only if the file is a program. */
-export function isUsage(root: string, path: string): boolean {
+export function isUsageCode(root: string, path: string): boolean {
   const file = relative(ROOT, path);
   const isProgram = (): boolean => /test/i.test(basename(file)) && definesMain(readBytes(join(root, file)));
   return isInside(ROOT, path) && (partOf(file, true) === 'usage' || isProgram());
 }
 
 /** From the sandbox's view to this machine's. */
-export const outside = (home: string, path: string): string => join(home, relative(HOME, path));
+export const hostPath = (home: string, path: string): string => join(home, relative(HOME, path));
 
-async function writeCompilers({ home, machine: { toolchain } }: Premises): Promise<void> {
+async function writeCompilers({ home, machine: { toolchain } }: Workspace): Promise<void> {
   const bin = join(home, 'bin');
   for (const folder of ['bin', 'build', 'log']) await mkdir(join(home, folder));
   await writeUncounted(bin, FRAMEWORK_CODE);
@@ -65,12 +65,12 @@ async function writeCompilers({ home, machine: { toolchain } }: Premises): Promi
     `-fsanitize-coverage-ignorelist=${BIN}/${UNCOUNTED_FILE}`,
     '-fno-sanitize-link-runtime',
   ];
-  const flags = [...PLAINLY, ...LENIENT, ...tracing, `-Wl,${BIN}/trace.o`];
+  const flags = [...UNOPTIMISED, ...LENIENT, ...tracing, `-Wl,${BIN}/trace.o`];
   await installWrappers(bin, { clang: toolchain.clang, flags, log: `${HOME}/log`, logHeaders: true });
 }
 
 /** A project often builds its tests only on request. */
-function testOptions({ root }: Subject): string[] {
+function testOptions({ root }: StoredProject): string[] {
   const names = [...readBytes(join(root, 'CMakeLists.txt')).matchAll(/option\s*\(\s*(\w*TEST(?:S|ING)?)\s/gi)].map(
     ([, name = '']) => name,
   );
@@ -80,10 +80,10 @@ function testOptions({ root }: Subject): string[] {
 }
 
 /** With no build that makes them, each test that has a main is compiled with all of the library's sources. */
-async function buildLoose({ root, files }: Subject, build: BuildStep): Promise<void> {
+async function buildWithoutSystem({ root, files }: StoredProject, build: BuildStep): Promise<void> {
   const hasMain = (file: string): boolean => definesMain(readBytes(join(root, file)));
   const sources = files.filter(isSource);
-  const tests = sources.filter((file) => isUsage(root, join(ROOT, file)) && /test/i.test(file) && hasMain(file));
+  const tests = sources.filter((file) => isUsageCode(root, join(ROOT, file)) && /test/i.test(file) && hasMain(file));
   const includes = [...new Set(files.filter(isHeader).flatMap((file) => [dirname(file), dirname(dirname(file))]))].map(
     (folder) => `-iquote${join(ROOT, folder)}`,
   );
@@ -105,7 +105,7 @@ async function buildLoose({ root, files }: Subject, build: BuildStep): Promise<v
 }
 
 /** Runs the project's test commands in a copy, where each program only says how it was started. */
-async function launchesOf({ machine, home }: Premises, commands: readonly TestCommand[]): Promise<string[][]> {
+async function launchesOf({ machine, home }: Workspace, commands: readonly TestCommand[]): Promise<string[][]> {
   const copy = await copyFolder(home, `${home}.launching`);
   const together = commands[0]?.words[0] === 'ctest' ? [{ ...commands[0], words: ['ctest'] }] : commands;
   for (const { words, cwd } of together)
@@ -124,10 +124,10 @@ async function launchesOf({ machine, home }: Premises, commands: readonly TestCo
   return [...new Set(text.split('\x01'))].map((launch) => launch.split('\0').slice(0, -1));
 }
 
-export async function record(premises: Premises): Promise<Recording> {
-  const { home, subject, machine } = premises;
-  await copyFolder(subject.root, join(home, 'source'));
-  await writeCompilers(premises);
+export async function recordBuild(workspace: Workspace): Promise<RecordedBuild> {
+  const { home, project, machine } = workspace;
+  await copyFolder(project.root, join(home, 'source'));
+  await writeCompilers(workspace);
   const build: BuildStep = async (command, cwd, mayFail) => {
     const { ok, stdout, output } = await runConfined(machine.sandbox, {
       command,
@@ -142,13 +142,13 @@ export async function record(premises: Premises): Promise<Recording> {
     );
   };
   await build([machine.toolchain.clang, '-c', '-O2', '-fPIC', 'trace.c'], BIN);
-  const exists = (file: string): boolean => subject.files.includes(file);
+  const exists = (file: string): boolean => project.files.includes(file);
   const hasSuite = exists(`${SUITE}/CMakeLists.txt`);
-  const own = [cmake, meson, configure, make].find((each) => each.applies(subject.files))?.name ?? 'sources';
+  const own = [cmake, meson, configure, make].find((each) => each.applies(project.files))?.name ?? 'sources';
   const system = hasSuite ? 'cmake' : own;
   const options = hasSuite
     ? [`-DLIBRARY_DIR=${ROOT}`]
-    : [...(system === 'cmake' ? testOptions(subject) : []), ...subject.options];
+    : [...(system === 'cmake' ? testOptions(project) : []), ...project.options];
   const commands = await testCommands(system, {
     build,
     exists,
@@ -157,21 +157,21 @@ export async function record(premises: Premises): Promise<Recording> {
     out: BUILD,
     jobs: machine.jobs,
   });
-  const isThere = (path: string): boolean => isInside(HOME, path) && existsSync(outside(home, path));
-  const isTest = ({ isShared, output, units }: Link): boolean =>
-    !isShared && isThere(output) && units.some(({ file }) => isUsage(subject.root, file));
+  const isThere = (path: string): boolean => isInside(HOME, path) && existsSync(hostPath(home, path));
+  const isTest = ({ isShared, output, units }: RecordedLink): boolean =>
+    !isShared && isThere(output) && units.some(({ file }) => isUsageCode(project.root, file));
   const isLoose =
     !readBuild(readCommandLog(join(home, 'log'))).links.some(
       (link) => isTest(link) && link.units.some(({ file }) => /test/i.test(relative(ROOT, file))),
     ) && commands.length === 0;
-  if (isLoose) await buildLoose(subject, build);
+  if (isLoose) await buildWithoutSystem(project, build);
 
   const { units, links } = readBuild(readCommandLog(join(home, 'log')));
-  const launches = await launchesOf(premises, commands);
-  const programs = links.filter(isTest).flatMap((link): Program[] => {
+  const launches = await launchesOf(workspace, commands);
+  const programs = links.filter(isTest).flatMap((link): RecordedProgram[] => {
     const known = launches.flatMap(([program, cwd = '', ...args]) => (program === link.output ? [{ cwd, args }] : []));
     const isNamed = link.units.some(
-      ({ file }) => isUsage(subject.root, file) && /test/i.test(relative(ROOT, file)) && !/fuzz|bench/i.test(file),
+      ({ file }) => isUsageCode(project.root, file) && /test/i.test(relative(ROOT, file)) && !/fuzz|bench/i.test(file),
     );
     return known.length > 0 || isNamed
       ? [{ ...link, launches: known.length > 0 ? known : [{ cwd: link.cwd, args: [] }] }]

@@ -13,51 +13,54 @@ import { type Uses, usesOf } from '../../../system/watch.js';
 import { ROOT } from '../adapters/adapter.js';
 import { ADAPTER_FILE } from '../adapters/file.js';
 import { testSchema } from './case.js';
-import { adapterFor, type Opened, openStored } from './project.js';
+import { adapterFor, type OpenedProject, openProject } from './project.js';
 
-export const projectSchema = z.object({
+export const remoteProjectSchema = z.object({
   snapshot: payloadId,
   name: z.string().regex(/^\w[\w.+-]*$/),
   options: z.array(z.string()).readonly(),
 });
-export type SharedProject = z.infer<typeof projectSchema>;
+export type RemoteProject = z.infer<typeof remoteProjectSchema>;
 
 export const filesSchema = z.map(innerPath, z.string()).readonly();
 export const testsSchema = z.array(testSchema).readonly();
 
 /** Builds the project and runs its tests once more, apart from the cache, to see which of its files they use. */
-function rehearse({ machine, subject, home }: Opened): Promise<Uses> {
+function filesUsedBy({ machine, project, home }: OpenedProject): Promise<Uses> {
   return cached(`${home}-uses`, () =>
     withScratch((scratch) =>
       usesOf(machine, ROOT, async (watched) =>
-        (await adapterFor({ subject, machine: watched, home: join(scratch, 'project') })).survey(),
+        (await adapterFor({ project, machine: watched, home: join(scratch, 'project') })).traceTests(),
       ),
     ),
   );
 }
 
 /** `withheld` are the files that stay here. */
-export async function sendStored(
+export async function sendProject(
   queue: Queue,
-  opened: Opened,
-): Promise<{ project: SharedProject; withheld: string[] }> {
-  const [{ adapter, subject }, { read, seen }] = [opened, await rehearse(opened)];
+  opened: OpenedProject,
+): Promise<{ remote: RemoteProject; withheld: string[] }> {
+  const [{ adapter, project }, { read, seen }] = [opened, await filesUsedBy(opened)];
   // The gym itself rewrites the production code, and hides the tests that no build knows of.
-  const own = [ADAPTER_FILE, ...adapter.production, ...adapter.unsurveyed([]).flatMap(({ files }) => files)];
+  const own = [ADAPTER_FILE, ...adapter.production, ...adapter.untracedTests([]).flatMap(({ files }) => files)];
   const uses = { read: [...read, ...own], seen: [...seen, ...(adapter.numbered ?? [])] };
-  const part = within(listTree(subject.root), usedPart(subject.root, uses));
+  const part = within(listTree(project.root), usedPart(project.root, uses));
   const [sent, blanks] = [new Set(part.files), new Set(part.blanks)];
   return {
-    project: { name: subject.name, options: subject.options, snapshot: sendSnapshot(queue, part) },
-    withheld: subject.files.filter((file) => !sent.has(file) || blanks.has(file)),
+    remote: { name: project.name, options: project.options, snapshot: sendSnapshot(queue, part) },
+    withheld: project.files.filter((file) => !sent.has(file) || blanks.has(file)),
   };
 }
 
 /** Its id comes from what arrived, so that no project can take another's place in the cache. */
-export async function receiveStored(place: WorkerContext, { snapshot, name, options }: SharedProject): Promise<Opened> {
+export async function receiveProject(
+  place: WorkerContext,
+  { snapshot, name, options }: RemoteProject,
+): Promise<OpenedProject> {
   const tree = listTree(await place.folder(snapshot));
   const id = `${name}-${contentId([hashTree(tree), options])}`;
-  return openStored(await openMachine(place.jobs, 'bubblewrap'), {
+  return openProject(await openMachine(place.jobs, 'bubblewrap'), {
     id,
     name,
     options,

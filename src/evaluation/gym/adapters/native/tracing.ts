@@ -5,39 +5,48 @@ import pMap from 'p-map';
 import { withScratch } from '../../../../system/cache.js';
 import { readBytes } from '../../../../system/files.js';
 import { runConfined } from '../../../../system/sandbox.js';
-import { copyFolder, readText } from '../../source/files.js';
-import { HOME, Points, type Premises, ROOT, type Survey, sorted, type Test } from '../adapter.js';
-import { blocksIn, definedAs, execute, protocolOf, type Stage, sourcesOf, symptomOf } from './programs.js';
-import { outside, type Program, type Recording } from './recording.js';
+import { copyFolder, readSource } from '../../source/files.js';
+import {
+  HOME,
+  TracePoints,
+  type Workspace,
+  ROOT,
+  type TestTraces,
+  partitionTraces,
+  type ProjectTest,
+} from '../adapter.js';
+import { blocksIn, definedAs, execute, protocolOf, type TestTree, sourcesOf, symptomOf } from './programs.js';
+import { hostPath, type RecordedProgram, type RecordedBuild } from './recording.js';
 
 /** An id is the program, and after this the test in it. */
-export const WITHIN = ' :: ';
+export const ID_SEPARATOR = ' :: ';
 
 async function testsOf(
-  { subject, home }: Premises,
-  stage: Stage,
-  program: Program,
-  all: readonly Program[],
-): Promise<Test[]> {
+  { project, home }: Workspace,
+  testTree: TestTree,
+  program: RecordedProgram,
+  all: readonly RecordedProgram[],
+): Promise<ProjectTest[]> {
   const [group, protocol, sources] = [
     relative(HOME, program.output),
-    protocolOf(subject.root, program),
-    sourcesOf(subject.root, program),
+    protocolOf(project.root, program),
+    sourcesOf(project.root, program),
   ];
   const unshared = sources.filter((file) =>
-    all.every((other) => other === program || !sourcesOf(subject.root, other).includes(file)),
+    all.every((other) => other === program || !sourcesOf(project.root, other).includes(file)),
   );
   const files = unshared.length > 0 ? unshared : sources;
   const { cwd = program.cwd } = program.launches[0] ?? {};
   const names =
-    protocol?.listed((await execute(stage, outside(home, program.output), { cwd, args: protocol.list })).stdout) ?? [];
+    protocol?.listed((await execute(testTree, hostPath(home, program.output), { cwd, args: protocol.list })).stdout) ??
+    [];
   if (!protocol || names.length === 0)
     return program.launches.map((launch) => ({ id: [group, ...launch.args].join(' '), files, group, launch }));
   const homes = new Map(
-    sources.flatMap((file) => blocksIn(readText(subject.root, file)).map(({ name }) => [name, [file]] as const)),
+    sources.flatMap((file) => blocksIn(readSource(project.root, file)).map(({ name }) => [name, [file]] as const)),
   );
   return names.map((name) => ({
-    id: group + WITHIN + name,
+    id: group + ID_SEPARATOR + name,
     group,
     files: homes.get(definedAs(name)) ?? files,
     launch: { cwd, args: protocol.select([name]) },
@@ -46,7 +55,7 @@ async function testsOf(
 
 /** For each "module<TAB>offset", the file and line. */
 async function placesOf(
-  { machine, home }: Premises,
+  { machine, home }: Workspace,
   scratch: string,
   edges: readonly string[],
 ): Promise<Map<string, { file: string; line: number }>> {
@@ -69,44 +78,54 @@ async function placesOf(
   );
 }
 
-export function surveyOf(premises: Premises, { programs }: Recording, production: readonly string[]): Promise<Survey> {
+export function traceTests(
+  workspace: Workspace,
+  { programs }: RecordedBuild,
+  production: readonly string[],
+): Promise<TestTraces> {
   return withScratch(async (scratch) => {
-    const { machine, home } = premises;
-    const stages = await pMap(Array.from({ length: machine.jobs }), async (_, index) => ({
+    const { machine, home } = workspace;
+    const testTrees = await pMap(Array.from({ length: machine.jobs }), async (_, index) => ({
       machine,
       tree: await copyFolder(join(home, 'stage'), join(scratch, `tree-${index}`)),
     }));
-    const onStage = async <T>(use: (stage: Stage) => Promise<T>): Promise<T> => {
-      const stage = stages.pop() ?? { machine, tree: scratch };
-      return use(stage).finally(() => stages.push(stage));
+    const inFreeTree = async <T>(use: (testTree: TestTree) => Promise<T>): Promise<T> => {
+      const testTree = testTrees.pop() ?? { machine, tree: scratch };
+      return use(testTree).finally(() => testTrees.push(testTree));
     };
     const limit = { concurrency: machine.jobs };
     const tests = (
-      await pMap(programs, (program) => onStage((stage) => testsOf(premises, stage, program, programs)), limit)
+      await pMap(
+        programs,
+        (program) => inFreeTree((testTree) => testsOf(workspace, testTree, program, programs)),
+        limit,
+      )
     ).flat();
     const known = new Map<string, number>();
-    const run = (test: Test): Promise<Test & { seconds: number; symptom: string | undefined; edges: number[] }> =>
-      onStage(async (stage) => {
+    const run = (
+      test: ProjectTest,
+    ): Promise<ProjectTest & { seconds: number; symptom: string | undefined; edges: number[] }> =>
+      inFreeTree(async (testTree) => {
         const started = performance.now();
-        const result = await execute(stage, join(home, test.group), test.launch ?? { cwd: ROOT, args: [] }, {
+        const result = await execute(testTree, join(home, test.group), test.launch ?? { cwd: ROOT, args: [] }, {
           HOLDFAST_TRACE: `${HOME}/trace`,
         });
-        const lines = Buffer.from(readBytes(join(stage.tree, 'trace')), 'latin1')
+        const lines = Buffer.from(readBytes(join(testTree.tree, 'trace')), 'latin1')
           .toString()
           .split('\n')
           .filter(Boolean);
-        await rm(join(stage.tree, 'trace'), { force: true });
+        await rm(join(testTree.tree, 'trace'), { force: true });
         const edges = lines
           .map((line) => line.replace('/program/test', () => join(HOME, test.group)))
           .map((edge) => known.get(edge) ?? known.set(edge, known.size).size - 1);
         return { ...test, edges, symptom: symptomOf(result), seconds: (performance.now() - started) / 1000 };
       });
     const ran = await pMap(tests, run, limit);
-    const [points, own] = [new Points(), new Set(production)];
-    const indices = [...(await placesOf(premises, scratch, [...known.keys()])).values()].map((place) =>
+    const [points, own] = [new TracePoints(), new Set(production)];
+    const indices = [...(await placesOf(workspace, scratch, [...known.keys()])).values()].map((place) =>
       own.has(place.file) && place.line > 0 ? points.indexOf(place) : undefined,
     );
-    return sorted(
+    return partitionTraces(
       ran.map(({ edges, ...test }) => ({
         ...test,
         reached: [...new Set(edges.flatMap((edge) => indices[edge] ?? []))],

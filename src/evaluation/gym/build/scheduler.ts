@@ -10,72 +10,76 @@ import { plural } from '../../../program/words.js';
 import { damaged } from '../../../distributed/wire.js';
 import type { Executor } from '../../../distributed/tasks.js';
 import { type CaseRecord, saveCase } from '../cases/case.js';
-import { OutOfAnswers } from './authors.js';
-import type { Try } from './case-work.js';
-import { type Accepted, caseIdOf, describeCase } from './describe.js';
-import type { Ledger } from './ledger.js';
-import type { Made, Proven, Works } from './maker.js';
-import { type Candidate, planSlots, type Slot, type Wanted } from './plan.js';
+import { OutOfAnswers } from './injectors.js';
+import type { InjectionAttempt } from './case-tasks.js';
+import { type AcceptedCase, caseIdOf, describeCase } from './describe.js';
+import type { AttemptLog } from './attempt-log.js';
+import type { CaseOutcome, AcceptedBug, InjectionSetup } from './case-builder.js';
+import { type InjectionCandidate, planSlots, type CaseSlot, type CaseMix } from './plan.js';
 
 /** Misses in a row, after which a project is taken to have nothing more to give. */
 const MOST_MISSES = 150;
 /** Of so many last slots. A deep case takes longest, and should not keep one core busy after the others have finished. */
 const DEEPEST_FIRST = 64;
 
-export interface Site {
-  readonly works: Works;
-  readonly authors: Accepted['authors'];
-  readonly order: Wanted & { readonly count: number };
-  readonly executor: Executor<Try, Made>;
-  readonly ledger: Ledger;
+export interface CaseBatch {
+  readonly setup: InjectionSetup;
+  readonly provenance: AcceptedCase['provenance'];
+  readonly request: CaseMix & { readonly count: number };
+  readonly executor: Executor<InjectionAttempt, CaseOutcome>;
+  readonly log: AttemptLog;
   readonly folder: string;
-  readonly candidates: ReadonlyMap<string, readonly Candidate[]>;
+  readonly candidates: ReadonlyMap<string, readonly InjectionCandidate[]>;
   /** Those that count towards the order. */
   readonly made: CaseRecord[];
   readonly progress: Progress;
 }
 
 /** What a case says of itself is written here, and not by a worker. */
-async function save({ works, authors, folder, made }: Site, candidate: Candidate, proven: Proven): Promise<void> {
-  const { opened, contexts, depths } = works;
-  const { version, symptom, hidden } = proven;
-  const context = candidate.contexts.find(({ test }) => test.id === proven.test);
+async function save(
+  { setup, provenance, folder, made }: CaseBatch,
+  candidate: InjectionCandidate,
+  accepted: AcceptedBug,
+): Promise<void> {
+  const { opened, contexts, depths } = setup;
+  const { version, symptom, hidden } = accepted;
+  const context = candidate.contexts.find(({ test }) => test.id === accepted.test);
   const isInPlace = [...version.buggy.keys(), ...version.twin.keys()].every((file) =>
     opened.adapter.production.includes(file),
   );
   if (!context || !isInPlace || version.buggy.size === 0 || !depths.includes(version.operators.length))
     throw damaged(`the case for ${candidate.key} is not the one that was ordered`);
-  const { tests, leftOut } = contexts.survey;
-  const described = describeCase(opened, { candidate, version, context, symptom, authors });
-  const witness = opened.adapter.alone(context.test, [...tests, ...leftOut], opened.reader);
+  const { tests, leftOut } = contexts.traces;
+  const described = describeCase(opened, { candidate, version, context, symptom, provenance });
+  const witness = opened.adapter.isolateTest(context.test, [...tests, ...leftOut], opened.parser);
   await saveCase(
     folder,
-    opened.subject.root,
+    opened.project.root,
     { ...described, hidden, buggy: version.buggy, twin: version.twin },
     witness,
   );
   made.push(described.record);
 }
 
-const hasCase = ({ folder, works }: Site, candidate: Candidate): boolean =>
-  existsSync(join(folder, caseIdOf(works.opened, candidate)));
-const termsOf = ({ order: { count, depths, lengths }, works, candidates, authors }: Site): string =>
-  contentId([count, depths, lengths, works.seed, [...candidates.keys()], authors]);
+const hasCase = ({ folder, setup }: CaseBatch, candidate: InjectionCandidate): boolean =>
+  existsSync(join(folder, caseIdOf(setup.opened, candidate)));
+const termsOf = ({ request: { count, depths, lengths }, setup, candidates, provenance }: CaseBatch): string =>
+  contentId([count, depths, lengths, setup.seed, [...candidates.keys()], provenance]);
 
 /** What the same order had planned when it was cut short. */
-function earlierPlan(site: Site): Slot[] {
-  const { plan } = site.ledger;
-  const byKey = new Map([...site.candidates.values()].flat().map((each) => [each.key, each]));
-  return plan?.terms === termsOf(site)
+function earlierPlan(batch: CaseBatch): CaseSlot[] {
+  const { plan } = batch.log;
+  const byKey = new Map([...batch.candidates.values()].flat().map((each) => [each.key, each]));
+  return plan?.terms === termsOf(batch)
     ? plan.slots.map(({ keys, ...slot }) => ({ ...slot, candidates: keys.flatMap((key) => byKey.get(key) ?? []) }))
     : [];
 }
 
 /** Fills the gaps that the settled slots have left. It takes the `unsettled` ones for granted, however far they have got. */
-function moreSlots(site: Site, unsettled: readonly Slot[]): Slot[] {
-  const { works, order, ledger, candidates, made } = site;
+function moreSlots(batch: CaseBatch, unsettled: readonly CaseSlot[]): CaseSlot[] {
+  const { setup, request, log, candidates, made } = batch;
   const taken = new Set(unsettled.flatMap((slot) => slot.candidates.map(({ key }) => key)));
-  const pending = new Set(unsettled.flatMap((slot) => slot.candidates.map((each) => caseIdOf(works.opened, each))));
+  const pending = new Set(unsettled.flatMap((slot) => slot.candidates.map((each) => caseIdOf(setup.opened, each))));
   const expected = [
     ...made.filter(({ case_id }) => !pending.has(case_id)),
     ...unsettled.map(({ bucket, depth, candidates: [first] }) => ({
@@ -84,48 +88,46 @@ function moreSlots(site: Site, unsettled: readonly Slot[]): Slot[] {
       transform_depth: depth,
     })),
   ];
-  if (expected.length >= order.count) return [];
+  if (expected.length >= request.count) return [];
   const free = [...candidates].map(([type, all]) => [type, all.filter(({ key }) => !taken.has(key))] as const);
   const open = new Map(
-    free.map(([type, all]) => [type, all.filter((each) => !ledger.tried.has(each.key) && !hasCase(site, each))]),
+    free.map(([type, all]) => [type, all.filter((each) => !log.tried.has(each.key) && !hasCase(batch, each))]),
   );
-  const misses = new Map(
-    free.map(([type, all]) => [type, all.filter(({ key }) => ledger.tried.get(key)?.reason).length]),
-  );
-  const random = new Random(works.seed, [...ledger.tried.keys()].filter((key) => !taken.has(key)).length);
-  return planSlots(order.count - expected.length, order, expected, open, misses, random);
+  const misses = new Map(free.map(([type, all]) => [type, all.filter(({ key }) => log.tried.get(key)?.reason).length]));
+  const random = new Random(setup.seed, [...log.tried.keys()].filter((key) => !taken.has(key)).length);
+  return planSlots(request.count - expected.length, request, expected, open, misses, random);
 }
 
-class Filling {
+class CaseScheduler {
   /** Why it ends short. */
   end: string | undefined;
   private misses = 0;
   private failure: { readonly error: unknown } | undefined;
-  private unsettled: Slot[] = [];
-  private readonly begun = new Set<Slot>();
-  private readonly ended = new Set<Slot>();
+  private unsettled: CaseSlot[] = [];
+  private readonly begun = new Set<CaseSlot>();
+  private readonly ended = new Set<CaseSlot>();
   private readonly news = new EventEmitter();
 
-  constructor(private readonly site: Site) {}
+  constructor(private readonly batch: CaseBatch) {}
 
-  private async work(slot: Slot): Promise<void> {
-    const { site } = this;
-    const { order, executor, ledger, made, progress } = site;
-    const filled = slot.candidates.find((each) => hasCase(site, each));
+  private async work(slot: CaseSlot): Promise<void> {
+    const { batch } = this;
+    const { request, executor, log, made, progress } = batch;
+    const filled = slot.candidates.find((each) => hasCase(batch, each));
     // A build may be killed between saving a case and noting that.
-    if (filled) return ledger.note(filled.key, ledger.tried.get(filled.key) ?? {});
-    for (const candidate of slot.candidates.filter(({ key }) => !ledger.tried.has(key))) {
-      if (this.end || this.failure || made.length >= order.count) return;
+    if (filled) return log.note(filled.key, log.tried.get(filled.key) ?? {});
+    for (const candidate of slot.candidates.filter(({ key }) => !log.tried.has(key))) {
+      if (this.end || this.failure || made.length >= request.count) return;
       progress.status(
-        `Building cases: ${made.length} of ${order.count}, from ${plural(ledger.tried.size, 'injection')}`,
+        `Building cases: ${made.length} of ${request.count}, from ${plural(log.tried.size, 'injection')}`,
       );
       const result = await executor.run({ candidate, slot });
       if (!('reason' in result)) {
-        await save(site, candidate, result);
+        await save(batch, candidate, result);
         this.misses = 0;
-        return ledger.note(candidate.key, { undone: result.undone });
+        return log.note(candidate.key, { undone: result.undone });
       }
-      await ledger.note(candidate.key, { reason: result.reason, detail: result.detail });
+      await log.note(candidate.key, { reason: result.reason, detail: result.detail });
       if (++this.misses >= MOST_MISSES) this.end = `${MOST_MISSES} injections in a row gave no case`;
     }
   }
@@ -143,19 +145,19 @@ class Filling {
     this.news.emit('ended');
   }
 
-  private async follow(slots: Slot[], added: number): Promise<void> {
-    const { site } = this;
-    await site.ledger.replan({
-      terms: termsOf(site),
+  private async follow(slots: CaseSlot[], added: number): Promise<void> {
+    const { batch } = this;
+    await batch.log.replan({
+      terms: termsOf(batch),
       slots: slots.map(({ bucket, depth, candidates }) => ({ bucket, depth, keys: candidates.map(({ key }) => key) })),
     });
     this.unsettled = slots;
-    for (let turn = 0; turn < added; turn++) void site.executor.inTurn(() => this.takeTurn());
+    for (let turn = 0; turn < added; turn++) void batch.executor.inTurn(() => this.takeTurn());
   }
 
   private async extend(): Promise<void> {
-    const { injector, transformer } = this.site.works;
-    const more = this.end || this.failure ? [] : moreSlots(this.site, this.unsettled);
+    const { injector, transformer } = this.batch.setup;
+    const more = this.end || this.failure ? [] : moreSlots(this.batch, this.unsettled);
     if (more.length === 0) return;
     const slots = [...this.unsettled, ...more];
     // A model's budget may run out, and what it has made by then should be even.
@@ -164,25 +166,26 @@ class Filling {
   }
 
   async run(): Promise<void> {
-    const earlier = earlierPlan(this.site);
+    const earlier = earlierPlan(this.batch);
     if (earlier.length > 0) await this.follow(earlier, earlier.length);
     await this.extend();
     for (let [slot] = this.unsettled; slot; [slot] = this.unsettled) {
       while (!this.ended.has(slot)) await once(this.news, 'ended');
       this.unsettled.shift();
       // Only a slot that gave no case leaves a gap, and the last may free sites for gaps that could not be filled.
-      if (this.unsettled.length === 0 || !slot.candidates.some((each) => hasCase(this.site, each))) await this.extend();
+      if (this.unsettled.length === 0 || !slot.candidates.some((each) => hasCase(this.batch, each)))
+        await this.extend();
     }
     if (this.failure) throw this.failure.error;
-    if (!this.end) await this.site.ledger.replan(undefined);
+    if (!this.end) await this.batch.log.replan(undefined);
   }
 }
 
 /** Gives the reason if it ends short. */
-export async function fill(site: Site): Promise<string | undefined> {
-  const filling = new Filling(site);
-  await filling.run();
-  return site.made.length < site.order.count
-    ? (filling.end ?? 'every site that a test reaches has been tried')
+export async function buildCases(batch: CaseBatch): Promise<string | undefined> {
+  const scheduler = new CaseScheduler(batch);
+  await scheduler.run();
+  return batch.made.length < batch.request.count
+    ? (scheduler.end ?? 'every site that a test reaches has been tried')
     : undefined;
 }

@@ -8,45 +8,46 @@ import { firstError } from '../../../../system/diagnostics.js';
 import { isInside, readBytes } from '../../../../system/files.js';
 import { type Finished, runConfined } from '../../../../system/sandbox.js';
 import { Overlay } from '../../source/files.js';
-import type { Files } from '../../source/template.js';
-import { HOME, OUT, type Premises, ROOT } from '../adapter.js';
-import type { Unit } from './commands.js';
-import { BIN, isUsage, outside, PLAINLY, type Program, type Recording } from './recording.js';
+import type { FileTexts } from '../../source/template.js';
+import { HOME, OUT, type Workspace, ROOT } from '../adapter.js';
+import type { RecordedUnit } from './commands.js';
+import { BIN, isUsageCode, hostPath, UNOPTIMISED, type RecordedProgram, type RecordedBuild } from './recording.js';
 
-export class BuildFault extends Error {}
+export class RebuildFailure extends Error {}
 
 const COMPILE_SECONDS = 600;
 
-export class Linker {
+export class Relinker {
   private overlay: Overlay | undefined;
-  private files: Files = new Map();
+  private files: FileTexts = new Map();
   private readonly objects = new Map<string, string>();
   /** Each source of the project's own code once, apart from its programs' mains. */
-  readonly library: readonly Unit[];
+  readonly library: readonly RecordedUnit[];
 
   constructor(
-    private readonly premises: Premises,
-    private readonly recording: Recording,
+    private readonly workspace: Workspace,
+    private readonly recording: RecordedBuild,
     private readonly folder: string,
     /** Shared by all: whether a unit of the clean project compiles with its warnings as errors. */
-    private readonly strictness: Map<Unit, boolean>,
+    private readonly strictness: Map<RecordedUnit, boolean>,
   ) {
     const own = recording.units.filter(
-      ({ file }) => !isUsage(premises.subject.root, file) && !definesMain(readBytes(outside(premises.home, file))),
+      ({ file }) =>
+        !isUsageCode(workspace.project.root, file) && !definesMain(readBytes(hostPath(workspace.home, file))),
     );
     this.library = [...new Map(own.toReversed().map((unit) => [unit.file, unit])).values()];
   }
 
   /** Makes these the changed files for what is built next. */
-  async hold(files: Files): Promise<void> {
+  async hold(files: FileTexts): Promise<void> {
     await mkdir(join(this.folder, 'out'), { recursive: true });
-    this.overlay ??= await Overlay.open(join(this.premises.home, 'source'), join(this.folder, 'source'));
+    this.overlay ??= await Overlay.open(join(this.workspace.home, 'source'), join(this.folder, 'source'));
     await this.overlay.hold(files);
     this.files = files;
   }
 
   private run(isCpp: boolean, args: readonly string[], cwd: string, isClean = false): Promise<Finished> {
-    const { machine, home } = this.premises;
+    const { machine, home } = this.workspace;
     const mounts = [
       { from: home, to: HOME },
       ...(isClean ? [] : [{ from: join(this.folder, 'source'), to: ROOT }]),
@@ -59,21 +60,21 @@ export class Linker {
     );
   }
 
-  private async isStrict(unit: Unit): Promise<boolean> {
+  private async isStrict(unit: RecordedUnit): Promise<boolean> {
     if (
-      isUsage(this.premises.subject.root, unit.file) ||
+      isUsageCode(this.workspace.project.root, unit.file) ||
       !unit.flags.some((flag) => /^-(Werror|pedantic-errors)/.test(flag))
     )
       return false;
     const isStrict =
       this.strictness.get(unit) ??
-      (await this.run(unit.isCpp, [...unit.flags, ...PLAINLY, '-fsyntax-only', unit.file], unit.cwd, true)).ok;
+      (await this.run(unit.isCpp, [...unit.flags, ...UNOPTIMISED, '-fsyntax-only', unit.file], unit.cwd, true)).ok;
     this.strictness.set(unit, isStrict);
     return isStrict;
   }
 
   /** A unit that is not known is on trial, and counts as including every changed file. */
-  private async objectOf(unit: Unit, isKnown: boolean): Promise<string> {
+  private async objectOf(unit: RecordedUnit, isKnown: boolean): Promise<string> {
     const changes = [...this.files].filter(
       ([file]) => !isKnown || [unit.file, ...unit.includes].includes(join(ROOT, file)),
     );
@@ -81,10 +82,10 @@ export class Linker {
     const key = contentId([unit.file, unit.flags, changes]);
     const object = this.objects.get(key) ?? `${OUT}/${key}.o`;
     if (this.objects.has(key)) return object;
-    const flags = [...unit.flags, ...PLAINLY, '-g0', ...((await this.isStrict(unit)) ? [] : LENIENT)];
+    const flags = [...unit.flags, ...UNOPTIMISED, '-g0', ...((await this.isStrict(unit)) ? [] : LENIENT)];
     const step = async (args: readonly string[], isClean = false): Promise<void> => {
       const { ok, output } = await this.run(unit.isCpp, [...flags, ...args], unit.cwd, isClean);
-      if (!ok) throw new BuildFault(firstError(output).replaceAll(`${ROOT}/`, ''));
+      if (!ok) throw new RebuildFailure(firstError(output).replaceAll(`${ROOT}/`, ''));
     };
     // Of a file on trial only the preprocessor sees the changed sources, since the assembler can read any file.
     const input = isKnown ? unit.file : `${object}.${unit.isCpp ? 'ii' : 'i'}`;
@@ -95,9 +96,9 @@ export class Linker {
   }
 
   /** What the program's line had, less the shared libraries that are the project's own code. */
-  private restOf({ rest, cwd }: Program): string[] {
+  private restOf({ rest, cwd }: RecordedProgram): string[] {
     const own = this.recording.libraries.filter(({ units }) =>
-      units.some(({ file }) => !isUsage(this.premises.subject.root, file)),
+      units.some(({ file }) => !isUsageCode(this.workspace.project.root, file)),
     );
     const stemOf = (name: string): string => basename(name).replace(/^-l|^lib|\.so[.\d]*$/g, '');
     const isOwn = (arg: string): boolean =>
@@ -113,12 +114,12 @@ export class Linker {
    * program's path in the folder.
    */
   async link(
-    program: Program,
-    wanted: readonly Unit[],
+    program: RecordedProgram,
+    wanted: readonly RecordedUnit[],
     isLeftOut: (file: string) => boolean,
-    handed?: Files,
+    submitted?: FileTexts,
   ): Promise<string> {
-    const isOther = ({ file }: Unit): boolean =>
+    const isOther = ({ file }: RecordedUnit): boolean =>
       !wanted.some((unit) => unit.file === file) && !isLeftOut(relative(ROOT, file));
     const direct = program.units.filter(isOther);
     const lazy = [
@@ -128,9 +129,9 @@ export class Linker {
     const [whole, spare]: [string[], string[]] = [[], []];
     for (const unit of lazy) spare.push(await this.objectOf(unit, true));
     const before = this.files;
-    if (handed) await this.hold(new Map([...before, ...handed]));
-    for (const unit of wanted) whole.push(await this.objectOf(unit, !handed));
-    if (handed) await this.hold(before);
+    if (submitted) await this.hold(new Map([...before, ...submitted]));
+    for (const unit of wanted) whole.push(await this.objectOf(unit, !submitted));
+    if (submitted) await this.hold(before);
     const name = contentId([whole, spare]);
     const args = [
       ...whole,
@@ -147,7 +148,7 @@ export class Linker {
       [...args, '-fuse-ld=lld', '-no-pie', '-Wl,--strip-debug', '-o', `${OUT}/${name}`],
       program.cwd,
     );
-    if (!ok) throw new BuildFault(firstError(output));
+    if (!ok) throw new RebuildFailure(firstError(output));
     return join(this.folder, 'out', name);
   }
 }

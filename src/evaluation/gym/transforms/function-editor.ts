@@ -1,41 +1,41 @@
 // Adds helpers, records and variables around one function, as each of the three languages spells them.
 import type { Node } from '../../../source/syntax-tree.js';
 import { type Edit, edited, type Range } from '../../../program/text-edit.js';
-import { pathTo, type SourceLanguage } from '../source/reader.js';
-import type { Routine } from '../source/routines.js';
+import { pathTo, type SourceLanguage } from '../source/parser.js';
+import type { ParsedFunction } from '../source/routines.js';
 import { isScalar } from '../source/variables.js';
-import type { Names } from './names.js';
+import type { NameGenerator } from './names.js';
 
-export interface Typed {
+export interface TypedName {
   readonly name: string;
   readonly type: string;
 }
 
-export interface Helper {
+export interface HelperFunction {
   readonly name: string;
   readonly result: string;
-  readonly params: readonly Typed[];
+  readonly params: readonly TypedName[];
   /** Not indented. */
   readonly body: string;
 }
 
 /** An object of a record's type. */
-export interface Instance {
+export interface RecordVariable {
   /** The statements that make and fill it. */
   readonly made: string;
   readonly argument: string;
-  readonly param: Typed;
+  readonly param: TypedName;
   /** How a field is spelled where the object was made, and in a helper that was given it. */
   here(field: string): string;
   there(field: string): string;
 }
 
-export const declare = ({ type, name }: Typed): string => (/\s[*&]+$/.test(type) ? type + name : `${type} ${name}`);
+export const declare = ({ type, name }: TypedName): string => (/\s[*&]+$/.test(type) ? type + name : `${type} ${name}`);
 /** So that it can be assigned to. */
 export const unqualified = (type: string): string =>
   type.includes('*') ? type.replace(/\s*\bconst$/, '') : type.replace(/^const | const$/, '');
 export const callOf = (
-  { name, params }: Pick<Helper, 'name' | 'params'>,
+  { name, params }: Pick<HelperFunction, 'name' | 'params'>,
   args = params.map((each) => each.name),
 ): string => `${name}(${args.join(', ')})`;
 export const returning = (result: string | undefined, call: string): string =>
@@ -44,14 +44,14 @@ export const returning = (result: string | undefined, call: string): string =>
 /** Directives stay at the margin. */
 const indented = (code: string, indent: string): string => code.replace(/^(?=[^\n#])/gm, indent);
 
-export class Surgery {
+export class FunctionEditor {
   readonly language: SourceLanguage;
   /** One level. */
   readonly step: string;
 
   constructor(
-    readonly host: Routine,
-    readonly names: Names,
+    readonly host: ParsedFunction,
+    readonly names: NameGenerator,
     private readonly edits: Edit[] = [],
   ) {
     this.language = host.source.language;
@@ -60,8 +60,8 @@ export class Surgery {
   }
 
   /** For edits around another function of the same file. */
-  on(host: Routine): Surgery {
-    return new Surgery(host, this.names, this.edits);
+  on(host: ParsedFunction): FunctionEditor {
+    return new FunctionEditor(host, this.names, this.edits);
   }
 
   indentAt({ start }: Range): string {
@@ -138,7 +138,7 @@ export class Surgery {
   }
 
   /** `user` is the first of the host's statements that needs it. Helpers that call others are added after those. */
-  addHelper({ name, result, params, body }: Helper, user: Range): void {
+  addHelper({ name, result, params, body }: HelperFunction, user: Range): void {
     const list = params.map(declare).join(', ');
     const { opening, throws, hasSiblings } = this.host;
     if (!hasSiblings) return this.place(`${this.block(`auto ${name} = [&](${list}) -> ${result}`, body)};`, user);
@@ -152,7 +152,7 @@ export class Surgery {
   }
 
   /** Gives the statement that sets it. Old C wants the declaration itself at the top of the function. */
-  local(variable: Typed, value?: string): string {
+  local(variable: TypedName, value?: string): string {
     if (this.language !== 'c') return `${declare(variable)}${value === undefined ? '{}' : ` = ${value}`};`;
     this.before(
       this.host.body.children[0] ?? this.host.body,
@@ -162,13 +162,13 @@ export class Surgery {
   }
 
   /** How a variable is handed to a helper, or held in a record, so that the helper's changes mean the same. */
-  carried({ name, type }: Typed, isShared = false): Typed {
+  carried({ name, type }: TypedName, isShared = false): TypedName {
     if (this.language !== 'c++' || (isScalar(type) && !isShared)) return { name, type: unqualified(type) };
     return { name, type: type.endsWith('&') ? type.replace('&&', '&') : `${type} &` };
   }
 
   /** `values` fill its first fields. */
-  addRecord(fields: readonly Typed[], values: readonly string[], user: Range): Instance {
+  addRecord(fields: readonly TypedName[], values: readonly string[], user: Range): RecordVariable {
     const { language, host, names } = this;
     const [own, name] = [names.type(), names.variable('record')];
     const type = language === 'c' ? `struct ${own}` : own;

@@ -1,44 +1,48 @@
 // Transforms the code around a bug, one operator at a time, and undoes each step that loses the witness.
 import type { Random } from '../../../program/random.js';
-import type { Reader } from '../source/reader.js';
+import type { ProjectParser } from '../source/parser.js';
 import { OPERATORS, operateOn } from '../transforms/all.js';
-import type { Names } from '../transforms/names.js';
-import type { Operator } from '../transforms/operator.js';
+import type { NameGenerator } from '../transforms/names.js';
+import type { TransformOperator } from '../transforms/operator.js';
 import { RARE_PATH } from '../transforms/rare-path.js';
-import { type Version, versionOf } from './version.js';
+import { type BugVersion, versionOf } from './version.js';
 
 /** Undefined if the operator has no place. */
-export type Transformer = (version: Version, operator: Operator) => Promise<Version | undefined>;
+export type Transformer = (version: BugVersion, operator: TransformOperator) => Promise<BugVersion | undefined>;
 
-export interface Deepened {
+export interface TransformedVersions {
   /** By their depths. */
-  readonly versions: readonly Version[];
+  readonly versions: readonly BugVersion[];
   readonly undone: number;
 }
 
 const SPARE_STEPS = 4;
 
-export function builtIn(reader: Reader, names: Names | undefined, random: Random): Transformer {
-  const parsed = new WeakMap<Version, ReturnType<typeof operateOn>>();
+export function builtInTransformer(
+  parser: ProjectParser,
+  names: NameGenerator | undefined,
+  random: Random,
+): Transformer {
+  const parsed = new WeakMap<BugVersion, ReturnType<typeof operateOn>>();
   return (version, operator) => {
     if (version.template && names && !parsed.has(version))
-      parsed.set(version, operateOn(reader, version.template, names, random));
+      parsed.set(version, operateOn(parser, version.template, names, random));
     const template = parsed.get(version)?.(operator);
     return Promise.resolve(template && versionOf(template, [...version.operators, operator.id]));
   };
 }
 
 /** An operator is used again only when no other will do. It may stop short of `depth`. */
-export async function deepen(
-  first: Version,
+export async function transformToDepth(
+  first: BugVersion,
   depth: number,
   transform: Transformer,
-  holds: (version: Version) => Promise<boolean>,
+  holds: (version: BugVersion) => Promise<boolean>,
   random: Random,
-): Promise<Deepened> {
+): Promise<TransformedVersions> {
   const [versions, failed] = [[first], [] as string[]];
-  const step = async (last: Version): Promise<Version | undefined> => {
-    const uses = ({ id }: Operator): number =>
+  const step = async (last: BugVersion): Promise<BugVersion | undefined> => {
+    const uses = ({ id }: TransformOperator): number =>
       [...last.operators, ...failed, ...failed].filter((each) => each === id).length;
     const operators = random
       .shuffled(OPERATORS.filter((each) => each !== RARE_PATH || !last.operators.includes(each.id)))
@@ -50,7 +54,7 @@ export async function deepen(
     }
     return undefined;
   };
-  for (let last: Version | undefined = first; last && versions.length <= depth; ) {
+  for (let last: BugVersion | undefined = first; last && versions.length <= depth; ) {
     last = await step(last);
     if (last) versions.push(last);
   }

@@ -1,12 +1,12 @@
 // summary.json of `holdfast gym build`.
-import type { Subject } from '../adapters/adapter.js';
-import { bucketOf, type Contexts } from '../build/contexts.js';
-import type { Ledger } from '../build/ledger.js';
-import type { Candidate } from '../build/plan.js';
+import type { StoredProject } from '../adapters/adapter.js';
+import { bucketOf, type ExecutionContexts } from '../build/contexts.js';
+import type { AttemptLog } from '../build/attempt-log.js';
+import type { InjectionCandidate } from '../build/plan.js';
 import type { CaseRecord, StoredCase } from '../cases/case.js';
 import { byEachGrouping, counted, type Grouping, patchesByDepth, rounded } from './groups.js';
 
-export interface BuildSummary {
+export interface GymBuildSummary {
   readonly format: 1;
   readonly gym: 'build';
   readonly project: string;
@@ -29,40 +29,40 @@ export interface BuildSummary {
   readonly patches: ReturnType<typeof patchesByDepth>;
 }
 
-interface Built extends Pick<BuildSummary, 'asked' | 'shortfall'> {
-  readonly subject: Subject;
-  readonly contexts: Contexts;
-  readonly ledger: Ledger;
-  readonly candidates: ReadonlyMap<string, readonly Candidate[]>;
+interface BuildOutcome extends Pick<GymBuildSummary, 'asked' | 'shortfall'> {
+  readonly project: StoredProject;
+  readonly contexts: ExecutionContexts;
+  readonly log: AttemptLog;
+  readonly candidates: ReadonlyMap<string, readonly InjectionCandidate[]>;
   readonly made: readonly CaseRecord[];
   readonly all: readonly StoredCase[];
 }
 
 export function buildSummary({
-  subject,
+  project,
   contexts,
-  ledger,
+  log,
   candidates,
   made,
   all,
   asked,
   shortfall,
-}: Built): BuildSummary {
-  const tried = [...ledger.tried.values()];
+}: BuildOutcome): GymBuildSummary {
+  const tried = [...log.tried.values()];
   const reasons = tried.flatMap(({ reason }) => reason ?? []);
   const accepted = tried.length - reasons.length;
   const hasSites = [...candidates.values()].some(({ length }) => length > 0);
   return {
-    ...{ format: 1, gym: 'build', project: subject.id, asked, cases: made.length },
+    ...{ format: 1, gym: 'build', project: project.id, asked, cases: made.length },
     shortfall: hasSites ? shortfall : 'the tests reach no site for these bug types',
     injections: tried.length,
     acceptanceRate: rounded(accepted / Math.max(1, tried.length)),
-    casesPerCpuHour: Math.round((3600 * accepted) / Math.max(1, ledger.coreSeconds)),
+    casesPerCpuHour: Math.round((3600 * accepted) / Math.max(1, log.coreSeconds)),
     undone: tried.reduce((sum, { undone = 0 }) => sum + undone, 0),
     refused: counted(reasons),
     sites: Object.fromEntries([...candidates].map(([type, { length }]) => [type, length])),
     contexts: counted(contexts.all.flatMap(({ functions: { length } }) => (length > 0 ? bucketOf(length) : []))),
-    leftOut: contexts.survey.leftOut.map(({ id, reason }) => ({ test: id, reason })),
+    leftOut: contexts.traces.leftOut.map(({ id, reason }) => ({ test: id, reason })),
     by: {
       ...byEachGrouping(made, ({ length }) => length),
       operator: counted(made.flatMap((each) => each.transform_ids)),

@@ -11,15 +11,15 @@ import { firstError } from '../../../../system/diagnostics.js';
 import { JobError } from '../../../../system/errors.js';
 import { readBytes } from '../../../../system/files.js';
 import { decoded, writeTexts } from '../../source/files.js';
-import type { Files } from '../../source/template.js';
-import { HOME, type Unbuilt } from '../adapter.js';
-import { type Jdk, QUICK } from './jdk.js';
-import type { Module } from './modules.js';
+import type { FileTexts } from '../../source/template.js';
+import { HOME, type CompileFailure } from '../adapter.js';
+import { type Jdk, FAST_START } from './jdk.js';
+import type { MavenModule } from './modules.js';
 
 const OLDEST_LEVEL = 7;
 const SECONDS = 600;
 
-export class Compiler {
+export class JavacServer {
   private readonly folder = mkdtempSync(join(tmpdir(), 'holdfast-javac-'));
   private readonly child: ChildProcessWithoutNullStreams;
 
@@ -29,10 +29,14 @@ export class Compiler {
       { from: home, to: HOME },
       { from: this.folder, to: '/work', isWritable: true },
     ];
-    this.child = jdk.start('java', [...QUICK, '-Xmx1g', '-Xss8m', '-cp', `${HOME}/runner/0`, 'holdfast.Compiler'], {
-      cwd: '/work',
-      mounts,
-    });
+    this.child = jdk.start(
+      'java',
+      [...FAST_START, '-Xmx1g', '-Xss8m', '-cp', `${HOME}/runner/0`, 'holdfast.Compiler'],
+      {
+        cwd: '/work',
+        mounts,
+      },
+    );
     const { stdin, stdout, stderr } = this.child;
     stderr.resume();
     stdin.on('error', () => {});
@@ -58,7 +62,7 @@ export class Compiler {
   }
 
   /** Against the module's clean classes. Adds what it makes to the folder `out`. */
-  async compile(module: Module, sources: Files, out: string): Promise<Unbuilt | undefined> {
+  async compile(module: MavenModule, sources: FileTexts, out: string): Promise<CompileFailure | undefined> {
     const { folder } = this;
     for (const name of ['sources', 'classes', 'errors']) await rm(join(folder, name), { recursive: true, force: true });
     await mkdir(join(folder, 'classes'));

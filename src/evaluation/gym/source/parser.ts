@@ -5,7 +5,7 @@ import { isCppSource, isHeader, type Language } from '../../../program/language.
 
 export type SourceLanguage = Language | 'java';
 
-export interface Source {
+export interface ParsedFile {
   readonly file: string;
   readonly language: SourceLanguage;
   readonly text: string;
@@ -31,7 +31,7 @@ function decorationsIn(texts: Iterable<string>): Set<string> {
   return found;
 }
 
-export class Reader {
+export class ProjectParser {
   private constructor(
     private readonly parsers: Readonly<Record<SourceLanguage, Parse>>,
     private readonly decorations: ReadonlySet<string>,
@@ -39,10 +39,10 @@ export class Reader {
   ) {}
 
   /** `texts` are the project's production files, by their paths. */
-  static async open(texts: ReadonlyMap<string, string>): Promise<Reader> {
+  static async open(texts: ReadonlyMap<string, string>): Promise<ProjectParser> {
     const parsers = { c: await loadParser('c'), 'c++': await loadParser('cpp'), java: await loadParser('java') };
     const hasCpp = [...texts.keys()].some((file) => isCppSource(file) || (isHeader(file) && !file.endsWith('.h')));
-    return new Reader(parsers, decorationsIn(texts.values()), hasCpp);
+    return new ProjectParser(parsers, decorationsIn(texts.values()), hasCpp);
   }
 
   private languageOf(file: string): SourceLanguage | undefined {
@@ -52,7 +52,7 @@ export class Reader {
   }
 
   /** Undefined for a file in another language. */
-  read(file: string, text: string): Source | undefined {
+  read(file: string, text: string): ParsedFile | undefined {
     const language = this.languageOf(file);
     if (!language) return undefined;
     const blanked = text.replace(/^[ \t]*#.*|\w+/gm, (word) =>
@@ -62,7 +62,7 @@ export class Reader {
   }
 }
 
-export const textOf = ({ text }: Pick<Source, 'text'>, { start, end }: Pick<Node, 'start' | 'end'>): string =>
+export const textOf = ({ text }: Pick<ParsedFile, 'text'>, { start, end }: Pick<Node, 'start' | 'end'>): string =>
   text.slice(start, end);
 
 /** From `root` down to the smallest node that holds the range. */

@@ -1,15 +1,15 @@
 // From one candidate to one case: inject, find the test that shows it, transform, and prove the result.
 import { Random } from '../../../program/random.js';
 import { contentId } from '../../../program/content-id.js';
-import { bare, isShown, type Surveyed, type Test } from '../adapters/adapter.js';
-import type { Opened } from '../cases/project.js';
-import type { Examiner } from '../judge/judge.js';
-import type { Files } from '../source/template.js';
-import { Names } from '../transforms/names.js';
-import { bucketOf, type Context, type Contexts } from './contexts.js';
-import { builtIn, deepen, type Transformer } from './deepen.js';
-import type { Candidate, Slot } from './plan.js';
-import { type Version, versionOf, writtenVersion } from './version.js';
+import { withoutTrace, isDefiniteFailure, type TracedTest, type ProjectTest } from '../adapters/adapter.js';
+import type { OpenedProject } from '../cases/project.js';
+import type { CaseChecker } from '../judge/judge.js';
+import type { FileTexts } from '../source/template.js';
+import { NameGenerator } from '../transforms/names.js';
+import { bucketOf, type TestContext, type ExecutionContexts } from './contexts.js';
+import { builtInTransformer, transformToDepth, type Transformer } from './transform.js';
+import type { InjectionCandidate, CaseSlot } from './plan.js';
+import { type BugVersion, versionOf, writtenVersion } from './version.js';
 
 /** Of the tests that are tried on a new bug, and of those that are run to learn which of them an agent may see. */
 const SAMPLE = { seconds: 2, tests: 40, builds: 3 };
@@ -21,11 +21,11 @@ const QUICK = { alone: 0.05, sharing: 0.004 };
 const ATTEMPTS = 3;
 
 /** A model or an agent. It gives the changed files, or what is wrong with its answer. */
-export type Injector = (candidate: Candidate, complaints: readonly string[]) => Promise<Files | string>;
+export type Injector = (candidate: InjectionCandidate, complaints: readonly string[]) => Promise<FileTexts | string>;
 
-export interface Works {
-  readonly opened: Opened;
-  readonly contexts: Contexts;
+export interface InjectionSetup {
+  readonly opened: OpenedProject;
+  readonly contexts: ExecutionContexts;
   readonly seed: number;
   readonly depths: readonly number[];
   readonly injector?: Injector;
@@ -33,43 +33,43 @@ export interface Works {
 }
 
 /** Plain data. `test` is the id of the one that shows the bug. */
-export interface Proven {
-  readonly version: Version;
+export interface AcceptedBug {
+  readonly version: BugVersion;
   readonly test: string;
   readonly symptom: string;
-  readonly hidden: readonly Test[];
+  readonly hidden: readonly ProjectTest[];
   readonly undone: number;
 }
 
-export type Made = Proven | Refused;
+export type CaseOutcome = AcceptedBug | RejectedBug;
 
 /** `reason` is one of a few, so that they can be counted. */
-interface Refused {
+interface RejectedBug {
   readonly reason: string;
   readonly detail?: string;
 }
 
-interface Shown {
-  readonly version: Version;
-  readonly context: Context;
+interface WitnessedBug {
+  readonly version: BugVersion;
+  readonly context: TestContext;
   readonly symptom: string;
 }
 
-export class Maker {
+export class CaseBuilder {
   private readonly random: Random;
 
   constructor(
-    private readonly works: Works,
-    private readonly bench: Examiner,
-    private readonly candidate: Candidate,
-    private readonly slot: Omit<Slot, 'candidates'>,
+    private readonly setup: InjectionSetup,
+    private readonly tester: CaseChecker,
+    private readonly candidate: InjectionCandidate,
+    private readonly slot: Omit<CaseSlot, 'candidates'>,
   ) {
-    this.random = new Random(works.seed, Number.parseInt(contentId(candidate.key).slice(0, 7), 16));
+    this.random = new Random(setup.seed, Number.parseInt(contentId(candidate.key).slice(0, 7), 16));
   }
 
-  private within(tests: readonly Surveyed[], most: typeof SAMPLE): Surveyed[] {
-    const [taken, builds] = [[] as Surveyed[], new Set<string>()];
-    const { sharesProcess } = this.works.opened.adapter;
+  private within(tests: readonly TracedTest[], most: typeof SAMPLE): TracedTest[] {
+    const [taken, builds] = [[] as TracedTest[], new Set<string>()];
+    const { sharesProcess } = this.setup.opened.adapter;
     let seconds = 0;
     for (const test of tests) {
       const build = sharesProcess ? test.group : [test.group, ...test.files].join();
@@ -82,13 +82,13 @@ export class Maker {
     return taken;
   }
 
-  private async show(version: Version, sample: readonly Surveyed[]): Promise<Shown | Refused> {
+  private async show(version: BugVersion, sample: readonly TracedTest[]): Promise<WitnessedBug | RejectedBug> {
     const { contexts, specification } = this.candidate;
-    const failures = await this.bench.test(version.buggy, sample);
+    const failures = await this.tester.test(version.buggy, sample);
     if ('error' in failures) return { reason: 'it does not build', detail: failures.error };
     const [shown] = sample.flatMap((test) => {
       const [symptom, context] = [failures.get(test.id), contexts.find((each) => each.test === test)];
-      return context && isShown(symptom) && (specification.symptom?.test(symptom) ?? true)
+      return context && isDefiniteFailure(symptom) && (specification.symptom?.test(symptom) ?? true)
         ? { version, context, symptom }
         : [];
     });
@@ -98,20 +98,20 @@ export class Maker {
     );
   }
 
-  private async inject(sample: readonly Surveyed[]): Promise<Shown | Refused> {
-    const { candidate, works } = this;
-    const { subject, reader, adapter } = works.opened;
+  private async inject(sample: readonly TracedTest[]): Promise<WitnessedBug | RejectedBug> {
+    const { candidate, setup } = this;
+    const { project, parser, adapter } = setup.opened;
     if (candidate.site) return this.show(versionOf(candidate.site.template()), sample);
     const complaints: string[] = [];
     for (;;) {
-      const files = (await works.injector?.(candidate, complaints)) ?? 'there is no injector';
+      const files = (await setup.injector?.(candidate, complaints)) ?? 'there is no injector';
       const stray =
         typeof files === 'string' ? undefined : [...files.keys()].find((file) => !adapter.production.includes(file));
-      const result: Shown | Refused =
+      const result: WitnessedBug | RejectedBug =
         typeof files === 'string'
           ? { reason: 'no usable change was made', detail: files }
           : stray === undefined
-            ? await this.show(writtenVersion(files, subject.root, reader), sample)
+            ? await this.show(writtenVersion(files, project.root, parser), sample)
             : { reason: 'it changes more than production code', detail: stray };
       if (
         !('reason' in result) ||
@@ -121,61 +121,61 @@ export class Maker {
     }
   }
 
-  private async passes(files: Files, tests: readonly Test[]): Promise<boolean> {
-    const failures = await this.bench.test(files, tests);
+  private async passes(files: FileTexts, tests: readonly ProjectTest[]): Promise<boolean> {
+    const failures = await this.tester.test(files, tests);
     return !('error' in failures) && failures.size === 0;
   }
 
   /** The twin is tried at the end. Only if it fails there is it tried after each step. */
   private async transform(
-    shown: Shown,
-    sample: readonly Test[],
+    shown: WitnessedBug,
+    sample: readonly ProjectTest[],
     isWary = false,
-  ): Promise<{ version: Version; undone: number } | Refused> {
-    const { works, random, bench, slot } = this;
+  ): Promise<{ version: BugVersion; undone: number } | RejectedBug> {
+    const { setup, random, tester, slot } = this;
     const { routine } = this.candidate.target;
     const { test } = shown.context;
-    const holds = async ({ buggy, twin }: Version): Promise<boolean> => {
-      const failures = await bench.test(buggy, [test]);
+    const holds = async ({ buggy, twin }: BugVersion): Promise<boolean> => {
+      const failures = await tester.test(buggy, [test]);
       return (
         !('error' in failures) &&
         failures.get(test.id) === shown.symptom &&
         (!isWary || (await this.passes(twin, sample)))
       );
     };
-    const names = routine && new Names(routine, works.contexts.routines, random);
-    const transformer = works.transformer ?? builtIn(works.opened.reader, names, random);
-    const { versions, undone } = await deepen(shown.version, slot.depth, transformer, holds, random);
-    const version = versions.findLast((_, depth) => works.depths.includes(depth));
+    const names = routine && new NameGenerator(routine, setup.contexts.routines, random);
+    const transformer = setup.transformer ?? builtInTransformer(setup.opened.parser, names, random);
+    const { versions, undone } = await transformToDepth(shown.version, slot.depth, transformer, holds, random);
+    const version = versions.findLast((_, depth) => setup.depths.includes(depth));
     if (!version) return { reason: 'too few transformations keep it' };
     const isSound = isWary || version.operators.length === 0 || (await this.passes(version.twin, sample));
     return isSound ? { version, undone } : this.transform(shown, sample, true);
   }
 
   /** Those that fail, those that enter the function and were not run, and those of which nothing is known. */
-  private async hiddenBy(buggy: Files, witness: Surveyed): Promise<Test[]> {
-    const { opened, contexts } = this.works;
-    const { tests, leftOut } = contexts.survey;
+  private async hiddenBy(buggy: FileTexts, witness: TracedTest): Promise<ProjectTest[]> {
+    const { opened, contexts } = this.setup;
+    const { tests, leftOut } = contexts.traces;
     const entering = new Set(this.candidate.target.contexts.map(({ test }) => test));
-    const violations = tests.filter((test) => opened.adapter.sharesProcess || entering.has(test));
-    const quick = violations.filter(({ seconds }) => seconds <= WORTH_SWEEPING);
-    const isBeside = ({ files }: Test): number => Number(files.join() === witness.files.join());
+    const affected = tests.filter((test) => opened.adapter.sharesProcess || entering.has(test));
+    const quick = affected.filter(({ seconds }) => seconds <= WORTH_SWEEPING);
+    const isBeside = ({ files }: ProjectTest): number => Number(files.join() === witness.files.join());
     const run = new Set(
       this.within(
         quick.toSorted((a, b) => isBeside(b) - isBeside(a)),
         SWEEP,
       ),
     );
-    const failures = await this.bench.test(buggy, [...run]);
-    const isHidden = (test: Surveyed): boolean =>
+    const failures = await this.tester.test(buggy, [...run]);
+    const isHidden = (test: TracedTest): boolean =>
       test === witness || (run.has(test) && !('error' in failures) ? failures.has(test.id) : entering.has(test));
-    return [...violations.filter(isHidden), ...leftOut, ...opened.adapter.unsurveyed([...tests, ...leftOut])];
+    return [...affected.filter(isHidden), ...leftOut, ...opened.adapter.untracedTests([...tests, ...leftOut])];
   }
 
-  async make(): Promise<Made> {
-    const { works, candidate, slot } = this;
-    const { adapter, reader } = works.opened;
-    const isWanted = ({ functions }: Context): number => Number(bucketOf(functions.length) === slot.bucket);
+  async make(): Promise<CaseOutcome> {
+    const { setup, candidate, slot } = this;
+    const { adapter, parser } = setup.opened;
+    const isWanted = ({ functions }: TestContext): number => Number(bucketOf(functions.length) === slot.bucket);
     const ordered = this.random.shuffled(candidate.contexts).sort((a, b) => isWanted(b) - isWanted(a));
     const sample = this.within(
       ordered.map(({ test }) => test),
@@ -187,11 +187,11 @@ export class Maker {
     if ('reason' in deep) return deep;
     const [{ version, undone }, { test }] = [deep, shown.context];
     const hidden = await this.hiddenBy(version.buggy, test);
-    const { tests, leftOut } = works.contexts.survey;
-    const witness = adapter.alone(test, [...tests, ...leftOut], reader);
-    const entry = { like: test, handed: witness, hidden: adapter.without(hidden, reader) };
-    const { outcome, detail } = await this.bench.judge(entry, version);
+    const { tests, leftOut } = setup.contexts.traces;
+    const witness = adapter.isolateTest(test, [...tests, ...leftOut], parser);
+    const submission = { reference: test, submitted: witness, hidden: adapter.withoutTests(hidden, parser) };
+    const { outcome, detail } = await this.tester.judge(submission, version);
     if (outcome !== 'validated') return { reason: `its test, run alone, ${outcome}`, detail };
-    return { version, undone, test: test.id, symptom: shown.symptom, hidden: hidden.map(bare) };
+    return { version, undone, test: test.id, symptom: shown.symptom, hidden: hidden.map(withoutTrace) };
   }
 }

@@ -5,7 +5,7 @@ import pLimit from 'p-limit';
 import { z } from 'zod';
 import { asJson, readStored } from '../../../store/json.js';
 import { writeAtomically } from '../../../system/files.js';
-import type { Subject } from '../adapters/adapter.js';
+import type { StoredProject } from '../adapters/adapter.js';
 import { BUCKETS } from './contexts.js';
 
 const attempt = z.object({
@@ -28,7 +28,7 @@ const schema = z.object({
   plan: plan.optional(),
 });
 
-export class Ledger {
+export class AttemptLog {
   readonly tried: Map<string, z.infer<typeof attempt>>;
   plan: z.infer<typeof plan> | undefined;
   private spent: number;
@@ -37,7 +37,7 @@ export class Ledger {
 
   /** `since` is when this build began, by performance.now(). */
   constructor(
-    { root }: Subject,
+    { root }: StoredProject,
     public cores: () => number,
     private since: number,
   ) {

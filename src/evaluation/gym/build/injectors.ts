@@ -4,11 +4,11 @@ import type { Client } from '../../../llm/client/client.js';
 import type { Fields } from '../../../llm/client/template.js';
 import { JobError } from '../../../system/errors.js';
 import { runAgent } from '../agent.js';
-import type { Opened } from '../cases/project.js';
-import { decoded, encoded, readText } from '../source/files.js';
-import type { Files } from '../source/template.js';
-import type { Transformer } from './deepen.js';
-import type { Injector } from './maker.js';
+import type { OpenedProject } from '../cases/project.js';
+import { decoded, encoded, readSource } from '../source/files.js';
+import type { FileTexts } from '../source/template.js';
+import type { Transformer } from './transform.js';
+import type { Injector } from './case-builder.js';
 import { placeOf } from './version.js';
 
 const AROUND = { before: 15, after: 70 };
@@ -55,9 +55,9 @@ export class OutOfAnswers extends JobError {
   }
 }
 
-export function injectorByModel(client: Client, { subject }: Opened): Injector {
+export function injectorByModel(client: Client, { project }: OpenedProject): Injector {
   return async ({ specification: { title, description }, target: { name, file, line, routine } }, complaints) => {
-    const text = readText(subject.root, file);
+    const text = readSource(project.root, file);
     const code = excerptOf(text, line, routine && lineAt(text, routine.node.end));
     const earlier = complaints.map((each) => `- ${each}`).join('\n');
     const answer = await ask(client, 'gym-inject', { title, description, name, file, code, earlier });
@@ -66,10 +66,10 @@ export function injectorByModel(client: Client, { subject }: Opened): Injector {
   };
 }
 
-export function transformerByModel(client: Client, { subject }: Opened): Transformer {
+export function transformerByModel(client: Client, { project }: OpenedProject): Transformer {
   return async (version, { id, title, description }) => {
-    const { file, line } = placeOf(version, subject.root);
-    const [buggy = '', clean = readText(subject.root, file)] = [version.buggy.get(file), version.twin.get(file)];
+    const { file, line } = placeOf(version, project.root);
+    const [buggy = '', clean = readSource(project.root, file)] = [version.buggy.get(file), version.twin.get(file)];
     const fields = {
       title,
       description,
@@ -77,11 +77,11 @@ export function transformerByModel(client: Client, { subject }: Opened): Transfo
       code: excerptOf(buggy, line - AROUND.before),
       mended: excerptOf(clean, line - AROUND.before),
     };
-    const [change = '', mending = ''] = (await ask(client, 'gym-transform', fields))?.split(/^\W*MEND\W*$/m) ?? [];
+    const [change = '', fix = ''] = (await ask(client, 'gym-transform', fields))?.split(/^\W*MEND\W*$/m) ?? [];
     const next = withEdits(buggy, change, line);
-    const twin = typeof next === 'string' ? next : withEdits(next.text, mending, line);
+    const twin = typeof next === 'string' ? next : withEdits(next.text, fix, line);
     if (typeof next === 'string' || typeof twin === 'string') return undefined;
-    const having = (files: Files, text: string): Files => new Map([...files, [file, text]]);
+    const having = (files: FileTexts, text: string): FileTexts => new Map([...files, [file, text]]);
     return {
       buggy: having(version.buggy, next.text),
       twin: having(version.twin, twin.text),
@@ -90,10 +90,10 @@ export function transformerByModel(client: Client, { subject }: Opened): Transfo
   };
 }
 
-export function injectorByAgent(command: string, seconds: number, { subject }: Opened): Injector {
+export function injectorByAgent(command: string, seconds: number, { project }: OpenedProject): Injector {
   return async ({ specification: { id, title, category, description }, target: { name, file, line } }, complaints) => {
     const task = { bug: { id, title, category, description }, function: name, location: `${file}:${line}`, complaints };
-    const { changed, added } = await runAgent({ command, seconds, task, root: subject.root, files: new Map() });
+    const { changed, added } = await runAgent({ command, seconds, task, root: project.root, files: new Map() });
     if (changed.size > 0) return changed;
     return added.size > 0 ? 'the command only added files' : 'the command changed no file';
   };

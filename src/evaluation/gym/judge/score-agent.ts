@@ -8,19 +8,19 @@ import { identifiersIn } from '../../../program/words.js';
 import { definesMain } from '../../../build/classify.js';
 import { withScratch } from '../../../system/cache.js';
 import { packageFile } from '../../../system/files.js';
-import { runAgent, type Work } from '../agent.js';
-import type { Case } from '../cases/case.js';
+import { runAgent, type AgentChanges } from '../agent.js';
+import type { GymCase } from '../cases/case.js';
 import { patchOf } from '../cases/patch.js';
-import type { Opened } from '../cases/project.js';
-import type { Result, Setting } from '../results/evaluation.js';
-import { readText } from '../source/files.js';
-import type { Files } from '../source/template.js';
-import { type Examiner, judge, type Verdict } from './judge.js';
+import type { OpenedProject } from '../cases/project.js';
+import type { CaseResult, AgentSetting } from '../results/evaluation.js';
+import { readSource } from '../source/files.js';
+import type { FileTexts } from '../source/template.js';
+import { type CaseChecker, judge, type SubmissionVerdict } from './judge.js';
 
-export interface Tried {
-  readonly result: Result;
+export interface ScoredCase {
+  readonly result: CaseResult;
   /** Of the last attempt. */
-  readonly handed: Files;
+  readonly submitted: FileTexts;
   readonly output: string;
 }
 
@@ -28,20 +28,20 @@ export interface Tried {
 const TELLING = 60;
 
 /** Other files that hold the code as it was, such as an amalgamation or a packager's patch. */
-function cleanCopies({ subject, adapter }: Opened, buggy: Files): string[] {
+function cleanCopies({ project, adapter }: OpenedProject, buggy: FileTexts): string[] {
   const squeezed = (text: string): string => text.replace(/^[-+]|\s+/gm, '');
-  const passages = parsePatch(patchOf(subject.root, buggy))
+  const passages = parsePatch(patchOf(project.root, buggy))
     .flatMap(({ hunks }) => hunks)
     .map(({ lines }) => squeezed(lines.filter((line) => !/^[+\\]/.test(line)).join('\n')))
     .filter(({ length }) => length >= TELLING);
-  return subject.files.filter((file) => {
-    const text = adapter.production.includes(file) ? '' : squeezed(readText(subject.root, file));
+  return project.files.filter((file) => {
+    const text = adapter.production.includes(file) ? '' : squeezed(readSource(project.root, file));
     return passages.some((passage) => text.includes(passage));
   });
 }
 
 /** With a file at the path that the task named, those whose names it does not lead to are the agent's experiments. */
-function handedIn({ adapter }: Opened, { added, changed }: Work, witnessPath: string): Files {
+function submittedFiles({ adapter }: OpenedProject, { added, changed }: AgentChanges, witnessPath: string): FileTexts {
   const all = new Map([...added, ...changed].filter(([file, text]) => text !== '' && adapter.isTestFile(file)));
   if (!all.has(witnessPath)) return all;
   const wanted = new Map([...all].filter(([file]) => file === witnessPath));
@@ -54,7 +54,7 @@ function handedIn({ adapter }: Opened, { added, changed }: Work, witnessPath: st
   return wanted;
 }
 
-function endingOf({ timedOut, exitCode, output }: Work): string | undefined {
+function endingOf({ timedOut, exitCode, output }: AgentChanges): string | undefined {
   if (timedOut) return 'the agent ran out of time';
   return exitCode === 0
     ? undefined
@@ -65,23 +65,23 @@ export const baselineCommand = (seconds: number): string =>
   quote([process.execPath, packageFile('dist/joined/baseline.js'), `${seconds}s`]);
 
 export const judgeHere =
-  ({ adapter, subject }: Opened): Examiner['judge'] =>
-  (entry, versions) =>
-    withScratch((scratch) => judge(adapter.bench(scratch), entry, versions, subject.root));
+  ({ adapter, project }: OpenedProject): CaseChecker['judge'] =>
+  (submission, versions) =>
+    withScratch((scratch) => judge(adapter.tester(scratch), submission, versions, project.root));
 
-export interface Agent {
+export interface ScoredAgent {
   readonly command: string;
-  readonly setting: Setting;
+  readonly setting: AgentSetting;
   /** Keeps down how many run at once. */
   readonly inTurn: LimitFunction;
-  readonly judge: Examiner['judge'];
+  readonly judge: CaseChecker['judge'];
 }
 
-export async function tryCase(opened: Opened, given: Case, agent: Agent): Promise<Tried> {
+export async function scoreAgentOn(opened: OpenedProject, given: GymCase, agent: ScoredAgent): Promise<ScoredCase> {
   const { command, setting, inTurn } = agent;
-  const { adapter, reader, subject } = opened;
+  const { adapter, parser, project } = opened;
   const { record, context, buggy } = given;
-  const hidden = adapter.without(given.hidden, reader);
+  const hidden = adapter.withoutTests(given.hidden, parser);
   const files = new Map([...cleanCopies(opened, buggy).map((file) => [file, ''] as const), ...hidden, ...buggy]);
   const task = {
     ...{ id: record.case_id, language: record.language, report: record.report, location: record.location },
@@ -90,28 +90,28 @@ export async function tryCase(opened: Opened, given: Case, agent: Agent): Promis
   };
   let seconds = 0;
   for (let attempts = 1; ; attempts++) {
-    const errand = {
+    const agentRun = {
       command,
       files,
-      root: subject.root,
+      root: project.root,
       seconds: setting.seconds,
       task: { ...task, attempt: attempts },
     };
     const { work, took } = await inTurn(async () => {
       const started = performance.now();
-      return { work: await runAgent(errand), took: Math.round(performance.now() - started) / 1000 };
+      return { work: await runAgent(agentRun), took: Math.round(performance.now() - started) / 1000 };
     });
     seconds += took;
-    const handed = handedIn(opened, work, record.witness_path);
+    const submitted = submittedFiles(opened, work, record.witness_path);
     const edited = [...work.changed.keys()].find((file) => adapter.production.includes(file));
-    const verdict: Verdict =
+    const verdict: SubmissionVerdict =
       edited === undefined
-        ? await agent.judge({ like: record.test, handed, hidden }, given)
+        ? await agent.judge({ reference: record.test, submitted, hidden }, given)
         : { outcome: 'edits production code', detail: edited };
     const detail = verdict.outcome === 'no test' ? endingOf(work) : verdict.detail;
     if (verdict.outcome === 'validated' || attempts >= setting.attempts)
       return {
-        handed,
+        submitted,
         output: work.output,
         result: { ...verdict, detail, attempts, seconds, timedOut: work.timedOut },
       };
