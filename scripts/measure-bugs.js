@@ -6,7 +6,8 @@ import { availableParallelism, tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { execa } from 'execa';
 import pMap from 'p-map';
-import { statusOfWitness } from '../dist/findings/known.js';
+import { runWitness } from '../dist/findings/run-witness.js';
+import { statusOf } from '../dist/findings/witness-outcome.js';
 import { openProject } from '../dist/pipeline/stages/build.js';
 import { buildVariant } from '../dist/build/variants.js';
 import { packageFile } from '../dist/system/files.js';
@@ -34,7 +35,9 @@ async function statusOn(folder, witness) {
   const { machine, library } = await openProject({ folder, progress: { note() {}, status() {} } });
   const site = { machine, library, folder: mkdtempSync(join(work, 'witness-')), seconds: 10 };
   cpSync(witness, join(site.folder, 'witness.c'));
-  return statusOfWitness({ ...site, variant: await buildVariant(machine, library, 'sanitized') }, 'witness.c');
+  return statusOf(
+    await runWitness({ ...site, variant: await buildVariant(machine, library, 'sanitized') }, { file: 'witness.c' }),
+  );
 }
 
 /** A bug counts as found if a witness fails on the buggy library and ends with status 0 on the clean one. */

@@ -26,6 +26,20 @@ export function groundComment({ ground, note = '' }: Pick<Invariant, 'ground' | 
   return ground === 'observed' ? [] : [`/* ${ground}: ${commentText(short)} */`];
 }
 
+/** The values on the two sides of a comparison, with the names that a witness gives them. */
+export function comparedValues(holds: Expression): { name: string; ref: Ref }[] {
+  const sides =
+    holds.kind === 'binary' && holds.operator === '=='
+      ? [holds.left, holds.right]
+      : holds.kind === 'builtin' && holds.name !== 'terminated'
+        ? holds.args
+        : [];
+  return ['actual', 'expected'].flatMap((name, index) => {
+    const side = sides[index];
+    return side?.kind === 'value' ? [{ name, ref: side.ref }] : [];
+  });
+}
+
 /** Writes the claims of one test, and the copies of earlier values that they need. */
 export class ClaimPrinter implements Scope {
   readonly spec: ApiSpec;
@@ -71,14 +85,8 @@ export class ClaimPrinter implements Scope {
   /** In a witness, the two values that are compared are named for their parts. */
   roleOf(ref: Ref): string | undefined {
     const { holds } = this.claims[0]?.[0] ?? {};
-    const sides =
-      holds?.kind === 'binary' && holds.operator === '=='
-        ? [holds.left, holds.right]
-        : holds?.kind === 'builtin' && holds.name !== 'terminated'
-          ? holds.args
-          : [];
-    const side = sides.slice(0, 2).findIndex((each) => each.kind === 'value' && keyOf(each.ref) === keyOf(ref));
-    return this.dialect.leavesEarly ? ['actual', 'expected'][side] : undefined;
+    const compared = holds && this.dialect.leavesEarly ? comparedValues(holds) : [];
+    return compared.find((each) => keyOf(each.ref) === keyOf(ref))?.name;
   }
 
   /** Whether a claim after this step concludes something of the value. */

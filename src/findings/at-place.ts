@@ -1,5 +1,4 @@
 // Chooses, of all that a search broke, what best fits a report that names its place.
-import { extensionOf } from '../program/language.js';
 import { weightOf } from '../program/sequence.js';
 import { type Aim, NEARNESS, nearnessOf } from '../search/aim/aim.js';
 import type { Violation } from '../search/oracles/violation-log.js';
@@ -86,12 +85,11 @@ export async function triageAt(context: TriageContext, trial: Trial, place: Plac
     const spent = built.filter((kind) => kind === defect.kind).length;
     if (spent >= MOST.built || (defect.doubt && !isBacked && confirmed.length > 0)) continue;
     built.push(defect.kind);
-    const file = `witness_${index}${extensionOf(trial.sites.sanitized.library)}`;
-    const found = await confirm(context.oracles.intended, trial.sites, defect, file);
+    const found = await confirm(context.oracles.intended, trial, defect, `witness_${index}`);
     const isElsewhere = found?.kind === 'crash' && !found.stack?.some(isThere);
     if (!found || (isElsewhere && !isNullTrial) || trial.retired.has(found.id)) continue;
     const doubt = isElsewhere ? 'the crash is not in the reported function' : isBacked ? undefined : found.doubt;
-    confirmed.push({ ...found, doubt, also: [] });
+    confirmed.push({ ...found, doubt });
     if (!doubt) break;
   }
   return confirmed;

@@ -6,6 +6,10 @@ import type { SequenceTest } from '../program/test-case.js';
 import { snake, words } from '../program/words.js';
 import type { Violation } from '../search/oracles/violation-log.js';
 
+/** A run that ends badly, as opposed to one that gives a wrong result. */
+export const isFault = (kind: string): kind is 'crash' | 'hang' | 'leak' =>
+  kind === 'crash' || kind === 'hang' || kind === 'leak';
+
 /** What a witness is said to show. */
 export interface Defect {
   readonly kind: Exclude<Violation['kind'], 'mending'>;
@@ -34,6 +38,8 @@ export interface Finding extends Omit<Defect, 'test'> {
   readonly needsSanitizers: boolean;
   /** Of a crash: the places on the stack, by paths from the library's root. */
   readonly stack?: readonly { readonly file: string; readonly line: number }[];
+  /** Of a crash: the library itself ended the program, by `abort` or `exit`. */
+  readonly isDeliberate?: boolean;
   /** The witness's calls, unless a model wrote them. */
   readonly steps?: readonly Step[];
   /** Other broken rules that seem to have the same cause. */

@@ -1,19 +1,18 @@
 // A finding that the user knows of is an expected failure, until its witness passes. Then it is a regression test.
 import { existsSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import pMap from 'p-map';
 import { sourceTestFile } from '../emit/suite.js';
 import { PASSED } from '../emit/witness.js';
-import { buildProgram } from '../exec/programs/build.js';
 import { extensionOf } from '../program/language.js';
 import type { SourceTest } from '../program/test-case.js';
-import { LENIENT } from '../build/flags.js';
 import type { Library } from '../build/library.js';
-import { isClang, type TestSite } from '../exec/programs/site.js';
+import type { TestSite } from '../exec/programs/site.js';
 import { KNOWN_FOLDER, PROGRAMS_FOLDER } from '../store/suite-files.js';
 import { readText } from '../system/files.js';
+import { runWitness } from './run-witness.js';
 import type { Verdicts } from './verdicts.js';
+import { statusOf } from './witness-outcome.js';
 
 export interface Knowledge {
   /** The ids of the rules broken by the faults that have never been seen fixed. */
@@ -25,17 +24,7 @@ export interface Knowledge {
   readonly stale: readonly string[];
 }
 
-export type WitnessStatus = 'passes' | 'fails' | 'does not apply' | 'does not build';
-
 export const knownFile = (id: string, extension = '.c'): string => `${KNOWN_FOLDER}/${id}${extension}`;
-
-export async function statusOfWitness(site: TestSite, file: string): Promise<WitnessStatus> {
-  const flags = isClang(site) ? [...LENIENT, '-Werror=implicit-function-declaration'] : ['-w'];
-  const { program } = await buildProgram(site, file, { flags });
-  if (!program) return 'does not build';
-  const { kind, stdout } = await program.run({ stacks: 'unnamed' });
-  return kind === 'passed' ? (stdout.includes(PASSED) ? 'passes' : 'does not apply') : 'fails';
-}
 
 /** A witness whose premise fails ends with 0, since it has shown no fault. A test must fail there, since it has shown no fix. */
 function regressionTest(id: string, witness: string): SourceTest {
@@ -64,8 +53,8 @@ export async function reviewKnown(
     async ({ id, witness: published, also = [] }) => {
       const regression = regressionTestIn(suite, id, site.library);
       const witness = published ?? privateWitnesses[id] ?? (regression && readText(regression));
-      if (witness !== undefined) await writeFile(join(site.folder, `known_${id}${extension}`), witness);
-      const status = witness === undefined ? 'fails' : await statusOfWitness(site, `known_${id}${extension}`);
+      const file = `known_${id}${extension}`;
+      const status = witness === undefined ? 'fails' : statusOf(await runWitness(site, { file, source: witness }));
       const test = regressionTest(id, witness ?? '');
       return { id, also, published, test, status, wasFixed: regression !== undefined };
     },

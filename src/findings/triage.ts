@@ -1,22 +1,20 @@
 import pMap from 'p-map';
 import { weightOf } from '../program/sequence.js';
 import { Batcher } from '../exec/harness/batcher.js';
-import { extensionOf } from '../program/language.js';
 import type { Runner } from '../exec/harness/runner.js';
 import type { OracleSet } from '../search/oracles/oracle-set.js';
 import type { ViolationLog, Violation } from '../search/oracles/violation-log.js';
 import type { Endings } from '../search/endings.js';
 import { type Assessment, assess } from './assess.js';
-import { confirm, type Sites } from './confirm.js';
+import { confirm, type Confirming } from './confirm.js';
 import { type Finding, idOf } from './finding.js';
 import { byRank, groupByCause, isBrokenIn } from './group.js';
 import type { TriageContext } from './reduce.js';
 import { standingOf } from './standing.js';
 
-export interface Trial {
+export interface Trial extends Confirming {
   readonly violationLog: ViolationLog;
   readonly endings: Endings;
-  readonly sites: Sites;
   /** The ids of the findings that the user has called wrong. */
   readonly retired: ReadonlySet<string>;
   /** The ids of the rules that a known fault was breaking when the user marked it. */
@@ -130,12 +128,7 @@ export async function triage(context: TriageContext, trial: Trial): Promise<Tria
 
   const confirmGroup = async (group: readonly Assessment[], index: number): Promise<Finding[]> => {
     for (const defect of group.slice(0, MOST_VIOLATIONS)) {
-      const found = await confirm(
-        context.oracles.intended,
-        trial.sites,
-        defect,
-        `witness_${index}${extensionOf(trial.sites.sanitized.library)}`,
-      );
+      const found = await confirm(context.oracles.intended, trial, defect, `witness_${index}`);
       if (found) return [{ ...found, also: group.filter(({ family }) => family !== defect.family) }];
     }
     return [];

@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, parse } from 'node:path';
 import pMap from 'p-map';
+import { runWitness } from '../findings/run-witness.js';
+import { statusOf, type WitnessStatus } from '../findings/witness-outcome.js';
 import { readApi } from '../source/api/read.js';
 import { loadUserContracts, verdictsOf } from '../contracts/user-file.js';
 import { suiteOpening } from '../emit/suite.js';
-import { knownFile, regressionTestIn, statusOfWitness, type WitnessStatus } from '../findings/known.js';
+import { knownFile, regressionTestIn } from '../findings/known.js';
 import { type ApiFunction, pointee } from '../program/api.js';
 import { ownName } from '../program/cpp-name.js';
 import { extensionOf } from '../program/language.js';
@@ -98,7 +100,10 @@ async function knownIn({ project, suite, site }: OpenSuite): Promise<CheckResult
   await writeFiles(site.folder, Object.fromEntries(unpublished));
   return pMap(
     programsIn(join(site.folder, KNOWN_FOLDER)),
-    async (file) => ({ id: parse(file).name, status: await statusOfWitness(site, join(KNOWN_FOLDER, file)) }),
+    async (file) => ({
+      id: parse(file).name,
+      status: statusOf(await runWitness(site, { file: join(KNOWN_FOLDER, file) })),
+    }),
     { concurrency: site.machine.jobs },
   );
 }

@@ -1,7 +1,5 @@
-import { writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import type { AimTarget } from '../search/aim/changes.js';
-import { type ReportClues, cluesIn } from '../search/aim/clues.js';
+import { cluesIn, type ReportClues } from '../search/aim/clues.js';
 import type { CodeMap } from '../search/aim/code-map.js';
 import { hintsWith, type Lead, leadOf, specWith, targetsAt, withNulls } from '../search/aim/lead.js';
 import { aimAt } from '../search/aim/steer.js';
@@ -10,7 +8,6 @@ import { ModelSession } from '../llm/author/session.js';
 import { askForWitness, type Reproduction } from '../llm/author/reproduction.js';
 import { triageAt } from '../findings/at-place.js';
 import type { Finding } from '../findings/finding.js';
-import { statusOfWitness } from '../findings/known.js';
 import { nullTrials } from '../findings/null-trials.js';
 import { EFFORT, openTriageContext, triage } from '../findings/triage.js';
 import { retiredIds } from '../findings/verdicts.js';
@@ -113,7 +110,13 @@ async function byPromises({ options, subject, map, clues, lead, out, scratch, st
   });
   progress.status('Shrinking and confirming what was broken');
   const interrupted = signal?.aborted ?? false;
-  const trial = { ...searched, sites, retired: retiredIds(subject.verdicts), known: new Set<string>() };
+  const trial = {
+    ...searched,
+    sites,
+    retired: retiredIds(subject.verdicts),
+    known: new Set<string>(),
+    purpose: 'report' as const,
+  };
   const all = await withRunner(subject.harness, async (runner) => {
     const effort = interrupted ? EFFORT.hurried : EFFORT.usual;
     const [aim, spans] = [aimAt(map, lead.given), lead.given.map(({ routine }) => routine)];
@@ -200,13 +203,7 @@ async function byModel(
   return askForWitness(session, {
     ...contextOf(subject.library, map, lead, searched),
     report: options.report,
-    againstFixed:
-      site &&
-      (async (source) => {
-        await writeFile(join(site.folder, 'reported.c'), source);
-        const status = await statusOfWitness(site, 'reported.c');
-        return status === 'passes' ? undefined : `it ${status} against the fixed version`;
-      }),
+    fixed: site,
   });
 }
 

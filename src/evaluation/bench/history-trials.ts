@@ -1,7 +1,7 @@
 // The measures of one past bug.
 import { cp, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { statusOfWitness } from '../../findings/known.js';
+import { runWitness } from '../../findings/run-witness.js';
 import { check } from '../../pipeline/check.js';
 import { diff } from '../../pipeline/diff.js';
 import { openProject, siteFor } from '../../pipeline/stages/build.js';
@@ -36,7 +36,7 @@ async function discovery({ fix, parent, out, flags, progress, queue }: Pair): Pr
     const ids: string[] = [];
     for (const { id, witness } of findings) {
       await cp(join(out, witness), join(scratch, basename(witness)));
-      if ((await statusOfWitness(site, basename(witness))) === 'passes') ids.push(id);
+      if ((await runWitness(site, { file: basename(witness) })).kind === 'passes') ids.push(id);
     }
     return ids;
   });

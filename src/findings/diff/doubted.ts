@@ -2,11 +2,11 @@
 import { quotesOf } from '../../contracts/docs/phrases.js';
 import * as blame from '../blame.js';
 import { type Assessment, assess } from '../assess.js';
-import { confirm, type Sites } from '../confirm.js';
+import { confirm } from '../confirm.js';
 import { type Finding, idOf } from '../finding.js';
 import type { TriageContext } from '../reduce.js';
+import type { WitnessSites } from '../run-witness.js';
 import { knownIds, retiredIds, type Verdicts } from '../verdicts.js';
-import { extensionOf } from '../../program/language.js';
 import { irregularity } from '../../search/oracles/irregular.js';
 import type { Violation } from '../../search/oracles/violation-log.js';
 import type { Endings } from '../../search/endings.js';
@@ -18,13 +18,12 @@ export interface Doubting {
   readonly found: readonly Finding[];
   readonly isNew: (name: string) => boolean;
   readonly endings: Endings;
-  readonly sites: Sites;
+  readonly sites: WitnessSites;
   readonly verdicts: Verdicts;
 }
 
 /** Of one function and one way of ending. */
 const MOST_VIOLATIONS = 6;
-const STOPPED = /Assertion|ABRT|ended with status/;
 const SAYS_IT_STOPS = /\b(abort(s|ed)?|asserts|panics|exits|terminates|(never|not) returns?)\b/i;
 
 /** It crashed, and no call of it was seen to return. A call that leaked did return. */
@@ -81,11 +80,10 @@ async function faultAmong(
     if (settled.has(idOf(defect.family))) return 'excused';
     if (![focus, ...sequence.steps].some(({ op }) => isNew(op)) || (await isCallMisused(context, defect))) continue;
     if (!neverReturned(endings, focus.op) && isSequenceRisky(context, defect)) continue;
-    const found = await confirm(intended, sites, defect, `doubted${extensionOf(sites.sanitized.library)}`);
+    const found = await confirm(intended, { sites, purpose: 'new fault' }, defect, 'doubted');
     if (!found || found.hasBadArgument) continue;
-    const isMeant =
-      STOPPED.test(found.happened) && quotesOf(intended.get(focus.op)).some(({ text }) => SAYS_IT_STOPS.test(text));
-    return isMeant || settled.has(found.id) ? 'excused' : { ...found, also: [] };
+    const isMeant = found.isDeliberate && quotesOf(intended.get(focus.op)).some(({ text }) => SAYS_IT_STOPS.test(text));
+    return isMeant || settled.has(found.id) ? 'excused' : found;
   }
   return undefined;
 }

@@ -1,7 +1,8 @@
 // A memory fault that the base has too is in released code, and a pull request's log is no place to announce it.
 import type { AimTarget } from '../../search/aim/changes.js';
 import { writtenName } from '../../search/aim/code-map.js';
-import { framesIn } from '../confirm.js';
+import { runWitness } from '../run-witness.js';
+import { isFailure } from '../witness-outcome.js';
 import { extensionOf } from '../../program/language.js';
 import type { Harness } from '../../exec/harness/build.js';
 import { withRunner } from '../../exec/harness/runner.js';
@@ -10,14 +11,13 @@ import type { Violation } from '../../search/oracles/violation-log.js';
 import type { SearchResult } from '../../search/result.js';
 import { replayOf } from './replay.js';
 import type { DifferenceFinding } from './result.js';
-import { runsOf, type Stands } from './witness.js';
+import type { Stands } from './witness.js';
 
 /** The library's function in which the program fails. Lines move with a change, and one fault may draw either sanitizer's report. */
 async function placeOfFault(site: TestSite, source: string): Promise<string | undefined> {
-  const [run] = await runsOf(site, `shared${extensionOf(site.library)}`, source, 1, {
-    stacks: 'all',
-  });
-  return !run || run.kind === 'passed' ? undefined : (framesIn(run.output, site)[0] ?? '');
+  const outcome = await runWitness(site, { file: `shared${extensionOf(site.library)}`, source }, { withStack: true });
+  if (!isFailure(outcome)) return undefined;
+  return ('stack' in outcome && outcome.stack.functions[0]) || '';
 }
 
 /** Of all that went wrong in the search, what crashes in this harness: the lightest of each sort. */

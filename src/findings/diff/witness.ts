@@ -1,9 +1,8 @@
 // A program that passes against one version and fails against the other.
-import { PASSED, printWitness } from '../../emit/witness.js';
-import { buildProgram } from '../../exec/programs/build.js';
-import { faultReason, type RunOutcome } from '../../exec/programs/outcome.js';
-import type { RunRequest } from '../../exec/programs/program.js';
-import { HANG_SECONDS, shows } from '../confirm.js';
+import { printWitness } from '../../emit/witness.js';
+import { HANG_SECONDS } from '../confirm.js';
+import { repeatWitness, runWitness } from '../run-witness.js';
+import { isFailure, type WitnessFailure, type WitnessOutcome } from '../witness-outcome.js';
 import { contentId } from '../../program/content-id.js';
 import type { ApiSpec } from '../../program/api-spec.js';
 import { resultOf } from '../../program/observation.js';
@@ -19,14 +18,12 @@ export interface Stands {
   readonly plain?: TestSite;
 }
 
-export interface Witness {
+interface DifferenceWitness {
   readonly source: string;
   readonly needsSanitizers: boolean;
   /** What the sanitizers said, where the difference is in how it ends. */
   readonly report: string | undefined;
 }
-
-const RUNS = 3;
 
 function testOf({ sequence, divergence, base }: Shown): SequenceTest {
   const { step } = divergence;
@@ -58,21 +55,6 @@ function testOf({ sequence, divergence, base }: Shown): SequenceTest {
   };
 }
 
-/** None if it does not build. */
-export async function runsOf(
-  site: TestSite,
-  file: string,
-  source: string,
-  count: number,
-  request?: RunRequest,
-): Promise<RunOutcome[]> {
-  const { program } = await buildProgram(site, file, { text: source });
-  if (!program) return [];
-  const runs = await Promise.all(Array.from({ length: count }, () => program.run(request)));
-  await program.remove();
-  return runs;
-}
-
 /** Undefined unless it passes and fails as it should, three times each. */
 export async function witnessFor(
   spec: ApiSpec,
@@ -80,7 +62,7 @@ export async function witnessFor(
   stands: Stands,
   file: string,
   heading: readonly string[],
-): Promise<Witness | undefined> {
+): Promise<DifferenceWitness | undefined> {
   const ending = shown.divergence.kind === 'ending' ? shown.divergence.ending : undefined;
   const source = printWitness(
     spec,
@@ -90,20 +72,21 @@ export async function witnessFor(
     ending === 'hang' || ending === 'excess' ? HANG_SECONDS : undefined,
     shown.base.ending === 'leak',
   );
-  const fails = (run: RunOutcome): boolean =>
-    ending === 'hang' || ending === 'leak'
-      ? shows(ending, run)
-      : run.kind === 'failed' || (run.kind === 'leaked' && !run.output.includes(PASSED));
-  const passed = await runsOf(stands.passing, file, source, RUNS);
-  if (passed.length === 0 || !passed.every(({ kind, stdout }) => kind === 'passed' && stdout.includes(PASSED)))
-    return undefined;
-  const failed = await runsOf(stands.failing, file, source, RUNS);
-  if (!failed[0] || !failed.every(fails)) return undefined;
-  const [plain] = stands.plain && ending === undefined ? await runsOf(stands.plain, file, source, 1) : [];
+  const fails = (outcome: WitnessOutcome): outcome is WitnessFailure => {
+    if (ending === 'hang' || ending === 'leak') return outcome.kind === ending;
+    if (outcome.kind === 'hang') return ending === 'excess';
+    // A leak at the very end comes after the difference that the witness was to show.
+    return isFailure(outcome) && !(outcome.kind === 'leak' && outcome.ranToEnd);
+  };
+  const witness = { file, source };
+  const passed = await repeatWitness(stands.passing, witness, (outcome) => outcome.kind === 'passes');
+  const failure = passed && (await repeatWitness(stands.failing, witness, fails));
+  if (!failure) return undefined;
+  const plain = stands.plain && ending === undefined ? await runWitness(stands.plain, witness) : undefined;
   const isMemoryFault = ending === 'crash' || ending === 'leak' || ending === 'misuse';
   return {
     source,
-    needsSanitizers: isMemoryFault || plain?.kind === 'passed',
-    report: isMemoryFault ? faultReason(failed[0]) : undefined,
+    needsSanitizers: isMemoryFault || plain?.kind === 'passes' || plain?.kind === 'skipped',
+    report: isMemoryFault ? failure.reason : undefined,
   };
 }

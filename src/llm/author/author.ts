@@ -11,7 +11,7 @@ import { withRunner } from '../../exec/harness/runner.js';
 import type { Proposer, SearchProposal } from '../../search/proposals.js';
 import type { SearchResult } from '../../search/result.js';
 import type { ModelLoop } from '../loop.js';
-import { findingsFrom } from './accusations.js';
+import { findingsFrom } from './assertion-findings.js';
 import { batchesOf, ContractLane, searchProposalOf } from './contracts.js';
 import type { Admission, ModelSession, Valid } from './session.js';
 import { type AuthorFigures, figuresOf } from './figures.js';

@@ -3,7 +3,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import pMap from 'p-map';
 import { printProgram, supportFiles } from '../../emit/suite.js';
-import type { Sites } from '../../findings/confirm.js';
+import type { WitnessSites } from '../../findings/run-witness.js';
 import type { Client, Question } from '../client/client.js';
 import { ModelLoop } from '../loop.js';
 import { pointee } from '../../program/api.js';
@@ -42,7 +42,7 @@ export interface Premises {
   readonly harness: Harness;
   readonly neverPin: ReadonlySet<string>;
   readonly neverCall: ReadonlySet<string>;
-  readonly sites: Sites & { readonly measured: TestSite };
+  readonly sites: WitnessSites & { readonly measured: TestSite };
 }
 
 /** A program that ran cleanly to its last line. */

@@ -1,8 +1,8 @@
 // CITYWALK's Algorithm 1 for one method: understand, generate, refine, and fix. Then each test is tried.
 import type { LimitFunction } from 'p-limit';
 import type { ProgramBuilder } from '../../exec/programs/build.js';
-import type { Sites } from '../../findings/confirm.js';
 import type { Finding } from '../../findings/finding.js';
+import type { WitnessSites } from '../../findings/run-witness.js';
 import { type Client, fixedQuestion, type Question } from '../client/client.js';
 import { ModelLoop } from '../loop.js';
 import type { Home } from '../../program/test-case.js';
@@ -14,10 +14,10 @@ import { type Attempt, type Candidate, type ErrorKind, reject } from '../../suit
 import type { Brief, Briefing } from '../context/briefing.js';
 import { type Gauge, hasRun } from '../../suite/unit/coverage.js';
 import type { Method } from '../../source/index/facts.js';
-import { accuse, type Failing } from './accusation.js';
+import { type Failing, findingFromTest } from './test-finding.js';
 import { codeIn, type Draft, draftIn, withNeededHelpers, type Written } from './draft.js';
 import type { Broken, Fixed, Fixer } from './fixing.js';
-import { type Mending, mendedBy } from './mending.js';
+import { mendedBy, type Mending } from './mending.js';
 import { printPage } from './page.js';
 import { tellingAssertions } from './refusals.js';
 import type { Runnable, Trials } from './trial.js';
@@ -36,7 +36,7 @@ export interface Studio {
   /** Builds with coverage. */
   readonly measuring: ProgramBuilder;
   readonly gauge: Gauge;
-  readonly sites: Sites;
+  readonly sites: WitnessSites;
   /** Keeps the compilers to the cores, however many requests are open. */
   readonly onCore: LimitFunction;
 }
@@ -226,7 +226,7 @@ export class Writer {
     const outcome =
       this.findings.length > 0
         ? 'the method has a finding already'
-        : await accuse(trials.style, sites, failing, (fields) =>
+        : await findingFromTest(trials.style, sites, failing, (fields) =>
             this.loop.ask(fixedQuestion('strong', 'review', fields)),
           );
     if (typeof outcome !== 'string') return void this.findings.push(outcome);

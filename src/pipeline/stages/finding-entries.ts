@@ -76,15 +76,12 @@ export function recordWith(
  */
 export async function saveReported(destination: Destination, finding: Finding, text: string): Promise<StoredFinding> {
   const stored = loadFindings(destination.out);
-  const [report, source] = [
-    contentId(text),
-    finding.source.replace('a witness for finding ', 'a witness for a report, '),
-  ];
+  const [report, { source }] = [contentId(text), finding];
   const isTaken = (id: string): boolean =>
     stored.findings.some((each) => each.id === id && each.report !== report && each.source !== source);
   let id = `report-${finding.id}`;
   for (let count = 2; isTaken(id); count++) id = `report-${count}-${finding.id}`;
-  const unplaced = { ...entryOf(destination, { ...finding, id, source }), report };
+  const unplaced = { ...entryOf(destination, { ...finding, id }), report };
   const entry = {
     ...inList(destination, unplaced, 'findings', finding.doubt),
     list: finding.doubt ? 'doubtful' : 'findings',

@@ -1,10 +1,10 @@
 // The part of a run that turns what the search broke into findings, and what it could not break into tests.
 import { dirname } from 'node:path';
-import type { Sites } from '../../findings/confirm.js';
 import { relationTests } from '../../findings/exemplars.js';
 import type { Defect, Finding } from '../../findings/finding.js';
 import { isBrokenIn } from '../../findings/group.js';
 import { type Knowledge, reviewKnown } from '../../findings/known.js';
+import type { WitnessSites } from '../../findings/run-witness.js';
 import { EFFORT, openTriageContext, triage } from '../../findings/triage.js';
 import { retiredIds } from '../../findings/verdicts.js';
 import { mineInvariants } from '../../search/miner/miner.js';
@@ -23,7 +23,7 @@ import type { Progress } from '../../system/progress.js';
 export interface Inquiry {
   readonly subject: Subject;
   readonly searched: SearchResult;
-  readonly sites: Sites;
+  readonly sites: WitnessSites;
   readonly drafts: readonly SequenceTest[];
   /** The folder of the suite that this run will replace. */
   readonly suite: string;
@@ -76,6 +76,7 @@ export async function investigate({
       violationLog,
       endings,
       sites,
+      purpose: 'finding',
       retired: retiredIds(verdicts),
       known: knowledge.present,
     });

@@ -1,11 +1,10 @@
 // A finding stays open until its witness passes or the user gives a verdict, however short the later searches are.
-import { writeFile } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { basename } from 'node:path';
 import pMap from 'p-map';
-import type { Sites } from '../../findings/confirm.js';
 import { idOf } from '../../findings/finding.js';
-import { statusOfWitness, type WitnessStatus } from '../../findings/known.js';
+import { runWitness, type WitnessSites } from '../../findings/run-witness.js';
 import { knownIds, retiredIds, type Verdicts } from '../../findings/verdicts.js';
+import { statusOf, type WitnessStatus } from '../../findings/witness-outcome.js';
 import { withCleanup } from '../../program/lifetimes.js';
 import { storedSequences } from '../../program/stored-steps.js';
 import { firstMisuse } from '../../program/validate.js';
@@ -22,7 +21,7 @@ import type { Progress } from '../../system/progress.js';
 
 export interface Review extends Destination {
   readonly verdicts: Verdicts;
-  readonly sites: Sites;
+  readonly sites: WitnessSites;
   /** What this job found. Without a search, it has neither a model nor rules. */
   readonly found: Pick<Investigation, ListName> & Partial<Pick<Investigation, 'spec' | 'rules' | 'knowledge'>>;
   readonly harness: Harness | undefined;
@@ -46,11 +45,13 @@ async function replay(
 ): Promise<WitnessStatus> {
   const name = needsSanitizers ? 'sanitized' : 'optimized';
   const folder = await freshFolder(sites[name].folder, 'replay-');
-  await writeFile(join(folder, basename(witness)), source);
-  const status = await statusOfWitness({ ...sites[name], folder }, basename(witness));
-  return status === 'does not build' && isInternal && inside
-    ? statusOfWitness(await siteFor(await inside(), name, folder), basename(witness))
-    : status;
+  const stored = { file: basename(witness), source };
+  const outcome = await runWitness({ ...sites[name], folder }, stored);
+  return statusOf(
+    outcome.kind === 'does not build' && isInternal && inside
+      ? await runWitness(await siteFor(await inside(), name, folder), stored)
+      : outcome,
+  );
 }
 
 /** Whether the user has withdrawn the rule that it breaks, or forbidden its calls. Undefined if this job cannot tell. */

@@ -1,6 +1,6 @@
 // The triage stage: from the violations that a search saw to findings, joined with those of earlier jobs that are still open.
 import { join } from 'node:path';
-import type { Sites } from '../../findings/confirm.js';
+import type { WitnessSites } from '../../findings/run-witness.js';
 import type { SequenceTest } from '../../program/test-case.js';
 import type { SearchResult } from '../../search/result.js';
 import type { FindingsRecord } from '../../store/finding-record.js';
@@ -8,7 +8,7 @@ import type { Job } from '../job.js';
 import type { Subject } from './analyze.js';
 import { withAuthored } from './authorship.js';
 import type { Project } from './build.js';
-import { type Investigation, investigate } from './investigate.js';
+import { investigate, type Investigation } from './investigate.js';
 import { reviewFindings } from './open-findings.js';
 import type { Authored } from './search.js';
 import { stage } from './stage.js';
@@ -17,7 +17,7 @@ interface TriageInput extends Pick<Job, 'out' | 'progress'> {
   readonly subject: Subject;
   readonly searched: SearchResult;
   readonly authored: Authored;
-  readonly sites: Sites;
+  readonly sites: WitnessSites;
   readonly drafts: readonly SequenceTest[];
   /** Builds the project as `holdfast unit` does, for an earlier finding of that command. */
   readonly inside: () => Promise<Project>;

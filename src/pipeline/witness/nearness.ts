@@ -1,7 +1,7 @@
 // How near a search came to what a report is about.
+import type { ReportContext } from '../../llm/author/reproduction.js';
 import type { CodeMap } from '../../search/aim/code-map.js';
 import type { Lead } from '../../search/aim/lead.js';
-import type { Context } from '../../llm/author/reproduction.js';
 import { printProgram } from '../../emit/suite.js';
 import { edgeOf } from '../../program/observation.js';
 import type { Library } from '../../build/library.js';
@@ -41,7 +41,7 @@ export function contextOf(
   map: CodeMap,
   { functions, targets }: Lead,
   { spec, corpus }: SearchResult,
-): Omit<Context, 'report'> {
+): Omit<ReportContext, 'report'> {
   const edges = new Set(targets.flatMap(({ routine }) => routine.edges.map(({ edge }) => edge)));
   const [best] = corpus.entries
     .map(({ sequence, features, burden }) => ({

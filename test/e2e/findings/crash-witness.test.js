@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { confirm } from '../../../src/findings/confirm.js';
-import { statusOfWitness } from '../../../src/findings/known.js';
+import { runWitness } from '../../../src/findings/run-witness.js';
 import { openProject, openSites, siteFor } from '../../../src/pipeline/stages/build.js';
 import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { withCleanup } from '../../../src/program/lifetimes.js';
@@ -36,8 +36,9 @@ test('the witness of a crash passes once the fault is fixed, whoever owns what t
     expected: 'tree_new_child returns',
     test: { kind: 'sequence', id: 'a', sequence, focus: 1, observers: [], invariants: [] },
   };
-  const { happened } = await confirm(subject.spec, await openSites(subject, scratch, progress), defect, 'witness.c');
+  const sites = await openSites(subject, scratch, progress);
+  const { happened, source } = await confirm(subject.spec, { sites, purpose: 'finding' }, defect, 'witness');
   expect(happened).toMatch(/heap-buffer-overflow/);
   const fixed = await siteFor(await openProject({ folder: library('0'), progress }), 'sanitized', scratch);
-  expect(await statusOfWitness({ ...fixed, folder: scratch }, 'witness.c')).toBe('passes');
+  expect(await runWitness(fixed, { file: 'witness.c', source })).toEqual({ kind: 'passes' });
 });

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { changedLines } from '../../../src/search/aim/changes.js';
-import { statusOfWitness } from '../../../src/findings/known.js';
+import { runWitness } from '../../../src/findings/run-witness.js';
+import { statusOf } from '../../../src/findings/witness-outcome.js';
 import { openProject, siteFor } from '../../../src/pipeline/stages/build.js';
 import { findSide } from '../../../src/pipeline/diff/sides.js';
 import { outline } from '../../../src/program/outline.js';
@@ -23,7 +24,7 @@ async function diff(folder, ...args) {
 async function statusOn(files, witness) {
   const site = await siteFor(await openProject({ folder: folderWith(files), progress }), 'sanitized', folderWith());
   cpSync(witness, join(site.folder, 'witness.c'));
-  return statusOfWitness(site, 'witness.c');
+  return statusOf(await runWitness(site, { file: 'witness.c' }));
 }
 
 describe('uncommitted changes', () => {

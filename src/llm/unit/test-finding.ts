@@ -2,8 +2,10 @@
 import { DOUBTS, doubtsAfter, standsIn } from '../author/grounding.js';
 import { lineAt } from '../../program/text-edit.js';
 import { witnessOpening } from '../../emit/witness.js';
-import { headingFor, reproduce, type Sites } from '../../findings/confirm.js';
-import { type Finding, idOf } from '../../findings/finding.js';
+import { confirmAssertion } from '../../findings/confirm.js';
+import type { Finding } from '../../findings/finding.js';
+import type { WitnessSites } from '../../findings/run-witness.js';
+import { headingFor } from '../../findings/text.js';
 import type { Fields } from '../client/template.js';
 import { commentsIn } from '../../program/c-source.js';
 import { contentId } from '../../program/content-id.js';
@@ -26,7 +28,7 @@ export interface Failing {
   readonly docs: readonly Passage[];
 }
 
-/** In the comment over it, or at the end of its line. */
+/** The `docs: "..."` in the comment over an assertion, or at the end of its line. */
 function quotationAt(body: string, { start, end }: Assertion): string | undefined {
   const comment = commentsIn(body).find(
     (each) =>
@@ -37,9 +39,9 @@ function quotationAt(body: string, { start, end }: Assertion): string | undefine
 }
 
 /** Gives a finding, or why the test is only set aside. `review` is shown the test and the docs, and no result. */
-export async function accuse(
+export async function findingFromTest(
   style: Style,
-  sites: Sites,
+  sites: WitnessSites,
   failing: Failing,
   review: (fields: Fields) => Promise<string | undefined>,
 ): Promise<Finding | string> {
@@ -50,15 +52,15 @@ export async function accuse(
   if (failure?.kind !== 'assertion') return 'a model wrote it, and it may misuse the code';
   const line = failure.line - (runnable.page.placed.find(({ piece }) => piece === test)?.firstLine ?? 0) + 1;
   const assertions = assertionsIn(test.body, style.available === undefined);
-  const accused = assertions.find(
+  const failed = assertions.find(
     ({ start, end }) => lineAt(test.body, start) <= line && line <= lineAt(test.body, end),
   );
-  const quotation = accused && quotationAt(test.body, accused);
+  const quotation = failed && quotationAt(test.body, failed);
   const source = docs.find(({ text }) => standsIn(text, quotation));
-  if (!accused || !source) return DOUBTS.unquoted;
+  if (!failed || !source) return DOUBTS.unquoted;
 
   const { helpers, includes } = withNeededHelpers({ ...runnable.draft, tests: [test] });
-  const claim = accused.text.replace(/\s+/g, ' ');
+  const claim = failed.text.replace(/\s+/g, ' ');
   const answer = await review({
     library: style.library.name,
     docs: docs.map(({ text }) => text),
@@ -68,35 +70,28 @@ export async function accuse(
   const [doubt] = doubtsAfter(answer, 1);
   if (doubt) return doubt;
 
-  const family = `assertion(${plainName(method.name)})`;
-  const defect = { kind: 'contract', family, expected: `after ${method.name}, ${claim} holds` } as const;
+  const cited = `"${quotation}" (${placeOf(source)})`;
+  const described = {
+    family: `assertion(${plainName(method.name)})`,
+    functions: [method.name],
+    reason: `${method.name} breaks its documented promise ${cited}`,
+    expected: `after ${method.name}, ${claim} holds`,
+    why: `The docs say ${cited}, as a model read them.`,
+    happened: `${failure.expression} should be ${failure.expected}, but is ${failure.actual}`,
+  };
   const more = [...new Set(['<math.h>', ...includes])]
     .filter((name) => !name.includes('gmock'))
     .map((name) => `#include ${name}`);
   const opening = witnessOpening(
     { ...style.api, includes: home.includes },
-    headingFor(defect, style.library.name),
+    headingFor(described, style.library.name),
     more,
   );
-  const witness = [...opening, ...helpers.map(({ text }) => `${text}\n`), mainFor(test.body, assertions, accused)].join(
+  const witness = [...opening, ...helpers.map(({ text }) => `${text}\n`), mainFor(test.body, assertions, failed)].join(
     '\n',
   );
-  const shown =
-    accused.condition === undefined
-      ? undefined
-      : await reproduce(sites, defect.kind, `assertion_${contentId(witness)}${extensionOf(style.library)}`, witness);
-  const cited = `"${quotation}" (${placeOf(source)})`;
-  if (!shown) return `the docs seem to ground it, ${cited}, but it cannot be shown without its framework`;
-  return {
-    ...defect,
-    id: idOf(family),
-    key: family,
-    functions: [method.name],
-    reason: `${method.name} breaks its documented promise ${cited}`,
-    why: `The docs say ${cited}, as a model read them.`,
-    happened: `${failure.expression} should be ${failure.expected}, but is ${failure.actual}`,
-    source: witness,
-    needsSanitizers: shown.site === sites.sanitized,
-    also: [],
-  };
+  const file = `assertion_${contentId(witness)}${extensionOf(style.library)}`;
+  const finding =
+    failed.condition === undefined ? undefined : await confirmAssertion(sites, { file, source: witness }, described);
+  return finding ?? `the docs seem to ground it, ${cited}, but it cannot be shown without its framework`;
 }

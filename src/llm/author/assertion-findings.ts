@@ -1,8 +1,9 @@
 // Turns assertions that kept failing into findings, each with a witness that was built and run.
 import pMap from 'p-map';
 import { cite } from '../../contracts/docs/quotes.js';
-import { headingFor, reproduce } from '../../findings/confirm.js';
-import { type Finding, familyOf, idOf } from '../../findings/finding.js';
+import { confirmAssertion } from '../../findings/confirm.js';
+import { type Finding, familyOf } from '../../findings/finding.js';
+import { headingFor } from '../../findings/text.js';
 import { stringLiteral } from '../../program/c-text.js';
 import type { Observed } from '../../program/observation.js';
 import type { ModelSession } from './session.js';
@@ -17,39 +18,26 @@ function spelled(seen: Observed): string {
   return 'text' in seen ? stringLiteral(seen.text) : seen.kind === 'null' ? 'NULL' : 'not NULL';
 }
 
-async function accuse(
-  session: ModelSession,
-  violation: FailedAssertion,
-  name: string,
-  file: string,
-): Promise<Finding[]> {
+function findingOf(session: ModelSession, failed: FailedAssertion, file: string): Promise<Finding | undefined> {
   const { spec, premises } = session;
-  const { node, quote, seen, doubt, varied, program } = violation;
-  const family = familyOf(spec, 'assertion', [name]);
-  const defect = { kind: 'contract', family, expected: `after ${name}, ${node.text}` } as const;
-  const source = printFailure(session.publishing, program, violation, headingFor(defect, premises.library.name));
-  const shown = await reproduce(premises.sites, defect.kind, file, source);
-  if (!shown) return [];
+  const { node, quote, seen, doubt, varied, program, callable } = failed;
+  const name = callable?.name ?? '';
   const term = shownTerm(node, spec.constants)?.term.text;
   const record = varied ? ` With other inputs it held in ${varied.held} of ${varied.held + varied.broken} cases.` : '';
-  return [
-    {
-      ...defect,
-      id: idOf(family),
-      key: family,
-      functions: [name],
-      reason: `${name} breaks ${quote && !doubt ? `its documented promise ${cite(quote)}` : `the assertion ${node.text}`}`,
-      why: `${quote ? `The docs say ${cite(quote)}, as a model read them.` : 'A model asserted it.'}${record}`,
-      happened: `${node.text} should hold, but ${seen && term ? `${term} is ${spelled(seen)}` : 'it is false'}`,
-      doubt,
-      source,
-      needsSanitizers: shown.site === premises.sites.sanitized,
-      also: [],
-    },
-  ];
+  const described = {
+    family: familyOf(spec, 'assertion', [name]),
+    functions: [name],
+    reason: `${name} breaks ${quote && !doubt ? `its documented promise ${cite(quote)}` : `the assertion ${node.text}`}`,
+    expected: `after ${name}, ${node.text}`,
+    why: `${quote ? `The docs say ${cite(quote)}, as a model read them.` : 'A model asserted it.'}${record}`,
+    happened: `${node.text} should hold, but ${seen && term ? `${term} is ${spelled(seen)}` : 'it is false'}`,
+    doubt,
+  };
+  const source = printFailure(session.publishing, program, failed, headingFor(described, premises.library.name));
+  return confirmAssertion(premises.sites, { file, source }, described);
 }
 
-/** One for each function: the most convincing, and of those the shortest. */
+/** At most one finding for each function, from its least doubtful assertion, and of those the one with the fewest calls before it. */
 export async function findingsFrom(session: ModelSession, violations: readonly FailedAssertion[]): Promise<Finding[]> {
   const rank = ({ doubt, quote, after }: FailedAssertion): number => (doubt ? (quote ? 1000 : 2000) : 0) + after;
   const idFor = ({ callable }: FailedAssertion): string => familyOf(session.spec, '', [callable?.name ?? '']);
@@ -61,10 +49,8 @@ export async function findingsFrom(session: ModelSession, violations: readonly F
     ...distinct.filter(({ doubt }) => !doubt),
     ...distinct.filter(({ doubt }) => doubt).slice(0, MOST_DOUBTFUL),
   ];
-  const found = await pMap(
-    chosen,
-    (each, index) => accuse(session, each, each.callable?.name ?? '', `assertion_${index}.c`),
-    { concurrency: session.premises.sites.sanitized.machine.jobs },
-  );
-  return found.flat();
+  const found = await pMap(chosen, (each, index) => findingOf(session, each, `assertion_${index}.c`), {
+    concurrency: session.premises.sites.sanitized.machine.jobs,
+  });
+  return found.filter((each) => each !== undefined);
 }

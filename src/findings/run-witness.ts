@@ -1,0 +1,74 @@
+// The one place where a witness is built and run.
+import { LENIENT } from '../build/flags.js';
+import { buildProgram } from '../exec/programs/build.js';
+import type { RunConditions } from '../exec/programs/program.js';
+import { isClang, type TestSite } from '../exec/programs/site.js';
+import { outcomeOfRun, type WitnessFailure, type WitnessOutcome } from './witness-outcome.js';
+
+export interface Witness {
+  /** Its path from the site's folder. */
+  readonly file: string;
+  /** Absent if the file is there already. */
+  readonly source?: string;
+}
+
+/** The two builds of one version in which a fault is looked for. */
+export interface WitnessSites {
+  readonly sanitized: TestSite;
+  readonly optimized: TestSite;
+}
+
+/** `stacks` has an entry for each run. Naming the frames of a stack takes longer than the run itself. */
+async function outcomesOf(
+  site: TestSite,
+  { file, source }: Witness,
+  stacks: readonly RunConditions['stacks'][],
+  flags?: readonly string[],
+): Promise<WitnessOutcome[] | undefined> {
+  const { program } = await buildProgram(site, file, { text: source, flags });
+  if (!program) return undefined;
+  const runs = await Promise.all(stacks.map((each) => program.run({ stacks: each })));
+  await program.remove();
+  return runs.map((run) => outcomeOfRun(run, site.library));
+}
+
+/** Runs a witness once. It may be from another version, so a call of a function that is not declared does not build. */
+export async function runWitness(
+  site: TestSite,
+  witness: Witness,
+  { withStack = false } = {},
+): Promise<WitnessOutcome> {
+  const flags = isClang(site) ? [...LENIENT, '-Werror=implicit-function-declaration'] : undefined;
+  return (await outcomesOf(site, witness, [withStack ? 'all' : 'unnamed'], flags))?.[0] ?? { kind: 'does not build' };
+}
+
+/** Runs a witness three times. Gives the first outcome, with its stack, or undefined unless each is one that `isWanted`. */
+export async function repeatWitness<Wanted extends WitnessOutcome>(
+  site: TestSite,
+  witness: Witness,
+  isWanted: (outcome: WitnessOutcome) => outcome is Wanted,
+): Promise<Wanted | undefined> {
+  const outcomes = await outcomesOf(site, witness, ['all', 'unnamed', 'unnamed']);
+  return outcomes?.every(isWanted) ? outcomes[0] : undefined;
+}
+
+/** The builds that can show each kind of failure. One without sanitizers comes first, since a user needs less to repeat it. */
+const SHOWN_BY: Readonly<Record<WitnessFailure['kind'], readonly (keyof WitnessSites)[]>> = {
+  'wrong value': ['optimized', 'sanitized'],
+  crash: ['sanitized'],
+  leak: ['sanitized'],
+  hang: ['optimized'],
+};
+
+/** Undefined unless the witness fails in the way that is expected, three times out of three, in one of the builds. */
+export async function reproduce(
+  sites: WitnessSites,
+  witness: Witness,
+  expected: WitnessFailure['kind'],
+): Promise<{ failure: WitnessFailure; needsSanitizers: boolean } | undefined> {
+  for (const name of SHOWN_BY[expected]) {
+    const failure = await repeatWitness(sites[name], witness, (each): each is WitnessFailure => each.kind === expected);
+    if (failure) return { failure, needsSanitizers: name === 'sanitized' };
+  }
+  return undefined;
+}
