@@ -174,16 +174,12 @@ export async function triageCommand(
 }
 
 export async function reportCommand(flags: Common & { readonly out?: string }): Promise<number> {
-  const [{ report }, { listed }] = await Promise.all([
+  const [{ report }, { listedFindings }] = await Promise.all([
     import('../pipeline/triage.js'),
-    import('../pipeline/stages/summary.js'),
+    import('../report/summary.js'),
   ]);
-  const { path, lists: record } = await report(flags.out, WAITING);
-  const lists = {
-    findings: record.findings.map(listed),
-    doubtful: record.doubtful.map(listed),
-    known: record.known.map(listed),
-  };
+  const { path, lists: stored } = await report(flags.out, WAITING);
+  const lists = listedFindings(stored);
   return print(
     flags,
     { format: 1, path, ...lists },

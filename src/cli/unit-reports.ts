@@ -5,7 +5,7 @@ import type { FocalList } from '../pipeline/unit/focus.js';
 import type { UnitSummary } from '../pipeline/unit/results.js';
 import { coverageInWords, isAlmostNothing } from '../program/share.js';
 import { plural, printable } from '../program/words.js';
-import type { Measures } from '../report/data.js';
+import type { Measures } from '../store/run-record.js';
 import type { Fraction } from '../exec/coverage/measure.js';
 import { failingSuiteLines } from './check-report.js';
 import { shown } from './paths.js';

@@ -11,7 +11,7 @@ import { withOutput } from '../store/lock.js';
 import { checkOutputFolder } from '../store/preflight.js';
 import { realPath } from '../system/files.js';
 import { Repository } from '../system/git.js';
-import { type Placeable, saveSarif } from './stages/ci-files.js';
+import { type Placeable, saveSarif } from '../report/ci/files.js';
 import { afterDifference, compare, mapOf } from './diff/compare.js';
 import { type Saved, saveWitnesses } from './stages/finding-entries.js';
 import type { Opening } from './stages/build.js';

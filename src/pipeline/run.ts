@@ -15,7 +15,7 @@ import { build, configure, openSites, type ProjectConfig } from './stages/build.
 import { heldOut, type MutationFlags } from './stages/mutation.js';
 import { searchWhole } from './stages/search.js';
 import { selectTests } from './stages/select.js';
-import { listed, type Summary } from './stages/summary.js';
+import { listedFindings, type Summary } from '../report/summary.js';
 import { triageSearch } from './stages/triage.js';
 import { verifySuite } from './stages/verify.js';
 import { writeRun } from './stages/write.js';
@@ -84,6 +84,6 @@ export function findBugs(options: RunOptions): Promise<Pick<Summary, 'findings'>
       interrupted: false,
     });
     await saveFindings(job.out, record);
-    return { findings: listsOf(record).findings.map(listed) };
+    return { findings: listedFindings(listsOf(record)).findings };
   });
 }

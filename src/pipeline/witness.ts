@@ -36,7 +36,7 @@ import { openSubject, type Subject } from './stages/analyze.js';
 import { searchAimed } from './stages/search.js';
 import { findSide, openSide } from './diff/sides.js';
 import { Stopwatch } from './stages/stage.js';
-import type { ListedFinding } from './stages/summary.js';
+import type { ListedFinding } from '../report/summary.js';
 
 export interface WitnessOptions extends Omit<Opening, 'excluded'> {
   readonly report: string;

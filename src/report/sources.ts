@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import pMap from 'p-map';
 import type { FileCoverage } from '../exec/coverage/measure.js';
-import type { ReportedSource } from './data.js';
+import type { ReportedSource } from '../store/run-record.js';
 
 const OPEN_FILES = 16;
 

@@ -11,7 +11,14 @@ export const listedSchema = z.object({
   id: text.regex(/^[a-z0-9][a-z0-9-]*$/),
   kind: z.enum(['contract', 'relation', 'crash', 'hang', 'leak', 'difference']),
   functions: z.array(text).readonly(),
-  ...{ reason: text, expected: text, why: text, happened: text, remark: text.optional() },
+  /** One line that sums it up. */
+  reason: text,
+  expected: text,
+  /** The quoted sentence, or the relation and how often it held. */
+  why: text,
+  happened: text,
+  /** Of a doubtful one: why it is doubted. Of a known one: the user's own words. */
+  remark: text.optional(),
   /** The witness's path from the output folder, its text, and the command that builds and runs it. */
   witness: text.regex(/^findings\/((doubtful|known)\/)?[a-z0-9-]+\.c(pp)?$/),
   ...{ source: text, command: text },

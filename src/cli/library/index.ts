@@ -21,7 +21,7 @@ export type { GymBuildSummary } from '../../evaluation/gym/results/build-summary
 export type { CheckResult } from '../../pipeline/check.js';
 export type { DiffSummary } from '../../pipeline/diff.js';
 export { type Diagnosis, doctor } from '../../pipeline/doctor.js';
-export type { Summary } from '../../pipeline/stages/summary.js';
+export type { Summary } from '../../report/summary.js';
 export { type TriageOptions, type TriageResult, triage } from '../../pipeline/triage.js';
 export type { WitnessSummary } from '../../pipeline/witness.js';
 export { HoldfastError, JobError, UsageError } from '../../system/errors.js';

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Author, Submissions } from '../../llm/author/author.js';
 import { NOBODY } from '../../pipeline/stages/authorship.js';
 import { run, type RunOptions } from '../../pipeline/run.js';
-import type { Summary } from '../../pipeline/stages/summary.js';
+import type { Summary } from '../../report/summary.js';
 import { Client } from '../../llm/client/client.js';
 import { libraryFolder } from '../../build/discover.js';
 import { loadSettings } from '../../build/settings.js';

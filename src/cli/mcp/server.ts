@@ -13,7 +13,7 @@ import { listedSchema, listsOf } from '../../store/finding-record.js';
 import { loadFindings } from '../../store/findings.js';
 import { checkOutputFolder } from '../../store/preflight.js';
 import { loadRunRecord } from '../../store/run-record.js';
-import { SubmissionStore } from '../../store/submissions.js';
+import { SubmissionStore } from '../../llm/submissions.js';
 import { withScratch } from '../../system/cache.js';
 import { explain, UsageError } from '../../system/errors.js';
 import { freshFolder, realPath } from '../../system/files.js';

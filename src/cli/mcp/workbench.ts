@@ -8,7 +8,7 @@ import { type Opening, openSites } from '../../pipeline/stages/build.js';
 import { openSubject } from '../../pipeline/stages/analyze.js';
 import { Client } from '../../llm/client/client.js';
 import { render, templateText } from '../../llm/client/template.js';
-import { reviewId, SubmissionStore } from '../../store/submissions.js';
+import { reviewId, SubmissionStore } from '../../llm/submissions.js';
 
 const PAGE = 60;
 const MOST_GAPS = 40;

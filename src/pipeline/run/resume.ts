@@ -14,7 +14,7 @@ import { EarlierSuite } from '../stages/earlier-suite.js';
 import { Mutation, type MutationFlags } from '../stages/mutation.js';
 import type { Resumed } from '../stages/search.js';
 import { stage } from '../stages/stage.js';
-import type { Summary } from '../stages/summary.js';
+import type { Summary } from '../../report/summary.js';
 import { warmUp } from '../tasks/search.js';
 
 interface ResumeInput extends Pick<Job, 'out' | 'scratch' | 'progress'> {

@@ -12,7 +12,7 @@ import { checkPrices, uses } from '../../build/llm-settings.js';
 import type { Settings } from '../../build/settings.js';
 import { search, type SearchPlan } from '../../search/search.js';
 import { type SearchResult, unsearched } from '../../search/result.js';
-import { SubmissionStore } from '../../store/submissions.js';
+import { SubmissionStore } from '../../llm/submissions.js';
 import { UsageError } from '../../system/errors.js';
 import type { Investigation } from './investigate.js';
 import type { Subject } from './analyze.js';

@@ -12,7 +12,8 @@ import { type Facts, placeOf } from '../../source/index/facts.js';
 import { asUnit, readFacts } from '../../source/index/source-index.js';
 import type { Subject } from './analyze.js';
 import type { Measured } from '../../suite/check/coverage.js';
-import type { Summary, Unreached } from './summary.js';
+import type { Summary } from '../../report/summary.js';
+import type { Unreached } from '../../suite/unreached.js';
 
 export interface Figures {
   readonly summary: Pick<Summary, 'api' | 'coverage' | 'files' | 'unreached' | 'neverRun'>;

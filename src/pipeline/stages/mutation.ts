@@ -1,6 +1,6 @@
 // The parts of a run that use mutants.
 import { MutantBuild } from '../../suite/mutants/mutant-build.js';
-import { type Addition, onlyMissing } from '../../suite/mutants/missing.js';
+import { onlyMissing } from '../../suite/mutants/missing.js';
 import type { Mutant } from '../../program/mutant.js';
 import type { Fate, Scorer } from '../../suite/mutants/scoring.js';
 import { strengthen } from '../../suite/mutants/strengthen.js';
@@ -12,6 +12,7 @@ import { flag, whole } from '../../build/values.js';
 import { buildHarness, type Harness } from '../../exec/harness/build.js';
 import { withRunner } from '../../exec/harness/runner.js';
 import type { SearchResult } from '../../search/result.js';
+import type { MutationFigures } from '../../report/summary.js';
 import { UsageError } from '../../system/errors.js';
 import { mutantExecutor, prepareScorer, score } from '../tasks/mutants.js';
 import type { Subject } from './analyze.js';
@@ -23,17 +24,6 @@ export interface MutationFlags {
   readonly holdOut?: string;
   readonly onlyMissing?: boolean;
   readonly testCommand?: string;
-}
-
-export interface MutationFigures {
-  readonly strengthened?: {
-    readonly mutants: number;
-    readonly killedBefore: number;
-    readonly killed: number;
-    readonly tests: number;
-    readonly heldOut: number;
-  };
-  readonly missing?: Addition;
 }
 
 /** Checks the flags before anything is built. */

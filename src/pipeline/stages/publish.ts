@@ -11,7 +11,6 @@ import type { FrameworkName } from '../../build/settings.js';
 import type { TestSite } from '../../exec/programs/site.js';
 import { JobError } from '../../system/errors.js';
 import type { Progress } from '../../system/progress.js';
-import { countAssertions } from './summary.js';
 
 export interface Publishing {
   readonly spec: ApiSpec;
@@ -27,6 +26,13 @@ export interface Publishing {
 export interface Published extends Ported {
   readonly framework: FrameworkName;
   readonly assertions: number;
+}
+
+function countAssertions({ suite }: Verified): number {
+  return suite.programs.reduce(
+    (count, file) => count + (suite.files[file]?.match(/^\s+(if \(.*\) )?(CHECK|REQUIRE)\w*\(/gm)?.length ?? 0),
+    0,
+  );
 }
 
 async function inFramework(

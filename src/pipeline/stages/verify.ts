@@ -15,7 +15,7 @@ import type { Mutation } from './mutation.js';
 import { type Published, publish } from './publish.js';
 import type { SelectedTests } from './select.js';
 import { stage } from './stage.js';
-import type { LeftOut } from './summary.js';
+import type { UnwrittenTests } from '../../suite/unreached.js';
 
 interface VerifyInput extends Pick<Job, 'progress'>, SelectedTests {
   readonly subject: Pick<Subject, 'harness' | 'settings'>;
@@ -33,7 +33,7 @@ export interface VerifiedSuite {
   readonly published: Published;
   /** Those and the earlier ones, with their coverage. */
   readonly whole: Assembled;
-  readonly leftOut: LeftOut;
+  readonly leftOut: UnwrittenTests;
 }
 
 export const verifySuite = stage('verify', async (input: VerifyInput): Promise<VerifiedSuite> => {

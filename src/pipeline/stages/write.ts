@@ -9,20 +9,22 @@ import { listsOf } from '../../store/finding-record.js';
 import { saveFindings } from '../../store/findings.js';
 import { saveSummary } from '../../store/folder.js';
 import { saveKnowledgeBase } from '../../store/knowledge-base.js';
-import { type RunRecord, saveRun } from '../../store/run-record.js';
+import type { RunRecord } from '../../store/run-record.js';
+import { saveRun } from '../../report/save.js';
 import { saveSuite } from '../../store/suite.js';
 import { JobError } from '../../system/errors.js';
 import type { Job } from '../job.js';
 import type { Subject } from './analyze.js';
 import type { Checkpoints } from './checkpoints.js';
-import { saveCoverage, saveSarif } from './ci-files.js';
+import { saveCoverage, saveSarif } from '../../report/ci/files.js';
 import type { EarlierSuite } from './earlier-suite.js';
 import { figuresOf, uncalled } from './figures.js';
 import type { Mutation } from './mutation.js';
-import { reportedFunctions, reportedTests } from './report-data.js';
+import { reportedFunctions, reportedTests } from '../../report/entries.js';
 import type { Authored } from './search.js';
 import { stage } from './stage.js';
-import { countGrounds, listed, type Summary, type Unreached, unreachedFunctions } from './summary.js';
+import { countGrounds, listedFindings, type Summary } from '../../report/summary.js';
+import { type Unreached, unreachedFunctions } from '../../suite/unreached.js';
 import type { TriagedSearch } from './triage.js';
 import type { VerifiedSuite } from './verify.js';
 
@@ -107,10 +109,8 @@ export const writeRun = stage('write', async (input: WriteInput): Promise<Summar
     tests: whole.suite.tests.length,
     added: published.suite.tests.length,
     assertions,
-    grounds: countGrounds(whole),
-    findings: lists.findings.map(listed),
-    doubtful: lists.doubtful.map(listed),
-    known: lists.known.map(listed),
+    grounds: countGrounds(whole.suite),
+    ...listedFindings(lists),
     ...input.before,
     seconds: input.stopwatch.seconds,
     seed,

@@ -23,7 +23,7 @@ import type { Project } from '../stages/build.js';
 import { planFor, searchAimed } from '../stages/search.js';
 import type { Progress } from '../../system/progress.js';
 import type { Stopwatch } from '../stages/stage.js';
-import { type Unreached, unreachedFunctions } from '../stages/summary.js';
+import { type Unreached, unreachedFunctions } from '../../suite/unreached.js';
 
 export interface Mission {
   readonly stage: Stage;

@@ -1,5 +1,5 @@
 // CITYWALK's measures, for each method and in total.
-import type { Measures, MethodMeasures, UnitMeasures } from '../../report/data.js';
+import type { Measures, MethodMeasures, UnitMeasures } from '../../store/run-record.js';
 import { type Coverage, totalCoverage } from '../../exec/coverage/measure.js';
 import { type Attempt, ERRORS, PHASES } from '../../suite/unit/attempt.js';
 import type { RequestCounts } from '../../llm/loop.js';

@@ -11,13 +11,14 @@ import { commentText } from '../../program/c-text.js';
 import { contentId } from '../../program/content-id.js';
 import { isSource } from '../../program/language.js';
 import { identifiersIn } from '../../program/words.js';
-import type { UnitMeasures } from '../../report/data.js';
+import type { UnitMeasures } from '../../store/run-record.js';
 import { readSources } from '../../report/sources.js';
 import { totalCoverage } from '../../exec/coverage/measure.js';
 import { listsOf } from '../../store/finding-record.js';
 import { saveFindings } from '../../store/findings.js';
 import { hideFromGit } from '../../store/ignore.js';
-import { type RunRecord, saveRun } from '../../store/run-record.js';
+import type { RunRecord } from '../../store/run-record.js';
+import { saveRun } from '../../report/save.js';
 import { writeAtomically } from '../../system/files.js';
 import type { Configuration } from '../../llm/context/configuration.js';
 import type { Measured } from '../../suite/unit/coverage.js';
@@ -31,8 +32,8 @@ import type { Stage } from '../../suite/unit/stage.js';
 import type { Project } from '../stages/build.js';
 import { reviewFindings } from '../stages/open-findings.js';
 import type { Progress } from '../../system/progress.js';
-import { reportedTests } from '../stages/report-data.js';
-import { listed, type Summary } from '../stages/summary.js';
+import { reportedTests } from '../../report/entries.js';
+import { listedFindings, type Summary } from '../../report/summary.js';
 import type { EngineWork } from './engine.js';
 
 export interface UnitSummary
@@ -242,9 +243,7 @@ export async function saveResults(
     sequences: { run, kept: corpus?.entries.length ?? 0 },
     tests: tests.length,
     ...{ assertions, coverage, seed, interrupted, configuration },
-    findings: lists.findings.map(listed),
-    doubtful: lists.doubtful.map(listed),
-    known: lists.known.map(listed),
+    ...listedFindings(lists),
     framework: available?.framework.name ?? 'plain',
     written: suite.programs,
     review: await saveReview(out, writers),

@@ -1,4 +1,5 @@
-import type { ReportData, ReportedContract, ReportedFunction } from '../data.js';
+import type { ReportData } from '../data.js';
+import type { ReportedContract, ReportedFunction } from '../../store/run-record.js';
 import { count } from '../figures.js';
 import { codeBlock, type Highlighter } from '../highlight.js';
 import { group, nothing, type Section, SHORT_LIST } from '../layout.js';

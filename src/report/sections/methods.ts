@@ -1,5 +1,5 @@
 import { plural } from '../../program/words.js';
-import type { Measures, MethodMeasures, UnitMeasures } from '../data.js';
+import type { Measures, MethodMeasures, UnitMeasures } from '../../store/run-record.js';
 import { count, outOf, percent, share } from '../figures.js';
 import { group, type Section, SHORT_LIST } from '../layout.js';
 import { type Content, html, type Markup } from '../markup.js';

@@ -1,4 +1,5 @@
-import type { NeverRun, ReportData, ReportedSource } from '../data.js';
+import type { NeverRun, ReportedSource } from '../../store/run-record.js';
+import type { ReportData } from '../data.js';
 import { count, share } from '../figures.js';
 import type { Highlighter } from '../highlight.js';
 import { group, nothing, type Section, SHORT_LIST } from '../layout.js';

@@ -8,7 +8,7 @@ import type { TestSite } from '../../exec/programs/site.js';
 import { NO_ASSERTION } from '../update/tracing.js';
 import { checkFiles } from './files.js';
 import type { Built } from './programs.js';
-import { namesIn, namesOf, type Setback, type Setbacks } from '../../pipeline/stages/summary.js';
+import { namesIn, namesOf, type Setback, type Setbacks } from '../unreached.js';
 
 export interface Measured {
   /** What the suite runs of the library. */

@@ -5,7 +5,7 @@ import Ajv from 'ajv-draft-04';
 import { execa } from 'execa';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { saveSarif } from '../../../src/pipeline/stages/ci-files.js';
+import { saveSarif } from '../../../src/report/ci/files.js';
 import { junitReport } from '../../../src/report/ci/junit.js';
 import { packageFile } from '../../../src/system/files.js';
 import { contentsOf, edit, folderWith, holdfast, written } from '../../support/projects.js';

@@ -10,7 +10,7 @@ import { saveSummary } from '../../../src/store/folder.js';
 import { withLock } from '../../../src/store/lock.js';
 import { checkOutputFolder } from '../../../src/store/preflight.js';
 import { refuseForeignSuite, saveSuite } from '../../../src/store/suite.js';
-import { appendVerdict } from '../../../src/store/verdicts.js';
+import { appendVerdict } from '../../../src/contracts/append-verdict.js';
 import { contentsOf, folderWith } from '../../support/projects.js';
 import { released } from '../../support/released.js';
 

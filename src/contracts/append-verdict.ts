@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { open, readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { parse, stringify } from 'smol-toml';
-import type { Verdict } from '../contracts/user-file.js';
+import type { Verdict } from './user-file.js';
 import { UsageError } from '../system/errors.js';
 import { sync } from '../system/files.js';
 

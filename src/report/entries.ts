@@ -1,15 +1,16 @@
-import type { Suite } from '../../emit/suite.js';
-import { entriesOf } from '../../findings/knowledge-base.js';
-import { signatureOf } from '../../program/api.js';
-import { callsOf } from '../../program/test-case.js';
-import type { ReportData, ReportedFunction } from '../../report/data.js';
-import type { SearchResult } from '../../search/result.js';
-import type { Investigation } from './investigate.js';
-import type { Unreached } from './summary.js';
+// The functions and tests of a run, as run.json lists them.
+import type { Suite } from '../emit/suite.js';
+import type { Finding } from '../findings/finding.js';
+import { entriesOf, type Learned } from '../findings/knowledge-base.js';
+import { signatureOf } from '../program/api.js';
+import { callsOf } from '../program/test-case.js';
+import type { ReportedFunction, RunRecord } from '../store/run-record.js';
+import type { SearchResult } from '../search/result.js';
+import type { Unreached } from '../suite/unreached.js';
 
 export function reportedFunctions(
-  { endings, violationLog }: SearchResult,
-  found: Investigation,
+  { endings, violationLog }: Pick<SearchResult, 'endings' | 'violationLog'>,
+  found: Pick<Learned, 'spec' | 'rules'> & Readonly<Record<'findings' | 'known', readonly Finding[]>>,
   suite: Suite,
   unreached: readonly Unreached[],
 ): ReportedFunction[] {
@@ -46,7 +47,7 @@ export function reportedFunctions(
   return [...forms, ...uncallable];
 }
 
-export function reportedTests({ tests, files }: Suite): ReportData['tests'] {
+export function reportedTests({ tests, files }: Suite): RunRecord['tests'] {
   const lines = new Map(Object.entries(files).map(([file, text]) => [file, text.split('\n')]));
   return tests.map(({ name, file, firstLine, lastLine }) => ({
     name,

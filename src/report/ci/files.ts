@@ -1,17 +1,26 @@
-// The results of a job in the formats that CI systems read.
+// Saves the results of a job in the formats that CI systems read.
 import { existsSync, realpathSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { lineAt } from '../../program/text-edit.js';
+import type { Library } from '../../build/library.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import type { Place } from '../../program/api.js';
 import { withoutComments } from '../../program/c-source.js';
-import { coberturaReport, lcovReport } from '../../report/ci/coverage.js';
-import { type SarifFinding, sarifReport } from '../../report/ci/sarif.js';
+import { coberturaReport, lcovReport } from './coverage.js';
+import { type SarifFinding, sarifReport } from './sarif.js';
 import { save } from '../../store/folder.js';
 import type { FileName } from '../../store/records.js';
 import { readBytes, readText } from '../../system/files.js';
 import { Repository } from '../../system/git.js';
 import { release } from '../../system/release.js';
-import type { Subject } from './analyze.js';
+
+/** The library that findings are about. */
+interface Checkout {
+  /** The library's folder in the user's repository. */
+  readonly folder: string;
+  readonly library: Library;
+  readonly spec: ApiSpec;
+}
 
 /** A file that the build generates has no place in the repository. */
 const isTracked = (file: string): boolean => !file.startsWith('../');
@@ -23,7 +32,7 @@ export async function saveCoverage(out: string, folder: string, all: readonly [s
 }
 
 /** Its definition, and then its declaration. */
-function placesOf({ spec, library }: Subject, name: string): Place[] {
+function placesOf({ spec, library }: Checkout, name: string): Place[] {
   const operation = spec.find(name)?.operation;
   if (operation?.kind !== 'call') return operation && 'record' in operation ? [operation.record] : [];
   const { definedIn, file, line } = operation.source;
@@ -35,7 +44,7 @@ function placesOf({ spec, library }: Subject, name: string): Place[] {
 
 /** GitHub shows no result in a file that the repository lacks, or that is a link. Undefined for a generated file. */
 function located(
-  { library, folder }: Subject,
+  { library, folder }: Checkout,
   prefix: string,
   { file, line }: Place,
 ): SarifFinding['place'] | undefined {
@@ -56,24 +65,23 @@ export type Placeable = Omit<SarifFinding, 'place' | 'level'> & {
   readonly functions: readonly string[];
 };
 
-/** `subject.folder` is the library's folder in the user's checkout. */
 export async function saveSarif(
   out: string,
   name: FileName,
-  subject: Subject,
+  checkout: Checkout,
   findings: readonly Placeable[],
 ): Promise<void> {
-  const prefix = findings.length > 0 ? ((await Repository.at(subject.folder))?.prefix ?? '') : '';
-  const { headers, units, root, files } = subject.library;
+  const prefix = findings.length > 0 ? ((await Repository.at(checkout.folder))?.prefix ?? '') : '';
+  const { headers, units, root, files } = checkout.library;
   // Every result needs a place, even one about generated or deleted code.
   const own = [...headers, ...units].map(({ file }) => relative(root, file)).find((file) => files.includes(file));
   const lastResort = { file: join(prefix, own ?? files[0] ?? ''), line: 1, length: 0 };
   const placed = findings.map(({ level = 'error', functions, place, ...finding }): SarifFinding => {
-    const places = [...(place ? [place] : []), ...functions.flatMap((name) => placesOf(subject, name))];
+    const places = [...(place ? [place] : []), ...functions.flatMap((name) => placesOf(checkout, name))];
     return {
       ...finding,
       level,
-      place: places.map((each) => located(subject, prefix, each)).find(Boolean) ?? lastResort,
+      place: places.map((each) => located(checkout, prefix, each)).find(Boolean) ?? lastResort,
     };
   });
   await save(out, name, sarifReport(placed, release().version));

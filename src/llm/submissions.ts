@@ -2,10 +2,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { proposalSchema } from '../llm/author/proposals.js';
+import { proposalSchema } from './author/proposals.js';
 import { contentId } from '../program/content-id.js';
-import { save } from './folder.js';
-import { asJson, readStored } from './json.js';
+import { save } from '../store/folder.js';
+import { asJson, readStored } from '../store/json.js';
 
 const schema = z.object({
   format: z.literal(1),

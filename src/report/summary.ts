@@ -1,0 +1,88 @@
+// summary.json of a `run`, which is also what --json prints.
+import type { FrameworkName } from '../build/settings.js';
+import type { Suite } from '../emit/suite.js';
+import type { Coverage } from '../exec/coverage/measure.js';
+import type { Failure } from '../exec/programs/protocol.js';
+import type { AuthorFigures } from '../llm/author/figures.js';
+import { type Ground, GROUNDS } from '../program/ground.js';
+import type { ListName } from '../store/finding-record.js';
+import type { NeverRun } from '../store/run-record.js';
+import type { Skipped } from '../suite/check/files.js';
+import type { Addition } from '../suite/mutants/missing.js';
+import type { Unreached } from '../suite/unreached.js';
+import type { ReportedFinding } from './data.js';
+
+export type ListedFinding = Pick<ReportedFinding, 'id' | 'kind' | 'functions' | 'reason' | 'witness' | 'remark'>;
+
+const listed = ({ id, kind, functions, reason, witness, remark }: ReportedFinding): ListedFinding => ({
+  id,
+  kind,
+  functions,
+  reason,
+  witness,
+  remark,
+});
+
+/** Each list of findings, with only the fields that a summary shows. */
+export const listedFindings = ({
+  findings,
+  doubtful,
+  known,
+}: Readonly<Record<ListName, readonly ReportedFinding[]>>): Pick<Summary, ListName> => ({
+  findings: findings.map(listed),
+  doubtful: doubtful.map(listed),
+  known: known.map(listed),
+});
+
+/** Of --strengthen and --only-missing. */
+export interface MutationFigures {
+  readonly strengthened?: {
+    readonly mutants: number;
+    readonly killedBefore: number;
+    readonly killed: number;
+    readonly tests: number;
+    readonly heldOut: number;
+  };
+  readonly missing?: Addition;
+}
+
+export interface Summary extends MutationFigures {
+  readonly format: 1;
+  readonly api: { readonly functions: number; readonly called: number };
+  readonly sequences: { readonly run: number; readonly kept: number };
+  readonly tests: number;
+  /** Those of them that this run wrote. The others are of the suite that it extended. */
+  readonly added: number;
+  readonly assertions: number;
+  /** The suite's invariants, by their ground. */
+  readonly grounds: Readonly<Record<Ground, number>>;
+  readonly coverage: Coverage;
+  readonly findings: readonly ListedFinding[];
+  /** These two lists do not set the exit code. */
+  readonly doubtful: readonly ListedFinding[];
+  readonly known: readonly ListedFinding[];
+  /** Of the suite that was there before, as `check` gives them. The failures set the exit code. */
+  readonly failures: readonly Failure[];
+  readonly skipped: readonly Skipped[];
+  readonly seconds: { readonly build: number; readonly search: number; readonly finish: number };
+  readonly seed: number;
+  /** Relative to the output folder. */
+  readonly suite: string;
+  readonly framework: FrameworkName;
+  readonly interrupted: boolean;
+  readonly files: Readonly<Record<string, Coverage>>;
+  readonly unreached: readonly Unreached[];
+  /** The functions with a body, public or not, that no test runs. */
+  readonly neverRun: readonly NeverRun[];
+  /** Only where a model or an agent took part. */
+  readonly llm?: AuthorFigures;
+}
+
+export function countGrounds({ tests }: Suite): Summary['grounds'] {
+  const all = tests.flatMap(({ test }) =>
+    test.kind === 'sequence' ? test.invariants.map(({ ground }) => ground) : (test.grounds ?? []),
+  );
+  return Object.fromEntries(
+    GROUNDS.map((ground) => [ground, all.filter((each) => each === ground).length]),
+  ) as Summary['grounds'];
+}
