@@ -9,6 +9,14 @@ export interface Coverage {
   readonly branches: Fraction;
 }
 
+export function totalCoverage(parts: readonly Coverage[]): Coverage {
+  const sum = (key: keyof Coverage): Fraction => ({
+    covered: parts.reduce((all, each) => all + each[key].covered, 0),
+    total: parts.reduce((all, each) => all + each[key].total, 0),
+  });
+  return { lines: sum('lines'), branches: sum('branches') };
+}
+
 /** Undefined for 0 of 0. Rounding never turns a part into all or nothing. */
 export function percentOf({ covered, total }: Fraction): string | undefined {
   if (total === 0) return undefined;

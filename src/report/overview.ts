@@ -1,6 +1,5 @@
-import { coverageInWords, isAlmostNothing } from '../program/share.js';
+import { coverageInWords, type Fraction, isAlmostNothing } from '../program/share.js';
 import { plural } from '../program/words.js';
-import type { Fraction } from '../exec/coverage/measure.js';
 import type { ReportData } from './data.js';
 import { bar, count, outOf, percent } from './figures.js';
 import { html, type Markup } from './markup.js';

@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import pMap from 'p-map';
-import type { FileCoverage } from '../exec/coverage/measure.js';
+import type { FileCoverage } from '../exec/coverage/tally.js';
 import type { ReportedSource } from '../store/run-record.js';
 
 const OPEN_FILES = 16;

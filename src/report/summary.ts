@@ -1,10 +1,10 @@
 // summary.json of a `run`, which is also what --json prints.
 import type { FrameworkName } from '../build/settings.js';
 import type { Suite } from '../emit/suite.js';
-import type { Coverage } from '../exec/coverage/measure.js';
 import type { Failure } from '../exec/programs/protocol.js';
 import type { AuthorFigures } from '../llm/author/figures.js';
 import { type Ground, GROUNDS } from '../program/ground.js';
+import type { Coverage } from '../program/share.js';
 import type { ListName } from '../store/finding-record.js';
 import type { NeverRun } from '../store/run-record.js';
 import type { Skipped } from '../suite/check/files.js';

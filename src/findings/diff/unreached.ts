@@ -7,7 +7,7 @@ import { extensionOf } from '../../program/language.js';
 import { edgeOf } from '../../program/observation.js';
 import { reduce } from '../../program/reduce.js';
 import { weightOf } from '../../program/sequence.js';
-import { lcovRecords } from '../../exec/coverage/measure.js';
+import { countsOf } from '../../exec/coverage/measure.js';
 import type { Runner } from '../../exec/harness/runner.js';
 import type { TestSite } from '../../exec/programs/site.js';
 import type { Aim } from '../../search/aim/aim.js';
@@ -72,12 +72,9 @@ async function linesOf(
     ]),
   );
   await writeFiles(site.folder, { ...suite.files, ...witnesses });
-  const records = await lcovRecords(site, [...suite.programs, ...Object.keys(witnesses)]);
+  const counts = await countsOf(site, [...suite.programs, ...Object.keys(witnesses)]);
   return new Map(
-    records.map(([file, record]) => [
-      file,
-      new Map([...record.matchAll(/^DA:(\d+),(\d+)$/gm)].map(([, line, count]) => [Number(line), count !== '0'])),
-    ]),
+    [...counts].map(([file, { lines }]) => [file, new Map([...lines].map(([line, count]) => [line, count > 0]))]),
   );
 }
 

@@ -1,12 +1,13 @@
 // Which branches of the library have been taken, and what is most worth aiming at.
 import { join } from 'node:path';
+import type { Counts, FileCounts } from '../../exec/coverage/counts.js';
 import { withoutComments } from '../../program/c-source.js';
 import { type Random, runningTotals } from '../../program/random.js';
 import { identifiersIn } from '../../program/words.js';
 import type { Library } from '../../build/library.js';
 import { readBytes } from '../../system/files.js';
 
-interface Routine {
+interface MeasuredFunction {
   readonly name: string;
   readonly file: string;
   readonly isStatic: boolean;
@@ -30,17 +31,28 @@ const MOST_ENTRIES = 4;
 const MOST_GAPS = 8;
 const LONGEST_EXCERPT = 45;
 
-const branchesIn = (file: string, record: string): { key: string; line: number; isTaken: boolean }[] =>
-  [...record.matchAll(/^BRDA:((\d+),\d+,\d+),(\S+)$/gm)].map(([, place, line, count]) => ({
-    key: `${file}:${place}`,
-    line: Number(line),
-    isTaken: Number(count) > 0,
-  }));
+/** Each way of each condition. Its key is the same in every program. */
+const branchesIn = (file: string, { instances }: FileCounts): { key: string; line: number; isTaken: boolean }[] =>
+  instances
+    .flatMap(({ conditions }) => [...conditions])
+    .flatMap(
+      ([
+        key,
+        {
+          at: [line],
+          counts,
+        },
+      ]) =>
+        counts.flatMap((count, way) =>
+          count === undefined ? [] : { key: `${file}:${key}:${way}`, line, isTaken: count > 0 },
+        ),
+    )
+    .sort((a, b) => a.line - b.line);
 
 export class Reach {
   private readonly taken = new Set<string>();
   private readonly aimed = new Map<string, number>();
-  private readonly routines: Routine[] = [];
+  private readonly functions: MeasuredFunction[] = [];
   private readonly callers = new Map<string, string[]>();
   private readonly sources = new Map<string, string[]>();
 
@@ -49,19 +61,19 @@ export class Reach {
     private readonly isPublic: (name: string) => boolean,
   ) {}
 
-  private chart(file: string, record: string): void {
+  private addFile(file: string, counts: FileCounts): void {
     const text = readBytes(join(this.library.root, file));
     const [lines, code] = [text.split('\n'), withoutComments(text).split('\n')];
-    const starts = [...record.matchAll(/^FN:(\d+),(.*[:;])?(\w+)$/gm)]
-      .map(([, line, scope, name = '']) => ({ name, isStatic: scope !== undefined, first: Number(line) }))
+    const starts = counts.instances
+      .map(({ symbol, isStatic, from: [first] }) => ({ name: symbol, isStatic, first }))
       .sort((a, b) => a.first - b.first);
-    const branches = branchesIn(file, record);
+    const branches = branchesIn(file, counts);
     this.sources.set(file, lines);
     starts.forEach(({ name, isStatic, first }, index) => {
       const next = starts[index + 1]?.first ?? lines.length + 1;
       const closing = code.findIndex((line, at) => at >= first - 1 && line.startsWith('}')) + 1;
       const last = closing > 0 && closing < next ? closing : next - 1;
-      this.routines.push({
+      this.functions.push({
         name,
         file,
         isStatic,
@@ -74,12 +86,12 @@ export class Reach {
     });
   }
 
-  /** Takes lcov records. Returns the functions and branches that they show reached, and whether any is new. */
-  add(records: readonly (readonly [string, string])[]): { features: string[]; isNovel: boolean } {
-    const features = records.flatMap(([file, record]) => {
-      if (!this.sources.has(file)) this.chart(file, record);
-      const entered = [...record.matchAll(/^FNDA:[1-9]\d*,(?:.*[:;])?(\w+)$/gm)].map(([, name]) => `${file}:${name}`);
-      return [...entered, ...branchesIn(file, record).flatMap(({ key, isTaken }) => (isTaken ? [key] : []))];
+  /** Gives the functions and branches that a program reached, and whether any is new. */
+  add(reached: Counts): { features: string[]; isNovel: boolean } {
+    const features = [...reached].flatMap(([file, counts]) => {
+      if (!this.sources.has(file)) this.addFile(file, counts);
+      const entered = counts.instances.flatMap(({ symbol, count }) => (count > 0 ? `${file}:${symbol}` : []));
+      return [...entered, ...branchesIn(file, counts).flatMap(({ key, isTaken }) => (isTaken ? [key] : []))];
     });
     const before = this.taken.size;
     for (const feature of features) this.taken.add(feature);
@@ -106,11 +118,13 @@ export class Reach {
       if (!byFile.has(file))
         byFile.set(
           file,
-          this.entriesTo(this.routines.filter((each) => each.file === file && !each.isStatic).map((each) => each.name)),
+          this.entriesTo(
+            this.functions.filter((each) => each.file === file && !each.isStatic).map((each) => each.name),
+          ),
         );
       return byFile.get(file) ?? [];
     };
-    return this.routines
+    return this.functions
       .flatMap(({ name, file, branches }): Gap[] => {
         const lines = branches.filter(({ key }) => !this.taken.has(key)).map(({ line }) => line);
         const missed = lines.length + Number(!this.taken.has(`${file}:${name}`));
@@ -137,7 +151,7 @@ export class Reach {
 
   /** The gap's source from shortly before its first missed branch, with those marked. */
   excerpt({ name, file, lines }: Gap): string {
-    const { first = 1, last = 0 } = this.routines.find((each) => each.name === name && each.file === file) ?? {};
+    const { first = 1, last = 0 } = this.functions.find((each) => each.name === name && each.file === file) ?? {};
     const start = Math.max(first - 1, Math.min(...lines, last) - 12, 1);
     const shown = (this.sources.get(file) ?? [])
       .slice(start - 1, last)

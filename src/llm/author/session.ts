@@ -19,7 +19,7 @@ import type { Library } from '../../build/library.js';
 import type { Settings } from '../../build/settings.js';
 import { definedSymbols } from '../../build/variants.js';
 import { ApiTraits } from '../../relations/traits.js';
-import { lcovRecords } from '../../exec/coverage/measure.js';
+import { countsOf } from '../../exec/coverage/measure.js';
 import type { Harness } from '../../exec/harness/build.js';
 import type { TestSite } from '../../exec/programs/site.js';
 import type { Corpus } from '../../search/corpus.js';
@@ -158,7 +158,7 @@ export class ModelSession {
     const file = `reach_${this.files++}.c`;
     await writeFile(join(measured.folder, file), text);
     try {
-      return this.reach.add(await lcovRecords(measured, [file]));
+      return this.reach.add(await countsOf(measured, [file]));
     } catch (error) {
       if (error instanceof JobError) return undefined;
       throw error;

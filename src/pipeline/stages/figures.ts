@@ -3,11 +3,12 @@ import { basename, relative } from 'node:path';
 import type { Api, PublicFunction } from '../../program/api.js';
 import type { Body } from '../../program/body.js';
 import type { Unit } from '../../build/flags.js';
+import { totalCoverage } from '../../program/share.js';
+import type { TalliedFiles } from '../../report/ci/coverage.js';
 import type { ReportData } from '../../report/data.js';
 import { readSources } from '../../report/sources.js';
-import { readRecords, tallyFor, totalCoverage } from '../../exec/coverage/measure.js';
 import { userFlags } from '../../exec/harness/build.js';
-import { type BodyTally, lcovRecordsOf } from '../../exec/coverage/tally.js';
+import { type BodyTally, coverageByFile, tallyFor } from '../../exec/coverage/tally.js';
 import { type Facts, placeOf } from '../../source/index/facts.js';
 import { asUnit, readFacts } from '../../source/index/source-index.js';
 import type { Subject } from './analyze.js';
@@ -18,8 +19,7 @@ import type { Unreached } from '../../suite/unreached.js';
 export interface Figures {
   readonly summary: Pick<Summary, 'api' | 'coverage' | 'files' | 'unreached' | 'neverRun'>;
   readonly report: Pick<ReportData, 'api' | 'coverage' | 'sources' | 'neverRun'>;
-  /** In lcov's format, by each file's path from the library's root. */
-  readonly records: readonly [string, string][];
+  readonly tallied: TalliedFiles;
 }
 
 /** Of the library's sources as it is built, and of its public headers as a test includes them. */
@@ -79,8 +79,7 @@ export async function figuresOf(
 ): Promise<Figures> {
   const { library, spec } = subject;
   const tally = tallyFor(library, counts, await readBodies(subject));
-  const records = lcovRecordsOf(tally);
-  const measures = readRecords(records);
+  const measures = coverageByFile(tally);
   const files = Object.fromEntries(
     Object.entries(measures).map(([path, { lines, branches }]) => [path, { lines, branches }]),
   );
@@ -128,6 +127,6 @@ export async function figuresOf(
   return {
     summary: { api, coverage, files, unreached, neverRun },
     report: { api, coverage, neverRun, sources: await readSources(library.root, measures) },
-    records,
+    tallied: [...tally.files],
   };
 }

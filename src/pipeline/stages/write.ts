@@ -97,7 +97,7 @@ export const writeRun = stage('write', async (input: WriteInput): Promise<Summar
     await saveSarif(out, 'findings.sarif', subject, lists.findings);
     await saveRun(out, runRecord, lists);
   });
-  await saveCoverage(out, subject.folder, figures.records);
+  await saveCoverage(out, subject.folder, figures.tallied);
   await saveKnowledgeBase(out, printKnowledgeBase({ ...found, violationLog: searched.violationLog }), note);
 
   const { authored, authorFigures } = input;

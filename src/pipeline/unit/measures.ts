@@ -1,6 +1,6 @@
 // CITYWALK's measures, for each method and in total.
+import { type Coverage, totalCoverage } from '../../program/share.js';
 import type { Measures, MethodMeasures, UnitMeasures } from '../../store/run-record.js';
-import { type Coverage, totalCoverage } from '../../exec/coverage/measure.js';
 import { type Attempt, ERRORS, PHASES } from '../../suite/unit/attempt.js';
 import type { RequestCounts } from '../../llm/loop.js';
 import { type Method, placeOf, titleOf } from '../../source/index/facts.js';

@@ -1,16 +1,41 @@
-// A suite's coverage for other tools. Each record is lcov's for one file, by its path from the library's folder.
+// A suite's coverage for other tools, in the formats of lcov and Cobertura.
 import { dirname } from 'node:path';
-import { type Coverage, type Fraction, readRecord, totalCoverage } from '../../exec/coverage/measure.js';
+import { coverageOf, type FileTally, fractionOf } from '../../exec/coverage/tally.js';
+import { type Coverage, type Fraction, totalCoverage } from '../../program/share.js';
 import { type Element, xmlOf } from './xml.js';
 
-type Records = readonly (readonly [string, string])[];
+/** Each with its path from the library's folder. */
+export type TalliedFiles = readonly (readonly [string, FileTally])[];
 
-export function lcovReport(records: Records): string {
-  const bodies = records.map(
-    ([file, record]) => `SF:${file}\n${record.replace(/^[^]*?^SF:.*\n/m, '').trim()}\nend_of_record\n`,
-  );
-  return `TN:Holdfast\n${bodies.join('')}`;
+const sortedLines = ({ lines }: FileTally): [number, bigint][] =>
+  [...lines].sort(([a], [b]) => a - b).map(([line, count]) => [line, BigInt(count)]);
+
+/** Its totals are those of the lines, branches and functions that it lists. */
+function lcovRecord([path, file]: TalliedFiles[number]): string[] {
+  const { lines, branches } = coverageOf(file);
+  const functions = [...file.functions].sort(([, a], [, b]) => a.line - b.line);
+  const conditions = [...file.conditions.values()].sort((a, b) => a.at[0] - b.at[0] || a.at[1] - b.at[1]);
+  let block = 0;
+  return [
+    `SF:${path}`,
+    ...functions.map(([symbol, { line }]) => `FN:${line},${symbol}`),
+    ...functions.map(([symbol, { count }]) => `FNDA:${count},${symbol}`),
+    `FNF:${functions.length}`,
+    `FNH:${functions.filter(([, { count }]) => count > 0).length}`,
+    ...sortedLines(file).map(([line, count]) => `DA:${line},${count}`),
+    ...conditions.flatMap(({ at: [line], counts }, index) => {
+      block = conditions[index - 1]?.at[0] === line ? block + 1 : 0;
+      const isReached = counts.some(Boolean);
+      return counts.flatMap((count, way) =>
+        count === undefined ? [] : `BRDA:${line},${block},${2 * block + way},${isReached ? count : '-'}`,
+      );
+    }),
+    ...[`BRF:${branches.total}`, `BRH:${branches.covered}`, `LF:${lines.total}`, `LH:${lines.covered}`],
+    'end_of_record',
+  ];
 }
+
+export const lcovReport = (files: TalliedFiles): string => ['TN:Holdfast', ...files.flatMap(lcovRecord), ''].join('\n');
 
 /** The format demands a number even for 0 of 0. It is rounded down, so that only the whole is 1. */
 const rate = ({ covered, total }: Fraction): string =>
@@ -20,20 +45,22 @@ const rates = ({ lines, branches }: Coverage): Element => ({
   '@branch-rate': rate(branches),
   '@complexity': 0,
 });
-const totalOf = (records: Records): Coverage => totalCoverage(records.map(([, record]) => readRecord(record)));
+const totalOf = (files: TalliedFiles): Coverage => totalCoverage(files.map(([, file]) => coverageOf(file)));
 
-function linesOf(record: string): Element[] {
-  const branches = new Map<string | undefined, Fraction>();
-  for (const [, line, taken] of record.matchAll(/^BRDA:(\d+),\d+,\d+,(\S+)$/gm)) {
-    const { covered = 0, total = 0 } = branches.get(line) ?? {};
-    branches.set(line, { covered: covered + Number(Number(taken) > 0), total: total + 1 });
-  }
-  return [...record.matchAll(/^DA:(\d+),(\d+)/gm)].map(([, line, hits]) => {
-    const own = branches.get(line);
+function linesOf(file: FileTally): Element[] {
+  const ways = new Map<number, number[]>();
+  for (const {
+    at: [line],
+    counts,
+  } of file.conditions.values())
+    for (const count of counts) if (count !== undefined) ways.set(line, [...(ways.get(line) ?? []), count]);
+  return sortedLines(file).map(([line, hits]) => {
+    const counts = ways.get(line);
+    const own = counts && fractionOf(counts);
     const conditions = own && `${Math.floor((100 * own.covered) / own.total)}% (${own.covered}/${own.total})`;
     return {
       '@number': line,
-      '@hits': hits,
+      '@hits': String(hits),
       '@branch': String(own !== undefined),
       ...(own && { '@condition-coverage': conditions }),
     };
@@ -41,13 +68,13 @@ function linesOf(record: string): Element[] {
 }
 
 /** A folder is a package, and a file a class. */
-export function coberturaReport(records: Records, folder: string, version: string): Promise<string> {
-  const total = totalOf(records);
-  const packages = [...new Set(records.map(([file]) => dirname(file)))].map((name) => {
-    const own = records.filter(([file]) => dirname(file) === name);
-    const classes = own.map(([file, record]) => ({
-      ...{ '@name': file, '@filename': file, ...rates(readRecord(record)) },
-      ...{ methods: '', lines: { line: linesOf(record) } },
+export function coberturaReport(files: TalliedFiles, folder: string, version: string): Promise<string> {
+  const total = totalOf(files);
+  const packages = [...new Set(files.map(([path]) => dirname(path)))].map((name) => {
+    const own = files.filter(([path]) => dirname(path) === name);
+    const classes = own.map(([path, file]) => ({
+      ...{ '@name': path, '@filename': path, ...rates(coverageOf(file)) },
+      ...{ methods: '', lines: { line: linesOf(file) } },
     }));
     return { '@name': name, ...rates(totalOf(own)), classes: { class: classes } };
   });

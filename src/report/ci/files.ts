@@ -6,7 +6,7 @@ import type { Library } from '../../build/library.js';
 import type { ApiSpec } from '../../program/api-spec.js';
 import type { Place } from '../../program/api.js';
 import { withoutComments } from '../../program/c-source.js';
-import { coberturaReport, lcovReport } from './coverage.js';
+import { coberturaReport, lcovReport, type TalliedFiles } from './coverage.js';
 import { type SarifFinding, sarifReport } from './sarif.js';
 import { save } from '../../store/folder.js';
 import type { FileName } from '../../store/records.js';
@@ -25,10 +25,10 @@ interface Checkout {
 /** A file that the build generates has no place in the repository. */
 const isTracked = (file: string): boolean => !file.startsWith('../');
 
-export async function saveCoverage(out: string, folder: string, all: readonly [string, string][]): Promise<void> {
-  const records = all.filter(([file]) => isTracked(file));
-  await save(out, 'coverage.lcov', lcovReport(records));
-  await save(out, 'coverage.xml', await coberturaReport(records, folder, release().version));
+export async function saveCoverage(out: string, folder: string, all: TalliedFiles): Promise<void> {
+  const files = all.filter(([file]) => isTracked(file));
+  await save(out, 'coverage.lcov', lcovReport(files));
+  await save(out, 'coverage.xml', await coberturaReport(files, folder, release().version));
 }
 
 /** Its definition, and then its declaration. */

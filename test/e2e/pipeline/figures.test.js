@@ -254,7 +254,7 @@ describe('a share', () => {
 
   test('of no branches is given no figure', async () => {
     expect(coverageInWords({ lines: of(1, 2), branches: of(0, 0) })).toBe('50.0% of lines (there are no branches)');
-    const xml = await coberturaReport([['a.c', 'DA:1,1\nLF:1\nLH:1\nBRF:0\nBRH:0\n']], '.', '1');
+    const xml = await coberturaReport([['a.c', { lines: new Map([[1, 1]]), conditions: new Map() }]], '.', '1');
     expect(new Set(xml.match(/branch-rate="[^"]*"/g))).toEqual(new Set(['branch-rate="0.0000"']));
   });
 
@@ -270,7 +270,8 @@ describe("llvm-cov's branches", () => {
     branches: [[2, 5, 2, 11, taken, untaken, 0, 0, 4]],
   });
   const branchesOf = (functions, shown = '') => {
-    const counts = readCounts([['a.h', 'DA:2,1']], functions, readFolded(shown, ['/a.h']), () => 'a.h');
+    const files = [{ filename: '/a.h', segments: [[2, 1, 1, true, true, false]] }];
+    const counts = readCounts({ files, functions }, 20, () => 'a.h', readFolded(shown, ['/a.h']));
     return coverageOf(tally(counts, []).files.get('a.h')).branches;
   };
 
