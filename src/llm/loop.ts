@@ -1,9 +1,9 @@
 // The one loop of every task that a model does: ask, try the answer, and ask for a repair of what was wrong with it.
-import type { Client, Question } from './client/client.js';
+import type { Client, ModelQuestion } from './client/client.js';
 
 /** One piece of work for a model. `Outcome` is what trying an answer shows. */
 export interface ModelTask<Outcome> {
-  readonly question: Question;
+  readonly question: ModelQuestion;
   /** Has the model go over its first answer before anything is tried. */
   readonly revise?: (answer: string) => Promise<string>;
   /** `last` is the outcome that a repair answers, and undefined for the first answer. */
@@ -11,7 +11,7 @@ export interface ModelTask<Outcome> {
   readonly repair?: {
     readonly most: number;
     /** Undefined if the last outcome needs no repair. `all` ends with `last`. */
-    readonly question: (last: Outcome, all: readonly Outcome[]) => Question | undefined;
+    readonly question: (last: Outcome, all: readonly Outcome[]) => ModelQuestion | undefined;
   };
 }
 
@@ -39,12 +39,12 @@ export class ModelLoop {
     return this.quota > 0 && this.client.isOpen;
   }
 
-  hasAnswer({ tier, slot }: Pick<Question, 'tier' | 'slot'>): boolean {
+  hasAnswer({ tier, slot }: Pick<ModelQuestion, 'tier' | 'slot'>): boolean {
     return this.client.hasAnswer({ tier, slot: [...this.scope, ...slot] });
   }
 
   /** A single question, for an answer that is only read. Undefined if none came. */
-  async ask(question: Question): Promise<string | undefined> {
+  async ask(question: ModelQuestion): Promise<string | undefined> {
     if (!this.isOpen && !this.hasAnswer(question)) return undefined;
     this.quota--;
     return this.client.ask({ ...question, slot: [...this.scope, ...question.slot] }, (usage) => {

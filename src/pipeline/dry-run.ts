@@ -1,6 +1,6 @@
 import { Client } from '../llm/client/client.js';
 import { type Endpoint, endpointsFrom, type ModelFlags, nameOf } from '../llm/client/endpoint.js';
-import { type Request, type Transport, tokensIn } from '../llm/client/transport.js';
+import { type ModelRequest, type Transport, tokensIn } from '../llm/client/transport.js';
 import { libraryFolder } from '../build/discover.js';
 import type { LlmSettings } from '../build/llm-settings.js';
 import { loadSettings } from '../build/settings.js';
@@ -12,7 +12,7 @@ import { planFor } from './stages/search.js';
 
 export interface DryRun {
   readonly format: 1;
-  readonly requests: readonly (Request & { readonly model: string; readonly baseUrl: string })[];
+  readonly requests: readonly (ModelRequest & { readonly model: string; readonly baseUrl: string })[];
 }
 
 /** A model that answers nothing, and keeps what it was sent. Nothing leaves the machine. */

@@ -152,7 +152,6 @@ export async function modelServer(
       body,
       prompt,
       task: taskOf(prompt),
-      at: Date.now(),
     };
     const given = (await reply(request, requests.push(request) - 1)) ?? '';
     const {

@@ -1,6 +1,6 @@
-import { type Reply, type Request, type Transport, tokensIn } from '../../llm/client/transport.js';
+import { type ModelReply, type ModelRequest, type Transport, tokensIn } from '../../llm/client/transport.js';
 
-export interface Letter extends Request {
+export interface Letter extends ModelRequest {
   readonly id: string;
 }
 
@@ -15,10 +15,10 @@ export class Mailbox implements Transport {
     return [...this.open.values()].map(({ letter }) => letter);
   }
 
-  send(request: Request, signal: AbortSignal): Promise<Reply> {
+  send(request: ModelRequest, signal: AbortSignal): Promise<ModelReply> {
     const id = `prompt-${++this.count}`;
     return new Promise((resolve) => {
-      const settle = (reply: Reply): void => {
+      const settle = (reply: ModelReply): void => {
         this.open.delete(id);
         resolve(reply);
       };

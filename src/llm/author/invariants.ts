@@ -3,7 +3,7 @@ import type { Fields } from '../client/template.js';
 import type { Quote } from '../../program/contract.js';
 import { identifiersIn } from '../../program/words.js';
 import { uses } from '../../build/llm-settings.js';
-import type { Question } from '../client/client.js';
+import type { ModelQuestion } from '../client/client.js';
 import type { ModelLoop } from '../loop.js';
 import type { ModelSession, Valid } from './session.js';
 import { DOUBTS, quoteIn, review } from './grounding.js';
@@ -132,7 +132,7 @@ export class Asserter {
 
   /** Asks for the assertions at the end of a chunk. Returns whether the model answered. */
   private async chunk(start: number, end: number, loop: ModelLoop): Promise<boolean> {
-    const question = (attempt: number, complaints: readonly string[]): Question => ({
+    const question = (attempt: number, complaints: readonly string[]): ModelQuestion => ({
       tier: 'strong',
       slot: ['invariants', this.valid.program.id, end, attempt],
       compose: () => ({

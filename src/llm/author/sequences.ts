@@ -1,5 +1,5 @@
 // Asks for programs: on combinations sampled by energy, and, once the search has levelled off, on what it did not reach.
-import type { Question } from '../client/client.js';
+import type { ModelQuestion } from '../client/client.js';
 import type { Fields } from '../client/template.js';
 import { acne, Energy, gramsOf } from '../../program/energy.js';
 import type { Callable } from '../../program/api-spec.js';
@@ -141,7 +141,7 @@ export class SequenceLane {
   }
 
   /** Undefined if the program needs no repair, or must not get one. */
-  private repairOf({ admission }: ProgramAttempt): Question | undefined {
+  private repairOf({ admission }: ProgramAttempt): ModelQuestion | undefined {
     const fault = admission.stage === 'valid' ? admission.objection : admission;
     // A repair would simply take out an assertion that fails.
     const failsAssertion = admission.stage === 'run' && /\bassert ?\(/.test(admission.code ?? '');

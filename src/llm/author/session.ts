@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import pMap from 'p-map';
 import { printProgram, supportFiles } from '../../emit/suite.js';
 import type { WitnessSites } from '../../findings/run-witness.js';
-import type { Client, Question } from '../client/client.js';
+import type { Client, ModelQuestion } from '../client/client.js';
 import { ModelLoop } from '../loop.js';
 import { pointee } from '../../program/api.js';
 import { contentId } from '../../program/content-id.js';
@@ -122,7 +122,7 @@ export class ModelSession {
     return new ModelLoop(this.client, [this.scope], quota);
   }
 
-  ask(question: Question): Promise<string | undefined> {
+  ask(question: ModelQuestion): Promise<string | undefined> {
     return this.loop().ask(question);
   }
 

@@ -1,6 +1,6 @@
 // Azure serves OpenAI's API in two forms. Under /openai/v1 it is as OpenAI's own. In the dated form every request has
 // an api-version, and all but those for Responses name a deployment in their path.
-import type { Address } from './transport.js';
+import type { ModelAddress } from './transport.js';
 
 const DEPLOYMENT = /(?<=\/openai)\/deployments\/([^/]+)$/;
 const V1 = /\/openai\/v1$/;
@@ -10,10 +10,10 @@ const VERSIONS = { stable: '2024-10-21', responses: '2025-03' };
 /** Microsoft Entra's access tokens are JSON Web Tokens. */
 const ACCESS_TOKEN = /^eyJ[\w-]*\.[\w-]+\.[\w-]+$/;
 
-export const isAzure = ({ baseUrl, apiVersion }: Address): boolean => apiVersion !== undefined || V1.test(baseUrl);
+export const isAzure = ({ baseUrl, apiVersion }: ModelAddress): boolean => apiVersion !== undefined || V1.test(baseUrl);
 
 /** Completes an address that names only the resource, or that lacks its version. Any other is left as it is. */
-export function completedForAzure<T extends Address>(endpoint: T): T {
+export function completedForAzure<T extends ModelAddress>(endpoint: T): T {
   const { baseUrl, apiVersion, model, api } = endpoint;
   const { origin, hostname, pathname } = new URL(baseUrl);
   if (DEPLOYMENT.test(baseUrl)) return { ...endpoint, apiVersion: apiVersion ?? VERSIONS.stable };
@@ -27,7 +27,7 @@ export function completedForAzure<T extends Address>(endpoint: T): T {
 export const withoutDeployment = (baseUrl: string): string => baseUrl.replace(DEPLOYMENT, '');
 
 /** The same model through Responses, which takes the deployment's name in its body. */
-export function forResponses<T extends Address>(endpoint: T): T {
+export function forResponses<T extends ModelAddress>(endpoint: T): T {
   const { baseUrl, apiVersion = '' } = endpoint;
   const [root, deployment] = [withoutDeployment(baseUrl), DEPLOYMENT.exec(baseUrl)?.[1]];
   if (deployment === undefined) return { ...endpoint, api: 'responses' };
@@ -36,7 +36,7 @@ export function forResponses<T extends Address>(endpoint: T): T {
 }
 
 /** A key goes in `api-key`. Other servers have a path /openai/v1 too, so there it also stays a bearer token. */
-export function azureHeaders(endpoint: Address, headers: Record<string, string>): Record<string, string> {
+export function azureHeaders(endpoint: ModelAddress, headers: Record<string, string>): Record<string, string> {
   const { key, apiVersion } = endpoint;
   const { authorization, ...others } = headers;
   if (!key || !authorization || !isAzure(endpoint) || ACCESS_TOKEN.test(key)) return headers;

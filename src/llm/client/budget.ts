@@ -1,12 +1,13 @@
+// The limits on requests, tokens and cost, and what has been spent of them.
 import type { LlmSettings } from '../../build/llm-settings.js';
-import type { Usage } from './transport.js';
+import type { TokenUsage } from './transport.js';
 
 /** No program fits in fewer. */
 const SHORTEST_ANSWER = 200;
 const MILLION = 1e6;
 
 /** What one request may take at most. It is held back until the request ends, so that concurrent ones cannot overspend. */
-export interface Reservation extends Usage {
+export interface Reservation extends TokenUsage {
   readonly model: string;
 }
 
@@ -21,13 +22,13 @@ export class Budget {
 
   constructor(private readonly limits: Pick<LlmSettings, 'max_requests' | 'max_tokens' | 'max_cost' | 'prices'>) {}
 
-  private costOf(model: string, { inputTokens, outputTokens }: Usage): number {
+  private costOf(model: string, { inputTokens, outputTokens }: TokenUsage): number {
     const { input = 0, output = 0 } = this.limits.prices[model] ?? {};
     return (inputTokens * input + outputTokens * output) / MILLION;
   }
 
   /** The answer is shortened to what is left. `later` means that an open request may yet leave room. */
-  reserve(model: string, wanted: Usage): Reservation | 'later' | undefined {
+  reserve(model: string, wanted: TokenUsage): Reservation | 'later' | undefined {
     const { max_requests, max_tokens = Infinity, max_cost = Infinity } = this.limits;
     const held = [...this.open, { ...wanted, outputTokens: 0, model }];
     const tokens = held.reduce(
@@ -56,7 +57,7 @@ export class Budget {
     this.requests--;
   }
 
-  settle(reservation: Reservation, used: Usage | undefined): void {
+  settle(reservation: Reservation, used: TokenUsage | undefined): void {
     this.open.delete(reservation);
     if (!used) return;
     this.inputTokens += used.inputTokens;

@@ -1,27 +1,29 @@
+// The one way to a model: the cache of answers, the budget, retries and a limit on concurrent requests.
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { contentId } from '../../program/content-id.js';
 import type { LlmSettings } from '../../build/llm-settings.js';
 import { JobError } from '../../system/errors.js';
-import { Answers } from './answers.js';
+import { AnswerCache } from './answer-cache.js';
 import { Budget } from './budget.js';
-import { isTurnedAway, LONGEST_MS, Retrier } from './retry.js';
-import { Room } from './room.js';
+import { type Clock, REAL_CLOCK } from './clock.js';
+import { isTurnedAway, Retrier } from './retry.js';
+import { ContextWindow } from './context-window.js';
 import { type Fields, render, templateText } from './template.js';
 import { withoutThinking } from './thinking.js';
 import {
   CHARACTERS_PER_TOKEN,
-  type Failure,
-  type Reply,
-  type Request,
+  type RequestFailure,
+  type ModelReply,
+  type ModelRequest,
   type Tier,
   type Transport,
   tokensIn,
-  type Usage,
+  type TokenUsage,
 } from './transport.js';
 
-export interface Question {
+export interface ModelQuestion {
   readonly tier: Tier;
   /**
    * Names the question in the cache. A prompt also holds what the search happened to know at that moment, so its text
@@ -33,7 +35,7 @@ export interface Question {
 }
 
 /** A question whose fields do not depend on timing, so that they can name it in the cache. */
-export const fixedQuestion = (tier: Tier, task: string, fields: Fields): Question => ({
+export const fixedQuestion = (tier: Tier, task: string, fields: Fields): ModelQuestion => ({
   tier,
   slot: [task, fields],
   compose: () => ({ task, fields }),
@@ -41,7 +43,7 @@ export const fixedQuestion = (tier: Tier, task: string, fields: Fields): Questio
 
 const GREETING = { seconds: 20, tokens: 200 };
 /** These show that the key, the model's name and the address are right, or may be once the server has time. */
-const SIGNS_OF_LIFE: readonly Reply['kind'][] = ['answer', 'busy', 'too long', 'exhausted', 'cut off', 'declined'];
+const SIGNS_OF_LIFE: readonly ModelReply['kind'][] = ['answer', 'busy', 'too long', 'exhausted', 'cut off', 'declined'];
 /** After this many questions that failed for good, one after another, the model is taken to be gone. */
 const MOST_FAILURES = 3;
 /** However short `timeout` is, an outage may last this long. */
@@ -55,19 +57,19 @@ export class Client {
   /** The sum of the time that requests took. */
   seconds = 0;
   /** Why no more requests are sent, if the model failed. */
-  lost: Failure | undefined;
+  lost: RequestFailure | undefined;
   /** The last cause for which a single question went unanswered. */
-  lastFailure: Failure | undefined;
+  lastFailure: RequestFailure | undefined;
   /** Set once the server has cut a prompt silently. That answer was dropped, and later prompts are shorter. */
-  cutPrompt: Failure | undefined;
+  cutPrompt: RequestFailure | undefined;
   /** Whether any answer has come, from the model or from the cache. */
   private hasWorked = false;
-  private readonly refuser = new AbortController();
+  private readonly neverWorked = new AbortController();
   /** The requests that were still open at `stop`. */
   cutShort = 0;
   private failures = 0;
   private readonly limit: LimitFunction;
-  private readonly models = new Map<string, { retrier: Retrier; room: Room }>();
+  private readonly models = new Map<string, { retrier: Retrier; window: ContextWindow }>();
   private readonly stopper = new AbortController();
   /** Ends the pauses, when the client is stopped or the model is lost. */
   private readonly waker = new AbortController();
@@ -76,6 +78,7 @@ export class Client {
     readonly transports: Readonly<Record<Tier, Transport>>,
     private readonly settings: LlmSettings,
     private readonly isOffline = false,
+    private readonly clock: Clock = REAL_CLOCK,
   ) {
     this.budget = new Budget(settings);
     this.limit = pLimit(settings.concurrency);
@@ -99,13 +102,13 @@ export class Client {
 
   /** Aborts, with the error as its reason, if the model is lost before it has ever been of use. */
   get uselessness(): AbortSignal {
-    return this.refuser.signal;
+    return this.neverWorked.signal;
   }
 
-  private lose(failure: Failure): void {
+  private lose(failure: RequestFailure): void {
     this.lost ??= failure;
     this.waker.abort();
-    if (!this.hasWorked) this.refuser.abort(unusable(failure));
+    if (!this.hasWorked) this.neverWorked.abort(unusable(failure));
   }
 
   /** Ends the open requests too. */
@@ -115,65 +118,67 @@ export class Client {
     this.waker.abort();
   }
 
-  private stateOf({ name, identity = name }: Transport): { retrier: Retrier; room: Room } {
+  private stateOf({ name, identity = name }: Transport): { retrier: Retrier; window: ContextWindow } {
     const { timeout, context_tokens } = this.settings;
     const state = this.models.get(identity) ?? {
-      retrier: new Retrier(Math.max(LEAST_PATIENCE_SECONDS, timeout)),
-      room: new Room(context_tokens),
+      retrier: new Retrier(Math.max(LEAST_PATIENCE_SECONDS, timeout), this.clock),
+      window: new ContextWindow(context_tokens),
     };
     this.models.set(identity, state);
     return state;
   }
 
-  private cacheFor({ tier, slot }: Omit<Question, 'compose'>): { answers?: Answers; key: string } {
+  private cacheFor({ tier, slot }: Omit<ModelQuestion, 'compose'>): { answers?: AnswerCache; key: string } {
     const { identity } = this.transports[tier];
-    return { answers: identity === undefined ? undefined : new Answers(identity), key: contentId(slot) };
+    return { answers: identity === undefined ? undefined : new AnswerCache(identity), key: contentId(slot) };
   }
 
-  hasAnswer(question: Omit<Question, 'compose'>): boolean {
+  hasAnswer(question: Omit<ModelQuestion, 'compose'>): boolean {
     const { answers, key } = this.cacheFor(question);
     return answers?.read(key) !== undefined;
   }
 
   /** Fails at once, before anything is built, if a model cannot be used and no answer of its is on disk. */
-  async greet(): Promise<void> {
-    const deadline = AbortSignal.timeout(GREETING.seconds * 1000);
+  greet(): Promise<void> {
     const [system, prompt] = [templateText('system'), templateText('greeting')];
     const request = { task: 'greeting', system, prompt, maxOutputTokens: GREETING.tokens };
     const distinct = new Map(Object.values(this.transports).map((each) => [each.identity ?? each.name, each]));
-    for (const transport of distinct.values()) {
-      const { identity } = transport;
-      if (identity !== undefined && !new Answers(identity).isEmpty) continue;
-      if (this.isOffline)
-        throw new JobError(`The cache holds no answer of ${identity}.`, 'Run once without --offline.');
-      const reply = await this.stateOf(transport).retrier.run(
-        () => this.attempt(transport, request, deadline),
-        AbortSignal.any([deadline, this.waker.signal]),
-      );
-      if (reply && reply.kind !== 'answer' && !SIGNS_OF_LIFE.includes(reply.kind)) {
-        // A server that has come up may take longer than this to load its model, or to think.
-        const isSlow = ['timed out', 'unreachable'].includes(reply.kind) && (await transport.isUp?.());
-        if (!isSlow) throw unusable(reply);
-      }
-      this.hasWorked = true;
+    return this.clock.within(GREETING.seconds * 1000, async (deadline) => {
+      for (const transport of distinct.values()) await this.greetOne(transport, request, deadline);
+    });
+  }
+
+  private async greetOne(transport: Transport, request: ModelRequest, deadline: AbortSignal): Promise<void> {
+    const { identity } = transport;
+    if (identity !== undefined && !new AnswerCache(identity).isEmpty) return;
+    if (this.isOffline) throw new JobError(`The cache holds no answer of ${identity}.`, 'Run once without --offline.');
+    const reply = await this.stateOf(transport).retrier.run(
+      () => this.attempt(transport, request, deadline),
+      AbortSignal.any([deadline, this.waker.signal]),
+    );
+    if (reply && reply.kind !== 'answer' && !SIGNS_OF_LIFE.includes(reply.kind)) {
+      // A server that has come up may take longer than this to load its model, or to think.
+      const isSlow = ['timed out', 'unreachable'].includes(reply.kind) && (await transport.isUp?.());
+      if (!isSlow) throw unusable(reply);
     }
+    this.hasWorked = true;
   }
 
   /** Sends the request once the budget has room. Undefined if it never will. */
-  private async attempt(transport: Transport, request: Request, deadline: AbortSignal): Promise<Reply | undefined> {
-    const { budget, settings } = this;
+  private async attempt(
+    transport: Transport,
+    request: ModelRequest,
+    deadline: AbortSignal,
+  ): Promise<ModelReply | undefined> {
+    const { budget, settings, clock } = this;
     const wanted = { inputTokens: tokensIn(request.system + request.prompt), outputTokens: request.maxOutputTokens };
     for (; this.isOpen && !deadline.aborted; await sleep(POLL_MS)) {
       const reservation = budget.reserve(transport.name, wanted);
       if (typeof reservation !== 'object') continue;
       const started = performance.now();
-      const timer = new AbortController();
-      const timeout = setTimeout(() => timer.abort(), Math.min(LONGEST_MS, settings.timeout * 1000));
-      const reply = await transport.send(
-        { ...request, maxOutputTokens: reservation.outputTokens },
-        AbortSignal.any([deadline, timer.signal]),
+      const reply = await clock.within(settings.timeout * 1000, (timeout) =>
+        transport.send({ ...request, maxOutputTokens: reservation.outputTokens }, AbortSignal.any([deadline, timeout])),
       );
-      clearTimeout(timeout);
       this.seconds += (performance.now() - started) / 1000;
       if (isTurnedAway(reply)) budget.refund(reservation);
       else budget.settle(reservation, this.usageOf(reply, reservation));
@@ -183,7 +188,7 @@ export class Client {
   }
 
   /** With no count from the server, a request is charged all that it may have taken, so that a limit holds. */
-  private usageOf(reply: Reply, reserved: Usage): Usage | undefined {
+  private usageOf(reply: ModelReply, reserved: TokenUsage): TokenUsage | undefined {
     if (reply.kind === 'answer') return reply;
     if (reply.usage || !reply.isUncounted) return reply.usage;
     // Once stopped, no limit is left to keep, and the figures should not guess.
@@ -191,7 +196,7 @@ export class Client {
   }
 
   /** `failuresBefore` is the count when the question was first sent, so that concurrent questions count as one. */
-  private giveUp(failure: Failure, failuresBefore: number): void {
+  private giveUp(failure: RequestFailure, failuresBefore: number): void {
     this.lastFailure = failure;
     if (failure.kind === 'cut off' || failure.kind === 'declined') this.failures = 0;
     else if (this.failures === failuresBefore) this.failures++;
@@ -201,12 +206,12 @@ export class Client {
   private async send({
     tier,
     compose,
-  }: Question): Promise<({ task: string; prompt: string; text: string } & Usage) | undefined> {
+  }: ModelQuestion): Promise<({ task: string; prompt: string; text: string } & TokenUsage) | undefined> {
     const transport = this.transports[tier];
     const [system, { task, fields }] = [templateText('system'), compose()];
-    const [{ retrier, room }, failuresBefore] = [this.stateOf(transport), this.failures];
+    const [{ retrier, window }, failuresBefore] = [this.stateOf(transport), this.failures];
     for (;;) {
-      const { sizes } = room;
+      const { sizes } = window;
       const prompt = render(templateText(task), fields, sizes.promptTokens * CHARACTERS_PER_TOKEN - system.length);
       if (prompt === undefined) {
         this.lastFailure = { kind: 'too long', cause: `a prompt did not fit a context of ${sizes.context} tokens` };
@@ -218,7 +223,7 @@ export class Client {
       if (reply && isTurnedAway(reply)) this.lastFailure = reply;
       if (!reply || this.stopper.signal.aborted) return undefined;
       if (reply.contextTokens !== undefined) this.cutPrompt = reply;
-      if (room.adapt(sizes, reply)) continue;
+      if (window.adapt(sizes, reply)) continue;
       this.giveUp(reply, failuresBefore);
       return undefined;
     }
@@ -228,7 +233,7 @@ export class Client {
    * The answer, less the model's thoughts. Undefined if there is no whole one, which costs this question alone.
    * `onUsage` is told what the answer cost, unless it came from the cache.
    */
-  async ask(question: Question, onUsage?: (usage: Usage) => void): Promise<string | undefined> {
+  async ask(question: ModelQuestion, onUsage?: (usage: TokenUsage) => void): Promise<string | undefined> {
     const { answers, key } = this.cacheFor(question);
     const known = answers?.read(key);
     if (known !== undefined) {
@@ -247,7 +252,7 @@ export class Client {
   }
 }
 
-function unusable({ cause }: Failure): JobError {
+function unusable({ cause }: RequestFailure): JobError {
   return new JobError(
     `The model cannot be used: ${cause}.`,
     'Correct that, or leave out --model to run without one. --offline replays the answers of an earlier run.',

@@ -3,12 +3,13 @@ import type { EmbeddingModel } from 'ai';
 import { z } from 'zod';
 import { contentId } from '../../program/content-id.js';
 import { JobError, messageOf, UsageError } from '../../system/errors.js';
-import { Answers } from './answers.js';
+import { AnswerCache } from './answer-cache.js';
+import { type Clock, REAL_CLOCK } from './clock.js';
 import { checkProxies, connectionTo, download } from './connection.js';
 import { type Endpoint, endpointOf, endpointsFrom, type ModelFlags, sharedAddress } from './endpoint.js';
 import { causesOf, failureFrom, missingKey } from './failure.js';
 import { Retrier } from './retry.js';
-import type { Failure } from './transport.js';
+import type { RequestFailure } from './transport.js';
 
 /** Once `signal` has aborted, a text that is not in the cache gets an empty vector. */
 export type Embedder = (texts: readonly string[], signal?: AbortSignal) => Promise<number[][]>;
@@ -54,15 +55,15 @@ async function modelAt(endpoint: Endpoint): Promise<EmbeddingModel> {
     .embeddingModel(model);
 }
 
-async function atProvider(endpoint: Endpoint, isOffline: boolean): Promise<Embedder> {
+async function atProvider(endpoint: Endpoint, isOffline: boolean, clock: Clock): Promise<Embedder> {
   if (isOffline) throw new JobError('The cache lacks some embeddings.', 'Run once without --offline.');
   const keyless = missingKey(endpoint);
   if (keyless) throw new Error(keyless.cause);
   const [{ embedMany }, model] = await Promise.all([import('ai'), modelAt(endpoint)]);
   globalThis.AI_SDK_LOG_WARNINGS = false;
-  const retrier = new Retrier(SECONDS);
+  const retrier = new Retrier(SECONDS, clock);
   return async (texts, signal = new AbortController().signal) => {
-    const attempt = async (): Promise<{ kind: 'answer'; vectors: number[][] } | Failure> => {
+    const attempt = async (): Promise<{ kind: 'answer'; vectors: number[][] } | RequestFailure> => {
       const timer = AbortSignal.timeout(SECONDS * 1000);
       const call = { model, values: [...texts], maxRetries: 0, abortSignal: AbortSignal.any([timer, signal]) };
       try {
@@ -84,7 +85,7 @@ function vectorIn(stored: string | undefined): number[] | undefined {
 }
 
 /** Undefined unless a flag names a model. Nothing is loaded or sent until a text is not in the cache. */
-export function embedderFrom(flags: EmbeddingFlags): Embedder | undefined {
+export function embedderFrom(flags: EmbeddingFlags, clock: Clock = REAL_CLOCK): Embedder | undefined {
   const { embeddings: typed, embeddingsUrl, offline = false } = flags;
   if (typed === undefined && embeddingsUrl !== undefined)
     throw new UsageError('--embeddings-url needs a model.', 'Name one with --embeddings PROVIDER:NAME.');
@@ -103,11 +104,11 @@ export function embedderFrom(flags: EmbeddingFlags): Embedder | undefined {
     );
   checkProxies();
   const endpoint = typed.startsWith(LOCAL) ? undefined : endpointOf(typed, address, process.env);
-  const cache = new Answers(`embeddings of ${typed} at ${endpoint?.baseUrl}`);
+  const cache = new AnswerCache(`embeddings of ${typed} at ${endpoint?.baseUrl}`);
   let opened: Promise<Embedder> | undefined;
   const embed: Embedder = async (texts, signal) => {
     try {
-      opened ??= endpoint ? atProvider(endpoint, offline) : onThisMachine(typed.slice(LOCAL.length), offline);
+      opened ??= endpoint ? atProvider(endpoint, offline, clock) : onThisMachine(typed.slice(LOCAL.length), offline);
       return await (await opened)(texts, signal);
     } catch (error) {
       if (error instanceof JobError) throw error;

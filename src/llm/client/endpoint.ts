@@ -1,7 +1,7 @@
 // Which model to ask, and where. Only flags and the environment decide that, never a file of the project.
 import { UsageError } from '../../system/errors.js';
 import { completedForAzure, withoutDeployment } from './azure.js';
-import type { Address, Tier } from './transport.js';
+import type { ModelAddress, Tier } from './transport.js';
 
 export const PROVIDERS = {
   openai: { address: 'https://api.openai.com', path: '/v1', keys: ['OPENAI_API_KEY'] },
@@ -15,7 +15,7 @@ export const PROVIDERS = {
 } as const;
 export type ProviderName = keyof typeof PROVIDERS;
 
-export interface Endpoint extends Address {
+export interface Endpoint extends ModelAddress {
   readonly provider: ProviderName;
 }
 

@@ -4,7 +4,7 @@ import { plural } from '../../program/words.js';
 import { messageOf } from '../../system/errors.js';
 import { withoutKey } from './connection.js';
 import { type Endpoint, nameOf, PROVIDERS } from './endpoint.js';
-import type { Failure } from './transport.js';
+import type { RequestFailure } from './transport.js';
 
 interface HttpError {
   readonly status: number;
@@ -50,15 +50,15 @@ export function waitSecondsOf({ headers, body }: Pick<HttpError, 'headers' | 'bo
   return seconds === undefined ? undefined : Math.max(0, seconds);
 }
 
-export function missingKey({ provider, key }: Endpoint): Failure | undefined {
+export function missingKey({ provider, key }: Endpoint): RequestFailure | undefined {
   if (key || provider === 'compatible') return undefined;
   return { kind: 'refused', cause: `there is no API key in ${PROVIDERS[provider].keys[0]}` };
 }
 
-function httpFailure(endpoint: Endpoint, error: HttpError): Failure {
+function httpFailure(endpoint: Endpoint, error: HttpError): RequestFailure {
   const { status, message, body } = error;
   const said = `HTTP ${status}: ${brief(message)}`;
-  const refused = (cause: string): Failure => ({ kind: 'refused', cause: `${cause} (${said})` });
+  const refused = (cause: string): RequestFailure => ({ kind: 'refused', cause: `${cause} (${said})` });
   const variable = PROVIDERS[endpoint.provider].keys[0];
   if (FILTERED.test(body)) return { kind: 'declined', cause: `a content filter stopped the request (${said})` };
   if (status === 401 || status === 403 || /API_KEY_INVALID|API key not valid/.test(body))
@@ -96,7 +96,7 @@ function httpFailure(endpoint: Endpoint, error: HttpError): Failure {
 export const causesOf = (error: unknown): Error[] => (error instanceof Error ? [error, ...causesOf(error.cause)] : []);
 
 /** `error` is what a call of the AI SDK threw. */
-export async function failureFrom(endpoint: Endpoint, error: unknown, hasTimedOut: boolean): Promise<Failure> {
+export async function failureFrom(endpoint: Endpoint, error: unknown, hasTimedOut: boolean): Promise<RequestFailure> {
   const { APICallError } = await import('ai');
   const [server, message] = [`the server at ${endpoint.baseUrl}`, withoutKey(endpoint, messageOf(error))];
   const causes = causesOf(error);

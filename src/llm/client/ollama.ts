@@ -4,7 +4,7 @@
 import { z } from 'zod';
 import { probe } from './connection.js';
 import type { Endpoint } from './endpoint.js';
-import type { Usage } from './transport.js';
+import type { TokenUsage } from './transport.js';
 
 const fingerprint = z.object({ system_fingerprint: z.literal('fp_ollama') });
 const loaded = z.object({ models: z.array(z.object({ name: z.string(), context_length: z.number().optional() })) });
@@ -29,7 +29,7 @@ export async function loadedContext({ baseUrl, model, key }: Endpoint): Promise<
 /** The context that a prompt of so many `characters` was cut to fit, or undefined if the model saw all of it. */
 export function contextThatCut(
   characters: number,
-  { inputTokens, outputTokens }: Usage,
+  { inputTokens, outputTokens }: TokenUsage,
   { isOllama, context }: { readonly isOllama: boolean; readonly context?: number },
 ): number | undefined {
   const isAbout = (tokens: number): boolean => Math.abs(inputTokens - tokens) <= SLACK;

@@ -1,13 +1,21 @@
+// The transport to a hosted model or a local server.
 import type { generateText } from 'ai';
 import { forResponses, isAzure } from './azure.js';
 import { checkProxies, connectionTo, probe, withoutKey } from './connection.js';
-import { flawIn } from './ending.js';
+import { failureIn } from './finish-reason.js';
 import { type Endpoint, nameOf } from './endpoint.js';
 import { failureFrom, missingKey } from './failure.js';
 import { contextThatCut, isFromOllama, loadedContext } from './ollama.js';
-import { type Failure, type Reply, type Request, type Transport, tokensIn, type Usage } from './transport.js';
+import {
+  type RequestFailure,
+  type ModelReply,
+  type ModelRequest,
+  type Transport,
+  tokensIn,
+  type TokenUsage,
+} from './transport.js';
 
-type Call = Pick<Parameters<typeof generateText>[0], 'model' | 'maxOutputTokens' | 'providerOptions'>;
+type SdkCall = Pick<Parameters<typeof generateText>[0], 'model' | 'maxOutputTokens' | 'providerOptions'>;
 
 /** How OpenAI and Azure say that a model is not served by chat completions, or not with `max_tokens`. */
 const WANTS = {
@@ -16,7 +24,7 @@ const WANTS = {
   completionTokens: /\bmax_tokens\b.{0,60}(not supported|unsupported).{0,60}\bmax_completion_tokens/i,
 };
 
-async function callFor(endpoint: Endpoint, maxOutputTokens: number): Promise<Call> {
+async function callFor(endpoint: Endpoint, maxOutputTokens: number): Promise<SdkCall> {
   const [{ provider, model, api }, options] = [endpoint, connectionTo(endpoint)];
   if (provider === 'anthropic')
     return { maxOutputTokens, model: (await import('@ai-sdk/anthropic')).createAnthropic(options)(model) };
@@ -64,7 +72,7 @@ export class Provider implements Transport {
     return [200, 401, 403].includes(reply?.status ?? 0);
   }
 
-  private async cutPrompt(characters: number, usage: Usage, body: unknown): Promise<Failure | undefined> {
+  private async cutPrompt(characters: number, usage: TokenUsage, body: unknown): Promise<RequestFailure | undefined> {
     const [endpoint, isOllama] = [this.#endpoint, isFromOllama(body)];
     if (!isOllama && endpoint.provider !== 'compatible') return undefined;
     const context = isOllama ? await loadedContext(endpoint) : undefined;
@@ -75,7 +83,7 @@ export class Provider implements Transport {
     return { kind: 'too long', cause, contextTokens };
   }
 
-  async send(request: Request, abortSignal: AbortSignal): Promise<Reply> {
+  async send(request: ModelRequest, abortSignal: AbortSignal): Promise<ModelReply> {
     const [endpoint, { system, prompt, maxOutputTokens }] = [this.#endpoint, request];
     const keyless = missingKey(endpoint);
     if (keyless) return keyless;
@@ -91,15 +99,15 @@ export class Provider implements Transport {
         inputTokens: counted.inputTokens || tokensIn(system + prompt),
         outputTokens: counted.outputTokens || tokensIn(text),
       };
-      const flaw =
+      const failure =
         (await this.cutPrompt(system.length + prompt.length, counted, response.body)) ??
-        flawIn({
+        failureIn({
           ...{ text, finishReason, rawFinishReason, body: response.body },
           totalTokens: counted.inputTokens + counted.outputTokens,
           hadRoom: counted.outputTokens < maxOutputTokens,
         });
-      return flaw
-        ? { ...flaw, cause: withoutKey(endpoint, flaw.cause), usage }
+      return failure
+        ? { ...failure, cause: withoutKey(endpoint, failure.cause), usage }
         : { kind: 'answer', text: withoutKey(endpoint, text), ...usage };
     } catch (error) {
       const isRejected = APICallError.isInstance(error) && [400, 404].includes(error.statusCode ?? 0);

@@ -1,8 +1,10 @@
-/** Sequences may go to a cheap model, and all that needs judgement to a strong one. */
+// What passes between the client and a model, whoever that is.
+
+/** Programs may go to a cheap model, and all that needs judgement to a strong one. */
 export type Tier = 'cheap' | 'strong';
 
 /** Where a model is, and how it is asked. */
-export interface Address {
+export interface ModelAddress {
   readonly model: string;
   readonly baseUrl: string;
   /** Azure's `api-version`. */
@@ -12,7 +14,7 @@ export interface Address {
   readonly key: string | undefined;
 }
 
-export interface Request {
+export interface ModelRequest {
   /** The name of the template that it was made from. */
   readonly task: string;
   readonly system: string;
@@ -20,12 +22,12 @@ export interface Request {
   readonly maxOutputTokens: number;
 }
 
-export interface Usage {
+export interface TokenUsage {
   readonly inputTokens: number;
   readonly outputTokens: number;
 }
 
-export interface Failure {
+export interface RequestFailure {
   /**
    * - refused: the key, the model or the address is wrong, or the server is gone, so no later request will do better
    * - unreachable: the connection failed before any reply, or a gateway's did
@@ -53,23 +55,23 @@ export interface Failure {
   /** How long the server asks to be left alone. */
   readonly waitSeconds?: number;
   /** What it may be billed as all the same. */
-  readonly usage?: Usage;
+  readonly usage?: TokenUsage;
   /** The model may have written all that it was allowed to, and no count came back. */
   readonly isUncounted?: boolean;
   /** The context to which the server cut the prompt. */
   readonly contextTokens?: number;
 }
 
-export type Reply = ({ readonly kind: 'answer'; readonly text: string } & Usage) | Failure;
+export type ModelReply = ({ readonly kind: 'answer'; readonly text: string } & TokenUsage) | RequestFailure;
 
-/** Where requests go: a provider, a coding agent, or the page of a dry run. */
+/** Where requests go: a provider, a coding agent, or the recorder of a dry run. */
 export interface Transport {
   /** As the user names it, such as `openai:NAME`. */
   readonly name: string;
   /** What tells its answers from those of any other. Absent if they must not be cached. */
   readonly identity?: string;
   /** One attempt. It does not throw. */
-  send(request: Request, signal: AbortSignal): Promise<Reply>;
+  send(request: ModelRequest, signal: AbortSignal): Promise<ModelReply>;
   /** Tells a slow model from a server that is down. */
   isUp?(): Promise<boolean>;
 }

@@ -3,7 +3,7 @@ import type { LimitFunction } from 'p-limit';
 import type { ProgramBuilder } from '../../exec/programs/build.js';
 import type { Finding } from '../../findings/finding.js';
 import type { WitnessSites } from '../../findings/run-witness.js';
-import { type Client, fixedQuestion, type Question } from '../client/client.js';
+import { type Client, fixedQuestion, type ModelQuestion } from '../client/client.js';
 import { ModelLoop } from '../loop.js';
 import type { Home } from '../../program/test-case.js';
 import { identifiersIn } from '../../program/words.js';
@@ -91,7 +91,7 @@ export class Writer {
   }
 
   /** The request for tests. Unless `steps` is left out, the model first says what the method is meant to do. */
-  private async generation(brief: Brief): Promise<Question> {
+  private async generation(brief: Brief): Promise<ModelQuestion> {
     const { settings, briefing } = this.studio;
     const { method, language, body, comment } = brief;
     if (!uses(settings, 'steps'))
@@ -146,7 +146,7 @@ export class Writer {
   }
 
   /** The model sees the errors of the build, and never what a test did when it ran. */
-  private repairOf(brief: Brief, fixed: Fixed): Question | undefined {
+  private repairOf(brief: Brief, fixed: Fixed): ModelQuestion | undefined {
     if (fixed.broken.length === 0) return undefined;
     const { method, language, surroundings, siblings, configuration, dependencies } = brief;
     const { text: tests, nameOf } = this.brokenPart(fixed);

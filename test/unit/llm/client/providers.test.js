@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { Budget } from '../../../src/llm/client/budget.js';
-import { endpointsFrom } from '../../../src/llm/client/endpoint.js';
-import { waitSecondsOf } from '../../../src/llm/client/failure.js';
-import { render } from '../../../src/llm/client/template.js';
-import { clientFor, KEY, question } from '../../support/model-client.js';
-import { inTurn, modelServer, WIRES } from '../../support/model-server.js';
+import { Budget } from '../../../../src/llm/client/budget.js';
+import { endpointsFrom } from '../../../../src/llm/client/endpoint.js';
+import { waitSecondsOf } from '../../../../src/llm/client/failure.js';
+import { render } from '../../../../src/llm/client/template.js';
+import { clientFor, KEY, question, stalled, virtualClock } from '../../../support/model-client.js';
+import { inTurn, modelServer, WIRES } from '../../../support/model-server.js';
 
 describe.each(Object.keys(WIRES))('%s', (provider) => {
   const wire = WIRES[provider];
@@ -41,18 +41,19 @@ describe.each(Object.keys(WIRES))('%s', (provider) => {
     const retryInfo = [{ '@type': 'type.googleapis.com/google.rpc.RetryInfo', retryDelay: '1.5s' }];
     const limit = provider === 'google' ? { details: retryInfo } : { headers: { 'retry-after': '1.5' } };
     const server = await serve({ status: 429, ...limit }, 'later');
-    expect(await clientFor(provider, server).ask(question())).toBe('later');
-    expect(server.requests[1].at - server.requests[0].at).toBeGreaterThanOrEqual(1490);
+    const clock = virtualClock();
+    expect([await clientFor(provider, server, { clock }).ask(question()), clock.now()]).toEqual(['later', 1500]);
   });
 
   test.each([
-    ['a fault of the server', { status: 500 }],
-    ['a stall', { stall: true }],
-    ['a broken connection', { text: 'never whole', drop: true }],
+    ['a fault of the server', () => ({ status: 500 })],
+    ['a stall', stalled],
+    ['a broken connection', () => ({ text: 'never whole', drop: true })],
   ])('%s is tried again', async (_, trouble) => {
-    const server = await serve(trouble, 'again');
-    expect(await clientFor(provider, server, { timeout: 2 }).ask(question())).toBe('again');
-    expect(server.requests.length).toBeGreaterThanOrEqual(2);
+    const clock = virtualClock();
+    const server = await modelServer((_, index) => (index === 0 ? trouble(clock) : 'again'), provider);
+    expect(await clientFor(provider, server, { clock }).ask(question())).toBe('again');
+    expect(server.requests).toHaveLength(2);
   });
 
   test('answers that were cut off are counted, but neither used nor cached, and do not end the model', async () => {
@@ -101,8 +102,9 @@ test.each([
   ['cost', { max_cost: 0.0084 }],
 ])('a request that timed out is charged all that it may have taken, against the limit on %s', async (spent, limit) => {
   const prices = { 'compatible:m': { input: 1, output: 1 } };
-  const client = clientFor('compatible', await modelServer(() => ({ stall: true })), {
-    timeout: 0.2,
+  const clock = virtualClock();
+  const client = clientFor('compatible', await modelServer(() => stalled(clock)), {
+    clock,
     prices,
     ...limit,
   });
@@ -119,7 +121,7 @@ test('requests run side by side, up to the limits', async () => {
   let [open, most] = [0, 0];
   const server = await modelServer(async () => {
     most = Math.max(most, ++open);
-    await expect.poll(() => most, { timeout: 10_000 }).toBeGreaterThan(2);
+    await expect.poll(() => most, { timeout: 10_000, interval: 5 }).toBeGreaterThan(2);
     open--;
     return 'done';
   });

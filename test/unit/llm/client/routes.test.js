@@ -4,11 +4,11 @@ import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { EnvHttpProxyAgent } from 'undici';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { download } from '../../../src/llm/client/connection.js';
-import { embedderFrom } from '../../../src/llm/client/embedder.js';
-import { endpointsFrom } from '../../../src/llm/client/endpoint.js';
-import { clientFor, KEY, question } from '../../support/model-client.js';
-import { embeddingServer, modelServer } from '../../support/model-server.js';
+import { download } from '../../../../src/llm/client/connection.js';
+import { embedderFrom } from '../../../../src/llm/client/embedder.js';
+import { endpointsFrom } from '../../../../src/llm/client/endpoint.js';
+import { clientFor, KEY, question } from '../../../support/model-client.js';
+import { embeddingServer, modelServer } from '../../../support/model-server.js';
 
 const hub = vi.hoisted(() => ({ url: '' }));
 vi.mock('@huggingface/transformers', () => {

@@ -1,12 +1,12 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { contextThatCut } from '../../../src/llm/client/ollama.js';
-import { withoutThinking } from '../../../src/llm/client/thinking.js';
-import { contentId } from '../../../src/program/content-id.js';
-import { cacheFolder } from '../../../src/system/cache.js';
-import { clientFor, question } from '../../support/model-client.js';
-import { fenced, inTurn, modelServer } from '../../support/model-server.js';
+import { contextThatCut } from '../../../../src/llm/client/ollama.js';
+import { withoutThinking } from '../../../../src/llm/client/thinking.js';
+import { contentId } from '../../../../src/program/content-id.js';
+import { cacheFolder } from '../../../../src/system/cache.js';
+import { clientFor, question } from '../../../support/model-client.js';
+import { fenced, inTurn, modelServer } from '../../../support/model-server.js';
 
 const MANY = Array.from({ length: 5000 }, (_, index) => `int function_${index}(void);`);
 const half = (edit) => ({ text: 'half of it', edit });

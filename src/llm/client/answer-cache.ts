@@ -1,3 +1,4 @@
+// Answers on disk, so that a run can be replayed without a request.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
@@ -22,7 +23,7 @@ function looksWhole(answer: string): boolean {
 }
 
 /** One model's answers on disk, a file for each. One that is damaged, or in a later format, counts as missing. */
-export class Answers {
+export class AnswerCache {
   private readonly folder: string;
 
   constructor(identity: string) {

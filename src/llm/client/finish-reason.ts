@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { LIMITS } from '../../program/limits.js';
 import { brief, OVERSIZED } from './failure.js';
 import { withoutThinking } from './thinking.js';
-import type { Failure } from './transport.js';
+import type { RequestFailure } from './transport.js';
 
 export interface Generated {
   readonly text: string;
@@ -25,7 +25,7 @@ const CONTEXT_STEP = 1024;
 const response = z.object({ object: z.literal('response'), status: z.string() });
 
 /** Undefined if the model came to its own end. */
-export function flawIn(generated: Generated): Failure | undefined {
+export function failureIn(generated: Generated): RequestFailure | undefined {
   const { text, finishReason, rawFinishReason, body, totalTokens, hadRoom } = generated;
   if (text.length > LIMITS.answerCharacters) return OVERSIZED;
   const status = response.safeParse(body).data?.status ?? 'completed';

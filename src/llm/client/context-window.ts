@@ -1,29 +1,29 @@
 // How many tokens a model's prompts and answers may take. Its failures correct what the settings say.
-import type { Failure } from './transport.js';
+import type { RequestFailure } from './transport.js';
 
 const SMALLEST_CONTEXT = 1000;
-/** An answer's room is doubled at most twice. */
+/** The limit on output tokens is doubled at most twice. */
 const MOST_GROWTH = 4;
 
-export interface Sizes {
+export interface TokenLimits {
   readonly context: number;
   readonly promptTokens: number;
   readonly outputTokens: number;
 }
 
-export class Room {
+export class ContextWindow {
   private growth = 1;
   private mostGrowth = MOST_GROWTH;
 
   constructor(private context: number) {}
 
-  get sizes(): Sizes {
+  get sizes(): TokenLimits {
     const half = Math.floor(this.context / 2);
     return { context: this.context, promptTokens: half, outputTokens: half * this.growth };
   }
 
   /** Whether the request that failed with these sizes is worth sending with the new ones. */
-  adapt(tried: Sizes, { kind, usage, contextTokens = Infinity }: Failure): boolean {
+  adapt(tried: TokenLimits, { kind, usage, contextTokens = Infinity }: RequestFailure): boolean {
     const growth = tried.outputTokens / tried.promptTokens;
     if (kind === 'exhausted') {
       // Where the server's own limit or the budget stopped it sooner, asking for more would change nothing.

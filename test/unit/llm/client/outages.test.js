@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { embedderFrom } from '../../../src/llm/client/embedder.js';
-import { Retrier } from '../../../src/llm/client/retry.js';
-import { clientFor, question } from '../../support/model-client.js';
-import { embeddingServer, inTurn, modelServer } from '../../support/model-server.js';
+import { REAL_CLOCK } from '../../../../src/llm/client/clock.js';
+import { embedderFrom } from '../../../../src/llm/client/embedder.js';
+import { Retrier } from '../../../../src/llm/client/retry.js';
+import { clientFor, question, stalled, virtualClock } from '../../../support/model-client.js';
+import { embeddingServer, inTurn, modelServer } from '../../../support/model-server.js';
 
 const LOADING = { status: 503, message: 'Loading model' };
 
@@ -28,8 +29,9 @@ describe.concurrent('an outage', () => {
 
   test('is told from a slow model at the greeting', async ({ onTestFinished }) => {
     const greeting = async (pages) => {
-      const server = await modelServer(() => ({ stall: true }), 'compatible', { pages, onTestFinished });
-      return clientFor('compatible', server)
+      const clock = virtualClock();
+      const server = await modelServer(() => stalled(clock), 'compatible', { pages, onTestFinished });
+      return clientFor('compatible', server, { clock })
         .greet()
         .catch(({ message }) => message);
     };
@@ -50,7 +52,10 @@ describe.concurrent('an outage', () => {
 
   test('ends the model only when it outlasts the patience, or is announced to', async () => {
     const failing = (more) =>
-      new Retrier(0.2).run(async () => ({ kind: 'busy', cause: 'away', ...more }), new AbortController().signal);
+      new Retrier(0.2, virtualClock()).run(
+        async () => ({ kind: 'busy', cause: 'away', ...more }),
+        new AbortController().signal,
+      );
     expect(await failing()).toEqual({ kind: 'refused', cause: 'away, for over 0.2 s' });
     expect(await failing({ waitSeconds: 9 })).toEqual({ kind: 'refused', cause: 'away, and asks for a wait of 9 s' });
   });
@@ -58,9 +63,9 @@ describe.concurrent('an outage', () => {
 
 test('stopping ends a pause, and its cause is kept', async () => {
   const server = await modelServer(() => ({ status: 429, headers: { 'retry-after': '3000' } }));
-  const client = clientFor('compatible', server, { timeout: 3600 });
+  const client = clientFor('compatible', server, { timeout: 3600, clock: REAL_CLOCK });
   const asked = client.ask(question());
-  await expect.poll(() => client.seconds, { timeout: 20_000 }).toBeGreaterThan(0);
+  await expect.poll(() => client.seconds, { timeout: 20_000, interval: 5 }).toBeGreaterThan(0);
   client.stop();
   expect([await asked, server.requests.length, client.lastFailure.kind]).toEqual([undefined, 1, 'busy']);
 });
@@ -71,7 +76,17 @@ test('embeddings wait out an outage, until they are cancelled', async () => {
     (text) => [text.length],
     () => statuses.shift() ?? (cancel.abort(), 503),
   );
-  const embed = embedderFrom({ embeddings: 'compatible:e', embeddingsUrl: url });
+  const embed = embedderFrom({ embeddings: 'compatible:e', embeddingsUrl: url }, virtualClock());
   expect(await embed(['four'])).toEqual([[4]]);
   expect(await embed(['four', 'other'], cancel.signal)).toEqual([[4], []]);
+});
+
+test('on the real clock, a request that stalls is ended at its timeout', async () => {
+  const server = await modelServer(() => ({ stall: true }));
+  const client = clientFor('compatible', server, {
+    timeout: 0.02,
+    max_requests: 1,
+    clock: { ...virtualClock(), within: REAL_CLOCK.within },
+  });
+  expect([await client.ask(question()), client.lastFailure.kind]).toEqual([undefined, 'timed out']);
 });
