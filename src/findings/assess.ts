@@ -1,41 +1,26 @@
+// Turns a violation into a defect: shrinks it, says what it breaks, and notes any doubt that the library is to blame.
 import { cite } from '../contracts/docs/quotes.js';
-import { contentId } from '../program/content-id.js';
 import { isPromised } from '../program/ground.js';
-import type { ApiSpec } from '../program/api-spec.js';
 import type { SequenceTest } from '../program/test-case.js';
 import type { Rule } from '../relations/relation.js';
 import { claimText } from '../search/oracles/oracle-set.js';
 import { irregularity } from '../search/oracles/irregular.js';
-import type { Violation, OracleTally } from '../search/oracles/violation-log.js';
+import type { OracleTally, Violation } from '../search/oracles/violation-log.js';
 import type { Endings } from '../search/endings.js';
 import { doubtAbout } from './blame.js';
-import { type Defect, familyOf } from './finding.js';
-import { type TriageContext, type Reproducer, reducePromise, reduceRelation, reduceTrouble } from './reduce.js';
-import { howOften, standingOf } from './standing.js';
+import { type Defect, endingKey, familyOf, sequenceTest } from './finding.js';
+import { reduceBadEnding, reducePromise, reduceRelation, type Reproducer, type TriageContext } from './reduce.js';
+import { evidenceFor, howOften, relationStatus } from './relation-status.js';
 
 export interface Assessment extends Defect {
+  /** The kind of promise, relation or ending, which its family is named after. */
+  readonly topic: string;
   readonly reproducer: Reproducer;
   readonly rule?: Rule;
 }
 
-function testOf({ sequence, check, focus }: Reproducer): SequenceTest {
-  const invariants = check ? [{ ...check, ground: 'observed' as const }] : [];
-  return { kind: 'sequence', id: contentId(sequence), sequence, focus: focus.id, observers: [], invariants };
-}
-
-export function groundsOf({ support }: Rule, tally: OracleTally): string {
-  const { basis, quotes } = support;
-  const cited = quotes.map(cite).join(' and ');
-  const source = {
-    declared: 'You declared this relation.',
-    stated: `The docs say ${cited}.`,
-    law: `That is what the operation means${cited && `: ${cited}`}.`,
-    implied: cited ? `It follows from ${cited}.` : 'The names and types suggest it.',
-  }[basis];
-  return `${source} It held ${howOften(tally)}.`;
-}
-
-const unfairness = (spec: ApiSpec, { sequence }: Reproducer): string | undefined => irregularity(spec, sequence.steps);
+const testOf = ({ sequence, check, focus }: Reproducer): SequenceTest =>
+  sequenceTest(sequence, focus.id, check ? [{ ...check, ground: 'observed' }] : []);
 
 async function relationDefect(
   context: TriageContext,
@@ -47,18 +32,20 @@ async function relationDefect(
   const reproducer = await reduceRelation(context, rule, violation);
   if (!reproducer) return undefined;
   const { doubt } = rule.support;
-  const weakness = standingOf(rule, tally) === 'confirmed' ? undefined : 'the relation held too seldom to be trusted';
+  const weakness =
+    relationStatus(rule, tally) === 'confirmed' ? undefined : 'the relation held too seldom to be trusted';
   return {
     kind: 'relation',
+    topic: rule.relation,
     family: familyOf(intended, rule.relation, rule.members),
     key: rule.key,
     functions: [...new Set(rule.members)],
     reason: `a counterexample to "${rule.statement}"`,
     expected: rule.statement,
-    why: groundsOf(rule, tally),
+    why: evidenceFor(rule, tally),
     doubt:
       (doubt && `${doubt.reason}${doubt.quote ? `: ${cite(doubt.quote)}` : ''}`) ??
-      unfairness(intended, reproducer) ??
+      irregularity(intended, reproducer.sequence.steps) ??
       weakness,
     test: testOf(reproducer),
     reproducer,
@@ -85,6 +72,7 @@ async function promiseDefect(
   const isMisread = !isDeclared && tally.held === 0 && (promise.topic === 'codes' || promise.topic === 'bounds');
   return {
     kind: 'contract',
+    topic: promise.topic,
     family: familyOf(intended, promise.topic, [callable.name]),
     key: violation.key,
     functions: [callable.name],
@@ -93,43 +81,45 @@ async function promiseDefect(
     why: `${source}${promise.isProposed && promise.quote ? ', as a model read them' : ''}. It held ${howOften(tally)}.`,
     doubt:
       promise.doubt ??
-      unfairness(intended, reproducer) ??
+      irregularity(intended, reproducer.sequence.steps) ??
       (isMisread ? 'it never held, so the sentence may have been misread' : undefined),
     test: testOf(reproducer),
     reproducer,
   };
 }
 
-const TROUBLES = {
+/** What the function does, and what it should do. */
+const ENDING_WORDS = {
   crash: ['crashes', 'returns'],
   hang: ['does not return', 'returns'],
   leak: ['leaks memory', 'leaves nothing allocated once every object is released'],
 } as const;
 
-async function troubleDefect(
+async function endingDefect(
   context: TriageContext,
   violation: Violation,
-  kind: keyof typeof TROUBLES,
+  kind: keyof typeof ENDING_WORDS,
   endings: Endings,
 ): Promise<Assessment | undefined> {
-  const reproducer = await reduceTrouble(context, violation);
+  const reproducer = await reduceBadEnding(context, violation);
   if (!reproducer) return undefined;
-  const { op } = reproducer.focus;
+  const [{ op }, { intended }] = [reproducer.focus, context.oracles];
   return {
     kind,
-    family: familyOf(context.oracles.intended, kind, [op]),
-    key: `${kind}(${op})`,
+    topic: kind,
+    family: familyOf(intended, kind, [op]),
+    key: endingKey(kind, op),
     functions: [op],
-    reason: `${op} ${TROUBLES[kind][0]}`,
-    expected: `${op} ${TROUBLES[kind][1]}`,
+    reason: `${op} ${ENDING_WORDS[kind][0]}`,
+    expected: `${op} ${ENDING_WORDS[kind][1]}`,
     why: `No call here breaks a rule that the docs or types state. ${op} returned cleanly ${(endings.get(op)?.clean ?? 0).toLocaleString('en-US')} times in other sequences.`,
-    doubt: unfairness(context.oracles.intended, reproducer) ?? (await doubtAbout(context, reproducer, kind, endings)),
+    doubt: irregularity(intended, reproducer.sequence.steps) ?? (await doubtAbout(context, reproducer, kind, endings)),
     test: testOf(reproducer),
     reproducer,
   };
 }
 
-/** Shrinks one violation and says what it shows. Undefined if it does not do so again. */
+/** Undefined if the violation cannot be repeated, or is of a kind that only `diff` handles. */
 export function assess(
   context: TriageContext,
   violation: Violation,
@@ -138,7 +128,7 @@ export function assess(
 ): Promise<Assessment | undefined> | undefined {
   if (violation.kind === 'contract') return promiseDefect(context, violation, tally);
   if (violation.kind === 'difference' || violation.kind === 'mending') return undefined;
-  if (violation.kind !== 'relation') return troubleDefect(context, violation, violation.kind, endings);
+  if (violation.kind !== 'relation') return endingDefect(context, violation, violation.kind, endings);
   const rule = context.oracles.rules.find(({ key }) => key === violation.key);
   return rule && relationDefect(context, rule, violation, tally);
 }

@@ -1,17 +1,18 @@
-// Chooses, of all that a search broke, what best fits a report that names its place.
+// Triage for `witness --at`: of all that a search broke, what best fits the place that the report names.
+import { firstOfEach } from '../program/lists.js';
 import { weightOf } from '../program/sequence.js';
 import { type Aim, NEARNESS, nearnessOf } from '../search/aim/aim.js';
 import type { Violation } from '../search/oracles/violation-log.js';
-import { type Assessment, assess } from './assess.js';
+import { assess, type Assessment } from './assess.js';
 import { confirm } from './confirm.js';
-import { type Finding, idOf } from './finding.js';
+import { type Finding, idOf, isBadEnding } from './finding.js';
 import type { TriageContext } from './reduce.js';
-import type { Trial } from './triage.js';
+import type { TriageRequest } from './triage.js';
 
-export interface Place {
-  /** At the named place alone. */
+export interface ReportedPlace {
+  /** An aim at the named place, and at nothing else that the report leads to. */
   readonly aim: Aim;
-  /** The functions there. */
+  /** The lines of the functions at that place. */
   readonly spans: readonly { readonly file: string; readonly first: number; readonly last: number }[];
   /** Whether the report speaks of a crash. */
   readonly isCrash: boolean;
@@ -19,42 +20,45 @@ export interface Place {
   readonly nulls: readonly Violation[];
 }
 
-interface Near {
+interface NearDefect {
   readonly defect: Assessment;
   readonly nearness: number;
-  readonly isNullTrial: boolean;
+  readonly isFromNull: boolean;
 }
 
-/** Suspects of one key, and witnesses of one kind. */
+/** How many violations of one key are assessed, and how many witnesses of one kind are built. */
 const MOST = { violations: 5, built: 4 };
 const BASES = ['declared', 'stated', 'law', 'implied'];
 
+/** The defects among one key's violations whose calls run the reported function. */
 async function nearest(
   context: TriageContext,
-  trial: Trial,
-  { aim, nulls }: Place,
+  request: TriageRequest,
+  { aim, nulls }: ReportedPlace,
   violations: readonly Violation[],
-): Promise<Near[]> {
-  const found: Near[] = [];
+): Promise<NearDefect[]> {
+  const found: NearDefect[] = [];
   for (const violation of violations.slice(0, MOST.violations)) {
-    const defect = await assess(context, violation, trial.violationLog.tally(violation.key), trial.endings);
-    if (!defect || trial.retired.has(idOf(defect.family))) continue;
+    const defect = await assess(context, violation, request.violationLog.tally(violation.key), request.endings);
+    if (!defect || request.retired.has(idOf(defect.family))) continue;
     if (defect.doubt && (defect.kind === 'leak' || defect.kind === 'hang')) break;
     const { features } = await context.trace(defect.reproducer.sequence);
     // A run that was cut short has no edges. The stack of a crash is looked at later.
     const isCut = defect.kind === 'crash' || defect.kind === 'hang';
     const nearness = isCut ? NEARNESS.function : nearnessOf(aim, features);
-    if (nearness >= NEARNESS.function) found.push({ defect, nearness, isNullTrial: nulls.includes(violation) });
+    if (nearness >= NEARNESS.function) found.push({ defect, nearness, isFromNull: nulls.includes(violation) });
     if (nearness === NEARNESS.line && !defect.doubt) break;
   }
   return found;
 }
 
-/** The lower the better, the first number counting most. */
-function rankOf({ isCrash, aim }: Place, { defect: { kind, doubt, rule, test, functions }, nearness }: Near): number[] {
-  const isWrongResult = kind === 'contract' || kind === 'relation';
+/** A key to sort by: the lower the better, and an earlier number counts for more than all later ones. */
+function rankOf(
+  { isCrash, aim }: ReportedPlace,
+  { defect: { kind, doubt, rule, test, functions }, nearness }: NearDefect,
+): number[] {
   return [
-    kind === 'crash' ? (isCrash ? 0 : 2) : isWrongResult ? 1 : 3,
+    kind === 'crash' ? (isCrash ? 0 : 2) : isBadEnding(kind) ? 3 : 1,
     kind === 'crash' ? aim.entries.indexOf(functions[0] ?? '') : 0,
     Number(doubt !== undefined),
     Number(rule?.support.doubt !== undefined),
@@ -64,30 +68,33 @@ function rankOf({ isCrash, aim }: Place, { defect: { kind, doubt, rule, test, fu
   ];
 }
 
-/** The confirmed ones, the best first. The last may be one with no doubt, and no other is. */
-export async function triageAt(context: TriageContext, trial: Trial, place: Place): Promise<Finding[]> {
+/** Confirms defects, the best first, and stops at the first that leaves no doubt. */
+export async function triageAt(
+  context: TriageContext,
+  request: TriageRequest,
+  place: ReportedPlace,
+): Promise<Finding[]> {
   const leadsThere = ({ kind, key }: Violation): boolean =>
     kind === 'contract' || kind === 'relation' || place.aim.entries.includes(key);
-  const cases = [...place.nulls.map((each) => [each]), ...trial.violationLog.groups()].map((violations) =>
+  const groups = [...place.nulls.map((each) => [each]), ...request.violationLog.groups()].map((violations) =>
     violations.filter(leadsThere),
   );
-  const ranked = (await Promise.all(cases.map((violations) => nearest(context, trial, place, violations))))
+  const ranked = (await Promise.all(groups.map((violations) => nearest(context, request, place, violations))))
     .flat()
     .map((near) => ({ ...near, rank: rankOf(place, near) }))
-    .sort((a, b) => a.rank.map((each, index) => each - (b.rank[index] ?? 0)).find(Boolean) ?? 0)
-    .filter(({ defect }, index, all) => all.findIndex((each) => each.defect.test.id === defect.test.id) === index);
+    .sort((a, b) => a.rank.map((each, index) => each - (b.rank[index] ?? 0)).find(Boolean) ?? 0);
   const isThere = ({ file, line }: NonNullable<Finding['stack']>[number]): boolean =>
     place.spans.some((span) => span.file === file && span.first <= line && line <= span.last);
   const [confirmed, built] = [[] as Finding[], [] as Finding['kind'][]];
-  for (const [index, { defect, isNullTrial }] of ranked.entries()) {
+  for (const [index, { defect, isFromNull }] of firstOfEach(ranked, (each) => each.defect.test.id).entries()) {
     // The report itself says that a crash at its place is a fault.
     const isBacked = defect.kind === 'crash' && place.isCrash;
     const spent = built.filter((kind) => kind === defect.kind).length;
     if (spent >= MOST.built || (defect.doubt && !isBacked && confirmed.length > 0)) continue;
     built.push(defect.kind);
-    const found = await confirm(context.oracles.intended, trial, defect, `witness_${index}`);
+    const found = await confirm(context.oracles.intended, request, defect, `witness_${index}`);
     const isElsewhere = found?.kind === 'crash' && !found.stack?.some(isThere);
-    if (!found || (isElsewhere && !isNullTrial) || trial.retired.has(found.id)) continue;
+    if (!found || (isElsewhere && !isFromNull) || request.retired.has(found.id)) continue;
     const doubt = isElsewhere ? 'the crash is not in the reported function' : isBacked ? undefined : found.doubt;
     confirmed.push({ ...found, doubt });
     if (!doubt) break;

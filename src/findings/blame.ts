@@ -223,7 +223,7 @@ async function oddNumber(
   return undefined;
 }
 
-/** Why trouble may be the caller's doing, as far as the sequence shows. */
+/** Why a crash, hang or leak may be the caller's doing, as far as the sequence shows. */
 export async function doubtAbout(
   context: TriageContext,
   reproducer: Reproducer,

@@ -7,7 +7,7 @@ import { ownName } from '../program/cpp-name.js';
 import { extensionOf } from '../program/language.js';
 import { Lifetimes } from '../program/lifetimes.js';
 import type { SequenceTest } from '../program/test-case.js';
-import { type Defect, familyOf, type Finding, idOf, isFault } from './finding.js';
+import { type Defect, familyOf, type Finding, idOf, isBadEnding } from './finding.js';
 import { reproduce, type Witness, type WitnessSites } from './run-witness.js';
 import { headingFor, type WitnessPurpose } from './text.js';
 import type { WitnessFailure } from './witness-outcome.js';
@@ -106,7 +106,7 @@ export async function confirm(
   const sourceOf = (described: Defect): string =>
     printWitness(spec, library, cut ?? defect.test, headingFor(described, library.name, purpose), seconds, !!cut);
   const witness = { file: name + extensionOf(library), source: sourceOf(defect) };
-  const shown = await reproduce(sites, witness, isFault(defect.kind) ? defect.kind : 'wrong value');
+  const shown = await reproduce(sites, witness, isBadEnding(defect.kind) ? defect.kind : 'wrong value');
   if (!shown) return undefined;
   const { failure, needsSanitizers } = shown;
   const final = 'report' in failure ? withReport(spec, defect, witness.source, failure) : defect;

@@ -1,21 +1,22 @@
+// What a finding is, and the names that stay the same from run to run: its family and its id.
 import { contentId } from '../program/content-id.js';
 import { plainName } from '../program/cpp-name.js';
 import type { ApiSpec } from '../program/api-spec.js';
-import type { Step } from '../program/sequence.js';
-import type { SequenceTest } from '../program/test-case.js';
+import type { Sequence, Step } from '../program/sequence.js';
+import type { Invariant, SequenceTest } from '../program/test-case.js';
 import { snake, words } from '../program/words.js';
 import type { Violation } from '../search/oracles/violation-log.js';
 
 /** A run that ends badly, as opposed to one that gives a wrong result. */
-export const isFault = (kind: string): kind is 'crash' | 'hang' | 'leak' =>
+export const isBadEnding = (kind: string): kind is 'crash' | 'hang' | 'leak' =>
   kind === 'crash' || kind === 'hang' || kind === 'leak';
 
-/** What a witness is said to show. */
+/** A violation that has been shrunk and put into words. It becomes a finding once its witness is seen to fail. */
 export interface Defect {
   readonly kind: Exclude<Violation['kind'], 'mending'>;
-  /** The rule that is broken, by a name that its variants share. */
+  /** The rule that is broken, such as `round-trip(parse, print)`. Variants like `parse_with_length` share it. */
   readonly family: string;
-  /** Of the rule or promise itself. */
+  /** The key of the very rule or promise in the search's violation log. */
   readonly key: string;
   readonly functions: readonly string[];
   /** One line. */
@@ -28,6 +29,14 @@ export interface Defect {
   readonly hasBadArgument?: boolean;
   readonly test: SequenceTest;
 }
+
+/** A sequence as a test that makes no observer calls of its own. `focus` is the id of the step that it is about. */
+export function sequenceTest(sequence: Sequence, focus: number, invariants: readonly Invariant[] = []): SequenceTest {
+  return { kind: 'sequence', id: contentId(sequence), sequence, focus, observers: [], invariants };
+}
+
+/** The key of a defect that is a bad ending of this function. */
+export const endingKey = (kind: string, name: string): string => `${kind}(${name})`;
 
 export interface Finding extends Omit<Defect, 'test'> {
   readonly id: string;
@@ -62,7 +71,7 @@ export function familyOf(spec: ApiSpec, topic: string, functions: readonly strin
   return `${topic}(${functions.map((name) => plainName(plainestVariant(spec, name))).join(', ')})`;
 }
 
-/** It depends on the rule alone, and so on no seed, value or line. */
+/** Such as `parse-3fa9c1`. It depends on the family alone, so no seed, value or line changes it, and a stored family gives it again. */
 export function idOf(family: string): string {
   const subject = /\(([^,()]*)[^()]*\)$/.exec(family)?.[1] ?? '';
   return `${snake(subject).replaceAll('_', '-').slice(0, 40) || 'library'}-${contentId(family).slice(0, 6)}`;

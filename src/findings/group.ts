@@ -1,12 +1,16 @@
+// Groups the defects that seem to have one cause, so that each fault is reported once.
 import { withCleanup } from '../program/lifetimes.js';
+import { filterAll, holdsForAny } from '../program/lists.js';
 import { edgeOf, hasBit } from '../program/observation.js';
 import type { Step } from '../program/sequence.js';
 import type { Assessment } from './assess.js';
-import { breach, type TriageContext } from './reduce.js';
+import { isBadEnding } from './finding.js';
+import { findCounterexample, type TriageContext } from './reduce.js';
 
 /** Two calls that break the same kind of rule, and run this much of the same code, are taken to share a helper. */
 const SAME_CODE = 0.4;
-const SALTS = [0, 1, 2, 3];
+/** A relation draws the rest of its test from a salt, so several are tried. */
+export const SALTS = [0, 1, 2, 3];
 const KINDS: readonly Assessment['kind'][] = ['crash', 'hang', 'contract', 'relation', 'leak'];
 /** The fewer calls a relation joins, the more plainly it names the culprit. */
 const breadth = ({ rule }: Assessment): number => rule?.members.length ?? 0;
@@ -17,7 +21,7 @@ export const byRank = (a: Assessment, b: Assessment): number =>
   breadth(a) - breadth(b) ||
   (a.family < b.family ? -1 : a.family > b.family ? 1 : a.key.length - b.key.length);
 
-/** Whether the rule or promise of a charge is broken somewhere in these steps. */
+/** Whether the rule or promise of a defect is broken somewhere in these steps. */
 export async function isBrokenIn(
   context: TriageContext,
   { rule, key, kind }: Assessment,
@@ -28,7 +32,7 @@ export async function isBrokenIn(
     const bases = steps
       .filter(({ op }) => op === rule.members[0])
       .flatMap(({ id }) => SALTS.map((salt) => ({ steps, anchor: id, salt })));
-    return (await Promise.all(bases.map((base) => breach(context, rule, base)))).some(Boolean);
+    return holdsForAny(bases, (base) => findCounterexample(context, rule, base));
   }
   if (kind !== 'contract' || !steps.some(({ op }) => oracles.promiseKeys(op).includes(key))) return false;
   const { verdicts } = await context.trace(withCleanup(oracles.intended, steps));
@@ -38,7 +42,7 @@ export async function isBrokenIn(
   });
 }
 
-/** How much of the library's code the two calls that are blamed have in common, apart from what ran before them. */
+/** The share of edges that the blamed calls of two defects have in common, leaving out those that earlier calls ran. */
 async function overlap(context: TriageContext, ...defects: readonly Assessment[]): Promise<number> {
   const edgesOf = async (steps: readonly Step[]): Promise<number[]> =>
     (await context.trace({ steps, cleanup: [] })).features.map(edgeOf);
@@ -56,32 +60,29 @@ async function overlap(context: TriageContext, ...defects: readonly Assessment[]
 
 async function shareCause(context: TriageContext, a: Assessment, b: Assessment): Promise<boolean> {
   if (a.family === b.family) return true;
-  if (![a, b].every(({ kind }) => kind === 'contract' || kind === 'relation')) return false;
+  if (isBadEnding(a.kind) || isBadEnding(b.kind)) return false;
   const isSameObserverCall =
     a.rule?.relation === b.rule?.relation &&
     a.functions.length > 1 &&
     a.functions[1] === b.functions[1] &&
     a.rule?.relation !== 'success-has-effect';
   if (a.functions[0] === b.functions[0] || isSameObserverCall) return true;
-  if (a.family.split('(')[0] === b.family.split('(')[0] && (await overlap(context, a, b)) >= SAME_CODE) return true;
+  if (a.topic === b.topic && (await overlap(context, a, b)) >= SAME_CODE) return true;
   return (
     (await isBrokenIn(context, a, b.reproducer.sequence.steps)) || isBrokenIn(context, b, a.reproducer.sequence.steps)
   );
 }
 
 /**
- * One fault breaks many rules. Two charges go together if they start from the same function, or if the witness of one
- * also breaks the other. Each group has its foremost member first.
+ * One fault breaks many rules. Two defects go together if they start from the same function, or if the witness of one
+ * also breaks the other. Each group has its members in the order of `byRank`.
  */
 export async function groupByCause(context: TriageContext, defects: readonly Assessment[]): Promise<Assessment[][]> {
   let groups: Assessment[][] = [];
   for (const defect of defects.toSorted(byRank)) {
-    const answers = await Promise.all(
-      groups.map(async (group) =>
-        (await Promise.all(group.map((other) => shareCause(context, other, defect)))).includes(true),
-      ),
+    const joined = await filterAll(groups, (group) =>
+      holdsForAny(group, (other) => shareCause(context, other, defect)),
     );
-    const joined = groups.filter((_, index) => answers[index]);
     groups = [...groups.filter((group) => !joined.includes(group)), [...joined.flat(), defect].sort(byRank)];
   }
   return groups;

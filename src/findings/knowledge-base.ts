@@ -5,20 +5,19 @@ import { signatureOf } from '../program/api.js';
 import type { Evidence } from '../program/contract.js';
 import { printExpression } from '../program/expression.js';
 import type { Ground } from '../program/ground.js';
-import type { Callable, ApiSpec } from '../program/api-spec.js';
+import type { ApiSpec, Callable } from '../program/api-spec.js';
 import type { Rule } from '../relations/relation.js';
 import { claimText, promiseKey } from '../search/oracles/oracle-set.js';
 import type { ViolationLog } from '../search/oracles/violation-log.js';
-import { groundsOf } from './assess.js';
-import { howOften, standingOf } from './standing.js';
+import { evidenceFor, howOften, relationStatus } from './relation-status.js';
 
-export interface Entry {
+export interface KnowledgeEntry {
   /** `use` is how to call the function, which has no syntax of its own. */
   readonly kind: 'use' | 'requires' | 'ensures' | 'relation';
   readonly text: string;
   readonly ground: Ground | 'guessed' | 'experiment';
   readonly evidence: string;
-  /** Of a promise or rule. */
+  /** Of a promise or relation: its key in the violation log. */
   readonly key?: string;
   readonly rule?: Rule;
   /** It was learned from calls that crashed or hung, so it may point at a fault. */
@@ -26,13 +25,13 @@ export interface Entry {
 }
 
 export interface Learned {
-  /** With what the miner found. */
+  /** With the mined invariants. */
   readonly spec: ApiSpec;
   readonly rules: readonly Rule[];
   readonly violationLog: ViolationLog;
 }
 
-const GROUND_OF: Readonly<Record<Evidence['source'], Entry['ground']>> = {
+const GROUND_OF: Readonly<Record<Evidence['source'], KnowledgeEntry['ground']>> = {
   type: 'guessed',
   name: 'guessed',
   code: 'guessed',
@@ -43,32 +42,32 @@ const GROUND_OF: Readonly<Record<Evidence['source'], Entry['ground']>> = {
   model: 'guessed',
 };
 
-/** The experiments that conclude from calls that went well. Any other concludes from one that did not. */
+/** The topics that experiments learn from calls that returned. All others are learned from crashes and hangs. */
 const HARMLESS_TOPICS = ['ownership', 'null', 'observes', 'success'];
 const isFromFailure = ({ source, topic }: Evidence): boolean =>
   source === 'experiment' && !HARMLESS_TOPICS.includes(topic);
 
-function ruleEntry(rule: Rule, violationLog: ViolationLog): Entry[] {
+function ruleEntry(rule: Rule, violationLog: ViolationLog): KnowledgeEntry[] {
   const tally = violationLog.tally(rule.key);
   const { basis, doubt } = rule.support;
-  const standing = standingOf(rule, tally);
-  const remark = doubt ? ` Doubtful: ${doubt.reason}.` : standing === 'confirmed' ? '' : ' Not confirmed.';
+  const status = relationStatus(rule, tally);
+  const remark = doubt ? ` Doubtful: ${doubt.reason}.` : status === 'confirmed' ? '' : ' Not confirmed.';
   const ground = basis === 'declared' ? basis : remark === '' ? 'relation' : 'guessed';
-  return standing === 'refuted' || (basis !== 'declared' && tally.held + tally.broken === 0)
+  return status === 'refuted' || (basis !== 'declared' && tally.held + tally.broken === 0)
     ? []
     : [
         {
           kind: 'relation',
           text: rule.statement,
           ground,
-          evidence: groundsOf(rule, tally) + remark,
+          evidence: evidenceFor(rule, tally) + remark,
           key: rule.key,
           rule,
         },
       ];
 }
 
-export function entriesOf({ rules, violationLog }: Learned, callable: Callable): Entry[] {
+export function entriesOf({ rules, violationLog }: Learned, callable: Callable): KnowledgeEntry[] {
   const { contract, params, name } = callable;
   if (contract.unusable)
     return [
@@ -92,7 +91,7 @@ export function entriesOf({ rules, violationLog }: Learned, callable: Callable):
   ];
   const backing = (text: string): Evidence | undefined =>
     contract.evidence.find(({ topic, claim }) => topic === text || claim === `is kept to ${text}`);
-  const described = (evidence: Evidence): Pick<Entry, 'ground' | 'evidence' | 'isFromFailure'> => ({
+  const described = (evidence: Evidence): Pick<KnowledgeEntry, 'ground' | 'evidence' | 'isFromFailure'> => ({
     ground: GROUND_OF[evidence.source],
     evidence: evidence.detail ?? `from the ${evidence.source}`,
     isFromFailure: isFromFailure(evidence),
@@ -101,14 +100,14 @@ export function entriesOf({ rules, violationLog }: Learned, callable: Callable):
     ...contract.evidence
       .filter((each) => !conditions.some((text) => backing(text) === each))
       .map(
-        (each): Entry => ({
+        (each): KnowledgeEntry => ({
           kind: 'use',
           text: `${each.subject === 'call' ? 'the call' : each.subject} ${each.claim}`,
           ...described(each),
         }),
       ),
     ...conditions.map(
-      (text): Entry => ({
+      (text): KnowledgeEntry => ({
         kind: 'requires',
         text,
         ...described(
@@ -116,7 +115,7 @@ export function entriesOf({ rules, violationLog }: Learned, callable: Callable):
         ),
       }),
     ),
-    ...contract.ensures.map((promise): Entry => {
+    ...contract.ensures.map((promise): KnowledgeEntry => {
       const key = promiseKey(callable, promise);
       const source = [promise.quote && cite(promise.quote), promise.basis, promise.doubt].filter(Boolean).join(', ');
       return {
@@ -137,8 +136,8 @@ const quoted = (text: string): string =>
     .slice('a = '.length);
 const comment = (text: string): string => `# ${text.replace(/\p{Cc}/gu, ' ')}`;
 
-function functionLines(callable: Callable, entries: readonly Entry[]): string[] {
-  const list = (kind: Entry['kind']): string[] => {
+function functionLines(callable: Callable, entries: readonly KnowledgeEntry[]): string[] {
+  const list = (kind: KnowledgeEntry['kind']): string[] => {
     const own = entries.filter((each) => each.kind === kind).slice(0, 16);
     const rows = own.map(
       ({ text, ground, evidence }) =>
@@ -146,7 +145,7 @@ function functionLines(callable: Callable, entries: readonly Entry[]): string[] 
     );
     return own.length > 0 ? [`${kind} = [`, ...rows, ']'] : [];
   };
-  const relation = ({ rule, ground, evidence, text }: Entry): string[] => {
+  const relation = ({ rule, ground, evidence, text }: KnowledgeEntry): string[] => {
     const lines = [
       '[[relations]]',
       `kind = "${rule?.relation}"`,

@@ -11,10 +11,10 @@ import type { TestSite } from '../exec/programs/site.js';
 import { KNOWN_FOLDER, PROGRAMS_FOLDER } from '../store/suite-files.js';
 import { readText } from '../system/files.js';
 import { runWitness } from './run-witness.js';
-import type { Verdicts } from './verdicts.js';
+import type { UserVerdicts } from './verdicts.js';
 import { statusOf } from './witness-outcome.js';
 
-export interface Knowledge {
+export interface KnownFindings {
   /** The ids of the rules broken by the faults that have never been seen fixed. */
   readonly present: ReadonlySet<string>;
   /** Their witnesses, by the path from the suite's folder. */
@@ -33,7 +33,7 @@ function regressionTest(id: string, witness: string): SourceTest {
   return { kind: 'source', id: id.slice(-6), name: `fixed_${id.slice(0, -7).replaceAll('-', '_')}`, text };
 }
 
-/** Its path, if the finding was once seen fixed. */
+/** The path of a finding's regression test, which the suite has if the finding was once seen fixed. */
 export function regressionTestIn(suite: string, id: string, library: Library): string | undefined {
   const file = sourceTestFile(regressionTest(id, ''), extensionOf(library));
   return ['', PROGRAMS_FOLDER].map((folder) => join(suite, folder, file)).find((path) => existsSync(path));
@@ -41,11 +41,11 @@ export function regressionTestIn(suite: string, id: string, library: Library): s
 
 /** Runs the witness of each known finding. `suite` is the folder of the suite that this run will replace. */
 export async function reviewKnown(
-  verdicts: Verdicts,
+  verdicts: UserVerdicts,
   privateWitnesses: Readonly<Record<string, string>>,
   site: TestSite,
   suite: string,
-): Promise<Knowledge> {
+): Promise<KnownFindings> {
   const known = [...verdicts.values()].filter(({ verdict }) => verdict === 'known');
   const extension = extensionOf(site.library);
   const reviewed = await pMap(

@@ -16,7 +16,7 @@ import { checkVerdicts } from '../search/oracles/outcome-checker.js';
 
 export interface TriageContext {
   readonly oracles: OracleSet;
-  /** Runs under the oracle set's fair model. */
+  /** Runs a sequence under the `intended` spec of the oracles. */
   trace(sequence: Sequence): Promise<Trace>;
   /** The most runs to spend on shrinking one violation. */
   readonly effort: number;
@@ -38,18 +38,18 @@ const HANG_COST = 6;
 const hasEnded = ({ ending }: Trace): boolean => ending === 'clean' || ending === 'leak';
 const ranThrough = (trace: Trace): boolean => hasEnded(trace) && trace.thrown.length === 0;
 
-/** `attempt` gives the reproducer for some steps, if they still show the fault. A fair reproducer is never traded for an unfair one. */
+/** `attempt` gives the reproducer for some steps, if they still show the fault. A regular reproducer is never traded for a smaller irregular one. */
 async function shrunk(
   context: TriageContext,
   violation: Violation,
   attempt: (steps: readonly Step[]) => Promise<Reproducer | undefined>,
 ): Promise<Reproducer | undefined> {
   const { intended } = context.oracles;
-  const isFair = ({ sequence }: Reproducer): boolean => irregularity(intended, sequence.steps) === undefined;
+  const isRegular = ({ sequence }: Reproducer): boolean => irregularity(intended, sequence.steps) === undefined;
   let best = await attempt(violation.steps);
   const keeps = async (steps: readonly Step[]): Promise<readonly Step[] | undefined> => {
     const reproducer = await attempt(steps);
-    if (!reproducer || (best && isFair(best) && !isFair(reproducer))) return undefined;
+    if (!reproducer || (best && isRegular(best) && !isRegular(reproducer))) return undefined;
     best = reproducer;
     return reproducer.base.steps;
   };
@@ -96,8 +96,8 @@ function connected(steps: readonly Step[], wanted: ReadonlySet<number>): Step[] 
   return steps.filter(({ id }) => ids.has(id));
 }
 
-/** The first check that a rule's sequence for this base breaks, with only the steps that it needs. */
-export async function breach(
+/** Tests a relation on `base`. Gives the first check that fails, or the first with this `label`, with only the steps that it needs. */
+export async function findCounterexample(
   context: TriageContext,
   rule: Rule,
   base: BaseSequence,
@@ -140,7 +140,7 @@ export async function breach(
     if ([...needed].some((id) => !sequence.steps.some((step) => step.id === id))) continue;
     const again = await context.trace(sequence);
     if (!ranThrough(again) || checkVerdicts(sequence, again).broken.length === 0) continue;
-    // What fails without the rule's own call is some state of the whole library.
+    // If the check still fails without the relation's own call, the cause is global state and not that call.
     const isAboutIt =
       !steps.some(({ op }) => op === rule.members[0]) || sequence.steps.some(({ op }) => op === focus.op);
     return isAboutIt ? { sequence: settle(sequence, again), check: moved, focus, base } : undefined;
@@ -156,7 +156,7 @@ export async function reduceRelation(
   let { salt } = violation;
   const reproducer = await shrunk(context, violation, async (steps) => {
     for (let turn = 0; turn < SALTS_TRIED; turn++) {
-      const found = await breach(
+      const found = await findCounterexample(
         context,
         rule,
         { steps, anchor: violation.anchor, salt: salt + turn },
@@ -168,7 +168,7 @@ export async function reduceRelation(
     }
     return undefined;
   });
-  // Two runs that differ even when they do the same depend on something that the relation does not know.
+  // In the control, both sides of the relation make the same calls. If even they differ, the results depend on something else.
   const control = reproducer && derive(context.oracles.traits, rule, reproducer.base, true);
   const isTwin =
     control &&
@@ -184,7 +184,7 @@ export async function reduceRelation(
   return isUnstable ? undefined : reproducer;
 }
 
-export function reduceTrouble(context: TriageContext, violation: Violation): Promise<Reproducer | undefined> {
+export function reduceBadEnding(context: TriageContext, violation: Violation): Promise<Reproducer | undefined> {
   return shrunk(context, violation, async (steps) => {
     const proposed = withCleanup(context.oracles.intended, steps);
     const trace = await context.trace(proposed);

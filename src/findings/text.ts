@@ -67,7 +67,7 @@ export function commandFor(library: Library, witness: string, needsSanitizers: b
   return `${words.map(safe).join(' ')} -o /tmp/witness && /tmp/witness`;
 }
 
-interface Described extends Pick<Finding, 'id' | 'kind' | 'expected' | 'why' | 'happened'> {
+interface DescribedFinding extends Pick<Finding, 'id' | 'kind' | 'expected' | 'why' | 'happened'> {
   readonly list: 'findings' | 'doubtful' | 'known';
   readonly library: string;
   readonly command: string;
@@ -78,8 +78,8 @@ interface Described extends Pick<Finding, 'id' | 'kind' | 'expected' | 'why' | '
 
 const REMARKS = { findings: 'Remark', doubtful: 'Doubt', known: 'Known' };
 
-/** One screen for a maintainer. */
-export function findingText(finding: Described): string {
+/** The .txt beside a witness. It fits one screen. */
+export function findingText(finding: DescribedFinding): string {
   const { id, kind, expected, why, happened, list, library, command, remark, alsoExpected: others } = finding;
   const part = (title: string, text: string): string[] =>
     wrap(text, WIDTH - 10).map((line, index) => `${(index === 0 ? title : '').padEnd(10)}${line}`);

@@ -1,18 +1,20 @@
+// From the violations that a search logged to findings: shrink, blame, group, and confirm with a witness.
 import pMap from 'p-map';
+import { filterAll, firstOfEach, holdsForAny } from '../program/lists.js';
 import { weightOf } from '../program/sequence.js';
 import { Batcher } from '../exec/harness/batcher.js';
 import type { Runner } from '../exec/harness/runner.js';
 import type { OracleSet } from '../search/oracles/oracle-set.js';
-import type { ViolationLog, Violation } from '../search/oracles/violation-log.js';
+import type { Violation, ViolationLog } from '../search/oracles/violation-log.js';
 import type { Endings } from '../search/endings.js';
-import { type Assessment, assess } from './assess.js';
+import { assess, type Assessment } from './assess.js';
 import { confirm, type Confirming } from './confirm.js';
 import { type Finding, idOf } from './finding.js';
 import { byRank, groupByCause, isBrokenIn } from './group.js';
 import type { TriageContext } from './reduce.js';
-import { standingOf } from './standing.js';
+import { relationStatus } from './relation-status.js';
 
-export interface Trial extends Confirming {
+export interface TriageRequest extends Confirming {
   readonly violationLog: ViolationLog;
   readonly endings: Endings;
   /** The ids of the findings that the user has called wrong. */
@@ -25,54 +27,54 @@ export interface Triaged {
   readonly findings: readonly Finding[];
   readonly doubtful: readonly Finding[];
   readonly known: readonly Finding[];
-  /** The rules and promises behind the findings. */
-  readonly convictions: readonly Assessment[];
+  /** Every defect behind a finding that is not doubtful. No test may pin what these break. */
+  readonly brokenRules: readonly Assessment[];
 }
 
-/** Runs spent on shrinking one violation. */
+/** Runs spent on shrinking one violation. A job that was interrupted is in a hurry. */
 export const EFFORT = { usual: 300, hurried: 40 };
-/** Of one key. */
-const MOST_VIOLATIONS = 3;
-/** Each crash costs a process, so only so many keys of trouble are looked into. */
-const MOST_TROUBLES = { regular: 60, irregular: 6 };
-const MOST_DOUBTFUL = { wrong: 20, trouble: 10, hang: 2 };
+/** How many violations of one key are assessed, and how many defects of one group are tried as its witness. */
+const MOST_TRIED = 3;
+/** Each crash costs a process, so only this many functions that ended badly are looked into. */
+const MOST_BAD_ENDINGS = { regular: 60, irregular: 6 };
+const MOST_DOUBTFUL = { wrongResults: 20, crashesAndLeaks: 10, hangs: 2 };
 
 export function openTriageContext(oracles: OracleSet, runner: Runner, effort: number): TriageContext {
   const batcher = new Batcher(runner, oracles.intended);
   return { oracles, effort, trace: (sequence) => batcher.trace(sequence) };
 }
 
-const isTrouble = ({ kind }: Pick<Violation, 'kind'>): boolean => kind !== 'contract' && kind !== 'relation';
+const isWrongResult = ({ kind }: Pick<Violation, 'kind'>): boolean => kind === 'contract' || kind === 'relation';
 const size = ({ test }: Assessment): number => weightOf(test.sequence);
 
-function worthTrying({ oracles }: TriageContext, violationLog: ViolationLog): Violation[][] {
-  const cases = violationLog.groups().filter(([first]) => {
-    const rule = first?.kind === 'relation' ? oracles.rules.find(({ key }) => key === first.key) : undefined;
-    const standing = rule && standingOf(rule, violationLog.tally(rule.key));
-    return (
-      first?.kind !== 'relation' || standing === 'confirmed' || (standing === 'unconfirmed' && !rule?.support.doubt)
-    );
+/** The violations of each key, without the relations that are not trusted, and with only the shortest bad endings. */
+function worthAssessing({ oracles }: TriageContext, violationLog: ViolationLog): Violation[][] {
+  const groups = violationLog.groups().filter(([first]) => {
+    if (first?.kind !== 'relation') return true;
+    const rule = oracles.rules.find(({ key }) => key === first.key);
+    const status = rule && relationStatus(rule, violationLog.tally(rule.key));
+    return status === 'confirmed' || (status === 'unconfirmed' && !rule?.support.doubt);
   });
   const length = ([first]: readonly Violation[]): number => first?.steps.length ?? 0;
-  const troubles = (isRegular: boolean): Violation[][] =>
-    cases
-      .filter(([first]) => first && isTrouble(first) && first.isRegular === isRegular)
+  const badEndings = (isRegular: boolean): Violation[][] =>
+    groups
+      .filter(([first]) => first && !isWrongResult(first) && first.isRegular === isRegular)
       .sort((a, b) => length(a) - length(b));
   return [
-    ...cases.filter(([first]) => first && !isTrouble(first)),
-    ...troubles(true).slice(0, MOST_TROUBLES.regular),
-    ...troubles(false).slice(0, MOST_TROUBLES.irregular),
+    ...groups.filter(([first]) => first && isWrongResult(first)),
+    ...badEndings(true).slice(0, MOST_BAD_ENDINGS.regular),
+    ...badEndings(false).slice(0, MOST_BAD_ENDINGS.irregular),
   ];
 }
 
-/** The most convincing charge that the violations of one key bear out. */
-async function findDifferences(
+/** Assesses the violations of one key until one leaves no doubt. Failing that, gives the first that can be repeated. */
+async function bestDefect(
   context: TriageContext,
-  { violationLog, endings }: Trial,
+  { violationLog, endings }: TriageRequest,
   violations: readonly Violation[],
 ): Promise<Assessment | undefined> {
   let best: Assessment | undefined;
-  for (const violation of violations.slice(0, MOST_VIOLATIONS)) {
+  for (const violation of violations.slice(0, MOST_TRIED)) {
     if (best && !violation.isRegular) break;
     const defect = await assess(context, violation, violationLog.tally(violation.key), endings);
     if (defect && (!best || !defect.doubt)) best = defect;
@@ -81,74 +83,81 @@ async function findDifferences(
   return best;
 }
 
-/** Shrinks all that the search broke, groups it by cause, and confirms a witness for each group. */
-export async function triage(context: TriageContext, trial: Trial): Promise<Triaged> {
-  const heard = await Promise.all(
-    worthTrying(context, trial.violationLog).map((violations) => findDifferences(context, trial, violations)),
+/** A new fault must not hide behind a known one, so a defect counts as known only if its own calls break a known rule. */
+function knownAmong(
+  context: TriageContext,
+  sure: readonly Assessment[],
+  known: ReadonlySet<string>,
+): Promise<Assessment[]> {
+  const marked = sure.filter(({ family }) => known.has(idOf(family)));
+  return filterAll(
+    sure,
+    async (defect) =>
+      marked.includes(defect) ||
+      holdsForAny(marked, (each) => isBrokenIn(context, each, defect.reproducer.sequence.steps)),
   );
-  const defects = heard.filter((each) => each !== undefined).filter(({ family }) => !trial.retired.has(idOf(family)));
-  const convictions = defects.filter(({ doubt }) => !doubt);
-  // A new fault must not hide behind a known one, so only a witness that breaks a known rule goes with it.
-  const named = convictions.filter(({ family }) => trial.known.has(idOf(family)));
-  const isOld = await Promise.all(
-    convictions.map(
-      async (defect) =>
-        named.includes(defect) ||
-        (await Promise.all(named.map((each) => isBrokenIn(context, each, defect.reproducer.sequence.steps)))).includes(
-          true,
-        ),
-    ),
-  );
-  const old = convictions.filter((_, index) => isOld[index]);
-  const sure = [
-    ...(await groupByCause(
-      context,
-      convictions.filter((each) => !old.includes(each)),
-    )),
-    ...(await groupByCause(context, old)),
-  ];
+}
+
+/** The smallest doubtful defects, but none of a function that has a sure one of the same sort. */
+async function doubtfulGroups(context: TriageContext, defects: readonly Assessment[]): Promise<Assessment[][]> {
   const isExplained = (defect: Assessment): boolean =>
-    convictions.some(
-      ({ functions, kind }) => functions[0] === defect.functions[0] && isTrouble({ kind }) === isTrouble(defect),
+    defects.some(
+      (each) =>
+        !each.doubt && each.functions[0] === defect.functions[0] && isWrongResult(each) === isWrongResult(defect),
     );
-  const doubted = defects
+  const doubtful = defects
     .filter((defect) => defect.doubt && !isExplained(defect))
     .sort((a, b) => size(a) - size(b) || byRank(a, b));
-  const unsure = [
-    ...(await groupByCause(context, doubted.filter((each) => !isTrouble(each)).slice(0, MOST_DOUBTFUL.wrong))),
-    ...doubted
-      .filter((each) => isTrouble(each) && each.kind !== 'hang')
-      .slice(0, MOST_DOUBTFUL.trouble)
-      .map((each) => [each]),
-    ...doubted
-      .filter(({ kind }) => kind === 'hang')
-      .slice(0, MOST_DOUBTFUL.hang)
-      .map((each) => [each]),
+  const badEndings = [
+    ...doubtful.filter(({ kind }) => kind === 'crash' || kind === 'leak').slice(0, MOST_DOUBTFUL.crashesAndLeaks),
+    ...doubtful.filter(({ kind }) => kind === 'hang').slice(0, MOST_DOUBTFUL.hangs),
   ];
+  return [
+    ...(await groupByCause(context, doubtful.filter(isWrongResult).slice(0, MOST_DOUBTFUL.wrongResults))),
+    ...badEndings.map((each) => [each]),
+  ];
+}
 
+/** At most one finding for each group and for each id, in the order of their ids. A sure one displaces a doubtful one. */
+async function confirmGroups(
+  { oracles }: TriageContext,
+  request: TriageRequest,
+  groups: readonly (readonly Assessment[])[],
+): Promise<Finding[]> {
   const confirmGroup = async (group: readonly Assessment[], index: number): Promise<Finding[]> => {
-    for (const defect of group.slice(0, MOST_VIOLATIONS)) {
-      const found = await confirm(context.oracles.intended, trial, defect, `witness_${index}`);
+    for (const defect of group.slice(0, MOST_TRIED)) {
+      const found = await confirm(oracles.intended, request, defect, `witness_${index}`);
       if (found) return [{ ...found, also: group.filter(({ family }) => family !== defect.family) }];
     }
     return [];
   };
-  const confirmed = (
-    await pMap([...sure, ...unsure], confirmGroup, { concurrency: trial.sites.sanitized.machine.jobs })
-  ).flat();
-  const ranked = confirmed
-    .filter(({ id }) => !trial.retired.has(id))
+  const confirmed = (await pMap(groups, confirmGroup, { concurrency: request.sites.sanitized.machine.jobs }))
+    .flat()
+    .filter(({ id }) => !request.retired.has(id))
     .sort((a, b) => Number(Boolean(a.doubt)) - Number(Boolean(b.doubt)));
-  const distinct = ranked
-    .filter((each) => ranked.find(({ id }) => id === each.id) === each)
-    .sort((a, b) => (a.id < b.id ? -1 : 1));
-  const isKnown = ({ id, key }: Finding): boolean => trial.known.has(id) || old.some((each) => each.key === key);
+  return firstOfEach(confirmed, ({ id }) => id).sort((a, b) => (a.id < b.id ? -1 : 1));
+}
+
+export async function triage(context: TriageContext, request: TriageRequest): Promise<Triaged> {
+  const assessed = await Promise.all(
+    worthAssessing(context, request.violationLog).map((violations) => bestDefect(context, request, violations)),
+  );
+  const defects = assessed
+    .filter((each) => each !== undefined)
+    .filter(({ family }) => !request.retired.has(idOf(family)));
+  const sure = defects.filter(({ doubt }) => !doubt);
+  const known = await knownAmong(context, sure, request.known);
+  const fresh = sure.filter((each) => !known.includes(each));
+  const sureGroups = [...(await groupByCause(context, fresh)), ...(await groupByCause(context, known))];
+  const found = await confirmGroups(context, request, [...sureGroups, ...(await doubtfulGroups(context, defects))]);
+
+  const isKnown = ({ id, key }: Finding): boolean => request.known.has(id) || known.some((each) => each.key === key);
   const isReported = (group: readonly Assessment[]): boolean =>
-    distinct.some(({ key, doubt }) => !doubt && group.some((each) => each.key === key));
+    found.some(({ key, doubt }) => !doubt && group.some((each) => each.key === key));
   return {
-    findings: distinct.filter((each) => !each.doubt && !isKnown(each)),
-    doubtful: distinct.filter((each) => each.doubt && !isKnown(each)),
-    known: distinct.filter(isKnown),
-    convictions: sure.filter(isReported).flat(),
+    findings: found.filter((each) => !each.doubt && !isKnown(each)),
+    doubtful: found.filter((each) => each.doubt && !isKnown(each)),
+    known: found.filter(isKnown),
+    brokenRules: sureGroups.filter(isReported).flat(),
   };
 }

@@ -1,6 +1,6 @@
 import type { ApiChanges } from '../search/aim/common-api.js';
 import type { ChangedDeclarations } from '../findings/diff/declarations.js';
-import { type Outcome, outcomeOf } from '../findings/diff/outcome.js';
+import { type Outcome, outcomeOf } from '../findings/diff/verdict.js';
 import type { Comparison, DifferenceFinding } from '../findings/diff/result.js';
 import { idOf } from '../findings/finding.js';
 import { libraryFolder } from '../build/discover.js';

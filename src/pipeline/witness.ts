@@ -8,7 +8,7 @@ import { ModelSession } from '../llm/author/session.js';
 import { askForWitness, type Reproduction } from '../llm/author/reproduction.js';
 import { triageAt } from '../findings/at-place.js';
 import type { Finding } from '../findings/finding.js';
-import { nullTrials } from '../findings/null-trials.js';
+import { nullCrashes } from '../findings/null-crashes.js';
 import { EFFORT, openTriageContext, triage } from '../findings/triage.js';
 import { retiredIds } from '../findings/verdicts.js';
 import type { Client } from '../llm/client/client.js';
@@ -124,7 +124,7 @@ async function byPromises({ options, subject, map, clues, lead, out, scratch, st
     const spec = isNull ? withNulls(searched.spec, aim.favourites) : searched.spec;
     const context = openTriageContext(new OracleSet(spec, subject.choices), runner, effort);
     if (spans.length > 0) {
-      const nulls = isNull ? await nullTrials(context, searched.corpus, aim) : [];
+      const nulls = isNull ? await nullCrashes(context, searched.corpus, aim) : [];
       return triageAt(context, trial, { aim, spans, nulls, isCrash: clues.isCrash });
     }
     const { findings, doubtful } = await triage(context, trial);

@@ -3,13 +3,13 @@ import type { AimTarget } from '../../search/aim/changes.js';
 import { type Aim, regionsOf } from '../../search/aim/aim.js';
 import type { ViolationLog } from '../../search/oracles/violation-log.js';
 import { regionKey } from '../../search/differential.js';
-import { byPlainness, type Shown } from './shrink.js';
+import { byPlainness, type ShrunkDifference } from './shrink.js';
 
 export interface Group {
   /** The index of a target. Undefined where the sequences reach none. */
   readonly cause: number | undefined;
   /** The plainest first. */
-  readonly members: readonly Shown[];
+  readonly members: readonly ShrunkDifference[];
 }
 
 /** The weight of a function that only uses a type or a macro that changed. */
@@ -22,12 +22,12 @@ function suspicion(violationLog: ViolationLog, targets: readonly AimTarget[], re
 }
 
 export function groupByCause(
-  shown: readonly Shown[],
+  shown: readonly ShrunkDifference[],
   aim: Aim,
   violationLog: ViolationLog,
   targets: readonly AimTarget[],
 ): Group[] {
-  const groups = new Map<string, { cause: number | undefined; members: Shown[] }>();
+  const groups = new Map<string, { cause: number | undefined; members: ShrunkDifference[] }>();
   for (const each of shown.toSorted(byPlainness)) {
     // A process that a signal ends leaves no edges.
     const isBlind = each.head.features.length === 0;

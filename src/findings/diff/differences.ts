@@ -12,14 +12,14 @@ import { type Group, groupByCause } from './causes.js';
 import { neverGives } from './never-gives.js';
 import { brokenPromises } from './promises.js';
 import type { DifferenceFinding } from './result.js';
-import { newTroubles, type Shown, shrinkDifferences } from './shrink.js';
-import { type Stands, witnessFor } from './witness.js';
+import { newBadEndings, type ShrunkDifference, shrinkDifferences } from './shrink.js';
+import { type VersionSites, witnessFor } from './witness.js';
 import { wordsFor } from './wording.js';
 
 /** The witnesses pass against the first version of each pair, and fail against the second. */
 export interface DifferenceContext {
   readonly versions: VersionPair;
-  readonly stands: Stands;
+  readonly stands: VersionSites;
   /** For each version: one under the older docs and contracts, and one under the newer. */
   readonly contexts: readonly [readonly TriageContext[], readonly TriageContext[]];
   /** What the search kept, for its coverage or as a violation. */
@@ -38,7 +38,7 @@ export interface DifferenceContext {
 /** A finding, with the keys of the promises that it newly breaks. */
 export type JudgedDifference = DifferenceFinding & { readonly brokenKeys: readonly string[] };
 
-type Witnessed = Omit<DifferenceFinding, 'breaks' | 'isBroken'> & { readonly shown: Shown };
+type Witnessed = Omit<DifferenceFinding, 'breaks' | 'isBroken'> & { readonly shown: ShrunkDifference };
 
 const MOST = { violations: 80, perFunction: 3, tried: 4, troubles: 2 };
 
@@ -106,7 +106,7 @@ export async function findDifferences(
   const { versions, violationLog, aim, targets, effort, stands, contexts } = comparing;
   const troubles =
     kind === 'difference'
-      ? await newTroubles(versions, violationsOf(violationLog, 'crash', 'hang', 'leak'), effort)
+      ? await newBadEndings(versions, violationsOf(violationLog, 'crash', 'hang', 'leak'), effort)
       : [];
   const shown = await shrinkDifferences(versions, [...violationsOf(violationLog, kind), ...troubles], effort);
   const { machine, library } = stands.failing;

@@ -1,9 +1,9 @@
 // Faults of the newer version that no comparison of values shows. They are judged as a run judges its findings.
-import { type Finding, idOf, isFault } from '../finding.js';
+import { type Finding, idOf, isBadEnding } from '../finding.js';
 import type { TriageContext } from '../reduce.js';
 import { runWitness, type WitnessSites } from '../run-witness.js';
 import { triage } from '../triage.js';
-import { knownIds, retiredIds, type Verdicts } from '../verdicts.js';
+import { knownIds, retiredIds, type UserVerdicts } from '../verdicts.js';
 import { isFailure } from '../witness-outcome.js';
 import { extensionOf } from '../../program/language.js';
 import type { TestSite } from '../../exec/programs/site.js';
@@ -17,7 +17,7 @@ export async function findingsAmong(
   { violationLog, endings }: Pick<SearchResult, 'violationLog' | 'endings'>,
   violations: readonly Violation[],
   sites: WitnessSites,
-  verdicts: Verdicts,
+  verdicts: UserVerdicts,
 ): Promise<readonly Finding[]> {
   if (violations.length === 0) return [];
   const chosen = new ViolationLog();
@@ -41,7 +41,7 @@ export async function newFaults(findings: readonly Finding[], older: TestSite): 
     const outcome = await runWitness(older, { file, source });
     if (isFailure(outcome)) continue;
     const id = `new-${idOf(family)}`;
-    const ending = isFault(kind) ? kind : undefined;
+    const ending = isBadEnding(kind) ? kind : undefined;
     faults.push({
       ...finding,
       ...{ id, ending, cause: functions[0], alsoIn: [], remark: doubt, isBroken: doubt === undefined },

@@ -3,13 +3,13 @@
 import { keyOf, mapRefs, nextId, refIn, type Step } from '../../program/sequence.js';
 import { firstMisuse } from '../../program/validate.js';
 import type { VersionPair } from '../../search/version-pair.js';
-import type { Shown } from './shrink.js';
+import type { ShrunkDifference } from './shrink.js';
 
 /** Whether a pointer that the call gave is now NULL, or the call throws, and none of `corpus` fares better. */
 export async function neverGives(
   { spec, head }: VersionPair,
   corpus: readonly (readonly Step[])[],
-  { divergence, sequence }: Shown,
+  { divergence, sequence }: ShrunkDifference,
 ): Promise<boolean> {
   if (divergence.kind !== 'value' || typeof divergence.place === 'string') return false;
   const { step, place, expected, actual } = divergence;

@@ -1,7 +1,6 @@
 // Which promises each version breaks.
 import { cite } from '../../contracts/docs/quotes.js';
-import { breach, type TriageContext } from '../reduce.js';
-import { standingOf } from '../standing.js';
+import { findCounterexample, type TriageContext } from '../reduce.js';
 import { isPromised } from '../../program/ground.js';
 import { withCleanup } from '../../program/lifetimes.js';
 import type { ApiSpec } from '../../program/api-spec.js';
@@ -11,9 +10,10 @@ import { firstMisuse } from '../../program/validate.js';
 import { derive } from '../../relations/rules.js';
 import { claimText, promiseKey } from '../../search/oracles/oracle-set.js';
 import { irregularity } from '../../search/oracles/irregular.js';
-import { ViolationLog, type Violation } from '../../search/oracles/violation-log.js';
+import { type Violation, ViolationLog } from '../../search/oracles/violation-log.js';
 import { checkVerdicts } from '../../search/oracles/outcome-checker.js';
 import type { SearchResult } from '../../search/result.js';
+import { relationStatus } from '../relation-status.js';
 
 const SALTS = [0, 1, 2, 3];
 /** Enough for a relation that applies in a fifth of them to count as confirmed. */
@@ -58,10 +58,10 @@ async function brokenUnder(
   const trials = steps.flatMap(({ id, op }) =>
     oracles
       .rulesAt(op)
-      .filter((rule) => !rule.support.doubt && standingOf(rule, violationLog.tally(rule.key)) === 'confirmed')
+      .filter((rule) => !rule.support.doubt && relationStatus(rule, violationLog.tally(rule.key)) === 'confirmed')
       .flatMap((rule) => SALTS.map((salt) => ({ rule, base: { steps, anchor: id, salt } }))),
   );
-  const breaches = await Promise.all(trials.map(({ rule, base }) => breach(context, rule, base)));
+  const breaches = await Promise.all(trials.map(({ rule, base }) => findCounterexample(context, rule, base)));
   const relations = trials.filter(
     (_, index) => breaches[index] && irregularity(oracles.intended, breaches[index].sequence.steps) === undefined,
   );
@@ -99,7 +99,7 @@ export async function withOlderTallies(
   const violations = violationLog.groups().flat();
   for (const rule of violations.some(({ kind }) => kind === 'relation') ? context.oracles.rules : []) {
     const tally = amended.tally(rule.key);
-    if (rule.support.doubt || tally.broken === 0 || standingOf(rule, tally) === 'confirmed') continue;
+    if (rule.support.doubt || tally.broken === 0 || relationStatus(rule, tally) === 'confirmed') continue;
     const bases = [
       ...corpus.entries.map(({ sequence }) => sequence),
       ...violations.filter(({ key }) => key === rule.key),
@@ -126,7 +126,7 @@ export async function keptByOlder(context: TriageContext, violationLog: Violatio
     if (kind === 'contract')
       return !(await brokenUnder(context, violationLog, steps)).some(([broken]) => broken === key);
     const rule = oracles.rules.find((each) => each.key === key);
-    return rule !== undefined && !rule.support.doubt && !(await breach(context, rule, violation));
+    return rule !== undefined && !rule.support.doubt && !(await findCounterexample(context, rule, violation));
   };
   const violations = violationLog.groups().flat();
   const kept = await Promise.all(violations.map(isKept));

@@ -9,13 +9,13 @@ import { irregularity } from '../../search/oracles/irregular.js';
 import type { Violation } from '../../search/oracles/violation-log.js';
 import type { Difference, VersionPair } from '../../search/version-pair.js';
 
-export interface Shown extends Difference {
+export interface ShrunkDifference extends Difference {
   readonly sequence: Sequence;
   /** Why a maintainer might call the sequence unfair. */
   readonly irregularity: string | undefined;
 }
 
-export const byPlainness = (a: Shown, b: Shown): number =>
+export const byPlainness = (a: ShrunkDifference, b: ShrunkDifference): number =>
   Number(a.irregularity !== undefined) - Number(b.irregularity !== undefined) ||
   weightOf(a.sequence) - weightOf(b.sequence) ||
   (a.divergence.step.op < b.divergence.step.op ? -1 : Number(a.divergence.step.op > b.divergence.step.op));
@@ -30,7 +30,7 @@ const endsAt = (found: Divergence): boolean =>
  * The crashes, hangs and leaks of the search that the older version does not have, as differences. Each is cut down to
  * what its ending needs, since a comparison stops at the first value that differs and may never get that far.
  */
-export async function newTroubles(
+export async function newBadEndings(
   versions: VersionPair,
   troubles: readonly Violation[],
   effort: number,
@@ -58,7 +58,7 @@ export async function shrinkDifferences(
   versions: VersionPair,
   violations: readonly Violation[],
   effort: number,
-): Promise<Shown[]> {
+): Promise<ShrunkDifference[]> {
   const { spec } = versions;
   const [base, head] = [new Batcher(versions.base, spec), new Batcher(versions.head, spec)];
   const shrinkOne = async (violation: Violation): Promise<readonly Step[]> => {
@@ -86,7 +86,7 @@ export async function shrinkDifferences(
   const shrunk = await Promise.all(violations.map(shrinkOne));
   const proposed = [...shrunk, ...violations.map(({ steps }) => steps)].map((steps) => withCleanup(spec, steps));
   const confirmed = await versions.confirm(proposed);
-  return violations.flatMap((_, index): Shown[] => {
+  return violations.flatMap((_, index): ShrunkDifference[] => {
     const at = confirmed[index] ? index : violations.length + index;
     const [difference, sequence] = [confirmed[at], proposed[at]];
     if (!difference || !sequence) return [];

@@ -8,10 +8,10 @@ import type { ApiSpec } from '../../program/api-spec.js';
 import { resultOf } from '../../program/observation.js';
 import type { Pinned, SequenceTest } from '../../program/test-case.js';
 import type { TestSite } from '../../exec/programs/site.js';
-import type { Shown } from './shrink.js';
+import type { ShrunkDifference } from './shrink.js';
 
 /** Each has a folder of its own. */
-export interface Stands {
+export interface VersionSites {
   readonly passing: TestSite;
   readonly failing: TestSite;
   /** The failing version without sanitizers. */
@@ -25,7 +25,7 @@ interface DifferenceWitness {
   readonly report: string | undefined;
 }
 
-function testOf({ sequence, divergence, base }: Shown): SequenceTest {
+function testOf({ sequence, divergence, base }: ShrunkDifference): SequenceTest {
   const { step } = divergence;
   // Any other call that throws would end the program.
   const throws = sequence.steps.flatMap(({ id }): Pinned[] => {
@@ -58,8 +58,8 @@ function testOf({ sequence, divergence, base }: Shown): SequenceTest {
 /** Undefined unless it passes and fails as it should, three times each. */
 export async function witnessFor(
   spec: ApiSpec,
-  shown: Shown,
-  stands: Stands,
+  shown: ShrunkDifference,
+  stands: VersionSites,
   file: string,
   heading: readonly string[],
 ): Promise<DifferenceWitness | undefined> {

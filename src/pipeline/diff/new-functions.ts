@@ -3,11 +3,11 @@ import type { AimTarget } from '../../search/aim/changes.js';
 import type { CodeMap } from '../../search/aim/code-map.js';
 import { aimAt } from '../../search/aim/steer.js';
 import { withValuesFor } from '../../search/aim/values.js';
-import { doubtedFaults, neverReturned } from '../../findings/diff/doubted.js';
+import { doubtedFaults, neverReturned } from '../../findings/diff/doubtful.js';
 import { findingsAmong, newFaults } from '../../findings/diff/faults.js';
 import type { DifferenceFinding } from '../../findings/diff/result.js';
-import { type Reach, reachOf } from '../../findings/diff/unreached.js';
-import type { Stands } from '../../findings/diff/witness.js';
+import { type Reach, reachOf } from './coverage.js';
+import type { VersionSites } from '../../findings/diff/witness.js';
 import type { Finding } from '../../findings/finding.js';
 import { EFFORT, openTriageContext } from '../../findings/triage.js';
 import { plural } from '../../program/words.js';
@@ -27,7 +27,7 @@ export interface NewFunctions extends Pick<SearchPlan, 'budget' | 'seed' | 'sign
   readonly map: CodeMap;
   /** All that changed. */
   readonly targets: readonly AimTarget[];
-  readonly stands: Required<Stands>;
+  readonly stands: Required<VersionSites>;
   readonly progress: Progress;
 }
 

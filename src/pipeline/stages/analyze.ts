@@ -7,7 +7,7 @@ import { guessContracts } from '../../contracts/guess.js';
 import { type Hints, hintsOf, readUsage } from '../../contracts/usage.js';
 import { listedFunctions, withUserContracts } from '../../contracts/user.js';
 import { loadUserContracts, verdictsOf } from '../../contracts/user-file.js';
-import { type Verdicts, withoutRetired } from '../../findings/verdicts.js';
+import { type UserVerdicts, withoutRetired } from '../../findings/verdicts.js';
 import type { Api } from '../../program/api.js';
 import { callbackKey, scriptsFor } from '../../program/callback.js';
 import type { ApiSpec } from '../../program/api-spec.js';
@@ -28,7 +28,7 @@ export interface Subject extends Project {
   readonly harness: Harness;
   readonly hints: Hints;
   readonly choices: RuleChoices;
-  readonly verdicts: Verdicts;
+  readonly verdicts: UserVerdicts;
   readonly neverPin: ReadonlySet<string>;
   readonly neverCall: ReadonlySet<string>;
 }

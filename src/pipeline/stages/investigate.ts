@@ -1,9 +1,10 @@
 // The part of a run that turns what the search broke into findings, and what it could not break into tests.
 import { dirname } from 'node:path';
-import { relationTests } from '../../findings/exemplars.js';
-import type { Defect, Finding } from '../../findings/finding.js';
+import { filterAll, holdsForAny } from '../../program/lists.js';
+import { relationTests } from '../../suite/relation-tests.js';
+import { type Defect, type Finding, isBadEnding } from '../../findings/finding.js';
 import { isBrokenIn } from '../../findings/group.js';
-import { type Knowledge, reviewKnown } from '../../findings/known.js';
+import { type KnownFindings, reviewKnown } from '../../findings/known.js';
 import type { WitnessSites } from '../../findings/run-witness.js';
 import { EFFORT, openTriageContext, triage } from '../../findings/triage.js';
 import { retiredIds } from '../../findings/verdicts.js';
@@ -20,7 +21,7 @@ import { loadFindings } from '../../store/findings.js';
 import type { Subject } from './analyze.js';
 import type { Progress } from '../../system/progress.js';
 
-export interface Inquiry {
+export interface InvestigationInput {
   readonly subject: Subject;
   readonly searched: SearchResult;
   readonly sites: WitnessSites;
@@ -34,13 +35,13 @@ export interface Inquiry {
 }
 
 export interface Investigation {
-  /** With what the miner found. */
+  /** With the mined invariants. */
   readonly spec: ApiSpec;
   readonly rules: readonly Rule[];
   readonly findings: readonly Finding[];
   readonly doubtful: readonly Finding[];
   readonly known: readonly Finding[];
-  readonly knowledge: Knowledge;
+  readonly knowledge: KnownFindings;
   readonly tests: readonly TestCase[];
   /** The tests in which a finding's rule is broken. */
   readonly tainted: readonly TestCase[];
@@ -49,9 +50,9 @@ export interface Investigation {
 /** The miner gets this share of the runs that the search had, up to a limit. */
 const MINING = { share: 0.25, most: 16_000 };
 
-/** No promise or relation is judged of a call in a loop. */
+/** The harness checks no promise or relation of a call in a loop, so such a call may hide the defect. */
 const isRepeatedIn = ({ functions, kind }: Defect, { steps }: Sequence): boolean =>
-  (kind === 'contract' || kind === 'relation') && steps.some(({ op, repeat }) => repeat && functions.includes(op));
+  !isBadEnding(kind) && steps.some(({ op, repeat }) => repeat && functions.includes(op));
 
 export async function investigate({
   subject,
@@ -62,7 +63,7 @@ export async function investigate({
   isHurried,
   mines = true,
   progress,
-}: Inquiry): Promise<Investigation> {
+}: InvestigationInput): Promise<Investigation> {
   const { harness, hints, neverPin, verdicts, settings } = subject;
   const { violationLog, endings } = searched;
   const { seed } = settings.search;
@@ -70,9 +71,9 @@ export async function investigate({
   const oracles = new OracleSet(searched.spec, subject.choices);
   progress.status(`Shrinking and confirming what was broken${mines ? ', and mining invariants' : ''}`);
   const knowledge = await reviewKnown(verdicts, loadFindings(dirname(suite)).privateWitnesses, sites.sanitized, suite);
-  const judging = withRunner(harness, async (runner) => {
+  const triaging = withRunner(harness, async (runner) => {
     const context = openTriageContext(oracles, runner, isHurried ? EFFORT.hurried : EFFORT.usual);
-    const { convictions, ...lists } = await triage(context, {
+    const { brokenRules, ...lists } = await triage(context, {
       violationLog,
       endings,
       sites,
@@ -80,18 +81,13 @@ export async function investigate({
       retired: retiredIds(verdicts),
       known: knowledge.present,
     });
-    const isTainted = await Promise.all(
-      drafts.map(async ({ sequence }) =>
-        (
-          await Promise.all(
-            convictions.map(
-              async (defect) => isRepeatedIn(defect, sequence) || isBrokenIn(context, defect, sequence.steps),
-            ),
-          )
-        ).includes(true),
+    const tainted = await filterAll(drafts, ({ sequence }) =>
+      holdsForAny(
+        brokenRules,
+        async (each) => isRepeatedIn(each, sequence) || isBrokenIn(context, each, sequence.steps),
       ),
     );
-    return { ...lists, tainted: drafts.filter((_, index) => isTainted[index]) };
+    return { ...lists, tainted };
   });
   const mining = withRunner(harness, async (runner) => {
     const runs = isHurried || !mines ? 0 : Math.min(MINING.most, Math.floor(searched.run * MINING.share));
@@ -104,7 +100,7 @@ export async function investigate({
           : await relationTests({ oracles, violationLog, hints, seed, neverPin, drafts }, runner),
     };
   });
-  const [{ tainted, ...lists }, { spec, related }] = await Promise.all([judging, mining]);
+  const [{ tainted, ...lists }, { spec, related }] = await Promise.all([triaging, mining]);
 
   for (const id of knowledge.stale) progress.note(`The witness of the known finding ${id} no longer builds`);
   const sound = drafts.filter((test) => !tainted.includes(test));

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import pMap from 'p-map';
 import { idOf } from '../../findings/finding.js';
 import { runWitness, type WitnessSites } from '../../findings/run-witness.js';
-import { knownIds, retiredIds, type Verdicts } from '../../findings/verdicts.js';
+import { knownIds, retiredIds, type UserVerdicts } from '../../findings/verdicts.js';
 import { statusOf, type WitnessStatus } from '../../findings/witness-outcome.js';
 import { withCleanup } from '../../program/lifetimes.js';
 import { storedSequences } from '../../program/stored-steps.js';
@@ -20,7 +20,7 @@ import { type Project, siteFor } from './build.js';
 import type { Progress } from '../../system/progress.js';
 
 export interface Review extends Destination {
-  readonly verdicts: Verdicts;
+  readonly verdicts: UserVerdicts;
   readonly sites: WitnessSites;
   /** What this job found. Without a search, it has neither a model nor rules. */
   readonly found: Pick<Investigation, ListName> & Partial<Pick<Investigation, 'spec' | 'rules' | 'knowledge'>>;

@@ -1,6 +1,6 @@
 // Changes that `diff` must not let through.
 import { beforeAll, describe, expect, test } from 'vitest';
-import { outcomeOf } from '../../../src/findings/diff/outcome.js';
+import { outcomeOf } from '../../../src/findings/diff/verdict.js';
 import { changed, diff } from '../../support/changes.js';
 
 const KILN = {

@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from 'vitest';
-import { breach } from '../../../src/findings/reduce.js';
+import { findCounterexample } from '../../../src/findings/reduce.js';
 import { openTriageContext } from '../../../src/findings/triage.js';
 import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { Random } from '../../../src/program/random.js';
@@ -111,7 +111,10 @@ test('a call that cannot report failure may ignore a position that is not there'
         { id: 0, op: 'cell_new_list', args: [] },
         { id: 1, op: 'cell_insert', args: [refTo({ step: 0 }), ...numbers.map(number)] },
       ];
-      return (await breach(openTriageContext(oracles, runner, 0), rule, { steps, anchor: 1, salt: 0 })) !== undefined;
+      return (
+        (await findCounterexample(openTriageContext(oracles, runner, 0), rule, { steps, anchor: 1, salt: 0 })) !==
+        undefined
+      );
     };
     expect([await isBroken(-1, 1), await isBroken(5, 1), await isBroken(0, 13)]).toEqual([false, false, true]);
   });

@@ -1,6 +1,6 @@
 // A relation gives way where the docs make an exception, and only there.
 import { beforeAll, expect, test } from 'vitest';
-import { breach } from '../../../src/findings/reduce.js';
+import { findCounterexample } from '../../../src/findings/reduce.js';
 import { openTriageContext } from '../../../src/findings/triage.js';
 import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { number, refTo } from '../../../src/program/sequence.js';
@@ -110,7 +110,9 @@ const broken = (start, ...lists) =>
     const answers = [];
     for (const steps of lists) {
       const base = { steps, anchor: steps.at(-1).id, salt: 0 };
-      answers.push((await breach(openTriageContext(oracles, runner, 0), ruleFor(start), base)) !== undefined);
+      answers.push(
+        (await findCounterexample(openTriageContext(oracles, runner, 0), ruleFor(start), base)) !== undefined,
+      );
     }
     return answers;
   });

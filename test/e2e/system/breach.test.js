@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { breach } from '../../../src/findings/reduce.js';
+import { findCounterexample } from '../../../src/findings/reduce.js';
 import { openTriageContext } from '../../../src/findings/triage.js';
 import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { number, refTo, text } from '../../../src/program/sequence.js';
@@ -52,8 +52,13 @@ test('a relation is not broken by a call that was skipped, nor by an equality th
     const broken = async (relation, ...calls) => {
       const steps = calls.map(([op, ...args], id) => ({ id, op, args }));
       const rule = oracles.rules.find((each) => each.relation === relation);
-      return (await breach(openTriageContext(oracles, runner, 0), rule, { steps, anchor: steps.length - 1, salt: 0 }))
-        ?.check.label;
+      return (
+        await findCounterexample(openTriageContext(oracles, runner, 0), rule, {
+          steps,
+          anchor: steps.length - 1,
+          salt: 0,
+        })
+      )?.check.label;
     };
     const [first, second] = [refTo({ step: 0 }), refTo({ step: 1 })];
     const set = (ink, size) =>

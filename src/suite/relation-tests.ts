@@ -1,5 +1,6 @@
 // Tests of the relations that the search confirmed and could not break: one for each, and more where they check other code.
 import type { Hints } from '../contracts/usage.js';
+import { relationStatus } from '../findings/relation-status.js';
 import { contentId } from '../program/content-id.js';
 import { refsIn } from '../program/expression.js';
 import { withCleanup } from '../program/lifetimes.js';
@@ -18,7 +19,6 @@ import type { ViolationLog } from '../search/oracles/violation-log.js';
 import { checkVerdicts } from '../search/oracles/outcome-checker.js';
 import { Catalogue } from '../search/catalogue.js';
 import { Generator } from '../search/generator.js';
-import { standingOf } from './standing.js';
 
 export interface RelationTestPlan {
   readonly oracles: OracleSet;
@@ -30,7 +30,7 @@ export interface RelationTestPlan {
   readonly drafts: readonly SequenceTest[];
 }
 
-interface Option {
+interface RelationTestCandidate {
   readonly rule: Rule;
   readonly sequence: Sequence;
   readonly features: readonly number[];
@@ -38,21 +38,23 @@ interface Option {
 }
 
 const MOST_RULES = 40;
+/** Tests beyond each relation's first: for one relation, and in all. */
 const MOST_FURTHER = { each: 2, all: 12 };
 const TRIES = 60;
-/** Of the other tests, for each rule. */
+/** How many of the suite's other tests each relation is also tried on. */
 const MOST_BASES = 30;
 const MOST_CHECKS = 3;
 const HEAVIEST = 20;
+/** A random stream that no slice of the search uses. */
 const STREAM = 2 ** 30 + 1;
 const BASES: readonly Rule['support']['basis'][] = ['declared', 'stated', 'implied', 'law'];
 
-const isUpheld = (rule: Rule, violationLog: ViolationLog): boolean => {
+const alwaysHeld = (rule: Rule, violationLog: ViolationLog): boolean => {
   const tally = violationLog.tally(rule.key);
-  return !rule.support.doubt && tally.held > 0 && tally.broken === 0 && standingOf(rule, tally) === 'confirmed';
+  return !rule.support.doubt && tally.held > 0 && tally.broken === 0 && relationStatus(rule, tally) === 'confirmed';
 };
 
-/** A few of the checks that held, one of each kind first, and only the looks that they need. */
+/** A few of the checks that held, one of each kind first, and only the observer calls that they need. */
 function trimmed(
   { strict }: OracleSet,
   sequence: Sequence,
@@ -70,12 +72,12 @@ function trimmed(
   return { ...withCleanup(strict, steps.slice(0, steps.findLastIndex(({ id }) => needed.has(id)) + 1)), checks };
 }
 
-async function optionsFor(
+async function candidatesFor(
   { oracles, drafts }: RelationTestPlan,
   runner: Runner,
   attacker: RelationFuzzer,
   rule: Rule,
-): Promise<Option[]> {
+): Promise<RelationTestCandidate[]> {
   const { strict, traits } = oracles;
   const known = drafts.flatMap(({ sequence: { steps }, observers }, salt) => {
     const own = without(steps, ({ id }) => observers.includes(id));
@@ -83,10 +85,10 @@ async function optionsFor(
     return anchor === undefined ? [] : [{ steps: own, anchor, salt }];
   });
   const bases = Array.from({ length: TRIES }, () => attacker.caseFor(rule)?.base ?? []).flat();
-  const fair = [...bases, ...known.slice(0, MOST_BASES)]
+  const regular = [...bases, ...known.slice(0, MOST_BASES)]
     .flatMap((base) => derive(traits, rule, base) ?? [])
     .filter(({ sequence }) => !irregularity(strict, sequence.steps));
-  return (fair.length > 0 ? await runner.traceEach(strict, fair) : [])
+  return (regular.length > 0 ? await runner.traceEach(strict, regular) : [])
     .filter(({ trace }) => trace.ending === 'clean' && trace.thrown.length === 0)
     .map(({ sequence: whole, observerCalls, trace }) => {
       const sequence = trimmed(oracles, whole, observerCalls, trace);
@@ -96,8 +98,12 @@ async function optionsFor(
     .sort((a, b) => b.features.length / b.weight - a.features.length / a.weight);
 }
 
-async function testOf({ strict }: OracleSet, runner: Runner, option: Option): Promise<SequenceTest[]> {
-  const { rule, sequence: proposed } = option;
+async function testOf(
+  { strict }: OracleSet,
+  runner: Runner,
+  candidate: RelationTestCandidate,
+): Promise<SequenceTest[]> {
+  const { rule, sequence: proposed } = candidate;
   const [trace] = await runner.trace(strict, [proposed], { alone: true, disturbed: true });
   if (trace?.ending !== 'clean' || checkVerdicts(proposed, trace).held.length !== proposed.checks?.length) return [];
   const sequence = settle(proposed, trace);
@@ -123,22 +129,22 @@ export async function relationTests(plan: RelationTestPlan, runner: Runner): Pro
     support.basis === 'declared' ? 0 : BASES.indexOf(support.basis) + 4 / (kind.weight ?? 1);
   const rules = oracles.rules.filter(
     (rule) =>
-      isUpheld(rule, violationLog) &&
+      alwaysHeld(rule, violationLog) &&
       !rule.members.some((name) => neverPin.has(name)) &&
       (rule.support.basis === 'declared' || (rule.kind.weight ?? 1) >= 0.5),
   );
-  const options: Option[][] = [];
+  const candidates: RelationTestCandidate[][] = [];
   for (const rule of rules.sort((a, b) => rank(a) - rank(b)).slice(0, MOST_RULES))
-    options.push(await optionsFor(plan, runner, attacker, rule));
-  const firsts = options.flatMap((each) => each.slice(0, 1));
+    candidates.push(await candidatesFor(plan, runner, attacker, rule));
+  const firsts = candidates.flatMap((each) => each.slice(0, 1));
   const checked = new Set(firsts.flatMap(({ features }) => features));
   const further = reduce(
-    options.flat().map((item) => ({ ...item, item, features: item.features.filter((edge) => !checked.has(edge)) })),
+    candidates.flat().map((item) => ({ ...item, item, features: item.features.filter((edge) => !checked.has(edge)) })),
   );
-  const isEarly = ({ rule }: Option, index: number): boolean =>
+  const isEarly = ({ rule }: RelationTestCandidate, index: number): boolean =>
     further.slice(0, index).filter((each) => each.rule === rule).length < MOST_FURTHER.each;
   const tests: SequenceTest[] = [];
-  for (const option of [...firsts, ...further.filter(isEarly).slice(0, MOST_FURTHER.all)])
-    tests.push(...(await testOf(oracles, runner, option)));
+  for (const candidate of [...firsts, ...further.filter(isEarly).slice(0, MOST_FURTHER.all)])
+    tests.push(...(await testOf(oracles, runner, candidate)));
   return tests;
 }

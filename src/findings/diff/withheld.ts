@@ -11,7 +11,7 @@ import type { Violation } from '../../search/oracles/violation-log.js';
 import type { SearchResult } from '../../search/result.js';
 import { replayOf } from './replay.js';
 import type { DifferenceFinding } from './result.js';
-import type { Stands } from './witness.js';
+import type { VersionSites } from './witness.js';
 
 /** The library's function in which the program fails. Lines move with a change, and one fault may draw either sanitizer's report. */
 async function placeOfFault(site: TestSite, source: string): Promise<string | undefined> {
@@ -45,7 +45,7 @@ async function crashing({ spec, violationLog }: SearchResult, harness: Harness):
 export async function sharedWithBase(
   searched: SearchResult,
   harness: Harness,
-  { passing: base, failing: head }: Stands,
+  { passing: base, failing: head }: VersionSites,
   changed: readonly AimTarget[],
   differences: readonly DifferenceFinding[],
 ): Promise<DifferenceFinding[]> {

@@ -14,8 +14,8 @@ import type { Aim } from '../../search/aim/aim.js';
 import { regionKey } from '../../search/differential.js';
 import type { SearchResult } from '../../search/result.js';
 import { freshFolder, packageFile, readText, writeFiles } from '../../system/files.js';
-import { replayOf } from './replay.js';
-import type { Comparison, DifferenceFinding } from './result.js';
+import { replayOf } from '../../findings/diff/replay.js';
+import type { Comparison, DifferenceFinding } from '../../findings/diff/result.js';
 
 /** What one search and its witnesses ran. */
 export interface Reach {

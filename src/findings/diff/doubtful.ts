@@ -6,7 +6,7 @@ import { confirm } from '../confirm.js';
 import { type Finding, idOf } from '../finding.js';
 import type { TriageContext } from '../reduce.js';
 import type { WitnessSites } from '../run-witness.js';
-import { knownIds, retiredIds, type Verdicts } from '../verdicts.js';
+import { knownIds, retiredIds, type UserVerdicts } from '../verdicts.js';
 import { irregularity } from '../../search/oracles/irregular.js';
 import type { Violation } from '../../search/oracles/violation-log.js';
 import type { Endings } from '../../search/endings.js';
@@ -19,7 +19,7 @@ export interface Doubting {
   readonly isNew: (name: string) => boolean;
   readonly endings: Endings;
   readonly sites: WitnessSites;
-  readonly verdicts: Verdicts;
+  readonly verdicts: UserVerdicts;
 }
 
 /** Of one function and one way of ending. */

@@ -1,7 +1,7 @@
 // From a finished search between two versions to all that it shows.
 import type { TriageContext } from '../reduce.js';
 import { openTriageContext } from '../triage.js';
-import type { Verdicts } from '../verdicts.js';
+import type { UserVerdicts } from '../verdicts.js';
 import type { ApiSpec } from '../../program/api-spec.js';
 import type { RuleChoices } from '../../relations/rules.js';
 import { withRunner } from '../../exec/harness/runner.js';
@@ -13,18 +13,18 @@ import { type JudgedDifference, type DifferenceContext, findDifferences } from '
 import type { Pair } from './pair.js';
 import { keptByOlder, withOlderTallies, withPromisesOf } from './promises.js';
 import type { Comparison, DifferenceFinding } from './result.js';
-import { type Reach, reachOf } from './unreached.js';
-import type { Stands } from './witness.js';
+import { type Reach, reachOf } from '../../pipeline/diff/coverage.js';
+import type { VersionSites } from './witness.js';
 
 export interface Judging extends Pick<DifferenceContext, 'roles' | 'purpose' | 'aim' | 'targets' | 'effort'> {
   readonly pair: Pair;
   /** Under the older version's docs and contracts. */
   readonly searched: SearchResult;
   readonly choices: RuleChoices;
-  readonly verdicts: Verdicts;
+  readonly verdicts: UserVerdicts;
   /** The newer version's own. What it promises counts too, and what it leaves out or forbids does not. */
   readonly newModel: ApiSpec;
-  readonly stands: Required<Stands>;
+  readonly stands: Required<VersionSites>;
   readonly withMended: boolean;
 }
 
