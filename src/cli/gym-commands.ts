@@ -6,21 +6,11 @@ import { type EvalFlags, evaluate } from '../evaluation/gym/evaluate.js';
 import { realism, type RealismOptions } from '../evaluation/gym/realism.js';
 import type { GymBuildSummary } from '../evaluation/gym/results/build-summary.js';
 import { asPercent, type TableRows, scoreRows, settingName, studyRows } from '../evaluation/gym/results/rows.js';
-import type { QueueFlags } from '../pipeline/tasks/with-queue.js';
 import { plural, printable } from '../program/words.js';
 import { DEFAULT_OUT } from '../store/folder.js';
 import { JobError } from '../system/errors.js';
-import { shown } from './paths.js';
-import { withProgress, withWorkers } from './progress.js';
-import { table } from './unit-reports.js';
-
-interface Output extends QueueFlags {
-  readonly json?: boolean;
-}
-
-function print({ json }: Output, result: unknown, lines: readonly string[]): void {
-  process.stdout.write(`${json ? JSON.stringify(result, null, 2) : lines.join('\n')}\n`);
-}
+import { shown, table } from './print/text.js';
+import { type CommonFlags, perform, print } from './terminal.js';
 
 const tabled = (rows: TableRows): string[] => [
   '',
@@ -42,27 +32,29 @@ function shortcomings({ sites, by, refused, shortfall, asked }: GymBuildSummary)
   ];
 }
 
-export async function gymBuildCommand(folder: string, flags: GymBuildFlags & Output): Promise<void> {
+export async function gymBuildCommand(folder: string, flags: GymBuildFlags & CommonFlags): Promise<void> {
   const { out = DEFAULT_OUT } = flags;
-  const summary = await withWorkers(['gym build', folder], flags, (sharing) =>
-    buildGym({ ...sharing, folder, out, flags }),
-  );
+  const summary = await perform({ name: 'gym build', folder, flags }, buildGym);
   const { cases, injections, acceptanceRate, casesPerCpuHour, by } = summary;
   const place = shown(join(out, 'cases'));
   if (cases > 0 || flags.json)
-    print(flags, summary, [
-      '',
-      `${plural(cases, 'case')} in ${place}. Of ${plural(injections, 'injection')} ${asPercent(acceptanceRate)} gave one, at ${casesPerCpuHour} for each CPU-hour.`,
-      ...[
-        listed('Types', by.type),
-        listed('Lengths', by.length),
-        listed('Depths', by.depth),
-        listed('Operators', by.operator),
-      ].flat(),
-      ...shortcomings(summary),
-      '',
-      `Next: score an agent with \`${quote(['holdfast', 'gym', 'eval', place])} --agent COMMAND\`.`,
-    ]);
+    print(
+      flags,
+      summary,
+      [
+        '',
+        `${plural(cases, 'case')} in ${place}. Of ${plural(injections, 'injection')} ${asPercent(acceptanceRate)} gave one, at ${casesPerCpuHour} for each CPU-hour.`,
+        ...[
+          listed('Types', by.type),
+          listed('Lengths', by.length),
+          listed('Depths', by.depth),
+          listed('Operators', by.operator),
+        ].flat(),
+        ...shortcomings(summary),
+        '',
+        `Next: score an agent with \`${quote(['holdfast', 'gym', 'eval', place])} --agent COMMAND\`.`,
+      ].join('\n'),
+    );
   if (cases === 0)
     throw new JobError(
       ['No case could be built.', ...shortcomings(summary)].join('\n'),
@@ -70,44 +62,51 @@ export async function gymBuildCommand(folder: string, flags: GymBuildFlags & Out
     );
 }
 
-export async function gymEvalCommand(cases: string, flags: EvalFlags & Output): Promise<void> {
+export async function gymEvalCommand(cases: string, flags: EvalFlags & CommonFlags): Promise<void> {
   const { out = DEFAULT_OUT } = flags;
-  const summary = await withWorkers(['gym eval'], flags, (sharing) => evaluate({ ...sharing, cases, out, flags }));
+  const summary = await perform({ name: 'gym eval', flags: { ...flags, cases } }, evaluate);
   const { validated, rate, interval, outcomes, by, settings, folder } = summary;
   const { detail } = Object.values(summary.results).find((each) => each.detail) ?? {};
-  print(flags, summary, [
-    '',
-    `${validated} of ${plural(summary.cases, 'case')} validated: ${asPercent(rate)} (${interval.map(asPercent).join(' to ')})`,
-    ...listed('Verdicts', outcomes),
-    ...(validated === 0 && detail ? [`For example: ${printable(detail)}`] : []),
-    ...Object.entries({ Type: by.type, Length: by.length, Depth: by.depth }).flatMap(([title, scores]) =>
-      tabled(scoreRows(title, Object.entries(scores))),
-    ),
-    ...(settings.length > 1
-      ? tabled(
-          scoreRows(
-            'Setting',
-            settings.map((each) => [settingName(each.setting), each]),
-          ),
-        )
-      : []),
-    '',
-    `The charts are in ${shown(join(out, 'report.html'))}, and the agent's tests and output in ${shown(join(out, folder))}`,
-  ]);
+  print(
+    flags,
+    summary,
+    [
+      '',
+      `${validated} of ${plural(summary.cases, 'case')} validated: ${asPercent(rate)} (${interval.map(asPercent).join(' to ')})`,
+      ...listed('Verdicts', outcomes),
+      ...(validated === 0 && detail ? [`For example: ${printable(detail)}`] : []),
+      ...Object.entries({ Type: by.type, Length: by.length, Depth: by.depth }).flatMap(([title, scores]) =>
+        tabled(scoreRows(title, Object.entries(scores))),
+      ),
+      ...(settings.length > 1
+        ? tabled(
+            scoreRows(
+              'Setting',
+              settings.map((each) => [settingName(each.setting), each]),
+            ),
+          )
+        : []),
+      '',
+      `The charts are in ${shown(join(out, 'report.html'))}, and the agent's tests and output in ${shown(join(out, folder))}`,
+    ].join('\n'),
+  );
 }
 
 export async function gymRealismCommand(
   cases: string,
-  flags: RealismOptions['flags'] & Output & { readonly repo: string },
+  flags: RealismOptions['flags'] & CommonFlags & { readonly repo: string },
 ): Promise<void> {
-  const { out = DEFAULT_OUT, repo } = flags;
-  const study = await withProgress((progress) => realism({ cases, repo, out, flags, progress }));
+  const study = await perform({ name: 'gym realism', flags: { ...flags, cases } }, realism);
   const { pairs, historical, unanswered, conclusion } = study;
-  print(flags, study, [
-    '',
-    `Paired ${pairs.length} of ${plural(study.cases, 'case')} with ${plural(historical, 'past bug')} by size. ${plural(unanswered, 'question')} got no usable answer.`,
-    ...tabled(studyRows(study)),
-    '',
-    conclusion,
-  ]);
+  print(
+    flags,
+    study,
+    [
+      '',
+      `Paired ${pairs.length} of ${plural(study.cases, 'case')} with ${plural(historical, 'past bug')} by size. ${plural(unanswered, 'question')} got no usable answer.`,
+      ...tabled(studyRows(study)),
+      '',
+      conclusion,
+    ].join('\n'),
+  );
 }

@@ -1,3 +1,4 @@
+// `holdfast triage`: records the user's verdict on an open finding.
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { extname, join, resolve } from 'node:path';
@@ -7,10 +8,9 @@ import { knownFile } from '../findings/known.js';
 import { libraryFolder } from '../build/discover.js';
 import { userFile } from '../build/user-files.js';
 import { checksumOf, checksumOfText } from '../store/checksums.js';
-import { type FindingsRecord, type Lists, listsOf, type StoredFinding } from '../store/finding-record.js';
+import { type FindingsRecord, listsOf, type StoredFinding } from '../store/finding-record.js';
 import { loadFindings, saveFindings } from '../store/findings.js';
 import { DEFAULT_OUT } from '../store/folder.js';
-import { hideFromGit } from '../store/ignore.js';
 import { withLock } from '../store/lock.js';
 import { hasRunRecord, loadRunRecord } from '../store/run-record.js';
 import { saveReport } from '../report/save.js';
@@ -72,7 +72,6 @@ async function placeWitness(suite: string, { id, witness, source }: StoredFindin
   if (verdict.witness !== undefined && existsSync(suite) && !existsSync(path)) await writeAtomically(path, source);
 }
 
-/** Records the user's verdict on an open finding. */
 export async function triage(options: TriageOptions, progress: Pick<Progress, 'note'> = SILENT): Promise<TriageResult> {
   const { id, verdict, why } = options;
   if (why.trim() === '') throw new UsageError('--why is empty.', 'Say why, for whoever reads the verdict later.');
@@ -100,18 +99,5 @@ export async function triage(options: TriageOptions, progress: Pick<Progress, 'n
     const judged = withVerdict(record, finding, entry);
     await saveFindings(out, judged, async () => figures && saveReport(out, figures, listsOf(judged)));
     return { format: 1, id, verdict, rule: finding.rule || id, path };
-  });
-}
-
-/** Writes report.html again, from the figures of the last run and the open findings. */
-export function report(
-  given = DEFAULT_OUT,
-  progress: Pick<Progress, 'note'> = SILENT,
-): Promise<{ path: string; lists: Lists }> {
-  const out = realPath(given);
-  return withLock(out, progress, async () => {
-    const [figures, lists] = [loadRunRecord(out), listsOf(loadFindings(out))];
-    await hideFromGit(out);
-    return { lists, path: await saveReport(out, figures, lists) };
   });
 }

@@ -1,30 +1,18 @@
 // What `holdfast unit` prints for a person to read.
 import { join } from 'node:path';
-import { quote } from 'shell-quote';
-import type { FocalList } from '../pipeline/unit/focus.js';
-import type { UnitSummary } from '../pipeline/unit/results.js';
-import { coverageInWords, type Fraction, isAlmostNothing } from '../program/share.js';
-import { plural, printable } from '../program/words.js';
-import type { Measures } from '../store/run-record.js';
-import { failingSuiteLines } from './check-report.js';
-import { shown } from './paths.js';
-import { findingsReport, percent } from './reports.js';
+import type { FocalList } from '../../pipeline/unit/focus.js';
+import type { UnitSummary } from '../../pipeline/unit/results.js';
+import { coverageInWords, type Fraction, isAlmostNothing } from '../../program/share.js';
+import { plural, printable } from '../../program/words.js';
+import type { Measures } from '../../store/run-record.js';
+import { checkCommandFor, failingSuiteLines } from './check.js';
+import { percent, shown, table } from './text.js';
+import { findingsReport } from './findings.js';
 
 const MOST_ROWS = 25;
 const MOST_OTHERS = 8;
 
 const outOf = ({ covered, total }: Fraction): string => (total === 0 ? '-' : `${covered}/${total}`);
-
-/** All columns but the last stand to the right. */
-export function table(rows: readonly (readonly string[])[]): string[] {
-  const widthOf = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  const widths = rows[0]?.map((_, column) => widthOf(column)) ?? [];
-  return rows.map((row) =>
-    row
-      .map((cell, column) => (column === row.length - 1 ? printable(cell) : cell.padStart(widths[column] ?? 0)))
-      .join('  '),
-  );
-}
 
 function some(title: string, lines: readonly string[]): string[] {
   const rest = lines.length > MOST_OTHERS ? [`  and ${lines.length - MOST_OTHERS} more, in summary.json`] : [];
@@ -50,7 +38,7 @@ function tallyLine(author: string, { proposed, compiled, passed, kept }: Measure
       ];
 }
 
-export function unitReport(summary: UnitSummary, folder: string, out: string, isDefaultOut: boolean): string {
+export function unitReport(summary: UnitSummary, folder: string, out: string): string {
   const { tests, assertions, written, framework, review, llm, interrupted } = summary;
   const { total, methods } = summary.unit;
   if (methods.length === 0) return 'No method has changed, so no test was written.';
@@ -67,12 +55,6 @@ export function unitReport(summary: UnitSummary, folder: string, out: string, is
     Object.entries(counts)
       .map(([name, count]) => `${name} ${count}`)
       .join(', ');
-  const check = quote([
-    'holdfast',
-    'check',
-    folder,
-    ...(isDefaultOut && summary.suite === 'suite' ? [] : ['--suite', suite]),
-  ]);
   const isThin = isAlmostNothing(total.coverage);
   const covered = coverageInWords(total.coverage, "the methods' ");
   const next = isThin
@@ -114,6 +96,6 @@ export function unitReport(summary: UnitSummary, folder: string, out: string, is
       : summary.suite === 'suite'
         ? next
         : 'Your earlier suite is as it was. Run the command to its end to replace it.',
-    `After a change, run \`${check}\`.`,
+    `After a change, run \`${checkCommandFor(folder, out, summary.suite)}\`.`,
   ].join('\n');
 }

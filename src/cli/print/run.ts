@@ -1,21 +1,16 @@
-// What each command prints for a person to read.
+// What `run` prints for a person to read.
 import { join } from 'node:path';
-import { quote } from 'shell-quote';
-import type { Diagnosis } from '../pipeline/doctor.js';
-import type { DryRun } from '../pipeline/dry-run.js';
-import type { Summary } from '../report/summary.js';
-import type { Unreached } from '../suite/unreached.js';
-import type { TriageResult } from '../pipeline/triage.js';
-import { coverageInWords, type Fraction, isAlmostNothing, percentOf } from '../program/share.js';
-import { plural, printable } from '../program/words.js';
-import type { CacheState } from '../system/cache-size.js';
-import { failingSuiteLines, skippedLines } from './check-report.js';
-import { shown } from './paths.js';
+import type { DryRun } from '../../pipeline/dry-run.js';
+import type { Summary } from '../../report/summary.js';
+import type { Unreached } from '../../suite/unreached.js';
+import { coverageInWords, isAlmostNothing } from '../../program/share.js';
+import { plural, printable } from '../../program/words.js';
+import { checkCommandFor, failingSuiteLines, skippedLines } from './check.js';
+import { findingsReport } from './findings.js';
+import { shown, wholePercent } from './text.js';
 
 const MOST_REASONS = 6;
 const MOST_NAMES = 4;
-
-export const percent = (fraction: Fraction): string => percentOf(fraction) ?? 'none';
 
 function byReason(title: string, all: readonly Unreached[]): string[] {
   const groups = new Map<string, string[]>();
@@ -68,11 +63,10 @@ function mutationLines({ strengthened: more, missing }: Summary): string[] {
 function modelLines({ llm }: Summary): string[] {
   if (!llm) return [];
   const { requests, cached, inputTokens, outputTokens, cost, seconds, proposed, contracts, assertions } = llm;
-  const share = (rate: number): string => `${Math.round(100 * rate)}%`;
   return [
     '',
     `${llm.models.join(' and ')}: ${plural(requests, 'request')} and ${cached} from the cache, ${plural(inputTokens + outputTokens, 'token')}, ${Math.round(seconds)} s${cost ? `, at a cost of ${cost}` : ''}.`,
-    `Of ${plural(proposed, 'program')}, ${share(llm.compileRate)} compiled and ${share(llm.executionRate)} ran cleanly. ${plural(assertions.held, 'distinct assertion')} held, ${llm.assertionsPerSequence.toFixed(1)} to a program. ${contracts.grounded} of ${plural(contracts.proposed, 'contract')} had the docs behind them.`,
+    `Of ${plural(proposed, 'program')}, ${wholePercent(llm.compileRate)} compiled and ${wholePercent(llm.executionRate)} ran cleanly. ${plural(assertions.held, 'distinct assertion')} held, ${llm.assertionsPerSequence.toFixed(1)} to a program. ${contracts.grounded} of ${plural(contracts.proposed, 'contract')} had the docs behind them.`,
     ...llm.warnings.map((warning) => `Warning: ${printable(warning)}`),
   ];
 }
@@ -89,36 +83,6 @@ export function dryRunReport({ requests }: DryRun): string {
   ].join('\n');
 }
 
-export function findingsReport(
-  { findings, doubtful, known }: Pick<Summary, 'findings' | 'doubtful' | 'known'>,
-  out: string,
-): string[] {
-  const others = [
-    ...(doubtful.length > 0 ? [`${doubtful.length} doubtful, in ${shown(join(out, 'findings', 'doubtful'))}`] : []),
-    ...(known.length > 0 ? [`${known.length} known`] : []),
-  ];
-  return [
-    '',
-    findings.length === 0 ? 'No findings.' : `${plural(findings.length, 'finding')}, machine-generated:`,
-    ...findings.flatMap(({ id, reason, witness, remark }) => [
-      `  ${id}: ${printable(reason)}`,
-      ...(remark ? [`    ${printable(remark)}`] : []),
-      `    ${shown(join(out, witness.replace(/\.\w+$/, '.txt')))}`,
-    ]),
-    ...(others.length > 0 ? [`Not counted: ${others.join('; ')}.`] : []),
-    `Report: ${shown(join(out, 'report.html'))}`,
-  ];
-}
-
-export function triageReport({ id, verdict, rule, path }: TriageResult): string {
-  const effect = {
-    known: 'It is now an expected failure. Once it is fixed, `holdfast run` makes it a regression test.',
-    wrong: `The rule ${rule} is retired, with its variants.`,
-    fixed: 'The next run closes it, unless its witness still fails.',
-  }[verdict];
-  return `Recorded ${id} as ${verdict} in ${shown(path)}. Commit that file.\n${effect}`;
-}
-
 function nextSteps(summary: Summary, suite: string, checkCommand: string): string[] {
   const afterChange = `After a change, run \`${checkCommand}\`.`;
   if (summary.failures.length > 0)
@@ -133,17 +97,11 @@ function nextSteps(summary: Summary, suite: string, checkCommand: string): strin
   return [`Next: read the tests, which pin what the library does today, and commit ${suite}.`, afterChange];
 }
 
-export function runReport(summary: Summary, folder: string, out: string, isDefaultOut: boolean): string {
+export function runReport(summary: Summary, folder: string, out: string): string {
   const { tests, added, assertions, api, coverage, interrupted } = summary;
   const isThin = isAlmostNothing(coverage);
   const suite = shown(join(out, summary.suite));
   const size = `${plural(tests, 'test')} with ${plural(assertions, 'assertion')}`;
-  const checkCommand = quote([
-    'holdfast',
-    'check',
-    folder,
-    ...(isDefaultOut && summary.suite === 'suite' ? [] : ['--suite', suite]),
-  ]);
   return [
     '',
     ...(isThin ? [`This run reached almost none of the library: ${coverageInWords(coverage)}.`] : []),
@@ -159,19 +117,6 @@ export function runReport(summary: Summary, folder: string, out: string, isDefau
     ...(summary.findings.length > 0
       ? ['Read each finding. Fix it, or record your verdict with `holdfast triage`.']
       : []),
-    ...nextSteps(summary, suite, checkCommand),
+    ...nextSteps(summary, suite, checkCommandFor(folder, out, summary.suite)),
   ].join('\n');
-}
-
-export function cacheReport({ folder, size, cap, answers }: CacheState): string {
-  const inMiB = (bytes: number): string => `${Math.round(bytes / 2 ** 20).toLocaleString('en')} MiB`;
-  return `${folder} holds ${inMiB(size)} of builds, under a cap of ${inMiB(cap)}, and ${inMiB(answers)} of a model's answers.`;
-}
-
-export function doctorReport(diagnoses: readonly Diagnosis[]): string {
-  return diagnoses
-    .map(
-      ({ state, name, detail, remedy }) => `${state.padEnd(8)}${name}: ${detail}${remedy ? `\n        ${remedy}` : ''}`,
-    )
-    .join('\n');
 }

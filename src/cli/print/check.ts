@@ -1,11 +1,13 @@
 // What `check` prints for a person to read.
 import { join } from 'node:path';
-import type { CheckResult } from '../pipeline/check.js';
-import { GROUNDS, isPromised } from '../program/ground.js';
-import { plural, printable } from '../program/words.js';
-import { type Failure, isUnbuilt, testKey } from '../exec/programs/protocol.js';
-import type { Change } from '../suite/update/amend.js';
-import { shown } from './paths.js';
+import { quote } from 'shell-quote';
+import type { CheckResult } from '../../pipeline/check.js';
+import { GROUNDS, isPromised } from '../../program/ground.js';
+import { plural, printable } from '../../program/words.js';
+import { type Failure, isUnbuilt, testKey } from '../../exec/programs/protocol.js';
+import { DEFAULT_OUT } from '../../store/folder.js';
+import type { Change } from '../../suite/update/amend.js';
+import { shown } from './text.js';
 
 /** Of each cause. Those that break a promise come first, and the rest get a line each. */
 const TESTS_IN_FULL = 3;
@@ -76,6 +78,12 @@ export function skippedLines({ suite, skipped }: Pick<CheckResult, 'suite' | 'sk
     const rest = own.length > named.length ? [`and ${own.length - named.length} more, which --json lists`] : [];
     return [`== ${plural(own.length, 'test')} skipped: ${reason}`, ...named, ...rest, ''].map(printable);
   });
+}
+
+/** The command that checks the suite which `run` or `unit` has just written. `suite` is relative to `out`. */
+export function checkCommandFor(folder: string, out: string, suite: string): string {
+  const isUsual = out === DEFAULT_OUT && suite === 'suite';
+  return quote(['holdfast', 'check', folder, ...(isUsual ? [] : ['--suite', shown(join(out, suite))])]);
 }
 
 /** For `run` and `unit`, of the suite that was there before. */

@@ -1,20 +1,18 @@
 // What the benchmarks print for a person to read.
-import type { HistoryResult } from '../evaluation/bench/history.js';
-import type { MutantsResult } from '../evaluation/bench/mutants.js';
-import type { Rate, SpeedResult } from '../evaluation/bench/speed.js';
-import { plural, printable } from '../program/words.js';
-import { percent } from './reports.js';
+import type { HistoryResult } from '../../evaluation/bench/history.js';
+import type { MutantsResult } from '../../evaluation/bench/mutants.js';
+import type { Rate, SpeedResult } from '../../evaluation/bench/speed.js';
+import { plural, printable } from '../../program/words.js';
+import { percent, wholePercent } from './text.js';
 
 const MOST_SURVIVORS = 12;
-
-const share = (fraction: number): string => `${Math.round(100 * fraction)}%`;
 
 export function historyReport({ set, rates, bugs }: HistoryResult): string {
   return [
     '',
     `${plural(bugs.length, 'bug')}${set === 'development' ? ', a development set' : ''}`,
     ...Object.entries(rates).flatMap(([measure, { successes, trials, interval, against }]) => [
-      `${measure.padEnd(12)}${successes} of ${trials}: ${share(successes / trials)}, with a 95% interval of ${interval.map(share).join(' to ')}`,
+      `${measure.padEnd(12)}${successes} of ${trials}: ${wholePercent(successes / trials)}, with a 95% interval of ${interval.map(wholePercent).join(' to ')}`,
       ...(against
         ? [
             `${''.padEnd(12)}${against.own} against ${against.successes} of the ${against.trials} that both have: p = ${against.p.toPrecision(2)} by Fisher's exact test`,
@@ -36,7 +34,7 @@ export function mutantsReport({
 }: MutantsResult): string {
   return [
     '',
-    `${plural(tests, 'test')} killed ${killed} of ${plural(tried, 'mutant')}: ${percent({ covered: killed, total: tried })}${tried < mutants ? `, with a 95% interval of ${interval.map(share).join(' to ')} for all ${mutants}` : ''}`,
+    `${plural(tests, 'test')} killed ${killed} of ${plural(tried, 'mutant')}: ${percent({ covered: killed, total: tried })}${tried < mutants ? `, with a 95% interval of ${interval.map(wholePercent).join(' to ')} for all ${mutants}` : ''}`,
     ...Object.entries(operators).map(([name, score]) => `  ${name.padEnd(12)}${score.killed} of ${score.tried}`),
     ...(failing.length > 0 ? [`Left out, since they fail with no mutant: ${failing.join(', ')}`] : []),
     ...survivors

@@ -1,10 +1,10 @@
 // What `diff` and `witness` print for a person to read.
 import { join } from 'node:path';
-import type { DiffSummary, ListedDifference } from '../pipeline/diff.js';
-import type { WitnessSummary } from '../pipeline/witness.js';
-import { plural, printable, ranges } from '../program/words.js';
-import { headline, withheldNotice } from '../report/pull-request.js';
-import { shown } from './paths.js';
+import type { DiffSummary, ListedDifference } from '../../pipeline/diff.js';
+import type { WitnessSummary } from '../../pipeline/witness.js';
+import { plural, printable, ranges } from '../../program/words.js';
+import { headline, withheldNotice } from '../../report/pull-request.js';
+import { shown } from './text.js';
 
 const MOST_NAMES = 8;
 const MOST_DECLARATIONS = 20;
