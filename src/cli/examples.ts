@@ -1,3 +1,4 @@
+// The examples that --help shows.
 import type { CommandUnknownOpts } from '@commander-js/extra-typings';
 
 /** By command. The first of each also stands in the main help. */

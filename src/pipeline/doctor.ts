@@ -1,3 +1,4 @@
+// `holdfast doctor`: checks the compiler, the sandbox, the sanitizers and the build tools.
 import { join } from 'node:path';
 import { withScratch } from '../system/cache.js';
 import { firstError } from '../system/diagnostics.js';
@@ -10,7 +11,7 @@ import { findClangFormat, findToolchain } from '../system/toolchain.js';
 
 export interface Diagnosis {
   readonly name: string;
-  /** A `warning` costs some libraries, and a `failure` all. */
+  /** With a `warning` some libraries cannot be handled, and with a `failure` none can. */
   readonly state: 'ok' | 'warning' | 'failure';
   readonly detail: string;
   readonly remedy?: string;
@@ -70,7 +71,7 @@ export async function doctor(sandbox?: string): Promise<Diagnosis[]> {
     const { version, clang } = await findToolchain();
     return `${version} at ${clang}, with its LLVM tools, lld and libclang`;
   });
-  // A part of the sandbox is compiled here.
+  // The sandbox is tried only with a compiler, since a part of it is compiled on first use.
   const basics = [
     compiler,
     ...(compiler.state === 'ok' ? [await diagnose('sandbox', async () => (await open()).sandbox.name)] : []),

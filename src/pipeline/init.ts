@@ -1,3 +1,4 @@
+// `holdfast init`: writes a holdfast.toml from what the build stage guessed.
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { relative } from 'node:path';

@@ -1,3 +1,4 @@
+// `holdfast api` and `holdfast contracts`: show what Holdfast reads and learns of a library, and write nothing.
 import { readApi } from '../source/api/read.js';
 import { type ContractListing, listContracts } from '../contracts/describe.js';
 import type { Api } from '../program/api.js';

@@ -20,7 +20,7 @@ import { triageSearch } from './stages/triage.js';
 import { verifySuite } from './stages/verify.js';
 import { writeRun } from './stages/write.js';
 
-export interface RunOptions extends SearchCommandOptions {
+export interface RunJobOptions extends SearchCommandOptions {
   readonly flags?: SearchCommandOptions['flags'] & ModelFlags & MutationFlags;
   /** Starts from nothing, and replaces the suite in `out` instead of extending it. */
   readonly fresh?: boolean;
@@ -30,7 +30,7 @@ export interface RunOptions extends SearchCommandOptions {
 
 /** Reads the options, and fails on any mistake that can be seen before the build. */
 async function resolveOptions(
-  options: RunOptions,
+  options: RunJobOptions,
   out: string,
 ): Promise<{ config: ProjectConfig; authorship: Authorship | undefined }> {
   const { flags = {} } = options;
@@ -45,7 +45,7 @@ async function resolveOptions(
 }
 
 /** Tests are selected before triage, which then takes out those that would pin what a finding says is wrong. */
-export function run(options: RunOptions): Promise<Summary> {
+export function run(options: RunJobOptions): Promise<Summary> {
   const { queue, onSearch, fresh: isFresh = false, flags: mutationFlags = {} } = options;
   const inside = insideOf(options);
   return withJob(options, async (job) => {
@@ -63,7 +63,7 @@ export function run(options: RunOptions): Promise<Summary> {
 }
 
 /** The findings that a run would give, without the time that its suite takes. */
-export function findBugs(options: RunOptions): Promise<Pick<Summary, 'findings'>> {
+export function findBugs(options: RunJobOptions): Promise<Pick<Summary, 'findings'>> {
   const { queue, onSearch, flags = {} } = options;
   const inside = insideOf(options);
   return withJob(options, async (job) => {

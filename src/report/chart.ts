@@ -1,3 +1,4 @@
+// Draws the report's charts as static SVG.
 import type { ReportData } from './data.js';
 import { html, Markup } from './markup.js';
 
@@ -32,7 +33,7 @@ export async function chartOf(
   return html`<div class="panel charts">${charts}</div>`;
 }
 
-/** Of edges against time. */
+/** Draws the edges that the search had reached, against time. */
 export function drawChart(timeline: Timeline): Promise<Markup> {
   const end = timeline.at(-1)?.seconds || 1;
   const [unit, length] = end > 3 * 3600 ? ['hours', 3600] : end > 300 ? ['minutes', 60] : ['seconds', 1];

@@ -1,3 +1,4 @@
+// Numbers and shares as the report shows them.
 import { type Fraction, percentOf } from '../program/share.js';
 import { html, type Markup } from './markup.js';
 

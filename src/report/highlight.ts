@@ -1,3 +1,4 @@
+// Syntax highlighting of C, done when the report is written.
 import { html, Markup, visible } from './markup.js';
 
 /** Gives each line of C text as markup that is whole by itself. */

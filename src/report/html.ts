@@ -1,3 +1,4 @@
+// Puts the sections together into report.html.
 import { createHash } from 'node:crypto';
 import type { ReportData } from './data.js';
 import { loadHighlighter } from './highlight.js';

@@ -18,7 +18,7 @@ export const SHORT_LIST = 40;
 
 export const nothing = (text: string): Markup => html`<p class="nothing">${text}</p>`;
 
-interface Group {
+interface FoldedGroup {
   readonly title: Content;
   readonly isOpen: boolean;
   /** Follows the title and the count. */
@@ -27,7 +27,7 @@ interface Group {
 }
 
 /** A list that folds under its title. An empty one is left out. */
-export function group({ title, isOpen, note, columns }: Group, items: readonly Content[]): Content {
+export function group({ title, isOpen, note, columns }: FoldedGroup, items: readonly Content[]): Content {
   return (
     items.length > 0 &&
     html`<details class="group panel"${isOpen && ' open'}>

@@ -1,3 +1,4 @@
+// The header of report.html, with a tile for each main figure.
 import { coverageInWords, type Fraction, isAlmostNothing } from '../program/share.js';
 import { plural } from '../program/words.js';
 import type { ReportData } from './data.js';

@@ -2,7 +2,7 @@
 import type { Language } from '../program/language.js';
 import { plural, ranges } from '../program/words.js';
 
-interface Entry {
+interface PullRequestEntry {
   readonly id: string;
   readonly functions: readonly string[];
   readonly reason: string;
@@ -16,12 +16,12 @@ interface Entry {
   readonly isBroken?: boolean;
 }
 
-export interface Compared {
+export interface PullRequestData {
   readonly base: { readonly label: string; readonly commit?: string };
-  readonly head: Compared['base'];
+  readonly head: PullRequestData['base'];
   readonly language: Language;
-  readonly differences: readonly Entry[];
-  readonly mended: readonly Entry[];
+  readonly differences: readonly PullRequestEntry[];
+  readonly mended: readonly PullRequestEntry[];
   readonly added: readonly string[];
   readonly removed: readonly string[];
   readonly retyped: readonly string[];
@@ -55,11 +55,11 @@ const some = (items: readonly string[]): string[] =>
 const names = (list: readonly string[]): string => some(list.map(code)).join(', ');
 const section = (title: string, lines: readonly string[]): string[] =>
   lines.length > 0 ? [`### ${title}`, '', ...lines, ''] : [];
-const side = ({ label, commit }: Compared['base']): string =>
+const side = ({ label, commit }: PullRequestData['base']): string =>
   commit === undefined || commit.startsWith(label) ? code(label) : `${code(label)} (${commit.slice(0, 10)})`;
 
 function entryLines(
-  { id, functions, base, head, cause, breaks, alsoIn, remark, source, isBroken }: Entry,
+  { id, functions, base, head, cause, breaks, alsoIn, remark, source, isBroken }: PullRequestEntry,
   language: Language,
   hasWitness: boolean,
 ): string[] {
@@ -94,7 +94,7 @@ export const withheldNotice = (count: number): string =>
 export const headline = (count: number, inconclusive: string | undefined): string =>
   count > 0 ? plural(count, 'difference') : inconclusive === undefined ? 'no difference' : 'no conclusion';
 
-export function pullRequestSummary(compared: Compared): string {
+export function pullRequestSummary(compared: PullRequestData): string {
   const { differences, mended, added, removed, retyped, changed, unreachedLines, sequences, language } = compared;
   const { declarations, versions, inconclusive } = compared;
   const count = differences.length + declarations.length + compared.withheld;

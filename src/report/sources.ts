@@ -1,3 +1,4 @@
+// Reads the library's source files for the report.
 import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';

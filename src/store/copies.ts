@@ -18,7 +18,7 @@ function lineFor(folder: string, name: string): string {
   return `${checksumOf(lstatSync(path).isSymbolicLink() ? readlinkSync(path) : '')}  ${name}`;
 }
 
-/** A folder of format 1 has no list. Its copies are the files that its manifest names, or that say who wrote them. */
+/** A folder of format 1 has no list of checksums. Its copies are the files that its manifest names, or that say who wrote them. */
 function unlistedCopies(folder: string, files: readonly string[]): string[] {
   const named = [MANIFEST, ...manifestOf(folder).map(nameInLine)];
   const isCopy = (name: string): boolean =>

@@ -21,7 +21,7 @@ export async function saveCorpus(out: string, { name }: Library, sequences: read
   );
 }
 
-/** It only saves time, so one that cannot be read costs a note. `constants` are those that a sequence may name. */
+/** The corpus only saves time, so a damaged one gives a note and no error. A sequence that names a constant outside `constants` is left out. */
 export function loadCorpus(
   out: string,
   { name }: Library,

@@ -12,7 +12,7 @@ import { readStored } from './json.js';
 
 const FILE = 'findings.json';
 
-/** It is empty where nothing was ever found. */
+/** Gives an empty record for a folder in which nothing was ever found. */
 export function loadFindings(out: string): FindingsRecord {
   const path = join(out, FILE);
   const remedy = 'Restore it, or delete it: the findings are then read from their files in findings/.';

@@ -17,7 +17,7 @@ export function refuseForeign(out: string, name: FileName): void {
 /** Replaces one record, whole and synced, out of git's sight. */
 export async function save(out: string, name: FileName, content: string): Promise<void> {
   refuseForeign(out, name);
-  // Looking over the folder is too slow for each checkpoint of a search. A summary ends every job.
+  // Scanning the folder is too slow for each checkpoint of a search. Every job ends with its summary, so it is done then.
   if (name === 'summary.json' || !isHidden(out, name)) await hideFromGit(out, [name]);
   await writeAtomically(join(out, name), content);
 }

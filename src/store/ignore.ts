@@ -20,7 +20,7 @@ const OWN_LINES = new RegExp(
 const escaped = (name: string): string => name.replace(/[\\*?[ ]/g, '\\$&');
 const inTurn = pLimit(1);
 
-/** One for each record that is there or is `coming`. In a folder that holds the user's files too, only for Holdfast's. */
+/** A pattern for each record that exists or is about to be written. In a folder with the user's files too, one for each of Holdfast's entries. */
 function patterns(out: string, coming: readonly string[]): string[] {
   const files = Object.entries(FILES).filter(
     ([name, { mark }]) => coming.includes(name) || (existsSync(join(out, name)) && !isForeignFile(out, name, mark)),
@@ -40,7 +40,7 @@ function patterns(out: string, coming: readonly string[]): string[] {
 export const isHidden = (out: string, name: string): boolean =>
   readBytes(join(out, IGNORE)).split('\n').includes(`/${name}`);
 
-/** Call it before the paths that are `coming` are written. The user's own lines stay byte for byte. */
+/** Rewrites Holdfast's block of the file. Call it before the `coming` paths are written. The user's own lines stay byte for byte. */
 export function hideFromGit(out: string, coming: readonly string[] = []): Promise<void> {
   return inTurn(async () => {
     await makeFolder(out);

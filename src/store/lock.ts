@@ -3,16 +3,13 @@ import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync } fro
 import { dirname, join } from 'node:path';
 import { withScratch } from '../system/cache.js';
 import { DRAFT_SUFFIX, filesUnder, isInside, realPath, sync } from '../system/files.js';
+import type { Progress } from '../system/progress.js';
 import { lock, type Release } from '../system/kernel.js';
 
-/** What a killed job leaves behind. */
+/** The draft of a suite, which a killed job leaves behind. */
 const DRAFT_FOLDER = /^suite\.draft-\w{6}$/;
 
-interface Listener {
-  note(line: string): void;
-}
-
-async function claim(out: string, progress: Listener): Promise<Release> {
+async function claim(out: string, progress: Pick<Progress, 'note'>): Promise<Release> {
   let made: string | undefined;
   const release = await lock(out, (tries) => {
     made = mkdirSync(out, { recursive: true }) ?? made;
@@ -45,8 +42,8 @@ function removeDrafts(out: string): void {
 }
 
 /** Waits for any other job on that folder. */
-export async function withLock<T>(out: string, progress: Listener, use: () => Promise<T>): Promise<T> {
-  // The job itself says what is wrong with a folder that cannot be made.
+export async function withLock<T>(out: string, progress: Pick<Progress, 'note'>, use: () => Promise<T>): Promise<T> {
+  // If the folder cannot be made, the job goes on without the lock, and its own check of the folder names the cause.
   const release = await claim(out, progress).catch((error: unknown) => {
     if (error instanceof Error && 'syscall' in error) return undefined;
     throw error;
@@ -61,7 +58,7 @@ export async function withLock<T>(out: string, progress: Listener, use: () => Pr
 
 /** Holds the output folder, and lends `use` a scratch folder. */
 export function withOutput<T>(
-  { out, progress }: { readonly out: string; readonly progress: Listener },
+  { out, progress }: { readonly out: string; readonly progress: Pick<Progress, 'note'> },
   use: (scratch: string) => Promise<T>,
 ): Promise<T> {
   return withLock(realPath(out), progress, () => withScratch(use));

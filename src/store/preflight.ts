@@ -1,4 +1,4 @@
-// Whether a job could save its results in an output folder.
+// Checks, before a job starts, that it will be able to save its results in the output folder.
 import { existsSync, lstatSync } from 'node:fs';
 import { access, constants, readdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
@@ -8,13 +8,17 @@ import { loadFindings } from './findings.js';
 import { ELSEWHERE, refuseForeign } from './folder.js';
 import { IGNORE } from './ignore.js';
 import { newerFormat } from './json.js';
-import { type FileName, FILES, FOLDERS, type Writer } from './records.js';
+import { type FileName, FILES, FOLDERS, type WritingCommand } from './records.js';
 import { refuseNewerSuite } from './suite-files.js';
 import { SUITE_RECORD } from './suite-record.js';
 import { loadUnitRecord } from './unit-record.js';
 
 /** Fails before any work is done if the job's results could not be saved. Creates nothing. */
-export async function checkOutputFolder(out: string, library: string | undefined, writer: Writer): Promise<void> {
+export async function checkOutputFolder(
+  out: string,
+  library: string | undefined,
+  writer: WritingCommand,
+): Promise<void> {
   const next = 'Choose another folder with --out.';
   if (library !== undefined && isInside(out, library))
     throw new UsageError(`The output folder ${out} holds the library itself.`, next);

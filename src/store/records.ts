@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { DRAFT_SUFFIX, filesUnder, isFolder, readBytes } from '../system/files.js';
 import { copiesIn } from './copies.js';
 
-export type Writer = 'run' | 'unit' | 'diff' | 'witness' | 'gym' | 'history' | 'mcp';
+export type WritingCommand = 'run' | 'unit' | 'diff' | 'witness' | 'gym' | 'history' | 'mcp';
 
 interface FileRecord {
-  readonly writers: readonly Writer[];
+  readonly writers: readonly WritingCommand[];
   /** Matches the file as any release has written it. */
   readonly mark: RegExp;
 }
@@ -54,7 +54,10 @@ const copied: Picker = (folder, names) => {
   return names.filter((name) => !foreign.some((file) => `${file}/`.startsWith(`${name}/`)));
 };
 
-/** Git ignores these too. The user may keep files of their own in them, which stay visible. With no `pick`, Holdfast's are stamped. */
+/**
+ * Git ignores these too. The user may keep files of their own in them, which stay visible. With no `pick`, Holdfast's files
+ * are those whose names end in a hash.
+ */
 export const FOLDERS = {
   findings: { writers: ['run', 'unit', 'diff', 'witness'], pick: undefined },
   review: { writers: ['unit'], pick: undefined },
@@ -65,7 +68,7 @@ export const FOLDERS = {
   projects: { writers: ['gym'], pick: holding('project.json') },
   evaluations: { writers: ['gym'], pick: namedByHash },
   history: { writers: ['history'], pick: namedByHash },
-} as const satisfies Record<string, { readonly writers: readonly Writer[]; readonly pick: Picker | undefined }>;
+} as const satisfies Record<string, { readonly writers: readonly WritingCommand[]; readonly pick: Picker | undefined }>;
 type FolderName = keyof typeof FOLDERS;
 export const FOLDER_NAMES = Object.keys(FOLDERS) as FolderName[];
 

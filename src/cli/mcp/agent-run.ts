@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Author, Submissions } from '../../llm/author/author.js';
 import { NOBODY } from '../../pipeline/stages/authorship.js';
-import { run, type RunOptions } from '../../pipeline/run.js';
+import { run, type RunJobOptions } from '../../pipeline/run.js';
 import type { Summary } from '../../report/summary.js';
 import { Client } from '../../llm/client/client.js';
 import { libraryFolder } from '../../build/discover.js';
@@ -30,7 +30,7 @@ export class AgentRun {
   private readonly ended = new AbortController();
 
   constructor(
-    options: Pick<RunOptions, 'folder' | 'flags' | 'out'>,
+    options: Pick<RunJobOptions, 'folder' | 'flags' | 'out'>,
     mode: (typeof PROMPT_MODES)[number],
     submissions: Submissions,
   ) {

@@ -9,7 +9,7 @@ import { DEFAULT_OUT } from '../../store/folder.js';
 import type { Change } from '../../suite/update/amend.js';
 import { shown } from './text.js';
 
-/** Of each cause. Those that break a promise come first, and the rest get a line each. */
+/** How many failing tests of each cause are shown in full. Those that break a promise come first, and the rest get a line each. */
 const TESTS_IN_FULL = 3;
 
 const STATES = {
@@ -86,7 +86,7 @@ export function checkCommandFor(folder: string, out: string, suite: string): str
   return quote(['holdfast', 'check', folder, ...(isUsual ? [] : ['--suite', shown(join(out, suite))])]);
 }
 
-/** For `run` and `unit`, of the suite that was there before. */
+/** What `run` and `unit` say if the suite that they extend fails. */
 export function failingSuiteLines(failures: readonly Failure[], suite: string): string[] {
   const firsts = failures.filter((each) => failures.find((other) => testKey(other) === testKey(each)) === each);
   if (firsts.length === 0) return [];

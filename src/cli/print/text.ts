@@ -8,7 +8,7 @@ export const percent = (fraction: Fraction): string => percentOf(fraction) ?? 'n
 /** Of a rate from 0 to 1. */
 export const wholePercent = (rate: number): string => `${Math.round(100 * rate)}%`;
 
-/** All columns but the last stand to the right. */
+/** Every column but the last is aligned to the right. */
 export function table(rows: readonly (readonly string[])[]): string[] {
   const widthOf = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
   const widths = rows[0]?.map((_, column) => widthOf(column)) ?? [];

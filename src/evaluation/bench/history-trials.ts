@@ -5,7 +5,7 @@ import { runWitness } from '../../findings/run-witness.js';
 import { check } from '../../pipeline/check.js';
 import { diff } from '../../pipeline/diff.js';
 import { openProject, siteFor } from '../../pipeline/stages/build.js';
-import { findBugs, run, type RunOptions } from '../../pipeline/run.js';
+import { findBugs, run, type RunJobOptions } from '../../pipeline/run.js';
 import { plural } from '../../program/words.js';
 import { isUnbuilt } from '../../exec/programs/protocol.js';
 import { withScratch } from '../../system/cache.js';
@@ -13,7 +13,7 @@ import { JobError, QueueError } from '../../system/errors.js';
 import type { Measure, Trial, Trials } from './history-file.js';
 
 /** The two versions around one fix, of which the fix is blinded, and a folder for what is written. */
-export interface Pair extends Pick<RunOptions, 'flags' | 'progress' | 'queue' | 'out'> {
+export interface Pair extends Pick<RunJobOptions, 'flags' | 'progress' | 'queue' | 'out'> {
   readonly fix: string;
   readonly parent: string;
 }

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Opening } from '../../pipeline/stages/build.js';
-import type { RunOptions } from '../../pipeline/run.js';
+import type { RunJobOptions } from '../../pipeline/run.js';
 import { exportSide } from '../../pipeline/diff/sides.js';
 import { fisher, intervalOf, type Rate } from '../../program/statistics.js';
 import { plural, printable } from '../../program/words.js';
@@ -22,7 +22,7 @@ import { type Bug, loadBugs, type Measure, MEASURES } from './history-file.js';
 import { tryBug } from './history-trials.js';
 
 export interface HistoryOptions extends Omit<Opening, 'excluded'> {
-  readonly flags?: RunOptions['flags'];
+  readonly flags?: RunJobOptions['flags'];
   readonly out: string;
   /** Commits, and a file with one on each line. With neither, `count` of them are looked for. */
   readonly fix?: readonly string[];

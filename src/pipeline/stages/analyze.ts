@@ -39,7 +39,7 @@ export async function sharedWith(project: Project, api: Api): Promise<Project['s
   return queue && { queue, snapshot: await sendLibrary(queue, project, { api }) };
 }
 
-/** Guesses the contracts of an API, whose calls must be built into each of `harnesses`. */
+/** Guesses the contracts of an API. A function is excluded unless a call to it was built into each of `harnesses`. */
 export function specOf(
   { folder, settingsFolder = folder, library, settings }: Project,
   api: Api,

@@ -77,7 +77,7 @@ export const build = stage('build', async (input: BuildInput): Promise<Project> 
 export const openProject = async (opening: Opening): Promise<Project> =>
   build({ ...opening, config: configure(opening) });
 
-/** No test took more than milliseconds in the harness. */
+/** The time limit of a program of tests. It is ample, since no test took more than milliseconds in the harness. */
 const SECONDS_PER_PROGRAM = 8;
 
 export async function siteFor({ machine, library }: Project, name: VariantName, folder: string): Promise<TestSite> {

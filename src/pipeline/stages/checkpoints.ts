@@ -19,7 +19,7 @@ const CHECKPOINT_MS = 3000;
 
 const schema = z.object({
   format: z.literal(1),
-  /** Of the sources, and of what was looked for. */
+  /** A hash of the sources and the search's identity. A checkpoint of any other search is ignored. */
   search: z.string(),
   tallies: z.array(z.tuple([z.string(), tallySchema])),
   /** The violations, under the name that format 1 gives them. */
@@ -33,14 +33,14 @@ export class Checkpoints {
   private readonly file: FileName;
   private readonly search: string;
 
-  /** A `run` has no `aim`. It keeps its sequences in corpus.json, which outlasts it. */
+  /** Only an aimed search has an `identity`. A `run` keeps its sequences in corpus.json, which stays when it ends. */
   constructor(
     private readonly out: string,
     private readonly subject: Pick<Subject, 'library' | 'spec'>,
-    private readonly aim?: unknown,
+    private readonly identity?: unknown,
   ) {
-    this.file = aim === undefined ? 'suspects.json' : 'aimed.json';
-    this.search = contentId([basename(subject.library.home), aim]);
+    this.file = identity === undefined ? 'suspects.json' : 'aimed.json';
+    this.search = contentId([basename(subject.library.home), identity]);
   }
 
   /** What the same search had found, if it did not finish. */
@@ -54,18 +54,16 @@ export class Checkpoints {
     return { earlierViolations, seeds: storedSequences(data.sequences, this.subject.spec.constants) };
   }
 
-  /** Only now and then. One that fails is left for the last to report. */
+  /** Saves at most every few seconds. A failure is ignored here, since the save at the end of the search reports it. */
   offer(state: SearchResult): void {
     // Before the first sequence has run, the corpus lacks the seeds.
     if (state.run > 0 && Date.now() - this.savedAt >= CHECKPOINT_MS) this.save(state).catch(() => {});
   }
 
   save({ corpus, violationLog }: SearchResult): Promise<void> {
-    const [{ tallies, violations: suspects }, texts, isRun] = [
-      violationLog.entries(),
-      corpus.entries.map(({ json }) => json),
-      this.aim === undefined,
-    ];
+    const { tallies, violations: suspects } = violationLog.entries();
+    const texts = corpus.entries.map(({ json }) => json);
+    const isRun = this.identity === undefined;
     const sequences = isRun ? [] : corpus.entries.map(({ sequence }) => sequence.steps);
     const text = JSON.stringify({ format: 1, search: this.search, tallies: [...tallies], suspects, sequences });
     const write = async (): Promise<void> => {
@@ -78,6 +76,7 @@ export class Checkpoints {
     return this.writing;
   }
 
+  /** Removes the checkpoint, once the job has saved its results. */
   async finish(): Promise<void> {
     await this.writing.catch(() => {});
     await rm(join(this.out, this.file), { force: true });

@@ -2,7 +2,7 @@
 import { dirname } from 'node:path';
 import { coverageOf, type FileTally, fractionOf } from '../../exec/coverage/tally.js';
 import { type Coverage, type Fraction, totalCoverage } from '../../program/share.js';
-import { type Element, xmlOf } from './xml.js';
+import { type XmlElement, xmlOf } from './xml.js';
 
 /** Each with its path from the library's folder. */
 export type TalliedFiles = readonly (readonly [string, FileTally])[];
@@ -40,14 +40,14 @@ export const lcovReport = (files: TalliedFiles): string => ['TN:Holdfast', ...fi
 /** The format demands a number even for 0 of 0. It is rounded down, so that only the whole is 1. */
 const rate = ({ covered, total }: Fraction): string =>
   (total === 0 ? 0 : Math.floor((1e4 * covered) / total) / 1e4).toFixed(4);
-const rates = ({ lines, branches }: Coverage): Element => ({
+const rates = ({ lines, branches }: Coverage): XmlElement => ({
   '@line-rate': rate(lines),
   '@branch-rate': rate(branches),
   '@complexity': 0,
 });
 const totalOf = (files: TalliedFiles): Coverage => totalCoverage(files.map(([, file]) => coverageOf(file)));
 
-function linesOf(file: FileTally): Element[] {
+function linesOf(file: FileTally): XmlElement[] {
   const ways = new Map<number, number[]>();
   for (const {
     at: [line],

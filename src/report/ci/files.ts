@@ -31,7 +31,7 @@ export async function saveCoverage(out: string, folder: string, all: TalliedFile
   await save(out, 'coverage.xml', await coberturaReport(files, folder, release().version));
 }
 
-/** Its definition, and then its declaration. */
+/** Where a function is defined, and then where it is declared. */
 function placesOf({ spec, library }: Checkout, name: string): Place[] {
   const operation = spec.find(name)?.operation;
   if (operation?.kind !== 'call') return operation && 'record' in operation ? [operation.record] : [];
@@ -42,7 +42,7 @@ function placesOf({ spec, library }: Checkout, name: string): Place[] {
   return [...(definedIn !== undefined && at >= 0 ? [{ file: definedIn, line: lineAt(code, at) }] : []), { file, line }];
 }
 
-/** GitHub shows no result in a file that the repository lacks, or that is a link. Undefined for a generated file. */
+/** The place as a path in the repository, with links followed, since GitHub shows no result in a link. Undefined for a generated file. */
 function located(
   { library, folder }: Checkout,
   prefix: string,

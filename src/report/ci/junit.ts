@@ -1,8 +1,9 @@
+// The results of `check` as JUnit XML.
 import { parse } from 'node:path';
 import type { Failure, TestName } from '../../exec/programs/protocol.js';
-import { type Element, xmlOf } from './xml.js';
+import { type XmlElement, xmlOf } from './xml.js';
 
-interface Results {
+interface JunitResults {
   readonly passed: readonly TestName[];
   readonly failures: readonly Failure[];
   readonly skipped: readonly (TestName & { readonly reason: string })[];
@@ -19,7 +20,7 @@ const detail = (failure: Failure): string =>
     ? failure.reason
     : `${failure.file}:${failure.line}: ${headline(failure)}\nground: ${failure.ground}`;
 
-function testCase({ file, test }: TestName, failures: readonly Failure[], whySkipped?: string): Element {
+function testCase({ file, test }: TestName, failures: readonly Failure[], whySkipped?: string): XmlElement {
   const [first] = failures;
   return {
     ...{ '@name': test, '@classname': parse(file).name, '@file': file },
@@ -30,21 +31,21 @@ function testCase({ file, test }: TestName, failures: readonly Failure[], whySki
   };
 }
 
-const counted = (name: string, cases: readonly Element[]): Element => ({
+const counted = (name: string, cases: readonly XmlElement[]): XmlElement => ({
   ...{ '@name': name, '@tests': cases.length, '@errors': 0 },
   '@failures': cases.filter(({ failure }) => failure).length,
   '@skipped': cases.filter(({ skipped }) => skipped).length,
 });
 
 /** One testsuite for each file. A known finding is a skipped test. */
-export function junitReport(library: string, { passed, failures, skipped, known }: Results): Promise<string> {
-  const files = new Map<string, Map<string, Element>>();
+export function junitReport(library: string, { passed, failures, skipped, known }: JunitResults): Promise<string> {
+  const files = new Map<string, Map<string, XmlElement>>();
   for (const each of [...failures, ...passed, ...skipped]) {
     const whySkipped = skipped.find((other) => other === each)?.reason;
     const own = failures.filter(({ file, test }) => file === each.file && test === each.test);
     files.set(
       each.file,
-      (files.get(each.file) ?? new Map<string, Element>()).set(each.test, testCase(each, own, whySkipped)),
+      (files.get(each.file) ?? new Map<string, XmlElement>()).set(each.test, testCase(each, own, whySkipped)),
     );
   }
   const expected = known.map(({ id, status }) => ({
@@ -52,7 +53,7 @@ export function junitReport(library: string, { passed, failures, skipped, known 
     '@classname': 'known',
     skipped: { '@message': `A known finding, whose witness ${status}` },
   }));
-  const suites = [...files].map(([file, cases]): [string, Element[]] => [file, [...cases.values()]]);
+  const suites = [...files].map(([file, cases]): [string, XmlElement[]] => [file, [...cases.values()]]);
   if (expected.length > 0) suites.push(['known', expected]);
   const { '@skipped': _, ...totals } = counted(
     library,

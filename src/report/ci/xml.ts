@@ -1,13 +1,13 @@
 /** An element's attributes begin with `@`, and its text is `#text`. */
-export interface Element {
-  readonly [name: string]: string | number | undefined | Element | readonly Element[];
+export interface XmlElement {
+  readonly [name: string]: string | number | undefined | XmlElement | readonly XmlElement[];
 }
 
 /** XML 1.0 cannot hold most control characters, even escaped. */
 const legal = (_: string, value: unknown): string =>
   String(value).replace(/(?![\t\n])[\p{Cc}\p{Cs}\uFFFE\uFFFF]/gu, '\uFFFD');
 
-export async function xmlOf(root: Element): Promise<string> {
+export async function xmlOf(root: XmlElement): Promise<string> {
   const { XMLBuilder } = await import('fast-xml-parser');
   const builder = new XMLBuilder({
     ...{

@@ -6,7 +6,7 @@ import { group, nothing, type Section, SHORT_LIST } from '../layout.js';
 import { anchor, type Links } from '../links.js';
 import { type Content, html, type Markup } from '../markup.js';
 
-type Standing = 'accused' | 'unreached' | 'reached';
+type FunctionStatus = 'faulty' | 'unreached' | 'reached';
 
 const MOST_LINKS = 6;
 
@@ -54,12 +54,12 @@ ${figure(calls, 'call')}${figure(tests, 'test')}${figure(contracts.length, 'cont
 ${contracts.length > 0 ? html`<ul class="contracts">${contracts.map(contractRow)}</ul>` : html`<p class="muted">No contract is known.</p>`}
 ${related('Findings', links.toFindingsOf(name))}${related('Tests', links.toTestsOf(name))}</div></details>`;
 
-  const standingOf = ({ name, contracts, tests, unreached }: ReportedFunction): Standing => {
-    if (contracts.some(({ isBroken }) => isBroken) || links.toFindingsOf(name).length > 0) return 'accused';
+  const statusOf = ({ name, contracts, tests, unreached }: ReportedFunction): FunctionStatus => {
+    if (contracts.some(({ isBroken }) => isBroken) || links.toFindingsOf(name).length > 0) return 'faulty';
     return tests > 0 && unreached === undefined ? 'reached' : 'unreached';
   };
-  const list = (title: string, standing: Standing): Content => {
-    const rows = functions.flatMap((each, index) => (standingOf(each) === standing ? row(each, index) : []));
+  const list = (title: string, status: FunctionStatus): Content => {
+    const rows = functions.flatMap((each, index) => (statusOf(each) === status ? row(each, index) : []));
     return group({ title, isOpen: rows.length <= SHORT_LIST, columns: COLUMNS }, rows);
   };
   return {
@@ -72,6 +72,6 @@ ${related('Findings', links.toFindingsOf(name))}${related('Tests', links.toTests
         ? nothing('No functions were found.')
         : html`<p class="muted">Each function’s clean calls during the search, the written tests that call it, and its contracts.
 ${api && api.functions < functions.length && 'A template, or a function with default arguments, has a row for each way to call it.'}</p>
-${list('With a finding or a broken contract', 'accused')}${list('Reached by no test', 'unreached')}${list('Reached', 'reached')}${LEGEND}`,
+${list('With a finding or a broken contract', 'faulty')}${list('Reached by no test', 'unreached')}${list('Reached', 'reached')}${LEGEND}`,
   };
 }
