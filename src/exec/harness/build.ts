@@ -1,7 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { cp, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import pMap from 'p-map';
 import type { Api } from '../../program/api.js';
 import { contentId } from '../../program/content-id.js';
 import { extensionOf } from '../../program/language.js';
@@ -9,12 +7,13 @@ import { LENIENT } from '../../build/flags.js';
 import { headerFlags, type Library } from '../../build/library.js';
 import { SETTINGS_FILE } from '../../build/settings.js';
 import { buildVariant, cppLink, FEEDBACK, runTool, writeUncounted } from '../../build/variants.js';
-import { cached, cacheFolder } from '../../system/cache.js';
+import { cached } from '../../system/cache.js';
 import { firstError } from '../../system/diagnostics.js';
 import { JobError } from '../../system/errors.js';
 import { packageFile } from '../../system/files.js';
 import type { Machine } from '../../system/machine.js';
-import { FOR_TESTS, type Launch, runConfined } from '../../system/sandbox.js';
+import { FOR_TESTS, type Launch } from '../../system/sandbox.js';
+import { runtimeId, runtimeObjects, SUITE_HELPERS, wrapFlags } from '../runtime.js';
 import { type Piece, piecesOf, thunkSource } from './thunks.js';
 
 /** A built harness, as plain data. Sequences are bound to it by name. */
@@ -32,16 +31,6 @@ export interface Harness {
 }
 
 const SOURCES = ['server.c', 'interpreter.c', 'conditions.c', 'meters.c', 'comparisons.c', 'fence.c'];
-const HEADERS = ['harness.h', 'thunks.h', 'suite/holdfast_data.h', 'suite/holdfast_compare.h'];
-const runtimeText = (file: string): string => readFileSync(packageFile(`runtime/${file}`), 'utf8');
-
-/** Sends the calls that runtime/fence.c watches to it. */
-export function wrapFlags(): string[] {
-  const names = [...runtimeText('fence.c').matchAll(/^WRAP\([^,]+, (\w+)|\b__wrap_(\w+)\(/gm)].map(
-    ([, listed, defined]) => listed ?? defined,
-  );
-  return [...new Set(names)].map((name) => `-Wl,--wrap=${name}`);
-}
 
 /** The flags with which a user's program includes the library's headers. */
 export const userFlags = (library: Library): string[] => [
@@ -63,24 +52,6 @@ function blame(output: string, pieces: readonly Piece[]): Map<string, string> {
   return blamed;
 }
 
-const runtimeId = (): string => contentId([...SOURCES, ...HEADERS].map(runtimeText));
-
-/** The half of the harness that is the same for every library. */
-function fixedObjects({ toolchain, sandbox, jobs }: Machine): Promise<string[]> {
-  const folder = join(cacheFolder(), 'builds', `runtime-${contentId([runtimeId(), toolchain])}`);
-  const compileOne = async (file: string): Promise<string> => {
-    const command = [toolchain.clang, '-c', '-O2', '-w', file];
-    const { ok, output } = await runConfined(sandbox, { command, cwd: folder, write: [folder] });
-    if (!ok) throw new JobError(`The harness does not compile: ${firstError(output)}`, 'Run `holdfast doctor`.');
-    return join(folder, file.replace(/c$/, 'o'));
-  };
-  return cached(folder, async () => {
-    await cp(packageFile('runtime'), folder, { recursive: true });
-    await writeFile(join(folder, 'data.c'), '#include "suite/holdfast_compare.h"\n#include "suite/holdfast_data.h"\n');
-    return pMap([...SOURCES, 'data.c'], compileOne, { concurrency: jobs });
-  });
-}
-
 async function compile(
   machine: Machine,
   library: Library,
@@ -93,7 +64,7 @@ async function compile(
     runTool(machine, library, folder, [clang, ...command]);
   await cp(packageFile('runtime'), folder, { recursive: true });
   await writeUncounted(folder);
-  const fixed = await fixedObjects(machine);
+  const fixed = await runtimeObjects(machine, [...SOURCES, SUITE_HELPERS], 'The harness');
   await Promise.all(fixed.map((file) => cp(file, join(folder, basename(file)))));
 
   const thunks = `thunks${extensionOf(api)}`;

@@ -27,7 +27,7 @@ import { JobError, UsageError } from '../../system/errors.js';
 import { writeFiles } from '../../system/files.js';
 import { Briefing } from './briefing.js';
 import { Counts } from './figures.js';
-import { Proofreader } from './proofreader.js';
+import { proofread } from './proofreader.js';
 import { type Held, type Proven, type Publishing, printTest } from './publish.js';
 import { Reach } from './reach.js';
 import { codeOf } from './source/permitted.js';
@@ -70,7 +70,6 @@ export class ModelSession {
   private readonly admitted = new Map<string, Promise<Admission>>();
   private readonly measured = new Set<string>();
   private readonly scope: string;
-  private readonly proofreader: Proofreader;
   private traits: ApiTraits | undefined;
   private files = 0;
 
@@ -82,7 +81,6 @@ export class ModelSession {
   ) {
     const { spec, library, neverCall, settings } = premises;
     this.spec = spec;
-    this.proofreader = new Proofreader([premises.sites.sanitized, premises.sites.optimized]);
     this.reach = new Reach(library, (name) => spec.find(name)?.operation.kind === 'call' && !neverCall.has(name));
     // The library's own code is left out: an answer is verified anew against whatever it is today.
     const said = spec.callables.map(({ name, params, contract }) => [
@@ -209,7 +207,8 @@ export class ModelSession {
     if (tried.calls.length === 0)
       return { stage: 'run', reason: 'it calls no function of the library', probes: [], program };
     const bare = { program, calls: tried.calls, results: tried.results, assertions: [], disputed: [], unused: [] };
-    const { unused, objection } = await this.proofreader.read(this.publishing, bare);
+    const { sanitized, optimized } = this.premises.sites;
+    const { unused, objection } = await proofread([sanitized, optimized], this.publishing, bare);
     const proven = { ...bare, unused };
     const { features = [], isNovel = false } = (await this.measure(printTest(this.publishing, proven).text)) ?? {};
     return { ...proven, stage: 'valid', features, isNovel, objection, isLifted: false };

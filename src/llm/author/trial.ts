@@ -1,18 +1,16 @@
 // Compiles a model's program and runs it in the sandbox. runtime/trial.c describes its log.
-import { cp, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
+import { cp } from 'node:fs/promises';
+import { ProgramBuilder } from '../../exec/programs/build.js';
+import { FencedBuilder } from '../../exec/programs/fenced.js';
 import { faultReason, type RunOutcome } from '../../exec/programs/outcome.js';
+import type { TestProgram } from '../../exec/programs/program.js';
 import { isText } from '../../program/api.js';
 import type { ApiSpec } from '../../program/api-spec.js';
 import { ENDINGS, type Observed, TROUBLE } from '../../program/observation.js';
-import { runTool } from '../../build/variants.js';
-import { userFlags, wrapFlags } from '../../exec/harness/build.js';
-import { TestProgram } from '../../exec/programs/program.js';
 import type { TestSite } from '../../exec/programs/site.js';
 import { firstError, parseDiagnostics } from '../../system/diagnostics.js';
-import { JobError } from '../../system/errors.js';
 import { packageFile } from '../../system/files.js';
-import type { Finished } from '../../system/sandbox.js';
 import { FILES, instrument, LINES_EACH, type Probe, type Site } from './source/instrument.js';
 import { codeOf, forbiddenSymbol, refusalOf } from './source/permitted.js';
 import type { Program } from './source/program.js';
@@ -45,6 +43,8 @@ export interface Tally {
 }
 
 const SECONDS = 4;
+const COMPILE_SECONDS = 20;
+/** What __builtin_classify_type gives. */
 const POINTER_CLASS = 5;
 const REAL_CLASS = 8;
 const LONGEST_TEXT = 200;
@@ -87,7 +87,7 @@ function partAt(program: Program, file: string, line: number): { code?: string; 
   return { code: node?.text.split('\n')[line % LINES_EACH]?.trim(), probes: file === FILES.assertion ? [index] : [] };
 }
 
-function compileFailure(program: Program, { output }: Finished): Rejection {
+function compileFailure(program: Program, output: string): Rejection {
   const errors = parseDiagnostics(output).filter(({ severity }) => severity === 'error');
   const parts = errors.map(({ file, line }) => partAt(program, basename(file), line));
   return {
@@ -158,24 +158,17 @@ function passed(sites: readonly Site[], probes: readonly Probe[], logs: readonly
 }
 
 export class Trials {
-  private count = 0;
-  private runtime: Promise<void> | undefined;
+  private readonly builder: ProgramBuilder;
+  private readonly fenced: FencedBuilder;
+  private header: Promise<void> | undefined;
 
   constructor(
-    private readonly site: TestSite,
+    site: TestSite,
     /** The symbols of the library that a test may use. */
     private readonly isTheLibrarys: (symbol: string) => boolean,
-  ) {}
-
-  private tool(...command: string[]): Promise<Finished> {
-    return runTool(this.site.machine, this.site.library, this.site.folder, command);
-  }
-
-  private async buildRuntime(): Promise<void> {
-    await cp(packageFile('runtime'), this.site.folder, { recursive: true });
-    const { ok, output } = await this.tool(this.site.variant.compiler, '-c', '-O1', '-w', 'trial.c', 'fence.c');
-    if (!ok)
-      throw new JobError(`The trial's runtime does not compile: ${firstError(output)}`, 'Run `holdfast doctor`.');
+  ) {
+    this.builder = new ProgramBuilder({ ...site, seconds: SECONDS });
+    this.fenced = new FencedBuilder(this.builder, 'trial.c', ['-lm']);
   }
 
   private async build(
@@ -184,10 +177,9 @@ export class Trials {
     probes: readonly Probe[],
     varies: boolean,
   ): Promise<Rejection | { binary: TestProgram; sites: Site[] }> {
-    const { machine, library, variant, folder } = this.site;
     const refusal = refusalOf(codeOf(program));
     if (refusal) return { stage: 'refused', reason: refusal, probes: [] };
-    await (this.runtime ??= this.buildRuntime());
+    await (this.header ??= cp(packageFile('runtime/trial.h'), join(this.builder.site.folder, 'trial.h')));
     const isReadable = (name: string): boolean => {
       const callable = spec.find(name);
       return callable !== undefined && isText(callable.operation.result) && !callable.contract.unterminated;
@@ -198,36 +190,15 @@ export class Trials {
       probes,
       varies,
     );
-    const binary = new TestProgram(
-      { ...this.site, seconds: varies ? 3 * SECONDS : SECONDS },
-      `trial_${this.count++}.c`,
+    const flags = ['-fno-builtin', ...(varies ? ['-w'] : ERRORS.map((each) => `-Werror=${each}`))];
+    const built = await this.fenced.build(
+      this.builder.freshFile('trial'),
+      { text, flags, seconds: COMPILE_SECONDS },
+      (symbols) => forbiddenSymbol(symbols, this.isTheLibrarys),
     );
-    const object = `${binary.file}.o`;
-    await writeFile(join(folder, binary.file), text);
-    const flags = [
-      ...userFlags(library),
-      ...variant.flags,
-      '-fno-builtin',
-      ...(varies ? ['-w'] : ERRORS.map((each) => `-Werror=${each}`)),
-    ];
-    const compiled = await this.tool('timeout', '20', variant.compiler, '-c', ...flags, binary.file, '-o', object);
-    if (!compiled.ok) return compileFailure(program, compiled);
-    const { stdout } = await this.tool(join(machine.toolchain.bin, 'llvm-nm'), '--extern-only', object);
-    const forbidden = forbiddenSymbol(stdout, this.isTheLibrarys);
-    if (forbidden) return { stage: 'refused', reason: `it uses ${forbidden}, which a test may not`, probes: [] };
-    const linked = await this.tool(
-      variant.compiler,
-      ...variant.flags,
-      object,
-      'trial.o',
-      'fence.o',
-      '-o',
-      binary.path,
-      ...variant.link,
-      ...wrapFlags(),
-      '-lm',
-    );
-    return linked.ok ? { binary, sites } : compileFailure(program, linked);
+    if (built.kind === 'refused')
+      return { stage: 'refused', reason: `it uses ${built.refusal}, which a test may not`, probes: [] };
+    return built.program ? { binary: built.program, sites } : compileFailure(program, built.output);
   }
 
   /** Runs it fenced, then with the sanitizers' own reports and leak check, and then in a disturbed world. */
@@ -261,7 +232,7 @@ export class Trials {
   /** For each probe, its tally under each way of varying the literals that changed any. */
   async vary(spec: ApiSpec, program: Program, probes: readonly Probe[]): Promise<Tally[][]> {
     const built = await this.build(spec, program, probes, true);
-    const log = 'stage' in built ? '' : (await built.binary.run({ args: ['varied'] })).stdout;
+    const log = 'stage' in built ? '' : (await built.binary.run({ args: ['varied'], seconds: 3 * SECONDS })).stdout;
     if (!('stage' in built)) await built.binary.remove();
     const cases = log.split(/^(?=k )/m).map(eventsIn);
     return probes.map((_, index) => {

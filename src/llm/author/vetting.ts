@@ -3,6 +3,7 @@ import type { Quote } from '../../program/contract.js';
 import type { Callable } from '../../program/api-spec.js';
 import type { Observed } from '../../program/observation.js';
 import { identifiersIn } from '../../program/words.js';
+import { type Objection, verifyInRounds } from '../../suite/verify/loop.js';
 import type { ModelSession } from './session.js';
 import { quoteIn } from './grounding.js';
 import { effectsIn, normalForm, outcomesOf, subjectsOf } from './source/conditions.js';
@@ -10,6 +11,7 @@ import type { Probe } from './source/instrument.js';
 import { refusalOf } from './source/permitted.js';
 import type { Placed, Program } from './source/program.js';
 import { calledIn, type Node, parseExpression } from '../../source/syntax-tree.js';
+import type { Passed } from './trial.js';
 
 export interface Candidate extends Probe {
   /** Equal for two that say the same at the same point. */
@@ -108,32 +110,29 @@ export async function verify(
   accepted: readonly Candidate[],
   candidates: readonly Candidate[],
 ): Promise<{ held: Candidate[]; failed: Candidate[]; refused: Refused[] }> {
-  const refused: Refused[] = [];
-  const refuse = ({ node }: Candidate, reason: string): number => refused.push({ condition: node.text, reason });
-  for (let open = candidates; open.length > 0; ) {
+  const examine = async (
+    open: readonly Candidate[],
+  ): Promise<{ passed?: Passed; objections: Objection<Candidate>[] }> => {
+    if (open.length === 0) return { objections: [] };
     const tried = await session.trials.run(session.spec, program, [...accepted, ...open]);
-    if (tried.stage === 'passed') {
-      const judged = open.map((each, index) => ({ each, ...tried.verdicts[accepted.length + index] }));
-      for (const { each, state } of judged)
-        if (state === 'unstable') refuse(each, 'it does not give the same on every run');
-      return {
-        held: judged.flatMap(({ each, state, seen }) => (state === 'holds' ? [{ ...each, seen }] : [])),
-        failed: judged.flatMap(({ each, state, seen }) => (state === 'fails' ? [{ ...each, seen }] : [])),
-        refused,
-      };
-    }
+    if (tried.stage === 'passed') return { passed: tried, objections: [] };
     const named = open.filter((_, index) => tried.probes.includes(accepted.length + index));
-    const blamed = named.length > 0 ? named : open;
-    for (const each of blamed)
-      refuse(
-        each,
-        tried.stage === 'compile'
-          ? each === blamed[0]
-            ? `it does not compile: ${tried.reason}`
-            : 'it does not compile'
-          : 'the program does not run cleanly with it',
-      );
-    open = open.filter((each) => !blamed.includes(each));
-  }
-  return { held: [], failed: [], refused };
+    const reasonAt = (index: number): string =>
+      tried.stage === 'compile'
+        ? `it does not compile${index === 0 ? `: ${tried.reason}` : ''}`
+        : 'the program does not run cleanly with it';
+    return { objections: (named.length > 0 ? named : open).map((test, index) => ({ test, reason: reasonAt(index) })) };
+  };
+  const { tests, dropped, last } = await verifyInRounds(candidates, { examine });
+  const having = (wanted: Passed['verdicts'][number]['state']): Candidate[] =>
+    tests.flatMap((each, index) => {
+      const { state, seen } = last.passed?.verdicts[accepted.length + index] ?? {};
+      return state === wanted ? [{ ...each, seen }] : [];
+    });
+  const unstable = having('unstable').map((test) => ({ test, reason: 'it does not give the same on every run' }));
+  return {
+    held: having('holds'),
+    failed: having('fails'),
+    refused: [...dropped, ...unstable].map(({ test, reason }) => ({ condition: test.node.text, reason })),
+  };
 }

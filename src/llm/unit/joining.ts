@@ -6,10 +6,12 @@ import type { ProgramBuilder } from '../../exec/programs/build.js';
 import { contentId } from '../../program/content-id.js';
 import type { Home } from '../../program/test-case.js';
 import { openBuilder } from '../../suite/unit/builder.js';
+import { type Objection, orAgainstAll, verifyInRounds } from '../../suite/verify/loop.js';
+import { ELSEWHERE } from '../../suite/verify/verify.js';
 import { freshFolder } from '../../system/files.js';
 import { type Attempt, reject } from '../../suite/unit/attempt.js';
 import { styleFor } from './authors.js';
-import { type Draft, type DraftTest, mentions } from './draft.js';
+import { type Draft, mentions } from './draft.js';
 import { complaintsIn } from './errors.js';
 import { blankPage, isTest, type Page, printPage } from './page.js';
 import { STRICT } from './trial.js';
@@ -17,7 +19,6 @@ import type { Stage } from '../../suite/unit/stage.js';
 
 /** Each in a new process. */
 const REPEATS = 10;
-const ELSEWHERE = { TZ: 'ODD-5:45', LC_ALL: 'C.UTF-8' };
 
 export interface Contribution {
   readonly home: Home;
@@ -37,38 +38,40 @@ function together(drafts: readonly Draft[], includes: readonly string[]): Draft[
 }
 
 /** The model's tests that spoil the file, each with the reason. If the fault shows in none of them, they all do. */
-async function objections(
+async function objectionsTo(
   builder: ProgramBuilder,
   page: Page,
   others: readonly string[],
-): Promise<Map<Attempt, string>> {
-  const own = page.placed.flatMap(({ piece, name }) => (isTest(piece) ? [{ test: piece, name }] : []));
-  const against = (tests: readonly DraftTest[], reason: string): [Attempt, string][] =>
-    (tests.length > 0 ? tests : own.map(({ test }) => test)).map(({ attempt }) => [attempt, reason]);
+): Promise<Objection<Attempt>[]> {
+  const own = page.placed.flatMap(({ piece, name }) => (isTest(piece) ? [{ test: piece.attempt, piece, name }] : []));
+  const against = (isBlamed: (each: (typeof own)[number]) => boolean, reason: string): Objection<Attempt>[] =>
+    orAgainstAll(
+      own.filter(isBlamed).map(({ test }) => ({ test, reason })),
+      own,
+      reason,
+    );
   const file = builder.freshFile();
   const { output, program } = await builder.build(file, { text: page.text, flags: STRICT });
   if (!program)
-    return new Map(
-      complaintsIn(output, file, page).flatMap(({ piece, message }) => {
-        const tests = own
-          .map(({ test }) => test)
-          .filter(
-            (test) => piece && (isTest(piece) ? piece === test : mentions(`${test.fixture} ${test.body}`, piece.name)),
-          );
-        return against(tests, `it does not build beside the other tests: ${message}`);
-      }),
+    return complaintsIn(output, file, page).flatMap(({ piece: faulty, message }) =>
+      against(
+        ({ piece }) =>
+          faulty !== undefined &&
+          (isTest(faulty) ? faulty === piece : mentions(`${piece.fixture} ${piece.body}`, faulty.name)),
+        `it does not build beside the other tests: ${message}`,
+      ),
     );
   const names = [...others, ...own.map(({ name }) => name)];
   for (let turn = 0; turn < REPEATS; turn++) {
-    const current = await freshFolder(builder.site.folder, 'current-');
+    const cwd = await freshFolder(builder.site.folder, 'current-');
     const { failures } = await (turn % 2 === 0
-      ? program.runTests(names, { cwd: current })
-      : program.runTests(names.toReversed(), { env: ELSEWHERE, cwd: current }));
-    const failed = own.flatMap(({ test, name }) => (failures.some((each) => each.test === name) ? [test] : []));
-    if (failures.length > 0) return new Map(against(failed, 'it varies, or disturbs other tests'));
-    if ((await readdir(current)).length > 0) return new Map(against([], 'it leaves files behind'));
+      ? program.runTests(names, { cwd })
+      : program.runTests(names.toReversed(), { env: ELSEWHERE, cwd }));
+    if (failures.length > 0)
+      return against(({ name }) => failures.some(({ test }) => test === name), 'it varies, or disturbs other tests');
+    if ((await readdir(cwd)).length > 0) return against(() => true, 'it leaves files behind');
   }
-  return new Map();
+  return [];
 }
 
 export async function withModelTests(
@@ -84,14 +87,14 @@ export async function withModelTests(
     const [first] = own;
     const earlier = suite.tests.filter((test) => test.file === file);
     const names = earlier.map(({ name }) => name);
-    for (;;) {
+    const examine = async (kept: readonly Attempt[]): Promise<{ page?: Page; objections: Objection<Attempt>[] }> => {
       const drafts = own.flatMap(({ home, drafts: all }) =>
         together(
-          all.filter(({ tests }) => tests[0]?.attempt.fate === 'kept'),
+          all.filter(({ tests }) => tests.some(({ attempt }) => kept.includes(attempt))),
           home.includes,
         ),
       );
-      if (!first || drafts.length === 0) return { file, text: suite.files[file], tests: earlier };
+      if (!first || drafts.length === 0) return { objections: [] };
       const page = printPage(
         style,
         suite.files[file] ?? blankPage(style, first.home),
@@ -100,22 +103,30 @@ export async function withModelTests(
         names,
         true,
       );
-      const found = await objections(builder, page, names);
-      for (const [attempt, reason] of found) reject(attempt, 'unfit', reason);
-      if (found.size > 0) continue;
-      const added = page.placed.flatMap(({ piece, name, firstLine, lastLine }): PrintedTest[] => {
-        if (!isTest(piece)) return [];
-        piece.attempt.name = name;
-        const test = { kind: 'source', id: contentId(piece.body), name, text: piece.body } as const;
-        return [{ test, name, file, firstLine, lastLine, invariantAt: new Map() }];
-      });
-      const moved = earlier.map((test) => ({
-        ...test,
-        firstLine: test.firstLine + page.shift,
-        lastLine: test.lastLine + page.shift,
-      }));
-      return { file, text: page.text, tests: [...moved, ...added] };
-    }
+      return { page, objections: await objectionsTo(builder, page, names) };
+    };
+    const attempts = own.flatMap(({ drafts }) => drafts.flatMap(({ tests }) => tests.map(({ attempt }) => attempt)));
+    const {
+      dropped,
+      last: { page },
+    } = await verifyInRounds(
+      attempts.filter(({ fate }) => fate === 'kept'),
+      { examine },
+    );
+    for (const { test, reason } of dropped) reject(test, 'unfit', reason);
+    if (!page) return { file, text: suite.files[file], tests: earlier };
+    const added = page.placed.flatMap(({ piece, name, firstLine, lastLine }): PrintedTest[] => {
+      if (!isTest(piece)) return [];
+      piece.attempt.name = name;
+      const test = { kind: 'source', id: contentId(piece.body), name, text: piece.body } as const;
+      return [{ test, name, file, firstLine, lastLine, invariantAt: new Map() }];
+    });
+    const moved = earlier.map((test) => ({
+      ...test,
+      firstLine: test.firstLine + page.shift,
+      lastLine: test.lastLine + page.shift,
+    }));
+    return { file, text: page.text, tests: [...moved, ...added] };
   };
   const all = new Set([...suite.programs, ...contributions.map(({ home }) => home.file)]);
   const joined = (await pMap([...all], join, { concurrency: stage.machine.jobs })).filter(

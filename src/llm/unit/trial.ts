@@ -1,18 +1,13 @@
 // Builds a model's draft, and runs each of its tests alone in the sandbox.
-import { cp } from 'node:fs/promises';
-import { join } from 'node:path';
 import type { ProgramBuilder } from '../../exec/programs/build.js';
+import { FencedBuilder } from '../../exec/programs/fenced.js';
 import { ENDINGS, TROUBLE } from '../../program/observation.js';
 import type { Home } from '../../program/test-case.js';
-import { definedSymbols, type Variant } from '../../build/variants.js';
-import { wrapFlags } from '../../exec/harness/build.js';
-import { type Failure, PLAIN } from '../../exec/programs/protocol.js';
+import { definedSymbols } from '../../build/variants.js';
+import { type Failure } from '../../exec/programs/protocol.js';
 import type { TestProgram } from '../../exec/programs/program.js';
 import type { TestSite } from '../../exec/programs/site.js';
 import { openBuilder } from '../../suite/unit/builder.js';
-import { firstError } from '../../system/diagnostics.js';
-import { JobError } from '../../system/errors.js';
-import { packageFile } from '../../system/files.js';
 import type { SourceIndex } from '../../source/index/source-index.js';
 import type { Draft, DraftTest } from './draft.js';
 import { type Complaint, complaintsIn } from './errors.js';
@@ -47,8 +42,8 @@ export type Verdict =
 export class Trials {
   private constructor(
     readonly style: Style,
-    readonly builder: ProgramBuilder,
-    private readonly fenced: Variant,
+    private readonly builder: ProgramBuilder,
+    private readonly fenced: FencedBuilder,
     private readonly symbols: ReadonlySet<string>,
     private readonly index: SourceIndex,
     /** The names of the functions that the settings forbid. */
@@ -59,32 +54,12 @@ export class Trials {
   static async open(site: TestSite, style: Style, index: SourceIndex, neverCall: readonly string[]): Promise<Trials> {
     const builder = await openBuilder(site, style.available);
     const { machine, library, variant } = site;
-    await cp(packageFile('runtime'), join(builder.site.folder, 'runtime'), { recursive: true });
-    for (const command of [
-      [
-        variant.compiler,
-        '-c',
-        '-O1',
-        '-w',
-        '-xc',
-        'runtime/fenced.c',
-        'runtime/fence.c',
-        'runtime/suite/holdfast_data.h',
-      ],
-      // The fence needs these helpers, which a plain program has already and one of a framework may lack.
-      [join(machine.toolchain.bin, 'llvm-objcopy'), '--weaken', 'holdfast_data.o'],
-    ]) {
-      const { ok, output } = await builder.tool(command);
-      if (!ok)
-        throw new JobError(`The trial's runtime does not compile: ${firstError(output)}`, 'Run `holdfast doctor`.');
-    }
     // Linked statically, the C++ library's own files go through the fence.
     const runtime = style.available || library.language === 'c++' ? ['-static-libstdc++'] : [];
-    const link = ['fence.o', 'holdfast_data.o', ...variant.link, ...runtime, ...wrapFlags(), '-Wl,--error-limit=0'];
     return new Trials(
       style,
       builder,
-      { ...variant, flags: [...variant.flags, 'fenced.o'], link },
+      new FencedBuilder(builder, 'fenced.c', [...runtime, '-Wl,--error-limit=0']),
       await definedSymbols(machine, library, variant),
       index,
       neverCall,
@@ -96,21 +71,16 @@ export class Trials {
   }
 
   async build(home: Home, draft: Draft): Promise<Runnable | Complaint[]> {
-    const { builder } = this;
     const faults = faultsInText(draft, this.index);
     if (faults.length > 0) return faults;
-    const [file, page] = [builder.freshFile(), this.print(home, draft)];
+    const [file, page] = [this.builder.freshFile(), this.print(home, draft)];
     const text = this.style.available ? page.text : page.text.replace(/int main\((?![^]*int main\()/, DIRECT);
-    const compiled = await builder.compile(file, { text, flags: STRICT });
-    if (!compiled.ok) return complaintsIn(compiled.output, file, page);
-    const { stdout: listing } = await builder.tool([
-      join(builder.site.machine.toolchain.bin, 'llvm-nm'),
-      '--extern-only',
-      `${file}.o`,
-    ]);
-    const replaced = replacements(draft, listing, this.symbols);
-    if (replaced.length > 0) return replaced;
-    const { output, program } = await builder.link([file], this.fenced);
+    const built = await this.fenced.build(file, { text, flags: STRICT }, (listing) => {
+      const replaced = replacements(draft, listing, this.symbols);
+      return replaced.length > 0 ? replaced : undefined;
+    });
+    if (built.kind === 'refused') return built.refusal;
+    const { program, output, symbols: listing } = built;
     return program ? { draft, page, program, listing } : complaintsIn(output, file, page);
   }
 
@@ -119,8 +89,7 @@ export class Trials {
     const refusal = refusalOf(draft, test, listing, this.symbols, this.neverCall);
     if (refusal) return { kind: 'unfit', reason: refusal };
     const name = page.placed.find(({ piece }) => piece === test)?.name ?? '';
-    const { protocol = PLAIN } = this.style.available?.framework ?? {};
-    const args = this.style.available ? protocol.select([name]) : [String(draft.tests.indexOf(test))];
+    const args = this.style.available ? program.protocol.select([name]) : [String(draft.tests.indexOf(test))];
     const inFence = async (
       how: string,
     ): Promise<{ ending: (typeof ENDINGS)[number]; passes: boolean; usesFiles: boolean }> => {

@@ -1,24 +1,25 @@
 // Takes a verified plain suite to a framework, and proves it again in that form.
 import { readdir, writeFile } from 'node:fs/promises';
-import { basename, join } from 'node:path';
 import pMap from 'p-map';
+import { join } from 'node:path';
+import { headerFlags } from '../../build/library.js';
 import { cmakeLists } from '../../emit/cmake.js';
 import { askingForOperands, checksIn, operandsIn } from '../../emit/frameworks/checks.js';
 import type { Available } from '../../emit/frameworks/choose.js';
 import { CAST_DIAGNOSTICS, respelled, withCasts } from '../../emit/frameworks/conversions.js';
 import { type Plain, SUPPORT_HEADER, translate, withCppIncludes } from '../../emit/frameworks/translate.js';
-import { type PrintedTest, printSuite, type Suite, supportFiles } from '../../emit/suite.js';
+import { printSuite, type Suite, supportFiles } from '../../emit/suite.js';
 import { ProgramBuilder } from '../../exec/programs/build.js';
 import { PROGRAMS_FOLDER } from '../../store/suite-files.js';
 import type { ApiSpec } from '../../program/api-spec.js';
 import { callsOf, type TestCase } from '../../program/test-case.js';
-import { headerFlags } from '../../build/library.js';
-import { runTool } from '../../build/variants.js';
 import { cppStandard, frameworkLink } from '../../exec/programs/framework.js';
 import type { TestSite } from '../../exec/programs/site.js';
 import { firstError } from '../../system/diagnostics.js';
 import { freshFolder, packageFile, readBytes, writeFiles } from '../../system/files.js';
-import type { Objection, Verified } from './verify.js';
+import { blameFailures, blameLink, blameMessages, messagesIn } from './blame.js';
+import { type Objection, orAgainstAll, verifyInRounds } from './loop.js';
+import type { Verified } from './verify.js';
 
 export interface Ported extends Verified {
   /** The same tests as whole programs, which make the same calls. */
@@ -36,27 +37,6 @@ function namesFiles(spec: ApiSpec, test: TestCase): boolean {
     test.kind === 'source' ||
     callsOf(test).some((name) => spec.get(name).contract.roles.some((role) => 'style' in role && role.style === 'path'))
   );
-}
-
-/** A message counts against each test that it, or the notes around it, point into. If there is none, an error counts against all. */
-function blamed(tests: readonly PrintedTest[], { ok, output }: { ok: boolean; output: string }): Objection[] {
-  const places = [...output.matchAll(/^(\S+?):(\d+):\d+: (.*)/gm)];
-  const found = tests.flatMap(({ test, file, firstLine, lastLine }) => {
-    const place = places.find(
-      ([, path = '', line]) => basename(path) === file && firstLine <= Number(line) && Number(line) <= lastLine,
-    );
-    return place
-      ? [
-          {
-            test,
-            reason: `the C++ compiler objects: ${/(error|warning): (.*)/.exec(output.slice(place.index))?.[2] ?? place[3]}`,
-          },
-        ]
-      : [];
-  });
-  return ok || found.length > 0
-    ? found
-    : tests.map(({ test }) => ({ test, reason: `it does not build as C++: ${firstError(output)}` }));
 }
 
 class Porter {
@@ -88,7 +68,7 @@ class Porter {
       ...flags,
       file,
     ];
-    return (await runTool(machine, library, folder, command)).output;
+    return (await this.builder.tool(command)).output;
   }
 
   /** Makes a plain program valid C++, and learns the types that it compares. */
@@ -111,7 +91,7 @@ class Porter {
     return { file, text, checks, operands: operandsIn(told) };
   }
 
-  async print(tests: readonly TestCase[]): Promise<Suite> {
+  private async print(tests: readonly TestCase[]): Promise<Suite> {
     const { spec, site, available } = this;
     const plain = printSuite(spec, { ...site.library, declarationsFirst: false }, tests);
     const study = async (file: string): Promise<Studied> => {
@@ -147,59 +127,53 @@ class Porter {
     };
   }
 
-  private async compile({ programs, files, tests }: Suite): Promise<Objection[]> {
-    const { machine } = this.site;
-    const { gcc } = machine.toolchain;
+  /** Compiles the files that have changed, the longest first, with clang and past gcc. */
+  private async compile({ programs, files, tests }: Suite): Promise<Objection<TestCase>[]> {
+    const { toolchain, jobs } = this.site.machine;
     const open = programs.filter((file) => !this.compiled.has(`${file}${files[file]}`));
+    const compileFile = async (file: string, reviewer?: string): Promise<Objection<TestCase>[]> => {
+      const { ok, output } = await this.builder.compile(file, { flags: WARNINGS, reviewer });
+      const own = tests.filter((each) => each.file === file);
+      const messages = messagesIn(output).map(({ text, places, requiredFrom }) => ({
+        text,
+        places: [...requiredFrom, ...places],
+      }));
+      const found = blameMessages(messages, own, 'the C++ compiler');
+      // The library may be one that gcc cannot read at all.
+      return ok || reviewer ? found : orAgainstAll(found, own, `it does not build as C++: ${firstError(output)}`);
+    };
     const tasks = open
       .toSorted((a, b) => (files[b]?.length ?? 0) - (files[a]?.length ?? 0))
-      .flatMap((file) => {
-        const own = tests.filter((each) => each.file === file);
-        const review = async (compiler: string): Promise<Objection[]> => {
-          const { output } = await this.builder.compile(file, { flags: WARNINGS, reviewer: compiler });
-          // The library may be one that gcc cannot read at all.
-          return blamed(own, { ok: true, output });
-        };
-        return [
-          async () => blamed(own, await this.builder.compile(file, { flags: WARNINGS })),
-          ...(gcc ? [() => review(gcc)] : []),
-        ];
-      });
-    const framework = async (): Promise<Objection[]> => frameworkLink(this.site, this.available).then(() => []);
-    const objections = (await pMap([framework, ...tasks], (task) => task(), { concurrency: machine.jobs })).flat();
+      .flatMap((file) => [() => compileFile(file), ...(toolchain.gcc ? [() => compileFile(file, toolchain.gcc)] : [])]);
+    const framework = (): Promise<Objection<TestCase>[]> => frameworkLink(this.site, this.available).then(() => []);
+    const objections = await pMap([framework, ...tasks], (task) => task(), { concurrency: jobs });
     for (const file of open) this.compiled.add(`${file}${files[file]}`);
-    return objections;
+    return objections.flat();
   }
 
-  /** With no answer, the suite is to be printed again as it is. */
-  async examine(suite: Suite): Promise<Objection[] | undefined> {
-    const { folder } = this.site;
-    await writeFiles(folder, suite.files);
-    const refused = await this.compile(suite);
-    if (refused.length > 0 || suite.tests.length === 0) return refused;
-    const linked = await this.builder.link(suite.programs);
-    if (!linked.program) {
-      const missing = [...linked.output.matchAll(/undefined symbol: (\w+)/g)].map(([, name]) => name);
-      const users = suite.tests.filter(({ test }) => callsOf(test).some((name) => missing.includes(name)));
-      return (users.length > 0 ? users : suite.tests).map(({ test }) => ({
-        test,
-        reason: `it does not link: ${firstError(linked.output)}`,
-      }));
+  async examine(tests: readonly TestCase[]): Promise<{ suite: Suite; objections: Objection<TestCase>[] }> {
+    const suite = await this.print(tests);
+    await writeFiles(this.site.folder, suite.files);
+    const objections = await this.compile(suite);
+    if (objections.length > 0 || suite.tests.length === 0) return { suite, objections };
+    const { program, output } = await this.builder.link(suite.programs);
+    if (!program) {
+      const reason = `it does not link: ${firstError(output)}`;
+      return { suite, objections: orAgainstAll(blameLink(output, suite.tests, reason), suite.tests, reason) };
     }
-    const current = await freshFolder(folder, 'current-');
-    const { failures } = await linked.program.runTests(
+    const cwd = await freshFolder(this.site.folder, 'current-');
+    const { failures } = await program.runTests(
       suite.tests.map(({ name }) => name),
-      { cwd: current },
+      { cwd },
     );
-    if (!this.allNeedFolders && (await readdir(current)).length > 0) {
+    if (!this.allNeedFolders && (await readdir(cwd)).length > 0) {
       this.allNeedFolders = true;
-      return undefined;
+      return this.examine(tests);
     }
-    return failures.flatMap((failure) => {
-      const reason = failure.kind === 'fault' ? failure.reason : `it fails with ${this.available.framework.title}`;
-      const named = suite.tests.filter(({ name }) => name === failure.test);
-      return (named.length > 0 ? named : suite.tests).map(({ test }) => ({ test, reason }));
-    });
+    return {
+      suite,
+      objections: blameFailures(failures, suite.tests, `it fails with ${this.available.framework.title}`),
+    };
   }
 }
 
@@ -244,34 +218,22 @@ export async function port(
   });
   const porter = new Porter(spec, site, available, verified.suite.programs.length);
   const all = verified.suite.tests.map(({ test }) => test);
-  const dropped = [...verified.dropped];
-  let tests = all.filter((test) => test.kind === 'sequence' || test.text.includes('RUN_TESTS('));
-  for (;;) {
-    const suite = await porter.print(tests);
-    const objections = await porter.examine(suite);
-    if (objections?.length === 0) {
-      const whole = all.filter((test) => test.kind === 'source' && !tests.includes(test));
-      const others = apart(printSuite(spec, site.library, whole));
-      const programs = [...suite.programs, ...others.programs];
-      return {
-        dropped,
-        plain: printSuite(spec, site.library, [...tests, ...whole]),
-        suite: {
-          programs,
-          tests: [...suite.tests, ...others.tests],
-          files: {
-            ...suite.files,
-            ...support,
-            ...others.files,
-            'CMakeLists.txt': cmakeLists(site.library, others.programs, { ...available, files: suite.programs }),
-          },
-        },
-      };
-    }
-    tests = tests.filter((test) => {
-      const objection = objections?.find((each) => each.test === test);
-      if (objection && test.kind === 'sequence') dropped.push(objection);
-      return !objection;
-    });
-  }
+  const portable = all.filter((test) => test.kind === 'sequence' || test.text.includes('RUN_TESTS('));
+  const { tests, dropped, last } = await verifyInRounds(portable, porter);
+  const whole = all.filter((test) => test.kind === 'source' && !tests.includes(test));
+  const [linked, others] = [last.suite, apart(printSuite(spec, site.library, whole))];
+  return {
+    dropped: [...verified.dropped, ...dropped.filter(({ test }) => test.kind === 'sequence')],
+    plain: printSuite(spec, site.library, [...tests, ...whole]),
+    suite: {
+      programs: [...linked.programs, ...others.programs],
+      tests: [...linked.tests, ...others.tests],
+      files: {
+        ...linked.files,
+        ...support,
+        ...others.files,
+        'CMakeLists.txt': cmakeLists(site.library, others.programs, { ...available, files: linked.programs }),
+      },
+    },
+  };
 }

@@ -1,0 +1,57 @@
+// The C files of runtime/, which are the same for every library, and so are compiled once and kept in the cache.
+import { readdirSync } from 'node:fs';
+import { cp, writeFile } from 'node:fs/promises';
+import { join, parse } from 'node:path';
+import pMap from 'p-map';
+import { contentId } from '../program/content-id.js';
+import { cached, cacheFolder } from '../system/cache.js';
+import { firstError } from '../system/diagnostics.js';
+import { JobError } from '../system/errors.js';
+import { packageFile, readText } from '../system/files.js';
+import type { Machine } from '../system/machine.js';
+import { runConfined } from '../system/sandbox.js';
+
+const runtimeText = (file: string): string => readText(packageFile(`runtime/${file}`));
+
+/** Changes with any of the files. */
+export function runtimeId(): string {
+  const files = readdirSync(packageFile('runtime'), { recursive: true, encoding: 'utf8' });
+  return contentId(
+    files
+      .filter((file) => /\.[ch]$/.test(file))
+      .sort()
+      .map(runtimeText),
+  );
+}
+
+/** Sends the calls that runtime/fence.c watches to it. */
+export function wrapFlags(): string[] {
+  const names = [...runtimeText('fence.c').matchAll(/^WRAP\([^,]+, (\w+)|\b__wrap_(\w+)\(/gm)].map(
+    ([, listed, defined]) => listed ?? defined,
+  );
+  return [...new Set(names)].map((name) => `-Wl,--wrap=${name}`);
+}
+
+/** Stands for the helpers that a suite's headers define. */
+export const SUITE_HELPERS = 'data.c';
+
+/** The path of each source's object. `whose` names them in an error. */
+export function runtimeObjects(
+  { toolchain, sandbox, jobs }: Machine,
+  sources: readonly string[],
+  whose: string,
+): Promise<string[]> {
+  const folder = join(cacheFolder(), 'builds', `runtime-${contentId([runtimeId(), sources, toolchain])}`);
+  const compile = async (file: string): Promise<string> => {
+    const command = [toolchain.clang, '-c', '-O2', '-w', '-xc', file];
+    const { ok, output } = await runConfined(sandbox, { command, cwd: folder, write: [folder] });
+    if (!ok) throw new JobError(`${whose} does not compile: ${firstError(output)}`, 'Run `holdfast doctor`.');
+    return join(folder, `${parse(file).name}.o`);
+  };
+  return cached(folder, async () => {
+    await cp(packageFile('runtime'), folder, { recursive: true });
+    const helpers = '#include "suite/holdfast_compare.h"\n#include "suite/holdfast_data.h"\n';
+    await writeFile(join(folder, SUITE_HELPERS), helpers);
+    return pMap(sources, compile, { concurrency: jobs });
+  });
+}
