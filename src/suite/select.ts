@@ -1,3 +1,4 @@
+// Chooses from the corpus the few short sequences that keep its coverage, and shrinks them.
 import pMap from 'p-map';
 import { withCleanup } from '../program/lifetimes.js';
 import type { ApiSpec } from '../program/api-spec.js';
@@ -13,11 +14,11 @@ import { withRunner } from '../exec/harness/runner.js';
 import { PRINTING } from '../search/corpus.js';
 
 /** An edge, or a function together with one kind of result. */
-type Feature = number | string;
+type CoveredFeature = number | string;
 /** `cost` is that of running and reading it once, in executed edges. */
-type Rated = Candidate<Sequence, Feature> & { readonly cost: number; readonly hasPrinted: boolean };
+type RatedSequence = Candidate<Sequence, CoveredFeature> & { readonly cost: number; readonly hasPrinted: boolean };
 
-export interface Selection {
+interface SelectionOptions {
   readonly harness: Harness;
   readonly jobs: number;
   /** Runs to spend on shrinking each sequence. */
@@ -49,12 +50,12 @@ function behaviourOf(spec: ApiSpec, { id, op }: Step, trace: Trace): string {
   return `${op} ${result?.kind === 'int' && (isNamed || (result.value >= -1n && result.value <= 1n)) ? result.value : result?.kind}`;
 }
 
-/** What ran of a proposal, if that is valid and clean, tells one story, and shows a value to assert. */
-function rated(spec: ApiSpec, { only }: Selection, proposed: Sequence, trace: Trace): Rated | undefined {
+/** Scores a sequence as a candidate test. Undefined if it misuses the API, fails, has unrelated parts, or has nothing to assert. */
+function rated(spec: ApiSpec, { only }: SelectionOptions, proposed: Sequence, trace: Trace): RatedSequence | undefined {
   const sequence = settle(proposed, trace);
   const hasStruct = sequence.steps.some(({ op }) => spec.get(op).operation.result.kind === 'record');
-  const isMute = trace.values.size === 0 && trace.callbackCalls === 0 && !hasStruct;
-  if (trace.ending !== 'clean' || isMute || firstMisuse(spec, sequence.steps)) return undefined;
+  const hasNothingToAssert = trace.values.size === 0 && trace.callbackCalls === 0 && !hasStruct;
+  if (trace.ending !== 'clean' || hasNothingToAssert || firstMisuse(spec, sequence.steps)) return undefined;
   if (independentParts(spec, sequence.steps).length > 1) return undefined;
   const calls = allSteps(sequence).filter(({ op }) => spec.get(op).operation.kind === 'call');
   if (calls.length === 0) return undefined;
@@ -79,17 +80,17 @@ function inGroups<T>(items: readonly T[], size: number): T[][] {
 }
 
 /** Ordered by what each adds, whatever its length. */
-const byValue = (candidates: readonly Rated[]): Rated[] =>
+const byValue = (candidates: readonly RatedSequence[]): RatedSequence[] =>
   reduce(candidates.map((item) => ({ ...item, item, weight: 1 }))).map(({ item }) => item);
 
 class Selector {
   constructor(
     private readonly spec: ApiSpec,
-    private readonly selection: Selection,
+    private readonly selection: SelectionOptions,
   ) {}
 
   /** Runs each in a process of its own. */
-  async rate(proposals: readonly (readonly Step[])[]): Promise<Rated[]> {
+  async rate(proposals: readonly (readonly Step[])[]): Promise<RatedSequence[]> {
     const { spec } = this;
     const distinct = new Map(
       proposals.map((steps) => renumber({ steps, cleanup: [] }).steps).map((steps) => [JSON.stringify(steps), steps]),
@@ -97,7 +98,7 @@ class Selector {
     const items = [...distinct.values()]
       .filter((steps) => !firstMisuse(spec, steps))
       .map((steps) => ({ sequence: withCleanup(spec, steps) }));
-    const rateGroup = (group: typeof items): Promise<Rated[]> =>
+    const rateGroup = (group: typeof items): Promise<RatedSequence[]> =>
       withRunner(this.selection.harness, async (runner) => {
         const traced = await runner.traceEach(spec, group, { alone: true });
         return traced.flatMap(({ sequence, trace }) => rated(spec, this.selection, sequence, trace) ?? []);
@@ -105,8 +106,8 @@ class Selector {
     return (await pMap(inGroups(items, 4 * GROUP), rateGroup, { concurrency: this.selection.jobs })).flat();
   }
 
-  /** The parts of as many as the allowance pays for. */
-  parts(wholes: readonly Rated[]): Promise<Rated[]> {
+  /** Splits sequences into shorter ones and rates those, until the allowance is spent. */
+  parts(wholes: readonly RatedSequence[]): Promise<RatedSequence[]> {
     let left = ALLOWANCE.parts / 2;
     return this.rate(
       wholes.flatMap(({ item, cost }) => {
@@ -117,9 +118,10 @@ class Selector {
     );
   }
 
-  choose(candidates: readonly Rated[]): Rated[] {
-    let chosen: Rated[] = [];
-    let fitting: Rated[] | undefined;
+  /** A cover of all features, by the shortest tests that still fit the room. */
+  choose(candidates: readonly RatedSequence[]): RatedSequence[] {
+    let chosen: RatedSequence[] = [];
+    let fitting: RatedSequence[] | undefined;
     const { room, spared = 0 } = this.selection;
     for (const exponent of EXPONENTS) {
       chosen = reduce(
@@ -130,12 +132,12 @@ class Selector {
       if (count <= room) fitting = chosen;
     }
     if (fitting) return fitting;
-    // Some go later, when they prove unstable.
+    // More than there is room for, since some are merged and some prove unstable.
     return byValue(chosen).slice(0, Math.ceil(room * 1.05) + MOST_MERGED * GROUP);
   }
 
   /** Shrinks each to its share of the features. That runs in shared processes, so the results are rated again. */
-  async shrinkAll(chosen: readonly Rated[]): Promise<Rated[]> {
+  async shrinkAll(chosen: readonly RatedSequence[]): Promise<RatedSequence[]> {
     const { spec } = this;
     const { harness, jobs, effort } = this.selection;
     const needs = shares(chosen);
@@ -167,8 +169,8 @@ class Selector {
 }
 
 /** Lone calls of one function that end alike read best as one test. */
-function merge(spec: ApiSpec, chosen: readonly Rated[]): Sequence[] {
-  const groups: { key: Feature | undefined; sequence: Sequence }[] = [];
+function merge(spec: ApiSpec, chosen: readonly RatedSequence[]): Sequence[] {
+  const groups: { key: CoveredFeature | undefined; sequence: Sequence }[] = [];
   for (const { item, features } of chosen) {
     const isLone =
       item.cleanup.length === 0 &&
@@ -193,7 +195,11 @@ function merge(spec: ApiSpec, chosen: readonly Rated[]): Sequence[] {
 }
 
 /** The few sequences that keep every edge and every kind of result, each shrunk to its part, the most valuable first. */
-export async function select(spec: ApiSpec, corpus: readonly Sequence[], selection: Selection): Promise<Sequence[]> {
+export async function select(
+  spec: ApiSpec,
+  corpus: readonly Sequence[],
+  selection: SelectionOptions,
+): Promise<Sequence[]> {
   const selector = new Selector(spec, selection);
   const whole = await selector.rate(corpus.flatMap(({ steps }) => independentParts(spec, steps)));
   const parts = await selector.parts(reduce(whole));

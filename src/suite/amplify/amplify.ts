@@ -1,4 +1,4 @@
-// Coverage chooses sequences that run the code. These changes make them notice more of what it does.
+// Test amplification. Coverage chooses sequences that run the code, and these changes make them notice more of what it does.
 import type { Hints } from '../../contracts/usage.js';
 import { Random } from '../../program/random.js';
 import { renumber, type Sequence } from '../../program/sequence.js';
@@ -13,9 +13,9 @@ import { withFilesRead } from './files.js';
 import { withSentinels } from './sentinels.js';
 import { setAndRead } from './setters.js';
 import { inPlainShapes } from './shapes.js';
-import type { Run } from './amplifier.js';
+import type { TracedSequence } from './amplifier.js';
 
-export interface Amplification {
+interface Amplification {
   readonly oracles: OracleSet;
   readonly hints: Hints;
   readonly neverPin: ReadonlySet<string>;
@@ -24,6 +24,7 @@ export interface Amplification {
   readonly room: number;
 }
 
+/** Its own stream of random numbers, apart from those of the search. */
 const STREAM = 2 ** 30 + 2;
 
 /** The sequences in their order, and then the added ones. */
@@ -35,18 +36,18 @@ export async function amplify(
   if (chosen.length === 0) return [];
   const { spec } = oracles;
   const generator = new Generator(catalogueOf(spec), new Random(seed, STREAM), { hints });
-  const stone = { spec, oracles, runner, generator, neverPin };
-  const run = (sequences: readonly Sequence[]): Promise<Run[]> =>
+  const amplifier = { spec, oracles, runner, generator, neverPin };
+  const run = (sequences: readonly Sequence[]): Promise<TracedSequence[]> =>
     runner.traceEach(
       spec,
       sequences.map((sequence) => ({ sequence })),
       { alone: true },
     );
   const runs = await run(chosen);
-  const added = [...(await atExtremes(stone, runs, room)), ...(await inPlainShapes(stone, runs, room))];
-  const boundaries = await atBoundaries(stone, runs, room / 2);
-  added.push(...boundaries, ...(await setAndRead(stone, runs, room - boundaries.length)));
-  const shown = await withEffectsShown(stone, [...runs, ...added]);
-  const preset = await withSentinels(stone, await run(shown));
-  return (await withFilesRead(stone, preset)).map(({ sequence }) => renumber(sequence));
+  const added = [...(await atExtremes(amplifier, runs, room)), ...(await inPlainShapes(amplifier, runs, room))];
+  const boundaries = await atBoundaries(amplifier, runs, room / 2);
+  added.push(...boundaries, ...(await setAndRead(amplifier, runs, room - boundaries.length)));
+  const shown = await withEffectsShown(amplifier, [...runs, ...added]);
+  const preset = await withSentinels(amplifier, await run(shown));
+  return (await withFilesRead(amplifier, preset)).map(({ sequence }) => renumber(sequence));
 }

@@ -9,9 +9,9 @@ import { firstMisuse } from '../../program/validate.js';
 import { words } from '../../program/words.js';
 import { ADD, REMOVE, TAKE } from '../../relations/traits.js';
 import { Builder, MAX_BODY } from '../../search/builder.js';
-import { type Run, unlike, type Amplifier } from './amplifier.js';
+import { type TracedSequence, countDifferences, type Amplifier } from './amplifier.js';
 
-interface Change {
+interface StateChange {
   readonly steps: readonly Step[];
   /** The last step that is known to have an effect. */
   readonly last: Step;
@@ -19,18 +19,18 @@ interface Change {
 }
 
 const MOST_CHANGES = 2;
-const MOST_QUESTIONS = 24;
-/** Questions share a run, and one that goes wrong costs the others. */
+const MOST_QUERIES = 24;
+/** Queries share a run, and one that goes wrong costs the others. */
 const PER_RUN = 4;
 const REFILLS = { adders: 2, tries: 3 };
 /** The most that a test may grow by. */
-const HEAVIEST = 3;
+const MOST_ADDED_WEIGHT = 3;
 
 /** The last few calls that may have changed an object, the latest first. */
-function changesIn({ spec, oracles }: Amplifier, { sequence: { steps }, trace }: Run): Change[] {
+function changesIn({ spec, oracles }: Amplifier, { sequence: { steps }, trace }: TracedSequence): StateChange[] {
   if (steps.length > MAX_BODY || trace.thrown.length > 0 || isRigged(steps)) return [];
   const lifetimes = new Lifetimes(spec, steps);
-  const changes = steps.flatMap((last): Change[] => {
+  const changes = steps.flatMap((last): StateChange[] => {
     const { operation, params } = spec.get(last.op);
     if (operation.kind !== 'call' || oracles.traits.isPureQuery(oracles.strict.get(last.op))) return [];
     const objects = last.args
@@ -52,21 +52,26 @@ function byLikenessTo({ op }: Step): (a: Callable, b: Callable) => number {
 }
 
 function builderAfter({ generator }: Amplifier, steps: readonly Step[], firstId = nextId(steps)): Builder {
-  const builder = new Builder(generator, firstId, steps.length + HEAVIEST);
+  const builder = new Builder(generator, firstId, steps.length + MOST_ADDED_WEIGHT);
   for (const step of steps) builder.keep(step);
   return builder;
 }
 
-/** A call of `asker` on the same objects, and with the same keys. */
-function question(stone: Amplifier, { steps, last, objects }: Change, asker: Callable, id: number): Step | undefined {
-  const builder = builderAfter(stone, steps, id + 1);
+/** A call of `getter` on the objects that were changed, with the same keys. */
+function queryAfter(
+  amplifier: Amplifier,
+  { steps, last, objects }: StateChange,
+  getter: Callable,
+  id: number,
+): Step | undefined {
+  const builder = builderAfter(amplifier, steps, id + 1);
   const others = last.args.flatMap((arg) => builder.lifetimes.find(arg) ?? []);
-  const { params, contract } = stone.spec.get(last.op);
-  const given = asker.params.map(({ name, type }, index): Arg | undefined => {
-    const role = asker.contract.roles[index];
+  const { params, contract } = amplifier.spec.get(last.op);
+  const given = getter.params.map(({ name, type }, index): Arg | undefined => {
+    const role = getter.contract.roles[index];
     if (role?.kind === 'object') {
-      const isFirst = asker.contract.roles.findIndex((each) => each.kind === 'object' && each.type === role.type);
-      const object = [...objects, ...others].find((each) => stone.spec.isA(each.type, role.type));
+      const isFirst = getter.contract.roles.findIndex((each) => each.kind === 'object' && each.type === role.type);
+      const object = [...objects, ...others].find((each) => amplifier.spec.isA(each.type, role.type));
       return object && isFirst === index && !role.indirect && !role.times ? refTo(object.ref) : undefined;
     }
     const alike = params.flatMap((each, at) =>
@@ -74,22 +79,22 @@ function question(stone: Amplifier, { steps, last, objects }: Change, asker: Cal
     );
     return last.args[alike.find((at) => params[at]?.name === name) ?? alike[0] ?? -1];
   });
-  const step = builder.complete(asker, given, Number.POSITIVE_INFINITY, id);
+  const step = builder.complete(getter, given, Number.POSITIVE_INFINITY, id);
   return builder.steps.length === steps.length + 1 ? step : undefined;
 }
 
-/** Those that are named most like the change come first. The change itself comes last, since it may give what was there before. */
-function questions(stone: Amplifier, change: Change): Step[][] {
-  const { traits, strict } = stone.oracles;
-  const askers = change.objects
-    .flatMap(({ type, destructor }) => stone.generator.catalogue.consumers(type, destructor))
+/** Queries in groups that share a run. Those that are named most like the change come first. The change itself comes last, since it may give what was there before. */
+function queriesAfter(amplifier: Amplifier, change: StateChange): Step[][] {
+  const { traits, strict } = amplifier.oracles;
+  const getters = change.objects
+    .flatMap(({ type, destructor }) => amplifier.generator.catalogue.consumers(type, destructor))
     .map(({ name }) => strict.get(name))
     .filter((each) => traits.isPureQuery(each) && !traits.isUnspecified(each) && traits.calls.includes(each));
   const first = nextId(change.steps);
-  const asked = [...new Set(askers)]
+  const asked = [...new Set(getters)]
     .sort(byLikenessTo(change.last))
-    .slice(0, MOST_QUESTIONS)
-    .flatMap((asker, index) => question(stone, change, asker, first + 1 + index) ?? []);
+    .slice(0, MOST_QUERIES)
+    .flatMap((getter, index) => queryAfter(amplifier, change, getter, first + 1 + index) ?? []);
   return [
     ...Array.from({ length: Math.ceil(asked.length / PER_RUN) }, (_, run) =>
       asked.slice(run * PER_RUN, (run + 1) * PER_RUN),
@@ -98,9 +103,13 @@ function questions(stone: Amplifier, change: Change): Step[][] {
   ];
 }
 
-/** The questions that get another answer if the change is left out. */
-async function telling(stone: Amplifier, change: Change, all = questions(stone, change)): Promise<Step[]> {
-  const { spec, runner } = stone;
+/** The queries that get another answer if the change is left out. */
+async function revealingQueries(
+  amplifier: Amplifier,
+  change: StateChange,
+  all = queriesAfter(amplifier, change),
+): Promise<Step[]> {
+  const { spec, runner } = amplifier;
   const both = [change.steps, without(change.steps, (step) => step === change.last)];
   const groups = all.filter((asked) => both.every((steps) => !firstMisuse(spec, [...steps, ...asked])));
   if (groups.length === 0) return [];
@@ -111,32 +120,40 @@ async function telling(stone: Amplifier, change: Change, all = questions(stone, 
   return groups.flatMap((asked, index) => {
     const [changed, control] = [traces[2 * index], traces[2 * index + 1]];
     const isSound = changed?.ending === 'clean' && control?.ending === 'clean' && changed.thrown.length === 0;
-    return isSound ? asked.filter((step) => unlike(step, changed, control) > 0) : [];
+    return isSound ? asked.filter((step) => countDifferences(step, changed, control) > 0) : [];
   });
 }
 
-/** Whether some question shows what the last step did. */
-export async function endsInChange(stone: Amplifier, run: Run): Promise<boolean> {
-  const [change] = changesIn(stone, run);
-  return change !== undefined && change.last === run.sequence.steps.at(-1) && (await telling(stone, change)).length > 0;
+/** Whether some query shows what the last step did. */
+export async function endsInChange(amplifier: Amplifier, run: TracedSequence): Promise<boolean> {
+  const [change] = changesIn(amplifier, run);
+  return (
+    change !== undefined &&
+    change.last === run.sequence.steps.at(-1) &&
+    (await revealingQueries(amplifier, change)).length > 0
+  );
 }
 
 /** The run and then a call of `getter`, if that shows what the last step did. */
-export async function readBack(stone: Amplifier, run: Run, getter: Callable): Promise<Run | undefined> {
-  const [change] = changesIn(stone, run);
+export async function readBack(
+  amplifier: Amplifier,
+  run: TracedSequence,
+  getter: Callable,
+): Promise<TracedSequence | undefined> {
+  const [change] = changesIn(amplifier, run);
   if (!change || change.last !== run.sequence.steps.at(-1)) return undefined;
-  const asked = question(stone, change, getter, nextId(change.steps));
-  const isTold = asked && (await telling(stone, change, [[asked]])).length > 0;
-  return isTold ? longer(stone, run, [...change.steps, asked]) : undefined;
+  const asked = queryAfter(amplifier, change, getter, nextId(change.steps));
+  const isRevealed = asked && (await revealingQueries(amplifier, change, [[asked]])).length > 0;
+  return isRevealed ? extended(amplifier, run, [...change.steps, asked]) : undefined;
 }
 
 /** What a removal leaves behind shows when the container is filled again. */
-function refills(stone: Amplifier, { steps, last, objects: [holder] }: Change): (readonly Step[])[] {
-  const { spec, oracles } = stone;
+function refills(amplifier: Amplifier, { steps, last, objects: [holder] }: StateChange): (readonly Step[])[] {
+  const { spec, oracles } = amplifier;
   const adds = (callable: Callable): boolean =>
     oracles.traits.does(callable, ADD) && !oracles.traits.does(callable, /^set$/);
   const grown = (add: (builder: Builder, subject: Tracked | undefined) => unknown): (readonly Step[])[] => {
-    const builder = builderAfter(stone, steps);
+    const builder = builderAfter(amplifier, steps);
     return add(builder, holder && builder.lifetimes.find(refTo(holder.ref))) ? [builder.steps] : [];
   };
   const earlier = steps.findLast(
@@ -154,38 +171,46 @@ function refills(stone: Amplifier, { steps, last, objects: [holder] }: Change): 
 }
 
 /** Undefined unless all the steps run, and the test stays short. */
-async function longer({ spec, runner }: Amplifier, run: Run, steps: readonly Step[]): Promise<Run | undefined> {
+async function extended(
+  { spec, runner }: Amplifier,
+  run: TracedSequence,
+  steps: readonly Step[],
+): Promise<TracedSequence | undefined> {
   const proposed = withCleanup(spec, steps);
-  if (weightOf(proposed) > weightOf(run.sequence) + HEAVIEST) return undefined;
+  if (weightOf(proposed) > weightOf(run.sequence) + MOST_ADDED_WEIGHT) return undefined;
   const [trace] = await runner.trace(spec, [proposed], { alone: true });
   if (trace?.ending !== 'clean' || trace.thrown.length > 0) return undefined;
   const sequence = settle(proposed, trace);
   return sequence.steps.length === steps.length ? { sequence, trace } : undefined;
 }
 
-/** Undefined if no question shows the change. */
-async function shown(stone: Amplifier, run: Run, change: Change): Promise<Sequence | undefined> {
-  const { spec, oracles } = stone;
-  const told = await telling(stone, change);
-  if (!told[0]) return undefined;
+/** Undefined if no query shows the change. */
+async function withEffectShown(
+  amplifier: Amplifier,
+  run: TracedSequence,
+  change: StateChange,
+): Promise<Sequence | undefined> {
+  const { spec, oracles } = amplifier;
+  const revealing = await revealingQueries(amplifier, change);
+  if (!revealing[0]) return undefined;
   const removes = [REMOVE, TAKE].some((verbs) => oracles.traits.does(oracles.strict.get(change.last.op), verbs));
-  for (const steps of removes ? refills(stone, change) : []) {
-    const refilled = await longer(stone, run, steps);
-    const [refill] = refilled ? changesIn(stone, refilled) : [];
-    if (refilled && refill && (await telling(stone, refill)).length > 0) return refilled.sequence;
+  for (const steps of removes ? refills(amplifier, change) : []) {
+    const refilled = await extended(amplifier, run, steps);
+    const [refill] = refilled ? changesIn(amplifier, refilled) : [];
+    if (refilled && refill && (await revealingQueries(amplifier, refill)).length > 0) return refilled.sequence;
   }
-  // The oracle adds the looks that need no argument.
+  // Observer calls that need no argument are added later, by suite/assert.
   const asked = change.steps.slice(change.steps.indexOf(change.last) + 1).map(({ op }) => op);
-  const isSeen = told.some(({ op }) => spec.get(op).contract.observes || asked.includes(op));
-  return ((isSeen ? undefined : await longer(stone, run, [...change.steps, told[0]])) ?? run).sequence;
+  const isSeen = revealing.some(({ op }) => spec.get(op).contract.observes || asked.includes(op));
+  return ((isSeen ? undefined : await extended(amplifier, run, [...change.steps, revealing[0]])) ?? run).sequence;
 }
 
 /** Each sequence, with one more call where that shows what its last one did. */
-export async function withEffectsShown(stone: Amplifier, runs: readonly Run[]): Promise<Sequence[]> {
+export async function withEffectsShown(amplifier: Amplifier, runs: readonly TracedSequence[]): Promise<Sequence[]> {
   const sequences: Sequence[] = [];
   for (const run of runs) {
     let sequence: Sequence | undefined;
-    for (const change of changesIn(stone, run)) sequence ??= await shown(stone, run, change);
+    for (const change of changesIn(amplifier, run)) sequence ??= await withEffectShown(amplifier, run, change);
     sequences.push(sequence ?? run.sequence);
   }
   return sequences;

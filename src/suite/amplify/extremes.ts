@@ -4,11 +4,11 @@ import type { Role } from '../../program/contract.js';
 import { describeObserved, isFit, resultOf } from '../../program/observation.js';
 import { number, type Sequence, type Step, weightOf, withArg, without } from '../../program/sequence.js';
 import { withCleanup } from '../../program/lifetimes.js';
-import { isFair, type Run, unlike, type Amplifier } from './amplifier.js';
+import { isUnobjectionable, type TracedSequence, countDifferences, type Amplifier } from './amplifier.js';
 
-interface Variant {
+interface ExtremeCall {
   readonly sequence: Sequence;
-  readonly from: Run;
+  readonly from: TracedSequence;
   readonly step: Step;
   readonly index: number;
   /** The lower, the likelier it is to show a fault. */
@@ -25,9 +25,9 @@ function extremeOf(role: Role | undefined, type: CType | undefined): [value: num
   return type.bytes === 8 && !type.signed ? [-1, 0] : [rangeOf(type)[1], 2];
 }
 
-function variantsOf(stone: Amplifier, runs: readonly Run[]): Variant[] {
-  const { spec } = stone;
-  const byPlace = new Map<string, Variant[]>();
+function variantsOf(amplifier: Amplifier, runs: readonly TracedSequence[]): ExtremeCall[] {
+  const { spec } = amplifier;
+  const byPlace = new Map<string, ExtremeCall[]>();
   for (const from of runs)
     for (const [at, old] of from.sequence.steps.entries()) {
       const { operation, contract, params } = spec.get(old.op);
@@ -37,7 +37,7 @@ function variantsOf(stone: Amplifier, runs: readonly Run[]): Variant[] {
         if (value === undefined) continue;
         const step = withArg(old, index, number(value));
         const steps = isLone ? [step] : without(from.sequence.steps.with(at, step), (_, each) => each > at);
-        if (!isFair(stone, steps)) continue;
+        if (!isUnobjectionable(amplifier, steps)) continue;
         const key = `${old.op} ${index}`;
         byPlace.set(key, [
           ...(byPlace.get(key) ?? []),
@@ -50,10 +50,10 @@ function variantsOf(stone: Amplifier, runs: readonly Run[]): Variant[] {
   );
 }
 
-const standsAlone = ({ sequence: { steps, cleanup } }: Variant): boolean => steps.length + cleanup.length === 1;
+const standsAlone = ({ sequence: { steps, cleanup } }: ExtremeCall): boolean => steps.length + cleanup.length === 1;
 
-/** Calls that need no object share a test: for each parameter the first, and the lightest, since long input can wash a fault out. */
-function together(variants: readonly Variant[]): Sequence {
+/** Joins calls that need no object into one test. Each parameter gets its best call, and its shortest, since long input can hide a fault. */
+function together(variants: readonly ExtremeCall[]): Sequence {
   const chosen = [...new Set(variants.map(({ index }) => index))].flatMap((index) => {
     const its = variants.filter((each) => each.index === index);
     return [its[0], its.toSorted((a, b) => weightOf(a.sequence) - weightOf(b.sequence))[0]].flatMap(
@@ -65,9 +65,13 @@ function together(variants: readonly Variant[]): Sequence {
 }
 
 /** For at most `room` functions, a call with an extreme number that is not refused, and that makes a difference. */
-export async function atExtremes(stone: Amplifier, runs: readonly Run[], room: number): Promise<Run[]> {
-  const { spec, oracles, runner } = stone;
-  const variants = variantsOf(stone, runs);
+export async function atExtremes(
+  amplifier: Amplifier,
+  runs: readonly TracedSequence[],
+  room: number,
+): Promise<TracedSequence[]> {
+  const { spec, oracles, runner } = amplifier;
+  const variants = variantsOf(amplifier, runs);
   const traced = variants.length > 0 ? await runner.traceEach(spec, variants) : [];
   const fit = traced.filter(({ step, trace, from }) => {
     const [result, usual] = [resultOf(trace, step.id), resultOf(from.trace, step.id)];
@@ -81,8 +85,8 @@ export async function atExtremes(stone: Amplifier, runs: readonly Run[], room: n
       step.args.some((arg, index) => arg.kind === 'ref' && contract.roles[index]?.kind === 'object') &&
       !oracles.traits.isQuery(oracles.strict.get(step.op));
     const makes = result?.kind === 'pointer' && contract.yields.length > 0;
-    const tells = changes || makes || unlike(step, trace, from.trace) > 0;
-    return isFit(trace) && trace.thrown.length === 0 && !isRefused && tells;
+    const hasEffect = changes || makes || countDifferences(step, trace, from.trace) > 0;
+    return isFit(trace) && trace.thrown.length === 0 && !isRefused && hasEffect;
   });
   fit.sort((a, b) => a.rank - b.rank || b.trace.features.length - a.trace.features.length);
   const best = [...new Set(fit.map(({ step }) => step.op))].slice(0, room).flatMap((op) => {

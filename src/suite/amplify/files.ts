@@ -6,13 +6,16 @@ import { withCleanup } from '../../program/lifetimes.js';
 import { resultOf, settle } from '../../program/observation.js';
 import { contentOf, isBytes, RESULT, type Step } from '../../program/sequence.js';
 import { fileObserverCall } from '../../search/observer-calls.js';
-import type { Run, Amplifier } from './amplifier.js';
+import type { TracedSequence, Amplifier } from './amplifier.js';
 
 const wrote = ({ op, args: [, contents] }: Step, text: string): boolean =>
   op === WRITE_FILE && contents !== undefined && isBytes(contents) && contentOf(contents).startsWith(text);
 
 /** A sequence that leaves text in a file goes on to read it. */
-export async function withFilesRead({ spec, runner, neverPin }: Amplifier, runs: readonly Run[]): Promise<Run[]> {
+export async function withFilesRead(
+  { spec, runner, neverPin }: Amplifier,
+  runs: readonly TracedSequence[],
+): Promise<TracedSequence[]> {
   const reading = runs.flatMap((run) => {
     // Any of the calls may have written a part of it.
     const isPinnable = run.sequence.steps.every(
@@ -25,12 +28,12 @@ export async function withFilesRead({ spec, runner, neverPin }: Amplifier, runs:
       : [];
   });
   const traced = reading.length > 0 ? await runner.traceEach(spec, reading, { alone: true }) : [];
-  const telling = traced.flatMap(({ run, observerCall, sequence, trace }) => {
+  const withText = traced.flatMap(({ run, observerCall, sequence, trace }) => {
     const seen = resultOf(trace, observerCall.id);
     const isNew =
       seen?.kind === 'text' && isReadable(seen.text) && !sequence.steps.some((step) => wrote(step, seen.text));
     const isWhole = trace.ending === 'clean' && settle(sequence, trace).steps.length === sequence.steps.length;
     return isNew && seen.length > 0 && isWhole ? [{ run, sequence: settle(sequence, trace), trace }] : [];
   });
-  return runs.map((run) => telling.find((each) => each.run === run) ?? run);
+  return runs.map((run) => withText.find((each) => each.run === run) ?? run);
 }

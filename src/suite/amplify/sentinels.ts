@@ -3,7 +3,7 @@ import { pointee } from '../../program/api.js';
 import { describeObserved, isFit, type Trace } from '../../program/observation.js';
 import { keyOf, number, refAt, type Step } from '../../program/sequence.js';
 import { firstMisuse } from '../../program/validate.js';
-import type { Run, Amplifier } from './amplifier.js';
+import type { TracedSequence, Amplifier } from './amplifier.js';
 
 function preset({ spec }: Amplifier, trace: Trace, step: Step): Step {
   const { contract, params } = spec.get(step.op);
@@ -19,20 +19,22 @@ function preset({ spec }: Amplifier, trace: Trace, step: Step): Step {
   return args.some((arg, index) => arg !== step.args[index]) ? { ...step, args } : step;
 }
 
-const told = ({ values, features }: Trace): string =>
+const fingerprint = ({ values, features }: Trace): string =>
   [...[...values.values()].map(describeObserved), ...features].join();
 
-/** Such variables start at 1 where that changes nothing. */
-export async function withSentinels(stone: Amplifier, runs: readonly Run[]): Promise<Run[]> {
-  const { spec, runner } = stone;
+/** Starts such variables at 1, where that changes no result and no path. */
+export async function withSentinels(amplifier: Amplifier, runs: readonly TracedSequence[]): Promise<TracedSequence[]> {
+  const { spec, runner } = amplifier;
   const changed = runs.flatMap((run) => {
-    const steps = run.sequence.steps.map((step) => preset(stone, run.trace, step));
+    const steps = run.sequence.steps.map((step) => preset(amplifier, run.trace, step));
     const isNew = steps.some((step, index) => step !== run.sequence.steps[index]) && !firstMisuse(spec, steps);
     return isNew ? [{ run, sequence: { ...run.sequence, steps } }] : [];
   });
   const traced = changed.length > 0 ? await runner.traceEach(spec, changed, { alone: true }) : [];
   return runs.map(
     (run) =>
-      traced.find((each) => each.run === run && isFit(each.trace) && told(each.trace) === told(run.trace)) ?? run,
+      traced.find(
+        (each) => each.run === run && isFit(each.trace) && fingerprint(each.trace) === fingerprint(run.trace),
+      ) ?? run,
   );
 }

@@ -6,7 +6,7 @@ import { type Arg, number, type Step, weightOf } from '../../program/sequence.js
 import { words } from '../../program/words.js';
 import { tameNumber } from '../../search/numbers.js';
 import { readBack } from './effects.js';
-import { alone, isFair, type Run, type Amplifier } from './amplifier.js';
+import { withMakers, isUnobjectionable, type TracedSequence, type Amplifier } from './amplifier.js';
 
 /** Calls in the suite to start from, and draws of small numbers for each once the distinct ones are refused. */
 const TRIES = { calls: 3, draws: 4 };
@@ -29,7 +29,7 @@ function pairsOf({ oracles: { traits } }: Amplifier): (readonly [setter: Callabl
     });
 }
 
-/** The call with other numbers: first each unlike the others, then just small. */
+/** The call with other numbers: first each different from the others, then just small. */
 function renumbered({ spec, generator }: Amplifier, step: Step): Step[] {
   const { contract, params } = spec.get(step.op);
   const withEach = (choose: (tame: Arg, isFloat: boolean, place: number) => Arg): Step => {
@@ -49,34 +49,40 @@ function renumbered({ spec, generator }: Amplifier, step: Step): Step[] {
 }
 
 async function roundTrip(
-  stone: Amplifier,
-  runs: readonly Run[],
+  amplifier: Amplifier,
+  runs: readonly TracedSequence[],
   [setter, getter]: readonly [Callable, Callable],
-): Promise<Run | undefined> {
-  const { spec, runner } = stone;
+): Promise<TracedSequence | undefined> {
+  const { spec, runner } = amplifier;
   const variants = runs
     .flatMap(({ sequence: { steps } }) =>
-      steps.filter(({ op }) => op === setter.name).map((last) => ({ steps: alone(steps, last), cleanup: [], last })),
+      steps
+        .filter(({ op }) => op === setter.name)
+        .map((last) => ({ steps: withMakers(steps, last), cleanup: [], last })),
     )
-    .filter(({ steps }) => isFair(stone, steps))
+    .filter(({ steps }) => isUnobjectionable(amplifier, steps))
     .sort((a, b) => weightOf(a) - weightOf(b))
     .slice(0, TRIES.calls)
-    .flatMap(({ steps, last }) => renumbered(stone, last).map((step) => steps.with(-1, step)))
-    .filter((steps) => isFair(stone, steps))
+    .flatMap(({ steps, last }) => renumbered(amplifier, last).map((step) => steps.with(-1, step)))
+    .filter((steps) => isUnobjectionable(amplifier, steps))
     .map((steps) => ({ sequence: withCleanup(spec, steps) }));
   for (const run of variants.length > 0 ? await runner.traceEach(spec, variants) : []) {
-    const read = isFit(run.trace) ? await readBack(stone, run, getter) : undefined;
+    const read = isFit(run.trace) ? await readBack(amplifier, run, getter) : undefined;
     if (read) return read;
   }
   return undefined;
 }
 
 /** For at most `room` setters, a new object is given numbers that are not 0, and is asked for them. */
-export async function setAndRead(stone: Amplifier, runs: readonly Run[], room: number): Promise<Run[]> {
-  const found: Run[] = [];
-  for (const pair of pairsOf(stone)) {
+export async function setAndRead(
+  amplifier: Amplifier,
+  runs: readonly TracedSequence[],
+  room: number,
+): Promise<TracedSequence[]> {
+  const found: TracedSequence[] = [];
+  for (const pair of pairsOf(amplifier)) {
     if (found.length + 1 > room) break;
-    const run = await roundTrip(stone, runs, pair);
+    const run = await roundTrip(amplifier, runs, pair);
     if (run) found.push(run);
   }
   return found;

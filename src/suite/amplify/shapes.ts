@@ -10,13 +10,13 @@ import { HistoryGenerator } from '../../search/oracles/history.js';
 import { catalogueOf } from '../../search/catalogue.js';
 import { Generator } from '../../search/generator.js';
 import { endsInChange } from './effects.js';
-import { alone, isFair, type Run, type Amplifier } from './amplifier.js';
+import { withMakers, isUnobjectionable, type TracedSequence, type Amplifier } from './amplifier.js';
 
 const REMOVALS = { removers: 16, tries: 60, longestKey: 16 };
 
 const textOf = (steps: readonly Step[]): string => JSON.stringify(renumber({ steps, cleanup: [] }).steps);
 
-/** It makes or initialises an object, under options. */
+/** Whether the step makes or initialises an object, under options. */
 function configures(spec: ApiSpec, { op }: Step): boolean {
   const { operation, contract } = spec.get(op);
   const makes =
@@ -30,22 +30,25 @@ function configures(spec: ApiSpec, { op }: Step): boolean {
   );
 }
 
-function newObjects({ spec }: Amplifier, runs: readonly Run[]): (readonly Step[])[] {
+function newObjects({ spec }: Amplifier, runs: readonly TracedSequence[]): (readonly Step[])[] {
   return runs.flatMap(({ sequence: { steps } }) =>
-    steps.filter((step) => configures(spec, step)).map((step) => alone(steps, step)),
+    steps.filter((step) => configures(spec, step)).map((step) => withMakers(steps, step)),
   );
 }
 
-const isMade = ({ sequence, trace }: Run): boolean =>
+const isMade = ({ sequence, trace }: TracedSequence): boolean =>
   sequence.steps.every(({ id }) => resultOf(trace, id)?.kind !== 'null' && !reportsError(resultOf(trace, id)));
 
 const hasShortTexts = ({ args }: Step): boolean =>
   args.every((arg) => arg.kind !== 'text' || arg.text.length <= REMOVALS.longestKey);
 
-function removals({ oracles, generator: { random, hints } }: Amplifier, runs: readonly Run[]): (readonly Step[])[] {
+function removals(
+  { oracles, generator: { random, hints } }: Amplifier,
+  runs: readonly TracedSequence[],
+): (readonly Step[])[] {
   const { traits, strict } = oracles;
   const catalogue = catalogueOf(strict);
-  const teller = new HistoryGenerator(
+  const histories = new HistoryGenerator(
     oracles,
     new Generator(catalogue, random, { hints, prefers: preferenceFor(catalogue) }),
   );
@@ -53,20 +56,20 @@ function removals({ oracles, generator: { random, hints } }: Amplifier, runs: re
   return traits.calls
     .filter((each) => called.has(each.name) && (traits.does(each, REMOVE) || traits.does(each, TAKE)))
     .slice(0, REMOVALS.removers)
-    .flatMap((remover) => Array.from({ length: REMOVALS.tries }, () => teller.addThenRemove(remover)))
+    .flatMap((remover) => Array.from({ length: REMOVALS.tries }, () => histories.addThenRemove(remover)))
     .filter((steps) => steps.length > 0 && steps.every(hasShortTexts));
 }
 
-/** The few that succeed and between them run every edge that any such does, the most useful first. Those that the suite has cost nothing. */
+/** A greedy cover of the edges of those `bodies` that succeed, the most useful first. One that the suite has already counts as chosen. */
 async function cover(
-  stone: Amplifier,
-  runs: readonly Run[],
+  amplifier: Amplifier,
+  runs: readonly TracedSequence[],
   bodies: readonly (readonly Step[])[],
-  succeeds: (run: Run) => boolean | Promise<boolean>,
-): Promise<Run[]> {
-  const { spec, runner } = stone;
+  succeeds: (run: TracedSequence) => boolean | Promise<boolean>,
+): Promise<TracedSequence[]> {
+  const { spec, runner } = amplifier;
   const proposed = [...new Map(bodies.map((steps) => [textOf(steps), steps])).values()]
-    .filter((steps) => isFair(stone, steps))
+    .filter((steps) => isUnobjectionable(amplifier, steps))
     .map((steps) => ({ sequence: withCleanup(spec, steps) }))
     .sort((a, b) => weightOf(a.sequence) - weightOf(b.sequence));
   const traced = proposed.length > 0 ? await runner.traceEach(spec, proposed) : [];
@@ -75,9 +78,9 @@ async function cover(
   const seen = new Set(
     fit.filter(({ sequence }) => had.has(textOf(sequence.steps))).flatMap(({ trace }) => trace.features.map(edgeOf)),
   );
-  const worth = ({ sequence, trace }: Run): number =>
+  const worth = ({ sequence, trace }: TracedSequence): number =>
     new Set(trace.features.map(edgeOf).filter((edge) => !seen.has(edge))).size / weightOf(sequence);
-  const chosen: Run[] = [];
+  const chosen: TracedSequence[] = [];
   for (;;) {
     const worths = fit.map(worth);
     const most = Math.max(0, ...worths);
@@ -90,8 +93,12 @@ async function cover(
 }
 
 /** At most `room` more runs, of which either shape may claim half. */
-export async function inPlainShapes(stone: Amplifier, runs: readonly Run[], room: number): Promise<Run[]> {
-  const made = await cover(stone, runs, newObjects(stone, runs), isMade);
-  const removed = await cover(stone, runs, removals(stone, runs), (run) => endsInChange(stone, run));
+export async function inPlainShapes(
+  amplifier: Amplifier,
+  runs: readonly TracedSequence[],
+  room: number,
+): Promise<TracedSequence[]> {
+  const made = await cover(amplifier, runs, newObjects(amplifier, runs), isMade);
+  const removed = await cover(amplifier, runs, removals(amplifier, runs), (run) => endsInChange(amplifier, run));
   return [...made.slice(0, Math.max(room / 2, room - removed.length)), ...removed].slice(0, room);
 }

@@ -5,20 +5,20 @@ import { isFit, resultOf } from '../../program/observation.js';
 import { allSteps, MAX_STEPS, nextId, refTo, type Sequence, type Step } from '../../program/sequence.js';
 import type { Runner } from '../../exec/harness/runner.js';
 
-export interface Opened {
+interface UnwrappedSequence {
   readonly sequence: Sequence;
-  /** The step that was added, which can go if nothing looks at what it gives. */
-  readonly opening?: number;
+  /** The step that was added, which can go if no observer call uses its result. */
+  readonly unwrapping?: number;
 }
 
 export const isStandardResult = (spec: ApiSpec, { type, calls: [maker = ''] }: Tracked): boolean =>
   type.startsWith('std::') && spec.get(maker).operation.kind === 'call';
 
-function openingOf(spec: ApiSpec, { steps, cleanup }: Sequence): Step | undefined {
+function unwrappingStep(spec: ApiSpec, { steps, cleanup }: Sequence): Step | undefined {
   const wrapper = new Lifetimes(spec, steps).objects.findLast(
     (object) => object.state === 'live' && object.calls.length === 1 && isStandardResult(spec, object),
   );
-  const opener = spec.callables.find(
+  const accessor = spec.callables.find(
     ({ operation, contract: { roles, yields, unusable } }) =>
       operation.kind === 'helper' &&
       operation.form === 'method' &&
@@ -28,17 +28,21 @@ function openingOf(spec: ApiSpec, { steps, cleanup }: Sequence): Step | undefine
       roles[0]?.kind === 'object' &&
       roles[0].type === wrapper?.type,
   );
-  return wrapper && opener && { id: nextId([...steps, ...cleanup]), op: opener.name, args: [refTo(wrapper.ref)] };
+  return wrapper && accessor && { id: nextId([...steps, ...cleanup]), op: accessor.name, args: [refTo(wrapper.ref)] };
 }
 
 /** Ends each sequence, where it can, with a step that takes an object out of its last such result. */
-export async function withContents(spec: ApiSpec, runner: Runner, sequences: readonly Sequence[]): Promise<Opened[]> {
+export async function withContents(
+  spec: ApiSpec,
+  runner: Runner,
+  sequences: readonly Sequence[],
+): Promise<UnwrappedSequence[]> {
   const proposed = sequences.flatMap((plain) => {
-    const step = spec.api.cpp && allSteps(plain).length < MAX_STEPS ? openingOf(spec, plain) : undefined;
-    return step ? [{ plain, opening: step.id, sequence: withCleanup(spec, [...plain.steps, step]) }] : [];
+    const step = spec.api.cpp && allSteps(plain).length < MAX_STEPS ? unwrappingStep(spec, plain) : undefined;
+    return step ? [{ plain, unwrapping: step.id, sequence: withCleanup(spec, [...plain.steps, step]) }] : [];
   });
-  const opened = (await runner.traceEach(spec, proposed)).filter(
-    ({ opening, trace }) => isFit(trace) && resultOf(trace, opening)?.kind === 'pointer',
+  const unwrapped = (await runner.traceEach(spec, proposed)).filter(
+    ({ unwrapping, trace }) => isFit(trace) && resultOf(trace, unwrapping)?.kind === 'pointer',
   );
-  return sequences.map((sequence) => opened.find(({ plain }) => plain === sequence) ?? { sequence });
+  return sequences.map((sequence) => unwrapped.find(({ plain }) => plain === sequence) ?? { sequence });
 }

@@ -6,33 +6,36 @@ import type { SequenceTest } from '../../program/test-case.js';
 import type { Runner } from '../../exec/harness/runner.js';
 import { withoutInterference } from '../verify/interference.js';
 import { Pinner } from './invariants.js';
-import { addObservers, type Watched } from './observers.js';
+import { addObservers, type ObservedSequence } from './observers.js';
 
-function focusOf(spec: ApiSpec, { sequence, observers }: Watched): number {
+function focusOf(spec: ApiSpec, { sequence, observers }: ObservedSequence): number {
   const calls = sequence.steps.filter(
     ({ id, op }) => spec.get(op).operation.kind === 'call' && !observers.includes(id),
   );
   return (calls.at(-1) ?? allSteps(sequence).findLast(({ op }) => spec.get(op).operation.kind === 'call'))?.id ?? 0;
 }
 
-/** Turns sequences into tests, by looking at their objects and pinning what stays the same in a disturbed world. A mute one asserts nothing. */
+/**
+ * Turns sequences into tests: adds observer calls, and pins the values that are the same in a usual and a disturbed run.
+ * A test with nothing to assert is dropped, unless `keepsUnasserted`.
+ */
 export async function draftTests(
   spec: ApiSpec,
   runner: Runner,
   sequences: readonly Sequence[],
   neverPin: ReadonlySet<string>,
-  keepsMute = false,
+  keepsUnasserted = false,
 ): Promise<SequenceTest[]> {
   const pinner = new Pinner(spec, neverPin);
-  const watched = await runner.traceEach(spec, await addObservers(spec, runner, pinner, sequences), { alone: true });
-  const calm = await withoutInterference(
+  const observed = await runner.traceEach(spec, await addObservers(spec, runner, pinner, sequences), { alone: true });
+  const independent = await withoutInterference(
     spec,
     runner,
-    watched.filter(({ trace }) => isFit(trace)),
+    observed.filter(({ trace }) => isFit(trace)),
   );
   const repeated = await runner.traceEach(
     spec,
-    calm.map((test) => ({ ...test, usual: test.trace })),
+    independent.map((test) => ({ ...test, usual: test.trace })),
     { alone: true, disturbed: true },
   );
   return repeated
@@ -48,5 +51,5 @@ export async function draftTests(
         invariants: pinner.invariants({ sequence, usual, disturbed: trace }),
       };
     })
-    .filter(({ invariants }) => keepsMute || invariants.length > 0);
+    .filter(({ invariants }) => keepsUnasserted || invariants.length > 0);
 }

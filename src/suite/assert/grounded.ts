@@ -1,3 +1,4 @@
+// Adds assertions that have a ground other than observation: the user's contracts, the docs, relations and mined invariants.
 import { isDeepStrictEqual } from 'node:util';
 import { bindClaim } from '../../program/bind.js';
 import type { Guarantee } from '../../program/contract.js';

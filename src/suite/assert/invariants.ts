@@ -1,3 +1,4 @@
+// Chooses which of the values that a sequence gave are pinned by assertions.
 import { isUsableText } from '../../contracts/samples.js';
 import { type CType, isChar, pointee, sizeOf } from '../../program/api.js';
 import { isReadable } from '../../program/c-text.js';
@@ -27,8 +28,8 @@ const START_OF_TEXT = 48;
 const LONGEST_BINARY = 32;
 const MOST_ELEMENTS = 4;
 
-/** One sequence, run in the usual world and in a disturbed one. */
-export interface Runs {
+/** One sequence, run as usual and with what it must not depend on changed, such as the contents of fresh memory. */
+interface UsualAndDisturbed {
   readonly sequence: Sequence;
   readonly usual: Trace;
   readonly disturbed: Trace;
@@ -69,7 +70,7 @@ export class Pinner {
     this.encoders = encoders(spec.api);
   }
 
-  invariants(runs: Runs): Invariant[] {
+  invariants(runs: UsualAndDisturbed): Invariant[] {
     const found = beforeLeftovers(this.spec, allSteps(runs.sequence), runs.usual).flatMap((step) =>
       [RESULT, ...step.args.keys()].flatMap((position): Invariant[] => {
         const expected = this.expected(runs, step, position);
@@ -79,8 +80,8 @@ export class Pinner {
     return [...found, ...this.callbacks(runs).map((expected): Invariant => ({ expected, ground: 'observed' }))];
   }
 
-  /** What the callbacks were told if that can be pinned, and else how often they were called. */
-  private callbacks({ sequence, usual, disturbed }: Runs): Observed[] {
+  /** The log of the callbacks' arguments if that can be pinned, and else how often they were called. */
+  private callbacks({ sequence, usual, disturbed }: UsualAndDisturbed): Observed[] {
     const given = sequence.steps.flatMap(({ op, args }) =>
       this.spec.get(op).operation.result.cpp?.definition
         ? [{ op, index: RESULT }]
@@ -92,11 +93,11 @@ export class Pinner {
     const isWording = given.some(({ op, index }) =>
       /err|warn|log|debug|trace/i.test(`${op} ${this.spec.get(op).params[index]?.name}`),
     );
-    const isTelling = /[^()]/.test(log) && log === disturbed.callbackLog && isReadable(log) && !isWording;
-    const told = isTelling
+    const isInformative = /[^()]/.test(log) && log === disturbed.callbackLog && isReadable(log) && !isWording;
+    const pinned = isInformative
       ? this.scalar(first.op, first.index, { kind: 'text', text: log, length: log.length })
       : undefined;
-    return [told?.kind === 'text' ? told : { kind: 'int', value: BigInt(usual.callbackCalls) }];
+    return [pinned?.kind === 'text' ? pinned : { kind: 'int', value: BigInt(usual.callbackCalls) }];
   }
 
   /** The value as it may be asserted of this function, if at all. */
@@ -120,7 +121,7 @@ export class Pinner {
     return isWritable(seen) ? seen : undefined;
   }
 
-  private expected(runs: Runs, step: Step, position: number): Expected | undefined {
+  private expected(runs: UsualAndDisturbed, step: Step, position: number): Expected | undefined {
     const key = keyOf(refAt(step.id, position));
     const [seen, again] = [runs.usual.values.get(key), runs.disturbed.values.get(key)];
     if (!seen || !again || (position === RESULT && this.spec.get(step.op).operation.kind === 'construct'))

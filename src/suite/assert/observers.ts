@@ -1,3 +1,4 @@
+// Adds observer calls to a sequence: read-only functions and public fields, whose results show the state of its objects.
 import { pointee } from '../../program/api.js';
 import { Lifetimes, setUpLength, type Tracked, withCleanup } from '../../program/lifetimes.js';
 import type { Callable, ApiSpec } from '../../program/api-spec.js';
@@ -20,8 +21,9 @@ import type { Runner } from '../../exec/harness/runner.js';
 import { isStandardResult, withContents } from './contents.js';
 import type { Pinner } from './invariants.js';
 
-/** One read-only function or public field, applied to one object at the end of a chunk. */
+/** One read-only function or public field, applied to one object after the set-up or after the last step. */
 interface ObserverCall {
+  /** The index of its sequence. */
   readonly test: number;
   /** How many of the test's steps come before it. */
   readonly after: number;
@@ -29,12 +31,13 @@ interface ObserverCall {
   readonly object: Ref;
 }
 
-interface Answer extends ObserverCall {
+interface ObserverResult extends ObserverCall {
   readonly value: Observed;
 }
 
-export interface Watched {
+export interface ObservedSequence {
   readonly sequence: Sequence;
+  /** The ids of the added steps. */
   readonly observers: readonly number[];
 }
 
@@ -45,7 +48,7 @@ const OBSERVER_CALLS_PER_RUN = 16;
 
 const isObserver = ({ operation, contract }: Callable): boolean =>
   contract.observes === true || operation.kind === 'read';
-const said = ({ step, value }: Answer): string => `${step.op} ${describeObserved(value)}`;
+const describeResult = ({ step, value }: ObserverResult): string => `${step.op} ${describeObserved(value)}`;
 
 /** The caller's own struct, which no call can have changed. */
 function isUntouched(spec: ApiSpec, lifetimes: Lifetimes, steps: readonly Step[], object: Tracked): boolean {
@@ -60,7 +63,7 @@ function isUntouched(spec: ApiSpec, lifetimes: Lifetimes, steps: readonly Step[]
 }
 
 /** A C++ object that was only constructed to be shown to a later call. */
-function isBystander(spec: ApiSpec, lifetimes: Lifetimes, steps: readonly Step[], ref: Ref): boolean {
+function isOnlyAnArgument(spec: ApiSpec, lifetimes: Lifetimes, steps: readonly Step[], ref: Ref): boolean {
   const object = lifetimes.find(refTo(ref));
   const uses = steps.flatMap(({ op, args }) =>
     spec.get(op).params.filter((_, index) => lifetimes.find(args[index]) === object),
@@ -100,14 +103,14 @@ function observerCallsAt(spec: ApiSpec, { steps, cleanup }: Sequence, test: numb
   });
 }
 
-/** Looks are tried together, and one by one where that goes wrong. */
-async function ask(
+/** The calls of a group share a run. Where that goes wrong, each is tried alone. */
+async function runObserverCalls(
   spec: ApiSpec,
   runner: Runner,
   pinner: Pinner,
   sequences: readonly Sequence[],
   groups: readonly ObserverCall[][],
-): Promise<Answer[]> {
+): Promise<ObserverResult[]> {
   const items = groups.map((observerCalls) => {
     const before = sequences[observerCalls[0]?.test ?? 0]?.steps.slice(0, observerCalls[0]?.after) ?? [];
     return { observerCalls, sequence: withCleanup(spec, [...before, ...observerCalls.map(({ step }) => step)]) };
@@ -126,26 +129,31 @@ async function ask(
   const again = traced
     .filter(({ observerCalls, trace }) => trace.ending !== 'clean' && observerCalls.length > 1)
     .flatMap(({ observerCalls }) => observerCalls.map((observerCall) => [observerCall]));
-  return again.length === 0 ? answers : [...answers, ...(await ask(spec, runner, pinner, sequences, again))];
+  return again.length === 0
+    ? answers
+    : [...answers, ...(await runObserverCalls(spec, runner, pinner, sequences, again))];
 }
 
-/** An answer tells the more, the rarer it is among all tests, and most if the test's own calls changed it. */
+/** Picks the results to assert. One is worth more the rarer it is among all tests, and most if the test's own calls changed it. */
 function choose(
   spec: ApiSpec,
   { steps }: Sequence,
   trace: Trace,
-  answers: readonly Answer[],
-  surprise: (answer: Answer) => number,
-): Answer[] {
-  const isSameObserverCall = (a: Answer, b: Answer): boolean =>
+  answers: readonly ObserverResult[],
+  surprise: (answer: ObserverResult) => number,
+): ObserverResult[] {
+  const isSameObserverCall = (a: ObserverResult, b: ObserverResult): boolean =>
     a.step.op === b.step.op && keyOf(a.object) === keyOf(b.object);
-  const earlier = (answer: Answer): Answer | undefined =>
+  const earlier = (answer: ObserverResult): ObserverResult | undefined =>
     answers.find(
-      (other) => other.after < answer.after && isSameObserverCall(other, answer) && said(other) !== said(answer),
+      (other) =>
+        other.after < answer.after &&
+        isSameObserverCall(other, answer) &&
+        describeResult(other) !== describeResult(answer),
     );
   const isOn = (step: Step | undefined, object: Ref): boolean =>
     keyOf(refIn(step?.args[0]) ?? { step: -1 }) === keyOf(object);
-  const isAsked = ({ step, object, value }: Answer): boolean => {
+  const isAsked = ({ step, object, value }: ObserverResult): boolean => {
     const last = steps.findLast((each) => isOn(each, object));
     const isSaid =
       value.kind === 'text' &&
@@ -153,7 +161,7 @@ function choose(
       describeObserved(resultOf(trace, last.id)) === describeObserved(value);
     return last?.op === step.op || isSaid;
   };
-  const isEcho = ({ step, object, value }: Answer): boolean => {
+  const isEcho = ({ step, object, value }: ObserverResult): boolean => {
     const { operation } = spec.get(step.op);
     const wrote = (each: Step): boolean =>
       operation.kind === 'read' &&
@@ -166,19 +174,19 @@ function choose(
         );
     return steps.some(wrote);
   };
-  const worth = (answer: Answer): number =>
+  const worth = (answer: ObserverResult): number =>
     surprise(answer) + (earlier(answer) ? 3 : 0) - ('text' in answer.value ? answer.value.text.length / 100 : 0);
-  const allocates = ({ step }: Answer): boolean =>
+  const allocates = ({ step }: ObserverResult): boolean =>
     spec.get(step.op).contract.yields.some(({ ownership }) => ownership !== 'borrowed');
 
   // The fields of a small struct that a call gave or filled are its result, and all are asserted.
   const lifetimes = new Lifetimes(spec, steps);
-  const isWholeValue = (answer: Answer): boolean => {
+  const isWholeValue = (answer: ObserverResult): boolean => {
     const [{ operation }, object] = [spec.get(answer.step.op), lifetimes.find(refTo(answer.object))];
     if (operation.kind === 'read') return isSmallValue(operation.record);
     return object !== undefined && isStandardResult(spec, object);
   };
-  const repeatsFirst = ({ step, object, value }: Answer): boolean =>
+  const repeatsFirst = ({ step, object, value }: ObserverResult): boolean =>
     step.op.endsWith('>::last') &&
     answers.some(
       (other) =>
@@ -186,19 +194,19 @@ function choose(
         keyOf(other.object) === keyOf(object) &&
         describeObserved(other.value) === describeObserved(value),
     );
-  const telling = answers.filter(({ object }) => !isBystander(spec, lifetimes, steps, object));
+  const relevant = answers.filter(({ object }) => !isOnlyAnArgument(spec, lifetimes, steps, object));
 
   // An object that the test destroys is last seen at the end of the set-up.
-  const isLast = (answer: Answer): boolean =>
+  const isLast = (answer: ObserverResult): boolean =>
     !answers.some((other) => other.after > answer.after && keyOf(other.object) === keyOf(answer.object));
-  const chosen: Answer[] = [];
-  for (const answer of (telling.length > 0 ? telling : answers)
+  const chosen: ObserverResult[] = [];
+  for (const answer of (relevant.length > 0 ? relevant : answers)
     .filter((each) => isLast(each) && !repeatsFirst(each) && !isAsked(each) && !isEcho(each))
     .sort((a, b) => worth(b) - worth(a))) {
     const same = chosen.filter(({ object }) => keyOf(object) === keyOf(answer.object));
     const hasRoom = same.length < MOST_PER_OBJECT && chosen.length < MOST_PER_TEST && worth(answer) > 1;
-    // Each look that allocates costs four lines, so a test gets one.
-    const isRedundant = (other: Answer): boolean =>
+    // Each observer call that allocates costs four lines, so a test gets one.
+    const isRedundant = (other: ObserverResult): boolean =>
       (allocates(answer) && allocates(other)) ||
       (answer.value.kind !== 'int' && describeObserved(answer.value) === describeObserved(other.value));
     if (isWholeValue(answer) || ((hasRoom || same.length === 0) && !chosen.some(isRedundant))) chosen.push(answer);
@@ -207,16 +215,16 @@ function choose(
   return [...changed.slice(0, 1), ...chosen].sort((a, b) => a.step.id - b.step.id);
 }
 
-/** Adds to each sequence the few looks at its live objects that tell the most. */
+/** Adds to each sequence the few observer calls that say the most about its live objects. */
 export async function addObservers(
   spec: ApiSpec,
   runner: Runner,
   pinner: Pinner,
   selected: readonly Sequence[],
-): Promise<Watched[]> {
-  const opened = await withContents(spec, runner, selected);
-  const sequences = opened.map(({ sequence }) => sequence);
-  const answers = await ask(
+): Promise<ObservedSequence[]> {
+  const unwrapped = await withContents(spec, runner, selected);
+  const sequences = unwrapped.map(({ sequence }) => sequence);
+  const answers = await runObserverCalls(
     spec,
     runner,
     pinner,
@@ -224,16 +232,16 @@ export async function addObservers(
     sequences.flatMap((sequence, test) => observerCallsAt(spec, sequence, test)),
   );
   const counts = new Map<string, number>();
-  for (const key of answers.flatMap((answer) => [said(answer), answer.step.op]))
+  for (const key of answers.flatMap((answer) => [describeResult(answer), answer.step.op]))
     counts.set(key, (counts.get(key) ?? 0) + 1);
-  const surprise = (answer: Answer): number =>
-    Math.log2((counts.get(answer.step.op) ?? 1) / (counts.get(said(answer)) ?? 1));
+  const surprise = (answer: ObserverResult): number =>
+    Math.log2((counts.get(answer.step.op) ?? 1) / (counts.get(describeResult(answer)) ?? 1));
 
-  const unwatched = await runner.traceEach(
+  const unobserved = await runner.traceEach(
     spec,
     sequences.map((sequence) => ({ sequence })),
   );
-  const proposed = unwatched.map(({ sequence: plain, trace }, test) => {
+  const proposed = unobserved.map(({ sequence: plain, trace }, test) => {
     const chosen = choose(
       spec,
       plain,
@@ -242,7 +250,7 @@ export async function addObservers(
       surprise,
     );
     const isIdle = ({ id }: Step): boolean =>
-      id === opened[test]?.opening && chosen.every(({ object }) => object.step !== id);
+      id === unwrapped[test]?.unwrapping && chosen.every(({ object }) => object.step !== id);
     const steps = plain.steps.flatMap((step, index) => [
       ...(isIdle(step) ? [] : [step]),
       ...chosen.filter(({ after }) => after === index + 1).map((answer) => answer.step),

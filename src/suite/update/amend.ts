@@ -7,7 +7,7 @@ import type { Failure } from '../../exec/programs/protocol.js';
 import { assertionAt, assertionsIn, type WrittenAssertion } from './assertions.js';
 import type { Quotations } from './quotations.js';
 import { repin } from './repin.js';
-import { type Definition, mentions, removal, testsIn } from './test-file.js';
+import { mentions, removal, testsIn, type WrittenDefinition } from './test-file.js';
 import { type Edit, edited, textOf } from '../../program/text-edit.js';
 
 export interface Change {
@@ -26,7 +26,7 @@ export interface Knowledge {
   readonly constants: Api['constants'];
   readonly quotations: Quotations;
   /** False for what the user wrote, at that offset of a test. */
-  readonly isGenerated: (file: string, source: string, test: Definition, offset: number) => boolean;
+  readonly isGenerated: (file: string, source: string, test: WrittenDefinition, offset: number) => boolean;
 }
 
 const oneLine = (text: string): string => text.replace(/\s*\n\s*/g, ' ');

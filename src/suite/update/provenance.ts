@@ -7,7 +7,7 @@ import { isListedByRun } from '../../store/suite-files.js';
 import { loadSuiteRecord } from '../../store/suite-record.js';
 import { loadUnitRecord } from '../../store/unit-record.js';
 import { addedHashes, printHashes, statementsOf } from './statements.js';
-import { type Definition, hasTable, isProgram, testsIn, unlistedTests } from './test-file.js';
+import { hasTable, isProgram, testsIn, unlistedTests, type WrittenDefinition } from './test-file.js';
 
 /** What the suite's records say of a test. */
 interface Recorded {
@@ -83,7 +83,7 @@ export class Provenance {
   }
 
   /** Whether Holdfast wrote what stands at that offset of a test, as far as its records tell. */
-  wrote(file: string, source: string, test: Definition, offset: number): boolean {
+  wrote(file: string, source: string, test: WrittenDefinition, offset: number): boolean {
     const origin = this.of(file, test.name);
     const statement = statementsOf(source, test).find(({ start, end }) => start <= offset && offset < end);
     return origin !== undefined && !origin.added?.has(statement?.hash ?? '');

@@ -2,7 +2,7 @@
 import type { Range } from '../../program/text-edit.js';
 import { commentsIn, masked, withoutComments } from '../../program/c-source.js';
 import { contentId } from '../../program/content-id.js';
-import { type Definition, testsIn } from './test-file.js';
+import { testsIn, type WrittenDefinition } from './test-file.js';
 
 export interface Statement extends Range {
   readonly hash: string;
@@ -18,7 +18,7 @@ function squeezed(text: string): string {
 }
 
 /** Formatting makes no difference to a hash, not even where it wraps a comment or splits a string. */
-export function statementsOf(source: string, { open, end }: Definition): Statement[] {
+export function statementsOf(source: string, { open, end }: WrittenDefinition): Statement[] {
   const body = source.slice(open, end);
   const [code, plain] = [masked(body), withoutComments(body)];
   const statement = (start: number, length: number, text: string): Statement => ({

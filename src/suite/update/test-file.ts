@@ -1,8 +1,8 @@
-// A file of tests as it stands now, after formatting and the user's edits.
+// Finds, removes and adds tests in a file as it stands on disk, after formatting and the user's edits.
 import { type Edit, edited, type Range, textOf } from '../../program/text-edit.js';
 import { blocksOf, masked, stringsIn } from '../../program/c-source.js';
 
-export interface Definition extends Range {
+export interface WrittenDefinition extends Range {
   /** A test's name is the one that its program reports. */
   readonly name: string;
   readonly isTest: boolean;
@@ -13,7 +13,7 @@ export interface Definition extends Range {
 const ENTRY = /\bTEST\s*\(\s*(\w+)\s*\)/g;
 
 /** The tests, helpers and tables at the top level, in order. */
-export function definitionsIn(source: string): Definition[] {
+export function definitionsIn(source: string): WrittenDefinition[] {
   const code = masked(source);
   const listed = new Set([...code.matchAll(ENTRY)].map(([, name]) => name));
   return blocksOf(source).map(({ start, end }) => {
@@ -28,8 +28,9 @@ export function definitionsIn(source: string): Definition[] {
   });
 }
 
-export const testsIn = (source: string): Definition[] => definitionsIn(source).filter(({ isTest }) => isTest);
+export const testsIn = (source: string): WrittenDefinition[] => definitionsIn(source).filter(({ isTest }) => isTest);
 
+/** How often masked code has the name. */
 export const mentions = (code: string, name: string): number =>
   code.split(/\W+/).filter((word) => word === name).length;
 
@@ -39,14 +40,14 @@ export const hasTable = (source: string): boolean => /\bRUN_TESTS\s*\(/.test(mas
 /** The functions of a plain program that look like its tests, and that neither its table nor any other code names. */
 export function unlistedTests(source: string): string[] {
   const code = masked(source);
-  const isLikeTest = (each: Definition): boolean =>
+  const isLikeTest = (each: WrittenDefinition): boolean =>
     /^static\s+void\s+\w+\s*\(\s*(void)?\s*\)/.test(textOf(code, each)) && /\b(CHECK|REQUIRE)/.test(textOf(code, each));
   return (hasTable(source) ? definitionsIn(source) : [])
     .filter((each) => !each.isTest && isLikeTest(each) && mentions(code, each.name) === 1)
     .map(({ name }) => name);
 }
 
-/** Every line stays where it is. */
+/** Turns the range into blanks. Every line stays where it is. */
 export const blanked = (source: string, range: Range): Edit => ({
   ...range,
   text: textOf(source, range).replace(/[^\r\n]/g, ' '),
@@ -61,7 +62,7 @@ export function removal(source: string, { start, end }: Range): Edit {
     : { start, end, text: '' };
 }
 
-function without(source: string, definitions: readonly Definition[]): string {
+function without(source: string, definitions: readonly WrittenDefinition[]): string {
   const edits = definitions.map((each) => removal(source, each));
   return edited(
     source,
@@ -72,7 +73,7 @@ function without(source: string, definitions: readonly Definition[]): string {
   );
 }
 
-/** Their entries in the table go too, and the helpers that only they used. */
+/** Takes the named tests out. Their entries in the table go too, and the helpers that only they used. */
 export function withoutTests(source: string, names: readonly string[]): string {
   const shorter = without(
     source,
@@ -94,7 +95,7 @@ export function withoutTests(source: string, names: readonly string[]): string {
 
 const squeezed = (text: string): string => text.replace(/\s+/g, '');
 
-const tableOf = (source: string): Definition | undefined =>
+const tableOf = (source: string): WrittenDefinition | undefined =>
   definitionsIn(source).find(({ start, open }) => /\bstruct\s+test_case\b/.test(source.slice(start, open)));
 
 /** `existing` with the tests of `fresh` after its own, and the helpers that it lacks. Whether that compiles is for the caller to try. */

@@ -2,11 +2,11 @@
 import { masked, withoutComments } from '../../program/c-source.js';
 import { contentId } from '../../program/content-id.js';
 import { assertionsIn } from './assertions.js';
-import { type Definition, definitionsIn, mentions, testsIn } from './test-file.js';
+import { definitionsIn, mentions, testsIn, type WrittenDefinition } from './test-file.js';
 import { type Edit, edited, type Range, textOf } from '../../program/text-edit.js';
 
 /** The `#if` line that a whole test stands behind. */
-export interface Guard extends Range {
+interface TestGuard extends Range {
   readonly condition: string;
 }
 
@@ -16,7 +16,7 @@ export interface Traced {
   whySkipped(test: string, output: string): string | undefined;
 }
 
-export function guardOf(source: string, { open, end }: Definition): Guard | undefined {
+export function guardOf(source: string, { open, end }: WrittenDefinition): TestGuard | undefined {
   const body = withoutComments(source.slice(open, end));
   const [, before = '', line, condition = ''] = /^(\{\s*)(#[ \t]*(if(?:.*\\\r?\n)*[^\r\n]*))/.exec(body) ?? [];
   const isWhole = /#\s*endif\s*\}$/.test(body) && body.match(/^\s*#/gm)?.length === 2;
@@ -26,7 +26,7 @@ export function guardOf(source: string, { open, end }: Definition): Guard | unde
 }
 
 export const NO_ASSERTION = 'it reached no assertion';
-export const falseGuard = ({ condition }: Guard): string => `its \`${condition}\` is false`;
+export const falseGuard = ({ condition }: TestGuard): string => `its \`${condition}\` is false`;
 
 const signal = (event: string, test: string): string => `holdfast-${event}-${contentId(test)}`;
 const insertion = (at: number, text: string): Edit => ({ start: at, end: at, text });

@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import { masked } from '../../program/c-source.js';
 import { parseDiagnostics } from '../../system/diagnostics.js';
-import { blanked, type Definition, definitionsIn, mentions } from './test-file.js';
+import { blanked, definitionsIn, mentions, type WrittenDefinition } from './test-file.js';
 import { edited, offsetOf, textOf } from '../../program/text-edit.js';
 
 export interface Pruned {
@@ -15,7 +15,7 @@ export interface Pruned {
 /** `output` is a compiler's or a linker's. Undefined if it blames nothing that can go. */
 export function withoutUnbuilt(file: string, source: string, output: string): Pruned | undefined {
   const [definitions, code] = [definitionsIn(source), masked(source)];
-  const blamed = new Map<Definition, string>();
+  const blamed = new Map<WrittenDefinition, string>();
   // An error in a header's template or macro is placed by the first note that points into the file.
   let unplaced: string | undefined;
   for (const { file: path, line, severity, text } of parseDiagnostics(output)) {
