@@ -5,10 +5,10 @@ import type { MutantsOptions } from '../evaluation/bench/mutants.js';
 import type { EmbeddingFlags } from '../llm/client/embedder.js';
 import type { ModelFlags } from '../llm/client/endpoint.js';
 import type { CheckOptions } from '../pipeline/check.js';
-import type { DiffOptions } from '../pipeline/diff.js';
+import type { DiffCommandOptions } from '../pipeline/diff.js';
 import type { MutationFlags } from '../pipeline/stages/mutation.js';
 import type { Sharing } from '../pipeline/tasks/with-queue.js';
-import type { WitnessOptions } from '../pipeline/witness.js';
+import type { WitnessCommandOptions } from '../pipeline/witness.js';
 import { plural } from '../program/words.js';
 import { UsageError } from '../system/errors.js';
 import type { Interruption } from './interruption.js';
@@ -73,7 +73,7 @@ export async function diffCommand(
   base: string,
   head: string | undefined,
   flags: CommonFlags &
-    Pick<DiffOptions, 'baseSettings' | 'public'> & {
+    Pick<DiffCommandOptions, 'baseSettings' | 'public'> & {
       readonly repo: string;
       readonly failOn: 'difference' | 'broken' | 'never';
     },
@@ -94,7 +94,7 @@ export async function diffCommand(
 
 export async function witnessCommand(
   folder: string,
-  flags: CommonFlags & ModelFlags & Pick<WitnessOptions, 'report' | 'at' | 'fixed' | 'doubtful'>,
+  flags: CommonFlags & ModelFlags & Pick<WitnessCommandOptions, 'report' | 'at' | 'fixed' | 'doubtful'>,
   interruption: Interruption,
 ): Promise<number> {
   const { witness } = await import('../pipeline/witness.js');

@@ -1,152 +1,107 @@
-import type { ApiChanges } from '../search/aim/common-api.js';
-import type { ChangedDeclarations } from '../findings/diff/declarations.js';
-import { type Outcome, outcomeOf } from '../findings/diff/verdict.js';
-import type { Comparison, DifferenceFinding } from '../findings/diff/result.js';
-import { idOf } from '../findings/finding.js';
-import { libraryFolder } from '../build/discover.js';
+// `holdfast diff`: shows how the behaviour of two versions of a library differs.
 import { refuseFallback } from '../build/fallback.js';
-import { pullRequestSummary } from '../report/pull-request.js';
-import { save, saveSummary } from '../store/folder.js';
-import { withOutput } from '../store/lock.js';
-import { checkOutputFolder } from '../store/preflight.js';
-import { realPath } from '../system/files.js';
-import { Repository } from '../system/git.js';
-import { type Placeable, saveSarif } from '../report/ci/files.js';
-import { afterDifference, compare, mapOf } from './diff/compare.js';
-import { type Saved, saveWitnesses } from './stages/finding-entries.js';
-import type { Opening } from './stages/build.js';
-import { findSide, lentToBase, openSide, type Side } from './diff/sides.js';
-import { Stopwatch } from './stages/stage.js';
+import type { VersionComparison } from '../findings/diff/result.js';
+import { sharedWithBase } from '../findings/diff/withheld.js';
+import { firstOfEach } from '../program/lists.js';
+import { COMPARED } from '../search/differential.js';
+import {
+  afterDifference,
+  areSame,
+  compareHeaders,
+  mapCode,
+  pairVersions,
+  searchDifferences,
+  triageDifferences,
+} from './diff/compare.js';
+import { changedFunctions, measureChanges, unreachedLines } from './diff/coverage.js';
+import { searchNewFunctions } from './diff/new-functions.js';
+import { findSides, openSide, type SideNames } from './diff/sides.js';
+import { type DiffSummary, writeDiff } from './diff/write.js';
+import { type Job, type SearchCommandOptions, withJob } from './job.js';
+import type { Subject } from './stages/analyze.js';
 
-export interface DiffOptions extends Omit<Opening, 'excluded'> {
-  /** Each is a revision of `folder`, or a folder. With no `head`, it is `folder` as it stands. */
-  readonly base: string;
-  readonly head?: string;
-  readonly out: string;
-  readonly onSearch?: () => AbortSignal;
+export interface DiffCommandOptions extends SearchCommandOptions, SideNames {
   /** Ends the search soon after the first difference. */
   readonly isOneEnough?: boolean;
-  /** HEAD is built, and its new functions are judged, under BASE's settings and contracts. All else is anyway. */
-  readonly baseSettings?: boolean;
   /** The results will be seen by anybody, so they show no memory fault that BASE has. */
   readonly public?: boolean;
 }
 
-export type ListedDifference = Pick<
-  DifferenceFinding,
-  'id' | 'kind' | 'functions' | 'reason' | 'base' | 'head' | 'cause' | 'breaks' | 'alsoIn' | 'remark' | 'isBroken'
-> & {
-  readonly witness: string;
-  readonly command: string;
+const NO_CHANGE: VersionComparison = {
+  ...{ added: [], removed: [], retyped: [], declarations: [], versions: [] },
+  ...{ differences: [], mended: [], withheld: [], untried: [], changed: [], unreachedLines: [] },
+  sequences: { run: 0, compared: 0, kept: 0, reused: 0 },
+  isSameCode: true,
+  interrupted: false,
 };
 
-/** summary.json */
-export interface DiffSummary
-  extends ApiChanges,
-    ChangedDeclarations,
-    Outcome,
-    Pick<Comparison, 'changed' | 'unreachedLines' | 'sequences'> {
-  readonly format: 1;
-  readonly base: Pick<Side, 'label' | 'commit'>;
-  readonly head: Pick<Side, 'label' | 'commit'>;
-  readonly findings: readonly ListedDifference[];
-  /** These do not set the exit code. Their witnesses fail against BASE, and `base` and `head` are exchanged. */
-  readonly mended: readonly ListedDifference[];
-  /** Only with `public`: how many new crashes are not listed, since BASE may have the fault behind them. */
-  readonly withheld: number;
-  readonly seconds: Stopwatch['seconds'];
-  readonly seed: number;
-  readonly interrupted: boolean;
-  /** Relative to the output folder. */
-  readonly markdown: string;
+async function compare(
+  job: Job,
+  base: Subject,
+  head: Subject,
+  options: DiffCommandOptions,
+): Promise<VersionComparison> {
+  const map = await mapCode({ ...job, subject: head });
+  const paired = await pairVersions({ ...job, base, head, map, roles: ['BASE', 'HEAD'], purpose: 'difference' });
+  const headers = await compareHeaders({ ...job, ...paired });
+
+  job.progress.status('Learning valid use by experiment');
+  const [signal, isDone] = [options.onSearch?.(), options.isOneEnough ? afterDifference() : undefined];
+  const added = await searchNewFunctions({ ...job, ...paired, signal });
+  const search = await searchDifferences({
+    ...job,
+    ...paired,
+    signal,
+    isDone,
+    settings: base.settings,
+    budget: added?.budget,
+  });
+
+  const interrupted = signal?.aborted ?? false;
+  const { differences, mended } = await triageDifferences({
+    ...job,
+    ...paired,
+    ...search,
+    interrupted,
+    withMended: !options.public,
+  });
+  const [{ pair, sites, changes, seeds }, { searched }] = [paired, search];
+  const coverage = await measureChanges({
+    ...job,
+    ...search,
+    findings: [...differences, ...mended],
+    harness: pair.head,
+    site: sites.plain,
+  });
+  const all = firstOfEach([...differences, ...(added?.faults ?? [])], ({ id }) => id);
+  const withheld = options.public ? await sharedWithBase(searched, pair.base, sites, changes.targets, all) : [];
+
+  const coverages = added ? [coverage, added.coverage] : [coverage];
+  return {
+    ...headers,
+    ...{ withheld, interrupted, isSameCode: false, untried: added?.untried ?? [] },
+    differences: all.filter((each) => !withheld.includes(each)),
+    mended: mended.filter(({ remark }) => remark === undefined),
+    changed: changedFunctions(paired, coverages),
+    unreachedLines: unreachedLines(map, changes, coverages),
+    sequences: {
+      run: searched.run + (added?.run ?? 0),
+      compared: searched.violationLog.tally(COMPARED).held,
+      kept: searched.corpus.entries.length,
+      reused: seeds.length,
+    },
+  };
 }
 
-const MARKDOWN = 'diff.md';
-
-export function listedDifference({
-  id,
-  kind,
-  functions,
-  reason,
-  base,
-  head,
-  cause,
-  breaks,
-  alsoIn,
-  remark,
-  witness,
-  command,
-  isBroken,
-}: Saved<DifferenceFinding>): ListedDifference {
-  return { id, kind, functions, reason, witness, command, base, head, cause, breaks, alsoIn, remark, isBroken };
-}
-
-function sarifFindings({ findings, changed, declarations }: DiffSummary): Placeable[] {
-  return [
-    ...findings.map((each) => ({ ...each, place: changed.find(({ name }) => name === each.cause) })),
-    ...declarations.map(({ kind, name, reason, isBroken, ...place }) => ({
-      ...{ id: idOf(`${kind}(${name})`), kind: 'declaration' as const, functions: [], witness: '' },
-      ...{ reason, isBroken, place },
-    })),
-  ].map((each) => ({ ...each, level: each.isBroken ? 'error' : 'note' }));
-}
-
-/** Shows how the behaviour of two versions differs. */
-export function diff(options: DiffOptions): Promise<DiffSummary> {
-  return withOutput(options, async (scratch) => {
-    const { progress, flags, queue } = options;
-    const stopwatch = new Stopwatch();
-    const out = realPath(options.out);
-    const newer = await findSide('HEAD', options.head, options.folder, scratch);
-    const lender = options.baseSettings ? scratch : await lentToBase(options.folder, newer, scratch);
-    const sides = [await findSide('BASE', options.base, options.folder, scratch, lender), newer] as const;
-    for (const { folder } of sides) await checkOutputFolder(out, libraryFolder(folder), 'diff');
-    const [from, repository] = [sides[0].commit, await Repository.at(libraryFolder(options.folder))];
-    const to = options.head === undefined ? 'HEAD' : sides[1].commit;
-    if (from !== undefined && to !== undefined && (await repository?.hasMovedOn(from, to)))
-      progress.note(
-        'BASE has commits that HEAD lacks, and their effects count as differences. To see only your own, take BASE from `git merge-base`.',
-      );
-    const settingsFolder = sides[options.baseSettings ? 0 : 1].folder;
-    const base = await openSide(sides[0], { flags, progress, queue });
-    const head = await openSide(sides[1], { settingsFolder, flags, progress, queue });
+export function diff(options: DiffCommandOptions): Promise<DiffSummary> {
+  const { folder, flags, queue, progress } = options;
+  return withJob(options, async (job) => {
+    const sides = await findSides({ ...options, ...job });
+    const settingsFolder = sides[options.baseSettings ? 'base' : 'head'].folder;
+    const base = await openSide(sides.base, { ...job, flags, queue });
+    const head = await openSide(sides.head, { ...job, flags, queue, settingsFolder });
     refuseFallback(head.library, base.library.system, 'in BASE');
-    const compared = await compare({
-      ...{ base, head, out, scratch, progress, stopwatch, roles: ['BASE', 'HEAD'], purpose: 'difference' },
-      map: await mapOf(head),
-      onSearch: options.onSearch,
-      isPublic: options.public,
-      focus: (whole) => (options.isOneEnough ? { ...whole, isDone: afterDifference() } : whole),
-    });
-    const { differences, mended, withheld, searched: _, isSameCode: __, untried: ___, ...rest } = compared;
-    const checkout = { ...head, folder: sides[1].commit ? libraryFolder(options.folder) : head.folder };
-    const saved = await saveWitnesses({ ...checkout, out }, { '': differences, mended });
-    const named = ({ label, commit }: Side): DiffSummary['base'] => ({ label, commit });
-    stopwatch.end('finish');
-    const summary: DiffSummary = {
-      format: 1,
-      ...{ base: named(sides[0]), head: named(sides[1]) },
-      ...{ findings: saved[''].map(listedDifference), mended: saved.mended.map(listedDifference) },
-      ...rest,
-      withheld: withheld.length,
-      ...outcomeOf(compared, base.neverCall),
-      seconds: stopwatch.seconds,
-      seed: base.settings.search.seed,
-      markdown: MARKDOWN,
-    };
-    const { language } = head.library;
-    await save(
-      out,
-      MARKDOWN,
-      pullRequestSummary({
-        ...summary,
-        language,
-        differences: saved[''],
-        mended: saved.mended,
-      }),
-    );
-    await saveSarif(out, 'diff.sarif', checkout, sarifFindings(summary));
-    await saveSummary(out, summary);
-    return summary;
+    const comparison = areSame(base, head, progress) ? NO_CHANGE : await compare(job, base, head, options);
+    return writeDiff({ ...job, folder, sides, base, head, comparison });
   });
 }

@@ -18,11 +18,11 @@ import type * as Given from './options.js';
 
 export type { GymBuildSummary } from '../../evaluation/gym/results/build-summary.js';
 export type { CheckResult } from '../../pipeline/check.js';
-export type { DiffSummary } from '../../pipeline/diff.js';
+export type { DiffSummary } from '../../pipeline/diff/write.js';
 export { type Diagnosis, doctor } from '../../pipeline/doctor.js';
 export type { Summary } from '../../report/summary.js';
 export { type TriageOptions, type TriageResult, triage } from '../../pipeline/triage.js';
-export type { WitnessSummary } from '../../pipeline/witness.js';
+export type { WitnessSummary } from '../../pipeline/witness/write.js';
 export { HoldfastError, JobError, UsageError } from '../../system/errors.js';
 export type { WorkerResult };
 export type * from './options.js';

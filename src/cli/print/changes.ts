@@ -1,7 +1,7 @@
 // What `diff` and `witness` print for a person to read.
 import { join } from 'node:path';
-import type { DiffSummary, ListedDifference } from '../../pipeline/diff.js';
-import type { WitnessSummary } from '../../pipeline/witness.js';
+import type { DiffSummary, ListedDifference } from '../../pipeline/diff/write.js';
+import type { WitnessSummary } from '../../pipeline/witness/write.js';
 import { plural, printable, ranges } from '../../program/words.js';
 import { headline, withheldNotice } from '../../report/pull-request.js';
 import { shown } from './text.js';

@@ -5,7 +5,7 @@ import type { ViolationLog } from '../../search/oracles/violation-log.js';
 import { regionKey } from '../../search/differential.js';
 import { byPlainness, type ShrunkDifference } from './shrink.js';
 
-export interface Group {
+export interface CauseGroup {
   /** The index of a target. Undefined where the sequences reach none. */
   readonly cause: number | undefined;
   /** The plainest first. */
@@ -15,23 +15,23 @@ export interface Group {
 /** The weight of a function that only uses a type or a macro that changed. */
 const INDIRECT = 0.2;
 
-/** Ochiai's measure, less the factor that all targets share: high for one that differing sequences pass through and others do not. */
+/** Ochiai's score, less the factor that all targets share. It is high for a target that only differing sequences run. */
 function suspicion(violationLog: ViolationLog, targets: readonly AimTarget[], region: number): number {
   const { held, broken } = violationLog.tally(regionKey(region));
   return ((targets[region - 1]?.lines.length ? 1 : INDIRECT) * broken) / Math.sqrt(held + broken || 1);
 }
 
 export function groupByCause(
-  shown: readonly ShrunkDifference[],
+  differences: readonly ShrunkDifference[],
   aim: Aim,
   violationLog: ViolationLog,
   targets: readonly AimTarget[],
-): Group[] {
+): CauseGroup[] {
   const groups = new Map<string, { cause: number | undefined; members: ShrunkDifference[] }>();
-  for (const each of shown.toSorted(byPlainness)) {
+  for (const each of differences.toSorted(byPlainness)) {
     // A process that a signal ends leaves no edges.
-    const isBlind = each.head.features.length === 0;
-    const [region = isBlind && targets.length === 1 ? 1 : undefined] = regionsOf(aim, each.head.features).sort(
+    const hasNoEdges = each.head.features.length === 0;
+    const [region = hasNoEdges && targets.length === 1 ? 1 : undefined] = regionsOf(aim, each.head.features).sort(
       (a, b) => suspicion(violationLog, targets, b) - suspicion(violationLog, targets, a) || a - b,
     );
     const key = String(region ?? each.divergence.step.op);

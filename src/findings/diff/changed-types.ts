@@ -1,3 +1,4 @@
+// Compares what two versions declare of their types: sizes, offsets, bit-fields, typedefs and default values.
 import type { TypeFact } from '../../program/api.js';
 
 type ChangedFact = TypeFact & { readonly old: string; readonly now: string | undefined };

@@ -1,11 +1,12 @@
 // What the public headers declare differently. That needs no search: every program that uses the name is affected.
+import { firstOfEach } from '../../program/lists.js';
 import type { ApiChanges } from '../../search/aim/common-api.js';
 import type { Api, Place } from '../../program/api.js';
 import { commonPrefix, words } from '../../program/words.js';
 import type { TestSite } from '../../exec/programs/site.js';
 import { changedTypes } from './changed-types.js';
 import { isRespelling } from './expansions.js';
-import { macroProbesOf, type Probe, probesOf, readProbes } from './probe.js';
+import { macroProbesOf, probesOf, readProbes, type ValueProbe } from './probe.js';
 
 /** Its place is in the newer version if that still has it, and else in the older. */
 export interface ChangedDeclaration extends Place {
@@ -23,7 +24,7 @@ export interface ChangedDeclarations {
   readonly versions: readonly ChangedDeclaration[];
 }
 
-interface Side {
+interface BuiltApi {
   readonly api: Api;
   readonly site: TestSite;
 }
@@ -36,8 +37,8 @@ const LONGEST_VALUE = 120;
 
 const wordsOf = (name: string): string[] => name.split(/::|\./).flatMap((part) => words(part));
 
-/** Its name says "version" and at most whose it is. The version of a format, or an error about one, says more. */
-function namesRelease({ api, site }: Side, all: readonly Probe[], { kind, name }: Probe): boolean {
+/** Whether a constant is the library's release number, as `FOO_VERSION_MINOR` is and `FOO_LOG_VERSION` is not. */
+function namesRelease({ api, site }: BuiltApi, all: readonly ValueProbe[], { kind, name }: ValueProbe): boolean {
   const said = wordsOf(name);
   const [isVersion, isPart] = [said.some((word) => VERSION.test(word)), said.some((word) => PART.test(word))];
   const prefixes = [commonPrefix(api.functions.map((each) => each.name)), /^\w+::/.exec(name)?.[0]];
@@ -58,24 +59,28 @@ function namesRelease({ api, site }: Side, all: readonly Probe[], { kind, name }
 const cut = (value: string): string => (value.length > LONGEST_VALUE ? `${value.slice(0, LONGEST_VALUE)}...` : value);
 
 /** A declaration that differs. `now` is absent if it is gone. */
-interface Change extends Place, Pick<Probe, 'name' | 'subject'> {
-  readonly kind: ChangedDeclaration['kind'] | Probe['kind'];
+interface DeclarationChange extends Place, Pick<ValueProbe, 'name' | 'subject'> {
+  readonly kind: ChangedDeclaration['kind'] | ValueProbe['kind'];
   readonly old: string;
   readonly now: string | undefined;
 }
 
-function listed({ kind, name, subject, old, now = 'gone', file, line }: Change): ChangedDeclaration {
+function listed({ kind, name, subject, old, now = 'gone', file, line }: DeclarationChange): ChangedDeclaration {
   const reason = `${subject} is ${cut(old)} in BASE, and ${cut(now)} in HEAD`;
   return { kind: kind === 'enum' ? 'constant' : kind, name, reason, isBroken: false, file, line };
 }
 
 /** These expand to another text wherever they are used. */
 const POSITION = ['__LINE__', '__COUNTER__'];
-/** Such a macro is for writing the header itself. */
+/** A macro that expands to one of these, such as `FOO_API`, serves the header itself and not its users. */
 const SPECIFIER = /^(empty$|\}|(extern|static|inline|constexpr|noexcept|namespace|_Pragma|__\w+)\b|\[\[)/;
 
-/** Of the macros that are not among the `constants`, whose values were compared. */
-async function changedMacros(base: Side, head: Side, constants: readonly Probe[]): Promise<Change[]> {
+/** Compares the expansions of macros. Those among the `constants` are left out, since their values were compared. */
+async function changedMacros(
+  base: BuiltApi,
+  head: BuiltApi,
+  constants: readonly ValueProbe[],
+): Promise<DeclarationChange[]> {
   const releases = constants.filter((each) => /^\w+$/.test(each.name) && namesRelease(base, constants, each));
   const unexpanded = [...POSITION, ...releases.map(({ name }) => name)];
   const wanted = macroProbesOf(base.api).filter(({ name }) => !constants.some((each) => each.name === name));
@@ -89,21 +94,21 @@ async function changedMacros(base: Side, head: Side, constants: readonly Probe[]
   });
 }
 
-async function changedValues(base: Side, head: Side): Promise<ChangedDeclarations> {
+async function changedValues(base: BuiltApi, head: BuiltApi): Promise<ChangedDeclarations> {
   const before = await readProbes(base.site, base.api, probesOf(base.api));
   const after = await readProbes(head.site, head.api, [...before.keys()]);
   const places = new Map(probesOf(head.api).map(({ name, file, line }) => [name, { file, line }]));
   const changed = [...before.keys()].filter((probe) => before.get(probe) !== after.get(probe));
   const bumped = changed.filter((probe) => after.has(probe) && namesRelease(base, [...before.keys()], probe));
   const textOf = (value = ''): string | undefined => /^"(.+)"$/.exec(value)?.[1];
-  const quotesRelease = (probe: Probe): boolean =>
+  const quotesRelease = (probe: ValueProbe): boolean =>
     bumped.some((version) => {
       const [old, now] = [textOf(before.get(version)), textOf(after.get(version))];
       return (
         old !== undefined && now !== undefined && before.get(probe)?.replaceAll(old, () => now) === after.get(probe)
       );
     });
-  const changeOf = (probe: Probe): Change => ({
+  const changeOf = (probe: ValueProbe): DeclarationChange => ({
     ...probe,
     ...places.get(probe.name),
     old: before.get(probe) ?? '',
@@ -116,16 +121,16 @@ async function changedValues(base: Side, head: Side): Promise<ChangedDeclaration
     ...changedTypes(base.api.typeFacts ?? [], head.api.typeFacts ?? []),
   ];
   return {
-    // One moved field moves all that follow it.
-    declarations: all.filter((each) => all.find(({ name }) => name === each.name) === each).map(listed),
+    // One moved field moves all that follow it, so only the first change of each type is listed.
+    declarations: firstOfEach(all, ({ name }) => name).map(listed),
     versions: versions.map(changeOf).map(listed),
   };
 }
 
 /** `gone` are the functions to which a call no longer builds. */
 export async function changedDeclarations(
-  base: Side,
-  head: Side,
+  base: BuiltApi,
+  head: BuiltApi,
   gone: readonly string[],
   { removed }: ApiChanges,
 ): Promise<ChangedDeclarations> {

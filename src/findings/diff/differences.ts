@@ -4,30 +4,31 @@ import type { AimTarget } from '../../search/aim/changes.js';
 import { familyOf, idOf } from '../finding.js';
 import type { TriageContext } from '../reduce.js';
 import { extensionOf } from '../../program/language.js';
-import type { Step } from '../../program/sequence.js';
+import { allSteps, type Step } from '../../program/sequence.js';
 import type { Aim } from '../../search/aim/aim.js';
-import { type ViolationLog, lighter, type Violation } from '../../search/oracles/violation-log.js';
+import { lighter, type Violation, type ViolationLog } from '../../search/oracles/violation-log.js';
 import type { VersionPair } from '../../search/version-pair.js';
-import { type Group, groupByCause } from './causes.js';
+import { witnessTitle } from '../text.js';
+import { type CauseGroup, groupByCause } from './causes.js';
 import { neverGives } from './never-gives.js';
 import { brokenPromises } from './promises.js';
 import type { DifferenceFinding } from './result.js';
-import { newBadEndings, type ShrunkDifference, shrinkDifferences } from './shrink.js';
+import { newBadEndings, shrinkDifferences, type ShrunkDifference } from './shrink.js';
 import { type VersionSites, witnessFor } from './witness.js';
 import { wordsFor } from './wording.js';
 
 /** The witnesses pass against the first version of each pair, and fail against the second. */
 export interface DifferenceContext {
   readonly versions: VersionPair;
-  readonly stands: VersionSites;
+  readonly sites: VersionSites;
   /** For each version: one under the older docs and contracts, and one under the newer. */
   readonly contexts: readonly [readonly TriageContext[], readonly TriageContext[]];
   /** What the search kept, for its coverage or as a violation. */
   readonly corpus: readonly (readonly Step[])[];
-  /** As the user knows them. */
+  /** The two versions' names in messages, such as BASE and HEAD. */
   readonly roles: readonly [string, string];
-  /** What the opening of each witness says that it is for. */
-  readonly purpose: string;
+  /** `difference` for the review of a change, and `report` where the first version is the fix of a reported fault. */
+  readonly purpose: 'difference' | 'report';
   readonly violationLog: ViolationLog;
   readonly aim: Aim;
   readonly targets: readonly AimTarget[];
@@ -36,46 +37,46 @@ export interface DifferenceContext {
 }
 
 /** A finding, with the keys of the promises that it newly breaks. */
-export type JudgedDifference = DifferenceFinding & { readonly brokenKeys: readonly string[] };
+export type DifferenceWithKeys = DifferenceFinding & { readonly brokenKeys: readonly string[] };
 
-type Witnessed = Omit<DifferenceFinding, 'breaks' | 'isBroken'> & { readonly shown: ShrunkDifference };
+type WitnessedDifference = Omit<DifferenceFinding, 'breaks' | 'isBroken'> & { readonly shrunk: ShrunkDifference };
 
-const MOST = { violations: 80, perFunction: 3, tried: 4, troubles: 2 };
+/** Violations that are shrunk, in all and for one function; and for one cause, differences and bad endings that are tried as its witness. */
+const MOST = { violations: 80, perFunction: 3, tried: 4, badEndings: 2 };
 
 /** Every function's lightest comes before any function's second. */
 function violationsOf(violationLog: ViolationLog, ...kinds: Violation['kind'][]): Violation[] {
-  const cases = violationLog.groups().filter(([first]) => first && kinds.includes(first.kind));
-  return Array.from({ length: MOST.perFunction }, (_, rank) => cases.flatMap((each) => each[rank] ?? []).sort(lighter))
+  const groups = violationLog.groups().filter(([first]) => first && kinds.includes(first.kind));
+  return Array.from({ length: MOST.perFunction }, (_, rank) => groups.flatMap((each) => each[rank] ?? []).sort(lighter))
     .flat()
     .slice(0, MOST.violations);
 }
 
 async function findingOf(
-  comparing: DifferenceContext,
-  { cause, members }: Group,
+  context: DifferenceContext,
+  { cause, members }: CauseGroup,
   file: string,
-): Promise<Witnessed | undefined> {
+): Promise<WitnessedDifference | undefined> {
   const {
     versions: { spec },
-    stands,
+    sites,
     roles: [passing, failing],
     targets,
-  } = comparing;
+  } = context;
   const name = targets[cause ?? -1]?.routine.names[0];
   // In a review, a new crash must not hide behind a plainer difference of the same cause.
-  const troubles = members.filter(
-    ({ divergence, irregularity }) =>
-      comparing.purpose === 'difference' && divergence.kind === 'ending' && !irregularity,
+  const badEndings = members.filter(
+    ({ divergence, irregularity }) => context.purpose === 'difference' && divergence.kind === 'ending' && !irregularity,
   );
-  for (const shown of new Set([...troubles.slice(0, MOST.troubles), ...members.slice(0, MOST.tried)])) {
-    const { divergence } = shown;
+  for (const shrunk of new Set([...badEndings.slice(0, MOST.badEndings), ...members.slice(0, MOST.tried)])) {
+    const { divergence } = shrunk;
     const { op } = divergence.step;
     const { subject, base, head } = wordsFor(spec, divergence);
     const verb = divergence.kind === 'ending' ? '' : 'is ';
     const family = familyOf(spec, 'difference', [name ?? op]);
     const expected = `${subject} ${verb}${base}, as in ${passing}`;
-    const witness = await witnessFor(spec, shown, stands, file, [
-      `Machine-generated by Holdfast: a witness for ${comparing.purpose} ${idOf(family)} in ${stands.failing.library.name}.`,
+    const witness = await witnessFor(spec, shrunk, sites, file, [
+      witnessTitle(family, sites.failing.library.name, context.purpose),
       `It passes against ${passing} and fails against ${failing}${divergence.kind === 'ending' && divergence.ending !== 'hang' ? ', when built with the sanitizers' : ''}.`,
     ]);
     if (!witness) continue;
@@ -83,6 +84,7 @@ async function findingOf(
       ...witness,
       ...{ id: idOf(family), kind: 'difference', family, key: family, expected, base, head, also: [] },
       functions: [op],
+      calls: allSteps(shrunk.sequence).map((step) => step.op),
       reason: `${subject} ${verb}${base} in ${passing}, and ${head} in ${failing}`,
       why:
         name === undefined
@@ -91,34 +93,34 @@ async function findingOf(
       happened: `in ${failing} it ${verb}${head}${witness.report ? `: ${witness.report}` : ''}`,
       cause: name,
       ending: divergence.kind === 'ending' ? divergence.ending : undefined,
-      shown,
+      shrunk,
       alsoIn: [...new Set(members.map((each) => each.divergence.step.op))].filter((each) => each !== op),
-      remark: shown.irregularity,
+      remark: shrunk.irregularity,
     };
   }
   return undefined;
 }
 
 export async function findDifferences(
-  comparing: DifferenceContext,
+  context: DifferenceContext,
   kind: 'difference' | 'mending',
-): Promise<JudgedDifference[]> {
-  const { versions, violationLog, aim, targets, effort, stands, contexts } = comparing;
-  const troubles =
+): Promise<DifferenceWithKeys[]> {
+  const { versions, violationLog, aim, targets, effort, sites, contexts } = context;
+  const badEndings =
     kind === 'difference'
       ? await newBadEndings(versions, violationsOf(violationLog, 'crash', 'hang', 'leak'), effort)
       : [];
-  const shown = await shrinkDifferences(versions, [...violationsOf(violationLog, kind), ...troubles], effort);
-  const { machine, library } = stands.failing;
+  const shrunk = await shrinkDifferences(versions, [...violationsOf(violationLog, kind), ...badEndings], effort);
+  const { machine, library } = sites.failing;
   const found = await pMap(
-    groupByCause(shown, aim, violationLog, targets),
-    (group, index) => findingOf(comparing, group, `${kind}_${index}${extensionOf(library)}`),
+    groupByCause(shrunk, aim, violationLog, targets),
+    (group, index) => findingOf(context, group, `${kind}_${index}${extensionOf(library)}`),
     { concurrency: machine.jobs },
   );
-  const findings: JudgedDifference[] = [];
+  const findings: DifferenceWithKeys[] = [];
   for (const each of found) {
     if (!each || findings.some(({ id }) => id === each.id)) continue;
-    const { shown: own, ...finding } = each;
+    const { shrunk: own, ...finding } = each;
     const [base, head] = await Promise.all([
       brokenPromises(contexts[0], violationLog, own.sequence.steps),
       brokenPromises(contexts[1], violationLog, own.sequence.steps),
@@ -126,7 +128,7 @@ export async function findDifferences(
     const brokenKeys = [...head.keys()].filter((key) => !base.has(key));
     const isBroken =
       finding.remark === undefined &&
-      (finding.ending !== undefined || brokenKeys.length > 0 || (await neverGives(versions, comparing.corpus, own)));
+      (finding.ending !== undefined || brokenKeys.length > 0 || (await neverGives(versions, context.corpus, own)));
     const breaks = { base: [...new Set(base.values())], head: [...new Set(head.values())] };
     findings.push({ ...finding, breaks, brokenKeys, isBroken });
   }

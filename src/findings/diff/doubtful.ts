@@ -1,9 +1,9 @@
 // Crashes, hangs and leaks of new functions that a run would doubt. A review shows them, unless the calls are to blame.
 import { quotesOf } from '../../contracts/docs/phrases.js';
 import * as blame from '../blame.js';
-import { type Assessment, assess } from '../assess.js';
+import { assess, type Assessment } from '../assess.js';
 import { confirm } from '../confirm.js';
-import { type Finding, idOf } from '../finding.js';
+import { endingKey, type Finding, idOf, isBadEnding } from '../finding.js';
 import type { TriageContext } from '../reduce.js';
 import type { WitnessSites } from '../run-witness.js';
 import { knownIds, retiredIds, type UserVerdicts } from '../verdicts.js';
@@ -11,8 +11,8 @@ import { irregularity } from '../../search/oracles/irregular.js';
 import type { Violation } from '../../search/oracles/violation-log.js';
 import type { Endings } from '../../search/endings.js';
 
-export interface Doubting {
-  /** The most telling of each function first. */
+export interface DoubtfulSearch {
+  /** For each function, in the order in which to try them. */
   readonly violations: readonly Violation[];
   /** What is already reported without a doubt. */
   readonly found: readonly Finding[];
@@ -22,7 +22,7 @@ export interface Doubting {
   readonly verdicts: UserVerdicts;
 }
 
-/** Of one function and one way of ending. */
+/** How many violations of one function and one way of ending are tried. */
 const MOST_VIOLATIONS = 6;
 const SAYS_IT_STOPS = /\b(abort(s|ed)?|asserts|panics|exits|terminates|(never|not) returns?)\b/i;
 
@@ -65,10 +65,10 @@ function isSequenceRisky(
   );
 }
 
-/** The first fault that these violations of one function bear out, or `excused` if the docs or the user allow it. */
+/** The first fault that these violations of one function show, or `excused` if the docs or the user allow it. */
 async function faultAmong(
   context: TriageContext,
-  { isNew, endings, sites, verdicts }: Doubting,
+  { isNew, endings, sites, verdicts }: DoubtfulSearch,
   violations: readonly Violation[],
 ): Promise<Finding | 'excused' | undefined> {
   const { intended } = context.oracles;
@@ -88,27 +88,27 @@ async function faultAmong(
   return undefined;
 }
 
-/** `untried` are the new functions that never returned, and for which no crash can be held against the library. */
-export async function doubtedFaults(
+/** `untried` are the new functions that never returned, and of which every crash may be the caller's doing. */
+export async function doubtfulFaults(
   context: TriageContext,
-  doubting: Doubting,
+  search: DoubtfulSearch,
 ): Promise<{ faults: Finding[]; untried: string[] }> {
-  const { violations, found, isNew, endings } = doubting;
-  const told = new Set(found.flatMap((each) => [each, ...each.also].map(({ key }) => key)));
-  const keyOf = ({ kind, key }: Violation): string => `${kind}(${key})`;
-  const troubles = violations.filter(({ kind }) => kind === 'crash' || kind === 'hang' || kind === 'leak');
+  const { violations, found, isNew, endings } = search;
+  const reported = new Set(found.flatMap((each) => [each, ...each.also].map(({ key }) => key)));
+  const keyOf = ({ kind, key }: Violation): string => endingKey(kind, key);
+  const badEndings = violations.filter(({ kind }) => isBadEnding(kind));
   const faults: Finding[] = [];
-  for (const key of new Set(troubles.map(keyOf))) {
-    if (told.has(key)) continue;
+  for (const key of new Set(badEndings.map(keyOf))) {
+    if (reported.has(key)) continue;
     const fault = await faultAmong(
       context,
-      doubting,
-      troubles.filter((each) => keyOf(each) === key),
+      search,
+      badEndings.filter((each) => keyOf(each) === key),
     );
-    if (fault !== undefined) told.add(key);
+    if (fault !== undefined) reported.add(key);
     if (typeof fault === 'object' && ![...found, ...faults].some(({ id }) => id === fault.id)) faults.push(fault);
   }
   const isUntried = (name: string): boolean =>
-    isNew(name) && neverReturned(endings, name) && !told.has(`crash(${name})`);
+    isNew(name) && neverReturned(endings, name) && !reported.has(endingKey('crash', name));
   return { faults, untried: [...endings.keys()].filter(isUntried).sort() };
 }

@@ -21,17 +21,17 @@ const ASSIGNMENT = 1;
 const [UNARY, POSTFIX, SINGLE] = [BINARY.length, BINARY.length + 1, BINARY.length + 2];
 
 /** A token, or the contents of a pair of round brackets. */
-type Part = string | readonly Part[];
+type TokenTree = string | readonly TokenTree[];
 
-function nested(tokens: string[]): Part[] {
-  const parts: Part[] = [];
+function nested(tokens: string[]): TokenTree[] {
+  const parts: TokenTree[] = [];
   for (let token = tokens.shift(); token !== undefined && token !== ')'; token = tokens.shift())
     parts.push(token === '(' ? nested(tokens) : token);
   return parts;
 }
 
 /** How tightly the part at `index` holds its neighbours. */
-function bindingAt(parts: readonly Part[], index: number): number {
+function bindingAt(parts: readonly TokenTree[], index: number): number {
   const [part, previous] = [parts[index], parts[index - 1]];
   if (typeof part !== 'string') return POSTFIX;
   const followsOperand =
@@ -42,11 +42,11 @@ function bindingAt(parts: readonly Part[], index: number): number {
 }
 
 /**
- * Without the brackets that change nothing. If `isAnyUse`, an argument may be any expression and the macro may stand
+ * Without the brackets that change nothing. If `isAnyUse`, an argument may be any expression and the macro may be used
  * beside any operator, so that the brackets which guard against those stay.
  */
-function plain(parts: readonly Part[], isAnyUse: boolean, isWhole = false): Part[] {
-  return parts.flatMap((part, index): Part[] => {
+function plain(parts: readonly TokenTree[], isAnyUse: boolean, isWhole = false): TokenTree[] {
+  return parts.flatMap((part, index): TokenTree[] => {
     if (typeof part === 'string') return [part];
     const inner = plain(part, isAnyUse);
     const levels = inner.map((each, at) =>

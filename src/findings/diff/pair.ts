@@ -6,12 +6,12 @@ import type { Library } from '../../build/library.js';
 import { buildHarness, type Harness } from '../../exec/harness/build.js';
 import type { Machine } from '../../system/machine.js';
 
-export interface Version {
+export interface LibraryVersion {
   readonly library: Library;
   readonly api: Api;
 }
 
-export interface Pair {
+export interface HarnessPair {
   /** What a program can use against both. */
   readonly api: Api;
   readonly base: Harness;
@@ -29,7 +29,7 @@ function rebound(base: Api, head: Api): Harness['rebound'] {
   return { constants: constantValues(head), strings: new Map(strings) };
 }
 
-export async function pairOf(machine: Machine, base: Version, head: Version): Promise<Pair> {
+export async function pairOf(machine: Machine, base: LibraryVersion, head: LibraryVersion): Promise<HarnessPair> {
   const calls = oldCalls(base.api, head.api);
   const { includes, defines, identifiers, cpp } = head.api;
   // C would declare such a function implicitly.

@@ -11,7 +11,7 @@ import { JobError } from '../../system/errors.js';
 import { packageFile, readText } from '../../system/files.js';
 
 /** One thing to print. */
-export interface Probe extends Place {
+export interface ValueProbe extends Place {
   readonly kind: 'enum' | 'constant' | 'macro' | 'type';
   /** Of the constant or the type. */
   readonly name: string;
@@ -32,17 +32,17 @@ function codeFor({ name, form }: NamedValue): string {
     : show(name);
 }
 
-export function probesOf({ constants, namedValues = [], cpp }: Api): Probe[] {
+export function probesOf({ constants, namedValues = [], cpp }: Api): ValueProbe[] {
   const members = constants
     .filter(({ form }) => form === 'enum')
     .flatMap(({ members: own, file, line }) =>
-      own.map(({ name }): Probe => ({ kind: 'enum', name, subject: name, code: show(name), file, line })),
+      own.map(({ name }): ValueProbe => ({ kind: 'enum', name, subject: name, code: show(name), file, line })),
     );
   const values = namedValues
     .filter(({ name }) => !members.some((each) => each.name === name))
-    .map((each): Probe => ({ ...each, kind: 'constant', subject: each.name, code: codeFor(each) }));
+    .map((each): ValueProbe => ({ ...each, kind: 'constant', subject: each.name, code: codeFor(each) }));
   // How a class is laid out is its own affair, but programs name it and its public fields.
-  const classes = (cpp?.classes ?? []).flatMap(({ name: owner, file }): Probe[] => {
+  const classes = (cpp?.classes ?? []).flatMap(({ name: owner, file }): ValueProbe[] => {
     const fields = cpp?.helpers.flatMap(({ name, pattern = '' }) =>
       /^\$0\.\w+$/.test(pattern) && name === `${owner}::${pattern.slice(3)}`
         ? [[name, `((${owner} *)0)->${pattern.slice(3)}`]]
@@ -58,8 +58,8 @@ export function probesOf({ constants, namedValues = [], cpp }: Api): Probe[] {
 }
 
 /** Each prints what a use of a macro expands to, with the same names for the arguments in every version. */
-export function macroProbesOf({ publicMacros = [] }: Api): Probe[] {
-  return publicMacros.map(({ name, arity, file, line }): Probe => {
+export function macroProbesOf({ publicMacros = [] }: Api): ValueProbe[] {
+  return publicMacros.map(({ name, arity, file, line }): ValueProbe => {
     const args = Array.from({ length: arity ?? 0 }, (_, index) => `$${index + 1}`);
     const subject = arity === undefined ? name : `${name}(${args.join(', ')})`;
     return { kind: 'macro', name, subject, code: `HOLDFAST_SHOW_EXPANSION(${subject});`, file, line };
@@ -69,7 +69,7 @@ export function macroProbesOf({ publicMacros = [] }: Api): Probe[] {
 /** These would differ between any two builds. */
 const CLOCK = ['__DATE__', '__TIME__', '__TIMESTAMP__'].map((name) => `-D${name}=""`);
 
-function programOf(api: Api, probes: readonly Probe[], unexpanded: readonly string[]): string {
+function programOf(api: Api, probes: readonly ValueProbe[], unexpanded: readonly string[]): string {
   return [
     ...libraryDefines(api),
     ...FEATURE_MACROS,
@@ -92,9 +92,9 @@ function programOf(api: Api, probes: readonly Probe[], unexpanded: readonly stri
 export async function readProbes(
   site: TestSite,
   api: Api,
-  wanted: readonly Probe[],
+  wanted: readonly ValueProbe[],
   unexpanded: readonly string[] = [],
-): Promise<Map<Probe, string>> {
+): Promise<Map<ValueProbe, string>> {
   const [file, flags] = [`probes${extensionOf(api)}`, [...LENIENT, ...CLOCK, '-ferror-limit=0']];
   for (let probes = wanted; probes.length > 0; ) {
     const built = await buildProgram(site, file, { text: programOf(api, probes, unexpanded), flags });

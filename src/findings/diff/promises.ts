@@ -1,5 +1,8 @@
 // Which promises each version breaks.
 import { cite } from '../../contracts/docs/quotes.js';
+import { partsOf } from '../../program/expression.js';
+import { filterAll } from '../../program/lists.js';
+import { SALTS } from '../group.js';
 import { findCounterexample, type TriageContext } from '../reduce.js';
 import { isPromised } from '../../program/ground.js';
 import { withCleanup } from '../../program/lifetimes.js';
@@ -15,9 +18,8 @@ import { checkVerdicts } from '../../search/oracles/outcome-checker.js';
 import type { SearchResult } from '../../search/result.js';
 import { relationStatus } from '../relation-status.js';
 
-const SALTS = [0, 1, 2, 3];
-/** Enough for a relation that applies in a fifth of them to count as confirmed. */
-const TRIALS = 128;
+/** Enough tests for a relation that applies in a fifth of them to count as confirmed. */
+const TESTS_OF_OLDER = 128;
 
 /** How to call each function as it was learned, with what the other version's docs promise of it. */
 export function withPromisesOf(learned: ApiSpec, other: ApiSpec): ApiSpec {
@@ -27,16 +29,19 @@ export function withPromisesOf(learned: ApiSpec, other: ApiSpec): ApiSpec {
         const namesake = other.find(name);
         const { docs, ensures, limits, success, failure } =
           namesake?.params.length === params.length ? namesake.contract : contract;
-        const isCallable =
-          JSON.stringify([ensures, limits])
-            .match(/(?<="op":")[^"]+/g)
-            ?.every((op) => learned.find(op)) ?? true;
+        const isCallable = [
+          ...ensures.flatMap(({ given, holds }) => [given, holds]),
+          ...limits.map(({ condition }) => condition),
+        ]
+          .flatMap(partsOf)
+          .every((part) => part.kind !== 'call' || learned.find(part.op));
         return [name, isCallable ? { ...contract, docs, ensures, limits, success, failure } : contract];
       }),
     ),
   );
 }
 
+/** The promises and trusted relations that these calls break, each as its key and a sentence. */
 async function brokenUnder(
   context: TriageContext,
   violationLog: ViolationLog,
@@ -55,22 +60,22 @@ async function brokenUnder(
         `${callable.name} ${promise.quote ? cite(promise.quote) : claimText(callable, promise)}`,
       ]);
   });
-  const trials = steps.flatMap(({ id, op }) =>
+  const attempts = steps.flatMap(({ id, op }) =>
     oracles
       .rulesAt(op)
       .filter((rule) => !rule.support.doubt && relationStatus(rule, violationLog.tally(rule.key)) === 'confirmed')
       .flatMap((rule) => SALTS.map((salt) => ({ rule, base: { steps, anchor: id, salt } }))),
   );
-  const breaches = await Promise.all(trials.map(({ rule, base }) => findCounterexample(context, rule, base)));
-  const relations = trials.filter(
-    (_, index) => breaches[index] && irregularity(oracles.intended, breaches[index].sequence.steps) === undefined,
-  );
+  const relations = await filterAll(attempts, async ({ rule, base }) => {
+    const found = await findCounterexample(context, rule, base);
+    return found && irregularity(oracles.intended, found.sequence.steps) === undefined;
+  });
   return [...contracts, ...relations.map(({ rule }): [string, string] => [rule.key, rule.statement])];
 }
 
 /**
- * As sentences, by their keys. The triage contexts run one version, under several sets of promises. `violationLog` says which
- * relations have earned trust.
+ * What these calls break, as sentences by their keys. The contexts all run one version, each under its own set of promises.
+ * `violationLog` says which relations are confirmed.
  */
 export async function brokenPromises(
   contexts: readonly TriageContext[],
@@ -104,14 +109,14 @@ export async function withOlderTallies(
       ...corpus.entries.map(({ sequence }) => sequence),
       ...violations.filter(({ key }) => key === rule.key),
     ].flatMap(({ steps }) => steps.filter(({ op }) => op === rule.members[0]).map(({ id }) => ({ steps, anchor: id })));
-    const sequences = Array.from({ length: TRIALS }, (_, salt) => {
+    const sequences = Array.from({ length: TESTS_OF_OLDER }, (_, salt) => {
       const base = bases[salt % bases.length];
       return base && derive(context.oracles.traits, rule, { ...base, salt })?.sequence;
     }).filter((sequence) => sequence !== undefined);
     const verdicts = await Promise.all(sequences.map(async (each) => checkVerdicts(each, await context.trace(each))));
     const broken = verdicts.filter((each) => each.broken.length > 0).length;
     const held = verdicts.filter((each) => each.broken.length === 0 && each.held.length > 0).length;
-    // One that the older version often breaks too has earned no trust.
+    // One that the older version breaks too stays unconfirmed.
     if (broken === 0) Object.assign(tally, { held, broken, excused: 0 });
   }
   return amended;
@@ -128,7 +133,5 @@ export async function keptByOlder(context: TriageContext, violationLog: Violatio
     const rule = oracles.rules.find((each) => each.key === key);
     return rule !== undefined && !rule.support.doubt && !(await findCounterexample(context, rule, violation));
   };
-  const violations = violationLog.groups().flat();
-  const kept = await Promise.all(violations.map(isKept));
-  return violations.filter((_, index) => kept[index]);
+  return filterAll(violationLog.groups().flat(), isKept);
 }

@@ -8,7 +8,7 @@ export interface DifferenceFinding extends Finding {
   /** How the call now ends, where it differs in that and not in a value. */
   readonly ending: Ending | undefined;
   /**
-   * A fair call newly crashes, hangs, leaks or breaks a promise, or a function has stopped giving its object at all.
+   * A regular call newly crashes, hangs, leaks or breaks a promise, or a function has stopped giving its object at all.
    */
   readonly isBroken: boolean;
   /** The two values, or the two ways in which the call ends. */
@@ -20,7 +20,9 @@ export interface DifferenceFinding extends Finding {
   readonly breaks: { readonly base: readonly string[]; readonly head: readonly string[] };
   /** Other functions whose results differ for the same cause. */
   readonly alsoIn: readonly string[];
-  /** Why a maintainer might call the witness unfair. */
+  /** The operations that the witness performs. */
+  readonly calls: readonly string[];
+  /** Why a maintainer might object to the witness's calls. */
   readonly remark: string | undefined;
 }
 
@@ -33,7 +35,7 @@ export interface ChangedFunction {
   readonly isReached: boolean;
 }
 
-export interface Comparison extends ApiChanges, ChangedDeclarations {
+export interface VersionComparison extends ApiChanges, ChangedDeclarations {
   readonly differences: readonly DifferenceFinding[];
   /** Crashes, hangs and leaks that only the older version has. */
   readonly mended: readonly DifferenceFinding[];

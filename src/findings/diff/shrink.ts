@@ -1,4 +1,4 @@
-// From what the search found to differ, to the least that shows it.
+// Shrinks the differences that a search found, each to the least that still shows it.
 import { type Divergence, divergence } from '../../program/divergence.js';
 import { withCleanup } from '../../program/lifetimes.js';
 import { ENDINGS, settle } from '../../program/observation.js';
@@ -11,7 +11,7 @@ import type { Difference, VersionPair } from '../../search/version-pair.js';
 
 export interface ShrunkDifference extends Difference {
   readonly sequence: Sequence;
-  /** Why a maintainer might call the sequence unfair. */
+  /** Why a maintainer might object to the sequence. */
   readonly irregularity: string | undefined;
 }
 
@@ -20,7 +20,7 @@ export const byPlainness = (a: ShrunkDifference, b: ShrunkDifference): number =>
   weightOf(a.sequence) - weightOf(b.sequence) ||
   (a.divergence.step.op < b.divergence.step.op ? -1 : Number(a.divergence.step.op > b.divergence.step.op));
 
-/** A buffer may be filled by a later call than the one that is given it. */
+/** Whether the steps after the differing one can go. Not for a buffer, which a later call may fill, nor for a leak. */
 const endsAt = (found: Divergence): boolean =>
   found.kind === 'ending'
     ? found.ending !== 'leak' && found.ending !== 'misuse'
@@ -32,7 +32,7 @@ const endsAt = (found: Divergence): boolean =>
  */
 export async function newBadEndings(
   versions: VersionPair,
-  troubles: readonly Violation[],
+  badEndings: readonly Violation[],
   effort: number,
 ): Promise<Violation[]> {
   const { spec } = versions;
@@ -50,7 +50,7 @@ export async function newBadEndings(
     const steps = await shrink(spec, violation.steps, keeps, kind === 'hang' ? effort / 6 : effort, true);
     return [{ ...violation, kind: 'difference', label: kind, steps }];
   };
-  return (await Promise.all(troubles.map(isolated))).flat();
+  return (await Promise.all(badEndings.map(isolated))).flat();
 }
 
 /** Each is shrunk for as long as the same function differs, in a value or in how it ends. `effort` is the runs for each. */
@@ -82,7 +82,7 @@ export async function shrinkDifferences(
       true,
     );
   };
-  // Shrinking runs in shared processes, and may have ended in noise.
+  // Shrinking runs many sequences in one process, where they can disturb each other. So the original is the fallback.
   const shrunk = await Promise.all(violations.map(shrinkOne));
   const proposed = [...shrunk, ...violations.map(({ steps }) => steps)].map((steps) => withCleanup(spec, steps));
   const confirmed = await versions.confirm(proposed);

@@ -1,95 +1,95 @@
-// From a finished search between two versions to all that it shows.
+// Triage of a search between two versions: its differences, the promises that only the newer breaks, and the faults that it mends.
+import { ViolationLog } from '../../search/oracles/violation-log.js';
 import type { TriageContext } from '../reduce.js';
 import { openTriageContext } from '../triage.js';
 import type { UserVerdicts } from '../verdicts.js';
 import type { ApiSpec } from '../../program/api-spec.js';
 import type { RuleChoices } from '../../relations/rules.js';
-import { withRunner } from '../../exec/harness/runner.js';
+import { Runner, withRunner } from '../../exec/harness/runner.js';
 import { OracleSet } from '../../search/oracles/oracle-set.js';
 import { VersionPair } from '../../search/version-pair.js';
 import type { SearchResult } from '../../search/result.js';
-import { findingsAmong, newFaults } from './faults.js';
-import { type JudgedDifference, type DifferenceContext, findDifferences } from './differences.js';
-import type { Pair } from './pair.js';
+import { findingsAmong, newFaults, sitesOfNewer } from './faults.js';
+import { type DifferenceContext, type DifferenceWithKeys, findDifferences } from './differences.js';
+import type { HarnessPair } from './pair.js';
 import { keptByOlder, withOlderTallies, withPromisesOf } from './promises.js';
-import type { Comparison, DifferenceFinding } from './result.js';
-import { type Reach, reachOf } from '../../pipeline/diff/coverage.js';
+import type { DifferenceFinding, VersionComparison } from './result.js';
 import type { VersionSites } from './witness.js';
 
-export interface Judging extends Pick<DifferenceContext, 'roles' | 'purpose' | 'aim' | 'targets' | 'effort'> {
-  readonly pair: Pair;
-  /** Under the older version's docs and contracts. */
+export interface DifferenceTriage extends Pick<DifferenceContext, 'roles' | 'purpose' | 'aim' | 'targets' | 'effort'> {
+  readonly pair: HarnessPair;
+  /** It ran under the older version's docs and contracts. */
   readonly searched: SearchResult;
   readonly choices: RuleChoices;
   readonly verdicts: UserVerdicts;
-  /** The newer version's own. What it promises counts too, and what it leaves out or forbids does not. */
-  readonly newModel: ApiSpec;
-  readonly stands: Required<VersionSites>;
+  /** What the newer version promises counts too. What it leaves out or forbids does not. */
+  readonly newSpec: ApiSpec;
+  readonly sites: Required<VersionSites>;
+  /** Whether to look for the crashes, hangs and leaks that only the older version has. */
   readonly withMended: boolean;
 }
 
-/**
- * A difference has the plainest witness, which may keep a promise that other calls now break. The search met those too.
- */
+export type TriagedDifferences = Pick<VersionComparison, 'differences' | 'mended'>;
+
+/** A difference gets the plainest witness, which may keep a promise that other calls of the search broke. */
 async function otherBrokenPromises(
-  { searched, stands, verdicts }: Judging,
-  { violationLog }: DifferenceContext,
+  { searched, sites, verdicts }: DifferenceTriage,
+  violationLog: ViolationLog,
   [older, newer]: readonly [TriageContext, TriageContext],
-  heard: readonly JudgedDifference[],
+  differences: readonly DifferenceWithKeys[],
 ): Promise<DifferenceFinding[]> {
-  const told = new Set(heard.flatMap(({ isBroken, brokenKeys }) => (isBroken ? brokenKeys : [])));
+  const reported = new Set(differences.flatMap(({ isBroken, brokenKeys }) => (isBroken ? brokenKeys : [])));
   const violations = await keptByOlder(older, violationLog);
-  if (violations.every(({ key }) => told.has(key))) return [];
-  const sites = { sanitized: stands.failing, optimized: { ...stands.plain, folder: stands.failing.folder } };
-  const found = await findingsAmong(newer, { ...searched, violationLog }, violations, sites, verdicts);
-  const untold = found.filter((each) => ![each, ...each.also].some(({ key }) => told.has(key)));
-  return newFaults(untold, stands.passing);
+  if (violations.every(({ key }) => reported.has(key))) return [];
+  const found = await findingsAmong(newer, { ...searched, violationLog }, violations, sitesOfNewer(sites), verdicts);
+  const others = found.filter((each) => ![each, ...each.also].some(({ key }) => reported.has(key)));
+  return newFaults(others, sites.passing);
 }
 
-export function judge(
-  judging: Judging,
-): Promise<Pick<Comparison, 'differences' | 'mended'> & { readonly reach: Reach }> {
-  const { pair, searched, choices, newModel, stands, roles, aim, targets, effort } = judging;
+/** The same with the two versions exchanged. The aim's regions are edges of the newer one, so they are left out. */
+function reversed(context: DifferenceContext): DifferenceContext {
+  const { versions, sites, contexts, roles, aim } = context;
+  return {
+    ...context,
+    versions: versions.reversed,
+    sites: { passing: sites.failing, failing: sites.passing },
+    contexts: [contexts[1], contexts[0]],
+    roles: [roles[1], roles[0]],
+    aim: { ...aim, regions: new Uint16Array() },
+  };
+}
+
+export function findAllDifferences(input: DifferenceTriage): Promise<TriagedDifferences> {
+  const { pair, searched, choices, newSpec, effort, purpose, withMended } = input;
   const { spec, corpus } = searched;
-  const oracleSets = [new OracleSet(spec, choices), new OracleSet(withPromisesOf(spec, newModel), choices)] as const;
+  const [oldOracles, newOracles] = [
+    new OracleSet(spec, choices),
+    new OracleSet(withPromisesOf(spec, newSpec), choices),
+  ];
+  const contextsOn = (runner: Runner): [TriageContext, TriageContext] => [
+    openTriageContext(oldOracles, runner, effort),
+    openTriageContext(newOracles, runner, effort),
+  ];
+  const kept = [...corpus.entries.map(({ sequence }) => sequence), ...searched.violationLog.groups().flat()];
   return withRunner(pair.base, (older) =>
     withRunner(pair.head, async (newer) => {
-      const before = [
-        openTriageContext(oracleSets[0], older, effort),
-        openTriageContext(oracleSets[1], older, effort),
-      ] as const;
-      const after = [
-        openTriageContext(oracleSets[0], newer, effort),
-        openTriageContext(oracleSets[1], newer, effort),
-      ] as const;
-      const comparing: DifferenceContext = {
-        ...judging,
+      const [before, after] = [contextsOn(older), contextsOn(newer)];
+      const violationLog = await withOlderTallies(before[0], searched);
+      const context: DifferenceContext = {
+        ...input,
         versions: new VersionPair(spec, older, newer),
         contexts: [before, after],
-        corpus: [...corpus.entries.map(({ sequence }) => sequence), ...searched.violationLog.groups().flat()].map(
-          ({ steps }) => steps,
-        ),
-        violationLog: await withOlderTallies(before[0], searched),
+        corpus: kept.map(({ steps }) => steps),
+        violationLog,
       };
-      const heard = await findDifferences(comparing, 'difference');
+      const differences = await findDifferences(context, 'difference');
       const broken =
-        judging.purpose === 'difference'
-          ? await otherBrokenPromises(judging, comparing, [before[0], after[0]], heard)
+        purpose === 'difference'
+          ? await otherBrokenPromises(input, violationLog, [before[0], after[0]], differences)
           : [];
-      const reversed: DifferenceContext = {
-        ...comparing,
-        versions: comparing.versions.reversed,
-        stands: { passing: stands.failing, failing: stands.passing },
-        contexts: [after, before],
-        roles: [roles[1], roles[0]],
-        aim: { ...aim, regions: new Uint16Array() },
-      };
-      const mended = judging.withMended ? await findDifferences(reversed, 'mending') : [];
-      const differences = [...heard, ...broken];
       return {
-        differences,
-        mended: mended.filter(({ remark }) => remark === undefined),
-        reach: await reachOf({ searched, aim, targets, findings: [...differences, ...mended] }, newer, stands.plain),
+        differences: [...differences, ...broken],
+        mended: withMended ? await findDifferences(reversed(context), 'mending') : [],
       };
     }),
   );

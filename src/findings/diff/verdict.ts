@@ -1,7 +1,7 @@
-// What a comparison comes to, which decides the exit code.
-import type { Comparison } from './result.js';
+// The verdict on a comparison, which decides the exit code of `diff`.
+import type { VersionComparison } from './result.js';
 
-export interface Outcome {
+export interface DiffVerdict {
   /** The worst that was found. */
   readonly verdict: 'same' | 'different' | 'broken';
   /** Why it would mean little that nothing worse was found, as a sentence. */
@@ -9,7 +9,7 @@ export interface Outcome {
 }
 
 function whyInconclusive(
-  { isSameCode, interrupted, sequences, changed, untried }: Comparison,
+  { isSameCode, interrupted, sequences, changed, untried }: VersionComparison,
   neverCall: ReadonlySet<string>,
 ): string | undefined {
   if (interrupted) return 'The search was interrupted.';
@@ -24,7 +24,7 @@ function whyInconclusive(
 }
 
 /** `neverCall` are the functions that BASE's own settings keep out of every search. */
-export function outcomeOf(comparison: Comparison, neverCall: ReadonlySet<string>): Outcome {
+export function verdictOf(comparison: VersionComparison, neverCall: ReadonlySet<string>): DiffVerdict {
   const all = [...comparison.differences, ...comparison.withheld, ...comparison.declarations];
   return {
     verdict: all.some(({ isBroken }) => isBroken) ? 'broken' : all.length > 0 ? 'different' : 'same',

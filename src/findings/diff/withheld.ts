@@ -9,7 +9,7 @@ import { withRunner } from '../../exec/harness/runner.js';
 import type { TestSite } from '../../exec/programs/site.js';
 import type { Violation } from '../../search/oracles/violation-log.js';
 import type { SearchResult } from '../../search/result.js';
-import { replayOf } from './replay.js';
+import { oneOfEachSort, replayOf } from './replay.js';
 import type { DifferenceFinding } from './result.js';
 import type { VersionSites } from './witness.js';
 
@@ -34,7 +34,7 @@ async function crashing({ spec, violationLog }: SearchResult, harness: Harness):
     ),
   );
   const failing = traced.filter(({ trace }) => trace.ending === 'crash').map(({ violation }) => violation);
-  return failing.filter((each) => failing.find(({ key, label }) => key === each.key && label === each.label) === each);
+  return oneOfEachSort(failing);
 }
 
 /**

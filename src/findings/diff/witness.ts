@@ -1,20 +1,20 @@
-// A program that passes against one version and fails against the other.
+// The witness of a difference: a program that passes against one version and fails against the other.
 import { printWitness } from '../../emit/witness.js';
 import { HANG_SECONDS } from '../confirm.js';
+import { sequenceTest } from '../finding.js';
 import { repeatWitness, runWitness } from '../run-witness.js';
 import { isFailure, type WitnessFailure, type WitnessOutcome } from '../witness-outcome.js';
-import { contentId } from '../../program/content-id.js';
 import type { ApiSpec } from '../../program/api-spec.js';
 import { resultOf } from '../../program/observation.js';
 import type { Pinned, SequenceTest } from '../../program/test-case.js';
 import type { TestSite } from '../../exec/programs/site.js';
 import type { ShrunkDifference } from './shrink.js';
 
-/** Each has a folder of its own. */
+/** The builds of two versions that witnesses are run against. Each has a folder of its own. */
 export interface VersionSites {
   readonly passing: TestSite;
   readonly failing: TestSite;
-  /** The failing version without sanitizers. */
+  /** The failing version, built for coverage and without sanitizers. */
   readonly plain?: TestSite;
 }
 
@@ -45,32 +45,25 @@ function testOf({ sequence, divergence, base }: ShrunkDifference): SequenceTest 
       },
     ];
   };
-  return {
-    kind: 'sequence',
-    id: contentId(sequence),
-    sequence,
-    focus: step.id,
-    observers: [],
-    invariants: [...own(), ...throws],
-  };
+  return sequenceTest(sequence, step.id, [...own(), ...throws]);
 }
 
 /** Undefined unless it passes and fails as it should, three times each. */
 export async function witnessFor(
   spec: ApiSpec,
-  shown: ShrunkDifference,
-  stands: VersionSites,
+  difference: ShrunkDifference,
+  sites: VersionSites,
   file: string,
   heading: readonly string[],
 ): Promise<DifferenceWitness | undefined> {
-  const ending = shown.divergence.kind === 'ending' ? shown.divergence.ending : undefined;
+  const ending = difference.divergence.kind === 'ending' ? difference.divergence.ending : undefined;
   const source = printWitness(
     spec,
-    stands.failing.library,
-    testOf(shown),
+    sites.failing.library,
+    testOf(difference),
     heading,
     ending === 'hang' || ending === 'excess' ? HANG_SECONDS : undefined,
-    shown.base.ending === 'leak',
+    difference.base.ending === 'leak',
   );
   const fails = (outcome: WitnessOutcome): outcome is WitnessFailure => {
     if (ending === 'hang' || ending === 'leak') return outcome.kind === ending;
@@ -79,10 +72,10 @@ export async function witnessFor(
     return isFailure(outcome) && !(outcome.kind === 'leak' && outcome.ranToEnd);
   };
   const witness = { file, source };
-  const passed = await repeatWitness(stands.passing, witness, (outcome) => outcome.kind === 'passes');
-  const failure = passed && (await repeatWitness(stands.failing, witness, fails));
+  const passed = await repeatWitness(sites.passing, witness, (outcome) => outcome.kind === 'passes');
+  const failure = passed && (await repeatWitness(sites.failing, witness, fails));
   if (!failure) return undefined;
-  const plain = stands.plain && ending === undefined ? await runWitness(stands.plain, witness) : undefined;
+  const plain = sites.plain && ending === undefined ? await runWitness(sites.plain, witness) : undefined;
   const isMemoryFault = ending === 'crash' || ending === 'leak' || ending === 'misuse';
   return {
     source,

@@ -1,4 +1,4 @@
-// A difference in words.
+// Puts a difference into words: what differs, and its value in each version.
 import { nameOfValue } from '../../emit/assertions.js';
 import { pointee } from '../../program/api.js';
 import { stringLiteral } from '../../program/c-text.js';
@@ -7,7 +7,7 @@ import type { ApiSpec } from '../../program/api-spec.js';
 import { JUMP, TROUBLE } from '../../program/observation.js';
 import type { Expected } from '../../program/test-case.js';
 
-export interface Worded {
+export interface DifferenceWords {
   /** What differs, such as "the result of parse". */
   readonly subject: string;
   readonly base: string;
@@ -21,7 +21,7 @@ const CHANNELS = {
   stream: 'what the callbacks are given to write',
 };
 
-export function wordsFor(spec: ApiSpec, found: Divergence): Worded {
+export function wordsFor(spec: ApiSpec, found: Divergence): DifferenceWords {
   const { op } = found.step;
   if (found.kind === 'ending') return { subject: op, base: TROUBLE.clean, head: TROUBLE[found.ending] };
   const { params, contract, operation } = spec.get(op);

@@ -1,5 +1,7 @@
-// What ran of the code that changed.
-import type { Changes, AimTarget } from '../../search/aim/changes.js';
+// Which of the changed functions and lines a comparison ran.
+import type { Harness } from '../../exec/harness/build.js';
+import { withRunner } from '../../exec/harness/runner.js';
+import type { AimTarget, Changes } from '../../search/aim/changes.js';
 import { type CodeMap, type MappedRoutine, writtenName } from '../../search/aim/code-map.js';
 import { printSuite } from '../../emit/suite.js';
 import { draftTests } from '../../suite/assert/draft.js';
@@ -8,17 +10,18 @@ import { edgeOf } from '../../program/observation.js';
 import { reduce } from '../../program/reduce.js';
 import { weightOf } from '../../program/sequence.js';
 import { countsOf } from '../../exec/coverage/measure.js';
-import type { Runner } from '../../exec/harness/runner.js';
 import type { TestSite } from '../../exec/programs/site.js';
 import type { Aim } from '../../search/aim/aim.js';
 import { regionKey } from '../../search/differential.js';
 import type { SearchResult } from '../../search/result.js';
 import { freshFolder, packageFile, readText, writeFiles } from '../../system/files.js';
-import { replayOf } from '../../findings/diff/replay.js';
-import type { Comparison, DifferenceFinding } from '../../findings/diff/result.js';
+import { oneOfEachSort, replayOf } from '../../findings/diff/replay.js';
+import type { ChangedFunction, DifferenceFinding, VersionComparison } from '../../findings/diff/result.js';
+import { stage } from '../stages/stage.js';
+import type { PairedVersions } from './compare.js';
 
 /** What one search and its witnesses ran. */
-export interface Reach {
+export interface ChangeCoverage {
   readonly entered: ReadonlySet<MappedRoutine>;
   /** Sequences that were not kept ran these too, so their lines were not all measured. */
   readonly unmeasured: ReadonlySet<MappedRoutine>;
@@ -26,22 +29,20 @@ export interface Reach {
   readonly lines: ReadonlyMap<string, ReadonlyMap<number, boolean>>;
 }
 
-export interface Exploration {
+interface MeasuredSearch {
   readonly searched: SearchResult;
+  /** The one that the search ran. */
+  readonly harness: Harness;
+  /** The build for coverage. */
+  readonly site: TestSite;
   readonly aim: Aim;
   /** Those of the aim. */
   readonly targets: readonly AimTarget[];
   readonly findings: readonly DifferenceFinding[];
 }
 
-/**
- * As llvm-cov has it for the witnesses, and for the fewest sequences that reach all that was reached of the targets.
- */
-async function linesRun(
-  { searched, aim, findings }: Exploration,
-  runner: Runner,
-  site: TestSite,
-): Promise<Reach['lines']> {
+/** Measures the witnesses, and the fewest kept sequences that cover the targets as the whole corpus does. */
+async function linesRun({ searched, harness, site, aim, findings }: MeasuredSearch): Promise<ChangeCoverage['lines']> {
   const { spec, corpus } = searched;
   const candidates = corpus.entries.map(({ sequence, features }) => ({
     item: sequence,
@@ -49,7 +50,8 @@ async function linesRun(
     weight: weightOf(sequence),
   }));
   const sequences = reduce(candidates.filter(({ features }) => features.length > 0)).map(({ item }) => item);
-  const suite = printSuite(spec, site.library, await draftTests(spec, runner, sequences, new Set(), true));
+  const tests = await withRunner(harness, (runner) => draftTests(spec, runner, sequences, new Set(), true));
+  const suite = printSuite(spec, site.library, tests);
   return linesOf(
     site,
     findings.map(({ source }) => source),
@@ -61,7 +63,7 @@ async function linesOf(
   measured: TestSite,
   sources: readonly string[],
   suite: Pick<ReturnType<typeof printSuite>, 'files' | 'programs'> = { files: {}, programs: [] },
-): Promise<Reach['lines']> {
+): Promise<ChangeCoverage['lines']> {
   const site = { ...measured, folder: await freshFolder(measured.folder, 'lines-') };
   const saver = readText(packageFile('runtime/save_profile.h'));
   const witnesses = Object.fromEntries(
@@ -80,10 +82,9 @@ async function linesOf(
 
 /** The corpus keeps no sequence that crashes or hangs, so these are run if any line of a target is left. */
 async function withFailedRuns(
-  { searched: { spec, violationLog }, aim, targets }: Exploration,
-  site: TestSite,
-  lines: Reach['lines'],
-): Promise<Reach['lines']> {
+  { searched: { spec, violationLog }, site, aim, targets }: MeasuredSearch,
+  lines: ChangeCoverage['lines'],
+): Promise<ChangeCoverage['lines']> {
   const isLeft = targets.some(({ routine, lines: own }) =>
     own.some((line) => lines.get(routine.file)?.get(line) === false),
   );
@@ -92,22 +93,18 @@ async function withFailedRuns(
     .groups()
     .flat()
     .filter(({ kind, key }) => (kind === 'crash' || kind === 'hang') && aim.favourites.includes(key));
-  const sorts = failed.filter(
-    (each) => failed.find(({ key, label }) => key === each.key && label === each.label) === each,
-  );
   const more = await linesOf(
     site,
-    sorts.map((each) => replayOf(spec, site, each)),
+    oneOfEachSort(failed).map((each) => replayOf(spec, site, each)),
   );
   const merged = (file: string): Map<number, boolean> =>
     new Map([...(more.get(file) ?? []), ...(lines.get(file) ?? [])].sort(([, a], [, b]) => Number(a) - Number(b)));
   return new Map([...lines.keys(), ...more.keys()].map((file) => [file, merged(file)]));
 }
 
-/** `site` is the build for coverage. */
-export async function reachOf(exploration: Exploration, runner: Runner, site: TestSite): Promise<Reach> {
-  const { searched, targets, findings } = exploration;
-  const lines = await withFailedRuns(exploration, site, await linesRun(exploration, runner, site));
+export const measureChanges = stage('verify', async (search: MeasuredSearch): Promise<ChangeCoverage> => {
+  const { searched, targets, findings } = search;
+  const lines = await withFailedRuns(search, await linesRun(search));
   const edges = new Set(searched.corpus.entries.flatMap(({ features }) => [...features].map(edgeOf)));
   const tallies = targets.map(({ routine }, index) => ({
     routine,
@@ -127,20 +124,36 @@ export async function reachOf(exploration: Exploration, runner: Runner, site: Te
     entered: new Set(tallies.filter((each) => isEntered(each) || isUnkept(each)).map(({ routine }) => routine)),
     unmeasured: new Set(tallies.filter(isUnkept).map(({ routine }) => routine)),
   };
+});
+
+const MOST_ENTRIES = 6;
+
+export function changedFunctions(
+  { changes, entries }: Pick<PairedVersions, 'changes' | 'entries'>,
+  coverages: readonly ChangeCoverage[],
+): ChangedFunction[] {
+  return changes.targets.map(({ routine }, index) => ({
+    name: routine.names[0] ?? '',
+    file: routine.file,
+    line: routine.first,
+    entries: entries[index]?.slice(0, MOST_ENTRIES) ?? [],
+    // A variable's initialiser runs before any sequence does.
+    isReached: routine.kind !== 'function' || coverages.some(({ entered }) => entered.has(routine)),
+  }));
 }
 
 /** A line of a function that this build leaves out was not reached either. */
 export function unreachedLines(
   map: CodeMap,
   { added }: Changes,
-  reaches: readonly Reach[],
-): Comparison['unreachedLines'] {
+  coverages: readonly ChangeCoverage[],
+): VersionComparison['unreachedLines'] {
   const isMissed = (file: string, line: number): boolean => {
-    const counts = reaches.map(({ lines }) => lines.get(file)?.get(line));
+    const counts = coverages.map(({ lines }) => lines.get(file)?.get(line));
     const isMissedIn = (routine: MappedRoutine): boolean =>
       routine.kind === 'function' &&
-      !reaches.some(({ unmeasured }) => unmeasured.has(routine)) &&
-      (counts.includes(false) || !reaches.some(({ entered }) => entered.has(routine)));
+      !coverages.some(({ unmeasured }) => unmeasured.has(routine)) &&
+      (counts.includes(false) || !coverages.some(({ entered }) => entered.has(routine)));
     return !counts.includes(true) && map.at(file, line).some(isMissedIn);
   };
   return [...added]

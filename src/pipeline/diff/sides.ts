@@ -7,9 +7,11 @@ import { CONTRACTS_FILE } from '../../contracts/user-file.js';
 import { libraryFolder } from '../../build/discover.js';
 import { loadSettings, SETTINGS_FILE } from '../../build/settings.js';
 import { userFile } from '../../build/user-files.js';
+import { checkOutputFolder } from '../../store/preflight.js';
 import { HoldfastError, UsageError } from '../../system/errors.js';
 import { freshFolder, isFolder } from '../../system/files.js';
 import { Repository } from '../../system/git.js';
+import type { Job } from '../job.js';
 import type { Opening } from '../stages/build.js';
 import { openSubject, type Subject } from '../stages/analyze.js';
 
@@ -58,7 +60,7 @@ export async function exportSide(
  * A folder with what BASE may borrow from `home`. A file that HEAD has and BASE lacks is part of the change, and must
  * not excuse it. So BASE gets a file whole only if HEAD borrowed it too, and otherwise only the settings of the build.
  */
-export async function lentToBase(home: string, { borrowed }: Side, scratch: string): Promise<string> {
+async function lentToBase(home: string, { borrowed }: Side, scratch: string): Promise<string> {
   const [from, folder] = [libraryFolder(home), await freshFolder(scratch, 'lent-')];
   if (existsSync(userFile(from, SETTINGS_FILE)))
     await writeFile(join(folder, SETTINGS_FILE), stringify({ build: loadSettings(from).build }));
@@ -68,7 +70,7 @@ export async function lentToBase(home: string, { borrowed }: Side, scratch: stri
 
 /**
  * A name that is both a revision of `home` and a folder is the revision, and `./name` is the folder. With no name, it
- * is `home` as it stands. A revision with no settings of its own gets those in `lender`, by default `home`.
+ * is `home` as it sites. A revision with no settings of its own gets those in `lender`, by default `home`.
  */
 export async function findSide(
   role: string,
@@ -94,10 +96,40 @@ export async function findSide(
   };
 }
 
-/** Its messages say which side they are about. */
+export interface SideNames {
+  readonly folder: string;
+  /** Each is a revision of `folder`, or a folder. With no `head`, it is `folder` as it is now. */
+  readonly base: string;
+  readonly head?: string;
+  /** Builds HEAD, and searches its new functions, under BASE's settings and contracts. The comparison uses those anyway. */
+  readonly baseSettings?: boolean;
+}
+
+export type DiffSides = Readonly<Record<'base' | 'head', Side>>;
+
+/** Finds BASE and HEAD, and fails on any mistake that can be seen before the build. */
+export async function findSides(input: SideNames & Omit<Job, 'stopwatch'>): Promise<DiffSides> {
+  const { folder, out, scratch, progress } = input;
+  const head = await findSide('HEAD', input.head, folder, scratch);
+  const lender = input.baseSettings ? scratch : await lentToBase(folder, head, scratch);
+  const base = await findSide('BASE', input.base, folder, scratch, lender);
+  for (const side of [base, head]) await checkOutputFolder(out, libraryFolder(side.folder), 'diff');
+  const [from, to] = [base.commit, input.head === undefined ? 'HEAD' : head.commit];
+  if (
+    from !== undefined &&
+    to !== undefined &&
+    (await (await Repository.at(libraryFolder(folder)))?.hasMovedOn(from, to))
+  )
+    progress.note(
+      'BASE has commits that HEAD lacks, and their effects count as differences. To see only your own, take BASE from `git merge-base`.',
+    );
+  return { base, head };
+}
+
+/** Builds and analyzes one side. Its messages and errors say which side they are about. */
 export async function openSide(
   { role, label, folder, missing }: Side,
-  opening: Omit<Opening, 'folder'>,
+  opening: Omit<Opening, 'folder'> & Pick<Job, 'stopwatch'>,
 ): Promise<Subject> {
   const progress = {
     note: (line: string) => opening.progress.note(`${role}: ${line}`),

@@ -1,6 +1,8 @@
 // From a confirmed finding to its entry in findings.json.
 import { join, relative } from 'node:path';
 import { loadUserContracts } from '../../contracts/user-file.js';
+import type { DifferenceFinding } from '../../findings/diff/result.js';
+import type { TriagedDifferences } from '../../findings/diff/triage.js';
 import { type Finding, idOf } from '../../findings/finding.js';
 import { commandFor, findingText } from '../../findings/text.js';
 import { contentId } from '../../program/content-id.js';
@@ -44,7 +46,7 @@ export function entryOf(destination: Destination, finding: Finding): Unplaced {
 }
 
 /** A witness's path from the output folder, and the command that shows it from the library's folder. */
-export function placeFor(
+function placeFor(
   { out, library, folder }: Pick<Destination, 'out' | 'library' | 'folder'>,
   subfolder: string,
   { id, needsSanitizers }: Pick<Finding, 'id' | 'needsSanitizers'>,
@@ -91,17 +93,18 @@ export async function saveReported(destination: Destination, finding: Finding, t
   return entry;
 }
 
-export type Saved<T extends Finding> = T & Pick<StoredFinding, 'witness' | 'command'>;
+export type SavedDifference = DifferenceFinding & Pick<StoredFinding, 'witness' | 'command'>;
 
-/** Writes the witnesses of a `diff` in the place of the last one's, each list in the folder of its name. */
-export async function saveWitnesses<Place extends string, T extends Finding>(
+/** Writes the witnesses of a `diff` in the place of the last one's. */
+export async function saveWitnesses(
   destination: Pick<Destination, 'out' | 'library' | 'folder'>,
-  lists: Readonly<Record<Place, readonly T[]>>,
-): Promise<Record<Place, Saved<T>[]>> {
-  const saved = Object.entries<readonly T[]>(lists).map(
-    ([place, list]) => [place, list.map((each) => ({ ...each, ...placeFor(destination, place, each) }))] as const,
+  lists: TriagedDifferences,
+): Promise<Record<keyof TriagedDifferences, SavedDifference[]>> {
+  const differences = lists.differences.map((each) => ({ ...each, ...placeFor(destination, '', each) }));
+  const mended = lists.mended.map((each) => ({ ...each, ...placeFor(destination, 'mended', each) }));
+  await saveDifferences(
+    destination.out,
+    new Map([...differences, ...mended].map(({ witness, source }) => [witness, source])),
   );
-  const files = saved.flatMap(([, list]) => list.map(({ witness, source }) => [witness, source] as const));
-  await saveDifferences(destination.out, new Map(files));
-  return Object.fromEntries(saved) as Record<Place, Saved<T>[]>;
+  return { differences, mended };
 }

@@ -19,10 +19,10 @@ import type { Investigation } from './investigate.js';
 import { type Project, siteFor } from './build.js';
 import type { Progress } from '../../system/progress.js';
 
-export interface Review extends Destination {
+export interface FindingsReview extends Destination {
   readonly verdicts: UserVerdicts;
   readonly sites: WitnessSites;
-  /** What this job found. Without a search, it has neither a model nor rules. */
+  /** What this job found. Without a search, it has neither a spec nor rules. */
   readonly found: Pick<Investigation, ListName> & Partial<Pick<Investigation, 'spec' | 'rules' | 'knowledge'>>;
   readonly harness: Harness | undefined;
   /** Builds the project as `holdfast unit` does. Absent where this job is `unit`. */
@@ -40,7 +40,7 @@ const RULED_OUT = 'your contracts or settings have changed since it was found, a
 
 /** Runs the witness against the build in which it failed. */
 async function replay(
-  { sites, inside }: Review,
+  { sites, inside }: FindingsReview,
   { source, witness, needsSanitizers, isInternal }: StoredFinding,
 ): Promise<WitnessStatus> {
   const name = needsSanitizers ? 'sanitized' : 'optimized';
@@ -55,7 +55,7 @@ async function replay(
 }
 
 /** Whether the user has withdrawn the rule that it breaks, or forbidden its calls. Undefined if this job cannot tell. */
-async function isRuledOut(review: Review, entry: StoredFinding): Promise<boolean | undefined> {
+async function isRuledOut(review: FindingsReview, entry: StoredFinding): Promise<boolean | undefined> {
   const { spec, rules = [] } = review.found;
   if (entry.contracts === undefined || entry.contracts === contractsHash(review, entry.source)) return false;
   if (!spec || !review.harness || !entry.functions.every((name) => spec.find(name))) return undefined;
@@ -73,18 +73,20 @@ async function isRuledOut(review: Review, entry: StoredFinding): Promise<boolean
 }
 
 /** The ids of the rules that the user has marked as known, and that are not yet fixed. */
-const coveredIds = ({ found, verdicts }: Review): string[] => [...(found.knowledge?.present ?? knownIds(verdicts))];
+const coveredIds = ({ found, verdicts }: FindingsReview): string[] => [
+  ...(found.knowledge?.present ?? knownIds(verdicts)),
+];
 
 /** The witness of a report has an id of its own, beside that of its rule. */
 const idsOf = ({ id, rule }: StoredFinding): string[] => [id, idOf(rule)];
 
-function asKnown(review: Review, entry: Unplaced): StoredFinding {
+function asKnown(review: FindingsReview, entry: Unplaced): StoredFinding {
   const why = review.verdicts.get(entry.id)?.why ?? 'It seems to have the same cause as a known finding.';
   return inList(review, { ...entry, knownAs: coveredIds(review) }, 'known', why);
 }
 
-/** By a verdict on it, or since it went with known findings that are all still there. */
-function isKnown(review: Review, entry: StoredFinding): boolean {
+/** It is known by a verdict on it, or because it was grouped with known findings of which none is fixed yet. */
+function isKnown(review: FindingsReview, entry: StoredFinding): boolean {
   const { id, list, knownAs = [] } = entry;
   const covered = coveredIds(review);
   if (idsOf(entry).some((each) => covered.includes(each))) return true;
@@ -92,8 +94,8 @@ function isKnown(review: Review, entry: StoredFinding): boolean {
   return wentWithOthers && covered.length > 0 && knownAs.every((each) => covered.includes(each));
 }
 
-/** An earlier finding as it stands now. Undefined once it is closed. */
-async function carriedOver(review: Review, entry: StoredFinding): Promise<StoredFinding | undefined> {
+/** An earlier finding in the list where it now belongs. Undefined once it is closed. */
+async function carriedOver(review: FindingsReview, entry: StoredFinding): Promise<StoredFinding | undefined> {
   const status = await replay(review, entry);
   if (status === 'does not build' && entry.library !== review.library.name) return entry;
   if (status === 'passes' && entry.list === 'findings')
@@ -104,18 +106,18 @@ async function carriedOver(review: Review, entry: StoredFinding): Promise<Stored
   )
     return undefined;
   if (isKnown(review, entry)) return asKnown(review, entry);
-  const verdict = await isRuledOut(review, entry);
-  const doubt = (verdict ?? entry.remark === RULED_OUT) ? RULED_OUT : entry.doubt;
-  const judged = verdict === false ? { ...entry, contracts: contractsHash(review, entry.source) } : entry;
-  return inList(review, judged, doubt ? 'doubtful' : 'findings', doubt ?? UNTESTED[status]);
+  const ruledOut = await isRuledOut(review, entry);
+  const doubt = (ruledOut ?? entry.remark === RULED_OUT) ? RULED_OUT : entry.doubt;
+  const rehashed = ruledOut === false ? { ...entry, contracts: contractsHash(review, entry.source) } : entry;
+  return inList(review, rehashed, doubt ? 'doubtful' : 'findings', doubt ?? UNTESTED[status]);
 }
 
 /**
  * The open findings with one id, the one to list first. Two faults of one function share an id, so an earlier witness is kept
- * behind a new one, and is run only when that is gone. A doubtful one never stands before a sure one.
+ * behind a new one, and is run only when that is gone. A doubtful one is never listed before a sure one.
  */
 async function openUnder(
-  review: Review,
+  review: FindingsReview,
   fresh: readonly StoredFinding[],
   earlier: readonly StoredFinding[],
 ): Promise<StoredFinding[]> {
@@ -130,7 +132,7 @@ async function openUnder(
 }
 
 /** The record of findings after this job: what it found, and every earlier one that is still open. */
-export async function reviewFindings(review: Review): Promise<FindingsRecord> {
+export async function reviewFindings(review: FindingsReview): Promise<FindingsRecord> {
   const { out, verdicts, found, inside, sites, progress } = review;
   const [stored, retired] = [loadFindings(out), retiredIds(verdicts)];
   const fresh = LISTS.flatMap((list) =>

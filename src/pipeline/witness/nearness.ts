@@ -1,5 +1,8 @@
 // How near a search came to what a report is about.
+import { sequenceTest } from '../../findings/finding.js';
 import type { ReportContext } from '../../llm/author/reproduction.js';
+import { ApiSpec } from '../../program/api-spec.js';
+import type { Sequence } from '../../program/sequence.js';
 import type { CodeMap } from '../../search/aim/code-map.js';
 import type { Lead } from '../../search/aim/lead.js';
 import { printProgram } from '../../emit/suite.js';
@@ -35,7 +38,13 @@ export function nearnessOf(
   };
 }
 
-/** From the kept sequence that reaches most of the targets. */
+/** The calls of a sequence as the body of a `main`, for a model to read. */
+function asMain(spec: ApiSpec, library: Library, sequence: Sequence): string {
+  const { text, tests } = printProgram(spec, library, '', [sequenceTest(sequence, sequence.steps.at(-1)?.id ?? 0)]);
+  return ['int main(void) {', ...text.split('\n').slice(tests[0]?.firstLine, tests[0]?.lastLine)].join('\n');
+}
+
+/** What a model is told of the way to the fault: the kept sequence that reaches most of the targets, and their code. */
 export function contextOf(
   library: Library,
   map: CodeMap,
@@ -51,20 +60,9 @@ export function contextOf(
     }))
     .filter(({ hit }) => hit.size > 0)
     .sort((a, b) => b.hit.size - a.hit.size || a.burden - b.burden);
-  const test =
-    best &&
-    ({
-      kind: 'sequence',
-      id: '',
-      sequence: best.sequence,
-      focus: best.sequence.steps.at(-1)?.id ?? 0,
-      observers: [],
-      invariants: [],
-    } as const);
-  const text = test ? printProgram(spec, library, '', [test]).text : '';
   return {
     functions,
-    nearest: /^static void \w+\(void\) \{\n[^]*?^\}/m.exec(text)?.[0].replace(/^.*/, 'int main(void) {') ?? '',
+    nearest: best ? asMain(spec, library, best.sequence) : '',
     entered: targets
       .filter(({ routine }) => routine.edges.some(({ edge }) => best?.hit.has(edge)))
       .map(({ routine }) => `${routine.names[0]}, in ${routine.file}`),

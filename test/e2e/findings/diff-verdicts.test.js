@@ -1,6 +1,6 @@
 // Changes that `diff` must not let through.
 import { beforeAll, describe, expect, test } from 'vitest';
-import { outcomeOf } from '../../../src/findings/diff/verdict.js';
+import { verdictOf } from '../../../src/findings/diff/verdict.js';
 import { changed, diff } from '../../support/changes.js';
 
 const KILN = {
@@ -258,7 +258,7 @@ describe('the outcome', () => {
     [{ changed: [unreached, { entries: ['g'], isReached: true }] }, 'same', undefined],
     [{ changed: [{ ...unreached, entries: ['forbidden'] }] }, 'same', undefined],
   ])('of %j', (more, verdict, why) => {
-    const outcome = outcomeOf({ ...nothing, ...more }, new Set(['forbidden']));
+    const outcome = verdictOf({ ...nothing, ...more }, new Set(['forbidden']));
     expect([outcome.verdict, outcome.inconclusive?.slice(0, 23)]).toEqual([verdict, why]);
   });
 });

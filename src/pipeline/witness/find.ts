@@ -1,0 +1,142 @@
+// The three ways to a witness: a broken promise, a difference from the fixed version, or a program that a model writes.
+import type { WitnessSites } from '../../findings/run-witness.js';
+import { hintsWith, specWith, withNulls } from '../../search/aim/lead.js';
+import { aimAt } from '../../search/aim/steer.js';
+import { withValuesFor } from '../../search/aim/values.js';
+import { ModelSession } from '../../llm/author/session.js';
+import { askForWitness, type Reproduction } from '../../llm/author/reproduction.js';
+import { triageAt } from '../../findings/at-place.js';
+import type { Finding } from '../../findings/finding.js';
+import { nullCrashes } from '../../findings/null-crashes.js';
+import { EFFORT, openTriageContext, triage, type TriageRequest } from '../../findings/triage.js';
+import { retiredIds } from '../../findings/verdicts.js';
+import type { Client } from '../../llm/client/client.js';
+import { plural } from '../../program/words.js';
+import { withRunner } from '../../exec/harness/runner.js';
+import { OracleSet } from '../../search/oracles/oracle-set.js';
+import { search } from '../../search/search.js';
+import type { SearchResult } from '../../search/result.js';
+import { loadCorpus } from '../../store/corpus.js';
+import { JobError } from '../../system/errors.js';
+import { freshFolder } from '../../system/files.js';
+import { afterDifference, areSame, pairVersions, searchDifferences, triageDifferences } from '../diff/compare.js';
+import type { Job, SearchCommandOptions } from '../job.js';
+import { stage } from '../stages/stage.js';
+import { contextOf } from './nearness.js';
+import { openSites, siteFor } from '../stages/build.js';
+import type { Subject } from '../stages/analyze.js';
+import { searchAimed } from '../stages/search.js';
+import type { ReadReport } from './report.js';
+
+type WitnessSearchInput = Job & ReadReport & Pick<SearchCommandOptions, 'onSearch'> & { readonly subject: Subject };
+
+export interface WitnessSearch {
+  readonly searched: SearchResult;
+  /** The doubtful ones too. */
+  readonly findings: readonly Finding[];
+  readonly interrupted: boolean;
+}
+
+const buildSites = stage(
+  'build',
+  async ({ subject, scratch }: WitnessSearchInput): Promise<WitnessSites> => ({
+    sanitized: await siteFor(subject, 'sanitized', scratch),
+    optimized: await siteFor(subject, 'optimized', scratch),
+  }),
+);
+
+const triageForReport = stage(
+  'triage',
+  (input: WitnessSearchInput & Omit<WitnessSearch, 'findings'> & { sites: WitnessSites }): Promise<Finding[]> => {
+    const { subject, map, clues, lead, searched, sites, interrupted, progress } = input;
+    progress.status('Shrinking and confirming what was broken');
+    const request: TriageRequest = {
+      ...searched,
+      sites,
+      purpose: 'report',
+      retired: retiredIds(subject.verdicts),
+      known: new Set(),
+    };
+    const [aim, spans] = [aimAt(map, lead.given), lead.given.map(({ routine }) => routine)];
+    const isAboutNull = clues.isCrash && clues.speaksOfNull;
+    const oracles = new OracleSet(
+      isAboutNull ? withNulls(searched.spec, aim.favourites) : searched.spec,
+      subject.choices,
+    );
+    return withRunner(subject.harness, async (runner) => {
+      const context = openTriageContext(oracles, runner, interrupted ? EFFORT.hurried : EFFORT.usual);
+      if (spans.length > 0) {
+        const nulls = isAboutNull ? await nullCrashes(context, searched.corpus, aim) : [];
+        return triageAt(context, request, { aim, spans, nulls, isCrash: clues.isCrash });
+      }
+      const { findings, doubtful } = await triage(context, request);
+      return [...findings, ...doubtful];
+    });
+  },
+);
+
+/** Aims a search at the reported code, and triages what it breaks. */
+export async function findByPromises(input: WitnessSearchInput): Promise<WitnessSearch> {
+  const { subject, map, clues, lead, out, progress } = input;
+  const sites = await buildSites(input);
+  const signal = input.onSearch?.();
+  const searched = await searchAimed({
+    ...input,
+    identity: [input.report, input.at],
+    plan: {
+      signal,
+      hints: hintsWith(subject.hints, clues),
+      aim: aimAt(map, lead.targets, lead.functions),
+      seeds: loadCorpus(out, subject.library, subject.spec.constants, progress),
+      onProgress: ({ run }) => progress.status(`Searching: ${plural(run, 'sequence')}`),
+    },
+    perform: (plan) => search(specWith(withValuesFor(subject.spec, map, lead.targets), clues), plan),
+  });
+  const interrupted = signal?.aborted ?? false;
+  return { searched, interrupted, findings: await triageForReport({ ...input, sites, searched, interrupted }) };
+}
+
+export async function findByComparison(
+  input: WitnessSearchInput & { readonly fixed: Subject },
+): Promise<WitnessSearch> {
+  const { subject: head, fixed: base, lead, clues, progress } = input;
+  if (areSame(base, head, progress))
+    throw new JobError(
+      '--fixed names the same code as the library has now.',
+      'Name a version in which the fault is mended.',
+    );
+  const paired = await pairVersions({
+    ...input,
+    base,
+    head,
+    roles: ['the fixed version', 'this one'],
+    purpose: 'report',
+  });
+  progress.status('Learning valid use by experiment');
+  const [signal, isDone] = [input.onSearch?.(), afterDifference((name) => lead.functions.includes(name))];
+  const compared = await searchDifferences({
+    ...input,
+    ...paired,
+    signal,
+    isDone,
+    settings: head.settings,
+    report: { lead, clues },
+  });
+  const interrupted = signal?.aborted ?? false;
+  const { differences } = await triageDifferences({ ...input, ...paired, ...compared, interrupted, withMended: false });
+  return { searched: compared.searched, interrupted, findings: differences };
+}
+
+interface ModelWitnessInput extends WitnessSearchInput, Pick<WitnessSearch, 'searched'> {
+  readonly fixed: Subject | undefined;
+  readonly client: Client;
+}
+
+export const findByModel = stage('triage', async (input: ModelWitnessInput): Promise<Reproduction> => {
+  const { subject, report, map, lead, searched, client, scratch, progress } = input;
+  progress.status('Asking the model');
+  const sites = await openSites(subject, scratch, progress);
+  const fixed = input.fixed && (await siteFor(input.fixed, 'sanitized', await freshFolder(scratch, 'fixed-')));
+  const session = await ModelSession.open({ ...subject, spec: searched.spec, sites }, client);
+  return askForWitness(session, { ...contextOf(subject.library, map, lead, searched), report, fixed });
+});

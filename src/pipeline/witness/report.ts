@@ -1,0 +1,60 @@
+// Reads a user's report: the code that it leads to, and how well a finding fits it.
+import type { DifferenceFinding } from '../../findings/diff/result.js';
+import { cluesIn, type ReportClues } from '../../search/aim/clues.js';
+import type { CodeMap } from '../../search/aim/code-map.js';
+import { type Lead, leadOf, targetsAt } from '../../search/aim/lead.js';
+import type { Finding } from '../../findings/finding.js';
+import { ownName } from '../../program/cpp-name.js';
+import type { Progress } from '../../system/progress.js';
+import { mapCode } from '../diff/compare.js';
+import type { Subject } from '../stages/analyze.js';
+import { stage } from '../stages/stage.js';
+
+/** A report, as read against one library. */
+export interface ReadReport {
+  readonly report: string;
+  /** FUNCTION, FILE or FILE:LINE. */
+  readonly at: string | undefined;
+  readonly map: CodeMap;
+  readonly clues: ReportClues;
+  readonly lead: Lead;
+}
+
+export const readReport = stage(
+  'analyze',
+  async (input: Pick<ReadReport, 'report' | 'at'> & { subject: Subject; progress: Progress }): Promise<ReadReport> => {
+    const { report, at, subject, progress } = input;
+    const [map, clues] = [await mapCode({ subject }), cluesIn(subject.spec.api, report)];
+    const lead = leadOf(map, clues, at === undefined ? [] : targetsAt(map, at));
+    progress.note(
+      lead.functions.length > 0
+        ? `The report leads to ${lead.functions.slice(0, 6).join(', ')}`
+        : 'The report leads to no function. --at can name one.',
+    );
+    return { report, at, map, clues, lead };
+  },
+);
+
+type ReportAim = Pick<ReadReport, 'at' | 'clues' | 'lead'>;
+
+/** The report names no function and no place, so any fault may be the one that it means. */
+export const isVague = ({ at, clues }: ReportAim): boolean => at === undefined && clues.named.length === 0;
+
+/** Above 0 if it is about a function that the report leads to. */
+function relevance({ functions: wanted }: Lead, finding: Finding | DifferenceFinding): number {
+  const about = [finding, ...finding.also].flatMap(({ functions }) => functions);
+  // A difference shows in whichever call observes the object afterwards, so the witness's other calls count too.
+  const called = 'calls' in finding ? finding.calls.map(ownName) : [];
+  const worth = (name: string): number => (about.includes(name) ? 2 : Number(called.includes(ownName(name))));
+  return wanted.reduce((sum, name, index) => sum + worth(name) / (1 + index / 4), 0);
+}
+
+/** The findings that fit the report, the best first. `isCompared` says that they are differences from a fixed version. */
+export function fitting(report: ReportAim, findings: readonly Finding[], isCompared: boolean): Finding[] {
+  // Triage at a place has chosen and ordered them already.
+  if (report.at !== undefined && !isCompared) return [...findings];
+  const scoreOf = (finding: Finding): number => relevance(report.lead, finding);
+  return findings
+    .filter((each) => scoreOf(each) > 0 || (isCompared && isVague(report)))
+    .sort((a, b) => scoreOf(b) - scoreOf(a));
+}
