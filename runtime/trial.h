@@ -1,4 +1,4 @@
-/* What a program from a model is compiled with while it is on trial. src/llm/author/trial.ts reads what this logs. */
+/* What a program from a model is compiled with while it is on trial. src/llm/tasks/programs/trial.ts reads what this logs. */
 #ifndef HOLDFAST_TRIAL_H
 #define HOLDFAST_TRIAL_H
 

@@ -5,7 +5,7 @@ import { libraryFolder } from '../build/discover.js';
 import type { LlmSettings } from '../build/llm-settings.js';
 import { loadSettings } from '../build/settings.js';
 import { withScratch } from '../system/cache.js';
-import { hire, searchWith } from './stages/authorship.js';
+import { openProposer, searchWithModel } from './stages/model.js';
 import { type Opening, openSites } from './stages/build.js';
 import { openSubject } from './stages/analyze.js';
 import { planFor } from './stages/search.js';
@@ -44,10 +44,10 @@ export async function dryRun(opening: Opening & { readonly flags: ModelFlags }):
   const subject = await openSubject(opening);
   await client.greet();
   await withScratch(async (scratch) => {
-    const [authorship, ended] = [{ client, isAwaited: true }, new AbortController()];
-    const author = await hire(authorship, subject, await openSites(subject, scratch, opening.progress));
+    const [modelAccess, ended] = [{ client, isAwaited: true }, new AbortController()];
+    const author = await openProposer(modelAccess, subject, await openSites(subject, scratch, opening.progress));
     opening.progress.status('Searching, to see what a model would be aimed at');
-    const searching = searchWith(author, authorship, subject, { ...planFor(subject), signal: ended.signal });
+    const searching = searchWithModel(author, modelAccess, subject, { ...planFor(subject), signal: ended.signal });
     await Promise.all([searching, author.done().finally(() => ended.abort())]);
   });
   return { format: 1, requests };

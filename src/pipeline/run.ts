@@ -10,7 +10,7 @@ import { insideOf } from './check/suite.js';
 import { type SearchCommandOptions, withJob } from './job.js';
 import { resume } from './run/resume.js';
 import { analyze, checkContractsFile } from './stages/analyze.js';
-import { type Authorship, engageModel, withSubmissions } from './stages/authorship.js';
+import { type ModelAccess, connectModel, withSubmissions } from './stages/model.js';
 import { build, configure, openSites, type ProjectConfig } from './stages/build.js';
 import { heldOut, type MutationFlags } from './stages/mutation.js';
 import { searchWhole } from './stages/search.js';
@@ -25,23 +25,23 @@ export interface RunJobOptions extends SearchCommandOptions {
   /** Starts from nothing, and replaces the suite in `out` instead of extending it. */
   readonly fresh?: boolean;
   /** An author other than the model that the flags name. */
-  readonly authorship?: Authorship;
+  readonly modelAccess?: ModelAccess;
 }
 
 /** Reads the options, and fails on any mistake that can be seen before the build. */
 async function resolveOptions(
   options: RunJobOptions,
   out: string,
-): Promise<{ config: ProjectConfig; authorship: Authorship | undefined }> {
+): Promise<{ config: ProjectConfig; modelAccess: ModelAccess | undefined }> {
   const { flags = {} } = options;
   await checkOutputFolder(out, libraryFolder(options.folder), 'run');
   refuseForeignSuite(join(out, 'suite'));
   const config = configure(options);
   heldOut(flags);
-  const authorship =
-    options.authorship ?? withSubmissions(await engageModel(flags, config.settings), out, config.settings);
+  const modelAccess =
+    options.modelAccess ?? withSubmissions(await connectModel(flags, config.settings), out, config.settings);
   checkContractsFile(config);
-  return { config, authorship };
+  return { config, modelAccess };
 }
 
 /** Tests are selected before triage, which then takes out those that would pin what a finding says is wrong. */
@@ -49,11 +49,11 @@ export function run(options: RunJobOptions): Promise<Summary> {
   const { queue, onSearch, fresh: isFresh = false, flags: mutationFlags = {} } = options;
   const inside = insideOf(options);
   return withJob(options, async (job) => {
-    const { config, authorship } = await resolveOptions(options, job.out);
+    const { config, modelAccess } = await resolveOptions(options, job.out);
     const project = await build({ ...job, config, queue });
     const subject = await analyze({ ...job, project });
     const start = await resume({ ...job, subject, isFresh, mutationFlags, inside });
-    const search = await searchWhole({ ...job, ...start, subject, authorship, onSearch });
+    const search = await searchWhole({ ...job, ...start, subject, modelAccess, onSearch });
     const selected = await selectTests({ ...job, ...start, ...search, subject });
     const interrupted = search.signal?.aborted ?? false;
     const triaged = await triageSearch({ ...job, ...start, ...search, ...selected, subject, inside, interrupted });
@@ -68,12 +68,12 @@ export function findBugs(options: RunJobOptions): Promise<Pick<Summary, 'finding
   const inside = insideOf(options);
   return withJob(options, async (job) => {
     const config = configure(options);
-    const authorship = await engageModel(flags, config.settings);
+    const modelAccess = await connectModel(flags, config.settings);
     checkContractsFile(config);
     const project = await build({ ...job, config, queue });
     const subject = await analyze({ ...job, project });
     const sites = await openSites(subject, job.scratch, job.progress);
-    const search = await searchWhole({ ...job, subject, sites, authorship, onSearch });
+    const search = await searchWhole({ ...job, subject, sites, modelAccess, onSearch });
     const { record } = await triageSearch({
       ...job,
       ...search,

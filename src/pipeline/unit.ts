@@ -21,17 +21,17 @@ import { withScratch } from '../system/cache.js';
 import { firstError } from '../system/diagnostics.js';
 import { JobError, UsageError } from '../system/errors.js';
 import { realPath } from '../system/files.js';
-import { admitByCoverage, admitByKills, probeSuite } from '../suite/unit/admission.js';
-import type { Candidate } from '../suite/unit/attempt.js';
-import { Covered, type Measured } from '../suite/unit/coverage.js';
-import { withModelTests } from '../llm/unit/joining.js';
+import { keepByCoverage, keepByKills, probeSuite } from '../suite/unit/keep.js';
+import type { PassingTest } from '../suite/unit/attempt.js';
+import { CoveredSoFar, type KeptCoverage } from '../suite/unit/coverage.js';
+import { withModelTests } from '../llm/tasks/unit-tests/merge.js';
 import { unitMeasures } from './unit/measures.js';
-import { writeWithModel } from '../llm/unit/authors.js';
-import { blankPage } from '../llm/unit/page.js';
-import type { Stage } from '../suite/unit/stage.js';
-import { engageModel } from './stages/authorship.js';
+import { writeWithModel } from '../llm/tasks/unit-tests/write-all.js';
+import { emptyTestFile } from '../llm/tasks/unit-tests/print.js';
+import type { UnitTarget } from '../suite/unit/target.js';
+import { connectModel } from './stages/model.js';
 import { blankModel, type DryRun } from './dry-run.js';
-import { sharedMending } from './tasks/methods.js';
+import { sharedFixer } from './tasks/methods.js';
 import { Stopwatch } from './stages/stage.js';
 import { type EngineWork, noteDropped, writeWithEngine } from './unit/engine.js';
 import { type FocusOptions, openFocus } from './unit/focus.js';
@@ -64,7 +64,7 @@ function checkModelUse({ llm }: Settings, hasModel: boolean, flags: UnitOptions[
 
 /** The engine's kept tests, in the project's framework. */
 async function engineSuite(
-  { library, available, sites }: Stage,
+  { library, available, sites }: UnitTarget,
   work: EngineWork | undefined,
   tests: readonly SequenceTest[],
 ): Promise<Suite> {
@@ -77,11 +77,11 @@ async function engineSuite(
 }
 
 async function measure(
-  { library, api, gauge }: Stage,
+  { library, api, focalCoverage: gauge }: UnitTarget,
   builder: ProgramBuilder,
-  kept: readonly Candidate<unknown>[],
-): Promise<Measured> {
-  const text = blankPage({ library, api, available: undefined }, { subject: '', includes: api.includes });
+  kept: readonly PassingTest<unknown>[],
+): Promise<KeptCoverage> {
+  const text = emptyTestFile({ library, api, available: undefined }, { subject: '', includes: api.includes });
   const { output, program } = await builder.buildWhole(builder.freshFile(), { text, flags: ['-w', ...WITH_COVERAGE] });
   const blank = program && (await gauge.probe(program, []));
   if (!blank)
@@ -132,19 +132,19 @@ export function unit(options: UnitOptions): Promise<UnitSummary> {
     await checkOutputFolder(out, folder, 'unit');
     const [settings, written, embed] = [loadSettings(folder, flags), new UnitSuite(out), embedderFrom(flags)];
     checkModelUse(settings, endpointsFrom(flags, process.env) !== undefined, flags);
-    const { client } = (await engageModel(flags, settings)) ?? {};
+    const { client } = (await connectModel(flags, settings)) ?? {};
     const focused = await openFocus(options);
     if (focused.focal.length === 0) return unchanged(settings, stopwatch);
     const stage = await openStage(focused, written, scratch, progress, client !== undefined);
-    const { focal, entries, homes } = stage;
+    const { focal, entries, testFiles: homes } = stage;
     stopwatch.end('build');
 
-    const [signal, covered] = [options.onSearch?.(), new Covered()];
+    const [signal, covered] = [options.onSearch?.(), new CoveredSoFar()];
     const onProgress = (done: number): void =>
       progress.status(`Writing tests with the model: ${done} of ${plural(focal.length, 'method')}`);
     if (client) onProgress(0);
     const writers = client
-      ? await writeWithModel(stage, client, embed, signal, onProgress, await sharedMending(stage))
+      ? await writeWithModel(stage, client, embed, signal, onProgress, await sharedFixer(stage))
       : [];
     const accused = new Set(
       writers.flatMap(({ method, findings }) =>
@@ -152,7 +152,7 @@ export function unit(options: UnitOptions): Promise<UnitSummary> {
       ),
     );
     const ofModel = writers.flatMap(({ candidates }) => candidates);
-    admitByCoverage(covered, ofModel);
+    keepByCoverage(covered, ofModel);
     stopwatch.end('search');
 
     const modelSeconds = stopwatch.seconds.search;
@@ -177,9 +177,9 @@ export function unit(options: UnitOptions): Promise<UnitSummary> {
     const ofEngine = work
       ? await probeSuite(stage, builder, work.verified.suite, ({ id }) => work.attempts.get(id))
       : [];
-    admitByCoverage(covered, ofEngine);
-    if (!interrupted) await admitByKills(stage, [...ofModel, ...ofEngine]);
-    const kept = <T>(some: readonly Candidate<T>[]): Candidate<T>[] =>
+    keepByCoverage(covered, ofEngine);
+    if (!interrupted) await keepByKills(stage, [...ofModel, ...ofEngine]);
+    const kept = <T>(some: readonly PassingTest<T>[]): PassingTest<T>[] =>
       some.filter(({ attempt }) => attempt.fate === 'kept');
 
     progress.status('Compiling and running the files as they will be written');

@@ -2,7 +2,7 @@
 import type { FrameworkName } from '../build/settings.js';
 import type { Suite } from '../emit/suite.js';
 import type { Failure } from '../exec/programs/protocol.js';
-import type { AuthorFigures } from '../llm/author/figures.js';
+import type { ModelFigures } from '../llm/tasks/figures.js';
 import { type Ground, GROUNDS } from '../program/ground.js';
 import type { Coverage } from '../program/share.js';
 import type { ListName } from '../store/finding-record.js';
@@ -75,7 +75,7 @@ export interface Summary extends MutationFigures {
   /** The functions with a body, public or not, that no test runs. */
   readonly neverRun: readonly NeverRun[];
   /** Only where a model or an agent took part. */
-  readonly llm?: AuthorFigures;
+  readonly llm?: ModelFigures;
 }
 
 export function countGrounds({ tests }: Suite): Summary['grounds'] {

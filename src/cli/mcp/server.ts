@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { z } from 'zod';
-import { proposalSchema } from '../../llm/author/proposals.js';
+import { proposalSchema } from '../../llm/tasks/contracts/proposals.js';
 import { templateText } from '../../llm/client/template.js';
 import { libraryFolder } from '../../build/discover.js';
 import { PARTS } from '../../build/llm-settings.js';
@@ -13,14 +13,14 @@ import { listedSchema, listsOf } from '../../store/finding-record.js';
 import { loadFindings } from '../../store/findings.js';
 import { checkOutputFolder } from '../../store/preflight.js';
 import { loadRunRecord } from '../../store/run-record.js';
-import { SubmissionStore } from '../../llm/submissions.js';
+import { SubmissionStore } from '../../llm/tasks/submissions.js';
 import { withScratch } from '../../system/cache.js';
 import { explain, UsageError } from '../../system/errors.js';
 import { freshFolder, realPath } from '../../system/files.js';
-import { AgentRun, PROMPT_MODES } from './agent-run.js';
-import { Workbench } from './workbench.js';
+import { BackgroundRun, PROMPT_MODES } from './background-run.js';
+import { AgentTools } from './agent-tools.js';
 
-export interface ServeOptions {
+export interface McpOptions {
   readonly folder: string;
   readonly flags: Flags;
   readonly out: string;
@@ -30,24 +30,24 @@ export interface ServeOptions {
 const LONGEST_TEXT = 200_000;
 const count = z.number().int().min(1);
 
-class Session {
+class McpSession {
   readonly store: SubmissionStore;
-  private bench: Promise<Workbench> | undefined;
-  private current: AgentRun | undefined;
+  private bench: Promise<AgentTools> | undefined;
+  private current: BackgroundRun | undefined;
 
   constructor(
-    readonly options: ServeOptions,
+    readonly options: McpOptions,
     private readonly scratch: string,
   ) {
     this.store = new SubmissionStore(options.out);
   }
 
   /** The library is built at the first use, and again after each run, since the agent may have changed it. */
-  workbench(): Promise<Workbench> {
+  tools(): Promise<AgentTools> {
     const { folder, flags } = this.options;
     const progress = { note: (line: string): void => void process.stderr.write(`${line}\n`), status: (): void => {} };
     this.bench ??= freshFolder(this.scratch, 'bench-').then((scratch) =>
-      Workbench.open({ folder, flags, progress }, scratch, this.store),
+      AgentTools.open({ folder, flags, progress }, scratch, this.store),
     );
     return this.bench.catch((error: unknown) => {
       this.bench = undefined;
@@ -55,7 +55,7 @@ class Session {
     });
   }
 
-  get run(): AgentRun {
+  get run(): BackgroundRun {
     if (!this.current) throw new UsageError('No run has been started.', 'Call start_run first.');
     return this.current;
   }
@@ -63,7 +63,7 @@ class Session {
   start(flags: Flags, mode: (typeof PROMPT_MODES)[number]): void {
     if (this.current?.isOver === false)
       throw new UsageError('A run is still going.', 'Wait for it with poll_run, or end it with stop_run.');
-    this.current = new AgentRun(
+    this.current = new BackgroundRun(
       { ...this.options, flags: { ...this.options.flags, ...flags } },
       mode,
       this.store.read(),
@@ -73,13 +73,13 @@ class Session {
 
   async answer(id: string, text: string): Promise<void> {
     const wasOpen = id.startsWith('review-')
-      ? await (await this.workbench()).answerReview(id, text)
-      : this.run.mailbox.answer(id, text);
+      ? await (await this.tools()).answerReview(id, text)
+      : this.run.transport.answer(id, text);
     if (!wasOpen) throw new UsageError(`No prompt ${id} is open.`, 'read_prompts lists those that are.');
   }
 }
 
-function serverFor(session: Session): McpServer {
+function serverFor(session: McpSession): McpServer {
   const { out, version } = session.options;
   const server = new McpServer({ name: 'holdfast', version }, { instructions: templateText('agent') });
   const tool = <S extends z.ZodObject>(
@@ -103,25 +103,25 @@ function serverFor(session: Session): McpServer {
     'read_api',
     "The library's public functions with their docs and known contracts, and the types and constants that they use.",
     z.object({ search, offset: z.number().int().min(0).default(0) }),
-    async (input) => (await session.workbench()).readApi(input.search, input.offset),
+    async (input) => (await session.tools()).readApi(input.search, input.offset),
   );
   tool(
     'read_uncovered',
     'The functions with branches that neither the written suite nor your programs reach, the worst first, with the public functions that lead there.',
     z.object({ search }),
-    async (input) => (await session.workbench()).readUncovered(input.search, join(out, 'suite')),
+    async (input) => (await session.tools()).readUncovered(input.search, join(out, 'suite')),
   );
   tool(
     'try_sequence',
     'Compiles a C program and runs it in the sandbox, under the sanitizers. One that runs cleanly is kept for later runs. Write one straight-line main that releases all that it makes, with /* step N */ comments. It may hold lines such as: assert(CONDITION); /* "words from the docs" */',
     z.object({ code: z.string().max(LONGEST_TEXT) }),
-    async ({ code }) => (await session.workbench()).trySequence(code),
+    async ({ code }) => (await session.tools()).trySequence(code),
   );
   tool(
     'propose_contract',
     'Proposes one precondition, postcondition, relation or set of sample inputs, which later runs test on every sequence. Conditions are C over the parameters, with `result`, `old(X)`, `A ==> B` and functions of the library that change nothing.',
     proposalSchema,
-    async (proposal) => (await session.workbench()).proposeContract(proposal),
+    async (proposal) => (await session.tools()).proposeContract(proposal),
   );
   tool(
     'start_run',
@@ -164,7 +164,7 @@ function serverFor(session: Session): McpServer {
     "The run's open prompts, in full.",
     z.object({ ids: z.array(z.string()).optional().describe('by default, all') }),
     ({ ids }) => ({
-      prompts: session.run.mailbox.letters
+      prompts: session.run.transport.prompts
         .filter(({ id }) => ids?.includes(id) ?? true)
         .map(({ id, task, prompt }) => ({ id, task, prompt })),
     }),
@@ -212,11 +212,11 @@ function serverFor(session: Session): McpServer {
 }
 
 /** Settles when the client closes its end. */
-export async function serve(given: ServeOptions): Promise<void> {
+export async function serve(given: McpOptions): Promise<void> {
   const options = { ...given, out: realPath(given.out) };
   await checkOutputFolder(options.out, libraryFolder(options.folder), 'mcp');
   await withScratch(async (scratch) => {
-    const session = new Session(options, scratch);
+    const session = new McpSession(options, scratch);
     serveStdio(() => serverFor(session));
     await once(process.stdin, 'end');
   });

@@ -1,7 +1,7 @@
 // `holdfast gym build`: from a project with tests to cases.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { engageModel } from '../../pipeline/stages/authorship.js';
+import { connectModel } from '../../pipeline/stages/model.js';
 import type { Progress } from '../../system/progress.js';
 import { endpointsFrom, type ModelFlags } from '../../llm/client/endpoint.js';
 import { plural } from '../../program/words.js';
@@ -129,7 +129,7 @@ async function build({
   if (existsSync(adapterFile)) readAdapterFile(adapterFile);
   await checkOutputFolder(out, folder, 'gym');
   const earlier = casesIn(join(out, CASES));
-  const { client } = (await engageModel(flags, settings)) ?? {};
+  const { client } = (await connectModel(flags, settings)) ?? {};
   const machine = await openMachine(settings.search.jobs, 'bubblewrap');
   await hideFromGit(out, [CASES, PROJECTS]);
   const project = await storeProject(out, {

@@ -1,6 +1,6 @@
 // `holdfast gym realism`: can a model tell the injected patches from the project's own past bugs?
 import { extname } from 'node:path';
-import { engageModel } from '../../pipeline/stages/authorship.js';
+import { connectModel } from '../../pipeline/stages/model.js';
 import type { Progress } from '../../system/progress.js';
 import type { Client } from '../../llm/client/client.js';
 import type { ModelFlags } from '../../llm/client/endpoint.js';
@@ -86,7 +86,7 @@ export async function realism({
   const cases = all.filter(({ record }) => record.bug_related_files.every((file) => tracked.has(file)));
   if (cases.length === 0)
     throw new UsageError(`No case changes a file of ${folder}`, "Name the cases' own project with --repo.");
-  const { client } = (await engageModel(flags, settings)) ?? {};
+  const { client } = (await connectModel(flags, settings)) ?? {};
   if (!client) throw new UsageError('The study needs a model as its judge.', 'Name one with --model.');
 
   progress.status('Reading the history');

@@ -101,7 +101,7 @@ export class Client {
   }
 
   /** Aborts, with the error as its reason, if the model is lost before it has ever been of use. */
-  get uselessness(): AbortSignal {
+  get unusable(): AbortSignal {
     return this.neverWorked.signal;
   }
 

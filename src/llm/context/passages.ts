@@ -8,7 +8,7 @@ import { partOf } from '../../build/classify.js';
 import type { Library } from '../../build/library.js';
 import { readBytes } from '../../system/files.js';
 
-export interface Passage extends Place {
+export interface DocPassage extends Place {
   readonly lastLine: number;
   /** Its heading, or the line of code that a comment stands over. */
   readonly title: string;
@@ -22,10 +22,10 @@ export const decoded = (bytes: string): string =>
   Buffer.from(bytes, 'latin1').toString('utf8').replaceAll('\r\n', '\n');
 
 /** A section keeps its examples. A long one is cut between paragraphs. */
-export function sectionsOf(file: string, text: string): Passage[] {
+export function sectionsOf(file: string, text: string): DocPassage[] {
   const lines = text.split('\n');
   const paragraphs = paragraphsOf(file, text);
-  const sections: Passage[] = [];
+  const sections: DocPassage[] = [];
   for (const [index, { heading, line, lines: own }] of paragraphs.entries()) {
     const lastLine = (paragraphs[index + 1]?.line ?? lines.length + 1) - 1;
     const examples =
@@ -42,7 +42,7 @@ export function sectionsOf(file: string, text: string): Passage[] {
   return sections;
 }
 
-function commentsOf(file: string, source: string): Passage[] {
+function commentsOf(file: string, source: string): DocPassage[] {
   const lineAt = lineFinder(source);
   return commentsIn(source)
     .filter(({ text }) => !/copyright|warrant|licen[cs]e/i.test(text))
@@ -60,7 +60,7 @@ function commentsOf(file: string, source: string): Passage[] {
 }
 
 /** `code` are the paths of the project's own sources and headers. */
-export function passagesOf({ root, files }: Pick<Library, 'root' | 'files'>, code: readonly string[]): Passage[] {
+export function passagesOf({ root, files }: Pick<Library, 'root' | 'files'>, code: readonly string[]): DocPassage[] {
   const manuals = files.filter((file) => isManual(file) && partOf(file) !== 'vendored');
   return [...new Set([...manuals, ...code])]
     .filter((file) => (statSync(join(root, file), { throwIfNoEntry: false })?.size ?? LARGEST_FILE) < LARGEST_FILE)

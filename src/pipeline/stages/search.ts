@@ -1,15 +1,15 @@
 // The search stage: learns valid use by experiment, then generates call sequences until the budget is spent.
-import type { Author } from '../../llm/author/author.js';
-import type { AuthorFigures } from '../../llm/author/figures.js';
-import { withProposalsJudged } from '../../llm/author/proposals.js';
-import type { Premises } from '../../llm/author/session.js';
+import type { ModelProposer } from '../../llm/tasks/proposer.js';
+import type { ModelFigures } from '../../llm/tasks/figures.js';
+import { withProposalsJudged } from '../../llm/tasks/contracts/proposals.js';
+import type { SessionSubject } from '../../llm/tasks/session.js';
 import { plural } from '../../program/words.js';
 import { search, type SearchPlan } from '../../search/search.js';
 import type { SearchResult } from '../../search/result.js';
 import type { Job, SearchCommandOptions } from '../job.js';
 import { sharedSearch } from '../tasks/search.js';
 import type { Subject } from './analyze.js';
-import { type Authorship, hire, searchWith } from './authorship.js';
+import { type ModelAccess, openProposer, searchWithModel } from './model.js';
 import { Checkpoints } from './checkpoints.js';
 import { stage } from './stage.js';
 
@@ -36,36 +36,36 @@ export function planFor({
 export type Resumed = Pick<SearchPlan, 'seeds' | 'earlierViolations'>;
 
 /** The tests and findings of a model or an agent. */
-export type Authored = Awaited<ReturnType<Author['results']>>;
+export type ModelResults = Awaited<ReturnType<ModelProposer['results']>>;
 
 interface WholeSearchInput extends Pick<Job, 'progress'>, Pick<SearchCommandOptions, 'onSearch'> {
   readonly subject: Subject;
-  readonly sites: Premises['sites'];
-  readonly authorship: Authorship | undefined;
+  readonly sites: SessionSubject['sites'];
+  readonly modelAccess: ModelAccess | undefined;
   readonly resumed?: Resumed;
   readonly checkpoints?: Checkpoints;
 }
 
 interface WholeSearch {
   readonly searched: SearchResult;
-  readonly authored: Authored;
+  readonly ofModel: ModelResults;
   /** Undefined if no model or agent took part. */
-  readonly authorFigures: AuthorFigures | undefined;
+  readonly modelFigures: ModelFigures | undefined;
   /** Aborts when the user interrupts the job, during the search or later. */
   readonly signal: AbortSignal | undefined;
 }
 
-function tallyOf({ run, corpus }: SearchResult, figures: AuthorFigures | undefined): string {
+function tallyOf({ run, corpus }: SearchResult, figures: ModelFigures | undefined): string {
   const own = `${plural(run, 'sequence')}, ${plural(corpus.edgeCount, 'edge')}, ${corpus.entries.length} kept`;
   return figures ? `${own}; ${figures.valid} of the model's ${plural(figures.proposed, 'program')} valid` : own;
 }
 
 /** Searches the whole API, with a model or an agent at work beside the engine if there is one. */
 export const searchWhole = stage('search', async (input: WholeSearchInput): Promise<WholeSearch> => {
-  const { subject, sites, authorship, resumed, checkpoints, onSearch, progress } = input;
+  const { subject, sites, modelAccess, resumed, checkpoints, onSearch, progress } = input;
   progress.status('Learning valid use by experiment');
   const signal = onSearch?.();
-  const author = authorship && (await hire(authorship, subject, sites, signal));
+  const author = modelAccess && (await openProposer(modelAccess, subject, sites, signal));
   const plan: SearchPlan = {
     ...planFor(subject),
     ...resumed,
@@ -76,13 +76,13 @@ export const searchWhole = stage('search', async (input: WholeSearchInput): Prom
       checkpoints?.offer(state);
     },
   };
-  const raw = author ? await searchWith(author, authorship, subject, plan) : await search(subject.spec, plan);
+  const raw = author ? await searchWithModel(author, modelAccess, subject, plan) : await search(subject.spec, plan);
   const searched = { ...raw, spec: withProposalsJudged(raw.spec, raw.violationLog) };
   await checkpoints?.save(searched);
   progress.note(`Searched ${tallyOf(searched, author?.figures)}`);
   for (const warning of author?.figures.warnings ?? []) progress.note(`Warning: ${warning}`);
-  const authored = (await author?.results()) ?? { tests: [], findings: [] };
-  return { searched, authored, authorFigures: author?.figures, signal };
+  const ofModel = (await author?.results()) ?? { tests: [], findings: [] };
+  return { searched, ofModel, modelFigures: author?.figures, signal };
 });
 
 interface AimedSearchInput extends Pick<Job, 'out' | 'progress'> {

@@ -13,7 +13,7 @@ import type { Job } from '../job.js';
 import type { Subject } from './analyze.js';
 import type { EarlierSuite } from './earlier-suite.js';
 import type { Mutation } from './mutation.js';
-import type { Authored } from './search.js';
+import type { ModelResults } from './search.js';
 import { stage } from './stage.js';
 
 /** Runs spent on shrinking each test. An interrupted job is hurried. */
@@ -54,7 +54,7 @@ export async function draftFrom(
 
 interface SelectInput extends Pick<Job, 'progress'>, Pick<Drafting, 'subject' | 'signal'> {
   readonly searched: SearchResult;
-  readonly authored: Pick<Authored, 'tests'>;
+  readonly ofModel: Pick<ModelResults, 'tests'>;
   readonly earlier: EarlierSuite | undefined;
   readonly mutation: Mutation | undefined;
 }
@@ -69,7 +69,7 @@ export interface SelectedTests {
 }
 
 export const selectTests = stage('select', (input: SelectInput): Promise<SelectedTests> => {
-  const { subject, searched, authored, earlier, mutation, signal, progress } = input;
+  const { subject, searched, ofModel, earlier, mutation, signal, progress } = input;
   const { harness, neverPin, settings } = subject;
   const { spec, corpus } = searched;
   return withRunner(harness, async (runner) => {
@@ -79,7 +79,7 @@ export const selectTests = stage('select', (input: SelectInput): Promise<Selecte
     const { drafts, wanted } = await draftFrom(runner, {
       ...{ subject, spec, signal },
       sequences: corpus.entries.filter((entry) => earlier?.goesFurther(entry) ?? true).map(({ sequence }) => sequence),
-      selection: { room: usual - authored.tests.length, spared: usual * SPARED.all },
+      selection: { room: usual - ofModel.tests.length, spared: usual * SPARED.all },
       roomToAmplify: usual * SPARED.amplified,
       reservesFrom: usual,
       onSelected: () => progress.status('Adding assertions'),

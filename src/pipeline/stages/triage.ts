@@ -6,17 +6,17 @@ import type { SearchResult } from '../../search/result.js';
 import type { FindingsRecord } from '../../store/finding-record.js';
 import type { Job } from '../job.js';
 import type { Subject } from './analyze.js';
-import { withAuthored } from './authorship.js';
+import { withModelResults } from './model.js';
 import type { Project } from './build.js';
 import { investigate, type Investigation } from './investigate.js';
 import { reviewFindings } from './open-findings.js';
-import type { Authored } from './search.js';
+import type { ModelResults } from './search.js';
 import { stage } from './stage.js';
 
 interface TriageInput extends Pick<Job, 'out' | 'progress'> {
   readonly subject: Subject;
   readonly searched: SearchResult;
-  readonly authored: Authored;
+  readonly ofModel: ModelResults;
   readonly sites: WitnessSites;
   readonly drafts: readonly SequenceTest[];
   /** Builds the project as `holdfast unit` does, for an earlier finding of that command. */
@@ -32,9 +32,9 @@ export interface TriagedSearch {
 }
 
 export const triageSearch = stage('triage', async (input: TriageInput): Promise<TriagedSearch> => {
-  const { out, progress, subject, searched, authored, sites, drafts, inside, interrupted } = input;
+  const { out, progress, subject, searched, ofModel, sites, drafts, inside, interrupted } = input;
   const suite = join(out, 'suite');
   const own = await investigate({ subject, searched, sites, drafts, progress, suite, isHurried: interrupted });
-  const found = withAuthored(own, authored, subject);
+  const found = withModelResults(own, ofModel, subject);
   return { found, record: await reviewFindings({ ...subject, out, sites, found, inside, progress }) };
 });

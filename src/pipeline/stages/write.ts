@@ -3,7 +3,7 @@ import { relative } from 'node:path';
 import { uses } from '../../build/llm-settings.js';
 import type { Settings } from '../../build/settings.js';
 import { printKnowledgeBase } from '../../findings/knowledge-base.js';
-import type { AuthorFigures } from '../../llm/author/figures.js';
+import type { ModelFigures } from '../../llm/tasks/figures.js';
 import type { SearchResult } from '../../search/result.js';
 import { listsOf } from '../../store/finding-record.js';
 import { saveFindings } from '../../store/findings.js';
@@ -21,7 +21,7 @@ import type { EarlierSuite } from './earlier-suite.js';
 import { figuresOf, uncalled } from './figures.js';
 import type { Mutation } from './mutation.js';
 import { reportedFunctions, reportedTests } from '../../report/entries.js';
-import type { Authored } from './search.js';
+import type { ModelResults } from './search.js';
 import { stage } from './stage.js';
 import { countGrounds, listedFindings, type Summary } from '../../report/summary.js';
 import { type Unreached, unreachedFunctions } from '../../suite/unreached.js';
@@ -31,8 +31,8 @@ import type { VerifiedSuite } from './verify.js';
 interface WriteInput extends Pick<Job, 'out' | 'progress' | 'stopwatch'>, TriagedSearch, VerifiedSuite {
   readonly subject: Subject;
   readonly searched: SearchResult;
-  readonly authored: Pick<Authored, 'tests'>;
-  readonly authorFigures: AuthorFigures | undefined;
+  readonly ofModel: Pick<ModelResults, 'tests'>;
+  readonly modelFigures: ModelFigures | undefined;
   readonly earlier: EarlierSuite | undefined;
   readonly before: Pick<Summary, 'failures' | 'skipped'>;
   readonly mutation: Pick<Mutation, 'figures'> | undefined;
@@ -62,9 +62,9 @@ function nothingWritten(unreached: readonly Unreached[], { suite, llm }: Setting
 
 /** A run that has no test, no finding and no failure to show is an error. One that only had nothing to add is not. */
 function refuseEmptyRun(input: WriteInput): void {
-  const { subject, searched, authored, earlier, before, record, published, whole, leftOut } = input;
+  const { subject, searched, ofModel, earlier, before, record, published, whole, leftOut } = input;
   const hasNoTests = earlier
-    ? searched.corpus.entries.length + authored.tests.length === 0
+    ? searched.corpus.entries.length + ofModel.tests.length === 0
     : whole.suite.tests.length + leftOut.needless.length === 0;
   if (hasNoTests && listsOf(record).findings.length + before.failures.length === 0)
     throw nothingWritten(
@@ -100,8 +100,8 @@ export const writeRun = stage('write', async (input: WriteInput): Promise<Summar
   await saveCoverage(out, subject.folder, figures.tallied);
   await saveKnowledgeBase(out, printKnowledgeBase({ ...found, violationLog: searched.violationLog }), note);
 
-  const { authored, authorFigures } = input;
-  const byAuthor = published.suite.tests.filter(({ test }) => test.kind === 'source' && authored.tests.includes(test));
+  const { ofModel, modelFigures } = input;
+  const byModel = published.suite.tests.filter(({ test }) => test.kind === 'source' && ofModel.tests.includes(test));
   const summary: Summary = {
     format: 1,
     ...figures.summary,
@@ -118,7 +118,7 @@ export const writeRun = stage('write', async (input: WriteInput): Promise<Summar
     framework: published.framework,
     interrupted,
     ...input.mutation?.figures,
-    ...(authorFigures && { llm: { ...authorFigures, published: byAuthor.length } }),
+    ...(modelFigures && { llm: { ...modelFigures, published: byModel.length } }),
   };
   await saveSummary(out, summary);
   if (!interrupted) await input.checkpoints.finish();

@@ -6,10 +6,10 @@ import { isHeader } from '../../program/language.js';
 import { llmSchema } from '../../build/llm-settings.js';
 import { payloadId } from '../../distributed/wire.js';
 import type { TaskKind } from '../../distributed/tasks.js';
-import { openFixer } from '../../llm/unit/authors.js';
-import { type Mending, mendingResult, mendingRunner, mendingTask } from '../../llm/unit/mending.js';
+import { openFixer } from '../../llm/tasks/unit-tests/write-all.js';
+import { type RemoteFixer, fixResult, fixRunner, fixTask } from '../../llm/tasks/unit-tests/remote-fixer.js';
 import { asUnit, SourceIndex } from '../../source/index/source-index.js';
-import type { Stage } from '../../suite/unit/stage.js';
+import type { UnitTarget } from '../../suite/unit/target.js';
 import { siteFor } from '../stages/build.js';
 import { builtOtherwise, receiveWithApi } from './receive-library.js';
 import { frameworkProbes, sendLibrary } from './send-library.js';
@@ -24,13 +24,9 @@ const setupSchema = z.object({
   without: llmSchema.shape.without.unwrap(),
 });
 
-export const METHOD_TASKS: TaskKind<
-  z.infer<typeof setupSchema>,
-  z.infer<typeof mendingTask>,
-  z.infer<typeof mendingResult>
-> = {
+export const METHOD_TASKS: TaskKind<z.infer<typeof setupSchema>, z.infer<typeof fixTask>, z.infer<typeof fixResult>> = {
   name: 'focal methods',
-  ...{ setup: setupSchema, task: mendingTask, result: mendingResult },
+  ...{ setup: setupSchema, task: fixTask, result: fixResult },
   async open({ snapshot, named, framework, without }, place) {
     const project = await receiveWithApi(place, snapshot);
     const { machine, library, settings } = project;
@@ -40,11 +36,11 @@ export const METHOD_TASKS: TaskKind<
     const index = await SourceIndex.read(machine, library, (file) => named.includes(file));
     const stage = { ...project, index, available, settings: { ...settings, llm: { ...settings.llm, without } } };
     const { fixer } = await openFixer(stage, await siteFor(project, 'sanitized', place.scratch));
-    return mendingRunner(fixer, index.methods);
+    return fixRunner(fixer, index.methods);
   },
 };
 
-export async function sharedMending(stage: Stage & Focused): Promise<Mending | undefined> {
+export async function sharedFixer(stage: UnitTarget & Focused): Promise<RemoteFixer | undefined> {
   const { shared, library, api, index, available, settings } = stage;
   if (!shared) return undefined;
   const named = stage.named.filter(isHeader);

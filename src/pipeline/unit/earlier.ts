@@ -13,7 +13,7 @@ export interface Rewrite {
   readonly failures: readonly Failure[];
 }
 
-export function whyToSpare({ focused, suite, hasModel, failures }: Rewrite, file: string): string | undefined {
+export function whyNotRewrite({ focused, suite, hasModel, failures }: Rewrite, file: string): string | undefined {
   const { index, focal } = focused;
   const [asked, existing] = [new Set(focal.map(titleOf)), new Set(index.methods.map(titleOf))];
   const tests = Object.entries(suite.testsOf(file)).filter(([, { method }]) => existing.has(method));

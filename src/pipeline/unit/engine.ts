@@ -10,12 +10,12 @@ import { withRunner } from '../../exec/harness/runner.js';
 import type { SearchPlan } from '../../search/search.js';
 import type { SearchResult } from '../../search/result.js';
 import { draftFrom } from '../stages/select.js';
-import { type Attempt, reject } from '../../suite/unit/attempt.js';
-import { around } from '../../suite/unit/entries.js';
-import { kindOfError } from '../../llm/unit/errors.js';
-import { attributed, housed } from '../../suite/unit/placing.js';
+import { type TestAttempt, reject } from '../../suite/unit/attempt.js';
+import { apiAround } from '../../suite/unit/entry-points.js';
+import { kindOfError } from '../../llm/tasks/unit-tests/build-errors.js';
+import { withFocalMethods, withTestFiles } from '../../suite/unit/placing.js';
 import type { Method } from '../../source/index/facts.js';
-import type { Stage } from '../../suite/unit/stage.js';
+import type { UnitTarget } from '../../suite/unit/target.js';
 import { edgesByMethod, searchToward } from '../../suite/unit/steering.js';
 import { type Investigation, investigate } from '../stages/investigate.js';
 import { specOf, type Subject, sharedWith } from '../stages/analyze.js';
@@ -26,7 +26,7 @@ import type { Stopwatch } from '../stages/stage.js';
 import { type Unreached, unreachedFunctions } from '../../suite/unreached.js';
 
 export interface Mission {
-  readonly stage: Stage;
+  readonly stage: UnitTarget;
   readonly project: Project;
   /** The focal methods that still have something to cover. */
   readonly targets: readonly Method[];
@@ -46,7 +46,7 @@ export interface EngineWork {
   readonly found: Investigation;
   readonly verified: Awaited<ReturnType<typeof verify>>;
   /** By the id of the test. */
-  readonly attempts: ReadonlyMap<string, Attempt>;
+  readonly attempts: ReadonlyMap<string, TestAttempt>;
   readonly unreached: readonly Unreached[];
 }
 
@@ -112,7 +112,7 @@ export async function writeWithEngine(mission: Mission): Promise<EngineWork | un
   const ways = new Set(targets.flatMap((method) => entries.to(method)));
   if (ways.size === 0) return undefined;
   progress.status('Building the harness');
-  const api = around(stage.api, [...ways]);
+  const api = apiAround(stage.api, [...ways]);
   const harness = await buildHarness(machine, library, api);
   const subject = { ...project, ...specOf(project, api, [harness]), harness, shared: await sharedWith(project, api) };
   const edges = edgesByMethod(library.root, index.methods, await placesOfEdges(machine, library, harness));
@@ -161,13 +161,13 @@ export async function writeWithEngine(mission: Mission): Promise<EngineWork | un
     (test, at) => !tainted.includes(test) && sequences.findIndex(({ id }) => id === test.id) === at,
   );
   progress.status('Compiling and running the tests');
-  const aimed = await housed(
+  const aimed = await withTestFiles(
     stage,
     spec,
-    await withRunner(harness, (runner) => attributed(stage, spec, runner, edges, sound)),
+    await withRunner(harness, (runner) => withFocalMethods(stage, spec, runner, edges, sound)),
   );
   const attempts = new Map(
-    aimed.map(({ test, method }): [string, Attempt] => [
+    aimed.map(({ test, method }): [string, TestAttempt] => [
       test.id,
       { method, author: 'engine', name: '', fate: 'needless', errors: [] },
     ]),

@@ -1,16 +1,16 @@
 // CITYWALK's measures, for each method and in total.
 import { type Coverage, totalCoverage } from '../../program/share.js';
 import type { Measures, MethodMeasures, UnitMeasures } from '../../store/run-record.js';
-import { type Attempt, ERRORS, PHASES } from '../../suite/unit/attempt.js';
+import { type TestAttempt, ERRORS, PHASES } from '../../suite/unit/attempt.js';
 import type { RequestCounts } from '../../llm/loop.js';
 import { type Method, placeOf, titleOf } from '../../source/index/facts.js';
 
 type MethodCost = RequestCounts & { readonly seconds: number };
 
-export interface Outcome {
+export interface MethodOutcome {
   readonly method: Method;
   readonly file: string;
-  readonly attempts: readonly Attempt[];
+  readonly attempts: readonly TestAttempt[];
   readonly coverage: Coverage;
   readonly spent: readonly MethodCost[];
   readonly reason?: string;
@@ -28,8 +28,9 @@ function countsOf<Key extends string>(
   );
 }
 
-function tallyOf(attempts: readonly Attempt[]): Measures['engine'] {
-  const without = (...fates: Attempt['fate'][]): number => attempts.filter(({ fate }) => !fates.includes(fate)).length;
+function tallyOf(attempts: readonly TestAttempt[]): Measures['engine'] {
+  const without = (...fates: TestAttempt['fate'][]): number =>
+    attempts.filter(({ fate }) => !fates.includes(fate)).length;
   const [proposed, compiled, passed] = [
     attempts.length,
     without('uncompiled'),
@@ -45,7 +46,7 @@ function tallyOf(attempts: readonly Attempt[]): Measures['engine'] {
   };
 }
 
-function measuresOf(outcomes: readonly Outcome[]): Measures {
+function measuresOf(outcomes: readonly MethodOutcome[]): Measures {
   const attempts = outcomes.flatMap((each) => each.attempts);
   const sum = (key: keyof MethodCost): number =>
     outcomes.flatMap(({ spent }) => spent).reduce((total, each) => total + each[key], 0);
@@ -71,7 +72,7 @@ export function listing(method: Method): Pick<MethodMeasures, 'name' | 'place' |
   return { name: titleOf(method), place: placeOf(method), access: method.access, complexity: method.complexity };
 }
 
-export function unitMeasures(outcomes: readonly Outcome[]): UnitMeasures {
+export function unitMeasures(outcomes: readonly MethodOutcome[]): UnitMeasures {
   return {
     total: measuresOf(outcomes),
     methods: outcomes.map((outcome) => ({

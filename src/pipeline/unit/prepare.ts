@@ -7,24 +7,24 @@ import { plural } from '../../program/words.js';
 import type { Failure } from '../../exec/programs/protocol.js';
 import { readConfiguration } from '../../llm/context/configuration.js';
 import { openBuilder } from '../../suite/unit/builder.js';
-import { Gauge } from '../../suite/unit/coverage.js';
-import { Entries } from '../../suite/unit/entries.js';
-import { Homes } from '../../suite/unit/homes.js';
+import { FocalCoverage } from '../../suite/unit/coverage.js';
+import { EntryPoints } from '../../suite/unit/entry-points.js';
+import { TestFiles } from '../../suite/unit/test-files.js';
 import { Includes } from '../../suite/unit/includes.js';
 import { seenFromInside } from '../../suite/unit/inside.js';
 import { type Method, titleOf } from '../../source/index/facts.js';
-import type { Stage } from '../../suite/unit/stage.js';
+import type { UnitTarget } from '../../suite/unit/target.js';
 import { openSites } from '../stages/build.js';
 import type { Progress } from '../../system/progress.js';
-import { type Rewrite, whyToSpare } from './earlier.js';
+import { type Rewrite, whyNotRewrite } from './earlier.js';
 import type { Focused } from './focus.js';
 import type { UnitSuite } from './suite.js';
 
-function findHomes(rewrite: Rewrite, extension: string, progress: Progress): Homes {
+function findHomes(rewrite: Rewrite, extension: string, progress: Progress): TestFiles {
   const { library, index, focal } = rewrite.focused;
   const reasons = new Map<string, string | undefined>();
   for (;;) {
-    const homes = new Homes(
+    const homes = new TestFiles(
       library,
       index.methods,
       extension,
@@ -33,7 +33,7 @@ function findHomes(rewrite: Rewrite, extension: string, progress: Progress): Hom
     const unseen = [...new Set(focal.map((method) => homes.of(method).file))].filter((file) => !reasons.has(file));
     if (unseen.length === 0) return homes;
     for (const file of unseen) {
-      reasons.set(file, whyToSpare(rewrite, file));
+      reasons.set(file, whyNotRewrite(rewrite, file));
       if (reasons.get(file)) progress.note(`${file} stays as it is: ${reasons.get(file)}`);
     }
   }
@@ -45,7 +45,7 @@ export async function openStage(
   scratch: string,
   progress: Progress,
   hasModel = true,
-): Promise<Stage & Focused & { readonly failures: readonly Failure[] }> {
+): Promise<UnitTarget & Focused & { readonly failures: readonly Failure[] }> {
   const { machine, settings, index } = focused;
   const available = chooseFramework(focused.library, settings.suite.framework, (line) => progress.note(line));
   const extension = available ? '.cpp' : extensionOf(focused.library);
@@ -68,11 +68,11 @@ export async function openStage(
   const includes = new Includes(library, api, index, await openBuilder(sites.optimized));
   return {
     ...focused,
-    ...{ library, api, focal, sites, available, homes, includes },
+    ...{ library, api, focal, sites, available, testFiles: homes, includes },
     // A file that is written again loses only the tests of methods that are gone.
     failures: before.filter(({ file }) => !files.has(file)),
-    entries: new Entries(api, index, (path) => includes.spellingOf(path)),
+    entries: new EntryPoints(api, index, (path) => includes.spellingOf(path)),
     configuration: await readConfiguration(machine, library, available, hasMocks),
-    gauge: new Gauge(sites.measured, focal, index.bodies),
+    focalCoverage: new FocalCoverage(sites.measured, focal, index.bodies),
   };
 }

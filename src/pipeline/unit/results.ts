@@ -21,14 +21,14 @@ import type { RunRecord } from '../../store/run-record.js';
 import { saveRun } from '../../report/save.js';
 import { writeAtomically } from '../../system/files.js';
 import type { Configuration } from '../../llm/context/configuration.js';
-import type { Measured } from '../../suite/unit/coverage.js';
+import type { KeptCoverage } from '../../suite/unit/coverage.js';
 import { onceOnly } from '../../suite/unit/inside.js';
-import { type Outcome, unitMeasures } from './measures.js';
+import { type MethodOutcome, unitMeasures } from './measures.js';
 import { bareCode } from '../../program/c-source.js';
-import { ASSERTION } from '../../llm/unit/draft.js';
-import type { Writer } from '../../llm/unit/writer.js';
+import { ASSERTION } from '../../llm/answers/test-draft.js';
+import type { UnitTestWriter } from '../../llm/tasks/unit-tests/writer.js';
 import { type Method, titleOf } from '../../source/index/facts.js';
-import type { Stage } from '../../suite/unit/stage.js';
+import type { UnitTarget } from '../../suite/unit/target.js';
 import type { Project } from '../stages/build.js';
 import { reviewFindings } from '../stages/open-findings.js';
 import type { Progress } from '../../system/progress.js';
@@ -79,11 +79,11 @@ export interface UnitSummary
 }
 
 export interface Results {
-  readonly stage: Stage & Project;
+  readonly stage: UnitTarget & Project;
   readonly suite: Suite;
-  readonly writers: readonly Writer[];
+  readonly writers: readonly UnitTestWriter[];
   readonly work: EngineWork | undefined;
-  readonly measured: Measured;
+  readonly measured: KeptCoverage;
   readonly client: Client | undefined;
   readonly interrupted: boolean;
   readonly searchSeconds: number;
@@ -101,7 +101,7 @@ function reasonFor(
   const writer = writers.find((each) => each.method === method);
   const ofModel =
     writer &&
-    (writer.silence ??
+    (writer.whyNoTests ??
       `no test of the model's could be kept${writer.attempts[0]?.reason ? ` (${writer.attempts[0].reason})` : ''}`);
   const unreached = (name: string | undefined): string | undefined =>
     work?.unreached.find((each) => each.name === name)?.reason;
@@ -128,7 +128,7 @@ function reasonFor(
   return [ofEngine(), ofModel].filter(Boolean).join('; and ');
 }
 
-export function outcomesOf(results: Results): Outcome[] {
+export function outcomesOf(results: Results): MethodOutcome[] {
   const { stage, writers, work, measured, searchSeconds } = results;
   const searched = { requests: 0, inputTokens: 0, outputTokens: 0, seconds: searchSeconds / stage.focal.length };
   return [...measured.methods].map(([method, coverage]) => {
@@ -136,7 +136,7 @@ export function outcomesOf(results: Results): Outcome[] {
     return {
       method,
       coverage,
-      file: stage.homes.of(method).file,
+      file: stage.testFiles.of(method).file,
       attempts: [
         ...own.flatMap(({ attempts }) => attempts),
         ...[...(work?.attempts.values() ?? [])].filter((each) => each.method === method),
@@ -151,7 +151,7 @@ export function outcomesOf(results: Results): Outcome[] {
 const stampOf = (text: string): string => `-${contentId(text.replaceAll('\r\n', '\n')).slice(0, 6)}.`;
 
 /** They replace those that were set aside for the same methods before, unless those were edited. */
-async function saveReview(out: string, writers: readonly Writer[]): Promise<UnitSummary['review']> {
+async function saveReview(out: string, writers: readonly UnitTestWriter[]): Promise<UnitSummary['review']> {
   const folder = join(out, REVIEW);
   const marks = new Set(writers.map(({ method }) => ` * ${REVIEW_MARK} ${commentText(titleOf(method))}`));
   for (const name of existsSync(folder) ? (await readdir(folder)).filter(isSource) : []) {

@@ -16,7 +16,7 @@ import { asJson } from '../../store/json.js';
 import { isListedByRun } from '../../store/suite-files.js';
 import { loadUnitRecord, saveUnitRecord, UNIT_RECORD, type UnitRecord } from '../../store/unit-record.js';
 import { asBytes, readBytes, writeAtomically } from '../../system/files.js';
-import type { Attempt } from '../../suite/unit/attempt.js';
+import type { TestAttempt } from '../../suite/unit/attempt.js';
 import { type Method, titleOf } from '../../source/index/facts.js';
 import { hashesByTest } from '../../suite/update/statements.js';
 import { openSuite, runSuite, withMissingFiles } from '../check/suite.js';
@@ -31,7 +31,7 @@ export interface UnitFiles {
     readonly text: string;
     /** The focal methods whose tests belong there. */
     readonly methods: readonly Method[];
-    readonly kept: readonly Attempt[];
+    readonly kept: readonly TestAttempt[];
   }[];
 }
 

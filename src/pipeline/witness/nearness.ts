@@ -1,6 +1,6 @@
 // How near a search came to what a report is about.
 import { sequenceTest } from '../../findings/finding.js';
-import type { ReportContext } from '../../llm/author/reproduction.js';
+import type { ReportContext } from '../../llm/tasks/reproduction.js';
 import { ApiSpec } from '../../program/api-spec.js';
 import type { Sequence } from '../../program/sequence.js';
 import type { CodeMap } from '../../search/aim/code-map.js';

@@ -1,6 +1,6 @@
 // What became of each test that was proposed for a method.
-import type { Probed } from './coverage.js';
-import type { Runnable } from './kills.js';
+import type { TestCoverage } from './coverage.js';
+import type { MeasuredTest } from './kills.js';
 import type { Method } from '../../source/index/facts.js';
 
 /** The nine patterns of CITYWALK's Table 1, then its kinds of failure at run time. */
@@ -29,13 +29,13 @@ export type Phase = (typeof PHASES)[number];
  * - unfit: it built, but asserts nothing, varies, or does what a test may not
  * - needless: it adds no coverage and kills no mutant
  */
-export type Fate = 'uncompiled' | 'failed' | 'unfit' | 'needless' | 'kept';
+export type TestFate = 'uncompiled' | 'failed' | 'unfit' | 'needless' | 'kept';
 
-export interface Attempt {
+export interface TestAttempt {
   readonly method: Method;
   readonly author: 'model' | 'engine';
   name: string;
-  fate: Fate;
+  fate: TestFate;
   /** The first that it met while building, and the one that it met when run. */
   errors: ErrorKind[];
   mendedBy?: Phase;
@@ -43,13 +43,13 @@ export interface Attempt {
 }
 
 /** A test that passes, and may be kept. */
-export interface Candidate<T> extends Runnable {
-  readonly attempt: Attempt;
-  readonly probed: Probed;
+export interface PassingTest<T> extends MeasuredTest {
+  readonly attempt: TestAttempt;
+  readonly probed: TestCoverage;
   readonly test: T;
 }
 
-export function reject(attempt: Attempt, fate: Fate, reason: string, error?: ErrorKind): void {
+export function reject(attempt: TestAttempt, fate: TestFate, reason: string, error?: ErrorKind): void {
   attempt.fate = fate;
   attempt.reason = reason;
   if (error && !(fate === 'uncompiled' && attempt.errors.length > 0)) attempt.errors.push(error);

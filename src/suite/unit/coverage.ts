@@ -12,7 +12,7 @@ import type { Method } from '../../source/index/facts.js';
 /** For each method, its regions and the ways of its branches, and whether each was taken. A template's instances count as one. */
 export type Points = Map<Method, Map<string, boolean>>;
 
-export interface Probed {
+export interface TestCoverage {
   readonly program: TestProgram;
   readonly profile: Profile;
   readonly points: Points;
@@ -20,14 +20,14 @@ export interface Probed {
   readonly idle: readonly Region[];
 }
 
-export interface Measured {
+export interface KeptCoverage {
   readonly methods: ReadonlyMap<Method, Coverage>;
   /** Of all the project's own files that hold code. */
   readonly files: Readonly<Record<string, FileCoverage>>;
 }
 
 /** Whether the code at this offset of the test's file ran. */
-export function hasRun({ idle }: Probed, source: string, offset: number): boolean {
+export function hasRun({ idle }: TestCoverage, source: string, offset: number): boolean {
   const lines = source.slice(0, offset).split('\n');
   const past = ([line, column]: Point): number =>
     lines.length - line || Buffer.byteLength(lines.at(-1) ?? '') + 1 - column;
@@ -35,7 +35,7 @@ export function hasRun({ idle }: Probed, source: string, offset: number): boolea
   return !idle.some(({ kind, from, to }) => past(from) >= 0 && past([to[0], to[1] + Number(kind === 'gap')]) < 0);
 }
 
-export class Gauge {
+export class FocalCoverage {
   private readonly inFile = new Map<string, Method[]>();
 
   /** The site's variant is the measured one. */
@@ -69,7 +69,7 @@ export class Gauge {
   }
 
   /** Runs one test of a program that was built with coverage. Undefined if it fails there. */
-  async probe(program: TestProgram, tests: readonly string[]): Promise<Probed | undefined> {
+  async probe(program: TestProgram, tests: readonly string[]): Promise<TestCoverage | undefined> {
     const profile = await Profile.open(this.site);
     if (!(await program.passes(tests, profile.conditions())) || (await profile.files()).length === 0) return undefined;
     const counts = await profile.functionCounts(program, [...this.inFile.keys()]);
@@ -80,7 +80,7 @@ export class Gauge {
   }
 
   /** `blank` is the run of a program that calls nothing, and shows the code that no test reached. */
-  async measure(blank: Probed, kept: readonly Probed[]): Promise<Measured> {
+  async measure(blank: TestCoverage, kept: readonly TestCoverage[]): Promise<KeptCoverage> {
     const programs = [...new Set([...kept, blank].map(({ program }) => program))];
     const [first = blank.profile, ...more] = kept.map(({ profile }) => profile);
     const tally = tallyFor(this.site.library, await first.counts(programs, more), this.bodies);
@@ -93,12 +93,12 @@ export class Gauge {
 }
 
 /** What the tests so far have covered. */
-export class Covered {
+export class CoveredSoFar {
   private readonly taken = new Map<Method, Set<string>>();
   private readonly known = new Map<Method, Set<string>>();
 
   /** The methods in which a test would cover something new, each with how much. */
-  news({ points }: Probed): [Method, string[]][] {
+  newPoints({ points }: TestCoverage): [Method, string[]][] {
     return [...points]
       .map(([method, own]): [Method, string[]] => [
         method,
@@ -107,8 +107,8 @@ export class Covered {
       .filter(([, fresh]) => fresh.length > 0);
   }
 
-  add(probed: Probed): void {
-    for (const [method, fresh] of this.news(probed)) {
+  add(probed: TestCoverage): void {
+    for (const [method, fresh] of this.newPoints(probed)) {
       this.taken.set(method, new Set([...(this.taken.get(method) ?? []), ...fresh]));
       this.known.set(
         method,

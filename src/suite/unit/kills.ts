@@ -21,7 +21,7 @@ import type { Method } from '../../source/index/facts.js';
 const SAMPLE = { each: 30, most: 300 };
 
 /** A test of a program that a builder has built with coverage. */
-export interface Runnable {
+export interface MeasuredTest {
   readonly name: string;
   readonly builder: ProgramBuilder;
   readonly program: TestProgram;
@@ -90,7 +90,7 @@ function unlessFault<T>(instead: T): (error: unknown) => T {
 }
 
 /** `site` is the optimised one, whose archive gives way to the mutated objects. */
-export async function killers<T extends Runnable>(
+export async function killers<T extends MeasuredTest>(
   site: TestSite,
   focal: readonly Method[],
   seed: number,

@@ -8,21 +8,21 @@ import { allSteps } from '../../program/sequence.js';
 import { callsOf, type SequenceTest } from '../../program/test-case.js';
 import type { Runner } from '../../exec/harness/runner.js';
 import type { Method } from '../../source/index/facts.js';
-import type { Stage } from './stage.js';
+import type { UnitTarget } from './target.js';
 
-export interface Aimed {
+export interface MethodTest {
   readonly test: SequenceTest;
   readonly method: Method;
 }
 
 /** It is the method that the test is named for, if that gains by it, and otherwise the one that gains most. A test that runs none is left out. */
-export async function attributed(
-  { focal, entries }: Stage,
+export async function withFocalMethods(
+  { focal, entries }: UnitTarget,
   spec: ApiSpec,
   runner: Runner,
   edges: ReadonlyMap<Method, readonly number[]>,
   tests: readonly SequenceTest[],
-): Promise<Aimed[]> {
+): Promise<MethodTest[]> {
   const owners = new Map(focal.flatMap((method) => edges.get(method)?.map((edge) => [edge, method] as const) ?? []));
   const seen = new Set<number>();
   const traced = await runner.traceEach(
@@ -45,8 +45,12 @@ export async function attributed(
 }
 
 /** A test that calls into a main file goes to that file's home, since only one file can include it. */
-export async function housed(stage: Stage, spec: ApiSpec, aimed: readonly Aimed[]): Promise<Aimed[]> {
-  const { focal, homes, includes, library, machine } = stage;
+export async function withTestFiles(
+  stage: UnitTarget,
+  spec: ApiSpec,
+  aimed: readonly MethodTest[],
+): Promise<MethodTest[]> {
+  const { focal, testFiles: homes, includes, library, machine } = stage;
   const mainsOf = (test: SequenceTest): string[] =>
     callsOf(test).flatMap((name) => {
       const { operation } = spec.get(name);
@@ -59,14 +63,14 @@ export async function housed(stage: Stage, spec: ApiSpec, aimed: readonly Aimed[
             : spec.api.cpp?.classes.find((each) => each.name === made)?.file;
       return file !== undefined && isSource(file) ? [file] : [];
     });
-  const groups = new Map<ReturnType<typeof homes.of>, Aimed[]>();
+  const groups = new Map<ReturnType<typeof homes.of>, MethodTest[]>();
   for (const each of aimed) {
     const [main] = mainsOf(each.test);
     const home = homes.of(focal.find(({ declared }) => declared.file === main) ?? each.method);
     groups.set(home, [...(groups.get(home) ?? []), each]);
   }
-  const placed = new Map<Aimed, Aimed>();
-  const place = async ([home, own]: [ReturnType<typeof homes.of>, Aimed[]]): Promise<void> => {
+  const placed = new Map<MethodTest, MethodTest>();
+  const place = async ([home, own]: [ReturnType<typeof homes.of>, MethodTest[]]): Promise<void> => {
     const withHome = (some: readonly string[]): SequenceTest[] =>
       own.map(({ test }) => ({ ...test, home: { ...home, includes: some } }));
     const chosen = await includes.choose(

@@ -6,7 +6,7 @@ import type { EdgePlace } from '../../exec/harness/edges.js';
 import { type Aim, NEARNESS } from '../../search/aim/aim.js';
 import { type SearchPlan, search } from '../../search/search.js';
 import { type SearchResult, unsearched } from '../../search/result.js';
-import type { Entries } from './entries.js';
+import type { EntryPoints } from './entry-points.js';
 import type { Method } from '../../source/index/facts.js';
 import type { SourceIndex } from '../../source/index/source-index.js';
 
@@ -33,13 +33,13 @@ export function edgesByMethod(
   return edges;
 }
 
-export interface Terrain {
+export interface MethodMap {
   readonly index: SourceIndex;
-  readonly entries: Entries;
+  readonly entries: EntryPoints;
   readonly edges: ReadonlyMap<Method, readonly number[]>;
 }
 
-function aimAt({ index, entries, edges }: Terrain, targets: readonly Method[], reached: ReadonlySet<number>): Aim {
+function aimAt({ index, entries, edges }: MethodMap, targets: readonly Method[], reached: ReadonlySet<number>): Aim {
   const size = 1 + [...edges.values()].reduce((most, own) => Math.max(most, own.at(-1) ?? 0), 0);
   const nearness = new Uint8Array(size);
   const mark = (methods: readonly Method[], level: number): void => {
@@ -81,7 +81,7 @@ function joined(before: SearchResult, round: SearchResult): SearchResult {
 export async function searchToward(
   spec: ApiSpec,
   plan: SearchPlan,
-  terrain: Terrain,
+  terrain: MethodMap,
   targets: readonly Method[],
 ): Promise<SearchResult> {
   const { budget } = plan;

@@ -2,21 +2,21 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
-import { ModelSession } from '../../../src/llm/author/session.js';
-import { doubtsAfter, quoteIn } from '../../../src/llm/author/grounding.js';
-import { Asserter } from '../../../src/llm/author/invariants.js';
+import { ModelSession } from '../../../src/llm/tasks/session.js';
+import { doubtsAfter, quoteIn } from '../../../src/llm/tasks/review.js';
+import { AssertionWriter } from '../../../src/llm/tasks/assertions/writer.js';
 import { Client } from '../../../src/llm/client/client.js';
-import { NOBODY } from '../../../src/pipeline/stages/authorship.js';
-import { lift } from '../../../src/llm/author/lift/lift.js';
-import { printTest } from '../../../src/llm/author/publish.js';
-import { assertionsIn } from '../../../src/llm/author/source/assertions.js';
-import { normalForm } from '../../../src/llm/author/source/conditions.js';
-import { chunkEnds, readProgram } from '../../../src/llm/author/source/program.js';
+import { NO_MODEL } from '../../../src/pipeline/stages/model.js';
+import { lift } from '../../../src/llm/tasks/programs/lift/lift.js';
+import { printTest } from '../../../src/llm/tasks/programs/print.js';
+import { assertionsIn } from '../../../src/llm/answers/assertions.js';
+import { normalForm } from '../../../src/llm/answers/conditions.js';
+import { chunkEnds, readProgram } from '../../../src/llm/answers/program.js';
 import { parseExpression } from '../../../src/source/syntax-tree.js';
-import { vet } from '../../../src/llm/author/vetting.js';
+import { vetAssertion } from '../../../src/llm/tasks/assertions/vetting.js';
 import { openSites } from '../../../src/pipeline/stages/build.js';
 import { openSubject } from '../../../src/pipeline/stages/analyze.js';
-import { withLessons } from '../../../src/llm/author/lift/lessons.js';
+import { withObservedUse } from '../../../src/llm/tasks/programs/lift/observed-use.js';
 import { verify } from '../../../src/suite/verify/verify.js';
 import { firstMisuse } from '../../../src/program/validate.js';
 import { fenced } from '../../support/model-server.js';
@@ -33,7 +33,7 @@ beforeAll(async () => {
   const subject = await openSubject({ folder, progress });
   session = await ModelSession.open(
     { ...subject, sites: await openSites(subject, folderWith(), progress) },
-    new Client({ cheap: NOBODY, strong: NOBODY }, subject.settings.llm, true),
+    new Client({ cheap: NO_MODEL, strong: NO_MODEL }, subject.settings.llm, true),
   );
 });
 
@@ -83,8 +83,8 @@ test('no answer makes reading, lifting or vetting throw', () => {
       const found = read(answer);
       if (!found) return;
       const { steps } = lift(session.parse, session.spec, found, true);
-      expect(firstMisuse(withLessons(session.spec, steps), steps)).toBeUndefined();
-      vet(session, found, { condition: changes.map(([, , piece]) => piece).join(' '), after: 1 });
+      expect(firstMisuse(withObservedUse(session.spec, steps), steps)).toBeUndefined();
+      vetAssertion(session, found, { condition: changes.map(([, , piece]) => piece).join(' '), after: 1 });
     }),
     { seed: 1, numRuns: 400 },
   );
@@ -166,7 +166,7 @@ cleanup:
 int main(int argc, char **argv) { (void)argc; (void)argv; test_naming(); return test_billing(); }`);
   const valid = await admit(answer);
   expect(valid).toMatchObject({ stage: 'valid', objection: undefined });
-  const asserter = new Asserter(session, valid);
+  const asserter = new AssertionWriter(session, valid);
   await asserter.gather();
   expect((await asserter.judge()).map(({ node, quote }) => [node.text, quote?.line])).toEqual([
     ['result == 7', expect.any(Number)],
@@ -276,7 +276,7 @@ test.each([
   ['twice == 120', undefined],
 ])('the assertion %s', (condition, reason) => {
   const found = read(withPlan('int local = 3;\nlong bill = tariff_price(plan, 12);\nlong twice = 2 * bill;'));
-  expect(vet(session, found, { condition, after: 5 }).reason ?? 'accepted').toMatch(reason ?? /^accepted$/);
+  expect(vetAssertion(session, found, { condition, after: 5 }).reason ?? 'accepted').toMatch(reason ?? /^accepted$/);
 });
 
 test('assertions that say the same have one form', () => {

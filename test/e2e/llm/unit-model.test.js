@@ -6,10 +6,10 @@ import { openFocus } from '../../../dist/pipeline/unit/focus.js';
 import { openStage } from '../../../dist/pipeline/unit/prepare.js';
 import { UnitSuite } from '../../../dist/pipeline/unit/suite.js';
 import { Client } from '../../../dist/llm/client/client.js';
-import { Briefing } from '../../../dist/llm/context/briefing.js';
-import { openStudio } from '../../../dist/llm/unit/authors.js';
-import { Fixer } from '../../../dist/llm/unit/fixing.js';
-import { Writer } from '../../../dist/llm/unit/writer.js';
+import { Briefing } from '../../../dist/llm/context/method-briefing.js';
+import { openStudio } from '../../../dist/llm/tasks/unit-tests/write-all.js';
+import { Fixer } from '../../../dist/llm/tasks/unit-tests/fixer.js';
+import { Writer } from '../../../dist/llm/tasks/unit-tests/writer.js';
 import { agreeing, embeddingServer, modelServer, taskOf } from '../../support/model-server.js';
 import { contentsOf, fixture, folderWith, holdfast, progress } from '../../support/projects.js';
 

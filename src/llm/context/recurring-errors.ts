@@ -1,0 +1,28 @@
+import type { Rejection } from '../tasks/programs/trial.js';
+
+const LEAST_PROGRAMS = 2;
+const MOST_EXAMPLES = 3;
+
+/** Errors that recur in different programs, which later prompts then warn of. */
+export class RecurringErrors {
+  private readonly kinds = new Map<string, { programs: Set<string>; examples: Set<string> }>();
+
+  record(program: string, reason: string, { code }: Pick<Rejection, 'code'>): void {
+    const kind = reason
+      .replace(/'[^']*'/g, "'_'")
+      .replace(/\b(0x)?\d[\da-f]*\b|; did you mean.*|, after \w+ had returned/g, '');
+    const known = this.kinds.get(kind) ?? { programs: new Set(), examples: new Set() };
+    this.kinds.set(kind, known);
+    known.programs.add(program);
+    if (known.examples.size < MOST_EXAMPLES)
+      known.examples.add(code ? `${reason}, at \`${code.slice(0, 120)}\`` : reason);
+  }
+
+  /** The most frequent first. */
+  list(): string[] {
+    return [...this.kinds.values()]
+      .filter(({ programs }) => programs.size >= LEAST_PROGRAMS)
+      .sort((a, b) => b.programs.size - a.programs.size)
+      .map(({ examples }) => `- ${[...examples].join('; ')}`);
+  }
+}

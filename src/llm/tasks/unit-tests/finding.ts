@@ -1,0 +1,97 @@
+// A failing test is a finding if its assertion quotes the docs, and a second request agrees that it follows from them.
+import { DOUBTS, doubtsAfter, quotes } from '../review.js';
+import { lineAt } from '../../../program/text-edit.js';
+import { witnessOpening } from '../../../emit/witness.js';
+import { confirmAssertion } from '../../../findings/confirm.js';
+import type { Finding } from '../../../findings/finding.js';
+import type { WitnessSites } from '../../../findings/run-witness.js';
+import { headingFor } from '../../../findings/text.js';
+import type { Fields } from '../../client/template.js';
+import { commentsIn } from '../../../program/c-source.js';
+import { contentId } from '../../../program/content-id.js';
+import { plainName } from '../../../program/cpp-name.js';
+import { extensionOf } from '../../../program/language.js';
+import type { Home } from '../../../program/test-case.js';
+import type { Failure } from '../../../exec/programs/protocol.js';
+import type { DocPassage } from '../../context/passages.js';
+import { placeOf, titleOf } from '../../../source/index/facts.js';
+import { type DraftTest, withNeededHelpers } from '../../answers/test-draft.js';
+import type { FileStyle } from './print.js';
+import type { BuiltDraft } from './trial.js';
+import { type Assertion, assertionsIn, mainFor } from './witness.js';
+
+export interface FailingTest {
+  readonly home: Home;
+  readonly built: BuiltDraft;
+  readonly test: DraftTest;
+  readonly failures: readonly Failure[];
+  readonly docs: readonly DocPassage[];
+}
+
+/** The `docs: "..."` in the comment over an assertion, or at the end of its line. */
+function quotationAt(body: string, { start, end }: Assertion): string | undefined {
+  const comment = commentsIn(body).find(
+    (each) =>
+      (each.end <= start && body.slice(each.end, start).trim() === '') ||
+      (each.start >= end && /^[ \t]*$/.test(body.slice(end, each.start))),
+  );
+  return /\bdocs:\s*"([^]*)"/i.exec(comment?.text.replace(/\n\s*(\/\/|\*)/g, ' ') ?? '')?.[1];
+}
+
+/** Gives a finding, or why the test is only set aside. `review` is shown the test and the docs, and no result. */
+export async function findingFromTest(
+  style: FileStyle,
+  sites: WitnessSites,
+  failing: FailingTest,
+  review: (fields: Fields) => Promise<string | undefined>,
+): Promise<Finding | string> {
+  const { home, built: runnable, test, docs } = failing;
+  const { method } = test.attempt;
+  // After a first failure, the test's state is no longer what its author had in mind.
+  const [failure] = failing.failures;
+  if (failure?.kind !== 'assertion') return 'a model wrote it, and it may misuse the code';
+  const line = failure.line - (runnable.printed.placed.find(({ piece }) => piece === test)?.firstLine ?? 0) + 1;
+  const assertions = assertionsIn(test.body, style.available === undefined);
+  const failed = assertions.find(
+    ({ start, end }) => lineAt(test.body, start) <= line && line <= lineAt(test.body, end),
+  );
+  const quotation = failed && quotationAt(test.body, failed);
+  const source = docs.find(({ text }) => quotes(text, quotation));
+  if (!failed || !source) return DOUBTS.unquoted;
+
+  const { helpers, includes } = withNeededHelpers({ ...runnable.draft, tests: [test] });
+  const claim = failed.text.replace(/\s+/g, ' ');
+  const answer = await review({
+    library: style.library.name,
+    docs: docs.map(({ text }) => text),
+    program: [...helpers.map(({ text }) => text), `void test(void) ${test.body}`].join('\n'),
+    claims: `1. Of ${titleOf(method)}: ${claim}\n   Quotation: "${quotation}"`,
+  });
+  const [doubt] = doubtsAfter(answer, 1);
+  if (doubt) return doubt;
+
+  const cited = `"${quotation}" (${placeOf(source)})`;
+  const described = {
+    family: `assertion(${plainName(method.name)})`,
+    functions: [method.name],
+    reason: `${method.name} breaks its documented promise ${cited}`,
+    expected: `after ${method.name}, ${claim} holds`,
+    why: `The docs say ${cited}, as a model read them.`,
+    happened: `${failure.expression} should be ${failure.expected}, but is ${failure.actual}`,
+  };
+  const more = [...new Set(['<math.h>', ...includes])]
+    .filter((name) => !name.includes('gmock'))
+    .map((name) => `#include ${name}`);
+  const opening = witnessOpening(
+    { ...style.api, includes: home.includes },
+    headingFor(described, style.library.name),
+    more,
+  );
+  const witness = [...opening, ...helpers.map(({ text }) => `${text}\n`), mainFor(test.body, assertions, failed)].join(
+    '\n',
+  );
+  const file = `assertion_${contentId(witness)}${extensionOf(style.library)}`;
+  const finding =
+    failed.condition === undefined ? undefined : await confirmAssertion(sites, { file, source: witness }, described);
+  return finding ?? `the docs seem to ground it, ${cited}, but it cannot be shown without its framework`;
+}

@@ -1,0 +1,142 @@
+// Puts the model's tests into the files beside the engine's, and proves each file again as it will be written.
+import { readdir } from 'node:fs/promises';
+import pMap from 'p-map';
+import type { PrintedTest, Suite } from '../../../emit/suite.js';
+import type { ProgramBuilder } from '../../../exec/programs/build.js';
+import { contentId } from '../../../program/content-id.js';
+import type { Home } from '../../../program/test-case.js';
+import { openBuilder } from '../../../suite/unit/builder.js';
+import { type Objection, orAgainstAll, verifyInRounds } from '../../../suite/verify/loop.js';
+import { ELSEWHERE } from '../../../suite/verify/verify.js';
+import { freshFolder } from '../../../system/files.js';
+import { type TestAttempt, reject } from '../../../suite/unit/attempt.js';
+import { styleFor } from './write-all.js';
+import { type TestDraft, mentions } from '../../answers/test-draft.js';
+import { buildErrorsIn } from './build-errors.js';
+import { emptyTestFile, isTest, type PrintedDraft, printDrafts } from './print.js';
+import { STRICT } from './trial.js';
+import type { UnitTarget } from '../../../suite/unit/target.js';
+
+/** Each in a new process. */
+const REPEATS = 10;
+
+export interface Contribution {
+  readonly home: Home;
+  /** Of one method, each with one test. */
+  readonly drafts: readonly TestDraft[];
+}
+
+/** Tests that were built together share their helpers. */
+function together(drafts: readonly TestDraft[], includes: readonly string[]): TestDraft[] {
+  const groups = new Map<TestDraft['includes'], TestDraft[]>();
+  for (const draft of drafts) groups.set(draft.includes, [...(groups.get(draft.includes) ?? []), draft]);
+  return [...groups].map(([own, group]) => ({
+    includes: [...includes.map((header) => `"${header}"`), ...own],
+    helpers: [...new Set(group.flatMap(({ helpers }) => helpers))],
+    tests: group.flatMap(({ tests }) => tests),
+  }));
+}
+
+/** The model's tests that spoil the file, each with the reason. If the fault shows in none of them, they all do. */
+async function objectionsTo(
+  builder: ProgramBuilder,
+  page: PrintedDraft,
+  others: readonly string[],
+): Promise<Objection<TestAttempt>[]> {
+  const own = page.placed.flatMap(({ piece, name }) => (isTest(piece) ? [{ test: piece.attempt, piece, name }] : []));
+  const against = (isBlamed: (each: (typeof own)[number]) => boolean, reason: string): Objection<TestAttempt>[] =>
+    orAgainstAll(
+      own.filter(isBlamed).map(({ test }) => ({ test, reason })),
+      own,
+      reason,
+    );
+  const file = builder.freshFile();
+  const { output, program } = await builder.build(file, { text: page.text, flags: STRICT });
+  if (!program)
+    return buildErrorsIn(output, file, page).flatMap(({ piece: faulty, message }) =>
+      against(
+        ({ piece }) =>
+          faulty !== undefined &&
+          (isTest(faulty) ? faulty === piece : mentions(`${piece.fixture} ${piece.body}`, faulty.name)),
+        `it does not build beside the other tests: ${message}`,
+      ),
+    );
+  const names = [...others, ...own.map(({ name }) => name)];
+  for (let turn = 0; turn < REPEATS; turn++) {
+    const cwd = await freshFolder(builder.site.folder, 'current-');
+    const { failures } = await (turn % 2 === 0
+      ? program.runTests(names, { cwd })
+      : program.runTests(names.toReversed(), { env: ELSEWHERE, cwd }));
+    if (failures.length > 0)
+      return against(({ name }) => failures.some(({ test }) => test === name), 'it varies, or disturbs other tests');
+    if ((await readdir(cwd)).length > 0) return against(() => true, 'it leaves files behind');
+  }
+  return [];
+}
+
+export async function withModelTests(
+  stage: UnitTarget,
+  suite: Suite,
+  contributions: readonly Contribution[],
+): Promise<Suite> {
+  if (contributions.length === 0) return suite;
+  const style = styleFor(stage);
+  const builder = await openBuilder(stage.sites.sanitized, style.available);
+  const join = async (file: string): Promise<{ file: string; text: string | undefined; tests: PrintedTest[] }> => {
+    const own = contributions.filter(({ home }) => home.file === file);
+    const [first] = own;
+    const earlier = suite.tests.filter((test) => test.file === file);
+    const names = earlier.map(({ name }) => name);
+    const examine = async (
+      kept: readonly TestAttempt[],
+    ): Promise<{ page?: PrintedDraft; objections: Objection<TestAttempt>[] }> => {
+      const drafts = own.flatMap(({ home, drafts: all }) =>
+        together(
+          all.filter(({ tests }) => tests.some(({ attempt }) => kept.includes(attempt))),
+          home.includes,
+        ),
+      );
+      if (!first || drafts.length === 0) return { objections: [] };
+      const page = printDrafts(
+        style,
+        suite.files[file] ?? emptyTestFile(style, first.home),
+        first.home.topic,
+        drafts,
+        names,
+        true,
+      );
+      return { page, objections: await objectionsTo(builder, page, names) };
+    };
+    const attempts = own.flatMap(({ drafts }) => drafts.flatMap(({ tests }) => tests.map(({ attempt }) => attempt)));
+    const {
+      dropped,
+      last: { page },
+    } = await verifyInRounds(
+      attempts.filter(({ fate }) => fate === 'kept'),
+      { examine },
+    );
+    for (const { test, reason } of dropped) reject(test, 'unfit', reason);
+    if (!page) return { file, text: suite.files[file], tests: earlier };
+    const added = page.placed.flatMap(({ piece, name, firstLine, lastLine }): PrintedTest[] => {
+      if (!isTest(piece)) return [];
+      piece.attempt.name = name;
+      const test = { kind: 'source', id: contentId(piece.body), name, text: piece.body } as const;
+      return [{ test, name, file, firstLine, lastLine, invariantAt: new Map() }];
+    });
+    const moved = earlier.map((test) => ({
+      ...test,
+      firstLine: test.firstLine + page.shift,
+      lastLine: test.lastLine + page.shift,
+    }));
+    return { file, text: page.text, tests: [...moved, ...added] };
+  };
+  const all = new Set([...suite.programs, ...contributions.map(({ home }) => home.file)]);
+  const joined = (await pMap([...all], join, { concurrency: stage.machine.jobs })).filter(
+    ({ tests }) => tests.length > 0,
+  );
+  return {
+    programs: joined.map(({ file }) => file),
+    tests: joined.flatMap(({ tests }) => tests),
+    files: Object.fromEntries(joined.map(({ file, text = '' }) => [file, text])),
+  };
+}

@@ -1,0 +1,264 @@
+// CITYWALK's Algorithm 1 for one method: understand, generate, refine, and fix. Then each test is tried.
+import type { LimitFunction } from 'p-limit';
+import type { ProgramBuilder } from '../../../exec/programs/build.js';
+import type { Finding } from '../../../findings/finding.js';
+import type { WitnessSites } from '../../../findings/run-witness.js';
+import { type Client, fixedQuestion, type ModelQuestion } from '../../client/client.js';
+import { ModelLoop } from '../../loop.js';
+import type { Home } from '../../../program/test-case.js';
+import { identifiersIn } from '../../../program/words.js';
+import { type LlmSettings, uses } from '../../../build/llm-settings.js';
+import { WITH_COVERAGE } from '../../../build/variants.js';
+import type { Failure } from '../../../exec/programs/protocol.js';
+import { type TestAttempt, type PassingTest, type ErrorKind, reject } from '../../../suite/unit/attempt.js';
+import type { MethodFields, MethodBriefing } from '../../context/method-briefing.js';
+import { type FocalCoverage, hasRun } from '../../../suite/unit/coverage.js';
+import type { Method } from '../../../source/index/facts.js';
+import { type FailingTest, findingFromTest } from './finding.js';
+import { codeIn, type TestDraft, draftIn, withNeededHelpers, type WrittenTest } from '../../answers/test-draft.js';
+import type { BrokenTest, FixedDraft, Fixer } from './fixer.js';
+import { mendedBy, type RemoteFixer } from './remote-fixer.js';
+import { printDrafts } from './print.js';
+import { tellingAssertions } from './checks.js';
+import type { BuiltDraft, DraftTrials } from './trial.js';
+
+const LONGEST_INTENT = 1200;
+const MOST_ERRORS_EACH = 3;
+
+export interface WriterTools {
+  readonly client: Client;
+  readonly settings: LlmSettings;
+  readonly briefing: MethodBriefing;
+  readonly fixer: Fixer;
+  /** The workers of a queue, which then do the fixer's work. */
+  readonly executor?: RemoteFixer;
+  readonly trials: DraftTrials;
+  /** Builds with coverage. */
+  readonly measuring: ProgramBuilder;
+  readonly gauge: FocalCoverage;
+  readonly sites: WitnessSites;
+  /** Keeps the compilers to the cores, however many requests are open. */
+  readonly onCore: LimitFunction;
+}
+
+/** A failing test, as a file of its own for a person to look at. */
+export interface SetAside {
+  readonly name: string;
+  readonly method: Method;
+  readonly home: Home;
+  readonly text: string;
+  readonly happened: string;
+  readonly why: string;
+}
+
+function describe(failure: Failure): string {
+  return failure.kind === 'fault'
+    ? failure.reason
+    : `${failure.expression} should be ${failure.expected}, but is ${failure.actual}`;
+}
+
+function errorOf(failure: Failure): ErrorKind {
+  if (/SetUp|fixture|mock function|call count/i.test(describe(failure))) return 'test setup';
+  return failure.kind === 'fault' ? 'runtime' : 'assertion';
+}
+
+/** The declarations that the model said it needs come first, so that they are the last to be cut. */
+function neededFirst(dependencies: readonly string[], intent: string): string[] {
+  const named = new Set(identifiersIn(intent));
+  const isNeeded = (card: string): boolean => named.has(identifiersIn(card.split(',')[0] ?? '').at(-1) ?? '');
+  return dependencies.toSorted((a, b) => Number(isNeeded(b)) - Number(isNeeded(a)));
+}
+
+const hasTests = (answer: string): boolean => draftIn(answer).tests.length > 0 || /\bmain\s*\(/.test(answer);
+
+export class UnitTestWriter {
+  readonly attempts: TestAttempt[] = [];
+  /** Each holds one test, with the helpers that it needs. */
+  readonly candidates: PassingTest<TestDraft>[] = [];
+  readonly setAside: SetAside[] = [];
+  readonly findings: Finding[] = [];
+  readonly loop: ModelLoop;
+  seconds = 0;
+  /** Why it proposed no test. */
+  whyNoTests: string | undefined;
+
+  constructor(
+    private readonly tools: WriterTools,
+    readonly method: Method,
+    readonly home: Home,
+  ) {
+    this.loop = new ModelLoop(tools.client);
+  }
+
+  /** The request for tests. Unless `steps` is left out, the model first says what the method is meant to do. */
+  private async generation(brief: MethodFields): Promise<ModelQuestion> {
+    const { settings, briefing } = this.tools;
+    const { method, language, body, comment } = brief;
+    if (!uses(settings, 'steps'))
+      return fixedQuestion('cheap', 'unit-generate', { ...brief, intent: '', guidelines: briefing.guidelines });
+    const understood = await this.loop.ask(
+      fixedQuestion('cheap', 'unit-understand', { method, language, body, comment }),
+    );
+    const intent = (understood ?? '')
+      .replace(/```[^]*/, '')
+      .trim()
+      .slice(0, LONGEST_INTENT);
+    const dependencies = neededFirst(brief.dependencies, intent);
+    return fixedQuestion('cheap', 'unit-generate', { ...brief, dependencies, intent, guidelines: '' });
+  }
+
+  /** The answer, once the model has checked it against the guidelines. */
+  private async refined(
+    { method, language, body, configuration, siblings }: MethodFields,
+    first: string,
+  ): Promise<string> {
+    const { settings, briefing } = this.tools;
+    const { guidelines } = briefing;
+    if (!uses(settings, 'steps') || guidelines === '' || !hasTests(first)) return first;
+    const fields = { method, language, body, configuration, guidelines, tests: codeIn(first), siblings };
+    const answer = await this.loop.ask(fixedQuestion('cheap', 'unit-refine', fields));
+    return answer !== undefined && hasTests(answer) ? answer : first;
+  }
+
+  /** Builds the draft, with the rules' fixes, and notes why each test that still fails does not build. */
+  private async build(draft: TestDraft): Promise<FixedDraft> {
+    const { fixer, onCore, executor } = this.tools;
+    const here = (each: TestDraft): Promise<FixedDraft> => onCore(() => fixer.fix(this.home, each));
+    const fixed = await (executor && draft.tests.length > 0 ? mendedBy(executor, this.home, draft, here) : here(draft));
+    for (const { test, errors } of fixed.broken)
+      reject(test.attempt, 'uncompiled', errors[0]?.message ?? '', errors[0]?.kind);
+    return fixed;
+  }
+
+  private readFirst(answer: string): TestDraft {
+    return this.tools.fixer.read(answer, ({ name }) => {
+      this.attempts.push({ method: this.method, name, author: 'model', fate: 'uncompiled', errors: [] });
+      return this.attempts.at(-1);
+    });
+  }
+
+  /** The tests that did not build as a repair's prompt shows them, and the name that each has there. */
+  private brokenPart({ draft, broken }: FixedDraft): {
+    failing: TestDraft;
+    text: string;
+    nameOf: (each: BrokenTest) => string;
+  } {
+    const failing = withNeededHelpers({ ...draft, tests: broken.map(({ test }) => test) });
+    const page = printDrafts(this.tools.trials.style, '', this.home.topic, [{ ...failing, includes: [] }]);
+    return {
+      failing,
+      text: [...failing.includes.map((name) => `#include ${name}`), page.text.trim()].join('\n'),
+      nameOf: ({ test }) => page.placed.find(({ piece }) => piece === test)?.name ?? '',
+    };
+  }
+
+  /** The model sees the errors of the build, and never what a test did when it ran. */
+  private repairOf(brief: MethodFields, fixed: FixedDraft): ModelQuestion | undefined {
+    if (fixed.broken.length === 0) return undefined;
+    const { method, language, surroundings, siblings, configuration, dependencies } = brief;
+    const { text: tests, nameOf } = this.brokenPart(fixed);
+    const errorsOf = (each: BrokenTest): string[] => {
+      const lines = each.errors.map(({ message, code }) => `- ${nameOf(each)}: ${message}${code && `\n  at: ${code}`}`);
+      return [...new Set(lines)].slice(0, MOST_ERRORS_EACH);
+    };
+    const errors = fixed.broken.flatMap(errorsOf).join('\n');
+    const fields = { method, language, surroundings, configuration, tests, errors, siblings, dependencies };
+    return fixedQuestion('cheap', 'unit-fix', fields);
+  }
+
+  /** Matches each test of the repair to the broken one that it replaces: by name, or else in order. */
+  private readRepair(answer: string, fixed: FixedDraft): TestDraft {
+    const { draft, broken } = fixed;
+    const { failing, nameOf } = this.brokenPart(fixed);
+    const letters = (name: string): string => name.replace(/[\W_]/g, '').toLowerCase();
+    const isSame = (written: WrittenTest, name: string): boolean => letters(name).endsWith(letters(written.name));
+    const [open, given] = [new Set(broken), draftIn(answer).tests];
+    const repaired = this.tools.fixer.read(answer, (written) => {
+      const isOld = draft.tests.some(({ name }) => isSame(written, name));
+      const match =
+        [...open].find((each) => isSame(written, nameOf(each)) || isSame(written, each.test.name)) ??
+        [...open].find((each) => !isOld && !given.some((other) => isSame(other, nameOf(each))));
+      if (!match) return undefined;
+      open.delete(match);
+      match.test.attempt.mendedBy = 'model-fix';
+      return match.test.attempt;
+    });
+    // An answer often leaves out what it did not change.
+    const kept = failing.helpers.filter(
+      ({ name, text }) => !repaired.helpers.some((each) => (name === '' ? each.text === text : each.name === name)),
+    );
+    return withNeededHelpers({
+      ...repaired,
+      includes: [...new Set([...draft.includes, ...repaired.includes])],
+      helpers: [...kept, ...repaired.helpers],
+    });
+  }
+
+  private async try(runnable: BuiltDraft): Promise<Omit<FailingTest, 'docs'>[]> {
+    const { trials, measuring, gauge } = this.tools;
+    const { draft, printed: page } = runnable;
+    const failing: Omit<FailingTest, 'docs'>[] = [];
+    let measured: ReturnType<ProgramBuilder['build']> | undefined;
+    for (const test of draft.tests) {
+      const { attempt } = test;
+      attempt.name = page.placed.find(({ piece }) => piece === test)?.name ?? '';
+      const verdict = await trials.run(runnable, test);
+      if (verdict.kind === 'unfit') reject(attempt, 'unfit', verdict.reason);
+      else if (verdict.kind === 'failed')
+        failing.push({ home: this.home, built: runnable, test, failures: verdict.failures });
+      else {
+        measured ??= measuring.build(measuring.freshFile(), { text: page.text, flags: ['-w', ...WITH_COVERAGE] });
+        const { program } = await measured;
+        const probed = program && (await gauge.probe(program, [attempt.name]));
+        const alone = withNeededHelpers({ ...draft, tests: [{ ...test, usesFiles: verdict.usesFiles }] });
+        if (!program || !probed) reject(attempt, 'unfit', 'it fails without the sanitizers');
+        else if (!tellingAssertions(page.text).some((offset) => hasRun(probed, page.text, offset)))
+          reject(attempt, 'unfit', 'none of its assertions runs');
+        else {
+          reject(attempt, 'needless', '');
+          this.candidates.push({ attempt, probed, program, name: attempt.name, builder: measuring, test: alone });
+        }
+      }
+    }
+    await runnable.program.remove();
+    return failing;
+  }
+
+  private async setApart(failing: FailingTest): Promise<void> {
+    const { trials, sites } = this.tools;
+    const { test, failures, built: runnable, home } = failing;
+    const happened = failures.map(describe).join('; ');
+    reject(test.attempt, 'failed', happened, failures.map(errorOf)[0]);
+    const outcome =
+      this.findings.length > 0
+        ? 'the method has a finding already'
+        : await findingFromTest(trials.style, sites, failing, (fields) =>
+            this.loop.ask(fixedQuestion('strong', 'review', fields)),
+          );
+    if (typeof outcome !== 'string') return void this.findings.push(outcome);
+    const { text } = trials.print(home, withNeededHelpers({ ...runnable.draft, tests: [test] }));
+    this.setAside.push({ name: test.attempt.name, method: this.method, home, text, happened, why: outcome });
+  }
+
+  async write(callers: readonly Method[]): Promise<void> {
+    const { briefing, settings, onCore } = this.tools;
+    const started = performance.now();
+    const brief = await briefing.of(this.method, this.home.includes, callers);
+    const rounds = await this.loop.run<FixedDraft>({
+      question: await this.generation(brief),
+      revise: (answer) => this.refined(brief, answer),
+      try: (answer, last) => this.build(last ? this.readRepair(answer, last) : this.readFirst(answer)),
+      repair: { most: uses(settings, 'model-fix') ? 1 : 0, question: (last) => this.repairOf(brief, last) },
+    });
+    if (this.attempts.length === 0)
+      this.whyNoTests = rounds.length === 0 ? 'the model gave no answer' : "the model's answer held no test";
+    const built = rounds.flatMap((each) => each.built);
+    const hasBuilt = new Set(built.flatMap(({ draft }) => draft.tests.map(({ attempt }) => attempt)));
+    for (const attempt of this.attempts) if (!hasBuilt.has(attempt)) attempt.mendedBy = undefined;
+    const { own, retrieved } = await briefing.docsOf(this.method);
+    for (const runnable of built)
+      for (const failing of await onCore(() => this.try(runnable)))
+        await this.setApart({ ...failing, docs: [...own, ...retrieved] });
+    this.seconds = (performance.now() - started) / 1000;
+  }
+}
