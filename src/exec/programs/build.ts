@@ -4,7 +4,9 @@ import { join } from 'node:path';
 import { LENIENT } from '../../build/flags.js';
 import { headerFlags } from '../../build/library.js';
 import { cppLink, type Variant } from '../../build/variants.js';
+import { contentId } from '../../program/content-id.js';
 import { isCppSource } from '../../program/language.js';
+import { readBytes } from '../../system/files.js';
 import { type Finished, runConfined } from '../../system/sandbox.js';
 import { userFlags } from '../harness/build.js';
 import { cppStandard, frameworkLink, type LinkedFramework } from './framework.js';
@@ -34,10 +36,13 @@ export interface CompileRequest extends BuildRequest {
 /** From this many files on, precompiling the framework's header saves time. */
 const WORTH_PRECOMPILING = 3;
 
-/** Builds in steps, for a caller who links several files, or one file in several ways. */
+/** Builds in steps, for a caller who links several files or one file in several ways. It compiles no file twice unchanged. */
 export class ProgramBuilder {
   private readonly precompiled = new Map<string, Promise<string[]>>();
   private count = 0;
+  /** What each command gave for each text, and which of those made each output last. */
+  private readonly results = new Map<string, Finished>();
+  private readonly latest = new Map<string, string>();
 
   /** With a framework, each file is C++ with no main, and the variant must be one of clang. */
   constructor(
@@ -90,18 +95,52 @@ export class ProgramBuilder {
     return flags;
   }
 
+  /** Runs a command that makes `output` from `file`, unless its result for this text is known and still on the disk. */
+  private async make(output: string, file: string, command: readonly string[], seconds?: number): Promise<Finished> {
+    const id = contentId([command, readBytes(join(this.site.folder, file))]);
+    const known = this.results.get(id);
+    if (known && (!known.ok || this.latest.get(output) === id)) return known;
+    const result = await this.tool(command, [], seconds);
+    this.results.set(id, result);
+    this.latest.set(output, id);
+    return result;
+  }
+
   /** Makes the object `file`.o. */
   async compile(file: string, request: CompileRequest = {}): Promise<Finished> {
     const { text, flags = lenient(this.site), reviewer, seconds } = request;
     if (text !== undefined) await writeFile(join(this.site.folder, file), text);
     const goal = reviewer ? ['-fsyntax-only'] : ['-c', '-o', `${file}.o`];
     const header = await this.frameworkHeader(request);
-    return this.tool([...this.compiler(reviewer), ...header, ...flags, ...goal, `./${file}`], [], seconds);
+    const command = [...this.compiler(reviewer), ...header, ...flags, ...goal, `./${file}`];
+    return this.make(reviewer ? `${file} ${reviewer}` : `${file}.o`, file, command, seconds);
+  }
+
+  private programOf(files: readonly string[], variant: Variant): TestProgram {
+    const site = { ...this.site, variant, seconds: this.site.seconds * files.length };
+    return new TestProgram(site, files[0] ?? '', this.linked?.framework.protocol, this.linked?.kit.read);
+  }
+
+  /** What follows a program's own files on its link line. */
+  private libraries(files: readonly string[], variant: Variant): string[] {
+    return [...variant.link, ...(this.linked || files.some(isCppSource) ? cppLink(this.site.machine, variant) : [])];
   }
 
   /** Links the objects of files that `compile` has compiled. */
-  link(files: readonly string[], variant = this.site.variant): Promise<BuildOutcome> {
-    return this.finish(files, [variant.compiler, ...variant.flags, ...files.map((file) => `./${file}.o`)], variant);
+  async link(files: readonly string[], variant = this.site.variant): Promise<BuildOutcome> {
+    const program = this.programOf(files, variant);
+    const framework = this.linked ? [...(await frameworkLink(this.site, this.linked)), '-Wl,--error-limit=0'] : [];
+    const command = [
+      ...[variant.compiler, ...variant.flags, ...files.map((file) => `./${file}.o`), '-o', program.path],
+      ...[...framework, ...this.libraries(files, variant)],
+    ];
+    return outcomeOf(
+      program,
+      await this.tool(
+        command,
+        framework.filter((each) => !each.startsWith('-')),
+      ),
+    );
   }
 
   /** Compiles and links one file, and keeps its object. */
@@ -110,34 +149,18 @@ export class ProgramBuilder {
     return ok ? this.link([file]) : { kind: 'unbuilt', output };
   }
 
-  /** The same for a whole program, in one start of the compiler, which keeps no object. */
+  /** Builds a file that has a main, in one start of the compiler, which keeps no object. */
   async buildWhole(file: string, { text, flags = lenient(this.site) }: BuildRequest): Promise<BuildOutcome> {
-    if (text !== undefined) await writeFile(join(this.site.folder, file), text);
-    return this.finish([file], [...this.compiler(), ...flags, `./${file}`], this.site.variant);
-  }
-
-  /** Ends a command with what makes it link a program. */
-  private async finish(files: readonly string[], start: readonly string[], variant: Variant): Promise<BuildOutcome> {
-    const { site, linked } = this;
-    const framework = linked ? await frameworkLink(site, linked) : [];
-    const seconds = site.seconds * files.length;
-    const program = new TestProgram(
-      { ...site, variant, seconds },
-      files[0] ?? '',
-      linked?.framework.protocol,
-      linked?.kit.read,
-    );
-    const { ok, output } = await this.tool(
-      [
-        ...[...start, '-o', program.path, ...framework, ...variant.link],
-        ...(linked || files.some(isCppSource) ? cppLink(site.machine, variant) : []),
-        ...(linked ? ['-Wl,--error-limit=0'] : []),
-      ],
-      framework.filter((each) => !each.startsWith('-')),
-    );
-    return ok ? { kind: 'built', output, program } : { kind: 'unbuilt', output };
+    const { folder, variant } = this.site;
+    if (text !== undefined) await writeFile(join(folder, file), text);
+    const program = this.programOf([file], variant);
+    const command = [...this.compiler(), ...flags, `./${file}`, '-o', program.path, ...this.libraries([file], variant)];
+    return outcomeOf(program, await this.make(program.path, file, command));
   }
 }
+
+const outcomeOf = (program: TestProgram, { ok, output }: Finished): BuildOutcome =>
+  ok ? { kind: 'built', output, program } : { kind: 'unbuilt', output };
 
 const lenient = (site: TestSite): readonly string[] => (isClang(site) ? LENIENT : ['-w']);
 

@@ -17,8 +17,16 @@ export type Failure = { readonly file: string; readonly test: string } & (
 export type TestName = Pick<Failure, 'file' | 'test'>;
 export const testKey = ({ file, test }: TestName): string => `${file} ${test}`;
 export const countFailed = (failures: readonly Failure[]): number => new Set(failures.map(testKey)).size;
-export const isUnbuilt = (failure: Failure): boolean =>
-  failure.kind === 'fault' && failure.reason.startsWith('it does not build');
+
+/** The reason is the only mark of it, since a failure is also what `check --json` prints. */
+const UNBUILT = 'it does not build';
+export const unbuiltTest = (file: string, test: string, error: string): Failure => ({
+  kind: 'fault',
+  file,
+  test,
+  reason: `${UNBUILT}: ${error}`,
+});
+export const isUnbuilt = (failure: Failure): boolean => failure.kind === 'fault' && failure.reason.startsWith(UNBUILT);
 
 export interface Reading {
   /** The tests that began, in order. */
@@ -56,7 +64,7 @@ function assertionFailures(output: string): Failure[] {
   }));
 }
 
-/** That of runtime/suite/holdfast_check.h. */
+/** The protocol of a plain suite, whose runner is runtime/suite/holdfast_check.h. */
 export const PLAIN: Protocol = {
   list: ['--list'],
   listed: (output) => output.match(/^\w+$/gm) ?? [],

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { cp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { SuiteBuilder } from '../../suite/check/programs.js';
 import { PLATFORM_GUARD } from '../../suite/verify/portable.js';
 import { withoutComments } from '../../program/c-source.js';
 import { identifiersIn, plural } from '../../program/words.js';
@@ -30,6 +31,7 @@ export interface OpenSuite {
   /** The suite's own folder. The site has the copy. */
   readonly suite: string;
   readonly site: TestSite;
+  readonly builder: SuiteBuilder;
   /** The text of each file of tests, with one character for each byte. */
   readonly sources: ReadonlyMap<string, string>;
   readonly isOfLibrary: (name: string) => boolean;
@@ -55,20 +57,21 @@ export async function openSuite(project: Project, suite: string, scratch: string
   const isOfLibrary = (name: string): boolean =>
     names.has(name) && !/^(if|for|while|sizeof|strlen|mem\w+|free|void)$/.test(name);
   const site = { machine, library, folder, variant, seconds: SECONDS_PER_PROGRAM };
-  return { project, suite, site, sources, isOfLibrary, provenance: new Provenance(suite, sources, isOfLibrary) };
+  const provenance = new Provenance(suite, sources, isOfLibrary);
+  return { project, suite, site, builder: new SuiteBuilder(site), sources, isOfLibrary, provenance };
 }
 
-async function runTexts({ folder, ...site }: TestSite, texts: ReadonlyMap<string, string>): Promise<Outcome> {
-  for (const [file, text] of texts) await writeFile(join(folder, file), text, 'latin1');
-  return checkFiles({ ...site, folder }, [...texts.keys()]);
+async function runTexts({ site, builder }: OpenSuite, texts: ReadonlyMap<string, string>): Promise<Outcome> {
+  for (const [file, text] of texts) await writeFile(join(site.folder, file), text, 'latin1');
+  return checkFiles(site, [...texts.keys()], builder);
 }
 
 /**
  * Runs these texts in the place of the suite's files. A guard that a test inherited only stands for "this build has the
  * function". So where one is false the test is tried without it, and is skipped only if it then does not build.
  */
-export async function runSuite({ site, provenance }: OpenSuite, texts: ReadonlyMap<string, string>): Promise<Outcome> {
-  const first = await runTexts(site, texts);
+export async function runSuite(open: OpenSuite, texts: ReadonlyMap<string, string>): Promise<Outcome> {
+  const first = await runTexts(open, texts);
   const tried = new Set<string>();
   const unguarded = [...texts].map(([file, source]): [string, string] => {
     const edits = testsIn(source).flatMap((test): Edit[] => {
@@ -76,7 +79,7 @@ export async function runSuite({ site, provenance }: OpenSuite, texts: ReadonlyM
       const isFalse = first.skipped.some(
         (each) => each.file === file && each.test === test.name && guard && each.reason === falseGuard(guard),
       );
-      if (!guard || !isFalse || !provenance.wrote(file, source, test, guard.start)) return [];
+      if (!guard || !isFalse || !open.provenance.wrote(file, source, test, guard.start)) return [];
       if (!/^#if\b.*[A-Za-z]/.test(guard.condition) || guard.condition.includes(PLATFORM_GUARD)) return [];
       tried.add(testKey({ file, test: test.name }));
       return [{ ...guard, text: `#if 1${textOf(source, guard).replace(/[^\n]/g, '')}` }];
@@ -84,7 +87,7 @@ export async function runSuite({ site, provenance }: OpenSuite, texts: ReadonlyM
     return [file, edited(source, edits)];
   });
   if (tried.size === 0) return first;
-  const second = await runTexts(site, new Map(unguarded));
+  const second = await runTexts(open, new Map(unguarded));
   for (const failure of second.failures) if (isUnbuilt(failure)) tried.delete(testKey(failure));
   const merged = <T extends TestName>(usual: readonly T[], again: readonly T[]): T[] => [
     ...usual.filter((each) => !tried.has(testKey(each))),

@@ -25,7 +25,7 @@ import { cached, cacheFolder, withScratch } from '../../system/cache.js';
 import { JobError } from '../../system/errors.js';
 import { freshFolder, readBytes } from '../../system/files.js';
 import { type Uses, usesOf, usesUnder } from '../../system/watch.js';
-import { buildFiles } from '../../suite/check/programs.js';
+import { SuiteBuilder } from '../../suite/check/programs.js';
 import { type Project, siteFor } from '../stages/build.js';
 import { builtOtherwise, receiveLibrary } from './receive-library.js';
 import { frameworkProbes, sendLibrary } from './send-library.js';
@@ -61,10 +61,8 @@ const digestOf = ({ mutants }: Switched): string => contentId(mutants);
 async function suiteTests(project: Project, { library }: Switched, suite: string, scratch: string): Promise<Battery[]> {
   const folder = await freshFolder(scratch, 'suite-');
   await cp(suite, folder, { recursive: true });
-  const { built, broken } = await buildFiles(
-    await siteFor({ ...project, library }, 'sanitized', folder),
-    testFilesIn(suite),
-  );
+  const site = await siteFor({ ...project, library }, 'sanitized', folder);
+  const { built, broken } = await new SuiteBuilder(site).build(testFilesIn(suite));
   const [fault] = broken;
   if (fault?.kind === 'fault')
     throw new JobError(`${fault.file}: ${fault.reason}`, 'Mend the suite, so that `holdfast check` passes.');

@@ -7,7 +7,7 @@ import { isUnbuilt, type TestName } from '../../exec/programs/protocol.js';
 import type { TestSite } from '../../exec/programs/site.js';
 import { NO_ASSERTION } from '../update/tracing.js';
 import { checkFiles } from './files.js';
-import type { Built } from './programs.js';
+import type { SuiteProgram } from './programs.js';
 import { namesIn, namesOf, type Setback, type Setbacks } from '../unreached.js';
 
 export interface Measured {
@@ -65,7 +65,7 @@ export async function measureSuite(
 ): Promise<Measured> {
   const variant = { ...site.variant, flags: [...site.variant.flags, ...WITH_COVERAGE] };
   const checked = await checkFiles({ ...site, variant }, programs);
-  const selectionOf = ({ program, names, files }: Built): [Built['program'], string[]][] => {
+  const selectionOf = ({ program, names, files }: SuiteProgram): [SuiteProgram['program'], string[]][] => {
     const faults = checked.failures.filter(({ kind, file }) => kind === 'fault' && files.includes(file));
     const isWhole = names.length === 0 && faults.length === 0;
     return isWhole ? [] : [[program, names.filter((name) => !faults.some(({ test }) => test === name))]];

@@ -10,7 +10,7 @@ import { readBytes } from '../../system/files.js';
 import { assertionsIn, groundAt, type WrittenAssertion } from '../update/assertions.js';
 import { hasTable, testsIn, unlistedTests } from '../update/test-file.js';
 import { type Traced, traced } from '../update/tracing.js';
-import { buildFiles, type Built } from './programs.js';
+import { SuiteBuilder, type SuiteProgram } from './programs.js';
 
 export interface Skipped extends TestName {
   readonly reason: string;
@@ -24,11 +24,11 @@ export interface Outcome {
   readonly skipped: readonly Skipped[];
 }
 
-interface Source extends Traced {
-  /** As the user has it. */
+interface ProbedFile extends Traced {
+  /** Its text without the probes. */
   readonly original: string;
 }
-type Sources = ReadonlyMap<string, Source>;
+type ProbedFiles = ReadonlyMap<string, ProbedFile>;
 
 const fault = (file: string, test: string, reason: string): Failure => ({ kind: 'fault', file, test, reason });
 const joined = (outcomes: readonly Partial<Outcome>[]): Outcome => ({
@@ -46,7 +46,7 @@ function wholeProgram(file: string, source: string, output: string): Partial<Out
   return { passed: [{ file, test: file }] };
 }
 
-async function runBuilt(sources: Sources, { program, names, files }: Built): Promise<Partial<Outcome>> {
+async function runBuilt(sources: ProbedFiles, { program, names, files }: SuiteProgram): Promise<Partial<Outcome>> {
   const textIn = (file: string): string => sources.get(file)?.original ?? '';
   // No framework says which file a test is in. Its name stands there, however it is spaced and quoted.
   const letters = (text: string): string => text.replace(/\W/g, '');
@@ -98,8 +98,9 @@ function withoutResult(file: string, source: string, { passed, failures, skipped
 export async function checkFiles(
   site: TestSite,
   files: readonly string[],
-): Promise<Outcome & { readonly built: readonly Built[] }> {
-  const sources: Sources = new Map(
+  builder = new SuiteBuilder(site),
+): Promise<Outcome & { readonly built: readonly SuiteProgram[] }> {
+  const sources: ProbedFiles = new Map(
     files.map((file) => {
       const original = readBytes(join(site.folder, file));
       const untraced = { text: original, whySkipped: (): undefined => undefined };
@@ -109,7 +110,7 @@ export async function checkFiles(
   const write = (version: 'text' | 'original'): Promise<unknown> =>
     Promise.all([...sources].map(([file, source]) => writeFile(join(site.folder, file), source[version], 'latin1')));
   await write('text');
-  const { built, broken } = await buildFiles(site, files).finally(() => write('original'));
+  const { built, broken } = await builder.build(files).finally(() => write('original'));
   const results = await pMap(built, (each) => runBuilt(sources, each), { concurrency: site.machine.jobs });
   const outcome = joined([{ failures: broken }, ...results]);
   const rest = [...sources].map(([file, { original }]) => withoutResult(file, original, outcome));

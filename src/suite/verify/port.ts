@@ -42,7 +42,6 @@ function namesFiles(spec: ApiSpec, test: TestCase): boolean {
 class Porter {
   private readonly standard: string;
   private readonly studied = new Map<string, Studied>();
-  private readonly compiled = new Set<string>();
   /** Set once a test has made a file that no contract foretold. */
   private allNeedFolders = false;
   private readonly builder: ProgramBuilder;
@@ -127,10 +126,9 @@ class Porter {
     };
   }
 
-  /** Compiles the files that have changed, the longest first, with clang and past gcc. */
+  /** Compiles the files, the longest first, with clang and past gcc. */
   private async compile({ programs, files, tests }: Suite): Promise<Objection<TestCase>[]> {
     const { toolchain, jobs } = this.site.machine;
-    const open = programs.filter((file) => !this.compiled.has(`${file}${files[file]}`));
     const compileFile = async (file: string, reviewer?: string): Promise<Objection<TestCase>[]> => {
       const { ok, output } = await this.builder.compile(file, { flags: WARNINGS, reviewer });
       const own = tests.filter((each) => each.file === file);
@@ -142,12 +140,11 @@ class Porter {
       // The library may be one that gcc cannot read at all.
       return ok || reviewer ? found : orAgainstAll(found, own, `it does not build as C++: ${firstError(output)}`);
     };
-    const tasks = open
+    const tasks = programs
       .toSorted((a, b) => (files[b]?.length ?? 0) - (files[a]?.length ?? 0))
       .flatMap((file) => [() => compileFile(file), ...(toolchain.gcc ? [() => compileFile(file, toolchain.gcc)] : [])]);
     const framework = (): Promise<Objection<TestCase>[]> => frameworkLink(this.site, this.available).then(() => []);
     const objections = await pMap([framework, ...tasks], (task) => task(), { concurrency: jobs });
-    for (const file of open) this.compiled.add(`${file}${files[file]}`);
     return objections.flat();
   }
 
