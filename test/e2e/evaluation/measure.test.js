@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
-import { checkSameLibrary, hideUsage } from '../../../scripts/measure-hidden.js';
-import { markdownTable } from '../../../scripts/measure-markdown.js';
-import { openProject } from '../../../src/pipeline/stages/build.js';
-import { contentsOf, folderWith, progress } from '../../support/projects.js';
+import { checkSameLibrary, hideUsage } from '../../../src/evaluation/measure/hide-usage.js';
+import { buildLibrary } from '../../../src/evaluation/measure/libraries.js';
+import { contentsOf, folderWith } from '../../support/projects.js';
 
 const KEPT = {
   'CMakeLists.txt':
@@ -28,32 +27,11 @@ const HIDDEN = {
 
 test('hiding empties callers and samples, and the same library still builds', async () => {
   const folder = folderWith({ ...KEPT, ...HIDDEN, 'utils/twice.h': '#include "dice.h"\n' });
-  const { library: plain } = await openProject({ folder, progress });
+  const { library: plain } = await buildLibrary(folder);
   expect(hideUsage(folder, plain)).toEqual(Object.keys(HIDDEN));
   expect(contentsOf(folder)).toMatchObject({ ...KEPT, 'logo.png': '', 'play.c': 'int main(void) { return 0; }\n' });
-  const { library: hidden } = await openProject({ folder, progress });
+  const { library: hidden } = await buildLibrary(folder);
   expect(hidden.system).toBe('cmake');
   expect(() => checkSameLibrary(plain, hidden)).not.toThrow();
   expect(() => checkSameLibrary(plain, { ...hidden, headers: [] })).toThrow(/dice\.h/);
-});
-
-test('the table has medians over the last run of each seed, and shows failures', () => {
-  const run = (seed, covered) => ({
-    ...{ library: 'dice', version: '1.0', hidden: false, time: '5m', seed, branches: { covered, total: 200 } },
-    ...{ functions: { called: 3, total: 4 }, tests: covered, sequences: 1000, findings: ['same'], peakMiB: 100 + seed },
-  });
-  const failed = { library: 'dice', version: '1.0', hidden: true, time: '5m', seed: 1, error: 'no' };
-  const rows = markdownTable([failed, run(1, 2), run(2, 120), run(3, 180), run(1, 100)])
-    .split('\n')
-    .slice(2)
-    .map((row) =>
-      row
-        .split(/ *\| */)
-        .filter(Boolean)
-        .join('; '),
-    );
-  expect(rows).toEqual([
-    'dice 1.0; seen; 5m; 1, 2, 3; 60.0% (50.0 to 90.0) of 200; 3 of 4; 120; 1,000; 1; 103 MiB; not checked',
-    'dice 1.0; hidden; 5m; 1 (failed)',
-  ]);
 });

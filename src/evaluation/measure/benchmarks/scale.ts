@@ -1,19 +1,14 @@
 // How time and memory grow with the API, on generated libraries of many small modules.
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { program } from 'commander';
-import { writeFiles } from '../dist/system/files.js';
-import { watchedRun } from './measure-run.js';
+import { writeFiles } from '../../../system/files.js';
+import { type Benchmark, openResults } from '../benchmark.js';
+import { watchedRun } from '../usage.js';
+import { whole } from '../table.js';
 
-program
-  .name('node scripts/measure-scale.js')
-  .argument('[sizes...]', 'functions, in multiples of 100', ['300', '3000'])
-  .option('--runs <n>', 'of each search', '10000')
-  .parse();
+type GeneratedFunction = readonly [doc: string, prototype: string, body: string];
 
 /** Ten functions on one type, each with its doc and its body. */
-function moduleOf(name, most) {
+function moduleOf(name: string, most: number): GeneratedFunction[] {
   const [it, seen] = [`${name} *it`, `const ${name} *it`];
   return [
     [`Makes an empty one. Returns NULL on error.`, `${name} *${name}_new(void)`, `return calloc(1, sizeof(${name}));`],
@@ -37,11 +32,11 @@ function moduleOf(name, most) {
   ];
 }
 
-function libraryOf(size) {
-  const files = {};
+function libraryOf(size: number): Record<string, string> {
+  const files: Record<string, string> = {};
   for (let file = 0; file < size / 100; file++) {
     const names = Array.from({ length: 10 }, (_, at) => `box${file * 10 + at}`);
-    const each = (opening, print) =>
+    const each = (opening: (name: string) => string, print: (made: GeneratedFunction) => string): string =>
       names
         .map(
           (name, at) =>
@@ -62,19 +57,24 @@ function libraryOf(size) {
   return files;
 }
 
-let first;
-for (const size of program.processedArgs[0].map(Number)) {
-  const home = mkdtempSync(join(tmpdir(), 'holdfast-scale-'));
-  process.env.HOLDFAST_CACHE = join(home, 'cache');
-  await writeFiles(join(home, 'library'), libraryOf(size));
-  const { summary, seconds, peakMiB } = await watchedRun(join(home, 'library'), join(home, 'out'), [
-    '--runs',
-    program.opts().runs,
-  ]);
-  first ??= { size, seconds, peakMiB };
-  const times = (value, base) => `${Math.round(value)} (x${(value / base).toFixed(1)})`;
-  console.log(
-    `functions ${times(size, first.size)}, seconds ${times(seconds, first.seconds)}, MiB ${times(peakMiB, first.peakMiB)}, ${summary.tests} tests, stages ${JSON.stringify(summary.seconds)}`,
-  );
-  rmSync(home, { recursive: true });
-}
+export const scale: Benchmark = (command) =>
+  command('scale', 'how time and memory grow with the API, from a cold cache')
+    .argument('[sizes...]', 'functions, in multiples of 100', ['300', '3000'])
+    .option('--runs <n>', 'of each search', '10000')
+    .action(async (sizes, { runs, out }) => {
+      const results = openResults(out, 'scale', { runs });
+      const all = await results.measureEach(sizes, async (size, folder) => {
+        await writeFiles(join(folder, 'library'), libraryOf(Number(size)));
+        const env = { HOLDFAST_CACHE: join(folder, 'cache') };
+        const { summary, seconds, peakMiB } = await watchedRun(join(folder, 'library'), folder, ['--runs', runs], env);
+        return { size: Number(size), tests: summary.tests, seconds, peakMiB };
+      });
+      const growth = (key: 'size' | 'seconds' | 'peakMiB') => (each: (typeof all)[number]) =>
+        `${whole(each[key])} (${(each[key] / (all[0] ?? each)[key]).toFixed(1)} times)`;
+      results.print(all, {
+        Functions: growth('size'),
+        Seconds: growth('seconds'),
+        'Peak memory, MiB': growth('peakMiB'),
+        Tests: ({ tests }) => tests,
+      });
+    });

@@ -1,10 +1,11 @@
-// Hides a project's tests, examples, fuzzers and sample files. docs/measurements.md states the rule.
+// Hides a project's tests, examples, fuzzers and sample files. docs/howto/measure.md states the rule.
 import { statSync, utimesSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
-import { isHeader, isSource } from '../dist/program/language.js';
-import { partOf } from '../dist/build/classify.js';
-import { listTree } from '../dist/build/tree.js';
-import { readBytes } from '../dist/system/files.js';
+import { isHeader, isSource } from '../../program/language.js';
+import { partOf } from '../../build/classify.js';
+import type { Library } from '../../build/library.js';
+import { listTree } from '../../build/tree.js';
+import { readBytes } from '../../system/files.js';
 
 const BUILD_FILE =
   /^(CMakeLists\.txt|meson\.build|meson_options\.txt|(GNU)?makefile.*|configure.*|holdfast\.toml)$|\.(cmake|am|ac|m4|mk|in)$/i;
@@ -19,16 +20,19 @@ const STUB = 'int main(void) { return 0; }\n';
 /** Shorter lines are too common to show that one file was merged into another. */
 const TELLING_LINE = 30;
 
-const isCode = (file) => [isSource, isHeader].some((is) => is(file.replace(/\.in$/, '')));
-const includedBy = (text) => [...text.matchAll(/^\s*#\s*include\s*[<"]([^>"]+)/gm)].map(([, name]) => basename(name));
-const linesOf = (text) =>
+type FileTest = (file: string, text: string) => boolean;
+
+const isCode = (file: string): boolean => [isSource, isHeader].some((is) => is(file.replace(/\.in$/, '')));
+const includedBy = (text: string): string[] =>
+  [...text.matchAll(/^\s*#\s*include\s*[<"]([^>"]+)/gm)].map(([, name = '']) => basename(name));
+const linesOf = (text: string): string[] =>
   text
     .split('\n')
     .map((line) => line.trim())
     .filter((line) => line.length >= TELLING_LINE);
 
 /** Tells the files that the library is compiled from: its units and headers, what they include, and what was merged into them. */
-function libraryCode(library, root, files) {
+function libraryCode(library: Library, root: string, files: readonly string[]): FileTest {
   const own = new Set([...library.units, ...library.headers].map(({ file }) => relative(library.root, file)));
   const texts = [...own].map((file) => readBytes(join(library.root, file)));
   const lines = new Set(texts.flatMap(linesOf));
@@ -50,7 +54,7 @@ function libraryCode(library, root, files) {
 }
 
 /** The names of the public headers and the library's sources, and of the headers outside the library that bring one in. */
-function entrances(library, root, files, isLibrary) {
+function entryFiles(library: Library, root: string, files: readonly string[], isLibrary: FileTest): Set<string> {
   const others = files
     .filter(isHeader)
     .map((file) => ({ file, text: readBytes(join(root, file)) }))
@@ -62,17 +66,17 @@ function entrances(library, root, files, isLibrary) {
 }
 
 /** Empties files in `root`, a copy of the project from which `library` was built, and returns their paths. */
-export function hideUsage(root, library) {
+export function hideUsage(root: string, library: Library): string[] {
   const { files } = listTree(root);
   const isLibrary = libraryCode(library, root, files);
-  const headers = entrances(library, root, files, isLibrary);
+  const headers = entryFiles(library, root, files, isLibrary);
   const folders = new Set(library.units.map(({ file }) => dirname(relative(library.root, file))));
   // A file with no main beside the library's sources is one for another platform or option, and one among the build's scripts is theirs.
-  const isCaller = (file, text) =>
+  const isCaller: FileTest = (file, text) =>
     isSource(file.replace(/\.in$/, '')) &&
     includedBy(text).some((name) => headers.has(name)) &&
     (MAIN.test(text) || !(folders.has(dirname(file)) || BUILD_FOLDER.test(file)));
-  const isHidden = (file, text) => {
+  const isHidden: FileTest = (file, text) => {
     const isTest = partOf(file) === 'usage' || TEST_FOLDER.test(file);
     if (isCode(file)) return (isTest || isCaller(file, text)) && !isLibrary(file, text);
     const isManual = MANUAL_FOLDER.test(file) && MANUAL.test(file) && !TEST_FOLDER.test(file);
@@ -92,8 +96,8 @@ export function hideUsage(root, library) {
 }
 
 /** Throws unless both builds have the same sources and public headers. */
-export function checkSameLibrary(plain, hidden) {
-  const [before, after] = [plain, hidden].map(({ units, headers, root }) =>
+export function checkSameLibrary(plain: Library, hidden: Library): void {
+  const [before = [], after = []] = [plain, hidden].map(({ units, headers, root }) =>
     [...units, ...headers].map(({ file }) => relative(root, file)),
   );
   const changed = [...before, ...after].filter((file) => !before.includes(file) || !after.includes(file));

@@ -2,56 +2,43 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { cached, cacheFolder } from '../dist/system/cache.js';
-import { readBytes } from '../dist/system/files.js';
-import { openMachine } from '../dist/system/machine.js';
-import { runConfined } from '../dist/system/sandbox.js';
+import { cached, cacheFolder } from '../../system/cache.js';
+import { readBytes } from '../../system/files.js';
+import { openMachine } from '../../system/machine.js';
+import { runConfined } from '../../system/sandbox.js';
 
-/** `source` is the package's name, `remake` makes files that it leaves out, and `build` goes into holdfast.toml. */
-export const LIBRARIES = {
-  cjson: {},
-  zlib: {},
-  libpng: { source: 'libpng1.6', needs: ['zlib1g-dev'] },
-  lcms2: {},
-  // Its build also makes a binding for Tcl.
-  sqlite3: { needs: ['tcl'], build: { target: 'sqlite3' } },
-  libpcap: { needs: ['flex', 'bison'] },
-  re2: {
-    needs: ['perl', 'python3', 'python3-six', 'unicode-data'],
-    remake: ['make', 'REBUILD_TABLES=1', 're2/perl_groups.cc', 're2/unicode_casefold.cc', 're2/unicode_groups.cc'],
-  },
-  tinyxml2: {},
-  'yaml-cpp': {},
-};
+interface AptResult {
+  readonly failed: boolean;
+  readonly stdout: string;
+  readonly stderr: string;
+}
 
-export const recipeOf = (name) => ({
-  source: name,
-  needs: [],
-  ...Object.entries(LIBRARIES).find(([key, { source }]) => key === name || source === name)?.[1],
-});
+type Apt = (tool: string, args: readonly string[], cwd?: string) => Promise<AptResult>;
 
-const lastLine = ({ stderr, shortMessage }) => stderr?.trim().split('\n').at(-1) || shortMessage;
+const lastLine = ({ stderr }: AptResult): string => stderr.trim().split('\n').at(-1) ?? '';
 
 /** Installs the missing packages as root, or with a sudo that asks nothing. Otherwise it says what to install. */
-export async function installMissing(packages) {
-  const missing = [];
+export async function installPackages(packages: readonly string[]): Promise<void> {
+  const missing: string[] = [];
   for (const name of packages) {
     const { stdout } = await execa('dpkg-query', ['-W', '-f=${db:Status-Status}\n', name], { reject: false });
     if (!/^installed$/m.test(stdout ?? '')) missing.push(name);
   }
   if (missing.length === 0) return;
   console.error(`Installing ${missing.join(', ')}`);
-  const asRoot = (...command) => {
-    const [file, ...args] = process.getuid() === 0 ? command : ['sudo', '-n', ...command];
-    return execa(file, args, { reject: false, env: { DEBIAN_FRONTEND: 'noninteractive' } });
+  const apt = (...args: string[]): Promise<AptResult> => {
+    const options = { reject: false, env: { DEBIAN_FRONTEND: 'noninteractive' } };
+    return process.getuid?.() === 0
+      ? execa('apt-get', args, options)
+      : execa('sudo', ['-n', 'apt-get', ...args], options);
   };
-  await asRoot('apt-get', '-qq', 'update');
-  if ((await asRoot('apt-get', '-qq', '-y', '--no-install-recommends', 'install', ...missing)).failed)
+  await apt('-qq', 'update');
+  if ((await apt('-qq', '-y', '--no-install-recommends', 'install', ...missing)).failed)
     console.error(`Warning: the build may fail without them. Run: sudo apt-get install ${missing.join(' ')}`);
 }
 
 /** The system's own archives, asked for sources in place of binaries. */
-async function privateApt() {
+async function privateApt(): Promise<Apt> {
   const state = join(cacheFolder(), 'debian', '.apt');
   rmSync(join(state, 'parts'), { recursive: true, force: true });
   for (const folder of ['parts', 'lists/partial', 'cache']) mkdirSync(join(state, folder), { recursive: true });
@@ -76,22 +63,22 @@ async function privateApt() {
     'Dir::State::lists': join(state, 'lists'),
     'Dir::Cache': join(state, 'cache'),
   }).flatMap(([key, value]) => ['-o', `${key}=${value}`]);
-  const apt = (tool, args, cwd) => execa(tool, [...options, ...args], { cwd, reject: false });
+  const apt: Apt = (tool, args, cwd) => execa(tool, [...options, ...args], { cwd, reject: false });
   // An archive with no sources fails here, and the others still serve.
   const updated = await apt('apt-get', ['-qq', 'update']);
   if (updated.failed) console.error(`Warning: apt-get update: ${lastLine(updated)}`);
   return apt;
 }
 
-let opened;
+let opened: Promise<Apt> | undefined;
 
-async function newestFirst(versions) {
-  const sorted = [];
+async function newestFirst(versions: readonly string[]): Promise<string[]> {
+  const sorted: string[] = [];
   for (const version of new Set(versions)) {
     let at = 0;
     while (
       at < sorted.length &&
-      (await execa('dpkg', ['--compare-versions', version, 'gt', sorted[at]], { reject: false })).failed
+      (await execa('dpkg', ['--compare-versions', version, 'gt', sorted[at] ?? ''], { reject: false })).failed
     )
       at++;
     sorted.splice(at, 0, version);
@@ -99,13 +86,13 @@ async function newestFirst(versions) {
   return sorted;
 }
 
-async function download(source, folder) {
-  await installMissing(['dpkg-dev']);
+async function download(source: string, folder: string): Promise<string> {
+  await installPackages(['dpkg-dev']);
   opened ??= privateApt();
   const apt = await opened;
   const { stdout = '' } = await apt('apt-cache', ['showsrc', '--only-source', source]);
   let reason = 'apt knows no source package of that name';
-  for (const version of await newestFirst([...stdout.matchAll(/^Version: (.+)/gm)].map(([, each]) => each))) {
+  for (const version of await newestFirst([...stdout.matchAll(/^Version: (.+)/gm)].map(([, each = '']) => each))) {
     const got = await apt(
       'apt-get',
       ['-qq', 'source', '--only-source', '--download-only', `${source}=${version}`],
@@ -122,7 +109,10 @@ async function download(source, folder) {
 }
 
 /** The unpacked and patched source of the newest version that can be had. It is fetched once. */
-export async function fetchSource({ source, remake }) {
+export async function fetchSource(
+  source: string,
+  remake?: readonly string[],
+): Promise<{ root: string; version: string }> {
   const folder = join(cacheFolder(), 'debian', source);
   const root = join(folder, 'source');
   const version = await cached(folder, async () => {

@@ -1,13 +1,14 @@
 // Checks a suite apart from the code that wrote it: a compiler alone builds the library and the tests.
 import { join } from 'node:path';
 import pMap from 'p-map';
-import { contentId } from '../dist/program/content-id.js';
-import { LENIENT } from '../dist/build/flags.js';
-import { cppLink } from '../dist/build/variants.js';
-import { cached, withScratch } from '../dist/system/cache.js';
-import { firstError } from '../dist/system/diagnostics.js';
-import { runConfined } from '../dist/system/sandbox.js';
-import { programsIn } from './measure-run.js';
+import { contentId } from '../../program/content-id.js';
+import { LENIENT } from '../../build/flags.js';
+import { cppLink } from '../../build/variants.js';
+import { cached, withScratch } from '../../system/cache.js';
+import { firstError } from '../../system/diagnostics.js';
+import { type Finished, runConfined } from '../../system/sandbox.js';
+import type { Project } from '../../pipeline/stages/build.js';
+import { programsIn } from './suite-figures.js';
 
 const ROUNDS = 20;
 const SECONDS_PER_PROGRAM = 60;
@@ -19,11 +20,22 @@ const SANITIZERS = [
 
 class Unbuilt extends Error {}
 
-async function check({ machine, library }, suite, work, compiler, flags) {
+/** How `ROUNDS` runs of a suite went, or the error that kept it from being built. */
+export type Rounds =
+  | { readonly error: string }
+  | { readonly passed: number; readonly rounds: number; readonly warnings: number; readonly failed: readonly string[] };
+
+async function buildAndRun(
+  { machine, library }: Project,
+  suite: string,
+  work: string,
+  compiler: string,
+  flags: readonly string[],
+): Promise<Rounds> {
   const { sandbox, toolchain, jobs: concurrency } = machine;
-  const compile = (cwd, args) =>
+  const compile = (cwd: string, args: readonly string[]): Promise<Finished> =>
     runConfined(sandbox, { command: [compiler, ...flags, ...args], cwd, read: [library.home, suite], write: [cwd] });
-  const build = async (cwd, args) => {
+  const build = async (cwd: string, args: readonly string[]): Promise<string> => {
     const { ok, output } = await compile(cwd, args);
     if (!ok) throw new Unbuilt(firstError(output));
     return output;
@@ -32,7 +44,7 @@ async function check({ machine, library }, suite, work, compiler, flags) {
   // The objects stay beside the library's other builds, for the next seed.
   const folder = join(library.home, `alone-${contentId([compiler, flags])}`);
   const quiet = compiler === toolchain.clang ? LENIENT : ['-w'];
-  const compileUnit = async (unit, index) => {
+  const compileUnit = async (unit: Project['library']['units'][number], index: number): Promise<string> => {
     await build(folder, [...quiet, '-c', ...unit.flags, unit.file, '-o', `${index}.o`]);
     return join(folder, `${index}.o`);
   };
@@ -68,10 +80,9 @@ async function check({ machine, library }, suite, work, compiler, flags) {
     .flatMap((output) => output.split('\n'))
     .filter((line) => line.startsWith(suite) && line.includes(': warning: ')).length;
 
-  const failed = new Set();
-  let [passed, slowest] = [0, 0];
+  const failed = new Set<string>();
+  let passed = 0;
   for (let round = 0; round < ROUNDS; round++) {
-    const started = performance.now();
     let isClean = true;
     for (const file of programs) {
       const job = { command: [`./${file}.bin`], cwd: work, write: [work], env: { ASAN_OPTIONS: 'detect_leaks=1' } };
@@ -79,28 +90,21 @@ async function check({ machine, library }, suite, work, compiler, flags) {
       isClean = false;
       failed.add(file);
     }
-    slowest = Math.max(slowest, Math.round((performance.now() - started) / 10) / 100);
     passed += Number(isClean);
   }
-  return { passed, rounds: ROUNDS, slowest, warnings, failed: [...failed] };
+  return { passed, rounds: ROUNDS, warnings, failed: [...failed] };
 }
 
-/** For each compiler, how the suite's rounds went, or the `error` that kept it from being built. */
-export async function standAlone(project, suite) {
+/** The rounds with `gcc -O2 -DNDEBUG`, and those with clang under the sanitizers. */
+export async function standAlone(project: Project, suite: string): Promise<Rounds[]> {
   const { gcc, clang } = project.machine.toolchain;
-  const using = (compiler, flags) =>
-    withScratch((work) => check(project, suite, work, compiler, flags)).catch((error) => {
+  const using = (compiler: string, flags: readonly string[]): Promise<Rounds> =>
+    withScratch((work) => buildAndRun(project, suite, work, compiler, flags)).catch((error: unknown) => {
       if (error instanceof Unbuilt) return { error: error.message };
       throw error;
     });
-  return {
-    gcc: gcc ? await using(gcc, ['-O2', '-DNDEBUG']) : { error: 'gcc is not installed' },
-    sanitizers: await using(clang, SANITIZERS),
-  };
-}
-
-export function describeRounds({ error, passed, rounds, slowest, warnings, failed }) {
-  if (error !== undefined) return `not built: ${error}`;
-  const culprits = failed.length > 0 ? ` (failed: ${failed.join(', ')})` : '';
-  return `${passed} of ${rounds} passed${culprits}, slowest ${slowest.toFixed(2)} s, ${warnings} warnings`;
+  return [
+    gcc ? await using(gcc, ['-O2', '-DNDEBUG']) : { error: 'gcc is not installed' },
+    await using(clang, SANITIZERS),
+  ];
 }
