@@ -8,7 +8,7 @@ import type { Coverage } from '../program/share.js';
 import type { ListName } from '../store/finding-record.js';
 import type { NeverRun } from '../store/run-record.js';
 import type { Skipped } from '../suite/check/files.js';
-import type { Addition } from '../suite/mutants/missing.js';
+import type { AddedCoverage } from '../suite/mutants/missing.js';
 import type { Unreached } from '../suite/unreached.js';
 import type { ReportedFinding } from './data.js';
 
@@ -43,7 +43,7 @@ export interface MutationFigures {
     readonly tests: number;
     readonly heldOut: number;
   };
-  readonly missing?: Addition;
+  readonly missing?: AddedCoverage;
 }
 
 export interface Summary extends MutationFigures {

@@ -5,7 +5,7 @@ import { isHeader, isSource } from '../../program/language.js';
 import { partOf } from '../../build/classify.js';
 import type { Library } from '../../build/library.js';
 import type { FrameworkName } from '../../build/settings.js';
-import type { Kit } from '../../exec/programs/framework.js';
+import type { FrameworkCopy } from '../../exec/programs/framework.js';
 import { JobError } from '../../system/errors.js';
 import { readBytes } from '../../system/files.js';
 import { CATCH2_V2, CATCH2_V3 } from './catch2.js';
@@ -19,7 +19,7 @@ export const FRAMEWORKS: readonly Framework[] = [GTEST, CATCH2_V3, CATCH2_V2, DO
 export interface Available {
   readonly framework: Framework;
   /** The copy that Holdfast builds with. */
-  readonly kit: Kit;
+  readonly kit: FrameworkCopy;
   /** The project's own copy, if it has one. */
   readonly vendored?: Vendored;
 }
@@ -59,7 +59,7 @@ export function frameworksOf({ root, files }: Project, candidates = FRAMEWORKS):
   return scored.filter(({ score }) => score === best).map(({ framework }) => framework);
 }
 
-function installedKit({ headers, libraries, mainMacro }: Framework, prefix: string): Kit | undefined {
+function installedKit({ headers, libraries, mainMacro }: Framework, prefix: string): FrameworkCopy | undefined {
   if (!existsSync(join(prefix, 'include', headers[0]))) return undefined;
   const inLib = existsSync(join(prefix, 'lib')) ? readdirSync(join(prefix, 'lib')) : [];
   const folders = ['lib', 'lib64', ...inLib.filter((name) => name.includes('-linux-')).map((name) => `lib/${name}`)];
@@ -81,7 +81,7 @@ function installedKit({ headers, libraries, mainMacro }: Framework, prefix: stri
   };
 }
 
-function vendoredKit({ mainMacro }: Framework, { header, includes, sources }: Vendored, root: string): Kit {
+function vendoredKit({ mainMacro }: Framework, { header, includes, sources }: Vendored, root: string): FrameworkCopy {
   return {
     headers: [header],
     header: join(root, includes[0] ?? '', header),

@@ -1,6 +1,6 @@
 // What Catch2 and doctest share: macros that take an expression apart, and the form of their XML reports.
 import { basename } from 'node:path';
-import type { Failure, Reading } from '../../exec/programs/protocol.js';
+import type { Failure, TestReport } from '../../exec/programs/protocol.js';
 import { outline } from '../../program/c-source.js';
 import type { Assertion } from './framework.js';
 
@@ -74,7 +74,7 @@ function failureOf(test: string, xml: string, quote: string): Failure {
  * The library's own output may stand anywhere in the report, and a crash cuts it short, so no XML parser would do.
  * `end` closes the report, and `quote` goes around texts that the framework prints bare.
  */
-export function readXmlReport(output: string, end: string, quote = ''): Reading {
+export function readXmlReport(output: string, end: string, quote = ''): TestReport {
   // The frameworks report a fatal signal, close the report, and then die of it.
   const [before = '', fatal] = output.split(
     /(?:<Expression [^>]*>\s*<Original>\s*\{Unknown[^]*?)?<FatalErrorCondition|<Exception crash="true"/,

@@ -11,9 +11,9 @@ type Segment = readonly [
   isGap: boolean,
 ];
 /** Its first four numbers are the line and column of its start and of its end. */
-type Span<Rest extends readonly number[]> = readonly [number, number, number, number, ...Rest];
-type ExportedRegion = Span<[count: number, file: number, expandsTo: number, kind: number]>;
-type ExportedBranch = Span<[whenTrue: number, whenFalse: number, file: number]>;
+type ExportedRange<Rest extends readonly number[]> = readonly [number, number, number, number, ...Rest];
+type ExportedRegion = ExportedRange<[count: number, file: number, expandsTo: number, kind: number]>;
+type ExportedBranch = ExportedRange<[whenTrue: number, whenFalse: number, file: number]>;
 
 interface ExportedFunction {
   readonly name: string;

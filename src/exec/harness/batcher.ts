@@ -3,7 +3,7 @@ import type { Trace } from '../../program/observation.js';
 import type { Sequence } from '../../program/sequence.js';
 import type { Runner } from './runner.js';
 
-interface Request {
+interface PendingTrace {
   readonly sequence: Sequence;
   readonly resolve: (trace: Trace) => void;
   readonly reject: (error: unknown) => void;
@@ -11,7 +11,7 @@ interface Request {
 
 /** Lets many tasks that each want one trace at a time share a batch, and so a fork. The tasks must await nothing else. */
 export class Batcher {
-  private waiting: Request[] = [];
+  private waiting: PendingTrace[] = [];
 
   constructor(
     private readonly runner: Runner,

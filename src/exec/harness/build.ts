@@ -1,3 +1,4 @@
+// Builds the harness: the interpreter of runtime/, with a generated thunk for each operation of the library.
 import { cp, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Api } from '../../program/api.js';
@@ -14,7 +15,7 @@ import { packageFile } from '../../system/files.js';
 import type { Machine } from '../../system/machine.js';
 import { FOR_TESTS, type Launch } from '../../system/sandbox.js';
 import { runtimeId, runtimeObjects, SUITE_HELPERS, wrapFlags } from '../runtime.js';
-import { type Piece, piecesOf, thunkSource } from './thunks.js';
+import { type ThunkLine, thunkLinesOf, thunkSource } from './thunks.js';
 
 /** A built harness, as plain data. Sequences are bound to it by name. */
 export interface Harness {
@@ -22,7 +23,7 @@ export interface Harness {
   readonly launch: Launch;
   readonly thunks: readonly string[];
   readonly callbacks: readonly string[];
-  /** The compiler's complaint about each operation or callback that was left out. */
+  /** The compiler's error for each operation or callback that was left out. */
   readonly rejected: Readonly<Record<string, string>>;
   /** Its traces hold far more of a string than a suite would pin, for a comparison of two versions. */
   readonly readsLongTexts?: boolean;
@@ -38,8 +39,8 @@ export const userFlags = (library: Library): string[] => [
   ...(library.standard ? [`-std=${library.standard}`] : []),
 ];
 
-/** The pieces that a failed compile or link names, each with the error before it. */
-function blame(output: string, pieces: readonly Piece[]): Map<string, string> {
+/** The lines that a failed compile or link names, each with the error before it. */
+function blame(output: string, pieces: readonly ThunkLine[]): Map<string, string> {
   const blamed = new Map<string, string>();
   for (const block of output.split(/^(?=.*\berror: )/m).filter((text) => text.includes('error: '))) {
     const lines = [...block.matchAll(/^pieces:(\d+):/gm)].map(([, line]) => pieces[Number(line) - 1]);
@@ -69,7 +70,7 @@ async function compile(
 
   const thunks = `thunks${extensionOf(api)}`;
   const rejected: Record<string, string> = {};
-  for (let pieces = piecesOf(api); ; pieces = pieces.filter(({ key }) => !Object.hasOwn(rejected, key))) {
+  for (let pieces = thunkLinesOf(api); ; pieces = pieces.filter(({ key }) => !Object.hasOwn(rejected, key))) {
     await writeFile(join(folder, thunks), thunkSource(api, pieces));
     const compiled = await tool(
       '-c',
@@ -107,7 +108,8 @@ async function compile(
       const missing = [...output.matchAll(/undefined symbol: (\w+)$/gm)].map(([, name]) => `-Wl,--defsym=${name}=0`);
       built = await tool(...link, ...missing);
     }
-    const keys = (kind: Piece['kind']): string[] => pieces.filter((piece) => piece.kind === kind).map(({ key }) => key);
+    const keys = (kind: ThunkLine['kind']): string[] =>
+      pieces.filter((piece) => piece.kind === kind).map(({ key }) => key);
     if (built.ok) return { thunks: keys('thunk'), callbacks: keys('callback'), rejected };
     const blamed = blame(built.output, pieces);
     if (blamed.size === 0) {
@@ -121,7 +123,7 @@ async function compile(
 }
 
 export async function buildHarness(machine: Machine, library: Library, api: Api): Promise<Harness> {
-  const content = [thunkSource(api, piecesOf(api)), runtimeId()];
+  const content = [thunkSource(api, thunkLinesOf(api)), runtimeId()];
   const folder = join(library.home, `harness-${contentId(content)}`);
   const built = await cached(folder, () => compile(machine, library, api, folder));
   const program = join(folder, 'harness');

@@ -4,7 +4,7 @@ import { type CType, isText, pointee, sizeOf } from '../../program/api.js';
 import { BUILTINS, type Claim, type Expression, literal, PRECEDENCE, partsOf } from '../../program/expression.js';
 import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import { RESULT, type Ref } from '../../program/sequence.js';
-import type { Writer } from './writer.js';
+import type { ByteWriter } from './writer.js';
 
 const Shape = { nothing: 0, signed: 1, unsigned: 2, float: 3, pointer: 4, text: 5, struct: 6 };
 const NODES: readonly string[] = [
@@ -31,7 +31,7 @@ export class ExpressionEncoder {
   private remembered: readonly string[] = [];
 
   constructor(
-    private readonly out: Writer,
+    private readonly out: ByteWriter,
     private readonly spec: ApiSpec,
     private readonly callable: Callable,
     private readonly numbering: Numbering,
@@ -56,7 +56,7 @@ export class ExpressionEncoder {
     }
   }
 
-  private node(name: string, ...operands: readonly Expression[]): Writer {
+  private node(name: string, ...operands: readonly Expression[]): ByteWriter {
     this.out.u8(NODES.indexOf(name));
     for (const operand of operands) this.write(operand);
     return this.out;

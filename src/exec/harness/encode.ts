@@ -26,7 +26,7 @@ import {
 import { ExpressionEncoder, shapeOf } from './encode-expression.js';
 import type { Harness } from './build.js';
 import { upcastKey } from './thunks.js';
-import { Writer } from './writer.js';
+import { ByteWriter } from './writer.js';
 
 const Kind = { value: 0, text: 1, repeat: 2, noise: 3, space: 4, pointers: 5, cell: 6, callback: 7, ref: 8, rest: 9 };
 const NONE = 0xff;
@@ -37,7 +37,7 @@ export class Encoder {
   private readonly thunks: ReadonlyMap<string, number>;
   private readonly callbacks: ReadonlyMap<string, number>;
   private readonly tails = new WeakMap<Callable['contract'], Buffer>();
-  private readonly out = new Writer();
+  private readonly out = new ByteWriter();
   private steps: readonly Step[] = [];
 
   constructor(private readonly harness: Harness) {
@@ -72,7 +72,7 @@ export class Encoder {
     return thunk;
   }
 
-  private expressions(out: Writer, spec: ApiSpec, callable: Callable): ExpressionEncoder {
+  private expressions(out: ByteWriter, spec: ApiSpec, callable: Callable): ExpressionEncoder {
     return new ExpressionEncoder(out, spec, callable, {
       thunk: (op) => this.thunk(op),
       slot: (ref) => this.slot(ref),
@@ -83,7 +83,7 @@ export class Encoder {
   /** The part of a step that depends on its operation alone. */
   private tailOf(spec: ApiSpec, callable: Callable): Buffer {
     const { conditions, contract, operation } = callable;
-    const out = new Writer();
+    const out = new ByteWriter();
     const expressions = this.expressions(out, spec, callable);
     out.u16(conditions.length);
     for (const condition of conditions) expressions.write(condition);
@@ -111,7 +111,7 @@ export class Encoder {
     else this.out.u8(0);
   }
 
-  /** A string that only the header's own macro will do for, such as a version, is this version's. */
+  /** Where only a macro of the header will do for a string, such as the library's version, gives this version's value of it. */
   private bound({ contract }: Callable, index: number, arg: Arg): Arg {
     const role = this.harness.rebound && contract.roles[index];
     if (arg.kind !== 'text' || role?.kind !== 'bytes' || !role.isClosed) return arg;
@@ -143,7 +143,7 @@ export class Encoder {
     const { out } = this;
     const constants = this.harness.rebound?.constants;
     const element = pointee(type) ?? type;
-    const buffer = (kind: number, isTerminated: boolean): Writer =>
+    const buffer = (kind: number, isTerminated: boolean): ByteWriter =>
       out
         .u8(kind)
         .u32((lengthOf(arg) ?? 0) * sizeOf(element))

@@ -1,3 +1,4 @@
+// Sends sequences to a running harness, and reads what they did.
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import type { ApiSpec } from '../../program/api-spec.js';
@@ -26,7 +27,7 @@ export class Runner {
   private readonly closed: Promise<unknown>;
   private readonly encoder: Encoder;
   private readonly traceMode: number;
-  private complaints = '';
+  private stderr = '';
 
   constructor(harness: Harness) {
     this.encoder = new Encoder(harness);
@@ -35,7 +36,7 @@ export class Runner {
     this.closed = once(this.child, 'close').catch(() => {});
     this.chunks = this.child.stdout[Symbol.asyncIterator]() as AsyncIterator<Buffer>;
     this.child.stderr.on('data', (text: Buffer) => {
-      this.complaints = (this.complaints + text.toString()).slice(0, 4000);
+      this.stderr = (this.stderr + text.toString()).slice(0, 4000);
     });
     // A broken pipe shows as a missing reply.
     this.child.stdin.on('error', () => {});
@@ -49,7 +50,7 @@ export class Runner {
       if (next.done) {
         await this.closed;
         throw new JobError(
-          `The harness stopped: ${firstError(this.complaints) || 'it was killed'}`,
+          `The harness stopped: ${firstError(this.stderr) || 'it was killed'}`,
           'Run `holdfast doctor`. The library may also fail as it is loaded.',
         );
       }

@@ -1,11 +1,12 @@
+// Generates the harness's source: a thunk, through which the interpreter calls one operation, for each of them.
 import type { Api, CType } from '../../program/api.js';
 import { FEATURE_MACROS, includeLines } from '../../program/c-text.js';
 import { callbackKey, defineCallback, functionOf, scriptsFor } from '../../program/callback.js';
 import { lowered, spellOperation } from '../../program/spell.js';
 import { type Operation, operationsOf } from '../../program/operation.js';
 
-/** One line of the generated source, so that a compiler's error names the piece to leave out. */
-export interface Piece {
+/** One line of the generated source, so that a compiler's error names the thunk or callback to leave out. */
+export interface ThunkLine {
   /** An operation's name, or a callback's key. */
   readonly key: string;
   readonly kind: 'thunk' | 'callback';
@@ -46,7 +47,7 @@ function statement(operation: Operation): string {
 
 export const upcastKey = (derived: string, base: string): string => `${derived} as ${base}`;
 
-function upcasts({ cpp }: Api): Piece[] {
+function upcasts({ cpp }: Api): ThunkLine[] {
   return (cpp?.classes ?? [])
     .flatMap(({ name, bases }) => [...new Set(bases)].map((base) => ({ name, base })))
     .map(({ name, base }, index) => {
@@ -63,9 +64,9 @@ function catcher({ cpp }: Api): string {
   return `${UNCOUNTED}const char *holdfast_catch(const struct holdfast_thunk *thunk, holdfast_value *args, holdfast_value *result) { ${body} }`;
 }
 
-export function piecesOf(api: Api): Piece[] {
+export function thunkLinesOf(api: Api): ThunkLine[] {
   const operations = operationsOf(api);
-  const thunks = operations.map((operation, index): Piece => {
+  const thunks = operations.map((operation, index): ThunkLine => {
     const symbol = `holdfast_thunk_${index}`;
     const size = operation.result.kind === 'record' ? `sizeof(${operation.result.spelling})` : '0';
     const definition = `${operation.kind === 'call' ? '' : UNCOUNTED}static void ${symbol}(holdfast_value *holdfast_args, holdfast_value *holdfast_result) { ${statement(operation)} }`;
@@ -82,7 +83,7 @@ export function piecesOf(api: Api): Piece[] {
       entry: `{${symbol}, ${symbol}_size, ${Number(operation.kind === 'call')}}`,
     };
   });
-  const callbacks = new Map<string, Piece>();
+  const callbacks = new Map<string, ThunkLine>();
   for (const param of operations.flatMap(({ params }) => params)) {
     const signature = functionOf(param.type);
     for (const script of scriptsFor(param, api)) {
@@ -128,7 +129,6 @@ export function libraryDefines(api: Api): string[] {
   });
 }
 
-/** The source, in which piece number N stands on line N + 1. */
 /** The lines by which the harness sees the library's declarations. */
 export const libraryOpening = (api: Api): string[] => [
   ...libraryDefines(api),
@@ -136,9 +136,10 @@ export const libraryOpening = (api: Api): string[] => [
   ...libraryIncludes(api),
 ];
 
-export function thunkSource(api: Api, pieces: readonly Piece[]): string {
-  const count = (kind: Piece['kind']): number => pieces.filter((piece) => piece.kind === kind).length;
-  const table = (kind: Piece['kind']): string =>
+/** The source, in which piece number N stands on line N + 1 of the pretended file `pieces`. */
+export function thunkSource(api: Api, pieces: readonly ThunkLine[]): string {
+  const count = (kind: ThunkLine['kind']): number => pieces.filter((piece) => piece.kind === kind).length;
+  const table = (kind: ThunkLine['kind']): string =>
     pieces
       .filter((piece) => piece.kind === kind)
       .map(({ entry }) => `${entry},\n`)

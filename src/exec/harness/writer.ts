@@ -1,5 +1,5 @@
 /** A growing buffer of little-endian values. */
-export class Writer {
+export class ByteWriter {
   private buffer = Buffer.allocUnsafe(1 << 16);
   length = 0;
 

@@ -12,7 +12,7 @@ import type { Protocol } from './protocol.js';
 import type { TestSite } from './site.js';
 
 /** One copy of a framework, installed or among the project's files. */
-export interface Kit {
+export interface FrameworkCopy {
   /** As an #include spells them. */
   readonly headers: readonly string[];
   /** The path of the first. */
@@ -27,7 +27,7 @@ export interface Kit {
 }
 
 export interface LinkedFramework {
-  readonly kit: Kit;
+  readonly kit: FrameworkCopy;
   readonly framework: { readonly protocol: Protocol; readonly leastStandard: number };
 }
 

@@ -28,7 +28,7 @@ export const unbuiltTest = (file: string, test: string, error: string): Failure 
 });
 export const isUnbuilt = (failure: Failure): boolean => failure.kind === 'fault' && failure.reason.startsWith(UNBUILT);
 
-export interface Reading {
+export interface TestReport {
   /** The tests that began, in order. */
   readonly started: readonly string[];
   readonly failures: readonly Failure[];
@@ -45,7 +45,7 @@ export interface Protocol {
   listed(output: string): string[];
   /** The arguments that run these tests, so that `read` understands the output. */
   select(tests: readonly string[]): string[];
-  read(output: string): Reading;
+  read(output: string): TestReport;
 }
 
 function assertionFailures(output: string): Failure[] {

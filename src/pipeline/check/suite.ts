@@ -19,7 +19,7 @@ import { withOwnIncludes } from '../../suite/unit/inside.js';
 import { testsIn } from '../../suite/update/test-file.js';
 import { type Edit, edited, textOf } from '../../program/text-edit.js';
 import { falseGuard, guardOf } from '../../suite/update/tracing.js';
-import { checkFiles, type Outcome } from '../../suite/check/files.js';
+import { checkFiles, type SuiteOutcome } from '../../suite/check/files.js';
 import { type Opening, openProject, type Project } from '../stages/build.js';
 import { Provenance } from '../../suite/update/provenance.js';
 
@@ -61,7 +61,7 @@ export async function openSuite(project: Project, suite: string, scratch: string
   return { project, suite, site, builder: new SuiteBuilder(site), sources, isOfLibrary, provenance };
 }
 
-async function runTexts({ site, builder }: OpenSuite, texts: ReadonlyMap<string, string>): Promise<Outcome> {
+async function runTexts({ site, builder }: OpenSuite, texts: ReadonlyMap<string, string>): Promise<SuiteOutcome> {
   for (const [file, text] of texts) await writeFile(join(site.folder, file), text, 'latin1');
   return checkFiles(site, [...texts.keys()], builder);
 }
@@ -70,7 +70,7 @@ async function runTexts({ site, builder }: OpenSuite, texts: ReadonlyMap<string,
  * Runs these texts in the place of the suite's files. A guard that a test inherited only stands for "this build has the
  * function". So where one is false the test is tried without it, and is skipped only if it then does not build.
  */
-export async function runSuite(open: OpenSuite, texts: ReadonlyMap<string, string>): Promise<Outcome> {
+export async function runSuite(open: OpenSuite, texts: ReadonlyMap<string, string>): Promise<SuiteOutcome> {
   const first = await runTexts(open, texts);
   const tried = new Set<string>();
   const unguarded = [...texts].map(([file, source]): [string, string] => {
@@ -101,14 +101,14 @@ export async function runSuite(open: OpenSuite, texts: ReadonlyMap<string, strin
 }
 
 /** A file that was lost fails as one test. */
-export function withMissingFiles(outcome: Outcome, files: readonly string[]): Outcome {
+export function withMissingFiles(outcome: SuiteOutcome, files: readonly string[]): SuiteOutcome {
   const reason = 'the file is gone, or has lost its tests. Restore it, or accept that with `holdfast check --update`';
   const missing = files.map((file): Failure => ({ kind: 'fault', file, test: file, reason }));
   return { ...outcome, failures: [...outcome.failures, ...missing] };
 }
 
 /** What `holdfast check` would find wrong with the suite in that folder. One of which no test ran fails as a whole. */
-async function outcomeOfSuite(project: Project, suite: string, scratch: string): Promise<Outcome> {
+async function outcomeOfSuite(project: Project, suite: string, scratch: string): Promise<SuiteOutcome> {
   const open = await openSuite(project, suite, scratch);
   const outcome = withMissingFiles(await runSuite(open, open.sources), open.provenance.missingFiles());
   const [first] = outcome.skipped;
@@ -133,7 +133,7 @@ export async function earlierOutcome(
   isExtended: boolean,
   open: () => Promise<Project>,
   scratch: string,
-): Promise<Outcome | undefined> {
+): Promise<SuiteOutcome | undefined> {
   if (!isExtended && (testFilesIn(suite).length === 0 || loadSuiteRecord(suite))) return undefined;
   const outcome = await outcomeOfSuite(await open(), suite, scratch);
   const { failures } = outcome;

@@ -14,14 +14,14 @@ import { Quotations } from '../../suite/update/quotations.js';
 import { printHashes, statementsOf } from '../../suite/update/statements.js';
 import { testsIn, withoutTests } from '../../suite/update/test-file.js';
 import { edited, lineAt, textOf } from '../../program/text-edit.js';
-import type { Outcome } from '../../suite/check/files.js';
+import type { SuiteOutcome } from '../../suite/check/files.js';
 import { type OpenSuite, runSuite } from './suite.js';
 import { specOf } from '../stages/analyze.js';
 import type { Progress } from '../../system/progress.js';
 
 export interface Updated extends Pick<OpenSuite, 'sources'> {
   readonly changes: readonly Change[];
-  readonly outcome: Outcome;
+  readonly outcome: SuiteOutcome;
 }
 
 /** A failed REQUIRE hides the rest of its test until the next round. */
@@ -112,12 +112,12 @@ async function saveChanges(
  * Rewrites the generated files of the suite, and gives the changes with the results after them. A test is changed only if
  * it then passes, so one that also breaks a promise never comes to pin the wrong value.
  */
-export async function updateSuite(update: OpenSuite, first: Outcome, progress: Progress): Promise<Updated> {
+export async function updateSuite(update: OpenSuite, first: SuiteOutcome, progress: Progress): Promise<Updated> {
   const { sources, provenance } = update;
   const knowledge = await knowledgeOf(update);
   const texts = new Map(sources);
   const generated = [...sources.keys()].filter((file) => SUITE_MARK.test(sources.get(file) ?? ''));
-  const run = (): Promise<Outcome> => runSuite(update, texts);
+  const run = (): Promise<SuiteOutcome> => runSuite(update, texts);
   let [outcome, changes] = [first, [] as Change[]];
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const count = changes.length;

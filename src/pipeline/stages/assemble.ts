@@ -24,7 +24,7 @@ import { checkFiles } from '../../suite/check/files.js';
 import { type EarlierSuite, titleOf } from './earlier-suite.js';
 import type { Progress } from '../../system/progress.js';
 import type { Published } from './publish.js';
-import { type Measured, measureSuite } from '../../suite/check/coverage.js';
+import { type SuiteCoverage, measureSuite } from '../../suite/check/coverage.js';
 
 export interface Assembly {
   readonly spec: ApiSpec;
@@ -34,7 +34,7 @@ export interface Assembly {
   readonly progress: Progress;
 }
 
-export interface Assembled extends Pick<Published, 'suite' | 'dropped' | 'assertions'>, Measured {
+export interface Assembled extends Pick<Published, 'suite' | 'dropped' | 'assertions'>, SuiteCoverage {
   readonly draft: Draft;
 }
 

@@ -12,7 +12,7 @@ import { type BodyTally, coverageByFile, tallyFor } from '../../exec/coverage/ta
 import { type Facts, placeOf } from '../../source/index/facts.js';
 import { asUnit, readFacts } from '../../source/index/source-index.js';
 import type { Subject } from './analyze.js';
-import type { Measured } from '../../suite/check/coverage.js';
+import type { SuiteCoverage } from '../../suite/check/coverage.js';
 import type { Summary } from '../../report/summary.js';
 import type { Unreached } from '../../suite/unreached.js';
 
@@ -74,7 +74,7 @@ function whyNeverRun(tallied: BodyTally, hasLeftOut: boolean): string {
 
 export async function figuresOf(
   subject: Subject,
-  { counts, setbacks, hasLeftOut = false }: Measured,
+  { counts, setbacks, hasLeftOut = false }: SuiteCoverage,
   forms: readonly Unreached[],
 ): Promise<Figures> {
   const { library, spec } = subject;

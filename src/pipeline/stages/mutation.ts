@@ -75,7 +75,7 @@ export class Mutation {
     return withRunner(this.built.harness, (runner) => use(new MutantBuild(spec, runner)));
   }
 
-  /** The tests to add, found within the budget of the search once more. */
+  /** The tests to add. The search for them gets the same time or runs as the main search. */
   async strengthen(
     { spec, corpus }: SearchResult,
     tests: readonly SequenceTest[],
@@ -114,6 +114,7 @@ export class Mutation {
     return added;
   }
 
+  /** With --only-missing, the tests that add something to the project's own. */
   async keep(spec: ApiSpec, tests: readonly TestCase[]): Promise<readonly TestCase[]> {
     const { own, switched } = this.built;
     if (!own) return tests;

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { FRAMEWORKS, locate } from '../../emit/frameworks/choose.js';
 import type { Mutant } from '../../program/mutant.js';
 import { ownTests } from '../../suite/mutants/own-tests.js';
-import { type Battery, type Fate, FATES, Scorer } from '../../suite/mutants/scoring.js';
+import { type TestGroup, type Fate, FATES, Scorer } from '../../suite/mutants/scoring.js';
 import { type Switched, switchMutants } from '../../suite/mutants/switched.js';
 import { contentId } from '../../program/content-id.js';
 import { hashTree, listTree } from '../../build/tree.js';
@@ -58,7 +58,12 @@ export type Scored = z.infer<typeof resultSchema>;
 
 const digestOf = ({ mutants }: Switched): string => contentId(mutants);
 
-async function suiteTests(project: Project, { library }: Switched, suite: string, scratch: string): Promise<Battery[]> {
+async function suiteTests(
+  project: Project,
+  { library }: Switched,
+  suite: string,
+  scratch: string,
+): Promise<TestGroup[]> {
   const folder = await freshFolder(scratch, 'suite-');
   await cp(suite, folder, { recursive: true });
   const site = await siteFor({ ...project, library }, 'sanitized', folder);
@@ -82,10 +87,10 @@ export async function prepareScorer(
   scratch: string,
 ): Promise<Scorer> {
   const { suite, command } = tests;
-  const batteries = await (suite === undefined
+  const groups = await (suite === undefined
     ? ownTests({ ...project, switched, scratch, command })
     : suiteTests(project, switched, suite, scratch));
-  return Scorer.prepare(batteries, scratch, coresFor(project, tests));
+  return Scorer.prepare(groups, scratch, coresFor(project, tests));
 }
 
 function taskRunnerOf(scorer: Scorer): TaskRunner<MutantBatch, Scored> {

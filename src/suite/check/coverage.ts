@@ -10,7 +10,7 @@ import { checkFiles } from './files.js';
 import type { SuiteProgram } from './programs.js';
 import { namesIn, namesOf, type Setback, type Setbacks } from '../unreached.js';
 
-export interface Measured {
+export interface SuiteCoverage {
   /** What the suite runs of the library. */
   readonly counts: Counts;
   readonly setbacks?: Setbacks;
@@ -18,8 +18,8 @@ export interface Measured {
   readonly hasLeftOut?: boolean;
 }
 
-/** `what` goes on from "the tests that call it". */
-interface Trouble {
+/** Why a test does not count. `what` ends the sentence "the tests that call it ...". */
+interface TestProblem {
   readonly what: string;
   readonly hasRun: boolean;
 }
@@ -27,7 +27,7 @@ interface Trouble {
 type Checked = Awaited<ReturnType<typeof checkFiles>>;
 
 /** A program that lists no tests is one test, so its result stands for all that its files hold. */
-function troubleOf({ passed, failures, skipped, built }: Checked, file: string, name: string): Trouble | undefined {
+function problemOf({ passed, failures, skipped, built }: Checked, file: string, name: string): TestProblem | undefined {
   const { files = [file], names = [] } = built.find((each) => each.files.includes(file)) ?? {};
   const isIt = (each: TestName): boolean => files.includes(each.file) && (each.test === name || names.length === 0);
   const fault = failures.filter(isIt).find(({ kind }) => kind === 'fault');
@@ -38,15 +38,15 @@ function troubleOf({ passed, failures, skipped, built }: Checked, file: string, 
 }
 
 function setbacksOf(checked: Checked, tests: readonly PrintedTest[], recorded: readonly string[]): Setbacks {
-  const troubles = new Map<string, (Trouble | undefined)[]>();
+  const problems = new Map<string, (TestProblem | undefined)[]>();
   for (const { file, name, test } of tests) {
-    const trouble = troubleOf(checked, file, name);
-    for (const called of namesIn([test])) troubles.set(called, [...(troubles.get(called) ?? []), trouble]);
+    const problem = problemOf(checked, file, name);
+    for (const called of namesIn([test])) problems.set(called, [...(problems.get(called) ?? []), problem]);
   }
   for (const name of namesOf(recorded))
-    if (!troubles.has(name)) troubles.set(name, [{ what: 'were deleted or switched off', hasRun: false }]);
+    if (!problems.has(name)) problems.set(name, [{ what: 'were deleted or switched off', hasRun: false }]);
   const setbacks = new Map<string, Setback>();
-  for (const [name, all] of troubles) {
+  for (const [name, all] of problems) {
     if (!all.every((each) => each !== undefined)) continue;
     const reason = `the tests that call it ${[...new Set(all.map(({ what }) => what))].sort().join(' or ')}`;
     setbacks.set(name, { reason, hasRun: all.some(({ hasRun }) => hasRun) });
@@ -62,7 +62,7 @@ export async function measureSuite(
   site: TestSite,
   { programs, tests }: { readonly programs: readonly string[]; readonly tests: readonly PrintedTest[] },
   recorded: readonly string[],
-): Promise<Measured> {
+): Promise<SuiteCoverage> {
   const variant = { ...site.variant, flags: [...site.variant.flags, ...WITH_COVERAGE] };
   const checked = await checkFiles({ ...site, variant }, programs);
   const selectionOf = ({ program, names, files }: SuiteProgram): [SuiteProgram['program'], string[]][] => {

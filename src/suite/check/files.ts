@@ -16,7 +16,7 @@ export interface Skipped extends TestName {
   readonly reason: string;
 }
 
-export interface Outcome {
+export interface SuiteOutcome {
   readonly passed: readonly TestName[];
   /** A test may have several. */
   readonly failures: readonly Failure[];
@@ -31,14 +31,14 @@ interface ProbedFile extends Traced {
 type ProbedFiles = ReadonlyMap<string, ProbedFile>;
 
 const fault = (file: string, test: string, reason: string): Failure => ({ kind: 'fault', file, test, reason });
-const joined = (outcomes: readonly Partial<Outcome>[]): Outcome => ({
+const joined = (outcomes: readonly Partial<SuiteOutcome>[]): SuiteOutcome => ({
   passed: outcomes.flatMap(({ passed = [] }) => passed),
   failures: outcomes.flatMap(({ failures = [] }) => failures),
   skipped: outcomes.flatMap(({ skipped = [] }) => skipped),
 });
 
 /** A program with no table of tests is one test. */
-function wholeProgram(file: string, source: string, output: string): Partial<Outcome> {
+function wholeProgram(file: string, source: string, output: string): Partial<SuiteOutcome> {
   if (source.includes(PASSED) && !output.includes(PASSED))
     return { failures: [fault(file, file, 'it stopped before its assertion, at a call that used to work')] };
   if (SUITE_MARK.test(source) && testsIn(source).length > 0)
@@ -46,7 +46,7 @@ function wholeProgram(file: string, source: string, output: string): Partial<Out
   return { passed: [{ file, test: file }] };
 }
 
-async function runBuilt(sources: ProbedFiles, { program, names, files }: SuiteProgram): Promise<Partial<Outcome>> {
+async function runBuilt(sources: ProbedFiles, { program, names, files }: SuiteProgram): Promise<Partial<SuiteOutcome>> {
   const textIn = (file: string): string => sources.get(file)?.original ?? '';
   // No framework says which file a test is in. Its name stands there, however it is spaced and quoted.
   const letters = (text: string): string => text.replace(/\W/g, '');
@@ -80,7 +80,11 @@ async function runBuilt(sources: ProbedFiles, { program, names, files }: SuitePr
 }
 
 /** The tests that stand in a file and have no result. Only one whose entry was lost from its table fails. */
-function withoutResult(file: string, source: string, { passed, failures, skipped }: Outcome): Partial<Outcome> {
+function withoutResult(
+  file: string,
+  source: string,
+  { passed, failures, skipped }: SuiteOutcome,
+): Partial<SuiteOutcome> {
   const counted = new Set([...passed, ...failures, ...skipped].map(testKey));
   if (counted.has(testKey({ file, test: file }))) return {};
   const unlisted = unlistedTests(source);
@@ -99,7 +103,7 @@ export async function checkFiles(
   site: TestSite,
   files: readonly string[],
   builder = new SuiteBuilder(site),
-): Promise<Outcome & { readonly built: readonly SuiteProgram[] }> {
+): Promise<SuiteOutcome & { readonly built: readonly SuiteProgram[] }> {
   const sources: ProbedFiles = new Map(
     files.map((file) => {
       const original = readBytes(join(site.folder, file));

@@ -1,11 +1,11 @@
-// The tests that add something to those that a project has.
+// `--only-missing`: keeps the tests that run a line or kill a mutant which the project's own tests do not.
 import type { TestCase } from '../../program/test-case.js';
 import type { MutantBuild } from './mutant-build.js';
 import type { Mutant } from '../../program/mutant.js';
 import type { Fate, Scorer } from './scoring.js';
 import { sampleOf, type Switched } from './switched.js';
 
-export interface Addition {
+export interface AddedCoverage {
   /** How many of the project's own tests passed, and so count. */
   readonly ownTests: number;
   /** Lines with a statement or an operator: those that the project's tests run, and those that only the kept ones do. */
@@ -14,7 +14,7 @@ export interface Addition {
   readonly kills: { readonly total: number; readonly own: number; readonly added: number };
 }
 
-/** Each costs a run of the project's tests. */
+/** The size of the sample of mutants. Each costs a run of the project's tests. */
 const MOST_TRIED = 300;
 
 /** A test that is not a sequence cannot be measured, and is kept. */
@@ -25,7 +25,7 @@ export async function onlyMissing(
   tests: readonly TestCase[],
   seed: number,
   fatesOf: (sample: readonly Mutant[]) => Promise<readonly Fate[]>,
-): Promise<{ kept: TestCase[]; addition: Addition }> {
+): Promise<{ kept: TestCase[]; addition: AddedCoverage }> {
   const sample = sampleOf(mutants, MOST_TRIED, seed);
   const fates = await fatesOf(sample);
   const alive = new Set(sample.filter((_, index) => fates[index] !== 'killed').map(({ id }) => id));

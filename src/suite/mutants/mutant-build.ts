@@ -8,11 +8,13 @@ import { MOST_SWITCHES } from '../../program/mutant.js';
 
 /** runtime/meters.c counts each switch as an edge, downward from this one. */
 const LAST_EDGE = (1 << 22) - 1;
-/** Wider than a suite's own, so that a kill here is one there. */
+/** For floating-point values. It is wider than a suite's own, so that a mutant killed here is killed by the written test. */
 const TOLERANCE = 1e-4;
 const FAILURES: readonly Ending[] = ['crash', 'hang', 'leak', 'exit'];
-const MOST_ELEMENT_BYTES = 4;
+/** An assertion on the first elements of an array looks at no fewer bytes than this. */
+const ELEMENT_BYTES = 4;
 
+/** The ids of the mutants whose code a sequence ran. */
 export const switchesIn = ({ features }: Trace): number[] =>
   features.map((feature) => LAST_EDGE - edgeOf(feature)).filter((id) => id < MOST_SWITCHES);
 
@@ -28,10 +30,11 @@ function seenBy(expected: Expected, seen: Observed | undefined): string {
       ? expected.size
       : 'text' in expected
         ? expected.text.length + Number(expected.kind === 'text')
-        : MOST_ELEMENT_BYTES;
+        : ELEMENT_BYTES;
   return seen.text.padEnd(size, '\0').slice(0, size);
 }
 
+/** Whether the assertion, which holds in the `usual` trace, would fail in the `mutated` one. */
 function fails({ ref, expected }: Pinned, usual: Trace, mutated: Trace): boolean {
   if (!ref)
     return expected.kind === 'int'

@@ -13,10 +13,10 @@ import { JobError } from '../../system/errors.js';
 import { freshFolder, isInside, writeFiles } from '../../system/files.js';
 import type { Machine } from '../../system/machine.js';
 import { runConfined } from '../../system/sandbox.js';
-import type { Battery } from './scoring.js';
+import type { TestGroup } from './scoring.js';
 import type { Switched } from './switched.js';
 
-export interface Premises {
+export interface OwnTestsInput {
   readonly machine: Machine;
   readonly settings: Settings;
   /** The user's own copy. */
@@ -29,15 +29,15 @@ export interface Premises {
 
 const NEXT = 'Name a shell command that builds and runs them with --test-command.';
 
-/** They share one folder, so they must run one at a time. */
-export async function ownTests(premises: Premises): Promise<Battery[]> {
+/** Builds them in a copy of the project. They share its folder, so they must run one at a time. */
+export async function ownTests(input: OwnTestsInput): Promise<TestGroup[]> {
   const {
     machine,
     folder,
     switched: { library },
     command,
-  } = premises;
-  const home = await freshFolder(premises.scratch, 'own-');
+  } = input;
+  const home = await freshFolder(input.scratch, 'own-');
   const [root, out, bin] = [join(home, 'source'), join(home, 'build'), join(home, 'bin')];
   const tree = listTree(folder);
   await copyTree(tree, root);
@@ -66,24 +66,24 @@ export async function ownTests(premises: Premises): Promise<Battery[]> {
     throw new JobError(`The project's own tests do not build: ${firstError(output).replaceAll(`${root}/`, '')}`, NEXT);
   };
   const exists = (file: string): boolean => existsSync(join(root, file));
-  const project = { build, root, out, exists, options: premises.settings.build.options, jobs: machine.jobs };
+  const project = { build, root, out, exists, options: input.settings.build.options, jobs: machine.jobs };
   const commands =
     command === undefined
       ? await testCommands(library.system, project)
       : [{ name: command, cwd: root, words: ['sh', '-c', command] }];
   if (commands.length === 0) throw new JobError("The project's build names no tests of its own.", NEXT);
   return commands.map(({ name, words, cwd }) => {
-    let said = '';
+    let lastOutput = '';
     return {
       tests: [name],
-      complaint: () => `${name}: ${firstError(said).replaceAll(`${root}/`, '')}`,
-      async passes(_, { env, write, seconds }) {
+      complaint: () => `${name}: ${firstError(lastOutput).replaceAll(`${root}/`, '')}`,
+      async passes(_, { env, write = [], seconds }) {
         const { ok, output } = await runConfined(
           machine.sandbox,
           { command: words, cwd, write: [home, ...write], env: { ...usual, ...env } },
           seconds,
         );
-        said = output;
+        lastOutput = output;
         return ok;
       },
     };

@@ -2,66 +2,62 @@
 import { readFile, truncate, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import pMap from 'p-map';
+import type { RunConditions } from '../../exec/programs/program.js';
 import { JobError } from '../../system/errors.js';
 import { freshFolder } from '../../system/files.js';
 import { MOST_SWITCHES, type Mutant } from '../../program/mutant.js';
 
-export interface Conditions {
-  readonly env: Readonly<Record<string, string>>;
-  /** Further folders that it may write to. */
-  readonly write: readonly string[];
-  readonly seconds: number;
-}
-
 /** Tests that can be run in one process. */
-export interface Battery {
+export interface TestGroup {
   readonly tests: readonly string[];
-  passes(tests: readonly string[], conditions: Conditions): Promise<boolean>;
+  passes(tests: readonly string[], conditions: RunConditions): Promise<boolean>;
   /** Why its last run failed. */
-  readonly complaint?: () => string;
+  readonly lastError?: () => string;
 }
 
 export const FATES = ['killed', 'survived', 'unreached'] as const;
 export type Fate = (typeof FATES)[number];
 
-interface Reach {
-  readonly battery: Battery;
+interface TestReach {
+  readonly group: TestGroup;
   readonly test: string;
   readonly seconds: number;
+  /** The ids of the mutants whose code it runs. */
   readonly switches: ReadonlySet<number>;
 }
 
 /** A run that takes this much longer than with no mutant counts as endless. */
-const PATIENCE = { seconds: 3, times: 5 };
+const TIMEOUT = { seconds: 3, times: 5 };
+/** In seconds, with no mutant. */
 const LONGEST_TEST = 300;
 
 export class Scorer {
   private constructor(
-    private readonly reaches: readonly Reach[],
+    private readonly reaches: readonly TestReach[],
     /** The tests that fail with no mutant, which are left out. */
     readonly failing: readonly string[],
     private readonly concurrency: number,
   ) {}
 
   /** Runs each test once, to learn what it reaches. */
-  static async prepare(batteries: readonly Battery[], scratch: string, concurrency: number): Promise<Scorer> {
-    const tests = batteries.flatMap((battery) => battery.tests.map((test) => ({ battery, test })));
+  static async prepare(groups: readonly TestGroup[], scratch: string, concurrency: number): Promise<Scorer> {
+    const tests = groups.flatMap((group) => group.tests.map((test) => ({ group, test })));
     const folder = await freshFolder(scratch, 'reached-');
-    const measure = async ({ battery, test }: (typeof tests)[number], index: number): Promise<Reach | undefined> => {
+    const measure = async ({ group, test }: (typeof tests)[number], index: number): Promise<TestReach | undefined> => {
       const [file, start] = [join(folder, String(index)), performance.now()];
       await writeFile(file, '');
       await truncate(file, MOST_SWITCHES);
-      if (!(await battery.passes([test], { env: { HOLDFAST_REACHED: file }, write: [folder], seconds: LONGEST_TEST })))
+      if (!(await group.passes([test], { env: { HOLDFAST_REACHED: file }, write: [folder], seconds: LONGEST_TEST })))
         return undefined;
       const [seconds, bytes, switches] = [(performance.now() - start) / 1000, await readFile(file), new Set<number>()];
       for (let id = bytes.indexOf(1); id >= 0; id = bytes.indexOf(1, id + 1)) switches.add(id);
-      return { battery, test, seconds, switches };
+      return { group, test, seconds, switches };
     };
     const found = await pMap(tests, measure, { concurrency });
     const reaches = found.filter((each) => each !== undefined);
     if (reaches.length === 0)
       throw new JobError(
-        `No test passes, of ${tests.length}, even with no mutant. ${batteries[0]?.complaint?.() ?? ''}`.trim(),
+        `No test passes, of ${tests.length}, even with no mutant. ${groups[0]?.lastError?.() ?? ''}`.trim(),
         'Mend the tests first. They run under the sanitizers.',
       );
     if (reaches.every(({ switches }) => switches.size === 0))
@@ -86,13 +82,13 @@ export class Scorer {
 
   async fateOf(id: number): Promise<Fate> {
     const reaching = this.reaches.filter(({ switches }) => switches.has(id));
-    for (const battery of new Set(reaching.map((each) => each.battery))) {
-      const own = reaching.filter((each) => each.battery === battery);
-      const seconds = PATIENCE.seconds + PATIENCE.times * Math.max(...own.map((each) => each.seconds));
+    for (const group of new Set(reaching.map((each) => each.group))) {
+      const own = reaching.filter((each) => each.group === group);
+      const seconds = TIMEOUT.seconds + TIMEOUT.times * Math.max(...own.map((each) => each.seconds));
       const passes = (mutant: number): Promise<boolean> =>
-        battery.passes(
+        group.passes(
           own.map(({ test }) => test),
-          { env: { HOLDFAST_MUTANT: String(mutant) }, write: [], seconds },
+          { env: { HOLDFAST_MUTANT: String(mutant) }, seconds },
         );
       // Tests that fail together with no mutant, or that an earlier mutant has spoilt, kill nothing.
       if (!(await passes(id)) && (await passes(0))) return 'killed';

@@ -16,7 +16,7 @@ import { Generator } from '../../search/generator.js';
 import { withObserverCalls } from '../../search/observer-calls.js';
 import { type MutantBuild, switchesIn } from './mutant-build.js';
 
-export interface Strengthening {
+export interface StrengthenPlan {
   readonly mutantBuild: MutantBuild;
   readonly hints: Hints;
   readonly neverPin: ReadonlySet<string>;
@@ -30,18 +30,20 @@ export interface Strengthening {
 
 interface Survivor {
   /** Sequences that reach it. */
-  readonly footholds: (readonly Step[])[];
+  readonly reachedBy: (readonly Step[])[];
   tries: number;
-  /** How often it changed only what no test may pin. */
-  escapes: number;
+  /** How often a sequence showed it, and still no test of that sequence killed it, since no assertion may pin what changed. */
+  unassertable: number;
 }
 
+/** Sequences in a round. */
 const BATCH = 150;
-const MOST = { footholds: 6, perSequence: 4, escapes: 3 };
+/** Sequences kept for a survivor, mutants tried with one sequence, and failures to assert before a mutant is given up. */
+const MOST = { reachedBy: 6, perSequence: 4, unassertable: 3 };
 /** Runs spent on shrinking each sequence. */
-const EFFORT = 60;
+const SHRINK_RUNS = 60;
 /** The share of proposals that only look for a way to the mutants that nothing reaches. */
-const ROAMING = 0.2;
+const UNAIMED = 0.2;
 
 class SurvivorSearch {
   readonly added: SequenceTest[] = [];
@@ -51,7 +53,7 @@ class SurvivorSearch {
   private readonly traits: ApiTraits;
 
   constructor(
-    private readonly plan: Strengthening,
+    private readonly plan: StrengthenPlan,
     readonly alive: Set<number>,
   ) {
     const random = new Random(plan.seed, 0);
@@ -65,22 +67,22 @@ class SurvivorSearch {
 
   private get open(): number[] {
     return [...this.survivors]
-      .filter(([id, { escapes }]) => this.alive.has(id) && escapes < MOST.escapes)
+      .filter(([id, { unassertable }]) => this.alive.has(id) && unassertable < MOST.unassertable)
       .map(([id]) => id);
   }
 
-  /** Of two, the one that was tried less. */
+  /** Picks two surviving mutants at random and targets the less tried, so that no mutant starves. */
   private propose(open: readonly number[]): Sequence {
     const { generator } = this;
     const { random } = generator;
     const [survivor] = [0, 1]
       .flatMap(() => this.survivors.get(random.pick(open) ?? 0) ?? [])
       .sort((a, b) => a.tries - b.tries);
-    const steps = (random.chance(ROAMING) ? undefined : random.pick(survivor?.footholds ?? [])) ?? generator.other();
+    const steps = (random.chance(UNAIMED) ? undefined : random.pick(survivor?.reachedBy ?? [])) ?? generator.other();
     return (random.chance(0.3) ? generator.mutateText(steps) : undefined) ?? generator.mutation(steps);
   }
 
-  /** For each mutant that one of the sequences tells from the library, that sequence. */
+  /** Runs the proposals with and without the mutants that they reach. Gives a sequence for each mutant that changed a result. */
   private async expose(proposals: readonly Sequence[]): Promise<Map<number, readonly Step[]>> {
     const { spec, runner } = this.plan.mutantBuild;
     const { random } = this.generator;
@@ -88,26 +90,26 @@ class SurvivorSearch {
       plain: steps,
       sequence: withObserverCalls(this.generator, this.traits, steps),
     }));
-    const bouts = (await runner.traceEach(spec, items)).flatMap(({ plain, sequence, trace: usual }) => {
+    const mutated = (await runner.traceEach(spec, items)).flatMap(({ plain, sequence, trace: usual }) => {
       if (usual.ending !== 'clean' || firstMisuse(spec, settle(sequence, usual).steps)) return [];
       const met = switchesIn(usual)
         .filter((id) => this.alive.has(id))
         .map((id) => {
-          const survivor = this.survivors.get(id) ?? { footholds: [], tries: 0, escapes: 0 };
+          const survivor = this.survivors.get(id) ?? { reachedBy: [], tries: 0, unassertable: 0 };
           this.survivors.set(id, survivor);
-          if (survivor.footholds.length < MOST.footholds) survivor.footholds.push(plain);
-          else if (random.chance(0.05)) survivor.footholds[1 + random.below(MOST.footholds - 1)] = plain;
+          if (survivor.reachedBy.length < MOST.reachedBy) survivor.reachedBy.push(plain);
+          else if (random.chance(0.05)) survivor.reachedBy[1 + random.below(MOST.reachedBy - 1)] = plain;
           return { id, survivor };
         });
       const chosen = met
-        .filter(({ survivor }) => survivor.escapes < MOST.escapes)
+        .filter(({ survivor }) => survivor.unassertable < MOST.unassertable)
         .sort((a, b) => a.survivor.tries - b.survivor.tries)
         .slice(0, MOST.perSequence);
       for (const { survivor } of chosen) survivor.tries++;
       return chosen.map(({ id }) => ({ usual, sequence: { ...sequence, mutant: id } }));
     });
-    this.runs += items.length + bouts.length;
-    const traced = bouts.length > 0 ? await runner.traceEach(spec, bouts) : [];
+    this.runs += items.length + mutated.length;
+    const traced = mutated.length > 0 ? await runner.traceEach(spec, mutated) : [];
     return new Map(
       traced.flatMap(({ sequence, usual, trace }) =>
         isNoticed(spec, sequence, usual, trace) ? [[sequence.mutant, settle(sequence, usual).steps]] : [],
@@ -131,7 +133,7 @@ class SurvivorSearch {
           const [usual, mutated] = await Promise.all([batcher.trace(sequence), batcher.trace({ ...sequence, mutant })]);
           return isNoticed(spec, sequence, usual, mutated) ? settle(sequence, usual).steps : undefined;
         },
-        EFFORT,
+        SHRINK_RUNS,
       );
     const proposed = (await Promise.all(exposed.map(shrinkFor))).map((steps) => ({
       sequence: withCleanup(spec, steps),
@@ -149,7 +151,7 @@ class SurvivorSearch {
       for (const id of killed) this.alive.delete(id);
       if (killed.length > 0) this.added.push(test);
     }
-    for (const survivor of exposed.flatMap(([id]) => this.survivors.get(id) ?? [])) survivor.escapes++;
+    for (const survivor of exposed.flatMap(([id]) => this.survivors.get(id) ?? [])) survivor.unassertable++;
   }
 }
 
@@ -160,7 +162,7 @@ export interface Strengthened {
 }
 
 export async function strengthen(
-  plan: Strengthening,
+  plan: StrengthenPlan,
   tests: readonly SequenceTest[],
   mutants: readonly number[],
 ): Promise<Strengthened> {

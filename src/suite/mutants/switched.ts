@@ -1,4 +1,4 @@
-// One build of the library that holds all its mutants.
+// One build of the library that holds all its mutants, each behind a switch that is turned on at run time (mutant schemata).
 import { realpathSync } from 'node:fs';
 import { cp, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
@@ -20,7 +20,7 @@ import type { Question } from '../../source/mutants/reader-process.js';
 export interface Switched {
   /** A copy, whose own sources hold the switches. */
   readonly library: Library;
-  /** Probes included. */
+  /** The mutants, and the probes, which change nothing and only show that their line ran. */
   readonly switches: readonly Mutant[];
   readonly mutants: readonly Mutant[];
 }
@@ -66,12 +66,12 @@ export async function switchUnit(
           (each) => each.line <= line && line <= (each.form === 'statement' ? each.line : lineAt(each.end)),
         );
         const constants = constantsBehind(lines, line);
-        const violations = [
+        const candidates = [
           mutants.filter((each) => each.form === 'expression' && constants.has(each.line)),
           near.filter(({ operator }) => operator === 'literal'),
           near,
         ];
-        return violations.find(({ length }) => length > 0) ?? [];
+        return candidates.find(({ length }) => length > 0) ?? [];
       });
     if (blamed.length === 0)
       throw new JobError(
@@ -125,11 +125,11 @@ export async function switchMutants(machine: Machine, original: Library): Promis
   return { library, switches, mutants: switches.filter(({ operator }) => operator !== 'probe') };
 }
 
-/** The same for one seed and size, whoever draws it. */
+/** Depends only on the seed and on where the mutants are, so a smaller sample is part of a larger one. */
 export function sampleOf(mutants: readonly Mutant[], size: number, seed: number): Mutant[] {
   return mutants
-    .map((mutant) => ({ mutant, lot: contentId([seed, mutant.file, mutant.start, mutant.end, mutant.operator]) }))
-    .sort((a, b) => (a.lot < b.lot ? -1 : 1))
+    .map((mutant) => ({ mutant, rank: contentId([seed, mutant.file, mutant.start, mutant.end, mutant.operator]) }))
+    .sort((a, b) => (a.rank < b.rank ? -1 : 1))
     .slice(0, size)
     .map(({ mutant }) => mutant)
     .sort((a, b) => a.id - b.id);

@@ -9,7 +9,7 @@ import type { Body, Point } from '../../program/body.js';
 import { type Coverage, totalCoverage } from '../../program/share.js';
 import type { Method } from '../../source/index/facts.js';
 
-/** For each method, its regions and the ways of its branches, and whether each was taken. A template's instances count as one. */
+/** For each method, its coverage points (regions, and the ways of its branches) and whether each was reached. A template's instances count as one. */
 export type Points = Map<Method, Map<string, boolean>>;
 
 export interface TestCoverage {

@@ -6,7 +6,7 @@ import type { ProgramBuilder } from '../../exec/programs/build.js';
 import { askReader } from '../../source/ask-reader.js';
 import type { Mutant, Site } from '../../program/mutant.js';
 import type { Question } from '../../source/mutants/reader-process.js';
-import { type Battery, Scorer } from '../mutants/scoring.js';
+import { type TestGroup, Scorer } from '../mutants/scoring.js';
 import { sampleOf, switchUnit } from '../mutants/switched.js';
 import { contentId } from '../../program/content-id.js';
 import { LENIENT } from '../../build/flags.js';
@@ -109,13 +109,13 @@ export async function killers<T extends MeasuredTest>(
     }),
   );
   const survivors = async (tests: readonly T[], alive: readonly Mutant[]): Promise<readonly Mutant[]> => {
-    const batteries = [...relinked].flatMap(([source, { program }]): Battery[] => {
+    const groups = [...relinked].flatMap(([source, { program }]): TestGroup[] => {
       const names = tests.flatMap((test) => (test.program === source ? test.name : []));
       return program && names.length > 0
         ? [{ tests: names, passes: (some, conditions) => program.passes(some, conditions) }]
         : [];
     });
-    const scorer = await Scorer.prepare(batteries, folder, machine.jobs).catch(unlessFault(undefined));
+    const scorer = await Scorer.prepare(groups, folder, machine.jobs).catch(unlessFault(undefined));
     const fates = (await scorer?.fates(alive)) ?? [];
     return alive.filter((_, index) => fates[index] !== 'killed');
   };

@@ -6,7 +6,7 @@ import type { Runner } from '../../exec/harness/runner.js';
 import { culpritAmong } from './blame.js';
 import { type Objection, verifyInRounds } from './loop.js';
 
-interface TracedSequence {
+interface RunAlone {
   readonly sequence: Sequence;
   /** Of a run in a process of its own. */
   readonly trace: Trace;
@@ -24,11 +24,7 @@ const RUN_COST = 30_000;
  * The operation that went differently from how it goes alone. A function with no parameters is there to report
  * global state, so a change in its result is its own weakness, and only costs it that assertion later.
  */
-function upset(
-  spec: ApiSpec,
-  { sequence, trace: alone }: TracedSequence,
-  shared: Trace | undefined,
-): string | undefined {
+function upset(spec: ApiSpec, { sequence, trace: alone }: RunAlone, shared: Trace | undefined): string | undefined {
   const steps = allSteps(sequence);
   if (!shared) return undefined;
   if (shared.ending !== 'clean' && shared.ending !== 'leak') return steps[shared.at]?.op;
@@ -41,12 +37,8 @@ function upset(
   )?.op;
 }
 
-/** Leaves out each test after which those that reach the most for their cost crash or take another course. */
-async function sparingBystanders<T extends TracedSequence>(
-  spec: ApiSpec,
-  runner: Runner,
-  tests: readonly T[],
-): Promise<T[]> {
+/** Leaves out each test after which the bystanders, which reach the most edges for their cost, crash or take another course. */
+async function sparingBystanders<T extends RunAlone>(spec: ApiSpec, runner: Runner, tests: readonly T[]): Promise<T[]> {
   const worth = ({ trace }: T): number => trace.features.length / Math.sqrt(RUN_COST + trace.cost);
   const bystanders = tests
     .toSorted((a, b) => worth(b) - worth(a))
@@ -64,7 +56,7 @@ async function sparingBystanders<T extends TracedSequence>(
 }
 
 /** Tests share a process. One that changes the library's global state, so that another goes differently, is left out. */
-export async function withoutInterference<T extends TracedSequence>(
+export async function withoutInterference<T extends RunAlone>(
   spec: ApiSpec,
   runner: Runner,
   tests: readonly T[],

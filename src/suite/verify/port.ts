@@ -26,7 +26,7 @@ export interface Ported extends Verified {
   readonly plain: Suite;
 }
 
-type Studied = Omit<Plain, 'tests' | 'isSource'>;
+type TypedProgram = Omit<Plain, 'tests' | 'isSource'>;
 
 const WARNINGS = ['-Wall', '-Wextra', '-Wno-deprecated-declarations'];
 /** Clang names one wrong argument of a call at a time. */
@@ -39,10 +39,10 @@ function namesFiles(spec: ApiSpec, test: TestCase): boolean {
   );
 }
 
-class Porter {
+class FrameworkVerifier {
   private readonly standard: string;
-  private readonly studied = new Map<string, Studied>();
-  /** Set once a test has made a file that no contract foretold. */
+  private readonly typedPrograms = new Map<string, TypedProgram>();
+  /** Set once a test has left a file although none of its calls takes a path. Every test then gets a temporary folder. */
   private allNeedFolders = false;
   private readonly builder: ProgramBuilder;
 
@@ -56,7 +56,8 @@ class Porter {
     this.builder = new ProgramBuilder(site, available, fileCount);
   }
 
-  private async ask(file: string, text: string, flags: readonly string[]): Promise<string> {
+  /** What clang says of a text. */
+  private async diagnose(file: string, text: string, flags: readonly string[]): Promise<string> {
     const { machine, library, folder } = this.site;
     await writeFile(join(folder, file), text);
     const command = [
@@ -70,39 +71,39 @@ class Porter {
     return (await this.builder.tool(command)).output;
   }
 
-  /** Makes a plain program valid C++, and learns the types that it compares. */
-  private async study(file: string, original: string): Promise<Studied> {
+  /** Makes a plain program valid C++, and learns from clang's diagnostics the types that it compares. */
+  private async withTypes(file: string, original: string): Promise<TypedProgram> {
     const { library } = this.site;
     const scratch = `study_${file}.cpp`;
     let text = library.language === 'c' ? withCppIncludes(respelled(original), library) : original;
     for (let round = 0; library.language === 'c' && round < MOST_CASTS_IN_A_CALL; round++) {
       const before = text;
-      text = withCasts(text, scratch, await this.ask(scratch, text, CAST_DIAGNOSTICS));
+      text = withCasts(text, scratch, await this.diagnose(scratch, text, CAST_DIAGNOSTICS));
       if (text === before) break;
     }
     const checks = checksIn(text);
-    const told = await this.ask(scratch, askingForOperands(text, checks), [
+    const diagnostics = await this.diagnose(scratch, askingForOperands(text, checks), [
       '-include',
       'operands.h',
       '-ferror-limit=0',
       '-fno-caret-diagnostics',
     ]);
-    return { file, text, checks, operands: operandsIn(told) };
+    return { file, text, checks, operands: operandsIn(diagnostics) };
   }
 
   private async print(tests: readonly TestCase[]): Promise<Suite> {
     const { spec, site, available } = this;
     const plain = printSuite(spec, { ...site.library, declarationsFirst: false }, tests);
-    const study = async (file: string): Promise<Studied> => {
+    const typedOf = async (file: string): Promise<TypedProgram> => {
       const text = plain.files[file] ?? '';
-      const studied = this.studied.get(file + text) ?? (await this.study(file, text));
-      this.studied.set(file + text, studied);
-      return studied;
+      const typed = this.typedPrograms.get(file + text) ?? (await this.withTypes(file, text));
+      this.typedPrograms.set(file + text, typed);
+      return typed;
     };
     const taken = new Set<string>();
-    const files = (await pMap(plain.programs, study, { concurrency: site.machine.jobs })).map((studied) => {
-      const own = plain.tests.filter(({ file }) => file === studied.file);
-      const wishes = own.map(({ name, test }) => ({
+    const files = (await pMap(plain.programs, typedOf, { concurrency: site.machine.jobs })).map((typed) => {
+      const own = plain.tests.filter(({ file }) => file === typed.file);
+      const needs = own.map(({ name, test }) => ({
         name,
         needsFolder: this.allNeedFolders || namesFiles(spec, test),
       }));
@@ -112,7 +113,7 @@ class Porter {
         file,
         text,
         tests: places,
-      } = translate(available, { ...studied, tests: wishes, topic, isSource: first?.kind === 'source' }, taken);
+      } = translate(available, { ...typed, tests: needs, topic, isSource: first?.kind === 'source' }, taken);
       return {
         file,
         text,
@@ -213,10 +214,10 @@ export async function port(
     ...support,
     'operands.h': readBytes(packageFile('runtime/operands.h')),
   });
-  const porter = new Porter(spec, site, available, verified.suite.programs.length);
+  const verifier = new FrameworkVerifier(spec, site, available, verified.suite.programs.length);
   const all = verified.suite.tests.map(({ test }) => test);
   const portable = all.filter((test) => test.kind === 'sequence' || test.text.includes('RUN_TESTS('));
-  const { tests, dropped, last } = await verifyInRounds(portable, porter);
+  const { tests, dropped, last } = await verifyInRounds(portable, verifier);
   const whole = all.filter((test) => test.kind === 'source' && !tests.includes(test));
   const [linked, others] = [last.suite, apart(printSuite(spec, site.library, whole))];
   return {
