@@ -19,7 +19,7 @@ import { configure } from './systems/configure.js';
 import { make } from './systems/make.js';
 import { meson } from './systems/meson.js';
 import { sources } from './systems/sources.js';
-import { BuildFailure, type BuildSystem, type Site, succeeded } from './systems/system.js';
+import { BuildFailure, type BuildSystem, type Site } from './systems/system.js';
 import { copyTree, hashTree, listTree, removeEscapingLinks, strayLinks, type Tree } from './tree.js';
 import { buildVariant, runTool } from './variants.js';
 
@@ -88,9 +88,8 @@ async function presentLibraries(machine: Machine, library: Library): Promise<str
   const present: string[] = [];
   for (const name of library.libraries) {
     const command = [machine.toolchain.clang, '-shared', '-fuse-ld=lld', `-l${name}`, '-o', 'trial.so'];
-    const trial = await runTool(machine, library, join(library.home, 'build'), command);
-    if (trial.ok) present.push(name);
-    else if (name === 'm') succeeded(trial);
+    // The maths library comes with the C library, so it needs no trial.
+    if (name === 'm' || (await runTool(machine, library, join(library.home, 'build'), command)).ok) present.push(name);
   }
   return present;
 }

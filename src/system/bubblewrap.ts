@@ -1,5 +1,5 @@
 import { existsSync, lstatSync, readlinkSync } from 'node:fs';
-import { execa } from 'execa';
+import { runOnHost } from './host-tool.js';
 import type { Confined, Launch, Sandbox } from './sandbox.js';
 import { SYSTEM_PATHS, wardenArguments } from './warden.js';
 
@@ -15,8 +15,8 @@ function systemMounts(): string[] {
 
 /** Each job gets namespaces of its own. `tools` are folders that every job may read. */
 export async function bubblewrap(warden: string, tools: readonly string[]): Promise<Sandbox> {
-  const help = await execa('bwrap', ['--help'], { reject: false });
-  const tmpSize = help.stdout?.includes('--size') ? ['--size', String(TMP_LIMIT)] : [];
+  const help = await runOnHost('bwrap', ['--help']);
+  const tmpSize = help.stdout.includes('--size') ? ['--size', String(TMP_LIMIT)] : [];
   const base = [
     ...['--unshare-all', '--die-with-parent', '--new-session', '--as-pid-1', '--cap-drop', 'ALL'],
     ...['--hostname', 'sandbox', ...systemMounts(), '--ro-bind', warden, WARDEN],

@@ -2,9 +2,9 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { execa } from 'execa';
 import { cacheFolder, GROWN, holdCache, SCRATCH_PREFIX } from './cache.js';
 import { JobError, UsageError } from './errors.js';
+import { runOnHost } from './host-tool.js';
 import { tryLock } from './kernel.js';
 
 /** What this machine can make again by itself. A model's answers cost money, and Maven's files need the network. */
@@ -46,9 +46,8 @@ const pathsOf = (entry: string): string[] => [`${entry}.json`, entry, `${entry}.
 
 /** The bytes of disk that each folder takes. */
 async function sizesOf(folders: readonly string[]): Promise<Map<string, number>> {
-  const { stdout } = await execa('du', ['-s', '-B1', '-0', '--files0-from=-'], {
+  const { stdout } = await runOnHost('du', ['-s', '-B1', '-0', '--files0-from=-'], {
     input: folders.join('\0'),
-    reject: false,
   });
   return new Map([...stdout.matchAll(/(\d+)\t([^\0]*)\0/g)].map(([, size, path = '']) => [path, Number(size)]));
 }

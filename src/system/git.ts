@@ -2,8 +2,8 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { lutimes, mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { JobError, UsageError } from './errors.js';
+import { runOnHost } from './host-tool.js';
 import { findProgram } from './toolchain.js';
 
 /** A hook that runs Holdfast may have set these for another repository. */
@@ -22,13 +22,12 @@ interface Answer {
 }
 
 async function ask(folder: string, args: readonly string[], env: Record<string, string> = {}): Promise<Answer> {
-  const result = await execa('git', ['-C', folder, ...SETTINGS.flatMap((each) => ['-c', each]), ...args], {
-    reject: false,
+  const result = await runOnHost('git', ['-C', folder, ...SETTINGS.flatMap((each) => ['-c', each]), ...args], {
     env: { ...ENVIRONMENT, GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', ...env },
   });
-  if (result.code === 'ENOENT')
+  if (result.isMissing)
     throw new JobError('git is not installed.', 'Install it, or name folders in place of revisions.');
-  return { ok: !result.failed, text: result.failed ? result.stderr.trim() : result.stdout };
+  return { ok: result.ok, text: result.ok ? result.stdout : result.stderr.trim() };
 }
 
 /** By their paths from `folder`. None if it is in no repository, or there is no git. */

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-import { execa } from 'execa';
 import { JobError } from './errors.js';
+import { runOnHost, type ToolResult } from './host-tool.js';
 
 export const OLDEST_CLANG = 14;
 const LLVM_TOOLS = ['llvm-cov', 'llvm-profdata', 'llvm-nm', 'llvm-ar', 'ld.lld'] as const;
@@ -71,17 +71,18 @@ function clangPaths(): string[] {
   return [...new Set(paths.filter((path) => existsSync(path)).map((path) => realpathSync(path)))];
 }
 
-const answers = new Map<string, Promise<string>>();
+const answers = new Map<string, Promise<ToolResult>>();
 
-function ask(clang: string, flag: string): Promise<string> {
-  const key = `${flag} ${statSync(clang).mtimeMs} ${clang}`;
-  const answer = answers.get(key) ?? execa(clang, [flag], { reject: false }).then(({ stdout }) => stdout ?? '');
+/** Prints the version on standard error and the resource folder on standard output. It is asked once a process. */
+function askAboutItself(clang: string): Promise<ToolResult> {
+  const key = `${statSync(clang).mtimeMs} ${clang}`;
+  const answer = answers.get(key) ?? runOnHost(clang, ['-v', '-print-resource-dir']);
   answers.set(key, answer);
   return answer;
 }
 
 async function inspect(clang: string): Promise<Candidate | undefined> {
-  const [banner, resourceDir] = await Promise.all([ask(clang, '--version'), ask(clang, '-print-resource-dir')]);
+  const { stdout: resourceDir, stderr: banner } = await askAboutItself(clang);
   const version = /clang version (\d+[.\d]*)/.exec(banner)?.[1];
   if (version === undefined) return undefined;
   const major = Number.parseInt(version, 10);

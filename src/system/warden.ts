@@ -2,12 +2,12 @@
 import { readdirSync } from 'node:fs';
 import { totalmem } from 'node:os';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { contentId } from '../program/content-id.js';
 import { cached, cacheFolder } from './cache.js';
 import { firstError } from './diagnostics.js';
 import { JobError } from './errors.js';
 import { isInside, packageFile, readBytes } from './files.js';
+import { runOnHost } from './host-tool.js';
 import type { Confined, Limits } from './sandbox.js';
 
 /** What every job may read. Some of these do not exist. */
@@ -29,9 +29,9 @@ export async function buildWarden(clang: string): Promise<string> {
   const program = join(folder, 'warden');
   await cached(folder, async () => {
     const args = ['-O1', '-fuse-ld=lld', ...files.filter((file) => file.endsWith('.c')), '-o', program];
-    const { failed, all } = await execa(clang, args, { reject: false, all: true });
-    if (failed)
-      throw new JobError(`The sandbox does not compile: ${firstError(all)}`, 'Run `holdfast doctor --install`.');
+    const { ok, stderr } = await runOnHost(clang, args);
+    if (!ok)
+      throw new JobError(`The sandbox does not compile: ${firstError(stderr)}`, 'Run `holdfast doctor --install`.');
     return true;
   });
   return program;

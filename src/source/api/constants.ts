@@ -36,7 +36,7 @@ function enums({ clang, entries }: HeaderSet): ConstantGroup[] {
 /** The compiler works out each macro's value. One that is no integer constant gets none. */
 function evaluate(headers: HeaderSet, macros: readonly Entry[]): Map<string, number> {
   const probes = macros.map(({ name }) => `static const __typeof__(${name}) holdfast_${name} = ${name};`);
-  const { cursors } = headers.parse(headers.includes, headers.defines, probes.join('\n'));
+  const cursors = macros.length > 0 ? headers.probe(probes.join('\n')).cursors : [];
   const values = new Map<string, number>();
   for (const cursor of cursors.filter(({ kind }) => kind === CursorKind.variable)) {
     const value = headers.clang.integerValue(cursor);

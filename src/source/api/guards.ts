@@ -13,7 +13,7 @@ const NEEDLESS = /^!?(defined ?\(?(__cplusplus|SWIG|RC_INVOKED|__ASSEMBLER__|DOX
 function stillTrue(headers: HeaderSet, conditions: readonly string[]): Set<string> {
   if (conditions.length === 0) return new Set();
   const probes = conditions.map((condition, index) => `#if ${condition}\n#define ${MARK}${index}\n#endif`);
-  const parsed = headers.parse(headers.includes, headers.defines, probes.join('\n'));
+  const parsed = headers.probe(probes.join('\n'));
   const defined = new Set(parsed.cursors.map(headers.clang.name));
   parsed.dispose();
   return new Set(conditions.filter((_, index) => defined.has(`${MARK}${index}`)));

@@ -66,16 +66,25 @@ export class HeaderSet {
     this.entries = this.publicEntries(cursors);
   }
 
-  parse(headers: readonly Header[], defines: readonly string[], after = '', flags: readonly string[] = []): Parsed {
+  /** Parses `text` after the headers. It can use only their declarations, so the bodies of functions are skipped. */
+  probe(text: string, flags: readonly string[] = []): Parsed {
+    return this.parse(this.includes, this.defines, { text, flags });
+  }
+
+  private parse(
+    headers: readonly Header[],
+    defines: readonly string[],
+    probe?: { readonly text: string; readonly flags: readonly string[] },
+  ): Parsed {
     const { includes, standard, home } = this.library;
     const args = [
       ...['-resource-dir', this.resourceDir, '-ferror-limit=0', ...LENIENT, ...(standard ? [`-std=${standard}`] : [])],
       ...includes.map((folder) => `-I${folder}`),
       ...defines.map((define) => `-D${define}`),
-      ...flags,
+      ...(probe?.flags ?? []),
     ];
-    const text = [...FEATURE_MACROS, ...headers.flatMap(({ spelling }) => includeLines(spelling)), after];
-    const withBodies = this.library.language === 'c++' || hasSource(headers);
+    const text = [...FEATURE_MACROS, ...headers.flatMap(({ spelling }) => includeLines(spelling)), probe?.text ?? ''];
+    const withBodies = !probe && (this.library.language === 'c++' || hasSource(headers));
     return this.clang.parse(`${home}/user${extensionOf(this.library)}`, args, text.join('\n'), withBodies);
   }
 

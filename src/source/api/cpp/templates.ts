@@ -55,7 +55,7 @@ export class Templates {
 
   /** The valid declarations named holdfast_N, by N. */
   private declare(lines: readonly string[]): Map<number, Cursor> {
-    const { clang, includes, defines } = this.headers;
+    const { clang } = this.headers;
     const found = new Map<number, Cursor>();
     const visit = (cursor: Cursor): void => {
       const [, index] = /^holdfast_(\d+)$/.exec(clang.name(cursor)) ?? [];
@@ -64,7 +64,7 @@ export class Templates {
         clang.children(cursor).forEach(visit);
     };
     if (lines.length > 0)
-      this.headers.parse(includes, defines, PRELUDE + lines.join('\n'), ['-fno-access-control']).cursors.forEach(visit);
+      this.headers.probe(PRELUDE + lines.join('\n'), ['-fno-access-control']).cursors.forEach(visit);
     return found;
   }
 
