@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 
 /** `usage` shows how the library is called: tests, examples, tools and docs. */
-export type Part = 'library' | 'usage' | 'vendored';
+export type FileRole = 'library' | 'usage' | 'vendored';
 
 const USAGE =
   'tests?|gtest|gmock|googletest|testing|testbed|testprogs?|testdata|testsuite|unit_?tests?|regress(ion)?|examples?|samples?|demos?|bench(marks?|es)?|fuzz(ers?|ing)?';
@@ -12,12 +12,12 @@ const VENDORED_FOLDER =
   /(^|\/)(third[-_]?party|3rd[-_]?party|vendor(ed)?|extern(als?)?|_?deps|subprojects|bundled|gnulib)\//i;
 
 /** By the path from the project's root. `withPrograms` counts the project's tools as part of its own code. */
-export function partOf(path: string, withPrograms = false): Part {
+export function partOf(path: string, withPrograms = false): FileRole {
   return USAGE_FILE.test(basename(path)) ? 'usage' : partOfFolder(path, withPrograms);
 }
 
 /** The same, whatever the file's own name. */
-export function partOfFolder(path: string, withPrograms = false): Part {
+export function partOfFolder(path: string, withPrograms = false): FileRole {
   if (USAGE_FOLDER.test(path)) return 'usage';
   if (!withPrograms && PROGRAM_FOLDER.test(path)) return 'usage';
   return VENDORED_FOLDER.test(path) ? 'vendored' : 'library';

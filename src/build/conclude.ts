@@ -11,7 +11,7 @@ import type { Library } from './library.js';
 import { includedSources } from './own-files.js';
 import { repeatsOf, withoutIncluded } from './repeats.js';
 import type { Settings } from './settings.js';
-import { BuildFailure, type Description, type Site, type Target } from './systems/system.js';
+import { BuildFailure, type Description, type BuildWorkspace, type Target } from './systems/system.js';
 
 /** The files that a setting's paths and patterns name. One that names none is a mistake. */
 export function chosenFiles(
@@ -32,7 +32,7 @@ export function chosenFiles(
 }
 
 /** With a chosen target, that one and those that it needs. */
-function chosenTargets({ targets }: Description, site: Site, settings: Settings): readonly Target[] {
+function chosenTargets({ targets }: Description, site: BuildWorkspace, settings: Settings): readonly Target[] {
   const named = targets.filter(({ name }) => name === site.target);
   if (site.target === undefined) return targets;
   if (named.length > 0) return targets.filter((each) => named.includes(each) || each.isNeeded);
@@ -45,7 +45,7 @@ function chosenTargets({ targets }: Description, site: Site, settings: Settings)
 
 async function selectUnits(
   targets: readonly Target[],
-  site: Site,
+  site: BuildWorkspace,
   settings: Settings,
 ): Promise<Pick<Library, 'units' | 'mains'>> {
   const built = new Map<string, Unit>();
@@ -127,7 +127,7 @@ function omittedUnits(
 const isLibrarySource = (file: string): boolean => isSource(file) && partOf(file) === 'library';
 
 /** A build that names no standard is taken for C89 if its sources keep to that. */
-async function keepsToC89(units: readonly Unit[], site: Site): Promise<boolean> {
+async function keepsToC89(units: readonly Unit[], site: BuildWorkspace): Promise<boolean> {
   const strict = [
     '-std=gnu89',
     '-Wno-everything',
@@ -145,7 +145,7 @@ async function keepsToC89(units: readonly Unit[], site: Site): Promise<boolean> 
 /** Tells the library from the rest of what a build makes, and applies the user's settings. */
 export async function conclude(
   description: Description,
-  site: Site,
+  site: BuildWorkspace,
   settings: Settings,
 ): Promise<Omit<Library, 'system' | 'home' | 'failures'>> {
   const chosen = chosenTargets(description, site, settings);

@@ -19,7 +19,7 @@ import { configure } from './systems/configure.js';
 import { make } from './systems/make.js';
 import { meson } from './systems/meson.js';
 import { sources } from './systems/sources.js';
-import { BuildFailure, type BuildSystem, type Site } from './systems/system.js';
+import { BuildFailure, type BuildSystem, type BuildWorkspace } from './systems/system.js';
 import { copyTree, hashTree, listTree, removeEscapingLinks, strayLinks, type Tree } from './tree.js';
 import { buildVariant, runTool } from './variants.js';
 
@@ -57,7 +57,7 @@ async function attempt(
     await writeFiles(root, Object.fromEntries(tree.outputs.map((out) => [join(out, 'suite/CMakeLists.txt'), ''])));
   const { clang, bin } = machine.toolchain;
   const compilers = { CC: clang, CXX: join(bin, 'clang++') };
-  const site: Site = {
+  const site: BuildWorkspace = {
     root,
     top: join(root, top),
     build,

@@ -6,7 +6,7 @@ import { readBytes } from '../system/files.js';
 import { partOf } from './classify.js';
 import type { Unit } from './flags.js';
 import type { Settings } from './settings.js';
-import type { Site } from './systems/system.js';
+import type { BuildWorkspace } from './systems/system.js';
 
 /** What compilers take when no standard is named. */
 const USUAL_CPP = 17;
@@ -16,7 +16,7 @@ export function languageOfUnits(units: readonly Unit[]): Language {
   return cpp * 2 > units.length ? 'c++' : 'c';
 }
 
-export function languageOfHeaders({ root, files }: Site): Language {
+export function languageOfHeaders({ root, files }: BuildWorkspace): Language {
   const isCpp = (file: string): boolean =>
     !file.endsWith('.h') ||
     /^\s*(namespace \w|template\s*<|class \w)/m.test(withoutComments(readBytes(join(root, file))));
@@ -24,7 +24,7 @@ export function languageOfHeaders({ root, files }: Site): Language {
 }
 
 /** Stands for the flags of a library that compiles nothing. */
-export function headerOnlyUnit({ root }: Site, { build: { include, defines, standard } }: Settings): Unit {
+export function headerOnlyUnit({ root }: BuildWorkspace, { build: { include, defines, standard } }: Settings): Unit {
   const flags = [
     ...include.map((folder) => `-I${resolve(root, folder)}`),
     ...defines.map((define) => `-D${define}`),
@@ -34,7 +34,7 @@ export function headerOnlyUnit({ root }: Site, { build: { include, defines, stan
 }
 
 /** A header-only library names its standard to its users alone, so no compile command shows it. */
-function askedOfUsers({ root, files }: Site): string | undefined {
+function askedOfUsers({ root, files }: BuildWorkspace): string | undefined {
   const years = files
     .filter((file) => /^(CMakeLists\.txt|meson\.build)$/.test(file))
     .flatMap((file) => [...readBytes(join(root, file)).matchAll(/(?:cxx_std_|CXX_STANDARD |cpp_std=c\+\+)(\d\d)\b/g)])
@@ -42,7 +42,7 @@ function askedOfUsers({ root, files }: Site): string | undefined {
   return years.length > 0 && Math.min(...years) > USUAL_CPP ? `c++${Math.min(...years)}` : undefined;
 }
 
-export function standardOf(language: Language, { file, flags }: Unit, site: Site): string | undefined {
+export function standardOf(language: Language, { file, flags }: Unit, site: BuildWorkspace): string | undefined {
   const named = flags.findLast((flag) => flag.startsWith('-std='))?.slice('-std='.length);
   if (language === 'c') return named;
   return (

@@ -58,3 +58,9 @@ export const headerFlags = ({ includes, features }: Library): string[] => [
   ...includes.map((folder) => `-I${folder}`),
   ...features.map((define) => `-D${define}`),
 ];
+
+/** The flags with which a user's program includes the library's headers. */
+export const userFlags = (library: Library): string[] => [
+  ...headerFlags(library),
+  ...(library.standard ? [`-std=${library.standard}`] : []),
+];

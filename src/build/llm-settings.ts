@@ -27,9 +27,9 @@ export const UNIT_PARTS = [
   'compile-rules',
   'model-fix',
 ] as const;
-export type Part = (typeof PARTS | typeof UNIT_PARTS)[number];
+export type LlmPart = (typeof PARTS | typeof UNIT_PARTS)[number];
 
-const WHOLES: Partial<Record<Part, Part>> = {
+const WHOLES: Partial<Record<LlmPart, LlmPart>> = {
   mined: 'knowledge',
   docs: 'knowledge',
   'syntax-rules': 'fixing',
@@ -76,7 +76,7 @@ export function withLlmFlags(settings: LlmSettings, flags: LlmFlags): LlmSetting
   };
 }
 
-export function uses({ without }: LlmSettings, part: Part): boolean {
+export function uses({ without }: LlmSettings, part: LlmPart): boolean {
   return !without.includes(part) && !without.includes(WHOLES[part] ?? part);
 }
 

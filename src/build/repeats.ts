@@ -3,12 +3,12 @@
 import { dirname, join } from 'node:path';
 import { LENIENT, type Unit, valuesOf } from './flags.js';
 import { includedSources } from './own-files.js';
-import type { Site, Target } from './systems/system.js';
+import type { BuildWorkspace, Target } from './systems/system.js';
 
 const macrosOf = ({ flags }: Unit): string => valuesOf('-D', flags).sort().join(' ');
 
 /** The symbols that a program may hold only once. Undefined if it does not compile. */
-async function strongSymbols({ file, flags }: Unit, site: Site): Promise<string[] | undefined> {
+async function strongSymbols({ file, flags }: Unit, site: BuildWorkspace): Promise<string[] | undefined> {
   const object = join(site.build, 'holdfast-repeat.o');
   if (!(await site.run([site.clang, '-c', ...flags, ...LENIENT, file, '-o', object], site.build)).ok) return undefined;
   const nm = [join(dirname(site.clang), 'llvm-nm'), '--defined-only', '--extern-only', object];
@@ -16,7 +16,11 @@ async function strongSymbols({ file, flags }: Unit, site: Site): Promise<string[
 }
 
 /** The further compilations of the files of `first` that can be linked beside it and one another. */
-export async function repeatsOf(first: readonly Unit[], targets: readonly Target[], site: Site): Promise<Unit[]> {
+export async function repeatsOf(
+  first: readonly Unit[],
+  targets: readonly Target[],
+  site: BuildWorkspace,
+): Promise<Unit[]> {
   const taken = [...first];
   const symbols = new Map<Unit, string[]>();
   const symbolsOf = async (unit: Unit): Promise<string[]> => {
@@ -39,7 +43,7 @@ export async function repeatsOf(first: readonly Unit[], targets: readonly Target
 }
 
 /** Leaves out each source that another includes, if it does not compile alone or defines only what that one does. */
-export async function withoutIncluded<T extends Unit>(units: readonly T[], site: Site): Promise<T[]> {
+export async function withoutIncluded<T extends Unit>(units: readonly T[], site: BuildWorkspace): Promise<T[]> {
   const parts = new Set<T>();
   for (const whole of units) {
     const included = includedSources(whole).filter((file) => file !== whole.file);

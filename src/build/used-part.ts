@@ -6,7 +6,7 @@ import { isSystemPath } from '../system/warden.js';
 import type { Uses } from '../system/watch.js';
 import type { Tree } from './tree.js';
 
-export interface Part extends Omit<Tree, 'outputs'> {
+export interface UsedPart extends Omit<Tree, 'outputs'> {
   /** Those of the files of which the build needs only the name and the time. */
   readonly blanks?: readonly string[];
 }
@@ -21,7 +21,7 @@ function attempt<T>(ask: () => T): T | undefined {
 }
 
 /** With the folders and links that lead to each file. A link into the system's folders counts as what it leads to. */
-export function usedPart(folder: string, { read, seen }: Uses): Part {
+export function usedPart(folder: string, { read, seen }: Uses): UsedPart {
   const root = realpathSync(folder);
   const [folders, links] = [new Set<string>(), new Set<string>()];
   const addFolder = (path: string): void => {
@@ -48,7 +48,7 @@ export function usedPart(folder: string, { read, seen }: Uses): Part {
 }
 
 /** A build of a copy makes files of its own, and the user's folder may hold an earlier build's under the same names. */
-export function within(tree: Tree, part: Part): Part {
+export function within(tree: Tree, part: UsedPart): UsedPart {
   const known = new Set([...tree.files, ...tree.links, ...tree.folders]);
   const kept = (paths: readonly string[]): string[] => paths.filter((path) => known.has(path));
   return { ...part, files: kept(part.files), links: kept(part.links), folders: kept(part.folders) };

@@ -9,7 +9,7 @@ import { CallFinder } from './call-sites.js';
 import { codeOf, isCode, LARGEST_SOURCE, readSamples, type Samples, sizeIn } from './samples.js';
 import { type Sketch, sketcher } from './sketches.js';
 
-export interface CallSite {
+export interface UsageCall {
   readonly place: string;
   readonly args: readonly string[];
 }
@@ -23,7 +23,7 @@ export interface Hints extends Samples {
 
 /** What a project's tests, examples, README and sources show about calling it. */
 export interface Usage extends Hints {
-  readonly calls: ReadonlyMap<string, readonly CallSite[]>;
+  readonly calls: ReadonlyMap<string, readonly UsageCall[]>;
   /** Fields that callers assign, each with a place that does. */
   readonly assigned: ReadonlyMap<string, string>;
   /** Fields that callers read or assign. */
@@ -51,7 +51,7 @@ export function readUsage(api: Api, library: Library): Usage {
   const files = library.files.filter(
     (file) => (partOf(file) === 'usage' || /^readme/i.test(file)) && !/gtest|gmock|googletest/.test(file),
   );
-  const calls = new Map<string, CallSite[]>();
+  const calls = new Map<string, UsageCall[]>();
   const assigned = new Map<string, string>();
   const follows = new Map<string, Set<string>>();
   const touched = new Set<string>();

@@ -13,12 +13,12 @@ export const SEE_THE_API = '`holdfast api` lists the functions.';
 /** Leaves room for what the miner adds. */
 export const MOST_PROMISES = MAX_CLAIMS - 8;
 
-type Entries = UserContracts['value']['functions'][string];
+type FunctionSection = UserContracts['value']['functions'][string];
 
 function amended(
   spec: ApiSpec,
   callable: Callable,
-  { requires, ensures, nullable, drop }: Entries,
+  { requires, ensures, nullable, drop }: FunctionSection,
   locate: UserContracts['locate'],
 ): Contract {
   const { name, params } = callable;

@@ -5,7 +5,7 @@ import { basename, dirname, join, relative } from 'node:path';
 import { z } from 'zod';
 import { LIMITS } from '../program/limits.js';
 import { readable } from '../build/tree.js';
-import type { Part } from '../build/used-part.js';
+import type { UsedPart } from '../build/used-part.js';
 import { cached, cacheFolder } from '../system/cache.js';
 import { JobError } from '../system/errors.js';
 import { isInside } from '../system/files.js';
@@ -52,7 +52,7 @@ const partSchema = z.instanceof(Uint8Array).refine(({ length }) => length <= PAR
 /** `more` gives further files, each by its path in the snapshot and its path here. */
 export function sendSnapshot(
   queue: Pick<Queue, 'put'>,
-  tree: Part,
+  tree: UsedPart,
   more: Readonly<Record<string, string>> = {},
 ): string {
   const [{ root }, blanks] = [tree, new Set(tree.blanks)];

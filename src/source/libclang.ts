@@ -62,11 +62,11 @@ const VISIT_SIBLING = 1;
 const VISIT_CHILDREN = 2;
 const ACCESS_PUBLIC = 1;
 
-type Call<T> = (...args: unknown[]) => T;
+type ForeignFunction<T> = (...args: unknown[]) => T;
 
 export class Libclang {
   private readonly library;
-  private readonly bound = new Map<string, Call<unknown>>();
+  private readonly bound = new Map<string, ForeignFunction<unknown>>();
   private readonly index: unknown;
 
   constructor(path: string) {
@@ -83,7 +83,7 @@ export class Libclang {
   }
 
   call<T>(prototype: string, ...args: unknown[]): T {
-    const known = this.bound.get(prototype) ?? (this.library.func(prototype) as Call<unknown>);
+    const known = this.bound.get(prototype) ?? (this.library.func(prototype) as ForeignFunction<unknown>);
     this.bound.set(prototype, known);
     return known(...args) as T;
   }

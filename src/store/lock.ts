@@ -4,12 +4,12 @@ import { dirname, join } from 'node:path';
 import { withScratch } from '../system/cache.js';
 import { DRAFT_SUFFIX, filesUnder, isInside, realPath, sync } from '../system/files.js';
 import type { Progress } from '../system/progress.js';
-import { lock, type Release } from '../system/kernel.js';
+import { lock, type Unlock } from '../system/kernel.js';
 
 /** The draft of a suite, which a killed job leaves behind. */
 const DRAFT_FOLDER = /^suite\.draft-\w{6}$/;
 
-async function claim(out: string, progress: Pick<Progress, 'note'>): Promise<Release> {
+async function claim(out: string, progress: Pick<Progress, 'note'>): Promise<Unlock> {
   let made: string | undefined;
   const release = await lock(out, (tries) => {
     made = mkdirSync(out, { recursive: true }) ?? made;

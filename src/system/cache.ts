@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { JobError, messageOf } from './errors.js';
 import { freshFolder, writeAtomically } from './files.js';
-import { lock, type Release } from './kernel.js';
+import { lock, type Unlock } from './kernel.js';
 
 /** Stands in the cache from when something is added until its size is next looked at. */
 export const GROWN = 'grown';
@@ -73,7 +73,7 @@ export async function cached<T>(folder: string, make: () => Promise<T>): Promise
 }
 
 /** Nothing is removed from the cache while anybody holds it. */
-export function holdCache(): Promise<Release> {
+export function holdCache(): Promise<Unlock> {
   return lock(cacheFolder(), () => writing(makePrivateCache), true);
 }
 

@@ -16,12 +16,12 @@ const SETTINGS = [
   'core.hooksPath=/dev/null',
 ];
 
-interface Answer {
+interface GitResult {
   readonly ok: boolean;
   readonly text: string;
 }
 
-async function ask(folder: string, args: readonly string[], env: Record<string, string> = {}): Promise<Answer> {
+async function ask(folder: string, args: readonly string[], env: Record<string, string> = {}): Promise<GitResult> {
   const result = await runOnHost('git', ['-C', folder, ...SETTINGS.flatMap((each) => ['-c', each]), ...args], {
     env: { ...ENVIRONMENT, GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', ...env },
   });

@@ -26,13 +26,13 @@ async function load(): Promise<Calls> {
   };
 }
 
-export type Release = () => void;
+export type Unlock = () => void;
 
 /**
  * Locks a file or folder, or gives undefined if another holds it. The kernel lets go when the process dies, so no lock
  * is ever stale. On a file system with no locks, nobody is kept out.
  */
-export async function tryLock(path: string, isShared = false): Promise<Release | undefined> {
+export async function tryLock(path: string, isShared = false): Promise<Unlock | undefined> {
   const calls = await (loaded ??= load());
   const descriptor = openSync(path, 'r');
   const isBusy = calls.flock(descriptor, (isShared ? SHARED : EXCLUSIVE) | AT_ONCE) === WOULD_BLOCK;
@@ -44,7 +44,7 @@ export async function tryLock(path: string, isShared = false): Promise<Release |
 }
 
 /** Waits for the lock. `prepare` makes the path before each try, and is told whether it has had to wait. */
-export async function lock(path: string, prepare: (tries: number) => void, isShared = false): Promise<Release> {
+export async function lock(path: string, prepare: (tries: number) => void, isShared = false): Promise<Unlock> {
   for (let tries = 0; ; tries++) {
     prepare(tries);
     const release = await tryLock(path, isShared);

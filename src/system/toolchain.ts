@@ -18,7 +18,7 @@ export interface Toolchain {
   readonly gcc: string | undefined;
 }
 
-export interface Candidate {
+export interface ClangInstallation {
   readonly toolchain: Toolchain;
   readonly missing: readonly string[];
 }
@@ -81,7 +81,7 @@ function askAboutItself(clang: string): Promise<ToolResult> {
   return answer;
 }
 
-async function inspect(clang: string): Promise<Candidate | undefined> {
+async function inspect(clang: string): Promise<ClangInstallation | undefined> {
   const { stdout: resourceDir, stderr: banner } = await askAboutItself(clang);
   const version = /clang version (\d+[.\d]*)/.exec(banner)?.[1];
   if (version === undefined) return undefined;
@@ -104,7 +104,7 @@ async function inspect(clang: string): Promise<Candidate | undefined> {
 }
 
 /** Every clang on the machine, the newest first. HOLDFAST_CLANG names the only one to consider. */
-export async function surveyClangs(): Promise<Candidate[]> {
+export async function surveyClangs(): Promise<ClangInstallation[]> {
   const found = await Promise.all(clangPaths().map(inspect));
   return found.filter((each) => each !== undefined).sort((a, b) => b.toolchain.major - a.toolchain.major);
 }

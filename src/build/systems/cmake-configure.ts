@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { readBytes, writeFiles } from '../../system/files.js';
 import type { Finished } from '../../system/sandbox.js';
 import { findSystemProgram } from '../../system/toolchain.js';
-import { type Site, succeeded } from './system.js';
+import { type BuildWorkspace, succeeded } from './system.js';
 
 const EXTRA =
   /(^|_)(TESTS?|TESTING|UNIT_?TESTS?|BENCH(MARKS?)?|EXAMPLES?|SAMPLES?|DEMOS?|DOCS?|DOCUMENTATION|FUZZ\w*|TOOLS|TESTBED|PYTHON)(_|$)/i;
@@ -12,7 +12,7 @@ const REFUSAL = /(^|_)(NO|DISABLE|SKIP|WITHOUT)(_|$)/i;
 const MOST_ATTEMPTS = 4;
 
 /** Turns off the options that add something other than the library, or that name a package which was not found. */
-function extrasOff({ build }: Site, { output }: Finished): string[] {
+function extrasOff({ build }: BuildWorkspace, { output }: Finished): string[] {
   const [, absent] = /^CMake Error.*\s+(?:Could NOT find |By not providing "Find)([a-z\d]+)/im.exec(output) ?? [];
   const isExtra = (name: string): boolean =>
     EXTRA.test(name) ||
@@ -26,7 +26,7 @@ function extrasOff({ build }: Site, { output }: Finished): string[] {
     .map((name) => `-D${name}=OFF`);
 }
 
-async function attempt(site: Site, options: readonly string[]): Promise<Finished> {
+async function attempt(site: BuildWorkspace, options: readonly string[]): Promise<Finished> {
   await rm(site.build, { recursive: true, force: true });
   await writeFiles(join(site.build, '.cmake/api/v1/query'), { 'codemodel-v2': '' });
   const usual = ['-Wno-dev', '-DCMAKE_POLICY_VERSION_MINIMUM=3.5', '-DBUILD_TESTING=OFF'];
@@ -38,7 +38,7 @@ async function attempt(site: Site, options: readonly string[]): Promise<Finished
  * a source archive lacks, without an optional package that is missing, and without Ninja, which refuses some builds
  * that make accepts.
  */
-export async function configureCMake(site: Site): Promise<void> {
+export async function configureCMake(site: BuildWorkspace): Promise<void> {
   let options = findSystemProgram('ninja') ? ['-GNinja'] : [];
   let result = await attempt(site, options);
   for (let count = 1; !result.ok && !result.timedOut && count < MOST_ATTEMPTS; count++) {

@@ -5,7 +5,7 @@ import { partOf } from '../classify.js';
 import { linkedLibraries, unitFrom } from '../flags.js';
 import { listTree } from '../tree.js';
 import { configureCMake } from './cmake-configure.js';
-import { type BuildSystem, type InstalledHeader, type Site, splitCommand, type Target } from './system.js';
+import { type BuildSystem, type InstalledHeader, type BuildWorkspace, splitCommand, type Target } from './system.js';
 
 // The parts of CMake's file API (codemodel, version 2) that are read here.
 interface Codemodel {
@@ -44,7 +44,7 @@ function targetFrom(target: CMakeTarget, root: string): Target {
   return { name: target.name, units, libraries, isProgram: target.type === 'EXECUTABLE' };
 }
 
-function installedHeaders({ installers = [] }: Directory, { root, top }: Site): InstalledHeader[] {
+function installedHeaders({ installers = [] }: Directory, { root, top }: BuildWorkspace): InstalledHeader[] {
   return installers
     .filter(({ type }) => ['file', 'directory', 'fileSet'].includes(type))
     .flatMap(({ type, destination = '', paths = [] }) =>

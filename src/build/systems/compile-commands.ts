@@ -6,7 +6,7 @@ import { messageOf } from '../../system/errors.js';
 import { isInside } from '../../system/files.js';
 import { unitFrom } from '../flags.js';
 import { readUtf8 } from '../user-files.js';
-import { BuildFailure, type BuildSystem, type Site, splitCommand } from './system.js';
+import { BuildFailure, type BuildSystem, type BuildWorkspace, splitCommand } from './system.js';
 
 const database = z.array(
   z.object({
@@ -23,7 +23,7 @@ const DEEPEST = 16;
 const find = (files: readonly string[]): string | undefined =>
   files.filter((file) => /^([^/]+\/)?compile_commands\.json$/.test(file)).sort((a, b) => a.length - b.length)[0];
 
-function read(site: Site): Database {
+function read(site: BuildWorkspace): Database {
   const file = find(site.files) ?? 'compile_commands.json';
   try {
     return database.parse(JSON.parse(new TextDecoder().decode(readFileSync(join(site.root, file)))));
@@ -35,7 +35,7 @@ function read(site: Site): Database {
 }
 
 /** Where the project stood when the database was written, which is elsewhere if it has moved since. */
-function recordedRoot(entries: Database, site: Site): string {
+function recordedRoot(entries: Database, site: BuildWorkspace): string {
   const paths = entries.map(({ directory, file }) => resolve(site.origin, directory, file));
   const isRelative = entries.every(({ directory, file }) => !isAbsolute(directory) && !isAbsolute(file));
   if (isRelative || paths.some((path) => isInside(site.origin, path))) return site.origin;

@@ -8,12 +8,12 @@ import { objectOf, readCommandLine } from '../command-line.js';
 import { installWrappers, type LoggedCommand, readCommandLog, wrapperEnvironment } from '../compiler-wrapper.js';
 import { LENIENT, linkedLibraries, type Unit, unitFrom } from '../flags.js';
 import { listTree } from '../tree.js';
-import { type Description, type InstalledHeader, type Site, succeeded, type Target } from './system.js';
+import { type Description, type InstalledHeader, type BuildWorkspace, succeeded, type Target } from './system.js';
 
-const binOf = ({ build }: Site): string => join(build, 'bin');
+const binOf = ({ build }: BuildWorkspace): string => join(build, 'bin');
 
 /** The environment for a configure script. Its probes must see clang as it is, with no flags added, and are not logged. */
-export async function configureEnvironment(site: Site): Promise<Record<string, string>> {
+export async function configureEnvironment(site: BuildWorkspace): Promise<Record<string, string>> {
   await installWrappers(binOf(site), { clang: site.clang });
   return wrapperEnvironment(binOf(site));
 }
@@ -28,7 +28,7 @@ function libraryOf({ tool, args }: LoggedCommand): string | undefined {
   return isShared ? output : undefined;
 }
 
-function targetsOf(commands: readonly LoggedCommand[], { root, withPrograms }: Site): Target[] {
+function targetsOf(commands: readonly LoggedCommand[], { root, withPrograms }: BuildWorkspace): Target[] {
   const compiled = commands.flatMap((command) => {
     const line = readCommandLine(command.args);
     const units = line.action === 'compile' ? unitsOf(command) : [];
@@ -75,7 +75,7 @@ function matchInstalled(stage: string, root: string): InstalledHeader[] {
 }
 
 /** Runs make, and learns the library from the commands that it issues and the headers that it installs. */
-export async function recordMake(site: Site, variables: readonly string[]): Promise<Description> {
+export async function recordMake(site: BuildWorkspace, variables: readonly string[]): Promise<Description> {
   const log = join(site.build, 'log');
   const stage = join(site.build, 'stage');
   await Promise.all([mkdir(log), mkdir(stage)]);

@@ -5,7 +5,7 @@ import type { Unit } from '../flags.js';
 import type { BuildSystemName } from '../settings.js';
 
 /** A fresh copy of the project, and a way to run its build tools in the sandbox. */
-export interface Site {
+export interface BuildWorkspace {
   readonly root: string;
   /** The folder of the build files: the root, or one under it. */
   readonly top: string;
@@ -48,7 +48,7 @@ export interface BuildSystem {
   readonly name: BuildSystemName;
   applies(files: readonly string[]): boolean;
   /** Configures and builds enough that generated files exist. Throws BuildFailure. */
-  describe(site: Site): Promise<Description>;
+  describe(site: BuildWorkspace): Promise<Description>;
 }
 
 export class BuildFailure extends Error {}

@@ -3,7 +3,7 @@ import { binary, type Expression, literal, NIL, param } from '../../program/expr
 import { RESULT } from '../../program/sequence.js';
 
 /** "Returns -1 if the list is empty" is one case. */
-export interface Case {
+export interface ReturnCase {
   readonly test: Expression;
   /** Absent for a range of values, such as "negative". */
   readonly value?: Extract<Expression, { kind: 'number' }>;
@@ -14,7 +14,7 @@ export interface Case {
 }
 
 export interface Returns {
-  readonly cases: readonly Case[];
+  readonly cases: readonly ReturnCase[];
   /** What the docs say of results that they do not list, such as "the number of bytes". */
   readonly descriptions: readonly Quote[];
 }
@@ -27,9 +27,12 @@ const HEDGE =
   /\b(never|not|no|may|might|can|would|could|should|only|sometimes|usually|mode|if|when|unless|old|used|formerly|once)\b|n't/i;
 const VERB = /\b(?:returns?|gives?|yields?)\s+/i;
 
-function valueOf(token: string, constants: ReadonlyMap<string, number>): Pick<Case, 'test' | 'value'> | undefined {
+function valueOf(
+  token: string,
+  constants: ReadonlyMap<string, number>,
+): Pick<ReturnCase, 'test' | 'value'> | undefined {
   const result = param(RESULT);
-  const exactly = (value: number, name?: string): Pick<Case, 'test' | 'value'> => {
+  const exactly = (value: number, name?: string): Pick<ReturnCase, 'test' | 'value'> => {
     const number = { kind: 'number', value, ...(name && { name }) } as const;
     return { test: binary(result, '==', number), value: number };
   };
@@ -45,8 +48,12 @@ function valueOf(token: string, constants: ReadonlyMap<string, number>): Pick<Ca
 }
 
 /** Reads "0 on success, or -1 if ...". What comes before the first value describes the other results. */
-function listed(body: string, quote: Quote, constants: ReadonlyMap<string, number>): { cases: Case[]; rest: string } {
-  const starts: (Pick<Case, 'test' | 'value'> & { from: number; to: number; isOtherwise: boolean })[] = [];
+function listed(
+  body: string,
+  quote: Quote,
+  constants: ReadonlyMap<string, number>,
+): { cases: ReturnCase[]; rest: string } {
+  const starts: (Pick<ReturnCase, 'test' | 'value'> & { from: number; to: number; isOtherwise: boolean })[] = [];
   let hasCondition = false;
   for (const { 0: token, index } of body.matchAll(VALUE)) {
     const [before, after] = [body.slice(0, index), body.slice(index + token.length)];
@@ -63,7 +70,7 @@ function listed(body: string, quote: Quote, constants: ReadonlyMap<string, numbe
     hasCondition ||= LINK.test(after);
     starts.push({ ...value, from: lead.index, to: index + token.length, isOtherwise });
   }
-  const cases = starts.map(({ to, test, value, isOtherwise }, index): Case => {
+  const cases = starts.map(({ to, test, value, isOtherwise }, index): ReturnCase => {
     const tail = body.slice(to, starts[index + 1]?.from).replace(/[\s,;.]+$/, '');
     const link = isOtherwise ? undefined : LINK.exec(tail);
     const condition = link
@@ -74,9 +81,9 @@ function listed(body: string, quote: Quote, constants: ReadonlyMap<string, numbe
   return { cases, rest: body.slice(0, starts[0]?.from).trim() };
 }
 
-function casesIn(quote: Quote, constants: ReadonlyMap<string, number>): { cases: Case[]; rest: string } {
+function casesIn(quote: Quote, constants: ReadonlyMap<string, number>): { cases: ReturnCase[]; rest: string } {
   const { text, about } = quote;
-  const single = (token: string, condition: string): { cases: Case[]; rest: string } => {
+  const single = (token: string, condition: string): { cases: ReturnCase[]; rest: string } => {
     const value = valueOf(token, constants);
     const bare = condition.replace(/^(if|when|on) |\.$/gi, '');
     return value

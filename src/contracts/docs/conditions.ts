@@ -19,7 +19,7 @@ import { words } from '../../program/words.js';
 import { measureOf, subjectOf, subjectType } from '../measures.js';
 import { NO_MEMORY } from './phrases.js';
 
-export interface Condition {
+export interface DocumentedCondition {
   /** Where this is true, the sentence's condition is. */
   readonly sufficient: Expression;
   /** Whether that is the whole of it. */
@@ -133,7 +133,7 @@ export class ConditionReader {
   }
 
   /** Whether the end itself is a position depends on the function, so that is left open for those that add. */
-  private outOfRange(index: number): Condition | undefined {
+  private outOfRange(index: number): DocumentedCondition | undefined {
     const [size, role] = [this.measure('size'), this.callable.contract.roles[index]];
     const numbers = this.callable.contract.roles.filter((each) => each.kind === 'number' && each.style !== 'any');
     const isDense = /^(get|at|nth|remove|erase|delete|insert|item)$/;
@@ -152,8 +152,8 @@ export class ConditionReader {
     };
   }
 
-  private clause(text: string): Condition | undefined {
-    const exactly = (sufficient: Expression | undefined): Condition | undefined =>
+  private clause(text: string): DocumentedCondition | undefined {
+    const exactly = (sufficient: Expression | undefined): DocumentedCondition | undefined =>
       sufficient && { sufficient, isExact: true };
     if (NO_MEMORY.test(text)) return { sufficient: FALSE, isExact: false };
     const [, subject = '', predicate = ''] =
@@ -179,7 +179,7 @@ export class ConditionReader {
     return noun && !hasOtherInputs ? exactly(this.emptiness()) : undefined;
   }
 
-  read(phrase: string): Condition | undefined {
+  read(phrase: string): DocumentedCondition | undefined {
     const text = phrase
       .replace(/\s*\([^()]* [^()]*\)/g, '')
       .replace(/^either |\.$/gi, '')

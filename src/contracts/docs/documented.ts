@@ -13,7 +13,7 @@ import { limitsOf, nullablesOf } from './limits.js';
 import type { Manual } from './manual.js';
 import { outcomeOf } from './outcome.js';
 import { NO_GUARANTEE, quotesOf, saying } from './phrases.js';
-import { constInputs, promisesOf, type Reading } from './promises.js';
+import { constInputs, promisesOf, type DocumentedFunction } from './promises.js';
 import { cite } from './quotes.js';
 
 const LENT =
@@ -42,7 +42,7 @@ function withOwnership(callable: Callable, contract: Contract): Contract {
   });
 }
 
-function withLimits(reading: Reading, before: Contract): Contract {
+function withLimits(reading: DocumentedFunction, before: Contract): Contract {
   const { params } = reading.callable;
   const spellings = params.map(({ name }) => name);
   const nulled = nullablesOf(reading).reduce(

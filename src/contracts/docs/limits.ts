@@ -3,9 +3,9 @@ import { type Expression, not, partsOf } from '../../program/expression.js';
 import { ExpressionError, parseCondition } from '../../program/parse-expression.js';
 import { identifiersIn } from '../../program/words.js';
 import { quotesOf } from './phrases.js';
-import type { Reading } from './promises.js';
+import type { DocumentedFunction } from './promises.js';
 
-function asCode({ callable, spec }: Reading, text: string): Expression | undefined {
+function asCode({ callable, spec }: DocumentedFunction, text: string): Expression | undefined {
   try {
     return /[<>=]/.test(text) ? parseCondition(text.replace(/\.$/, ''), callable, spec) : undefined;
   } catch (error) {
@@ -14,7 +14,7 @@ function asCode({ callable, spec }: Reading, text: string): Expression | undefin
   }
 }
 
-function limitIn(reading: Reading, { text, about = '' }: Quote): Expression | undefined {
+function limitIn(reading: DocumentedFunction, { text, about = '' }: Quote): Expression | undefined {
   const { reader } = reading;
   const exactly = (phrase: string): Expression | undefined => {
     const read = reader.read(phrase);
@@ -54,7 +54,7 @@ function limitIn(reading: Reading, { text, about = '' }: Quote): Expression | un
 }
 
 /** What the docs ask of the arguments. NULL is left to the rules for NULL. */
-export function limitsOf(reading: Reading): Limit[] {
+export function limitsOf(reading: DocumentedFunction): Limit[] {
   return quotesOf(reading.callable).flatMap((quote) => {
     const condition = limitIn(reading, quote);
     const isAboutNull = condition && partsOf(condition).some((part) => part.kind === 'number' && part.name === 'NULL');
@@ -63,7 +63,7 @@ export function limitsOf(reading: Reading): Limit[] {
 }
 
 /** The parameters that the docs allow to be NULL whatever the other arguments are, their own length aside. */
-export function nullablesOf({ callable, cases, reader }: Reading): (readonly [number, Quote])[] {
+export function nullablesOf({ callable, cases, reader }: DocumentedFunction): (readonly [number, Quote])[] {
   return callable.params.flatMap(({ name, type }, index) => {
     const allows = ({ text, about }: Quote): boolean => {
       if (/\b(not|never|n't|non-?) ?(be )?NULL|NULL (only )?(if|when|unless) (?!\w+ is (0|zero))/i.test(text))

@@ -18,7 +18,7 @@ export type Texts = ReadonlyMap<string, string>;
 const LARGEST_FILE = 1 << 20;
 const MOST_OF_EACH = 40;
 
-class Collector {
+class QuoteCollector {
   readonly said = new Map<string, Quote[]>();
   readonly general: Quote[] = [];
 
@@ -88,7 +88,7 @@ function looseComments(api: Api, file: string, text: string): Quote[][] {
 }
 
 function manualOf(api: Api, texts: Texts): Manual {
-  const collector = new Collector(api.functions.map(({ name }) => name));
+  const collector = new QuoteCollector(api.functions.map(({ name }) => name));
   const declaring = new Set(api.functions.map(({ file }) => file));
   for (const [file, text] of texts) {
     if (!isManual(file)) for (const quotes of looseComments(api, file, text)) collector.add(quotes);

@@ -8,9 +8,9 @@ export interface Paragraph {
   readonly line: number;
 }
 
-type Line = { readonly kind: 'heading' | 'text' | 'item'; readonly text: string } | { readonly kind: 'break' };
+type MarkupLine = { readonly kind: 'heading' | 'text' | 'item'; readonly text: string } | { readonly kind: 'break' };
 
-const BREAK: Line = { kind: 'break' };
+const BREAK: MarkupLine = { kind: 'break' };
 const RULE = /^\s*([-=~^*#+"])\1{2,}\s*$/;
 
 const isManPage = (file: string): boolean => /\.(3\w{0,3}|man)(\.in)?$/.test(file);
@@ -32,7 +32,7 @@ export function plain(text: string): string {
     .trim();
 }
 
-function manLines(lines: readonly string[]): Line[] {
+function manLines(lines: readonly string[]): MarkupLine[] {
   const unescaped = (text: string): string =>
     text
       .replace(/\\f(\[\w*\]|\(..|.)|\\[&|^,/]/g, '')
@@ -40,7 +40,7 @@ function manLines(lines: readonly string[]): Line[] {
       .replace(/\\\((em|en|mi)|\\-/g, '-')
       .replace(/\\[ ~]/g, ' ');
   let [isTerm, isCode] = [false, false];
-  return lines.map((line): Line => {
+  return lines.map((line): MarkupLine => {
     const [, macro, rest = line] = /^[.'](\S*)\s*(.*)/.exec(line) ?? [];
     if (macro === 'nf' || macro === 'EX' || macro === 'fi' || macro === 'EE') isCode = macro === 'nf' || macro === 'EX';
     if (macro === 'TP' || macro === 'TQ') isTerm = true;
@@ -55,9 +55,9 @@ function manLines(lines: readonly string[]): Line[] {
   });
 }
 
-function lightLines(lines: readonly string[]): Line[] {
+function lightLines(lines: readonly string[]): MarkupLine[] {
   let fence: string[] | undefined;
-  return lines.map((line, index): Line => {
+  return lines.map((line, index): MarkupLine => {
     if (/^\s*(```|~~~(?!~))/.test(line)) {
       const code = fence?.join(' ').trim();
       fence = fence ? undefined : [];

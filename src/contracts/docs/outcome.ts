@@ -5,27 +5,27 @@ import { isTruthType } from '../../program/failure.js';
 import type { Callable } from '../../program/api-spec.js';
 import { RESULT } from '../../program/sequence.js';
 import * as names from '../names.js';
-import type { Case } from './cases.js';
+import type { ReturnCase } from './cases.js';
 import { FAILURE, NO_MEMORY, SUCCESS, saying } from './phrases.js';
 
-type Outcome = Pick<Contract, 'success' | 'failure'>;
+type SuccessTest = Pick<Contract, 'success' | 'failure'>;
 
 const result = param(RESULT);
 const NEGATIVE = binary(result, '<', literal(0));
-const when = (success: Expression): Outcome => ({ success, failure: not(success) });
+const when = (success: Expression): SuccessTest => ({ success, failure: not(success) });
 
-export const isSuccessCase = ({ condition, value }: Case): boolean =>
+export const isSuccessCase = ({ condition, value }: ReturnCase): boolean =>
   names.isSuccess(value?.name ?? '') || (SUCCESS.test(condition) && !/\b(not|unless)\b/.test(condition));
-export const isFailureCase = (each: Case): boolean =>
+export const isFailureCase = (each: ReturnCase): boolean =>
   !isSuccessCase(each) &&
   (FAILURE.test(each.condition) ||
     NO_MEMORY.test(each.condition) ||
     /ERR|FAIL|(^|_)E[A-Z]{4,}$/.test(each.value?.name ?? ''));
-const isNegative = ({ test, value }: Case): boolean =>
+const isNegative = ({ test, value }: ReturnCase): boolean =>
   value ? value.value < 0 : test.kind === 'binary' && test.operator === '<';
 
 /** How a result tells success from failure. `body` is the function's definition. */
-export function outcomeOf(callable: Callable, cases: readonly Case[], body: string): Outcome {
+export function outcomeOf(callable: Callable, cases: readonly ReturnCase[], body: string): SuccessTest {
   const { operation, contract, params, name } = callable;
   const type = operation.result;
   if (type.kind === 'pointer') return when(binary(result, '!=', NIL));

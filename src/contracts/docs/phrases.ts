@@ -54,13 +54,17 @@ export const isGeneralRule = (text: string): boolean =>
     /\b(negative|returns?|ascending|sorted|first.in|last.in)\b/i,
   ].some((each) => each.test(text));
 
-type Reach = Quote['scope'];
-const REACHES: readonly Reach[] = ['own', 'shared', 'mention', 'general'];
+type QuoteScope = Quote['scope'];
+const REACHES: readonly QuoteScope[] = ['own', 'shared', 'mention', 'general'];
 
 /** What the docs say of a function, up to sentences of this reach. */
-export const quotesOf = ({ contract }: Callable, reach: Reach = 'shared'): Quote[] =>
+export const quotesOf = ({ contract }: Callable, reach: QuoteScope = 'shared'): Quote[] =>
   contract.docs.filter(({ scope }) => REACHES.indexOf(scope) <= REACHES.indexOf(reach));
 
-export function saying(callables: readonly Callable[], pattern: RegExp, reach: Reach = 'shared'): Quote | undefined {
+export function saying(
+  callables: readonly Callable[],
+  pattern: RegExp,
+  reach: QuoteScope = 'shared',
+): Quote | undefined {
   return callables.flatMap((callable) => quotesOf(callable, reach)).find(({ text }) => pattern.test(text));
 }

@@ -24,7 +24,7 @@ import { isFailureCase, isSuccessCase } from './outcome.js';
 import { NO_MEMORY, ON_FAILURE, quotesOf, saying, UNCHANGED } from './phrases.js';
 
 /** One function, with its own sentences on what it returns. */
-export interface Reading extends Returns {
+export interface DocumentedFunction extends Returns {
   readonly spec: ApiSpec;
   readonly callable: Callable;
   readonly reader: ConditionReader;
@@ -43,7 +43,7 @@ const beforehand = (expression: Expression): Expression =>
   rewrite(expression, (part) => (part.kind === 'call' || part.kind === 'builtin' ? old(part) : undefined));
 
 /** The result is one of those listed, or a constant that the docs name anywhere near. */
-function returnCodes({ spec, callable, cases, descriptions }: Reading): Guarantee[] {
+function returnCodes({ spec, callable, cases, descriptions }: DocumentedFunction): Guarantee[] {
   const [first] = cases;
   const isWhole = cases.some((each) => isSuccessCase(each) || each.isOtherwise || each.condition === '');
   const isOpen =
@@ -90,7 +90,7 @@ function unwrapped({ params }: Callable, condition: Expression): Expression[] {
 }
 
 /** "Returns X if C". Where the conditions of two cases both hold, either result will do. */
-function guarded({ callable, cases, reader }: Reading): Guarantee[] {
+function guarded({ callable, cases, reader }: DocumentedFunction): Guarantee[] {
   const read = cases.map((each) => ({ ...each, parsed: reader.read(each.condition) }));
   return read.flatMap((own) => {
     const { parsed, test, value, quote } = own;
@@ -124,7 +124,7 @@ function guarded({ callable, cases, reader }: Reading): Guarantee[] {
   });
 }
 
-function bounds({ callable, cases, descriptions, reader }: Reading): Guarantee[] {
+function bounds({ callable, cases, descriptions, reader }: DocumentedFunction): Guarantee[] {
   const { operation, contract } = callable;
   const listed = allOf(
     contract.success ?? TRUE,
@@ -174,7 +174,7 @@ function bounds({ callable, cases, descriptions, reader }: Reading): Guarantee[]
 }
 
 /** Text that is written to a buffer of a given size. */
-function terminated({ callable }: Reading): Guarantee[] {
+function terminated({ callable }: DocumentedFunction): Guarantee[] {
   const { params, contract, operation } = callable;
   const size = contract.roles.findIndex(
     (role, index) =>
@@ -208,7 +208,7 @@ function terminated({ callable }: Reading): Guarantee[] {
 }
 
 /** A failed call leaves the variables alone whose addresses it was given. */
-function untouchedOutputs({ callable }: Reading): Guarantee[] {
+function untouchedOutputs({ callable }: DocumentedFunction): Guarantee[] {
   const { params, contract, operation } = callable;
   if (operation.result.kind !== 'int') return [];
   return params.flatMap(({ name, type }, index) => {
@@ -249,7 +249,7 @@ export function constInputs({ params, contract, operation }: Callable): Guarante
   });
 }
 
-export function promisesOf(reading: Reading): Guarantee[] {
+export function promisesOf(reading: DocumentedFunction): Guarantee[] {
   // What one sentence promises, another may take back.
   const isQualified = saying(
     [reading.callable],

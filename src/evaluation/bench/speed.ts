@@ -14,7 +14,7 @@ import type { Sequence } from '../../program/sequence.js';
 import { mostTests } from '../../build/settings.js';
 import { buildVariant, cppLink, runTool, type VariantName } from '../../build/variants.js';
 import { measureCoverage } from '../../exec/coverage/measure.js';
-import { userFlags } from '../../exec/harness/build.js';
+import { userFlags } from '../../build/library.js';
 import { withRunner } from '../../exec/harness/runner.js';
 import type { TestSite } from '../../exec/programs/site.js';
 import type { CorpusEntry } from '../../search/corpus.js';

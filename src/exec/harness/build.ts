@@ -5,7 +5,7 @@ import type { Api } from '../../program/api.js';
 import { contentId } from '../../program/content-id.js';
 import { extensionOf } from '../../program/language.js';
 import { LENIENT } from '../../build/flags.js';
-import { headerFlags, type Library } from '../../build/library.js';
+import { type Library, userFlags } from '../../build/library.js';
 import { SETTINGS_FILE } from '../../build/settings.js';
 import { buildVariant, cppLink, FEEDBACK, runTool, writeUncounted } from '../../build/variants.js';
 import { cached } from '../../system/cache.js';
@@ -32,12 +32,6 @@ export interface Harness {
 }
 
 const SOURCES = ['server.c', 'interpreter.c', 'conditions.c', 'meters.c', 'comparisons.c', 'fence.c'];
-
-/** The flags with which a user's program includes the library's headers. */
-export const userFlags = (library: Library): string[] => [
-  ...headerFlags(library),
-  ...(library.standard ? [`-std=${library.standard}`] : []),
-];
 
 /** The lines that a failed compile or link names, each with the error before it. */
 function blame(output: string, pieces: readonly ThunkLine[]): Map<string, string> {

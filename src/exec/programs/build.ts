@@ -2,13 +2,12 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { LENIENT } from '../../build/flags.js';
-import { headerFlags } from '../../build/library.js';
+import { headerFlags, userFlags } from '../../build/library.js';
 import { cppLink, type Variant } from '../../build/variants.js';
 import { contentId } from '../../program/content-id.js';
 import { isCppSource } from '../../program/language.js';
 import { readBytes } from '../../system/files.js';
 import { type Finished, runConfined } from '../../system/sandbox.js';
-import { userFlags } from '../harness/build.js';
 import { cppStandard, frameworkLink, type LinkedFramework } from './framework.js';
 import { TestProgram } from './program.js';
 import { isClang, type TestSite } from './site.js';

@@ -1,13 +1,13 @@
 // The declarations that a method needs, two layers deep.
 import { isHeader } from '../../program/language.js';
-import { type Declaration, type Method, placeOf } from '../../source/index/facts.js';
+import { type IndexedDeclaration, type Method, placeOf } from '../../source/index/facts.js';
 import type { SourceIndex } from '../../source/index/source-index.js';
 
 /** A class with more lines than this is shown by what makes it, and by the members that the method uses. */
 const LONGEST_WHOLE = 30;
 const MOST_OF_EACH_LAYER = 12;
 
-function shownClass({ text, brief = text }: Declaration, used: readonly Declaration[]): string {
+function shownClass({ text, brief = text }: IndexedDeclaration, used: readonly IndexedDeclaration[]): string {
   const [open = text] = text.split(/^ private:$/m);
   if (text.split('\n').length <= LONGEST_WHOLE)
     return open === text || used.some((each) => !open.includes(each.text)) || text.includes(' public:', open.length)
@@ -29,8 +29,8 @@ export function dependenciesOf(
   spellingOf: (path: string) => string | undefined,
 ): string[] {
   const seen = new Set([method.owner?.key, ...method.keys]);
-  const layerOf = (keys: readonly string[]): { declaration: Declaration; members: Declaration[] }[] => {
-    const layer = new Map<string, { declaration: Declaration; members: Declaration[] }>();
+  const layerOf = (keys: readonly string[]): { declaration: IndexedDeclaration; members: IndexedDeclaration[] }[] => {
+    const layer = new Map<string, { declaration: IndexedDeclaration; members: IndexedDeclaration[] }>();
     for (const key of keys) {
       const own = index.declaration(key);
       const holder = own?.kind === 'class' ? key : (own?.owner ?? key);
@@ -48,7 +48,7 @@ export function dependenciesOf(
   const second = layerOf(
     first.flatMap(({ declaration, members }) => [declaration, ...members].flatMap(({ uses }) => uses)),
   );
-  const card = (declaration: Declaration, text: string): string => {
+  const card = (declaration: IndexedDeclaration, text: string): string => {
     const spelling = isHeader(declaration.file) ? spellingOf(declaration.file) : undefined;
     return `// ${declaration.name}, ${spelling ? `in "${spelling}"` : `at ${placeOf(declaration)}, which a test cannot include`}\n${text}\n`;
   };

@@ -7,7 +7,7 @@ import { partOf } from '../../build/classify.js';
 import type { Library } from '../../build/library.js';
 import { readBytes } from '../../system/files.js';
 import type { Machine } from '../../system/machine.js';
-import type { Call, Method } from '../../source/index/facts.js';
+import type { MethodCall, Method } from '../../source/index/facts.js';
 import { asUnit, readFacts } from '../../source/index/source-index.js';
 import { decoded } from './passages.js';
 
@@ -65,7 +65,7 @@ function excerpt(root: string, { file, firstLine, lastLine }: Method, line: numb
 /** `users` are searched in their order, so tests and examples should come before the project's own code. */
 export function sitesOf(root: string, users: readonly Method[], method: Method): string[] {
   const shown = new Set([method]);
-  const find = (most: number, matches: (call: Call) => boolean): string[] =>
+  const find = (most: number, matches: (call: MethodCall) => boolean): string[] =>
     users
       .flatMap((user) =>
         (shown.has(user) ? [] : user.calls.filter(matches).slice(0, 1)).map(({ line }) => ({ user, line })),

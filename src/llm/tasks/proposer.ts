@@ -6,7 +6,7 @@ import { withCleanup } from '../../program/lifetimes.js';
 import { settle } from '../../program/observation.js';
 import { split } from '../../program/split.js';
 import type { SourceTest } from '../../program/test-case.js';
-import { type Part, uses } from '../../build/llm-settings.js';
+import { type LlmPart, uses } from '../../build/llm-settings.js';
 import { withRunner } from '../../exec/harness/runner.js';
 import type { Proposer, SearchProposal } from '../../search/proposals.js';
 import type { SearchResult } from '../../search/result.js';
@@ -81,7 +81,7 @@ export class ModelProposer implements Proposer {
     });
   }
 
-  private uses(part: Part): boolean {
+  private uses(part: LlmPart): boolean {
     return uses(this.session.subject.settings.llm, part);
   }
 

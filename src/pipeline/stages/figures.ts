@@ -7,7 +7,7 @@ import { totalCoverage } from '../../program/share.js';
 import type { TalliedFiles } from '../../report/ci/coverage.js';
 import type { ReportData } from '../../report/data.js';
 import { readSources } from '../../report/sources.js';
-import { userFlags } from '../../exec/harness/build.js';
+import { userFlags } from '../../build/library.js';
 import { type BodyTally, coverageByFile, tallyFor } from '../../exec/coverage/tally.js';
 import { type Facts, placeOf } from '../../source/index/facts.js';
 import { asUnit, readFacts } from '../../source/index/source-index.js';

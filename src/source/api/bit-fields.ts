@@ -2,12 +2,12 @@
 import type { Constant, ConstantGroup } from '../../program/api.js';
 
 /** A macro and what follows its name. */
-export interface Definition {
+export interface MacroDefinition {
   readonly name: string;
   readonly text: string;
 }
 
-interface Field {
+interface ShiftedField {
   readonly name: string;
   readonly shift: number;
 }
@@ -15,13 +15,13 @@ interface Field {
 /** A field that nearly every word sets says what the word is, and cannot be added to another. */
 const OPTIONAL = 0.7;
 
-function shiftOf({ name, text }: Definition): Field[] {
+function shiftOf({ name, text }: MacroDefinition): ShiftedField[] {
   const [, param, shifted, shift] =
     /^\((\w+)\)\((\w+)<<(\d+)\)$/.exec(text.replace(/\s/g, '').replace(/(?<=.)\((\w+)\)/g, '$1')) ?? [];
   return param !== undefined && param === shifted && Number(shift) < 31 ? [{ name, shift: Number(shift) }] : [];
 }
 
-function settingsOf(words: readonly (readonly Field[])[], all: readonly Field[]): Constant[] {
+function settingsOf(words: readonly (readonly ShiftedField[])[], all: readonly ShiftedField[]): Constant[] {
   const fields = all.filter((field) => words.some((used) => used.includes(field)));
   return fields.flatMap((field) => {
     const isOptional = words.filter((used) => used.includes(field)).length < OPTIONAL * words.length;
@@ -35,10 +35,10 @@ function settingsOf(words: readonly (readonly Field[])[], all: readonly Field[])
 }
 
 /** For each family of words that share a field, the settings of its optional fields, such as `DEPTH(1)`. */
-export function bitFields(groups: readonly ConstantGroup[], macros: readonly Definition[]): ConstantGroup[] {
+export function bitFields(groups: readonly ConstantGroup[], macros: readonly MacroDefinition[]): ConstantGroup[] {
   const fields = macros.flatMap(shiftOf);
   const uses = new Map(macros.map(({ name, text }) => [name, fields.filter((each) => text.includes(`${each.name}(`))]));
-  const wordsOf = (family: readonly ConstantGroup[]): Field[][] =>
+  const wordsOf = (family: readonly ConstantGroup[]): ShiftedField[][] =>
     family.flatMap(({ members }) => members.map(({ name }) => uses.get(name) ?? []));
   let families: ConstantGroup[][] = [];
   for (const group of groups) {

@@ -5,9 +5,9 @@ import type { CallForm } from '../../program/call-form.js';
 import { callingFiles } from './call-sites.js';
 import { readConstants } from './constants.js';
 import type { HeaderSet } from './header-set.js';
-import { type Hidden, hiddenIn } from './hidden-types.js';
+import { type HiddenTypes, hiddenIn } from './hidden-types.js';
 import { PublicTypes, pointerTo, shapeOf } from './public-types.js';
-import { type Shown, type TypedCall, typedCalls } from './typed-calls.js';
+import { type ObservedType, type TypedCall, typedCalls } from './typed-calls.js';
 
 const MOST_FORMS = 24;
 const INT: CType = { kind: 'int', spelling: 'int', typedefs: [], isConst: false, bytes: 4, signed: true, base: 'int' };
@@ -23,7 +23,7 @@ interface Choice {
   readonly selector?: CallForm['selector'];
 }
 
-const isType = (shown: Shown | undefined): shown is CType => typeof shown === 'object';
+const isType = (shown: ObservedType | undefined): shown is CType => typeof shown === 'object';
 const shapeOfAll = (types: readonly CType[]): string => types.map(shapeOf).join(', ');
 
 /** The largest group first, and equals in the order met. */
@@ -34,7 +34,7 @@ function grouped<T>(items: readonly T[], keysOf: (item: T) => readonly string[])
 }
 
 /** A 0 has the type that like calls have in its place: those with the same constants, or else all. */
-function withZerosTyped(call: TypedCall, calls: readonly TypedCall[]): Shown[] {
+function withZerosTyped(call: TypedCall, calls: readonly TypedCall[]): ObservedType[] {
   const agrees = ({ types }: TypedCall): boolean =>
     types.length === call.types.length &&
     call.types.every((type, at) => !isType(type) || !isType(types[at]) || shapeOf(type) === shapeOf(types[at]));
@@ -76,7 +76,11 @@ function selectedBy(index: number, examples: readonly Example[], isUsable: (exam
   });
 }
 
-function choose({ source }: Hidden, examples: readonly Example[], isUsable: (example: Example) => boolean): Choice[] {
+function choose(
+  { source }: HiddenTypes,
+  examples: readonly Example[],
+  isUsable: (example: Example) => boolean,
+): Choice[] {
   const constantsIn = (choices: readonly Choice[]): number =>
     choices.reduce((sum, { selector }) => sum + (selector?.constants.length ?? 0), 0);
   const [selected = []] = source.params

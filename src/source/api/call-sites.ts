@@ -6,10 +6,10 @@ import { isSource } from '../../program/language.js';
 import { partOf } from '../../build/classify.js';
 import type { Library } from '../../build/library.js';
 import { readBytes } from '../../system/files.js';
-import type { Hidden } from './hidden-types.js';
+import type { HiddenTypes } from './hidden-types.js';
 
-export interface CallSite {
-  readonly hidden: Hidden;
+export interface HiddenTypeCall {
+  readonly hidden: HiddenTypes;
   readonly line: number;
   /** The offsets of the function's name and of the bracket after it. */
   readonly start: number;
@@ -21,7 +21,7 @@ export interface CallingFile {
   readonly file: string;
   /** Its text, with comments blanked. */
   readonly code: string;
-  readonly sites: readonly CallSite[];
+  readonly sites: readonly HiddenTypeCall[];
 }
 
 /** For a function that is never given a named constant, this many files settle whether it has one type. */
@@ -31,7 +31,7 @@ const MOST_BYTES = 24 << 20;
 export function callsOf(
   code: string,
   names: readonly string[],
-): (Omit<CallSite, 'hidden' | 'line'> & { name: string })[] {
+): (Omit<HiddenTypeCall, 'hidden' | 'line'> & { name: string })[] {
   const pattern = new RegExp(`(?<![\\w.]|->)(${names.join('|')})\\s*\\(`, 'g');
   return [...code.matchAll(pattern)].flatMap(({ 0: text, 1: name = '', index: start }) => {
     const open = start + text.length - 1;
@@ -59,7 +59,7 @@ const isDeclaration = (args: readonly string[]): boolean =>
 
 export function callingFiles(
   library: Library,
-  wanted: readonly Hidden[],
+  wanted: readonly HiddenTypes[],
   constants: ReadonlySet<string>,
 ): CallingFile[] {
   const byName = new Map(wanted.map((hidden) => [hidden.source.name, hidden]));
@@ -82,7 +82,7 @@ export function callingFiles(
       .flatMap(({ sites }) => sites)
       .flatMap(({ hidden, args }) => (args.some((arg) => constants.has(bare(arg))) ? [hidden] : [])),
   );
-  const seen = new Map<Hidden, number>();
+  const seen = new Map<HiddenTypes, number>();
   let bytes = 0;
   return files.filter(({ code, sites }) => {
     const called = [...new Set(sites.map(({ hidden }) => hidden))];

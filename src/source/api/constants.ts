@@ -1,12 +1,12 @@
 import type { Api, ConstantGroup } from '../../program/api.js';
 import { stringsIn, withoutComments } from '../../program/c-source.js';
 import { bitFields } from './bit-fields.js';
-import type { Entry, HeaderSet } from './header-set.js';
+import type { HeaderEntry, HeaderSet } from './header-set.js';
 import { CursorKind } from '../libclang.js';
 import { tagOf } from './types.js';
 
 /** What follows a macro's name, on one line. */
-export function macroText({ source, start, end, name }: Entry): string {
+export function macroText({ source, start, end, name }: HeaderEntry): string {
   return withoutComments(source.slice(start + name.length, end)).replace(/\\\r?\n/g, ' ');
 }
 
@@ -34,7 +34,7 @@ function enums({ clang, entries }: HeaderSet): ConstantGroup[] {
 }
 
 /** The compiler works out each macro's value. One that is no integer constant gets none. */
-function evaluate(headers: HeaderSet, macros: readonly Entry[]): Map<string, number> {
+function evaluate(headers: HeaderSet, macros: readonly HeaderEntry[]): Map<string, number> {
   const probes = macros.map(({ name }) => `static const __typeof__(${name}) holdfast_${name} = ${name};`);
   const cursors = macros.length > 0 ? headers.probe(probes.join('\n')).cursors : [];
   const values = new Map<string, number>();
@@ -46,8 +46,8 @@ function evaluate(headers: HeaderSet, macros: readonly Entry[]): Map<string, num
   return values;
 }
 
-function macroGroups(macros: readonly Entry[], values: ReadonlyMap<string, number>): ConstantGroup[] {
-  const runs: Entry[][] = [];
+function macroGroups(macros: readonly HeaderEntry[], values: ReadonlyMap<string, number>): ConstantGroup[] {
+  const runs: HeaderEntry[][] = [];
   for (const macro of macros.filter(({ name }) => values.has(name))) {
     const last = runs.at(-1)?.at(-1);
     const gap =

@@ -2,10 +2,10 @@
 import { basename } from 'node:path';
 import type { Place, PublicFunction } from '../../program/api.js';
 import { childrenOf, isDeleted, kindOf } from './cpp/members.js';
-import type { Entry, HeaderSet } from './header-set.js';
+import type { HeaderEntry, HeaderSet } from './header-set.js';
 import { type Cursor, CursorKind, type Libclang } from '../libclang.js';
 
-export interface Declaration extends Place {
+export interface FunctionDeclaration extends Place {
   readonly key: string;
   readonly cursor: Cursor;
   /** With its namespaces and classes. */
@@ -34,10 +34,10 @@ export function keyOf(clang: Libclang, cursor: Cursor): string {
 }
 
 /** Each function once, at its first declaration. */
-export function declarationsIn(headers: HeaderSet, entries: readonly Entry[]): Declaration[] {
+export function declarationsIn(headers: HeaderSet, entries: readonly HeaderEntry[]): FunctionDeclaration[] {
   const { clang } = headers;
-  const found = new Map<string, Declaration>();
-  const add = (cursor: Cursor, scope: string, file: string, owner?: Declaration['owner']): void => {
+  const found = new Map<string, FunctionDeclaration>();
+  const add = (cursor: Cursor, scope: string, file: string, owner?: FunctionDeclaration['owner']): void => {
     const key = keyOf(clang, cursor);
     // A template's constructor is spelled with its parameters.
     const own =
@@ -85,8 +85,8 @@ export function declarationsIn(headers: HeaderSet, entries: readonly Entry[]): D
 /** For a function that no test can call. One with overloads is named with its parameters' types. */
 export function uncallable(
   clang: Libclang,
-  { cursor, name, file, line }: Declaration,
-  all: readonly Declaration[],
+  { cursor, name, file, line }: FunctionDeclaration,
+  all: readonly FunctionDeclaration[],
   reason: string,
 ): PublicFunction {
   const types = childrenOf(clang, cursor, CursorKind.parameter).map((each) => clang.spelling(clang.typeOf(each)));

@@ -4,13 +4,13 @@ import { LENIENT } from '../../build/flags.js';
 import { readBytes } from '../../system/files.js';
 import { Comments } from './comments.js';
 import { macroText } from './constants.js';
-import type { Entry, HeaderSet } from './header-set.js';
+import type { HeaderEntry, HeaderSet } from './header-set.js';
 import { type Cursor, CursorKind, type Libclang } from '../libclang.js';
 import type { Linker } from './linker.js';
 import { parseMacro, typeAccessor, typeMacro } from './macros.js';
 import { convertParameter, convertType, isUnprototyped } from './types.js';
 
-interface Definition {
+interface FunctionDefinition {
   readonly file: string;
   readonly params: readonly Param[];
   readonly doc: Doc | undefined;
@@ -22,9 +22,9 @@ const paramsOf = (clang: Libclang, cursor: Cursor): Param[] =>
     .map((param) => ({ name: clang.name(param), type: convertParameter(clang, clang.typeOf(param)) }));
 
 /** Definitions give what a declaration leaves out of its parameters, and some libraries document there. */
-function definitions(headers: HeaderSet, wanted: ReadonlySet<string>): Map<string, Definition> {
+function definitions(headers: HeaderSet, wanted: ReadonlySet<string>): Map<string, FunctionDefinition> {
   const { clang, library, resourceDir } = headers;
-  const found = new Map<string, Definition>();
+  const found = new Map<string, FunctionDefinition>();
   const commentsByFile = new Map<string, Comments>();
   for (const unit of library.units.filter(({ own }) => own)) {
     const parsed = clang.parse(unit.file, ['-resource-dir', resourceDir, ...LENIENT, ...unit.flags]);
@@ -46,8 +46,8 @@ function definitions(headers: HeaderSet, wanted: ReadonlySet<string>): Map<strin
   return found;
 }
 
-export function docsOf(entries: readonly Entry[]): Map<Entry, Doc> {
-  const docs = new Map<Entry, Doc>();
+export function docsOf(entries: readonly HeaderEntry[]): Map<HeaderEntry, Doc> {
+  const docs = new Map<HeaderEntry, Doc>();
   for (const file of new Set(entries.map((entry) => entry.file))) {
     const inFile = entries.filter((entry) => entry.file === file).sort((a, b) => a.start - b.start);
     const attached = inFile[0]?.comments.ofFunctions(inFile) ?? [];
@@ -99,7 +99,7 @@ export function readFunctions(
 ): Pick<Api, 'functions' | 'declared' | 'leftOut'> {
   const functions = new Map<string, ApiFunction>();
   const leftOut = new Map<string, Api['leftOut'][number]>();
-  const leaveOut = ({ name, file, line }: Entry | ApiFunction, reason: string): void =>
+  const leaveOut = ({ name, file, line }: HeaderEntry | ApiFunction, reason: string): void =>
     void leftOut.set(name, { name, file, line, reason });
   const cursors = new Map(
     headers.entries.flatMap(({ name, cursor }) => (cursor.kind === CursorKind.function ? [[name, cursor]] : [])),

@@ -11,7 +11,7 @@ import { Comments } from './comments.js';
 import { type Cursor, CursorKind, type Libclang, type Parsed } from '../libclang.js';
 
 /** A declaration or macro of a public header, outside any class or else a public type of one. */
-export interface Entry extends Place {
+export interface HeaderEntry extends Place {
   readonly cursor: Cursor;
   readonly name: string;
   /** The namespaces and classes around it, each followed by `::`. */
@@ -37,7 +37,7 @@ export class HeaderFailure extends Error {}
 export class HeaderSet {
   readonly includes: readonly Header[];
   readonly defines: readonly string[];
-  readonly entries: readonly Entry[];
+  readonly entries: readonly HeaderEntry[];
   readonly identifiers: readonly string[];
   /** By its spelling, the first error of each public header that does not compile with the others. */
   readonly unread = new Map<string, string>();
@@ -93,7 +93,7 @@ export class HeaderSet {
   }
 
   /** Of the public headers from which `entries` has nothing, as far as their errors allow. */
-  entriesLeftOut(): Entry[] {
+  entriesLeftOut(): HeaderEntry[] {
     const read = new Set(this.entries.map(({ file }) => file));
     const rest = this.library.headers.filter(({ file }) => !read.has(this.pathOf(file)));
     if (rest.length === 0) return [];
@@ -176,7 +176,7 @@ export class HeaderSet {
       const shaped = this.publicEntries(cursors).filter(
         ({ cursor }) => cursor.kind < CursorKind.macro && /^\w+$/.test(this.clang.name(cursor)),
       );
-      const shape = ({ cursor }: Entry): string => {
+      const shape = ({ cursor }: HeaderEntry): string => {
         const type = this.clang.canonical(this.clang.typeOf(cursor));
         return cursor.kind === CursorKind.function ? this.clang.spelling(type) : String(this.clang.bytes(type));
       };
@@ -213,7 +213,7 @@ export class HeaderSet {
     return this.errors(roots, this.defines).length === 0 ? roots : headers;
   }
 
-  private publicEntries(cursors: readonly Cursor[]): Entry[] {
+  private publicEntries(cursors: readonly Cursor[]): HeaderEntry[] {
     const headers = this.library.headers.map(({ file }) => {
       const source = readBytes(file);
       return { file: this.pathOf(file), source, comments: new Comments(source) };
@@ -229,14 +229,14 @@ export class HeaderSet {
       return known.get(file);
     };
     const { clang } = this;
-    const visit = (cursor: Cursor, scope: string, namespace: string): Entry[] => {
+    const visit = (cursor: Cursor, scope: string, namespace: string): HeaderEntry[] => {
       const { file, line } = clang.where(cursor);
       const header = headerAt(file);
       if (!header) return [];
       const name = clang.name(cursor);
       const entry = { cursor, name, scope, namespace, line, ...clang.extent(cursor), ...header };
       if (this.library.language !== 'c++') return [entry];
-      const within = (inner: string, space: string, kinds?: readonly number[]): Entry[] =>
+      const within = (inner: string, space: string, kinds?: readonly number[]): HeaderEntry[] =>
         clang
           .children(cursor)
           .filter((child) => !kinds || (kinds.includes(child.kind) && clang.isPublic(child)))

@@ -2,7 +2,7 @@ import { type ApiFunction, type CType, isCallback, type Param, pointee } from '.
 import { hasWord, words } from '../../program/words.js';
 
 /** Where a prototype hides a type that calls may show. */
-export interface Hidden {
+export interface HiddenTypes {
   readonly source: ApiFunction;
   /** Indices of `void *` parameters. */
   readonly params: readonly number[];
@@ -23,7 +23,7 @@ export function isUntyped(type: CType): boolean {
 const measures = (param: Param | undefined): boolean => param?.type.kind === 'int' && isSize(param.name);
 
 /** Undefined if nothing is hidden but bytes, the caller's own pointers or the arguments of a format. */
-export function hiddenIn(source: ApiFunction): Hidden | undefined {
+export function hiddenIn(source: ApiFunction): HiddenTypes | undefined {
   const { name, params, variadic } = source;
   const last = params.at(-1);
   if (source.form === 'macro' || managesMemory(name)) return undefined;

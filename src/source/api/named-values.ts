@@ -2,23 +2,24 @@
 import { isChar, type NamedValue, type PublicMacro } from '../../program/api.js';
 import { withoutComments } from '../../program/c-source.js';
 import { macroText } from './constants.js';
-import { type Entry, type HeaderSet, INTERNAL } from './header-set.js';
+import { type HeaderEntry, type HeaderSet, INTERNAL } from './header-set.js';
 import { CursorKind, type Libclang, type Type } from '../libclang.js';
 import { ARRAYS, convertType, Kind } from './types.js';
 
 /** The header's first directive tests it, and more than its definition depends on that test. */
-function isIncludeGuard({ source, start, end, name }: Entry): boolean {
+function isIncludeGuard({ source, start, end, name }: HeaderEntry): boolean {
   const opening = new RegExp(`^\\s*#\\s*if(ndef\\s+|\\s*!\\s*defined[\\s(]+)${name}[\\s)]+#\\s*define\\s*$`);
   return (
     opening.test(withoutComments(source.slice(0, start))) && !/^\s*#\s*endif/.test(withoutComments(source.slice(end)))
   );
 }
 
-const withoutLiterals = (macro: Entry): string => macroText(macro).replace(/"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/g, '0');
+const withoutLiterals = (macro: HeaderEntry): string =>
+  macroText(macro).replace(/"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/g, '0');
 const isBalanced = (code: string): boolean => code.split('(').length === code.split(')').length;
 
 /** Anything else, such as a piece of a statement, could spoil the parsing of the lines after its use. */
-function mayBeExpression(macro: Entry): boolean {
+function mayBeExpression(macro: HeaderEntry): boolean {
   const code = withoutLiterals(macro);
   return /^\s+\S/.test(code) && !/[{};]/.test(code) && isBalanced(code);
 }

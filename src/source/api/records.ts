@@ -1,11 +1,11 @@
 import type { Api, ApiField, ApiRecord, CType } from '../../program/api.js';
-import type { Entry, HeaderSet } from './header-set.js';
+import type { HeaderEntry, HeaderSet } from './header-set.js';
 import { CursorKind, type Libclang, type Type } from '../libclang.js';
 import { convertType, tagOf } from './types.js';
 
 export function fieldsOf(
   clang: Libclang,
-  { cursor, comments, start }: Entry,
+  { cursor, comments, start }: HeaderEntry,
   convert: (type: Type) => CType,
 ): ApiField[] {
   return clang

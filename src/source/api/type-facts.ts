@@ -1,7 +1,7 @@
 // What programs depend on in the public types: typedefs, and the places, types and default values of fields.
 import type { TypeFact } from '../../program/api.js';
 import { withoutComments } from '../../program/c-source.js';
-import type { Entry, HeaderSet } from './header-set.js';
+import type { HeaderEntry, HeaderSet } from './header-set.js';
 import { type Cursor, CursorKind, type Libclang, type Type } from '../libclang.js';
 import { Kind } from './types.js';
 
@@ -18,7 +18,7 @@ const spelled = (clang: Libclang, type: Type): string =>
     .replace(UNNAMED, '{...}')
     .replace(/\b(struct|union|enum|class) /g, '');
 
-interface Field {
+interface FieldLayout {
   readonly cursor: Cursor;
   /** As a program writes it after the dot. */
   readonly path: string;
@@ -28,13 +28,13 @@ interface Field {
 }
 
 /** With the fields of the structs and unions in it that have no name of their own. */
-function fieldsOf(clang: Libclang, record: Cursor, prefix = '', start = 0): Field[] {
+function fieldsOf(clang: Libclang, record: Cursor, prefix = '', start = 0): FieldLayout[] {
   const offsetOf = (name: string): number =>
     start + Number(clang.call('long long clang_Type_getOffsetOf(CXType, const char *)', clang.typeOf(record), name));
-  const within = (parent: Cursor): Field[] =>
-    clang.children(parent).flatMap((cursor): Field[] => {
+  const within = (parent: Cursor): FieldLayout[] =>
+    clang.children(parent).flatMap((cursor): FieldLayout[] => {
       const isPublic = clang.isPublic(cursor);
-      const inherit = (field: Field): Field => ({ ...field, isPublic: isPublic && field.isPublic });
+      const inherit = (field: FieldLayout): FieldLayout => ({ ...field, isPublic: isPublic && field.isPublic });
       if (clang.asks('Cursor_isAnonymousRecordDecl', cursor)) return within(cursor).map(inherit);
       const name = clang.name(cursor);
       if (cursor.kind !== CursorKind.field || !/^\w+$/.test(name)) return [];
@@ -55,7 +55,7 @@ function fieldsOf(clang: Libclang, record: Cursor, prefix = '', start = 0): Fiel
 }
 
 /** What a C++ field holds after `T{}`: an integer's value, or else the text of its initialiser. */
-function defaultOf(clang: Libclang, { source }: Entry, field: Cursor): string {
+function defaultOf(clang: Libclang, { source }: HeaderEntry, field: Cursor): string {
   const declarator = withoutComments(source.slice(clang.where(field).offset, clang.extent(field).end));
   const text = (/[={][^]*/.exec(declarator)?.[0] ?? '')
     .replace(/("(?:[^"\\]|\\.)*")|\s+/g, '$1')
@@ -66,7 +66,7 @@ function defaultOf(clang: Libclang, { source }: Entry, field: Cursor): string {
   return String(clang.integerValue(field) ?? (Number.isNaN(literal) ? text : literal));
 }
 
-function recordFacts({ clang, library }: HeaderSet, entry: Entry, name: string): Fact[] {
+function recordFacts({ clang, library }: HeaderSet, entry: HeaderEntry, name: string): Fact[] {
   const all = fieldsOf(clang, entry.cursor);
   const fields = all.filter(({ isPublic }) => isPublic);
   const isPrivate = fields.length < all.length || all.length === 0;

@@ -4,21 +4,21 @@ import { bare } from '../../program/c-source.js';
 import { isCppSource } from '../../program/language.js';
 import { LENIENT } from '../../build/flags.js';
 import { Bodies, ExpressionKind as Kind } from './bodies.js';
-import { type CallingFile, type CallSite, callsOf } from './call-sites.js';
+import { type CallingFile, type HiddenTypeCall, callsOf } from './call-sites.js';
 import type { HeaderSet } from './header-set.js';
-import { type Hidden, isUntyped } from './hidden-types.js';
+import { type HiddenTypes, isUntyped } from './hidden-types.js';
 import { type Cursor, CursorKind, type Type } from '../libclang.js';
 import { pointerTo } from './public-types.js';
 import { convertParameter, convertType } from './types.js';
 
 /** Among the extra arguments, `zero` may be a number or a pointer, and `null` is some pointer. `unknown` shows nothing. */
-export type Shown = CType | 'zero' | 'null' | 'unknown';
+export type ObservedType = CType | 'zero' | 'null' | 'unknown';
 
 export interface TypedCall extends Place {
-  readonly hidden: Hidden;
+  readonly hidden: HiddenTypes;
   readonly args: readonly string[];
   /** Of the hidden parameters, then of the result if it is hidden, then of the extra arguments. */
-  readonly types: readonly Shown[];
+  readonly types: readonly ObservedType[];
   /** For each declared parameter, the public constants that reach it. */
   readonly constants: readonly (readonly string[])[];
 }
@@ -49,7 +49,7 @@ class CallReader {
     private readonly constants: ReadonlySet<string>,
   ) {}
 
-  read(site: CallSite): TypedCall[] {
+  read(site: HiddenTypeCall): TypedCall[] {
     const { clang } = this.headers;
     const { hidden, args, line } = site;
     const declared = hidden.source.params;
@@ -82,7 +82,7 @@ class CallReader {
     return convertParameter(clang, clang.arrayLength(clang.canonical(target)) > 0 ? target : type);
   }
 
-  private pointerPassed(arg: Cursor): Shown {
+  private pointerPassed(arg: Cursor): ObservedType {
     const { clang } = this.headers;
     const layers = this.layers(arg);
     const types = layers.map((layer) => this.convert(clang.typeOf(layer)));
@@ -95,7 +95,7 @@ class CallReader {
   }
 
   /** A number counts as it is after promotion, which is how the callee reads it. */
-  private extra(arg: Cursor, text: string): Shown {
+  private extra(arg: Cursor, text: string): ObservedType {
     if (text === '0') return 'zero';
     const type = convertType(this.headers.clang, this.headers.clang.typeOf(arg));
     if (type.kind !== 'pointer') return type.kind === 'other' ? 'unknown' : type;
@@ -104,7 +104,7 @@ class CallReader {
     return typeof shown === 'object' && shown.kind === 'pointer' ? shown : type;
   }
 
-  private resultAt(start: number): Shown {
+  private resultAt(start: number): ObservedType {
     const { clang } = this.headers;
     const before = this.calling.code.slice(Math.max(0, start - LOOK_BEHIND), start);
     const found = CAST_BEFORE.exec(before) ?? ASSIGNMENT_BEFORE.exec(before);

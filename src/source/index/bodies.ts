@@ -2,7 +2,7 @@
 import { kindOf } from '../api/cpp/members.js';
 import { type Cursor, CursorKind, type Libclang } from '../libclang.js';
 import type { Block, Body, Point } from '../../program/body.js';
-import { type Cursors, MoreKinds, TEMPLATES, type Text } from './cursors.js';
+import { type ProjectCursors, MoreKinds, TEMPLATES, type SourceText } from './cursors.js';
 
 /** From clang-c/Index.h. */
 const Kind = {
@@ -28,7 +28,7 @@ const WANTED = new Set([
   ...[Kind.binary, Kind.choice, Kind.if, Kind.while, Kind.do, Kind.for, MoreKinds.lambda],
 ]);
 
-interface Range {
+interface OffsetRange {
   readonly start: number;
   readonly end: number;
 }
@@ -99,9 +99,9 @@ class Nodes {
 }
 
 function blockOf(
-  { code, lineAt }: Text,
-  range: Range,
-  skipped: readonly Range[],
+  { code, lineAt }: SourceText,
+  range: OffsetRange,
+  skipped: readonly OffsetRange[],
   conditions: readonly number[],
   opening = range.start,
 ): Block {
@@ -119,7 +119,7 @@ function blockOf(
 }
 
 /** Undefined for a declaration with no body. */
-export function readBody(cursors: Cursors, cursor: Cursor, key: string): Body | undefined {
+export function readBody(cursors: ProjectCursors, cursor: Cursor, key: string): Body | undefined {
   const { clang } = cursors;
   const [extent, statement] = [cursors.extentOf(cursor), cursors.bodyOf(cursor)];
   if (!extent || !statement || clang.asks('CXXMethod_isDefaulted', cursor)) return undefined;
@@ -135,8 +135,8 @@ export function readBody(cursors: Cursors, cursor: Cursor, key: string): Body | 
   };
   const nodes = new Nodes(clang, text.code);
 
-  const inner: Range[] = [];
-  const heads: Range[] = [];
+  const inner: OffsetRange[] = [];
+  const heads: OffsetRange[] = [];
   const found: number[] = [];
   for (const node of clang.descendants(cursor, WANTED)) {
     const arms = node.kind === MoreKinds.lambda ? nodes.lambdaBody(node) : nodes.constantArms(node);
@@ -145,10 +145,10 @@ export function readBody(cursors: Cursors, cursor: Cursor, key: string): Body | 
     if (arms) inner.push(...arms.map((each) => clang.extent(each)));
     else found.push(...nodes.conditions(node));
   }
-  const within = ({ start, end }: Range, offset: number): boolean => start <= offset && offset < end;
+  const within = ({ start, end }: OffsetRange, offset: number): boolean => start <= offset && offset < end;
   const conditions = found.filter((offset) => within(extent, offset) && !heads.some((head) => within(head, offset)));
   const blocks = isFromMacro ? [] : inner;
-  const ownedBy = (block: Range | undefined): number[] =>
+  const ownedBy = (block: OffsetRange | undefined): number[] =>
     conditions.filter((offset) => blocks.findLast((each) => within(each, offset)) === block);
   const skipped = /^\s*#/m.test(text.code.slice(whole.start, whole.end))
     ? clang.skippedIn(cursor).filter(({ start }) => within(whole, start))

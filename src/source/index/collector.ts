@@ -4,10 +4,10 @@ import { type Cursor, CursorKind, type Parsed } from '../libclang.js';
 import type { Body } from '../../program/body.js';
 import { isSource } from '../../program/language.js';
 import { readBody } from './bodies.js';
-import { CLASSES, type Cursors, FUNCTIONS, TEMPLATES } from './cursors.js';
+import { CLASSES, type ProjectCursors, FUNCTIONS, TEMPLATES } from './cursors.js';
 import { isDecision } from './decisions.js';
 import { accessOf, Declarations } from './declarations.js';
-import type { Call, Facts, Method } from './facts.js';
+import type { MethodCall, Facts, Method } from './facts.js';
 
 const SCOPES = [CursorKind.namespace, CursorKind.linkage, CursorKind.unexposed, CursorKind.friend, ...CLASSES];
 /** From clang-c/Index.h. */
@@ -18,13 +18,13 @@ const FORMS: Readonly<Record<number, Method['form']>> = {
   [CursorKind.destructor]: 'destructor',
 };
 
-export class Collector {
+export class FactCollector {
   private readonly methods = new Map<string, Method>();
   private readonly bodies = new Map<string, Body>();
   private readonly included = new Map<string, string[]>();
   private readonly declarations: Declarations;
 
-  constructor(private readonly cursors: Cursors) {
+  constructor(private readonly cursors: ProjectCursors) {
     this.declarations = new Declarations(cursors);
   }
 
@@ -62,7 +62,7 @@ export class Collector {
   private contentOf(cursor: Cursor, file: string): Pick<Method, 'complexity' | 'calls' | 'uses'> {
     const { clang } = this.cursors;
     const { code } = this.cursors.textOf(file);
-    const [calls, uses] = [new Map<string, Call>(), new Set<string>()];
+    const [calls, uses] = [new Map<string, MethodCall>(), new Set<string>()];
     let complexity = 1;
     // A long chain of `else if` would overflow the call stack.
     for (let open = clang.children(cursor).reverse(), node = open.pop(); node; node = open.pop()) {
@@ -82,7 +82,7 @@ export class Collector {
     return { complexity, calls: [...calls.values()], uses: [...uses] };
   }
 
-  private callOf({ cursor, key }: { cursor: Cursor; key: string }): Omit<Call, 'line'> {
+  private callOf({ cursor, key }: { cursor: Cursor; key: string }): Omit<MethodCall, 'line'> {
     const { clang } = this.cursors;
     return {
       key,

@@ -25,7 +25,7 @@ export const FUNCTIONS = [
   CursorKind.functionTemplate,
 ];
 
-export interface Text {
+export interface SourceText {
   /** With blanks for comments. */
   readonly code: string;
   readonly lineAt: (offset: number) => number;
@@ -39,9 +39,9 @@ export const squeezed = (code: string): string =>
     .replace(/ \)/g, ')')
     .trim();
 
-export class Cursors {
+export class ProjectCursors {
   private readonly paths = new Map<string, string | undefined>();
-  private readonly texts = new Map<string, Text>();
+  private readonly texts = new Map<string, SourceText>();
 
   constructor(
     readonly clang: Libclang,
@@ -56,7 +56,7 @@ export class Cursors {
     return this.paths.get(file);
   }
 
-  textOf(path: string): Text {
+  textOf(path: string): SourceText {
     const known = this.texts.get(path);
     if (known) return known;
     const code = withoutComments(readBytes(resolve(this.library.root, path)));

@@ -1,8 +1,8 @@
 // The declarations that methods mention, each as a reader needs it.
 import { type Cursor, CursorKind } from '../libclang.js';
 import { kindOf } from '../api/cpp/members.js';
-import { CLASSES, type Cursors, FUNCTIONS, MoreKinds, squeezed } from './cursors.js';
-import type { Declaration } from './facts.js';
+import { CLASSES, type ProjectCursors, FUNCTIONS, MoreKinds, squeezed } from './cursors.js';
+import type { IndexedDeclaration } from './facts.js';
 
 /** From clang-c/Index.h: a type, a template, a member, a name, a member's use and a call. */
 const REFERENCES = [43, 45, 47, 101, 102, 103];
@@ -10,13 +10,13 @@ const SHOWN = [CursorKind.enum, CursorKind.typedef, CursorKind.alias, CursorKind
 const LONGEST = 1200;
 const ACCESS = ['public', 'public', 'protected', 'private'] as const;
 
-export const accessOf = ({ clang }: Cursors, cursor: Cursor): (typeof ACCESS)[number] =>
+export const accessOf = ({ clang }: ProjectCursors, cursor: Cursor): (typeof ACCESS)[number] =>
   ACCESS[clang.asks('getCXXAccessSpecifier', cursor)] ?? 'public';
 
 export class Declarations {
-  readonly all: Record<string, Declaration> = {};
+  readonly all: Record<string, IndexedDeclaration> = {};
 
-  constructor(private readonly cursors: Cursors) {}
+  constructor(private readonly cursors: ProjectCursors) {}
 
   /** What a node refers to, if that is declared in the project and outside any function. */
   target(node: Cursor): { cursor: Cursor; key: string } | undefined {
@@ -61,7 +61,7 @@ export class Declarations {
     return [`${this.headOf(cursor)} {`, ...new Set(lines), '};'].join('\n');
   }
 
-  private describeClass(cursor: Cursor): Pick<Declaration, 'text' | 'brief' | 'uses' | 'hasVirtuals'> {
+  private describeClass(cursor: Cursor): Pick<IndexedDeclaration, 'text' | 'brief' | 'uses' | 'hasVirtuals'> {
     const { clang } = this.cursors;
     if (!clang.isDefinition(cursor)) return { text: `${this.headOf(cursor)};`, uses: [] };
     const children = clang.children(cursor);

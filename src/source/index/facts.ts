@@ -7,7 +7,7 @@ export interface Extent extends Place {
   readonly end: number;
 }
 
-export interface Call {
+export interface MethodCall {
   /** The key of what is called. Inside a template the compiler may know only its name. */
   readonly key?: string;
   readonly name: string;
@@ -40,12 +40,12 @@ export interface Method extends Extent {
   readonly declared: Extent;
   /** McCabe's: one more than its decisions. */
   readonly complexity: number;
-  readonly calls: readonly Call[];
+  readonly calls: readonly MethodCall[];
   /** The keys of the declarations that it mentions, those of its signature first. */
   readonly uses: readonly string[];
 }
 
-export interface Declaration extends Place {
+export interface IndexedDeclaration extends Place {
   readonly kind: 'class' | 'function' | 'other';
   readonly name: string;
   /** Of a member: the key of its class. */
@@ -64,7 +64,7 @@ export interface Facts {
   /** Each has the first key of its method. */
   readonly bodies: readonly Body[];
   /** By their keys. */
-  readonly declarations: Readonly<Record<string, Declaration>>;
+  readonly declarations: Readonly<Record<string, IndexedDeclaration>>;
   /** The project's headers that were included, each with the spellings that were used. */
   readonly included: Readonly<Record<string, readonly string[]>>;
 }

@@ -4,8 +4,8 @@ import { Libclang } from '../libclang.js';
 import { LENIENT, type Unit } from '../../build/flags.js';
 import type { Library } from '../../build/library.js';
 import type { Toolchain } from '../../system/toolchain.js';
-import { Collector } from './collector.js';
-import { Cursors } from './cursors.js';
+import { FactCollector } from './collector.js';
+import { ProjectCursors } from './cursors.js';
 
 export interface Question {
   readonly library: Pick<Library, 'root' | 'home'>;
@@ -16,7 +16,7 @@ export interface Question {
 
 const { library, units, toolchain } = (await json(process.stdin)) as Question;
 const clang = new Libclang(toolchain.libclang);
-const collector = new Collector(new Cursors(clang, library));
+const collector = new FactCollector(new ProjectCursors(clang, library));
 for (const { file, flags, onlyBodies = false } of units) {
   const parsed = clang.parseWhole(file, ['-resource-dir', toolchain.resourceDir, ...LENIENT, ...flags]);
   collector.read(parsed, onlyBodies);

@@ -5,12 +5,11 @@ import type { Body } from '../../program/body.js';
 import { contentId } from '../../program/content-id.js';
 import { isHeader, mainNameOf } from '../../program/language.js';
 import { partOf } from '../../build/classify.js';
-import type { Library } from '../../build/library.js';
-import { userFlags } from '../../exec/harness/build.js';
+import { type Library, userFlags } from '../../build/library.js';
 import { cached } from '../../system/cache.js';
 import type { Machine } from '../../system/machine.js';
 import { release } from '../../system/release.js';
-import type { Call, Declaration, Facts, Method } from './facts.js';
+import type { MethodCall, IndexedDeclaration, Facts, Method } from './facts.js';
 import type { Question } from './reader-process.js';
 
 /** Starting a reader costs about as much as reading one file. */
@@ -114,12 +113,12 @@ export class SourceIndex {
     return new SourceIndex(library, merged([more, alone, built]));
   }
 
-  declaration(key: string | undefined): Declaration | undefined {
+  declaration(key: string | undefined): IndexedDeclaration | undefined {
     return key !== undefined && Object.hasOwn(this.facts.declarations, key) ? this.facts.declarations[key] : undefined;
   }
 
   /** The classes, functions and others that have this name, whatever their scopes. */
-  named(ownName: string): Pick<Declaration, 'kind' | 'name' | 'file' | 'owner' | 'text'>[] {
+  named(ownName: string): Pick<IndexedDeclaration, 'kind' | 'name' | 'file' | 'owner' | 'text'>[] {
     const functions = this.methods.flatMap(({ ownName: own, name, declared, owner }) =>
       own === ownName ? [{ kind: 'function', name, file: declared.file, owner: owner?.key, text: '' } as const] : [],
     );
@@ -154,7 +153,7 @@ export class SourceIndex {
   }
 }
 
-function mayReach({ key, name, isVirtual }: Call, method: Method): boolean {
+function mayReach({ key, name, isVirtual }: MethodCall, method: Method): boolean {
   if (key !== undefined && method.keys.includes(key)) return true;
   return name === method.ownName && (key === undefined || (isVirtual === true && method.isVirtual));
 }

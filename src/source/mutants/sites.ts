@@ -36,7 +36,7 @@ const SWAPS = new Map([
 ]);
 const TRUTHS = new Map(Object.entries({ true: 'false', false: 'true', TRUE: 'FALSE', FALSE: 'TRUE' }));
 
-interface Node {
+interface CursorText {
   readonly cursor: Cursor;
   readonly start: number;
   readonly end: number;
@@ -44,13 +44,13 @@ interface Node {
 }
 
 interface Around {
-  readonly parent?: Node;
+  readonly parent?: CursorText;
   /** The innermost of the two, and whether there is any loop. */
   readonly breaks?: 'loop' | 'switch';
   readonly isInLoop: boolean;
 }
 
-function otherLiteral({ cursor: { kind }, text }: Node): string | undefined {
+function otherLiteral({ cursor: { kind }, text }: CursorText): string | undefined {
   if (kind === Kind.string) return text.startsWith('"') ? (text === '""' ? '"x"' : '""') : undefined;
   if (kind === Kind.character) return text.startsWith("'") ? `(char)(${text} + 1)` : undefined;
   if ((kind !== Kind.integer && kind !== Kind.real) || !/^[\d.]/.test(text)) return undefined;
@@ -71,18 +71,18 @@ export class SiteFinder {
     this.lineAt = lineFinder(source);
   }
 
-  private nodeOf(cursor: Cursor): Node {
+  private nodeOf(cursor: Cursor): CursorText {
     const { start, end } = this.clang.extent(cursor);
     return { cursor, start, end, text: this.code.slice(start, end) };
   }
 
-  private add({ start, end }: Node, operator: Site['operator'], form: Site['form'], replacement: string): void {
+  private add({ start, end }: CursorText, operator: Site['operator'], form: Site['form'], replacement: string): void {
     // The text of an expression is written twice, and a directive cannot be.
     if (form === 'statement' || !/^\s*#/m.test(this.code.slice(start, end)))
       this.sites.push({ operator, form, start, end, line: this.lineAt(start), replacement: oneLine(replacement) });
   }
 
-  private isPointer(node: Node | undefined): boolean {
+  private isPointer(node: CursorText | undefined): boolean {
     return (
       node !== undefined &&
       isExpression(node.cursor) &&
@@ -91,7 +91,7 @@ export class SiteFinder {
   }
 
   /** False if a macro wrote the operator. Its operands may then not be what the text shows. */
-  private binary(node: Node, [left, right]: readonly Node[]): boolean {
+  private binary(node: CursorText, [left, right]: readonly CursorText[]): boolean {
     const sign =
       left && right && left.start < left.end && right.start < right.end
         ? this.code.slice(left.end, right.start).trim()
@@ -102,7 +102,7 @@ export class SiteFinder {
     return /^[-+*/%&|^<>=!,]{1,3}$/.test(sign);
   }
 
-  private unary(node: Node, [operand]: readonly Node[]): boolean {
+  private unary(node: CursorText, [operand]: readonly CursorText[]): boolean {
     if (!operand || operand.start >= operand.end) return false;
     const [before, after] = [
       this.code.slice(node.start, operand.start).trim(),
@@ -115,7 +115,7 @@ export class SiteFinder {
     return /^[-+*&!~]{1,2}$/.test(before + after);
   }
 
-  private statement(node: Node, { breaks, isInLoop }: Around): void {
+  private statement(node: CursorText, { breaks, isInLoop }: Around): void {
     const { kind } = node.cursor;
     if (kind === Kind.break && node.text === 'break' && isInLoop) this.add(node, 'control', 'statement', 'continue;');
     else if (kind === Kind.continue && node.text === 'continue' && breaks === 'loop')
@@ -126,7 +126,7 @@ export class SiteFinder {
   }
 
   /** The children that stand as statements. */
-  private statementsOf({ cursor: { kind }, text }: Node, children: readonly Node[]): Node[] {
+  private statementsOf({ cursor: { kind }, text }: CursorText, children: readonly CursorText[]): CursorText[] {
     if (kind === Kind.block)
       return children.filter(({ start }) => children.filter((each) => each.start === start).length === 1);
     if (kind === Kind.if)
@@ -141,7 +141,7 @@ export class SiteFinder {
     return hasBody ? children.slice(-1) : [];
   }
 
-  private visit(node: Node, around: Around): void {
+  private visit(node: CursorText, around: Around): void {
     const { cursor, text } = node;
     const { kind } = cursor;
     const truth = isExpression(cursor) ? TRUTHS.get(text) : undefined;

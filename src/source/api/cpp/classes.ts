@@ -1,5 +1,5 @@
 import type { ApiFunction, ApiRecord } from '../../../program/api.js';
-import type { Entry, HeaderSet } from '../header-set.js';
+import type { HeaderEntry, HeaderSet } from '../header-set.js';
 import { type Cursor, CursorKind, type Type } from '../../libclang.js';
 import { fieldsOf } from '../records.js';
 import { Helpers } from './helper.js';
@@ -9,7 +9,7 @@ import { hasInitialiser, isLeftUnset } from './unset.js';
 
 /** The classes that the public headers define, apart from templates. */
 export class Classes {
-  readonly entries = new Map<string, Entry>();
+  readonly entries = new Map<string, HeaderEntry>();
 
   constructor(
     headers: HeaderSet,
@@ -125,7 +125,7 @@ export class Classes {
   }
 
   /** What the compiler gives a class that does not declare it, and access to its public fields. */
-  implicit(name: string, { cursor }: Entry, hasFields: boolean): ApiFunction[] {
+  implicit(name: string, { cursor }: HeaderEntry, hasFields: boolean): ApiFunction[] {
     const { types } = this;
     const { clang } = types;
     const of = new Helpers(name);

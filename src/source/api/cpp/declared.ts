@@ -1,22 +1,22 @@
 // What became of each public C++ function: the forms in which a test can call it, or why there is none.
 import type { ApiFunction, PublicFunction } from '../../../program/api.js';
-import { type Declaration, declarationsIn, keyOf, uncallable } from '../declared.js';
+import { type FunctionDeclaration, declarationsIn, keyOf, uncallable } from '../declared.js';
 import type { HeaderSet } from '../header-set.js';
 import { CursorKind } from '../../libclang.js';
-import { kindOf, type Member, patternOf } from './members.js';
+import { kindOf, type CppFunction, patternOf } from './members.js';
 
-export interface Reading {
+export interface CppFunctionResults {
   /** Every member that was looked at. One of a class template comes once for each instance. */
-  readonly members: readonly Member[];
-  readonly forms: readonly (readonly [Member, ApiFunction])[];
-  readonly refused: readonly (readonly [Member, string])[];
+  readonly members: readonly CppFunction[];
+  readonly forms: readonly (readonly [CppFunction, ApiFunction])[];
+  readonly refused: readonly (readonly [CppFunction, string])[];
   /** Those whose types were settled, and that were not refused. */
-  readonly accepted: readonly Member[];
+  readonly accepted: readonly CppFunction[];
 }
 
-export function declaredFunctions(headers: HeaderSet, reading: Reading): PublicFunction[] {
+export function declaredFunctions(headers: HeaderSet, reading: CppFunctionResults): PublicFunction[] {
   const { clang } = headers;
-  const keyed = <T>(pairs: readonly (readonly [Member, T])[]): Map<string, T[]> => {
+  const keyed = <T>(pairs: readonly (readonly [CppFunction, T])[]): Map<string, T[]> => {
     const groups = new Map<string, T[]>();
     for (const [{ cursor }, value] of pairs) {
       const key = keyOf(clang, cursor);
@@ -28,7 +28,7 @@ export function declaredFunctions(headers: HeaderSet, reading: Reading): PublicF
   const members = keyed(reading.members.map((each) => [each, each]));
   const accepted = keyed(reading.accepted.map((each) => [each, each]));
 
-  const reasonFor = ({ key, cursor, owner }: Declaration): string => {
+  const reasonFor = ({ key, cursor, owner }: FunctionDeclaration): string => {
     const [[member] = [], [refusal] = []] = [members.get(key), refused.get(key)];
     if (refusal !== undefined) return refusal;
     if (member) {

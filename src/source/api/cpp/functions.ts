@@ -6,11 +6,11 @@ import { docsOf } from '../functions.js';
 import { CursorKind, type Type } from '../../libclang.js';
 import type { Linker } from '../linker.js';
 import { Kind } from '../types.js';
-import type { Reading } from './declared.js';
-import { hasDefault, type Member, patternOf } from './members.js';
+import type { CppFunctionResults } from './declared.js';
+import { hasDefault, type CppFunction, patternOf } from './members.js';
 import { CALLABLE } from './recorder.js';
 import { withList, withPlaces, withRanges } from './stand-ins.js';
-import type { Resolved } from './templates.js';
+import type { ResolvedFunction } from './templates.js';
 import { byReference, byValue, type CppTypes } from './types.js';
 import { unsetBy } from './unset.js';
 
@@ -23,7 +23,7 @@ const TAKES_ITERATOR = 'Holdfast cannot tell which iterators it may be given';
 const LEAVES = 'it leaves';
 const STEPS_OR_READS = /^operator ?(\*|\+\+|--|\[\]|[-+]=?)$/;
 
-export function declared({ clang }: CppTypes, member: Member): Resolved {
+export function declared({ clang }: CppTypes, member: CppFunction): ResolvedFunction {
   const params = clang
     .parameters(member.cursor)
     .map((each) => ({ name: clang.name(each), type: clang.typeOf(each), hasDefault: hasDefault(clang, member, each) }));
@@ -33,7 +33,7 @@ export function declared({ clang }: CppTypes, member: Member): Resolved {
 
 export function whyLeftOut(
   types: CppTypes,
-  { cursor, name, form, source, start, end, owner = '' }: Member,
+  { cursor, name, form, source, start, end, owner = '' }: CppFunction,
   linker?: Linker,
 ): string | undefined {
   const { clang } = types;
@@ -58,11 +58,11 @@ export function whyLeftOut(
 
 /** One way to call a function: with all its arguments, or with none of those that have defaults. */
 interface Form extends ApiFunction {
-  readonly resolved: Resolved;
+  readonly resolved: ResolvedFunction;
   readonly signature: string;
 }
 
-function formsOf(types: CppTypes, resolved: Resolved): Form[] {
+function formsOf(types: CppTypes, resolved: ResolvedFunction): Form[] {
   const { member, params, explicit, instance } = resolved;
   const { owner = '', form, isConst, cursor, scope, file, line } = member;
   const { clang } = types;
@@ -142,7 +142,7 @@ function amongOverloads(form: Form, competitors: readonly Form[]): Param[] {
 function withStandIns(
   types: CppTypes,
   source: ApiFunction,
-  { member, params }: Resolved,
+  { member, params }: ResolvedFunction,
   isSized: boolean,
 ): ApiFunction | undefined {
   const { clang } = types;
@@ -158,7 +158,7 @@ function withStandIns(
 }
 
 /** What a class says of its copies is said of its copy constructor. */
-function copyingDoc({ classDoc }: Member, { name, signature }: Form): ApiFunction['doc'] {
+function copyingDoc({ classDoc }: CppFunction, { name, signature }: Form): ApiFunction['doc'] {
   const text = sentences(classDoc?.text ?? '')
     .filter((sentence) => /\bcop(y|ies|ying)\b/i.test(sentence))
     .join(' ');
@@ -166,7 +166,10 @@ function copyingDoc({ classDoc }: Member, { name, signature }: Form): ApiFunctio
 }
 
 /** A function is named with its scopes, and with its parameters' types if it has overloads or defaults. */
-export function cppFunctions(types: CppTypes, all: readonly Resolved[]): Pick<Reading, 'forms' | 'refused'> {
+export function cppFunctions(
+  types: CppTypes,
+  all: readonly ResolvedFunction[],
+): Pick<CppFunctionResults, 'forms' | 'refused'> {
   const docs = docsOf([...new Set(all.map(({ member }) => member))]);
   const forms = new Map<string, Form>();
   for (const form of all.flatMap((resolved) => formsOf(types, resolved))) {
@@ -206,7 +209,7 @@ export function cppFunctions(types: CppTypes, all: readonly Resolved[]): Pick<Re
   };
 }
 
-export const leftOut = ({ scope, name, file, line }: Member, reason: string): LeftOut => ({
+export const leftOut = ({ scope, name, file, line }: CppFunction, reason: string): LeftOut => ({
   // Settings may name such a constructor as they name the others.
   name: scope + name + (reason.startsWith(LEAVES) ? '()' : ''),
   file,

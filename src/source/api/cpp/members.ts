@@ -1,9 +1,9 @@
 // How a C++ function is declared and called, apart from its types.
 import type { Doc } from '../../../program/api.js';
-import type { Entry, HeaderSet } from '../header-set.js';
+import type { HeaderEntry, HeaderSet } from '../header-set.js';
 import { type Cursor, CursorKind, type Libclang } from '../../libclang.js';
 
-export interface Member extends Entry {
+export interface CppFunction extends HeaderEntry {
   /** The class, for all but free functions. Of a class template, the instance. */
   readonly owner?: string;
   readonly form: 'function' | 'method' | 'constructor';
@@ -31,22 +31,22 @@ export const childrenOf = (clang: Libclang, cursor: Cursor, ...kinds: number[]):
   clang.children(cursor).filter(({ kind }) => kinds.includes(kind));
 
 /** A parameter's text in its header shows whether it has a default. */
-export function hasDefault(clang: Libclang, { source }: Entry, param: Cursor): boolean {
+export function hasDefault(clang: Libclang, { source }: HeaderEntry, param: Cursor): boolean {
   const { start, end } = clang.extent(param);
   return /[^=!<>]=(?!=)/.test(source.slice(start, end + 1));
 }
 
-export function freeFunctions({ clang, entries }: HeaderSet): Member[] {
+export function freeFunctions({ clang, entries }: HeaderSet): CppFunction[] {
   return entries
     .filter(({ cursor }) => kindOf(clang, cursor) === CursorKind.function && !isDeleted(clang, cursor))
     .map((entry) => ({ ...entry, form: 'function', isConst: false, isFriend: false }));
 }
 
 /** The public functions of a class, and its friends. */
-export function membersOf(clang: Libclang, entry: Entry, owner: string): Member[] {
+export function membersOf(clang: Libclang, entry: HeaderEntry, owner: string): CppFunction[] {
   const isAbstract = clang.asks('CXXRecord_isAbstract', entry.cursor) !== 0;
   const classDoc = { file: entry.file, line: entry.line, text: entry.comments.around(entry, 1) };
-  return clang.children(entry.cursor).flatMap((child): Member[] => {
+  return clang.children(entry.cursor).flatMap((child): CppFunction[] => {
     const isFriend = child.kind === CursorKind.friend;
     const cursor = isFriend ? childrenOf(clang, child, CursorKind.function)[0] : child;
     if (!cursor || !FUNCTIONS.includes(cursor.kind) || isDeleted(clang, cursor)) return [];
@@ -74,7 +74,7 @@ export function membersOf(clang: Libclang, entry: Entry, owner: string): Member[
  * The call, for `count` arguments with the object first. `explicit` is its template arguments, and `target` is what a
  * conversion gives. Undefined for an operator that no test should call.
  */
-export function patternOf(member: Member, count: number, explicit: string, target: string): string | undefined {
+export function patternOf(member: CppFunction, count: number, explicit: string, target: string): string | undefined {
   const { name, form, scope, owner, isFriend, cursor } = member;
   const args = Array.from({ length: count }, (_, index) => `$${index}`);
   if (form === 'constructor') return `${owner}(${args.join(', ')})`;

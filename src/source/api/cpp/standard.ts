@@ -36,7 +36,7 @@ function stream(name: string, bases: readonly string[]): Standard {
   };
 }
 
-class Instance {
+class StandardTemplate {
   private readonly of: Helpers;
 
   constructor(
@@ -153,7 +153,7 @@ class Instance {
   private span(): Standard {
     const { of, types, args } = this;
     const name = `std::vector<${args[0] && types.nameOf(args[0])}>`;
-    const items = new Instance(types, name, args).describe('vector')?.helpers ?? [];
+    const items = new StandardTemplate(types, name, args).describe('vector')?.helpers ?? [];
     const owner = {
       ...pointerTo({ kind: 'record', name, spelling: name, typedefs: [], isConst: false }),
       cpp: { passing: 'reference', spelling: name },
@@ -189,6 +189,6 @@ export function standardType(types: CppTypes, spelling: string, { name, type }: 
     case 'std::stringstream':
       return stream('std::stringstream', ['std::iostream', 'std::istream', 'std::ostream']);
     default:
-      return new Instance(types, spelling, types.clang.templateArguments(type)).describe(name);
+      return new StandardTemplate(types, spelling, types.clang.templateArguments(type)).describe(name);
   }
 }

@@ -1,16 +1,16 @@
 // libclang shows no member of a template's instance. So each is declared again, in a probe whose aliases stand for the
 // template's parameters, and the compiler works out the types.
 import { identifiersIn } from '../../../program/words.js';
-import type { Entry, HeaderSet } from '../header-set.js';
+import type { HeaderEntry, HeaderSet } from '../header-set.js';
 import { type Cursor, CursorKind, type Type } from '../../libclang.js';
 import { splitArguments, writtenInstances } from './instances.js';
-import { childrenOf, hasDefault, type Member, membersOf, patternOf } from './members.js';
+import { childrenOf, hasDefault, type CppFunction, membersOf, patternOf } from './members.js';
 import { CALLABLE, CALLABLE_LINES } from './recorder.js';
 import type { CppTypes } from './types.js';
 
 /** A function with its types settled. */
-export interface Resolved {
-  readonly member: Member;
+export interface ResolvedFunction {
+  readonly member: CppFunction;
   readonly params: readonly { readonly name: string; readonly type: Type; readonly hasDefault: boolean }[];
   /** Absent for a constructor. */
   readonly result?: Type;
@@ -21,8 +21,8 @@ export interface Resolved {
 
 type Binding = readonly (readonly [parameter: Cursor, argument: string])[];
 
-interface Probe {
-  readonly member: Member;
+interface TemplateProbe {
+  readonly member: CppFunction;
   readonly ofClass: Binding;
   readonly own: Binding;
 }
@@ -44,7 +44,7 @@ const opened = (namespace: string, text: string): string =>
 export class Templates {
   private readonly written: ReadonlyMap<string, string[][]>;
   /** The instances of class templates that get tests. */
-  readonly classes = new Map<string, { entry: Entry; binding: Binding }>();
+  readonly classes = new Map<string, { entry: HeaderEntry; binding: Binding }>();
 
   constructor(
     private readonly headers: HeaderSet,
@@ -68,13 +68,13 @@ export class Templates {
     return found;
   }
 
-  private isPack({ source }: Entry, parameter: Cursor): boolean {
+  private isPack({ source }: HeaderEntry, parameter: Cursor): boolean {
     const { start, end } = this.headers.clang.extent(parameter);
     return source.slice(start, end + 3).includes('...');
   }
 
   /** Those that must be given an argument. A pack is left empty. */
-  private needed(entry: Entry): Cursor[] {
+  private needed(entry: HeaderEntry): Cursor[] {
     const { clang } = this.headers;
     return childrenOf(clang, entry.cursor, ...PARAMETERS).filter(
       (each) => !this.isPack(entry, each) && !hasDefault(clang, entry, each),
@@ -105,7 +105,7 @@ export class Templates {
     const declared = this.declare(
       candidates.map(({ entry, text }, index) => opened(entry.namespace, `using holdfast_${index} = ${text};`)),
     );
-    const shown = new Set<Entry>();
+    const shown = new Set<HeaderEntry>();
     for (const [index, { entry, alias }] of candidates.entries()) {
       const cursor = declared.get(index);
       const type = cursor && clang.canonical(clang.aliased(cursor));
@@ -127,14 +127,14 @@ export class Templates {
     }
   }
 
-  private valueParameters(member: Member): Cursor[] {
+  private valueParameters(member: CppFunction): Cursor[] {
     const { clang } = this.headers;
     return childrenOf(clang, member.cursor, CursorKind.parameter).filter(
       (each) => !clang.spelling(clang.typeOf(each)).endsWith('...'),
     );
   }
 
-  private isDeduced(member: Member, parameter: Cursor): boolean {
+  private isDeduced(member: CppFunction, parameter: Cursor): boolean {
     const { clang } = this.headers;
     return this.valueParameters(member).some((each) =>
       identifiersIn(clang.spelling(clang.typeOf(each))).includes(clang.name(parameter)),
@@ -142,7 +142,7 @@ export class Templates {
   }
 
   /** Where the arguments are deduced, no text shows them. The types that the project names for the class's other templates are taken. */
-  private bindings(member: Member, siblings: readonly Member[]): Binding[] {
+  private bindings(member: CppFunction, siblings: readonly CppFunction[]): Binding[] {
     const needed = this.needed(member);
     if (member.cursor.kind !== CursorKind.functionTemplate || needed.length === 0) return [[]];
     const named = siblings
@@ -164,11 +164,11 @@ export class Templates {
     );
   }
 
-  private explicitCount({ member, own }: Probe): number {
+  private explicitCount({ member, own }: TemplateProbe): number {
     return own.findLastIndex(([each]) => !this.isDeduced(member, each)) + 1;
   }
 
-  private probeText(probe: Probe, index: number): string {
+  private probeText(probe: TemplateProbe, index: number): string {
     const { clang } = this.headers;
     const { member, ofClass, own } = probe;
     const aliases = [...ofClass, ...own].flatMap(([each, argument]) => {
@@ -201,7 +201,7 @@ export class Templates {
     );
   }
 
-  private resolved(probe: Probe, declared: Cursor | undefined): Resolved | undefined {
+  private resolved(probe: TemplateProbe, declared: Cursor | undefined): ResolvedFunction | undefined {
     const { clang } = this.headers;
     const { member, own } = probe;
     const children = declared ? clang.children(declared) : [];
@@ -229,22 +229,22 @@ export class Templates {
   }
 
   /** Those of the chosen classes. */
-  get members(): Member[] {
+  get members(): CppFunction[] {
     return [...this.classes].flatMap(([name, { entry }]) => membersOf(this.headers.clang, entry, name));
   }
 
   /** The function templates among `members`, and the members of the chosen classes, at the instances that compile. */
-  resolve(members: readonly Member[]): Resolved[] {
+  resolve(members: readonly CppFunction[]): ResolvedFunction[] {
     const all = [...members.filter(({ cursor }) => cursor.kind === CursorKind.functionTemplate), ...this.members];
     const probes = all.flatMap((member) =>
       this.bindings(member, all).map(
-        (own): Probe => ({ member, own, ofClass: this.classes.get(member.owner ?? '')?.binding ?? [] }),
+        (own): TemplateProbe => ({ member, own, ofClass: this.classes.get(member.owner ?? '')?.binding ?? [] }),
       ),
     );
     const declared = this.declare(probes.map((probe, index) => this.probeText(probe, index)));
-    const found = new Map<Member, Map<string, Resolved>>();
+    const found = new Map<CppFunction, Map<string, ResolvedFunction>>();
     for (const [index, probe] of probes.entries()) {
-      const own = found.get(probe.member) ?? new Map<string, Resolved>();
+      const own = found.get(probe.member) ?? new Map<string, ResolvedFunction>();
       const resolved = own.size < MOST.functions ? this.resolved(probe, declared.get(index)) : undefined;
       if (resolved) found.set(probe.member, own.set(resolved.instance, resolved));
     }
