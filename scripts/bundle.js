@@ -9,9 +9,7 @@ const PROGRAMS = {
   baseline: 'evaluation/gym/judge/baseline',
   worker: 'search/worker',
   'worker-process': 'cli/worker/process-main',
-  api: 'source/api/reader-process',
-  mutants: 'source/mutants/reader-process',
-  'unit-source': 'source/index/reader-process',
+  reader: 'source/reader-process',
 };
 
 await build({

@@ -1,6 +1,10 @@
+// The calls of libclang's C interface (clang-c/Index.h) that are needed. No other file calls it directly.
 import koffi from 'koffi';
+import { LENIENT } from '../build/flags.js';
+import type { Toolchain } from '../system/toolchain.js';
+import { CursorKind } from './kinds.js';
 
-// The few calls of libclang's C interface that are needed, with the numbers of its enums (clang-c/Index.h).
+export type LibclangPaths = Pick<Toolchain, 'libclang' | 'resourceDir'>;
 
 export interface Cursor {
   readonly kind: number;
@@ -14,48 +18,46 @@ export interface Position {
   readonly line: number;
   readonly offset: number;
 }
-export interface Parsed {
-  readonly cursors: readonly Cursor[];
-  readonly errors: readonly string[];
+/** In bytes from the start of a file. */
+export interface OffsetRange {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** A file that is parsed as far as its errors allow. Its cursors are valid until it is disposed of. */
+export interface TranslationUnit {
+  /** Those at the top level, also of the files that it includes. */
+  cursors(): Cursor[];
+  errors(): string[];
+  /** The innermost expression or declaration at an offset of the file itself. */
+  cursorAt(offset: number): Cursor | undefined;
   dispose(): void;
 }
 
-export const CursorKind = {
-  struct: 2,
-  union: 3,
-  unexposed: 1,
-  class: 4,
-  enum: 5,
-  field: 6,
-  enumConstant: 7,
-  function: 8,
-  variable: 9,
-  parameter: 10,
-  typedef: 20,
-  method: 21,
-  namespace: 22,
-  linkage: 23,
-  constructor: 24,
-  destructor: 25,
-  conversion: 26,
-  typeParameter: 27,
-  valueParameter: 28,
-  templateParameter: 29,
-  functionTemplate: 30,
-  classTemplate: 31,
-  alias: 36,
-  base: 44,
-  memberReference: 47,
-  block: 202,
-  final: 404,
-  friend: 603,
-  macro: 501,
-  include: 503,
-};
+export interface ParseOptions {
+  /** Stands for the text of the file, which need not exist. */
+  readonly contents?: string;
+  readonly skipsBodies?: boolean;
+  /** Adds cursors for macros and #include lines, and remembers what #if left out. */
+  readonly withDirectives?: boolean;
+}
+
+/** libclang's functions that take a cursor and give a number, each without its prefix `clang_`. */
+type CursorQuery =
+  | `CXXConstructor_is${'Converting' | 'Copy' | 'Move'}Constructor`
+  | `CXXMethod_is${'Const' | 'Defaulted' | 'PureVirtual' | 'Static' | 'Virtual'}`
+  | `Cursor_is${'AnonymousRecordDecl' | 'BitField' | 'FunctionInlined' | 'InlineNamespace' | 'Null'}`
+  | `get${'CXXAccessSpecifier' | 'CursorAvailability' | 'CursorLinkage' | 'FieldDeclBitWidth' | 'TemplateCursorKind'}`
+  | 'CXXField_isMutable'
+  | 'CXXRecord_isAbstract'
+  | 'EnumDecl_isScoped'
+  | 'isInvalidDeclaration';
+
 const RECORD_MACROS = 0x01;
 const SKIP_BODIES = 0x40;
 const KEEP_GOING = 0x200;
 const SEVERITY_ERROR = 3;
+const WITH_LINE_AND_COLUMN = 3;
 const EVALUATED_INT = 1;
 const STORAGE_STATIC = 3;
 const VISIT_SIBLING = 1;
@@ -69,8 +71,8 @@ export class Libclang {
   private readonly bound = new Map<string, ForeignFunction<unknown>>();
   private readonly index: unknown;
 
-  constructor(path: string) {
-    this.library = koffi.load(path);
+  constructor(private readonly paths: LibclangPaths) {
+    this.library = koffi.load(paths.libclang);
     koffi.struct('CXString', { data: 'uintptr_t', flags: 'uint' });
     koffi.struct('CXCursor', { kind: 'int', xdata: 'int', a: 'uintptr_t', b: 'uintptr_t', c: 'uintptr_t' });
     koffi.struct('CXType', { kind: 'int', a: 'uintptr_t', b: 'uintptr_t' });
@@ -82,52 +84,56 @@ export class Libclang {
     this.index = this.call('void *clang_createIndex(int, int)', 0, 0);
   }
 
-  call<T>(prototype: string, ...args: unknown[]): T {
+  private call<T>(prototype: string, ...args: unknown[]): T {
     const known = this.bound.get(prototype) ?? (this.library.func(prototype) as ForeignFunction<unknown>);
     this.bound.set(prototype, known);
     return known(...args) as T;
   }
 
-  text(prototype: string, ...args: unknown[]): string {
+  private text(prototype: string, ...args: unknown[]): string {
     const handle = this.call(`CXString ${prototype}`, ...args);
     const text = this.call<string | null>('const char *clang_getCString(CXString)', handle);
     this.call('void clang_disposeString(CXString)', handle);
     return text ?? '';
   }
 
-  /** Parses `file`, or `contents` under that name. */
-  parse(file: string, args: readonly string[], contents?: string, withBodies = file.endsWith('.cpp')): Parsed {
-    return this.parseWith(
-      (withBodies ? 0 : SKIP_BODIES) | (contents === undefined ? 0 : RECORD_MACROS),
-      file,
-      args,
-      contents,
-    );
-  }
-
-  /** With its bodies and its #include lines. */
-  parseWhole(file: string, args: readonly string[]): Parsed {
-    return this.parseWith(RECORD_MACROS, file, args);
-  }
-
-  private parseWith(options: number, file: string, args: readonly string[], contents?: string): Parsed {
-    const unsaved = contents === undefined ? [] : [{ name: file, contents, length: Buffer.byteLength(contents) }];
+  parse(file: string, flags: readonly string[], options: ParseOptions = {}): TranslationUnit {
+    const { contents, skipsBodies, withDirectives } = options;
+    const args = ['-resource-dir', this.paths.resourceDir, ...LENIENT, ...flags];
+    const unsaved = contents === undefined ? null : { name: file, contents, length: Buffer.byteLength(contents) };
     const unit = this.call(
       'void *clang_parseTranslationUnit(void *, const char *, const char **, int, CXUnsaved *, uint, uint)',
-      ...[this.index, file, args, args.length, unsaved[0] ?? null, unsaved.length],
-      options | KEEP_GOING,
+      ...[this.index, file, args, args.length, unsaved, unsaved ? 1 : 0],
+      KEEP_GOING | (skipsBodies ? SKIP_BODIES : 0) | (withDirectives ? RECORD_MACROS : 0),
     );
-    if (!unit) return { cursors: [], errors: [`libclang could not parse ${file}`], dispose: () => {} };
-    const errors = Array.from({ length: this.call<number>('uint clang_getNumDiagnostics(void *)', unit) }, (_, index) =>
-      this.call('void *clang_getDiagnostic(void *, uint)', unit, index),
-    )
-      .filter((each) => this.call<number>('int clang_getDiagnosticSeverity(void *)', each) >= SEVERITY_ERROR)
-      .map((each) => this.text('clang_formatDiagnostic(void *, uint)', each, 3));
     return {
-      cursors: this.children(this.call('CXCursor clang_getTranslationUnitCursor(void *)', unit)),
-      errors,
+      cursors: () => (unit ? this.children(this.call('CXCursor clang_getTranslationUnitCursor(void *)', unit)) : []),
+      errors: () => (unit ? this.errorsOf(unit) : [`libclang could not parse ${file}`]),
+      cursorAt: (offset) => {
+        const handle = unit && this.call('void *clang_getFile(void *, const char *)', unit, file);
+        if (!handle) return undefined;
+        const place = this.call('CXLocation clang_getLocationForOffset(void *, void *, uint)', unit, handle, offset);
+        return this.call('CXCursor clang_getCursor(void *, CXLocation)', unit, place);
+      },
       dispose: () => this.call('void clang_disposeTranslationUnit(void *)', unit),
     };
+  }
+
+  /** Parses a file for as long as `read` takes. */
+  withParsed<T>(file: string, flags: readonly string[], options: ParseOptions, read: (unit: TranslationUnit) => T): T {
+    const unit = this.parse(file, flags, options);
+    try {
+      return read(unit);
+    } finally {
+      unit.dispose();
+    }
+  }
+
+  private errorsOf(unit: unknown): string[] {
+    const length = this.call<number>('uint clang_getNumDiagnostics(void *)', unit);
+    return Array.from({ length }, (_, index) => this.call('void *clang_getDiagnostic(void *, uint)', unit, index))
+      .filter((each) => this.call<number>('int clang_getDiagnosticSeverity(void *)', each) >= SEVERITY_ERROR)
+      .map((each) => this.text('clang_formatDiagnostic(void *, uint)', each, WITH_LINE_AND_COLUMN));
   }
 
   children(parent: Cursor): Cursor[] {
@@ -140,7 +146,7 @@ export class Libclang {
     return found;
   }
 
-  /** Those of these kinds at any depth, each before the ones under it. */
+  /** The cursors of these kinds at any depth under `parent`, in preorder. */
   descendants(parent: Cursor, kinds: ReadonlySet<number>): Cursor[] {
     const found: Cursor[] = [];
     const visit = (cursor: Cursor): number => {
@@ -172,7 +178,7 @@ export class Libclang {
     return this.position(this.call('CXLocation clang_getCursorLocation(CXCursor)', cursor));
   }
 
-  extent(cursor: Cursor): { start: number; end: number } {
+  extent(cursor: Cursor): OffsetRange {
     const extent = this.offsets(this.call('CXRange clang_getCursorExtent(CXCursor)', cursor));
     // libclang gives none for a function that is a template only by an `auto` parameter.
     const last =
@@ -180,15 +186,15 @@ export class Libclang {
     return last ? { start: this.where(cursor).offset, end: this.extent(last).end } : extent;
   }
 
-  private offsets(range: unknown): { start: number; end: number } {
+  private offsets(range: unknown): OffsetRange {
     return {
       start: this.position(this.call('CXLocation clang_getRangeStart(CXRange)', range)).offset,
       end: this.position(this.call('CXLocation clang_getRangeEnd(CXRange)', range)).offset,
     };
   }
 
-  /** What `#if` leaves out of the cursor's file. It needs a unit from `parseWhole`. */
-  skippedIn(cursor: Cursor): { start: number; end: number }[] {
+  /** What `#if` leaves out of the cursor's file. The file must have been parsed `withDirectives`. */
+  skippedIn(cursor: Cursor): OffsetRange[] {
     const unit = this.call('void *clang_Cursor_getTranslationUnit(CXCursor)', cursor);
     const file = this.call('void *clang_getFile(void *, const char *)', unit, this.where(cursor).file);
     const list = this.call('void *clang_getSkippedRanges(void *, void *)', unit, file);
@@ -225,17 +231,20 @@ export class Libclang {
     return value;
   }
 
-  /** Calls one of the many functions that take a cursor and give a number. */
-  asks = (question: string, cursor: Cursor): number => this.call(`int clang_${question}(CXCursor)`, cursor);
+  asks = (question: CursorQuery, cursor: Cursor): number => this.call(`int clang_${question}(CXCursor)`, cursor);
   isPublic = (cursor: Cursor): boolean => this.asks('getCXXAccessSpecifier', cursor) <= ACCESS_PUBLIC;
   mangled = (cursor: Cursor): string => this.text('clang_Cursor_getMangling(CXCursor)', cursor);
   resultOf = (cursor: Cursor): Type => this.call('CXType clang_getCursorResultType(CXCursor)', cursor);
   isPlainData = (type: Type): boolean => this.call('uint clang_isPODType(CXType)', type) !== 0;
   definition = (cursor: Cursor): Cursor => this.call('CXCursor clang_getCursorDefinition(CXCursor)', cursor);
   parent = (cursor: Cursor): Cursor => this.call('CXCursor clang_getCursorSemanticParent(CXCursor)', cursor);
+  lexicalParent = (cursor: Cursor): Cursor => this.call('CXCursor clang_getCursorLexicalParent(CXCursor)', cursor);
+  referenced = (cursor: Cursor): Cursor => this.call('CXCursor clang_getCursorReferenced(CXCursor)', cursor);
+  firstDeclaration = (cursor: Cursor): Cursor => this.call('CXCursor clang_getCanonicalCursor(CXCursor)', cursor);
+  templateOf = (cursor: Cursor): Cursor => this.call('CXCursor clang_getSpecializedCursorTemplate(CXCursor)', cursor);
   isDefinedAnywhere = (cursor: Cursor): boolean => this.asks('Cursor_isNull', this.definition(cursor)) === 0;
 
-  /** One that is no type has the kind 0. */
+  /** An argument that is a value has the kind `TypeKind.invalid`. */
   templateArguments(type: Type): Type[] {
     const length = Math.max(0, this.call<number>('int clang_Type_getNumTemplateArguments(CXType)', type));
     return Array.from({ length }, (_, index) =>
@@ -244,6 +253,7 @@ export class Libclang {
   }
 
   name = (cursor: Cursor): string => this.text('clang_getCursorSpelling(CXCursor)', cursor);
+  displayName = (cursor: Cursor): string => this.text('clang_getCursorDisplayName(CXCursor)', cursor);
   typeOf = (cursor: Cursor): Type => this.call('CXType clang_getCursorType(CXCursor)', cursor);
   aliased = (typedef: Cursor): Type => this.call('CXType clang_getTypedefDeclUnderlyingType(CXCursor)', typedef);
   enumBase = (cursor: Cursor): Type => this.call('CXType clang_getEnumDeclIntegerType(CXCursor)', cursor);
@@ -264,6 +274,8 @@ export class Libclang {
   arrayLength = (type: Type): number => Number(this.call('long long clang_getArraySize(CXType)', type));
   result = (type: Type): Type => this.call('CXType clang_getResultType(CXType)', type);
   bytes = (type: Type): number => Number(this.call('long long clang_Type_getSizeOf(CXType)', type));
+  bitOffset = (record: Type, field: string): number =>
+    Number(this.call('long long clang_Type_getOffsetOf(CXType, const char *)', record, field));
   isConst = (type: Type): boolean => this.call('uint clang_isConstQualifiedType(CXType)', type) !== 0;
   isVariadic = (type: Type): boolean => this.call('uint clang_isFunctionTypeVariadic(CXType)', type) !== 0;
 }

@@ -8,8 +8,7 @@ export interface Release {
   /** Each changes with the code whose output is cached, so a cache never serves another release's work. */
   readonly fingerprints: {
     readonly project: string;
-    readonly api: string;
-    readonly index: string;
+    readonly source: string;
     readonly gym: string;
   };
 }
@@ -31,8 +30,7 @@ export function release(): Release {
     version: (JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as { version: string }).version,
     fingerprints: {
       project: fingerprint('../build'),
-      api: fingerprint('../source'),
-      index: fingerprint('../source'),
+      source: fingerprint('../source'),
       gym: contentId(['../build', '../evaluation/gym/adapters', '../../runtime/gym'].map(fingerprint)),
     },
   };

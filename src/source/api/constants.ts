@@ -2,8 +2,8 @@ import type { Api, ConstantGroup } from '../../program/api.js';
 import { stringsIn, withoutComments } from '../../program/c-source.js';
 import { bitFields } from './bit-fields.js';
 import type { HeaderEntry, HeaderSet } from './header-set.js';
-import { CursorKind } from '../libclang.js';
 import { tagOf } from './types.js';
+import { CursorKind } from '../kinds.js';
 
 /** What follows a macro's name, on one line. */
 export function macroText({ source, start, end, name }: HeaderEntry): string {
@@ -36,7 +36,7 @@ function enums({ clang, entries }: HeaderSet): ConstantGroup[] {
 /** The compiler works out each macro's value. One that is no integer constant gets none. */
 function evaluate(headers: HeaderSet, macros: readonly HeaderEntry[]): Map<string, number> {
   const probes = macros.map(({ name }) => `static const __typeof__(${name}) holdfast_${name} = ${name};`);
-  const cursors = macros.length > 0 ? headers.probe(probes.join('\n')).cursors : [];
+  const cursors = macros.length > 0 ? headers.probe(probes.join('\n')).cursors() : [];
   const values = new Map<string, number>();
   for (const cursor of cursors.filter(({ kind }) => kind === CursorKind.variable)) {
     const value = headers.clang.integerValue(cursor);

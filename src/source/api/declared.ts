@@ -1,9 +1,10 @@
 // Every function that the public headers declare, listed apart from the reading of the API, so that none can drop out unseen.
 import { basename } from 'node:path';
 import type { Place, PublicFunction } from '../../program/api.js';
-import { childrenOf, isDeleted, kindOf } from './cpp/members.js';
 import type { HeaderEntry, HeaderSet } from './header-set.js';
-import { type Cursor, CursorKind, type Libclang } from '../libclang.js';
+import { childrenOf, isDeleted, kindOf, parameterList, plainName } from '../cursors.js';
+import { CALLABLES, CLASSES, CursorKind } from '../kinds.js';
+import type { Cursor, Libclang } from '../libclang.js';
 
 export interface FunctionDeclaration extends Place {
   readonly key: string;
@@ -14,36 +15,28 @@ export interface FunctionDeclaration extends Place {
   readonly owner?: { readonly cursor: Cursor; readonly name: string; readonly isInternalBase: boolean };
 }
 
-/** From clang-c/Index.h. */
-const [PARTIAL_SPECIALISATION, TYPE_REFERENCE, TEMPLATE_REFERENCE] = [32, 43, 45];
-const CLASSES = [
-  CursorKind.class,
-  CursorKind.struct,
-  CursorKind.union,
-  CursorKind.classTemplate,
-  PARTIAL_SPECIALISATION,
-];
-/** A destructor is left out, since no caller names one. */
-const FUNCTIONS = [CursorKind.function, CursorKind.method, CursorKind.constructor, CursorKind.conversion];
-
 /** The same for every declaration of one function. The overloads that one macro writes differ only in their types. */
 export function keyOf(clang: Libclang, cursor: Cursor): string {
-  const first = clang.call<Cursor>('CXCursor clang_getCanonicalCursor(CXCursor)', cursor);
+  const first = clang.firstDeclaration(cursor);
   const { file, offset } = clang.where(first);
   return `${file}:${offset}:${clang.name(first)}:${clang.spelling(clang.typeOf(first))}`;
 }
 
-/** Each function once, at its first declaration. */
+/** Each function once, at its first declaration. Destructors are left out, since no caller names one. */
 export function declarationsIn(headers: HeaderSet, entries: readonly HeaderEntry[]): FunctionDeclaration[] {
   const { clang } = headers;
   const found = new Map<string, FunctionDeclaration>();
   const add = (cursor: Cursor, scope: string, file: string, owner?: FunctionDeclaration['owner']): void => {
     const key = keyOf(clang, cursor);
-    // A template's constructor is spelled with its parameters.
-    const own =
-      kindOf(clang, cursor) === CursorKind.constructor ? clang.name(cursor).replace(/<.*/, '') : clang.name(cursor);
     if (!found.has(key) && !isDeleted(clang, cursor))
-      found.set(key, { key, cursor, file, owner, name: scope + own, line: clang.where(cursor).line });
+      found.set(key, {
+        key,
+        cursor,
+        file,
+        owner,
+        name: scope + plainName(clang, cursor),
+        line: clang.where(cursor).line,
+      });
   };
 
   const visited = new Set<string>();
@@ -59,13 +52,13 @@ export function declarationsIn(headers: HeaderSet, entries: readonly HeaderEntry
         if (friend && kindOf(clang, friend) === CursorKind.function && clang.isDefinition(friend))
           add(friend, namespace, file, owner);
       } else if (!clang.isPublic(child)) continue;
-      else if (FUNCTIONS.includes(kind) && !(isInternalBase && kind === CursorKind.constructor))
+      else if (CALLABLES.includes(kind) && !(isInternalBase && kind === CursorKind.constructor))
         add(child, `${name}::`, file, owner);
       else if (CLASSES.includes(child.kind))
         visit(child, `${name}::${clang.name(child)}`, namespace, file, isInternalBase);
       else if (child.kind === CursorKind.base) {
-        const references = childrenOf(clang, child, TYPE_REFERENCE, TEMPLATE_REFERENCE);
-        const named = references.find((each) => each.kind === TEMPLATE_REFERENCE) ?? references.at(-1);
+        const references = childrenOf(clang, child, CursorKind.typeReference, CursorKind.templateReference);
+        const named = references.find((each) => each.kind === CursorKind.templateReference) ?? references.at(-1);
         if (named) bases.push({ cursor: clang.definition(named), name, namespace });
       }
     }
@@ -89,8 +82,7 @@ export function uncallable(
   all: readonly FunctionDeclaration[],
   reason: string,
 ): PublicFunction {
-  const types = childrenOf(clang, cursor, CursorKind.parameter).map((each) => clang.spelling(clang.typeOf(each)));
-  const signature = `${name}(${types.join(', ')})${clang.asks('CXXMethod_isConst', cursor) ? ' const' : ''}`;
+  const signature = name + parameterList(clang, cursor);
   const isOverloaded = all.some((each) => each.name === name && each.cursor !== cursor);
   return { name: isOverloaded ? signature : name, signature, file, line, forms: [], reason };
 }

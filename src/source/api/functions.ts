@@ -1,14 +1,14 @@
 import { type Api, type ApiFunction, type Doc, type Param, signatureOf } from '../../program/api.js';
 import { isSource } from '../../program/language.js';
-import { LENIENT } from '../../build/flags.js';
 import { readBytes } from '../../system/files.js';
 import { Comments } from './comments.js';
 import { macroText } from './constants.js';
 import type { HeaderEntry, HeaderSet } from './header-set.js';
-import { type Cursor, CursorKind, type Libclang } from '../libclang.js';
 import type { Linker } from './linker.js';
 import { parseMacro, typeAccessor, typeMacro } from './macros.js';
 import { convertParameter, convertType, isUnprototyped } from './types.js';
+import { CursorKind } from '../kinds.js';
+import type { Cursor, Libclang } from '../libclang.js';
 
 interface FunctionDefinition {
   readonly file: string;
@@ -23,12 +23,12 @@ const paramsOf = (clang: Libclang, cursor: Cursor): Param[] =>
 
 /** Definitions give what a declaration leaves out of its parameters, and some libraries document there. */
 function definitions(headers: HeaderSet, wanted: ReadonlySet<string>): Map<string, FunctionDefinition> {
-  const { clang, library, resourceDir } = headers;
+  const { clang, library } = headers;
   const found = new Map<string, FunctionDefinition>();
   const commentsByFile = new Map<string, Comments>();
   for (const unit of library.units.filter(({ own }) => own)) {
-    const parsed = clang.parse(unit.file, ['-resource-dir', resourceDir, ...LENIENT, ...unit.flags]);
-    for (const cursor of parsed.cursors) {
+    const parsed = clang.parse(unit.file, unit.flags, { skipsBodies: true });
+    for (const cursor of parsed.cursors()) {
       if (cursor.kind !== CursorKind.function || !wanted.has(clang.name(cursor))) continue;
       // The unit may be one that only includes the others.
       const source = clang.where(cursor).file;

@@ -14,7 +14,7 @@ function stillTrue(headers: HeaderSet, conditions: readonly string[]): Set<strin
   if (conditions.length === 0) return new Set();
   const probes = conditions.map((condition, index) => `#if ${condition}\n#define ${MARK}${index}\n#endif`);
   const parsed = headers.probe(probes.join('\n'));
-  const defined = new Set(parsed.cursors.map(headers.clang.name));
+  const defined = new Set(parsed.cursors().map(headers.clang.name));
   parsed.dispose();
   return new Set(conditions.filter((_, index) => defined.has(`${MARK}${index}`)));
 }

@@ -3,12 +3,12 @@ import type { Place } from '../../program/api.js';
 import { withoutComments } from '../../program/c-source.js';
 import { FEATURE_MACROS, includeLines } from '../../program/c-text.js';
 import { extensionOf, isSource } from '../../program/language.js';
-import { LENIENT } from '../../build/flags.js';
 import type { Header, Library } from '../../build/library.js';
 import { ownPaths } from '../../build/own-files.js';
 import { isInside, readBytes } from '../../system/files.js';
 import { Comments } from './comments.js';
-import { type Cursor, CursorKind, type Libclang, type Parsed } from '../libclang.js';
+import { CursorKind, EXTERN_BLOCKS } from '../kinds.js';
+import type { Cursor, Libclang, TranslationUnit } from '../libclang.js';
 
 /** A declaration or macro of a public header, outside any class or else a public type of one. */
 export interface HeaderEntry extends Place {
@@ -42,19 +42,18 @@ export class HeaderSet {
   /** By its spelling, the first error of each public header that does not compile with the others. */
   readonly unread = new Map<string, string>();
   readonly ownPathOf: (file: string) => string | undefined;
-  /** The same headers are often wanted several times running. One that was only asked for its errors can be disposed of. */
-  private latest?: { readonly key: string; readonly parsed: Parsed; isLent: boolean };
+  /** The same headers are often wanted several times running. A unit whose cursors were never given out is disposed of. */
+  private latest?: { readonly key: string; readonly unit: TranslationUnit; cursors?: readonly Cursor[] };
 
   constructor(
     readonly clang: Libclang,
     readonly library: Library,
-    readonly resourceDir: string,
   ) {
     this.ownPathOf = ownPaths(library);
     const built = this.withoutPlugInHeaders(this.withoutSwitches(this.compatible(library.defines)));
     this.defines = !hasSource(built) && this.meansTheSame(built) ? library.features : library.defines;
     this.includes = this.roots(built);
-    const { cursors } = this.remembered(this.includes, this.defines);
+    const cursors = this.cursorsOf(this.includes, this.defines);
     this.identifiers = [
       ...new Set(
         cursors
@@ -67,7 +66,7 @@ export class HeaderSet {
   }
 
   /** Parses `text` after the headers. It can use only their declarations, so the bodies of functions are skipped. */
-  probe(text: string, flags: readonly string[] = []): Parsed {
+  probe(text: string, flags: readonly string[] = []): TranslationUnit {
     return this.parse(this.includes, this.defines, { text, flags });
   }
 
@@ -75,17 +74,22 @@ export class HeaderSet {
     headers: readonly Header[],
     defines: readonly string[],
     probe?: { readonly text: string; readonly flags: readonly string[] },
-  ): Parsed {
+  ): TranslationUnit {
     const { includes, standard, home } = this.library;
     const args = [
-      ...['-resource-dir', this.resourceDir, '-ferror-limit=0', ...LENIENT, ...(standard ? [`-std=${standard}`] : [])],
+      '-ferror-limit=0',
+      ...(standard ? [`-std=${standard}`] : []),
       ...includes.map((folder) => `-I${folder}`),
       ...defines.map((define) => `-D${define}`),
       ...(probe?.flags ?? []),
     ];
     const text = [...FEATURE_MACROS, ...headers.flatMap(({ spelling }) => includeLines(spelling)), probe?.text ?? ''];
-    const withBodies = !probe && (this.library.language === 'c++' || hasSource(headers));
-    return this.clang.parse(`${home}/user${extensionOf(this.library)}`, args, text.join('\n'), withBodies);
+    const skipsBodies = probe !== undefined || (this.library.language === 'c' && !hasSource(headers));
+    return this.clang.parse(`${home}/user${extensionOf(this.library)}`, args, {
+      contents: text.join('\n'),
+      skipsBodies,
+      withDirectives: true,
+    });
   }
 
   pathOf(file: string): string {
@@ -97,22 +101,24 @@ export class HeaderSet {
     const read = new Set(this.entries.map(({ file }) => file));
     const rest = this.library.headers.filter(({ file }) => !read.has(this.pathOf(file)));
     if (rest.length === 0) return [];
-    const { cursors } = this.parse([...this.includes, ...rest], this.defines);
+    const cursors = this.parse([...this.includes, ...rest], this.defines).cursors();
     return this.publicEntries(cursors).filter(({ file }) => !read.has(file));
   }
 
   private errors(headers: readonly Header[], defines: readonly string[]): readonly string[] {
-    return this.remembered(headers, defines, false).errors;
+    return this.remembered(headers, defines).unit.errors();
   }
 
-  private remembered(headers: readonly Header[], defines: readonly string[], isLent = true): Parsed {
+  private cursorsOf(headers: readonly Header[], defines: readonly string[]): readonly Cursor[] {
+    const latest = this.remembered(headers, defines);
+    return (latest.cursors ??= latest.unit.cursors());
+  }
+
+  private remembered(headers: readonly Header[], defines: readonly string[]): NonNullable<HeaderSet['latest']> {
     const key = JSON.stringify([headers.map(({ spelling }) => spelling), defines]);
-    if (this.latest?.key !== key) {
-      if (this.latest?.isLent === false) this.latest.parsed.dispose();
-      this.latest = { key, isLent, parsed: this.parse(headers, defines) };
-    }
-    this.latest.isLent ||= isLent;
-    return this.latest.parsed;
+    if (this.latest?.key === key) return this.latest;
+    if (this.latest && !this.latest.cursors) this.latest.unit.dispose();
+    return (this.latest = { key, unit: this.parse(headers, defines) });
   }
 
   /** As many headers as compile together. One that fails gets a second try after the others, which it may need. */
@@ -152,7 +158,7 @@ export class HeaderSet {
   /** A header for plug-ins turns the library's functions into calls through a table, which only a plug-in is given. */
   private withoutPlugInHeaders(headers: readonly Header[]): readonly Header[] {
     if (headers.length < 2 || this.library.language !== 'c') return headers;
-    const entries = this.publicEntries(this.remembered(headers, this.library.defines).cursors);
+    const entries = this.publicEntries(this.cursorsOf(headers, this.library.defines));
     const functions = new Map(
       entries.filter(({ cursor }) => cursor.kind === CursorKind.function).map(({ name, file }) => [name, file]),
     );
@@ -172,17 +178,15 @@ export class HeaderSet {
   /** Users do not have the build's macros, so they are left out unless a type's layout or a signature depends on them. */
   private meansTheSame(headers: readonly Header[]): boolean {
     const shapes = (defines: readonly string[]): Map<string, string> | undefined => {
-      const { cursors, errors } = this.remembered(headers, defines);
-      const shaped = this.publicEntries(cursors).filter(
+      if (this.errors(headers, defines).length > 0) return undefined;
+      const shaped = this.publicEntries(this.cursorsOf(headers, defines)).filter(
         ({ cursor }) => cursor.kind < CursorKind.macro && /^\w+$/.test(this.clang.name(cursor)),
       );
       const shape = ({ cursor }: HeaderEntry): string => {
         const type = this.clang.canonical(this.clang.typeOf(cursor));
         return cursor.kind === CursorKind.function ? this.clang.spelling(type) : String(this.clang.bytes(type));
       };
-      return errors.length > 0
-        ? undefined
-        : new Map(shaped.map((entry) => [`${entry.cursor.kind} ${entry.scope}${entry.name}`, shape(entry)]));
+      return new Map(shaped.map((entry) => [`${entry.cursor.kind} ${entry.scope}${entry.name}`, shape(entry)]));
     };
     if (this.library.defines.length === 0) return true;
     const [built, plain] = [shapes(this.library.defines), shapes([])];
@@ -191,7 +195,7 @@ export class HeaderSet {
 
   /** Leaves out a header that another brings in. */
   private roots(headers: readonly Header[]): readonly Header[] {
-    const { cursors } = this.remembered(headers, this.defines);
+    const cursors = this.cursorsOf(headers, this.defines);
     const links = cursors
       .filter(({ kind }) => kind === CursorKind.include)
       .map((cursor) => ({
@@ -241,7 +245,7 @@ export class HeaderSet {
           .children(cursor)
           .filter((child) => !kinds || (kinds.includes(child.kind) && clang.isPublic(child)))
           .flatMap((child) => visit(child, inner, space));
-      if (cursor.kind === CursorKind.linkage || cursor.kind === CursorKind.unexposed) return within(scope, namespace);
+      if (EXTERN_BLOCKS.includes(cursor.kind)) return within(scope, namespace);
       if (cursor.kind === CursorKind.namespace) {
         const inner = name === '' || clang.asks('Cursor_isInlineNamespace', cursor) ? scope : `${scope}${name}::`;
         return INTERNAL.test(name) && !this.library.showsInternals ? [] : within(inner, inner);

@@ -1,14 +1,13 @@
 // Whether the built library defines a function, and where the definition went if it does not.
-import { LENIENT } from '../../build/flags.js';
 import type { Library } from '../../build/library.js';
 import { readBytes } from '../../system/files.js';
 import type { HeaderSet } from './header-set.js';
-import { type Cursor, CursorKind } from '../libclang.js';
+import { CALLABLES, CursorKind, EXTERN_BLOCKS } from '../kinds.js';
+import type { Cursor } from '../libclang.js';
 
 type Omitted = Library['omitted'][number];
 
-const SCOPES = [CursorKind.namespace, CursorKind.linkage, CursorKind.unexposed];
-const FUNCTIONS = [CursorKind.function, CursorKind.method, CursorKind.constructor, CursorKind.conversion];
+const SCOPES = [CursorKind.namespace, ...EXTERN_BLOCKS];
 
 export class Linker {
   private readonly defined = new Map<Omitted, Set<string>>();
@@ -38,15 +37,13 @@ export class Linker {
   private symbolsOf(unit: Omitted): Set<string> {
     const known = this.defined.get(unit);
     if (known) return known;
-    const { clang, resourceDir } = this.headers;
+    const { clang } = this.headers;
     const symbols = new Set<string>();
     const visit = (cursor: Cursor): void => {
       if (SCOPES.includes(cursor.kind) && !clang.isInSystemHeader(cursor)) clang.children(cursor).forEach(visit);
-      else if (FUNCTIONS.includes(cursor.kind) && clang.isDefinition(cursor)) symbols.add(clang.mangled(cursor));
+      else if (CALLABLES.includes(cursor.kind) && clang.isDefinition(cursor)) symbols.add(clang.mangled(cursor));
     };
-    const parsed = clang.parse(unit.file, ['-resource-dir', resourceDir, ...LENIENT, ...unit.flags], undefined, true);
-    parsed.cursors.forEach(visit);
-    parsed.dispose();
+    clang.withParsed(unit.file, unit.flags, {}, (parsed) => parsed.cursors().forEach(visit));
     this.defined.set(unit, symbols);
     return symbols;
   }

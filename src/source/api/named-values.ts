@@ -3,8 +3,9 @@ import { isChar, type NamedValue, type PublicMacro } from '../../program/api.js'
 import { withoutComments } from '../../program/c-source.js';
 import { macroText } from './constants.js';
 import { type HeaderEntry, type HeaderSet, INTERNAL } from './header-set.js';
-import { CursorKind, type Libclang, type Type } from '../libclang.js';
-import { ARRAYS, convertType, Kind } from './types.js';
+import { convertType } from './types.js';
+import { ARRAYS, CursorKind, TypeKind } from '../kinds.js';
+import type { Libclang, Type } from '../libclang.js';
 
 /** The header's first directive tests it, and more than its definition depends on that test. */
 function isIncludeGuard({ source, start, end, name }: HeaderEntry): boolean {
@@ -29,7 +30,7 @@ function partsOf(clang: Libclang, name: string, given: Type): Pick<NamedValue, '
   const type = clang.canonical(given);
   if (ARRAYS.includes(type.kind))
     return [{ name, form: isChar(convertType(clang, clang.element(type))) ? 'variable' : 'array' }];
-  const fields = (type.kind === Kind.record ? clang.children(clang.declaration(type)) : []).filter(
+  const fields = (type.kind === TypeKind.record ? clang.children(clang.declaration(type)) : []).filter(
     (child) => child.kind === CursorKind.field && clang.isPublic(child) && /^[A-Za-z]\w*$/.test(clang.name(child)),
   );
   return fields.length > 0
@@ -48,7 +49,7 @@ export function readNamedValues({ clang, entries }: HeaderSet, linked: ReadonlyS
     const type = clang.canonical(clang.typeOf(cursor));
     const isDefined =
       /[={]/.test(source.slice(start, end)) || clang.isDefinedAnywhere(cursor) || linked.has(clang.mangled(cursor));
-    const isConstant = clang.isConst(type) || (type.kind === Kind.pointer && clang.isConst(clang.pointee(type)));
+    const isConstant = clang.isConst(type) || (type.kind === TypeKind.pointer && clang.isConst(clang.pointee(type)));
     return isDefined && isConstant ? partsOf(clang, scope + name, type).map((part) => ({ ...part, file, line })) : [];
   });
   return [...new Map(found.map((each) => [each.name, each])).values()];

@@ -1,7 +1,6 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Api } from '../../program/api.js';
-import { contentId } from '../../program/content-id.js';
 import { LIMITS } from '../../program/limits.js';
 import { plural } from '../../program/words.js';
 import type { Library } from '../../build/library.js';
@@ -10,28 +9,17 @@ import { buildVariant, definedSymbols } from '../../build/variants.js';
 import { cached } from '../../system/cache.js';
 import { JobError } from '../../system/errors.js';
 import type { Machine } from '../../system/machine.js';
-import { release } from '../../system/release.js';
 import { askReader } from '../ask-reader.js';
-import type { Answer, Question } from './reader-process.js';
 
 const NAME_THE_HEADERS = `Name the public headers as \`headers\` under [build] in ${SETTINGS_FILE}.`;
 
 const NAME_FEWER = `Take a part at a time, by naming some \`headers\` under [build] in ${SETTINGS_FILE}.`;
 
-async function ask(machine: Machine, question: Question): Promise<Api> {
-  const answer = await askReader<Answer>(machine, question.library, 'api', question);
-  const count = 'api' in answer ? answer.api.functions.length : 'functions' in answer ? answer.functions : 0;
-  if (count > LIMITS.functions)
-    throw new JobError(
-      `The API has ${plural(count, 'function')}, and Holdfast takes at most ${LIMITS.functions.toLocaleString('en')}.`,
-      NAME_FEWER,
-    );
-  if ('api' in answer) return answer.api;
-  throw new JobError(
-    `No public header compiles by itself: ${'error' in answer && answer.error.replaceAll(`${question.library.root}/`, '')}`,
-    NAME_THE_HEADERS,
+const tooManyFunctions = (count: number): JobError =>
+  new JobError(
+    `The API has ${plural(count, 'function')}, and Holdfast takes at most ${LIMITS.functions.toLocaleString('en')}.`,
+    NAME_FEWER,
   );
-}
 
 export async function readApi(machine: Machine, library: Library): Promise<Api> {
   if (library.headers.length === 0)
@@ -42,11 +30,18 @@ export async function readApi(machine: Machine, library: Library): Promise<Api> 
       `The public headers hold ${Math.ceil(bytes / 2 ** 20)} MiB, and Holdfast reads at most ${LIMITS.headerBytes / 2 ** 20}.`,
       NAME_FEWER,
     );
-  const key = contentId([release().fingerprints.api, library.headers, library.includes, library.showsInternals]);
-  const api = await cached(join(library.home, `api-${key}`), async () => {
-    const linked = await definedSymbols(machine, library, await buildVariant(machine, library, 'sanitized'));
-    return ask(machine, { library, toolchain: machine.toolchain, linked: [...linked] });
-  });
+  const linked = await cached(join(library.home, 'symbols'), async () => [
+    ...(await definedSymbols(machine, library, await buildVariant(machine, library, 'sanitized'))),
+  ]);
+  const answer = await askReader(machine, library, 'api', { library, linked });
+  if (answer.kind === 'too-large') throw tooManyFunctions(answer.functions);
+  if (answer.kind === 'no-header-compiles')
+    throw new JobError(
+      `No public header compiles by itself: ${answer.error.replaceAll(`${library.root}/`, '')}`,
+      NAME_THE_HEADERS,
+    );
+  const { api } = answer;
+  if (api.functions.length > LIMITS.functions) throw tooManyFunctions(api.functions.length);
   if (api.functions.length > 0) return api;
   throw new JobError(
     `No API was found: the library defines no function that is declared in ${api.includes.join(', ')}.`,

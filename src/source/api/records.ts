@@ -1,7 +1,8 @@
 import type { Api, ApiField, ApiRecord, CType } from '../../program/api.js';
 import type { HeaderEntry, HeaderSet } from './header-set.js';
-import { CursorKind, type Libclang, type Type } from '../libclang.js';
 import { convertType, tagOf } from './types.js';
+import { CursorKind } from '../kinds.js';
+import type { Libclang, Type } from '../libclang.js';
 
 export function fieldsOf(
   clang: Libclang,

@@ -2,8 +2,8 @@
 import type { TypeFact } from '../../program/api.js';
 import { withoutComments } from '../../program/c-source.js';
 import type { HeaderEntry, HeaderSet } from './header-set.js';
-import { type Cursor, CursorKind, type Libclang, type Type } from '../libclang.js';
-import { Kind } from './types.js';
+import { CursorKind, TypeKind } from '../kinds.js';
+import type { Cursor, Libclang, Type } from '../libclang.js';
 
 type Fact = Pick<TypeFact, 'kind' | 'subject' | 'value' | 'isPrivate' | 'isTag'>;
 
@@ -29,8 +29,6 @@ interface FieldLayout {
 
 /** With the fields of the structs and unions in it that have no name of their own. */
 function fieldsOf(clang: Libclang, record: Cursor, prefix = '', start = 0): FieldLayout[] {
-  const offsetOf = (name: string): number =>
-    start + Number(clang.call('long long clang_Type_getOffsetOf(CXType, const char *)', clang.typeOf(record), name));
   const within = (parent: Cursor): FieldLayout[] =>
     clang.children(parent).flatMap((cursor): FieldLayout[] => {
       const isPublic = clang.isPublic(cursor);
@@ -41,11 +39,11 @@ function fieldsOf(clang: Libclang, record: Cursor, prefix = '', start = 0): Fiel
       const field = {
         cursor,
         path: prefix + name,
-        offset: record.kind === CursorKind.classTemplate ? -1 : offsetOf(name),
+        offset: record.kind === CursorKind.classTemplate ? -1 : start + clang.bitOffset(clang.typeOf(record), name),
         isPublic,
       };
       const type = clang.canonical(clang.typeOf(cursor));
-      const isUnnamed = type.kind === Kind.record && spelled(clang, type).endsWith('{...}');
+      const isUnnamed = type.kind === TypeKind.record && spelled(clang, type).endsWith('{...}');
       return [
         field,
         ...(isUnnamed ? fieldsOf(clang, clang.declaration(type), `${field.path}.`, field.offset) : []).map(inherit),
@@ -103,7 +101,7 @@ export function readTypeFacts(headers: HeaderSet): TypeFact[] {
     const { cursor, scope, file, line } = entry;
     if (cursor.kind === CursorKind.typedef || cursor.kind === CursorKind.alias) {
       const [name, type] = [scope + entry.name, clang.canonical(clang.aliased(cursor))];
-      const isTag = type.kind === Kind.record || type.kind === Kind.enum;
+      const isTag = type.kind === TypeKind.record || type.kind === TypeKind.enum;
       const fact = {
         kind: 'type',
         name,

@@ -2,14 +2,13 @@ import { dirname } from 'node:path';
 import { type CType, isChar, type Place, pointee } from '../../program/api.js';
 import { bare } from '../../program/c-source.js';
 import { isCppSource } from '../../program/language.js';
-import { LENIENT } from '../../build/flags.js';
-import { Bodies, ExpressionKind as Kind } from './bodies.js';
 import { type CallingFile, type HiddenTypeCall, callsOf } from './call-sites.js';
 import type { HeaderSet } from './header-set.js';
 import { type HiddenTypes, isUntyped } from './hidden-types.js';
-import { type Cursor, CursorKind, type Type } from '../libclang.js';
 import { pointerTo } from './public-types.js';
 import { convertParameter, convertType } from './types.js';
+import { CursorKind } from '../kinds.js';
+import type { Cursor, TranslationUnit, Type } from '../libclang.js';
 
 /** Among the extra arguments, `zero` may be a number or a pointer, and `null` is some pointer. `unknown` shows nothing. */
 export type ObservedType = CType | 'zero' | 'null' | 'unknown';
@@ -23,7 +22,13 @@ export interface TypedCall extends Place {
   readonly constants: readonly (readonly string[])[];
 }
 
-const CONVERSIONS = [Kind.implicit, Kind.brackets, Kind.cast, Kind.staticCast, Kind.reinterpretCast];
+const CONVERSIONS = [
+  CursorKind.implicit,
+  CursorKind.brackets,
+  CursorKind.cast,
+  CursorKind.staticCast,
+  CursorKind.reinterpretCast,
+];
 const CAST_BEFORE = /(\([\w\s]+\**[\s*]*\)|\b(static|reinterpret)_cast<[^<>]+>\s*\()[\s(]*$/;
 const ASSIGNMENT_BEFORE = /(?<![-+*/%&|^<>=!])=\s*$/;
 const LOOK_BEHIND = 200;
@@ -31,20 +36,20 @@ const LOOK_BEHIND = 200;
 const isNull = (text: string): boolean => /^(0|NULL|nullptr)$/.test(bare(text));
 
 /** A file that the build does not compile has no flags of its own, so it borrows the library's. */
-function flagsFor({ library, resourceDir }: HeaderSet, file: string): string[] {
+function flagsFor({ library }: HeaderSet, file: string): string[] {
   const folders = new Set([...library.includes, ...library.units.map((unit) => dirname(unit.file)), library.root]);
   const flags = library.units.find((unit) => unit.file === file)?.flags ?? [
     ...['-x', isCppSource(file.replace(/\.in$/, '')) ? 'c++' : 'c'],
     ...[...folders].map((folder) => `-I${folder}`),
     ...library.defines.map((define) => `-D${define}`),
   ];
-  return ['-resource-dir', resourceDir, '-ferror-limit=0', '-fno-spell-checking', ...LENIENT, ...flags];
+  return ['-ferror-limit=0', '-fno-spell-checking', ...flags];
 }
 
 class CallReader {
   constructor(
     private readonly headers: HeaderSet,
-    private readonly bodies: Bodies,
+    private readonly unit: TranslationUnit,
     private readonly calling: CallingFile,
     private readonly constants: ReadonlySet<string>,
   ) {}
@@ -53,8 +58,8 @@ class CallReader {
     const { clang } = this.headers;
     const { hidden, args, line } = site;
     const declared = hidden.source.params;
-    const call = this.bodies.at(site.open);
-    const passed = call?.kind === Kind.call ? clang.parameters(call) : undefined;
+    const call = this.unit.cursorAt(site.open);
+    const passed = call?.kind === CursorKind.call ? clang.parameters(call) : undefined;
     if (passed?.length !== args.length || args.length < declared.length) return [];
     const types = [
       ...passed.flatMap((arg, index) =>
@@ -90,7 +95,7 @@ class CallReader {
     const [outer] = typed;
     const to = outer && pointee(outer);
     if (!outer || !to) return outer ?? 'unknown';
-    if (isChar(to) && layers.at(-1)?.kind === Kind.string) return pointerTo({ ...to, isConst: true });
+    if (isChar(to) && layers.at(-1)?.kind === CursorKind.string) return pointerTo({ ...to, isConst: true });
     return typed.find((type) => type.kind === 'pointer' && type.length && type.to.spelling === to.spelling) ?? outer;
   }
 
@@ -108,8 +113,14 @@ class CallReader {
     const { clang } = this.headers;
     const before = this.calling.code.slice(Math.max(0, start - LOOK_BEHIND), start);
     const found = CAST_BEFORE.exec(before) ?? ASSIGNMENT_BEFORE.exec(before);
-    const cursor = found ? this.bodies.at(start - before.length + found.index) : undefined;
-    const takers = [CursorKind.variable, Kind.binary, Kind.cast, Kind.staticCast, Kind.reinterpretCast];
+    const cursor = found ? this.unit.cursorAt(start - before.length + found.index) : undefined;
+    const takers = [
+      CursorKind.variable,
+      CursorKind.binary,
+      CursorKind.cast,
+      CursorKind.staticCast,
+      CursorKind.reinterpretCast,
+    ];
     const type = cursor && takers.includes(cursor.kind) ? convertType(clang, clang.typeOf(cursor)) : undefined;
     return type?.kind === 'pointer' && !isUntyped(type) ? type : 'unknown';
   }
@@ -121,9 +132,9 @@ class CallReader {
     const name = bare(text);
     if (this.constants.has(name)) return [name];
     const inner = this.layers(arg).at(-1);
-    const param = inner?.kind === Kind.reference ? this.bodies.referenced(inner) : undefined;
-    if (param?.kind !== Kind.parameter || clang.name(param) !== name) return [];
-    const wrapper = this.bodies.owner(param);
+    const param = inner?.kind === CursorKind.nameUse ? clang.referenced(inner) : undefined;
+    if (param?.kind !== CursorKind.parameter || clang.name(param) !== name) return [];
+    const wrapper = clang.parent(param);
     const { start, end } = clang.extent(wrapper);
     const looked = new RegExp(
       `\\b(switch|if)\\s*\\(\\s*${name}\\b|\\b${name}\\s*([-+|&!<>]?=|[<>?])|[=!]=\\s*${name}\\b`,
@@ -137,11 +148,8 @@ class CallReader {
 
 /** The types at a file's calls, as the compiler sees them. A call that does not compile, or is under a false #if, gives none. */
 export function typedCalls(headers: HeaderSet, calling: CallingFile, constants: ReadonlySet<string>): TypedCall[] {
-  const bodies = new Bodies(headers.clang, calling.file, flagsFor(headers, calling.file));
-  try {
-    const reader = new CallReader(headers, bodies, calling, constants);
+  return headers.clang.withParsed(calling.file, flagsFor(headers, calling.file), {}, (unit) => {
+    const reader = new CallReader(headers, unit, calling, constants);
     return calling.sites.flatMap((site) => reader.read(site));
-  } finally {
-    bodies.dispose();
-  }
+  });
 }

@@ -1,25 +1,6 @@
 import type { CType } from '../../program/api.js';
+import { ARRAYS, TypeKind } from '../kinds.js';
 import type { Libclang, Type } from '../libclang.js';
-
-export const Kind = {
-  void: 2,
-  bool: 3,
-  lastUnsigned: 11,
-  firstSigned: 13,
-  lastSigned: 19,
-  float: 21,
-  double: 22,
-  pointer: 101,
-  reference: 103,
-  rvalue: 104,
-  record: 105,
-  enum: 106,
-};
-const TYPEDEF = 107;
-const UNPROTOTYPED = 110;
-export const PROTOTYPE = 111;
-const ELABORATED = 119;
-export const ARRAYS = [112, 114, 115];
 
 function unqualified(spelling: string): string {
   if (spelling.includes('(')) return spelling.replace(/\(\*const\)/, '(*)');
@@ -34,15 +15,16 @@ export function tagOf(clang: Libclang, type: Type): string {
 }
 
 export function peel(clang: Libclang, type: Type): { core: Type; typedefs: string[] } {
-  if (type.kind === ELABORATED) return peel(clang, clang.named(type));
-  if (type.kind !== TYPEDEF)
+  if (type.kind === TypeKind.elaborated) return peel(clang, clang.named(type));
+  if (type.kind !== TypeKind.typedef)
     return { core: type.kind === clang.canonical(type).kind ? type : clang.canonical(type), typedefs: [] };
   const declaration = clang.declaration(type);
   const { core, typedefs } = peel(clang, clang.aliased(declaration));
   return { core, typedefs: [clang.name(declaration), ...typedefs] };
 }
 
-export const isUnprototyped = (clang: Libclang, type: Type): boolean => clang.canonical(type).kind === UNPROTOTYPED;
+export const isUnprototyped = (clang: Libclang, type: Type): boolean =>
+  clang.canonical(type).kind === TypeKind.unprototyped;
 
 export function convertType(clang: Libclang, type: Type): CType {
   const { core, typedefs } = peel(clang, type);
@@ -52,24 +34,24 @@ export function convertType(clang: Libclang, type: Type): CType {
     isConst: clang.isConst(clang.canonical(type)),
   };
   const { kind } = core;
-  if (kind === Kind.void) return { ...named, kind: 'void' };
-  if (kind === Kind.float || kind === Kind.double) return { ...named, kind: 'float', bytes: clang.bytes(core) };
-  if (kind === Kind.pointer) return { ...named, kind: 'pointer', to: convertType(clang, clang.pointee(core)) };
-  if (kind === Kind.record) return { ...named, kind: 'record', name: tagOf(clang, core) };
-  if (kind === Kind.enum)
+  if (kind === TypeKind.void) return { ...named, kind: 'void' };
+  if (kind === TypeKind.float || kind === TypeKind.double) return { ...named, kind: 'float', bytes: clang.bytes(core) };
+  if (kind === TypeKind.pointer) return { ...named, kind: 'pointer', to: convertType(clang, clang.pointee(core)) };
+  if (kind === TypeKind.record) return { ...named, kind: 'record', name: tagOf(clang, core) };
+  if (kind === TypeKind.enum)
     return { ...named, kind: 'int', bytes: clang.bytes(core), signed: true, base: 'int', group: tagOf(clang, core) };
-  if (kind >= Kind.bool && kind <= Kind.lastSigned && clang.bytes(core) <= 8) {
-    const base = kind === Kind.bool ? '_Bool' : tagOf(clang, core);
-    return { ...named, kind: 'int', bytes: clang.bytes(core), signed: kind >= Kind.firstSigned, base };
+  if (kind >= TypeKind.bool && kind <= TypeKind.lastSigned && clang.bytes(core) <= 8) {
+    const base = kind === TypeKind.bool ? '_Bool' : tagOf(clang, core);
+    return { ...named, kind: 'int', bytes: clang.bytes(core), signed: kind >= TypeKind.firstSigned, base };
   }
-  if (kind === PROTOTYPE || kind === UNPROTOTYPED) {
+  if (kind === TypeKind.prototype || kind === TypeKind.unprototyped) {
     const params = clang.parameterTypes(core).map((param) => convertParameter(clang, param));
     return {
       ...named,
       kind: 'function',
       result: convertType(clang, clang.result(core)),
       params,
-      variadic: kind === PROTOTYPE && clang.isVariadic(core),
+      variadic: kind === TypeKind.prototype && clang.isVariadic(core),
     };
   }
   return { ...named, kind: 'other' };

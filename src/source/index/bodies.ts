@@ -1,41 +1,35 @@
 // Counts the lines and conditions of a function from its text, as llvm-cov would if the compiler made code of it.
-import { kindOf } from '../api/cpp/members.js';
-import { type Cursor, CursorKind, type Libclang } from '../libclang.js';
 import type { Block, Body, Point } from '../../program/body.js';
-import { type ProjectCursors, MoreKinds, TEMPLATES, type SourceText } from './cursors.js';
+import type { ProjectCursors, SourceText } from './project-cursors.js';
+import {
+  bodyOf,
+  isExpression,
+  isLogicalOperator,
+  kindOf,
+  leadsToBranch,
+  operatorBetween,
+  plainName,
+} from '../cursors.js';
+import { CursorKind, TEMPLATES } from '../kinds.js';
+import type { Cursor, Libclang, OffsetRange } from '../libclang.js';
 
-/** From clang-c/Index.h. */
-const Kind = {
-  implicit: 100,
-  integer: 106,
-  brackets: 111,
-  unary: 112,
-  binary: 114,
-  choice: 116,
-  boolean: 130,
-  case: 203,
-  if: 205,
-  switch: 206,
-  while: 207,
-  do: 208,
-  for: 209,
-  rangeFor: 225,
-};
 /** Each is one condition. A `switch` has one for its default, written or not. */
-const LABELLED = [Kind.case, Kind.switch, Kind.rangeFor];
+const LABELLED = [CursorKind.case, CursorKind.switch, CursorKind.rangeFor];
 const WANTED = new Set([
   ...LABELLED,
-  ...[Kind.binary, Kind.choice, Kind.if, Kind.while, Kind.do, Kind.for, MoreKinds.lambda],
+  ...[
+    CursorKind.binary,
+    CursorKind.conditional,
+    CursorKind.if,
+    CursorKind.while,
+    CursorKind.do,
+    CursorKind.for,
+    CursorKind.lambda,
+  ],
 ]);
 
-interface OffsetRange {
-  readonly start: number;
-  readonly end: number;
-}
-
-const isExpression = ({ kind }: Cursor): boolean => kind >= 100 && kind < 200;
-
-class Nodes {
+/** Finds conditions and nested blocks in the syntax tree of one file. */
+class BranchFinder {
   constructor(
     private readonly clang: Libclang,
     private readonly code: string,
@@ -43,29 +37,27 @@ class Nodes {
 
   /** The operands of `&&` or `||`. */
   private logical(node: Cursor): Cursor[] {
-    const { clang } = this;
-    const [left, right] = node.kind === Kind.binary ? clang.children(node) : [];
-    const operator = left && right && this.code.slice(clang.extent(left).end, clang.extent(right).start);
-    return left && right && /^\s*(&&|\|\||and|or)\s*$/.test(operator ?? '') ? [left, right] : [];
+    const operands = node.kind === CursorKind.binary ? this.clang.children(node) : [];
+    return isLogicalOperator(operatorBetween(this.clang, this.code, operands)) ? operands.slice(0, 2) : [];
   }
 
   /** A constant has no branches, and those of `&&` and `||` belong to their operands. */
   private isCondition(node: Cursor): boolean {
     const isWrapper =
-      node.kind === Kind.implicit ||
-      node.kind === Kind.brackets ||
-      (node.kind === Kind.unary && this.code[this.clang.extent(node).start] === '!');
+      node.kind === CursorKind.implicit ||
+      node.kind === CursorKind.brackets ||
+      (node.kind === CursorKind.unary && this.code[this.clang.extent(node).start] === '!');
     const [inner, other] = isWrapper ? this.clang.children(node) : [];
     if (inner && !other) return this.isCondition(inner);
-    return node.kind !== Kind.integer && node.kind !== Kind.boolean && this.logical(node).length === 0;
+    return node.kind !== CursorKind.integer && node.kind !== CursorKind.boolean && this.logical(node).length === 0;
   }
 
   private tested(node: Cursor): Cursor[] {
-    if (node.kind === Kind.binary) return this.logical(node);
+    if (node.kind === CursorKind.binary) return this.logical(node);
     const children = this.clang.children(node);
-    if (node.kind === Kind.do) return children.slice(-1);
-    const candidates = (node.kind === Kind.choice ? children : children.slice(0, -1)).filter(isExpression);
-    if (node.kind !== Kind.for) return candidates.slice(0, 1);
+    if (node.kind === CursorKind.do) return children.slice(-1);
+    const candidates = (node.kind === CursorKind.conditional ? children : children.slice(0, -1)).filter(isExpression);
+    if (node.kind !== CursorKind.for) return candidates.slice(0, 1);
     // Any of the three parts may be missing, and the condition is the one between the semicolons.
     const opening = this.clang.extent(node).start;
     return candidates.filter((each) => {
@@ -84,11 +76,11 @@ class Nodes {
 
   /** What follows the head of an `if constexpr`. Undefined for any other node. */
   constantArms(node: Cursor): Cursor[] | undefined {
-    if (node.kind !== Kind.if) return undefined;
+    if (node.kind !== CursorKind.if) return undefined;
     const { clang, code } = this;
     const { start } = clang.extent(node);
     if (!/^if\s+constexpr\b/.test(code.slice(start, start + 80))) return undefined;
-    return clang.children(node).filter((each) => /(\)|\belse)\s*$/.test(code.slice(start, clang.extent(each).start)));
+    return clang.children(node).filter((each) => leadsToBranch(code.slice(start, clang.extent(each).start)));
   }
 
   /** Where the conditions of one node start, apart from those of the nodes under it. */
@@ -121,7 +113,7 @@ function blockOf(
 /** Undefined for a declaration with no body. */
 export function readBody(cursors: ProjectCursors, cursor: Cursor, key: string): Body | undefined {
   const { clang } = cursors;
-  const [extent, statement] = [cursors.extentOf(cursor), cursors.bodyOf(cursor)];
+  const [extent, statement] = [cursors.extentOf(cursor), bodyOf(clang, cursor)];
   if (!extent || !statement || clang.asks('CXXMethod_isDefaulted', cursor)) return undefined;
   const text = cursors.textOf(extent.file);
   const whole = clang.extent(statement);
@@ -133,14 +125,14 @@ export function readBody(cursors: ProjectCursors, cursor: Cursor, key: string): 
     ...whole,
     start: Math.max(extent.start, Math.min(whole.start, clang.extent(initialiser ?? statement).start)),
   };
-  const nodes = new Nodes(clang, text.code);
+  const nodes = new BranchFinder(clang, text.code);
 
   const inner: OffsetRange[] = [];
   const heads: OffsetRange[] = [];
   const found: number[] = [];
   for (const node of clang.descendants(cursor, WANTED)) {
-    const arms = node.kind === MoreKinds.lambda ? nodes.lambdaBody(node) : nodes.constantArms(node);
-    if (arms?.[0] && node.kind === Kind.if)
+    const arms = node.kind === CursorKind.lambda ? nodes.lambdaBody(node) : nodes.constantArms(node);
+    if (arms?.[0] && node.kind === CursorKind.if)
       heads.push({ start: clang.extent(node).start, end: clang.extent(arms[0]).start });
     if (arms) inner.push(...arms.map((each) => clang.extent(each)));
     else found.push(...nodes.conditions(node));
@@ -153,11 +145,11 @@ export function readBody(cursors: ProjectCursors, cursor: Cursor, key: string): 
   const skipped = /^\s*#/m.test(text.code.slice(whole.start, whole.end))
     ? clang.skippedIn(cursor).filter(({ start }) => within(whole, start))
     : [];
-  const { file, line } = cursors.extentOf(cursors.first(cursor)) ?? extent;
+  const { file, line } = cursors.extentOf(clang.firstDeclaration(cursor)) ?? extent;
   return {
     ...{ key, isFromMacro, file: extent.file, line: extent.line, declared: { file, line } },
     name: cursors.nameOf(cursor),
-    ownName: cursors.ownName(cursor),
+    ownName: plainName(clang, cursor),
     isTemplate: [cursor, ...cursors.lexicalScopesOf(cursor), ...cursors.scopesOf(cursor)].some(({ kind }) =>
       TEMPLATES.includes(kind),
     ),

@@ -1,24 +1,45 @@
 // Finds the methods that a translation unit defines in the project's own files.
-import { kindOf } from '../api/cpp/members.js';
-import { type Cursor, CursorKind, type Parsed } from '../libclang.js';
 import type { Body } from '../../program/body.js';
 import { isSource } from '../../program/language.js';
+import type { Unit } from '../../build/flags.js';
+import type { Library } from '../../build/library.js';
+import { ProjectCursors } from './project-cursors.js';
 import { readBody } from './bodies.js';
-import { CLASSES, type ProjectCursors, FUNCTIONS, TEMPLATES } from './cursors.js';
-import { isDecision } from './decisions.js';
-import { accessOf, Declarations } from './declarations.js';
+import { Declarations } from './declarations.js';
 import type { MethodCall, Facts, Method } from './facts.js';
+import { accessOf, isLogicalOperator, kindOf, operatorBetween, parameterList, plainName } from '../cursors.js';
+import { CLASSES, CursorKind, EXTERN_BLOCKS, FUNCTIONS, TEMPLATES } from '../kinds.js';
+import type { Cursor, Libclang } from '../libclang.js';
 
-const SCOPES = [CursorKind.namespace, CursorKind.linkage, CursorKind.unexposed, CursorKind.friend, ...CLASSES];
-/** From clang-c/Index.h. */
-const [CALL, OVERLOADED, EXTERNAL_LINKAGE] = [103, 49, 4];
+const SCOPES = [CursorKind.namespace, CursorKind.friend, ...EXTERN_BLOCKS, ...CLASSES];
+const EXTERNAL_LINKAGE = 4;
 const FORMS: Readonly<Record<number, Method['form']>> = {
   [CursorKind.function]: 'function',
   [CursorKind.constructor]: 'constructor',
   [CursorKind.destructor]: 'destructor',
 };
 
-export class FactCollector {
+const DECIDING_WORDS: Readonly<Record<number, string>> = {
+  [CursorKind.case]: 'case',
+  [CursorKind.if]: 'if',
+  [CursorKind.while]: 'while',
+  [CursorKind.do]: 'do',
+  [CursorKind.for]: 'for',
+  [CursorKind.rangeFor]: 'for',
+  [CursorKind.catch]: 'catch',
+};
+
+/** Whether the node adds to a function's complexity. One that a macro wrote does not, so the text must show it. */
+function isDecision(clang: Libclang, code: string, node: Cursor, children: readonly Cursor[]): boolean {
+  if (node.kind === CursorKind.binary) return isLogicalOperator(operatorBetween(clang, code, children));
+  if (node.kind === CursorKind.conditional) return operatorBetween(clang, code, children) === '?';
+  const word = DECIDING_WORDS[node.kind];
+  if (word === undefined) return false;
+  const { start } = clang.extent(node);
+  return /^\w+/.exec(code.slice(start, start + 8))?.[0] === word;
+}
+
+class FactCollector {
   private readonly methods = new Map<string, Method>();
   private readonly bodies = new Map<string, Body>();
   private readonly included = new Map<string, string[]>();
@@ -37,11 +58,7 @@ export class FactCollector {
     };
   }
 
-  read({ cursors: top }: Parsed, onlyBodies: boolean): void {
-    for (const cursor of top) this.visit(cursor, onlyBodies);
-  }
-
-  private visit(cursor: Cursor, onlyBodies: boolean): void {
+  visit(cursor: Cursor, onlyBodies: boolean): void {
     const { cursors } = this;
     const { clang } = cursors;
     const isWanted = [...SCOPES, ...FUNCTIONS, CursorKind.include].includes(cursor.kind);
@@ -71,7 +88,8 @@ export class FactCollector {
       const target = this.declarations.target(node);
       if (target) uses.add(target.key);
       const isUnresolved =
-        node.kind === OVERLOADED || (node.kind === CALL && !FUNCTIONS.includes(this.cursors.referenced(node).kind));
+        node.kind === CursorKind.overloadedReference ||
+        (node.kind === CursorKind.call && !FUNCTIONS.includes(clang.referenced(node).kind));
       const name = isUnresolved ? clang.name(node) : '';
       if (target ? FUNCTIONS.includes(target.cursor.kind) : name !== '') {
         const call = { line: clang.where(node).line, ...(target ? this.callOf(target) : { name }) };
@@ -86,7 +104,7 @@ export class FactCollector {
     const { clang } = this.cursors;
     return {
       key,
-      name: this.cursors.ownName(cursor),
+      name: plainName(clang, cursor),
       ...(clang.asks('CXXMethod_isVirtual', cursor) !== 0 && { isVirtual: true }),
       ...(cursor.kind === CursorKind.constructor && { makes: this.declarations.all[key]?.owner }),
     };
@@ -95,16 +113,13 @@ export class FactCollector {
   private describe(cursor: Cursor, key: string): Method | undefined {
     const { cursors } = this;
     const { clang } = cursors;
-    const [extent, first] = [cursors.extentOf(cursor), cursors.first(cursor)];
+    const [extent, first] = [cursors.extentOf(cursor), clang.firstDeclaration(cursor)];
     if (!extent) return undefined;
     const { lineAt } = cursors.textOf(extent.file);
     const scopes = cursors.scopesOf(cursor);
     const parent = scopes.findLast(({ kind }) => CLASSES.includes(kind));
-    const types = clang
-      .children(cursor)
-      .flatMap((each) => (each.kind === CursorKind.parameter ? clang.spelling(clang.typeOf(each)) : []));
     // What stands in a private class is private too.
-    const accesses = [first, ...scopes].map((each) => accessOf(cursors, each));
+    const accesses = [first, ...scopes].map((each) => accessOf(clang, each));
     const declared = cursors.extentOf(first) ?? extent;
     const isLocal =
       isSource(declared.file) && (parent !== undefined || clang.asks('getCursorLinkage', cursor) !== EXTERNAL_LINKAGE);
@@ -112,8 +127,8 @@ export class FactCollector {
       ...extent,
       keys: [...new Set([key, cursors.keyOf(first) ?? key])],
       name: cursors.nameOf(cursor),
-      ownName: cursors.ownName(cursor),
-      signature: `(${types.join(', ')})${clang.asks('CXXMethod_isConst', cursor) ? ' const' : ''}`,
+      ownName: plainName(clang, cursor),
+      signature: parameterList(clang, cursor),
       namespace: cursors.joined(scopes.filter(({ kind }) => kind === CursorKind.namespace)),
       owner: parent && { name: cursors.nameOf(parent), key: this.declarations.add(parent) ?? '' },
       form: FORMS[kindOf(clang, cursor)] ?? 'method',
@@ -130,4 +145,22 @@ export class FactCollector {
       ...this.contentOf(cursor, extent.file),
     };
   }
+}
+
+export interface UnitToIndex extends Pick<Unit, 'file' | 'flags'> {
+  /** Leaves out the unit's methods and declarations, which take several times as long to read. */
+  readonly onlyBodies?: boolean;
+}
+
+interface FactsQuestion extends Pick<Library, 'root' | 'home'> {
+  readonly units: readonly UnitToIndex[];
+}
+
+export function answerFacts(clang: Libclang, { root, home, units }: FactsQuestion): Facts {
+  const collector = new FactCollector(new ProjectCursors(clang, { root, home }));
+  for (const { file, flags, onlyBodies = false } of units)
+    clang.withParsed(file, flags, { withDirectives: true }, (unit) => {
+      for (const cursor of unit.cursors()) collector.visit(cursor, onlyBodies);
+    });
+  return collector.facts;
 }

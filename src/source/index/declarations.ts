@@ -1,17 +1,24 @@
-// The declarations that methods mention, each as a reader needs it.
-import { type Cursor, CursorKind } from '../libclang.js';
-import { kindOf } from '../api/cpp/members.js';
-import { CLASSES, type ProjectCursors, FUNCTIONS, MoreKinds, squeezed } from './cursors.js';
+// The declarations that methods mention, each shortened to what a prompt needs of it.
+import type { ProjectCursors } from './project-cursors.js';
 import type { IndexedDeclaration } from './facts.js';
+import { accessOf, bodyOf, kindOf, plainName } from '../cursors.js';
+import { CLASSES, CursorKind, FUNCTIONS } from '../kinds.js';
+import type { Cursor } from '../libclang.js';
 
-/** From clang-c/Index.h: a type, a template, a member, a name, a member's use and a call. */
-const REFERENCES = [43, 45, 47, 101, 102, 103];
+const REFERENCES = [
+  ...[CursorKind.typeReference, CursorKind.templateReference, CursorKind.memberReference],
+  ...[CursorKind.nameUse, CursorKind.memberUse, CursorKind.call],
+];
 const SHOWN = [CursorKind.enum, CursorKind.typedef, CursorKind.alias, CursorKind.variable, CursorKind.field];
 const LONGEST = 1200;
-const ACCESS = ['public', 'public', 'protected', 'private'] as const;
 
-export const accessOf = ({ clang }: ProjectCursors, cursor: Cursor): (typeof ACCESS)[number] =>
-  ACCESS[clang.asks('getCXXAccessSpecifier', cursor)] ?? 'public';
+const squeezed = (code: string): string =>
+  code
+    .replace(/^[ \t]*#.*/gm, '')
+    .replace(/\s+/g, ' ')
+    .replace(/\( /g, '(')
+    .replace(/ \)/g, ')')
+    .trim();
 
 export class Declarations {
   readonly all: Record<string, IndexedDeclaration> = {};
@@ -22,7 +29,7 @@ export class Declarations {
   target(node: Cursor): { cursor: Cursor; key: string } | undefined {
     if (!REFERENCES.includes(node.kind)) return undefined;
     const { clang } = this.cursors;
-    const found = this.cursors.referenced(node);
+    const found = clang.referenced(node);
     const cursor = found.kind === CursorKind.enumConstant ? clang.parent(found) : found;
     if (![...CLASSES, ...FUNCTIONS, ...SHOWN].includes(cursor.kind) || FUNCTIONS.includes(clang.parent(cursor).kind))
       return undefined;
@@ -33,7 +40,7 @@ export class Declarations {
   private mentionedBy(cursor: Cursor): string[] {
     return this.cursors.clang
       .children(cursor)
-      .filter(({ kind }) => kind !== CursorKind.block && kind !== MoreKinds.try)
+      .filter(({ kind }) => kind !== CursorKind.block && kind !== CursorKind.try)
       .flatMap((child) => [...[this.target(child)?.key ?? []].flat(), ...this.mentionedBy(child)]);
   }
 
@@ -42,7 +49,7 @@ export class Declarations {
     const { cursors } = this;
     const extent = cursors.extentOf(cursor);
     if (!extent) return '';
-    const body = FUNCTIONS.includes(cursor.kind) ? cursors.bodyOf(cursor) : undefined;
+    const body = FUNCTIONS.includes(cursor.kind) ? bodyOf(cursors.clang, cursor) : undefined;
     const code = cursors
       .textOf(extent.file)
       .code.slice(extent.start, body ? cursors.clang.extent(body).start : extent.end);
@@ -54,7 +61,7 @@ export class Declarations {
   private outline(cursor: Cursor, members: readonly Cursor[]): string {
     let section = cursor.kind === CursorKind.struct || cursor.kind === CursorKind.union ? 'public' : '';
     const lines = members.flatMap((member) => {
-      const [before, access] = [section, accessOf(this.cursors, member)];
+      const [before, access] = [section, accessOf(this.cursors.clang, member)];
       section = access;
       return [...(access === before ? [] : [` ${access}:`]), `  ${this.headOf(member)};`];
     });
@@ -68,7 +75,7 @@ export class Declarations {
     const members = children.filter(({ kind }) => [...CLASSES, ...FUNCTIONS, ...SHOWN].includes(kind));
     const isFactory = (member: Cursor): boolean =>
       clang.asks('CXXMethod_isStatic', member) !== 0 &&
-      new RegExp(`\\b${this.cursors.ownName(cursor).replace(/\W/g, '.')}\\b`).test(this.headOf(member));
+      new RegExp(`\\b${plainName(clang, cursor).replace(/\W/g, '.')}\\b`).test(this.headOf(member));
     const making = members.filter(
       (member) =>
         kindOf(clang, member) === CursorKind.constructor ||
@@ -92,7 +99,7 @@ export class Declarations {
     if (key === undefined || Object.hasOwn(this.all, key)) return key;
     const isClass = CLASSES.includes(given.kind);
     // An instance of a template shows no members.
-    const template = clang.call<Cursor>('CXCursor clang_getSpecializedCursorTemplate(CXCursor)', given);
+    const template = clang.templateOf(given);
     const own = isClass && CLASSES.includes(template.kind) && cursors.keyOf(template) === key ? template : given;
     const cursor = isClass && clang.isDefinedAnywhere(own) ? clang.definition(own) : own;
     const { file = '', line = 0 } = cursors.extentOf(cursor) ?? {};

@@ -2,15 +2,12 @@
 import { join, relative } from 'node:path';
 import { askReader } from '../ask-reader.js';
 import type { Body } from '../../program/body.js';
-import { contentId } from '../../program/content-id.js';
 import { isHeader, mainNameOf } from '../../program/language.js';
 import { partOf } from '../../build/classify.js';
 import { type Library, userFlags } from '../../build/library.js';
-import { cached } from '../../system/cache.js';
 import type { Machine } from '../../system/machine.js';
-import { release } from '../../system/release.js';
 import type { MethodCall, IndexedDeclaration, Facts, Method } from './facts.js';
-import type { Question } from './reader-process.js';
+import type { UnitToIndex } from './collector.js';
 
 /** Starting a reader costs about as much as reading one file. */
 const LEAST_EACH = 3;
@@ -32,30 +29,21 @@ function merged(parts: readonly Facts[]): Facts {
  * Reads these files, as far as their errors allow. They may include from `folders`, besides the library and the
  * system.
  */
-export function readFacts(
+export async function readFacts(
   machine: Machine,
   { root, home }: Library,
-  units: Question['units'],
+  units: readonly UnitToIndex[],
   folders: readonly string[] = [],
 ): Promise<Facts> {
-  const { toolchain, jobs } = machine;
-  return cached(join(home, `facts-${contentId([release().fingerprints.index, units])}`), async () => {
-    const count = Math.min(jobs, Math.ceil(units.length / LEAST_EACH));
-    const shares = Array.from({ length: count }, (_, turn) => units.filter((__, index) => index % count === turn));
-    const read = (share: Question['units']): Promise<Facts> =>
-      askReader(
-        machine,
-        { home },
-        'unit/source',
-        { library: { root, home }, units: share, toolchain } satisfies Question,
-        folders,
-      );
-    return merged(await Promise.all(shares.map(read)));
-  });
+  const count = Math.min(machine.jobs, Math.ceil(units.length / LEAST_EACH));
+  const shares = Array.from({ length: count }, (_, turn) => units.filter((__, index) => index % count === turn));
+  const read = (share: readonly UnitToIndex[]): Promise<Facts> =>
+    askReader(machine, { home }, 'facts', { root, home, units: share }, folders);
+  return merged(await Promise.all(shares.map(read)));
 }
 
 /** For a file that the build does not compile by itself. */
-export function asUnit(library: Library, path: string, more: readonly string[] = []): Question['units'][number] {
+export function asUnit(library: Library, path: string, more: readonly string[] = []): UnitToIndex {
   const defines = library.defines.map((define) => `-D${define}`);
   const isOwnLanguage = isHeader(path) || path.endsWith('.c') === (library.language === 'c');
   const flags = userFlags(isOwnLanguage ? library : { ...library, standard: undefined });

@@ -15,7 +15,6 @@ import { JobError } from '../../system/errors.js';
 import { isInside, packageFile, readBytes } from '../../system/files.js';
 import type { Machine } from '../../system/machine.js';
 import { MOST_SWITCHES, type Mutant, oneLine, type Site, withSwitches } from '../../program/mutant.js';
-import type { Question } from '../../source/mutants/reader-process.js';
 
 export interface Switched {
   /** A copy, whose own sources hold the switches. */
@@ -86,10 +85,7 @@ export async function switchMutants(machine: Machine, original: Library): Promis
   // A build may also compile a source from the system's folders, which must stay as it is.
   const isCopied = (file: string): boolean => isInside(realpathSync(original.home), realpathSync(dirname(file)));
   const units = original.units.filter(({ own, file }) => own && isCopied(file));
-  const sites = await askReader<Site[][]>(machine, original, 'mutants', {
-    units,
-    toolchain: machine.toolchain,
-  } satisfies Question);
+  const sites = await askReader(machine, original, 'sites', units);
   const count = sites.flat().length;
   if (count === 0 || count >= MOST_SWITCHES)
     throw new JobError(

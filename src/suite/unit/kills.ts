@@ -4,8 +4,7 @@ import { dirname, extname, join, relative } from 'node:path';
 import pMap from 'p-map';
 import type { ProgramBuilder } from '../../exec/programs/build.js';
 import { askReader } from '../../source/ask-reader.js';
-import type { Mutant, Site } from '../../program/mutant.js';
-import type { Question } from '../../source/mutants/reader-process.js';
+import type { Mutant } from '../../program/mutant.js';
 import { type TestGroup, Scorer } from '../mutants/scoring.js';
 import { sampleOf, switchUnit } from '../mutants/switched.js';
 import { contentId } from '../../program/content-id.js';
@@ -39,10 +38,7 @@ async function mutated(
   );
   const folder = join(library.home, `switches-${contentId([focal.map(({ keys }) => keys), seed])}`);
   return cached(folder, async () => {
-    const sites = await askReader<Site[][]>(machine, library, 'mutants', {
-      units,
-      toolchain: machine.toolchain,
-    } satisfies Question);
+    const sites = await askReader(machine, library, 'sites', units);
     const all = units
       .flatMap((unit, index) => (sites[index] ?? []).map((site) => ({ ...site, file: pathOf(unit), original: '' })))
       .filter(

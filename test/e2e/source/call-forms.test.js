@@ -97,9 +97,8 @@ const under = (...constants) => ({ index: 1, constants });
 beforeAll(async () => {
   const folder = folderWith({ 'card.h': HEADER, 'card.c': SOURCE, 'tests/use.c': CALLER });
   const { machine, library } = await openProject({ folder, progress });
-  const { libclang, resourceDir } = machine.toolchain;
   const { functions } = await readApi(machine, library);
-  forms = readCallForms(new HeaderSet(new Libclang(libclang), library, resourceDir), functions);
+  forms = readCallForms(new HeaderSet(new Libclang(machine.toolchain), library), functions);
 });
 
 test('a void pointer gets the public type that goes with each constant, also through a wrapper', () => {

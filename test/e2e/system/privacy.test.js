@@ -29,13 +29,13 @@ test("a cache with open modes is closed, and the rest of its folder stays the us
 describe.each(['bubblewrap', 'landlock'])('under %s', (sandbox) => {
   const outside = join(folderWith({ 'key.h': '#define HAS_KEY\nint vault_key(void);\n' }), 'key.h');
 
-  test.each(['mutants', 'unit/source'])('the reader of %s sees no file outside the library', async (reader) => {
+  test.each(['sites', 'facts'])('the reader of %s sees no file outside the library', async (topic) => {
     const text = `${SOURCE}#include "${outside}"\n#ifdef HAS_KEY\nint leaked(int a) { return a * 77; }\n#endif\n`;
     const [home, machine] = [folderWith({ 'a.c': text }), await openMachine(1, sandbox)];
-    const library = { home, root: home };
-    const question = { library, units: [{ file: join(home, 'a.c'), flags: [] }], toolchain: machine.toolchain };
+    const units = [{ file: join(home, 'a.c'), flags: [] }];
+    const question = topic === 'sites' ? units : { home, root: home, units };
     const lines = async (read) => {
-      const answer = await askReader(machine, library, reader, question, read);
+      const answer = await askReader(machine, { home }, topic, question, read);
       return [...new Set(answer.methods?.map(({ firstLine }) => firstLine) ?? answer[0].map(({ line }) => line))];
     };
     expect([await lines([]), await lines([outside])]).toEqual([[1], [1, 4]]);

@@ -1,11 +1,12 @@
 import type { ApiFunction, ApiRecord } from '../../../program/api.js';
 import type { HeaderEntry, HeaderSet } from '../header-set.js';
-import { type Cursor, CursorKind, type Type } from '../../libclang.js';
 import { fieldsOf } from '../records.js';
 import { Helpers } from './helper.js';
-import { childrenOf, isDeleted } from './members.js';
 import { byReference, type CppTypes } from './types.js';
 import { hasInitialiser, isLeftUnset } from './unset.js';
+import { childrenOf, isDeleted } from '../../cursors.js';
+import { CursorKind } from '../../kinds.js';
+import type { Cursor, Type } from '../../libclang.js';
 
 /** The classes that the public headers define, apart from templates. */
 export class Classes {
@@ -130,7 +131,7 @@ export class Classes {
     const { clang } = types;
     const of = new Helpers(name);
     const constructors = childrenOf(clang, cursor, CursorKind.constructor);
-    const declares = (question: string): boolean =>
+    const declares = (question: 'Copy' | 'Move'): boolean =>
       constructors.some((each) => clang.asks(`CXXConstructor_is${question}Constructor`, each));
     const fields = childrenOf(clang, cursor, CursorKind.field).filter(
       (each) => hasFields && clang.isPublic(each) && !/^_|_$/.test(clang.name(each)),

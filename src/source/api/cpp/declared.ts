@@ -2,8 +2,9 @@
 import type { ApiFunction, PublicFunction } from '../../../program/api.js';
 import { type FunctionDeclaration, declarationsIn, keyOf, uncallable } from '../declared.js';
 import type { HeaderSet } from '../header-set.js';
-import { CursorKind } from '../../libclang.js';
-import { kindOf, type CppFunction, patternOf } from './members.js';
+import { type CppFunction, patternOf } from './members.js';
+import { childrenOf, kindOf } from '../../cursors.js';
+import { CursorKind } from '../../kinds.js';
 
 export interface CppFunctionResults {
   /** Every member that was looked at. One of a class template comes once for each instance. */
@@ -32,7 +33,7 @@ export function declaredFunctions(headers: HeaderSet, reading: CppFunctionResult
     const [[member] = [], [refusal] = []] = [members.get(key), refused.get(key)];
     if (refusal !== undefined) return refusal;
     if (member) {
-      const count = Number(member.form === 'method') + clang.children(cursor).filter(isParameter).length;
+      const count = Number(member.form === 'method') + childrenOf(clang, cursor, CursorKind.parameter).length;
       if (patternOf(member, count, '', '') === undefined) return 'Holdfast does not call this kind of operator';
       return accepted.has(key)
         ? 'another overload takes the same arguments'
@@ -67,5 +68,3 @@ export function declaredFunctions(headers: HeaderSet, reading: CppFunctionResult
     };
   });
 }
-
-const isParameter = ({ kind }: { readonly kind: number }): boolean => kind === CursorKind.parameter;

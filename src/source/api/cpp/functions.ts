@@ -3,9 +3,7 @@ import { VOID } from '../../../program/c-types.js';
 import { ownName } from '../../../program/cpp-name.js';
 import { sentences, snake } from '../../../program/words.js';
 import { docsOf } from '../functions.js';
-import { CursorKind, type Type } from '../../libclang.js';
 import type { Linker } from '../linker.js';
-import { Kind } from '../types.js';
 import type { CppFunctionResults } from './declared.js';
 import { hasDefault, type CppFunction, patternOf } from './members.js';
 import { CALLABLE } from './recorder.js';
@@ -13,6 +11,8 @@ import { withList, withPlaces, withRanges } from './stand-ins.js';
 import type { ResolvedFunction } from './templates.js';
 import { byReference, byValue, type CppTypes } from './types.js';
 import { unsetBy } from './unset.js';
+import { CursorKind, TypeKind } from '../../kinds.js';
+import type { Type } from '../../libclang.js';
 
 type LeftOut = Api['leftOut'][number];
 
@@ -52,7 +52,8 @@ export function whyLeftOut(
     clang.isDefinedAnywhere(cursor) ||
     // libclang knows only of a method that it is defaulted, and not of a friend.
     /=\s*default$/.test(source.slice(start, end)) ||
-    ['CXXMethod_isPureVirtual', 'CXXMethod_isDefaulted'].some((question) => clang.asks(question, cursor));
+    clang.asks('CXXMethod_isPureVirtual', cursor) ||
+    clang.asks('CXXMethod_isDefaulted', cursor);
   return isThere ? undefined : linker?.whyUndefined(cursor);
 }
 
@@ -81,7 +82,7 @@ function formsOf(types: CppTypes, resolved: ResolvedFunction): Form[] {
     const pattern = patternOf(member, self.length + count, explicit, target);
     if (pattern === undefined) return [];
     const spelled = (type: Type): string =>
-      clang.canonical(type).kind === Kind.pointer
+      clang.canonical(type).kind === TypeKind.pointer
         ? types.spell(type).replace(/\*const$/, '*')
         : /[&*]/.test(types.spell(type))
           ? types.spell(type)

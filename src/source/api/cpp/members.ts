@@ -1,7 +1,9 @@
 // How a C++ function is declared and called, apart from its types.
 import type { Doc } from '../../../program/api.js';
 import type { HeaderEntry, HeaderSet } from '../header-set.js';
-import { type Cursor, CursorKind, type Libclang } from '../../libclang.js';
+import { childrenOf, isDeleted, kindOf } from '../../cursors.js';
+import { CALLABLES, CursorKind } from '../../kinds.js';
+import type { Cursor, Libclang } from '../../libclang.js';
 
 export interface CppFunction extends HeaderEntry {
   /** The class, for all but free functions. Of a class template, the instance. */
@@ -12,23 +14,7 @@ export interface CppFunction extends HeaderEntry {
   readonly classDoc?: Doc;
 }
 
-const FUNCTIONS = [
-  CursorKind.function,
-  CursorKind.method,
-  CursorKind.constructor,
-  CursorKind.conversion,
-  CursorKind.functionTemplate,
-];
-const NOT_AVAILABLE = 2;
-
-export const isDeleted = (clang: Libclang, cursor: Cursor): boolean =>
-  clang.asks('getCursorAvailability', cursor) === NOT_AVAILABLE;
-
-export const kindOf = (clang: Libclang, cursor: Cursor): number =>
-  cursor.kind === CursorKind.functionTemplate ? clang.asks('getTemplateCursorKind', cursor) : cursor.kind;
-
-export const childrenOf = (clang: Libclang, cursor: Cursor, ...kinds: number[]): Cursor[] =>
-  clang.children(cursor).filter(({ kind }) => kinds.includes(kind));
+const MEMBERS = [...CALLABLES, CursorKind.functionTemplate];
 
 /** A parameter's text in its header shows whether it has a default. */
 export function hasDefault(clang: Libclang, { source }: HeaderEntry, param: Cursor): boolean {
@@ -49,7 +35,7 @@ export function membersOf(clang: Libclang, entry: HeaderEntry, owner: string): C
   return clang.children(entry.cursor).flatMap((child): CppFunction[] => {
     const isFriend = child.kind === CursorKind.friend;
     const cursor = isFriend ? childrenOf(clang, child, CursorKind.function)[0] : child;
-    if (!cursor || !FUNCTIONS.includes(cursor.kind) || isDeleted(clang, cursor)) return [];
+    if (!cursor || !MEMBERS.includes(cursor.kind) || isDeleted(clang, cursor)) return [];
     const isConstructor = kindOf(clang, cursor) === CursorKind.constructor;
     if ((!isFriend && !clang.isPublic(cursor)) || (isConstructor && isAbstract)) return [];
     const isFree = isFriend || clang.asks('CXXMethod_isStatic', cursor) !== 0;

@@ -2,17 +2,19 @@ import type { Api, ApiClass, ApiFunction } from '../../../program/api.js';
 import { pointee } from '../../../program/api.js';
 import { LONG } from '../../../program/c-types.js';
 import type { HeaderSet } from '../header-set.js';
-import { type Cursor, CursorKind } from '../../libclang.js';
 import type { Linker } from '../linker.js';
 import { Classes } from './classes.js';
 import { declaredFunctions } from './declared.js';
 import { cppFunctions, declared, leftOut, whyLeftOut } from './functions.js';
 import { Helpers } from './helper.js';
-import { childrenOf, freeFunctions, membersOf } from './members.js';
+import { freeFunctions, membersOf } from './members.js';
 import { CALLABLE, recorderFor, recordingCallable } from './recorder.js';
 import { STANDARD_EXCEPTIONS, standardType } from './standard.js';
 import { Templates } from './templates.js';
 import { CppTypes } from './types.js';
+import { childrenOf } from '../../cursors.js';
+import { CursorKind } from '../../kinds.js';
+import type { Cursor } from '../../libclang.js';
 
 const classOf = ({ result }: ApiFunction): string => result.cpp?.spelling ?? '';
 

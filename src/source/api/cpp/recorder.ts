@@ -1,11 +1,12 @@
 // A subclass that stands in for the user's implementation of an interface, and logs each call that it gets.
 import { type ApiFunction, declare, isNumber, isText } from '../../../program/api.js';
 import { INT } from '../../../program/c-types.js';
-import { type Cursor, CursorKind, type Type } from '../../libclang.js';
 import type { Classes } from './classes.js';
 import { Helpers } from './helper.js';
-import { childrenOf } from './members.js';
 import { byValue, type CppTypes } from './types.js';
+import { childrenOf } from '../../cursors.js';
+import { CursorKind } from '../../kinds.js';
+import type { Cursor, Type } from '../../libclang.js';
 
 function logged(types: CppTypes, type: Type, name: string): string | undefined {
   const param = types.param(type);

@@ -1,9 +1,9 @@
 // The standard library's types, as far as a test needs to make them and look into them.
 import { type ApiClass, type ApiFunction, type CType, pointee } from '../../../program/api.js';
 import { BOOL, CHAR, pointerTo, SIZE } from '../../../program/c-types.js';
-import type { Type } from '../../libclang.js';
 import { Helpers } from './helper.js';
 import type { CppTypes, Mention } from './types.js';
+import type { Type } from '../../libclang.js';
 
 export interface Standard {
   readonly header: string;

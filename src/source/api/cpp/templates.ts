@@ -2,11 +2,13 @@
 // template's parameters, and the compiler works out the types.
 import { identifiersIn } from '../../../program/words.js';
 import type { HeaderEntry, HeaderSet } from '../header-set.js';
-import { type Cursor, CursorKind, type Type } from '../../libclang.js';
 import { splitArguments, writtenInstances } from './instances.js';
-import { childrenOf, hasDefault, type CppFunction, membersOf, patternOf } from './members.js';
+import { hasDefault, type CppFunction, membersOf, patternOf } from './members.js';
 import { CALLABLE, CALLABLE_LINES } from './recorder.js';
 import type { CppTypes } from './types.js';
+import { childrenOf } from '../../cursors.js';
+import { CursorKind, TypeKind } from '../../kinds.js';
+import type { Cursor, Type } from '../../libclang.js';
 
 /** A function with its types settled. */
 export interface ResolvedFunction {
@@ -64,7 +66,10 @@ export class Templates {
         clang.children(cursor).forEach(visit);
     };
     if (lines.length > 0)
-      this.headers.probe(PRELUDE + lines.join('\n'), ['-fno-access-control']).cursors.forEach(visit);
+      this.headers
+        .probe(PRELUDE + lines.join('\n'), ['-fno-access-control'])
+        .cursors()
+        .forEach(visit);
     return found;
   }
 
@@ -117,7 +122,7 @@ export class Templates {
       const texts = splitArguments(spelling.slice(spelling.indexOf('<') + 1, -1));
       const args = clang
         .templateArguments(type)
-        .map((each, at) => (each.kind === 0 ? texts[at] : this.types.spell(each)));
+        .map((each, at) => (each.kind === TypeKind.invalid ? texts[at] : this.types.spell(each)));
       const binding = childrenOf(clang, entry.cursor, ...PARAMETERS).flatMap((each, at) =>
         args[at] && !this.isPack(entry, each) ? [[each, args[at]] as const] : [],
       );

@@ -1,8 +1,9 @@
 import { type CppForm, type CType, isNumber, pointee } from '../../../program/api.js';
 import { CHAR, pointerTo } from '../../../program/c-types.js';
-import type { Libclang, Type } from '../../libclang.js';
 import { splitArguments } from './instances.js';
-import { ARRAYS, convertType, Kind, PROTOTYPE, peel } from '../types.js';
+import { convertType, peel } from '../types.js';
+import { ARRAYS, TypeKind } from '../../kinds.js';
+import type { Libclang, Type } from '../../libclang.js';
 
 const WELL_KNOWN = /^(size_t|u?int\d+_t)$/;
 
@@ -46,7 +47,7 @@ export class CppTypes {
     // The arguments of a specialisation are printed as its header wrote them, without their scopes.
     const isWritten =
       args.length > 0 &&
-      args.every(({ kind }) => kind !== 0) &&
+      args.every(({ kind }) => kind !== TypeKind.invalid) &&
       splitArguments(name.slice(name.indexOf('<') + 1, -1)).length === args.length;
     return isWritten && /^[\w:]+<.*>$/.test(name)
       ? `${name.slice(0, name.indexOf('<'))}<${args.map((each) => this.spell(each)).join(', ')}>`
@@ -80,8 +81,8 @@ export class CppTypes {
   direct(given: Type): CType {
     const { clang } = this;
     const type = clang.canonical(given);
-    if (type.kind === Kind.record) return this.record(type);
-    if (type.kind === PROTOTYPE) {
+    if (type.kind === TypeKind.record) return this.record(type);
+    if (type.kind === TypeKind.prototype) {
       // A callback is only declared with these, so any type will do.
       const declared = (each: Type): CType => {
         const known = this.direct(each);
@@ -92,12 +93,12 @@ export class CppTypes {
       const [result, params] = [declared(clang.result(type)), clang.parameterTypes(type).map(declared)];
       return { ...this.other(type), kind: 'function', result, params, variadic: clang.isVariadic(type) };
     }
-    if (type.kind === Kind.pointer || ARRAYS.includes(type.kind)) {
-      const written = given.kind === Kind.pointer ? given : type;
-      const to = this.direct(type.kind === Kind.pointer ? clang.pointee(written) : clang.element(type));
+    if (type.kind === TypeKind.pointer || ARRAYS.includes(type.kind)) {
+      const written = given.kind === TypeKind.pointer ? given : type;
+      const to = this.direct(type.kind === TypeKind.pointer ? clang.pointee(written) : clang.element(type));
       if (to.spelling.includes('va_list')) return this.other(type);
-      const length = type.kind === Kind.pointer ? 0 : clang.arrayLength(type);
-      const pointer = pointerTo(to, to.isConst || (type.kind !== Kind.pointer && clang.isConst(type)));
+      const length = type.kind === TypeKind.pointer ? 0 : clang.arrayLength(type);
+      const pointer = pointerTo(to, to.isConst || (type.kind !== TypeKind.pointer && clang.isConst(type)));
       const spelling = to.kind === 'function' ? this.spell(type).replace('(*const)', '(*)') : pointer.spelling;
       return { ...pointer, spelling, isConst: clang.isConst(type), ...(length > 0 && { length }) };
     }
@@ -118,11 +119,12 @@ export class CppTypes {
   private split(given: Type): { target: Type; passing: 'reference' | 'moved' | 'value'; isConst: boolean } {
     const { clang } = this;
     const { kind } = clang.canonical(given);
-    if (kind !== Kind.reference && kind !== Kind.rvalue) return { target: given, passing: 'value', isConst: true };
+    if (kind !== TypeKind.reference && kind !== TypeKind.rvalue)
+      return { target: given, passing: 'value', isConst: true };
     const target = clang.pointee(given.kind === kind ? given : clang.canonical(given));
     return {
       target,
-      passing: kind === Kind.rvalue ? 'moved' : 'reference',
+      passing: kind === TypeKind.rvalue ? 'moved' : 'reference',
       isConst: clang.isConst(clang.canonical(target)),
     };
   }

@@ -1,9 +1,7 @@
 // Small value types often have a constructor that does nothing, for speed. A test that used one would pin garbage.
-import { type Cursor, CursorKind, type Libclang } from '../../libclang.js';
-import { Kind } from '../types.js';
-import { childrenOf } from './members.js';
-
-const isExpression = ({ kind }: Cursor): boolean => kind >= 100 && kind < 200;
+import { childrenOf, isExpression } from '../../cursors.js';
+import { CursorKind, TypeKind } from '../../kinds.js';
+import type { Cursor, Libclang } from '../../libclang.js';
 
 /** An array's bound and a bit field's width are expressions too. */
 export function hasInitialiser(clang: Libclang, field: Cursor): boolean {
@@ -22,7 +20,7 @@ const isArray = (clang: Libclang, field: Cursor): boolean =>
 function classOf(clang: Libclang, field: Cursor): Cursor | undefined {
   let type = clang.canonical(clang.typeOf(field));
   while (clang.arrayLength(type) > 0) type = clang.canonical(clang.element(type));
-  return type.kind === Kind.record ? clang.declaration(type) : undefined;
+  return type.kind === TypeKind.record ? clang.declaration(type) : undefined;
 }
 
 /** Whether the field's own class leaves a part of it unset. */

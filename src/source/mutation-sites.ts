@@ -1,26 +1,18 @@
 // Where a function's body can be mutated. The compiler gives the tree, and the text shows what no macro wrote.
-import type { Cursor, Libclang } from '../libclang.js';
-import { lineFinder, withoutComments } from '../../program/c-source.js';
-import { type MutationOperator, oneLine, type Site } from '../../program/mutant.js';
+import type { Unit } from '../build/flags.js';
+import { readBytes } from '../system/files.js';
+import { lineFinder, withoutComments } from '../program/c-source.js';
+import { type MutationOperator, oneLine, type Site } from '../program/mutant.js';
+import { isExpression, leadsToBranch } from './cursors.js';
+import { CursorKind, LOOPS, TypeKind } from './kinds.js';
+import type { Cursor, Libclang } from './libclang.js';
 
-/** From clang-c/Index.h. */
-const Kind = {
-  ...{ variable: 9, integer: 106, real: 107, string: 109, character: 110, unary: 112, binary: 114, assigning: 115 },
-  ...{ sizeOf: 136, label: 201, block: 202, case: 203, default: 204, if: 205, continue: 212, break: 213 },
-};
-const LOOPS = [207, 208, 209, 225];
-const SWITCH = 206;
-/** The empty statement and declarations come after all that a keyword or a brace opens. */
-const FIRST_DECLARING = 230;
-const POINTER_TYPE = 101;
-const isExpression = ({ kind }: Cursor): boolean => kind >= 100 && kind < 200;
-
-const classOf = (
+const swapsOf = (
   operator: MutationOperator,
   swaps: Record<string, string>,
 ): [string, readonly [MutationOperator, string]][] => Object.entries(swaps).map(([from, to]) => [from, [operator, to]]);
 const SWAPS = new Map([
-  ...classOf('arithmetic', {
+  ...swapsOf('arithmetic', {
     '+': '-',
     '-': '+',
     '*': '/',
@@ -31,8 +23,8 @@ const SWAPS = new Map([
     '*=': '/=',
     '/=': '*=',
   }),
-  ...classOf('comparison', { '<': '>', '>': '<', '<=': '>=', '>=': '<=', '==': '!=', '!=': '==' }),
-  ...classOf('logical', { '&&': '||', '||': '&&' }),
+  ...swapsOf('comparison', { '<': '>', '>': '<', '<=': '>=', '>=': '<=', '==': '!=', '!=': '==' }),
+  ...swapsOf('logical', { '&&': '||', '||': '&&' }),
 ]);
 const TRUTHS = new Map(Object.entries({ true: 'false', false: 'true', TRUE: 'FALSE', FALSE: 'TRUE' }));
 
@@ -43,22 +35,22 @@ interface CursorText {
   readonly text: string;
 }
 
-interface Around {
+interface Surroundings {
   readonly parent?: CursorText;
-  /** The innermost of the two, and whether there is any loop. */
+  /** What a `break` here would leave. */
   readonly breaks?: 'loop' | 'switch';
   readonly isInLoop: boolean;
 }
 
 function otherLiteral({ cursor: { kind }, text }: CursorText): string | undefined {
-  if (kind === Kind.string) return text.startsWith('"') ? (text === '""' ? '"x"' : '""') : undefined;
-  if (kind === Kind.character) return text.startsWith("'") ? `(char)(${text} + 1)` : undefined;
-  if ((kind !== Kind.integer && kind !== Kind.real) || !/^[\d.]/.test(text)) return undefined;
+  if (kind === CursorKind.string) return text.startsWith('"') ? (text === '""' ? '"x"' : '""') : undefined;
+  if (kind === CursorKind.character) return text.startsWith("'") ? `(char)(${text} + 1)` : undefined;
+  if ((kind !== CursorKind.integer && kind !== CursorKind.real) || !/^[\d.]/.test(text)) return undefined;
   const [, digit, suffix = ''] = /^([01])([ul]*)$/i.exec(text) ?? [];
   return digit === undefined ? `${text} + 1` : `${1 - Number(digit)}${suffix}`;
 }
 
-export class SiteFinder {
+class SiteFinder {
   readonly sites: Site[] = [];
   private readonly code: string;
   private readonly lineAt: (offset: number) => number;
@@ -86,7 +78,7 @@ export class SiteFinder {
     return (
       node !== undefined &&
       isExpression(node.cursor) &&
-      this.clang.canonical(this.clang.typeOf(node.cursor)).kind === POINTER_TYPE
+      this.clang.canonical(this.clang.typeOf(node.cursor)).kind === TypeKind.pointer
     );
   }
 
@@ -115,10 +107,11 @@ export class SiteFinder {
     return /^[-+*&!~]{1,2}$/.test(before + after);
   }
 
-  private statement(node: CursorText, { breaks, isInLoop }: Around): void {
+  private statement(node: CursorText, { breaks, isInLoop }: Surroundings): void {
     const { kind } = node.cursor;
-    if (kind === Kind.break && node.text === 'break' && isInLoop) this.add(node, 'control', 'statement', 'continue;');
-    else if (kind === Kind.continue && node.text === 'continue' && breaks === 'loop')
+    if (kind === CursorKind.break && node.text === 'break' && isInLoop)
+      this.add(node, 'control', 'statement', 'continue;');
+    else if (kind === CursorKind.continue && node.text === 'continue' && breaks === 'loop')
       this.add(node, 'control', 'statement', 'break;');
     else if (isExpression(node.cursor) && !/^(\(void\) ?\w+$|\w*assert)/i.test(node.text))
       this.add(node, 'structural', 'statement', '');
@@ -127,57 +120,73 @@ export class SiteFinder {
 
   /** The children that stand as statements. */
   private statementsOf({ cursor: { kind }, text }: CursorText, children: readonly CursorText[]): CursorText[] {
-    if (kind === Kind.block)
+    if (kind === CursorKind.block)
       return children.filter(({ start }) => children.filter((each) => each.start === start).length === 1);
-    if (kind === Kind.if)
+    if (kind === CursorKind.if)
       return children.filter(
-        ({ start }, index) => index > 0 && /(\)|\belse)\s*$/.test(this.code.slice(children[index - 1]?.start, start)),
+        ({ start }, index) => index > 0 && leadsToBranch(this.code.slice(children[index - 1]?.start, start)),
       );
     const hasBody =
-      kind === Kind.case ||
-      kind === Kind.default ||
-      kind === Kind.label ||
+      kind === CursorKind.case ||
+      kind === CursorKind.default ||
+      kind === CursorKind.label ||
       (LOOPS.includes(kind) && !text.startsWith('do'));
     return hasBody ? children.slice(-1) : [];
   }
 
-  private visit(node: CursorText, around: Around): void {
+  private visit(node: CursorText, around: Surroundings): void {
     const { cursor, text } = node;
     const { kind } = cursor;
     const truth = isExpression(cursor) ? TRUTHS.get(text) : undefined;
-    const literal = truth ?? (kind === Kind.integer && this.isPointer(around.parent) ? undefined : otherLiteral(node));
+    const literal =
+      truth ?? (kind === CursorKind.integer && this.isPointer(around.parent) ? undefined : otherLiteral(node));
     if (literal !== undefined) return this.add(node, 'literal', 'expression', literal);
     const isConstant =
-      kind === Kind.sizeOf || (kind === Kind.variable && (this.clang.isStatic(cursor) || /^[^=(]*\[/.test(text)));
+      kind === CursorKind.sizeOf ||
+      (kind === CursorKind.variable && (this.clang.isStatic(cursor) || /^[^=(]*\[/.test(text)));
     const isByMacro =
-      kind >= Kind.block &&
+      kind >= CursorKind.block &&
       !/^(\{|(if|for|while|do|switch|case|default|return|try|catch)\b)/.test(text) &&
-      kind < FIRST_DECLARING &&
-      kind !== Kind.label;
+      // The empty statement and declarations come after every statement that a keyword or a brace opens.
+      kind < CursorKind.emptyStatement &&
+      kind !== CursorKind.label;
     if (isConstant || (isByMacro && text !== '')) return;
     const children = this.clang.children(cursor).map((each) => this.nodeOf(each));
-    if ((kind === Kind.binary || kind === Kind.assigning) && !this.binary(node, children)) return;
-    if (kind === Kind.unary && !this.unary(node, children)) return;
+    if ((kind === CursorKind.binary || kind === CursorKind.compoundAssignment) && !this.binary(node, children)) return;
+    if (kind === CursorKind.unary && !this.unary(node, children)) return;
     const isLoop = LOOPS.includes(kind);
     const inner = {
       parent: node,
-      breaks: isLoop ? 'loop' : kind === SWITCH ? 'switch' : around.breaks,
+      breaks: isLoop ? 'loop' : kind === CursorKind.switch ? 'switch' : around.breaks,
       isInLoop: around.isInLoop || isLoop,
     } as const;
     const statements = this.statementsOf(node, children);
     for (const each of statements) {
-      const isElse = kind === Kind.if && each !== statements[0];
+      const isElse = kind === CursorKind.if && each !== statements[0];
       if (isElse) this.add(each, 'control', 'statement', '');
-      else if (kind === Kind.if && each.cursor.kind === Kind.block) this.add(each, 'structural', 'statement', '');
+      else if (kind === CursorKind.if && each.cursor.kind === CursorKind.block)
+        this.add(each, 'structural', 'statement', '');
       else this.statement(each, inner);
     }
-    for (const each of kind === Kind.case ? children.slice(-1) : children) this.visit(each, inner);
+    for (const each of kind === CursorKind.case ? children.slice(-1) : children) this.visit(each, inner);
   }
 
   /** Takes a declaration, and looks into the bodies of its functions. */
   search(cursor: Cursor): void {
     for (const child of this.clang.children(cursor))
-      if (child.kind === Kind.block) this.visit(this.nodeOf(child), { isInLoop: false });
-      else if (child.kind < 100 && child.kind !== Kind.variable) this.search(child);
+      if (child.kind === CursorKind.block) this.visit(this.nodeOf(child), { isInLoop: false });
+      else if (child.kind < CursorKind.implicit && child.kind !== CursorKind.variable) this.search(child);
   }
+}
+
+/** The sites of each unit. A file that is compiled several times has them only in its first unit. */
+export function answerSites(clang: Libclang, units: readonly Pick<Unit, 'file' | 'flags'>[]): Site[][] {
+  return units.map(({ file, flags }, index) => {
+    if (units[index - 1]?.file === file) return [];
+    const finder = new SiteFinder(clang, readBytes(file));
+    clang.withParsed(file, flags, {}, (unit) => {
+      for (const cursor of unit.cursors()) if (clang.where(cursor).file === file) finder.search(cursor);
+    });
+    return finder.sites;
+  });
 }

@@ -1,9 +1,7 @@
-// libclang runs in a process of its own: it can crash, and its memory goes back when the process ends.
-import { json } from 'node:stream/consumers';
+// Reads a library's public API. This runs in the reader's process.
 import type { Api } from '../../program/api.js';
 import { LIMITS } from '../../program/limits.js';
 import type { Library } from '../../build/library.js';
-import type { Toolchain } from '../../system/toolchain.js';
 import { readCallForms } from './call-forms.js';
 import { readConstants } from './constants.js';
 import { readCpp } from './cpp/read.js';
@@ -11,20 +9,24 @@ import { unreadFunctions } from './declared.js';
 import { readFunctions } from './functions.js';
 import { withGuards } from './guards.js';
 import { HeaderFailure, HeaderSet } from './header-set.js';
-import { CursorKind, Libclang } from '../libclang.js';
 import { Linker } from './linker.js';
 import { readNamedValues, readPublicMacros } from './named-values.js';
 import { readRecords } from './records.js';
 import { readTypeFacts } from './type-facts.js';
 import { typedCalls } from './retyped.js';
+import { CursorKind } from '../kinds.js';
+import type { Libclang } from '../libclang.js';
 
-export interface Question {
+interface ApiQuestion {
   readonly library: Library;
-  readonly toolchain: Toolchain;
+  /** The symbols that the built library defines. */
   readonly linked: readonly string[];
 }
 
-export type Answer = { readonly api: Api } | { readonly error: string } | { readonly functions: number };
+type ApiAnswer =
+  | { readonly kind: 'read'; readonly api: Api }
+  | { readonly kind: 'no-header-compiles'; readonly error: string }
+  | { readonly kind: 'too-large'; readonly functions: number };
 
 function readC(headers: HeaderSet, linker: Linker): ReturnType<typeof readCpp> & Pick<Api, 'typedCalls'> {
   const types = readRecords(headers);
@@ -32,12 +34,12 @@ function readC(headers: HeaderSet, linker: Linker): ReturnType<typeof readCpp> &
   return { ...read, ...types, typedCalls: typedCalls(read.functions, readCallForms(headers, read.functions)) };
 }
 
-function answer({ library, toolchain, linked }: Question): Answer {
+export function answerApi(clang: Libclang, { library, linked }: ApiQuestion): ApiAnswer {
   try {
-    const headers = new HeaderSet(new Libclang(toolchain.libclang), library, toolchain.resourceDir);
+    const headers = new HeaderSet(clang, library);
     const { includes, defines, identifiers } = headers;
     const count = headers.entries.filter(({ cursor }) => cursor.kind === CursorKind.function).length;
-    if (count > LIMITS.functions) return { functions: count };
+    if (count > LIMITS.functions) return { kind: 'too-large', functions: count };
     const jumps = headers.entries.some(({ source, start, end }) =>
       /\b(long|set)jmp\b|\bjmp_buf\b/.test(source.slice(start, end)),
     );
@@ -45,6 +47,7 @@ function answer({ library, toolchain, linked }: Question): Answer {
     const declared = { ...read(headers, new Linker(headers, new Set(linked))), ...readConstants(headers) };
     const [functions = [], typed] = withGuards(headers, declared.functions, declared.typedCalls ?? []);
     return {
+      kind: 'read',
       api: {
         language: library.language,
         includes: includes.map(({ spelling }) => spelling),
@@ -63,9 +66,7 @@ function answer({ library, toolchain, linked }: Question): Answer {
       },
     };
   } catch (error) {
-    if (error instanceof HeaderFailure) return { error: error.message };
+    if (error instanceof HeaderFailure) return { kind: 'no-header-compiles', error: error.message };
     throw error;
   }
 }
-
-process.stdout.write(JSON.stringify(answer((await json(process.stdin)) as Question)));

@@ -1,43 +1,18 @@
-// Names, keys and text for libclang's cursors.
+// Gives cursors their qualified names, and their places and text in the project's own files.
 import { relative, resolve } from 'node:path';
-import { type Cursor, CursorKind, type Libclang } from '../libclang.js';
 import { lineFinder, withoutComments } from '../../program/c-source.js';
 import type { Library } from '../../build/library.js';
 import { isInside, readBytes } from '../../system/files.js';
 import type { Extent } from './facts.js';
-
-/** From clang-c/Index.h. */
-export const MoreKinds = { partialSpecialisation: 32, access: 39, lambda: 144, try: 224 };
-export const CLASSES = [
-  CursorKind.struct,
-  CursorKind.union,
-  CursorKind.class,
-  CursorKind.classTemplate,
-  MoreKinds.partialSpecialisation,
-];
-export const TEMPLATES = [CursorKind.functionTemplate, CursorKind.classTemplate, MoreKinds.partialSpecialisation];
-export const FUNCTIONS = [
-  CursorKind.function,
-  CursorKind.method,
-  CursorKind.constructor,
-  CursorKind.destructor,
-  CursorKind.conversion,
-  CursorKind.functionTemplate,
-];
+import { plainName } from '../cursors.js';
+import { CLASSES, CursorKind, EXTERN_BLOCKS } from '../kinds.js';
+import type { Cursor, Libclang } from '../libclang.js';
 
 export interface SourceText {
   /** With blanks for comments. */
   readonly code: string;
   readonly lineAt: (offset: number) => number;
 }
-
-export const squeezed = (code: string): string =>
-  code
-    .replace(/^[ \t]*#.*/gm, '')
-    .replace(/\s+/g, ' ')
-    .replace(/\( /g, '(')
-    .replace(/ \)/g, ')')
-    .trim();
 
 export class ProjectCursors {
   private readonly paths = new Map<string, string | undefined>();
@@ -72,7 +47,7 @@ export class ProjectCursors {
       CLASSES.includes(cursor.kind) && clang.isDefinedAnywhere(cursor) ? clang.definition(cursor) : cursor;
     const { file, offset } = clang.where(defined);
     const path = this.pathOf(file);
-    return path === undefined ? undefined : `${path}:${offset}:${this.ownName(cursor)}`;
+    return path === undefined ? undefined : `${path}:${offset}:${plainName(clang, cursor)}`;
   }
 
   extentOf(cursor: Cursor): Extent | undefined {
@@ -81,16 +56,10 @@ export class ProjectCursors {
     return path === undefined ? undefined : { file: path, line, ...this.clang.extent(cursor) };
   }
 
-  /** A template's constructor is spelled with its parameters. */
-  ownName(cursor: Cursor): string {
-    const name = this.clang.name(cursor);
-    return name.startsWith('operator') ? name : name.replace(/<.*/, '');
-  }
-
   /** The namespaces and classes around it, the outermost first. */
   scopesOf(cursor: Cursor): Cursor[] {
     const parent = this.clang.parent(cursor);
-    if (parent.kind === CursorKind.linkage || parent.kind === CursorKind.unexposed) return this.scopesOf(parent);
+    if (EXTERN_BLOCKS.includes(parent.kind)) return this.scopesOf(parent);
     return parent.kind === CursorKind.namespace || CLASSES.includes(parent.kind)
       ? [...this.scopesOf(parent), parent]
       : [];
@@ -98,7 +67,7 @@ export class ProjectCursors {
 
   /** The classes in whose text it stands. A friend stands in one that it is no member of. */
   lexicalScopesOf(cursor: Cursor): Cursor[] {
-    const parent = this.clang.call<Cursor>('CXCursor clang_getCursorLexicalParent(CXCursor)', cursor);
+    const parent = this.clang.lexicalParent(cursor);
     return CLASSES.includes(parent.kind) ? [...this.lexicalScopesOf(parent), parent] : [];
   }
 
@@ -110,9 +79,9 @@ export class ProjectCursors {
       .map((each) =>
         each.kind === CursorKind.class ||
         each.kind === CursorKind.struct ||
-        each.kind === MoreKinds.partialSpecialisation
-          ? clang.text('clang_getCursorDisplayName(CXCursor)', each)
-          : this.ownName(each),
+        each.kind === CursorKind.partialSpecialisation
+          ? clang.displayName(each)
+          : plainName(clang, each),
       )
       .filter(Boolean)
       .join('::');
@@ -121,11 +90,4 @@ export class ProjectCursors {
   nameOf(cursor: Cursor): string {
     return this.joined([...this.scopesOf(cursor), cursor]);
   }
-
-  bodyOf(cursor: Cursor): Cursor | undefined {
-    return this.clang.children(cursor).find(({ kind }) => kind === CursorKind.block || kind === MoreKinds.try);
-  }
-
-  referenced = (cursor: Cursor): Cursor => this.clang.call('CXCursor clang_getCursorReferenced(CXCursor)', cursor);
-  first = (cursor: Cursor): Cursor => this.clang.call('CXCursor clang_getCanonicalCursor(CXCursor)', cursor);
 }
