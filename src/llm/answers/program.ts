@@ -2,7 +2,8 @@
 import { withoutComments } from '../../program/c-source.js';
 import { contentId } from '../../program/content-id.js';
 import { identifiersIn } from '../../program/words.js';
-import { type Assertion, assertionsIn } from './assertions.js';
+import { conditionsIn, type QuotedCondition } from './assertions.js';
+import { bestBlockIn, withoutProse } from './code.js';
 import { indented, terminated } from './layout.js';
 import { callIn, type ProgramContext, straighten } from './straighten.js';
 import {
@@ -23,7 +24,7 @@ export interface ProgramStatement {
 }
 
 /** An assertion, and how many statements come before it. */
-export interface PlacedAssertion extends Assertion {
+export interface PlacedAssertion extends QuotedCondition {
   readonly after: number;
 }
 
@@ -40,25 +41,16 @@ export interface ModelProgram {
 }
 
 const LONGEST_CODE = 30_000;
+const OPENING = /^(#\s*(include|define)|(static|typedef|struct|enum|const) |\w+[ *]+\w+ ?\(.*\)\s*\{)/m;
 const MARKER = /^step\b/i;
 const STANDARD = /^<(ctype|errno|float|inttypes|math|setjmp|stdarg|stdbool|stdint)\.h>$/;
 /** With no markers, a chunk ends after so many statements that call something. */
 const CALLS_PER_CHUNK = 4;
 
-/** The fenced blocks, the last of which may lack its closing fence, or else the whole answer. */
-export function blocksIn(answer: string): string[] {
-  const said = answer.replaceAll('\r\n', '\n');
-  const fenced = [...said.matchAll(/^[ \t]*```.*\n([^]*?)(?:^[ \t]*```[ \t]*$|(?![^]))/gm)].map(
-    ([, code = '']) => code,
-  );
-  return fenced.length > 0 ? fenced : [said];
-}
-
-/** Prose may stand before and after code that has no fence. */
-function withoutProse(block: string): string {
-  const start = block.search(/^(#\s*(include|define)|(static|typedef|struct|enum|const) |\w+[ *]+\w+ ?\(.*\)\s*\{)/m);
-  const end = block.lastIndexOf('}');
-  return start < 0 || end < start ? block : block.slice(start, end + 1);
+/** A block with `main` is the program, and otherwise the longest. */
+function rankOf(block: string): number | undefined {
+  if (block.length > LONGEST_CODE || !/\)\s*;/.test(block)) return undefined;
+  return /\bmain\s*\(/.test(block) ? Infinity : block.length;
 }
 
 function entryOf(root: Node): Node | undefined {
@@ -77,7 +69,7 @@ function bodyOf(body: Node): Pick<ModelProgram, 'statements' | 'assertions'> {
       if (!isTrailing && !MARKER.test(comment)) comment = node.text.replace(/^\/[*/]+\s*|\s*\*+\/$/g, '');
     } else if (calleeOf(callIn(node)) === 'assert') {
       const beside = /^[ \t]*(\/\*[^]*?\*\/|\/\/.*)/.exec(body.text.slice(node.end - body.start))?.[0] ?? '';
-      const [found] = assertionsIn(`/* ${comment} */\n${node.text}${beside}`);
+      const [found] = conditionsIn(`/* ${comment} */\n${node.text}${beside}`);
       if (found) assertions.push({ ...found, after: statements.length });
       comment = MARKER.test(comment) ? comment : '';
     } else {
@@ -105,13 +97,11 @@ function preludeOf(parse: Parse, root: Node, spent: readonly Node[]): Node[] {
 /** Undefined if the answer holds no code. Whether that code is valid is for the compiler to say. */
 export function readProgram(reader: ProgramContext, answer: string): ModelProgram | undefined {
   const { parse } = reader;
-  const blocks = blocksIn(answer).filter((block) => block.length <= LONGEST_CODE && /\)\s*;/.test(block));
-  const block =
-    blocks.findLast((each) => /\bmain\s*\(/.test(each)) ?? blocks.toSorted((a, b) => b.length - a.length)[0];
+  const block = bestBlockIn(answer, rankOf);
   if (block === undefined) return undefined;
   const code = block.replaceAll('\\\n', '');
   const asGiven = parse(code);
-  const whole = asGiven.hasError ? parse(withoutProse(code)) : asGiven;
+  const whole = asGiven.hasError ? parse(withoutProse(code, OPENING)) : asGiven;
   const root = entryOf(whole) ? whole : parse(`int main(void) {\n${block.replace(/^\s*#\s*include.*/gm, '')}\n}`);
   const entry = entryOf(root);
   const body = child(entry, 'body');
@@ -135,6 +125,11 @@ export function readProgram(reader: ProgramContext, answer: string): ModelProgra
     assertions,
   };
 }
+
+export const codeOf = ({ prelude, statements }: ModelProgram): Node[] => [
+  ...prelude,
+  ...statements.map(({ node }) => node),
+];
 
 /** The program, or its statements from `start` up to `end`, as a prompt shows it. */
 export function listing(

@@ -1,5 +1,6 @@
 // Cuts a model's test file into its includes, its helpers and its tests, however damaged it is.
-import { blocksIn } from './program.js';
+import { assertionsIn } from './assertions.js';
+import { bestBlockIn, withoutProse } from './code.js';
 import { identifiersIn } from '../../program/words.js';
 import type { TestAttempt } from '../../suite/unit/attempt.js';
 import { bareCode, masked, outline, withoutComments } from '../../program/c-source.js';
@@ -36,7 +37,7 @@ const LONGEST_CODE = 60_000;
 const MOST_TESTS = 30;
 const OPENER =
   /^[ \t]*((?:TYPED_|TEMPLATE_)?TEST(?:_[FP]|_CASE(?:_METHOD|_FIXTURE|_TEMPLATE)?)?|SCENARIO)\s*\(((?:[^()]|\([^()]*\))*)\)\s*(?=\{)|^(?:static\s+)?void\s+(\w+)\s*\(\s*(?:void)?\s*\)\s*(?=\{)|^int\s+main\s*\([^()]*\)\s*(?=\{)/gm;
-export const ASSERTION = /\b((?:EXPECT|ASSERT|CHECK|REQUIRE)(?:_[A-Z_]+)?|assert)\s*\(/g;
+const FIRST_LINE = /^(#\s*include|TEST|using |namespace |static |void |int |class |struct )/m;
 
 /** Where the brace at `open` closes, by braces alone, since other brackets may be missing. */
 function braceEnd(code: string, open: number): number {
@@ -90,21 +91,15 @@ function helpersIn(source: string): { helpers: DraftHelper[]; comment: string } 
   return { helpers, comment: source.slice(start).trim() };
 }
 
-export function codeIn(answer: string): string {
-  const blocks = blocksIn(answer.slice(0, LONGEST_CODE));
-  const count = (block: string): number => bareCode(block).match(OPENER)?.length ?? 0;
-  // An answer may quote the old file before the new one.
-  const block = blocks.toReversed().toSorted((a, b) => count(b) - count(a))[0] ?? '';
-  if (answer.includes('```')) return block;
-  return block.slice(
-    Math.max(0, block.search(/^(#\s*include|TEST|using |namespace |static |void |int |class |struct )/m)),
-    block.lastIndexOf('}') + 1,
-  );
+/** The block with the most tests. */
+export function testFileIn(answer: string): string {
+  const block = bestBlockIn(answer.slice(0, LONGEST_CODE), (each) => bareCode(each).match(OPENER)?.length ?? 0) ?? '';
+  return answer.includes('```') ? block : withoutProse(block, FIRST_LINE);
 }
 
 /** A function with no parameters is a test if it asserts, and only `main` calls it. */
 export function draftIn(answer: string): TestDraft<WrittenTest> {
-  const whole = codeIn(answer);
+  const whole = testFileIn(answer);
   const includes = [...whole.matchAll(/^[ \t]*#\s*include\s*([<"][^>"\n]+[>"])/gm)].map(([, name = '']) => name);
   const source = whole.replace(/^[ \t]*#\s*include.*/gm, '');
   const code = bareCode(source);
@@ -117,7 +112,10 @@ export function draftIn(answer: string): TestDraft<WrittenTest> {
     const end = braceEnd(code.slice(0, openers[order + 1]?.index), open);
     const body = source.slice(open, end).trimEnd();
     const isCalled = plain !== undefined && beforeMain.split(new RegExp(`\\b${plain}\\b`)).length > 2;
-    if (!macro && (plain === undefined || isCalled || !(/^test/i.test(plain) || bareCode(body).match(ASSERTION))))
+    if (
+      !macro &&
+      (plain === undefined || isCalled || !(/^test/i.test(plain) || assertionsIn(bareCode(body)).length > 0))
+    )
       continue;
     const before = helpersIn(source.slice(done, index));
     const args = source.slice(index + head.indexOf('(') + 1).slice(0, inside.length);

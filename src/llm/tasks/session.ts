@@ -14,7 +14,6 @@ import type { ApiSpec } from '../../program/api-spec.js';
 import { edgeOf } from '../../program/observation.js';
 import { reduce } from '../../program/reduce.js';
 import type { SequenceTest } from '../../program/test-case.js';
-import { identifiersIn } from '../../program/words.js';
 import type { Library } from '../../build/library.js';
 import type { Settings } from '../../build/settings.js';
 import { definedSymbols } from '../../build/variants.js';
@@ -30,8 +29,8 @@ import { ProposalCounts } from './figures.js';
 import { checkWarnings } from './programs/warnings.js';
 import { type HeldAssertion, type TriedProgram, type PrintOptions, printTest } from './programs/print.js';
 import { CoverageGaps } from '../context/coverage-gaps.js';
-import { codeOf } from '../answers/forbidden.js';
-import { type ModelProgram, readProgram } from '../answers/program.js';
+import { refusalByNeverCall } from '../answers/forbidden.js';
+import { codeOf, type ModelProgram, readProgram } from '../answers/program.js';
 import { loadParser, type Parse } from '../../source/syntax-tree.js';
 import { type Rejection, ProgramTrials } from './programs/trial.js';
 
@@ -201,10 +200,8 @@ export class ModelSession {
   }
 
   private async examine(program: ModelProgram): Promise<ProgramOutcome> {
-    const banned = codeOf(program)
-      .flatMap(({ text }) => identifiersIn(text))
-      .find((name) => this.subject.neverCall.has(name));
-    if (banned) return { stage: 'refused', reason: `it uses ${banned}, which this project forbids`, probes: [] };
+    const refusal = refusalByNeverCall(codeOf(program), this.subject.neverCall);
+    if (refusal) return { stage: 'refused', reason: refusal, probes: [] };
     const tried = await this.trials.run(this.spec, program);
     if (tried.stage !== 'passed') return { ...tried, program };
     if (tried.calls.length === 0)

@@ -25,7 +25,7 @@ import type { KeptCoverage } from '../../suite/unit/coverage.js';
 import { onceOnly } from '../../suite/unit/inside.js';
 import { type MethodOutcome, unitMeasures } from './measures.js';
 import { bareCode } from '../../program/c-source.js';
-import { ASSERTION } from '../../llm/answers/test-draft.js';
+import { assertionsIn } from '../../llm/answers/assertions.js';
 import type { UnitTestWriter } from '../../llm/tasks/unit-tests/writer.js';
 import { type Method, titleOf } from '../../source/index/facts.js';
 import type { UnitTarget } from '../../suite/unit/target.js';
@@ -221,7 +221,7 @@ export async function saveResults(
   const lists = listsOf(record);
   const unit = unitMeasures(outcomesOf(results));
   const tests = reportedTests(suite);
-  const assertions = tests.reduce((sum, { text }) => sum + (bareCode(text).match(ASSERTION)?.length ?? 0), 0);
+  const assertions = tests.reduce((sum, { text }) => sum + assertionsIn(bareCode(text)).length, 0);
   const coverage = totalCoverage(Object.values(measured.files));
   const { run = 0, timeline = [], corpus } = work?.searched ?? {};
   const shown = Object.entries(measured.files).filter(([file]) => focal.some((method) => method.file === file));

@@ -66,7 +66,7 @@ export function vetAssertion(
   if (!node) return refuse('it is not one C expression');
   if (effectsIn(node, session.isObserver).length > 0)
     return refuse('it has a side effect, or calls a function that may have one');
-  const refusal = refusalOf([node]);
+  const refusal = refusalOf({ form: 'program', nodes: [node] });
   if (refusal) return refuse(refusal);
   const [subjects, touched] = [subjectsOf(node, constants), namesTouched(session, program, after)];
   const isAboutTheLibrary = subjects

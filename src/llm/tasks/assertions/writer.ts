@@ -7,8 +7,9 @@ import type { ModelQuestion } from '../../client/client.js';
 import type { ModelLoop } from '../../loop.js';
 import type { ModelSession, ValidProgram } from '../session.js';
 import { DOUBTS, quoteIn, review } from '../review.js';
-import { assertionsIn } from '../../answers/assertions.js';
-import { blocksIn, chunkEnds, listing, type PlacedAssertion, type ModelProgram } from '../../answers/program.js';
+import { conditionsIn } from '../../answers/assertions.js';
+import { blocksIn } from '../../answers/code.js';
+import { chunkEnds, listing, type PlacedAssertion, type ModelProgram } from '../../answers/program.js';
 import type { VariedCases } from '../programs/trial.js';
 import { type CandidateAssertion, callablesIn, type RefusedAssertion, tryAssertions, vetAssertion } from './vetting.js';
 
@@ -93,7 +94,7 @@ export class AssertionWriter {
       this.session,
       this.valid.program.statements.map(({ node }) => node),
     );
-    for (const { condition, quotation } of assertionsIn(code, 'withdraw')) {
+    for (const { condition, quotation } of conditionsIn(code, 'withdraw')) {
       const failed = this.frozen.find(({ node }) => node.text.replace(/\s/g, '') === condition.replace(/\s/g, ''));
       const quote = called.map((each) => quoteIn(each, quotation)).find(Boolean);
       if (failed && quote && quote.text !== failed.quote?.text) this.withdrawn.set(failed, quote);
@@ -147,7 +148,7 @@ export class AssertionWriter {
         if (answer === last?.answer) return { ...last, complaints: [] };
         const code = blocksIn(answer).join('\n');
         this.withdraw(code);
-        const assertions = assertionsIn(code).slice(0, MOST_PER_ANSWER);
+        const assertions = conditionsIn(code).slice(0, MOST_PER_ANSWER);
         return { answer, ...(await this.round(assertions.map((each) => ({ ...each, after: end })))) };
       },
       repair: {

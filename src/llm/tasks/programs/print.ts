@@ -18,8 +18,7 @@ import { guardOf } from './lift/lift.js';
 import { COMPARES_TEXT, normalForm } from '../../answers/conditions.js';
 import { givesUp, headersFor, type AssertionProbe } from './instrument.js';
 import { hoisted, indented, opposite, terminated } from '../../answers/layout.js';
-import { codeOf } from '../../answers/forbidden.js';
-import type { ModelProgram } from '../../answers/program.js';
+import { codeOf, type ModelProgram } from '../../answers/program.js';
 import {
   calledIn,
   calleeOf,

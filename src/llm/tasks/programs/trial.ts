@@ -12,8 +12,8 @@ import type { TestSite } from '../../../exec/programs/site.js';
 import { firstError, parseDiagnostics } from '../../../system/diagnostics.js';
 import { packageFile } from '../../../system/files.js';
 import { FILES, instrument, LINES_EACH, type AssertionProbe, type LoggedCall } from './instrument.js';
-import { codeOf, forbiddenSymbol, refusalOf } from '../../answers/forbidden.js';
-import type { ModelProgram } from '../../answers/program.js';
+import { refusalBySymbols, refusalOf } from '../../answers/forbidden.js';
+import { codeOf, type ModelProgram } from '../../answers/program.js';
 import type { Node } from '../../../source/syntax-tree.js';
 
 export interface Rejection {
@@ -181,7 +181,7 @@ export class ProgramTrials {
     probes: readonly AssertionProbe[],
     varies: boolean,
   ): Promise<Rejection | { binary: TestProgram; sites: LoggedCall[] }> {
-    const refusal = refusalOf(codeOf(program));
+    const refusal = refusalOf({ form: 'program', nodes: codeOf(program) });
     if (refusal) return { stage: 'refused', reason: refusal, probes: [] };
     await (this.header ??= cp(packageFile('runtime/trial.h'), join(this.builder.site.folder, 'trial.h')));
     const isReadable = (name: string): boolean => {
@@ -198,10 +198,9 @@ export class ProgramTrials {
     const built = await this.fenced.build(
       this.builder.freshFile('trial'),
       { text, flags, seconds: COMPILE_SECONDS },
-      (symbols) => forbiddenSymbol(symbols, this.isTheLibrarys),
+      (symbols) => refusalBySymbols(symbols, this.isTheLibrarys),
     );
-    if (built.kind === 'refused')
-      return { stage: 'refused', reason: `it uses ${built.refusal}, which a test may not`, probes: [] };
+    if (built.kind === 'refused') return { stage: 'refused', reason: built.refusal, probes: [] };
     return built.program ? { binary: built.program, sites } : compileFailure(program, built.output);
   }
 

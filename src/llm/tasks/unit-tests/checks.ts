@@ -1,17 +1,11 @@
-// What a model's test may not be, though it compiles. It may end up in a suite that runs outside the sandbox.
-import { HARMLESS, LEAVES_FOLDER, SYSTEM_PATH } from '../../answers/forbidden.js';
+// The faults of a model's unit tests that a compiler would miss, or would report unclearly.
+import { assertionsIn, canFail } from '../../answers/assertions.js';
+import { refusalOf } from '../../answers/forbidden.js';
 import { identifiersIn } from '../../../program/words.js';
 import type { SourceIndex } from '../../../source/index/source-index.js';
 import { isBalanced } from '../../answers/brackets.js';
-import { argumentsAt, bareCode, masked, stringsIn, withoutComments } from '../../../program/c-source.js';
-import {
-  ASSERTION,
-  type TestDraft,
-  type DraftTest,
-  type DraftHelper,
-  mentions,
-  withNeededHelpers,
-} from '../../answers/test-draft.js';
+import { argumentsAt, bareCode, masked } from '../../../program/c-source.js';
+import { type TestDraft, type DraftTest, type DraftHelper, withNeededHelpers } from '../../answers/test-draft.js';
 import type { BuildError } from './build-errors.js';
 import { isTest, type PrintedPiece } from './print.js';
 
@@ -76,50 +70,16 @@ export function replacements(draft: TestDraft, listing: string, projects: Readon
   }));
 }
 
-/** Where the assertions begin that could fail: not those of constants alone, or of a thing against itself. */
-export function tellingAssertions(source: string): number[] {
-  const code = masked(source);
-  return [...code.matchAll(ASSERTION)].flatMap(({ 0: opening, index }) => {
-    const open = index + opening.length - 1;
-    const { args } = argumentsAt(code, open) ?? { args: ['x'] };
-    const sides = (argumentsAt(withoutComments(source), open)?.args ?? []).flatMap((arg) => arg.split(/[=<>]=/));
-    const isCircular = sides.length === 2 && sides[0]?.trim() === sides[1]?.trim();
-    return !isCircular && args.some((arg) => /\b(?!true\b|false\b)[A-Za-z]/.test(arg)) ? index : [];
-  });
-}
-
 /** Why a test that builds is unfit, by its text and that of its helpers, and by the symbols of its file. */
-export function refusalOf(
+export function whyUnfit(
   draft: TestDraft,
   test: DraftTest,
-  listing: string,
-  projects: ReadonlySet<string>,
+  symbols: readonly string[],
   neverCall: readonly string[],
 ): string | undefined {
-  const texts = piecesOf(withNeededHelpers({ ...draft, tests: [test] })).map(textOf);
-  const [whole, code] = [texts.join('\n'), masked(texts.join('\n'))];
-  const reserved =
-    /\b(asm|_Pragma|__(?!(?:func|LINE)__\b|_*\b)\w+|holdfast_\w+|\w*_(DEATH|EXIT)\b(?=\s*\()|GTEST_SKIP|exit|_Exit|filesystem|j?thread(?=\s*(\w+\s*)?[({>]))\b/.exec(
-      code,
-    )?.[0];
-  const directive = /(#|%:)\s*(?!define\s+[A-Z][A-Z\d_]*\s[^#;{}\n]*$)\w*/m.exec(code)?.[0];
-  // The fence sees only the code that runs, and a path may be joined from several strings.
-  const opensFiles = /(?<![\w.]|->)(fopen(64)?|remove|(basic_)?[io]?fstream|filebuf)\b/.test(code);
-  const path = stringsIn(withoutComments(whole)).find(
-    (text) => SYSTEM_PATH.test(text) || (opensFiles && LEAVES_FOLDER.test(text)),
-  );
-  const symbol = [...listing.matchAll(/ U (?:__isoc\d+_)?(\w+?)(?:64)?$/gm)]
-    .map(([, name = '']) => name)
-    .find(
-      (name) =>
-        !HARMLESS.test(name) &&
-        !projects.has(name) &&
-        new RegExp(`(?<![\\w.]|->)${name}\\b`).test(code) &&
-        mentions(whole, name),
-    );
-  if (reserved ?? directive ?? symbol) return `it uses ${reserved ?? directive ?? symbol}, which a test may not`;
-  const forbidden = neverCall.find((name) => mentions(whole, name));
-  if (forbidden) return `it calls ${forbidden}, which the settings list under never_call`;
-  if (path) return `"${path}" looks like a file outside the current folder, which a test may not name`;
-  return tellingAssertions(whole).length > 0 ? undefined : 'it asserts nothing';
+  const source = piecesOf(withNeededHelpers({ ...draft, tests: [test] }))
+    .map(textOf)
+    .join('\n');
+  const refusal = refusalOf({ form: 'unit test', source, symbols, neverCall });
+  return refusal ?? (assertionsIn(source).some(canFail) ? undefined : 'it asserts nothing');
 }

@@ -7,7 +7,6 @@ import type { Finding } from '../../../findings/finding.js';
 import type { WitnessSites } from '../../../findings/run-witness.js';
 import { headingFor } from '../../../findings/text.js';
 import type { Fields } from '../../client/template.js';
-import { commentsIn } from '../../../program/c-source.js';
 import { contentId } from '../../../program/content-id.js';
 import { plainName } from '../../../program/cpp-name.js';
 import { extensionOf } from '../../../program/language.js';
@@ -18,7 +17,8 @@ import { placeOf, titleOf } from '../../../source/index/facts.js';
 import { type DraftTest, withNeededHelpers } from '../../answers/test-draft.js';
 import type { FileStyle } from './print.js';
 import type { BuiltDraft } from './trial.js';
-import { type Assertion, assertionsIn, mainFor } from './witness.js';
+import { assertionsIn, markedQuotationOf } from '../../answers/assertions.js';
+import { mainFor } from './witness.js';
 
 export interface FailingTest {
   readonly home: Home;
@@ -26,16 +26,6 @@ export interface FailingTest {
   readonly test: DraftTest;
   readonly failures: readonly Failure[];
   readonly docs: readonly DocPassage[];
-}
-
-/** The `docs: "..."` in the comment over an assertion, or at the end of its line. */
-function quotationAt(body: string, { start, end }: Assertion): string | undefined {
-  const comment = commentsIn(body).find(
-    (each) =>
-      (each.end <= start && body.slice(each.end, start).trim() === '') ||
-      (each.start >= end && /^[ \t]*$/.test(body.slice(end, each.start))),
-  );
-  return /\bdocs:\s*"([^]*)"/i.exec(comment?.text.replace(/\n\s*(\/\/|\*)/g, ' ') ?? '')?.[1];
 }
 
 /** Gives a finding, or why the test is only set aside. `review` is shown the test and the docs, and no result. */
@@ -51,11 +41,10 @@ export async function findingFromTest(
   const [failure] = failing.failures;
   if (failure?.kind !== 'assertion') return 'a model wrote it, and it may misuse the code';
   const line = failure.line - (runnable.printed.placed.find(({ piece }) => piece === test)?.firstLine ?? 0) + 1;
-  const assertions = assertionsIn(test.body, style.available === undefined);
-  const failed = assertions.find(
+  const failed = assertionsIn(test.body).find(
     ({ start, end }) => lineAt(test.body, start) <= line && line <= lineAt(test.body, end),
   );
-  const quotation = failed && quotationAt(test.body, failed);
+  const quotation = failed && markedQuotationOf(failed);
   const source = docs.find(({ text }) => quotes(text, quotation));
   if (!failed || !source) return DOUBTS.unquoted;
 
@@ -87,11 +76,15 @@ export async function findingFromTest(
     headingFor(described, style.library.name),
     more,
   );
-  const witness = [...opening, ...helpers.map(({ text }) => `${text}\n`), mainFor(test.body, assertions, failed)].join(
-    '\n',
-  );
-  const file = `assertion_${contentId(witness)}${extensionOf(style.library)}`;
+  const main = mainFor(test.body, failed, style.available === undefined);
+  const witness = main && [...opening, ...helpers.map(({ text }) => `${text}\n`), main].join('\n');
   const finding =
-    failed.condition === undefined ? undefined : await confirmAssertion(sites, { file, source: witness }, described);
+    witness === undefined
+      ? undefined
+      : await confirmAssertion(
+          sites,
+          { file: `assertion_${contentId(witness)}${extensionOf(style.library)}`, source: witness },
+          described,
+        );
   return finding ?? `the docs seem to ground it, ${cited}, but it cannot be shown without its framework`;
 }

@@ -12,7 +12,8 @@ import type { SourceIndex } from '../../../source/index/source-index.js';
 import type { TestDraft, DraftTest } from '../../answers/test-draft.js';
 import { type BuildError, buildErrorsIn } from './build-errors.js';
 import { emptyTestFile, type PrintedDraft, printDrafts, type FileStyle } from './print.js';
-import { faultsInText, refusalOf, replacements } from './checks.js';
+import { faultsInText, replacements, whyUnfit } from './checks.js';
+import { foreignSymbolsIn } from '../../answers/forbidden.js';
 
 export const STRICT = [
   '-ferror-limit=0',
@@ -91,7 +92,7 @@ export class DraftTrials {
 
   /** Runs it fenced, then with the sanitizers' own reports and leak check, and then in a disturbed world. */
   async run({ draft, printed: page, program, listing }: BuiltDraft, test: DraftTest): Promise<TrialOutcome> {
-    const refusal = refusalOf(draft, test, listing, this.symbols, this.neverCall);
+    const refusal = whyUnfit(draft, test, foreignSymbolsIn(listing, this.symbols), this.neverCall);
     if (refusal) return { kind: 'unfit', reason: refusal };
     const name = page.placed.find(({ piece }) => piece === test)?.name ?? '';
     const args = this.style.available ? program.protocol.select([name]) : [String(draft.tests.indexOf(test))];

@@ -15,11 +15,11 @@ import type { MethodFields, MethodBriefing } from '../../context/method-briefing
 import { type FocalCoverage, hasRun } from '../../../suite/unit/coverage.js';
 import type { Method } from '../../../source/index/facts.js';
 import { type FailingTest, findingFromTest } from './finding.js';
-import { codeIn, type TestDraft, draftIn, withNeededHelpers, type WrittenTest } from '../../answers/test-draft.js';
+import { testFileIn, type TestDraft, draftIn, withNeededHelpers, type WrittenTest } from '../../answers/test-draft.js';
 import type { BrokenTest, FixedDraft, Fixer } from './fixer.js';
 import { mendedBy, type RemoteFixer } from './remote-fixer.js';
 import { printDrafts } from './print.js';
-import { tellingAssertions } from './checks.js';
+import { assertionsIn, canFail } from '../../answers/assertions.js';
 import type { BuiltDraft, DraftTrials } from './trial.js';
 
 const LONGEST_INTENT = 1200;
@@ -115,7 +115,7 @@ export class UnitTestWriter {
     const { settings, briefing } = this.tools;
     const { guidelines } = briefing;
     if (!uses(settings, 'steps') || guidelines === '' || !hasTests(first)) return first;
-    const fields = { method, language, body, configuration, guidelines, tests: codeIn(first), siblings };
+    const fields = { method, language, body, configuration, guidelines, tests: testFileIn(first), siblings };
     const answer = await this.loop.ask(fixedQuestion('cheap', 'unit-refine', fields));
     return answer !== undefined && hasTests(answer) ? answer : first;
   }
@@ -212,7 +212,7 @@ export class UnitTestWriter {
         const probed = program && (await gauge.probe(program, [attempt.name]));
         const alone = withNeededHelpers({ ...draft, tests: [{ ...test, usesFiles: verdict.usesFiles }] });
         if (!program || !probed) reject(attempt, 'unfit', 'it fails without the sanitizers');
-        else if (!tellingAssertions(page.text).some((offset) => hasRun(probed, page.text, offset)))
+        else if (!assertionsIn(page.text).some((each) => canFail(each) && hasRun(probed, page.text, each.start)))
           reject(attempt, 'unfit', 'none of its assertions runs');
         else {
           reject(attempt, 'needless', '');
