@@ -1,3 +1,4 @@
+// Connects to Redis or Valkey, and explains why that failed.
 import { isIP } from 'node:net';
 import { setTimeout } from 'node:timers/promises';
 import { Redis } from 'ioredis';
@@ -38,7 +39,9 @@ export function unusable({ shown }: QueueAddress, error: unknown): QueueError {
   );
 }
 
-/** A server that does not answer now is an error. One that is lost later is tried again for ever, and commands wait for it. */
+/**
+ * Throws if the server does not answer at once. A connection that is lost later is retried for ever, and commands wait.
+ */
 export async function connect(address: QueueAddress): Promise<Redis> {
   const { host, port, db, username, password, isSecure } = address;
   const redis = new Redis({
@@ -61,7 +64,7 @@ export async function connect(address: QueueAddress): Promise<Redis> {
   }
 }
 
-/** Tidies up as far as the server answers in time. */
+/** Runs `tidy` before disconnecting, unless the server is away or slow. */
 export async function farewell(redis: Redis, tidy: () => Promise<unknown>): Promise<void> {
   if (redis.status === 'ready')
     await Promise.race([tidy().catch(() => {}), setTimeout(FAREWELL_MS, undefined, { ref: false })]);

@@ -1,4 +1,4 @@
-// Hands orders to BullMQ, and waits for their results. BullMQ decides who does each, and when it is tried again.
+// Hands jobs to BullMQ, and waits for their results. BullMQ decides who runs each, and when it is tried again.
 import { setTimeout } from 'node:timers/promises';
 import { Queue as Jobs, QueueEvents } from 'bullmq';
 import type { Redis } from 'ioredis';
@@ -10,7 +10,7 @@ import { parsed } from './peers.js';
 import type { PayloadStore } from './payload-store.js';
 
 /** How a worker gives the reason for which a job failed. */
-export const failureSchema = z.object({ message: z.string(), next: z.string(), exitCode: z.literal([2, 3]) });
+const failureSchema = z.object({ message: z.string(), next: z.string(), exitCode: z.literal([2, 3]) });
 
 export const ATTEMPTS = 3;
 const JOB_OPTIONS = {
@@ -21,20 +21,20 @@ const JOB_OPTIONS = {
   removeOnFail: true,
 };
 const MOST_EVENTS = 1000;
-/** Of one job that ends with no result, as it does where the server has lost a payload. */
-const MOST_BLANKS = 10;
-const BLANK_MS = 200;
+/** How often a job may end with no result, as it does when the server has lost one of its payloads. */
+const MOST_EMPTY_ENDS = 10;
+const EMPTY_END_MS = 200;
 
-interface Open {
-  readonly order: JobData;
+interface OpenJob {
+  readonly data: JobData;
   readonly outcome: Promise<Buffer>;
   readonly resolve: (bytes: Buffer) => void;
   readonly reject: (error: unknown) => void;
-  blanks: number;
+  emptyEnds: number;
 }
 
-export interface Keeper {
-  /** Sends again what the store has lost. */
+export interface DispatchOwner {
+  /** Sends again the payloads that the server has lost. */
   restore(): Promise<void>;
   onError(error: unknown): void;
 }
@@ -52,21 +52,21 @@ function failureOf(reason: string): HoldfastError {
 export class Dispatch {
   private readonly jobs: Jobs<JobData>;
   private readonly events: QueueEvents;
-  private readonly open = new Map<string, Open>();
+  private readonly open = new Map<string, OpenJob>();
 
   constructor(
     private readonly redis: Redis,
     private readonly identity: Identity,
     private readonly store: PayloadStore,
-    private readonly keeper: Keeper,
+    private readonly owner: DispatchOwner,
   ) {
     const options = { connection: redis, prefix: PREFIX };
     this.jobs = new Jobs(queueFor(identity), { ...options, streams: { events: { maxLen: MOST_EVENTS } } });
     this.events = new QueueEvents(queueFor(identity), options);
-    // A lost connection is noticed, and told, by the watch.
+    // The WorkerMonitor notices and reports a lost connection.
     this.jobs.on('error', () => {});
     this.events.on('error', () => {});
-    this.events.on('completed', ({ jobId }) => this.pursue(jobId, true));
+    this.events.on('completed', ({ jobId }) => this.collectOrAdd(jobId, true));
     this.events.on('failed', ({ jobId, failedReason }) => this.take(jobId)?.reject(failureOf(failedReason)));
   }
 
@@ -74,54 +74,57 @@ export class Dispatch {
     await Promise.all([this.jobs.waitUntilReady(), this.events.waitUntilReady()]);
   }
 
-  get orders(): JobData[] {
-    return [...this.open.values()].map(({ order }) => order);
+  get openJobs(): JobData[] {
+    return [...this.open.values()].map(({ data }) => data);
   }
 
-  /** Whoever takes a job first settles it, so it counts once however often it ran. */
-  private take(id: string): Open | undefined {
+  /** Removes a job from the open ones. Only the first caller gets it, so it is settled once however often it ran. */
+  private take(id: string): OpenJob | undefined {
     const open = this.open.get(id);
     this.open.delete(id);
     return open;
   }
 
   /** Takes the job's result if there is one, and otherwise adds the job. BullMQ ignores an id that it has already. */
-  private pursue(id: string, hasEnded = false): void {
-    const step = async (open: Open): Promise<void> => {
+  private collectOrAdd(id: string, hasEnded = false): void {
+    const step = async (open: OpenJob): Promise<void> => {
       const bytes = await this.store.read(id);
       if (bytes) return this.take(id)?.resolve(bytes);
-      if (hasEnded && ++open.blanks > MOST_BLANKS)
+      if (hasEnded && ++open.emptyEnds > MOST_EMPTY_ENDS)
         return this.take(id)?.reject(
           new QueueError('The server keeps losing what is sent to it.', 'Set its maxmemory-policy to noeviction.'),
         );
       if (hasEnded)
-        await setTimeout(BLANK_MS * open.blanks, undefined, { ref: false }).then(() => this.keeper.restore());
+        await setTimeout(EMPTY_END_MS * open.emptyEnds, undefined, { ref: false }).then(() => this.owner.restore());
       if (!this.open.has(id)) return;
-      await this.jobs.add(open.order.work, open.order, { ...JOB_OPTIONS, jobId: id });
+      await this.jobs.add(open.data.kind, open.data, { ...JOB_OPTIONS, jobId: id });
       await keepQueue(this.redis, this.identity, [id]);
     };
     const open = this.open.get(id);
-    if (open) step(open).catch((error: unknown) => this.keeper.onError(error));
+    if (open) step(open).catch((error: unknown) => this.owner.onError(error));
   }
 
-  outcomeOf(id: string, order: JobData): Promise<Buffer> {
+  outcomeOf(id: string, data: JobData): Promise<Buffer> {
     const known = this.open.get(id);
     if (known) return known.outcome;
-    let settlers: Pick<Open, 'resolve' | 'reject'> = { resolve() {}, reject() {} };
+    let settlers: Pick<OpenJob, 'resolve' | 'reject'> = { resolve() {}, reject() {} };
     const outcome = new Promise<Buffer>((resolve, reject) => (settlers = { resolve, reject }));
-    this.open.set(id, { ...settlers, order, outcome, blanks: 0 });
-    this.pursue(id);
+    this.open.set(id, { ...settlers, data, outcome, emptyEnds: 0 });
+    this.collectOrAdd(id);
     return outcome;
   }
 
-  /** For the events and the jobs that went missing while the server was away. */
+  /** Makes up for the events and jobs that went missing while the server was away. */
   reconcile(): void {
-    for (const id of this.open.keys()) this.pursue(id);
+    for (const id of this.open.keys()) this.collectOrAdd(id);
   }
 
-  /** With no error, they never end. A job that a worker holds cannot be removed, and its result is ignored. */
-  async withdraw(isMeant: (order: JobData) => boolean, error?: unknown): Promise<void> {
-    const ids = [...this.open].flatMap(([id, { order }]) => (isMeant(order) ? id : []));
+  /**
+   * Rejects the matching jobs with `error`, or with none leaves them unsettled. A job that a worker holds cannot be
+   * removed, and its result is ignored.
+   */
+  async withdraw(matches: (data: JobData) => boolean, error?: unknown): Promise<void> {
+    const ids = [...this.open].flatMap(([id, { data }]) => (matches(data) ? id : []));
     for (const open of ids.map((id) => this.take(id))) if (error !== undefined) open?.reject(error);
     await Promise.allSettled(ids.map((id) => this.jobs.remove(id)));
   }

@@ -1,4 +1,4 @@
-// What a job of BullMQ's holds, and the queue that it stands in.
+// What a BullMQ job holds, and which queue it goes into.
 import { arch } from 'node:os';
 import type { Redis } from 'ioredis';
 import { z } from 'zod';
@@ -14,10 +14,11 @@ export type Identity = z.infer<typeof identitySchema>;
 
 export const jobDataSchema = z.object({
   format: z.literal(1),
-  /** The coordinator's name, and its store. */
+  /** The coordinator's name, and the id of its PayloadStore. */
   from: z.string().max(300),
   store: z.string().regex(/^[\da-f]{16}$/),
-  work: z.string().max(100),
+  /** The name of a TaskKind. */
+  kind: z.string().max(100),
   setup: payloadId,
   /** With none, the worker only builds what the tasks will need. */
   task: payloadId.optional(),
@@ -44,7 +45,10 @@ export const queueFor = (identity: Identity): string => `jobs-${contentId(identi
 
 const QUEUE_KEYS = ['meta', 'events', 'id', 'wait', 'marker', 'active', 'delayed', 'stalled'];
 
-/** BullMQ gives its own keys no expiry. These are those that stand while no finished job is kept. */
+/**
+ * Renews the expiry of BullMQ's keys, which it does not set itself. QUEUE_KEYS are all that it has while it keeps no
+ * finished job.
+ */
 export async function keepQueue(redis: Redis, identity: Identity, keys: readonly string[] = QUEUE_KEYS): Promise<void> {
   await Promise.all(keys.map((key) => redis.expire(`${PREFIX}:${queueFor(identity)}:${key}`, KEPT_SECONDS)));
 }

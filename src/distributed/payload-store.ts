@@ -1,8 +1,8 @@
-// One hash for each coordinator: the payloads that it sends, under their SHA-256, and the results that come back.
+// One Redis hash for each coordinator: its payloads under their SHA-256, and its results under their jobs' ids.
 import type { Redis } from 'ioredis';
 import { KEPT_SECONDS, PREFIX } from './connection.js';
 
-/** The first result of a job stands, and none is left for a coordinator that has finished. */
+/** Only a job's first result is stored, and none if the coordinator has finished and removed its hash. */
 const ANSWER = "if redis.call('exists', KEYS[1]) == 1 then redis.call('hsetnx', KEYS[1], ARGV[1], ARGV[2]) end";
 
 export class PayloadStore {
@@ -39,6 +39,7 @@ export class PayloadStore {
     await this.redis.hdel(this.key, field);
   }
 
+  /** Renews the expiry. */
   async keep(): Promise<void> {
     await this.redis.expire(this.key, KEPT_SECONDS);
   }

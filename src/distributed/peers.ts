@@ -1,4 +1,5 @@
-// Who is there. Each worker and coordinator signs in every second, and reads the entries of the other side.
+// Which workers and coordinators are there. Each signs in with a heartbeat every second, and reads the other kind's
+// entries.
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import type { Redis } from 'ioredis';
@@ -11,24 +12,25 @@ export const BEAT_MS = 1000;
 const GONE_MS = 5000;
 const FORGOTTEN_SECONDS = 60;
 
-/** Releases must go on reading these fields of each other's, to say why they decline. */
-const entrySchema = z.object({
+/** Every release must be able to read these fields from every other, to say why it declines. */
+const peerSchema = z.object({
   name: z.string().max(300),
   identity: identitySchema,
   /** How many jobs a worker takes at once. */
   slots: z.int().min(0).max(1024),
-  /** What a worker could not build. */
+  /** The setups that a worker could not build. */
   declined: z.array(z.object({ from: z.string(), setup: z.string(), reason: z.string() })),
   /** By the server's clock. */
   at: z.number(),
 });
-export type Peer = z.infer<typeof entrySchema>;
+export type Peer = z.infer<typeof peerSchema>;
 
 type PeerKind = 'workers' | 'coordinators';
 
 /** In containers, several processes may have one host name and one id. */
 export const freshName = (): string => `${hostname()}:${process.pid}:${randomBytes(2).toString('hex')}`;
 
+/** Parses JSON from a peer, with control characters blanked in every string. Undefined if it is not valid. */
 export function parsed<T>(text: string, schema: z.ZodType<T>): T | undefined {
   try {
     return schema.parse(
@@ -49,14 +51,14 @@ export class PeerRegistry {
 
   constructor(
     private readonly redis: Redis,
-    side: PeerKind,
+    kind: PeerKind,
     private readonly name: string,
   ) {
-    this.own = `${PREFIX}:${side}`;
-    this.other = `${PREFIX}:${side === 'workers' ? 'coordinators' : 'workers'}`;
+    this.own = `${PREFIX}:${kind}`;
+    this.other = `${PREFIX}:${kind === 'workers' ? 'coordinators' : 'workers'}`;
   }
 
-  /** Gives those of the other side. */
+  /** Gives the peers of the other kind that have signed in lately. */
   async signIn(entry: Omit<Peer, 'name' | 'at'>): Promise<Peer[]> {
     const { redis, name } = this;
     const asked = Date.now();
@@ -69,13 +71,13 @@ export class PeerRegistry {
       redis.hset(this.own, name, JSON.stringify({ ...entry, name, at })),
       redis.expire(this.own, FORGOTTEN_SECONDS),
     ]);
-    const entries = Object.entries(all).map(([field, text]) => ({ field, entry: parsed(text, entrySchema) }));
+    const entries = Object.entries(all).map(([field, text]) => ({ field, entry: parsed(text, peerSchema) }));
     const forgotten = entries.filter((each) => at - (each.entry?.at ?? 0) > FORGOTTEN_SECONDS * 1000);
     if (forgotten.length > 0) await redis.hdel(this.other, ...forgotten.map(({ field }) => field));
     return entries.flatMap((each) => (each.entry && at - each.entry.at < GONE_MS ? each.entry : []));
   }
 
-  /** Whether one of the other side has neither signed out nor been forgotten. */
+  /** Whether a peer of the other kind has neither signed out nor been silent for a minute. */
   async knows(name: string): Promise<boolean> {
     return (await this.redis.hexists(this.other, name)) === 1;
   }
@@ -85,7 +87,7 @@ export class PeerRegistry {
   }
 }
 
-/** Calls `beat` again and again, but never while the last call is still waiting. Gives the way to stop. */
+/** Calls `beat` every `ms`, unless the last call is unfinished. Gives a function that stops it. */
 export function everyBeat(beat: () => Promise<void>, onError: (error: unknown) => void, ms = BEAT_MS): () => void {
   let isBusy = false;
   const timer = setInterval(() => {

@@ -13,7 +13,7 @@ import { damaged, payloadId } from './wire.js';
 import type { Queue, WorkerContext } from './tasks.js';
 
 const PART_BYTES = 4 * 2 ** 20;
-/** Where people keep keys. These stay here even if a makefile includes one. */
+/** Files that often hold secrets. They are never sent, even if a makefile includes one. */
 const SECRET = /^\.(env(rc|\..*)?|netrc)$/;
 
 /** With a `.git`, a snapshot could give git commands to run. */
@@ -28,9 +28,12 @@ export const manifestSchema = z.object({
   format: z.literal(1),
   /** The folder's own name, which is a clue to the library's. */
   name: innerPath.refine((name) => !name.includes('/'), 'expected one name'),
-  /** Each after the one that holds it. */
+  /** Parents come first. */
   folders: z.array(innerPath),
-  /** `age` orders them by their times, which is all that make asks. So the id does not depend on when they were copied. */
+  /**
+   * `age` ranks the files by their times, which is all that make needs. So the id does not depend on the times
+   * themselves.
+   */
   files: z.array(
     z.object({
       path: innerPath,
@@ -116,7 +119,7 @@ async function unpack(manifest: SnapshotManifest, whole: Buffer, root: string): 
     await symlink(relative(dirname(join(root, path)), join(root, target)) || '.', join(root, path));
 }
 
-/** Gives its folder in the cache. `payload` checks each hash. */
+/** Unpacks a snapshot into the cache, and gives its folder. `payload` checks each hash. */
 export async function receiveSnapshot(id: string, payload: WorkerContext['payload']): Promise<string> {
   const home = join(cacheFolder(), 'snapshots', id);
   const name = await cached(home, async () => {

@@ -1,4 +1,6 @@
 // Plain data as compressed JSON. What JSON lacks is written as {"$": TYPE, "v": CONTENT}.
+// The format is a tree, unlike devalue's and V8's, which keep shared references. So equal values have equal ids, and a
+// small damaged message cannot stand for a huge or circular value.
 import { createHash } from 'node:crypto';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { z } from 'zod';
@@ -13,7 +15,7 @@ export const idOf = (bytes: Uint8Array): string => createHash('sha256').update(b
 export const damaged = (fault: string): QueueError =>
   new QueueError(`A message in the queue is not valid: ${fault}`, 'Check who can write to the queue, and run again.');
 
-function lowered(value: unknown): unknown {
+function toJson(value: unknown): unknown {
   if (typeof value === 'number')
     return Object.is(value, -0)
       ? { $: 'number', v: '-0' }
@@ -21,20 +23,20 @@ function lowered(value: unknown): unknown {
         ? value
         : { $: 'number', v: String(value) };
   if (typeof value !== 'object' || value === null) return value;
-  if (Array.isArray(value)) return value.map(lowered);
-  if (value instanceof Map) return { $: 'Map', v: [...value].map(lowered) };
+  if (Array.isArray(value)) return value.map(toJson);
+  if (value instanceof Map) return { $: 'Map', v: [...value].map(toJson) };
   if (ArrayBuffer.isView(value)) {
     const [name] = Object.entries(ARRAYS).find(([, type]) => value instanceof type) ?? [];
     return { $: name, v: Buffer.from(value.buffer, value.byteOffset, value.byteLength).toString('base64') };
   }
-  const entries = Object.entries(value).map(([key, each]): [string, unknown] => [key, lowered(each)]);
+  const entries = Object.entries(value).map(([key, each]): [string, unknown] => [key, toJson(each)]);
   return Object.hasOwn(value, '$') ? { $: 'Object', v: entries } : Object.fromEntries(entries);
 }
 
-function tagged(type: unknown, content: unknown): unknown {
+function fromTagged(type: unknown, content: unknown): unknown {
   if (type === 'number') return Number(content);
   if (type === 'Map' || type === 'Object') {
-    const entries = raised(content) as [string, unknown][];
+    const entries = fromJson(content) as [string, unknown][];
     return type === 'Map' ? new Map(entries) : Object.fromEntries(entries);
   }
   const [, array] = Object.entries(ARRAYS).find(([name]) => name === type) ?? [];
@@ -42,19 +44,19 @@ function tagged(type: unknown, content: unknown): unknown {
   return new array(new Uint8Array(Buffer.from(content, 'base64')).buffer);
 }
 
-function raised(value: unknown): unknown {
+function fromJson(value: unknown): unknown {
   if (typeof value !== 'object' || value === null) return value;
-  if (Array.isArray(value)) return value.map(raised);
-  if ('$' in value) return tagged(value.$, 'v' in value ? value.v : undefined);
-  return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, raised(each)]));
+  if (Array.isArray(value)) return value.map(fromJson);
+  if ('$' in value) return fromTagged(value.$, 'v' in value ? value.v : undefined);
+  return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, fromJson(each)]));
 }
 
-export const encode = (value: unknown): Buffer => deflateRawSync(JSON.stringify(lowered(value) ?? null), { level: 1 });
+export const encode = (value: unknown): Buffer => deflateRawSync(JSON.stringify(toJson(value) ?? null), { level: 1 });
 
 /** Gives the value as it was sent, and not the schema's copy: ids come from content, so the order of keys counts. */
 export function decode<T>(bytes: Uint8Array, schema: z.ZodType<T>): T {
   try {
-    const value = raised(JSON.parse(inflateRawSync(bytes, { maxOutputLength: LARGEST_BYTES }).toString()));
+    const value = fromJson(JSON.parse(inflateRawSync(bytes, { maxOutputLength: LARGEST_BYTES }).toString()));
     schema.parse(value);
     return value as T;
   } catch (error) {

@@ -1,11 +1,14 @@
-// What a coordinator knows of its workers and its server, what it says of them, and when it gives up.
+// What a coordinator knows of its workers and its server, what it tells the user of them, and when it gives up.
 import { plural } from '../program/words.js';
 import { QueueError } from '../system/errors.js';
 import type { QueueAddress } from './address.js';
 import { type Identity, mismatch } from './job.js';
 import type { Peer } from './peers.js';
 
-/** So many beats pass before a lack is told. Beats are counted, and not time, since a busy coordinator hears nothing. */
+/**
+ * A missing server or worker is reported after so many heartbeats. They are counted instead of time, since a busy
+ * coordinator would take its own delay for the server's.
+ */
 const QUIET_BEATS = 2;
 const MOST_NAMED = 4;
 
@@ -16,13 +19,13 @@ function listed(items: readonly string[], separator = ', '): string {
 
 export class WorkerMonitor {
   private present: readonly Peer[] = [];
-  /** All that have been fit to work. */
+  /** The names of all workers that were able to take part. */
   readonly seen = new Set<string>();
   /** The setups that some worker has built. */
   readonly built = new Set<string | undefined>();
-  private readonly told = new Set<string>();
-  private unheard = 0;
-  private unserved = 0;
+  private readonly reported = new Set<string>();
+  private silentBeats = 0;
+  private unservedBeats = 0;
 
   constructor(
     private readonly address: QueueAddress,
@@ -35,7 +38,7 @@ export class WorkerMonitor {
     return mismatch(identity, this.own.identity) ?? failure?.reason;
   }
 
-  /** Those that can do the tasks of a setup, or any at all. */
+  /** The workers that can run the tasks of `setup`, or with none, those that match this coordinator. */
   workers(setup?: string): Peer[] {
     return this.present.filter(({ identity, declined }) => this.refusalOf(identity, declined, setup) === undefined);
   }
@@ -45,7 +48,7 @@ export class WorkerMonitor {
   }
 
   get figures(): string {
-    if (this.unheard > QUIET_BEATS) return 'the queue does not answer';
+    if (this.silentBeats > QUIET_BEATS) return 'the queue does not answer';
     return `${plural(this.workers().length, 'worker')}, ${plural(this.cores(), 'core')}`;
   }
 
@@ -56,11 +59,12 @@ export class WorkerMonitor {
     });
   }
 
-  findDifferences(present: readonly Peer[]): void {
+  /** Call it with the workers that each answered heartbeat gives. */
+  update(present: readonly Peer[]): void {
     const names = (): string[] => this.workers().map(({ name }) => name);
     const before = new Set(names());
-    if (this.unheard > QUIET_BEATS) this.note('The queue answers again');
-    [this.present, this.unheard] = [present, 0];
+    if (this.silentBeats > QUIET_BEATS) this.note('The queue answers again');
+    [this.present, this.silentBeats] = [present, 0];
     const joined = names().filter((name) => !before.delete(name));
     for (const name of joined) this.seen.add(name);
     for (const { name, declined } of present)
@@ -69,30 +73,30 @@ export class WorkerMonitor {
     if (before.size > 0) this.note(`${plural(before.size, 'worker')} left: ${listed([...before])}`);
     const setups = new Set(present.flatMap(({ declined }) => declined.map(({ setup }) => setup)));
     for (const refusal of [undefined, ...setups].flatMap((setup) => this.refusals(setup))) {
-      if (!this.told.has(refusal)) this.note(refusal);
-      this.told.add(refusal);
+      if (!this.reported.has(refusal)) this.note(refusal);
+      this.reported.add(refusal);
     }
   }
 
-  /** Once a beat, with the setups whose tasks are waiting. Gives the error once `patience` beats have gone by in vain. */
+  /** Call it every second, with the setups whose tasks are waiting. Gives an error after `patience` seconds in vain. */
   tick(setups: readonly (string | undefined)[], patience: number): QueueError | undefined {
     const { shown } = this.address;
-    if (this.unheard++ === QUIET_BEATS)
+    if (this.silentBeats++ === QUIET_BEATS)
       this.note(`The queue at ${shown} does not answer. Waiting up to ${patience} s for it`);
-    if (this.unheard > QUIET_BEATS)
-      return setups.length > 0 && this.unheard > patience
+    if (this.silentBeats > QUIET_BEATS)
+      return setups.length > 0 && this.silentBeats > patience
         ? new QueueError(
             `The queue at ${shown} has not answered for ${patience} s.`,
             'Start it again, and run the same command to go on.',
           )
         : undefined;
     const starved = setups.filter((setup) => this.workers(setup).length === 0);
-    this.unserved = starved.length > 0 ? this.unserved + 1 : 0;
+    this.unservedBeats = starved.length > 0 ? this.unservedBeats + 1 : 0;
     const [setup] = starved;
     const hasAllFailed = starved.some((each) => !this.built.has(each)) && this.workers().length > 0;
-    if (this.unserved === QUIET_BEATS && !hasAllFailed)
+    if (this.unservedBeats === QUIET_BEATS && !hasAllFailed)
       this.note(`No worker is there for this job at ${shown}. Waiting up to ${patience} s for one`);
-    if (this.unserved <= (hasAllFailed ? QUIET_BEATS : patience)) return undefined;
+    if (this.unservedBeats <= (hasAllFailed ? QUIET_BEATS : patience)) return undefined;
     const refusals = this.refusals(setup);
     return refusals.length > 0
       ? new QueueError(

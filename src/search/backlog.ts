@@ -1,15 +1,15 @@
-// The slices that are on order, and the order in which their deltas are merged.
+// The slices that are in flight, and the order in which their results are merged.
 import { EventEmitter, once } from 'node:events';
 
-interface Item<T> {
+interface PendingResult<T> {
   outcome?: Promise<T>;
 }
 
 export class Backlog<T> {
-  private items: Item<T>[] = [];
+  private items: PendingResult<T>[] = [];
   private readonly news = new EventEmitter();
 
-  /** With `isInOrder`, each waits for those before it. Otherwise a slow one holds up no other. */
+  /** With `isInOrder`, results are given in the order of adding. Otherwise they are given as they come. */
   constructor(private readonly isInOrder: boolean) {}
 
   get size(): number {
@@ -17,7 +17,7 @@ export class Backlog<T> {
   }
 
   add(outcome: Promise<T>): void {
-    const item: Item<T> = {};
+    const item: PendingResult<T> = {};
     const settle = (): void => {
       item.outcome = outcome;
       this.news.emit('settled');

@@ -1,27 +1,59 @@
-import { edgeOf } from '../program/observation.js';
-import { weightOf } from '../program/sequence.js';
+// The sequences that the search keeps and mutates.
+import { isUsableText } from '../contracts/samples.js';
+import { edgeOf, type Trace } from '../program/observation.js';
+import { type Sequence, weightOf } from '../program/sequence.js';
 import { type Aim, nearnessOf, steered } from './aim/aim.js';
-import type { CorpusCandidate, Slice } from './slice.js';
 import { BASE_COST } from './strategies.js';
+
+/** A clean sequence that may have reached something new. */
+export interface CorpusCandidate extends Pick<Trace, 'cost' | 'hasPrinted'> {
+  readonly sequence: Sequence;
+  readonly features: Uint32Array;
+  /** Text that the library gave, to be tried as input. */
+  readonly outputs: readonly string[];
+}
+
+export function candidateFrom(sequence: Sequence, trace: Trace): CorpusCandidate {
+  const texts = [...trace.values.values()].flatMap((value) => ('text' in value ? [value.text] : []));
+  return {
+    sequence,
+    features: Uint32Array.from(trace.features),
+    cost: trace.cost,
+    hasPrinted: trace.hasPrinted,
+    outputs: [...texts, trace.collected].filter((text) => text.length > 2 && isUsableText(text)),
+  };
+}
+
+/** The corpus as a slice gets it. */
+export interface CorpusSnapshot {
+  /** Each sequence's steps as JSON, since a slice reads few of them and text is cheap to send. */
+  readonly corpus: readonly string[];
+  /** How often to pick each of them. */
+  readonly weights: readonly number[];
+  /** By edge: a bit for each hit-count bucket that has been reached. */
+  readonly known: Uint8Array;
+  /** The latest outputs of the library. */
+  readonly dictionary: readonly string[];
+}
 
 export interface CorpusEntry extends CorpusCandidate {
   readonly json: string;
-  /** Of reading it and of running it. */
+  /** What it costs to read and to run. */
   readonly burden: number;
   readonly nearness: number;
 }
 
 const MOST_OUTPUTS = 400;
-/** In steps. A test that has the library print to the terminal runs code of which it sees nothing. */
+/** The penalty for printing, in steps. A test cannot see what the library writes to the terminal. */
 export const PRINTING = 5;
 
 const burdenOf = ({ sequence, hasPrinted, cost }: CorpusCandidate): number =>
   (2 + weightOf(sequence) + (hasPrinted ? PRINTING : 0)) * Math.sqrt(1 + cost / BASE_COST);
 
-/** The sequences worth mutating: for every feature, the lightest one that has it. */
+/** Keeps, for every coverage feature, the lightest sequence that has it. */
 export class Corpus {
-  private readonly champions = new Map<number, CorpusEntry>();
-  private readonly counts = new Map<number, number>();
+  private readonly lightest = new Map<number, CorpusEntry>();
+  private readonly entriesPerEdge = new Map<number, number>();
   private readonly edges = new Set<number>();
   private readonly outputs = new Set<string>();
   private all: CorpusEntry[] = [];
@@ -40,48 +72,52 @@ export class Corpus {
     return this.edges.has(edge);
   }
 
-  /** The features that are new, or that it has more lightly. */
-  private wonBy(find: CorpusCandidate): Uint32Array {
-    const burden = burdenOf(find);
-    return find.features.filter(
-      (feature) => (this.champions.get(feature)?.burden ?? Number.POSITIVE_INFINITY) > burden,
+  /** The candidate's features that are new, or that only a heavier entry has. */
+  private improvedBy(candidate: CorpusCandidate): Uint32Array {
+    const burden = burdenOf(candidate);
+    return candidate.features.filter(
+      (feature) => (this.lightest.get(feature)?.burden ?? Number.POSITIVE_INFINITY) > burden,
     );
   }
 
-  wants(find: CorpusCandidate): boolean {
-    return this.wonBy(find).length > 0;
+  wants(candidate: CorpusCandidate): boolean {
+    return this.improvedBy(candidate).length > 0;
   }
 
-  /** Keeps the find if it is wanted. */
-  add(find: CorpusCandidate): void {
-    const won = this.wonBy(find);
-    if (won.length === 0) return;
+  /** Keeps the candidate if it improves on any feature. */
+  add(candidate: CorpusCandidate): void {
+    const improved = this.improvedBy(candidate);
+    if (improved.length === 0) return;
     const entry = {
-      ...find,
-      json: JSON.stringify(find.sequence.steps),
-      nearness: this.aim ? nearnessOf(this.aim, find.features) : 0,
-      burden: burdenOf(find),
+      ...candidate,
+      json: JSON.stringify(candidate.sequence.steps),
+      nearness: this.aim ? nearnessOf(this.aim, candidate.features) : 0,
+      burden: burdenOf(candidate),
     };
     const edges = this.edges.size;
-    for (const feature of won) {
-      this.champions.set(feature, entry);
+    for (const feature of improved) {
+      this.lightest.set(feature, entry);
       this.edges.add(edgeOf(feature));
     }
-    for (const feature of find.features) this.counts.set(edgeOf(feature), (this.counts.get(edgeOf(feature)) ?? 0) + 1);
+    for (const feature of candidate.features)
+      this.entriesPerEdge.set(edgeOf(feature), (this.entriesPerEdge.get(edgeOf(feature)) ?? 0) + 1);
     this.all.push(entry);
     if (this.edges.size === edges) return;
-    for (const output of find.outputs) this.outputs.add(output);
+    for (const output of candidate.outputs) this.outputs.add(output);
     for (const oldest of [...this.outputs].slice(0, -MOST_OUTPUTS)) this.outputs.delete(oldest);
   }
 
-  /** What a slice needs. An entry is picked more often for rare edges, and less often for being long or slow. With `seeksQuiet`, what only printing sequences reach counts as new. */
-  state(seeksQuiet = false): Pick<Slice, 'corpus' | 'weights' | 'known' | 'dictionary'> {
+  /**
+   * An entry is picked more often for rare edges, and less often for being long or slow. With `seeksQuiet`, what only
+   * printing sequences reach counts as new.
+   */
+  snapshot(seeksQuiet = false): CorpusSnapshot {
     const rarity = new Map<CorpusEntry, number>();
     const known = new Uint8Array(1 + [...this.edges].reduce((most, edge) => Math.max(most, edge), 0));
-    for (const [feature, entry] of this.champions) {
+    for (const [feature, entry] of this.lightest) {
       const edge = edgeOf(feature);
       if (!seeksQuiet || !entry.hasPrinted) known[edge] = (known[edge] ?? 0) | (1 << (feature & 7));
-      rarity.set(entry, (rarity.get(entry) ?? 0) + 1 / (this.counts.get(edge) ?? 1));
+      rarity.set(entry, (rarity.get(entry) ?? 0) + 1 / (this.entriesPerEdge.get(edge) ?? 1));
     }
     this.all = this.all.filter((entry) => rarity.has(entry));
     const weights = this.all.map(

@@ -1,6 +1,6 @@
-// The part of a slice that compares two versions.
+// Differential testing within a slice: runs sequences on two versions, and logs where they differ.
 import { divergence, labelOf } from '../program/divergence.js';
-import { isComplete, settle, type Trace } from '../program/observation.js';
+import { isComplete, type Outcome, settle, type Trace } from '../program/observation.js';
 import { type Sequence, weightOf } from '../program/sequence.js';
 import { firstMisuse } from '../program/validate.js';
 import { type Aim, regionsOf } from './aim/aim.js';
@@ -8,12 +8,15 @@ import type { OracleSet } from './oracles/oracle-set.js';
 import { irregularity } from './oracles/irregular.js';
 import type { ViolationLog } from './oracles/violation-log.js';
 import type { Generator } from './generator.js';
+import { withObserverCalls } from './observer-calls.js';
 import type { VersionPair } from './version-pair.js';
 
-/** A change may act from outside the targets, as one to a type or a flag does. */
+/**
+ * The share of sequences that are compared though they miss every target, since a changed type or flag acts from afar.
+ */
 const OFF_TARGET = 0.15;
-/** Of one batch, since each costs a process. */
-const MOST = { troubles: 6, confirmed: 12 };
+/** How many of a batch are traced though they were cut short, and how many are confirmed. Each costs a process. */
+const MOST = { cutShort: 6, confirmed: 12 };
 
 /** In its tally, `held` counts the sequences that the older version ran to their end, and so could be compared. */
 export const COMPARED = 'compared';
@@ -24,8 +27,13 @@ export const COMPARED = 'compared';
  */
 export const regionKey = (region: number): string => `target ${region}`;
 
+interface BatchRun {
+  readonly sequence: Sequence;
+  readonly outcome: Outcome | undefined;
+}
+
 export class DifferentialRun {
-  /** By function and label: the weight of the lightest sequence that was looked into. */
+  /** By function and label: the weight of the lightest differing sequence so far. */
   private readonly lightest = new Map<string, number>();
 
   constructor(
@@ -36,8 +44,8 @@ export class DifferentialRun {
     private readonly violationLog: ViolationLog,
   ) {}
 
-  /** Whether a sequence is worth running on both. */
-  wants({ steps }: Sequence): boolean {
+  /** Whether a clean sequence is worth running on both versions. */
+  private wants({ steps }: Sequence): boolean {
     const { entries } = this.aim;
     return (
       entries.length === 0 || steps.some(({ op }) => entries.includes(op)) || this.generator.random.chance(OFF_TARGET)
@@ -45,23 +53,42 @@ export class DifferentialRun {
   }
 
   /**
-   * `troubled` were cut short in the newer version, and `clean` were not before their looks. Gives those that then
-   * were.
+   * Compares the versions on a batch that has run on the newer one. The ordinary sequences first get observer calls,
+   * other than the `avoided`. Gives the sequences that were complete in the batch, and were cut short here.
    */
-  async compare(
+  compareBatch(
+    ordinary: readonly BatchRun[],
+    relationTests: readonly BatchRun[],
+    avoided: ReadonlySet<string>,
+  ): Promise<{ sequence: Sequence; trace: Trace }[]> {
+    const wanted = (runs: readonly BatchRun[]): Sequence[] =>
+      runs.flatMap(({ sequence, outcome }) =>
+        outcome?.ending === 'leak' || (outcome?.ending === 'clean' && this.wants(sequence)) ? [sequence] : [],
+      );
+    const observed = wanted(ordinary).map(({ steps }) =>
+      withObserverCalls(this.generator, this.oracles.traits, steps, { avoided, hashesFile: true }),
+    );
+    const cutShort = [...ordinary, ...relationTests].filter(({ outcome }) => !outcome || !isComplete(outcome));
+    return this.compare(
+      [...observed, ...wanted(relationTests)],
+      cutShort.map(({ sequence }) => sequence),
+    );
+  }
+
+  private async compare(
     clean: readonly Sequence[],
-    troubled: readonly Sequence[],
+    cutShort: readonly Sequence[],
   ): Promise<{ sequence: Sequence; trace: Trace }[]> {
     const { spec, base, head } = this.versions;
     const { random } = this.generator;
-    const proposed = [...clean, ...troubled.filter(() => random.chance(MOST.troubles / troubled.length))];
+    const proposed = [...clean, ...cutShort.filter(() => random.chance(MOST.cutShort / cutShort.length))];
     const traced = await head.traceEach(
       spec,
       proposed.map(({ steps, cleanup }) => ({ sequence: { steps, cleanup } })),
     );
     const failed = traced.slice(0, clean.length).filter(({ trace }) => !isComplete(trace));
     const wanted = traced
-      .filter((each) => !failed.includes(each) || random.chance(MOST.troubles / failed.length))
+      .filter((each) => !failed.includes(each) || random.chance(MOST.cutShort / failed.length))
       .map(({ sequence, trace }) => ({ sequence, newer: trace, regions: regionsOf(this.aim, trace.features) }))
       .filter(
         ({ newer, regions }) =>
@@ -85,12 +112,12 @@ export class DifferentialRun {
       if (fixed?.kind === 'ending' && this.isLighter(`mended ${fixed.step.op}`, sequence, newer))
         mended.push(settle(sequence, newer));
     }
-    await this.accuse('difference', this.versions, differing);
-    await this.accuse('mending', this.versions.reversed, mended);
+    await this.logConfirmed('difference', this.versions, differing);
+    await this.logConfirmed('mending', this.versions.reversed, mended);
     return failed;
   }
 
-  /** A few that are no lighter are let through too, since the lightest may prove to be noise. */
+  /** A few heavier ones are let through too, since the lightest may prove to be noise. */
   private isLighter(key: string, sequence: Sequence, trace: Trace): boolean {
     const weight = weightOf(sequence) + 10 * trace.thrown.length;
     const known = this.lightest.get(key) ?? Number.POSITIVE_INFINITY;
@@ -98,7 +125,7 @@ export class DifferentialRun {
     return weight < known || this.generator.random.chance(0.02);
   }
 
-  private async accuse(
+  private async logConfirmed(
     kind: 'difference' | 'mending',
     versions: VersionPair,
     found: readonly Sequence[],

@@ -1,9 +1,11 @@
-import type { Ending } from '../program/observation.js';
+// How each function's calls have ended, and so how much it costs to call it.
+import type { Ending, Outcome } from '../program/observation.js';
+import type { Sequence } from '../program/sequence.js';
 
 /** By operation: how often it was part of a clean sequence, and how often it ended one in each other way. */
 export type Endings = Map<string, Partial<Record<Ending, number>>>;
 
-/** Calls that a function is given on trust. */
+/** Each function starts as if it had so many clean calls, so that one early crash does not bar it. */
 const TRUST = 20;
 /** Even the worst is still tried now and then. */
 const MOST_RISK = 0.95;
@@ -15,15 +17,24 @@ export function countEnding(endings: Endings, name: string, ending: Ending, time
   endings.set(name, counts);
 }
 
+/** Counts a run that was not clean against the call that ended it. A leak or a misuse shows only after the last call. */
+export function countFailure(endings: Endings, { steps }: Sequence, { ending, at }: Outcome): void {
+  const culprit = ending === 'leak' || ending === 'misuse' ? undefined : steps[at];
+  countEnding(endings, (culprit ?? steps.at(-1))?.op ?? '', ending);
+}
+
 export function entriesOf(counts: Partial<Record<Ending, number>> = {}): [Ending, number][] {
   return Object.entries(counts) as [Ending, number][];
 }
 
-/** A hang costs as much as a thousand clean sequences. */
+/** The functions that have hung a few times. A hang costs as much as a thousand clean sequences. */
 export const hangingIn = (endings: Endings): string[] =>
   [...endings].flatMap(([name, { hang = 0 }]) => (hang >= FEW_HANGS ? [name] : []));
 
-/** A crash costs as much as twenty clean sequences, so a function that causes many is called less. A leak costs no fork. */
+/**
+ * By function: the chance of skipping it. A crash costs as much as twenty clean sequences, so a function that causes
+ * many is called less. A leak needs no new process, and is not counted.
+ */
 export function risksOf(endings: Endings): Map<string, number> {
   const risks = [...endings].map(([name, counts]): [string, number] => {
     const costly = entriesOf(counts).reduce(

@@ -1,33 +1,35 @@
-// One worker thread of the pool.
-import { parentPort, workerData } from 'node:worker_threads';
+// The entry point of each thread that local-slices.ts starts.
+import { deserialize } from 'node:v8';
+import { Tinypool } from 'tinypool';
 import type { Contracts } from '../program/contract.js';
 import { HoldfastError } from '../system/errors.js';
-import type { SliceResult, Slice } from './slice.js';
-import { type SliceSetup, Slicer } from './slicer.js';
+import type { Slice, SliceResult, SliceSetup } from './slice.js';
+import { SliceRunner } from './slice-runner.js';
 
-/** Contracts come only when they have changed. With no slice, the worker ends. */
-export interface Order {
-  readonly slice?: Slice;
-  readonly contracts?: Contracts;
+export interface ThreadTask {
+  readonly slice: Slice;
+  /** Serialized, because they seldom change, and bytes are far cheaper to copy and compare than objects. */
+  readonly contracts: Uint8Array;
 }
 
-export type Reply = { readonly delta: SliceResult } | { readonly message: string; readonly next: string };
+/** An error loses its class and its fields between threads, so one that is meant for the user goes as data. */
+export type ThreadReply = SliceResult | Pick<HoldfastError, 'message' | 'next'>;
 
-const slicer = new Slicer(workerData as SliceSetup);
-let latest: Contracts = {};
+const runner = new SliceRunner(Tinypool.workerData as SliceSetup);
+let latest: { readonly bytes: Uint8Array; readonly contracts: Contracts } | undefined;
 
-async function obey({ slice, contracts = latest }: Order): Promise<void> {
-  latest = contracts;
-  if (!slice) {
-    await slicer.close();
-    return parentPort?.close();
-  }
+export default async function run({ slice, contracts: bytes }: ThreadTask): Promise<ThreadReply> {
+  if (!latest || Buffer.compare(latest.bytes, bytes) !== 0)
+    latest = { bytes, contracts: deserialize(bytes) as Contracts };
   try {
-    parentPort?.postMessage({ delta: await slicer.run(slice, contracts) } satisfies Reply);
+    return await runner.run({ slice, contracts: latest.contracts });
   } catch (error) {
     if (!(error instanceof HoldfastError)) throw error;
-    parentPort?.postMessage({ message: error.message, next: error.next } satisfies Reply);
+    return { message: error.message, next: error.next };
   }
 }
 
-parentPort?.on('message', (order: Order) => void obey(order));
+/** Called before the thread is stopped. Nobody wants the result of a slice that is still running, so none is awaited. */
+export async function close(): Promise<void> {
+  if (!runner.isBusy) await runner.close();
+}

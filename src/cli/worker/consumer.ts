@@ -9,13 +9,13 @@ import { PayloadStore } from '../../distributed/payload-store.js';
 import type { WorkerProcesses } from './processes.js';
 import type { JobFailure } from './messages.js';
 
-/** A declined job goes back for the others, and its slot rests, so as not to take it again before they can. */
+/** A declined job goes back into the queue, and this slot rests so that another worker can take it first. */
 const DECLINED = { backMs: 50, restMs: 250, rememberedMs: 600_000, longestReason: 2000 };
 
 export interface ConsumerContext {
   readonly name: string;
   readonly redis: Redis;
-  readonly roster: PeerRegistry;
+  readonly peers: PeerRegistry;
   readonly processes: WorkerProcesses;
   readonly note: (line: string) => void;
   /** Aborts when the worker is to stop. */
@@ -24,12 +24,12 @@ export interface ConsumerContext {
 
 export class Consumer {
   done = 0;
-  private refusals: (Peer['declined'][number] & { readonly at: number })[] = [];
+  private declines: (Peer['declined'][number] & { readonly at: number })[] = [];
   private readonly running = new Map<AbortController, PayloadStore>();
-  private latest = '';
+  private lastNoted = '';
 
-  constructor(private readonly post: ConsumerContext) {
-    post.signal.addEventListener('abort', () => this.running.forEach((_, controller) => controller.abort()));
+  constructor(private readonly context: ConsumerContext) {
+    context.signal.addEventListener('abort', () => this.running.forEach((_, controller) => controller.abort()));
   }
 
   get busy(): number {
@@ -37,17 +37,17 @@ export class Consumer {
   }
 
   get declined(): Peer['declined'] {
-    this.refusals = this.refusals.filter(({ at }) => Date.now() - at < DECLINED.rememberedMs);
-    return this.refusals;
+    this.declines = this.declines.filter(({ at }) => Date.now() - at < DECLINED.rememberedMs);
+    return this.declines;
   }
 
-  /** Ends the work for coordinators that have finished without it. */
+  /** Stops the jobs of coordinators that have finished without them. */
   async dropOrphans(): Promise<void> {
     for (const [controller, store] of this.running) if (!(await store.exists())) controller.abort();
   }
 
   private note(line: string): void {
-    this.post.note(line.split('\n').map(printable).join('\n'));
+    this.context.note(line.split('\n').map(printable).join('\n'));
   }
 
   private async giveBack(job: Job, token: string | undefined): Promise<never> {
@@ -57,12 +57,12 @@ export class Consumer {
   }
 
   private reasonFor({ message, next, exitCode }: JobFailure): string {
-    return JSON.stringify({ message: `Worker ${this.post.name}: ${message}`, next, exitCode });
+    return JSON.stringify({ message: `Worker ${this.context.name}: ${message}`, next, exitCode });
   }
 
-  private orderIn({ data }: Job): JobData {
-    const order = jobDataSchema.safeParse(data).data;
-    if (order) return order;
+  private dataOf(job: Job): JobData {
+    const data = jobDataSchema.safeParse(job.data).data;
+    if (data) return data;
     this.note('Refused a job that is not valid');
     throw new UnrecoverableError(
       this.reasonFor({ message: 'the job is not valid.', next: 'Check who can write to the queue.', exitCode: 3 }),
@@ -70,29 +70,29 @@ export class Consumer {
   }
 
   async process(job: Job, token: string | undefined): Promise<void> {
-    const { redis, roster, processes, signal } = this.post;
-    const [order, id = ''] = [this.orderIn(job), job.id];
-    const { from, setup, work } = order;
-    const [store, controller] = [new PayloadStore(redis, order.store), new AbortController()];
+    const { redis, peers, processes, signal } = this.context;
+    const [data, id = ''] = [this.dataOf(job), job.id];
+    const { from, setup, kind } = data;
+    const [store, controller] = [new PayloadStore(redis, data.store), new AbortController()];
     // It has been done already, or nobody waits for it.
     if ((await store.has(id)) || !(await store.has(setup))) return;
     const isDeclined = this.declined.some((each) => each.from === from && each.setup === setup);
-    // Only a result is of use to a coordinator that has gone, since it may start again.
-    if ((isDeclined || order.task === undefined) && !(await roster.knows(from))) return;
+    // A coordinator that has gone may be restarted and use a result, so only its builds and declined jobs are dropped.
+    if ((isDeclined || data.task === undefined) && !(await peers.knows(from))) return;
     if (isDeclined) return this.giveBack(job, token);
-    if (this.latest !== `${from} ${work}`) this.note(`Working on ${work} for ${from}`);
-    this.latest = `${from} ${work}`;
+    if (this.lastNoted !== `${from} ${kind}`) this.note(`Working on ${kind} for ${from}`);
+    this.lastNoted = `${from} ${kind}`;
     this.running.set(controller, store);
     if (signal.aborted) controller.abort();
     const outcome = await processes.perform({
-      order,
-      skew: roster.skew,
+      job: data,
+      skew: peers.skew,
       signal: controller.signal,
       payload: (payload) => store.read(payload),
     });
     this.running.delete(controller);
     if (outcome?.kind === 'done') {
-      this.done += Number(order.task !== undefined);
+      this.done += Number(data.task !== undefined);
       return store.answer(id, outcome.bytes);
     }
     if (!outcome && signal.aborted) {
@@ -103,7 +103,7 @@ export class Consumer {
     const { message, next } = outcome.failure;
     this.note(`${outcome.kind === 'failed' ? 'Failed at' : 'Declined'} a job of ${from}: ${message}\n${next}`);
     if (outcome.kind === 'failed') throw new Error(this.reasonFor(outcome.failure));
-    this.refusals.push({ from, setup, at: Date.now(), reason: `${message}\n${next}`.slice(0, DECLINED.longestReason) });
+    this.declines.push({ from, setup, at: Date.now(), reason: `${message}\n${next}`.slice(0, DECLINED.longestReason) });
     return this.giveBack(job, token);
   }
 }

@@ -1,8 +1,8 @@
-// Between a worker and one of its hands.
+// The messages between a worker and one of its child processes.
 import type { JobData } from '../../distributed/job.js';
 
 export type ToProcess =
-  | { readonly kind: 'order'; readonly order: JobData; readonly skew: number }
+  | { readonly kind: 'job'; readonly job: JobData; readonly skew: number }
   | { readonly kind: 'payload'; readonly id: string; readonly bytes: Uint8Array };
 
 export interface JobFailure {

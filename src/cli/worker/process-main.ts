@@ -1,4 +1,5 @@
-// One hand: a process that builds one setup, and does its tasks one after another. Its argument is the number of jobs for builds.
+// A worker's child process. It builds one setup, and runs its tasks one after another.
+// Its argument is how many compilers a build may run at once.
 import { EventEmitter, once } from 'node:events';
 import type { z } from 'zod';
 import type { JobData } from '../../distributed/job.js';
@@ -27,7 +28,7 @@ class ProcessContext implements WorkerContext {
   readonly jobs = Number(process.argv[2]);
   private skew = 0;
   private taskRunner: TaskRunner<unknown, unknown> | undefined;
-  /** Those that this task asked for, and those of the one before. */
+  /** The payloads that this task has asked for, and those of the task before. */
   private payloads: [Payloads, Payloads] = [new Map(), new Map()];
 
   constructor(readonly scratch: string) {}
@@ -47,15 +48,15 @@ class ProcessContext implements WorkerContext {
     return receiveSnapshot(snapshot, fetched);
   }
 
-  async obey({ work: name, setup, task }: JobData, skew: number): Promise<JobOutcome> {
+  async perform({ kind: name, setup, task }: JobData, skew: number): Promise<JobOutcome> {
     [this.skew, this.payloads] = [skew, [new Map(), this.payloads[0]]];
     try {
-      const work = TASK_KINDS.find((each) => each.name === name);
-      if (!work) throw damaged('it names no known kind of work');
-      this.taskRunner ??= await work.open(await fetched(setup, work.setup), this);
+      const taskKind = TASK_KINDS.find((each) => each.name === name);
+      if (!taskKind) throw damaged('it names no known kind of work');
+      this.taskRunner ??= await taskKind.open(await fetched(setup, taskKind.setup), this);
       return {
         kind: 'done',
-        bytes: encode(task === undefined ? null : await this.taskRunner.run(await fetched(task, work.task))),
+        bytes: encode(task === undefined ? null : await this.taskRunner.run(await fetched(task, taskKind.task))),
       };
     } catch (error) {
       const { message, next, exitCode }: JobFailure =
@@ -68,22 +69,22 @@ class ProcessContext implements WorkerContext {
 }
 
 let isBusy = false;
-const dismissed = once(process, 'disconnect');
+const disconnected = once(process, 'disconnect');
 // An exit, unlike a signal, removes scratch folders and ends an agent.
 process.on('SIGTERM', () => process.exit()).on('disconnect', () => isBusy && process.exit());
 // Messages wait until the process has a listener.
 await withCache(() =>
   withScratch(async (scratch) => {
-    const session = new ProcessContext(scratch);
+    const context = new ProcessContext(scratch);
     process.on('message', (message: ToProcess) => {
       if (message.kind === 'payload') return void arrivals.emit(message.id, message.bytes);
       isBusy = true;
-      void session.obey(message.order, message.skew).then((outcome) => {
+      void context.perform(message.job, message.skew).then((outcome) => {
         isBusy = false;
         tell(outcome);
       });
     });
-    if (process.connected) await dismissed;
+    if (process.connected) await disconnected;
   }),
 );
 process.exit();

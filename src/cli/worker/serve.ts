@@ -24,11 +24,11 @@ export interface ServeOptions {
 
 export interface WorkerResult {
   readonly format: 1;
-  /** How many it did. */
+  /** How many jobs it finished. */
   readonly jobs: number;
 }
 
-/** A lost worker's job goes to another once its lock has run out and two checks have seen that. */
+/** BullMQ's settings. A lost worker's job goes to another once its lock has run out and two checks have seen that. */
 const RECOVERY = {
   lockDuration: 6000,
   lockRenewTime: 2000,
@@ -49,13 +49,13 @@ export async function serve({ flags, progress, onStart }: ServeOptions): Promise
   if (sandbox.name === 'none')
     note('Warning: there is no sandbox, so whoever can write to the queue runs code with your rights');
   const [identity, name, redis] = [identityOf(toolchain), freshName(), await connect(address)];
-  const [roster, processes, signal] = [
+  const [peers, processes, signal] = [
     new PeerRegistry(redis, 'workers', name),
     new WorkerProcesses(slots, flags.sandbox),
     onStart(),
   ];
-  const shift = new Consumer({ name, redis, roster, processes, note, signal });
-  const worker = new Worker(queueFor(identity), (job, token) => shift.process(job, token), {
+  const consumer = new Consumer({ name, redis, peers, processes, note, signal });
+  const worker = new Worker(queueFor(identity), (job, token) => consumer.process(job, token), {
     ...{ ...RECOVERY, connection: redis, prefix: PREFIX, concurrency: slots },
   });
 
@@ -69,20 +69,20 @@ export async function serve({ flags, progress, onStart }: ServeOptions): Promise
   // What BullMQ reports is a lost connection, which is told above, or a lost lock, which it makes good itself.
   worker.on('error', () => {});
   const beat = async (): Promise<void> => {
-    const coordinators = await roster.signIn({ identity, slots, declined: shift.declined });
-    await Promise.all([keepQueue(redis, identity), shift.dropOrphans()]);
+    const coordinators = await peers.signIn({ identity, slots, declined: consumer.declined });
+    await Promise.all([keepQueue(redis, identity), consumer.dropOrphans()]);
     if (state.trouble !== '') note('The queue answers again');
     for (const each of coordinators) {
       const reason = mismatch(identity, each.identity);
       if (reason && !state.told.has(each.name)) note(`Declined the jobs of ${each.name}: ${reason}`);
     }
     const status =
-      shift.busy > 0 ? `Working: ${plural(shift.done, 'job')} done` : `Waiting for jobs: ${shift.done} done`;
+      consumer.busy > 0 ? `Working: ${plural(consumer.done, 'job')} done` : `Waiting for jobs: ${consumer.done} done`;
     if (status !== state.status) progress.status(status);
     Object.assign(state, { status, trouble: '', told: new Set(coordinators.map((each) => each.name)) });
   };
 
-  // The cache is trimmed only while no hand holds it, which under steady work is never.
+  // The cache is trimmed only while no child process holds it, so under steady work the worker must pause for that.
   const tidy = async (): Promise<void> => {
     const { size, cap } = await cacheState();
     if (size <= cap) return;
@@ -100,11 +100,11 @@ export async function serve({ flags, progress, onStart }: ServeOptions): Promise
       Promise.reject(unusable(address, error)),
     );
     if (!signal.aborted) await once(signal, 'abort');
-    return { format: 1, jobs: shift.done };
+    return { format: 1, jobs: consumer.done };
   } finally {
     for (const stop of stops) stop();
     await farewell(redis, async () => {
-      await Promise.all([roster.signOut(), worker.close()]);
+      await Promise.all([peers.signOut(), worker.close()]);
       await keepQueue(redis, identity);
     });
     await processes.close();

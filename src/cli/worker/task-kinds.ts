@@ -1,4 +1,4 @@
-// All that a worker does for a queue.
+// Every kind of task that a worker can run.
 import { CASE_TASKS } from '../../evaluation/gym/build/case-tasks.js';
 import { CHECK_TASKS } from '../../evaluation/gym/judge/check-tasks.js';
 import { METHOD_TASKS } from '../../pipeline/tasks/methods.js';

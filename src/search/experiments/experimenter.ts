@@ -181,7 +181,7 @@ export class Experimenter {
   }
 
   /** `examples` are the corpus. Each pass goes from the functions that make objects to those that use them, the unstudied first. */
-  async study(
+  async learn(
     before: ApiSpec,
     examples: readonly (readonly Step[])[],
     isOver: () => boolean,

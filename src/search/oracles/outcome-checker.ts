@@ -1,3 +1,4 @@
+// Turns the outcome of each run into tallies and violations.
 import { FAIL_ALLOCATION } from '../../program/helpers.js';
 import { hasBit, type Outcome, settle } from '../../program/observation.js';
 import { allSteps, type Check, type Sequence, type Step } from '../../program/sequence.js';
@@ -8,7 +9,9 @@ import type { OracleSet } from './oracle-set.js';
 import { irregularity } from './irregular.js';
 import { ViolationLog, type Violation } from './violation-log.js';
 
-/** Judging whether a sequence is fair takes longer than running it, so one slice does so only this often for a key. */
+/**
+ * Judging whether a sequence is regular takes longer than running it, so a slice does that only this often for a key.
+ */
 const MOST_ATTEMPTS = 40;
 
 const upTo = ({ steps }: Sequence, outcome: Outcome, index: number): readonly Step[] =>
@@ -26,18 +29,17 @@ export function checkVerdicts(sequence: Sequence, { verdicts }: Outcome): { held
   return { held: having('held'), broken: having('broken') };
 }
 
-/** Reads the outcomes of a search for what was broken. */
 export class OutcomeChecker {
   readonly violationLog = new ViolationLog();
   private readonly attempts = new Map<string, number>();
 
   constructor(private readonly oracles: OracleSet) {}
 
-  /** Whether the violation's sequence is regular. Undefined if it proves nothing, or the key has had its hearings. */
-  private findDifferences(
-    violation: Omit<Violation, 'isRegular'>,
-    steps: readonly Step[] = violation.steps,
-  ): boolean | undefined {
+  /**
+   * Logs the violation, and tells whether it is regular. Undefined if its sequence is invalid, or its key is at the
+   * limit.
+   */
+  private log(violation: Omit<Violation, 'isRegular'>, steps: readonly Step[] = violation.steps): boolean | undefined {
     const count = this.attempts.get(violation.key) ?? 0;
     this.attempts.set(violation.key, count + 1);
     if (count >= MOST_ATTEMPTS || firstMisuse(this.oracles.intended, violation.steps)) return undefined;
@@ -48,14 +50,14 @@ export class OutcomeChecker {
 
   private count(violation: Omit<Violation, 'isRegular'>, steps?: readonly Step[]): void {
     const tally = this.violationLog.tally(violation.key);
-    const isRegular = this.findDifferences(violation, steps) ?? tally.broken > tally.excused;
+    const isRegular = this.log(violation, steps) ?? tally.broken > tally.excused;
     tally[isRegular ? 'broken' : 'excused']++;
   }
 
-  /** An ordinary sequence: its functions' promises, and how it ended. */
-  sequence(proposed: Sequence, outcome: Outcome): void {
+  /** Checks an ordinary sequence: the postconditions of its functions, and how it ended. */
+  checkSequence(proposed: Sequence, outcome: Outcome): void {
     if (outcome.thrown.length > 0) return;
-    // Docs seldom repeat, for each promise, that memory may run out.
+    // Docs seldom repeat, for each postcondition, that it does not hold when memory runs out.
     const isStarved = proposed.steps.some(({ op }) => op === FAIL_ALLOCATION);
     for (const verdict of isStarved ? [] : outcome.verdicts) {
       const step = proposed.steps[verdict.at];
@@ -75,19 +77,20 @@ export class OutcomeChecker {
     this.checkEnding(proposed, outcome);
   }
 
+  /** Logs a crash, a hang or a leak. */
   checkEnding(proposed: Sequence, outcome: Outcome): void {
     const { ending, at, whileReading } = outcome;
-    // What an object is good for after an exception is seldom written down.
+    // Docs seldom say what state an object is in after an exception.
     if (outcome.thrown.length > 0) return;
     if ((ending !== 'crash' && ending !== 'hang' && ending !== 'leak') || whileReading) return;
     const steps = upTo(proposed, outcome, at);
     const culprit = ending === 'leak' ? steps.at(-1) : allSteps(proposed)[at];
     const label = steps.findLast((step) => step !== culprit)?.op ?? '';
     if (culprit && steps.length > 0)
-      this.findDifferences({ kind: ending, key: culprit.op, label, steps, anchor: culprit.id, salt: 0 });
+      this.log({ kind: ending, key: culprit.op, label, steps, anchor: culprit.id, salt: 0 });
   }
 
-  /** A sequence that was derived to test a rule. Tells whether the rule applied. */
+  /** Checks a sequence that was derived to test a rule. Tells whether the rule applied. */
   checkRelation(rule: Rule, base: BaseSequence, sequence: Sequence, outcome: Outcome): boolean {
     if (
       (outcome.ending !== 'clean' && outcome.ending !== 'leak') ||

@@ -1,3 +1,4 @@
+// Generates the sequences that test relations, and divides their time among the rules.
 import type { Outcome } from '../../program/observation.js';
 import { type Random, runningTotals } from '../../program/random.js';
 import type { Sequence, Step } from '../../program/sequence.js';
@@ -18,13 +19,14 @@ export interface RelationCase {
 
 const MOST_REMEMBERED = 12;
 const MOST_WAITING = 40;
+/** How much more often a rule is tested if an aimed search favours one of its functions. */
 const FAVOUR = 12;
 const SALTS = 2 ** 16;
 
 /**
- * A rule gets less of the time if it cannot end in a finding, or has what a finding needs. It gets more if it applies
- * but seldom, or is promised in words and has yet to apply. It gets most if a few unfair sequences broke it and a fair
- * one is still to be found.
+ * The weight of a rule. It is low if the rule cannot end in a finding, or already has enough violations for one. It is
+ * high if the rule seldom applies, or is documented and has yet to apply. It is highest if a few irregular sequences
+ * broke it and a regular one is still to be found.
  */
 export function urgency({ support }: Pick<Rule, 'support'>, tally: OracleTally | undefined): number {
   const { held = 0, broken = 0, excused = 0 } = tally ?? {};
@@ -35,15 +37,14 @@ export function urgency({ support }: Pick<Rule, 'support'>, tally: OracleTally |
   return held < 200 && (held > 0 || isWrittenDown) ? 4 : 1;
 }
 
-/** Builds sequences that put relations to the test. */
 export class RelationFuzzer {
   private readonly totals: readonly number[];
   private readonly rules: readonly Rule[];
-  /** By rule: bases on which it applied. */
-  private readonly footholds = new Map<Rule, BaseSequence[]>();
-  private readonly fresh: RelationCase[] = [];
+  /** By rule: base sequences on which it applied, to mutate. */
+  private readonly usefulBases = new Map<Rule, BaseSequence[]>();
+  private readonly waitingCases: RelationCase[] = [];
   private readonly random: Random;
-  private readonly teller: HistoryGenerator;
+  private readonly histories: HistoryGenerator;
 
   constructor(
     private readonly oracles: OracleSet,
@@ -53,11 +54,11 @@ export class RelationFuzzer {
   ) {
     const callable = new Set(generator.catalogue.functions.map(({ name }) => name));
     this.random = generator.random;
-    this.teller = new HistoryGenerator(oracles, generator);
+    this.histories = new HistoryGenerator(oracles, generator);
     this.rules = oracles.rules.filter(({ members }) =>
       members.every((name) => callable.has(name) || name.includes('.')),
     );
-    // A function with many rules does not get the time of many.
+    // The square root keeps a function with many rules from taking most of the time.
     this.totals = runningTotals(
       this.rules.map(
         (rule) =>
@@ -73,20 +74,20 @@ export class RelationFuzzer {
     return this.rules.length === 0;
   }
 
-  private attack(rule: Rule, steps: readonly Step[], anchor: Step | undefined): RelationCase | undefined {
+  private caseOn(rule: Rule, steps: readonly Step[], anchor: Step | undefined): RelationCase | undefined {
     const base = anchor && { steps, anchor: anchor.id, salt: this.random.below(SALTS) };
     const sequence = base && derive(this.oracles.traits, rule, base)?.sequence;
     return base && sequence && { rule, base, sequence };
   }
 
-  /** A sequence that reached something new is worth every rule that it can serve. */
+  /** Queues a few cases on the last calls of a sequence that reached new code. */
   consider(steps: readonly Step[]): void {
-    for (const step of this.fresh.length < MOST_WAITING ? steps.slice(-3) : [])
+    for (const step of this.waitingCases.length < MOST_WAITING ? steps.slice(-3) : [])
       for (const rule of this.oracles.rulesAt(step.op)) {
-        const attack = this.random.chance(4 / this.oracles.rulesAt(step.op).length)
-          ? this.attack(rule, steps, step)
+        const derived = this.random.chance(4 / this.oracles.rulesAt(step.op).length)
+          ? this.caseOn(rule, steps, step)
           : undefined;
-        if (attack) this.fresh.push(attack);
+        if (derived) this.waitingCases.push(derived);
       }
   }
 
@@ -96,17 +97,18 @@ export class RelationFuzzer {
       const { steps = [] } = random.pick(batch) ?? {};
       const step = random.pick(steps);
       const rule = step && random.pick(this.oracles.rulesAt(step.op));
-      return rule && this.attack(rule, steps, step);
+      return rule && this.caseOn(rule, steps, step);
     }
     const rule = this.rules[random.weighted(this.totals)];
     return rule && this.caseFor(rule);
   }
 
+  /** Tries to make a case for `rule`, from a base on which it applied before, from the corpus, or afresh. */
   caseFor(rule: Rule): RelationCase | undefined {
     const { random, generator } = this;
     const [op = ''] = rule.members;
     const parent = random.chance(0.45)
-      ? random.pick(this.footholds.get(rule) ?? [])?.steps
+      ? random.pick(this.usefulBases.get(rule) ?? [])?.steps
       : random.chance(0.4)
         ? generator.other()
         : undefined;
@@ -114,21 +116,21 @@ export class RelationFuzzer {
       ? generator.mutation(parent).steps
       : parent && random.chance(0.5)
         ? generator.extension(parent, this.oracles.strict.get(op))
-        : this.teller.endingIn(this.oracles.strict.get(op));
+        : this.histories.endingIn(this.oracles.strict.get(op));
     const calls = steps.filter((step) => step.op === op);
-    return this.attack(rule, steps, random.chance(0.6) ? calls.at(-1) : random.pick(calls));
+    return this.caseOn(rule, steps, random.chance(0.6) ? calls.at(-1) : random.pick(calls));
   }
 
-  /** At most `count`, some of them from the ordinary sequences of `batch`. */
-  attacks(count: number, batch: readonly Sequence[]): RelationCase[] {
-    const waiting = this.fresh.splice(0, count);
+  /** Gives at most `count` cases. Some are based on the ordinary sequences of `batch`. */
+  cases(count: number, batch: readonly Sequence[]): RelationCase[] {
+    const waiting = this.waitingCases.splice(0, count);
     return [...waiting, ...Array.from({ length: count - waiting.length }, () => this.propose(batch) ?? []).flat()];
   }
 
-  record(watch: OutcomeChecker, { rule, base, sequence }: RelationCase, outcome: Outcome): void {
-    if (!watch.checkRelation(rule, base, sequence, outcome)) return;
-    const bases = this.footholds.get(rule) ?? [];
-    this.footholds.set(rule, bases);
+  record(checker: OutcomeChecker, { rule, base, sequence }: RelationCase, outcome: Outcome): void {
+    if (!checker.checkRelation(rule, base, sequence, outcome)) return;
+    const bases = this.usefulBases.get(rule) ?? [];
+    this.usefulBases.set(rule, bases);
     if (bases.length < MOST_REMEMBERED) bases.push(base);
     else if (outcome.novel || this.random.chance(0.1)) bases[this.random.below(MOST_REMEMBERED)] = base;
   }

@@ -1,12 +1,11 @@
-// Slices and deltas as they go through a queue.
+// The schemas that check slices and their results when they come out of a queue.
 import { z } from 'zod';
 import { claimSchema } from '../../program/contract-schema.js';
 import { ENDINGS } from '../../program/observation.js';
 import { argSchema, real, stepsSchema } from '../../program/stored-steps.js';
 import { payloadId } from '../../distributed/wire.js';
 import type { Violation } from '../oracles/violation-log.js';
-import type { SliceResult, Slice } from '../slice.js';
-import type { SliceSetup } from '../slicer.js';
+import type { SearchConstants, SliceResult, Slice } from '../slice.js';
 import { STRATEGIES } from '../strategies.js';
 
 const [text, count, amount] = [z.string(), z.int().min(0), z.number().min(0)];
@@ -19,9 +18,7 @@ export const violationSchema: z.ZodType<Violation> = z.object({
   ...{ key: text, label: text, isRegular: z.boolean(), steps: stepsSchema, anchor: z.int(), salt: z.int() },
 });
 
-/** What stays the same for all slices of a search, besides what a worker builds for itself. */
-export type SearchConstants = Pick<SliceSetup, 'hints' | 'choices' | 'aim'>;
-export const premisesSchema: z.ZodType<SearchConstants> = z.object({
+export const constantsSchema: z.ZodType<SearchConstants> = z.object({
   hints: z.object({
     ...{ texts, files: texts, tokens: texts, keywords: texts, scripts: z.array(texts), numbers: z.array(real) },
     sketches: z.array(z.array(z.object({ ops: texts, args: z.array(text.or(argSchema)), target: text.optional() }))),
@@ -38,19 +35,22 @@ export const premisesSchema: z.ZodType<SearchConstants> = z.object({
     .optional(),
 });
 
-/** A slice whose large parts are payloads, which go to each worker once. Its deadline is by the server's clock. */
-export interface SliceTask {
-  readonly premises: string;
+/**
+ * A slice whose large parts are the ids of payloads, which go to each worker once. Its deadline is by the server's
+ * clock.
+ */
+export interface QueuedSlice {
+  readonly constants: string;
   readonly contracts: string;
-  /** Lists of texts, which together are one. `corpus` and `dictionary` are places in it. */
+  /** Payloads that, joined, are one list of texts. `corpus` and `dictionary` are indexes into that list. */
   readonly journal: readonly string[];
   readonly corpus: readonly number[];
   readonly dictionary: readonly number[];
   readonly slice: Omit<Slice, 'corpus' | 'dictionary'>;
 }
-export const sliceTaskSchema: z.ZodType<SliceTask> = z.object({
+export const queuedSliceSchema: z.ZodType<QueuedSlice> = z.object({
   ...{
-    premises: payloadId,
+    constants: payloadId,
     contracts: payloadId,
     journal: z.array(payloadId),
     corpus: z.array(count),
@@ -58,7 +58,13 @@ export const sliceTaskSchema: z.ZodType<SliceTask> = z.object({
   },
   slice: z.object({
     ...{ seed: count, index: count, count: count.max(100_000), deadline: z.number().optional(), ngram: count.max(4) },
-    ...{ mix: amount, attack: amount.max(1), shares: z.array(amount), chances: z.array(real), weights: z.array(real) },
+    ...{
+      mix: amount,
+      relationShare: amount.max(1),
+      shares: z.array(amount),
+      chances: z.array(real),
+      weights: z.array(real),
+    },
     ...{
       tallies: z.map(text, tallySchema),
       risks: z.map(text, amount),
@@ -68,10 +74,10 @@ export const sliceTaskSchema: z.ZodType<SliceTask> = z.object({
   }),
 });
 
-export const deltaSchema: z.ZodType<SliceResult> = z.object({
+export const sliceResultSchema: z.ZodType<SliceResult> = z.object({
   run: count,
   ms: amount,
-  finds: z.array(
+  candidates: z.array(
     z.object({
       sequence: z.object({
         steps: stepsSchema,
@@ -83,6 +89,6 @@ export const deltaSchema: z.ZodType<SliceResult> = z.object({
   ),
   grams: z.instanceof(Float64Array),
   endings: z.map(text, z.partialRecord(z.enum(ENDINGS), count)),
-  verdicts: z.object({ tallies: z.map(text, tallySchema), violations: z.array(violationSchema) }),
+  logEntries: z.object({ tallies: z.map(text, tallySchema), violations: z.array(violationSchema) }),
   yields: z.record(z.enum(STRATEGIES), z.object({ gain: amount, cost: amount })),
 });

@@ -1,0 +1,118 @@
+// All that a search knows so far. It cuts slices from that, and merges their results back in. It runs nothing itself.
+import type { ApiSpec } from '../program/api-spec.js';
+import { acne, Energy, type EnergySettings } from '../program/energy.js';
+import { firstMisuse } from '../program/validate.js';
+import type { Aim } from './aim/aim.js';
+import { Corpus } from './corpus.js';
+import { countEnding, type Endings, entriesOf, hangingIn, risksOf } from './endings.js';
+import { intendedSpec } from './oracles/oracle-set.js';
+import { type LogEntries, type Violation, ViolationLog } from './oracles/violation-log.js';
+import type { Moment, SearchResult } from './result.js';
+import type { Slice, SliceResult } from './slice.js';
+import { addYields, noYields, sharesOf } from './strategies.js';
+
+export interface SearchTuning extends EnergySettings {
+  readonly seed: number;
+  /** The share of sequences that are generated afresh, rather than derived from the corpus. */
+  readonly mix: number;
+  readonly testsRelations: boolean;
+  readonly aim?: Aim;
+}
+
+/** The share of a slice that tests relations. It rises to `plateau` over `slices` slices that reach no new edge. */
+const RELATION_SHARE = { growing: 0.15, plateau: 0.3, slices: 20 };
+/** Coverage is climbing if it grew by `gain` in the last `slices`. Only one slice in `every` then tests relations. */
+const CLIMB = { gain: 0.004, slices: 8, every: 5 };
+/** One slice in so many looks for silent sequences that reach what only printing ones have reached so far. */
+const QUIET_EVERY = 4;
+
+export class SearchState implements SearchResult {
+  corpus: Corpus;
+  run = 0;
+  readonly endings: Endings = new Map();
+  readonly violationLog = new ViolationLog();
+  readonly timeline: Moment[] = [];
+  readonly energy: Energy;
+  private readonly start = Date.now();
+  private readonly yields = noYields();
+  private slicesWithoutGain = 0;
+  private intended: ApiSpec;
+
+  constructor(
+    public spec: ApiSpec,
+    private readonly tuning: SearchTuning,
+  ) {
+    this.intended = intendedSpec(spec);
+    this.corpus = new Corpus(tuning.aim);
+    this.energy = new Energy(spec.callables.filter(({ operation }) => operation.kind === 'call').length, tuning.ngram);
+  }
+
+  private get isClimbing(): boolean {
+    const before = this.timeline.at(-1 - CLIMB.slices);
+    return before !== undefined && this.corpus.edgeCount > before.edges * (1 + CLIMB.gain);
+  }
+
+  get hasPlateaued(): boolean {
+    return this.timeline.length > CLIMB.slices && !this.isClimbing;
+  }
+
+  private relationShare(index: number): number {
+    const { growing, plateau, slices } = RELATION_SHARE;
+    if (this.tuning.aim) return plateau;
+    if (!this.tuning.testsRelations || (this.isClimbing && index % CLIMB.every !== 0)) return 0;
+    return growing + (plateau - growing) * Math.min(1, this.slicesWithoutGain / slices);
+  }
+
+  slice(index: number, count: number, deadline: number | undefined): Slice {
+    const { seed, mix, ngram } = this.tuning;
+    return {
+      ...{ seed, index, count, deadline, mix, ngram },
+      shares: sharesOf(this.yields),
+      relationShare: this.relationShare(index),
+      tallies: structuredClone(this.violationLog.tallies),
+      chances: acne(this.energy.values, this.tuning),
+      risks: risksOf(this.endings),
+      hanging: hangingIn(this.endings),
+      ...this.corpus.snapshot(!this.isClimbing && index % QUIET_EVERY === QUIET_EVERY - 1),
+    };
+  }
+
+  /** Crashes, hangs and leaks of calls that the contracts have since forbidden would crowd out those of valid calls. */
+  private isRuledOut({ kind, steps, anchor }: Violation): boolean {
+    const isFailure = kind === 'crash' || kind === 'hang' || kind === 'leak';
+    return isFailure && steps.some((step) => step.id === anchor && !this.intended.satisfies(step));
+  }
+
+  log({ tallies, violations }: LogEntries): void {
+    this.violationLog.merge({ tallies, violations: violations.filter((each) => !this.isRuledOut(each)) });
+  }
+
+  merge({ run, candidates, grams, endings, logEntries, yields }: SliceResult): void {
+    const edgesBefore = this.corpus.edgeCount;
+    addYields(this.yields, yields);
+    this.log(logEntries);
+    this.run += run;
+    this.energy.record(grams);
+    // The contracts may have changed since the slice began.
+    for (const each of candidates) if (!firstMisuse(this.spec, each.sequence.steps)) this.corpus.add(each);
+    for (const [name, counts] of endings)
+      for (const [ending, count] of entriesOf(counts)) countEnding(this.endings, name, ending, count);
+    const edges = this.corpus.edgeCount;
+    this.slicesWithoutGain = edges > edgesBefore ? 0 : this.slicesWithoutGain + 1;
+    this.timeline.push({ seconds: (Date.now() - this.start) / 1000, sequences: this.run, edges });
+  }
+
+  /** Switches to new contracts, and drops the sequences and violations that they rule out. */
+  adopt(spec: ApiSpec): void {
+    const kept = this.corpus.entries.filter(({ sequence }) => !firstMisuse(spec, sequence.steps));
+    // How a function ended before it had a precondition says nothing of its risk under it.
+    for (const { name, conditions } of spec.callables)
+      if (conditions.length > (this.spec.find(name)?.conditions.length ?? 0)) this.endings.delete(name);
+    this.spec = spec;
+    this.intended = intendedSpec(spec);
+    this.violationLog.discard((each) => this.isRuledOut(each));
+    if (kept.length === this.corpus.entries.length) return;
+    this.corpus = new Corpus(this.tuning.aim);
+    for (const entry of kept) this.corpus.add(entry);
+  }
+}
