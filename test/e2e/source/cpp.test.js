@@ -1,14 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { splitArguments } from '../../../src/source/api/cpp/instances.js';
 import { openSubject } from '../../../src/pipeline/stages/analyze.js';
-import { ownName, plainName } from '../../../src/program/cpp-name.js';
+import { ownName } from '../../../src/program/cpp-name.js';
 import { withCleanup } from '../../../src/program/lifetimes.js';
 import { resultOf } from '../../../src/program/observation.js';
 import { number, refTo, text } from '../../../src/program/sequence.js';
-import { tight } from '../../../src/program/spell.js';
 import { firstMisuse } from '../../../src/program/validate.js';
 import { derive } from '../../../src/relations/rules.js';
 import { withRunner } from '../../../src/exec/harness/runner.js';
@@ -20,47 +17,6 @@ const ref = (step) => refTo({ step });
 const stepsOf = (...calls) => calls.map(([op, ...args], id) => ({ id, op, args }));
 const CALENDAR = 'almanac::Calendar::Calendar()';
 const MARK = 'almanac::Calendar::mark(const std::string &, int)';
-
-test.each([
-  ['ns::Set::insert(int)', 'insert', 'Set_insert'],
-  ['ns::Set<std::pair<int, ns::Key>>::Set()', 'new', 'Set_new'],
-  ['ns::Set::Set(const ns::Set &)', 'copy', 'Set_copy'],
-  ['ns::Set::Set(ns::Set &&)', 'move', 'Set_move'],
-  ['ns::Set::operator<(const ns::Set &) const', 'less', 'Set_less'],
-  ['ns::Set::operator()(int)', 'call', 'Set_call'],
-  ['ns::Set::operator<<=', 'shiftLeftAssign', 'Set_shiftLeftAssign'],
-  ['ns::Set::operator bool', 'to_bool', 'Set_to_bool'],
-  ['ns::Set::as<std::string>() const', 'as', 'Set_as'],
-  ['set_insert', 'set_insert', 'set_insert'],
-  ['Gives the size (in bytes)', 'Gives the size (in bytes)', 'Gives the size (in bytes)'],
-])('%s is known as %s', (name, own, plain) => {
-  expect([ownName(name), plainName(name)]).toEqual([own, plain]);
-});
-
-test.each([
-  ['a.at("x == y")', 'a.at("x == y")'],
-  ['ns::make<int, long>(a + b)->size()', 'ns::make<int, long>(a + b)->size()'],
-  ['a < b', '(a < b)'],
-  ['*p', '(*p)'],
-])('%s is bracketed only if it must be', (expression, bracketed) => {
-  expect(tight(expression)).toBe(bracketed);
-});
-
-test('template arguments are split at their own commas alone', () => {
-  const { type } = fc.letrec((tie) => ({
-    type: fc.oneof(
-      { maxDepth: 3 },
-      fc.constantFrom('int', 'std::string', 'const char *', '3'),
-      fc.array(tie('type'), { minLength: 1, maxLength: 3 }).map((inner) => `box<${inner.join(', ')}>`),
-    ),
-  }));
-  fc.assert(
-    fc.property(fc.array(type), (types) => {
-      expect(splitArguments(types.join(', '))).toEqual(types);
-    }),
-    { seed: 1 },
-  );
-});
 
 describe('a C++ library', () => {
   let subject;

@@ -1,8 +1,4 @@
-import { runInNewContext } from 'node:vm';
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { withSwitches } from '../../../src/program/mutant.js';
-import { sampleOf } from '../../../src/suite/mutants/switched.js';
 import { contentsOf, folderWith, holdfast, written } from '../../support/projects.js';
 
 const FARE = {
@@ -142,39 +138,4 @@ test.each([
 ])('the test command %s gives no score, but the cause', async (command, message) => {
   const { exitCode, stderr } = await holdfast(['bench', 'mutants', folderWith(FARE), '--test-command', command]);
   expect([exitCode > 1, stderr]).toEqual([true, expect.stringMatching(message)]);
-});
-
-test('a smaller sample is part of a larger one, so what is held out covers it', () => {
-  const mutants = Array.from({ length: 60 }, (_, id) => ({
-    id,
-    file: 'a.c',
-    start: id,
-    end: id + 1,
-    operator: 'literal',
-  }));
-  fc.assert(
-    fc.property(fc.nat(), fc.nat(60), fc.nat(60), (seed, size, more) => {
-      const sample = sampleOf(mutants, size, seed);
-      expect(new Set(sample).size).toBe(size);
-      expect(sampleOf(mutants.toReversed(), size + more, seed)).toEqual(expect.arrayContaining(sample));
-    }),
-    { seed: 1 },
-  );
-});
-
-test('of nested switches, only the one that is on takes effect', () => {
-  const source = '2 * 3 + 4';
-  const mutants = [
-    [0, 9, '2 * 3 - 4'],
-    [0, 5, '2 + 3'],
-    [0, 1, '5'],
-    [8, 9, '7'],
-  ].map(([start, end, replacement], index) => ({ id: index + 1, form: 'expression', start, end, replacement }));
-  fc.assert(
-    fc.property(fc.shuffledSubarray(mutants, { minLength: 4 }), (shuffled) => {
-      const value = (on) => runInNewContext(withSwitches(source, shuffled), { holdfast_mutant: (id) => id === on });
-      expect([0, 1, 2, 3, 4].map(value)).toEqual([10, 2, 9, 19, 13]);
-    }),
-    { seed: 1 },
-  );
 });

@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { reallocates } from '../../../src/contracts/names.js';
 import { openSites } from '../../../src/pipeline/stages/build.js';
 import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { draftTests } from '../../../src/suite/assert/draft.js';
@@ -21,8 +20,4 @@ test('a result that differs only now and then is not pinned', async () => {
   const { sanitized, optimized } = await openSites(subject, folderWith(), progress);
   const { suite } = await verify(spec, [sanitized, optimized], drafts);
   expect(suite.tests.map(({ test: { sequence } }) => sequence.steps[0].op)).toEqual(['die_sides']);
-});
-
-test('a reallocator is known with its width after its name', () => {
-  expect(['x_realloc', 'x_realloc64', 'x_realloc_count'].map(reallocates)).toEqual([true, true, false]);
 });

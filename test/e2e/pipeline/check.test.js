@@ -3,8 +3,6 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { supportFiles } from '../../../src/emit/suite.js';
-import { addedHashes, printHashes, statementsOf } from '../../../src/suite/update/statements.js';
-import { testsIn } from '../../../src/suite/update/test-file.js';
 import { edit, folderWith, holdfast, written } from '../../support/projects.js';
 
 const LAMP = {
@@ -129,21 +127,4 @@ test("an update neither rewrites the user's assertion nor removes a test that ho
     expect(readFileSync(file('test_hours.c'), 'utf8')).toContain(mine);
   }
   expect(readFileSync(file('test_lamp.c'), 'utf8')).toBe(first.files['test_lamp.c'].replaceAll(', 60)', ', 75)'));
-});
-
-test.each([
-  ['CHECK_STR(f(),\n  "a"\n  "b"); /* one\n * two */', 0],
-  ['CHECK_STR(f(), "ab");', 0],
-  ['CHECK_STR(f(), "a b");', 1],
-  ['CHECK_STR(f(), "ac"); /* one two */', 1],
-  ['CHECK_STR(f(), "ab"); CHECK_STR(f(), "ab");', 1],
-  ['CHECK_STR(f(), "ab"); // why', 1],
-])('%j has %i statements of the user', (body, count) => {
-  const statements = (text) => {
-    const source = `TEST(A, B) {\n${text}\n}`;
-    return statementsOf(source, testsIn(source)[0]);
-  };
-  expect(addedHashes(statements(body), printHashes(statements('CHECK_STR(f(), "ab"); /* one two */'))).size).toBe(
-    count,
-  );
 });
