@@ -1,6 +1,6 @@
 // What an agent can do between runs: read the API, see what is uncovered, and try programs and contracts.
 import { ModelSession } from '../../llm/tasks/session.js';
-import { DOUBTS, doubtsAfter, reviewFields } from '../../llm/tasks/review.js';
+import { DOUBTS, doubtsAfter, functionReviewFields } from '../../llm/tasks/review.js';
 import { AssertionWriter } from '../../llm/tasks/assertions/writer.js';
 import { checkProposal, type ContractProposal } from '../../llm/tasks/contracts/proposals.js';
 import { NO_MODEL } from '../../pipeline/stages/model.js';
@@ -27,15 +27,15 @@ export class AgentTools {
       { ...subject, sites },
       new Client({ cheap: NO_MODEL, strong: NO_MODEL }, subject.settings.llm, true),
     );
-    await session.measureSearch();
+    await session.meter.measureSearch(session.spec);
     return new AgentTools(session, store);
   }
 
   readApi(search: string, offset: number): object {
-    const { briefing, spec, subject: premises } = this.session;
+    const { briefing, spec, subject } = this.session;
     const all = spec.callables.filter(
       ({ name, operation }) =>
-        operation.kind === 'call' && !premises.neverCall.has(name) && name.toLowerCase().includes(search.toLowerCase()),
+        operation.kind === 'call' && !subject.neverCall.has(name) && name.toLowerCase().includes(search.toLowerCase()),
     );
     const page = all.slice(offset, offset + PAGE);
     return {
@@ -50,10 +50,10 @@ export class AgentTools {
 
   /** `suite` is the folder of the last run's tests, which count as covered. */
   async readUncovered(search: string, suite: string): Promise<object> {
-    const { coverage: reach, subject: premises } = this.session;
-    await this.session.measureSuite(suite);
-    const isPublicOnly = premises.settings.llm.public_only;
-    const gaps = reach
+    const { coverage, subject } = this.session;
+    await this.session.meter.measureSuite(suite);
+    const isPublicOnly = subject.settings.llm.public_only;
+    const gaps = coverage
       .gaps()
       .filter(
         ({ name, file, entries }) => (!isPublicOnly || entries.includes(name)) && `${file} ${name}`.includes(search),
@@ -65,30 +65,30 @@ export class AgentTools {
         file: gap.file,
         missedBranches: gap.missed,
         reachedThrough: gap.entries,
-        ...(index < MOST_EXCERPTS && !isPublicOnly && { source: reach.excerpt(gap) }),
+        ...(index < MOST_EXCERPTS && !isPublicOnly && { source: coverage.excerpt(gap) }),
       })),
     };
   }
 
   async trySequence(code: string): Promise<object> {
-    const { admission, isRepeat } = await this.session.tryAnswer(code);
-    if (admission.stage !== 'valid')
-      return { valid: false, stage: admission.stage, error: admission.reason, line: admission.code };
-    const asserter = new AssertionWriter(this.session, admission);
+    const { outcome, isRepeat } = await this.session.tryAnswer(code);
+    if (outcome.stage !== 'valid')
+      return { valid: false, stage: outcome.stage, error: outcome.reason, line: outcome.code };
+    const asserter = new AssertionWriter(this.session, outcome);
     await asserter.gather();
     const failed = await asserter.judge();
     await this.store.addProgram(code);
     return {
       valid: true,
-      calls: admission.calls.slice(0, 200),
-      reachesNewCode: admission.isNovel && !isRepeat,
+      calls: outcome.calls.slice(0, 200),
+      reachesNewCode: outcome.isNovel && !isRepeat,
       assertions: {
-        held: admission.assertions.map(({ node }) => node.text),
+        held: outcome.assertions.map(({ node }) => node.text),
         failed: failed.map(({ node, quote }) => ({ condition: node.text, quotesTheDocs: quote !== undefined })),
         refused: asserter.refused,
       },
-      warning: admission.warning,
-      next: admission.warning
+      warning: outcome.warning,
+      next: outcome.warning
         ? 'It is kept for the search, but cannot be a test of the suite until that warning is mended.'
         : 'It is kept, and goes into every later run.',
     };
@@ -109,7 +109,11 @@ export class AgentTools {
         quoteFound: false,
         next: 'With no quotation from the docs, a violation is only doubtful.',
       };
-    const prompt = render(templateText('review'), reviewFields(this.session, [{ callable, quote, claim }]), Infinity);
+    const prompt = render(
+      templateText('review'),
+      functionReviewFields(this.session.briefing, [{ callable, quote, claim }]),
+      Infinity,
+    );
     return {
       accepted: true,
       quoteFound: true,

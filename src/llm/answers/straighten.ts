@@ -20,6 +20,7 @@ import {
   uncast,
 } from '../../source/syntax-tree.js';
 
+/** All that it takes to read a model's C. */
 export interface ProgramContext {
   readonly parse: Parse;
   readonly spec: ApiSpec;

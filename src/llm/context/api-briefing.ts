@@ -13,6 +13,7 @@ const LONGEST_DOCS = 1600;
 const MOST_MAKERS = 2;
 const NAMES_PER_LINE = 12;
 
+/** A sentence of the docs, after the name of the parameter or result that it describes. */
 export const labelled = ({ about, text }: Quote): string =>
   about === undefined || about === 'retval'
     ? text
@@ -25,6 +26,8 @@ export class ApiBriefing {
     readonly spec: ApiSpec,
     private readonly library: Library,
     private readonly settings: LlmSettings,
+    private readonly neverCall: ReadonlySet<string>,
+    /** By function: the invariants that the miner found. */
     private readonly mined: ReadonlyMap<string, readonly Guarantee[]>,
   ) {}
 
@@ -57,15 +60,16 @@ export class ApiBriefing {
   }
 
   private notesOn({ contract }: Callable): string[] {
-    const isTelling = ({ claim }: { claim: string }): boolean =>
+    const isUseful = ({ claim }: { claim: string }): boolean =>
       /release with|borrowed|destroyed|taken over|initialised|^requires|kept to|kind that|after/.test(claim);
     return this.settings.public_only
       ? []
       : contract.evidence
-          .filter(isTelling)
+          .filter(isUseful)
           .map(({ subject, claim }) => `${subject === 'call' ? 'it' : subject} ${claim}`);
   }
 
+  /** A function's declaration, its docs, and what was learned of how to call it. */
   card(callable: Callable, showsDocs = true): string {
     const [docs, notes] = [showsDocs ? this.docsOf(callable) : '', this.notesOn(callable)];
     return [
@@ -91,7 +95,7 @@ export class ApiBriefing {
   }
 
   /** The simplest functions that make what these need, and what releases all that is made. */
-  helpersOf(chosen: readonly Callable[]): Callable[] {
+  private helpersOf(chosen: readonly Callable[]): Callable[] {
     const { spec } = this;
     const catalogue = new Catalogue(spec);
     const rank = (each: Callable): number => Math.min(9, catalogue.depthOf(each)) * 100 + each.params.length;
@@ -154,8 +158,19 @@ export class ApiBriefing {
     return [...new Set(lines), ...constants.sort((a, b) => a.index - b.index).map(({ line }) => line)];
   }
 
+  /** What every prompt for a program says of the functions that it is to call. */
+  partsFor(chosen: readonly Callable[]): Record<'functions' | 'helpers' | 'types' | 'others', string[]> {
+    const helpers = this.helpersOf(chosen);
+    return {
+      functions: chosen.map((each) => this.card(each)),
+      helpers: helpers.map((each) => this.card(each)),
+      types: this.typesOf([...chosen, ...helpers]),
+      others: this.others(chosen, [...chosen, ...helpers]),
+    };
+  }
+
   /** The rest of the API, those most like `chosen` first. */
-  others(chosen: readonly Callable[], shown: readonly Callable[], forbidden: ReadonlySet<string>): string[] {
+  others(chosen: readonly Callable[], shown: readonly Callable[]): string[] {
     const sources = chosen.flatMap(sourceOf);
     const [files, said] = [
       new Set(sources.map(({ definedIn }) => definedIn)),
@@ -164,7 +179,7 @@ export class ApiBriefing {
     const likeness = ({ name, definedIn }: ApiFunction): number =>
       words(name).filter((word) => said.has(word)).length + 2 * Number(files.has(definedIn));
     return this.spec.api.functions
-      .filter(({ name }) => !forbidden.has(name) && !shown.some((each) => each.name === name))
+      .filter(({ name }) => !this.neverCall.has(name) && !shown.some((each) => each.name === name))
       .toSorted((a, b) => likeness(b) - likeness(a))
       .map((source) => `${signatureOf(source)};`);
   }

@@ -1,13 +1,12 @@
-import type { Rejection } from '../tasks/programs/trial.js';
+// The errors that recur in different programs of a model, which later prompts warn of. LISA calls them project rules.
 
 const LEAST_PROGRAMS = 2;
 const MOST_EXAMPLES = 3;
 
-/** Errors that recur in different programs, which later prompts then warn of. */
 export class RecurringErrors {
   private readonly kinds = new Map<string, { programs: Set<string>; examples: Set<string> }>();
 
-  record(program: string, reason: string, { code }: Pick<Rejection, 'code'>): void {
+  record(program: string, reason: string, code: string | undefined): void {
     const kind = reason
       .replace(/'[^']*'/g, "'_'")
       .replace(/\b(0x)?\d[\da-f]*\b|; did you mean.*|, after \w+ had returned/g, '');

@@ -1,3 +1,5 @@
+// Small means of coordination for tasks that run beside the search.
+/** An event that happens once, and can be waited for. */
 export class Latch {
   isOpen = false;
   private resolve: () => void = () => {};

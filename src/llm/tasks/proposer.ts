@@ -1,3 +1,5 @@
+// A model or an agent beside the search of `run`. It sets three kinds of task going, each with its quota of requests:
+// programs, contracts and assertions. What they give goes to the search as proposals.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Hints } from '../../contracts/usage.js';
 import type { Finding } from '../../findings/finding.js';
@@ -37,25 +39,28 @@ export interface ProposerOptions {
   readonly signal?: AbortSignal;
 }
 
-/** Shares of `max_requests`. What is left is for retries, and for the reviews of assertions. */
-const SHARES = { all: 0.9, contracts: 0.2, mined: 0.05, sequences: 0.55 };
+/**
+ * Shares of `max_requests`. `programs` is a share of what contracts and mined invariants leave of `all`, and assertions get
+ * the rest. Beyond `all` are retries, and the reviews of assertions.
+ */
+const SHARES = { all: 0.9, contracts: 0.2, mined: 0.05, programs: 0.55 };
 const MINING_RUNS = 4000;
 
-/** A model or an agent at work beside the search, in three lanes: programs, contracts and invariants. */
 export class ModelProposer implements Proposer {
   readonly isAwaited: boolean;
-  private readonly tasks = new BackgroundWork();
-  private readonly studied = new Latch();
-  private readonly level = new Latch();
+  private readonly work = new BackgroundWork();
+  /** Open after the search's first experiments, at the plateau of its coverage, and after mining. */
+  private readonly experimented = new Latch();
+  private readonly plateau = new Latch();
   private readonly mined = new Latch();
-  private readonly sequences: ProgramWriter;
+  private readonly writer: ProgramWriter;
   private readonly contracts: ContractReader;
   private readonly loops: Record<'mined' | 'assertions', ModelLoop>;
   private readonly programs: ValidProgram[] = [];
   private readonly violations: FailedAssertion[] = [];
-  private readonly open: SearchProposal[] = [];
+  private readonly pending: SearchProposal[] = [];
   private isClosing = false;
-  private hasLevelled = false;
+  private hasSeenPlateau = false;
 
   constructor(
     private readonly session: ModelSession,
@@ -65,19 +70,19 @@ export class ModelProposer implements Proposer {
     const batches = this.uses('docs') ? batchesOf(session).length : 0;
     const contracts = Math.min(3 * batches, Math.ceil(total * SHARES.contracts));
     const mined = Math.min(batches, Math.floor(total * SHARES.mined));
-    const sequences = Math.max(1, Math.round((total * SHARES.all - contracts - mined) * SHARES.sequences));
+    const programs = Math.max(1, Math.round((total * SHARES.all - contracts - mined) * SHARES.programs));
     const isClosing = (): boolean => this.isClosing;
     this.isAwaited = options.isAwaited;
     this.loops = {
       mined: session.loop(mined),
-      assertions: session.loop(Math.ceil(total * SHARES.all) - contracts - mined - sequences),
+      assertions: session.loop(Math.ceil(total * SHARES.all) - contracts - mined - programs),
     };
-    this.contracts = new ContractReader(session, session.loop(contracts), (offer) => this.offer(offer), isClosing);
-    this.sequences = new ProgramWriter(session, session.loop(sequences), {
-      level: this.level.opened,
-      isLevel: () => this.level.isOpen && this.hasLevelled,
+    this.contracts = new ContractReader(session, session.loop(contracts), (each) => this.propose(each), isClosing);
+    this.writer = new ProgramWriter(session, session.loop(programs), {
+      plateau: this.plateau.opened,
+      isOnPlateau: () => this.plateau.isOpen && this.hasSeenPlateau,
       isClosing,
-      take: (admission, grams) => this.take(admission, grams),
+      take: (outcome, grams) => this.take(outcome, grams),
     });
   }
 
@@ -85,22 +90,22 @@ export class ModelProposer implements Proposer {
     return uses(this.session.subject.settings.llm, part);
   }
 
-  private offer(offer: SearchProposal): void {
-    this.session.spec = offer.amend?.(this.session.spec) ?? this.session.spec;
-    this.open.push(offer);
+  private propose(proposal: SearchProposal): void {
+    this.session.spec = proposal.amend?.(this.session.spec) ?? this.session.spec;
+    this.pending.push(proposal);
   }
 
   takeProposals(): SearchProposal[] {
-    return this.open.splice(0);
+    return this.pending.splice(0);
   }
 
   /** A program that crashed is lifted too: if it is valid use after all, the search's own triage will say so. */
   private async lift(program: ModelProgram, valid: ValidProgram | undefined): Promise<void> {
     const { session } = this;
-    await this.studied.opened;
+    await this.experimented.opened;
     const { steps, isWhole } = lift(session.parse, session.spec, program, valid !== undefined);
     if (steps.length === 0) return;
-    this.offer({
+    this.propose({
       sequences: [steps, ...split(session.spec, steps)],
       amend: valid && ((spec) => withObservedUse(spec, steps)),
     });
@@ -116,38 +121,37 @@ export class ModelProposer implements Proposer {
 
   private async assertOn(valid: ValidProgram): Promise<void> {
     if (!this.uses('docs') && this.uses('mined')) await this.mined.opened;
-    const asserter = new AssertionWriter(this.session, valid);
-    await asserter.gather(valid.warning ? undefined : this.loops.assertions);
-    this.violations.push(...(await asserter.judge()));
+    const assertions = new AssertionWriter(this.session, valid);
+    await assertions.gather(valid.warning ? undefined : this.loops.assertions);
+    this.violations.push(...(await assertions.judge()));
   }
 
-  private take(admission: ProgramOutcome, grams: readonly number[]): void {
-    const { program } = admission;
-    const valid = admission.stage === 'valid' ? admission : undefined;
-    if (program && this.uses('engine') && (valid || admission.stage === 'run'))
-      this.tasks.add(this.lift(program, valid));
+  private take(outcome: ProgramOutcome, grams: readonly number[]): void {
+    const { program } = outcome;
+    const valid = outcome.stage === 'valid' ? outcome : undefined;
+    if (program && this.uses('engine') && (valid || outcome.stage === 'run')) this.work.add(this.lift(program, valid));
     if (!valid) return;
-    this.offer({ grams });
+    this.propose({ grams });
     this.programs.push(valid);
-    this.tasks.queue(() => this.assertOn(valid), this.session.subject.settings.llm.concurrency);
+    this.work.queue(() => this.assertOn(valid), this.session.subject.settings.llm.concurrency);
   }
 
   private async resubmit({ programs, contracts }: Submissions): Promise<void> {
     for (const { proposal, doubt } of contracts) {
       const checked = checkProposal(this.session, proposal);
       this.session.counts.contracts.proposed++;
-      if (typeof checked !== 'string') this.offer(searchProposalOf(this.session, checked, doubt));
+      if (typeof checked !== 'string') this.propose(searchProposalOf(this.session, checked, doubt));
     }
-    for (const program of programs) if (!this.options.signal?.aborted) await this.sequences.resubmit(program);
+    for (const program of programs) if (!this.options.signal?.aborted) await this.writer.resubmit(program);
   }
 
   start(): void {
     const { submissions, signal } = this.options;
     signal?.addEventListener('abort', () => this.stop(), { once: true });
     if (!this.uses('engine')) this.release();
-    if (submissions) this.tasks.add(this.resubmit(submissions));
-    if (this.uses('docs')) this.tasks.add(this.contracts.readDocs());
-    this.tasks.add(this.sequences.run());
+    if (submissions) this.work.add(this.resubmit(submissions));
+    if (this.uses('docs')) this.work.add(this.contracts.readDocs());
+    this.work.add(this.writer.run());
   }
 
   private async mine(state: SearchResult): Promise<void> {
@@ -167,20 +171,22 @@ export class ModelProposer implements Proposer {
     if (isWanted && this.uses('docs')) await this.contracts.checkMined(this.loops.mined);
   }
 
-  observe(state: SearchResult, isLevel: boolean): void {
-    this.session.spec = this.open.reduce((spec, { amend }) => amend?.(spec) ?? spec, state.spec);
-    this.studied.open();
-    if (!isLevel || this.hasLevelled) return;
-    this.hasLevelled = true;
+  observe(state: SearchResult, isOnPlateau: boolean): void {
+    this.session.spec = this.pending.reduce((spec, { amend }) => amend?.(spec) ?? spec, state.spec);
+    this.experimented.open();
+    if (!isOnPlateau || this.hasSeenPlateau) return;
+    this.hasSeenPlateau = true;
     const isAiming = this.session.client.isOpen && this.uses('feedback') && !this.isClosing;
-    this.tasks.add(
-      (isAiming ? this.session.measureSearch(state.corpus) : Promise.resolve()).finally(() => this.level.open()),
+    this.work.add(
+      (isAiming ? this.session.meter.measureSearch(this.session.spec, state.corpus) : Promise.resolve()).finally(() =>
+        this.plateau.open(),
+      ),
     );
-    this.tasks.add(this.mine(state).finally(() => this.mined.open()));
+    this.work.add(this.mine(state).finally(() => this.mined.open()));
   }
 
   private release(): void {
-    for (const latch of [this.studied, this.level, this.mined]) latch.open();
+    for (const latch of [this.experimented, this.plateau, this.mined]) latch.open();
   }
 
   /** Sends nothing more, and gives up on the open requests. */
@@ -192,7 +198,7 @@ export class ModelProposer implements Proposer {
 
   /** Settles when there is nothing more to ask or to try, or after `seconds`. */
   done(seconds?: number): Promise<void> {
-    const drained = this.tasks.drained();
+    const drained = this.work.drained();
     return seconds === undefined ? drained : Promise.race([drained, sleep(seconds * 1000, undefined, { ref: false })]);
   }
 
@@ -206,7 +212,7 @@ export class ModelProposer implements Proposer {
     return figuresOf(
       this.session.client,
       this.session.counts,
-      this.sequences.rules.list().map((rule) => rule.slice(2)),
+      this.writer.rules.list().map((rule) => rule.slice(2)),
     );
   }
 

@@ -1,11 +1,13 @@
-// What makes a model's claim count as documented: a real quotation, a second opinion, and a record of holding.
-import { plain } from '../../contracts/docs/markup.js';
-import type { Fields } from '../client/template.js';
-import type { Quote } from '../../program/contract.js';
+// The second opinion on a model's claims: a request of its own asks whether each follows from the docs that it quotes.
 import type { Callable } from '../../program/api-spec.js';
-import { labelled } from '../context/api-briefing.js';
+import type { Quote } from '../../program/contract.js';
+import type { ModelQuestion } from '../client/client.js';
+import type { Fields } from '../client/template.js';
+import { type ApiBriefing, labelled } from '../context/api-briefing.js';
+import type { ModelLoop } from '../loop.js';
 import type { ModelSession } from './session.js';
 
+/** Why a claim does not count as documented. */
 export const DOUBTS = {
   unquoted: 'a model expects it, and quotes nothing that is in the docs',
   unreviewed: 'a model expects it, and no second request confirmed that it follows from the docs',
@@ -13,55 +15,38 @@ export const DOUBTS = {
   rare: 'a model expects it, but it did not hold on most varied cases',
 } as const;
 
-const LEAST_WORDS = 3;
+/** A review holds all its claims whole, so it must stay small enough for any context. */
+export const MOST_PER_REVIEW = 16;
 
-const tokensOf = (text: string): string[] =>
-  plain(text)
-    .toLowerCase()
-    .match(/\w+|[<>=!+]+|-(?=\d)/g) ?? [];
-const spaced = (tokens: readonly string[]): string => ` ${tokens.join(' ')} `;
-
-export function quotes(text: string, quotation: string | undefined): boolean {
-  const tokens = tokensOf(quotation ?? '');
-  return tokens.length >= LEAST_WORDS && spaced(tokensOf(text)).includes(spaced(tokens));
+interface ReviewRequest {
+  readonly library: string;
+  readonly docs: readonly string[];
+  /** The code in which the claims are assertions, or empty. */
+  readonly program: string;
+  readonly claims: readonly { readonly about: string; readonly claim: string; readonly quotation: string }[];
 }
 
-/** The whole sentences of a function's docs in which a quotation stands word for word, whatever its case and markup. */
-export function quoteIn({ contract }: Callable, quotation: string | undefined): Quote | undefined {
-  const tokens = tokensOf(
-    (quotation ?? '')
-      .replace(/[@\\](brief|param|retval|note|pre|post)\b(\[[\w, ]+\])?/g, '')
-      .replace(/[@\\]returns?\b/g, 'returns'),
-  );
-  if (tokens.length < LEAST_WORDS) return undefined;
-  for (const count of [1, 2, 3])
-    for (const [index, first] of contract.docs.entries()) {
-      const run = contract.docs.slice(index, index + count).filter(({ file }) => file === first.file);
-      const text = run.map((each) => each.text).join(' ');
-      if ([text, run.map(labelled).join(' ')].some((said) => spaced(tokensOf(said)).includes(spaced(tokens))))
-        return { ...first, text };
-    }
-  return undefined;
-}
-
-export interface Reviewed {
+/** A claim about one function of a C library. */
+interface FunctionClaim {
   readonly callable: Callable;
   readonly quote: Quote;
   readonly claim: string;
 }
 
-export function reviewFields({ briefing }: ModelSession, items: readonly Reviewed[], program = ''): Fields {
-  return {
+export function reviewFields({ library, docs, program, claims }: ReviewRequest): Fields {
+  const lines = claims.map(
+    ({ about, claim, quotation }, index) => `${index + 1}. Of ${about}: ${claim}\n   Quotation: "${quotation}"`,
+  );
+  return { library, docs, program, claims: lines.join('\n') };
+}
+
+export function functionReviewFields(briefing: ApiBriefing, items: readonly FunctionClaim[], program = ''): Fields {
+  return reviewFields({
     library: briefing.heading.library,
-    program,
-    claims: items
-      .map(
-        ({ callable, quote, claim }, index) =>
-          `${index + 1}. Of ${callable.name}: ${claim}\n   Quotation: "${labelled(quote)}"`,
-      )
-      .join('\n'),
     docs: [...new Set(items.map(({ callable }) => callable))].map((callable) => briefing.card(callable)),
-  };
+    program,
+    claims: items.map(({ callable, quote, claim }) => ({ about: callable.name, claim, quotation: labelled(quote) })),
+  });
 }
 
 /** For each claim of a review, the doubt that is left. Only a plain yes leaves none. */
@@ -77,18 +62,22 @@ export function doubtsAfter(answer: string | undefined, count: number): (string 
   });
 }
 
-/** Asks, apart from the request that made them, whether the claims follow from their quotations. */
-export async function review(
+/** For each of the question's `count` claims, the doubt that is left. */
+export const review = async (
+  loop: ModelLoop,
+  question: ModelQuestion,
+  count: number,
+): Promise<(string | undefined)[]> => (count === 0 ? [] : doubtsAfter(await loop.ask(question), count));
+
+export function reviewFunctions(
   session: ModelSession,
-  items: readonly Reviewed[],
+  items: readonly FunctionClaim[],
   program = '',
 ): Promise<(string | undefined)[]> {
-  if (items.length === 0) return [];
-  const slot = ['review', program, items.map(({ callable, claim, quote }) => [callable.name, claim, quote.text])];
-  const answer = await session.loop().ask({
+  const question: ModelQuestion = {
     tier: 'strong',
-    slot,
-    compose: () => ({ task: 'review', fields: reviewFields(session, items, program) }),
-  });
-  return doubtsAfter(answer, items.length);
+    slot: ['review', program, items.map(({ callable, claim, quote }) => [callable.name, claim, quote.text])],
+    compose: () => ({ task: 'review', fields: functionReviewFields(session.briefing, items, program) }),
+  };
+  return review(session.loop(), question, items.length);
 }

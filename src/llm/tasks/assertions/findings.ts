@@ -19,7 +19,7 @@ function spelled(seen: Observed): string {
 }
 
 function findingOf(session: ModelSession, failed: FailedAssertion, file: string): Promise<Finding | undefined> {
-  const { spec, subject: premises } = session;
+  const { spec, subject } = session;
   const { node, quote, seen, doubt, varied, program, callable } = failed;
   const name = callable?.name ?? '';
   const term = shownTerm(node, spec.constants)?.term.text;
@@ -33,8 +33,8 @@ function findingOf(session: ModelSession, failed: FailedAssertion, file: string)
     happened: `${node.text} should hold, but ${seen && term ? `${term} is ${spelled(seen)}` : 'it is false'}`,
     doubt,
   };
-  const source = printWitness(session.printOptions, program, failed, headingFor(described, premises.library.name));
-  return confirmAssertion(premises.sites, { file, source }, described);
+  const source = printWitness(session.printOptions, program, failed, headingFor(described, subject.library.name));
+  return confirmAssertion(subject.sites, { file, source }, described);
 }
 
 /** At most one finding for each function, from its least doubtful assertion, and of those the one with the fewest calls before it. */

@@ -5,7 +5,8 @@ import type { Observed } from '../../../program/observation.js';
 import { identifiersIn } from '../../../program/words.js';
 import { type Objection, verifyInRounds } from '../../../suite/verify/loop.js';
 import type { ModelSession } from '../session.js';
-import { quoteIn } from '../review.js';
+import type { ProgramContext } from '../../answers/straighten.js';
+import { quoteIn } from '../../answers/quotations.js';
 import { effectsIn, normalForm, outcomesOf, subjectsOf } from '../../answers/conditions.js';
 import type { AssertionProbe } from '../programs/instrument.js';
 import { refusalOf } from '../../answers/forbidden.js';
@@ -31,21 +32,21 @@ export interface RefusedAssertion {
 }
 
 /** The library's functions that the code names, the latest first. */
-export function callablesIn({ spec }: ModelSession, nodes: readonly Node[]): Callable[] {
+export function callablesIn({ spec }: ProgramContext, nodes: readonly Node[]): Callable[] {
   return [...new Set(nodes.flatMap(calledIn).reverse())]
     .flatMap((name) => spec.find(name) ?? [])
     .filter(({ operation }) => operation.kind === 'call');
 }
 
 /** The names whose values may come from the library: those in a statement with one of its calls, or with such a name. */
-function namesTouched(session: ModelSession, program: ModelProgram, after: number): Set<string> {
+function namesTouched(context: ProgramContext, program: ModelProgram, after: number): Set<string> {
   const touched = new Set(program.prelude.flatMap(({ text }) => identifiersIn(text)));
   for (const { node } of program.statements.slice(0, after)) {
     const names = identifiersIn(node.text.replace(/"(?:[^"\\]|\\.)*"/g, '')).filter(
-      (name) => !session.spec.constants.has(name),
+      (name) => !context.spec.constants.has(name),
     );
     const isTouched =
-      callablesIn(session, [node]).length > 0 ||
+      callablesIn(context, [node]).length > 0 ||
       (/[=(]/.test(node.text) &&
         identifiersIn(node.text.replace(/^[^=(]*/, '')).some(
           (name) => touched.has(name) && !/^(int|char|const|unsigned|long|sizeof|NULL)$/.test(name),
@@ -56,25 +57,25 @@ function namesTouched(session: ModelSession, program: ModelProgram, after: numbe
 }
 
 export function vetAssertion(
-  session: ModelSession,
+  context: ProgramContext,
   program: ModelProgram,
   { condition, quotation, after }: PlacedAssertion,
 ): CandidateAssertion | RefusedAssertion {
-  const { constants } = session.spec;
-  const node = parseExpression(session.parse, condition);
+  const { constants } = context.spec;
+  const node = parseExpression(context.parse, condition);
   const refuse = (reason: string): RefusedAssertion => ({ condition, reason });
   if (!node) return refuse('it is not one C expression');
-  if (effectsIn(node, session.isObserver).length > 0)
+  if (effectsIn(node, context.isObserver).length > 0)
     return refuse('it has a side effect, or calls a function that may have one');
   const refusal = refusalOf({ form: 'program', nodes: [node] });
   if (refusal) return refuse(refusal);
-  const [subjects, touched] = [subjectsOf(node, constants), namesTouched(session, program, after)];
+  const [subjects, touched] = [subjectsOf(node, constants), namesTouched(context, program, after)];
   const isAboutTheLibrary = subjects
     .flatMap(identifiersIn)
-    .some((name) => touched.has(name) || session.isObserver(name));
+    .some((name) => touched.has(name) || context.isObserver(name));
   if (!outcomesOf(node, constants).has(false) || !isAboutTheLibrary)
     return refuse('its truth does not depend on what the library does');
-  const called = callablesIn(session, [
+  const called = callablesIn(context, [
     ...program.prelude,
     ...program.statements.slice(0, after).map((each) => each.node),
     node,
@@ -85,7 +86,7 @@ export function vetAssertion(
   const touches = (each: ModelProgram['statements'][number]): boolean =>
     identifiersIn(each.node.text).some((name) => names.includes(name));
   const point =
-    callablesIn(session, [node]).length > 0 ? after : program.statements.slice(0, after).findLastIndex(touches);
+    callablesIn(context, [node]).length > 0 ? after : program.statements.slice(0, after).findLastIndex(touches);
   const form = `${point} ${normalForm(node, constants)}`;
   return {
     node,
@@ -95,7 +96,7 @@ export function vetAssertion(
     callable:
       callable ??
       callablesIn(
-        session,
+        context,
         program.statements.slice(0, after).map((each) => each.node),
       )[0] ??
       called[0],

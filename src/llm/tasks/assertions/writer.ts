@@ -6,7 +6,8 @@ import { uses } from '../../../build/llm-settings.js';
 import type { ModelQuestion } from '../../client/client.js';
 import type { ModelLoop } from '../../loop.js';
 import type { ModelSession, ValidProgram } from '../session.js';
-import { DOUBTS, quoteIn, review } from '../review.js';
+import { quoteIn } from '../../answers/quotations.js';
+import { DOUBTS, MOST_PER_REVIEW, reviewFunctions } from '../review.js';
 import { conditionsIn } from '../../answers/assertions.js';
 import { blocksIn } from '../../answers/code.js';
 import { chunkEnds, listing, type PlacedAssertion, type ModelProgram } from '../../answers/program.js';
@@ -29,7 +30,6 @@ interface AssertionRound {
 
 const MOST_REPAIRS = 5;
 const MOST_PER_ANSWER = 8;
-const MOST_REVIEWED = 16;
 const LEAST_CASES = 3;
 
 /** Only some ways of varying inputs leave a given assertion true of a correct library, so the best way counts. */
@@ -192,7 +192,7 @@ export class AssertionWriter {
     const { program } = valid;
     const quoted = [...frozen, ...accepted]
       .flatMap((each) => (each.quote && each.callable ? [{ each, quote: each.quote, callable: each.callable }] : []))
-      .slice(0, MOST_REVIEWED);
+      .slice(0, MOST_PER_REVIEW);
     const probes = quoted.map(({ each }) => each);
     const claims = quoted.map(({ each, ...item }) => ({
       ...item,
@@ -202,7 +202,7 @@ export class AssertionWriter {
       quoted.length === 0
         ? [[], []]
         : await Promise.all([
-            review(session, claims, listing(program, probes)),
+            reviewFunctions(session, claims, listing(program, probes)),
             session.trials.vary(session.spec, program, probes),
           ]);
     const standing = (candidate: CandidateAssertion, holds: boolean): Pick<FailedAssertion, 'doubt' | 'varied'> => {

@@ -11,8 +11,9 @@ import { instantiate } from '../../../relations/rules.js';
 import { ApiTraits } from '../../../relations/traits.js';
 import { claimText, promiseKey } from '../../../search/oracles/oracle-set.js';
 import type { ViolationLog } from '../../../search/oracles/violation-log.js';
-import type { ModelSession } from '../session.js';
-import { DOUBTS, quoteIn } from '../review.js';
+import type { ProgramContext } from '../../answers/straighten.js';
+import { quoteIn } from '../../answers/quotations.js';
+import { DOUBTS } from '../review.js';
 import { withSample } from '../programs/lift/observed-use.js';
 import { outcomesOf } from '../../answers/conditions.js';
 import { parseExpression } from '../../../source/syntax-tree.js';
@@ -56,25 +57,25 @@ function need<T>(value: T | undefined | false, reason: string): T {
   return value;
 }
 
-function canBe(truth: boolean, { parse, spec }: ModelSession, source: string): boolean {
+function canBe(truth: boolean, { parse, spec }: ProgramContext, source: string): boolean {
   const [given, holds] = source.includes('==>') ? source.split('==>') : ['1', source];
   const node = parseExpression(parse, `!(${given}) || (${holds})`.replace(/\breturn\b/g, 'result_'));
   return !node || outcomesOf(node, spec.constants).has(truth);
 }
 
 function postcondition(
-  session: ModelSession,
+  context: ProgramContext,
   callable: Callable,
   source: string,
   quote: Quote | undefined,
 ): CheckedProposal {
   const { name, params } = callable;
-  const claim = parseClaim(source, callable, session.spec);
+  const claim = parseClaim(source, callable, context.spec);
   const calls = [claim.given, claim.holds]
     .flatMap(partsOf)
     .flatMap((part) => (part.kind === 'call' && !part.op.includes('.') ? [part.op] : []));
-  need(calls.every(session.isObserver), 'it calls a function that may change something');
-  need(canBe(false, session, source), 'it is always true');
+  need(calls.every(context.isObserver), 'it calls a function that may change something');
+  need(canBe(false, context, source), 'it is always true');
   const printed = printClaim(
     claim,
     params.map((each) => each.name),
@@ -98,9 +99,9 @@ function postcondition(
   return { callable, quote, amend, claim: `after every valid call, ${printed}` };
 }
 
-function precondition(session: ModelSession, callable: Callable, source: string, quote: Quote): CheckedProposal {
-  const condition = parseCondition(source, callable, session.spec);
-  need(canBe(false, session, source) && canBe(true, session, source), 'it is always true or always false');
+function precondition(context: ProgramContext, callable: Callable, source: string, quote: Quote): CheckedProposal {
+  const condition = parseCondition(source, callable, context.spec);
+  need(canBe(false, context, source) && canBe(true, context, source), 'it is always true or always false');
   const printed = printExpression(
     condition,
     callable.params.map((each) => each.name),
@@ -139,7 +140,7 @@ function nullable(callable: Callable, subject: string, quote: Quote): CheckedPro
 }
 
 function relationOf(
-  { spec }: ModelSession,
+  { spec }: ProgramContext,
   relation: string,
   functions: readonly string[],
   quotation: string | undefined,
@@ -189,7 +190,7 @@ function samplesOf(
   return { callable, quote: undefined, amend };
 }
 
-function contradiction({ spec }: ModelSession, callable: Callable, source: string, quote: Quote): CheckedProposal {
+function contradiction({ spec }: ProgramContext, callable: Callable, source: string, quote: Quote): CheckedProposal {
   const printed = printClaim(
     parseClaim(source, callable, spec),
     callable.params.map(({ name }) => name),
@@ -203,19 +204,19 @@ function contradiction({ spec }: ModelSession, callable: Callable, source: strin
 }
 
 /** A string says why it is refused. */
-export function checkProposal(session: ModelSession, proposal: ContractProposal): CheckedProposal | string {
+export function checkProposal(context: ProgramContext, proposal: ContractProposal): CheckedProposal | string {
   try {
     const { ensures, requires, relation, functions = [], samples, contradicted } = proposal;
-    const found = session.spec.find(proposal.function);
+    const found = context.spec.find(proposal.function);
     const callable = need(found?.operation.kind === 'call' && found, `the API has no function ${proposal.function}`);
     const quote = quoteIn(callable, proposal.quote);
     const real = (): Quote => need(quote, `its quotation is not in the docs of ${callable.name}`);
-    if (ensures) return postcondition(session, callable, ensures, quote);
-    if (requires) return precondition(session, callable, requires, real());
+    if (ensures) return postcondition(context, callable, ensures, quote);
+    if (requires) return precondition(context, callable, requires, real());
     if (proposal.nullable) return nullable(callable, proposal.nullable, real());
     if (relation)
-      return relationOf(session, relation, functions.length > 0 ? functions : [callable.name], proposal.quote);
-    if (contradicted) return contradiction(session, callable, contradicted, real());
+      return relationOf(context, relation, functions.length > 0 ? functions : [callable.name], proposal.quote);
+    if (contradicted) return contradiction(context, callable, contradicted, real());
     return samplesOf(
       callable,
       proposal.parameter,

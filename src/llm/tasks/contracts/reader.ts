@@ -5,13 +5,11 @@ import { claimText } from '../../../search/oracles/oracle-set.js';
 import type { SearchProposal } from '../../../search/proposals.js';
 import type { ModelLoop } from '../../loop.js';
 import type { ModelSession } from '../session.js';
-import { DOUBTS, review } from '../review.js';
+import { DOUBTS, MOST_PER_REVIEW, reviewFunctions } from '../review.js';
 import { type CheckedProposal, checkProposal, proposalsIn } from './proposals.js';
 
 const BATCH = 6;
 const MOST_PER_ANSWER = 60;
-/** A review holds all its claims whole, so it must stay small enough for any context. */
-const MOST_PER_REVIEW = 16;
 
 function inGroups<T>(items: readonly T[], size: number): T[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
@@ -20,9 +18,9 @@ function inGroups<T>(items: readonly T[], size: number): T[][] {
 }
 
 /** Documented functions come first, in the order of their headers, so that neighbours are read together. */
-export function batchesOf({ spec, briefing, subject: premises }: ModelSession): Callable[][] {
+export function batchesOf({ spec, briefing, subject }: ModelSession): Callable[][] {
   const calls = spec.callables.filter(
-    ({ name, operation, contract }) => operation.kind === 'call' && !contract.unusable && !premises.neverCall.has(name),
+    ({ name, operation, contract }) => operation.kind === 'call' && !contract.unusable && !subject.neverCall.has(name),
   );
   const isDocumented = (callable: Callable): boolean => briefing.docsOf(callable) !== '';
   const takesValues = ({ contract }: Callable): boolean =>
@@ -51,7 +49,7 @@ export class ContractReader {
   constructor(
     private readonly session: ModelSession,
     private readonly loop: ModelLoop,
-    private readonly offer: (offer: SearchProposal) => void,
+    private readonly propose: (proposal: SearchProposal) => void,
     private readonly isClosing: () => boolean,
   ) {}
 
@@ -66,13 +64,13 @@ export class ContractReader {
     const reviews = inGroups(quoted, MOST_PER_REVIEW);
     // Reviews use up the quota, but are sent even beyond it, since without one a claim is only doubtful.
     this.loop.quota -= reviews.length;
-    const doubts = (await Promise.all(reviews.map((items) => review(session, items)))).flat();
+    const doubts = (await Promise.all(reviews.map((items) => reviewFunctions(session, items)))).flat();
     checked.forEach((each, index) =>
-      this.offer(searchProposalOf(session, each, doubts[quoted.findIndex((item) => item.index === index)])),
+      this.propose(searchProposalOf(session, each, doubts[quoted.findIndex((item) => item.index === index)])),
     );
   }
 
-  private async each(
+  private async askAbout(
     task: 'contracts' | 'mined',
     batches: readonly Callable[][],
     cardOf: (callable: Callable) => string,
@@ -86,7 +84,7 @@ export class ContractReader {
         functions: batch.map(cardOf),
         general: briefing.generalDocs(batch),
         types: briefing.typesOf(batch),
-        others: briefing.others(batch, batch, session.subject.neverCall).slice(0, 30),
+        others: briefing.others(batch, batch).slice(0, 30),
       };
       const question = {
         tier: 'strong',
@@ -101,7 +99,7 @@ export class ContractReader {
 
   readDocs(): Promise<void> {
     const { briefing } = this.session;
-    return this.each('contracts', batchesOf(this.session), (callable) => briefing.card(callable), this.loop);
+    return this.askAbout('contracts', batchesOf(this.session), (callable) => briefing.card(callable), this.loop);
   }
 
   checkMined(loop: ModelLoop): Promise<void> {
@@ -111,7 +109,7 @@ export class ContractReader {
     const batches = batchesOf(session).filter((batch) =>
       batch.some((each) => session.briefing.docsOf(each) !== '' && minedOf(each).length > 0),
     );
-    return this.each(
+    return this.askAbout(
       'mined',
       batches,
       (callable) => [session.briefing.card(callable), ...minedOf(callable)].join('\n'),

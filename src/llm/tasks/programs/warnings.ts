@@ -12,11 +12,11 @@ interface Warning {
 /** A variable that is only unused is no warning, since the test can say that it is. */
 export async function checkWarnings(
   sites: readonly TestSite[],
-  publishing: PrintOptions,
-  proven: TriedProgram,
+  options: PrintOptions,
+  tried: TriedProgram,
 ): Promise<{ unused: string[]; warning: Warning | undefined }> {
-  const { program } = proven;
-  const { text } = printTest(publishing, proven);
+  const { program } = tried;
+  const { text } = printTest(options, tried);
   const warnings = (await warningsOf(sites, `draft_${program.id}.c`, text)).map((each) => ({
     reason: `the project's compiler warns: ${each.text}`,
     code: text.split('\n')[(each.places[0]?.line ?? 0) - 1]?.trim(),

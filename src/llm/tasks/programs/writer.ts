@@ -1,4 +1,4 @@
-// Asks for programs: on combinations sampled by energy, and, once the search has levelled off, on what it did not reach.
+// Asks for programs: on combinations sampled by energy, and, once the search's coverage is on a plateau, on the gaps.
 import type { ModelQuestion } from '../../client/client.js';
 import type { Fields } from '../../client/template.js';
 import { acne, Energy, gramsOf } from '../../../program/energy.js';
@@ -13,26 +13,28 @@ import { listing } from '../../answers/program.js';
 import { BackgroundWork } from '../background.js';
 import type { Rejection } from './trial.js';
 
+/** What the writer knows of the search that runs beside it. */
 export interface SearchLink {
-  /** Settles when the search has levelled off and its reach is measured, or will not go on. */
-  readonly level: Promise<void>;
-  isLevel(): boolean;
+  /** Settles when the search's coverage has reached a plateau and was measured, or will not go on. */
+  readonly plateau: Promise<void>;
+  isOnPlateau(): boolean;
   isClosing(): boolean;
   /** Is given each new program, whether or not it was valid. */
-  take(admission: ProgramOutcome, grams: readonly number[]): void;
+  take(outcome: ProgramOutcome, grams: readonly number[]): void;
 }
 
 interface ProgramAttempt {
-  readonly admission: ProgramOutcome;
+  readonly outcome: ProgramOutcome;
   /** It reached a new branch, or a new N-gram of calls. */
-  readonly isFruitful: boolean;
+  readonly isNovel: boolean;
 }
 
-/** After so many answers in a row that reach nothing new, the lane waits to be aimed. After as many more, it stops. */
+/** After so many answers in a row that reach nothing new, no more are asked for until the search's plateau. After as many more, none at all. */
 const PATIENCE = 6;
-/** Of the requests after the search has levelled off, one in so many is still a sampled combination. */
+/** Of the requests after the plateau, one in so many is still a sampled combination. */
 const SAMPLED_EVERY = 5;
 const EXAMPLES = { count: 2, longest: 1500 };
+/** Keeps the random streams of the prompts apart from the search's. */
 const STREAM = 2 ** 29;
 
 const questionAt = (slot: number) => ({ tier: 'cheap', slot: ['program', slot] }) as const;
@@ -43,12 +45,12 @@ export class ProgramWriter {
   private readonly energy: Energy;
   private readonly examples: string[] = [];
   private readonly slots: number;
-  private lastFruitful = -1;
+  private lastNovel = -1;
 
   constructor(
     private readonly session: ModelSession,
     private readonly loop: ModelLoop,
-    private readonly around: SearchLink,
+    private readonly search: SearchLink,
   ) {
     this.functions = session.spec.callables
       .filter(({ operation }) => operation.kind === 'call')
@@ -61,6 +63,7 @@ export class ProgramWriter {
     return uses(this.session.subject.settings.llm, part);
   }
 
+  /** Four or five functions, sampled by LISA's energy. */
   private combination(random: Random): string[] {
     const { settings, neverCall } = this.session.subject;
     const chances = acne(this.energy.values, { ...settings.search, leastAlpha: settings.search.least_alpha });
@@ -77,41 +80,41 @@ export class ProgramWriter {
   }
 
   private fieldsFor(names: readonly string[], more: Fields = {}): Fields {
-    const { briefing, spec, subject: premises } = this.session;
+    const { briefing, spec } = this.session;
     const chosen = [...new Set(names)]
       .flatMap((name): Callable | never[] => spec.find(name) ?? [])
       .filter(({ operation }) => operation.kind === 'call');
-    const helpers = briefing.helpersOf(chosen);
+    const { functions, helpers, types, others } = briefing.partsFor(chosen);
     return {
       ...briefing.heading,
       names: chosen.map(({ name }) => name).join(', '),
-      functions: chosen.map((callable) => briefing.card(callable)),
+      functions,
       ...more,
-      helpers: helpers.map((callable) => briefing.card(callable)),
+      helpers,
       rules: this.uses('rules') ? this.rules.list() : [],
       examples: this.uses('examples') ? this.examples.slice(-EXAMPLES.count).reverse() : [],
-      types: briefing.typesOf([...chosen, ...helpers]),
-      others: briefing.others(chosen, [...chosen, ...helpers], premises.neverCall),
+      types,
+      others,
     };
   }
 
   private prompt(slot: number): { task: string; fields: Fields } {
-    const { coverage: reach, spec, subject: premises } = this.session;
-    const { public_only: isPublicOnly } = premises.settings.llm;
-    const random = new Random(premises.settings.search.seed, STREAM + slot);
-    const isAimed = this.around.isLevel() && this.uses('feedback') && slot % SAMPLED_EVERY !== SAMPLED_EVERY - 1;
-    const gaps = isAimed ? reach.aim(random, isPublicOnly) : [];
+    const { coverage, spec, subject } = this.session;
+    const { public_only: isPublicOnly } = subject.settings.llm;
+    const random = new Random(subject.settings.search.seed, STREAM + slot);
+    const isAimed = this.search.isOnPlateau() && this.uses('feedback') && slot % SAMPLED_EVERY !== SAMPLED_EVERY - 1;
+    const gaps = isAimed ? coverage.aim(random, isPublicOnly) : [];
     if (gaps.length === 0) return { task: 'sequence', fields: this.fieldsFor(this.combination(random)) };
     const entries = gaps.flatMap((gap) => gap.entries);
     const neighbours = spec.api.functions
-      .filter(({ name, definedIn }) => definedIn === gaps[0]?.file && !premises.neverCall.has(name))
+      .filter(({ name, definedIn }) => definedIn === gaps[0]?.file && !subject.neverCall.has(name))
       .map(({ name }) => name);
-    const excerpts = isPublicOnly ? [] : gaps.map((gap) => reach.excerpt(gap));
+    const excerpts = isPublicOnly ? [] : gaps.map((gap) => coverage.excerpt(gap));
     const names = entries.length > 0 ? entries : neighbours.length > 0 ? neighbours : this.combination(random);
     return { task: 'aim', fields: this.fieldsFor([...new Set(names)].slice(0, 10), { excerpts }) };
   }
 
-  /** Where a sanitizer saw it, in the library's own source, is not public. */
+  /** The reason as a prompt may show it. A place in the library's own source is not public. */
   private shown({ reason }: Pick<Rejection, 'reason'>): string {
     return this.session.subject.settings.llm.public_only
       ? reason.replace(/ ?\S+\.[ch]:\d+(:\d+)?:?( in \w+)?/g, '')
@@ -120,14 +123,15 @@ export class ProgramWriter {
 
   /** Tries a program, and learns from how it fares. */
   private async try(answer: string): Promise<ProgramAttempt> {
-    const { admission, isRepeat } = await this.session.tryAnswer(answer);
-    if (isRepeat) return { admission, isFruitful: false };
-    if (admission.stage === 'valid') return { admission, isFruitful: this.learn(admission) };
-    if (admission.program) this.rules.record(admission.program.id, this.shown(admission), admission);
-    this.around.take(admission, []);
-    return { admission, isFruitful: false };
+    const { outcome, isRepeat } = await this.session.tryAnswer(answer);
+    if (isRepeat) return { outcome, isNovel: false };
+    if (outcome.stage === 'valid') return { outcome, isNovel: this.learn(outcome) };
+    if (outcome.program) this.rules.record(outcome.program.id, this.shown(outcome), outcome.code);
+    this.search.take(outcome, []);
+    return { outcome, isNovel: false };
   }
 
+  /** Returns whether the program reached anything new. */
   private learn(valid: ValidProgram): boolean {
     const trace = valid.calls.map((name) => this.functions.indexOf(name)).filter((index) => index >= 0);
     const grams = gramsOf(trace, this.session.subject.settings.search.ngram, this.functions.length);
@@ -135,22 +139,22 @@ export class ProgramWriter {
     this.energy.record(grams);
     const example = `\`\`\`c\n${listing(valid.program)}\n\`\`\``;
     if (example.length <= EXAMPLES.longest && !valid.warning) this.examples.push(example);
-    if (valid.warning) this.rules.record(valid.program.id, valid.warning.reason, valid.warning);
-    this.around.take(valid, grams);
+    if (valid.warning) this.rules.record(valid.program.id, valid.warning.reason, valid.warning.code);
+    this.search.take(valid, grams);
     return valid.isNovel || this.energy.values.join() !== before;
   }
 
   /** Undefined if the program needs no repair, or must not get one. */
-  private repairOf({ admission }: ProgramAttempt): ModelQuestion | undefined {
-    const fault = admission.stage === 'valid' ? admission.warning : admission;
+  private repairOf({ outcome }: ProgramAttempt): ModelQuestion | undefined {
+    const fault = outcome.stage === 'valid' ? outcome.warning : outcome;
     // A repair would simply take out an assertion that fails.
-    const failsAssertion = admission.stage === 'run' && /\bassert ?\(/.test(admission.code ?? '');
-    if (!fault || !admission.program || failsAssertion) return undefined;
-    const program = listing(admission.program);
+    const failsAssertion = outcome.stage === 'run' && /\bassert ?\(/.test(outcome.code ?? '');
+    if (!fault || !outcome.program || failsAssertion) return undefined;
+    const program = listing(outcome.program);
     const more = { program, error: this.shown(fault), line: fault.code ?? '' };
     return {
       tier: 'cheap',
-      slot: ['repair', admission.program.id],
+      slot: ['repair', outcome.program.id],
       compose: () => ({ task: 'repair', fields: this.fieldsFor(identifiersIn(program).slice(0, 400), more) }),
     };
   }
@@ -158,13 +162,13 @@ export class ProgramWriter {
   /** Counts an answer and its repair as one proposal. Returns whether it reached anything new. */
   private count(first: ProgramAttempt, repair?: ProgramAttempt): boolean {
     const { counts } = this.session;
-    const last = repair && first.admission.stage !== 'valid' ? repair : first;
-    const isValid = last.admission.stage === 'valid';
+    const last = repair && first.outcome.stage !== 'valid' ? repair : first;
+    const isValid = last.outcome.stage === 'valid';
     counts.proposed++;
-    counts.compiled += Number(isValid || [first, last].some(({ admission }) => admission.stage === 'run'));
+    counts.compiled += Number(isValid || [first, last].some(({ outcome }) => outcome.stage === 'run'));
     counts.valid += Number(isValid);
     counts.repaired += Number(isValid && last !== first);
-    return last.isFruitful;
+    return last.isNovel;
   }
 
   /** Tries a program that an agent handed in before the run. */
@@ -172,13 +176,13 @@ export class ProgramWriter {
     this.count(await this.try(program));
   }
 
-  /** Whether a new request is worth sending. Half of the quota is kept until it can be aimed. */
+  /** Whether a new request is worth sending. Half of the quota is kept for the gaps in coverage. */
   private async isWorthAsking(slot: number): Promise<boolean> {
-    const { around, loop } = this;
-    const isPossible = (): boolean => loop.isOpen && !around.isClosing();
-    const isDue = slot - this.lastFruitful > PATIENCE || loop.quota <= this.slots / 2;
-    if (isPossible() && isDue && this.uses('engine') && this.uses('feedback')) await around.level;
-    return isPossible() && slot - this.lastFruitful <= 2 * PATIENCE;
+    const { search, loop } = this;
+    const isPossible = (): boolean => loop.isOpen && !search.isClosing();
+    const isDue = slot - this.lastNovel > PATIENCE || loop.quota <= this.slots / 2;
+    if (isPossible() && isDue && this.uses('engine') && this.uses('feedback')) await search.plateau;
+    return isPossible() && slot - this.lastNovel <= 2 * PATIENCE;
   }
 
   private async fill(slot: number): Promise<void> {
@@ -187,15 +191,15 @@ export class ProgramWriter {
       try: (answer) => this.try(answer),
       repair: { most: this.uses('repair') ? 1 : 0, question: (last) => this.repairOf(last) },
     });
-    if (first && this.count(first, repair)) this.lastFruitful = Math.max(this.lastFruitful, slot);
+    if (first && this.count(first, repair)) this.lastNovel = Math.max(this.lastNovel, slot);
   }
 
-  /** It decides to stop only with every earlier answer weighed, so that a replay stops where the first run did. */
+  /** It decides to stop only with every earlier answer tried, so that a replay stops where the first run did. */
   async run(): Promise<void> {
     const tasks = new BackgroundWork();
     for (let slot = 0, wasCached = false; slot < this.slots; slot++) {
       const isCached = this.loop.hasAnswer(questionAt(slot));
-      const mayStop = !isCached && (wasCached || slot - this.lastFruitful > 2 * PATIENCE);
+      const mayStop = !isCached && (wasCached || slot - this.lastNovel > 2 * PATIENCE);
       await tasks.fewerThan(mayStop ? 1 : this.session.subject.settings.llm.concurrency);
       if (isCached || (await this.isWorthAsking(slot))) tasks.add(this.fill(slot));
       wasCached = isCached;

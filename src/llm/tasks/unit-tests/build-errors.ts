@@ -38,7 +38,7 @@ const KINDS: readonly (readonly [ErrorKind, RegExp])[] = [
 export const kindOfError = (message: string): ErrorKind =>
   KINDS.find(([, pattern]) => pattern.test(message))?.[0] ?? 'other';
 
-/** An error in a header counts against the piece that its notes lead back to. `file` is the page's name. */
+/** An error in a header counts against the piece that its notes lead back to. `file` is the name of the printed file. */
 export function buildErrorsIn(output: string, file: string, { text, placed }: PrintedDraft): BuildError[] {
   const lines = text.split('\n');
   const blocks = output

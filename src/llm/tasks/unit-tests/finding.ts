@@ -1,12 +1,14 @@
 // A failing test is a finding if its assertion quotes the docs, and a second request agrees that it follows from them.
-import { DOUBTS, doubtsAfter, quotes } from '../review.js';
+import { quotes } from '../../answers/quotations.js';
+import { DOUBTS, review, reviewFields } from '../review.js';
 import { lineAt } from '../../../program/text-edit.js';
 import { witnessOpening } from '../../../emit/witness.js';
 import { confirmAssertion } from '../../../findings/confirm.js';
 import type { Finding } from '../../../findings/finding.js';
 import type { WitnessSites } from '../../../findings/run-witness.js';
 import { headingFor } from '../../../findings/text.js';
-import type { Fields } from '../../client/template.js';
+import { fixedQuestion } from '../../client/client.js';
+import type { ModelLoop } from '../../loop.js';
 import { contentId } from '../../../program/content-id.js';
 import { plainName } from '../../../program/cpp-name.js';
 import { extensionOf } from '../../../program/language.js';
@@ -28,35 +30,35 @@ export interface FailingTest {
   readonly docs: readonly DocPassage[];
 }
 
-/** Gives a finding, or why the test is only set aside. `review` is shown the test and the docs, and no result. */
+/** Gives a finding, or why the test is only set aside. The review is shown the test and the docs, and no result. */
 export async function findingFromTest(
   style: FileStyle,
   sites: WitnessSites,
   failing: FailingTest,
-  review: (fields: Fields) => Promise<string | undefined>,
+  loop: ModelLoop,
 ): Promise<Finding | string> {
-  const { home, built: runnable, test, docs } = failing;
+  const { home, built, test, docs } = failing;
   const { method } = test.attempt;
   // After a first failure, the test's state is no longer what its author had in mind.
   const [failure] = failing.failures;
   if (failure?.kind !== 'assertion') return 'a model wrote it, and it may misuse the code';
-  const line = failure.line - (runnable.printed.placed.find(({ piece }) => piece === test)?.firstLine ?? 0) + 1;
+  const line = failure.line - (built.printed.placed.find(({ piece }) => piece === test)?.firstLine ?? 0) + 1;
   const failed = assertionsIn(test.body).find(
     ({ start, end }) => lineAt(test.body, start) <= line && line <= lineAt(test.body, end),
   );
   const quotation = failed && markedQuotationOf(failed);
   const source = docs.find(({ text }) => quotes(text, quotation));
-  if (!failed || !source) return DOUBTS.unquoted;
+  if (!failed || !quotation || !source) return DOUBTS.unquoted;
 
-  const { helpers, includes } = withNeededHelpers({ ...runnable.draft, tests: [test] });
+  const { helpers, includes } = withNeededHelpers({ ...built.draft, tests: [test] });
   const claim = failed.text.replace(/\s+/g, ' ');
-  const answer = await review({
+  const fields = reviewFields({
     library: style.library.name,
     docs: docs.map(({ text }) => text),
     program: [...helpers.map(({ text }) => text), `void test(void) ${test.body}`].join('\n'),
-    claims: `1. Of ${titleOf(method)}: ${claim}\n   Quotation: "${quotation}"`,
+    claims: [{ about: titleOf(method), claim, quotation }],
   });
-  const [doubt] = doubtsAfter(answer, 1);
+  const [doubt] = await review(loop, fixedQuestion('strong', 'review', fields), 1);
   if (doubt) return doubt;
 
   const cited = `"${quotation}" (${placeOf(source)})`;

@@ -79,22 +79,22 @@ export class DraftTrials {
   async build(home: Home, draft: TestDraft): Promise<BuiltDraft | BuildError[]> {
     const faults = faultsInText(draft, this.index);
     if (faults.length > 0) return faults;
-    const [file, page] = [this.builder.freshFile(), this.print(home, draft)];
-    const text = this.style.available ? page.text : page.text.replace(/int main\((?![^]*int main\()/, DIRECT);
+    const [file, printed] = [this.builder.freshFile(), this.print(home, draft)];
+    const text = this.style.available ? printed.text : printed.text.replace(/int main\((?![^]*int main\()/, DIRECT);
     const built = await this.fenced.build(file, { text, flags: STRICT }, (listing) => {
       const replaced = replacements(draft, listing, this.symbols);
       return replaced.length > 0 ? replaced : undefined;
     });
     if (built.kind === 'refused') return built.refusal;
     const { program, output, symbols: listing } = built;
-    return program ? { draft, printed: page, program, listing } : buildErrorsIn(output, file, page);
+    return program ? { draft, printed, program, listing } : buildErrorsIn(output, file, printed);
   }
 
   /** Runs it fenced, then with the sanitizers' own reports and leak check, and then in a disturbed world. */
-  async run({ draft, printed: page, program, listing }: BuiltDraft, test: DraftTest): Promise<TrialOutcome> {
+  async run({ draft, printed, program, listing }: BuiltDraft, test: DraftTest): Promise<TrialOutcome> {
     const refusal = whyUnfit(draft, test, foreignSymbolsIn(listing, this.symbols), this.neverCall);
     if (refusal) return { kind: 'unfit', reason: refusal };
-    const name = page.placed.find(({ piece }) => piece === test)?.name ?? '';
+    const name = printed.placed.find(({ piece }) => piece === test)?.name ?? '';
     const args = this.style.available ? program.protocol.select([name]) : [String(draft.tests.indexOf(test))];
     const inFence = async (
       how: string,

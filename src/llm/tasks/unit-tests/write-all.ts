@@ -91,8 +91,8 @@ export async function writeWithModel(
   executor?: RemoteFixer,
 ): Promise<UnitTestWriter[]> {
   const { focal, testFiles: homes, includes, settings } = stage;
-  const studio = await openWriterTools(stage, client, embed && ((texts) => embed(texts, signal)), executor);
-  const plain = { ...studio.trials.style, available: undefined };
+  const tools = await openWriterTools(stage, client, embed && ((texts) => embed(texts, signal)), executor);
+  const plain = { ...tools.trials.style, available: undefined };
   const chosen = new Map<string, Promise<string[]>>();
   const writers = new Map<Method, UnitTestWriter>();
   signal?.addEventListener('abort', () => client.stop());
@@ -108,8 +108,8 @@ export async function writeWithModel(
     const headers = paths.filter((path) => isHeader(path) || path === method.declared.file);
     const key = headers.join();
     const print = (some: readonly string[]): string => emptyTestFile(plain, { ...home, includes: some });
-    chosen.set(key, chosen.get(key) ?? studio.onCore(() => includes.choose(print, headers)));
-    const writer = new UnitTestWriter(studio, method, { ...home, includes: (await chosen.get(key)) ?? [] });
+    chosen.set(key, chosen.get(key) ?? tools.onCore(() => includes.choose(print, headers)));
+    const writer = new UnitTestWriter(tools, method, { ...home, includes: (await chosen.get(key)) ?? [] });
     await writer.write(callers);
     client.unusable.throwIfAborted();
     onProgress(writers.set(method, writer).size);

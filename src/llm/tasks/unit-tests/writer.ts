@@ -144,11 +144,11 @@ export class UnitTestWriter {
     nameOf: (each: BrokenTest) => string;
   } {
     const failing = withNeededHelpers({ ...draft, tests: broken.map(({ test }) => test) });
-    const page = printDrafts(this.tools.trials.style, '', this.home.topic, [{ ...failing, includes: [] }]);
+    const printed = printDrafts(this.tools.trials.style, '', this.home.topic, [{ ...failing, includes: [] }]);
     return {
       failing,
-      text: [...failing.includes.map((name) => `#include ${name}`), page.text.trim()].join('\n'),
-      nameOf: ({ test }) => page.placed.find(({ piece }) => piece === test)?.name ?? '',
+      text: [...failing.includes.map((name) => `#include ${name}`), printed.text.trim()].join('\n'),
+      nameOf: ({ test }) => printed.placed.find(({ piece }) => piece === test)?.name ?? '',
     };
   }
 
@@ -194,25 +194,24 @@ export class UnitTestWriter {
     });
   }
 
-  private async try(runnable: BuiltDraft): Promise<Omit<FailingTest, 'docs'>[]> {
+  private async try(built: BuiltDraft): Promise<Omit<FailingTest, 'docs'>[]> {
     const { trials, measuring, gauge } = this.tools;
-    const { draft, printed: page } = runnable;
+    const { draft, printed } = built;
     const failing: Omit<FailingTest, 'docs'>[] = [];
     let measured: ReturnType<ProgramBuilder['build']> | undefined;
     for (const test of draft.tests) {
       const { attempt } = test;
-      attempt.name = page.placed.find(({ piece }) => piece === test)?.name ?? '';
-      const verdict = await trials.run(runnable, test);
+      attempt.name = printed.placed.find(({ piece }) => piece === test)?.name ?? '';
+      const verdict = await trials.run(built, test);
       if (verdict.kind === 'unfit') reject(attempt, 'unfit', verdict.reason);
-      else if (verdict.kind === 'failed')
-        failing.push({ home: this.home, built: runnable, test, failures: verdict.failures });
+      else if (verdict.kind === 'failed') failing.push({ home: this.home, built, test, failures: verdict.failures });
       else {
-        measured ??= measuring.build(measuring.freshFile(), { text: page.text, flags: ['-w', ...WITH_COVERAGE] });
+        measured ??= measuring.build(measuring.freshFile(), { text: printed.text, flags: ['-w', ...WITH_COVERAGE] });
         const { program } = await measured;
         const probed = program && (await gauge.probe(program, [attempt.name]));
         const alone = withNeededHelpers({ ...draft, tests: [{ ...test, usesFiles: verdict.usesFiles }] });
         if (!program || !probed) reject(attempt, 'unfit', 'it fails without the sanitizers');
-        else if (!assertionsIn(page.text).some((each) => canFail(each) && hasRun(probed, page.text, each.start)))
+        else if (!assertionsIn(printed.text).some((each) => canFail(each) && hasRun(probed, printed.text, each.start)))
           reject(attempt, 'unfit', 'none of its assertions runs');
         else {
           reject(attempt, 'needless', '');
@@ -220,23 +219,21 @@ export class UnitTestWriter {
         }
       }
     }
-    await runnable.program.remove();
+    await built.program.remove();
     return failing;
   }
 
-  private async setApart(failing: FailingTest): Promise<void> {
+  private async setAsideOrReport(failing: FailingTest): Promise<void> {
     const { trials, sites } = this.tools;
-    const { test, failures, built: runnable, home } = failing;
+    const { test, failures, built, home } = failing;
     const happened = failures.map(describe).join('; ');
     reject(test.attempt, 'failed', happened, failures.map(errorOf)[0]);
     const outcome =
       this.findings.length > 0
         ? 'the method has a finding already'
-        : await findingFromTest(trials.style, sites, failing, (fields) =>
-            this.loop.ask(fixedQuestion('strong', 'review', fields)),
-          );
+        : await findingFromTest(trials.style, sites, failing, this.loop);
     if (typeof outcome !== 'string') return void this.findings.push(outcome);
-    const { text } = trials.print(home, withNeededHelpers({ ...runnable.draft, tests: [test] }));
+    const { text } = trials.print(home, withNeededHelpers({ ...built.draft, tests: [test] }));
     this.setAside.push({ name: test.attempt.name, method: this.method, home, text, happened, why: outcome });
   }
 
@@ -252,13 +249,13 @@ export class UnitTestWriter {
     });
     if (this.attempts.length === 0)
       this.whyNoTests = rounds.length === 0 ? 'the model gave no answer' : "the model's answer held no test";
-    const built = rounds.flatMap((each) => each.built);
-    const hasBuilt = new Set(built.flatMap(({ draft }) => draft.tests.map(({ attempt }) => attempt)));
+    const allBuilt = rounds.flatMap((each) => each.built);
+    const hasBuilt = new Set(allBuilt.flatMap(({ draft }) => draft.tests.map(({ attempt }) => attempt)));
     for (const attempt of this.attempts) if (!hasBuilt.has(attempt)) attempt.mendedBy = undefined;
     const { own, retrieved } = await briefing.docsOf(this.method);
-    for (const runnable of built)
-      for (const failing of await onCore(() => this.try(runnable)))
-        await this.setApart({ ...failing, docs: [...own, ...retrieved] });
+    for (const built of allBuilt)
+      for (const failing of await onCore(() => this.try(built)))
+        await this.setAsideOrReport({ ...failing, docs: [...own, ...retrieved] });
     this.seconds = (performance.now() - started) / 1000;
   }
 }
