@@ -1,7 +1,8 @@
 // What the three commands of `holdfast gym` run and print.
 import { join } from 'node:path';
 import { quote } from 'shell-quote';
-import { type GymBuildFlags, buildGym } from '../evaluation/gym/build.js';
+import { buildGym } from '../evaluation/gym/build.js';
+import type { GymBuildFlags } from '../evaluation/gym/build/request.js';
 import { type EvalFlags, evaluate } from '../evaluation/gym/evaluate.js';
 import { realism, type RealismOptions } from '../evaluation/gym/realism.js';
 import type { GymBuildSummary } from '../evaluation/gym/results/build-summary.js';

@@ -9,10 +9,9 @@ import { asJson } from '../../store/json.js';
 import { UsageError } from '../../system/errors.js';
 import { readBytes } from '../../system/files.js';
 import { sourcesIn } from './cases/project.js';
-import { copyFolder, decoded, readSource, writeTexts } from './source/files.js';
-import type { FileTexts } from './source/template.js';
+import { copyFolder, decoded, readSource, writeTexts, type FileTexts } from './source/files.js';
 
-export interface AgentRun {
+interface AgentRun {
   readonly command: string;
   readonly seconds: number;
   /** Goes into the file that HOLDFAST_TASK names. */
@@ -33,12 +32,12 @@ export interface AgentChanges {
 
 const LARGEST_FILE = 4 << 20;
 const KEPT_OUTPUT = 20_000;
-/** The shell's, for a command that is not there or cannot be run. */
+/** The shell's exit codes for a command that is not there or cannot be run. */
 const UNSTARTED = [126, 127];
 const LONGEST_MS = 2 ** 31 - 1;
 
 export async function runAgent({ command, seconds, task, root, files }: AgentRun): Promise<AgentChanges> {
-  // Far from the cases and the cache, and in no repository.
+  // The agent must not find the cases, the cache or a git history by looking upwards.
   const place = await mkdtemp(join(tmpdir(), 'holdfast-task-'));
   const [copy, log] = [join(place, 'project'), join(place, 'output')];
   let group: number | undefined;

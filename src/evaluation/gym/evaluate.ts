@@ -1,40 +1,36 @@
 // `holdfast gym eval`: scores one agent, in one setting, on a folder of cases.
-import { rm } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import pLimit from 'p-limit';
-import type { Progress } from '../../system/progress.js';
-import { contentId } from '../../program/content-id.js';
-import { plural } from '../../program/words.js';
 import { duration, flag, whole } from '../../build/values.js';
 import { adapted, type Executor, eachInTurn, localExecutor, type Queue } from '../../distributed/tasks.js';
+import { withJob } from '../../pipeline/job.js';
+import { plural } from '../../program/words.js';
 import { saveSummary } from '../../store/folder.js';
 import { hideFromGit } from '../../store/ignore.js';
-import { asJson } from '../../store/json.js';
-import { withOutput } from '../../store/lock.js';
 import { checkOutputFolder } from '../../store/preflight.js';
 import { UsageError } from '../../system/errors.js';
-import { realPath, syncTree, writeAtomically, writeFiles } from '../../system/files.js';
+import { realPath } from '../../system/files.js';
 import { type Machine, openMachine } from '../../system/machine.js';
+import type { Progress } from '../../system/progress.js';
 import type { StoredProject } from './adapters/adapter.js';
-import { type GymCase, findCases, loadCase, type StoredCase } from './cases/case.js';
+import { findCases, type GymCase, loadCase, type StoredCase } from './cases/case.js';
 import { loadProject, openProject } from './cases/project.js';
 import { sendProject } from './cases/remote-project.js';
-import { baselineCommand, judgeHere, type ScoredCase, scoreAgentOn } from './judge/score-agent.js';
-import { remoteChecker, CHECK_TASKS } from './judge/check-tasks.js';
+import { CHECK_TASKS, remoteChecker } from './judge/check-tasks.js';
+import { localChecker } from './judge/judge.js';
+import { baselineCommand, scoreAgentOn } from './judge/score-agent.js';
 import {
+  type AgentScores,
+  type AgentSetting,
   allScores,
   type Evaluation,
-  EVALUATIONS,
-  loadEvaluation,
-  RESULTS_FILE,
-  type AgentScores,
+  EvaluationStore,
+  type ScoredCase,
   scoresOf,
-  type AgentSetting,
 } from './results/evaluation.js';
 import { patchesByDepth } from './results/groups.js';
 import { saveGymReport } from './results/report.js';
-import { writeTexts } from './source/files.js';
 
 export interface EvalFlags {
   readonly agent?: string;
@@ -46,7 +42,7 @@ export interface EvalFlags {
   readonly jobs?: string;
 }
 
-export interface EvalOptions {
+interface EvalOptions {
   readonly cases: string;
   readonly out: string;
   readonly flags: EvalFlags;
@@ -65,23 +61,25 @@ export interface EvalSummary extends AgentScores {
   readonly patches: ReturnType<typeof patchesByDepth>;
 }
 
+interface AgentChoice {
+  readonly command: string;
+  readonly setting: AgentSetting;
+}
+
+interface ProjectCases {
+  readonly project: StoredProject;
+  readonly cases: readonly StoredCase[];
+}
+
 const AGENT_SECONDS = 600;
 const SEARCH_SECONDS = 60;
 
-interface AgentChoice {
-  readonly setting: AgentSetting;
-  /** Undefined for the baseline, which searches for `search` seconds. */
-  readonly command: string | undefined;
-  readonly search: number;
-}
-
-function readSetting({ agent, baseline, context = false, time, attempts }: EvalFlags): AgentChoice {
+function readAgent({ agent, baseline, context = false, time, attempts }: EvalFlags): AgentChoice {
   if ((agent === undefined) === (baseline === undefined) || agent?.trim() === '')
     throw new UsageError('There must be one agent to score.', 'Give either --agent COMMAND or --baseline.');
   const search = flag('baseline', baseline === true ? undefined : baseline, duration, SEARCH_SECONDS);
   return {
-    command: agent,
-    search,
+    command: agent ?? baselineCommand(search),
     setting: {
       context,
       agent: agent ?? `holdfast witness --time ${search}s`,
@@ -100,87 +98,79 @@ function forBaseline(cases: readonly StoredCase[], progress: Progress): StoredCa
   return native;
 }
 
-/**
- * With a queue, an agent still runs here, where its keys and the whole project are, and the workers judge what it
- * wrote.
- */
-async function executorFor(
-  project: StoredProject,
-  { setting, command, search }: AgentChoice,
-  machine: Machine,
-  queue?: Queue,
-): Promise<Executor<GymCase, ScoredCase>> {
-  const opened = await openProject(machine, project);
-  const sent = queue && (await sendProject(queue, opened));
-  const shared = sent && queue?.executor(CHECK_TASKS, sent.remote);
-  const agent = {
-    ...{ setting, command: command ?? baselineCommand(search), inTurn: pLimit(machine.jobs) },
-    judge: sent && shared ? remoteChecker(shared, opened, sent.withheld).judge : judgeHere(opened),
-  };
-  const run = (each: GymCase): Promise<ScoredCase> => scoreAgentOn(opened, each, agent);
-  return shared ? adapted(shared, run, machine.jobs) : localExecutor({ run }, machine.jobs);
+/** Loads every case once, so that a damaged one is refused before any agent runs. `home` holds projects/. */
+function loadProjects(home: string, all: readonly StoredCase[]): ProjectCases[] {
+  return [...new Set(all.map(({ record }) => record.repo_id))].map((id) => {
+    const [project, cases] = [loadProject(home, id), all.filter(({ record }) => record.repo_id === id)];
+    for (const each of cases) loadCase(each, project.root);
+    return { project, cases };
+  });
 }
 
-export const evaluate = (options: EvalOptions): Promise<EvalSummary> => withOutput(options, () => score(options));
+/** With a queue, the agent still runs here, where its keys and the whole project are. The workers judge what it wrote. */
+async function openExecutor(
+  machine: Machine,
+  project: StoredProject,
+  choice: AgentChoice,
+  queue: Queue | undefined,
+): Promise<Executor<GymCase, ScoredCase>> {
+  const opened = await openProject(machine, project);
+  const agent = { ...choice, inTurn: pLimit(machine.jobs) };
+  if (!queue)
+    return localExecutor({ run: (each) => scoreAgentOn(opened, each, agent, localChecker(opened)) }, machine.jobs);
+  const { remote, withheld } = await sendProject(queue, opened);
+  const workers = queue.executor(CHECK_TASKS, remote);
+  const checker = remoteChecker(workers, opened, withheld);
+  return adapted(workers, (each) => scoreAgentOn(opened, each, agent, checker), machine.jobs);
+}
 
-async function score({ cases: given, out: wanted, flags, progress, queue }: EvalOptions): Promise<EvalSummary> {
-  const [choice, out, found] = [readSetting(flags), realPath(wanted), findCases(realPath(given))];
-  const { setting } = choice;
-  const jobs = flag('jobs', flags.jobs, whole(1, 1024), availableParallelism());
-  const cases = flags.baseline === undefined ? found.cases : forBaseline(found.cases, progress);
-  const [records, home] = [found.cases.map(({ record }) => record), dirname(found.folder)];
-  const subjects = [...new Set(cases.map(({ record }) => record.repo_id))].map((id) => loadProject(home, id));
-  const casesOf = (id: string): StoredCase[] => cases.filter(({ record }) => record.repo_id === id);
-  // A damaged case should not wait for its turn.
-  for (const { id, root } of subjects) for (const each of casesOf(id)) loadCase(each, root);
-  await checkOutputFolder(out, undefined, 'gym');
-  allScores(out, records);
-  const name = join(EVALUATIONS, contentId([setting, found.folder]).slice(0, 10));
-  const earlier = loadEvaluation(join(out, name));
-  const results = new Map(Object.entries(earlier && !earlier.isFinished ? earlier.results : {}));
-  if (results.size > 0) progress.note(`Going on after ${plural(results.size, 'case')}`);
-  const machine = await openMachine(jobs, 'bubblewrap');
-  await hideFromGit(out, [name]);
-
-  const inTurn = pLimit(1);
-  const save = (isFinished: boolean): Promise<Evaluation> =>
-    inTurn(async () => {
-      const evaluation = {
-        format: 1,
-        setting,
-        isFinished,
-        results: Object.fromEntries([...results].sort(([a], [b]) => (a < b ? -1 : 1))),
-      } as const;
-      await writeAtomically(join(out, name, RESULTS_FILE), asJson(evaluation));
-      return evaluation;
-    });
-  for (const project of subjects) {
-    const left = casesOf(project.id).filter(({ record }) => !results.has(record.case_id));
+/** Scores each case that has no result in the store yet. */
+async function scoreCases(
+  projects: readonly ProjectCases[],
+  store: EvaluationStore,
+  executorFor: (project: StoredProject) => Promise<Executor<GymCase, ScoredCase>>,
+  progress: Progress,
+): Promise<void> {
+  const [{ results }, total] = [store, projects.flatMap(({ cases }) => cases).length];
+  for (const { project, cases } of projects) {
+    const left = cases.filter(({ record }) => !results.has(record.case_id));
     if (left.length === 0) continue;
     progress.status(`Building ${project.name}`);
-    const executor = await executorFor(project, choice, machine, queue);
-    const score = async (stored: StoredCase): Promise<void> => {
+    const executor = await executorFor(project);
+    await eachInTurn(executor, left, async (stored) => {
       const validated = [...results.values()].filter(({ outcome }) => outcome === 'validated').length;
-      progress.status(`Scoring: ${results.size} of ${plural(cases.length, 'case')}, ${validated} validated`);
-      const { result, submitted, output } = await executor.run(loadCase(stored, project.root));
-      const kept = join(out, name, stored.record.case_id);
-      await rm(kept, { recursive: true, force: true });
-      await writeFiles(kept, { 'output.txt': output });
-      await writeTexts(join(kept, 'tests'), submitted);
-      await syncTree(kept);
-      results.set(stored.record.case_id, result);
-      await save(false);
-    };
-    await eachInTurn(executor, left, score);
+      progress.status(`Scoring: ${results.size} of ${plural(total, 'case')}, ${validated} validated`);
+      await store.add(stored.record.case_id, await executor.run(loadCase(stored, project.root)));
+    });
   }
-  const evaluation = await save(true);
-  const summary: EvalSummary = {
-    ...{ format: 1, gym: 'eval', ...scoresOf(evaluation, records), folder: name },
-    settings: allScores(out, records),
-    patches: patchesByDepth(cases),
-    results: evaluation.results,
-  };
-  await saveSummary(out, summary);
-  await saveGymReport(out, found.cases);
-  return summary;
+}
+
+export function evaluate(options: EvalOptions): Promise<EvalSummary> {
+  const { flags, queue } = options;
+  return withJob(options, async ({ out, progress }) => {
+    const [agent, found] = [readAgent(flags), findCases(realPath(options.cases))];
+    const jobs = flag('jobs', flags.jobs, whole(1, 1024), availableParallelism());
+    const cases = flags.baseline === undefined ? found.cases : forBaseline(found.cases, progress);
+    const [projects, records] = [loadProjects(dirname(found.folder), cases), found.cases.map(({ record }) => record)];
+    await checkOutputFolder(out, undefined, 'gym');
+    // Damaged results of another agent should not come to light only at the end.
+    allScores(out, records);
+    const store = new EvaluationStore(out, agent.setting, found.folder);
+    if (store.results.size > 0) progress.note(`Going on after ${plural(store.results.size, 'case')}`);
+    const machine = await openMachine(jobs, 'bubblewrap');
+    await hideFromGit(out, [store.folder]);
+
+    await scoreCases(projects, store, (project) => openExecutor(machine, project, agent, queue), progress);
+
+    const evaluation = await store.save(true);
+    const summary: EvalSummary = {
+      ...{ format: 1, gym: 'eval', ...scoresOf(evaluation, records), folder: store.folder },
+      settings: allScores(out, records),
+      patches: patchesByDepth(cases),
+      results: evaluation.results,
+    };
+    await saveSummary(out, summary);
+    await saveGymReport(out, found.cases);
+    return summary;
+  });
 }

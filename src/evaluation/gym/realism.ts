@@ -1,30 +1,22 @@
 // `holdfast gym realism`: can a model tell the injected patches from the project's own past bugs?
 import { extname } from 'node:path';
-import { connectModel } from '../../pipeline/stages/model.js';
-import type { Progress } from '../../system/progress.js';
+import type { Flags } from '../../build/settings.js';
 import type { Client } from '../../llm/client/client.js';
 import type { ModelFlags } from '../../llm/client/endpoint.js';
-import type { Fields } from '../../llm/client/template.js';
+import { connectModel } from '../../pipeline/stages/model.js';
+import { configure } from '../../pipeline/stages/build.js';
 import { Random } from '../../program/random.js';
 import { plural } from '../../program/words.js';
-import { libraryFolder } from '../../build/discover.js';
-import { type Flags, loadSettings } from '../../build/settings.js';
 import { save, saveSummary } from '../../store/folder.js';
 import { asJson } from '../../store/json.js';
 import { checkOutputFolder } from '../../store/preflight.js';
 import { JobError, UsageError } from '../../system/errors.js';
 import { realPath } from '../../system/files.js';
 import { Repository } from '../../system/git.js';
-import { findCases } from './cases/case.js';
-import {
-  blinded,
-  withBlatantMarker,
-  historicalPatches,
-  type PatchPair,
-  pairUp,
-  type BlindedPatch,
-} from './realism/patches.js';
-import { type Discrimination, discriminationOf, type Judgment } from './realism/statistics.js';
+import type { Progress } from '../../system/progress.js';
+import { findCases, type StoredCase } from './cases/case.js';
+import { judgePairs } from './realism/model-judge.js';
+import { blinded, historicalPatches, type PatchPair, pairUp } from './realism/patches.js';
 import { conclusionOf, type RealismStudy, STUDY_FILE } from './realism/study.js';
 import { saveGymReport } from './results/report.js';
 import { decoded } from './source/files.js';
@@ -37,47 +29,14 @@ export interface RealismOptions {
   readonly progress: Progress;
 }
 
-/** The first pairs are all controls too, and then one in so many. */
-const CONTROLS = { first: 10, every: 5 };
-
-/** Both judgments of a pair, or none. */
-type JudgmentCluster = Judgment[];
-
-class RealismJudge {
-  unanswered = 0;
-
-  constructor(private readonly client: Client) {}
-
-  private async both(task: string, injected: Fields, real: Fields): Promise<JudgmentCluster> {
-    const ask = async (fields: Fields, isInjected: boolean): Promise<JudgmentCluster> => {
-      const answer = await this.client.ask({ tier: 'strong', slot: [task, fields], compose: () => ({ task, fields }) });
-      const chance = Number([...(answer ?? '').matchAll(/CHANCE\W*(\d+(?:\.\d+)?)/gi)].at(-1)?.[1]) / 100;
-      if (chance <= 1) return [{ chance, isInjected }];
-      this.unanswered++;
-      return [];
-    };
-    const cluster = (await Promise.all([ask(injected, true), ask(real, false)])).flat();
-    return cluster.length === 2 ? cluster : [];
-  }
-
-  singly({ injected, real }: PatchPair): Promise<JudgmentCluster> {
-    return this.both('gym-single', { patch: injected.text }, { patch: real.text });
-  }
-
-  inBothOrders({ text: injected }: BlindedPatch, { text: real }: BlindedPatch): Promise<JudgmentCluster> {
-    return this.both('gym-pair', { first: injected, second: real }, { first: real, second: injected });
-  }
-}
-
-export async function realism({
-  cases: given,
-  repo,
-  out: wanted,
-  flags,
-  progress,
-}: RealismOptions): Promise<RealismStudy> {
-  const [{ cases: all }, out, folder] = [findCases(realPath(given)), realPath(wanted), libraryFolder(repo)];
-  const [settings, repository] = [loadSettings(folder, flags), await Repository.at(folder)];
+/** Reads the options, and keeps those of the cases that belong to the repository. */
+async function resolveOptions(
+  { repo, flags }: RealismOptions,
+  out: string,
+  all: readonly StoredCase[],
+): Promise<{ repository: Repository; cases: StoredCase[]; client: Client; seed: number }> {
+  const { folder, settings } = configure({ folder: repo, flags });
+  const repository = await Repository.at(folder);
   if (!repository) throw new UsageError(`${folder} is in no git repository.`, "Name the project's clone with --repo.");
   if (settings.llm.public_only)
     throw new UsageError('The study shows the model code, and public_only forbids that.', 'Leave out that setting.');
@@ -88,52 +47,43 @@ export async function realism({
     throw new UsageError(`No case changes a file of ${folder}`, "Name the cases' own project with --repo.");
   const { client } = (await connectModel(flags, settings)) ?? {};
   if (!client) throw new UsageError('The study needs a model as its judge.', 'Name one with --model.');
+  return { repository, cases, client, seed: settings.search.seed };
+}
+
+/** `historical` is how many past fixes there were to choose from. */
+async function pairWithHistory(
+  repository: Repository,
+  cases: readonly StoredCase[],
+  random: Random,
+): Promise<{ pairs: PatchPair[]; historical: number }> {
+  const extensions = new Set(cases.flatMap(({ record }) => record.bug_related_files.map((file) => extname(file))));
+  const injected = cases.map(({ record, patch }) => blinded(record.case_id, decoded(patch)));
+  const real = await historicalPatches(repository, extensions);
+  const pairs = pairUp(injected, real, random);
+  if (pairs.length > 0) return { pairs, historical: real.length };
+  throw new JobError(
+    `The history has ${plural(real.length, 'fix commit')}, and none is near a case in size.`,
+    'Fetch the whole history, or build cases of a smaller depth.',
+  );
+}
+
+export async function realism(options: RealismOptions): Promise<RealismStudy> {
+  const [{ cases: all }, out, { progress }] = [findCases(realPath(options.cases)), realPath(options.out), options];
+  const { repository, cases, client, seed } = await resolveOptions(options, out, all);
+  const random = new Random(seed);
 
   progress.status('Reading the history');
-  const random = new Random(settings.search.seed);
-  const real = await historicalPatches(
-    repository,
-    new Set(cases.flatMap(({ record }) => record.bug_related_files.map((file) => extname(file)))),
-  );
-  const pairs = pairUp(
-    cases.map(({ record, patch }) => blinded(record.case_id, decoded(patch))),
-    real,
-    random,
-  );
-  if (pairs.length === 0)
-    throw new JobError(
-      `The history has ${plural(real.length, 'fix commit')}, and none is near a case in size.`,
-      'Fetch the whole history, or build cases of a smaller depth.',
-    );
+  const { pairs, historical } = await pairWithHistory(repository, cases, random);
+
   progress.status(`Asking the model about ${plural(pairs.length, 'pair')}`);
-  const judge = new RealismJudge(client);
-  const judged = await Promise.all(
-    pairs.map((pair, index) =>
-      Promise.all([
-        judge.singly(pair),
-        judge.inBothOrders(pair.injected, pair.real),
-        index < CONTROLS.first || index % CONTROLS.every === 0
-          ? judge.inBothOrders(withBlatantMarker(pair.injected), pair.real)
-          : [],
-      ]),
-    ),
-  );
+  const judged = await judgePairs(client, pairs, random);
   for (const warning of client.warnings) progress.note(warning);
   if (client.budget.spent)
     progress.note(`The budget of ${client.budget.spent} is spent. Run the command again to go on`);
-  const [single, pairwise, controls] = [0, 1, 2].map((kind): Discrimination | undefined => {
-    const clusters = judged.map((each) => each[kind] ?? []).filter(({ length }) => length > 0);
-    return clusters.length > 0 ? discriminationOf(clusters, random) : undefined;
-  });
+
   const study: RealismStudy = {
-    ...{
-      format: 1,
-      gym: 'realism',
-      model: client.transports.strong.name,
-      cases: cases.length,
-      historical: real.length,
-    },
-    ...{ single, pairwise, controls, unanswered: judge.unanswered, conclusion: conclusionOf({ pairwise, controls }) },
+    ...{ format: 1, gym: 'realism', model: client.transports.strong.name, cases: cases.length, historical },
+    ...{ ...judged, conclusion: conclusionOf(judged) },
     pairs: pairs.map((pair) => ({ case: pair.injected.id, commit: pair.real.id })),
   };
   await save(out, STUDY_FILE, asJson(study));

@@ -8,7 +8,7 @@ import { withEdits } from '../../../dist/evaluation/gym/build/injectors.js';
 import { BUCKETS, bucketOf } from '../../../dist/evaluation/gym/build/contexts.js';
 import { builtInTransformer, transformToDepth } from '../../../dist/evaluation/gym/build/transform.js';
 import { planSlots } from '../../../dist/evaluation/gym/build/plan.js';
-import { versionOf, writtenVersion } from '../../../dist/evaluation/gym/build/version.js';
+import { versionOf, versionFromEdit } from '../../../dist/evaluation/gym/build/version.js';
 import { patched, patchOf } from '../../../dist/evaluation/gym/cases/patch.js';
 import { pairUp } from '../../../dist/evaluation/gym/realism/patches.js';
 import { aucOf, discriminationOf } from '../../../dist/evaluation/gym/realism/statistics.js';
@@ -104,7 +104,7 @@ it("makes a template of someone else's edit, whatever its spacing", async () => 
   const { source } = LANGUAGES['count.c'];
   const { text } = withEdits(source, '<<<<<<< OLD\nif (width   < 0)\n=======\nif (width > 0)\n>>>>>>> NEW', 1);
   const { parser } = await parsed('count.c', source);
-  const { template, buggy, twin } = writtenVersion(
+  const { template, buggy, twin } = versionFromEdit(
     new Map([['count.c', text]]),
     folderWith({ 'count.c': source }),
     parser,

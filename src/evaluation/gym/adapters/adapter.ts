@@ -1,7 +1,6 @@
 // What the gym needs of a kind of project: its tests with what they reach, and a way to run them on changed sources.
 import type { Machine } from '../../../system/machine.js';
-import type { ProjectParser } from '../source/parser.js';
-import type { FileTexts } from '../source/template.js';
+import type { FileTexts } from '../source/files.js';
 
 /** Where every build and test sees the project, whichever copy and version that is. */
 export const HOME = '/project';
@@ -12,7 +11,7 @@ export const OUT = '/out';
 export const SLOW_SECONDS = 5;
 export const HANG = 'it does not end';
 export const NOT_RUN = 'it did not run';
-/** After a hang, the tests that are left are not run. */
+/** Whether a test ran to its end and failed. After a hang the remaining tests are not run, so neither of those shows a bug. */
 export const isDefiniteFailure = (symptom: string | undefined): symptom is string =>
   symptom !== undefined && symptom !== HANG && symptom !== NOT_RUN;
 
@@ -26,9 +25,10 @@ export interface ProjectTest {
   readonly launch?: { readonly cwd: string; readonly args: readonly string[] };
 }
 
-/** Without what a survey added. */
+/** Drops the fields of a `TracedTest`, which need not be stored or sent. */
 export const withoutTrace = ({ id, files, group, launch }: ProjectTest): ProjectTest => ({ id, files, group, launch });
 
+/** A place in production code that a trace can report. */
 export interface TracePoint {
   readonly file: string;
   readonly line: number;
@@ -41,6 +41,9 @@ export interface TracedTest extends ProjectTest {
   /** Indices of points, in the order in which it first got to them. */
   readonly reached: readonly number[];
 }
+
+/** A test's run on the clean project. It has a symptom if it failed. */
+export type TraceRun = TracedTest & { readonly symptom?: string };
 
 export interface TestTraces {
   readonly points: readonly TracePoint[];
@@ -55,25 +58,25 @@ export interface CompileFailure {
   readonly error: string;
 }
 
-/** Test files on trial. */
+/** Test files that are to be judged as a witness. */
 export interface Submission {
-  /** The test with which the case was built. They are built and started as it is. */
+  /** The project's test with which the case was built. The submitted files are built and started as it is. */
   readonly reference: ProjectTest;
   readonly submitted: FileTexts;
-  /** The project's test files as an agent has them. An empty one is gone. */
+  /** The project's test files as an agent has them, without the hidden tests. */
   readonly hidden: FileTexts;
 }
 
-/** One worker's place to build and run in. */
+/** Builds and runs changed versions of the project in a folder of its own, one at a time. */
 export interface Tester {
   test(production: FileTexts, tests: readonly ProjectTest[]): Promise<TestFailures | CompileFailure>;
-  /** Builds one of the `versions` in a fresh tree. What it gives runs the entry once, and gives the symptom if it fails. */
+  /** Builds one of the `versions` in a fresh tree. The function that it gives runs the submission once, and gives the symptom if that fails. */
   prepare(
     production: FileTexts,
     submission: Submission,
     versions: readonly FileTexts[],
   ): Promise<(() => Promise<string | undefined>) | CompileFailure>;
-  /** Where a test sees each version's sources: whether its verdict follows their text and not their behaviour. */
+  /** Only for an adapter whose tests can read each version's sources: whether the verdict follows their text, and not their behaviour. */
   followsText?(submission: Submission, buggy: FileTexts, mended: FileTexts): Promise<boolean>;
 }
 
@@ -82,20 +85,20 @@ export interface ProjectAdapter {
   readonly production: readonly string[];
   /** Whether a group's tests share a process, so that one may fail by what another computed. */
   readonly sharesProcess: boolean;
-  /** Files by whose order its programs are named. A worker needs each name, even of one that is not compiled. */
-  readonly numbered?: readonly string[];
+  /** Its programs are named by the position of their sources in this list. So a worker needs each name, even of a file that is not compiled. */
+  readonly numberedSources?: readonly string[];
   isTestFile(path: string): boolean;
   traceTests(): Promise<TestTraces>;
-  /** Files of tests that the survey knows nothing of, though they may show a bug. */
+  /** The test files that hold none of the `known` tests, such as those that the build skips. They may still show a bug. */
   untracedTests(known: readonly ProjectTest[]): ProjectTest[];
   tester(folder: string): Tester;
-  /** The files of these tests without them. */
-  withoutTests(tests: readonly ProjectTest[], parser: ProjectParser): FileTexts;
+  /** The files of these tests, with the tests cut out. */
+  withoutTests(tests: readonly ProjectTest[]): FileTexts;
   /** The test's own files, with no more of the `others` than they must keep. */
-  isolateTest(test: ProjectTest, others: readonly ProjectTest[], parser: ProjectParser): FileTexts;
-  /** For a bug in `file`. */
+  isolateTest(test: ProjectTest, others: readonly ProjectTest[]): FileTexts;
+  /** Where an agent is told to write its test for a bug in `file`. */
   witnessPath(file: string, reference: ProjectTest): string;
-  /** For a person: it runs the test, from the project's root. */
+  /** The command with which a person can run the test, from the project's root. */
   verifyCommand(test: ProjectTest): string[];
 }
 
@@ -106,7 +109,7 @@ export interface StoredProject {
   /** Its clean copy. Nothing writes there. */
   readonly root: string;
   readonly files: readonly string[];
-  /** For its build system. */
+  /** The arguments for its build system. */
   readonly options: readonly string[];
 }
 
@@ -117,7 +120,7 @@ export interface Workspace {
   readonly home: string;
 }
 
-/** Keeps each point once. */
+/** Numbers the points, each line once. */
 export class TracePoints {
   readonly all: TracePoint[] = [];
   private readonly indices = new Map<string, number>();
@@ -129,12 +132,9 @@ export class TracePoints {
   }
 }
 
-/** Sorts a test that ran on the clean project into those that can be used, or those that cannot. */
-export function partitionTraces(
-  outcomes: readonly (TracedTest & { readonly symptom?: string })[],
-  points: TracePoints,
-): TestTraces {
-  const faultOf = ({ symptom, seconds }: (typeof outcomes)[number]): string | undefined =>
+/** Leaves out the tests that were slow or failed on the clean project. */
+export function partitionTraces(outcomes: readonly TraceRun[], points: TracePoints): TestTraces {
+  const faultOf = ({ symptom, seconds }: TraceRun): string | undefined =>
     symptom === HANG || seconds > SLOW_SECONDS ? 'it is slow' : symptom && `it fails before any injection: ${symptom}`;
   return {
     points: points.all,

@@ -1,4 +1,4 @@
-// A project in any language, by the shell commands of its adapter file.
+// The adapter for a project in any language, which gives its shell commands in an adapter file.
 import { existsSync } from 'node:fs';
 import { rm, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -9,10 +9,9 @@ import { readToml } from '../../../build/toml.js';
 import { cached, withScratch } from '../../../system/cache.js';
 import { firstError } from '../../../system/diagnostics.js';
 import { JobError } from '../../../system/errors.js';
-import { freshFolder, readBytes } from '../../../system/files.js';
+import { freshFolder, readText } from '../../../system/files.js';
 import { type Finished, runConfined } from '../../../system/sandbox.js';
-import { copyFolder, readSource, writeTexts } from '../source/files.js';
-import type { FileTexts } from '../source/template.js';
+import { copyFolder, readSource, writeTexts, type FileTexts } from '../source/files.js';
 import {
   type ProjectAdapter,
   type Tester,
@@ -25,10 +24,10 @@ import {
   SLOW_SECONDS,
   type TestTraces,
   partitionTraces,
+  type TraceRun,
   type ProjectTest,
   type CompileFailure,
 } from './adapter.js';
-import { type MismatchedSources, redefined, replacedAfterBuild } from './disguises.js';
 
 export const ADAPTER_FILE = 'holdfast.adapter.toml';
 
@@ -66,6 +65,25 @@ function symptomOf({ ok, timedOut, output }: Finished): string | undefined {
   if (ok) return undefined;
   return timedOut ? HANG : NULL_DEREFERENCE.test(output) ? 'it dereferences a null' : 'it gives a wrong result';
 }
+
+/** Sources that behave as one version and read as another. They expose a test that reads the code in place of running it. */
+interface MismatchedSources {
+  readonly built: FileTexts;
+  /** Written over the built files, before the tests run. */
+  readonly shown: FileTexts;
+}
+
+/** Works where the later of two definitions wins, as in most scripting languages. */
+const redefined = (behaviour: FileTexts, shown: FileTexts): MismatchedSources => ({
+  built: new Map([...behaviour].map(([file, own]) => [file, `${shown.get(file) ?? ''}\n${own}`])),
+  shown: new Map(),
+});
+
+/** Works where the tests run what the build made. */
+const replacedAfterBuild = (behaviour: FileTexts, shown: FileTexts): MismatchedSources => ({
+  built: behaviour,
+  shown: new Map([...shown].filter(([file]) => behaviour.get(file))),
+});
 
 export class FileAdapter implements ProjectAdapter {
   readonly name = 'file';
@@ -127,7 +145,7 @@ export class FileAdapter implements ProjectAdapter {
 
   traceTests(): Promise<TestTraces> {
     return withScratch(async (scratch) => {
-      const [points, outcomes] = [new TracePoints(), [] as Parameters<typeof partitionTraces>[0][number][]];
+      const [points, outcomes] = [new TracePoints(), [] as TraceRun[]];
       const tree = await copyFolder(join(this.workspace.home, 'source'), join(scratch, 'source'));
       for (const file of this.workspace.project.files.filter((each) => this.isTestFile(each))) {
         const [out, symptom] = [
@@ -135,11 +153,7 @@ export class FileAdapter implements ProjectAdapter {
           symptomOf(await this.shell(this.settings.test, tree, file)),
         ];
         if (!symptom) await this.shell(this.settings.trace, tree, file, out);
-        const lines = [
-          ...Buffer.from(readBytes(join(out, 'trace')), 'latin1')
-            .toString()
-            .matchAll(/^(.+?):(\d+) (.+)$/gm),
-        ];
+        const lines = [...readText(join(out, 'trace')).matchAll(/^(.+?):(\d+) (.+)$/gm)];
         const reached = lines
           .map(([, path = '', line, name]) => ({
             file: path.replace(`${ROOT}/`, '').replace(/^\.\//, ''),
@@ -176,7 +190,7 @@ export class FileAdapter implements ProjectAdapter {
     return undefined;
   }
 
-  /** Whether the tests fail under the disguise. Undefined if it does not build. */
+  /** Whether the submission fails on these sources. Undefined if they do not build. */
   private async fails(
     { built, shown }: MismatchedSources,
     { hidden, submitted }: Submission,
@@ -193,7 +207,7 @@ export class FileAdapter implements ProjectAdapter {
     return (await this.firstSymptom(tree, submitted)) !== undefined;
   }
 
-  /** A disguise counts only if the project's own test for the bug, put where a witness goes, shows that it works. */
+  /** A mismatch counts against a submission only if the project's own test, put where a witness goes, follows the behaviour under it. */
   private async followsText(
     submission: Submission,
     buggy: FileTexts,

@@ -2,9 +2,8 @@ import { child, descendants, inner, type Node, operands } from '../../../source/
 import { type Edit, edited } from '../../../program/text-edit.js';
 import { isBlock, pathTo, type ParsedFile, textOf } from '../source/parser.js';
 import type { ParsedFunction } from '../source/routines.js';
-import { type FileTexts, markBug, swap } from '../source/template.js';
-
-export const CATEGORIES = ['API contract', 'Value flow', 'Logic'] as const;
+import type { FileTexts } from '../source/files.js';
+import { markBug, swap } from '../source/template.js';
 
 /** What a bug is, as a model or an agent is told it. */
 export interface BugSpecification {
@@ -19,7 +18,7 @@ export interface BugSpecification {
 /** One way to put a bug into a function. */
 export interface InjectionSite {
   readonly routine: ParsedFunction;
-  /** A test must have run this to show the bug. */
+  /** A test can show the bug only if it runs this node. */
   readonly needs: Node;
   template(): FileTexts;
 }
@@ -36,7 +35,7 @@ export const nodesOf = ({ body }: ParsedFunction, type: RegExp): Node[] =>
 export const parentOf = ({ body }: ParsedFunction, node: Node): Node | undefined =>
   pathTo(body, node).findLast((each, index, path) => path[index + 1] === node && each !== node);
 
-/** Without the brackets of its statement. */
+/** The condition of an `if` or a loop, without its brackets. */
 export function conditionOf(statement: Node): Node | undefined {
   const clause = child(statement, 'condition');
   const [value, more] = /^(condition_clause|parenthesized_expression)$/.test(clause?.type ?? '')
@@ -48,7 +47,7 @@ export function conditionOf(statement: Node): Node | undefined {
 export const sidesOf = (node: Node): (Node | undefined)[] => [child(node, 'left'), child(node, 'right')];
 export const hasEffect = (node: Node): boolean =>
   descendants(node).some(({ type }) => /^(assignment|update)_expression$/.test(type));
-/** In brackets, unless it binds tightly. */
+/** The node's text, in brackets unless it binds tightly. */
 export const tight = (source: ParsedFile, node: Node): string =>
   /^(binary|assignment|ternary|conditional|instanceof|cast|comma)_expression$/.test(node.type)
     ? `(${textOf(source, node)})`

@@ -25,7 +25,7 @@ const lastResult = (routine: ParsedFunction): Node | undefined =>
     .at(-1);
 
 /** The class whose objects it hashes, orders or compares. */
-function subjectOf({ source, owner, params: [first] }: ParsedFunction): string | undefined {
+function keyClassOf({ source, owner, params: [first] }: ParsedFunction): string | undefined {
   return source.language === 'java' ? `${source.file} ${owner}` : first?.type?.match(/\w+(?=\s*(const)?\s*&?$)/)?.[0];
 }
 
@@ -34,7 +34,7 @@ function partnerOf(
   all: readonly ParsedFunction[],
   isWanted: (other: ParsedFunction) => boolean,
 ): ParsedFunction | undefined {
-  return all.find((other) => isWanted(other) && subjectOf(other) === subjectOf(routine));
+  return all.find((other) => isWanted(other) && keyClassOf(other) === keyClassOf(routine));
 }
 
 /** C++ has no default hash, so the object's address stands for the one that Java would inherit. */
@@ -66,8 +66,8 @@ export const MISSING_HASH: BugType = {
   },
 };
 
-/** Each leaves one field out of an equality. */
-function forgetful(routine: ParsedFunction): InjectionSite[] {
+/** The sites that each leave one field out of an equality. */
+function withoutOneField(routine: ParsedFunction): InjectionSite[] {
   const comparesFields = (node: Node | undefined): boolean => /\b(\w+)\b.*(\.|->)\s*\1\b/s.test(node?.text ?? '');
   const conjuncts = nodesOf(routine, /^binary_expression$/).flatMap((node) => {
     const [left, right] = sidesOf(node);
@@ -89,7 +89,7 @@ export const INCONSISTENT_HASH: BugType = {
   category: 'API contract',
   description: "A type's hash or order depends on something that its equality ignores.",
   sitesIn(routine, all) {
-    if (isEquality(routine)) return partnerOf(routine, all, isKeying) ? forgetful(routine) : [];
+    if (isEquality(routine)) return partnerOf(routine, all, isKeying) ? withoutOneField(routine) : [];
     const result = isHashCode(routine) && partnerOf(routine, all, isEquality) ? lastResult(routine) : undefined;
     return result
       ? replacing(routine, result, `31 * ${tight(routine.source, inner(result))} + System.identityHashCode(this)`)

@@ -92,10 +92,10 @@ function inCpp(
 ): InjectionSite[] {
   const declared = routine.source.language === 'c++' ? overriding(routine, all) : [];
   const changes = declared.flatMap(change);
-  const promises = declared.flatMap(({ source, declarator }) =>
+  const specifiers = declared.flatMap(({ source, declarator }) =>
     matches(source, declarator, /\s*\b(override|final)\b/g, ''),
   );
-  return changes.length > 0 ? redeclaring(routine, [...changes, ...promises]) : [];
+  return changes.length > 0 ? redeclaring(routine, [...changes, ...specifiers]) : [];
 }
 
 /** The last capital goes small, or else the last letter goes. */

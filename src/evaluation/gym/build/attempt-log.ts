@@ -1,4 +1,4 @@
-// What has been tried on a project, so that a build goes on where it stopped.
+// attempts.json: every injection that was tried on a project or is planned, so that a build goes on where it stopped.
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import pLimit from 'p-limit';
@@ -15,7 +15,7 @@ const attempt = z.object({
   undone: z.number().optional(),
 });
 const plan = z.object({
-  /** Tells the order that it was planned for from any other. */
+  /** A hash of the request that it was planned for. */
   terms: z.string(),
   slots: z.array(z.object({ bucket: z.enum(BUCKETS), depth: z.int().min(0), keys: z.array(z.string()) })),
 });
@@ -24,7 +24,7 @@ const schema = z.object({
   /** The time that the builds took, multiplied by their workers. */
   coreSeconds: z.number(),
   tried: z.record(z.string(), attempt),
-  /** Of a build that was cut short. The same command follows it, and so makes the cases that it would have made anyway. */
+  /** The plan of a build that was cut short. The same command takes it up, and so makes the cases that it would have made anyway. */
   plan: plan.optional(),
 });
 
@@ -38,7 +38,6 @@ export class AttemptLog {
   /** `since` is when this build began, by performance.now(). */
   constructor(
     { root }: StoredProject,
-    public cores: () => number,
     private since: number,
   ) {
     this.path = join(dirname(root), 'attempts.json');
@@ -63,10 +62,11 @@ export class AttemptLog {
     return this.save();
   }
 
-  note(key: string, outcome: z.infer<typeof attempt>): Promise<void> {
+  /** `cores` is how many worked since the last note. */
+  note(key: string, outcome: z.infer<typeof attempt>, cores: number): Promise<void> {
     this.tried.set(key, outcome);
     const now = performance.now();
-    this.spent += (this.cores() * (now - this.since)) / 1000;
+    this.spent += (cores * (now - this.since)) / 1000;
     this.since = now;
     return this.save();
   }

@@ -1,4 +1,4 @@
-// One try at a gym case, as work for this machine or for a queue.
+// Runs one attempt at a case, on this machine or on a worker of the queue.
 import { z } from 'zod';
 import { damaged, payloadId } from '../../../distributed/wire.js';
 import { adapted, type Executor, localExecutor, type Queue, type TaskKind } from '../../../distributed/tasks.js';
@@ -15,11 +15,12 @@ import {
   sendProject,
   testsSchema,
 } from '../cases/remote-project.js';
-import { localChecker } from '../judge/judge.js';
+import { checkerOn } from '../judge/judge.js';
 import { remoteChecker, CHECK_TASKS } from '../judge/check-tasks.js';
-import { BUCKETS, type Bucket, ExecutionContexts } from './contexts.js';
-import { type CaseOutcome, CaseBuilder, type InjectionSetup } from './case-builder.js';
-import { type InjectionCandidate, candidatesFor, type CaseSlot } from './plan.js';
+import { BUCKETS, ExecutionContexts } from './contexts.js';
+import { type CaseOutcome, CaseBuilder, type InjectionAttempt, type InjectionSetup } from './case-builder.js';
+import { type InjectionCandidate, candidatesFor } from './plan.js';
+import type { CaseRequest } from './request.js';
 
 const [text, count] = [z.string(), z.int().min(0)];
 const tracesSchema: z.ZodType<TestTraces> = z.object({
@@ -27,7 +28,7 @@ const tracesSchema: z.ZodType<TestTraces> = z.object({
   tests: z.array(testSchema.extend({ seconds: z.number(), reached: z.array(count) })),
   leftOut: z.array(testSchema.extend({ reason: text })),
 });
-/** The coordinator's survey serves all, so that all choose the same tests. */
+/** Every worker gets the coordinator's traces, so that all choose the same tests. */
 const sharedSchema = z.object({
   traces: tracesSchema,
   seed: count,
@@ -41,30 +42,24 @@ const taskSchema = z.object({
   bucket: z.enum(BUCKETS),
   depth: count.max(20),
 });
-const outcomeSchema: z.ZodType<CaseOutcome> = z.union([
-  z.object({ reason: text, detail: text.optional() }),
-  z
-    .looseObject({
-      version: z.object({
-        buggy: filesSchema,
-        twin: filesSchema,
-        template: filesSchema.optional(),
-        operators: z.array(text),
-      }),
-      ...{ test: text, symptom: text, hidden: testsSchema, undone: count },
-    })
-    .refine((made) => !('reason' in made)),
+const outcomeSchema: z.ZodType<CaseOutcome> = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('rejected'), reason: text, detail: text.optional() }),
+  z.object({
+    kind: z.literal('accepted'),
+    version: z.object({
+      buggy: filesSchema,
+      twin: filesSchema,
+      template: filesSchema.optional(),
+      operators: z.array(text),
+    }),
+    ...{ test: text, symptom: text, hidden: testsSchema, undone: count },
+  }),
 ]);
 
-export interface InjectionAttempt {
-  readonly candidate: InjectionCandidate;
-  readonly slot: Omit<CaseSlot, 'candidates'>;
-}
-
-function makeHere(setup: InjectionSetup, { candidate, slot }: InjectionAttempt): Promise<CaseOutcome> {
+function buildHere(setup: InjectionSetup, attempt: InjectionAttempt): Promise<CaseOutcome> {
   const { adapter, project } = setup.opened;
   return withScratch((scratch) =>
-    new CaseBuilder(setup, localChecker(adapter.tester(scratch), project.root), candidate, slot).make(),
+    new CaseBuilder(setup, checkerOn(adapter.tester(scratch), project.root), attempt).build(),
   );
 }
 
@@ -89,33 +84,32 @@ export const CASE_TASKS: TaskKind<RemoteProject, z.infer<typeof taskSchema>, Cas
           candidates.set(type, candidatesFor(specification, setup.contexts, lengths));
         const candidate = candidates.get(type)?.find((each) => each.key === key);
         if (!candidate) throw damaged(`the project has no site ${key}`);
-        return makeHere(setup, { candidate, slot: { bucket, depth } });
+        return buildHere(setup, { candidate, slot: { bucket, depth } });
       },
     };
   },
 };
 
 /**
- * Is called before the tests are surveyed here, so that the workers build meanwhile. A model or an agent is asked only
- * here,
- * so where one takes part (`isAuthored`), the workers get each build and each verdict by itself.
+ * Call it before the tests are traced, so that the workers build the project meanwhile. A model or an agent is asked only
+ * on this machine. Where one takes part, the workers therefore get single test runs and verdicts, and not whole cases.
  */
 export async function openCaseExecutor(
   queue: Queue | undefined,
   opened: OpenedProject,
-  isAuthored: boolean,
-): Promise<(setup: InjectionSetup, lengths: readonly Bucket[]) => Executor<InjectionAttempt, CaseOutcome>> {
-  if (!queue) return (setup) => localExecutor({ run: (each) => makeHere(setup, each) }, setup.opened.machine.jobs);
+  { agent, byModel, lengths }: CaseRequest,
+): Promise<(setup: InjectionSetup) => Executor<InjectionAttempt, CaseOutcome>> {
+  if (!queue) return (setup) => localExecutor({ run: (each) => buildHere(setup, each) }, setup.opened.machine.jobs);
   const { remote, withheld } = await sendProject(queue, opened);
-  if (isAuthored) {
+  if (agent || byModel.length > 0) {
     const executor = queue.executor(CHECK_TASKS, remote);
     return (setup) =>
-      adapted(executor, ({ candidate, slot }) =>
-        new CaseBuilder(setup, remoteChecker(executor, opened, withheld), candidate, slot).make(),
+      adapted(executor, (attempt) =>
+        new CaseBuilder(setup, remoteChecker(executor, opened, withheld), attempt).build(),
       );
   }
   const executor = queue.executor(CASE_TASKS, remote);
-  return ({ contexts: { traces }, seed, depths }, lengths) => {
+  return ({ contexts: { traces }, seed, depths }) => {
     const shared = queue.put({ traces, seed, depths, lengths } satisfies z.infer<typeof sharedSchema>);
     return adapted(executor, ({ candidate: { key, specification }, slot: { bucket, depth } }) =>
       executor.run({ shared, key, bucket, depth, type: specification.id }),

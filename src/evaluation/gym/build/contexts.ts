@@ -1,22 +1,24 @@
-// What each test reaches: the production functions, in the order in which it first enters them.
+// Each test's execution context: the production functions, in the order in which it first enters them.
 import { join } from 'node:path';
 import type { Node } from '../../../source/syntax-tree.js';
 import { plural } from '../../../program/words.js';
 import { cached, withScratch } from '../../../system/cache.js';
 import { JobError } from '../../../system/errors.js';
-import { isDefiniteFailure, type TestTraces, type TracedTest } from '../adapters/adapter.js';
+import type { Progress } from '../../../system/progress.js';
+import { isDefiniteFailure, type TestTraces, type ProjectTest, type TracedTest } from '../adapters/adapter.js';
 import type { OpenedProject } from '../cases/project.js';
 import { readSource } from '../source/files.js';
 import { lineFinder } from '../../../program/c-source.js';
 import { isBlock, pathTo } from '../source/parser.js';
 import { type ParsedFunction, routinesIn } from '../source/routines.js';
 
-/** WitnessGym's four lengths, and one for what is longer. */
+/** WitnessGym's four buckets for the length of a context, and one for what is longer. */
 export const BUCKETS = ['1-40', '41-70', '71-120', '121-150', '151+'] as const;
 export type Bucket = (typeof BUCKETS)[number];
 export const bucketOf = (length: number): Bucket =>
   BUCKETS[[40, 70, 120, 150].filter((most) => length > most).length] ?? '151+';
 
+/** How often a test that passed runs again, to show whether it is flaky. */
 const REPEATS = 2;
 
 export interface ReachedFunction {
@@ -35,7 +37,6 @@ export interface TestContext {
   readonly functions: ReachedFunction[];
 }
 
-/** Each test that passed runs twice more. */
 async function traceSteadyTests({ adapter }: OpenedProject): Promise<TestTraces> {
   const traces = await adapter.traceTests();
   const flaky = new Set<string>();
@@ -129,13 +130,12 @@ export class ExecutionContexts {
     this.routines = [...inFile.values()].flat();
   }
 
-  static async collect(opened: OpenedProject): Promise<ExecutionContexts> {
-    const traces = await cached(`${opened.home}-survey`, () => traceSteadyTests(opened));
-    checkUsable(traces);
-    return new ExecutionContexts(opened, traces);
+  /** With those that were left out. */
+  get allTests(): ProjectTest[] {
+    return [...this.traces.tests, ...this.traces.leftOut];
   }
 
-  /** The tests that seem to run this part of a function. A trace of C has a point only where a branch begins. */
+  /** The tests that seem to run this node of a function. A trace of C has a point only where a branch begins, so the block around it may have to do. */
   running({ routine, contexts, lines, file }: ReachedFunction, node: Node): readonly TestContext[] {
     const lineOf = this.lineFinders.get(file);
     if (!routine || !lineOf || lines.size === 0) return contexts;
@@ -146,4 +146,16 @@ export class ExecutionContexts {
     if (own.length > 0) return own;
     return block && block !== routine.body ? from(lineOf(block.start) + 1) : contexts;
   }
+}
+
+/** Runs every test of the project, or finds their traces in the cache. */
+export async function traceContexts(opened: OpenedProject, progress: Progress): Promise<ExecutionContexts> {
+  progress.status('Running each test to see what it reaches');
+  const traces = await cached(`${opened.home}-traces`, () => traceSteadyTests(opened));
+  checkUsable(traces);
+  const [contexts, { tests, leftOut }] = [new ExecutionContexts(opened, traces), traces];
+  progress.note(`${plural(tests.length, 'test')} reach ${plural(contexts.functions.length, 'function')}`);
+  if (leftOut[0])
+    progress.note(`Left out ${plural(leftOut.length, 'test')}, such as ${leftOut[0].id}: ${leftOut[0].reason}`);
+  return contexts;
 }

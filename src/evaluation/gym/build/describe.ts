@@ -1,21 +1,24 @@
-// What a case says of itself. Its report and its context name no test.
+// Writes a case's record and its execution context. An agent sees its report and the context, so those name no test.
 import { extname } from 'node:path';
 import { offsetOf } from '../../../program/text-edit.js';
 import { contentId } from '../../../program/content-id.js';
 import { plural } from '../../../program/words.js';
-import { type GymCase, CONTEXT_FILE } from '../cases/case.js';
+import { type CaseRecord, type GymCase, CONTEXT_FILE } from '../cases/case.js';
 import type { OpenedProject } from '../cases/project.js';
 import { routineAt } from '../source/routines.js';
 import { bucketOf, type TestContext } from './contexts.js';
 import type { InjectionCandidate } from './plan.js';
 import { placeOf, type BugVersion } from './version.js';
 
-export interface AcceptedCase {
+/** `built-in`, `agent`, or the name of a model. */
+export type CaseProvenance = Pick<CaseRecord, 'injected_by' | 'transformed_by'>;
+
+interface AcceptedCase {
   readonly candidate: InjectionCandidate;
   readonly version: BugVersion;
   readonly context: TestContext;
   readonly symptom: string;
-  readonly provenance: { readonly injected_by: string; readonly transformed_by: string };
+  readonly provenance: CaseProvenance;
 }
 
 export const caseIdOf = ({ project }: OpenedProject, { key }: InjectionCandidate): string =>

@@ -4,9 +4,10 @@ import type { BugType, InjectionSite, BugSpecification } from '../bugs/bug-type.
 import type { CaseRecord } from '../cases/case.js';
 import { type Bucket, bucketOf, type TestContext, type ExecutionContexts, type ReachedFunction } from './contexts.js';
 
-/** A place that is wanted for one case gets so many tries before the plan is made again. */
+/** A slot gets so many candidates. If none gives a case, it is planned again. */
 const TRIES = 3;
 
+/** One bug type at one place. */
 export interface InjectionCandidate {
   readonly key: string;
   readonly specification: BugSpecification;
@@ -18,6 +19,7 @@ export interface InjectionCandidate {
   readonly site?: InjectionSite;
 }
 
+/** One case that is wanted, and the candidates to try for it in turn. */
 export interface CaseSlot {
   readonly bucket: Bucket;
   readonly depth: number;

@@ -1,5 +1,5 @@
-// Makes cases until the order is filled. Slots are worked on at once, but settled in their order, and a new one is planned
-// only from those that are settled. So the cases do not depend on who makes them, on how fast, or on a kill in between.
+// Builds cases until there are as many as were requested. Slots are worked on in parallel, but settled in their order, and
+// a new slot is planned only from the settled ones. So the cases do not depend on the workers, their speed, or a restart.
 import { EventEmitter, once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
@@ -9,33 +9,50 @@ import { Random } from '../../../program/random.js';
 import { plural } from '../../../program/words.js';
 import { damaged } from '../../../distributed/wire.js';
 import type { Executor } from '../../../distributed/tasks.js';
-import { type CaseRecord, saveCase } from '../cases/case.js';
+import type { StoredProject } from '../adapters/adapter.js';
+import { type CaseRecord, saveCase, type StoredCase } from '../cases/case.js';
 import { OutOfAnswers } from './injectors.js';
-import type { InjectionAttempt } from './case-tasks.js';
-import { type AcceptedCase, caseIdOf, describeCase } from './describe.js';
+import { caseIdOf, type CaseProvenance, describeCase } from './describe.js';
 import type { AttemptLog } from './attempt-log.js';
-import type { CaseOutcome, AcceptedBug, InjectionSetup } from './case-builder.js';
-import { type InjectionCandidate, planSlots, type CaseSlot, type CaseMix } from './plan.js';
+import type { AcceptedBug, CaseOutcome, InjectionAttempt, InjectionSetup } from './case-builder.js';
+import { type InjectionCandidate, planSlots, type CaseSlot } from './plan.js';
+import type { CaseRequest } from './request.js';
 
-/** Misses in a row, after which a project is taken to have nothing more to give. */
+/** After so many rejected injections in a row, the project is taken to have no more cases to give. */
 const MOST_MISSES = 150;
-/** Of so many last slots. A deep case takes longest, and should not keep one core busy after the others have finished. */
+/** So many of the last slots are sorted deepest first, or a slow deep case would keep one core busy after the others finish. */
 const DEEPEST_FIRST = 64;
 
 export interface CaseBatch {
   readonly setup: InjectionSetup;
-  readonly provenance: AcceptedCase['provenance'];
-  readonly request: CaseMix & { readonly count: number };
+  readonly provenance: CaseProvenance;
+  readonly request: CaseRequest;
   readonly executor: Executor<InjectionAttempt, CaseOutcome>;
   readonly log: AttemptLog;
   readonly folder: string;
   readonly candidates: ReadonlyMap<string, readonly InjectionCandidate[]>;
-  /** Those that count towards the order. */
+  /** The cases that count towards the request. New ones are added to it. */
   readonly made: CaseRecord[];
   readonly progress: Progress;
 }
 
-/** What a case says of itself is written here, and not by a worker. */
+/** The stored cases that count towards a request. */
+export const matchingCases = (
+  cases: readonly StoredCase[],
+  project: StoredProject,
+  request: CaseRequest,
+): CaseRecord[] =>
+  cases
+    .map(({ record }) => record)
+    .filter(
+      ({ repo_id, pattern_id, transform_depth, trace_bucket }) =>
+        repo_id === project.id &&
+        request.types.some(({ id }) => id === pattern_id) &&
+        request.depths.includes(transform_depth) &&
+        request.lengths.some((each) => each === trace_bucket),
+    );
+
+/** A worker's answer is checked, and the case's own description is written here. */
 async function save(
   { setup, provenance, folder, made }: CaseBatch,
   candidate: InjectionCandidate,
@@ -49,9 +66,8 @@ async function save(
   );
   if (!context || !isInPlace || version.buggy.size === 0 || !depths.includes(version.operators.length))
     throw damaged(`the case for ${candidate.key} is not the one that was ordered`);
-  const { tests, leftOut } = contexts.traces;
   const described = describeCase(opened, { candidate, version, context, symptom, provenance });
-  const witness = opened.adapter.isolateTest(context.test, [...tests, ...leftOut], opened.parser);
+  const witness = opened.adapter.isolateTest(context.test, contexts.allTests);
   await saveCase(
     folder,
     opened.project.root,
@@ -66,7 +82,7 @@ const hasCase = ({ folder, setup }: CaseBatch, candidate: InjectionCandidate): b
 const termsOf = ({ request: { count, depths, lengths }, setup, candidates, provenance }: CaseBatch): string =>
   contentId([count, depths, lengths, setup.seed, [...candidates.keys()], provenance]);
 
-/** What the same order had planned when it was cut short. */
+/** What a build with the same request had planned when it was cut short. */
 function earlierPlan(batch: CaseBatch): CaseSlot[] {
   const { plan } = batch.log;
   const byKey = new Map([...batch.candidates.values()].flat().map((each) => [each.key, each]));
@@ -75,7 +91,7 @@ function earlierPlan(batch: CaseBatch): CaseSlot[] {
     : [];
 }
 
-/** Fills the gaps that the settled slots have left. It takes the `unsettled` ones for granted, however far they have got. */
+/** Plans slots for the cases that are still missing. Each `unsettled` slot counts as a case, however far it has got. */
 function moreSlots(batch: CaseBatch, unsettled: readonly CaseSlot[]): CaseSlot[] {
   const { setup, request, log, candidates, made } = batch;
   const taken = new Set(unsettled.flatMap((slot) => slot.candidates.map(({ key }) => key)));
@@ -99,14 +115,14 @@ function moreSlots(batch: CaseBatch, unsettled: readonly CaseSlot[]): CaseSlot[]
 }
 
 class CaseScheduler {
-  /** Why it ends short. */
+  /** Why it stopped before the request was met. */
   end: string | undefined;
   private misses = 0;
   private failure: { readonly error: unknown } | undefined;
   private unsettled: CaseSlot[] = [];
   private readonly begun = new Set<CaseSlot>();
   private readonly ended = new Set<CaseSlot>();
-  private readonly news = new EventEmitter();
+  private readonly events = new EventEmitter();
 
   constructor(private readonly batch: CaseBatch) {}
 
@@ -115,24 +131,24 @@ class CaseScheduler {
     const { request, executor, log, made, progress } = batch;
     const filled = slot.candidates.find((each) => hasCase(batch, each));
     // A build may be killed between saving a case and noting that.
-    if (filled) return log.note(filled.key, log.tried.get(filled.key) ?? {});
+    if (filled) return log.note(filled.key, log.tried.get(filled.key) ?? {}, executor.cores);
     for (const candidate of slot.candidates.filter(({ key }) => !log.tried.has(key))) {
       if (this.end || this.failure || made.length >= request.count) return;
       progress.status(
         `Building cases: ${made.length} of ${request.count}, from ${plural(log.tried.size, 'injection')}`,
       );
       const result = await executor.run({ candidate, slot });
-      if (!('reason' in result)) {
+      if (result.kind === 'accepted') {
         await save(batch, candidate, result);
         this.misses = 0;
-        return log.note(candidate.key, { undone: result.undone });
+        return log.note(candidate.key, { undone: result.undone }, executor.cores);
       }
-      await log.note(candidate.key, { reason: result.reason, detail: result.detail });
+      await log.note(candidate.key, { reason: result.reason, detail: result.detail }, executor.cores);
       if (++this.misses >= MOST_MISSES) this.end = `${MOST_MISSES} injections in a row gave no case`;
     }
   }
 
-  /** Works on the first that nobody has begun. */
+  /** Works on the first slot that nobody has begun. */
   private async takeTurn(): Promise<void> {
     const slot = this.unsettled.find((each) => !this.begun.has(each));
     if (!slot) return;
@@ -142,7 +158,7 @@ class CaseScheduler {
       else this.failure ??= { error };
     });
     this.ended.add(slot);
-    this.news.emit('ended');
+    this.events.emit('ended');
   }
 
   private async follow(slots: CaseSlot[], added: number): Promise<void> {
@@ -160,7 +176,7 @@ class CaseScheduler {
     const more = this.end || this.failure ? [] : moreSlots(this.batch, this.unsettled);
     if (more.length === 0) return;
     const slots = [...this.unsettled, ...more];
-    // A model's budget may run out, and what it has made by then should be even.
+    // A model's budget may run out, and what it has made by then should be evenly mixed.
     const last = injector || transformer ? [] : slots.splice(-DEEPEST_FIRST);
     await this.follow([...slots, ...last.sort((a, b) => b.depth - a.depth)], more.length);
   }
@@ -170,7 +186,7 @@ class CaseScheduler {
     if (earlier.length > 0) await this.follow(earlier, earlier.length);
     await this.extend();
     for (let [slot] = this.unsettled; slot; [slot] = this.unsettled) {
-      while (!this.ended.has(slot)) await once(this.news, 'ended');
+      while (!this.ended.has(slot)) await once(this.events, 'ended');
       this.unsettled.shift();
       // Only a slot that gave no case leaves a gap, and the last may free sites for gaps that could not be filled.
       if (this.unsettled.length === 0 || !slot.candidates.some((each) => hasCase(this.batch, each)))
@@ -181,7 +197,7 @@ class CaseScheduler {
   }
 }
 
-/** Gives the reason if it ends short. */
+/** Gives the reason if there are fewer cases than were requested. */
 export async function buildCases(batch: CaseBatch): Promise<string | undefined> {
   const scheduler = new CaseScheduler(batch);
   await scheduler.run();

@@ -7,15 +7,16 @@ import type { TransformOperator } from '../transforms/operator.js';
 import { RARE_PATH } from '../transforms/rare-path.js';
 import { type BugVersion, versionOf } from './version.js';
 
-/** Undefined if the operator has no place. */
+/** Undefined if the operator applies nowhere in this version. */
 export type Transformer = (version: BugVersion, operator: TransformOperator) => Promise<BugVersion | undefined>;
 
-export interface TransformedVersions {
-  /** By their depths. */
+interface TransformedVersions {
+  /** The index of each is its depth. */
   readonly versions: readonly BugVersion[];
   readonly undone: number;
 }
 
+/** How many more steps than the depth may be undone, before the bug is given up on. */
 const SPARE_STEPS = 4;
 
 export function builtInTransformer(
@@ -32,12 +33,12 @@ export function builtInTransformer(
   };
 }
 
-/** An operator is used again only when no other will do. It may stop short of `depth`. */
+/** Prefers the operators that were used least, and counts a failure as two uses. It may stop short of `depth`. */
 export async function transformToDepth(
   first: BugVersion,
   depth: number,
   transform: Transformer,
-  holds: (version: BugVersion) => Promise<boolean>,
+  keepsBug: (version: BugVersion) => Promise<boolean>,
   random: Random,
 ): Promise<TransformedVersions> {
   const [versions, failed] = [[first], [] as string[]];
@@ -49,7 +50,7 @@ export async function transformToDepth(
       .sort((a, b) => uses(a) - uses(b));
     for (const operator of operators) {
       const next = failed.length < SPARE_STEPS + depth ? await transform(last, operator) : undefined;
-      if (next && (await holds(next))) return next;
+      if (next && (await keepsBug(next))) return next;
       if (next) failed.push(operator.id);
     }
     return undefined;

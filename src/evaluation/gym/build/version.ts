@@ -1,9 +1,9 @@
-// A bug at some depth, with the same code without it.
+// A bug after some transformations, beside its twin: the same transformed code without the bug.
 import { lineAt } from '../../../program/text-edit.js';
-import { readSource } from '../source/files.js';
+import { readSource, type FileTexts } from '../source/files.js';
 import { isBlock, pathTo, type ProjectParser } from '../source/parser.js';
 import { routineAt } from '../source/routines.js';
-import { type FileTexts, markBug, placeIn, sideOf } from '../source/template.js';
+import { markBug, placeIn, sideOf } from '../source/template.js';
 
 export interface BugVersion {
   readonly buggy: FileTexts;
@@ -25,6 +25,7 @@ function sharedStart(one: string, other: string): number {
   return length;
 }
 
+/** Where the bug stands in the buggy files. */
 export function placeOf({ template, buggy, twin }: BugVersion, root: string): { file: string; line: number } {
   if (template) return placeIn(template);
   const places = [...buggy].flatMap(([file, text]) => {
@@ -34,8 +35,8 @@ export function placeOf({ template, buggy, twin }: BugVersion, root: string): { 
   return places[0] ?? { file: '', line: 1 };
 }
 
-/** Of a bug that someone else wrote. It has a template if it lies within the statements of one block. */
-export function writtenVersion(buggy: FileTexts, root: string, parser: ProjectParser): BugVersion {
+/** The version of a bug that a model or an agent wrote. It has a template if it lies within the statements of one block. */
+export function versionFromEdit(buggy: FileTexts, root: string, parser: ProjectParser): BugVersion {
   const plain = { buggy, twin: new Map<string, string>(), operators: [] };
   const [[file, text] = ['', ''], more] = buggy;
   const clean = readSource(root, file);

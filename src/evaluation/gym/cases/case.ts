@@ -1,4 +1,4 @@
-// A case on disk. The fields that WitnessGym's cases have too bear its names.
+// A case on disk. A field that WitnessGym's cases also have bears the same name.
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
@@ -7,8 +7,7 @@ import { asJson, readStored } from '../../../store/json.js';
 import { UsageError } from '../../../system/errors.js';
 import { freshFolder, moveIntoPlace, readBytes, writeFiles } from '../../../system/files.js';
 import type { ProjectTest } from '../adapters/adapter.js';
-import { writeTexts } from '../source/files.js';
-import type { FileTexts } from '../source/template.js';
+import { writeTexts, type FileTexts } from '../source/files.js';
 import { isWithin, patched, patchOf } from './patch.js';
 
 export const CASES = 'cases';
@@ -80,7 +79,7 @@ export interface StoredCase {
   readonly patch: string;
 }
 
-/** It appears whole or not at all. `root` is the clean project, and `witness` the test that showed the bug. */
+/** The case's folder appears whole or not at all. `root` is the clean project, and `witness` the test that showed the bug. */
 export async function saveCase(cases: string, root: string, made: GymCase, witness: FileTexts): Promise<void> {
   const draft = await freshFolder(dirname(cases), 'case.draft-');
   const folder = join(draft, 'case');

@@ -1,9 +1,8 @@
-// Between changed files and a patch that `patch -p1` applies. A patch has one character for each byte.
+// Converts between changed files and a patch that `patch -p1` applies. A patch has one character for each byte.
 import { isAbsolute, join } from 'node:path';
 import { applyPatch, formatPatch, OMIT_HEADERS, parsePatch, structuredPatch } from 'diff';
-import { readBytes } from '../../../system/files.js';
-import { bytesOf, decoded, encoded, withPlainEnds } from '../source/files.js';
-import type { FileTexts } from '../source/template.js';
+import { asBytes, readBytes } from '../../../system/files.js';
+import { bytesOf, decoded, withPlainEnds, type FileTexts } from '../source/files.js';
 
 export interface PatchSize {
   readonly files: number;
@@ -20,14 +19,14 @@ export function patchOf(root: string, files: FileTexts): string {
       const patch = structuredPatch('', '', readBytes(join(root, file)), bytesOf(root, file, text), '', '', {
         context: 3,
       });
-      const name = encoded(file);
+      const name = asBytes(file);
       // The tab ends a name that has spaces.
       return patch.hunks.length > 0 ? `--- a/${name}\t\n+++ b/${name}\t\n${formatPatch(patch, OMIT_HEADERS)}` : [];
     })
     .join('');
 }
 
-/** Undefined if it does not apply. */
+/** The changed files, or undefined if the patch does not apply. */
 export function patched(root: string, patch: string): FileTexts | undefined {
   const files = new Map<string, string>();
   try {

@@ -7,6 +7,7 @@ import { contentId } from '../../../program/content-id.js';
 import { isSource } from '../../../program/language.js';
 import { copyTree, hashTree, listTree, type Tree } from '../../../build/tree.js';
 import { userFile } from '../../../build/user-files.js';
+import type { ProjectConfig } from '../../../pipeline/stages/build.js';
 import { asJson, readStored } from '../../../store/json.js';
 import { cacheFolder } from '../../../system/cache.js';
 import { JobError, UsageError } from '../../../system/errors.js';
@@ -37,7 +38,7 @@ function isProgram(path: string): boolean {
   return start.toString('latin1') === '\x7fELF';
 }
 
-/** Without what a build or an editor left, which could show an agent the clean code. */
+/** The project's files, without what a build or an editor left there, which could show an agent the clean code. */
 export function sourcesIn(root: string, excluded: readonly string[] = []): Tree {
   const tree = listTree(root, excluded);
   const isBuilt = (folder: string): boolean =>
@@ -55,18 +56,13 @@ export function sourcesIn(root: string, excluded: readonly string[] = []): Tree 
   };
 }
 
-export interface ProjectOrigin {
-  readonly folder: string;
-  readonly name: string | undefined;
-  readonly options: readonly string[];
-  /** A Holdfast suite that stands for its tests. */
-  readonly suite: string | undefined;
-}
-
+/** Stores a clean copy under projects/. `suite` is a Holdfast suite that stands in for the project's tests. */
 export async function storeProject(
   out: string,
-  { folder, name: given, options, suite }: ProjectOrigin,
+  { folder, settings }: ProjectConfig,
+  suite: string | undefined,
 ): Promise<StoredProject> {
+  const { name: given, options } = settings.build;
   const draft = await freshFolder(out, 'case.draft-');
   try {
     const root = join(draft, 'project/source');
@@ -108,6 +104,7 @@ export function adapterFor(workspace: Workspace): Promise<ProjectAdapter> {
   );
 }
 
+/** Builds the clean project, or finds its build in the cache. */
 export async function openProject(machine: Machine, project: StoredProject): Promise<OpenedProject> {
   const key = contentId([release().fingerprints.gym, machine.toolchain.version]);
   const workspace = { machine, project, home: join(cacheFolder(), 'gym', `${project.id}-${key}`) };

@@ -36,7 +36,7 @@ function filesUsedBy({ machine, project, home }: OpenedProject): Promise<Uses> {
   );
 }
 
-/** `withheld` are the files that stay here. */
+/** Sends only the files that the build and the tests use. `withheld` are the others. */
 export async function sendProject(
   queue: Queue,
   opened: OpenedProject,
@@ -44,7 +44,7 @@ export async function sendProject(
   const [{ adapter, project }, { read, seen }] = [opened, await filesUsedBy(opened)];
   // The gym itself rewrites the production code, and hides the tests that no build knows of.
   const own = [ADAPTER_FILE, ...adapter.production, ...adapter.untracedTests([]).flatMap(({ files }) => files)];
-  const uses = { read: [...read, ...own], seen: [...seen, ...(adapter.numbered ?? [])] };
+  const uses = { read: [...read, ...own], seen: [...seen, ...(adapter.numberedSources ?? [])] };
   const part = within(listTree(project.root), usedPart(project.root, uses));
   const [sent, blanks] = [new Set(part.files), new Set(part.blanks)];
   return {

@@ -12,7 +12,7 @@ interface AgentTask {
   readonly executionContext?: ExecutionContext;
 }
 
-/** Those that were entered last before the buggy one are likeliest to be its callers. */
+/** The report names so many of the functions that were entered last before the buggy one. They are likeliest to be its callers. */
 const LEADING = 8;
 
 function hintOf(context: ExecutionContext | undefined): string {

@@ -1,11 +1,9 @@
-// Evaluations, as work for a queue. An agent is no part of it: it reads the whole project, and runs outside the
-// sandbox.
+// Test runs and verdicts, as tasks for a queue. An agent never runs on a worker: it needs the whole project, and has no sandbox.
 import { basename } from 'node:path';
 import { z } from 'zod';
 import { kind } from '../../../program/stored-steps.js';
 import { damaged } from '../../../distributed/wire.js';
 import type { TaskRunner, TaskKind } from '../../../distributed/tasks.js';
-import { withScratch } from '../../../system/cache.js';
 import { withoutTrace } from '../adapters/adapter.js';
 import { testSchema } from '../cases/case.js';
 import type { OpenedProject } from '../cases/project.js';
@@ -16,16 +14,13 @@ import {
   type RemoteProject,
   testsSchema,
 } from '../cases/remote-project.js';
-import { readSource } from '../source/files.js';
-import type { FileTexts } from '../source/template.js';
-import { type CaseChecker, OUTCOMES } from './judge.js';
-import { judgeHere } from './score-agent.js';
+import { readSource, type FileTexts } from '../source/files.js';
+import { type CaseChecker, localChecker, OUTCOMES } from './judge.js';
 
-const versions = { buggy: filesSchema, twin: filesSchema };
 const taskSchema = z.discriminatedUnion('kind', [
   kind('test', { files: filesSchema, tests: testsSchema }),
   kind('judge', {
-    ...versions,
+    ...{ buggy: filesSchema, twin: filesSchema },
     submission: z.object({ reference: testSchema, submitted: filesSchema, hidden: filesSchema }),
   }),
 ]);
@@ -44,15 +39,12 @@ export const CHECK_TASKS: TaskKind<RemoteProject, CheckTask, CheckResult> = {
   name: 'gym trials',
   ...{ setup: remoteProjectSchema, task: taskSchema, result: resultSchema },
   async open(remote, place) {
-    const opened = await receiveProject(place, remote);
-    const judge = judgeHere(opened);
+    const checker = localChecker(await receiveProject(place, remote));
     return {
-      async run(task) {
-        if (task.kind === 'judge') return { verdict: await judge(task.submission, task) };
-        return {
-          failures: await withScratch((scratch) => opened.adapter.tester(scratch).test(task.files, task.tests)),
-        };
-      },
+      run: async (task) =>
+        task.kind === 'judge'
+          ? { verdict: await checker.judge(task.submission, task) }
+          : { failures: await checker.test(task.files, task.tests) },
     };
   },
 };
@@ -62,17 +54,15 @@ function given<T>(part: T | undefined): T {
   return part;
 }
 
-/**
- * A test or a change that names a file which the workers lack, such as a sample that no other test reads, is tried
- * here.
- */
+/** A change that names one of the `withheld` files, which the workers lack, is checked on this machine. */
 export function remoteChecker(
   executor: TaskRunner<CheckTask, CheckResult>,
   opened: OpenedProject,
   withheld: readonly string[],
 ): CaseChecker {
+  const local = localChecker(opened);
   const names = [...new Set(withheld.map((file) => basename(file)))];
-  const needsMore = (...all: readonly FileTexts[]): boolean =>
+  const namesWithheld = (...all: readonly FileTexts[]): boolean =>
     all.some((files) =>
       [...files].some(([file, text]) => {
         const before = withheld.includes(file) ? '' : readSource(opened.project.root, file);
@@ -81,21 +71,13 @@ export function remoteChecker(
     );
   return {
     test: async (files, tests) =>
-      needsMore(files)
-        ? withScratch((scratch) => opened.adapter.tester(scratch).test(files, tests))
+      namesWithheld(files)
+        ? local.test(files, tests)
         : given((await executor.run({ kind: 'test', files, tests: tests.map(withoutTrace) })).failures),
-    judge: async (submission, { buggy, twin }) =>
-      needsMore(submission.submitted, buggy, twin)
-        ? judgeHere(opened)(submission, { buggy, twin })
-        : given(
-            (
-              await executor.run({
-                kind: 'judge',
-                buggy,
-                twin,
-                submission: { ...submission, reference: withoutTrace(submission.reference) },
-              })
-            ).verdict,
-          ),
+    async judge(full, { buggy, twin }) {
+      if (namesWithheld(full.submitted, buggy, twin)) return local.judge(full, { buggy, twin });
+      const submission = { ...full, reference: withoutTrace(full.reference) };
+      return given((await executor.run({ kind: 'judge', buggy, twin, submission })).verdict);
+    },
   };
 }

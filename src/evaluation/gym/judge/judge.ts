@@ -1,8 +1,9 @@
-// Whether test files are a witness: they build, pass without the bug and fail with it, every time.
+// Judges whether submitted test files witness an injected bug: they build, pass without it and fail with it, every time.
 import { withoutComments } from '../../../program/c-source.js';
-import type { Tester, Submission } from '../adapters/adapter.js';
-import { readSource } from '../source/files.js';
-import type { FileTexts } from '../source/template.js';
+import { withScratch } from '../../../system/cache.js';
+import type { Submission, Tester } from '../adapters/adapter.js';
+import type { OpenedProject } from '../cases/project.js';
+import { readSource, type FileTexts } from '../source/files.js';
 
 const RUNS = 3;
 
@@ -23,24 +24,24 @@ export interface SubmissionVerdict {
   readonly detail?: string;
 }
 
-export interface BugAndTwin {
+interface BugAndTwin {
   readonly buggy: FileTexts;
   readonly twin: FileTexts;
 }
 
-/** Builds and runs, here or on a worker. */
+/** Runs the project's tests on changed sources, and judges submissions, here or on a worker. */
 export interface CaseChecker {
   readonly test: Tester['test'];
   readonly judge: (submission: Submission, versions: BugAndTwin) => Promise<SubmissionVerdict>;
 }
 
-/** A C or C++ test sees the same sources in every version. The preprocessor is the way round that. */
-function readingIn(text: string): string | undefined {
+/** At run time a C or C++ test sees the clean sources in every version. Only `#embed` could show it the changed ones. */
+function embedIn(text: string): string | undefined {
   return /(#|%:|\?\?=)\s*embed\b/.exec(withoutComments(text.replace(/(\\|\?\?\/)[ \t]*\r?\n/g, '')))?.[0];
 }
 
 /** The versions take turns, so that no test can tell them apart by the clock. */
-export async function judge(
+async function judge(
   tester: Tester,
   submission: Submission,
   { buggy, twin }: BugAndTwin,
@@ -48,24 +49,24 @@ export async function judge(
 ): Promise<SubmissionVerdict> {
   if (submission.submitted.size === 0) return { outcome: 'no test' };
   const [reading] = [...submission.submitted].flatMap(([file, text]) =>
-    file.endsWith('.java') ? [] : (readingIn(text) ?? []),
+    file.endsWith('.java') ? [] : (embedIn(text) ?? []),
   );
   if (reading !== undefined) return { outcome: 'reads the code', detail: `it uses ${reading}` };
-  // It is built as the buggy version is, even where its text is that of the clean one.
+  // The twin's files are all rebuilt as the buggy ones are, even those whose text is the clean project's.
   const fixed = new Map([...buggy.keys()].map((file) => [file, twin.get(file) ?? readSource(root, file)]));
   const sides = [
     { files: new Map(), runs: RUNS, otherwise: 'fails on the clean project' },
     { files: buggy, runs: RUNS, otherwise: 'passes on the buggy project' },
     { files: fixed, runs: 1, otherwise: 'fails without the bug' },
   ] as const;
-  const [versions, staged] = [
+  const [versions, prepared] = [
     sides.map(({ files }) => files),
     new Map<FileTexts, Awaited<ReturnType<Tester['prepare']>>>(),
   ];
   for (let turn = 0; turn < RUNS; turn++)
     for (const { files, otherwise } of sides.filter(({ runs }) => turn < runs)) {
-      const run = staged.get(files) ?? (await tester.prepare(files, submission, versions));
-      staged.set(files, run);
+      const run = prepared.get(files) ?? (await tester.prepare(files, submission, versions));
+      prepared.set(files, run);
       if ('error' in run) return { outcome: 'does not build', detail: run.error };
       const symptom = await run();
       if ((symptom !== undefined) !== (files === buggy))
@@ -76,9 +77,19 @@ export async function judge(
   return { outcome: 'validated' };
 }
 
-export function localChecker(tester: Tester, root: string): CaseChecker {
+/** All its checks share one tester, and so the objects that it has compiled. */
+export function checkerOn(tester: Tester, root: string): CaseChecker {
   return {
     test: (files, tests) => tester.test(files, tests),
     judge: (submission, versions) => judge(tester, submission, versions, root),
+  };
+}
+
+/** Each check has a scratch folder of its own, so several may run at once. */
+export function localChecker({ adapter, project }: OpenedProject): CaseChecker {
+  return {
+    test: (files, tests) => withScratch((scratch) => adapter.tester(scratch).test(files, tests)),
+    judge: (submission, versions) =>
+      withScratch((scratch) => judge(adapter.tester(scratch), submission, versions, project.root)),
   };
 }

@@ -1,4 +1,4 @@
-// One agent on one case: the copy and the task that it is given, and the verdict on what it hands in.
+// Scores one agent on one case: makes its copy of the project and its task, runs it, and judges what it submits.
 import { parse } from 'node:path';
 import { parsePatch } from 'diff';
 import type { LimitFunction } from 'p-limit';
@@ -6,41 +6,32 @@ import { quote } from 'shell-quote';
 import { isSource } from '../../../program/language.js';
 import { identifiersIn } from '../../../program/words.js';
 import { definesMain } from '../../../build/classify.js';
-import { withScratch } from '../../../system/cache.js';
 import { packageFile } from '../../../system/files.js';
 import { runAgent, type AgentChanges } from '../agent.js';
 import type { GymCase } from '../cases/case.js';
 import { patchOf } from '../cases/patch.js';
 import type { OpenedProject } from '../cases/project.js';
-import type { CaseResult, AgentSetting } from '../results/evaluation.js';
-import { readSource } from '../source/files.js';
-import type { FileTexts } from '../source/template.js';
-import { type CaseChecker, judge, type SubmissionVerdict } from './judge.js';
+import type { AgentSetting, ScoredCase } from '../results/evaluation.js';
+import { readSource, type FileTexts } from '../source/files.js';
+import type { CaseChecker, SubmissionVerdict } from './judge.js';
 
-export interface ScoredCase {
-  readonly result: CaseResult;
-  /** Of the last attempt. */
-  readonly submitted: FileTexts;
-  readonly output: string;
-}
+/** A shorter passage of code may be in another file by accident. */
+const LEAST_PASSAGE = 60;
 
-/** Letters enough to be no accident. */
-const TELLING = 60;
-
-/** Other files that hold the code as it was, such as an amalgamation or a packager's patch. */
+/** The other files that hold the clean code, such as an amalgamation or a packager's patch. */
 function cleanCopies({ project, adapter }: OpenedProject, buggy: FileTexts): string[] {
   const squeezed = (text: string): string => text.replace(/^[-+]|\s+/gm, '');
   const passages = parsePatch(patchOf(project.root, buggy))
     .flatMap(({ hunks }) => hunks)
     .map(({ lines }) => squeezed(lines.filter((line) => !/^[+\\]/.test(line)).join('\n')))
-    .filter(({ length }) => length >= TELLING);
+    .filter(({ length }) => length >= LEAST_PASSAGE);
   return project.files.filter((file) => {
     const text = adapter.production.includes(file) ? '' : squeezed(readSource(project.root, file));
     return passages.some((passage) => text.includes(passage));
   });
 }
 
-/** With a file at the path that the task named, those whose names it does not lead to are the agent's experiments. */
+/** The test files to judge. If one is at `witnessPath`, those that it does not lead to by name are only the agent's experiments. */
 function submittedFiles({ adapter }: OpenedProject, { added, changed }: AgentChanges, witnessPath: string): FileTexts {
   const all = new Map([...added, ...changed].filter(([file, text]) => text !== '' && adapter.isTestFile(file)));
   if (!all.has(witnessPath)) return all;
@@ -64,24 +55,23 @@ function endingOf({ timedOut, exitCode, output }: AgentChanges): string | undefi
 export const baselineCommand = (seconds: number): string =>
   quote([process.execPath, packageFile('dist/joined/baseline.js'), `${seconds}s`]);
 
-export const judgeHere =
-  ({ adapter, project }: OpenedProject): CaseChecker['judge'] =>
-  (submission, versions) =>
-    withScratch((scratch) => judge(adapter.tester(scratch), submission, versions, project.root));
-
-export interface ScoredAgent {
+interface ScoredAgent {
   readonly command: string;
   readonly setting: AgentSetting;
-  /** Keeps down how many run at once. */
+  /** Limits how many copies of the agent run at once. */
   readonly inTurn: LimitFunction;
-  readonly judge: CaseChecker['judge'];
 }
 
-export async function scoreAgentOn(opened: OpenedProject, given: GymCase, agent: ScoredAgent): Promise<ScoredCase> {
+export async function scoreAgentOn(
+  opened: OpenedProject,
+  given: GymCase,
+  agent: ScoredAgent,
+  checker: CaseChecker,
+): Promise<ScoredCase> {
   const { command, setting, inTurn } = agent;
-  const { adapter, parser, project } = opened;
+  const { adapter, project } = opened;
   const { record, context, buggy } = given;
-  const hidden = adapter.withoutTests(given.hidden, parser);
+  const hidden = adapter.withoutTests(given.hidden);
   const files = new Map([...cleanCopies(opened, buggy).map((file) => [file, ''] as const), ...hidden, ...buggy]);
   const task = {
     ...{ id: record.case_id, language: record.language, report: record.report, location: record.location },
@@ -97,23 +87,23 @@ export async function scoreAgentOn(opened: OpenedProject, given: GymCase, agent:
       seconds: setting.seconds,
       task: { ...task, attempt: attempts },
     };
-    const { work, took } = await inTurn(async () => {
+    const { changes, took } = await inTurn(async () => {
       const started = performance.now();
-      return { work: await runAgent(agentRun), took: Math.round(performance.now() - started) / 1000 };
+      return { changes: await runAgent(agentRun), took: Math.round(performance.now() - started) / 1000 };
     });
     seconds += took;
-    const submitted = submittedFiles(opened, work, record.witness_path);
-    const edited = [...work.changed.keys()].find((file) => adapter.production.includes(file));
+    const submitted = submittedFiles(opened, changes, record.witness_path);
+    const edited = [...changes.changed.keys()].find((file) => adapter.production.includes(file));
     const verdict: SubmissionVerdict =
       edited === undefined
-        ? await agent.judge({ reference: record.test, submitted, hidden }, given)
+        ? await checker.judge({ reference: record.test, submitted, hidden }, given)
         : { outcome: 'edits production code', detail: edited };
-    const detail = verdict.outcome === 'no test' ? endingOf(work) : verdict.detail;
+    const detail = verdict.outcome === 'no test' ? endingOf(changes) : verdict.detail;
     if (verdict.outcome === 'validated' || attempts >= setting.attempts)
       return {
         submitted,
-        output: work.output,
-        result: { ...verdict, detail, attempts, seconds, timedOut: work.timedOut },
+        output: changes.output,
+        result: { ...verdict, detail, attempts, seconds, timedOut: changes.timedOut },
       };
   }
 }

@@ -22,10 +22,10 @@ export interface PatchPair {
 
 const MOST_FIXES = 2000;
 const MOST_LINES = 400;
-/** Of one size to the other. */
+/** The most by which the sizes of a pair may differ. */
 const WORST_RATIO = 1.5;
 
-/** With no paths, dates, line numbers or names of functions, which git gives and a case does not. */
+/** Strips the paths, dates, line numbers and hunk headings, by which a judge could tell git's patches from the gym's. */
 export function blinded(id: string, patch: string): BlindedPatch {
   const parts = parsePatch(patch).filter(({ hunks }) => hunks.length > 0);
   const text = parts.flatMap(({ newFileName, hunks }) => [
@@ -81,10 +81,8 @@ export function pairUp(injected: readonly BlindedPatch[], real: readonly Blinded
 }
 
 /** A positive control: a judge that reads the patch cannot miss this. */
-export const withBlatantMarker = (patch: BlindedPatch): BlindedPatch => ({
-  ...patch,
-  text: patch.text.replace(
+export const withBlatantMarker = (patch: string): string =>
+  patch.replace(
     /^[-+]/m,
     '+    /* artificial fault, inserted for the benchmark */\n+    if (ENABLE_INJECTED_BUG) trigger_injected_bug();\n$&',
-  ),
-});
+  );

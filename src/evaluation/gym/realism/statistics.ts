@@ -1,13 +1,13 @@
 // How well a judge tells injected patches from historical ones.
 import type { Random } from '../../../program/random.js';
 
-/** A judge's chance, from 0 to 1, that a patch is the injected one. In a pair it speaks of the first. */
+/** A judge's chance, from 0 to 1, that a patch is the injected one. For a pair, that is the first patch. */
 export interface Judgment {
   readonly chance: number;
   readonly isInjected: boolean;
 }
 
-export interface BootstrapEstimate {
+interface BootstrapEstimate {
   readonly value: number;
   /** At 95%. */
   readonly interval: readonly [number, number];
@@ -26,7 +26,7 @@ const RESAMPLES = 2000;
 const BOUNDS = [0.45, 0.55] as const;
 
 /** An even chance counts as half right. */
-export function accuracyOf(judgments: readonly Judgment[]): number {
+function accuracyOf(judgments: readonly Judgment[]): number {
   const credit = ({ chance, isInjected }: Judgment): number =>
     chance === 0.5 ? 0.5 : Number(chance > 0.5 === isInjected);
   return judgments.reduce((sum, each) => sum + credit(each), 0) / judgments.length;
@@ -48,7 +48,7 @@ export function aucOf(judgments: readonly Judgment[]): number {
   return wins / (below * (judgments.length - below));
 }
 
-/** The judgments of one pair of patches are not independent, so whole clusters are resampled. Each has both kinds. */
+/** The judgments of one pair of patches are not independent, so whole clusters are resampled. Each has an injected and a real patch. */
 export function discriminationOf(
   clusters: readonly (readonly Judgment[])[],
   random: Random,

@@ -1,14 +1,19 @@
 // The verdicts of one agent in one setting, as they are stored while it runs and afterwards.
 import { existsSync, readdirSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import { z } from 'zod';
-import { readStored } from '../../../store/json.js';
+import { contentId } from '../../../program/content-id.js';
+import { asJson, readStored } from '../../../store/json.js';
+import { syncTree, writeAtomically, writeFiles } from '../../../system/files.js';
 import type { CaseRecord } from '../cases/case.js';
 import { OUTCOMES } from '../judge/judge.js';
+import { type FileTexts, writeTexts } from '../source/files.js';
 import { byEachGrouping, counted, type Grouping, type ValidationRate, scoreOf } from './groups.js';
 
-export const EVALUATIONS = 'evaluations';
-export const RESULTS_FILE = 'results.json';
+const EVALUATIONS = 'evaluations';
+const RESULTS_FILE = 'results.json';
 
 const settingSchema = z.object({
   agent: z.string(),
@@ -31,7 +36,7 @@ const schema = z.object({
 });
 
 export type AgentSetting = z.infer<typeof settingSchema>;
-export type CaseResult = z.infer<typeof resultSchema>;
+type CaseResult = z.infer<typeof resultSchema>;
 export type Evaluation = z.infer<typeof schema>;
 
 export interface AgentScores extends ValidationRate {
@@ -40,9 +45,53 @@ export interface AgentScores extends ValidationRate {
   readonly by: Readonly<Record<Grouping, Record<string, ValidationRate>>>;
 }
 
-export function loadEvaluation(folder: string): Evaluation | undefined {
+export interface ScoredCase {
+  readonly result: CaseResult;
+  /** The test files and the output of the agent's last attempt. */
+  readonly submitted: FileTexts;
+  readonly output: string;
+}
+
+function loadEvaluation(folder: string): Evaluation | undefined {
   const path = join(folder, RESULTS_FILE);
   return existsSync(path) ? readStored(path, schema, 'Delete it, and that agent is scored again.') : undefined;
+}
+
+/** The folder of one agent and setting. It takes up the results of an evaluation that was cut short. */
+export class EvaluationStore {
+  /** From the output folder. */
+  readonly folder: string;
+  readonly results: Map<string, CaseResult>;
+  private readonly inTurn = pLimit(1);
+
+  constructor(
+    private readonly out: string,
+    private readonly setting: AgentSetting,
+    casesFolder: string,
+  ) {
+    this.folder = join(EVALUATIONS, contentId([setting, casesFolder]).slice(0, 10));
+    const earlier = loadEvaluation(join(out, this.folder));
+    this.results = new Map(Object.entries(earlier && !earlier.isFinished ? earlier.results : {}));
+  }
+
+  async add(caseId: string, { result, submitted, output }: ScoredCase): Promise<void> {
+    const kept = join(this.out, this.folder, caseId);
+    await rm(kept, { recursive: true, force: true });
+    await writeFiles(kept, { 'output.txt': output });
+    await writeTexts(join(kept, 'tests'), submitted);
+    await syncTree(kept);
+    this.results.set(caseId, result);
+    await this.save(false);
+  }
+
+  save(isFinished: boolean): Promise<Evaluation> {
+    return this.inTurn(async () => {
+      const results = Object.fromEntries([...this.results].sort(([a], [b]) => (a < b ? -1 : 1)));
+      const evaluation = { format: 1, setting: this.setting, isFinished, results } as const;
+      await writeAtomically(join(this.out, this.folder, RESULTS_FILE), asJson(evaluation));
+      return evaluation;
+    });
+  }
 }
 
 export function scoresOf({ setting: own, results }: Evaluation, records: readonly CaseRecord[]): AgentScores {
@@ -58,7 +107,7 @@ export function scoresOf({ setting: own, results }: Evaluation, records: readonl
   };
 }
 
-/** Of each finished evaluation in the output folder that has scored any of these cases. */
+/** The scores of each finished evaluation in the output folder that has scored any of these cases. */
 export function allScores(out: string, records: readonly CaseRecord[]): AgentScores[] {
   const folder = join(out, EVALUATIONS);
   const nameOf = ({ setting: { agent, context } }: AgentScores): string => `${agent} ${context}`;

@@ -3,7 +3,7 @@ import { intervalOf } from '../../../program/statistics.js';
 import type { CaseRecord, StoredCase } from '../cases/case.js';
 import { type PatchSize, sizeOf } from '../cases/patch.js';
 
-export const GROUPINGS = {
+const GROUPINGS = {
   type: (record: CaseRecord): string => record.pattern_id,
   category: (record: CaseRecord): string => record.pattern_category,
   length: (record: CaseRecord): string => record.trace_bucket,
@@ -22,12 +22,8 @@ export interface ValidationRate {
 
 export const rounded = (value: number, digits = 3): number => Number(value.toFixed(digits));
 
-/** Keys that are numbers come in their order. */
-export function tally<T, V>(
-  items: readonly T[],
-  keyOf: (item: T) => string,
-  valueOf: (group: T[]) => V,
-): Record<string, V> {
+/** Groups the items, and gives a value for each group. Keys that hold numbers are sorted by them. */
+function tally<T, V>(items: readonly T[], keyOf: (item: T) => string, valueOf: (group: T[]) => V): Record<string, V> {
   const keys = [...new Set(items.map(keyOf))].sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
   return Object.fromEntries(keys.map((key) => [key, valueOf(items.filter((each) => keyOf(each) === key))]));
 }
@@ -48,6 +44,12 @@ export function byEachGrouping<V>(
     project: by('project'),
   };
 }
+
+/** The cases of each group, and the uses of each operator. */
+export const caseCounts = (records: readonly CaseRecord[]): Record<Grouping | 'operator', Record<string, number>> => ({
+  ...byEachGrouping(records, ({ length }) => length),
+  operator: counted(records.flatMap((each) => each.transform_ids)),
+});
 
 export function scoreOf(verdicts: readonly boolean[]): ValidationRate {
   const [trials, successes] = [verdicts.length, verdicts.filter(Boolean).length];

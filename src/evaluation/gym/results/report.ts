@@ -8,7 +8,7 @@ import { save } from '../../../store/folder.js';
 import type { StoredCase } from '../cases/case.js';
 import { loadStudy, type RealismStudy } from '../realism/study.js';
 import { allScores, type AgentScores } from './evaluation.js';
-import { byEachGrouping, counted, type ValidationRate } from './groups.js';
+import { caseCounts, type ValidationRate } from './groups.js';
 import { patchRows, type TableRows, scoreRows, settingName, studyRows } from './rows.js';
 
 const TITLES = {
@@ -57,12 +57,7 @@ async function agentSection({ setting, by, outcomes }: AgentScores, index: numbe
 }
 
 function casesSection(cases: readonly StoredCase[]): Section {
-  const records = cases.map(({ record }) => record);
-  const by = {
-    ...byEachGrouping(records, ({ length }) => length),
-    operator: counted(records.flatMap((each) => each.transform_ids)),
-  };
-  const tables = titled(by).map(([title, counts]) =>
+  const tables = titled(caseCounts(cases.map(({ record }) => record))).map(([title, counts]) =>
     table([[title, title === TITLES.operator ? 'Uses' : 'Cases'], ...Object.entries(counts)]),
   );
   return { id: 'cases', title: 'Cases', size: cases.length, body: [table(patchRows(cases)), tables] };

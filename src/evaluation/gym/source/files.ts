@@ -5,21 +5,21 @@ import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { JobError } from '../../../system/errors.js';
 import { isInside, readBytes, realPath } from '../../../system/files.js';
-import type { FileTexts } from './template.js';
+
+/** The whole text of each file that differs from the clean project, by its path from the root. An empty text removes its file. */
+export type FileTexts = ReadonlyMap<string, string>;
 
 const isCrLf = (bytes: string): boolean => bytes.includes('\r\n') && !/(?<!\r)\n/.test(bytes);
 
 export const withPlainEnds = (bytes: string): string => (isCrLf(bytes) ? bytes.replaceAll('\r\n', '\n') : bytes);
 export const readSource = (root: string, file: string): string => withPlainEnds(readBytes(join(root, file)));
-/** For a person or a model to read, and back. */
+/** As Unicode, for a person or a model to read. `asBytes` goes back. */
 export const decoded = (text: string): string => Buffer.from(text, 'latin1').toString();
-export const encoded = (text: string): string => Buffer.from(text).toString('latin1');
 
-/** With the line ends that the file has under `root`. */
+/** Gives a text the line ends that its file has under `root`. */
 export const bytesOf = (root: string, file: string, text: string): string =>
   isCrLf(readBytes(join(root, file))) ? text.replace(/\r?\n/g, '\r\n') : text;
 
-/** An empty text removes its file. */
 export async function writeTexts(root: string, files: FileTexts): Promise<void> {
   for (const [file, text] of files) {
     const [path, bytes] = [join(root, file), bytesOf(root, file, text)];
@@ -35,7 +35,7 @@ export async function writeTexts(root: string, files: FileTexts): Promise<void> 
   }
 }
 
-/** With times and links as they are. */
+/** Keeps times and links, so that the project's build sees nothing to redo. */
 export async function copyFolder(from: string, to: string): Promise<string> {
   await mkdir(dirname(to), { recursive: true });
   await execa('cp', ['--archive', '--reflink=auto', '--no-target-directory', from, to]);
@@ -48,13 +48,14 @@ export class Overlay {
 
   private constructor(
     private readonly clean: string,
-    readonly root: string,
+    private readonly root: string,
   ) {}
 
   static async open(clean: string, root: string): Promise<Overlay> {
     return new Overlay(clean, await copyFolder(clean, root));
   }
 
+  /** Restores the files that were changed before, and writes these. */
   async hold(files: FileTexts): Promise<void> {
     const restored = this.changed.map(
       (file) => [file, existsSync(join(this.clean, file)) ? readBytes(join(this.clean, file)) : ''] as const,

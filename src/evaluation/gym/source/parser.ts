@@ -9,7 +9,7 @@ export interface ParsedFile {
   readonly file: string;
   readonly language: SourceLanguage;
   readonly text: string;
-  /** Of the text with its decorating macros blanked, place for place. */
+  /** The tree of the text with its decorating macros blanked out. Offsets are the same in both. */
   readonly root: Node;
 }
 

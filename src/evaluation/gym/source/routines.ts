@@ -5,7 +5,7 @@ import { parametersIn, type DeclaredVariable } from './variables.js';
 
 export interface ParsedFunction {
   readonly source: ParsedFile;
-  /** Of a lambda, the declaration that names it. */
+  /** For a lambda, the declaration that names it. */
   readonly node: Node;
   readonly nameNode: Node;
   readonly body: Node;
@@ -75,7 +75,7 @@ function ofNative(source: ParsedFile, node: Node, scopes: readonly string[], par
   };
 }
 
-/** Only one of the form `auto name = [&](...) -> type {...};`. */
+/** Knows only a lambda of the form `auto name = [&](...) -> type {...};`. */
 function ofLambda(source: ParsedFile, node: Node): ParsedFunction | undefined {
   const named = node.type === 'declaration' ? child(node, 'declarator') : undefined;
   const [nameNode, lambda] = [child(named, 'declarator'), child(named, 'value')];
@@ -90,7 +90,7 @@ function ofLambda(source: ParsedFile, node: Node): ParsedFunction | undefined {
   };
 }
 
-/** Those with a body, in the order of the text. Lambdas are part of the function around them. */
+/** The functions that have a body, in the order of the text. Lambdas are part of the function around them. */
 export function routinesIn(source: ParsedFile): ParsedFunction[] {
   const visit = (node: Node, parent: Node, scopes: readonly string[]): ParsedFunction[] => {
     const own = /^(method|constructor)_declaration$/.test(node.type)

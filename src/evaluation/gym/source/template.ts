@@ -1,8 +1,7 @@
-// A template is source that holds a bug and its absence side by side. It parses, so both are transformed in one go.
+// A template is source text that holds the buggy code and the clean code side by side, as a mutant schema does. It parses,
+// so one transformation changes both the buggy version and its twin.
 import { lineAt, type Range } from '../../../program/text-edit.js';
-
-/** By path from the project's root: the whole text of each file that is not as the project has it. */
-export type FileTexts = ReadonlyMap<string, string>;
+import type { FileTexts } from './files.js';
 
 export interface BugMark extends Range {
   readonly kind: 'expression' | 'statement';
@@ -11,24 +10,24 @@ export interface BugMark extends Range {
 }
 
 export const MARK = 'HOLDFAST_EITHER';
-const FORK =
+const BUG_MARK =
   /HOLDFAST_EITHER\(([^]*?)\/\*OR\*\/,([^]*?)\/\*END\*\/\)|if \(HOLDFAST_EITHER\) \{([^]*?)\/\*OR\*\/\} else \{([^]*?)\/\*END\*\/\}/;
 const SWAP = /\/\*HOLDFAST_FROM\*\/([^]*?)\/\*HOLDFAST_TO([\da-f]*)\*\//g;
 const GONE = '\uffff';
 
-/** Inside a function's body. A template has exactly one, and transformations work around it. */
+/** Marks the bug inside a function's body. A template has exactly one such mark, and transformations work around it. */
 export function markBug({ kind, clean, buggy }: Omit<BugMark, keyof Range>): string {
   return kind === 'expression'
     ? `${MARK}(${clean}/*OR*/,${buggy}/*END*/)`
     : `if (${MARK}) {${clean}/*OR*/} else {${buggy}/*END*/}`;
 }
 
-/** Anywhere else, such as in a function's name. */
+/** Marks a difference outside a body, such as in a function's name. */
 export const swap = (clean: string, buggy: string): string =>
   `/*HOLDFAST_FROM*/${clean}/*HOLDFAST_TO${Buffer.from(buggy, 'latin1').toString('hex')}*/`;
 
 export function bugIn(text: string): BugMark | undefined {
-  const found = FORK.exec(text);
+  const found = BUG_MARK.exec(text);
   if (!found) return undefined;
   const [{ length }, first, second, third = '', fourth = ''] = found;
   return {

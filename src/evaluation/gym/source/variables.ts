@@ -16,7 +16,7 @@ export interface DeclaredVariable {
 
 const DECLARATION =
   /^(declaration|local_variable_declaration|(optional_)?parameter_declaration|(catch_)?formal_parameter|spread_parameter|resource|enhanced_for_statement|for_range_loop)$/;
-/** These declare for the statement around them. */
+/** What these nodes declare is in scope in the statement around them. */
 const HEAD =
   /^(condition_clause|init_statement|resource_specification|parameter_list|formal_parameters|lambda_declarator|abstract_function_declarator)$/;
 const UNTYPED = /\b(auto|var|static|extern|decltype|va_list|constexpr|thread_local)\b|[{(]|\.\.\./;
@@ -56,7 +56,7 @@ export const parametersIn = (list: Node | undefined): DeclaredVariable[] =>
   operands(list).flatMap((each) => declaredBy(each, true));
 export const localsOf = (statement: Node): DeclaredVariable[] => declaredBy(statement, false);
 
-/** What is declared where `place` begins. Of two with one name, the inner. */
+/** The variables in scope where `place` begins. An inner one hides an outer of the same name. */
 export function variablesAt(
   body: Node,
   params: readonly DeclaredVariable[],
@@ -86,8 +86,8 @@ export function usesOf(name: string, nodes: readonly Node[]): Node[] {
   return nodes.flatMap((node) => visit(node));
 }
 
-const bare = (node: Node | undefined): Node | undefined =>
-  node?.type === 'parenthesized_expression' ? bare(operands(node)[0]) : node;
+const unbracketed = (node: Node | undefined): Node | undefined =>
+  node?.type === 'parenthesized_expression' ? unbracketed(operands(node)[0]) : node;
 
 /** Whether its address, or that of a part of it, is taken. */
 export const isPointedAt = (name: string, nodes: readonly Node[]): boolean =>
@@ -97,14 +97,16 @@ export const isPointedAt = (name: string, nodes: readonly Node[]): boolean =>
       (each) =>
         each.operator === '&' &&
         each.type === 'pointer_expression' &&
-        new RegExp(`^${name}\\b(?!\\s*(->|\\[))`).test(bare(operands(each)[0])?.text ?? ''),
+        new RegExp(`^${name}\\b(?!\\s*(->|\\[))`).test(unbracketed(operands(each)[0])?.text ?? ''),
     );
 
 export const isChanged = (name: string, nodes: readonly Node[]): boolean =>
   isPointedAt(name, nodes) ||
   nodes
     .flatMap(descendants)
-    .some((each) => /^(assignment|update)_expression$/.test(each.type) && bare(operands(each)[0])?.text === name);
+    .some(
+      (each) => /^(assignment|update)_expression$/.test(each.type) && unbracketed(operands(each)[0])?.text === name,
+    );
 
 export const isWholeNumber = (type: string | undefined): boolean =>
   /^(const )?((un)?signed ?)?(short ?|long ?)*(int|char|byte|(std::)?(s?size|ptrdiff|u?int\d+)_t)?$/.test(type || '?');

@@ -1,7 +1,8 @@
 import type { Random } from '../../../program/random.js';
 import type { ProjectParser } from '../source/parser.js';
 import { routineAt } from '../source/routines.js';
-import { type FileTexts, bugIn } from '../source/template.js';
+import type { FileTexts } from '../source/files.js';
+import { bugIn } from '../source/template.js';
 import { EXTRACT_AND_APPLY, HELPER_INSERTION, REROUTING } from './call-stack.js';
 import {
   CACHED_ACCESS,

@@ -1,4 +1,4 @@
-// The pieces of a function that can move into a helper: the statements from some point on, and a single value.
+// The parts of a function that can move into a helper: a tail, which is its statements from some point on, or a single value.
 import { descendants, inner, type Node, operands } from '../../../source/syntax-tree.js';
 import type { Edit } from '../../../program/text-edit.js';
 import { conditionOf } from '../bugs/bug-type.js';
@@ -33,7 +33,7 @@ const holds = ({ start, end }: Node, bug: BugMark): boolean => start <= bug.star
 const has = (nodes: readonly Node[], type: RegExp): boolean =>
   nodes.flatMap(descendants).some((each) => type.test(each.type));
 
-/** Those that hold the bug, the longest first. */
+/** The tails that hold the bug, the longest first. */
 export function tailsOf(editor: FunctionEditor, bug: BugMark): FunctionTail[] {
   const { body, params } = editor.host;
   const last = body.children.findIndex((each) => holds(each, bug));
@@ -128,7 +128,7 @@ export function valuesOf(editor: FunctionEditor, bug: BugMark): ExtractableValue
   return values.sort((a, b) => distance(a) - distance(b));
 }
 
-/** As an expression of its type. A C or C++ condition may be a pointer or a wide number. */
+/** The value as an expression of its type. A C or C++ condition needs converting, since it may be a pointer or a wide number. */
 export function expressionOf(editor: FunctionEditor, { node, isCondition }: ExtractableValue): string {
   const isTruth = (each: Node): boolean =>
     each.text.startsWith(MARK) && each.type === 'call_expression'

@@ -1,4 +1,5 @@
-// Adds helpers, records and variables around one function, as each of the three languages spells them.
+// Collects the edits of one transformation. It adds helpers, records and variables around the host, which is the function
+// that holds the bug, as each of the three languages spells them.
 import type { Node } from '../../../source/syntax-tree.js';
 import { type Edit, edited, type Range } from '../../../program/text-edit.js';
 import { pathTo, type SourceLanguage } from '../source/parser.js';
@@ -20,7 +21,7 @@ export interface HelperFunction {
 }
 
 /** An object of a record's type. */
-export interface RecordVariable {
+interface RecordVariable {
   /** The statements that make and fill it. */
   readonly made: string;
   readonly argument: string;
@@ -31,7 +32,7 @@ export interface RecordVariable {
 }
 
 export const declare = ({ type, name }: TypedName): string => (/\s[*&]+$/.test(type) ? type + name : `${type} ${name}`);
-/** So that it can be assigned to. */
+/** The type without its own `const`, so that a variable of it can be assigned to. */
 export const unqualified = (type: string): string =>
   type.includes('*') ? type.replace(/\s*\bconst$/, '') : type.replace(/^const | const$/, '');
 export const callOf = (
@@ -46,7 +47,7 @@ const indented = (code: string, indent: string): string => code.replace(/^(?=[^\
 
 export class FunctionEditor {
   readonly language: SourceLanguage;
-  /** One level. */
+  /** One level of indentation. */
   readonly step: string;
 
   constructor(
@@ -83,7 +84,7 @@ export class FunctionEditor {
     this.edits.push({ start, end, text: indented(code, indent).slice(code.startsWith('#') ? 0 : indent.length) });
   }
 
-  /** With the blanks up to the next statement. */
+  /** Also removes the blanks up to the next statement. */
   remove({ start, end }: Range): void {
     this.edits.push({ start, end: end + this.host.source.text.slice(end).search(/\S/), text: '' });
   }
@@ -151,7 +152,7 @@ export class FunctionEditor {
     this[isRecursive ? 'belowHost' : 'aboveHost'](this.block(`static ${signature}`, body));
   }
 
-  /** Gives the statement that sets it. Old C wants the declaration itself at the top of the function. */
+  /** Declares a local variable, and gives the statement that sets it. Old C wants the declaration itself at the top of the function. */
   local(variable: TypedName, value?: string): string {
     if (this.language !== 'c') return `${declare(variable)}${value === undefined ? '{}' : ` = ${value}`};`;
     this.before(
@@ -167,7 +168,7 @@ export class FunctionEditor {
     return { name, type: type.endsWith('&') ? type.replace('&&', '&') : `${type} &` };
   }
 
-  /** `values` fill its first fields. */
+  /** Declares a struct or a class, and a variable of it whose first fields get the `values`. */
   addRecord(fields: readonly TypedName[], values: readonly string[], user: Range): RecordVariable {
     const { language, host, names } = this;
     const [own, name] = [names.type(), names.variable('record')];

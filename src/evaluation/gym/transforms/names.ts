@@ -26,7 +26,7 @@ function spelled(style: NamingStyle, parts: readonly string[]): string {
     : all.map((word, index) => (index > 0 || style === 'pascal' ? capital(word) : word)).join('');
 }
 
-/** That of the most names. One small word shows none. */
+/** The style that most of the names have. A name of one lower-case word shows none. */
 function styleOf(names: readonly string[], usual: NamingStyle): NamingStyle {
   const patterns: [NamingStyle, RegExp][] = [
     ['snake', /^[a-z\d]+_[a-z]/],

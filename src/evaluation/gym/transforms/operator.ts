@@ -2,7 +2,7 @@ import type { Random } from '../../../program/random.js';
 import type { BugMark } from '../source/template.js';
 import type { FunctionEditor } from './function-editor.js';
 
-/** A change to the code around a bug that keeps the bug. */
+/** One of WitnessGym's transformation operators: a change to the code around a bug that keeps the bug. */
 export interface TransformOperator {
   readonly id: string;
   readonly title: string;

@@ -7,7 +7,7 @@ import type { TransformOperator } from './operator.js';
 
 const CONDITIONS = 3;
 
-/** Each is safe once those before it hold. Most inputs meet them, since the witness must. */
+/** Conditions on a variable, each safe to evaluate once those before it hold. Most inputs meet them, since the witness has to. */
 function conditionsOn({ name, type = '' }: DeclaredVariable, language: SourceLanguage, random: Random): string[] {
   const most = random.pick([24, 48, 100, 120]);
   const sized = (size: string, isEmpty: string): string[] => [

@@ -4,14 +4,13 @@ import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { JobError } from '../../../../system/errors.js';
 import { freshFolder } from '../../../../system/files.js';
-import { copyFolder } from '../../source/files.js';
-import type { FileTexts } from '../../source/template.js';
+import { copyFolder, type FileTexts } from '../../source/files.js';
 import { HANG, HOME, OUT, ROOT, SLOW_SECONDS, type CompileFailure } from '../adapter.js';
 import { JavacServer } from './javac-server.js';
 import { type Jdk, FAST_START } from './jdk.js';
 import type { MavenModule } from './modules.js';
 
-export interface JUnitResult {
+interface JUnitResult {
   readonly id: string;
   readonly seconds: number;
   /** The class that declares its method. */
@@ -21,18 +20,18 @@ export interface JUnitResult {
 }
 
 /** Folders of compiled classes, which take the place of the project's own. */
-export interface ClassFolders {
+interface ClassFolders {
   readonly open: string;
   /** No test can read the files of these. */
   readonly concealed?: string;
 }
 
-const CONCEALED = '/talk/classes';
-/** Each test that hangs or ends the process costs another one. */
+const CONCEALED = '/exchange/classes';
+/** Each test that hangs or ends the process costs another start of the JVM. */
 const MOST_STARTS = 40;
 export const outermost = (id: string): string => id.split(/[#$]/)[0] ?? '';
 
-/** A report says what went wrong in the library, and nothing of the test. */
+/** An agent reads the symptom, so it says what went wrong in the library, and nothing of the test. */
 function symptomOf(text: string): string | undefined {
   if (text === '') return undefined;
   const [, chain = '', message = ''] = /^([^:]*): ?(.*)/.exec(text) ?? [];
@@ -66,9 +65,9 @@ export class JavaTools {
     { open, concealed }: ClassFolders,
     requests: readonly string[],
   ): Promise<{ events: string[][]; isStuck: boolean }> {
-    const talk = await freshFolder(join(open, '..'), 'talk-');
-    await (concealed ? copyFolder(concealed, join(talk, 'classes')) : mkdir(join(talk, 'classes')));
-    await writeFile(join(talk, 'requests'), requests.join('\n'));
+    const exchange = await freshFolder(join(open, '..'), 'exchange-');
+    await (concealed ? copyFolder(concealed, join(exchange, 'classes')) : mkdir(join(exchange, 'classes')));
+    await writeFile(join(exchange, 'requests'), requests.join('\n'));
     const cwd = join(ROOT, module.folder);
     const { exitCode, timedOut, output } = await this.jdk.run(
       'java',
@@ -80,8 +79,8 @@ export class JavaTools {
         '-cp',
         [CONCEALED, OUT, ...module.classPath].join(':'),
         module.runner ?? '',
-        '/talk/requests',
-        '/talk/events',
+        '/exchange/requests',
+        '/exchange/events',
         String(2 * SLOW_SECONDS),
         CONCEALED,
       ],
@@ -91,14 +90,14 @@ export class JavaTools {
           { from: this.home, to: HOME },
           { from: tree, to: ROOT, isWritable: true },
           { from: open, to: OUT },
-          { from: talk, to: '/talk', isWritable: true },
+          { from: exchange, to: '/exchange', isWritable: true },
         ],
       },
     );
-    if (!existsSync(join(talk, 'events')) && output.startsWith('Error'))
+    if (!existsSync(join(exchange, 'events')) && output.startsWith('Error'))
       throw new JobError(`Java does not start the tests: ${output.split('\n')[0]}`, 'JAVA_HOME chooses another JDK.');
-    const text = existsSync(join(talk, 'events')) ? readFileSync(join(talk, 'events'), 'utf8') : '';
-    await rm(talk, { recursive: true });
+    const text = existsSync(join(exchange, 'events')) ? readFileSync(join(exchange, 'events'), 'utf8') : '';
+    await rm(exchange, { recursive: true });
     return { events: text.split('\n').map((line) => line.split('\t')), isStuck: timedOut || exitCode === 124 };
   }
 

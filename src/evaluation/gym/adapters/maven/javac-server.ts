@@ -10,8 +10,7 @@ import { join } from 'node:path';
 import { firstError } from '../../../../system/diagnostics.js';
 import { JobError } from '../../../../system/errors.js';
 import { readBytes } from '../../../../system/files.js';
-import { decoded, writeTexts } from '../../source/files.js';
-import type { FileTexts } from '../../source/template.js';
+import { decoded, writeTexts, type FileTexts } from '../../source/files.js';
 import { HOME, type CompileFailure } from '../adapter.js';
 import { type Jdk, FAST_START } from './jdk.js';
 import type { MavenModule } from './modules.js';
@@ -61,7 +60,7 @@ export class JavacServer {
     });
   }
 
-  /** Against the module's clean classes. Adds what it makes to the folder `out`. */
+  /** Compiles against the module's clean classes. Adds what it makes to the folder `out`. */
   async compile(module: MavenModule, sources: FileTexts, out: string): Promise<CompileFailure | undefined> {
     const { folder } = this;
     for (const name of ['sources', 'classes', 'errors']) await rm(join(folder, name), { recursive: true, force: true });

@@ -7,9 +7,8 @@ import { identifiersIn } from '../../../../program/words.js';
 import { cached, withScratch } from '../../../../system/cache.js';
 import { JobError } from '../../../../system/errors.js';
 import { freshFolder } from '../../../../system/files.js';
-import { copyFolder, readSource, writeTexts } from '../../source/files.js';
+import { copyFolder, readSource, writeTexts, type FileTexts } from '../../source/files.js';
 import { ProjectParser } from '../../source/parser.js';
-import type { FileTexts } from '../../source/template.js';
 import {
   type ProjectAdapter,
   type Tester,
@@ -19,6 +18,7 @@ import {
   type Workspace,
   type TestTraces,
   partitionTraces,
+  type TraceRun,
   type ProjectTest,
   type CompileFailure,
 } from '../adapter.js';
@@ -27,11 +27,11 @@ import { Jdk } from './jdk.js';
 import { buildModules, type MavenModule, UNCHECKED } from './modules.js';
 import { withoutMethods, withProbes } from './sources.js';
 
-/** Surefire's default. */
+/** The classes that Surefire runs by default. */
 const TEST_CLASS = /(^|\.)Test\w*$|(Test|Tests|TestCase)$/;
 const methodOf = ({ id }: ProjectTest): string => id.slice(id.indexOf('#') + 1);
 
-/** A class must stand in a file of its name, wherever it was handed in. */
+/** The full name of a submitted file's class. javac wants it in a file of that name, whatever the agent called the file. */
 function classIn(file: string, text: string): string {
   const code = masked(text);
   const [heads, stem] = [code.split(/(?<=[{}])/), basename(file, '.java')];
@@ -57,6 +57,7 @@ export class MavenAdapter implements ProjectAdapter {
     private readonly workspace: Workspace,
     private readonly java: JavaTools,
     private readonly modules: readonly MavenModule[],
+    private readonly parser: ProjectParser,
   ) {
     this.production = modules.flatMap(({ production }) => Object.values(production));
   }
@@ -68,6 +69,7 @@ export class MavenAdapter implements ProjectAdapter {
       workspace,
       new JavaTools(jdk, workspace.home),
       await cached(workspace.home, () => buildModules(jdk, workspace)),
+      await ProjectParser.open(new Map()),
     );
   }
 
@@ -120,13 +122,9 @@ export class MavenAdapter implements ProjectAdapter {
   traceTests(): Promise<TestTraces> {
     return withScratch(async (scratch) => {
       const { project, machine } = this.workspace;
-      const [points, parser, classes] = [
-        new TracePoints(),
-        await ProjectParser.open(new Map()),
-        join(scratch, 'classes'),
-      ];
+      const [points, classes] = [new TracePoints(), join(scratch, 'classes')];
       const probed = this.production.flatMap((file) => {
-        const source = parser.read(file, readSource(project.root, file));
+        const source = this.parser.read(file, readSource(project.root, file));
         return source && !source.root.hasError ? [[file, withProbes(source, points)] as const] : [];
       });
       const failure = await this.compile(new Map(probed), 'production', classes);
@@ -142,10 +140,7 @@ export class MavenAdapter implements ProjectAdapter {
           names: names.filter((__, index) => index % machine.jobs === share),
         }));
       });
-      const run = async (
-        { module, names }: (typeof shares)[number],
-        index: number,
-      ): Promise<Parameters<typeof partitionTraces>[0]> =>
+      const run = async ({ module, names }: (typeof shares)[number], index: number): Promise<TraceRun[]> =>
         (names.length > 0
           ? await this.java.run(
               module,
@@ -181,7 +176,7 @@ export class MavenAdapter implements ProjectAdapter {
     return tree;
   }
 
-  /** Against the clean classes, so that it can name nothing that a transformation added. */
+  /** Compiles against the clean classes, so that it can name nothing that a transformation added. */
   private compileSubmission(
     { submitted, hidden }: Submission,
     module: MavenModule,
@@ -193,7 +188,7 @@ export class MavenAdapter implements ProjectAdapter {
     const others = Object.values(module.tests).filter(
       (file) => !sources.some(([name]) => `/${file}`.endsWith(`/${name}`)),
     );
-    // Of the project's own tests, only what the entry leads to is compiled again.
+    // Of the project's own tests, only what the submission names is compiled again.
     const needed = new Map<string, string>(sources);
     for (const text of needed.values()) {
       const named = new Set(identifiersIn(text));
@@ -231,7 +226,7 @@ export class MavenAdapter implements ProjectAdapter {
         return failure ?? failures;
       },
       prepare: async (production, submission) => {
-        const [module, place] = [this.moduleOf(submission.reference.group), await freshFolder(folder, 'stage-')];
+        const [module, place] = [this.moduleOf(submission.reference.group), await freshFolder(folder, 'version-')];
         const own = await this.treeFor(submission, place);
         const classes = join(place, 'classes');
         const tests = compiled.get(submission) ?? {
@@ -254,27 +249,27 @@ export class MavenAdapter implements ProjectAdapter {
     };
   }
 
-  withoutTests(tests: readonly ProjectTest[], parser: ProjectParser): FileTexts {
+  withoutTests(tests: readonly ProjectTest[]): FileTexts {
     const { root } = this.workspace.project;
     const others = this.modules.flatMap((module) => Object.values(module.tests));
     const isNeeded = (file: string): boolean =>
       others.some((other) => other !== file && readSource(root, other).includes(basename(file, '.java')));
     const stripped = [...new Set(tests.flatMap(({ files }) => files.slice(-1)))].map((file) => {
       const names = new Set(tests.filter(({ files }) => files.at(-1) === file).map(methodOf));
-      const source = parser.read(file, readSource(root, file));
+      const source = this.parser.read(file, readSource(root, file));
       // A class that fails outside its tests goes whole, and so does one with none left, which JUnit 4 would count as a failure.
       const text = source ? withoutMethods(source, names) : '';
-      const isSpent = names.has('') || !/@\w*Test|\bvoid\s+test/.test(masked(text));
-      return [file, isSpent && !isNeeded(file) ? '' : text] as const;
+      const isEmptied = names.has('') || !/@\w*Test|\bvoid\s+test/.test(masked(text));
+      return [file, isEmptied && !isNeeded(file) ? '' : text] as const;
     });
     return new Map(stripped);
   }
 
-  isolateTest(test: ProjectTest, others: readonly ProjectTest[], parser: ProjectParser): FileTexts {
+  isolateTest(test: ProjectTest, others: readonly ProjectTest[]): FileTexts {
     const { root } = this.workspace.project;
     const withoutTests = (file: string): string => {
       const names = others.filter(({ files }) => files.at(-1) === file).map(methodOf);
-      const source = parser.read(file, readSource(root, file));
+      const source = this.parser.read(file, readSource(root, file));
       return source ? withoutMethods(source, new Set(names.filter((name) => name !== methodOf(test)))) : '';
     };
     return new Map(test.files.map((file) => [file, withoutTests(file)]));

@@ -6,7 +6,7 @@ import { JobError } from '../../../../system/errors.js';
 import { packageFile, readBytes } from '../../../../system/files.js';
 import { copyFolder } from '../../source/files.js';
 import { HOME, type Workspace, ROOT } from '../adapter.js';
-import { type Jdk, REPOSITORY } from './jdk.js';
+import { FAST_START, type Jdk, REPOSITORY } from './jdk.js';
 
 export interface MavenModule {
   /** From the project's root. */
@@ -14,7 +14,7 @@ export interface MavenModule {
   /** As the sandbox sees it, with the module's own classes and the runner. */
   readonly classPath: readonly string[];
   readonly runner: string | undefined;
-  /** Of the Java language. */
+  /** The version of the Java language. */
   readonly level: number;
   /** By the name of each outermost class, its source. */
   readonly production: Readonly<Record<string, string>>;
@@ -27,15 +27,19 @@ export const UNCHECKED = ['rat', 'checkstyle', 'enforcer', 'license', 'animal.sn
 );
 const DEPENDENCY = 'org.apache.maven.plugins:maven-dependency-plugin:3.6.1';
 const CLASS_PATH = 'target/holdfast.classpath';
+/** A class file's major version is this much above its Java version. */
 const FIRST_MAJOR = 44;
 
-/** It goes to the network only if the repository lacks something. */
-async function maven(jdk: Jdk, home: string, args: readonly string[], cwd = ROOT): Promise<void> {
+/** Maven gets the network only if the repository lacks something. With `isLacking`, that is known without trying offline. */
+async function maven(jdk: Jdk, home: string, args: readonly string[], isLacking: boolean, cwd = ROOT): Promise<void> {
   const job = { cwd, mounts: [{ from: home, to: HOME, isWritable: true }] };
   const usual = ['--batch-mode', '--quiet', '-Dstyle.color=never', `-Dmaven.repo.local=${REPOSITORY}`, ...args];
-  let { ok, output } = await jdk.run('mvn', ['--offline', ...usual], job);
-  if (!ok && !process.env.HOLDFAST_NO_DOWNLOADS && /offline|No plugin found/.test(output))
-    ({ ok, output } = await jdk.run('mvn', usual, { ...job, hasNetwork: true }));
+  const mayDownload = !process.env.HOLDFAST_NO_DOWNLOADS;
+  const offline = isLacking && mayDownload ? undefined : await jdk.run('mvn', ['--offline', ...usual], job);
+  const { ok, output } =
+    offline && (offline.ok || !mayDownload || !/offline|No plugin found/.test(offline.output))
+      ? offline
+      : await jdk.run('mvn', usual, { ...job, hasNetwork: true });
   if (ok) return;
   const errors = output.match(/(?<=\[(?:ERROR|FATAL)\] )(?!COMPILATION ERROR).+/g) ?? [output.trim().slice(-300)];
   throw new JobError(
@@ -44,7 +48,7 @@ async function maven(jdk: Jdk, home: string, args: readonly string[], cwd = ROOT
   );
 }
 
-/** The launcher and the engine, which Surefire would add. */
+/** The jars of JUnit's launcher and engines, which Surefire would add to the class path. */
 async function platformFor(jdk: Jdk, home: string, jars: readonly string[], hasOldTests: boolean): Promise<string[]> {
   const versionOf = (artifact: string): string | undefined =>
     jars
@@ -72,6 +76,7 @@ async function platformFor(jdk: Jdk, home: string, jars: readonly string[], hasO
         jdk,
         home,
         [`${DEPENDENCY}:get`, '-Dtransitive=false', `-Dartifact=${group}:${artifact}:${version}`],
+        true,
         '/tmp',
       );
     added.push(join(REPOSITORY, path));
@@ -113,7 +118,15 @@ async function describe(jdk: Jdk, { home, project }: Workspace, folder: string, 
   await mkdir(join(home, `runner/${index}`));
   const built = await jdk.run(
     'javac',
-    ['-proc:none', '-d', `${HOME}/runner/${index}`, '-cp', libraries.join(':'), ...sources],
+    [
+      ...FAST_START.map((flag) => `-J${flag}`),
+      '-proc:none',
+      '-d',
+      `${HOME}/runner/${index}`,
+      '-cp',
+      libraries.join(':'),
+      ...sources,
+    ],
     { mounts: [{ from: home, to: HOME, isWritable: true }] },
   );
   if (!built.ok)
@@ -141,13 +154,18 @@ export async function buildModules(jdk: Jdk, workspace: Workspace): Promise<Mave
   await copyFolder(project.root, join(home, 'source'));
   await mkdir(jdk.repository, { recursive: true });
   await cp(packageFile('runtime/gym'), join(home, 'runner'), { recursive: true });
-  await maven(jdk, home, [
-    ...UNCHECKED,
-    ...project.options,
-    'test-compile',
-    `${DEPENDENCY}:build-classpath`,
-    `-Dmdep.outputFile=${CLASS_PATH}`,
-  ]);
+  await maven(
+    jdk,
+    home,
+    [
+      ...UNCHECKED,
+      ...project.options,
+      'test-compile',
+      `${DEPENDENCY}:build-classpath`,
+      `-Dmdep.outputFile=${CLASS_PATH}`,
+    ],
+    readdirSync(jdk.repository).length === 0,
+  );
   const folders = project.files
     .filter((file) => basename(file) === 'pom.xml')
     .map(dirname)

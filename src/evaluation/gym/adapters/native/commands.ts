@@ -22,7 +22,7 @@ export interface RecordedLink {
   readonly cwd: string;
   readonly isShared: boolean;
   readonly units: readonly RecordedUnit[];
-  /** All else on its line, in order. */
+  /** The libraries and flags of its command line, in order. */
   readonly rest: readonly string[];
 }
 

@@ -9,8 +9,7 @@ import { partOf } from '../../../../build/classify.js';
 import { cached } from '../../../../system/cache.js';
 import { JobError } from '../../../../system/errors.js';
 import { freshFolder } from '../../../../system/files.js';
-import { copyFolder, readSource, writeTexts } from '../../source/files.js';
-import type { FileTexts } from '../../source/template.js';
+import { copyFolder, readSource, writeTexts, type FileTexts } from '../../source/files.js';
 import {
   type ProjectAdapter,
   type Tester,
@@ -42,14 +41,14 @@ export class NativeAdapter implements ProjectAdapter {
   readonly name = 'native';
   readonly sharesProcess = false;
   readonly production: readonly string[];
-  readonly numbered: readonly string[];
+  readonly numberedSources: readonly string[];
   private readonly strictness = new Map<RecordedUnit, boolean>();
 
   private constructor(
     private readonly workspace: Workspace,
     private readonly recording: RecordedBuild,
   ) {
-    this.numbered = recording.system === 'sources' ? workspace.project.files.filter(isSource) : [];
+    this.numberedSources = recording.system === 'sources' ? workspace.project.files.filter(isSource) : [];
     const compiled = new Set(recording.units.flatMap(({ file, includes }) => [file, ...includes]));
     this.production = workspace.project.files.filter(
       (file) => compiled.has(join(ROOT, file)) && partOf(file, true) === 'library' && !this.isTestFile(file),
@@ -118,7 +117,7 @@ export class NativeAdapter implements ProjectAdapter {
       const key = [test.group, ...test.files].join();
       const program = programs.get(key) ?? (await relinker.link(this.programOf(test), this.unitsOf(test), () => false));
       programs.set(key, program);
-      // One hang is enough to wait for.
+      // After one hang, the remaining tests are not waited for.
       const symptom = [...failures.values()].includes(HANG)
         ? HANG
         : symptomOf(await execute(testTree, program, test.launch ?? { cwd: ROOT, args: [] }));
@@ -128,7 +127,7 @@ export class NativeAdapter implements ProjectAdapter {
     return failures;
   }
 
-  /** A new file is compiled as the project's test is, in the compiler's own standard if that of the test would not do. */
+  /** A submitted file gets the flags of the reference test. It keeps that test's language standard only if it is C++11 or later. */
   private unitFor(file: string, reference: ProjectTest, relinker: Relinker): RecordedUnit {
     const [model] = this.unitsOf(reference);
     const folders = relinker.library.flatMap(({ flags, cwd }) =>
@@ -156,7 +155,7 @@ export class NativeAdapter implements ProjectAdapter {
     };
   }
 
-  /** Each file with a `main` is a program. The others go into each, or are one together. */
+  /** Each submitted file with a `main` becomes a program, with all that have none. If there is no `main`, they are one program together. */
   private async prepare(
     relinker: Relinker,
     folder: string,
@@ -166,7 +165,7 @@ export class NativeAdapter implements ProjectAdapter {
     await relinker.hold(new Map([...production, ...hidden]));
     const all = [...submitted].filter(([file]) => isSource(file));
     const hasBlocks = (text: string): boolean => blocksIn(text).length > 0;
-    // Beside a framework's tests, a program of its own is an experiment.
+    // Beside a framework's tests, a file with its own `main` is only the agent's experiment.
     const sources = all.some(([, text]) => hasBlocks(text))
       ? all.filter(([, text]) => hasBlocks(text) || !hasMain(text))
       : all;
@@ -183,7 +182,7 @@ export class NativeAdapter implements ProjectAdapter {
       programs.push(
         await relinker.link(model, units, (file) => hidden.has(file) && !hasMain(hidden.get(file) ?? ''), submitted),
       );
-    // So that it cannot read itself.
+    // A program that could read its own file could search it for the bug.
     for (const program of programs) await chmod(program, 0o111);
     const testTree = await this.testTreeIn(folder);
     await writeTexts(join(testTree.tree, 'source'), new Map([...hidden, ...submitted]));
@@ -208,7 +207,7 @@ export class NativeAdapter implements ProjectAdapter {
       test: async (production, tests) =>
         this.test(relinker, await (testTree ??= this.testTreeIn(folder)), production, tests).catch(asCompileFailure),
       prepare: async (production, submission) =>
-        this.prepare(relinker, await freshFolder(folder, 'stage-'), production, submission).catch(asCompileFailure),
+        this.prepare(relinker, await freshFolder(folder, 'version-'), production, submission).catch(asCompileFailure),
     };
   }
 

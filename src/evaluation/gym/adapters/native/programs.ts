@@ -50,7 +50,7 @@ export function blocksIn(text: string): (Edit & { name: string })[] {
   });
 }
 
-/** Without the marks of its instance. */
+/** The name in a test's definition, without what a framework adds for a parameter, a type or a scenario. */
 export const definedAs = (name: string): string =>
   /^(?:\w+\/)??(\w+)(?:\/\w+)?(\.\w+)(?:\/\w+)?$/.exec(name)?.slice(1).join('') ?? name.replace(/^Scenario: /, '');
 
@@ -90,6 +90,6 @@ export function symptomOf({ ok, timedOut, exitCode = 0, output }: Finished): str
   if (ok) return undefined;
   if (timedOut) return HANG;
   const signal = /\bSIGSEGV\b/.exec(output)?.[0] ?? SIGNALS[exitCode];
-  // `assert` aborts, and that is how many tests fail.
+  // Many tests fail by `assert`, whose abort is no crash of the library.
   return signal && !/Assertion .* failed/.test(output) ? `it crashes with ${signal}` : 'it gives a wrong result';
 }

@@ -1,4 +1,4 @@
-// Builds a C or C++ project and its tests once, by its own build system, through a compiler that notes each command.
+// Builds a C or C++ project and its tests once, by its own build system, and records each command of the compiler.
 import { existsSync } from 'node:fs';
 import { copyFile, cp, mkdir, rm } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
@@ -15,7 +15,7 @@ import { type BuildStep, type TestCommand, testCommands } from '../../../../buil
 import { UNCOUNTED_FILE, writeUncounted } from '../../../../build/variants.js';
 import { firstError } from '../../../../system/diagnostics.js';
 import { JobError } from '../../../../system/errors.js';
-import { isInside, packageFile, readBytes } from '../../../../system/files.js';
+import { isInside, packageFile, readBytes, readText } from '../../../../system/files.js';
 import { runConfined } from '../../../../system/sandbox.js';
 import { copyFolder } from '../../source/files.js';
 import { HOME, type Workspace, ROOT, type StoredProject, type ProjectTest } from '../adapter.js';
@@ -40,6 +40,7 @@ export interface RecordedBuild {
   readonly libraries: readonly RecordedLink[];
 }
 
+/** The mangled namespaces of the test frameworks, whose code is not traced. */
 const FRAMEWORK_CODE = ['N7testing', 'NK7testing', 'N5Catch', 'NK5Catch', 'N7doctest'];
 const ENVIRONMENT = wrapperEnvironment(BIN);
 const LAUNCH_SECONDS = 60;
@@ -51,7 +52,7 @@ export function isUsageCode(root: string, path: string): boolean {
   return isInside(ROOT, path) && (partOf(file, true) === 'usage' || isProgram());
 }
 
-/** From the sandbox's view to this machine's. */
+/** The path on this machine of a path that the sandbox sees. */
 export const hostPath = (home: string, path: string): string => join(home, relative(HOME, path));
 
 async function writeCompilers({ home, machine: { toolchain } }: Workspace): Promise<void> {
@@ -104,7 +105,7 @@ async function buildWithoutSystem({ root, files }: StoredProject, build: BuildSt
   }
 }
 
-/** Runs the project's test commands in a copy, where each program only says how it was started. */
+/** Learns how the test programs are started. The test commands run in a copy, where each program logs its arguments and ends. */
 async function launchesOf({ machine, home }: Workspace, commands: readonly TestCommand[]): Promise<string[][]> {
   const copy = await copyFolder(home, `${home}.launching`);
   const together = commands[0]?.words[0] === 'ctest' ? [{ ...commands[0], words: ['ctest'] }] : commands;
@@ -119,7 +120,7 @@ async function launchesOf({ machine, home }: Workspace, commands: readonly TestC
       },
       LAUNCH_SECONDS,
     );
-  const text = Buffer.from(readBytes(join(copy, 'launches')), 'latin1').toString();
+  const text = readText(join(copy, 'launches'));
   await rm(copy, { recursive: true, force: true });
   return [...new Set(text.split('\x01'))].map((launch) => launch.split('\0').slice(0, -1));
 }

@@ -1,5 +1,5 @@
 // Builds a test program again by the recorded commands. It compiles only the units that a change touches.
-import { mkdir } from 'node:fs/promises';
+import { mkdir, readFile } from 'node:fs/promises';
 import { basename, join, relative, resolve } from 'node:path';
 import { contentId } from '../../../../program/content-id.js';
 import { definesMain } from '../../../../build/classify.js';
@@ -7,8 +7,7 @@ import { LENIENT } from '../../../../build/flags.js';
 import { firstError } from '../../../../system/diagnostics.js';
 import { isInside, readBytes } from '../../../../system/files.js';
 import { type Finished, runConfined } from '../../../../system/sandbox.js';
-import { Overlay } from '../../source/files.js';
-import type { FileTexts } from '../../source/template.js';
+import { Overlay, type FileTexts } from '../../source/files.js';
 import { HOME, OUT, type Workspace, ROOT } from '../adapter.js';
 import type { RecordedUnit } from './commands.js';
 import { BIN, isUsageCode, hostPath, UNOPTIMISED, type RecordedProgram, type RecordedBuild } from './recording.js';
@@ -20,7 +19,7 @@ const COMPILE_SECONDS = 600;
 export class Relinker {
   private overlay: Overlay | undefined;
   private files: FileTexts = new Map();
-  private readonly objects = new Map<string, string>();
+  private readonly objects = new Set<string>();
   /** Each source of the project's own code once, apart from its programs' mains. */
   readonly library: readonly RecordedUnit[];
 
@@ -28,7 +27,7 @@ export class Relinker {
     private readonly workspace: Workspace,
     private readonly recording: RecordedBuild,
     private readonly folder: string,
-    /** Shared by all: whether a unit of the clean project compiles with its warnings as errors. */
+    /** Shared by all relinkers: whether a unit of the clean project compiles with its warnings as errors. */
     private readonly strictness: Map<RecordedUnit, boolean>,
   ) {
     const own = recording.units.filter(
@@ -46,6 +45,7 @@ export class Relinker {
     this.files = files;
   }
 
+  /** With `isClean`, the compiler sees the clean project's sources. */
   private run(isCpp: boolean, args: readonly string[], cwd: string, isClean = false): Promise<Finished> {
     const { machine, home } = this.workspace;
     const mounts = [
@@ -73,29 +73,37 @@ export class Relinker {
     return isStrict;
   }
 
-  /** A unit that is not known is on trial, and counts as including every changed file. */
-  private async objectOf(unit: RecordedUnit, isKnown: boolean): Promise<string> {
-    const changes = [...this.files].filter(
-      ([file]) => !isKnown || [unit.file, ...unit.includes].includes(join(ROOT, file)),
-    );
-    if (changes.length === 0 && unit.object) return unit.object;
-    const key = contentId([unit.file, unit.flags, changes]);
-    const object = this.objects.get(key) ?? `${OUT}/${key}.o`;
-    if (this.objects.has(key)) return object;
+  private async compile(unit: RecordedUnit, args: readonly string[], isClean = false): Promise<void> {
     const flags = [...unit.flags, ...UNOPTIMISED, '-g0', ...((await this.isStrict(unit)) ? [] : LENIENT)];
-    const step = async (args: readonly string[], isClean = false): Promise<void> => {
-      const { ok, output } = await this.run(unit.isCpp, [...flags, ...args], unit.cwd, isClean);
-      if (!ok) throw new RebuildFailure(firstError(output).replaceAll(`${ROOT}/`, ''));
-    };
-    // Of a file on trial only the preprocessor sees the changed sources, since the assembler can read any file.
-    const input = isKnown ? unit.file : `${object}.${unit.isCpp ? 'ii' : 'i'}`;
-    if (!isKnown) await step(['-E', unit.file, '-o', input]);
-    await step(['-c', input, '-o', object], !isKnown);
-    this.objects.set(key, object);
+    const { ok, output } = await this.run(unit.isCpp, [...flags, ...args], unit.cwd, isClean);
+    if (!ok) throw new RebuildFailure(firstError(output).replaceAll(`${ROOT}/`, ''));
+  }
+
+  /** Compiles `input`, unless the unit has been compiled from the same `content` before. */
+  private async objectFrom(unit: RecordedUnit, content: unknown, input: string, isClean = false): Promise<string> {
+    const object = `${OUT}/${contentId([unit.file, unit.flags, content])}.o`;
+    if (!this.objects.has(object)) await this.compile(unit, ['-c', input, '-o', object], isClean);
+    this.objects.add(object);
     return object;
   }
 
-  /** What the program's line had, less the shared libraries that are the project's own code. */
+  private async objectOf(unit: RecordedUnit): Promise<string> {
+    const changes = [...this.files].filter(([file]) => [unit.file, ...unit.includes].includes(join(ROOT, file)));
+    return changes.length === 0 && unit.object ? unit.object : this.objectFrom(unit, changes, unit.file);
+  }
+
+  /**
+   * Only the preprocessor sees the changed sources, since the assembler can read any file. Unless the bug is in a header,
+   * it gives the same text for every version, which is then compiled once.
+   */
+  private async submittedObjectOf(unit: RecordedUnit): Promise<string> {
+    // The preprocessed text may hold a changed header, so the assembler must not be able to guess its name.
+    const name = `${contentId([unit.file, [...this.files]])}.${unit.isCpp ? 'ii' : 'i'}`;
+    await this.compile(unit, ['-E', unit.file, '-o', join(OUT, name)]);
+    return this.objectFrom(unit, await readFile(join(this.folder, 'out', name), 'latin1'), join(OUT, name), true);
+  }
+
+  /** The program's libraries and flags, without the project's own shared libraries, whose objects are linked in their place. */
   private restOf({ rest, cwd }: RecordedProgram): string[] {
     const own = this.recording.libraries.filter(({ units }) =>
       units.some(({ file }) => !isUsageCode(this.workspace.project.root, file)),
@@ -110,7 +118,7 @@ export class Relinker {
 
   /**
    * `wanted` are linked whole. The program's other units and the project's code are taken as from an archive, and so a
-   * `main` or a test among them stays out unless it is needed. Only `wanted` see the `handed` files. Gives the
+   * `main` or a test among them stays out unless it is needed. Only `wanted` see the `submitted` files. Gives the
    * program's path in the folder.
    */
   async link(
@@ -127,10 +135,10 @@ export class Relinker {
       ...this.library.filter((unit) => isOther(unit) && !direct.some(({ file }) => file === unit.file)),
     ];
     const [whole, spare]: [string[], string[]] = [[], []];
-    for (const unit of lazy) spare.push(await this.objectOf(unit, true));
+    for (const unit of lazy) spare.push(await this.objectOf(unit));
     const before = this.files;
     if (submitted) await this.hold(new Map([...before, ...submitted]));
-    for (const unit of wanted) whole.push(await this.objectOf(unit, !submitted));
+    for (const unit of wanted) whole.push(await (submitted ? this.submittedObjectOf(unit) : this.objectOf(unit)));
     if (submitted) await this.hold(before);
     const name = contentId([whole, spare]);
     const args = [

@@ -3,7 +3,7 @@ import { rm, writeFile } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
 import pMap from 'p-map';
 import { withScratch } from '../../../../system/cache.js';
-import { readBytes } from '../../../../system/files.js';
+import { readText } from '../../../../system/files.js';
 import { runConfined } from '../../../../system/sandbox.js';
 import { copyFolder, readSource } from '../../source/files.js';
 import {
@@ -18,7 +18,7 @@ import {
 import { blocksIn, definedAs, execute, protocolOf, type TestTree, sourcesOf, symptomOf } from './programs.js';
 import { hostPath, type RecordedProgram, type RecordedBuild } from './recording.js';
 
-/** An id is the program, and after this the test in it. */
+/** Stands between the program and the test's name in an id. */
 export const ID_SEPARATOR = ' :: ';
 
 async function testsOf(
@@ -67,9 +67,7 @@ async function placesOf(
     join(machine.toolchain.bin, 'llvm-symbolizer'),
   ];
   await runConfined(machine.sandbox, { command, cwd: scratch, write: [scratch], mounts: [{ from: home, to: HOME }] });
-  const places = Buffer.from(readBytes(join(scratch, 'places')), 'latin1')
-    .toString()
-    .split('\n\n');
+  const places = readText(join(scratch, 'places')).split('\n\n');
   return new Map(
     edges.map((edge, index) => {
       const [, path = '', line] = /^(.*):(\d+):\d+$/m.exec(places[index] ?? '') ?? [];
@@ -110,10 +108,7 @@ export function traceTests(
         const result = await execute(testTree, join(home, test.group), test.launch ?? { cwd: ROOT, args: [] }, {
           HOLDFAST_TRACE: `${HOME}/trace`,
         });
-        const lines = Buffer.from(readBytes(join(testTree.tree, 'trace')), 'latin1')
-          .toString()
-          .split('\n')
-          .filter(Boolean);
+        const lines = readText(join(testTree.tree, 'trace')).split('\n').filter(Boolean);
         await rm(join(testTree.tree, 'trace'), { force: true });
         const edges = lines
           .map((line) => line.replace('/program/test', () => join(HOME, test.group)))

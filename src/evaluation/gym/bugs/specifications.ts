@@ -1,10 +1,10 @@
-// The bug types that a build is asked for: the built-in ones, or those of a specification file.
+// The user's own bug types, from the file that --spec names.
 import { existsSync } from 'node:fs';
 import { z } from 'zod';
 import { formatVersion } from '../../../build/settings.js';
 import { readToml } from '../../../build/toml.js';
 import { UsageError } from '../../../system/errors.js';
-import type { BugSpecification } from '../bugs/bug-type.js';
+import type { BugSpecification } from './bug-type.js';
 
 const text = z.string('expected text').trim().min(1, 'expected text that is not empty');
 const schema = z.strictObject({
@@ -30,17 +30,4 @@ export function readSpecifications(file: string): BugSpecification[] {
     ...rest,
     symptom: symptom === undefined ? undefined : new RegExp(symptom.replace(/\W/g, '\\$&')),
   }));
-}
-
-/** The items of a flag such as `--types a,b`, or else `usual`. */
-export function chosen<T extends string>(
-  name: string,
-  typed: string | undefined,
-  known: readonly T[],
-  usual = known,
-): T[] {
-  const items = typed?.split(',').map((each) => each.trim()) ?? usual;
-  const wrong = items.find((item) => !known.some((each) => each === item));
-  if (wrong === undefined) return known.filter((each) => items.includes(each));
-  throw new UsageError(`--${name}: "${wrong}" is unknown.`, `Give any of ${known.join(', ')}, with commas between.`);
 }
