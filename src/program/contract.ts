@@ -162,6 +162,14 @@ export interface Contract {
 /** By the operation's name. */
 export type Contracts = Readonly<Record<string, Contract>>;
 
+export const isPathRole = (role: Role | undefined): boolean => role?.kind === 'bytes' && role.style === 'path';
+export const takesPath = ({ roles }: Contract): boolean => roles.some(isPathRole);
+
+/** The position of the parameter that gives the length of the buffer at `buffer`, or -1. */
+export const lengthPosition = ({ roles }: Contract, buffer: number | undefined): number =>
+  roles.findIndex((role) => role.kind === 'length' && role.of === buffer);
+
+/** The contract with `change` made, and `evidence` in place of any earlier on the same subject and topic. */
 export function noted(contract: Contract, evidence: Evidence, change: Partial<Contract> = {}): Contract {
   const others = contract.evidence.filter(
     ({ subject, topic }) => subject !== evidence.subject || topic !== evidence.topic,

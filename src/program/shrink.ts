@@ -1,6 +1,7 @@
-import { isReadable } from './c-text.js';
-import { replaceArg } from './edit.js';
 import type { ApiSpec } from './api-spec.js';
+import { isReadable } from './c-text.js';
+import { lengthPosition } from './contract.js';
+import { replaceArg } from './edit.js';
 import { type Arg, keyOf, lengthOf, mapRefs, number, refIn, type Step, text, weightOf, without } from './sequence.js';
 import { firstMisuse } from './validate.js';
 import { words } from './words.js';
@@ -16,11 +17,11 @@ const ROUND_SIZES = [16, 64, 256, 1024, 4096, 16_384];
 
 function simplerArgs(spec: ApiSpec, step: Step, index: number): Arg[] {
   const arg = step.args[index];
-  const { roles } = spec.get(step.op).contract;
-  const role = roles[index];
+  const { contract } = spec.get(step.op);
+  const role = contract.roles[index];
   const word = role?.kind === 'bytes' && role.style !== 'mode' ? [text('hello')] : [];
   const smaller = ROUND_SIZES.filter((size) => size < (lengthOf(arg) ?? 0));
-  const told = spec.valueOf(step.args[roles.findIndex((each) => each.kind === 'length' && each.of === index)]);
+  const told = spec.valueOf(step.args[lengthPosition(contract, index)]);
   switch (arg?.kind) {
     case 'text':
       return [

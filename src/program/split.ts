@@ -1,5 +1,6 @@
-import { FAIL_ALLOCATION, SUPPLY } from './helpers.js';
 import type { ApiSpec } from './api-spec.js';
+import { takesPath } from './contract.js';
+import { FAIL_ALLOCATION, SUPPLY } from './helpers.js';
 import { refIn, type Step } from './sequence.js';
 
 /** The bytes that callbacks feed and collect are shared as files are. */
@@ -7,7 +8,7 @@ function usesFiles(spec: ApiSpec, { op, args }: Step): boolean {
   return (
     op === SUPPLY ||
     args.some((arg) => arg.kind === 'callback' && (arg.script === 'feed' || arg.script === 'collect')) ||
-    spec.get(op).contract.roles.some((role) => role.kind === 'bytes' && role.style === 'path')
+    takesPath(spec.get(op).contract)
   );
 }
 

@@ -1,7 +1,8 @@
 import { isData, isNumber, isText, pointee } from './api.js';
+import type { ApiSpec, Callable } from './api-spec.js';
+import { lengthPosition } from './contract.js';
 import { isFormatFor } from './format.js';
 import { Lifetimes } from './lifetimes.js';
-import type { Callable, ApiSpec } from './api-spec.js';
 import { type Arg, isBytes, lengthOf, refIn, type Step } from './sequence.js';
 
 export const FILE_NAMES: readonly [string, ...string[]] = ['data.bin', 'other.bin', 'missing/data.bin'];
@@ -56,13 +57,9 @@ export function fitsRole({ contract, operation, params }: Callable, index: numbe
   }
 }
 
-function readsToTerminator({ contract: { roles } }: Callable, index: number): boolean {
-  const role = roles[index];
-  return (
-    role?.kind === 'bytes' &&
-    role.style === 'text' &&
-    !roles.some((each) => each.kind === 'length' && each.of === index)
-  );
+function readsToTerminator({ contract }: Callable, index: number): boolean {
+  const role = contract.roles[index];
+  return role?.kind === 'bytes' && role.style === 'text' && lengthPosition(contract, index) < 0;
 }
 
 /** Whether a step is valid where `lifetimes` stands, after the steps `earlier`. */

@@ -1,17 +1,19 @@
 // Pairs of functions of which the second undoes the first.
+
 import { ADJUSTMENT, FAILURE, LOSS, quotesOf, saying } from '../contracts/docs/phrases.js';
-import type { Quote } from '../program/contract.js';
-import { binary, builtin, type Expression, literal, NIL } from '../program/expression.js';
 import type { Callable } from '../program/api-spec.js';
+import type { Quote } from '../program/contract.js';
+import { isPathRole } from '../program/contract.js';
+import { binary, builtin, type Expression, literal, NIL } from '../program/expression.js';
 import { type Arg, isBytes, lengthOf, type Step } from '../program/sequence.js';
 import { identifiersIn, words } from '../program/words.js';
-import { isSetting } from './keyed.js';
 import { areAlike, type ValueSlot } from './dataflow.js';
-import { type SlotValue, need, type RelationTest } from './relation-test.js';
+import { isSetting } from './keyed.js';
+import { Replica, splitAtBirth, usesObject } from './paired-runs.js';
 import { ifSuccessKnown, implied, type Support, stated, unless } from './relation.js';
+import { need, type RelationTest, type SlotValue } from './relation-test.js';
 import { fitsField } from './stored.js';
 import { ADD, type ApiTraits } from './traits.js';
-import { splitAtBirth, Replica, usesObject } from './paired-runs.js';
 
 const WRITES =
   'print|format|fmt|stringify|render|dump|dumps|serialize|serialise|write|save|export|emit|string|str|text';
@@ -41,10 +43,7 @@ export interface Codec {
   readonly decoded: ValueSlot;
 }
 
-const isPath = ({ contract }: Callable, { position }: ValueSlot): boolean => {
-  const role = contract.roles[position];
-  return role?.kind === 'bytes' && role.style === 'path';
-};
+const isPath = ({ contract }: Callable, { position }: ValueSlot): boolean => isPathRole(contract.roles[position]);
 
 function allInputs(traits: ApiTraits, callable: Callable): ValueSlot[] {
   const { subject, inputs } = traits.dataflow(callable);
@@ -55,8 +54,7 @@ function allInputs(traits: ApiTraits, callable: Callable): ValueSlot[] {
   ];
 }
 
-export function codecOf(traits: ApiTraits, [encoder, decoder]: readonly Callable[]): Codec | undefined {
-  if (!encoder || !decoder) return undefined;
+export function codecOf(traits: ApiTraits, encoder: Callable, decoder: Callable): Codec | undefined {
   const [ins, others] = [allInputs(traits, encoder), allInputs(traits, decoder)];
   const code = traits.dataflow(encoder).outputs[0] ?? ins.find((slot) => isPath(encoder, slot));
   const target =
@@ -155,7 +153,7 @@ export function suggestCodecs(traits: ApiTraits): Callable[][] {
       [...new Set(meetingPoints(traits, encoder, 0).flatMap((point) => decoders.get(point) ?? []))]
         .sort((a, b) => a - b)
         .flatMap((index) => traits.calls[index] ?? [])
-        .filter((decoder) => decoder !== encoder && codecOf(traits, [encoder, decoder]))
+        .filter((decoder) => decoder !== encoder && codecOf(traits, encoder, decoder))
         .filter((decoder) => {
           const isBackwards = areNamedAsPair(traits, decoder, encoder) && !areNamedAsPair(traits, encoder, decoder);
           return areNamedAsPair(traits, encoder, decoder) || (!isBackwards && linkOf({ encoder, decoder }));

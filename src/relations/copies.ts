@@ -1,12 +1,12 @@
 import { saying } from '../contracts/docs/phrases.js';
 import * as names from '../contracts/names.js';
-import { ownName } from '../program/cpp-name.js';
 import type { Callable } from '../program/api-spec.js';
+import { ownName } from '../program/cpp-name.js';
 import { type Arg, type Step, without } from '../program/sequence.js';
-import { need, type RelationTest } from './relation-test.js';
-import { doubted, ifSuccessKnown, law, type Support, stated, unless } from './relation.js';
-import type { ApiTraits } from './traits.js';
 import { usesObject } from './paired-runs.js';
+import { doubted, ifSuccessKnown, law, type Support, stated, unless } from './relation.js';
+import { need, type RelationTest } from './relation-test.js';
+import type { ApiTraits } from './traits.js';
 
 const isCopier = (traits: ApiTraits, callable: Callable): boolean =>
   names.copies(ownName(callable.name)) &&
@@ -15,8 +15,7 @@ const isCopier = (traits: ApiTraits, callable: Callable): boolean =>
     return role?.kind === 'number' && role.style === 'truth';
   });
 
-export const suggestCopiers = (traits: ApiTraits): Callable[][] =>
-  traits.calls.filter((each) => isCopier(traits, each)).map((copier) => [copier]);
+export const suggestCopiers = (traits: ApiTraits): Callable[] => traits.calls.filter((each) => isCopier(traits, each));
 
 export const makesItsLike = (traits: ApiTraits, copier: Callable): boolean =>
   traits.dataflow(copier).outputs.some(({ object }) => object !== undefined && object === traits.typeOf(copier));
@@ -35,8 +34,8 @@ export function copySupport(copier: Callable): Support {
 /** The copy that a step made. A flag must ask for the whole. */
 export function copyOf(test: RelationTest, step: Step): Arg {
   need(test.inputs(step).every(({ arg }) => test.spec.valueOf(arg) === 1));
-  test.assume(test.succeeded(step));
-  return need(test.outputs(step).find(({ slot }) => slot.kind === 'object')).arg;
+  test.assumeSuccess(step);
+  return test.madeObject(step).arg;
 }
 
 /** The rest of the sequence, as far as it can be done to either the original or the copy. */

@@ -1,11 +1,12 @@
 // What goes into a call and what comes out, apart from the object that it works on and its status.
+
 import { saying } from '../contracts/docs/phrases.js';
 import { subjectOf } from '../contracts/measures.js';
 import * as names from '../contracts/names.js';
 import { type CType, isChar, isData, isNumber, isText, pointee } from '../program/api.js';
-import { MEMORY } from '../program/contract.js';
-import { isTruthType } from '../program/failure.js';
 import type { Callable } from '../program/api-spec.js';
+import { lengthPosition, MEMORY } from '../program/contract.js';
+import { isTruthType } from '../program/failure.js';
 import { RESULT } from '../program/sequence.js';
 
 export interface ValueSlot {
@@ -59,7 +60,7 @@ function inputsOf(callable: Callable, subject: number): ValueSlot[] {
   const { params, contract } = callable;
   return params.flatMap(({ name, type }, position): ValueSlot[] => {
     const role = contract.roles[position];
-    const length = contract.roles.findIndex((each) => each.kind === 'length' && each.of === position);
+    const length = lengthPosition(contract, position);
     if (position > 1 && isFallback(name)) return [];
     const slot = { position, name, type, ...(length >= 0 && { length }) };
     if (role?.kind === 'number' || role?.kind === 'bytes' || role?.kind === 'array')
@@ -101,7 +102,7 @@ function outputsOf(callable: Callable): ValueSlot[] {
     if (role?.kind === 'cell')
       return isAside(name) && operation.result.kind === 'pointer' ? [] : given(position, name, target);
     if (role?.kind !== 'output' || !isData(type)) return [];
-    const room = contract.roles.findIndex((each) => each.kind === 'length' && each.of === position);
+    const room = lengthPosition(contract, position);
     const length =
       params[room]?.type.kind === 'pointer'
         ? room

@@ -1,15 +1,15 @@
 import { saying } from '../contracts/docs/phrases.js';
 import { isText } from '../program/api.js';
+import type { Callable } from '../program/api-spec.js';
 import { binary, type Expression, FALSE, literal, TRUE } from '../program/expression.js';
 import { isTruthType } from '../program/failure.js';
 import { Lifetimes } from '../program/lifetimes.js';
-import type { Callable } from '../program/api-spec.js';
 import { type Arg, number, refIn, type Step, withArg, without } from '../program/sequence.js';
 import { suggestCodecs } from './codec.js';
 import { areAlike } from './dataflow.js';
+import { canReplayHistory, LONGEST_HISTORY, Replica, usesObject } from './paired-runs.js';
 import { need, type RelationTest } from './relation-test.js';
-import { EQUAL, type ApiTraits } from './traits.js';
-import { Replica, usesObject } from './paired-runs.js';
+import { type ApiTraits, EQUAL } from './traits.js';
 
 const ONE_SIDED = /^(less|lesser|greater|smaller|larger|lower|higher|before|after|above|below|not|or)$/;
 
@@ -79,12 +79,7 @@ export function isEqual(test: RelationTest, equality: Callable, a: Arg, b: Arg):
 export function isEqualToItself(test: RelationTest, equality: Callable, object: Arg): Expression {
   const { before, spec } = test;
   const isOriginal = before.some(({ id }) => id === refIn(object)?.step);
-  const isRepeatable =
-    before.length <= 12 &&
-    before.every(({ op }) =>
-      spec.get(op).contract.roles.every((role) => role.kind !== 'bytes' || role.style !== 'path'),
-    );
-  if (!isOriginal || !isRepeatable) {
+  if (!isOriginal || !canReplayHistory(test)) {
     if (new Lifetimes(spec, test.steps).find(object)?.isStruct) return TRUE;
     // With no replica, an equality that means identity could not be told from one that compares contents.
     return isOriginal ? FALSE : isEqual(test, equality, object, object);
@@ -105,7 +100,8 @@ export function comparison(test: RelationTest, [left, right]: readonly [number, 
     (step) =>
       usesObject(step, first) && spec.get(step.op).contract.yields.length === 0 && !traits.isQuery(spec.get(step.op)),
   );
-  const skipped = test.salt % 2 === 0 && before.length <= 12 ? changes[(test.salt >> 1) % changes.length] : undefined;
+  const skipped =
+    test.salt % 2 === 0 && before.length <= LONGEST_HISTORY ? changes[(test.salt >> 1) % changes.length] : undefined;
   test.keep(...before);
   if (!skipped) return test.again(anchor);
   const replica = new Replica(test);

@@ -1,15 +1,14 @@
 // The operators and special members of a C++ class, whose laws go without saying.
+
+import type { Callable } from '../program/api-spec.js';
 import { ownName } from '../program/cpp-name.js';
 import { binary, type Expression, literal } from '../program/expression.js';
 import { Lifetimes } from '../program/lifetimes.js';
-import type { Callable } from '../program/api-spec.js';
 import { type Arg, refTo, type Step } from '../program/sequence.js';
 import { checkSameObserverCalls } from './compare.js';
+import { canReplayHistory, Replica } from './paired-runs.js';
 import { need, type RelationTest } from './relation-test.js';
 import type { ApiTraits } from './traits.js';
-import { Replica } from './paired-runs.js';
-
-const LONGEST_HISTORY = 12;
 
 /** The class of which it takes two objects, and nothing else. */
 export function classOfBoth({ operation, contract: { roles } }: Callable): string | undefined {
@@ -32,9 +31,7 @@ export const binaryOf = (traits: ApiTraits, name: string, type: string | undefin
   binaries(traits, name).find((each) => classOfBoth(each) === type && each.operation.result.kind === 'int');
 
 export function isTrue(test: RelationTest, operator: Callable, a: Arg, b: Arg): Expression {
-  const step = test.again({ op: operator.name, args: [a, b] });
-  test.observerCalls.add(step.id);
-  return binary(test.result(step), '!=', literal(0));
+  return binary(test.result(test.observeAgain({ op: operator.name, args: [a, b] })), '!=', literal(0));
 }
 
 export const operands = ({ args: [a, b] }: Step): readonly [Arg, Arg] => [
@@ -44,14 +41,10 @@ export const operands = ({ args: [a, b] }: Step): readonly [Arg, Arg] => [
 
 /** Runs the steps before the anchor twice. The second run's objects are never touched again. */
 export function withReplica(test: RelationTest): Replica {
-  const { before, spec } = test;
-  const usesFiles = before.some(({ op }) =>
-    spec.get(op).contract.roles.some((role) => role.kind === 'bytes' && role.style === 'path'),
-  );
-  need(before.length <= LONGEST_HISTORY && !usesFiles);
+  need(canReplayHistory(test));
   const replica = new Replica(test);
-  test.keep(...before);
-  replica.replayAll(before);
+  test.keep(...test.before);
+  replica.replayAll(test.before);
   return replica;
 }
 
@@ -83,10 +76,11 @@ export function checkBecomes(
     checkSameObserverCalls(test, isControl ? source : target, replica.arg(source), observerCalls);
 }
 
-export function othersOf(test: RelationTest, type: string | undefined, ...taken: readonly Arg[]): Arg[] {
+/** Up to `count` live objects of a type, other than the `taken`. */
+export function othersOf(test: RelationTest, type: string | undefined, taken: readonly Arg[], count = 3): Arg[] {
   const lifetimes = new Lifetimes(test.spec, test.steps);
   const others = lifetimes.objects.filter(
     (each) => each.type === type && each.state === 'live' && !taken.some((arg) => lifetimes.find(arg) === each),
   );
-  return test.some(others, 3).map(({ ref }) => refTo(ref));
+  return test.some(others, count).map(({ ref }) => refTo(ref));
 }

@@ -1,7 +1,9 @@
 // Two runs of one sequence that differ in one place, and must agree from there on.
+
 import { pointee } from '../program/api.js';
+import type { ApiSpec, Callable } from '../program/api-spec.js';
+import { takesPath } from '../program/contract.js';
 import { builtin, literal, valueAt } from '../program/expression.js';
-import type { Callable, ApiSpec } from '../program/api-spec.js';
 import {
   type Arg,
   keyOf,
@@ -16,9 +18,19 @@ import {
 } from '../program/sequence.js';
 import { checkSameAnswers, checkSameObserverCalls } from './compare.js';
 import { need, type RelationTest } from './relation-test.js';
+import { TAKE } from './traits.js';
 
 const MOST_FURTHER_STEPS = 6;
 const LARGEST_TAME = 10_000;
+/** The most steps before the anchor that are run a second time to make an equal object. */
+export const LONGEST_HISTORY = 12;
+
+const usesFiles = (spec: ApiSpec, steps: readonly Step[]): boolean =>
+  steps.some(({ op }) => takesPath(spec.get(op).contract));
+
+/** Whether the steps before the anchor can be run twice: they are few, and use no file, which the runs would share. */
+export const canReplayHistory = ({ spec, before }: RelationTest): boolean =>
+  before.length <= LONGEST_HISTORY && !usesFiles(spec, before);
 
 /** One of the two runs. It has objects of its own in place of the sequence's. */
 export class Replica {
@@ -95,11 +107,7 @@ export function compareRuns(test: RelationTest, pair: RunPair): void {
       : traits.observerCalls(type).includes(callable);
   const further = without(pair.further ?? test.after, () => false, new Set([anchor.id])).slice(0, MOST_FURTHER_STEPS);
   // The two runs would share their files.
-  need(
-    [...test.before, anchor, ...further].every(({ op }) =>
-      spec.get(op).contract.roles.every((role) => role.kind !== 'bytes' || role.style !== 'path'),
-    ),
-  );
+  need(!usesFiles(spec, [...test.before, anchor, ...further]));
   need(!pair.isNear || [...test.before, anchor, ...further].every((step) => hasTameFloats(spec, step)));
   const [expected, actual] = [new Replica(test), new Replica(test)];
   pair.expected(expected);
@@ -135,7 +143,7 @@ export function compareRuns(test: RelationTest, pair: RunPair): void {
     1,
   )) {
     // One that cannot refuse may have nothing to give.
-    const isFinal = !traits.does(taker, /^(pop|dequeue|take|poll|extract|read)$/);
+    const isFinal = !traits.does(taker, TAKE);
     for (let count = isFinal ? 1 : taker.contract.failure || traits.does(taker, /^read$/) ? 2 : 0; count > 0; count--) {
       const wanted = test.observe(taker, expected.arg(subject));
       checkSameAnswers(test, test.observe(taker, actual.arg(subject)), wanted, pair);
@@ -150,6 +158,14 @@ export const asGiven =
     run.replayAll(test.before);
     then(run.replay(test.anchor), run);
   };
+
+/** The run as given, on the assumption that the anchor succeeds. */
+export const succeeding = (test: RelationTest): RunPair['actual'] =>
+  asGiven(test, (anchor) => test.assumeSuccess(anchor));
+
+/** The run that makes the anchor's call twice, on the assumption that both succeed. */
+export const succeedingTwice = (test: RelationTest): RunPair['actual'] =>
+  asGiven(test, (first) => test.assumeSuccess(first, test.again(first)));
 
 /** The run that leaves the anchor out. */
 export const withoutAnchor =

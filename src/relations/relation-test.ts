@@ -1,9 +1,10 @@
 import { type CType, pointee } from '../program/api.js';
+import type { ApiSpec, Callable } from '../program/api-spec.js';
 import { bind, passed } from '../program/bind.js';
+import { lengthPosition } from '../program/contract.js';
 import { asLength } from '../program/edit.js';
 import { fold } from '../program/evaluate.js';
 import { allOf, binary, builtin, call, type Expression, literal, not, TRUE, valueAt } from '../program/expression.js';
-import type { Callable, ApiSpec } from '../program/api-spec.js';
 import { TEXT_LENGTH } from '../program/helpers.js';
 import { constructorName } from '../program/operation.js';
 import {
@@ -148,10 +149,23 @@ export class RelationTest {
     return this.add(callable, args, room);
   }
 
+  /** The same as `call`, for a step that only observes, and can be dropped if no check needs it. */
   observe(...call: Parameters<RelationTest['call']>): Step {
     const step = this.call(...call);
     this.observerCalls.add(step.id);
     return step;
+  }
+
+  /** The same as `again`, for a step that only observes. */
+  observeAgain(step: Omit<Step, 'id'>): Step {
+    const added = this.again(step);
+    this.observerCalls.add(added.id);
+    return added;
+  }
+
+  /** Adds a call of a function that takes only the subject, such as its size, and gives its result. */
+  ask(query: Callable): Expression {
+    return this.result(this.call(query, this.subject));
   }
 
   /** Adds the steps and checks of `part`, or none of them if it does not apply. */
@@ -219,10 +233,23 @@ export class RelationTest {
       });
   }
 
+  input(step: Step, index = 0): SlotValue {
+    return need(this.inputs(step)[index]);
+  }
+
+  output(step: Step, index = 0): SlotValue {
+    return need(this.outputs(step)[index]);
+  }
+
+  /** The object that a step makes or fills. */
+  madeObject(step: Step): SlotValue {
+    return need(this.outputs(step).find(({ slot }) => slot.kind === 'object'));
+  }
+
   /** That the whole of an output was written, where a function may cut it short and not call that a failure. */
   isWhole(step: Step, { slot, length, value }: SlotValue): Expression {
     const { contract } = this.spec.get(step.op);
-    const told = step.args[contract.roles.findIndex((role) => role.kind === 'length' && role.of === slot.position)];
+    const told = step.args[lengthPosition(contract, slot.position)];
     if (slot.position === RESULT || !told) return TRUE;
     const room = passed(this.spec, step, 0, told.kind === 'cell' ? told.initial : told);
     const mayCut =
@@ -258,7 +285,11 @@ export class RelationTest {
     need(this.premise.kind !== 'number' || this.premise.value !== 0);
   }
 
-  /** Judged after the steps so far. */
+  assumeSuccess(...steps: readonly Step[]): void {
+    this.assume(...steps.map((step) => this.succeeded(step)));
+  }
+
+  /** Adds a check, which the harness evaluates after the steps so far, wherever all of `given` and the assumptions hold. */
   check(label: string, holds: Expression, ...given: Expression[]): void {
     const claim = { given: allOf(this.premise, ...given.map(fold)), holds: fold(holds) };
     const isIdle = claim.holds.kind === 'number' || (claim.given.kind === 'number' && claim.given.value === 0);

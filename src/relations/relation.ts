@@ -1,7 +1,7 @@
 import { saying } from '../contracts/docs/phrases.js';
+import type { Callable } from '../program/api-spec.js';
 import type { Quote } from '../program/contract.js';
 import { isSource } from '../program/language.js';
-import type { Callable } from '../program/api-spec.js';
 import type { RelationTest } from './relation-test.js';
 import type { ApiTraits } from './traits.js';
 
@@ -36,10 +36,10 @@ export interface Relation {
   readonly isNamedPlainly?: boolean;
   /** Its share of the search's time, where that is not 1. */
   readonly weight?: number;
-  /** Lists of functions that it might hold of, going by names, types and docs. */
-  suggest(traits: ApiTraits): (readonly Callable[])[];
-  /** Undefined if their types do not fit. */
-  instantiate(traits: ApiTraits, members: readonly Callable[]): RelationInstance | undefined;
+  /** The functions, or lists of functions, of which it might hold, going by names, types and docs. */
+  suggest(traits: ApiTraits): readonly (Callable | readonly Callable[])[];
+  /** Declares one parameter for each member, and is never called with fewer. Undefined if their types do not fit. */
+  instantiate(traits: ApiTraits, ...members: Callable[]): RelationInstance | undefined;
 }
 
 export interface Rule extends RelationInstance {

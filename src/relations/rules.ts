@@ -2,94 +2,15 @@ import { isRigged } from '../program/helpers.js';
 import { withCleanup } from '../program/lifetimes.js';
 import { allSteps, MAX_CLAIMS, MAX_STEPS, type Sequence } from '../program/sequence.js';
 import { firstMisuse } from '../program/validate.js';
-import { addFind } from './kinds/add-find.js';
-import { anyRoom } from './kinds/any-room.js';
-import { assignEqual } from './kinds/assign-equal.js';
-import { batchItems } from './kinds/batch-items.js';
-import { boundCovers } from './kinds/bound-covers.js';
-import { combine } from './kinds/combine.js';
-import { copyEqual } from './kinds/copy-equal.js';
-import { copyIndependent } from './kinds/copy-independent.js';
-import { equalityAgrees } from './kinds/equality-agrees.js';
-import { equalityDiscerns } from './kinds/equality-discerns.js';
-import { equalitySymmetric } from './kinds/equality-symmetric.js';
-import { failureChangesNothing } from './kinds/failure-changes-nothing.js';
-import { hashAgrees } from './kinds/hash-agrees.js';
-import { idempotent } from './kinds/idempotent.js';
-import { inversePair } from './kinds/inverse-pair.js';
-import { locateFetch } from './kinds/locate-fetch.js';
-import { madeWith } from './kinds/made-with.js';
-import { merge } from './kinds/merge.js';
-import { moveKeeps } from './kinds/move-keeps.js';
-import { oneShot } from './kinds/one-shot.js';
-import { operatorsAgree } from './kinds/operators-agree.js';
-import { order } from './kinds/order.js';
-import { othersUndisturbed } from './kinds/others-undisturbed.js';
-import { ownOutput } from './kinds/own-output.js';
-import { peekTake } from './kinds/peek-take.js';
-import { positions } from './kinds/positions.js';
-import { readOnly } from './kinds/read-only.js';
-import { removeAbsent } from './kinds/remove-absent.js';
-import { replaceKeeps } from './kinds/replace-keeps.js';
-import { resetNew } from './kinds/reset-new.js';
-import { roundTrip } from './kinds/round-trip.js';
-import { setGet } from './kinds/set-get.js';
-import { streamBound } from './kinds/stream-bound.js';
-import { streamRoundTrip } from './kinds/stream-round-trip.js';
-import { streamed } from './kinds/streamed.js';
-import { strictOrder } from './kinds/strict-order.js';
-import { successHasEffect } from './kinds/success-has-effect.js';
-import { swapExchanges } from './kinds/swap-exchanges.js';
-import { twiceUndoes } from './kinds/twice-undoes.js';
-import { twoRoutes } from './kinds/two-routes.js';
-import { writeRead } from './kinds/write-read.js';
-import { type BaseSequence, RelationTest, NOT_APPLICABLE } from './relation-test.js';
+import * as kinds from './kinds.js';
 import { type Relation, type Rule, ruleKey } from './relation.js';
+import { type BaseSequence, NOT_APPLICABLE, RelationTest } from './relation-test.js';
 import type { ApiTraits } from './traits.js';
 
-export const RELATIONS: readonly Relation[] = [
-  addFind,
-  anyRoom,
-  assignEqual,
-  batchItems,
-  boundCovers,
-  combine,
-  copyEqual,
-  copyIndependent,
-  equalityAgrees,
-  equalityDiscerns,
-  equalitySymmetric,
-  failureChangesNothing,
-  hashAgrees,
-  idempotent,
-  inversePair,
-  locateFetch,
-  madeWith,
-  merge,
-  moveKeeps,
-  oneShot,
-  operatorsAgree,
-  order,
-  othersUndisturbed,
-  ownOutput,
-  peekTake,
-  positions,
-  readOnly,
-  removeAbsent,
-  replaceKeeps,
-  resetNew,
-  roundTrip,
-  setGet,
-  streamBound,
-  streamed,
-  streamRoundTrip,
-  strictOrder,
-  successHasEffect,
-  swapExchanges,
-  twiceUndoes,
-  twoRoutes,
-  writeRead,
-];
+const sortKey = ({ name }: Relation): string => name.replaceAll('-', '');
+
+/** Sorted, because the search draws rules by their place, and bundlers differ in how they order a module's exports. */
+export const RELATIONS: readonly Relation[] = Object.values(kinds).sort((a, b) => (sortKey(a) < sortKey(b) ? -1 : 1));
 
 /** Names one relation between particular functions. */
 export interface RuleName {
@@ -117,7 +38,8 @@ export function instantiate(traits: ApiTraits, { relation, functions }: RuleName
       [],
   );
   const kind = RELATIONS.find(({ name }) => name === relation);
-  const instance = members.length === functions.length ? kind?.instantiate(traits, members) : undefined;
+  const isComplete = kind && members.length === functions.length && members.length >= kind.instantiate.length - 1;
+  const instance = isComplete ? kind.instantiate(traits, ...members) : undefined;
   return kind && instance && { ...instance, kind, relation, members: functions, key: ruleKey(relation, functions) };
 }
 
@@ -138,7 +60,9 @@ function proposedRules(traits: ApiTraits, found: readonly Rule[]): Rule[] {
 /** Every relation that might hold. The same model always gives the same list. */
 export function rulesOf(traits: ApiTraits, { declared, dropped }: RuleChoices): Rule[] {
   const suggested = RELATIONS.flatMap((kind) =>
-    kind.suggest(traits).map((members) => ({ relation: kind.name, functions: members.map((each) => each.name) })),
+    kind
+      .suggest(traits)
+      .map((members) => ({ relation: kind.name, functions: [members].flat().map((each) => each.name) })),
   );
   const found = suggested.flatMap((each) => instantiate(traits, each) ?? []);
   const rules = [

@@ -1,12 +1,12 @@
 import { quotesOf, READ_ONLY, saying } from '../contracts/docs/phrases.js';
 import { measureOf } from '../contracts/measures.js';
 import { pointee } from '../program/api.js';
-import { MEMORY, type Quote } from '../program/contract.js';
+import type { ApiSpec, Callable } from '../program/api-spec.js';
+import { isPathRole, MEMORY, type Quote } from '../program/contract.js';
 import { ownName } from '../program/cpp-name.js';
-import type { Callable, ApiSpec } from '../program/api-spec.js';
 import type { Outcome } from '../program/observation.js';
-import type { Sequence } from '../program/sequence.js';
 import { isSmallValue } from '../program/operation.js';
+import type { Sequence } from '../program/sequence.js';
 import { commonPrefix, words } from '../program/words.js';
 import { type Dataflow, dataflowOf } from './dataflow.js';
 
@@ -184,10 +184,7 @@ export class ApiTraits {
       const isObserverCall = (callable: Callable): boolean => {
         const { inputs, outputs } = this.dataflow(callable);
         const { roles, yields } = callable.contract;
-        const isPlain = roles.every(
-          (role) =>
-            role.kind !== 'callback' && role.kind !== 'array' && (role.kind !== 'bytes' || role.style !== 'path'),
-        );
+        const isPlain = roles.every((role) => role.kind !== 'callback' && role.kind !== 'array' && !isPathRole(role));
         const makes = yields.some(({ type: made, ownership }) => made !== MEMORY && ownership === 'owned');
         const tells = outputs.length > 0 || callable.operation.result.kind === 'int';
         return (
@@ -280,11 +277,11 @@ export class ApiTraits {
   pairs(
     isFirst: (callable: Callable) => unknown,
     isSecond: (callable: Callable, first: Callable) => unknown,
-  ): Callable[][] {
+  ): (readonly [Callable, Callable])[] {
     return this.calls.filter(isFirst).flatMap((first) =>
       this.on(this.typeOf(first))
         .filter((second) => second !== first && isSecond(second, first))
-        .map((second) => [first, second]),
+        .map((second) => [first, second] as const),
     );
   }
 }

@@ -1,7 +1,8 @@
+import type { ApiSpec, Callable } from '../program/api-spec.js';
 import type { ObjectRole } from '../program/contract.js';
+import { lengthPosition } from '../program/contract.js';
 import { OPEN_FILE, SUPPLY, WRITE_FILE } from '../program/helpers.js';
 import { Lifetimes, objectArg, type Tracked } from '../program/lifetimes.js';
-import type { Callable, ApiSpec } from '../program/api-spec.js';
 import { constructorName, readerName } from '../program/operation.js';
 import type { Random } from '../program/random.js';
 import {
@@ -211,7 +212,7 @@ export class Builder {
     const total = lengthOf(source?.args[ref.arg ?? -1]) ?? 0;
     if (!source || random.chance(0.15)) return number(total);
     const { operation, contract, params } = this.spec.get(source.op);
-    const position = contract.roles.findIndex((role) => role.kind === 'length' && role.of === ref.arg);
+    const position = lengthPosition(contract, ref.arg);
     if (source.args[position]?.kind === 'cell') return refTo({ step: source.id, arg: position });
     if (operation.kind !== 'write')
       return operation.result.kind === 'int' && contract.resultNames.length === 0

@@ -1,8 +1,10 @@
 // A change to an object shows only if something asks it.
+
+import type { ApiSpec, Callable } from '../program/api-spec.js';
+import { isPathRole } from '../program/contract.js';
 import { plainName } from '../program/cpp-name.js';
 import { HASH_FILE, READ_FILE, WRITE_FILE } from '../program/helpers.js';
 import type { Tracked } from '../program/lifetimes.js';
-import type { Callable, ApiSpec } from '../program/api-spec.js';
 import { nextId, type Sequence, type Step } from '../program/sequence.js';
 import { words } from '../program/words.js';
 import type { ApiTraits } from '../relations/traits.js';
@@ -43,10 +45,7 @@ export function fileObserverCall(spec: ApiSpec, steps: readonly Step[]): Step | 
   const path = steps
     .filter(({ op }) => ![WRITE_FILE, READ_FILE, HASH_FILE].includes(op))
     .flatMap(({ op, args }) =>
-      args.filter((arg, index) => {
-        const role = spec.get(op).contract.roles[index];
-        return arg.kind === 'text' && role?.kind === 'bytes' && role.style === 'path';
-      }),
+      args.filter((arg, index) => arg.kind === 'text' && isPathRole(spec.get(op).contract.roles[index])),
     )
     .at(-1);
   return path && spec.find(READ_FILE)?.operation.kind === 'helper'

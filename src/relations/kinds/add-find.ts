@@ -1,11 +1,11 @@
 import { ADJUSTMENT, LOSS, saying } from '../../contracts/docs/phrases.js';
-import { allOf, binary, type Expression, literal, not } from '../../program/expression.js';
 import type { Callable } from '../../program/api-spec.js';
+import { binary, type Expression, literal, not } from '../../program/expression.js';
 import { storageOf } from '../caveats.js';
-import { evictionOf, findersFor, isFound, isPosition, isProperRange, keyOfStep, sharesKey } from '../keyed.js';
 import { areAlike } from '../dataflow.js';
-import { need } from '../relation-test.js';
+import { evictionOf, findersFor, isFound, isPosition, isProperRange, keyOfStep, sharesKey } from '../keyed.js';
 import { ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
+import { need } from '../relation-test.js';
 import { checkStored, gettersOf } from '../stored.js';
 import { ADD, type ApiTraits } from '../traits.js';
 
@@ -20,6 +20,7 @@ function replaces(traits: ApiTraits, adder: Callable): boolean {
   );
 }
 
+/** What was just added under a key is found under it. */
 export const addFind: Relation = {
   name: 'add-find',
   suggest: (traits) =>
@@ -32,8 +33,8 @@ export const addFind: Relation = {
           .filter((finder) => !gettersOf(traits, adder).includes(finder))
           .map((finder) => [adder, finder]),
       ),
-  instantiate(traits, [adder, finder]) {
-    if (!adder || !finder || !sharesKey(traits, adder, finder)) return undefined;
+  instantiate(traits, adder, finder) {
+    if (!sharesKey(traits, adder, finder)) return undefined;
     const [{ inputs }, wanted] = [traits.dataflow(adder), traits.dataflow(finder)];
     const keys = wanted.inputs.length;
     const size =
@@ -93,7 +94,7 @@ export const addFind: Relation = {
         const isThere = isFound(test, found);
         if (isThere) test.check('found', isThere);
         if (extra && output >= 0 && !range && !isFlag && !isValueLoose) {
-          test.assume(allOf(...(wasThere ? [not(wasThere)] : [])));
+          if (wasThere) test.assume(not(wasThere));
           checkStored(test, storage, found, [[extra, output]]);
         }
       },

@@ -1,9 +1,10 @@
 import { saying } from '../../contracts/docs/phrases.js';
-import { binary, builtin, literal } from '../../program/expression.js';
 import type { Callable } from '../../program/api-spec.js';
+import { lengthPosition } from '../../program/contract.js';
+import { binary, builtin, literal } from '../../program/expression.js';
 import { lengthOf, RESULT, refTo } from '../../program/sequence.js';
-import { need } from '../relation-test.js';
 import { type Relation, stated } from '../relation.js';
+import { need } from '../relation-test.js';
 import type { ApiTraits } from '../traits.js';
 
 const TELLS_WHOLE =
@@ -14,21 +15,17 @@ const EXACT_FITS = /\b(buffer|room|capacity) of exactly\b.*\b(enough|suffic)/i;
 function roomOf(traits: ApiTraits, callable: Callable): number {
   const [output] = traits.dataflow(callable).outputs;
   const isPure = traits.typeOf(callable) === undefined || traits.isQuery(callable);
-  return isPure && output?.length === RESULT
-    ? callable.contract.roles.findIndex((role) => role.kind === 'length' && role.of === output.position)
-    : -1;
+  return isPure && output?.length === RESULT ? lengthPosition(callable.contract, output.position) : -1;
 }
 
 /** What a function says that it needs does not depend on the room that it is given, and that much is enough. */
 export const anyRoom: Relation = {
   name: 'any-room',
   suggest: (traits) =>
-    traits.calls
-      .filter((each) => saying([each], TELLS_WHOLE, 'own') ?? saying([each], EXACT_FITS, 'general'))
-      .map((each) => [each]),
-  instantiate(traits, [writer]) {
-    const room = writer ? roomOf(traits, writer) : -1;
-    if (!writer || room < 0) return undefined;
+    traits.calls.filter((each) => saying([each], TELLS_WHOLE, 'own') ?? saying([each], EXACT_FITS, 'general')),
+  instantiate(traits, writer) {
+    const room = roomOf(traits, writer);
+    if (room < 0) return undefined;
     const fits = writer.contract.failure && saying([writer], EXACT_FITS, 'general');
     const position = need(traits.dataflow(writer).outputs[0]).position;
     return {
@@ -45,7 +42,7 @@ export const anyRoom: Relation = {
         const tight = fits ? test.add(writer, inputs.with(room, refTo({ step: roomy.id })), size) : test.again(anchor);
         test.assume(test.succeeded(roomy), ...(fits ? [] : [test.succeeded(tight)]));
         test.check('length', binary(test.result(tight), '==', test.result(roomy)));
-        const [start, whole] = [test.outputs(tight)[0], need(test.outputs(roomy)[0])];
+        const [start, whole] = [test.outputs(tight)[0], test.output(roomy)];
         const given = test.spec.valueOf(anchor.args[room]) ?? 0;
         if (!fits && start && given > 4)
           test.check(

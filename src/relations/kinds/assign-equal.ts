@@ -1,23 +1,22 @@
 import { areApart, binaries, checkBecomes, classOfBoth, operands, withReplica } from '../operators.js';
-import { need } from '../relation-test.js';
 import { law, type Relation } from '../relation.js';
+import { need } from '../relation-test.js';
 
 /** After an assignment, by copy or by move, the target is what the source was. */
 export const assignEqual: Relation = {
   name: 'assign-equal',
   isUnmistakable: true,
-  suggest: (traits) => binaries(traits, 'assign').map((each) => [each]),
-  instantiate(_, [assignment]) {
-    const type = assignment && classOfBoth(assignment);
-    if (!assignment || type === undefined) return undefined;
+  suggest: (traits) => binaries(traits, 'assign'),
+  instantiate(_, assignment) {
+    const type = classOfBoth(assignment);
+    if (type === undefined) return undefined;
     return {
       statement: `after ${assignment.name}, the target is what the source was`,
       support: law(assignment),
       derive(test) {
         const [target, source] = operands(test.anchor);
         need(areApart(test, target, source));
-        const replica = withReplica(test);
-        checkBecomes(test, replica, type, [[target, source]]);
+        checkBecomes(test, withReplica(test), type, [[target, source]]);
       },
     };
   },

@@ -1,12 +1,12 @@
 import { isByte } from '../../program/api.js';
-import { literal } from '../../program/expression.js';
 import type { Callable } from '../../program/api-spec.js';
+import { literal } from '../../program/expression.js';
 import { type Arg, number } from '../../program/sequence.js';
 import { evictionOf } from '../keyed.js';
-import { need } from '../relation-test.js';
-import { ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
-import { ADD, type ApiTraits } from '../traits.js';
 import { asGiven, compareRuns } from '../paired-runs.js';
+import { ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
+import { need } from '../relation-test.js';
+import { ADD, type ApiTraits } from '../traits.js';
 
 const MANY =
   /^(all|many|array|n|batch|bulk|multiple|multi|items|values|elements|bytes|data|extend|buf|buffer|block|str|string)$/;
@@ -38,8 +38,8 @@ export const batchItems: Relation = {
         );
       },
     ),
-  instantiate(traits, [batch, single]) {
-    if (!batch || !single || !fit(traits, batch, single)) return undefined;
+  instantiate(traits, batch, single) {
+    if (!fit(traits, batch, single)) return undefined;
     const isShared = evictionOf(batch)?.text === evictionOf(single)?.text;
     return {
       statement: `${batch.name} does what ${single.name} does for each value in turn`,
@@ -48,7 +48,7 @@ export const batchItems: Relation = {
         single,
       ),
       derive(test) {
-        const { arg, lengthArg } = need(test.inputs(test.anchor)[0]);
+        const { arg, lengthArg } = test.input(test.anchor);
         const all: readonly Arg[] =
           arg.kind === 'array'
             ? arg.items
@@ -62,8 +62,7 @@ export const batchItems: Relation = {
           isNear: true,
           expected(run) {
             run.replayAll(test.before);
-            for (const item of items)
-              test.assume(test.succeeded(test.call(single, run.arg(test.subject), [{ arg: item }])));
+            for (const item of items) test.assumeSuccess(test.call(single, run.arg(test.subject), [{ arg: item }]));
           },
           actual: asGiven(test, (anchor) => test.assume(test.tookAll(anchor, literal(items.length)))),
         });

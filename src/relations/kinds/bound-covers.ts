@@ -1,11 +1,12 @@
 import { quotesOf, saying } from '../../contracts/docs/phrases.js';
-import { allOf, anyOf, binary, literal } from '../../program/expression.js';
 import type { Callable } from '../../program/api-spec.js';
+import { lengthPosition } from '../../program/contract.js';
+import { allOf, anyOf, binary, literal } from '../../program/expression.js';
 import { type Arg, lengthOf, number, refTo, type Step, text } from '../../program/sequence.js';
 import { identifiersIn, words } from '../../program/words.js';
 import { lengthOfValue } from '../compare.js';
-import { need, type RelationTest } from '../relation-test.js';
 import { ifSuccessKnown, implied, type Relation, stated, unless } from '../relation.js';
+import { need, type RelationTest } from '../relation-test.js';
 import type { ApiTraits } from '../traits.js';
 
 const BOUND = /^(size|bound|length|len|max|maxlen|needed|required|worst|case|upper|buffer|buf|output|out|get|space)$/;
@@ -21,7 +22,7 @@ const stemOf = ({ name }: Callable): string[] =>
 function mappingOf(writer: Callable, bound: Callable): number[] | undefined {
   const { roles } = writer.contract;
   const input = roles.findIndex((role) => role.kind === 'bytes');
-  const length = roles.findIndex((role) => role.kind === 'length' && role.of === input);
+  const length = lengthPosition(writer.contract, input);
   const mapping = bound.params.map(({ name, type }, index) => {
     const role = bound.contract.roles[index];
     if (role?.kind === 'bytes') return input;
@@ -102,9 +103,9 @@ export const boundCovers: Relation = {
         });
         return (linked.length > 0 ? linked : named).map((writer) => [writer, bound]);
       }),
-  instantiate(traits, [writer, bound]) {
-    const [mapping, output] = writer && bound ? [mappingOf(writer, bound), outputOf(traits, writer)] : [];
-    if (!writer || !bound || !mapping || output === undefined) return undefined;
+  instantiate(traits, writer, bound) {
+    const [mapping, output] = [mappingOf(writer, bound), outputOf(traits, writer)];
+    if (!mapping || output === undefined) return undefined;
     const isExact =
       saying([bound], /\bexact|\bnumber of \w+ (that )?\w+ (will )?(writes?|takes?|produces?|makes?|uses?)\b/i) &&
       !saying([bound], /\b(at most|most|upper|enough|worst|sufficient|least|up to|may|can|never|not exact)\b|maximum/i);
@@ -119,7 +120,7 @@ export const boundCovers: Relation = {
         /(?<!not |no |never |nor |n't )(\b(NUL|null|zero)-)?terminat|\b(adds|and|plus) a (NUL|zero)/i,
         'general',
       );
-    const room = writer.contract.roles.findIndex((role) => role.kind === 'length' && role.of === output);
+    const room = lengthPosition(writer.contract, output);
     return {
       statement: `${bound.name} is ${isExact ? 'exactly' : 'at least'} what ${writer.name} needs`,
       support: ifSuccessKnown(

@@ -1,12 +1,12 @@
 import { saying } from '../../contracts/docs/phrases.js';
-import { binary } from '../../program/expression.js';
 import type { Callable } from '../../program/api-spec.js';
+import { binary } from '../../program/expression.js';
 import { type Arg, NULL, number, refTo, type Step, withArg } from '../../program/sequence.js';
 import { words } from '../../program/words.js';
-import { isRunning, piecesOf, withPiece } from '../pieces.js';
 import { areAlike } from '../dataflow.js';
-import { need, type RelationTest } from '../relation-test.js';
+import { isRunning, piecesOf, withPiece } from '../pieces.js';
 import { implied, type Relation, stated } from '../relation.js';
+import { need, type RelationTest } from '../relation-test.js';
 import type { ApiTraits } from '../traits.js';
 
 function fit(traits: ApiTraits, sum: Callable, combiner: Callable): boolean {
@@ -47,8 +47,8 @@ export const combine: Relation = {
           )
           .map((sum) => [sum, combiner]),
       ),
-  instantiate(traits, [sum, combiner]) {
-    if (!sum || !combiner || !fit(traits, sum, combiner)) return undefined;
+  instantiate(traits, sum, combiner) {
+    if (!fit(traits, sum, combiner)) return undefined;
     return {
       statement: `${combiner.name} gives for two pieces what ${sum.name} gives for the whole`,
       support: stated(saying([combiner], /\b(concatenat|followed by|whole|joined)/i)) ?? implied(sum, combiner),

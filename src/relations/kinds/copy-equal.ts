@@ -1,16 +1,16 @@
 import { checkSameObserverCalls } from '../compare.js';
 import { copyOf, copySupport, makesItsLike, onSourceAlone, suggestCopiers } from '../copies.js';
 import { equalityOf, isEqual, isEqualToItself } from '../equality.js';
-import type { Relation } from '../relation.js';
 import { asGiven, compareRuns, withoutAnchor } from '../paired-runs.js';
+import type { Relation } from '../relation.js';
 
 /** A copy is equal to its original, and goes on as the original would have. */
 export const copyEqual: Relation = {
   name: 'copy-equal',
   isUnmistakable: true,
   suggest: suggestCopiers,
-  instantiate(traits, [copier]) {
-    if (!copier || !makesItsLike(traits, copier)) return undefined;
+  instantiate(traits, copier) {
+    if (!makesItsLike(traits, copier)) return undefined;
     const type = traits.typeOf(copier);
     const equality = equalityOf(traits, type);
     return {

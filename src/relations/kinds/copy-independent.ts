@@ -1,17 +1,17 @@
 import { saying } from '../../contracts/docs/phrases.js';
 import { refIn } from '../../program/sequence.js';
 import { copyOf, copySupport, makesItsLike, onSourceAlone, suggestCopiers } from '../copies.js';
-import { need } from '../relation-test.js';
-import { doubted, type Relation, unless } from '../relation.js';
 import { asGiven, compareRuns, onObject, withoutAnchor } from '../paired-runs.js';
+import { doubted, type Relation, unless } from '../relation.js';
+import { need } from '../relation-test.js';
 
 /** Changing a copy leaves the original as it was. */
 export const copyIndependent: Relation = {
   name: 'copy-independent',
   isUnmistakable: true,
   suggest: suggestCopiers,
-  instantiate(traits, [copier]) {
-    if (!copier || !makesItsLike(traits, copier)) return undefined;
+  instantiate(traits, copier) {
+    if (!makesItsLike(traits, copier)) return undefined;
     const promised = copySupport(copier);
     const mayBeHandle = copier.operation.form === 'constructor' && promised.basis === 'law';
     return {

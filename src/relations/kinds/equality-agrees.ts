@@ -1,7 +1,7 @@
-import { ownName } from '../../program/cpp-name.js';
 import { EQUIVALENCE, LOSS, saying } from '../../contracts/docs/phrases.js';
-import { binary, builtin, type Expression, valueAt } from '../../program/expression.js';
 import type { Callable } from '../../program/api-spec.js';
+import { ownName } from '../../program/cpp-name.js';
+import { binary, builtin, type Expression, valueAt } from '../../program/expression.js';
 import { refIn, type Step } from '../../program/sequence.js';
 import { checkSameAnswers } from '../compare.js';
 import {
@@ -14,8 +14,8 @@ import {
   meansEqual,
   operandsOf,
 } from '../equality.js';
-import { need, type RelationTest } from '../relation-test.js';
 import { implied, law, type Relation, unless } from '../relation.js';
+import { need, type RelationTest } from '../relation-test.js';
 import type { ApiTraits } from '../traits.js';
 
 const LOSS_OF_CONTENT = new RegExp(`(?!.*(snprintf|buffer|cut short))${LOSS.source}`, 'i');
@@ -66,7 +66,7 @@ const tellsApart = (traits: ApiTraits, observerCall: Callable): boolean =>
     .every((each) => each === observerCall || !traits.isExempt(each, observerCall));
 
 function printedAlike(test: RelationTest, first: Step, second: Step): Expression[] {
-  const [x, y] = [need(test.outputs(first)[0]), need(test.outputs(second)[0])];
+  const [x, y] = [test.output(first), test.output(second)];
   const lengths =
     x.length && y.length ? [binary(x.length, '==', y.length), binary(x.length, '==', builtin('strlen', x.value))] : [];
   return [
@@ -91,10 +91,9 @@ export const equalityAgrees: Relation = {
           : traits.observerCalls(traits.typeOf(observerCall)).includes(observerCall) &&
             traits.dataflow(observerCall).inputs.length === 0,
     ),
-  instantiate(traits, [comparer, observerCall]) {
-    const places = comparer && operandsOf(traits, comparer);
-    if (!comparer || !observerCall || !places || traits.typeOf(observerCall) !== traits.typeOf(comparer))
-      return undefined;
+  instantiate(traits, comparer, observerCall) {
+    const places = operandsOf(traits, comparer);
+    if (!places || traits.typeOf(observerCall) !== traits.typeOf(comparer)) return undefined;
     const [forwards, backwards] = [
       followsFromEquality(traits, comparer, observerCall),
       tellsApart(traits, observerCall),

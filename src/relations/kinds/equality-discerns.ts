@@ -1,11 +1,11 @@
 import { saying } from '../../contracts/docs/phrases.js';
 import * as names from '../../contracts/names.js';
-import { builtin, not } from '../../program/expression.js';
 import type { Callable } from '../../program/api-spec.js';
+import { builtin, not } from '../../program/expression.js';
 import { number, withArg } from '../../program/sequence.js';
 import { equalityOf, isEqual, isReadBack } from '../equality.js';
-import { need } from '../relation-test.js';
 import { implied, type Relation, unless } from '../relation.js';
+import { need } from '../relation-test.js';
 import type { ApiTraits } from '../traits.js';
 
 /** Any figure but 0 and 1 counts. */
@@ -38,25 +38,24 @@ export const equalityDiscerns: Relation = {
           );
       return equality && printer ? [[maker, equality, printer]] : [];
     }),
-  instantiate(traits, [maker, equality, printer]) {
-    const type = maker && wrappedBy(traits, maker);
-    if (!maker || !equality || !printer || equality !== equalityOf(traits, type) || traits.typeOf(printer) !== type)
-      return undefined;
+  instantiate(traits, maker, equality, printer) {
+    const type = wrappedBy(traits, maker);
+    if (equality !== equalityOf(traits, type) || traits.typeOf(printer) !== type) return undefined;
     return {
       statement: `${equality.name} tells apart what ${maker.name} makes of a number and of its half`,
       support: unless(implied(maker, equality), saying([equality], TOLERANCE, 'mention')),
       derive(test) {
         const { anchor } = test;
-        const { arg, slot } = need(test.inputs(anchor)[0]);
+        const { arg, slot } = test.input(anchor);
         const value = need(test.spec.valueOf(arg));
         // Large numbers may wrap around, as angles do.
         need(value !== 0 && Math.abs(value) <= 1);
         test.keep(anchor);
         const half = test.again(withArg(anchor, slot.position, number(value / 2)));
-        const [a, b] = [need(test.outputs(anchor)[0]), need(test.outputs(half)[0])];
+        const [a, b] = [test.output(anchor), test.output(half)];
         const [first, second] = [test.call(printer, a.arg), test.call(printer, b.arg)];
-        test.assume(...[anchor, half, first, second].map((step) => test.succeeded(step)));
-        const printed = [first, second].map((step) => need(test.outputs(step)[0]).value);
+        test.assumeSuccess(anchor, half, first, second);
+        const printed = [first, second].map((step) => test.output(step).value);
         test.check('unequal', not(isEqual(test, equality, a.arg, b.arg)), not(builtin('same_text', ...printed)));
       },
     };

@@ -1,19 +1,20 @@
 import { saying } from '../../contracts/docs/phrases.js';
-import { binary, literal } from '../../program/expression.js';
+import { binary, type Expression, literal } from '../../program/expression.js';
 import { Lifetimes } from '../../program/lifetimes.js';
-import { type Arg, refTo, type Step, withArg } from '../../program/sequence.js';
+import { type Arg, type Step, withArg } from '../../program/sequence.js';
 import { comparison, isComparer, isOrdering, meansEqual, operandsOf } from '../equality.js';
-import { need } from '../relation-test.js';
-import { law, type Relation, UNMENTIONED, unless } from '../relation.js';
+import { othersOf } from '../operators.js';
 import { Replica } from '../paired-runs.js';
+import { law, type Relation, UNMENTIONED, unless } from '../relation.js';
+import { need } from '../relation-test.js';
 
 /** Equality is symmetric, an ordering is antisymmetric and transitive, and what is made in the same way is equal. */
 export const equalitySymmetric: Relation = {
   name: 'equality-symmetric',
-  suggest: (traits) => traits.calls.filter((each) => isComparer(traits, each)).map((each) => [each]),
-  instantiate(traits, [comparer]) {
-    const places = comparer && operandsOf(traits, comparer);
-    if (!comparer || !places) return undefined;
+  suggest: (traits) => traits.calls.filter((each) => isComparer(traits, each)),
+  instantiate(traits, comparer) {
+    const places = operandsOf(traits, comparer);
+    if (!places) return undefined;
     const [left, right] = places;
     const orders = isOrdering(traits, comparer);
     // A C++ class may be a handle, whose `==` asks for the same thing behind it.
@@ -37,27 +38,20 @@ export const equalitySymmetric: Relation = {
         const anchor = comparison(test, places);
         const [a, b] = [need(anchor.args[left]), need(anchor.args[right])];
         need(a.kind !== 'null' && b.kind !== 'null');
-        const ask = (first: Arg, second: Arg): Step => {
-          const step = test.again(withArg(withArg(anchor, left, first), right, second));
-          test.observerCalls.add(step.id);
-          return step;
-        };
+        const ask = (first: Arg, second: Arg): Step =>
+          test.observeAgain(withArg(withArg(anchor, left, first), right, second));
         const type = traits.typeOf(comparer);
-        const isProper = (arg: Arg): ReturnType<typeof test.isValid> =>
+        const isProper = (arg: Arg): Expression =>
           arg.kind === 'ref' ? test.isValid(type, { kind: 'value', ref: arg.ref }) : literal(1);
-        const sign = (step: Step, operator: '<' | '>' | '<='): ReturnType<typeof binary> =>
+        const sign = (step: Step, operator: '<' | '>' | '<='): Expression =>
           binary(test.result(step), operator, literal(0));
         test.assume(isProper(a), isProper(b));
         const swapped = ask(b, a);
         if (orders) test.check('symmetry', binary(sign(anchor, '<'), '==', sign(swapped, '>')));
         test.check('symmetry', binary(meansEqual(test, anchor), '==', meansEqual(test, swapped)));
-        const lifetimes = new Lifetimes(test.spec, test.steps);
-        const others = lifetimes.objects.filter(
-          (each) => each.type === type && each.state === 'live' && ![a, b].some((arg) => lifetimes.find(arg) === each),
-        );
-        for (const third of orders && !saying([comparer], /toleran|epsilon|within/i)
-          ? test.some(others, 2).map(({ ref }) => refTo(ref))
-          : []) {
+        const isExact = orders && !saying([comparer], /toleran|epsilon|within/i);
+        const isStruct = new Lifetimes(test.spec, test.steps).find(a)?.isStruct;
+        for (const third of isExact ? othersOf(test, type, [a, b], 2) : []) {
           const onward = ask(b, third);
           test.check(
             'transitivity',
@@ -73,9 +67,7 @@ export const equalitySymmetric: Relation = {
         test.check(
           'reflexivity',
           meansEqual(test, ask(a, replica.arg(a))),
-          lifetimes.find(a)?.isStruct
-            ? literal(saying([comparer], /\binvalid\b/) ? 0 : 1)
-            : meansEqual(test, ask(a, a)),
+          isStruct ? literal(saying([comparer], /\binvalid\b/) ? 0 : 1) : meansEqual(test, ask(a, a)),
         );
       },
     };

@@ -1,12 +1,12 @@
 import { ON_FAILURE, quotesOf, UNCHANGED } from '../../contracts/docs/phrases.js';
+import type { Callable } from '../../program/api-spec.js';
 import type { Quote } from '../../program/contract.js';
 import { FAIL_ALLOCATION, givesAllocator } from '../../program/helpers.js';
-import type { Callable } from '../../program/api-spec.js';
 import { number } from '../../program/sequence.js';
-import { need } from '../relation-test.js';
-import { type Relation, stated, UNMENTIONED, unless } from '../relation.js';
-import { ADD, REMOVE, TAKE } from '../traits.js';
 import { compareRuns, withoutAnchor } from '../paired-runs.js';
+import { type Relation, stated, UNMENTIONED, unless } from '../relation.js';
+import { need } from '../relation-test.js';
+import { ADD, REMOVE, TAKE } from '../traits.js';
 
 /** Where the docs make the promise and the library takes an allocator, one of the call's first allocations may fail. */
 const LAST_FAILING = 3;
@@ -33,20 +33,19 @@ function promiseOf(callable: Callable): Quote | undefined {
   });
 }
 
+/** A call that reports failure leaves its object as it was. */
 export const failureChangesNothing: Relation = {
   name: 'failure-changes-nothing',
   isUnmistakable: true,
   suggest: (traits) =>
-    traits.calls
-      .filter(
-        (each) =>
-          !traits.isQuery(each) &&
-          (promiseOf(each) ||
-            [ADD, REMOVE, TAKE].some((verbs) => traits.does(each, verbs) && !traits.does(each, /^(read|put)$/))),
-      )
-      .map((each) => [each]),
-  instantiate(traits, [callable]) {
-    if (!callable?.contract.failure || !traits.typeOf(callable)) return undefined;
+    traits.calls.filter(
+      (each) =>
+        !traits.isQuery(each) &&
+        (promiseOf(each) ||
+          [ADD, REMOVE, TAKE].some((verbs) => traits.does(each, verbs) && !traits.does(each, /^(read|put)$/))),
+    ),
+  instantiate(traits, callable) {
+    if (!callable.contract.failure || !traits.typeOf(callable)) return undefined;
     const promise = promiseOf(callable);
     const exception = quotesOf(callable, promise?.scope === 'general' ? 'general' : 'shared').find(
       ({ text, scope }) =>

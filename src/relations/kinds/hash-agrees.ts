@@ -1,10 +1,10 @@
+import type { Callable } from '../../program/api-spec.js';
 import { ownName } from '../../program/cpp-name.js';
 import { binary } from '../../program/expression.js';
-import type { Callable } from '../../program/api-spec.js';
 import { withArg } from '../../program/sequence.js';
 import { binaryOf, isTrue, othersOf, withReplica } from '../operators.js';
-import { need } from '../relation-test.js';
 import { law, type Relation } from '../relation.js';
+import { need } from '../relation-test.js';
 
 /** A member or free `hash`, or the call operator of a class that is named so. Its object comes last. */
 const isHash = ({ name, params, operation }: Callable): boolean =>
@@ -27,8 +27,8 @@ export const hashAgrees: Relation = {
       const equals = binaryOf(traits, 'equals', hashedType(hash));
       return equals ? [[hash, equals]] : [];
     }),
-  instantiate(traits, [hash, equals]) {
-    if (!hash || !equals || equals !== binaryOf(traits, 'equals', hashedType(hash))) return undefined;
+  instantiate(traits, hash, equals) {
+    if (equals !== binaryOf(traits, 'equals', hashedType(hash))) return undefined;
     const place = hash.params.length - 1;
     return {
       statement: `${hash.name} gives the same for objects that ${equals.name} finds equal`,
@@ -37,10 +37,9 @@ export const hashAgrees: Relation = {
         const object = need(test.anchor.args[place]);
         withReplica(test);
         test.keep(test.anchor);
-        for (const other of othersOf(test, hashedType(hash), object)) {
+        for (const other of othersOf(test, hashedType(hash), [object])) {
           const areEqual = isTrue(test, equals, object, other);
-          const step = test.again(withArg(test.anchor, place, other));
-          test.observerCalls.add(step.id);
+          const step = test.observeAgain(withArg(test.anchor, place, other));
           test.check('hash', binary(test.result(step), '==', test.result(test.anchor)), areEqual);
         }
       },

@@ -2,9 +2,9 @@ import { saying } from '../../contracts/docs/phrases.js';
 import { isBytes, lengthOf } from '../../program/sequence.js';
 import { checkSame } from '../compare.js';
 import { areAlike } from '../dataflow.js';
-import { need } from '../relation-test.js';
+import { asGiven, compareRuns, succeedingTwice } from '../paired-runs.js';
 import { ifSuccessKnown, implied, type Relation, stated } from '../relation.js';
-import { asGiven, compareRuns } from '../paired-runs.js';
+import { need } from '../relation-test.js';
 
 const SETTLES =
   /^(sort|normali[sz]e|canonicali[sz]e|canonical|simplify|reduce|trim|strip|upper|lower|upcase|downcase|toupper|tolower|dedup|dedupe|uniq|unique|clamp|truncate|clean|minify|abs|compact|squeeze|saniti[sz]e)$/;
@@ -17,17 +17,14 @@ export const idempotent: Relation = {
   weight: 0.5,
   isUnmistakable: true,
   suggest: (traits) =>
-    traits.calls
-      .filter(
-        (each) =>
-          (traits.does(each, SETTLES) &&
-            !traits.does(each, /^(is|bound|prefix|suffix|by|front|back|n|find)$/) &&
-            traits.dataflow(each).inputs.every(({ name }) => !/^(n|count|amount)$/.test(name))) ||
-          saying([each], SAYS_SO, 'own'),
-      )
-      .map((each) => [each]),
-  instantiate(traits, [callable]) {
-    if (!callable) return undefined;
+    traits.calls.filter(
+      (each) =>
+        (traits.does(each, SETTLES) &&
+          !traits.does(each, /^(is|bound|prefix|suffix|by|front|back|n|find)$/) &&
+          traits.dataflow(each).inputs.every(({ name }) => !/^(n|count|amount)$/.test(name))) ||
+        saying([each], SAYS_SO, 'own'),
+    ),
+  instantiate(traits, callable) {
     const { inputs, outputs } = traits.dataflow(callable);
     // Only of numbers can it be required that the bounds are in order.
     if (traits.does(callable, /^clamp$/) && inputs.some(({ kind }) => kind !== 'number')) return undefined;
@@ -43,16 +40,12 @@ export const idempotent: Relation = {
       ),
       derive(test) {
         const { anchor } = test;
-        if (isInPlace) {
-          const actual = asGiven(test, (first) =>
-            test.assume(test.succeeded(first), test.succeeded(test.again(first))),
-          );
-          return compareRuns(test, { expected: asGiven(test), actual, isNear: true });
-        }
+        if (isInPlace)
+          return compareRuns(test, { expected: asGiven(test), actual: succeedingTwice(test), isNear: true });
         const [given, ...options] = test.inputs(anchor);
         need(given?.slot.kind !== 'bytes' || isBytes(given.arg));
         test.keep(...test.before, anchor);
-        const once = need(test.outputs(anchor)[0]);
+        const once = test.output(anchor);
         test.assume(test.succeeded(anchor), ...(once.slot.kind === 'bytes' ? [test.isWhole(anchor, once)] : []));
         const lengthArg =
           given?.slot.length === undefined ? undefined : (once.lengthArg ?? test.lengthOfText(once.arg));
@@ -62,7 +55,7 @@ export const idempotent: Relation = {
           [{ arg: once.arg, lengthArg }, ...options],
           4 * (lengthOf(given?.arg) ?? 0) + 64,
         );
-        checkSame(test, 'value', need(test.outputs(second)[0]), once, test.succeeded(second));
+        checkSame(test, 'value', test.output(second), once, test.succeeded(second));
       },
     };
   },

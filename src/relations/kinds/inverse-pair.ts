@@ -1,12 +1,12 @@
 import { saying } from '../../contracts/docs/phrases.js';
-import { binary, literal } from '../../program/expression.js';
 import type { Callable } from '../../program/api-spec.js';
+import { binary, literal } from '../../program/expression.js';
 import { storageOf } from '../caveats.js';
 import { checkSame, lengthOfValue } from '../compare.js';
-import { areRelated, endOf, evictionOf } from '../keyed.js';
 import { areAlike } from '../dataflow.js';
-import { need } from '../relation-test.js';
+import { areRelated, endOf, evictionOf } from '../keyed.js';
 import { ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
+import { need } from '../relation-test.js';
 import { ADD, type ApiTraits, TAKE } from '../traits.js';
 
 function fit(traits: ApiTraits, adder: Callable, taker: Callable): boolean {
@@ -31,8 +31,8 @@ export const inversePair: Relation = {
         fit(traits, adder, taker) &&
         (areRelated(traits, adder, taker) || traits.does(adder, /^write$/)),
     ),
-  instantiate(traits, [adder, taker]) {
-    if (!adder || !taker || !fit(traits, adder, taker)) return undefined;
+  instantiate(traits, adder, taker) {
+    if (!fit(traits, adder, taker)) return undefined;
     const size = traits.size(traits.typeOf(adder));
     const isStack =
       endOf(traits, taker) !== undefined &&
@@ -49,24 +49,18 @@ export const inversePair: Relation = {
       statement: `${taker.name} gives back what ${adder.name} has just added${isStack ? '' : ' to an empty container'}`,
       support: unless(support, isStack || !evictionOf(adder) || size ? caveat : evictionOf(adder)),
       derive(test) {
-        const given = need(test.inputs(test.anchor)[0]);
+        const given = test.input(test.anchor);
         need(given.arg.kind !== 'null' && (given.slot.kind !== 'bytes' || given.arg.kind !== 'ref'));
         test.keep(...test.before);
-        const before = size && test.result(test.call(size, test.subject));
+        const before = size && test.ask(size);
         test.keep(test.anchor);
         test.assume(test.succeeded(test.anchor), ...(before && !isStack ? [binary(before, '==', literal(0))] : []));
         if (size && before)
-          test.assume(
-            binary(
-              test.result(test.call(size, test.subject)),
-              '>=',
-              binary(before, '+', isBytes ? lengthOfValue(given) : literal(1)),
-            ),
-          );
+          test.assume(binary(test.ask(size), '>=', binary(before, '+', isBytes ? lengthOfValue(given) : literal(1))));
         if (isBytes) test.assume(test.isFilled(given));
         const taken = test.call(taker, test.subject, [], (test.spec.valueOf(given.lengthArg) ?? 1000) + 24);
         test.check('taken', test.succeeded(taken));
-        checkSame(test, 'value', need(test.outputs(taken)[0]), given, test.succeeded(taken));
+        checkSame(test, 'value', test.output(taken), given, test.succeeded(taken));
       },
     };
   },

@@ -1,13 +1,13 @@
 import { saying } from '../../contracts/docs/phrases.js';
+import type { Callable } from '../../program/api-spec.js';
 import { binary, literal, NIL } from '../../program/expression.js';
 import { isHeldBy, Lifetimes } from '../../program/lifetimes.js';
-import type { Callable } from '../../program/api-spec.js';
 import { refTo, type Step, withArg } from '../../program/sequence.js';
 import { words } from '../../program/words.js';
 import { areAlike, type ValueSlot } from '../dataflow.js';
-import { need, type RelationTest } from '../relation-test.js';
 import { implied, type Relation, unless } from '../relation.js';
-import { FIND, type ApiTraits } from '../traits.js';
+import { need, type RelationTest } from '../relation-test.js';
+import { type ApiTraits, FIND } from '../traits.js';
 
 const PATH = /^(path|pointer|xpath|key)$/;
 const POSITION = /^(index|position|pos)$/;
@@ -69,9 +69,9 @@ export const locateFetch: Relation = {
         (locator) => traits.does(locator, PATH) || traits.does(locator, POSITION),
         (fetcher) => traits.does(fetcher, FIND),
       )
-      .filter(([locator, fetcher]) => locator && fetcher && leadsBack(traits, locator, fetcher)),
-  instantiate(traits, [locator, fetcher]) {
-    if (!locator || !fetcher || !leadsBack(traits, locator, fetcher)) return undefined;
+      .filter(([locator, fetcher]) => leadsBack(traits, locator, fetcher)),
+  instantiate(traits, locator, fetcher) {
+    if (!leadsBack(traits, locator, fetcher)) return undefined;
     const [member] = need(endsOf(traits, locator));
     const isPath = member.kind === 'object';
     return {
@@ -80,15 +80,15 @@ export const locateFetch: Relation = {
       derive(test) {
         const located = isPath ? aboutMember(test, member) : test.anchor;
         test.keep(...test.before, located);
-        const place = need(test.outputs(located)[0]);
-        test.assume(test.succeeded(located));
+        const place = test.output(located);
+        test.assumeSuccess(located);
         if (isPath) {
           test.assume(binary(place.value, '!=', NIL), test.isWhole(located, place));
           const [found] = test.outputs(test.call(fetcher, test.subject, [place]));
           // Of two members with one name, a path may lead to either.
           return test.check('member', binary(need(found).value, '!=', NIL));
         }
-        const size = test.result(test.call(need(traits.size(traits.typeOf(locator))), test.subject));
+        const size = test.ask(need(traits.size(traits.typeOf(locator))));
         test.assume(binary(place.value, '>=', literal(0)), binary(place.value, '<', size));
         const fetched = test.call(fetcher, test.subject, [place]);
         const [[found], [sought]] = [test.outputs(fetched), test.inputs(located)];

@@ -3,7 +3,6 @@ import type { Callable } from '../../program/api-spec.js';
 import { words } from '../../program/words.js';
 import { storageOf } from '../caveats.js';
 import { areAlike } from '../dataflow.js';
-import { need } from '../relation-test.js';
 import { ifSuccessKnown, implied, type Relation } from '../relation.js';
 import { checkStored } from '../stored.js';
 import type { ApiTraits } from '../traits.js';
@@ -36,19 +35,18 @@ export const madeWith: Relation = {
           .filter((getter) => getter.operation.kind === 'call' && inputFor(traits, maker, getter) >= 0)
           .map((getter) => [maker, getter]),
       ),
-  instantiate(traits, [maker, getter]) {
-    const input =
-      maker && getter && madeType(traits, maker) === traits.typeOf(getter) ? inputFor(traits, maker, getter) : -1;
-    if (!maker || !getter || input < 0) return undefined;
+  instantiate(traits, maker, getter) {
+    const input = madeType(traits, maker) === traits.typeOf(getter) ? inputFor(traits, maker, getter) : -1;
+    if (input < 0) return undefined;
     const storage = storageOf(traits, maker, getter, ifSuccessKnown(implied(maker, getter), maker));
     return {
       statement: `${getter.name} gives what ${maker.name} was given`,
       support: storage.support,
       derive(test) {
         test.keep(...test.before, test.anchor);
-        const made = need(test.outputs(test.anchor).find(({ slot }) => slot.kind === 'object'));
+        const made = test.madeObject(test.anchor);
         test.assume(test.succeeded(test.anchor), test.isValid(made.slot.object, made.value));
-        checkStored(test, storage, test.call(getter, made.arg), [[need(test.inputs(test.anchor)[input]), 0]]);
+        checkStored(test, storage, test.call(getter, made.arg), [[test.input(test.anchor, input), 0]]);
       },
     };
   },

@@ -1,23 +1,20 @@
 import { saying } from '../../contracts/docs/phrases.js';
 import { refIn, type Step } from '../../program/sequence.js';
 import { evictionOf } from '../keyed.js';
-import { need } from '../relation-test.js';
+import { compareRuns, onObject, succeeding, usesObject } from '../paired-runs.js';
 import { ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
+import { need } from '../relation-test.js';
 import { ADD } from '../traits.js';
-import { asGiven, compareRuns, onObject, usesObject } from '../paired-runs.js';
 
 /** Merging one object into another equals adding to the second all that was added to the first. */
 export const merge: Relation = {
   name: 'merge',
   suggest: (traits) =>
-    traits.calls
-      .filter((each) => traits.does(each, /^(merge|union|or|combine|concat|extend|append)$/))
-      .map((each) => [each]),
-  instantiate(traits, [merger]) {
-    const [other, ...rest] = merger ? traits.dataflow(merger).inputs : [];
-    const role = merger?.contract.roles[other?.position ?? -1];
+    traits.calls.filter((each) => traits.does(each, /^(merge|union|or|combine|concat|extend|append)$/)),
+  instantiate(traits, merger) {
+    const [other, ...rest] = traits.dataflow(merger).inputs;
+    const role = merger.contract.roles[other?.position ?? -1];
     if (
-      !merger ||
       !other ||
       rest.length > 0 ||
       other.object !== traits.typeOf(merger) ||
@@ -40,7 +37,7 @@ export const merge: Relation = {
         merger,
       ),
       derive(test) {
-        const source = need(test.inputs(test.anchor)[0]).arg;
+        const source = test.input(test.anchor).arg;
         const maker = need(test.before.find(({ id }) => id === refIn(source)?.step));
         const all = test.before.filter((step) => usesObject(step, source) && !traits.isQuery(test.spec.get(step.op)));
         const adds = all.filter(({ op }) => traits.typeOf(test.spec.get(op)) !== undefined);
@@ -63,9 +60,9 @@ export const merge: Relation = {
           further: test.after.filter((step) => !usesObject(step, source)),
           expected(run) {
             run.replayAll(test.before);
-            for (const step of adds) test.assume(test.succeeded(run.replay(onObject(step, test.subject))));
+            for (const step of adds) test.assumeSuccess(run.replay(onObject(step, test.subject)));
           },
-          actual: asGiven(test, (anchor) => test.assume(test.succeeded(anchor))),
+          actual: succeeding(test),
         });
       },
     };

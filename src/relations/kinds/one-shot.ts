@@ -2,10 +2,10 @@ import * as names from '../../contracts/names.js';
 import type { Callable } from '../../program/api-spec.js';
 import { words } from '../../program/words.js';
 import { checkSame } from '../compare.js';
-import { piecesOf } from '../pieces.js';
 import { areAlike } from '../dataflow.js';
-import { need } from '../relation-test.js';
+import { piecesOf } from '../pieces.js';
 import { implied, type Relation } from '../relation.js';
+import { need } from '../relation-test.js';
 import type { ApiTraits } from '../traits.js';
 
 const STAGE =
@@ -56,17 +56,16 @@ export const oneShot: Relation = {
       )
       .flatMap(([feed, finish]) =>
         traits.calls
-          .filter((whole) => feed && stemOf(whole) === stemOf(feed))
+          .filter((whole) => stemOf(whole) === stemOf(feed))
           .flatMap((whole) =>
             traits.calls
               .filter(({ name }) => names.initialises(name) || /start|begin/i.test(name))
-              .map((start) => [whole, start, feed ?? whole, finish ?? whole])
+              .map((start) => [whole, start, feed, finish])
               .filter((members) => fit(traits, members)),
           ),
       ),
-  instantiate(traits, members) {
-    const [whole, start, feed, finish] = members;
-    if (!whole || !start || !feed || !finish || !fit(traits, members)) return undefined;
+  instantiate(traits, whole, start, feed, finish) {
+    if (!fit(traits, [whole, start, feed, finish])) return undefined;
     return {
       statement: `${whole.name} gives what ${start.name}, ${feed.name} and ${finish.name} give`,
       support: implied(whole, feed, finish),
@@ -79,13 +78,13 @@ export const oneShot: Relation = {
         const data = need(given.find((each) => !options.includes(each)));
         test.keep(...test.before, anchor);
         const started = test.call(start, undefined, options);
-        const state = need(test.outputs(started).find(({ slot }) => slot.kind === 'object')).arg;
+        const state = test.madeObject(started).arg;
         const fed = (test.salt % 2 === 0 ? [data] : piecesOf(test, anchor, data)).map((piece) =>
           test.call(feed, state, [piece]),
         );
         const finished = test.call(finish, state);
-        test.assume(...[anchor, started, ...fed, finished].map((step) => test.succeeded(step)));
-        checkSame(test, 'value', need(test.outputs(anchor)[0]), need(test.outputs(finished)[0]));
+        test.assumeSuccess(anchor, started, ...fed, finished);
+        checkSame(test, 'value', test.output(anchor), test.output(finished));
       },
     };
   },

@@ -18,11 +18,10 @@ export const operatorsAgree: Relation = {
         return other ? [[each, other]] : [];
       }),
     ),
-  instantiate(_, [derived, base]) {
-    const name = ownName(derived?.name ?? '');
+  instantiate(_, derived, base) {
+    const name = ownName(derived.name);
     if (
-      !base ||
-      derived?.operation.result.kind !== 'int' ||
+      derived.operation.result.kind !== 'int' ||
       BASES[name] !== ownName(base.name) ||
       classOfBoth(derived) === undefined
     )

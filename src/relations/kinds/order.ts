@@ -1,10 +1,10 @@
 import { saying } from '../../contracts/docs/phrases.js';
-import { binary, literal, type Operator } from '../../program/expression.js';
 import type { Callable } from '../../program/api-spec.js';
+import { binary, type Expression, literal, type Operator } from '../../program/expression.js';
 import { number, type Step } from '../../program/sequence.js';
 import { isFinder, isPosition } from '../keyed.js';
-import { need, type RelationTest } from '../relation-test.js';
 import { type Relation, stated } from '../relation.js';
+import { type RelationTest } from '../relation-test.js';
 import type { ApiTraits } from '../traits.js';
 
 const RISING = /\b(ascending|increasing|non-?decreasing|smallest|lowest|least(?![- ]recent)|minimum)\b/i;
@@ -31,13 +31,8 @@ export const order: Relation = {
     ),
     ...traits.calls.filter((each) => traits.takers(traits.typeOf(each)).includes(each)).map((taker) => [taker, taker]),
   ],
-  instantiate(traits, [changer, observer]) {
-    if (
-      !changer ||
-      !observer ||
-      traits.dataflow(changer).inputs.length > 0 ||
-      changer.contract.roles.some(({ kind }) => kind === 'callback')
-    )
+  instantiate(traits, changer, observer) {
+    if (traits.dataflow(changer).inputs.length > 0 || changer.contract.roles.some(({ kind }) => kind === 'callback'))
       return undefined;
     const [rising, falling] = [saying([changer], RISING, 'own'), saying([changer], FALLING, 'own')];
     const [support, output, size] = [
@@ -47,10 +42,10 @@ export const order: Relation = {
     ];
     if (!support || (rising && falling) || output < 0 || !size) return undefined;
     const operator: Operator = rising ? '<=' : '>=';
-    const compare = (test: RelationTest, first: Step, second: Step, least: Parameters<typeof binary>[0]): void =>
+    const compare = (test: RelationTest, first: Step, second: Step, least: Expression): void =>
       test.check(
         'order',
-        binary(need(test.outputs(first)[output]).value, operator, need(test.outputs(second)[output]).value),
+        binary(test.output(first, output).value, operator, test.output(second, output).value),
         test.succeeded(first),
         test.succeeded(second),
         least,
@@ -63,7 +58,7 @@ export const order: Relation = {
       support,
       derive(test) {
         test.keep(...test.before);
-        const count = test.result(test.call(size, test.subject));
+        const count = test.ask(size);
         if (changer !== observer) test.keep(test.anchor);
         let last: Step | undefined;
         for (let index = 0; index < Math.min(8, test.before.length); index++) {

@@ -1,7 +1,7 @@
 import { ADJUSTMENT, LOSS, saying } from '../../contracts/docs/phrases.js';
-import { binary } from '../../program/expression.js';
 import type { Callable } from '../../program/api-spec.js';
-import { type Arg, number } from '../../program/sequence.js';
+import { binary, type Expression } from '../../program/expression.js';
+import { type Arg, number, type Step } from '../../program/sequence.js';
 import { checkSameAnswers, type Key, keysFor } from '../compare.js';
 import {
   aroundRange,
@@ -13,8 +13,8 @@ import {
   isUnique,
   sharesKey,
 } from '../keyed.js';
-import { need } from '../relation-test.js';
 import { doubted, implied, type Relation, stated, unless } from '../relation.js';
+import { need } from '../relation-test.js';
 import { gettersOf } from '../stored.js';
 import { ADD, type ApiTraits } from '../traits.js';
 
@@ -75,14 +75,9 @@ export const othersUndisturbed: Relation = {
           .map((getter) => [setter, getter]),
       ),
   ],
-  instantiate(traits, [changer, finder]) {
-    const isKeyed = finder !== undefined && traits.dataflow(finder).inputs.length > 0;
-    if (
-      !changer ||
-      !finder ||
-      traits.typeOf(changer) !== traits.typeOf(finder) ||
-      (isKeyed && !sharesKey(traits, changer, finder))
-    )
+  instantiate(traits, changer, finder) {
+    const isKeyed = traits.dataflow(finder).inputs.length > 0;
+    if (traits.typeOf(changer) !== traits.typeOf(finder) || (isKeyed && !sharesKey(traits, changer, finder)))
       return undefined;
     const merging = isKeyed
       ? changer.contract.docs.find(
@@ -121,13 +116,12 @@ export const othersUndisturbed: Relation = {
         need(others.length > 0);
         test.keep(...test.before);
         const earlier = others.map((keys) => test.observe(finder, test.subject, keys));
-        const before = size && test.result(test.call(size, test.subject));
+        const before = size && test.ask(size);
         test.keep(test.anchor);
         // A cache that has grown has let nothing go.
-        if (size && before) test.assume(binary(test.result(test.call(size, test.subject)), '>', before));
+        if (size && before) test.assume(binary(test.ask(size), '>', before));
         // Setting a position past the end may make those before it.
-        const given = (step: (typeof earlier)[number]): ReturnType<typeof test.succeeded>[] =>
-          isPosition(changer, own[0]?.slot) ? [test.succeeded(step)] : [];
+        const given = (step: Step): Expression[] => (isPosition(changer, own[0]?.slot) ? [test.succeeded(step)] : []);
         others.forEach((keys, index) =>
           checkSameAnswers(test, test.observe(finder, test.subject, keys), need(earlier[index]), {
             given: given(need(earlier[index])),

@@ -2,14 +2,15 @@ import { saying } from '../../contracts/docs/phrases.js';
 import { codecOf, encodeAndDecode, suggestCodecs, supportOf } from '../codec.js';
 import { type Relation, unless } from '../relation.js';
 
+/** A decoder accepts whatever its encoder writes. */
 export const ownOutput: Relation = {
   name: 'own-output',
   weight: 0.5,
   suggest: suggestCodecs,
-  instantiate(traits, members) {
-    const codec = codecOf(traits, members);
-    if (!codec?.decoder.contract.success || codec.code.kind !== 'bytes') return undefined;
-    const { encoder, decoder } = codec;
+  instantiate(traits, encoder, decoder) {
+    const codec = codecOf(traits, encoder, decoder);
+    if (!codec || !decoder.contract.success || codec.code.kind !== 'bytes') return undefined;
+
     const { doubt, ...support } = supportOf(traits, codec);
     // What an encoder drops does not excuse a code that cannot be read. What it passes through unchecked does.
     const verbatim = saying(

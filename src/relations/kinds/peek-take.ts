@@ -1,10 +1,10 @@
-import { binary, literal } from '../../program/expression.js';
 import type { Callable } from '../../program/api-spec.js';
+import { binary, literal } from '../../program/expression.js';
 import { checkSame } from '../compare.js';
-import { endOf } from '../keyed.js';
 import { areAlike } from '../dataflow.js';
-import { need } from '../relation-test.js';
+import { endOf } from '../keyed.js';
 import { implied, type Relation } from '../relation.js';
+import { need } from '../relation-test.js';
 import { type ApiTraits, TAKE } from '../traits.js';
 
 const PEEK = /^(peek|top|front|back|first|last)$/;
@@ -23,6 +23,7 @@ function areOpposite(traits: ApiTraits, ...both: readonly Callable[]): boolean {
   return ours !== undefined && theirs !== undefined && ours !== theirs;
 }
 
+/** Taking gives what peeking has just shown. */
 export const peekTake: Relation = {
   name: 'peek-take',
   suggest: (traits) =>
@@ -40,19 +41,18 @@ export const peekTake: Relation = {
         );
       },
     ),
-  instantiate(traits, [taker, peeker]) {
-    if (!taker || !peeker || !fit(traits, taker, peeker)) return undefined;
+  instantiate(traits, taker, peeker) {
+    if (!fit(traits, taker, peeker)) return undefined;
     const size = traits.size(traits.typeOf(taker));
     return {
       statement: `${taker.name} takes what ${peeker.name} has just shown`,
       support: implied(taker, peeker),
       derive(test) {
         test.keep(...test.before);
-        if (!peeker.contract.success)
-          test.assume(binary(test.result(test.call(need(size), test.subject)), '>', literal(0)));
+        if (!peeker.contract.success) test.assume(binary(test.ask(need(size)), '>', literal(0)));
         const seen = test.call(peeker, test.subject);
         test.keep(test.anchor);
-        test.assume(test.succeeded(seen), test.succeeded(test.anchor));
+        test.assumeSuccess(seen, test.anchor);
         const shown = test.outputs(seen);
         const { outputs } = traits.dataflow(taker);
         for (const taken of test.outputs(test.anchor))

@@ -1,14 +1,14 @@
 import { saying } from '../../contracts/docs/phrases.js';
-import { binary, type Expression, literal } from '../../program/expression.js';
 import type { Callable } from '../../program/api-spec.js';
+import { binary, type Expression, literal } from '../../program/expression.js';
 import { number, type Step } from '../../program/sequence.js';
 import { storageOf } from '../caveats.js';
 import { checkSame } from '../compare.js';
-import { elementOf, endOf, isFinder, isPosition, isUnique } from '../keyed.js';
 import { areAlike } from '../dataflow.js';
-import { need, type RelationTest } from '../relation-test.js';
+import { elementOf, endOf, isFinder, isPosition, isUnique } from '../keyed.js';
 import { implied, type Relation, unless } from '../relation.js';
-import { REMOVE, type ApiTraits } from '../traits.js';
+import { need, type RelationTest } from '../relation-test.js';
+import { type ApiTraits, REMOVE } from '../traits.js';
 
 interface ListEdit {
   readonly adds: boolean;
@@ -55,9 +55,9 @@ export const positions: Relation = {
       (changer) => editOf(traits, changer) && !isUnique(traits, traits.typeOf(changer)),
       (observerCall) => isIndexer(traits, observerCall),
     ),
-  instantiate(traits, [changer, indexer]) {
-    const [edit, size] = changer ? [editOf(traits, changer), traits.size(traits.typeOf(changer))] : [];
-    if (!changer || !indexer || !edit || !size || !isIndexer(traits, indexer)) return undefined;
+  instantiate(traits, changer, indexer) {
+    const [edit, size] = [editOf(traits, changer), traits.size(traits.typeOf(changer))];
+    if (!edit || !size || !isIndexer(traits, indexer)) return undefined;
     const at = (test: RelationTest, index: number): Step =>
       test.observe(indexer, test.subject, [{ arg: number(index) }]);
     return {
@@ -84,15 +84,12 @@ export const positions: Relation = {
         const earlier = indexes.map((index) => at(test, index));
         test.keep(test.anchor);
         const moved = edit.adds ? 1 : -count;
-        test.assume(
-          test.succeeded(test.anchor),
-          binary(test.result(test.call(size, test.subject)), '==', binary(before, '+', literal(moved))),
-        );
+        test.assume(test.succeeded(test.anchor), binary(test.ask(size), '==', binary(before, '+', literal(moved))));
         if (edit.place === 'given') test.assume(binary(before, '>=', literal(place)));
         const [taken] = edit.adds ? [] : test.outputs(test.anchor);
         indexes.forEach((index, nth) => {
           const was = need(earlier[nth]);
-          const old = need(test.outputs(was)[0]);
+          const old = test.output(was);
           const exists: Expression[] = [binary(before, '>', literal(index)), test.succeeded(was)];
           const isLast = binary(before, '==', literal(index + 1));
           if (
@@ -105,7 +102,7 @@ export const positions: Relation = {
           if (!edit.adds && index >= place && index < place + count) return;
           const now = at(test, index < place ? index : index + moved);
           if (!edit.adds && edit.place === 'back') exists.push(binary(before, '>', literal(index + 1)));
-          checkSame(test, 'kept', need(test.outputs(now)[0]), old, ...exists, test.succeeded(now));
+          checkSame(test, 'kept', test.output(now), old, ...exists, test.succeeded(now));
         });
         const added = inputs.find(({ slot, arg }) => !isPosition(changer, slot) && arg.kind !== 'null');
         if (!edit.adds || !added || edit.place === 'given') return;
@@ -113,7 +110,7 @@ export const positions: Relation = {
           edit.place === 'front'
             ? at(test, 0)
             : test.observe(indexer, test.subject, [{ arg: { kind: 'ref', ref: { step: counted.id } } }]);
-        const found = need(test.outputs(now)[0]);
+        const found = test.output(now);
         if (
           areAlike(found.slot, added.slot) &&
           !(added.slot.kind === 'object' && traits.does(changer, /^(reference|copy)$/))

@@ -1,10 +1,10 @@
 import { READ_ONLY, saying } from '../../contracts/docs/phrases.js';
 import { pointee } from '../../program/api.js';
 import type { Callable } from '../../program/api-spec.js';
-import { need } from '../relation-test.js';
-import { doubted, implied, type Relation, type Support, stated, unless } from '../relation.js';
-import type { ApiTraits } from '../traits.js';
 import { asGiven, compareRuns, withoutAnchor } from '../paired-runs.js';
+import { doubted, implied, type Relation, type Support, stated, unless } from '../relation.js';
+import { need } from '../relation-test.js';
+import type { ApiTraits } from '../traits.js';
 
 const HOUSEKEEPING = /^(reserve|shrink|rehash|compact|defrag|defragment|optimi[sz]e)$/;
 
@@ -34,20 +34,18 @@ export const readOnly: Relation = {
   weight: 0.15,
   isUnmistakable: true,
   suggest: (traits) =>
-    traits.calls
-      .filter(
-        (each) =>
-          constObject(each) >= 0 ||
-          onlyTidies(traits, each) ||
-          (traits.isQuery(each) && saying([each], READ_ONLY, 'own')),
-      )
-      .map((each) => [each]),
-  instantiate(traits, [callable]) {
-    const position =
-      callable && (constObject(callable) >= 0 ? constObject(callable) : traits.dataflow(callable).subject);
-    const role = callable?.contract.roles[position ?? -1];
-    if (!callable || position === undefined || role?.kind !== 'object') return undefined;
+    traits.calls.filter(
+      (each) =>
+        constObject(each) >= 0 ||
+        onlyTidies(traits, each) ||
+        (traits.isQuery(each) && saying([each], READ_ONLY, 'own')),
+    ),
+  instantiate(traits, callable) {
     const isConst = constObject(callable) >= 0;
+    const position = isConst ? constObject(callable) : traits.dataflow(callable).subject;
+    const role = callable.contract.roles[position];
+    if (role?.kind !== 'object') return undefined;
+
     const partial = saying(
       [callable],
       /\b(recen\w+|order|statistic|counter|position|cache|remov\w+ (the|all|any))\b/i,

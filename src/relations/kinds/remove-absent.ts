@@ -1,12 +1,12 @@
 import { DUPLICATES, saying } from '../../contracts/docs/phrases.js';
-import { binary, literal, not } from '../../program/expression.js';
 import type { Callable } from '../../program/api-spec.js';
+import { binary, literal, not } from '../../program/expression.js';
 import { type Arg, refIn, type Step } from '../../program/sequence.js';
 import { findersFor, isFound, isPosition, isProperRange, isRemover, isUnique, keyOfStep, sharesKey } from '../keyed.js';
-import { type SlotValue, need, type RelationTest } from '../relation-test.js';
-import { implied, type Relation, unless } from '../relation.js';
-import { ADD, REMOVE, type ApiTraits } from '../traits.js';
 import { usesObject } from '../paired-runs.js';
+import { implied, type Relation, unless } from '../relation.js';
+import { need, type RelationTest, type SlotValue } from '../relation-test.js';
+import { ADD, type ApiTraits, REMOVE } from '../traits.js';
 
 /** After a removal by position, the next element stands there. */
 const closesGap = (traits: ApiTraits, remover: Callable): boolean =>
@@ -34,6 +34,7 @@ function wasAddedOnce(test: RelationTest, key: Arg): boolean {
 const matchAlike = (traits: ApiTraits, remover: Callable, finder: Callable): boolean =>
   traits.does(remover, /case|sensitive/) === traits.does(finder, /case|sensitive/);
 
+/** What was just removed is no longer found. */
 export const removeAbsent: Relation = {
   name: 'remove-absent',
   suggest: (traits) =>
@@ -44,8 +45,8 @@ export const removeAbsent: Relation = {
           .filter((finder) => matchAlike(traits, remover, finder))
           .map((finder) => [remover, finder]),
       ),
-  instantiate(traits, [remover, finder]) {
-    if (!remover || !finder || !sharesKey(traits, remover, finder)) return undefined;
+  instantiate(traits, remover, finder) {
+    if (!sharesKey(traits, remover, finder)) return undefined;
     const isOnce = isUnique(traits, traits.typeOf(remover)) && !saying([remover], DUPLICATES);
     return {
       statement: `${finder.name} does not find what ${remover.name} has just removed`,

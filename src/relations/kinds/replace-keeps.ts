@@ -1,9 +1,9 @@
 import { saying } from '../../contracts/docs/phrases.js';
 import { storageOf } from '../caveats.js';
-import { findersFor, isFound, sharesKey } from '../keyed.js';
 import { areAlike } from '../dataflow.js';
-import { need } from '../relation-test.js';
+import { findersFor, isFound, sharesKey } from '../keyed.js';
 import { ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
+import { need } from '../relation-test.js';
 import { checkStored } from '../stored.js';
 
 const REMOVAL = /\b(remov|delet|eras|unset|clear|drop|renam)/i;
@@ -15,8 +15,8 @@ export const replaceKeeps: Relation = {
     traits.calls
       .filter((replacer) => traits.does(replacer, /^replace$/) && !traits.isQuery(replacer))
       .flatMap((replacer) => findersFor(traits, replacer).map((finder) => [replacer, finder])),
-  instantiate(traits, [replacer, finder]) {
-    if (!replacer || !finder || !sharesKey(traits, replacer, finder)) return undefined;
+  instantiate(traits, replacer, finder) {
+    if (!sharesKey(traits, replacer, finder)) return undefined;
     const [{ inputs }, wanted] = [traits.dataflow(replacer), traits.dataflow(finder)];
     const keys = wanted.inputs.length;
     const [key, value] = [inputs[keys - 1], inputs[keys]];

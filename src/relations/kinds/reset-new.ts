@@ -2,9 +2,9 @@ import { saying } from '../../contracts/docs/phrases.js';
 import type { Callable } from '../../program/api-spec.js';
 import { refIn, type Step } from '../../program/sequence.js';
 import { isSetting } from '../keyed.js';
-import { need } from '../relation-test.js';
+import { compareRuns, splitAtBirth, succeeding, usesObject } from '../paired-runs.js';
 import { ifSuccessKnown, implied, type Relation, stated, unless } from '../relation.js';
-import { asGiven, compareRuns, splitAtBirth, type Replica, usesObject } from '../paired-runs.js';
+import { need } from '../relation-test.js';
 
 const AS_NEW =
   /\b(as (if )?(it (was|were|had been) )?(new|just|fresh)\w*|(initial|original|fresh|default|pristine) state|state (in which )?it (was|had) (\w+ )?(creat|initiali|made|after)|freshly|newly|\ball defaults|afresh|equivalent to \w+ followed by|like a new|same as a new)/i;
@@ -27,10 +27,9 @@ export const resetNew: Relation = {
         traits.calls.filter(
           (each) => /^[a-z]+Reset$/.test(each.name) && each.params.length === 1 && traits.words(each).length > 1,
         ),
-      )
-      .map((each) => [each]),
-  instantiate(traits, [reset]) {
-    if (!reset || !traits.typeOf(reset)) return undefined;
+      ),
+  instantiate(traits, reset) {
+    if (!traits.typeOf(reset)) return undefined;
     const type = traits.typeOf(reset);
     const [promise, keeps] = [saying([reset], AS_NEW), saying([reset], KEEPS)];
     const isTotal =
@@ -85,10 +84,10 @@ export const resetNew: Relation = {
             : own.filter((step) => isOwn(step) && !fields.includes(step)).slice(test.salt % own.length)),
         ];
         need(fields.every(isOwn));
-        const actual = asGiven(test, (anchor) => test.assume(test.succeeded(anchor)));
+
         compareRuns(test, {
-          expected: (run: Replica) => run.replayAll(birth),
-          actual,
+          expected: (run) => run.replayAll(birth),
+          actual: succeeding(test),
           further: test.salt % 4 === 0 && fields.length === 0 ? [] : further,
           counts,
           excepts: true,

@@ -4,17 +4,18 @@ import { codecOf, encodeAndDecode, suggestCodecs, supportOf } from '../codec.js'
 import { checkSame, checkSameObserverCalls } from '../compare.js';
 import { equalityOf, isEqual, isEqualToItself } from '../equality.js';
 import { isFinder } from '../keyed.js';
-import { need } from '../relation-test.js';
 import type { Relation } from '../relation.js';
+import { need } from '../relation-test.js';
 
+/** Decoding what was encoded gives back the original. */
 export const roundTrip: Relation = {
   name: 'round-trip',
   isNamedPlainly: true,
   suggest: suggestCodecs,
-  instantiate(traits, members) {
-    const codec = codecOf(traits, members);
+  instantiate(traits, encoder, decoder) {
+    const codec = codecOf(traits, encoder, decoder);
     if (!codec) return undefined;
-    const { encoder, decoder, plain, decoded } = codec;
+    const { plain, decoded } = codec;
     const equality = equalityOf(traits, plain.object);
     const support = supportOf(traits, codec);
     // A format need not carry all that an object holds. Unless the docs say so, only its contents count.
@@ -48,7 +49,7 @@ export const roundTrip: Relation = {
           ...original,
           arg: need(target),
         };
-        test.assume(test.succeeded(step));
+        test.assumeSuccess(step);
         if (plain.kind !== 'object') return checkSame(test, 'value', result, original);
         if (equality)
           test.check(

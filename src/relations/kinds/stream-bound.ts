@@ -1,14 +1,14 @@
 import { saying } from '../../contracts/docs/phrases.js';
-import { binary, literal } from '../../program/expression.js';
 import type { Callable } from '../../program/api-spec.js';
+import { binary, literal } from '../../program/expression.js';
 import { readerName } from '../../program/operation.js';
 import { type Step, text, without } from '../../program/sequence.js';
 import { words } from '../../program/words.js';
-import { need } from '../relation-test.js';
-import { implied, type Relation, unless } from '../relation.js';
-import { code, endOf, finishing, bufferSetter } from '../streams.js';
-import type { ApiTraits } from '../traits.js';
 import { usesObject } from '../paired-runs.js';
+import { implied, type Relation, unless } from '../relation.js';
+import { need } from '../relation-test.js';
+import { bufferSetter, code, endOf, finishing } from '../streams.js';
+import type { ApiTraits } from '../traits.js';
 
 const LONGEST = 70_000;
 
@@ -25,11 +25,11 @@ export const streamBound: Relation = {
       (bound) => traits.does(bound, /^bound$/),
       (encoder, bound) => isBoundOf(traits, bound, encoder),
     ),
-  instantiate(traits, [bound, encoder]) {
-    const type = bound && traits.typeOf(bound);
-    const [output, end] = [bufferSetter(traits, type, 'output'), encoder && finishing(encoder) && endOf(encoder)];
+  instantiate(traits, bound, encoder) {
+    const type = traits.typeOf(bound);
+    const [output, end] = [bufferSetter(traits, type, 'output'), finishing(encoder) && endOf(encoder)];
     const reader = traits.spec.find(readerName(type ?? '', output?.params[2]?.name ?? ''));
-    if (!bound || !encoder || !end || !reader || !bufferSetter(traits, type, 'bytes')) return undefined;
+    if (!end || !reader || !bufferSetter(traits, type, 'bytes')) return undefined;
     return {
       statement: `${bound.name} is at least what ${encoder.name} writes`,
       support: unless(implied(bound, encoder), saying([bound], /\b(estimat|approximat|typical|hint|guess)/i)),

@@ -1,14 +1,14 @@
-import { binary, builtin, literal, valueAt } from '../../program/expression.js';
 import type { Callable } from '../../program/api-spec.js';
+import { binary, builtin, literal, valueAt } from '../../program/expression.js';
 import { constructorName } from '../../program/operation.js';
 import { isBytes, lengthOf, refAt, refTo, type Step } from '../../program/sequence.js';
 import { words } from '../../program/words.js';
 import { OPPOSITES } from '../codec.js';
-import { need } from '../relation-test.js';
-import { implied, type Relation } from '../relation.js';
-import { code, endOf, finishing, bufferSetter } from '../streams.js';
-import type { ApiTraits } from '../traits.js';
 import { usesObject } from '../paired-runs.js';
+import { implied, type Relation } from '../relation.js';
+import { need } from '../relation-test.js';
+import { bufferSetter, code, endOf, finishing } from '../streams.js';
+import type { ApiTraits } from '../traits.js';
 
 /** Of the functions that set up a stream for this coder, the one that asks for least. */
 const starterOf = (traits: ApiTraits, coder: Callable): Callable | undefined =>
@@ -35,14 +35,11 @@ export const streamRoundTrip: Relation = {
           );
         }),
     ),
-  instantiate(traits, [encoder, decoder]) {
-    const type = encoder && traits.typeOf(encoder);
-    const starter = decoder && starterOf(traits, decoder);
-    const [encoded, decoded] =
-      encoder && decoder ? [finishing(encoder) && endOf(encoder), finishing(decoder) && endOf(decoder)] : [];
+  instantiate(traits, encoder, decoder) {
+    const type = traits.typeOf(encoder);
+    const starter = starterOf(traits, decoder);
+    const [encoded, decoded] = [encoder, decoder].map((coder) => finishing(coder) && endOf(coder));
     if (
-      !encoder ||
-      !decoder ||
       !starter ||
       !encoded ||
       !decoded ||

@@ -1,14 +1,14 @@
 import { saying } from '../../contracts/docs/phrases.js';
-import { binary } from '../../program/expression.js';
 import type { Callable } from '../../program/api-spec.js';
+import { binary } from '../../program/expression.js';
 import { type Arg, refIn, refTo, type Step, withArg } from '../../program/sequence.js';
 import { lengthOfValue } from '../compare.js';
 import { evictionOf } from '../keyed.js';
-import { IN_PIECES, isRunning, piecesOf, withPiece } from '../pieces.js';
-import { need, type RelationTest } from '../relation-test.js';
-import { implied, type Relation, stated, UNMENTIONED, unless } from '../relation.js';
-import type { ApiTraits } from '../traits.js';
 import { asGiven, compareRuns } from '../paired-runs.js';
+import { IN_PIECES, isRunning, piecesOf, withPiece } from '../pieces.js';
+import { implied, type Relation, stated, UNMENTIONED, unless } from '../relation.js';
+import { need, type RelationTest } from '../relation-test.js';
+import type { ApiTraits } from '../traits.js';
 
 function isFeeder(traits: ApiTraits, callable: Callable): boolean {
   const { inputs, outputs, subject } = traits.dataflow(callable);
@@ -46,7 +46,7 @@ function throughValue(test: RelationTest): void {
 
 function throughObject(test: RelationTest): void {
   const { anchor, before } = test;
-  const tookAll = (step: Step): void => test.assume(test.tookAll(step, lengthOfValue(need(test.inputs(step)[0]))));
+  const tookAll = (step: Step): void => test.assume(test.tookAll(step, lengthOfValue(test.input(step))));
   compareRuns(test, {
     isNear: true,
     expected: asGiven(test, tookAll),
@@ -61,12 +61,10 @@ function throughObject(test: RelationTest): void {
 export const streamed: Relation = {
   name: 'streamed',
   suggest: (traits) =>
-    traits.calls
-      .filter((each) => isFeeder(traits, each) || (isRunning(traits, each) && saying([each], IN_PIECES)))
-      .map((each) => [each]),
-  instantiate(traits, [feeder]) {
-    const { subject, inputs } = feeder ? traits.dataflow(feeder) : { subject: -1, inputs: [] };
-    if (!feeder || !(isRunning(traits, feeder) || (subject >= 0 && inputs.length === 1 && inputs[0]?.kind === 'bytes')))
+    traits.calls.filter((each) => isFeeder(traits, each) || (isRunning(traits, each) && saying([each], IN_PIECES))),
+  instantiate(traits, feeder) {
+    const { subject, inputs } = traits.dataflow(feeder);
+    if (!(isRunning(traits, feeder) || (subject >= 0 && inputs.length === 1 && inputs[0]?.kind === 'bytes')))
       return undefined;
     const framing = saying(
       [feeder],

@@ -1,14 +1,14 @@
 import { saying } from '../../contracts/docs/phrases.js';
 import { measureOf } from '../../contracts/measures.js';
 import { isByte, pointee } from '../../program/api.js';
-import { allOf, anyOf, binary, type Expression, literal, not } from '../../program/expression.js';
 import type { Callable } from '../../program/api-spec.js';
+import { allOf, anyOf, binary, type Expression, literal, not } from '../../program/expression.js';
 import { RESULT } from '../../program/sequence.js';
 import { lengthOfValue } from '../compare.js';
 import { elementOf, evictionOf, findersFor, isFound, isPosition, isUnique } from '../keyed.js';
-import { need, type RelationTest } from '../relation-test.js';
 import { ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
-import { ADD, REMOVE, type ApiTraits, TAKE } from '../traits.js';
+import { need, type RelationTest } from '../relation-test.js';
+import { ADD, type ApiTraits, REMOVE, TAKE } from '../traits.js';
 
 type Effect = 'empties' | 'adds one' | 'adds key' | 'adds bytes' | 'takes one' | 'takes key' | 'takes count';
 
@@ -94,10 +94,10 @@ export const successHasEffect: Relation = {
       const size = traits.size(traits.typeOf(changer));
       return size && effectOf(traits, changer) ? [[changer, size]] : [];
     }),
-  instantiate(traits, [changer, size]) {
-    const type = changer && traits.typeOf(changer);
-    const effect = changer && size && size === traits.size(type) ? effectOf(traits, changer) : undefined;
-    if (!changer || !size || !effect) return undefined;
+  instantiate(traits, changer, size) {
+    const type = traits.typeOf(changer);
+    const effect = size === traits.size(type) ? effectOf(traits, changer) : undefined;
+    if (!effect) return undefined;
     const adds = effect.startsWith('adds');
     const eviction = adds
       ? (evictionOf(changer) ??
@@ -129,8 +129,8 @@ export const successHasEffect: Relation = {
         test.keep(...test.before);
         const finder = effect.endsWith('key') ? need(keyFinder(traits, changer)) : undefined;
         const wasThere = finder && need(isFound(test, test.call(finder, test.subject, test.inputs(test.anchor))));
-        const before = effect === 'empties' ? literal(0) : test.result(test.call(size, test.subject));
-        const room = capacity && test.result(test.call(capacity, test.subject));
+        const before = effect === 'empties' ? literal(0) : test.ask(size);
+        const room = capacity && test.ask(capacity);
         test.keep(test.anchor);
         const change = changeOf(test, changer, effect, wasThere);
         const expected = effect === 'empties' ? before : binary(before, adds ? '+' : '-', change);
@@ -149,7 +149,7 @@ export const successHasEffect: Relation = {
             ...(effect === 'takes one' && !changer.contract.failure ? [binary(before, '>', literal(0))] : []),
           ),
         );
-        test.check('size', binary(test.result(test.call(size, test.subject)), '==', expected));
+        test.check('size', binary(test.ask(size), '==', expected));
       },
     };
   },

@@ -1,20 +1,18 @@
 import { saying } from '../../contracts/docs/phrases.js';
+import { compareRuns, succeedingTwice, withoutAnchor } from '../paired-runs.js';
 import { implied, type Relation, unless } from '../relation.js';
-import { asGiven, compareRuns, withoutAnchor } from '../paired-runs.js';
 
 /** Some changes are their own inverse. */
 export const twiceUndoes: Relation = {
   name: 'twice-undoes',
   suggest: (traits) =>
-    traits.calls
-      .filter(
-        (each) =>
-          traits.does(each, /^(reverse|toggle|flip|negate|neg|transpose|complement|swap|not)$/) &&
-          !traits.does(each, /^(remove|sort|find|iter|insert|pop)$/),
-      )
-      .map((each) => [each]),
-  instantiate(traits, [callable]) {
-    if (!callable || !traits.typeOf(callable) || traits.isQuery(callable)) return undefined;
+    traits.calls.filter(
+      (each) =>
+        traits.does(each, /^(reverse|toggle|flip|negate|neg|transpose|complement|swap|not)$/) &&
+        !traits.does(each, /^(remove|sort|find|iter|insert|pop)$/),
+    ),
+  instantiate(traits, callable) {
+    if (!traits.typeOf(callable) || traits.isQuery(callable)) return undefined;
     // With a flag to give, it sets an option of that name.
     if (callable.contract.roles.some((role) => role.kind === 'number' && role.style === 'truth')) return undefined;
     return {
@@ -23,10 +21,7 @@ export const twiceUndoes: Relation = {
         implied(callable),
         saying([callable], /\b(grow|extend|saturat|clamp|overflow|invalid|UTF|read(ing)? mode)/i),
       ),
-      derive(test) {
-        const actual = asGiven(test, (first) => test.assume(test.succeeded(first), test.succeeded(test.again(first))));
-        compareRuns(test, { expected: withoutAnchor(test), actual });
-      },
+      derive: (test) => compareRuns(test, { expected: withoutAnchor(test), actual: succeedingTwice(test) }),
     };
   },
 };

@@ -1,13 +1,13 @@
 import { quotesOf } from '../../contracts/docs/phrases.js';
-import type { Quote } from '../../program/contract.js';
 import type { Callable } from '../../program/api-spec.js';
+import type { Quote } from '../../program/contract.js';
 import { type Arg, lengthOf, number, type Step } from '../../program/sequence.js';
 import { identifiersIn, words } from '../../program/words.js';
 import { checkSameAnswers, checkSameObserverCalls } from '../compare.js';
-import { need, type RelationTest } from '../relation-test.js';
-import { implied, type Relation, stated, unless } from '../relation.js';
-import type { ApiTraits } from '../traits.js';
 import { asGiven, compareRuns } from '../paired-runs.js';
+import { implied, type Relation, stated, unless } from '../relation.js';
+import { need, type RelationTest } from '../relation-test.js';
+import type { ApiTraits } from '../traits.js';
 
 const COUNTED = /^(n|len|length|with|z|sized?|bytes|buf|mem|counted)$/;
 const SAME = /\b(same as|equivalent to|identical to|like|shorthand for|alias (of|for)|as for)\s+(calling )?/i;
@@ -83,9 +83,9 @@ export const twoRoutes: Relation = {
         })
         .map((long) => [short, long]),
     ),
-  instantiate(traits, [short, long]) {
-    const mapping = short && long && mappingOf(traits, short, long);
-    if (!short || !long || !mapping) return undefined;
+  instantiate(traits, short, long) {
+    const mapping = mappingOf(traits, short, long);
+    if (!mapping) return undefined;
     const link = linkOf(short, long) ?? linkOf(long, short);
     const differs =
       link && /\b(but|except|without|only|also|followed|and then)\b(?!.*\b(length|len|size|terminat))/i.test(link.text)
@@ -106,7 +106,7 @@ export const twoRoutes: Relation = {
             actual(run) {
               run.replayAll(test.before);
               const second = run.replay({ ...longForm(test, long, mapping, anchor), id: anchor.id });
-              test.assume(test.succeeded(need(first)), test.succeeded(second));
+              test.assumeSuccess(need(first), second);
             },
           });
         }
@@ -117,7 +117,7 @@ export const twoRoutes: Relation = {
           (step) => test.outputs(step).find(({ slot }) => slot.kind === 'object')?.arg,
         );
         if (!made || !ours || !theirs) return;
-        test.assume(test.succeeded(anchor), test.succeeded(other));
+        test.assumeSuccess(anchor, other);
         checkSameObserverCalls(test, theirs, ours, traits.observerCalls(made.object));
       },
     };

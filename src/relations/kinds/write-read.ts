@@ -1,15 +1,15 @@
 import { LOSS, saying } from '../../contracts/docs/phrases.js';
-import { binary, literal } from '../../program/expression.js';
 import type { Callable } from '../../program/api-spec.js';
-import { type Arg, lengthOf, refAt, refIn, refTo, type Step, text, withArg } from '../../program/sequence.js';
+import { binary, literal } from '../../program/expression.js';
+import { type Arg, lengthOf, number, refAt, refIn, refTo, type Step, text, withArg } from '../../program/sequence.js';
 import { storageOf } from '../caveats.js';
 import { checkSame } from '../compare.js';
 import { areAlike } from '../dataflow.js';
-import { need, type RelationTest } from '../relation-test.js';
+import { usesObject } from '../paired-runs.js';
 import { ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
+import { need, type RelationTest } from '../relation-test.js';
 import { fitsField } from '../stored.js';
 import type { ApiTraits } from '../traits.js';
-import { usesObject } from '../paired-runs.js';
 
 const PUT = /^(put|write|pack|encode|add|append|emit)$/;
 const GET = /^(get|read|unpack|decode|take|next)$/;
@@ -68,9 +68,6 @@ function opener(traits: ApiTraits, type: string | undefined): Callable | undefin
   );
 }
 
-const madeBy = (test: RelationTest, step: Step): Arg =>
-  need(test.outputs(step).find(({ slot }) => slot.kind === 'object')).arg;
-
 /** Opens a new file as the sequence did, if that was for plain writing, or sets a writer over an empty buffer. */
 function open(test: RelationTest, writing: Callable): Step {
   const [path, mode] = test.inputs(need(test.before.find(({ op }) => op === writing.name)));
@@ -100,8 +97,8 @@ function reopen(test: RelationTest, opened: Step, writer: Arg, reading: Callable
   const writing = spec.get(opened.op);
   if (mediumOf(writing) === 'file') {
     const closer = spec.get(need(writing.contract.yields[0]?.destructor));
-    test.assume(test.succeeded(test.add(closer, [writer])));
-    return madeBy(test, test.call(reading, undefined, [need(test.inputs(opened)[0]), { arg: text('rb') }]));
+    test.assumeSuccess(test.add(closer, [writer]));
+    return test.madeObject(test.call(reading, undefined, [test.input(opened), { arg: text('rb') }])).arg;
   }
   const position = opened.args.findIndex(({ kind }) => kind === 'space');
   const type = writing.contract.yields[0]?.type;
@@ -109,16 +106,9 @@ function reopen(test: RelationTest, opened: Step, writer: Arg, reading: Callable
     .on(type)
     .filter((each) => each.params.length === 1 && traits.does(each, /^(flush|finish|align)$/))
     .slice(0, 1))
-    test.assume(test.succeeded(test.call(flush, writer)));
-  return madeBy(
-    test,
-    test.call(reading, undefined, [
-      {
-        arg: refTo(refAt(opened.id, position)),
-        lengthArg: { kind: 'number', value: need(lengthOf(opened.args[position])) },
-      },
-    ]),
-  );
+    test.assumeSuccess(test.call(flush, writer));
+  const buffer = { arg: refTo(refAt(opened.id, position)), lengthArg: number(need(lengthOf(opened.args[position]))) };
+  return test.madeObject(test.call(reading, undefined, [buffer])).arg;
 }
 
 /** Values that are written to a file or a buffer are read back from it in the same order. */
@@ -126,9 +116,9 @@ export const writeRead: Relation = {
   name: 'write-read',
   suggest: (traits) =>
     traits.calls.flatMap((put) => [readerFor(traits, put)].flatMap((get) => (get ? [[put, get]] : []))),
-  instantiate(traits, [put, get]) {
-    const [writing, reading] = [put && opener(traits, traits.typeOf(put)), get && opener(traits, traits.typeOf(get))];
-    if (!put || !get || !writing || !reading || !isCounterpart(traits, put, get)) return undefined;
+  instantiate(traits, put, get) {
+    const [writing, reading] = [put, get].map((each) => opener(traits, traits.typeOf(each)));
+    if (!writing || !reading || !isCounterpart(traits, put, get)) return undefined;
     return {
       statement: `${get.name} reads back what ${put.name} wrote`,
       support: ifSuccessKnown(
@@ -144,19 +134,19 @@ export const writeRead: Relation = {
           test.anchor,
         ].slice(-MOST_VALUES);
         const opened = open(test, writing);
-        const writer = madeBy(test, opened);
+        const writer = test.madeObject(opened).arg;
         const written = puts.map((step) => {
           const at = traits.dataflow(test.spec.get(step.op)).subject;
           need(!step.repeat && step.args.every((arg, index) => index === at || (!refIn(arg) && arg.kind !== 'null')));
           const added = test.again(withArg(step, at, writer));
-          test.assume(test.succeeded(added));
+          test.assumeSuccess(added);
           return added;
         });
         const reader = reopen(test, opened, writer, reading);
         for (const step of written.slice(0, -1))
           test.assume(test.succeeded(readBack(test, step, need(readerFor(traits, test.spec.get(step.op))), reader)));
         const last = need(written.at(-1));
-        const [value, width] = [need(test.inputs(last)[0]), test.spec.valueOf(test.inputs(last)[1]?.arg)];
+        const [value, width] = [test.input(last), test.spec.valueOf(test.inputs(last)[1]?.arg)];
         const read = readBack(test, last, get, reader);
         // A field of so many bits holds only what fits.
         if (width !== undefined)
@@ -166,7 +156,7 @@ export const writeRead: Relation = {
           );
         test.assume(...fitsField(test, put, value));
         test.check('accepted', test.succeeded(read));
-        checkSame(test, 'value', need(test.outputs(read)[0]), value, test.succeeded(read));
+        checkSame(test, 'value', test.output(read), value, test.succeeded(read));
       },
     };
   },

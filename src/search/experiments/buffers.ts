@@ -1,23 +1,25 @@
 import { UNMEASURED, UNMEASURED_ITEMS, UNMEASURED_LARGE } from '../../contracts/roles.js';
 import { type CType, isNumber } from '../../program/api.js';
-import type { Role } from '../../program/contract.js';
 import type { Callable } from '../../program/api-spec.js';
+import type { Role } from '../../program/contract.js';
+import { lengthPosition } from '../../program/contract.js';
+import { isComplete } from '../../program/observation.js';
 import { type Arg, keyOf, NULL, number, refAt, withArg } from '../../program/sequence.js';
-import { type Experiment, ranThrough, type SampleCall } from './experiment.js';
+import { type Experiment, type SampleCall } from './experiment.js';
 
 const GUARDED = 32;
 
 /** The parameters that could be buffers, and have no length. */
-function unmeasured({ contract: { roles }, params }: Callable): [number, Role][] {
-  const isMeasured = (index: number): boolean => roles.some((role) => role.kind === 'length' && role.of === index);
+function unmeasured({ contract, params }: Callable): [number, Role][] {
   const isBuffer = (role: Role, type: CType | undefined): boolean =>
     role.kind === 'bytes'
       ? role.style === 'text' && !role.isClosed
       : role.kind === 'cell'
         ? type?.kind === 'pointer' && isNumber(type.to)
         : role.kind === 'output' || role.kind === 'array';
-  return [...roles.entries()].filter(
-    ([index, role]) => !isMeasured(index) && !params[index]?.type.cpp && isBuffer(role, params[index]?.type),
+  return [...contract.roles.entries()].filter(
+    ([index, role]) =>
+      lengthPosition(contract, index) < 0 && !params[index]?.type.cpp && isBuffer(role, params[index]?.type),
   );
 }
 
@@ -42,7 +44,7 @@ export async function learnLengths(experiment: Experiment): Promise<boolean> {
           before,
           call: withArg(withArg(call, of, sized(role, size)), index, number(length)),
         }));
-        return (await experiment.run(varied)).map(({ trace }) => ranThrough(trace));
+        return (await experiment.run(varied)).map(({ trace }) => isComplete(trace));
       };
       // Bytes are followed by a zero, so one more than N does not yet leave them.
       if (!(await told(GUARDED, GUARDED + 2)).includes(false)) continue;
@@ -89,7 +91,7 @@ export async function learnSizes(experiment: Experiment): Promise<boolean> {
         call: group.reduce((step, [index, role]) => withArg(step, index, sized(role, sizeOf(role))), call),
       });
       const tried = await experiment.run(crashed.map(enlarge));
-      if (tried.length === 0 || !tried.every(({ trace }) => ranThrough(trace))) continue;
+      if (tried.length === 0 || !tried.every(({ trace }) => isComplete(trace))) continue;
       for (const [index, role] of group) {
         const size = sizeOf(role);
         experiment.concludeRole(
@@ -152,7 +154,7 @@ export async function learnOpaque(experiment: Experiment): Promise<boolean> {
     .slice(0, 4)
     .map(({ before, call }) => ({ before, call: opaque.reduce((step, index) => withArg(step, index, NULL), call) }));
   const tried = await experiment.run(nulled);
-  if (tried.length === 0 || !tried.every(({ trace }) => ranThrough(trace))) return false;
+  if (tried.length === 0 || !tried.every(({ trace }) => isComplete(trace))) return false;
   for (const index of opaque)
     experiment.concludeRole(index, { kind: 'context' }, 'the call failed with a string there, and not with NULL');
   return true;

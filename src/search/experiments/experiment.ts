@@ -1,10 +1,11 @@
 import { roleClaim, subjectAt } from '../../contracts/claims.js';
+import type { Runner } from '../../exec/harness/runner.js';
+import type { ApiSpec, Callable } from '../../program/api-spec.js';
 import { type Contract, noted, type Role } from '../../program/contract.js';
 import { withCleanup } from '../../program/lifetimes.js';
-import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import type { Trace } from '../../program/observation.js';
+import { isComplete } from '../../program/observation.js';
 import type { Sequence, Step } from '../../program/sequence.js';
-import type { Runner } from '../../exec/harness/runner.js';
 
 /** Steps that end with a call of the function under study. */
 export interface SampleCall {
@@ -19,7 +20,6 @@ export interface TracedCall extends SampleCall {
 
 export const stepsOf = ({ before, call }: SampleCall): Step[] => [...before, call];
 export const unfinished = (sampleCall: SampleCall): Sequence => ({ steps: stepsOf(sampleCall), cleanup: [] });
-export const ranThrough = ({ ending }: Trace): boolean => ending === 'clean' || ending === 'leak';
 
 /** The study of one function: its sample calls, a way to run variations of them, and the contract so far. */
 export class Experiment {
@@ -62,11 +62,11 @@ export class Experiment {
       trace,
     }));
     const byLength = tried.sort((a, b) => a.before.length - b.before.length);
-    const returned = byLength.filter(({ trace }) => ranThrough(trace));
+    const returned = byLength.filter(({ trace }) => isComplete(trace));
     const controls = await this.trace(returned.map(({ before }) => ({ sequence: withCleanup(this.spec, before) })));
     const sound = returned.filter((_, index) => controls[index]?.trace.ending === 'clean');
     this.returned = sound.length > 0 ? sound : returned;
-    this.failed = byLength.filter(({ trace }) => !ranThrough(trace));
+    this.failed = byLength.filter(({ trace }) => !isComplete(trace));
     this.everFailed.push(...this.failed.slice(0, 4));
   }
 

@@ -1,12 +1,12 @@
 import * as names from '../../contracts/names.js';
 import { docSentences } from '../../contracts/numbers.js';
 import { rangeOf } from '../../program/api.js';
+import type { Callable } from '../../program/api-spec.js';
 import { replaceArg } from '../../program/edit.js';
 import { binary, literal, printExpression } from '../../program/expression.js';
-import type { Callable } from '../../program/api-spec.js';
-import { edgeOf, TROUBLE, type Trace } from '../../program/observation.js';
+import { edgeOf, isComplete, TROUBLE, type Trace } from '../../program/observation.js';
 import { NULL, number, withArg } from '../../program/sequence.js';
-import { type Experiment, ranThrough, type TracedCall } from './experiment.js';
+import { type Experiment, type TracedCall } from './experiment.js';
 
 const MOST_SAMPLE_CALLS = 5;
 const LADDER = [1, 2, 4, 8, 16, 64, 1024, 65_536];
@@ -59,7 +59,7 @@ export async function learnNulls(experiment: Experiment): Promise<void> {
     const tried = await experiment.run(nulled);
     if (
       tried.length === 0 ||
-      !tried.every(({ trace }) => ranThrough(trace) && !trace.thrown.includes(trace.at)) ||
+      !tried.every(({ trace }) => isComplete(trace) && !trace.thrown.includes(trace.at)) ||
       tried.every(({ trace, usual }) => edgesOf(trace) === usual)
     )
       continue;
@@ -125,7 +125,7 @@ export async function learnRanges(experiment: Experiment): Promise<void> {
         const varied = values.flatMap((value) =>
           sampleCalls.map(({ before, call }) => ({ before, call: withArg(call, index, number(value)), value })),
         );
-        return (await experiment.run(varied)).find(({ trace }) => !ranThrough(trace));
+        return (await experiment.run(varied)).find(({ trace }) => !isComplete(trace));
       };
       const extreme = await firstFailure([2 ** 31 - 1]);
       if (!extreme) continue;

@@ -1,8 +1,8 @@
 import * as names from '../../contracts/names.js';
 import { isNumber, isText, pointee } from '../../program/api.js';
-import { describeObserved, resultOf } from '../../program/observation.js';
+import { describeObserved, isComplete, resultOf } from '../../program/observation.js';
 import { nextId } from '../../program/sequence.js';
-import { type Experiment, ranThrough, stepsOf } from './experiment.js';
+import { type Experiment, stepsOf } from './experiment.js';
 
 /** A function observes if it takes one object, its name or `const` says that it only reports, and asking twice gives one answer. */
 export async function learnObserving(experiment: Experiment): Promise<void> {
@@ -28,7 +28,7 @@ export async function learnObserving(experiment: Experiment): Promise<void> {
     tried.length > 0 &&
     tried.every(
       ({ call, first, trace }) =>
-        ranThrough(trace) && describeObserved(resultOf(trace, first)) === describeObserved(resultOf(trace, call.id)),
+        isComplete(trace) && describeObserved(resultOf(trace, first)) === describeObserved(resultOf(trace, call.id)),
     );
   if (observes)
     experiment.conclude(

@@ -1,7 +1,8 @@
 import { Lifetimes } from '../../program/lifetimes.js';
+import { isComplete } from '../../program/observation.js';
 import { nextId, refIn, refTo } from '../../program/sequence.js';
 import { Builder, type BuilderContext } from '../builder.js';
-import { type Experiment, ranThrough, type SampleCall, stepsOf } from './experiment.js';
+import { type Experiment, type SampleCall, stepsOf } from './experiment.js';
 
 const MOST_CANDIDATES = 24;
 const TRIALS = 3;
@@ -36,7 +37,7 @@ export async function learnState(experiment: Experiment, context: BuilderContext
   );
   const tried = await experiment.run(trials);
   const helps = (name: string): boolean =>
-    tried.filter((each) => each.name === name && ranThrough(each.trace)).length * 2 > TRIALS;
+    tried.filter((each) => each.name === name && isComplete(each.trace)).length * 2 > TRIALS;
   const preparedBy = changers.map(({ name }) => name).filter(helps);
   if (preparedBy.length === 0) return false;
   const roles = contract.roles.with(index, { ...role, preparedBy });
