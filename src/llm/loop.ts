@@ -22,9 +22,11 @@ export interface RequestCounts {
   outputTokens: number;
 }
 
+export const NO_REQUESTS: Readonly<RequestCounts> = { requests: 0, inputTokens: 0, outputTokens: 0 };
+
 /** Runs tasks for one part of a command, such as the contracts or one focal method, and counts that part's requests. */
 export class ModelLoop {
-  readonly spent: RequestCounts = { requests: 0, inputTokens: 0, outputTokens: 0 };
+  readonly spent: RequestCounts = { ...NO_REQUESTS };
 
   constructor(
     private readonly client: Client,

@@ -3,14 +3,13 @@ import { ModelSession } from '../../llm/tasks/session.js';
 import { DOUBTS, doubtsAfter, functionReviewFields } from '../../llm/tasks/review.js';
 import { AssertionWriter } from '../../llm/tasks/assertions/writer.js';
 import { checkProposal, type ContractProposal } from '../../llm/tasks/contracts/proposals.js';
-import { NO_MODEL } from '../../pipeline/stages/model.js';
+import { silentClient } from '../../pipeline/stages/model.js';
 import { type Opening, openSites } from '../../pipeline/stages/build.js';
 import { openSubject } from '../../pipeline/stages/analyze.js';
-import { Client } from '../../llm/client/client.js';
 import { render, templateText } from '../../llm/client/template.js';
 import { reviewId, SubmissionStore } from '../../llm/tasks/submissions.js';
 
-const PAGE = 60;
+const FUNCTIONS_PER_PAGE = 60;
 const MOST_GAPS = 40;
 const MOST_EXCERPTS = 6;
 
@@ -23,10 +22,7 @@ export class AgentTools {
   static async open(opening: Opening, scratch: string, store: SubmissionStore): Promise<AgentTools> {
     const subject = await openSubject(opening);
     const sites = await openSites(subject, scratch, opening.progress);
-    const session = await ModelSession.open(
-      { ...subject, sites },
-      new Client({ cheap: NO_MODEL, strong: NO_MODEL }, subject.settings.llm, true),
-    );
+    const session = await ModelSession.open({ ...subject, sites }, silentClient(subject.settings.llm));
     await session.meter.measureSearch(session.spec);
     return new AgentTools(session, store);
   }
@@ -37,11 +33,11 @@ export class AgentTools {
       ({ name, operation }) =>
         operation.kind === 'call' && !subject.neverCall.has(name) && name.toLowerCase().includes(search.toLowerCase()),
     );
-    const page = all.slice(offset, offset + PAGE);
+    const page = all.slice(offset, offset + FUNCTIONS_PER_PAGE);
     return {
       ...briefing.heading,
       total: all.length,
-      ...(offset + PAGE < all.length && { nextOffset: offset + PAGE }),
+      ...(offset + FUNCTIONS_PER_PAGE < all.length && { nextOffset: offset + FUNCTIONS_PER_PAGE }),
       functions: page.map((callable) => briefing.contractCard(callable)),
       general: briefing.generalDocs(page),
       types: briefing.typesOf(page),
@@ -74,9 +70,9 @@ export class AgentTools {
     const { outcome, isRepeat } = await this.session.tryAnswer(code);
     if (outcome.stage !== 'valid')
       return { valid: false, stage: outcome.stage, error: outcome.reason, line: outcome.code };
-    const asserter = new AssertionWriter(this.session, outcome);
-    await asserter.gather();
-    const failed = await asserter.judge();
+    const assertions = new AssertionWriter(this.session, outcome);
+    await assertions.gather();
+    const failed = await assertions.judge();
     await this.store.addProgram(code);
     return {
       valid: true,
@@ -85,7 +81,7 @@ export class AgentTools {
       assertions: {
         held: outcome.assertions.map(({ node }) => node.text),
         failed: failed.map(({ node, quote }) => ({ condition: node.text, quotesTheDocs: quote !== undefined })),
-        refused: asserter.refused,
+        refused: assertions.refused,
       },
       warning: outcome.warning,
       next: outcome.warning

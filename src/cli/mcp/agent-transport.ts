@@ -1,18 +1,18 @@
+// The transport to a coding agent: a run's requests stay open here until the agent answers them.
 import { type ModelReply, type ModelRequest, type Transport, tokensIn } from '../../llm/client/transport.js';
 
 export interface OpenPrompt extends ModelRequest {
   readonly id: string;
 }
 
-/** A run's requests, kept until the agent answers them. */
 export class AgentTransport implements Transport {
   readonly name = 'agent';
   readonly identity = 'agent';
-  private readonly open = new Map<string, { letter: OpenPrompt; answer: (text: string) => void }>();
+  private readonly open = new Map<string, { prompt: OpenPrompt; answer: (text: string) => void }>();
   private count = 0;
 
   get prompts(): OpenPrompt[] {
-    return [...this.open.values()].map(({ letter }) => letter);
+    return [...this.open.values()].map(({ prompt }) => prompt);
   }
 
   send(request: ModelRequest, signal: AbortSignal): Promise<ModelReply> {
@@ -24,7 +24,7 @@ export class AgentTransport implements Transport {
       };
       const inputTokens = tokensIn(request.system + request.prompt);
       this.open.set(id, {
-        letter: { ...request, id },
+        prompt: { ...request, id },
         answer: (text) => settle({ kind: 'answer', text, inputTokens, outputTokens: tokensIn(text) }),
       });
       signal.addEventListener('abort', () => settle({ kind: 'unreachable', cause: 'the agent did not answer' }), {

@@ -1,6 +1,7 @@
+// A run that an agent has started, and polls for its prompts and its end.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ModelProposer, Submissions } from '../../llm/tasks/proposer.js';
-import { NO_MODEL } from '../../pipeline/stages/model.js';
+import { silentClient } from '../../pipeline/stages/model.js';
 import { run, type RunJobOptions } from '../../pipeline/run.js';
 import type { Summary } from '../../report/summary.js';
 import { Client } from '../../llm/client/client.js';
@@ -20,12 +21,11 @@ const POLL_MS = 100;
 /** A run tends to ask several things at once, so a poll lingers for the rest. */
 const LINGER_MS = 400;
 
-/** One run in the background. */
 export class BackgroundRun {
   readonly transport = new AgentTransport();
   private status = 'Starting';
   private outcome: { readonly summary: Summary } | { readonly error: string } | undefined;
-  private author: ModelProposer | undefined;
+  private proposer: ModelProposer | undefined;
   private readonly client: Client;
   private readonly ended = new AbortController();
 
@@ -35,17 +35,19 @@ export class BackgroundRun {
     submissions: Submissions,
   ) {
     const { llm } = loadSettings(libraryFolder(options.folder), options.flags);
-    const transport = mode === 'none' ? NO_MODEL : this.transport;
-    this.client = new Client(
-      { cheap: transport, strong: transport },
-      { ...llm, timeout: Infinity, max_cost: undefined },
-      mode !== 'answer',
-    );
+    const transports = { cheap: this.transport, strong: this.transport };
+    const settings = { ...llm, timeout: Infinity, max_cost: undefined };
+    this.client = mode === 'none' ? silentClient(settings) : new Client(transports, settings, mode === 'replay');
     const report = (line: string): void => void (this.status = line);
     run({
       ...options,
       progress: { note: report, status: report },
-      modelAccess: { client: this.client, submissions, isAwaited: true, onStart: (author) => (this.author = author) },
+      modelAccess: {
+        client: this.client,
+        submissions,
+        isAwaited: true,
+        onStart: (proposer) => (this.proposer = proposer),
+      },
       onSearch: () => this.ended.signal,
     }).then(
       (summary) => (this.outcome = { summary }),
@@ -72,7 +74,7 @@ export class BackgroundRun {
     return {
       state: 'running',
       status: this.status,
-      programs: this.author && { proposed: this.author.figures.proposed, valid: this.author.figures.valid },
+      programs: this.proposer && { proposed: this.proposer.figures.proposed, valid: this.proposer.figures.valid },
       prompts: this.transport.prompts.map(({ id, task }) => ({ id, task })),
     };
   }

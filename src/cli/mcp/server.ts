@@ -32,7 +32,7 @@ const count = z.number().int().min(1);
 
 class McpSession {
   readonly store: SubmissionStore;
-  private bench: Promise<AgentTools> | undefined;
+  private opened: Promise<AgentTools> | undefined;
   private current: BackgroundRun | undefined;
 
   constructor(
@@ -46,11 +46,11 @@ class McpSession {
   tools(): Promise<AgentTools> {
     const { folder, flags } = this.options;
     const progress = { note: (line: string): void => void process.stderr.write(`${line}\n`), status: (): void => {} };
-    this.bench ??= freshFolder(this.scratch, 'bench-').then((scratch) =>
+    this.opened ??= freshFolder(this.scratch, 'tools-').then((scratch) =>
       AgentTools.open({ folder, flags, progress }, scratch, this.store),
     );
-    return this.bench.catch((error: unknown) => {
-      this.bench = undefined;
+    return this.opened.catch((error: unknown) => {
+      this.opened = undefined;
       throw error;
     });
   }
@@ -68,7 +68,7 @@ class McpSession {
       mode,
       this.store.read(),
     );
-    this.bench = undefined;
+    this.opened = undefined;
   }
 
   async answer(id: string, text: string): Promise<void> {

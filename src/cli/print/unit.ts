@@ -1,7 +1,7 @@
 // What `holdfast unit` prints for a person to read.
 import { join } from 'node:path';
 import type { FocalList } from '../../pipeline/unit/focus.js';
-import type { UnitSummary } from '../../pipeline/unit/results.js';
+import type { UnitSummary } from '../../pipeline/unit/write.js';
 import { coverageInWords, type Fraction, isAlmostNothing } from '../../program/share.js';
 import { plural, printable } from '../../program/words.js';
 import type { Measures } from '../../store/run-record.js';

@@ -1,4 +1,6 @@
+// `llm` in summary.json: what the requests cost, and what came of them. docs/models.md and docs/unit.md define each figure.
 import type { Client } from '../client/client.js';
+import type { RequestCounts } from '../loop.js';
 
 export class ProposalCounts {
   /** Answers to a request for a program. A repair counts with the answer that it repairs. */
@@ -13,14 +15,19 @@ export class ProposalCounts {
   asserted = 0;
 }
 
-/** `llm` in summary.json. docs/models.md defines each. */
-export interface ModelFigures extends Omit<ProposalCounts, 'asserted'> {
-  readonly models: readonly string[];
-  readonly requests: number;
+interface RequestFigures extends Readonly<RequestCounts> {
   readonly cached: number;
-  readonly inputTokens: number;
-  readonly outputTokens: number;
   readonly cost?: number;
+  readonly warnings: readonly string[];
+}
+
+export interface UnitModelFigures extends RequestFigures {
+  readonly proposed: number;
+  readonly valid: number;
+}
+
+export interface ModelFigures extends RequestFigures, Omit<ProposalCounts, 'asserted'> {
+  readonly models: readonly string[];
   readonly seconds: number;
   readonly compileRate: number;
   readonly executionRate: number;
@@ -28,10 +35,16 @@ export interface ModelFigures extends Omit<ProposalCounts, 'asserted'> {
   /** The programs that are tests of the suite as they stand. */
   readonly published?: number;
   readonly rules: readonly string[];
-  readonly warnings: readonly string[];
 }
 
 const ratio = (part: number, whole: number): number => (whole === 0 ? 0 : Math.round((1000 * part) / whole) / 1000);
+
+function requestsOf({
+  budget: { requests, inputTokens, outputTokens },
+  cached,
+}: Client): Omit<RequestFigures, 'warnings'> {
+  return { requests, cached, inputTokens, outputTokens };
+}
 
 function warningsOf({ lost, warnings, budget, cutShort }: Client): string[] {
   if (lost) return warnings;
@@ -49,10 +62,10 @@ export function figuresOf(
   { asserted, ...counts }: ProposalCounts,
   rules: readonly string[],
 ): ModelFigures {
-  const { requests, inputTokens, outputTokens, cost } = client.budget;
+  const { cost } = client.budget;
   return {
     models: [...new Set(Object.values(client.transports).map(({ name }) => name))],
-    ...{ requests, cached: client.cached, inputTokens, outputTokens },
+    ...requestsOf(client),
     ...(cost > 0 && { cost: Math.round(cost * 1e6) / 1e6 }),
     seconds: Math.round(client.seconds * 10) / 10,
     ...counts,
@@ -62,4 +75,22 @@ export function figuresOf(
     rules,
     warnings: warningsOf(client),
   };
+}
+
+export function unitFiguresOf(
+  client: Client,
+  { proposed, passed }: { proposed: number; passed: number },
+): UnitModelFigures {
+  const {
+    budget: { cost, spent },
+    lost,
+    lastFailure,
+    cutPrompt,
+  } = client;
+  const warnings = [
+    ...(spent ? [`the model's budget of ${spent} was spent`] : []),
+    ...(cutPrompt ? [`an answer was dropped, and prompts were shortened: ${cutPrompt.cause}`] : []),
+    ...(lost ? [`the model was lost: ${lost.cause}`] : lastFailure ? [`a request failed: ${lastFailure.cause}`] : []),
+  ];
+  return { ...requestsOf(client), cost, proposed, valid: passed, warnings };
 }

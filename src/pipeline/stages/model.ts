@@ -8,7 +8,7 @@ import { endpointsFrom, type ModelFlags } from '../../llm/client/endpoint.js';
 import { Provider } from '../../llm/client/provider.js';
 import type { Transport } from '../../llm/client/transport.js';
 import { callsOf, type SourceTest } from '../../program/test-case.js';
-import { checkPrices, uses } from '../../build/llm-settings.js';
+import { checkPrices, type LlmSettings, uses } from '../../build/llm-settings.js';
 import type { Settings } from '../../build/settings.js';
 import { search, type SearchPlan } from '../../search/search.js';
 import { type SearchResult, unsearched } from '../../search/result.js';
@@ -19,18 +19,21 @@ import type { Subject } from './analyze.js';
 
 export interface ModelAccess {
   readonly client: Client;
-  /** Whether the search waits until the author has run out of work. */
+  /** Whether the search waits until the proposer has run out of work. */
   readonly isAwaited: boolean;
   readonly submissions?: Submissions;
-  /** Is handed the author as it starts, so that it can be stopped. */
-  readonly onStart?: (author: ModelProposer) => void;
+  /** Is handed the proposer as it starts, so that it can be stopped. */
+  readonly onStart?: (proposer: ModelProposer) => void;
 }
 
-/** Stands in where nothing may be asked, and no earlier answer used. */
-export const NO_MODEL: Transport = {
-  name: 'agent',
-  send: () => Promise.resolve({ kind: 'refused', cause: 'there is nobody to ask' }),
-};
+/** For work on what an agent handed in: it asks nothing, and uses no earlier answer. */
+export function silentClient(settings: LlmSettings): Client {
+  const nobody: Transport = {
+    name: 'agent',
+    send: () => Promise.resolve({ kind: 'refused', cause: 'there is nobody to ask' }),
+  };
+  return new Client({ cheap: nobody, strong: nobody }, settings, true);
+}
 
 /** Undefined if no model is turned on. One that cannot be used fails here, before anything is built. */
 export async function connectModel(flags: ModelFlags, { llm }: Settings): Promise<ModelAccess | undefined> {
@@ -50,14 +53,13 @@ export async function connectModel(flags: ModelFlags, { llm }: Settings): Promis
 
 /** What an agent handed in joins every run, with or without a model. */
 export function withSubmissions(
-  authorship: ModelAccess | undefined,
+  access: ModelAccess | undefined,
   out: string,
   { llm }: Settings,
 ): ModelAccess | undefined {
   const submissions = new SubmissionStore(out).read();
-  if (submissions.programs.length + submissions.contracts.length === 0) return authorship;
-  const nobody = { client: new Client({ cheap: NO_MODEL, strong: NO_MODEL }, llm, true), isAwaited: true };
-  return { ...(authorship ?? nobody), submissions };
+  if (submissions.programs.length + submissions.contracts.length === 0) return access;
+  return { ...(access ?? { client: silentClient(llm), isAwaited: true }), submissions };
 }
 
 export async function openProposer(
@@ -66,45 +68,45 @@ export async function openProposer(
   sites: SessionSubject['sites'],
   signal?: AbortSignal,
 ): Promise<ModelProposer> {
-  const author = new ModelProposer(await ModelSession.open({ ...subject, sites }, client), {
+  const proposer = new ModelProposer(await ModelSession.open({ ...subject, sites }, client), {
     hints: subject.hints,
     isAwaited,
     submissions,
     signal,
   });
-  onStart?.(author);
-  return author;
+  onStart?.(proposer);
+  return proposer;
 }
 
-/** Searches with the author at work beside it. With the engine off, the author alone has the time. */
+/** Searches with the proposer at work beside it. With the engine off, the model alone has the time. */
 export async function searchWithModel(
-  author: ModelProposer,
+  proposer: ModelProposer,
   { client }: ModelAccess,
   subject: Subject,
   plan: SearchPlan,
 ): Promise<SearchResult> {
   const alone = async (): Promise<SearchResult> => {
-    const isTimed = 'seconds' in plan.budget && !author.isAwaited;
-    await author.done('seconds' in plan.budget && isTimed ? plan.budget.seconds : undefined);
-    await author.finish(!isTimed);
+    const isTimed = 'seconds' in plan.budget && !proposer.isAwaited;
+    await proposer.done('seconds' in plan.budget && isTimed ? plan.budget.seconds : undefined);
+    await proposer.finish(!isTimed);
     return unsearched(subject.spec);
   };
   try {
-    author.start();
+    proposer.start();
     // The greeting is left out where answers are on disk, so a model that does not work may show only now.
     const signal = AbortSignal.any([client.unusable, ...(plan.signal ? [plan.signal] : [])]);
     const searched = uses(subject.settings.llm, 'engine')
-      ? await search(subject.spec, { ...plan, signal, proposer: author })
+      ? await search(subject.spec, { ...plan, signal, proposer: proposer })
       : await alone();
     client.unusable.throwIfAborted();
     return searched;
   } finally {
-    author.stop();
-    await author.done();
+    proposer.stop();
+    await proposer.done();
   }
 }
 
-/** Adds the author's findings and tests. No test may pin a function whose documented assertion fails. */
+/** Adds the model's findings and tests. No test may pin a function whose documented assertion fails. */
 export function withModelResults(
   found: Investigation,
   { tests, findings }: { tests: readonly SourceTest[]; findings: readonly Finding[] },

@@ -34,16 +34,16 @@ export const METHOD_TASKS: TaskKind<z.infer<typeof setupSchema>, z.infer<typeof 
     const available = wanted && locate(wanted, library);
     if (wanted && !available) throw builtOtherwise('test frameworks');
     const index = await SourceIndex.read(machine, library, (file) => named.includes(file));
-    const stage = { ...project, index, available, settings: { ...settings, llm: { ...settings.llm, without } } };
-    const { fixer } = await openFixer(stage, await siteFor(project, 'sanitized', place.scratch));
+    const target = { ...project, index, available, settings: { ...settings, llm: { ...settings.llm, without } } };
+    const { fixer } = await openFixer(target, await siteFor(project, 'sanitized', place.scratch));
     return fixRunner(fixer, index.methods);
   },
 };
 
-export async function sharedFixer(stage: UnitTarget & Focused): Promise<RemoteFixer | undefined> {
-  const { shared, library, api, index, available, settings } = stage;
+export async function sharedFixer(target: UnitTarget & Focused): Promise<RemoteFixer | undefined> {
+  const { shared, library, api, index, available, settings } = target;
   if (!shared) return undefined;
-  const named = stage.named.filter(isHeader);
+  const named = target.named.filter(isHeader);
   // A draft may include any of these by itself.
   const headers = [
     ...index.headers.keys(),
@@ -55,7 +55,7 @@ export async function sharedFixer(stage: UnitTarget & Focused): Promise<RemoteFi
     ...frameworkProbes(library, available),
   ];
   return shared.queue.executor(METHOD_TASKS, {
-    snapshot: await sendLibrary(shared.queue, stage, { api, probes }),
+    snapshot: await sendLibrary(shared.queue, target, { api, probes }),
     named,
     framework: FRAMEWORKS.findIndex((each) => each === available?.framework),
     without: settings.llm.without,

@@ -1,4 +1,6 @@
 // The engine's part of `holdfast unit`: from a search toward the focal methods to verified tests, each with its method and file.
+import { join } from 'node:path';
+import { uses } from '../../build/llm-settings.js';
 import type { Finding } from '../../findings/finding.js';
 import { verify } from '../../suite/verify/verify.js';
 import type { SequenceTest } from '../../program/test-case.js';
@@ -15,34 +17,22 @@ import { apiAround } from '../../suite/unit/entry-points.js';
 import { kindOfError } from '../../llm/tasks/unit-tests/build-errors.js';
 import { withFocalMethods, withTestFiles } from '../../suite/unit/placing.js';
 import type { Method } from '../../source/index/facts.js';
-import type { UnitTarget } from '../../suite/unit/target.js';
 import { edgesByMethod, searchToward } from '../../suite/unit/steering.js';
 import { type Investigation, investigate } from '../stages/investigate.js';
 import { specOf, type Subject, sharedWith } from '../stages/analyze.js';
-import type { Project } from '../stages/build.js';
-import { planFor, searchAimed } from '../stages/search.js';
+import { searchAimed } from '../stages/search.js';
 import type { Progress } from '../../system/progress.js';
-import type { Stopwatch } from '../stages/stage.js';
+import { stage } from '../stages/stage.js';
+import type { Job } from '../job.js';
+import type { UnitProject } from './analyze.js';
+import type { ByModel } from './model.js';
 import { type Unreached, unreachedFunctions } from '../../suite/unreached.js';
-
-export interface Mission {
-  readonly stage: UnitTarget;
-  readonly project: Project;
-  /** The focal methods that still have something to cover. */
-  readonly targets: readonly Method[];
-  /** The API's functions that a model's finding says are wrong. */
-  readonly accused: ReadonlySet<string>;
-  readonly isTimeGiven: boolean;
-  readonly out: string;
-  readonly suite: string;
-  readonly signal: AbortSignal | undefined;
-  readonly stopwatch: Stopwatch;
-  readonly progress: Progress;
-}
 
 export interface EngineWork {
   readonly subject: Subject;
   readonly searched: SearchResult;
+  /** Of the search alone. */
+  readonly seconds: number;
   readonly found: Investigation;
   readonly verified: Awaited<ReturnType<typeof verify>>;
   /** By the id of the test. */
@@ -50,136 +40,171 @@ export interface EngineWork {
   readonly unreached: readonly Unreached[];
 }
 
-/** Of each sort of test that sharpening adds: so many for each method, up to a limit. */
-const SHARPENED = { each: 2, most: 30 };
+/** Of each sort of test that amplification adds: so many for each method, up to a limit. */
+const AMPLIFIED = { each: 2, most: 30 };
 /** Each function that crashes costs a build of its witness. */
-const MOST_TROUBLES = 6;
+const MOST_CRASHES = 6;
 const INSIDE = 'code inside a project may rely on its callers, and no documented promise is broken';
 
-function planOf(subject: Subject, { targets, isTimeGiven, signal, progress }: Mission): SearchPlan {
-  const plan = planFor(subject);
-  const { search, unit } = subject.settings;
-  const seconds = isTimeGiven ? search.time : Math.min(search.time, unit.time_per_method * targets.length);
-  return {
-    ...plan,
-    signal,
-    budget: 'runs' in plan.budget ? plan.budget : { seconds },
-    onProgress: ({ run }) =>
-      progress.status(`Searching toward ${plural(targets.length, 'method')}: ${plural(run, 'sequence')}`),
-  };
-}
-
-/** Only what concerns the focal methods is looked into. */
-function keepToFocus({ violationLog }: SearchResult, ways: ReadonlySet<string>): void {
-  const troubles = new Set<string>();
+/** Discards the violations that do not concern these functions, so that triage spends no time on them. */
+function keepToFocus({ violationLog }: SearchResult, functions: ReadonlySet<string>): void {
+  const crashing = new Set<string>();
   violationLog.discard(({ kind, key, steps, anchor }) => {
-    if (kind === 'relation') return !steps.some(({ op }) => ways.has(op));
-    if (kind === 'contract') return !steps.some(({ id, op }) => id === anchor && ways.has(op));
-    if (ways.has(key) && troubles.size < MOST_TROUBLES) troubles.add(key);
-    return !troubles.has(key);
+    if (kind === 'relation') return !steps.some(({ op }) => functions.has(op));
+    if (kind === 'contract') return !steps.some(({ id, op }) => id === anchor && functions.has(op));
+    if (functions.has(key) && crashing.size < MOST_CRASHES) crashing.add(key);
+    return !crashing.has(key);
   });
 }
 
+/** Only a broken contract is a finding here. The rest is doubtful, since internal code need not guard against its callers. */
 function withDoubts(found: Investigation): Investigation {
   const isGrounded = ({ kind }: Finding): boolean => kind === 'contract';
   const doubted = found.findings.filter((each) => !isGrounded(each)).map((each) => ({ ...each, doubt: INSIDE }));
   return { ...found, findings: found.findings.filter(isGrounded), doubtful: [...doubted, ...found.doubtful] };
 }
 
-async function drafted(
-  subject: Subject,
-  { spec, corpus }: SearchResult,
-  mission: Mission,
-  edges: ReadonlySet<number>,
-): Promise<SequenceTest[]> {
-  const { stage, targets, signal } = mission;
-  const only = { edges, functions: new Set(targets.flatMap((method) => stage.entries.namesOf(method))) };
+interface FocusedSearch {
+  readonly project: UnitProject;
+  /** The focal methods that still have something to cover. */
+  readonly targets: readonly Method[];
+  readonly subject: Subject;
+  readonly edges: ReadonlyMap<Method, readonly number[]>;
+  readonly signal: AbortSignal | undefined;
+  readonly progress: Progress;
+}
+
+/** Builds a harness for the part of the API around the entry points. */
+const analyzeEntries = stage(
+  'analyze',
+  async (input: Pick<FocusedSearch, 'project' | 'progress'> & { entries: readonly string[] }) => {
+    const { project, entries, progress } = input;
+    const { machine, library, index } = project;
+    progress.status('Building the harness');
+    const api = apiAround(project.api, entries);
+    const harness = await buildHarness(machine, library, api);
+    const subject = { ...project, ...specOf(project, api, [harness]), harness, shared: await sharedWith(project, api) };
+    return {
+      subject,
+      edges: edgesByMethod(library.root, index.methods, await placesOfEdges(machine, library, harness)),
+    };
+  },
+);
+
+function planOf({ subject, targets, signal, progress }: FocusedSearch, isTimeGiven: boolean): Partial<SearchPlan> {
+  const { search, unit } = subject.settings;
+  const seconds = isTimeGiven ? search.time : Math.min(search.time, unit.time_per_method * targets.length);
+  return {
+    signal,
+    ...(search.runs === undefined && { budget: { seconds } }),
+    onProgress: ({ run }) =>
+      progress.status(`Searching toward ${plural(targets.length, 'method')}: ${plural(run, 'sequence')}`),
+  };
+}
+
+const selectDrafts = stage('select', (input: FocusedSearch & { searched: SearchResult }): Promise<SequenceTest[]> => {
+  const { project, targets, subject, edges, searched, signal, progress } = input;
+  progress.status('Choosing and shrinking tests');
+  const only = {
+    edges: new Set(targets.flatMap((method) => edges.get(method) ?? [])),
+    functions: new Set(targets.flatMap((method) => project.entries.namesOf(method))),
+  };
   return withRunner(subject.harness, async (runner) => {
     const { drafts } = await draftFrom(runner, {
-      ...{ subject, spec, signal },
-      sequences: corpus.entries.map(({ sequence }) => sequence),
+      ...{ subject, signal, spec: searched.spec },
+      sequences: searched.corpus.entries.map(({ sequence }) => sequence),
       selection: { only, room: subject.settings.suite.max_tests ?? MOST_TESTS },
-      roomToAmplify: Math.min(SHARPENED.most, SHARPENED.each * targets.length),
+      roomToAmplify: Math.min(AMPLIFIED.most, AMPLIFIED.each * targets.length),
     });
     return drafts;
   });
-}
+});
 
-/** Undefined if no function that a test can call leads to a target. */
-export async function writeWithEngine(mission: Mission): Promise<EngineWork | undefined> {
-  const { stage, project, targets, accused, suite, signal, stopwatch, progress } = mission;
-  const { machine, library, index, entries, sites } = stage;
-  const ways = new Set(targets.flatMap((method) => entries.to(method)));
-  if (ways.size === 0) return undefined;
-  progress.status('Building the harness');
-  const api = apiAround(stage.api, [...ways]);
-  const harness = await buildHarness(machine, library, api);
-  const subject = { ...project, ...specOf(project, api, [harness]), harness, shared: await sharedWith(project, api) };
-  const edges = edgesByMethod(library.root, index.methods, await placesOfEdges(machine, library, harness));
-  stopwatch.end('build');
-
-  const searched = await searchAimed({
-    out: mission.out,
-    progress,
-    stopwatch,
-    subject,
-    identity: [...ways],
-    plan: planOf(subject, mission),
-    perform: (plan) => searchToward(subject.spec, plan, { index, entries, edges }, targets),
-  });
-  progress.note(`Searched ${plural(searched.run, 'sequence')}`);
-
-  progress.status('Choosing and shrinking tests');
-  const drafts = await drafted(
-    subject,
-    searched,
-    mission,
-    new Set(targets.flatMap((method) => edges.get(method) ?? [])),
-  );
-  keepToFocus(
-    searched,
-    new Set(
-      targets.flatMap((method) => (entries.namesOf(method).length > 0 ? entries.namesOf(method) : entries.to(method))),
-    ),
-  );
-  const found = withDoubts(
-    await investigate({
+const triageFocus = stage(
+  'triage',
+  async (input: FocusedSearch & { out: string; searched: SearchResult; drafts: SequenceTest[] }) => {
+    const {
+      project: { entries, sites },
+      targets,
       subject,
       searched,
-      sites,
       drafts,
+      out,
+      signal,
       progress,
-      suite,
-      mines: false,
-      isHurried: signal?.aborted === true,
-    }),
+    } = input;
+    keepToFocus(searched, new Set(targets.flatMap((method) => entries.standingFor(method))));
+    const [suite, isHurried] = [join(out, 'suite'), signal?.aborted === true];
+    return withDoubts(
+      await investigate({ subject, searched, sites, drafts, progress, suite, isHurried, mines: false }),
+    );
+  },
+);
+
+/** Gives each test its method and file, and verifies it. No test may call a function that is `faulty`. */
+const verifyDrafts = stage(
+  'verify',
+  async (input: FocusedSearch & { found: Investigation; faulty: ReadonlySet<string> }) => {
+    const { project, subject, edges, found, faulty, progress } = input;
+    const [{ spec }, { sanitized, optimized }] = [found, project.sites];
+    const sequences = found.tests.filter((test) => test.kind === 'sequence');
+    const tainted = sequences.filter(({ sequence }) => sequence.steps.some(({ op }) => faulty.has(op)));
+    const sound = sequences.filter(
+      (test, at) => !tainted.includes(test) && sequences.findIndex(({ id }) => id === test.id) === at,
+    );
+    progress.status('Compiling and running the tests');
+    const ofMethods = await withRunner(subject.harness, (runner) =>
+      withFocalMethods(project, spec, runner, edges, sound),
+    );
+    const placed = await withTestFiles(project, spec, ofMethods);
+    const attempts = new Map(
+      placed.map(({ test, method }): [string, TestAttempt] => [
+        test.id,
+        { method, author: 'engine', name: '', fate: 'needless', errors: [] },
+      ]),
+    );
+    const verified = await verify(
+      spec,
+      [sanitized, optimized],
+      placed.map(({ test }) => test),
+    );
+    noteDropped(attempts, verified.dropped);
+    return { verified, attempts, tainted: [...found.tainted, ...tainted] };
+  },
+);
+
+interface ByEngineInput extends Omit<Job, 'scratch'>, ByModel, Pick<FocusedSearch, 'project' | 'signal'> {
+  readonly isTimeGiven: boolean;
+}
+
+/** Undefined if the engine is off, or no function that a test can call leads to what is left to cover. */
+export async function generateByEngine(input: ByEngineInput): Promise<EngineWork | undefined> {
+  const { project, writers, covered, isTimeGiven, signal, progress } = input;
+  const isOn = uses(project.settings.llm, 'engine') && !signal?.aborted;
+  const targets = isOn ? project.focal.filter((method) => !covered.isWhole(method)) : [];
+  const entries = [...new Set(targets.flatMap((method) => project.entries.to(method)))];
+  if (entries.length === 0) return undefined;
+  const { subject, edges } = await analyzeEntries({ ...input, entries });
+  const focused = { ...input, targets, subject, edges };
+
+  const started = performance.now();
+  const searched = await searchAimed({
+    ...focused,
+    identity: entries,
+    plan: planOf(focused, isTimeGiven),
+    perform: (plan) => searchToward(subject.spec, plan, { ...project, edges }, targets),
+  });
+  const seconds = (performance.now() - started) / 1000;
+  progress.note(`Searched ${plural(searched.run, 'sequence')}`);
+
+  const drafts = await selectDrafts({ ...focused, searched });
+  const found = await triageFocus({ ...focused, searched, drafts });
+  const faulty = new Set(
+    writers.flatMap(({ method, findings }) => (findings.length > 0 ? project.entries.standingFor(method) : [])),
   );
-  const { spec } = found;
-  const sequences = found.tests.filter((test) => test.kind === 'sequence');
-  const tainted = sequences.filter(({ sequence }) => sequence.steps.some(({ op }) => accused.has(op)));
-  const sound = sequences.filter(
-    (test, at) => !tainted.includes(test) && sequences.findIndex(({ id }) => id === test.id) === at,
-  );
-  progress.status('Compiling and running the tests');
-  const aimed = await withTestFiles(
-    stage,
-    spec,
-    await withRunner(harness, (runner) => withFocalMethods(stage, spec, runner, edges, sound)),
-  );
-  const attempts = new Map(
-    aimed.map(({ test, method }): [string, TestAttempt] => [
-      test.id,
-      { method, author: 'engine', name: '', fate: 'needless', errors: [] },
-    ]),
-  );
-  const verified = await verify(
-    spec,
-    [sites.sanitized, sites.optimized],
-    aimed.map(({ test }) => test),
-  );
-  noteDropped(attempts, verified.dropped);
-  const leftOut = { cut: [], needless: [], unpromised: [], tainted: [...found.tainted, ...tainted] };
-  return { subject, searched, found, verified, attempts, unreached: unreachedFunctions(searched, verified, leftOut) };
+  const { verified, attempts, tainted } = await verifyDrafts({ ...focused, found, faulty });
+  const unreached = unreachedFunctions(searched, verified, { cut: [], needless: [], unpromised: [], tainted });
+  return { subject, searched, seconds, found, verified, attempts, unreached };
 }
 
 export function noteDropped(attempts: EngineWork['attempts'], dropped: EngineWork['verified']['dropped']): void {

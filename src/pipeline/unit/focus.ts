@@ -1,4 +1,4 @@
-// The start of `holdfast unit`: builds the project with its programs, and finds the methods that the user means.
+// The build stage of `holdfast unit`: builds the project with its programs, and finds the methods that the user means.
 import { relative } from 'node:path';
 import { plural } from '../../program/words.js';
 import { libraryFolder } from '../../build/discover.js';
@@ -11,6 +11,7 @@ import { listing } from './measures.js';
 import type { Method } from '../../source/index/facts.js';
 import { SourceIndex } from '../../source/index/source-index.js';
 import { type Opening, openProject, type Project } from '../stages/build.js';
+import { stage } from '../stages/stage.js';
 import { findSide } from '../diff/sides.js';
 
 export interface FocusOptions extends Opening {
@@ -32,34 +33,36 @@ export interface FocalList {
   readonly methods: readonly ReturnType<typeof listing>[];
 }
 
-export function openFocus(options: FocusOptions): Promise<Focused> {
-  return withScratch(async (scratch) => {
-    const { focus = [], diff, progress } = options;
-    const folder = libraryFolder(options.folder);
-    if (focus.some((typed) => typed.trim() === ''))
-      throw new UsageError('--focus is empty.', 'Name a file, a class or a function.');
-    const base = diff === undefined ? undefined : await findSide('--diff', diff, folder, scratch);
-    const project = await openProject({ ...options, withPrograms: true });
-    const library = withOwnIncludes(project.library);
-    progress.status('Reading the methods');
-    const paths = focus.map((typed) => typedPath(typed, folder));
-    const named = library.files.filter((file) => paths.some((path) => namesFile(path, file)));
-    const index = await SourceIndex.read(project.machine, library, (file) => named.includes(file));
-    if (index.methods.length === 0)
-      throw new JobError(
-        `${relative('', folder) || '.'} defines no function besides main.`,
-        "Give the path of the project's source folder.",
+export const findFocus = stage(
+  'build',
+  (options: FocusOptions): Promise<Focused> =>
+    withScratch(async (scratch) => {
+      const { focus = [], diff, progress } = options;
+      const folder = libraryFolder(options.folder);
+      if (focus.some((typed) => typed.trim() === ''))
+        throw new UsageError('--focus is empty.', 'Name a file, a class or a function.');
+      const base = diff === undefined ? undefined : await findSide('--diff', diff, folder, scratch);
+      const project = await openProject({ ...options, withPrograms: true });
+      const library = withOwnIncludes(project.library);
+      progress.status('Reading the methods');
+      const paths = focus.map((typed) => typedPath(typed, folder));
+      const named = library.files.filter((file) => paths.some((path) => namesFile(path, file)));
+      const index = await SourceIndex.read(project.machine, library, (file) => named.includes(file));
+      if (index.methods.length === 0)
+        throw new JobError(
+          `${relative('', folder) || '.'} defines no function besides main.`,
+          "Give the path of the project's source folder.",
+        );
+      const chosen = new Set(
+        focus.length > 0 ? focus.flatMap((typed) => focusOn(index.methods, typed.trim(), folder)) : index.methods,
       );
-    const chosen = new Set(
-      focus.length > 0 ? focus.flatMap((typed) => focusOn(index.methods, typed.trim(), folder)) : index.methods,
-    );
-    const within = index.methods.filter((method) => chosen.has(method));
-    const focal = base ? changedMethods(within, base.folder, library.root) : within;
-    progress.note(`Found ${plural(focal.length, 'focal method')} of ${index.methods.length}`);
-    return { ...project, library, index, focal, named };
-  });
-}
+      const within = index.methods.filter((method) => chosen.has(method));
+      const focal = base ? changedMethods(within, base.folder, library.root) : within;
+      progress.note(`Found ${plural(focal.length, 'focal method')} of ${index.methods.length}`);
+      return { ...project, library, index, focal, named };
+    }),
+);
 
 export async function listFocal(options: FocusOptions): Promise<FocalList> {
-  return { format: 1, methods: (await openFocus(options)).focal.map(listing) };
+  return { format: 1, methods: (await findFocus(options)).focal.map(listing) };
 }

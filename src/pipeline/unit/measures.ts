@@ -12,7 +12,7 @@ export interface MethodOutcome {
   readonly file: string;
   readonly attempts: readonly TestAttempt[];
   readonly coverage: Coverage;
-  readonly spent: readonly MethodCost[];
+  readonly spent: MethodCost;
   readonly reason?: string;
 }
 
@@ -48,8 +48,7 @@ function tallyOf(attempts: readonly TestAttempt[]): Measures['engine'] {
 
 function measuresOf(outcomes: readonly MethodOutcome[]): Measures {
   const attempts = outcomes.flatMap((each) => each.attempts);
-  const sum = (key: keyof MethodCost): number =>
-    outcomes.flatMap(({ spent }) => spent).reduce((total, each) => total + each[key], 0);
+  const sum = (key: keyof MethodCost): number => outcomes.reduce((total, { spent }) => total + spent[key], 0);
   return {
     ...tallyOf(attempts),
     model: tallyOf(attempts.filter(({ author }) => author === 'model')),

@@ -45,6 +45,12 @@ export class EntryPoints {
     return [...new Set(found)];
   }
 
+  /** The functions that are held to account for it: its own names, or else those of its callers. */
+  standingFor(method: Method): string[] {
+    const own = this.namesOf(method);
+    return own.length > 0 ? own : this.to(method);
+  }
+
   /** Why the API leaves it out, if it does. */
   whyLeftOut({ declared }: Method): string | undefined {
     const unread = this.api.unread?.find(({ header }) => header === this.spellingOf(declared.file));

@@ -12,7 +12,7 @@ import type { UnitTarget } from './target.js';
 
 /** Runs each test of the engine's verified suite by itself, to see what it covers. */
 export async function probeSuite(
-  { focalCoverage: gauge, machine }: UnitTarget,
+  { focalCoverage, machine }: UnitTarget,
   builder: ProgramBuilder,
   { programs, files, tests }: Suite,
   attemptOf: (test: SequenceTest) => TestAttempt | undefined,
@@ -26,7 +26,7 @@ export async function probeSuite(
     const attempt = test.kind === 'sequence' ? attemptOf(test) : undefined;
     const program = built.get(file)?.program;
     if (!attempt || test.kind !== 'sequence') return [];
-    const probed = program && (await gauge.probe(program, [name]));
+    const probed = program && (await focalCoverage.probe(program, [name]));
     attempt.name = name;
     reject(attempt, probed ? 'needless' : 'unfit', probed ? '' : 'it fails when it runs alone, without the sanitizers');
     return program && probed ? [{ attempt, probed, program, name, builder, test }] : [];

@@ -46,11 +46,11 @@ export async function withFocalMethods(
 
 /** A test that calls into a main file goes to that file's home, since only one file can include it. */
 export async function withTestFiles(
-  stage: UnitTarget,
+  target: UnitTarget,
   spec: ApiSpec,
   aimed: readonly MethodTest[],
 ): Promise<MethodTest[]> {
-  const { focal, testFiles: homes, includes, library, machine } = stage;
+  const { focal, testFiles, includes, library, machine } = target;
   const mainsOf = (test: SequenceTest): string[] =>
     callsOf(test).flatMap((name) => {
       const { operation } = spec.get(name);
@@ -63,14 +63,14 @@ export async function withTestFiles(
             : spec.api.cpp?.classes.find((each) => each.name === made)?.file;
       return file !== undefined && isSource(file) ? [file] : [];
     });
-  const groups = new Map<ReturnType<typeof homes.of>, MethodTest[]>();
+  const groups = new Map<ReturnType<typeof testFiles.of>, MethodTest[]>();
   for (const each of aimed) {
     const [main] = mainsOf(each.test);
-    const home = homes.of(focal.find(({ declared }) => declared.file === main) ?? each.method);
+    const home = testFiles.of(focal.find(({ declared }) => declared.file === main) ?? each.method);
     groups.set(home, [...(groups.get(home) ?? []), each]);
   }
   const placed = new Map<MethodTest, MethodTest>();
-  const place = async ([home, own]: [ReturnType<typeof homes.of>, MethodTest[]]): Promise<void> => {
+  const place = async ([home, own]: [ReturnType<typeof testFiles.of>, MethodTest[]]): Promise<void> => {
     const withHome = (some: readonly string[]): SequenceTest[] =>
       own.map(({ test }) => ({ ...test, home: { ...home, includes: some } }));
     const chosen = await includes.choose(

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { openFocus } from '../../../dist/pipeline/unit/focus.js';
-import { openStage } from '../../../dist/pipeline/unit/prepare.js';
+import { openStage } from '../../../dist/pipeline/unit/analyze.js';
 import { UnitSuite } from '../../../dist/pipeline/unit/suite.js';
 import { Client } from '../../../dist/llm/client/client.js';
 import { Briefing } from '../../../dist/llm/context/method-briefing.js';

@@ -1,7 +1,7 @@
 // `holdfast unit` on each whole project, counted as CITYWALK counts: the branches of the methods that are not private.
 import { join } from 'node:path';
 import type { CheckResult } from '../../../pipeline/check.js';
-import type { UnitSummary } from '../../../pipeline/unit/results.js';
+import type { UnitSummary } from '../../../pipeline/unit/write.js';
 import type { Fraction } from '../../../program/share.js';
 import { type Benchmark, openResults, timeOption } from '../benchmark.js';
 import { copyLibrary, defaultLibraries, LIBRARIES_HELP } from '../libraries.js';

@@ -89,15 +89,15 @@ export function fixRunner(fixer: Fixer, methods: readonly Method[]): RemoteFixer
 }
 
 /** What the worker says builds is built again `here`. */
-export async function mendedBy(
-  executor: RemoteFixer,
+export async function fixRemotely(
+  remoteFixer: RemoteFixer,
   home: Home,
   given: TestDraft,
   here: (draft: TestDraft) => Promise<FixedDraft>,
 ): Promise<FixedDraft> {
   const all = [...new Set(given.tests.map(({ attempt }) => attempt))];
   const attempts = new Attempts(all);
-  const result = await executor.run({ home, draft: attempts.plain(given), marks: attempts.marks });
+  const result = await remoteFixer.run({ home, draft: attempts.plain(given), marks: attempts.marks });
   for (const [index, { errors, mendedBy: phase }] of result.marks.entries())
     Object.assign(all[index] ?? {}, { errors, mendedBy: phase });
   const again = await Promise.all(result.built.map((each) => here(attempts.whole(each))));

@@ -9,6 +9,7 @@ import type { Embedder } from '../../client/embedder.js';
 import { ownName } from '../../../program/cpp-name.js';
 import { isHeader } from '../../../program/language.js';
 import { MethodBriefing } from '../../context/method-briefing.js';
+import type { Configuration } from '../../context/configuration.js';
 import { passagesOf } from '../../context/passages.js';
 import { byMeaning, byTerms } from '../../context/retrieval.js';
 import { readUsers } from '../../context/sites.js';
@@ -39,13 +40,13 @@ function callersFor({ index, library }: UnitTarget, method: Method): Method[] {
   return isOpen(method) ? [] : (rings.find((ring) => ring.length > 0) ?? []);
 }
 
-/** All that it takes to build a draft, and to mend it by rules. `site` is the sanitized one. */
+/** All that it takes to build a draft, and to fix it by rules. `site` is the sanitized one. */
 export async function openFixer(
-  stage: Pick<UnitTarget, 'library' | 'api' | 'available' | 'settings' | 'index'>,
+  target: Pick<UnitTarget, 'library' | 'api' | 'available' | 'settings' | 'index'>,
   site: TestSite,
 ): Promise<{ trials: DraftTrials; fixer: Fixer }> {
-  const { library, api, available, settings, index } = stage;
-  const style = styleFor(stage);
+  const { library, api, available, settings, index } = target;
+  const style = styleFor(target);
   const trials = await DraftTrials.open(site, style, index, listedFunctions(api, settings, 'never_call').map(ownName));
   const spellings = spellingsOf(library);
   const knowledge = {
@@ -58,48 +59,52 @@ export async function openFixer(
   return { trials, fixer: new Fixer(trials, knowledge, settings.llm, hasMocks) };
 }
 
+/** The project, and what a prompt says of its build. */
+type ConfiguredTarget = UnitTarget & { readonly configuration: Configuration };
+
+interface WritingOptions {
+  readonly client: Client;
+  readonly embed?: Embedder | undefined;
+  readonly remoteFixer?: RemoteFixer | undefined;
+  readonly signal?: AbortSignal | undefined;
+  /** Is told how many methods are done. */
+  readonly onProgress?: (done: number) => void;
+}
+
 export async function openWriterTools(
-  stage: UnitTarget,
-  client: Client,
-  embed: Embedder | undefined,
-  executor?: RemoteFixer,
+  target: ConfiguredTarget,
+  { client, embed, remoteFixer, signal }: WritingOptions,
 ): Promise<WriterTools> {
-  const { machine, library, api, settings, index, configuration, sites, focal, includes, focalCoverage: gauge } = stage;
-  const style = styleFor(stage);
+  const { machine, library, api, settings, index, configuration, sites, focal, includes, focalCoverage } = target;
+  const style = styleFor(target);
   const spellingOf = (path: string): string | undefined => includes.spellingOf(path);
   const isRetrieving = uses(settings.llm, 'intention');
   const passages = isRetrieving
     ? passagesOf(library, [...index.headers.keys(), ...index.methods.map(({ file }) => file)])
     : [];
-  const rank = embed ? await byMeaning(passages, embed) : byTerms(passages);
+  const rank = embed ? await byMeaning(passages, (texts) => embed(texts, signal)) : byTerms(passages);
   const users = isRetrieving ? await readUsers(machine, library, style.available, focal) : [];
-  const [{ trials, fixer }, onCore] = [await openFixer(stage, sites.sanitized), pLimit(machine.jobs)];
+  const [{ trials, fixer }, onCore] = [await openFixer(target, sites.sanitized), pLimit(machine.jobs)];
   return {
-    ...{ client, trials, fixer, executor, onCore, gauge, sites, settings: settings.llm },
+    ...{ client, trials, fixer, remoteFixer, onCore, focalCoverage, sites, settings: settings.llm },
     briefing: new MethodBriefing({ library, api, settings, index, configuration, rank, users, spellingOf }),
     measuring: await openBuilder(sites.measured, style.available),
   };
 }
 
 /** The most complex methods go first, since the budget may not last for all. The writers come back in the order of the focus. */
-export async function writeWithModel(
-  stage: UnitTarget,
-  client: Client,
-  embed: Embedder | undefined,
-  signal: AbortSignal | undefined,
-  onProgress: (done: number) => void,
-  executor?: RemoteFixer,
-): Promise<UnitTestWriter[]> {
-  const { focal, testFiles: homes, includes, settings } = stage;
-  const tools = await openWriterTools(stage, client, embed && ((texts) => embed(texts, signal)), executor);
+export async function writeWithModel(target: ConfiguredTarget, options: WritingOptions): Promise<UnitTestWriter[]> {
+  const { focal, testFiles, includes, settings } = target;
+  const { client, signal, onProgress } = options;
+  const tools = await openWriterTools(target, options);
   const plain = { ...tools.trials.style, available: undefined };
   const chosen = new Map<string, Promise<string[]>>();
   const writers = new Map<Method, UnitTestWriter>();
   signal?.addEventListener('abort', () => client.stop());
   const write = async (method: Method): Promise<void> => {
     if (signal?.aborted) return;
-    const callers = callersFor(stage, method);
-    const home = homes.of(method);
+    const callers = callersFor(target, method);
+    const home = testFiles.of(method);
     const paths = [
       ...new Set(
         (callers.length > 0 ? callers.slice(0, 2) : [method]).flatMap(({ declared, file }) => [declared.file, file]),
@@ -112,7 +117,8 @@ export async function writeWithModel(
     const writer = new UnitTestWriter(tools, method, { ...home, includes: (await chosen.get(key)) ?? [] });
     await writer.write(callers);
     client.unusable.throwIfAborted();
-    onProgress(writers.set(method, writer).size);
+    writers.set(method, writer);
+    onProgress?.(writers.size);
   };
   await pMap(
     focal.toSorted((a, b) => b.complexity - a.complexity),

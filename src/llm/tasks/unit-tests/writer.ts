@@ -17,7 +17,7 @@ import type { Method } from '../../../source/index/facts.js';
 import { type FailingTest, findingFromTest } from './finding.js';
 import { testFileIn, type TestDraft, draftIn, withNeededHelpers, type WrittenTest } from '../../answers/test-draft.js';
 import type { BrokenTest, FixedDraft, Fixer } from './fixer.js';
-import { mendedBy, type RemoteFixer } from './remote-fixer.js';
+import { fixRemotely, type RemoteFixer } from './remote-fixer.js';
 import { printDrafts } from './print.js';
 import { assertionsIn, canFail } from '../../answers/assertions.js';
 import type { BuiltDraft, DraftTrials } from './trial.js';
@@ -31,11 +31,11 @@ export interface WriterTools {
   readonly briefing: MethodBriefing;
   readonly fixer: Fixer;
   /** The workers of a queue, which then do the fixer's work. */
-  readonly executor?: RemoteFixer;
+  readonly remoteFixer?: RemoteFixer;
   readonly trials: DraftTrials;
   /** Builds with coverage. */
   readonly measuring: ProgramBuilder;
-  readonly gauge: FocalCoverage;
+  readonly focalCoverage: FocalCoverage;
   readonly sites: WitnessSites;
   /** Keeps the compilers to the cores, however many requests are open. */
   readonly onCore: LimitFunction;
@@ -122,9 +122,11 @@ export class UnitTestWriter {
 
   /** Builds the draft, with the rules' fixes, and notes why each test that still fails does not build. */
   private async build(draft: TestDraft): Promise<FixedDraft> {
-    const { fixer, onCore, executor } = this.tools;
+    const { fixer, onCore, remoteFixer } = this.tools;
     const here = (each: TestDraft): Promise<FixedDraft> => onCore(() => fixer.fix(this.home, each));
-    const fixed = await (executor && draft.tests.length > 0 ? mendedBy(executor, this.home, draft, here) : here(draft));
+    const fixed = await (remoteFixer && draft.tests.length > 0
+      ? fixRemotely(remoteFixer, this.home, draft, here)
+      : here(draft));
     for (const { test, errors } of fixed.broken)
       reject(test.attempt, 'uncompiled', errors[0]?.message ?? '', errors[0]?.kind);
     return fixed;
@@ -195,7 +197,7 @@ export class UnitTestWriter {
   }
 
   private async try(built: BuiltDraft): Promise<Omit<FailingTest, 'docs'>[]> {
-    const { trials, measuring, gauge } = this.tools;
+    const { trials, measuring, focalCoverage } = this.tools;
     const { draft, printed } = built;
     const failing: Omit<FailingTest, 'docs'>[] = [];
     let measured: ReturnType<ProgramBuilder['build']> | undefined;
@@ -208,7 +210,7 @@ export class UnitTestWriter {
       else {
         measured ??= measuring.build(measuring.freshFile(), { text: printed.text, flags: ['-w', ...WITH_COVERAGE] });
         const { program } = await measured;
-        const probed = program && (await gauge.probe(program, [attempt.name]));
+        const probed = program && (await focalCoverage.probe(program, [attempt.name]));
         const alone = withNeededHelpers({ ...draft, tests: [{ ...test, usesFiles: verdict.usesFiles }] });
         if (!program || !probed) reject(attempt, 'unfit', 'it fails without the sanitizers');
         else if (!assertionsIn(printed.text).some((each) => canFail(each) && hasRun(probed, printed.text, each.start)))
