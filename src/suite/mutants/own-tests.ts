@@ -76,7 +76,7 @@ export async function ownTests(input: OwnTestsInput): Promise<TestGroup[]> {
     let lastOutput = '';
     return {
       tests: [name],
-      complaint: () => `${name}: ${firstError(lastOutput).replaceAll(`${root}/`, '')}`,
+      lastError: () => `${name}: ${firstError(lastOutput).replaceAll(`${root}/`, '')}`,
       async passes(_, { env, write = [], seconds }) {
         const { ok, output } = await runConfined(
           machine.sandbox,

@@ -1,15 +1,12 @@
-// With ALMANAC_FAULTS, one function breaks each law of a C++ value.
+// With ALMANAC_FAULTS in the environment, one function breaks each law of a C++ value.
 #include "almanac/almanac.hpp"
 
 #include <cstdio>
+#include <cstdlib>
 #include <istream>
 #include <ostream>
 
-#ifdef ALMANAC_FAULTS
-static const bool faulty = true;
-#else
-static const bool faulty = false;
-#endif
+static const bool faulty = std::getenv("ALMANAC_FAULTS") != nullptr;
 
 namespace almanac {
 

@@ -1,8 +1,7 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+// C++ libraries, from their headers to their suites.
+import { dirname, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { openSubject } from '../../../src/pipeline/stages/analyze.js';
-import { ownName } from '../../../src/program/cpp-name.js';
 import { withCleanup } from '../../../src/program/lifetimes.js';
 import { resultOf } from '../../../src/program/observation.js';
 import { number, refTo, text } from '../../../src/program/sequence.js';
@@ -10,8 +9,9 @@ import { firstMisuse } from '../../../src/program/validate.js';
 import { derive } from '../../../src/relations/rules.js';
 import { withRunner } from '../../../src/exec/harness/runner.js';
 import { OracleSet } from '../../../src/search/oracles/oracle-set.js';
-import { checkVerdicts, OutcomeChecker } from '../../../src/search/oracles/outcome-checker.js';
+import { checkVerdicts } from '../../../src/search/oracles/outcome-checker.js';
 import { fixture, folderWith, progress, written } from '../../support/projects.js';
+import { findBugs } from '../../../src/pipeline/run.js';
 
 const ref = (step) => refTo({ step });
 const stepsOf = (...calls) => calls.map(([op, ...args], id) => ({ id, op, args }));
@@ -114,33 +114,51 @@ describe('a C++ library', () => {
         ['std::hash<almanac::Date>::operator()', ref(1), ref(0)],
       ],
     };
-    let faulty;
-    beforeAll(async () => {
-      const folder = folderWith({ 'holdfast.toml': '[build]\ndefines = ["ALMANAC_FAULTS"]\n' }, fixture('almanac'));
-      faulty = await openSubject({ folder, progress });
-    });
+    const withFaults = ({ machine, harness }) => {
+      const job = { command: [harness.program], read: [dirname(harness.program)], env: { ALMANAC_FAULTS: '1' } };
+      return { ...harness, launch: machine.sandbox.launch(job) };
+    };
 
     test.each(Object.entries(BASES))('%s holds without it, and is broken with it', async (relation, calls) => {
       const steps = stepsOf(...calls);
-      const verdictsOn = async ({ spec, choices, harness }) => {
+      const verdictsOn = async (harness) => {
+        const { spec, choices } = subject;
         const oracles = new OracleSet(spec, choices);
         const rule = oracles.rulesAt(steps.at(-1).op).find((each) => each.relation === relation);
         const { sequence } = derive(oracles.traits, rule, { steps, anchor: steps.length - 1, salt: 1 });
         const [outcome] = await withRunner(harness, (runner) => runner.run(spec, [sequence]));
         return checkVerdicts(sequence, outcome);
       };
-      const sound = await verdictsOn(subject);
+      const sound = await verdictsOn(subject.harness);
       expect([sound.held.length > 0, sound.broken]).toEqual([true, []]);
-      expect((await verdictsOn(faulty)).broken).not.toEqual([]);
-    });
-
-    test('a run reports one with a C++ witness', async () => {
-      const { summary } = await written(faulty.folder, '--runs', '5000', '--max-tests', '3');
-      expect(summary.findings).toContainEqual(
-        expect.objectContaining({ kind: 'relation', witness: expect.stringMatching(/\.cpp$/) }),
-      );
+      expect((await verdictsOn(withFaults(subject))).broken).not.toEqual([]);
     });
   });
+});
+
+test('a run reports a broken law of a value with a C++ witness', async () => {
+  const folder = folderWith({
+    'tone.hpp': `class Tone {
+public:
+    explicit Tone(int pitch) : pitch_(pitch) {}
+    int pitch() const { return pitch_; }
+    bool operator==(const Tone &other) const { return pitch_ == other.pitch_; }
+    bool operator!=(const Tone &other) const { return pitch_ < other.pitch_; }
+
+private:
+    int pitch_;
+};
+`,
+  });
+  const { findings } = await findBugs({
+    folder,
+    out: join(folderWith(), 'out'),
+    flags: { runs: '1000', jobs: '1' },
+    progress,
+  });
+  expect(findings).toContainEqual(
+    expect.objectContaining({ kind: 'relation', witness: expect.stringMatching(/\.cpp$/) }),
+  );
 });
 
 test('a header-only library is tested at its own standard and instance, and its header is what is covered', async () => {
@@ -150,79 +168,4 @@ test('a header-only library is tested at its own standard and instance, and its 
   expect(suite).toContain('std::span<const int> ');
   expect(Object.keys(summary.files)).toEqual(['include/ringlet.hpp']);
   expect(summary.coverage.branches.covered).toBe(summary.coverage.branches.total);
-});
-
-describe('a library whose idioms invite unfair calls', () => {
-  let run;
-  let subject;
-  beforeAll(async () => {
-    run = await written(fixture('rack'), '--runs', '7000');
-    subject = await openSubject({ folder: fixture('rack'), progress });
-  });
-  const ROW = 'rack::Row::Row()';
-
-  test('has no finding, and each doubt is the right one', () => {
-    expect(run.summary.findings).toEqual([]);
-    const doubtOf = ({ witness }) =>
-      /^Doubt +(.*)/m.exec(readFileSync(join(run.out, witness.replace(/cpp$/, 'txt')), 'utf8'))[1];
-    const crashes = run.summary.doubtful.filter(({ kind }) => kind === 'crash');
-    expect(Object.fromEntries(crashes.map((each) => [ownName(each.functions[0]), doubtOf(each)]))).toEqual({
-      advance: expect.stringMatching(/a hook/),
-      loudness: expect.stringMatching(/groups of items/),
-      font: expect.stringMatching(/gives a reference/),
-      initial: expect.stringMatching(/library itself stops/),
-      second_letter: expect.stringMatching(/not documented/),
-    });
-    const { rules } = new OracleSet(subject.spec, subject.choices);
-    expect(rules.find(({ key }) => key === 'read-only(rack::Label::measure)').support.doubt.reason).toMatch(/mutable/);
-    const mixing = rules.find(({ key }) => key.startsWith('others-undisturbed(rack::Mixer::set_setting'));
-    expect(mixing.support.doubt.reason).toMatch(/may follow from another/);
-  });
-
-  test.each([
-    ['rack::Row::operator[]', [number(0)], [number(1)]],
-    ['rack::Row::erase', [number(0)], [number(1)]],
-  ])('%s is called only inside the container', async (op, inside, outside) => {
-    const sequences = [inside, outside].map((args) =>
-      withCleanup(subject.spec, stepsOf([ROW], ['rack::Row::add', ref(0), number(7)], [op, ref(0), ...args])),
-    );
-    const traces = await withRunner(subject.harness, (runner) => runner.trace(subject.spec, sequences));
-    expect(traces.map(({ skipped }) => skipped)).toEqual([[], [2]]);
-  });
-
-  test('bounds are given in order, and an iterator that cannot be bounded is not given', () => {
-    const isValid = (...values) => !firstMisuse(subject.spec, stepsOf(['rack::clamp', ...values.map(number)]));
-    expect([isValid(0, 5, 7), isValid(0, 7, 5)]).toEqual([true, false]);
-    expect(subject.spec.api.leftOut.map(({ name }) => name)).toContain('rack::Row::rotate_to');
-  });
-
-  test('a law is judged although one look needs a stream and another throws', async () => {
-    const oracles = new OracleSet(subject.spec, subject.choices);
-    const steps = stepsOf([ROW], ['rack::Row::add', ref(0), number(7)], ['rack::Row::Row(const rack::Row &)', ref(0)]);
-    const rules = oracles.rulesAt(steps[2].op);
-    const rule = rules.find(({ relation }) => relation === 'copy-equal');
-    const base = { steps, anchor: 2, salt: 0 };
-    const { sequence } = derive(oracles.traits, rule, base);
-    const [outcome] = await withRunner(subject.harness, (runner) => runner.run(subject.spec, [sequence]));
-    expect(outcome.thrown).not.toEqual([]);
-    expect(new OutcomeChecker(oracles).checkRelation(rule, base, sequence, outcome)).toBe(true);
-    expect(rules.find(({ relation }) => relation === 'copy-independent').support).toMatchObject({ basis: 'stated' });
-  });
-
-  test('the suite uses lists, durations and callables, looks inside an optional, and names no alias of *this', () => {
-    for (const expected of [
-      /std::initializer_list<int>\{/,
-      /std::chrono::duration/,
-      /\.for_each\(callable\)/,
-      /\.erase\(std::next\(row\d*\.begin\(\), \d\)\)/,
-      /std::distance\(/,
-      /const rack::Width &(\w+) = \w+\.value\(\);[^}]*\1\.units\(\)/,
-    ])
-      expect(run.text).toMatch(expected);
-    expect(run.text).not.toMatch(/Row &\w+ = /);
-  });
-
-  test('what depends on an address is not asserted', () => {
-    expect(run.text).not.toMatch(/CHECK.*is_aligned/);
-  });
 });

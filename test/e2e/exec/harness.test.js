@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { evaluate } from '../../../src/program/evaluate.js';
 import { resultOf } from '../../../src/program/observation.js';
@@ -29,8 +29,13 @@ const ENDINGS = {
 };
 
 describe('an unruly library', () => {
+  let spec;
+  let harness;
+  beforeAll(async () => {
+    ({ spec, harness } = await openSubject({ folder: fixture('unruly'), progress }));
+  });
+
   test('each kind of trouble is named, and costs only its own sequence', async () => {
-    const { spec, harness } = await openSubject({ folder: fixture('unruly'), progress });
     const sequences = Object.keys(ENDINGS).flatMap((name) => [call(name), call('tame', number(9))]);
     const traces = await withRunner(harness, (runner) => runner.trace(spec, sequences));
     expect(traces.map(({ ending }) => ending)).toEqual(Object.values(ENDINGS).flatMap((ending) => [ending, 'clean']));
@@ -48,48 +53,57 @@ describe('an unruly library', () => {
     });
     expect(text).toContain('CHECK_INT(keeps_one_block(), 7);');
   });
-});
 
-test('the harness evaluates any condition as the generator does, with no rebuild', async () => {
-  const { spec, harness } = await openSubject({ folder: fixture('unruly'), progress });
-  await withRunner(harness, (runner) =>
-    fc.assert(
-      fc.asyncProperty(expressions([0]), fc.integer(), async (condition, value) => {
-        const guarded = spec.with({ tame: { ...spec.contracts.tame, requires: [condition] } });
-        const [{ skipped }] = await runner.run(guarded, [call('tame', number(value))]);
-        expect(skipped).toEqual(evaluate(condition, () => value) === 0n ? [0] : []);
-      }),
-      { seed: 1, numRuns: 300 },
-    ),
-  );
-});
-
-test('a thunk that does not compile or link costs only its function', async () => {
-  const header =
-    'int fine(int a);\nint nowhere(void);\nstatic inline int unlinked(void) { return nowhere(); }\n#define broken(a) fine(a) ]\n';
-  const { spec } = await openSubject({
-    folder: folderWith({ 'part.h': header, 'part.c': 'int fine(int a) { return a; }\n' }),
-    progress,
+  test('the harness evaluates any condition as the generator does, with no rebuild', async () => {
+    await withRunner(harness, (runner) =>
+      fc.assert(
+        fc.asyncProperty(expressions([0]), fc.integer(), async (condition, value) => {
+          const guarded = spec.with({ tame: { ...spec.contracts.tame, requires: [condition] } });
+          const [{ skipped }] = await runner.run(guarded, [call('tame', number(value))]);
+          expect(skipped).toEqual(evaluate(condition, () => value) === 0n ? [0] : []);
+        }),
+        { seed: 1, numRuns: 300 },
+      ),
+    );
   });
-  expect(['fine', 'unlinked', 'broken'].map((name) => spec.contracts[name].unusable)).toEqual([
-    undefined,
-    expect.stringContaining('undefined symbol: nowhere'),
-    expect.stringContaining('does not build'),
-  ]);
 });
 
-test('a batch starts from the same heap, whatever its worker ran before', async () => {
-  const source = `#include <stdlib.h>
+describe('a library with calls that do not build', () => {
+  const FILES = {
+    'part.h': `int fine(int a);
+int nowhere(void);
+static inline int unlinked(void) { return nowhere(); }
+#define broken(a) fine(a) ]
+long place(int size);
+int fall(void);
+`,
+    'part.c': `#include <stdlib.h>
+int fine(int a) { return a; }
 long place(int size) { void *volatile block = malloc(size); free(block); return (long)block; }
 int fall(void) { abort(); }
-`;
-  const folder = folderWith({ 'heap.h': 'long place(int size);\nint fall(void);\n', 'heap.c': source });
-  const { spec, harness } = await openSubject({ folder, progress });
-  const probes = [64, 4096, 32_816].map((size) => call('place', number(size)));
-  await withRunner(harness, async (runner) => {
-    const places = async () => (await runner.trace(spec, probes)).map((trace) => resultOf(trace, 0).value);
-    const before = await places();
-    await runner.run(spec, [call('fall'), call('fall')]);
-    expect(await places()).toEqual(before);
+`,
+  };
+  let spec;
+  let harness;
+  beforeAll(async () => {
+    ({ spec, harness } = await openSubject({ folder: folderWith(FILES), progress }));
+  });
+
+  test('a thunk that does not compile or link costs only its function', () => {
+    expect(['fine', 'unlinked', 'broken'].map((name) => spec.contracts[name].unusable)).toEqual([
+      undefined,
+      expect.stringContaining('undefined symbol: nowhere'),
+      expect.stringContaining('does not build'),
+    ]);
+  });
+
+  test('a batch starts from the same heap, whatever its worker ran before', async () => {
+    const probes = [64, 4096, 32_816].map((size) => call('place', number(size)));
+    await withRunner(harness, async (runner) => {
+      const places = async () => (await runner.trace(spec, probes)).map((trace) => resultOf(trace, 0).value);
+      const before = await places();
+      await runner.run(spec, [call('fall'), call('fall')]);
+      expect(await places()).toEqual(before);
+    });
   });
 });
