@@ -1,13 +1,49 @@
-/* Notes the values that the library compares, so that the search can put one in place of the other. */
-#include "harness.h"
+#include "comparisons.h"
 
-enum { MOST_PAIRS = 1024, LONGEST = 32, TABLE = 1 << 13 };
+#include "meters.h"
+#include "report.h"
+
+#include <sanitizer/asan_interface.h>
+#include <string.h>
+
+enum { MOST_PAIRS = 1024, LONGEST = 32, TABLE = 1 << 13, MOST_INPUTS = 1024, MOST_SEARCHES = 20000 };
 
 static uint32_t seen[TABLE], count;
+static uint64_t input_numbers[MOST_INPUTS];
+static struct { const void *start; size_t size; } literals[MOST_INPUTS];
+static size_t number_count, literal_count, searches;
 
 void holdfast_forget_comparisons(void) {
     if (count > 0) memset(seen, 0, sizeof seen);
-    count = 0;
+    count = number_count = literal_count = 0;
+}
+
+void holdfast_begin_comparing(void) { searches = 0; }
+
+void holdfast_note_number(uint64_t value) {
+    if (number_count < MOST_INPUTS) input_numbers[number_count++] = value;
+}
+
+void holdfast_note_bytes(const void *start, size_t size) {
+    if (literal_count < MOST_INPUTS) literals[literal_count].start = start, literals[literal_count++].size = size;
+}
+
+/*
+ * Whether the value is an argument of a step so far, or stands in its bytes in either order. Zeros are everywhere in bytes.
+ * Inlined, it would slow every comparison that the library makes.
+ */
+static __attribute__((noinline)) bool is_input(uint64_t value, size_t width) {
+    uint64_t mask = width >= 8 ? ~0ULL : (1ULL << 8 * width) - 1;
+    size_t size = value > 0xffffffff ? 8 : value > 0xffff ? 4 : value > 0xff ? 2 : 1;
+    uint64_t swapped = __builtin_bswap64(value) >> (64 - 8 * size);
+    if (!holdfast_in_library || searches++ > MOST_SEARCHES) return false;
+    holdfast_in_library = false;
+    bool is_found = false;
+    for (size_t at = 0; at < number_count && !is_found; at++) is_found = (input_numbers[at] & mask) == value;
+    for (size_t at = 0; at < literal_count && !is_found && value != 0; at++)
+        is_found = memmem(literals[at].start, literals[at].size, &value, size) || (size > 1 && memmem(literals[at].start, literals[at].size, &swapped, size));
+    holdfast_in_library = true;
+    return is_found;
 }
 
 /* The payload is the size of the first operand, and then both. The subject is the index of the step. */
@@ -27,7 +63,7 @@ static void note(enum fact kind, const void *a, size_t a_size, const void *b, si
 
 /* A comparison matters if one side came from an input. Others would soon fill the report. */
 static void numbers(uint64_t a, uint64_t b, size_t width) {
-    if (a != b && holdfast_is_input(a, width)) note(F_NUMBERS, &a, width, &b, width);
+    if (a != b && is_input(a, width)) note(F_NUMBERS, &a, width, &b, width);
 }
 
 #define COMPARE(bytes, type)                                                                                  \
@@ -45,7 +81,7 @@ COMPARE(8, uint64_t)
 
 /* `cases` holds their count, their width in bits, and then the values. */
 void __sanitizer_cov_trace_switch(uint64_t value, uint64_t *cases) {
-    if (__builtin_expect(!(holdfast_mode & COMPARE_MODE), 1) || !holdfast_is_input(value, cases[1] / 8)) return;
+    if (__builtin_expect(!(holdfast_mode & COMPARE_MODE), 1) || !is_input(value, cases[1] / 8)) return;
     for (uint64_t at = 0; at < cases[0]; at++) if (cases[2 + at] != value) note(F_NUMBERS, &value, cases[1] / 8, &cases[2 + at], cases[1] / 8);
 }
 

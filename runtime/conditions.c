@@ -1,5 +1,7 @@
-/* Evaluates the expressions of contracts, which come in prefix form. src/exec/harness/encode-expression.ts writes them. */
-#include "harness.h"
+#include "conditions.h"
+
+#include "meters.h"
+#include "sequence.h"
 
 #include <errno.h>
 

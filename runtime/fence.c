@@ -1,9 +1,7 @@
-/*
- * The world that a sequence sees: an empty folder, a clock that stands still, and the same random bytes.
- * It also notices a sequence that would be unsafe outside the sandbox. The sandbox is what contains it.
- * The __wrap_ functions replace the library's calls at link time.
- */
-#include "harness.h"
+#include "fence.h"
+
+#define HOLDFAST_DECLARATIONS_ONLY
+#include "suite/holdfast_data.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,8 +10,6 @@
 #include <linux/seccomp.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdarg.h>
-#include <stddef.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -28,6 +24,7 @@ enum { OUTPUT_BUDGET = 2048, FILE_BUDGET = 16 << 20, FIRST_FREE_DESCRIPTOR = 3, 
 /* All in the job's temporary folder. */
 static char work_folder[512], random_files[2][512];
 static bool used_files;
+static void (*path_listener)(const char *path);
 static int input, output;
 bool holdfast_has_printed;
 
@@ -38,7 +35,7 @@ static const char *checked(const char *path) {
     if (path == NULL) holdfast_end(CRASH); /* The kernel happens to refuse it, but C does not allow it. */
     used_files = true;
     bool is_absolute = !strncmp(path, work_folder, strlen(work_folder)) && path[strlen(work_folder)] == '/';
-    holdfast_path_used(is_absolute ? path + strlen(work_folder) + 1 : path);
+    if (path_listener) path_listener(is_absolute ? path + strlen(work_folder) + 1 : path);
     if (!strcmp(path, "/dev/urandom") || !strcmp(path, "/dev/random")) return random_files[is_disturbed()];
     /* A library may make a name absolute, and open its folder. */
     bool is_inside = path[0] != '/' || is_absolute || !strcmp(path, work_folder);
@@ -122,9 +119,10 @@ ssize_t __wrap_getrandom(void *buffer, size_t size, unsigned flags) {
     return size;
 }
 
-void holdfast_prepare_world(void) {
+void holdfast_prepare_world(void (*on_path)(const char *path)) {
     static char bytes[RANDOM_BYTES], buffer[BUFSIZ];
     const char *temporary = getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp";
+    path_listener = on_path;
     snprintf(work_folder, sizeof work_folder, "%s/work", temporary);
     for (int variant = 0; variant < 2; variant++) {
         snprintf(random_files[variant], sizeof *random_files, "%s/random%d", temporary, variant);
@@ -149,7 +147,6 @@ static void on_exit_called(void) { holdfast_end(EXIT); }
 #define ON(call, action) BPF_JUMP(BPF_JMP | BPF_JEQ, __NR_##call, 0, 1), BPF_STMT(BPF_RET, action)
 #define STOP(call, ending) ON(call, SECCOMP_RET_TRAP | ending)
 
-/* Children inherit the filter, which costs as much as a fork to install. */
 void holdfast_watch_system_calls(void) {
     static bool is_watching;
     static struct sock_filter rules[] = {
@@ -211,9 +208,8 @@ void holdfast_enter_fence(void) {
     holdfast_watch_system_calls();
 }
 
-/* Empties the folder, and says what the sequence left behind. */
 enum ending holdfast_tidy_world(void) {
-    /* Another thread may hold one while it waits. */
+    /* A held lock is misuse only with one thread, since another may hold it while it waits. */
     if (locks != 0 && &__libc_single_threaded && __libc_single_threaded) holdfast_end(MISUSE);
     bool has_files = used_files;
     used_files = false;

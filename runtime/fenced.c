@@ -1,8 +1,8 @@
 /*
  * Linked into a model's unit tests while they are on trial. If HOLDFAST_FENCE is `usual` or `disturbed`, the whole
- * program runs inside fence.c, and prints one line: "fence ENDING STATUS USED_FILES", with an ending of harness.h.
+ * program runs inside fence.c, and prints one line: "fence ENDING STATUS USED_FILES", with an ending of run.h.
  */
-#include "harness.h"
+#include "fence.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -12,21 +12,14 @@
 
 enum { LOG_DESCRIPTOR = 200 };
 
-unsigned holdfast_mode;
-bool holdfast_in_library;
 static int log_file, exit_status;
 static bool used_files;
 
-void holdfast_path_used(const char *path) { (void)path, used_files = true; }
+static void on_path(const char *path) { (void)path, used_files = true; }
 
-void holdfast_end(enum ending ending) {
+static void on_end(enum ending ending) {
     dprintf(log_file, "fence %d %d %d\n", ending, exit_status, used_files);
     _exit(0);
-}
-
-void holdfast_fault(const char *what) {
-    fprintf(stderr, "fence: %s\n", what);
-    _exit(70);
 }
 
 /* Inside the fence a sanitizer could not start the process that names the lines of its report. */
@@ -48,7 +41,8 @@ __attribute__((constructor)) static void on_starting(void) {
     if (!how) return;
     log_file = fcntl(STDOUT_FILENO, F_DUPFD, LOG_DESCRIPTOR);
     holdfast_mode = TRACE | (strcmp(how, "disturbed") ? 0 : DISTURB);
-    holdfast_prepare_world();
+    holdfast_on_end = on_end;
+    holdfast_prepare_world(on_path);
     holdfast_enter_fence();
     on_exit(on_leaving, NULL);
     holdfast_in_library = true;

@@ -1,5 +1,10 @@
-/* Runs one encoded sequence. Each buffer is a heap block of its own, so AddressSanitizer guards both its ends. */
-#include "harness.h"
+#include "interpreter.h"
+
+#include "comparisons.h"
+#include "conditions.h"
+#include "meters.h"
+#include "report.h"
+#include "sequence.h"
 
 #include <errno.h>
 #include <sanitizer/allocator_interface.h>
@@ -7,52 +12,15 @@
 #ifndef LARGEST_BLOCK
 #define LARGEST_BLOCK (1 << 26)
 #endif
-enum { MAX_BLOCKS = 4096, LONGEST_TEXT = 1024, LONGEST_COMPARED = 1 << 16, NONE = 0xff, NO_SLOT = 0xffff };
+enum { LONGEST_TEXT = 1024, LONGEST_COMPARED = 1 << 16, NONE = 0xff, NO_SLOT = 0xffff };
 enum argument { A_VALUE, A_BYTES, A_REPEAT, A_NOISE, A_SPACE, A_POINTERS, A_CELL, A_CALLBACK, A_REF, A_REST };
 
-struct slot holdfast_slots[SLOTS], *holdfast_step;
-holdfast_value holdfast_args[MAX_ARGS];
-const uint8_t *holdfast_code, *holdfast_code_end;
-
-static void *blocks[MAX_BLOCKS];
 static struct slot *pointers[SLOTS];
-static size_t block_count, pointer_count, arg_count;
-static bool runnable, has_checks, has_jumped;
+static size_t pointer_count, arg_count;
+static bool runnable, has_checks;
 
-/* The sequence's own inputs, as they stand in its code. */
-enum { MOST_SEARCHES = 20000 };
-static uint64_t numbers[SLOTS];
-static struct { const void *start; size_t size; } literals[SLOTS];
-static size_t number_count, literal_count, searches;
-
+static bool is_comparing(void) { return holdfast_mode & COMPARE_MODE; }
 static int fill_byte(void) { return holdfast_mode & DISTURB ? 0xa5 : 0; }
-
-static void *block(size_t size, int fill) {
-    if (block_count == MAX_BLOCKS) holdfast_end(EXCESS);
-    return blocks[block_count++] = memset(malloc(size), fill, size);
-}
-
-char *holdfast_keep(const char *text) { return strcpy(block(strlen(text) + 1, 0), text); }
-
-void *holdfast_lend(const char *text) {
-    holdfast_in_library = false;
-    char *copy = holdfast_keep(text);
-    holdfast_in_library = true;
-    return copy;
-}
-
-/* NULL if the call returned. The name is that of JUMP in src/program/observation.ts. */
-const char *holdfast_perform(const struct holdfast_thunk *thunk, holdfast_value *args, holdfast_value *result) {
-    test_may_jump = 1;
-    if (setjmp(test_jump) == 0) return holdfast_catch(thunk, args, result);
-    has_jumped = true;
-    return "longjmp";
-}
-
-static bool is_own(const void *pointer) {
-    for (size_t at = 0; at < block_count; at++) if (blocks[at] == pointer) return true;
-    return false;
-}
 
 static holdfast_value load(const void *cell, enum shape shape, size_t width) {
     holdfast_value value = {0};
@@ -73,10 +41,10 @@ static holdfast_value bytes(enum argument kind, struct slot *slot) {
     uint32_t size = slot->capacity = TAKE_BELOW(uint32_t, LARGEST_BLOCK);
     bool is_terminated = TAKE(uint8_t);
     slot->writable = TAKE(uint8_t);
-    char *buffer = block(size + is_terminated, kind == A_SPACE ? fill_byte() : 0);
+    char *buffer = holdfast_block(size + is_terminated, kind == A_SPACE ? fill_byte() : 0);
     if (kind == A_NOISE) test_fill_noise(buffer, size, TAKE(uint16_t));
     if (kind == A_BYTES) memcpy(buffer, TAKE_BYTES(size), size);
-    if (kind == A_BYTES && literal_count < SLOTS) literals[literal_count].start = holdfast_code - size, literals[literal_count++].size = size;
+    if (kind == A_BYTES && is_comparing()) holdfast_note_bytes(holdfast_code - size, size);
     if (kind == A_REPEAT) {
         const char *pattern = TAKE_TEXT();
         WELL_FORMED(*pattern != '\0' || size == 0);
@@ -92,7 +60,7 @@ static holdfast_value argument(struct slot *slot) {
     switch (kind) {
     case A_VALUE: {
         holdfast_value value = TAKE(holdfast_value);
-        if (number_count < SLOTS) numbers[number_count++] = value.i;
+        if (is_comparing()) holdfast_note_number(value.i);
         return value;
     }
     case A_CALLBACK:
@@ -104,7 +72,7 @@ static holdfast_value argument(struct slot *slot) {
     case A_REF: {
         bool only_heap = TAKE(uint8_t);
         struct slot *source = slot->source = earlier();
-        if (runnable && only_heap && (!__sanitizer_get_ownership(source->value.p) || is_own(source->value.p))) runnable = false;
+        if (runnable && only_heap && (!__sanitizer_get_ownership(source->value.p) || holdfast_is_block(source->value.p))) runnable = false;
         slot->capacity = source->capacity;
         uint16_t to_base = TAKE(uint16_t);
         WELL_FORMED(to_base == NO_SLOT || to_base < holdfast_callback_count);
@@ -113,7 +81,7 @@ static holdfast_value argument(struct slot *slot) {
     }
     case A_POINTERS: {
         size_t count = TAKE(uint16_t);
-        void **items = block(slot->capacity = count * sizeof *items, 0);
+        void **items = holdfast_block(slot->capacity = count * sizeof *items, 0);
         for (size_t at = 0; at < count; at++) items[at] = argument(&inner).p;
         return (holdfast_value){.p = items};
     }
@@ -122,7 +90,7 @@ static holdfast_value argument(struct slot *slot) {
         slot->capacity = slot->width = TAKE_BELOW(uint8_t, sizeof slot->value + 1);
         WELL_FORMED(slot->width > 0);
         slot->value = argument(&inner);
-        slot->cell = memcpy(block(slot->width, 0), &slot->value, slot->width);
+        slot->cell = memcpy(holdfast_block(slot->width, 0), &slot->value, slot->width);
         if (slot->shape == S_FLOAT && slot->width == sizeof(float)) *(float *)slot->cell = (float)slot->value.f;
         return (holdfast_value){.p = slot->cell};
     }
@@ -189,22 +157,7 @@ void holdfast_path_used(const char *path) {
     }
 }
 
-/* Whether the value is an argument of a step so far, or stands in its bytes in either order. Zeros are everywhere in bytes. */
-bool holdfast_is_input(uint64_t value, size_t width) {
-    uint64_t mask = width >= 8 ? ~0ULL : (1ULL << 8 * width) - 1;
-    size_t size = value > 0xffffffff ? 8 : value > 0xffff ? 4 : value > 0xff ? 2 : 1;
-    uint64_t swapped = __builtin_bswap64(value) >> (64 - 8 * size);
-    if (!holdfast_in_library || searches++ > MOST_SEARCHES) return false;
-    holdfast_in_library = false;
-    bool is_found = false;
-    for (size_t at = 0; at < number_count && !is_found; at++) is_found = (numbers[at] & mask) == value;
-    for (size_t at = 0; at < literal_count && !is_found && value != 0; at++)
-        is_found = memmem(literals[at].start, literals[at].size, &value, size) || (size > 1 && memmem(literals[at].start, literals[at].size, &swapped, size));
-    holdfast_in_library = true;
-    return is_found;
-}
-
-static __attribute__((noinline)) void soil_stack(void) {
+static __attribute__((noinline)) void fill_stack(void) {
     char room[1 << 15];
     memset(room, 0x5a, sizeof room);
     __asm__ volatile("" : : "r"(room) : "memory");
@@ -213,8 +166,8 @@ static __attribute__((noinline)) void soil_stack(void) {
 /* Whether it made exactly one call. */
 static bool run_step(uint8_t index, bool is_cleanup) {
     holdfast_step = memset(&holdfast_slots[index * (MAX_ARGS + 1)], 0, (MAX_ARGS + 1) * sizeof *holdfast_slots);
-    runnable = is_cleanup || !has_jumped; /* After a jump, objects are good only for destroying. */
-    searches = 0;
+    runnable = is_cleanup || !holdfast_has_jumped; /* After a jump, objects are good only for destroying. */
+    if (is_comparing()) holdfast_begin_comparing();
     const struct holdfast_thunk *thunk = TAKE_THUNK();
     arg_count = TAKE_BELOW(uint8_t, MAX_ARGS + 1);
     for (size_t at = 0; at < arg_count; at++) holdfast_args[at] = argument(&holdfast_step[1 + at]);
@@ -232,9 +185,9 @@ static bool run_step(uint8_t index, bool is_cleanup) {
         return false;
     }
 
-    if (holdfast_step->shape == S_STRUCT) holdfast_step->value.p = block(thunk->size, 0);
+    if (holdfast_step->shape == S_STRUCT) holdfast_step->value.p = holdfast_block(thunk->size, 0);
     long before = holdfast_blocks;
-    if (holdfast_mode & DISTURB) soil_stack();
+    if (holdfast_mode & DISTURB) fill_stack();
     holdfast_in_library = true;
     const char *thrown;
     for (unsigned round = 1; !(thrown = holdfast_perform(thunk, holdfast_args, &holdfast_step->value)); round++) {
@@ -243,7 +196,7 @@ static bool run_step(uint8_t index, bool is_cleanup) {
     holdfast_in_library = false;
     if (thrown) {
         if (initialised != NONE && holdfast_step[1 + initialised].source) holdfast_step[1 + initialised].source->usable = false;
-        /* No test could say in which round of a loop. */
+        /* A test of a repeated call could not say in which round it throws, so the step counts as skipped. */
         if (limit > 0) holdfast_report->skipped |= 1ULL << index;
         note_freed(index);
         holdfast_fact(F_THROWN, index, thrown, strlen(thrown));
@@ -265,12 +218,10 @@ static bool run_step(uint8_t index, bool is_cleanup) {
     return limit == 0;
 }
 
-void holdfast_interpret(const uint8_t *sequence, size_t size) {
-    holdfast_code = sequence;
-    holdfast_code_end = sequence + size;
-    block_count = pointer_count = number_count = literal_count = 0;
+void holdfast_interpret(const uint8_t *code, size_t size) {
+    holdfast_begin_sequence(code, size);
     holdfast_forget_comparisons();
-    has_jumped = false;
+    pointer_count = 0;
     errno = 0;
     uint8_t body = TAKE(uint8_t), total = TAKE(uint8_t);
     has_checks = TAKE(uint8_t);
@@ -282,9 +233,5 @@ void holdfast_interpret(const uint8_t *sequence, size_t size) {
         holdfast_judge(F_CHECKS, index, holdfast_step->has_run);
         if (index + 1 == body && (holdfast_mode & TRACE)) observe_buffers(body);
     }
-    test_reset();
-    for (size_t at = 0; at < block_count; at++) {
-        if (!__sanitizer_get_ownership(blocks[at])) holdfast_end(MISUSE);
-        free(blocks[at]);
-    }
+    holdfast_finish_sequence();
 }

@@ -1,7 +1,9 @@
-/* Counts the edges that a sequence executes and the memory that it takes. */
-#include "harness.h"
+#include "meters.h"
+
+#include "report.h"
 
 #include <sanitizer/allocator_interface.h>
+#include <string.h>
 
 enum { MAX_EDGES = 1 << 22, EDGE_BUDGET = 3000000, MEMORY_BUDGET = 128 << 20, BYTES_PER_EDGE = 64 };
 /* Above this size, calloc counts on fresh pages being zero. */
@@ -12,7 +14,7 @@ static uint32_t edges = 1;
 static uint32_t hits[MAX_EDGES], touched[MAX_EDGES];
 static uint32_t touched_count, executed;
 static size_t allocated;
-bool holdfast_in_library, holdfast_is_observing;
+bool holdfast_is_observing;
 long holdfast_blocks;
 
 void __sanitizer_cov_trace_pc_guard_init(uint32_t *start, uint32_t *stop) {
@@ -69,7 +71,6 @@ bool holdfast_is_novel(const uint8_t *known) {
     return false;
 }
 
-/* `known` has a bit for each bucket of each edge that a clean run has reached. */
 void holdfast_read_meters(uint8_t *known) {
     bool counts = holdfast_report->ending == CLEAN && !(holdfast_mode & TRACE);
     holdfast_report->cost = executed + allocated / BYTES_PER_EDGE;

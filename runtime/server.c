@@ -2,19 +2,23 @@
  * Reads batches of sequences, and runs them in a forked child. A crash costs one sequence and one more fork.
  * Once it serves, the parent must not allocate: a child's heap would then depend on what its worker ran before.
  */
-#include "harness.h"
+#include "fence.h"
+#include "interpreter.h"
+#include "meters.h"
+#include "report.h"
 
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { REQUEST_ROOM = 64 << 20, REPLY_ROOM = 256 << 20, REPORT_ROOM = 4 << 20 };
+enum { REQUEST_ROOM = 64 << 20, REPLY_ROOM = 256 << 20 };
 /* The count of executed edges decides hangs. These catch a child that is blocked, or loops outside the library. */
-enum { LOOK_EVERY_MS = 10, BLOCKED_LOOKS_ALONE = 2, BLOCKED_LOOKS = 20, BUSY_LOOKS = 300 };
-enum { OWN_FAULT = 70 };
+enum { POLL_EVERY_MS = 10, BLOCKED_POLLS_ALONE = 2, BLOCKED_POLLS = 20, BUSY_POLLS = 300 };
 
 static struct {
     volatile uint32_t finished;
@@ -25,8 +29,6 @@ static struct {
 
 static uint8_t *known;
 static uint8_t *request;
-struct report *holdfast_report;
-unsigned holdfast_mode;
 
 const char *__asan_default_options(void) {
     return "detect_leaks=0:symbolize=0:malloc_context_size=0:quarantine_size_mb=2:max_allocation_size_mb=32:"
@@ -38,29 +40,17 @@ const char *__asan_default_options(void) {
 void __asan_on_error(void) { holdfast_end(CRASH); }
 void __ubsan_on_report(void) { holdfast_end(CRASH); }
 
-void holdfast_end(enum ending ending) {
+static void report_ending(enum ending ending) {
     static bool has_ended;
-    if (!holdfast_report || has_ended) _exit(1);
+    if (!holdfast_report || has_ended) return;
     has_ended = true;
     holdfast_report->ending = ending;
     if (holdfast_mode & TRACE) holdfast_read_meters(known);
-    _exit(1);
 }
 
-void holdfast_fault(const char *what) {
-    if (shared) strncpy(shared->fault, what, sizeof shared->fault - 1);
-    fprintf(stderr, "harness: %s\n", what);
-    _exit(OWN_FAULT);
-}
-
-void holdfast_fact(enum fact kind, unsigned subject, const void *payload, size_t size) {
-    struct __attribute__((packed)) { uint8_t kind; uint16_t subject; uint32_t size; } head = {kind, subject, size};
-    if ((holdfast_mode & SILENT) || (!(holdfast_mode & TRACE) && kind < F_PROMISES)) return;
-    if (holdfast_report->size + sizeof head + size > REPORT_ROOM) holdfast_end(EXCESS);
-    uint8_t *end = (uint8_t *)holdfast_report + holdfast_report->size;
-    memcpy(end, &head, sizeof head);
-    if (size > 0) memcpy(end + sizeof head, payload, size);
-    holdfast_report->size += sizeof head + size;
+/* A child's standard error is closed to Holdfast, so the parent repeats its fault. */
+static void share_fault(const char *what) {
+    if (what != shared->fault) strncpy(shared->fault, what, sizeof shared->fault - 1);
 }
 
 static uint32_t word(const uint8_t *at) {
@@ -92,7 +82,7 @@ static enum ending run_once(const uint8_t *code) {
 
 static void run(const uint8_t *code) {
     enum ending ending = run_once(code);
-    /* Something new may have come with an allocation that is made only once in a process. */
+    /* New edges count only in a clean run, and the leak may be an allocation that is made once in a process. So try again. */
     if (ending == LEAK && !(holdfast_mode & (ALONE | TRACE)) && holdfast_is_novel(known)) ending = run_once(code);
     holdfast_report->ending = ending;
     holdfast_read_meters(known);
@@ -126,8 +116,8 @@ static _Noreturn void child(uint32_t count) {
     _exit(0);
 }
 
-/* How many looks in a row must find it so before it counts as blocked. None if it is awake. Nothing will wake a lone thread. */
-static int patience_with(pid_t pid) {
+/* How many polls in a row must find the child asleep before it counts as blocked, or 0 if it is awake. Nothing wakes a lone thread. */
+static int polls_to_block(pid_t pid) {
     char path[32], status[512] = "", state = 'R';
     int threads = 0;
     snprintf(path, sizeof path, "/proc/%d/stat", pid);
@@ -135,21 +125,21 @@ static int patience_with(pid_t pid) {
     const char *fields = read(file, status, sizeof status - 1) > 0 ? strrchr(status, ')') : NULL;
     close(file);
     if (fields) sscanf(fields, ") %c %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %d", &state, &threads);
-    return state != 'S' && state != 'T' ? 0 : threads == 1 ? BLOCKED_LOOKS_ALONE : BLOCKED_LOOKS;
+    return state != 'S' && state != 'T' ? 0 : threads == 1 ? BLOCKED_POLLS_ALONE : BLOCKED_POLLS;
 }
 
 /* Returns whether the child had to be killed. */
 static bool wait_for(pid_t pid, const sigset_t *child_signal) {
-    const struct timespec interval = {0, LOOK_EVERY_MS * 1000000L};
+    const struct timespec interval = {0, POLL_EVERY_MS * 1000000L};
     uint32_t seen = shared->finished;
     int blocked = 0, busy = 0;
     while (waitpid(pid, NULL, WNOHANG) == 0) {
         if (sigtimedwait(child_signal, NULL, &interval) >= 0) continue;
         if (shared->finished != seen) blocked = busy = 0;
         seen = shared->finished;
-        int patience = patience_with(pid);
-        blocked = patience > 0 ? blocked + 1 : 0;
-        if ((patience == 0 || blocked < patience) && ++busy < BUSY_LOOKS) continue;
+        int needed = polls_to_block(pid);
+        blocked = needed > 0 ? blocked + 1 : 0;
+        if ((needed == 0 || blocked < needed) && ++busy < BUSY_POLLS) continue;
         syscall(SYS_kill, pid, SIGKILL, SERVERS_OWN);
         waitpid(pid, NULL, 0);
         return true;
@@ -197,7 +187,9 @@ int main(void) {
     shared = map(sizeof *shared + REPLY_ROOM, MAP_SHARED);
     known = map(edges, MAP_SHARED);
     request = map(REQUEST_ROOM, MAP_PRIVATE);
-    holdfast_prepare_world();
+    holdfast_on_end = report_ending;
+    holdfast_on_fault = share_fault;
+    holdfast_prepare_world(holdfast_path_used);
     holdfast_watch_system_calls();
     sigset_t child_signal;
     sigemptyset(&child_signal);

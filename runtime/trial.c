@@ -2,13 +2,13 @@
  * Runs one program from a model, and logs to standard output what it did, a line for each event:
  *   c SITE            a call of the library returned          r SITE CLASS WHOLE REAL HEX   its result
  *   a N HOLDS         an assertion was judged                 v N CLASS WHOLE REAL HEX      the value that it is about
- *   l LINE IN_HELPER  the program gave up                     e ENDING                      it ended, as in harness.h
+ *   l LINE IN_HELPER  the program gave up                     e ENDING                      it ended, as in run.h
  *   k WAY             a varied case begins                    x 0 1                         a literal was varied
  * The argument says how: `plain` with the sanitizers' reports, `fenced`, `disturbed`, or `varied`.
  */
-#define _GNU_SOURCE
+#include "fence.h"
+
 #include "suite/holdfast_data.h"
-#include "harness.h"
 
 #include <fcntl.h>
 #include <sys/wait.h>
@@ -20,12 +20,8 @@ enum { LOG_DESCRIPTOR = 200, MOST_LINES = 20000, LONGEST_TEXT = 200, CASES = 4, 
 /* Each way is tried twice: with an assertion's own literals left alone, and varied like the others. */
 enum way { SHIFT, SCALE, SCATTER, LETTERS, LENGTHS, WAYS };
 
-unsigned holdfast_mode;
-bool holdfast_in_library;
 static int log_file, lines, way = -1, variant;
 static bool varies_claims;
-
-void holdfast_path_used(const char *path) { (void)path; }
 
 static void say(const char *line) {
     if (write(log_file, line, strlen(line)) < 0) _exit(1);
@@ -46,7 +42,7 @@ void holdfast_log_value(char what, int subject, int type_class, long whole, doub
     say(line);
 }
 
-void holdfast_end(enum ending ending) {
+static void on_end(enum ending ending) {
     holdfast_log('e', ending, 0);
     _exit(0);
 }
@@ -56,11 +52,6 @@ void __asan_on_error(void) {
     if (holdfast_in_library) holdfast_end(CRASH);
 }
 void __ubsan_on_report(void) { __asan_on_error(); }
-
-void holdfast_fault(const char *what) {
-    fprintf(stderr, "trial: %s\n", what);
-    _exit(70);
-}
 
 void holdfast_leave(const char *file, int line) {
     holdfast_log('l', line, !strcmp(file, "prelude.c"));
@@ -110,7 +101,8 @@ int main(int count, char **arguments) {
     const char *how = count > 1 ? arguments[1] : "";
     log_file = fcntl(STDOUT_FILENO, F_DUPFD, LOG_DESCRIPTOR);
     holdfast_mode = TRACE | (strcmp(how, "disturbed") ? 0 : DISTURB);
-    holdfast_prepare_world();
+    holdfast_on_end = on_end;
+    holdfast_prepare_world(NULL);
     for (int at = 0; !strcmp(how, "varied") && at < 2 * WAYS * CASES; at++) {
         way = at / CASES / 2, varies_claims = at / CASES % 2, variant = at % CASES;
         holdfast_log('k', at / CASES, 0);

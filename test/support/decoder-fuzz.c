@@ -4,6 +4,7 @@
  */
 #define LARGEST_BLOCK (1 << 12) /* Filling larger ones would take all the time. */
 #include "interpreter.c"
+#include "sequence.c"
 
 #include <signal.h>
 
@@ -30,6 +31,9 @@ void holdfast_fact(enum fact kind, unsigned subject, const void *payload, size_t
 }
 void holdfast_count_result(unsigned thunk, long long result) {}
 void holdfast_forget_comparisons(void) {}
+void holdfast_begin_comparing(void) {}
+void holdfast_note_number(uint64_t value) {}
+void holdfast_note_bytes(const void *start, size_t size) {}
 void holdfast_end(enum ending ending) { siglongjmp(ended, 1); }
 void holdfast_fault(const char *what) { siglongjmp(ended, 1); }
 static void on_segv(int number) { siglongjmp(ended, 1); }

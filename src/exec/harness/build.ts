@@ -31,7 +31,10 @@ export interface Harness {
   readonly rebound?: { readonly constants: ReadonlyMap<string, number>; readonly strings: ReadonlyMap<string, string> };
 }
 
-const SOURCES = ['server.c', 'interpreter.c', 'conditions.c', 'meters.c', 'comparisons.c', 'fence.c'];
+const SOURCES = [
+  ...['server.c', 'interpreter.c', 'conditions.c', 'sequence.c', 'comparisons.c'],
+  ...['meters.c', 'report.c', 'fence.c', 'run.c'],
+];
 
 /** The lines that a failed compile or link names, each with the error before it. */
 function blame(output: string, pieces: readonly ThunkLine[]): Map<string, string> {

@@ -26,7 +26,7 @@ export class FencedBuilder {
   /** Copies the runtime's objects to the builder's folder. */
   private async placeObjects(): Promise<string[]> {
     const { machine, folder } = this.builder.site;
-    const sources = [this.driver, 'fence.c', 'suite/holdfast_data.h'];
+    const sources = [this.driver, 'fence.c', 'run.c', 'suite/holdfast_data.h'];
     const paths = await runtimeObjects(machine, sources, "The trial's runtime");
     await Promise.all(paths.map((path) => cp(path, join(folder, basename(path)))));
     // The fence needs these helpers, which a plain program has already and one of a framework may lack.

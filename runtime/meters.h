@@ -1,0 +1,21 @@
+/* Counts the edges that a sequence executes and the memory that it takes. */
+#ifndef HOLDFAST_METERS_H
+#define HOLDFAST_METERS_H
+
+#include "run.h"
+
+extern uint32_t holdfast_chosen_mutant;
+/* Set during an observer call, whose edges are not the sequence's. */
+extern bool holdfast_is_observing;
+/* How many more blocks the library has allocated than freed. */
+extern long holdfast_blocks;
+
+size_t holdfast_edge_count(void);
+void holdfast_count_result(unsigned thunk, long long result);
+void holdfast_reset_meters(void);
+/* `known` has a bit for each bucket of each edge that a clean run has reached. */
+bool holdfast_is_novel(const uint8_t *known);
+/* Writes the counts to the report, and adds those of a clean run to `known`. */
+void holdfast_read_meters(uint8_t *known);
+
+#endif
