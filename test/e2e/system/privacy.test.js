@@ -1,14 +1,14 @@
 import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
-import { describe, expect, test } from 'vitest';
-import { packageFile } from '../../../dist/system/files.js';
-import { Repository } from '../../../dist/system/git.js';
-import { openMachine } from '../../../dist/system/machine.js';
-import { usesOf } from '../../../dist/system/watch.js';
-import { runConfined } from '../../../dist/system/sandbox.js';
-import { askReader } from '../../../dist/source/ask-reader.js';
-import { usedPart } from '../../../dist/build/used-part.js';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { packageFile } from '../../../src/system/files.js';
+import { Repository } from '../../../src/system/git.js';
+import { openMachine } from '../../../src/system/machine.js';
+import { usesOf } from '../../../src/system/watch.js';
+import { runConfined } from '../../../src/system/sandbox.js';
+import { askReader } from '../../../src/source/ask-reader.js';
+import { usedPart } from '../../../src/build/used-part.js';
 import { contentsOf, folderWith, holdfast } from '../../support/projects.js';
 import { repositoryWith } from '../../support/repositories.js';
 
@@ -24,6 +24,20 @@ test("a cache with open modes is closed, and the rest of its folder stays the us
   expect(open).toEqual(['.', 'notes']);
   await holdfast(['cache', '--clear', '--answers'], { env: { HOLDFAST_CACHE: cache } });
   expect(contentsOf(cache)).toEqual(own);
+});
+
+const top = folderWith();
+const at = (path) => {
+  mkdirSync(dirname(join(top, path)), { recursive: true });
+  return join(top, path);
+};
+beforeAll(() => {
+  cpSync(process.execPath, at('versions/20/bin/node'));
+  symlinkSync('versions/20', at('current'));
+  for (const part of ['dist', 'runtime', 'package.json'])
+    cpSync(packageFile(part), at(`holdfast/${part}`), { recursive: true });
+  symlinkSync(packageFile('node_modules'), at('holdfast/node_modules'));
+  symlinkSync('../holdfast/dist/cli/main.js', at('bin/holdfast'));
 });
 
 describe.each(['bubblewrap', 'landlock'])('under %s', (sandbox) => {
@@ -42,17 +56,6 @@ describe.each(['bubblewrap', 'landlock'])('under %s', (sandbox) => {
   });
 
   test('a header that includes such a file is left out, also with Node and Holdfast behind links', async () => {
-    const top = folderWith();
-    const at = (path) => {
-      mkdirSync(dirname(join(top, path)), { recursive: true });
-      return join(top, path);
-    };
-    cpSync(process.execPath, at('versions/20/bin/node'));
-    symlinkSync('versions/20', at('current'));
-    for (const part of ['dist', 'runtime', 'package.json'])
-      cpSync(packageFile(part), at(`holdfast/${part}`), { recursive: true });
-    symlinkSync(packageFile('node_modules'), at('holdfast/node_modules'));
-    symlinkSync('../holdfast/dist/cli/main.js', at('bin/holdfast'));
     const library = folderWith({
       'half.c': `${SOURCE}int vault_key(void) { return 1; }\n`,
       'half.h': `int half(int value); /* ${sandbox} */\n`,

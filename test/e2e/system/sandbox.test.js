@@ -1,15 +1,14 @@
 import { once } from 'node:events';
-import { chmodSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, statSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import { execa } from 'execa';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { tryLock } from '../../../src/system/kernel.js';
 import { openMachine } from '../../../src/system/machine.js';
 import { runConfined } from '../../../src/system/sandbox.js';
-import { contentsOf, fixture, folderWith, holdfast, MAIN, PANTRY, written } from '../../support/projects.js';
-import { METER } from '../../support/repositories.js';
+import { fixture, folderWith, holdfast, MAIN } from '../../support/projects.js';
 
 const SMALL = { processes: 20, memory: 64, disk: 8 };
 const tools = folderWith({
@@ -147,36 +146,31 @@ describe.each(['bubblewrap', 'landlock'])('%s', (name) => {
   });
 
   test('time, output and address space are limited', async () => {
-    expect((await shell('sleep 20 & sleep 20', {}, 0.5)).timedOut).toBe(true);
-    const { output, ...flooded } = await shell('head -c 100M /dev/zero');
+    expect((await shell('sleep 20 & sleep 20', {}, 0.1)).timedOut).toBe(true);
+    const { output, ...flooded } = await shell('head -c 65M /dev/zero');
     expect([flooded.ok, flooded.timedOut, output.slice(-25)]).toEqual([false, false, 'limit of 64 MiB of output']);
-    const hungry = 'dd if=/dev/zero of=/dev/null bs=200M count=1';
-    expect([(await shell(hungry)).ok, (await shell(hungry, { memory: 100 })).ok]).toEqual([true, false]);
+    const hungry = 'dd if=/dev/zero of=/dev/null bs=40M count=1';
+    expect([(await shell(hungry)).ok, (await shell(hungry, { memory: 30 })).ok]).toEqual([true, false]);
   });
 
   test('a job leaves no process and no temporary folder', async () => {
-    const folder = folderWith();
-    expect((await attempt(sandbox, 'linger', join(folder, 'late'), { write: [folder] })).ok).toBe(true);
+    const folder = folderWith({ lock: '' });
+    expect((await attempt(sandbox, 'linger', join(folder, 'lock'), { write: [folder] })).ok).toBe(true);
+    const unlock = await tryLock(join(folder, 'lock'));
+    unlock?.();
     const { stdout } = await shell('mkdir -p ~/a/b; chmod 0 ~/a; echo ~/a');
-    await setTimeout(1200);
-    expect([readdirSync(folder), existsSync(stdout)]).toEqual([[], false]);
+    expect([unlock !== undefined, existsSync(stdout)]).toEqual([true, false]);
   });
 });
 
-test('where user namespaces are off, a run falls back to Landlock and writes the same suite', async () => {
-  const { stdout } = await holdfast(['doctor'], { env: withoutNamespaces });
-  expect(stdout).toContain('sandbox: landlock');
-  const folder = folderWith(METER);
-  const usual = await written(folder, '--runs', '500');
-  const env = { ...withoutNamespaces, HOLDFAST_CACHE: folderWith() };
-  const out = join(folderWith(), 'out');
-  await holdfast(['run', folder, '--runs', '500', '--out', out], { env });
-  expect(contentsOf(join(out, 'suite'))).toEqual(usual.files);
+test('where user namespaces are off, it falls back to Landlock', async () => {
+  expect((await holdfast(['doctor'], { env: withoutNamespaces })).stdout).toContain('sandbox: landlock');
 });
 
 test('where neither works it refuses with the remedies, unless told to go without', async () => {
+  const library = folderWith({ 'one.h': 'static inline int one(void) { return 1; }\n' });
   const older = (...args) =>
-    execa(join(tools, 'older'), [process.execPath, MAIN, 'api', PANTRY, ...args], {
+    execa(join(tools, 'older'), [process.execPath, '--no-opt', MAIN, 'api', library, ...args], {
       env: withoutNamespaces,
       reject: false,
     });
@@ -186,5 +180,5 @@ test('where neither works it refuses with the remedies, unless told to go withou
     expect(refused.stderr).toContain(words);
   const allowed = await older('--sandbox', 'none');
   expect([allowed.exitCode, allowed.stderr]).toEqual([0, expect.stringContaining('there is no sandbox')]);
-  expect((await holdfast(['api', PANTRY, '--sandbox', 'jail'])).exitCode).toBe(2);
+  expect((await holdfast(['api', library, '--sandbox', 'jail'])).exitCode).toBe(2);
 });

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -66,8 +67,9 @@ int intruder_fill(const char *folder) { return fill(folder, 0); }
 int intruder_fill_unseen(const char *folder) { return fill(folder, 1); }
 
 int intruder_linger(const char *path) {
+    if (flock(open(path, O_RDONLY), LOCK_EX)) return 0;
     if (fork() > 0) return usleep(50000) == 0;
     setsid();
-    sleep(1);
-    _exit(intruder_write(path));
+    for (int stream = 0; stream < 3; stream++) close(stream);
+    _exit(sleep(10));
 }

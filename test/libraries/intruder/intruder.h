@@ -16,7 +16,7 @@ int intruder_multiply(const char *unused);
 int intruder_gorge(const char *unused);
 int intruder_fill(const char *folder);
 int intruder_fill_unseen(const char *folder);
-/* Leaves a process in a session of its own, which makes the file a second later. */
+/* Leaves a process in a session of its own, which holds a lock on the file for as long as it lives. */
 int intruder_linger(const char *path);
 
 #endif

@@ -1,4 +1,5 @@
 // The readers of docs, on text that is made of their tokens in any order.
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { paragraphsOf } from '../../../src/contracts/docs/markup.js';
 import { quotesIn } from '../../../src/contracts/docs/quotes.js';
@@ -28,4 +29,35 @@ test('the readers of docs give lines of the text', () => {
     ];
     expect(found.filter(({ line }) => !(line >= 1 && line <= text.split('\n').length))).toEqual([]);
   });
+});
+
+test('any text is cut into sentences that lie within it', () => {
+  const pieces = [
+    '@param ',
+    '@return',
+    '\n',
+    '\n\n',
+    '. ',
+    '```',
+    '.TP\n',
+    '# ',
+    '| ',
+    '`',
+    'word',
+    ' ',
+    '---\n',
+    '\\f',
+    ':',
+  ];
+  const texts = fc.array(fc.constantFrom(...pieces), { maxLength: 40 }).map((parts) => parts.join(''));
+  fc.assert(
+    fc.property(texts, fc.constantFrom('a.md', 'a.rst', 'a.3'), (text, file) => {
+      for (const { lines, line } of paragraphsOf(file, text))
+        for (const quote of quotesIn(lines.join('\n'), { file, line }, 'own')) {
+          expect(quote.line).toBeLessThanOrEqual(text.split('\n').length);
+          expect(quote.text).toMatch(/^[^\n]+$/);
+        }
+    }),
+    { seed: 1 },
+  );
 });

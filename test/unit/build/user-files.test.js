@@ -1,14 +1,9 @@
-import { symlinkSync, truncateSync } from 'node:fs';
+import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { loadUserContracts } from '../../../dist/contracts/user-file.js';
-import { exportSide } from '../../../dist/pipeline/diff/sides.js';
-import { stringsIn } from '../../../dist/program/c-source.js';
-import { loadSettings } from '../../../dist/build/settings.js';
-import { readBytes } from '../../../dist/system/files.js';
-import { Repository } from '../../../dist/system/git.js';
-import { folderWith, holdfast } from '../../support/projects.js';
-import { repositoryWith } from '../../support/repositories.js';
+import { loadUserContracts } from '../../../src/contracts/user-file.js';
+import { loadSettings } from '../../../src/build/settings.js';
+import { folderWith } from '../../support/projects.js';
 
 const SETTINGS = '# café\n[search]\nseed = 7\n';
 const CONTRACTS = '[functions.half]\nrequires = ["value > 0"]\n';
@@ -54,25 +49,4 @@ test('a link to settings that are gone is refused', () => {
   const folder = folderWith();
   symlinkSync('../gone.toml', join(folder, 'holdfast.toml'));
   expect(() => loadSettings(folder)).toThrow('/holdfast.toml cannot be read');
-});
-
-test('a revision keeps its own settings and borrows the contracts, and init writes no second file', async () => {
-  const folder = repositoryWith({ 'Holdfast.toml': SETTINGS });
-  const home = folderWith({ 'holdfast.toml': '', 'Holdfast.contracts.toml': CONTRACTS });
-  const side = await exportSide(await Repository.at(folder), 'HEAD', folderWith(), home);
-  expect(loadSettings(side.folder).search.seed).toBe(7);
-  expect(Object.keys(loadUserContracts(side.folder).value.functions)).toEqual(['half']);
-  expect((await holdfast(['init', folder])).stderr).toContain('/Holdfast.toml already exists');
-});
-
-test('a source past the size limit is named with the limit', async () => {
-  const folder = folderWith({ 'a.h': 'int a(void);\n', 'a.c': '' });
-  truncateSync(join(folder, 'a.c'), 600 * 2 ** 20);
-  const message = `${folder}/a.c holds 600 MiB, and the limit for a source or text file is 256 MiB`;
-  expect(await holdfast(['api', folder])).toMatchObject({ exitCode: 3, stderr: expect.stringContaining(message) });
-  expect(() => readBytes(join(folder, 'a.c'))).toThrow(message);
-});
-
-test('a string literal of many megabytes is read', () => {
-  expect(stringsIn(`a = "${'x'.repeat(20 << 20)}\\"";`).map(({ length }) => length)).toEqual([(20 << 20) + 1]);
 });

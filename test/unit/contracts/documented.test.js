@@ -1,10 +1,13 @@
-import fc from 'fast-check';
+import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { paragraphsOf } from '../../../src/contracts/docs/markup.js';
-import { quotesIn } from '../../../src/contracts/docs/quotes.js';
-import { openSubject } from '../../../src/pipeline/stages/analyze.js';
+import { withDocumentation } from '../../../src/contracts/docs/documented.js';
+import { readManual } from '../../../src/contracts/docs/manual.js';
+import { guessContracts } from '../../../src/contracts/guess.js';
+import { readUsage } from '../../../src/contracts/usage.js';
+import { CHAR, DOUBLE, INT, PLAIN, pointerTo } from '../../../src/program/c-types.js';
 import { printClaim, printExpression } from '../../../src/program/expression.js';
-import { folderWith, progress } from '../../support/projects.js';
+import { Comments } from '../../../src/source/api/comments.js';
+import { folderWith } from '../../support/projects.js';
 
 const INDEXED = 'int NAME(const box *box, int index)';
 /** A comment, its declaration, and the promises and limits that it amounts to. */
@@ -77,7 +80,6 @@ const FILES = {
       ([comment, declaration]) => `${comment && `/**\n * ${comment.replaceAll('\n', '\n * ')}\n */\n`}${declaration};`,
     ),
   ].join('\n\n'),
-  'box.c': `#include "box.h"\n${ALL.map(([, declaration]) => `${declaration} { return 0; }`).join('\n')}`,
   'README.md':
     '# Box\n\n### `int box_md(const box *box, int index)`\n\nLooks. Returns `-2` if `index` is negative.\n\n## More\n\n- `box_item(box, index)` returns -5 if `index` is 0.\n',
   'docs/api.rst':
@@ -85,10 +87,52 @@ const FILES = {
   'man/box.3': '.TH BOX 3\n.SH FUNCTIONS\n.TP\n.BR box_man ()\nReturns \\-4 if\n.I index\nis below 2.\n',
 };
 
+const TYPES = {
+  int: INT,
+  char: CHAR,
+  float: { ...DOUBLE, spelling: 'float', bytes: 4 },
+  box: { ...PLAIN, kind: 'record', name: 'box', spelling: 'box' },
+  box_status: { ...INT, spelling: 'box_status', typedefs: ['box_status'], group: 'box_status' },
+};
+
+/** The name and type in a declarator such as `const box *box`. */
+function declarator(text) {
+  const [, isConst, type, isPointer, name] = /(const )?(\w+) (\*)?(\w+)/.exec(text);
+  return { name, type: isPointer ? pointerTo(TYPES[type], isConst !== undefined) : TYPES[type] };
+}
+
+/** What the reader would give for box.h. */
+function apiOf(header) {
+  const place = { file: 'box.h', line: 1 };
+  const functions = ALL.map(([, declaration]) => {
+    const [head, ...params] = declaration.split(/[(,]/).filter((part) => part !== 'void)');
+    const { name, type: result } = declarator(head);
+    const start = header.indexOf(declaration);
+    return { name, result, params: params.map(declarator), start, end: start + declaration.length };
+  });
+  const docs = new Comments(header).ofFunctions(functions);
+  const statuses = ['BOX_OK', 'BOX_EMPTY', 'BOX_FULL'].map((name, value) => ({ name, value }));
+  return {
+    ...{ language: 'c', declared: [], leftOut: [], strings: [], typedefs: [], identifiers: [] },
+    functions: functions.map((each, at) => ({
+      ...{ ...each, ...place, form: 'function' },
+      doc: docs[at] && { ...docs[at], file: 'box.h' },
+    })),
+    records: [{ ...place, name: 'box', spelling: 'box', doc: '' }],
+    constants: [
+      { ...place, name: 'box_status', form: 'enum', doc: '', members: statuses },
+      { ...place, name: 'BOX_MOST', form: 'macros', doc: '', members: [{ name: 'BOX_MOST', value: 40 }] },
+    ],
+  };
+}
+
 describe('contracts from documentation', () => {
   let spec;
-  beforeAll(async () => {
-    ({ spec } = await openSubject({ folder: folderWith(FILES), progress }));
+  beforeAll(() => {
+    const [root, api] = [folderWith(FILES), apiOf(FILES['box.h'])];
+    const library = { root, files: Object.keys(FILES), headers: [{ file: join(root, 'box.h') }], units: [] };
+    const usage = readUsage(api, library);
+    spec = withDocumentation(guessContracts(api, usage, new Map()), usage, readManual(api, library));
   });
   const promises = (name) => spec.get(name).contract.ensures.filter(({ topic }) => topic !== 'const');
   const read = (name) => {
@@ -137,35 +181,4 @@ describe('contracts from documentation', () => {
     expect(ensures.map(({ basis }) => basis)).toContain('text is declared const');
     expect([acceptsNull, nullable]).toEqual([[0], [0]]);
   });
-});
-
-test('any text is cut into sentences that lie within it', () => {
-  const pieces = [
-    '@param ',
-    '@return',
-    '\n',
-    '\n\n',
-    '. ',
-    '```',
-    '.TP\n',
-    '# ',
-    '| ',
-    '`',
-    'word',
-    ' ',
-    '---\n',
-    '\\f',
-    ':',
-  ];
-  const texts = fc.array(fc.constantFrom(...pieces), { maxLength: 40 }).map((parts) => parts.join(''));
-  fc.assert(
-    fc.property(texts, fc.constantFrom('a.md', 'a.rst', 'a.3'), (text, file) => {
-      for (const { lines, line } of paragraphsOf(file, text))
-        for (const quote of quotesIn(lines.join('\n'), { file, line }, 'own')) {
-          expect(quote.line).toBeLessThanOrEqual(text.split('\n').length);
-          expect(quote.text).toMatch(/^[^\n]+$/);
-        }
-    }),
-    { seed: 1 },
-  );
 });

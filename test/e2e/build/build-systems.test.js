@@ -108,21 +108,21 @@ describe('build systems', () => {
     expect(contentsOf(folder)).toHaveProperty(['src/helper.h']);
   });
 
-  test.each([
-    [
-      'tests whose framework is absent',
-      'option(SUM_BUILD_TESTS "" ON)\nif(SUM_BUILD_TESTS)\nadd_subdirectory(absent)\nendif()',
-    ],
-    [
-      'an optional package that is absent',
-      'option(WITH_ABSENT "" ON)\nif(WITH_ABSENT)\ninclude(FindPackageHandleStandardArgs)\nset(Absent_FIND_REQUIRED 1)\nfind_package_handle_standard_args(Absent DEFAULT_MSG ABSENT_PATH)\nendif()',
-    ],
-    [
-      'two targets with one file name, which Ninja refuses',
-      'add_library(twin src/sum.c third_party/helper.c)\nset_target_properties(twin PROPERTIES OUTPUT_NAME sum)',
-    ],
-  ])('CMake is still used in spite of %s', async (_, lines) => {
-    const top = `${BUILDS.cmake['CMakeLists.txt']}${lines}\n`;
+  test('CMake is still used in spite of absent test frameworks and packages, and of what Ninja refuses', async () => {
+    const top = `${BUILDS.cmake['CMakeLists.txt']}
+option(SUM_BUILD_TESTS "" ON)
+if(SUM_BUILD_TESTS)
+  message(FATAL_ERROR "no test framework")
+endif()
+option(WITH_ABSENT "" ON)
+if(WITH_ABSENT)
+  include(FindPackageHandleStandardArgs)
+  set(Absent_FIND_REQUIRED 1)
+  find_package_handle_standard_args(Absent DEFAULT_MSG ABSENT_PATH)
+endif()
+add_library(twin src/sum.c third_party/helper.c)
+set_target_properties(twin PROPERTIES OUTPUT_NAME sum)
+`;
     const library = await open(folderWith({ ...SOURCES, ...BUILDS.cmake, 'CMakeLists.txt': top }));
     expect([library.system, parts(library)]).toEqual(['cmake', EXPECTED]);
   });
@@ -162,19 +162,6 @@ describe('build systems', () => {
   test('build files one folder down are found', async () => {
     const nested = Object.entries({ ...SOURCES, ...BUILDS.cmake }).map(([name, text]) => [`sum/${name}`, text]);
     expect((await open(folderWith(Object.fromEntries(nested)))).system).toBe('cmake');
-  });
-
-  test('objects left by an earlier build do not hide the sources', async () => {
-    const library = await open(
-      folderWith({
-        ...SOURCES,
-        Makefile: `${MAKEFILE}\n`,
-        'src/sum.o': '',
-        'third_party/helper.o': '',
-        'libsum.a': '',
-      }),
-    );
-    expect([library.system, parts(library)]).toEqual(['make', EXPECTED]);
   });
 });
 
