@@ -21,6 +21,8 @@ export async function withPlatformGuards(spec: ApiSpec, usual: TestSite, verifie
   const { programs, tests } = verified.suite;
   const isPossible = library.language === 'c' && library.libraries.every((name) => PART_OF_LIBC.includes(name));
   if (!isPossible || tests.length === 0 || !narrowSupport()?.isInstalled) return verified;
+  // Landlock's seccomp filter ends every 32-bit program, which would make each test seem to depend on the platform.
+  if (machine.sandbox.name === 'landlock') return verified;
   const variant = await buildVariant(machine, library, 'narrow').catch((error: unknown) => {
     if (!(error instanceof BuildFailure)) throw error;
   });
