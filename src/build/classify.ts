@@ -1,3 +1,4 @@
+// Tells a project's library from its tests, examples and vendored code, by their paths.
 import { basename } from 'node:path';
 
 /** `usage` shows how the library is called: tests, examples, tools and docs. */
@@ -16,7 +17,7 @@ export function partOf(path: string, withPrograms = false): FileRole {
   return USAGE_FILE.test(basename(path)) ? 'usage' : partOfFolder(path, withPrograms);
 }
 
-/** The same, whatever the file's own name. */
+/** As `partOf`, but only the folders count, and not the file's own name. */
 export function partOfFolder(path: string, withPrograms = false): FileRole {
   if (USAGE_FOLDER.test(path)) return 'usage';
   if (!withPrograms && PROGRAM_FOLDER.test(path)) return 'usage';

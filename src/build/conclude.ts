@@ -1,3 +1,4 @@
+// Picks the library out of all that a build makes: its sources, headers, flags and language.
 import { basename, join, parse, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import { isCppSource, isSource, mainNameOf } from '../program/language.js';
@@ -31,21 +32,21 @@ export function chosenFiles(
   return matches && [...new Set(matches)];
 }
 
-/** With a chosen target, that one and those that it needs. */
-function chosenTargets({ targets }: Description, site: BuildWorkspace, settings: Settings): readonly Target[] {
-  const named = targets.filter(({ name }) => name === site.target);
-  if (site.target === undefined) return targets;
+/** All the targets, or the one in build.target with those that it depends on. */
+function chosenTargets({ targets }: Description, workspace: BuildWorkspace, settings: Settings): readonly Target[] {
+  const named = targets.filter(({ name }) => name === workspace.target);
+  if (workspace.target === undefined) return targets;
   if (named.length > 0) return targets.filter((each) => named.includes(each) || each.isNeeded);
   const known = [...new Set(targets.flatMap(({ name }) => name || []))];
   throw new UsageError(
-    `${settings.locate('build', 'target')}: the build has no library target "${site.target}"`,
+    `${settings.locate('build', 'target')}: the build has no library target "${workspace.target}"`,
     known.length > 0 ? `Name one of these: ${known.join(', ')}.` : 'Remove the line: the build names no target.',
   );
 }
 
 async function selectUnits(
   targets: readonly Target[],
-  site: BuildWorkspace,
+  workspace: BuildWorkspace,
   settings: Settings,
 ): Promise<Pick<Library, 'units' | 'mains'>> {
   const built = new Map<string, Unit>();
@@ -57,27 +58,28 @@ async function selectUnits(
   );
   // A file that a library target links is its own even where its name suggests a test.
   const part = (file: string): string =>
-    isInside(site.root, file)
-      ? (inNamedTarget.has(file) ? partOfFolder : partOf)(relative(site.root, file), site.withPrograms)
+    isInside(workspace.root, file)
+      ? (inNamedTarget.has(file) ? partOfFolder : partOf)(relative(workspace.root, file), workspace.withPrograms)
       : 'library';
   const hasMain = ({ file }: Unit): boolean => definesMain(readBytes(file));
   const guessed = [...built.values()]
     .filter(
-      (unit) => (inNamedTarget.has(unit.file) || part(unit.file) !== 'usage') && (site.withPrograms || !hasMain(unit)),
+      (unit) =>
+        (inNamedTarget.has(unit.file) || part(unit.file) !== 'usage') && (workspace.withPrograms || !hasMain(unit)),
     )
     .map((unit) => ({ ...unit, own: part(unit.file) === 'library' }));
-  const chosen = chosenFiles(settings, 'sources', site.files)?.map((file) => join(site.root, file));
+  const chosen = chosenFiles(settings, 'sources', workspace.files)?.map((file) => join(workspace.root, file));
   const first =
     chosen?.map((file) => ({ flags: [], warnings: [], ...(built.get(file) ?? guessed[0]), file, own: true })) ??
     guessed;
-  const repeats = await repeatsOf(first, targets, site);
+  const repeats = await repeatsOf(first, targets, workspace);
   const units = [
     ...first,
     ...repeats.map((unit) => ({ ...unit, own: first.some(({ file, own }) => own && file === unit.file) })),
   ];
   const { include, defines, standard } = settings.build;
   const added = (file: string): string[] => [
-    ...include.map((folder) => `-I${resolve(site.root, folder)}`),
+    ...include.map((folder) => `-I${resolve(workspace.root, folder)}`),
     ...defines.map((define) => `-D${define}`),
     ...(standard && standard.includes('++') === isCppSource(file) ? [`-std=${standard}`] : []),
   ];
@@ -87,8 +89,8 @@ async function selectUnits(
     .filter(({ file }) => isCpp || !isCppSource(file))
     .map((unit) => ({ ...unit, flags: [...unit.flags, ...added(unit.file)] }))
     .sort((a, b) => (a.file === b.file ? 0 : a.file < b.file ? -1 : 1));
-  const all = await withoutIncluded(sorted, site);
-  const mains = site.withPrograms ? all.filter(hasMain) : [];
+  const all = await withoutIncluded(sorted, workspace);
+  const mains = workspace.withPrograms ? all.filter(hasMain) : [];
   const renamed = (unit: Library['units'][number]): Library['units'][number] =>
     mains.includes(unit) ? { ...unit, flags: [...unit.flags, `-Dmain=${mainNameOf(unit.file)}`] } : unit;
   return { units: all.map(renamed), mains: mains.map(({ file }) => file) };
@@ -127,7 +129,7 @@ function omittedUnits(
 const isLibrarySource = (file: string): boolean => isSource(file) && partOf(file) === 'library';
 
 /** A build that names no standard is taken for C89 if its sources keep to that. */
-async function keepsToC89(units: readonly Unit[], site: BuildWorkspace): Promise<boolean> {
+async function keepsToC89(units: readonly Unit[], workspace: BuildWorkspace): Promise<boolean> {
   const strict = [
     '-std=gnu89',
     '-Wno-everything',
@@ -136,26 +138,29 @@ async function keepsToC89(units: readonly Unit[], site: BuildWorkspace): Promise
     '-Werror=c99-extensions',
   ];
   for (const { file, flags } of units.slice(0, 12)) {
-    const command = [site.clang, '-fsyntax-only', ...flags, ...LENIENT.slice(1), ...strict, file];
-    if (!(await site.run(command, site.build)).ok) return false;
+    const command = [workspace.clang, '-fsyntax-only', ...flags, ...LENIENT.slice(1), ...strict, file];
+    if (!(await workspace.run(command, workspace.build)).ok) return false;
   }
   return true;
 }
 
-/** Tells the library from the rest of what a build makes, and applies the user's settings. */
+/** The user's settings win over each guess. */
 export async function conclude(
   description: Description,
-  site: BuildWorkspace,
+  workspace: BuildWorkspace,
   settings: Settings,
 ): Promise<Omit<Library, 'system' | 'home' | 'failures'>> {
-  const chosen = chosenTargets(description, site, settings);
-  const { units, mains } = await selectUnits(chosen, site, settings);
+  const chosen = chosenTargets(description, workspace, settings);
+  const { units, mains } = await selectUnits(chosen, workspace, settings);
   const own = units.filter((unit) => unit.own);
-  const hasSources = site.files.some((file) => isLibrarySource(file) && !definesMain(readBytes(join(site.root, file))));
+  const hasSources = workspace.files.some(
+    (file) => isLibrarySource(file) && !definesMain(readBytes(join(workspace.root, file))),
+  );
   if (own.length === 0 && description.installed.length === 0 && hasSources)
     throw new BuildFailure('it builds no library from C or C++ sources');
-  const language = own.length > 0 ? languageOfUnits(own) : languageOfHeaders(site);
-  const first = own.find(({ file }) => isCppSource(file) === (language === 'c++')) ?? headerOnlyUnit(site, settings);
+  const language = own.length > 0 ? languageOfUnits(own) : languageOfHeaders(workspace);
+  const first =
+    own.find(({ file }) => isCppSource(file) === (language === 'c++')) ?? headerOnlyUnit(workspace, settings);
 
   const targets = [
     ...new Set(
@@ -165,33 +170,35 @@ export async function conclude(
         .map(({ name }) => name),
     ),
   ];
-  const clues = {
-    ...site,
-    name: targets[0] ?? basename(site.origin).replace(/-[\d.]+.*$/, ''),
+  const project = {
+    ...workspace,
+    name: targets[0] ?? basename(workspace.origin).replace(/-[\d.]+.*$/, ''),
     language,
     sources: own.map(({ file }) => file),
     installed: description.installed,
   };
-  const headers = publicHeaders(clues, chosenFiles(settings, 'headers', site.files));
+  const headers = publicHeaders(project, chosenFiles(settings, 'headers', workspace.files));
   if (own.length === 0 && headers.length === 0) throw new BuildFailure('it builds no library from C or C++ sources');
-  const standard = standardOf(language, first, site);
+  const standard = standardOf(language, first, workspace);
   const declarationsFirst =
     language === 'c' &&
     (first.warnings.includes('-Wdeclaration-after-statement') ||
-      (standard === undefined ? own.length > 0 && (await keepsToC89(own, site)) : /89|90|9899:199[04]/.test(standard)));
+      (standard === undefined
+        ? own.length > 0 && (await keepsToC89(own, workspace))
+        : /89|90|9899:199[04]/.test(standard)));
   const defines = valuesOf('-D', first.flags).filter((define) => !define.startsWith('main='));
   const linked = chosen
     .flatMap(({ libraries }) => libraries)
     .filter((name) => !targets.includes(name) && !['c', 'stdc++'].includes(name));
-  // The folder's name is no part of the content, so it never names the suite.
+  // Builds are cached by content alone, so the suite's name must not come from the folder's.
   const program = chosen.find((target) => target.isProgram && target.name !== '')?.name;
   const name =
     settings.build.name ?? targets[0] ?? program ?? parse(headers[0]?.spelling.split('/')[0] ?? first.file).name;
   return {
     name: name.replace(/[^\w.+-]/g, '_'),
     language,
-    root: site.root,
-    files: site.files,
+    root: workspace.root,
+    files: workspace.files,
     units,
     omitted: omittedUnits(description, chosen, units, settings),
     mains,

@@ -1,3 +1,4 @@
+// Tries a project's build systems in turn, each on a fresh copy, until one gives a library that compiles.
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -57,7 +58,7 @@ async function attempt(
     await writeFiles(root, Object.fromEntries(tree.outputs.map((out) => [join(out, 'suite/CMakeLists.txt'), ''])));
   const { clang, bin } = machine.toolchain;
   const compilers = { CC: clang, CXX: join(bin, 'clang++') };
-  const site: BuildWorkspace = {
+  const workspace: BuildWorkspace = {
     root,
     top: join(root, top),
     build,
@@ -74,7 +75,7 @@ async function attempt(
       ),
   };
   const library = {
-    ...(await conclude(await system.describe(site), site, settings)),
+    ...(await conclude(await system.describe(workspace), workspace, settings)),
     system: system.name,
     home,
     failures: [],
@@ -83,7 +84,7 @@ async function attempt(
   return { ...library, libraries: await presentLibraries(machine, library) };
 }
 
-/** A link line also names libraries that the build makes for itself, whose sources are among the units already. */
+/** The libraries that can be linked here. A link line also names libraries that the build makes for itself, whose sources are among the units already. */
 async function presentLibraries(machine: Machine, library: Library): Promise<string[]> {
   const present: string[] = [];
   for (const name of library.libraries) {
@@ -94,7 +95,7 @@ async function presentLibraries(machine: Machine, library: Library): Promise<str
   return present;
 }
 
-/** Some projects keep their build files, with or without the sources, a folder or two down. */
+/** The build systems of subfolders. Some projects keep their build files, with or without the sources, a folder or two down. */
 function nestedRoutes({ files, folders }: Tree): Route[] {
   const under = (top: string): string[] =>
     files.filter((file) => file.startsWith(`${top}/`)).map((file) => file.slice(top.length + 1));
@@ -156,7 +157,7 @@ export async function discover(
       try {
         return { ...(await attempt(route, machine, tree, home, settings)), failures };
       } catch (error) {
-        // A setting that this route cannot meet may be right for one that failed.
+        // The setting may be meant for a build system that has failed already, so that failure is the one to report.
         if (error instanceof UsageError && failures.length > 0) break;
         if (!(error instanceof BuildFailure)) throw error;
         failures.push(

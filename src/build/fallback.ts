@@ -2,7 +2,7 @@
 import { JobError } from '../system/errors.js';
 import type { Library } from './library.js';
 
-/** `system` built the library `when`, as in "in BASE". */
+/** Throws if `system` built the library before and fails now. `when` words that earlier time, such as "in BASE". */
 export function refuseFallback(library: Library, system: string | undefined, when: string): void {
   const failure = library.failures.find((each) => each.startsWith(`${system}:`));
   if (failure !== undefined && library.system !== system)

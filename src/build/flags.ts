@@ -1,3 +1,4 @@
+// Reduces a compiler's command line to the flags that decide what a source file means.
 import { resolve } from 'node:path';
 import { splitOptions } from './command-line.js';
 

@@ -1,3 +1,4 @@
+// Finds a library's public headers, and the macros that switch parts of them on.
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, parse, relative } from 'node:path';
 import { withoutComments } from '../program/c-source.js';
@@ -27,7 +28,7 @@ function includedBy(root: string, files: readonly string[]): Set<string> {
 }
 
 /** Without an install rule: the include folder, else what the project's own callers include, else every header that is not private. */
-function guess({ root, files, name, sources }: HeaderClues, isOwnHeader: (file: string) => boolean): string[] {
+function guess({ root, files, name, sources }: HeaderSources, isOwnHeader: (file: string) => boolean): string[] {
   const own = files.filter((file) => isOwnHeader(file) && partOf(file) === 'library');
   const open = own.filter((file) => !isPrivateHeader(file));
   const inIncludeFolder = open.filter((file) => /(^|\/)(include|inc)\//.test(file));
@@ -46,8 +47,8 @@ function guess({ root, files, name, sources }: HeaderClues, isOwnHeader: (file: 
   return [advertised, nearby, open, own].find((choice) => choice.length > 0) ?? [];
 }
 
-/** What a build defines for its own sake, and no user would. */
-const OF_THE_BUILD =
+/** Macros that a build defines only to compile the library, and that no user would define. */
+const BUILD_ONLY =
   /^_|BUILD|COMPIL|EXPORT|INTERN|PRIV|IMPL|TEST|DEBUG|SOURCE|CORE|STATIC|SHARED|DLL|INLINE|CONFIG|INSIDE|PIC|\//i;
 
 /** The macros on which a public header makes the declaration of a function depend. The user's `chosen` ones are never taken for the build's own. */
@@ -56,7 +57,7 @@ export function featuresAmong(
   headers: readonly Header[],
   chosen: readonly string[],
 ): string[] {
-  const candidates = defines.filter((define) => chosen.includes(define) || !OF_THE_BUILD.test(define));
+  const candidates = defines.filter((define) => chosen.includes(define) || !BUILD_ONLY.test(define));
   const conditions = (candidates.length > 0 ? headers : []).flatMap(({ file }) => {
     const source = readBytes(file);
     const lines = withoutComments(source).split('\n');
@@ -70,7 +71,7 @@ export function featuresAmong(
   return candidates.filter((define) => asked.has(define.replace(/=.*/s, '')));
 }
 
-export interface HeaderClues {
+export interface HeaderSources {
   readonly root: string;
   readonly files: readonly string[];
   readonly name: string;
@@ -79,8 +80,8 @@ export interface HeaderClues {
   readonly installed: readonly InstalledHeader[];
 }
 
-export function publicHeaders(clues: HeaderClues, chosen: readonly string[] | undefined): Header[] {
-  const { root, installed, language } = clues;
+export function publicHeaders(project: HeaderSources, chosen: readonly string[] | undefined): Header[] {
+  const { root, installed, language } = project;
   const isOwnHeader = (file: string): boolean => (language === 'c' ? file.endsWith('.h') : isHeader(file));
   // An install rule may name any path, also one that the sandbox hid from the build.
   const isInReach = (file: string): boolean => isInside(dirname(root), file) || isSystemPath(file);
@@ -92,7 +93,7 @@ export function publicHeaders(clues: HeaderClues, chosen: readonly string[] | un
   const headers =
     own.length > 0
       ? own.map(({ file, installedAs }) => spell(file, installedAs))
-      : guess(clues, isOwnHeader).map(spelled);
+      : guess(project, isOwnHeader).map(spelled);
   return [...new Map(headers.map((header) => [header.spelling, header])).values()].sort((a, b) =>
     a.spelling < b.spelling ? -1 : 1,
   );

@@ -23,7 +23,7 @@ export function languageOfHeaders({ root, files }: BuildWorkspace): Language {
   return files.some((file) => isHeader(file) && partOf(file) === 'library' && isCpp(file)) ? 'c++' : 'c';
 }
 
-/** Stands for the flags of a library that compiles nothing. */
+/** A unit with no file, which carries the flags of a header-only library. */
 export function headerOnlyUnit({ root }: BuildWorkspace, { build: { include, defines, standard } }: Settings): Unit {
   const flags = [
     ...include.map((folder) => `-I${resolve(root, folder)}`),
@@ -33,8 +33,8 @@ export function headerOnlyUnit({ root }: BuildWorkspace, { build: { include, def
   return { file: '', flags, warnings: [] };
 }
 
-/** A header-only library names its standard to its users alone, so no compile command shows it. */
-function askedOfUsers({ root, files }: BuildWorkspace): string | undefined {
+/** The C++ standard that the build files require of users. A header-only library has no compile command to show it. */
+function requiredStandard({ root, files }: BuildWorkspace): string | undefined {
   const years = files
     .filter((file) => /^(CMakeLists\.txt|meson\.build)$/.test(file))
     .flatMap((file) => [...readBytes(join(root, file)).matchAll(/(?:cxx_std_|CXX_STANDARD |cpp_std=c\+\+)(\d\d)\b/g)])
@@ -42,10 +42,12 @@ function askedOfUsers({ root, files }: BuildWorkspace): string | undefined {
   return years.length > 0 && Math.min(...years) > USUAL_CPP ? `c++${Math.min(...years)}` : undefined;
 }
 
-export function standardOf(language: Language, { file, flags }: Unit, site: BuildWorkspace): string | undefined {
+export function standardOf(language: Language, { file, flags }: Unit, workspace: BuildWorkspace): string | undefined {
   const named = flags.findLast((flag) => flag.startsWith('-std='))?.slice('-std='.length);
   if (language === 'c') return named;
   return (
-    named?.replace(/\+\+(98|03)$/, '++11') ?? (file === '' ? askedOfUsers(site) : undefined) ?? `gnu++${USUAL_CPP}`
+    named?.replace(/\+\+(98|03)$/, '++11') ??
+    (file === '' ? requiredStandard(workspace) : undefined) ??
+    `gnu++${USUAL_CPP}`
   );
 }

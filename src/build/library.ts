@@ -14,7 +14,7 @@ export interface Header {
 export interface Library {
   readonly name: string;
   readonly system: BuildSystemName;
-  /** Of its headers, and so of its tests. */
+  /** The language of its headers, and so of its tests. */
   readonly language: Language;
   /** The cache folder that holds the copy and everything built from it. */
   readonly home: string;
@@ -26,16 +26,16 @@ export interface Library {
    * and a file that the build compiles into several sets of functions has one for each.
    */
   readonly units: readonly (Unit & { readonly own: boolean })[];
-  /** What the build compiles and Holdfast does not, each with the reason, which goes on from the file's name. */
+  /** What the build compiles and Holdfast does not. Each reason is a clause that follows the file's name in a message. */
   readonly omitted: readonly (Unit & { readonly reason: string })[];
-  /** Where the project's programs were asked for: the files among the units that define a `main`, which is renamed. */
+  /** The units that define a `main`, which is renamed. There are none unless the project's programs were asked for. */
   readonly mains: readonly string[];
   readonly headers: readonly Header[];
   /** Whether namespaces named as internal count as part of the API. */
   readonly showsInternals?: boolean;
   readonly includes: readonly string[];
   readonly defines: readonly string[];
-  /** Those of them that switch on a part of the public headers. A suite does not define them, but asks for them with `#if`. */
+  /** The defines that switch on a part of the public headers. A suite does not define them, but tests them with `#if`. */
   readonly features: readonly string[];
   readonly libraries: readonly string[];
   /** The build's -std, if it gives one. For C++ it is at least C++11, which the tests need. */

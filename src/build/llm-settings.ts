@@ -15,7 +15,7 @@ export const PARTS = [
   'docs',
   'engine',
 ] as const;
-/** Those of `holdfast unit`: CITYWALK's six ablations, and the three phases that make up `fixing`. */
+/** The parts of `holdfast unit` that can be left out: CITYWALK's six ablations, and the three phases that make up `fixing`. */
 export const UNIT_PARTS = [
   'configuration',
   'dependencies',
@@ -29,7 +29,8 @@ export const UNIT_PARTS = [
 ] as const;
 export type LlmPart = (typeof PARTS | typeof UNIT_PARTS)[number];
 
-const WHOLES: Partial<Record<LlmPart, LlmPart>> = {
+/** To leave out a part leaves out those that it contains. */
+const CONTAINED_IN: Partial<Record<LlmPart, LlmPart>> = {
   mined: 'knowledge',
   docs: 'knowledge',
   'syntax-rules': 'fixing',
@@ -44,7 +45,7 @@ export const llmSchema = z.strictObject({
   max_requests: whole(1).default(200),
   max_tokens: whole(1).optional(),
   max_cost: amount.optional(),
-  /** Of a million tokens, by PROVIDER:NAME. */
+  /** The price of a million tokens, by PROVIDER:NAME. */
   prices: z.record(z.string(), z.strictObject({ input: amount, output: amount })).default({}),
   concurrency: whole(1, 64).default(4),
   context_tokens: whole(1000).default(16_000),
@@ -77,7 +78,7 @@ export function withLlmFlags(settings: LlmSettings, flags: LlmFlags): LlmSetting
 }
 
 export function uses({ without }: LlmSettings, part: LlmPart): boolean {
-  return !without.includes(part) && !without.includes(WHOLES[part] ?? part);
+  return !without.includes(part) && !without.includes(CONTAINED_IN[part] ?? part);
 }
 
 /** A limit in money means nothing for a model whose price is unknown. */

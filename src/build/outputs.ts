@@ -9,7 +9,7 @@ export const OUTPUT_MARK = '# Written by Holdfast';
 
 const RECORD =
   /^(\.gitignore|findings|review|contracts.*\.toml|suite\.(previous|interrupted|proposed|edited)|(suite|case)\.draft-\w+)$/;
-/** What the `/*` of release 0.1 stood for, besides those. */
+/** Release 0.1 wrote `/*` into the .gitignore. These are the further names of Holdfast's that it covered. */
 const HIDDEN_BY_STAR = /^(cases|projects|evaluations|history|report\.html|diff\.md|\w+\.(json|sarif)|coverage\.\w+)$/;
 
 const holdsSuite = (folder: string): boolean =>

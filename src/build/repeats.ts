@@ -8,23 +8,26 @@ import type { BuildWorkspace, Target } from './systems/system.js';
 const macrosOf = ({ flags }: Unit): string => valuesOf('-D', flags).sort().join(' ');
 
 /** The symbols that a program may hold only once. Undefined if it does not compile. */
-async function strongSymbols({ file, flags }: Unit, site: BuildWorkspace): Promise<string[] | undefined> {
-  const object = join(site.build, 'holdfast-repeat.o');
-  if (!(await site.run([site.clang, '-c', ...flags, ...LENIENT, file, '-o', object], site.build)).ok) return undefined;
-  const nm = [join(dirname(site.clang), 'llvm-nm'), '--defined-only', '--extern-only', object];
-  return [...(await site.run(nm, site.build)).stdout.matchAll(/ [TDBR] (\S+)$/gm)].map(([, name = '']) => name);
+async function strongSymbols({ file, flags }: Unit, workspace: BuildWorkspace): Promise<string[] | undefined> {
+  const object = join(workspace.build, 'holdfast-repeat.o');
+  if (!(await workspace.run([workspace.clang, '-c', ...flags, ...LENIENT, file, '-o', object], workspace.build)).ok)
+    return undefined;
+  const nm = [join(dirname(workspace.clang), 'llvm-nm'), '--defined-only', '--extern-only', object];
+  return [...(await workspace.run(nm, workspace.build)).stdout.matchAll(/ [TDBR] (\S+)$/gm)].map(
+    ([, name = '']) => name,
+  );
 }
 
-/** The further compilations of the files of `first` that can be linked beside it and one another. */
+/** Further compilations of the files in `first`, with other macros, whose symbols clash with none that are taken. */
 export async function repeatsOf(
   first: readonly Unit[],
   targets: readonly Target[],
-  site: BuildWorkspace,
+  workspace: BuildWorkspace,
 ): Promise<Unit[]> {
   const taken = [...first];
   const symbols = new Map<Unit, string[]>();
   const symbolsOf = async (unit: Unit): Promise<string[]> => {
-    const known = symbols.get(unit) ?? (await strongSymbols(unit, site)) ?? [];
+    const known = symbols.get(unit) ?? (await strongSymbols(unit, workspace)) ?? [];
     symbols.set(unit, known);
     return known;
   };
@@ -35,7 +38,7 @@ export async function repeatsOf(
       const own = await symbolsOf(unit);
       const defined = new Set<string>();
       for (const other of others) for (const name of await symbolsOf(other)) defined.add(name);
-      // The target is then the same library again, such as the shared beside the static, and need not be compiled twice.
+      // A clash shows that the target is the same library again, as a shared one is beside a static one.
       if (own.some((name) => defined.has(name))) break;
       if (own.length > 0) taken.push(unit);
     }
@@ -43,15 +46,15 @@ export async function repeatsOf(
 }
 
 /** Leaves out each source that another includes, if it does not compile alone or defines only what that one does. */
-export async function withoutIncluded<T extends Unit>(units: readonly T[], site: BuildWorkspace): Promise<T[]> {
+export async function withoutIncluded<T extends Unit>(units: readonly T[], workspace: BuildWorkspace): Promise<T[]> {
   const parts = new Set<T>();
   for (const whole of units) {
     const included = includedSources(whole).filter((file) => file !== whole.file);
     const candidates = units.filter(({ file }) => included.includes(file));
-    const defined = candidates.length > 0 ? await strongSymbols(whole, site) : undefined;
+    const defined = candidates.length > 0 ? await strongSymbols(whole, workspace) : undefined;
     if (!defined) continue;
     for (const part of candidates) {
-      const own = await strongSymbols(part, site);
+      const own = await strongSymbols(part, workspace);
       if (!own || (own.length > 0 && own.every((name) => defined.includes(name)))) parts.add(part);
     }
   }

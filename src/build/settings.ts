@@ -1,3 +1,4 @@
+// The schema of holdfast.toml, and the flags that override it.
 import { availableParallelism } from 'node:os';
 import { z } from 'zod';
 import { type LlmFlags, llmSchema, withLlmFlags } from './llm-settings.js';

@@ -1,3 +1,4 @@
+// Lists, hashes and copies a project's files.
 import { createHash } from 'node:crypto';
 import {
   closeSync,

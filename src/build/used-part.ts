@@ -7,7 +7,7 @@ import type { Uses } from '../system/watch.js';
 import type { Tree } from './tree.js';
 
 export interface UsedPart extends Omit<Tree, 'outputs'> {
-  /** Those of the files of which the build needs only the name and the time. */
+  /** The files that the build only asked about, so that their content need not be sent. */
   readonly blanks?: readonly string[];
 }
 
@@ -20,7 +20,7 @@ function attempt<T>(ask: () => T): T | undefined {
   }
 }
 
-/** With the folders and links that lead to each file. A link into the system's folders counts as what it leads to. */
+/** Includes the folders and links that lead to each used file. A link into the system's folders counts as what it leads to. */
 export function usedPart(folder: string, { read, seen }: Uses): UsedPart {
   const root = realpathSync(folder);
   const [folders, links] = [new Set<string>(), new Set<string>()];
@@ -47,7 +47,7 @@ export function usedPart(folder: string, { read, seen }: Uses): UsedPart {
   return { root, blanks, files: [...whole, ...blanks].sort(), links: [...links].sort(), folders: [...folders].sort() };
 }
 
-/** A build of a copy makes files of its own, and the user's folder may hold an earlier build's under the same names. */
+/** Keeps only what is in the tree, since a build also uses files that it made itself. */
 export function within(tree: Tree, part: UsedPart): UsedPart {
   const known = new Set([...tree.files, ...tree.links, ...tree.folders]);
   const kept = (paths: readonly string[]): string[] => paths.filter((path) => known.has(path));

@@ -1,3 +1,4 @@
+// Compiles the library's units in each way that Holdfast needs: with sanitizers, for coverage, optimised or 32-bit.
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import pMap from 'p-map';

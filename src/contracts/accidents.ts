@@ -1,4 +1,4 @@
-// What a library may change tomorrow without breaking a caller.
+// Results that a test must not assert exactly, since a library may change them without breaking a caller.
 import { type Api, pointee } from '../program/api.js';
 import type { Callable } from '../program/api-spec.js';
 import { RESULT } from '../program/sequence.js';
@@ -39,7 +39,7 @@ export function pinningOf(
     isText &&
     (/err(or|buf|msg|str)|strerr/i.test(label) ||
       words(label).some((word) => /^(err|what|msg|message|reason|problem|diagnostic)$/.test(word)));
-  // It may come out the same in every run here, and not once the program is linked in another way.
+  // A result that depends on an address may be the same in every run here, and differ once it is linked in another way.
   const isAboutAnAddress =
     position === RESULT &&
     words(name).some((word) => /^((mis|un)?aligned|address)$/.test(word)) &&

@@ -5,7 +5,7 @@ import { argumentsAt } from '../program/c-source.js';
 export interface WrittenCall {
   /** The overloads that it may mean. */
   readonly ops: readonly string[];
-  /** As written. A method's object comes first, and is empty where it is what the call before gave. */
+  /** The arguments as written. A method's object comes first, and is empty in a chained call such as `a.f().g()`. */
   readonly args: readonly string[];
   /** The variable that receives the result. */
   readonly target?: string;

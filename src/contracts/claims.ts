@@ -1,3 +1,4 @@
+// Puts roles and ownership into the words that `holdfast contracts` prints.
 import type { Param } from '../program/api.js';
 import type { ObjectRole, Role, Yield } from '../program/contract.js';
 import { RESULT } from '../program/sequence.js';

@@ -1,4 +1,4 @@
-// What callers owe by custom, where the docs do not say it and no experiment need show it.
+// Preconditions that hold by convention, such as an index within a C++ container, even where the docs are silent.
 import { isNumber } from '../program/api.js';
 import { noted } from '../program/contract.js';
 import { ownName } from '../program/cpp-name.js';
@@ -16,7 +16,7 @@ function sizeOf(spec: ApiSpec, callable: Callable): Expression | undefined {
   return measure && !measure.contract.unusable ? call(measure.name, param(0)) : undefined;
 }
 
-/** A C++ container does not check a subscript, or that it has an end to give. */
+/** A C++ container checks neither a subscript, nor that it has an item for `front` or `pop_back`. */
 function withinContainer(spec: ApiSpec, callable: Callable): Expression[] {
   const { name, params, operation, contract } = callable;
   const size = operation.form === 'method' ? sizeOf(spec, callable) : undefined;
@@ -57,10 +57,10 @@ export function withConventions(spec: ApiSpec): ApiSpec {
         condition,
         callable.params.map(({ name }) => name),
       );
-    const owed = [...withinContainer(spec, callable), ...orderedBounds(callable)].filter(
+    const required = [...withinContainer(spec, callable), ...orderedBounds(callable)].filter(
       (condition) => !callable.contract.requires.map(print).includes(print(condition)),
     );
-    const contract = owed.reduce(
+    const contract = required.reduce(
       (before, condition) =>
         noted(
           before,
@@ -69,7 +69,7 @@ export function withConventions(spec: ApiSpec): ApiSpec {
         ),
       callable.contract,
     );
-    return owed.length > 0 ? [[callable.name, contract] as const] : [];
+    return required.length > 0 ? [[callable.name, contract] as const] : [];
   });
   return spec.with(Object.fromEntries(changes));
 }

@@ -1,3 +1,4 @@
+// The output of `holdfast contracts`, as data and as text.
 import { signatureOf } from '../program/api.js';
 import type { Evidence } from '../program/contract.js';
 import { printExpression } from '../program/expression.js';

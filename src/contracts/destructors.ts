@@ -1,3 +1,4 @@
+// Which function releases which object.
 import { type Contract, type Contracts, noted, type ObjectRole, type Role } from '../program/contract.js';
 import type { Callable, ApiSpec } from '../program/api-spec.js';
 import { deleterName } from '../program/operation.js';
@@ -39,8 +40,8 @@ export function destructorCandidates(spec: ApiSpec, type: string, producer: stri
 }
 
 /**
- * When one type has several destructors, it has several kinds of object, and a function for one kind
- * may accept another in silence. A function belongs to the kind whose name its own name holds most of.
+ * A type with several destructors has several families of object, as a stream is set up to read or to write. A function
+ * for one family may accept another in silence. Each function goes to the destructor with which it shares most words.
  */
 export function assignFamilies(spec: ApiSpec): Contracts {
   const yields = spec.callables.filter(({ contract }) => !contract.unusable).flatMap(({ contract }) => contract.yields);

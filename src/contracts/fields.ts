@@ -1,3 +1,4 @@
+// Which fields of a public struct a test may read and write.
 import { type ApiField, type ApiRecord, isCallback, pointee } from '../program/api.js';
 import { type Contract, noted, type Role } from '../program/contract.js';
 import type { Callable, ApiSpec } from '../program/api-spec.js';
@@ -14,7 +15,7 @@ function isPrivate(record: ApiRecord, { name, doc, section }: ApiField): boolean
 const takes = ({ contract }: Callable, type: string): boolean =>
   contract.roles.some((role) => role.kind === 'object' && role.type === type);
 
-/** In a struct that the library keeps, a field that none of the project's own callers touches is its own business. */
+/** In a struct that the library manages, a field is private if the project's callers use the struct and never that field. */
 function readRule(spec: ApiSpec, usage: Usage, record: ApiRecord, field: ApiField, contract: Contract): Contract {
   const isKept =
     spec.initialised.has(record.name) || spec.find(constructorName(record.name))?.contract.unusable !== undefined;
@@ -24,7 +25,7 @@ function readRule(spec: ApiSpec, usage: Usage, record: ApiRecord, field: ApiFiel
     : contract;
 }
 
-/** A struct that a function initialises is the library's to fill, but for the buffers that callers are seen to set. */
+/** In a struct that a function initialises, a test sets only the buffers that the project's callers set. */
 function writeRule(spec: ApiSpec, usage: Usage, record: ApiRecord, { params, contract }: Callable): Contract {
   const fields = (record.fields ?? []).filter(({ name }) => params.slice(1).some((param) => param.name === name));
   const [field] = fields;
@@ -53,7 +54,7 @@ export function withFieldRules(spec: ApiSpec, usage: Usage, callable: Callable):
     : contract;
 }
 
-/** A point or a colour that is all zeros tells nothing, so one that is only read must have been given values. */
+/** A small struct such as a point makes a poor input while it is all zeros, so some call must fill it first. */
 export function withFilledValues(spec: ApiSpec, { operation, params, contract }: Callable): Contract {
   const filled = (role: Role, index: number): Role => {
     const type = params[index]?.type;

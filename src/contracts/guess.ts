@@ -1,3 +1,4 @@
+// The first guess at each function's contract, before any experiment.
 import { type Api, type ApiFunction, isNumber, isText, pointee } from '../program/api.js';
 import { type Contract, type Evidence, noted, type Role, type Yield } from '../program/contract.js';
 import { type Callable, ApiSpec } from '../program/api-spec.js';
@@ -11,12 +12,12 @@ import { withFieldRules, withFilledValues } from './fields.js';
 import * as names from './names.js';
 import { guessResultNames, quoted } from './numbers.js';
 import { ObjectTypes } from './object-types.js';
-import { type Clues, guessRoles } from './roles.js';
-import { withSharedCount, withSharedWords } from './siblings.js';
+import { type GuessInputs, guessRoles } from './roles.js';
+import { withSharedCount, withSharedBitFields } from './siblings.js';
 import type { Usage } from './usage.js';
 
 function whyUnusable(
-  { types, api }: Clues,
+  { types, api }: GuessInputs,
   operation: Operation,
   roles: readonly (Role | undefined)[],
 ): string | undefined {
@@ -45,7 +46,7 @@ function whyUnusable(
   return deprecated ? 'it is deprecated' : undefined;
 }
 
-function guessYields({ types }: Clues, operation: Operation, roles: readonly Role[]): Yield[] {
+function guessYields({ types }: GuessInputs, operation: Operation, roles: readonly Role[]): Yield[] {
   const { name, result, params } = operation;
   if (operation.kind === 'read') return [];
   const given = [
@@ -78,8 +79,8 @@ function guessYields({ types }: Clues, operation: Operation, roles: readonly Rol
   ];
 }
 
-function guessContract(clues: Clues, operation: Operation): Contract {
-  const guesses = guessRoles(clues, operation);
+function guessContract(inputs: GuessInputs, operation: Operation): Contract {
+  const guesses = guessRoles(inputs, operation);
   const roles = guesses.map((guess): Role => guess?.[0] ?? { kind: 'context' });
   const evidence = guesses.flatMap((guess, index): Evidence[] =>
     guess
@@ -107,10 +108,10 @@ function guessContract(clues: Clues, operation: Operation): Contract {
       operation.form === 'method' &&
       operation.params.length === 1 &&
       (isNumber(operation.result) || isText(operation.result)) && { observes: true }),
-    yields: guessYields(clues, operation, roles),
-    resultNames: guessResultNames(clues.api, clues.usage, operation),
+    yields: guessYields(inputs, operation, roles),
+    resultNames: guessResultNames(inputs.api, inputs.usage, operation),
     unusable: whyUnusable(
-      clues,
+      inputs,
       operation,
       guesses.map((guess) => guess?.[0]),
     ),
@@ -152,9 +153,9 @@ function withDestructors(spec: ApiSpec, { name, params, operation, contract }: C
 
 /** Valid use as far as types, names, docs and the project's own tests tell it. `excluded` gives a reason for each operation not to call. */
 export function guessContracts(api: Api, usage: Usage, excluded: ReadonlyMap<string, string>): ApiSpec {
-  const clues = { api, usage, types: new ObjectTypes(api) };
+  const inputs = { api, usage, types: new ObjectTypes(api) };
   const guessed = operationsOf(api).map((operation): [string, Contract] => {
-    const contract = guessContract(clues, operation);
+    const contract = guessContract(inputs, operation);
     return [operation.name, { ...contract, unusable: contract.unusable ?? excluded.get(operation.name) }];
   });
   const passes = [
@@ -162,7 +163,7 @@ export function guessContracts(api: Api, usage: Usage, excluded: ReadonlyMap<str
     (spec: ApiSpec, callable: Callable): Contract => withFieldRules(spec, usage, callable),
     withFilledValues,
     withSharedCount,
-    withSharedWords,
+    withSharedBitFields,
   ];
   const spec = passes.reduce(
     (before, pass) =>

@@ -1,3 +1,4 @@
+// Finds the object that a function works on, and the function or field that gives that object's size.
 import { pointee } from '../program/api.js';
 import type { Callable, ApiSpec } from '../program/api-spec.js';
 import { isSmallValue } from '../program/operation.js';

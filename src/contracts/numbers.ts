@@ -1,3 +1,4 @@
+// Guesses which constants and values a numeric parameter takes, and which constants name a result.
 import type { Api, Constant, ConstantGroup, Param } from '../program/api.js';
 import { bare } from '../program/c-source.js';
 import type { Evidence, NumberRole } from '../program/contract.js';
@@ -40,7 +41,7 @@ export function groupsNamedFor(api: Api, name: string): ConstantGroup[] {
   };
   const exact = speakingOf(words(name).map(singular));
   const found = exact.length > 0 ? exact : speakingOf([word]);
-  // A lone limit beside a real set of choices is about something else.
+  // Where some group offers a choice, a group of one constant is taken for an unrelated limit.
   return found.some(({ members }) => members.length > 1) ? found.filter(({ members }) => members.length > 1) : found;
 }
 
@@ -137,7 +138,7 @@ export function guessNumber(
       { source: 'name' },
     ];
   const [shown, ground] = constantsFor(api, usage, operation, index, param);
-  // Where one word of bit fields will do, so will all that are made of those fields.
+  // A parameter that takes one constant made of bit fields takes every constant that is made of those fields.
   const family = api.constants.find(({ words: joined }) => shown.some(({ name }) => joined?.includes(name)));
   const groups = family ? api.constants.filter(({ name }) => family.words?.includes(name)) : shown;
   const constants = groups.flatMap(({ members }) => members);

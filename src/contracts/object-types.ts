@@ -41,7 +41,7 @@ export class ObjectTypes {
       .map(({ name }) => name);
 
     const handles = new Set(given.filter((type) => !pointee(type)?.isConst).map((type) => this.keyOf(type)));
-    // One that the library only lends, and takes as a constant, is the caller's to fill in as well.
+    // The caller may also fill in a struct that the library neither creates nor destroys, and takes as a const input.
     const isManaged = (key: string): boolean =>
       api.functions.some(
         (each) =>
@@ -79,7 +79,7 @@ export class ObjectTypes {
     return alias !== undefined && this.aliases.has(alias) ? alias : undefined;
   }
 
-  /** The same for a value that `operation` gives, where plain memory is an object too. */
+  /** As `keyOf`, for a value that `operation` gives, where plain memory is an object too. */
   keyOfGiven(type: CType, operation: string): string | undefined {
     if (this.keyOf(type) !== undefined || type.kind !== 'pointer') return this.keyOf(type);
     return !isText(type) && this.untyped.includes(operation)

@@ -1,3 +1,4 @@
+// Guesses what each parameter is for: an object, a buffer, its length, an output, a callback or a number.
 import {
   type Api,
   isCallback,
@@ -21,7 +22,7 @@ import { type ObjectTypes, UNTYPED } from './object-types.js';
 import { isUsableText } from './samples.js';
 import type { Usage } from './usage.js';
 
-export interface Clues {
+export interface GuessInputs {
   readonly api: Api;
   readonly usage: Usage;
   readonly types: ObjectTypes;
@@ -44,7 +45,7 @@ class RoleGuesser {
   private readonly lengths: Map<number, Role>;
 
   constructor(
-    private readonly clues: Clues,
+    private readonly inputs: GuessInputs,
     private readonly operation: Operation,
   ) {
     const { params, kind } = operation;
@@ -56,7 +57,7 @@ class RoleGuesser {
         ? new Map(fieldLengths)
         : guessLengths(
             params.slice(0, conversionsOf(operation) ? -FORMATTED.length : undefined),
-            ({ type }) => type.cpp !== undefined || clues.types.keyOf(type) !== undefined,
+            ({ type }) => type.cpp !== undefined || inputs.types.keyOf(type) !== undefined,
           );
   }
 
@@ -84,7 +85,7 @@ class RoleGuesser {
     );
   }
 
-  /** It releases its second argument, and its first is what that was made from. */
+  /** As in `pool_free(pool, item)`: it releases its second argument, which came from its first. */
   private get releasesSecond(): boolean {
     const { name, params, kind, form } = this.operation;
     const [first, second] = params.map(({ type }) => type);
@@ -98,7 +99,7 @@ class RoleGuesser {
       names.plainlyDestroys(name) &&
       isReleased &&
       first !== undefined &&
-      this.clues.types.keyOf(first) !== undefined
+      this.inputs.types.keyOf(first) !== undefined
     );
   }
 
@@ -116,11 +117,11 @@ class RoleGuesser {
       return isData(type) ? undefined : [{ kind: 'context' }, BY_NAME];
     const length = this.lengths.get(index);
     if (length) return [length, BY_NAME];
-    if (isNumber(type)) return guessNumber(this.clues.api, this.clues.usage, this.operation, index, param);
-    const key = this.clues.types.keyOf(type);
+    if (isNumber(type)) return guessNumber(this.inputs.api, this.inputs.usage, this.operation, index, param);
+    const key = this.inputs.types.keyOf(type);
     if (key !== undefined) return this.object(param, index, key);
     if (type.kind !== 'pointer') return undefined;
-    const scripts = scriptsFor(param, this.clues.api);
+    const scripts = scriptsFor(param, this.inputs.api);
     if (isCallback(type)) return scripts.length > 0 ? [{ kind: 'callback', scripts }, BY_TYPE] : undefined;
     return isData(type) ? this.data(param, type, index) : this.indirect(type, index);
   }
@@ -129,7 +130,7 @@ class RoleGuesser {
     const { operation } = this;
     const role: ObjectRole = { kind: 'object', type: key, effect: 'uses' };
     if (type.kind !== 'pointer' || operation.kind === 'write' || operation.kind === 'read') return [role, BY_TYPE];
-    if (type.cpp && this.clues.api.records.every((record) => record.name !== key)) {
+    if (type.cpp && this.inputs.api.records.every((record) => record.name !== key)) {
       const own = ownName(operation.name);
       const invalidates =
         !type.to.isConst && (own === 'swap' || (index === 0 && operation.form === 'method' && names.invalidates(own)));
@@ -140,8 +141,8 @@ class RoleGuesser {
     // A type that has an `init` and a `free` is only used by its `open` and `close`.
     const isOutranked = (isPlain: (name: string) => boolean): boolean =>
       !isPlain(operation.name) &&
-      this.clues.api.functions.some(
-        ({ name: other, params: [first] }) => isPlain(other) && first && this.clues.types.keyOf(first.type) === key,
+      this.inputs.api.functions.some(
+        ({ name: other, params: [first] }) => isPlain(other) && first && this.inputs.types.keyOf(first.type) === key,
       );
     if (index === 0 && this.isDestructor && !isOutranked(names.plainlyDestroys))
       return [{ ...role, effect: 'destroys' }, BY_NAME];
@@ -149,10 +150,10 @@ class RoleGuesser {
       (names.initialises(operation.name) && index === 0 && !isOutranked(names.plainlyInitialises)) ||
       (names.copies(operation.name) && names.isDestination(name));
     // A struct of callbacks is filled in by the caller, whatever the function that takes it is called.
-    const isTable = this.clues.api.records
+    const isTable = this.inputs.api.records
       .find((record) => record.name === key)
       ?.fields?.every((field) => isCallback(field.type));
-    if (isTarget && !isTable && !type.to.isConst && this.clues.types.isConstructible(key))
+    if (isTarget && !isTable && !type.to.isConst && this.inputs.types.isConstructible(key))
       return [{ ...role, effect: 'initialises' }, BY_NAME];
     const [first] = operation.params;
     const isMember =
@@ -160,13 +161,13 @@ class RoleGuesser {
       first &&
       names.isContainer(first.name) &&
       names.removesMember(operation.name) &&
-      this.clues.types.keyOf(first.type) === key;
+      this.inputs.types.keyOf(first.type) === key;
     return isMember ? [{ ...role, memberOf: 0 }, BY_NAME] : [role, BY_TYPE];
   }
 
   /** A pointer to numbers or to pointers. */
   private indirect({ to, length, isArray }: PointerType, index: number): Guess<Role> | undefined {
-    const key = to.kind === 'pointer' ? this.clues.types.keyOf(to) : undefined;
+    const key = to.kind === 'pointer' ? this.inputs.types.keyOf(to) : undefined;
     if (key !== undefined && (index === 0 ? this.isDestructor : this.releasesSecond))
       return [{ kind: 'object', type: key, effect: 'destroys', indirect: true }, BY_NAME];
     if (key !== undefined && (to.isConst || isArray))
@@ -180,7 +181,7 @@ class RoleGuesser {
 
   /** A `void *` with no length is memory to free, a handle, the caller's own pointer, or an item to store. */
   private untyped({ name }: Param, index: number): Guess<Role> | undefined {
-    const { untyped } = this.clues.types;
+    const { untyped } = this.inputs.types;
     if (index === 0 && this.isDestructor) {
       const isHandle = untyped.some(names.creates) && !/^([a-z0-9]+_?)?free$/i.test(this.operation.name);
       return [{ kind: 'object', type: isHandle ? UNTYPED : MEMORY, effect: 'destroys' }, BY_NAME];
@@ -222,7 +223,7 @@ class RoleGuesser {
       return [{ kind: 'output', size }, direction ? quoted(operation, direction.input) : BY_NAME];
     }
 
-    const sites = (this.clues.usage.calls.get(operation.name) ?? []).filter(({ args }) =>
+    const sites = (this.inputs.usage.calls.get(operation.name) ?? []).filter(({ args }) =>
       bare(args[index] ?? '').startsWith('"'),
     );
     const passed = sites.flatMap(({ args }) => stringsIn(args[index] ?? '').slice(0, 1));
@@ -232,7 +233,7 @@ class RoleGuesser {
     // A library that is told which version the caller was compiled with refuses any other.
     const versions =
       /(^|_)ver(sion)?$/i.test(name) && !isMeasured
-        ? this.clues.api.strings
+        ? this.inputs.api.strings
             .filter(({ name: each, value }) => /ver(sion)?(_|$)/i.test(each) && /^\d[\w.-]*$/.test(value))
             .map(({ value }) => value)
         : [];
@@ -261,8 +262,8 @@ class RoleGuesser {
 }
 
 /** Undefined for a parameter that no value can be made for. */
-export function guessRoles(clues: Clues, operation: Operation): (Guess<Role> | undefined)[] {
-  const guesser = new RoleGuesser(clues, operation);
+export function guessRoles(inputs: GuessInputs, operation: Operation): (Guess<Role> | undefined)[] {
+  const guesser = new RoleGuesser(inputs, operation);
   return operation.params.map((param, index) =>
     pointee(param.type)?.spelling.includes('va_list') ? undefined : guesser.guess(param, index),
   );

@@ -25,7 +25,7 @@ export interface Samples {
 
 export const LARGEST_SOURCE = 2 << 20;
 const MOST = { samples: 3000, scriptBytes: 4 << 20, perScript: 400 };
-/** With fewer, a library has no language of words. */
+/** With fewer keywords than this, a library is not taken to have an input language. */
 const LEAST_KEYWORDS = 40;
 const NOT_A_SAMPLE =
   /(^|\/)(\.|makefile|cmakelists|readme|licen[cs]e|debian\/)|\.(am|in|sh|py|rb|pl|cmake|build|bat|mk)$/i;
@@ -53,7 +53,7 @@ function hashOf(text: string): number {
   return hash >>> 0;
 }
 
-/** A choice that does not depend on the order of files. */
+/** Picks by hash, so that the choice does not depend on the order of files. */
 function sample(texts: readonly string[]): string[] {
   return [...new Set(texts)]
     .filter((text) => text !== '' && isUsableText(text))
@@ -76,7 +76,7 @@ function keywordsIn(sources: readonly string[], literals: readonly string[], gra
     ...sources.flatMap((text) => groupsIn(text, /\/\* ([A-Z]{2,16}) \*\//g)),
     ...sources.flatMap((text) => groupsIn(text, /^[ \t]+[A-Z][A-Z\d_]+\( *([a-z]\w+) *,.*\),$/gm)),
   ];
-  // A scanner's own list is the surer one.
+  // A grammar's own keywords are more reliable, so they stand alone if there are enough.
   return sample(ofGrammars.length >= LEAST_KEYWORDS ? ofGrammars : [...words, ...ofGrammars]);
 }
 

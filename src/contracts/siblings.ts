@@ -1,4 +1,4 @@
-// What one parameter's role says of another's.
+// Roles that follow from those of other parameters, of the same function or of another.
 import { isText, pointee } from '../program/api.js';
 import { type Contract, noted, type Role } from '../program/contract.js';
 import { binary, literal, printExpression } from '../program/expression.js';
@@ -52,8 +52,8 @@ export function withSharedCount(_: ApiSpec, { operation, params, contract }: Cal
   );
 }
 
-/** A word of bit fields is known by its parameter's name in the functions that no test calls, too. */
-export function withSharedWords(spec: ApiSpec, { params, contract }: Callable): Contract {
+/** A parameter takes the bit fields that are known for one with the same name and type in another function. */
+export function withSharedBitFields(spec: ApiSpec, { params, contract }: Callable): Contract {
   if (spec.api.constants.every(({ form }) => form !== 'fields')) return contract;
   const roles = contract.roles.map((role, index) => {
     if (role.kind !== 'number' || role.constants.length > 0) return role;

@@ -1,3 +1,4 @@
+// Reads how a project's own tests, examples and README call the library.
 import { join } from 'node:path';
 import type { Api } from '../program/api.js';
 import { lineFinder, stringsIn } from '../program/c-source.js';

@@ -1,3 +1,4 @@
+// The schema of holdfast.contracts.toml.
 import { z } from 'zod';
 import { GROUNDS } from '../program/ground.js';
 import { formatVersion } from '../build/settings.js';

@@ -1,3 +1,4 @@
+// Applies the user's contracts and lists of functions to an ApiSpec.
 import picomatch from 'picomatch';
 import type { Api } from '../program/api.js';
 import { type Contract, type Guarantee, noted } from '../program/contract.js';
@@ -10,7 +11,7 @@ import { UsageError } from '../system/errors.js';
 import type { UserContracts } from './user-file.js';
 
 export const SEE_THE_API = '`holdfast api` lists the functions.';
-/** Leaves room for what the miner adds. */
+/** Leaves room for the mined invariants. */
 export const MOST_PROMISES = MAX_CLAIMS - 8;
 
 type FunctionSection = UserContracts['value']['functions'][string];

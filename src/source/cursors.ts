@@ -9,7 +9,7 @@ export const isExpression = ({ kind }: Cursor): boolean => kind >= CursorKind.im
 
 /** For a function template, the kind of function that it makes. */
 export const kindOf = (clang: Libclang, cursor: Cursor): number =>
-  cursor.kind === CursorKind.functionTemplate ? clang.asks('getTemplateCursorKind', cursor) : cursor.kind;
+  cursor.kind === CursorKind.functionTemplate ? clang.query('getTemplateCursorKind', cursor) : cursor.kind;
 
 export const childrenOf = (clang: Libclang, cursor: Cursor, ...kinds: number[]): Cursor[] =>
   clang.children(cursor).filter(({ kind }) => kinds.includes(kind));
@@ -18,10 +18,10 @@ export const bodyOf = (clang: Libclang, cursor: Cursor): Cursor | undefined =>
   childrenOf(clang, cursor, CursorKind.block, CursorKind.try)[0];
 
 export const isDeleted = (clang: Libclang, cursor: Cursor): boolean =>
-  clang.asks('getCursorAvailability', cursor) === NOT_AVAILABLE;
+  clang.query('getCursorAvailability', cursor) === NOT_AVAILABLE;
 
 export const accessOf = (clang: Libclang, cursor: Cursor): (typeof ACCESS)[number] =>
-  ACCESS[clang.asks('getCXXAccessSpecifier', cursor)] ?? 'public';
+  ACCESS[clang.query('getCXXAccessSpecifier', cursor)] ?? 'public';
 
 /** Without the template parameters that libclang adds to the name of a class template's constructor. */
 export function plainName(clang: Libclang, cursor: Cursor): string {
@@ -32,7 +32,7 @@ export function plainName(clang: Libclang, cursor: Cursor): string {
 /** What tells a function from its overloads, such as `(int, char *) const`. */
 export function parameterList(clang: Libclang, cursor: Cursor): string {
   const types = childrenOf(clang, cursor, CursorKind.parameter).map((each) => clang.spelling(clang.typeOf(each)));
-  return `(${types.join(', ')})${clang.asks('CXXMethod_isConst', cursor) ? ' const' : ''}`;
+  return `(${types.join(', ')})${clang.query('CXXMethod_isConst', cursor) ? ' const' : ''}`;
 }
 
 /** The text between an operator's first two operands. If a macro wrote the operator, it is something else. */

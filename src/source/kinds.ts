@@ -1,7 +1,7 @@
 // The values of libclang's enums CXCursorKind and CXTypeKind (clang-c/Index.h), as far as they are used.
 
 export const CursorKind = {
-  // Declarations. libclang before version 18 reports an `extern "C"` block as unexposed.
+  // Declarations. Some versions of libclang report an `extern "C"` block as unexposed.
   ...{ unexposed: 1, struct: 2, union: 3, class: 4, enum: 5, field: 6, enumConstant: 7, function: 8, variable: 9 },
   ...{ parameter: 10, typedef: 20, method: 21, namespace: 22, linkage: 23, constructor: 24, destructor: 25 },
   ...{ conversion: 26, typeParameter: 27, valueParameter: 28, templateParameter: 29, functionTemplate: 30 },

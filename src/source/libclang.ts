@@ -231,8 +231,8 @@ export class Libclang {
     return value;
   }
 
-  asks = (question: CursorQuery, cursor: Cursor): number => this.call(`int clang_${question}(CXCursor)`, cursor);
-  isPublic = (cursor: Cursor): boolean => this.asks('getCXXAccessSpecifier', cursor) <= ACCESS_PUBLIC;
+  query = (question: CursorQuery, cursor: Cursor): number => this.call(`int clang_${question}(CXCursor)`, cursor);
+  isPublic = (cursor: Cursor): boolean => this.query('getCXXAccessSpecifier', cursor) <= ACCESS_PUBLIC;
   mangled = (cursor: Cursor): string => this.text('clang_Cursor_getMangling(CXCursor)', cursor);
   resultOf = (cursor: Cursor): Type => this.call('CXType clang_getCursorResultType(CXCursor)', cursor);
   isPlainData = (type: Type): boolean => this.call('uint clang_isPODType(CXType)', type) !== 0;
@@ -242,7 +242,7 @@ export class Libclang {
   referenced = (cursor: Cursor): Cursor => this.call('CXCursor clang_getCursorReferenced(CXCursor)', cursor);
   firstDeclaration = (cursor: Cursor): Cursor => this.call('CXCursor clang_getCanonicalCursor(CXCursor)', cursor);
   templateOf = (cursor: Cursor): Cursor => this.call('CXCursor clang_getSpecializedCursorTemplate(CXCursor)', cursor);
-  isDefinedAnywhere = (cursor: Cursor): boolean => this.asks('Cursor_isNull', this.definition(cursor)) === 0;
+  isDefinedAnywhere = (cursor: Cursor): boolean => this.query('Cursor_isNull', this.definition(cursor)) === 0;
 
   /** An argument that is a value has the kind `TypeKind.invalid`. */
   templateArguments(type: Type): Type[] {

@@ -7,7 +7,7 @@ import { JobError, UsageError } from './errors.js';
 import { runOnHost } from './host-tool.js';
 import { tryLock } from './kernel.js';
 
-/** What this machine can make again by itself. A model's answers cost money, and Maven's files need the network. */
+/** The parts that count against the cap, since this machine can make them again. A model's answers cost money, and Maven's files need the network. */
 const CAPPED = ['builds', 'frameworks', 'gym', 'snapshots'];
 const [SCRATCH, ANSWERS] = ['scratch', 'answers'];
 const CLEARED = [...CAPPED, SCRATCH, 'warden'];
@@ -41,7 +41,7 @@ const foldersIn = (part: string, parent = join(cacheFolder(), part)): string[] =
     .flatMap((entry) => (entry.isDirectory() ? join(parent, entry.name) : []))
     .filter((folder) => isOwnEntry(part, folder));
 
-/** With the record and the lock that `cached` keeps beside it. */
+/** An entry's folder, with the record and the lock that `cached` keeps beside it. */
 const pathsOf = (entry: string): string[] => [`${entry}.json`, entry, `${entry}.lock`];
 
 /** The bytes of disk that each folder takes. */

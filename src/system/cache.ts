@@ -1,3 +1,4 @@
+// The folder where builds and answers are kept between jobs, and scratch folders inside it.
 import { chmodSync, existsSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { mkdir, readFile, rm, utimes } from 'node:fs/promises';
 import { homedir } from 'node:os';
@@ -6,7 +7,7 @@ import { JobError, messageOf } from './errors.js';
 import { freshFolder, writeAtomically } from './files.js';
 import { lock, type Unlock } from './kernel.js';
 
-/** Stands in the cache from when something is added until its size is next looked at. */
+/** The name of a marker file. It says that something was added since the cache's size was last measured. */
 export const GROWN = 'grown';
 
 /** Everything in the cache lies in one of these folders. */

@@ -1,3 +1,4 @@
+// Installs missing tools with apt, for `holdfast doctor --install`.
 import { existsSync } from 'node:fs';
 import { createInterface } from 'node:readline/promises';
 import { execa } from 'execa';

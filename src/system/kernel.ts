@@ -3,7 +3,7 @@ import { closeSync, fstatSync, openSync, statSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { throwIfCancelled } from './cancel.js';
 
-/** Each gives errno, or 0. */
+/** Each gives errno, or 0 on success. */
 interface Calls {
   flock(descriptor: number, operation: number): number;
   exchange(one: string, other: string): number;
@@ -43,7 +43,7 @@ export async function tryLock(path: string, isShared = false): Promise<Unlock | 
   return undefined;
 }
 
-/** Waits for the lock. `prepare` makes the path before each try, and is told whether it has had to wait. */
+/** Waits for the lock. `prepare` makes the path before each try, and is told how many tries have failed. */
 export async function lock(path: string, prepare: (tries: number) => void, isShared = false): Promise<Unlock> {
   for (let tries = 0; ; tries++) {
     prepare(tries);

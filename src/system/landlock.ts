@@ -9,7 +9,7 @@ function launch(warden: string, options: readonly string[], job: Confined): Laun
   return { file: warden, args: [...options, '--temporary-in', tmpdir(), ...wardenArguments(job)] };
 }
 
-/** A closed file is refused where a hidden one is merely missing, and tools take the first for an error. */
+/** Settings that tools look for. Under bubblewrap they are simply missing, but Landlock's refusal counts as an error. */
 const toolSettings = (): string[] =>
   readdirSync('/etc').flatMap((name) => (/^(python[\d.]*|perl|localtime)$/.test(name) ? `/etc/${name}` : []));
 
@@ -27,7 +27,7 @@ export function landlock(warden: string, tools: readonly string[]): Sandbox {
   };
 }
 
-/** Only the limits hold. */
+/** No confinement. Only the warden's limits on resources hold. */
 export function unconfined(warden: string): Sandbox {
   return { name: 'none', launch: (job) => launch(warden, [], job) };
 }

@@ -1,3 +1,4 @@
+// Finds the toolchain and a sandbox that works.
 import { dirname } from 'node:path';
 import { bubblewrap } from './bubblewrap.js';
 import { JobError, UsageError } from './errors.js';

@@ -1,3 +1,4 @@
+// Holdfast's version, and fingerprints of its code for the keys of caches.
 import { readdirSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { contentId } from '../program/content-id.js';

@@ -1,10 +1,11 @@
+// What a sandbox is given, and how a job is run in one.
 import { type ChildProcessWithoutNullStreams, type SpawnOptionsWithoutStdio, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { statfsSync } from 'node:fs';
 import { cancellation, throwIfCancelled } from './cancel.js';
 import { fullDisk, messageOf } from './errors.js';
 
-/** For all of a job's processes together. One that goes past them is ended. Sizes are in MiB. */
+/** These hold for all of a job's processes together, and a job that goes past them is ended. Sizes are in MiB. */
 export interface Limits {
   readonly processes: number;
   readonly memory: number;
@@ -32,7 +33,7 @@ export interface Confined {
   readonly env?: Readonly<Record<string, string>>;
   /** Address space in MiB. AddressSanitizer cannot start under such a limit, and has options of its own. */
   readonly memory?: number;
-  /** By default those for a build. */
+  /** By default, the wide limits for a build. */
   readonly limits?: Limits;
 }
 
@@ -65,7 +66,7 @@ function textOf(chunks: readonly Buffer[]): string {
 }
 
 /** Detached, so that Ctrl-C reaches Holdfast alone. The sandbox still dies with its parent, and its environment holds no secret. */
-const apart = (): SpawnOptionsWithoutStdio => ({ detached: true, env: { PATH: process.env.PATH } });
+const spawnOptions = (): SpawnOptionsWithoutStdio => ({ detached: true, env: { PATH: process.env.PATH } });
 
 /** A job that fails for want of room must not be taken for a test that fails, or a library that does not build. */
 function checkRoom({ write = [] }: Confined, output: string): void {
@@ -80,7 +81,7 @@ function checkRoom({ write = [] }: Confined, output: string): void {
 export async function runConfined(sandbox: Sandbox, job: Confined, seconds = 1800): Promise<Finished> {
   throwIfCancelled();
   const { file, args } = sandbox.launch(job);
-  const child = spawn(file, args, { ...apart(), stdio: ['ignore', 'pipe', 'pipe'] });
+  const child = spawn(file, args, { ...spawnOptions(), stdio: ['ignore', 'pipe', 'pipe'] });
   const [stdout, output] = [[] as Buffer[], [] as Buffer[]];
   const state = { size: 0, timedOut: false };
   const keep = (chunk: Buffer): void => {
@@ -116,5 +117,5 @@ export async function runConfined(sandbox: Sandbox, job: Confined, seconds = 180
 }
 
 export function start({ file, args }: Launch): ChildProcessWithoutNullStreams {
-  return spawn(file, args, apart());
+  return spawn(file, args, spawnOptions());
 }

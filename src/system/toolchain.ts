@@ -1,3 +1,4 @@
+// Finds clang with its LLVM tools, and the other programs that Holdfast starts.
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { JobError } from './errors.js';
@@ -44,12 +45,12 @@ export function findSystemProgram(name: string): string | undefined {
   return findProgram(name, ['/usr/local/bin', '/usr/bin', '/bin']);
 }
 
-/** Clang's own, or else the system's. */
+/** The clang-format beside clang, or else the system's. */
 export function findClangFormat({ bin }: Pick<Toolchain, 'bin'>): string | undefined {
   return findProgram('clang-format', [bin]) ?? findSystemProgram('clang-format');
 }
 
-/** Of Debian's gcc for x86-64: its major version, and whether it can link a 32-bit program. */
+/** For Debian's gcc on x86-64: its major version, and whether it can link a 32-bit program. */
 export function narrowSupport(): { readonly major: string; readonly isInstalled: boolean } | undefined {
   const gcc = findSystemProgram('gcc');
   const major = gcc && /x86_64-linux-gnu-gcc-(\d+)$/.exec(realpathSync(gcc))?.[1];

@@ -1,4 +1,4 @@
-// The program of runtime/sandbox/, through which every sandbox starts its jobs.
+// The warden is the program of runtime/sandbox/. It starts each job, holds it to its limits and ends what it leaves behind.
 import { readdirSync } from 'node:fs';
 import { totalmem } from 'node:os';
 import { join } from 'node:path';
@@ -37,7 +37,7 @@ export async function buildWarden(clang: string): Promise<string> {
   return program;
 }
 
-/** What follows the warden's name, and any options of one sandbox alone. */
+/** The warden's arguments that all sandboxes share. A sandbox puts its own options before them. */
 export function wardenArguments(job: Confined): string[] {
   const env = { PATH: '/usr/local/bin:/usr/bin:/bin', LC_ALL: 'C', TZ: 'UTC', ...job.env };
   const writable = [

@@ -30,7 +30,7 @@ export function usesOf(machine: Machine, folder: string, work: (watched: Machine
       name: machine.sandbox.name,
       launch: (job) => machine.sandbox.launch({ ...job, write: [...(job.write ?? []), log], watch: { folders, log } }),
     };
-    // Work that may fail by itself must not pass for work that read nothing.
+    // Tries the watching first. Otherwise a machine that cannot watch would look like a build that reads nothing.
     const trial = await runConfined(sandbox, { command: ['sh', '-c', 'test -e "$0"', join(folder, 'trial')] });
     if (!(await readFile(log, 'utf8')).includes('/trial\0'))
       throw new JobError(
@@ -48,7 +48,7 @@ export function usesOf(machine: Machine, folder: string, work: (watched: Machine
   });
 }
 
-/** Those in a subfolder, from there. */
+/** The uses inside a subfolder, by their paths from it. */
 export function usesUnder(folder: string, { read, seen }: Uses): Uses {
   const within = (paths: readonly string[]): string[] =>
     paths.flatMap((path) => (path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : []));

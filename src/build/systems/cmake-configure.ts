@@ -1,3 +1,4 @@
+// Runs CMake's configure step, and retries it without the parts that fail.
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { readBytes, writeFiles } from '../../system/files.js';
@@ -26,11 +27,14 @@ function extrasOff({ build }: BuildWorkspace, { output }: Finished): string[] {
     .map((name) => `-D${name}=OFF`);
 }
 
-async function attempt(site: BuildWorkspace, options: readonly string[]): Promise<Finished> {
-  await rm(site.build, { recursive: true, force: true });
-  await writeFiles(join(site.build, '.cmake/api/v1/query'), { 'codemodel-v2': '' });
+async function attempt(workspace: BuildWorkspace, options: readonly string[]): Promise<Finished> {
+  await rm(workspace.build, { recursive: true, force: true });
+  await writeFiles(join(workspace.build, '.cmake/api/v1/query'), { 'codemodel-v2': '' });
   const usual = ['-Wno-dev', '-DCMAKE_POLICY_VERSION_MINIMUM=3.5', '-DBUILD_TESTING=OFF'];
-  return site.run(['cmake', '-S', site.top, '-B', site.build, ...usual, ...options, ...site.options], site.build);
+  return workspace.run(
+    ['cmake', '-S', workspace.top, '-B', workspace.build, ...usual, ...options, ...workspace.options],
+    workspace.build,
+  );
 }
 
 /**
@@ -38,17 +42,17 @@ async function attempt(site: BuildWorkspace, options: readonly string[]): Promis
  * a source archive lacks, without an optional package that is missing, and without Ninja, which refuses some builds
  * that make accepts.
  */
-export async function configureCMake(site: BuildWorkspace): Promise<void> {
+export async function configureCMake(workspace: BuildWorkspace): Promise<void> {
   let options = findSystemProgram('ninja') ? ['-GNinja'] : [];
-  let result = await attempt(site, options);
+  let result = await attempt(workspace, options);
   for (let count = 1; !result.ok && !result.timedOut && count < MOST_ATTEMPTS; count++) {
     const isRefused = /ninja: error/.test(result.output);
-    const next = [...new Set([...options, ...extrasOff(site, result)])].filter(
+    const next = [...new Set([...options, ...extrasOff(workspace, result)])].filter(
       (each) => !isRefused || each !== '-GNinja',
     );
     if (next.join() === options.join()) break;
     options = next;
-    result = await attempt(site, options);
+    result = await attempt(workspace, options);
   }
   succeeded(result);
 }

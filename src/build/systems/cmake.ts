@@ -61,50 +61,52 @@ function installedHeaders({ installers = [] }: Directory, { root, top }: BuildWo
 export const cmake: BuildSystem = {
   name: 'cmake',
   applies: (files) => files.includes('CMakeLists.txt'),
-  async describe(site) {
-    await configureCMake(site);
-    const replies = join(site.build, '.cmake/api/v1/reply');
+  async describe(workspace) {
+    await configureCMake(workspace);
+    const replies = join(workspace.build, '.cmake/api/v1/reply');
     const reply = <T>(name: string): T => JSON.parse(readFileSync(join(replies, name), 'utf8')) as T;
     const [model] = reply<Codemodel>(
       readdirSync(replies).find((name) => name.startsWith('codemodel')) ?? '',
     ).configurations;
     const all = (model?.targets ?? []).map(({ jsonFile }) => reply<CMakeTarget>(jsonFile));
     const libraries = all.filter(
-      ({ type }) => /^(STATIC|SHARED|OBJECT)_LIBRARY$/.test(type) || (site.withPrograms && type === 'EXECUTABLE'),
+      ({ type }) => /^(STATIC|SHARED|OBJECT)_LIBRARY$/.test(type) || (workspace.withPrograms && type === 'EXECUTABLE'),
     );
     const own = libraries.filter(({ name, paths }) =>
-      site.target === undefined
-        ? partOf(join(relative(site.root, resolve(site.top, paths.source)), name), site.withPrograms) === 'library'
-        : name === site.target,
+      workspace.target === undefined
+        ? partOf(join(relative(workspace.root, resolve(workspace.top, paths.source)), name), workspace.withPrograms) ===
+          'library'
+        : name === workspace.target,
     );
-    if (own.length === 0 && site.target !== undefined)
-      return { targets: libraries.map((each) => targetFrom(each, site.top)), installed: [] };
+    if (own.length === 0 && workspace.target !== undefined)
+      return { targets: libraries.map((each) => targetFrom(each, workspace.top)), installed: [] };
     const needed = new Set(own.flatMap(({ id, dependencies = [] }) => [id, ...dependencies.map((each) => each.id)]));
     const targets = libraries
       .filter(({ id }) => needed.has(id))
-      .map((target) => ({ ...targetFrom(target, site.top), isNeeded: !own.includes(target) }));
+      .map((target) => ({ ...targetFrom(target, workspace.top), isNeeded: !own.includes(target) }));
 
-    // This is for the files that the build generates. Whether the sources compile is judged afterwards.
-    const hasCommands = site.files.some(
-      (file) => basename(file) === 'CMakeLists.txt' && /add_custom_command/i.test(readBytes(join(site.root, file))),
+    // The build is run only if it may generate files. Whether the sources compile is found out afterwards.
+    const hasCommands = workspace.files.some(
+      (file) =>
+        basename(file) === 'CMakeLists.txt' && /add_custom_command/i.test(readBytes(join(workspace.root, file))),
     );
     const mayGenerate = (target: CMakeTarget): boolean =>
       !libraries.includes(target) ||
       (target.type === 'EXECUTABLE' && hasCommands) ||
       target.sources.some(({ path, isGenerated }) => isGenerated && !path.endsWith('.o'));
     if (all.some((target) => needed.has(target.id) && mayGenerate(target))) {
-      const build = ['cmake', '--build', site.build, '--target', ...own.map(({ name }) => name)];
+      const build = ['cmake', '--build', workspace.build, '--target', ...own.map(({ name }) => name)];
       // Two targets that generate one file may trip over each other.
-      const { ok, timedOut } = await site.run([...build, '-j', String(site.jobs)], site.build);
+      const { ok, timedOut } = await workspace.run([...build, '-j', String(workspace.jobs)], workspace.build);
       if (!ok && !timedOut)
-        await site.run(
-          [...build, '-j', '1', '--', ...(existsSync(join(site.build, 'build.ninja')) ? ['-k', '0'] : ['-k'])],
-          site.build,
+        await workspace.run(
+          [...build, '-j', '1', '--', ...(existsSync(join(workspace.build, 'build.ninja')) ? ['-k', '0'] : ['-k'])],
+          workspace.build,
         );
     }
     const directories = (model?.directories ?? []).flatMap(({ jsonFile }) =>
       jsonFile ? [reply<Directory>(jsonFile)] : [],
     );
-    return { targets, installed: directories.flatMap((directory) => installedHeaders(directory, site)) };
+    return { targets, installed: directories.flatMap((directory) => installedHeaders(directory, workspace)) };
   },
 };

@@ -12,22 +12,22 @@ const NO_REGENERATION = ['ACLOCAL=:', 'AUTOCONF=:', 'AUTOHEADER=:', 'AUTOMAKE=:'
 export const configure: BuildSystem = {
   name: 'configure',
   applies: (files) => ['configure', ...AUTOTOOLS].some((name) => files.includes(name)),
-  async describe(site) {
-    const has = (name: string): boolean => existsSync(join(site.top, name));
+  async describe(workspace) {
+    const has = (name: string): boolean => existsSync(join(workspace.top, name));
     const isAutotools = AUTOTOOLS.some(has);
-    const env = await configureEnvironment(site);
+    const env = await configureEnvironment(workspace);
     const runScript = async (): Promise<void> => {
-      await chmod(join(site.top, 'configure'), 0o755);
-      succeeded(await site.run(['./configure', ...site.options], site.top, env));
+      await chmod(join(workspace.top, 'configure'), 0o755);
+      succeeded(await workspace.run(['./configure', ...workspace.options], workspace.top, env));
     };
     const regenerate = async (cause?: unknown): Promise<void> => {
       if (!isAutotools) throw cause;
-      const made = await site.run(['autoreconf', '--force', '--install'], site.top, env);
+      const made = await workspace.run(['autoreconf', '--force', '--install'], workspace.top, env);
       if (!made.ok && cause !== undefined) throw cause;
       succeeded(made);
       await runScript();
     };
     await (has('configure') ? runScript().catch(regenerate) : regenerate());
-    return recordMake(site, isAutotools ? NO_REGENERATION : []);
+    return recordMake(workspace, isAutotools ? NO_REGENERATION : []);
   },
 };

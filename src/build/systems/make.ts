@@ -4,5 +4,5 @@ import type { BuildSystem } from './system.js';
 export const make: BuildSystem = {
   name: 'make',
   applies: (files) => ['GNUmakefile', 'Makefile', 'makefile'].some((name) => files.includes(name)),
-  describe: (site) => recordMake(site, site.options),
+  describe: (workspace) => recordMake(workspace, workspace.options),
 };

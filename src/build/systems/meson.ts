@@ -18,21 +18,25 @@ interface MesonTarget {
 export const meson: BuildSystem = {
   name: 'meson',
   applies: (files) => files.includes('meson.build'),
-  async describe(site) {
+  async describe(workspace) {
     succeeded(
-      await site.run(['meson', 'setup', '--wrap-mode=nodownload', ...site.options, site.build, site.top], site.top),
+      await workspace.run(
+        ['meson', 'setup', '--wrap-mode=nodownload', ...workspace.options, workspace.build, workspace.top],
+        workspace.top,
+      ),
     );
     const info = <T>(name: string): T =>
-      JSON.parse(readFileSync(join(site.build, `meson-info/intro-${name}.json`), 'utf8')) as T;
+      JSON.parse(readFileSync(join(workspace.build, `meson-info/intro-${name}.json`), 'utf8')) as T;
     const libraries = info<MesonTarget[]>('targets').filter(
       ({ name, type, defined_in }) =>
-        (type.endsWith(' library') || (site.withPrograms && type === 'executable')) &&
-        partOf(join(dirname(relative(site.root, defined_in)), name), site.withPrograms) !== 'usage',
+        (type.endsWith(' library') || (workspace.withPrograms && type === 'executable')) &&
+        partOf(join(dirname(relative(workspace.root, defined_in)), name), workspace.withPrograms) !== 'usage',
     );
-    const outputs = libraries.flatMap(({ filename }) => filename.map((file) => relative(site.build, file)));
-    if (outputs.length > 0) await site.run(['ninja', '-k', '0', '-j', String(site.jobs), ...outputs], site.build);
+    const outputs = libraries.flatMap(({ filename }) => filename.map((file) => relative(workspace.build, file)));
+    if (outputs.length > 0)
+      await workspace.run(['ninja', '-k', '0', '-j', String(workspace.jobs), ...outputs], workspace.build);
     // What `find_library` found counts as no dependency, and shows only on the link lines.
-    const shared = readBytes(join(site.build, 'build.ninja')).match(/(?<=^ LINK_ARGS = ).* -shared .*/gm) ?? [];
+    const shared = readBytes(join(workspace.build, 'build.ninja')).match(/(?<=^ LINK_ARGS = ).* -shared .*/gm) ?? [];
     const linked = linkedLibraries([
       ...info<{ link_args: string[] }[]>('dependencies').flatMap(({ link_args }) => link_args),
       ...shared.flatMap(splitCommand),
@@ -45,7 +49,9 @@ export const meson: BuildSystem = {
         units: target_sources
           .filter(({ language }) => language === 'c' || language === 'cpp')
           .flatMap(({ parameters, sources = [], generated_sources = [] }) =>
-            [...sources, ...generated_sources].filter(isSource).map((file) => unitFrom(file, site.build, parameters)),
+            [...sources, ...generated_sources]
+              .filter(isSource)
+              .map((file) => unitFrom(file, workspace.build, parameters)),
           ),
       })),
       installed: Object.entries(info<Record<string, string>>('installed')).map(([file, installedAs]) => ({

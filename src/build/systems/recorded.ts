@@ -13,9 +13,9 @@ import { type Description, type InstalledHeader, type BuildWorkspace, succeeded,
 const binOf = ({ build }: BuildWorkspace): string => join(build, 'bin');
 
 /** The environment for a configure script. Its probes must see clang as it is, with no flags added, and are not logged. */
-export async function configureEnvironment(site: BuildWorkspace): Promise<Record<string, string>> {
-  await installWrappers(binOf(site), { clang: site.clang });
-  return wrapperEnvironment(binOf(site));
+export async function configureEnvironment(workspace: BuildWorkspace): Promise<Record<string, string>> {
+  await installWrappers(binOf(workspace), { clang: workspace.clang });
+  return wrapperEnvironment(binOf(workspace));
 }
 
 const unitsOf = ({ cwd, args }: LoggedCommand): Unit[] =>
@@ -75,22 +75,22 @@ function matchInstalled(stage: string, root: string): InstalledHeader[] {
 }
 
 /** Runs make, and learns the library from the commands that it issues and the headers that it installs. */
-export async function recordMake(site: BuildWorkspace, variables: readonly string[]): Promise<Description> {
-  const log = join(site.build, 'log');
-  const stage = join(site.build, 'stage');
+export async function recordMake(workspace: BuildWorkspace, variables: readonly string[]): Promise<Description> {
+  const log = join(workspace.build, 'log');
+  const stage = join(workspace.build, 'stage');
   await Promise.all([mkdir(log), mkdir(stage)]);
-  await installWrappers(binOf(site), {
-    clang: site.clang,
+  await installWrappers(binOf(workspace), {
+    clang: workspace.clang,
     flags: ['-O0', '-g0', ...LENIENT],
     fallBackToGcc: true,
     log,
   });
   const make = ['make', '-k', ...variables];
-  const env = wrapperEnvironment(binOf(site));
-  const built = await site.run([...make, `-j${site.jobs}`], site.top, env);
-  await site.run([...make, 'install', `DESTDIR=${stage}`], site.top, env);
-  const targets = targetsOf(readCommandLog(log), site);
+  const env = wrapperEnvironment(binOf(workspace));
+  const built = await workspace.run([...make, `-j${workspace.jobs}`], workspace.top, env);
+  await workspace.run([...make, 'install', `DESTDIR=${stage}`], workspace.top, env);
+  const targets = targetsOf(readCommandLog(log), workspace);
   // A broken test or manual does not matter once the library itself is made.
   if (!targets.some(({ name }) => name !== '')) succeeded(built);
-  return { targets, installed: matchInstalled(stage, site.root) };
+  return { targets, installed: matchInstalled(stage, workspace.root) };
 }

@@ -1,3 +1,4 @@
+// What each build system implements. To add one, write a BuildSystem and list it in discover.ts and settings.ts.
 import { type ParseEntry, parse } from 'shell-quote';
 import { firstError } from '../../system/diagnostics.js';
 import type { Finished } from '../../system/sandbox.js';
@@ -48,7 +49,7 @@ export interface BuildSystem {
   readonly name: BuildSystemName;
   applies(files: readonly string[]): boolean;
   /** Configures and builds enough that generated files exist. Throws BuildFailure. */
-  describe(site: BuildWorkspace): Promise<Description>;
+  describe(workspace: BuildWorkspace): Promise<Description>;
 }
 
 export class BuildFailure extends Error {}

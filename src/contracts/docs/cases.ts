@@ -1,3 +1,4 @@
+// Reads what the docs say that a function returns, and when.
 import type { Quote } from '../../program/contract.js';
 import { binary, type Expression, literal, NIL, param } from '../../program/expression.js';
 import { RESULT } from '../../program/sequence.js';
@@ -15,7 +16,7 @@ export interface ReturnCase {
 
 export interface Returns {
   readonly cases: readonly ReturnCase[];
-  /** What the docs say of results that they do not list, such as "the number of bytes". */
+  /** Sentences that describe the result and list no value, such as "the number of bytes". */
   readonly descriptions: readonly Quote[];
 }
 

@@ -20,9 +20,9 @@ import { measureOf, subjectOf, subjectType } from '../measures.js';
 import { NO_MEMORY } from './phrases.js';
 
 export interface DocumentedCondition {
-  /** Where this is true, the sentence's condition is. */
+  /** It implies the sentence's condition, of which it may be only the part that was understood. */
   readonly sufficient: Expression;
-  /** Whether that is the whole of it. */
+  /** Whether the whole condition was understood. */
   readonly isExact: boolean;
 }
 
@@ -132,7 +132,7 @@ export class ConditionReader {
     return size && binary(size, '==', literal(0));
   }
 
-  /** Whether the end itself is a position depends on the function, so that is left open for those that add. */
+  /** Reads "out of range". An index equal to the size may be valid for an insert, or where indices start at 1. */
   private outOfRange(index: number): DocumentedCondition | undefined {
     const [size, role] = [this.measure('size'), this.callable.contract.roles[index]];
     const numbers = this.callable.contract.roles.filter((each) => each.kind === 'number' && each.style !== 'any');

@@ -1,3 +1,4 @@
+// Adds to each function's contract what its documentation demands and promises.
 import { pointee } from '../../program/api.js';
 import { type Contract, type Guarantee, type Evidence, noted, type Quote } from '../../program/contract.js';
 import { partsOf, printExpression } from '../../program/expression.js';
@@ -55,7 +56,7 @@ function withLimits(reading: DocumentedFunction, before: Contract): Contract {
   );
   return limitsOf(reading).reduce((contract, limit) => {
     const printed = printExpression(limit.condition, spellings);
-    // A function that can refuse is still called outside its limits, to reach the refusal. Such a call accuses nobody.
+    // A function that can refuse is still called outside its limits, to reach the refusal. Such a call is never a finding.
     const isBinding = !contract.failure || limit.quote.about === 'precondition' || NO_GUARANTEE.test(limit.quote.text);
     return noted(
       contract,
@@ -70,7 +71,7 @@ function withLimits(reading: DocumentedFunction, before: Contract): Contract {
 
 function documented(spec: ApiSpec, usage: Usage, plain: Callable): Contract {
   const own = readReturns(quotesOf(plain), spec.constants);
-  // "Functions return 1 for success" is about those that act, and of whose result nothing else is said.
+  // A general "functions return 1 for success" applies to those that change something and have no sentence of their own.
   const acts =
     plain.params.some(({ type }) => pointee(type)?.isConst === false) &&
     !names.reports(plain.name) &&
@@ -113,7 +114,6 @@ function documented(spec: ApiSpec, usage: Usage, plain: Callable): Contract {
   );
 }
 
-/** Adds to each function's contract what its documentation demands and promises. */
 export function withDocumentation(guessed: ApiSpec, usage: Usage, manual: Manual): ApiSpec {
   const each = (spec: ApiSpec, change: (callable: Callable) => Contract): ApiSpec =>
     spec.with(

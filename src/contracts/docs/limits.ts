@@ -1,3 +1,4 @@
+// Reads preconditions from the docs: limits on arguments, and which of them may be NULL.
 import type { Limit, Quote } from '../../program/contract.js';
 import { type Expression, not, partsOf } from '../../program/expression.js';
 import { ExpressionError, parseCondition } from '../../program/parse-expression.js';

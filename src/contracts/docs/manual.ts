@@ -1,3 +1,4 @@
+// Collects the sentences that a project's headers and manuals say about each function.
 import { statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { Api, ApiFunction } from '../../program/api.js';
@@ -5,7 +6,7 @@ import { commentsIn, lineFinder } from '../../program/c-source.js';
 import type { Quote } from '../../program/contract.js';
 import { partOf } from '../../build/classify.js';
 import type { Library } from '../../build/library.js';
-import { readBytes } from '../../system/files.js';
+import { readText } from '../../system/files.js';
 import { isManual, paragraphsOf } from './markup.js';
 import { isGeneralRule } from './phrases.js';
 import { quotesIn } from './quotes.js';
@@ -26,7 +27,7 @@ class QuoteCollector {
     for (const name of names) this.said.set(name, []);
   }
 
-  /** A name may end in a star. One that is also a plain word counts only as a call, or where the text opens with it. */
+  /** The functions that a text names, also as `box_*`. One that is a plain word counts only in a call, an opening or a short text. */
   private mentioned(text: string): string[] {
     return [...text.matchAll(/[A-Za-z_]\w*(\*(?!\w)|\()?/g)].flatMap(({ 0: token, index }) => {
       const name = token.replace(/[*(]$/, '');
@@ -62,14 +63,12 @@ class QuoteCollector {
   }
 }
 
-const decode = (bytes: string): string => Buffer.from(bytes, 'latin1').toString('utf8');
-
 function ownComment(api: Api, { doc }: ApiFunction, texts: Texts): Quote[] {
   if (!doc) return [];
   const isShared = api.functions.some(
     (each) => each.doc?.shared && each.doc.file === doc.file && each.doc.line === doc.line,
   );
-  // The text has lost the line that only opens the comment.
+  // A doc's text leaves out a first line that holds only `/**`, and so starts one line lower.
   const opening = texts.get(doc.file)?.split('\n', doc.line).at(-1) ?? 'a';
   const line = doc.line + Number(/^\s*\/[*/!]+\s*$/.test(opening));
   return quotesIn(doc.text, { file: doc.file, line }, isShared ? 'shared' : 'own');
@@ -122,7 +121,7 @@ export function readManual(api: Api, library: Library): Manual {
   const texts = [...new Set([...headers, ...manuals])].flatMap((file): [string, string][] => {
     const path = join(library.root, file);
     const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
-    return size > 0 && size < LARGEST_FILE ? [[file, decode(readBytes(path))]] : [];
+    return size > 0 && size < LARGEST_FILE ? [[file, readText(path)]] : [];
   });
   return manualOf(api, new Map(texts));
 }

@@ -1,3 +1,4 @@
+// Works out how a function's result tells success from failure.
 import { pointee } from '../../program/api.js';
 import type { Contract } from '../../program/contract.js';
 import { binary, type Expression, literal, NIL, not, param } from '../../program/expression.js';

@@ -1,4 +1,4 @@
-// What documentation says in its many ways.
+// Patterns for the English in which documentation speaks of success, failure, loss and the like.
 import type { Quote } from '../../program/contract.js';
 import type { Callable } from '../../program/api-spec.js';
 
@@ -35,7 +35,7 @@ export const EQUIVALENCE =
 export const DUPLICATES =
   /\b(duplicates?|first (match|occurrence|element|entry|item|one)|one occurrence|multi(set|map)|more than once|several)\b/i;
 
-/** A call outside these terms proves nothing. */
+/** The docs promise nothing for some calls. */
 export const NO_GUARANTEE =
   /\b(undefined|unspecified|meaningless|means nothing|garbage|unpredictable|unchecked|not checked|no (\w+ )?check|at your own risk|unsafe)\b/i;
 export const DEMAND =
@@ -55,16 +55,16 @@ export const isGeneralRule = (text: string): boolean =>
   ].some((each) => each.test(text));
 
 type QuoteScope = Quote['scope'];
-const REACHES: readonly QuoteScope[] = ['own', 'shared', 'mention', 'general'];
+const SCOPES: readonly QuoteScope[] = ['own', 'shared', 'mention', 'general'];
 
-/** What the docs say of a function, up to sentences of this reach. */
-export const quotesOf = ({ contract }: Callable, reach: QuoteScope = 'shared'): Quote[] =>
-  contract.docs.filter(({ scope }) => REACHES.indexOf(scope) <= REACHES.indexOf(reach));
+/** What the docs say of a function, from its own sentences out to those of the scope `widest`. */
+export const quotesOf = ({ contract }: Callable, widest: QuoteScope = 'shared'): Quote[] =>
+  contract.docs.filter(({ scope }) => SCOPES.indexOf(scope) <= SCOPES.indexOf(widest));
 
 export function saying(
   callables: readonly Callable[],
   pattern: RegExp,
-  reach: QuoteScope = 'shared',
+  widest: QuoteScope = 'shared',
 ): Quote | undefined {
-  return callables.flatMap((callable) => quotesOf(callable, reach)).find(({ text }) => pattern.test(text));
+  return callables.flatMap((callable) => quotesOf(callable, widest)).find(({ text }) => pattern.test(text));
 }

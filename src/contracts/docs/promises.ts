@@ -1,3 +1,4 @@
+// Reads postconditions from the docs.
 import { isChar, isNumber, pointee } from '../../program/api.js';
 import type { Guarantee, Quote } from '../../program/contract.js';
 import {
@@ -38,7 +39,7 @@ const promise = (topic: string, quote: Quote, given: Expression, holds: Expressi
   given,
   holds,
 });
-/** The docs speak of the object as the call found it. */
+/** Wraps each observer call in `old()`, since a documented condition is about the state before the call. */
 const beforehand = (expression: Expression): Expression =>
   rewrite(expression, (part) => (part.kind === 'call' || part.kind === 'builtin' ? old(part) : undefined));
 
@@ -78,7 +79,7 @@ function returnCodes({ spec, callable, cases, descriptions }: DocumentedFunction
   ];
 }
 
-/** A size that has wrapped around reads as negative, and so as less than anything. */
+/** The harness compares as signed, so a huge `size_t` would count as less than any bound. These conditions rule that out. */
 function unwrapped({ params }: Callable, condition: Expression): Expression[] {
   return partsOf(condition).flatMap((part) => {
     const isBelow = part.kind === 'binary' && part.operator.startsWith('<') && part.left.kind === 'param';
@@ -250,7 +251,7 @@ export function constInputs({ params, contract, operation }: Callable): Guarante
 }
 
 export function promisesOf(reading: DocumentedFunction): Guarantee[] {
-  // What one sentence promises, another may take back.
+  // A sentence with "however" or "except" may take back what another promises, so none is trusted.
   const isQualified = saying(
     [reading.callable],
     /\b((does|do) not (apply|hold)|exception|except|however|overrid\w+|precedence|instead|special case|this is not)\b|^(But|Unless)\b/i,

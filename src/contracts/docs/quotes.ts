@@ -1,3 +1,4 @@
+// Cuts comments into sentences, each with its place and the Doxygen or kernel-doc tag that it stands under.
 import type { Place } from '../../program/api.js';
 import type { Quote } from '../../program/contract.js';
 import { plain } from './markup.js';

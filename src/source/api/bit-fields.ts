@@ -1,4 +1,5 @@
-// Macros such as `#define DEPTH(n) ((n) << 4)`, from which a header puts its named words together.
+// Macros such as `#define DEPTH(n) ((n) << 4)`, from which a header composes its constants. Such a constant
+// is called a word here.
 import type { Constant, ConstantGroup } from '../../program/api.js';
 
 /** A macro and what follows its name. */
@@ -12,7 +13,7 @@ interface ShiftedField {
   readonly shift: number;
 }
 
-/** A field that nearly every word sets says what the word is, and cannot be added to another. */
+/** A field is optional if less than this share of the words set it. Only optional fields are added to other words. */
 const OPTIONAL = 0.7;
 
 function shiftOf({ name, text }: MacroDefinition): ShiftedField[] {

@@ -1,19 +1,19 @@
 // Learns from a project's own calls the types that its prototypes hide.
 import { type ApiFunction, type CType, isText, type Param, pointee } from '../../program/api.js';
 import { bare } from '../../program/c-source.js';
+import { INT } from '../../program/c-types.js';
 import type { CallForm } from '../../program/call-form.js';
 import { callingFiles } from './call-sites.js';
 import { readConstants } from './constants.js';
 import type { HeaderSet } from './header-set.js';
 import { type HiddenTypes, hiddenIn } from './hidden-types.js';
-import { PublicTypes, pointerTo, shapeOf } from './public-types.js';
-import { type ObservedType, type TypedCall, typedCalls } from './typed-calls.js';
+import { PublicTypes, pointerFrom, shapeOf } from './public-types.js';
+import { type ObservedType, type ObservedCall, observeCalls } from './typed-calls.js';
 
 const MOST_FORMS = 24;
-const INT: CType = { kind: 'int', spelling: 'int', typedefs: [], isConst: false, bytes: 4, signed: true, base: 'int' };
 
 /** A call all of whose hidden types are known. */
-interface Example extends TypedCall {
+interface Example extends ObservedCall {
   readonly types: readonly CType[];
   readonly shape: string;
 }
@@ -33,9 +33,9 @@ function grouped<T>(items: readonly T[], keysOf: (item: T) => readonly string[])
   return [...groups].sort(([, a], [, b]) => b.length - a.length);
 }
 
-/** A 0 has the type that like calls have in its place: those with the same constants, or else all. */
-function withZerosTyped(call: TypedCall, calls: readonly TypedCall[]): ObservedType[] {
-  const agrees = ({ types }: TypedCall): boolean =>
+/** A literal 0 takes the type that other calls pass in its place, preferring calls with the same constants. */
+function withZerosTyped(call: ObservedCall, calls: readonly ObservedCall[]): ObservedType[] {
+  const agrees = ({ types }: ObservedCall): boolean =>
     types.length === call.types.length &&
     call.types.every((type, at) => !isType(type) || !isType(types[at]) || shapeOf(type) === shapeOf(types[at]));
   const alike = calls.filter(agrees);
@@ -55,7 +55,7 @@ function withZerosTyped(call: TypedCall, calls: readonly TypedCall[]): ObservedT
   });
 }
 
-function examplesAmong(calls: readonly TypedCall[]): Example[] {
+function examplesAmong(calls: readonly ObservedCall[]): Example[] {
   return calls.flatMap((call) => {
     const types = call.hidden.source.variadic ? withZerosTyped(call, calls) : call.types;
     return types.every(isType) ? [{ ...call, types, shape: shapeOfAll(types) }] : [];
@@ -87,7 +87,7 @@ function choose(
     .map((_, index) => selectedBy(index, examples, isUsable))
     .sort((a, b) => b.length - a.length || constantsIn(b) - constantsIn(a));
   const [example] = examples;
-  // One type under a few named constants is no proof that the others take it too.
+  // With no selecting argument, a form is made only if every call passes the same types.
   if (!example || selected.length > 0 || examples.some(({ shape }) => shape !== example.shape)) return selected;
   const extras = String(example.args.length - source.params.length);
   const isCounted = source.variadic && example.args.slice(0, source.params.length).includes(extras);
@@ -99,7 +99,7 @@ function choose(
 function retyped(declared: CType, shown: CType): CType {
   const isConst = pointee(declared)?.isConst ?? false;
   if (shown.kind !== 'pointer' || shown.to.kind === 'void' || shown.to.isConst === isConst) return shown;
-  return pointerTo({ ...shown.to, isConst }, shown.length);
+  return pointerFrom({ ...shown.to, isConst }, shown.length);
 }
 
 function extraName(text: string, type: CType, isFree: (name: string) => boolean): string {
@@ -131,7 +131,7 @@ export function readCallForms(headers: HeaderSet, functions: readonly ApiFunctio
   if (headers.library.language !== 'c' || wanted.length === 0) return [];
   const constants = new Set(readConstants(headers).constants.flatMap(({ members }) => members.map(({ name }) => name)));
   const calls = callingFiles(headers.library, wanted, constants).flatMap((file) =>
-    typedCalls(headers, file, constants),
+    observeCalls(headers, file, constants),
   );
   const publicTypes = new PublicTypes(headers);
   const spelled = ({ types }: Example): CType[] => types.flatMap((type) => publicTypes.spell(type) ?? []);

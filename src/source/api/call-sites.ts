@@ -1,4 +1,4 @@
-// Finds calls by their text, so that only files that have something to show are parsed.
+// Finds calls by their text, so that only the files that hold one are parsed.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { argumentsAt, bare, lineFinder, withoutComments } from '../../program/c-source.js';
@@ -53,7 +53,7 @@ function sourcesOf({ root, files, units }: Library): string[] {
     .map(({ file }) => file);
 }
 
-/** A declaration's arguments start with a type, and then go on. */
+/** Tells a prototype from a call: its parameters are a type and a name, `void` or `...`. */
 const isDeclaration = (args: readonly string[]): boolean =>
   args.some((arg) => arg === '...' || /^(const\s+)?void\b|^\w+\s+\w+$/.test(arg));
 

@@ -73,12 +73,12 @@ export class Comments {
     return run[0] && /[a-z]/i.test(text) ? { text, line: this.lineAt(run[0].start) } : undefined;
   }
 
-  /** Of a field or a macro: the comment on its line, or else the one over it. */
+  /** For a field or a macro: the comment on its line, or else the one over it. */
   beside({ start, end }: Omit<Declared, 'name'>): string {
     return (this.attached(this.below(end, 0)) ?? this.attached(this.above(start, 0)))?.text ?? '';
   }
 
-  /** Of a type or a run of constants: the comment over it, or else the one under it. */
+  /** For a type or a run of constants: the comment over it, or else the one under it. */
   around({ start, end }: Omit<Declared, 'name'>, blanks = 0): string {
     return (
       (this.attached(this.above(this.code.lastIndexOf('\n', start) + 1, blanks)) ?? this.attached(this.below(end, 1)))

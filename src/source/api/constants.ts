@@ -1,3 +1,4 @@
+// Reads the enums, integer macros and string macros of the public headers, in groups.
 import type { Api, ConstantGroup } from '../../program/api.js';
 import { stringsIn, withoutComments } from '../../program/c-source.js';
 import { bitFields } from './bit-fields.js';
@@ -14,7 +15,7 @@ function enums({ clang, entries }: HeaderSet): ConstantGroup[] {
   return entries
     .filter(({ cursor }) => cursor.kind === CursorKind.enum && clang.isDefinition(cursor))
     .map((entry) => {
-      const scope = clang.asks('EnumDecl_isScoped', entry.cursor)
+      const scope = clang.query('EnumDecl_isScoped', entry.cursor)
         ? `${tagOf(clang, clang.typeOf(entry.cursor))}::`
         : entry.scope;
       const members = clang

@@ -75,7 +75,7 @@ export function declarationsIn(headers: HeaderSet, entries: readonly HeaderEntry
   return [...found.values()];
 }
 
-/** For a function that no test can call. One with overloads is named with its parameters' types. */
+/** Lists a function that no test can call. One with overloads is named with its parameters' types. */
 export function uncallable(
   clang: Libclang,
   { cursor, name, file, line }: FunctionDeclaration,
@@ -87,7 +87,7 @@ export function uncallable(
   return { name: isOverloaded ? signature : name, signature, file, line, forms: [], reason };
 }
 
-/** Those of the public headers that a test does not include. */
+/** The functions of the public headers that a test cannot include, or does not. */
 export function unreadFunctions(headers: HeaderSet): PublicFunction[] {
   const { clang, library, unread } = headers;
   const known = new Set(declarationsIn(headers, headers.entries).map(({ key }) => key));

@@ -1,3 +1,4 @@
+// The output of `holdfast api`.
 import {
   type Api,
   type ApiFunction,

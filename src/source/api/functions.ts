@@ -1,3 +1,4 @@
+// Reads the functions of a C API, and the macros that can be called like one.
 import { type Api, type ApiFunction, type Doc, type Param, signatureOf } from '../../program/api.js';
 import { isSource } from '../../program/language.js';
 import { readBytes } from '../../system/files.js';

@@ -9,7 +9,7 @@ const MARK = 'holdfast_guard_';
 /** True wherever a test is compiled at all. */
 const NEEDLESS = /^!?(defined ?\(?(__cplusplus|SWIG|RC_INVOKED|__ASSEMBLER__|DOXYGEN\w*)\)?|[01])$/;
 
-/** A test sees a condition only after all the headers, by when an include guard, or a macro that was undefined again, has turned. */
+/** The conditions that still hold after all the headers, where a test's `#if` stands. An include guard does not. */
 function stillTrue(headers: HeaderSet, conditions: readonly string[]): Set<string> {
   if (conditions.length === 0) return new Set();
   const probes = conditions.map((condition, index) => `#if ${condition}\n#define ${MARK}${index}\n#endif`);

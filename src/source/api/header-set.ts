@@ -16,7 +16,7 @@ export interface HeaderEntry extends Place {
   readonly name: string;
   /** The namespaces and classes around it, each followed by `::`. */
   readonly scope: string;
-  /** The start of that which is namespaces. */
+  /** The leading part of `scope` that is namespaces. */
   readonly namespace: string;
   readonly start: number;
   readonly end: number;
@@ -28,7 +28,7 @@ export const INTERNAL = /(^|_)(details?|internals?|impl|priv|private)(_|$)|^_/i;
 const SWITCH = /^#\s*define\s+(\w+)[^\n]*\n\s*#\s*include\s*["<]([^">]+)[">]$/;
 const NESTED = [CursorKind.class, CursorKind.struct, CursorKind.enum, CursorKind.variable];
 
-/** A program's main file stands among the headers of a unit test. Its bodies need the build's macros. */
+/** For a unit test, a program's main file may be included like a header. Its bodies need the build's macros. */
 const hasSource = (headers: readonly Header[]): boolean => headers.some(({ spelling }) => isSource(spelling));
 
 export class HeaderFailure extends Error {}
@@ -96,7 +96,7 @@ export class HeaderSet {
     return relative(isInside(this.library.root, file) ? this.library.root : this.library.home, resolve(file));
   }
 
-  /** Of the public headers from which `entries` has nothing, as far as their errors allow. */
+  /** The entries of the public headers that are not in `entries`, as far as their errors allow. */
   entriesLeftOut(): HeaderEntry[] {
     const read = new Set(this.entries.map(({ file }) => file));
     const rest = this.library.headers.filter(({ file }) => !read.has(this.pathOf(file)));
@@ -207,7 +207,7 @@ export class HeaderSet {
       for (const file of found) for (const { from, to } of links) if (from === file) found.add(to);
       return found;
     };
-    // One that holds definitions is for the library's own sources, or is brought in where it is needed.
+    // A header named `-inl` or `-impl` is for the library's own sources, or is included by another.
     const declaring = headers.filter(({ spelling }) => !/[-_.](inl|impl)\.h\w*$/.test(spelling));
     const offered = declaring.length > 0 ? declaring : headers;
     const roots = offered.reduce<readonly Header[]>((kept, header) => {
@@ -247,7 +247,7 @@ export class HeaderSet {
           .flatMap((child) => visit(child, inner, space));
       if (EXTERN_BLOCKS.includes(cursor.kind)) return within(scope, namespace);
       if (cursor.kind === CursorKind.namespace) {
-        const inner = name === '' || clang.asks('Cursor_isInlineNamespace', cursor) ? scope : `${scope}${name}::`;
+        const inner = name === '' || clang.query('Cursor_isInlineNamespace', cursor) ? scope : `${scope}${name}::`;
         return INTERNAL.test(name) && !this.library.showsInternals ? [] : within(inner, inner);
       }
       if (!clang.isPublic(cursor)) return [];

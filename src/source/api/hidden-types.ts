@@ -1,3 +1,4 @@
+// Finds the `void *` and variable arguments whose real types only a project's calls can show.
 import { type ApiFunction, type CType, isCallback, type Param, pointee } from '../../program/api.js';
 import { hasWord, words } from '../../program/words.js';
 

@@ -23,7 +23,7 @@ export class Linker {
     const { clang, library } = this.headers;
     const symbol = clang.mangled(cursor);
     if (this.linked.has(symbol)) return undefined;
-    if (clang.isDefinedAnywhere(cursor) && clang.asks('Cursor_isFunctionInlined', clang.definition(cursor)))
+    if (clang.isDefinedAnywhere(cursor) && clang.query('Cursor_isFunctionInlined', clang.definition(cursor)))
       return 'it is inline but not static, and this build has no external definition for a call to link with';
     // A file that is compiled with several sets of macros may put its functions' names together from them.
     const mayDefine = ({ file }: Omitted): boolean =>

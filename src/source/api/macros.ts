@@ -1,3 +1,4 @@
+// Works out the parameter and result types of a function-like macro from its body.
 import type { ApiFunction, ApiRecord, CType, Param } from '../../program/api.js';
 import { argumentsAt, bare } from '../../program/c-source.js';
 import { INT, PLAIN, VOID } from '../../program/c-types.js';

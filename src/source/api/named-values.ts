@@ -19,7 +19,7 @@ const withoutLiterals = (macro: HeaderEntry): string =>
   macroText(macro).replace(/"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/g, '0');
 const isBalanced = (code: string): boolean => code.split('(').length === code.split(')').length;
 
-/** Anything else, such as a piece of a statement, could spoil the parsing of the lines after its use. */
+/** A macro that is no expression, such as a piece of a statement, could spoil the parsing of the lines after its use. */
 function mayBeExpression(macro: HeaderEntry): boolean {
   const code = withoutLiterals(macro);
   return /^\s+\S/.test(code) && !/[{};]/.test(code) && isBalanced(code);

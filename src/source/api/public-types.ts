@@ -1,4 +1,5 @@
 import { type CType, isByte, isChar, type PointerType } from '../../program/api.js';
+import { pointerTo } from '../../program/c-types.js';
 import type { HeaderSet } from './header-set.js';
 import { isUntyped } from './hidden-types.js';
 import { readRecords } from './records.js';
@@ -14,12 +15,11 @@ export function shapeOf(type: CType): string {
   return `${shapeOf(type.to)}${type.length ? `[${type.length}]` : '*'}`;
 }
 
-export function pointerTo(to: CType, length?: number): PointerType {
-  const spelling = to.spelling.endsWith('*')
-    ? `${to.spelling}${to.isConst ? 'const ' : ''}*`
-    : `${to.isConst ? 'const ' : ''}${to.spelling} *`;
-  return { kind: 'pointer', typedefs: [], isConst: false, spelling, to, ...(length ? { length } : {}) };
-}
+/** A pointer that keeps its target's `const`, and the length of the array that it came from. */
+export const pointerFrom = (to: CType, length?: number): PointerType => ({
+  ...pointerTo(to, to.isConst),
+  ...(length ? { length } : {}),
+});
 
 /** Writes types from a project's own files with the names that its public headers give them. */
 export class PublicTypes {
@@ -52,7 +52,7 @@ export class PublicTypes {
       return isUntyped(type) ? undefined : named(type, alias && `${alias} *`);
     }
     const to = isByte(type.to) && (type.length || !isChar(type.to)) ? undefined : this.spell(type.to);
-    const pointer = to && { ...pointerTo(to, type.length), isConst: type.isConst };
+    const pointer = to && { ...pointerFrom(to, type.length), isConst: type.isConst };
     return pointer && named(pointer, pointer.spelling);
   }
 }

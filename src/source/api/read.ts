@@ -1,3 +1,4 @@
+// Asks the reader for a library's public API, and refuses one that is empty or too large.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Api } from '../../program/api.js';

@@ -1,9 +1,10 @@
+// Makes a function of its own for each set of types with which a `void *` or variadic function is called.
 import { type ApiFunction, isText, type Param, signatureOf } from '../../program/api.js';
 import { CHAR, DOUBLE, INT, pointerTo } from '../../program/c-types.js';
 import type { CallForm } from '../../program/call-form.js';
 import { hasWord } from '../../program/words.js';
 
-/** In the order of FORMATTED. */
+/** The arguments after a format, in the order of FORMATTED in program/format.ts. */
 const AFTER_FORMAT: readonly Param[] = [
   { name: 'number', type: INT },
   { name: 'word', type: pointerTo(CHAR, true) },

@@ -11,7 +11,7 @@ const RECORDS = [CursorKind.struct, CursorKind.union, CursorKind.class, CursorKi
 /** How libclang spells a type that has no name. It holds a path and a line. */
 const UNNAMED = /(\w+::)*\((unnamed|anonymous)[^]*?:\d+:\d+\)/g;
 
-/** The same for every way of writing the type. */
+/** A spelling that is the same for every way of writing the type. */
 const spelled = (clang: Libclang, type: Type): string =>
   clang
     .spelling(clang.canonical(type))
@@ -33,7 +33,7 @@ function fieldsOf(clang: Libclang, record: Cursor, prefix = '', start = 0): Fiel
     clang.children(parent).flatMap((cursor): FieldLayout[] => {
       const isPublic = clang.isPublic(cursor);
       const inherit = (field: FieldLayout): FieldLayout => ({ ...field, isPublic: isPublic && field.isPublic });
-      if (clang.asks('Cursor_isAnonymousRecordDecl', cursor)) return within(cursor).map(inherit);
+      if (clang.query('Cursor_isAnonymousRecordDecl', cursor)) return within(cursor).map(inherit);
       const name = clang.name(cursor);
       if (cursor.kind !== CursorKind.field || !/^\w+$/.test(name)) return [];
       const field = {
@@ -71,7 +71,7 @@ function recordFacts({ clang, library }: HeaderSet, entry: HeaderEntry, name: st
   const layout = (subject: string, value: number): Fact[] =>
     value < 0 ? [] : [{ kind: 'layout', subject, value: String(value), isPrivate }];
   const places = fields.flatMap(({ cursor, path, offset }) => {
-    const width = clang.asks('getFieldDeclBitWidth', cursor);
+    const width = clang.query('getFieldDeclBitWidth', cursor);
     return width >= 0
       ? [...layout(`the first bit of ${path} in ${name}`, offset), ...layout(`the width of ${path} in ${name}`, width)]
       : [

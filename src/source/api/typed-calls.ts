@@ -1,3 +1,4 @@
+// Reads the types that a project's own calls pass where a prototype hides them.
 import { dirname } from 'node:path';
 import { type CType, isChar, type Place, pointee } from '../../program/api.js';
 import { bare } from '../../program/c-source.js';
@@ -5,7 +6,7 @@ import { isCppSource } from '../../program/language.js';
 import { type CallingFile, type HiddenTypeCall, callsOf } from './call-sites.js';
 import type { HeaderSet } from './header-set.js';
 import { type HiddenTypes, isUntyped } from './hidden-types.js';
-import { pointerTo } from './public-types.js';
+import { pointerFrom } from './public-types.js';
 import { convertParameter, convertType } from './types.js';
 import { CursorKind } from '../kinds.js';
 import type { Cursor, TranslationUnit, Type } from '../libclang.js';
@@ -13,10 +14,10 @@ import type { Cursor, TranslationUnit, Type } from '../libclang.js';
 /** Among the extra arguments, `zero` may be a number or a pointer, and `null` is some pointer. `unknown` shows nothing. */
 export type ObservedType = CType | 'zero' | 'null' | 'unknown';
 
-export interface TypedCall extends Place {
+export interface ObservedCall extends Place {
   readonly hidden: HiddenTypes;
   readonly args: readonly string[];
-  /** Of the hidden parameters, then of the result if it is hidden, then of the extra arguments. */
+  /** The types of the hidden parameters, then of the result if it is hidden, then of the variable arguments. */
   readonly types: readonly ObservedType[];
   /** For each declared parameter, the public constants that reach it. */
   readonly constants: readonly (readonly string[])[];
@@ -54,7 +55,7 @@ class CallReader {
     private readonly constants: ReadonlySet<string>,
   ) {}
 
-  read(site: HiddenTypeCall): TypedCall[] {
+  read(site: HiddenTypeCall): ObservedCall[] {
     const { clang } = this.headers;
     const { hidden, args, line } = site;
     const declared = hidden.source.params;
@@ -95,7 +96,7 @@ class CallReader {
     const [outer] = typed;
     const to = outer && pointee(outer);
     if (!outer || !to) return outer ?? 'unknown';
-    if (isChar(to) && layers.at(-1)?.kind === CursorKind.string) return pointerTo({ ...to, isConst: true });
+    if (isChar(to) && layers.at(-1)?.kind === CursorKind.string) return pointerFrom({ ...to, isConst: true });
     return typed.find((type) => type.kind === 'pointer' && type.length && type.to.spelling === to.spelling) ?? outer;
   }
 
@@ -147,7 +148,7 @@ class CallReader {
 }
 
 /** The types at a file's calls, as the compiler sees them. A call that does not compile, or is under a false #if, gives none. */
-export function typedCalls(headers: HeaderSet, calling: CallingFile, constants: ReadonlySet<string>): TypedCall[] {
+export function observeCalls(headers: HeaderSet, calling: CallingFile, constants: ReadonlySet<string>): ObservedCall[] {
   return headers.clang.withParsed(calling.file, flagsFor(headers, calling.file), {}, (unit) => {
     const reader = new CallReader(headers, unit, calling, constants);
     return calling.sites.flatMap((site) => reader.read(site));

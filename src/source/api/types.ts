@@ -1,4 +1,6 @@
+// Converts libclang's types to CType.
 import type { CType } from '../../program/api.js';
+import { pointerTo } from '../../program/c-types.js';
 import { ARRAYS, TypeKind } from '../kinds.js';
 import type { Libclang, Type } from '../libclang.js';
 
@@ -73,8 +75,6 @@ export function convertParameter(clang: Libclang, type: Type): CType {
   const element = convertType(clang, clang.element(core));
   const to = { ...element, isConst: element.isConst || converted.isConst };
   const length = clang.arrayLength(core);
-  const spelling = to.spelling.endsWith('*')
-    ? `${to.spelling}${to.isConst ? 'const ' : ''}*`
-    : `${to.isConst ? 'const ' : ''}${to.spelling} *`;
+  const { spelling } = pointerTo(to, to.isConst);
   return { ...pointer, to, spelling, isArray: true, ...(length > 0 ? { length } : {}) };
 }

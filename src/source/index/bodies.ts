@@ -66,7 +66,7 @@ class BranchFinder {
     });
   }
 
-  /** None for one that a macro writes, which has no text of its own. */
+  /** Empty for a lambda that a macro writes, which has no text of its own. */
   lambdaBody(node: Cursor): Cursor[] {
     const { clang, code } = this;
     return clang
@@ -114,7 +114,7 @@ function blockOf(
 export function readBody(cursors: ProjectCursors, cursor: Cursor, key: string): Body | undefined {
   const { clang } = cursors;
   const [extent, statement] = [cursors.extentOf(cursor), bodyOf(clang, cursor)];
-  if (!extent || !statement || clang.asks('CXXMethod_isDefaulted', cursor)) return undefined;
+  if (!extent || !statement || clang.query('CXXMethod_isDefaulted', cursor)) return undefined;
   const text = cursors.textOf(extent.file);
   const whole = clang.extent(statement);
   const isFromMacro = !/^(\{|try\b)/.test(text.code.slice(whole.start, whole.start + 4));

@@ -105,7 +105,7 @@ class FactCollector {
     return {
       key,
       name: plainName(clang, cursor),
-      ...(clang.asks('CXXMethod_isVirtual', cursor) !== 0 && { isVirtual: true }),
+      ...(clang.query('CXXMethod_isVirtual', cursor) !== 0 && { isVirtual: true }),
       ...(cursor.kind === CursorKind.constructor && { makes: this.declarations.all[key]?.owner }),
     };
   }
@@ -122,7 +122,7 @@ class FactCollector {
     const accesses = [first, ...scopes].map((each) => accessOf(clang, each));
     const declared = cursors.extentOf(first) ?? extent;
     const isLocal =
-      isSource(declared.file) && (parent !== undefined || clang.asks('getCursorLinkage', cursor) !== EXTERNAL_LINKAGE);
+      isSource(declared.file) && (parent !== undefined || clang.query('getCursorLinkage', cursor) !== EXTERNAL_LINKAGE);
     return {
       ...extent,
       keys: [...new Set([key, cursors.keyOf(first) ?? key])],
@@ -134,10 +134,10 @@ class FactCollector {
       form: FORMS[kindOf(clang, cursor)] ?? 'method',
       access:
         (['private', 'protected'] as const).find((each) => accesses.includes(each)) ?? (isLocal ? 'local' : 'public'),
-      isVirtual: clang.asks('CXXMethod_isVirtual', cursor) !== 0,
+      isVirtual: clang.query('CXXMethod_isVirtual', cursor) !== 0,
       isUnique:
-        clang.asks('getCursorLinkage', cursor) === EXTERNAL_LINKAGE &&
-        clang.asks('Cursor_isFunctionInlined', cursor) === 0 &&
+        clang.query('getCursorLinkage', cursor) === EXTERNAL_LINKAGE &&
+        clang.query('Cursor_isFunctionInlined', cursor) === 0 &&
         [cursor, ...scopes].every(({ kind }) => !TEMPLATES.includes(kind)),
       firstLine: lineAt(extent.start),
       lastLine: lineAt(extent.end),

@@ -74,12 +74,12 @@ export class Declarations {
     const children = clang.children(cursor);
     const members = children.filter(({ kind }) => [...CLASSES, ...FUNCTIONS, ...SHOWN].includes(kind));
     const isFactory = (member: Cursor): boolean =>
-      clang.asks('CXXMethod_isStatic', member) !== 0 &&
+      clang.query('CXXMethod_isStatic', member) !== 0 &&
       new RegExp(`\\b${plainName(clang, cursor).replace(/\W/g, '.')}\\b`).test(this.headOf(member));
     const making = members.filter(
       (member) =>
         kindOf(clang, member) === CursorKind.constructor ||
-        clang.asks('CXXMethod_isPureVirtual', member) !== 0 ||
+        clang.query('CXXMethod_isPureVirtual', member) !== 0 ||
         (clang.isPublic(member) && (member.kind === CursorKind.field || isFactory(member))),
     );
     const bases = children.filter(({ kind }) => kind === CursorKind.base);
@@ -87,7 +87,7 @@ export class Declarations {
       text: this.outline(cursor, members),
       brief: this.outline(cursor, making),
       uses: [...new Set([...bases, ...making].flatMap((each) => this.mentionedBy(each)))],
-      hasVirtuals: members.some((each) => each.kind === CursorKind.method && clang.asks('CXXMethod_isVirtual', each)),
+      hasVirtuals: members.some((each) => each.kind === CursorKind.method && clang.query('CXXMethod_isVirtual', each)),
     };
   }
 

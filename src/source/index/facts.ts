@@ -13,7 +13,7 @@ export interface MethodCall {
   readonly name: string;
   readonly line: number;
   readonly isVirtual?: boolean;
-  /** Of a constructor: the key of its class. */
+  /** For a constructor: the key of its class. */
   readonly makes?: string;
 }
 
@@ -48,11 +48,11 @@ export interface Method extends Extent {
 export interface IndexedDeclaration extends Place {
   readonly kind: 'class' | 'function' | 'other';
   readonly name: string;
-  /** Of a member: the key of its class. */
+  /** For a member: the key of its class. */
   readonly owner?: string;
   /** Without comments and bodies. */
   readonly text: string;
-  /** Of a class: only what it takes to make one. */
+  /** For a class: only the members that it takes to construct one. */
   readonly brief?: string;
   /** The keys of what `brief`, or else `text`, mentions. */
   readonly uses: readonly string[];

@@ -40,7 +40,7 @@ export class ProjectCursors {
     return text;
   }
 
-  /** By its place, which tells overloads apart, and which the instances of a template share with it. */
+  /** A declaration's key is made from its place, which tells overloads apart, and which the instances of a template share with it. */
   keyOf(cursor: Cursor): string | undefined {
     const { clang } = this;
     const defined =
@@ -75,7 +75,7 @@ export class ProjectCursors {
   joined(cursors: readonly Cursor[]): string {
     const { clang } = this;
     return cursors
-      .filter((each) => each.kind !== CursorKind.namespace || !clang.asks('Cursor_isInlineNamespace', each))
+      .filter((each) => each.kind !== CursorKind.namespace || !clang.query('Cursor_isInlineNamespace', each))
       .map((each) =>
         each.kind === CursorKind.class ||
         each.kind === CursorKind.struct ||

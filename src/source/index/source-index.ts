@@ -9,7 +9,7 @@ import type { Machine } from '../../system/machine.js';
 import type { MethodCall, IndexedDeclaration, Facts, Method } from './facts.js';
 import type { UnitToIndex } from './collector.js';
 
-/** Starting a reader costs about as much as reading one file. */
+/** The fewest files that are worth a process of their own. Starting one costs about as much as reading a file. */
 const LEAST_EACH = 3;
 
 function merged(parts: readonly Facts[]): Facts {
@@ -42,7 +42,7 @@ export async function readFacts(
   return merged(await Promise.all(shares.map(read)));
 }
 
-/** For a file that the build does not compile by itself. */
+/** Makes up flags for a file that the build does not compile by itself. */
 export function asUnit(library: Library, path: string, more: readonly string[] = []): UnitToIndex {
   const defines = library.defines.map((define) => `-D${define}`);
   const isOwnLanguage = isHeader(path) || path.endsWith('.c') === (library.language === 'c');
@@ -54,9 +54,9 @@ export function asUnit(library: Library, path: string, more: readonly string[] =
 }
 
 export class SourceIndex {
-  /** Those of the project's own code, in the order of its files. */
+  /** The methods of the project's own code, in the order of its files. */
   readonly methods: readonly Method[];
-  /** Of every function that was read, whoever's it is. */
+  /** The body of every function that was read, also in vendored code. */
   readonly bodies: readonly Body[];
   /** By their paths: the headers of that code, each with the spellings by which it is included. */
   readonly headers: ReadonlyMap<string, readonly string[]>;

@@ -49,7 +49,7 @@ export class Classes {
     const { clang } = this.types;
     const methods = childrenOf(clang, cursor, CursorKind.method).map(clang.name);
     const takesText = (each: Cursor): boolean =>
-      clang.asks('CXXConstructor_isConvertingConstructor', each) !== 0 &&
+      clang.query('CXXConstructor_isConvertingConstructor', each) !== 0 &&
       clang
         .parameters(each)
         .map((param) => this.types.spell(clang.typeOf(param)))
@@ -105,7 +105,7 @@ export class Classes {
       });
   }
 
-  /** Empty brackets would not set a field whose own constructor does nothing, so the fields up to the last such one are given. */
+  /** An aggregate's initialiser. `{}` would not set a field whose constructor does nothing, so values are given up to the last such. */
   private aggregate(name: string, cursor: Cursor): ApiFunction[] {
     const { types } = this;
     const { clang } = types;
@@ -114,14 +114,18 @@ export class Classes {
       all.every((field) => clang.isPublic(field) && !hasInitialiser(clang, field)) &&
       clang
         .children(cursor)
-        .every((child) => child.kind !== CursorKind.base && !clang.asks('CXXMethod_isVirtual', child));
+        .every((child) => child.kind !== CursorKind.base && !clang.query('CXXMethod_isVirtual', child));
     const fields = isAggregate ? all : [];
     const given = fields
       .slice(0, fields.findLastIndex((field) => isLeftUnset(clang, field)) + 1)
       .map((field) => [clang.name(field), types.param(clang.typeOf(field))] as const);
     if (given.some(([, { kind, cpp }]) => kind === 'other' || (kind === 'pointer' && !cpp))) return [];
     return [
-      new Helpers(name).made('new', `{${given.map((_, index) => `$${index}`).join(', ')}}`, Object.fromEntries(given)),
+      new Helpers(name).construct(
+        'new',
+        `{${given.map((_, index) => `$${index}`).join(', ')}}`,
+        Object.fromEntries(given),
+      ),
     ];
   }
 
@@ -132,7 +136,7 @@ export class Classes {
     const of = new Helpers(name);
     const constructors = childrenOf(clang, cursor, CursorKind.constructor);
     const declares = (question: 'Copy' | 'Move'): boolean =>
-      constructors.some((each) => clang.asks(`CXXConstructor_is${question}Constructor`, each));
+      constructors.some((each) => clang.query(`CXXConstructor_is${question}Constructor`, each));
     const fields = childrenOf(clang, cursor, CursorKind.field).filter(
       (each) => hasFields && clang.isPublic(each) && !/^_|_$/.test(clang.name(each)),
     );
@@ -145,17 +149,17 @@ export class Classes {
       const lent = shown.cpp?.passing === 'value' ? byReference(shown.cpp.spelling, true) : shown;
       const isOpen = cursor.kind === CursorKind.struct && !clang.isConst(type) && !/count|size|len/i.test(own);
       return [
-        of.asked(own, `$0.${own}`, lent),
-        ...(isOpen ? [of.changed(`set_${own}`, `$0.${own} = $1`, { [own]: given })] : []),
+        of.accessor(own, `$0.${own}`, lent),
+        ...(isOpen ? [of.mutator(`set_${own}`, `$0.${own} = $1`, { [own]: given })] : []),
       ];
     });
-    if (clang.asks('CXXRecord_isAbstract', cursor)) return accesses;
+    if (clang.query('CXXRecord_isAbstract', cursor)) return accesses;
     // A destructor of its own means that a copy made member by member may free something twice.
     const isCopied =
       !declares('Copy') && !declares('Move') && childrenOf(clang, cursor, CursorKind.destructor).length === 0;
     return [
       ...(constructors.length === 0 ? this.aggregate(name, cursor) : []),
-      ...(isCopied && fields.length > 0 ? [of.made('copy', '($0)', { other: byReference(name, true) })] : []),
+      ...(isCopied && fields.length > 0 ? [of.construct('copy', '($0)', { other: byReference(name, true) })] : []),
       ...accesses,
     ];
   }

@@ -7,11 +7,11 @@ import { childrenOf, kindOf } from '../../cursors.js';
 import { CursorKind } from '../../kinds.js';
 
 export interface CppFunctionResults {
-  /** Every member that was looked at. One of a class template comes once for each instance. */
+  /** Every function that was read. A member of a class template comes once for each instance. */
   readonly members: readonly CppFunction[];
   readonly forms: readonly (readonly [CppFunction, ApiFunction])[];
   readonly refused: readonly (readonly [CppFunction, string])[];
-  /** Those whose types were settled, and that were not refused. */
+  /** The functions whose types were resolved, and that were not refused. */
   readonly accepted: readonly CppFunction[];
 }
 
@@ -40,7 +40,7 @@ export function declaredFunctions(headers: HeaderSet, reading: CppFunctionResult
         : 'a call to it compiles at none of the template arguments that were tried';
     }
     if (owner?.isInternalBase) return 'Holdfast does not call what a class inherits from an internal one';
-    if (owner && kindOf(clang, cursor) === CursorKind.constructor && clang.asks('CXXRecord_isAbstract', owner.cursor))
+    if (owner && kindOf(clang, cursor) === CursorKind.constructor && clang.query('CXXRecord_isAbstract', owner.cursor))
       return 'its class is abstract';
     if (kindOf(clang, cursor) === CursorKind.function && cursor.kind === CursorKind.functionTemplate)
       return 'Holdfast does not call a friend that is a template';

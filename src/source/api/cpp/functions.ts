@@ -1,3 +1,4 @@
+// Turns each C++ function into the C-like call forms that a test can use, or says why it has none.
 import { type Api, type ApiFunction, type CType, declare, type Param, pointee } from '../../../program/api.js';
 import { VOID } from '../../../program/c-types.js';
 import { ownName } from '../../../program/cpp-name.js';
@@ -16,7 +17,7 @@ import type { Type } from '../../libclang.js';
 
 type LeftOut = Api['leftOut'][number];
 
-/** These give back what they were called on. */
+/** The operators that return the object that they were called on. */
 const CHAINED = /^operator ?([-+*/%&|^]?=|<<=?|>>=?|\+\+|--)$/;
 const ITERATES = 'Holdfast does not step or read an iterator, which is valid only inside its range';
 const TAKES_ITERATOR = 'Holdfast cannot tell which iterators it may be given';
@@ -52,8 +53,8 @@ export function whyLeftOut(
     clang.isDefinedAnywhere(cursor) ||
     // libclang knows only of a method that it is defaulted, and not of a friend.
     /=\s*default$/.test(source.slice(start, end)) ||
-    clang.asks('CXXMethod_isPureVirtual', cursor) ||
-    clang.asks('CXXMethod_isDefaulted', cursor);
+    clang.query('CXXMethod_isPureVirtual', cursor) ||
+    clang.query('CXXMethod_isDefaulted', cursor);
   return isThere ? undefined : linker?.whyUndefined(cursor);
 }
 
@@ -103,8 +104,8 @@ function formsOf(types: CppTypes, resolved: ResolvedFunction): Form[] {
         ],
         variadic: clang.isVariadic(clang.typeOf(cursor)),
         deprecated: clang.isDeprecated(cursor),
-        ...(clang.asks('CXXMethod_isVirtual', cursor) !== 0 && { isVirtual: true }),
-        ...(clang.asks('CXXMethod_isPureVirtual', cursor) !== 0 && { isPure: true }),
+        ...(clang.query('CXXMethod_isVirtual', cursor) !== 0 && { isVirtual: true }),
+        ...(clang.query('CXXMethod_isPureVirtual', cursor) !== 0 && { isPure: true }),
       },
     ];
   });

@@ -15,26 +15,26 @@ export class Helpers {
   constructor(private readonly name: string) {}
 
   /** `args` stands after the name of the class, with its brackets. */
-  made(label: string, args: string, params: Params = {}, result = byValue(this.name)): ApiFunction {
+  construct(label: string, args: string, params: Params = {}, result = byValue(this.name)): ApiFunction {
     return helper('constructor', `${this.name}::${label}`, this.name + args, result, params);
   }
 
-  madeBy(label: string, pattern: string, params: Params): ApiFunction {
+  factory(label: string, pattern: string, params: Params): ApiFunction {
     return helper('function', `${this.name}::${label}`, pattern, byValue(this.name), params);
   }
 
-  changed(label: string, pattern: string, params: Params): ApiFunction {
+  mutator(label: string, pattern: string, params: Params): ApiFunction {
     return helper('method', `${this.name}::${label}`, pattern, VOID, {
       self: byReference(this.name, false),
       ...params,
     });
   }
 
-  asked(label: string, pattern: string, result: CType): ApiFunction {
+  accessor(label: string, pattern: string, result: CType): ApiFunction {
     return helper('method', `${this.name}::${label}`, pattern, result, { self: byReference(this.name, true) });
   }
 
-  deleted(): ApiFunction {
+  deleter(): ApiFunction {
     return helper('function', deleterName(this.name), 'delete $0', VOID, {
       object: pointerTo(classType(this.name), true),
     });

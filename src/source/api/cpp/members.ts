@@ -30,7 +30,7 @@ export function freeFunctions({ clang, entries }: HeaderSet): CppFunction[] {
 
 /** The public functions of a class, and its friends. */
 export function membersOf(clang: Libclang, entry: HeaderEntry, owner: string): CppFunction[] {
-  const isAbstract = clang.asks('CXXRecord_isAbstract', entry.cursor) !== 0;
+  const isAbstract = clang.query('CXXRecord_isAbstract', entry.cursor) !== 0;
   const classDoc = { file: entry.file, line: entry.line, text: entry.comments.around(entry, 1) };
   return clang.children(entry.cursor).flatMap((child): CppFunction[] => {
     const isFriend = child.kind === CursorKind.friend;
@@ -38,7 +38,7 @@ export function membersOf(clang: Libclang, entry: HeaderEntry, owner: string): C
     if (!cursor || !MEMBERS.includes(cursor.kind) || isDeleted(clang, cursor)) return [];
     const isConstructor = kindOf(clang, cursor) === CursorKind.constructor;
     if ((!isFriend && !clang.isPublic(cursor)) || (isConstructor && isAbstract)) return [];
-    const isFree = isFriend || clang.asks('CXXMethod_isStatic', cursor) !== 0;
+    const isFree = isFriend || clang.query('CXXMethod_isStatic', cursor) !== 0;
     const place = { cursor, name: clang.name(cursor), line: clang.where(cursor).line, ...clang.extent(cursor) };
     return [
       {
@@ -50,7 +50,7 @@ export function membersOf(clang: Libclang, entry: HeaderEntry, owner: string): C
         scope: isFriend ? entry.namespace : `${owner}::`,
         name: isConstructor ? entry.name : place.name,
         form: isConstructor ? 'constructor' : isFree ? 'function' : 'method',
-        isConst: !isFree && clang.asks('CXXMethod_isConst', cursor) !== 0,
+        isConst: !isFree && clang.query('CXXMethod_isConst', cursor) !== 0,
       },
     ];
   });

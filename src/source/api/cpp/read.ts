@@ -18,7 +18,7 @@ import type { Cursor } from '../../libclang.js';
 
 const classOf = ({ result }: ApiFunction): string => result.cpp?.spelling ?? '';
 
-/** The interfaces that the library takes and never gives. */
+/** A recording subclass for each interface that the library takes and never returns, and so leaves to its user. */
 function recorders(
   types: CppTypes,
   classes: Classes,
@@ -58,7 +58,7 @@ function walkers(functions: readonly ApiFunction[]): ApiFunction[] {
   const ends = ownersOf('end');
   return ownersOf('begin')
     .filter((owner) => ends.includes(owner))
-    .map((owner) => new Helpers(owner).asked('distance', 'std::distance($0.begin(), $0.end())', LONG));
+    .map((owner) => new Helpers(owner).accessor('distance', 'std::distance($0.begin(), $0.end())', LONG));
 }
 
 /** Reads a C++ API as the C-like one that stands for it. */
@@ -100,7 +100,7 @@ export function readCpp(
   const declaresStreams = headers.entries.some(({ name }) => name === 'iosfwd');
   const includes = new Set(['stdexcept', 'string', 'utility', ...(declaresStreams ? ['sstream'] : [])]);
   const hasMutable = (cursor: Cursor): boolean =>
-    childrenOf(clang, cursor, CursorKind.field).some((field) => clang.asks('CXXField_isMutable', field));
+    childrenOf(clang, cursor, CursorKind.field).some((field) => clang.query('CXXField_isMutable', field));
   for (const [name, { cursor, file }] of classes.entries) {
     const bases = classes.basesOf(clang.typeOf(cursor)).map((base) => types.nameOf(base));
     known.push({ name, file, bases, hasMutable: hasMutable(cursor) });
@@ -114,11 +114,11 @@ export function readCpp(
     if (types.plain.has(name)) continue;
     const isTemplate = templates.classes.has(name);
     if (isTemplate || classes.isDeletable(clang.typeOf(entry.cursor)))
-      helpers.push(new Helpers(name).deleted(), ...classes.implicit(name, entry, !isTemplate));
+      helpers.push(new Helpers(name).deleter(), ...classes.implicit(name, entry, !isTemplate));
   }
   const recorded = recorders(types, classes, functions);
   for (const [name, recorder, ...others] of recorded) {
-    helpers.push(recorder, ...others, new Helpers(classOf(recorder)).deleted());
+    helpers.push(recorder, ...others, new Helpers(classOf(recorder)).deleter());
     known.push({
       name: classOf(recorder),
       bases: [name, ...(known.find((each) => each.name === name)?.bases ?? [])],
@@ -133,14 +133,14 @@ export function readCpp(
   helpers.push(...walkers(functions));
   if ([...functions, ...helpers].some(({ pattern }) => /std::(next|distance)/.test(pattern ?? '')))
     includes.add('iterator');
-  // This goes on to the types that these mention in turn.
+  // The map grows during the loop, with the types that a standard type's helpers mention in turn.
   for (const [name, mention] of types.mentioned) {
     const standard = mention.isStandard ? standardType(types, name, mention) : undefined;
     const isOthers = name !== 'FILE' && !classes.entries.has(name) && !standard?.classes;
     helpers.push(
       ...(standard?.helpers ?? []),
       ...(name === CALLABLE ? [recordingCallable()] : []),
-      ...(isOthers && classes.isDeletable(mention.type) ? [new Helpers(name).deleted()] : []),
+      ...(isOthers && classes.isDeletable(mention.type) ? [new Helpers(name).deleter()] : []),
     );
     known.push(...(standard?.classes ?? []));
     if (standard) includes.add(standard.header);

@@ -18,7 +18,7 @@ function logged(types: CppTypes, type: Type, name: string): string | undefined {
 
 const ANSWER = 'test_answers++ != test_refused';
 
-/** Undefined if it has nothing to return. */
+/** The lines of a method that logs its call. Undefined if it returns a reference, since it has no object to refer to. */
 function override(types: CppTypes, method: Cursor): string[] | undefined {
   const { clang } = types;
   const result = types.result(clang.resultOf(method));
@@ -38,7 +38,7 @@ function override(types: CppTypes, method: Cursor): string[] | undefined {
         : isNumber(result) && result.spelling === spelling && !('group' in result)
           ? '0'
           : '{}';
-  const qualifiers = `${clang.asks('CXXMethod_isConst', method) ? ' const' : ''}${/noexcept|throw\(\)/.test(clang.spelling(clang.typeOf(method))) ? ' noexcept' : ''}`;
+  const qualifiers = `${clang.query('CXXMethod_isConst', method) ? ' const' : ''}${/noexcept|throw\(\)/.test(clang.spelling(clang.typeOf(method))) ? ' noexcept' : ''}`;
   return [
     `${declare({ spelling }, clang.name(method))}(${params.map(({ text }) => text).join(', ')})${qualifiers} override {`,
     '    test_log_call();',
@@ -51,7 +51,7 @@ function override(types: CppTypes, method: Cursor): string[] | undefined {
 
 function constructorOf(name: string, lines: readonly string[], refuses = false): ApiFunction {
   const definition = ['namespace {', ...lines, '} // namespace'];
-  return new Helpers(name).made(
+  return new Helpers(name).construct(
     refuses ? 'new(int)' : 'new',
     refuses ? '($0)' : '()',
     refuses ? { refused_index: INT } : {},
@@ -59,7 +59,7 @@ function constructorOf(name: string, lines: readonly string[], refuses = false):
   );
 }
 
-/** What a template is given for a function of any type. */
+/** The class that stands for a template's callable parameter. */
 export const CALLABLE = 'RecordingCallable';
 export const CALLABLE_LINES = [
   `struct ${CALLABLE} {`,
@@ -71,7 +71,7 @@ export const CALLABLE_LINES = [
 ];
 export const recordingCallable = (): ApiFunction => constructorOf(CALLABLE, CALLABLE_LINES);
 
-/** Its constructors. None for a class that is no interface: one that is not abstract, and has data. */
+/** The constructors of the recording subclass. A class that has data and is not abstract is no interface, and gets none. */
 export function recorderFor(types: CppTypes, classes: Classes, name: string): ApiFunction[] {
   const { clang } = types;
   const cursor = classes.entries.get(name)?.cursor;
@@ -80,18 +80,18 @@ export function recorderFor(types: CppTypes, classes: Classes, name: string): Ap
     cursor,
     ...classes.basesOf(clang.typeOf(cursor)).map((base) => clang.declaration(clang.canonical(base))),
   ];
-  const isAbstract = clang.asks('CXXRecord_isAbstract', cursor) !== 0;
+  const isAbstract = clang.query('CXXRecord_isAbstract', cursor) !== 0;
   const virtuals = new Map<string, Cursor>();
   for (const method of lineage.flatMap((each) => childrenOf(clang, each, CursorKind.method))) {
     const key = `${clang.name(method)} ${clang
       .parameters(method)
       .map((param) => types.spell(clang.typeOf(param)))
-      .join()} ${clang.asks('CXXMethod_isConst', method)}`;
-    if (clang.asks('CXXMethod_isVirtual', method) && !virtuals.has(key)) virtuals.set(key, method);
+      .join()} ${clang.query('CXXMethod_isConst', method)}`;
+    if (clang.query('CXXMethod_isVirtual', method) && !virtuals.has(key)) virtuals.set(key, method);
   }
   const hasData = lineage.some((each) => childrenOf(clang, each, CursorKind.field).length > 0);
   const methods = [...virtuals.values()]
-    .filter((each) => !isAbstract || clang.asks('CXXMethod_isPureVirtual', each))
+    .filter((each) => !isAbstract || clang.query('CXXMethod_isPureVirtual', each))
     .map((each) => override(types, each));
   if (methods.length === 0 || methods.includes(undefined) || (hasData && !isAbstract)) return [];
   const own = `Recording${clang.name(cursor)}`;

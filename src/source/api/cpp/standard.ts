@@ -8,7 +8,7 @@ import type { Type } from '../../libclang.js';
 export interface Standard {
   readonly header: string;
   readonly helpers: readonly ApiFunction[];
-  /** Those that a test makes in its place, since they convert to it. */
+  /** The classes that a test makes in its place, such as `std::istringstream` for `std::istream`. */
   readonly classes?: readonly ApiClass[];
 }
 
@@ -28,10 +28,10 @@ function stream(name: string, bases: readonly string[]): Standard {
     classes: [{ name, bases }],
     helpers: [
       isInput
-        ? of.made('new', '($0)', { text: { ...TEXT, cpp: { passing: 'converted', spelling: 'std::string' } } })
-        : of.made('new', '()'),
-      ...(bases.includes('std::ostream') ? [of.asked('str', '$0.str()', STRING)] : []),
-      of.deleted(),
+        ? of.construct('new', '($0)', { text: { ...TEXT, cpp: { passing: 'converted', spelling: 'std::string' } } })
+        : of.construct('new', '()'),
+      ...(bases.includes('std::ostream') ? [of.accessor('str', '$0.str()', STRING)] : []),
+      of.deleter(),
     ],
   };
 }
@@ -60,13 +60,14 @@ class StandardTemplate {
 
   private container(header: string, ...more: ApiFunction[]): Standard {
     const { of } = this;
-    return { header, helpers: [of.made('new', '()'), of.asked('size', '$0.size()', SIZE), ...more] };
+    return { header, helpers: [of.construct('new', '()'), of.accessor('size', '$0.size()', SIZE), ...more] };
   }
 
   private pointer(maker: string | undefined): Standard {
     const { of, types, args } = this;
     const target = args[0] && types.direct(args[0]);
-    const helpers = target?.kind === 'record' ? [of.asked('get', '$0.get()', pointerTo(target, target.isConst))] : [];
+    const helpers =
+      target?.kind === 'record' ? [of.accessor('get', '$0.get()', pointerTo(target, target.isConst))] : [];
     // Making one takes a class that can be copied. For any other the compiler leaves this out.
     const pattern = maker
       ? `${maker}<${target?.spelling}>($0)`
@@ -75,8 +76,8 @@ class StandardTemplate {
       header: 'memory',
       helpers: [
         ...helpers,
-        of.asked('has_value', 'static_cast<bool>($0)', BOOL),
-        of.madeBy('new', pattern, { value: this.given(0) }),
+        of.accessor('has_value', 'static_cast<bool>($0)', BOOL),
+        of.factory('new', pattern, { value: this.given(0) }),
       ],
     };
   }
@@ -84,54 +85,54 @@ class StandardTemplate {
   describe(template: string): Standard | undefined {
     const { of } = this;
     const header = template.replace(/multi/, '');
-    const ifOrdered = (...observerCalls: ApiFunction[]): ApiFunction[] =>
-      template.startsWith('unordered') ? [] : observerCalls;
+    const ifOrdered = (...accessors: ApiFunction[]): ApiFunction[] =>
+      template.startsWith('unordered') ? [] : accessors;
     switch (template) {
       case 'vector':
       case 'deque':
       case 'list':
         return this.container(
           header,
-          of.changed('push_back', '$0.push_back($1)', { item: this.given(0) }),
-          of.asked('first', template === 'list' ? '*$0.begin()' : '$0.at(0)', this.shown(0)),
-          of.asked('last', '$0.back()', this.shown(0)),
+          of.mutator('push_back', '$0.push_back($1)', { item: this.given(0) }),
+          of.accessor('first', template === 'list' ? '*$0.begin()' : '$0.at(0)', this.shown(0)),
+          of.accessor('last', '$0.back()', this.shown(0)),
         );
       case 'set':
       case 'multiset':
       case 'unordered_set':
         return this.container(
           header,
-          of.changed('insert', '$0.insert($1)', { item: this.given(0) }),
-          ...ifOrdered(of.asked('first', '*$0.begin()', this.shown(0))),
+          of.mutator('insert', '$0.insert($1)', { item: this.given(0) }),
+          ...ifOrdered(of.accessor('first', '*$0.begin()', this.shown(0))),
         );
       case 'map':
       case 'multimap':
       case 'unordered_map':
         return this.container(
           header,
-          of.changed('emplace', '$0.emplace($1, $2)', { key: this.given(0), value: this.given(1) }),
+          of.mutator('emplace', '$0.emplace($1, $2)', { key: this.given(0), value: this.given(1) }),
           ...ifOrdered(
-            of.asked('first_key', '$0.begin()->first', this.shown(0)),
-            of.asked('first_value', '$0.begin()->second', this.shown(1)),
+            of.accessor('first_key', '$0.begin()->first', this.shown(0)),
+            of.accessor('first_value', '$0.begin()->second', this.shown(1)),
           ),
         );
       case 'optional':
         return {
           header,
           helpers: [
-            of.made('none', '()'),
-            of.made('new', '($0)', { value: this.given(0) }),
-            of.asked('has_value', '$0.has_value()', BOOL),
-            of.asked('value', '$0.value()', this.shown(0)),
+            of.construct('none', '()'),
+            of.construct('new', '($0)', { value: this.given(0) }),
+            of.accessor('has_value', '$0.has_value()', BOOL),
+            of.accessor('value', '$0.value()', this.shown(0)),
           ],
         };
       case 'pair':
         return {
           header: 'utility',
           helpers: [
-            of.made('new', '($0, $1)', { first: this.given(0), second: this.given(1) }),
-            of.asked('first', '$0.first', this.shown(0)),
-            of.asked('second', '$0.second', this.shown(1)),
+            of.construct('new', '($0, $1)', { first: this.given(0), second: this.given(1) }),
+            of.accessor('first', '$0.first', this.shown(0)),
+            of.accessor('second', '$0.second', this.shown(1)),
           ],
         };
       case 'unique_ptr':
@@ -141,7 +142,10 @@ class StandardTemplate {
       case 'duration':
         return {
           header: 'chrono',
-          helpers: [of.made('new', '($0)', { count: this.given(0) }), of.asked('count', '$0.count()', this.shown(0))],
+          helpers: [
+            of.construct('new', '($0)', { count: this.given(0) }),
+            of.accessor('count', '$0.count()', this.shown(0)),
+          ],
         };
       case 'span':
         return this.span();
@@ -162,9 +166,9 @@ class StandardTemplate {
       header: 'vector',
       helpers: [
         ...items,
-        new Helpers(name).deleted(),
-        of.made('new', '($0)', { items: owner }),
-        of.asked('size', '$0.size()', SIZE),
+        new Helpers(name).deleter(),
+        of.construct('new', '($0)', { items: owner }),
+        of.accessor('size', '$0.size()', SIZE),
       ],
     };
   }
@@ -177,7 +181,11 @@ export function standardType(types: CppTypes, spelling: string, { name, type }: 
     case 'std::string':
       return {
         header: 'string',
-        helpers: [of.made('new', '()'), of.made('of', '($0)', { text: TEXT }), of.asked('text', '$0.c_str()', TEXT)],
+        helpers: [
+          of.construct('new', '()'),
+          of.construct('of', '($0)', { text: TEXT }),
+          of.accessor('text', '$0.c_str()', TEXT),
+        ],
       };
     case 'std::istream':
     case 'std::istringstream':

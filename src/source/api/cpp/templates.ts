@@ -16,7 +16,7 @@ export interface ResolvedFunction {
   readonly params: readonly { readonly name: string; readonly type: Type; readonly hasDefault: boolean }[];
   /** Absent for a constructor. */
   readonly result?: Type;
-  /** Its template arguments as a call must give them, and all of them. */
+  /** The template arguments that a call must spell out. `instance` has all of them. */
   readonly explicit: string;
   readonly instance: string;
 }
@@ -34,7 +34,7 @@ const MOST = { classes: 3, functions: 8, tried: 20, deduced: 5 };
 const USUAL = ['int', 'std::string'];
 const PARAMETERS = [CursorKind.typeParameter, CursorKind.valueParameter, CursorKind.templateParameter];
 const PRELUDE = `#include <string>\n#include <utility>\n#include <vector>\nusing namespace std;\nvoid test_log_call();\n${CALLABLE_LINES.join(' ')}\n`;
-/** A comparison that is always true is no ordering, so none is named here. */
+/** The usual names of a callable parameter. `Compare` is not one, since CALLABLE is always true and so no ordering. */
 const CALLED = /^T?_?(F|Fn|Fun|Func|Function|Functor|Callable|Callback|Pred|Predicate|Unary\w+)_?(T|Type)?$/;
 
 const opened = (namespace: string, text: string): string =>
@@ -61,7 +61,7 @@ export class Templates {
     const found = new Map<number, Cursor>();
     const visit = (cursor: Cursor): void => {
       const [, index] = /^holdfast_(\d+)$/.exec(clang.name(cursor)) ?? [];
-      if (index !== undefined && !clang.asks('isInvalidDeclaration', cursor)) found.set(Number(index), cursor);
+      if (index !== undefined && !clang.query('isInvalidDeclaration', cursor)) found.set(Number(index), cursor);
       else if (cursor.kind === CursorKind.namespace && clang.where(cursor).file.endsWith('/user.cpp'))
         clang.children(cursor).forEach(visit);
     };
@@ -78,7 +78,7 @@ export class Templates {
     return source.slice(start, end + 3).includes('...');
   }
 
-  /** Those that must be given an argument. A pack is left empty. */
+  /** The template parameters that must be given an argument. A pack is left empty. */
   private needed(entry: HeaderEntry): Cursor[] {
     const { clang } = this.headers;
     return childrenOf(clang, entry.cursor, ...PARAMETERS).filter(
@@ -211,7 +211,7 @@ export class Templates {
     const { member, own } = probe;
     const children = declared ? clang.children(declared) : [];
     const call = children.find((each) => clang.name(each) === 'holdfast_call');
-    if (!call || children.some((each) => clang.asks('isInvalidDeclaration', each))) return undefined;
+    if (!call || children.some((each) => clang.query('isInvalidDeclaration', each))) return undefined;
     const args = own.map(([parameter, argument]) => {
       const alias = children.findLast(
         (each) => each.kind === CursorKind.alias && clang.name(each) === clang.name(parameter),
@@ -233,7 +233,7 @@ export class Templates {
     };
   }
 
-  /** Those of the chosen classes. */
+  /** The functions of the chosen instances of class templates. */
   get members(): CppFunction[] {
     return [...this.classes].flatMap(([name, { entry }]) => membersOf(this.headers.clang, entry, name));
   }

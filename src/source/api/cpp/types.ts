@@ -54,7 +54,7 @@ export class CppTypes {
       : name;
   }
 
-  /** The same, but with a number under the name that means the same on every platform. */
+  /** As `spell`, but a number keeps a name such as `size_t`, which is right on every platform. */
   spellPortably(type: Type): string {
     const plain = this.direct(type);
     return isNumber(pointee(plain) ?? plain) ? plain.spelling : this.spell(type);

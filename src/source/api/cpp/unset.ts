@@ -8,7 +8,7 @@ export function hasInitialiser(clang: Libclang, field: Cursor): boolean {
   const given = clang
     .children(field)
     .filter(isExpression)
-    .slice(clang.asks('Cursor_isBitField', field) ? 1 : 0)
+    .slice(clang.query('Cursor_isBitField', field) ? 1 : 0)
     .at(-1);
   return given !== undefined && clang.extent(given).end >= clang.extent(field).end;
 }
@@ -39,17 +39,17 @@ export function unsetBy(clang: Libclang, constructor: Cursor): string | undefine
   const parts = clang.children(definition);
   const body = parts.find(({ kind }) => kind === CursorKind.block);
   const delegates = parts.some(isExpression) && parts.every(({ kind }) => kind !== CursorKind.memberReference);
-  if (!body || delegates || clang.children(body).length > 0 || clang.asks('CXXMethod_isDefaulted', constructor))
+  if (!body || delegates || clang.children(body).length > 0 || clang.query('CXXMethod_isDefaulted', constructor))
     return undefined;
   if (childrenOf(clang, constructor, CursorKind.parameter).length > 0) return undefined;
   const set = parts.filter(({ kind }) => kind === CursorKind.memberReference).map(clang.name);
   const fields = childrenOf(clang, clang.parent(constructor), CursorKind.field);
-  // Beside a count that is set, an array is room that is not in use yet.
+  // If some field is set, an unset array is taken for storage that is not in use yet.
   const setsAny = set.length > 0 || fields.some((field) => hasInitialiser(clang, field));
   const unset = fields
     .filter((field) => clang.isPublic(field) && !set.includes(clang.name(field)))
     .filter((field) => !hasInitialiser(clang, field) && !(setsAny && isArray(clang, field)))
-    // In a template, a type with brackets is a class that is not known yet.
+    // In a template, a type with `<` or `::` is a dependent class, which may set itself.
     .find((field) =>
       classOf(clang, field) ? isLeftUnset(clang, field) : !/[<:]/.test(clang.spelling(clang.typeOf(field))),
     );
