@@ -1,5 +1,5 @@
 // Makes clang tell the types that a test compares: its warning about holdfast_tell spells out the template's arguments.
-// src/emit/frameworks/checks.ts reads them, and names the kinds in the same order.
+// src/emit/frameworks/operand-types.ts reads them, and names the kinds in the same order.
 #include <type_traits>
 
 template <class T> constexpr int holdfast_kind() {

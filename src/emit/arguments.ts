@@ -16,7 +16,7 @@ import {
 } from '../program/sequence.js';
 import { cast, type Language, nullOf } from '../program/language.js';
 import { objectAt } from '../program/spell.js';
-import type { Body, Names } from './scope.js';
+import type { FunctionBody, Names } from './scope.js';
 
 export interface Variable {
   /** How it is written as the C value that it stands for: `&list` for a C++ object. */
@@ -28,7 +28,7 @@ export interface Variable {
 
 export interface Surroundings {
   readonly spec: ApiSpec;
-  readonly body: Body;
+  readonly body: FunctionBody;
   readonly names: Names;
   readonly variables: Map<number, Variable>;
   /** Whether anything later needs this value by name. */

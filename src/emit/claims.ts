@@ -8,7 +8,7 @@ import type { Asserted, Invariant, SequenceTest } from '../program/test-case.js'
 import { words } from '../program/words.js';
 import type { Surroundings, Variable } from './arguments.js';
 import { type Dialect, leaveUnless } from './dialect.js';
-import { printTerm, type Scope, type Term } from './terms.js';
+import { printTerm, type TermScope, type Term } from './terms.js';
 
 const LONGEST_NOTE = 110;
 const SPELLINGS = { real: 'double', text: 'const char *', pointer: 'const void *' } as const;
@@ -41,7 +41,7 @@ export function comparedValues(holds: Expression): { name: string; ref: Ref }[] 
 }
 
 /** Writes the claims of one test, and the copies of earlier values that they need. */
-export class ClaimPrinter implements Scope {
+export class ClaimPrinter implements TermScope {
   readonly spec: ApiSpec;
   private readonly claims: readonly (readonly [Asserted, number])[];
   private readonly kept = new Map<number, Variable>();
@@ -170,7 +170,7 @@ export class ClaimPrinter implements Scope {
       if (claim.step !== step.id) continue;
       const given = allOf(...conjuncts(claim.given).filter((premise) => !this.settled.has(premise)));
       if (this.dialect.leavesEarly) body.space();
-      body.add([...groundComment(claim), this.dialect.asserts({ given, holds: claim.holds }, this)].join('\n'), index);
+      body.assert(index, [...groundComment(claim), this.dialect.asserts({ given, holds: claim.holds }, this)]);
     }
   }
 }

@@ -1,16 +1,17 @@
+// Prints the CMake files of a suite.
 import { extname, join, parse, relative } from 'node:path';
 import { isCppSource, mainNameOf } from '../program/language.js';
 import { valuesOf } from '../build/flags.js';
 import { type Library, repeatedUnits } from '../build/library.js';
 import { joiningLines } from '../build/own-files.js';
+import { UNIT_CMAKE } from '../store/suite-files.js';
 import { isInside } from '../system/files.js';
 import type { Available } from './frameworks/choose.js';
 import { vendoredMocks } from './frameworks/mocks.js';
 
 /** The files that link together with a framework's main. */
-type Linked = Omit<Available, 'kit'> & { readonly files: readonly string[]; readonly hasMocks?: boolean };
+type LinkedFiles = Omit<Available, 'kit'> & { readonly files: readonly string[]; readonly hasMocks?: boolean };
 
-export const UNIT_CMAKE = 'unit.cmake';
 const WITH_UNITS = `include("\${CMAKE_CURRENT_SOURCE_DIR}/${UNIT_CMAKE}" OPTIONAL)`;
 const USAGE = `# In the library's own CMake build, add_subdirectory() this folder. By itself:
 #   cmake -S . -B build -DLIBRARY_DIR=path/to/library && cmake --build build && ctest --test-dir build
@@ -102,15 +103,18 @@ function ownBuild(library: Library): string[] {
   ];
 }
 
-/** Makes holdfast_framework, which brings the main: from the project's target, an installed copy, or the project's copy. */
-function frameworkTarget(library: Library, { framework, vendored }: Linked): string[] {
+/**
+ * Makes the target that brings the framework's main: from the project's target, an installed copy, or the project's copy.
+ * `own` goes into every name that the file defines.
+ */
+function frameworkTarget(library: Library, { framework, vendored }: LinkedFiles, own: string): string[] {
   const { cmake, mainMacro, headers } = framework;
   const paths = (files: readonly string[]): string =>
     inLibrary(
       library,
       files.map((file) => join(library.root, file)),
     );
-  const main = '"${CMAKE_CURRENT_BINARY_DIR}/framework_main.cpp"';
+  const main = `"\${CMAKE_CURRENT_BINARY_DIR}/framework_${own}main.cpp"`;
   const writeMain = (header: string): string =>
     `file(GENERATE OUTPUT ${main} CONTENT "#define ${mainMacro}\\n#include <${header}>\\n")`;
   const found = cmake.targets.flatMap((target, index) => [
@@ -118,20 +122,20 @@ function frameworkTarget(library: Library, { framework, vendored }: Linked): str
     ...(mainMacro
       ? [
           `  ${writeMain(headers[0])}`,
-          `  add_library(holdfast_framework STATIC ${main})`,
-          `  target_link_libraries(holdfast_framework PUBLIC ${target})`,
+          `  add_library(holdfast_${own}framework STATIC ${main})`,
+          `  target_link_libraries(holdfast_${own}framework PUBLIC ${target})`,
         ]
       : [
-          '  add_library(holdfast_framework INTERFACE)',
-          `  target_link_libraries(holdfast_framework INTERFACE ${target})`,
+          `  add_library(holdfast_${own}framework INTERFACE)`,
+          `  target_link_libraries(holdfast_${own}framework INTERFACE ${target})`,
         ]),
   ]);
   const copy = vendored && [
     'else()',
     ...(mainMacro ? [`  ${writeMain(vendored.header)}`] : []),
-    `  add_library(holdfast_framework STATIC${mainMacro ? ` ${main}` : paths(vendored.sources)})`,
-    `  target_include_directories(holdfast_framework SYSTEM PUBLIC${paths(vendored.includes)})`,
-    `  target_compile_features(holdfast_framework PUBLIC cxx_std_${framework.leastStandard})`,
+    `  add_library(holdfast_${own}framework STATIC${mainMacro ? ` ${main}` : paths(vendored.sources)})`,
+    `  target_include_directories(holdfast_${own}framework SYSTEM PUBLIC${paths(vendored.includes)})`,
+    `  target_compile_features(holdfast_${own}framework PUBLIC cxx_std_${framework.leastStandard})`,
   ];
   return [
     `if(${cmake.targets.map((target) => `NOT TARGET ${target}`).join(' AND ')})`,
@@ -144,29 +148,29 @@ function frameworkTarget(library: Library, { framework, vendored }: Linked): str
 }
 
 /** GoogleMock, from where GoogleTest came. */
-function mocksTarget(library: Library): string[] {
+function mocksTarget(library: Library, own: string): string[] {
   const copy = vendoredMocks(library);
   const paths = (...some: string[]): string =>
     inLibrary(
       library,
       some.map((path) => join(library.root, copy ?? '', path)),
     );
-  const own = [
+  const fromCopy = [
     'else()',
-    `  target_sources(holdfast_framework PRIVATE${paths('src/gmock-all.cc')})`,
-    `  target_include_directories(holdfast_framework SYSTEM PUBLIC${paths('include', '')})`,
+    `  target_sources(holdfast_${own}framework PRIVATE${paths('src/gmock-all.cc')})`,
+    `  target_include_directories(holdfast_${own}framework SYSTEM PUBLIC${paths('include', '')})`,
   ];
   return [
     ...['GTest::gmock', 'gmock'].flatMap((target, index) => [
       `${index === 0 ? 'if' : 'elseif'}(TARGET ${target})`,
-      `  target_link_libraries(holdfast_framework INTERFACE ${target})`,
+      `  target_link_libraries(holdfast_${own}framework INTERFACE ${target})`,
     ]),
-    ...(copy === undefined ? [] : own),
+    ...(copy === undefined ? [] : fromCopy),
     'endif()',
   ];
 }
 
-function linkedTests(library: Library, linked: Linked): string[] {
+function linkedTests(library: Library, linked: LinkedFiles, own: string): string[] {
   const withoutC = [
     '# These tests are C++, which the options for C in the folders above do not suit.',
     'get_directory_property(options COMPILE_OPTIONS)',
@@ -176,12 +180,12 @@ function linkedTests(library: Library, linked: Linked): string[] {
   ];
   return [
     ...(library.language === 'c' ? withoutC : []),
-    ...frameworkTarget(library, linked),
-    ...(linked.hasMocks ? mocksTarget(library) : []),
+    ...frameworkTarget(library, linked, own),
+    ...(linked.hasMocks ? mocksTarget(library, own) : []),
     '',
-    `holdfast_add_test(holdfast_tests${list(linked.files)})`,
-    'target_link_libraries(holdfast_tests PRIVATE holdfast_framework)',
-    `target_compile_features(holdfast_tests PRIVATE cxx_std_${linked.framework.leastStandard})`,
+    `holdfast_${own}add_test(holdfast_${own}tests${list(linked.files)})`,
+    `target_link_libraries(holdfast_${own}tests PRIVATE holdfast_${own}framework)`,
+    `target_compile_features(holdfast_${own}tests PRIVATE cxx_std_${linked.framework.leastStandard})`,
   ];
 }
 
@@ -200,7 +204,13 @@ const FROM_INSIDE = [
  * It is the same wherever the suite is written, so it names the library's folder by a variable. `programs` each have a main.
  * That of the unit tests is included by the suite's own, and so has other names for its targets.
  */
-export function cmakeLists(library: Library, programs: readonly string[], linked?: Linked, isOfUnits = false): string {
+export function cmakeLists(
+  library: Library,
+  programs: readonly string[],
+  linked?: LinkedFiles,
+  isOfUnits = false,
+): string {
+  const own = isOfUnits ? 'unit_' : '';
   const sources = [...library.units.map(({ file }) => file), ...programs, ...(linked?.files ?? [])];
   const languages = [
     ...(sources.some((file) => !isCppSource(file)) || library.language === 'c' ? ['C'] : []),
@@ -212,8 +222,8 @@ export function cmakeLists(library: Library, programs: readonly string[], linked
     ? `the library, a C++ compiler and ${linked.framework.title}`
     : `the library and a ${library.language.toUpperCase()} compiler`;
   const tests = [
-    ...programs.map((file) => `holdfast_add_test(holdfast_${parse(file).name} ${file})`),
-    ...(linked && linked.files.length > 0 ? linkedTests(library, linked) : []),
+    ...programs.map((file) => `holdfast_${own}add_test(holdfast_${parse(file).name} ${file})`),
+    ...(linked && linked.files.length > 0 ? linkedTests(library, linked, own) : []),
   ];
   const features =
     library.language === 'c++' && year ? `\n  target_compile_features(\${name} PRIVATE cxx_std_${year})` : '';
@@ -236,11 +246,11 @@ find_package(Threads)
 ${target}
   set(under_test "\${LIBRARY_FILE}")
 else()
-  set(under_test library_under_test)
+  set(under_test library_${own}under_test)
   ${[...standard, ...ownBuild(library)].join('\n  ')}
 endif()
 
-function(holdfast_add_test name)
+function(holdfast_${own}add_test name)
   set(files "")
   foreach(file \${ARGN}) # Deleting a file of tests takes no change here.
     if(EXISTS "\${CMAKE_CURRENT_SOURCE_DIR}/\${file}")
@@ -260,10 +270,5 @@ endfunction()
 
 ${tests.join('\n')}
 `;
-  return isOfUnits
-    ? text.replace(
-        /\b(holdfast|library)_(?=framework|tests|add_test|under_test)|(?<=\/)(framework)_(?=main)/g,
-        '$&unit_',
-      )
-    : `${text}\n${WITH_UNITS}\n`;
+  return isOfUnits ? text : `${text}\n${WITH_UNITS}\n`;
 }

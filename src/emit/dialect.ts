@@ -1,43 +1,47 @@
+// How a program says that something must hold: a test of the suite by its macros, and a witness by plain statements.
 import { stringLiteral } from '../program/c-text.js';
 import { type Claim, conjuncts, type Expression, not } from '../program/expression.js';
 import { type Language, nullOf } from '../program/language.js';
-import { assertion } from './assertions.js';
-import { demand } from './demands.js';
-import { printTerm, type Scope, type Term } from './terms.js';
+import { assertionsFor, type PinPrinter, requireNotNull } from './assertions.js';
+import type { SuiteAssertion, TestStatement } from './code.js';
+import { printTerm, type Term, type TermScope } from './terms.js';
+import { failUnless } from './witness-assertions.js';
 
-/** How a program says that something must hold. */
 export interface Dialect {
   /** Whether a premise ends the program as soon as it is known to be false. */
   readonly leavesEarly: boolean;
-  /** The rest makes no sense unless this pointer is there. */
-  needs(pointer: string, language: Language): string;
-  asserts(claim: Claim, scope: Scope): string;
-  readonly pins: typeof assertion;
+  /** Ends the test if a pointer that the rest needs is null. */
+  needs(pointer: string, language: Language): TestStatement;
+  asserts(claim: Claim, scope: TermScope): TestStatement;
+  readonly pins: PinPrinter;
 }
 
-function comparison(holds: Expression, scope: Scope): string | undefined {
-  const show = (each: Expression): string => printTerm(each, scope).text;
+/** The most specific macro, since that shows the most when it fails. */
+function assertionOf(holds: Expression, scope: TermScope): SuiteAssertion {
   if (holds.kind === 'builtin' && holds.name === 'same_text')
-    return `CHECK_SAME_TEXT(${holds.args.map(show).join(', ')});`;
-  if (holds.kind !== 'binary' || holds.operator !== '==') return undefined;
-  const terms = [holds.left, holds.right].map((side) => printTerm(side, scope));
-  if (/^(NULL|nullptr)$/.test(terms[1]?.text ?? '')) return `CHECK_NULL(${terms[0]?.text});`;
-  const areIntegers = terms.every(({ kind }) => kind === 'signed' || kind === 'unsigned');
-  return areIntegers ? `CHECK_INT(${terms.map(({ text }) => text).join(', ')});` : undefined;
+    return { form: 'SAME_TEXT', operands: holds.args.map((each) => printTerm(each, scope).text) };
+  if (holds.kind === 'binary' && holds.operator === '==') {
+    const terms = [holds.left, holds.right].map((side) => printTerm(side, scope));
+    const operands = terms.map(({ text }) => text);
+    if (operands[1] === 'NULL' || operands[1] === 'nullptr') return { form: 'NULL', operands: operands.slice(0, 1) };
+    if (terms.every(({ kind }) => kind === 'signed' || kind === 'unsigned')) return { form: 'INT', operands };
+  }
+  const { text, comparison } = printTerm(holds, scope);
+  return { form: '', operands: [text], ...comparison };
 }
 
 export const SUITE: Dialect = {
   leavesEarly: false,
-  pins: assertion,
-  needs: (pointer, language) => `REQUIRE(${pointer} != ${nullOf(language)});`,
-  asserts({ given, holds }, scope) {
-    const check = comparison(holds, scope) ?? `CHECK(${printTerm(holds, scope).text});`;
-    return conjuncts(given).length === 0 ? check : `if (${printTerm(given, scope).text}) ${check}`;
-  },
+  pins: assertionsFor,
+  needs: requireNotNull,
+  asserts: ({ given, holds }, scope) => ({
+    ...assertionOf(holds, scope),
+    head: conjuncts(given).length === 0 ? undefined : `if (${printTerm(given, scope).text})`,
+  }),
 };
 
 /** The values that tell a reader what went wrong. */
-function operandsOf(expression: Expression, scope: Scope): Term[] {
+function operandsOf(expression: Expression, scope: TermScope): Term[] {
   const term = printTerm(expression, scope);
   if (expression.kind === 'not') return operandsOf(expression.operand, scope);
   if (expression.kind === 'binary' && term.kind === 'truth')
@@ -57,13 +61,13 @@ function shown({ text, kind }: Term, isArray: boolean): readonly [string, string
   return kind === 'real' ? ['%.17g', `(double)${whole}`] : ['%ld', `(long)${whole}`];
 }
 
-export const leaveUnless = (premise: Expression, scope: Scope): string =>
+export const leaveUnless = (premise: Expression, scope: TermScope): string =>
   `if (${printTerm(not(premise), scope).text}) _exit(0);`;
 
 /** A witness uses no `assert`, so that NDEBUG makes no difference. */
 export const WITNESS: Dialect = {
   leavesEarly: true,
-  pins: demand,
+  pins: (...pin) => [failUnless(...pin)],
   needs: (pointer, language) => `if (${pointer} == ${nullOf(language)}) _exit(0);`,
   asserts({ given, holds }, scope) {
     const terms = new Map(operandsOf(holds, scope).map((term) => [term.text, term]));

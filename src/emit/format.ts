@@ -11,7 +11,8 @@ import { freshFolder, writeFiles } from '../system/files.js';
 import { findClangFormat } from '../system/toolchain.js';
 import { blocksOf } from '../program/c-source.js';
 import { lineAt } from '../program/text-edit.js';
-import type { PrintedTest, Suite } from './suite.js';
+import type { Suite } from './suite.js';
+import type { PrintedTest } from './suite-file.js';
 
 type Files = Suite['files'];
 

@@ -1,5 +1,7 @@
+// The names and the statements of a function that is being printed.
 import { declare } from '../program/api.js';
 import { snake } from '../program/words.js';
+import type { TestStatement } from './code.js';
 
 /** C's keywords, and those of C++, which some projects' warnings also reserve. */
 const KEYWORDS = new Set(
@@ -38,29 +40,26 @@ export class Names {
   }
 }
 
-export interface Line {
-  readonly text: string;
-  /** The index of the invariant that it asserts. */
-  readonly invariant?: number;
-}
-
 /** A function body. In C89 the declarations gather at its top. */
-export class Body {
-  private readonly declarations: Line[] = [];
-  private readonly statements: Line[] = [];
+export class FunctionBody {
+  private readonly declarations: string[] = [];
+  private readonly statements: TestStatement[] = [];
 
   constructor(private readonly declarationsFirst: boolean) {}
 
-  add(text: string, invariant?: number): void {
-    this.statements.push(...text.split('\n').map((line) => ({ text: line, invariant })));
+  add(statement: TestStatement): void {
+    this.statements.push(...(typeof statement === 'string' ? statement.split('\n') : [statement]));
+  }
+
+  /** Adds the statements that assert the test's invariant of that index. */
+  assert(invariant: number, statements: readonly TestStatement[]): void {
+    for (const each of statements) this.add(typeof each === 'string' ? each : { ...each, invariant });
   }
 
   /** `initial` must be constant, since the declaration may move. */
   declare(declaration: string, initial?: string): void {
     const text = `${declaration}${initial === undefined ? '' : ` =${initial.startsWith('\n') ? '' : ' '}${initial}`};`;
-    (this.declarationsFirst ? this.declarations : this.statements).push(
-      ...text.split('\n').map((line) => ({ text: line })),
-    );
+    (this.declarationsFirst ? this.declarations : this.statements).push(...text.split('\n'));
   }
 
   assign(type: { readonly spelling: string }, name: string, value: string): void {
@@ -69,18 +68,19 @@ export class Body {
     this.add(`${name} = ${value};`);
   }
 
-  has(text: string): boolean {
-    return this.statements.some((line) => line.text === text);
+  has(line: string): boolean {
+    return this.statements.includes(line);
   }
 
-  /** A blank line between chunks. */
+  /** Starts a new paragraph. */
   space(): void {
-    if (this.statements.at(-1)?.text) this.statements.push({ text: '' });
+    if (this.statements.at(-1)) this.statements.push('');
   }
 
-  lines(): Line[] {
-    const gap = this.declarations.length > 1 && this.statements.length > 0 ? [{ text: '' }] : [];
-    const all = [...this.declarations, ...gap, ...this.statements];
-    return all.at(-1)?.text === '' ? all.slice(0, -1) : all;
+  /** `first` goes before all other statements, but in C89 after the declarations. */
+  finish(first: readonly string[]): TestStatement[] {
+    if (this.statements.length === 0) return [...first, ...this.declarations];
+    const all = [...this.declarations, ...(this.declarations.length > 1 ? [''] : []), ...first, ...this.statements];
+    return all.at(-1) === '' ? all.slice(0, -1) : all;
   }
 }

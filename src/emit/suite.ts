@@ -1,172 +1,172 @@
+// Sorts tests into files, and prints the plain suite.
 import { readFileSync } from 'node:fs';
 import type { Api } from '../program/api.js';
 import { commentText } from '../program/c-text.js';
 import { extensionOf } from '../program/language.js';
 import type { ApiSpec } from '../program/api-spec.js';
-import { callsOf, type SequenceTest, type SourceTest, type TestCase } from '../program/test-case.js';
+import { callsOf, type SequenceTest, type SourceParts, type SourceTest, type TestCase } from '../program/test-case.js';
 import type { Library } from '../build/library.js';
-import { libraryDefines, libraryIncludes } from '../exec/harness/thunks.js';
-import { SUITE_FORMAT } from '../store/suite-files.js';
 import { packageFile } from '../system/files.js';
-import { CallbackPrinter } from './callbacks.js';
 import { cmakeLists } from './cmake.js';
-import { topicsOf } from './files.js';
-import { type Line, Names } from './scope.js';
-import { printBody } from './test-body.js';
+import { CMAKE_LISTS } from '../store/suite-files.js';
+import { asBody, assertionsOf, type TestStatement } from './code.js';
+import { readCode } from './model-code.js';
+import {
+  CHECK_HEADER,
+  type FileOpening,
+  openingOf,
+  type PrintedFile,
+  type PrintedTest,
+  printFile,
+  type SuiteFile,
+} from './suite-file.js';
+import { fileContext, printBody } from './test-body.js';
 import { TestNamer } from './test-name.js';
+import { topicsOf } from './topics.js';
 
-export const suiteOpening = (library: string): string => `/* Tests of ${commentText(library)},`;
-/** Follows the opening in a file of unit tests. */
-export const UNIT_REMARK = 'for the unit';
-const SUPPORT = ['holdfast_check.h', 'holdfast_compare.h', 'holdfast_data.h'];
-
-export interface PrintedTest {
-  readonly test: TestCase;
-  readonly name: string;
-  readonly file: string;
-  readonly firstLine: number;
-  readonly lastLine: number;
-  /** The invariant that each asserting line belongs to. */
-  readonly invariantAt: ReadonlyMap<number, number>;
-}
+export const SUPPORT_HEADER = 'holdfast_support.h';
 
 export interface Suite {
+  /** The text of every file, by its path in the suite's folder. */
   readonly files: Readonly<Record<string, string>>;
+  /** The files that hold tests. */
   readonly programs: readonly string[];
   readonly tests: readonly PrintedTest[];
 }
 
 export type SuiteTarget = Pick<Library, 'name' | 'declarationsFirst'>;
 
-export function programOpening(
-  api: Api,
-  { name }: SuiteTarget,
-  remark: string,
-  includes: readonly string[] = [],
-): string[] {
-  return [
-    `${suiteOpening(name)} ${remark}. Written by Holdfast (suite format ${SUITE_FORMAT}), and yours to change. */`,
-    ...libraryDefines(api),
-    '#include "holdfast_check.h"',
-    ...includes,
-    '',
-    ...libraryIncludes(api),
-    '',
-  ];
+/** The headers that stand beside the tests: of a plain suite, or of one for a framework. */
+export function supportFiles(form: 'plain' | 'framework' = 'plain'): Record<string, string> {
+  const shared = ['holdfast_compare.h', 'holdfast_data.h'];
+  const names = form === 'plain' ? [CHECK_HEADER, ...shared] : [...shared, SUPPORT_HEADER];
+  return Object.fromEntries(names.map((name) => [name, readFileSync(packageFile(`runtime/suite/${name}`), 'utf8')]));
 }
 
-export function programEnding(tests: readonly string[]): string[] {
-  return [
-    ...['static const struct test_case tests[] = {', ...tests.map((name) => `    TEST(${name}),`), '};', ''],
-    ...['int main(int argc, char **argv) {', '    return RUN_TESTS(tests, argc, argv);', '}', ''],
-  ];
+/** The opening of a file of unit tests, which includes only the headers of its subject. */
+export function unitOpening(
+  api: Api,
+  library: string,
+  { subject, includes }: { readonly subject: string; readonly includes: readonly string[] },
+): FileOpening {
+  return openingOf({ ...api, includes }, library, `for the unit ${commentText(subject)}`);
 }
 
 /** A test inherits the `#if` guards of what it calls. They stand inside it, so that no list of tests needs them. */
-function guarded(spec: ApiSpec, test: SequenceTest, body: readonly Line[]): readonly Line[] {
+function guarded(spec: ApiSpec, test: SequenceTest, body: readonly TestStatement[]): readonly TestStatement[] {
   const inherited = callsOf(test).flatMap((name) => {
     const operation = spec.find(name)?.operation;
     return (operation?.kind === 'call' && operation.source.guards) || [];
   });
   const conditions = [...new Set([...inherited, ...(test.guard ? [test.guard] : [])])];
   const all = conditions.map((each) => (conditions.length > 1 && /\|\||\?/.test(each) ? `(${each})` : each));
-  return all.length === 0 ? body : [{ text: `#if ${all.join(' && ')}` }, ...body, { text: '#endif' }];
+  return all.length === 0 ? body : [`#if ${all.join(' && ')}`, ...body, '#endif'];
 }
 
-/** One whole program of plain C. */
-export function printProgram(
-  spec: ApiSpec,
-  library: SuiteTarget,
-  file: string,
-  tests: readonly SequenceTest[],
-): { text: string; tests: PrintedTest[] } {
-  const reserved = new Set(spec.api.identifiers);
-  const names = new Names(reserved);
-  const namer = new TestNamer(spec, names);
-  const callbacks = new CallbackPrinter(names);
-  const bodies = tests.map((test) => ({
+function sequenceFile(spec: ApiSpec, library: SuiteTarget, name: string, tests: readonly SequenceTest[]): SuiteFile {
+  const context = fileContext(spec, library);
+  const namer = new TestNamer(spec, context.names);
+  const functions = tests.map((test) => ({
     test,
     name: namer.name(test),
-    body: guarded(
-      spec,
-      test,
-      printBody({ spec, reserved, callback: callbacks.name, declarationsFirst: library.declarationsFirst }, test),
-    ),
+    body: asBody(guarded(spec, test, printBody(context, test))),
   }));
-
   const home = tests[0]?.home;
-  const opening = home
-    ? programOpening({ ...spec.api, includes: home.includes }, library, `${UNIT_REMARK} ${commentText(home.subject)}`)
-    : programOpening(spec.api, library, 'the most valuable first');
-  const lines = [...opening, ...callbacks.lines()];
-  const printed = bodies.map(({ test, name, body }): PrintedTest => {
-    const firstLine = lines.push(`static void ${name}(void) {`);
-    const invariantAt = new Map(
-      body.flatMap(({ invariant }, index) => (invariant === undefined ? [] : [[firstLine + 1 + index, invariant]])),
-    );
-    const lastLine =
-      lines.push(...body.map(({ text }) => (text === '' || text.startsWith('#') ? text : `    ${text}`)), '}', '') - 1;
-    return { test, name, file, firstLine, lastLine, invariantAt };
-  });
-  return { text: [...lines, ...programEnding(printed.map(({ name }) => name))].join('\n'), tests: printed };
+  return {
+    name,
+    opening: home
+      ? unitOpening(spec.api, library.name, home)
+      : openingOf(spec.api, library.name, 'the most valuable first'),
+    helpers: context.callbacks.lines().map((line) => `${line}\n`),
+    tests: functions,
+  };
 }
 
-export function supportFiles(): Record<string, string> {
-  return Object.fromEntries(SUPPORT.map((name) => [name, readFileSync(packageFile(`runtime/suite/${name}`), 'utf8')]));
-}
+/** One whole plain program. */
+export const printProgram = (
+  spec: ApiSpec,
+  library: SuiteTarget,
+  name: string,
+  tests: readonly SequenceTest[],
+): PrintedFile => printFile(sequenceFile(spec, library, name, tests));
 
 const fileFor = (topic: string, extension: string): string =>
   `test_${topic.toLowerCase().replace(/\W/g, '_')}${extension}`;
 export const sourceTestFile = ({ name, id }: SourceTest, extension = '.c'): string =>
   fileFor(`${name}_${id.slice(0, 6)}`, extension);
 
-export function printSuite(spec: ApiSpec, library: Library, tests: readonly TestCase[]): Suite {
-  const topics = topicsOf(
-    spec,
-    library.name,
-    tests.filter((test) => test.kind === 'sequence'),
-  );
-  const places = tests.map((test) =>
-    test.kind === 'source'
-      ? sourceTestFile(test, extensionOf(library))
-      : (test.home?.file ?? fileFor(topics.get(test) ?? '', extensionOf(library))),
-  );
-  const programs = [...new Set(places)];
-  const printed = programs.map((file) => {
-    const own = tests.filter((_, index) => places[index] === file);
+const modelOpening = (api: Api, library: string, { includes }: SourceParts): FileOpening =>
+  openingOf(api, library, 'from a program that a model wrote', includes);
+
+/** Gives a test that a model wrote the text of its plain program. */
+export function modelTest(
+  api: Api,
+  library: string,
+  given: Omit<SourceTest, 'kind' | 'text'> & { readonly parts: SourceParts },
+): SourceTest {
+  const { name, parts } = given;
+  const test = { ...given, kind: 'source', text: '' } as const;
+  const [opening, tests] = [modelOpening(api, library, parts), [{ test, name, body: [parts.body] }]];
+  return { ...test, text: printFile({ name, opening, helpers: [parts.helpers], tests }).text };
+}
+
+const sequencesOf = (tests: readonly TestCase[]): SequenceTest[] => tests.filter((test) => test.kind === 'sequence');
+
+/** The tests of each file, by its name. A test that was written as source has a file to itself. */
+function byFile(spec: ApiSpec, library: Library, tests: readonly TestCase[]): Map<string, TestCase[]> {
+  const [topics, extension] = [topicsOf(spec, library.name, sequencesOf(tests)), extensionOf(library)];
+  const files = new Map<string, TestCase[]>();
+  for (const test of tests) {
+    const name =
+      test.kind === 'source'
+        ? sourceTestFile(test, extension)
+        : (test.home?.file ?? fileFor(topics.get(test) ?? '', extension));
+    files.set(name, [...(files.get(name) ?? []), test]);
+  }
+  return files;
+}
+
+/** Whether a test is known as a function, and not only as the text of a whole program. */
+export const isTestFunction = (test: TestCase): boolean => test.kind === 'sequence' || test.parts !== undefined;
+
+/** The files of those tests that are functions. */
+export function suiteFiles(spec: ApiSpec, library: Library, tests: readonly TestCase[]): SuiteFile[] {
+  return [...byFile(spec, library, tests.filter(isTestFunction))].map(([name, own]) => {
     const [test] = own;
-    if (test?.kind !== 'source')
-      return {
-        file,
-        ...printProgram(
-          spec,
-          library,
-          file,
-          own.filter((each) => each.kind === 'sequence'),
-        ),
-      };
+    if (test?.kind !== 'source' || !test.parts) return sequenceFile(spec, library, name, sequencesOf(own));
+    const { helpers, body } = test.parts;
     return {
-      file,
-      text: test.text,
-      tests: [
-        {
-          test,
-          name: test.name,
-          file,
-          firstLine: 1,
-          lastLine: test.text.split('\n').length,
-          invariantAt: new Map<number, number>(),
-        },
-      ],
+      name,
+      opening: modelOpening(spec.api, library.name, test.parts),
+      helpers: readCode(helpers),
+      tests: [{ test, name: test.name, body: readCode(body) }],
     };
   });
+}
+
+/** A test that was written as source keeps its text. */
+function printSource(file: string, test: SourceTest): Omit<PrintedFile, 'offsets'> {
+  const { name, text, parts } = test;
+  const [assertions, lastLine] = [assertionsOf(readCode(parts?.body ?? '')).length, text.split('\n').length];
+  return {
+    name: file,
+    text,
+    tests: [{ test, name, file, firstLine: 1, lastLine, assertions, invariantAt: new Map() }],
+  };
+}
+
+export function printSuite(spec: ApiSpec, library: Library, tests: readonly TestCase[]): Suite {
+  const printed = [...byFile(spec, library, tests)].map(([name, own]) =>
+    own[0]?.kind === 'source' ? printSource(name, own[0]) : printProgram(spec, library, name, sequencesOf(own)),
+  );
+  const programs = printed.map(({ name }) => name);
   return {
     programs,
     tests: printed.flatMap((program) => program.tests),
     files: {
-      ...Object.fromEntries(printed.map(({ file, text }) => [file, text])),
+      ...Object.fromEntries(printed.map(({ name, text }) => [name, text])),
       ...supportFiles(),
-      'CMakeLists.txt': cmakeLists(library, programs),
+      [CMAKE_LISTS]: cmakeLists(library, programs),
     },
   };
 }

@@ -1,3 +1,4 @@
+// Prints the expressions of contracts and relations as C.
 import { type CType, isText } from '../program/api.js';
 import { floatLiteral, integerLiteral, stringLiteral } from '../program/c-text.js';
 import { type Expression, isComparison, levelOf, PRECEDENCE } from '../program/expression.js';
@@ -6,6 +7,7 @@ import { cast, type Language, nullOf } from '../program/language.js';
 import { lowered, spellOperation, tight } from '../program/spell.js';
 import type { Ref } from '../program/sequence.js';
 import { passedAs, type Variable } from './arguments.js';
+import { RELATIONALS, type SuiteAssertion } from './code.js';
 
 /** A piece of C. `level` is the precedence of its outermost operator. */
 export interface Term {
@@ -13,9 +15,11 @@ export interface Term {
   readonly kind: 'signed' | 'unsigned' | 'real' | 'text' | 'pointer' | 'truth';
   readonly level: number;
   readonly isLiteral?: boolean;
+  /** Its sides, if it compares two values. */
+  readonly comparison?: Pick<SuiteAssertion, 'operands' | 'operator'>;
 }
 
-export interface Scope {
+export interface TermScope {
   readonly spec: ApiSpec;
   variable(ref: Ref): Variable | undefined;
   /** The variable that holds an expression's value from before the call. */
@@ -28,12 +32,12 @@ const HELPERS = { strlen: 'strlen', near: 'test_is_near' } as const;
 const atom = (text: string, kind: Term['kind']): Term => ({ text, kind, level: TIGHT });
 const wrapped = ({ text, level }: Term, least: number): string => (level < least ? `(${text})` : text);
 
-export function termOf(text: string, type: CType): Term {
+function termOf(text: string, type: CType): Term {
   if (type.kind === 'int') return atom(text, type.signed || type.bytes < 4 ? 'signed' : 'unsigned');
   return atom(text, type.kind === 'float' ? 'real' : isText(type) ? 'text' : 'pointer');
 }
 
-export const negated = (term: Term): Term =>
+const negated = (term: Term): Term =>
   term.level === TIGHT && term.text.startsWith('!test_')
     ? { ...term, text: term.text.slice(1) }
     : atom(`!${wrapped(term, TIGHT)}`, 'truth');
@@ -45,7 +49,7 @@ function numberTerm({ value, name }: Extract<Expression, { kind: 'number' }>, la
   return { ...atom(text, name === 'NULL' ? 'pointer' : isWhole ? 'signed' : 'real'), isLiteral: true };
 }
 
-function binaryTerm(expression: Extract<Expression, { kind: 'binary' }>, scope: Scope): Term {
+function binaryTerm(expression: Extract<Expression, { kind: 'binary' }>, scope: TermScope): Term {
   const { operator } = expression;
   const sides = [expression.left, expression.right];
   const terms = sides.map((side) => printTerm(side, scope));
@@ -65,7 +69,7 @@ function binaryTerm(expression: Extract<Expression, { kind: 'binary' }>, scope: 
     );
   };
   const staysUnsigned = level <= levelOf('&&') || (operator !== '-' && isUnsigned(0) && isUnsigned(1));
-  const [left, right] = terms.map((term, index) => {
+  const operands = terms.map((term, index) => {
     if (term.kind === 'unsigned' && !staysUnsigned)
       return cast(scope.spec.api.language, isReal ? 'double' : 'long', wrapped(term, TIGHT));
     // Compilers ask for these brackets.
@@ -80,11 +84,17 @@ function binaryTerm(expression: Extract<Expression, { kind: 'binary' }>, scope: 
     : staysUnsigned && terms.some(({ kind }) => kind === 'unsigned')
       ? 'unsigned'
       : 'signed';
-  return { text: `${left} ${operator} ${right}`, level, kind: isComparison(operator) || level <= 1 ? 'truth' : number };
+  const relational = RELATIONALS.find((each) => each === operator);
+  return {
+    text: operands.join(` ${operator} `),
+    level,
+    kind: relational || level <= 1 ? 'truth' : number,
+    comparison: relational && { operands, operator: relational },
+  };
 }
 
 /** Writes an expression over a sequence's values as C. */
-export function printTerm(expression: Expression, scope: Scope): Term {
+export function printTerm(expression: Expression, scope: TermScope): Term {
   const { language } = scope.spec.api;
   // An enum class compares with no number.
   const isScoped = (type: CType): boolean => language === 'c++' && type.kind === 'int' && type.group !== undefined;

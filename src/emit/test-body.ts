@@ -1,3 +1,4 @@
+// Prints the steps of a sequence, with what is asserted of each, as the body of a function.
 import { type CType, declare, isText, pointee } from '../program/api.js';
 import { LONG } from '../program/c-types.js';
 import { CALLBACK_COUNTER, CALLBACK_LOG, CALLBACK_STREAM } from '../program/callback.js';
@@ -5,21 +6,34 @@ import { ownName } from '../program/cpp-name.js';
 import { OPEN_FILE } from '../program/helpers.js';
 import { setUpLength } from '../program/lifetimes.js';
 import type { Callable, ApiSpec } from '../program/api-spec.js';
+import type { Operation } from '../program/operation.js';
 import { lowered, spellOperation, tight } from '../program/spell.js';
 import { allSteps, keyOf, RESULT, type Ref, refAt, refIn, type Step } from '../program/sequence.js';
 import { type Expected, isPinned, type SequenceTest } from '../program/test-case.js';
 import { words } from '../program/words.js';
 import { ArgumentPrinter, numberLiteral, type Surroundings, type Variable } from './arguments.js';
-import { nameOfValue } from './assertions.js';
+import { type AssertedValue, nameOfValue } from './assertions.js';
+import { CallbackPrinter } from './callbacks.js';
 import { ClaimPrinter, groundComment } from './claims.js';
+import { RELATIONALS, type TestStatement } from './code.js';
 import { type Dialect, SUITE } from './dialect.js';
-import { Body, type Line, Names } from './scope.js';
+import { FunctionBody, Names } from './scope.js';
 
+/** What the functions of one file share. */
 export interface FileContext {
   readonly spec: ApiSpec;
   readonly declarationsFirst: boolean;
+  /** The identifiers of the library's headers. */
   readonly reserved: ReadonlySet<string>;
-  readonly callback: Surroundings['callback'];
+  /** The names at the file's top level. */
+  readonly names: Names;
+  readonly callbacks: CallbackPrinter;
+}
+
+export function fileContext(spec: ApiSpec, { declarationsFirst }: Pick<FileContext, 'declarationsFirst'>): FileContext {
+  const reserved = new Set(spec.api.identifiers);
+  const names = new Names(reserved);
+  return { spec, declarationsFirst, reserved, names, callbacks: new CallbackPrinter(names) };
 }
 
 const LONGEST_TYPE = 32;
@@ -29,14 +43,20 @@ const isAt = (ref: Ref | undefined, other: Ref): boolean => ref !== undefined &&
 
 function numberName({ name, params, contract }: Callable): string {
   const last = words(name).at(-1) ?? '';
-  const onlyObserverCalls = contract.observes || (params[0] !== undefined && pointee(params[0].type)?.isConst === true);
+  const isReadOnly = contract.observes || (params[0] !== undefined && pointee(params[0].type)?.isConst === true);
   const isNoun = /^(size|count|length|width|height|depth|total|sum|hash|type|kind|index|value|bound)$/.test(last);
-  return onlyObserverCalls && isNoun ? last : contract.resultNames.length > 0 ? 'status' : 'result';
+  return isReadOnly && isNoun ? last : contract.resultNames.length > 0 ? 'status' : 'result';
+}
+
+function comparisonOf(operation: Operation, args: readonly string[]): AssertedValue['comparison'] {
+  const operator = RELATIONALS.find((each) => operation.pattern === `$0 ${each} $1`);
+  const side = (pattern: string): string => spellOperation({ ...operation, pattern }, args);
+  return operator && { operator, operands: [side('$0'), side('$1')] };
 }
 
 class BodyPrinter implements Surroundings {
   readonly spec: ApiSpec;
-  readonly body: Body;
+  readonly body: FunctionBody;
   readonly names: Names;
   readonly variables = new Map<number, Variable>();
   readonly callback: Surroundings['callback'];
@@ -49,8 +69,8 @@ class BodyPrinter implements Surroundings {
     private readonly dialect: Dialect,
   ) {
     this.spec = context.spec;
-    this.callback = context.callback;
-    this.body = new Body(context.declarationsFirst);
+    this.callback = context.callbacks.name;
+    this.body = new FunctionBody(context.declarationsFirst);
     this.names = new Names(context.reserved);
     this.claims = new ClaimPrinter(this, test, dialect);
   }
@@ -73,7 +93,7 @@ class BodyPrinter implements Surroundings {
     );
   }
 
-  /** `array` is no name for what the function beside the array maker made. */
+  /** Whether the name would mislead: what `create_object` made is not called `array` if there is a `create_array`. */
   private namesAnotherKind({ step }: Ref, wish: string): boolean {
     const maker = this.spec.get(allSteps(this.test.sequence).find(({ id }) => id === step)?.op ?? '');
     const makesOne = ({ name, params, operation }: Callable): boolean =>
@@ -98,10 +118,10 @@ class BodyPrinter implements Surroundings {
     );
   }
 
-  private expectedOf(ref: Ref): [Expected, number] | [] {
+  private expectedOf(ref: Ref): [Expected | undefined, index: number] {
     const index = this.test.invariants.findIndex((invariant) => isPinned(invariant) && isAt(invariant.ref, ref));
     const found = this.test.invariants[index];
-    return found && isPinned(found) ? [found.expected, index] : [];
+    return found && isPinned(found) ? [found.expected, index] : [undefined, -1];
   }
 
   /** A witness whose claim is about this very pointer must get as far as that claim. */
@@ -112,7 +132,13 @@ class BodyPrinter implements Surroundings {
   }
 
   /** Asserts what is expected of a value, and that a pointer which later steps use is there. */
-  private check(step: Step, position: number, actual: string, type: CType): void {
+  private check(
+    step: Step,
+    position: number,
+    actual: string,
+    type: CType,
+    comparison?: AssertedValue['comparison'],
+  ): void {
     const ref = refAt(step.id, position);
     const { contract } = this.spec.get(step.op);
     const [expected, index] = this.expectedOf(ref);
@@ -123,7 +149,7 @@ class BodyPrinter implements Surroundings {
         this.users(ref, expected?.kind === 'text' ? this.test.sequence.steps : undefined).length > 0);
     if (isUsed && expected?.kind !== 'pointer' && !(expected && this.dialect.leavesEarly))
       this.require(step, ref, actual);
-    const invariant = this.test.invariants[index ?? -1];
+    const invariant = this.test.invariants[index];
     if (!expected || !invariant) return;
     const isSuccess =
       position === RESULT &&
@@ -138,6 +164,7 @@ class BodyPrinter implements Surroundings {
       names: position === RESULT ? contract.resultNames : (members ?? []),
       isRequired: isUsed || isSuccess,
       language: this.spec.api.language,
+      comparison,
     };
     const comparable = (other: Ref): Variable | undefined => {
       const variable = this.variables.get(keyOf(other));
@@ -145,7 +172,7 @@ class BodyPrinter implements Surroundings {
         ? variable
         : undefined;
     };
-    this.body.add([...groundComment(invariant), this.dialect.pins(subject, expected, comparable)].join('\n'), index);
+    this.body.assert(index, [...groundComment(invariant), ...this.dialect.pins(subject, expected, comparable)]);
   }
 
   private defineResult(step: Step): string {
@@ -240,14 +267,15 @@ class BodyPrinter implements Surroundings {
     }
     if (this.isLeftToScope(step)) return;
     if (operation.result.cpp?.definition) this.callback({ name: '', type: operation.result });
-    const call = spellOperation(operation, new ArgumentPrinter(this, step).print());
+    const args = new ArgumentPrinter(this, step).print();
+    const call = spellOperation(operation, args);
     this.claims.before(step);
     const [expected, index] = this.expectedOf({ step: step.id });
     if (expected?.kind === 'thrown') {
       const subject = { actual: call, type: operation.result, names: [], isRequired: false };
-      return this.body.add(
-        this.dialect.pins(subject, expected, () => undefined),
+      return this.body.assert(
         index,
+        this.dialect.pins(subject, expected, () => undefined),
       );
     }
     let actual = lowered(operation.result, call);
@@ -262,7 +290,7 @@ class BodyPrinter implements Surroundings {
         (operation.form === 'macro' || this.spec.api.cpp !== undefined) && operation.result.kind !== 'void';
       this.body.add(isMacroValue ? `(void)${tight(call)};` : `${call};`);
     }
-    this.check(step, RESULT, actual, operation.result);
+    this.check(step, RESULT, actual, operation.result, actual === call ? comparisonOf(operation, args) : undefined);
     this.checkArguments(step, false);
     if (!this.mayKeepBuffers(step)) this.checkArguments(step, true);
     this.claims.after(step);
@@ -286,7 +314,7 @@ class BodyPrinter implements Surroundings {
     }
   }
 
-  print(): Line[] {
+  print(first: readonly string[]): TestStatement[] {
     const { sequence, observers, invariants } = this.test;
     const own = sequence.steps.filter(({ id }) => !observers.includes(id));
     const operates = own[setUpLength(this.spec, own)];
@@ -299,17 +327,24 @@ class BodyPrinter implements Surroundings {
       if (!isPinned(invariant) || invariant.ref) continue;
       const { expected } = invariant;
       const actual = invariant.isStream ? CALLBACK_STREAM : expected.kind === 'int' ? CALLBACK_COUNTER : CALLBACK_LOG;
-      this.body.add(
-        this.dialect.pins({ actual, type: LONG, names: [], isRequired: false }, expected, () => undefined),
+      const counter = { actual, type: LONG, names: [], isRequired: false };
+      this.body.assert(
         index,
+        this.dialect.pins(counter, expected, () => undefined),
       );
     }
     if (operates || sequence.cleanup.length > 1) this.body.space();
     for (const step of sequence.cleanup) this.step(step);
-    return this.body.lines();
+    return this.body.finish(first);
   }
 }
 
-export function printBody(context: FileContext, test: SequenceTest, dialect = SUITE): Line[] {
-  return new BodyPrinter(context, test, dialect).print();
+/** `first` are lines to run before the sequence. */
+export function printBody(
+  context: FileContext,
+  test: SequenceTest,
+  dialect = SUITE,
+  first: readonly string[] = [],
+): TestStatement[] {
+  return new BodyPrinter(context, test, dialect).print(first);
 }

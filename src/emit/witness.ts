@@ -1,13 +1,13 @@
+// Prints a witness: one file that shows a fault, and needs only the library.
 import type { Api } from '../program/api.js';
 import { commentText } from '../program/c-text.js';
 import type { ApiSpec } from '../program/api-spec.js';
 import type { SequenceTest } from '../program/test-case.js';
 import { libraryDefines, libraryIncludes } from '../exec/harness/thunks.js';
-import { CallbackPrinter } from './callbacks.js';
+import { plainText } from './code.js';
 import { WITNESS } from './dialect.js';
-import { Names } from './scope.js';
 import { type SuiteTarget, supportFiles } from './suite.js';
-import { printBody } from './test-body.js';
+import { fileContext, printBody } from './test-body.js';
 
 /** What a witness prints if it gets to its end. One whose premise fails leaves before that. */
 export const PASSED = 'the fault is not present';
@@ -60,19 +60,12 @@ export function printWitness(
   secondsAllowed?: number,
   isAbrupt = false,
 ): string {
-  const reserved = new Set(spec.api.identifiers);
-  const callbacks = new CallbackPrinter(new Names(reserved));
-  const context = { spec, reserved, callback: callbacks.name, declarationsFirst: library.declarationsFirst };
-  const lines = printBody(context, test, WITNESS).map(({ text }) => text);
-  // In C89 the declarations come first.
-  const start = library.declarationsFirst
-    ? lines.findIndex((line) => !/^(\w+[ *]+)+\w+(\[\d*\])?( =.*|;)$|^ +"|^$/.test(line))
-    : 0;
-  const timed =
-    secondsAllowed === undefined ? lines : lines.toSpliced(Math.max(0, start), 0, `alarm(${secondsAllowed});`);
+  const context = fileContext(spec, library);
+  const alarm = secondsAllowed === undefined ? [] : [`alarm(${secondsAllowed});`];
+  const lines = printBody(context, test, WITNESS, alarm).map(plainText);
   const ending = [`puts("${PASSED}");`, ...(isAbrupt ? ['fflush(stdout);', '_exit(0);'] : ['return 0;'])];
-  const body = [...timed, ...ending].map((line) => line && `    ${line}`);
-  const code = [...callbacks.lines(), 'int main(void) {', ...body, '}', ''];
+  const body = [...lines, ...ending].map((line) => line && `    ${line}`);
+  const code = [...context.callbacks.lines(), 'int main(void) {', ...body, '}', ''];
   const support = supportFor(code.join('\n'));
   const includes = Object.entries(NEEDED_FOR).flatMap(([word, header]) =>
     support.join().includes(word) ? [`#include <${header}>`] : [],

@@ -5,7 +5,7 @@ import { runWitness } from '../findings/run-witness.js';
 import { statusOf, type WitnessStatus } from '../findings/witness-outcome.js';
 import { readApi } from '../source/api/read.js';
 import { loadUserContracts, verdictsOf } from '../contracts/user-file.js';
-import { suiteOpening } from '../emit/suite.js';
+import { suiteOpening } from '../emit/suite-file.js';
 import { knownFile, regressionTestIn } from '../findings/known.js';
 import { type ApiFunction, pointee } from '../program/api.js';
 import { ownName } from '../program/cpp-name.js';
@@ -22,13 +22,14 @@ import { SUITE_RECORD } from '../store/suite-record.js';
 import { withScratch } from '../system/cache.js';
 import { JobError, UsageError } from '../system/errors.js';
 import { readBytes, realPath, writeAtomically, writeFiles } from '../system/files.js';
-import type { Change } from '../suite/update/amend.js';
+import type { TestChange } from '../suite/update/amend.js';
 import { assertionAt, assertionsIn } from '../suite/update/assertions.js';
 import { type Cause, causesOf } from '../suite/update/causes.js';
 import { testsIn } from '../suite/update/test-file.js';
 import type { Skipped } from '../suite/check/files.js';
 import { hasUnitTests, openInside, type OpenSuite, openSuite, runSuite, withMissingFiles } from './check/suite.js';
-import { type Updated, updateSuite } from './check/update.js';
+import { updateSuite } from './check/update.js';
+import type { Revision } from '../suite/update/revise.js';
 import { type Opening, openProject, type Project } from './stages/build.js';
 import { Provenance } from '../suite/update/provenance.js';
 
@@ -55,7 +56,7 @@ export interface CheckResult {
   /** The expected failures. None of them fails the check. */
   readonly known: readonly { readonly id: string; readonly status: WitnessStatus }[];
   /** Only with `update`. The rest is of the suite after these. */
-  readonly changes?: readonly Change[];
+  readonly changes?: readonly TestChange[];
 }
 
 export function findSuites({ suite, out }: CheckOptions, library: string): [string, ...string[]] {
@@ -122,7 +123,7 @@ function withAuthor(failure: Failure, sources: ReadonlyMap<string, string>, prov
 async function checkOpen(open: OpenSuite, options: CheckOptions): Promise<CheckResult> {
   const { project, suite, isOfLibrary, provenance } = open;
   const first = await runSuite(open, open.sources);
-  const { outcome, sources, changes }: Partial<Updated> & Omit<Updated, 'changes'> = options.update
+  const { outcome, sources, changes }: Partial<Revision> & Omit<Revision, 'changes'> = options.update
     ? await updateSuite(open, first, options.progress)
     : { outcome: withMissingFiles(first, provenance.missingFiles()), sources: open.sources };
   const { passed, skipped } = outcome;

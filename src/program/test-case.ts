@@ -57,12 +57,24 @@ export interface SequenceTest {
   readonly home?: Home;
 }
 
+/** What a model wrote of a program with one test. */
+export interface SourceParts {
+  /** Lines that include standard headers. */
+  readonly includes: readonly string[];
+  /** The definitions before the test, each followed by a blank line. */
+  readonly helpers: string;
+  /** What stands between the test's braces. */
+  readonly body: string;
+}
+
 /** A whole program that is written as it is. */
 export interface SourceTest {
   readonly kind: 'source';
   readonly id: string;
   readonly name: string;
   readonly text: string;
+  /** With these, it can also be printed for a framework. */
+  readonly parts?: SourceParts;
   /** The library's functions that it calls, and the ground of each of its assertions, where these are known. */
   readonly calls?: readonly string[];
   readonly grounds?: readonly Ground[];

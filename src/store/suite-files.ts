@@ -1,9 +1,8 @@
-// What a suite's folder holds, and which of its files are as Holdfast wrote them.
-import { existsSync, readdirSync } from 'node:fs';
+// What a suite's folder holds.
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { isSource } from '../program/language.js';
 import { isFolder, readBytes, readText } from '../system/files.js';
-import { lineForFile } from './checksums.js';
 import { newerFormat } from './json.js';
 
 export const SUITE_FORMAT = 1;
@@ -13,6 +12,9 @@ export const SUITE_MARK = /Written[\s*]+by[\s*]+Holdfast[\s*]+\(suite[\s*]+forma
 export const PROGRAMS_FOLDER = 'programs';
 /** Holds the witnesses of known findings, which are expected to fail. */
 export const KNOWN_FOLDER = 'known';
+export const CMAKE_LISTS = 'CMakeLists.txt';
+/** The part of the build for unit tests, which CMakeLists.txt includes. */
+export const UNIT_CMAKE = 'unit.cmake';
 /** The checksums of the files that `holdfast run` wrote. */
 export const MANIFEST = 'generated.sha256';
 
@@ -24,10 +26,6 @@ export const testFilesIn = (suite: string): string[] =>
 
 export const manifestOf = (suite: string, file = MANIFEST): string[] =>
   readText(join(suite, file)).split(/\r?\n/).filter(Boolean);
-
-/** Whether `holdfast run` wrote the file as it stands. */
-export const isListedByRun = (suite: string, name: string): boolean =>
-  existsSync(join(suite, name)) && manifestOf(suite).includes(lineForFile(suite, name));
 
 export function refuseNewerSuite(suite: string): void {
   for (const file of programsIn(suite)) {

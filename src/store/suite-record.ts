@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { FRAMEWORK_NAMES } from '../build/settings.js';
 import { readText } from '../system/files.js';
 import { readStored } from './json.js';
-import { MANIFEST } from './suite-files.js';
+import { CMAKE_LISTS, MANIFEST } from './suite-files.js';
 
 export const SUITE_RECORD = 'generated.json';
 
@@ -36,7 +36,7 @@ export type SuiteRecord = z.infer<typeof schema> & { deleted: string[] };
 
 /** Release 0.1 kept no such list. Its next run took a deleted file out of the manifest and of CMakeLists.txt. */
 function forgottenFiles(suite: string, files: readonly string[]): string[] {
-  const listed = [MANIFEST, 'CMakeLists.txt'].flatMap((name) => readText(join(suite, name)).split(/[\s()]+/));
+  const listed = [MANIFEST, CMAKE_LISTS].flatMap((name) => readText(join(suite, name)).split(/[\s()]+/));
   return [...new Set(files)].filter((file) => !existsSync(join(suite, file)) && !listed.includes(file));
 }
 

@@ -2,8 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { writeAtomically } from '../system/files.js';
-import { asJson, readStored } from './json.js';
+import { readStored } from './json.js';
 
 export const UNIT_RECORD = 'unit.json';
 
@@ -31,8 +30,4 @@ export function loadUnitRecord(suite: string): UnitRecord {
   const path = join(suite, UNIT_RECORD);
   const remedy = 'Restore it, or delete it: the unit tests beside it then count as yours.';
   return existsSync(path) ? readStored(path, schema, remedy) : { format: 1, files: {} };
-}
-
-export function saveUnitRecord(suite: string, record: UnitRecord): Promise<void> {
-  return writeAtomically(join(suite, UNIT_RECORD), asJson(record));
 }

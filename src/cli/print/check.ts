@@ -6,7 +6,7 @@ import { GROUNDS, isPromised } from '../../program/ground.js';
 import { plural, printable } from '../../program/words.js';
 import { type Failure, isUnbuilt, testKey } from '../../exec/programs/protocol.js';
 import { DEFAULT_OUT } from '../../store/folder.js';
-import type { Change } from '../../suite/update/amend.js';
+import type { TestChange } from '../../suite/update/amend.js';
 import { shown } from './text.js';
 
 /** How many failing tests of each cause are shown in full. Those that break a promise come first, and the rest get a line each. */
@@ -59,7 +59,7 @@ function causeLines({ suite, causes, failures }: CheckResult): string[] {
   });
 }
 
-function changeLines(suite: string, { kind, file, line, test, before, after, why }: Change): string[] {
+function changeLines(suite: string, { kind, file, line, test, before, after, why }: TestChange): string[] {
   return [
     `${kind.toUpperCase()} ${shown(join(suite, file))}:${line}: ${test}`,
     ...(why ? [why] : []),

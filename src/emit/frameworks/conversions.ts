@@ -1,12 +1,21 @@
-// C converts from void * and to an enum without a word, and C++ does not. Clang says where, and to which type.
+// Makes a file of C tests valid as C++. C converts from void * and to an enum without a cast, and C++ does not.
+// Clang says where one is needed, and to which type.
+import { join } from 'node:path';
+import type { Library } from '../../build/library.js';
 import { argumentRanges, masked, replaced } from '../../program/c-source.js';
-import { type Edit, edited, offsetOf, type Range } from '../../program/text-edit.js';
+import { isSource } from '../../program/language.js';
+import { type Edit, offsetOf, type Range, textOf } from '../../program/text-edit.js';
+import { readBytes } from '../../system/files.js';
+import { type Code, editedCode, mapCode } from '../code.js';
+import { type FileOpening, printFile, type SuiteFile } from '../suite-file.js';
 
-/** What makes clang say all that `withCasts` needs. */
+/** What makes clang say all that `castsFor` needs. */
 export const CAST_DIAGNOSTICS = [
   ...['-ferror-limit=0', '-fdiagnostics-print-source-range-info', '-fno-caret-diagnostics'],
   ...['-Werror=writable-strings', '-fno-elide-type'],
 ];
+/** Clang names one wrong argument of a call at a time. */
+const MOST_CASTS_IN_A_CALL = 8;
 
 /** Each gives the type that is wanted. */
 const MISMATCHES = [
@@ -17,8 +26,8 @@ const MISMATCHES = [
 ];
 const BAD_ARGUMENT = /note: candidate function not viable: .* to '(.+?)'(?: \(aka '[^']*'\))? for (\d+)\w\w argument/;
 
-/** The words of C that C++ spells otherwise. No line moves. */
-export function respelled(source: string): string {
+/** The words of C that C++ spells otherwise. */
+function respelled(source: string): string {
   const spellings: [RegExp, string][] = [
     [/\bNULL\b/g, 'nullptr'],
     [/\b_Bool\b/g, 'bool'],
@@ -28,23 +37,20 @@ export function respelled(source: string): string {
   return spellings.reduce((text, [pattern, word]) => replaced(text, pattern, word), source);
 }
 
-function cast(source: string, { start, end }: Range, type: string): Edit {
-  const [, before = '', value = ''] = /^(\s*)([^]*)$/.exec(source.slice(start, end)) ?? [];
+function cast(source: string, range: Range, type: string): Edit {
+  const value = textOf(source, range).trimStart();
   const plain = type.replace(/^const (?=[^*]*$)|(?<=\*)const$/, '');
   const operand = /^([\w.]+|"[^"]*")$/.test(value) ? value : `(${value})`;
   // Only a cast as in C serves for every pointer: it may have to drop a const as well.
-  return {
-    start,
-    end,
-    text: before + (plain.includes('*') ? `(${plain})${operand}` : `static_cast<${plain}>(${value})`),
-  };
+  const text = plain.includes('*') ? `(${plain})${operand}` : `static_cast<${plain}>(${value})`;
+  return { start: range.end - value.length, end: range.end, text };
 }
 
-/** The source with a cast for each conversion that clang refused in `file`. No line moves. */
-export function withCasts(source: string, file: string, output: string): string {
+/** A cast for each conversion that clang refused in `file`. */
+function castsFor(source: string, file: string, output: string): Edit[] {
   const code = masked(source);
   const at = (line = '', column = ''): number => offsetOf(source, Number(line)) + Number(column) - 1;
-  const edits = output.split(/^(?=.*: error: )/m).flatMap((report): Edit[] => {
+  return output.split(/^(?=.*: error: )/m).flatMap((report): Edit[] => {
     const [, path, line, column, ranges = '', message = ''] =
       /^(.+?):(\d+):(\d+):((?:\{.*?\})*):? error: (.*)/.exec(report) ?? [];
     if (path !== file) return [];
@@ -66,5 +72,46 @@ export function withCasts(source: string, file: string, output: string): string 
       ? [cast(source, { start: at(line, column), end: at(line, column) + literal.length }, type)]
       : [];
   });
-  return edited(source, edits);
+}
+
+type HeaderPlaces = Pick<Library, 'headers' | 'includes'>;
+
+/** Includes the headers of a C library with what they lack to be read as C++. */
+export function openingAsCpp(opening: FileOpening, { headers, includes }: HeaderPlaces): FileOpening {
+  // A source file stands between lines that rename its main, and is left as it is.
+  const count = opening.headers.some(isSource) ? opening.headers.findIndex(isSource) : opening.headers.length;
+  const texts = opening.headers.slice(0, count).map((spelling) => {
+    const known = headers.find((header) => header.spelling === spelling)?.file;
+    return known ? readBytes(known) : includes.map((folder) => readBytes(join(folder, spelling))).join('');
+  });
+  let lines = opening.library.slice(0, count);
+  if (!texts.every((text) => /extern\s*"C"|BEGIN_(C_)?DECLS/.test(text))) lines = ['extern "C" {', ...lines, '}'];
+  if (texts.some((text) => /\brestrict\b/.test(masked(text)) && !/define\s+restrict\b/.test(text)))
+    lines = ['#define restrict __restrict', ...lines, '#undef restrict'];
+  return { ...opening, library: [...lines, ...opening.library.slice(count)] };
+}
+
+/** `change` is told 0 for the helpers, and then the number of each test. */
+const mapSections = (file: SuiteFile, change: (code: Code, section: number) => Code): SuiteFile => ({
+  ...file,
+  helpers: change(file.helpers, 0),
+  tests: file.tests.map((test, index) => ({ ...test, body: change(test.body, index + 1) })),
+});
+
+/** `diagnose` gives what clang says, with CAST_DIAGNOSTICS, of a program that it knows as `path`. */
+export async function fileAsCpp(
+  original: SuiteFile,
+  library: HeaderPlaces,
+  path: string,
+  diagnose: (program: string) => Promise<string>,
+): Promise<SuiteFile> {
+  const opening = openingAsCpp({ ...original.opening, heading: original.opening.heading.map(respelled) }, library);
+  let file = mapSections({ ...original, opening }, (code) => mapCode(code, respelled));
+  for (let round = 0; round < MOST_CASTS_IN_A_CALL; round++) {
+    const { text, offsets } = printFile(file);
+    const casts = castsFor(text, path, await diagnose(text));
+    if (casts.length === 0) break;
+    file = mapSections(file, (code, section) => editedCode(code, offsets[section] ?? 0, casts));
+  }
+  return file;
 }

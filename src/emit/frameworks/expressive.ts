@@ -2,13 +2,13 @@
 import { basename } from 'node:path';
 import type { Failure, TestReport } from '../../exec/programs/protocol.js';
 import { outline } from '../../program/c-source.js';
-import type { Assertion } from './framework.js';
+import type { FrameworkAssertion } from './framework.js';
 
 export const prose = (name: string): string => name.replace(/_+/g, ' ').trim();
 
 /** `approximately` spells a number that is compared to six digits. */
 export function expressiveAssertion(
-  assertion: Assertion,
+  assertion: FrameworkAssertion,
   isRequired: boolean,
   approximately: (expected: string, isZero: boolean) => string,
 ): string {

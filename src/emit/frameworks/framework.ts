@@ -1,12 +1,13 @@
+// All that Holdfast must know of a test framework. To add one, write a file that gives this, and list it in choose.ts
+// and among the names in build/settings.ts.
 import type { FrameworkName } from '../../build/settings.js';
 import type { Protocol } from '../../exec/programs/protocol.js';
-
-export type Operator = '==' | '!=' | '<' | '<=' | '>' | '>=';
+import type { Relational } from '../code.js';
 
 /** What a test asserts. Each part is C++ that may stand as a macro's argument, and as an operand of a comparison. */
-export type Assertion =
+export type FrameworkAssertion =
   | { readonly kind: 'truth'; readonly condition: string; readonly expected: boolean }
-  | { readonly kind: 'comparison'; readonly actual: string; readonly operator: Operator; readonly expected: string }
+  | { readonly kind: 'comparison'; readonly actual: string; readonly operator: Relational; readonly expected: string }
   /** Of C strings, which may be null. */
   | { readonly kind: 'text'; readonly actual: string; readonly expected: string }
   /** To six significant digits. */
@@ -52,6 +53,6 @@ export interface Framework {
   /** The class that compares near values, if it has one. */
   readonly approx?: string;
   /** One statement. A failure of one that `isRequired` ends the test. */
-  assert(assertion: Assertion, isRequired: boolean): string;
+  assert(assertion: FrameworkAssertion, isRequired: boolean): string;
   readonly protocol: Protocol;
 }

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { Failure, Protocol } from '../../exec/programs/protocol.js';
-import type { Assertion, Framework } from './framework.js';
+import type { FrameworkAssertion, Framework } from './framework.js';
 
 const COMPARISONS = { '==': 'EQ', '!=': 'NE', '<': 'LT', '<=': 'LE', '>': 'GT', '>=': 'GE' };
 
@@ -8,7 +8,7 @@ const COMPARISONS = { '==': 'EQ', '!=': 'NE', '<': 'LT', '<=': 'LE', '>': 'GT', 
 const camel = (name: string): string =>
   name.replace(/(?:^|_+)([a-z])/g, (_, letter: string) => letter.toUpperCase()).replace(/(?<!\d)_|_(?!\d)/g, '');
 
-function macro(assertion: Assertion): string {
+function macro(assertion: FrameworkAssertion): string {
   switch (assertion.kind) {
     case 'truth':
       return `${assertion.expected ? 'TRUE' : 'FALSE'}(${assertion.condition})`;

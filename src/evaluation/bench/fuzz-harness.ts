@@ -1,9 +1,9 @@
 // Prints a libFuzzer harness. The input reaches the call as the results of two helpers, so the usual printer does the rest.
-import { CallbackPrinter } from '../../emit/callbacks.js';
+import { plainText } from '../../emit/code.js';
 import type { Dialect } from '../../emit/dialect.js';
-import { Names } from '../../emit/scope.js';
-import { programOpening, type SuiteTarget } from '../../emit/suite.js';
-import { printBody } from '../../emit/test-body.js';
+import type { SuiteTarget } from '../../emit/suite.js';
+import { openingLines, openingOf } from '../../emit/suite-file.js';
+import { fileContext, printBody } from '../../emit/test-body.js';
 import { pointee } from '../../program/api.js';
 import { CHAR, pointerTo, SIZE as SIZE_TYPE } from '../../program/c-types.js';
 import { asLength } from '../../program/edit.js';
@@ -18,7 +18,12 @@ const SIZE = 'test_fuzz_size';
 const GUARD = '//guard ';
 
 /** Nothing is asserted, and a pointer that may be NULL is only marked. */
-const FUZZING: Dialect = { leavesEarly: false, needs: (pointer) => GUARD + pointer, asserts: () => '', pins: () => '' };
+const FUZZING: Dialect = {
+  leavesEarly: false,
+  needs: (pointer) => GUARD + pointer,
+  asserts: () => '',
+  pins: () => [''],
+};
 
 function withHelpers(spec: ApiSpec): ApiSpec {
   const { contract } = spec.get(TEXT_LENGTH);
@@ -63,15 +68,13 @@ function guarded(lines: readonly string[]): string[] {
 
 export function printFuzzHarness(learned: ApiSpec, library: SuiteTarget, target: FuzzTarget): string {
   const spec = withHelpers(learned);
-  const reserved = new Set(spec.api.identifiers);
-  const callbacks = new CallbackPrinter(new Names(reserved));
-  const context = { spec, reserved, callback: callbacks.name, declarationsFirst: library.declarationsFirst };
+  const context = fileContext(spec, library);
   const sequence = withInput(spec, target);
   const test = { kind: 'sequence', id: '', sequence, focus: target.call.id, observers: [], invariants: [] } as const;
-  const body = guarded(printBody(context, test, FUZZING).map(({ text }) => text));
+  const body = guarded(printBody(context, test, FUZZING).map(plainText));
   return [
-    ...programOpening(spec.api, library, 'a plain harness for libFuzzer'),
-    ...callbacks.lines(),
+    ...openingLines(openingOf(spec.api, library.name, 'a plain harness for libFuzzer')),
+    ...context.callbacks.lines(),
     'static char *test_copy;',
     'static size_t test_copied;',
     `static char *${INPUT}(void) { return test_copy; }`,

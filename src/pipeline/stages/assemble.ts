@@ -5,15 +5,17 @@ import { cp, writeFile } from 'node:fs/promises';
 import { join, parse } from 'node:path';
 import { cmakeLists } from '../../emit/cmake.js';
 import type { Available } from '../../emit/frameworks/choose.js';
-import type { PrintedTest, Suite } from '../../emit/suite.js';
+import type { Suite } from '../../emit/suite.js';
+import type { PrintedTest } from '../../emit/suite-file.js';
 import type { ApiSpec } from '../../program/api-spec.js';
 import { storedSequences } from '../../program/stored-steps.js';
 import { identifiersIn } from '../../program/words.js';
 import { countsOf } from '../../exec/coverage/measure.js';
 import type { Failure } from '../../exec/programs/protocol.js';
 import type { TestSite } from '../../exec/programs/site.js';
-import type { Draft } from '../../store/suite.js';
-import { isListedByRun, PROGRAMS_FOLDER } from '../../store/suite-files.js';
+import type { SuiteDraft } from '../../store/suite.js';
+import { CMAKE_LISTS, PROGRAMS_FOLDER } from '../../store/suite-files.js';
+import { SuiteFolder } from '../../store/suite-folder.js';
 import { printSuiteRecord, SUITE_RECORD, type SuiteRecord } from '../../store/suite-record.js';
 import { asBytes, freshFolder, readText, writeFiles } from '../../system/files.js';
 import { assertionsIn } from '../../suite/update/assertions.js';
@@ -26,7 +28,7 @@ import type { Progress } from '../../system/progress.js';
 import type { Published } from './publish.js';
 import { type SuiteCoverage, measureSuite } from '../../suite/check/coverage.js';
 
-export interface Assembly {
+interface Assembly {
   readonly spec: ApiSpec;
   readonly sites: Readonly<Record<'sanitized' | 'measured', TestSite>>;
   readonly available: Available | undefined;
@@ -35,11 +37,10 @@ export interface Assembly {
 }
 
 export interface Assembled extends Pick<Published, 'suite' | 'dropped' | 'assertions'>, SuiteCoverage {
-  readonly draft: Draft;
+  readonly draft: SuiteDraft;
 }
 
-const CMAKE = 'CMakeLists.txt';
-
+/** generated.json, with the new tests after the earlier ones. */
 function recordOf(
   { sites, earlier }: Assembly,
   { suite, plain, framework }: Published,
@@ -81,12 +82,16 @@ function printedIn(file: string, source: string, record: SuiteRecord, spec: ApiS
     return {
       ...{ name, file, firstLine: lineAt(source, range.start), lastLine: lineAt(source, range.end) },
       test: { kind: 'source', id: origin?.id ?? name, name, text, calls, grounds },
+      assertions: grounds.length,
       invariantAt: new Map<number, number>(),
     };
   });
 }
 
-/** Puts the new tests at the end of their files, or in a file beside one that they do not get on with. Gives each file's text. */
+/**
+ * Appends the new tests to the earlier files of the same names. Where a file then fails to build, or a test that passed
+ * fails, they get a file with a new name, which `moved` gives.
+ */
 async function joinFiles(
   { sites }: Assembly,
   earlier: EarlierSuite,
@@ -123,11 +128,12 @@ async function joinFiles(
   return { texts, moved };
 }
 
+/** The earlier files may have been edited, so the figures of the whole come from reading and running them. */
 async function extend(assembly: Assembly, earlier: EarlierSuite, published: Published): Promise<Assembled> {
   const { spec, sites, available, progress } = assembly;
   const { suite: fresh, framework, dropped } = published;
-  const isUsers = (name: string): boolean =>
-    existsSync(join(earlier.folder, name)) && !isListedByRun(earlier.folder, name);
+  const current = new SuiteFolder(earlier.folder);
+  const isUsers = (name: string): boolean => current.has(name) && !current.isByRun(name);
   const beside = Object.fromEntries(
     Object.entries(fresh.files).filter(
       ([name, text]) =>
@@ -144,9 +150,9 @@ async function extend(assembly: Assembly, earlier: EarlierSuite, published: Publ
   const linked = framework === 'plain' ? [] : programs.filter((file) => !file.startsWith(`${PROGRAMS_FOLDER}/`));
   const whole = programs.filter((file) => !linked.includes(file));
   const added = programs.filter((file) => !earlier.sources.has(file));
-  if (!isUsers(CMAKE))
-    beside[CMAKE] = cmakeLists(sites.sanitized.library, whole, available && { ...available, files: linked });
-  else if (added.length > 0) progress.note(`Your own ${CMAKE} is kept. Add ${added.join(', ')} to it`);
+  if (!isUsers(CMAKE_LISTS))
+    beside[CMAKE_LISTS] = cmakeLists(sites.sanitized.library, whole, available && { ...available, files: linked });
+  else if (added.length > 0) progress.note(`Your own ${CMAKE_LISTS} is kept. Add ${added.join(', ')} to it`);
 
   const record = recordOf(assembly, published, moved);
   // A file of the user's that gains nothing is carried over as it is, byte for byte.

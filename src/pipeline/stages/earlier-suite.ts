@@ -16,9 +16,10 @@ import { readBytes } from '../../system/files.js';
 import { testsIn } from '../../suite/update/test-file.js';
 import type { Subject } from './analyze.js';
 
-type Feature = number | string;
+/** An edge, or the name of an operation. */
+type Reached = number | string;
 
-const featuresOf = (sequence: Sequence, { features }: { readonly features: Iterable<number> }): Feature[] => [
+const featuresOf = (sequence: Sequence, { features }: { readonly features: Iterable<number> }): Reached[] => [
   ...[...features].map(edgeOf),
   ...allSteps(sequence).map(({ op }) => op),
 ];
@@ -31,7 +32,7 @@ export class EarlierSuite {
   readonly sources: ReadonlyMap<string, string>;
   readonly sequences: readonly Step[][];
   /** A deleted test counts too, or the next run would write it again in another shape. */
-  private readonly reached = new Set<Feature>();
+  private readonly reached = new Set<Reached>();
 
   private constructor(
     readonly folder: string,
@@ -40,9 +41,9 @@ export class EarlierSuite {
   ) {
     const texts = new Map(testFilesIn(folder).map((file) => [file, readBytes(join(folder, file))]));
     const recorded = [...new Set(record.tests.map(({ file }) => file))].filter((file) => texts.has(file));
-    const homeless = new Set(record.tests.filter(({ file }) => !texts.has(file)).map(({ name }) => name));
+    const displaced = new Set(record.tests.filter(({ file }) => !texts.has(file)).map(({ name }) => name));
     const renamed = [...texts].filter(
-      ([, text]) => homeless.size > 0 && testsIn(text).some(({ name }) => homeless.has(name)),
+      ([, text]) => displaced.size > 0 && testsIn(text).some(({ name }) => displaced.has(name)),
     );
     this.sources = new Map([...recorded.map((file) => [file, texts.get(file) ?? ''] as const), ...renamed]);
     this.sequences = storedSequences(
@@ -69,6 +70,7 @@ export class EarlierSuite {
     return earlier;
   }
 
+  /** How many tests it has. */
   get size(): number {
     return [...this.sources.values()].reduce((sum, text) => sum + Math.max(1, testsIn(text).length), 0);
   }
@@ -84,6 +86,7 @@ export class EarlierSuite {
     return valid.map(({ sequence }) => sequence);
   }
 
+  /** Whether the sequence reaches an edge or a function that the suite does not. */
   goesFurther({ sequence, ...found }: CorpusEntry): boolean {
     return featuresOf(sequence, found).some((feature) => !this.reached.has(feature));
   }
@@ -110,7 +113,7 @@ export class EarlierSuite {
     return unseen.filter(({ id, kind }) => kind === 'source' || useful.has(id));
   }
 
-  /** A model under which no new test gets the name of an earlier one. */
+  /** A spec under which no new test gets the name of an earlier one. */
   reserving({ api, contracts }: ApiSpec): ApiSpec {
     const names = [
       ...this.record.tests.map(({ name, plainName = name }) => plainName),

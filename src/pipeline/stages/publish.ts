@@ -12,7 +12,7 @@ import type { TestSite } from '../../exec/programs/site.js';
 import { JobError } from '../../system/errors.js';
 import type { Progress } from '../../system/progress.js';
 
-export interface Publishing {
+interface PublishInput {
   readonly spec: ApiSpec;
   readonly site: TestSite;
   readonly available: Available | undefined;
@@ -28,15 +28,8 @@ export interface Published extends Ported {
   readonly assertions: number;
 }
 
-function countAssertions({ suite }: Verified): number {
-  return suite.programs.reduce(
-    (count, file) => count + (suite.files[file]?.match(/^\s+(if \(.*\) )?(CHECK|REQUIRE)\w*\(/gm)?.length ?? 0),
-    0,
-  );
-}
-
 async function inFramework(
-  { spec, site, available, isAskedFor, progress }: Publishing,
+  { spec, site, available, isAskedFor, progress }: PublishInput,
   verified: Verified,
 ): Promise<Omit<Published, 'assertions'>> {
   const plain = { ...verified, plain: verified.suite, framework: 'plain' } as const;
@@ -46,7 +39,7 @@ async function inFramework(
   try {
     const ported = await port(spec, site, available, verified);
     const lost = ported.dropped.slice(verified.dropped.length);
-    // The project's own choice is not worth most of the suite, and the user's is worth all but the last test.
+    // A framework that was only detected is given up if it costs half of the tests. One that was asked for, only if it costs all.
     if (lost.length > 0 && lost.length >= verified.suite.tests.length / (isAskedFor ? 1 : 2))
       throw new JobError(
         `The tests cannot be written for ${title}, since ${lost[0]?.reason}`,
@@ -62,9 +55,9 @@ async function inFramework(
   }
 }
 
-export async function publish(publishing: Publishing, verified: Verified): Promise<Published> {
-  const { site, witnesses, progress } = publishing;
-  const result = await inFramework(publishing, verified);
+export async function publish(input: PublishInput, verified: Verified): Promise<Published> {
+  const { site, witnesses, progress } = input;
+  const result = await inFramework(input, verified);
   const suite = await formatSuite(site, result.suite, (line) => progress.note(line));
   const placed = Object.entries(witnesses).map(([path, text]): [string, string] => [
     result.framework === 'plain' || path.includes('/') ? path : `${PROGRAMS_FOLDER}/${path}`,
@@ -72,7 +65,7 @@ export async function publish(publishing: Publishing, verified: Verified): Promi
   ]);
   return {
     ...result,
-    assertions: countAssertions({ ...result, suite: result.plain }),
+    assertions: suite.tests.reduce((sum, test) => sum + test.assertions, 0),
     suite: { ...suite, files: { ...suite.files, ...Object.fromEntries(placed) } },
   };
 }

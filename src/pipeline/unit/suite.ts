@@ -1,21 +1,18 @@
 // The unit tests in the suite's folder. They stand beside those of `holdfast run` and the user's, and replace only their own.
-import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { cmakeLists, UNIT_CMAKE, UNITS_ALONE } from '../../emit/cmake.js';
+import { cmakeLists, UNITS_ALONE } from '../../emit/cmake.js';
 import { type Available, FRAMEWORKS, locate } from '../../emit/frameworks/choose.js';
+import type { Framework } from '../../emit/frameworks/framework.js';
 import { usesMocks } from '../../emit/frameworks/mocks.js';
 import { supportFiles } from '../../emit/suite.js';
-import { frameworkSupport } from '../../suite/verify/port.js';
 import { isSource } from '../../program/language.js';
 import type { Library } from '../../build/library.js';
 import type { Failure } from '../../exec/programs/protocol.js';
-import { checksumOf, checksumOfText } from '../../store/checksums.js';
-import { addCopy } from '../../store/copies.js';
-import { hideFromGit } from '../../store/ignore.js';
-import { asJson } from '../../store/json.js';
-import { isListedByRun } from '../../store/suite-files.js';
-import { loadUnitRecord, saveUnitRecord, UNIT_RECORD, type UnitRecord } from '../../store/unit-record.js';
-import { asBytes, readBytes, writeAtomically } from '../../system/files.js';
+import { type SuiteDraft, saveSuite } from '../../store/suite.js';
+import { CMAKE_LISTS, UNIT_CMAKE } from '../../store/suite-files.js';
+import { SuiteFolder } from '../../store/suite-folder.js';
+import type { UnitRecord } from '../../store/unit-record.js';
+import { asBytes } from '../../system/files.js';
 import type { TestAttempt } from '../../suite/unit/attempt.js';
 import { type Method, titleOf } from '../../source/index/facts.js';
 import { hashesByTest } from '../../suite/update/statements.js';
@@ -23,7 +20,7 @@ import { openSuite, runSuite, withMissingFiles } from '../check/suite.js';
 import type { Project } from '../stages/build.js';
 import type { Progress } from '../../system/progress.js';
 
-export interface UnitFiles {
+interface UnitTestFiles {
   readonly library: Library;
   readonly available: Available | undefined;
   readonly files: readonly {
@@ -35,107 +32,73 @@ export interface UnitFiles {
   }[];
 }
 
+/** The files of an earlier run may be for another framework than today's, or plain, so each is known by what it includes. */
+function cmakeFor({ library, available }: UnitTestFiles, texts: Readonly<Record<string, string>>): string {
+  const frameworkOf = (name: string): Framework | undefined =>
+    FRAMEWORKS.find(({ inSource }) => inSource.test(texts[name] ?? ''));
+  const names = Object.keys(texts).filter(isSource).sort();
+  const framework = available?.framework ?? names.map(frameworkOf).find(Boolean);
+  const files = names.filter((name) => frameworkOf(name) === framework);
+  const hasMocks = files.some((name) => usesMocks(texts[name] ?? ''));
+  const linked = framework && { framework, vendored: locate(framework, library)?.vendored, files, hasMocks };
+  const plain = names.filter((name) => !frameworkOf(name));
+  return cmakeLists(library, plain, linked, true);
+}
+
+function entryFor({ text, methods, kept }: UnitTestFiles['files'][number]): NonNullable<SuiteDraft['units']>[string] {
+  const hashes = hashesByTest(asBytes(text));
+  const tests = kept.map(
+    ({ name, method, author }) => [name, { method: titleOf(method), author, lines: hashes.get(name) }] as const,
+  );
+  return { methods: methods.map(titleOf), tests: Object.fromEntries(tests) };
+}
+
 export class UnitSuite {
   readonly folder: string;
-  private readonly record: UnitRecord;
+  private readonly current: SuiteFolder;
 
   constructor(private readonly out: string) {
     this.folder = join(out, 'suite');
-    this.record = loadUnitRecord(this.folder);
+    this.current = new SuiteFolder(this.folder);
   }
 
   /** A file that the user wrote, or has changed, is theirs. */
-  isFree = (name: string): boolean =>
-    !existsSync(join(this.folder, name)) ||
-    this.record.files[name]?.sha256 === checksumOf(readBytes(join(this.folder, name)));
+  isFree = (name: string): boolean => !this.current.has(name) || this.current.isByUnit(name);
 
   /** The titles of the methods that an earlier run wrote this file for. */
   methodsOf(name: string): readonly string[] {
-    return existsSync(join(this.folder, name)) ? (this.record.files[name]?.methods ?? []) : [];
+    return this.current.has(name) ? (this.current.units[name]?.methods ?? []) : [];
   }
 
   /** What an earlier run wrote into this file, by the name of each test. */
   testsOf(name: string): NonNullable<UnitRecord['files'][string]['tests']> {
-    return existsSync(join(this.folder, name)) ? (this.record.files[name]?.tests ?? {}) : {};
+    return this.current.has(name) ? (this.current.units[name]?.tests ?? {}) : {};
   }
 
   /** What fails of the unit tests that are there. */
   async failures(project: Project, scratch: string): Promise<readonly Failure[]> {
-    const isOfUnits = (file: string): boolean => this.record.files[file]?.tests !== undefined;
-    if (!Object.keys(this.record.files).some(isOfUnits)) return [];
+    const isOfUnits = (file: string): boolean => this.current.units[file]?.tests !== undefined;
+    if (!Object.keys(this.current.units).some(isOfUnits)) return [];
     const open = await openSuite(project, this.folder, scratch);
     const outcome = await runSuite(open, new Map([...open.sources].filter(([file]) => isOfUnits(file))));
     return withMissingFiles(outcome, open.provenance.missingFiles().filter(isOfUnits)).failures;
   }
 
-  private cmakeFor({ library, available }: UnitFiles, texts: ReadonlyMap<string, string>): string {
-    const frameworkOf = (name: string): (typeof FRAMEWORKS)[number] | undefined =>
-      FRAMEWORKS.find(({ inSource }) => inSource.test(texts.get(name) ?? ''));
-    const names = [...texts.keys()].filter(isSource).sort();
-    const framework = available?.framework ?? names.map(frameworkOf).find(Boolean);
-    const files = names.filter((name) => framework && frameworkOf(name) === framework);
-    const linked = framework && {
-      framework,
-      vendored: locate(framework, library)?.vendored,
-      files,
-      hasMocks: files.some((name) => usesMocks(texts.get(name) ?? '')),
+  /** Gives the folder that it wrote to. */
+  save(written: UnitTestFiles, wasInterrupted: boolean, progress: Progress): Promise<string> {
+    const { current } = this;
+    const texts = Object.fromEntries(written.files.map(({ name, text }) => [name, text]));
+    // Tests that are set apart after an interruption are built by themselves.
+    const isApart = wasInterrupted && written.files.some(({ name }) => current.has(name));
+    const earlier = Object.keys(current.units).filter((name) => !isApart && current.has(name));
+    const all = { ...Object.fromEntries(earlier.map((name) => [name, current.read(name)])), ...texts };
+    const files = {
+      ...texts,
+      ...supportFiles(written.available ? 'framework' : 'plain'),
+      [UNIT_CMAKE]: cmakeFor(written, all),
+      [CMAKE_LISTS]: UNITS_ALONE,
     };
-    return cmakeLists(
-      library,
-      names.filter((name) => !frameworkOf(name)),
-      linked,
-      true,
-    );
-  }
-
-  /** Gives the folder that it wrote to. After an interruption, files that are there already stay, being the better ones. */
-  async save(written: UnitFiles, wasInterrupted: boolean, progress: Progress): Promise<string> {
-    const { out, record } = this;
-    const isApart = wasInterrupted && written.files.some(({ name }) => existsSync(join(this.folder, name)));
-    const folder = isApart ? join(out, 'suite.interrupted') : this.folder;
-    await hideFromGit(out, isApart ? ['suite.interrupted'] : []);
-    const earlier = Object.keys(isApart ? {} : record.files).filter((name) => existsSync(join(folder, name)));
-    const texts = new Map([
-      ...earlier.map((name) => [name, readBytes(join(folder, name))] as const),
-      ...written.files.map(({ name, text }) => [name, text] as const),
-    ]);
-    const all = {
-      ...Object.fromEntries(written.files.map(({ name, text }) => [name, text])),
-      ...(written.available ? frameworkSupport() : supportFiles()),
-      [UNIT_CMAKE]: this.cmakeFor(written, texts),
-      'CMakeLists.txt': UNITS_ALONE,
-    };
-    const files = isApart ? {} : { ...record.files };
-    for (const [name, text] of Object.entries(all)) {
-      const path = join(folder, name);
-      const file = written.files.find((each) => each.name === name);
-      const methods = file?.methods.map(titleOf);
-      const hashes = hashesByTest(asBytes(text));
-      const tests =
-        file &&
-        Object.fromEntries(
-          file.kept.map(({ name: test, method, author }) => [
-            test,
-            { method: titleOf(method), author, lines: hashes.get(test) },
-          ]),
-        );
-      const sha256 = checksumOfText(text);
-      if (isApart) await addCopy(folder, name, text);
-      else if (this.isFree(name)) {
-        if (methods && existsSync(path)) await addCopy(join(out, 'suite.previous'), name, readFileSync(path));
-        await writeAtomically(path, text);
-      } else if (sha256 !== checksumOf(readBytes(path)) && !isListedByRun(folder, name)) {
-        if (name === 'CMakeLists.txt' && readBytes(path).includes(UNIT_CMAKE)) continue;
-        await addCopy(join(out, 'suite.proposed'), name, text);
-        progress.note(
-          `${name} is yours, and stays. What Holdfast would have written is in ${join(out, 'suite.proposed')}`,
-        );
-        continue;
-      }
-      if (sha256 === checksumOf(readBytes(path))) files[name] = { sha256, methods, tests };
-    }
-    if (isApart) await addCopy(folder, UNIT_RECORD, asJson({ format: 1, files }));
-    else await saveUnitRecord(folder, { format: 1, files });
-    return folder;
+    const units = Object.fromEntries(written.files.map((file) => [file.name, entryFor(file)]));
+    return saveSuite(this.out, { files, units }, wasInterrupted, (line) => progress.note(line));
   }
 }

@@ -1,5 +1,5 @@
 // What a suite runs of the library when its tests may fail, be skipped or not build, as in one that a run extends.
-import type { PrintedTest } from '../../emit/suite.js';
+import type { PrintedTest } from '../../emit/suite-file.js';
 import { WITH_COVERAGE } from '../../build/variants.js';
 import type { Counts } from '../../exec/coverage/counts.js';
 import { countsOfPrograms } from '../../exec/coverage/measure.js';

@@ -5,12 +5,13 @@ import { isPromised } from '../../program/ground.js';
 import { identifiersIn } from '../../program/words.js';
 import type { Failure } from '../../exec/programs/protocol.js';
 import { assertionAt, assertionsIn, type WrittenAssertion } from './assertions.js';
+import type { Provenance } from './provenance.js';
 import type { Quotations } from './quotations.js';
 import { repin } from './repin.js';
-import { mentions, removal, testsIn, type WrittenDefinition } from './test-file.js';
+import { mentions, removal, testsIn } from './test-file.js';
 import { type Edit, edited, textOf } from '../../program/text-edit.js';
 
-export interface Change {
+export interface TestChange {
   /** `accepted`: an observed value. `retired`: an assertion that has lost its ground. `removed`: a test of a function that is gone, or a file that is. */
   readonly kind: 'accepted' | 'retired' | 'removed';
   readonly file: string;
@@ -22,16 +23,18 @@ export interface Change {
   readonly why?: string;
 }
 
-export interface Knowledge {
+/** What an update knows of the library as it is now, and of who wrote what in the suite. */
+export interface UpdateBasis {
   readonly constants: Api['constants'];
-  readonly quotations: Quotations;
-  /** False for what the user wrote, at that offset of a test. */
-  readonly isGenerated: (file: string, source: string, test: WrittenDefinition, offset: number) => boolean;
+  readonly quotations: Pick<Quotations, 'hasLeft'>;
+  readonly provenance: Pick<Provenance, 'of' | 'wrote'>;
+  /** Whether the library's headers have the name. */
+  readonly isOfLibrary: (name: string) => boolean;
 }
 
 const oneLine = (text: string): string => text.replace(/\s*\n\s*/g, ' ');
 
-/** A variable that only the assertion read would draw a warning. */
+/** Takes an assertion out. A variable that only it read is cast to void, or it would draw a warning. */
 function retirement(source: string, test: string, { whole }: WrittenAssertion): Edit {
   const [own, all] = [masked(textOf(source, whole)), masked(test)];
   const idle = [...new Set(identifiersIn(own))].filter((name) => {
@@ -49,19 +52,19 @@ export function amend(
   file: string,
   source: string,
   failures: readonly Failure[],
-  { constants, quotations, isGenerated }: Knowledge,
-): { text: string; changes: Change[] } {
+  { constants, quotations, provenance }: UpdateBasis,
+): { text: string; changes: TestChange[] } {
   const [assertions, tests] = [assertionsIn(source), testsIn(source)];
   const actuals = new Map(
     failures.flatMap((each) => (each.kind === 'assertion' ? [[assertionAt(assertions, each.line), each.actual]] : [])),
   );
-  const [edits, changes] = [[] as Edit[], [] as Change[]];
+  const [edits, changes] = [[] as Edit[], [] as TestChange[]];
   for (const assertion of assertions) {
     const test = tests.find(({ start, end }) => start <= assertion.start && assertion.end <= end);
-    if (!test || assertion.isRemarked || !isGenerated(file, source, test, assertion.start)) continue;
+    if (!test || assertion.isRemarked || !provenance.wrote(file, source, test, assertion.start)) continue;
     const { ground, note, firstLine: line } = assertion;
     const [actual, body, before] = [actuals.get(assertion), textOf(source, test), textOf(source, assertion)];
-    const record = (kind: Change['kind'], after: string, why?: string): void =>
+    const record = (kind: TestChange['kind'], after: string, why?: string): void =>
       void changes.push({ kind, file, line, test: test.name, before: oneLine(before), after: oneLine(after), why });
     const hasLeft = ground === 'documented' && quotations.hasLeft(note?.text ?? '', masked(body));
     if (!hasLeft && (isPromised(ground) || actual === undefined)) continue;

@@ -11,7 +11,7 @@ export interface Cause {
 }
 
 /** What is known of the names in a test. */
-export interface Vocabulary {
+interface NameFacts {
   readonly isOfLibrary: (name: string) => boolean;
   readonly isReadOnly: (name: string) => boolean;
 }
@@ -30,7 +30,7 @@ const generalised = (reason: string): string =>
 export function causesOf(
   failures: readonly Failure[],
   sources: ReadonlyMap<string, string>,
-  { isOfLibrary, isReadOnly }: Vocabulary,
+  { isOfLibrary, isReadOnly }: NameFacts,
 ): Cause[] {
   const first = new Map<string, Failure>();
   for (const failure of failures) if (!first.has(testKey(failure))) first.set(testKey(failure), failure);

@@ -2,15 +2,13 @@
 import { masked } from '../../program/c-source.js';
 import { ownName } from '../../program/cpp-name.js';
 import { identifiersIn } from '../../program/words.js';
-import { checksumOf } from '../../store/checksums.js';
-import { isListedByRun } from '../../store/suite-files.js';
+import { SuiteFolder } from '../../store/suite-folder.js';
 import { loadSuiteRecord } from '../../store/suite-record.js';
-import { loadUnitRecord } from '../../store/unit-record.js';
 import { addedHashes, printHashes, statementsOf } from './statements.js';
 import { hasTable, isProgram, testsIn, unlistedTests, type WrittenDefinition } from './test-file.js';
 
 /** What the suite's records say of a test. */
-interface Recorded {
+interface RecordedTest {
   readonly name: string;
   readonly file: string;
   /** The names that it calls. Of a unit test, those in the title of its method. */
@@ -18,7 +16,7 @@ interface Recorded {
   readonly lines: string | undefined;
 }
 
-export interface Origin extends Recorded {
+interface TestOrigin extends RecordedTest {
   /** The hashes of the statements that the user has added or changed. Undefined if the record is too old to tell. */
   readonly added: ReadonlySet<string> | undefined;
 }
@@ -27,21 +25,23 @@ const callsIn = (steps: unknown): string[] =>
   [...JSON.stringify(steps ?? []).matchAll(/"op":"([^"]+)"/g)].map(([, op = '']) => ownName(op));
 
 export class Provenance {
-  private readonly recorded: readonly Recorded[];
+  private readonly recorded: readonly RecordedTest[];
   private readonly deleted: readonly string[];
-  private readonly origins = new Map<string, Origin>();
+  private readonly folder: SuiteFolder;
+  private readonly origins = new Map<string, TestOrigin>();
 
   /** `sources` has the text of each file of tests, with one character for each byte. */
   constructor(
-    private readonly suite: string,
+    suite: string,
     private readonly sources: ReadonlyMap<string, string>,
     isOfLibrary: (name: string) => boolean,
   ) {
     const record = loadSuiteRecord(suite);
+    this.folder = new SuiteFolder(suite);
     this.deleted = record?.deleted ?? [];
     this.recorded = [
       ...(record?.tests ?? []).map(({ name, file, lines, steps }) => ({ name, file, lines, calls: callsIn(steps) })),
-      ...Object.entries(loadUnitRecord(suite).files).flatMap(([file, { tests = {} }]) =>
+      ...Object.entries(this.folder.units).flatMap(([file, { tests = {} }]) =>
         Object.entries(tests).map(([name, { method, lines }]) => ({ name, file, lines, calls: identifiersIn(method) })),
       ),
     ];
@@ -73,12 +73,11 @@ export class Provenance {
 
   /** Whether the file is as Holdfast last wrote it. */
   isPristine(file: string): boolean {
-    const sum = checksumOf(this.sources.get(file) ?? '');
-    return isListedByRun(this.suite, file) || loadUnitRecord(this.suite).files[file]?.sha256 === sum;
+    return this.folder.isByRun(file) || this.folder.isByUnit(file);
   }
 
   /** Undefined for a test that the user wrote. */
-  of(file: string, test: string): Origin | undefined {
+  of(file: string, test: string): TestOrigin | undefined {
     return this.origins.get(`${file} ${test}`);
   }
 
@@ -87,6 +86,16 @@ export class Provenance {
     const origin = this.of(file, test.name);
     const statement = statementsOf(source, test).find(({ start, end }) => start <= offset && offset < end);
     return origin !== undefined && !origin.added?.has(statement?.hash ?? '');
+  }
+
+  /** What to record of the generated tests in a file's new text: the hashes of all statements but the user's. */
+  recordsFor(file: string, text: string): { file: string; name: string; lines: string }[] {
+    return testsIn(text).flatMap((test) => {
+      const origin = this.of(file, test.name);
+      if (!origin?.added) return [];
+      const own = statementsOf(text, test).filter(({ hash }) => !origin.added?.has(hash));
+      return [{ file: origin.file, name: origin.name, lines: printHashes(own) }];
+    });
   }
 
   /** The recorded files that are gone or hold no test, unless their tests stand elsewhere or the user has said that it is meant. */

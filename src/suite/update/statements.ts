@@ -4,7 +4,7 @@ import { commentsIn, masked, withoutComments } from '../../program/c-source.js';
 import { contentId } from '../../program/content-id.js';
 import { testsIn, type WrittenDefinition } from './test-file.js';
 
-export interface Statement extends Range {
+interface HashedStatement extends Range {
   readonly hash: string;
 }
 
@@ -18,10 +18,10 @@ function squeezed(text: string): string {
 }
 
 /** Formatting makes no difference to a hash, not even where it wraps a comment or splits a string. */
-export function statementsOf(source: string, { open, end }: WrittenDefinition): Statement[] {
+export function statementsOf(source: string, { open, end }: WrittenDefinition): HashedStatement[] {
   const body = source.slice(open, end);
   const [code, plain] = [masked(body), withoutComments(body)];
-  const statement = (start: number, length: number, text: string): Statement => ({
+  const statement = (start: number, length: number, text: string): HashedStatement => ({
     ...{ start: open + start, end: open + start + length },
     hash: contentId(text).slice(0, 6),
   });
@@ -33,14 +33,15 @@ export function statementsOf(source: string, { open, end }: WrittenDefinition): 
   ];
 }
 
-export const printHashes = (statements: readonly Statement[]): string => statements.map(({ hash }) => hash).join(' ');
+export const printHashes = (statements: readonly HashedStatement[]): string =>
+  statements.map(({ hash }) => hash).join(' ');
 
 /** For each test in a file, the hashes as they are recorded. `source` has one character for each byte. */
 export const hashesByTest = (source: string): Map<string, string> =>
   new Map(testsIn(source).map((test) => [test.name, printHashes(statementsOf(source, test))]));
 
 /** The hashes that occur more often than was recorded. Of a repeated statement nobody can say which is the user's, so all are. */
-export function addedHashes(statements: readonly Statement[], recorded: string): Set<string> {
+export function addedHashes(statements: readonly HashedStatement[], recorded: string): Set<string> {
   const [now, then] = [statements.map(({ hash }) => hash), recorded.split(' ')];
   const count = (all: readonly string[], hash: string): number => all.filter((each) => each === hash).length;
   return new Set(now.filter((hash) => count(now, hash) > count(then, hash)));

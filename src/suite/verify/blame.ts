@@ -1,6 +1,6 @@
 // Traces what a compiler, a linker or a test program says to the tests that it is about.
 import { basename } from 'node:path';
-import type { PrintedTest } from '../../emit/suite.js';
+import type { PrintedTest } from '../../emit/suite-file.js';
 import type { Failure } from '../../exec/programs/protocol.js';
 import { ownName } from '../../program/cpp-name.js';
 import { callsOf, type TestCase } from '../../program/test-case.js';

@@ -1,6 +1,7 @@
 // Verifies a plain suite against the builds of its library.
 import pMap from 'p-map';
-import { type PrintedTest, printSuite, type Suite } from '../../emit/suite.js';
+import { printSuite, type Suite } from '../../emit/suite.js';
+import type { PrintedTest } from '../../emit/suite-file.js';
 import { buildProgram } from '../../exec/programs/build.js';
 import type { RunConditions, TestProgram } from '../../exec/programs/program.js';
 import { isClang, type TestSite } from '../../exec/programs/site.js';

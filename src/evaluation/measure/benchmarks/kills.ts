@@ -6,7 +6,8 @@ import { parse } from 'smol-toml';
 import type { CheckResult } from '../../../pipeline/check.js';
 import { listsOf } from '../../../store/finding-record.js';
 import { loadFindings } from '../../../store/findings.js';
-import { isListedByRun, MANIFEST } from '../../../store/suite-files.js';
+import { MANIFEST } from '../../../store/suite-files.js';
+import { SuiteFolder } from '../../../store/suite-folder.js';
 import { loadSuiteRecord } from '../../../store/suite-record.js';
 import { testsIn } from '../../../suite/update/test-file.js';
 import { messageOf } from '../../../system/errors.js';
@@ -29,7 +30,7 @@ function storedTests(out: string): string[] {
   const files = readdirSync(suite).filter((name) => name !== MANIFEST);
   const isWhole =
     [...findings, ...doubtful].every(({ witness }) => existsSync(join(out, witness))) &&
-    files.every((name) => isListedByRun(suite, name)) &&
+    files.every((name) => new SuiteFolder(suite).isByRun(name)) &&
     read('report.html').includes('</html>');
   if (!isWhole) throw new Error('a file is missing or cut short');
   const names = files.flatMap((name) => testsIn(read('suite', name)).map((test) => `${name} ${test.name}`));

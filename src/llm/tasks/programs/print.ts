@@ -1,9 +1,10 @@
 // A model's program as a test of the suite, or as the witness of a failed assertion.
 import { isUsableText } from '../../../contracts/samples.js';
-import { assertion } from '../../../emit/assertions.js';
+import { assertionsFor } from '../../../emit/assertions.js';
 import { groundComment } from '../../../emit/claims.js';
+import { plainText } from '../../../emit/code.js';
 import { Names } from '../../../emit/scope.js';
-import { programEnding, programOpening, type SuiteTarget } from '../../../emit/suite.js';
+import { modelTest, type SuiteTarget } from '../../../emit/suite.js';
 import { PASSED, witnessOpening } from '../../../emit/witness.js';
 import { pinningOf } from '../../../contracts/accidents.js';
 import { commentText, stringLiteral } from '../../../program/c-text.js';
@@ -116,11 +117,13 @@ function pinOf(
   const isSigned = expected.kind !== 'int' || operation.result.kind !== 'int' || operation.result.signed;
   const value =
     expected.kind === 'int' && !isSigned ? { ...expected, value: BigInt.asUintN(64, expected.value) } : expected;
-  return assertion(
+  return assertionsFor(
     { actual: variable ?? spell(call, TEST), type: operation.result, names: contract.resultNames, isRequired },
     value,
     () => undefined,
-  );
+  )
+    .map(plainText)
+    .join('\n');
 }
 
 function bodyOf(
@@ -233,28 +236,12 @@ export function printTest(publishing: PrintOptions, proven: TriedProgram): Sourc
     return [pin && node && !callOf(node).variable ? '' : text, pin ?? '', ...checksAfter(index + 1)];
   });
   const name = nameOf(spec, proven);
-  const code = [
-    ...preludeOf(program),
-    `static void ${name}(void) {`,
-    ...body,
-    ...unused.map((each) => `    (void)${each};`),
-    '}',
-    '',
-  ];
-  const opening = programOpening(
-    spec.api,
-    library,
-    'from a program that a model wrote',
-    headersFor(program, code.join('\n')),
-  );
-  return {
-    kind: 'source',
-    id: program.id,
-    name,
-    calls,
-    grounds,
-    text: [...opening, ...code, ...programEnding([name])].join('\n'),
-  };
+  const helpers = preludeOf(program)
+    .map((line) => `${line}\n`)
+    .join('');
+  const text = ['', ...body, ...unused.map((each) => `    (void)${each};`), ''].join('\n');
+  const parts = { includes: headersFor(program, `${helpers} ${name} ${text}`), helpers, body: text };
+  return modelTest(spec.api, library.name, { id: program.id, name, calls, grounds, parts });
 }
 
 /** The program up to the assertion. It leaves without cleaning up, which no leak check then notices. */

@@ -1,7 +1,8 @@
 // Puts the model's tests into the files beside the engine's, and proves each file again as it will be written.
 import { readdir } from 'node:fs/promises';
 import pMap from 'p-map';
-import type { PrintedTest, Suite } from '../../../emit/suite.js';
+import type { Suite } from '../../../emit/suite.js';
+import type { PrintedTest } from '../../../emit/suite-file.js';
 import type { ProgramBuilder } from '../../../exec/programs/build.js';
 import { contentId } from '../../../program/content-id.js';
 import type { Home } from '../../../program/test-case.js';
@@ -10,6 +11,7 @@ import { type Objection, orAgainstAll, verifyInRounds } from '../../../suite/ver
 import { ELSEWHERE } from '../../../suite/verify/verify.js';
 import { freshFolder } from '../../../system/files.js';
 import { type TestAttempt, reject } from '../../../suite/unit/attempt.js';
+import { assertionsIn } from '../../../suite/update/assertions.js';
 import { styleFor } from './write-all.js';
 import { type TestDraft, mentions } from '../../answers/test-draft.js';
 import { buildErrorsIn } from './build-errors.js';
@@ -121,7 +123,8 @@ export async function withModelTests(
       if (!isTest(piece)) return [];
       piece.attempt.name = name;
       const test = { kind: 'source', id: contentId(piece.body), name, text: piece.body } as const;
-      return [{ test, name, file, firstLine, lastLine, invariantAt: new Map() }];
+      const assertions = assertionsIn(piece.body).length;
+      return [{ test, name, file, firstLine, lastLine, assertions, invariantAt: new Map() }];
     });
     const moved = earlier.map((test) => ({
       ...test,

@@ -2,10 +2,11 @@
 import type { Available } from '../../../emit/frameworks/choose.js';
 import { lineAt } from '../../../program/text-edit.js';
 import { MOCK_HEADER } from '../../../emit/frameworks/mocks.js';
-import { withCppIncludes, withFrameworkIncludes } from '../../../emit/frameworks/translate.js';
-import { programEnding, programOpening, UNIT_REMARK } from '../../../emit/suite.js';
+import { openingAsCpp } from '../../../emit/frameworks/conversions.js';
+import { openingFor } from '../../../emit/frameworks/print.js';
+import { unitOpening } from '../../../emit/suite.js';
+import { openingLines, PLAIN } from '../../../emit/suite-file.js';
 import type { Api } from '../../../program/api.js';
-import { commentText } from '../../../program/c-text.js';
 import { plainName } from '../../../program/cpp-name.js';
 import type { Home } from '../../../program/test-case.js';
 import { identifiersIn, snake } from '../../../program/words.js';
@@ -46,9 +47,10 @@ export function emptyTestFile(
   { library, api, available }: FileStyle,
   { subject, includes }: Pick<Home, 'subject' | 'includes'>,
 ): string {
-  const opening = programOpening({ ...api, includes }, library, `${UNIT_REMARK} ${commentText(subject)}`);
-  if (!available) return [...opening, ...programEnding([])].join('\n');
-  return withFrameworkIncludes(withCppIncludes(opening.join('\n'), library), available);
+  const opening = unitOpening(api, library.name, { subject, includes });
+  if (!available) return [...openingLines(opening), ...PLAIN.ending([])].join('\n');
+  const asCpp = library.language === 'c' ? openingAsCpp(opening, library) : opening;
+  return openingLines(openingFor(available, asCpp)).join('\n');
 }
 
 function withIncludes(text: string, wanted: readonly string[], { library, available }: FileStyle): string {

@@ -5,9 +5,10 @@ import { floatIn, TOLERANCE } from '../program/divergence.js';
 import { nullOf } from '../program/language.js';
 import { JUMP } from '../program/observation.js';
 import { tight } from '../program/spell.js';
+import type { Ref } from '../program/sequence.js';
 import type { Expected } from '../program/test-case.js';
-import { numberLiteral } from './arguments.js';
-import { type assertion, nameOfValue, type Subject } from './assertions.js';
+import { numberLiteral, type Variable } from './arguments.js';
+import { type AssertedValue, nameOfValue } from './assertions.js';
 
 const LONGEST_SHOWN = 200;
 
@@ -41,21 +42,21 @@ function thrown(call: string, type: string): string {
   return block('try', returned, `} catch (${type === '' ? '...' : `const ${type} &`}) {\n}`);
 }
 
-function slice({ actual, type }: Subject, expected: Extract<Expected, { kind: 'slice' }>): string {
+function slice({ actual, type }: AssertedValue, expected: Extract<Expected, { kind: 'slice' }>): string {
   const { at, text } = expected;
   const element = pointee(type) ?? type;
   if (element.kind === 'float') return near(`${actual}[${at / element.bytes}]`, floatIn(expected), element.bytes);
   if (element.kind === 'int' && element.bytes > 1 && element.bytes === text.length) {
     const bits = Buffer.from(text.padEnd(8, '\0'), 'latin1').readBigUInt64LE();
     const value = element.signed ? BigInt.asIntN(8 * element.bytes, bits) : bits;
-    return demand(
+    return failUnless(
       { actual: `${actual}[${at / element.bytes}]`, type: element, names: [], isRequired: false },
       { kind: 'int', value },
       () => undefined,
     );
   }
   const [bytes, last] = [`((const unsigned char *)${tight(actual)})`, at + text.length - 1];
-  // A string may now end sooner, so the bytes are read one by one.
+  // A string may end sooner, so the bytes are read one by one.
   const compare = type.kind === 'pointer' && !text.slice(0, -1).includes('\0') ? 'strncmp' : 'memcmp';
   return block(
     `if (${compare}((const char *)${tight(actual)}${at > 0 ? ` + ${at}` : ''}, ${stringLiteral(text)}, ${text.length}) != 0)`,
@@ -63,7 +64,12 @@ function slice({ actual, type }: Subject, expected: Extract<Expected, { kind: 's
   );
 }
 
-export const demand: typeof assertion = (subject, expected, variable) => {
+/** A statement that says what it found and returns 1, unless the value is as expected. */
+export function failUnless(
+  subject: AssertedValue,
+  expected: Expected,
+  variable: (ref: Ref) => Variable | undefined,
+): string {
   const { actual, type, names, language = 'c' } = subject;
   const none = nullOf(language);
   switch (expected.kind) {
@@ -101,4 +107,4 @@ export const demand: typeof assertion = (subject, expected, variable) => {
         : block(`if (${actual} == ${none})`, failure(`${actual} is not NULL`, 'it is'));
     }
   }
-};
+}
