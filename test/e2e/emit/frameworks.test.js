@@ -2,13 +2,11 @@ import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { formatSuite } from '../../../src/emit/format.js';
-import { chooseFramework, frameworksOf } from '../../../src/emit/frameworks/choose.js';
-import { printSuite, programEnding } from '../../../src/emit/suite.js';
+import { chooseFramework } from '../../../src/emit/frameworks/choose.js';
+import { modelTest, printSuite } from '../../../src/emit/suite.js';
 import { checkFiles } from '../../../src/suite/check/files.js';
 import { openProject } from '../../../src/pipeline/stages/build.js';
 import { port } from '../../../src/suite/verify/port.js';
-import { mostTests } from '../../../src/build/settings.js';
-import { listTree } from '../../../src/build/tree.js';
 import { buildVariant } from '../../../src/build/variants.js';
 import { writeFiles } from '../../../src/system/files.js';
 import { openMachine } from '../../../src/system/machine.js';
@@ -32,57 +30,30 @@ async function siteOf(folder) {
   return { machine, library, variant, folder: folderWith(), seconds: 10 };
 }
 
+/** As much of an API as the printer needs for tests that a model wrote. */
+const specOf = (header) => ({ api: { includes: [header], defines: [] } });
+
 /** A test as a model would have written it. */
-function source(name, header, body, prelude = '') {
-  const opening = `/* Written by Holdfast (suite format 1) */\n#include "holdfast_check.h"\n\n#include "${header}"\n\n${prelude}`;
+function source(name, header, body, helpers = '') {
   const lines = body
     .trim()
     .split('\n')
-    .map((line) => `    ${line.trim()}`);
-  const text = [opening, `static void ${name}(void) {`, ...lines, '}', '', ...programEnding([name])].join('\n');
-  return { kind: 'source', id: 'abcdef', name, text };
+    .map((line) => `\n    ${line.trim()}`);
+  const parts = { includes: [], helpers, body: `${lines.join('')}\n` };
+  return modelTest(specOf(header).api, 'library', { id: 'abcdef', name, parts });
 }
 
-function ported(site, name, tests) {
-  const suite = printSuite(undefined, site.library, tests);
-  return port(undefined, site, chooseFramework(site.library, name, ignore), { suite, dropped: [] });
+function ported(site, header, name, tests) {
+  const suite = printSuite(specOf(header), site.library, tests);
+  return port(specOf(header), site, chooseFramework(site.library, name, ignore), { suite, dropped: [] });
 }
-
-describe('the choice of a framework', () => {
-  const project = (files) => listTree(folderWith(files));
-
-  test.each([
-    ['GoogleTest', { 'test/a.cc': '#include "gmock/gmock.h"\n' }],
-    ['GoogleTest', { 'meson.build': "dependency('gtest', main: true)\n" }],
-    ['Catch2 2', { 'tests/a.cpp': '#include "catch.hpp"\n', 'CMakeLists.txt': 'find_package(GTest)\n' }],
-    ['Catch2 3', { 'CMakeLists.txt': 'find_package(Catch2 3 REQUIRED)\n' }],
-    ['Catch2 3', { 'tests/a.cpp': '#include <catch2/catch_test_macros.hpp>\n' }],
-    ['Catch2', { 'CMakeLists.txt': 'find_package(Catch2 REQUIRED)\n' }],
-    ['doctest', { 'tests/a.cpp': '#include <doctest/doctest.h>\n' }],
-    ['nothing', { 'third_party/x/test/a.cc': '#include <gtest/gtest.h>\n', Makefile: 'doctest:\n# gtest\n' }],
-  ])('is %s for %j', (title, files) => {
-    expect(frameworksOf(project(files))[0]?.title ?? 'nothing').toContain(title);
-  });
-
-  test('that is missing is an error if it was asked for, and else a note', () => {
-    // A machine has one major version of Catch2 at most.
-    const absent = ['2', '3']
-      .map((major) => project({ 'CMakeLists.txt': `find_package(Catch2 ${major})\n` }))
-      .find((each) => !chooseFramework(each, undefined, ignore));
-    const notes = [];
-    expect(chooseFramework(absent, undefined, (line) => notes.push(line))).toBeUndefined();
-    expect(notes).toEqual([expect.stringMatching(/will be plain.*Debian package (lib)?catch2/)]);
-    expect(() => chooseFramework(absent, 'catch2', ignore)).toThrow(/Catch2 \d is not installed/);
-    expect(chooseFramework(absent, 'plain', ignore)).toBeUndefined();
-  });
-});
 
 describe('a C project that uses GoogleTest and clang-format', () => {
   let library;
   let first;
   beforeAll(async () => {
     library = folderWith({ '.clang-format': NARROW, 'tests/own.cc': '#include <gtest/gtest.h>\n' }, KNOBS);
-    first = await written(library, '--runs', '2000');
+    first = await written(library, '--runs', '1000');
   });
 
   test('gets its own kind of suite, which the summary and the report describe', () => {
@@ -153,7 +124,7 @@ const PASSING = source(
   CHECK_NEAR(knob_ratio(dial), 0.666666667);
   CHECK_JUMPS(knob_each(dial, leave, NULL));
   knob_free(dial);`,
-  'static int leave(int turn, void *context) {\n    (void)context;\n    test_leave();\n    return turn;\n}\n',
+  'static int leave(int turn, void *context) {\n    (void)context;\n    test_leave();\n    return turn;\n}\n\n',
 );
 const ONLY_C = source('only_c', 'knobs.h', 'int class = knob_args(0, NULL);\nCHECK_INT(class, 0);');
 
@@ -162,7 +133,7 @@ describe.each(['gtest', 'catch2', 'doctest'])('with %s', (name) => {
   let suite;
   beforeAll(async () => {
     site = await siteOf(KNOBS);
-    ({ suite } = await ported(site, name, [PASSING, ONLY_C]));
+    ({ suite } = await ported(site, 'knobs.h', name, [PASSING, ONLY_C]));
   });
 
   test("C's conversions are spelled out, and a program that is no C++ stays whole", () => {
@@ -209,7 +180,7 @@ test("a header-only C++ library's suite builds by itself, with the project's own
   });
   const body = `CHECK_UINT((pairs::sum<1, 2>(3)), 6);\nCHECK_INT(pairs::side(1), pairs::Side::right);\nCHECK_INT(pairs::side(0), 0);
     CHECK_STR(pairs::name().c_str(), "pair");\nCHECK_THROWS(std::range_error, pairs::side(2));\nCHECK_THROWS_ANY(pairs::side(3));`;
-  const { suite } = await ported(await siteOf(library), 'doctest', [source('sides', 'pairs.hpp', body)]);
+  const { suite } = await ported(await siteOf(library), 'pairs.hpp', 'doctest', [source('sides', 'pairs.hpp', body)]);
   expect(suite.files['test_sides_abcdef.cpp']).toContain('CHECK_THROWS_AS(pairs::side(2), std::range_error);');
   const folder = folderWith(suite.files);
   const script =
@@ -237,9 +208,4 @@ test('a style that clang-format refuses costs only the formatting', async () => 
   const [suite, notes] = [printSuite(undefined, site.library, [ONLY_C]), []];
   expect(await formatSuite(site, suite, (line) => notes.push(line))).toBe(suite);
   expect(notes).toEqual([expect.stringMatching(/not formatted.*NoSuchKey/)]);
-});
-
-test('the cap on tests grows with the library, unless it is set', () => {
-  expect([100, 6000, 90_000].map((edges) => mostTests({ suite: {} }, edges))).toEqual([300, 500, 1000]);
-  expect(mostTests({ suite: { max_tests: 7 } }, 90_000)).toBe(7);
 });

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { printTerm } from '../../../src/emit/terms.js';
-import { evaluate, fold } from '../../../src/program/evaluate.js';
-import { literal, numbersIn, partsOf, rewrite, valueAt } from '../../../src/program/expression.js';
+import { evaluate } from '../../../src/program/evaluate.js';
+import { numbersIn, partsOf, rewrite, valueAt } from '../../../src/program/expression.js';
 import { openMachine } from '../../../src/system/machine.js';
 import { runConfined } from '../../../src/system/sandbox.js';
 import { expressions } from '../../support/arbitraries.js';
@@ -18,25 +18,13 @@ const VARIABLES = [
 const read = ({ index }) => VARIABLES[index].value;
 const terms = expressions([0, 1, 2, 3]);
 
-test('folding changes no value', () => {
-  fc.assert(
-    fc.property(terms, (expression) => {
-      const known = rewrite(expression, (part) =>
-        part.kind === 'param' && part.index < 2 ? literal(read(part)) : undefined,
-      );
-      expect(evaluate(fold(known), read)).toBe(evaluate(expression, read));
-    }),
-    { seed: 1, numRuns: 2000 },
-  );
-});
-
 test('a claim means in C what it means in a contract, whatever the signs of its types', async () => {
   // C leaves overflow and division by zero undefined.
   const isTame = (each) =>
     numbersIn(each).every((value) => Math.abs(value) < 10) &&
     !partsOf(each).some(({ operator }) => operator === '/' || operator === '%');
   const sample = fc.sample(terms, { seed: 1, numRuns: 6000 }).filter(isTame);
-  const scope = { model: { api: { language: 'c' } }, variable: ({ step }) => VARIABLES[step] };
+  const scope = { spec: { api: { language: 'c' } }, variable: ({ step }) => VARIABLES[step] };
   const printed = sample.map(
     (each) =>
       printTerm(

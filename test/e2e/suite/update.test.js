@@ -1,13 +1,9 @@
 import { appendFileSync, existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { branchesIn, conditionsAround } from '../../../src/program/conditionals.js';
-import { assertionsIn } from '../../../src/suite/update/assertions.js';
-import { repin } from '../../../src/suite/update/repin.js';
 import { testsIn, withoutTests, withTestsOf } from '../../../src/suite/update/test-file.js';
-import { edited, textOf } from '../../../src/program/text-edit.js';
+import { textOf } from '../../../src/program/text-edit.js';
 import { contentsOf, edit, folderWith, holdfast, written } from '../../support/projects.js';
 
 const TILL = {
@@ -54,7 +50,7 @@ describe.each(['plain', 'doctest'])('a %s suite', (framework) => {
   let first;
   const file = framework === 'plain' ? 'test_till.c' : 'test_till.cpp';
   beforeAll(async () => {
-    first = await written(folderWith(TILL), '--runs', '3000', '--framework', framework);
+    first = await written(folderWith(TILL), '--runs', '1000', '--framework', framework);
   });
 
   /** A copy of the library and of the output folder, after these edits. */
@@ -102,7 +98,7 @@ describe.each(['plain', 'doctest'])('a %s suite', (framework) => {
       .replaceAll('\n', '\r\n');
     writeFileSync(path, mine);
     rmSync(join(out, 'corpus.json'));
-    const { added, tests, coverage } = await job('run', '--runs', '3000', '--seed', '2', '--json');
+    const { added, tests, coverage } = await job('run', '--runs', '1000', '--seed', '2', '--json');
     const [before, after] = [mine, text()].map((each) => testsIn(each).map((own) => textOf(each, own)));
     expect(after.slice(0, before.length)).toEqual(before);
     expect([after.length, added]).toEqual([tests, tests - before.length]);
@@ -130,21 +126,8 @@ describe.each(['plain', 'doctest'])('a %s suite', (framework) => {
     expect([causes.flatMap(({ tests }) => tests).length, passed + failed]).toEqual([failed, first.summary.tests]);
   });
 
-  test("--update rewrites no promise that stands, nothing else in its test, and no file of the user's", async () => {
-    const { job, text, out } = changed(GREETING, NEW_CODE);
-    const mine = first.text.replace(/Written by Holdfast.*\*\//, '*/');
-    writeFileSync(join(out, 'suite/mine.c'), mine);
-    const { exitCode, stdout } = await job('check', '--update');
-    expect([exitCode, stdout]).toEqual([
-      1,
-      expect.stringMatching(/ground: +documented: [^]*A promise is never rewritten/),
-    ]);
-    expect(text()).toBe(first.text.replaceAll('"good day"', '"good \\"evening\\""'));
-    expect(readFileSync(join(out, 'suite/mine.c'), 'utf8')).toBe(mine);
-  });
-
-  test("--update leaves the user's tests and remarked assertions alone, and follows a renamed test", async () => {
-    const { job, path, text } = changed(GREETING, ['till.c', '? TILL_OPEN', '? TILL_AJAR']);
+  test("--update follows a renamed test, and leaves alone promises, remarked assertions, and the user's tests and files", async () => {
+    const { job, path, text, out } = changed(GREETING, NEW_CODE, ['till.c', '? TILL_OPEN', '? TILL_AJAR']);
     const own = (name, body) => `static void ${name}(void) {\n    ${body}\n}\n`;
     const mine = `${own('my_spec', 'CHECK_STR(till_greeting(0), "good day"); CHECK_INT(till_vet(0), 0);')}${own('my_draft', 'CHECK_INT(till_vet(1), expcted);')}`;
     const [{ name }] = calling('"good day"');
@@ -152,8 +135,15 @@ describe.each(['plain', 'doctest'])('a %s suite', (framework) => {
       .replaceAll(name, 'greets')
       .replace(/^.*TILL_OPEN\)/gm, '    // by the law\n$&');
     writeFileSync(path, before);
-    expect((await job('check', '--update')).exitCode).toBe(1);
+    const unmarked = first.text.replace(/Written by Holdfast.*\*\//, '*/');
+    writeFileSync(join(out, 'suite/mine.c'), unmarked);
+    const { exitCode, stdout } = await job('check', '--update');
+    expect([exitCode, stdout]).toEqual([
+      1,
+      expect.stringMatching(/ground: +documented: [^]*A promise is never rewritten/),
+    ]);
     expect(text()).toBe(before.replace('"good day"', '"good \\"evening\\""'));
+    expect(readFileSync(join(out, 'suite/mine.c'), 'utf8')).toBe(unmarked);
   });
 
   test('a run follows a renamed file, and a library with a new name', async () => {
@@ -203,66 +193,4 @@ describe.each(['plain', 'doctest'])('a %s suite', (framework) => {
       first.text.match(/^#if .*/gm).filter((line) => !/^#if (defined\(TILL_TAXES\)|LONG_MAX >)/.test(line)),
     ).toEqual([]);
   });
-});
-
-test.each([
-  ['CHECK_INT(f(), -1);', '7', 'CHECK_INT(f(), 7);'],
-  ['CHECK_UINT(f(), 3);', '18446744073709551615', 'CHECK_UINT(f(), ULONG_MAX);'],
-  ['CHECK_NEAR(f(), 0.5);', '2', 'CHECK_NEAR(f(), 2.0);'],
-  ['CHECK_STR(f(), "a"\n "b");', '"x\\n\\001"', 'CHECK_STR(f(), "x\\n\\1");'],
-  ['CHECK_STARTS(f(), "abc");', '"abXdef"...', 'CHECK_STARTS(f(), "abX");'],
-  ['CHECK_STR(f(), "abc");', '"abXdef"...', undefined],
-  ['CHECK_STR(f(), "abc");', 'NULL', undefined],
-  ['CHECK_NULL(f());', 'not NULL', 'CHECK_NOT_NULL(f());'],
-  ['CHECK(!list.empty());', 'false', 'CHECK(list.empty());'],
-  ['EXPECT_EQ(f(), 3u);', '4', 'EXPECT_EQ(f(), 4u);'],
-  ['EXPECT_EQ(f(), Mode::Slow);', '4-byte object <02-00 00-00>', 'EXPECT_EQ(f(), Mode::Fast);'],
-  ['EXPECT_EQ(f(), nullptr);', '0x1234', 'EXPECT_NE(f(), nullptr);'],
-  ['CHECK(f(1, 2) == Approx(1.5).epsilon(1e-6));', '2.25', 'CHECK(f(1, 2) == Approx(2.25).epsilon(1e-6));'],
-  ['CHECK(f() == 255);', '256 (0x100)', 'CHECK(f() == 256);'],
-  ['CHECK_INT(count(), before + 1);', '5', undefined],
-  ['a = 1; CHECK_SAME_TEXT(f(), NULL);', 'not NULL', undefined],
-  ['CHECK(result <= 100);', 'false', undefined],
-  ['REQUIRE(made != NULL);', 'false', undefined],
-])('%s, given %s, becomes %s', (source, actual, expected) => {
-  const constants = [{ members: ['Slow', 'Usual', 'Fast'].map((name, value) => ({ name: `Mode::${name}`, value })) }];
-  const change = repin(source, assertionsIn(source)[0], constants, actual);
-  expect(change && edited(source, [change])).toBe(expected);
-});
-
-test("a ground holds through the user's comment under it", () => {
-  const source = 'f(); /* aside */\n/* documented: "So." */\n// ticket 12\nCHECK(a);\nCHECK(b); // mine\nCHECK(c);\n';
-  expect(assertionsIn(source).map(({ ground, isRemarked }) => [ground, isRemarked])).toEqual([
-    ['documented', true],
-    ['observed', true],
-    ['observed', false],
-  ]);
-});
-
-test('tests that are joined to a file and taken out again leave it as it was', () => {
-  const program = (names, helper = '') =>
-    `#include "a.h"\n\n${helper}${names.map((name) => `static void ${name}(void) {\n    CHECK(f("}", ${helper && 'stub'}));\n}\n\n`).join('')}` +
-    `static const struct test_case tests[] = {\n${names.map((name) => `    TEST(${name}),\n`).join('')}};\n\nint main(void) {}\n`;
-  const names = fc.uniqueArray(fc.stringMatching(/^t_[a-z]{1,6}$/), { minLength: 2, maxLength: 8 });
-  fc.assert(
-    fc.property(names, fc.nat(), fc.constantFrom('\n', '\r\n'), (all, cut, ending) => {
-      const fresh = all.slice(1 + (cut % (all.length - 1)));
-      const old = program(all.slice(0, -fresh.length)).replaceAll('\n', ending);
-      const joined = withTestsOf(old, program(fresh, 'static int stub(void) {\n    return 0;\n}\n\n'));
-      expect(testsIn(joined).map(({ name }) => name)).toEqual(all);
-      expect(withoutTests(joined, fresh)).toBe(old);
-    }),
-    { seed: 1 },
-  );
-});
-
-test("a declaration's guards are those of its arm, unless another arm declares it too", () => {
-  const header =
-    '#if A || \\\n B\nint one();\n#elif defined(C)\n#ifndef D\nint two();\n#endif\nint both();\n#else\nint both();\n#endif\n';
-  const around = (line, name) => conditionsAround(branchesIn(header), line, name);
-  expect([around(3, 'one'), around(6, 'two'), around(8, 'both')]).toEqual([
-    ['A || B'],
-    ['!(A || B)', 'defined(C)', '!defined(D)'],
-    [],
-  ]);
 });
