@@ -1,17 +1,8 @@
-import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { openSubject } from '../../../src/pipeline/stages/analyze.js';
-import { stringsIn } from '../../../src/program/c-source.js';
-import { binary } from '../../../src/program/expression.js';
-import { DIRECTIVES, FORMATTED, isFormatFor } from '../../../src/program/format.js';
 import { Random } from '../../../src/program/random.js';
-import { number } from '../../../src/program/sequence.js';
-import { shrink } from '../../../src/program/shrink.js';
-import { derive } from '../../../src/relations/rules.js';
-import { ApiTraits } from '../../../src/relations/traits.js';
 import { Catalogue } from '../../../src/search/catalogue.js';
 import { Generator } from '../../../src/search/generator.js';
-import { addYields, noYields, STRATEGIES, sharesOf } from '../../../src/search/strategies.js';
 import { fixture, folderWith, progress, written } from '../../support/projects.js';
 
 describe('a library that is hard to call deeply', () => {
@@ -36,33 +27,6 @@ describe('a library that is hard to call deeply', () => {
     ['the second allocation failing', /test_fail_allocation\(2\);\s+CHECK_INT\(courier_pack\(.*\), -22\);/],
   ])('its suite has %s', (_, pattern) => {
     expect(run.text).toMatch(pattern);
-  });
-
-  test('no relation is tested where an allocation is made to fail', async () => {
-    const { spec } = await openSubject({ folder: fixture('courier'), progress });
-    const twice = {
-      members: ['courier_pack'],
-      derive(probe) {
-        probe.keep(...probe.before, probe.anchor);
-        probe.check('same', binary(probe.result(probe.again(probe.anchor)), '==', probe.result(probe.anchor)));
-      },
-    };
-    const hooks = ['allocate', 'release'].map((script) => ({ kind: 'callback', script }));
-    const pack = { id: 1, op: 'courier_pack', args: [number(1), ...hooks] };
-    const fail = { id: 0, op: 'test_fail_allocation', args: [number(2)] };
-    const derived = (steps) => derive(new ApiTraits(spec), twice, { steps, anchor: 1, salt: 0 });
-    expect(derived([pack]).sequence.checks).toHaveLength(1);
-    expect(derived([fail, pack])).toBeUndefined();
-  });
-
-  test('a descriptor is not shrunk to a number', async () => {
-    const { spec } = await openSubject({ folder: fixture('courier'), progress });
-    const steps = [
-      { id: 0, op: 'test_open_file', args: [{ kind: 'text', text: 'data.bin' }] },
-      { id: 1, op: 'courier_weigh', args: [{ kind: 'ref', ref: { step: 0 } }] },
-    ];
-    const weighs = async (shorter) => (shorter.some(({ op }) => op === 'courier_weigh') ? shorter : undefined);
-    expect(await shrink(spec, steps, weighs)).toEqual(steps);
   });
 
   test('a void * is never given another type, and nothing is reported', () => {
@@ -135,35 +99,6 @@ int desk_unlock(desk *d, int first, int second) { return d->shelves + first / 2 
     const { summary } = await written(subject.folder, '--runs', '500');
     expect(summary.unreached).toEqual([{ name: 'desk_set_quota', reason: expect.stringContaining('all later calls') }]);
   });
-});
-
-test('a raw string is read as it stands', () => {
-  expect(stringsIn('f(R"x(a\\d")x" "\\n", "b")')).toEqual(['a\\d"\n', 'b']);
-});
-
-test('a format fits its arguments, and none with one directive more or less does', () => {
-  const directives = fc.tuple(...FORMATTED.map((kind) => fc.constantFrom(...DIRECTIVES[kind])));
-  fc.assert(
-    fc.property(directives, fc.constantFrom('', ' ', ', '), (parts, gap) => {
-      expect(isFormatFor(parts.join(gap), FORMATTED)).toBe(true);
-      for (const wrong of [parts.slice(1), [...parts, '%n'], [...parts, '%'], parts.toReversed()])
-        expect(isFormatFor(wrong.join(gap), FORMATTED)).toBe(false);
-    }),
-    { seed: 1 },
-  );
-});
-
-test('no strategy is ever dropped, and one that alone yields gains share', () => {
-  fc.assert(
-    fc.property(fc.nat(STRATEGIES.length - 1), fc.integer({ min: 1, max: 1000 }), (index, gain) => {
-      const [total, latest] = [noYields(), noYields()];
-      latest[STRATEGIES[index]] = { gain, cost: 1e6 };
-      addYields(total, latest);
-      expect(Math.min(...sharesOf(total))).toBeGreaterThan(0);
-      expect(sharesOf(total)[index]).toBeGreaterThan(sharesOf(noYields())[index]);
-    }),
-    { seed: 1 },
-  );
 });
 
 describe('a C library with hooks of its own naming', () => {

@@ -1,20 +1,45 @@
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { buildVariant } from '../../../src/build/variants.js';
+import { listContracts } from '../../../src/contracts/describe.js';
+import { printSuite } from '../../../src/emit/suite.js';
+import { withRunner } from '../../../src/exec/harness/runner.js';
+import { buildProgram } from '../../../src/exec/programs/build.js';
 import { contractsOf } from '../../../src/pipeline/inspect.js';
+import { openSubject } from '../../../src/pipeline/stages/analyze.js';
+import { planFor } from '../../../src/pipeline/stages/search.js';
+import { contentId } from '../../../src/program/content-id.js';
+import { settle } from '../../../src/program/observation.js';
+import { allSteps } from '../../../src/program/sequence.js';
+import { search } from '../../../src/search/search.js';
+import { Pinner } from '../../../src/suite/assert/invariants.js';
+import { verify } from '../../../src/suite/verify/verify.js';
+import { writeFiles } from '../../../src/system/files.js';
+import { proposalsFor } from '../../support/generators.js';
 import { fixture, folderWith, PANTRY, progress } from '../../support/projects.js';
 
-let contracts;
+/** By name: what one search of each library learned and kept. */
+const libraries = {};
 const claims = (name) =>
-  contracts
+  Object.values(libraries)
+    .flatMap(({ spec }) => listContracts(spec))
     .find((each) => each.name === name)
     .claims.map(({ subject, claim, source }) => `${subject} ${claim} [${source}]`);
+const siteFor = async (subject, variant) => ({
+  ...subject,
+  folder: folderWith(),
+  seconds: 60,
+  variant: await buildVariant(subject.machine, subject.library, variant),
+});
 
 beforeAll(async () => {
   const own = 'format = 1\n[functions.beta]\nrequires = ["weight % 2 == 0"]\n';
-  const learn = (folder) => contractsOf({ folder, flags: { runs: '6000' }, progress });
-  contracts = [
-    ...(await learn(folderWith({ 'holdfast.contracts.toml': own }, fixture('riddle')))),
-    ...(await learn(PANTRY)),
-  ];
+  const folders = { riddle: folderWith({ 'holdfast.contracts.toml': own }, fixture('riddle')), pantry: PANTRY };
+  for (const [name, folder] of Object.entries(folders)) {
+    // The second round of experiments comes after 4,000 runs.
+    const subject = await openSubject({ folder, flags: { runs: '4500', jobs: '1' }, progress });
+    const { spec, corpus } = await search(subject.spec, planFor(subject));
+    libraries[name] = { subject, spec, hints: subject.hints, runs: corpus.entries };
+  }
 });
 
 test.each([
@@ -78,8 +103,81 @@ private:
 };
 `,
   });
-  const learned = await contractsOf({ folder, flags: { runs: '500' }, progress });
+  const learned = await contractsOf({ folder, flags: { runs: '500', jobs: '1' }, progress });
   const said = learned.find(({ name }) => name === 'Rope::pull').claims.map(({ claim }) => claim);
   expect(said).toContain('is a live object');
   expect(said.join()).not.toContain('taken over');
+});
+
+describe.each(['pantry', 'riddle'])('under what was learned of %s', (name) => {
+  test('nineteen of twenty proposals run cleanly, and the search reaches every function', async () => {
+    const library = libraries[name];
+    const { subject, spec } = library;
+    const outcomes = await withRunner(subject.harness, (runner) => runner.run(spec, proposalsFor(library, 3, 2000)));
+    expect(outcomes.filter(({ ending }) => ending === 'clean').length / outcomes.length).toBeGreaterThan(0.95);
+    // A destructor with no branch adds nothing as a step, once a clean-up has called it.
+    const reached = new Set(library.runs.flatMap(({ sequence }) => allSteps(sequence)).map(({ op }) => op));
+    expect(spec.api.functions.map((each) => each.name).filter((op) => !reached.has(op))).toEqual([]);
+  });
+
+  test.each([
+    ['sanitized', false],
+    ['optimized', true],
+  ])('a sequence gives the same observations interpreted as compiled %s', async (variant, declarationsFirst) => {
+    const library = libraries[name];
+    const { subject, spec } = library;
+    const pinner = new Pinner(spec, new Set());
+    // No chosen test holds a struct that it only fills in, and gcc would rightly warn of one.
+    const isOnlyWritten = ({ id, op }, steps) => {
+      const users = steps.filter(({ args }) => args.some((arg) => arg.ref?.step === id));
+      return (
+        spec.get(op).operation.result.kind === 'record' &&
+        users.length > 0 &&
+        users.every((user) => user.op.endsWith('='))
+      );
+    };
+    const tests = await withRunner(subject.harness, async (runner) => {
+      const tried = await runner.traceEach(
+        spec,
+        proposalsFor(library, 4, 250).map((sequence) => ({ sequence })),
+      );
+      const clean = tried
+        .filter(({ trace }) => trace.ending === 'clean')
+        .map(({ sequence, trace }) => settle(sequence, trace))
+        .filter(({ steps }) => !steps.some((step) => isOnlyWritten(step, steps)));
+      const [usual, disturbed] = [
+        await runner.trace(spec, clean),
+        await runner.trace(spec, clean, { disturbed: true }),
+      ];
+      return clean.map((sequence, index) => {
+        const invariants = pinner.invariants({ sequence, usual: usual[index], disturbed: disturbed[index] });
+        return { kind: 'sequence', id: contentId(sequence), sequence, focus: -1, observers: [], invariants };
+      });
+    });
+    expect(tests.flatMap(({ invariants }) => invariants).length).toBeGreaterThan(600);
+    const where = await siteFor(subject, variant);
+    const suite = printSuite(spec, { ...subject.library, declarationsFirst }, tests);
+    await writeFiles(where.folder, suite.files);
+    const flags = ['-Wall', '-Wextra', '-Wconversion', '-Werror'];
+    const built = await buildProgram(where, suite.programs[0], { flags });
+    expect(built).toMatchObject({ kind: 'built', output: '' });
+    expect((await built.program.runTests(suite.tests.map((each) => each.name))).failures).toEqual([]);
+  });
+});
+
+test('source text is verified and written like a sequence', async () => {
+  const { subject, spec } = libraries.pantry;
+  const source = (name, status) => ({
+    kind: 'source',
+    id: contentId(name),
+    name,
+    text: `int main(void) { return ${status}; }\n`,
+  });
+  const { suite, dropped } = await verify(
+    spec,
+    [await siteFor(subject, 'sanitized')],
+    [source('passes', 0), source('fails', 1)],
+  );
+  expect(suite.programs.map((file) => suite.files[file])).toEqual(['int main(void) { return 0; }\n']);
+  expect(dropped).toMatchObject([{ test: { name: 'fails' }, reason: 'the process ended with status 1' }]);
 });

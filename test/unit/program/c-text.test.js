@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { definesMain, partOf } from '../../../src/build/classify.js';
 import { argumentsAt, bare, stringsIn, withoutComments } from '../../../src/program/c-source.js';
 import {
   commentText,
@@ -9,7 +10,6 @@ import {
   stringLiterals,
 } from '../../../src/program/c-text.js';
 import { snake, words } from '../../../src/program/words.js';
-import { definesMain, partOf } from '../../../src/build/classify.js';
 import { byteStrings } from '../../support/arbitraries.js';
 
 test('any bytes survive as a literal, whole or wrapped, in plain ASCII with no trigraph', () => {
@@ -77,4 +77,8 @@ test('a main behind #if does not make a file a program', () => {
   expect(
     ['int main(void) {}', '#ifdef SELF_TEST\nint main(void) {}\n#endif', 'int\nmain (int c)'].map(definesMain),
   ).toEqual([true, false, true]);
+});
+
+test('a raw string is read as it stands', () => {
+  expect(stringsIn('f(R"x(a\\d")x" "\\n", "b")')).toEqual(['a\\d"\n', 'b']);
 });

@@ -1,10 +1,10 @@
-// A real Redis on loopback, and the processes around it, for the tests and measurements of --queue.
+// A real Redis on loopback, and the processes around it, for the tests of --queue.
 import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { setTimeout } from 'node:timers/promises';
 import { execa } from 'execa';
-import { packageFile } from '../dist/system/files.js';
+import { packageFile } from '../../src/system/files.js';
 
 export async function freePort() {
   const server = createServer().listen(0, '127.0.0.1');
@@ -46,18 +46,12 @@ export async function startRedis(folder, port, ...settings) {
   return server;
 }
 
-/** Holdfast's command, on one core if `core` names it. */
-export function startHoldfast(args, { core, node = [], ...options } = {}) {
-  const command = [process.execPath, ...node, packageFile('dist/cli/main.js'), ...args];
-  const [file, ...rest] = core === undefined ? command : ['taskset', '-c', String(core), ...command];
-  return watched(file, rest, options);
-}
+/** Holdfast's command. Such a process is too short to earn back what V8's optimiser costs. */
+export const startHoldfast = (args, env) =>
+  watched(process.execPath, ['--no-opt', packageFile('dist/cli/main.js'), ...args], { env });
 
-export async function startWorker(url, cache, { env, ...options } = {}) {
-  const worker = startHoldfast(['worker', '--queue', url, '--jobs', '1'], {
-    ...options,
-    env: { HOLDFAST_CACHE: cache, ...env },
-  });
+export async function startWorker(url, cache, env) {
+  const worker = startHoldfast(['worker', '--queue', url, '--jobs', '1'], { HOLDFAST_CACHE: cache, ...env });
   await worker.until(/^Worker .* at /m);
   return worker;
 }
