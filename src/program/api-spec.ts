@@ -48,7 +48,7 @@ export class ApiSpec {
   private readonly places: ReadonlyMap<string, number>;
   private knownInitialised: ReadonlySet<string> | undefined;
 
-  /** `revision` spares the work of indexing, where only these contracts differ from those of an earlier model. */
+  /** `revision` saves the work of indexing, where only these contracts differ from those of an earlier spec. */
   constructor(
     readonly api: Api,
     readonly contracts: Contracts,

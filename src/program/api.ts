@@ -1,3 +1,4 @@
+// A library's public API as plain data: its functions, types and constants.
 import type { Language } from './language.js';
 
 /**
@@ -10,7 +11,7 @@ export interface CppForm {
   readonly passing: 'reference' | 'moved' | 'value' | 'converted' | 'string' | 'view';
   /** Without `const` and `&`. */
   readonly spelling: string;
-  /** Of a class that the tests themselves define. */
+  /** The source of a class that the tests themselves define. */
   readonly definition?: readonly string[];
 }
 
@@ -36,7 +37,7 @@ export interface IntType extends Named {
 export interface PointerType extends Named {
   readonly kind: 'pointer';
   readonly to: CType;
-  /** Of a parameter declared as an array. */
+  /** The length of a parameter that is declared as an array. */
   readonly length?: number;
   readonly isArray?: boolean;
 }
@@ -73,7 +74,7 @@ export interface Param {
   readonly type: CType;
   /** An argument of a merely similar type would choose another overload. */
   readonly isExact?: boolean;
-  /** It is the number that stands for an iterator: one at an element, or one that may also be the end. */
+  /** The parameter is an iterator, held as an index: that of an element, or of a gap, which may also be the end. */
   readonly place?: 'element' | 'gap';
 }
 
@@ -89,9 +90,12 @@ export interface ApiFunction extends Place {
   readonly owner?: string;
   readonly isVirtual?: boolean;
   readonly isPure?: boolean;
-  /** Of a typed call: its last parameters are those of FORMATTED, after a format. */
+  /** For a typed call of a printf-like function: its last parameters are those of FORMATTED, after a format. */
   readonly isFormatted?: boolean;
-  /** Of any other typed call: the parameter that says which types the others have (-1 if none does), and the values that say these. */
+  /**
+   * For any other typed call: the parameter that decides the types of the others (-1 if none does), and the constants
+   * that select these types.
+   */
   readonly selector?: { readonly index: number; readonly constants: readonly string[] };
   readonly result: CType;
   readonly params: readonly Param[];
@@ -106,7 +110,7 @@ export interface ApiFunction extends Place {
 
 /** One declaration of a public header, which is what the figures count as a function. */
 export interface PublicFunction extends Place {
-  /** That of its first form, if it has one. */
+  /** The name of its first form, if it has one. */
   readonly name: string;
   readonly signature: string;
   /** The names of the ApiFunctions that call it. Default arguments and the instances of a template give several. */
@@ -163,7 +167,7 @@ export interface ConstantGroup extends Place {
   readonly form: 'enum' | 'macros' | 'fields';
   readonly doc: string;
   readonly members: readonly Constant[];
-  /** Of fields: the groups whose members they can be joined to. */
+  /** For bit fields: the groups of constants that they can be joined to. */
   readonly words?: readonly string[];
 }
 
@@ -184,7 +188,7 @@ export interface PublicMacro extends Place {
 /** One fact about a public type that programs depend on. */
 export interface TypeFact extends Place {
   readonly kind: 'layout' | 'type';
-  /** Of the type. */
+  /** The type's name. */
   readonly name: string;
   /** Such as "the offset of low in span". */
   readonly subject: string;
@@ -206,7 +210,10 @@ export interface Api {
   readonly functions: readonly ApiFunction[];
   /** Every public function, whether or not a test can call it. */
   readonly declared: readonly PublicFunction[];
-  /** Functions once more, each with types that its prototype hides: those behind a `void *`, or of variable arguments. */
+  /**
+   * Typed calls: further forms of functions whose prototypes hide types behind `void *` or `...`, each with the real
+   * types.
+   */
   readonly typedCalls?: readonly ApiFunction[];
   /** The library may leave a call by longjmp. */
   readonly jumps?: boolean;

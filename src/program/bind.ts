@@ -1,3 +1,4 @@
+// Turns a contract's expression about parameters into one about the values of a sequence.
 import { pointee } from './api.js';
 import { fold } from './evaluate.js';
 import { binary, type Claim, type Expression, literal, NIL, old, rewrite, valueAt } from './expression.js';
@@ -21,7 +22,7 @@ export function passed(spec: ApiSpec, step: Step, index: number, arg: Arg | unde
     case 'cell':
     case 'callback':
     case 'array':
-      // Only whether they are there can be asked.
+      // An expression can ask only whether these are NULL, so any other number stands for them.
       return literal(1);
     default:
       return valueAt(refAt(step.id, index));

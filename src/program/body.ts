@@ -16,7 +16,7 @@ export interface Block {
 }
 
 export interface Body extends Place {
-  /** Tells it from every other. */
+  /** Unique among the library's bodies. */
   readonly key: string;
   /** With its namespaces and classes. */
   readonly name: string;

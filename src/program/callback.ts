@@ -1,3 +1,5 @@
+// The callbacks that sequences pass. Each has a script, a fixed behaviour such as "allocate" or "compare", which is
+// written here as C.
 import {
   type Api,
   type CType,
@@ -17,7 +19,7 @@ export const CALLBACK_COUNTER = 'test_callback_calls';
 /** Holds the arguments of those calls. */
 export const CALLBACK_LOG = 'test_callback_log';
 
-/** Where the bytes begin that collecting callbacks were given, and that no feeding one handed on. */
+/** The bytes that `collect` callbacks were given and that no `feed` callback has handed on. */
 export const CALLBACK_STREAM = '(test_stream + test_stream_start)';
 
 export function functionOf(type: CType): FunctionType | undefined {

@@ -1,3 +1,4 @@
+// A contract says how to call one operation validly, and what it promises in return.
 import type { Constant, Param, Place } from './api.js';
 import { binary, type Claim, type Expression, literal, numbersIn, partsOf } from './expression.js';
 import type { Conversion } from './format.js';
@@ -29,7 +30,7 @@ export interface BytesRole {
   readonly samples: readonly string[];
   /** The call reads this many bytes, whatever it is told. */
   readonly least?: number;
-  /** Of a format: what each of the arguments after it is. */
+  /** For a printf format: the type of each argument after it. */
   readonly conversions?: readonly Conversion[];
   /** Only the samples will do. */
   readonly isClosed?: boolean;
@@ -99,7 +100,7 @@ export interface Quote extends Place {
   readonly scope: 'own' | 'shared' | 'mention' | 'general';
 }
 
-/** Outside it the docs promise nothing. */
+/** A documented condition on the arguments, outside which the docs promise nothing. */
 export interface Limit {
   readonly condition: Expression;
   readonly quote: Quote;
@@ -127,7 +128,6 @@ export interface ProposedRelation {
   readonly doubt?: string;
 }
 
-/** How to call one operation validly, and what it promises in return. */
 export interface Contract {
   readonly roles: readonly Role[];
   /** The parameters that may be NULL. */
@@ -140,7 +140,7 @@ export interface Contract {
   readonly relations?: readonly ProposedRelation[];
   /** When the call did what was asked. Absent if nothing tells. */
   readonly success?: Expression;
-  /** When it refused. */
+  /** When it reported failure. */
   readonly failure?: Expression;
   readonly docs: readonly Quote[];
   /** The parameters for which the docs or the user allow NULL. */
@@ -187,7 +187,10 @@ export function lengthConditions(roles: readonly Role[], byAddress: (index: numb
   });
 }
 
-/** Conditions count in signed integers, so a negative position, or a size that has wrapped, would pass an upper limit. */
+/**
+ * Lower limits for positions and sizes. Conditions use signed integers, so a negative or wrapped value would pass an
+ * upper limit.
+ */
 export function signConditions({ requires, roles }: Contract, params: readonly Param[]): Expression[] {
   const limited = new Set(requires.flatMap(partsOf).flatMap((part) => (part.kind === 'param' ? [part.index] : [])));
   return params.flatMap(({ type }, index) => {

@@ -1,4 +1,4 @@
-// The first thing in which two runs of one sequence differ.
+// The first difference between two runs of one sequence.
 import { isChar, pointee } from './api.js';
 import { beforeLeftovers, hasFailed } from './failure.js';
 import type { ApiSpec } from './api-spec.js';
@@ -6,7 +6,7 @@ import { describeObserved, type Ending, isComplete, type Observed, resultOf, typ
 import { allSteps, keyOf, RESULT, type Ref, refAt, type Sequence, type Step } from './sequence.js';
 import type { Expected } from './test-case.js';
 
-/** What callbacks were given, which belongs to no one step. */
+/** The records that callbacks keep, which belong to no single step. */
 export type Channel = 'log' | 'calls' | 'stream';
 
 export type Divergence = { readonly step: Step } & (
@@ -25,7 +25,7 @@ export const TOLERANCE: Readonly<Record<number, number>> = { 4: 1e-5, 8: 1e-12 }
 const WHOLE_TEXT = 120;
 const SLICE = { before: 8, size: 24 };
 
-function firstUnlike(a: string, b: string): number {
+function firstDifference(a: string, b: string): number {
   const size = Math.max(a.length, b.length);
   let at = 0;
   while (at < size && (a[at] ?? '\0') === (b[at] ?? '\0')) at++;
@@ -34,11 +34,11 @@ function firstUnlike(a: string, b: string): number {
 
 /** The bytes around the first that differs, which is the last of each. Elements of `width` bytes stay whole. */
 function slices(a: string, b: string, width = 1): [Expected, Expected] | undefined {
-  const unlike = firstUnlike(a, b);
-  const end = (Math.floor(unlike / width) + 1) * width;
+  const differing = firstDifference(a, b);
+  const end = (Math.floor(differing / width) + 1) * width;
   const at = width > 1 ? end - width : end <= SLICE.size ? 0 : end - SLICE.before;
   const slice = (text: string): Expected => ({ kind: 'slice', at, text: text.padEnd(end, '\0').slice(at, end) });
-  return unlike < 0 ? undefined : [slice(a), slice(b)];
+  return differing < 0 ? undefined : [slice(a), slice(b)];
 }
 
 const areNear = (a: number, b: number, bytes: number): boolean =>
@@ -46,9 +46,9 @@ const areNear = (a: number, b: number, bytes: number): boolean =>
   a === b ||
   (Number.isFinite(a - b) && Math.abs(a - b) <= (TOLERANCE[bytes] ?? 0) * Math.max(Math.abs(a), Math.abs(b)));
 
-function unlikeValues(a: Observed, b: Observed, floatBytes: number): [Expected, Expected] | undefined {
+function differingValues(a: Observed, b: Observed, floatBytes: number): [Expected, Expected] | undefined {
   if (a.kind === 'float' && b.kind === 'float') return areNear(a.value, b.value, floatBytes) ? undefined : [a, b];
-  // That two pointers are no longer one can be asserted, and the opposite cannot.
+  // A test can assert that two pointers are the same, but not that they differ.
   if (a.kind === 'pointer' && b.kind === 'pointer' && !a.same) return undefined;
   if (a.kind === 'int' && b.kind === 'int')
     return BigInt.asUintN(64, a.value) === BigInt.asUintN(64, b.value) ? undefined : [a, b];
@@ -78,7 +78,7 @@ class Comparer {
       const throws = a?.kind === 'thrown' || b?.kind === 'thrown';
       if (a?.kind === 'bytes' || (!throws && (!a || !b))) continue;
       const type = position === RESULT ? operation.result : pointee(params[position]?.type ?? operation.result);
-      const pair = unlikeValues(a ?? NOTHING, b ?? NOTHING, type?.kind === 'float' ? type.bytes : 8);
+      const pair = differingValues(a ?? NOTHING, b ?? NOTHING, type?.kind === 'float' ? type.bytes : 8);
       if (pair) return { kind: 'value', step, place, expected: pair[0], actual: pair[1] };
     }
     return undefined;
@@ -116,7 +116,7 @@ class Comparer {
     const [a, b] = [this.first, this.second];
     const count = ({ callbackCalls }: Trace): Observed => ({ kind: 'int', value: BigInt(callbackCalls) });
     const pairs: [Channel, [Expected, Expected] | undefined][] = [
-      ['calls', unlikeValues(count(a), count(b), 8)],
+      ['calls', differingValues(count(a), count(b), 8)],
       ['log', slices(a.callbackLog, b.callbackLog)],
       ['stream', slices(a.collected, b.collected)],
     ];
@@ -137,8 +137,8 @@ export function divergence(spec: ApiSpec, sequence: Sequence, first: Trace, seco
   const comparer = new Comparer(spec, first, second);
   const hasEnded = !isComplete(second);
   const steps = allSteps(sequence);
-  const fair = beforeLeftovers(spec, steps, first);
-  for (const [index, step] of fair.entries()) {
+  const comparable = beforeLeftovers(spec, steps, first);
+  for (const [index, step] of comparable.entries()) {
     if (hasEnded && index === second.at)
       return second.ending !== 'escape' && !first.skipped.includes(index)
         ? { kind: 'ending', step, ending: second.ending }
@@ -152,13 +152,14 @@ export function divergence(spec: ApiSpec, sequence: Sequence, first: Trace, seco
         : undefined);
     if (found) return found;
   }
-  return first.ending === 'clean' && second.ending === 'leak' && fair.length === steps.length
+  return first.ending === 'clean' && second.ending === 'leak' && comparable.length === steps.length
     ? { kind: 'ending', step: last, ending: 'leak' }
     : undefined;
 }
 
 /**
- * The same as far as a test of a suite would notice it. Such a test runs cleanly, and has no limit on memory or output.
+ * Whether a test of a suite would notice a difference. Such a test runs cleanly at first, and has no limit on memory or
+ * output.
  */
 export function isNoticed(spec: ApiSpec, sequence: Sequence, first: Trace, second: Trace): boolean {
   const found = first.ending === 'clean' ? divergence(spec, sequence, first, second) : undefined;

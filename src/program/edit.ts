@@ -1,3 +1,4 @@
+// Changes a step's argument, and keeps its length arguments in step with it.
 import type { Role } from './contract.js';
 import type { ApiSpec } from './api-spec.js';
 import { type Arg, lengthOf, number, type Step, withArg } from './sequence.js';

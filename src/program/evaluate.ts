@@ -1,3 +1,4 @@
+// Evaluates and simplifies expressions as far as that needs no run.
 import {
   allOf,
   anyOf,

@@ -1,3 +1,4 @@
+// The expression trees of contracts and checks.
 import type { Ref } from './ref.js';
 
 /** The binary operators, from the loosest to the tightest, as in C. */
@@ -39,7 +40,7 @@ export type Expression =
   | { readonly kind: 'value'; readonly ref: Ref }
   /** As it was before the call. */
   | { readonly kind: 'old'; readonly operand: Expression }
-  /** A function of the library that only looks, or the reading of a field. */
+  /** A call of one of the library's observers, or the reading of a field. */
   | { readonly kind: 'call'; readonly op: string; readonly args: readonly Expression[] }
   | { readonly kind: 'builtin'; readonly name: Builtin; readonly args: readonly Expression[] }
   | { readonly kind: 'not'; readonly operand: Expression }

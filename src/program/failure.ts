@@ -1,3 +1,4 @@
+// Whether a call reported failure, and what follows from that.
 import type { CType } from './api.js';
 import { evaluate } from './evaluate.js';
 import type { Callable, ApiSpec } from './api-spec.js';
@@ -7,7 +8,10 @@ import { keyOf, RESULT, refAt, type Step } from './sequence.js';
 export const isTruthType = (type: CType): boolean =>
   type.kind === 'int' && (type.base === '_Bool' || type.typedefs.some((name) => /bool/i.test(name)));
 
-/** By the contract or by custom. What such a call leaves in its buffers is no promise. */
+/**
+ * Whether a result means failure, by the contract or by custom (NULL, negative, false). The call's buffers are then
+ * unspecified.
+ */
 export function hasFailed({ contract: { failure }, operation }: Callable, result: Observed | undefined): boolean {
   if (result?.kind !== 'int') return result?.kind === 'null' || result?.kind === 'thrown';
   if (result.value < 0n || (result.value === 0n && isTruthType(operation.result))) return true;

@@ -9,5 +9,5 @@
 export const GROUNDS = ['declared', 'documented', 'relation', 'mined', 'observed'] as const;
 export type Ground = (typeof GROUNDS)[number];
 
-/** Only an intended behaviour can accuse the library. */
+/** Whether breaking it is the library's fault. What was only mined or observed may change freely. */
 export const isPromised = (ground: Ground): boolean => ground !== 'mined' && ground !== 'observed';

@@ -10,14 +10,17 @@ export const WRITE_FILE = 'test_write_file';
 export const READ_FILE = 'test_read_file';
 export const HASH_FILE = 'test_hash_file';
 export const OPEN_FILE = 'test_open_file';
-/** Gives the bytes that feeding callbacks hand on. */
+/** Sets the bytes that `feed` callbacks hand to the library. */
 export const SUPPLY = 'test_supply';
 export const FAIL_ALLOCATION = 'test_fail_allocation';
 
 export const givesAllocator = ({ args }: Step): boolean =>
   args.some((arg) => arg.kind === 'callback' && arg.script === 'allocate');
 
-/** Whether the steps set up something outside the library that makes one call go differently from the next. */
+/**
+ * Whether the steps keep state outside the library, such as a failing allocation or a file offset, so that equal calls
+ * may differ.
+ */
 export const isRigged = (steps: readonly Step[]): boolean =>
   steps.some(
     ({ op, args }) =>

@@ -1,3 +1,4 @@
+// Follows who owns each object through a sequence, without running it, and plans the cleanup.
 import { pointee } from './api.js';
 import { MEMORY, type ObjectRole, type Yield } from './contract.js';
 import type { Callable, ApiSpec } from './api-spec.js';
@@ -42,7 +43,7 @@ export interface Tracked {
 export const isHeldBy = (object: Tracked | undefined, holder: Tracked): boolean =>
   object !== undefined && (object === holder || isHeldBy(object.holder, holder));
 
-/** Has `earlier` destroyed before `later`, unless the opposite is already settled. */
+/** Orders the cleanup so that `earlier` is destroyed before `later`, unless the opposite is already settled. */
 function order(earlier: Tracked, later: Tracked): void {
   if (earlier !== later && !earlier.after.includes(later)) later.after.push(earlier);
 }
@@ -55,7 +56,10 @@ export function objectArg({ indirect, times }: ObjectRole, ref: Ref): Arg {
 const rootOf = (object: Tracked): Tracked =>
   object.destructor === undefined && object.sources[0] ? rootOf(object.sources[0]) : object;
 
-/** A destructor that takes another object too is given the one among `sources`, from which its own was made. */
+/**
+ * The step that destroys an object. If the destructor takes a second object, it gets the one of `sources` that has that
+ * type.
+ */
 export function destruction(destructor: Callable, ref: Ref, id: number, sources: readonly Tracked[] = []): Step {
   const { roles } = destructor.contract;
   const own =
@@ -76,7 +80,6 @@ export function destruction(destructor: Callable, ref: Ref, id: number, sources:
   return { id, op: destructor.name, args };
 }
 
-/** Follows who owns what through a sequence, without running it. */
 export class Lifetimes {
   readonly objects: Tracked[] = [];
   private readonly byKey = new Map<number, Tracked>();
@@ -180,6 +183,7 @@ export class Lifetimes {
     });
   }
 
+  /** Ends the lives of the iterators and references into a container that has been changed. */
   private invalidate(changed: Tracked, step: number): void {
     const isAbove = (object: Tracked, part: Tracked | undefined): boolean =>
       part !== undefined && (part === object || isAbove(object, part.sources[0]));

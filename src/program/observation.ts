@@ -1,3 +1,4 @@
+// What the harness reports of a run.
 import { keyOf, type Ref, type Sequence } from './sequence.js';
 
 /** A value as a run saw it. It holds no address. */
@@ -24,7 +25,7 @@ export const JUMP = 'longjmp';
 export const ENDINGS = ['clean', 'crash', 'hang', 'exit', 'escape', 'excess', 'misuse', 'leak'] as const;
 export type Ending = (typeof ENDINGS)[number];
 
-/** To follow "the call". */
+/** Each ending in words, to follow "the call". */
 export const TROUBLE: Readonly<Record<Ending, string>> = {
   clean: 'returned',
   crash: 'crashed',
@@ -36,7 +37,7 @@ export const TROUBLE: Readonly<Record<Ending, string>> = {
   leak: 'leaked',
 };
 
-/** How the claims of one step fared. Each has a bit, by its place in the list. One with neither bit did not apply. */
+/** Which claims of one step held and which were broken, as one bit for each. A claim with neither bit did not apply. */
 export interface Verdicts {
   /** The step's index. */
   readonly at: number;
@@ -48,6 +49,7 @@ export interface Verdicts {
 
 export const hasBit = (bits: number, index: number): boolean => ((bits >>> index) & 1) === 1;
 
+/** The little that is reported of every run. */
 export interface Outcome {
   readonly ending: Ending;
   /** The index of the last step that was begun, counting on into the cleanup. */
@@ -58,14 +60,17 @@ export interface Outcome {
   readonly skipped: readonly number[];
   /** Indexes of the steps that threw or jumped. */
   readonly thrown: readonly number[];
-  /** It reached something that the harness had not been told of. */
+  /** It reached a coverage feature that the harness did not know. */
   readonly novel: boolean;
   /** Executed edges, plus an allowance for allocated memory. */
   readonly cost: number;
   readonly verdicts: readonly Verdicts[];
 }
 
-/** All maps are by `keyOf` a value. */
+/**
+ * All that a run shows, which costs more to get. The maps and sets are keyed by `keyOf` a value, unless they say
+ * otherwise.
+ */
 export interface Trace extends Outcome {
   readonly values: ReadonlyMap<number, Observed>;
   /** The index of the step that freed an object. */
@@ -76,11 +81,11 @@ export interface Trace extends Outcome {
   readonly growth: ReadonlyMap<number, number>;
   readonly callbackCalls: number;
   readonly callbackLog: string;
-  /** The start of what collecting callbacks were given, and no feeding one handed on. */
+  /** The start of what `collect` callbacks were given and no `feed` callback handed on. */
   readonly collected: string;
-  /** To standard output or error, where no test sees it. */
+  /** It wrote to standard output or error, where no test sees it. */
   readonly hasPrinted: boolean;
-  /** Each is an edge's number times 8, plus the bucket of how often it ran. */
+  /** Coverage features, as in libFuzzer: an edge's number times 8, plus the bucket of its hit count. */
   readonly features: readonly number[];
 }
 
@@ -96,11 +101,11 @@ export interface Comparison {
 export const edgeOf = (feature: number): number => feature >>> 3;
 export const resultOf = (trace: Trace, step: number): Observed | undefined => trace.values.get(keyOf({ step }));
 
-/** Of a status whose meaning is not known. Either 0 or 1 may stand for success. */
+/** Whether a status of unknown meaning is an error. Either 0 or 1 may stand for success. */
 export const reportsError = (result: Observed | undefined): boolean =>
   result?.kind === 'int' && result.value !== 0n && result.value !== 1n;
 
-/** Exactly the steps that ran. */
+/** The sequence without the steps that the harness skipped. */
 export function settle({ steps, cleanup }: Sequence, { skipped }: Outcome): Sequence {
   return {
     steps: steps.filter((_, index) => !skipped.includes(index)),
@@ -111,6 +116,7 @@ export function settle({ steps, cleanup }: Sequence, { skipped }: Outcome): Sequ
 /** Every call returned, so its values stand, even if something was left allocated. */
 export const isComplete = ({ ending }: Outcome): boolean => ending === 'clean' || ending === 'leak';
 
+/** It ran cleanly with no step skipped, so it can be kept as it is. */
 export function isFit({ ending, skipped }: Outcome): boolean {
   return ending === 'clean' && skipped.length === 0;
 }

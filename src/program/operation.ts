@@ -1,3 +1,4 @@
+// The operations that a step can perform: the API's functions, helpers, and the making, writing and reading of structs.
 import {
   type Api,
   type ApiField,
@@ -25,7 +26,7 @@ interface Shape {
   readonly form?: ApiFunction['form'];
 }
 
-/** All that a step can do. Each becomes one thunk of the harness, and one statement of a test. */
+/** Each operation becomes one thunk of the harness, and one statement of a test. */
 export type Operation = Shape &
   (
     | { readonly kind: 'call'; readonly source: ApiFunction }

@@ -1,3 +1,4 @@
+// Parses and type-checks the conditions that users and models write in contracts.
 import { type CType, isNumber, isText, pointee } from './api.js';
 import { stringsIn } from './c-source.js';
 import {
@@ -139,14 +140,14 @@ class Parser {
 
   private observer(name: string, args: readonly Typed[]): Typed {
     const { params, operation, contract } = this.spec.find(name) ?? fail(`the API has no function ${name}`);
-    const onlyObserverCalls = contract.roles.every((role) =>
+    const onlyObserves = contract.roles.every((role) =>
       role.kind === 'object'
         ? role.effect === 'uses' && !role.indirect
         : ['number', 'length', 'bytes', 'context'].includes(role.kind),
     );
     const makes = operation.result.kind === 'record' || contract.yields.some(({ ownership }) => ownership === 'owned');
     if (contract.unusable) fail(`${name} cannot be called: ${contract.unusable}`);
-    if (!onlyObserverCalls || makes)
+    if (!onlyObserves || makes)
       fail(`a contract can call only functions that make, fill and destroy nothing, unlike ${name}`);
     if (args.length !== params.length) fail(`${name} takes ${params.length} arguments`);
     params.forEach(({ type, name: wanted }, index) => {

@@ -1,3 +1,4 @@
+// The seeded random source. The same seed and the same order of draws give the same suite.
 import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
 
 export class Random {

@@ -1,3 +1,4 @@
+// Chooses a few candidates that together keep every feature.
 export interface Candidate<T, F> {
   readonly item: T;
   /** What it covers or tells apart. */

@@ -1,3 +1,4 @@
+// The program model: a sequence of calls as plain data, like a syzkaller program.
 import type { Claim } from './expression.js';
 import type { Ref } from './ref.js';
 
@@ -143,13 +144,13 @@ export function renumber({ steps, cleanup }: Sequence, first = 0): Sequence {
   return { steps: steps.map(moved), cleanup: cleanup.map(moved) };
 }
 
-/** Roughly what a reader must take in. */
+/** Roughly how much a reader must take in. A plain step weighs 1. */
 export function weightOf({ steps }: Sequence): number {
   const weigh = (arg: Arg): number => {
     if (arg.kind === 'text') return (arg.text.length + 3 * (arg.text.match(/[^\x20-\x7e]/g)?.length ?? 0)) / 30;
     return arg.kind === 'array' ? arg.items.length / 5 : isBytes(arg) ? 1 : 0;
   };
-  // One object in two places tells less than two objects would.
+  // A call that takes one object twice shows less than it would with two objects, so it counts as heavier.
   const repeats = (args: readonly Arg[]): number => {
     const keys = args.flatMap((arg) => (arg.kind === 'ref' ? [keyOf(arg.ref)] : []));
     return keys.length - new Set(keys).size;

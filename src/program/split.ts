@@ -1,3 +1,4 @@
+// Cuts a sequence into shorter ones, by which steps share values.
 import type { ApiSpec } from './api-spec.js';
 import { takesPath } from './contract.js';
 import { FAIL_ALLOCATION, SUPPLY } from './helpers.js';
@@ -64,10 +65,10 @@ export function independentParts(spec: ApiSpec, steps: readonly Step[]): Step[][
       ];
 }
 
-/** Shorter sequences that each tell one call's part of the story. They may be invalid. */
+/** For each call, the steps connected with it, and the fewest that it needs. These may be invalid. */
 export function split(spec: ApiSpec, steps: readonly Step[]): Step[][] {
   return steps.flatMap((step, index) => {
-    const story = spec.get(step.op).operation.kind === 'call' ? connected(spec, steps.slice(0, index + 1)) : [];
-    return [story, essentials(spec, story)].filter((part) => part.length > 0 && part.length < steps.length);
+    const part = spec.get(step.op).operation.kind === 'call' ? connected(spec, steps.slice(0, index + 1)) : [];
+    return [part, essentials(spec, part)].filter((part) => part.length > 0 && part.length < steps.length);
   });
 }

@@ -51,7 +51,7 @@ export function namesOnly(constants: ReadonlyMap<string, number>, steps: readonl
   return steps.every(({ args }) => args.every(isKnown));
 }
 
-/** Those that are well formed, and name no constant but these. */
+/** The stored sequences that are well formed and name only known constants. */
 export function storedSequences(stored: readonly unknown[], constants: ReadonlyMap<string, number>): Step[][] {
   const sequences = stored.map((each) => [...(stepsSchema.safeParse(each).data ?? [])]);
   return sequences.filter((each) => each.length > 0 && namesOnly(constants, each));

@@ -1,3 +1,4 @@
+// A test of a suite as plain data: a sequence with its assertions, or source text.
 import type { Ground } from './ground.js';
 import type { Observed } from './observation.js';
 import { allSteps, type Check, type Ref, type Sequence } from './sequence.js';
@@ -17,11 +18,13 @@ interface Grounded {
   readonly note?: string;
 }
 
-/** What must hold of a value. With no `ref`, it is the callbacks' log unless a number is expected, which is that of their calls. */
+/**
+ * The expected value at `ref`. With no `ref`, a number is the count of callback calls, and anything else is their log.
+ */
 export interface Pinned extends Grounded {
   readonly ref?: Ref;
   readonly expected: Expected;
-  /** It is what collecting callbacks were given. */
+  /** The value is what `collect` callbacks were given. */
   readonly isStream?: boolean;
 }
 
@@ -48,7 +51,7 @@ export interface SequenceTest {
   readonly title?: string;
   /** The step that the test is about. */
   readonly focus: number;
-  /** The steps that were added only to look at an object. */
+  /** The steps that were added only to observe an object. */
   readonly observers: readonly number[];
   readonly invariants: readonly Invariant[];
   /** A condition of the preprocessor, without which it does not hold. */

@@ -1,3 +1,4 @@
+// Checks, without running it, that a sequence keeps to the contracts.
 import { isData, isNumber, isText, pointee } from './api.js';
 import type { ApiSpec, Callable } from './api-spec.js';
 import { lengthPosition } from './contract.js';

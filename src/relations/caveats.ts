@@ -7,9 +7,10 @@ import type { Callable } from '../program/api-spec.js';
 import { type Support, unless } from './relation.js';
 import type { ApiTraits } from './traits.js';
 
+/** What may be expected of a value that a setter stored. */
 export interface Storage {
   readonly support: Support;
-  /** Within this, the docs let no number be changed, or no string of such a length. */
+  /** The numbers, or the lengths of strings, that the docs promise to store unchanged. */
   readonly range?: readonly [Expression, Expression];
   /** Zero and the empty string have a meaning of their own. */
   readonly isNothingSpecial: boolean;
@@ -18,7 +19,7 @@ export interface Storage {
 const ONLY_CLAMPS = /\b(clamp|saturat|limited to|outside|capped|restricted)/i;
 const COARSE = /\b(round|multiple|power|even|odd|step|fold|case|trim|strip)/i;
 const LONGEST = /\b(bytes|characters|chars|long(er)?|length)\b/i;
-/** Something is done to the value, other than keeping it. */
+/** A sentence which says that something is done to the value, other than keeping it. */
 const TREATED =
   /\b(is|are|gets?|will be) (?!(copied|stored|owned|freed|released|returned|used|required|allowed|accepted|permitted|duplicated|unchanged|unaffected|retained|expressed|measured|counted|called|needed|terminated|created|added|appended|inserted)\b)\w+ed\b/i;
 const HEDGE =
@@ -54,7 +55,7 @@ function caveatsOf(traits: ApiTraits, setter: Callable, getter: Callable): Quote
     !/\b(round|clamp|saturat|truncat)/i.test(quote.text);
   const isAboutOthers = ({ text }: Quote): boolean =>
     /\b(oldest|opposite|least.recently|evict|input so far|no other|other (keys|fields|options))/i.test(text);
-  // No list of words covers every way to say it, so of a setter any figure or hedge counts.
+  // No list of words covers every way to state a caveat, so in a setter's docs any number or hedge counts as one.
   const isSetter = traits.does(setter, /^set$/) || traits.typeOf(setter) === undefined;
   const isHedged = (quote: Quote): boolean =>
     quote.scope !== 'mention' &&

@@ -1,3 +1,4 @@
+// Reads and checks the relations in the user's contracts file.
 import { SEE_THE_API } from '../contracts/user.js';
 import type { UserContracts } from '../contracts/user-file.js';
 import type { ApiSpec } from '../program/api-spec.js';
@@ -8,7 +9,6 @@ import { ApiTraits } from './traits.js';
 
 const SEE_THE_LIST = 'docs/relations.md lists the relations, and the functions that each takes.';
 
-/** Reads the relations in the user's file. */
 export function choicesOf(spec: ApiSpec, { value, locate }: UserContracts): RuleChoices {
   const traits = new ApiTraits(spec);
   const isLeftOut = (name: string): boolean => !spec.find(name) && spec.api.leftOut.some((each) => each.name === name);

@@ -36,7 +36,10 @@ const SPECIAL_WHEN_EMPTY = /\b(exception|except|but|however)\b.*\b(empty|no \w+s
 export interface Codec {
   readonly encoder: Callable;
   readonly decoder: Callable;
-  /** What is encoded, the code as each side sees it, and what is decoded. Through a file, the code is the file's name. */
+  /**
+   * `plain` goes into the encoder and `code` comes out. `read` goes into the decoder and `decoded` comes out. If the
+   * code is a file, `code` and `read` are its name.
+   */
   readonly plain: ValueSlot;
   readonly code: ValueSlot;
   readonly read: ValueSlot;
@@ -118,7 +121,7 @@ function areNamedAsPair(traits: ApiTraits, encoder: Callable, decoder: Callable)
   return isOpposite || isSwapped || parsesIt;
 }
 
-/** An encoder and a decoder that are named or documented as a pair share one of these, so that not all pairs need be tried. */
+/** Keys of which an encoder and its decoder share at least one, so that not all pairs of functions need be tried. */
 function meetingPoints(traits: ApiTraits, callable: Callable, side: 0 | 1): string[] {
   const [own, quotes] = [words(callable.name), quotesOf(callable)];
   return [
@@ -187,7 +190,7 @@ export function supportOf(traits: ApiTraits, codec: Codec): Support {
         text,
       ) && !isAboutRoom(text),
   );
-  // Only one way round is a conversion between two kinds of numbers sure to lose nothing.
+  // A conversion between two kinds of number is sure to lose nothing in only one direction.
   const isTwoWay =
     !link &&
     plain.kind === code.kind &&

@@ -1,3 +1,4 @@
+// Checks that two values, two calls or two objects agree.
 import { isText } from '../program/api.js';
 import { allOf, binary, builtin, type Expression, literal, NIL } from '../program/expression.js';
 import { Lifetimes } from '../program/lifetimes.js';
@@ -6,6 +7,7 @@ import { type Arg, isBytes, number, type Step } from '../program/sequence.js';
 import { areAlike } from './dataflow.js';
 import type { SlotValue, RelationTest } from './relation-test.js';
 
+/** One argument for an observer, such as a key or an index. */
 export type Key = Pick<SlotValue, 'arg' | 'lengthArg'>;
 
 const MOST_PLAIN_OBSERVER_CALLS = 5;
@@ -15,7 +17,7 @@ const MOST_KEYS = 3;
 export const lengthOfValue = ({ length, value, arg }: SlotValue): Expression =>
   length ?? (arg.kind === 'text' ? literal(`${arg.text}\0`.indexOf('\0')) : builtin('strlen', value));
 
-/** Checks that two values are the same. Objects are the same if they are one. */
+/** Checks that two values are the same. Objects are compared by identity. */
 export function checkSame(
   test: RelationTest,
   label: string,
@@ -68,7 +70,9 @@ export function checkSameAnswers(
   });
 }
 
-/** Values for a look's inputs: those that the sequence has used, the latest first, and then the first positions. */
+/**
+ * Arguments to try for an observer: those that the sequence has used, the latest first, and the first three positions.
+ */
 export function keysFor(test: RelationTest, observer: Callable): Key[][] {
   const { inputs } = test.traits.dataflow(observer);
   const steps = [test.anchor, ...test.before.toReversed(), ...test.after];
@@ -100,7 +104,7 @@ export function keysFor(test: RelationTest, observer: Callable): Key[][] {
   return [...distinct.values()].filter((keys) => test.spec.satisfies({ op: observer.name, args: args(keys) }));
 }
 
-/** Some of the looks at a type of object, each with its keys. */
+/** Picks a few of the observers, each with its arguments. */
 export function chooseObserverCalls(
   test: RelationTest,
   observerCalls: readonly Callable[],
@@ -119,7 +123,7 @@ export function chooseObserverCalls(
   ];
 }
 
-/** Where a position is not checked by the function, only those below the size are asked for. */
+/** The premise that a position is below the size, where the observer does not check that itself. */
 export function isInRange(test: RelationTest, observer: Callable, subject: Arg, keys: readonly Key[]): Expression[] {
   const [slot] = test.traits.dataflow(observer).inputs;
   const [role, size] = [observer.contract.roles[slot?.position ?? -1], test.traits.size(test.traits.typeOf(observer))];
@@ -127,7 +131,7 @@ export function isInRange(test: RelationTest, observer: Callable, subject: Arg, 
   return [binary(test.result(test.observe(size, subject)), '>', literal(test.spec.valueOf(keys[0]?.arg) ?? 0))];
 }
 
-/** Checks that two objects answer alike. */
+/** Checks that the observers give the same for two objects. */
 export function checkSameObserverCalls(
   test: RelationTest,
   actual: Arg,

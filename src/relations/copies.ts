@@ -1,3 +1,4 @@
+// What the relations about copies share.
 import { saying } from '../contracts/docs/phrases.js';
 import * as names from '../contracts/names.js';
 import type { Callable } from '../program/api-spec.js';
@@ -31,14 +32,14 @@ export function copySupport(copier: Callable): Support {
   return fillsAnother ? doubted(support, 'the object that it copies into may keep settings of its own') : support;
 }
 
-/** The copy that a step made. A flag must ask for the whole. */
+/** The copy that a step made. Any flag, such as `deep`, must be set. */
 export function copyOf(test: RelationTest, step: Step): Arg {
   need(test.inputs(step).every(({ arg }) => test.spec.valueOf(arg) === 1));
   test.assumeSuccess(step);
   return test.madeObject(step).arg;
 }
 
-/** The rest of the sequence, as far as it can be done to either the original or the copy. */
+/** The steps after the anchor that can be done to either the original or the copy. */
 export function onSourceAlone(test: RelationTest): Step[] {
   const { anchor, subject } = test;
   const filled = anchor.args.filter((arg) => arg.kind === 'ref' && arg !== subject);

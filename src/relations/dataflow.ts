@@ -9,13 +9,15 @@ import { lengthPosition, MEMORY } from '../program/contract.js';
 import { isTruthType } from '../program/failure.js';
 import { RESULT } from '../program/sequence.js';
 
+/** A parameter or the result, as one value that goes into a call or comes out of it. */
 export interface ValueSlot {
   readonly position: number;
   readonly name: string;
   /** `bytes` covers strings. A `pointer` is one that only has an identity. */
   readonly kind: 'number' | 'bytes' | 'array' | 'object' | 'pointer';
-  /** Of the value itself, where it is passed by address. */
+  /** For a value that is passed by address, the type of the value. */
   readonly type: CType;
+  /** The type of an object. */
   readonly object?: string;
   /** The position that tells how long it is. Without one, bytes end with a zero or have a fixed size. */
   readonly length?: number;
@@ -23,17 +25,18 @@ export interface ValueSlot {
 }
 
 export interface Dataflow {
+  /** The position of the object that the call works on, or -1. */
   readonly subject: number;
   readonly inputs: readonly ValueSlot[];
   readonly outputs: readonly ValueSlot[];
 }
 
-/** What a getter gives where it finds nothing. */
+/** Whether a parameter is the default that a getter gives when it finds nothing. */
 export const isFallback = (name: string): boolean =>
   /^(def|default|dflt|fallback|otherwise|if_?missing)(_?val(ue)?)?$/i.test(name);
 const isAside = (name: string): boolean => /err|status|end|rest|consumed|used|pos|offset|cursor|iter/i.test(name);
 
-/** The result says only whether the call worked. */
+/** Whether the result says only that the call worked or failed. */
 export function isStatus({ operation, contract }: Callable): boolean {
   const { success, resultNames } = contract;
   const isExact = success?.kind === 'binary' && success.operator === '==';
@@ -44,7 +47,7 @@ export function isStatus({ operation, contract }: Callable): boolean {
   );
 }
 
-/** A struct that the call fills. */
+/** Whether a parameter is a struct that the call fills. */
 function isFilled({ name, params, contract }: Callable, index: number): boolean {
   const [role, param] = [contract.roles[index], params[index]];
   if (role?.kind !== 'object' || !param || pointee(param.type)?.isConst !== false) return false;

@@ -1,3 +1,4 @@
+// What the relations about equality and ordering share.
 import { saying } from '../contracts/docs/phrases.js';
 import { isText } from '../program/api.js';
 import type { Callable } from '../program/api-spec.js';
@@ -30,7 +31,7 @@ export const isComparer = (traits: ApiTraits, callable: Callable): boolean =>
   operandsOf(traits, callable) !== undefined &&
   traits.dataflow(callable).inputs.length <= 3;
 
-/** It answers with a sign, and not with yes or no. */
+/** Whether it answers with a sign, as `strcmp` does, rather than with yes or no. */
 export function isOrdering(traits: ApiTraits, callable: Callable): boolean {
   const saysYes =
     saying([callable], /\b(true|1|non-?zero) (if|when) .*\b(equal|same|identical)|for equality/i) &&
@@ -56,7 +57,7 @@ export const isPrinter = (traits: ApiTraits, observerCall: Callable): boolean =>
   traits.dataflow(observerCall).outputs[0]?.kind === 'bytes' &&
   !traits.does(observerCall, /^get$/);
 
-/** It prints text that the library can parse. */
+/** Whether it prints text that the library can parse. */
 export function isReadBack(traits: ApiTraits, observerCall: Callable): boolean {
   const [output] = traits.dataflow(observerCall).outputs;
   return (
@@ -67,14 +68,14 @@ export function isReadBack(traits: ApiTraits, observerCall: Callable): boolean {
   );
 }
 
-/** Asks the library. Any flag, such as one for case, is set. */
+/** That the library finds two objects equal. Any flag, such as one for case, is set. */
 export function isEqual(test: RelationTest, equality: Callable, a: Arg, b: Arg): Expression {
   return meansEqual(test, test.observe(equality, a, [{ arg: b }, { arg: number(1) }, { arg: number(1) }]));
 }
 
 /**
- * Some values, such as an invalid one, equal nothing, and that is no fault of a copy. So the object is first compared
- * with one that has the same history.
+ * That an object equals another with the same history. Some values, such as an invalid one, equal nothing, and that is
+ * no fault of a copy.
  */
 export function isEqualToItself(test: RelationTest, equality: Callable, object: Arg): Expression {
   const { before, spec } = test;

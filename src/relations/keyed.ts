@@ -77,14 +77,14 @@ export function isFound(test: RelationTest, step: Step): Expression | undefined 
 
 const isEnd = (name: string): boolean => /^(hi|high|end|last|to|stop|max|upper)$/i.test(name);
 
-/** Where a function takes a range, that the range is not empty. Its start then counts as the key. */
+/** If the inputs are a range, the premise that it is not empty. Its start then counts as the key. */
 export function isProperRange([start, end]: readonly SlotValue[]): Expression | undefined {
   if (!start || end?.slot.kind !== 'number' || start.slot.kind !== 'number') return undefined;
   if (isEnd(end.slot.name)) return binary(start.value, '<', end.value);
   return /^(n|len|length|count|num)$/i.test(end.slot.name) ? binary(end.value, '>', literal(0)) : undefined;
 }
 
-/** Each key is there at most once. */
+/** Whether a container holds each key at most once. */
 export function isUnique(traits: ApiTraits, type: string | undefined): boolean {
   const adders = traits.on(type).filter((each) => traits.does(each, ADD));
   const setsByKey = adders.some(
@@ -105,6 +105,7 @@ export function isUnique(traits: ApiTraits, type: string | undefined): boolean {
   );
 }
 
+/** The sentence which says that a call may drop other entries, as a cache does. */
 export function evictionOf(callable: Callable): Quote | undefined {
   const general =
     /\b(evict|expir|least.recently|LRU|overwrit\w+ (the )?old|(drop|discard)\w* (the )?old|oldest .*(drop|discard|overwrit)|false positive)/i;
@@ -130,7 +131,7 @@ export function endOf(traits: ApiTraits, callable: Callable): 'front' | 'back' |
       : 'back';
 }
 
-/** It adds exactly one value of the kind that the container's other functions give back. */
+/** The one value that a function adds, if the container's other functions give such values back. */
 export function elementOf(traits: ApiTraits, adder: Callable): ValueSlot | undefined {
   const { inputs } = traits.dataflow(adder);
   const [element, ...rest] = inputs.filter((slot) => !isPosition(adder, slot));
@@ -183,7 +184,7 @@ export function keyOfStep(test: RelationTest, step: Step, finder: Callable): rea
 const SETTING =
   /^(set|enable|disable|config|configure|params?|tune|options?|reserve|resize|grow|shrink|limit|use|prime|reset|validate|seed|undermine|bound)$/;
 
-/** It changes how an object works, and not what it holds. */
+/** Whether a function changes how an object works, rather than what it holds. */
 export const isSetting = (traits: ApiTraits, callable: Callable): boolean =>
   traits.does(callable, SETTING) &&
   !(traits.words(callable).join() === 'set' && traits.dataflow(callable).inputs.length > 0);

@@ -10,7 +10,7 @@ import { canReplayHistory, Replica } from './paired-runs.js';
 import { need, type RelationTest } from './relation-test.js';
 import type { ApiTraits } from './traits.js';
 
-/** The class of which it takes two objects, and nothing else. */
+/** The class of both operands, if the function takes two objects of one class and nothing else. */
 export function classOfBoth({ operation, contract: { roles } }: Callable): string | undefined {
   const [first, second] = roles;
   const isPair =
@@ -18,7 +18,9 @@ export function classOfBoth({ operation, contract: { roles } }: Callable): strin
   return isPair && operation.pattern !== undefined ? first.type : undefined;
 }
 
-/** Those between two objects of one class, by their names in words: `equals`, `less`, `assign`. */
+/**
+ * The operators between two objects of one class that have this name in words, such as `equals`, `less` or `assign`.
+ */
 export function binaries(traits: ApiTraits, name: string): readonly Callable[] {
   const isMeant = (each: Callable): boolean =>
     ownName(each.name) === name && (name === 'swap' || each.name.includes('operator'));
@@ -39,7 +41,7 @@ export const operands = ({ args: [a, b] }: Step): readonly [Arg, Arg] => [
   need(b?.kind === 'ref' && b),
 ];
 
-/** Runs the steps before the anchor twice. The second run's objects are never touched again. */
+/** Runs the steps before the anchor twice. The second run's objects stay untouched, to compare with. */
 export function withReplica(test: RelationTest): Replica {
   need(canReplayHistory(test));
   const replica = new Replica(test);
@@ -48,7 +50,7 @@ export function withReplica(test: RelationTest): Replica {
   return replica;
 }
 
-/** Whether each was made from nothing that the other, or any part of it, has been through. */
+/** Whether both are local variables that no earlier call has linked to any other object. */
 export function areApart(test: RelationTest, a: Arg, b: Arg): boolean {
   const lifetimes = new Lifetimes(test.spec, test.before);
   const isAlone = (arg: Arg): boolean => {
@@ -60,7 +62,10 @@ export function areApart(test: RelationTest, a: Arg, b: Arg): boolean {
   return isAlone(a) && isAlone(b);
 }
 
-/** Makes the anchor's call, after which each target must look as its source's replica does. The control compares the source itself. */
+/**
+ * Makes the anchor's call, and checks that each target then equals the replica of its source. The control run compares
+ * the source itself.
+ */
 export function checkBecomes(
   test: RelationTest,
   replica: Replica,

@@ -1,4 +1,4 @@
-// Two runs of one sequence that differ in one place, and must agree from there on.
+// Metamorphic testing: two runs of one sequence that differ in one place, and must agree from there on.
 
 import { pointee } from '../program/api.js';
 import type { ApiSpec, Callable } from '../program/api-spec.js';
@@ -32,7 +32,7 @@ const usesFiles = (spec: ApiSpec, steps: readonly Step[]): boolean =>
 export const canReplayHistory = ({ spec, before }: RelationTest): boolean =>
   before.length <= LONGEST_HISTORY && !usesFiles(spec, before);
 
-/** One of the two runs. It has objects of its own in place of the sequence's. */
+/** A replay of steps on objects of its own, in place of the sequence's. */
 export class Replica {
   private readonly ids = new Map<number, number>();
   private readonly aliases = new Map<number, Ref>();
@@ -70,19 +70,20 @@ export interface RunPair {
   actual(run: Replica): void;
   /** What both go on to do. By default, the rest of the sequence. */
   readonly further?: readonly Step[];
-  /** The answers that count. By default, all that are no accident. */
+  /** The calls whose results are compared. By default, all whose results are specified. */
   readonly counts?: (callable: Callable) => boolean;
-  /** Whether the docs can set a property apart from what the anchor does. */
+  /** Whether to skip the properties that the docs exempt from the anchor, as in "the tag is not copied". */
   readonly excepts?: boolean;
+  /** Whether floats may differ by rounding. */
   readonly isNear?: boolean;
-  /** The object to look at, if it is not the anchor's. */
+  /** The object to compare, if it is not the anchor's. */
   readonly object?: { readonly arg: Arg; readonly type: string | undefined };
 }
 
 export const usesObject = ({ args }: Step, object: Arg): boolean =>
   args.some((arg) => keyOf(refIn(arg) ?? { step: -1 }) === keyOf(refIn(object) ?? { step: -2 }));
 
-/** A step that names one object, done to another. */
+/** The same step on another object. */
 export const onObject = (step: Step, object: Arg): Step => ({
   ...step,
   args: step.args.map((arg) => (refIn(arg) ? object : arg)),
@@ -142,7 +143,7 @@ export function compareRuns(test: RelationTest, pair: RunPair): void {
     traits.takers(type).filter((each) => counts(each) && each.contract.yields.length === 0),
     1,
   )) {
-    // One that cannot refuse may have nothing to give.
+    // A taker that cannot report failure is not called, since the object may be empty.
     const isFinal = !traits.does(taker, TAKE);
     for (let count = isFinal ? 1 : taker.contract.failure || traits.does(taker, /^read$/) ? 2 : 0; count > 0; count--) {
       const wanted = test.observe(taker, expected.arg(subject));
@@ -173,7 +174,7 @@ export const withoutAnchor =
   (run: Replica): void =>
     run.replayAll(test.before);
 
-/** The steps that made the anchor's object, and those that came later. */
+/** Splits the steps before the anchor into those up to the making of its object, and the rest. */
 export function splitAtBirth(test: RelationTest): readonly [readonly Step[], readonly Step[]] {
   const { spec, before, subject } = test;
   const made = before.findIndex(({ id }) => id === refIn(subject)?.step);
@@ -184,7 +185,7 @@ export function splitAtBirth(test: RelationTest): readonly [readonly Step[], rea
   );
   const birth = Math.max(made, initialised);
   const maker = spec.get(need(before[birth]).op);
-  // What was parsed, copied or opened was never new.
+  // An object that was parsed, copied or opened was never in the new, empty state.
   need(
     test.traits.dataflow(maker).subject < 0 &&
       test

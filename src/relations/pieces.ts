@@ -1,3 +1,4 @@
+// Cuts a call's bytes in two, for the relations about streaming.
 import { LONGEST_LITERAL } from '../program/c-text.js';
 import type { Callable } from '../program/api-spec.js';
 import { contentOf, isBytes, lengthOf, number, type Step, text, withArg } from '../program/sequence.js';
@@ -9,7 +10,7 @@ import type { ApiTraits } from './traits.js';
 export const IN_PIECES =
   /\b(pieces|chunks|incremental\w*|divided|split|any number of (times|calls)|repeatedly|running (\S+ )?(checksum|crc|hash|sum)|running CRC|(earlier|previous) (result|call|value)|to continue)\b/i;
 
-/** It takes a value so far and more bytes, and gives the value after them. */
+/** Whether a function takes a value so far and more bytes, and gives the new value, as a running checksum does. */
 export function isRunning(traits: ApiTraits, callable: Callable): boolean {
   const { subject, inputs, outputs } = traits.dataflow(callable);
   return (
@@ -43,7 +44,7 @@ export function piecesOf(test: RelationTest, step: Step, data = dataOf(test, ste
       { arg: tail, lengthArg: number(size - cut) },
     ];
   }
-  // A recipe gives the start of noise, but its end must be written out.
+  // The start of noise is a shorter noise, but its end must be a literal, so the cut is near the end.
   const at = size > LONGEST_LITERAL ? size - 1 - (test.salt % 64) : cut;
   const content = contentOf(bytes);
   const head = bytes.kind === 'text' ? text(content.slice(0, at)) : { ...bytes, size: at };

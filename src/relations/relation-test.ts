@@ -1,3 +1,4 @@
+// Builds the sequence that tests one rule: the steps, what is assumed of their values, and what is then checked.
 import { type CType, pointee } from '../program/api.js';
 import type { ApiSpec, Callable } from '../program/api-spec.js';
 import { bind, passed } from '../program/bind.js';
@@ -23,11 +24,12 @@ import {
 import { isFallback, isStatus, type ValueSlot } from './dataflow.js';
 import type { ApiTraits } from './traits.js';
 
-/** A valid sequence, and the call in it that a relation starts from. */
+/** A valid sequence from which a rule's test is derived. */
 export interface BaseSequence {
   readonly steps: readonly Step[];
+  /** The id of the call that the test starts from. It is a call of the rule's first member. */
   readonly anchor: number;
-  /** Makes the choices that the sequence leaves open. */
+  /** A random number for the choices that the derivation makes, so that it can be repeated. */
   readonly salt: number;
 }
 
@@ -35,7 +37,7 @@ export interface BaseSequence {
 export interface SlotValue {
   readonly slot: ValueSlot;
   readonly value: Expression;
-  /** Of bytes. Absent if they are a string. */
+  /** The length of bytes. Absent for a C string. */
   readonly length?: Expression;
   /** How to pass it, and its length, to a later call. */
   readonly arg: Arg;
@@ -45,6 +47,7 @@ export interface SlotValue {
 /** Thrown when a relation has nothing to say about a sequence. */
 export const NOT_APPLICABLE = new Error('The relation does not apply to this sequence');
 
+/** Gives up on this sequence unless the value is there, much like Hypothesis's `assume`. */
 export function need<T>(value: T | undefined | false): T {
   if (value === undefined || value === false) throw NOT_APPLICABLE;
   return value;
@@ -52,7 +55,6 @@ export function need<T>(value: T | undefined | false): T {
 
 const ROOM = 1024;
 
-/** A sequence that is being built to test one relation. */
 export class RelationTest {
   readonly spec: ApiSpec;
   readonly anchor: Step;
@@ -61,7 +63,7 @@ export class RelationTest {
   readonly salt: number;
   readonly steps: Step[] = [];
   readonly checks: Check[] = [];
-  /** The steps that only look, and can go if no check needs them. */
+  /** The ids of the steps that only observe, and can be dropped if no check needs them. */
   readonly observerCalls = new Set<number>();
   /** What every later check takes as given. */
   private premise = TRUE;
@@ -70,7 +72,9 @@ export class RelationTest {
   constructor(
     readonly traits: ApiTraits,
     { steps, anchor, salt }: BaseSequence,
-    /** Where two runs are compared, makes them the same. A check that fails even then shows state outside the objects. */
+    /**
+     * A control makes the two compared runs the same. If a check fails even so, the cause is state outside the objects.
+     */
     readonly isControl = false,
   ) {
     const at = steps.findIndex(({ id }) => id === anchor);
@@ -208,7 +212,7 @@ export class RelationTest {
     });
   }
 
-  /** Leaves out those that the step did not ask for. */
+  /** The step's outputs, but for those for which it passed NULL. */
   outputs(step: Step): SlotValue[] {
     const isAsked = (position: number | undefined): boolean =>
       position === undefined || step.args[position]?.kind !== 'null';
@@ -280,6 +284,7 @@ export class RelationTest {
     return validator ? binary(call(validator.name, value), '!=', literal(0)) : TRUE;
   }
 
+  /** Adds premises to every later check. The harness evaluates them, and skips a check whose premises are false. */
   assume(...premises: Expression[]): void {
     this.premise = allOf(this.premise, ...premises.map(fold));
     need(this.premise.kind !== 'number' || this.premise.value !== 0);

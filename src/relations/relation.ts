@@ -1,3 +1,5 @@
+// A relation is a law across calls, such as round-trip. A rule is a relation applied to particular functions, its
+// members.
 import { saying } from '../contracts/docs/phrases.js';
 import type { Callable } from '../program/api-spec.js';
 import type { Quote } from '../program/contract.js';
@@ -27,12 +29,11 @@ export interface RelationInstance {
   derive(test: RelationTest): void;
 }
 
-/** One kind of promise across calls. */
 export interface Relation {
   readonly name: string;
-  /** Where the docs state it, its experiment cannot have been set up wrongly, so it need never have held. */
+  /** Its test cannot be set up wrongly. So where the docs state it, a violation counts even if the rule never held. */
   readonly isUnmistakable?: boolean;
-  /** Names leave so little doubt about its members that one which mostly fails is still worth a look. */
+  /** Names leave so little doubt about its members that a rule which mostly fails is still reported, as doubtful. */
   readonly isNamedPlainly?: boolean;
   /** Its share of the search's time, where that is not 1. */
   readonly weight?: number;
@@ -64,7 +65,7 @@ const isDescription = ({ scope, file, text, about }: Quote): boolean =>
   !/---|===/.test(text) &&
   (scope === 'own' || about !== undefined || /\.$| \S+ \S+ /.test(text));
 
-/** Each function's first sentence. It takes all of them to imply a relation. */
+/** Support from the first sentence of each function's docs. It is doubted if any of them has none. */
 export function implied(...members: readonly Callable[]): Support {
   const quotes = members
     .filter(({ operation }) => operation.kind === 'call')

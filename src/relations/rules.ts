@@ -1,3 +1,4 @@
+// Finds the rules of an API, and derives the sequences that test them.
 import { isRigged } from '../program/helpers.js';
 import { withCleanup } from '../program/lifetimes.js';
 import { allSteps, MAX_CLAIMS, MAX_STEPS, type Sequence } from '../program/sequence.js';
@@ -21,7 +22,7 @@ export interface RuleName {
 /** What the user has said of relations. */
 export interface RuleChoices {
   readonly declared: readonly RuleName[];
-  /** Rules' keys. */
+  /** The keys of the rules not to test. */
   readonly dropped: readonly string[];
 }
 
@@ -43,7 +44,10 @@ export function instantiate(traits: ApiTraits, { relation, functions }: RuleName
   return kind && instance && { ...instance, kind, relation, members: functions, key: ruleKey(relation, functions) };
 }
 
-/** A quotation settles any doubt but an exception that the docs themselves make. A proposal never weakens a rule. */
+/**
+ * The rules that a model proposed. Its quotation removes any doubt but an exception in the docs. It never weakens a
+ * rule that was found anyway.
+ */
 function proposedRules(traits: ApiTraits, found: readonly Rule[]): Rule[] {
   return traits.calls
     .flatMap(({ contract }) => contract.relations ?? [])
@@ -57,7 +61,7 @@ function proposedRules(traits: ApiTraits, found: readonly Rule[]): Rule[] {
     });
 }
 
-/** Every relation that might hold. The same model always gives the same list. */
+/** Every rule that might hold. The same spec always gives the same list. */
 export function rulesOf(traits: ApiTraits, { declared, dropped }: RuleChoices): Rule[] {
   const suggested = RELATIONS.flatMap((kind) =>
     kind

@@ -1,4 +1,4 @@
-// A value that is handed to an object, to be given back later.
+// What the relations about a stored value share: it is handed to an object, and a getter gives it back.
 import { ConditionReader } from '../contracts/docs/conditions.js';
 import { quotesOf } from '../contracts/docs/phrases.js';
 import { binary, type Expression, literal } from '../program/expression.js';
@@ -11,7 +11,10 @@ import { areAlike } from './dataflow.js';
 import { type SlotValue, need, type RelationTest } from './relation-test.js';
 import type { ApiTraits } from './traits.js';
 
-/** For each value that the getter gives, which input of the setter it is, and which output. Keys come first in both. */
+/**
+ * Pairs the index of a setter's input with that of the getter's output which gives it back. The keys are the first
+ * inputs of both.
+ */
 export function storedSlots(
   traits: ApiTraits,
   setter: Callable,

@@ -35,7 +35,10 @@ export const endOf = ({ contract }: Callable): Expression | undefined =>
     .filter(({ name }) => /(END|DONE|FINISHED)$/i.test(name))
     .map((each): Expression => ({ kind: 'number', ...each }))[0];
 
-/** Runs a coder to its end over the input. Gives the step that holds its output, and the step of the call. */
+/**
+ * Runs an encoder or decoder over all of the input. Gives the step that holds its output buffer, and the step of the
+ * call.
+ */
 export function code(
   test: RelationTest,
   coder: Callable,

@@ -1,3 +1,4 @@
+// What each function seems to do, going by its name, types and docs. Relations choose their members by this.
 import { quotesOf, READ_ONLY, saying } from '../contracts/docs/phrases.js';
 import { measureOf } from '../contracts/measures.js';
 import { pointee } from '../program/api.js';
@@ -18,14 +19,13 @@ export const EQUAL = /^(equals?|eq|same|identical)$/;
 const OTHER_VERBS =
   /^(new|create|init|free|destroy|clear|reset|copy|clone|dup|parse|print|format|encode|decode|update|compare|cmp|sort|size|count|length|len|write|is|to|from)$/;
 
-/** What a library may arrange as it likes, so that equal objects need not agree on it. */
-const ACCIDENT =
+/** Words for what a library may arrange as it likes, so that equal objects need not agree on it. */
+const UNSPECIFIED =
   /^(capacity|cap|reserved|alloc\w*|memory|mem|footprint|buckets?|slots?|load|stats?|statistics|hits?|miss(es)?|err|errors?|errno|errmsg|strerror|fail\w*|reject\w*|status|eof|id|address|ptr|refs?|refcount|time|clock|next|prev|iter\w*|cursor|foreach|each|random|rand|debug|generation|collisions|height|depth|parent|context|user|handle|offset|pending|used)$/;
 
 const EXCEPTION =
   /\b(not|never|no|neither|nor|except|but|without|ignor\w+|regardless|apart|other than|keep(s|ing)?|kept|stays?|remains?|retain\w*|preserv\w+|surviv\w+|persists?|unchanged|unaffected|alone|runs? on|lifetime|ever)\b|n't/i;
 
-/** A model's functions as relations see them. */
 export class ApiTraits {
   /** The library's functions that can be called and destroy nothing. */
   readonly calls: readonly Callable[];
@@ -95,6 +95,7 @@ export class ApiTraits {
     return [ADD, REMOVE, TAKE, FIND, EQUAL, OTHER_VERBS].some((each) => each.test(verb)) ? verb : undefined;
   }
 
+  /** Whether a word of its name matches. */
   does(callable: Callable, verbs: RegExp): boolean {
     return this.words(callable).some((word) => verbs.test(word));
   }
@@ -104,6 +105,7 @@ export class ApiTraits {
     return this.words(callable).filter((word) => !verbs.some((each) => each.test(word)));
   }
 
+  /** The functions that work on this type of object. */
   on(type: string | undefined): readonly Callable[] {
     return this.memoized(`on ${type}`, () =>
       type === undefined ? [] : this.calls.filter((each) => this.typeOf(each) === type),
@@ -119,12 +121,15 @@ export class ApiTraits {
     return type !== undefined && (pointee(type)?.isConst ?? true);
   }
 
-  /** It is not there to change its object, though a cache may note that it was asked. */
+  /** Whether it is meant only to read its object, though a cache may note the access. */
   isQuery(callable: Callable): boolean {
     return this.memoized(`asks ${callable.name}`, () => this.seemsOnlyToAsk(callable));
   }
 
-  /** It changes none of its objects. A setter may leave its first alone, which is only a context, and change a later one. */
+  /**
+   * Whether it changes none of its objects. A setter may only read its first, which is a context, and change a later
+   * one.
+   */
   isPureQuery(callable: Callable): boolean {
     return this.memoized(`question ${callable.name}`, () => {
       const changesAnother = this.dataflow(callable).inputs.some(
@@ -148,7 +153,7 @@ export class ApiTraits {
     );
   }
 
-  /** Whether a call threw that may have left its object in a state of which nothing is promised. */
+  /** Whether a call other than a const method threw, and so may have left its object in an unspecified state. */
   threwUnsafely(sequence: Sequence, { thrown }: Outcome): boolean {
     return thrown.some((index) => {
       const callable = this.spec.find(sequence.steps[index]?.op ?? '');
@@ -156,6 +161,7 @@ export class ApiTraits {
     });
   }
 
+  /** Whether its result may differ between equal objects, as a capacity may. */
   isUnspecified(callable: Callable): boolean {
     return this.memoized(`accident ${callable.name}`, () => {
       const isLoose = saying(
@@ -163,15 +169,15 @@ export class ApiTraits {
         /\b(no particular|any|arbitrary|unspecified|internal|different) orders?|unspecified|implementation|random|address|approximate|estimate|for (debugging|diagnos|tuning)/i,
       );
       return (
-        this.words(callable).some((word) => ACCIDENT.test(word)) ||
+        this.words(callable).some((word) => UNSPECIFIED.test(word)) ||
         (isLoose !== undefined && (this.isQuery(callable) || this.dataflow(callable).outputs.length > 0))
       );
     });
   }
 
-  /** The calls that show what an object holds: with up to two keys, and nothing else to choose. */
+  /** The functions and fields that show what an object holds, and take at most two keys. */
   observerCalls(type: string | undefined): readonly Callable[] {
-    return this.memoized(`looks ${type}`, () => {
+    return this.memoized(`observerCalls ${type}`, () => {
       const fields = this.spec.callables.filter(
         ({ name, operation, contract }) =>
           operation.kind === 'read' &&
@@ -201,7 +207,7 @@ export class ApiTraits {
     });
   }
 
-  /** Whether the docs set what a look shows apart from what `act` does, as in "the tag is not copied". */
+  /** Whether the docs exempt what an observer shows from what `act` does, as in "the tag is not copied". */
   isExempt(observerCall: Callable, act: Callable): boolean {
     return this.memoized(`exempt ${observerCall.name} ${act.name}`, () => {
       const stems = (all: readonly string[]): string[] =>
@@ -244,7 +250,7 @@ export class ApiTraits {
     });
   }
 
-  /** The calls that need nothing but the object, and hand over a part or the sum of it. */
+  /** The functions that take only the object and hand over a part of it or a digest, such as `pop` and `final`. */
   takers(type: string | undefined): readonly Callable[] {
     return this.memoized(`takers ${type}`, () =>
       this.on(type).filter((each) => {

@@ -1,3 +1,4 @@
+// Grows a sequence one valid step at a time, making whatever objects a call needs first.
 import type { ApiSpec, Callable } from '../program/api-spec.js';
 import type { ObjectRole } from '../program/contract.js';
 import { lengthPosition } from '../program/contract.js';
@@ -28,18 +29,18 @@ export interface BuilderContext {
   readonly catalogue: Catalogue;
   readonly random: Random;
   readonly bytes: ByteMaker;
-  /** By name: the chance of passing a function over, since calls of it tend to end badly. */
+  /** By function: the chance of skipping it, because its calls tend to crash or hang. */
   readonly risks?: ReadonlyMap<string, number>;
   /** Whether an object from `maker` is to be preferred as the argument at `index`. */
   readonly prefers?: (callable: Callable, index: number, maker: string) => boolean;
 }
 
-/** Keeps tests short, and leaves room for cleanup and observers. */
+/** The most steps in a sequence. It keeps tests short, and leaves room for cleanup and observer calls. */
 export const MAX_BODY = 16;
+/** How deep the making of arguments for the making of arguments may go. */
 const MAX_DEPTH = 4;
 const TRIES = 6;
 
-/** Grows a sequence one valid step at a time, making whatever objects a call needs first. */
 export class Builder {
   readonly steps: Step[] = [];
   readonly lifetimes: Lifetimes;
@@ -65,7 +66,7 @@ export class Builder {
     return true;
   }
 
-  /** Adds an existing step, with other objects where its own are missing or spent. */
+  /** Adds an existing step, with other objects where its own are missing or destroyed. */
   keepOrMend(step: Step): boolean {
     if (this.keep(step)) return true;
     const callable = this.spec.get(step.op);
@@ -73,7 +74,7 @@ export class Builder {
     return this.complete(callable, args, MAX_DEPTH, step.id) !== undefined;
   }
 
-  /** Adds a step once more, with the last of its further objects made anew as it was before. That is how a container grows. */
+  /** Repeats a step, such as `add(list, item)`, with its last object made anew, so that a container grows. */
   again(step: Step): boolean {
     const [holder, ...others] = step.args.flatMap((arg) => this.lifetimes.find(arg)?.ref.step ?? []);
     const maker = this.steps.find(({ id }) => id === others.at(-1) && id !== holder);
@@ -184,7 +185,7 @@ export class Builder {
     return helper && this.call(helper, undefined, MAX_DEPTH);
   }
 
-  /** What a call reads besides its arguments: the fields of its structs, and its file. */
+  /** Sets up what a call reads besides its arguments: the fields of its structs, its file, and its callbacks' input. */
   private prepare(callable: Callable, args: readonly (Arg | undefined)[]): void {
     const { random, catalogue } = this.context;
     for (const [index, role] of callable.contract.roles.entries()) {
@@ -223,7 +224,7 @@ export class Builder {
     return left ? { kind: 'rest', total, ref: { step: left.id } } : number(total);
   }
 
-  /** A live object to go on with, most often a recent one. */
+  /** Picks a live object for the next call, often the one that the last call used. */
   subject(): Tracked | undefined {
     const live = this.lifetimes.objects.filter(({ state }) => state === 'live');
     const last = refIn(this.steps.at(-1)?.args[0]);

@@ -1,3 +1,4 @@
+// Makes and mutates strings and byte buffers.
 import type { Hints } from '../contracts/usage.js';
 import type { CType } from '../program/api.js';
 import { isReadable, LONGEST_LITERAL } from '../program/c-text.js';
@@ -30,16 +31,15 @@ const SIZES = [40, 100, 260, 300, 600, 1100] as const;
 const LARGE_SIZES = [2100, 4200, 8300, 17_000, 33_000, 70_000] as const;
 const ODD_BYTES = [0, 1, 0x1f, 0x7f, 0x80, 0xc3, 0xe2, 0xf0, 0xff] as const;
 
-/** Makes and mutates strings and byte buffers. */
 export class ByteMaker {
   private readonly editor: TextEditor;
 
   constructor(
     private readonly random: Random,
     private readonly hints: Hints,
-    /** What the library itself has put out. It may grow. */
+    /** Text that the library has given as output. */
     private readonly dictionary: readonly string[],
-    /** The share of values that are chosen to find wrong results, and not to read well. */
+    /** The share of values that come from interesting-values.ts. */
     private readonly interestingShare = 0,
     private readonly other: () => string | undefined = () => undefined,
   ) {
@@ -116,6 +116,7 @@ export class ByteMaker {
     return this.fit(role, text(changed));
   }
 
+  /** Long bytes, which a test makes with a helper instead of spelling them out. */
   private recipe(): Extract<Bytes, { size: number }> {
     const { random } = this;
     if (random.chance(0.6)) return { kind: 'noise', size: this.size(), symbols: random.pick([2, 4, 16, 26, 256]) };

@@ -1,3 +1,4 @@
+// Indexes the operations that can be generated, by the types of object that they make and take.
 import type { Contract, ObjectRole } from '../program/contract.js';
 import type { Callable, ApiSpec } from '../program/api-spec.js';
 
@@ -7,18 +8,17 @@ export const objectRoles = ({ contract }: Callable): ObjectRole[] =>
 const needs = new WeakMap<Contract, string[]>();
 const catalogues = new WeakMap<ApiSpec, Catalogue>();
 
-/** The same one each time, with the lists that it has made. */
+/** Gives one catalogue for each spec, so that its cached lists are shared. */
 export function catalogueOf(spec: ApiSpec): Catalogue {
   const catalogue = catalogues.get(spec) ?? new Catalogue(spec);
   catalogues.set(spec, catalogue);
   return catalogue;
 }
 
-/** The operations that can be generated, by what they make and what they take. */
 export class Catalogue {
   /** The library's functions for which every object can be made. */
   readonly functions: readonly Callable[];
-  /** Those that take an allocator for the whole library. */
+  /** The functions that set an allocator for the whole library. */
   readonly hookSetters: readonly Callable[];
   private readonly usable: readonly Callable[];
   /** How many calls deep the making of each type goes. */
@@ -98,7 +98,9 @@ export class Catalogue {
     return found;
   }
 
-  /** `direct` keeps to the producers that need the fewest calls before them. */
+  /**
+   * The operations that make an object for a role. With `direct`, only those that need the fewest calls before them.
+   */
   producers({ type, family, effect }: ObjectRole, direct: boolean): readonly Callable[] {
     const mustOwn = effect === 'destroys' || effect === 'transfers';
     const all = this.list(`make ${type} ${family} ${mustOwn}`, (callable) => {
@@ -126,6 +128,7 @@ export class Catalogue {
     );
   }
 
+  /** The operations that set the fields of a struct, or fill a standard container. */
   writers(type: string): readonly Callable[] {
     return this.list(`write ${type}`, ({ operation }) =>
       operation.kind === 'write'

@@ -1,4 +1,5 @@
-// Where the library compared an input with another value, puts that value in the input's place.
+// Where the library compared an input with another value, puts that value in the input's place, as libFuzzer's
+// comparison tracing does.
 import { type Constant, type ConstantGroup, type CType, rangeOf } from '../program/api.js';
 import type { NumberRole } from '../program/contract.js';
 import { replaceArg } from '../program/edit.js';
@@ -47,7 +48,7 @@ function numbersFor(spec: ApiSpec, role: NumberRole, type: CType, own: number, c
   return [...values].flatMap((value): Arg[] => {
     const named = names.find((each) => each.value === value);
     if (named) return [{ kind: 'constant', names: [named.name] }];
-    // The comparison may be for greater or less.
+    // The comparison may have been for greater or less, so the next value is tried too.
     return type.group || role.combines || role.fields
       ? []
       : [value, ...(values.size < 8 && value < most ? [value + 1] : [])].map(number);
@@ -79,7 +80,7 @@ function textsFor(random: Random, own: string, { kind, left, right }: Comparison
   });
 }
 
-/** Up to `count` sequences, each with one argument changed. */
+/** Gives up to `count` sequences, each with one argument changed to what the library compared it with. */
 export function satisfying(
   spec: ApiSpec,
   random: Random,

@@ -1,3 +1,4 @@
+// Generates valid sequences, and mutates them.
 import type { Hints } from '../contracts/usage.js';
 import type { Callable } from '../program/api-spec.js';
 import { type Random, runningTotals } from '../program/random.js';
@@ -29,21 +30,23 @@ export const MUTATORS: readonly (readonly [Mutator, weight: number])[] = [
 ];
 const MUTATOR_TOTALS = runningTotals(MUTATORS.map(([, weight]) => weight));
 
+/** The chance that the next function is one of the favourites. */
 const FAVOUR = 0.25;
 
 export interface GeneratorOptions extends Pick<BuilderContext, 'prefers'> {
   readonly hints: Hints;
+  /** Text that the library has given as output. */
   readonly dictionary?: readonly string[];
-  /** The chance of each of the catalogue's functions. Even if absent. */
+  /** The chance of sampling each of the catalogue's functions. If absent, all have the same. */
   readonly chances?: readonly number[];
   readonly risks?: ReadonlyMap<string, number>;
   readonly interestingShare?: number;
+  /** Picks a sequence of the corpus. */
   readonly other?: () => readonly Step[];
   /** Functions to call far more often than the others. */
   readonly favourites?: readonly Callable[];
 }
 
-/** Proposes valid sequences. */
 export class Generator implements MutatorContext {
   readonly bytes: ByteMaker;
   readonly hints: Hints;
@@ -123,7 +126,7 @@ export class Generator implements MutatorContext {
     );
   }
 
-  /** The steps, and then a call of `callable` on what they made. */
+  /** Appends a call of `callable` on an object that the steps made. */
   extension(steps: readonly Step[], callable: Callable): readonly Step[] {
     const builder = new Builder(this, nextId(steps));
     for (const step of steps) builder.keep(step);
@@ -131,6 +134,7 @@ export class Generator implements MutatorContext {
     return builder.steps;
   }
 
+  /** Follows the calls of one of the project's own tests. */
   sketch(): Sequence | undefined {
     const sketch = this.random.pick(this.hints.sketches);
     return sketch && new SketchFollower(this).follow(sketch).finish();
@@ -140,7 +144,7 @@ export class Generator implements MutatorContext {
     return runScript(this, steps).finish();
   }
 
-  /** Changes one string. Who owns what stays as it is, so this costs far less than any other mutation. */
+  /** Changes one string. No object's lifetime changes, so this costs far less than any other mutation. */
   mutateText(steps: readonly Step[]): Sequence | undefined {
     const {
       random,

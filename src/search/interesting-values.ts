@@ -1,4 +1,5 @@
-// The values at which results tend to go wrong. Tests are not written from them, so they need not read well.
+// Boundary values at which results tend to go wrong, like AFL's interesting values. They need not read well, since they
+// serve to find bugs rather than to write tests.
 import type { Hints } from '../contracts/usage.js';
 import { type CType, rangeOf } from '../program/api.js';
 import { LONGEST_LITERAL } from '../program/c-text.js';
@@ -37,7 +38,7 @@ const DELIMITERS = [
 ];
 
 /** At or beside a power of two, or a number that the library's own code holds. */
-function edge(random: Random, { numbers }: Hints, bits: number): number {
+function boundary(random: Random, { numbers }: Hints, bits: number): number {
   const known = random.chance(0.5) ? random.pick(numbers.filter((each) => each < 2 ** bits)) : undefined;
   return (known ?? 2 ** random.below(bits + 1)) + random.pick([-1, 0, 0, 1]);
 }
@@ -65,13 +66,13 @@ export function interestingNumber(
   if (style !== 'any')
     return !type.signed && type.bytes === 8 && random.chance(0.1)
       ? -1
-      : within(random.chance(0.6) ? random.below(18) : edge(random, hints, 10));
+      : within(random.chance(0.6) ? random.below(18) : boundary(random, hints, 10));
   if (type.bytes === 8 && random.chance(0.2))
     return type.signed ? random.pick([-(2 ** 63), 2 ** 62, 2 ** 63 - 1024]) : random.pick([2 ** 56, 2 ** 63, -1]);
   return within(
     sign *
       (random.chance(0.7)
-        ? edge(random, hints, Math.min(53, 8 * type.bytes))
+        ? boundary(random, hints, Math.min(53, 8 * type.bytes))
         : random.below(2 ** random.between(4, 31))),
   );
 }
@@ -100,7 +101,7 @@ export function interestingBytes(
     () => several(style === 'data' ? 24 : 6, byte),
     () =>
       ''.padEnd(
-        random.chance(0.5) ? random.below(70) : edge(random, hints, 8),
+        random.chance(0.5) ? random.below(70) : boundary(random, hints, 8),
         random.chance(0.5) ? word() : 'abcdefghijklmnopqrstuvwxyz',
       ),
     () =>
@@ -111,7 +112,7 @@ export function interestingBytes(
       ),
   ];
   if (random.chance(0.06)) {
-    const size = Math.max(1, edge(random, hints, 16));
+    const size = Math.max(1, boundary(random, hints, 16));
     return random.chance(0.5)
       ? { kind: 'noise', size, symbols: 256 }
       : { kind: 'repeat', text: random.pick(['a', '\xff', delimiter()]) ?? 'a', size };

@@ -1,3 +1,4 @@
+// Makes and mutates numbers and named constants.
 import { type Constant, type CType, type IntType, rangeOf } from '../program/api.js';
 import type { NumberRole } from '../program/contract.js';
 import type { Random } from '../program/random.js';
@@ -84,19 +85,20 @@ export function freshNumber(random: Random, role: NumberRole, type: CType): Arg 
   return named ?? nameOf(role, within(type, sample ?? integer(random, role, type)));
 }
 
-/** A small positive value, which few functions refuse. Undefined where names or a style decide. */
+/** A small positive value, which few functions refuse. Undefined for a parameter with constants or a special style. */
 export function tameNumber(random: Random, role: NumberRole, type: CType): Arg | undefined {
   if (type.kind === 'float') return number(random.pick([0.25, 0.5, 0.75, 1]));
   const isPlain = role.constants.length === 0 && !role.isClosed && (role.style === 'any' || role.style === 'size');
   return type.kind === 'int' && !type.group && isPlain ? within(type, random.between(1, 8)) : undefined;
 }
 
+/** Replaces a number by the role's constant of that value, if there is one. */
 export function nameOf({ constants }: NumberRole, arg: Arg): Arg {
   const named = arg.kind === 'number' ? constants.find(({ value }) => value === arg.value) : undefined;
   return named ? { kind: 'constant', names: [named.name] } : arg;
 }
 
-/** A named word with one more of its bit fields set. */
+/** Joins one more bit-field setting to a named constant. */
 export function withField(random: Random, role: NumberRole, word: Arg | undefined, value = 0): Arg | undefined {
   if (word?.kind !== 'constant' || word.names.length > MOST_FIELDS) return undefined;
   const field = oneOf(random, role, role.fields?.filter((each) => (each.value & value) === 0) ?? []);

@@ -1,4 +1,4 @@
-// A change to an object shows only if something asks it.
+// Appends observer calls to a sequence, since a change to an object shows only when something reads it.
 
 import type { ApiSpec, Callable } from '../program/api-spec.js';
 import { isPathRole } from '../program/contract.js';
@@ -14,7 +14,7 @@ import type { Generator } from './generator.js';
 
 const MOST = { objects: 3, each: 3 };
 
-function askersOf(
+function observersOf(
   catalogue: Catalogue,
   traits: ApiTraits,
   { type, destructor }: Tracked,
@@ -23,7 +23,7 @@ function askersOf(
     operation.kind === 'read'
       ? operation.record.name === type
       : operation.kind === 'helper' && contract.observes === true && operation.params[0]?.type.cpp?.spelling === type;
-  return traits.memoized(`askers ${type} ${destructor}`, () => {
+  return traits.memoized(`observersOf ${type} ${destructor}`, () => {
     const all = [
       ...catalogue.consumers(type, destructor).filter((each) => traits.isPureQuery(each)),
       ...catalogue.spec.callables.filter((each) => !each.contract.unusable && reads(each)),
@@ -32,9 +32,9 @@ function askersOf(
   });
 }
 
-/** The question that is named as a setter is, with `get` for `set`. */
-function namesake({ functions }: Catalogue, traits: ApiTraits, setter: string): Callable | undefined {
-  return traits.memoized(`namesake ${setter}`, () => {
+/** The query that is named like a setter, with `get` for `set`. */
+function getterFor({ functions }: Catalogue, traits: ApiTraits, setter: string): Callable | undefined {
+  return traits.memoized(`getterFor ${setter}`, () => {
     const wanted = words(plainName(setter)).map((word) => (word === 'set' ? 'get' : word));
     return functions.find((each) => words(plainName(each.name)).join() === wanted.join() && traits.isPureQuery(each));
   });
@@ -53,7 +53,10 @@ export function fileObserverCall(spec: ApiSpec, steps: readonly Step[]): Step | 
     : undefined;
 }
 
-/** The steps, and then a few questions to some of their objects and to their file. A hash of that is for a comparison, and no suite. */
+/**
+ * Appends a few queries on some of the live objects, and a read of the file. `hashesFile` adds a hash of it, which
+ * suits a comparison of versions but not a suite.
+ */
 export function withObserverCalls(
   generator: Generator,
   traits: ApiTraits,
@@ -69,10 +72,10 @@ export function withObserverCalls(
   for (const step of steps) builder.keep(step);
   const live = builder.lifetimes.objects.filter(({ state, ownership }) => state === 'live' && ownership !== 'given');
   const setter = random.pick(steps.filter(({ op }) => traits.words(catalogue.spec.get(op)).includes('set')));
-  const getter = setter && namesake(catalogue, traits, setter.op);
+  const getter = setter && getterFor(catalogue, traits, setter.op);
   if (getter && !avoided?.has(getter.name)) builder.call(getter, builder.lifetimes.find(setter.args[0]));
   for (const object of live.filter(() => random.chance(MOST.objects / live.length))) {
-    const { all, printers } = askersOf(catalogue, traits, object);
+    const { all, printers } = observersOf(catalogue, traits, object);
     for (let count = 0; count < MOST.each; count++) {
       // One that gives a text tends to tell the most.
       const observerCall = (count === 0 ? random.pick(printers) : undefined) ?? random.pick(all);

@@ -3,16 +3,18 @@ import { ViolationLog } from './oracles/violation-log.js';
 import { Corpus } from './corpus.js';
 import type { Endings } from './endings.js';
 
+/** A point of the coverage curve. */
 export interface Moment {
   readonly seconds: number;
   readonly sequences: number;
   readonly edges: number;
 }
 
-/** What a search has come to. */
+/** What a search has found so far, or in the end. */
 export interface SearchResult {
   readonly spec: ApiSpec;
   readonly corpus: Corpus;
+  /** How many sequences were run. */
   readonly run: number;
   readonly endings: Endings;
   readonly violationLog: ViolationLog;

@@ -63,7 +63,7 @@ const PROPOSER = {
   extra: 0.1,
 };
 
-interface TracedSequence {
+interface SingleRun {
   readonly sequence: Sequence;
   readonly trace: Trace;
 }
@@ -166,7 +166,7 @@ class SearchDriver {
   }
 
   /** Switches to `spec`, runs the valid ones of `sequences`, and offers the corpus those that ran cleanly in full. */
-  private async adopt(spec: ApiSpec, sequences: readonly (readonly Step[])[]): Promise<TracedSequence[]> {
+  private async adopt(spec: ApiSpec, sequences: readonly (readonly Step[])[]): Promise<SingleRun[]> {
     this.state.adopt(spec);
     const valid = sequences
       .filter((steps) => !firstMisuse(spec, steps))
@@ -182,7 +182,7 @@ class SearchDriver {
   }
 
   /** Logs the violations of sequences that ran outside any slice. */
-  private check(traced: readonly TracedSequence[], method: 'checkEnding' | 'checkSequence'): void {
+  private check(traced: readonly SingleRun[], method: 'checkEnding' | 'checkSequence'): void {
     const checker = new OutcomeChecker(new OracleSet(this.state.spec, this.plan.choices));
     for (const { sequence, trace } of traced) checker[method](sequence, trace);
     this.state.log(checker.violationLog.entries());

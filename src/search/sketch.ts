@@ -1,3 +1,5 @@
+// A sketch is the calls of one of the project's own tests, read from its text. This makes a valid sequence of one, or
+// of a part of a long one.
 import type { Sketch, SketchedCall } from '../contracts/sketches.js';
 import { objectArg } from '../program/lifetimes.js';
 import type { Callable } from '../program/api-spec.js';
@@ -5,7 +7,6 @@ import { type Arg, isBytes, RESULT, type Ref, refAt, refIn, refTo, type Step } f
 import { fitsRole } from '../program/validate.js';
 import { Builder, MAX_BODY, type BuilderContext } from './builder.js';
 
-/** Makes a valid sequence of a sketch, or of a stretch of a long one. */
 export class SketchFollower {
   private readonly builder: Builder;
   private readonly variables = new Map<string, Ref>();

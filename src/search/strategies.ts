@@ -1,4 +1,5 @@
-// How sequences are proposed. Which way pays depends on the library and on the moment, so their shares follow their yield.
+// The ways to derive a sequence from the corpus. Which pays depends on the library and on the moment, so each gets a
+// share by its recent yield.
 
 /**
  * - mutation: changes the calls or arguments of a kept sequence
@@ -23,6 +24,7 @@ const LEAST: Readonly<Record<Strategy, number>> = {
 };
 /** The edges that take about as long to run as the fixed work of any sequence. */
 export const BASE_COST = 10_000;
+/** The weight that earlier yields keep with each new slice. */
 const MEMORY = 0.8;
 
 export const noYields = (): Yields =>

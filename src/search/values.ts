@@ -1,3 +1,4 @@
+// Makes every argument that is not an object.
 import { type CType, isText, pointee, rangeOf } from '../program/api.js';
 import type { BytesRole, NumberRole, Role } from '../program/contract.js';
 import { asLength } from '../program/edit.js';
@@ -23,10 +24,13 @@ const STRING: BytesRole = { kind: 'bytes', style: 'text', samples: [] };
 const ROOM = [1, 4, 8, 16, 64, 64, 256, 256, 256, 1024, 1024] as const;
 const NULL_CHANCE = 0.03;
 const FIELD_CHANCE = 0.35;
-/** Among so many numbers that are drawn apart, one is nearly always refused. */
+/**
+ * If a call takes `from` numbers or more, one drawn freely is nearly always refused. So with `chance`, all are small
+ * and positive.
+ */
 const TAME = { from: 4, chance: 0.25 };
 
-/** Makes every argument that is not an object, for a step that will follow `steps`. */
+/** Makes values for a step that will follow `steps`. */
 export class ValueMaker {
   constructor(
     private readonly spec: ApiSpec,
@@ -48,7 +52,10 @@ export class ValueMaker {
     });
   }
 
-  /** A plain `int` passes on only to the function that gave it, or as a position. A typedef says that two functions mean the same thing. */
+  /**
+   * Earlier results to pass here. A plain `int` goes only to the function that gave it, or to a position. A typedef
+   * shows that two functions mean the same thing.
+   */
   private earlierNumbers({ name }: Callable, { style }: NumberRole, type: CType): Ref[] {
     const isSame = ({ op }: Step): boolean => {
       const { operation, contract } = this.spec.get(op);

@@ -14,7 +14,10 @@ export interface Difference {
 /** runtime/interpreter.c fills buffers with this in a disturbed run. */
 const DISTURBED_FILL = '\xa5';
 
-/** Whether the older version gives the same there in another world. What it leaves undefined is no behaviour. */
+/**
+ * Whether the older version gives the same value in a disturbed run. If not, the value is undefined, and no difference
+ * in it counts.
+ */
 function isSteady(found: Divergence, usual: Trace, disturbed: Trace): boolean {
   if (disturbed.ending !== usual.ending) return false;
   if (found.kind === 'ending') return true;
@@ -51,7 +54,7 @@ export class VersionPair {
     return new VersionPair(this.spec, this.head, this.base);
   }
 
-  /** Runs each alone, and in two worlds. */
+  /** Runs each alone on both versions, both plainly and disturbed, and gives the differences that show both times. */
   async confirm(sequences: readonly Sequence[]): Promise<(Difference | undefined)[]> {
     const { spec } = this;
     if (sequences.length === 0) return [];

@@ -19,7 +19,7 @@ const setupSchema = z.object({
   snapshot: payloadId,
   /** The headers that are indexed even if no source includes them. */
   named: z.array(z.string()),
-  /** Its place among FRAMEWORKS, or -1 for plain programs. */
+  /** Its index in FRAMEWORKS, or -1 for plain programs. */
   framework: z.int().min(-1),
   without: llmSchema.shape.without.unwrap(),
 });
@@ -27,15 +27,15 @@ const setupSchema = z.object({
 export const METHOD_TASKS: TaskKind<z.infer<typeof setupSchema>, z.infer<typeof fixTask>, z.infer<typeof fixResult>> = {
   name: 'focal methods',
   ...{ setup: setupSchema, task: fixTask, result: fixResult },
-  async open({ snapshot, named, framework, without }, place) {
-    const project = await receiveWithApi(place, snapshot);
+  async open({ snapshot, named, framework, without }, context) {
+    const project = await receiveWithApi(context, snapshot);
     const { machine, library, settings } = project;
     const wanted = FRAMEWORKS[framework];
     const available = wanted && locate(wanted, library);
     if (wanted && !available) throw builtOtherwise('test frameworks');
     const index = await SourceIndex.read(machine, library, (file) => named.includes(file));
     const target = { ...project, index, available, settings: { ...settings, llm: { ...settings.llm, without } } };
-    const { fixer } = await openFixer(target, await siteFor(project, 'sanitized', place.scratch));
+    const { fixer } = await openFixer(target, await siteFor(project, 'sanitized', context.scratch));
     return fixRunner(fixer, index.methods);
   },
 };

@@ -18,7 +18,10 @@ function roomOf(traits: ApiTraits, callable: Callable): number {
   return isPure && output?.length === RESULT ? lengthPosition(callable.contract, output.position) : -1;
 }
 
-/** What a function says that it needs does not depend on the room that it is given, and that much is enough. */
+/**
+ * The length that a function says it needs does not depend on the buffer that it is given, and a buffer of that length
+ * is enough.
+ */
 export const anyRoom: Relation = {
   name: 'any-room',
   suggest: (traits) =>

@@ -18,7 +18,10 @@ const stemOf = ({ name }: Callable): string[] =>
     .filter((word) => !BOUND.test(word) && !/^\d$/.test(word))
     .map((word) => word.replace(/(ed|e)$/, ''));
 
-/** For each parameter of the bound, the position of the writer's that means the same. The length of a string has its position, less a half. */
+/**
+ * For each parameter of the bound function, the position of the writer's that means the same. Position p - 0.5 stands
+ * for the length of the string at p.
+ */
 function mappingOf(writer: Callable, bound: Callable): number[] | undefined {
   const { roles } = writer.contract;
   const input = roles.findIndex((role) => role.kind === 'bytes');
@@ -50,7 +53,10 @@ const linkOf = (writer: Callable, bound: Callable): ReturnType<typeof saying> =>
   quotesOf(bound).find(({ text }) => identifiersIn(text).includes(writer.name)) ??
   quotesOf(writer).find(({ text }) => identifiersIn(text).includes(bound.name));
 
-/** The anchor, whose text is half of the time a run of one of its own marks. What is escaped grows most. */
+/**
+ * The anchor, half of the time with its text replaced by a run of one of its punctuation marks, since escaping makes
+ * those grow most.
+ */
 function worstCase(test: RelationTest): Step {
   const { anchor, salt } = test;
   const { roles } = test.spec.get(anchor.op).contract;

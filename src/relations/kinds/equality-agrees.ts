@@ -22,7 +22,7 @@ const LOSS_OF_CONTENT = new RegExp(`(?!.*(snprintf|buffer|cut short))${LOSS.sour
 
 const isHash = (traits: ApiTraits, observerCall: Callable): boolean => traits.does(observerCall, /^hash$/);
 
-/** Whether objects that compare equal must give one answer to the look. */
+/** Whether an observer must give the same for objects that compare equal. */
 function followsFromEquality(traits: ApiTraits, comparer: Callable, observerCall: Callable): boolean {
   const type = traits.typeOf(observerCall);
   const overlooks = saying([comparer], EQUIVALENCE);

@@ -74,7 +74,7 @@ export const failureChangesNothing: Relation = {
             run.replayAll(test.before);
             failAllocation(1 + ((test.salt >> 1) % LAST_FAILING));
             const anchor = run.replay(test.anchor);
-            // The failure must not be left for a later call.
+            // Cancels the failure in case the call made fewer allocations, or it would hit a later call.
             failAllocation(0);
             test.assume(test.failed(anchor));
           },

@@ -15,7 +15,7 @@ const POSITION = /^(index|position|pos)$/;
 const INEXACT =
   /\b(insert\w*|would|near\w*|closest|less|greater|smaller|larger|above|below|at (least|most)|bisect\w*|convert\w*|cast|ignor\w*|modulo|mask\w*)\b/i;
 
-/** The one input and the one output of a question. */
+/** The one input and the one output of a query. */
 function endsOf(traits: ApiTraits, callable: Callable): readonly [ValueSlot, ValueSlot] | undefined {
   const { subject, inputs, outputs } = traits.dataflow(callable);
   const [[input], [output]] = [inputs, outputs];
@@ -50,7 +50,7 @@ function leadsBack(traits: ApiTraits, locator: Callable, fetcher: Callable): boo
   );
 }
 
-/** The anchor, asked about one of the objects that its own holds. */
+/** The anchor, with one of the members of its container as the argument. */
 function aboutMember(test: RelationTest, { position, object }: ValueSlot): Step {
   const lifetimes = new Lifetimes(test.spec, test.before);
   const holder = need(lifetimes.find(test.subject));

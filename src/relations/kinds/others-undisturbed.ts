@@ -118,7 +118,7 @@ export const othersUndisturbed: Relation = {
         const earlier = others.map((keys) => test.observe(finder, test.subject, keys));
         const before = size && test.ask(size);
         test.keep(test.anchor);
-        // A cache that has grown has let nothing go.
+        // A cache that has grown has evicted nothing.
         if (size && before) test.assume(binary(test.ask(size), '>', before));
         // Setting a position past the end may make those before it.
         const given = (step: Step): Expression[] => (isPosition(changer, own[0]?.slot) ? [test.succeeded(step)] : []);

@@ -12,7 +12,7 @@ export const ownOutput: Relation = {
     if (!codec || !decoder.contract.success || codec.code.kind !== 'bytes') return undefined;
 
     const { doubt, ...support } = supportOf(traits, codec);
-    // What an encoder drops does not excuse a code that cannot be read. What it passes through unchecked does.
+    // A lossy encoder must still write a readable code. Only one that passes its input through unchecked need not.
     const verbatim = saying(
       traits.calls.filter((each) => traits.typeOf(each) === codec.plain.object || each === encoder),
       /\b(verbatim|raw|not validated|unvalidated|as is)\b/i,
@@ -29,7 +29,7 @@ export const ownOutput: Relation = {
       ),
       derive(test) {
         const { plain, step } = encodeAndDecode(test, codec);
-        // Where zero stands for failure, it also stands for nothing.
+        // A decoder that returns 0 for failure returns the same for empty input.
         if (emptiness && plain.slot.kind === 'bytes') test.assume(test.isFilled(plain));
         test.check('accepted', test.succeeded(step));
       },

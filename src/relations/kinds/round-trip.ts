@@ -29,7 +29,7 @@ export const roundTrip: Relation = {
       observerCall === traits.size(plain.object) ||
       observerCall.operation.kind === 'read' ||
       isFinder(traits, observerCall);
-    // An equality that overlooks some differences says which of them matter, and the looks would not know.
+    // An equality that overlooks some differences decides which of them matter, and other observers would not know.
     const overlooks = equality && (equality.params.length > 2 || saying([equality], EQUIVALENCE));
     const observerCalls = traits
       .observerCalls(plain.object)

@@ -91,7 +91,7 @@ function readBack(test: RelationTest, written: Step, get: Callable, reader: Arg)
   return test.call(get, reader, options, room);
 }
 
-/** Opens the medium again for reading, once the writer has finished with it. */
+/** Opens the file or buffer for reading, once the writer has finished with it. */
 function reopen(test: RelationTest, opened: Step, writer: Arg, reading: Callable): Arg {
   const { traits, spec } = test;
   const writing = spec.get(opened.op);

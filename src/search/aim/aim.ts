@@ -1,17 +1,17 @@
-// Steers a search toward some of the library's code.
+// Directed fuzzing: an aim steers the search toward some of the library's code, its targets.
 import { edgeOf } from '../../program/observation.js';
 
+/** How near an edge is to a target: in one of its callers, in its function, or at one of its lines. */
 export const NEARNESS = { caller: 1, function: 2, line: 3 } as const;
 
-/** Plain data. */
 export interface Aim {
   /** By edge: one of NEARNESS, or 0. */
   readonly nearness: Uint8Array;
-  /** By edge: the target that it is in, from 1, or 0. */
+  /** By edge: the number of the target that holds it, counted from 1, or 0. */
   readonly regions: Uint16Array;
   /** The API's functions to call most. */
   readonly favourites: readonly string[];
-  /** All that are known to lead to a target. */
+  /** All of the API's functions that are known to lead to a target. */
   readonly entries: readonly string[];
 }
 
@@ -24,6 +24,7 @@ export function nearnessOf({ nearness }: Aim, features: Iterable<number>): numbe
   return most;
 }
 
+/** The numbers of the targets that a run went through. */
 export function regionsOf({ regions }: Aim, features: readonly number[]): number[] {
   return [...new Set(features.map((feature) => regions[edgeOf(feature)] ?? 0))].filter((region) => region > 0);
 }

@@ -3,10 +3,10 @@ import { diffArrays } from 'diff';
 import { withoutComments } from '../../program/c-source.js';
 import type { CodeMap, MappedRoutine } from './code-map.js';
 
-/** A function of the newer version to aim at. */
+/** A function to aim at. */
 export interface AimTarget {
   readonly routine: MappedRoutine;
-  /** Its lines that matter most. None if all matter alike. */
+  /** The lines that matter most, such as the changed ones. Empty if all matter alike. */
   readonly lines: readonly number[];
 }
 

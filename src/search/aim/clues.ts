@@ -7,13 +7,13 @@ import { constantValues } from '../../program/api-spec.js';
 import { commonPrefix, identifiersIn, words } from '../../program/words.js';
 
 export interface ReportClues {
-  /** The API's functions that it names outright. */
+  /** The API's functions that the report names outright. */
   readonly named: readonly string[];
-  /** Those whose names and docs share its rarer words, the likeliest first. */
+  /** The functions whose names and docs share the report's rarer words, the likeliest first. */
   readonly likely: readonly string[];
-  /** All else that looks like a name in code. */
+  /** Every word that looks like a name in code. */
   readonly identifiers: readonly string[];
-  /** One character to a byte. */
+  /** Strings to try as arguments, with one character for each byte. */
   readonly texts: readonly string[];
   readonly numbers: readonly number[];
   readonly isCrash: boolean;

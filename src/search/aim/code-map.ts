@@ -1,4 +1,4 @@
-// The library's own functions: their lines, their edges, and which of them mention which.
+// A call graph of the library, read from its text: each definition with its lines and its coverage edges.
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { Api } from '../../program/api.js';
@@ -11,10 +11,11 @@ import type { Library } from '../../build/library.js';
 import type { EdgePlace } from '../../exec/harness/edges.js';
 import { isInside, readBytes } from '../../system/files.js';
 
+/** A function, macro or declaration of the library. */
 export interface MappedRoutine extends Passage {
   /** From the library's root, or for a generated file from the folder above that. */
   readonly file: string;
-  /** None if this build does not compile it. */
+  /** Empty if this build makes no code of it. */
   readonly edges: EdgePlace[];
 }
 
@@ -81,13 +82,10 @@ export class CodeMap {
     return places.filter(({ file }) => isInside(root, file) || isInside(join(home, 'build'), file));
   }
 
-  /**
-   * From now on, edges and the API's names are those of this harness of the library. Each harness numbers its own
-   * edges.
-   */
+  /** Switches to the edges and the API of another harness of the library, since each harness numbers its own edges. */
   follow(api: Api, places: readonly EdgePlace[]): void {
     for (const { edges } of this.routines) edges.length = 0;
-    // An edge with no line follows another of its function.
+    // An edge with no line belongs to the function of the edge before it.
     let last: MappedRoutine | undefined;
     for (const place of this.own(places)) {
       if (place.line > 0)
@@ -110,7 +108,7 @@ export class CodeMap {
     return (this.mentions.get(own) ?? []).filter(({ names, edges }) => edges.length > 0 && names.includes(own));
   }
 
-  /** The API's names for it. */
+  /** The names under which the API offers a routine. Empty if it is private. */
   offeredAs({ names }: MappedRoutine): string[] {
     return names.flatMap((name) => this.offered.get(name) ?? []);
   }
@@ -134,7 +132,7 @@ export class CodeMap {
       .filter((each) => each !== routine);
   }
 
-  /** The routines themselves, then those one step away, and so on. */
+  /** Breadth-first levels: `start`, then the routines one `next` away, and so on for `most` steps. */
   rings(
     start: readonly MappedRoutine[],
     next: (routine: MappedRoutine) => readonly MappedRoutine[],
@@ -151,7 +149,7 @@ export class CodeMap {
     return rings;
   }
 
-  /** The API's functions that lead to these, the nearest first. */
+  /** The API's functions from which these routines can be reached, the nearest first. */
   entriesTo(routines: readonly MappedRoutine[]): string[] {
     const rings = this.rings(routines, (each) => this.usersOf(each), LONGEST_CHAIN);
     return [...new Set(rings.flat().flatMap((each) => this.offeredAs(each)))];

@@ -20,14 +20,14 @@ function shapeOf(type: CType): string {
 
 const paramsOf = ({ params }: ApiFunction): string => params.map(({ type }) => shapeOf(type)).join();
 
-/** A result that only the newer one gives is not looked at. */
+/** Whether a call of `old` also suits `now`. A result that only the newer one gives is ignored. */
 const fits = (old: ApiFunction, now: ApiFunction): boolean =>
   paramsOf(old) === paramsOf(now) && (old.result.kind === 'void' || shapeOf(old.result) === shapeOf(now.result));
 
 /** Without the parameters' types, which a C++ name gains as soon as its function has an overload or a default. */
 const bareName = ({ name }: ApiFunction): string => name.replace(/(?<!operator ?)\(.*/, '');
 
-/** Finds the functions of `api` that have a function's name. */
+/** Gives a function that finds the overloads in `api` which have another function's name. */
 function namesakesIn(api: Api): (other: ApiFunction) => readonly ApiFunction[] {
   const byName = new Map<string, ApiFunction[]>();
   for (const each of api.functions) byName.set(bareName(each), [...(byName.get(bareName(each)) ?? []), each]);
@@ -89,7 +89,7 @@ export function oldCalls(base: Api, head: Api): Api {
   return { ...base, functions: base.functions.map(adapted) };
 }
 
-/** Also the typed calls of these functions. */
+/** Leaves out these functions and their typed calls. */
 export function withoutFunctions(api: Api, names: readonly string[]): Api {
   const isGone = (each: ApiFunction): boolean => names.includes(api.cpp ? each.name : bareName(each));
   return {
@@ -114,7 +114,7 @@ export function commonApi(base: Api, head: Api, headers: readonly string[]): Api
       ...group,
       members: group.members.filter(({ name }) => constants.has(name)),
     })),
-    // A literal stands for a string that may change, unless the library demands its own.
+    // Keeps only the string macros that both versions define.
     strings: base.strings.filter(({ name }) => head.strings.some((each) => each.name === name)),
     identifiers: [...new Set([...base.identifiers, ...head.identifiers])],
   };

@@ -1,4 +1,4 @@
-// Turns a report, and the place that its author names, into what a search needs.
+// Turns a bug report, and the place that `--at` names, into targets and values for a search.
 import type { Hints } from '../../contracts/usage.js';
 import type { Role } from '../../program/contract.js';
 import type { Callable, ApiSpec } from '../../program/api-spec.js';
@@ -9,14 +9,14 @@ import type { CodeMap } from './code-map.js';
 
 export interface Lead {
   readonly targets: readonly AimTarget[];
-  /** Those that the report's author named as its place. */
+  /** The targets that `--at` names. */
   readonly given: readonly AimTarget[];
   /** The API's functions that a witness is expected to call, the surest first. */
   readonly functions: readonly string[];
 }
 
 const MOST_ENTRIES = 12;
-/** About this share of the samples are the report's own. */
+/** About this share of the sample values come from the report. */
 const SHARE = 0.4;
 
 /** `place` is FUNCTION, FILE or FILE:LINE. */
@@ -51,12 +51,13 @@ export function leadOf(map: CodeMap, { named, likely, identifiers }: ReportClues
     ...inner,
     ...(named.length > 0 || given.length > 0 ? named : functions).flatMap((name) => map.named(name)),
   ];
-  // A public function often only hands on to one that does the work.
+  // A public function often only forwards to one that does the work, so its callees are targets too.
   const routines = map.rings(own, (each) => map.calleesOf(each), given.length > 0 ? 0 : 1).flat();
   const others = routines.filter((each) => given.every(({ routine }) => routine !== each));
   return { functions, given, targets: [...given, ...others.map((routine) => ({ routine, lines: [] }))] };
 }
 
+/** Adds enough copies of `own` that they make up about SHARE of the list. */
 function mixed<T>(usual: readonly T[], own: readonly T[]): T[] {
   const copies = own.length === 0 ? 0 : Math.max(1, Math.round((usual.length * SHARE) / (1 - SHARE) / own.length));
   return [...usual, ...Array.from({ length: copies }, () => own).flat()];

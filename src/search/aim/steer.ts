@@ -1,3 +1,4 @@
+// Makes an aim from targets, by their distance in the call graph.
 import { type Aim, NEARNESS } from './aim.js';
 import type { AimTarget } from './changes.js';
 import type { CodeMap } from './code-map.js';

@@ -1,4 +1,4 @@
-// The values that the code of a target asks for.
+// Favours the argument values that a target's code is likely to ask for.
 import type { Constant } from '../../program/api.js';
 import type { Role } from '../../program/contract.js';
 import type { ApiSpec } from '../../program/api-spec.js';
@@ -6,13 +6,13 @@ import { identifiersIn, words } from '../../program/words.js';
 import type { AimTarget } from './changes.js';
 import type { CodeMap } from './code-map.js';
 
-/** From so many on, a constant is seldom drawn by chance. */
+/** Among this many constants, the right one is seldom drawn by chance. */
 const MANY = 12;
-/** A word that more of a parameter's constants share tells nothing. */
+/** A word that is in more than this share of a parameter's constants singles out none of them. */
 const RARE = 0.3;
 const MOST_VALUES = 8;
 
-/** The constants that the lines around each call of a target name, and the target's own. */
+/** The constants that a target's code names, or that the lines just before a call of it do. */
 function namedNear(spec: ApiSpec, map: CodeMap, { routine }: AimTarget): string[] {
   const calls = map.usersOf(routine).flatMap(({ code }) => {
     const lines = code.split('\n');
@@ -37,7 +37,7 @@ export function withValuesFor(spec: ApiSpec, map: CodeMap, targets: readonly Aim
   };
   const amended = (role: Role, isFloat: boolean): Role => {
     if (role.kind !== 'number') return role;
-    // The harness sees no comparison of floats.
+    // The harness logs no comparisons of floats, so their values must come from the source.
     if (isFloat) return values.length > 0 ? { ...role, samples: [...role.samples, ...values] } : role;
     const favoured = role.constants.length >= MANY ? favouredOf([...role.constants, ...(role.fields ?? [])]) : [];
     return favoured.length > 0 ? { ...role, favoured } : role;

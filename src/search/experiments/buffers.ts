@@ -1,3 +1,4 @@
+// Experiments on buffers and strings: their lengths and sizes, and which are paths.
 import { UNMEASURED, UNMEASURED_ITEMS, UNMEASURED_LARGE } from '../../contracts/roles.js';
 import { type CType, isNumber } from '../../program/api.js';
 import type { Callable } from '../../program/api-spec.js';
@@ -7,9 +8,10 @@ import { isComplete } from '../../program/observation.js';
 import { type Arg, keyOf, NULL, number, refAt, withArg } from '../../program/sequence.js';
 import { type Experiment, type SampleCall } from './experiment.js';
 
+/** The size of the buffers that are used to see an overrun. */
 const GUARDED = 32;
 
-/** The parameters that could be buffers, and have no length. */
+/** The parameters that could be buffers, and have no length parameter yet. */
 function unmeasured({ contract, params }: Callable): [number, Role][] {
   const isBuffer = (role: Role, type: CType | undefined): boolean =>
     role.kind === 'bytes'
@@ -69,7 +71,7 @@ export async function learnLengths(experiment: Experiment): Promise<boolean> {
   return false;
 }
 
-/** A call that overruns a buffer with no length, and stops doing so with a larger one, has a fixed size in mind. */
+/** A call that overruns a buffer with no length, and stops doing so with a larger one, expects a fixed size. */
 export async function learnSizes(experiment: Experiment): Promise<boolean> {
   const crashed = experiment.failed.filter(({ trace }) => trace.ending === 'crash' && !trace.whileReading).slice(0, 4);
   const sizesFor = (role: Role): number[] =>
@@ -133,6 +135,7 @@ export function learnPaths(experiment: Experiment): boolean {
   return hasLearned;
 }
 
+/** A `char *` result is not a C string if the harness overran it in reading it as one. */
 export function learnTermination(experiment: Experiment): boolean {
   if (experiment.callable.contract.unterminated || !experiment.failed.some(({ trace }) => trace.whileReading))
     return false;

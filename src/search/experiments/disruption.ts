@@ -1,3 +1,4 @@
+// The experiment that finds functions which change the library's global state for the worse.
 import { withCleanup } from '../../program/lifetimes.js';
 import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import { isDerailed } from '../../program/observation.js';
@@ -5,7 +6,7 @@ import { constructorName } from '../../program/operation.js';
 import type { Sequence } from '../../program/sequence.js';
 import { type Experiment, stepsOf } from './experiment.js';
 
-/** It works on no handle, so whatever it changes is the whole library's. */
+/** Whether a function works on no handle, so that whatever it changes belongs to the whole library. */
 export const isGlobal = (spec: ApiSpec, { contract, operation }: Callable): boolean =>
   operation.kind === 'call' &&
   contract.yields.length === 0 &&
@@ -17,14 +18,17 @@ export const isGlobal = (spec: ApiSpec, { contract, operation }: Callable): bool
         spec.find(constructorName(role.type)) !== undefined),
   );
 
-/** A call after which other sequences in the same process break down would spoil every batch, and could be in no suite. */
+/**
+ * Bars a function if the `bystanders` break down when they run after it in one process. It would spoil every batch and
+ * every suite.
+ */
 export async function learnDisruption(experiment: Experiment, bystanders: readonly Sequence[]): Promise<void> {
   const items = bystanders.map((sequence) => ({ sequence }));
   const calls = experiment.returned
     .slice(0, 12)
     .map((sampleCall) => ({ sequence: withCleanup(experiment.spec, stepsOf(sampleCall)) }));
   if (calls.length === 0 || items.length === 0) return;
-  // The second time round, what is done once in a process has been done.
+  // They run twice, so that the library's one-time initialisation does not count.
   const usual = (await experiment.trace([...items, ...items])).slice(-items.length);
   for (const count of new Set([1, Math.ceil(calls.length / 2), calls.length])) {
     const after = (await experiment.trace([...calls.slice(0, count), ...items])).slice(-items.length);

@@ -1,10 +1,11 @@
+// Experiments on what a call does to the objects that it is given: uses, destroys or takes over.
 import type { ObjectRole } from '../../program/contract.js';
 import { destruction, Lifetimes, type Tracked, withCleanup } from '../../program/lifetimes.js';
 import { reportsError, resultOf } from '../../program/observation.js';
 import { keyOf, nextId, RESULT, refIn, refTo } from '../../program/sequence.js';
 import { type Experiment, type SampleCall, stepsOf, type TracedCall } from './experiment.js';
 
-/** The object at `index`, if the caller owns it and no earlier call can have tied it to another. */
+/** The object at `index`, if the caller owns it and no earlier call can have linked it to another. */
 function untied(experiment: Experiment, { before, call }: SampleCall, index: number): Tracked | undefined {
   const lifetimes = new Lifetimes(experiment.spec, before);
   const object = lifetimes.find(call.args[index]);
@@ -53,7 +54,7 @@ async function holderOf(experiment: Experiment, index: number): Promise<number |
     return !isSame && trace.freedAt.get(keyOf(object.ref)) === sequence.steps.length;
   });
   if (freed.length === 0 || freed[0]?.position === RESULT) return freed[0]?.position;
-  // What a holder made may go with it even without the call.
+  // A control run without the call, since a holder may free what it made in any case.
   const controls = freed
     .filter(({ position }) => position !== RESULT)
     .map((each) => ({ ...each, sequence: { ...each.sequence, steps: each.sequence.steps.slice(0, -1) } }));
@@ -82,7 +83,7 @@ async function consumes(experiment: Experiment, index: number): Promise<boolean>
   return (await experiment.trace(spared)).some(({ trace }) => trace.ending === 'clean');
 }
 
-/** A function with a destructor's name is none if the object is always still there to destroy afterwards. */
+/** A function that is named like a destructor is not one if the object must always still be destroyed afterwards. */
 async function merelyUses(experiment: Experiment, index: number, role: ObjectRole): Promise<boolean> {
   if (
     experiment.spec.callables.some(({ contract }) =>
@@ -106,7 +107,6 @@ async function merelyUses(experiment: Experiment, index: number, role: ObjectRol
   return tried.length * 2 > experiment.returned.length && tried.every(({ trace }) => trace.ending === 'clean');
 }
 
-/** What a call does to the objects that it is given. */
 export async function learnEffects(experiment: Experiment): Promise<void> {
   for (const [index, role] of experiment.callable.contract.roles.entries()) {
     if (

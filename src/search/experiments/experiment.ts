@@ -7,27 +7,27 @@ import type { Trace } from '../../program/observation.js';
 import { isComplete } from '../../program/observation.js';
 import type { Sequence, Step } from '../../program/sequence.js';
 
-/** Steps that end with a call of the function under study. */
+/** Steps that end with a call of the function that is being examined. */
 export interface SampleCall {
   readonly before: readonly Step[];
   readonly call: Step;
 }
 
 export interface TracedCall extends SampleCall {
-  /** Of the steps without their cleanup. */
+  /** The trace of the steps without their cleanup. */
   readonly trace: Trace;
 }
 
 export const stepsOf = ({ before, call }: SampleCall): Step[] => [...before, call];
 export const unfinished = (sampleCall: SampleCall): Sequence => ({ steps: stepsOf(sampleCall), cleanup: [] });
 
-/** The study of one function: its sample calls, a way to run variations of them, and the contract so far. */
+/** The experiments on one function: its sample calls, a way to run variations of them, and its contract so far. */
 export class Experiment {
-  /** Specimens in which the call returned, and, if there are such, which were clean without it. */
+  /** The sample calls that returned. If some of them are clean without the call, only those. */
   returned: readonly TracedCall[] = [];
-  /** Specimens that ended inside the call. */
+  /** The sample calls that crashed, hung or otherwise ended inside the call. */
   failed: readonly TracedCall[] = [];
-  /** The shortest of those from each round. */
+  /** The shortest failed calls of every round. */
   readonly everFailed: TracedCall[] = [];
 
   constructor(
@@ -55,6 +55,7 @@ export class Experiment {
     );
   }
 
+  /** Runs new sample calls, and sorts them into `returned` and `failed`. */
   async admit(sampleCalls: readonly SampleCall[]): Promise<void> {
     const tried = (await this.run(sampleCalls)).map(({ before, call, trace }) => ({
       before: before.filter((_, index) => !trace.skipped.includes(index)),

@@ -1,3 +1,4 @@
+// Corrects and completes the guessed contracts by experiment, one function at a time.
 import pMap from 'p-map';
 import { assignFamilies, withKnownDestructors } from '../../contracts/destructors.js';
 import type { Hints } from '../../contracts/usage.js';
@@ -23,13 +24,13 @@ import { learnState } from './state.js';
 
 export interface ExperimentResults {
   readonly spec: ApiSpec;
-  /** A few sequences for each function that was studied, in which its call returned. */
+  /** For each function that was examined, a few sequences in which its call returned. */
   readonly sampleCalls: readonly (readonly Step[])[];
-  /** Experiments that ended inside the call. */
+  /** The sample calls that ended inside the call. */
   readonly failures: readonly { readonly sequence: Sequence; readonly trace: Trace }[];
 }
 
-/** How many functions are studied side by side. */
+/** How many functions are examined side by side. */
 export const WAVE = 6;
 const FRESH_SAMPLE_CALLS = 24;
 /** With more functions than this, each gets half as many. */
@@ -37,15 +38,17 @@ const LARGE_API = 150;
 const FOUND_SAMPLE_CALLS = 24;
 /** A function whose calls all end badly is given up after this many. */
 const HOPELESS = 48;
+/** How many other sequences are run after a call to see whether it disrupts them. */
 const BYSTANDERS = 2;
 
-/** Corrects and completes the guessed contracts by experiment, one function at a time. */
 export class Experimenter {
-  private studies = 0;
-  private readonly met = new Set<string>();
+  /** Counts the random streams. They are negative, so that none is also a slice's. */
+  private streams = 0;
+  private readonly examined = new Set<string>();
+  /** The functions about which no question is open, and which later rounds skip. */
   private readonly settled = new Set<string>();
-  private readonly probed = new Set<string>();
-  private readonly judged = new Set<string>();
+  private readonly rangesTried = new Set<string>();
+  private readonly disruptionTried = new Set<string>();
   private richest: readonly TracedCall[] = [];
   private readonly failures = new Map<string, number>();
 
@@ -53,7 +56,7 @@ export class Experimenter {
     private readonly runners: readonly [Runner, ...Runner[]],
     private readonly hints: Hints,
     private readonly seed: number,
-    /** These are studied first, with what makes and ends their objects. */
+    /** These functions are examined first, with those that make and destroy their objects. */
     private readonly favourites: readonly string[] = [],
   ) {}
 
@@ -78,7 +81,7 @@ export class Experimenter {
     random: Random,
     examples: readonly (readonly Step[])[],
   ): Promise<void> {
-    this.met.add(experiment.name);
+    this.examined.add(experiment.name);
     // What is learned of buffers and state changes which calls are valid, so the sample calls are then made again.
     for (let round = 0; round < 4; round++) {
       const generator = new Generator(round === 0 ? catalogue : catalogueOf(experiment.spec), random, {
@@ -97,15 +100,15 @@ export class Experimenter {
       )
         break;
     }
-    if (experiment.returned.length === 0) return this.despair(experiment);
+    if (experiment.returned.length === 0) return this.barIfHopeless(experiment);
     await learnEffects(experiment);
     const isOwnershipKnown = await learnOwnership(experiment);
     await learnNulls(experiment);
-    if (!this.probed.has(experiment.name)) {
+    if (!this.rangesTried.has(experiment.name)) {
       await learnRanges(experiment);
       await learnObserving(experiment);
     }
-    this.probed.add(experiment.name);
+    this.rangesTried.add(experiment.name);
     // A call may hand one object to another only in states that the search has yet to reach.
     const roles = objectRoles(experiment.callable);
     const isByPointer = experiment.callable.params.some(
@@ -119,9 +122,13 @@ export class Experimenter {
   }
 
   /** Stops calling a function that never returns. One that crashes may only lack the right arguments, and stays. */
-  private despair(experiment: Experiment): void {
+  private barIfHopeless(experiment: Experiment): void {
     const [first] = experiment.failed;
-    if (!first || experiment.failed.some(({ trace }) => trace.ending === 'crash') || this.probed.has(experiment.name))
+    if (
+      !first ||
+      experiment.failed.some(({ trace }) => trace.ending === 'crash') ||
+      this.rangesTried.has(experiment.name)
+    )
       return;
     const failures = (this.failures.get(experiment.name) ?? 0) + experiment.failed.length;
     this.failures.set(experiment.name, failures);
@@ -143,7 +150,7 @@ export class Experimenter {
     );
     for (const { name } of blocked) {
       const experiment = new Experiment(this.runners[0], spec, name);
-      const random = new Random(this.seed, -++this.studies);
+      const random = new Random(this.seed, -++this.streams);
       await learnOptional(experiment, catalogue, (widened) =>
         this.sampleCalls(new Generator(widened, random, { hints: this.hints }), name, []),
       );
@@ -162,7 +169,9 @@ export class Experimenter {
     return found;
   }
 
-  /** Studies a few functions side by side, each from the same model, so that the number of runners makes no difference. */
+  /**
+   * Examines a few functions side by side, all from the same spec, so that the number of runners makes no difference.
+   */
   private async learnWave(
     catalogue: Catalogue,
     names: readonly string[],
@@ -170,7 +179,7 @@ export class Experimenter {
   ): Promise<Experiment[]> {
     const idle = [...this.runners];
     const learnOne = async (name: string): Promise<Experiment> => {
-      const random = new Random(this.seed, -++this.studies);
+      const random = new Random(this.seed, -++this.streams);
       const runner = idle.pop() ?? this.runners[0];
       const experiment = new Experiment(runner, catalogue.spec, name);
       await this.examine(experiment, catalogue, random, examples);
@@ -180,7 +189,10 @@ export class Experimenter {
     return pMap(names, learnOne, { concurrency: this.runners.length });
   }
 
-  /** `examples` are the corpus. Each pass goes from the functions that make objects to those that use them, the unstudied first. */
+  /**
+   * `examples` are the corpus. Each pass goes from the functions that make objects to those that use them, and takes
+   * the unexamined ones first.
+   */
   async learn(
     before: ApiSpec,
     examples: readonly (readonly Step[])[],
@@ -200,7 +212,7 @@ export class Experimenter {
       const urgent = this.urgent(catalogue);
       const rank = (callable: Callable): number =>
         (urgent.has(callable) ? -200 : 0) +
-        (this.met.has(callable.name) ? 100 : 0) +
+        (this.examined.has(callable.name) ? 100 : 0) +
         catalogue.depthOf(callable) * 2 +
         (makes(callable) ? 0 : 1);
       const open = catalogue.functions.filter(({ name }) => !this.settled.has(name)).sort((a, b) => rank(a) - rank(b));
@@ -215,9 +227,11 @@ export class Experimenter {
           if (experiment.spec !== base) changes[experiment.name] = experiment.callable.contract;
           failures.push(...experiment.everFailed.map((tried) => ({ sequence: unfinished(tried), trace: tried.trace })));
           const richest = experiment.returned.toSorted((a, b) => b.trace.features.length - a.trace.features.length);
-          const isCalm = (each: TracedCall): boolean => !stepsOf(each).some(({ op }) => isGlobal(base, base.get(op)));
-          if (!isGlobal(experiment.spec, experiment.callable)) rich.push(...richest.filter(isCalm).slice(0, 2));
-          else if (!this.judged.has(experiment.name) && experiment.returned.length > 0) global.push(experiment);
+          const usesNoGlobal = (each: TracedCall): boolean =>
+            !stepsOf(each).some(({ op }) => isGlobal(base, base.get(op)));
+          if (!isGlobal(experiment.spec, experiment.callable)) rich.push(...richest.filter(usesNoGlobal).slice(0, 2));
+          else if (!this.disruptionTried.has(experiment.name) && experiment.returned.length > 0)
+            global.push(experiment);
           sampleCalls.push(...[...experiment.returned.slice(0, 2), ...richest.slice(0, 1)].map(stepsOf));
         }
         spec = spec.with(changes);
@@ -228,7 +242,9 @@ export class Experimenter {
     return { spec: await this.withoutDisruption(spec, global, rich), sampleCalls, failures };
   }
 
-  /** The sequences that reached the most so far are the bystanders. */
+  /**
+   * Bars the `global` functions that disrupt others. The sequences that have reached the most code are the bystanders.
+   */
   private async withoutDisruption(
     before: ApiSpec,
     global: readonly Experiment[],
@@ -238,12 +254,12 @@ export class Experimenter {
     this.richest = [...this.richest, ...rich]
       .sort((a, b) => b.trace.features.length - a.trace.features.length)
       .slice(0, 8 * BYSTANDERS);
-    const isPlain = (steps: readonly Step[]): boolean => !firstMisuse(before, steps);
+    const isValid = (steps: readonly Step[]): boolean => !firstMisuse(before, steps);
     const candidates = this.richest
       .map(stepsOf)
-      .filter(isPlain)
+      .filter(isValid)
       .map((steps) => ({ sequence: withCleanup(before, steps) }));
-    // In their batches they may have been victims themselves.
+    // They run alone, since in their batches they may have been disrupted themselves.
     const alone = global.length > 0 ? await this.runners[0].traceEach(before, candidates, { alone: true }) : [];
     const bystanders = alone
       .filter(({ trace }) => trace.ending === 'clean')
@@ -251,10 +267,10 @@ export class Experimenter {
       .slice(0, BYSTANDERS)
       .map(({ sequence }) => sequence);
     for (const { name, returned } of global.filter(
-      (each) => !this.judged.has(each.name) && this.judged.add(each.name),
+      (each) => !this.disruptionTried.has(each.name) && this.disruptionTried.add(each.name),
     )) {
       const experiment = new Experiment(this.runners[0], spec, name);
-      experiment.returned = returned.filter((each) => isPlain(stepsOf(each)));
+      experiment.returned = returned.filter((each) => isValid(stepsOf(each)));
       await learnDisruption(experiment, bystanders);
       spec = experiment.spec;
     }

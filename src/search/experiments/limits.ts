@@ -1,3 +1,4 @@
+// Experiments on the values that a call tolerates: NULL, and the range of an integer.
 import * as names from '../../contracts/names.js';
 import { docSentences } from '../../contracts/numbers.js';
 import { rangeOf } from '../../program/api.js';
@@ -18,7 +19,7 @@ const edgesOf = ({ features }: Trace): string =>
     .sort((a, b) => a - b)
     .join();
 
-/** Those that reach the most, since a call that gives up early tolerates anything. */
+/** The sample calls that reach the most code per step, since a call that gives up early tolerates anything. */
 function deepest(sampleCalls: readonly TracedCall[]): TracedCall[] {
   return sampleCalls
     .toSorted(
@@ -74,7 +75,7 @@ export async function learnNulls(experiment: Experiment): Promise<void> {
   }
 }
 
-/** Even the first position exists only once something has been added. */
+/** Requires an adding call first, since even position 0 exists only in a container that is not empty. */
 function requireFilled(experiment: Experiment): void {
   const { roles } = experiment.callable.contract;
   const [role] = roles;
@@ -132,7 +133,8 @@ export async function learnRanges(experiment: Experiment): Promise<void> {
       const { value, trace } = (await firstFailure(LADDER)) ?? extreme;
       // A value that worked stays allowed, even if a smaller one did not.
       const worked = experiment.returned.map(({ call }) => sign * (experiment.spec.valueOf(call.args[index]) ?? 0));
-      // What lies between the end of a container and the end of its storage does not crash, and is no more valid for that.
+      // A position past a container's end but within its storage does not crash, and is still invalid. So only 0 is
+      // allowed.
       const isPosition = role.style === 'index' && contract.roles[0]?.kind === 'object';
       if (isPosition && sign > 0) requireFilled(experiment);
       const bound = isPosition

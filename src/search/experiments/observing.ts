@@ -1,3 +1,4 @@
+// The experiment that finds observers: functions that only report on an object.
 import * as names from '../../contracts/names.js';
 import { isNumber, isText, pointee } from '../../program/api.js';
 import { describeObserved, isComplete, resultOf } from '../../program/observation.js';

@@ -1,3 +1,4 @@
+// The experiment that finds optional arguments which nothing in the API can make.
 import { keyOf, refAt } from '../../program/sequence.js';
 import { Catalogue } from '../catalogue.js';
 import type { Experiment, SampleCall } from './experiment.js';

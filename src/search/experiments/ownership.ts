@@ -1,3 +1,4 @@
+// Experiments on who owns what a call gives, and which function releases it.
 import { yieldClaim } from '../../contracts/claims.js';
 import { destructorCandidates } from '../../contracts/destructors.js';
 import { MEMORY, type Yield } from '../../program/contract.js';
@@ -53,7 +54,7 @@ async function findDestructor(
   type: string,
   leaky: readonly YieldingCall[],
 ): Promise<string | undefined> {
-  // An unknown owner would make the harness skip the very call that is on trial.
+  // The object counts as owned meanwhile, or the harness would skip the very destructor that is being tried.
   const { spec } = experiment;
   const { contract } = experiment.callable;
   experiment.spec = spec.with({
@@ -83,7 +84,10 @@ function conclude(experiment: Experiment, made: Yield, detail: string): void {
   experiment.conclude(made.position, 'ownership', yieldClaim(made), detail, { yields });
 }
 
-/** The result with which the call most often allocates, or else most often returns. Returns whether that is settled. */
+/**
+ * Takes the result with which an initialiser most often allocates, or else most often returns, as success. Tells
+ * whether that is settled.
+ */
 function learnSuccess(experiment: Experiment): boolean {
   const allocating = experiment.returned.filter(({ trace }) => (trace.growth.get(trace.at) ?? 0) > 0);
   const results = (allocating.length > 0 ? allocating : experiment.returned).flatMap(({ call, trace }) => {
@@ -210,7 +214,7 @@ function learnChaining(experiment: Experiment): void {
   });
 }
 
-/** Who owns what a call gives. Returns whether every question was answered. */
+/** Tells whether every question was answered. */
 export async function learnOwnership(experiment: Experiment): Promise<boolean> {
   learnChaining(experiment);
   await learnInitialising(experiment);

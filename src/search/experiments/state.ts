@@ -1,3 +1,4 @@
+// The experiment that finds calls which must come before another.
 import { Lifetimes } from '../../program/lifetimes.js';
 import { isComplete } from '../../program/observation.js';
 import { nextId, refIn, refTo } from '../../program/sequence.js';

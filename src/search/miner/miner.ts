@@ -1,3 +1,4 @@
+// Mines likely invariants of each function, as Daikon does, and keeps those that survive fresh sequences.
 import { readReturns } from '../../contracts/docs/cases.js';
 import { quotesOf } from '../../contracts/docs/phrases.js';
 import type { Hints } from '../../contracts/usage.js';
@@ -30,8 +31,9 @@ export interface MiningPlan {
 const MOST_SAMPLES = 150;
 const MOST_PER_FUNCTION = 8;
 const BATCH = 250;
-/** After the samples, an invariant must hold this often more. */
+/** How many times an invariant must hold on fresh calls, after the samples that suggested it. */
 const LEAST_CONFIRMATIONS = 10;
+/** A random stream that no slice uses. */
 const STREAM = 2 ** 30;
 
 /** An invariant that rules out a result which the docs list says only that the search has not met that case. */

@@ -1,3 +1,4 @@
+// Turns calls of one function into a table of the quantities before and after each, for the templates.
 import * as names from '../../contracts/names.js';
 import { pinningOf } from '../../contracts/accidents.js';
 import { isText, pointee } from '../../program/api.js';
@@ -27,7 +28,7 @@ interface ColumnReader extends Omit<Column, 'values'> {
   read(trace: Trace): CellValue | undefined;
 }
 
-/** One call, with looks at its objects before and after. */
+/** One call, with observer calls on its objects before and after. */
 export interface Sample {
   readonly sequence: Sequence;
   readonly call: Step;
@@ -151,7 +152,7 @@ export class Sampler {
     });
   }
 
-  /** Adds the looks around the last of the steps. */
+  /** Adds observer calls before and after the last of the steps. */
   sample(steps: readonly Step[]): Sample | undefined {
     const last = steps.at(-1);
     if (!last || last.repeat || steps.length > MAX_STEPS / 2) return undefined;
@@ -211,7 +212,7 @@ export function isTrueOfResult(condition: Expression, { call: step }: Sample, { 
   return Number(evaluate(condition, () => Number(result))) === 1;
 }
 
-/** The quantities that nearly all runs have, over the runs that have them all. */
+/** Makes a column of each quantity that most runs have, with a row for each run that has them all. */
 export function tabulate(runs: readonly (Sample & { readonly trace: Trace })[]): Column[] {
   const rows = runs.map(
     ({ readings, trace }) =>

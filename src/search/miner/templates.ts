@@ -10,7 +10,7 @@ export interface Column {
   readonly isAfter: boolean;
   /** Quantities are ordered against each other only if they have the same measure. */
   readonly measure: string;
-  /** It may appear in an inequality, but its exact value is an accident. */
+  /** It may appear in an inequality, but its exact value is unspecified, as a capacity's is. */
   readonly isLoose?: boolean;
   readonly isUnsigned?: boolean;
   readonly names?: readonly Constant[];
@@ -162,7 +162,7 @@ function ordered(a: Column, b: Column): Mined | undefined {
 export function mine(columns: readonly Column[]): Mined[] {
   const samples = distinct(...columns);
   const found: Mined[] = [];
-  // A quantity that others determine takes no further part, which keeps out whatever that implies.
+  // A quantity that others determine takes no further part, so that no invariant which follows from others is reported.
   const free: Column[] = [];
   for (const column of columns) {
     const peers = free.filter(({ kind }) => kind === column.kind);

@@ -3,10 +3,11 @@ import { runningTotals } from '../../program/random.js';
 import type { Arg } from '../../program/sequence.js';
 import { type Mutator, rebuild } from './mutator.js';
 
-/** Text has far more ways to differ than anything else. */
+/** How often to pick an argument. Text has far more ways to differ than anything else. */
 const weigh = (arg: Arg): number =>
   arg.kind === 'text' ? 2 + Math.min(arg.text.length, 40) / 8 : arg.kind === 'ref' || arg.kind === 'cell' ? 0.3 : 1;
 
+/** Gives one argument a new value, or another object. */
 export const changeArgument: Mutator = (context, steps) => {
   const { random, catalogue } = context;
   const places = steps.flatMap((step, at) => step.args.map((arg, index) => ({ step, at, arg, index })));

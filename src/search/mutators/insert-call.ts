@@ -1,5 +1,6 @@
 import { type Mutator, rebuild } from './mutator.js';
 
+/** Inserts one to three calls, with whatever makes their arguments. */
 export const insertCall: Mutator = (context, steps) => {
   const { random } = context;
   const at = random.chance(0.5) ? steps.length : random.between(1, steps.length);

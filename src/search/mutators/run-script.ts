@@ -7,7 +7,7 @@ import { type Mutator, rebuild } from './mutator.js';
 const MOST_STATEMENTS = 11;
 const opening = (statement: string | undefined): string | undefined => /^\w+/.exec(statement ?? '')?.[0].toLowerCase();
 
-/** One statement, some of those just before it, and those that seem to introduce the names in it. */
+/** Picks one statement, some of those just before it, and the earlier ones that seem to define the names in them. */
 function excerpt(random: Random, script: readonly string[], keywords: ReadonlySet<string>): string[] {
   const last = random.below(script.length);
   const chosen = new Set(Array.from({ length: random.between(1, 5) }, (_, back) => Math.max(0, last - back)));
@@ -15,7 +15,7 @@ function excerpt(random: Random, script: readonly string[], keywords: ReadonlySe
   for (const name of [...names].filter((each) => !keywords.has(each.toUpperCase())).slice(0, 6)) {
     const word = new RegExp(`\\b${name}\\b`);
     const mentions = script.slice(0, last).flatMap((statement, at) => (word.test(statement) ? [at] : []));
-    // A name may be introduced again, in the way in which it was at first.
+    // A script may define a name again, with the same keyword as the first time.
     const alike = mentions.filter((at) => opening(script[at]) === opening(script[mentions[0] ?? 0]));
     const start = mentions.indexOf((random.chance(0.5) ? alike[0] : random.pick(alike.slice(-2))) ?? -1);
     for (const at of mentions.slice(Math.max(0, start), start + random.between(1, 3)))

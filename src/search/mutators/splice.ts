@@ -1,7 +1,7 @@
 import { nextId, renumber } from '../../program/sequence.js';
 import { type Mutator, rebuild } from './mutator.js';
 
-/** Goes on with the end of another sequence, on this one's objects, or with all of it, on this one's outputs. */
+/** Crossover. Appends the end of another sequence, on this one's objects, or all of it, fed with this one's outputs. */
 export const splice: Mutator = (context, steps) => {
   const { random, catalogue } = context;
   const other = renumber({ steps: context.other(), cleanup: [] }, nextId(steps)).steps;

@@ -1,4 +1,4 @@
-// The history that an object has been through when a relation is tested on it.
+// Gives an object a history of calls before a relation is tested on it, since few bugs show on a new object.
 import type { Tracked } from '../../program/lifetimes.js';
 import type { Callable } from '../../program/api-spec.js';
 import { type Arg, nextId, refTo, type Step } from '../../program/sequence.js';
@@ -11,9 +11,9 @@ import type { Generator } from '../generator.js';
 import type { OracleSet } from './oracle-set.js';
 import { isRegularSource, objectionTo } from './irregular.js';
 
-type Repertoire = Readonly<Record<'known' | 'changers' | 'fillers' | 'removers', readonly Callable[]>>;
+type CallsOnObject = Readonly<Record<'known' | 'changers' | 'fillers' | 'removers', readonly Callable[]>>;
 
-/** The share of histories that fill a container and take one thing out, which is when its links go stale. */
+/** The share of histories that fill a container and take one thing out, which is when its links addCalls stale. */
 const CHURN = 0.3;
 /** How many calls an object has been through before the one under test. */
 const HISTORIES = [0, 1, 1, 2, 2, 3, 3, 4, 5, 6, 8, 10, 13] as const;
@@ -24,15 +24,15 @@ export class HistoryGenerator {
     private readonly generator: Generator,
   ) {}
 
-  /** The calls that can fairly be made on such an object. */
-  private repertoire({ type, destructor, calls: [maker = ''] }: Tracked): Repertoire {
+  /** The calls that can be made on such an object: only the regular ones, if there are any. */
+  private callsOn({ type, destructor, calls: [maker = ''] }: Tracked): CallsOnObject {
     const { traits, strict } = this.oracles;
-    return traits.memoized(`repertoire ${type} ${destructor} ${maker}`, () => {
+    return traits.memoized(`callsOn ${type} ${destructor} ${maker}`, () => {
       const all = this.generator.catalogue.consumers(type, destructor).filter((each) => traits.calls.includes(each));
-      const fair = all.filter(
+      const regular = all.filter(
         (each) => !objectionTo(each) && isRegularSource(strict, each, traits.dataflow(each).subject, maker),
       );
-      const known = fair.length > 0 ? fair : all;
+      const known = regular.length > 0 ? regular : all;
       const changers = known.filter((each) => !traits.isQuery(each));
       const doing = (...verbs: RegExp[]): Callable[] =>
         changers.filter((each) => verbs.some((verb) => traits.does(each, verb)));
@@ -40,7 +40,10 @@ export class HistoryGenerator {
     });
   }
 
-  /** The arguments that name `subject` and, half of the time, a key that an earlier call gave it. Fresh keys are seldom there. */
+  /**
+   * Arguments for a call on `subject`, half of the time with a key that an earlier call used, since a fresh key is
+   * seldom there.
+   */
   private onUsedKey({ steps }: Builder, callable: Callable, subject: Tracked): (Arg | undefined)[] {
     const { traits, strict } = this.oracles;
     const { random } = this.generator;
@@ -62,8 +65,10 @@ export class HistoryGenerator {
     );
   }
 
-  /** A call is drafted. `builder` has all of the draft but that `last` step, whose objects are `objects`. */
-  private opening(callable: Callable): { draft: Builder; builder: Builder; last?: Step; objects: Tracked[] } {
+  /**
+   * Drafts a call. `builder` holds the steps that lead up to it, and `objects` are those that the `last` step takes.
+   */
+  private draftCall(callable: Callable): { draft: Builder; builder: Builder; last?: Step; objects: Tracked[] } {
     const draft = new Builder(this.generator);
     const last = draft.call(callable);
     const builder = new Builder(this.generator, nextId(draft.steps));
@@ -75,28 +80,28 @@ export class HistoryGenerator {
 
   /** Adds twice to a container, and then removes from it. Empty if that cannot be done. */
   addThenRemove(remover: Callable): readonly Step[] {
-    const { builder, objects } = this.opening(remover);
+    const { builder, objects } = this.draftCall(remover);
     const [subject] = objects;
-    const adder = subject && this.generator.random.pick(this.repertoire(subject).fillers);
+    const adder = subject && this.generator.random.pick(this.callsOn(subject).fillers);
     if (!subject || !adder) return [];
     const added = builder.call(adder, subject);
     const isFilled = added && (this.generator.random.chance(0.5) ? builder.again(added) : builder.call(adder, subject));
     return isFilled && builder.complete(remover, this.onUsedKey(builder, remover, subject)) ? builder.steps : [];
   }
 
-  /** Gives an object a history, mostly of changes, then makes the call, and goes on a little. */
+  /** Gives an object a history, mostly of changes, then calls `callable` on it, and adds a few more calls. */
   endingIn(callable: Callable): readonly Step[] {
     const { random } = this.generator;
-    const { draft, builder, last, objects } = this.opening(callable);
+    const { draft, builder, last, objects } = this.draftCall(callable);
     const [subject] = objects;
     if (!last || !subject) return draft.steps;
-    const { known, changers, fillers, removers } = this.repertoire(subject);
+    const { known, changers, fillers, removers } = this.callsOn(subject);
     // Long runs of one function are what fill a container.
     const favourite = random.pick(fillers) ?? random.pick(changers);
-    const devotion = random.pick([0, 0.4, 0.6, 0.9]);
-    const go = (count: number, share: number): void => {
+    const favouriteShare = random.pick([0, 0.4, 0.6, 0.9]);
+    const addCalls = (count: number, share: number): void => {
       for (let left = count; left > 0; left--) {
-        const next = random.chance(devotion) ? favourite : random.pick(random.chance(share) ? changers : known);
+        const next = random.chance(favouriteShare) ? favourite : random.pick(random.chance(share) ? changers : known);
         if (next) builder.call(next, random.chance(0.6) ? subject : random.pick(objects));
       }
     };
@@ -104,13 +109,13 @@ export class HistoryGenerator {
     if (remover && favourite) {
       for (let left = random.between(1, 4); left > 0; left--) builder.call(favourite, subject);
       builder.complete(remover, this.onUsedKey(builder, remover, subject));
-    } else go(random.pick(HISTORIES), 0.95);
+    } else addCalls(random.pick(HISTORIES), 0.95);
     const keyed = this.onUsedKey(builder, callable, subject);
     const given = last.args.map((arg, index) =>
       builder.lifetimes.find(arg) ? arg : callable.contract.roles[index]?.kind === 'object' ? undefined : keyed[index],
     );
     builder.complete(callable, given, 0, last.id);
-    go(random.below(4), 0.7);
+    addCalls(random.below(4), 0.7);
     return builder.steps;
   }
 }

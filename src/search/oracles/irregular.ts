@@ -1,3 +1,5 @@
+// A sequence is irregular if it keeps to the contracts, but a maintainer might still call it misuse. What such a
+// sequence breaks is at most a doubtful finding.
 import { NO_GUARANTEE, quotesOf, saying } from '../../contracts/docs/phrases.js';
 import { cite } from '../../contracts/docs/quotes.js';
 import * as names from '../../contracts/names.js';
@@ -105,12 +107,12 @@ function staleLoan(
   return isStale ? `${op} is passed a borrowed pointer after its owner may have changed` : undefined;
 }
 
-const kindsByModel = new WeakMap<ApiSpec, Map<string, readonly string[]>>();
+const kindsBySpec = new WeakMap<ApiSpec, Map<string, readonly string[]>>();
 
 /** The kinds of one type, by the last words of their makers. Most types have none. */
 function kindsOf(spec: ApiSpec, type: string): readonly string[] {
-  const known = kindsByModel.get(spec) ?? new Map<string, readonly string[]>();
-  kindsByModel.set(spec, known);
+  const known = kindsBySpec.get(spec) ?? new Map<string, readonly string[]>();
+  kindsBySpec.set(spec, known);
   if (!known.has(type)) {
     const makers = spec.callables.filter(
       ({ name, contract }) =>
@@ -161,12 +163,12 @@ function wrongKind(spec: ApiSpec, callable: Callable, { args }: Step, lifetimes:
   return undefined;
 }
 
-const makersByModel = new WeakMap<ApiSpec, Map<string, readonly string[]>>();
+const makersBySpec = new WeakMap<ApiSpec, Map<string, readonly string[]>>();
 
 /** The makers of a type that has several destructors, and so stands for unrelated things. */
 function otherMakers(spec: ApiSpec, type: string): readonly string[] {
-  const known = makersByModel.get(spec) ?? new Map<string, readonly string[]>();
-  makersByModel.set(spec, known);
+  const known = makersBySpec.get(spec) ?? new Map<string, readonly string[]>();
+  makersBySpec.set(spec, known);
   if (!known.has(type)) {
     const makers = spec.callables.filter(({ contract }) => contract.yields.some((made) => made.type === type));
     const destructors = makers.flatMap(({ contract }) =>
@@ -234,7 +236,7 @@ const rawInput = ({ name }: Callable): string | undefined =>
 
 const objections = new WeakMap<Callable, string | undefined>();
 
-/** Why any call of a function might be called unfair. */
+/** Why every call of a function is irregular, if it is. */
 export function objectionTo(callable: Callable): string | undefined {
   if (!objections.has(callable))
     objections.set(
@@ -246,11 +248,11 @@ export function objectionTo(callable: Callable): string | undefined {
   return objections.get(callable);
 }
 
-/** Whether what `maker` makes is a fair argument at `index`. */
+/** Whether what `maker` makes is a regular argument at `index`. */
 export const isRegularSource = (spec: ApiSpec, callable: Callable, index: number, maker: string): boolean =>
   missedKind(spec, callable, index, maker) === undefined && objectionTo(spec.get(maker)) === undefined;
 
-/** Why a maintainer might call a valid sequence unfair. */
+/** Why a valid sequence is irregular, if it is. */
 export function irregularity(spec: ApiSpec, steps: readonly Step[]): string | undefined {
   const lifetimes = new Lifetimes(spec);
   for (const [index, step] of steps.entries()) {

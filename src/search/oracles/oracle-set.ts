@@ -1,3 +1,4 @@
+// All that the search checks under one spec: each function's postconditions, and the rules of relations.
 import type { Contract, Guarantee } from '../../program/contract.js';
 import { printClaim } from '../../program/expression.js';
 import type { Callable, ApiSpec } from '../../program/api-spec.js';
@@ -13,9 +14,12 @@ export const claimText = ({ params }: Callable, promise: Guarantee): string =>
 export const promiseKey = (callable: Callable, promise: Guarantee): string =>
   `${callable.name}: ${claimText(callable, promise)}`;
 
-function withoutLessons({ contract }: Callable): Contract {
-  const isTaught = contract.evidence.some(({ topic, source }) => topic === 'state' && source === 'experiment');
-  return isTaught
+/**
+ * Drops a rule that another call must come first, if it was learned only from crashes. Those may be the library's bugs.
+ */
+function withoutLearnedOrder({ contract }: Callable): Contract {
+  const isLearned = contract.evidence.some(({ topic, source }) => topic === 'state' && source === 'experiment');
+  return isLearned
     ? {
         ...contract,
         roles: contract.roles.map((role) => (role.kind === 'object' ? { ...role, preparedBy: undefined } : role)),
@@ -35,16 +39,15 @@ function strictSpec(spec: ApiSpec): ApiSpec {
   );
 }
 
-const untaught = (spec: ApiSpec): ApiSpec =>
-  spec.with(Object.fromEntries(spec.callables.map((callable) => [callable.name, withoutLessons(callable)])));
+const withoutLearnedOrders = (spec: ApiSpec): ApiSpec =>
+  spec.with(Object.fromEntries(spec.callables.map((callable) => [callable.name, withoutLearnedOrder(callable)])));
 
-export const intendedSpec = (spec: ApiSpec): ApiSpec => untaught(strictSpec(spec));
+export const intendedSpec = (spec: ApiSpec): ApiSpec => withoutLearnedOrders(strictSpec(spec));
 
-/** All that is on trial under one model. */
 export class OracleSet {
-  /** The model in which every documented limit is a precondition. */
+  /** The spec in which every documented limit is a precondition. Relations are tested under it. */
   readonly strict: ApiSpec;
-  /** The same without the rules that only crashes taught. A sequence must be valid in it to accuse the library. */
+  /** `strict` without the call orders that were learned from crashes. A sequence must be valid in it to be reported. */
   readonly intended: ApiSpec;
   readonly traits: ApiTraits;
   private found: readonly Rule[] | undefined;
@@ -56,7 +59,7 @@ export class OracleSet {
     private readonly choices: RuleChoices,
   ) {
     this.strict = strictSpec(spec);
-    this.intended = untaught(this.strict);
+    this.intended = withoutLearnedOrders(this.strict);
     this.traits = new ApiTraits(this.strict);
     for (const callable of spec.callables)
       this.keys.set(
@@ -65,19 +68,20 @@ export class OracleSet {
       );
   }
 
-  /** Finding them takes as long as thousands of sequences, so it waits until they are needed. */
+  /** Found on first use, since that takes as long as thousands of sequences. */
   get rules(): readonly Rule[] {
     this.found ??= rulesOf(this.traits, this.choices);
     return this.found;
   }
 
+  /** The rules whose tests start from a call of `op`. */
   rulesAt(op: string): readonly Rule[] {
     const rules = this.anchored.get(op) ?? this.rules.filter(({ members }) => members[0] === op);
     this.anchored.set(op, rules);
     return rules;
   }
 
-  /** In the order of the function's promises. */
+  /** The keys of a function's postconditions, in their order. */
   promiseKeys(op: string): readonly string[] {
     return this.keys.get(op) ?? [];
   }

@@ -1,4 +1,5 @@
-// What an unfair sequence breaks can only be doubtful, so relations are tested on fair objects where there are any.
+// Has relations tested on regular arguments wherever some can be made, since what an irregular sequence breaks is only
+// doubtful.
 import type { BuilderContext } from '../builder.js';
 import type { Catalogue } from '../catalogue.js';
 import { isRegularSource } from './irregular.js';

@@ -1,3 +1,4 @@
+// How often each postcondition and rule has held or been broken, with the lightest sequences that broke it.
 import type { Ending } from '../../program/observation.js';
 import { weightOf } from '../../program/sequence.js';
 import type { BaseSequence } from '../../relations/relation-test.js';
@@ -5,34 +6,38 @@ import type { BaseSequence } from '../../relations/relation-test.js';
 export interface OracleTally {
   held: number;
   broken: number;
-  /** Broken by a sequence that a maintainer might call unfair. These do not count as `broken`. */
+  /** Broken by an irregular sequence. These do not count as `broken`. */
   excused: number;
 }
 
 /** A sequence that broke something, before any triage. */
 export interface Violation extends BaseSequence {
-  /** Of two versions: the newer one does something else (`difference`), or ends cleanly where the older did not (`mending`). */
+  /**
+   * In a comparison of versions, `difference` means that the newer one does something else, and `mending` that it ends
+   * cleanly where the older did not.
+   */
   readonly kind: 'contract' | 'relation' | 'difference' | 'mending' | Extract<Ending, 'crash' | 'hang' | 'leak'>;
-  /** Of a rule or a promise, or else the function that the trouble came in. */
+  /** The key of a rule or a postcondition, or else the function in which the run ended or differed. */
   readonly key: string;
   /** Tells apart the ways in which one key is broken. */
   readonly label: string;
+  /** See irregular.ts. */
   readonly isRegular: boolean;
 }
 
-/** Plain data, which can be sent between threads. */
+/** The log as plain data. */
 export interface LogEntries {
   readonly tallies: ReadonlyMap<string, OracleTally>;
   readonly violations: readonly Violation[];
 }
 
+/** How many violations are kept for one label, and how many labels for one key. */
 const MOST_ALIKE = 3;
 const MOST_LABELS = 6;
 const weight = ({ steps }: Violation): number => weightOf({ steps, cleanup: [] });
 export const lighter = (a: Violation, b: Violation): number =>
   Number(b.isRegular) - Number(a.isRegular) || weight(a) - weight(b);
 
-/** How every promise and relation has fared, with the lightest sequences that broke each. */
 export class ViolationLog {
   readonly tallies = new Map<string, OracleTally>();
   private readonly kept = new Map<string, Map<string, Violation[]>>();
@@ -54,14 +59,16 @@ export class ViolationLog {
     if (isNew) labels.set(label, [...alike, violation].sort(lighter).slice(0, MOST_ALIKE));
   }
 
-  /** Frees the places of violations that can no longer convict. */
+  /** Drops the violations that can no longer lead to a finding, to make room for others. */
   discard(isVoid: (violation: Violation) => boolean): void {
     const standing = [...this.kept.values()].flatMap((labels) => [...labels.values()].flat());
     this.kept.clear();
     for (const violation of standing) if (!isVoid(violation)) this.add(violation);
   }
 
-  /** For each key that was broken, its violations, the most telling first. */
+  /**
+   * For each key that was broken, its violations: the regular ones first, and each label's lightest before any second.
+   */
   groups(): Violation[][] {
     return [...this.kept.values()].map((labels) => {
       const lists = [...labels.values()];
