@@ -24,7 +24,7 @@ export const innerPath = z
     'expected a path inside its folder',
   );
 
-export const manifestSchema = z.object({
+const manifestSchema = z.object({
   format: z.literal(1),
   /** The folder's own name, which is a clue to the library's. */
   name: innerPath.refine((name) => !name.includes('/'), 'expected one name'),

@@ -4,7 +4,7 @@ import { CHAR, INT, pointerTo, SIZE, VOID } from './c-types.js';
 import { scriptsFor } from './callback.js';
 import type { Script, Step } from './sequence.js';
 
-export const FREE = 'free';
+const FREE = 'free';
 export const TEXT_LENGTH = 'strlen';
 export const WRITE_FILE = 'test_write_file';
 export const READ_FILE = 'test_read_file';

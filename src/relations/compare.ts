@@ -105,7 +105,7 @@ export function keysFor(test: RelationTest, observer: Callable): Key[][] {
 }
 
 /** Picks a few of the observers, each with its arguments. */
-export function chooseObserverCalls(
+function chooseObserverCalls(
   test: RelationTest,
   observerCalls: readonly Callable[],
 ): (readonly [Callable, readonly Key[]])[] {
@@ -124,7 +124,7 @@ export function chooseObserverCalls(
 }
 
 /** The premise that a position is below the size, where the observer does not check that itself. */
-export function isInRange(test: RelationTest, observer: Callable, subject: Arg, keys: readonly Key[]): Expression[] {
+function isInRange(test: RelationTest, observer: Callable, subject: Arg, keys: readonly Key[]): Expression[] {
   const [slot] = test.traits.dataflow(observer).inputs;
   const [role, size] = [observer.contract.roles[slot?.position ?? -1], test.traits.size(test.traits.typeOf(observer))];
   if (role?.kind !== 'number' || role.style !== 'index' || !size || observer.contract.failure) return [];

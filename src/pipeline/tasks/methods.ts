@@ -1,4 +1,4 @@
-// The drafts for focal methods, as work for a queue.
+// Building and mending a model's draft tests for focal methods, as tasks for a queue.
 import { relative } from 'node:path';
 import { z } from 'zod';
 import { FRAMEWORKS, locate } from '../../emit/frameworks/choose.js';

@@ -1,4 +1,4 @@
-// Batches of mutants, as work for this machine or for a queue.
+// Running tests against batches of mutants, as tasks for this machine or for a queue.
 import { cp, readdir } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { z } from 'zod';
@@ -106,12 +106,12 @@ function taskRunnerOf(scorer: Scorer): TaskRunner<MutantBatch, Scored> {
 export const MUTANT_TASKS: TaskKind<MutantTaskSetup, MutantBatch, Scored> = {
   name: 'mutants',
   ...{ setup: setupSchema, task: taskSchema, result: resultSchema, isKept: true },
-  async open({ snapshot, tests, isSuite, command, digest }, place) {
-    const project = { ...(await receiveLibrary(place, snapshot)), folder: await place.folder(tests) };
+  async open({ snapshot, tests, isSuite, command, digest }, context) {
+    const project = { ...(await receiveLibrary(context, snapshot)), folder: await context.folder(tests) };
     const switched = await switchMutants(project.machine, project.library);
     if (digestOf(switched) !== digest) throw builtOtherwise('mutants');
     return taskRunnerOf(
-      await prepareScorer(project, switched, { command, suite: isSuite ? project.folder : undefined }, place.scratch),
+      await prepareScorer(project, switched, { command, suite: isSuite ? project.folder : undefined }, context.scratch),
     );
   },
 };
@@ -150,7 +150,7 @@ async function sendTests(queue: Queue, project: Project, switched: Switched, tes
   };
 }
 
-/** `scorer` is called for only where there is no queue. */
+/** `scorer` is called only if there is no queue. */
 export async function mutantExecutor(
   project: Project,
   switched: Switched,

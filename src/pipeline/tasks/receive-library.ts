@@ -41,9 +41,9 @@ async function relocate(folder: string, from: string, to: string): Promise<void>
 }
 
 /** Opens what `sendLibrary` sent. No build system runs here. */
-export async function receiveLibrary(place: WorkerContext, id: string): Promise<Project & { readonly api?: Api }> {
-  const sent = await place.payload(id, sentSchema);
-  const folder = await place.folder(sent.snapshot);
+export async function receiveLibrary(context: WorkerContext, id: string): Promise<Project & { readonly api?: Api }> {
+  const sent = await context.payload(id, sentSchema);
+  const folder = await context.folder(sent.snapshot);
   const home = join(cacheFolder(), 'builds', `received-${contentId([sent.snapshot, sent.library.units])}`);
   const [from = '', to = ''] = [sent.library.home, home].map((path) => JSON.stringify(path).slice(1, -1));
   const { library, api } = JSON.parse(JSON.stringify(sent).split(from).join(to)) as typeof sent;
@@ -55,12 +55,12 @@ export async function receiveLibrary(place: WorkerContext, id: string): Promise<
     await relocate(home, sent.library.home, home);
     return true;
   });
-  const settings = loadSettings(folder, { jobs: String(place.jobs) });
-  return { folder, settings, library, api, machine: await openMachine(place.jobs) };
+  const settings = loadSettings(folder, { jobs: String(context.jobs) });
+  return { folder, settings, library, api, machine: await openMachine(context.jobs) };
 }
 
-export async function receiveWithApi(place: WorkerContext, id: string): Promise<Project & { readonly api: Api }> {
-  const { api, ...project } = await receiveLibrary(place, id);
+export async function receiveWithApi(context: WorkerContext, id: string): Promise<Project & { readonly api: Api }> {
+  const { api, ...project } = await receiveLibrary(context, id);
   if (!api) throw damaged('the library came without its API');
   return { ...project, api };
 }

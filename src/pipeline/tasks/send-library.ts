@@ -20,7 +20,7 @@ import { cached } from '../../system/cache.js';
 import type { Machine } from '../../system/machine.js';
 import { type Uses, usesOf } from '../../system/watch.js';
 
-/** What of a project is sent. */
+/** The parts of a project that sending needs. */
 interface Sendable {
   readonly folder: string;
   readonly settingsFolder?: string;
@@ -35,10 +35,10 @@ export type CompilerInput = { readonly flags: readonly string[] } & (
 );
 
 export interface Needs {
-  /** It is sent, since it also rests on tests and manuals, which no build reads. */
+  /** Sent rather than read again, since it also depends on tests and manuals, which are not sent. */
   readonly api?: Api;
   readonly probes?: readonly CompilerInput[];
-  /** From the library's `home`. */
+  /** Further files that are needed, relative to the library's `home`. */
   readonly uses?: Uses;
 }
 
@@ -63,8 +63,8 @@ export function frameworkProbes(library: Library, available: Available | undefin
 }
 
 /**
- * Workers read each file plainly and with sanitizers, which define other macros. Only a whole compile reads what
- * `.incbin` names.
+ * Compiles the files under watch to see what they read, both plainly and with sanitizers, which define other macros.
+ * Only `-c` reads what `.incbin` names.
  */
 async function compilerUses(
   machine: Machine,

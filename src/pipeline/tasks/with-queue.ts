@@ -16,7 +16,7 @@ export interface QueueFlags extends Flags {
 
 export interface Sharing {
   readonly progress: Progress;
-  /** Stands in the place of the flag's text, where both are spread into a job's options. */
+  /** Replaces the text of the `--queue` flag when both are spread into a job's options. */
   readonly queue: Queue | undefined;
 }
 

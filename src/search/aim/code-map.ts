@@ -19,8 +19,7 @@ export interface MappedRoutine extends Passage {
   readonly edges: EdgePlace[];
 }
 
-export const pathIn = ({ root, home }: Library, file: string): string =>
-  relative(isInside(root, file) ? root : home, file);
+const pathIn = ({ root, home }: Library, file: string): string => relative(isInside(root, file) ? root : home, file);
 
 /** The files that have these paths in another version, whether written or generated. */
 export const counterparts = ({ root, home }: Library, paths: readonly string[]): string[] =>

@@ -28,7 +28,6 @@ async function tallies(defines, side, least) {
   } finally {
     await runner.close();
   }
-  console.log('RUNS', state.run, process.uptime());
   return new OracleSet(spec, choices).rules.map(({ key, relation }) => ({
     key,
     relation,
