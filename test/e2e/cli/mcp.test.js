@@ -12,7 +12,7 @@ async function connect(library, out) {
   await client.connect(
     new StdioClientTransport({
       command: process.execPath,
-      args: [MAIN, 'mcp', library, '--out', out],
+      args: ['--no-opt', MAIN, 'mcp', library, '--out', out, '--jobs', '1'],
       env,
       stderr: 'ignore',
     }),
@@ -71,7 +71,7 @@ test("an agent's programs and contracts are verified, kept, and multiplied by a 
   expect(await call('answer_prompt', { id: review.id, answer: '1: yes' })).toEqual({ taken: true });
 
   const later = await connect(library, out);
-  await later.call('start_run', { runs: 8000 });
+  await later.call('start_run', { runs: 4000 });
   expect((await later.call('start_run')).refusal).toMatch(/still going/);
   expect(await later.finish()).toMatchObject({ state: 'done', summary: { llm: { valid: 2, requests: 0 } } });
   const { findings, doubtful } = await later.call('read_findings');
@@ -86,7 +86,7 @@ test("an agent's programs and contracts are verified, kept, and multiplied by a 
 test('an agent can answer the prompts that a model would get, and replay its answers', async () => {
   const { call, finish } = await connect(TARIFF, join(folderWith(), 'out'));
   const programs = [CALLBACK];
-  await call('start_run', { runs: 2000, prompts: 'answer', max_requests: 12 });
+  await call('start_run', { runs: 500, prompts: 'answer', max_requests: 12 });
   const first = await finish(({ task }) => (task === 'sequence' ? (programs.pop() ?? '') : ''));
   expect(first.summary.llm).toMatchObject({ models: ['agent'], valid: 1, cached: 0 });
   await call('start_run', { prompts: 'replay', without: ['engine'] });

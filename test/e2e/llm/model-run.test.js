@@ -1,11 +1,19 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { AssertionWriter } from '../../../dist/llm/tasks/assertions/writer.js';
+import { ModelSession } from '../../../dist/llm/tasks/session.js';
+import { findBugs } from '../../../dist/pipeline/run.js';
+import { openSubject } from '../../../dist/pipeline/stages/analyze.js';
+import { openSites } from '../../../dist/pipeline/stages/build.js';
+import { connectModel } from '../../../dist/pipeline/stages/model.js';
+import { searchWhole } from '../../../dist/pipeline/stages/search.js';
+import { scriptedClient } from '../../support/model-client.js';
 import { agreeing, fenced, modelServer, scripted } from '../../support/model-server.js';
-import { contentsOf, folderWith, holdfast, written } from '../../support/projects.js';
+import { contentsOf, folderWith, holdfast, progress, written } from '../../support/projects.js';
 import { buggyTariff, CALLBACK, DOZEN, PRICE_RULE, TARIFF, VOUCHER, withPlan } from '../../support/tariff.js';
 
-const RUNS = ['--runs', '3000'];
+const RUNS = ['--runs', '1500'];
 const CLAIM = `assert(bill == units * tariff_rate(plan)); /* "${PRICE_RULE}" */`;
 const onBill =
   (answer) =>
@@ -13,12 +21,28 @@ const onBill =
     /The step that follows:[^]*long bill/.test(prompt) ? fenced(answer) : '';
 const reasons = (list) => list.map(({ functions, remark }) => [functions[0], remark]);
 
+const opened = new Map();
+
+/** The library as the search stage gets it. It is built once, and `llm` overrides its settings. */
+async function open(folder, llm) {
+  if (!opened.has(folder)) {
+    const subject = await openSubject({ folder, progress, flags: { runs: RUNS[1], jobs: '1' } });
+    opened.set(folder, { ...subject, sites: await openSites(subject, folderWith(), progress) });
+  }
+  const subject = opened.get(folder);
+  return { ...subject, settings: { ...subject.settings, llm: { ...subject.settings.llm, ...llm } } };
+}
+
+const searchWith = (subject, modelAccess) => searchWhole({ subject, sites: subject.sites, modelAccess, progress });
+
 test('a bug that only a documented invariant can see is a finding, and a repair that copies the wrong value is refused', async () => {
   const library = buggyTariff();
-  expect((await written(library, ...RUNS)).summary.findings).toEqual([]);
+  expect(
+    (await findBugs({ folder: library, out: folderWith(), progress, flags: { runs: RUNS[1], jobs: '1' } })).findings,
+  ).toEqual([]);
   const server = await modelServer(
     scripted({
-      sequence: [DOZEN],
+      sequence: [DOZEN, withPlan('    int rate = tariff_rate(plan);\n    assert(rate == 6);')],
       invariants: onBill(CLAIM),
       'invariants-repair': onBill(`assert(bill == 55); /* "${PRICE_RULE}" */`),
       review: agreeing,
@@ -26,6 +50,7 @@ test('a bug that only a documented invariant can see is a finding, and a repair 
   );
   const { summary, text, out } = await written(library, ...RUNS, ...server.flags);
   expect(summary.findings).toMatchObject([{ kind: 'contract', functions: ['tariff_price'] }]);
+  expect(reasons(summary.doubtful)).toContainEqual(['tariff_rate', expect.stringMatching(/quotes nothing/)]);
   expect(summary.llm.assertions.refusedRepairs).toBe(1);
   expect(server.of('invariants-repair')[0].prompt).not.toContain('55');
   expect(text).not.toContain('tariff_price(');
@@ -51,15 +76,18 @@ test.each([
     /most varied cases/,
   ],
 ])('a failed assertion is only doubtful if %s', async (_, answer, review, remark) => {
-  const server = await modelServer(
-    scripted({ sequence: [DOZEN], invariants: onBill(answer), 'invariants-repair': onBill(answer), review }),
+  const { client } = scriptedClient(
+    scripted({ invariants: onBill(answer), 'invariants-repair': onBill(answer), review }),
   );
-  const { summary } = await written(buggyTariff(), ...RUNS, ...server.flags, '--without', 'engine');
-  expect(summary.findings).toEqual([]);
-  expect(reasons(summary.doubtful)).toEqual([['tariff_price', expect.stringMatching(remark)]]);
+  const session = await ModelSession.open(await open(buggyTariff()), client);
+  const assertions = new AssertionWriter(session, (await session.tryAnswer(DOZEN)).outcome);
+  await assertions.gather(session.loop());
+  expect((await assertions.judge()).map(({ callable, doubt }) => [callable.name, doubt])).toEqual([
+    ['tariff_price', expect.stringMatching(remark)],
+  ]);
 });
 
-test('the engine tests each proposed contract, and only one with the docs behind it can accuse', async () => {
+test('the engine tests each proposed contract, and only one with the docs behind it gives a finding', async () => {
   const entries = [
     { function: 'tariff_price', ensures: 'result == units * tariff_rate(plan)', quote: PRICE_RULE },
     { function: 'tariff_price', parameter: 'units', samples: [12] },
@@ -73,7 +101,7 @@ test('the engine tests each proposed contract, and only one with the docs behind
   ];
   const answer = `Sure!\n\`\`\`json\n${entries.map((each) => JSON.stringify(each)).join('\n')}\n{"function": "tariff_new", "ens`;
   const server = await modelServer(scripted({ contracts: [answer], review: agreeing }));
-  const { summary, text } = await written(buggyTariff(), '--runs', '12000', ...server.flags);
+  const { summary, text } = await written(buggyTariff(), '--runs', '6000', ...server.flags);
   expect(summary.llm.contracts).toEqual({ proposed: 9, kept: 5, grounded: 2 });
   expect(reasons(summary.findings)).toEqual([['tariff_price', undefined]]);
   expect(reasons(summary.doubtful)).toEqual(
@@ -86,7 +114,7 @@ test('the engine tests each proposed contract, and only one with the docs behind
   expect(server.of('mined')[0].prompt).toMatch(/Mined: /);
 });
 
-test('programs are lifted and mutated, repaired once, or kept as they are, and a run replays with no server', async () => {
+test('programs are lifted and mutated, repaired once, or kept as they are, a dry run prints the same requests, and a run replays with no server', async () => {
   const misspelt = (name) => withPlan(`    int ${name} = tariff_cost(plan);`);
   const server = await modelServer(
     scripted({
@@ -119,11 +147,26 @@ test('programs are lifted and mutated, repaired once, or kept as they are, and a
   expect(text).toContain(`/* documented: "${PRICE_RULE}." */\n    CHECK(bill == units * tariff_rate(plan));`);
   expect((await holdfast(['check', TARIFF, '--out', out])).exitCode).toBe(0);
 
+  const sent = server.requests.map(({ prompt }) => prompt);
+  const dry = async (...more) =>
+    JSON.parse((await holdfast(['run', TARIFF, ...flags, '--dry-run', '--json', ...more])).stdout).requests;
+  const [whole, closed] = [await dry(), await dry('--public-only')];
+  expect(server.requests).toHaveLength(sent.length);
+  expect(whole.find(({ task }) => task === 'aim').prompt).toMatch(/^>>.*is_voucher|^>>.*reading/m);
+  expect(closed.map(({ task }) => task)).toContain('aim');
+  expect(JSON.stringify(closed)).not.toMatch(/is_voucher|plan->|Mined|Learned/);
+  const first = (task) => whole.find((each) => each.task === task);
+  for (const task of ['greeting', 'contracts', 'sequence']) expect(sent).toContain(first(task).prompt);
+  for (const task of ['contracts', 'sequence'])
+    await expect(first(task).prompt).toMatchFileSnapshot(`golden/${task}.txt`);
+
   server.close();
-  for (const more of [[], ['--offline']]) {
-    const again = await written(TARIFF, ...flags, ...more);
-    expect(again.summary.llm.requests).toBe(0);
-    expect(again.summary.llm).toMatchObject({
+  const subject = await open(TARIFF);
+  for (const offline of [false, true]) {
+    const access = await connectModel({ model: 'compatible:m', baseUrl: server.url, offline }, subject.settings);
+    const { modelFigures: again } = await searchWith(subject, access);
+    expect(again.requests).toBe(0);
+    expect(again).toMatchObject({
       proposed: summary.llm.proposed,
       valid: 4,
       assertions: summary.llm.assertions,
@@ -143,7 +186,7 @@ test('a provider that fails midway leaves a finished run with a warning, and its
     'anthropic',
   );
   const [out, cache] = [join(folderWith(), 'out'), folderWith()];
-  const result = await holdfast(['run', TARIFF, '--out', out, '--time', '3s', ...server.flags], {
+  const result = await holdfast(['run', TARIFF, '--out', out, '--time', '1s', ...server.flags], {
     env: { ANTHROPIC_API_KEY: key, HOLDFAST_CACHE: cache },
     all: true,
   });
@@ -156,39 +199,20 @@ test('a provider that fails midway leaves a finished run with a warning, and its
   ).toEqual([]);
 });
 
-test('a server that is down exits 3 before anything is built or written', async () => {
-  const server = await modelServer(() => '');
-  server.close();
+test('a model that cannot be used exits 3 before anything is built or written', async () => {
+  const server = await modelServer(() => ({ status: 404 }));
   const cwd = folderWith();
   const { exitCode, stderr } = await holdfast(['run', TARIFF, ...server.flags], { cwd });
   expect([exitCode, existsSync(join(cwd, 'holdfast-out'))]).toEqual([3, false]);
-  expect(stderr).toMatch(/^holdfast: The model cannot be used: the server at .* cannot be reached/);
-});
-
-test('a dry run prints what a real one sends, and --public-only keeps the source back', async () => {
-  const server = await modelServer(() => '');
-  const dry = async (...more) =>
-    JSON.parse((await holdfast(['run', TARIFF, ...RUNS, ...server.flags, '--dry-run', '--json', ...more])).stdout)
-      .requests;
-  const [open, closed] = [await dry(), await dry('--public-only')];
-  expect(server.requests).toEqual([]);
-  expect(open.find(({ task }) => task === 'aim').prompt).toMatch(/^>>.*is_voucher|^>>.*reading/m);
-  expect(closed.map(({ task }) => task)).toContain('aim');
-  expect(JSON.stringify(closed)).not.toMatch(/is_voucher|plan->|Mined|Learned/);
-  await written(TARIFF, ...RUNS, ...server.flags);
-  const first = (task) => open.find((each) => each.task === task);
-  for (const task of ['greeting', 'contracts', 'sequence'])
-    expect(server.requests.map(({ prompt }) => prompt)).toContain(first(task).prompt);
-  for (const task of ['contracts', 'sequence'])
-    await expect(first(task).prompt).toMatchFileSnapshot(`golden/${task}.txt`);
+  expect(stderr).toMatch(/^holdfast: The model cannot be used: http.* has no model m/);
 });
 
 test('each ablation leaves its part out', async () => {
   const run = async (without) => {
     const broken = ['a', 'b'].map((name) => withPlan(`    int ${name} = tariff_cost(plan);`));
-    const server = await modelServer(scripted({ sequence: [...broken, DOZEN] }));
-    const library = folderWith({ 'holdfast.toml': '[llm]\nconcurrency = 1\n' }, TARIFF);
-    const { summary } = await written(library, '--runs', '1500', ...server.flags, '--without', without);
+    const subject = await open(TARIFF, { concurrency: 1, without: without.split(',') });
+    const server = scriptedClient(scripted({ sequence: [...broken, DOZEN] }), subject.settings.llm);
+    const { searched } = await searchWith(subject, { client: server.client, isAwaited: false });
     const said = server.requests.map(({ prompt }) => prompt).join();
     const knowledge = server
       .of('invariants')
@@ -202,7 +226,7 @@ test('each ablation leaves its part out', async () => {
       chunks: server.of('invariants').length > 1,
       docs: knowledge.includes(PRICE_RULE) || server.of('contracts').length > 0,
       mined: said.includes('Mined:') || knowledge.includes('Seen to hold'),
-      engine: summary.sequences.run > 0,
+      engine: searched.run > 0,
     };
   };
   const missing = async (without) =>

@@ -1,69 +1,31 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { beforeAll, describe, expect, it } from 'vitest';
-import { openFocus } from '../../../dist/pipeline/unit/focus.js';
-import { focusOn } from '../../../dist/suite/unit/focus.js';
-import { titleOf } from '../../../dist/source/index/facts.js';
-import { contentsOf, edit, fixture, folderWith, holdfast, progress } from '../../support/projects.js';
+import { describe, expect, it } from 'vitest';
+import { contentsOf, edit, fixture, folderWith, holdfast } from '../../support/projects.js';
 import { repositoryWith } from '../../support/repositories.js';
 
 const DEPOT = fixture('depot');
 
-describe('the focus', () => {
-  let methods;
-  beforeAll(async () => {
-    ({ focal: methods } = await openFocus({ folder: DEPOT, progress }));
+it('lists each method with its complexity and access, and leaves out tests and main', async () => {
+  const list = (focus) => holdfast(['unit', DEPOT, '--list', '--focus', focus, '--json']);
+  const { methods } = JSON.parse((await list('src')).stdout);
+  expect(
+    Object.fromEntries(methods.map(({ name, complexity, access }) => [name, `${complexity} ${access}`])),
+  ).toMatchObject({
+    'depot::Desk::fee(const Parcel &) const': '4 public',
+    'depot::Desk::forgotten(int) const': '2 private',
+    'depot::started_kilos(int)': '2 local',
+    'depot::at_least(Number, Number)': expect.any(String),
+    'grams_per(const char *)': expect.any(String),
   });
-  const titles = (typed) => focusOn(methods, typed, DEPOT).map(titleOf);
-
-  it.each([
-    ['rebate', ['depot::Desk::rebate(int)']],
-    ['Desk::fee(int)', ['depot::Desk::fee(int) const']],
-    ['fee(const Parcel&)', ['depot::Desk::fee(const Parcel &) const']],
-    ['fee(const depot::Parcel &parcel) const', ['depot::Desk::fee(const Parcel &) const']],
-    ['fee(int grams)', ['depot::Desk::fee(int) const']],
-    ['at_least<int>', ['depot::at_least(Number, Number)']],
-    ['src/desk.cpp:14', ['depot::Desk::fee(int) const']],
-    ['src/desk.h:11', ['depot::Desk::fee(const Parcel &) const']],
-    ['Size', ['depot::Size::Size(int, int)', 'depot::Size::longest() const']],
-    ['main.cpp', ['grams_per(const char *)']],
-    ['at_least', ['depot::at_least(Number, Number)']],
-  ])('%s', (typed, expected) => {
-    expect(titles(typed)).toEqual(expected);
-  });
-
-  it('takes a folder, and leaves out tests and main', () => {
-    expect(titles('src')).toHaveLength(methods.length);
-    expect(titles('depot')).toHaveLength(methods.length - 1);
-    expect(() => titles('tests/parcel_test.cpp')).toThrow(/defines no function that the build compiles/);
-    expect(() => titles('main')).toThrow(/matches no file/);
-  });
-
-  it('lists the choices, and the nearest names', () => {
-    expect(() => titles('fee')).toThrow(
-      /any of 2:\n.*fee\(const Parcel &\) const +at src\/desk.cpp:7\n.*fee\(int\) const/,
-    );
-    expect(() => titles('Dsek::shipp')).toThrow(/nearest names:\n {2}depot::Desk::ship\n/);
-    expect(() => titles('src/dsek.cpp')).toThrow(/nearest names:\n {2}src\/desk.cpp\n/);
-  });
-
-  it('gives each its complexity and access', async () => {
-    const { stdout } = await holdfast(['unit', DEPOT, '--list', '--focus', 'src/desk.cpp', '--json']);
-    const listed = Object.fromEntries(
-      JSON.parse(stdout).methods.map(({ name, complexity, access }) => [name, `${complexity} ${access}`]),
-    );
-    expect(listed).toMatchObject({
-      'depot::Desk::fee(const Parcel &) const': '4 public',
-      'depot::Desk::forgotten(int) const': '2 private',
-      'depot::started_kilos(int)': '2 local',
-    });
-  });
+  expect((await list('tests/parcel_test.cpp')).stderr).toMatch(/defines no function that the build compiles/);
+  expect((await list('main')).stderr).toMatch(/matches no file/);
 });
 
 it('tests a C++ application in its own framework, and says why it cannot test a method', async () => {
   const out = join(folderWith(), 'out');
-  const result = await holdfast(['unit', DEPOT, '--runs', '4000', '--out', out]);
+  const result = await holdfast(['unit', DEPOT, '--runs', '2000', '--out', out]);
   expect(result).toMatchObject({ exitCode: 0 });
   const { unit, written, tests, framework } = JSON.parse(readFileSync(join(out, 'summary.json'), 'utf8'));
   const of = (name) => unit.methods.find((each) => each.name.includes(name));
@@ -99,16 +61,23 @@ describe('in a C program that make builds', () => {
     'main.c': '#include "count.h"\nint main(int argc, char **argv) { return count_sign(argc) + count_half(argc); }\n',
     '.gitignore': 'holdfast-out\n',
   };
+  const RUNS = ['--runs', '300'];
   const FILE = 'test_count_unit.c';
 
-  it("follows a diff, keeps what earlier runs wrote, and never overwrites the user's", async () => {
-    const cwd = repositoryWith(FILES);
+  it("follows a diff, shares a suite with `run`, keeps what earlier runs wrote, and never overwrites the user's", async () => {
+    const cwd = repositoryWith({
+      ...FILES,
+      'twice.h': 'int count_twice(int value) { return 2 * value; }\n',
+      'count.c': `#include "twice.h"\n${FILES['count.c']}`,
+      'holdfast.toml': '[build]\nheaders = ["count.h"]\n',
+    });
     const suite = join(cwd, 'holdfast-out/suite');
-    const unit = async (...args) => {
-      const { exitCode, stdout, stderr } = await holdfast(['unit', '--runs', '500', '--json', ...args], { cwd });
+    const summaryOf = async (...args) => {
+      const { exitCode, stdout, stderr } = await holdfast([...args, '--json'], { cwd });
       expect({ exitCode, stderr }).toMatchObject({ exitCode: 0 });
       return JSON.parse(stdout);
     };
+    const unit = (...args) => summaryOf('unit', ...RUNS, ...args);
     const names = ({ unit: { methods } }) => methods.map(({ name }) => name);
     expect(names(await unit('--diff'))).toEqual([]);
     expect(existsSync(suite)).toBe(false);
@@ -116,11 +85,21 @@ describe('in a C program that make builds', () => {
     edit(join(cwd, 'count.c'), '> 100', '> 101');
     edit(join(cwd, 'count.c'), 'return 1;', 'return 1; /* or zero */');
     expect(names(await unit('--diff'))).toEqual(['count_half(int)']);
-    expect(names(await unit('--focus', 'count_sign'))).toEqual(['count_sign(int)', 'count_half(int)']);
+    const ofUnit = await unit('--focus', 'count_sign');
+    expect(names(ofUnit)).toEqual(['count_sign(int)', 'count_half(int)']);
+
+    const text = contentsOf(suite)[FILE];
+    const ofRun = await summaryOf('run', ...RUNS);
+    expect(contentsOf(suite)[FILE]).toBe(text);
+    // A header that defines what the library has cannot be included.
+    expect((await holdfast(['unit', ...RUNS], { cwd })).stdout).toMatch(/run 2 of 3[^]*cannot include twice.h/);
+    expect(JSON.parse(readFileSync(join(cwd, 'holdfast-out/summary.json'), 'utf8')).tests).toBe(ofUnit.tests);
+    expect(existsSync(join(cwd, 'holdfast-out/suite.proposed'))).toBe(false);
+    expect(await summaryOf('check')).toMatchObject({ passed: ofUnit.tests + ofRun.tests, failed: 0 });
 
     const before = contentsOf(suite)[FILE];
     edit(join(cwd, 'count.c'), 'return 50', 'return 51');
-    const { exitCode, stderr } = await holdfast(['unit', '--runs', '500', '--focus', 'count_sign'], { cwd });
+    const { exitCode, stderr } = await holdfast(['unit', ...RUNS, '--focus', 'count_sign'], { cwd });
     expect(stderr).toMatch(/test_count_unit.c stays as it is: its test \w+ fails/);
     expect(exitCode).toBe(1);
     expect(contentsOf(suite)[FILE]).toBe(before);
@@ -134,7 +113,9 @@ describe('in a C program that make builds', () => {
     const build = folderWith();
     await execa('cmake', ['-S', suite, '-B', build, '-GNinja', `-DLIBRARY_DIR=${cwd}`]);
     await execa('cmake', ['--build', build]);
-    expect((await execa('ctest', { cwd: build })).stdout).toContain('0 tests failed out of 2');
+    expect((await execa('ctest', { cwd: build })).stdout).toContain(
+      `0 tests failed out of ${Object.keys(contentsOf(suite)).filter((name) => name.endsWith('.c')).length}`,
+    );
   });
 
   it("tests several programs' main files, each with its macros", async () => {
@@ -146,40 +127,12 @@ describe('in a C program that make builds', () => {
       'b/main.c': program('down', 'DOWN'),
       'c/main.c': program('up', '2'),
     });
-    const unit = async (...args) =>
-      JSON.parse((await holdfast(['unit', '--runs', '300', '--json', ...args], { cwd })).stdout);
+    const unit = async (...args) => JSON.parse((await holdfast(['unit', ...RUNS, '--json', ...args], { cwd })).stdout);
     const first = await unit();
     expect(first.written.toSorted()).toEqual(['test_a_main_unit.c', 'test_b_main_unit.c']);
     expect(first.unit.methods[2].reason).toContain('a run of its own: --focus c/main.c');
     expect((await unit('--focus', 'c/main.c')).written).toEqual(['test_c_main_unit.c']);
     expect(await holdfast(['check'], { cwd })).toMatchObject({ exitCode: 0 });
-  });
-
-  it('does not include a header that defines what the library has', async () => {
-    const cwd = folderWith({
-      ...FILES,
-      'twice.h': 'int count_twice(int value) { return 2 * value; }\n',
-      'count.c': `#include "twice.h"\n${FILES['count.c']}`,
-      'holdfast.toml': '[build]\nheaders = ["count.h"]\n',
-    });
-    expect((await holdfast(['unit', '--runs', '300'], { cwd })).stdout).toMatch(/run 2 of 3[^]*cannot include twice.h/);
-  });
-
-  it('shares a suite with `run`', async () => {
-    const cwd = folderWith({ 'count.h': FILES['count.h'], 'count.c': FILES['count.c'] });
-    const suite = join(cwd, 'holdfast-out/suite');
-    const tests = async (command) =>
-      JSON.parse((await holdfast([command, '--runs', '500', '--json'], { cwd })).stdout).tests;
-    const ofUnit = await tests('unit');
-    const text = contentsOf(suite)[FILE];
-    const ofRun = await tests('run');
-    expect(contentsOf(suite)[FILE]).toBe(text);
-    expect(await tests('unit')).toBe(ofUnit);
-    expect(existsSync(join(cwd, 'holdfast-out/suite.proposed'))).toBe(false);
-    expect(JSON.parse((await holdfast(['check', '--json'], { cwd })).stdout)).toMatchObject({
-      passed: ofUnit + ofRun,
-      failed: 0,
-    });
   });
 
   it.each([

@@ -61,6 +61,15 @@ describe.concurrent('an outage', () => {
   });
 });
 
+test('a server that is down fails the greeting', async () => {
+  const server = await modelServer(() => '');
+  server.close();
+  await expect(clientFor('compatible', server).greet()).rejects.toMatchObject({
+    exitCode: 3,
+    message: expect.stringMatching(/^The model cannot be used: the server at .* cannot be reached/),
+  });
+});
+
 test('stopping ends a pause, and its cause is kept', async () => {
   const server = await modelServer(() => ({ status: 429, headers: { 'retry-after': '3000' } }));
   const client = clientFor('compatible', server, { timeout: 3600, clock: REAL_CLOCK });

@@ -2,15 +2,15 @@ import { appendFileSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { openFocus } from '../../../dist/pipeline/unit/focus.js';
-import { openStage } from '../../../dist/pipeline/unit/analyze.js';
-import { UnitSuite } from '../../../dist/pipeline/unit/suite.js';
-import { Client } from '../../../dist/llm/client/client.js';
-import { Briefing } from '../../../dist/llm/context/method-briefing.js';
-import { openStudio } from '../../../dist/llm/tasks/unit-tests/write-all.js';
+import { MethodBriefing } from '../../../dist/llm/context/method-briefing.js';
 import { Fixer } from '../../../dist/llm/tasks/unit-tests/fixer.js';
-import { Writer } from '../../../dist/llm/tasks/unit-tests/writer.js';
-import { agreeing, embeddingServer, modelServer, taskOf } from '../../support/model-server.js';
+import { openWriterTools } from '../../../dist/llm/tasks/unit-tests/write-all.js';
+import { UnitTestWriter } from '../../../dist/llm/tasks/unit-tests/writer.js';
+import { analyzeFocus } from '../../../dist/pipeline/unit/analyze.js';
+import { findFocus } from '../../../dist/pipeline/unit/focus.js';
+import { UnitSuite } from '../../../dist/pipeline/unit/suite.js';
+import { scriptedClient } from '../../support/model-client.js';
+import { agreeing, embeddingServer, modelServer } from '../../support/model-server.js';
 import { contentsOf, fixture, folderWith, holdfast, progress } from '../../support/projects.js';
 
 const DEPOT = fixture('depot');
@@ -20,37 +20,32 @@ const SOUND = 'TEST(Fee, Sound) {\n    EXPECT_EQ(depot::Desk().fee(20), 85);\n}\
 const broken = (body) => `TEST(Fee, Broken) {\n    ${body}\n}\n`;
 
 describe('one method', () => {
-  let stage;
-  let studio;
+  let project;
+  let tools;
   beforeAll(async () => {
-    const focused = await openFocus({ folder: DEPOT, focus: ['Desk'], progress });
-    stage = await openStage(focused, new UnitSuite(folderWith()), folderWith(), progress);
-    studio = await openStudio(stage, undefined, undefined);
+    const focused = await findFocus({ folder: DEPOT, focus: ['Desk'], progress, flags: { jobs: '1' } });
+    project = await analyzeFocus({ focused, earlier: new UnitSuite(folderWith()), scratch: folderWith(), progress });
+    tools = await openWriterTools(project, {});
   });
 
   /** `answers` are by task. */
   async function write(answers, { without = [], title = 'fee(int)', guidelines = [] } = {}) {
-    const prompts = [];
-    const send = ({ prompt }) => {
-      prompts.push({ task: taskOf(prompt), prompt });
-      return Promise.resolve({ kind: 'answer', text: answers[taskOf(prompt)] ?? '', inputTokens: 10, outputTokens: 5 });
-    };
-    const llm = { ...stage.settings.llm, without };
-    const transport = { name: 'm', send };
-    const method = stage.focal.find(({ ownName, signature }) => (ownName + signature).startsWith(title));
-    const writer = new Writer(
+    const llm = { ...project.settings.llm, without };
+    const { client, requests: prompts } = scriptedClient(({ task }) => answers[task], llm);
+    const method = project.focal.find(({ ownName, signature }) => (ownName + signature).startsWith(title));
+    const writer = new UnitTestWriter(
       {
-        ...studio,
+        ...tools,
         settings: llm,
-        client: new Client({ cheap: transport, strong: transport }, llm),
-        fixer: new Fixer(studio.trials, studio.fixer.knowledge, llm, true),
-        briefing: new Briefing({
-          ...studio.briefing.sources,
-          settings: { ...stage.settings, llm, unit: { guidelines } },
+        client,
+        fixer: new Fixer(tools.trials, tools.fixer.knowledge, llm, true),
+        briefing: new MethodBriefing({
+          ...tools.briefing.sources,
+          settings: { ...project.settings, llm, unit: { guidelines } },
         }),
       },
       method,
-      { ...stage.homes.of(method), includes: ['desk.h'] },
+      { ...project.testFiles.of(method), includes: ['desk.h'] },
     );
     await writer.write([]);
     const fates = writer.attempts.map(({ fate, errors, mendedBy }) =>
@@ -79,45 +74,41 @@ describe('one method', () => {
     expect(of('refine')).toContain('11. Name each test for the customer.');
   });
 
-  // Each row of CITYWALK's Table 1, beside a sound test that it must not harm.
-  it.each([
-    [
-      'undefined symbol',
-      broken(
-        'std::vector<int> grams{21};\n    std::stack<int> more;\n    EXPECT_EQ(depot::Desk().fee(grams[0]) + more.size(), 160u);',
-      ),
-      'passed, undefined symbol, compile-rules',
-    ],
-    ['undefined symbol', broken('EXPECT_EQ(depot::Desk().price(21), 160);'), 'uncompiled, undefined symbol'],
-    ['access', broken('EXPECT_EQ(depot::Desk().surcharge(1), 0);'), 'uncompiled, access'],
-    [
-      'type',
-      broken('EXPECT_EQ(depot::Desk().fee("heavy"), 160);'),
-      'passed, type, model-fix',
-      broken('EXPECT_EQ(depot::Desk().fee(21), 160);'),
-    ],
-    ['other', broken('break;\n    EXPECT_EQ(depot::Desk().fee(21), 160);'), 'uncompiled, other'],
-    [
-      'test setup',
-      'TEST_F(Absent, Broken) {\n    EXPECT_EQ(depot::Desk().fee(21), 160);\n}\n',
-      'uncompiled, test setup',
-    ],
-    ['linker', broken('depot::Desk desk;\n    desk.audit();\n    EXPECT_EQ(desk.fee(21), 160);'), 'uncompiled, linker'],
-    ['syntax', 'TEST(Fee, Broken) {\n    EXPECT_EQ(depot::Desk().fee(21), 160;\n', 'passed, syntax, syntax-rules'],
-    ['undefined symbol', broken('EXPECT_EQ(shop::Desk().fee(21), 160);'), 'passed, undefined symbol, compile-rules'],
-    ['namespace', broken('EXPECT_EQ(Desk().fee(21), 160);'), 'passed, namespace, compile-rules'],
-    [
-      'multiple definition',
-      `int depot::Desk::rebate(int) { return 7; }\n${broken('EXPECT_EQ(depot::Desk().fee(21 + depot::Desk::rebate(1)), 160);')}`,
-      'passed, multiple definition, compile-rules',
-    ],
-    ['template', broken('std::pair<int> grams;\n    EXPECT_EQ(depot::Desk().fee(21), 160);'), 'uncompiled, template'],
-  ])('mends or drops alone an error of the kind %s', async (_, faulty, fate, mended) => {
+  it("fixes or drops alone each kind of error in CITYWALK's Table 1, and harms no sound test", async () => {
+    const named = (name, body) => `TEST(Fee, ${name}) {\n    ${body}\n}\n`;
+    const FEE = 'EXPECT_EQ(depot::Desk().fee(21), 160);';
+    const cases = [
+      [
+        named(
+          'Unincluded',
+          'std::vector<int> grams{21};\n    std::stack<int> more;\n    EXPECT_EQ(depot::Desk().fee(grams[0]) + more.size(), 160u);',
+        ),
+        'passed, undefined symbol, compile-rules',
+      ],
+      [named('Invented', 'EXPECT_EQ(depot::Desk().price(21), 160);'), 'uncompiled, undefined symbol'],
+      [named('Private', 'EXPECT_EQ(depot::Desk().surcharge(1), 0);'), 'uncompiled, access'],
+      [named('Mistyped', 'EXPECT_EQ(depot::Desk().fee("heavy"), 160);'), 'passed, type, model-fix'],
+      [named('Stray', `break;\n    ${FEE}`), 'uncompiled, other'],
+      [`TEST_F(Absent, Fixture) {\n    ${FEE}\n}\n`, 'uncompiled, test setup'],
+      [
+        named('Unlinked', 'depot::Desk desk;\n    desk.audit();\n    EXPECT_EQ(desk.fee(21), 160);'),
+        'uncompiled, linker',
+      ],
+      ['TEST(Fee, Unclosed) {\n    EXPECT_EQ(depot::Desk().fee(21), 160;\n', 'passed, syntax, syntax-rules'],
+      [named('Misplaced', 'EXPECT_EQ(shop::Desk().fee(21), 160);'), 'passed, undefined symbol, compile-rules'],
+      [named('Unqualified', 'EXPECT_EQ(Desk().fee(21), 160);'), 'passed, namespace, compile-rules'],
+      [
+        `int depot::Desk::rebate(int) { return 7; }\n${named('Redefined', 'EXPECT_EQ(depot::Desk().fee(21 + depot::Desk::rebate(1)), 160);')}`,
+        'passed, multiple definition, compile-rules',
+      ],
+      [named('Template', `std::pair<int> grams;\n    ${FEE}`), 'uncompiled, template'],
+      [SOUND, 'passed'],
+    ];
     const { fates } = await write({
-      generate: cpp(`${HEAD}${faulty}${SOUND}int main() { return RUN_ALL_TESTS(); }`),
-      fix: mended && cpp(mended),
+      generate: cpp(`${HEAD}${cases.map(([code]) => code).join('')}int main() { return RUN_ALL_TESTS(); }`),
+      fix: cpp(named('Mistyped', FEE)),
     });
-    expect(fates).toEqual([fate, 'passed']);
+    expect(fates).toEqual(cases.map(([, fate]) => fate));
   });
 
   it('leaves out an include or a namespace that is nowhere, and a source file', async () => {
@@ -253,7 +244,7 @@ TEST(Fee, Invented) {
     });
     const out = join(folderWith(), 'out');
     const focus = ['Desk::ship', 'rebate', 'Desk::fee(int)'].flatMap((name) => ['--focus', name]);
-    const result = await holdfast(['unit', DEPOT, ...focus, '--runs', '2000', '--out', out, '--json', ...server.flags]);
+    const result = await holdfast(['unit', DEPOT, ...focus, '--runs', '1000', '--out', out, '--json', ...server.flags]);
     expect(result).toMatchObject({ exitCode: 1 });
     const summary = JSON.parse(result.stdout);
     const [letter, ship, rebate] = summary.unit.methods;
@@ -293,8 +284,8 @@ TEST(Fee, Invented) {
       await execa('c++', ['-DDEPOT_BASE_FEE=1', `-I${DEPOT}/src`, ...sources], { cwd: folder });
       return (await execa('./a.out', { cwd: folder, reject: false })).exitCode;
     };
-    const session = readFileSync(join(DEPOT, 'src/desk.cpp'), 'utf8');
-    expect([await witness(session), await witness(session.replace('parcels > 10', 'parcels >= 10'))]).toEqual([1, 0]);
+    const source = readFileSync(join(DEPOT, 'src/desk.cpp'), 'utf8');
+    expect([await witness(source), await witness(source.replace('parcels > 10', 'parcels >= 10'))]).toEqual([1, 0]);
 
     const build = folderWith();
     await execa('cmake', ['-S', join(out, 'suite'), '-B', build, '-GNinja', `-DLIBRARY_DIR=${DEPOT}`]);

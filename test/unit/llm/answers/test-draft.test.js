@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { balanced, isBalanced } from '../../../src/llm/answers/brackets.js';
-import { draftIn, withNeededHelpers } from '../../../src/llm/answers/test-draft.js';
+import { balanced, isBalanced } from '../../../../src/llm/answers/brackets.js';
+import { draftIn, withNeededHelpers } from '../../../../src/llm/answers/test-draft.js';
 
 const textOf = (...pieces) => fc.array(fc.constantFrom(...pieces), { maxLength: 30 }).map((parts) => parts.join(''));
 const CODE = ['(', ')', '[', ']', '{', '}', ';', ' x ', '\n', ' for (', ' "(}" ', ' /* { */ ', " ')' "];
