@@ -1,7 +1,7 @@
 // Reads the assertions in a model's code, in C's `assert` or any framework's macros, with the docs that they quote.
 import { argumentRanges, closing, commentsIn, masked, withoutComments } from '../../program/c-source.js';
 
-export interface WrittenAssertion {
+export interface ModelAssertion {
   readonly macro: string;
   readonly args: readonly string[];
   /** The macro with its arguments. */
@@ -27,7 +27,7 @@ const LONGEST_CONDITION = 400;
 const OPERATORS: Readonly<Record<string, string>> = { EQ: '==', NE: '!=', LT: '<', LE: '<=', GT: '>', GE: '>=' };
 
 /** `macros` is global, matches up to the opening bracket, and has the macro's name as its first group. */
-export function assertionsIn(source: string, macros = MACROS): WrittenAssertion[] {
+export function assertionsIn(source: string, macros = MACROS): ModelAssertion[] {
   const [code, uncommented, comments] = [masked(source), withoutComments(source), commentsIn(source)];
   return [...code.matchAll(macros)].map(({ 0: opening, 1: macro = '', index: start }) => {
     const open = start + opening.length - 1;
@@ -59,21 +59,21 @@ export function conditionsIn(source: string, keyword: 'assert' | 'withdraw' = 'a
 }
 
 /** A unit test has other comments too, so its prompt asks for quotations as `docs: "..."`. */
-export function markedQuotationOf({ beside, before }: WrittenAssertion): string | undefined {
+export function markedQuotationOf({ beside, before }: ModelAssertion): string | undefined {
   const markedIn = (comment = ''): string | undefined =>
     /\bdocs:\s*"([^]*)"/i.exec(comment.replace(/\n\s*(\/\/|\*)/g, ' '))?.[1];
   return markedIn(beside) ?? markedIn(before?.text);
 }
 
 /** False for an assertion of constants alone, or of a thing against itself. */
-export function canFail({ args }: WrittenAssertion): boolean {
+export function canFail({ args }: ModelAssertion): boolean {
   const sides = args.flatMap((arg) => arg.split(/[=<>]=/));
   const isCircular = sides.length === 2 && sides[0]?.trim() === sides[1]?.trim();
   return !isCircular && args.some((arg) => /\b(?!true\b|false\b)[A-Za-z]/.test(masked(arg)));
 }
 
 /** The same without its framework, or undefined for a macro that has no such form. `isPlain`: it is Holdfast's own macro. */
-export function plainConditionOf({ macro, args }: WrittenAssertion, isPlain: boolean): string | undefined {
+export function plainConditionOf({ macro, args }: ModelAssertion, isPlain: boolean): string | undefined {
   const [a = '', b = '', c = '1e-6'] = args;
   const kind = macro.replace(/^[A-Za-z]+_?/, '');
   const throwing = (call: string, type: string, ifThrown: boolean): string =>

@@ -4,6 +4,7 @@ import { argumentsOf, calleeOf, child, inner, type Node, numberOf, uncast } from
 const PURE =
   /^(str(n?len|n?cmp|n?casecmp|r?chr|str|c?spn)|mem(cmp|chr)|f?absf?|l+abs|is[a-z]+|sqrt|pow|floor|ceil|round|fm(ax|in|od))$/;
 export const COMPARES_TEXT = /^str(n?|n?case)cmp$/;
+/** A condition with more terms has too many combinations to try, and counts as able to fail. */
 const MOST_TERMS = 4;
 const MIRRORED: Readonly<Record<string, string>> = {
   '<': '>',

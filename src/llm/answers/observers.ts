@@ -1,3 +1,4 @@
+// Which functions of the library a model's assertions and conditions may call.
 import { pointee } from '../../program/api.js';
 import type { ApiTraits } from '../../relations/traits.js';
 

@@ -1,4 +1,4 @@
-// What the real build says of the world in which a test is compiled.
+// What a prompt says of the build: the standard, the flags, the libraries and the test framework.
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import type { Available } from '../../emit/frameworks/choose.js';

@@ -86,6 +86,7 @@ export class MethodBriefing {
     return { own, retrieved: ranked.filter((passage) => !isShown(passage)).slice(0, MOST_PASSAGES) };
   }
 
+  /** How to get to a method that no test can call. */
   private reach(method: Method, callers: readonly Method[]): string {
     if (callers.length === 0) return '';
     const why = method.access === 'local' ? 'local to its source file' : method.access;
@@ -132,7 +133,7 @@ export class MethodBriefing {
     };
   }
 
-  /** The ten, and then the project's own. */
+  /** Those of prompts/unit-guidelines.md, and then the project's own. */
   get guidelines(): string {
     const { llm, unit } = this.sources.settings;
     const all = [...templateText('unit-guidelines').split('\n'), ...unit.guidelines];

@@ -5,6 +5,7 @@ import { titleOf } from '../../source/index/facts.js';
 import type { Focused } from './focus.js';
 import type { UnitSuite } from './suite.js';
 
+/** A run that is about to write where earlier ones did. */
 export interface Rewrite {
   readonly focused: Focused;
   readonly suite: UnitSuite;

@@ -24,7 +24,7 @@ export const PHASES = ['syntax-rules', 'compile-rules', 'model-fix'] as const;
 export type Phase = (typeof PHASES)[number];
 
 /**
- * - uncompiled: it did not build, and was not mended
+ * - uncompiled: it did not build, and was not fixed
  * - failed: it built, and an assertion failed or it crashed
  * - unfit: it built, but asserts nothing, varies, or does what a test may not
  * - needless: it adds no coverage and kills no mutant

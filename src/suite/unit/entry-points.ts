@@ -37,7 +37,7 @@ export class EntryPoints {
     return [...new Set(there.filter((each) => hasName(each, method)).map(({ name }) => name))];
   }
 
-  /** Itself, and then its callers that a test can call, the nearest first. */
+  /** The functions through which a test gets to it: itself, and then its callers, the nearest first. */
   to(method: Method): string[] {
     const found: string[] = [];
     for (const ring of this.index.ringsAround([method], LONGEST_CHAIN))

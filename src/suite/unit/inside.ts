@@ -45,10 +45,10 @@ export function seenFromInside(library: Library, index: SourceIndex, focal: read
     .map((file) => relative(library.root, file))
     .filter((path) => focal.some(({ declared }) => declared.file === path));
   const known = library.headers;
-  const spoilt = onceOnly(library, index);
+  const unincludable = onceOnly(library, index);
   const inner = [...index.headers, ...mains.map((path) => [path, []] as const)]
     .filter(([path]) => library.files.includes(path) && !known.some(({ file }) => file === join(library.root, path)))
-    .filter(([path]) => !spoilt.has(path))
+    .filter(([path]) => !unincludable.has(path))
     .map(([path, spellings]) => spelled(library, path, spellings));
   const ofMains = library.units
     .filter(({ file }) => mains.includes(relative(library.root, file)))

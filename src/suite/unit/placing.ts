@@ -15,7 +15,10 @@ export interface MethodTest {
   readonly method: Method;
 }
 
-/** It is the method that the test is named for, if that gains by it, and otherwise the one that gains most. A test that runs none is left out. */
+/**
+ * A test belongs to the focal method that it is named for, and otherwise to the one in which it reaches most new edges.
+ * A test that runs no focal method is left out.
+ */
 export async function withFocalMethods(
   { focal, entries }: UnitTarget,
   spec: ApiSpec,
@@ -44,11 +47,11 @@ export async function withFocalMethods(
   });
 }
 
-/** A test that calls into a main file goes to that file's home, since only one file can include it. */
+/** A test that calls into a main file goes among that file's tests, since only one file can include it. */
 export async function withTestFiles(
   target: UnitTarget,
   spec: ApiSpec,
-  aimed: readonly MethodTest[],
+  tests: readonly MethodTest[],
 ): Promise<MethodTest[]> {
   const { focal, testFiles, includes, library, machine } = target;
   const mainsOf = (test: SequenceTest): string[] =>
@@ -64,21 +67,21 @@ export async function withTestFiles(
       return file !== undefined && isSource(file) ? [file] : [];
     });
   const groups = new Map<ReturnType<typeof testFiles.of>, MethodTest[]>();
-  for (const each of aimed) {
+  for (const each of tests) {
     const [main] = mainsOf(each.test);
     const home = testFiles.of(focal.find(({ declared }) => declared.file === main) ?? each.method);
     groups.set(home, [...(groups.get(home) ?? []), each]);
   }
   const placed = new Map<MethodTest, MethodTest>();
   const place = async ([home, own]: [ReturnType<typeof testFiles.of>, MethodTest[]]): Promise<void> => {
-    const withHome = (some: readonly string[]): SequenceTest[] =>
+    const inFile = (some: readonly string[]): SequenceTest[] =>
       own.map(({ test }) => ({ ...test, home: { ...home, includes: some } }));
     const chosen = await includes.choose(
-      (some) => printProgram(spec, library, home.file, withHome(some)).text,
+      (some) => printProgram(spec, library, home.file, inFile(some)).text,
       own.flatMap(({ test }) => mainsOf(test)),
     );
     for (const each of own) placed.set(each, { ...each, test: { ...each.test, home: { ...home, includes: chosen } } });
   };
   await pMap([...groups], place, { concurrency: machine.jobs });
-  return aimed.flatMap((each) => placed.get(each) ?? []);
+  return tests.flatMap((each) => placed.get(each) ?? []);
 }

@@ -81,7 +81,7 @@ function joined(before: SearchResult, round: SearchResult): SearchResult {
 export async function searchToward(
   spec: ApiSpec,
   plan: SearchPlan,
-  terrain: MethodMap,
+  map: MethodMap,
   targets: readonly Method[],
 ): Promise<SearchResult> {
   const { budget } = plan;
@@ -91,7 +91,7 @@ export async function searchToward(
   let state = unsearched(spec);
   for (let round = 0; round < rounds && !plan.signal?.aborted; round++) {
     const [before, reached] = [state, edgesIn(state)];
-    const open = targets.filter((method) => terrain.edges.get(method)?.some((edge) => !reached.has(edge)));
+    const open = targets.filter((method) => map.edges.get(method)?.some((edge) => !reached.has(edge)));
     const share =
       'seconds' in budget
         ? { seconds: (end - Date.now()) / 1000 / (rounds - round) }
@@ -101,7 +101,7 @@ export async function searchToward(
       ...plan,
       budget: share,
       seed: (plan.seed + round) % 2 ** 32,
-      aim: aimAt(terrain, open, reached),
+      aim: aimAt(map, open, reached),
       seeds: round > 0 ? before.corpus.entries.map(({ sequence }) => sequence.steps) : (plan.seeds ?? []),
       earlierViolations: round > 0 ? undefined : plan.earlierViolations,
       onProgress: (now) => plan.onProgress?.({ ...now, spec: now.spec, corpus: now.corpus, run: before.run + now.run }),

@@ -35,7 +35,7 @@ function styleOf({ files }: Pick<Library, 'files'>): (topic: string) => string {
 
 export class TestFiles {
   private readonly style: (topic: string) => string;
-  private readonly homes = new Map<string, Omit<Home, 'includes'>>();
+  private readonly byTopic = new Map<string, Omit<Home, 'includes'>>();
   private readonly sizes = new Map<string, number>();
   private readonly mains: readonly string[];
 
@@ -70,12 +70,12 @@ export class TestFiles {
   of(method: Method): Omit<Home, 'includes'> {
     const { subject, words } = this.subjectOf(method);
     for (let count = 1; ; count++) {
-      const known = this.homes.get(words);
+      const known = this.byTopic.get(words);
       if (known) return known;
       const topic = `${words}_unit${count > 1 ? count : ''}`;
       const file = this.style(topic) + this.extension;
       if (this.isFree(file) && !this.library.files.some((each) => basename(each) === file))
-        this.homes.set(words, { file, subject, topic });
+        this.byTopic.set(words, { file, subject, topic });
     }
   }
 }

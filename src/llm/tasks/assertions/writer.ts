@@ -1,4 +1,4 @@
-// LISA's chunk invariants: left to right, each verified by running, with up to five repairs.
+// Asks for a valid program's assertions, as LISA does: one chunk of statements at a time, each assertion verified by running.
 import type { Fields } from '../../client/template.js';
 import type { Quote } from '../../../program/contract.js';
 import { identifiersIn } from '../../../program/words.js';
@@ -14,7 +14,7 @@ import { chunkEnds, listing, type PlacedAssertion, type ModelProgram } from '../
 import type { VariedCases } from '../programs/trial.js';
 import { type CandidateAssertion, callablesIn, type RefusedAssertion, tryAssertions, vetAssertion } from './vetting.js';
 
-/** An assertion that kept failing. With no doubt, it accuses the library. */
+/** An assertion that kept failing. With no doubt, it is a finding. */
 export interface FailedAssertion extends CandidateAssertion {
   readonly program: ModelProgram;
   readonly doubt: string | undefined;
@@ -25,11 +25,12 @@ interface AssertionRound {
   /** For a repair. None holds a value that was observed, which the model would only copy. */
   readonly complaints: readonly string[];
   /** Those that failed and quote no docs. */
-  readonly loose: readonly CandidateAssertion[];
+  readonly unquoted: readonly CandidateAssertion[];
 }
 
 const MOST_REPAIRS = 5;
 const MOST_PER_ANSWER = 8;
+/** A failed assertion is a finding only if it held in so many cases with other inputs. */
 const LEAST_CASES = 3;
 
 /** Only some ways of varying inputs leave a given assertion true of a correct library, so the best way counts. */
@@ -40,10 +41,11 @@ function bestOf(tallies: readonly VariedCases[]): VariedCases | undefined {
 /** The assertions of one program. */
 export class AssertionWriter {
   private readonly accepted: CandidateAssertion[] = [];
-  /** Failing, and grounded in the docs. No repair may change or replace these. */
-  private readonly frozen: CandidateAssertion[] = [];
+  /** Those that fail and quote the docs. No repair may change or replace these. */
+  private readonly documentedFailures: CandidateAssertion[] = [];
+  /** Failing assertions that the model took back, each with the sentence of the docs that made it do so. */
   private readonly withdrawn = new Map<CandidateAssertion, Quote>();
-  private readonly loose: CandidateAssertion[] = [];
+  private readonly unquoted: CandidateAssertion[] = [];
   readonly refused: RefusedAssertion[] = [];
 
   constructor(
@@ -51,18 +53,21 @@ export class AssertionWriter {
     private readonly valid: ValidProgram,
   ) {}
 
+  /** Whether it is about the same value as a documented failure, and so might only copy what the library does. */
   private isRewrite({ subjects }: CandidateAssertion): boolean {
-    return this.frozen.some((each) => each.subjects.some((subject) => subjects.includes(subject)));
+    return this.documentedFailures.some((each) => each.subjects.some((subject) => subjects.includes(subject)));
   }
 
+  /** Vets and runs the assertions of one answer. */
   private async round(assertions: readonly PlacedAssertion[]): Promise<AssertionRound> {
-    const { session, accepted, frozen } = this;
+    const { session, accepted, documentedFailures } = this;
     const counts = session.counts.assertions;
     const vetted = assertions.map((each) => vetAssertion(session, this.valid.program, each));
     const fresh = vetted
       .filter((each) => 'node' in each)
       .filter(
-        (each, index, all) => ![...accepted, ...frozen, ...all.slice(0, index)].some(({ form }) => form === each.form),
+        (each, index, all) =>
+          ![...accepted, ...documentedFailures, ...all.slice(0, index)].some(({ form }) => form === each.form),
       );
     const rewrites = fresh.filter((each) => this.isRewrite(each));
     const tried = await tryAssertions(
@@ -73,13 +78,13 @@ export class AssertionWriter {
     );
     const refused = [...vetted.filter((each) => 'reason' in each), ...tried.refused];
     accepted.push(...tried.held);
-    frozen.push(...tried.failed.filter(({ quote }) => quote));
+    documentedFailures.push(...tried.failed.filter(({ quote }) => quote));
     this.refused.push(...refused);
     counts.proposed += fresh.length + refused.length - tried.refused.length;
     counts.refused += refused.length;
     counts.refusedRepairs += rewrites.length;
     return {
-      loose: tried.failed.filter(({ quote }) => !quote),
+      unquoted: tried.failed.filter(({ quote }) => !quote),
       complaints: [
         ...refused.map(({ condition, reason }) => `- \`${condition}\` is refused: ${reason}.`),
         ...tried.failed.map(
@@ -95,7 +100,9 @@ export class AssertionWriter {
       this.valid.program.statements.map(({ node }) => node),
     );
     for (const { condition, quotation } of conditionsIn(code, 'withdraw')) {
-      const failed = this.frozen.find(({ node }) => node.text.replace(/\s/g, '') === condition.replace(/\s/g, ''));
+      const failed = this.documentedFailures.find(
+        ({ node }) => node.text.replace(/\s/g, '') === condition.replace(/\s/g, ''),
+      );
       const quote = called.map((each) => quoteIn(each, quotation)).find(Boolean);
       if (failed && quote && quote.text !== failed.quote?.text) this.withdrawn.set(failed, quote);
     }
@@ -156,15 +163,15 @@ export class AssertionWriter {
         question: ({ complaints }, all) => (complaints.length > 0 ? question(all.length, complaints) : undefined),
       },
     });
-    this.loose.push(...(rounds.at(-1)?.loose ?? []));
+    this.unquoted.push(...(rounds.at(-1)?.unquoted ?? []));
     return rounds.length > 0;
   }
 
-  /** Takes the program's own assertions, then asks for more. It stops at a grounded failure, beyond which the state means little. */
+  /** Takes the program's own assertions, then asks for more. It stops at a documented failure, beyond which the state means little. */
   async gather(loop?: ModelLoop): Promise<void> {
     const { session } = this;
     const { program } = this.valid;
-    this.loose.push(...(await this.round(program.assertions)).loose);
+    this.unquoted.push(...(await this.round(program.assertions)).unquoted);
     const calls = (start: number, end: number): CandidateAssertion['callable'][] =>
       callablesIn(
         session,
@@ -179,7 +186,7 @@ export class AssertionWriter {
       : [useful];
     let [start, isAsserted] = [0, program.assertions.length > 0];
     for (const end of ends) {
-      if (!loop || this.frozen.length > 0 || calls(start, end).length === 0) continue;
+      if (!loop || this.documentedFailures.length > 0 || calls(start, end).length === 0) continue;
       if (await this.chunk(start, end, loop)) isAsserted = true;
       start = end;
     }
@@ -188,9 +195,9 @@ export class AssertionWriter {
 
   /** Decides which assertions count as documented. It leaves those that held with the program, and returns the others. */
   async judge(): Promise<FailedAssertion[]> {
-    const { session, valid, accepted, frozen } = this;
+    const { session, valid, accepted, documentedFailures } = this;
     const { program } = valid;
-    const quoted = [...frozen, ...accepted]
+    const quoted = [...documentedFailures, ...accepted]
       .flatMap((each) => (each.quote && each.callable ? [{ each, quote: each.quote, callable: each.callable }] : []))
       .slice(0, MOST_PER_REVIEW);
     const probes = quoted.map(({ each }) => each);
@@ -205,7 +212,7 @@ export class AssertionWriter {
             reviewFunctions(session, claims, listing(program, probes)),
             session.trials.vary(session.spec, program, probes),
           ]);
-    const standing = (candidate: CandidateAssertion, holds: boolean): Pick<FailedAssertion, 'doubt' | 'varied'> => {
+    const doubtOf = (candidate: CandidateAssertion, holds: boolean): Pick<FailedAssertion, 'doubt' | 'varied'> => {
       const index = probes.indexOf(candidate);
       const varied = bestOf(tallies[index] ?? []);
       const isUsual = varied ? varied.held > varied.broken && (holds || varied.held >= LEAST_CASES) : holds;
@@ -215,13 +222,13 @@ export class AssertionWriter {
       node: each.node,
       after: each.after,
       seen: each.seen,
-      quote: standing(each, true).doubt ? undefined : each.quote,
+      quote: doubtOf(each, true).doubt ? undefined : each.quote,
     }));
-    valid.disputed = [...frozen, ...this.loose].flatMap(({ node }) => identifiersIn(node.text));
+    valid.disputed = [...documentedFailures, ...this.unquoted].flatMap(({ node }) => identifiersIn(node.text));
     session.counts.assertions.held += accepted.length;
     session.counts.assertions.documented += valid.assertions.filter(({ quote }) => quote).length;
-    return [...frozen, ...this.loose].map((failed) => {
-      const { doubt, varied } = standing(failed, false);
+    return [...documentedFailures, ...this.unquoted].map((failed) => {
+      const { doubt, varied } = doubtOf(failed, false);
       const exception = this.withdrawn.get(failed);
       return {
         ...failed,

@@ -1,4 +1,4 @@
-// A program as it runs on trial: every call of the library logs its result, and every assertion its verdict.
+// Instruments a model's program for its trial run: every call of the library logs its result, and every assertion its verdict.
 import type { Api, ApiFunction } from '../../../program/api.js';
 import { FEATURE_MACROS } from '../../../program/c-text.js';
 import { libraryDefines, libraryIncludes } from '../../../exec/harness/thunks.js';
@@ -27,7 +27,7 @@ export interface Instrumenting {
   readonly isReadable: (name: string) => boolean;
 }
 
-/** The compiler names these as the files of its complaints, with the place in the list as the thousands of the line. */
+/** `#line` gives each part a made-up file, and lines from LINES_EACH × (its index + 1), so an error leads back to its part. */
 export const FILES = { prelude: 'prelude.c', statement: 'statement.c', assertion: 'assertion.c' } as const;
 export const LINES_EACH = 1000;
 

@@ -5,9 +5,9 @@ import { groundComment } from '../../../emit/claims.js';
 import { plainText } from '../../../emit/code.js';
 import { Names } from '../../../emit/scope.js';
 import { modelTest, type SuiteTarget } from '../../../emit/suite.js';
-import { PASSED, witnessOpening } from '../../../emit/witness.js';
+import { witnessOpening } from '../../../emit/witness.js';
 import { pinningOf } from '../../../contracts/accidents.js';
-import { commentText, stringLiteral } from '../../../program/c-text.js';
+import { commentText } from '../../../program/c-text.js';
 import type { Quote } from '../../../program/contract.js';
 import type { Ground } from '../../../program/ground.js';
 import type { ApiSpec } from '../../../program/api-spec.js';
@@ -15,6 +15,7 @@ import type { Observed } from '../../../program/observation.js';
 import { RESULT } from '../../../program/sequence.js';
 import type { SourceTest } from '../../../program/test-case.js';
 import { commonPrefix, identifiersIn, snake } from '../../../program/words.js';
+import { failingIf, PASSING } from '../witness-ending.js';
 import { guardOf } from './lift/lift.js';
 import { COMPARES_TEXT, normalForm } from '../../answers/conditions.js';
 import { givesUp, headersFor, type AssertionProbe } from './instrument.js';
@@ -51,6 +52,7 @@ export interface PrintOptions {
 export interface TriedProgram {
   readonly program: ModelProgram;
   readonly calls: readonly string[];
+  /** Of the calls that gave the same in every run. */
   readonly results: ReadonlyMap<Node, Observed>;
   readonly assertions: readonly HeldAssertion[];
   /** The names in its assertions that failed. What they stand for is not pinned. */
@@ -59,6 +61,7 @@ export interface TriedProgram {
   readonly unused: readonly string[];
 }
 
+/** How a check that must hold for the rest to make sense, and an early return, are written. */
 interface GuardSpelling {
   readonly guard: (condition: string) => string;
   readonly giveUp: string;
@@ -67,13 +70,13 @@ interface GuardSpelling {
 const TEST: GuardSpelling = { guard: (condition) => `REQUIRE(${condition});`, giveUp: 'REQUIRE(0);' };
 const WITNESS: GuardSpelling = { guard: (condition) => `if (!(${condition})) _exit(0);`, giveUp: '_exit(0);' };
 
-function spell(node: Node, dialect: GuardSpelling): string {
+function spell(node: Node, guards: GuardSpelling): string {
   return respell(node, (part) => {
     const guard = guardOf(part);
-    if (guard && dialect === TEST) return dialect.guard(opposite(guard));
-    if (givesUp(part)) return dialect.giveUp;
+    if (guard && guards === TEST) return guards.guard(opposite(guard));
+    if (givesUp(part)) return guards.giveUp;
     const [call] = part.type === 'expression_statement' ? operands(part) : [];
-    if (calleeOf(call) === 'assert') return dialect.guard(child(call, 'arguments')?.text.slice(1, -1) ?? '');
+    if (calleeOf(call) === 'assert') return guards.guard(child(call, 'arguments')?.text.slice(1, -1) ?? '');
     return part.type === 'comment'
       ? `/* ${commentText(part.text.replace(/^\/[*/]+\s*|\s*\*+\/$/g, ''))} */`
       : undefined;
@@ -129,14 +132,14 @@ function pinOf(
 function bodyOf(
   library: SuiteTarget,
   program: ModelProgram,
-  dialect: GuardSpelling,
+  guards: GuardSpelling,
   linesOf: (text: string, index: number) => string[],
 ): string[] {
   const declarations: string[] = [];
   const lines = program.statements.flatMap(({ node, comment, opensChunk }, index) => {
     const { declaration, rest } = library.declarationsFirst
-      ? hoisted(node, (part) => spell(part, dialect))
-      : { declaration: '', rest: spell(node, dialect) };
+      ? hoisted(node, (part) => spell(part, guards))
+      : { declaration: '', rest: spell(node, guards) };
     if (declaration && !declarations.includes(declaration)) declarations.push(declaration);
     const remark = commentText(comment.replace(/^step\s*\d*\W*/i, ''))
       .trim()
@@ -165,7 +168,7 @@ const preludeOf = ({ prelude }: ModelProgram): string[] =>
     '',
   ]);
 
-/** After the first and the last of its calls that do more than make and release objects. */
+/** Names the test for the first and the last of its calls that do more than make and release objects. */
 function nameOf(spec: ApiSpec, { calls, program }: TriedProgram): string {
   const prefix = commonPrefix(spec.api.functions.map(({ name }) => name));
   const isSetUp = (name: string): boolean => {
@@ -175,8 +178,8 @@ function nameOf(spec: ApiSpec, { calls, program }: TriedProgram): string {
       (yields.length > 0 && !roles.some(({ kind }) => kind === 'object'))
     );
   };
-  const telling = calls.some((name) => !isSetUp(name)) ? calls.filter((name) => !isSetUp(name)) : calls;
-  const names = [...new Set(telling)].map((name) => snake(name.startsWith(prefix) ? name.slice(prefix.length) : name));
+  const notable = calls.some((name) => !isSetUp(name)) ? calls.filter((name) => !isSetUp(name)) : calls;
+  const names = [...new Set(notable)].map((name) => snake(name.startsWith(prefix) ? name.slice(prefix.length) : name));
   const taken = [...program.prelude, ...program.statements.map(({ node }) => node)].flatMap(({ text }) =>
     identifiersIn(text),
   );
@@ -185,7 +188,7 @@ function nameOf(spec: ApiSpec, { calls, program }: TriedProgram): string {
   );
 }
 
-/** A comparison of integers shows both values when it fails. */
+/** The assertion as a check. A comparison of integers becomes CHECK_INT, which shows both values when it fails. */
 function checkOf({ constants }: ApiSpec, { node, seen }: HeldAssertion): string {
   const [left, right] = [child(inner(node), 'left'), child(inner(node), 'right')];
   const isWhole =
@@ -200,9 +203,9 @@ function checkOf({ constants }: ApiSpec, { node, seen }: HeldAssertion): string 
     : `CHECK(${spell(inner(node), TEST)});`;
 }
 
-export function printTest(publishing: PrintOptions, proven: TriedProgram): SourceTest {
-  const { spec, library, isStrict } = publishing;
-  const { program, calls } = proven;
+export function printTest(options: PrintOptions, tried: TriedProgram): SourceTest {
+  const { spec, library, isStrict } = options;
+  const { program, calls } = tried;
   const nested = isStrict
     ? []
     : codeOf(program)
@@ -210,17 +213,17 @@ export function printTest(publishing: PrintOptions, proven: TriedProgram): Sourc
         .filter((name) => name === 'assert');
   const grounds: Ground[] = nested.map(() => 'observed');
   const required = new Set<string>();
-  const asserted = proven.assertions
+  const asserted = tried.assertions
     .filter(({ quote }) => quote || !isStrict)
     .flatMap(({ node }) => identifiersIn(node.text));
   const unpinned = program.statements.flatMap(({ node }) => {
     const { call, variable = '' } = callOf(node);
-    const kind = call && proven.results.get(call)?.kind;
-    return kind && kind !== 'pointer' && kind !== 'text' && proven.disputed.includes(variable) ? [variable] : [];
+    const kind = call && tried.results.get(call)?.kind;
+    return kind && kind !== 'pointer' && kind !== 'text' && tried.disputed.includes(variable) ? [variable] : [];
   });
-  const unused = [...new Set([...proven.unused, ...unpinned])].filter((name) => !asserted.includes(name));
+  const unused = [...new Set([...tried.unused, ...unpinned])].filter((name) => !asserted.includes(name));
   const checksAfter = (count: number): string[] =>
-    proven.assertions.flatMap((held) => {
+    tried.assertions.flatMap((held) => {
       const { node, after, quote } = held;
       if (after !== count || (!quote && (isStrict || required.has(normalForm(node, spec.constants))))) return [];
       grounds.push(quote ? 'documented' : 'observed');
@@ -229,13 +232,13 @@ export function printTest(publishing: PrintOptions, proven: TriedProgram): Sourc
     });
   const body = bodyOf(library, program, TEST, (text, index) => {
     const node = program.statements[index]?.node;
-    const pin = pinOf(publishing, proven, index);
+    const pin = pinOf(options, tried, index);
     const [, checked] = /^REQUIRE\((\w+)( != NULL)?\);$/.exec(pin ?? text) ?? [];
     if (checked) required.add(`${checked}!=0`);
     if (!isStrict && (pin || (node && guardOf(node)))) grounds.push('observed');
     return [pin && node && !callOf(node).variable ? '' : text, pin ?? '', ...checksAfter(index + 1)];
   });
-  const name = nameOf(spec, proven);
+  const name = nameOf(spec, tried);
   const helpers = preludeOf(program)
     .map((line) => `${line}\n`)
     .join('');
@@ -244,7 +247,7 @@ export function printTest(publishing: PrintOptions, proven: TriedProgram): Sourc
   return modelTest(spec.api, library.name, { id: program.id, name, calls, grounds, parts });
 }
 
-/** The program up to the assertion. It leaves without cleaning up, which no leak check then notices. */
+/** The program up to its failed assertion. */
 export function printWitness(
   { spec, library }: Pick<PrintOptions, 'spec' | 'library'>,
   program: ModelProgram,
@@ -252,16 +255,7 @@ export function printWitness(
   heading: readonly string[],
 ): string {
   const prefix = { ...program, statements: program.statements.slice(0, after) };
-  const complaint = stringLiteral(`should hold: ${Buffer.from(node.text).toString('latin1')}\nbut it is false\n`);
-  const ending = [
-    `if (${opposite(node)}) {`,
-    `    fputs(${complaint}, stderr);`,
-    '    _exit(1);',
-    '}',
-    `puts("${PASSED}");`,
-    'fflush(stdout);',
-    '_exit(0);',
-  ];
+  const ending = [...failingIf(opposite(node), Buffer.from(node.text).toString('latin1')), ...PASSING];
   const code = [
     ...preludeOf(program),
     'int main(void) {',

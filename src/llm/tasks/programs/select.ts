@@ -5,10 +5,13 @@ import type { ModelSession, ValidProgram } from '../session.js';
 import { printTest } from './print.js';
 import { normalForm } from '../../answers/conditions.js';
 
-/** The few that keep every branch and every distinct assertion. One that the search has whole, and that asserts nothing, is left to it. */
+/**
+ * The few programs that keep every branch and every distinct assertion. One that asserts nothing and was lifted whole is
+ * left out, since the search makes its own tests of that sequence.
+ */
 export function sourceTests(session: ModelSession, programs: readonly ValidProgram[]): SourceTest[] {
   const candidates = programs
-    .filter(({ isLifted, assertions, warning: objection }) => !objection && (!isLifted || assertions.length > 0))
+    .filter(({ isLifted, assertions, warning }) => !warning && (!isLifted || assertions.length > 0))
     .filter((valid) => printTest(session.printOptions, valid).grounds?.length)
     .toSorted((a, b) => (a.program.id < b.program.id ? -1 : 1))
     .map((valid) => ({

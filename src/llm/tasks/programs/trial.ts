@@ -57,16 +57,17 @@ const ERRORS = [
   'tautological-pointer-compare',
 ];
 
-type Event = readonly [what: string, subject: number, ...rest: string[]];
+/** One line of the log. */
+type LogEvent = readonly [what: string, subject: number, ...rest: string[]];
 
-function eventsIn(log: string): Event[] {
+function eventsIn(log: string): LogEvent[] {
   return log.split('\n').map((line) => {
     const [what = '', subject, ...rest] = line.split(' ');
     return [what, Number(subject), ...rest];
   });
 }
 
-function observedIn([, , typeClass, whole = '0', real, hex = '']: Event): Observed {
+function observedIn([, , typeClass, whole = '0', real, hex = '']: LogEvent): Observed {
   if (Number(typeClass) === REAL_CLASS) return { kind: 'float', value: Number(real?.replace('inf', 'Infinity')) };
   if (Number(typeClass) !== POINTER_CLASS) return { kind: 'int', value: BigInt(whole) };
   const text = Buffer.from(hex.slice(1), 'hex').toString('latin1');
@@ -105,7 +106,7 @@ function runFailure(
   isPlain: boolean,
 ): Rejection | undefined {
   const events = eventsIn(result.stdout);
-  const last = (what: string): Event | undefined => events.findLast(([each]) => each === what);
+  const last = (what: string): LogEvent | undefined => events.findLast(([each]) => each === what);
   const ending = ENDINGS[last('e')?.[1] ?? -1];
   if (ending === 'clean' && result.kind === 'passed') return undefined;
   const left = last('l');
@@ -136,10 +137,10 @@ function runFailure(
 function passed(
   sites: readonly LoggedCall[],
   probes: readonly AssertionProbe[],
-  logs: readonly Event[][],
+  logs: readonly LogEvent[][],
 ): PassedTrial {
   const [first = []] = logs;
-  const having = (what: string, subject: number): Event[][] =>
+  const having = (what: string, subject: number): LogEvent[][] =>
     logs.map((log) => log.filter((event) => event[0] === what && event[1] === subject));
   const results = sites.flatMap(({ call }, site): [Node, Observed][] => {
     const runs = having('r', site);
@@ -204,7 +205,7 @@ export class ProgramTrials {
     return built.program ? { binary: built.program, sites } : compileFailure(program, built.output);
   }
 
-  /** Runs it fenced, then with the sanitizers' own reports and leak check, and then in a disturbed world. */
+  /** Runs it under runtime/fence.c, then with the sanitizers' own reports and leak check, then with another clock and heap. */
   async run(
     spec: ApiSpec,
     program: ModelProgram,

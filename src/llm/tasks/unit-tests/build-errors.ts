@@ -1,4 +1,4 @@
-// Reads what the compiler and the linker say of a model's file: each error's piece, and its kind.
+// Reads what the compiler and the linker say of a model's file: each error's kind, and the helper or test that it is in.
 import { basename } from 'node:path';
 import { firstError } from '../../../system/diagnostics.js';
 import type { ErrorKind } from '../../../suite/unit/attempt.js';

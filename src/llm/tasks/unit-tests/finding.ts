@@ -39,7 +39,7 @@ export async function findingFromTest(
 ): Promise<Finding | string> {
   const { home, built, test, docs } = failing;
   const { method } = test.attempt;
-  // After a first failure, the test's state is no longer what its author had in mind.
+  // After a first failure, the test's state is no longer what the model had in mind.
   const [failure] = failing.failures;
   if (failure?.kind !== 'assertion') return 'a model wrote it, and it may misuse the code';
   const line = failure.line - (built.printed.placed.find(({ piece }) => piece === test)?.firstLine ?? 0) + 1;

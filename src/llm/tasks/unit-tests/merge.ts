@@ -1,4 +1,4 @@
-// Puts the model's tests into the files beside the engine's, and proves each file again as it will be written.
+// Puts the model's tests into the files beside the engine's, and verifies each file again as it will be written.
 import { readdir } from 'node:fs/promises';
 import pMap from 'p-map';
 import type { Suite } from '../../../emit/suite.js';
@@ -19,12 +19,12 @@ import { emptyTestFile, isTest, type PrintedDraft, printDrafts } from './print.j
 import { STRICT } from './trial.js';
 import type { UnitTarget } from '../../../suite/unit/target.js';
 
-/** Each in a new process. */
+/** How often a file's tests are run, each time in a new process. */
 const REPEATS = 10;
 
-export interface Contribution {
+interface MethodDrafts {
   readonly home: Home;
-  /** Of one method, each with one test. */
+  /** The kept tests of one method, each as a draft of its own. */
   readonly drafts: readonly TestDraft[];
 }
 
@@ -39,13 +39,15 @@ function together(drafts: readonly TestDraft[], includes: readonly string[]): Te
   }));
 }
 
-/** The model's tests that spoil the file, each with the reason. If the fault shows in none of them, they all do. */
+/** The model's tests that break the file, each with the reason. If the fault shows in none of them, they all do. */
 async function objectionsTo(
   builder: ProgramBuilder,
-  page: PrintedDraft,
+  printed: PrintedDraft,
   others: readonly string[],
 ): Promise<Objection<TestAttempt>[]> {
-  const own = page.placed.flatMap(({ piece, name }) => (isTest(piece) ? [{ test: piece.attempt, piece, name }] : []));
+  const own = printed.placed.flatMap(({ piece, name }) =>
+    isTest(piece) ? [{ test: piece.attempt, piece, name }] : [],
+  );
   const against = (isBlamed: (each: (typeof own)[number]) => boolean, reason: string): Objection<TestAttempt>[] =>
     orAgainstAll(
       own.filter(isBlamed).map(({ test }) => ({ test, reason })),
@@ -53,9 +55,9 @@ async function objectionsTo(
       reason,
     );
   const file = builder.freshFile();
-  const { output, program } = await builder.build(file, { text: page.text, flags: STRICT });
+  const { output, program } = await builder.build(file, { text: printed.text, flags: STRICT });
   if (!program)
-    return buildErrorsIn(output, file, page).flatMap(({ piece: faulty, message }) =>
+    return buildErrorsIn(output, file, printed).flatMap(({ piece: faulty, message }) =>
       against(
         ({ piece }) =>
           faulty !== undefined &&
@@ -77,21 +79,21 @@ async function objectionsTo(
 }
 
 export async function withModelTests(
-  stage: UnitTarget,
+  target: UnitTarget,
   suite: Suite,
-  contributions: readonly Contribution[],
+  ofMethods: readonly MethodDrafts[],
 ): Promise<Suite> {
-  if (contributions.length === 0) return suite;
-  const style = styleFor(stage);
-  const builder = await openBuilder(stage.sites.sanitized, style.available);
+  if (ofMethods.length === 0) return suite;
+  const style = styleFor(target);
+  const builder = await openBuilder(target.sites.sanitized, style.available);
   const join = async (file: string): Promise<{ file: string; text: string | undefined; tests: PrintedTest[] }> => {
-    const own = contributions.filter(({ home }) => home.file === file);
+    const own = ofMethods.filter(({ home }) => home.file === file);
     const [first] = own;
     const earlier = suite.tests.filter((test) => test.file === file);
     const names = earlier.map(({ name }) => name);
     const examine = async (
       kept: readonly TestAttempt[],
-    ): Promise<{ page?: PrintedDraft; objections: Objection<TestAttempt>[] }> => {
+    ): Promise<{ printed?: PrintedDraft; objections: Objection<TestAttempt>[] }> => {
       const drafts = own.flatMap(({ home, drafts: all }) =>
         together(
           all.filter(({ tests }) => tests.some(({ attempt }) => kept.includes(attempt))),
@@ -99,7 +101,7 @@ export async function withModelTests(
         ),
       );
       if (!first || drafts.length === 0) return { objections: [] };
-      const page = printDrafts(
+      const printed = printDrafts(
         style,
         suite.files[file] ?? emptyTestFile(style, first.home),
         first.home.topic,
@@ -107,19 +109,19 @@ export async function withModelTests(
         names,
         true,
       );
-      return { page, objections: await objectionsTo(builder, page, names) };
+      return { printed, objections: await objectionsTo(builder, printed, names) };
     };
     const attempts = own.flatMap(({ drafts }) => drafts.flatMap(({ tests }) => tests.map(({ attempt }) => attempt)));
     const {
       dropped,
-      last: { page },
+      last: { printed },
     } = await verifyInRounds(
       attempts.filter(({ fate }) => fate === 'kept'),
       { examine },
     );
     for (const { test, reason } of dropped) reject(test, 'unfit', reason);
-    if (!page) return { file, text: suite.files[file], tests: earlier };
-    const added = page.placed.flatMap(({ piece, name, firstLine, lastLine }): PrintedTest[] => {
+    if (!printed) return { file, text: suite.files[file], tests: earlier };
+    const added = printed.placed.flatMap(({ piece, name, firstLine, lastLine }): PrintedTest[] => {
       if (!isTest(piece)) return [];
       piece.attempt.name = name;
       const test = { kind: 'source', id: contentId(piece.body), name, text: piece.body } as const;
@@ -128,13 +130,13 @@ export async function withModelTests(
     });
     const moved = earlier.map((test) => ({
       ...test,
-      firstLine: test.firstLine + page.shift,
-      lastLine: test.lastLine + page.shift,
+      firstLine: test.firstLine + printed.shift,
+      lastLine: test.lastLine + printed.shift,
     }));
-    return { file, text: page.text, tests: [...moved, ...added] };
+    return { file, text: printed.text, tests: [...moved, ...added] };
   };
-  const all = new Set([...suite.programs, ...contributions.map(({ home }) => home.file)]);
-  const joined = (await pMap([...all], join, { concurrency: stage.machine.jobs })).filter(
+  const all = new Set([...suite.programs, ...ofMethods.map(({ home }) => home.file)]);
+  const joined = (await pMap([...all], join, { concurrency: target.machine.jobs })).filter(
     ({ tests }) => tests.length > 0,
   );
   return {

@@ -1,4 +1,4 @@
-// Has a worker mend the draft for a focal method. The model, and the trial of what builds, stay with the coordinator.
+// Has a worker fix the draft for a focal method. The model, and the trial of what builds, stay with the coordinator.
 import { z } from 'zod';
 import type { Home } from '../../../program/test-case.js';
 import { damaged } from '../../../distributed/wire.js';
@@ -9,7 +9,7 @@ import type { TestDraft, DraftTest } from '../../answers/test-draft.js';
 import type { FixedDraft, Fixer } from './fixer.js';
 
 const [text, place] = [z.string(), z.int().min(0)];
-/** Of each attempt: where its method is, and what mending changes. A test names its attempt by its place among these. */
+/** Of each attempt: where its method is, and what fixing changes. A test names its attempt by its place among these. */
 const marks = z.array(
   z.object({ file: text, start: place, errors: z.array(z.enum(ERRORS)), mendedBy: z.enum(PHASES).optional() }),
 );
@@ -30,8 +30,8 @@ export const fixResult = z.object({
 });
 export type RemoteFixer = TaskRunner<z.infer<typeof fixTask>, z.infer<typeof fixResult>>;
 
-/** Between drafts whose tests hold these attempts, and plain data. */
-class Attempts {
+/** Converts between drafts, whose tests refer to these attempts, and plain data for the queue. */
+class DraftCodec {
   constructor(private readonly all: readonly TestAttempt[]) {}
 
   get marks(): z.infer<typeof marks> {
@@ -70,17 +70,17 @@ export function fixRunner(fixer: Fixer, methods: readonly Method[]): RemoteFixer
   };
   return {
     async run(task) {
-      const attempts = new Attempts(task.marks.map(attemptFor));
-      const fixed = await fixer.fix(task.home, attempts.whole(task.draft));
+      const codec = new DraftCodec(task.marks.map(attemptFor));
+      const fixed = await fixer.fix(task.home, codec.whole(task.draft));
       for (const { program } of fixed.built) await program.remove();
       return {
         ...{
-          marks: attempts.marks,
-          draft: attempts.plain(fixed.draft),
-          built: fixed.built.map((each) => attempts.plain(each.draft)),
+          marks: codec.marks,
+          draft: codec.plain(fixed.draft),
+          built: fixed.built.map((each) => codec.plain(each.draft)),
         },
         broken: fixed.broken.map((each) => ({
-          test: attempts.plainTest(each.test),
+          test: codec.plainTest(each.test),
           errors: each.errors.map(({ kind, message, code }) => ({ kind, message, code })),
         })),
       };
@@ -96,17 +96,17 @@ export async function fixRemotely(
   here: (draft: TestDraft) => Promise<FixedDraft>,
 ): Promise<FixedDraft> {
   const all = [...new Set(given.tests.map(({ attempt }) => attempt))];
-  const attempts = new Attempts(all);
-  const result = await remoteFixer.run({ home, draft: attempts.plain(given), marks: attempts.marks });
+  const codec = new DraftCodec(all);
+  const result = await remoteFixer.run({ home, draft: codec.plain(given), marks: codec.marks });
   for (const [index, { errors, mendedBy: phase }] of result.marks.entries())
     Object.assign(all[index] ?? {}, { errors, mendedBy: phase });
-  const again = await Promise.all(result.built.map((each) => here(attempts.whole(each))));
+  const again = await Promise.all(result.built.map((each) => here(codec.whole(each))));
   const broken = result.broken.map((each) => ({
-    test: attempts.wholeTest(each.test),
+    test: codec.wholeTest(each.test),
     errors: each.errors.map((error) => ({ ...error, piece: undefined })),
   }));
   return {
-    draft: attempts.whole(result.draft),
+    draft: codec.whole(result.draft),
     built: again.flatMap(({ built }) => built),
     broken: [...broken, ...again.flatMap((each) => each.broken)],
   };

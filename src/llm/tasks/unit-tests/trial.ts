@@ -31,7 +31,7 @@ export interface BuiltDraft {
   readonly draft: TestDraft;
   readonly printed: PrintedDraft;
   readonly program: TestProgram;
-  /** Of its object's symbols. */
+  /** llvm-nm's list of its symbols. */
   readonly listing: string;
 }
 
@@ -90,7 +90,7 @@ export class DraftTrials {
     return program ? { draft, printed, program, listing } : buildErrorsIn(output, file, printed);
   }
 
-  /** Runs it fenced, then with the sanitizers' own reports and leak check, and then in a disturbed world. */
+  /** Runs it under runtime/fence.c, then with the sanitizers' own reports and leak check, then with another clock and heap. */
   async run({ draft, printed, program, listing }: BuiltDraft, test: DraftTest): Promise<TrialOutcome> {
     const refusal = whyUnfit(draft, test, foreignSymbolsIn(listing, this.symbols), this.neverCall);
     if (refusal) return { kind: 'unfit', reason: refusal };

@@ -2,27 +2,19 @@
 import { masked } from '../../../program/c-source.js';
 import { type Edit, edited } from '../../../program/text-edit.js';
 import { PASSED } from '../../../emit/witness.js';
-import { stringLiteral } from '../../../program/c-text.js';
-import { assertionsIn, plainConditionOf, type WrittenAssertion } from '../../answers/assertions.js';
+import { failingIf, PASSING } from '../witness-ending.js';
+import { assertionsIn, plainConditionOf, type ModelAssertion } from '../../answers/assertions.js';
 
 /**
  * A `main` that fails at `failed` alone, or undefined if that cannot be said without its framework. The assertions before
  * it are run for their effects, and those after it not at all.
  */
-export function mainFor(body: string, failed: WrittenAssertion, isPlain: boolean): string | undefined {
+export function mainFor(body: string, failed: ModelAssertion, isPlain: boolean): string | undefined {
   const condition = plainConditionOf(failed, isPlain);
   if (condition === undefined) return undefined;
   const assertions = assertionsIn(body).map((each) => ({ ...each, condition: plainConditionOf(each, isPlain) }));
   const indent = /[ \t]*$/.exec(body.slice(0, failed.start))?.[0] ?? '';
-  const check = [
-    `if (!(${condition})) {`,
-    `    fputs(${stringLiteral(`should hold: ${failed.text.replace(/\s+/g, ' ')}\nbut it is false\n`)}, stderr);`,
-    '    _exit(1);',
-    '}',
-    `puts("${PASSED}");`,
-    'fflush(stdout);',
-    '_exit(0);',
-  ];
+  const check = failingIf(`!(${condition})`, failed.text.replace(/\s+/g, ' '));
   const code = masked(body.slice(0, failed.start));
   const depth = code.split('{').length - code.split('}').length;
   const edits = assertions
@@ -42,8 +34,8 @@ export function mainFor(body: string, failed: WrittenAssertion, isPlain: boolean
       : [];
   const last =
     depth > 1
-      ? { ...failed, text: check.slice(0, 4).join(`\n${indent}`) }
-      : { start: failed.start, end: body.length, text: `${check.join(`\n${indent}`)}\n}` };
+      ? { ...failed, text: check.join(`\n${indent}`) }
+      : { start: failed.start, end: body.length, text: `${[...check, ...PASSING].join(`\n${indent}`)}\n}` };
   const text = edited(body, [...edits, ...returns, last, ...rest]);
   return `int main(void) ${depth > 1 ? text.replace(/\}$/, `    puts("${PASSED}");\n    return 0;\n}`) : text}\n`;
 }

@@ -1,4 +1,4 @@
-// CITYWALK's Algorithm 1 for one method: understand, generate, refine, and fix. Then each test is tried.
+// A model's unit tests for one method, by CITYWALK's Algorithm 1: understand, generate, refine and fix. Then each is run.
 import type { LimitFunction } from 'p-limit';
 import type { ProgramBuilder } from '../../../exec/programs/build.js';
 import type { Finding } from '../../../findings/finding.js';
@@ -25,6 +25,7 @@ import type { BuiltDraft, DraftTrials } from './trial.js';
 const LONGEST_INTENT = 1200;
 const MOST_ERRORS_EACH = 3;
 
+/** What the writers of all focal methods share. */
 export interface WriterTools {
   readonly client: Client;
   readonly settings: LlmSettings;
@@ -73,7 +74,7 @@ const hasTests = (answer: string): boolean => draftIn(answer).tests.length > 0 |
 
 export class UnitTestWriter {
   readonly attempts: TestAttempt[] = [];
-  /** Each holds one test, with the helpers that it needs. */
+  /** The tests that pass, each as a draft with the helpers that it needs. */
   readonly candidates: PassingTest<TestDraft>[] = [];
   readonly setAside: SetAside[] = [];
   readonly findings: Finding[] = [];
@@ -196,7 +197,8 @@ export class UnitTestWriter {
     });
   }
 
-  private async try(built: BuiltDraft): Promise<Omit<FailingTest, 'docs'>[]> {
+  /** Runs each test. Those that pass become candidates, and those that fail are returned. */
+  private async runTests(built: BuiltDraft): Promise<Omit<FailingTest, 'docs'>[]> {
     const { trials, measuring, focalCoverage } = this.tools;
     const { draft, printed } = built;
     const failing: Omit<FailingTest, 'docs'>[] = [];
@@ -204,14 +206,14 @@ export class UnitTestWriter {
     for (const test of draft.tests) {
       const { attempt } = test;
       attempt.name = printed.placed.find(({ piece }) => piece === test)?.name ?? '';
-      const verdict = await trials.run(built, test);
-      if (verdict.kind === 'unfit') reject(attempt, 'unfit', verdict.reason);
-      else if (verdict.kind === 'failed') failing.push({ home: this.home, built, test, failures: verdict.failures });
+      const outcome = await trials.run(built, test);
+      if (outcome.kind === 'unfit') reject(attempt, 'unfit', outcome.reason);
+      else if (outcome.kind === 'failed') failing.push({ home: this.home, built, test, failures: outcome.failures });
       else {
         measured ??= measuring.build(measuring.freshFile(), { text: printed.text, flags: ['-w', ...WITH_COVERAGE] });
         const { program } = await measured;
         const probed = program && (await focalCoverage.probe(program, [attempt.name]));
-        const alone = withNeededHelpers({ ...draft, tests: [{ ...test, usesFiles: verdict.usesFiles }] });
+        const alone = withNeededHelpers({ ...draft, tests: [{ ...test, usesFiles: outcome.usesFiles }] });
         if (!program || !probed) reject(attempt, 'unfit', 'it fails without the sanitizers');
         else if (!assertionsIn(printed.text).some((each) => canFail(each) && hasRun(probed, printed.text, each.start)))
           reject(attempt, 'unfit', 'none of its assertions runs');
@@ -256,7 +258,7 @@ export class UnitTestWriter {
     for (const attempt of this.attempts) if (!hasBuilt.has(attempt)) attempt.mendedBy = undefined;
     const { own, retrieved } = await briefing.docsOf(this.method);
     for (const built of allBuilt)
-      for (const failing of await onCore(() => this.try(built)))
+      for (const failing of await onCore(() => this.runTests(built)))
         await this.setAsideOrReport({ ...failing, docs: [...own, ...retrieved] });
     this.seconds = (performance.now() - started) / 1000;
   }

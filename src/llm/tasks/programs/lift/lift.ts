@@ -35,31 +35,31 @@ function recordOf({ api }: ApiSpec, spelling: string): ApiRecord | undefined {
   );
 }
 
-function declared(draft: LiftedSteps, type: string, declarator: Node): VariableValue {
+function declared(lifted: LiftedSteps, type: string, declarator: Node): VariableValue {
   const initial = child(declarator, 'value');
   const shape = initial ? need(child(declarator, 'declarator')) : declarator;
   const list = initial?.type === 'initializer_list' ? operands(initial) : undefined;
-  const record = shape.type === 'identifier' ? recordOf(draft.spec, type) : undefined;
+  const record = shape.type === 'identifier' ? recordOf(lifted.spec, type) : undefined;
   if (record && (list || !initial)) {
     const fields = new Map(
       list?.map((item, index) => [
         child(item, 'designator')?.text.slice(1) ?? need(record.fields?.[index]).name,
-        evaluate(draft, item.type === 'initializer_pair' ? need(child(item, 'value')) : item),
+        evaluate(lifted, item.type === 'initializer_pair' ? need(child(item, 'value')) : item),
       ]),
     );
     return { kind: 'struct', record, fields, changed: new Set(fields.keys()) };
   }
   const array = descendants(shape).find((each) => each.type === 'array_declarator');
-  if (!array) return initial ? evaluate(draft, initial) : { kind: 'unset' };
+  if (!array) return initial ? evaluate(lifted, initial) : { kind: 'unset' };
   const element = need(
     child(array, 'declarator')?.type === 'identifier'
-      ? scalarOf(draft.spec.api, array === shape ? type : '*')
+      ? scalarOf(lifted.spec.api, array === shape ? type : '*')
       : undefined,
   );
-  const given = initial && !list ? evaluate(draft, initial) : undefined;
-  const content = given?.kind === 'plain' ? given.arg : (list?.map((item) => evaluate(draft, item)) ?? []);
+  const given = initial && !list ? evaluate(lifted, initial) : undefined;
+  const content = given?.kind === 'plain' ? given.arg : (list?.map((item) => evaluate(lifted, item)) ?? []);
   const size = child(array, 'size');
-  const count = size ? need(numberIn(draft, size)) : 'kind' in content ? (lengthOf(content) ?? 0) + 1 : content.length;
+  const count = size ? need(numberIn(lifted, size)) : 'kind' in content ? (lengthOf(content) ?? 0) + 1 : content.length;
   return { kind: 'buffer', count, element, content };
 }
 
@@ -71,27 +71,27 @@ export function guardOf(node: Node): Node | undefined {
 }
 
 /** Makes the calls and assignments of an expression whose own value is of no use. */
-function perform(draft: LiftedSteps, whole: Node): void {
+function perform(lifted: LiftedSteps, whole: Node): void {
   const node = uncast(whole);
   const acts = node.type === 'assignment_expression' || node.type === 'update_expression';
   if (acts || (node.type === 'call_expression' && !/^(str|mem)n?(cmp|len)$/.test(calleeOf(node) ?? '')))
-    evaluate(draft, node);
-  else for (const part of operands(node)) perform(draft, part);
+    evaluate(lifted, node);
+  else for (const part of operands(node)) perform(lifted, part);
 }
 
-function liftStatement(parse: Parse, draft: LiftedSteps, node: Node): void {
+function liftStatement(parse: Parse, lifted: LiftedSteps, node: Node): void {
   if (node.type === 'preproc_def') {
     const value = need(parseExpression(parse, child(node, 'value')?.text ?? ''));
-    draft.variables.set(need(child(node, 'name')).text, evaluate(draft, value));
+    lifted.variables.set(need(child(node, 'name')).text, evaluate(lifted, value));
   } else if (node.type === 'declaration')
     for (const declarator of declaratorsOf(node))
-      draft.variables.set(nameDeclaredBy(declarator), declared(draft, need(child(node, 'type')).text, declarator));
-  else if (node.type === 'compound_statement') for (const each of operands(node)) liftStatement(parse, draft, each);
-  else perform(draft, need(node.type === 'expression_statement' ? node : guardOf(node)));
+      lifted.variables.set(nameDeclaredBy(declarator), declared(lifted, need(child(node, 'type')).text, declarator));
+  else if (node.type === 'compound_statement') for (const each of operands(node)) liftStatement(parse, lifted, each);
+  else perform(lifted, need(node.type === 'expression_statement' ? node : guardOf(node)));
 }
 
 /** The variables that a statement which was left out may have changed. Handles that it only passed on stay. */
-function spoiltBy(draft: LiftedSteps, node: Node): string[] {
+function changedBy(lifted: LiftedSteps, node: Node): string[] {
   const parts = descendants(node);
   const written = parts.flatMap((each) => {
     if (each.type === 'declaration') return declaratorsOf(each).map(nameDeclaredBy);
@@ -100,12 +100,12 @@ function spoiltBy(draft: LiftedSteps, node: Node): string[] {
       (each.type === 'pointer_expression' && each.operator === '&');
     return isWrite ? (/\w+/.exec(each.text) ?? []) : [];
   });
-  const isBlank = (name: string): boolean => draft.variables.get(name)?.kind !== 'buffer';
+  const isBlank = (name: string): boolean => lifted.variables.get(name)?.kind !== 'buffer';
   return written.filter(isBlank);
 }
 
 export function lift(parse: Parse, spec: ApiSpec, program: ModelProgram, ranCleanly: boolean): Lifted {
-  const draft = new LiftedSteps(spec, ranCleanly);
+  const lifted = new LiftedSteps(spec, ranCleanly);
   const destroys = (name: string | undefined): boolean =>
     spec.find(name ?? '')?.contract.roles.some((role) => role.kind === 'object' && role.effect === 'destroys') ?? false;
   // The search plans its own cleanup, and can only add calls while the objects live.
@@ -116,12 +116,12 @@ export function lift(parse: Parse, spec: ApiSpec, program: ModelProgram, ranClea
   let isWhole = true;
   for (const node of [...program.prelude, ...nodes.slice(0, end + 1)]) {
     try {
-      liftStatement(parse, draft, node);
+      liftStatement(parse, lifted, node);
     } catch (error) {
       if (!(error instanceof Unliftable)) throw error;
       isWhole = false;
-      for (const name of spoiltBy(draft, node)) draft.variables.delete(name);
+      for (const name of changedBy(lifted, node)) lifted.variables.delete(name);
     }
   }
-  return { steps: draft.steps, isWhole };
+  return { steps: lifted.steps, isWhole };
 }

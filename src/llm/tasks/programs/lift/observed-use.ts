@@ -26,7 +26,7 @@ export function withSample(spec: ApiSpec, role: Role, arg: Arg): Role {
   return constants === role.constants && samples === role.samples ? role : { ...role, constants, samples };
 }
 
-function taught(spec: ApiSpec, { op, args }: Step): Contract {
+function withArgumentsOf(spec: ApiSpec, { op, args }: Step): Contract {
   const { contract: before, params } = spec.get(op);
   return args.reduce((contract, arg, index) => {
     const role = contract.roles[index];
@@ -49,7 +49,7 @@ function taught(spec: ApiSpec, { op, args }: Step): Contract {
 
 export function withObservedUse(before: ApiSpec, steps: readonly Step[]): ApiSpec {
   return steps.reduce((spec, step) => {
-    const contract = taught(spec, step);
+    const contract = withArgumentsOf(spec, step);
     return contract === spec.contracts[step.op] ? spec : spec.with({ [step.op]: contract });
   }, before);
 }

@@ -1,3 +1,4 @@
+// The sequence that lifting builds from a program's calls.
 import { Lifetimes } from '../../../../program/lifetimes.js';
 import type { Callable, ApiSpec } from '../../../../program/api-spec.js';
 import { constructorName } from '../../../../program/operation.js';
@@ -24,17 +25,17 @@ export class LiftedSteps {
   private readonly lifetimes: Lifetimes;
   private readonly paths: string[] = [];
 
-  /** A program that ran cleanly `teaches`: its calls are taken to be valid where only the values were unknown. */
+  /** If the program `ranCleanly`, a NULL that it passes is taken to be allowed there. */
   constructor(
     public spec: ApiSpec,
-    private readonly teaches: boolean,
+    private readonly ranCleanly: boolean,
   ) {
     this.lifetimes = new Lifetimes(spec);
   }
 
   private add(op: string, args: readonly Arg[]): Ref {
     const step = { id: this.steps.length, op, args };
-    const spec = this.teaches && args.includes(NULL) ? withObservedUse(this.spec, [step]) : this.spec;
+    const spec = this.ranCleanly && args.includes(NULL) ? withObservedUse(this.spec, [step]) : this.spec;
     if (this.steps.length >= LONGEST || !isValidStep(spec, this.lifetimes, this.steps, step)) throw new Unliftable();
     this.spec = spec;
     this.steps.push(step);
