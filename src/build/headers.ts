@@ -12,7 +12,7 @@ import type { Header } from './library.js';
 import type { InstalledHeader } from './systems/system.js';
 
 /** Spells a header by as much of its installed path as the source tree has too, so the spelling works in both. */
-export function spell(file: string, installedAs = file): Header {
+function spell(file: string, installedAs = file): Header {
   const source = file.split('/');
   const installed = (/(?:^|.*\/)include\/(.*)/.exec(installedAs)?.[1] ?? basename(installedAs)).split('/');
   let shared = 1;

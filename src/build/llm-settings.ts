@@ -16,7 +16,7 @@ export const PARTS = [
   'engine',
 ] as const;
 /** The parts of `holdfast unit` that can be left out: CITYWALK's six ablations, and the three phases that make up `fixing`. */
-export const UNIT_PARTS = [
+const UNIT_PARTS = [
   'configuration',
   'dependencies',
   'intention',

@@ -7,7 +7,7 @@ import { userFile } from './user-files.js';
 import { duration, flag, truth, whole } from './values.js';
 
 export const SETTINGS_FILE = 'holdfast.toml';
-export const BUILD_SYSTEMS = ['compile-commands', 'cmake', 'meson', 'configure', 'make', 'sources'] as const;
+const BUILD_SYSTEMS = ['compile-commands', 'cmake', 'meson', 'configure', 'make', 'sources'] as const;
 export type BuildSystemName = (typeof BUILD_SYSTEMS)[number];
 
 export const FRAMEWORK_NAMES = ['plain', 'gtest', 'catch2', 'doctest'] as const;

@@ -48,7 +48,6 @@ export const isCharacter = (name: string): boolean =>
 export const isDescriptor = (name: string): boolean =>
   hasWord('fd|fildes|filedes|descriptor|socket|sock|pid')(name) || /file_?(handle|no)/i.test(name);
 export const isPath = (name: string): boolean => /path|file_?name|fname|^file$|^dir$/i.test(name);
-export const isFormat = hasWord('fmt|format');
 export const isContext = (name: string): boolean =>
   /user|opaque|cookie|closure|baton|^(arg|ctx|context|data|priv\w*)$|_(desc|arg|ctx|data)$/i.test(name);
 export const isHandle = hasWord('ctx|context|handle|state|iter|iterator|self|h|obj|object|instance');

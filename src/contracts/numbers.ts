@@ -30,7 +30,7 @@ function areBits(members: readonly Constant[]): boolean {
 }
 
 /** The groups whose comment or members' names speak of `name`. */
-export function groupsNamedFor(api: Api, name: string): ConstantGroup[] {
+function groupsNamedFor(api: Api, name: string): ConstantGroup[] {
   const word = singular(words(name).at(-1) ?? '');
   if (word.length < 4 || names.isLength(name) || word === 'value' || word === 'number') return [];
   const speakingOf = (wanted: readonly string[]): ConstantGroup[] => {

@@ -10,7 +10,7 @@ import { CallFinder } from './call-sites.js';
 import { codeOf, isCode, LARGEST_SOURCE, readSamples, type Samples, sizeIn } from './samples.js';
 import { type Sketch, sketcher } from './sketches.js';
 
-export interface UsageCall {
+interface UsageCall {
   readonly place: string;
   readonly args: readonly string[];
 }

@@ -35,7 +35,7 @@ interface CursorText {
   readonly text: string;
 }
 
-interface Surroundings {
+interface EnclosingNodes {
   readonly parent?: CursorText;
   /** What a `break` here would leave. */
   readonly breaks?: 'loop' | 'switch';
@@ -107,7 +107,7 @@ class SiteFinder {
     return /^[-+*&!~]{1,2}$/.test(before + after);
   }
 
-  private statement(node: CursorText, { breaks, isInLoop }: Surroundings): void {
+  private statement(node: CursorText, { breaks, isInLoop }: EnclosingNodes): void {
     const { kind } = node.cursor;
     if (kind === CursorKind.break && node.text === 'break' && isInLoop)
       this.add(node, 'control', 'statement', 'continue;');
@@ -134,7 +134,7 @@ class SiteFinder {
     return hasBody ? children.slice(-1) : [];
   }
 
-  private visit(node: CursorText, around: Surroundings): void {
+  private visit(node: CursorText, around: EnclosingNodes): void {
     const { cursor, text } = node;
     const { kind } = cursor;
     const truth = isExpression(cursor) ? TRUTHS.get(text) : undefined;

@@ -14,7 +14,7 @@ import { quotesIn } from './quotes.js';
 /** By a function's name: all that the docs say of it, its own comment first. */
 export type Manual = ReadonlyMap<string, readonly Quote[]>;
 /** By the path from the project's root. */
-export type Texts = ReadonlyMap<string, string>;
+type Texts = ReadonlyMap<string, string>;
 
 const LARGEST_FILE = 1 << 20;
 const MOST_OF_EACH = 40;
