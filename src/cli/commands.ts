@@ -4,7 +4,7 @@ import type { HistoryOptions } from '../evaluation/bench/history.js';
 import type { MutantsOptions } from '../evaluation/bench/mutants.js';
 import type { EmbeddingFlags } from '../llm/client/embedder.js';
 import type { ModelFlags } from '../llm/client/endpoint.js';
-import type { CheckOptions } from '../pipeline/check.js';
+import type { CheckJobOptions } from '../pipeline/check.js';
 import type { DiffCommandOptions } from '../pipeline/diff.js';
 import type { MutationFlags } from '../pipeline/stages/mutation.js';
 import type { Sharing } from '../pipeline/tasks/with-queue.js';
@@ -106,7 +106,7 @@ export async function witnessCommand(
 
 export async function checkCommand(
   folder: string,
-  flags: CommonFlags & Pick<CheckOptions, 'suite' | 'update' | 'junit'>,
+  flags: CommonFlags & Pick<CheckJobOptions, 'suite' | 'update' | 'junit'>,
 ): Promise<number> {
   const { check } = await import('../pipeline/check.js');
   // Without --out, the suite is also looked for in the library's own folder.

@@ -6,7 +6,7 @@ import { listsOf } from '../store/finding-record.js';
 import { saveFindings } from '../store/findings.js';
 import { checkOutputFolder } from '../store/preflight.js';
 import { refuseForeignSuite } from '../store/suite.js';
-import { insideOf } from './check/suite.js';
+import { insideOf } from './check/inside.js';
 import { type SearchCommandOptions, withJob } from './job.js';
 import { resume } from './run/resume.js';
 import { analyze, checkContractsFile } from './stages/analyze.js';

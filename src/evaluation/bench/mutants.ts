@@ -1,6 +1,7 @@
 // The mutation score of a written suite, or of the project's own tests.
 import picomatch from 'picomatch';
-import { type CheckOptions, findSuites, ownSuite } from '../../pipeline/check.js';
+import type { CheckJobOptions } from '../../pipeline/check.js';
+import { findSuites, ownSuite } from '../../pipeline/check/find.js';
 import { mutantExecutor, prepareScorer, score } from '../../pipeline/tasks/mutants.js';
 import { openProject } from '../../pipeline/stages/build.js';
 import { type Mutant, OPERATORS, type MutationOperator } from '../../program/mutant.js';
@@ -12,7 +13,7 @@ import { flag, whole } from '../../build/values.js';
 import { withScratch } from '../../system/cache.js';
 import { UsageError } from '../../system/errors.js';
 
-export interface MutantsOptions extends CheckOptions {
+export interface MutantsOptions extends CheckJobOptions {
   readonly ownTests?: boolean;
   readonly testCommand?: string;
   readonly sample?: string;

@@ -1,27 +1,23 @@
 // Runs a written suite against the library as it is now, and counts only what ran.
-import { existsSync } from 'node:fs';
 import { cp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { SuiteBuilder } from '../../suite/check/programs.js';
-import { PLATFORM_GUARD } from '../../suite/verify/portable.js';
-import { withoutComments } from '../../program/c-source.js';
-import { identifiersIn, plural } from '../../program/words.js';
 import { refuseFallback } from '../../build/fallback.js';
 import { buildVariant } from '../../build/variants.js';
-import { countFailed, type Failure, isUnbuilt, testKey, type TestName } from '../../exec/programs/protocol.js';
+import { type Failure, isUnbuilt, testKey, type TestName } from '../../exec/programs/protocol.js';
 import type { TestSite } from '../../exec/programs/site.js';
-import { MANIFEST, testFilesIn } from '../../store/suite-files.js';
-import { loadSuiteRecord, SUITE_RECORD } from '../../store/suite-record.js';
-import { UNIT_RECORD } from '../../store/unit-record.js';
-import { HoldfastError } from '../../system/errors.js';
-import { freshFolder, readBytes } from '../../system/files.js';
-import { withOwnIncludes } from '../../suite/unit/inside.js';
-import { testsIn } from '../../suite/update/test-file.js';
+import { withoutComments } from '../../program/c-source.js';
 import { type Edit, edited, textOf } from '../../program/text-edit.js';
-import { falseGuard, guardOf } from '../../suite/update/tracing.js';
+import { identifiersIn } from '../../program/words.js';
+import { testFilesIn } from '../../store/suite-files.js';
+import { loadSuiteRecord } from '../../store/suite-record.js';
 import { checkFiles, type SuiteOutcome } from '../../suite/check/files.js';
-import { type Opening, openProject, type Project } from '../stages/build.js';
+import { SuiteBuilder } from '../../suite/check/programs.js';
 import { Provenance } from '../../suite/update/provenance.js';
+import { testsIn } from '../../suite/update/test-file.js';
+import { falseGuard, guardOf } from '../../suite/update/tracing.js';
+import { PLATFORM_GUARD } from '../../suite/verify/portable.js';
+import { freshFolder, readBytes } from '../../system/files.js';
+import type { Project } from '../stages/build.js';
 
 const SECONDS_PER_PROGRAM = 10;
 
@@ -36,14 +32,6 @@ export interface OpenSuite {
   readonly sources: ReadonlyMap<string, string>;
   readonly isOfLibrary: (name: string) => boolean;
   readonly provenance: Provenance;
-}
-
-/** Unit tests may use internal headers, and the code of the project's programs. */
-export const hasUnitTests = (suite: string): boolean => existsSync(join(suite, UNIT_RECORD));
-
-export async function openInside(opening: Opening): Promise<Project> {
-  const project = await openProject({ ...opening, withPrograms: true });
-  return { ...project, library: withOwnIncludes(project.library) };
 }
 
 export async function openSuite(project: Project, suite: string, scratch: string): Promise<OpenSuite> {
@@ -100,48 +88,16 @@ export async function runSuite(open: OpenSuite, texts: ReadonlyMap<string, strin
   };
 }
 
-/** A file that was lost fails as one test. */
-export function withMissingFiles(outcome: SuiteOutcome, files: readonly string[]): SuiteOutcome {
+/** Runs the wanted files of the suite as they stand. A file that was lost fails as one test. */
+export async function runAsWritten(
+  open: OpenSuite,
+  isWanted: (file: string) => boolean = () => true,
+): Promise<SuiteOutcome> {
+  const outcome = await runSuite(open, new Map([...open.sources].filter(([file]) => isWanted(file))));
   const reason = 'the file is gone, or has lost its tests. Restore it, or accept that with `holdfast check --update`';
-  const missing = files.map((file): Failure => ({ kind: 'fault', file, test: file, reason }));
+  const missing = open.provenance
+    .missingFiles()
+    .filter(isWanted)
+    .map((file): Failure => ({ kind: 'fault', file, test: file, reason }));
   return { ...outcome, failures: [...outcome.failures, ...missing] };
-}
-
-/** What `holdfast check` would find wrong with the suite in that folder. One of which no test ran fails as a whole. */
-async function outcomeOfSuite(project: Project, suite: string, scratch: string): Promise<SuiteOutcome> {
-  const open = await openSuite(project, suite, scratch);
-  const outcome = withMissingFiles(await runSuite(open, open.sources), open.provenance.missingFiles());
-  const [first] = outcome.skipped;
-  return first && outcome.passed.length + outcome.failures.length === 0
-    ? {
-        ...outcome,
-        failures: [{ ...first, kind: 'fault', reason: `no test of the suite ran. Of this one, ${first.reason}` }],
-      }
-    : outcome;
-}
-
-/** Builds the project as `holdfast unit` does, once, and only if a unit test or its finding needs that. */
-export function insideOf(options: Opening): () => Promise<Project> {
-  let opened: Promise<Project> | undefined;
-  const progress = { note: (): void => {}, status: (line: string) => options.progress.status(line) };
-  return () => (opened ??= openInside({ ...options, progress, queue: undefined }));
-}
-
-/** How the suite that is there fares, unless that is another library's. */
-export async function earlierOutcome(
-  suite: string,
-  isExtended: boolean,
-  open: () => Promise<Project>,
-  scratch: string,
-): Promise<SuiteOutcome | undefined> {
-  if (!isExtended && (testFilesIn(suite).length === 0 || loadSuiteRecord(suite))) return undefined;
-  const outcome = await outcomeOfSuite(await open(), suite, scratch);
-  const { failures } = outcome;
-  if (!isExtended && failures.length > 0 && existsSync(join(suite, MANIFEST)))
-    throw new HoldfastError(
-      `The suite in ${suite} has ${plural(countFailed(failures), 'failing test')}, and without its ${SUITE_RECORD} a run would replace it.`,
-      'Restore that file, and see `holdfast check`. Or replace the suite with --fresh.',
-      1,
-    );
-  return outcome;
 }

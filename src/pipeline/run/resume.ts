@@ -5,7 +5,8 @@ import { type Available, chooseFramework } from '../../emit/frameworks/choose.js
 import type { TestSite } from '../../exec/programs/site.js';
 import { plural } from '../../program/words.js';
 import { loadCorpus } from '../../store/corpus.js';
-import { earlierOutcome, hasUnitTests } from '../check/suite.js';
+import { earlierOutcome } from '../check/earlier.js';
+import { hasUnitTests } from '../check/inside.js';
 import type { Job } from '../job.js';
 import type { Subject } from '../stages/analyze.js';
 import { openSites, type Project } from '../stages/build.js';

@@ -16,7 +16,7 @@ import { asBytes } from '../../system/files.js';
 import type { TestAttempt } from '../../suite/unit/attempt.js';
 import { type Method, titleOf } from '../../source/index/facts.js';
 import { hashesByTest } from '../../suite/update/statements.js';
-import { openSuite, runSuite, withMissingFiles } from '../check/suite.js';
+import { openSuite, runAsWritten } from '../check/suite.js';
 import type { Project } from '../stages/build.js';
 import type { Progress } from '../../system/progress.js';
 
@@ -80,8 +80,7 @@ export class UnitSuite {
     const isOfUnits = (file: string): boolean => this.current.units[file]?.tests !== undefined;
     if (!Object.keys(this.current.units).some(isOfUnits)) return [];
     const open = await openSuite(project, this.folder, scratch);
-    const outcome = await runSuite(open, new Map([...open.sources].filter(([file]) => isOfUnits(file))));
-    return withMissingFiles(outcome, open.provenance.missingFiles().filter(isOfUnits)).failures;
+    return (await runAsWritten(open, isOfUnits)).failures;
   }
 
   /** Gives the folder that it wrote to. */
