@@ -13,10 +13,13 @@ export function launchBrowser() {
   return chromium.launch({ executablePath });
 }
 
-/** Opens HTML from a file, offline. `troubles` gathers every other request, error, dialog and breach of the page's policy. */
-export async function openPage(browser, html, { width = 1280, ...options } = {}) {
-  const url = pathToFileURL(join(folderWith({ 'report.html': html }), 'report.html')).href;
-  const page = await browser.newPage({ offline: true, viewport: { width, height: 900 }, ...options });
+/**
+ * Opens HTML from a file, offline. `troubles` gathers every other request, error, dialog and breach of the page's policy.
+ * `load` shows another file in the same tab, and empties `troubles`.
+ */
+export async function openPage(browser, html, { width, colorScheme, ...options } = {}) {
+  const page = await browser.newPage({ offline: true, ...options });
+  let url;
   const troubles = [];
   page.on('request', (request) => request.url() === url || troubles.push(`request: ${request.url()}`));
   page.on('console', (message) => troubles.push(`console: ${message.text()}`));
@@ -25,8 +28,15 @@ export async function openPage(browser, html, { width = 1280, ...options } = {})
     troubles.push(`dialog: ${dialog.message()}`);
     return dialog.dismiss();
   });
-  await page.goto(url);
-  return { page, troubles };
+  const load = async (text, view = {}) => {
+    url = pathToFileURL(join(folderWith({ 'report.html': text }), 'report.html')).href;
+    await page.setViewportSize({ width: view.width ?? 1280, height: 900 });
+    await page.emulateMedia({ colorScheme: view.colorScheme ?? 'light' });
+    troubles.length = 0;
+    await page.goto(url);
+    return { page, troubles, load };
+  };
+  return load(html, { width, colorScheme });
 }
 
 export function unfoldAll(page) {

@@ -19,4 +19,8 @@ export function released() {
   return { library, out, job, change: (file, from, to) => edit(join(library, file), from, to) };
 }
 
+/** The ids of its open findings, and of its known one. */
+export const OPEN = ['report-silo-fee-d445a9', 'silo-batch-a3a446', 'silo-fee-d445a9', 'silo-tenths-687ee8'];
+export const KNOWN = 'silo-grade-842fdd';
+
 export const ids = (list) => list.map(({ id }) => id);

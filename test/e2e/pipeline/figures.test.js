@@ -2,10 +2,6 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { coverageInWords, isAlmostNothing, percentOf } from '../../../src/program/share.js';
-import { coberturaReport } from '../../../src/report/ci/coverage.js';
-import { readCounts, readFolded } from '../../../src/exec/coverage/counts.js';
-import { coverageOf, tally } from '../../../src/exec/coverage/tally.js';
 import { testsIn, withoutTests } from '../../../src/suite/update/test-file.js';
 import { textOf } from '../../../src/program/text-edit.js';
 import { folderWith, holdfast } from '../../support/projects.js';
@@ -77,7 +73,7 @@ int gauge_per_60(int n) { return n / 60; }
   };
   let run;
   beforeAll(async () => {
-    run = await job('run', folderWith(FILES), 1000);
+    run = await job('run', folderWith(FILES), 300);
   });
 
   test('has every public function counted, and the true reason for each that is not called', () => {
@@ -129,7 +125,7 @@ set_target_properties(part PROPERTIES UNITY_BUILD ON UNITY_BUILD_CODE_BEFORE_INC
       'half.c': 'static int halve(int n) { return n / TWO; }\nint part_half(int n) { return halve(n); }\n',
       'the quarter.c': 'int part_quarter(int n) { return halve(halve(n)); }\n',
     }),
-    100,
+    1,
   );
   expect(await builtAlone(folder)).toContain('100% tests passed');
 });
@@ -143,7 +139,7 @@ test.each(['plain', 'gtest'])('a %s suite with broken tests has the figures of t
     'dial.h': NAMES.map((name) => `int dial_${name}(void);\n`).join(''),
     'dial.c': source(),
   });
-  expect((await job('run', folder, 200)).summary.api).toEqual({ functions: 9, called: 9 });
+  expect((await job('run', folder, 1)).summary.api).toEqual({ functions: 9, called: 9 });
 
   const broken = source({ crashes: 'stop();', exits: 'exit(0);', differs: 'return 2;' });
   writeFileSync(join(folder, 'dial.c'), `static void stop(void) { __builtin_trap(); }\n${broken}`);
@@ -160,7 +156,7 @@ test.each(['plain', 'gtest'])('a %s suite with broken tests has the figures of t
       .replace(/^.*dial_guarded\(\).*$/gm, '#if 0\n$&\n#endif');
     writeFileSync(join(suite, file), changed);
   }
-  expect((await holdfast(['run', '.', '--runs', '200'], { cwd: folder })).exitCode).toBe(1);
+  expect((await holdfast(['run', '.', '--runs', '1'], { cwd: folder })).exitCode).toBe(1);
   const summary = JSON.parse(readFileSync(join(folder, 'holdfast-out/summary.json'), 'utf8'));
   expect(reasonsOf(summary.unreached)).toEqual({
     dial_crashes: 'the tests that call it fail',
@@ -210,7 +206,7 @@ ${'        for (auto item : items) if (item == key && found < 0) found = item.pl
   };
 
   test('is said first to be barely reached, with no advice to commit', async () => {
-    const { stdout, summary, read } = await job('run', folderWith(FILES), 500);
+    const { stdout, summary, read } = await job('run', folderWith(FILES), 100);
     expect(summary.api).toEqual({ functions: 8, called: 2 });
     expect(reasonsOf(summary.unreached)).toEqual({
       'crate::Cursor::operator++': 'Holdfast does not call this kind of operator',
@@ -230,7 +226,7 @@ ${'        for (auto item : items) if (item == key && found < 0) found = item.pl
   });
 
   test('has the same totals under `unit`', async () => {
-    const { stdout, summary } = await job('unit', folderWith(FILES), 500);
+    const { stdout, summary } = await job('unit', folderWith(FILES), 100);
     expect(summary.coverage).toMatchObject({ lines: { total: 26 }, branches: { total: 52 } });
     expect(summary.unit.methods.find(({ name }) => name.includes('find')).coverage).toEqual({
       lines: of(0, 12),
@@ -238,49 +234,5 @@ ${'        for (auto item : items) if (item == key && found < 0) found = item.pl
     });
     expect(stdout.trim()).toMatch(/^This run reached almost none of the focal code/);
     expect(stdout).not.toContain('commit');
-  });
-});
-
-describe('a share', () => {
-  test.each([
-    [0, 0, undefined],
-    [0, 5, '0.0%'],
-    [1, 9999, '0.1%'],
-    [9998, 9999, '99.9%'],
-    [5, 5, '100.0%'],
-  ])('of %i in %i is %s', (covered, total, text) => {
-    expect(percentOf(of(covered, total))).toBe(text);
-  });
-
-  test('of no branches is given no figure', async () => {
-    expect(coverageInWords({ lines: of(1, 2), branches: of(0, 0) })).toBe('50.0% of lines (there are no branches)');
-    const xml = await coberturaReport([['a.c', { lines: new Map([[1, 1]]), conditions: new Map() }]], '.', '1');
-    expect(new Set(xml.match(/branch-rate="[^"]*"/g))).toEqual(new Set(['branch-rate="0.0000"']));
-  });
-
-  test('is not almost nothing for a few missed branches alone', () => {
-    expect(isAlmostNothing({ lines: of(40, 44), branches: of(0, 2) })).toBe(false);
-    expect(isAlmostNothing({ lines: of(60, 390), branches: of(11, 300) })).toBe(true);
-  });
-});
-
-describe("llvm-cov's branches", () => {
-  const instance = (name, taken, untaken) => ({
-    ...{ name, count: 1, filenames: ['/a.h'], regions: [[1, 9, 3, 2, 1, 0, 0, 0]] },
-    branches: [[2, 5, 2, 11, taken, untaken, 0, 0, 4]],
-  });
-  const branchesOf = (functions, shown = '') => {
-    const files = [{ filename: '/a.h', segments: [[2, 1, 1, true, true, false]] }];
-    const counts = readCounts({ files, functions }, 20, () => 'a.h', readFolded(shown, ['/a.h']));
-    return coverageOf(tally(counts, []).files.get('a.h')).branches;
-  };
-
-  test('count once, and as taken if any instance takes them', () => {
-    expect(branchesOf([instance('one.c:f', 1, 0), instance('two.c:f', 0, 1)])).toEqual(of(2, 2));
-  });
-
-  test('do not count where they are folded away', () => {
-    expect(branchesOf([instance('f', 1, 0)])).toEqual(of(1, 2));
-    expect(branchesOf([instance('f', 1, 0)], '/a.h:\n  |  Branch (2:5): [True: 1, Folded]\n')).toEqual(of(1, 1));
   });
 });

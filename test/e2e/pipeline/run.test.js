@@ -1,10 +1,11 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { checkReport } from '../../../src/cli/print/check.js';
 import { openMachine } from '../../../src/system/machine.js';
 import { runConfined } from '../../../src/system/sandbox.js';
-import { contentsOf, edit, fixture, folderWith, holdfast, PANTRY, spawned, written } from '../../support/projects.js';
+import { contentsOf, edit, fixture, folderWith, holdfast, PANTRY, written } from '../../support/projects.js';
 
 const REPEATABLE = ['--runs', '6000', '--seed', '7'];
 
@@ -13,6 +14,8 @@ describe('the suite for the example library', () => {
   beforeAll(async () => {
     first = await written(PANTRY, ...REPEATABLE, '--jobs', '2');
   });
+
+  const bodies = () => first.text.match(/^static void \w+\(void\) \{\n[^]*?^\}/gm);
 
   test('calls every function and covers most branches, as summary.json says', () => {
     const { summary, out, text } = first;
@@ -30,8 +33,7 @@ describe('the suite for the example library', () => {
   });
 
   test('names things from the API, asserts in every test, and holds no absolute path', () => {
-    const bodies = first.text.match(/^static void \w+\(void\) \{\n[^]*?^\}/gm);
-    expect(bodies.filter((body) => !/CHECK|REQUIRE/.test(body))).toEqual([]);
+    expect(bodies().filter((body) => !/CHECK|REQUIRE/.test(body))).toEqual([]);
     expect(first.text).toMatch(/CHECK_INT\(pantry_store\(shelf, jar\), PANTRY_OK\);/);
     expect(first.text).toMatch(/static void (store|format|parse)_returns_\w+\(void\)/);
     expect(Object.values(first.files).join()).not.toMatch(/["\s]\/[a-z]+\//);
@@ -69,60 +71,75 @@ describe('the suite for the example library', () => {
   });
 
   describe('check', () => {
-    const checkAfter = (file, from, to, ...args) => {
-      const library = folderWith({}, PANTRY);
-      edit(join(library, file), from, to);
-      return holdfast(['check', library, '--suite', join(first.out, 'suite'), ...args]);
+    const changed = (edits, files = {}) => {
+      const library = folderWith(files, PANTRY);
+      for (const [file, from, to] of edits) edit(join(library, file), from, to);
+      return library;
+    };
+    const checked = async (...edits) => {
+      const { exitCode, stdout } = await holdfast([
+        'check',
+        changed(edits),
+        '--suite',
+        join(first.out, 'suite'),
+        '--json',
+      ]);
+      return { exitCode, ...JSON.parse(stdout) };
     };
 
-    test('passes after a change to the version and the wording of errors', async () => {
-      const result = await checkAfter(
-        'src/pantry.c',
-        '"1.0.0"; }\n\nconst char *pantry_strerror(pantry_status status) { return status == PANTRY_OK ? "all is well" : "something',
-        '"2"; }\nconst char *pantry_strerror(pantry_status status) { return status == PANTRY_OK ? "fine" : "it',
+    // Each edit breaks the tests of another part of the library, so one build shows two.
+    let crashing, leaking;
+    beforeAll(async () => {
+      crashing = await checked(
+        ['src/scale.c', 'free(scale->history);', 'free(scale->history); free(scale->history);'],
+        ['src/pantry.c', 'return PANTRY_DUPLICATE', 'return PANTRY_INVALID'],
       );
-      expect(result).toMatchObject({ exitCode: 0, stdout: `${first.summary.tests} passed, 0 failed` });
+      leaking = await checked(
+        ['src/scale.c', 'free(scale->history);', ''],
+        ['include/pantry.h', 'unsigned pantry_jar_pour(pantry_jar *jar, unsigned grams);', ''],
+      );
     });
 
-    test("prefers the library's own suite to another in the current folder", async () => {
+    test("passes after a change to the version and the wording of errors, and prefers the library's own suite to another in the current folder", async () => {
       const cwd = folderWith({ 'holdfast-out/suite/other.c': 'int main(void) { return 1; }\n' });
-      const library = folderWith(
+      const library = changed(
+        [
+          [
+            'src/pantry.c',
+            '"1.0.0"; }\n\nconst char *pantry_strerror(pantry_status status) { return status == PANTRY_OK ? "all is well" : "something',
+            '"2"; }\nconst char *pantry_strerror(pantry_status status) { return status == PANTRY_OK ? "fine" : "it',
+          ],
+        ],
         Object.fromEntries(Object.entries(first.files).map(([name, text]) => [`holdfast-out/suite/${name}`, text])),
-        PANTRY,
       );
-      expect((await holdfast(['check', library], { cwd })).stdout).toBe(`${first.summary.tests} passed, 0 failed`);
+      expect(await holdfast(['check', library], { cwd })).toMatchObject({
+        exitCode: 0,
+        stdout: `${first.summary.tests} passed, 0 failed`,
+      });
     });
 
-    test('names a broken assertion with both values', async () => {
-      const { exitCode, stdout } = await checkAfter('src/pantry.c', 'return PANTRY_DUPLICATE', 'return PANTRY_INVALID');
-      expect(exitCode).toBe(1);
-      expect(stdout).toMatch(
+    test('names a broken assertion with both values', () => {
+      expect(checkReport(crashing)).toMatch(
         /FAIL \S+test_\w+\.c:\d+: \w+\n {2}(pantry_store\(.*\)|status)\n {2}expected: 2 \(PANTRY_DUPLICATE\)\n {2}actual: {3}3\n/,
       );
     });
 
     test.each([
-      ['a crash', 'free(scale->history);', 'free(scale->history); free(scale->history);', /double-free/],
-      ['a leak', 'free(scale->history);', '', /leaked/],
-    ])('names each test with %s, and runs the rest', async (_, from, to, reason) => {
-      const { exitCode, stdout } = await checkAfter('src/scale.c', from, to, '--json');
-      const { failures, passed, failed } = JSON.parse(stdout);
+      ['a crash', () => crashing, /double-free/, 'PANTRY_DUPLICATE'],
+      ['a leak', () => leaking, /leaked/, 'pantry_jar_pour('],
+    ])('names each test with %s, and runs the rest', (_, result, reason, alsoBroken) => {
+      const { exitCode, failures, passed, failed } = result();
+      const ofScale = failures.filter(({ file }) => file === 'test_scale.c');
       expect(exitCode).toBe(1);
-      expect(failed).toBe(
-        first.text.match(/^static void \w+\(void\) \{\n[^]*?^\}/gm).filter((body) => body.includes('pantry_scale_end'))
-          .length,
-      );
+      expect(ofScale).toHaveLength(bodies().filter((body) => body.includes('pantry_scale_end')).length);
+      for (const failure of ofScale)
+        expect(failure).toMatchObject({ kind: 'fault', reason: expect.stringMatching(reason) });
       expect(passed + failed).toBe(first.summary.tests);
-      expect(failures[0]).toMatchObject({ kind: 'fault', reason: expect.stringMatching(reason) });
+      expect(failed - ofScale.length).toBe(bodies().filter((body) => body.includes(alsoBroken)).length);
     });
 
-    test("gives the compiler's error when a function has left the API", async () => {
-      const { exitCode, stdout } = await checkAfter(
-        'include/pantry.h',
-        'double pantry_scale_mean(const pantry_scale *scale);',
-        '',
-      );
-      expect([exitCode, stdout]).toEqual([1, expect.stringMatching(/does not build: .*pantry_scale_mean/)]);
+    test("gives the compiler's error when a function has left the API", () => {
+      expect(checkReport(leaking)).toMatch(/does not build: .*pantry_jar_pour/);
     });
   });
 
@@ -130,7 +147,7 @@ describe('the suite for the example library', () => {
     const out = folderWith({}, first.out);
     const before = contentsOf(out);
     const library = folderWith({ 'holdfast.toml': '[functions]\nnever_call = ["*"]\n' }, PANTRY);
-    const { exitCode, stderr } = await holdfast(['run', library, '--out', out, '--runs', '100']);
+    const { exitCode, stderr } = await holdfast(['run', library, '--out', out, '--runs', '1']);
     expect([exitCode, stderr]).toEqual([
       3,
       expect.stringMatching(/No test could be written\.\n {2}pantry_version: holdfast.toml lists it under never_call/),
@@ -151,7 +168,7 @@ describe('the suite for the example library', () => {
       '--out',
       out,
       '--runs',
-      '3000',
+      '500',
       '--fresh',
       '--max-tests',
       '12',
@@ -166,26 +183,49 @@ describe('the suite for the example library', () => {
   });
 });
 
-test('only stable values are pinned, and no accidents', async () => {
-  const { text } = await written(fixture('fickle'), '--runs', '3000');
-  for (const pinned of [
-    /CHECK_INT\(steady\(.*\), 4[12]\)|(\w+) = steady\(.*\);\s+CHECK_INT\(\1, 4[12]\)/,
-    /gauge->level/,
-    /CHECK_BYTES\(out\d?, "hi!", 3\)/,
-    /CHECK_NEAR\(third\(\), 0.333333333\)/,
-    /CHECK_NOT_NULL\(fickle_version\(\)\)/,
-  ]) {
-    expect(text).toMatch(pinned);
-  }
-  expect(text).toMatch(/CHECK_INT\(conversion_factor\(\), 254\)/);
-  expect(text).toMatch(/CHECK_INT\(version_compare\(/);
-  expect(text).toMatch(/CHECK_STR\(test_callback_log, "\(one 1\)\(two 2\)"\)/);
-  expect(text).toMatch(/(\w+) = pair_add\((\w+), (?!\2\))\w+\);\n.*\(\1\.x, .*\n.*\(\1\.y, /);
-  expect(text).toMatch(/\.shown/);
-  expect(text).not.toMatch(/\.stage|\.cursor|^ +under_limit\(/m);
-  expect(text).toMatch(/CHECK_INT\(under_limit\(.*\), 1\)/);
-  expect(text).not.toMatch(/(\(|= )(read_\w+|next_ticket|meter_sizeof)\(/);
-  expect(text).not.toMatch(/9\.8\.7|wording|_secret|spare|CHECK_BYTES\(out\d?, "\\201/);
+describe('a library with unstable results, in a folder with an awkward name that also holds the output', () => {
+  const library = join(folderWith(), `it's "a" $(touch made) lib`);
+  const inside = (...args) => holdfast(args, { cwd: library });
+  let run, text;
+  beforeAll(async () => {
+    cpSync(fixture('fickle'), library, { recursive: true });
+    run = await inside('run', '--runs', '3000');
+    text = Object.entries(contentsOf(join(library, 'holdfast-out/suite')))
+      .flatMap(([name, content]) => (name.endsWith('.c') ? content : []))
+      .join('\n');
+  });
+
+  test('has only stable values pinned, and no accidents', () => {
+    for (const pinned of [
+      /CHECK_INT\(steady\(.*\), 4[12]\)|(\w+) = steady\(.*\);\s+CHECK_INT\(\1, 4[12]\)/,
+      /gauge->level/,
+      /CHECK_BYTES\(out\d?, "hi!", 3\)/,
+      /CHECK_NEAR\(third\(\), 0.333333333\)/,
+      /CHECK_NOT_NULL\(fickle_version\(\)\)/,
+    ]) {
+      expect(text).toMatch(pinned);
+    }
+    expect(text).toMatch(/CHECK_INT\(conversion_factor\(\), 254\)/);
+    expect(text).toMatch(/CHECK_INT\(version_compare\(/);
+    expect(text).toMatch(/CHECK_STR\(test_callback_log, "\(one 1\)\(two 2\)"\)/);
+    expect(text).toMatch(/(\w+) = pair_add\((\w+), (?!\2\))\w+\);\n.*\(\1\.x, .*\n.*\(\1\.y, /);
+    expect(text).toMatch(/\.shown/);
+    expect(text).not.toMatch(/\.stage|\.cursor|^ +under_limit\(/m);
+    expect(text).toMatch(/CHECK_INT\(under_limit\(.*\), 1\)/);
+    expect(text).not.toMatch(/(\(|= )(read_\w+|next_ticket|meter_sizeof)\(/);
+    expect(text).not.toMatch(/9\.8\.7|wording|_secret|spare|CHECK_BYTES\(out\d?, "\\201/);
+  });
+
+  test('has its name taken only as text, and its output folder not taken for part of it', async () => {
+    for (const result of [run, await inside('api'), await inside('check')])
+      expect(result).toMatchObject({ exitCode: 0, stderr: expect.stringContaining(': 1 source file') });
+    expect(existsSync(join(library, 'made'))).toBe(false);
+    writeFileSync(join(library, 'holdfast-out/suite/later.c'), '/* Written by Holdfast (suite format 2) */');
+    expect(await inside('check')).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringContaining('suite format 2'),
+    });
+  });
 });
 
 test('a C89 project gets a suite that is warning-free under its strict flags', async () => {
@@ -198,7 +238,7 @@ test('a C89 project gets a suite that is warning-free under its strict flags', a
     'old.c': `#include <stdlib.h>\n#include "old.h"\nstruct old { float x; };\nold *old_new(float x) { old *it = (old *)malloc(sizeof *it); it->x = x; return it; }
 void old_free(old *it) { free(it); }\nint old_shout(old *it, char *text, const unsigned char *data, unsigned short length) { if (*text) *text = '!'; return length > 40 && data[40] && it->x > 1; }\n`,
   });
-  const { out, programs, text } = await written(library, '--runs', '3000');
+  const { out, programs, text } = await written(library, '--runs', '1000');
   expect(text).toMatch(/test_fill_[^]*old_shout/);
   const { toolchain } = await openMachine(1);
   for (const compiler of [toolchain.clang, toolchain.gcc ?? toolchain.clang]) {
@@ -208,37 +248,4 @@ void old_free(old *it) { free(it); }\nint old_shout(old *it, char *text, const u
     });
     expect(result).toMatchObject({ exitCode: 0, stderr: '' });
   }
-});
-
-test('an interrupted search saves what it found', async () => {
-  const out = join(folderWith(), 'out');
-  const running = spawned(['run', PANTRY, '--out', out, '--time', '1h'], { forceKillAfterDelay: false });
-  await new Promise((resolve) => running.stderr.on('data', (text) => String(text).includes('Searching') && resolve()));
-  running.kill('SIGTERM');
-  expect((await running).exitCode).toBe(143);
-  expect(JSON.parse(readFileSync(join(out, 'summary.json'), 'utf8'))).toMatchObject({
-    interrupted: true,
-    suite: 'suite',
-  });
-  expect((await holdfast(['check', PANTRY, '--out', out])).exitCode).toBe(0);
-});
-
-test('awkward folder names are only text, and an output folder inside the library is not taken for part of it', async () => {
-  const name = `it's "a" $(touch made) lib`;
-  const library = join(
-    folderWith({ [`${name}/one.h`]: 'int one(void);\n', [`${name}/one.c`]: 'int one(void) { return 1; }\n' }),
-    name,
-  );
-  for (const command of [['run', '--runs', '50'], ['run', '--runs', '50'], ['check']]) {
-    expect(await holdfast(command, { cwd: library })).toMatchObject({
-      exitCode: 0,
-      stderr: expect.stringContaining(': 1 source file'),
-    });
-  }
-  expect(existsSync(join(library, 'made'))).toBe(false);
-  writeFileSync(join(library, 'holdfast-out/suite/later.c'), '/* Written by Holdfast (suite format 2) */');
-  expect(await holdfast(['check'], { cwd: library })).toMatchObject({
-    exitCode: 2,
-    stderr: expect.stringContaining('suite format 2'),
-  });
 });

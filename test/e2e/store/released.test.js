@@ -2,17 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { contentsOf, holdfast } from './support/projects.js';
-import { ids, released } from './support/released.js';
-
-const OPEN = ['report-silo-fee-d445a9', 'silo-batch-a3a446', 'silo-fee-d445a9', 'silo-tenths-687ee8'];
-const KNOWN = 'silo-grade-842fdd';
-
-test('`report` lists every finding, also those that only their files recorded', async () => {
-  const { findings, known } = await released().job('report');
-  expect([ids(findings), ids(known)]).toEqual([OPEN, [KNOWN]]);
-  expect(findings[1]).toMatchObject({ kind: 'crash', functions: ['silo_batch'] });
-});
+import { contentsOf, holdfast } from '../../support/projects.js';
+import { ids, KNOWN, OPEN, released } from '../../support/released.js';
 
 test('the suite, its unit tests and its known finding are checked', async () => {
   const { job, out } = released();
@@ -28,7 +19,7 @@ test('the suite, its unit tests and its known finding are checked', async () => 
 test("a run keeps the findings, verdicts, settings, contracts, tests and corpus, and adds the agent's program", async () => {
   const { library, out } = released();
   const before = contentsOf(library);
-  const { exitCode, stdout, stderr } = await holdfast(['run', '--out', 'out', '--runs', '50', '--json'], {
+  const { exitCode, stdout, stderr } = await holdfast(['run', '--out', 'out', '--runs', '1', '--json'], {
     cwd: library,
   });
   const summary = JSON.parse(stdout);

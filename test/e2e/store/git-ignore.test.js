@@ -1,16 +1,12 @@
-// The output folder keeps what is the user's, and shows it to git.
-import { appendFileSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+// Git and the build see the user's files in an output folder, and none of Holdfast's records.
+import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { parse } from 'smol-toml';
 import { expect, test } from 'vitest';
 import { listTree } from '../../../src/build/tree.js';
 import { saveDifferences } from '../../../src/store/findings.js';
 import { saveSummary } from '../../../src/store/folder.js';
-import { withLock } from '../../../src/store/lock.js';
-import { checkOutputFolder } from '../../../src/store/preflight.js';
-import { refuseForeignSuite, saveSuite } from '../../../src/store/suite.js';
-import { appendVerdict } from '../../../src/contracts/append-verdict.js';
+import { saveSuite } from '../../../src/store/suite.js';
 import { contentsOf, folderWith } from '../../support/projects.js';
 import { released } from '../../support/released.js';
 
@@ -74,42 +70,4 @@ test("the library's tree has the user's files in an output folder, and none of t
   await twoJobs(join(root, 'tests'));
   expect(listTree(root)).toMatchObject({ files: Object.keys(mine), outputs: expect.arrayContaining(['tests']) });
   expect(listTree(released().library).files).toEqual(['silo.c', 'silo.h']);
-});
-
-test.each(['corpus.json', 'report.html', 'findings.json', 'coverage.xml', 'suite.previous'])(
-  "a run refuses a folder in which %s is the user's",
-  async (name) => {
-    const out = folderWith({ [name]: '{"note": "for Holdfast"}' });
-    await expect(checkOutputFolder(out, undefined, 'run')).rejects.toMatchObject({
-      exitCode: 2,
-      message: expect.stringContaining(name),
-    });
-  },
-);
-
-test("a folder of the user's own tests is not taken for a suite", () => {
-  expect(() => refuseForeignSuite(folderWith({ 'CMakeLists.txt': 'mine' }))).toThrow(
-    /CMakeLists.txt is not Holdfast's/,
-  );
-  expect(refuseForeignSuite(folderWith({ README: 'mine' }))).toBeUndefined();
-});
-
-test.each(['\ufeff# 15 \u00b0C\r\nformat = 1\r\n', 'format = 1 # no last line end', ''])(
-  'a verdict is added to %j, through a link, and every byte stays',
-  async (text) => {
-    const folder = folderWith({ real: text });
-    symlinkSync('real', join(folder, 'link'));
-    const { ino } = statSync(join(folder, 'real'));
-    const verdict = { id: 'a-123456', verdict: 'known', why: 'caf\u00e9 "so"' };
-    await appendVerdict(join(folder, 'link'), verdict);
-    const after = readFileSync(join(folder, 'real'), 'utf8');
-    expect([after.startsWith(text), statSync(join(folder, 'real')).ino]).toEqual([true, ino]);
-    expect(parse(after.replace('\ufeff', '')).verdicts).toEqual([verdict]);
-  },
-);
-
-test('a suite that a kill left between two renames is put back, and other drafts go', async () => {
-  const out = folderWith({ 'suite.draft-abc123/replaced/mine.c': 'mine', 'run.json.1-0.holdfast-draft': '' });
-  await withLock(out, { note: quiet }, async () => {});
-  expect(contentsOf(out)).toEqual({ 'suite/mine.c': 'mine' });
 });

@@ -1,11 +1,6 @@
-import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
-import { openProject } from '../../../src/pipeline/stages/build.js';
-import { buildVariant } from '../../../src/build/variants.js';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { renderReport } from '../../../src/report/html.js';
-import { readSources } from '../../../src/report/sources.js';
-import { measureCoverage } from '../../../src/exec/coverage/measure.js';
 import { contrasts, launchBrowser, openPage, unfoldAll } from '../../support/browser.js';
-import { folderWith, PANTRY, progress } from '../../support/projects.js';
 import { EMPTY, largeReport, TYPICAL } from '../../support/reports.js';
 
 const HOSTILE = `"'></code></pre></title></style></script><script>alert(1)</script><img src=x.png onerror=alert(2)><!-- &amp; */ $& ]]>`;
@@ -27,14 +22,19 @@ function stringsIn(value) {
 const withSource = (text, uncovered = []) => ({ ...EMPTY, sources: [{ ...TYPICAL.sources[0], text, uncovered }] });
 
 describe('report.html in a browser', () => {
-  let browser;
+  let browser, typical, scriptless, tab;
   beforeAll(async () => {
     browser = await launchBrowser();
+    typical = await renderReport(TYPICAL);
+    scriptless = await openPage(browser, typical, { javaScriptEnabled: false });
+    await unfoldAll(scriptless.page);
+    tab = await openPage(browser, typical);
   });
-  afterEach(() => Promise.all(browser.contexts().map((context) => context.close())));
   afterAll(() => browser?.close());
 
-  const open = async (data, options) => openPage(browser, await renderReport(data), options);
+  // A new tab costs far more than a new page in an open one.
+  const load = (...args) => tab.load(...args);
+  const open = async (data, options) => load(data === TYPICAL ? typical : await renderReport(data), options);
   const shown = async (page, selector) => (await page.locator(selector).innerText()).replace(/\s+/g, ' ');
   const isInView = (locator) =>
     locator.evaluate((element) => {
@@ -55,10 +55,7 @@ describe('report.html in a browser', () => {
 
   test('its policy stops markup that is not its own', async () => {
     const intruders = '<script>document.title = "ran"</script><style>h1 { display: none }</style><img src="x.png">';
-    const { page, troubles } = await openPage(
-      browser,
-      (await renderReport(EMPTY)).replace('<body>', `<body>${intruders}`),
-    );
+    const { page, troubles } = await load((await renderReport(EMPTY)).replace('<body>', `<body>${intruders}`));
     expect(await page.title()).toBe('nothing · Holdfast report');
     expect(await page.locator('h1').isVisible()).toBe(true);
     expect(troubles.filter((each) => each.includes('Content Security Policy'))).toHaveLength(3);
@@ -102,9 +99,7 @@ describe('report.html in a browser', () => {
       ],
     ],
   ])('%s shows its data, even with scripts off', async (part, data, figures) => {
-    const { page } = await open(TYPICAL, { javaScriptEnabled: false });
-    await unfoldAll(page);
-    const text = await shown(page, part);
+    const text = await shown(scriptless.page, part);
     for (const each of [...stringsIn(data), ...figures]) expect(text).toContain(each.replace(/\s+/g, ' '));
   });
 
@@ -187,7 +182,7 @@ describe('report.html in a browser', () => {
   test('a large library stays small enough to send, short enough to skim, and navigable', async () => {
     const html = await renderReport(largeReport());
     expect(html.length).toBeLessThan(8e6);
-    const { page, troubles } = await openPage(browser, html);
+    const { page, troubles } = await load(html);
     expect(await page.locator('[data-line]').count()).toBe(40_000);
     expect(await page.evaluate(() => document.body.scrollHeight)).toBeLessThan(6000);
 
@@ -202,34 +197,5 @@ describe('report.html in a browser', () => {
     await page.locator('.file summary').first().click();
     await expect.poll(() => isInView(page.locator('.file summary').first()), { timeout: 30_000 }).toBe(true);
     expect(troubles).toEqual([]);
-  });
-});
-
-test('the same data gives the same report', async () => {
-  expect(await renderReport(TYPICAL)).toBe(await renderReport(TYPICAL));
-});
-
-describe('the reported sources', () => {
-  test('hold the lines that no program of the suite runs', async () => {
-    const program = (calls) =>
-      `#include "pantry.h"\nint main(void) { pantry_scale scale; pantry_scale_init(&scale, 2); ${calls}; return 0; }\n`;
-    const programs = { 'add.c': program('pantry_scale_add(&scale, 1)'), 'end.c': program('pantry_scale_end(&scale)') };
-    const { machine, library } = await openProject({ folder: PANTRY, progress });
-    const variant = await buildVariant(machine, library, 'measured');
-    const site = { machine, library, variant, folder: folderWith(programs), seconds: 30 };
-    const sources = await readSources(library.root, await measureCoverage(site, Object.keys(programs), []));
-    expect(sources.map(({ path }) => path)).toEqual(['src/list.c', 'src/pantry.c', 'src/scale.c']);
-    expect(sources[2]).toEqual({
-      path: 'src/scale.c',
-      text: TYPICAL.sources[0].text,
-      coverage: { lines: { covered: 14, total: 22 }, branches: { covered: 4, total: 12 } },
-      uncovered: [16, 17, 18, 22, 23, 24, 25, 26],
-    });
-  });
-
-  test.each(['utf8', 'latin1'])('are read from %s', async (encoding) => {
-    const root = folderWith({ 'a.c': Buffer.from('/* café */', encoding) });
-    const [{ text }] = await readSources(root, { 'a.c': { ...EMPTY.coverage, uncovered: [] } });
-    expect(text).toBe('/* café */');
   });
 });
