@@ -18,8 +18,11 @@ import { succeeded } from './systems/system.js';
  * - optimized: -O2, with gcc where the machine has it
  */
 export type VariantName = 'sanitized' | 'measured' | 'optimized';
-/** `narrow` is as on another platform: gcc, with 32-bit `long` and pointers, and an unsigned `char`. */
-type AnyVariant = VariantName | 'narrow';
+/**
+ * - narrow: as on another platform: gcc, with 32-bit `long` and pointers, and an unsigned `char`
+ * - fuzzed: sanitized, with the counters that libFuzzer reads in place of the search's feedback
+ */
+type AnyVariant = VariantName | 'narrow' | 'fuzzed';
 
 export interface Variant {
   readonly name: AnyVariant;
@@ -119,8 +122,10 @@ function recipe(
   name: AnyVariant,
   useGcc: boolean,
 ): { compiler: string; flags: string[]; own: string[] } {
-  if (name === 'sanitized')
-    return { compiler: toolchain.clang, flags: [...SANITIZE, CHECK_CONTAINERS, '-gline-tables-only'], own: FEEDBACK };
+  const sanitized = [...SANITIZE, CHECK_CONTAINERS, '-gline-tables-only'];
+  if (name === 'sanitized') return { compiler: toolchain.clang, flags: sanitized, own: FEEDBACK };
+  if (name === 'fuzzed')
+    return { compiler: toolchain.clang, flags: [...sanitized, '-O1', '-fsanitize=fuzzer-no-link'], own: [] };
   if (name === 'narrow') return { compiler: toolchain.gcc ?? toolchain.clang, flags: NARROW, own: [] };
   if (name === 'measured') {
     const isWider = toolchain.major >= MEASURES_SYSTEM_HEADERS && hasSystemHeaders(library);

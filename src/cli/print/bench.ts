@@ -1,7 +1,7 @@
 // What the benchmarks print for a person to read.
 import type { HistoryResult } from '../../evaluation/bench/history.js';
 import type { MutantsResult } from '../../evaluation/bench/mutants.js';
-import type { Rate, SpeedResult } from '../../evaluation/bench/speed.js';
+import type { Throughput, SpeedResult } from '../../evaluation/bench/speed.js';
 import { plural, printable } from '../../program/words.js';
 import { percent, wholePercent } from './text.js';
 
@@ -51,7 +51,7 @@ export function mutantsReport({
 
 export function speedReport(result: SpeedResult): string {
   const { interpreted, compiled, ratio, unchecked, checkingRatio, edges, branches, libFuzzer, scaling } = result;
-  const row = (name: string, { perCpuSecond, sequences, cpuSeconds }: Rate): string =>
+  const row = (name: string, { perCpuSecond, sequences, cpuSeconds }: Throughput): string =>
     `${name.padEnd(24)}${perCpuSecond.toFixed(1).padStart(9)} sequences per CPU-second (${sequences} in ${cpuSeconds.toFixed(1)} s)`;
   return [
     row('Holdfast', interpreted),

@@ -1,4 +1,4 @@
-// The commits of a history that mend a wrong result, and the copy of a fix that gives nothing away.
+// Finds the commits that fix a wrong result, and blinds the copy of a fix so that it gives nothing away.
 import { cp, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { isManual } from '../../contracts/docs/markup.js';
@@ -7,7 +7,7 @@ import { partOf } from '../../build/classify.js';
 import { listTree, removeEscapingLinks } from '../../build/tree.js';
 import type { Repository } from '../../system/git.js';
 
-const MENDS = /\b(fix(e[sd])?|bug|correct(s|ed)?|wrong(ly)?|incorrect(ly)?|regression)\b/i;
+const FIXES = /\b(fix(e[sd])?|bug|correct(s|ed)?|wrong(ly)?|incorrect(ly)?|regression)\b/i;
 const CRASHES =
   /\b(crash\w*|segfault|segv|overflow|overread|over-read|underflow|leak\w*|use.after|double.free|out.of.bounds|oob|null (pointer|deref)\w*|cve|fuzz\w*|[aum]b?san|undefined behaviou?r)\b/i;
 const OTHER_KINDS =
@@ -18,9 +18,9 @@ const WRONG_RESULTS = {
   withCrashes: false,
 };
 const BUILD_FILE = /^(CMakeLists\.txt|meson\.build|Makefile(\.\w+)?|configure(\.\w+)?)$|\.cmake$/;
-const TELLS = /^(change(s|log)|news|history|announce|release.?notes|readme|todo)/i;
+const RELEASE_NOTES = /^(change(s|log)|news|history|announce|release.?notes|readme|todo)/i;
 
-/** Newest first: small changes to the library's code whose subject speaks of a fix, and by default whose message of no crash. */
+/** The small changes to the library's code whose subject speaks of a fix, newest first. By default none that speaks of a crash. */
 export async function candidateFixes(
   repository: Repository,
   { isCode, mostLines, withCrashes } = WRONG_RESULTS,
@@ -41,16 +41,17 @@ export async function candidateFixes(
       .filter(([, , , file = '']) => isCode(file))
       .reduce((sum, [, added, removed]) => sum + Number(added) + Number(removed), 0);
     const isOther = [OTHER_KINDS, ...(withCrashes ? [] : [CRASHES])].some((kinds) => kinds.test(`${subject} ${body}`));
-    return MENDS.test(subject) && !isOther && lines > 0 && lines <= mostLines ? [id] : [];
+    return FIXES.test(subject) && !isOther && lines > 0 && lines <= mostLines ? [id] : [];
   });
 }
 
 /** Gives the fix's folder the parent's tests, samples, manuals and changelogs in place of its own. */
 export async function blind(fix: string, parent: string): Promise<void> {
-  const mayTell = (file: string): boolean =>
-    !BUILD_FILE.test(basename(file)) && (partOf(file) === 'usage' || isManual(file) || TELLS.test(basename(file)));
+  const mayReveal = (file: string): boolean =>
+    !BUILD_FILE.test(basename(file)) &&
+    (partOf(file) === 'usage' || isManual(file) || RELEASE_NOTES.test(basename(file)));
   removeEscapingLinks(fix);
-  for (const file of listTree(fix).files.filter(mayTell)) await rm(join(fix, file));
-  for (const file of listTree(parent).files.filter(mayTell))
+  for (const file of listTree(fix).files.filter(mayReveal)) await rm(join(fix, file));
+  for (const file of listTree(parent).files.filter(mayReveal))
     await cp(join(parent, file), join(fix, file), { preserveTimestamps: true });
 }

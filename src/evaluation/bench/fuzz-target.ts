@@ -17,7 +17,7 @@ export interface FuzzTarget {
 }
 
 /** A call of the corpus, with the steps before it. */
-interface Sighting {
+interface InputCall {
   readonly before: readonly Step[];
   readonly call: Step;
   readonly index: number;
@@ -33,8 +33,8 @@ const edgesOf = (trace: Trace | undefined): Set<number> => new Set(trace?.featur
 const sourcesOf = ({ args }: Step): number[] => args.flatMap((arg) => refIn(arg)?.step ?? []);
 
 /** For each parameter that takes input, its calls, those of the sequences that reach most first. */
-function sightings(spec: ApiSpec, corpus: readonly CorpusEntry[]): Sighting[][] {
-  const found = new Map<string, Sighting[]>();
+function inputCalls(spec: ApiSpec, corpus: readonly CorpusEntry[]): InputCall[][] {
+  const found = new Map<string, InputCall[]>();
   for (const { sequence } of corpus.toSorted((a, b) => b.features.length - a.features.length)) {
     for (const [at, call] of sequence.steps.entries()) {
       const { operation, contract } = spec.get(call.op);
@@ -55,7 +55,7 @@ function sightings(spec: ApiSpec, corpus: readonly CorpusEntry[]): Sighting[][] 
 }
 
 /** The steps that make the call's arguments, and those that work on them only if the call is not valid without. */
-function leastSetUp(spec: ApiSpec, { before, call }: Sighting): Step[] | undefined {
+function leastSetUp(spec: ApiSpec, { before, call }: InputCall): Step[] | undefined {
   const closure = (withUsers: boolean): Step[] => {
     const needed = new Set(sourcesOf(call));
     for (const id of needed) {
@@ -77,7 +77,7 @@ function withRoom(spec: ApiSpec, { id, op, args }: Step): Step {
   return spec.satisfies(widened) ? widened : { id, op, args };
 }
 
-/** What ran, and the clean-up of what the call gives the caller for other inputs than this one. */
+/** The steps that ran. It keeps the clean-up of what the call would make for another input, though it made nothing for this one. */
 function settled(spec: ApiSpec, { sequence, call }: FuzzTarget, trace: Trace): Sequence {
   const unmade = spec
     .get(call.op)
@@ -89,10 +89,10 @@ function settled(spec: ApiSpec, { sequence, call }: FuzzTarget, trace: Trace): S
   return { steps, cleanup: sequence.cleanup.filter((step) => cleanup.includes(step) || isForUnmade(step)) };
 }
 
-async function bestCall(spec: ApiSpec, runner: Runner, seen: readonly Sighting[]): Promise<FuzzTarget | undefined> {
-  const proposals = seen.slice(0, MOST_SET_UPS).flatMap((sighting) => {
-    const [call, steps] = [withRoom(spec, sighting.call), leastSetUp(spec, sighting)];
-    return steps ? [{ call, index: sighting.index, sequence: withCleanup(spec, [...steps, call]) }] : [];
+async function bestCall(spec: ApiSpec, runner: Runner, seen: readonly InputCall[]): Promise<FuzzTarget | undefined> {
+  const proposals = seen.slice(0, MOST_SET_UPS).flatMap((inputCall) => {
+    const [call, steps] = [withRoom(spec, inputCall.call), leastSetUp(spec, inputCall)];
+    return steps ? [{ call, index: inputCall.index, sequence: withCleanup(spec, [...steps, call]) }] : [];
   });
   const setUps = proposals.map(({ sequence }) => withCleanup(spec, sequence.steps.slice(0, -1)));
   const bare = await runner.trace(spec, setUps, { alone: true });
@@ -122,7 +122,7 @@ async function sensitivity(
   spec: ApiSpec,
   runner: Runner,
   target: FuzzTarget,
-  seen: readonly Sighting[],
+  seen: readonly InputCall[],
 ): Promise<number> {
   const { sequence, call, index } = target;
   const inputs = new Map(seen.map((each) => [JSON.stringify(each.call.args[index]), each.call.args[index]]));
@@ -146,7 +146,7 @@ export async function chooseFuzzTarget(
   corpus: readonly CorpusEntry[],
 ): Promise<FuzzTarget | undefined> {
   const rated: { target: FuzzTarget; edges: number }[] = [];
-  for (const seen of sightings(spec, corpus)) {
+  for (const seen of inputCalls(spec, corpus)) {
     const target = await bestCall(spec, runner, seen);
     if (target) rated.push({ target, edges: await sensitivity(spec, runner, target, seen) });
   }

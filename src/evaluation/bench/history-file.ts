@@ -4,25 +4,24 @@ import { z } from 'zod';
 import { messageOf, UsageError } from '../../system/errors.js';
 
 export const MEASURES = ['regression', 'discovery', 'diff'] as const;
-export type Measure = (typeof MEASURES)[number];
+export type HistoryMeasure = (typeof MEASURES)[number];
 
-const trial = z.object({ caught: z.boolean(), detail: z.string() });
-const trialsSchema = z.object({
-  regression: trial.optional(),
-  discovery: trial.optional(),
-  diff: trial.optional(),
+const measureResult = z.object({ caught: z.boolean(), detail: z.string() });
+const bug = z.object({
+  regression: measureResult.optional(),
+  discovery: measureResult.optional(),
+  diff: measureResult.optional(),
+  fix: z.string(),
 });
-const bug = trialsSchema.extend({ fix: z.string() });
 const file = z.object({
   format: z.literal(1, 'this release reads format 1'),
   bugs: z.array(bug),
 });
 
-export type Trial = z.infer<typeof trial>;
-export type Trials = z.infer<typeof trialsSchema>;
-export type Bug = z.infer<typeof bug>;
+export type MeasureResult = z.infer<typeof measureResult>;
+export type PastBug = z.infer<typeof bug>;
 
-export function loadBugs(path: string): Bug[] {
+export function loadBugs(path: string): PastBug[] {
   const next = 'Give the history.json of an earlier `holdfast bench history`.';
   if (!existsSync(path)) throw new UsageError(`--against: there is no file ${path}`, next);
   try {

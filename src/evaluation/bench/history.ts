@@ -1,13 +1,11 @@
-// LISA-Bench for any repository: how many of its past bugs would have been caught.
+// `holdfast bench history`, which is LISA-Bench for any repository: how many of its past bugs would have been caught.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Opening } from '../../pipeline/stages/build.js';
+import { configure, type Opening } from '../../pipeline/stages/build.js';
 import type { RunJobOptions } from '../../pipeline/run.js';
 import { exportSide } from '../../pipeline/diff/sides.js';
 import { fisher, intervalOf, type Rate } from '../../program/statistics.js';
 import { plural, printable } from '../../program/words.js';
-import { libraryFolder } from '../../build/discover.js';
-import { loadSettings } from '../../build/settings.js';
 import { flag, whole } from '../../build/values.js';
 import { save } from '../../store/folder.js';
 import { hideFromGit } from '../../store/ignore.js';
@@ -18,8 +16,8 @@ import { JobError, UsageError } from '../../system/errors.js';
 import { realPath } from '../../system/files.js';
 import { Repository } from '../../system/git.js';
 import { blind, candidateFixes } from './fixes.js';
-import { type Bug, loadBugs, type Measure, MEASURES } from './history-file.js';
-import { tryBug } from './history-trials.js';
+import { type PastBug, loadBugs, type HistoryMeasure, MEASURES } from './history-file.js';
+import { measureBug } from './history-measures.js';
 
 export interface HistoryOptions extends Omit<Opening, 'excluded'> {
   readonly flags?: RunJobOptions['flags'];
@@ -37,7 +35,7 @@ export interface HistoryOptions extends Omit<Opening, 'excluded'> {
 
 export interface HistoryRate extends Rate {
   readonly interval: readonly [number, number];
-  /** Over the bugs that both have. */
+  /** The earlier result, over the bugs that both measured. `own` is how many of those were caught here. */
   readonly against?: Rate & { readonly own: number; readonly p: number };
 }
 
@@ -46,15 +44,15 @@ export interface HistoryResult {
   readonly set: 'development' | 'test';
   readonly budget: { readonly seconds: number } | { readonly runs: number };
   readonly seed: number;
-  readonly rates: Partial<Record<Measure, HistoryRate>>;
-  readonly bugs: readonly Bug[];
+  readonly rates: Partial<Record<HistoryMeasure, HistoryRate>>;
+  readonly bugs: readonly PastBug[];
 }
 
 const USUAL_COUNT = 5;
-/** For each bug that is wanted. */
+/** How many commits are tried for each bug that is wanted. */
 const MOST_CANDIDATES = 10;
 
-function measuresOf({ measure = 'regression,discovery' }: HistoryOptions): Measure[] {
+function measuresOf({ measure = 'regression,discovery' }: HistoryOptions): HistoryMeasure[] {
   const names = measure.split(',').map((each) => each.trim());
   const unknown = names.find((name) => !MEASURES.some((each) => each === name));
   if (unknown !== undefined)
@@ -73,8 +71,12 @@ function listedFixes({ fix = [], fixes }: HistoryOptions): string[] {
   return [...fix, ...listed];
 }
 
-function rateOf(measure: Measure, bugs: readonly Bug[], earlier: readonly Bug[] | undefined): HistoryRate {
-  const among = (some: readonly Bug[], others: readonly Bug[]): Rate => {
+function rateOf(
+  measure: HistoryMeasure,
+  bugs: readonly PastBug[],
+  earlier: readonly PastBug[] | undefined,
+): HistoryRate {
+  const among = (some: readonly PastBug[], others: readonly PastBug[]): Rate => {
     const tried = some.filter((bug) => bug[measure] && others.some((other) => other.fix === bug.fix && other[measure]));
     return { successes: tried.filter((bug) => bug[measure]?.caught).length, trials: tried.length };
   };
@@ -87,67 +89,93 @@ function rateOf(measure: Measure, bugs: readonly Bug[], earlier: readonly Bug[] 
   };
 }
 
-export async function benchHistory(options: HistoryOptions): Promise<HistoryResult> {
-  const { flags, progress, queue } = options;
-  const [folder, out] = [libraryFolder(options.folder), realPath(options.out)];
-  const { time, runs, seed } = loadSettings(folder, flags).search;
-  const [measures, listed, count] = [
-    measuresOf(options),
-    listedFixes(options),
-    flag('count', options.count, whole(1), USUAL_COUNT),
-  ];
+interface HistoryPlan {
+  readonly repository: Repository;
+  readonly out: string;
+  readonly measures: readonly HistoryMeasure[];
+  /** The parent of each fix. */
+  readonly commits: ReadonlyMap<string, string>;
+  /** Whether the commits were guessed from their messages. One then counts only if `diff` reproduces its bug. */
+  readonly areGuessed: boolean;
+  readonly count: number;
+}
+
+/** Reads the options, and fails on any mistake that can be seen before the first build. */
+async function resolveOptions(
+  options: HistoryOptions,
+): Promise<{ plan: HistoryPlan; resultOf: (bugs: readonly PastBug[]) => HistoryResult }> {
+  const [{ folder, settings }, out] = [configure(options), realPath(options.out)];
+  const [measures, listed] = [measuresOf(options), listedFixes(options)];
+  const count = flag('count', options.count, whole(1), USUAL_COUNT);
   const earlier = options.against === undefined ? undefined : loadBugs(options.against);
   const repository = await Repository.at(folder);
   if (!repository)
     throw new UsageError(`${folder} is not in a git repository.`, "Give the library's folder in a clone.");
   await checkOutputFolder(out, folder, 'history');
-  const isSought = listed.length === 0;
-  const pairs = new Map<string, string>();
-  for (const name of isSought ? (await candidateFixes(repository)).slice(0, count * MOST_CANDIDATES) : listed) {
+  const [areGuessed, commits] = [listed.length === 0, new Map<string, string>()];
+  for (const name of areGuessed ? (await candidateFixes(repository)).slice(0, count * MOST_CANDIDATES) : listed) {
     const fix = await repository.commit(name, 'A fix');
-    pairs.set(fix, await repository.parent(fix, name));
+    commits.set(fix, await repository.parent(fix, name));
   }
+  const { time, runs, seed } = settings.search;
+  return {
+    plan: { repository, out, measures, commits, areGuessed, count: areGuessed ? count : commits.size },
+    resultOf: (bugs) => ({
+      format: 1,
+      set: options.development ? 'development' : 'test',
+      budget: runs === undefined ? { seconds: time } : { runs },
+      seed,
+      rates: Object.fromEntries(measures.map((measure) => [measure, rateOf(measure, bugs, earlier)])),
+      bugs,
+    }),
+  };
+}
 
-  const bugs: Bug[] = [];
-  const result = (): HistoryResult => ({
-    format: 1,
-    set: options.development ? 'development' : 'test',
-    budget: runs === undefined ? { seconds: time } : { runs },
-    seed,
-    rates: Object.fromEntries(measures.map((measure) => [measure, rateOf(measure, bugs, earlier)])),
-    bugs,
+/** Undefined for a guessed commit whose bug is not reproduced. */
+function measureFix(
+  { repository, out, measures, areGuessed }: HistoryPlan,
+  [fix, parent]: readonly [string, string],
+  { flags, progress, queue }: HistoryOptions,
+): Promise<PastBug | undefined> {
+  const label = fix.slice(0, 10);
+  return withScratch(async (scratch) => {
+    const versions = {
+      fix: (await exportSide(repository, fix, scratch)).folder,
+      parent: (await exportSide(repository, parent, scratch)).folder,
+      ...{ out: join(out, 'history', label), flags, queue },
+      progress: { note() {}, status: (line: string) => progress.status(`${label}, ${line}`) },
+    };
+    await blind(versions.fix, versions.parent);
+    if (areGuessed && !(await measureBug('diff', versions)).caught) {
+      progress.note(`${label}: passed over, since it was not reproduced`);
+      return undefined;
+    }
+    const bug: PastBug = { fix };
+    for (const name of measures) {
+      const { caught, detail } = (bug[name] = await measureBug(name, versions));
+      progress.note(
+        `${label}: ${name} ${caught ? 'caught' : 'missed'} it: ${detail.split('\n').map(printable).join('\n')}`,
+      );
+    }
+    return bug;
   });
-  await hideFromGit(out, ['history']);
-  const measure = ([fix, parent]: readonly [string, string]): Promise<void> =>
-    withScratch(async (scratch) => {
-      const label = fix.slice(0, 10);
-      const pair = {
-        fix: (await exportSide(repository, fix, scratch)).folder,
-        parent: (await exportSide(repository, parent, scratch)).folder,
-        out: join(out, 'history', label),
-        ...{ flags, queue },
-        progress: { note() {}, status: (line: string) => progress.status(`${label}, ${line}`) },
-      };
-      await blind(pair.fix, pair.parent);
-      progress.status(`Trying bugs: ${bugs.length} of ${isSought ? count : pairs.size} done`);
-      const trials = await tryBug(pair, measures, isSought);
-      if (!trials) return progress.note(`${label}: passed over, since it was not reproduced`);
-      const bug: Bug = { fix };
-      for (const name of measures) {
-        const { caught = false, detail = '' } = trials[name] ?? {};
-        bug[name] = { caught, detail };
-        progress.note(
-          `${label}: ${name} ${caught ? 'caught' : 'missed'} it: ${detail.split('\n').map(printable).join('\n')}`,
-        );
-      }
-      bugs.push(bug);
-      await save(out, 'history.json', asJson(result()));
-    });
-  for (const pair of pairs) if (!isSought || bugs.length < count) await measure(pair);
-  if (bugs.length === 0)
-    throw new JobError(
-      `No fix of a wrong result was found and reproduced, among ${plural(pairs.size, 'candidate')}.`,
-      'Name the commits with --fix or --fixes.',
-    );
-  return result();
+}
+
+export async function benchHistory(options: HistoryOptions): Promise<HistoryResult> {
+  const { plan, resultOf } = await resolveOptions(options);
+  const bugs: PastBug[] = [];
+  await hideFromGit(plan.out, ['history']);
+  for (const commits of plan.commits) {
+    if (bugs.length === plan.count) break;
+    options.progress.status(`Trying bugs: ${bugs.length} of ${plan.count} done`);
+    const bug = await measureFix(plan, commits, options);
+    if (!bug) continue;
+    bugs.push(bug);
+    await save(plan.out, 'history.json', asJson(resultOf(bugs)));
+  }
+  if (bugs.length > 0) return resultOf(bugs);
+  throw new JobError(
+    `No fix of a wrong result was found and reproduced, among ${plural(plan.commits.size, 'candidate')}.`,
+    'Name the commits with --fix or --fixes.',
+  );
 }

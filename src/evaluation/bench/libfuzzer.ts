@@ -1,26 +1,24 @@
 // Builds a harness with libFuzzer, runs it, and measures what its corpus covers.
 import { mkdir, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import pMap from 'p-map';
 import { supportFiles } from '../../emit/suite.js';
 import { buildProgram } from '../../exec/programs/build.js';
 import type { Body } from '../../program/body.js';
 import { stringLiteral } from '../../program/c-text.js';
-import { contentId } from '../../program/content-id.js';
 import { extensionOf } from '../../program/language.js';
 import { LENIENT } from '../../build/flags.js';
-import { runTool } from '../../build/variants.js';
+import { BuildFailure } from '../../build/systems/system.js';
+import { buildVariant } from '../../build/variants.js';
 import { measureCoverage } from '../../exec/coverage/measure.js';
 import type { TestSite } from '../../exec/programs/site.js';
 import { type Fraction, totalCoverage } from '../../program/share.js';
-import { cached } from '../../system/cache.js';
 import { firstError } from '../../system/diagnostics.js';
 import { JobError } from '../../system/errors.js';
 import { writeFiles } from '../../system/files.js';
 import { type Finished, runConfined } from '../../system/sandbox.js';
 import { cpuSecondsIn } from './cpu.js';
 
-export interface Fuzzed {
+export interface FuzzerFigures {
   readonly executions: number;
   readonly cpuSeconds: number;
   readonly perCpuSecond: number;
@@ -29,7 +27,7 @@ export interface Fuzzed {
   readonly branches: Fraction;
 }
 
-export interface Campaign {
+interface FuzzCampaign {
   readonly bodies: readonly Body[];
   readonly sanitized: TestSite;
   readonly measured: TestSite;
@@ -45,44 +43,25 @@ const REPLAY_SECONDS = 600;
 /** The exit codes of `timeout` when the time is up. The second is for a process that hung on its way out, and was killed. */
 const TIME_IS_UP = [124, 137];
 
-const unbuilt = (output: string): JobError =>
+const unbuilt = (error: string): JobError =>
   new JobError(
-    `The harness for libFuzzer does not build: ${firstError(output)}`,
+    `The harness for libFuzzer does not build: ${error}`,
     "Check that clang's runtime libraries include libFuzzer, or try another --seed.",
   );
 
-function checked({ ok, output }: Finished): void {
-  if (!ok) throw unbuilt(output);
-}
-
-/** The search's build counts edges in a way that libFuzzer cannot read, so the library is compiled once more. */
-async function build(site: TestSite, file: string): Promise<string> {
-  const { machine, library, variant } = site;
-  const flags = [...variant.flags, '-O1'];
-  const folder = join(library.home, `fuzzed-${contentId(flags)}`);
-  const archive = join(folder, 'library.a');
-  await cached(folder, async () => {
-    const compile = async (unit: (typeof library.units)[number], index: number): Promise<string> => {
-      const all = [...unit.flags, ...LENIENT, ...flags, '-fsanitize=fuzzer-no-link'];
-      checked(await runTool(machine, library, folder, [variant.compiler, '-c', ...all, unit.file, '-o', `${index}.o`]));
-      return `${index}.o`;
-    };
-    const objects = await pMap(library.units, compile, { concurrency: machine.jobs });
-    checked(
-      await runTool(machine, library, folder, [join(machine.toolchain.bin, 'llvm-ar'), 'rcs', archive, ...objects]),
-    );
-    return archive;
+async function buildFuzzer(site: TestSite, file: string): Promise<string> {
+  const variant = await buildVariant(site.machine, site.library, 'fuzzed').catch((error: unknown) => {
+    throw error instanceof BuildFailure ? unbuilt(error.message) : error;
   });
-  const link = variant.link.map((each) => (each === variant.archive ? archive : each));
-  const { program, output } = await buildProgram({ ...site, variant: { ...variant, flags, archive, link } }, file, {
+  const { program, output } = await buildProgram({ ...site, variant }, file, {
     flags: [...LENIENT, '-fsanitize=fuzzer'],
   });
-  if (!program) throw unbuilt(output);
+  if (!program) throw unbuilt(firstError(output));
   return program.path;
 }
 
-/** One core's share. The processes share their corpus, as with libFuzzer's own -jobs. */
-async function fuzz(campaign: Campaign, program: string, corpus: string, core: number): Promise<Finished[]> {
+/** Fuzzes on one core, and starts again after each fault. The processes share their corpus, as with libFuzzer's own -jobs. */
+async function fuzz(campaign: FuzzCampaign, program: string, corpus: string, core: number): Promise<Finished[]> {
   const { machine, folder } = campaign.sanitized;
   const deadline = performance.now() + Math.max(LEAST_SECONDS, campaign.seconds) * 1000;
   const runs: Finished[] = [];
@@ -124,6 +103,7 @@ async function fuzz(campaign: Campaign, program: string, corpus: string, core: n
   return runs;
 }
 
+/** A `main` that gives the harness each input once, so that their coverage can be measured. */
 function replayer(inputs: readonly string[]): string {
   return `
 static const char *const test_inputs[] = {${inputs.map((input) => `\n    ${stringLiteral(input)},`).join('')}
@@ -144,15 +124,15 @@ int main(void) {
 `;
 }
 
-/** On every core, from an empty corpus. */
-export async function runLibFuzzer(campaign: Campaign): Promise<Fuzzed> {
+/** Fuzzes on every core, from an empty corpus. */
+export async function runLibFuzzer(campaign: FuzzCampaign): Promise<FuzzerFigures> {
   const { sanitized, measured, harness } = campaign;
   const { machine, library, folder } = sanitized;
   const [source, replay] = [`fuzz${extensionOf(library)}`, `replay${extensionOf(library)}`];
   const corpus = join(folder, 'fuzz-corpus');
   await mkdir(corpus);
   await writeFiles(folder, { ...supportFiles(), [source]: harness });
-  const program = await build(sanitized, source);
+  const program = await buildFuzzer(sanitized, source);
   const cores = Array.from({ length: machine.jobs }, (_, core) => fuzz(campaign, program, corpus, core));
   const runs = (await Promise.all(cores)).flat();
 

@@ -1,4 +1,4 @@
-// The mutation score of a written suite, or of the project's own tests.
+// `holdfast bench mutants`: the mutation score of a written suite, or of the project's own tests.
 import picomatch from 'picomatch';
 import type { CheckJobOptions } from '../../pipeline/check.js';
 import { findSuites, ownSuite } from '../../pipeline/check/find.js';
@@ -21,18 +21,18 @@ export interface MutantsOptions extends CheckJobOptions {
   readonly files?: string;
 }
 
-interface Score {
+interface MutantTally {
   readonly tried: number;
   readonly killed: number;
 }
 
-export interface MutantsResult extends Score {
+export interface MutantsResult extends MutantTally {
   readonly format: 1;
   /** How many there are to draw from. */
   readonly mutants: number;
   readonly score: number;
   readonly interval: readonly [number, number];
-  readonly operators: Readonly<Record<MutationOperator, Score>>;
+  readonly operators: Readonly<Record<MutationOperator, MutantTally>>;
   readonly tests: number;
   /** These fail with no mutant, and are left out. */
   readonly failing: readonly string[];
@@ -44,8 +44,40 @@ export interface MutantsResult extends Score {
 
 const USUAL_SAMPLE = 300;
 
+function mutantsIn(all: readonly Mutant[], files = '**'): Mutant[] {
+  const isChosen = picomatch(files || '**', { dot: true });
+  const mutants = all.filter(({ file }) => files === '**' || file === files || isChosen(file));
+  if (mutants.length > 0) return mutants;
+  throw new UsageError(
+    `--files: no mutant is in ${files}`,
+    "Give a source file's path or a pattern, from the library's root.",
+  );
+}
+
+function resultOf(
+  judged: MutantsResult['survivors'],
+  { mutants, tests, failing, seed }: Pick<MutantsResult, 'mutants' | 'tests' | 'failing' | 'seed'>,
+): MutantsResult {
+  const tallyOf = (some: typeof judged): MutantTally => ({
+    tried: some.length,
+    killed: some.filter(({ fate }) => fate === 'killed').length,
+  });
+  const { tried, killed } = tallyOf(judged);
+  return {
+    ...{ format: 1, mutants, tried, killed, score: killed / tried },
+    interval: intervalOf({ successes: killed, trials: tried }),
+    operators: Object.fromEntries(
+      OPERATORS.map((name) => [name, tallyOf(judged.filter(({ operator }) => operator === name))]),
+    ) as MutantsResult['operators'],
+    ...{ tests, failing, seed },
+    survivors: judged.flatMap(({ file, line, operator, original, replacement, fate }) =>
+      fate === 'killed' ? [] : { file, line, operator, original, replacement, fate },
+    ),
+  };
+}
+
 export function benchMutants(options: MutantsOptions): Promise<MutantsResult> {
-  const { progress, testCommand: command, files = '**' } = options;
+  const { progress, testCommand: command } = options;
   const size = flag('sample', options.sample, whole(1), USUAL_SAMPLE);
   const suites =
     options.ownTests || command !== undefined ? undefined : findSuites(options, libraryFolder(options.folder));
@@ -54,15 +86,7 @@ export function benchMutants(options: MutantsOptions): Promise<MutantsResult> {
     const { machine, library, settings } = project;
     progress.status('Building the library again, with its mutants');
     const switched = await switchMutants(machine, library);
-    const isChosen = picomatch(files || '**', { dot: true });
-    const mutants = switched.mutants.filter(
-      ({ file }) => options.files === undefined || file === files || isChosen(file),
-    );
-    if (mutants.length === 0)
-      throw new UsageError(
-        `--files: no mutant is in ${files}`,
-        "Give a source file's path or a pattern, from the library's root.",
-      );
+    const mutants = mutantsIn(switched.mutants, options.files);
     progress.status('Building the tests, and learning what each reaches');
     const tests = { command, suite: suites && ownSuite(suites, library) };
     const executor = await mutantExecutor(project, switched, tests, () =>
@@ -74,28 +98,6 @@ export function benchMutants(options: MutantsOptions): Promise<MutantsResult> {
       progress.status(`Trying mutants: ${done} of ${sample.length}`),
     );
     const judged = sample.map((mutant, index) => ({ ...mutant, fate: fates[index] ?? 'unreached' }));
-    const scoreOf = (some: typeof judged): Score => ({
-      tried: some.length,
-      killed: some.filter(({ fate }) => fate === 'killed').length,
-    });
-    const { tried, killed } = scoreOf(judged);
-    return {
-      ...{ format: 1, mutants: mutants.length, tried, killed, score: killed / tried },
-      interval: intervalOf({ successes: killed, trials: tried }),
-      operators: Object.fromEntries(
-        OPERATORS.map((name) => [name, scoreOf(judged.filter(({ operator }) => operator === name))]),
-      ) as MutantsResult['operators'],
-      ...{ tests: counted.tests, failing: counted.failing, seed },
-      survivors: judged
-        .filter(({ fate }) => fate !== 'killed')
-        .map(({ file, line, operator, original, replacement, fate }) => ({
-          file,
-          line,
-          operator,
-          original,
-          replacement,
-          fate,
-        })),
-    };
+    return resultOf(judged, { ...counted, mutants: mutants.length, seed });
   });
 }

@@ -1,3 +1,4 @@
+// `holdfast bench speed`: the search's throughput beside that of compiling each sequence, and its coverage beside libFuzzer's.
 import { dirname, join } from 'node:path';
 import { quote } from 'shell-quote';
 import { printProgram, supportFiles } from '../../emit/suite.js';
@@ -10,7 +11,6 @@ import { draftTests } from '../../suite/assert/draft.js';
 import { verify } from '../../suite/verify/verify.js';
 import { extensionOf } from '../../program/language.js';
 import type { ApiSpec } from '../../program/api-spec.js';
-import type { Sequence } from '../../program/sequence.js';
 import { mostTests } from '../../build/settings.js';
 import { buildVariant, cppLink, runTool, type VariantName } from '../../build/variants.js';
 import { measureCoverage } from '../../exec/coverage/measure.js';
@@ -24,13 +24,12 @@ import { withScratch } from '../../system/cache.js';
 import { firstError } from '../../system/diagnostics.js';
 import { JobError } from '../../system/errors.js';
 import { readBytes, writeFiles } from '../../system/files.js';
-import { cpuSecondsIn } from './cpu.js';
+import { cpuSecondsIn, onOneCore } from './cpu.js';
 import { printFuzzHarness } from './fuzz-harness.js';
 import { chooseFuzzTarget } from './fuzz-target.js';
-import { type Fuzzed, runLibFuzzer } from './libfuzzer.js';
-import { onOneCore } from './one-core.js';
+import { type FuzzerFigures, runLibFuzzer } from './libfuzzer.js';
 
-export interface Rate {
+export interface Throughput {
   readonly sequences: number;
   readonly cpuSeconds: number;
   readonly perCpuSecond: number;
@@ -38,46 +37,46 @@ export interface Rate {
 
 export interface SpeedResult {
   readonly format: 1;
-  readonly interpreted: Rate;
-  readonly compiled: Rate;
+  readonly interpreted: Throughput;
+  readonly compiled: Throughput;
   readonly ratio: number;
   /** The same search with no promise judged and no relation tested, and the share of its speed that the usual one has. */
-  readonly unchecked: Rate;
+  readonly unchecked: Throughput;
   readonly checkingRatio: number;
   readonly edges: { readonly checked: number; readonly unchecked: number };
   /** The wall time of the search, which libFuzzer and the search with one worker get too. */
   readonly seconds: number;
-  /** Of the tests that are chosen from the search's corpus. */
+  /** The coverage of the tests that are chosen from the search's corpus. */
   readonly branches: Fraction;
   /** Null if no function takes a buffer or string of input. */
-  readonly libFuzzer: (Fuzzed & { readonly function: string; readonly harness: string }) | null;
+  readonly libFuzzer: (FuzzerFigures & { readonly function: string; readonly harness: string }) | null;
   /** Sequences with `jobs` workers, and with one on one core. */
   readonly scaling: { readonly jobs: number; readonly all: number; readonly one: number; readonly ratio: number };
 }
 
-interface Interpreted {
-  readonly rate: Rate;
+interface TimedSearch {
+  readonly rate: Throughput;
   readonly seconds: number;
   readonly spec: ApiSpec;
   readonly corpus: readonly CorpusEntry[];
-  readonly sample: readonly Sequence[];
   readonly edges: number;
 }
 
-type Sites = Record<VariantName, TestSite>;
+type VariantSites = Record<VariantName, TestSite>;
 
+/** At most so many sequences of the corpus are compiled, to time that. */
 const BASELINE_SAMPLE = 40;
 /** Runs spent on shrinking each test. Shorter tests would cover no more. */
 const SHRINKING = 15;
 
-const rateOf = (sequences: number, cpuSeconds: number): Rate => ({
+const throughputOf = (sequences: number, cpuSeconds: number): Throughput => ({
   sequences,
   cpuSeconds,
   perCpuSecond: sequences / cpuSeconds,
 });
 
 /** The whole search as `run` does it. Learning, generating and keeping count towards its time, but only proposed sequences are counted. */
-async function interpret(subject: Subject, folder: string, checks: boolean): Promise<Interpreted> {
+async function timeSearch(subject: Subject, folder: string, checks: boolean): Promise<TimedSearch> {
   const { harness, machine } = subject;
   const times = join(folder, `times-${checks}`);
   const command = ['sh', '-c', '"$0"; times >> "$1"', harness.program, times];
@@ -92,29 +91,30 @@ async function interpret(subject: Subject, folder: string, checks: boolean): Pro
     harness: { ...harness, launch },
   });
   const { user, system } = process.cpuUsage(before);
-  const sample = corpus.entries
-    .filter((_, index) => index % Math.ceil(corpus.entries.length / BASELINE_SAMPLE) === 0)
-    .map(({ sequence }) => sequence);
   return {
-    rate: rateOf(run, (user + system) / 1e6 + cpuSecondsIn(readBytes(times))),
+    rate: throughputOf(run, (user + system) / 1e6 + cpuSecondsIn(readBytes(times))),
     seconds: (performance.now() - started) / 1000,
     spec,
     corpus: corpus.entries,
-    sample,
     edges: corpus.edgeCount,
   };
 }
 
 /** Each sequence as a program of its own: compiled unoptimised with the same sanitizers, linked by lld to the built library, and run. */
-async function compile(
+async function timeCompiled(
   { machine, library }: Subject,
-  spec: ApiSpec,
-  sample: readonly Sequence[],
+  { spec, corpus }: TimedSearch,
   folder: string,
-): Promise<Rate> {
+): Promise<Throughput> {
+  const sample = corpus.filter((_, index) => index % Math.ceil(corpus.length / BASELINE_SAMPLE) === 0);
+  if (sample.length === 0)
+    throw new JobError(
+      'The search found no valid sequence to compare with.',
+      '`holdfast contracts` shows what was learned of each function.',
+    );
   const { compiler, flags, link } = await buildVariant(machine, library, 'sanitized');
   const runtime = library.language === 'c' ? [] : cppLink(machine, { compiler });
-  const programs = sample.map((sequence, index): [string, string] => {
+  const programs = sample.map(({ sequence }, index): [string, string] => {
     const test = { kind: 'sequence', id: '', sequence, focus: 0, observers: [], invariants: [] } as const;
     const file = `${index}${extensionOf(library)}`;
     return [file, printProgram(spec, library, file, [test]).text];
@@ -130,11 +130,15 @@ async function compile(
   });
   const { ok, stdout, output } = await runTool(machine, library, folder, ['sh', 'baseline.sh']);
   if (!ok) throw new JobError(`The baseline does not build: ${firstError(output)}`, 'Try another --seed.');
-  return rateOf(programs.length, cpuSecondsIn(stdout));
+  return throughputOf(programs.length, cpuSecondsIn(stdout));
 }
 
 /** The suite as `run` chooses and verifies it, without the triage of findings. */
-async function suiteBranches(subject: Subject, { spec, corpus, edges }: Interpreted, sites: Sites): Promise<Fraction> {
+async function suiteBranches(
+  subject: Subject,
+  { spec, corpus, edges }: TimedSearch,
+  sites: VariantSites,
+): Promise<Fraction> {
   const { harness, machine, neverPin, settings } = subject;
   const room = mostTests(settings, edges);
   const kept = corpus.map(({ sequence }) => sequence);
@@ -145,10 +149,10 @@ async function suiteBranches(subject: Subject, { spec, corpus, edges }: Interpre
     .branches;
 }
 
-async function fuzzed(
+async function compareLibFuzzer(
   subject: Subject,
-  { spec, corpus, seconds }: Interpreted,
-  sites: Sites,
+  { spec, corpus, seconds }: TimedSearch,
+  sites: VariantSites,
 ): Promise<SpeedResult['libFuzzer']> {
   const target = await withRunner(subject.harness, (runner) => chooseFuzzTarget(spec, runner, corpus));
   if (!target) return null;
@@ -163,8 +167,8 @@ async function fuzzed(
   return { function: target.call.op, ...figures, harness };
 }
 
-/** A search with a budget of runs spends longer on learning than a timed one, so it cannot stand for one side. */
-async function scalingOf(subject: Subject, { rate, seconds }: Interpreted): Promise<SpeedResult['scaling']> {
+/** Compares two timed searches. One with a budget of runs spends longer on learning, so it cannot serve as either. */
+async function scalingOf(subject: Subject, { rate, seconds }: TimedSearch): Promise<SpeedResult['scaling']> {
   const plan = planFor(subject);
   const { jobs } = plan;
   if (jobs === 1) return { jobs, all: rate.sequences, one: rate.sequences, ratio: 1 };
@@ -177,36 +181,27 @@ async function scalingOf(subject: Subject, { rate, seconds }: Interpreted): Prom
 }
 
 export function benchSpeed(opening: Opening): Promise<SpeedResult> {
+  const { progress } = opening;
   return withScratch(async (folder) => {
     const subject = await openSubject(opening);
-    opening.progress.status('Searching');
-    const checked = await interpret(subject, folder, true);
-    const { rate: interpreted, spec, sample, edges, seconds } = checked;
-    opening.progress.status('Searching without checking contracts');
-    const bare = await interpret(subject, folder, false);
-    if (sample.length === 0)
-      throw new JobError(
-        'The search found no valid sequence to compare with.',
-        '`holdfast contracts` shows what was learned of each function.',
-      );
-    opening.progress.status('Compiling and running sequences one at a time');
-    const compiled = await compile(subject, spec, sample, folder);
-    opening.progress.status('Measuring how the search scales');
+    progress.status('Searching');
+    const checked = await timeSearch(subject, folder, true);
+    progress.status('Searching without checking contracts');
+    const unchecked = await timeSearch(subject, folder, false);
+    progress.status('Compiling and running sequences one at a time');
+    const compiled = await timeCompiled(subject, checked, folder);
+    progress.status('Measuring how the search scales');
     const scaling = await scalingOf(subject, checked);
-    const sites = await openSites(subject, folder, opening.progress);
-    opening.progress.status('Choosing tests, and measuring their coverage');
+    const sites = await openSites(subject, folder, progress);
+    progress.status('Choosing tests, and measuring their coverage');
     const branches = await suiteBranches(subject, checked, sites);
-    opening.progress.status('Running libFuzzer');
-    const libFuzzer = await fuzzed(subject, checked, sites);
+    progress.status('Running libFuzzer');
+    const libFuzzer = await compareLibFuzzer(subject, checked, sites);
     return {
-      format: 1,
-      interpreted,
-      compiled,
-      ratio: interpreted.perCpuSecond / compiled.perCpuSecond,
-      unchecked: bare.rate,
-      checkingRatio: interpreted.perCpuSecond / bare.rate.perCpuSecond,
-      edges: { checked: edges, unchecked: bare.edges },
-      ...{ seconds, branches, libFuzzer, scaling },
+      ...{ format: 1, interpreted: checked.rate, compiled, ratio: checked.rate.perCpuSecond / compiled.perCpuSecond },
+      ...{ unchecked: unchecked.rate, checkingRatio: checked.rate.perCpuSecond / unchecked.rate.perCpuSecond },
+      edges: { checked: checked.edges, unchecked: unchecked.edges },
+      ...{ seconds: checked.seconds, branches, libFuzzer, scaling },
     };
   });
 }

@@ -32,10 +32,10 @@ const resultSchema = z.object({
     .optional(),
   verdict: z.object({ outcome: z.enum(OUTCOMES), detail: z.string().optional() }).optional(),
 });
-type CheckTask = z.infer<typeof taskSchema>;
-type CheckResult = z.infer<typeof resultSchema>;
+type GymCheckTask = z.infer<typeof taskSchema>;
+type GymCheckResult = z.infer<typeof resultSchema>;
 
-export const CHECK_TASKS: TaskKind<RemoteProject, CheckTask, CheckResult> = {
+export const CHECK_TASKS: TaskKind<RemoteProject, GymCheckTask, GymCheckResult> = {
   name: 'gym trials',
   ...{ setup: remoteProjectSchema, task: taskSchema, result: resultSchema },
   async open(remote, place) {
@@ -56,7 +56,7 @@ function given<T>(part: T | undefined): T {
 
 /** A change that names one of the `withheld` files, which the workers lack, is checked on this machine. */
 export function remoteChecker(
-  executor: TaskRunner<CheckTask, CheckResult>,
+  executor: TaskRunner<GymCheckTask, GymCheckResult>,
   opened: OpenedProject,
   withheld: readonly string[],
 ): CaseChecker {

@@ -1,4 +1,4 @@
-// The measures of one past bug.
+// The three ways in which Holdfast may catch one past bug: by a suite for the fix, by a finding, or by `diff`.
 import { cp, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { runWitness } from '../../findings/run-witness.js';
@@ -10,15 +10,15 @@ import { plural } from '../../program/words.js';
 import { isUnbuilt } from '../../exec/programs/protocol.js';
 import { withScratch } from '../../system/cache.js';
 import { JobError, QueueError } from '../../system/errors.js';
-import type { Measure, Trial, Trials } from './history-file.js';
+import type { HistoryMeasure, MeasureResult } from './history-file.js';
 
-/** The two versions around one fix, of which the fix is blinded, and a folder for what is written. */
-export interface Pair extends Pick<RunJobOptions, 'flags' | 'progress' | 'queue' | 'out'> {
+/** The folders of a blinded fix and of its parent, which has the bug. */
+export interface FixVersions extends Pick<RunJobOptions, 'flags' | 'progress' | 'queue' | 'out'> {
   readonly fix: string;
   readonly parent: string;
 }
 
-async function regression({ fix, parent, out, flags, progress, queue }: Pair): Promise<Trial> {
+async function regression({ fix, parent, out, flags, progress, queue }: FixVersions): Promise<MeasureResult> {
   const summary = await run({ folder: fix, out, flags: { ...flags, framework: 'plain' }, progress, queue });
   const suite = join(out, summary.suite);
   const { failures } = await check({ folder: parent, suite, flags, progress });
@@ -29,7 +29,7 @@ async function regression({ fix, parent, out, flags, progress, queue }: Pair): P
   return { caught: failed.size > 0, detail: `${failed.size} of ${plural(summary.tests, 'test')} failed on the parent` };
 }
 
-async function discovery({ fix, parent, out, flags, progress, queue }: Pair): Promise<Trial> {
+async function discovery({ fix, parent, out, flags, progress, queue }: FixVersions): Promise<MeasureResult> {
   const { findings } = await findBugs({ folder: parent, out, flags, progress, queue });
   const gone = await withScratch(async (scratch) => {
     const site = await siteFor(await openProject({ folder: fix, flags, progress }), 'sanitized', scratch);
@@ -46,7 +46,7 @@ async function discovery({ fix, parent, out, flags, progress, queue }: Pair): Pr
   };
 }
 
-async function difference({ fix, parent, out, flags, progress, queue }: Pair): Promise<Trial> {
+async function difference({ fix, parent, out, flags, progress, queue }: FixVersions): Promise<MeasureResult> {
   const { findings } = await diff({
     base: fix,
     head: parent,
@@ -60,25 +60,21 @@ async function difference({ fix, parent, out, flags, progress, queue }: Pair): P
   return { caught: findings.length > 0, detail: findings[0]?.reason ?? 'no difference' };
 }
 
-const TRIALS: Readonly<Record<Measure, (pair: Pair) => Promise<Trial>>> = { regression, discovery, diff: difference };
+const MEASURERS: Readonly<Record<HistoryMeasure, (versions: FixVersions) => Promise<MeasureResult>>> = {
+  regression,
+  discovery,
+  diff: difference,
+};
 
 /** A bug on which a job cannot be done counts as missed. */
-async function attempt(measure: Measure, pair: Pair): Promise<Trial> {
-  const out = join(pair.out, measure);
+export async function measureBug(measure: HistoryMeasure, versions: FixVersions): Promise<MeasureResult> {
+  const out = join(versions.out, measure);
   // An earlier suite or corpus would help this one.
   await rm(out, { recursive: true, force: true });
   try {
-    return await TRIALS[measure]({ ...pair, out });
+    return await MEASURERS[measure]({ ...versions, out });
   } catch (error) {
     if (error instanceof JobError && !(error instanceof QueueError)) return { caught: false, detail: error.message };
     throw error;
   }
-}
-
-/** Null if it must first be reproduced, and is not. */
-export async function tryBug(pair: Pair, measures: readonly Measure[], isSought: boolean): Promise<Trials | null> {
-  if (isSought && !(await attempt('diff', pair)).caught) return null;
-  const trials: Trials = {};
-  for (const measure of measures) trials[measure] = await attempt(measure, pair);
-  return trials;
 }
