@@ -23,6 +23,21 @@ export function commit(folder, message, files = {}) {
   return git(folder, 'rev-parse', 'HEAD');
 }
 
+/** Adds each [message, files] to the history of main, in one start of git, and gives their ids. The work tree stays as it is. */
+export function commitAll(folder, commits) {
+  const data = (text) => `data ${Buffer.byteLength(text)}\n${text}\n`;
+  const entries = commits.map(([message, files], index) =>
+    [
+      `commit refs/heads/main\nmark :${index + 1}\ncommitter Test <test@example.invalid> now\n${data(message)}`,
+      index === 0 ? 'from refs/heads/main^0\n' : '',
+      ...Object.entries(files).map(([name, text]) => `M 100644 inline ${name}\n${data(text)}`),
+      `\nget-mark :${index + 1}\n`,
+    ].join(''),
+  );
+  const options = { cwd: folder, input: entries.join(''), lines: true };
+  return execaSync('git', ['fast-import', '--quiet', '--date-format=now'], options).stdout;
+}
+
 export function repositoryWith(files) {
   const folder = folderWith();
   git(folder, 'init', '--quiet', '--initial-branch=main');

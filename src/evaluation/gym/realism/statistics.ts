@@ -54,7 +54,11 @@ export function discriminationOf(
   random: Random,
   resamples = RESAMPLES,
 ): Discrimination {
-  const samples = Array.from({ length: resamples }, () => clusters.flatMap(() => random.pick(clusters) ?? []));
+  const samples = Array.from({ length: resamples }, () => {
+    const sample: Judgment[] = [];
+    for (let left = clusters.length; left > 0; left--) sample.push(...(random.pick(clusters) ?? []));
+    return sample;
+  });
   const estimate = (measure: typeof aucOf): BootstrapEstimate => {
     const values = samples.map(measure).sort((a, b) => a - b);
     const at = (share: number): number => values[Math.round(share * (resamples - 1))] ?? Number.NaN;

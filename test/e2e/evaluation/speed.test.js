@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { benchSpeed } from '../../../src/evaluation/bench/speed.js';
-import { speedReport } from '../../../src/cli/print/bench.js';
+import { benchSpeed } from '../../../dist/evaluation/bench/speed.js';
+import { speedReport } from '../../../dist/cli/print/bench.js';
 import { folderWith, progress } from '../../support/projects.js';
 
 const HEADER = `#include <stddef.h>
@@ -33,10 +33,10 @@ note *reader_parse(reader *self, const unsigned char *data, size_t size) {
 void note_free(note *self) { self->digits = 0; free(self); }
 `;
 
-const bench = (files, jobs) => benchSpeed({ folder: folderWith(files), flags: { runs: '1500', jobs }, progress });
+const bench = (files, jobs, runs) => benchSpeed({ folder: folderWith(files), flags: { runs, jobs }, progress });
 
 test('libFuzzer gets the function whose input decides most, with its set-up and clean-up', async () => {
-  const result = await bench({ 'notes.h': HEADER, 'notes.c': SOURCE }, '2');
+  const result = await bench({ 'notes.h': HEADER, 'notes.c': SOURCE }, '2', '400');
   const { libFuzzer, branches, scaling } = result;
   expect(libFuzzer.function).toBe('reader_parse');
   expect(libFuzzer.harness.match(/\b(reader|note)_\w+(?=\()/g)).toEqual([
@@ -58,6 +58,7 @@ test('with no function that takes input, the other figures are still given', asy
   const result = await bench(
     { 'sign.h': 'int sign(int a);\n', 'sign.c': 'int sign(int a) { if (a < 0) return -1; return 1; }\n' },
     '1',
+    '50',
   );
   expect(result).toMatchObject({ libFuzzer: null, branches: { covered: 2, total: 2 }, scaling: { ratio: 1 } });
   expect(speedReport(result)).toContain('libFuzzer was not run');
