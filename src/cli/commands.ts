@@ -6,7 +6,7 @@ import type { EmbeddingFlags } from '../llm/client/embedder.js';
 import type { ModelFlags } from '../llm/client/endpoint.js';
 import type { CheckJobOptions } from '../pipeline/check.js';
 import type { DiffCommandOptions } from '../pipeline/diff.js';
-import type { MutationFlags } from '../pipeline/stages/mutation.js';
+import type { MutationFlags } from '../pipeline/run/mutation.js';
 import type { Sharing } from '../pipeline/tasks/with-queue.js';
 import type { WitnessCommandOptions } from '../pipeline/witness.js';
 import { plural } from '../program/words.js';

@@ -1,13 +1,12 @@
+// --dry-run: shows what would be sent to a model.
 import { Client } from '../llm/client/client.js';
 import { type Endpoint, endpointsFrom, type ModelFlags, nameOf } from '../llm/client/endpoint.js';
 import { type ModelRequest, type Transport, tokensIn } from '../llm/client/transport.js';
-import { libraryFolder } from '../build/discover.js';
 import type { LlmSettings } from '../build/llm-settings.js';
-import { loadSettings } from '../build/settings.js';
 import { withScratch } from '../system/cache.js';
-import { openProposer, searchWithModel } from './stages/model.js';
-import { type Opening, openSites } from './stages/build.js';
-import { openSubject } from './stages/analyze.js';
+import { openProposer, searchWithModel } from './model.js';
+import { build, configure, type Opening, openSites } from './stages/build.js';
+import { analyze, checkContractsFile } from './stages/analyze.js';
 import { planFor } from './stages/search.js';
 
 export interface DryRun {
@@ -20,7 +19,7 @@ export function blankModel(flags: ModelFlags, settings: LlmSettings): Pick<DryRu
   const endpoints = endpointsFrom(flags, process.env);
   if (!endpoints) throw new Error('A dry run needs a model');
   const requests: DryRun['requests'][number][] = [];
-  const page = (endpoint: Endpoint): Transport => ({
+  const recorder = (endpoint: Endpoint): Transport => ({
     name: nameOf(endpoint),
     send(request) {
       requests.push({ model: nameOf(endpoint), baseUrl: endpoint.baseUrl, ...request });
@@ -32,23 +31,26 @@ export function blankModel(flags: ModelFlags, settings: LlmSettings): Pick<DryRu
       });
     },
   });
-  return { requests, client: new Client({ cheap: page(endpoints.cheap), strong: page(endpoints.strong) }, settings) };
+  return {
+    requests,
+    client: new Client({ cheap: recorder(endpoints.cheap), strong: recorder(endpoints.strong) }, settings),
+  };
 }
 
 /** Goes through a run with a blank model. */
 export async function dryRun(opening: Opening & { readonly flags: ModelFlags }): Promise<DryRun> {
-  const { client, requests } = blankModel(
-    opening.flags,
-    loadSettings(libraryFolder(opening.folder), opening.flags).llm,
-  );
-  const subject = await openSubject(opening);
+  const { flags, progress } = opening;
+  const config = configure(opening);
+  const { client, requests } = blankModel(flags, config.settings.llm);
+  checkContractsFile(config);
+  const subject = await analyze({ project: await build({ config, progress }), progress });
   await client.greet();
   await withScratch(async (scratch) => {
     const [modelAccess, ended] = [{ client, isAwaited: true }, new AbortController()];
-    const author = await openProposer(modelAccess, subject, await openSites(subject, scratch, opening.progress));
-    opening.progress.status('Searching, to see what a model would be aimed at');
-    const searching = searchWithModel(author, modelAccess, subject, { ...planFor(subject), signal: ended.signal });
-    await Promise.all([searching, author.done().finally(() => ended.abort())]);
+    const proposer = await openProposer(modelAccess, subject, await openSites(subject, scratch, progress));
+    progress.status('Searching, to see what a model would be aimed at');
+    const searching = searchWithModel(proposer, modelAccess, subject, { ...planFor(subject), signal: ended.signal });
+    await Promise.all([searching, proposer.done().finally(() => ended.abort())]);
   });
   return { format: 1, requests };
 }

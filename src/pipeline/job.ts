@@ -3,7 +3,7 @@ import { withOutput } from '../store/lock.js';
 import { realPath } from '../system/files.js';
 import type { Progress } from '../system/progress.js';
 import type { Opening } from './stages/build.js';
-import { Stopwatch } from './stages/stage.js';
+import { Stopwatch } from './stage.js';
 
 /** The options that `run`, `diff`, `witness` and `unit` share. */
 export interface SearchCommandOptions extends Omit<Opening, 'excluded'> {

@@ -10,9 +10,9 @@ import { insideOf } from './check/inside.js';
 import { type SearchCommandOptions, withJob } from './job.js';
 import { resume } from './run/resume.js';
 import { analyze, checkContractsFile } from './stages/analyze.js';
-import { type ModelAccess, connectModel, withSubmissions } from './stages/model.js';
+import { type ModelAccess, connectModel, withSubmissions } from './model.js';
 import { build, configure, openSites, type ProjectConfig } from './stages/build.js';
-import { heldOut, type MutationFlags } from './stages/mutation.js';
+import { heldOut, type MutationFlags } from './run/mutation.js';
 import { searchWhole } from './stages/search.js';
 import { selectTests } from './stages/select.js';
 import { listedFindings, type Summary } from '../report/summary.js';
@@ -24,7 +24,7 @@ export interface RunJobOptions extends SearchCommandOptions {
   readonly flags?: SearchCommandOptions['flags'] & ModelFlags & MutationFlags;
   /** Starts from nothing, and replaces the suite in `out` instead of extending it. */
   readonly fresh?: boolean;
-  /** An author other than the model that the flags name. */
+  /** Takes the place of the model that the flags name, as a coding agent does. */
   readonly modelAccess?: ModelAccess;
 }
 
@@ -74,15 +74,8 @@ export function findBugs(options: RunJobOptions): Promise<Pick<Summary, 'finding
     const subject = await analyze({ ...job, project });
     const sites = await openSites(subject, job.scratch, job.progress);
     const search = await searchWhole({ ...job, subject, sites, modelAccess, onSearch });
-    const { record } = await triageSearch({
-      ...job,
-      ...search,
-      subject,
-      sites,
-      drafts: [],
-      inside,
-      interrupted: false,
-    });
+    const input = { ...job, ...search, subject, sites, inside };
+    const { record } = await triageSearch({ ...input, drafts: [], interrupted: false });
     await saveFindings(job.out, record);
     return { findings: listedFindings(listsOf(record)).findings };
   });

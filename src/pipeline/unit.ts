@@ -11,8 +11,8 @@ import { UsageError } from '../system/errors.js';
 import { realPath } from '../system/files.js';
 import { blankModel, type DryRun } from './dry-run.js';
 import { type SearchCommandOptions, withJob } from './job.js';
-import { configure } from './stages/build.js';
-import { connectModel } from './stages/model.js';
+import { configure, type ProjectConfig } from './stages/build.js';
+import { connectModel } from './model.js';
 import { analyzeFocus } from './unit/analyze.js';
 import { generateByEngine } from './unit/engine.js';
 import { findFocus, type FocusOptions } from './unit/focus.js';
@@ -43,20 +43,21 @@ function checkModelUse({ llm }: Settings, hasModel: boolean, flags: UnitJobOptio
 async function resolveOptions(
   options: UnitJobOptions,
   out: string,
-): Promise<{ settings: Settings; earlier: UnitSuite; client: Client | undefined; embed: Embedder | undefined }> {
+): Promise<{ config: ProjectConfig; earlier: UnitSuite; client: Client | undefined; embed: Embedder | undefined }> {
   const { flags = {} } = options;
   await checkOutputFolder(out, libraryFolder(options.folder), 'unit');
-  const [{ settings }, earlier, embed] = [configure(options), new UnitSuite(out), embedderFrom(flags)];
-  checkModelUse(settings, endpointsFrom(flags, process.env) !== undefined, flags);
-  return { settings, earlier, embed, client: (await connectModel(flags, settings))?.client };
+  const [config, earlier, embed] = [configure(options), new UnitSuite(out), embedderFrom(flags)];
+  checkModelUse(config.settings, endpointsFrom(flags, process.env) !== undefined, flags);
+  return { config, earlier, embed, client: (await connectModel(flags, config.settings))?.client };
 }
 
 export function unit(options: UnitJobOptions): Promise<UnitSummary> {
+  const { focus, diff, queue } = options;
   const isTimeGiven = options.flags?.time !== undefined;
   return withJob(options, async (job) => {
-    const { settings, earlier, client, embed } = await resolveOptions(options, job.out);
-    const focused = await findFocus({ ...options, ...job });
-    if (focused.focal.length === 0) return emptySummary(settings, job.stopwatch);
+    const { config, earlier, client, embed } = await resolveOptions(options, job.out);
+    const focused = await findFocus({ ...job, config, focus, diff, queue });
+    if (focused.focal.length === 0) return emptySummary(config.settings, job.stopwatch);
     const project = await analyzeFocus({ ...job, focused, earlier, hasModel: client !== undefined });
     const signal = options.onSearch?.();
     const byModel = await generateByModel({ ...job, project, client, embed, signal });
@@ -72,12 +73,12 @@ export function unit(options: UnitJobOptions): Promise<UnitSummary> {
 export function unitDryRun(options: UnitJobOptions): Promise<DryRun> {
   return withScratch(async (scratch) => {
     const { flags = {}, progress } = options;
-    const { settings } = configure(options);
-    const { client, requests } = blankModel(flags, settings.llm);
-    checkModelUse(settings, true, flags);
+    const config = configure(options);
+    const { client, requests } = blankModel(flags, config.settings.llm);
+    checkModelUse(config.settings, true, flags);
     // A provider of embeddings would be sent the passages.
     const embed = flags.embeddings?.startsWith('local:') ? embedderFrom(flags) : undefined;
-    const [focused, earlier] = [await findFocus(options), new UnitSuite(realPath(options.out))];
+    const [focused, earlier] = [await findFocus({ ...options, config }), new UnitSuite(realPath(options.out))];
     const project = await analyzeFocus({ focused, earlier, scratch, progress, hasModel: true });
     await client.greet();
     await writeWithModel(project, { client, embed });

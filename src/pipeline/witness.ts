@@ -6,7 +6,7 @@ import { checkOutputFolder } from '../store/preflight.js';
 import { UsageError } from '../system/errors.js';
 import { type Job, type SearchCommandOptions, withJob } from './job.js';
 import { analyze, checkContractsFile } from './stages/analyze.js';
-import { connectModel } from './stages/model.js';
+import { connectModel } from './model.js';
 import { findSide, openSide, type Side } from './diff/sides.js';
 import { build, configure, type ProjectConfig } from './stages/build.js';
 import { findByComparison, findByModel, findByPromises } from './witness/find.js';
@@ -35,9 +35,9 @@ async function resolveOptions(
   const config = configure(options);
   const side =
     options.fixed === undefined ? undefined : await findSide('--fixed', options.fixed, config.folder, scratch);
-  const authorship = await connectModel(options.flags ?? {}, config.settings);
+  const modelAccess = await connectModel(options.flags ?? {}, config.settings);
   checkContractsFile(config);
-  return { config, side, client: authorship?.client };
+  return { config, side, client: modelAccess?.client };
 }
 
 export function witness(options: WitnessCommandOptions): Promise<WitnessSummary> {

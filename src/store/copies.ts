@@ -10,7 +10,7 @@ import { MANIFEST, manifestOf } from './suite-files.js';
 
 const LIST = 'copies.sha256';
 /** Holds the user's versions of files whose places Holdfast needed. Git sees it, and no job removes anything from it. */
-export const EDITED = 'suite.edited';
+const EDITED = 'suite.edited';
 
 function lineFor(folder: string, name: string): string {
   const path = join(folder, name);

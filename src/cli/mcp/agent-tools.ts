@@ -3,7 +3,7 @@ import { ModelSession } from '../../llm/tasks/session.js';
 import { DOUBTS, doubtsAfter, functionReviewFields } from '../../llm/tasks/review.js';
 import { AssertionWriter } from '../../llm/tasks/assertions/writer.js';
 import { checkProposal, type ContractProposal } from '../../llm/tasks/contracts/proposals.js';
-import { silentClient } from '../../pipeline/stages/model.js';
+import { silentClient } from '../../pipeline/model.js';
 import { type Opening, openSites } from '../../pipeline/stages/build.js';
 import { openSubject } from '../../pipeline/stages/analyze.js';
 import { render, templateText } from '../../llm/client/template.js';

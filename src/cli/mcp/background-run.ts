@@ -1,7 +1,7 @@
 // A run that an agent has started, and polls for its prompts and its end.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ModelProposer, Submissions } from '../../llm/tasks/proposer.js';
-import { silentClient } from '../../pipeline/stages/model.js';
+import { silentClient } from '../../pipeline/model.js';
 import { run, type RunJobOptions } from '../../pipeline/run.js';
 import type { Summary } from '../../report/summary.js';
 import { Client } from '../../llm/client/client.js';

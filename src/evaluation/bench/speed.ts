@@ -2,7 +2,7 @@
 import { dirname, join } from 'node:path';
 import { quote } from 'shell-quote';
 import { printProgram, supportFiles } from '../../emit/suite.js';
-import { readBodies } from '../../pipeline/stages/figures.js';
+import { readBodies } from '../../pipeline/stages/write/figures.js';
 import { type Opening, openSites } from '../../pipeline/stages/build.js';
 import { openSubject, type Subject } from '../../pipeline/stages/analyze.js';
 import { planFor } from '../../pipeline/stages/search.js';

@@ -5,7 +5,7 @@ import { userFile } from '../../build/user-files.js';
 import type { Queue } from '../../distributed/tasks.js';
 import type { Client } from '../../llm/client/client.js';
 import { withJob } from '../../pipeline/job.js';
-import { connectModel } from '../../pipeline/stages/model.js';
+import { connectModel } from '../../pipeline/model.js';
 import { configure, type ProjectConfig } from '../../pipeline/stages/build.js';
 import { plural } from '../../program/words.js';
 import { saveSummary } from '../../store/folder.js';

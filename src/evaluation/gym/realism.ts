@@ -3,7 +3,7 @@ import { extname } from 'node:path';
 import type { Flags } from '../../build/settings.js';
 import type { Client } from '../../llm/client/client.js';
 import type { ModelFlags } from '../../llm/client/endpoint.js';
-import { connectModel } from '../../pipeline/stages/model.js';
+import { connectModel } from '../../pipeline/model.js';
 import { configure } from '../../pipeline/stages/build.js';
 import { Random } from '../../program/random.js';
 import { plural } from '../../program/words.js';

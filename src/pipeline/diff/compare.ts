@@ -24,7 +24,7 @@ import { specOf, type Subject } from '../stages/analyze.js';
 import { planFor, searchAimed } from '../stages/search.js';
 import { siteFor } from '../stages/build.js';
 import type { Progress } from '../../system/progress.js';
-import { stage } from '../stages/stage.js';
+import { stage } from '../stage.js';
 import { sharedSearch } from '../tasks/search.js';
 
 export const mapCode = stage('analyze', async ({ subject }: { subject: Subject }): Promise<CodeMap> => {

@@ -17,7 +17,7 @@ import type { SearchResult } from '../../search/result.js';
 import { freshFolder, packageFile, readText, writeFiles } from '../../system/files.js';
 import { oneOfEachSort, replayOf } from '../../findings/diff/replay.js';
 import type { ChangedFunction, DifferenceFinding, VersionComparison } from '../../findings/diff/result.js';
-import { stage } from '../stages/stage.js';
+import { stage } from '../stage.js';
 import type { PairedVersions } from './compare.js';
 
 /** What one search and its witnesses ran. */

@@ -5,7 +5,7 @@ import { aimAt } from '../../search/aim/steer.js';
 import { withValuesFor } from '../../search/aim/values.js';
 import type { DifferenceFinding } from '../../findings/diff/result.js';
 import type { Job } from '../job.js';
-import { stage } from '../stages/stage.js';
+import { stage } from '../stage.js';
 import type { PairedVersions } from './compare.js';
 import { type ChangeCoverage, measureChanges } from './coverage.js';
 import { EFFORT, openTriageContext } from '../../findings/triage.js';

@@ -10,8 +10,8 @@ import { save, saveSummary } from '../../store/folder.js';
 import { type Placeable, saveSarif } from '../../report/ci/files.js';
 import type { Job } from '../job.js';
 import type { Subject } from '../stages/analyze.js';
-import { type SavedDifference, saveWitnesses } from '../stages/finding-entries.js';
-import { type Seconds, stage } from '../stages/stage.js';
+import { type SavedDifference, saveWitnesses } from '../stages/triage/finding-entries.js';
+import { type Seconds, stage } from '../stage.js';
 import type { DiffSides, Side } from './sides.js';
 
 export type ListedDifference = Pick<

@@ -10,11 +10,11 @@ import { hasUnitTests } from '../check/inside.js';
 import type { Job } from '../job.js';
 import type { Subject } from '../stages/analyze.js';
 import { openSites, type Project } from '../stages/build.js';
-import { Checkpoints } from '../stages/checkpoints.js';
-import { EarlierSuite } from '../stages/earlier-suite.js';
-import { Mutation, type MutationFlags } from '../stages/mutation.js';
+import { Checkpoints } from '../stages/search/checkpoints.js';
+import { EarlierSuite } from './earlier-suite.js';
+import { Mutation, type MutationFlags } from './mutation.js';
 import type { Resumed } from '../stages/search.js';
-import { stage } from '../stages/stage.js';
+import { stage } from '../stage.js';
 import type { Summary } from '../../report/summary.js';
 import { warmUp } from '../tasks/search.js';
 

@@ -20,7 +20,7 @@ import { readApi } from '../../source/api/read.js';
 import type { Progress } from '../../system/progress.js';
 import { sendLibrary } from '../tasks/send-library.js';
 import { build, configure, type Opening, type Project, type ProjectConfig } from './build.js';
-import { stage } from './stage.js';
+import { stage } from '../stage.js';
 
 /** The library under test, ready to be searched. */
 export interface Subject extends Project {
@@ -31,12 +31,6 @@ export interface Subject extends Project {
   readonly verdicts: UserVerdicts;
   readonly neverPin: ReadonlySet<string>;
   readonly neverCall: ReadonlySet<string>;
-}
-
-/** With --queue, sends the workers what they need to search this API. */
-export async function sharedWith(project: Project, api: Api): Promise<Project['shared']> {
-  const queue = project.shared?.queue;
-  return queue && { queue, snapshot: await sendLibrary(queue, project, { api }) };
 }
 
 /** Guesses the contracts of an API. A function is excluded unless a call to it was built into each of `harnesses`. */
@@ -77,6 +71,14 @@ export function specOf(
   };
 }
 
+/** Guesses the contracts of `api`, and with --queue sends the workers what they need to search it. */
+export async function subjectOf(project: Project, api: Api, harness: Harness): Promise<Subject> {
+  const guessed = specOf(project, api, [harness]);
+  const queue = project.shared?.queue;
+  const shared = queue && { queue, snapshot: await sendLibrary(queue, project, { api }) };
+  return { ...project, ...guessed, harness, shared };
+}
+
 export const analyze = stage(
   'analyze',
   async ({ project, progress }: { project: Project; progress: Progress }): Promise<Subject> => {
@@ -95,7 +97,7 @@ export const analyze = stage(
     progress.note(
       `Found ${plural(api.declared.length, 'function')} in ${headers.length > 4 ? plural(headers.length, 'header') : (headers.length > 0 ? headers : api.includes).join(', ')}`,
     );
-    return { ...project, ...specOf(project, api, [harness]), harness, shared: await sharedWith(project, api) };
+    return subjectOf(project, api, harness);
   },
 );
 

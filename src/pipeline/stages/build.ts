@@ -12,7 +12,7 @@ import { plural } from '../../program/words.js';
 import { JobError } from '../../system/errors.js';
 import { type Machine, openMachine } from '../../system/machine.js';
 import type { Progress } from '../../system/progress.js';
-import { stage } from './stage.js';
+import { stage } from '../stage.js';
 
 /** A library's folder and settings, with the flags applied. A command resolves it once, before its first stage. */
 export interface ProjectConfig {

@@ -9,9 +9,9 @@ import type { SearchResult } from '../../search/result.js';
 import type { Job, SearchCommandOptions } from '../job.js';
 import { sharedSearch } from '../tasks/search.js';
 import type { Subject } from './analyze.js';
-import { type ModelAccess, openProposer, searchWithModel } from './model.js';
-import { Checkpoints } from './checkpoints.js';
-import { stage } from './stage.js';
+import { type ModelAccess, openProposer, searchWithModel } from '../model.js';
+import { Checkpoints } from './search/checkpoints.js';
+import { stage } from '../stage.js';
 
 /** The plan that the settings give. A command overrides what it needs. */
 export function planFor({
@@ -65,24 +65,24 @@ export const searchWhole = stage('search', async (input: WholeSearchInput): Prom
   const { subject, sites, modelAccess, resumed, checkpoints, onSearch, progress } = input;
   progress.status('Learning valid use by experiment');
   const signal = onSearch?.();
-  const author = modelAccess && (await openProposer(modelAccess, subject, sites, signal));
+  const proposer = modelAccess && (await openProposer(modelAccess, subject, sites, signal));
   const plan: SearchPlan = {
     ...planFor(subject),
     ...resumed,
     signal,
     share: sharedSearch(subject, progress, { signal }),
     onProgress(state) {
-      progress.status(`Searching: ${tallyOf(state, author?.figures)}`);
+      progress.status(`Searching: ${tallyOf(state, proposer?.figures)}`);
       checkpoints?.offer(state);
     },
   };
-  const raw = author ? await searchWithModel(author, modelAccess, subject, plan) : await search(subject.spec, plan);
+  const raw = proposer ? await searchWithModel(proposer, modelAccess, subject, plan) : await search(subject.spec, plan);
   const searched = { ...raw, spec: withProposalsJudged(raw.spec, raw.violationLog) };
   await checkpoints?.save(searched);
-  progress.note(`Searched ${tallyOf(searched, author?.figures)}`);
-  for (const warning of author?.figures.warnings ?? []) progress.note(`Warning: ${warning}`);
-  const ofModel = (await author?.results()) ?? { tests: [], findings: [] };
-  return { searched, ofModel, modelFigures: author?.figures, signal };
+  progress.note(`Searched ${tallyOf(searched, proposer?.figures)}`);
+  for (const warning of proposer?.figures.warnings ?? []) progress.note(`Warning: ${warning}`);
+  const ofModel = (await proposer?.results()) ?? { tests: [], findings: [] };
+  return { searched, ofModel, modelFigures: proposer?.figures, signal };
 });
 
 interface AimedSearchInput extends Pick<Job, 'out' | 'progress'> {

@@ -11,10 +11,10 @@ import { draftTests } from '../../suite/assert/draft.js';
 import { select } from '../../suite/select.js';
 import type { Job } from '../job.js';
 import type { Subject } from './analyze.js';
-import type { EarlierSuite } from './earlier-suite.js';
-import type { Mutation } from './mutation.js';
+import type { EarlierSuite } from '../run/earlier-suite.js';
+import type { Mutation } from '../run/mutation.js';
 import type { ModelResults } from './search.js';
-import { stage } from './stage.js';
+import { stage } from '../stage.js';
 
 /** Runs spent on shrinking each test. An interrupted job is hurried. */
 const EFFORT = { usual: 200, hurried: 15 };

@@ -6,12 +6,12 @@ import type { SearchResult } from '../../search/result.js';
 import type { FindingsRecord } from '../../store/finding-record.js';
 import type { Job } from '../job.js';
 import type { Subject } from './analyze.js';
-import { withModelResults } from './model.js';
+import { withModelResults } from '../model.js';
 import type { Project } from './build.js';
-import { investigate, type Investigation } from './investigate.js';
-import { reviewFindings } from './open-findings.js';
+import { investigate, type Investigation } from './triage/investigate.js';
+import { reviewFindings } from './triage/open-findings.js';
 import type { ModelResults } from './search.js';
-import { stage } from './stage.js';
+import { stage } from '../stage.js';
 
 interface TriageInput extends Pick<Job, 'out' | 'progress'> {
   readonly subject: Subject;

@@ -8,13 +8,13 @@ import { withPlatformGuards } from '../../suite/verify/portable.js';
 import { verify } from '../../suite/verify/verify.js';
 import type { Job } from '../job.js';
 import type { Subject } from './analyze.js';
-import { type Assembled, assemble } from './assemble.js';
-import type { EarlierSuite } from './earlier-suite.js';
-import type { Investigation } from './investigate.js';
-import type { Mutation } from './mutation.js';
-import { type Published, publish } from './publish.js';
+import { type Assembled, assemble } from './verify/assemble.js';
+import type { EarlierSuite } from '../run/earlier-suite.js';
+import type { Investigation } from './triage/investigate.js';
+import type { Mutation } from '../run/mutation.js';
+import { type Published, publish } from './verify/publish.js';
 import type { SelectedTests } from './select.js';
-import { stage } from './stage.js';
+import { stage } from '../stage.js';
 import type { UnwrittenTests } from '../../suite/unreached.js';
 
 interface VerifyInput extends Pick<Job, 'progress'>, SelectedTests {

@@ -15,7 +15,7 @@ import { seenFromInside } from '../../suite/unit/inside.js';
 import { type Method, titleOf } from '../../source/index/facts.js';
 import type { UnitTarget } from '../../suite/unit/target.js';
 import type { Job } from '../job.js';
-import { stage } from '../stages/stage.js';
+import { stage } from '../stage.js';
 import { openSites } from '../stages/build.js';
 import type { Progress } from '../../system/progress.js';
 import { type Rewrite, whyNotRewrite } from './earlier.js';

@@ -18,11 +18,11 @@ import { kindOfError } from '../../llm/tasks/unit-tests/build-errors.js';
 import { withFocalMethods, withTestFiles } from '../../suite/unit/placing.js';
 import type { Method } from '../../source/index/facts.js';
 import { edgesByMethod, searchToward } from '../../suite/unit/steering.js';
-import { type Investigation, investigate } from '../stages/investigate.js';
-import { specOf, type Subject, sharedWith } from '../stages/analyze.js';
+import { type Investigation, investigate } from '../stages/triage/investigate.js';
+import { type Subject, subjectOf } from '../stages/analyze.js';
 import { searchAimed } from '../stages/search.js';
 import type { Progress } from '../../system/progress.js';
-import { stage } from '../stages/stage.js';
+import { stage } from '../stage.js';
 import type { Job } from '../job.js';
 import type { UnitProject } from './analyze.js';
 import type { ByModel } from './model.js';
@@ -83,9 +83,8 @@ const analyzeEntries = stage(
     progress.status('Building the harness');
     const api = apiAround(project.api, entries);
     const harness = await buildHarness(machine, library, api);
-    const subject = { ...project, ...specOf(project, api, [harness]), harness, shared: await sharedWith(project, api) };
     return {
-      subject,
+      subject: await subjectOf(project, api, harness),
       edges: edgesByMethod(library.root, index.methods, await placesOfEdges(machine, library, harness)),
     };
   },

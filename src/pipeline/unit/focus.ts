@@ -1,7 +1,6 @@
 // The build stage of `holdfast unit`: builds the project with its programs, and finds the methods that the user means.
 import { relative } from 'node:path';
 import { plural } from '../../program/words.js';
-import { libraryFolder } from '../../build/discover.js';
 import { withScratch } from '../../system/cache.js';
 import { JobError, UsageError } from '../../system/errors.js';
 import { changedMethods } from '../../suite/unit/changed.js';
@@ -10,8 +9,8 @@ import { withOwnIncludes } from '../../suite/unit/inside.js';
 import { listing } from './measures.js';
 import type { Method } from '../../source/index/facts.js';
 import { SourceIndex } from '../../source/index/source-index.js';
-import { type Opening, openProject, type Project } from '../stages/build.js';
-import { stage } from '../stages/stage.js';
+import { build, configure, type Opening, type Project, type ProjectConfig } from '../stages/build.js';
+import { stage } from '../stage.js';
 import { findSide } from '../diff/sides.js';
 
 export interface FocusOptions extends Opening {
@@ -33,16 +32,19 @@ export interface FocalList {
   readonly methods: readonly ReturnType<typeof listing>[];
 }
 
+interface FocusInput extends Pick<FocusOptions, 'focus' | 'diff' | 'progress' | 'queue'> {
+  readonly config: ProjectConfig;
+}
+
 export const findFocus = stage(
   'build',
-  (options: FocusOptions): Promise<Focused> =>
+  ({ config, focus = [], diff, progress, queue }: FocusInput): Promise<Focused> =>
     withScratch(async (scratch) => {
-      const { focus = [], diff, progress } = options;
-      const folder = libraryFolder(options.folder);
+      const { folder } = config;
       if (focus.some((typed) => typed.trim() === ''))
         throw new UsageError('--focus is empty.', 'Name a file, a class or a function.');
       const base = diff === undefined ? undefined : await findSide('--diff', diff, folder, scratch);
-      const project = await openProject({ ...options, withPrograms: true });
+      const project = await build({ config, progress, queue, withPrograms: true });
       const library = withOwnIncludes(project.library);
       progress.status('Reading the methods');
       const paths = focus.map((typed) => typedPath(typed, folder));
@@ -64,5 +66,5 @@ export const findFocus = stage(
 );
 
 export async function listFocal(options: FocusOptions): Promise<FocalList> {
-  return { format: 1, methods: (await findFocus(options)).focal.map(listing) };
+  return { format: 1, methods: (await findFocus({ ...options, config: configure(options) })).focal.map(listing) };
 }

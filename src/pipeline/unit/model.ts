@@ -7,7 +7,7 @@ import { plural } from '../../program/words.js';
 import { CoveredSoFar } from '../../suite/unit/coverage.js';
 import { keepByCoverage } from '../../suite/unit/keep.js';
 import type { Job } from '../job.js';
-import { stage } from '../stages/stage.js';
+import { stage } from '../stage.js';
 import { sharedFixer } from '../tasks/methods.js';
 import type { UnitProject } from './analyze.js';
 

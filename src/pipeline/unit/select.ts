@@ -6,7 +6,7 @@ import { openBuilder } from '../../suite/unit/builder.js';
 import { keepByCoverage, keepByKills, probeSuite } from '../../suite/unit/keep.js';
 import type { UnitTarget } from '../../suite/unit/target.js';
 import type { Job } from '../job.js';
-import { stage } from '../stages/stage.js';
+import { stage } from '../stage.js';
 import type { EngineWork } from './engine.js';
 import type { ByModel } from './model.js';
 

@@ -13,7 +13,7 @@ import { port } from '../../suite/verify/port.js';
 import { firstError } from '../../system/diagnostics.js';
 import { JobError } from '../../system/errors.js';
 import type { Job } from '../job.js';
-import { stage } from '../stages/stage.js';
+import { stage } from '../stage.js';
 import { type EngineWork, noteDropped } from './engine.js';
 import type { ByModel } from './model.js';
 import type { SelectedUnitTests } from './select.js';

@@ -14,7 +14,7 @@ import type { Configuration } from '../../llm/context/configuration.js';
 import { type MethodOutcome, unitMeasures } from './measures.js';
 import { bareCode } from '../../program/c-source.js';
 import { assertionsIn } from '../../llm/answers/assertions.js';
-import { reviewFindings } from '../stages/open-findings.js';
+import { reviewFindings } from '../stages/triage/open-findings.js';
 import { reportedTests } from '../../report/entries.js';
 import { listedFindings, type Summary } from '../../report/summary.js';
 import type { Settings } from '../../build/settings.js';
@@ -23,7 +23,7 @@ import { unitFiguresOf, type UnitModelFigures } from '../../llm/tasks/figures.js
 import { saveSummary } from '../../store/folder.js';
 import { JobError } from '../../system/errors.js';
 import type { Job } from '../job.js';
-import { stage, type Stopwatch } from '../stages/stage.js';
+import { stage, type Stopwatch } from '../stage.js';
 import type { UnitProject } from './analyze.js';
 import { saveSetAside, type SetAsideEntry } from './set-aside.js';
 import type { UnitSuite } from './suite.js';

@@ -21,7 +21,7 @@ import { JobError } from '../../system/errors.js';
 import { freshFolder } from '../../system/files.js';
 import { afterDifference, areSame, pairVersions, searchDifferences, triageDifferences } from '../diff/compare.js';
 import type { Job, SearchCommandOptions } from '../job.js';
-import { stage } from '../stages/stage.js';
+import { stage } from '../stage.js';
 import { contextOf } from './nearness.js';
 import { openSites, siteFor } from '../stages/build.js';
 import type { Subject } from '../stages/analyze.js';

@@ -8,7 +8,7 @@ import { ownName } from '../../program/cpp-name.js';
 import type { Progress } from '../../system/progress.js';
 import { mapCode } from '../diff/compare.js';
 import type { Subject } from '../stages/analyze.js';
-import { stage } from '../stages/stage.js';
+import { stage } from '../stage.js';
 
 /** A report, as read against one library. */
 export interface ReadReport {

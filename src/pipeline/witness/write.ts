@@ -2,8 +2,8 @@
 import type { Finding } from '../../findings/finding.js';
 import { saveSummary } from '../../store/folder.js';
 import type { Job } from '../job.js';
-import { saveReported } from '../stages/finding-entries.js';
-import { type Seconds, stage } from '../stages/stage.js';
+import { saveReported } from '../stages/triage/finding-entries.js';
+import { type Seconds, stage } from '../stage.js';
 import type { WitnessSearch } from './find.js';
 import { type Nearness, nearnessOf } from './nearness.js';
 import type { Subject } from '../stages/analyze.js';

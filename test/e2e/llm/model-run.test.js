@@ -6,7 +6,7 @@ import { ModelSession } from '../../../dist/llm/tasks/session.js';
 import { findBugs } from '../../../dist/pipeline/run.js';
 import { openSubject } from '../../../dist/pipeline/stages/analyze.js';
 import { openSites } from '../../../dist/pipeline/stages/build.js';
-import { connectModel } from '../../../dist/pipeline/stages/model.js';
+import { connectModel } from '../../../dist/pipeline/model.js';
 import { searchWhole } from '../../../dist/pipeline/stages/search.js';
 import { scriptedClient } from '../../support/model-client.js';
 import { agreeing, fenced, modelServer, scripted } from '../../support/model-server.js';

@@ -7,7 +7,7 @@ import { printTest } from '../../../src/llm/tasks/programs/print.js';
 import { ModelSession } from '../../../src/llm/tasks/session.js';
 import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { openSites } from '../../../src/pipeline/stages/build.js';
-import { silentClient } from '../../../src/pipeline/stages/model.js';
+import { silentClient } from '../../../src/pipeline/model.js';
 import { verify } from '../../../src/suite/verify/verify.js';
 import { fenced } from '../../support/model-server.js';
 import { folderWith, progress } from '../../support/projects.js';

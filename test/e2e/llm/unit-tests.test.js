@@ -7,6 +7,7 @@ import { Fixer } from '../../../dist/llm/tasks/unit-tests/fixer.js';
 import { openWriterTools } from '../../../dist/llm/tasks/unit-tests/write-all.js';
 import { UnitTestWriter } from '../../../dist/llm/tasks/unit-tests/writer.js';
 import { analyzeFocus } from '../../../dist/pipeline/unit/analyze.js';
+import { configure } from '../../../dist/pipeline/stages/build.js';
 import { findFocus } from '../../../dist/pipeline/unit/focus.js';
 import { UnitSuite } from '../../../dist/pipeline/unit/suite.js';
 import { scriptedClient } from '../../support/model-client.js';
@@ -23,7 +24,11 @@ describe('one method', () => {
   let project;
   let tools;
   beforeAll(async () => {
-    const focused = await findFocus({ folder: DEPOT, focus: ['Desk'], progress, flags: { jobs: '1' } });
+    const focused = await findFocus({
+      config: configure({ folder: DEPOT, flags: { jobs: '1' } }),
+      focus: ['Desk'],
+      progress,
+    });
     project = await analyzeFocus({ focused, earlier: new UnitSuite(folderWith()), scratch: folderWith(), progress });
     tools = await openWriterTools(project, {});
   });

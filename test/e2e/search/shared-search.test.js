@@ -1,7 +1,7 @@
 import { beforeAll, expect, it } from 'vitest';
 import { withRunner } from '../../../src/exec/harness/runner.js';
 import { openSubject } from '../../../src/pipeline/stages/analyze.js';
-import { Checkpoints } from '../../../src/pipeline/stages/checkpoints.js';
+import { Checkpoints } from '../../../src/pipeline/stages/search/checkpoints.js';
 import { planFor } from '../../../src/pipeline/stages/search.js';
 import { withCleanup } from '../../../src/program/lifetimes.js';
 import { Corpus } from '../../../src/search/corpus.js';

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Checkpoints } from '../../../src/pipeline/stages/checkpoints.js';
+import { Checkpoints } from '../../../src/pipeline/stages/search/checkpoints.js';
 import { folderWith } from '../../support/projects.js';
 
 const subject = { library: { name: 'vat', home: '/cache/builds/0123abcd' }, spec: { constants: new Map() } };

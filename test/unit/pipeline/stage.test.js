@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { Stopwatch, stage } from '../../../src/pipeline/stages/stage.js';
+import { Stopwatch, stage } from '../../../src/pipeline/stage.js';
 
 beforeEach(() => void vi.useFakeTimers({ toFake: ['performance'] }));
 afterEach(() => void vi.useRealTimers());

@@ -1,25 +1,25 @@
 // The part of a run that turns what the search broke into findings, and what it could not break into tests.
 import { dirname } from 'node:path';
-import { filterAll, holdsForAny } from '../../program/lists.js';
-import { relationTests } from '../../suite/relation-tests.js';
-import { type Defect, type Finding, isBadEnding } from '../../findings/finding.js';
-import { isBrokenIn } from '../../findings/group.js';
-import { type KnownFindings, reviewKnown } from '../../findings/known.js';
-import type { WitnessSites } from '../../findings/run-witness.js';
-import { EFFORT, openTriageContext, triage } from '../../findings/triage.js';
-import { retiredIds } from '../../findings/verdicts.js';
-import { mineInvariants } from '../../search/miner/miner.js';
-import { promisesOnly, withGrounds, withPremisesObserved } from '../../suite/assert/grounded.js';
-import type { ApiSpec } from '../../program/api-spec.js';
-import type { Sequence } from '../../program/sequence.js';
-import type { SequenceTest, TestCase } from '../../program/test-case.js';
-import type { Rule } from '../../relations/relation.js';
-import { withRunner } from '../../exec/harness/runner.js';
-import { OracleSet } from '../../search/oracles/oracle-set.js';
-import type { SearchResult } from '../../search/result.js';
-import { loadFindings } from '../../store/findings.js';
-import type { Subject } from './analyze.js';
-import type { Progress } from '../../system/progress.js';
+import { filterAll, holdsForAny } from '../../../program/lists.js';
+import { relationTests } from '../../../suite/relation-tests.js';
+import { type Defect, type Finding, isBadEnding } from '../../../findings/finding.js';
+import { isBrokenIn } from '../../../findings/group.js';
+import { type KnownFindings, reviewKnown } from '../../../findings/known.js';
+import type { WitnessSites } from '../../../findings/run-witness.js';
+import { EFFORT, openTriageContext, triage } from '../../../findings/triage.js';
+import { retiredIds } from '../../../findings/verdicts.js';
+import { mineInvariants } from '../../../search/miner/miner.js';
+import { promisesOnly, withGrounds, withPremisesObserved } from '../../../suite/assert/grounded.js';
+import type { ApiSpec } from '../../../program/api-spec.js';
+import type { Sequence } from '../../../program/sequence.js';
+import type { SequenceTest, TestCase } from '../../../program/test-case.js';
+import type { Rule } from '../../../relations/relation.js';
+import { withRunner } from '../../../exec/harness/runner.js';
+import { OracleSet } from '../../../search/oracles/oracle-set.js';
+import type { SearchResult } from '../../../search/result.js';
+import { loadFindings } from '../../../store/findings.js';
+import type { Subject } from '../analyze.js';
+import type { Progress } from '../../../system/progress.js';
 
 export interface InvestigationInput {
   readonly subject: Subject;

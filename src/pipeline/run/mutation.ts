@@ -15,7 +15,7 @@ import type { SearchResult } from '../../search/result.js';
 import type { MutationFigures } from '../../report/summary.js';
 import { UsageError } from '../../system/errors.js';
 import { mutantExecutor, prepareScorer, score } from '../tasks/mutants.js';
-import type { Subject } from './analyze.js';
+import type { Subject } from '../stages/analyze.js';
 import type { Progress } from '../../system/progress.js';
 
 export interface MutationFlags {

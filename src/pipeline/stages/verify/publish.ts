@@ -1,16 +1,16 @@
 // From the verified plain suite to the files that are written: in the project's framework, and in its style.
-import { formatSuite } from '../../emit/format.js';
-import type { Available } from '../../emit/frameworks/choose.js';
-import type { Suite } from '../../emit/suite.js';
-import { PROGRAMS_FOLDER } from '../../store/suite-files.js';
-import { port, type Ported } from '../../suite/verify/port.js';
-import type { Verified } from '../../suite/verify/verify.js';
-import type { ApiSpec } from '../../program/api-spec.js';
-import { plural } from '../../program/words.js';
-import type { FrameworkName } from '../../build/settings.js';
-import type { TestSite } from '../../exec/programs/site.js';
-import { JobError } from '../../system/errors.js';
-import type { Progress } from '../../system/progress.js';
+import { formatSuite } from '../../../emit/format.js';
+import type { Available } from '../../../emit/frameworks/choose.js';
+import type { Suite } from '../../../emit/suite.js';
+import { PROGRAMS_FOLDER } from '../../../store/suite-files.js';
+import { port, type Ported } from '../../../suite/verify/port.js';
+import type { Verified } from '../../../suite/verify/verify.js';
+import type { ApiSpec } from '../../../program/api-spec.js';
+import { plural } from '../../../program/words.js';
+import type { FrameworkName } from '../../../build/settings.js';
+import type { TestSite } from '../../../exec/programs/site.js';
+import { JobError } from '../../../system/errors.js';
+import type { Progress } from '../../../system/progress.js';
 
 interface PublishInput {
   readonly spec: ApiSpec;

@@ -14,7 +14,7 @@ import { loadSuiteRecord, type SuiteRecord } from '../../store/suite-record.js';
 import { UsageError } from '../../system/errors.js';
 import { readBytes } from '../../system/files.js';
 import { testsIn } from '../../suite/update/test-file.js';
-import type { Subject } from './analyze.js';
+import type { Subject } from '../stages/analyze.js';
 
 /** An edge, or the name of an operation. */
 type Reached = number | string;

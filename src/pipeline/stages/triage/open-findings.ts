@@ -1,23 +1,23 @@
 // A finding stays open until its witness passes or the user gives a verdict, however short the later searches are.
 import { basename } from 'node:path';
 import pMap from 'p-map';
-import { idOf } from '../../findings/finding.js';
-import { runWitness, type WitnessSites } from '../../findings/run-witness.js';
-import { knownIds, retiredIds, type UserVerdicts } from '../../findings/verdicts.js';
-import { statusOf, type WitnessStatus } from '../../findings/witness-outcome.js';
-import { withCleanup } from '../../program/lifetimes.js';
-import { storedSequences } from '../../program/stored-steps.js';
-import { firstMisuse } from '../../program/validate.js';
-import type { Harness } from '../../exec/harness/build.js';
-import { withRunner } from '../../exec/harness/runner.js';
-import { OracleSet } from '../../search/oracles/oracle-set.js';
-import { type FindingsRecord, type ListName, LISTS, type StoredFinding } from '../../store/finding-record.js';
-import { loadFindings } from '../../store/findings.js';
-import { freshFolder } from '../../system/files.js';
+import { idOf } from '../../../findings/finding.js';
+import { runWitness, type WitnessSites } from '../../../findings/run-witness.js';
+import { knownIds, retiredIds, type UserVerdicts } from '../../../findings/verdicts.js';
+import { statusOf, type WitnessStatus } from '../../../findings/witness-outcome.js';
+import { withCleanup } from '../../../program/lifetimes.js';
+import { storedSequences } from '../../../program/stored-steps.js';
+import { firstMisuse } from '../../../program/validate.js';
+import type { Harness } from '../../../exec/harness/build.js';
+import { withRunner } from '../../../exec/harness/runner.js';
+import { OracleSet } from '../../../search/oracles/oracle-set.js';
+import { type FindingsRecord, type ListName, LISTS, type StoredFinding } from '../../../store/finding-record.js';
+import { loadFindings } from '../../../store/findings.js';
+import { freshFolder } from '../../../system/files.js';
 import { contractsHash, type Destination, entryOf, inList, recordWith, type Unplaced } from './finding-entries.js';
 import type { Investigation } from './investigate.js';
-import { type Project, siteFor } from './build.js';
-import type { Progress } from '../../system/progress.js';
+import { type Project, siteFor } from '../build.js';
+import type { Progress } from '../../../system/progress.js';
 
 export interface FindingsReview extends Destination {
   readonly verdicts: UserVerdicts;

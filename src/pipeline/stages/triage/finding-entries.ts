@@ -1,17 +1,17 @@
 // From a confirmed finding to its entry in findings.json.
 import { join, relative } from 'node:path';
-import { loadUserContracts } from '../../contracts/user-file.js';
-import type { DifferenceFinding } from '../../findings/diff/result.js';
-import type { TriagedDifferences } from '../../findings/diff/triage.js';
-import { type Finding, idOf } from '../../findings/finding.js';
-import { commandFor, findingText } from '../../findings/text.js';
-import { contentId } from '../../program/content-id.js';
-import { ownName } from '../../program/cpp-name.js';
-import { extensionOf } from '../../program/language.js';
-import { identifiersIn } from '../../program/words.js';
-import type { FindingsRecord, ListName, StoredFinding } from '../../store/finding-record.js';
-import { loadFindings, saveDifferences, saveFindings } from '../../store/findings.js';
-import type { Project } from './build.js';
+import { loadUserContracts } from '../../../contracts/user-file.js';
+import type { DifferenceFinding } from '../../../findings/diff/result.js';
+import type { TriagedDifferences } from '../../../findings/diff/triage.js';
+import { type Finding, idOf } from '../../../findings/finding.js';
+import { commandFor, findingText } from '../../../findings/text.js';
+import { contentId } from '../../../program/content-id.js';
+import { ownName } from '../../../program/cpp-name.js';
+import { extensionOf } from '../../../program/language.js';
+import { identifiersIn } from '../../../program/words.js';
+import type { FindingsRecord, ListName, StoredFinding } from '../../../store/finding-record.js';
+import { loadFindings, saveDifferences, saveFindings } from '../../../store/findings.js';
+import type { Project } from '../build.js';
 
 /** Where the findings of one library are written. */
 export interface Destination extends Pick<Project, 'library' | 'folder' | 'settings' | 'settingsFolder'> {

@@ -1,21 +1,21 @@
 // The part of a run that a model or an agent takes.
-import { ModelProposer, type Submissions } from '../../llm/tasks/proposer.js';
-import { ModelSession, type SessionSubject } from '../../llm/tasks/session.js';
-import type { Finding } from '../../findings/finding.js';
-import { retiredIds } from '../../findings/verdicts.js';
-import { Client } from '../../llm/client/client.js';
-import { endpointsFrom, type ModelFlags } from '../../llm/client/endpoint.js';
-import { Provider } from '../../llm/client/provider.js';
-import type { Transport } from '../../llm/client/transport.js';
-import { callsOf, type SourceTest } from '../../program/test-case.js';
-import { checkPrices, type LlmSettings, uses } from '../../build/llm-settings.js';
-import type { Settings } from '../../build/settings.js';
-import { search, type SearchPlan } from '../../search/search.js';
-import { type SearchResult, unsearched } from '../../search/result.js';
-import { SubmissionStore } from '../../llm/tasks/submissions.js';
-import { UsageError } from '../../system/errors.js';
-import type { Investigation } from './investigate.js';
-import type { Subject } from './analyze.js';
+import { ModelProposer, type Submissions } from '../llm/tasks/proposer.js';
+import { ModelSession, type SessionSubject } from '../llm/tasks/session.js';
+import type { Finding } from '../findings/finding.js';
+import { retiredIds } from '../findings/verdicts.js';
+import { Client } from '../llm/client/client.js';
+import { endpointsFrom, type ModelFlags } from '../llm/client/endpoint.js';
+import { Provider } from '../llm/client/provider.js';
+import type { Transport } from '../llm/client/transport.js';
+import { callsOf, type SourceTest } from '../program/test-case.js';
+import { checkPrices, type LlmSettings, uses } from '../build/llm-settings.js';
+import type { Settings } from '../build/settings.js';
+import { search, type SearchPlan } from '../search/search.js';
+import { type SearchResult, unsearched } from '../search/result.js';
+import { SubmissionStore } from '../llm/tasks/submissions.js';
+import { UsageError } from '../system/errors.js';
+import type { Investigation } from './stages/triage/investigate.js';
+import type { Subject } from './stages/analyze.js';
 
 export interface ModelAccess {
   readonly client: Client;

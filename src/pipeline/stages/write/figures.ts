@@ -1,20 +1,20 @@
 // The figures of a run: every public function and every body in the library's text, and why a test reaches none of some.
 import { basename, relative } from 'node:path';
-import type { Api, PublicFunction } from '../../program/api.js';
-import type { Body } from '../../program/body.js';
-import type { Unit } from '../../build/flags.js';
-import { totalCoverage } from '../../program/share.js';
-import type { TalliedFiles } from '../../report/ci/coverage.js';
-import type { ReportData } from '../../report/data.js';
-import { readSources } from '../../report/sources.js';
-import { userFlags } from '../../build/library.js';
-import { type BodyTally, coverageByFile, tallyFor } from '../../exec/coverage/tally.js';
-import { type Facts, placeOf } from '../../source/index/facts.js';
-import { asUnit, readFacts } from '../../source/index/source-index.js';
-import type { Subject } from './analyze.js';
-import type { SuiteCoverage } from '../../suite/check/coverage.js';
-import type { Summary } from '../../report/summary.js';
-import type { Unreached } from '../../suite/unreached.js';
+import type { Api, PublicFunction } from '../../../program/api.js';
+import type { Body } from '../../../program/body.js';
+import type { Unit } from '../../../build/flags.js';
+import { totalCoverage } from '../../../program/share.js';
+import type { TalliedFiles } from '../../../report/ci/coverage.js';
+import type { ReportData } from '../../../report/data.js';
+import { readSources } from '../../../report/sources.js';
+import { userFlags } from '../../../build/library.js';
+import { type BodyTally, coverageByFile, tallyFor } from '../../../exec/coverage/tally.js';
+import { type Facts, placeOf } from '../../../source/index/facts.js';
+import { asUnit, readFacts } from '../../../source/index/source-index.js';
+import type { Subject } from '../analyze.js';
+import type { SuiteCoverage } from '../../../suite/check/coverage.js';
+import type { Summary } from '../../../report/summary.js';
+import type { Unreached } from '../../../suite/unreached.js';
 
 export interface Figures {
   readonly summary: Pick<Summary, 'api' | 'coverage' | 'files' | 'unreached' | 'neverRun'>;

@@ -2,18 +2,18 @@
 import { rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { z } from 'zod';
-import { contentId } from '../../program/content-id.js';
-import { storedSequences } from '../../program/stored-steps.js';
-import type { LogEntries } from '../../search/oracles/violation-log.js';
-import type { SearchPlan } from '../../search/search.js';
-import type { SearchResult } from '../../search/result.js';
-import { violationSchema, tallySchema } from '../../search/shared/messages.js';
-import { saveCorpus } from '../../store/corpus.js';
-import { save } from '../../store/folder.js';
-import { jsonIn } from '../../store/json.js';
-import type { FileName } from '../../store/records.js';
-import { readText } from '../../system/files.js';
-import type { Subject } from './analyze.js';
+import { contentId } from '../../../program/content-id.js';
+import { storedSequences } from '../../../program/stored-steps.js';
+import type { LogEntries } from '../../../search/oracles/violation-log.js';
+import type { SearchPlan } from '../../../search/search.js';
+import type { SearchResult } from '../../../search/result.js';
+import { violationSchema, tallySchema } from '../../../search/shared/messages.js';
+import { saveCorpus } from '../../../store/corpus.js';
+import { save } from '../../../store/folder.js';
+import { jsonIn } from '../../../store/json.js';
+import type { FileName } from '../../../store/records.js';
+import { readText } from '../../../system/files.js';
+import type { Subject } from '../analyze.js';
 
 const CHECKPOINT_MS = 3000;
 
