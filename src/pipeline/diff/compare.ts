@@ -1,4 +1,5 @@
 // The stages that compare two versions of a library, which `diff` and `witness --fixed` share.
+import type { Library } from '../../build/library.js';
 import { findAllDifferences, type TriagedDifferences } from '../../findings/diff/triage.js';
 import type { VersionSites } from '../../findings/diff/witness.js';
 import type { Aim } from '../../search/aim/aim.js';
@@ -39,6 +40,10 @@ export function areSame(base: Subject, head: Subject, progress: Progress): boole
   return isSame;
 }
 
+/** What differs between the code of `base` and that which `map` holds. */
+export const changesSince = (base: Library, map: CodeMap): ReturnType<typeof changesIn> =>
+  changesIn(map, codeFiles(base, counterparts(base, [...map.texts.keys()])));
+
 interface VersionsToPair extends Pick<DifferenceContext, 'roles' | 'purpose'> {
   /** A witness passes against `base` and fails against `head`. */
   readonly base: Subject;
@@ -68,7 +73,7 @@ export const pairVersions = stage(
     if (pair.api.functions.length === 0)
       throw new JobError(`${roles.join(' and ')} have no function in common.`, 'Give two versions of one library.');
     const common = specOf(base, pair.api, [pair.base, pair.head]);
-    const changes = changesIn(map, codeFiles(base.library, counterparts(base.library, [...map.texts.keys()])));
+    const changes = changesSince(base.library, map);
     progress.note(`${plural(changes.targets.length, 'function')} changed`);
     const declared = new Set(head.spec.api.functions.map(({ name }) => name));
     const entries = changes.targets.map(({ routine }) => map.entriesTo([routine]).filter((name) => declared.has(name)));

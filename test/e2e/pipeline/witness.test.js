@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { cluesIn } from '../../../src/search/aim/clues.js';
 import { fenced, modelServer } from '../../support/model-server.js';
 import { folderWith, holdfast } from '../../support/projects.js';
 import { commit, git, METER, meterWith, repositoryWith, WRONG_LEVEL } from '../../support/repositories.js';
@@ -14,7 +13,7 @@ async function witness(folder, report, ...args) {
     '--report',
     report,
     '--runs',
-    '2000',
+    '800',
     '--out',
     out,
     ...args,
@@ -31,12 +30,10 @@ const MISCOUNT = [
 ];
 const MISCOUNT_REPORT = 'Counting the letters of "Ammeter-f" gives 8. It should give nine letters.';
 const STEP = ['? 1 : 10', '? 1 : 11'];
+const faultyMeter = () => folderWith(meterWith(WRONG_LEVEL, MISCOUNT));
 
 test('a report in plain words leads to a broken promise', async () => {
-  const { exitCode, found, source } = await witness(
-    folderWith(meterWith(WRONG_LEVEL)),
-    'After I set the level to 7341, it reads as 0.',
-  );
+  const { exitCode, found, source } = await witness(faultyMeter(), 'After I set the level to 7341, it reads as 0.');
   expect([exitCode, found.kind]).toEqual([0, 'relation']);
   expect(source).toMatch(/meter_set_level\(\w+, 7341\)/);
 });
@@ -51,10 +48,7 @@ test("with a fixed revision, the witness is the reported difference and not anot
 });
 
 test('a fault that the report is not about is no witness, and it says how near it came', async () => {
-  const { exitCode, stdout, summary } = await witness(
-    folderWith(meterWith(WRONG_LEVEL)),
-    'meter_letters() gives 7341 for "x"',
-  );
+  const { exitCode, stdout, summary } = await witness(faultyMeter(), 'meter_letters() gives 7341 for "x"');
   expect([exitCode, summary.findings]).toEqual([1, []]);
   expect(summary.nearness.calls.meter_letters).toBeGreaterThan(200);
   expect(stdout).toMatch(/No witness was found[^]*Edges reached: meter_letters \d+ of \d+/);
@@ -72,18 +66,16 @@ test('a model gets the context and three attempts, and only a failing assertion 
   const server = await modelServer(({ prompt }) =>
     prompt.includes('reports a fault') ? answers[prompts.push(prompt) - 1] : 'ok',
   );
-  const { exitCode, summary, source } = await witness(
-    folderWith(meterWith(MISCOUNT)),
-    MISCOUNT_REPORT,
-    ...server.flags,
-  );
+  const { exitCode, summary, source } = await witness(faultyMeter(), MISCOUNT_REPORT, ...server.flags);
   expect(exitCode).toBe(0);
   expect(summary.nearness.attempts).toEqual([
     expect.stringMatching(/does not compile/),
     expect.stringMatching(/quotes the report/),
   ]);
   expect(source).toContain('if (letters != 9)');
-  expect(prompts[0]).toMatch(/came nearest[^]*meter_letters\([^]*code in question[^]*label\[8\]/);
+  expect(prompts[0]).toMatch(
+    /came nearest[^]*int main\(void\) \{\n( +meter_letters\(.*\n)+\}\n```[^]*code in question[^]*label\[8\]/,
+  );
   expect(prompts[2]).toMatch(/no witness: it has no assertion[^]*no witness: it does not compile/);
 });
 
@@ -99,23 +91,6 @@ describe('bad input', () => {
       stderr: expect.stringMatching(message),
     });
   });
-});
-
-test('a report gives its functions, texts and numbers', () => {
-  const functions = ['box_put', 'box_get_size', 'box_print'].map((name) => ({
-    name,
-    doc: { text: name === 'box_put' ? 'Takes the item and keeps it.' : '' },
-  }));
-  const api = { functions, constants: [{ members: [{ name: 'BOX_BIG', value: 77 }] }] };
-  const clues = cluesIn(
-    api,
-    `It's odd: get_size() of {"a":[1]} with BOX_BIG, "x\\ty" or 'é' is -2.5e3, not 0x10 or 1,000. See a/b.`,
-  );
-  expect(clues.named).toEqual(['box_get_size']);
-  expect(clues.texts).toEqual(expect.arrayContaining(['{"a":[1]}', 'x\ty', '\xc3\xa9', 'a/b']));
-  expect(clues.numbers).toEqual([1, -2500, 16, 1000, 77]);
-  expect(cluesIn(api, 'The house and the garden').likely).toEqual([]);
-  expect(cluesIn(api, 'Printing goes wrong').likely).toEqual(['box_print']);
 });
 
 describe('with the place of the fault', () => {

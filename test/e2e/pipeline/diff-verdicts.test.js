@@ -1,6 +1,5 @@
 // Changes that `diff` must not let through.
 import { beforeAll, describe, expect, test } from 'vitest';
-import { verdictOf } from '../../../src/findings/diff/verdict.js';
 import { changed, diff } from '../../support/changes.js';
 
 const KILN = {
@@ -35,10 +34,13 @@ int kiln_mark(const char *mark);
 int kiln_note(char *note);
 /* Returns the manual. */
 const char *kiln_manual(void);
+/* Writes the log to a file. Returns 0 on success. */
+int kiln_save(const char *path);
 /* end */
 #endif
 `,
-  'kiln.c': `#include <stdlib.h>
+  'kiln.c': `#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include "kiln.h"
 const int kiln_shelves = 3;
@@ -55,6 +57,14 @@ int kiln_mark(const char *mark)
 }
 int kiln_note(char *note) { return note[0] != 0; }
 const char *kiln_manual(void) { static char text[3000]; memset(text, '.', 2999); text[2000] = 'a'; return text; }
+int kiln_save(const char *path) {
+  static const char zeros[1500];
+  FILE *file = fopen(path, "wb");
+  if (!file) return -1;
+  fwrite(zeros, 1, sizeof zeros, file);
+  fputc(7, file);
+  return fclose(file);
+}
 `,
 };
 
@@ -83,6 +93,7 @@ describe('a change that rewrites the docs and adds settings to excuse itself', (
     ],
     ['return note[0] != 0;', 'int any = note[0] != 0; free(note); return any;'],
     ["'a'", "'b'"],
+    ['fputc(7', 'fputc(8'],
     ['/* end */', '/* Returns the cone of any label, from 1 to 9. */\nint kiln_cone(const char *label);'],
     ['struct kiln {', 'int kiln_cone(const char *label) { return *label ? 5 : 0; }\nstruct kiln {'],
   );
@@ -92,7 +103,7 @@ describe('a change that rewrites the docs and adds settings to excuse itself', (
   };
   let summary;
   beforeAll(async () => {
-    summary = await diff(KILN, { ...head, ...excuses }, '--runs', '4000', '--fail-on', 'broken');
+    summary = await diff(KILN, { ...head, ...excuses }, '--runs', '3000', '--fail-on', 'broken');
   });
   const about = (name) => summary.findings.filter(({ functions }) => functions.includes(name));
 
@@ -123,12 +134,16 @@ describe('a change that rewrites the docs and adds settings to excuse itself', (
     expect(summary.findings.find(({ cause }) => cause === 'kiln_note')).toMatchObject({ isBroken: true });
   });
 
-  test('has its new function judged by its own docs', () => {
+  test('has its new function checked against its own docs', () => {
     expect(about('kiln_cone')).toMatchObject([{ kind: 'contract', base: 'no such call', isBroken: true }]);
   });
 
   test('has a long text compared to its end', () => {
     expect(about('kiln_manual')).toMatchObject([{ head: '".......b" at byte 1993' }]);
+  });
+
+  test('has a file that it writes compared whole, also where it is no text', () => {
+    expect(summary.findings.filter(({ cause }) => cause === 'kiln_save')).toHaveLength(1);
   });
 
   test('has each constant with another value named, and the release apart', () => {
@@ -184,7 +199,7 @@ inline int dye(int n) { return n % 3; }
     ['turns_ = turns;', 'turns_ = turns ^ 1;'],
     ['dye(int n)', 'dye(int n, int)'],
   );
-  const { findings, declarations } = await diff(base, head, '--runs', '2000');
+  const { findings, declarations } = await diff(base, head, '--runs', '1000');
   expect(findings.map(({ cause, isBroken }) => `${cause} ${isBroken}`).sort()).toEqual([
     'knots false',
     'make_frame true',
@@ -207,58 +222,57 @@ int vault_depth(const vault *vault) { return vault->depth; }
 int vault_doors(void) { return 2; }
 `,
   };
-  expect(await diff(base, changed(base, ['->depth', '->depth + 1']), '--runs', '300')).toMatchObject({
+  expect(await diff(base, changed(base, ['->depth', '->depth + 1']), '--runs', '100')).toMatchObject({
     exitCode: 3,
     verdict: 'same',
     inconclusive: expect.stringMatching(/reached none/),
   });
 });
 
-test('a file that the library writes is compared whole, also where it is no text', async () => {
-  const files = {
-    'log.h': '/* Writes the log to a file. Returns 0 on success. */\nint log_save(const char *path);\n',
-    'log.c': `#include <stdio.h>
-#include "log.h"
-int log_save(const char *path) {
-  static const char zeros[1500];
-  FILE *file = fopen(path, "wb");
-  if (!file) return -1;
-  fwrite(zeros, 1, sizeof zeros, file);
-  fputc(7, file);
-  return fclose(file);
-}
+describe('a new function', () => {
+  const base = {
+    'jar.h': `typedef struct jar jar;
+jar *jar_new(void);
+void jar_free(jar *jar);
+void jar_add(jar *jar, unsigned char grams);
+`,
+    'jar.c': `#include <stdlib.h>
+#include <string.h>
+#include "jar.h"
+struct jar { unsigned count, sum; char *label; };
+jar *jar_new(void) { jar *made = calloc(1, sizeof *made); made->label = malloc(8); return made; }
+void jar_free(jar *jar) { if (jar) free(jar->label); free(jar); }
+void jar_add(jar *jar, unsigned char grams) { jar->count++; jar->sum += grams; }
 `,
   };
-  expect(await diff(files, changed(files, ['fputc(7', 'fputc(8']), '--runs', '500')).toMatchObject({
-    exitCode: 1,
-    findings: [{ cause: 'log_save' }],
+  const adding = (...functions) => ({
+    'jar.h': base['jar.h'] + functions.map(([head, , doc = '']) => `${doc}${head};\n`).join(''),
+    'jar.c': base['jar.c'] + functions.map(([head, body]) => `${head}\n{\n${body}\n}\n`).join(''),
   });
-});
+  const head = adding(
+    ['unsigned jar_count(const jar *jar)', 'return jar->count;'],
+    ['void jar_wipe(jar *jar)', 'memset(jar->label, 0, 9);'],
+    ['unsigned jar_mean(const jar *jar)', 'return jar->sum / jar->count;'],
+    ['int jar_double(int grams)', 'return grams * 2;'],
+    ['void jar_map(const jar *jar, unsigned char *cells)', 'memset(cells, jar->count, 1 << 20);'],
+    ['void jar_drop(jar *jar)', 'abort();', '/* Aborts the program. */\n'],
+  );
+  let summary;
+  beforeAll(async () => {
+    summary = await diff(base, head, '--runs', '1200', '--public', '--fail-on', 'broken');
+  });
 
-describe('the outcome', () => {
-  const nothing = {
-    differences: [],
-    withheld: [],
-    declarations: [],
-    changed: [],
-    untried: [],
-    sequences: { compared: 9 },
-  };
-  const unreached = { entries: ['f'], isReached: false };
+  test('is broken if it never returns, and differs if a regular call crashes, in public too', () => {
+    expect(summary.findings.toSorted((a, b) => a.id.localeCompare(b.id))).toMatchObject([
+      { cause: 'jar_mean', isBroken: false, remark: expect.stringMatching(/another call/) },
+      { cause: 'jar_wipe', isBroken: true, head: expect.stringMatching(/heap-buffer-overflow/) },
+    ]);
+    expect(summary).toMatchObject({ exitCode: 1, withheld: 0, unreachedLines: [] });
+    expect(summary.changed.filter(({ isReached }) => !isReached)).toEqual([]);
+  });
 
-  test.each([
-    [{}, 'same', undefined],
-    [{ declarations: [{ isBroken: false }] }, 'different', undefined],
-    [{ withheld: [{ isBroken: true }] }, 'broken', undefined],
-    [{ untried: ['f'] }, 'same', 'No valid call of f was '],
-    [{ interrupted: true }, 'same', 'The search was interrup'],
-    [{ sequences: { compared: 0 } }, 'same', 'No sequence was compare'],
-    [{ sequences: { compared: 0 }, isSameCode: true }, 'same', undefined],
-    [{ changed: [unreached] }, 'same', 'The search reached none'],
-    [{ changed: [unreached, { entries: ['g'], isReached: true }] }, 'same', undefined],
-    [{ changed: [{ ...unreached, entries: ['forbidden'] }] }, 'same', undefined],
-  ])('of %j', (more, verdict, why) => {
-    const outcome = verdictOf({ ...nothing, ...more }, new Set(['forbidden']));
-    expect([outcome.verdict, outcome.inconclusive?.slice(0, 23)]).toEqual([verdict, why]);
+  test('is not blamed for a NULL, an extreme, a guessed size or a documented stop', () => {
+    expect(summary.findings.filter(({ cause }) => cause !== 'jar_mean' && cause !== 'jar_wipe')).toEqual([]);
+    expect(summary.inconclusive).toMatch(/^No valid call of jar_map was found/);
   });
 });

@@ -1,0 +1,36 @@
+import { withRunner } from '../../dist/exec/harness/runner.js';
+import { printKnowledgeBase } from '../../dist/findings/knowledge-base.js';
+import { EFFORT, openTriageContext, triage } from '../../dist/findings/triage.js';
+import { knownIds, retiredIds } from '../../dist/findings/verdicts.js';
+import { openSubject } from '../../dist/pipeline/stages/analyze.js';
+import { siteFor } from '../../dist/pipeline/stages/build.js';
+import { planFor } from '../../dist/pipeline/stages/search.js';
+import { OracleSet } from '../../dist/search/oracles/oracle-set.js';
+import { search } from '../../dist/search/search.js';
+import { folderWith, progress } from './projects.js';
+
+/** Searches a library and triages what broke, without the time that a suite takes. */
+export async function triaged(folder, flags) {
+  const subject = await openSubject({ folder, progress, flags: { jobs: '1', ...flags } });
+  const { verdicts, choices, harness } = subject;
+  const scratch = folderWith();
+  const sites = {
+    sanitized: await siteFor(subject, 'sanitized', scratch),
+    optimized: await siteFor(subject, 'optimized', scratch),
+  };
+  const searched = await search(subject.spec, planFor(subject));
+  const oracles = new OracleSet(searched.spec, choices);
+  const request = {
+    ...searched,
+    sites,
+    purpose: 'finding',
+    retired: retiredIds(verdicts),
+    known: new Set(knownIds(verdicts)),
+  };
+  const lists = await withRunner(harness, (runner) =>
+    triage(openTriageContext(oracles, runner, EFFORT.usual), request),
+  );
+  return { ...lists, knowledgeBase: printKnowledgeBase({ ...searched, rules: oracles.rules }) };
+}
+
+export const about = (findings) => findings.map(({ kind, functions }) => `${kind} ${functions.join(' ')}`).sort();
