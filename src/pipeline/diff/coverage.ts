@@ -102,6 +102,9 @@ async function withFailedRuns(
   return new Map([...lines.keys(), ...more.keys()].map((file) => [file, merged(file)]));
 }
 
+const hasRunIn = (lines: ChangeCoverage['lines'], { file, first, last }: MappedRoutine): boolean =>
+  [...(lines.get(file) ?? [])].some(([line, ran]) => ran && first <= line && line <= last);
+
 export const measureChanges = stage('verify', async (search: MeasuredSearch): Promise<ChangeCoverage> => {
   const { searched, targets, findings } = search;
   const lines = await withFailedRuns(search, await linesRun(search));
@@ -118,7 +121,7 @@ export const measureChanges = stage('verify', async (search: MeasuredSearch): Pr
     held + broken > 0 ||
     routine.edges.some(({ edge }) => edges.has(edge)) ||
     findings.some(({ cause }) => cause === routine.names[0]) ||
-    [...(lines.get(routine.file) ?? [])].some(([line, ran]) => ran && routine.first <= line && line <= routine.last);
+    hasRunIn(lines, routine);
   return {
     lines,
     entered: new Set(tallies.filter((each) => isEntered(each) || isUnkept(each)).map(({ routine }) => routine)),
@@ -153,7 +156,8 @@ export function unreachedLines(
     const isMissedIn = (routine: MappedRoutine): boolean =>
       routine.kind === 'function' &&
       !coverages.some(({ unmeasured }) => unmeasured.has(routine)) &&
-      (counts.includes(false) || !coverages.some(({ entered }) => entered.has(routine)));
+      (counts.includes(false) ||
+        !coverages.some(({ entered, lines }) => entered.has(routine) || hasRunIn(lines, routine)));
     return !counts.includes(true) && map.at(file, line).some(isMissedIn);
   };
   return [...added]
