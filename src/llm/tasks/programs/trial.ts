@@ -205,7 +205,7 @@ export class ProgramTrials {
     return built.program ? { binary: built.program, sites } : compileFailure(program, built.output);
   }
 
-  /** Runs it under runtime/fence.c, then with the sanitizers' own reports and leak check, then with another clock and heap. */
+  /** Runs it under runtime/fence.c, then with the sanitizers' own reports and leak check, then with another clock and random source. */
   async run(
     spec: ApiSpec,
     program: ModelProgram,

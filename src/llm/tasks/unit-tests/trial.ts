@@ -90,7 +90,7 @@ export class DraftTrials {
     return program ? { draft, printed, program, listing } : buildErrorsIn(output, file, printed);
   }
 
-  /** Runs it under runtime/fence.c, then with the sanitizers' own reports and leak check, then with another clock and heap. */
+  /** Runs it under runtime/fence.c, then with the sanitizers' own reports and leak check, then with another clock and random source. */
   async run({ draft, printed, program, listing }: BuiltDraft, test: DraftTest): Promise<TrialOutcome> {
     const refusal = whyUnfit(draft, test, foreignSymbolsIn(listing, this.symbols), this.neverCall);
     if (refusal) return { kind: 'unfit', reason: refusal };
