@@ -5,7 +5,7 @@ import { PASSED } from '../emit/witness.js';
 import { faultReason, type RunOutcome } from '../exec/programs/outcome.js';
 
 /** The first stack in a sanitizer's report, the innermost frame first. Both lists are empty unless it was symbolised. */
-export interface Stack {
+interface SanitizerStack {
   /** The library's own functions. */
   readonly functions: readonly string[];
   /** Every frame that has a line, by its path from the library's root. */
@@ -18,8 +18,8 @@ export type WitnessFailure = {
 } & (
   | { readonly kind: 'wrong value'; readonly claim: string; readonly values: string }
   /** It is deliberate if the library called `abort` or `exit`, as an `assert` does. */
-  | { readonly kind: 'crash'; readonly report: string; readonly stack: Stack; readonly isDeliberate: boolean }
-  | { readonly kind: 'leak'; readonly report: string; readonly stack: Stack; readonly ranToEnd: boolean }
+  | { readonly kind: 'crash'; readonly report: string; readonly stack: SanitizerStack; readonly isDeliberate: boolean }
+  | { readonly kind: 'leak'; readonly report: string; readonly stack: SanitizerStack; readonly ranToEnd: boolean }
   | { readonly kind: 'hang' }
 );
 
@@ -47,7 +47,7 @@ const SANITIZER_REPORT = /^=+\n==\d+==ERROR/m;
 
 type LibraryPaths = Pick<Library, 'root' | 'home'>;
 
-function stackIn(report: string, { root, home }: LibraryPaths): Stack {
+function stackIn(report: string, { root, home }: LibraryPaths): SanitizerStack {
   const frames = /(^ +#\d+ .*\n)+/m.exec(report)?.[0] ?? '';
   return {
     functions: [...frames.matchAll(/ in (.+?) (\/\S+)/g)].flatMap(([, name = '', file = '']) =>

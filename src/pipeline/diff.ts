@@ -1,9 +1,6 @@
 // `holdfast diff`: shows how the behaviour of two versions of a library differs.
 import { refuseFallback } from '../build/fallback.js';
 import type { VersionComparison } from '../findings/diff/result.js';
-import { sharedWithBase } from '../findings/diff/withheld.js';
-import { firstOfEach } from '../program/lists.js';
-import { COMPARED } from '../search/differential.js';
 import {
   afterDifference,
   areSame,
@@ -13,7 +10,7 @@ import {
   searchDifferences,
   triageDifferences,
 } from './diff/compare.js';
-import { changedFunctions, measureChanges, unreachedLines } from './diff/coverage.js';
+import { concludeComparison, NO_CHANGE } from './diff/conclude.js';
 import { searchNewFunctions } from './diff/new-functions.js';
 import { findSides, openSide, type SideNames } from './diff/sides.js';
 import { type DiffSummary, writeDiff } from './diff/write.js';
@@ -27,70 +24,24 @@ export interface DiffCommandOptions extends SearchCommandOptions, SideNames {
   readonly public?: boolean;
 }
 
-const NO_CHANGE: VersionComparison = {
-  ...{ added: [], removed: [], retyped: [], declarations: [], versions: [] },
-  ...{ differences: [], mended: [], withheld: [], untried: [], changed: [], unreachedLines: [] },
-  sequences: { run: 0, compared: 0, kept: 0, reused: 0 },
-  isSameCode: true,
-  interrupted: false,
-};
-
 async function compare(
   job: Job,
   base: Subject,
   head: Subject,
   options: DiffCommandOptions,
 ): Promise<VersionComparison> {
+  const { onSearch, isOneEnough, public: isPublic = false } = options;
   const map = await mapCode({ ...job, subject: head });
   const paired = await pairVersions({ ...job, base, head, map, roles: ['BASE', 'HEAD'], purpose: 'difference' });
-  const headers = await compareHeaders({ ...job, ...paired });
-
+  const input = { ...job, ...paired };
+  const headers = await compareHeaders(input);
   job.progress.status('Learning valid use by experiment');
-  const [signal, isDone] = [options.onSearch?.(), options.isOneEnough ? afterDifference() : undefined];
-  const added = await searchNewFunctions({ ...job, ...paired, signal });
-  const search = await searchDifferences({
-    ...job,
-    ...paired,
-    signal,
-    isDone,
-    settings: base.settings,
-    budget: added?.budget,
-  });
-
+  const [signal, isDone] = [onSearch?.(), isOneEnough ? afterDifference() : undefined];
+  const added = await searchNewFunctions({ ...input, signal });
+  const search = await searchDifferences({ ...input, signal, isDone, settings: base.settings, budget: added?.budget });
   const interrupted = signal?.aborted ?? false;
-  const { differences, mended } = await triageDifferences({
-    ...job,
-    ...paired,
-    ...search,
-    interrupted,
-    withMended: !options.public,
-  });
-  const [{ pair, sites, changes, seeds }, { searched }] = [paired, search];
-  const coverage = await measureChanges({
-    ...job,
-    ...search,
-    findings: [...differences, ...mended],
-    harness: pair.head,
-    site: sites.plain,
-  });
-  const all = firstOfEach([...differences, ...(added?.faults ?? [])], ({ id }) => id);
-  const withheld = options.public ? await sharedWithBase(searched, pair.base, sites, changes.targets, all) : [];
-
-  const coverages = added ? [coverage, added.coverage] : [coverage];
-  return {
-    ...headers,
-    ...{ withheld, interrupted, isSameCode: false, untried: added?.untried ?? [] },
-    differences: all.filter((each) => !withheld.includes(each)),
-    mended: mended.filter(({ remark }) => remark === undefined),
-    changed: changedFunctions(paired, coverages),
-    unreachedLines: unreachedLines(map, changes, coverages),
-    sequences: {
-      run: searched.run + (added?.run ?? 0),
-      compared: searched.violationLog.tally(COMPARED).held,
-      kept: searched.corpus.entries.length,
-      reused: seeds.length,
-    },
-  };
+  const triaged = await triageDifferences({ ...input, ...search, interrupted, withMended: !isPublic });
+  return concludeComparison({ ...input, ...search, ...triaged, headers, added, interrupted, isPublic });
 }
 
 export function diff(options: DiffCommandOptions): Promise<DiffSummary> {

@@ -9,7 +9,7 @@ import { isRespelling } from './expansions.js';
 import { macroProbesOf, probesOf, readProbes, type ValueProbe } from './probe.js';
 
 /** Its place is in the newer version if that still has it, and else in the older. */
-export interface ChangedDeclaration extends Place {
+interface ChangedDeclaration extends Place {
   readonly kind: 'function' | 'header' | 'constant' | 'macro' | 'layout' | 'type';
   readonly name: string;
   /** One line. */

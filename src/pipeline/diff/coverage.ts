@@ -17,7 +17,6 @@ import type { SearchResult } from '../../search/result.js';
 import { freshFolder, packageFile, readText, writeFiles } from '../../system/files.js';
 import { oneOfEachSort, replayOf } from '../../findings/diff/replay.js';
 import type { ChangedFunction, DifferenceFinding, VersionComparison } from '../../findings/diff/result.js';
-import { stage } from '../stage.js';
 import type { PairedVersions } from './compare.js';
 
 /** What one search and its witnesses ran. */
@@ -105,7 +104,7 @@ async function withFailedRuns(
 const hasRunIn = (lines: ChangeCoverage['lines'], { file, first, last }: MappedRoutine): boolean =>
   [...(lines.get(file) ?? [])].some(([line, ran]) => ran && first <= line && line <= last);
 
-export const measureChanges = stage('verify', async (search: MeasuredSearch): Promise<ChangeCoverage> => {
+export async function measureChanges(search: MeasuredSearch): Promise<ChangeCoverage> {
   const { searched, targets, findings } = search;
   const lines = await withFailedRuns(search, await linesRun(search));
   const edges = new Set(searched.corpus.entries.flatMap(({ features }) => [...features].map(edgeOf)));
@@ -127,7 +126,7 @@ export const measureChanges = stage('verify', async (search: MeasuredSearch): Pr
     entered: new Set(tallies.filter((each) => isEntered(each) || isUnkept(each)).map(({ routine }) => routine)),
     unmeasured: new Set(tallies.filter(isUnkept).map(({ routine }) => routine)),
   };
-});
+}
 
 const MOST_ENTRIES = 6;
 

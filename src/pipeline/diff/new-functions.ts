@@ -18,7 +18,7 @@ import { sharedSearch } from '../tasks/search.js';
 
 interface NewFunctionsInput extends PairedVersions, Pick<Job, 'progress'>, Pick<SearchPlan, 'signal'> {}
 
-interface NewFunctionResults {
+export interface NewFunctionResults {
   readonly faults: readonly DifferenceFinding[];
   /** The new functions that crashed in every call, where each crash may be the caller's doing. */
   readonly untried: readonly string[];
