@@ -25,7 +25,7 @@ export class CallbackPrinter {
   /** With no script, the parameter's type is a class that the file must define. */
   readonly name = ({ name, type }: Param, script?: Script, language?: Language): string => {
     if (!script) {
-      this.callbacks.set(type.spelling, { name, lines: [...(type.cpp?.definition ?? [])] });
+      this.callbacks.set(type.spelling, { name: type.cpp?.spelling ?? name, lines: [...(type.cpp?.definition ?? [])] });
       return name;
     }
     const [key, signature] = [callbackKey(type, script), functionOf(type)];
@@ -35,6 +35,11 @@ export class CallbackPrinter {
     }
     return this.callbacks.get(key)?.name ?? 'NULL';
   };
+
+  /** The names of the functions and classes. */
+  defined(): string[] {
+    return [...this.callbacks.values()].map(({ name }) => name);
+  }
 
   lines(): string[] {
     return [...this.callbacks.values()].flatMap((each) => [...each.lines, '']);

@@ -13,6 +13,10 @@ function comparisonIn(condition: string): Pick<SuiteAssertion, 'operands' | 'ope
   return { operands: sides.map((side) => side.trim()), operator };
 }
 
+/** The static functions, classes and structs at the top level. */
+export const namesDefinedIn = (source: string): string[] =>
+  [...source.matchAll(/^(?:static .*?|class |struct )\b(\w+)(?:\(| [:{]| final\b)/gm)].map(([, name = '']) => name);
+
 export function readCode(source: string): Code {
   const code = masked(source);
   const parts: TestStatement[] = [];

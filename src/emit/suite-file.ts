@@ -29,6 +29,8 @@ export interface SuiteFile {
   readonly opening: FileOpening;
   /** The definitions before the tests, each followed by a blank line. */
   readonly helpers: Code;
+  /** The functions and classes among them. They may log calls or feed bytes, which outlasts a test. */
+  readonly helperNames: readonly string[];
   readonly tests: readonly TestFunction[];
 }
 
@@ -89,7 +91,7 @@ export const PLAIN: FileSyntax = {
   ],
 };
 
-export function printFile(file: SuiteFile, syntax = PLAIN): PrintedFile {
+export function printFile(file: Omit<SuiteFile, 'helperNames'>, syntax = PLAIN): PrintedFile {
   let [text, line, current] = ['', 1, ''];
   const write = (more: string): void => {
     const lines = (current + more).split('\n');

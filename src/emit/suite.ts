@@ -10,7 +10,7 @@ import { packageFile } from '../system/files.js';
 import { cmakeLists } from './cmake.js';
 import { CMAKE_LISTS } from '../store/suite-files.js';
 import { asBody, assertionsOf, type TestStatement } from './code.js';
-import { readCode } from './model-code.js';
+import { namesDefinedIn, readCode } from './model-code.js';
 import {
   CHECK_HEADER,
   type FileOpening,
@@ -78,6 +78,7 @@ function sequenceFile(spec: ApiSpec, library: SuiteTarget, name: string, tests: 
       ? unitOpening(spec.api, library.name, home)
       : openingOf(spec.api, library.name, 'the most valuable first'),
     helpers: context.callbacks.lines().map((line) => `${line}\n`),
+    helperNames: context.callbacks.defined(),
     tests: functions,
   };
 }
@@ -139,6 +140,7 @@ export function suiteFiles(spec: ApiSpec, library: Library, tests: readonly Test
       name,
       opening: modelOpening(spec.api, library.name, test.parts),
       helpers: readCode(helpers),
+      helperNames: namesDefinedIn(helpers),
       tests: [{ test, name: test.name, body: readCode(body) }],
     };
   });

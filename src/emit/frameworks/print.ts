@@ -74,10 +74,7 @@ export function printForFramework(
     return name;
   };
   const helpers = textOf(file.helpers);
-  const stateful = [...helpers.matchAll(/^(?:static .*?|class |struct )\b(\w+)(?:\(| [:{f])/gm)].map(
-    ([, name]) => name,
-  );
-  const usesState = new RegExp(`\\b(${[STATE, ...stateful].join('|')})\\b`);
+  const usesState = new RegExp(`\\b(${[STATE, ...file.helperNames].join('|')})\\b`);
   const tests = file.tests.map(({ test, name, body }) => {
     const text = textOf(body);
     const setUp = [

@@ -4,7 +4,7 @@ import { FRAMEWORKS } from '../../../src/emit/frameworks/choose.js';
 import { fileAsCpp } from '../../../src/emit/frameworks/conversions.js';
 import { operandTypesIn } from '../../../src/emit/frameworks/operand-types.js';
 import { printForFramework } from '../../../src/emit/frameworks/print.js';
-import { readCode } from '../../../src/emit/model-code.js';
+import { namesDefinedIn, readCode } from '../../../src/emit/model-code.js';
 import { printSuite, suiteFiles } from '../../../src/emit/suite.js';
 import { openingOf, printFile } from '../../../src/emit/suite-file.js';
 import { contentId } from '../../../src/program/content-id.js';
@@ -68,6 +68,7 @@ function fileWith(body, helpers = '') {
     name: 'test_box.c',
     opening: openingOf({ includes: ['box.h'], defines: [] }, 'box', 'by hand'),
     helpers: readCode(helpers),
+    helperNames: namesDefinedIn(helpers),
     tests: [{ test: { kind: 'source' }, name: 'box_opens', body: readCode(`\n    ${body}\n`) }],
   };
 }
@@ -100,6 +101,12 @@ test("a model's helpers get internal linkage, and its macros stay outside", () =
   expect(text).toContain(
     '"box.h"\n\n#define TWO 2\n\nnamespace {\n\nstruct pair { int a; };\n\n} // namespace\n\nTEST',
   );
+});
+
+test('a test resets the state of callbacks just if it uses one, also one whose name starts with f', () => {
+  const helpers = 'static int fill_stub(void) {\n    test_log_call();\n    return 0;\n}\n\n';
+  const resets = (body) => inFramework(titled('doctest'), fileWith(body, helpers)).text.includes('test_reset();');
+  expect([resets('each(fill_stub);'), resets('int count = size();')]).toEqual([true, false]);
 });
 
 test('what only looks like an assertion stays as it is', () => {
