@@ -1,3 +1,4 @@
+// Prints the arguments of a call, with the buffers and variables that they need.
 import { type CType, declare, isByte, isChar, type Param, pointee } from '../program/api.js';
 import { characterLiteral, floatLiteral, integerLiteral, stringLiteral, stringLiterals } from '../program/c-text.js';
 import type { Role } from '../program/contract.js';
@@ -26,7 +27,8 @@ export interface Variable {
   readonly size?: number;
 }
 
-export interface Surroundings {
+/** What the printers of arguments and claims know of the function that they print into. */
+export interface BodyContext {
   readonly spec: ApiSpec;
   readonly body: FunctionBody;
   readonly names: Names;
@@ -71,13 +73,13 @@ export class ArgumentPrinter {
   private readonly language: Language;
 
   constructor(
-    private readonly around: Surroundings,
+    private readonly context: BodyContext,
     private readonly step: Step,
   ) {
-    const { params, contract } = around.spec.get(step.op);
+    const { params, contract } = context.spec.get(step.op);
     this.params = params;
     this.roles = contract.roles;
-    this.language = around.spec.api.language;
+    this.language = context.spec.api.language;
   }
 
   /** Buffers come first, since a length may be written as the size of one that follows it. */
@@ -94,9 +96,9 @@ export class ArgumentPrinter {
   private define(index: number, type: CType, size?: number): string {
     const ref = refAt(this.step.id, index);
     const wish = (this.params[index]?.name ?? '').replace(/^next_/, '');
-    const name = this.around.names.take(
+    const name = this.context.names.take(
       size === undefined
-        ? this.around.nameFor(ref, wish)
+        ? this.context.nameFor(ref, wish)
         : wish.length > 1
           ? wish
           : isChar(type)
@@ -105,12 +107,12 @@ export class ArgumentPrinter {
               ? 'bytes'
               : 'values',
     );
-    this.around.variables.set(keyOf(ref), { name, type, size });
+    this.context.variables.set(keyOf(ref), { name, type, size });
     return name;
   }
 
   private argument(arg: Arg, param: Param, index: number): string {
-    const { body, spec } = this.around;
+    const { body, spec } = this.context;
     const target = pointee(param.type) ?? param.type;
     const element = target.kind === 'void' ? { ...BYTE, isConst: target.isConst } : target;
     const array = (size: number, shownSize: string, initial: string): string => {
@@ -149,14 +151,16 @@ export class ArgumentPrinter {
     if (arg.kind === 'cell') {
       // A handle that the call destroys is of no further use, so its own variable can be passed.
       const own =
-        this.roles[index]?.kind === 'object' ? this.around.variables.get(keyOf(refIn(arg) ?? { step: -1 })) : undefined;
+        this.roles[index]?.kind === 'object'
+          ? this.context.variables.get(keyOf(refIn(arg) ?? { step: -1 }))
+          : undefined;
       if (
         own &&
         /^\w+$/.test(own.name) &&
         pointee(own.type)?.isConst === pointee(element)?.isConst &&
-        !this.around.isNeeded(refAt(this.step.id, index))
+        !this.context.isNeeded(refAt(this.step.id, index))
       ) {
-        this.around.variables.set(keyOf(refAt(this.step.id, index)), own);
+        this.context.variables.set(keyOf(refAt(this.step.id, index)), own);
         return `&${own.name}`;
       }
       const initial = this.value(arg.initial, element, index);
@@ -165,7 +169,7 @@ export class ArgumentPrinter {
       else body.declare(declare(element, name), initial);
       return `&${name}`;
     }
-    if (arg.kind === 'callback') return this.around.callback(param, arg.script, this.language);
+    if (arg.kind === 'callback') return this.context.callback(param, arg.script, this.language);
     const { operation } = spec.get(this.step.op);
     const isMacro = operation.kind === 'call' && operation.source.form === 'macro';
     const isVariable = operation.kind === 'call' && operation.source.selector !== undefined;
@@ -186,14 +190,14 @@ export class ArgumentPrinter {
         role?.kind === 'bytes' &&
         role.samples.includes(arg.text) &&
         arg.text.length > 2 &&
-        this.around.spec.api.strings.find(({ value }) => value === arg.text);
+        this.context.spec.api.strings.find(({ value }) => value === arg.text);
       const literal = named ? named.name : stringLiteral(arg.text);
       const fitsInline =
         target.isConst &&
         (isChar(target) || target.kind === 'void') &&
         (literal.length <= LONGEST_INLINE || (role?.kind === 'bytes' && role.conversions !== undefined));
-      const isWrittenTwice = this.around.spec.get(this.step.op).operation.pattern?.includes(`$${index} + `);
-      return fitsInline && !isWrittenTwice && !this.around.isNeeded(refAt(this.step.id, index))
+      const isWrittenTwice = this.context.spec.get(this.step.op).operation.pattern?.includes(`$${index} + `);
+      return fitsInline && !isWrittenTwice && !this.context.isNeeded(refAt(this.step.id, index))
         ? literal
         : array(arg.text.length + 1, '', wrappedLiteral(arg.text));
     }
@@ -202,7 +206,7 @@ export class ArgumentPrinter {
       arg.kind === 'repeat'
         ? `test_fill_repeating(${name}, ${arg.size}, ${stringLiteral(arg.text)});`
         : `test_fill_noise(${name}, ${arg.size}, ${arg.symbols});`;
-    this.around.body.add(fill);
+    this.context.body.add(fill);
     return name;
   }
 
@@ -216,7 +220,7 @@ export class ArgumentPrinter {
       const text = this.number(arg.value, type, this.roles[index]);
       return language === 'c++' ? typedNumber(text, arg.value, type, isExact) : text;
     }
-    const variable = 'ref' in arg ? this.around.variables.get(keyOf(arg.ref)) : undefined;
+    const variable = 'ref' in arg ? this.context.variables.get(keyOf(arg.ref)) : undefined;
     if (!variable) return nullOf(language);
     if (arg.kind === 'rest')
       return converted(language, `(${arg.total} - ${variable.name})`, variable.type, type).replace(
@@ -231,7 +235,7 @@ export class ArgumentPrinter {
       return characterLiteral(value);
     const [of, buffer] =
       role?.kind === 'length'
-        ? [this.step.args[role.of], this.around.variables.get(keyOf(refAt(this.step.id, role.of)))]
+        ? [this.step.args[role.of], this.context.variables.get(keyOf(refAt(this.step.id, role.of)))]
         : [];
     if (buffer && value === lengthOf(of) && value > 0 && of?.kind !== 'array')
       return `sizeof ${buffer.name}${of?.kind === 'space' ? '' : ' - 1'}`;

@@ -6,7 +6,7 @@ import type { ApiSpec } from '../program/api-spec.js';
 import { keyOf, RESULT, type Ref, refAt, type Step } from '../program/sequence.js';
 import type { Asserted, Invariant, SequenceTest } from '../program/test-case.js';
 import { words } from '../program/words.js';
-import type { Surroundings, Variable } from './arguments.js';
+import type { BodyContext, Variable } from './arguments.js';
 import { type Dialect, leaveUnless } from './dialect.js';
 import { printTerm, type TermScope, type Term } from './terms.js';
 
@@ -50,18 +50,18 @@ export class ClaimPrinter implements TermScope {
   private readonly printed = new Set<number>();
 
   constructor(
-    private readonly around: Surroundings,
+    private readonly context: BodyContext,
     test: SequenceTest,
     private readonly dialect: Dialect,
   ) {
-    this.spec = around.spec;
+    this.spec = context.spec;
     this.claims = test.invariants.flatMap((invariant, index) =>
       'holds' in invariant ? [[invariant, index] as const] : [],
     );
   }
 
   variable(ref: Ref): Variable | undefined {
-    return this.kept.get(keyOf(ref)) ?? this.around.variables.get(keyOf(ref));
+    return this.kept.get(keyOf(ref)) ?? this.context.variables.get(keyOf(ref));
   }
 
   remembered(operand: Expression): Term | undefined {
@@ -69,7 +69,7 @@ export class ClaimPrinter implements TermScope {
   }
 
   isArray(name: string): boolean {
-    return [...this.around.variables.values()].some((each) => each.name === name && each.size !== undefined);
+    return [...this.context.variables.values()].some((each) => each.name === name && each.size !== undefined);
   }
 
   private using(ref: Ref): Asserted[] {
@@ -107,7 +107,7 @@ export class ClaimPrinter implements TermScope {
   }
 
   before(step: Step): void {
-    const { body, names } = this.around;
+    const { body, names } = this.context;
     this.olds.clear();
     const own = this.claims.flatMap(([claim]) => (claim.step === step.id ? [claim.given, claim.holds] : []));
     for (const part of own.flatMap(partsOf)) {
@@ -140,12 +140,12 @@ export class ClaimPrinter implements TermScope {
     const { yields } = this.spec.get(op).contract;
     for (const position of [RESULT, ...args.keys()]) {
       const ref = refAt(id, position);
-      const variable = this.around.variables.get(keyOf(ref));
+      const variable = this.context.variables.get(keyOf(ref));
       const isOwned = yields.some((made) => made.position === position && made.ownership === 'owned');
       if (!variable || !isText(variable.type) || isOwned || variable.type.cpp) continue;
       if (!this.using(ref).some(({ step }) => step !== id)) continue;
-      const name = this.around.names.take(`${variable.name}_copy`);
-      this.around.body.assign(KEPT, name, `test_keep_text(${variable.name})`);
+      const name = this.context.names.take(`${variable.name}_copy`);
+      this.context.body.assign(KEPT, name, `test_keep_text(${variable.name})`);
       this.kept.set(keyOf(ref), { name, type: KEPT });
     }
   }
@@ -157,12 +157,12 @@ export class ClaimPrinter implements TermScope {
         continue;
       this.settled.add(premise);
       const line = leaveUnless(premise, this);
-      if (!this.around.body.has(line)) this.around.body.add(line);
+      if (!this.context.body.has(line)) this.context.body.add(line);
     }
   }
 
   after(step: Step): void {
-    const { body } = this.around;
+    const { body } = this.context;
     this.printed.add(step.id);
     this.keepTexts(step);
     if (this.dialect.leavesEarly) this.leaveEarly();

@@ -14,9 +14,9 @@ import { lineAt } from '../program/text-edit.js';
 import type { Suite } from './suite.js';
 import type { PrintedTest } from './suite-file.js';
 
-type Files = Suite['files'];
+type TextsToFormat = Suite['files'];
 
-/** The one at the root, or else in a folder of the project's own just under it. */
+/** The project's .clang-format: the one at the root, or else in a folder of the project's own just under it. */
 function styleOf({ files }: Library): string | undefined {
   const styles = files.filter((file) => /^([^/]+\/)?[._]clang-format$/.test(file) && partOf(file) !== 'vendored');
   return styles.find((file) => file === basename(file)) ?? styles[0];
@@ -49,7 +49,7 @@ export async function formatSuite(site: TestSite, suite: Suite, note: (line: str
   if (tool === undefined) return giveUp('clang-format is not installed. Run `holdfast doctor --install`.');
 
   const folder = await freshFolder(site.folder, 'format-');
-  const format = async (files: Files): Promise<Files | string> => {
+  const format = async (files: TextsToFormat): Promise<TextsToFormat | string> => {
     const names = Object.keys(files);
     await writeFiles(folder, files);
     const command = [tool, '-i', `--style=file:${join(library.root, style)}`, ...names.map((name) => `./${name}`)];

@@ -17,7 +17,7 @@ export interface FileOpening {
   readonly headers: readonly string[];
 }
 
-export interface TestFunction {
+interface TestFunction {
   readonly test: TestCase;
   readonly name: string;
   /** What stands between its braces. */

@@ -11,7 +11,7 @@ import { lowered, spellOperation, tight } from '../program/spell.js';
 import { allSteps, keyOf, RESULT, type Ref, refAt, refIn, type Step } from '../program/sequence.js';
 import { type Expected, isPinned, type SequenceTest } from '../program/test-case.js';
 import { words } from '../program/words.js';
-import { ArgumentPrinter, numberLiteral, type Surroundings, type Variable } from './arguments.js';
+import { ArgumentPrinter, numberLiteral, type BodyContext, type Variable } from './arguments.js';
 import { type AssertedValue, nameOfValue } from './assertions.js';
 import { CallbackPrinter } from './callbacks.js';
 import { ClaimPrinter, groundComment } from './claims.js';
@@ -20,7 +20,7 @@ import { type Dialect, SUITE } from './dialect.js';
 import { FunctionBody, Names } from './scope.js';
 
 /** What the functions of one file share. */
-export interface FileContext {
+interface FileContext {
   readonly spec: ApiSpec;
   readonly declarationsFirst: boolean;
   /** The identifiers of the library's headers. */
@@ -54,12 +54,12 @@ function comparisonOf(operation: Operation, args: readonly string[]): AssertedVa
   return operator && { operator, operands: [side('$0'), side('$1')] };
 }
 
-class BodyPrinter implements Surroundings {
+class BodyPrinter implements BodyContext {
   readonly spec: ApiSpec;
   readonly body: FunctionBody;
   readonly names: Names;
   readonly variables = new Map<number, Variable>();
-  readonly callback: Surroundings['callback'];
+  readonly callback: BodyContext['callback'];
   private readonly claims: ClaimPrinter;
   private readonly postponed: string[] = [];
 

@@ -8,7 +8,7 @@ import { nameOfValue } from './assertions.js';
 import type { Names } from './scope.js';
 
 const LONGEST = 72;
-/** The rank from which a remark is used only to tell two tests apart. */
+/** The rank from which an argument's feature is named only to tell two tests apart. */
 const PLAIN = 3;
 
 /** Names tests from the API: the call, how it ends, and as much of its circumstances as tells it from the others. */
@@ -51,7 +51,7 @@ export class TestNamer {
   }
 
   /** What is remarkable about an argument, with 0 for the most remarkable. */
-  private remark(arg: Arg, param: string, fails: boolean): [number, string] | undefined {
+  private feature(arg: Arg, param: string, fails: boolean): [number, string] | undefined {
     const name = snake(param.replace(/^next_/, ''));
     if (arg.kind === 'null') return [0, `null_${name}`];
     if (arg.kind === 'constant')
@@ -76,12 +76,12 @@ export class TestNamer {
     return shown === '' || shown === 'hello' || shown === 'data_bin' ? undefined : [3, `${name}_${shown}`];
   }
 
-  private remarks({ op, args }: Step, fails = false): [number, string][] {
+  private features({ op, args }: Step, fails = false): [number, string][] {
     const { params, contract } = this.spec.get(op);
     const found = args.map((arg, index) =>
       contract.roles[index]?.kind === 'length' || contract.roles[index]?.kind === 'context'
         ? undefined
-        : this.remark(arg, params[index]?.name ?? '', fails),
+        : this.feature(arg, params[index]?.name ?? '', fails),
     );
     return found.filter((each) => each !== undefined).sort((a, b) => a[0] - b[0]);
   }
@@ -99,7 +99,7 @@ export class TestNamer {
     });
     // A named constant is seldom why a call fails.
     const fails = /error|invalid|fail|null|minus/.test(this.outcome(test, focus).join());
-    const remarks = this.remarks(focus, fails);
+    const features = this.features(focus, fails);
     // Several lone calls of one function differ in their arguments, so none of those names the test.
     if (
       steps.filter(({ op }) => op === focus.op).length > 1 &&
@@ -115,13 +115,13 @@ export class TestNamer {
           'for_several_inputs',
         ].join('_'),
       );
-    const [own, ...rest] = remarks.filter(([rank]) => rank < PLAIN).map(([, text]) => text);
+    const [own, ...rest] = features.filter(([rank]) => rank < PLAIN).map(([, text]) => text);
     const details = [
       ...(own ? [`with_${own}`] : []),
       ...(previous ? [`after_${this.short(ownName(previous.op))}`] : []),
       ...[
         ...rest,
-        ...[...earlier.flatMap((step) => this.remarks(step)), ...remarks.filter(([rank]) => rank >= PLAIN)]
+        ...[...earlier.flatMap((step) => this.features(step)), ...features.filter(([rank]) => rank >= PLAIN)]
           .sort((a, b) => a[0] - b[0])
           .map(([, text]) => text),
       ].map((text) => `and_${text}`),

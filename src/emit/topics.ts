@@ -1,3 +1,4 @@
+// Chooses the file of each test.
 import { parse } from 'node:path';
 import type { ApiSpec } from '../program/api-spec.js';
 import { allSteps } from '../program/sequence.js';
@@ -34,10 +35,10 @@ export function topicsOf(spec: ApiSpec, library: string, tests: readonly Sequenc
   const files = grouped(described, ({ file }) => file);
   const subjects = grouped(described, ({ file, subject }) => `${file} ${subject}`);
   // Each C++ file takes seconds to compile, however few tests it holds.
-  const isScrap = (file: string): boolean =>
+  const isTooSmall = (file: string): boolean =>
     spec.api.cpp !== undefined && files.size > 1 && (files.get(file)?.length ?? 0) < TESTS.least;
   const topics = grouped(described, ({ file, subject }) =>
-    isScrap(file)
+    isTooSmall(file)
       ? library
       : (files.get(file)?.length ?? 0) > TESTS.most &&
           (subjects.get(`${file} ${subject}`)?.length ?? 0) >= TESTS.least &&

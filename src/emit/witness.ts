@@ -13,6 +13,7 @@ import { fileContext, printBody } from './test-body.js';
 export const PASSED = 'the fault is not present';
 const WIDTH = 110;
 const HEADERS = ['limits.h', 'stdio.h', 'stdlib.h', 'string.h', 'unistd.h'];
+/** The headers that the support code needs if it has these words. */
 const NEEDED_FOR = { jmp_buf: 'setjmp.h', O_RDWR: 'fcntl.h' };
 
 /** The definitions from the suite's own headers that `code` needs, so that a witness needs no other file. */

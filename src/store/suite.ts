@@ -39,7 +39,7 @@ export interface SuiteDraft {
 }
 
 /** What `check --update` changed. */
-export interface SuiteUpdate {
+interface SuiteUpdate {
   /** The new texts, with one character for each byte. */
   readonly files: ReadonlyMap<string, string>;
   /** The hashes of the statements that Holdfast wrote, for the recorded tests that changed. */

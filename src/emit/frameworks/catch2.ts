@@ -1,6 +1,7 @@
+// Catch2, whose versions 2 and 3 have other headers and libraries.
 import { basename, dirname } from 'node:path';
 import type { Protocol } from '../../exec/programs/protocol.js';
-import { expressiveAssertion, prose, readXmlReport } from './expressive.js';
+import { expressiveSyntax, readXmlReport, singleHeader } from './expressive.js';
 import type { Framework } from './framework.js';
 
 function protocolWith(list: readonly string[]): Protocol {
@@ -22,17 +23,16 @@ function protocolWith(list: readonly string[]): Protocol {
 const unlessVersion = (other: number): RegExp =>
   new RegExp(`^(?![^]*\\bCatch2(\\s+|[/@]|(\\.git)?\\s+GIT_TAG\\s+)v?${other}\\b)[^]*\\bCatch2\\b`, 'i');
 
-const common = (approx: string): Pick<Framework, 'name' | 'approx' | 'testName' | 'testOpening' | 'assert'> => ({
+const common = (
+  approx: string,
+): Pick<Framework, 'name' | 'approx' | 'testOpening'> & ReturnType<typeof expressiveSyntax> => ({
   name: 'catch2',
   approx,
-  testName: (topic, name) => `${prose(topic)}: ${prose(name)}`,
   testOpening: (topic, testName) => `TEST_CASE("${testName}", "[${topic}]")`,
-  assert: (assertion, isRequired) =>
-    expressiveAssertion(
-      assertion,
-      isRequired,
-      (expected, isZero) => `${approx}(${expected}).${isZero ? 'margin(1e-12)' : 'epsilon(1e-6)'}`,
-    ),
+  ...expressiveSyntax(
+    'TEST_CASE_METHOD',
+    (expected, isZero) => `${approx}(${expected}).${isZero ? 'margin(1e-12)' : 'epsilon(1e-6)'}`,
+  ),
 });
 
 export const CATCH2_V2: Framework = {
@@ -45,10 +45,7 @@ export const CATCH2_V2: Framework = {
   headers: ['catch2/catch.hpp'],
   libraries: ['Catch2WithMain'],
   mainMacro: 'CATCH_CONFIG_MAIN',
-  vendored(file) {
-    const [, folder, header] = /^(.*?\/|)((?:catch2\/)?catch\.hpp)$/.exec(file) ?? [];
-    return folder === undefined || !header ? undefined : { header, includes: [folder], sources: [] };
-  },
+  vendored: singleHeader(/^(.*?\/|)((?:catch2\/)?catch\.hpp)$/),
   cmake: { find: 'Catch2 2', targets: ['Catch2::Catch2'] },
   protocol: protocolWith(['--list-test-names-only']),
 };

@@ -16,6 +16,7 @@ import { GTEST } from './gtest.js';
 /** Of two versions, the newer comes first. */
 export const FRAMEWORKS: readonly Framework[] = [GTEST, CATCH2_V3, CATCH2_V2, DOCTEST];
 
+/** A framework, with a copy of it that can be built with. */
 export interface Available {
   readonly framework: Framework;
   /** The copy that Holdfast builds with. */
@@ -24,14 +25,14 @@ export interface Available {
   readonly vendored?: Vendored;
 }
 
-type Project = Pick<Library, 'root' | 'files'>;
+type ProjectFiles = Pick<Library, 'root' | 'files'>;
 
 const BUILD_FILE = /(^|\/)(CMakeLists\.txt|meson\.build|Makefile(\.am)?|configure\.ac|conanfile\.\w+|[\w.-]+\.cmake)$/;
 /** Other projects' code, the frameworks' own included, says nothing of this project's tests. */
 const FOREIGN =
   /(^|\/)(third[-_]?party|3rd[-_]?party|vendor(ed)?|extern(als?)?|_?deps|subprojects|(googletest|gtest|catch2|doctest)-[\d.]+)\//i;
 
-function vendoredCopy(framework: Framework, { files }: Project): Vendored | undefined {
+function vendoredCopy(framework: Framework, { files }: ProjectFiles): Vendored | undefined {
   return files
     .toSorted((a, b) => a.length - b.length)
     .map((file) => framework.vendored(file))
@@ -39,7 +40,7 @@ function vendoredCopy(framework: Framework, { files }: Project): Vendored | unde
 }
 
 /** Those among `candidates` that the project shows the most signs of, if any. Its tests count for more than its build files. */
-export function frameworksOf({ root, files }: Project, candidates = FRAMEWORKS): Framework[] {
+export function frameworksOf({ root, files }: ProjectFiles, candidates = FRAMEWORKS): Framework[] {
   const own = files.filter((file) => !FOREIGN.test(file));
   const read = (wanted: (file: string) => boolean): string[] =>
     own.filter(wanted).map((file) => readBytes(join(root, file)));
@@ -94,7 +95,7 @@ function vendoredKit({ mainMacro }: Framework, { header, includes, sources }: Ve
 }
 
 /** An installed copy is ready to link, so it goes before the project's own. */
-export function locate(framework: Framework, project: Project): Available | undefined {
+export function locate(framework: Framework, project: ProjectFiles): Available | undefined {
   const named = (process.env.CMAKE_PREFIX_PATH ?? '').split(delimiter).filter(Boolean);
   const vendored = vendoredCopy(framework, project);
   const kit =
@@ -105,9 +106,9 @@ export function locate(framework: Framework, project: Project): Available | unde
   return kit && { framework, kit, vendored };
 }
 
-/** With no answer the suite is plain. `note` is told when that is for want of the project's own framework. */
+/** Undefined for a plain suite. `note` is told when that is for want of the project's own framework. */
 export function chooseFramework(
-  project: Project,
+  project: ProjectFiles,
   wanted: FrameworkName | undefined,
   note: (line: string) => void,
 ): Available | undefined {

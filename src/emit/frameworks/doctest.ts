@@ -1,4 +1,4 @@
-import { expressiveAssertion, prose, readXmlReport } from './expressive.js';
+import { expressiveSyntax, readXmlReport, singleHeader } from './expressive.js';
 import type { Framework } from './framework.js';
 
 export const DOCTEST: Framework = {
@@ -13,19 +13,13 @@ export const DOCTEST: Framework = {
   headers: ['doctest/doctest.h'],
   libraries: [],
   mainMacro: 'DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN',
-  vendored(file) {
-    const [, folder, header] = /^(.*?\/|)((?:doctest\/)?doctest\.h)$/.exec(file) ?? [];
-    return folder === undefined || !header ? undefined : { header, includes: [folder], sources: [] };
-  },
+  vendored: singleHeader(/^(.*?\/|)((?:doctest\/)?doctest\.h)$/),
   cmake: { find: 'doctest', targets: ['doctest::doctest'] },
-  testName: (topic, name) => `${prose(topic)}: ${prose(name)}`,
   testOpening: (_, testName) => `TEST_CASE("${testName}")`,
-  assert: (assertion, isRequired) =>
-    expressiveAssertion(
-      assertion,
-      isRequired,
-      (expected, isZero) => `doctest::Approx(${expected}).${isZero ? 'epsilon(1e-12)' : 'epsilon(1e-6).scale(0)'}`,
-    ),
+  ...expressiveSyntax(
+    'TEST_CASE_FIXTURE',
+    (expected, isZero) => `doctest::Approx(${expected}).${isZero ? 'epsilon(1e-12)' : 'epsilon(1e-6).scale(0)'}`,
+  ),
   protocol: {
     list: ['--list-test-cases'],
     listed: (output) => output.split('\n').filter((line) => !/^(\[doctest\] |=+$|$)/.test(line)),

@@ -2,16 +2,14 @@
 import { basename } from 'node:path';
 import type { Failure, TestReport } from '../../exec/programs/protocol.js';
 import { outline } from '../../program/c-source.js';
-import type { FrameworkAssertion } from './framework.js';
+import type { Framework, FrameworkAssertion } from './framework.js';
 
-export const prose = (name: string): string => name.replace(/_+/g, ' ').trim();
+const prose = (name: string): string => name.replace(/_+/g, ' ').trim();
 
-/** `approximately` spells a number that is compared to six digits. */
-export function expressiveAssertion(
-  assertion: FrameworkAssertion,
-  isRequired: boolean,
-  approximately: (expected: string, isZero: boolean) => string,
-): string {
+/** Spells a number that is compared to six digits. */
+type Approximation = (expected: string, isZero: boolean) => string;
+
+function expressiveAssertion(assertion: FrameworkAssertion, isRequired: boolean, approximately: Approximation): string {
   const macro = isRequired ? 'REQUIRE' : 'CHECK';
   switch (assertion.kind) {
     case 'truth': {
@@ -34,6 +32,30 @@ export function expressiveAssertion(
         : `${macro}_THROWS(${assertion.expression});`;
   }
 }
+
+export function expressiveSyntax(
+  fixtureMacro: string,
+  approximately: Approximation,
+): Pick<Framework, 'testName' | 'fixtureTest' | 'truthMacro' | 'assert'> {
+  const testName = (topic: string, name: string): string => `${prose(topic)}: ${prose(name)}`;
+  return {
+    testName,
+    fixtureTest: (fixture, topic, name) => ({
+      name: testName(topic, name),
+      opening: `${fixtureMacro}(${fixture}, "${testName(topic, name)}")`,
+    }),
+    truthMacro: 'CHECK',
+    assert: (assertion, isRequired) => expressiveAssertion(assertion, isRequired, approximately),
+  };
+}
+
+/** Recognises a framework that is one header. `path` matches the folder to search, and then the header's spelling. */
+export const singleHeader =
+  (path: RegExp): Framework['vendored'] =>
+  (file) => {
+    const [, folder, header] = path.exec(file) ?? [];
+    return folder === undefined || !header ? undefined : { header, includes: [folder], sources: [] };
+  };
 
 const ENTITIES: Readonly<Record<string, string>> = { lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" };
 const decoded = (text = ''): string => text.replace(/&(\w+);/g, (all, name: string) => ENTITIES[name] ?? all);

@@ -50,6 +50,10 @@ export interface Framework {
   testName(topic: string, name: string): string;
   /** What stands before a test's brace. */
   testOpening(topic: string, testName: string): string;
+  /** The same two, for a test that has a fixture class. */
+  fixtureTest(fixture: string, topic: string, name: string): { readonly name: string; readonly opening: string };
+  /** The macro that checks a condition. */
+  readonly truthMacro: string;
   /** The class that compares near values, if it has one. */
   readonly approx?: string;
   /** One statement. A failure of one that `isRequired` ends the test. */

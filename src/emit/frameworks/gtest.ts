@@ -1,3 +1,4 @@
+// GoogleTest.
 import { basename } from 'node:path';
 import type { Failure, Protocol } from '../../exec/programs/protocol.js';
 import type { FrameworkAssertion, Framework } from './framework.js';
@@ -97,6 +98,11 @@ export const GTEST: Framework = {
   cmake: { find: 'GTest', targets: ['GTest::gtest_main', 'gtest_main', 'GTest::Main'] },
   testName: (topic, name) => `${camel(topic).replace(/^\d/, 'The$&')}Test.${camel(name)}`,
   testOpening: (_, testName) => `TEST(${testName.replace('.', ', ')})`,
+  fixtureTest(fixture, _, name) {
+    const own = camel(name).replaceAll('_', '');
+    return { name: `${fixture}.${own}`, opening: `TEST_F(${fixture}, ${own})` };
+  },
+  truthMacro: 'EXPECT_TRUE',
   assert: (assertion, isRequired) => `${isRequired ? 'ASSERT' : 'EXPECT'}_${macro(assertion)};`,
   protocol,
 };

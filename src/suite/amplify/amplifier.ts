@@ -16,7 +16,7 @@ export interface Amplifier {
   readonly neverPin: ReadonlySet<string>;
 }
 
-export interface TracedSequence {
+export interface SequenceRun {
   readonly sequence: Sequence;
   readonly trace: Trace;
 }

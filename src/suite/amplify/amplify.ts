@@ -13,7 +13,7 @@ import { withFilesRead } from './files.js';
 import { withSentinels } from './sentinels.js';
 import { setAndRead } from './setters.js';
 import { inPlainShapes } from './shapes.js';
-import type { TracedSequence } from './amplifier.js';
+import type { SequenceRun } from './amplifier.js';
 
 interface Amplification {
   readonly oracles: OracleSet;
@@ -37,7 +37,7 @@ export async function amplify(
   const { spec } = oracles;
   const generator = new Generator(catalogueOf(spec), new Random(seed, STREAM), { hints });
   const amplifier = { spec, oracles, runner, generator, neverPin };
-  const run = (sequences: readonly Sequence[]): Promise<TracedSequence[]> =>
+  const run = (sequences: readonly Sequence[]): Promise<SequenceRun[]> =>
     runner.traceEach(
       spec,
       sequences.map((sequence) => ({ sequence })),

@@ -6,7 +6,7 @@ import { isFit } from '../../program/observation.js';
 import { number, type Step, weightOf, withArg } from '../../program/sequence.js';
 import { nameOf } from '../../search/numbers.js';
 import { endsInChange } from './effects.js';
-import { withMakers, isUnobjectionable, type TracedSequence, type Amplifier } from './amplifier.js';
+import { withMakers, isUnobjectionable, type SequenceRun, type Amplifier } from './amplifier.js';
 
 /** Values below `end` are tried, and the paths of those from `beyond` count as refusals. Up to `paths` others are examined. */
 const SCAN = { end: 24, beyond: 20, paths: 3 };
@@ -26,7 +26,7 @@ function isSelector(spec: ApiSpec, { op }: Step, index: number): boolean {
 }
 
 /** For each selector of a call that changes an object, the shortest way to make the call. */
-function selectorsIn(amplifier: Amplifier, runs: readonly TracedSequence[]): SelectorParam[] {
+function selectorsIn(amplifier: Amplifier, runs: readonly SequenceRun[]): SelectorParam[] {
   const { spec, oracles } = amplifier;
   const selectors = new Map<string, SelectorParam>();
   const bodies = runs
@@ -47,7 +47,7 @@ function selectorsIn(amplifier: Amplifier, runs: readonly TracedSequence[]): Sel
 async function boundaryOf(
   amplifier: Amplifier,
   { steps, last, index }: SelectorParam,
-): Promise<TracedSequence | undefined> {
+): Promise<SequenceRun | undefined> {
   const { spec, runner } = amplifier;
   const role = spec.get(last.op).contract.roles[index];
   if (role?.kind !== 'number') return undefined;
@@ -56,7 +56,7 @@ async function boundaryOf(
     sequence: withCleanup(spec, steps.with(-1, withArg(last, index, nameOf(role, number(value))))),
   })).filter(({ sequence }) => isUnobjectionable(amplifier, sequence.steps));
   const traced = await runner.traceEach(spec, variants);
-  const pathOf = ({ trace }: TracedSequence): string => trace.features.join();
+  const pathOf = ({ trace }: SequenceRun): string => trace.features.join();
   const refusals = new Set(traced.filter(({ value }) => value >= SCAN.beyond).map(pathOf));
   const paths = traced.map(pathOf);
   const lasts = traced.filter(
@@ -71,10 +71,10 @@ async function boundaryOf(
 /** At most `room` calls with the last small number that is accepted, where an earlier one takes the same path. */
 export async function atBoundaries(
   amplifier: Amplifier,
-  runs: readonly TracedSequence[],
+  runs: readonly SequenceRun[],
   room: number,
-): Promise<TracedSequence[]> {
-  const found: TracedSequence[] = [];
+): Promise<SequenceRun[]> {
+  const found: SequenceRun[] = [];
   for (const selector of selectorsIn(amplifier, runs)) {
     if (found.length + 1 > room) break;
     const boundary = await boundaryOf(amplifier, selector);

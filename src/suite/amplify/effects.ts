@@ -9,7 +9,7 @@ import { firstMisuse } from '../../program/validate.js';
 import { words } from '../../program/words.js';
 import { ADD, REMOVE, TAKE } from '../../relations/traits.js';
 import { Builder, MAX_BODY } from '../../search/builder.js';
-import { type TracedSequence, countDifferences, type Amplifier } from './amplifier.js';
+import { type SequenceRun, countDifferences, type Amplifier } from './amplifier.js';
 
 interface StateChange {
   readonly steps: readonly Step[];
@@ -27,7 +27,7 @@ const REFILLS = { adders: 2, tries: 3 };
 const MOST_ADDED_WEIGHT = 3;
 
 /** The last few calls that may have changed an object, the latest first. */
-function changesIn({ spec, oracles }: Amplifier, { sequence: { steps }, trace }: TracedSequence): StateChange[] {
+function changesIn({ spec, oracles }: Amplifier, { sequence: { steps }, trace }: SequenceRun): StateChange[] {
   if (steps.length > MAX_BODY || trace.thrown.length > 0 || isRigged(steps)) return [];
   const lifetimes = new Lifetimes(spec, steps);
   const changes = steps.flatMap((last): StateChange[] => {
@@ -125,7 +125,7 @@ async function revealingQueries(
 }
 
 /** Whether some query shows what the last step did. */
-export async function endsInChange(amplifier: Amplifier, run: TracedSequence): Promise<boolean> {
+export async function endsInChange(amplifier: Amplifier, run: SequenceRun): Promise<boolean> {
   const [change] = changesIn(amplifier, run);
   return (
     change !== undefined &&
@@ -137,9 +137,9 @@ export async function endsInChange(amplifier: Amplifier, run: TracedSequence): P
 /** The run and then a call of `getter`, if that shows what the last step did. */
 export async function readBack(
   amplifier: Amplifier,
-  run: TracedSequence,
+  run: SequenceRun,
   getter: Callable,
-): Promise<TracedSequence | undefined> {
+): Promise<SequenceRun | undefined> {
   const [change] = changesIn(amplifier, run);
   if (!change || change.last !== run.sequence.steps.at(-1)) return undefined;
   const asked = queryAfter(amplifier, change, getter, nextId(change.steps));
@@ -173,9 +173,9 @@ function refills(amplifier: Amplifier, { steps, last, objects: [holder] }: State
 /** Undefined unless all the steps run, and the test stays short. */
 async function extended(
   { spec, runner }: Amplifier,
-  run: TracedSequence,
+  run: SequenceRun,
   steps: readonly Step[],
-): Promise<TracedSequence | undefined> {
+): Promise<SequenceRun | undefined> {
   const proposed = withCleanup(spec, steps);
   if (weightOf(proposed) > weightOf(run.sequence) + MOST_ADDED_WEIGHT) return undefined;
   const [trace] = await runner.trace(spec, [proposed], { alone: true });
@@ -187,7 +187,7 @@ async function extended(
 /** Undefined if no query shows the change. */
 async function withEffectShown(
   amplifier: Amplifier,
-  run: TracedSequence,
+  run: SequenceRun,
   change: StateChange,
 ): Promise<Sequence | undefined> {
   const { spec, oracles } = amplifier;
@@ -206,7 +206,7 @@ async function withEffectShown(
 }
 
 /** Each sequence, with one more call where that shows what its last one did. */
-export async function withEffectsShown(amplifier: Amplifier, runs: readonly TracedSequence[]): Promise<Sequence[]> {
+export async function withEffectsShown(amplifier: Amplifier, runs: readonly SequenceRun[]): Promise<Sequence[]> {
   const sequences: Sequence[] = [];
   for (const run of runs) {
     let sequence: Sequence | undefined;

@@ -4,11 +4,11 @@ import type { Role } from '../../program/contract.js';
 import { describeObserved, isFit, resultOf } from '../../program/observation.js';
 import { number, type Sequence, type Step, weightOf, withArg, without } from '../../program/sequence.js';
 import { withCleanup } from '../../program/lifetimes.js';
-import { isUnobjectionable, type TracedSequence, countDifferences, type Amplifier } from './amplifier.js';
+import { isUnobjectionable, type SequenceRun, countDifferences, type Amplifier } from './amplifier.js';
 
 interface ExtremeCall {
   readonly sequence: Sequence;
-  readonly from: TracedSequence;
+  readonly from: SequenceRun;
   readonly step: Step;
   readonly index: number;
   /** The lower, the likelier it is to show a fault. */
@@ -25,7 +25,7 @@ function extremeOf(role: Role | undefined, type: CType | undefined): [value: num
   return type.bytes === 8 && !type.signed ? [-1, 0] : [rangeOf(type)[1], 2];
 }
 
-function variantsOf(amplifier: Amplifier, runs: readonly TracedSequence[]): ExtremeCall[] {
+function variantsOf(amplifier: Amplifier, runs: readonly SequenceRun[]): ExtremeCall[] {
   const { spec } = amplifier;
   const byPlace = new Map<string, ExtremeCall[]>();
   for (const from of runs)
@@ -67,9 +67,9 @@ function together(variants: readonly ExtremeCall[]): Sequence {
 /** For at most `room` functions, a call with an extreme number that is not refused, and that makes a difference. */
 export async function atExtremes(
   amplifier: Amplifier,
-  runs: readonly TracedSequence[],
+  runs: readonly SequenceRun[],
   room: number,
-): Promise<TracedSequence[]> {
+): Promise<SequenceRun[]> {
   const { spec, oracles, runner } = amplifier;
   const variants = variantsOf(amplifier, runs);
   const traced = variants.length > 0 ? await runner.traceEach(spec, variants) : [];

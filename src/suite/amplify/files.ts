@@ -6,7 +6,7 @@ import { withCleanup } from '../../program/lifetimes.js';
 import { resultOf, settle } from '../../program/observation.js';
 import { contentOf, isBytes, RESULT, type Step } from '../../program/sequence.js';
 import { fileObserverCall } from '../../search/observer-calls.js';
-import type { TracedSequence, Amplifier } from './amplifier.js';
+import type { SequenceRun, Amplifier } from './amplifier.js';
 
 const wrote = ({ op, args: [, contents] }: Step, text: string): boolean =>
   op === WRITE_FILE && contents !== undefined && isBytes(contents) && contentOf(contents).startsWith(text);
@@ -14,8 +14,8 @@ const wrote = ({ op, args: [, contents] }: Step, text: string): boolean =>
 /** A sequence that leaves text in a file goes on to read it. */
 export async function withFilesRead(
   { spec, runner, neverPin }: Amplifier,
-  runs: readonly TracedSequence[],
-): Promise<TracedSequence[]> {
+  runs: readonly SequenceRun[],
+): Promise<SequenceRun[]> {
   const reading = runs.flatMap((run) => {
     // Any of the calls may have written a part of it.
     const isPinnable = run.sequence.steps.every(

@@ -3,7 +3,7 @@ import { pointee } from '../../program/api.js';
 import { describeObserved, isFit, type Trace } from '../../program/observation.js';
 import { keyOf, number, refAt, type Step } from '../../program/sequence.js';
 import { firstMisuse } from '../../program/validate.js';
-import type { TracedSequence, Amplifier } from './amplifier.js';
+import type { SequenceRun, Amplifier } from './amplifier.js';
 
 function preset({ spec }: Amplifier, trace: Trace, step: Step): Step {
   const { contract, params } = spec.get(step.op);
@@ -23,7 +23,7 @@ const fingerprint = ({ values, features }: Trace): string =>
   [...[...values.values()].map(describeObserved), ...features].join();
 
 /** Starts such variables at 1, where that changes no result and no path. */
-export async function withSentinels(amplifier: Amplifier, runs: readonly TracedSequence[]): Promise<TracedSequence[]> {
+export async function withSentinels(amplifier: Amplifier, runs: readonly SequenceRun[]): Promise<SequenceRun[]> {
   const { spec, runner } = amplifier;
   const changed = runs.flatMap((run) => {
     const steps = run.sequence.steps.map((step) => preset(amplifier, run.trace, step));

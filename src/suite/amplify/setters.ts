@@ -6,7 +6,7 @@ import { type Arg, number, type Step, weightOf } from '../../program/sequence.js
 import { words } from '../../program/words.js';
 import { tameNumber } from '../../search/numbers.js';
 import { readBack } from './effects.js';
-import { withMakers, isUnobjectionable, type TracedSequence, type Amplifier } from './amplifier.js';
+import { withMakers, isUnobjectionable, type SequenceRun, type Amplifier } from './amplifier.js';
 
 /** Calls in the suite to start from, and draws of small numbers for each once the distinct ones are refused. */
 const TRIES = { calls: 3, draws: 4 };
@@ -50,9 +50,9 @@ function renumbered({ spec, generator }: Amplifier, step: Step): Step[] {
 
 async function roundTrip(
   amplifier: Amplifier,
-  runs: readonly TracedSequence[],
+  runs: readonly SequenceRun[],
   [setter, getter]: readonly [Callable, Callable],
-): Promise<TracedSequence | undefined> {
+): Promise<SequenceRun | undefined> {
   const { spec, runner } = amplifier;
   const variants = runs
     .flatMap(({ sequence: { steps } }) =>
@@ -76,10 +76,10 @@ async function roundTrip(
 /** For at most `room` setters, a new object is given numbers that are not 0, and is asked for them. */
 export async function setAndRead(
   amplifier: Amplifier,
-  runs: readonly TracedSequence[],
+  runs: readonly SequenceRun[],
   room: number,
-): Promise<TracedSequence[]> {
-  const found: TracedSequence[] = [];
+): Promise<SequenceRun[]> {
+  const found: SequenceRun[] = [];
   for (const pair of pairsOf(amplifier)) {
     if (found.length + 1 > room) break;
     const run = await roundTrip(amplifier, runs, pair);

@@ -10,7 +10,7 @@ import { HistoryGenerator } from '../../search/oracles/history.js';
 import { catalogueOf } from '../../search/catalogue.js';
 import { Generator } from '../../search/generator.js';
 import { endsInChange } from './effects.js';
-import { withMakers, isUnobjectionable, type TracedSequence, type Amplifier } from './amplifier.js';
+import { withMakers, isUnobjectionable, type SequenceRun, type Amplifier } from './amplifier.js';
 
 const REMOVALS = { removers: 16, tries: 60, longestKey: 16 };
 
@@ -30,13 +30,13 @@ function configures(spec: ApiSpec, { op }: Step): boolean {
   );
 }
 
-function newObjects({ spec }: Amplifier, runs: readonly TracedSequence[]): (readonly Step[])[] {
+function newObjects({ spec }: Amplifier, runs: readonly SequenceRun[]): (readonly Step[])[] {
   return runs.flatMap(({ sequence: { steps } }) =>
     steps.filter((step) => configures(spec, step)).map((step) => withMakers(steps, step)),
   );
 }
 
-const isMade = ({ sequence, trace }: TracedSequence): boolean =>
+const isMade = ({ sequence, trace }: SequenceRun): boolean =>
   sequence.steps.every(({ id }) => resultOf(trace, id)?.kind !== 'null' && !reportsError(resultOf(trace, id)));
 
 const hasShortTexts = ({ args }: Step): boolean =>
@@ -44,7 +44,7 @@ const hasShortTexts = ({ args }: Step): boolean =>
 
 function removals(
   { oracles, generator: { random, hints } }: Amplifier,
-  runs: readonly TracedSequence[],
+  runs: readonly SequenceRun[],
 ): (readonly Step[])[] {
   const { traits, strict } = oracles;
   const catalogue = catalogueOf(strict);
@@ -63,10 +63,10 @@ function removals(
 /** A greedy cover of the edges of those `bodies` that succeed, the most useful first. One that the suite has already counts as chosen. */
 async function cover(
   amplifier: Amplifier,
-  runs: readonly TracedSequence[],
+  runs: readonly SequenceRun[],
   bodies: readonly (readonly Step[])[],
-  succeeds: (run: TracedSequence) => boolean | Promise<boolean>,
-): Promise<TracedSequence[]> {
+  succeeds: (run: SequenceRun) => boolean | Promise<boolean>,
+): Promise<SequenceRun[]> {
   const { spec, runner } = amplifier;
   const proposed = [...new Map(bodies.map((steps) => [textOf(steps), steps])).values()]
     .filter((steps) => isUnobjectionable(amplifier, steps))
@@ -78,9 +78,9 @@ async function cover(
   const seen = new Set(
     fit.filter(({ sequence }) => had.has(textOf(sequence.steps))).flatMap(({ trace }) => trace.features.map(edgeOf)),
   );
-  const worth = ({ sequence, trace }: TracedSequence): number =>
+  const worth = ({ sequence, trace }: SequenceRun): number =>
     new Set(trace.features.map(edgeOf).filter((edge) => !seen.has(edge))).size / weightOf(sequence);
-  const chosen: TracedSequence[] = [];
+  const chosen: SequenceRun[] = [];
   for (;;) {
     const worths = fit.map(worth);
     const most = Math.max(0, ...worths);
@@ -95,9 +95,9 @@ async function cover(
 /** At most `room` more runs, of which either shape may claim half. */
 export async function inPlainShapes(
   amplifier: Amplifier,
-  runs: readonly TracedSequence[],
+  runs: readonly SequenceRun[],
   room: number,
-): Promise<TracedSequence[]> {
+): Promise<SequenceRun[]> {
   const made = await cover(amplifier, runs, newObjects(amplifier, runs), isMade);
   const removed = await cover(amplifier, runs, removals(amplifier, runs), (run) => endsInChange(amplifier, run));
   return [...made.slice(0, Math.max(room / 2, room - removed.length)), ...removed].slice(0, room);

@@ -52,7 +52,7 @@ export class Fixer {
   /** `attemptFor` says which attempt a test of the answer is. One that it gives none is left out. */
   read(answer: string, attemptFor: (test: WrittenTest) => TestAttempt | undefined): TestDraft {
     const { available, library } = this.trials.style;
-    const check = available?.framework.name === 'gtest' ? 'EXPECT_TRUE' : 'CHECK';
+    const check = available?.framework.truthMacro ?? 'CHECK';
     const hasRules = uses(this.settings, 'syntax-rules');
     const given = draftIn(answer);
     // The framework's own header is there already, as this copy of it is spelled.

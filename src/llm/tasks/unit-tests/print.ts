@@ -107,14 +107,11 @@ function headOf(
   for (let count = 1; ; count++) {
     const own = count > 1 ? `${wish}_${count}` : wish;
     const { framework } = available ?? {};
-    const usual = framework?.testName(topic, own) ?? `test_${own}`;
-    const name = test.fixture && framework?.name === 'gtest' ? `${test.fixture}.${pascal(own)}` : usual;
+    const inFixture = test.fixture ? framework?.fixtureTest(test.fixture, topic, own) : undefined;
+    const name = inFixture?.name ?? framework?.testName(topic, own) ?? `test_${own}`;
     if (names.has(name.toLowerCase())) continue;
     names.add(name.toLowerCase());
-    if (!framework) return { name, head: `static void ${name}(void)` };
-    if (!test.fixture) return { name, head: framework.testOpening(topic, name) };
-    const macro = { gtest: 'TEST_F', catch2: 'TEST_CASE_METHOD', doctest: 'TEST_CASE_FIXTURE' }[framework.name];
-    return { name, head: `${macro}(${test.fixture}, ${framework.name === 'gtest' ? pascal(own) : `"${name}"`})` };
+    return { name, head: inFixture?.opening ?? framework?.testOpening(topic, name) ?? PLAIN.signature(name) };
   }
 }
 
