@@ -101,26 +101,22 @@ const DIAL_FAULTS = [
   ['seed & 0xffffffffUL', 'seed', /dial_fold/],
 ];
 
-describe('a library whose faults take no other branch', () => {
+/** The failures of a run's suite against a library with faults. */
+async function failuresOf({ out }, faulty) {
+  const { stdout } = await holdfast(['check', faulty, '--suite', join(out, 'suite'), '--json']);
+  return JSON.parse(stdout).failures;
+}
+
+describe('a library with options, setters and range checks', () => {
   let run;
   let failures;
   beforeAll(async () => {
-    const settings = { 'holdfast.toml': '[functions]\nnever_pin = ["dial_stamp"]\n' };
-    const sound = folderWith({ ...settings, ...pump(0), ...tint(1), ...panel(false) }, fixture('dial'));
-    run = await written(sound, '--runs', '4000');
-    const source = readFileSync(join(sound, 'dial.c'), 'utf8');
-    const dial = DIAL_FAULTS.reduce((text, [from, to]) => text.replace(from, to), source);
-    const faulty = folderWith({ 'dial.c': dial, ...pump(1), ...tint(2), ...panel(true) }, sound);
-    const { stdout } = await holdfast(['check', faulty, '--suite', join(run.out, 'suite'), '--json']);
-    ({ failures } = JSON.parse(stdout));
+    run = await written(folderWith({ ...pump(0), ...tint(1), ...panel(false) }), '--runs', '1500');
+    failures = await failuresOf(run, folderWith({ ...pump(1), ...tint(2), ...panel(true) }));
   });
-  /** The expressions that fail, once the faults are in, among the tests of one source file. */
+  /** The expressions that fail among the tests of one source file. */
   const failedIn = (topic) =>
     failures.filter(({ file }) => file === `test_${topic}.c`).map(({ expression }) => expression);
-
-  test('its suite notices a stale pointer, a wrong constant, a dropped store, a wrong file and a dropped mask', () => {
-    for (const [, , seen] of DIAL_FAULTS) expect(failedIn('dial').join()).toMatch(seen);
-  });
 
   test('an object made with options is also destroyed unused, where a use would mend its state', () => {
     expect(failedIn('pump')).toEqual([expect.stringContaining('pump_close')]);
@@ -134,6 +130,21 @@ describe('a library whose faults take no other branch', () => {
     expect(run.text).toMatch(/panel_set_margins\(\w+, 1, 2, 3, 4, 5, 6\);/);
     for (const seen of [/panel_set_switch\(\w+, 13\)/, /gap/, /panel_mix/])
       expect(failedIn('panel').join()).toMatch(seen);
+  });
+});
+
+describe('a library whose faults take no other branch', () => {
+  let run;
+  beforeAll(async () => {
+    const settings = { 'holdfast.toml': '[functions]\nnever_pin = ["dial_stamp"]\n' };
+    run = await written(folderWith(settings, fixture('dial')), '--runs', '4000');
+  });
+
+  test('its suite notices each of them', async () => {
+    const source = readFileSync(join(fixture('dial'), 'dial.c'), 'utf8');
+    const faulty = DIAL_FAULTS.reduce((text, [from, to]) => text.replace(from, to), source);
+    const failures = await failuresOf(run, folderWith({ 'dial.c': faulty }, fixture('dial')));
+    for (const [, , seen] of DIAL_FAULTS) expect(failures.map(({ expression }) => expression).join()).toMatch(seen);
   });
 
   test('a file is not pinned where its writer is not to be', () => {

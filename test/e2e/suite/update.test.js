@@ -135,7 +135,7 @@ describe.each(['plain', 'doctest'])('a %s suite', (framework) => {
       .replaceAll(name, 'greets')
       .replace(/^.*TILL_OPEN\)/gm, '    // by the law\n$&');
     writeFileSync(path, before);
-    const unmarked = first.text.replace(/Written by Holdfast.*\*\//, '*/');
+    const unmarked = first.text.replace(/Written by Holdfast.*\*\//, '*/').replaceAll(name, 'my_copy');
     writeFileSync(join(out, 'suite/mine.c'), unmarked);
     const { exitCode, stdout } = await job('check', '--update');
     expect([exitCode, stdout]).toEqual([
