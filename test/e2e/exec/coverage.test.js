@@ -11,6 +11,10 @@ template <class T> int sized(T n) {
     if constexpr (sizeof(T) > 4) {
         return 1;
     } else { n++; }
+    if constexpr (sizeof(T) == 4) { n++; }
+    else { n--; } if (n) n++;
+    /* One comment
+    on two lines. */ if (n > 9) n--;
     // A comment inside.
 
     return n;
