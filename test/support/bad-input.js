@@ -4,12 +4,13 @@ import { contentsOf, folderWith } from './projects.js';
 export const TINY = { 'tiny.h': 'int tiny(int a);\n', 'tiny.c': 'int tiny(int a) { return a > 2; }\n' };
 export const withSettings = (text) => ({ ...TINY, 'holdfast.toml': text });
 
-/** A test of one row of bad input: `run` gives one message with the cause and a next step, and changes no file. */
-export const refusedBy = (command) => async (_, files, args, exitCode, cause) => {
+/** What `run` ends with on these files. It must give one message with a next step, print no result and change no file. */
+export async function refusal(command, files, args) {
   const cwd = folderWith(files);
-  const result = await command(['run', '--runs', '50', ...args], { cwd });
-  expect(result).toMatchObject({ exitCode, stdout: '', stderr: expect.stringMatching(cause) });
-  expect(result.stderr).toMatch(/^(holdfast|error): .*\n[^]*\S/m);
-  expect(result.stderr).not.toMatch(/^\s+at /m);
+  const { exitCode, stdout, stderr } = await command(['run', '--runs', '50', ...args], { cwd });
+  expect(stdout).toBe('');
+  expect(stderr).toMatch(/^(holdfast|error): .*\n[^]*\S/m);
+  expect(stderr).not.toMatch(/^\s+at /m);
   expect(contentsOf(cwd)).toEqual(files);
-};
+  return { exitCode, stderr };
+}

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { openProject } from '../../../src/pipeline/stages/build.js';
-import { refusedBy, TINY, withSettings } from '../../support/bad-input.js';
+import { refusal, TINY, withSettings } from '../../support/bad-input.js';
 import { folderWith, holdfast, PANTRY, progress } from '../../support/projects.js';
 
 describe('bad input that shows in the build gets one message with its cause, a next step and the exit code', () => {
@@ -53,7 +53,9 @@ describe('bad input that shows in the build gets one message with its cause, a n
       2,
       /contracts\.toml:2: `b` is no constant/,
     ],
-  ])('%s', refusedBy(holdfast));
+  ])('%s', async (_, files, args, exitCode, cause) => {
+    expect(await refusal(holdfast, files, args)).toEqual({ exitCode, stderr: expect.stringMatching(cause) });
+  });
 });
 
 test('init writes settings that give the same library, and never overwrites', async () => {

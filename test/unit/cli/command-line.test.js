@@ -2,7 +2,7 @@ import { parse } from 'shell-quote';
 import { describe, expect, test, vi } from 'vitest';
 import { EXAMPLES } from '../../../src/cli/examples.js';
 import { Interruption } from '../../../src/cli/interruption.js';
-import { refusedBy, TINY, withSettings } from '../../support/bad-input.js';
+import { refusal, TINY, withSettings } from '../../support/bad-input.js';
 import { inProcess } from '../../support/command.js';
 import { contentsOf, folderWith, PANTRY } from '../../support/projects.js';
 import { released } from '../../support/released.js';
@@ -29,7 +29,9 @@ describe('bad input gets one message with its cause, a next step and the exit co
     ['a wrong value', withSettings('[search]\n\nepsilon = 2\n'), [], 2, /holdfast\.toml:3: `search\.epsilon` is wrong/],
     ['a later format', withSettings('format = 2\n'), [], 2, /holdfast\.toml:1: .*newer Holdfast/],
     ['a quoted format', withSettings('format = "1"\n'), [], 2, /holdfast\.toml:1: .*without quotes/],
-  ])('%s', refusedBy(inProcess));
+  ])('%s', async (_, files, args, exitCode, cause) => {
+    expect(await refusal(inProcess, files, args)).toEqual({ exitCode, stderr: expect.stringMatching(cause) });
+  });
 
   test('check with no suite', async () => {
     expect(await inProcess(['check', PANTRY])).toMatchObject({
