@@ -71,11 +71,11 @@ function sequenceFile(spec: ApiSpec, library: SuiteTarget, name: string, tests: 
     name: namer.name(test),
     body: asBody(guarded(spec, test, printBody(context, test))),
   }));
-  const home = tests[0]?.home;
+  const testFile = tests[0]?.testFile;
   return {
     name,
-    opening: home
-      ? unitOpening(spec.api, library.name, home)
+    opening: testFile
+      ? unitOpening(spec.api, library.name, testFile)
       : openingOf(spec.api, library.name, 'the most valuable first'),
     helpers: context.callbacks.lines().map((line) => `${line}\n`),
     helperNames: context.callbacks.defined(),
@@ -121,7 +121,7 @@ function byFile(spec: ApiSpec, library: Library, tests: readonly TestCase[]): Ma
     const name =
       test.kind === 'source'
         ? sourceTestFile(test, extension)
-        : (test.home?.file ?? fileFor(topics.get(test) ?? '', extension));
+        : (test.testFile?.file ?? fileFor(topics.get(test) ?? '', extension));
     files.set(name, [...(files.get(name) ?? []), test]);
   }
   return files;

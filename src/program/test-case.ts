@@ -33,7 +33,7 @@ export type Invariant = Pinned | Asserted;
 export const isPinned = (invariant: Invariant): invariant is Pinned => 'expected' in invariant;
 
 /** A file of unit tests, which all of its tests share. */
-export interface Home {
+export interface UnitTestFile {
   readonly file: string;
   /** The class or source file that they are about, as the project names it and as lower-case words. */
   readonly subject: string;
@@ -57,7 +57,7 @@ export interface SequenceTest {
   /** A condition of the preprocessor, without which it does not hold. */
   readonly guard?: string;
   /** Without one, the suite chooses its file. */
-  readonly home?: Home;
+  readonly testFile?: UnitTestFile;
 }
 
 /** What a model wrote of a program with one test. */

@@ -59,7 +59,7 @@ export function printForFramework(
   taken: Set<string>,
 ): PrintedFile {
   const [stem, first] = [parse(file.name).name, file.tests[0]?.test];
-  const topic = (first?.kind === 'sequence' ? first.home?.topic : undefined) ?? stem.replace(/^test_/, '');
+  const topic = (first?.kind === 'sequence' ? first.testFile?.topic : undefined) ?? stem.replace(/^test_/, '');
   const syntax = syntaxOf(available, topic, file);
   const textOf = (code: Code): string =>
     code.map((part) => (typeof part === 'string' ? part : syntax.assertion(part, '    '))).join('');

@@ -16,7 +16,7 @@ import {
   type Parse,
 } from '../../source/syntax-tree.js';
 
-export interface ProgramStatement {
+interface ProgramStatement {
   readonly node: Node;
   /** The step marker or other comment over it, without its delimiters. */
   readonly comment: string;

@@ -34,7 +34,7 @@ const DEEPEST = 4;
 export const callIn = (statement: Node): Node | undefined =>
   statement.type === 'expression_statement' ? operands(statement).find(calleeOf) : undefined;
 
-export const blockOf = (parse: Parse, code: string): Node | undefined =>
+const blockOf = (parse: Parse, code: string): Node | undefined =>
   child(parse(`void f(void) {\n${code}\n}`).children[0], 'body');
 
 /** What printing does besides print. */

@@ -13,7 +13,7 @@ export const PROVIDERS = {
   },
   compatible: { address: undefined, path: '/v1', keys: ['HOLDFAST_API_KEY'] },
 } as const;
-export type ProviderName = keyof typeof PROVIDERS;
+type ProviderName = keyof typeof PROVIDERS;
 
 export interface Endpoint extends ModelAddress {
   readonly provider: ProviderName;

@@ -22,7 +22,7 @@ export const decoded = (bytes: string): string =>
   Buffer.from(bytes, 'latin1').toString('utf8').replaceAll('\r\n', '\n');
 
 /** A section keeps its examples. A long one is cut between paragraphs. */
-export function sectionsOf(file: string, text: string): DocPassage[] {
+function sectionsOf(file: string, text: string): DocPassage[] {
   const lines = text.split('\n');
   const paragraphs = paragraphsOf(file, text);
   const sections: DocPassage[] = [];

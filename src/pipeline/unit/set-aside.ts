@@ -37,7 +37,7 @@ export async function saveSetAside(out: string, writers: readonly UnitTestWriter
   const all = writers
     .flatMap(({ setAside }) => setAside)
     .map((each) => {
-      const { name, method, home, happened, why, text } = each;
+      const { name, method, testFile, happened, why, text } = each;
       const lines = [
         `What happened: ${happened}.`,
         `Either the test or the code is wrong. It is no finding, since ${why}.`,
@@ -49,7 +49,7 @@ export async function saveSetAside(out: string, writers: readonly UnitTestWriter
         ' */',
       ];
       const whole = [...heading, text.slice(text.indexOf('\n') + 1)].join('\n');
-      const file = `${identifiersIn(name).join('_').slice(0, 80)}${stampOf(whole)}${home.file.split('.').at(-1)}`;
+      const file = `${identifiersIn(name).join('_').slice(0, 80)}${stampOf(whole)}${testFile.file.split('.').at(-1)}`;
       return { ...each, file: join(REVIEW, file), text: whole };
     });
   const fresh = all.filter(({ file }) => !existsSync(join(out, file)));

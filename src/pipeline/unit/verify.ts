@@ -68,7 +68,7 @@ export const verifyUnitSuite = stage('verify', async (input: VerifyUnitInput): P
   );
   for (const { test, name } of own.tests) Object.assign(engine?.attempts.get(test.id) ?? {}, { name });
   const ofModel = writers
-    .map(({ home, candidates }) => ({ home, drafts: keptOf(candidates).map(({ test }) => test) }))
+    .map(({ testFile, candidates }) => ({ testFile, drafts: keptOf(candidates).map(({ test }) => test) }))
     .filter(({ drafts }) => drafts.length > 0);
   const joined = await withModelTests(project, own, ofModel);
   const suite = await formatSuite(project.sites.sanitized, joined, (line) => progress.note(line));

@@ -21,7 +21,7 @@ export const ERRORS = [
 export type ErrorKind = (typeof ERRORS)[number];
 
 export const PHASES = ['syntax-rules', 'compile-rules', 'model-fix'] as const;
-export type Phase = (typeof PHASES)[number];
+type Phase = (typeof PHASES)[number];
 
 /**
  * - uncompiled: it did not build, and was not fixed

@@ -69,18 +69,19 @@ export async function withTestFiles(
   const groups = new Map<ReturnType<typeof testFiles.of>, MethodTest[]>();
   for (const each of tests) {
     const [main] = mainsOf(each.test);
-    const home = testFiles.of(focal.find(({ declared }) => declared.file === main) ?? each.method);
-    groups.set(home, [...(groups.get(home) ?? []), each]);
+    const testFile = testFiles.of(focal.find(({ declared }) => declared.file === main) ?? each.method);
+    groups.set(testFile, [...(groups.get(testFile) ?? []), each]);
   }
   const placed = new Map<MethodTest, MethodTest>();
-  const place = async ([home, own]: [ReturnType<typeof testFiles.of>, MethodTest[]]): Promise<void> => {
+  const place = async ([testFile, own]: [ReturnType<typeof testFiles.of>, MethodTest[]]): Promise<void> => {
     const inFile = (some: readonly string[]): SequenceTest[] =>
-      own.map(({ test }) => ({ ...test, home: { ...home, includes: some } }));
+      own.map(({ test }) => ({ ...test, testFile: { ...testFile, includes: some } }));
     const chosen = await includes.choose(
-      (some) => printProgram(spec, library, home.file, inFile(some)).text,
+      (some) => printProgram(spec, library, testFile.file, inFile(some)).text,
       own.flatMap(({ test }) => mainsOf(test)),
     );
-    for (const each of own) placed.set(each, { ...each, test: { ...each.test, home: { ...home, includes: chosen } } });
+    for (const each of own)
+      placed.set(each, { ...each, test: { ...each.test, testFile: { ...testFile, includes: chosen } } });
   };
   await pMap([...groups], place, { concurrency: machine.jobs });
   return tests.flatMap((each) => placed.get(each) ?? []);

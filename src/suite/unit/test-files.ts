@@ -1,7 +1,7 @@
 // Which file each method's tests go to, named as the project names its own tests.
 import { basename, dirname, parse } from 'node:path';
 import { isSource } from '../../program/language.js';
-import type { Home } from '../../program/test-case.js';
+import type { UnitTestFile } from '../../program/test-case.js';
 import { snake } from '../../program/words.js';
 import { partOf } from '../../build/classify.js';
 import type { Library } from '../../build/library.js';
@@ -35,7 +35,7 @@ function styleOf({ files }: Pick<Library, 'files'>): (topic: string) => string {
 
 export class TestFiles {
   private readonly style: (topic: string) => string;
-  private readonly byTopic = new Map<string, Omit<Home, 'includes'>>();
+  private readonly byTopic = new Map<string, Omit<UnitTestFile, 'includes'>>();
   private readonly sizes = new Map<string, number>();
   private readonly mains: readonly string[];
 
@@ -67,7 +67,7 @@ export class TestFiles {
   }
 
   /** Its name is one that no file of the project has, so that it can be copied beside any of them. */
-  of(method: Method): Omit<Home, 'includes'> {
+  of(method: Method): Omit<UnitTestFile, 'includes'> {
     const { subject, words } = this.subjectOf(method);
     for (let count = 1; ; count++) {
       const known = this.byTopic.get(words);

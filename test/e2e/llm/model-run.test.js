@@ -174,6 +174,10 @@ test('programs are lifted and mutated, repaired once, or kept as they are, a dry
   }
 });
 
+test("a library's questions keep their names in the cache, so that stored answers are found", async () => {
+  expect((await ModelSession.open(await open(TARIFF), undefined)).scope).toMatchInlineSnapshot();
+});
+
 test('a provider that fails midway leaves a finished run with a warning, and its key is written nowhere', async () => {
   const key = 'made-up-key-9876543210';
   const server = await modelServer(

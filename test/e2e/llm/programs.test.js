@@ -2,8 +2,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
+import { readProgram } from '../../../src/llm/answers/program.js';
 import { AssertionWriter } from '../../../src/llm/tasks/assertions/writer.js';
 import { printTest } from '../../../src/llm/tasks/programs/print.js';
+import { ProgramTrials } from '../../../src/llm/tasks/programs/trial.js';
 import { ModelSession } from '../../../src/llm/tasks/session.js';
 import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { openSites } from '../../../src/pipeline/stages/build.js';
@@ -39,7 +41,6 @@ test.each([
     /gave up/,
   ],
   ['an exit from a helper', withPlan('leave();', 'void leave(void) { exit(0); }'), 'run', /./],
-  ['an endless loop', withPlan('for (;;) tariff_rate(plan);'), 'run', /took more than/],
   ['a function that the project forbids', withPlan('tariff_send(plan);'), 'refused', /forbids/],
   [
     'a process, even on a path that is not taken',
@@ -67,6 +68,18 @@ test.each([
 ])('an answer with %s is rejected', async (_, answer, stage, reason) => {
   expect(await tried(answer)).toMatchObject({ stage, reason: expect.stringMatching(reason) });
   expect(existsSync(outside)).toBe(false);
+});
+
+test('an answer with an endless loop is rejected', async () => {
+  const trials = new ProgramTrials(
+    { ...session.subject.sites.sanitized, folder: folderWith(), seconds: 0.5 },
+    () => true,
+  );
+  const endless = readProgram(session, withPlan('for (;;) tariff_rate(plan);'));
+  expect(await trials.run(session.spec, endless)).toMatchObject({
+    stage: 'run',
+    reason: expect.stringMatching(/took more than/),
+  });
 });
 
 test('a test in the usual style is straightened, and its assertions with side effects are judged', async () => {

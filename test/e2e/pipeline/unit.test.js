@@ -25,7 +25,18 @@ it('lists each method with its complexity and access, and leaves out tests and m
 
 it('tests a C++ application in its own framework, and says why it cannot test a method', async () => {
   const out = join(folderWith(), 'out');
-  const result = await holdfast(['unit', DEPOT, '--runs', '4000', '--out', out]);
+  const result = await holdfast([
+    'unit',
+    DEPOT,
+    '--focus',
+    'desk.cpp',
+    '--focus',
+    'main.cpp',
+    '--runs',
+    '4000',
+    '--out',
+    out,
+  ]);
   expect(result).toMatchObject({ exitCode: 0 });
   const { unit, written, tests, framework } = JSON.parse(readFileSync(join(out, 'summary.json'), 'utf8'));
   const of = (name) => unit.methods.find((each) => each.name.includes(name));

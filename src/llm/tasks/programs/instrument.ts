@@ -32,7 +32,7 @@ export const FILES = { prelude: 'prelude.c', statement: 'statement.c', assertion
 export const LINES_EACH = 1000;
 
 /** Headers that a program may use without saying so. Its test includes those whose names it uses. */
-export const IMPLIED_HEADERS: readonly (readonly [header: string, names: RegExp])[] = [
+const IMPLIED_HEADERS: readonly (readonly [header: string, names: RegExp])[] = [
   ['<stdint.h>', /\b(u?int(\d+|ptr|max)_t|U?INT\d+_M(AX|IN)|SIZE_MAX)\b/],
   ['<math.h>', /\b(fabsf?|sqrt|pow|floor|ceil|round|isnan|isinf|isfinite|fmax|fmin|fmod|NAN|INFINITY|HUGE_VAL)\b/],
   ['<float.h>', /\b(DBL|FLT)_[A-Z]+\b/],

@@ -42,7 +42,8 @@ export interface VariedCases {
   readonly broken: number;
 }
 
-const SECONDS = 4;
+/** A program gets less time than a whole file of tests, since many are tried. */
+const MOST_SECONDS = 4;
 const COMPILE_SECONDS = 20;
 /** What __builtin_classify_type gives. */
 const POINTER_CLASS = 5;
@@ -104,6 +105,7 @@ function runFailure(
   sites: readonly LoggedCall[],
   result: RunOutcome,
   isPlain: boolean,
+  seconds: number,
 ): Rejection | undefined {
   const events = eventsIn(result.stdout);
   const last = (what: string): LogEvent | undefined => events.findLast(([each]) => each === what);
@@ -123,7 +125,7 @@ function runFailure(
     return { stage: 'refused', reason: `it ${TROUBLE[ending]}`, probes: [] };
   const reason =
     result.kind === 'timeout'
-      ? `it took more than ${SECONDS} seconds under the sanitizers`
+      ? `it took more than ${seconds} seconds under the sanitizers`
       : isPlain
         ? faultReason(result)
         : `it ${TROUBLE[ending ?? 'crash']}`;
@@ -172,7 +174,7 @@ export class ProgramTrials {
     /** The symbols of the library that a test may use. */
     private readonly isTheLibrarys: (symbol: string) => boolean,
   ) {
-    this.builder = new ProgramBuilder({ ...site, seconds: SECONDS });
+    this.builder = new ProgramBuilder({ ...site, seconds: Math.min(MOST_SECONDS, site.seconds) });
     this.fenced = new FencedBuilder(this.builder, 'trial.c', ['-lm']);
   }
 
@@ -215,7 +217,7 @@ export class ProgramTrials {
     if ('stage' in built) return built;
     const { binary, sites } = built;
     const failureOf = (result: RunOutcome, isPlain: boolean): Rejection | undefined =>
-      runFailure(program, sites, result, isPlain);
+      runFailure(program, sites, result, isPlain, this.builder.site.seconds);
     try {
       const fenced = await binary.run({ args: ['fenced'] });
       const first = failureOf(fenced, false);
@@ -240,7 +242,8 @@ export class ProgramTrials {
   /** For each probe, its tally under each way of varying the literals that changed any. */
   async vary(spec: ApiSpec, program: ModelProgram, probes: readonly AssertionProbe[]): Promise<VariedCases[][]> {
     const built = await this.build(spec, program, probes, true);
-    const log = 'stage' in built ? '' : (await built.binary.run({ args: ['varied'], seconds: 3 * SECONDS })).stdout;
+    const log =
+      'stage' in built ? '' : (await built.binary.run({ args: ['varied'], seconds: 3 * MOST_SECONDS })).stdout;
     if (!('stage' in built)) await built.binary.remove();
     const cases = log.split(/^(?=k )/m).map(eventsIn);
     return probes.map((_, index) => {

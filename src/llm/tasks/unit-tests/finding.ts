@@ -12,7 +12,7 @@ import type { ModelLoop } from '../../loop.js';
 import { contentId } from '../../../program/content-id.js';
 import { plainName } from '../../../program/cpp-name.js';
 import { extensionOf } from '../../../program/language.js';
-import type { Home } from '../../../program/test-case.js';
+import type { UnitTestFile } from '../../../program/test-case.js';
 import type { Failure } from '../../../exec/programs/protocol.js';
 import type { DocPassage } from '../../context/passages.js';
 import { placeOf, titleOf } from '../../../source/index/facts.js';
@@ -23,7 +23,7 @@ import { assertionsIn, markedQuotationOf } from '../../answers/assertions.js';
 import { mainFor } from './witness.js';
 
 export interface FailingTest {
-  readonly home: Home;
+  readonly testFile: UnitTestFile;
   readonly built: BuiltDraft;
   readonly test: DraftTest;
   readonly failures: readonly Failure[];
@@ -37,7 +37,7 @@ export async function findingFromTest(
   failing: FailingTest,
   loop: ModelLoop,
 ): Promise<Finding | string> {
-  const { home, built, test, docs } = failing;
+  const { testFile, built, test, docs } = failing;
   const { method } = test.attempt;
   // After a first failure, the test's state is no longer what the model had in mind.
   const [failure] = failing.failures;
@@ -74,7 +74,7 @@ export async function findingFromTest(
     .filter((name) => !name.includes('gmock'))
     .map((name) => `#include ${name}`);
   const opening = witnessOpening(
-    { ...style.api, includes: home.includes },
+    { ...style.api, includes: testFile.includes },
     headingFor(described, style.library.name),
     more,
   );

@@ -1,6 +1,6 @@
 // From a model's answer to tests that build: the two phases of rules, and then the dropping of each test that still fails.
 import { MOCK_HEADER } from '../../../emit/frameworks/mocks.js';
-import type { Home } from '../../../program/test-case.js';
+import type { UnitTestFile } from '../../../program/test-case.js';
 import { type LlmSettings, uses } from '../../../build/llm-settings.js';
 import type { TestAttempt } from '../../../suite/unit/attempt.js';
 import { type NameLookup, withCompileRules } from './compile-rules.js';
@@ -14,16 +14,10 @@ import {
 } from '../../answers/test-draft.js';
 import type { BuildError } from './build-errors.js';
 import { isTest } from './print.js';
-import {
-  mendedBySyntax,
-  withBracketsClosed,
-  withKnownIncludes,
-  withLastingAssertions,
-  withOneMain,
-} from './syntax-rules.js';
+import { noteSyntaxFix, withBracketsClosed, withKnownIncludes, withoutAssert, withOneMain } from './syntax-rules.js';
 import type { BuiltDraft, DraftTrials } from './trial.js';
 
-/** One mended name may uncover the next. */
+/** One corrected name may uncover the next. */
 const RULE_PASSES = 4;
 /** The file has these already, or has no use for them. Catch2's further headers stay. */
 const NEEDLESS_HEADER =
@@ -61,18 +55,18 @@ export class Fixer {
       ...given,
       includes: [...given.includes.filter((include) => !NEEDLESS_HEADER.test(include)), ...mocks],
     };
-    const written = withLastingAssertions(hasRules ? withKnownIncludes(withOneMain(own, check), library) : own, check);
+    const written = withoutAssert(hasRules ? withKnownIncludes(withOneMain(own, check), library) : own, check);
     const tests = written.tests.flatMap((test) => {
       const attempt = attemptFor(test);
       return attempt ? [{ ...test, attempt }] : [];
     });
     for (const test of tests)
-      if (tests.find(({ name }) => name === test.name) !== test) mendedBySyntax(test, 'multiple definition');
+      if (tests.find(({ name }) => name === test.name) !== test) noteSyntaxFix(test, 'multiple definition');
     return hasRules ? withBracketsClosed({ ...written, tests }) : { ...written, tests };
   }
 
   /** The tests that a error is about: itself, those that need the helper, or all. */
-  private victims(draft: TestDraft, { piece }: BuildError): DraftTest[] {
+  private testsHitBy(draft: TestDraft, { piece }: BuildError): DraftTest[] {
     if (piece && isTest(piece)) return [piece];
     return draft.tests.filter(
       (test) => !piece || withNeededHelpers({ ...draft, tests: [test] }).helpers.includes(piece),
@@ -80,18 +74,18 @@ export class Fixer {
   }
 
   private async withRules(
-    home: Home,
+    testFile: UnitTestFile,
     given: TestDraft,
   ): Promise<{ draft: TestDraft; result: BuiltDraft | BuildError[] }> {
     let draft = given;
     for (let pass = 0; ; pass++) {
-      const result = await this.trials.build(home, draft);
+      const result = await this.trials.build(testFile, draft);
       if (!Array.isArray(result) || pass === RULE_PASSES || !uses(this.settings, 'compile-rules'))
         return { draft, result };
       const next = withCompileRules(draft, result, this.knowledge);
-      if (this.trials.print(home, next).text === this.trials.print(home, draft).text) return { draft, result };
+      if (this.trials.print(testFile, next).text === this.trials.print(testFile, draft).text) return { draft, result };
       for (const error of result)
-        for (const { attempt } of this.victims(draft, error)) {
+        for (const { attempt } of this.testsHitBy(draft, error)) {
           if (attempt.errors.length === 0) attempt.errors.push(error.kind);
           attempt.mendedBy = attempt.mendedBy === 'model-fix' ? attempt.mendedBy : 'compile-rules';
         }
@@ -99,29 +93,30 @@ export class Fixer {
     }
   }
 
-  async fix(home: Home, given: TestDraft): Promise<FixedDraft> {
+  async fix(testFile: UnitTestFile, given: TestDraft): Promise<FixedDraft> {
     if (given.tests.length === 0) return { built: [], broken: [], draft: given };
-    const { draft, result } = await this.withRules(home, given);
+    const { draft, result } = await this.withRules(testFile, given);
     if (!Array.isArray(result)) return { built: [result], broken: [], draft };
     const placed = result.filter(({ piece }) => piece);
     // What points nowhere is found by building each test alone.
     if (placed.length === 0 && draft.tests.length > 1) {
       const parts: FixedDraft[] = [];
-      for (const test of draft.tests) parts.push(await this.fix(home, withNeededHelpers({ ...draft, tests: [test] })));
+      for (const test of draft.tests)
+        parts.push(await this.fix(testFile, withNeededHelpers({ ...draft, tests: [test] })));
       return { built: parts.flatMap(({ built }) => built), broken: parts.flatMap(({ broken }) => broken), draft };
     }
     const errors = placed.length > 0 ? placed : result;
     // A helper that defines nothing may be of no use to any test, so it goes alone.
-    const isBlind = ({ piece }: BuildError): boolean => piece !== undefined && !isTest(piece) && piece.name === '';
+    const isNameless = ({ piece }: BuildError): boolean => piece !== undefined && !isTest(piece) && piece.name === '';
     const broken = draft.tests
       .map((test) => ({
         test,
-        errors: errors.filter((each) => !isBlind(each) && this.victims(draft, each).includes(test)),
+        errors: errors.filter((each) => !isNameless(each) && this.testsHitBy(draft, each).includes(test)),
       }))
       .filter((each) => each.errors.length > 0);
     const isSound = (helper: DraftHelper): boolean => !errors.some(({ piece }) => piece === helper);
     const tests = draft.tests.filter((test) => !broken.some((each) => each.test === test));
-    const rest = await this.fix(home, { ...draft, helpers: draft.helpers.filter(isSound), tests });
+    const rest = await this.fix(testFile, { ...draft, helpers: draft.helpers.filter(isSound), tests });
     return { built: rest.built, broken: [...broken, ...rest.broken], draft };
   }
 }

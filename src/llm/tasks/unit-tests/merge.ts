@@ -5,7 +5,7 @@ import type { Suite } from '../../../emit/suite.js';
 import type { PrintedTest } from '../../../emit/suite-file.js';
 import type { ProgramBuilder } from '../../../exec/programs/build.js';
 import { contentId } from '../../../program/content-id.js';
-import type { Home } from '../../../program/test-case.js';
+import type { UnitTestFile } from '../../../program/test-case.js';
 import { openBuilder } from '../../../suite/unit/builder.js';
 import { type Objection, orAgainstAll, verifyInRounds } from '../../../suite/verify/loop.js';
 import { ELSEWHERE } from '../../../suite/verify/verify.js';
@@ -23,7 +23,7 @@ import type { UnitTarget } from '../../../suite/unit/target.js';
 const REPEATS = 10;
 
 interface MethodDrafts {
-  readonly home: Home;
+  readonly testFile: UnitTestFile;
   /** The kept tests of one method, each as a draft of its own. */
   readonly drafts: readonly TestDraft[];
 }
@@ -87,24 +87,24 @@ export async function withModelTests(
   const style = styleFor(target);
   const builder = await openBuilder(target.sites.sanitized, style.available);
   const join = async (file: string): Promise<{ file: string; text: string | undefined; tests: PrintedTest[] }> => {
-    const own = ofMethods.filter(({ home }) => home.file === file);
+    const own = ofMethods.filter(({ testFile }) => testFile.file === file);
     const [first] = own;
     const earlier = suite.tests.filter((test) => test.file === file);
     const names = earlier.map(({ name }) => name);
     const examine = async (
       kept: readonly TestAttempt[],
     ): Promise<{ printed?: PrintedDraft; objections: Objection<TestAttempt>[] }> => {
-      const drafts = own.flatMap(({ home, drafts: all }) =>
+      const drafts = own.flatMap(({ testFile, drafts: all }) =>
         together(
           all.filter(({ tests }) => tests.some(({ attempt }) => kept.includes(attempt))),
-          home.includes,
+          testFile.includes,
         ),
       );
       if (!first || drafts.length === 0) return { objections: [] };
       const printed = printDrafts(
         style,
-        suite.files[file] ?? emptyTestFile(style, first.home),
-        first.home.topic,
+        suite.files[file] ?? emptyTestFile(style, first.testFile),
+        first.testFile.topic,
         drafts,
         names,
         true,
@@ -135,7 +135,7 @@ export async function withModelTests(
     }));
     return { file, text: printed.text, tests: [...moved, ...added] };
   };
-  const all = new Set([...suite.programs, ...ofMethods.map(({ home }) => home.file)]);
+  const all = new Set([...suite.programs, ...ofMethods.map(({ testFile }) => testFile.file)]);
   const joined = (await pMap([...all], join, { concurrency: target.machine.jobs })).filter(
     ({ tests }) => tests.length > 0,
   );

@@ -8,7 +8,7 @@ import { unitOpening } from '../../../emit/suite.js';
 import { openingLines, PLAIN } from '../../../emit/suite-file.js';
 import type { Api } from '../../../program/api.js';
 import { plainName } from '../../../program/cpp-name.js';
-import type { Home } from '../../../program/test-case.js';
+import type { UnitTestFile } from '../../../program/test-case.js';
 import { identifiersIn, snake } from '../../../program/words.js';
 import type { Library } from '../../../build/library.js';
 import { pascal } from '../../../suite/unit/test-files.js';
@@ -45,7 +45,7 @@ export const isTest = (piece: PrintedPiece['piece']): piece is DraftTest => 'bod
 /** A file with no tests yet. */
 export function emptyTestFile(
   { library, api, available }: FileStyle,
-  { subject, includes }: Pick<Home, 'subject' | 'includes'>,
+  { subject, includes }: Pick<UnitTestFile, 'subject' | 'includes'>,
 ): string {
   const opening = unitOpening(api, library.name, { subject, includes });
   if (!available) return [...openingLines(opening), ...PLAIN.ending([])].join('\n');

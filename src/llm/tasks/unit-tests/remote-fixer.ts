@@ -1,6 +1,6 @@
 // Has a worker fix the draft for a focal method. The model, and the trial of what builds, stay with the coordinator.
 import { z } from 'zod';
-import type { Home } from '../../../program/test-case.js';
+import type { UnitTestFile } from '../../../program/test-case.js';
 import { damaged } from '../../../distributed/wire.js';
 import type { TaskRunner } from '../../../distributed/tasks.js';
 import { type TestAttempt, ERRORS, PHASES } from '../../../suite/unit/attempt.js';
@@ -21,7 +21,7 @@ const draft = z.object({
 });
 
 export const fixTask = z.object({
-  home: z.object({ file: text, subject: text, topic: text, includes: z.array(text).readonly() }),
+  testFile: z.object({ file: text, subject: text, topic: text, includes: z.array(text).readonly() }),
   ...{ draft, marks },
 });
 export const fixResult = z.object({
@@ -71,7 +71,7 @@ export function fixRunner(fixer: Fixer, methods: readonly Method[]): RemoteFixer
   return {
     async run(task) {
       const codec = new DraftCodec(task.marks.map(attemptFor));
-      const fixed = await fixer.fix(task.home, codec.whole(task.draft));
+      const fixed = await fixer.fix(task.testFile, codec.whole(task.draft));
       for (const { program } of fixed.built) await program.remove();
       return {
         ...{
@@ -91,13 +91,13 @@ export function fixRunner(fixer: Fixer, methods: readonly Method[]): RemoteFixer
 /** What the worker says builds is built again `here`. */
 export async function fixRemotely(
   remoteFixer: RemoteFixer,
-  home: Home,
+  testFile: UnitTestFile,
   given: TestDraft,
   here: (draft: TestDraft) => Promise<FixedDraft>,
 ): Promise<FixedDraft> {
   const all = [...new Set(given.tests.map(({ attempt }) => attempt))];
   const codec = new DraftCodec(all);
-  const result = await remoteFixer.run({ home, draft: codec.plain(given), marks: codec.marks });
+  const result = await remoteFixer.run({ testFile, draft: codec.plain(given), marks: codec.marks });
   for (const [index, { errors, mendedBy: phase }] of result.marks.entries())
     Object.assign(all[index] ?? {}, { errors, mendedBy: phase });
   const again = await Promise.all(result.built.map((each) => here(codec.whole(each))));

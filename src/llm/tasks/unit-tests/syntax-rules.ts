@@ -14,7 +14,7 @@ import {
   type WrittenTest,
 } from '../../answers/test-draft.js';
 
-export function mendedBySyntax({ attempt }: DraftTest, error: ErrorKind): void {
+export function noteSyntaxFix({ attempt }: DraftTest, error: ErrorKind): void {
   attempt.mendedBy ??= 'syntax-rules';
   if (attempt.errors.length === 0) attempt.errors.push(error);
 }
@@ -45,7 +45,7 @@ export function withOneMain(draft: TestDraft<WrittenTest>, check: string): TestD
 }
 
 export function withBracketsClosed(draft: TestDraft): TestDraft {
-  for (const test of draft.tests) if (balanced(test.body) !== test.body) mendedBySyntax(test, 'syntax');
+  for (const test of draft.tests) if (balanced(test.body) !== test.body) noteSyntaxFix(test, 'syntax');
   const closed = rewritten(draft, balanced);
   // A class needs its semicolon.
   const helpers = closed.helpers.map((each) =>
@@ -55,7 +55,7 @@ export function withBracketsClosed(draft: TestDraft): TestDraft {
 }
 
 /** As the project spells the header that this seems to mean, if it has one. */
-export function projectHeader({ headers }: Pick<Library, 'headers'>, include: string): string | undefined {
+function projectHeader({ headers }: Pick<Library, 'headers'>, include: string): string | undefined {
   const name = include.slice(1, -1);
   const alike = headers
     .map(({ spelling }) => spelling)
@@ -78,6 +78,6 @@ export function withKnownIncludes<T extends WrittenTest>(
 }
 
 /** `assert` would vanish under NDEBUG. */
-export function withLastingAssertions<T extends WrittenTest>(draft: TestDraft<T>, check: string): TestDraft<T> {
+export function withoutAssert<T extends WrittenTest>(draft: TestDraft<T>, check: string): TestDraft<T> {
   return rewritten(draft, (text) => replaced(text, /\bassert(?=\s*\()/g, check));
 }

@@ -2,7 +2,7 @@
 import type { ProgramBuilder } from '../../../exec/programs/build.js';
 import { FencedBuilder } from '../../../exec/programs/fenced.js';
 import { ENDINGS, TROUBLE } from '../../../program/observation.js';
-import type { Home } from '../../../program/test-case.js';
+import type { UnitTestFile } from '../../../program/test-case.js';
 import { definedSymbols } from '../../../build/variants.js';
 import { type Failure } from '../../../exec/programs/protocol.js';
 import type { TestProgram } from '../../../exec/programs/program.js';
@@ -72,14 +72,14 @@ export class DraftTrials {
     );
   }
 
-  print(home: Home, draft: TestDraft): PrintedDraft {
-    return printDrafts(this.style, emptyTestFile(this.style, home), home.topic, [draft]);
+  print(testFile: UnitTestFile, draft: TestDraft): PrintedDraft {
+    return printDrafts(this.style, emptyTestFile(this.style, testFile), testFile.topic, [draft]);
   }
 
-  async build(home: Home, draft: TestDraft): Promise<BuiltDraft | BuildError[]> {
+  async build(testFile: UnitTestFile, draft: TestDraft): Promise<BuiltDraft | BuildError[]> {
     const faults = faultsInText(draft, this.index);
     if (faults.length > 0) return faults;
-    const [file, printed] = [this.builder.freshFile(), this.print(home, draft)];
+    const [file, printed] = [this.builder.freshFile(), this.print(testFile, draft)];
     const text = this.style.available ? printed.text : printed.text.replace(/int main\((?![^]*int main\()/, DIRECT);
     const built = await this.fenced.build(file, { text, flags: STRICT }, (listing) => {
       const replaced = replacements(draft, listing, this.symbols);

@@ -104,7 +104,7 @@ export async function writeWithModel(target: ConfiguredTarget, options: WritingO
   const write = async (method: Method): Promise<void> => {
     if (signal?.aborted) return;
     const callers = callersFor(target, method);
-    const home = testFiles.of(method);
+    const testFile = testFiles.of(method);
     const paths = [
       ...new Set(
         (callers.length > 0 ? callers.slice(0, 2) : [method]).flatMap(({ declared, file }) => [declared.file, file]),
@@ -112,9 +112,9 @@ export async function writeWithModel(target: ConfiguredTarget, options: WritingO
     ];
     const headers = paths.filter((path) => isHeader(path) || path === method.declared.file);
     const key = headers.join();
-    const print = (some: readonly string[]): string => emptyTestFile(plain, { ...home, includes: some });
+    const print = (some: readonly string[]): string => emptyTestFile(plain, { ...testFile, includes: some });
     chosen.set(key, chosen.get(key) ?? tools.onCore(() => includes.choose(print, headers)));
-    const writer = new UnitTestWriter(tools, method, { ...home, includes: (await chosen.get(key)) ?? [] });
+    const writer = new UnitTestWriter(tools, method, { ...testFile, includes: (await chosen.get(key)) ?? [] });
     await writer.write(callers);
     client.unusable.throwIfAborted();
     writers.set(method, writer);

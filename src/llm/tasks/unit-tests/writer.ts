@@ -5,7 +5,7 @@ import type { Finding } from '../../../findings/finding.js';
 import type { WitnessSites } from '../../../findings/run-witness.js';
 import { type Client, fixedQuestion, type ModelQuestion } from '../../client/client.js';
 import { ModelLoop } from '../../loop.js';
-import type { Home } from '../../../program/test-case.js';
+import type { UnitTestFile } from '../../../program/test-case.js';
 import { identifiersIn } from '../../../program/words.js';
 import { type LlmSettings, uses } from '../../../build/llm-settings.js';
 import { WITH_COVERAGE } from '../../../build/variants.js';
@@ -46,7 +46,7 @@ export interface WriterTools {
 export interface SetAside {
   readonly name: string;
   readonly method: Method;
-  readonly home: Home;
+  readonly testFile: UnitTestFile;
   readonly text: string;
   readonly happened: string;
   readonly why: string;
@@ -86,7 +86,7 @@ export class UnitTestWriter {
   constructor(
     private readonly tools: WriterTools,
     readonly method: Method,
-    readonly home: Home,
+    readonly testFile: UnitTestFile,
   ) {
     this.loop = new ModelLoop(tools.client);
   }
@@ -124,9 +124,9 @@ export class UnitTestWriter {
   /** Builds the draft, with the rules' fixes, and notes why each test that still fails does not build. */
   private async build(draft: TestDraft): Promise<FixedDraft> {
     const { fixer, onCore, remoteFixer } = this.tools;
-    const here = (each: TestDraft): Promise<FixedDraft> => onCore(() => fixer.fix(this.home, each));
+    const here = (each: TestDraft): Promise<FixedDraft> => onCore(() => fixer.fix(this.testFile, each));
     const fixed = await (remoteFixer && draft.tests.length > 0
-      ? fixRemotely(remoteFixer, this.home, draft, here)
+      ? fixRemotely(remoteFixer, this.testFile, draft, here)
       : here(draft));
     for (const { test, errors } of fixed.broken)
       reject(test.attempt, 'uncompiled', errors[0]?.message ?? '', errors[0]?.kind);
@@ -147,7 +147,7 @@ export class UnitTestWriter {
     nameOf: (each: BrokenTest) => string;
   } {
     const failing = withNeededHelpers({ ...draft, tests: broken.map(({ test }) => test) });
-    const printed = printDrafts(this.tools.trials.style, '', this.home.topic, [{ ...failing, includes: [] }]);
+    const printed = printDrafts(this.tools.trials.style, '', this.testFile.topic, [{ ...failing, includes: [] }]);
     return {
       failing,
       text: [...failing.includes.map((name) => `#include ${name}`), printed.text.trim()].join('\n'),
@@ -208,7 +208,8 @@ export class UnitTestWriter {
       attempt.name = printed.placed.find(({ piece }) => piece === test)?.name ?? '';
       const outcome = await trials.run(built, test);
       if (outcome.kind === 'unfit') reject(attempt, 'unfit', outcome.reason);
-      else if (outcome.kind === 'failed') failing.push({ home: this.home, built, test, failures: outcome.failures });
+      else if (outcome.kind === 'failed')
+        failing.push({ testFile: this.testFile, built, test, failures: outcome.failures });
       else {
         measured ??= measuring.build(measuring.freshFile(), { text: printed.text, flags: ['-w', ...WITH_COVERAGE] });
         const { program } = await measured;
@@ -229,7 +230,7 @@ export class UnitTestWriter {
 
   private async setAsideOrReport(failing: FailingTest): Promise<void> {
     const { trials, sites } = this.tools;
-    const { test, failures, built, home } = failing;
+    const { test, failures, built, testFile } = failing;
     const happened = failures.map(describe).join('; ');
     reject(test.attempt, 'failed', happened, failures.map(errorOf)[0]);
     const outcome =
@@ -237,14 +238,14 @@ export class UnitTestWriter {
         ? 'the method has a finding already'
         : await findingFromTest(trials.style, sites, failing, this.loop);
     if (typeof outcome !== 'string') return void this.findings.push(outcome);
-    const { text } = trials.print(home, withNeededHelpers({ ...built.draft, tests: [test] }));
-    this.setAside.push({ name: test.attempt.name, method: this.method, home, text, happened, why: outcome });
+    const { text } = trials.print(testFile, withNeededHelpers({ ...built.draft, tests: [test] }));
+    this.setAside.push({ name: test.attempt.name, method: this.method, testFile, text, happened, why: outcome });
   }
 
   async write(callers: readonly Method[]): Promise<void> {
     const { briefing, settings, onCore } = this.tools;
     const started = performance.now();
-    const brief = await briefing.of(this.method, this.home.includes, callers);
+    const brief = await briefing.of(this.method, this.testFile.includes, callers);
     const rounds = await this.loop.run<FixedDraft>({
       question: await this.generation(brief),
       revise: (answer) => this.refined(brief, answer),

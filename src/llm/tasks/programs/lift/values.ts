@@ -19,7 +19,7 @@ export interface Struct {
   readonly changed: Set<string>;
 }
 
-export interface BufferValue {
+interface BufferValue {
   readonly kind: 'buffer';
   readonly count: number;
   readonly element: Scalar;
