@@ -33,7 +33,7 @@ export interface HistoryOptions extends Omit<Opening, 'excluded'> {
   readonly development?: boolean;
 }
 
-export interface HistoryRate extends Rate {
+interface HistoryRate extends Rate {
   readonly interval: readonly [number, number];
   /** The earlier result, over the bugs that both measured. `own` is how many of those were caught here. */
   readonly against?: Rate & { readonly own: number; readonly p: number };

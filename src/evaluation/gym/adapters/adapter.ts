@@ -77,7 +77,7 @@ export interface Tester {
     versions: readonly FileTexts[],
   ): Promise<(() => Promise<string | undefined>) | CompileFailure>;
   /** Only for an adapter whose tests can read each version's sources: whether the verdict follows their text, and not their behaviour. */
-  followsText?(submission: Submission, buggy: FileTexts, mended: FileTexts): Promise<boolean>;
+  followsText?(submission: Submission, buggy: FileTexts, fixed: FileTexts): Promise<boolean>;
 }
 
 export interface ProjectAdapter {

@@ -32,7 +32,7 @@ export const NULL_SYMPTOM = /NullPointerException|SIGSEGV|dereferences a null/;
 
 export const nodesOf = ({ body }: ParsedFunction, type: RegExp): Node[] =>
   descendants(body).filter((each) => type.test(each.type));
-export const parentOf = ({ body }: ParsedFunction, node: Node): Node | undefined =>
+const parentOf = ({ body }: ParsedFunction, node: Node): Node | undefined =>
   pathTo(body, node).findLast((each, index, path) => path[index + 1] === node && each !== node);
 
 /** The condition of an `if` or a loop, without its brackets. */

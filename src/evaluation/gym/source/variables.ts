@@ -110,7 +110,7 @@ export const isChanged = (name: string, nodes: readonly Node[]): boolean =>
 
 export const isWholeNumber = (type: string | undefined): boolean =>
   /^(const )?((un)?signed ?)?(short ?|long ?)*(int|char|byte|(std::)?(s?size|ptrdiff|u?int\d+)_t)?$/.test(type || '?');
-export const isTruth = (type: string | undefined): boolean => /^(const )?bool(ean)?$/.test(type ?? '');
+const isTruth = (type: string | undefined): boolean => /^(const )?bool(ean)?$/.test(type ?? '');
 export const isPointer = (type: string | undefined): boolean => /\*\s*(const)?$/.test(type ?? '');
 /** It can be copied with no effect. */
 export const isScalar = (type: string | undefined): boolean =>

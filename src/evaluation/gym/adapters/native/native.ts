@@ -26,7 +26,7 @@ import {
 import type { RecordedUnit } from './commands.js';
 import { RebuildFailure, Relinker } from './relinker.js';
 import { blocksIn, definedAs, execute, type TestTree, symptomOf, cutTests } from './programs.js';
-import { isUsageCode, type RecordedProgram, type RecordedBuild, recordBuild, SUITE } from './recording.js';
+import { isUsageCode, type RecordedProgram, type RecordedBuild, recordBuild, RUNNABLE, SUITE } from './recording.js';
 import { traceTests, ID_SEPARATOR } from './tracing.js';
 
 const nameOf = ({ id }: ProjectTest): string => id.split(ID_SEPARATOR)[1] ?? '';
@@ -101,7 +101,7 @@ export class NativeAdapter implements ProjectAdapter {
   private async testTreeIn(folder: string): Promise<TestTree> {
     return {
       machine: this.workspace.machine,
-      tree: await copyFolder(join(this.workspace.home, 'stage'), join(folder, 'tree')),
+      tree: await copyFolder(join(this.workspace.home, RUNNABLE), join(folder, 'tree')),
     };
   }
 

@@ -24,7 +24,9 @@ import { type RecordedLink, readBuild, type RecordedUnit } from './commands.js';
 /** Where a stored project has the Holdfast suite that stands for its tests. */
 export const SUITE = 'holdfast-tests';
 export const BIN = `${HOME}/bin`;
-export const BUILD = `${HOME}/build`;
+/** The folder beside the clean build that has only what its tests need to run. Each run gets a copy. */
+export const RUNNABLE = 'runnable';
+const BUILD = `${HOME}/build`;
 /** Unoptimised, a bug does the same in every build. */
 export const UNOPTIMISED = ['-O0', '-fno-lto', '-Qunused-arguments', '-Wno-unknown-warning-option'];
 
@@ -178,9 +180,8 @@ export async function recordBuild(workspace: Workspace): Promise<RecordedBuild> 
       ? [{ ...link, launches: known.length > 0 ? known : [{ cwd: link.cwd, args: [] }] }]
       : [];
   });
-  // Tests run in a copy of this, which needs nothing that only a linker reads.
   for (const folder of ['source', 'build'])
-    await cp(join(home, folder), join(home, 'stage', folder), {
+    await cp(join(home, folder), join(home, RUNNABLE, folder), {
       recursive: true,
       verbatimSymlinks: true,
       filter: (path) => !/\.(o|a)$|\/CMakeFiles$/.test(path),

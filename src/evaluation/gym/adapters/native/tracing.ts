@@ -16,7 +16,7 @@ import {
   type ProjectTest,
 } from '../adapter.js';
 import { blocksIn, definedAs, execute, protocolOf, type TestTree, sourcesOf, symptomOf } from './programs.js';
-import { hostPath, type RecordedProgram, type RecordedBuild } from './recording.js';
+import { hostPath, type RecordedProgram, type RecordedBuild, RUNNABLE } from './recording.js';
 
 /** Stands between the program and the test's name in an id. */
 export const ID_SEPARATOR = ' :: ';
@@ -85,7 +85,7 @@ export function traceTests(
     const { machine, home } = workspace;
     const testTrees = await pMap(Array.from({ length: machine.jobs }), async (_, index) => ({
       machine,
-      tree: await copyFolder(join(home, 'stage'), join(scratch, `tree-${index}`)),
+      tree: await copyFolder(join(home, RUNNABLE), join(scratch, `tree-${index}`)),
     }));
     const inFreeTree = async <T>(use: (testTree: TestTree) => Promise<T>): Promise<T> => {
       const testTree = testTrees.pop() ?? { machine, tree: scratch };
