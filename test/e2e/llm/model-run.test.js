@@ -175,7 +175,7 @@ test('programs are lifted and mutated, repaired once, or kept as they are, a dry
 });
 
 test("a library's questions keep their names in the cache, so that stored answers are found", async () => {
-  expect((await ModelSession.open(await open(TARIFF), undefined)).scope).toMatchInlineSnapshot();
+  expect((await ModelSession.open(await open(TARIFF), undefined)).scope).toBe('ba886f8fbf623c0d');
 });
 
 test('a provider that fails midway leaves a finished run with a warning, and its key is written nowhere', async () => {
