@@ -146,7 +146,7 @@ export interface ApiClass {
 }
 
 /** What only C++ has. */
-export interface CppApi {
+interface CppApi {
   readonly classes: readonly ApiClass[];
   /** Operations that are not the library's own: implicit members, public fields, and those of the standard types. */
   readonly helpers: readonly ApiFunction[];

@@ -121,7 +121,7 @@ export interface Guarantee extends Claim {
 }
 
 /** A relation that a model or an agent proposed. It stands in the contract of its first function. */
-export interface ProposedRelation {
+interface ProposedRelation {
   readonly relation: string;
   readonly functions: readonly string[];
   readonly quote?: Quote;

@@ -7,7 +7,7 @@ import { allSteps, keyOf, RESULT, type Ref, refAt, type Sequence, type Step } fr
 import type { Expected } from './test-case.js';
 
 /** The records that callbacks keep, which belong to no single step. */
-export type Channel = 'log' | 'calls' | 'stream';
+type Channel = 'log' | 'calls' | 'stream';
 
 export type Divergence = { readonly step: Step } & (
   | { readonly kind: 'ending'; readonly ending: Ending }

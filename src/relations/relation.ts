@@ -21,7 +21,7 @@ export interface Support {
   readonly doubt?: { readonly reason: string; readonly quote?: Quote };
 }
 
-export interface RelationInstance {
+interface RelationInstance {
   /** What is expected, as a sentence without its full stop. */
   readonly statement: string;
   readonly support: Support;
