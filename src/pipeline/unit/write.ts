@@ -12,8 +12,6 @@ import type { RunRecord } from '../../store/run-record.js';
 import { saveRun } from '../../report/save.js';
 import type { Configuration } from '../../llm/context/configuration.js';
 import { type MethodOutcome, unitMeasures } from './measures.js';
-import { bareCode } from '../../program/c-source.js';
-import { assertionsIn } from '../../llm/answers/assertions.js';
 import { reviewFindings } from '../stages/triage/open-findings.js';
 import { reportedTests } from '../../report/entries.js';
 import { listedFindings, type Summary } from '../../report/summary.js';
@@ -135,7 +133,7 @@ export const writeUnit = stage('write', async (input: WriteUnitInput): Promise<U
   const place = await saveTests(input);
   const record = await openFindings(input);
   const [lists, unit, tests] = [listsOf(record), unitMeasures(outcomesOf(input)), reportedTests(suite)];
-  const assertions = tests.reduce((sum, { text }) => sum + assertionsIn(bareCode(text)).length, 0);
+  const assertions = suite.tests.reduce((sum, test) => sum + test.assertions, 0);
   const { run = 0, timeline = [], corpus } = engine?.searched ?? {};
   const shown = Object.entries(measured.files).filter(([file]) => focal.some((method) => method.file === file));
   const { seed } = settings.search;

@@ -11,7 +11,8 @@ import { type Objection, orAgainstAll, verifyInRounds } from '../../../suite/ver
 import { ELSEWHERE } from '../../../suite/verify/verify.js';
 import { freshFolder } from '../../../system/files.js';
 import { type TestAttempt, reject } from '../../../suite/unit/attempt.js';
-import { assertionsIn } from '../../../suite/update/assertions.js';
+import { bareCode } from '../../../program/c-source.js';
+import { assertionsIn } from '../../answers/assertions.js';
 import { styleFor } from './write-all.js';
 import { type TestDraft, mentions } from '../../answers/test-draft.js';
 import { buildErrorsIn } from './build-errors.js';
@@ -125,7 +126,7 @@ export async function withModelTests(
       if (!isTest(piece)) return [];
       piece.attempt.name = name;
       const test = { kind: 'source', id: contentId(piece.body), name, text: piece.body } as const;
-      const assertions = assertionsIn(piece.body).length;
+      const assertions = assertionsIn(bareCode(piece.body)).length;
       return [{ test, name, file, firstLine, lastLine, assertions, invariantAt: new Map() }];
     });
     const moved = earlier.map((test) => ({
