@@ -52,7 +52,7 @@ export const question = (slot = 0, functions = ['int f(void);']) => ({
 });
 
 /** A client with no server. `reply` is as `modelServer`'s, and gives text. Answers are cached only under an `identity`. */
-export function scriptedClient(reply, settings = {}, identity = undefined) {
+export function scriptedClient(reply, settings, identity) {
   const requests = [];
   const send = async ({ prompt }) => {
     requests.push({ task: taskOf(prompt), prompt });

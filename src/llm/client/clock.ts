@@ -3,11 +3,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 export interface Clock {
   /** In milliseconds. */
-  now(): number;
+  readonly now: () => number;
   /** Ends early, without an error, if `signal` aborts. */
-  sleep(ms: number, signal: AbortSignal): Promise<void>;
+  readonly sleep: (ms: number, signal: AbortSignal) => Promise<void>;
   /** Runs `work` with a signal that aborts after `ms`. */
-  within<T>(ms: number, work: (deadline: AbortSignal) => Promise<T>): Promise<T>;
+  readonly within: <T>(ms: number, work: (deadline: AbortSignal) => Promise<T>) => Promise<T>;
 }
 
 /** The longest that a timer of Node can wait. */

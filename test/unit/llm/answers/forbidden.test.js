@@ -22,7 +22,9 @@ test.each([
     refusalOf({ form: 'program', nodes: codeOf(readProgram(context, withPlan(source))) }),
     refusalOf({ form: 'unit test', source, symbols: [], neverCall: [] }),
   ];
-  expect(reasons).toEqual([inProgram, inUnitTest].map((pattern) => pattern && expect.stringMatching(pattern)));
+  expect(reasons.map((reason) => reason ?? 'allowed')).toEqual(
+    [inProgram, inUnitTest].map((pattern) => expect.stringMatching(pattern ?? /^allowed$/)),
+  );
 });
 
 test('a unit test answers only for the symbols and the forbidden functions that it names', () => {
