@@ -22,6 +22,7 @@ interface RequestFigures extends Readonly<RequestCounts> {
 }
 
 export interface UnitModelFigures extends RequestFigures {
+  readonly cost: number;
   readonly proposed: number;
   readonly valid: number;
 }
