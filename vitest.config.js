@@ -1,4 +1,7 @@
+import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
+
+const DIST = fileURLToPath(new URL('dist/', import.meta.url));
 
 /** Ends the output with one plain line of totals. */
 const totals = {
@@ -11,6 +14,15 @@ const totals = {
       `${passed} passed, ${tests.length - passed - skipped + broken + errors.length} failed, ${skipped} skipped`,
     );
   },
+};
+
+/**
+ * End-to-end tests load the compiled modules, with Node itself. Those run faster than transformed sources, and share
+ * the cached builds of the command under test, which are keyed by the code that made them.
+ */
+const compiled = {
+  resolve: { alias: [{ find: /^(\.\.\/)+src\//, replacement: DIST }] },
+  server: { deps: { external: [DIST] } },
 };
 
 // Without isolation, files share a worker's modules and its resident command.
@@ -30,7 +42,10 @@ export default defineConfig({
           ...shared,
         },
       },
-      { test: { name: 'e2e', include: ['test/e2e/**/*.test.js'], ...shared } },
+      {
+        resolve: compiled.resolve,
+        test: { name: 'e2e', include: ['test/e2e/**/*.test.js'], server: compiled.server, ...shared },
+      },
     ],
   },
 });
