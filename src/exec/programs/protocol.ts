@@ -1,6 +1,9 @@
 // How to choose the tests of a program, and read their results in what it prints.
 import { basename } from 'node:path';
 
+/** A symbol, so that it stays out of the JSON in which `check` prints failures. */
+const BUILD_ERROR = Symbol('build error');
+
 export type Failure = { readonly file: string; readonly test: string } & (
   | {
       readonly kind: 'assertion';
@@ -11,22 +14,25 @@ export type Failure = { readonly file: string; readonly test: string } & (
       readonly ground: string;
     }
   /** The test crashed, hung, leaked or ended the process, or its file does not compile. */
-  | { readonly kind: 'fault'; readonly reason: string }
+  | { readonly kind: 'fault'; readonly reason: string; readonly [BUILD_ERROR]?: string }
 );
 
 export type TestName = Pick<Failure, 'file' | 'test'>;
 export const testKey = ({ file, test }: TestName): string => `${file} ${test}`;
 export const countFailed = (failures: readonly Failure[]): number => new Set(failures.map(testKey)).size;
 
-/** The reason is the only mark of it, since a failure is also what `check --json` prints. */
-const UNBUILT = 'it does not build';
+export const unbuiltReason = (error: string): string => `it does not build: ${error}`;
 export const unbuiltTest = (file: string, test: string, error: string): Failure => ({
   kind: 'fault',
   file,
   test,
-  reason: `${UNBUILT}: ${error}`,
+  reason: unbuiltReason(error),
+  [BUILD_ERROR]: error,
 });
-export const isUnbuilt = (failure: Failure): boolean => failure.kind === 'fault' && failure.reason.startsWith(UNBUILT);
+/** What the compiler or the linker said, if the test does not build. */
+export const buildErrorOf = (failure: Failure): string | undefined =>
+  failure.kind === 'fault' ? failure[BUILD_ERROR] : undefined;
+export const isUnbuilt = (failure: Failure): boolean => buildErrorOf(failure) !== undefined;
 
 export interface TestReport {
   /** The tests that began, in order. */

@@ -207,10 +207,10 @@ export async function generateByEngine(input: ByEngineInput): Promise<EngineWork
 }
 
 export function noteDropped(attempts: EngineWork['attempts'], dropped: EngineWork['verified']['dropped']): void {
-  for (const { test, reason } of dropped) {
+  for (const { test, kind, reason } of dropped) {
     const attempt = attempts.get(test.id);
-    if (attempt && /compiler objects|does not (build|link)/.test(reason))
-      reject(attempt, 'uncompiled', reason, kindOfError(reason));
-    else if (attempt) reject(attempt, 'failed', reason, /vary|fails with/.test(reason) ? 'assertion' : 'runtime');
+    if (!attempt) continue;
+    if (kind === 'build') reject(attempt, 'uncompiled', reason, kindOfError(reason));
+    else reject(attempt, 'failed', reason, kind ?? 'runtime');
   }
 }

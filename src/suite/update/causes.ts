@@ -1,6 +1,6 @@
 // Groups a suite's failures by what most likely brought them about.
 import { masked } from '../../program/c-source.js';
-import { type Failure, testKey } from '../../exec/programs/protocol.js';
+import { buildErrorOf, type Failure, testKey, unbuiltReason } from '../../exec/programs/protocol.js';
 import { testsIn } from './test-file.js';
 import { offsetOf, textOf } from '../../program/text-edit.js';
 
@@ -20,8 +20,13 @@ const append = <T>(groups: Map<string, T[]>, key: string, items: readonly T[]): 
   void groups.set(key, [...(groups.get(key) ?? []), ...items]);
 
 /** Without the numbers and places that differ from one test to the next. */
-const generalised = (reason: string): string =>
-  reason.replace(/(?<=does not build: )\S+ (fatal )?error: /, '').replace(/\d+ byte\(s\) leaked.*/, 'a leak');
+function generalCause(failure: Failure): string {
+  if (failure.kind === 'assertion') return 'another value';
+  const error = buildErrorOf(failure);
+  return error === undefined
+    ? failure.reason.replace(/\d+ byte\(s\) leaked.*/, 'a leak')
+    : unbuiltReason(error.replace(/^\S+ (fatal )?error: /, ''));
+}
 
 /**
  * A test counts by its first failure, since the later ones mostly follow from it. Wrong values are put down to the
@@ -75,9 +80,7 @@ export function causesOf(
     open = open.filter((each) => !best.own.includes(each));
   }
   const placed = new Set([...groups.values()].flat());
-  for (const failure of first.values())
-    if (!placed.has(failure))
-      append(groups, failure.kind === 'fault' ? generalised(failure.reason) : 'another value', [failure]);
+  for (const failure of first.values()) if (!placed.has(failure)) append(groups, generalCause(failure), [failure]);
   return [...groups]
     .sort((a, b) => b[1].length - a[1].length)
     .map(([cause, members]) => ({ cause, tests: members.map(({ file, test }) => ({ file, test })) }));

@@ -1,5 +1,5 @@
 // The rounds of `check --update`, on the texts of a suite. Running them is the caller's part.
-import { type Failure, isUnbuilt } from '../../exec/programs/protocol.js';
+import { buildErrorOf, type Failure } from '../../exec/programs/protocol.js';
 import { edited, lineAt, textOf } from '../../program/text-edit.js';
 import { SUITE_MARK } from '../../store/suite-files.js';
 import type { SuiteOutcome } from '../check/files.js';
@@ -32,7 +32,7 @@ const removed = (file: string, line: number, test: string, why: string): TestCha
 function obsolete(file: string, source: string, failures: readonly Failure[], basis: UpdateBasis): TestChange[] {
   return testsIn(source).flatMap(({ name: test, start }) => {
     const failure = failures.find((each) => each.test === test);
-    const name = failure?.kind === 'fault' && isUnbuilt(failure) ? UNKNOWN_NAME.exec(failure.reason)?.[1] : undefined;
+    const name = failure && UNKNOWN_NAME.exec(buildErrorOf(failure) ?? '')?.[1];
     const origin = basis.provenance.of(file, test);
     // Any other unknown name is a slip in an edit.
     if (name === undefined || basis.isOfLibrary(name) || !origin?.calls.includes(name) || origin.added?.size) return [];

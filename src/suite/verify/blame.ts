@@ -46,7 +46,7 @@ export function blameMessages(
       .filter(({ file, firstLine, lastLine }) =>
         places.some((place) => place.file === file && firstLine <= place.line && place.line <= lastLine),
       )
-      .map(({ test }) => ({ test, reason: `${compiler} objects: ${text}` })),
+      .map(({ test }) => ({ test, kind: 'build', reason: `${compiler} objects: ${text}` })),
   );
 }
 
@@ -68,7 +68,7 @@ export function blameLink(output: string, tests: readonly PrintedTest[], reason:
     .filter(
       ({ name, test }) => needing.has(name) || callsOf(test).some((op) => missing.has(op) || needing.has(ownName(op))),
     )
-    .map(({ test }) => ({ test, reason }));
+    .map(({ test }) => ({ test, kind: 'build', reason }));
 }
 
 /** A failed assertion counts against its invariant, where its line tells which, for `assertionReason`. */
@@ -79,14 +79,16 @@ export function blameFailures(
 ): Objection<TestCase>[] {
   return failures.flatMap((failure) => {
     const reason = failure.kind === 'fault' ? failure.reason : assertionReason;
+    const kind = failure.kind === 'assertion' ? failure.kind : undefined;
     const named = tests
       .filter(({ name }) => name === failure.test)
       .map(({ test, invariantAt }) => ({
         test,
+        kind,
         reason,
         invariant: failure.kind === 'assertion' ? invariantAt.get(failure.line) : undefined,
       }));
-    return orAgainstAll(named, tests, reason);
+    return orAgainstAll(named, tests, reason, kind);
   });
 }
 

@@ -4,6 +4,8 @@
 export interface Objection<Test> {
   readonly test: Test;
   readonly reason: string;
+  /** Where it matters to the caller: the test does not compile or link cleanly, or one of its assertions fails. */
+  readonly kind?: 'build' | 'assertion';
   readonly invariant?: number;
 }
 
@@ -49,6 +51,7 @@ export function orAgainstAll<Test>(
   objections: readonly Objection<Test>[],
   tests: readonly { readonly test: Test }[],
   reason: string,
+  kind?: Objection<Test>['kind'],
 ): Objection<Test>[] {
-  return objections.length > 0 ? [...objections] : tests.map(({ test }) => ({ test, reason }));
+  return objections.length > 0 ? [...objections] : tests.map(({ test }) => ({ test, reason, ...(kind && { kind }) }));
 }

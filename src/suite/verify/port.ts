@@ -48,7 +48,9 @@ class FrameworkVerifier {
       }));
       const found = blameMessages(messages, own, 'the C++ compiler');
       // The library may be one that gcc cannot read at all.
-      return ok || reviewer ? found : orAgainstAll(found, own, `it does not build as C++: ${firstError(output)}`);
+      return ok || reviewer
+        ? found
+        : orAgainstAll(found, own, `it does not build as C++: ${firstError(output)}`, 'build');
     };
     const tasks = programs
       .toSorted((a, b) => (files[b]?.length ?? 0) - (files[a]?.length ?? 0))
@@ -66,7 +68,7 @@ class FrameworkVerifier {
     const { program, output } = await this.builder.link(suite.programs);
     if (!program) {
       const reason = `it does not link: ${firstError(output)}`;
-      return { suite, objections: orAgainstAll(blameLink(output, suite.tests, reason), suite.tests, reason) };
+      return { suite, objections: orAgainstAll(blameLink(output, suite.tests, reason), suite.tests, reason, 'build') };
     }
     const cwd = await freshFolder(this.site.folder, 'current-');
     const { failures } = await program.runTests(

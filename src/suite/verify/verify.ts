@@ -65,7 +65,7 @@ async function examineFile({ site, file, tests, repeats }: FileCheck): Promise<O
   const objections = blameMessages(messagesIn(output), tests, 'the compiler');
   if (!program) {
     const reason = `it does not build: ${firstError(output)}`;
-    return orAgainstAll([...objections, ...blameLink(output, tests, reason)], tests, reason);
+    return orAgainstAll([...objections, ...blameLink(output, tests, reason)], tests, reason, 'build');
   }
   const runAll = async (names: readonly string[], conditions?: RunConditions): Promise<Objection<TestCase>[]> =>
     blameFailures((await program.runTests(names, conditions)).failures, tests, VARIES);

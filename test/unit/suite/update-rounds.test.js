@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { amendRepeatedly, restoreFailing } from '../../../src/suite/update/revise.js';
+import { unbuiltTest } from '../../../src/exec/programs/protocol.js';
 
 const suiteOf = (body) =>
   new Map([
@@ -21,8 +22,7 @@ async function run(sources) {
   const [failures, place] = [[], { file: 't.c', test: 't' }];
   for (const [index, line] of sources.get('t.c').split('\n').entries()) {
     const unknown = /(gone|slip)\(/.exec(line)?.[1];
-    if (unknown)
-      failures.push({ ...place, kind: 'fault', reason: `it does not build: undeclared function '${unknown}'` });
+    if (unknown) failures.push(unbuiltTest(place.file, place.test, `undeclared function '${unknown}'`));
     const [, macro, name, expected] = /(\w+)_INT\((seven|eight)\(\), (\d+)/.exec(line) ?? [];
     const actual = { seven: '7', eight: '8' }[name];
     if (actual === expected) continue;

@@ -14,7 +14,9 @@ test('a message about a macro counts against the test that its note leads to', (
   const output = `/lib/set.h:3:9: warning: unused value
 ./test_a.c:22:5: note: expanded from here
 ./test_b.c:11:1: error: elsewhere`;
-  expect(shown(blameMessages(messagesIn(output), TESTS, 'it'))).toEqual(['clears: it objects: unused value']);
+  expect(blameMessages(messagesIn(output), TESTS, 'it')).toEqual([
+    { test: TESTS[1].test, kind: 'build', reason: 'it objects: unused value' },
+  ]);
 });
 
 test('the place from which gcc requires a template belongs to the message after it', () => {
@@ -39,7 +41,7 @@ test.each([
 
 test('a failed assertion counts against its invariant, and a crash outside any test against all', () => {
   const failed = blameFailures([{ kind: 'assertion', test: 'clears', line: 22 }], TESTS, 'varies');
-  expect(failed).toEqual([{ test: TESTS[1].test, invariant: 0, reason: 'varies' }]);
+  expect(failed).toEqual([{ test: TESTS[1].test, kind: 'assertion', invariant: 0, reason: 'varies' }]);
   const crashed = blameFailures([{ kind: 'fault', test: 'test_a.c', reason: 'crash' }], TESTS, 'varies');
   expect(shown(crashed)).toEqual(['adds: crash', 'clears: crash']);
 });
