@@ -14,7 +14,7 @@ import { search, type SearchPlan } from '../search/search.js';
 import { type SearchResult, unsearched } from '../search/result.js';
 import { SubmissionStore } from '../llm/tasks/submissions.js';
 import { UsageError } from '../system/errors.js';
-import type { Investigation } from './stages/triage/investigate.js';
+import type { FindingsAndTests } from './stages/triage/findings-and-tests.js';
 import type { Subject } from './stages/analyze.js';
 
 export interface ModelAccess {
@@ -108,10 +108,10 @@ export async function searchWithModel(
 
 /** Adds the model's findings and tests. No test may pin a function whose documented assertion fails. */
 export function withModelResults(
-  found: Investigation,
+  found: FindingsAndTests,
   { tests, findings }: { tests: readonly SourceTest[]; findings: readonly Finding[] },
   { verdicts }: Subject,
-): Investigation {
+): FindingsAndTests {
   const retired = retiredIds(verdicts);
   const isAbout = (finding: Finding, others: readonly Finding[]): boolean =>
     others.some(({ kind, functions }) => kind === 'contract' && functions[0] === finding.functions[0]);

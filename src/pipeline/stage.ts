@@ -28,11 +28,11 @@ export class Stopwatch {
     try {
       return await work();
     } finally {
-      if (--this.running === 0) this.charge(COUNTED_AS[name]);
+      if (--this.running === 0) this.addElapsed(COUNTED_AS[name]);
     }
   }
 
-  private charge(key: keyof Seconds): void {
+  private addElapsed(key: keyof Seconds): void {
     const start = this.last;
     this.last = performance.now();
     this.ms[key] += this.last - start;

@@ -124,7 +124,7 @@ class FuzzLoop {
 
   private recordOrdinary(proposed: Sequence, outcome: Outcome): NovelRun[] {
     this.checker.checkSequence(proposed, outcome);
-    this.strategies.charge(proposed, outcome);
+    this.strategies.recordRun(proposed, outcome);
     if (outcome.ending !== 'clean') {
       countFailure(this.endings, proposed, outcome);
       return [];

@@ -75,8 +75,8 @@ export class StrategyMix {
     ];
   }
 
-  /** Charges a run to the strategy that proposed it. */
-  charge(proposed: Sequence, { ending, cost }: Outcome): void {
+  /** Counts a run's cost toward the strategy that proposed it. */
+  recordRun(proposed: Sequence, { ending, cost }: Outcome): void {
     const strategy = this.origins.get(proposed);
     if (strategy) this.yields[strategy].cost += BASE_COST + (ending === 'clean' ? cost : CRASH_COST);
   }

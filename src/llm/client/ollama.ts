@@ -39,6 +39,6 @@ export function contextThatCut(
   }
   // A gateway may hide the fingerprint. Then the count must also be too small for the text.
   const guess = 2 ** Math.round(Math.log2(inputTokens));
-  const isSuspect = isOllama || (guess >= SMALLEST_DEFAULT && characters > CHARACTERS.usual * inputTokens);
-  return isSuspect && guess >= SMALLEST_DEFAULT / 2 && isAbout(guess) ? guess : undefined;
+  const mayBeCut = isOllama || (guess >= SMALLEST_DEFAULT && characters > CHARACTERS.usual * inputTokens);
+  return mayBeCut && guess >= SMALLEST_DEFAULT / 2 && isAbout(guess) ? guess : undefined;
 }

@@ -73,7 +73,7 @@ export const searchWhole = stage('search', async (input: WholeSearchInput): Prom
     share: sharedSearch(subject, progress, { signal }),
     onProgress(state) {
       progress.status(`Searching: ${tallyOf(state, proposer?.figures)}`);
-      checkpoints?.offer(state);
+      checkpoints?.saveIfDue(state);
     },
   };
   const raw = proposer ? await searchWithModel(proposer, modelAccess, subject, plan) : await search(subject.spec, plan);
@@ -110,7 +110,7 @@ export const searchAimed = stage('search', async (input: AimedSearchInput): Prom
     seeds: earlierViolations ? [...(plan.seeds ?? []), ...seeds] : plan.seeds,
     onProgress(state) {
       plan.onProgress?.(state);
-      checkpoints.offer(state);
+      checkpoints.saveIfDue(state);
     },
   });
   await checkpoints.finish();

@@ -8,7 +8,7 @@ import type { Job } from '../job.js';
 import type { Subject } from './analyze.js';
 import { withModelResults } from '../model.js';
 import type { Project } from './build.js';
-import { investigate, type Investigation } from './triage/investigate.js';
+import { deriveFindingsAndTests, type FindingsAndTests } from './triage/findings-and-tests.js';
 import { reviewFindings } from './triage/open-findings.js';
 import type { ModelResults } from './search.js';
 import { stage } from '../stage.js';
@@ -26,7 +26,7 @@ interface TriageInput extends Pick<Job, 'out' | 'progress'> {
 
 export interface TriagedSearch {
   /** This search's findings, and the drafts that none of them taints. */
-  readonly found: Investigation;
+  readonly found: FindingsAndTests;
   /** Every open finding. */
   readonly record: FindingsRecord;
 }
@@ -34,7 +34,15 @@ export interface TriagedSearch {
 export const triageSearch = stage('triage', async (input: TriageInput): Promise<TriagedSearch> => {
   const { out, progress, subject, searched, ofModel, sites, drafts, inside, interrupted } = input;
   const suite = join(out, 'suite');
-  const own = await investigate({ subject, searched, sites, drafts, progress, suite, isHurried: interrupted });
+  const own = await deriveFindingsAndTests({
+    subject,
+    searched,
+    sites,
+    drafts,
+    progress,
+    suite,
+    isHurried: interrupted,
+  });
   const found = withModelResults(own, ofModel, subject);
   return { found, record: await reviewFindings({ ...subject, out, sites, found, inside, progress }) };
 });

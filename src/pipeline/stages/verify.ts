@@ -10,7 +10,7 @@ import type { Job } from '../job.js';
 import type { Subject } from './analyze.js';
 import { type Assembled, assemble } from './verify/assemble.js';
 import type { EarlierSuite } from '../run/earlier-suite.js';
-import type { Investigation } from './triage/investigate.js';
+import type { FindingsAndTests } from './triage/findings-and-tests.js';
 import type { Mutation } from '../run/mutation.js';
 import { type Published, publish } from './verify/publish.js';
 import type { SelectedTests } from './select.js';
@@ -20,7 +20,7 @@ import type { UnwrittenTests } from '../../suite/unreached.js';
 interface VerifyInput extends Pick<Job, 'progress'>, SelectedTests {
   readonly subject: Pick<Subject, 'harness' | 'settings'>;
   readonly searched: { readonly spec: ApiSpec };
-  readonly found: Pick<Investigation, 'spec' | 'tests' | 'tainted' | 'knowledge'>;
+  readonly found: Pick<FindingsAndTests, 'spec' | 'tests' | 'tainted' | 'knowledge'>;
   readonly sites: Readonly<Record<VariantName, TestSite>>;
   readonly framework: { readonly available: Available | undefined; readonly isAskedFor: boolean };
   readonly earlier: EarlierSuite | undefined;

@@ -5,6 +5,7 @@ import type { Finding } from '../../findings/finding.js';
 import { verify } from '../../suite/verify/verify.js';
 import type { SequenceTest } from '../../program/test-case.js';
 import { plural } from '../../program/words.js';
+import { firstOfEach } from '../../program/lists.js';
 import { MOST_TESTS } from '../../build/settings.js';
 import { placesOfEdges } from '../../exec/harness/edges.js';
 import { buildHarness } from '../../exec/harness/build.js';
@@ -18,7 +19,7 @@ import { kindOfError } from '../../llm/tasks/unit-tests/build-errors.js';
 import { withFocalMethods, withTestFiles } from '../../suite/unit/placing.js';
 import type { Method } from '../../source/index/facts.js';
 import { edgesByMethod, searchToward } from '../../suite/unit/steering.js';
-import { type Investigation, investigate } from '../stages/triage/investigate.js';
+import { type FindingsAndTests, deriveFindingsAndTests } from '../stages/triage/findings-and-tests.js';
 import { type Subject, subjectOf } from '../stages/analyze.js';
 import { searchAimed } from '../stages/search.js';
 import type { Progress } from '../../system/progress.js';
@@ -33,7 +34,7 @@ export interface EngineWork {
   readonly searched: SearchResult;
   /** Of the search alone. */
   readonly seconds: number;
-  readonly found: Investigation;
+  readonly found: FindingsAndTests;
   readonly verified: Awaited<ReturnType<typeof verify>>;
   /** By the id of the test. */
   readonly attempts: ReadonlyMap<string, TestAttempt>;
@@ -58,7 +59,7 @@ function keepToFocus({ violationLog }: SearchResult, functions: ReadonlySet<stri
 }
 
 /** Only a broken contract is a finding here. The rest is doubtful, since internal code need not guard against its callers. */
-function withDoubts(found: Investigation): Investigation {
+function withDoubts(found: FindingsAndTests): FindingsAndTests {
   const isGrounded = ({ kind }: Finding): boolean => kind === 'contract';
   const doubted = found.findings.filter((each) => !isGrounded(each)).map((each) => ({ ...each, doubt: INSIDE }));
   return { ...found, findings: found.findings.filter(isGrounded), doubtful: [...doubted, ...found.doubtful] };
@@ -135,7 +136,7 @@ const triageFocus = stage(
     keepToFocus(searched, new Set(targets.flatMap((method) => entries.standingFor(method))));
     const [suite, isHurried] = [join(out, 'suite'), signal?.aborted === true];
     return withDoubts(
-      await investigate({ subject, searched, sites, drafts, progress, suite, isHurried, mines: false }),
+      await deriveFindingsAndTests({ subject, searched, sites, drafts, progress, suite, isHurried, mines: false }),
     );
   },
 );
@@ -143,14 +144,12 @@ const triageFocus = stage(
 /** Gives each test its method and file, and verifies it. No test may call a function that is `faulty`. */
 const verifyDrafts = stage(
   'verify',
-  async (input: FocusedSearch & { found: Investigation; faulty: ReadonlySet<string> }) => {
+  async (input: FocusedSearch & { found: FindingsAndTests; faulty: ReadonlySet<string> }) => {
     const { project, subject, edges, found, faulty, progress } = input;
     const [{ spec }, { sanitized, optimized }] = [found, project.sites];
     const sequences = found.tests.filter((test) => test.kind === 'sequence');
     const tainted = sequences.filter(({ sequence }) => sequence.steps.some(({ op }) => faulty.has(op)));
-    const sound = sequences.filter(
-      (test, at) => !tainted.includes(test) && sequences.findIndex(({ id }) => id === test.id) === at,
-    );
+    const sound = firstOfEach(sequences, ({ id }) => id).filter((test) => !tainted.includes(test));
     progress.status('Compiling and running the tests');
     const ofMethods = await withRunner(subject.harness, (runner) =>
       withFocalMethods(project, spec, runner, edges, sound),

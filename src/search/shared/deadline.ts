@@ -1,4 +1,4 @@
-// Under `--time`, a search on a queue is charged only while some worker is running its slices.
+// Under `--time`, the clock of a search on a queue runs only while some worker is running its slices.
 
 /** A shorter pause is the queue's usual delay. */
 const LEAST_PAUSE_MS = 1000;

@@ -55,17 +55,23 @@ export class Checkpoints {
   }
 
   /** Saves at most every few seconds. A failure is ignored here, since the save at the end of the search reports it. */
-  offer(state: SearchResult): void {
+  saveIfDue(state: SearchResult): void {
     // Before the first sequence has run, the corpus lacks the seeds.
     if (state.run > 0 && Date.now() - this.savedAt >= CHECKPOINT_MS) this.save(state).catch(() => {});
   }
 
   save({ corpus, violationLog }: SearchResult): Promise<void> {
-    const { tallies, violations: suspects } = violationLog.entries();
+    const { tallies, violations } = violationLog.entries();
     const texts = corpus.entries.map(({ json }) => json);
     const isRun = this.identity === undefined;
     const sequences = isRun ? [] : corpus.entries.map(({ sequence }) => sequence.steps);
-    const text = JSON.stringify({ format: 1, search: this.search, tallies: [...tallies], suspects, sequences });
+    const text = JSON.stringify({
+      format: 1,
+      search: this.search,
+      tallies: [...tallies],
+      suspects: violations,
+      sequences,
+    });
     const write = async (): Promise<void> => {
       if (texts.length === 0) return;
       await save(this.out, this.file, text);

@@ -15,7 +15,7 @@ import { type FindingsRecord, type ListName, LISTS, type StoredFinding } from '.
 import { loadFindings } from '../../../store/findings.js';
 import { freshFolder } from '../../../system/files.js';
 import { contractsHash, type Destination, entryOf, inList, recordWith, type Unplaced } from './finding-entries.js';
-import type { Investigation } from './investigate.js';
+import type { FindingsAndTests } from './findings-and-tests.js';
 import { type Project, siteFor } from '../build.js';
 import type { Progress } from '../../../system/progress.js';
 
@@ -23,7 +23,7 @@ export interface FindingsReview extends Destination {
   readonly verdicts: UserVerdicts;
   readonly sites: WitnessSites;
   /** What this job found. Without a search, it has neither a spec nor rules. */
-  readonly found: Pick<Investigation, ListName> & Partial<Pick<Investigation, 'spec' | 'rules' | 'knowledge'>>;
+  readonly found: Pick<FindingsAndTests, ListName> & Partial<Pick<FindingsAndTests, 'spec' | 'rules' | 'knowledge'>>;
   readonly harness: Harness | undefined;
   /** Builds the project as `holdfast unit` does. Absent where this job is `unit`. */
   readonly inside?: () => Promise<Project>;

@@ -1,4 +1,4 @@
-// The part of a run that turns what the search broke into findings, and what it could not break into tests.
+// Triages a search's violations into findings. The drafts that pin none of them become tests, with grounds and mined invariants.
 import { dirname } from 'node:path';
 import { filterAll, holdsForAny } from '../../../program/lists.js';
 import { relationTests } from '../../../suite/relation-tests.js';
@@ -21,7 +21,7 @@ import { loadFindings } from '../../../store/findings.js';
 import type { Subject } from '../analyze.js';
 import type { Progress } from '../../../system/progress.js';
 
-export interface InvestigationInput {
+export interface FindingsAndTestsInput {
   readonly subject: Subject;
   readonly searched: SearchResult;
   readonly sites: WitnessSites;
@@ -34,7 +34,7 @@ export interface InvestigationInput {
   readonly progress: Progress;
 }
 
-export interface Investigation {
+export interface FindingsAndTests {
   /** With the mined invariants. */
   readonly spec: ApiSpec;
   readonly rules: readonly Rule[];
@@ -54,7 +54,7 @@ const MINING = { share: 0.25, most: 16_000 };
 const isRepeatedIn = ({ functions, kind }: Defect, { steps }: Sequence): boolean =>
   !isBadEnding(kind) && steps.some(({ op, repeat }) => repeat && functions.includes(op));
 
-export async function investigate({
+export async function deriveFindingsAndTests({
   subject,
   searched,
   sites,
@@ -63,7 +63,7 @@ export async function investigate({
   isHurried,
   mines = true,
   progress,
-}: InvestigationInput): Promise<Investigation> {
+}: FindingsAndTestsInput): Promise<FindingsAndTests> {
   const { harness, hints, neverPin, verdicts, settings } = subject;
   const { violationLog, endings } = searched;
   const { seed } = settings.search;
