@@ -18,6 +18,7 @@ import pMap from 'p-map';
 import { isHeader, isSource } from '../program/language.js';
 import { LIMITS } from '../program/limits.js';
 import { plural } from '../program/words.js';
+import { sum } from '../program/lists.js';
 import { JobError, messageOf, tooLargeText, UsageError } from '../system/errors.js';
 import { isInside } from '../system/files.js';
 import { isSystemPath } from '../system/warden.js';
@@ -89,8 +90,7 @@ export function readable<T>(read: () => T): T {
 export function hashTree({ root, files, links }: Tree): string {
   const hash = createHash('sha256');
   const sizes = files.map((file) => readable(() => statSync(join(root, file))).size);
-  if (sizes.reduce((sum, size) => sum + size, 0) > LIMITS.treeBytes)
-    throw tooLarge(root, `over ${LIMITS.treeBytes / 2 ** 30} GiB`);
+  if (sum(sizes) > LIMITS.treeBytes) throw tooLarge(root, `over ${LIMITS.treeBytes / 2 ** 30} GiB`);
   const chunk = Buffer.allocUnsafe(2 ** 20);
   for (const file of files) {
     const { mode, size } = statSync(join(root, file));

@@ -1,6 +1,7 @@
 // Finds the library's calls in the text of a test or an example. It needs no compiler, so it also reads a README.
 import type { Api, ApiFunction } from '../program/api.js';
 import { argumentsAt } from '../program/c-source.js';
+import { groupBy } from '../program/lists.js';
 
 export interface WrittenCall {
   /** The overloads that it may mean. */
@@ -19,11 +20,10 @@ const shortName = ({ name, owner, form }: ApiFunction): string =>
 const CALL = /(\w+)(?:<[\w:<>*, ]*>)?(?:\s*\(|\s+(\w+)\s*[(;])|^\}/gm;
 
 export class CallFinder {
-  private readonly byName = new Map<string, ApiFunction[]>();
+  private readonly byName: ReadonlyMap<string, readonly ApiFunction[]>;
 
   constructor({ functions, typedCalls = [] }: Api) {
-    for (const each of [...functions, ...typedCalls])
-      this.byName.set(shortName(each), [...(this.byName.get(shortName(each)) ?? []), each]);
+    this.byName = groupBy([...functions, ...typedCalls], shortName);
   }
 
   /** For each function of the code, its calls in the order in which they end. */

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { charactersIn, commentsIn, stringsIn, withoutComments } from '../program/c-source.js';
 import { isReadable, LONGEST_LITERAL } from '../program/c-text.js';
 import { isHeader, isSource } from '../program/language.js';
+import { sumOf } from '../program/lists.js';
 import { partOf } from '../build/classify.js';
 import type { Library } from '../build/library.js';
 import { readBytes } from '../system/files.js';
@@ -120,7 +121,7 @@ function scriptsIn(library: Library, sources: readonly string[], keywords: reado
     const capitals = statements.filter((each) => /^[A-Z]{2}/.test(each) || each.endsWith(';'));
     const kept = (capitals.length * 5 > statements.length ? capitals : statements).slice(0, MOST.perScript);
     if (kept.length > 1) scripts.push(kept);
-    room -= kept.reduce((sum, each) => sum + each.length, 0);
+    room -= sumOf(kept, ({ length }) => length);
   };
   // In running text, only a word in the language's own case tells it from English.
   const told = [

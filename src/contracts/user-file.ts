@@ -55,8 +55,8 @@ const schema = z.strictObject({
 export type UserContracts = TomlFile<z.infer<typeof schema>>;
 export type Verdict = z.infer<typeof verdict>;
 
-export function loadUserContracts(folder: string, name = CONTRACTS_FILE): UserContracts {
-  return readToml(userFile(folder, name), schema);
+export function loadUserContracts(folder: string): UserContracts {
+  return readToml(userFile(folder, CONTRACTS_FILE), schema);
 }
 
 /** By id. Of two verdicts on one finding, the later counts. */

@@ -4,6 +4,7 @@ import { mkdir, symlink, utimes, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
 import { z } from 'zod';
 import { LIMITS } from '../program/limits.js';
+import { sum, sumOf } from '../program/lists.js';
 import { readable } from '../build/tree.js';
 import type { UsedPart } from '../build/used-part.js';
 import { cached, cacheFolder } from '../system/cache.js';
@@ -64,7 +65,7 @@ export function sendSnapshot(
     .map((file) => [file, join(root, file)] as const);
   const sources = [...new Map([...own, ...Object.entries(more)])];
   const sizes = sources.map(([path, from]) => (blanks.has(path) ? 0 : readable(() => statSync(from)).size));
-  if (sizes.reduce((sum, size) => sum + size, 0) > LIMITS.snapshotBytes)
+  if (sum(sizes) > LIMITS.snapshotBytes)
     throw new JobError(
       `The build reads over ${LIMITS.snapshotBytes / 2 ** 30} GiB, which is the most that goes through a queue.`,
       'Run without --queue.',
@@ -106,8 +107,7 @@ function checkPlaces({ folders, files, links }: SnapshotManifest): void {
 async function unpack(manifest: SnapshotManifest, whole: Buffer, root: string): Promise<void> {
   const { folders, files, links } = manifest;
   checkPlaces(manifest);
-  if (files.reduce((sum, { size }) => sum + size, 0) !== whole.length)
-    throw damaged("the snapshot's sizes do not add up");
+  if (sumOf(files, ({ size }) => size) !== whole.length) throw damaged("the snapshot's sizes do not add up");
   for (const folder of ['', ...folders]) await mkdir(join(root, folder));
   const now = Math.floor(Date.now() / 1000);
   let at = 0;

@@ -1,5 +1,6 @@
 // What a coordinator knows of its workers and its server, what it tells the user of them, and when it gives up.
 import { plural } from '../program/words.js';
+import { sumOf } from '../program/lists.js';
 import { QueueError } from '../system/errors.js';
 import type { QueueAddress } from './address.js';
 import { type Identity, mismatch } from './job.js';
@@ -44,7 +45,7 @@ export class WorkerMonitor {
   }
 
   cores(setup?: string): number {
-    return this.workers(setup).reduce((sum, { slots }) => sum + slots, 0);
+    return sumOf(this.workers(setup), ({ slots }) => slots);
   }
 
   get figures(): string {

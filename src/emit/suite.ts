@@ -5,6 +5,7 @@ import { commentText } from '../program/c-text.js';
 import { extensionOf } from '../program/language.js';
 import type { ApiSpec } from '../program/api-spec.js';
 import { callsOf, type SequenceTest, type SourceParts, type SourceTest, type TestCase } from '../program/test-case.js';
+import { groupBy } from '../program/lists.js';
 import type { Library } from '../build/library.js';
 import { packageFile } from '../system/files.js';
 import { cmakeLists } from './cmake.js';
@@ -116,15 +117,11 @@ const sequencesOf = (tests: readonly TestCase[]): SequenceTest[] => tests.filter
 /** The tests of each file, by its name. A test that was written as source has a file to itself. */
 function byFile(spec: ApiSpec, library: Library, tests: readonly TestCase[]): Map<string, TestCase[]> {
   const [topics, extension] = [topicsOf(spec, library.name, sequencesOf(tests)), extensionOf(library)];
-  const files = new Map<string, TestCase[]>();
-  for (const test of tests) {
-    const name =
-      test.kind === 'source'
-        ? sourceTestFile(test, extension)
-        : (test.testFile?.file ?? fileFor(topics.get(test) ?? '', extension));
-    files.set(name, [...(files.get(name) ?? []), test]);
-  }
-  return files;
+  return groupBy(tests, (test) =>
+    test.kind === 'source'
+      ? sourceTestFile(test, extension)
+      : (test.testFile?.file ?? fileFor(topics.get(test) ?? '', extension)),
+  );
 }
 
 /** Whether a test is known as a function, and not only as the text of a whole program. */

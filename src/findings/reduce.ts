@@ -3,7 +3,7 @@ import { bindClaim } from '../program/bind.js';
 import { refsIn } from '../program/expression.js';
 import { FAIL_ALLOCATION } from '../program/helpers.js';
 import { withCleanup } from '../program/lifetimes.js';
-import { hasBit, settle, type Trace } from '../program/observation.js';
+import { hasBit, isComplete, settle, type Trace } from '../program/observation.js';
 import { allSteps, type Check, refIn, type Sequence, type Step, without } from '../program/sequence.js';
 import { shrink } from '../program/shrink.js';
 import type { BaseSequence } from '../relations/relation-test.js';
@@ -35,8 +35,7 @@ export interface Reproducer {
 const SALTS_TRIED = 3;
 /** A run that hangs uses its whole allowance of work, so it gets this many times fewer. */
 const HANG_COST = 6;
-const hasEnded = ({ ending }: Trace): boolean => ending === 'clean' || ending === 'leak';
-const ranThrough = (trace: Trace): boolean => hasEnded(trace) && trace.thrown.length === 0;
+const ranThrough = (trace: Trace): boolean => isComplete(trace) && trace.thrown.length === 0;
 
 /** `attempt` gives the reproducer for some steps, if they still show the fault. A regular reproducer is never traded for a smaller irregular one. */
 async function shrunk(
@@ -105,7 +104,7 @@ export async function findCounterexample(
 ): Promise<Reproducer | undefined> {
   const derived = derive(context.oracles.traits, rule, base);
   const trace = derived && (await context.trace(derived.sequence));
-  if (!derived || !trace || !hasEnded(trace) || context.oracles.traits.threwUnsafely(derived.sequence, trace))
+  if (!derived || !trace || !isComplete(trace) || context.oracles.traits.threwUnsafely(derived.sequence, trace))
     return undefined;
   const check = checkVerdicts(derived.sequence, trace).broken.find(
     (each) => label === undefined || each.label === label,

@@ -1,4 +1,5 @@
 // LISA's API n-gram energy and its adaptive condensed normalised energy (ACNE), equations 1 to 5 of the paper.
+import { sum } from './lists.js';
 
 export interface EnergySettings {
   readonly ngram: number;
@@ -43,7 +44,6 @@ export class Energy {
 
 /** Equations 2 to 5: the chance of sampling each function. */
 export function acne(energies: readonly number[], { epsilon, leastAlpha }: Omit<EnergySettings, 'ngram'>): number[] {
-  const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
   const [least, most] = [Math.min(...energies), Math.max(...energies)];
   if (least === most) return energies.map(() => 1 / energies.length);
   const normalised = energies.map((energy) => epsilon + ((1 - epsilon) * (energy - least)) / (most - least));

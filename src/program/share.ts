@@ -1,4 +1,6 @@
 // How a share is printed, and when it is too small to be worth much.
+import { sumOf } from './lists.js';
+
 export interface Fraction {
   readonly covered: number;
   readonly total: number;
@@ -11,8 +13,8 @@ export interface Coverage {
 
 export function totalCoverage(parts: readonly Coverage[]): Coverage {
   const sum = (key: keyof Coverage): Fraction => ({
-    covered: parts.reduce((all, each) => all + each[key].covered, 0),
-    total: parts.reduce((all, each) => all + each[key].total, 0),
+    covered: sumOf(parts, (each) => each[key].covered),
+    total: sumOf(parts, (each) => each[key].total),
   });
   return { lines: sum('lines'), branches: sum('branches') };
 }

@@ -13,7 +13,8 @@ function usesFiles(spec: ApiSpec, { op, args }: Step): boolean {
   );
 }
 
-const sourcesOf = ({ args }: Step): number[] => args.flatMap((arg) => refIn(arg)?.step ?? []);
+/** The ids of the steps whose values it takes. */
+export const sourcesOf = ({ args }: Step): number[] => args.flatMap((arg) => refIn(arg)?.step ?? []);
 
 /** The steps that share a value or the file system with the last one, directly or through others. */
 function connected(spec: ApiSpec, steps: readonly Step[]): Step[] {

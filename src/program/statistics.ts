@@ -1,4 +1,5 @@
 // What can be said of a rate from few trials.
+import { sum } from './lists.js';
 
 export interface Rate {
   readonly successes: number;
@@ -29,8 +30,5 @@ export function fisher(a: Rate, b: Rate): number {
     Math.exp(logChoose(a.trials, own) + logChoose(b.trials, total - own) - logChoose(a.trials + b.trials, total));
   const least = Math.max(0, total - b.trials);
   const chances = Array.from({ length: Math.min(total, a.trials) - least + 1 }, (_, index) => chance(least + index));
-  return Math.min(
-    1,
-    chances.filter((each) => each <= chance(a.successes) * (1 + 1e-9)).reduce((sum, each) => sum + each, 0),
-  );
+  return Math.min(1, sum(chances.filter((each) => each <= chance(a.successes) * (1 + 1e-9))));
 }

@@ -11,6 +11,8 @@ export interface Edit extends Range {
   readonly text: string;
 }
 
+export const insertion = (at: number, text: string): Edit => ({ start: at, end: at, text });
+
 export const textOf = (source: string, { start, end }: Range): string => source.slice(start, end);
 
 /** Applies all edits at once. Of edits that overlap, only the first is made. */

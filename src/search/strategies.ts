@@ -1,5 +1,6 @@
 // The ways to derive a sequence from the corpus. Which pays depends on the library and on the moment, so each gets a
 // share by its recent yield.
+import { sum } from '../program/lists.js';
 
 /**
  * - mutation: changes the calls or arguments of a kept sequence
@@ -41,6 +42,6 @@ export function addYields(total: Yields, latest: Yields): void {
 /** In the order of STRATEGIES. They need not add up to one. */
 export function sharesOf(yields: Yields): number[] {
   const rates = STRATEGIES.map((name) => (yields[name].cost > 0 ? yields[name].gain / yields[name].cost : 0));
-  const total = rates.reduce((sum, rate) => sum + rate, 0);
+  const total = sum(rates);
   return STRATEGIES.map((name, index) => LEAST[name] + (total > 0 ? (0.6 * (rates[index] ?? 0)) / total : 0.1));
 }

@@ -256,7 +256,6 @@ export class Libclang {
   displayName = (cursor: Cursor): string => this.text('clang_getCursorDisplayName(CXCursor)', cursor);
   typeOf = (cursor: Cursor): Type => this.call('CXType clang_getCursorType(CXCursor)', cursor);
   aliased = (typedef: Cursor): Type => this.call('CXType clang_getTypedefDeclUnderlyingType(CXCursor)', typedef);
-  enumBase = (cursor: Cursor): Type => this.call('CXType clang_getEnumDeclIntegerType(CXCursor)', cursor);
   enumValue = (cursor: Cursor): number =>
     Number(this.call('long long clang_getEnumConstantDeclValue(CXCursor)', cursor));
   isDefinition = (cursor: Cursor): boolean => this.call('uint clang_isCursorDefinition(CXCursor)', cursor) !== 0;

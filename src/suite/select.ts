@@ -8,6 +8,7 @@ import { allSteps, nextId, renumber, type Sequence, type Step, weightOf } from '
 import { type Keeps, shrink } from '../program/shrink.js';
 import { split, independentParts } from '../program/split.js';
 import { firstMisuse } from '../program/validate.js';
+import { inGroups } from '../program/lists.js';
 import { Batcher } from '../exec/harness/batcher.js';
 import type { Harness } from '../exec/harness/build.js';
 import { withRunner } from '../exec/harness/runner.js';
@@ -71,12 +72,6 @@ function rated(spec: ApiSpec, { only }: SelectionOptions, proposed: Sequence, tr
     weight: OVERHEAD + weightOf(sequence) + (trace.hasPrinted ? PRINTING : 0),
     cost: COST.run + trace.cost + COST.feature * (only ? trace.features : features).length,
   };
-}
-
-function inGroups<T>(items: readonly T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, group) =>
-    items.slice(group * size, (group + 1) * size),
-  );
 }
 
 /** Ordered by what each adds, whatever its length. */

@@ -4,6 +4,7 @@ import { quote } from 'shell-quote';
 import type { CheckResult } from '../../pipeline/check.js';
 import { GROUNDS, isPromised } from '../../program/ground.js';
 import { plural, printable } from '../../program/words.js';
+import { firstOfEach } from '../../program/lists.js';
 import { type Failure, isUnbuilt, testKey } from '../../exec/programs/protocol.js';
 import { DEFAULT_OUT } from '../../store/folder.js';
 import type { TestChange } from '../../suite/update/amend.js';
@@ -88,7 +89,7 @@ export function checkCommandFor(folder: string, out: string, suite: string): str
 
 /** What `run` and `unit` say if the suite that they extend fails. */
 export function failingSuiteLines(failures: readonly Failure[], suite: string): string[] {
-  const firsts = failures.filter((each) => failures.find((other) => testKey(other) === testKey(each)) === each);
+  const firsts = firstOfEach(failures, testKey);
   if (firsts.length === 0) return [];
   return [
     '',

@@ -5,6 +5,7 @@ import type { Summary } from '../../report/summary.js';
 import type { Unreached } from '../../suite/unreached.js';
 import { coverageInWords, isAlmostNothing } from '../../program/share.js';
 import { plural, printable } from '../../program/words.js';
+import { addTo } from '../../program/lists.js';
 import { checkCommandFor, failingSuiteLines, skippedLines } from './check.js';
 import { findingsReport } from './findings.js';
 import { shown, wholePercent } from './text.js';
@@ -14,7 +15,7 @@ const MOST_NAMES = 4;
 
 function byReason(title: string, all: readonly Unreached[]): string[] {
   const groups = new Map<string, string[]>();
-  for (const { name, reason } of all) groups.set(reason, [...(groups.get(reason) ?? []), name]);
+  for (const { name, reason } of all) addTo(groups, reason, name);
   const lines = [...groups]
     .sort(([, a], [, b]) => b.length - a.length)
     .slice(0, MOST_REASONS)

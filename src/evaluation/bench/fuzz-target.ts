@@ -5,6 +5,7 @@ import type { ApiSpec } from '../../program/api-spec.js';
 import { edgeOf, resultOf, settle, type Trace } from '../../program/observation.js';
 import { type Arg, isBytes, keyOf, refAt, refIn, type Sequence, type Step, text } from '../../program/sequence.js';
 import { firstMisuse } from '../../program/validate.js';
+import { sourcesOf } from '../../program/split.js';
 import type { Runner } from '../../exec/harness/runner.js';
 import type { CorpusEntry } from '../../search/corpus.js';
 
@@ -30,7 +31,6 @@ const GOOD_ENOUGH = 0.75;
 const OUTPUT_ROOM = 16_384;
 
 const edgesOf = (trace: Trace | undefined): Set<number> => new Set(trace?.features.map(edgeOf));
-const sourcesOf = ({ args }: Step): number[] => args.flatMap((arg) => refIn(arg)?.step ?? []);
 
 /** For each parameter that takes input, its calls, those of the sequences that reach most first. */
 function inputCalls(spec: ApiSpec, corpus: readonly CorpusEntry[]): InputCall[][] {

@@ -12,6 +12,7 @@ import { buildVariant } from '../../build/variants.js';
 import { measureCoverage } from '../../exec/coverage/measure.js';
 import type { TestSite } from '../../exec/programs/site.js';
 import { type Fraction, totalCoverage } from '../../program/share.js';
+import { sumOf } from '../../program/lists.js';
 import { firstError } from '../../system/diagnostics.js';
 import { JobError } from '../../system/errors.js';
 import { writeFiles } from '../../system/files.js';
@@ -139,14 +140,15 @@ export async function runLibFuzzer(campaign: FuzzCampaign): Promise<FuzzerFigure
   const inputs = (await readdir(corpus)).sort().map((name) => join(corpus, name));
   await writeFiles(folder, { [replay]: harness + replayer(inputs) });
   const covered = await measureCoverage({ ...measured, seconds: REPLAY_SECONDS }, [replay], campaign.bodies);
-  const sum = (figure: (run: Finished) => number): number => runs.reduce((total, run) => total + figure(run), 0);
-  const executions = sum(({ output }) => Number(/^stat::number_of_executed_units: (\d+)/m.exec(output)?.[1] ?? 0));
-  const cpuSeconds = sum(({ stdout }) => cpuSecondsIn(stdout));
+  const executions = sumOf(runs, ({ output }) =>
+    Number(/^stat::number_of_executed_units: (\d+)/m.exec(output)?.[1] ?? 0),
+  );
+  const cpuSeconds = sumOf(runs, ({ stdout }) => cpuSecondsIn(stdout));
   return {
     executions,
     cpuSeconds,
     perCpuSecond: executions / cpuSeconds,
-    restarts: sum(({ exitCode }) => Number(!TIME_IS_UP.includes(exitCode ?? 0))),
+    restarts: sumOf(runs, ({ exitCode }) => Number(!TIME_IS_UP.includes(exitCode ?? 0))),
     branches: totalCoverage(Object.values(covered)).branches,
   };
 }

@@ -3,8 +3,8 @@ import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { freePort, startHoldfast, startRedis, startWorker, type WatchedProcess } from './processes.js';
-import { sumOf } from './table.js';
 import { cpuSeconds, SAMPLE_MS } from './usage.js';
+import { sumOf } from '../../program/lists.js';
 
 const OUTAGE_MS = 8000;
 

@@ -8,9 +8,6 @@ export const whole = (value: number): string => Math.round(value).toLocaleString
 
 export const outOf = (part: number, total: number): string => `${whole(part)} of ${whole(total)}`;
 
-export const sumOf = <T>(items: readonly T[], figure: (item: T) => number): number =>
-  items.reduce((sum, item) => sum + figure(item), 0);
-
 export function medianOf(values: readonly number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
   return ((sorted[(sorted.length - 1) >> 1] ?? Number.NaN) + (sorted[sorted.length >> 1] ?? Number.NaN)) / 2;
@@ -23,16 +20,6 @@ export function shareOf(...fractions: readonly Fraction[]): string {
   const shares = fractions.map((each) => (100 * each.covered) / each.total);
   const range = shares.length > 1 ? ` (${Math.min(...shares).toFixed(1)} to ${Math.max(...shares).toFixed(1)})` : '';
   return `${medianOf(shares).toFixed(1)}%${range} of ${whole(total)}`;
-}
-
-/** The items that share a key, in the order of each key's first item. */
-export function groupsOf<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]][] {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item));
-    groups.set(keyOf(item), group ? [...group, item] : [item]);
-  }
-  return [...groups.values()];
 }
 
 export function markdownTable<Row>(rows: readonly Row[], columns: Columns<Row>): string {

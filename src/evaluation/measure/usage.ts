@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Summary } from '../../report/summary.js';
 import { jsonFrom, startHoldfast, type WatchedProcess } from './processes.js';
-import { sumOf } from './table.js';
+import { sumOf } from '../../program/lists.js';
 
 export const SAMPLE_MS = 250;
 const TICKS_PER_SECOND = 100;

@@ -4,6 +4,7 @@ import type { Counts, FileCounts } from '../../exec/coverage/counts.js';
 import { withoutComments } from '../../program/c-source.js';
 import { type Random, runningTotals } from '../../program/random.js';
 import { identifiersIn } from '../../program/words.js';
+import { addTo } from '../../program/lists.js';
 import type { Library } from '../../build/library.js';
 import { readBytes } from '../../system/files.js';
 
@@ -82,7 +83,7 @@ export class CoverageGaps {
         branches: branches.filter(({ line }) => line >= first && line <= last),
       });
       for (const callee of new Set(identifiersIn(code.slice(first - 1, last).join(' '))))
-        this.callers.set(callee, [...(this.callers.get(callee) ?? []), name]);
+        addTo(this.callers, callee, name);
     });
   }
 

@@ -5,6 +5,7 @@ import { templateText } from '../client/template.js';
 import type { Api } from '../../program/api.js';
 import { withoutComments } from '../../program/c-source.js';
 import { identifiersIn } from '../../program/words.js';
+import { firstOfEach } from '../../program/lists.js';
 import type { Library } from '../../build/library.js';
 import { uses } from '../../build/llm-settings.js';
 import type { Settings } from '../../build/settings.js';
@@ -69,7 +70,7 @@ export class MethodBriefing {
     const found = [doc ?? beside[0], beside[1]].flatMap((each) =>
       each?.text ? [{ file: each.file, line: each.line, lastLine: each.line, title: '', text: each.text }] : [],
     );
-    return found.filter(({ text }, index) => found.findIndex((each) => each.text === text) === index);
+    return firstOfEach(found, ({ text }) => text);
   }
 
   /** What the project says of it: its own comments, and the passages that were retrieved. */

@@ -7,6 +7,7 @@ import { allSteps, MAX_STEPS, type Sequence, type Step } from '../../program/seq
 import { storedSequences } from '../../program/stored-steps.js';
 import type { SequenceTest, TestCase } from '../../program/test-case.js';
 import { firstMisuse } from '../../program/validate.js';
+import { sumOf } from '../../program/lists.js';
 import type { Runner } from '../../exec/harness/runner.js';
 import type { CorpusEntry } from '../../search/corpus.js';
 import { testFilesIn } from '../../store/suite-files.js';
@@ -72,7 +73,7 @@ export class EarlierSuite {
 
   /** How many tests it has. */
   get size(): number {
-    return [...this.sources.values()].reduce((sum, text) => sum + Math.max(1, testsIn(text).length), 0);
+    return sumOf([...this.sources.values()], (text) => Math.max(1, testsIn(text).length));
   }
 
   /** Runs its sequences against the library as it is now, and gives those that are still valid. */

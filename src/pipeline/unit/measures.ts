@@ -1,5 +1,6 @@
 // CITYWALK's measures, for each method and in total.
 import { type Coverage, totalCoverage } from '../../program/share.js';
+import { sumOf } from '../../program/lists.js';
 import type { Measures, MethodMeasures, UnitMeasures } from '../../store/run-record.js';
 import { type TestAttempt, ERRORS, PHASES } from '../../suite/unit/attempt.js';
 import type { RequestCounts } from '../../llm/loop.js';
@@ -48,7 +49,7 @@ function tallyOf(attempts: readonly TestAttempt[]): Measures['engine'] {
 
 function measuresOf(outcomes: readonly MethodOutcome[]): Measures {
   const attempts = outcomes.flatMap((each) => each.attempts);
-  const sum = (key: keyof MethodCost): number => outcomes.reduce((total, { spent }) => total + spent[key], 0);
+  const sum = (key: keyof MethodCost): number => sumOf(outcomes, ({ spent }) => spent[key]);
   return {
     ...tallyOf(attempts),
     model: tallyOf(attempts.filter(({ author }) => author === 'model')),

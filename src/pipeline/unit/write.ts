@@ -4,6 +4,7 @@ import { loadUserContracts, verdictsOf } from '../../contracts/user-file.js';
 import { retiredIds } from '../../findings/verdicts.js';
 import type { Client } from '../../llm/client/client.js';
 import { totalCoverage } from '../../program/share.js';
+import { sumOf } from '../../program/lists.js';
 import type { UnitMeasures } from '../../store/run-record.js';
 import { readSources } from '../../report/sources.js';
 import { type FindingsRecord, listsOf } from '../../store/finding-record.js';
@@ -133,7 +134,7 @@ export const writeUnit = stage('write', async (input: WriteUnitInput): Promise<U
   const place = await saveTests(input);
   const record = await openFindings(input);
   const [lists, unit, tests] = [listsOf(record), unitMeasures(outcomesOf(input)), reportedTests(suite)];
-  const assertions = suite.tests.reduce((sum, test) => sum + test.assertions, 0);
+  const assertions = sumOf(suite.tests, (test) => test.assertions);
   const { run = 0, timeline = [], corpus } = engine?.searched ?? {};
   const shown = Object.entries(measured.files).filter(([file]) => focal.some((method) => method.file === file));
   const { seed } = settings.search;

@@ -2,6 +2,7 @@
 import { dirname } from 'node:path';
 import { coverageOf, type FileTally, fractionOf } from '../../exec/coverage/tally.js';
 import { type Coverage, type Fraction, totalCoverage } from '../../program/share.js';
+import { addTo } from '../../program/lists.js';
 import { type XmlElement, xmlOf } from './xml.js';
 
 /** Each with its path from the library's folder. */
@@ -53,7 +54,7 @@ function linesOf(file: FileTally): XmlElement[] {
     at: [line],
     counts,
   } of file.conditions.values())
-    for (const count of counts) if (count !== undefined) ways.set(line, [...(ways.get(line) ?? []), count]);
+    for (const count of counts) if (count !== undefined) addTo(ways, line, count);
   return sortedLines(file).map(([line, hits]) => {
     const counts = ways.get(line);
     const own = counts && fractionOf(counts);

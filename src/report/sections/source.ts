@@ -5,6 +5,7 @@ import type { Highlighter } from '../highlight.js';
 import { group, nothing, type Section, SHORT_LIST } from '../layout.js';
 import { html, type Markup } from '../markup.js';
 import { BLOCK_LINES } from '../style.js';
+import { inGroups } from '../../program/lists.js';
 
 const COLUMNS = html`<div class="columns" aria-hidden="true"><span class="name">File</span>
 <span class="figure">Never run</span><span class="share">Lines</span><span class="share">Branches</span></div>`;
@@ -30,10 +31,9 @@ function listing({ text, uncovered }: ReportedSource, file: number, highlight: H
       ? html`<mark data-line="${line}" id="${anchorOf(line)}">${code}\n</mark>`
       : html`<span data-line="${line}">${code}\n</span>`;
   });
-  const blocks = Array.from({ length: Math.ceil(lines.length / BLOCK_LINES) }, (_, index) => {
-    const block = lines.slice(index * BLOCK_LINES, (index + 1) * BLOCK_LINES);
-    return html`<code${block.length === BLOCK_LINES && html` class="full"`}>${block}</code>`;
-  });
+  const blocks = inGroups(lines, BLOCK_LINES).map(
+    (block) => html`<code${block.length === BLOCK_LINES && html` class="full"`}>${block}</code>`,
+  );
   const jumps = stretchesOf(missed, highlighted).map(
     ([first, last]) => html`<a href="#${anchorOf(first)}">${first}${last > first && `–${last}`}</a>`,
   );

@@ -1,6 +1,7 @@
 // Which functions differ between two versions, comments and layout aside.
 import { diffArrays } from 'diff';
 import { withoutComments } from '../../program/c-source.js';
+import { addTo } from '../../program/lists.js';
 import type { CodeMap, MappedRoutine } from './code-map.js';
 
 /** A function to aim at. */
@@ -56,7 +57,7 @@ export function changesIn(map: CodeMap, before: ReadonlyMap<string, string>): Ch
       for (const routine of map.at(file, line)) {
         // What was cut from between two functions is part of neither.
         if (routine.first === line && lines.cut.includes(line)) continue;
-        if (routine.edges.length > 0) targets.set(routine, [...(targets.get(routine) ?? []), line]);
+        if (routine.edges.length > 0) addTo(targets, routine, line);
         else if (routine.kind !== 'function') indirect.add(routine);
       }
   }

@@ -5,6 +5,7 @@ import { LONGEST_LITERAL } from '../../program/c-text.js';
 import { ownName } from '../../program/cpp-name.js';
 import { constantValues } from '../../program/api-spec.js';
 import { commonPrefix, identifiersIn, words } from '../../program/words.js';
+import { asBytes } from '../../system/files.js';
 
 export interface ReportClues {
   /** The API's functions that the report names outright. */
@@ -64,17 +65,16 @@ function likelyFunctions({ functions }: Api, report: string): string[] {
 }
 
 function textsIn(report: string): string[] {
-  const bytes = (text: string): string => Buffer.from(text).toString('latin1');
   const found = [
     ...report
       .split('\n')
-      .flatMap((line) => [...line.matchAll(/"(?:[^"\\]|\\.)*"/g)].flatMap(([literal]) => stringsIn(bytes(literal)))),
-    ...[...report.matchAll(QUOTED)].map(([, single, ticked, curly]) => bytes(single ?? ticked ?? curly ?? '')),
-    ...(report.match(BRACKETED) ?? []).map(bytes),
+      .flatMap((line) => [...line.matchAll(/"(?:[^"\\]|\\.)*"/g)].flatMap(([literal]) => stringsIn(asBytes(literal)))),
+    ...[...report.matchAll(QUOTED)].map(([, single, ticked, curly]) => asBytes(single ?? ticked ?? curly ?? '')),
+    ...(report.match(BRACKETED) ?? []).map(asBytes),
     // A word with a sign or a digit inside it, such as a path or a version.
     ...report
       .split(/\s+/)
-      .map((word) => bytes(word.replace(/^[("'`]+|[.,;:)"'`]+$/g, '')))
+      .map((word) => asBytes(word.replace(/^[("'`]+|[.,;:)"'`]+$/g, '')))
       .filter((word) => /^\S+$/.test(word) && /[^\w'(-]|\d-|-\d/.test(word)),
     ...(/\bempty (string|text|key|name|input)\b/i.test(report) ? [''] : []),
   ];

@@ -6,6 +6,7 @@ import { plainName } from '../../program/cpp-name.js';
 import { isHeader } from '../../program/language.js';
 import { outline, type Passage } from '../../program/outline.js';
 import { identifiersIn } from '../../program/words.js';
+import { addTo } from '../../program/lists.js';
 import { partOf } from '../../build/classify.js';
 import type { Library } from '../../build/library.js';
 import type { EdgePlace } from '../../exec/harness/edges.js';
@@ -51,7 +52,7 @@ export class CodeMap {
   readonly routines: readonly MappedRoutine[];
   private readonly byFile = new Map<string, MappedRoutine[]>();
   private readonly mentions = new Map<string, MappedRoutine[]>();
-  private readonly offered = new Map<string, string[]>();
+  private readonly publicNames = new Map<string, string[]>();
 
   constructor(
     private readonly library: Library,
@@ -91,9 +92,9 @@ export class CodeMap {
         last = this.at(pathIn(this.library, place.file), place.line).findLast(({ kind }) => kind !== 'macro');
       last?.edges.push(place);
     }
-    this.offered.clear();
+    this.publicNames.clear();
     for (const { name } of [...api.functions, ...(api.typedCalls ?? [])])
-      this.offered.set(writtenName(name), [...(this.offered.get(writtenName(name)) ?? []), name]);
+      addTo(this.publicNames, writtenName(name), name);
   }
 
   /** A macro may stand inside a function, so there can be two. */
@@ -107,9 +108,9 @@ export class CodeMap {
     return (this.mentions.get(own) ?? []).filter(({ names, edges }) => edges.length > 0 && names.includes(own));
   }
 
-  /** The names under which the API offers a routine. Empty if it is private. */
-  offeredAs({ names }: MappedRoutine): string[] {
-    return names.flatMap((name) => this.offered.get(name) ?? []);
+  /** The names that a routine has in the API. Empty if it is private. */
+  publicNamesOf({ names }: MappedRoutine): string[] {
+    return names.flatMap((name) => this.publicNames.get(name) ?? []);
   }
 
   /** The compiled functions that mention it, directly or through macros, tables and types. */
@@ -151,7 +152,7 @@ export class CodeMap {
   /** The API's functions from which these routines can be reached, the nearest first. */
   entriesTo(routines: readonly MappedRoutine[]): string[] {
     const rings = this.rings(routines, (each) => this.usersOf(each), LONGEST_CHAIN);
-    return [...new Set(rings.flat().flatMap((each) => this.offeredAs(each)))];
+    return [...new Set(rings.flat().flatMap((each) => this.publicNamesOf(each)))];
   }
 }
 

@@ -1,6 +1,7 @@
 // The part of an API with which one program can be written for two versions.
 import { type Api, type ApiFunction, type CType, isNumber } from '../../program/api.js';
 import { DOUBLE, LONG } from '../../program/c-types.js';
+import { groupBy } from '../../program/lists.js';
 
 export interface ApiChanges {
   readonly added: readonly string[];
@@ -29,8 +30,7 @@ const bareName = ({ name }: ApiFunction): string => name.replace(/(?<!operator ?
 
 /** Gives a function that finds the overloads in `api` which have another function's name. */
 function namesakesIn(api: Api): (other: ApiFunction) => readonly ApiFunction[] {
-  const byName = new Map<string, ApiFunction[]>();
-  for (const each of api.functions) byName.set(bareName(each), [...(byName.get(bareName(each)) ?? []), each]);
+  const byName = groupBy(api.functions, bareName);
   return (other) => byName.get(bareName(other)) ?? [];
 }
 

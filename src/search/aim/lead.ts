@@ -43,7 +43,7 @@ export function targetsAt(map: CodeMap, place: string): AimTarget[] {
 }
 
 export function leadOf(map: CodeMap, { named, likely, identifiers }: ReportClues, given: readonly AimTarget[]): Lead {
-  const inner = identifiers.flatMap((name) => map.named(name)).filter((each) => map.offeredAs(each).length === 0);
+  const inner = identifiers.flatMap((name) => map.named(name)).filter((each) => map.publicNamesOf(each).length === 0);
   const entries = map.entriesTo([...given.map(({ routine }) => routine), ...inner]).slice(0, MOST_ENTRIES);
   const sure = [...named, ...entries];
   const functions = [...new Set(sure.length > 0 ? [...sure, ...likely.slice(0, 2)] : likely)];
@@ -78,7 +78,7 @@ export function hintsWith(hints: Hints, { texts, numbers }: ReportClues): Hints 
 
 /** Offers the report's values to every parameter that could take them. */
 export function specWith(spec: ApiSpec, { texts, numbers }: ReportClues): ApiSpec {
-  const offered = ({ params }: Callable, role: Role, index: number): Role => {
+  const withValues = ({ params }: Callable, role: Role, index: number): Role => {
     if (role.kind === 'bytes' && !role.isClosed && (role.style === 'text' || role.style === 'data'))
       return { ...role, samples: mixed(role.samples, texts) };
     const fitting = numbers.filter((each) => params[index]?.type.kind === 'float' || Number.isInteger(each));
@@ -88,7 +88,10 @@ export function specWith(spec: ApiSpec, { texts, numbers }: ReportClues): ApiSpe
     Object.fromEntries(
       spec.callables.map((callable) => [
         callable.name,
-        { ...callable.contract, roles: callable.contract.roles.map((role, index) => offered(callable, role, index)) },
+        {
+          ...callable.contract,
+          roles: callable.contract.roles.map((role, index) => withValues(callable, role, index)),
+        },
       ]),
     ),
   );

@@ -80,11 +80,8 @@ export class Experiment {
     });
   }
 
-  concludeRole(index: number, role: Role, detail: string, change: Partial<Contract> = {}): void {
+  concludeRole(index: number, role: Role, detail: string): void {
     const { contract, params } = this.callable;
-    this.conclude(index, 'role', roleClaim(role, params), detail, {
-      roles: contract.roles.with(index, role),
-      ...change,
-    });
+    this.conclude(index, 'role', roleClaim(role, params), detail, { roles: contract.roles.with(index, role) });
   }
 }

@@ -3,6 +3,7 @@ import { type ApiFunction, type CType, isText, type Param, pointee } from '../..
 import { bare } from '../../program/c-source.js';
 import { INT } from '../../program/c-types.js';
 import type { CallForm } from '../../program/call-form.js';
+import { addTo } from '../../program/lists.js';
 import { callingFiles } from './call-sites.js';
 import { readConstants } from './constants.js';
 import type { HeaderSet } from './header-set.js';
@@ -29,7 +30,7 @@ const shapeOfAll = (types: readonly CType[]): string => types.map(shapeOf).join(
 /** The largest group first, and equals in the order met. */
 function grouped<T>(items: readonly T[], keysOf: (item: T) => readonly string[]): [string, T[]][] {
   const groups = new Map<string, T[]>();
-  for (const item of items) for (const key of keysOf(item)) groups.set(key, [...(groups.get(key) ?? []), item]);
+  for (const item of items) for (const key of keysOf(item)) addTo(groups, key, item);
   return [...groups].sort(([, a], [, b]) => b.length - a.length);
 }
 

@@ -1,5 +1,6 @@
 import { commentsIn, lineFinder, type Span, withoutComments } from '../../program/c-source.js';
 import { words } from '../../program/words.js';
+import { sum } from '../../program/lists.js';
 
 export interface Declared {
   readonly name: string;
@@ -116,7 +117,7 @@ export class Comments {
     const touching = functions.map(
       ({ start, end }) => Number(this.below(end, 1).length > 0) - Number(this.above(start, 0).length > 0),
     );
-    const comesAfter = touching.reduce((sum, vote) => sum + vote, 0) > 0;
+    const comesAfter = sum(touching) > 0;
     const runs = functions.map(({ start, end }) => [
       ...(comesAfter ? this.below(end, 1) : this.above(start, 1)),
       ...this.below(end, 0),

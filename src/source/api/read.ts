@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { Api } from '../../program/api.js';
 import { LIMITS } from '../../program/limits.js';
 import { plural } from '../../program/words.js';
+import { sumOf } from '../../program/lists.js';
 import type { Library } from '../../build/library.js';
 import { SETTINGS_FILE } from '../../build/settings.js';
 import { buildVariant, definedSymbols } from '../../build/variants.js';
@@ -25,7 +26,7 @@ const tooManyFunctions = (count: number): JobError =>
 export async function readApi(machine: Machine, library: Library): Promise<Api> {
   if (library.headers.length === 0)
     throw new JobError('No API was found: the library has no public header.', NAME_THE_HEADERS);
-  const bytes = library.headers.reduce((sum, { file }) => sum + statSync(file).size, 0);
+  const bytes = sumOf(library.headers, ({ file }) => statSync(file).size);
   if (bytes > LIMITS.headerBytes)
     throw new JobError(
       `The public headers hold ${Math.ceil(bytes / 2 ** 20)} MiB, and Holdfast reads at most ${LIMITS.headerBytes / 2 ** 20}.`,

@@ -1,6 +1,7 @@
 // Finds the methods that a translation unit defines in the project's own files.
 import type { Body } from '../../program/body.js';
 import { isSource } from '../../program/language.js';
+import { addTo } from '../../program/lists.js';
 import type { Unit } from '../../build/flags.js';
 import type { Library } from '../../build/library.js';
 import { ProjectCursors } from './project-cursors.js';
@@ -66,7 +67,7 @@ class FactCollector {
     if (SCOPES.includes(cursor.kind)) for (const child of clang.children(cursor)) this.visit(child, onlyBodies);
     else if (cursor.kind === CursorKind.include) {
       const path = cursors.pathOf(clang.includedFile(cursor));
-      if (path !== undefined) this.included.set(path, [...(this.included.get(path) ?? []), clang.name(cursor)]);
+      if (path !== undefined) addTo(this.included, path, clang.name(cursor));
     } else {
       const key = cursors.keyOf(cursor) ?? '';
       const body = this.bodies.has(key) ? undefined : readBody(cursors, cursor, key);

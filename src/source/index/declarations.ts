@@ -68,7 +68,7 @@ export class Declarations {
     return [`${this.headOf(cursor)} {`, ...new Set(lines), '};'].join('\n');
   }
 
-  private describeClass(cursor: Cursor): Pick<IndexedDeclaration, 'text' | 'brief' | 'uses' | 'hasVirtuals'> {
+  private describeClass(cursor: Cursor): Pick<IndexedDeclaration, 'text' | 'brief' | 'uses'> {
     const { clang } = this.cursors;
     if (!clang.isDefinition(cursor)) return { text: `${this.headOf(cursor)};`, uses: [] };
     const children = clang.children(cursor);
@@ -87,7 +87,6 @@ export class Declarations {
       text: this.outline(cursor, members),
       brief: this.outline(cursor, making),
       uses: [...new Set([...bases, ...making].flatMap((each) => this.mentionedBy(each)))],
-      hasVirtuals: members.some((each) => each.kind === CursorKind.method && clang.query('CXXMethod_isVirtual', each)),
     };
   }
 

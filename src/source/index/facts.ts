@@ -56,7 +56,6 @@ export interface IndexedDeclaration extends Place {
   readonly brief?: string;
   /** The keys of what `brief`, or else `text`, mentions. */
   readonly uses: readonly string[];
-  readonly hasVirtuals?: boolean;
 }
 
 export interface Facts {

@@ -3,6 +3,7 @@ import { join, relative } from 'node:path';
 import { askReader } from '../ask-reader.js';
 import type { Body } from '../../program/body.js';
 import { isHeader, mainNameOf } from '../../program/language.js';
+import { addTo } from '../../program/lists.js';
 import { partOf } from '../../build/classify.js';
 import { type Library, userFlags } from '../../build/library.js';
 import type { Machine } from '../../system/machine.js';
@@ -76,7 +77,7 @@ export class SourceIndex {
     for (const method of this.methods)
       for (const { key, name, isVirtual, makes } of method.calls)
         for (const mark of [key, (isVirtual || key === undefined) && name, makes])
-          if (mark) this.callers.set(mark, [...(this.callers.get(mark) ?? []), method]);
+          if (mark) addTo(this.callers, mark, method);
   }
 
   /** The sources come first. A header that none of them includes is then read by itself, unless it is for another system. */

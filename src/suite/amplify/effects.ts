@@ -7,6 +7,7 @@ import { settle } from '../../program/observation.js';
 import { type Arg, nextId, refIn, refTo, type Sequence, type Step, weightOf, without } from '../../program/sequence.js';
 import { firstMisuse } from '../../program/validate.js';
 import { words } from '../../program/words.js';
+import { inGroups } from '../../program/lists.js';
 import { ADD, REMOVE, TAKE } from '../../relations/traits.js';
 import { Builder, MAX_BODY } from '../../search/builder.js';
 import { type SequenceRun, countDifferences, type Amplifier } from './amplifier.js';
@@ -96,9 +97,7 @@ function queriesAfter(amplifier: Amplifier, change: StateChange): Step[][] {
     .slice(0, MOST_QUERIES)
     .flatMap((getter, index) => queryAfter(amplifier, change, getter, first + 1 + index) ?? []);
   return [
-    ...Array.from({ length: Math.ceil(asked.length / PER_RUN) }, (_, run) =>
-      asked.slice(run * PER_RUN, (run + 1) * PER_RUN),
-    ),
+    ...inGroups(asked, PER_RUN),
     ...(words(change.last.op).includes('set') ? [[{ ...change.last, id: first }]] : []),
   ];
 }

@@ -17,6 +17,7 @@ import {
 } from '../../program/sequence.js';
 import { isValidStep } from '../../program/validate.js';
 import { isSmallValue } from '../../program/operation.js';
+import { inGroups } from '../../program/lists.js';
 import type { Runner } from '../../exec/harness/runner.js';
 import { isStandardResult, withContents } from './contents.js';
 import type { Pinner } from './invariants.js';
@@ -95,11 +96,7 @@ function observerCallsAt(spec: ApiSpec, { steps, cleanup }: Sequence, test: numb
     return groups
       .filter((observerCalls) => observerCalls.length > 0)
       .slice(-MOST_OBJECTS)
-      .flatMap((observerCalls) =>
-        Array.from({ length: Math.ceil(observerCalls.length / OBSERVER_CALLS_PER_RUN) }, (_, part) =>
-          observerCalls.slice(part * OBSERVER_CALLS_PER_RUN, (part + 1) * OBSERVER_CALLS_PER_RUN),
-        ),
-      );
+      .flatMap((observerCalls) => inGroups(observerCalls, OBSERVER_CALLS_PER_RUN));
   });
 }
 

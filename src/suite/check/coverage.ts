@@ -9,6 +9,7 @@ import { NO_ASSERTION } from '../update/tracing.js';
 import { checkFiles } from './files.js';
 import type { SuiteProgram } from './programs.js';
 import { namesIn, namesOf, type Setback, type Setbacks } from '../unreached.js';
+import { addTo } from '../../program/lists.js';
 
 export interface SuiteCoverage {
   /** What the suite runs of the library. */
@@ -41,7 +42,7 @@ function setbacksOf(checked: Checked, tests: readonly PrintedTest[], recorded: r
   const problems = new Map<string, (TestProblem | undefined)[]>();
   for (const { file, name, test } of tests) {
     const problem = problemOf(checked, file, name);
-    for (const called of namesIn([test])) problems.set(called, [...(problems.get(called) ?? []), problem]);
+    for (const called of namesIn([test])) addTo(problems, called, problem);
   }
   for (const name of namesOf(recorded))
     if (!problems.has(name)) problems.set(name, [{ what: 'were deleted or switched off', hasRun: false }]);

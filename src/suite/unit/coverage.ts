@@ -7,6 +7,7 @@ import type { TestProgram } from '../../exec/programs/program.js';
 import type { TestSite } from '../../exec/programs/site.js';
 import type { Body, Point } from '../../program/body.js';
 import { type Coverage, totalCoverage } from '../../program/share.js';
+import { groupBy } from '../../program/lists.js';
 import type { Method } from '../../source/index/facts.js';
 
 /** For each method, its coverage points (regions, and the ways of its branches) and whether each was reached. A template's instances count as one. */
@@ -36,7 +37,7 @@ export function hasRun({ idle }: TestCoverage, source: string, offset: number): 
 }
 
 export class FocalCoverage {
-  private readonly inFile = new Map<string, Method[]>();
+  private readonly inFile: ReadonlyMap<string, readonly Method[]>;
 
   /** The site's variant is the measured one. */
   constructor(
@@ -44,8 +45,7 @@ export class FocalCoverage {
     private readonly focal: readonly Method[],
     private readonly bodies: readonly Body[],
   ) {
-    for (const method of focal)
-      this.inFile.set(this.pathOf(method), [...(this.inFile.get(this.pathOf(method)) ?? []), method]);
+    this.inFile = groupBy(focal, (method) => this.pathOf(method));
   }
 
   private pathOf({ file }: Method): string {

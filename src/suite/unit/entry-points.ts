@@ -1,6 +1,7 @@
 // How a test gets to a method: which of the API's functions are the method, and which lead to it.
 import type { Api, ApiFunction, CType } from '../../program/api.js';
 import { isSource } from '../../program/language.js';
+import { groupBy } from '../../program/lists.js';
 import { type Method, placeOf } from '../../source/index/facts.js';
 import type { SourceIndex } from '../../source/index/source-index.js';
 
@@ -16,15 +17,14 @@ const hasName = ({ name }: ApiFunction, { ownName }: Method): boolean =>
   name.includes(ownName) || ownName.startsWith('operator ');
 
 export class EntryPoints {
-  private readonly byPlace = new Map<string, ApiFunction[]>();
+  private readonly byPlace: ReadonlyMap<string, readonly ApiFunction[]>;
 
   constructor(
     private readonly api: Api,
     private readonly index: SourceIndex,
     private readonly spellingOf: (path: string) => string | undefined,
   ) {
-    for (const each of api.functions)
-      this.byPlace.set(placeOf(each), [...(this.byPlace.get(placeOf(each)) ?? []), each]);
+    this.byPlace = groupBy(api.functions, placeOf);
   }
 
   /** The names under which a test calls it: several where it has defaults or is a template. A destructor has its class's constructors. */

@@ -5,6 +5,7 @@ import { masked } from '../../program/c-source.js';
 import type { Api } from '../../program/api.js';
 import { isHeader, isSource } from '../../program/language.js';
 import { identifiersIn } from '../../program/words.js';
+import { addTo } from '../../program/lists.js';
 import type { Library } from '../../build/library.js';
 import type { SourceIndex } from '../../source/index/source-index.js';
 
@@ -36,8 +37,7 @@ export class Includes {
       ...index.methods.flatMap(({ owner, file }) => (owner && isHeader(file) ? [{ name: owner.name, file }] : [])),
     ];
     for (const { name, file } of named)
-      if (file !== undefined && !name.startsWith('operator'))
-        this.declaring.set(lastPart(name), [...(this.declaring.get(lastPart(name)) ?? []), file]);
+      if (file !== undefined && !name.startsWith('operator')) addTo(this.declaring, lastPart(name), file);
   }
 
   spellingOf(path: string): string | undefined {

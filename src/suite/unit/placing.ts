@@ -6,6 +6,7 @@ import type { ApiSpec } from '../../program/api-spec.js';
 import { edgeOf } from '../../program/observation.js';
 import { allSteps } from '../../program/sequence.js';
 import { callsOf, type SequenceTest } from '../../program/test-case.js';
+import { addTo } from '../../program/lists.js';
 import type { Runner } from '../../exec/harness/runner.js';
 import type { Method } from '../../source/index/facts.js';
 import type { UnitTarget } from './target.js';
@@ -70,7 +71,7 @@ export async function withTestFiles(
   for (const each of tests) {
     const [main] = mainsOf(each.test);
     const testFile = testFiles.of(focal.find(({ declared }) => declared.file === main) ?? each.method);
-    groups.set(testFile, [...(groups.get(testFile) ?? []), each]);
+    addTo(groups, testFile, each);
   }
   const placed = new Map<MethodTest, MethodTest>();
   const place = async ([testFile, own]: [ReturnType<typeof testFiles.of>, MethodTest[]]): Promise<void> => {

@@ -2,6 +2,7 @@
 import { relative } from 'node:path';
 import type { ApiSpec } from '../../program/api-spec.js';
 import { edgeOf } from '../../program/observation.js';
+import { groupBy } from '../../program/lists.js';
 import type { EdgePlace } from '../../exec/harness/edges.js';
 import { type Aim, NEARNESS } from '../../search/aim/aim.js';
 import { type SearchPlan, search } from '../../search/search.js';
@@ -20,8 +21,7 @@ export function edgesByMethod(
   methods: readonly Method[],
   places: readonly EdgePlace[],
 ): Map<Method, number[]> {
-  const inFile = new Map<string, Method[]>();
-  for (const method of methods) inFile.set(method.file, [...(inFile.get(method.file) ?? []), method]);
+  const inFile = groupBy(methods, ({ file }) => file);
   const edges = new Map<Method, number[]>(methods.map((method) => [method, []]));
   let owners: Method[] = [];
   for (const { edge, file, line } of places) {

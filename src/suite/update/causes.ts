@@ -3,6 +3,7 @@ import { masked } from '../../program/c-source.js';
 import { buildErrorOf, type Failure, testKey, unbuiltReason } from '../../exec/programs/protocol.js';
 import { testsIn } from './test-file.js';
 import { offsetOf, textOf } from '../../program/text-edit.js';
+import { addTo } from '../../program/lists.js';
 
 export interface Cause {
   /** In words, such as `the behaviour of queue_push` or a sanitizer's report. */
@@ -15,9 +16,6 @@ interface NameFacts {
   readonly isOfLibrary: (name: string) => boolean;
   readonly isReadOnly: (name: string) => boolean;
 }
-
-const append = <T>(groups: Map<string, T[]>, key: string, items: readonly T[]): void =>
-  void groups.set(key, [...(groups.get(key) ?? []), ...items]);
 
 /** Without the numbers and places that differ from one test to the next. */
 function generalCause(failure: Failure): string {
@@ -72,15 +70,11 @@ export function causesOf(
     });
     const [best] = rated.sort((a, b) => b.score - a.score || a.distance - b.distance);
     if (!best) break;
-    append(
-      groups,
-      `the behaviour of ${best.name}`,
-      best.own.map(({ failure }) => failure),
-    );
+    for (const { failure } of best.own) addTo(groups, `the behaviour of ${best.name}`, failure);
     open = open.filter((each) => !best.own.includes(each));
   }
   const placed = new Set([...groups.values()].flat());
-  for (const failure of first.values()) if (!placed.has(failure)) append(groups, generalCause(failure), [failure]);
+  for (const failure of first.values()) if (!placed.has(failure)) addTo(groups, generalCause(failure), failure);
   return [...groups]
     .sort((a, b) => b[1].length - a[1].length)
     .map(([cause, members]) => ({ cause, tests: members.map(({ file, test }) => ({ file, test })) }));

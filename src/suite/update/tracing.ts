@@ -3,7 +3,7 @@ import { masked, withoutComments } from '../../program/c-source.js';
 import { contentId } from '../../program/content-id.js';
 import { assertionsIn } from './assertions.js';
 import { definitionsIn, mentions, testsIn, type WrittenDefinition } from './test-file.js';
-import { type Edit, edited, type Range, textOf } from '../../program/text-edit.js';
+import { type Edit, edited, insertion, type Range, textOf } from '../../program/text-edit.js';
 
 /** The `#if` line that a whole test stands behind. */
 interface TestGuard extends Range {
@@ -29,7 +29,6 @@ export const NO_ASSERTION = 'it reached no assertion';
 export const falseGuard = ({ condition }: TestGuard): string => `its \`${condition}\` is false`;
 
 const signal = (event: string, test: string): string => `holdfast-${event}-${contentId(test)}`;
-const insertion = (at: number, text: string): Edit => ({ start: at, end: at, text });
 
 export function traced(source: string): Traced {
   const [code, assertions] = [masked(source), assertionsIn(source)];

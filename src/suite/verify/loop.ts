@@ -1,4 +1,5 @@
 // The one loop of verification: print the tests, build them, run them, blame some, drop or amend those, and repeat.
+import { groupBy } from '../../program/lists.js';
 
 /** Something that is wrong with a test. With an `invariant`, only that assertion of it is at fault. */
 export interface Objection<Test> {
@@ -33,8 +34,7 @@ export async function verifyInRounds<Test, Round>(
   const dropped: Objection<Test>[] = [];
   for (let tests = given, round = 0; ; round++) {
     const last = await verifier.examine(tests);
-    const byTest = new Map<Test, Objection<Test>[]>();
-    for (const each of last.objections) byTest.set(each.test, [...(byTest.get(each.test) ?? []), each]);
+    const byTest = groupBy(last.objections, ({ test }) => test);
     if (!tests.some((test) => byTest.has(test))) return { tests, dropped, last };
     tests = tests.flatMap((test) => {
       const own = byTest.get(test);

@@ -1,5 +1,6 @@
 // How well a judge tells injected patches from historical ones.
 import type { Random } from '../../../program/random.js';
+import { sumOf } from '../../../program/lists.js';
 
 /** A judge's chance, from 0 to 1, that a patch is the injected one. For a pair, that is the first patch. */
 export interface Judgment {
@@ -29,7 +30,7 @@ const BOUNDS = [0.45, 0.55] as const;
 function accuracyOf(judgments: readonly Judgment[]): number {
   const credit = ({ chance, isInjected }: Judgment): number =>
     chance === 0.5 ? 0.5 : Number(chance > 0.5 === isInjected);
-  return judgments.reduce((sum, each) => sum + credit(each), 0) / judgments.length;
+  return sumOf(judgments, credit) / judgments.length;
 }
 
 /** The chance that an injected one is rated above a historical one, with ties as half. */

@@ -3,6 +3,7 @@ import { bucketOf } from '../build/contexts.js';
 import type { CaseBatch } from '../build/scheduler.js';
 import type { StoredCase } from '../cases/case.js';
 import { caseCounts, counted, type Grouping, patchesByDepth, rounded } from './groups.js';
+import { sumOf } from '../../../program/lists.js';
 
 export interface GymBuildSummary {
   readonly format: 1;
@@ -43,7 +44,7 @@ export function buildSummary(
     injections: tried.length,
     acceptanceRate: rounded(accepted / Math.max(1, tried.length)),
     casesPerCpuHour: Math.round((3600 * accepted) / Math.max(1, log.coreSeconds)),
-    undone: tried.reduce((sum, { undone = 0 }) => sum + undone, 0),
+    undone: sumOf(tried, ({ undone = 0 }) => undone),
     refused: counted(reasons),
     sites: Object.fromEntries([...candidates].map(([type, { length }]) => [type, length])),
     contexts: counted(contexts.all.flatMap(({ functions: { length } }) => (length > 0 ? bucketOf(length) : []))),

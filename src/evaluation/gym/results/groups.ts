@@ -1,5 +1,6 @@
 // The ways in which cases are grouped, and what is counted in each group.
 import { intervalOf } from '../../../program/statistics.js';
+import { sumOf } from '../../../program/lists.js';
 import type { CaseRecord, StoredCase } from '../cases/case.js';
 import { type PatchSize, sizeOf } from '../cases/patch.js';
 
@@ -64,8 +65,7 @@ export function patchesByDepth(cases: readonly StoredCase[]): Record<string, Pat
     ({ record }) => GROUPINGS.depth(record),
     (group) => {
       const sizes = group.map(({ patch }) => sizeOf(patch));
-      const mean = (key: keyof PatchSize): number =>
-        rounded(sizes.reduce((sum, each) => sum + each[key], 0) / sizes.length, 1);
+      const mean = (key: keyof PatchSize): number => rounded(sumOf(sizes, (each) => each[key]) / sizes.length, 1);
       return {
         cases: sizes.length,
         files: mean('files'),

@@ -12,7 +12,8 @@ import { packageFile } from '../../../system/files.js';
 import { type Benchmark, openResults, pairsOf, seedsOption, timeOption } from '../benchmark.js';
 import { buildLibrary, copyLibrary } from '../libraries.js';
 import { holdfast } from '../processes.js';
-import { groupsOf, outOf, sumOf } from '../table.js';
+import { outOf } from '../table.js';
+import { groupBy, sumOf } from '../../../program/lists.js';
 
 const text = z.string();
 const bugsSchema = z.object({ bugs: z.array(z.object({ id: text, symptom: text, file: text, from: text, to: text })) });
@@ -72,19 +73,16 @@ export const bugs: Benchmark = (command) =>
           proofs += Number(await proves(join(folder, 'out', finding.witness), root, clean));
         return { name, id, findings: findings.length, proofs };
       });
-      results.print(
-        groupsOf(runs, ({ name }) => name),
-        {
-          Library: ([{ name }]) => name,
-          'Bugs found': (some) => outOf(some.filter(({ proofs }) => proofs > 0).length, bugsOf(some[0].name).length),
-          'Findings that prove the bug': (some) =>
-            outOf(
-              sumOf(some, ({ proofs }) => proofs),
-              sumOf(some, ({ findings }) => findings),
-            ),
-          Missed: (some) => some.flatMap(({ id, proofs }) => (proofs > 0 ? [] : id)).join(', '),
-        },
-      );
+      results.print([...groupBy(runs, ({ name }) => name).values()], {
+        Library: ([{ name }]) => name,
+        'Bugs found': (some) => outOf(some.filter(({ proofs }) => proofs > 0).length, bugsOf(some[0].name).length),
+        'Findings that prove the bug': (some) =>
+          outOf(
+            sumOf(some, ({ proofs }) => proofs),
+            sumOf(some, ({ findings }) => findings),
+          ),
+        Missed: (some) => some.flatMap(({ id, proofs }) => (proofs > 0 ? [] : id)).join(', '),
+      });
     });
 
 export const falseAlarms: Benchmark = (command) =>

@@ -6,8 +6,9 @@ import { checkSameLibrary, hideUsage } from '../hide-usage.js';
 import { buildLibrary, copyLibrary, defaultLibraries, LIBRARIES_HELP } from '../libraries.js';
 import { type Rounds, standAlone } from '../stand-alone.js';
 import { medianLines } from '../suite-figures.js';
-import { type Columns, groupsOf, medianOf, outOf, shareOf, sumOf } from '../table.js';
+import { type Columns, medianOf, outOf, shareOf } from '../table.js';
 import { type WatchedRun, watchedRun } from '../usage.js';
+import { groupBy, sumOf } from '../../../program/lists.js';
 
 interface CoverageRun extends WatchedRun {
   readonly title: string;
@@ -67,8 +68,5 @@ export const coverage: Benchmark = (command) =>
         const alone = skipAlone ? [] : await standAlone(await buildLibrary(root), run.suite);
         return { ...run, title, lines: medianLines(run.suite), alone };
       });
-      results.print(
-        groupsOf(runs, ({ title }) => title),
-        COVERAGE_COLUMNS,
-      );
+      results.print([...groupBy(runs, ({ title }) => title).values()], COVERAGE_COLUMNS);
     });

@@ -3,10 +3,11 @@ import { join } from 'node:path';
 import type { CheckResult } from '../../../pipeline/check.js';
 import type { UnitSummary } from '../../../pipeline/unit/write.js';
 import type { Fraction } from '../../../program/share.js';
+import { sumOf } from '../../../program/lists.js';
 import { type Benchmark, openResults, timeOption } from '../benchmark.js';
 import { copyLibrary, defaultLibraries, LIBRARIES_HELP } from '../libraries.js';
 import { holdfast } from '../processes.js';
-import { outOf, shareOf, sumOf } from '../table.js';
+import { outOf, shareOf } from '../table.js';
 
 const pooledBranches = (methods: UnitSummary['unit']['methods']): Fraction => ({
   covered: sumOf(methods, ({ coverage }) => coverage.branches.covered),

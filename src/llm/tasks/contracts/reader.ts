@@ -1,6 +1,7 @@
 // A model reads the docs and proposes contracts, and checks what the miner found against the docs.
 import pMap from 'p-map';
 import type { Callable } from '../../../program/api-spec.js';
+import { inGroups } from '../../../program/lists.js';
 import { claimText } from '../../../search/oracles/oracle-set.js';
 import type { SearchProposal } from '../../../search/proposals.js';
 import type { ModelLoop } from '../../loop.js';
@@ -10,12 +11,6 @@ import { type CheckedProposal, checkProposal, proposalsIn } from './proposals.js
 
 const BATCH = 6;
 const MOST_PER_ANSWER = 60;
-
-function inGroups<T>(items: readonly T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
-    items.slice(index * size, (index + 1) * size),
-  );
-}
 
 /** Documented functions come first, in the order of their headers, so that neighbours are read together. */
 export function batchesOf({ spec, briefing, subject }: ModelSession): Callable[][] {

@@ -12,6 +12,7 @@ import { ELSEWHERE } from '../../../suite/verify/verify.js';
 import { freshFolder } from '../../../system/files.js';
 import { type TestAttempt, reject } from '../../../suite/unit/attempt.js';
 import { bareCode } from '../../../program/c-source.js';
+import { groupBy } from '../../../program/lists.js';
 import { assertionsIn } from '../../answers/assertions.js';
 import { styleFor } from './write-all.js';
 import { type TestDraft, mentions } from '../../answers/test-draft.js';
@@ -31,9 +32,7 @@ interface MethodDrafts {
 
 /** Tests that were built together share their helpers. */
 function together(drafts: readonly TestDraft[], includes: readonly string[]): TestDraft[] {
-  const groups = new Map<TestDraft['includes'], TestDraft[]>();
-  for (const draft of drafts) groups.set(draft.includes, [...(groups.get(draft.includes) ?? []), draft]);
-  return [...groups].map(([own, group]) => ({
+  return [...groupBy(drafts, (draft) => draft.includes)].map(([own, group]) => ({
     includes: [...includes.map((header) => `"${header}"`), ...own],
     helpers: [...new Set(group.flatMap(({ helpers }) => helpers))],
     tests: group.flatMap(({ tests }) => tests),

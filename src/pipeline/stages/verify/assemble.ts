@@ -22,6 +22,7 @@ import { assertionsIn } from '../../../suite/update/assertions.js';
 import { hashesByTest } from '../../../suite/update/statements.js';
 import { testsIn, withTestsOf } from '../../../suite/update/test-file.js';
 import { lineAt, textOf } from '../../../program/text-edit.js';
+import { sumOf } from '../../../program/lists.js';
 import { checkFiles } from '../../../suite/check/files.js';
 import { type EarlierSuite, titleOf } from '../../run/earlier-suite.js';
 import type { Progress } from '../../../system/progress.js';
@@ -164,7 +165,7 @@ async function extend(assembly: Assembly, earlier: EarlierSuite, published: Publ
     dropped,
     draft: { files, edited: written.map(([file]) => file).filter(isUsers) },
     suite: { programs, files: Object.fromEntries(texts), tests },
-    assertions: [...texts.values()].reduce((sum, text) => sum + assertionsIn(text).length, 0),
+    assertions: sumOf([...texts.values()], (text) => assertionsIn(text).length),
     ...(await measureSuite({ ...sites.measured, folder }, { programs, tests }, recorded)),
   };
 }

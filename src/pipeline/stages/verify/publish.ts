@@ -7,6 +7,7 @@ import { port, type Ported } from '../../../suite/verify/port.js';
 import type { Verified } from '../../../suite/verify/verify.js';
 import type { ApiSpec } from '../../../program/api-spec.js';
 import { plural } from '../../../program/words.js';
+import { sumOf } from '../../../program/lists.js';
 import type { FrameworkName } from '../../../build/settings.js';
 import type { TestSite } from '../../../exec/programs/site.js';
 import { JobError } from '../../../system/errors.js';
@@ -65,7 +66,7 @@ export async function publish(input: PublishInput, verified: Verified): Promise<
   ]);
   return {
     ...result,
-    assertions: suite.tests.reduce((sum, test) => sum + test.assertions, 0),
+    assertions: sumOf(suite.tests, (test) => test.assertions),
     suite: { ...suite, files: { ...suite.files, ...Object.fromEntries(placed) } },
   };
 }

@@ -4,6 +4,7 @@ import type { Api, PublicFunction } from '../../../program/api.js';
 import type { Body } from '../../../program/body.js';
 import type { Unit } from '../../../build/flags.js';
 import { totalCoverage } from '../../../program/share.js';
+import { addTo, groupBy } from '../../../program/lists.js';
 import type { TalliedFiles } from '../../../report/ci/coverage.js';
 import type { ReportData } from '../../../report/data.js';
 import { readSources } from '../../../report/sources.js';
@@ -87,9 +88,8 @@ export async function figuresOf(
   const byPlace = new Map<string, BodyTally[]>();
   for (const each of tally.bodies)
     for (const place of new Set([placeOf(each.body.declared), placeOf({ file: each.path, line: each.body.line })]))
-      byPlace.set(place, [...(byPlace.get(place) ?? []), each]);
-  const byName = new Map<string, BodyTally[]>();
-  for (const each of tally.bodies) byName.set(each.body.name, [...(byName.get(each.body.name) ?? []), each]);
+      addTo(byPlace, place, each);
+  const byName = groupBy(tally.bodies, ({ body }) => body.name);
   const bodiesOf = (each: PublicFunction): BodyTally[] => {
     const placed = (byPlace.get(placeOf(each)) ?? []).filter(({ body }) => each.name.includes(body.ownName));
     // In a source that does not include the header, only the name links a body to its declaration.

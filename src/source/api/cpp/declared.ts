@@ -1,5 +1,6 @@
 // What became of each public C++ function: the forms in which a test can call it, or why there is none.
 import type { ApiFunction, PublicFunction } from '../../../program/api.js';
+import { addTo } from '../../../program/lists.js';
 import { type FunctionDeclaration, declarationsIn, keyOf, uncallable } from '../declared.js';
 import type { HeaderSet } from '../header-set.js';
 import { type CppFunction, patternOf } from './members.js';
@@ -21,7 +22,7 @@ export function declaredFunctions(headers: HeaderSet, reading: CppFunctionResult
     const groups = new Map<string, T[]>();
     for (const [{ cursor }, value] of pairs) {
       const key = keyOf(clang, cursor);
-      groups.set(key, [...(groups.get(key) ?? []), value]);
+      addTo(groups, key, value);
     }
     return groups;
   };

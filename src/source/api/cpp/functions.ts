@@ -3,6 +3,7 @@ import { type Api, type ApiFunction, type CType, declare, type Param, pointee } 
 import { VOID } from '../../../program/c-types.js';
 import { ownName } from '../../../program/cpp-name.js';
 import { sentences, snake } from '../../../program/words.js';
+import { groupBy } from '../../../program/lists.js';
 import { docsOf } from '../functions.js';
 import type { Linker } from '../linker.js';
 import type { CppFunctionResults } from './declared.js';
@@ -179,11 +180,10 @@ export function cppFunctions(
     if (!known || (!docs.has(known.resolved.member) && docs.has(form.resolved.member) && form.resolved.instance === ''))
       forms.set(form.name + form.signature, form);
   }
-  const byName = new Map<string, Form[]>();
   // An operator may be a member of one operand, or free in the namespace of either.
   const familyOf = ({ name, resolved: { member } }: Form): string =>
     /^operator\W/.test(member.name) ? member.name : name;
-  for (const form of forms.values()) byName.set(familyOf(form), [...(byName.get(familyOf(form)) ?? []), form]);
+  const byName = groupBy(forms.values(), familyOf);
   const has = (owner: string | undefined, name: string): boolean => byName.has(`${owner}::${name}`);
   const judged = [...forms.values()].map((form) => {
     const { resolved, signature, ...rest } = form;

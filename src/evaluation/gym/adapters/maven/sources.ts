@@ -1,6 +1,6 @@
 // The two rewritings of Java that the adapter needs: probes in production code, and test classes without some tests.
 import { child, descendants, type Node, operands } from '../../../../source/syntax-tree.js';
-import { type Edit, edited } from '../../../../program/text-edit.js';
+import { type Edit, edited, insertion } from '../../../../program/text-edit.js';
 import { identifiersIn } from '../../../../program/words.js';
 import { lineFinder } from '../../../../program/c-source.js';
 import { type ParsedFile } from '../../source/parser.js';
@@ -12,22 +12,21 @@ export function withProbes(source: ParsedFile, points: TracePoints): string {
   const lineOf = lineFinder(source.text);
   const probe = (at: number): string =>
     `holdfast.Trace.hit(${points.indexOf({ file: source.file, line: lineOf(at) })});`;
-  const insert = (at: number, text: string): Edit => ({ start: at, end: at, text });
   const bodies = routinesIn(source).map(({ body }) => body);
   const probesIn = (node: Node): Edit[] => {
     if (/^(block|constructor_body|switch_block_statement_group)$/.test(node.type))
       return operands(node).flatMap(({ type, start }) =>
-        /_statement$|^(local_variable_declaration|switch_expression)$/.test(type) ? insert(start, probe(start)) : [],
+        /_statement$|^(local_variable_declaration|switch_expression)$/.test(type) ? insertion(start, probe(start)) : [],
       );
     const branch = node.type === 'if_statement' ? child(node, 'consequence') : undefined;
     // Another statement might take a later `else` for its own.
     return branch && /^(return|throw|expression|break|continue)_statement$/.test(branch.type)
-      ? [insert(branch.start, `{${probe(branch.start)}`), { start: branch.end - 1, end: branch.end, text: ';}' }]
+      ? [insertion(branch.start, `{${probe(branch.start)}`), { start: branch.end - 1, end: branch.end, text: ';}' }]
       : [];
   };
   const entries = bodies.map((body) => {
     const call = body.children.find(({ type }) => type === 'explicit_constructor_invocation');
-    return insert(call ? call.end : body.start + 1, probe(body.start));
+    return insertion(call ? call.end : body.start + 1, probe(body.start));
   });
   return edited(source.text, [...entries, ...[...new Set(bodies.flatMap(descendants))].flatMap(probesIn)]);
 }
