@@ -43,7 +43,10 @@ static const char *checked(const char *path) {
     return path;
 }
 
-/* A number that the library did not get from opening something may be a descriptor that a test's process has open. */
+/*
+ * Ends the run if the library uses a descriptor that it did not open. In the harness that is an arbitrary number, but in
+ * a test's process it could be any open file.
+ */
 static int own(int descriptor) {
     bool is_foreign = holdfast_in_library && descriptor >= 0 && (descriptor < FIRST_FREE_DESCRIPTOR || fcntl(descriptor, F_GETFD) < 0);
     if (is_foreign) holdfast_end(ESCAPE);

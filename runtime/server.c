@@ -86,7 +86,8 @@ static void run(const uint8_t *code) {
     if (ending == LEAK && !(holdfast_mode & (ALONE | TRACE)) && holdfast_is_novel(known)) ending = run_once(code);
     holdfast_report->ending = ending;
     holdfast_read_meters(known);
-    bool has_cleanup = code[1] > code[0];
+    uint8_t steps_before_cleanup = code[0], all_steps = code[1];
+    bool has_cleanup = all_steps > steps_before_cleanup;
     if (ending != LEAK || !((holdfast_mode & ALONE) || ((holdfast_mode & TRACE) && has_cleanup))) return;
     /* What a library allocates once and keeps is no leak: only growth on a second run is. */
     struct report *first = holdfast_report, second = {0};
