@@ -55,7 +55,7 @@ const NARROW = ['-m32', '-funsigned-char', '-idirafter', '/usr/include/x86_64-li
 export const UNCOUNTED_FILE = 'uncounted.txt';
 
 /** fuzzer-no-link and no jump tables stop the optimiser from folding branches, and without inlining an edge stands for one place in the source. */
-export const FEEDBACK = [
+export const FEEDBACK_FLAGS = [
   ...[
     '-O1',
     '-fno-inline',
@@ -67,8 +67,8 @@ export const FEEDBACK = [
   `-fsanitize-coverage-ignorelist=${UNCOUNTED_FILE}`,
 ];
 
-/** A branch inside the C++ standard library is not the library's. Call this on a folder before compiling there with FEEDBACK. */
-export function writeUncounted(folder: string, more: readonly string[] = []): Promise<void> {
+/** A branch inside the C++ standard library is not the library's. Call this on a folder before compiling there with FEEDBACK_FLAGS. */
+export function writeCoverageIgnorelist(folder: string, more: readonly string[] = []): Promise<void> {
   const prefixes = [
     'St',
     'NSt',
@@ -123,7 +123,7 @@ function recipe(
   useGcc: boolean,
 ): { compiler: string; flags: string[]; own: string[] } {
   const sanitized = [...SANITIZE, CHECK_CONTAINERS, '-gline-tables-only'];
-  if (name === 'sanitized') return { compiler: toolchain.clang, flags: sanitized, own: FEEDBACK };
+  if (name === 'sanitized') return { compiler: toolchain.clang, flags: sanitized, own: FEEDBACK_FLAGS };
   if (name === 'fuzzed')
     return { compiler: toolchain.clang, flags: [...sanitized, '-O1', '-fsanitize=fuzzer-no-link'], own: [] };
   if (name === 'narrow') return { compiler: toolchain.gcc ?? toolchain.clang, flags: NARROW, own: [] };
@@ -142,7 +142,7 @@ async function compile(machine: Machine, library: Library, name: AnyVariant, use
   const folder = join(library.home, name);
   const { compiler, flags, own } = recipe(machine, library, name, useGcc);
   const isClang = compiler === machine.toolchain.clang;
-  await writeUncounted(folder);
+  await writeCoverageIgnorelist(folder);
   const objects = await pMap(
     library.units,
     async (unit, index) => {

@@ -32,7 +32,7 @@ export function wrapFlags(): string[] {
   return [...new Set(names)].map((name) => `-Wl,--wrap=${name}`);
 }
 
-/** Stands for the helpers that a suite's headers define. */
+/** A source file that is generated to compile the helpers in runtime/suite/, so that the harness can call them too. */
 export const SUITE_HELPERS = 'data.c';
 
 /** The path of each source's object. `whose` names them in an error. */

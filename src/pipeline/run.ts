@@ -6,13 +6,13 @@ import { listsOf } from '../store/finding-record.js';
 import { saveFindings } from '../store/findings.js';
 import { checkOutputFolder } from '../store/preflight.js';
 import { refuseForeignSuite } from '../store/suite.js';
-import { insideOf } from './check/inside.js';
+import { lazyInternalBuild } from './check/inside.js';
 import { type SearchCommandOptions, withJob } from './job.js';
 import { resume } from './run/resume.js';
 import { analyze, checkContractsFile } from './stages/analyze.js';
 import { type ModelAccess, connectModel, withSubmissions } from './model.js';
 import { build, configure, openSites, type ProjectConfig } from './stages/build.js';
-import { heldOut, type MutationFlags } from './run/mutation.js';
+import { parseHoldOut, type MutationFlags } from './run/mutation.js';
 import { searchWhole } from './stages/search.js';
 import { selectTests } from './stages/select.js';
 import { listedFindings, type Summary } from '../report/summary.js';
@@ -37,7 +37,7 @@ async function resolveOptions(
   await checkOutputFolder(out, libraryFolder(options.folder), 'run');
   refuseForeignSuite(join(out, 'suite'));
   const config = configure(options);
-  heldOut(flags);
+  parseHoldOut(flags);
   const modelAccess =
     options.modelAccess ?? withSubmissions(await connectModel(flags, config.settings), out, config.settings);
   checkContractsFile(config);
@@ -47,7 +47,7 @@ async function resolveOptions(
 /** Tests are selected before triage, which then takes out those that would pin what a finding says is wrong. */
 export function run(options: RunJobOptions): Promise<Summary> {
   const { queue, onSearch, fresh: isFresh = false, flags: mutationFlags = {} } = options;
-  const inside = insideOf(options);
+  const inside = lazyInternalBuild(options);
   return withJob(options, async (job) => {
     const { config, modelAccess } = await resolveOptions(options, job.out);
     const project = await build({ ...job, config, queue });
@@ -65,7 +65,7 @@ export function run(options: RunJobOptions): Promise<Summary> {
 /** The findings that a run would give, without the time that its suite takes. */
 export function findBugs(options: RunJobOptions): Promise<Pick<Summary, 'findings'>> {
   const { queue, onSearch, flags = {} } = options;
-  const inside = insideOf(options);
+  const inside = lazyInternalBuild(options);
   return withJob(options, async (job) => {
     const config = configure(options);
     const modelAccess = await connectModel(flags, config.settings);

@@ -6,7 +6,7 @@ export const OPERATORS = ['arithmetic', 'comparison', 'logical', 'control', 'str
 export type MutationOperator = (typeof OPERATORS)[number];
 
 /** Offsets are in bytes. */
-export interface Site {
+export interface MutationSite {
   /** A `probe` changes nothing, and only shows that a statement was reached. */
   readonly operator: MutationOperator | 'probe';
   readonly line: number;
@@ -17,7 +17,7 @@ export interface Site {
   readonly replacement: string;
 }
 
-export interface Mutant extends Site {
+export interface Mutant extends MutationSite {
   /** The number of its switch, from 1. */
   readonly id: number;
   /** From the library's root. */

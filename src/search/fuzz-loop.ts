@@ -207,7 +207,7 @@ class FuzzLoop {
 
 export async function runSlice(context: SliceContext, oracles: OracleSet, slice: Slice): Promise<SliceResult> {
   const loop = new FuzzLoop(context, oracles, slice);
-  await context.runner.expect(oracles.spec, slice.known);
+  await context.runner.setKnownCoverage(oracles.spec, slice.known);
   while (loop.run < slice.count && Date.now() < (slice.deadline ?? Number.POSITIVE_INFINITY))
     await loop.batch(Math.min(BATCH, slice.count - loop.run));
   return loop.result();

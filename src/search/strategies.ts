@@ -26,7 +26,7 @@ const LEAST: Readonly<Record<Strategy, number>> = {
 /** The edges that take about as long to run as the fixed work of any sequence. */
 export const BASE_COST = 10_000;
 /** The weight that earlier yields keep with each new slice. */
-const MEMORY = 0.8;
+const DECAY = 0.8;
 
 export const noYields = (): Yields =>
   Object.fromEntries(STRATEGIES.map((name) => [name, { gain: 0, cost: 0 }])) as Yields;
@@ -34,8 +34,8 @@ export const noYields = (): Yields =>
 export function addYields(total: Yields, latest: Yields): void {
   for (const name of STRATEGIES)
     total[name] = {
-      gain: total[name].gain * MEMORY + latest[name].gain,
-      cost: total[name].cost * MEMORY + latest[name].cost,
+      gain: total[name].gain * DECAY + latest[name].gain,
+      cost: total[name].cost * DECAY + latest[name].cost,
     };
 }
 

@@ -2,7 +2,7 @@
 import type { Unit } from '../build/flags.js';
 import { readBytes } from '../system/files.js';
 import { lineFinder, withoutComments } from '../program/c-source.js';
-import { type MutationOperator, oneLine, type Site } from '../program/mutant.js';
+import { type MutationOperator, oneLine, type MutationSite } from '../program/mutant.js';
 import { isExpression, leadsToBranch } from './cursors.js';
 import { CursorKind, LOOPS, TypeKind } from './kinds.js';
 import type { Cursor, Libclang } from './libclang.js';
@@ -51,7 +51,7 @@ function otherLiteral({ cursor: { kind }, text }: CursorText): string | undefine
 }
 
 class SiteFinder {
-  readonly sites: Site[] = [];
+  readonly sites: MutationSite[] = [];
   private readonly code: string;
   private readonly lineAt: (offset: number) => number;
 
@@ -68,7 +68,12 @@ class SiteFinder {
     return { cursor, start, end, text: this.code.slice(start, end) };
   }
 
-  private add({ start, end }: CursorText, operator: Site['operator'], form: Site['form'], replacement: string): void {
+  private add(
+    { start, end }: CursorText,
+    operator: MutationSite['operator'],
+    form: MutationSite['form'],
+    replacement: string,
+  ): void {
     // The text of an expression is written twice, and a directive cannot be.
     if (form === 'statement' || !/^\s*#/m.test(this.code.slice(start, end)))
       this.sites.push({ operator, form, start, end, line: this.lineAt(start), replacement: oneLine(replacement) });
@@ -180,7 +185,7 @@ class SiteFinder {
 }
 
 /** The sites of each unit. A file that is compiled several times has them only in its first unit. */
-export function answerSites(clang: Libclang, units: readonly Pick<Unit, 'file' | 'flags'>[]): Site[][] {
+export function answerSites(clang: Libclang, units: readonly Pick<Unit, 'file' | 'flags'>[]): MutationSite[][] {
   return units.map(({ file, flags }, index) => {
     if (units[index - 1]?.file === file) return [];
     const finder = new SiteFinder(clang, readBytes(file));

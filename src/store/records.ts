@@ -30,7 +30,7 @@ export const FILES = {
   'aimed.json': { writers: ['unit', 'diff', 'witness'], mark: json('search') },
   'diff.md': { writers: ['diff'], mark: /^## Holdfast: / },
   'diff.sarif': { writers: ['diff'], mark: SARIF },
-  // It is read before it is written, which names any fault in it.
+  // No writer is listed, since loading it already refuses a file of the user's, and says what is wrong with it.
   'submissions.json': { writers: [], mark: json('programs|contracts') },
   'history.json': { writers: ['history'], mark: json('set') },
   'realism.json': { writers: ['gym'], mark: json('gym') },

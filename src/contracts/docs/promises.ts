@@ -46,11 +46,17 @@ const beforehand = (expression: Expression): Expression =>
 /** The result is one of those listed, or a constant that the docs name anywhere near. */
 function returnCodes({ spec, callable, cases, descriptions }: DocumentedFunction): Guarantee[] {
   const [first] = cases;
-  const isWhole = cases.some((each) => isSuccessCase(each) || each.isOtherwise || each.condition === '');
-  const isOpen =
+  const listsSuccess = cases.some((each) => isSuccessCase(each) || each.isOtherwise || each.condition === '');
+  const hintsAtOthers =
     descriptions.length > 0 ||
     saying([callable], /\b(other|another|etc|such as|any error|errors? (code|of|from)|same as|see)\b/i);
-  if (!first || callable.operation.result.kind !== 'int' || isOpen || !isWhole || cases.some(({ value }) => !value))
+  if (
+    !first ||
+    callable.operation.result.kind !== 'int' ||
+    hintsAtOthers ||
+    !listsSuccess ||
+    cases.some(({ value }) => !value)
+  )
     return [];
   const named = quotesOf(callable, 'general').flatMap(({ text }) => identifiersIn(text));
   const mentioned = callable.contract.resultNames.filter(
@@ -80,7 +86,7 @@ function returnCodes({ spec, callable, cases, descriptions }: DocumentedFunction
 }
 
 /** The harness compares as signed, so a huge `size_t` would count as less than any bound. These conditions rule that out. */
-function unwrapped({ params }: Callable, condition: Expression): Expression[] {
+function notWrappedAround({ params }: Callable, condition: Expression): Expression[] {
   return partsOf(condition).flatMap((part) => {
     const isBelow = part.kind === 'binary' && part.operator.startsWith('<') && part.left.kind === 'param';
     const type = isBelow && part.left.kind === 'param' ? params[part.left.index]?.type : undefined;
@@ -100,16 +106,18 @@ function guarded({ callable, cases, reader }: DocumentedFunction): Guarantee[] {
     const competitors = read.filter(
       (each) => each !== own && !each.isOtherwise && !isSuccessCase(each) && !NO_MEMORY.test(each.condition),
     );
-    const excused = competitors.filter((each) => !each.parsed?.isExact && isFailureCase(each)).map((each) => each.test);
-    const apart = competitors.flatMap((each) =>
+    const otherFailures = competitors
+      .filter((each) => !each.parsed?.isExact && isFailureCase(each))
+      .map((each) => each.test);
+    const noOtherCase = competitors.flatMap((each) =>
       each.parsed && each.value?.value !== value?.value ? [not(each.parsed.sufficient)] : [],
     );
     const topic = `returns ${value?.name ?? value?.value ?? 'a range'}`;
     const forwards = promise(
       topic,
       quote,
-      beforehand(allOf(parsed.sufficient, ...apart, ...unwrapped(callable, parsed.sufficient))),
-      anyOf(test, ...excused),
+      beforehand(allOf(parsed.sufficient, ...noOtherCase, ...notWrappedAround(callable, parsed.sufficient))),
+      anyOf(test, ...otherFailures),
     );
     const isAlone =
       value?.name !== undefined &&
@@ -119,8 +127,8 @@ function guarded({ callable, cases, reader }: DocumentedFunction): Guarantee[] {
     const positions = partsOf(parsed.sufficient).filter(
       (part) => part.kind === 'param' && callable.params[part.index]?.type.kind === 'int',
     );
-    const isPlain = allOf(...positions.map((part) => binary(part, '>=', literal(0))));
-    const backwards = promise(topic, quote, allOf(test, isPlain), beforehand(parsed.sufficient));
+    const noneNegative = allOf(...positions.map((part) => binary(part, '>=', literal(0))));
+    const backwards = promise(topic, quote, allOf(test, noneNegative), beforehand(parsed.sufficient));
     return parsed.isExact && isAlone && !isSuccessCase(own) ? [forwards, backwards] : [forwards];
   });
 }

@@ -7,7 +7,7 @@ import { extensionOf } from '../../program/language.js';
 import { LENIENT } from '../../build/flags.js';
 import { type Library, userFlags } from '../../build/library.js';
 import { SETTINGS_FILE } from '../../build/settings.js';
-import { buildVariant, cppLink, FEEDBACK, runTool, writeUncounted } from '../../build/variants.js';
+import { buildVariant, cppLink, FEEDBACK_FLAGS, runTool, writeCoverageIgnorelist } from '../../build/variants.js';
 import { cached } from '../../system/cache.js';
 import { firstError } from '../../system/diagnostics.js';
 import { JobError } from '../../system/errors.js';
@@ -27,7 +27,7 @@ export interface Harness {
   readonly rejected: Readonly<Record<string, string>>;
   /** Its traces hold far more of a string than a suite would pin, for a comparison of two versions. */
   readonly readsLongTexts?: boolean;
-  /** Where the sequences were made for another version: this one's values of its constants and strings. */
+  /** For sequences that were made for another version: what the named constants and strings are in this one. */
   readonly rebound?: { readonly constants: ReadonlyMap<string, number>; readonly strings: ReadonlyMap<string, string> };
 }
 
@@ -61,7 +61,7 @@ async function compile(
   const tool = (...command: string[]): ReturnType<typeof runTool> =>
     runTool(machine, library, folder, [clang, ...command]);
   await cp(packageFile('runtime'), folder, { recursive: true });
-  await writeUncounted(folder);
+  await writeCoverageIgnorelist(folder);
   const fixed = await runtimeObjects(machine, [...SOURCES, SUITE_HELPERS], 'The harness');
   await Promise.all(fixed.map((file) => cp(file, join(folder, basename(file)))));
 
@@ -76,7 +76,7 @@ async function compile(
       ...LENIENT,
       ...userFlags(library),
       ...variant.flags,
-      ...FEEDBACK,
+      ...FEEDBACK_FLAGS,
       thunks,
     );
     const objects = [...fixed.map((file) => basename(file)), 'thunks.o'];

@@ -62,7 +62,7 @@ export class Runner {
   }
 
   /** Sets what `run` judges novelty against: for each edge, a bit for each bucket. */
-  async expect(spec: ApiSpec, known: Uint8Array): Promise<void> {
+  async setKnownCoverage(spec: ApiSpec, known: Uint8Array): Promise<void> {
     await this.exchange(this.encoder.request(spec, Mode.setKnown, [], known));
   }
 

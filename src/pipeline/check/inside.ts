@@ -13,7 +13,7 @@ export async function openInside(opening: Opening): Promise<Project> {
 }
 
 /** Builds the project as `holdfast unit` does, once, and only if a unit test or its finding needs that. */
-export function insideOf(options: Opening): () => Promise<Project> {
+export function lazyInternalBuild(options: Opening): () => Promise<Project> {
   let opened: Promise<Project> | undefined;
   const progress = { note: (): void => {}, status: (line: string) => options.progress.status(line) };
   return () => (opened ??= openInside({ ...options, progress, queue: undefined }));

@@ -55,8 +55,9 @@ async function runTexts({ site, builder }: OpenSuite, texts: ReadonlyMap<string,
 }
 
 /**
- * Runs these texts in the place of the suite's files. A guard that a test inherited only stands for "this build has the
- * function". So where one is false the test is tried without it, and is skipped only if it then does not build.
+ * Runs these texts in the place of the suite's files. A test copies the `#if` around the declarations that it calls, which
+ * only stands for "this build has the function". So where that is false the test is tried without it, and is skipped
+ * only if it then does not build.
  */
 export async function runSuite(open: OpenSuite, texts: ReadonlyMap<string, string>): Promise<SuiteOutcome> {
   const first = await runTexts(open, texts);

@@ -26,8 +26,13 @@ export interface MutationFlags {
   readonly testCommand?: string;
 }
 
-/** Checks the flags before anything is built. */
-export function heldOut({ strengthen: isOn, holdOut, onlyMissing: isMissing, testCommand }: MutationFlags): number {
+/** How many mutants to hold out. It throws on flags that do not go together, so call it before anything is built. */
+export function parseHoldOut({
+  strengthen: isOn,
+  holdOut,
+  onlyMissing: isMissing,
+  testCommand,
+}: MutationFlags): number {
   if (holdOut !== undefined && !isOn) throw new UsageError('--hold-out is for --strengthen.', 'Give both, or neither.');
   if (testCommand !== undefined && !isMissing)
     throw new UsageError('--test-command is for --only-missing.', 'Give both, or neither.');
@@ -86,7 +91,7 @@ export class Mutation {
     const { hints, neverPin, settings } = this.subject;
     const { seed, time, runs } = settings.search;
     const { mutants } = this.built.switched;
-    const hidden = new Set(sampleOf(mutants, heldOut(this.flags), seed));
+    const hidden = new Set(sampleOf(mutants, parseHoldOut(this.flags), seed));
     const seen = mutants.filter((each) => !hidden.has(each)).map(({ id }) => id);
     const deadline = Date.now() + time * 1000;
     this.progress.status(`Strengthening: trying ${plural(seen.length, 'mutant')}`);

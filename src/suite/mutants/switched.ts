@@ -14,7 +14,7 @@ import { firstError, parseDiagnostics } from '../../system/diagnostics.js';
 import { JobError } from '../../system/errors.js';
 import { isInside, packageFile, readBytes } from '../../system/files.js';
 import type { Machine } from '../../system/machine.js';
-import { MOST_SWITCHES, type Mutant, oneLine, type Site, withSwitches } from '../../program/mutant.js';
+import { MOST_SWITCHES, type Mutant, oneLine, type MutationSite, withSwitches } from '../../program/mutant.js';
 
 export interface Switched {
   /** A copy, whose own sources hold the switches. */
@@ -105,7 +105,7 @@ export async function switchMutants(machine: Machine, original: Library): Promis
       .filter((_, index) => units.some((unit) => unit === original.units[index]))
       .map((unit, index) => {
         const [source, file] = [readBytes(unit.file), relative(library.root, unit.file)];
-        const shown = ({ start, end }: Site): string =>
+        const shown = ({ start, end }: MutationSite): string =>
           oneLine(source.slice(start, Math.min(end, start + LONGEST_SHOWN)));
         return {
           unit,

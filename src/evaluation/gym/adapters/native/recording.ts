@@ -12,7 +12,7 @@ import { configure } from '../../../../build/systems/configure.js';
 import { make } from '../../../../build/systems/make.js';
 import { meson } from '../../../../build/systems/meson.js';
 import { type BuildStep, type TestCommand, testCommands } from '../../../../build/test-commands.js';
-import { UNCOUNTED_FILE, writeUncounted } from '../../../../build/variants.js';
+import { UNCOUNTED_FILE, writeCoverageIgnorelist } from '../../../../build/variants.js';
 import { firstError } from '../../../../system/diagnostics.js';
 import { JobError } from '../../../../system/errors.js';
 import { isInside, packageFile, readBytes, readText } from '../../../../system/files.js';
@@ -60,7 +60,7 @@ export const hostPath = (home: string, path: string): string => join(home, relat
 async function writeCompilers({ home, machine: { toolchain } }: Workspace): Promise<void> {
   const bin = join(home, 'bin');
   for (const folder of ['bin', 'build', 'log']) await mkdir(join(home, folder));
-  await writeUncounted(bin, FRAMEWORK_CODE);
+  await writeCoverageIgnorelist(bin, FRAMEWORK_CODE);
   await copyFile(packageFile('runtime/gym/trace.c'), join(bin, 'trace.c'));
   const tracing = [
     '-gline-tables-only',
