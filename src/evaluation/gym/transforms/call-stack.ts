@@ -9,7 +9,6 @@ import { callOf, returning, spanOf } from './function-editor.js';
 export const HELPER_INSERTION: TransformOperator = {
   id: 'helper-insertion',
   title: 'Helper Call Insertion',
-  family: 'Call stack',
   description: 'Move the code that holds the bug into a new private helper, and call that.',
   apply(editor, bug, random) {
     const value = valuesOf(editor, bug).find(({ holdsBug, inputs }) => holdsBug && inputs);
@@ -39,7 +38,6 @@ function calleeIn(node: Node): Node | undefined {
 export const REROUTING: TransformOperator = {
   id: 'call-rerouting',
   title: 'Call-Site Rerouting',
-  family: 'Call stack',
   description: 'Send a call that leads to the bug through a new private function that only forwards it.',
   apply(editor, _, random) {
     const { host, names } = editor;
@@ -78,7 +76,6 @@ export const REROUTING: TransformOperator = {
 export const EXTRACT_AND_APPLY: TransformOperator = {
   id: 'extract-and-apply',
   title: 'Extract-and-Apply Split',
-  family: 'Call stack',
   description: 'Split the code so that one new private helper works out a value, and another one acts on it.',
   apply(editor, bug) {
     const tails = tailsOf(editor, bug);

@@ -41,7 +41,6 @@ function bundle(editor: FunctionEditor, tail: FunctionTail | undefined, areParam
 export const PARAMETER_BUNDLING: TransformOperator = {
   id: 'parameter-bundling',
   title: 'Parameter Bundling',
-  family: 'Data flow',
   description: 'Pack the arguments that the buggy code uses into a new private record, which a helper receives.',
   apply: (editor, bug) => bundle(editor, tailsOf(editor, bug)[0], true),
 };
@@ -49,7 +48,6 @@ export const PARAMETER_BUNDLING: TransformOperator = {
 export const LOCAL_BUNDLING: TransformOperator = {
   id: 'local-bundling',
   title: 'Local State Bundling',
-  family: 'Data flow',
   description: 'Gather local variables into a new context object, which is handed to a helper that holds the bug.',
   apply: (editor, bug) =>
     bundle(
@@ -66,7 +64,6 @@ const fitsField = ({ language }: FunctionEditor, { type, canHoist }: Extractable
 export const INTERMEDIATE_STATE: TransformOperator = {
   id: 'intermediate-state',
   title: 'Intermediate State Passing',
-  family: 'Data flow',
   description: 'Keep a partial result near the bug in a new holder object, and read it back from there.',
   apply(editor, bug) {
     const value = valuesOf(editor, bug).find((each) => fitsField(editor, each));
@@ -85,7 +82,6 @@ export const INTERMEDIATE_STATE: TransformOperator = {
 export const CACHED_ACCESS: TransformOperator = {
   id: 'cached-access',
   title: 'Cached Value Access',
-  family: 'Data flow',
   description: 'Reach a derived value near the bug through a new accessor that remembers it.',
   apply(editor, bug) {
     const value = valuesOf(editor, bug).find((each) => each.inputs && fitsField(editor, each));
@@ -111,7 +107,6 @@ export const CACHED_ACCESS: TransformOperator = {
 export const NESTED_ACCESS: TransformOperator = {
   id: 'nested-access',
   title: 'Nested Data Access',
-  family: 'Data flow',
   description: 'Turn a direct read of a value that the buggy code uses into a path through new wrapper objects.',
   apply(editor, bug, random) {
     const { body, params } = editor.host;
@@ -140,7 +135,6 @@ export const NESTED_ACCESS: TransformOperator = {
 export const PIPELINE_SPLIT: TransformOperator = {
   id: 'pipeline-split',
   title: 'Pipeline Stage Split',
-  family: 'Data flow',
   description: 'Cut the function that holds the bug into two private stages, the first of which feeds the second.',
   apply(editor, bug, random) {
     const [whole, ...later] = tailsOf(editor, bug);

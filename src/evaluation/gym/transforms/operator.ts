@@ -6,7 +6,6 @@ import type { FunctionEditor } from './function-editor.js';
 export interface TransformOperator {
   readonly id: string;
   readonly title: string;
-  readonly family: 'Call stack' | 'Data flow' | 'Control flow';
   /** As a model is told it. */
   readonly description: string;
   /** Makes its edits to the function that holds the bug, and says whether it found a place for them. */

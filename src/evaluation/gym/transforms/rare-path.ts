@@ -34,7 +34,6 @@ function conditionsOn({ name, type = '' }: DeclaredVariable, language: SourceLan
 export const RARE_PATH: TransformOperator = {
   id: 'rare-path',
   title: 'Rare Input Path Conditioning',
-  family: 'Control flow',
   description: 'Let the bug act only when three or more conditions on the inputs hold, all of which the test meets.',
   apply(editor, bug, random) {
     const { host, language } = editor;
