@@ -1,5 +1,6 @@
 // Sorts tests into files, and prints the plain suite.
 import { readFileSync } from 'node:fs';
+import { parse } from 'node:path';
 import type { Api } from '../program/api.js';
 import { commentText } from '../program/c-text.js';
 import { extensionOf } from '../program/language.js';
@@ -117,11 +118,11 @@ const sequencesOf = (tests: readonly TestCase[]): SequenceTest[] => tests.filter
 /** The tests of each file, by its name. A test that was written as source has a file to itself. */
 function byFile(spec: ApiSpec, library: Library, tests: readonly TestCase[]): Map<string, TestCase[]> {
   const [topics, extension] = [topicsOf(spec, library.name, sequencesOf(tests)), extensionOf(library)];
-  return groupBy(tests, (test) =>
-    test.kind === 'source'
-      ? sourceTestFile(test, extension)
-      : (test.testFile?.file ?? fileFor(topics.get(test) ?? '', extension)),
-  );
+  return groupBy(tests, (test) => {
+    if (test.kind === 'source') return sourceTestFile(test, extension);
+    // A unit's file may be named for a framework, and so for C++. Its plain form is in the library's language.
+    return test.testFile ? parse(test.testFile.file).name + extension : fileFor(topics.get(test) ?? '', extension);
+  });
 }
 
 /** Whether a test is known as a function, and not only as the text of a whole program. */

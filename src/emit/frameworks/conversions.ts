@@ -78,17 +78,18 @@ type HeaderPlaces = Pick<Library, 'headers' | 'includes'>;
 
 /** Includes the headers of a C library with what they lack to be read as C++. */
 export function openingAsCpp(opening: FileOpening, { headers, includes }: HeaderPlaces): FileOpening {
-  // A source file stands between lines that rename its main, and is left as it is.
-  const count = opening.headers.some(isSource) ? opening.headers.findIndex(isSource) : opening.headers.length;
-  const texts = opening.headers.slice(0, count).map((spelling) => {
+  const texts = opening.headers.map((spelling) => {
     const known = headers.find((header) => header.spelling === spelling)?.file;
     return known ? readBytes(known) : includes.map((folder) => readBytes(join(folder, spelling))).join('');
   });
-  let lines = opening.library.slice(0, count);
-  if (!texts.every((text) => /extern\s*"C"|BEGIN_(C_)?DECLS/.test(text))) lines = ['extern "C" {', ...lines, '}'];
+  // A file with a main includes headers of its own, and may define what the library's other files call.
+  const hasLinkage =
+    !opening.headers.some(isSource) && texts.every((text) => /extern\s*"C"|BEGIN_(C_)?DECLS/.test(text));
+  let lines = opening.library;
+  if (!hasLinkage) lines = ['extern "C" {', ...lines, '}'];
   if (texts.some((text) => /\brestrict\b/.test(masked(text)) && !/define\s+restrict\b/.test(text)))
     lines = ['#define restrict __restrict', ...lines, '#undef restrict'];
-  return { ...opening, library: [...lines, ...opening.library.slice(count)] };
+  return { ...opening, library: lines };
 }
 
 /** `change` is told 0 for the helpers, and then the number of each test. */

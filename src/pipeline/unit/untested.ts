@@ -21,6 +21,10 @@ export function whyUntested({ project, engine, writers, interrupted }: Generatio
       `no test of the model's could be kept${writer.attempts[0]?.reason ? ` (${writer.attempts[0].reason})` : ''}`);
   const unreached = (name: string | undefined): string | undefined =>
     engine?.unreached.find((each) => each.name === name)?.reason;
+  // `unreached` is of the plain form, and a test may yet be dropped on its way to a framework.
+  const unbuilt = [...(engine?.attempts.values() ?? [])].find(
+    (each) => each.method === method && each.fate === 'uncompiled',
+  );
   const ofEngine = (): string | undefined => {
     const [[own], [way]] = [entries.namesOf(method), entries.to(method)];
     const [leftOut, isInMain] = [entries.whyLeftOut(method), library.mains.includes(join(library.root, method.file))];
@@ -38,6 +42,7 @@ export function whyUntested({ project, engine, writers, interrupted }: Generatio
       return `${hidden}, and ${index.callersOf(method).length > 0 ? 'a test can call none of its callers' : 'nothing in the project calls it'}`;
     if (settings.llm.without.includes('engine')) return undefined;
     if (interrupted) return 'the run was interrupted';
+    if (unbuilt) return `its test was dropped: ${unbuilt.reason}`;
     if (own !== undefined) return unreached(own) ?? 'no test of it asserted anything stable';
     return `${hidden}, and ${unreached(way) ? `its caller ${way} has no test: ${unreached(way)}` : `the search found no way to it through ${way}`}`;
   };

@@ -350,24 +350,27 @@ TEST(Fee, Invented) {
   });
 
   it.each([
-    ['doctest', 'SCENARIO("keeps")', 'TEST_CASE("fails" * doctest::description("x"))'],
-    ['catch2', 'SCENARIO("keeps")', 'TEST_CASE("fails", "[clip]")'],
-  ])('in %s reads each form of test, mends Approx and sets a failure aside', async (framework, one, two) => {
-    const project = folderWith({
-      'clip.hpp': 'double clip(double value);\n',
-      'clip.cpp': '#include "clip.hpp"\ndouble clip(double value) { return value < 0 ? 0 : value; }\n',
-    });
-    const answer = `#include "clip.hpp"\n${one} { CHECK(clip(2) == Catch::Approx(2)); }\n${two} { CHECK(clip(-1) == 7); }`;
-    const server = await modelServer(({ task }) => (task === 'generate' ? cpp(answer) : ''));
-    const out = join(folderWith(), 'out');
-    const args = ['unit', project, '--out', out, '--framework', framework, '--json', '--runs', '200'];
-    const withModel = [...args, '--without', 'engine', ...server.flags];
-    const first = await holdfast(withModel);
-    expect(first.stderr).not.toContain('holdfast:');
-    const { unit, review } = JSON.parse(first.stdout);
-    expect(unit.total.model).toMatchObject({ proposed: 2, compiled: 2, passed: 1, kept: 1 });
-    expect(review).toMatchObject([{ happened: expect.stringContaining('7') }]);
-  });
+    ['doctest', 'clip.h', 'clip.c', 'SCENARIO("keeps")', 'TEST_CASE("fails" * doctest::description("x"))'],
+    ['catch2', 'clip.hpp', 'clip.cpp', 'SCENARIO("keeps")', 'TEST_CASE("fails", "[clip]")'],
+  ])(
+    'in %s for %s reads each form of test, mends Approx and sets a failure aside',
+    async (framework, header, source, one, two) => {
+      const project = folderWith({
+        [header]: 'double clip(double value);\n',
+        [source]: `#include "${header}"\ndouble clip(double value) { return value < 0 ? 0 : value; }\n`,
+      });
+      const answer = `#include "${header}"\n${one} { CHECK(clip(2) == Catch::Approx(2)); }\n${two} { CHECK(clip(-1) == 7); }`;
+      const server = await modelServer(({ task }) => (task === 'generate' ? cpp(answer) : ''));
+      const out = join(folderWith(), 'out');
+      const args = ['unit', project, '--out', out, '--framework', framework, '--json', '--runs', '200'];
+      const withModel = [...args, '--without', 'engine', ...server.flags];
+      const first = await holdfast(withModel);
+      expect(first.stderr).not.toContain('holdfast:');
+      const { unit, review } = JSON.parse(first.stdout);
+      expect(unit.total.model).toMatchObject({ proposed: 2, compiled: 2, passed: 1, kept: 1 });
+      expect(review).toMatchObject([{ happened: expect.stringContaining('7') }]);
+    },
+  );
 
   it('sends nothing in a dry run, and no code under --public-only', async () => {
     const server = await modelServer(() => '');

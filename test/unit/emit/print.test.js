@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { assertionsOf, editedCode, plainText } from '../../../src/emit/code.js';
 import { FRAMEWORKS } from '../../../src/emit/frameworks/choose.js';
-import { fileAsCpp } from '../../../src/emit/frameworks/conversions.js';
+import { fileAsCpp, openingAsCpp } from '../../../src/emit/frameworks/conversions.js';
 import { operandTypesIn } from '../../../src/emit/frameworks/operand-types.js';
 import { printForFramework } from '../../../src/emit/frameworks/print.js';
 import { namesDefinedIn, readCode } from '../../../src/emit/model-code.js';
@@ -49,6 +49,13 @@ describe.each(['pantry', 'rack'])('the tests of %s', (name) => {
     );
     expect(asserted.length).toBeGreaterThan(5);
     for (const line of asserted) expect(line).toMatch(/^ +(CHECK|REQUIRE|")/);
+  });
+
+  test("are plain in the library's language, also where a unit's file is named for a framework", () => {
+    const testFile = { file: 'box.test.cpp', subject: 'box', topic: 'box_unit', includes: spec.api.includes };
+    const placed = tests.map((each) => ({ ...each, testFile }));
+    expect(printSuite(spec, library, placed).programs).toEqual([{ pantry: 'box.test.c', rack: 'box.test.cpp' }[name]]);
+    expect(inFramework(titled('doctest'), suiteFiles(spec, library, placed)[0]).name).toBe(testFile.file);
   });
 
   test.each(FRAMEWORKS)('keep every assertion with $title', (framework) => {
@@ -143,4 +150,11 @@ test('a file of C becomes C++ by the casts that clang asks for', async () => {
   const { text } = printFile(await fileAsCpp(original, { headers: [], includes: [] }, 'a.cpp', diagnose));
   expect(text).toContain('extern "C" {\n#include "box.h"\n}\n');
   expect(text).toContain('char *text = nullptr; /* NULL */\n    CHECK_INT(level(static_cast<mode>(1)), 1);');
+});
+
+test('a file of C with a main is included with C linkage, as are the headers that it includes', () => {
+  const opening = openingOf({ includes: ['main.c'], defines: [] }, 'box', 'by hand');
+  expect(openingAsCpp(opening, { headers: [], includes: [] }).library.join('\n')).toBe(
+    'extern "C" {\n#define main main_of_main\n#include "main.c"\n#undef main\n}',
+  );
 });
