@@ -40,7 +40,7 @@ export interface UnwrittenTests {
   readonly unpromised: readonly TestCase[];
 }
 
-/** The forms of functions that no written test calls, each with the first point at which it dropped out. */
+/** The forms of functions that no written test calls, each with the point at which it dropped out. */
 export function unreachedFunctions(
   { spec, corpus, endings }: Pick<SearchResult, 'spec' | 'corpus' | 'endings'>,
   { suite, dropped, setbacks }: Verified & { readonly setbacks?: Setbacks },
@@ -60,10 +60,11 @@ export function unreachedFunctions(
     if (missing) return `no function that can be called makes its ${missing}`;
     if (capped.has(name)) return 'its tests fell beyond --max-tests';
     if (namesIn(needless).has(name)) return "its tests add nothing to the project's own";
-    if (namesIn(tainted).has(name)) return 'its tests would pin what a finding says is wrong';
     if (namesIn(unpromised).has(name)) return 'nothing is promised of it that a test could check';
     const objection = dropped.find(({ test }) => namesIn([test]).has(name));
     if (objection) return `its test was dropped: ${objection.reason}`;
+    // A tainted test calls sound functions too, so a finding is the reason only if no other test got further.
+    if (namesIn(tainted).has(name)) return 'its tests would pin what a finding says is wrong';
     if (found.has(name)) return 'it gave nothing stable to assert, or disturbed other tests';
 
     const [worst] = entriesOf(endings.get(name))
