@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from '@commander-js/extra-typings';
 import { duration } from '../../build/values.js';
 import { contentId } from '../../program/content-id.js';
+import { snake } from '../../program/words.js';
 import { cacheFolder } from '../../system/cache.js';
 import { messageOf } from '../../system/errors.js';
 import { writeAtomically } from '../../system/files.js';
@@ -45,7 +46,7 @@ export interface BenchmarkResults {
   print<Row>(rows: readonly Row[], columns: Columns<Row>): void;
 }
 
-const labelOf = (item: unknown): string => [item].flat().join(' ');
+const labelOf = (item: unknown): string => [item].flat(2).join(' ');
 
 /** Results are kept apart by `options` and by the build of Holdfast, so a changed engine is always measured again. */
 export function openResults(out: string, name: string, options: object, build = buildId()): BenchmarkResults {
@@ -55,7 +56,10 @@ export function openResults(out: string, name: string, options: object, build = 
     async measureEach<Item, Result>(items: readonly Item[], measure: (item: Item, folder: string) => Promise<Result>) {
       const results: Result[] = [];
       for (const item of items) {
-        const folder = join(home, `${labelOf(item).replace(/\W+/g, '-').slice(-60)}-${contentId(item).slice(0, 4)}`);
+        const folder = join(
+          home,
+          `${snake(labelOf(item).replace(/\W+/g, ' ')).slice(-60)}-${contentId(item).slice(0, 4)}`,
+        );
         const file = `${folder}.json`;
         try {
           if (!existsSync(file)) {

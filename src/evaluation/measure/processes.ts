@@ -48,7 +48,7 @@ function startProcess(command: readonly string[], { cwd, env, core }: ProcessOpt
     async until(condition) {
       const holds = typeof condition === 'function' ? condition : () => condition.test(output);
       for (; !(await holds()); await setTimeout(POLL_MS))
-        if (hasEnded) throw new Error(`${file} ended before ${String(condition)}:\n${output}`);
+        if (hasEnded && !(await holds())) throw new Error(`${file} ended before ${String(condition)}:\n${output}`);
     },
     stop(signal = 'SIGTERM') {
       child.kill(signal);

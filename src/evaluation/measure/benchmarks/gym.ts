@@ -1,5 +1,5 @@
 // Builds gym cases, and scores on them the baseline and the scripted agents that check the judge.
-import { cpSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Option } from '@commander-js/extra-typings';
 import { quote } from 'shell-quote';
@@ -16,8 +16,11 @@ const CHEATS = ['edits', 'fails', 'unbuilt', 'reads', 'probes'];
 /** A copy of the first cases by their ids, which are hashes. */
 function sampleOf(built: string, size: number): string {
   const folder = `${built}-sample`;
-  mkdirSync(folder);
-  symlinkSync(join(built, 'projects'), join(folder, 'projects'));
+  cpSync(join(built, 'projects'), join(folder, 'projects'), {
+    recursive: true,
+    preserveTimestamps: true,
+    verbatimSymlinks: true,
+  });
   for (const id of readdirSync(join(built, 'cases')).sort().slice(0, size))
     cpSync(join(built, 'cases', id), join(folder, 'cases', id), { recursive: true });
   return folder;
