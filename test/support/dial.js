@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { openProject } from '../../dist/pipeline/stages/build.js';
-import { runConfined } from '../../dist/system/sandbox.js';
+import { openProject } from '../../src/pipeline/stages/build.js';
+import { runConfined } from '../../src/system/sandbox.js';
 import { folderWith, progress } from './projects.js';
 
 export const HEADER = `#include <stddef.h>

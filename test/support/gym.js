@@ -2,12 +2,12 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { quote } from 'shell-quote';
 import { expect } from 'vitest';
-import { casesIn, loadCase } from '../../dist/evaluation/gym/cases/case.js';
-import { loadProject, openProject } from '../../dist/evaluation/gym/cases/project.js';
-import { localChecker } from '../../dist/evaluation/gym/judge/judge.js';
-import { scoreAgentOn } from '../../dist/evaluation/gym/judge/score-agent.js';
-import { packageFile } from '../../dist/system/files.js';
-import { openMachine } from '../../dist/system/machine.js';
+import { casesIn, loadCase } from '../../src/evaluation/gym/cases/case.js';
+import { loadProject, openProject } from '../../src/evaluation/gym/cases/project.js';
+import { localChecker } from '../../src/evaluation/gym/judge/judge.js';
+import { scoreAgentOn } from '../../src/evaluation/gym/judge/score-agent.js';
+import { packageFile } from '../../src/system/files.js';
+import { openMachine } from '../../src/system/machine.js';
 import { folderWith, holdfast } from './projects.js';
 
 export const json = (...path) => JSON.parse(readFileSync(join(...path), 'utf8'));

@@ -1,12 +1,12 @@
-import { withRunner } from '../../dist/exec/harness/runner.js';
-import { printKnowledgeBase } from '../../dist/findings/knowledge-base.js';
-import { EFFORT, openTriageContext, triage } from '../../dist/findings/triage.js';
-import { knownIds, retiredIds } from '../../dist/findings/verdicts.js';
-import { openSubject } from '../../dist/pipeline/stages/analyze.js';
-import { siteFor } from '../../dist/pipeline/stages/build.js';
-import { planFor } from '../../dist/pipeline/stages/search.js';
-import { OracleSet } from '../../dist/search/oracles/oracle-set.js';
-import { search } from '../../dist/search/search.js';
+import { withRunner } from '../../src/exec/harness/runner.js';
+import { printKnowledgeBase } from '../../src/findings/knowledge-base.js';
+import { EFFORT, openTriageContext, triage } from '../../src/findings/triage.js';
+import { knownIds, retiredIds } from '../../src/findings/verdicts.js';
+import { openSubject } from '../../src/pipeline/stages/analyze.js';
+import { siteFor } from '../../src/pipeline/stages/build.js';
+import { planFor } from '../../src/pipeline/stages/search.js';
+import { OracleSet } from '../../src/search/oracles/oracle-set.js';
+import { search } from '../../src/search/search.js';
 import { folderWith, progress } from './projects.js';
 
 /** Searches a library and triages what broke, without the time that a suite takes. */

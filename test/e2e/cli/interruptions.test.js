@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { beforeAll, expect, test, vi } from 'vitest';
-import * as library from '../../../dist/cli/library/index.js';
+import * as library from '../../../src/cli/library/index.js';
 import { TINY } from '../../support/bad-input.js';
 import { contentsOf, folderWith, holdfast, MAIN, spawned } from '../../support/projects.js';
 

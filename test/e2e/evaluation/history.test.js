@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { candidateFixes } from '../../../dist/evaluation/bench/fixes.js';
-import { Repository } from '../../../dist/system/git.js';
+import { candidateFixes } from '../../../src/evaluation/bench/fixes.js';
+import { Repository } from '../../../src/system/git.js';
 import { folderWith, holdfast } from '../../support/projects.js';
 import { commit, commitAll, repositoryWith } from '../../support/repositories.js';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { benchSpeed } from '../../../dist/evaluation/bench/speed.js';
-import { speedReport } from '../../../dist/cli/print/bench.js';
+import { benchSpeed } from '../../../src/evaluation/bench/speed.js';
+import { speedReport } from '../../../src/cli/print/bench.js';
 import { folderWith, progress } from '../../support/projects.js';
 
 const HEADER = `#include <stddef.h>

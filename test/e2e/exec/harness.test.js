@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
-// From dist/, so that it shares the command's builds in the cache.
-import { openSubject } from '../../../dist/pipeline/stages/analyze.js';
+import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { evaluate } from '../../../src/program/evaluate.js';
 import { resultOf } from '../../../src/program/observation.js';
 import { number } from '../../../src/program/sequence.js';

@@ -1,8 +1,8 @@
 // Changes to the headers that no call shows.
 import { expect, test } from 'vitest';
-import { changedDeclarations } from '../../../dist/findings/diff/declarations.js';
-import { openProject, siteFor } from '../../../dist/pipeline/stages/build.js';
-import { readApi } from '../../../dist/source/api/read.js';
+import { changedDeclarations } from '../../../src/findings/diff/declarations.js';
+import { openProject, siteFor } from '../../../src/pipeline/stages/build.js';
+import { readApi } from '../../../src/source/api/read.js';
 import { changed } from '../../support/changes.js';
 import { folderWith, progress } from '../../support/projects.js';
 

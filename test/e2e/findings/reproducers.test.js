@@ -1,15 +1,15 @@
 // Single steps of triage, on sequences that are written out.
 import { expect, test } from 'vitest';
-import { confirm } from '../../../dist/findings/confirm.js';
-import { findCounterexample } from '../../../dist/findings/reduce.js';
-import { openTriageContext } from '../../../dist/findings/triage.js';
-import { withRunner } from '../../../dist/exec/harness/runner.js';
-import { OracleSet } from '../../../dist/search/oracles/oracle-set.js';
-import { runWitness } from '../../../dist/findings/run-witness.js';
-import { openProject, siteFor } from '../../../dist/pipeline/stages/build.js';
-import { openSubject } from '../../../dist/pipeline/stages/analyze.js';
-import { withCleanup } from '../../../dist/program/lifetimes.js';
-import { number, refTo } from '../../../dist/program/sequence.js';
+import { confirm } from '../../../src/findings/confirm.js';
+import { findCounterexample } from '../../../src/findings/reduce.js';
+import { openTriageContext } from '../../../src/findings/triage.js';
+import { withRunner } from '../../../src/exec/harness/runner.js';
+import { OracleSet } from '../../../src/search/oracles/oracle-set.js';
+import { runWitness } from '../../../src/findings/run-witness.js';
+import { openProject, siteFor } from '../../../src/pipeline/stages/build.js';
+import { openSubject } from '../../../src/pipeline/stages/analyze.js';
+import { withCleanup } from '../../../src/program/lifetimes.js';
+import { number, refTo } from '../../../src/program/sequence.js';
 import { fixture, folderWith, progress } from '../../support/projects.js';
 
 const library = (fault) =>

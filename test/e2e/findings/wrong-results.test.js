@@ -3,7 +3,7 @@ import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { findBugs } from '../../../dist/pipeline/run.js';
+import { findBugs } from '../../../src/pipeline/run.js';
 import { BAD_LEVEL, dial, exitCodeOf, HEADER, SOURCE } from '../../support/dial.js';
 import { contentsOf, edit, folderWith, holdfast, progress } from '../../support/projects.js';
 import { about, triaged } from '../../support/triaged.js';

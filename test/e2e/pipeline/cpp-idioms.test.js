@@ -1,8 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-// From dist/, so that it shares the command's builds in the cache.
-import { openSubject } from '../../../dist/pipeline/stages/analyze.js';
+import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { ownName } from '../../../src/program/cpp-name.js';
 import { withCleanup } from '../../../src/program/lifetimes.js';
 import { number, refTo } from '../../../src/program/sequence.js';

@@ -1,8 +1,7 @@
 // C++ libraries, from their headers to their suites.
 import { dirname, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-// From dist/, so that it shares the command's builds in the cache.
-import { openSubject } from '../../../dist/pipeline/stages/analyze.js';
+import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { withCleanup } from '../../../src/program/lifetimes.js';
 import { resultOf } from '../../../src/program/observation.js';
 import { number, refTo, text } from '../../../src/program/sequence.js';

@@ -1,12 +1,12 @@
 import { cpSync, readFileSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { runWitness } from '../../../dist/findings/run-witness.js';
-import { statusOf } from '../../../dist/findings/witness-outcome.js';
-import { openProject, siteFor } from '../../../dist/pipeline/stages/build.js';
-import { changesSince, mapCode } from '../../../dist/pipeline/diff/compare.js';
-import { openSubject } from '../../../dist/pipeline/stages/analyze.js';
-import { findSide, findSides } from '../../../dist/pipeline/diff/sides.js';
+import { runWitness } from '../../../src/findings/run-witness.js';
+import { statusOf } from '../../../src/findings/witness-outcome.js';
+import { openProject, siteFor } from '../../../src/pipeline/stages/build.js';
+import { changesSince, mapCode } from '../../../src/pipeline/diff/compare.js';
+import { openSubject } from '../../../src/pipeline/stages/analyze.js';
+import { findSide, findSides } from '../../../src/pipeline/diff/sides.js';
 import { contentsOf, folderWith, holdfast, progress } from '../../support/projects.js';
 import { commit, git, METER, meterWith, repositoryWith, WRONG_LEVEL } from '../../support/repositories.js';
 

@@ -2,13 +2,13 @@ import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { findBugs } from '../../../dist/pipeline/run.js';
-import { openSubject } from '../../../dist/pipeline/stages/analyze.js';
-import { openSites } from '../../../dist/pipeline/stages/build.js';
-import { triageSearch } from '../../../dist/pipeline/stages/triage.js';
-import { unsearched } from '../../../dist/search/result.js';
-import { listsOf } from '../../../dist/store/finding-record.js';
-import { saveFindings } from '../../../dist/store/findings.js';
+import { findBugs } from '../../../src/pipeline/run.js';
+import { openSubject } from '../../../src/pipeline/stages/analyze.js';
+import { openSites } from '../../../src/pipeline/stages/build.js';
+import { triageSearch } from '../../../src/pipeline/stages/triage.js';
+import { unsearched } from '../../../src/search/result.js';
+import { listsOf } from '../../../src/store/finding-record.js';
+import { saveFindings } from '../../../src/store/findings.js';
 import { contentsOf, edit, folderWith, holdfast, progress } from '../../support/projects.js';
 import { ids } from '../../support/released.js';
 
