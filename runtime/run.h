@@ -10,8 +10,28 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum ending { CLEAN, CRASH, HANG, EXIT, ESCAPE, EXCESS, MISUSE, LEAK };
-enum mode { TRACE = 1, ALONE = 2, DISTURB = 4, SET_KNOWN = 8, SILENT = 16, COMPARE_MODE = 32, LONG_TEXTS = 64 };
+/* In the order of ENDINGS in src/program/observation.ts. */
+enum ending {
+    CLEAN,
+    CRASH,  /* a signal, or a sanitizer's report */
+    HANG,   /* too many edges, or too long */
+    EXIT,   /* the library ended the process */
+    ESCAPE, /* it reached for the network, a device, a process, or a file outside its folder */
+    EXCESS, /* it took too much memory, printed too much, or slept */
+    MISUSE, /* it freed a buffer of the caller's, or a lock was left held */
+    LEAK    /* memory was still allocated after the cleanup */
+};
+
+/* The bits of holdfast_mode. */
+enum mode {
+    TRACE = 1,         /* report what each step gave */
+    ALONE = 2,         /* give each sequence a process of its own */
+    DISTURB = 4,       /* use another clock, process id, time zone, random source and fill of fresh memory */
+    SET_KNOWN = 8,     /* the request holds the coverage that is already known */
+    SILENT = 16,       /* report no facts, while a sequence is run again to confirm a leak */
+    COMPARE_MODE = 32, /* note the values that the library compares */
+    LONG_TEXTS = 64    /* report more of each text */
+};
 
 extern unsigned holdfast_mode;
 /* Whether the library is running, and not the code around it. */

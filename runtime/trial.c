@@ -16,6 +16,7 @@
 
 #include "trial.h"
 
+/* CASES is how many varied runs each way gets. */
 enum { LOG_DESCRIPTOR = 200, MOST_LINES = 20000, LONGEST_TEXT = 200, CASES = 4, TEXT_ROOM = 1 << 16 };
 /* Each way is tried twice: with an assertion's own literals left alone, and varied like the others. */
 enum way { SHIFT, SCALE, SCATTER, LETTERS, LENGTHS, WAYS };

@@ -6,6 +6,7 @@ import type { OracleTally } from '../search/oracles/violation-log.js';
 /** One that is refuted was a wrong guess, and is not reported at all. */
 export type RelationStatus = 'confirmed' | 'unconfirmed' | 'refuted';
 
+/** How often a relation must have held to count as confirmed. */
 const LEAST_HELD = 20;
 /** Where the docs make an exception to a relation, failures beyond this share are taken to be that exception. */
 const EXCEPTIONAL = 0.05;

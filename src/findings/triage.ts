@@ -37,6 +37,7 @@ export const EFFORT = { usual: 300, hurried: 40 };
 const MOST_TRIED = 3;
 /** Each crash costs a process, so only this many functions that ended badly are looked into. */
 const MOST_BAD_ENDINGS = { regular: 60, irregular: 6 };
+/** The caps on the list of doubtful findings. */
 const MOST_DOUBTFUL = { wrongResults: 20, crashesAndLeaks: 10, hangs: 2 };
 
 export function openTriageContext(oracles: OracleSet, runner: Runner, effort: number): TriageContext {

@@ -50,6 +50,9 @@ function otherLiteral({ cursor: { kind }, text }: CursorText): string | undefine
   return digit === undefined ? `${text} + 1` : `${1 - Number(digit)}${suffix}`;
 }
 
+/** libclang numbers these below its first kind of expression. */
+const isDeclarationOrReference = ({ kind }: Cursor): boolean => kind < CursorKind.implicit;
+
 class SiteFinder {
   readonly sites: MutationSite[] = [];
   private readonly code: string;
@@ -149,10 +152,11 @@ class SiteFinder {
     const isConstant =
       kind === CursorKind.sizeOf ||
       (kind === CursorKind.variable && (this.clang.isStatic(cursor) || /^[^=(]*\[/.test(text)));
+    // libclang numbers the statements that open with a keyword or a brace from `block` to just below `emptyStatement`.
+    // If the text of one opens otherwise, a macro wrote it, and there is no place in the source to change.
     const isByMacro =
       kind >= CursorKind.block &&
       !/^(\{|(if|for|while|do|switch|case|default|return|try|catch)\b)/.test(text) &&
-      // The empty statement and declarations come after every statement that a keyword or a brace opens.
       kind < CursorKind.emptyStatement &&
       kind !== CursorKind.label;
     if (isConstant || (isByMacro && text !== '')) return;
@@ -180,7 +184,7 @@ class SiteFinder {
   search(cursor: Cursor): void {
     for (const child of this.clang.children(cursor))
       if (child.kind === CursorKind.block) this.visit(this.nodeOf(child), { isInLoop: false });
-      else if (child.kind < CursorKind.implicit && child.kind !== CursorKind.variable) this.search(child);
+      else if (isDeclarationOrReference(child) && child.kind !== CursorKind.variable) this.search(child);
   }
 }
 

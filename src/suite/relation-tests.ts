@@ -37,6 +37,7 @@ interface RelationTestCandidate {
   readonly weight: number;
 }
 
+/** How many rules get a test of their own. */
 const MOST_RULES = 40;
 /** Tests beyond each relation's first: for one relation, and in all. */
 const MOST_FURTHER = { each: 2, all: 12 };

@@ -1,5 +1,6 @@
 // The errors that recur in different programs of a model, which later prompts warn of. LISA calls them project rules.
 
+/** An error goes into later prompts once so many programs have made it. */
 const LEAST_PROGRAMS = 2;
 const MOST_EXAMPLES = 3;
 

@@ -7,6 +7,7 @@ import type { AimTarget } from './changes.js';
 import type { ReportClues } from './clues.js';
 import type { CodeMap } from './code-map.js';
 
+/** Where a report's clues point in the library's code. */
 export interface Lead {
   readonly targets: readonly AimTarget[];
   /** The targets that `--at` names. */
@@ -15,7 +16,10 @@ export interface Lead {
   readonly functions: readonly string[];
 }
 
+/** Public functions that are taken for leading to a target. */
 const MOST_ENTRIES = 12;
+/** Functions that only share words with the report, beside those for which there is better evidence. */
+const MOST_GUESSES = 2;
 /** About this share of the sample values come from the report. */
 const SHARE = 0.4;
 
@@ -43,26 +47,32 @@ export function targetsAt(map: CodeMap, place: string): AimTarget[] {
 }
 
 export function leadOf(map: CodeMap, { named, likely, identifiers }: ReportClues, given: readonly AimTarget[]): Lead {
-  const inner = identifiers.flatMap((name) => map.named(name)).filter((each) => map.publicNamesOf(each).length === 0);
-  const entries = map.entriesTo([...given.map(({ routine }) => routine), ...inner]).slice(0, MOST_ENTRIES);
-  const sure = [...named, ...entries];
-  const functions = [...new Set(sure.length > 0 ? [...sure, ...likely.slice(0, 2)] : likely)];
-  const own = [
-    ...inner,
+  // The routines that the report names and no caller can: the search must reach them through public entries.
+  const internals = identifiers
+    .flatMap((name) => map.named(name))
+    .filter((each) => map.publicNamesOf(each).length === 0);
+  const entries = map.entriesTo([...given.map(({ routine }) => routine), ...internals]).slice(0, MOST_ENTRIES);
+  const evident = [...named, ...entries];
+  const functions = [...new Set(evident.length > 0 ? [...evident, ...likely.slice(0, MOST_GUESSES)] : likely)];
+  // What the report names. The guesses stand in only if it names no public function and `--at` gives no place.
+  const suspected = [
+    ...internals,
     ...(named.length > 0 || given.length > 0 ? named : functions).flatMap((name) => map.named(name)),
   ];
   // A public function often only forwards to one that does the work, so its callees are targets too.
-  const routines = map.rings(own, (each) => map.calleesOf(each), given.length > 0 ? 0 : 1).flat();
-  const others = routines.filter((each) => given.every(({ routine }) => routine !== each));
-  return { functions, given, targets: [...given, ...others.map((routine) => ({ routine, lines: [] }))] };
+  const routines = map.rings(suspected, (each) => map.calleesOf(each), given.length > 0 ? 0 : 1).flat();
+  const inferred = routines.filter((each) => given.every(({ routine }) => routine !== each));
+  return { functions, given, targets: [...given, ...inferred.map((routine) => ({ routine, lines: [] }))] };
 }
 
-/** Adds enough copies of `own` that they make up about SHARE of the list. */
-function mixed<T>(usual: readonly T[], own: readonly T[]): T[] {
-  const copies = own.length === 0 ? 0 : Math.max(1, Math.round((usual.length * SHARE) / (1 - SHARE) / own.length));
-  return [...usual, ...Array.from({ length: copies }, () => own).flat()];
+/** Adds enough copies of `reported` that they make up about SHARE of the list. */
+function mixed<T>(usual: readonly T[], reported: readonly T[]): T[] {
+  const copies =
+    reported.length === 0 ? 0 : Math.max(1, Math.round((usual.length * SHARE) / (1 - SHARE) / reported.length));
+  return [...usual, ...Array.from({ length: copies }, () => reported).flat()];
 }
 
+/** The hints with the report's texts, their words and its numbers mixed in. */
 export function hintsWith(hints: Hints, { texts, numbers }: ReportClues): Hints {
   const pieces = texts.flatMap((text) => text.match(/\w+|[^\w\s]/g) ?? []);
   return {
@@ -76,7 +86,7 @@ export function hintsWith(hints: Hints, { texts, numbers }: ReportClues): Hints 
   };
 }
 
-/** Offers the report's values to every parameter that could take them. */
+/** The spec with the report's texts and numbers among the samples of every parameter that could take them. */
 export function specWith(spec: ApiSpec, { texts, numbers }: ReportClues): ApiSpec {
   const withValues = ({ params }: Callable, role: Role, index: number): Role => {
     if (role.kind === 'bytes' && !role.isClosed && (role.style === 'text' || role.style === 'data'))

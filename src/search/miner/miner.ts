@@ -28,13 +28,17 @@ export interface MiningPlan {
   readonly runs: number;
 }
 
+/** Calls that are sampled of each function. */
 const MOST_SAMPLES = 150;
+/** Candidate invariants that go on to be tested. */
 const MOST_PER_FUNCTION = 8;
 const BATCH = 250;
 /** How many times an invariant must hold on fresh calls, after the samples that suggested it. */
 const LEAST_CONFIRMATIONS = 10;
 /** A random stream that no slice uses. */
 const STREAM = 2 ** 30;
+/** The shape of `f(x) == old(f(x))`. Its parts are the `==`, the `old`, two calls and their two arguments. */
+const BEFORE_AND_AFTER = { calls: 2, parts: 6 };
 
 /** An invariant that rules out a result which the docs list says only that the search has not met that case. */
 export function contradictsDocs(spec: ApiSpec, callable: Callable, { given, holds }: Guarantee): boolean {
@@ -55,13 +59,14 @@ function candidatesFor(spec: ApiSpec, callable: Callable, runs: readonly (Sample
     );
   const always = minedIn(TRUE);
   const isKnown = ({ given, holds }: Guarantee): boolean => {
-    const isPremise =
+    // Among the calls that were picked by their result, a claim about the result alone adds nothing.
+    const onlyRestatesCondition =
       given !== TRUE &&
       partsOf(holds).every(
         (part) => part.kind !== 'call' && part.kind !== 'content' && (part.kind !== 'param' || part.index === RESULT),
       );
     return (
-      isPremise ||
+      onlyRestatesCondition ||
       [...(given === TRUE ? [] : always), ...ensures]
         .flatMap((each) => conjuncts(each.holds))
         .some((each) => JSON.stringify(each) === JSON.stringify(holds))
@@ -72,11 +77,13 @@ function candidatesFor(spec: ApiSpec, callable: Callable, runs: readonly (Sample
     partsOf(holds).every(
       (part) => part.kind === 'binary' || part.kind === 'number' || (part.kind === 'param' && part.index === RESULT),
     );
-  const isUnchanged = ({ holds }: Guarantee): boolean =>
-    partsOf(holds).filter(({ kind }) => kind === 'call').length === 2 &&
-    partsOf(holds).length === 6 &&
+  // Judged by shape alone: an observer call gives the same before and after.
+  const looksUnchanged = ({ holds }: Guarantee): boolean =>
+    partsOf(holds).filter(({ kind }) => kind === 'call').length === BEFORE_AND_AFTER.calls &&
+    partsOf(holds).length === BEFORE_AND_AFTER.parts &&
     holds.kind === 'binary' &&
     holds.operator === '==';
+  // The last two kinds say least, so they are the first to go where a function has too many.
   return [...always, ...[success, failure].flatMap((given) => (given ? minedIn(given) : []))]
     .filter(
       (each) =>
@@ -85,7 +92,7 @@ function candidatesFor(spec: ApiSpec, callable: Callable, runs: readonly (Sample
         !contradictsDocs(spec, callable, each) &&
         !dropped.includes(claimText(callable, each)),
     )
-    .sort((a, b) => Number(isUnchanged(a) || isOnlyResult(a)) - Number(isUnchanged(b) || isOnlyResult(b)))
+    .sort((a, b) => Number(looksUnchanged(a) || isOnlyResult(a)) - Number(looksUnchanged(b) || isOnlyResult(b)))
     .slice(0, MOST_PER_FUNCTION);
 }
 
@@ -149,14 +156,15 @@ export async function mineInvariants(
   ].filter(({ steps }) => steps.length > 0);
   for (let start = 0; start < trials.length; start += BATCH) {
     const batch = trials.slice(start, start + BATCH);
-    (await runner.run(hopeful, batch)).forEach(({ verdicts }, index) => {
-      for (const verdict of verdicts)
-        hopeful.find(batch[index]?.steps[verdict.at]?.op ?? '')?.contract.ensures.forEach((promise, bit) => {
+    (await runner.run(hopeful, batch)).forEach(({ verdicts: checkedCalls }, index) => {
+      // For each call, the harness gives a bit for each promise that held, and for each that broke. One break is final.
+      for (const checked of checkedCalls)
+        hopeful.find(batch[index]?.steps[checked.at]?.op ?? '')?.contract.ensures.forEach((promise, bit) => {
           held.set(
             promise,
-            hasBit(verdict.broken, bit)
+            hasBit(checked.broken, bit)
               ? Number.NEGATIVE_INFINITY
-              : (held.get(promise) ?? 0) + Number(hasBit(verdict.held, bit)),
+              : (held.get(promise) ?? 0) + Number(hasBit(checked.held, bit)),
           );
         });
     });

@@ -35,6 +35,7 @@ export interface Sample {
   readonly readings: readonly ColumnReader[];
 }
 
+/** Fields and observer functions that are read before and after a sampled call. */
 const MOST_OBSERVERS = 8;
 const isCount = (name: string): boolean =>
   names.isLength(name) || names.isIndex(name) || /avail|remain|used|total|written/i.test(name);

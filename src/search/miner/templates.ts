@@ -8,7 +8,10 @@ export interface Column {
   readonly kind: 'integer' | 'real' | 'pointer' | 'text';
   /** Whether the call can have affected it. */
   readonly isAfter: boolean;
-  /** Quantities are ordered against each other only if they have the same measure. */
+  /**
+   * What it measures, like a unit: 'count' for any size or length, 'text' for any string, and otherwise the name of its
+   * parameter, observer or result type. Only quantities of one measure are ordered against each other.
+   */
   readonly measure: string;
   /** It may appear in an inequality, but its exact value is unspecified, as a capacity's is. */
   readonly isLoose?: boolean;
@@ -18,14 +21,26 @@ export interface Column {
 }
 
 export interface Mined {
-  /** LISA's four kinds. */
+  /**
+   * LISA's four kinds, as they are assigned here:
+   * - structural: a pointer is not NULL, or two observer calls are in order after the call
+   * - range: one integer has a bound, or one of a few values
+   * - relational: a quantity is unchanged, or follows from others by arithmetic, or is in any other order with one
+   * - semantic: two different quantities are equal, or one text contains another
+   */
   readonly kind: 'structural' | 'range' | 'relational' | 'semantic';
   readonly holds: Expression;
 }
 
 const MOST_CHANCE = 0.01;
+/** The longest list in an invariant of the form "is one of". */
 const MOST_VALUES = 3;
+/** With more quantities than this, sums of two are not tried. */
 const MOST_FOR_TRIPLES = 14;
+/** How often a value must be seen to count as a bound, or as one of a few. */
+const LEAST_HITS = 5;
+/** Distinct values of x that justify y = x + b within one measure, and any other line. Any two points lie on a line. */
+const LEAST_POINTS = { shift: 4, line: 9 };
 const COMPARISONS: readonly (readonly [Operator, (a: number, b: number) => boolean])[] = [
   ['<', (a, b) => a < b],
   ['>', (a, b) => a > b],
@@ -50,7 +65,7 @@ function bounds(column: Column): Mined[] {
   const [least, most] = [Math.min(...values), Math.max(...values)];
   const isWall = (end: number): boolean => {
     const hits = values.filter((value) => value === end).length;
-    return hits >= 5 && hits > (2 * values.length) / (most - least + 1) && Math.abs(end) < 2 ** 15;
+    return hits >= LEAST_HITS && hits > (2 * values.length) / (most - least + 1) && Math.abs(end) < 2 ** 15;
   };
   // An upper bound is mostly the limit of what was tried, unless it is the end of a type or a range of bits.
   const isNatural = most > 2 && Number.isInteger(Math.log2(most + 1));
@@ -74,7 +89,7 @@ function unary(column: Column, samples: number): Mined[] {
   // A variable that is still zero may simply not have been written.
   if (kind !== 'integer' || column.isLoose || (expression.kind === 'content' && seen.join() === '0')) return [];
   const isFew =
-    seen.length <= MOST_VALUES && seen.every((value) => values.filter((each) => each === value).length >= 5);
+    seen.length <= MOST_VALUES && seen.every((value) => values.filter((each) => each === value).length >= LEAST_HITS);
   if (!isFew) return bounds(column);
   const options = seen.map(Number).sort((a, b) => a - b);
   return [
@@ -94,13 +109,13 @@ function equal(a: Column, b: Column): Mined | undefined {
   const holds =
     a.kind === 'text' ? builtin('same_text', a.expression, b.expression) : binary(a.expression, '==', b.expression);
   // Two constants say nothing of each other, unless they are one thing before and after.
-  const isTelling =
+  const hasEnoughEvidence =
     isJustified(distinct(a)) ||
     (a.measure === b.measure && a.measure !== 'count' && distinct(a) > 1) ||
     (a.measure === b.measure && distinct(a) > 3);
   const isUnchanged =
     b.expression.kind === 'old' && JSON.stringify(b.expression.operand) === JSON.stringify(a.expression);
-  return isSame && isTelling ? { kind: isUnchanged ? 'relational' : 'semantic', holds } : undefined;
+  return isSame && hasEnoughEvidence ? { kind: isUnchanged ? 'relational' : 'semantic', holds } : undefined;
 }
 
 /** y = ax + b, in integers. */
@@ -109,10 +124,16 @@ function linear(y: Column, x: Column): Mined | undefined {
   const other = xs.findIndex((value) => value !== xs[0]);
   const slope = ((ys[other] ?? 0) - (ys[0] ?? 0)) / ((xs[other] ?? 0) - (xs[0] ?? 0));
   const offset = (ys[0] ?? 0) - slope * (xs[0] ?? 0);
-  // Any two points lie on a line.
-  const isTelling =
-    Number.isSafeInteger(slope) && slope !== 0 && distinct(x) >= (slope === 1 && x.measure === y.measure ? 4 : 9);
-  if (!isTelling || y.isLoose || x.isLoose || !everyRow(y, (row) => ys[row] === slope * (xs[row] ?? 0) + offset))
+  const hasEnoughEvidence =
+    Number.isSafeInteger(slope) &&
+    slope !== 0 &&
+    distinct(x) >= (slope === 1 && x.measure === y.measure ? LEAST_POINTS.shift : LEAST_POINTS.line);
+  if (
+    !hasEnoughEvidence ||
+    y.isLoose ||
+    x.isLoose ||
+    !everyRow(y, (row) => ys[row] === slope * (xs[row] ?? 0) + offset)
+  )
     return undefined;
   const scaled = slope === 1 ? x.expression : binary(literal(slope), '*', x.expression);
   return {
@@ -139,11 +160,12 @@ function conserved(z: Column, x: Column, y: Column): Mined | undefined {
 
 /** Only the strongest comparison, and for one that allows equality, only if that was seen. */
 function ordered(a: Column, b: Column): Mined | undefined {
-  const isAcrossTime =
+  // An observer call is not ordered against the value that some other quantity had before the call.
+  const isAgainstAnothersPast =
     a.expression.kind === 'call' &&
     b.expression.kind === 'old' &&
     JSON.stringify(b.expression.operand) !== JSON.stringify(a.expression);
-  if (isAcrossTime || a.measure !== b.measure || !isJustified(distinct(a, b))) return undefined;
+  if (isAgainstAnothersPast || a.measure !== b.measure || !isJustified(distinct(a, b))) return undefined;
   if (a.kind === 'text')
     return everyRow(a, (row) => String(a.values[row]).includes(String(b.values[row]))) && isJustified(distinct(b))
       ? { kind: 'semantic', holds: builtin('contains', a.expression, b.expression) }

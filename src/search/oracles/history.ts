@@ -13,7 +13,7 @@ import { isRegularSource, objectionTo } from './irregular.js';
 
 type CallsOnObject = Readonly<Record<'known' | 'changers' | 'fillers' | 'removers', readonly Callable[]>>;
 
-/** The share of histories that fill a container and take one thing out, which is when its links addCalls stale. */
+/** The share of histories that fill a container and take one thing out, which is when its links go stale. */
 const CHURN = 0.3;
 /** How many calls an object has been through before the one under test. */
 const HISTORIES = [0, 1, 1, 2, 2, 3, 3, 4, 5, 6, 8, 10, 13] as const;

@@ -11,6 +11,7 @@ import type { FailedAssertion } from './writer.js';
 import { printWitness } from '../programs/print.js';
 import { shownTerm } from '../programs/instrument.js';
 
+/** The cap on doubtful findings that come from a model's assertions. */
 const MOST_DOUBTFUL = 10;
 
 function spelled(seen: Observed): string {

@@ -9,6 +9,7 @@ import type { ModelSession } from '../session.js';
 import { DOUBTS, MOST_PER_REVIEW, reviewFunctions } from '../review.js';
 import { type CheckedProposal, checkProposal, proposalsIn } from './proposals.js';
 
+/** Functions whose docs the model reads in one request. */
 const BATCH = 6;
 const MOST_PER_ANSWER = 60;
 

@@ -219,6 +219,7 @@ export class ProgramTrials {
     const failureOf = (result: RunOutcome, isPlain: boolean): Rejection | undefined =>
       runFailure(program, sites, result, isPlain, this.builder.site.seconds);
     try {
+      // A program is valid only if all three runs reach its last line: fenced, plain and disturbed.
       const fenced = await binary.run({ args: ['fenced'] });
       const first = failureOf(fenced, false);
       if (first && (first.stage === 'refused' || fenced.kind === 'timeout')) return first;
