@@ -39,7 +39,8 @@ export async function runWitness(
   { withStack = false } = {},
 ): Promise<WitnessOutcome> {
   const flags = isClang(site) ? [...LENIENT, '-Werror=implicit-function-declaration'] : undefined;
-  return (await outcomesOf(site, witness, [withStack ? 'all' : 'unnamed'], flags))?.[0] ?? { kind: 'does not build' };
+  // Frames are always named, since a library's own leak suppressions match on those names.
+  return (await outcomesOf(site, witness, [withStack ? 'all' : undefined], flags))?.[0] ?? { kind: 'does not build' };
 }
 
 /** Runs a witness three times. Gives the first outcome, with its stack, or undefined unless each is one that `isWanted`. */

@@ -5,7 +5,7 @@ import { packageFile } from '../../src/system/files.js';
 
 const PAGES = [
   ...['README.md', 'CONTRIBUTING.md', 'CHANGELOG.md'],
-  ...readdirSync(packageFile('docs'), { recursive: true })
+  ...readdirSync(packageFile('docs'), { recursive: true, encoding: 'utf8' })
     .filter((name) => name.endsWith('.md'))
     .map((name) => `docs/${name}`),
 ];
@@ -39,7 +39,7 @@ test('the README links to every page', () => {
 
 test('every page or source file that a comment, a message or a page names is there', () => {
   const code = ['src', 'runtime', 'scripts'].flatMap((folder) =>
-    readdirSync(packageFile(folder), { recursive: true })
+    readdirSync(packageFile(folder), { recursive: true, encoding: 'utf8' })
       .filter((name) => /\.(ts|js|c|h)$/.test(name))
       .map((name) => `${folder}/${name}`),
   );

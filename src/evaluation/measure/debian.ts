@@ -90,7 +90,7 @@ async function download(source: string, folder: string): Promise<string> {
   await installPackages(['dpkg-dev']);
   opened ??= privateApt();
   const apt = await opened;
-  const { stdout = '' } = await apt('apt-cache', ['showsrc', '--only-source', source]);
+  const { stdout } = await apt('apt-cache', ['showsrc', '--only-source', source]);
   let reason = 'apt knows no source package of that name';
   for (const version of await newestFirst([...stdout.matchAll(/^Version: (.+)/gm)].map(([, each = '']) => each))) {
     const got = await apt(
