@@ -11,9 +11,9 @@ const LIBRARY = { home: '/cache/box', root: '/cache/box/source' };
 const RULE = `${'='.repeat(65)}\n`;
 const LEAK = `${RULE}==2==ERROR: LeakSanitizer: detected memory leaks\nSUMMARY: AddressSanitizer: 8 byte(s) leaked\n`;
 const OVERFLOW = `${RULE}==2==ERROR: AddressSanitizer: heap-buffer-overflow
-    #0 0x1 in __asan_memcpy (/work/witness+0x1)
+    #0 0x1 in __asan_memcpy (/scratch/witness+0x1)
     #1 0x2 in int box::fill<int>(char const*) /cache/box/source/src/box.cpp:12:5
-    #2 0x3 in main /work/witness.cpp:20:3
+    #2 0x3 in main /scratch/witness.cpp:20:3
 
     #0 0x4 in box_new /cache/box/source/src/box.cpp:4:1
 SUMMARY: AddressSanitizer: heap-buffer-overflow /cache/box/source/src/box.cpp:12:5 in fill
