@@ -11,6 +11,13 @@ import type { Violation } from '../search/oracles/violation-log.js';
 export const isBadEnding = (kind: string): kind is 'crash' | 'hang' | 'leak' =>
   kind === 'crash' || kind === 'hang' || kind === 'leak';
 
+export interface Reason {
+  /** Whether it speaks for a fault of the library, or against. */
+  readonly side: 'for' | 'against';
+  /** A clause that is true of this very witness, with no capital at its start and no full stop. */
+  readonly text: string;
+}
+
 /** A violation that has been shrunk and put into words. It becomes a finding once its witness is seen to fail. */
 export interface Defect {
   readonly kind: Exclude<Violation['kind'], 'mending'>;
@@ -23,8 +30,12 @@ export interface Defect {
   readonly reason: string;
   readonly expected: string;
   readonly why: string;
-  /** Why it may well be no fault of the library. */
+  /** Why it may well be no fault of the library. Only a doubtful one has it. */
   readonly doubt?: string;
+  /** From 0 to 1: how likely it is that the library is at fault. Absent where no search weighed it, as for a model's assertion. */
+  readonly confidence?: number;
+  /** The two or three signs that weighed most, the heaviest first. */
+  readonly reasons?: readonly Reason[];
   /** The sanitizer's report suggests that the witness passed a bad argument. */
   readonly hasBadArgument?: boolean;
   readonly test: SequenceTest;

@@ -1,4 +1,5 @@
 // A library's public API as plain data: its functions, types and constants.
+import type { CodeFacts } from './code-facts.js';
 import type { Language } from './language.js';
 
 /**
@@ -106,6 +107,7 @@ export interface ApiFunction extends Place {
   readonly guards?: readonly string[];
   /** The source file of its definition. */
   readonly definedIn?: string;
+  readonly code?: CodeFacts;
 }
 
 /** One declaration of a public header, which is what the figures count as a function. */

@@ -1,4 +1,5 @@
 // What the harness reports of a run.
+import type { Fault } from './fault.js';
 import { keyOf, type Ref, type Sequence } from './sequence.js';
 
 /** A value as a run saw it. It holds no address. */
@@ -54,6 +55,8 @@ export interface Outcome {
   readonly ending: Ending;
   /** The index of the last step that was begun, counting on into the cleanup. */
   readonly at: number;
+  /** Of a crash. */
+  readonly fault?: Fault;
   /** It ended while the harness read a string that the step gave. */
   readonly whileReading: boolean;
   /** Indexes of the steps that were not run, since a value was missing or a condition false. */
