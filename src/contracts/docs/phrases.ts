@@ -1,6 +1,7 @@
 // Patterns for the English in which documentation speaks of success, failure, loss and the like.
 import type { Quote } from '../../program/contract.js';
 import type { Callable } from '../../program/api-spec.js';
+import { mentions, type ProseConcept } from '../../program/lexicon.js';
 
 export const SUCCESS = /\b(success(ful(ly)?)?|succeed(s|ed)|ok|no errors?|done)\b/i;
 export const FAILURE =
@@ -31,7 +32,7 @@ export const EVICTION =
   /\b(evict|expir|oldest|least.recently|LRU|overwrit\w+ (the )?old|dropp?|discard|make room|forget|false positive|probabilis)/i;
 /** Different keys or values may count as one. */
 export const EQUIVALENCE =
-  /\b(case.insensitiv|(ignor|regardless|irrespective|without regard)\w*|any order|no particular order|order (does not|doesn't) matter|toleran|epsilon|normali[sz]|canonical|equivalent|stricter)/i;
+  /\b(case.insensitiv|(ignor|regardless|irrespective|without regard)\w*|any order|no particular order|order (does not|doesn't) matter|toleran|epsilon|normali[sz]|canonical|equivalent)/i;
 export const DUPLICATES =
   /\b(duplicates?|first (match|occurrence|element|entry|item|one)|one occurrence|multi(set|map)|more than once|several)\b/i;
 
@@ -61,10 +62,13 @@ const SCOPES: readonly QuoteScope[] = ['own', 'shared', 'mention', 'general'];
 export const quotesOf = ({ contract }: Callable, widest: QuoteScope = 'shared'): Quote[] =>
   contract.docs.filter(({ scope }) => SCOPES.indexOf(scope) <= SCOPES.indexOf(widest));
 
+/** The first sentence about any of the functions that has a concept of the lexicon, or matches a pattern. */
 export function saying(
   callables: readonly Callable[],
-  pattern: RegExp,
+  sought: ProseConcept | RegExp,
   widest: QuoteScope = 'shared',
 ): Quote | undefined {
-  return callables.flatMap((callable) => quotesOf(callable, widest)).find(({ text }) => pattern.test(text));
+  return callables
+    .flatMap((callable) => quotesOf(callable, widest))
+    .find(({ text }) => (typeof sought === 'string' ? mentions(sought, text) : sought.test(text)));
 }
