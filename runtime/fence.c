@@ -141,7 +141,7 @@ void holdfast_prepare_world(void (*on_path)(const char *path)) {
 }
 
 static void on_signal(int number, siginfo_t *info, void *context) {
-    (void)context;
+    holdfast_signal = info, holdfast_signal_context = context;
     holdfast_end(number == SIGSYS ? (enum ending)info->si_errno : number == SIGXFSZ ? EXCESS : CRASH);
 }
 

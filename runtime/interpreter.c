@@ -83,7 +83,7 @@ static holdfast_value argument(struct slot *slot) {
         size_t count = TAKE(uint16_t);
         void **items = holdfast_block(slot->capacity = count * sizeof *items, 0);
         for (size_t at = 0; at < count; at++) items[at] = argument(&inner).p;
-        return (holdfast_value){.p = items};
+        return slot->value = (holdfast_value){.p = items};
     }
     case A_CELL: {
         slot->shape = TAKE_SHAPE();
@@ -169,6 +169,7 @@ static bool run_step(uint8_t index, bool is_cleanup) {
     runnable = is_cleanup || !holdfast_has_jumped; /* After a jump, objects are good only for destroying. */
     if (is_comparing()) holdfast_begin_comparing();
     const struct holdfast_thunk *thunk = TAKE_THUNK();
+    holdfast_step->is_call = thunk->is_call;
     arg_count = TAKE_BELOW(uint8_t, MAX_ARGS + 1);
     for (size_t at = 0; at < arg_count; at++) holdfast_args[at] = argument(&holdfast_step[1 + at]);
     unsigned limit = TAKE(uint16_t);

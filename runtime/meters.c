@@ -1,5 +1,6 @@
 #include "meters.h"
 
+#include "ledger.h"
 #include "report.h"
 
 #include <sanitizer/allocator_interface.h>
@@ -29,6 +30,7 @@ void __sanitizer_cov_trace_pc_guard(uint32_t *guard) {
 }
 
 void __sanitizer_malloc_hook(const volatile void *block, size_t size) {
+    holdfast_note_allocation(block, size);
     if (!holdfast_in_library) return;
     holdfast_blocks++;
     if ((allocated += size) > MEMORY_BUDGET) holdfast_end(EXCESS);
@@ -36,7 +38,7 @@ void __sanitizer_malloc_hook(const volatile void *block, size_t size) {
 }
 
 void __sanitizer_free_hook(const volatile void *block) {
-    (void)block;
+    holdfast_note_free(block);
     if (holdfast_in_library) holdfast_blocks--;
 }
 
@@ -62,6 +64,7 @@ void holdfast_reset_meters(void) {
     executed = 0;
     allocated = 0;
     holdfast_blocks = 0;
+    holdfast_clear_ledger();
 }
 
 static unsigned bucket(uint32_t count) { return count < 3 ? count - 1 : count < 8 ? 2 : count < 64 ? 3 : 4; }

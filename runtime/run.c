@@ -7,6 +7,7 @@ enum { OWN_FAULT = 70 };
 
 unsigned holdfast_mode;
 bool holdfast_in_library;
+void *holdfast_signal, *holdfast_signal_context;
 void (*holdfast_on_end)(enum ending ending), (*holdfast_on_fault)(const char *what);
 
 void holdfast_end(enum ending ending) {

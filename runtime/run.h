@@ -1,6 +1,7 @@
 /*
  * How the code under test is being run, and how such a run ends. The harness's files build on this one in this order, and
- * each uses only those before it: run, fence, report, meters, comparisons, sequence, conditions, interpreter, server.
+ * each uses only those before it: run, fence, report, ledger, meters, comparisons, sequence, site, fault, conditions,
+ * interpreter, server.
  */
 #ifndef HOLDFAST_RUN_H
 #define HOLDFAST_RUN_H
@@ -36,6 +37,8 @@ enum mode {
 extern unsigned holdfast_mode;
 /* Whether the library is running, and not the code around it. */
 extern bool holdfast_in_library;
+/* The siginfo_t and ucontext_t of the signal that ends the run, if one does. */
+extern void *holdfast_signal, *holdfast_signal_context;
 
 /* Ends the process for something that the code under test did. */
 _Noreturn void holdfast_end(enum ending ending);

@@ -16,6 +16,7 @@ struct slot {
     holdfast_value value;
     enum shape shape;
     bool usable, writable, has_run;
+    bool is_call; /* of a result: whether its step calls the library, and not a helper */
     uint8_t width;
     uint32_t capacity; /* in bytes */
     void *cell;

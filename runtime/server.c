@@ -2,10 +2,13 @@
  * Reads batches of sequences, and runs them in a forked child. A crash costs one sequence and one more fork.
  * Once it serves, the parent must not allocate: a child's heap would then depend on what its worker ran before.
  */
+#include "fault.h"
 #include "fence.h"
 #include "interpreter.h"
+#include "ledger.h"
 #include "meters.h"
 #include "report.h"
+#include "site.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -36,16 +39,13 @@ const char *__asan_default_options(void) {
            "allocator_release_to_os_interval_ms=-1";
 }
 
-/* Called before a report is printed, which would cost far more than the run. */
-void __asan_on_error(void) { holdfast_end(CRASH); }
-void __ubsan_on_report(void) { holdfast_end(CRASH); }
-
 static void report_ending(enum ending ending) {
     static bool has_ended;
     if (!holdfast_report || has_ended) return;
     has_ended = true;
     holdfast_report->ending = ending;
     if (holdfast_mode & TRACE) holdfast_read_meters(known);
+    if (ending == CRASH) holdfast_report_crash();
 }
 
 /* A child's standard error is closed to Holdfast, so the parent repeats its fault. */
@@ -80,12 +80,17 @@ static enum ending run_once(const uint8_t *code) {
     return ending == CLEAN && holdfast_blocks > 0 ? LEAK : ending;
 }
 
+static void report_leak(uint8_t step) {
+    if (step != NO_STEP) holdfast_fact(F_LEAKED, step, "", 0);
+}
+
 static void run(const uint8_t *code) {
     enum ending ending = run_once(code);
     /* New edges count only in a clean run, and the leak may be an allocation that is made once in a process. So try again. */
     if (ending == LEAK && !(holdfast_mode & (ALONE | TRACE)) && holdfast_is_novel(known)) ending = run_once(code);
     holdfast_report->ending = ending;
     holdfast_read_meters(known);
+    if (ending == LEAK) report_leak(holdfast_leaking_step());
     uint8_t steps_before_cleanup = code[0], all_steps = code[1];
     bool has_cleanup = all_steps > steps_before_cleanup;
     if (ending != LEAK || !((holdfast_mode & ALONE) || ((holdfast_mode & TRACE) && has_cleanup))) return;
@@ -97,7 +102,10 @@ static void run(const uint8_t *code) {
     holdfast_reset_meters();
     holdfast_interpret(code, word(code - 4));
     if (holdfast_tidy_world() == CLEAN && holdfast_blocks <= 0) first->ending = CLEAN;
+    uint8_t step = holdfast_leaking_step();
+    holdfast_report = first;
     holdfast_mode = mode;
+    report_leak(step); /* It overrules the first run's. */
 }
 
 static const uint8_t *sequence_at(uint32_t index) {
@@ -192,6 +200,7 @@ int main(void) {
     holdfast_on_fault = share_fault;
     holdfast_prepare_world(holdfast_path_used);
     holdfast_watch_system_calls();
+    holdfast_innermost_site(); /* The unwinder sets itself up on first use, which each crash would pay for. */
     sigset_t child_signal;
     sigemptyset(&child_signal);
     sigaddset(&child_signal, SIGCHLD);

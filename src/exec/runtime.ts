@@ -24,9 +24,10 @@ export function runtimeId(): string {
   );
 }
 
-/** Sends the calls that runtime/fence.c watches to it. */
-export function wrapFlags(): string[] {
-  const names = [...runtimeText('fence.c').matchAll(/^WRAP\([^,]+, (\w+)|\b__wrap_(\w+)\(/gm)].map(
+/** Sends the calls that runtime/fence.c watches to it, and likewise for `more` files of runtime/. */
+export function wrapFlags(...more: string[]): string[] {
+  const text = ['fence.c', ...more].map(runtimeText).join('\n');
+  const names = [...text.matchAll(/^WRAP\([^,]+, (\w+)|\b__wrap_(\w+)\(/gm)].map(
     ([, listed, defined]) => listed ?? defined,
   );
   return [...new Set(names)].map((name) => `-Wl,--wrap=${name}`);

@@ -57,6 +57,8 @@ export interface Outcome {
   readonly at: number;
   /** Of a crash. */
   readonly fault?: Fault;
+  /** Of a leak of memory: the index of the step that allocated the oldest block that was left. */
+  readonly leakedAt?: number;
   /** It ended while the harness read a string that the step gave. */
   readonly whileReading: boolean;
   /** Indexes of the steps that were not run, since a value was missing or a condition false. */

@@ -32,8 +32,8 @@ export interface Harness {
 }
 
 const SOURCES = [
-  ...['server.c', 'interpreter.c', 'conditions.c', 'sequence.c', 'comparisons.c'],
-  ...['meters.c', 'report.c', 'fence.c', 'run.c'],
+  ...['server.c', 'interpreter.c', 'conditions.c', 'fault.c', 'site.c', 'sequence.c', 'comparisons.c'],
+  ...['meters.c', 'ledger.c', 'report.c', 'fence.c', 'run.c'],
 ];
 
 /** The lines that a failed compile or link names, each with the error before it. */
@@ -89,7 +89,7 @@ async function compile(
       ...objects,
       ...variant.link,
       ...runtime,
-      ...wrapFlags(),
+      ...wrapFlags('fault.c'),
       '-Wl,--error-limit=0',
     ];
     let built = compiled.ok ? await tool(...link) : compiled;

@@ -2,6 +2,7 @@
 //
 //   report   u32 size, u8 ending, u8 step, u8 reading, u8 novel, u32 cost, u64 skipped steps, then facts
 //   fact     u8 kind, u16 subject (a slot, or a step's index), u32 size, then the payload
+import type { Fault } from '../../program/fault.js';
 import {
   type Comparison,
   ENDINGS,
@@ -10,7 +11,8 @@ import {
   type Trace,
   type Verdicts,
 } from '../../program/observation.js';
-import { allSteps, keyOf, MAX_ARGS, type Ref, refAt, type Sequence } from '../../program/sequence.js';
+import { allSteps, keyOf, MAX_ARGS, type Ref, refAt, type Sequence, type Step } from '../../program/sequence.js';
+import { decodeFault } from './decode-fault.js';
 
 const FACTS = [
   'int',
@@ -33,10 +35,13 @@ const FACTS = [
   'thrown',
   'collected',
   'printed',
+  'fault',
+  'leaked',
 ] as const;
 const REPORT_HEAD = 20;
 const FACT_HEAD = 7;
 const NO_SLOT = 0xffff;
+const UNEXPLAINED: Fault = { kind: 'other', site: 0 };
 
 export function splitReports(reply: Buffer): Buffer[] {
   const reports: Buffer[] = [];
@@ -45,7 +50,10 @@ export function splitReports(reply: Buffer): Buffer[] {
   return reports;
 }
 
-export function decodeOutcome(report: Buffer): Outcome {
+const refAtSlot = (steps: readonly Step[], slot: number): Ref =>
+  refAt(steps[Math.floor(slot / (MAX_ARGS + 1))]?.id ?? -1, (slot % (MAX_ARGS + 1)) - 1);
+
+export function decodeOutcome(report: Buffer, sequence: Sequence): Outcome {
   const skipped: number[] = [];
   for (const half of [0, 1]) {
     for (let bits = report.readUInt32LE(12 + 4 * half), index = 32 * half; bits !== 0; bits >>>= 1, index++)
@@ -53,23 +61,34 @@ export function decodeOutcome(report: Buffer): Outcome {
   }
   const verdicts: Verdicts[] = [];
   const thrown: number[] = [];
+  const ending = ENDINGS[report.readUInt8(4)] ?? 'crash';
+  // A process that is killed, or leaves by `_exit`, says nothing.
+  let fault: Fault = UNEXPLAINED;
+  let leakedAt: number | undefined;
   for (let at = REPORT_HEAD; at < report.length; at += FACT_HEAD + report.readUInt32LE(at + 3)) {
     const of = FACTS[report.readUInt8(at)];
     if (of === 'thrown') thrown.push(report.readUInt16LE(at + 1));
+    if (of === 'leaked') leakedAt = report.readUInt16LE(at + 1);
+    if (of === 'fault') {
+      const payload = report.subarray(at + FACT_HEAD, at + FACT_HEAD + report.readUInt32LE(at + 3));
+      fault = decodeFault(payload, (slot) => refAtSlot(allSteps(sequence), slot));
+    }
     if (of !== 'promises' && of !== 'checks') continue;
     const [held, broken] = [report.readUInt32LE(at + FACT_HEAD), report.readUInt32LE(at + FACT_HEAD + 4)];
     verdicts.push({ at: report.readUInt16LE(at + 1), of, held, broken });
   }
-  return {
+  const outcome = {
     verdicts,
     thrown,
-    ending: ENDINGS[report.readUInt8(4)] ?? 'crash',
+    ending,
     at: report.readUInt8(5),
     whileReading: report.readUInt8(6) !== 0,
     novel: report.readUInt8(7) !== 0,
     cost: report.readUInt32LE(8),
     skipped,
   };
+  if (ending === 'crash') return { ...outcome, fault };
+  return ending === 'leak' && leakedAt !== undefined ? { ...outcome, leakedAt } : outcome;
 }
 
 function observed(kind: (typeof FACTS)[number] | undefined, payload: Buffer, refOf: (slot: number) => Ref): Observed {
@@ -102,8 +121,7 @@ export function decodeComparisons(report: Buffer): Comparison[] {
 
 export function decodeTrace(report: Buffer, sequence: Sequence): Trace {
   const steps = allSteps(sequence);
-  const refOf = (slot: number): Ref =>
-    refAt(steps[Math.floor(slot / (MAX_ARGS + 1))]?.id ?? -1, (slot % (MAX_ARGS + 1)) - 1);
+  const refOf = (slot: number): Ref => refAtSlot(steps, slot);
   const [values, freedAt, growth] = [new Map<number, Observed>(), new Map<number, number>(), new Map<number, number>()];
   const opened = new Set<number>();
   const features: number[] = [];
@@ -127,11 +145,11 @@ export function decodeTrace(report: Buffer, sequence: Sequence): Trace {
     else if (kind === 'thrown')
       values.set(keyOf({ step: steps[subject]?.id ?? -1 }), { kind, type: payload.toString('latin1') });
     else if (kind === 'opened') opened.add(keyOf(refOf(subject)));
-    else if (kind !== 'promises' && kind !== 'checks')
+    else if (kind !== 'promises' && kind !== 'checks' && kind !== 'fault' && kind !== 'leaked')
       values.set(keyOf(refOf(subject)), observed(kind, payload, refOf));
   }
   return {
-    ...decodeOutcome(report),
+    ...decodeOutcome(report, sequence),
     values,
     freedAt,
     opened,

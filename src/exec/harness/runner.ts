@@ -67,7 +67,8 @@ export class Runner {
   }
 
   async run(spec: ApiSpec, sequences: readonly Sequence[]): Promise<Outcome[]> {
-    return (await this.exchange(this.encoder.request(spec, 0, sequences))).map(decodeOutcome);
+    const reports = await this.exchange(this.encoder.request(spec, 0, sequences));
+    return sequences.map((sequence, index) => decodeOutcome(reports[index] ?? Buffer.alloc(0), sequence));
   }
 
   /** What the library compared in each sequence. */
