@@ -8,7 +8,7 @@ import { knownFile } from '../findings/known.js';
 import { libraryFolder } from '../build/discover.js';
 import { userFile } from '../build/user-files.js';
 import { checksumOf, checksumOfText } from '../store/checksums.js';
-import { type FindingsRecord, listsOf, type StoredFinding } from '../store/finding-record.js';
+import { type FindingsRecord, listsOf, MOST_DOUBTFUL, type StoredFinding } from '../store/finding-record.js';
 import { loadFindings, saveFindings } from '../store/findings.js';
 import { DEFAULT_OUT } from '../store/folder.js';
 import { withLock } from '../store/lock.js';
@@ -54,10 +54,12 @@ function withVerdict(
   finding: StoredFinding,
   { id, verdict, why, witness }: Verdict,
 ): FindingsRecord {
+  const { doubtful } = listsOf(record);
+  const isDisplaced = doubtful.length >= MOST_DOUBTFUL && !doubtful.some((each) => each.id === id);
   const judged: StoredFinding =
     verdict === 'known'
-      ? { ...finding, list: 'known', remark: why, knownAs: [id] }
-      : { ...finding, list: 'doubtful', remark: `You called this ${verdict}: ${why}` };
+      ? { ...finding, list: 'known', remark: why, knownAs: [id], sameAs: undefined, isDisplaced: undefined }
+      : { ...finding, list: 'doubtful', remark: `You called this ${verdict}: ${why}`, isDisplaced };
   return {
     ...record,
     findings: record.findings.map((each) => (each === finding ? judged : each)),

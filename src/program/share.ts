@@ -26,6 +26,9 @@ export function percentOf({ covered, total }: Fraction): string | undefined {
   return `${(covered > 0 && covered < total ? Math.min(99.9, Math.max(0.1, exact)) : exact).toFixed(1)}%`;
 }
 
+/** A confidence from 0 to 1 as a whole percentage. It is an estimate, so it is never shown as certain either way. */
+export const percentSure = (confidence: number): number => Math.min(99, Math.max(1, Math.round(100 * confidence)));
+
 const LEAST_SHARE = 0.2;
 
 /** Lines and branches are counted together, so that a library with very few branches is not judged by those alone. */

@@ -12,6 +12,8 @@ export type ReportedFinding = Readonly<
     | 'expected'
     | 'why'
     | 'happened'
+    | 'confidence'
+    | 'reasons'
     | 'remark'
     | 'witness'
     | 'source'

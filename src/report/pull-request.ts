@@ -1,8 +1,11 @@
 // A comparison of two versions as Markdown. All that comes from the library stands in code spans and fences.
+import type { Finding } from '../findings/finding.js';
+import { reasonsOn } from '../findings/text.js';
 import type { Language } from '../program/language.js';
+import { percentSure } from '../program/share.js';
 import { plural, ranges } from '../program/words.js';
 
-interface PullRequestEntry {
+interface PullRequestEntry extends Pick<Finding, 'confidence' | 'reasons'> {
   readonly id: string;
   readonly functions: readonly string[];
   readonly reason: string;
@@ -59,11 +62,12 @@ const side = ({ label, commit }: PullRequestData['base']): string =>
   commit === undefined || commit.startsWith(label) ? code(label) : `${code(label)} (${commit.slice(0, 10)})`;
 
 function entryLines(
-  { id, functions, base, head, cause, breaks, alsoIn, remark, source, isBroken }: PullRequestEntry,
+  { id, functions, base, head, cause, breaks, alsoIn, remark, source, isBroken, confidence, reasons }: PullRequestEntry,
   language: Language,
   hasWitness: boolean,
 ): string[] {
   const fence = ticksAround(source, 3);
+  const [pro, contra] = [reasonsOn('for', reasons), reasonsOn('against', reasons, remark)];
   const breaking = (promises: readonly string[]): string =>
     promises.length > 0 ? `, which breaks ${names(promises)}` : '';
   return section(`${code(functions[0] ?? '')} (${id})${isBroken ? ': newly broken' : ''}`, [
@@ -72,6 +76,9 @@ function entryLines(
     ...(cause === undefined ? [] : [`- Likeliest cause: the change to ${code(cause)}`]),
     ...(alsoIn.length > 0 ? [`- It also shows in ${names(alsoIn)}`] : []),
     ...(remark === undefined ? [] : [`- It may be an unfair use: ${code(remark)}`]),
+    ...(confidence === undefined ? [] : [`- Confidence that it is a bug: ${percentSure(confidence)}%`]),
+    ...(pro ? [`- For: ${code(pro)}`] : []),
+    ...(contra ? [`- Against: ${code(contra)}`] : []),
     ...(hasWitness && source.length <= MOST.witnessLength
       ? [
           '',

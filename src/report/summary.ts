@@ -12,16 +12,15 @@ import type { AddedCoverage } from '../suite/mutants/missing.js';
 import type { Unreached } from '../suite/unreached.js';
 import type { ReportedFinding } from './data.js';
 
-export type ListedFinding = Pick<ReportedFinding, 'id' | 'kind' | 'functions' | 'reason' | 'witness' | 'remark'>;
+export type ListedFinding = Pick<
+  ReportedFinding,
+  'id' | 'kind' | 'functions' | 'reason' | 'confidence' | 'reasons' | 'witness' | 'remark'
+>;
 
-const listed = ({ id, kind, functions, reason, witness, remark }: ReportedFinding): ListedFinding => ({
-  id,
-  kind,
-  functions,
-  reason,
-  witness,
-  remark,
-});
+export function listedFinding(finding: ReportedFinding): ListedFinding {
+  const { id, kind, functions, reason, confidence, reasons, witness, remark } = finding;
+  return { id, kind, functions, reason, confidence, reasons, witness, remark };
+}
 
 /** Each list of findings, with only the fields that a summary shows. */
 export const listedFindings = ({
@@ -29,9 +28,9 @@ export const listedFindings = ({
   doubtful,
   known,
 }: Readonly<Record<ListName, readonly ReportedFinding[]>>): Pick<Summary, ListName> => ({
-  findings: findings.map(listed),
-  doubtful: doubtful.map(listed),
-  known: known.map(listed),
+  findings: findings.map(listedFinding),
+  doubtful: doubtful.map(listedFinding),
+  known: known.map(listedFinding),
 });
 
 /** Of --strengthen and --only-missing. */

@@ -4,7 +4,11 @@ import { z } from 'zod';
 export const LISTS = ['findings', 'doubtful', 'known'] as const;
 export type ListName = (typeof LISTS)[number];
 
+/** How many doubtful entries a job leaves listed for one library. */
+export const MOST_DOUBTFUL = 5;
+
 const text = z.string();
+const reasonSchema = z.object({ side: z.enum(['for', 'against']), text });
 
 /** What the report shows of a finding, and what a verdict needs. */
 export const listedSchema = z.object({
@@ -17,6 +21,9 @@ export const listedSchema = z.object({
   /** The quoted sentence, or the relation and how often it held. */
   why: text,
   happened: text,
+  /** From 0 to 1, with the signs that weighed most. A model's assertion and an entry of an earlier release have neither. */
+  confidence: z.number().min(0).max(1).optional(),
+  reasons: z.array(reasonSchema).readonly().optional(),
   /** Of a doubtful one: why it is doubted. Of a known one: the user's own words. */
   remark: text.optional(),
   /** The witness's path from the output folder, its text, and the command that builds and runs it. */
@@ -42,6 +49,10 @@ const findingSchema = listedSchema.extend({
   isInternal: z.boolean().optional(),
   /** Of a finding of `holdfast witness`: a hash of the report. */
   report: text.optional(),
+  /** Of one that is not listed, since the entry with this id seems to be the same fault. */
+  sameAs: text.optional(),
+  /** Of a doubtful one that is not listed, since likelier ones fill the list. */
+  isDisplaced: z.boolean().optional(),
   /** Of a known one: the ids that the user's verdicts covered when it was listed as known. */
   knownAs: z.array(text).readonly().optional(),
   /** A hash of the user's contracts for the functions that the witness calls. */
@@ -68,12 +79,22 @@ export const recordSchema = z.object({
 });
 export type FindingsRecord = z.infer<typeof recordSchema>;
 
-/** The findings of the library that was last looked at. */
+/** Whether it is doubtful by the user's verdict or contracts, and not by its own evidence. */
+export const isOverruled = ({ list, remark, doubt }: Pick<StoredFinding, 'list' | 'remark' | 'doubt'>): boolean =>
+  list === 'doubtful' && remark !== doubt;
+
+/** An entry as it is shown. A weighing that the user has overruled is left out. */
+export const asShown = <Entry extends Pick<StoredFinding, 'list' | 'remark' | 'doubt'>>(entry: Entry): Entry =>
+  isOverruled(entry) ? { ...entry, confidence: undefined, reasons: undefined } : entry;
+
+/** The listed findings of the library that was last looked at: the highest confidence first, and those with none last. */
 export function listsOf({ findings, library }: Pick<FindingsRecord, 'findings' | 'library'>): Lists {
   const own = findings.filter((each) => each.library === library);
   const listed = own
     .filter((each) => own.find(({ id }) => id === each.id) === each)
-    .sort((a, b) => (a.id < b.id ? -1 : 1));
+    .filter(({ sameAs, isDisplaced }) => sameAs === undefined && !isDisplaced)
+    .map(asShown)
+    .sort((a, b) => (b.confidence ?? -1) - (a.confidence ?? -1) || (a.id < b.id ? -1 : 1));
   const inList = (name: ListName): StoredFinding[] => listed.filter(({ list }) => list === name);
   return { findings: inList('findings'), doubtful: inList('doubtful'), known: inList('known') };
 }

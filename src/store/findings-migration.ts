@@ -31,6 +31,7 @@ function fromFiles(out: string, witness: string, library: string): StoredFinding
     'the witness passes'
   ).replace(/\.$/, '');
   const command = /^ {2}(\S.* -o .*)$/m.exec(text)?.[1] ?? '';
+  const percent = /with a confidence of (\d\d?)%/.exec(text)?.[1];
   const subject = id.replace(/^report-|-\w{6}$/g, '');
   const guessed = source.includes('should hold') ? 'contract' : source.includes('alarm(') ? 'hang' : 'crash';
   return {
@@ -40,6 +41,7 @@ function fromFiles(out: string, witness: string, library: string): StoredFinding
     reason: `it is not so that ${expected}`,
     why: partOf(text, 'Why') ?? 'It is the witness of a report.',
     happened: partOf(text, 'Happened') ?? 'the witness failed',
+    confidence: percent === undefined ? undefined : Number(percent) / 100,
     list: LISTS.find((name) => witness.startsWith(`findings/${name}/`)) ?? 'findings',
     library: /^.* \(\w+\) in (.*)/.exec(text)?.[1] ?? library,
     doubt: partOf(text, 'Doubt'),

@@ -4,7 +4,7 @@ import { rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { makeFolder, writeAtomically } from '../system/files.js';
 import { lineForFile, lineForText, nameInLine } from './checksums.js';
-import { type FindingsRecord, recordSchema, textBeside } from './finding-record.js';
+import { type FindingsRecord, recordSchema, type StoredFinding, textBeside } from './finding-record.js';
 import { migrateFindings } from './findings-migration.js';
 import { save } from './folder.js';
 import { hideFromGit } from './ignore.js';
@@ -17,6 +17,16 @@ export function loadFindings(out: string): FindingsRecord {
   const path = join(out, FILE);
   const remedy = 'Restore it, or delete it: the findings are then read from their files in findings/.';
   return existsSync(path) ? readStored(path, recordSchema, remedy) : migrateFindings(out);
+}
+
+const lineAt = (out: string, name: string): string | undefined =>
+  lstatSync(join(out, name), { throwIfNoEntry: false })?.isFile() ? lineForFile(out, name) : undefined;
+
+/** Whether the user has changed the witness of a stored finding, or the text beside it. */
+export function isEdited(out: string, { written }: FindingsRecord, { witness }: StoredFinding): boolean {
+  return [witness, textBeside(witness)]
+    .map((name) => lineAt(out, name))
+    .some((line) => line !== undefined && !written.findings.includes(line));
 }
 
 const saveRecord = (out: string, { format, library, ...rest }: FindingsRecord): Promise<void> =>
@@ -38,23 +48,21 @@ async function replaceFiles(
     ...record,
     written: { ...record.written, [group]: lines },
   });
-  const lineOf = (name: string): string | undefined =>
-    lstatSync(join(out, name), { throwIfNoEntry: false })?.isFile() ? lineForFile(out, name) : undefined;
   // With both lists stored, a kill at any point leaves no file that looks like the user's.
   await saveRecord(out, withLines([...new Set([...before, ...after])]));
   await hideFromGit(out, [...files.keys()]);
   await makeFolder(join(out, 'findings'));
   for (const [name, text] of files) {
-    const [wanted, present] = [lineForText(name, text), lineOf(name)];
-    const isEdited = present !== undefined && !before.includes(present);
-    if (present === wanted || (isEdited && before.includes(wanted))) continue;
-    if (isEdited) await rename(join(out, name), join(out, name.replace(/\.\w+$/, `.edited-${present.slice(0, 8)}$&`)));
+    const [wanted, present] = [lineForText(name, text), lineAt(out, name)];
+    const isTheirs = present !== undefined && !before.includes(present);
+    if (present === wanted || (isTheirs && before.includes(wanted))) continue;
+    if (isTheirs) await rename(join(out, name), join(out, name.replace(/\.\w+$/, `.edited-${present.slice(0, 8)}$&`)));
     await writeAtomically(join(out, name), text);
   }
   await hideFromGit(out);
   await replaceReports();
   const stale = before.filter((line) => !files.has(nameInLine(line)));
-  for (const line of stale) if (lineOf(nameInLine(line)) === line) await rm(join(out, nameInLine(line)));
+  for (const line of stale) if (lineAt(out, nameInLine(line)) === line) await rm(join(out, nameInLine(line)));
   await saveRecord(out, withLines(after));
 }
 

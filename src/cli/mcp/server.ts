@@ -189,7 +189,7 @@ function serverFor(session: McpSession): McpServer {
   );
   tool(
     'read_findings',
-    'The open findings, each with what was expected, why, what happened, and its witness.',
+    'The open findings, the likeliest first, each with what was expected, why, what happened, its confidence from 0 to 1 with the reasons, and its witness.',
     z.object({ doubtful: z.boolean().default(false).describe('also give the doubtful ones in full') }),
     ({ doubtful }) => {
       loadRunRecord(out);
@@ -203,7 +203,7 @@ function serverFor(session: McpSession): McpServer {
         findings: record.findings,
         doubtful: doubtful
           ? record.doubtful
-          : record.doubtful.map(({ id, reason, remark }) => ({ id, reason, remark })),
+          : record.doubtful.map(({ id, reason, confidence, remark }) => ({ id, reason, confidence, remark })),
         known: record.known.map(({ id }) => id),
       };
     },

@@ -4,6 +4,7 @@ import type { DiffSummary, ListedDifference } from '../../pipeline/diff/write.js
 import type { WitnessSummary } from '../../pipeline/witness/write.js';
 import { plural, printable, ranges } from '../../program/words.js';
 import { headline, withheldNotice } from '../../report/pull-request.js';
+import { confidenceNote, reasonLines } from './findings.js';
 import { shown } from './text.js';
 
 const MOST_NAMES = 8;
@@ -14,19 +15,18 @@ const some = (names: readonly string[]): string =>
 const titled = (title: string, names: readonly string[]): string[] =>
   names.length > 0 ? [`${title}: ${some(names)}`] : [];
 
-function differenceLines(
-  { id, kind, reason, head, cause, breaks, alsoIn, remark, witness }: ListedDifference,
-  out: string,
-): string[] {
+function differenceLines(difference: ListedDifference, out: string): string[] {
+  const { id, kind, reason, head, cause, breaks, alsoIn, remark, witness } = difference;
   const details = [
     ...(kind === 'difference' ? titled('Likeliest cause', cause === undefined ? [] : [cause]) : [head]),
     ...titled('BASE breaks', breaks.base),
     ...titled('HEAD breaks', breaks.head),
     ...titled('It also shows in', alsoIn),
     ...titled('It may be unfair', remark === undefined ? [] : [remark]),
+    ...reasonLines(difference),
     shown(join(out, witness)),
   ];
-  return [`  ${id}: ${reason}`, ...details.map((line) => `    ${line}`)];
+  return [`  ${id}${confidenceNote(difference)}: ${reason}`, ...details.map((line) => `    ${line}`)];
 }
 
 export function diffReport(summary: DiffSummary, out: string): string {
@@ -69,6 +69,12 @@ export function diffReport(summary: DiffSummary, out: string): string {
     .join('\n');
 }
 
+function alreadyListed({ sameAs, isKnown }: WitnessSummary['findings'][number]): string[] {
+  if (sameAs !== undefined)
+    return [`It seems to be the same fault as ${sameAs}, which is ${isKnown ? 'known' : 'listed already'}.`];
+  return isKnown ? ['It seems to be a fault that you have marked as known.'] : [];
+}
+
 export function witnessReport(
   { findings: [found], nearness, sequences, interrupted }: WitnessSummary,
   out: string,
@@ -76,10 +82,12 @@ export function witnessReport(
   const { calls, targets, others, attempts } = nearness;
   const lines = found
     ? [
-        `A witness, machine-generated: ${shown(join(out, found.witness))}`,
+        `A witness, machine-generated${confidenceNote(found)}: ${shown(join(out, found.witness))}`,
         `  ${found.reason}`,
         ...(found.kind === 'difference' ? [] : [`  ${found.happened}`]),
         ...(found.doubt ? [`  Doubtful: ${found.doubt}`] : []),
+        ...reasonLines(found).map((line) => `  ${line}`),
+        ...alreadyListed(found),
         "To see it, run this in the library's folder:",
         `  ${found.command}`,
       ]

@@ -16,7 +16,19 @@ import type { DiffSides, Side } from './sides.js';
 
 export type ListedDifference = Pick<
   DifferenceFinding,
-  'id' | 'kind' | 'functions' | 'reason' | 'base' | 'head' | 'cause' | 'breaks' | 'alsoIn' | 'remark' | 'isBroken'
+  | 'id'
+  | 'kind'
+  | 'functions'
+  | 'reason'
+  | 'base'
+  | 'head'
+  | 'cause'
+  | 'breaks'
+  | 'alsoIn'
+  | 'remark'
+  | 'isBroken'
+  | 'confidence'
+  | 'reasons'
 > & {
   readonly witness: string;
   readonly command: string;
@@ -45,22 +57,13 @@ export interface DiffSummary
 
 const MARKDOWN = 'diff.md';
 
-function listedDifference({
-  id,
-  kind,
-  functions,
-  reason,
-  base,
-  head,
-  cause,
-  breaks,
-  alsoIn,
-  remark,
-  witness,
-  command,
-  isBroken,
-}: SavedDifference): ListedDifference {
-  return { id, kind, functions, reason, witness, command, base, head, cause, breaks, alsoIn, remark, isBroken };
+function listedDifference(difference: SavedDifference): ListedDifference {
+  const { id, kind, functions, reason, confidence, reasons, witness, command } = difference;
+  const { base, head, cause, breaks, alsoIn, remark, isBroken } = difference;
+  return {
+    ...{ id, kind, functions, reason, confidence, reasons, witness, command },
+    ...{ base, head, cause, breaks, alsoIn, remark, isBroken },
+  };
 }
 
 function sarifFindings({ findings, changed, declarations }: DiffSummary): Placeable[] {

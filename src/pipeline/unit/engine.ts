@@ -58,10 +58,15 @@ function keepToFocus({ violationLog }: SearchResult, functions: ReadonlySet<stri
   });
 }
 
+/** A confidence is weighed as for a public function. Whether an internal one is ever called so is taken as even odds. */
+const CALLED_SO = 0.5;
+
 /** Only a broken contract is a finding here. The rest is doubtful, since internal code need not guard against its callers. */
 function withDoubts(found: FindingsAndTests): FindingsAndTests {
   const isGrounded = ({ kind }: Finding): boolean => kind === 'contract';
-  const doubted = found.findings.filter((each) => !isGrounded(each)).map((each) => ({ ...each, doubt: INSIDE }));
+  const doubted = found.findings
+    .filter((each) => !isGrounded(each))
+    .map((each) => ({ ...each, doubt: INSIDE, confidence: each.confidence && each.confidence * CALLED_SO }));
   return { ...found, findings: found.findings.filter(isGrounded), doubtful: [...doubted, ...found.doubtful] };
 }
 

@@ -1,4 +1,5 @@
 // The three ways to a witness: a broken promise, a difference from the fixed version, or a program that a model writes.
+import { join } from 'node:path';
 import type { WitnessSites } from '../../findings/run-witness.js';
 import { hintsWith, specWith, withNulls } from '../../search/aim/lead.js';
 import { aimAt } from '../../search/aim/steer.js';
@@ -9,7 +10,8 @@ import { triageAt } from '../../findings/at-place.js';
 import type { Finding } from '../../findings/finding.js';
 import { nullCrashes } from '../../findings/null-crashes.js';
 import { EFFORT, openTriageContext, triage, type TriageRequest } from '../../findings/triage.js';
-import { retiredIds } from '../../findings/verdicts.js';
+import { regressionTestIn } from '../../findings/known.js';
+import { knownIds, retiredIds } from '../../findings/verdicts.js';
 import type { Client } from '../../llm/client/client.js';
 import { plural } from '../../program/words.js';
 import { withRunner } from '../../exec/harness/runner.js';
@@ -34,7 +36,16 @@ export interface WitnessSearch {
   readonly searched: SearchResult;
   /** The doubtful ones too. */
   readonly findings: readonly Finding[];
+  /** Those of them that seem to have the same cause as a known finding. */
+  readonly known?: readonly Finding[];
   readonly interrupted: boolean;
+}
+
+type ReportTriage = Pick<WitnessSearch, 'findings' | 'known'>;
+
+/** The ids of the rules that the known faults break. A fault that was once seen fixed is new if it comes back. */
+export function stillKnown({ verdicts, library }: Subject, out: string): string[] {
+  return knownIds(new Map([...verdicts].filter(([id]) => !regressionTestIn(join(out, 'suite'), id, library))));
 }
 
 const buildSites = stage(
@@ -47,7 +58,7 @@ const buildSites = stage(
 
 const triageForReport = stage(
   'triage',
-  (input: WitnessSearchInput & Omit<WitnessSearch, 'findings'> & { sites: WitnessSites }): Promise<Finding[]> => {
+  (input: WitnessSearchInput & Omit<WitnessSearch, 'findings'> & { sites: WitnessSites }): Promise<ReportTriage> => {
     const { subject, map, clues, lead, searched, sites, interrupted, progress } = input;
     progress.status('Shrinking and confirming what was broken');
     const request: TriageRequest = {
@@ -55,7 +66,7 @@ const triageForReport = stage(
       sites,
       purpose: 'report',
       retired: retiredIds(subject.verdicts),
-      known: new Set(),
+      known: new Set(stillKnown(subject, input.out)),
     };
     const [aim, spans] = [aimAt(map, lead.given), lead.given.map(({ routine }) => routine)];
     const isAboutNull = clues.isCrash && clues.speaksOfNull;
@@ -67,10 +78,10 @@ const triageForReport = stage(
       const context = openTriageContext(oracles, runner, interrupted ? EFFORT.hurried : EFFORT.usual);
       if (spans.length > 0) {
         const nulls = isAboutNull ? await nullCrashes(context, searched.corpus, aim) : [];
-        return triageAt(context, request, { aim, spans, nulls, isCrash: clues.isCrash });
+        return { findings: await triageAt(context, request, { aim, spans, nulls, isCrash: clues.isCrash }) };
       }
-      const { findings, doubtful } = await triage(context, request);
-      return [...findings, ...doubtful];
+      const { findings, known, doubtful } = await triage(context, request);
+      return { findings: [...findings, ...known, ...doubtful], known };
     });
   },
 );
@@ -93,7 +104,7 @@ export async function findByPromises(input: WitnessSearchInput): Promise<Witness
     perform: (plan) => search(specWith(withValuesFor(subject.spec, map, lead.targets), clues), plan),
   });
   const interrupted = signal?.aborted ?? false;
-  return { searched, interrupted, findings: await triageForReport({ ...input, sites, searched, interrupted }) };
+  return { searched, interrupted, ...(await triageForReport({ ...input, sites, searched, interrupted })) };
 }
 
 export async function findByComparison(

@@ -4,10 +4,10 @@ import { saveSummary } from '../../store/folder.js';
 import type { Job } from '../job.js';
 import { saveReported } from '../stages/triage/finding-entries.js';
 import { type Seconds, stage } from '../stage.js';
-import type { WitnessSearch } from './find.js';
+import { stillKnown, type WitnessSearch } from './find.js';
 import { type Nearness, nearnessOf } from './nearness.js';
 import type { Subject } from '../stages/analyze.js';
-import type { ListedFinding } from '../../report/summary.js';
+import { type ListedFinding, listedFinding } from '../../report/summary.js';
 import type { ReadReport } from './report.js';
 
 /** summary.json */
@@ -18,6 +18,10 @@ export interface WitnessSummary {
     readonly happened: string;
     readonly command: string;
     readonly doubt?: string;
+    /** It seems to be a fault that the user has marked as known, and so does not fail a run. */
+    readonly isKnown: boolean;
+    /** The id under which the same fault is listed already. */
+    readonly sameAs?: string;
   })[];
   readonly sequences: { readonly run: number; readonly kept: number };
   readonly nearness: Nearness;
@@ -38,22 +42,18 @@ interface WitnessWriteInput extends Pick<Job, 'out' | 'stopwatch'>, ReadReport, 
 export const writeWitness = stage('write', async (input: WitnessWriteInput): Promise<WitnessSummary> => {
   const { out, stopwatch, subject, report, at, lead, searched, findings, chosen, doubtful, attempts, interrupted } =
     input;
-  const saved = chosen ? [await saveReported({ ...subject, out }, chosen, JSON.stringify([report, at]))] : [];
+  const covered = stillKnown(subject, out);
+  const knownAs = chosen && (covered.includes(chosen.id) || input.known?.includes(chosen)) ? covered : undefined;
+  const saved = chosen ? [await saveReported({ ...subject, out }, chosen, JSON.stringify([report, at]), knownAs)] : [];
   const others = [...findings.filter(({ doubt }) => !doubt), ...findings.filter((each) => doubtful.includes(each))]
     .filter((each) => each !== chosen)
     .map(({ reason, doubt }) => (doubt ? `${reason}, which is doubtful: ${doubt}` : reason));
   const summary: WitnessSummary = {
     format: 1,
-    findings: saved.map(({ id, kind, functions, reason, happened, witness, command, doubt }) => ({
-      id,
-      kind,
-      functions,
-      reason,
-      happened,
-      witness,
-      command,
-      doubt,
-    })),
+    findings: saved.map((entry) => {
+      const { happened, command, doubt, sameAs, list } = entry;
+      return { ...listedFinding(entry), happened, command, doubt, sameAs, isKnown: list === 'known' };
+    }),
     sequences: { run: searched.run, kept: searched.corpus.entries.length },
     nearness: { ...nearnessOf(lead, searched), others, attempts },
     seconds: stopwatch.seconds,

@@ -1,9 +1,11 @@
 // Findings as SARIF 2.1.0, with all that GitHub's code scanning requires of it.
+import { reasonsOn } from '../../findings/text.js';
 import type { Place } from '../../program/api.js';
 import { contentId } from '../../program/content-id.js';
+import { percentSure } from '../../program/share.js';
 import type { ReportedFinding } from '../data.js';
 
-export interface SarifFinding extends Pick<ReportedFinding, 'id' | 'reason' | 'witness'> {
+export interface SarifFinding extends Pick<ReportedFinding, 'id' | 'reason' | 'witness' | 'confidence' | 'reasons'> {
   readonly kind: ReportedFinding['kind'] | 'declaration';
   /** From the root of the repository, with the length of the line. */
   readonly place: Place & { readonly length: number };
@@ -28,14 +30,12 @@ const RULES: Readonly<Record<SarifFinding['kind'], { short: string; full: string
   },
   crash: {
     short: 'A valid call crashes, or has undefined behaviour',
-    full:
-      'Calls that break no documented rule end in a signal, or in a report of AddressSanitizer or ' +
-      'UndefinedBehaviorSanitizer.',
+    full: 'Calls that seem valid end in a signal, or in a report of a sanitizer.',
     help: `${REPRODUCE} Build it and the library with -fsanitize=address,undefined. ${JUDGE}`,
   },
   hang: {
     short: 'A valid call does not end',
-    full: 'A call that breaks no documented rule, and is given little to do, is still running after several seconds.',
+    full: 'A call that seems valid, and is given little to do, is still running after several seconds.',
     help: `${REPRODUCE} An alarm ends it if the call does not return. ${JUDGE}`,
   },
   leak: {
@@ -70,16 +70,23 @@ const ROOT = '%SRCROOT%';
 /** In a message, square brackets make a link and braces a placeholder. */
 const literal = (text: string): string => text.replace(/[\\[\]]/g, '\\$&').replace(/[{}]/g, '$&$&');
 
-function resultOf({ id, kind, reason, witness, place, level }: SarifFinding): object {
+function resultOf({ id, kind, reason, witness, place, level, confidence, reasons }: SarifFinding): object {
+  const rank = confidence === undefined ? undefined : percentSure(confidence);
+  const [pro, contra] = [reasonsOn('for', reasons), reasonsOn('against', reasons)];
+  const sentences = [
+    reason,
+    `Machine-generated finding ${id}${witness && `, with the witness ${witness}`}`,
+    ...(rank === undefined ? [] : [`Confidence: ${rank}%`]),
+    ...(pro ? [`For: ${pro}`] : []),
+    ...(contra ? [`Against: ${contra}`] : []),
+  ];
   const physicalLocation = {
     artifactLocation: { uri: place.file.split('/').map(encodeURIComponent).join('/'), uriBaseId: ROOT },
     region: { startLine: place.line, startColumn: 1, endLine: place.line, endColumn: place.length + 1 },
   };
   return {
-    ...{ ruleId: kind, level },
-    message: {
-      text: literal(`${reason}. Machine-generated finding ${id}${witness && `, with the witness ${witness}`}.`),
-    },
+    ...{ ruleId: kind, level, rank },
+    message: { text: literal(`${sentences.join('. ')}.`) },
     locations: [{ physicalLocation }],
     // GitHub reads only the first. A hash of the line's text would make one alert of two findings in one function.
     partialFingerprints: { primaryLocationLineHash: `${contentId(id)}:1`, 'holdfastId/v1': id },

@@ -1,3 +1,5 @@
+import { reasonsOn } from '../../findings/text.js';
+import { percentSure } from '../../program/share.js';
 import type { ReportData, ReportedFinding } from '../data.js';
 import { codeBlock, type Highlighter } from '../highlight.js';
 import { group, nothing, type Section } from '../layout.js';
@@ -10,9 +12,9 @@ const MOST_UNFOLDED = 3;
 const fact = (term: string, value: Content): Content =>
   value !== '' && value !== undefined && html`<dt>${term}</dt><dd>${value}</dd>`;
 
-function heading({ kind, reason }: ReportedFinding): Markup {
+function heading({ kind, reason, confidence }: ReportedFinding): Markup {
   return html`<summary><span class="tag kind">${kind}</span> <span class="reason">${reason}</span>
-<span class="tag">machine-generated</span></summary>`;
+${confidence !== undefined && html`<span class="tag">${percentSure(confidence)}% confidence</span> `}<span class="tag">machine-generated</span></summary>`;
 }
 
 export function findingsSection(
@@ -23,6 +25,8 @@ export function findingsSection(
   const account = (finding: ReportedFinding, remarkTerm: string): Markup => html`<div class="account"><dl>
 ${fact(remarkTerm, finding.remark)}${fact('Expected', finding.expected)}${fact('Why', finding.why)}
 ${fact('What happened', html`<samp>${finding.happened}</samp>`)}
+${fact('For a bug', reasonsOn('for', finding.reasons, finding.why))}
+${fact('Against', reasonsOn('against', finding.reasons, finding.why, finding.remark))}
 ${finding.functions.length > 0 && fact('Functions', html`<span class="links">${finding.functions.map((name) => links.toFunction(name))}</span>`)}
 ${fact('Id', html`<code>${finding.id}</code>`)}</dl>
 <figure><figcaption>Witness <code>${finding.witness}</code></figcaption>${codeBlock(highlight, finding.source)}

@@ -119,7 +119,7 @@ test('a witness that no longer builds leaves its finding open until a verdict, a
   ]);
 });
 
-test("a second report's witness stands beside the first", async () => {
+test("a second report's witness stands beside the first, and a run does not list its fault again", async () => {
   const { cwd, job, path } = project();
   const found = [];
   for (const report of ['vat_band gives 9 for 4711', 'vat_code crashes'])
@@ -127,7 +127,7 @@ test("a second report's witness stands beside the first", async () => {
   expect(found.map(({ witness }) => existsSync(path(`${OUT}/${witness}`)))).toEqual([true, true]);
   expect((await job('triage', found[0].id, '--wrong', '--why', 'It is a special price')).verdict).toBe('wrong');
   const later = ids(await bugsIn(cwd, 500));
-  expect([later.includes(found[1].id), later.filter((id) => id.includes('band'))]).toEqual([true, []]);
+  expect(later.filter((id) => /band|code/.test(id))).toEqual([found[1].id]);
 });
 
 describe('a crash that is marked as known', () => {
@@ -135,6 +135,14 @@ describe('a crash that is marked as known', () => {
   beforeAll(async () => {
     known = project(first.cwd);
     await known.job('triage', code.id, '--known', '--why', 'Next release');
+  });
+
+  test('stays known when a report leads to it', async () => {
+    const { job } = project(known.cwd);
+    const { exitCode, findings } = await job('witness', '--report', 'vat_code crashes', '--runs', '300');
+    expect([exitCode, findings]).toMatchObject([0, [{ isKnown: true, sameAs: code.id }]]);
+    const listed = await job('report');
+    expect([ids(listed.findings), ids(listed.known)]).toEqual([[band.id], [code.id]]);
   });
 
   test('outlasts a fresh run beside the open finding, and nothing that is committed describes it', async () => {

@@ -5,17 +5,20 @@ import type { DifferenceFinding } from '../../../findings/diff/result.js';
 import type { TriagedDifferences } from '../../../findings/diff/triage.js';
 import { type Finding, idOf } from '../../../findings/finding.js';
 import { commandFor, findingText } from '../../../findings/text.js';
+import type { UserVerdicts } from '../../../findings/verdicts.js';
 import { contentId } from '../../../program/content-id.js';
 import { ownName } from '../../../program/cpp-name.js';
 import { extensionOf } from '../../../program/language.js';
 import { identifiersIn } from '../../../program/words.js';
-import type { FindingsRecord, ListName, StoredFinding } from '../../../store/finding-record.js';
+import { asShown, type FindingsRecord, type ListName, type StoredFinding } from '../../../store/finding-record.js';
 import { loadFindings, saveDifferences, saveFindings } from '../../../store/findings.js';
 import type { Project } from '../build.js';
+import { shortlisted } from './shortlist.js';
 
 /** Where the findings of one library are written. */
 export interface Destination extends Pick<Project, 'library' | 'folder' | 'settings' | 'settingsFolder'> {
   readonly out: string;
+  readonly verdicts: UserVerdicts;
 }
 
 /** An entry before it is put in a list. */
@@ -37,6 +40,8 @@ export function entryOf(destination: Destination, finding: Finding): Unplaced {
   const { id, kind, functions, reason, expected, why, happened, source, doubt, needsSanitizers, key, also } = finding;
   return {
     ...{ id, kind, functions, reason, expected, why, happened, source, doubt, needsSanitizers, key },
+    confidence: finding.confidence,
+    reasons: finding.reasons,
     rule: finding.family,
     also: [...new Set(also.map(({ family }) => idOf(family)))],
     alsoExpected: [...new Set(also.map((each) => each.expected))],
@@ -60,23 +65,35 @@ export function inList(destination: Destination, entry: Unplaced, list: ListName
   const library = destination.library.name;
   const place = placeFor(destination, list === 'findings' ? '' : list, entry);
   const placed = { ...entry, ...place, list, library, remark };
-  return { ...placed, text: findingText(placed) };
+  return { ...placed, text: findingText(asShown(placed)) };
 }
 
-/** The stored record, with these as its findings. */
+/** `covered` has the ids of the rules that the user has marked as known, and that are not yet fixed. */
+export function asKnown(destination: Destination, entry: Unplaced, covered: readonly string[]): StoredFinding {
+  const why = destination.verdicts.get(entry.id)?.why ?? 'It seems to have the same cause as a known finding.';
+  return inList(destination, { ...entry, knownAs: covered }, 'known', why);
+}
+
+/** The stored record, with the shortlist of these as its findings. */
 export function recordWith(
-  { out, library, folder }: Destination,
+  { out, library, folder, verdicts }: Destination,
   stored: FindingsRecord,
   findings: readonly StoredFinding[],
 ): FindingsRecord {
-  return { ...stored, findings, library: library.name, folder: relative(out, folder) };
+  const kept = shortlisted(findings, { out, verdicts, stored, library: library.name });
+  return { ...stored, findings: kept, library: library.name, folder: relative(out, folder) };
 }
 
 /**
  * Saves the witness of a report beside the other findings. Two reports may lead to one rule by different faults, so the
- * second gets a number. A run's finding of the same fault keeps its own file.
+ * second gets a number. A run's finding of the same fault keeps its own file. `knownAs` is given for a known fault.
  */
-export async function saveReported(destination: Destination, finding: Finding, text: string): Promise<StoredFinding> {
+export async function saveReported(
+  destination: Destination,
+  finding: Finding,
+  text: string,
+  knownAs?: readonly string[],
+): Promise<StoredFinding> {
   const stored = loadFindings(destination.out);
   const [report, { source }] = [contentId(text), finding];
   const isTaken = (id: string): boolean =>
@@ -84,13 +101,13 @@ export async function saveReported(destination: Destination, finding: Finding, t
   let id = `report-${finding.id}`;
   for (let count = 2; isTaken(id); count++) id = `report-${count}-${finding.id}`;
   const unplaced = { ...entryOf(destination, { ...finding, id }), report };
-  const entry = {
-    ...inList(destination, unplaced, 'findings', finding.doubt),
-    list: finding.doubt ? 'doubtful' : 'findings',
-  } as const;
+  const entry = knownAs
+    ? asKnown(destination, unplaced, knownAs)
+    : inList(destination, unplaced, finding.doubt ? 'doubtful' : 'findings', finding.doubt);
   const others = stored.findings.filter((each) => each.id !== id || each.source !== source);
-  await saveFindings(destination.out, recordWith(destination, stored, [entry, ...others]));
-  return entry;
+  const record = recordWith(destination, stored, [entry, ...others]);
+  await saveFindings(destination.out, record);
+  return record.findings.find((each) => each.id === id) ?? entry;
 }
 
 export type SavedDifference = DifferenceFinding & Pick<StoredFinding, 'witness' | 'command'>;

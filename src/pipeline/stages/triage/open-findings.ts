@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import pMap from 'p-map';
 import { idOf } from '../../../findings/finding.js';
 import { runWitness, type WitnessSites } from '../../../findings/run-witness.js';
-import { knownIds, retiredIds, type UserVerdicts } from '../../../findings/verdicts.js';
+import { knownIds, retiredIds } from '../../../findings/verdicts.js';
 import { statusOf, type WitnessStatus } from '../../../findings/witness-outcome.js';
 import { withCleanup } from '../../../program/lifetimes.js';
 import { storedSequences } from '../../../program/stored-steps.js';
@@ -14,13 +14,12 @@ import { OracleSet } from '../../../search/oracles/oracle-set.js';
 import { type FindingsRecord, type ListName, LISTS, type StoredFinding } from '../../../store/finding-record.js';
 import { loadFindings } from '../../../store/findings.js';
 import { freshFolder } from '../../../system/files.js';
-import { contractsHash, type Destination, entryOf, inList, recordWith, type Unplaced } from './finding-entries.js';
+import { asKnown, contractsHash, type Destination, entryOf, inList, recordWith } from './finding-entries.js';
 import type { FindingsAndTests } from './findings-and-tests.js';
 import { type Project, siteFor } from '../build.js';
 import type { Progress } from '../../../system/progress.js';
 
 export interface FindingsReview extends Destination {
-  readonly verdicts: UserVerdicts;
   readonly sites: WitnessSites;
   /** What this job found. Without a search, it has neither a spec nor rules. */
   readonly found: Pick<FindingsAndTests, ListName> & Partial<Pick<FindingsAndTests, 'spec' | 'rules' | 'knowledge'>>;
@@ -80,11 +79,6 @@ const coveredIds = ({ found, verdicts }: FindingsReview): string[] => [
 /** The witness of a report has an id of its own, beside that of its rule. */
 const idsOf = ({ id, rule }: StoredFinding): string[] => [id, idOf(rule)];
 
-function asKnown(review: FindingsReview, entry: Unplaced): StoredFinding {
-  const why = review.verdicts.get(entry.id)?.why ?? 'It seems to have the same cause as a known finding.';
-  return inList(review, { ...entry, knownAs: coveredIds(review) }, 'known', why);
-}
-
 /** It is known by a verdict on it, or because it was grouped with known findings of which none is fixed yet. */
 function isKnown(review: FindingsReview, entry: StoredFinding): boolean {
   const { id, list, knownAs = [] } = entry;
@@ -105,7 +99,7 @@ async function carriedOver(review: FindingsReview, entry: StoredFinding): Promis
     (status !== 'fails' && idsOf(entry).some((id) => review.verdicts.get(id)?.verdict === 'fixed'))
   )
     return undefined;
-  if (isKnown(review, entry)) return asKnown(review, entry);
+  if (isKnown(review, entry)) return asKnown(review, entry, coveredIds(review));
   const ruledOut = await isRuledOut(review, entry);
   const doubt = (ruledOut ?? entry.remark === RULED_OUT) ? RULED_OUT : entry.doubt;
   const rehashed = ruledOut === false ? { ...entry, contracts: contractsHash(review, entry.source) } : entry;
@@ -138,7 +132,7 @@ export async function reviewFindings(review: FindingsReview): Promise<FindingsRe
   const fresh = LISTS.flatMap((list) =>
     found[list].map((finding) => {
       const entry = { ...entryOf(review, finding), isInternal: inside === undefined };
-      return list === 'known' ? asKnown(review, entry) : inList(review, entry, list, finding.doubt);
+      return list === 'known' ? asKnown(review, entry, coveredIds(review)) : inList(review, entry, list, finding.doubt);
     }),
   );
   const earlier = stored.findings.filter((entry) => !idsOf(entry).some((id) => retired.has(id)));
