@@ -1,4 +1,5 @@
 // Turns the outcome of each run into tallies and violations.
+import { faultLabel } from '../../program/fault.js';
 import { FAIL_ALLOCATION } from '../../program/helpers.js';
 import { hasBit, type Outcome, settle } from '../../program/observation.js';
 import { allSteps, type Check, type Sequence, type Step } from '../../program/sequence.js';
@@ -7,12 +8,16 @@ import type { BaseSequence } from '../../relations/relation-test.js';
 import type { Rule } from '../../relations/relation.js';
 import type { OracleSet } from './oracle-set.js';
 import { irregularity } from './irregular.js';
-import { ViolationLog, type Violation } from './violation-log.js';
+import { siteKey, ViolationLog, type Violation } from './violation-log.js';
 
 /**
- * Judging whether a sequence is regular takes longer than running it, so a slice does that only this often for a key.
+ * Judging whether a sequence is regular takes longer than running it, so a slice does that only this often for a key,
+ * or for a site of a crash. A site that is hit often then cannot use up the turns of a rare one.
  */
-const MOST_ATTEMPTS = 40;
+const MOST_ATTEMPTS = { key: 40, site: 16 };
+
+type Unjudged = Omit<Violation, 'isRegular'>;
+const tallyKey = (violation: Unjudged): string => (violation.kind === 'crash' ? siteKey(violation) : violation.key);
 
 const upTo = ({ steps }: Sequence, outcome: Outcome, index: number): readonly Step[] =>
   settle({ steps: steps.slice(0, index + 1), cleanup: [] }, outcome).steps;
@@ -39,17 +44,19 @@ export class OutcomeChecker {
    * Logs the violation, and tells whether it is regular. Undefined if its sequence is invalid, or its key is at the
    * limit.
    */
-  private log(violation: Omit<Violation, 'isRegular'>, steps: readonly Step[] = violation.steps): boolean | undefined {
-    const count = this.attempts.get(violation.key) ?? 0;
-    this.attempts.set(violation.key, count + 1);
-    if (count >= MOST_ATTEMPTS || firstMisuse(this.oracles.intended, violation.steps)) return undefined;
+  private log(violation: Unjudged, steps: readonly Step[] = violation.steps): boolean | undefined {
+    const key = `${violation.kind} ${tallyKey(violation)}`;
+    const count = this.attempts.get(key) ?? 0;
+    this.attempts.set(key, count + 1);
+    const most = MOST_ATTEMPTS[violation.kind === 'crash' ? 'site' : 'key'];
+    if (count >= most || firstMisuse(this.oracles.intended, violation.steps)) return undefined;
     const isRegular = irregularity(this.oracles.spec, steps) === undefined;
     this.violationLog.add({ ...violation, isRegular });
     return isRegular;
   }
 
-  private count(violation: Omit<Violation, 'isRegular'>, steps?: readonly Step[]): void {
-    const tally = this.violationLog.tally(violation.key);
+  private count(violation: Unjudged, steps?: readonly Step[]): void {
+    const tally = this.violationLog.tally(tallyKey(violation));
     const isRegular = this.log(violation, steps) ?? tally.broken > tally.excused;
     tally[isRegular ? 'broken' : 'excused']++;
   }
@@ -79,15 +86,18 @@ export class OutcomeChecker {
 
   /** Logs a crash, a hang or a leak. */
   checkEnding(proposed: Sequence, outcome: Outcome): void {
-    const { ending, at, whileReading } = outcome;
+    const { ending, at, whileReading, fault, leakedAt } = outcome;
     // Docs seldom say what state an object is in after an exception.
     if (outcome.thrown.length > 0) return;
     if ((ending !== 'crash' && ending !== 'hang' && ending !== 'leak') || whileReading) return;
     const steps = upTo(proposed, outcome, at);
-    const culprit = ending === 'leak' ? steps.at(-1) : allSteps(proposed)[at];
-    const label = steps.findLast((step) => step !== culprit)?.op ?? '';
-    if (culprit && steps.length > 0)
-      this.log({ kind: ending, key: culprit.op, label, steps, anchor: culprit.id, salt: 0 });
+    // No step is known for a descriptor that is left open.
+    const culprit = ending === 'leak' && leakedAt === undefined ? steps.at(-1) : allSteps(proposed)[leakedAt ?? at];
+    if (!culprit || steps.length === 0) return;
+    const label = fault ? faultLabel(fault) : (steps.findLast((step) => step !== culprit)?.op ?? '');
+    const violation = { kind: ending, key: culprit.op, label, steps, anchor: culprit.id, salt: 0 };
+    if (ending === 'crash') this.count(violation);
+    else this.log(violation);
   }
 
   /** Checks a sequence that was derived to test a rule. Tells whether the rule applied. */

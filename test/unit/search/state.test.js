@@ -42,13 +42,13 @@ test('a sequence that new contracts rule out leaves the corpus, and is not merge
 
 test('the log keeps the three lightest violations of a key, and ranks an irregular one after them', () => {
   const log = new ViolationLog();
-  const crash = (length, isRegular) => ({
-    ...{ kind: 'crash', key: 'f', label: 'g', isRegular },
+  const hang = (length, isRegular) => ({
+    ...{ kind: 'hang', key: 'f', label: 'g', isRegular },
     steps: Array.from({ length }, (_, id) => ({ id, op: 'f', args: [] })),
   });
-  log.add(crash(1, false));
-  for (const length of [6, 3, 5, 3, 2]) log.add(crash(length, true));
+  log.add(hang(1, false));
+  for (const length of [6, 3, 5, 3, 2]) log.add(hang(length, true));
   expect(log.groups().map((group) => group.map(({ steps }) => steps.length))).toEqual([[2, 3, 5, 1]]);
   log.discard(({ isRegular }) => isRegular);
-  expect(log.groups()).toEqual([[crash(1, false)]]);
+  expect(log.groups()).toEqual([[hang(1, false)]]);
 });
