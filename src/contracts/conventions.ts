@@ -4,11 +4,9 @@ import { noted } from '../program/contract.js';
 import { ownName } from '../program/cpp-name.js';
 import { binary, call, type Expression, literal, param, printExpression } from '../program/expression.js';
 import type { Callable, ApiSpec } from '../program/api-spec.js';
+import { named, namedOnly } from '../program/lexicon.js';
 import { saying } from './docs/phrases.js';
 import { measureOf, subjectType } from './measures.js';
-
-const ENDS = /^(front|back|top|pop_back|pop_front)$/;
-const BOUNDS = /^(lo hi|low high|min max|lower upper|minimum maximum)$/;
 
 function sizeOf(spec: ApiSpec, callable: Callable): Expression | undefined {
   const type = subjectType(callable);
@@ -27,23 +25,24 @@ function withinContainer(spec: ApiSpec, callable: Callable): Expression[] {
       const next = places[nth + 1];
       return binary(param(index), place === 'element' ? '<' : '<=', next ? param(next.index) : size);
     });
-  if (saying([callable], /\b(throw|empty|grow|resiz|insert|creat|out of (range|bounds))/i)) return [];
+  if (saying([callable], 'handles')) return [];
   const role = contract.roles[1];
-  if (ownName(name) === 'subscript' && role?.kind === 'number' && !/key/i.test(params[1]?.name ?? ''))
+  if (ownName(name) === 'subscript' && role?.kind === 'number' && !named('key', params[1]?.name ?? ''))
     return params[1]?.type.kind === 'int' && !params[1].type.group ? [binary(param(1), '<', size)] : [];
   const isEnd =
-    ENDS.test(ownName(name)) ||
+    namedOnly('ends', ownName(name)) ||
     /\$0\.(begin|back)\(\)/.test(operation.kind === 'helper' ? (operation.pattern ?? '') : '');
   return isEnd && params.length === 1 ? [binary(size, '>', literal(0))] : [];
 }
 
 function orderedBounds(callable: Callable): Expression[] {
   const { params, contract } = callable;
-  if (contract.failure || saying([callable], /\b(throw|swap|either order|empty)/i)) return [];
+  if (contract.failure || saying([callable], 'handles')) return [];
   return params.flatMap(({ name, type }, index) =>
     isNumber(type) &&
     params[index + 1]?.type.spelling === type.spelling &&
-    BOUNDS.test(`${name} ${params[index + 1]?.name}`)
+    namedOnly('lowerBound', name) &&
+    namedOnly('upperBound', params[index + 1]?.name ?? '')
       ? [binary(param(index), '<=', param(index + 1))]
       : [],
   );
@@ -52,11 +51,8 @@ function orderedBounds(callable: Callable): Expression[] {
 /** Call this after the docs are read, since they may say that a function checks. */
 export function withConventions(spec: ApiSpec): ApiSpec {
   const changes = spec.callables.flatMap((callable) => {
-    const print = (condition: Expression): string =>
-      printExpression(
-        condition,
-        callable.params.map(({ name }) => name),
-      );
+    const spellings = callable.params.map(({ name }) => name);
+    const print = (condition: Expression): string => printExpression(condition, spellings);
     const required = [...withinContainer(spec, callable), ...orderedBounds(callable)].filter(
       (condition) => !callable.contract.requires.map(print).includes(print(condition)),
     );

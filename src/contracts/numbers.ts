@@ -2,6 +2,7 @@
 import type { Api, Constant, ConstantGroup, Param } from '../program/api.js';
 import { bare } from '../program/c-source.js';
 import type { Evidence, NumberRole } from '../program/contract.js';
+import { named, namedOnly } from '../program/lexicon.js';
 import type { Operation } from '../program/operation.js';
 import { identifiersIn, sentences, snake, words } from '../program/words.js';
 import * as names from './names.js';
@@ -11,8 +12,7 @@ export type Guess<T> = readonly [T, Pick<Evidence, 'source' | 'detail'>];
 
 const isStatus = ({ members }: ConstantGroup): boolean =>
   members.length > 1 && members.some(({ name }) => names.isSuccess(name));
-const isVersion = ({ members }: ConstantGroup): boolean =>
-  members.every(({ name }) => /ver(sion|num)?(_|$)/i.test(name));
+const isVersion = ({ members }: ConstantGroup): boolean => members.every(({ name }) => named('version', name));
 const isNull = ({ members }: ConstantGroup): boolean => members.every(({ name }) => name.endsWith('NULL'));
 const holdsAny = (group: ConstantGroup, mentioned: readonly string[]): boolean =>
   group.members.some(({ name }) => mentioned.includes(name));
@@ -32,7 +32,7 @@ function areBits(members: readonly Constant[]): boolean {
 /** The groups whose comment or members' names speak of `name`. */
 function groupsNamedFor(api: Api, name: string): ConstantGroup[] {
   const word = singular(words(name).at(-1) ?? '');
-  if (word.length < 4 || names.isLength(name) || word === 'value' || word === 'number') return [];
+  if (word.length < 4 || names.isLength(name) || namedOnly('datum', word)) return [];
   const speakingOf = (wanted: readonly string[]): ConstantGroup[] => {
     const speaks = (text: string): boolean => wanted.every((each) => words(text).map(singular).includes(each));
     const isAbout = ({ doc, members }: ConstantGroup): boolean =>
@@ -76,13 +76,13 @@ function constantsFor(
     usable.some((group) => holdsAny(group, identifiersIn(args[index] ?? ''))),
   );
   const passed = sites.flatMap(({ args }) => identifiersIn(args[index] ?? ''));
-  const named = groupsNamedFor(api, name);
+  const alike = groupsNamedFor(api, name);
   if (sites[0])
     return [
-      usable.filter((group) => holdsAny(group, passed) || named.includes(group)),
+      usable.filter((group) => holdsAny(group, passed) || alike.includes(group)),
       { source: 'tests', detail: sites[0].place },
     ];
-  if (named.length > 0) return [named, { source: 'name' }];
+  if (alike.length > 0) return [alike, { source: 'name' }];
   const comparisons =
     usage.bodies
       .get(operation.name)
@@ -100,11 +100,11 @@ function constantsFor(
 
 function styleOf({ name, type }: Param, operation: Operation): NumberRole['style'] {
   if (type.kind !== 'int') return 'any';
-  if (type.base === '_Bool' || type.typedefs.some((each) => /bool/i.test(each)) || names.isTruth(name)) return 'truth';
+  if (type.base === '_Bool' || type.typedefs.some((each) => /bool/i.test(each)) || named('truth', name)) return 'truth';
   const takesDescriptor =
     /fd$|_fd_/.test(operation.name) && operation.params.find((each) => each.type.spelling === 'int')?.name === name;
-  if (names.isDescriptor(name) || takesDescriptor) return 'descriptor';
-  if (type.base === 'char' || names.isCharacter(name)) return 'character';
+  if (named('descriptor', name) || takesDescriptor) return 'descriptor';
+  if (type.base === 'char' || namedOnly('character', name)) return 'character';
   return names.isLength(name) ? 'size' : names.isIndex(name) ? 'index' : 'any';
 }
 
@@ -116,27 +116,20 @@ export function guessNumber(
   param: Param,
 ): Guess<NumberRole> {
   const selector = operation.kind === 'call' ? operation.source.selector : undefined;
+  const all = api.constants.flatMap(({ members }) => members);
+  const only = { kind: 'number', style: 'any', combines: false, samples: [], isClosed: true } as const;
   if (selector?.index === index) {
-    const constants = api.constants
-      .flatMap(({ members }) => members)
-      .filter(({ name }) => selector.constants.includes(name));
+    const constants = all.filter(({ name }) => selector.constants.includes(name));
     return [
-      { kind: 'number', style: 'any', constants, combines: false, samples: [], isClosed: true },
+      { ...only, constants },
       { source: 'tests', detail: 'they go with these types' },
     ];
   }
   // A struct that has a version is refused with any but the one that its header names.
-  const versionName =
-    operation.kind === 'write' && param.name === 'version' ? `${snake(operation.record.spelling)}_version` : undefined;
-  const version =
-    versionName === undefined
-      ? []
-      : api.constants.flatMap(({ members }) => members).filter(({ name }) => snake(name) === versionName);
-  if (version.length > 0)
-    return [
-      { kind: 'number', style: 'any', constants: version, combines: false, samples: [], isClosed: true },
-      { source: 'name' },
-    ];
+  const isOwnVersion = ({ name }: Constant): boolean =>
+    operation.kind === 'write' && snake(name) === `${snake(operation.record.spelling)}_${param.name}`;
+  const versions = namedOnly('version', param.name) ? all.filter(isOwnVersion) : [];
+  if (versions.length > 0) return [{ ...only, constants: versions }, { source: 'name' }];
   const [shown, ground] = constantsFor(api, usage, operation, index, param);
   // A parameter that takes one constant made of bit fields takes every constant that is made of those fields.
   const family = api.constants.find(({ words: joined }) => shown.some(({ name }) => joined?.includes(name)));
@@ -154,7 +147,7 @@ export function guessNumber(
   const combines =
     constants.length > 1 &&
     constants.every(({ value }) => value >= 0) &&
-    (names.isFlags(param.name) || areBits(constants)) &&
+    (named('flags', param.name) || areBits(constants)) &&
     !(param.type.kind === 'int' && param.type.group);
   const style = styleOf(param, operation);
   const fields = family?.members;

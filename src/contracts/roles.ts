@@ -14,6 +14,7 @@ import { scriptsFor } from '../program/callback.js';
 import { type BytesRole, MEMORY, type ObjectRole, type Role } from '../program/contract.js';
 import { ownName } from '../program/cpp-name.js';
 import { type Conversion, FORMATTED } from '../program/format.js';
+import { named, namedOnly } from '../program/lexicon.js';
 import { deleterName, type Operation } from '../program/operation.js';
 import { guessLengths } from './lengths.js';
 import * as names from './names.js';
@@ -79,8 +80,8 @@ class RoleGuesser {
           ({ name: each, type }) =>
             isCallback(type) ||
             (params[0] !== undefined && [type, params[0].type].every((each) => pointee(each)?.kind === 'pointer')) ||
-            (pointee(type)?.kind === 'int' && /err|status/i.test(each)) ||
-            (type.kind === 'int' && names.isTruth(each)),
+            (pointee(type)?.kind === 'int' && named('status', each)) ||
+            (type.kind === 'int' && named('truth', each)),
         )
     );
   }
@@ -91,7 +92,7 @@ class RoleGuesser {
     const [first, second] = params.map(({ type }) => type);
     const target = second && pointee(second);
     const isReleased =
-      target?.kind === 'pointer' || (target?.kind === 'void' && !target.isConst && /free$/i.test(name));
+      target?.kind === 'pointer' || (target?.kind === 'void' && !target.isConst && names.deallocates(name));
     return (
       kind === 'call' &&
       form !== 'method' &&
@@ -111,7 +112,8 @@ class RoleGuesser {
       (end) =>
         params[end]?.type.kind === 'pointer' &&
         params[end].type.spelling === params[end - 1]?.type.spelling &&
-        names.isRangeEnd(params[end].name, params[end - 1]?.name ?? ''),
+        named('rangeEnd', params[end].name) &&
+        named('rangeStart', params[end - 1]?.name ?? ''),
     );
     if (isRange && (isData(type) || pointee(type)?.kind === 'record'))
       return isData(type) ? undefined : [{ kind: 'context' }, BY_NAME];
@@ -133,7 +135,8 @@ class RoleGuesser {
     if (type.cpp && this.inputs.api.records.every((record) => record.name !== key)) {
       const own = ownName(operation.name);
       const invalidates =
-        !type.to.isConst && (own === 'swap' || (index === 0 && operation.form === 'method' && names.invalidates(own)));
+        !type.to.isConst &&
+        (own === 'swap' || (index === 0 && operation.form === 'method' && named('invalidates', own)));
       return invalidates ? [{ ...role, invalidates }, BY_NAME] : [role, BY_TYPE];
     }
     if (operation.kind === 'helper' && operation.pattern !== undefined)
@@ -148,7 +151,7 @@ class RoleGuesser {
       return [{ ...role, effect: 'destroys' }, BY_NAME];
     const isTarget =
       (names.initialises(operation.name) && index === 0 && !isOutranked(names.plainlyInitialises)) ||
-      (names.copies(operation.name) && names.isDestination(name));
+      (names.copies(operation.name) && named('destination', name));
     // A struct of callbacks is filled in by the caller, whatever the function that takes it is called.
     const isTable = this.inputs.api.records
       .find((record) => record.name === key)
@@ -159,8 +162,8 @@ class RoleGuesser {
     const isMember =
       index === 1 &&
       first &&
-      names.isContainer(first.name) &&
-      names.removesMember(operation.name) &&
+      named('container', first.name) &&
+      (named('removes', operation.name) || named('replaces', operation.name)) &&
       this.inputs.types.keyOf(first.type) === key;
     return isMember ? [{ ...role, memberOf: 0 }, BY_NAME] : [role, BY_TYPE];
   }
@@ -187,18 +190,21 @@ class RoleGuesser {
       return [{ kind: 'object', type: isHandle ? UNTYPED : MEMORY, effect: 'destroys' }, BY_NAME];
     }
     if (index === 1 && this.releasesSecond) return [{ kind: 'object', type: MEMORY, effect: 'destroys' }, BY_NAME];
-    if (index === 0 && names.reallocates(this.operation.name))
+    if (index === 0 && named('reallocates', this.operation.name))
       return [{ kind: 'object', type: MEMORY, effect: 'destroys' }, BY_NAME];
     const hasCallback = this.operation.kind === 'write' || this.operation.params.some(({ type }) => isCallback(type));
-    if (untyped.length > 0 && names.isHandle(name) && (index === 0 || !hasCallback))
+    if (untyped.length > 0 && named('handle', name) && (index === 0 || !hasCallback))
       return [{ kind: 'object', type: UNTYPED, effect: 'uses' }, BY_NAME];
-    return hasCallback || (names.isContext(name) && name !== 'data') ? [{ kind: 'context' }, BY_NAME] : undefined;
+    // `data` may as well be bytes, and `arg1` is what a parameter with no name is called.
+    return hasCallback || (named('context', name) && !/^(data|arg\d+)$/.test(name))
+      ? [{ kind: 'context' }, BY_NAME]
+      : undefined;
   }
 
   private data(param: Param, type: PointerType, index: number): Guess<Role> {
     const { operation } = this;
     const { name } = param;
-    const isMeasured = this.isMeasured(index) && !names.reallocates(operation.name);
+    const isMeasured = this.isMeasured(index) && !named('reallocates', operation.name);
     const special =
       !isMeasured && (type.to.kind === 'void' || (!type.to.isConst && this.isDestructor))
         ? this.untyped(param, index)
@@ -210,14 +216,14 @@ class RoleGuesser {
       .map((sentence) => new RegExp(`param\\s*\\[(in|out)\\]\\s*${name}\\b`).exec(sentence))
       .find(Boolean);
     const isOutputByName =
-      names.isDestination(name) ||
+      named('destination', name) ||
       (operation.kind !== 'write' &&
         !names.isInput(name) &&
         !names.isPath(name) &&
         (isMeasured
           ? !names.takesInput(operation.name)
-          : names.isBuffer(name) || (!isText(type) && type.to.kind !== 'void')));
-    if (!type.to.isConst && (direction ? direction[1] === 'out' || names.isDestination(name) : isOutputByName)) {
+          : named('buffer', name) || (!isText(type) && type.to.kind !== 'void')));
+    if (!type.to.isConst && (direction ? direction[1] === 'out' || named('destination', name) : isOutputByName)) {
       const isLarge = said.some((sentence) => /\b\d{4,5}\b|\b\d+K\b|2\s*(\*\*|\^)/.test(sentence));
       const size = isMeasured ? undefined : (type.length ?? (isLarge ? UNMEASURED_LARGE : UNMEASURED));
       return [{ kind: 'output', size }, direction ? quoted(operation, direction.input) : BY_NAME];
@@ -231,14 +237,11 @@ class RoleGuesser {
     const samples = [...new Set([...passed, ...documented])].filter(isUsableText).slice(0, 200);
     const style = this.styleOf(name, index, isMeasured);
     // A library that is told which version the caller was compiled with refuses any other.
-    const versions =
-      /(^|_)ver(sion)?$/i.test(name) && !isMeasured
-        ? this.inputs.api.strings
-            .filter(({ name: each, value }) => /ver(sion)?(_|$)/i.test(each) && /^\d[\w.-]*$/.test(value))
-            .map(({ value }) => value)
-        : [];
-    const isOwnVersion = versions.length > 0 && names.creates(operation.name);
-    if (isOwnVersion) return [{ kind: 'bytes', style, samples: versions.slice(0, 1), isClosed: true }, BY_NAME];
+    const version = this.inputs.api.strings.find(
+      (each) => named('version', each.name) && /^\d[\w.-]*$/.test(each.value),
+    );
+    if (version && named('version', name) && !isMeasured && names.creates(operation.name))
+      return [{ kind: 'bytes', style, samples: [version.value], isClosed: true }, BY_NAME];
     const conversions = style === 'format' ? conversionsOf(operation) : undefined;
     return [
       { kind: 'bytes', style, samples, least: type.length, ...(conversions && { conversions }) },
@@ -249,15 +252,11 @@ class RoleGuesser {
   private styleOf(name: string, index: number, isMeasured: boolean): BytesRole['style'] {
     const { operation } = this;
     if (isMeasured) return 'data';
-    if (
-      operation.kind === 'call' &&
-      operation.source.variadic &&
-      !operation.source.selector &&
-      index === operation.params.length - 1 - (conversionsOf(operation)?.length ?? 0)
-    )
+    const isLastFixed = index === operation.params.length - 1 - (conversionsOf(operation)?.length ?? 0);
+    if (operation.kind === 'call' && operation.source.variadic && !operation.source.selector && isLastFixed)
       return 'format';
     if (names.isPath(name)) return 'path';
-    return name === 'mode' && /open/i.test(operation.name) ? 'mode' : 'text';
+    return namedOnly('mode', name) && named('opens', operation.name) ? 'mode' : 'text';
   }
 }
 

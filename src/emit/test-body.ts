@@ -6,6 +6,7 @@ import { ownName } from '../program/cpp-name.js';
 import { OPEN_FILE } from '../program/helpers.js';
 import { setUpLength } from '../program/lifetimes.js';
 import type { Callable, ApiSpec } from '../program/api-spec.js';
+import { namedOnly } from '../program/lexicon.js';
 import type { Operation } from '../program/operation.js';
 import { lowered, spellOperation, tight } from '../program/spell.js';
 import { allSteps, keyOf, RESULT, type Ref, refAt, refIn, type Step } from '../program/sequence.js';
@@ -44,8 +45,7 @@ const isAt = (ref: Ref | undefined, other: Ref): boolean => ref !== undefined &&
 function numberName({ name, params, contract }: Callable): string {
   const last = words(name).at(-1) ?? '';
   const isReadOnly = contract.observes || (params[0] !== undefined && pointee(params[0].type)?.isConst === true);
-  const isNoun = /^(size|count|length|width|height|depth|total|sum|hash|type|kind|index|value|bound)$/.test(last);
-  return isReadOnly && isNoun ? last : contract.resultNames.length > 0 ? 'status' : 'result';
+  return isReadOnly && namedOnly('measured', last) ? last : contract.resultNames.length > 0 ? 'status' : 'result';
 }
 
 function comparisonOf(operation: Operation, args: readonly string[]): AssertedValue['comparison'] {

@@ -2,6 +2,7 @@
 import { contentId } from '../program/content-id.js';
 import { plainName } from '../program/cpp-name.js';
 import type { ApiSpec } from '../program/api-spec.js';
+import { namedOnly } from '../program/lexicon.js';
 import type { Sequence, Step } from '../program/sequence.js';
 import type { Invariant, SequenceTest } from '../program/test-case.js';
 import { snake, words } from '../program/words.js';
@@ -66,14 +67,12 @@ export interface Finding extends Omit<Defect, 'test'> {
   readonly also: readonly Defect[];
 }
 
-const VARIANT = /^(n|z|len|length|with|ex|opts|options|buffered|unformatted|preallocated|case|sensitive|cs|thr|\d+)$/;
-
 /** The plainest function of which this one is a variant, as `parse` is for `parse_with_length`. */
 function plainestVariant({ api }: ApiSpec, name: string): string {
   const isVariantOf = (other: string): boolean =>
     name.startsWith(other) &&
     words(name).slice(0, words(other).length).join() === words(other).join() &&
-    words(name.slice(other.length)).every((word) => VARIANT.test(word));
+    words(name.slice(other.length)).every((word) => namedOnly('variant', word) || /^\d/.test(word));
   const found = api.functions.map((each) => each.name).filter(isVariantOf);
   return found.sort((a, b) => a.length - b.length)[0] ?? name;
 }

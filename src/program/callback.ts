@@ -11,6 +11,7 @@ import {
   type Param,
   pointee,
 } from './api.js';
+import { named } from './lexicon-names.js';
 import { cast, type Language, nullOf } from './language.js';
 import type { Script } from './sequence.js';
 
@@ -33,11 +34,11 @@ const bufferIn = (params: readonly CType[]): number =>
 /** A callback with a vaguer name than `free` releases memory if it is given together with an allocator. */
 function undoesAllocator({ name, type }: Param, { functions, records }: Api): boolean {
   return (
-    /release|delete|dispose/i.test(name) &&
+    named('frees', name) &&
     [...functions.map(({ params }) => params), ...records.map(({ fields = [] }) => fields)].some(
       (group) =>
         group.some((each) => name.endsWith(each.name) && each.type.spelling === type.spelling) &&
-        group.some((each) => /alloc/i.test(each.name) && functionOf(each.type)?.result.kind === 'pointer'),
+        group.some((each) => named('allocator', each.name) && functionOf(each.type)?.result.kind === 'pointer'),
     )
   );
 }
@@ -49,19 +50,18 @@ export function scriptsFor(param: Param, api: Api): Script[] {
   if (!signature || signature.variadic || [signature.result, ...signature.params].some(({ kind }) => kind === 'other'))
     return [];
   const { result, params } = signature;
-  const label = [name, ...type.typedefs, ...signature.typedefs].join(' ');
+  const label = [name, ...type.typedefs, ...signature.typedefs].join('_');
   const pointers = params.filter(isData);
-  if (isData(result) && /alloc/i.test(label) && params.some(({ kind }) => kind === 'int'))
-    return /realloc/i.test(label) && pointers.length > 0 ? ['reallocate'] : ['allocate'];
-  if (result.kind === 'void' && pointers.length > 0 && (/free|dealloc/i.test(label) || undoesAllocator(param, api)))
+  if (isData(result) && named('allocator', label) && params.some(({ kind }) => kind === 'int'))
+    return named('reallocator', label) && pointers.length > 0 ? ['reallocate'] : ['allocate'];
+  if (result.kind === 'void' && pointers.length > 0 && (named('deallocator', label) || undoesAllocator(param, api)))
     return ['release'];
-  if (result.kind === 'int' && /cmp|compar/i.test(label) && pointers.length >= 2) return ['compare'];
+  if (result.kind === 'int' && named('compares', label) && pointers.length >= 2) return ['compare'];
   if (result.kind === 'record') return [];
-  if (api.jumps && result.kind === 'void' && /err|fatal|panic/i.test(name)) return ['jump'];
+  if (api.jumps && result.kind === 'void' && (named('error', name) || named('stops', name))) return ['jump'];
   const buffer = params[bufferIn(params)];
-  if (buffer && result.kind !== 'pointer' && /read|recv|input|fill|source/i.test(name) && !pointee(buffer)?.isConst)
-    return ['feed'];
-  if (buffer && result.kind !== 'pointer' && /write|send|sink/i.test(name)) return ['collect', 'zero'];
+  if (buffer && result.kind !== 'pointer' && named('fills', name) && !pointee(buffer)?.isConst) return ['feed'];
+  if (buffer && result.kind !== 'pointer' && named('writes', name)) return ['collect', 'zero'];
   return result.kind === 'int' ? ['zero', 'one'] : ['zero'];
 }
 

@@ -1,20 +1,94 @@
 // The general English of APIs, by the concept that it suggests. No word of any one library belongs here.
-// Entries are separated by commas, and may be phrases. lexicon.ts matches them.
+// Entries are separated by commas, and may be phrases. `@concept` takes in another concept. lexicon.ts matches them.
 
 /**
- * Words of identifiers, matched as written, since `close` acts and `closed` only asks. A star stands for more letters
- * of the same word, for names that are written with no break: `*len` matches `buflen`.
+ * Words of identifiers, matched as written, since `close` acts and `closed` only asks. For names that are written with
+ * no break, `*` stands for more letters of the same word, and `?` for one: `*len` matches `buflen`. `^` and `$` tie an
+ * entry to the start and the end of the name, where a number after it does not count.
  */
 export const NAME_WORDS = {
+  aboutBuild:
+    'version, *libversion, compile flag*, compile option*, compileoption*, build info, build date, build config*, copyright',
+  aboutLayout: 'sizeof, footprint, mem used, mem usage, memory used, memory usage',
+  address: 'aligned, misaligned, unaligned, address',
+  adds: 'add, put, insert, push, append, prepend, enqueue, unshift, offer, emplace',
+  allocates: '*alloc, *allocate',
+  allocator: '*alloc*',
+  amount: 'n, num, count, nmemb, nitems, nelem, nelems, items',
+  asks: 'get, is, has, count, list, find, read, query',
+  buffer: 'buf, buff, buffer, digest, hash',
+  capacity: 'capacity, cap',
+  character: 'c, ch, chr, char, character, byte, delim, delimiter, quote, sep, separator',
+  closes: 'close, end, finalize, finalise, done, term, terminate, *close$, *close ?$',
+  compares: '*compar*, *cmp*, collate, diff',
+  container: 'parent, container, list, array, tree, root',
+  context: '*user*, opaque, cookie, closure, baton, priv*, arg$, ctx$, context$, data$, desc$',
+  copies: 'copy, clone, dup, duplicate',
+  creates: '@copies, *alloc*, *make*, *parse*, *load*, *open*, *new*',
   datum: 'value, val, v, x, item, key, element, elem, data, number, sample',
+  deallocates: 'free, dealloc, deallocate',
+  deallocator: '*free*, *dealloc*',
+  decodes:
+    'decode, dec, decompress, uncompress, inflate, decrypt, deserialize, deserialise, unpack, unescape, unquote, unmarshal, unwrap, unzip, unscramble',
+  descriptor: 'fd, fildes, filedes, descriptor, socket, sock, pid, file handle, filehandle, file no, fileno',
+  destination: 'dest, dst, destination, to, out, output, result, target, copy',
+  diagnostic: 'err, *error*, errbuf, errmsg, errstr, strerr*, what, msg, message, reason, problem, diagnostic',
   emptiness: 'empty, *empty, none',
+  encodes: 'encode, compress, deflate, encrypt, pack, serialize, serialise',
+  ends: 'front, back, top, pop back, pop front',
+  error: '*err*',
+  fills: '*read*, recv*, *input*, fill*, source*',
   finishes: 'finish, final, finalize, finalise, end, close, done, terminate',
+  flags: 'flag, flags, option, options, opts, mask',
+  frees:
+    'free, destroy, delete, del, release, dispose, cleanup, fini, deinit, uninit, unref, decref, *free$, *destroy$, *delete$',
+  handle: 'ctx, context, handle, state, iter, iterator, self, h, obj, object, instance',
+  index: 'index, idx, which, pos, position, i, at, row, column, col, id',
+  initialises: 'init, initialize, initialise, *init$',
+  input: 'in, input, src, source, data, str, string, text, key, msg, message, value, name, tag, s',
   internal: 'internal, private, priv, impl, detail, details',
+  invalidates:
+    'clear, reset, parse, load, delete, remove, erase, pop, swap, assign, resize, reserve, shrink, close, release, destroy, free',
+  key: 'key, name',
+  length: '@amount, @capacity, length, size, bytes, sz, cb, room, argc, *len$, *size$, *bytes$',
+  lengthField: 'len, length, size, avail, available, max, count, num, n, @capacity, left, remaining',
+  logs: '@error, warn*, *log*, debug*, trace*',
+  lowerBound: 'lo, low, min, minimum, lower',
+  measured: 'size, count, length, width, height, depth, total, sum, hash, type, kind, index, value, bound',
+  mode: 'mode',
+  notTheCount:
+    'max, min, @capacity, byte, bytes, bucket, buckets, block, elem, element, item, key, value, free, alloc, memory, mem, total, ref, encoded, serialized, serialised, packed, buffer, error, hit, miss',
+  opens: '*open*',
+  parses: 'parse',
+  path: '*path*, *filename*, file name, fname, ^file$, ^dir$',
+  prints: 'print, format, fmt, stringify, render, dump, dumps, serialize, serialise, @text',
+  progress: 'avail*, remain*, left, used, total, written',
+  rangeEnd: 'end, last, limit, stop',
+  rangeStart: 'start, begin, first',
+  reallocates: '*realloc$, *reallocate$',
+  reallocator: '*realloc*',
+  removes: 'remove, delete, del, erase, unset, discard, detach, unlink, rm, invalidate',
+  replaces: 'replace',
+  reports:
+    'get, is, has, count, size, length, type, kind, empty, peek, print, dump, dumps, string, str, value, name, capacity, error, used, len, *tell$, *eof$, *len$',
+  saves: '@prints, write, save, export, emit',
+  setsUp: '@initialises, setup, create, new, open',
+  size: 'size, count, length, len, cardinality, nr',
+  status: '@error, status',
+  stopWord:
+    'the, and, but, for, with, that, this, when, then, than, was, are, were, has, have, its, not, from, into, should, does',
   stops: 'abort, exit, die, fatal, panic',
+  success: 'ok, success, noerror',
   takes: 'pop, peek, top, front, back, first, last, head, tail, dequeue, take',
+  takesInput: '*write*, *parse*, *update*, *append*, *feed*, *send*, *put*, *add*, *set*',
+  text: 'str, string, cstr, text',
+  truth: 'bool, boolean, is, enable, enabled, on, use, allow, recurse, recursive',
   unchecked: 'raw, unsafe, unchecked, nocheck, no check',
-  variant: 'n, len, length, with, ex, ext, opts, options',
+  upperBound: 'hi, high, max, maximum, upper',
+  variant: 'n, len, length, with, ex, opts, options, buffered, case, sensitive',
+  version: 'ver, vernum, version',
   view: 'ref, reference, view, iter, iterator, cursor, slice, span, wrap, borrow, alias',
+  writes: '*write*, send*, sink*',
 } as const;
 
 /**
@@ -31,6 +105,8 @@ export const PROSE_WORDS = {
   callerOwns:
     'caller must, caller should, caller is responsible, caller owns, caller frees, belongs to the caller, owned by the caller, must be freed, should be freed, to be freed, must be released, should be released, to be released',
   clamping: 'clamp, saturate, =capped, limited to, restricted to, clip',
+  counts: 'number of, how many',
+  crash: 'crash, segfault, segmentation, sigsegv, sigbus, sigfpe, sigabrt, sigill, core dump',
   demand:
     'must, shall, require, undefined, responsibility, precondition, assume, has to, have to, need to, make sure, should, may not, only be called, only be used, only valid, only call, only after, not call, not be called',
   duplicates:
@@ -46,6 +122,7 @@ export const PROSE_WORDS = {
     'error, fail, failure, unsuccessful, invalid, illegal, malformed, bad, wrong, corrupt, too small, too short, too long, too large, too big, too little, too many, not fit, not enough, insufficient, out of range, out of bounds, out of memory, overflow, =full, exceed, can not, could not',
   finishes: 'finish, =finalize, =finalizes, =finalized, =finalise, =finalises, =finalised, close',
   grows: 'grow, enlarge, expand, resized as, resized automatically',
+  handles: 'throw, empty, grow, resize, insert, create, swap, either order, out of range, out of bounds',
   internal:
     'internal use, used internally, =internal only, private, not ... public, do not use, do not call, not ... called directly',
   loss: 'clamp, saturate, lossy, lose, lost, loss, truncate, =rounded, =rounds, =rounding, approximate, approximation, =precision, significant digits, significant figures, decimal places, drop, discard, not preserve, not be preserved, not kept, not be kept, not retain, not stored, not saved, not round trip, normalize, normalise, canonical, modulo, =wrap, =wraps, low ... bits, lowest ... bits, =masked, quantize, quantise, nearest, =capped, silently, only the first, only the low, cut short, cut off, cut to, cut at, =reduced',
@@ -60,6 +137,7 @@ export const PROSE_WORDS = {
     'not modify, not change, not alter, never modify, never change, never alter, without modifying, without changing, without altering, without removing, without consuming, read only',
   releasing: 'free, freed, release, destroy, delete, deallocate',
   stops: 'abort, exit, panic, terminate the program, terminate the process, does not return, never returns',
+  storage: '=bytes, =characters, =chars, =bits, =slots, =buckets',
   success: 'success, successful, successfully, succeed, succeeded, ok, no error, done',
   threads: 'thread, threadsafe, concurrent, reentrant, mutex, signal handler',
   unchanged:

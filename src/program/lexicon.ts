@@ -1,42 +1,10 @@
 // Asks whether a name or a sentence suggests a concept of lexicon-table.ts. The answer is a hint, and never a verdict.
 import { stemmer } from 'stemmer';
-import { NAME_WORDS, PROSE_WORDS } from './lexicon-table.js';
-import { words } from './words.js';
+import { entriesOf, memoised } from './lexicon-names.js';
+import { PROSE_WORDS } from './lexicon-table.js';
 
-export type NameConcept = keyof typeof NAME_WORDS;
+export { type NameConcept, named, namedOnly } from './lexicon-names.js';
 export type ProseConcept = keyof typeof PROSE_WORDS;
-
-const MOST_REMEMBERED = 20_000;
-
-function memoised<K, V>(compute: (key: K) => V): (key: K) => V {
-  const known = new Map<K, V>();
-  return (key) => {
-    const found = known.get(key);
-    if (found !== undefined) return found;
-    if (known.size >= MOST_REMEMBERED) known.clear();
-    const value = compute(key);
-    known.set(key, value);
-    return value;
-  };
-}
-
-const namePattern = (concept: NameConcept): string => NAME_WORDS[concept].split(', ').join('|').replaceAll('*', '\\w*');
-
-const nameTest = memoised((concept: NameConcept) => {
-  const pattern = new RegExp(`\\b(?:${namePattern(concept)})\\b`);
-  return memoised((identifier: string) => pattern.test(words(identifier).join(' ')));
-});
-
-const wholeNameTest = memoised((concept: NameConcept) => {
-  const pattern = new RegExp(`^(?:${namePattern(concept)})$`);
-  return memoised((identifier: string) => pattern.test(words(identifier).join(' ')));
-});
-
-/** Whether any word of the identifier suggests the concept: `named('takes', 'stack_pop')`. */
-export const named = (concept: NameConcept, identifier: string): boolean => nameTest(concept)(identifier);
-
-/** Whether the whole identifier, or a single word, is an entry of the concept: `namedOnly('datum', 'key')`. */
-export const namedOnly = (concept: NameConcept, identifier: string): boolean => wholeNameTest(concept)(identifier);
 
 /** Each word as `written/stem`, so that one pattern can ask for either. An identifier stays one word. */
 const stemmed = memoised((sentence: string) => {
@@ -52,11 +20,21 @@ function wordPattern(word: string): string {
   return word.startsWith('=') ? `${word.slice(1)}/\\S+ ` : `\\w+/${stemmer(word)} `;
 }
 
-const proseTest = memoised((concept: ProseConcept) => {
-  const entries = PROSE_WORDS[concept].split(', ').map((entry) => entry.split(' ').map(wordPattern).join(''));
-  const pattern = new RegExp(` (?:${entries.join('|')})`);
-  return memoised((sentence: string) => pattern.test(stemmed(sentence)));
-});
+const prosePattern = (concept: ProseConcept): string =>
+  entriesOf(PROSE_WORDS, concept)
+    .map((entry) => entry.split(' ').map(wordPattern).join(''))
+    .join('|');
+
+const proseTest = (before: string) =>
+  memoised((concept: ProseConcept) => {
+    const pattern = new RegExp(` (?=${prosePattern(concept)})${before}`);
+    return memoised((sentence: string) => pattern.test(stemmed(sentence)));
+  });
+const mentionTest = proseTest('');
+const affirmationTest = proseTest('(?<! (?:not|no|never|nor|nothing|without)/\\S+ (?:\\S+ )?)');
 
 /** Whether the sentence has a word or phrase of the concept, in any inflection. It does not see a "not" before it. */
-export const mentions = (concept: ProseConcept, sentence: string): boolean => proseTest(concept)(sentence);
+export const mentions = (concept: ProseConcept, sentence: string): boolean => mentionTest(concept)(sentence);
+
+/** The same, unless a "not" or the like is one of the two words before it: "without loss" does not affirm `loss`. */
+export const affirms = (concept: ProseConcept, sentence: string): boolean => affirmationTest(concept)(sentence);

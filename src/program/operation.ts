@@ -15,7 +15,8 @@ import {
 import { PLAIN, pointerTo, VOID } from './c-types.js';
 import { helpersOf } from './helpers.js';
 import { MAX_ARGS } from './sequence.js';
-import { hasWord, words } from './words.js';
+import { named } from './lexicon-names.js';
+import { words } from './words.js';
 
 interface Shape {
   readonly name: string;
@@ -43,10 +44,8 @@ export const constructorName = (record: string): string => `${record}{}`;
 export const deleterName = (name: string): string => `delete ${name}`;
 export const readerName = (record: string, field: string): string => `${record}.${field}`;
 
-const isLengthField = hasWord('len|length|size|avail|available|max|count|num|n|cap|capacity|left|remaining');
-
 function lengthFieldsOf(pointer: ApiField, fields: readonly ApiField[]): ApiField[] {
-  const lengths = fields.filter(({ name, type }) => type.kind === 'int' && isLengthField(name));
+  const lengths = fields.filter(({ name, type }) => type.kind === 'int' && named('lengthField', name));
   const own = words(pointer.name);
   const related = lengths.filter(({ name }) =>
     words(name).some((word) => own.some((each) => each === word || (word.length > 2 && each.startsWith(word)))),

@@ -7,6 +7,7 @@ import { type CType, isChar, isData, isNumber, isText, pointee } from '../progra
 import type { Callable } from '../program/api-spec.js';
 import { lengthPosition, MEMORY } from '../program/contract.js';
 import { isTruthType } from '../program/failure.js';
+import { named } from '../program/lexicon.js';
 import { RESULT } from '../program/sequence.js';
 
 /** A parameter or the result, as one value that goes into a call or comes out of it. */
@@ -53,7 +54,7 @@ function isFilled({ name, params, contract }: Callable, index: number): boolean 
   if (role?.kind !== 'object' || !param || pointee(param.type)?.isConst !== false) return false;
   const hasOperands = contract.roles.filter((each) => each.kind === 'object' && each.type === role.type).length > 2;
   const isNamed =
-    (names.copies(name) && names.isDestination(param.name)) ||
+    (names.copies(name) && named('destination', param.name)) ||
     /^(out|output|result)$|_out$|^out_/.test(param.name) ||
     (hasOperands && /^(r|res|dst|dest|z)$/.test(param.name));
   return role.effect === 'initialises' || (role.effect === 'uses' && isNamed);

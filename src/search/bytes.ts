@@ -25,7 +25,8 @@ const WORDS = [
   'a\tb\n',
 ] as const;
 const MODES = ['rb', 'wb', 'rb', 'wb', 'r', 'w', 'ab', 'r+'] as const;
-const MODE_LETTERS = 'abcefhxTRF+0169';
+/** Those of `fopen`, and then any, since a library may give other letters a meaning. */
+const MODE_LETTERS = 'b+x'.repeat(6) + 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789';
 const SIZES = [40, 100, 260, 300, 600, 1100] as const;
 /** Just past the sizes that internal buffers tend to have. */
 const LARGE_SIZES = [2100, 4200, 8300, 17_000, 33_000, 70_000] as const;

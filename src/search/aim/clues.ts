@@ -1,9 +1,11 @@
 // What a bug report in plain words names: functions, and values to give them.
+import { stemmer } from 'stemmer';
 import type { Api } from '../../program/api.js';
 import { stringsIn } from '../../program/c-source.js';
 import { LONGEST_LITERAL } from '../../program/c-text.js';
 import { ownName } from '../../program/cpp-name.js';
 import { constantValues } from '../../program/api-spec.js';
+import { affirms, namedOnly } from '../../program/lexicon.js';
 import { commonPrefix, identifiersIn, words } from '../../program/words.js';
 import { asBytes } from '../../system/files.js';
 
@@ -24,9 +26,6 @@ export interface ReportClues {
 const MOST_LIKELY = 6;
 /** A word in a function's name counts this many times one in its docs. */
 const IN_NAME = 4;
-const FILLER = /^(the|and|but|for|with|that|this|when|then|than|was|are|were|has|have|its|not|from|into|should|does)$/;
-const CRASH =
-  /(?<!\b(no|not|n't|never|without) (a )?)\b(crash|segfault|segmentation|SIG(SEGV|BUS|FPE|ABRT|ILL)|core dump)/i;
 const QUOTED = /(?<!\w)'([^'\n]*)'(?!\w)|`([^`\n]+)`|“([^”\n]*)”/g;
 const BRACKETED = /[[{<](?:[^[\]{}\n]|[[{](?:[^[\]{}\n]|[[{][^[\]{}\n]*[\]}])*[\]}])*[\]}]|<\w[^\n]*>/g;
 const NUMBER = /(?<![\w.])-?(?:0x[\da-f]+|\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]?\d+)?)(?!\w|\.\d)/gi;
@@ -35,8 +34,8 @@ const stemsIn = (text: string): Set<string> =>
   new Set(
     identifiersIn(text)
       .flatMap((each) => words(each))
-      .filter((word) => word.length > 2 && !FILLER.test(word))
-      .map((word) => word.replace(/(?<=\w{3})(ing|ed|es|s|e|ion)$/, '').replace(/(\w)\1$/, '$1')),
+      .filter((word) => word.length > 2 && !namedOnly('stopWord', word))
+      .map(stemmer),
   );
 
 function likelyFunctions({ functions }: Api, report: string): string[] {
@@ -101,7 +100,7 @@ export function cluesIn(api: Api, report: string): ReportClues {
     named: api.functions.map(({ name }) => name).filter(isNamed),
     likely: likelyFunctions(api, report),
     identifiers: [...new Set(identifiers)],
-    isCrash: CRASH.test(report),
+    isCrash: affirms('crash', report),
     speaksOfNull: /\bnull(ptr)?\b/i.test(report),
     texts: textsIn(report),
     numbers: [...new Set([...written, ...all.flatMap((name) => constants.get(name) ?? [])])].filter((each) =>

@@ -6,6 +6,7 @@ import { evaluate } from '../../program/evaluate.js';
 import { builtin, call, type Expression, old, param } from '../../program/expression.js';
 import { Lifetimes, withCleanup } from '../../program/lifetimes.js';
 import type { Callable, ApiSpec } from '../../program/api-spec.js';
+import { named } from '../../program/lexicon.js';
 import type { Observed, Trace } from '../../program/observation.js';
 import {
   keyOf,
@@ -37,8 +38,7 @@ export interface Sample {
 
 /** Fields and observer functions that are read before and after a sampled call. */
 const MOST_OBSERVERS = 8;
-const isCount = (name: string): boolean =>
-  names.isLength(name) || names.isIndex(name) || /avail|remain|used|total|written/i.test(name);
+const isCount = (name: string): boolean => names.isLength(name) || names.isIndex(name) || named('progress', name);
 
 function plain(seen: Observed | undefined, kind: Column['kind']): CellValue | undefined {
   if (kind === 'pointer') return seen && Number(seen.kind !== 'null');

@@ -6,6 +6,7 @@ import { isCounted } from '../../program/callback.js';
 import { beforeLeftovers, hasFailed } from '../../program/failure.js';
 import { OPEN_FILE } from '../../program/helpers.js';
 import type { ApiSpec } from '../../program/api-spec.js';
+import { named } from '../../program/lexicon.js';
 import { describeObserved, type Observed, resultOf, type Trace } from '../../program/observation.js';
 import {
   allSteps,
@@ -91,7 +92,7 @@ export class Pinner {
     if (!first || usual.callbackCalls !== disturbed.callbackCalls) return [];
     const log = usual.callbackLog;
     const isWording = given.some(({ op, index }) =>
-      /err|warn|log|debug|trace/i.test(`${op} ${this.spec.get(op).params[index]?.name}`),
+      [op, this.spec.get(op).params[index]?.name ?? ''].some((name) => named('logs', name)),
     );
     const isInformative = /[^()]/.test(log) && log === disturbed.callbackLog && isReadable(log) && !isWording;
     const pinned = isInformative

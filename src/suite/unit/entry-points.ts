@@ -1,6 +1,7 @@
 // How a test gets to a method: which of the API's functions are the method, and which lead to it.
 import type { Api, ApiFunction, CType } from '../../program/api.js';
 import { isSource } from '../../program/language.js';
+import { named } from '../../program/lexicon.js';
 import { groupBy } from '../../program/lists.js';
 import { type Method, placeOf } from '../../source/index/facts.js';
 import type { SourceIndex } from '../../source/index/source-index.js';
@@ -104,7 +105,7 @@ export function apiAround(api: Api, entries: readonly string[]): Api {
             .slice(0, each.form === 'method' ? 1 : 2)
             .some((type) => isOwn(type) && types.has(type));
     const releasesData = (each: ApiFunction): boolean =>
-      !api.cpp && /free|release/i.test(each.name) && takenBy(each).length === 0;
+      !api.cpp && named('frees', each.name) && takenBy(each).length === 0;
     const isFresh = (each: ApiFunction): boolean =>
       layer < WHOLE_LAYERS ||
       each.form !== 'method' ||
