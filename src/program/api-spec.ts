@@ -33,7 +33,8 @@ function callableOf(operation: Operation, contract: Contract): Callable {
   if (known?.operation === operation) return known;
   const { name, params } = operation;
   const lengths = lengthConditions(contract.roles, (index) => params[index]?.type.kind === 'pointer');
-  const conditions = [...lengths, ...contract.requires, ...signConditions(contract, params)];
+  const bounds = [...contract.requires, ...(contract.safeRanges ?? [])];
+  const conditions = [...lengths, ...bounds, ...signConditions(bounds, contract.roles, params)];
   const callable = { name, params, operation, contract, conditions };
   knownCallables.set(contract, callable);
   return callable;

@@ -64,6 +64,7 @@ export const contractsSchema: z.ZodType<Contracts> = z.record(
     roles: z.array(role),
     ...{ nullable: z.array(index), acceptsNull: z.array(index), requires: z.array(expression), dropped: texts },
     limits: z.array(z.object({ condition: expression, quote })),
+    safeRanges: z.array(expression).optional(),
     ensures: z.array(
       claimSchema.extend({
         ...backing,

@@ -134,6 +134,8 @@ export interface Contract {
   readonly nullable: readonly number[];
   readonly requires: readonly Expression[];
   readonly limits: readonly Limit[];
+  /** The bounds past which a call crashed or hung. The generator keeps to them, but they excuse nothing. */
+  readonly safeRanges?: readonly Expression[];
   /** The claims that the user has struck out, as they are printed. */
   readonly dropped: readonly string[];
   readonly ensures: readonly Guarantee[];
@@ -143,7 +145,7 @@ export interface Contract {
   /** When it reported failure. */
   readonly failure?: Expression;
   readonly docs: readonly Quote[];
-  /** The parameters for which the docs or the user allow NULL. */
+  /** The parameters for which NULL is meant to work. One that is not also `nullable` crashed with it. */
   readonly acceptsNull: readonly number[];
   readonly yields: readonly Yield[];
   /** The result with which an initialiser reports success. */
@@ -191,7 +193,11 @@ export function lengthConditions(roles: readonly Role[], byAddress: (index: numb
  * Lower limits for positions and sizes. Conditions use signed integers, so a negative or wrapped value would pass an
  * upper limit.
  */
-export function signConditions({ requires, roles }: Contract, params: readonly Param[]): Expression[] {
+export function signConditions(
+  requires: readonly Expression[],
+  roles: readonly Role[],
+  params: readonly Param[],
+): Expression[] {
   const limited = new Set(requires.flatMap(partsOf).flatMap((part) => (part.kind === 'param' ? [part.index] : [])));
   return params.flatMap(({ type }, index) => {
     const role = roles[index];

@@ -152,8 +152,8 @@ class SearchDriver {
     const end = Date.now() + this.budget.msLeft * share;
     const learned = await this.experimenter.learn(state.spec, examples, () => this.isOver() || Date.now() > end);
     await this.adopt(learned.spec, learned.sampleCalls);
-    // A call that crashed in an experiment is ruled out from here on, so this is the only chance to report it.
-    this.check(learned.failures, 'checkEnding');
+    // A call that crashed in an experiment is avoided from here on, so this may be the only chance to report it.
+    this.check(learned.failures);
     plan.onProgress?.(state);
   }
 
@@ -162,7 +162,7 @@ class SearchDriver {
     const spec = proposals.reduce((before, { amend }) => amend?.(before) ?? before, this.state.spec);
     this.state.energy.record(proposals.flatMap(({ grams = [] }) => grams));
     const sequences = proposals.flatMap((each) => each.sequences ?? []);
-    this.check(await this.adopt(spec, sequences), 'checkSequence');
+    this.check(await this.adopt(spec, sequences));
   }
 
   /** Switches to `spec`, runs the valid ones of `sequences`, and offers the corpus those that ran cleanly in full. */
@@ -182,9 +182,9 @@ class SearchDriver {
   }
 
   /** Logs the violations of sequences that ran outside any slice. */
-  private check(traced: readonly SingleRun[], method: 'checkEnding' | 'checkSequence'): void {
+  private check(traced: readonly SingleRun[]): void {
     const checker = new OutcomeChecker(new OracleSet(this.state.spec, this.plan.choices));
-    for (const { sequence, trace } of traced) checker[method](sequence, trace);
+    for (const { sequence, trace } of traced) checker.checkSequence(sequence, trace);
     this.state.log(checker.violationLog.entries());
   }
 }

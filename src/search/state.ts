@@ -78,9 +78,9 @@ export class SearchState implements SearchResult {
   }
 
   /** Crashes, hangs and leaks of calls that the contracts have since forbidden would crowd out those of valid calls. */
-  private isRuledOut({ kind, steps, anchor }: Violation): boolean {
+  private isRuledOut({ kind, steps }: Violation): boolean {
     const isFailure = kind === 'crash' || kind === 'hang' || kind === 'leak';
-    return isFailure && steps.some((step) => step.id === anchor && !this.intended.satisfies(step));
+    return isFailure && firstMisuse(this.intended, steps) !== undefined;
   }
 
   log({ tallies, violations }: LogEntries): void {

@@ -105,7 +105,8 @@ export class ValueMaker {
           this.steps.flatMap(({ args }) => args.flatMap((arg) => (arg.kind === 'number' ? [arg.value] : []))),
         );
         if (interesting !== undefined) return number(interesting);
-        const bounds = callable.contract.requires.flatMap(numbersIn).filter((value) => Math.abs(value) < 2 ** 16);
+        const { requires, safeRanges = [] } = callable.contract;
+        const bounds = [...requires, ...safeRanges].flatMap(numbersIn).filter((value) => Math.abs(value) < 2 ** 16);
         return nearbyNumber(
           random,
           bounds.length > 0 ? { ...role, samples: [...role.samples, ...bounds] } : role,

@@ -18,8 +18,13 @@ export interface TracedCall extends SampleCall {
   readonly trace: Trace;
 }
 
+export interface TracedSequence {
+  readonly sequence: Sequence;
+  readonly trace: Trace;
+}
+
 export const stepsOf = ({ before, call }: SampleCall): Step[] => [...before, call];
-export const unfinished = (sampleCall: SampleCall): Sequence => ({ steps: stepsOf(sampleCall), cleanup: [] });
+const unfinished = (sampleCall: SampleCall): Sequence => ({ steps: stepsOf(sampleCall), cleanup: [] });
 
 /** The experiments on one function: its sample calls, a way to run variations of them, and its contract so far. */
 export class Experiment {
@@ -27,8 +32,8 @@ export class Experiment {
   returned: readonly TracedCall[] = [];
   /** The sample calls that crashed, hung or otherwise ended inside the call. */
   failed: readonly TracedCall[] = [];
-  /** The shortest failed calls of every round. */
-  readonly everFailed: TracedCall[] = [];
+  /** The runs that may show a bug, the most telling first. What is learned from them keeps the search from repeating them. */
+  readonly suspect: TracedSequence[] = [];
 
   constructor(
     private readonly runner: Runner,
@@ -44,8 +49,19 @@ export class Experiment {
     return items.length === 0 ? Promise.resolve([]) : this.runner.traceEach(this.spec, items);
   }
 
+  /** Does `work` as if `change` were made to the contract. What it concludes is lost. */
+  async supposing<T>(change: Partial<Contract>, work: () => Promise<T>): Promise<T> {
+    const { spec } = this;
+    this.spec = spec.with({ [this.name]: { ...this.callable.contract, ...change } });
+    try {
+      return await work();
+    } finally {
+      this.spec = spec;
+    }
+  }
+
   /** Runs each sample call, with its cleanup or without. One whose call was never reached is left out. */
-  async run<T extends SampleCall>(sampleCalls: readonly T[], cleansUp = false): Promise<(T & TracedCall)[]> {
+  async run<T extends SampleCall>(sampleCalls: readonly T[], cleansUp = false): Promise<(T & TracedSequence)[]> {
     const items = sampleCalls.map((sampleCall) => ({
       ...sampleCall,
       sequence: cleansUp ? withCleanup(this.spec, stepsOf(sampleCall)) : unfinished(sampleCall),
@@ -57,22 +73,28 @@ export class Experiment {
 
   /** Runs new sample calls, and sorts them into `returned` and `failed`. */
   async admit(sampleCalls: readonly SampleCall[]): Promise<void> {
-    const tried = (await this.run(sampleCalls)).map(({ before, call, trace }) => ({
+    const tried = (await this.run(sampleCalls)).map(({ before, call, sequence, trace }) => ({
       before: before.filter((_, index) => !trace.skipped.includes(index)),
-      call,
-      trace,
+      ...{ call, sequence, trace },
     }));
     const byLength = tried.sort((a, b) => a.before.length - b.before.length);
     const returned = byLength.filter(({ trace }) => isComplete(trace));
     const controls = await this.trace(returned.map(({ before }) => ({ sequence: withCleanup(this.spec, before) })));
     const sound = returned.filter((_, index) => controls[index]?.trace.ending === 'clean');
     this.returned = sound.length > 0 ? sound : returned;
-    this.failed = byLength.filter(({ trace }) => !isComplete(trace));
-    this.everFailed.push(...this.failed.slice(0, 4));
+    const failed = byLength.filter(({ trace }) => !isComplete(trace));
+    this.failed = failed;
+    this.suspect.push(...failed);
   }
 
   /** Records what an experiment showed of the parameter at `position`, of the result, or of the call. */
-  conclude(position: number | 'call', topic: string, claim: string, detail: string, change: Partial<Contract>): void {
+  conclude(
+    position: number | 'call',
+    topic: string,
+    claim: string,
+    detail: string | undefined,
+    change: Partial<Contract>,
+  ): void {
     const { contract, params } = this.callable;
     const subject = position === 'call' ? position : subjectAt(params, position);
     this.spec = this.spec.with({

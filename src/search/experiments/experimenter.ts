@@ -5,9 +5,9 @@ import type { Hints } from '../../contracts/usage.js';
 import type { Contract } from '../../program/contract.js';
 import { withCleanup } from '../../program/lifetimes.js';
 import type { Callable, ApiSpec } from '../../program/api-spec.js';
-import { TROUBLE, type Trace } from '../../program/observation.js';
+import { TROUBLE } from '../../program/observation.js';
 import { Random } from '../../program/random.js';
-import type { Sequence, Step } from '../../program/sequence.js';
+import type { Step } from '../../program/sequence.js';
 import { firstMisuse } from '../../program/validate.js';
 import type { Runner } from '../../exec/harness/runner.js';
 import { Catalogue, catalogueOf, objectRoles } from '../catalogue.js';
@@ -15,8 +15,8 @@ import { Generator } from '../generator.js';
 import { learnLengths, learnOpaque, learnPaths, learnSizes, learnTermination } from './buffers.js';
 import { isGlobal, learnDisruption } from './disruption.js';
 import { learnEffects } from './effects.js';
-import { Experiment, type SampleCall, stepsOf, type TracedCall, unfinished } from './experiment.js';
-import { learnNulls, learnRanges } from './limits.js';
+import { Experiment, type SampleCall, stepsOf, type TracedCall, type TracedSequence } from './experiment.js';
+import { learnNulls, learnRanges, probePastRanges } from './limits.js';
 import { learnObserving } from './observing.js';
 import { learnOptional } from './optional.js';
 import { learnOwnership } from './ownership.js';
@@ -26,8 +26,8 @@ export interface ExperimentResults {
   readonly spec: ApiSpec;
   /** For each function that was examined, a few sequences in which its call returned. */
   readonly sampleCalls: readonly (readonly Step[])[];
-  /** The sample calls that ended inside the call. */
-  readonly failures: readonly { readonly sequence: Sequence; readonly trace: Trace }[];
+  /** The runs that may show a bug. */
+  readonly failures: readonly TracedSequence[];
 }
 
 /** How many functions are examined side by side. */
@@ -109,6 +109,7 @@ export class Experimenter {
       await learnObserving(experiment);
     }
     this.rangesTried.add(experiment.name);
+    const hasDisputedRange = await probePastRanges(experiment);
     // A call may hand one object to another only in states that the search has yet to reach.
     const roles = objectRoles(experiment.callable);
     const isByPointer = experiment.callable.params.some(
@@ -118,7 +119,7 @@ export class Experimenter {
       roles.length > 1 &&
       isByPointer &&
       roles.every(({ effect }) => effect !== 'transfers' && effect !== 'initialises');
-    if (isOwnershipKnown && !mayTransfer) this.settled.add(experiment.name);
+    if (isOwnershipKnown && !mayTransfer && !hasDisputedRange) this.settled.add(experiment.name);
   }
 
   /** Stops calling a function that never returns. One that crashes may only lack the right arguments, and stays. */
@@ -134,7 +135,7 @@ export class Experimenter {
     this.failures.set(experiment.name, failures);
     const { ending } = first.trace;
     if (failures >= HOPELESS || experiment.callable.params.length === 0)
-      experiment.conclude('call', 'usable', 'never returns cleanly', `${failures} runs`, {
+      experiment.conclude('call', ending === 'hang' ? 'hang' : 'usable', 'never returns cleanly', `${failures} runs`, {
         unusable: `every call ${TROUBLE[ending]}`,
       });
   }
@@ -200,7 +201,7 @@ export class Experimenter {
   ): Promise<ExperimentResults> {
     let spec = before;
     const sampleCalls: Step[][] = [];
-    const failures: ExperimentResults['failures'][number][] = [];
+    const failures: TracedSequence[] = [];
     const rich: TracedCall[] = [];
     const global: Experiment[] = [];
     for (let pass = examples.length === 0 ? 2 : 1; pass > 0; pass--) {
@@ -225,7 +226,7 @@ export class Experimenter {
           examples,
         )) {
           if (experiment.spec !== base) changes[experiment.name] = experiment.callable.contract;
-          failures.push(...experiment.everFailed.map((tried) => ({ sequence: unfinished(tried), trace: tried.trace })));
+          failures.push(...experiment.suspect);
           const richest = experiment.returned.toSorted((a, b) => b.trace.features.length - a.trace.features.length);
           const usesNoGlobal = (each: TracedCall): boolean =>
             !stepsOf(each).some(({ op }) => isGlobal(base, base.get(op)));

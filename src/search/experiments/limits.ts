@@ -4,13 +4,18 @@ import { docSentences } from '../../contracts/numbers.js';
 import { rangeOf } from '../../program/api.js';
 import type { Callable } from '../../program/api-spec.js';
 import { replaceArg } from '../../program/edit.js';
-import { binary, literal, printExpression } from '../../program/expression.js';
+import { binary, literal, param, partsOf, printExpression } from '../../program/expression.js';
 import { edgeOf, isComplete, TROUBLE, type Trace } from '../../program/observation.js';
 import { NULL, number, withArg } from '../../program/sequence.js';
-import { type Experiment, type TracedCall } from './experiment.js';
+import type { Experiment, SampleCall, TracedCall, TracedSequence } from './experiment.js';
+import { factsOf } from './intent.js';
 
 const MOST_SAMPLE_CALLS = 5;
 const LADDER = [1, 2, 4, 8, 16, 64, 1024, 65_536];
+/** A call that does not end with a larger number than this may only have been given much to do. */
+const LARGEST_QUICK = 1024;
+/** How far past a disputed bound it is probed. */
+const STRIDES = [1, 2, 7, 100];
 const FORBIDS_NULL = /(not|never|n't) be (a )?(@c )?null|non-?null/i;
 
 const edgesOf = ({ features }: Trace): string =>
@@ -28,7 +33,10 @@ function deepest(sampleCalls: readonly TracedCall[]): TracedCall[] {
     .slice(0, MOST_SAMPLE_CALLS);
 }
 
-/** NULL is valid where the docs do not forbid it, the call survives it, and takes another path because of it. */
+/**
+ * NULL is valid where nothing forbids it, the call survives it, and takes another path because of it. Where the code
+ * provides for NULL and the call still crashes with it, that crash is reported.
+ */
 export async function learnNulls(experiment: Experiment): Promise<void> {
   const { contract, params, operation } = experiment.callable;
   const sound = deepest(
@@ -52,12 +60,25 @@ export async function learnNulls(experiment: Experiment): Promise<void> {
     // For a path, NULL tends to mean the standard streams.
     if (role?.kind === 'bytes' && role.style === 'path') continue;
     if (docSentences(operation, name).some((sentence) => FORBIDS_NULL.test(sentence))) continue;
+    const { nullability, checks } = factsOf(experiment.callable, index);
+    const nullChecks = checks.filter(({ of }) => of === 'null');
+    if (nullability === 'never' || nullChecks.some(({ kind }) => kind === 'assertion')) continue;
     const nulled = sound.map(({ before, call, trace }) => ({
       before,
       call: replaceArg(experiment.spec, call, index, NULL),
       usual: edgesOf(trace),
     }));
     const tried = await experiment.run(nulled);
+    const crashed = tried.filter(({ trace }) => trace.ending === 'crash');
+    // A check that no run survives is one that a callee makes for its other callers.
+    const guard = crashed.length < tried.length ? nullChecks[0] : undefined;
+    if (crashed.length > 0 && (nullability === 'allowed' || guard)) {
+      const because = guard ? `${guard.file}:${guard.line} checks ${guard.text}` : 'its declaration allows NULL';
+      experiment.suspect.push(...crashed);
+      experiment.conclude(index, 'null crash', `makes the call crash if it is NULL, though ${because}`, undefined, {
+        acceptsNull: [...experiment.callable.contract.acceptsNull, index],
+      });
+    }
     if (
       tried.length === 0 ||
       !tried.every(({ trace }) => isComplete(trace) && !trace.thrown.includes(trace.at)) ||
@@ -99,10 +120,56 @@ function requireFilled(experiment: Experiment): void {
   );
 }
 
-/** Keeps an integer away from the side on which the call crashes or does not end. */
+type FailedValue = TracedSequence & { readonly value: number };
+
+/** Runs each sample call with each of `values` for the integer at `index`. */
+function runWith(
+  experiment: Experiment,
+  sampleCalls: readonly SampleCall[],
+  index: number,
+  values: readonly number[],
+  cleansUp = false,
+): Promise<FailedValue[]> {
+  const type = experiment.callable.params[index]?.type;
+  const [least, most] = type?.kind === 'int' ? rangeOf(type) : [0, 0];
+  const varied = values
+    .filter((value) => value >= least && value <= most)
+    .flatMap((value) =>
+      sampleCalls.map(({ before, call }) => ({ before, call: withArg(call, index, number(value)), value })),
+    );
+  return experiment.run(varied, cleansUp);
+}
+
+/** The failure nearest zero on the side of `sign`, and the largest magnitude that is known to work before it. */
+async function boundary(
+  experiment: Experiment,
+  index: number,
+  sign: number,
+): Promise<{ failure: FailedValue; safe: number } | undefined> {
+  const sampleCalls = deepest(experiment.returned).slice(0, 3);
+  const failureAt = async (magnitude: number): Promise<FailedValue | undefined> =>
+    (await runWith(experiment, sampleCalls, index, [sign * magnitude])).find(({ trace }) => !isComplete(trace));
+  const extreme = await failureAt(2 ** 31 - 1);
+  if (!extreme) return undefined;
+  let safe = 0;
+  for (const rung of LADDER) {
+    let failure = await failureAt(rung);
+    // Just short of a hang the call would be slow, so only a crash is narrowed down.
+    while (failure?.trace.ending === 'crash' && sign * failure.value - safe > 1) {
+      const middle = (safe + sign * failure.value) >> 1;
+      const nearer = await failureAt(middle);
+      if (nearer) failure = nearer;
+      else safe = middle;
+    }
+    if (failure) return { failure, safe };
+    safe = rung;
+  }
+  return { failure: extreme, safe };
+}
+
+/** Keeps the generator away from the side of an integer on which the call crashes or does not end, and reports that call. */
 export async function learnRanges(experiment: Experiment): Promise<void> {
   const { contract, params } = experiment.callable;
-  const sampleCalls = deepest(experiment.returned).slice(0, 3);
   for (const [index, { type }] of params.entries()) {
     const role = contract.roles[index];
     if (
@@ -115,42 +182,59 @@ export async function learnRanges(experiment: Experiment): Promise<void> {
       role.style === 'descriptor'
     )
       continue;
-    const [least, most] = rangeOf(type);
     for (const sign of [-1, 1]) {
-      const firstFailure = async (
-        magnitudes: readonly number[],
-      ): Promise<(TracedCall & { value: number }) | undefined> => {
-        const values = magnitudes
-          .map((magnitude) => sign * magnitude)
-          .filter((value) => value >= least && value <= most);
-        const varied = values.flatMap((value) =>
-          sampleCalls.map(({ before, call }) => ({ before, call: withArg(call, index, number(value)), value })),
-        );
-        return (await experiment.run(varied)).find(({ trace }) => !isComplete(trace));
-      };
-      const extreme = await firstFailure([2 ** 31 - 1]);
-      if (!extreme) continue;
-      const { value, trace } = (await firstFailure(LADDER)) ?? extreme;
+      const found = await boundary(experiment, index, sign);
+      if (!found) continue;
+      const { value, trace } = found.failure;
+      if (trace.ending !== 'hang' || sign * value <= LARGEST_QUICK) experiment.suspect.unshift(found.failure);
       // A value that worked stays allowed, even if a smaller one did not.
       const worked = experiment.returned.map(({ call }) => sign * (experiment.spec.valueOf(call.args[index]) ?? 0));
       // A position past a container's end but within its storage does not crash, and is still invalid. So only 0 is
       // allowed.
-      const isPosition = role.style === 'index' && contract.roles[0]?.kind === 'object';
+      const isPosition =
+        role.style === 'index' &&
+        contract.roles[0]?.kind === 'object' &&
+        !isProvidedFor(experiment.callable, index, sign);
       if (isPosition && sign > 0) requireFilled(experiment);
-      const bound = isPosition
-        ? 0
-        : Math.max(
-            LADDER.findLast((magnitude) => magnitude < sign * value) ?? 0,
-            ...worked.filter((each) => each < 2 ** 16),
-          );
-      const condition = binary({ kind: 'param', index }, sign < 0 ? '>=' : '<=', literal(sign * bound + 0));
+      const bound = isPosition ? 0 : Math.max(found.safe, ...worked.filter((each) => each < 2 ** 16));
+      const condition = binary(param(index), sign < 0 ? '>=' : '<=', literal(sign * bound + 0));
       const claim = `is kept to ${printExpression(
         condition,
         params.map(({ name }) => name),
       )}`;
       experiment.conclude(index, `range ${sign}`, claim, `with ${value} the call ${TROUBLE[trace.ending]}`, {
-        requires: [...experiment.callable.contract.requires, condition],
+        safeRanges: [...(experiment.callable.contract.safeRanges ?? []), condition],
       });
     }
   }
+}
+
+/** Whether the function's own guard bounds that side of an integer, or the docs give a result that depends on it. */
+function isProvidedFor(callable: Callable, index: number, sign: number): boolean {
+  const side = sign < 0 ? 'below' : 'above';
+  return (
+    factsOf(callable, index).checks.some(({ kind, bounds }) => kind === 'guard' && bounds?.includes(side)) ||
+    callable.contract.ensures.some(({ given }) =>
+      partsOf(given).some((part) => part.kind === 'param' && part.index === index),
+    )
+  );
+}
+
+/**
+ * Calls past each learned bound that the function is meant to cope with, since the generator no longer will. Tells
+ * whether there is such a bound.
+ */
+export async function probePastRanges(experiment: Experiment): Promise<boolean> {
+  const disputed = (experiment.callable.contract.safeRanges ?? []).flatMap((range) => {
+    if (range.kind !== 'binary' || range.left.kind !== 'param' || range.right.kind !== 'number') return [];
+    const [{ index }, { value }, sign] = [range.left, range.right, range.operator === '>=' ? -1 : 1];
+    const values = STRIDES.map((stride) => value + sign * stride).filter((each) => Math.abs(each) <= LARGEST_QUICK);
+    return isProvidedFor(experiment.callable, index, sign) ? [{ index, values }] : [];
+  });
+  const sampleCalls = [...experiment.returned.slice(0, 2), ...experiment.returned.slice(2).slice(-4)];
+  for (const { index, values } of disputed)
+    experiment.suspect.push(
+      ...(await experiment.supposing({ safeRanges: [] }, () => runWith(experiment, sampleCalls, index, values, true))),
+    );
+  return disputed.length > 0;
 }

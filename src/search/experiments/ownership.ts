@@ -55,25 +55,19 @@ async function findDestructor(
   leaky: readonly YieldingCall[],
 ): Promise<string | undefined> {
   // The object counts as owned meanwhile, or the harness would skip the very destructor that is being tried.
-  const { spec } = experiment;
-  const { contract } = experiment.callable;
-  experiment.spec = spec.with({
-    [experiment.name]: {
-      ...contract,
-      yields: contract.yields.map((made) => (made.type === type ? { ...made, ownership: 'owned' } : made)),
-    },
-  });
-  try {
-    for (const { name } of leaky.length === 0 ? [] : destructorCandidates(spec, type, experiment.name).slice(0, 30)) {
+  const yields = experiment.callable.contract.yields.map(
+    (made): Yield => (made.type === type ? { ...made, ownership: 'owned' } : made),
+  );
+  const candidates = leaky.length === 0 ? [] : destructorCandidates(experiment.spec, type, experiment.name);
+  return experiment.supposing({ yields }, async () => {
+    for (const { name } of candidates.slice(0, 30)) {
       const tried = await experiment.trace(
         leaky.slice(0, 4).map((subject) => ({ sequence: ending(experiment, subject, name) })),
       );
       if (tried.filter(({ trace }) => trace.ending === 'clean').length * 2 > tried.length) return name;
     }
     return undefined;
-  } finally {
-    experiment.spec = spec;
-  }
+  });
 }
 
 function conclude(experiment: Experiment, made: Yield, detail: string): void {

@@ -1,5 +1,6 @@
 // All that the search checks under one spec: each function's postconditions, and the rules of relations.
-import type { Contract, Guarantee } from '../../program/contract.js';
+import { isText } from '../../program/api.js';
+import type { Contract, Guarantee, Role } from '../../program/contract.js';
 import { printClaim } from '../../program/expression.js';
 import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import type { Rule } from '../../relations/relation.js';
@@ -14,17 +15,24 @@ export const claimText = ({ params }: Callable, promise: Guarantee): string =>
 export const promiseKey = (callable: Callable, promise: Guarantee): string =>
   `${callable.name}: ${claimText(callable, promise)}`;
 
-/**
- * Drops a rule that another call must come first, if it was learned only from crashes. Those may be the library's bugs.
- */
-function withoutLearnedOrder({ contract }: Callable): Contract {
-  const isLearned = contract.evidence.some(({ topic, source }) => topic === 'state' && source === 'experiment');
-  return isLearned
-    ? {
-        ...contract,
-        roles: contract.roles.map((role) => (role.kind === 'object' ? { ...role, preparedBy: undefined } : role)),
-      }
-    : contract;
+/** Drops what was learned only from crashes and hangs, since those may be the library's bugs. */
+function asIntended({ contract, params }: Callable): Contract {
+  const isLearned = (subject: string | undefined, topic: string): boolean =>
+    contract.evidence.some((each) => each.subject === subject && each.topic === topic && each.source === 'experiment');
+  const roles = contract.roles.map((role, index): Role => {
+    const param = params[index];
+    if (role.kind === 'object' && isLearned(param?.name, 'state')) return { ...role, preparedBy: undefined };
+    // A C string ends at its zero, so no caller expects to have to give more.
+    const isString = role.kind === 'bytes' && param && isText(param.type) && isLearned(param.name, 'size');
+    return isString ? { ...role, least: undefined } : role;
+  });
+  return {
+    ...contract,
+    roles,
+    safeRanges: undefined,
+    nullable: [...contract.nullable, ...contract.acceptsNull.filter((index) => roles[index]?.kind !== 'length')],
+    unusable: isLearned('call', 'hang') ? undefined : contract.unusable,
+  };
 }
 
 function strictSpec(spec: ApiSpec): ApiSpec {
@@ -39,15 +47,15 @@ function strictSpec(spec: ApiSpec): ApiSpec {
   );
 }
 
-const withoutLearnedOrders = (spec: ApiSpec): ApiSpec =>
-  spec.with(Object.fromEntries(spec.callables.map((callable) => [callable.name, withoutLearnedOrder(callable)])));
+const withoutLearnedRules = (spec: ApiSpec): ApiSpec =>
+  spec.with(Object.fromEntries(spec.callables.map((callable) => [callable.name, asIntended(callable)])));
 
-export const intendedSpec = (spec: ApiSpec): ApiSpec => withoutLearnedOrders(strictSpec(spec));
+export const intendedSpec = (spec: ApiSpec): ApiSpec => withoutLearnedRules(strictSpec(spec));
 
 export class OracleSet {
   /** The spec in which every documented limit is a precondition. Relations are tested under it. */
   readonly strict: ApiSpec;
-  /** `strict` without the call orders that were learned from crashes. A sequence must be valid in it to be reported. */
+  /** `strict` without the rules that were learned from crashes. A sequence must be valid in it to be reported. */
   readonly intended: ApiSpec;
   readonly traits: ApiTraits;
   private found: readonly Rule[] | undefined;
@@ -59,7 +67,7 @@ export class OracleSet {
     private readonly choices: RuleChoices,
   ) {
     this.strict = strictSpec(spec);
-    this.intended = withoutLearnedOrders(this.strict);
+    this.intended = withoutLearnedRules(this.strict);
     this.traits = new ApiTraits(this.strict);
     for (const callable of spec.callables)
       this.keys.set(
