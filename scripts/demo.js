@@ -8,8 +8,8 @@ import { textBeside } from '../dist/store/finding-record.js';
 import { DEFAULT_OUT } from '../dist/store/folder.js';
 import { packageFile } from '../dist/system/files.js';
 
-const LIBRARY = relative('.', packageFile('examples/intmap'));
-const FAULTY = 'intmap_remove';
+const LIBRARY = relative('.', packageFile('examples/money'));
+const FAULTY = 'money_format';
 
 const args = process.argv.slice(2);
 const options = { out: { type: 'string', default: DEFAULT_OUT }, json: { type: 'boolean' }, time: { type: 'string' } };
@@ -45,4 +45,4 @@ show(`===== The finding, ${join(out, textBeside(bug.witness))}\n\n${contents(tex
 const others = [...findings, ...doubtful].filter((each) => each !== bug).map(({ id }) => id);
 if (others.length > 0) fail(`the library has one bug, and the run also lists ${others.join(', ')}`);
 if (failures.length > 0) fail('the suite of an earlier run no longer passes');
-show(`That bug is there on purpose, and nothing crashes. ${join(LIBRARY, 'README.md')} explains it.`);
+show(`That bug is there on purpose, and nothing crashes. ${join(LIBRARY, '../README.md')} explains it.`);
