@@ -1,7 +1,8 @@
 // Reads how a project's own tests, examples and README call the library.
 import { join } from 'node:path';
 import type { Api } from '../program/api.js';
-import { lineFinder, stringsIn } from '../program/c-source.js';
+import { bare, lineFinder, stringsIn } from '../program/c-source.js';
+import { withFacts } from '../program/code-facts.js';
 import { constantValues } from '../program/api-spec.js';
 import { identifiersIn } from '../program/words.js';
 import { partOf } from '../build/classify.js';
@@ -88,6 +89,22 @@ export function readUsage(api: Api, library: Library): Usage {
     sketches: sketches.filter((_, index) => index % Math.ceil(sketches.length / MOST_SKETCHES) === 0),
     ...readSamples(library, texts),
   };
+}
+
+/** The API with the calls that the project's tests and examples make among its facts. */
+export function withCallers(api: Api, { calls }: Usage): Api {
+  const valueOf = (text = ''): number => (/^(NULL|nullptr)$/.test(bare(text)) ? 0 : Number(bare(text) || undefined));
+  return withFacts(api, (name, code) => {
+    const sites = calls.get(name) ?? [];
+    const params = code?.params.map((facts, index) => {
+      const passed = [
+        ...(facts.passed ?? []),
+        ...sites.map(({ args }) => valueOf(args[index])).filter(Number.isFinite),
+      ];
+      return passed.length > 0 ? { ...facts, passed: [...new Set(passed)] } : facts;
+    });
+    return code && params && { ...code, params, callers: { ...code.callers, outside: sites.length } };
+  });
 }
 
 export function hintsOf({ texts, files, tokens, keywords, scripts, numbers, follows, sketches }: Usage): Hints {

@@ -1,5 +1,6 @@
 // What a function's own code shows of each parameter. It needs no name and no comment.
-import type { Place } from './api.js';
+import type { Api, Place } from './api.js';
+import type { Expression } from './expression.js';
 
 /** What a call may do with what a pointer points to, also in the functions that it calls. It says how to call, not who is to blame. */
 export interface PointerEffects {
@@ -19,6 +20,11 @@ export interface ParamCheck extends Place {
   /** The sides from which it bounds a number. */
   readonly bounds?: readonly ('below' | 'above')[];
   readonly text: string;
+  /**
+   * For an assertion on the arguments, or on state that the caller can see: what keeps it from failing. Absent if it is
+   * about hidden state, or if no expression says it.
+   */
+  readonly precondition?: Expression;
 }
 
 export interface ParamFacts {
@@ -27,10 +33,28 @@ export interface ParamFacts {
   readonly checks: readonly ParamCheck[];
   /** What an attribute or a qualifier says of NULL. */
   readonly nullability?: 'never' | 'allowed';
+  /** The named constants that the function compares it with. */
+  readonly comparedWith?: readonly string[];
+  /** The constants that the project's own calls pass. For a pointer, 0 is NULL. */
+  readonly passed?: readonly number[];
 }
 
 export interface CodeFacts {
   readonly params: readonly ParamFacts[];
   /** How often the project's tests and examples call it, and how often the library itself does. */
   readonly callers: { readonly outside: number; readonly inside: number };
+  /** The names in its `return` statements, and whether one of those gives a negated value. */
+  readonly returns?: { readonly names: readonly string[]; readonly isNegative: boolean };
+  /** An attribute says that its result is fresh memory. */
+  readonly allocates?: boolean;
+}
+
+/** The API with other facts. `change` is given each function's name, and the facts that it has. */
+export function withFacts(api: Api, change: (name: string, known?: CodeFacts) => CodeFacts | undefined): Api {
+  const changed = (list: Api['functions']): Api['functions'] =>
+    list.map((each) => {
+      const code = change(each.name, each.code);
+      return code ? { ...each, code } : each;
+    });
+  return { ...api, functions: changed(api.functions), ...(api.typedCalls && { typedCalls: changed(api.typedCalls) }) };
 }

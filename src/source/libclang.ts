@@ -59,6 +59,8 @@ const KEEP_GOING = 0x200;
 const SEVERITY_ERROR = 3;
 const WITH_LINE_AND_COLUMN = 3;
 const EVALUATED_INT = 1;
+const EVALUATED_FLOAT = 2;
+const PRINT_WITHOUT_BODY = 17;
 const STORAGE_STATIC = 3;
 const VISIT_SIBLING = 1;
 const VISIT_CHILDREN = 2;
@@ -70,6 +72,7 @@ export class Libclang {
   private readonly library;
   private readonly bound = new Map<string, ForeignFunction<unknown>>();
   private readonly index: unknown;
+  private knowsOperators = true;
 
   constructor(private readonly paths: LibclangPaths) {
     this.library = koffi.load(paths.libclang);
@@ -157,10 +160,11 @@ export class Libclang {
     return found;
   }
 
-  private position(location: unknown): Position {
+  /** Inside a macro's use, `Expansion` gives where that starts, and `File` where an argument of it is written. */
+  private position(location: unknown, view: 'Expansion' | 'File' = 'Expansion'): Position {
     const [file, line, offset] = [[null], [0], [0]];
     this.call(
-      'void clang_getExpansionLocation(CXLocation, _Out_ void **, _Out_ uint *, void *, _Out_ uint *)',
+      `void clang_get${view}Location(CXLocation, _Out_ void **, _Out_ uint *, void *, _Out_ uint *)`,
       location,
       file,
       line,
@@ -184,6 +188,15 @@ export class Libclang {
     const last =
       extent.end === 0 && cursor.kind === CursorKind.functionTemplate ? this.children(cursor).at(-1) : undefined;
     return last ? { start: this.where(cursor).offset, end: this.extent(last).end } : extent;
+  }
+
+  /** As `extent`, but what is part of a macro's argument keeps its own place. */
+  writtenExtent(cursor: Cursor): OffsetRange {
+    const range = this.call('CXRange clang_getCursorExtent(CXCursor)', cursor);
+    return {
+      start: this.position(this.call('CXLocation clang_getRangeStart(CXRange)', range), 'File').offset,
+      end: this.position(this.call('CXLocation clang_getRangeEnd(CXRange)', range), 'File').offset,
+    };
   }
 
   private offsets(range: unknown): OffsetRange {
@@ -231,6 +244,47 @@ export class Libclang {
     return value;
   }
 
+  /** The value of an expression, if it is a constant number. */
+  numberValue(cursor: Cursor): number | undefined {
+    const result = this.call('void *clang_Cursor_Evaluate(CXCursor)', cursor);
+    if (!result) return undefined;
+    const kind = this.call('int clang_EvalResult_getKind(void *)', result);
+    const getter =
+      kind === EVALUATED_FLOAT
+        ? 'double clang_EvalResult_getAsDouble(void *)'
+        : this.call('uint clang_EvalResult_isUnsignedInt(void *)', result)
+          ? 'unsigned long long clang_EvalResult_getAsUnsigned(void *)'
+          : 'long long clang_EvalResult_getAsLongLong(void *)';
+    const value = kind === EVALUATED_INT || kind === EVALUATED_FLOAT ? Number(this.call(getter, result)) : undefined;
+    this.call('void clang_EvalResult_dispose(void *)', result);
+    return value;
+  }
+
+  /** The operator of a unary or binary expression. Undefined before libclang 17, which cannot tell. */
+  operator(cursor: Cursor): string | undefined {
+    if (!this.knowsOperators) return undefined;
+    const arity = cursor.kind === CursorKind.unary ? 'Unary' : 'Binary';
+    try {
+      const kind = this.call(`int clang_getCursor${arity}OperatorKind(CXCursor)`, cursor);
+      return this.text(`clang_get${arity}OperatorKindSpelling(int)`, kind);
+    } catch {
+      this.knowsOperators = false;
+      return undefined;
+    }
+  }
+
+  /** A declaration as the compiler took it: with macros expanded, with its attributes, and without its body. */
+  printed(cursor: Cursor): string {
+    const policy = this.call('void *clang_getCursorPrintingPolicy(CXCursor)', cursor);
+    this.call('void clang_PrintingPolicy_setProperty(void *, int, uint)', policy, PRINT_WITHOUT_BODY, 1);
+    const text = this.text('clang_getCursorPrettyPrinted(CXCursor, void *)', cursor, policy);
+    this.call('void clang_PrintingPolicy_dispose(void *)', policy);
+    return text;
+  }
+
+  /** The same for a declaration in every translation unit. */
+  usr = (cursor: Cursor): string => this.text('clang_getCursorUSR(CXCursor)', cursor);
+  hash = (cursor: Cursor): number => this.call('uint clang_hashCursor(CXCursor)', cursor);
   query = (question: CursorQuery, cursor: Cursor): number => this.call(`int clang_${question}(CXCursor)`, cursor);
   isPublic = (cursor: Cursor): boolean => this.query('getCXXAccessSpecifier', cursor) <= ACCESS_PUBLIC;
   mangled = (cursor: Cursor): string => this.text('clang_Cursor_getMangling(CXCursor)', cursor);

@@ -1,12 +1,13 @@
 // The one program that loads libclang. ask-reader.ts starts it, in a folder that holds the file `question`.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { answerApi } from './api/answer.js';
+import { answerCode } from './code/answer.js';
 import { answerFacts } from './index/collector.js';
 import { Libclang, type LibclangPaths } from './libclang.js';
 import { answerSites } from './mutation-sites.js';
 
 /** To read something new with libclang, add a function here. What it takes and gives must survive JSON. */
-const TOPICS = { api: answerApi, facts: answerFacts, sites: answerSites };
+const TOPICS = { api: answerApi, code: answerCode, facts: answerFacts, sites: answerSites };
 
 export type ReaderTopic = keyof typeof TOPICS;
 export type ReaderQuestion<T extends ReaderTopic> = Parameters<(typeof TOPICS)[T]>[1];

@@ -4,7 +4,7 @@ import { withConventions } from '../../contracts/conventions.js';
 import { withDocumentation } from '../../contracts/docs/documented.js';
 import { readManual } from '../../contracts/docs/manual.js';
 import { guessContracts } from '../../contracts/guess.js';
-import { type Hints, hintsOf, readUsage } from '../../contracts/usage.js';
+import { type Hints, hintsOf, readUsage, withCallers } from '../../contracts/usage.js';
 import { listedFunctions, withUserContracts } from '../../contracts/user.js';
 import { loadUserContracts, verdictsOf } from '../../contracts/user-file.js';
 import { type UserVerdicts, withoutRetired } from '../../findings/verdicts.js';
@@ -58,7 +58,9 @@ export function specOf(
     ...forbidden.map((name): [string, string] => [name, `${SETTINGS_FILE} lists it under never_call`]),
   ]);
   const amended = withUserContracts(
-    withConventions(withDocumentation(guessContracts(api, usage, excluded), usage, readManual(api, library))),
+    withConventions(
+      withDocumentation(guessContracts(withCallers(api, usage), usage, excluded), usage, readManual(api, library)),
+    ),
     userContracts,
   );
   const verdicts = verdictsOf(userContracts);

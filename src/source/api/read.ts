@@ -12,6 +12,7 @@ import { cached } from '../../system/cache.js';
 import { JobError } from '../../system/errors.js';
 import type { Machine } from '../../system/machine.js';
 import { askReader } from '../ask-reader.js';
+import { withCodeFacts } from '../code/read.js';
 
 const NAME_THE_HEADERS = `Name the public headers as \`headers\` under [build] in ${SETTINGS_FILE}.`;
 
@@ -44,7 +45,7 @@ export async function readApi(machine: Machine, library: Library): Promise<Api> 
     );
   const { api } = answer;
   if (api.functions.length > LIMITS.functions) throw tooManyFunctions(api.functions.length);
-  if (api.functions.length > 0) return api;
+  if (api.functions.length > 0) return withCodeFacts(machine, library, api);
   throw new JobError(
     `No API was found: the library defines no function that is declared in ${api.includes.join(', ')}.`,
     NAME_THE_HEADERS,

@@ -31,6 +31,11 @@ export class ProjectCursors {
     return this.paths.get(file);
   }
 
+  /** For a file that is only given to the parser, and lies nowhere. */
+  addText(file: string, text: SourceText): void {
+    this.texts.set(this.pathOf(file) ?? file, text);
+  }
+
   textOf(path: string): SourceText {
     const known = this.texts.get(path);
     if (known) return known;

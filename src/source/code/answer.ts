@@ -1,0 +1,123 @@
+// Reads what the bodies and attributes of the API's functions show. This runs in the reader's process.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { type Api, isNumber, pointee } from '../../program/api.js';
+import type { CodeFacts, ParamCheck, ParamFacts } from '../../program/code-facts.js';
+import { extensionOf } from '../../program/language.js';
+import { groupBy } from '../../program/lists.js';
+import type { Operation } from '../../program/operation.js';
+import { identifiersIn } from '../../program/words.js';
+import type { Library } from '../../build/library.js';
+import type { Libclang } from '../libclang.js';
+import { CheckFinder, type FoundCheck } from './checks.js';
+import { FunctionCollector } from './function-collector.js';
+import { type Getter, PreconditionWriter } from './preconditions.js';
+import { callProbe, probeName } from './probe.js';
+import type { CallEvent } from './summary.js';
+import { unitsToRead } from './units.js';
+
+interface CodeQuestion {
+  readonly library: Library;
+  readonly api: Api;
+}
+
+/** For each parameter: its guards and its assertions of one kind, and the constants that it is passed. */
+const MOST = { guards: 3, assertions: 16, passed: 16 };
+
+/** Stands in for the system's header, so that an NDEBUG in the library's own text hides no assertion. */
+const ASSERT_H = '#pragma push_macro("NDEBUG")\n#undef NDEBUG\n#include_next <assert.h>\n#pragma pop_macro("NDEBUG")\n';
+const CASSERT = '#include <assert.h>\n';
+
+class FactWriter {
+  private readonly finder: CheckFinder;
+  private readonly getters: readonly Getter[];
+  private readonly callsOf: ReadonlyMap<string, readonly CallEvent[]>;
+
+  constructor(
+    private readonly api: Api,
+    private readonly collector: FunctionCollector,
+    called: readonly Operation[],
+  ) {
+    this.finder = new CheckFinder(collector.functions);
+    this.callsOf = groupBy(collector.calls, ({ key }) => collector.patternOf(key));
+    this.getters = called.flatMap(({ name, params, result: type }, index) => {
+      const object = params.length === 1 && params[0] ? (pointee(params[0].type) ?? params[0].type) : undefined;
+      const result = collector.functions.get(probeName(index))?.body?.result;
+      return object?.kind === 'record' && result && isNumber(type)
+        ? [{ name, record: object.name, result: this.finder.expanded(result) }]
+        : [];
+    });
+  }
+
+  private checksOf({ params }: Operation, key: string): ParamCheck[][] {
+    const found = this.finder.find(key, params);
+    const writer = new PreconditionWriter(this.api, this.collector.functions, this.getters, params);
+    const written = (check: FoundCheck): ParamCheck => {
+      const { kind, of, bounds, text, file, line } = check;
+      const precondition = kind === 'assertion' ? writer.write(check, found.slice(0, found.indexOf(check))) : undefined;
+      return { kind, of, bounds, text, file, line, precondition };
+    };
+    return params.map((_, index) => {
+      const alike = groupBy(
+        found.filter((each) => each.index === index),
+        ({ kind, of, bounds }) => [kind, of, bounds].join(),
+      );
+      const kept = new Set(
+        [...alike.values()].flatMap((same) => same.slice(0, same[0].kind === 'guard' ? MOST.guards : MOST.assertions)),
+      );
+      return found.filter((each) => kept.has(each)).map(written);
+    });
+  }
+
+  factsOf(operation: Operation, key: string): CodeFacts {
+    const { functions } = this.collector;
+    // The calls that convert its arguments come first, and a macro may make several.
+    const call = functions
+      .get(key)
+      ?.body?.events.findLast(
+        (each): each is CallEvent => each.kind === 'call' && functions.get(each.key)?.isOwn === true,
+      );
+    const body = call && functions.get(call.key)?.body;
+    const attributes = call && this.collector.attributes.get(call.key);
+    const calls = (call && this.callsOf.get(this.collector.patternOf(call.key))) ?? [];
+    const params = this.checksOf(operation, key).map((checks, index): ParamFacts => {
+      const at = call?.args.findIndex((arg) => arg.kind === 'param' && arg.index === index) ?? -1;
+      const kind = operation.params[index]?.type.kind;
+      const comparedWith = [...new Set(body?.compared.flatMap(([own, name]) => (own === at ? [name] : [])))];
+      const values = calls.flatMap(({ args: { [at]: arg } }) => (arg?.kind === 'number' ? [arg.value] : []));
+      return {
+        checks,
+        nullability: kind === 'pointer' ? attributes?.nullability[at] : undefined,
+        ...(kind === 'int' && comparedWith.length > 0 && { comparedWith }),
+        ...(values.length > 0 && { passed: [...new Set(values)].slice(0, MOST.passed) }),
+      };
+    });
+    const returned = operation.result.kind === 'int' ? (body?.returned ?? []) : [];
+    const returns = {
+      names: [...new Set(returned.flatMap(identifiersIn))],
+      isNegative: returned.some((text) => /^\(?-\s*\w/.test(text)),
+    };
+    return {
+      params,
+      callers: { outside: 0, inside: calls.length },
+      ...(returned.length > 0 && { returns }),
+      ...(attributes?.allocates && { allocates: true }),
+    };
+  }
+}
+
+/** By the name of each function. */
+export function answerCode(clang: Libclang, { library, api }: CodeQuestion): [string, CodeFacts][] {
+  mkdirSync('include');
+  writeFileSync('include/assert.h', ASSERT_H);
+  writeFileSync('include/cassert', CASSERT);
+  const first = ['-isystem', resolve('include')];
+  const { text, flags, called } = callProbe(library, api);
+  const collector = new FunctionCollector(clang, library);
+  collector.readProbe(resolve(library.home, `probe${extensionOf(library)}`), [...first, ...flags], text);
+  for (const unit of unitsToRead(library)) collector.readUnit(unit.file, [...first, ...unit.flags]);
+  const writer = new FactWriter(api, collector, called);
+  return called.flatMap((operation, index): [string, CodeFacts][] =>
+    collector.functions.has(probeName(index)) ? [[operation.name, writer.factsOf(operation, probeName(index))]] : [],
+  );
+}
