@@ -109,7 +109,7 @@ function guessContract(inputs: GuessInputs, operation: Operation): Contract {
       operation.params.length === 1 &&
       (isNumber(operation.result) || isText(operation.result)) && { observes: true }),
     yields: guessYields(inputs, operation, roles),
-    resultNames: guessResultNames(inputs.api, inputs.usage, operation),
+    resultNames: guessResultNames(inputs.api, operation),
     unusable: whyUnusable(
       inputs,
       operation,

@@ -3,7 +3,7 @@ import type { Api, Constant, ConstantGroup, Param } from '../program/api.js';
 import { bare } from '../program/c-source.js';
 import type { Evidence, NumberRole } from '../program/contract.js';
 import { named, namedOnly } from '../program/lexicon.js';
-import type { Operation } from '../program/operation.js';
+import { factsOf, type Operation } from '../program/operation.js';
 import { identifiersIn, sentences, snake, words } from '../program/words.js';
 import * as names from './names.js';
 import type { Usage } from './usage.js';
@@ -83,11 +83,7 @@ function constantsFor(
       { source: 'tests', detail: sites[0].place },
     ];
   if (alike.length > 0) return [alike, { source: 'name' }];
-  const comparisons =
-    usage.bodies
-      .get(operation.name)
-      ?.matchAll(new RegExp(`(?<![\\w>.])${name.replace(/\W/g, '')}\\s*(?:[=!]=|&)\\s*(\\w+)`, 'g')) ?? [];
-  const compared = [...comparisons].map(([, constant = '']) => constant);
+  const compared = factsOf(operation)?.params[index]?.comparedWith ?? [];
   const tested = usable.filter((group) => holdsAny(group, compared));
   if (tested.length > 0) return [tested, { source: 'code', detail: 'its definition compares it with them' }];
   const sentence = names.isLength(name)
@@ -158,13 +154,13 @@ export function guessNumber(
 }
 
 /** A result is named only from an enum, or from status codes that the function's docs or return statements mention. */
-export function guessResultNames(api: Api, usage: Usage, operation: Operation): readonly Constant[] {
+export function guessResultNames(api: Api, operation: Operation): readonly Constant[] {
   const { result } = operation;
   if (result.kind !== 'int') return [];
   if (result.group) return api.constants.find(({ name }) => name === result.group)?.members ?? [];
   if (result.typedefs.includes('size_t') && operation.kind !== 'read') return [];
   if (operation.kind === 'read') return groupsNamedFor(api, operation.field.name)[0]?.members ?? [];
-  const returned = (usage.bodies.get(operation.name)?.match(/\breturn\b[^;]*/g) ?? []).flatMap(identifiersIn);
+  const returned = factsOf(operation)?.returns?.names ?? [];
   const mentioned = [
     ...identifiersIn(operation.kind === 'call' ? (operation.source.doc?.text ?? '') : ''),
     ...returned,

@@ -43,6 +43,8 @@ export type Operation = Shape &
 export const constructorName = (record: string): string => `${record}{}`;
 export const deleterName = (name: string): string => `delete ${name}`;
 export const readerName = (record: string, field: string): string => `${record}.${field}`;
+export const factsOf = (operation: Operation): ApiFunction['code'] =>
+  operation.kind === 'call' ? operation.source.code : undefined;
 
 function lengthFieldsOf(pointer: ApiField, fields: readonly ApiField[]): ApiField[] {
   const lengths = fields.filter(({ name, type }) => type.kind === 'int' && named('lengthField', name));

@@ -11,7 +11,7 @@ import {
   negated,
   type PathCondition,
   paramsIn,
-  type Term,
+  type CodeTerm,
   UNKNOWN,
 } from './summary.js';
 import { SyntaxNode } from './syntax-node.js';
@@ -34,7 +34,7 @@ class BodyReader extends TermReader {
   private readonly returned: string[] = [];
   private readonly gives: number[] = [];
   private path: readonly PathCondition[] = [];
-  private result: Term | undefined;
+  private result: CodeTerm | undefined;
   private throws = false;
   /** Whether the code that was just walked never reaches what follows it. */
   private hasLeft = false;
@@ -57,11 +57,11 @@ class BodyReader extends TermReader {
     return { events, returned, compared, throws, result: this.hasStored ? undefined : result };
   }
 
-  protected called(key: string, args: readonly Term[]): void {
+  protected called(key: string, args: readonly CodeTerm[]): void {
     this.events.push({ kind: 'call', key, args, path: this.path, isLate: this.hasActed });
   }
 
-  protected other(node: SyntaxNode): Term {
+  protected other(node: SyntaxNode): CodeTerm {
     if (this.depth > DEEPEST) return UNKNOWN;
     this.depth++;
     this.statement(node);
@@ -99,10 +99,10 @@ class BodyReader extends TermReader {
 
   /** Walks nodes that run only if `holds`. What they assign is merged with what held before, unless they leave. */
   private arm(
-    holds: Term,
+    holds: CodeTerm,
     nodes: readonly (SyntaxNode | undefined)[],
     isOperand = false,
-  ): BranchArm & { readonly value: Term } {
+  ): BranchArm & { readonly value: CodeTerm } {
     const { path, hasActed, hasLeft } = this;
     const variables = new Map(this.variables);
     const [events, uses, changes, gives] = [this.events, this.uses, this.changes, this.gives].map(
@@ -125,7 +125,11 @@ class BodyReader extends TermReader {
   }
 
   /** Keeps the branch's place among the events while `readArms` adds theirs. */
-  private noted<T extends readonly [BranchArm, BranchArm]>(node: SyntaxNode, condition: Term, readArms: () => T): T {
+  private noted<T extends readonly [BranchArm, BranchArm]>(
+    node: SyntaxNode,
+    condition: CodeTerm,
+    readArms: () => T,
+  ): T {
     const [at, { path }] = [this.events.push(undefined) - 1, this];
     const arms = readArms();
     if (paramsIn(condition).length === 0) return arms;
@@ -142,7 +146,7 @@ class BodyReader extends TermReader {
     ifTrue: SyntaxNode | undefined,
     ifFalse: SyntaxNode | undefined,
     isOperand = false,
-  ): Term {
+  ): CodeTerm {
     const condition = this.condition(node);
     if (condition.kind === 'number') {
       const taken = condition.value === 0 ? ifFalse : ifTrue;
@@ -185,7 +189,7 @@ class BodyReader extends TermReader {
         uses: unique([...paramsIn(value), ...arms.flatMap(({ uses }) => uses)]),
       };
     };
-    const isListed: Term = { kind: 'binary', operator: '==', parts: [value, UNKNOWN] };
+    const isListed: CodeTerm = { kind: 'binary', operator: '==', parts: [value, UNKNOWN] };
     if (fallback) this.noted(subject, isListed, () => [readOthers(), this.arm(negated(isListed), fallback)] as const);
     else readOthers();
     this.path = [...this.path, { ...NOWHERE, isExit: true }];

@@ -11,14 +11,14 @@ import {
   negated,
   type PathCondition,
   paramsIn,
-  type Term,
+  type CodeTerm,
   UNKNOWN,
 } from './summary.js';
 import { type TestedParam, testedBy } from './tested-params.js';
 
 /** A check with the condition that it accepts, and the conditions under which it is reached. */
 export interface FoundCheck extends TestedParam, Pick<ParamCheck, 'kind' | 'file' | 'line' | 'text'> {
-  readonly accepts: Term;
+  readonly accepts: CodeTerm;
   readonly path: readonly PathCondition[];
 }
 
@@ -26,7 +26,7 @@ export interface FoundCheck extends TestedParam, Pick<ParamCheck, 'kind' | 'file
 const MOST = { levels: 5, bodies: 200 };
 
 /** The term as its function's caller sees it. */
-function substituted(term: Term, args: readonly Term[], isLate: boolean | undefined): Term {
+function substituted(term: CodeTerm, args: readonly CodeTerm[], isLate: boolean | undefined): CodeTerm {
   return limited(
     mapTerm(term, (part) => {
       if (part.kind === 'field' && part.parts[0].kind === 'unknown') return part.parts[0];
@@ -46,7 +46,7 @@ export class CheckFinder {
   constructor(private readonly functions: KnownFunctions) {}
 
   /** Replaces each call of a function that only returns a value with that value. */
-  expanded(term: Term, levels = MOST.levels): Term {
+  expanded(term: CodeTerm, levels = MOST.levels): CodeTerm {
     return limited(
       mapTerm(term, (part) => {
         const callee = part.kind === 'call' ? this.functions.get(part.key) : undefined;
@@ -90,7 +90,7 @@ export class CheckFinder {
 
   private checksAt(
     branch: BranchEvent,
-    seen: (term: Term) => Term,
+    seen: (term: CodeTerm) => CodeTerm,
     params: readonly Param[],
   ): Omit<FoundCheck, 'path'>[] {
     const { file, line, text, arms, condition } = branch;
@@ -113,7 +113,7 @@ export class CheckFinder {
     const visited = new Set<string>();
     const visit = (
       callee: string,
-      args: readonly Term[],
+      args: readonly CodeTerm[],
       outer: readonly PathCondition[],
       isLate: boolean,
       level: number,
@@ -123,7 +123,7 @@ export class CheckFinder {
       // The nearest bodies are read whatever the deeper ones have used up.
       if (!body || level > MOST.levels || visited.has(mark) || (visited.size > MOST.bodies && level > 2)) return;
       visited.add(mark);
-      const seen = (term: Term): Term => substituted(this.expanded(term), args, isLate);
+      const seen = (term: CodeTerm): CodeTerm => substituted(this.expanded(term), args, isLate);
       const pathTo = (path: readonly PathCondition[]): PathCondition[] => [
         ...outer,
         ...path.map((each) => ({ ...each, holds: seen(each.holds) })),

@@ -18,13 +18,13 @@ import {
 } from '../../program/expression.js';
 import { readerName } from '../../program/operation.js';
 import type { FoundCheck } from './checks.js';
-import { type KnownFunctions, mapTerm, negated, paramsIn, type Term } from './summary.js';
+import { type KnownFunctions, mapTerm, negated, paramsIn, type CodeTerm } from './summary.js';
 
 /** A function of the API that takes only an object, with the value that it returns. */
 export interface Getter {
   readonly name: string;
   readonly record: string;
-  readonly result: Term;
+  readonly result: CodeTerm;
 }
 
 const isOperator = (text: string): text is Operator => levelOf(text) >= 0;
@@ -33,7 +33,7 @@ const isLogical = (each: Expression): boolean =>
 const looksAtState = (each: Expression): boolean => partsOf(each).some(({ kind }) => kind === 'call');
 
 /** The terms that must all hold for this one to. */
-function conjunctsOf(term: Term): Term[] {
+function conjunctsOf(term: CodeTerm): CodeTerm[] {
   if (term.kind === 'binary' && term.operator === '&&') return term.parts.flatMap(conjunctsOf);
   const inner = term.kind === 'not' ? term.parts[0] : undefined;
   if (inner?.kind === 'not') return conjunctsOf(inner.parts[0]);
@@ -49,7 +49,7 @@ export class PreconditionWriter {
   ) {}
 
   /** A value of one object, as a getter or a public field shows it. */
-  private visible(term: Term): Expression | undefined {
+  private visible(term: CodeTerm): Expression | undefined {
     const [index, ...others] = new Set(paramsIn(term));
     const type = index === undefined || others.length > 0 ? undefined : this.params[index]?.type;
     const target = type && (pointee(type) ?? type);
@@ -71,7 +71,7 @@ export class PreconditionWriter {
     return each.kind === 'param' && this.params[each.index]?.type.kind === 'pointer';
   }
 
-  private value(term: Term): Expression | undefined {
+  private value(term: CodeTerm): Expression | undefined {
     if (term.kind === 'number') return literal(term.value);
     if (term.kind === 'param') {
       const type = this.params[term.index]?.type;
@@ -110,7 +110,7 @@ export class PreconditionWriter {
     return isUnsigned && isSigned(greater) ? anyOf(binary(greater, '<', literal(0)), whole) : whole;
   }
 
-  private truth(term: Term): Expression | undefined {
+  private truth(term: CodeTerm): Expression | undefined {
     const value = this.value(term);
     if (!value || value.kind === 'number' || isLogical(value)) return value;
     return binary(value, '!=', this.isPointer(value) ? NIL : literal(0));
@@ -120,7 +120,7 @@ export class PreconditionWriter {
    * Whether it is what an object always keeps to, such as `size <= capacity`, and so the library's own duty. A caller's
    * duty names an argument, or rules out one state: `size < capacity`, `!empty`.
    */
-  private isInvariant(term: Term): boolean {
+  private isInvariant(term: CodeTerm): boolean {
     const value = this.truth(term);
     const isOfObjects = paramsIn(term).every((index) => this.params[index]?.type.kind !== 'int');
     if (value?.kind !== 'binary' || !looksAtState(value) || !isOfObjects || new Set(paramsIn(term)).size > 1)

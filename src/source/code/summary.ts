@@ -2,51 +2,52 @@
 import type { Place } from '../../program/api.js';
 
 /** A value, in terms of the function's parameters. Casts and local variables are seen through. */
-export type Term =
+export type CodeTerm =
   /** `isChanged`: on some path it has been corrected or stepped. */
   | { readonly kind: 'param'; readonly index: number; readonly isChanged?: boolean }
   | { readonly kind: 'number'; readonly value: number; readonly name?: string }
   /** A field, or with the name `*` what a pointer points to. `isLate`: the function may have changed it by now. */
-  | { readonly kind: 'field'; readonly name: string; readonly parts: readonly [Term]; readonly isLate?: boolean }
-  | { readonly kind: 'call'; readonly key: string; readonly parts: readonly Term[]; readonly isLate?: boolean }
-  | { readonly kind: 'not'; readonly parts: readonly [Term] }
+  | { readonly kind: 'field'; readonly name: string; readonly parts: readonly [CodeTerm]; readonly isLate?: boolean }
+  | { readonly kind: 'call'; readonly key: string; readonly parts: readonly CodeTerm[]; readonly isLate?: boolean }
+  | { readonly kind: 'not'; readonly parts: readonly [CodeTerm] }
   /** The operator is empty where the compiler does not tell it. */
   | {
       readonly kind: 'binary';
       readonly operator: string;
-      readonly parts: readonly [Term, Term];
+      readonly parts: readonly [CodeTerm, CodeTerm];
       readonly isUnsigned?: boolean;
     }
   /** `varies`: it changes as a loop goes round. */
   | { readonly kind: 'unknown'; readonly varies?: boolean };
 
-export const UNKNOWN: Term = { kind: 'unknown' };
-export const negated = (term: Term): Term => (term.kind === 'not' ? term.parts[0] : { kind: 'not', parts: [term] });
+export const UNKNOWN: CodeTerm = { kind: 'unknown' };
+export const negated = (term: CodeTerm): CodeTerm =>
+  term.kind === 'not' ? term.parts[0] : { kind: 'not', parts: [term] };
 
-const termsIn = (term: Term): Term[] => ('parts' in term ? [term, ...term.parts.flatMap(termsIn)] : [term]);
-export const paramsIn = (term: Term): number[] =>
+const termsIn = (term: CodeTerm): CodeTerm[] => ('parts' in term ? [term, ...term.parts.flatMap(termsIn)] : [term]);
+export const paramsIn = (term: CodeTerm): number[] =>
   termsIn(term).flatMap((each) => (each.kind === 'param' ? [each.index] : []));
 
 /** The name of the field that stands for an array's items, taken in turn. */
 export const EACH_ITEM = '[each]';
-export const varies = (term: Term): boolean =>
+export const varies = (term: CodeTerm): boolean =>
   termsIn(term).some(
     (part) => (part.kind === 'unknown' && part.varies) || (part.kind === 'field' && part.name === EACH_ITEM),
   );
 
 /** A longer term is given up, since each assignment such as `x = x + x` would double it. */
 const LONGEST_TERM = 60;
-export const limited = (term: Term): Term => (termsIn(term).length > LONGEST_TERM ? UNKNOWN : term);
+export const limited = (term: CodeTerm): CodeTerm => (termsIn(term).length > LONGEST_TERM ? UNKNOWN : term);
 
 /** Rebuilds a term from its leaves up. */
-export function mapTerm(term: Term, change: (part: Term) => Term): Term {
+export function mapTerm(term: CodeTerm, change: (part: CodeTerm) => CodeTerm): CodeTerm {
   if (!('parts' in term)) return change(term);
-  return change({ ...term, parts: term.parts.map((part) => mapTerm(part, change)) } as Term);
+  return change({ ...term, parts: term.parts.map((part) => mapTerm(part, change)) } as CodeTerm);
 }
 
 /** A condition under which a place in the body is reached. `isExit`: the function has left if it was false. */
 export interface PathCondition {
-  readonly holds: Term;
+  readonly holds: CodeTerm;
   readonly isExit?: boolean;
 }
 
@@ -65,7 +66,7 @@ export interface BranchArm {
 /** An `if`, a `?:`, an `&&` or `||` outside a condition, or a `switch` with a default. */
 export interface BranchEvent extends Place {
   readonly kind: 'branch';
-  readonly condition: Term;
+  readonly condition: CodeTerm;
   readonly text: string;
   readonly path: readonly PathCondition[];
   /** Where the condition holds, and where it does not. */
@@ -77,7 +78,7 @@ export interface BranchEvent extends Place {
 export interface CallEvent {
   readonly kind: 'call';
   readonly key: string;
-  readonly args: readonly Term[];
+  readonly args: readonly CodeTerm[];
   readonly path: readonly PathCondition[];
   readonly isLate: boolean;
 }
@@ -86,7 +87,7 @@ export interface BodySummary {
   /** In the order of the text. */
   readonly events: readonly (BranchEvent | CallEvent)[];
   /** What it returns, if it does nothing else but refuse NULL and assert. */
-  readonly result?: Term;
+  readonly result?: CodeTerm;
   /** The text of what each `return` gives. */
   readonly returned: readonly string[];
   /** The comparisons of a parameter with a named constant. */

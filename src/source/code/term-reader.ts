@@ -3,7 +3,7 @@ import { isExpression } from '../cursors.js';
 import type { ProjectCursors } from '../index/project-cursors.js';
 import { CursorKind, FUNCTIONS, TypeKind } from '../kinds.js';
 import type { Cursor, Libclang } from '../libclang.js';
-import { EACH_ITEM, limited, negated, paramsIn, type Term, UNKNOWN, varies } from './summary.js';
+import { EACH_ITEM, limited, negated, paramsIn, type CodeTerm, UNKNOWN, varies } from './summary.js';
 import type { SyntaxNode } from './syntax-node.js';
 
 /** Gives the key of a function that is called. */
@@ -12,12 +12,12 @@ export type CalleeKeys = (callee: Cursor) => string;
 const LITERALS = [CursorKind.integer, CursorKind.real, CursorKind.character, CursorKind.boolean, CursorKind.sizeOf];
 /** Functions that give their first argument. */
 const TRANSPARENT = /^(__builtin_expect|move|forward|addressof)$/;
-const VARYING: Term = { kind: 'unknown', varies: true };
+const VARYING: CodeTerm = { kind: 'unknown', varies: true };
 const DEEPEST = 400;
 
-const number = (value: number | undefined): Term =>
+const number = (value: number | undefined): CodeTerm =>
   value !== undefined && Math.abs(value) <= Number.MAX_SAFE_INTEGER ? { kind: 'number', value } : UNKNOWN;
-const changed = (term: Term | undefined, otherwise: Term): Term =>
+const changed = (term: CodeTerm | undefined, otherwise: CodeTerm): CodeTerm =>
   term?.kind === 'param' ? { ...term, isChanged: true } : otherwise;
 
 export const hasObject = (clang: Libclang, cursor: Cursor): boolean =>
@@ -26,7 +26,7 @@ export const hasObject = (clang: Libclang, cursor: Cursor): boolean =>
 export abstract class TermReader {
   protected readonly clang: Libclang;
   /** What each parameter and local variable holds, by its cursor's hash. */
-  protected variables = new Map<number, Term>();
+  protected variables = new Map<number, CodeTerm>();
   /** The parameters that were used and that were assigned, once for each time. */
   protected readonly uses: number[] = [];
   protected readonly changes: number[] = [];
@@ -54,18 +54,18 @@ export abstract class TermReader {
     }
   }
 
-  protected abstract called(key: string, args: readonly Term[]): void;
+  protected abstract called(key: string, args: readonly CodeTerm[]): void;
   /** Gives the value of `node ? ifTrue : ifFalse`. `isOperand`: the one arm is what follows `&&` or `||`. */
   protected abstract branch(
     node: SyntaxNode,
     ifTrue: SyntaxNode | undefined,
     ifFalse: SyntaxNode | undefined,
     isOperand?: boolean,
-  ): Term;
+  ): CodeTerm;
   /** Walks a statement, or an expression that has no term. */
-  protected abstract other(node: SyntaxNode): Term;
+  protected abstract other(node: SyntaxNode): CodeTerm;
 
-  protected term(node: SyntaxNode): Term {
+  protected term(node: SyntaxNode): CodeTerm {
     if (this.nesting > DEEPEST) return UNKNOWN;
     this.nesting++;
     const term = this.termOf(node.core);
@@ -74,7 +74,7 @@ export abstract class TermReader {
   }
 
   /** Inside a condition, `&&` and `||` are no branches of their own. */
-  protected condition(node: SyntaxNode): Term {
+  protected condition(node: SyntaxNode): CodeTerm {
     const { isInCondition } = this;
     this.isInCondition = true;
     const term = this.term(node);
@@ -82,7 +82,7 @@ export abstract class TermReader {
     return term;
   }
 
-  private termOf(node: SyntaxNode): Term {
+  private termOf(node: SyntaxNode): CodeTerm {
     const { kind, cursor } = node;
     if (LITERALS.includes(kind)) return number(this.clang.numberValue(cursor));
     if (kind === CursorKind.nullptr || kind === CursorKind.gnuNull) return number(0);
@@ -110,31 +110,31 @@ export abstract class TermReader {
     return array.kind === 'unknown' ? VARYING : this.field(array, EACH_ITEM);
   }
 
-  private used(term: Term): Term {
+  private used(term: CodeTerm): CodeTerm {
     if (!this.isInCondition) this.uses.push(...paramsIn(term));
     return term;
   }
 
-  private named({ cursor }: SyntaxNode): Term {
+  private named({ cursor }: SyntaxNode): CodeTerm {
     const { clang } = this;
     const held = this.variables.get(clang.hash(clang.referenced(cursor)));
     return held ? this.used(held) : number(clang.numberValue(cursor));
   }
 
   /** libclang shows no `this` that is not written. */
-  private objectOf({ children }: SyntaxNode): Term {
+  private objectOf({ children }: SyntaxNode): CodeTerm {
     const object = children.find(({ cursor }) => isExpression(cursor));
     return object ? this.term(object) : this.used({ kind: 'param', index: 0 });
   }
 
-  private field(object: Term, name: string): Term {
+  private field(object: CodeTerm, name: string): CodeTerm {
     if (object.kind === 'unknown') return object;
     // Reading through a pointer uses it, also in a condition.
     this.uses.push(...paramsIn(object));
     return name === '' ? object : { kind: 'field', name, parts: [object], ...(this.hasActed && { isLate: true }) };
   }
 
-  private call(node: SyntaxNode): Term {
+  private call(node: SyntaxNode): CodeTerm {
     const { clang } = this;
     const callee = clang.referenced(node.cursor);
     const count = clang.parameters(node.cursor).length;
@@ -166,13 +166,13 @@ export abstract class TermReader {
     if (isTransparent) return given[0] ?? UNKNOWN;
     const key = isFunction ? this.keyOf(callee) : '';
     if (isFunction) this.called(key, args);
-    const term: Term = { kind: 'call', key, parts: args, ...(this.hasActed && { isLate: true }) };
+    const term: CodeTerm = { kind: 'call', key, parts: args, ...(this.hasActed && { isLate: true }) };
     if (!isInCondition && clang.query('CXXMethod_isConst', callee) === 0 && paramsIn(term).length > 0)
       this.hasActed = true;
     return isCopy ? (given[0] ?? UNKNOWN) : isFunction && !isConstructor ? limited(term) : UNKNOWN;
   }
 
-  private unary(node: SyntaxNode, operand: SyntaxNode): Term {
+  private unary(node: SyntaxNode, operand: SyntaxNode): CodeTerm {
     const { operator } = node;
     const term = this.term(operand);
     if (operator === '++' || operator === '--') return this.assign(operand, undefined);
@@ -191,7 +191,7 @@ export abstract class TermReader {
     return { kind: 'binary', operator, parts: [operator === '-' ? number(0) : UNKNOWN, term] };
   }
 
-  private binary(node: SyntaxNode, first: SyntaxNode, second: SyntaxNode): Term {
+  private binary(node: SyntaxNode, first: SyntaxNode, second: SyntaxNode): CodeTerm {
     const { operator } = node;
     if ((operator === '&&' || operator === '||') && !this.isInCondition)
       return operator === '&&'
@@ -218,7 +218,7 @@ export abstract class TermReader {
     });
   }
 
-  protected noteComparison(term: Term, other: SyntaxNode): void {
+  protected noteComparison(term: CodeTerm, other: SyntaxNode): void {
     if (term.kind === 'param' && /^[A-Za-z_][\w:]*$/.test(other.text)) this.compared.push([term.index, other.text]);
   }
 
@@ -226,12 +226,12 @@ export abstract class TermReader {
     return core.kind === CursorKind.nameUse ? this.clang.hash(this.clang.referenced(core.cursor)) : undefined;
   }
 
-  private hold(variable: number, term: Term): void {
+  private hold(variable: number, term: CodeTerm): void {
     this.variables.set(variable, this.looping.has(variable) ? changed(term, VARYING) : term);
   }
 
   /** With no `value`, the new one is made from the old. */
-  private assign(target: SyntaxNode, value: Term | undefined): Term {
+  private assign(target: SyntaxNode, value: CodeTerm | undefined): CodeTerm {
     const variable = this.variableOf(target);
     const before = variable === undefined ? undefined : this.variables.get(variable);
     if (variable === undefined || !before) {
@@ -246,7 +246,7 @@ export abstract class TermReader {
   }
 
   /** Joins the variables as they are after an arm with those from `before` it. */
-  protected mergeWith(before: Map<number, Term>, hasLeft: boolean): void {
+  protected mergeWith(before: Map<number, CodeTerm>, hasLeft: boolean): void {
     for (const [variable, old] of hasLeft ? [] : before) {
       const term = this.variables.get(variable);
       if (term !== old) before.set(variable, changed(old, changed(term, term === VARYING ? term : UNKNOWN)));
@@ -269,7 +269,7 @@ export abstract class TermReader {
     this.looping = outer;
   }
 
-  protected isNotNull(term: Term): boolean {
+  protected isNotNull(term: CodeTerm): boolean {
     if (term.kind === 'param') return this.pointers.has(term.index);
     const test = term.kind === 'not' ? term.parts[0] : term;
     if (test.kind !== 'binary' || test.operator !== (term.kind === 'not' ? '==' : '!=')) return false;
@@ -277,7 +277,7 @@ export abstract class TermReader {
   }
 
   /** The value of a choice. An arm that is absent stands for the condition, as with `&&` and `||`. */
-  protected chosen(condition: Term, ifTrue: Term | undefined, ifFalse: Term | undefined): Term {
+  protected chosen(condition: CodeTerm, ifTrue: CodeTerm | undefined, ifFalse: CodeTerm | undefined): CodeTerm {
     if (!ifTrue || !ifFalse)
       return limited({
         kind: 'binary',

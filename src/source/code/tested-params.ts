@@ -2,7 +2,7 @@
 import { isNumber, type Param } from '../../program/api.js';
 import type { ParamCheck } from '../../program/code-facts.js';
 import { groupBy } from '../../program/lists.js';
-import { type KnownFunctions, type Term, varies } from './summary.js';
+import { type KnownFunctions, type CodeTerm, varies } from './summary.js';
 
 export interface TestedParam extends Pick<ParamCheck, 'of' | 'bounds'> {
   readonly index: number;
@@ -26,8 +26,8 @@ const SLOPES: Readonly<Record<string, readonly [number, number]>> = {
 };
 const BOTH = ['below', 'above'] as const;
 
-const isZero = (term: Term): boolean => term.kind === 'number' && term.value === 0;
-const isTruth = (term: Term): boolean =>
+const isZero = (term: CodeTerm): boolean => term.kind === 'number' && term.value === 0;
+const isTruth = (term: CodeTerm): boolean =>
   term.kind === 'not' || (term.kind === 'binary' && /^(&&|\|\||[<>]=?|[=!]=)$/.test(term.operator));
 
 class ConditionParser {
@@ -41,7 +41,7 @@ class ConditionParser {
     return type !== undefined && isNumber(type);
   }
 
-  private occurrences(term: Term, slope: number): Occurrence[] {
+  private occurrences(term: CodeTerm, slope: number): Occurrence[] {
     if (term.kind === 'param') return [{ index: term.index, slope }];
     if (!('parts' in term)) return [];
     const inner = term.parts.flatMap((part, at) =>
@@ -58,7 +58,7 @@ class ConditionParser {
   }
 
   /** `truth` is the value that the term has for the arguments that are accepted. */
-  tested(term: Term, truth: boolean): TestedParam[] {
+  tested(term: CodeTerm, truth: boolean): TestedParam[] {
     if (term.kind === 'not') return this.tested(term.parts[0], !truth);
     if (term.kind !== 'binary' || !isTruth(term))
       return this.compared(term, truth ? '!=' : '==', { kind: 'number', value: 0 });
@@ -74,7 +74,7 @@ class ConditionParser {
       : this.compared(right, '<', left, isUnsigned);
   }
 
-  private compared(left: Term, relation: '<' | '==' | '!=', right: Term, isUnsigned = false): TestedParam[] {
+  private compared(left: CodeTerm, relation: '<' | '==' | '!=', right: CodeTerm, isUnsigned = false): TestedParam[] {
     // A comparison with a loop's counter, or with each item in turn, searches and does not refuse.
     const isSearch = varies(left) || varies(right);
     const isPlain = relation !== '<' && [left, right].some(({ kind }) => kind === 'param');
@@ -99,7 +99,7 @@ class ConditionParser {
 }
 
 /** What a condition that holds for the accepted arguments says of each parameter. */
-export function testedBy(accepts: Term, params: readonly Param[], functions: KnownFunctions): TestedParam[] {
+export function testedBy(accepts: CodeTerm, params: readonly Param[], functions: KnownFunctions): TestedParam[] {
   const all = new ConditionParser(params, functions).tested(accepts, true);
   return [...groupBy(all, ({ index, of }) => `${index} ${of}`).values()].map((same) => {
     const bounds = BOTH.filter((side) => same.some((each) => each.bounds?.includes(side)));
