@@ -2,6 +2,7 @@
 import { stemmer } from 'stemmer';
 import { entriesOf, memoised } from './lexicon-names.js';
 import { PROSE_WORDS } from './lexicon-table.js';
+import { words } from './words.js';
 
 export { type NameConcept, named, namedOnly } from './lexicon-names.js';
 export type ProseConcept = keyof typeof PROSE_WORDS;
@@ -25,16 +26,29 @@ const prosePattern = (concept: ProseConcept): string =>
     .map((entry) => entry.split(' ').map(wordPattern).join(''))
     .join('|');
 
-const proseTest = (before: string) =>
-  memoised((concept: ProseConcept) => {
-    const pattern = new RegExp(` (?=${prosePattern(concept)})${before}`);
-    return memoised((sentence: string) => pattern.test(stemmed(sentence)));
-  });
-const mentionTest = proseTest('');
-const affirmationTest = proseTest('(?<! (?:not|no|never|nor|nothing|without)/\\S+ (?:\\S+ )?)');
+/** Looks back from the start of a phrase for a negation among the three words before it. */
+const UNDENIED = '(?<! (?:not|no|never|nor|nothing|without)/\\S+ (?:\\S+ ){0,2})';
+
+const mentionTest = memoised((concept: ProseConcept) => {
+  const pattern = new RegExp(` (?:${prosePattern(concept)})`);
+  return memoised((sentence: string) => pattern.test(stemmed(sentence)));
+});
+
+const affirmationTest = memoised((concept: ProseConcept) => {
+  const pattern = new RegExp(` (?=${prosePattern(concept)})${UNDENIED}`);
+  return memoised((sentence: string) =>
+    sentence.split(/[,;:]| (?:and|but) /).some((clause) => pattern.test(stemmed(clause))),
+  );
+});
 
 /** Whether the sentence has a word or phrase of the concept, in any inflection. It does not see a "not" before it. */
 export const mentions = (concept: ProseConcept, sentence: string): boolean => mentionTest(concept)(sentence);
 
-/** The same, unless a "not" or the like is one of the two words before it: "without loss" does not affirm `loss`. */
+/** The same, unless a "not" or the like comes just before it in its clause: "without loss" does not affirm `loss`. */
 export const affirms = (concept: ProseConcept, sentence: string): boolean => affirmationTest(concept)(sentence);
+
+/** Whether the sentence has a word of the identifier, in any inflection: "Tags are kept" speaks of `tag_name`. */
+export const speaksOf = (identifier: string, sentence: string): boolean =>
+  words(identifier).some(
+    (word) => word.length > 2 && stemmed(sentence.replaceAll('_', ' ')).includes(`/${stemmer(word)} `),
+  );

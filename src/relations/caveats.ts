@@ -56,7 +56,7 @@ function caveatsOf(traits: ApiTraits, setter: Callable, getter: Callable): Quote
   const isAboutOthers = ({ text }: Quote): boolean =>
     /\b(oldest|opposite|least.recently|evict|input so far|no other|other (keys|fields|options))/i.test(text);
   // No list of words covers every way to state a caveat, so in a setter's docs any number or hedge counts as one.
-  const isSetter = traits.does(setter, /^set$/) || traits.typeOf(setter) === undefined;
+  const isSetter = traits.does(setter, 'sets') || traits.typeOf(setter) === undefined;
   const isHedged = (quote: Quote): boolean =>
     quote.scope !== 'mention' &&
     (isSetter

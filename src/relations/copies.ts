@@ -5,7 +5,7 @@ import type { Callable } from '../program/api-spec.js';
 import { ownName } from '../program/cpp-name.js';
 import { type Arg, type Step, without } from '../program/sequence.js';
 import { usesObject } from './paired-runs.js';
-import { doubted, ifSuccessKnown, law, type Support, stated, unless } from './relation.js';
+import { caveat, doubted, ifSuccessKnown, law, stated, type Support, unless } from './relation.js';
 import { need, type RelationTest } from './relation-test.js';
 import type { ApiTraits } from './traits.js';
 
@@ -22,12 +22,8 @@ export const makesItsLike = (traits: ApiTraits, copier: Callable): boolean =>
   traits.dataflow(copier).outputs.some(({ object }) => object !== undefined && object === traits.typeOf(copier));
 
 export function copySupport(copier: Callable): Support {
-  const promise = saying([copier], /\b(identical|equal|exact|complete|same|independent|deep)\b/i);
-  const exception = saying(
-    [copier],
-    /\b(shallow|not (be )?(copied|duplicated|carried|included|inherited)|except|without (its|the|any)|(is|are) reset|(starts?|begins?)(?! (out|as|with the same|equal))|only the)\b/i,
-  );
-  const support = ifSuccessKnown(unless(stated(promise) ?? law(copier), exception), copier);
+  const promised = stated(saying([copier], 'deepCopy')) ?? law(copier);
+  const support = ifSuccessKnown(unless(promised, caveat([copier], 'shallowCopy')), copier);
   const fillsAnother = copier.operation.form === 'method' && copier.contract.yields.length === 0;
   return fillsAnother ? doubted(support, 'the object that it copies into may keep settings of its own') : support;
 }

@@ -7,7 +7,7 @@ import { type CType, isChar, isData, isNumber, isText, pointee } from '../progra
 import type { Callable } from '../program/api-spec.js';
 import { lengthPosition, MEMORY } from '../program/contract.js';
 import { isTruthType } from '../program/failure.js';
-import { named } from '../program/lexicon.js';
+import { named, namedOnly } from '../program/lexicon.js';
 import { RESULT } from '../program/sequence.js';
 
 /** A parameter or the result, as one value that goes into a call or comes out of it. */
@@ -33,9 +33,7 @@ export interface Dataflow {
 }
 
 /** Whether a parameter is the default that a getter gives when it finds nothing. */
-export const isFallback = (name: string): boolean =>
-  /^(def|default|dflt|fallback|otherwise|if_?missing)(_?val(ue)?)?$/i.test(name);
-const isAside = (name: string): boolean => /err|status|end|rest|consumed|used|pos|offset|cursor|iter/i.test(name);
+export const isFallback = (name: string): boolean => namedOnly('fallback', name);
 
 /** Whether the result says only that the call worked or failed. */
 export function isStatus({ operation, contract }: Callable): boolean {
@@ -54,9 +52,9 @@ function isFilled({ name, params, contract }: Callable, index: number): boolean 
   if (role?.kind !== 'object' || !param || pointee(param.type)?.isConst !== false) return false;
   const hasOperands = contract.roles.filter((each) => each.kind === 'object' && each.type === role.type).length > 2;
   const isNamed =
+    named('output', param.name) ||
     (names.copies(name) && named('destination', param.name)) ||
-    /^(out|output|result)$|_out$|^out_/.test(param.name) ||
-    (hasOperands && /^(r|res|dst|dest|z)$/.test(param.name));
+    (hasOperands && namedOnly('resultOperand', param.name));
   return role.effect === 'initialises' || (role.effect === 'uses' && isNamed);
 }
 
@@ -81,14 +79,10 @@ function outputsOf(callable: Callable): ValueSlot[] {
     ({ name, type }, index) =>
       contract.roles[index]?.kind === 'cell' &&
       pointee(type)?.kind === 'int' &&
-      (names.isLength(name) || /writ|needed/i.test(name)),
+      (names.isLength(name) || named('written', name)),
   );
   const isCount = operation.result.kind === 'int' && !isStatus(callable) && !isTruthType(operation.result);
-  const isCounted = saying(
-    [callable],
-    /\b(number of|how many|that many) (bytes|char)|\b(bytes|characters) written|\blength\b/i,
-    'own',
-  );
+  const isCounted = saying([callable], 'byteCount', 'own');
   const given = (position: number, name: string, type: CType): ValueSlot[] => {
     const made = contract.yields.find((each) => each.position === position && each.type !== MEMORY);
     const slot = { position, name, type };
@@ -104,7 +98,7 @@ function outputsOf(callable: Callable): ValueSlot[] {
     if (role?.kind === 'object' && isFilled(callable, position))
       return [{ position, name, type, kind: 'object', object: role.type }];
     if (role?.kind === 'cell')
-      return isAside(name) && operation.result.kind === 'pointer' ? [] : given(position, name, target);
+      return named('aside', name) && operation.result.kind === 'pointer' ? [] : given(position, name, target);
     if (role?.kind !== 'output' || !isData(type)) return [];
     const room = lengthPosition(contract, position);
     const length =

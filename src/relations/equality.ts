@@ -1,18 +1,17 @@
 // What the relations about equality and ordering share.
-import { saying } from '../contracts/docs/phrases.js';
+import { quotesOf, saying } from '../contracts/docs/phrases.js';
 import { isText } from '../program/api.js';
 import type { Callable } from '../program/api-spec.js';
 import { binary, type Expression, FALSE, literal, TRUE } from '../program/expression.js';
 import { isTruthType } from '../program/failure.js';
+import { mentions, named } from '../program/lexicon.js';
 import { Lifetimes } from '../program/lifetimes.js';
 import { type Arg, number, refIn, type Step, withArg, without } from '../program/sequence.js';
 import { suggestCodecs } from './codec.js';
 import { areAlike } from './dataflow.js';
 import { canReplayHistory, LONGEST_HISTORY, Replica, usesObject } from './paired-runs.js';
 import { need, type RelationTest } from './relation-test.js';
-import { type ApiTraits, EQUAL } from './traits.js';
-
-const ONE_SIDED = /^(less|lesser|greater|smaller|larger|lower|higher|before|after|above|below|not|or)$/;
+import type { ApiTraits } from './traits.js';
 
 /** The positions of the two things that a function compares. */
 export function operandsOf(traits: ApiTraits, callable: Callable): readonly [number, number] | undefined {
@@ -26,17 +25,18 @@ export function operandsOf(traits: ApiTraits, callable: Callable): readonly [num
 }
 
 export const isComparer = (traits: ApiTraits, callable: Callable): boolean =>
-  (traits.does(callable, EQUAL) || /(compare|cmp)$/i.test(callable.name)) &&
-  !traits.does(callable, ONE_SIDED) &&
+  (traits.does(callable, 'equals') || named('comparer', callable.name)) &&
+  !traits.does(callable, 'oneSided') &&
   operandsOf(traits, callable) !== undefined &&
   traits.dataflow(callable).inputs.length <= 3;
 
+export const speaksOfSign = (comparer: Callable): boolean =>
+  quotesOf(comparer).some(({ text }) => mentions('ordering', text) || /-1\b|< ?0/.test(text));
+
 /** Whether it answers with a sign, as `strcmp` does, rather than with yes or no. */
 export function isOrdering(traits: ApiTraits, callable: Callable): boolean {
-  const saysYes =
-    saying([callable], /\b(true|1|non-?zero) (if|when) .*\b(equal|same|identical)|for equality/i) &&
-    !saying([callable], /negative|-1\b|less|< ?0/);
-  return !traits.does(callable, EQUAL) && !isTruthType(callable.operation.result) && !saysYes;
+  const saysYes = saying([callable], 'saysEqual') && !speaksOfSign(callable);
+  return !traits.does(callable, 'equals') && !isTruthType(callable.operation.result) && !saysYes;
 }
 
 export function meansEqual(test: RelationTest, step: Step): Expression {
@@ -53,19 +53,15 @@ export function equalityOf(traits: ApiTraits, type: string | undefined): Callabl
 }
 
 export const isPrinter = (traits: ApiTraits, observerCall: Callable): boolean =>
-  traits.does(observerCall, /^(print|format|fmt|stringify|render|dump|serialize|serialise|string|str|cstr)$/) &&
+  traits.does(observerCall, 'prints') &&
   traits.dataflow(observerCall).outputs[0]?.kind === 'bytes' &&
-  !traits.does(observerCall, /^get$/);
+  !traits.does(observerCall, 'gets');
 
 /** Whether it prints text that the library can parse. */
 export function isReadBack(traits: ApiTraits, observerCall: Callable): boolean {
   const [output] = traits.dataflow(observerCall).outputs;
-  return (
-    isPrinter(traits, observerCall) &&
-    output !== undefined &&
-    isText(output.type) &&
-    suggestCodecs(traits).some(([encoder]) => encoder === observerCall)
-  );
+  const isParsed = suggestCodecs(traits).some(([encoder]) => encoder === observerCall);
+  return isPrinter(traits, observerCall) && output !== undefined && isText(output.type) && isParsed;
 }
 
 /** That the library finds two objects equal. Any flag, such as one for case, is set. */

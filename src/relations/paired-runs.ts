@@ -4,6 +4,7 @@ import { pointee } from '../program/api.js';
 import type { ApiSpec, Callable } from '../program/api-spec.js';
 import { takesPath } from '../program/contract.js';
 import { builtin, literal, valueAt } from '../program/expression.js';
+import { named } from '../program/lexicon.js';
 import {
   type Arg,
   keyOf,
@@ -18,7 +19,6 @@ import {
 } from '../program/sequence.js';
 import { checkSameAnswers, checkSameObserverCalls } from './compare.js';
 import { need, type RelationTest } from './relation-test.js';
-import { TAKE } from './traits.js';
 
 const MOST_FURTHER_STEPS = 6;
 const LARGEST_TAME = 10_000;
@@ -144,8 +144,8 @@ export function compareRuns(test: RelationTest, pair: RunPair): void {
     1,
   )) {
     // A taker that cannot report failure is not called, since the object may be empty.
-    const isFinal = !traits.does(taker, TAKE);
-    for (let count = isFinal ? 1 : taker.contract.failure || traits.does(taker, /^read$/) ? 2 : 0; count > 0; count--) {
+    const isFinal = !traits.does(taker, 'handsOver');
+    for (let count = isFinal ? 1 : taker.contract.failure || !traits.does(taker, 'pops') ? 2 : 0; count > 0; count--) {
       const wanted = test.observe(taker, expected.arg(subject));
       checkSameAnswers(test, test.observe(taker, actual.arg(subject)), wanted, pair);
     }
@@ -190,7 +190,7 @@ export function splitAtBirth(test: RelationTest): readonly [readonly Step[], rea
     test.traits.dataflow(maker).subject < 0 &&
       test
         .inputs(need(before[birth]))
-        .every(({ slot }) => slot.kind === 'number' || /key|name|version/i.test(slot.name)),
+        .every(({ slot }) => slot.kind === 'number' || named('key', slot.name) || named('version', slot.name)),
   );
   return [before.slice(0, birth + 1), before.slice(birth + 1)];
 }

@@ -7,9 +7,6 @@ import { areAlike } from './dataflow.js';
 import { type SlotValue, need, type RelationTest } from './relation-test.js';
 import type { ApiTraits } from './traits.js';
 
-export const IN_PIECES =
-  /\b(pieces|chunks|incremental\w*|divided|split|any number of (times|calls)|repeatedly|running (\S+ )?(checksum|crc|hash|sum)|running CRC|(earlier|previous) (result|call|value)|to continue)\b/i;
-
 /** Whether a function takes a value so far and more bytes, and gives the new value, as a running checksum does. */
 export function isRunning(traits: ApiTraits, callable: Callable): boolean {
   const { subject, inputs, outputs } = traits.dataflow(callable);

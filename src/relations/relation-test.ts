@@ -1,4 +1,5 @@
 // Builds the sequence that tests one rule: the steps, what is assumed of their values, and what is then checked.
+import { saying } from '../contracts/docs/phrases.js';
 import { type CType, pointee } from '../program/api.js';
 import type { ApiSpec, Callable } from '../program/api-spec.js';
 import { bind, passed } from '../program/bind.js';
@@ -12,12 +13,12 @@ import {
   type Arg,
   type Check,
   lengthOf,
-  NULL,
   nextId,
+  NULL,
   number,
-  RESULT,
   refAt,
   refTo,
+  RESULT,
   type Step,
   text,
 } from '../program/sequence.js';
@@ -256,9 +257,7 @@ export class RelationTest {
     const told = step.args[lengthPosition(contract, slot.position)];
     if (slot.position === RESULT || !told) return TRUE;
     const room = passed(this.spec, step, 0, told.kind === 'cell' ? told.initial : told);
-    const mayCut =
-      !contract.failure ||
-      contract.docs.some(({ text, scope }) => scope !== 'general' && /snprintf|truncat|cut short/i.test(text));
+    const mayCut = !contract.failure || saying([this.spec.get(step.op)], 'cutting', 'mention');
     return binary(binary(length ?? builtin('strlen', value), '+', literal(mayCut ? 8 : 0)), '<=', room);
   }
 
@@ -273,8 +272,7 @@ export class RelationTest {
     const isCount =
       result.kind === 'int' &&
       !isStatus(callable) &&
-      (!callable.contract.success ||
-        callable.contract.docs.some(({ text, scope }) => scope === 'own' && /\b(number of|how many)\b/i.test(text)));
+      (!callable.contract.success || saying([callable], 'counts', 'own'));
     return allOf(this.succeeded(step), isCount ? binary(this.result(step), '==', count) : TRUE);
   }
 

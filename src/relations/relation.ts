@@ -1,9 +1,11 @@
 // A relation is a law across calls, such as round-trip. A rule is a relation applied to particular functions, its
 // members.
-import { saying } from '../contracts/docs/phrases.js';
+import { quotesOf, saying } from '../contracts/docs/phrases.js';
 import type { Callable } from '../program/api-spec.js';
 import type { Quote } from '../program/contract.js';
 import { isSource } from '../program/language.js';
+import { affirms, mentions, namedOnly, type ProseConcept, speaksOf } from '../program/lexicon.js';
+import { words } from '../program/words.js';
 import type { RelationTest } from './relation-test.js';
 import type { ApiTraits } from './traits.js';
 
@@ -17,7 +19,7 @@ export interface Support {
    */
   readonly basis: 'declared' | 'stated' | 'law' | 'implied';
   readonly quotes: readonly Quote[];
-  /** Why a violation would not convince a maintainer, and the sentence that says so if there is one. */
+  /** Why a violation may not convince a maintainer, with the sentence if there is one. The rule is tested all the same. */
   readonly doubt?: { readonly reason: string; readonly quote?: Quote };
 }
 
@@ -58,19 +60,22 @@ export function stated(quote: Quote | undefined): Support | undefined {
 
 export const UNMENTIONED: Support = { basis: 'implied', quotes: [], doubt: { reason: 'the docs never mention it' } };
 
-/** A heading over a run of functions describes none of them, and a remark in a source file is not addressed to callers. */
-const isDescription = ({ scope, file, text, about }: Quote): boolean =>
-  (scope === 'own' || scope === 'shared') &&
-  !isSource(file) &&
-  !/---|===/.test(text) &&
-  (scope === 'own' || about !== undefined || /\.$| \S+ \S+ /.test(text));
+/** A heading, such as "Prototypes..." or "List functions", names a run of functions and describes none of them. */
+const isHeading = (text: string): boolean =>
+  /---|===|\.\.\.$/.test(text) ||
+  words(text).length < 2 ||
+  (words(text).length < 5 && namedOnly('heading', words(text).at(-1) ?? ''));
+
+/** A remark in a source file is not addressed to callers. */
+const isDescription = ({ file, text, about }: Quote): boolean =>
+  !isSource(file) && (about !== undefined || !isHeading(text));
 
 /** Support from the first sentence of each function's docs. It is doubted if any of them has none. */
 export function implied(...members: readonly Callable[]): Support {
   const quotes = members
     .filter(({ operation }) => operation.kind === 'call')
-    .map(({ contract: { docs } }) => {
-      const own = docs.filter(isDescription);
+    .map((member) => {
+      const own = quotesOf(member).filter(isDescription);
       return own.find(({ about }) => about === undefined || about === 'result') ?? own[0];
     });
   return quotes.includes(undefined)
@@ -91,13 +96,36 @@ export function unless(support: Support, caveat: Quote | undefined): Support {
   return caveat ? doubted(support, 'the docs make an exception', caveat) : support;
 }
 
+/** A sentence that affirms one of the concepts, and is in these functions' docs or names one of them. */
+export const caveat = (members: readonly Callable[], ...concepts: ProseConcept[]): Quote | undefined =>
+  members.flatMap((each) => quotesOf(each, 'mention')).find(({ text }) => concepts.some((each) => affirms(each, text)));
+
+/**
+ * A caveat that speaks of one value of a function: it is the summary, stands under that parameter, or names it or what
+ * it holds. A refusal that the function reports is none, since relations judge only the calls that succeed.
+ */
+export function caveatAbout(
+  member: Callable,
+  subjects: readonly string[],
+  ...concepts: ProseConcept[]
+): Quote | undefined {
+  const isAboutIt = ({ text, about }: Quote, index: number): boolean =>
+    member.params.some(({ name }) => name === about)
+      ? subjects.includes(about ?? '')
+      : index === 0 || mentions('content', text) || subjects.some((subject) => speaksOf(subject, text));
+  return quotesOf(member, 'mention')
+    .filter(isAboutIt)
+    .filter(({ text }) => !(member.contract.failure && affirms('refusal', text)) && !/snprintf|buffer/.test(text))
+    .find(({ text }) => concepts.some((each) => affirms(each, text)));
+}
+
 /** Doubts a relation that counts on calls whose success cannot be told. */
 export function ifSuccessKnown(support: Support, ...members: readonly Callable[]): Support {
   const unclear = members.find(
     (each) =>
       each.operation.result.kind === 'int' &&
       !each.contract.success &&
-      (each.operation.result.signed || saying([each], /\b(fail|error|or 0|zero if|0 if)/i)),
+      (each.operation.result.signed || saying([each], 'refusal') || saying([each], 'zeroResult')),
   );
   return unclear ? doubted(support, `nothing says how ${unclear.name} reports success`) : support;
 }

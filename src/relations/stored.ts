@@ -1,14 +1,15 @@
 // What the relations about a stored value share: it is handed to an object, and a getter gives it back.
 import { ConditionReader } from '../contracts/docs/conditions.js';
 import { quotesOf } from '../contracts/docs/phrases.js';
-import { binary, type Expression, literal } from '../program/expression.js';
 import type { Callable } from '../program/api-spec.js';
+import { binary, type Expression, literal } from '../program/expression.js';
+import { mentions } from '../program/lexicon.js';
 import type { Step } from '../program/sequence.js';
 import { words } from '../program/words.js';
 import type { Storage } from './caveats.js';
 import { checkSame, lengthOfValue } from './compare.js';
 import { areAlike } from './dataflow.js';
-import { type SlotValue, need, type RelationTest } from './relation-test.js';
+import { need, type RelationTest, type SlotValue } from './relation-test.js';
 import type { ApiTraits } from './traits.js';
 
 /**
@@ -28,25 +29,20 @@ export function storedSlots(
   )
     return undefined;
   const matches = wanted.outputs.flatMap((slot, output) => {
-    const named = inputs.findIndex(
-      ({ name }) => name === slot.name || words(name).join() === traits.nouns(getter, /^get$/).join(),
+    const alike = inputs.findIndex(
+      ({ name }) => name === slot.name || words(name).join('_') === traits.nouns(getter, 'gets'),
     );
-    const input = named >= keys ? named : inputs.length - keys === wanted.outputs.length ? keys + output : -1;
+    const input = alike >= keys ? alike : inputs.length - keys === wanted.outputs.length ? keys + output : -1;
     return areAlike(inputs[input], slot) && slot.kind !== 'object' ? [[input, output] as const] : [];
   });
   return matches.length > 0 ? matches : undefined;
 }
 
 export function gettersOf(traits: ApiTraits, setter: Callable): Callable[] {
-  const nouns = traits.nouns(setter, /^set$/).join().toLowerCase();
-  const isSetter = traits.words(setter).includes('set') && nouns !== '' && !traits.isQuery(setter);
-  const isNamed = (getter: Callable): boolean =>
-    traits.nouns(getter, /^(get|is|has)$/).join('') === nouns.replaceAll(',', '');
-  return isSetter
-    ? traits
-        .on(traits.typeOf(setter))
-        .filter((getter) => getter !== setter && isNamed(getter) && storedSlots(traits, setter, getter))
-    : [];
+  const nouns = traits.nouns(setter, 'sets').replaceAll('_', '');
+  if (!traits.does(setter, 'sets') || nouns === '' || traits.isQuery(setter)) return [];
+  const isNamed = (getter: Callable): boolean => traits.nouns(getter, 'accessor').replaceAll('_', '') === nouns;
+  return traits.on(traits.typeOf(setter)).filter((getter) => isNamed(getter) && storedSlots(traits, setter, getter));
 }
 
 /** Checks that a getter's step gave the values, each at its place among the outputs. */
@@ -89,9 +85,7 @@ export function fitsField(test: RelationTest, writer: Callable, { slot: { type }
   ].map(Number);
   const bits = Math.min(...widths.filter((width) => width >= 4));
   const [least, most] = type.signed ? [-(2 ** (bits - 1)), 2 ** (bits - 1) - 1] : [0, 2 ** bits - 1];
-  const stated = texts
-    .map((text) => (/\b(bytes|digits|characters|chars)\b/.test(text) ? undefined : reader.range(text)))
-    .find(Boolean);
+  const stated = texts.map((text) => (mentions('textLength', text) ? undefined : reader.range(text))).find(Boolean);
   const range =
     stated ?? (bits < Math.min(53, 8 * type.bytes) ? ([literal(least), literal(most)] as const) : undefined);
   return range ? [binary(value, '>=', range[0]), binary(value, '<=', range[1])] : [];

@@ -1,6 +1,7 @@
 // A struct with fields for input and output, and the functions that move bytes from one to the other.
-import type { Expression } from '../program/expression.js';
 import type { Callable } from '../program/api-spec.js';
+import type { Expression } from '../program/expression.js';
+import { named } from '../program/lexicon.js';
 import { type Arg, number, type Step } from '../program/sequence.js';
 import { need, type RelationTest } from './relation-test.js';
 import type { ApiTraits } from './traits.js';
@@ -24,7 +25,7 @@ export function bufferSetter(
 /** The arguments after the stream that ask a coder to finish. */
 export function finishing({ contract }: Callable): Arg[] | undefined {
   const args = contract.roles.slice(1).map((role): Arg | undefined => {
-    const last = role.kind === 'number' ? role.constants.find(({ name }) => /FINISH$/i.test(name)) : undefined;
+    const last = role.kind === 'number' ? role.constants.find(({ name }) => named('lastCall', name)) : undefined;
     return last && { kind: 'constant', names: [last.name] };
   });
   return args.every((arg) => arg !== undefined) ? args : undefined;
@@ -32,7 +33,7 @@ export function finishing({ contract }: Callable): Arg[] | undefined {
 
 export const endOf = ({ contract }: Callable): Expression | undefined =>
   contract.resultNames
-    .filter(({ name }) => /(END|DONE|FINISHED)$/i.test(name))
+    .filter(({ name }) => named('ended', name))
     .map((each): Expression => ({ kind: 'number', ...each }))[0];
 
 /**

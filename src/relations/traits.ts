@@ -1,30 +1,16 @@
 // What each function seems to do, going by its name, types and docs. Relations choose their members by this.
-import { quotesOf, READ_ONLY, saying } from '../contracts/docs/phrases.js';
+import { quotesOf, saying } from '../contracts/docs/phrases.js';
 import { measureOf } from '../contracts/measures.js';
 import { pointee } from '../program/api.js';
 import type { ApiSpec, Callable } from '../program/api-spec.js';
 import { isPathRole, MEMORY, type Quote } from '../program/contract.js';
 import { ownName } from '../program/cpp-name.js';
+import { mentions, type NameConcept, named, namedOnly, speaksOf } from '../program/lexicon.js';
 import type { Outcome } from '../program/observation.js';
 import { isSmallValue } from '../program/operation.js';
 import type { Sequence } from '../program/sequence.js';
 import { commonPrefix, words } from '../program/words.js';
 import { type Dataflow, dataflowOf } from './dataflow.js';
-
-export const ADD = /^(add|put|insert|set|store|push|append|prepend|enqueue|unshift|offer|emplace)$/;
-export const REMOVE = /^(remove|delete|del|erase|unset|discard|detach|rm|forget|cancel|invalidate)$/;
-export const TAKE = /^(pop|dequeue|take|poll|extract|read)$/;
-export const FIND = /^(get|find|lookup|look|contains|has|exists|test|member|search|at|nth|fetch|covers|includes|peek)$/;
-export const EQUAL = /^(equals?|eq|same|identical)$/;
-const OTHER_VERBS =
-  /^(new|create|init|free|destroy|clear|reset|copy|clone|dup|parse|print|format|encode|decode|update|compare|cmp|sort|size|count|length|len|write|is|to|from)$/;
-
-/** Words for what a library may arrange as it likes, so that equal objects need not agree on it. */
-const UNSPECIFIED =
-  /^(capacity|cap|reserved|alloc\w*|memory|mem|footprint|buckets?|slots?|load|stats?|statistics|hits?|miss(es)?|err|errors?|errno|errmsg|strerror|fail\w*|reject\w*|status|eof|id|address|ptr|refs?|refcount|time|clock|next|prev|iter\w*|cursor|foreach|each|random|rand|debug|generation|collisions|height|depth|parent|context|user|handle|offset|pending|used)$/;
-
-const EXCEPTION =
-  /\b(not|never|no|neither|nor|except|but|without|ignor\w+|regardless|apart|other than|keep(s|ing)?|kept|stays?|remains?|retain\w*|preserv\w+|surviv\w+|persists?|unchanged|unaffected|alone|runs? on|lifetime|ever)\b|n't/i;
 
 export class ApiTraits {
   /** The library's functions that can be called and destroy nothing. */
@@ -86,23 +72,23 @@ export class ApiTraits {
 
   /** The verb with which its docs open, if relations know it. */
   private verbOf({ contract }: Callable): string | undefined {
-    const opening = contract.docs.find(({ scope, about }) => scope === 'own' && !about)?.text.match(/^[A-Za-z]+/)?.[0];
-    const verb =
-      opening
-        ?.toLowerCase()
-        .replace(/ies$/, 'y')
-        .replace(/(?<!s)s$/, '') ?? '';
-    return [ADD, REMOVE, TAKE, FIND, EQUAL, OTHER_VERBS].some((each) => each.test(verb)) ? verb : undefined;
+    const [opening = ''] = words(
+      contract.docs.find(({ scope, about }) => scope === 'own' && !about)?.text.split(' ')[0] ?? '',
+    );
+    const verb = opening.replace(/ies$/, 'y').replace(/(?<!s)s$/, '');
+    return namedOnly('verb', verb) ? verb : undefined;
   }
 
-  /** Whether a word of its name matches. */
-  does(callable: Callable, verbs: RegExp): boolean {
-    return this.words(callable).some((word) => verbs.test(word));
+  /** Whether a word of its name has one of the concepts. */
+  does(callable: Callable, ...concepts: NameConcept[]): boolean {
+    return this.words(callable).some((word) => concepts.some((each) => namedOnly(each, word)));
   }
 
-  /** Its name without the words that match. */
-  nouns(callable: Callable, ...verbs: readonly RegExp[]): string[] {
-    return this.words(callable).filter((word) => !verbs.some((each) => each.test(word)));
+  /** Its name without the words that have one of the concepts, joined by underscores. */
+  nouns(callable: Callable, ...concepts: NameConcept[]): string {
+    return this.words(callable)
+      .filter((word) => !concepts.some((each) => namedOnly(each, word)))
+      .join('_');
   }
 
   /** The functions that work on this type of object. */
@@ -135,21 +121,18 @@ export class ApiTraits {
       const changesAnother = this.dataflow(callable).inputs.some(
         ({ kind, type }) => kind === 'object' && pointee(type)?.isConst === false,
       );
-      return this.isQuery(callable) && !(changesAnother && [ADD, REMOVE].some((verbs) => this.does(callable, verbs)));
+      return this.isQuery(callable) && !(changesAnother && this.does(callable, 'stores', 'removes'));
     });
   }
 
   private seemsOnlyToAsk(callable: Callable): boolean {
-    const changes = [ADD, REMOVE, TAKE].some((verbs) => this.does(callable, verbs));
-    const isNamedSo =
-      this.does(callable, FIND) || this.does(callable, /^(is|size|count|length|len|print|top|front|back)$/);
+    const isNamedSo = this.does(callable, 'finds', 'queries') || saying([callable], 'readOnly', 'own') !== undefined;
     const isStreamed =
-      this.words(callable).includes('get') &&
-      this.on(this.typeOf(callable)).some((each) => this.does(each, /^(remaining|tell|seek|skip|rewind|eof)$/));
+      this.does(callable, 'gets') && this.on(this.typeOf(callable)).some((each) => this.does(each, 'seeks'));
     return (
       this.isConst(callable) ||
       callable.contract.observes === true ||
-      (!changes && !isStreamed && (isNamedSo || saying([callable], READ_ONLY, 'own') !== undefined))
+      (isNamedSo && !isStreamed && !this.does(callable, 'changes'))
     );
   }
 
@@ -164,14 +147,8 @@ export class ApiTraits {
   /** Whether its result may differ between equal objects, as a capacity may. */
   isUnspecified(callable: Callable): boolean {
     return this.memoized(`accident ${callable.name}`, () => {
-      const isLoose = saying(
-        [callable],
-        /\b(no particular|any|arbitrary|unspecified|internal|different) orders?|unspecified|implementation|random|address|approximate|estimate|for (debugging|diagnos|tuning)/i,
-      );
-      return (
-        this.words(callable).some((word) => UNSPECIFIED.test(word)) ||
-        (isLoose !== undefined && (this.isQuery(callable) || this.dataflow(callable).outputs.length > 0))
-      );
+      const tells = this.isQuery(callable) || this.dataflow(callable).outputs.length > 0;
+      return this.does(callable, 'unspecified') || (tells && saying([callable], 'accident') !== undefined);
     });
   }
 
@@ -182,10 +159,10 @@ export class ApiTraits {
         ({ name, operation, contract }) =>
           operation.kind === 'read' &&
           operation.record.name === type &&
-          (isSmallValue(operation.record) || name === this.size(type)?.name) &&
           !contract.unusable &&
           (name === this.size(type)?.name ||
-            !/\bprivate|internal|opaque\b/i.test(operation.record.doc + operation.field.section)),
+            (isSmallValue(operation.record) &&
+              !mentions('hidden', `${operation.record.doc} ${operation.field.section}`))),
       );
       const isObserverCall = (callable: Callable): boolean => {
         const { inputs, outputs } = this.dataflow(callable);
@@ -193,15 +170,8 @@ export class ApiTraits {
         const isPlain = roles.every((role) => role.kind !== 'callback' && role.kind !== 'array' && !isPathRole(role));
         const makes = yields.some(({ type: made, ownership }) => made !== MEMORY && ownership === 'owned');
         const tells = outputs.length > 0 || callable.operation.result.kind === 'int';
-        return (
-          isPlain &&
-          !makes &&
-          tells &&
-          inputs.length <= 2 &&
-          inputs.every(({ kind }) => kind !== 'object') &&
-          this.isQuery(callable) &&
-          !this.isUnspecified(callable)
-        );
+        const takesKeys = inputs.length <= 2 && inputs.every(({ kind }) => kind !== 'object');
+        return isPlain && !makes && tells && takesKeys && this.isQuery(callable) && !this.isUnspecified(callable);
       };
       return [...this.on(type).filter(isObserverCall), ...fields];
     });
@@ -210,42 +180,26 @@ export class ApiTraits {
   /** Whether the docs exempt what an observer shows from what `act` does, as in "the tag is not copied". */
   isExempt(observerCall: Callable, act: Callable): boolean {
     return this.memoized(`exempt ${observerCall.name} ${act.name}`, () => {
-      const stems = (all: readonly string[]): string[] =>
-        all.filter((word) => word.length > 2).map((word) => word.slice(0, Math.max(3, Math.min(5, word.length - 1))));
-      const nouns = this.nouns(observerCall, /^(get|is|has)$/);
-      const setters = this.on(this.typeOf(observerCall)).filter(
-        (each) => this.does(each, /^set$/) && this.nouns(each, /^set$/).join() === nouns.join(),
-      );
-      const excepts = (quotes: readonly Quote[], subjects: readonly string[]): boolean =>
-        quotes.some(
-          ({ text }) =>
-            EXCEPTION.test(text) &&
-            stems(subjects).some((stem) =>
-              new RegExp(`(?<![a-z])${stem}`, 'i').test(
-                text.replaceAll(act.name, '').replaceAll(observerCall.name, nouns.join(' ')),
-              ),
-            ),
-        );
+      const nouns = this.nouns(observerCall, 'accessor');
+      const excepts = ({ text }: Quote): boolean => mentions('keeping', text) || mentions('negation', text);
+      // A later sentence that speaks of one property, and not to include it, says that it is special.
+      const singlesOut = ({ text, about, scope }: Quote, index: number): boolean =>
+        index > 0 &&
+        scope === 'own' &&
+        !about &&
+        !mentions('inclusion', text) &&
+        observerCall !== this.size(this.typeOf(observerCall));
+      const setters = this.on(this.typeOf(observerCall)).filter((each) => this.nouns(each, 'sets') === nouns);
       const verbs = [
         ...this.words(act),
-        ...(this.does(act, /^(dup|clone|duplicate)$/) ? ['copy'] : []),
-        ...(this.does(act, EQUAL) ? ['compare'] : []),
-      ];
-      const general = quotesOf(act, 'general').filter((quote) => quote.scope === 'general' && excepts([quote], verbs));
-      // A later sentence that speaks of one property, and not to include it, says that it is special.
-      const remarks = quotesOf(act, 'own')
-        .slice(1)
-        .filter(({ text, about }) => !about && !/\b(too|also|includ\w+|same|all|every\w*|as well)\b/i.test(text));
-      const isSingledOut =
-        observerCall !== this.size(this.typeOf(observerCall)) &&
-        remarks.some(({ text }) => stems(nouns).some((stem) => words(text).some((word) => word.startsWith(stem))));
+        this.does(act, 'copies') ? 'copy' : '',
+        this.does(act, 'equals') ? 'compare' : '',
+      ].join('_');
+      const ofAct = quotesOf(act, 'mention').filter((quote, index) => excepts(quote) || singlesOut(quote, index));
+      const ofProperty = [observerCall, ...setters].flatMap((each) => quotesOf(each, 'mention')).filter(excepts);
       return (
-        isSingledOut ||
-        (nouns.length > 0 && excepts([...quotesOf(act, 'mention'), ...general], nouns)) ||
-        excepts(
-          [observerCall, ...setters].flatMap((each) => quotesOf(each, 'mention')),
-          verbs,
-        )
+        ofAct.some(({ text }) => speaksOf(nouns, text.replaceAll(act.name, ''))) ||
+        ofProperty.some(({ text }) => speaksOf(verbs, text))
       );
     });
   }
@@ -256,10 +210,7 @@ export class ApiTraits {
       this.on(type).filter((each) => {
         const { inputs, outputs } = this.dataflow(each);
         return (
-          inputs.length === 0 &&
-          outputs.length > 0 &&
-          !this.isQuery(each) &&
-          (this.does(each, TAKE) || this.does(each, /^(final|finish|finalize|digest)$/))
+          inputs.length === 0 && outputs.length > 0 && !this.isQuery(each) && this.does(each, 'handsOver', 'digests')
         );
       }),
     );
@@ -273,8 +224,7 @@ export class ApiTraits {
           each.params.length === 1 &&
           each.operation.result.kind === 'int' &&
           this.isConst(each) &&
-          !/invalid/i.test(each.name) &&
-          (/valid$/i.test(each.name) || saying([each], /\b(1|true|non-?zero) if \w+( \w+)? is (a )?valid/i, 'own')),
+          (named('valid', each.name) || saying([each], 'validity', 'own')),
       ),
     );
   }

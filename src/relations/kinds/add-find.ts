@@ -1,33 +1,24 @@
-import { ADJUSTMENT, LOSS, saying } from '../../contracts/docs/phrases.js';
+import { saying } from '../../contracts/docs/phrases.js';
 import type { Callable } from '../../program/api-spec.js';
-import { binary, type Expression, literal, not } from '../../program/expression.js';
+import { binary, literal, not } from '../../program/expression.js';
+import { mentions } from '../../program/lexicon.js';
 import { storageOf } from '../caveats.js';
 import { areAlike } from '../dataflow.js';
-import { evictionOf, findersFor, isFound, isPosition, isProperRange, keyOfStep, sharesKey } from '../keyed.js';
-import { ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
+import { findersFor, isFound, isPosition, isProperRange, keyOfStep, sharesKey } from '../keyed.js';
+import { caveat, ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
 import { need } from '../relation-test.js';
 import { checkStored, gettersOf } from '../stored.js';
-import { ADD, type ApiTraits } from '../traits.js';
+import type { ApiTraits } from '../traits.js';
 
-function replaces(traits: ApiTraits, adder: Callable): boolean {
-  const keeps = saying(
-    [adder],
-    /\b(not (be )?(replac|overwrit|updat)|keeps? (its|the) (\w+ )?value|already|unless|duplicate)/i,
-  );
-  return (
-    saying([adder], /(?<!not |n't |never |without )\b(replac|overwrit)/i) !== undefined ||
-    (traits.does(adder, /^set$/) && !keeps)
-  );
-}
+const replaces = (traits: ApiTraits, adder: Callable): boolean =>
+  caveat([adder], 'overwriting') !== undefined || (traits.does(adder, 'sets') && !saying([adder], 'keepsOld'));
 
 /** What was just added under a key is found under it. */
 export const addFind: Relation = {
   name: 'add-find',
   suggest: (traits) =>
     traits.calls
-      .filter(
-        (adder) => traits.does(adder, ADD) && !traits.isQuery(adder) && !traits.does(adder, /^(clear|all|reference)$/),
-      )
+      .filter((adder) => traits.does(adder, 'stores') && !traits.isQuery(adder))
       .flatMap((adder) =>
         findersFor(traits, adder)
           .filter((finder) => !gettersOf(traits, adder).includes(finder))
@@ -38,32 +29,24 @@ export const addFind: Relation = {
     const [{ inputs }, wanted] = [traits.dataflow(adder), traits.dataflow(finder)];
     const keys = wanted.inputs.length;
     const size =
-      isPosition(adder, inputs[0]) && traits.does(adder, /^insert$/) ? traits.size(traits.typeOf(adder)) : undefined;
+      isPosition(adder, inputs[0]) && traits.does(adder, 'inserts') ? traits.size(traits.typeOf(adder)) : undefined;
     const output = wanted.outputs.findIndex((slot) => areAlike(slot, inputs[keys]));
-    const isFlag = inputs[keys]?.kind === 'number' && (output < 0 || traits.does(finder, /^(test|is|has|contains)$/));
+    const isFlag = inputs[keys]?.kind === 'number' && (output < 0 || traits.does(finder, 'predicate'));
     const support = ifSuccessKnown(implied(adder, finder), adder);
     const storage = storageOf(traits, adder, finder, support);
     // What the docs allow to happen to the value leaves the key to be found.
-    const caveat = storage.support.doubt?.quote;
+    const loose = storage.support.doubt?.quote;
     const isValueLoose =
-      caveat !== undefined &&
-      (output >= 0 ||
-        (adder.contract.failure !== undefined && !LOSS.test(caveat.text) && !ADJUSTMENT.test(caveat.text))) &&
-      caveat.about !== inputs[0]?.name &&
-      !/\b(keys?|names?|index|positions?)\b/i.test(caveat.text);
+      loose !== undefined &&
+      (output >= 0 || adder.contract.failure !== undefined) &&
+      loose.about !== inputs[0]?.name &&
+      !mentions('key', loose.text);
     // A cache may refuse what can never fit, and a ring may hold only the end of what it was given.
-    const refusal = saying(
-      [adder],
-      /\b(not (be )?(stored|added|kept|cached|inserted)|ignored|silently|no effect|does nothing)\b/i,
-    );
     const isLong = inputs[0]?.length !== undefined || inputs.length > keys + 1;
+    const refusal = caveat([adder], 'silentRefusal') ?? (isLong ? caveat([adder], 'eviction') : undefined);
     return {
       statement: `${finder.name} finds what ${adder.name} has just added`,
-      support: unless(
-        isValueLoose ? support : storage.support,
-        (adder.contract.failure ? undefined : refusal) ??
-          (isLong && !adder.contract.failure ? evictionOf(adder) : undefined),
-      ),
+      support: unless(isValueLoose ? support : storage.support, adder.contract.failure ? undefined : refusal),
       derive(test) {
         const given = test.inputs(test.anchor);
         const key = given.slice(0, keys);
@@ -73,20 +56,15 @@ export const addFind: Relation = {
           replaces(traits, adder) || size || output < 0
             ? undefined
             : need(isFound(test, test.observe(finder, test.subject, key)));
-        const premises: Expression[] = size
-          ? [
-              binary(need(key[0]).value, '>=', literal(0)),
-              binary(need(key[0]).value, '<=', test.result(test.observe(size, test.subject))),
-            ]
-          : [];
+        const place = need(key[0]).value;
+        if (size) test.assume(binary(place, '>=', literal(0)), binary(place, '<=', test.ask(size)));
         test.keep(test.anchor);
         const [extra, range] = [given[keys], isProperRange(given)];
         const isEmpty = key
-          .filter(({ slot }) => slot.kind === 'bytes' && saying([finder], /\bempty\b/i))
+          .filter(({ slot }) => slot.kind === 'bytes' && saying([finder], 'empty'))
           .map((each) => test.isFilled(each));
         test.assume(
           test.succeeded(test.anchor),
-          ...premises,
           ...isEmpty,
           ...(range ? [range] : isFlag && extra ? [binary(extra.value, '>', literal(0))] : []),
         );

@@ -7,10 +7,6 @@ import { type Relation, stated } from '../relation.js';
 import { need } from '../relation-test.js';
 import type { ApiTraits } from '../traits.js';
 
-const TELLS_WHOLE =
-  /(?<!un)\b(like|as( with)?|same way as) snprintf|\b(would|will) (have been|be) (written|needed)|\b(whole|full|untruncated|required|needed) (\w+ )?(length|size)\b|length of the (whole|full)/i;
-const EXACT_FITS = /\b(buffer|room|capacity) of exactly\b.*\b(enough|suffic)/i;
-
 /** The position of the size of the buffer that a function without side effects fills. */
 function roomOf(traits: ApiTraits, callable: Callable): number {
   const [output] = traits.dataflow(callable).outputs;
@@ -25,17 +21,17 @@ function roomOf(traits: ApiTraits, callable: Callable): number {
 export const anyRoom: Relation = {
   name: 'any-room',
   suggest: (traits) =>
-    traits.calls.filter((each) => saying([each], TELLS_WHOLE, 'own') ?? saying([each], EXACT_FITS, 'general')),
+    traits.calls.filter((each) => saying([each], 'wholeLength', 'own') ?? saying([each], 'exactFit', 'general')),
   instantiate(traits, writer) {
     const room = roomOf(traits, writer);
     if (room < 0) return undefined;
-    const fits = writer.contract.failure && saying([writer], EXACT_FITS, 'general');
+    const fits = writer.contract.failure && saying([writer], 'exactFit', 'general');
     const position = need(traits.dataflow(writer).outputs[0]).position;
     return {
       statement: fits
         ? `${writer.name} needs no more room than it fills`
         : `${writer.name} returns the whole length, and writes the same start, whatever its room`,
-      support: stated(fits ?? saying([writer], TELLS_WHOLE, 'own')) ?? { basis: 'implied', quotes: [] },
+      support: stated(fits ?? saying([writer], 'wholeLength', 'own')) ?? { basis: 'implied', quotes: [] },
       derive(test) {
         const { anchor } = test;
         const inputs = anchor.args.map((arg, index) => (index === room || index === position ? undefined : arg));

@@ -2,16 +2,11 @@ import { isByte } from '../../program/api.js';
 import type { Callable } from '../../program/api-spec.js';
 import { literal } from '../../program/expression.js';
 import { type Arg, number } from '../../program/sequence.js';
-import { evictionOf } from '../keyed.js';
 import { asGiven, compareRuns } from '../paired-runs.js';
-import { ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
+import { caveat, ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
 import { need } from '../relation-test.js';
-import { ADD, type ApiTraits } from '../traits.js';
+import type { ApiTraits } from '../traits.js';
 
-const MANY =
-  /^(all|many|array|n|batch|bulk|multiple|multi|items|values|elements|bytes|data|extend|buf|buffer|block|str|string)$/;
-const ONE = /^(one|single|item|value|element|byte|char|c)$/;
-const VERB = new RegExp(`${ADD.source}|^(write|update|feed|extend)$`);
 const MOST_ITEMS = 8;
 
 function fit(traits: ApiTraits, batch: Callable, single: Callable): boolean {
@@ -27,24 +22,21 @@ export const batchItems: Relation = {
   name: 'batch-items',
   suggest: (traits) =>
     traits.pairs(
-      (batch) => traits.does(batch, VERB) && !traits.isQuery(batch),
+      (batch) => traits.does(batch, 'takesItems') && !traits.isQuery(batch),
       (single, batch) => {
-        const [ours, theirs] = [traits.nouns(batch, MANY), traits.nouns(single, ONE)];
-        const isSynonym = [...ours, ...theirs].every((word) => /^(add|push|append|put|write|enqueue|back)$/.test(word));
-        return (
-          traits.does(single, VERB) &&
-          fit(traits, batch, single) &&
-          (isSynonym || ours.join().replace(/s$/, '') === theirs.join())
+        const [ours, theirs] = [batch, single].map((each) =>
+          traits.nouns(each, 'appends', 'many', 'bytes', 'single').replace(/s$/, ''),
         );
+        return traits.does(single, 'takesItems') && fit(traits, batch, single) && ours === theirs;
       },
     ),
   instantiate(traits, batch, single) {
     if (!fit(traits, batch, single)) return undefined;
-    const isShared = evictionOf(batch)?.text === evictionOf(single)?.text;
+    const [ours, theirs] = [batch, single].map((each) => caveat([each], 'eviction'));
     return {
       statement: `${batch.name} does what ${single.name} does for each value in turn`,
       support: ifSuccessKnown(
-        unless(implied(batch, single), isShared ? undefined : (evictionOf(batch) ?? evictionOf(single))),
+        unless(implied(batch, single), ours?.text === theirs?.text ? undefined : (ours ?? theirs)),
         single,
       ),
       derive(test) {

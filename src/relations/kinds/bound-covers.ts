@@ -2,20 +2,17 @@ import { quotesOf, saying } from '../../contracts/docs/phrases.js';
 import type { Callable } from '../../program/api-spec.js';
 import { lengthPosition } from '../../program/contract.js';
 import { allOf, anyOf, binary, literal } from '../../program/expression.js';
-import { type Arg, lengthOf, number, refTo, type Step, text } from '../../program/sequence.js';
+import { affirms, named, namedOnly } from '../../program/lexicon.js';
+import { type Arg, lengthOf, number, refTo, RESULT, type Step, text } from '../../program/sequence.js';
 import { identifiersIn, words } from '../../program/words.js';
 import { lengthOfValue } from '../compare.js';
-import { ifSuccessKnown, implied, type Relation, stated, unless } from '../relation.js';
+import { caveat, ifSuccessKnown, implied, type Relation, stated, unless } from '../relation.js';
 import { need, type RelationTest } from '../relation-test.js';
 import type { ApiTraits } from '../traits.js';
 
-const BOUND = /^(size|bound|length|len|max|maxlen|needed|required|worst|case|upper|buffer|buf|output|out|get|space)$/;
-const DECODES = /^(dec|decode|decompress|uncompress|unescape|unpack|parse|expand)/;
-const TERMINATOR = /\b(NUL|null|terminat\w+|zero byte)\b/;
-
 const stemOf = ({ name }: Callable): string[] =>
   words(name)
-    .filter((word) => !BOUND.test(word) && !/^\d$/.test(word))
+    .filter((word) => !namedOnly('boundFiller', word) && !/^\d$/.test(word))
     .map((word) => word.replace(/(ed|e)$/, ''));
 
 /**
@@ -31,18 +28,13 @@ function mappingOf(writer: Callable, bound: Callable): number[] | undefined {
     if (role?.kind === 'bytes') return input;
     if (role?.kind === 'length') return length;
     if (role?.kind === 'object') return roles.findIndex((each) => each.kind === 'object' && each.type === role.type);
-    const named = writer.params.findIndex(
+    const alike = writer.params.findIndex(
       (each, at) =>
         each.name === name && each.type.kind === type.kind && (roles[at]?.kind === 'number' || at === length),
     );
-    if (named >= 0 || role?.kind !== 'number') return named;
-    return role.style === 'size' && input >= 0
-      ? length >= 0
-        ? length
-        : input - 0.5
-      : bound.params.length === 1 && input < 0
-        ? roles.findIndex(({ kind }) => kind === 'number')
-        : -1;
+    if (alike >= 0 || role?.kind !== 'number') return alike;
+    if (role.style === 'size' && input >= 0) return length >= 0 ? length : input - 0.5;
+    return bound.params.length === 1 && input < 0 ? roles.findIndex(({ kind }) => kind === 'number') : -1;
   });
   return mapping.length > 0 && !mapping.includes(-1) ? mapping : undefined;
 }
@@ -72,7 +64,7 @@ function worstCase(test: RelationTest): Step {
 
 function askBound(test: RelationTest, anchor: Step, bound: Callable, mapping: readonly number[]): Step {
   const args = mapping.map((position): Arg => {
-    const arg = need(anchor.args[Math.ceil(position) + 0]);
+    const arg = need(anchor.args[Math.ceil(position)]);
     need(
       arg.kind !== 'null' &&
         (arg.kind !== 'ref' || test.spec.get(anchor.op).contract.roles[position]?.kind === 'object'),
@@ -87,55 +79,33 @@ export const boundCovers: Relation = {
   name: 'bound-covers',
   suggest: (traits) =>
     traits.calls
-      .filter(
-        (bound) =>
-          bound.operation.result.kind === 'int' &&
-          words(bound.name).some((word) => /^(size|bound|length|len|maxlen|needed|required)$/.test(word)) &&
-          (traits.typeOf(bound) === undefined || traits.size(traits.typeOf(bound)) !== bound),
-      )
+      .filter((bound) => bound.operation.result.kind === 'int' && named('bound', bound.name))
+      .filter((bound) => traits.size(traits.typeOf(bound)) !== bound)
       .flatMap((bound) => {
         const writers = traits.calls.filter(
           (writer) => writer !== bound && outputOf(traits, writer) !== undefined && mappingOf(writer, bound),
         );
         const linked = writers.filter((writer) => linkOf(writer, bound));
-        const decodes = (each: Callable): boolean => words(each.name).some((word) => DECODES.test(word));
-        const named = writers.filter((writer) => {
-          const extra = stemOf(writer).filter((word) => !stemOf(bound).includes(word));
-          return (
-            stemOf(bound).every((word) => stemOf(writer).includes(word)) &&
-            decodes(writer) === decodes(bound) &&
-            extra.every((word) => /^(encod|compress|writ|escap|pack)$/.test(word))
+        // As `x_bound` or `x_encoded_size` is for `x_encode`.
+        const isNamedFor = (writer: Callable): boolean =>
+          stemOf(bound).every((word) => stemOf(writer).includes(word)) &&
+          stemOf(writer).every(
+            (word) => stemOf(bound).includes(word) || [word, `${word}e`].some((verb) => namedOnly('produces', verb)),
           );
-        });
-        return (linked.length > 0 ? linked : named).map((writer) => [writer, bound]);
+        return (linked.length > 0 ? linked : writers.filter(isNamedFor)).map((writer) => [writer, bound]);
       }),
   instantiate(traits, writer, bound) {
     const [mapping, output] = [mappingOf(writer, bound), outputOf(traits, writer)];
     if (!mapping || output === undefined) return undefined;
-    const isExact =
-      saying([bound], /\bexact|\bnumber of \w+ (that )?\w+ (will )?(writes?|takes?|produces?|makes?|uses?)\b/i) &&
-      !saying([bound], /\b(at most|most|upper|enough|worst|sufficient|least|up to|may|can|never|not exact)\b|maximum/i);
-    const [isCounted, isLeftOut] = [
-      saying([bound], TERMINATOR),
-      saying([bound], /\b(not (includ|count)|exclud|without|plus one|\+ ?1)/i),
-    ];
-    const terminates =
-      traits.dataflow(writer).outputs.some(({ position, length }) => position === output && length === undefined) ||
-      saying(
-        [writer],
-        /(?<!not |no |never |nor |n't )(\b(NUL|null|zero)-)?terminat|\b(adds|and|plus) a (NUL|zero)/i,
-        'general',
-      );
+    const isExact = saying([bound], 'exactly') && !saying([bound], 'upperBound');
+    const [isCounted, isLeftOut] = [saying([bound], 'terminator'), saying([bound], 'leftOut')];
+    const { length: counter } = need(traits.dataflow(writer).outputs.find(({ position }) => position === output));
+    const terminates = counter === undefined || writer.contract.docs.some(({ text }) => affirms('terminator', text));
+    const support = unless(stated(linkOf(writer, bound)) ?? implied(bound, writer), caveat([bound], 'estimate'));
     const room = lengthPosition(writer.contract, output);
     return {
       statement: `${bound.name} is ${isExact ? 'exactly' : 'at least'} what ${writer.name} needs`,
-      support: ifSuccessKnown(
-        unless(
-          stated(linkOf(writer, bound)) ?? implied(bound, writer),
-          saying([bound], /\b(estimat|approximat|typical|usually (is )?enough|hint|guess)/i),
-        ),
-        ...(traits.dataflow(writer).outputs.some(({ length }) => length === -1) ? [] : [writer]),
-      ),
+      support: counter === RESULT ? support : ifSuccessKnown(support, writer),
       derive(test) {
         test.keep(...test.before);
         const anchor = worstCase(test);
@@ -163,14 +133,8 @@ export const boundCovers: Relation = {
         );
         const includes = isCounted && !isLeftOut && !made.length;
         test.check('size', isExact ? exactly : binary(length, includes ? '<' : '<=', limit));
-        if (
-          room < 0 ||
-          !writer.contract.failure ||
-          isLeftOut ||
-          (terminates && !isCounted) ||
-          !(traits.typeOf(writer) === undefined || traits.isQuery(writer))
-        )
-          return;
+        const isPure = traits.typeOf(writer) === undefined || traits.isQuery(writer);
+        if (room < 0 || !writer.contract.failure || isLeftOut || (terminates && !isCounted) || !isPure) return;
         const tight = test.add(writer, inputs.with(room, refTo({ step: asked.id })), roomy);
         test.check('room', test.succeeded(tight), allOf(binary(length, '<=', limit), binary(length, '>', literal(0))));
       },

@@ -25,19 +25,11 @@ export const copyEqual: Relation = {
         }
         test.keep(...test.before, test.anchor);
         const copy = copyOf(test, test.anchor);
-        if (
-          equality &&
-          !traits
-            .observerCalls(type)
-            .some((observerCall) => traits.isExempt(observerCall, copier) && !traits.isExempt(observerCall, equality))
-        )
+        const exempt = traits.observerCalls(type).filter((each) => traits.isExempt(each, copier));
+        if (equality && exempt.every((each) => traits.isExempt(each, equality)))
           test.check(equality.name, isEqual(test, equality, copy, source), isEqualToItself(test, equality, source));
-        checkSameObserverCalls(
-          test,
-          copy,
-          source,
-          traits.observerCalls(type).filter((observerCall) => !traits.isExempt(observerCall, copier)),
-        );
+        const kept = traits.observerCalls(type).filter((each) => !exempt.includes(each));
+        checkSameObserverCalls(test, copy, source, kept);
       },
     };
   },

@@ -2,7 +2,7 @@ import { saying } from '../../contracts/docs/phrases.js';
 import { refIn } from '../../program/sequence.js';
 import { copyOf, copySupport, makesItsLike, onSourceAlone, suggestCopiers } from '../copies.js';
 import { asGiven, compareRuns, onObject, withoutAnchor } from '../paired-runs.js';
-import { doubted, type Relation, unless } from '../relation.js';
+import { caveat, doubted, type Relation, unless } from '../relation.js';
 import { need } from '../relation-test.js';
 
 /** Changing a copy leaves the original as it was. */
@@ -18,7 +18,7 @@ export const copyIndependent: Relation = {
       statement: `changing what ${copier.name} makes leaves the original as it was`,
       support: unless(
         mayBeHandle ? doubted(promised, 'a C++ class may be a handle, whose copies share what is behind it') : promised,
-        saying([copier], /(?<!not |nothing |no )\bshare[sd]?\b(?! no)|\brefer/i),
+        saying([copier], 'sharesNothing') ? undefined : caveat([copier], 'sharing'),
       ),
       derive(test) {
         const changes = onSourceAlone(test).filter(({ op, args }) => {

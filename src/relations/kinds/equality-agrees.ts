@@ -1,6 +1,5 @@
-import { EQUIVALENCE, LOSS, saying } from '../../contracts/docs/phrases.js';
+import { quotesOf, saying } from '../../contracts/docs/phrases.js';
 import type { Callable } from '../../program/api-spec.js';
-import { ownName } from '../../program/cpp-name.js';
 import { binary, builtin, type Expression, valueAt } from '../../program/expression.js';
 import { refIn, type Step } from '../../program/sequence.js';
 import { checkSameAnswers } from '../compare.js';
@@ -14,48 +13,26 @@ import {
   meansEqual,
   operandsOf,
 } from '../equality.js';
-import { implied, law, type Relation, unless } from '../relation.js';
+import { caveat, caveatAbout, implied, law, type Relation, unless } from '../relation.js';
 import { need, type RelationTest } from '../relation-test.js';
 import type { ApiTraits } from '../traits.js';
-
-const LOSS_OF_CONTENT = new RegExp(`(?!.*(snprintf|buffer|cut short))${LOSS.source}`, 'i');
-
-const isHash = (traits: ApiTraits, observerCall: Callable): boolean => traits.does(observerCall, /^hash$/);
 
 /** Whether an observer must give the same for objects that compare equal. */
 function followsFromEquality(traits: ApiTraits, comparer: Callable, observerCall: Callable): boolean {
   const type = traits.typeOf(observerCall);
-  const overlooks = saying([comparer], EQUIVALENCE);
-  const isStrict =
-    !isOrdering(traits, comparer) && comparer.params.length === 2 && (!overlooks || /stricter/.test(overlooks.text));
-  const hasCompetitor = traits.on(type).some((each) => each !== comparer && isComparer(traits, each));
+  const isStrict = !isOrdering(traits, comparer) && comparer.params.length === 2;
+  const isOnly = !traits.on(type).some((each) => each !== comparer && isComparer(traits, each));
   if (isComparer(traits, observerCall)) return isStrict;
-  if (isHash(traits, observerCall))
-    return (
-      isStrict ||
-      !hasCompetitor ||
-      (isOrdering(traits, comparer) &&
-        saying([observerCall], new RegExp(`${ownName(comparer.name)}|compare`, 'i')) !== undefined)
-    );
-
+  const isNamedInDocs = quotesOf(observerCall).some(({ text }) => text.includes(comparer.name));
+  if (traits.does(observerCall, 'hash')) return isStrict || isOnly || isNamedInDocs;
   const prints = isPrinter(traits, observerCall);
-  if (
-    prints &&
-    !overlooks &&
-    !hasCompetitor &&
-    saying([comparer], /\b(strcmp|memcmp|lexicograph|byte(wise| by byte| for byte))/i)
-  )
-    return true;
+  if (prints && isOnly && saying([comparer], 'bytewise')) return true;
   // Equal maps may print their keys in different orders.
-  const isKeyed = traits.observerCalls(type).some((each) => traits.dataflow(each).inputs[0]?.kind === 'bytes');
-  const isExcepted = prints
-    ? isKeyed || traits.observerCalls(type).some((each) => traits.isExempt(each, comparer))
-    : traits.isExempt(observerCall, comparer);
-  const isContent = prints || traits.does(observerCall, /^(size|count)$/);
-  const promise =
-    saying([comparer], /\b(all|every|identical)\b/i) ??
-    (isContent ? saying([comparer], /\bsame (members|elements|items|contents|entries|values?)/i) : undefined);
-  return isStrict && !isExcepted && promise !== undefined;
+  const isExcepted = (prints ? traits.observerCalls(type) : [observerCall]).some(
+    (each) => traits.dataflow(each).inputs[0]?.kind === 'bytes' || traits.isExempt(each, comparer),
+  );
+  const isContent = prints || traits.does(observerCall, 'size');
+  return isStrict && !isExcepted && saying([comparer], isContent ? 'sameContents' : 'everything') !== undefined;
 }
 
 /** Only a form that can be read back, and leaves nothing out, tells all objects apart. */
@@ -94,22 +71,19 @@ export const equalityAgrees: Relation = {
   instantiate(traits, comparer, observerCall) {
     const places = operandsOf(traits, comparer);
     if (!places || traits.typeOf(observerCall) !== traits.typeOf(comparer)) return undefined;
-    const [forwards, backwards] = [
-      followsFromEquality(traits, comparer, observerCall),
-      tellsApart(traits, observerCall),
-    ];
+    const forwards = followsFromEquality(traits, comparer, observerCall);
+    const backwards = tellsApart(traits, observerCall);
     if (!forwards && !backwards) return undefined;
-    const isLaw = isHash(traits, observerCall) && !isOrdering(traits, comparer);
+    const isHash = traits.does(observerCall, 'hash');
+    const isLaw = isHash && !isOrdering(traits, comparer);
+    // A hash must overlook whatever its equality does.
+    const overlooked = forwards && !isHash ? caveat([comparer], 'equivalence') : undefined;
+    const loss = backwards ? caveatAbout(observerCall, [], 'loss') : undefined;
     return {
       statement: forwards
         ? `${observerCall.name} agrees with ${comparer.name}`
         : `objects that ${observerCall.name} shows alike are equal for ${comparer.name}`,
-      support: isLaw
-        ? law(comparer, observerCall)
-        : unless(
-            implied(comparer, observerCall),
-            isPrinter(traits, observerCall) ? saying([observerCall], LOSS_OF_CONTENT) : undefined,
-          ),
+      support: isLaw ? law(comparer, observerCall) : unless(implied(comparer, observerCall), overlooked ?? loss),
       derive(test) {
         const compared = comparison(test, places);
         const [a, b] = [need(compared.args[places[0]]), need(compared.args[places[1]])];

@@ -4,13 +4,9 @@ import type { Callable } from '../../program/api-spec.js';
 import { builtin, not } from '../../program/expression.js';
 import { number, withArg } from '../../program/sequence.js';
 import { equalityOf, isEqual, isReadBack } from '../equality.js';
-import { implied, type Relation, unless } from '../relation.js';
+import { caveat, implied, type Relation, unless } from '../relation.js';
 import { need } from '../relation-test.js';
 import type { ApiTraits } from '../traits.js';
-
-/** Any figure but 0 and 1 counts. */
-const TOLERANCE =
-  /\b(toleran\w*|epsilon|approx\w*|within|close|near\w*|precision|round\w*|fuzzy|differs? by|less than|apart|decimal|digits|[2-9])\b|\d\d|\d[.e]-?\d/i;
 
 /** The type of object that a function makes of one real number. */
 function wrappedBy(traits: ApiTraits, maker: Callable): string | undefined {
@@ -29,13 +25,9 @@ export const equalityDiscerns: Relation = {
     traits.calls.flatMap((maker) => {
       const type = wrappedBy(traits, maker);
       const equality = equalityOf(traits, type);
-      const printer =
-        equality &&
-        traits
-          .observerCalls(type)
-          .find(
-            (observerCall) => traits.dataflow(observerCall).inputs.length === 0 && isReadBack(traits, observerCall),
-          );
+      const printer = traits
+        .observerCalls(type)
+        .find((each) => traits.dataflow(each).inputs.length === 0 && isReadBack(traits, each));
       return equality && printer ? [[maker, equality, printer]] : [];
     }),
   instantiate(traits, maker, equality, printer) {
@@ -43,7 +35,7 @@ export const equalityDiscerns: Relation = {
     if (equality !== equalityOf(traits, type) || traits.typeOf(printer) !== type) return undefined;
     return {
       statement: `${equality.name} tells apart what ${maker.name} makes of a number and of its half`,
-      support: unless(implied(maker, equality), saying([equality], TOLERANCE, 'mention')),
+      support: unless(implied(maker, equality), caveat([equality], 'tolerance') ?? saying([equality], /\d[.e]-?\d/)),
       derive(test) {
         const { anchor } = test;
         const { arg, slot } = test.input(anchor);

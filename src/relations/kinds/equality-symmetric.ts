@@ -2,10 +2,10 @@ import { saying } from '../../contracts/docs/phrases.js';
 import { binary, type Expression, literal } from '../../program/expression.js';
 import { Lifetimes } from '../../program/lifetimes.js';
 import { type Arg, type Step, withArg } from '../../program/sequence.js';
-import { comparison, isComparer, isOrdering, meansEqual, operandsOf } from '../equality.js';
+import { comparison, isComparer, isOrdering, meansEqual, operandsOf, speaksOfSign } from '../equality.js';
 import { othersOf } from '../operators.js';
 import { Replica } from '../paired-runs.js';
-import { law, type Relation, UNMENTIONED, unless } from '../relation.js';
+import { caveat, law, type Relation, unless, UNMENTIONED } from '../relation.js';
 import { need } from '../relation-test.js';
 
 /** Equality is symmetric, an ordering is antisymmetric and transitive, and what is made in the same way is equal. */
@@ -18,21 +18,15 @@ export const equalitySymmetric: Relation = {
     const [left, right] = places;
     const orders = isOrdering(traits, comparer);
     // A C++ class may be a handle, whose `==` asks for the same thing behind it.
-    const isPartial =
-      comparer.name.includes('operator==') ||
-      saying([comparer], /\b(NaN|identity|same object|address|unordered|incomparable)\b/i) !== undefined;
+    const isPartial = comparer.name.includes('operator==');
+    const support = orders && !speaksOfSign(comparer) ? UNMENTIONED : law(comparer);
     return {
       statement: orders
         ? `${comparer.name} is a consistent ordering`
         : `${comparer.name} is symmetric, and finds equal what was made in the same way`,
       support: unless(
-        orders && !saying([comparer], /negative|-1\b|\b(less|before|precedes|order\w*|sign|strcmp|memcmp)\b|< ?0/i)
-          ? UNMENTIONED
-          : law(comparer),
-        saying(
-          [comparer],
-          /\b(not symmetric|asymmetric|subset|pattern|wildcard|prefix of|partial order|relative to)\b/i,
-        ),
+        support,
+        caveat([comparer], 'partialOrder') ?? (orders ? caveat([comparer], 'tolerance') : undefined),
       ),
       derive(test) {
         const anchor = comparison(test, places);
@@ -49,17 +43,10 @@ export const equalitySymmetric: Relation = {
         const swapped = ask(b, a);
         if (orders) test.check('symmetry', binary(sign(anchor, '<'), '==', sign(swapped, '>')));
         test.check('symmetry', binary(meansEqual(test, anchor), '==', meansEqual(test, swapped)));
-        const isExact = orders && !saying([comparer], /toleran|epsilon|within/i);
         const isStruct = new Lifetimes(test.spec, test.steps).find(a)?.isStruct;
-        for (const third of isExact ? othersOf(test, type, [a, b], 2) : []) {
-          const onward = ask(b, third);
-          test.check(
-            'transitivity',
-            sign(ask(a, third), '<='),
-            sign(anchor, '<='),
-            sign(onward, '<='),
-            isProper(third),
-          );
+        for (const third of orders ? othersOf(test, type, [a, b], 2) : []) {
+          const given = [sign(anchor, '<='), sign(ask(b, third), '<='), isProper(third)];
+          test.check('transitivity', sign(ask(a, third), '<='), ...given);
         }
         if (isPartial || a.kind !== 'ref' || test.steps.length > 16 || test.salt % 2 === 0) return;
         const replica = new Replica(test);
@@ -67,7 +54,7 @@ export const equalitySymmetric: Relation = {
         test.check(
           'reflexivity',
           meansEqual(test, ask(a, replica.arg(a))),
-          isStruct ? literal(saying([comparer], /\binvalid\b/) ? 0 : 1) : meansEqual(test, ask(a, a)),
+          isStruct ? literal(saying([comparer], 'invalid') ? 0 : 1) : meansEqual(test, ask(a, a)),
         );
       },
     };

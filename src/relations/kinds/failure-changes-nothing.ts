@@ -1,36 +1,31 @@
-import { ON_FAILURE, quotesOf, UNCHANGED } from '../../contracts/docs/phrases.js';
+import { quotesOf } from '../../contracts/docs/phrases.js';
 import type { Callable } from '../../program/api-spec.js';
 import type { Quote } from '../../program/contract.js';
 import { FAIL_ALLOCATION, givesAllocator } from '../../program/helpers.js';
+import { mentions } from '../../program/lexicon.js';
 import { number } from '../../program/sequence.js';
 import { compareRuns, withoutAnchor } from '../paired-runs.js';
-import { type Relation, stated, UNMENTIONED, unless } from '../relation.js';
+import { caveat, type Relation, stated, unless, UNMENTIONED } from '../relation.js';
 import { need } from '../relation-test.js';
-import { ADD, REMOVE, TAKE } from '../traits.js';
 
 /** Where the docs make the promise and the library takes an allocator, one of the call's first allocations may fail. */
 const LAST_FAILING = 3;
-/** A promise that is not about all of the object. */
-const NARROW =
-  /\b(except|unless|(parameters|settings|options) (are|stay|remain) (left )?(unchanged|untouched|as|the same|not (chang|modifi|alter)ed))\b/i;
 
 function promiseOf(callable: Callable): Quote | undefined {
-  const isAboutOutput = (text: string): boolean =>
-    /\*\w+ (is|are|stays?) |^(\w+ ){0,6}(outputs?|buffer|dst|out)\b(?!.*\band\b)/.test(text) &&
-    !/\b(position|container|object)\b/.test(text);
-  return quotesOf(callable, 'general').find(({ text, scope, about }) => {
-    const isCase = about === 'retval' && !/_OK\b|success/i.test(text);
-    const isParam = callable.params.some(
-      ({ name }, index) => name === about && callable.contract.roles[index]?.kind !== 'object',
-    );
-    return (
-      scope !== 'mention' &&
-      UNCHANGED.test(text) &&
-      (ON_FAILURE.test(text) || isCase) &&
-      !isParam &&
-      !isAboutOutput(text)
-    );
-  });
+  // "The buffer is untouched" promises nothing of the object.
+  const isAboutOutput = ({ text, about }: Quote): boolean =>
+    callable.params.some(
+      ({ name }, index) =>
+        callable.contract.roles[index]?.kind !== 'object' && (name === about || text.includes(`*${name} `)),
+    ) || mentions('outputKept', text);
+  const isOnFailure = ({ text, about }: Quote): boolean =>
+    mentions('onFailure', text) ||
+    /_(INVALID|ERR)| -1\b/.test(text) ||
+    (about === 'retval' && !/_OK\b/.test(text) && !mentions('success', text));
+  return quotesOf(callable, 'general').find(
+    (quote) =>
+      quote.scope !== 'mention' && mentions('unchanged', quote.text) && isOnFailure(quote) && !isAboutOutput(quote),
+  );
 }
 
 /** A call that reports failure leaves its object as it was. */
@@ -39,30 +34,15 @@ export const failureChangesNothing: Relation = {
   isUnmistakable: true,
   suggest: (traits) =>
     traits.calls.filter(
-      (each) =>
-        !traits.isQuery(each) &&
-        (promiseOf(each) ||
-          [ADD, REMOVE, TAKE].some((verbs) => traits.does(each, verbs) && !traits.does(each, /^(read|put)$/))),
+      (each) => !traits.isQuery(each) && (promiseOf(each) || traits.does(each, 'stores', 'removes', 'pops')),
     ),
   instantiate(traits, callable) {
     if (!callable.contract.failure || !traits.typeOf(callable)) return undefined;
     const promise = promiseOf(callable);
-    const exception = quotesOf(callable, promise?.scope === 'general' ? 'general' : 'shared').find(
-      ({ text, scope }) =>
-        /\b(partial(ly)?|sticky|(may|can) have been|up to (the|that) (error|point|failure)|(stay|remain)s? (added|written|stored|applied)|unspecified state|error (flag|state))\b/i.test(
-          text,
-        ) ||
-        (scope !== 'general' &&
-          text !== promise?.text &&
-          promise?.scope === 'general' &&
-          /\b(unlike|even (on|after|if it|when it|in case of) (a )?(fail|error))/i.test(text)),
-    );
+    const narrowed = promise && mentions('narrowing', promise.text) ? promise : undefined;
     return {
       statement: `a failed ${callable.name} changes nothing`,
-      support: unless(
-        stated(promise) ?? UNMENTIONED,
-        exception ?? (promise && NARROW.test(promise.text) ? promise : undefined),
-      ),
+      support: unless(stated(promise) ?? UNMENTIONED, caveat([callable], 'partialFailure') ?? narrowed),
       derive(test) {
         const isStarved = promise !== undefined && test.salt % 2 === 1 && test.before.some(givesAllocator);
         const failAllocation = (nth: number): void => {

@@ -1,6 +1,7 @@
 import type { Callable } from '../../program/api-spec.js';
 import { ownName } from '../../program/cpp-name.js';
 import { binary } from '../../program/expression.js';
+import { named, namedOnly } from '../../program/lexicon.js';
 import { withArg } from '../../program/sequence.js';
 import { binaryOf, isTrue, othersOf, withReplica } from '../operators.js';
 import { law, type Relation } from '../relation.js';
@@ -10,8 +11,8 @@ import { need } from '../relation-test.js';
 const isHash = ({ name, params, operation }: Callable): boolean =>
   operation.result.kind === 'int' &&
   (ownName(name) === 'call'
-    ? params.length === 2 && /hash(er)?(<.*>)?::operator/i.test(name)
-    : params.length === 1 && /^(get_?)?hash(_?(value|code))?$/i.test(ownName(name)));
+    ? params.length === 2 && named('hash', name)
+    : params.length === 1 && namedOnly('hash', ownName(name)));
 
 function hashedType({ contract: { roles } }: Callable): string | undefined {
   const role = roles.at(-1);

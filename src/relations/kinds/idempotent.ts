@@ -1,4 +1,5 @@
 import { saying } from '../../contracts/docs/phrases.js';
+import { namedOnly } from '../../program/lexicon.js';
 import { isBytes, lengthOf } from '../../program/sequence.js';
 import { checkSame } from '../compare.js';
 import { areAlike } from '../dataflow.js';
@@ -6,38 +7,31 @@ import { asGiven, compareRuns, succeedingTwice } from '../paired-runs.js';
 import { ifSuccessKnown, implied, type Relation, stated } from '../relation.js';
 import { need } from '../relation-test.js';
 
-const SETTLES =
-  /^(sort|normali[sz]e|canonicali[sz]e|canonical|simplify|reduce|trim|strip|upper|lower|upcase|downcase|toupper|tolower|dedup|dedupe|uniq|unique|clamp|truncate|clean|minify|abs|compact|squeeze|saniti[sz]e)$/;
-const SAYS_SO =
-  /\bidempotent|\b(twice|again|second (time|call))\b.{0,20}\b(no (further )?(effect|change|difference)|same as once|nothing|harmless)/i;
-
 /** Doing it twice is the same as doing it once. */
 export const idempotent: Relation = {
   name: 'idempotent',
   weight: 0.5,
   isUnmistakable: true,
   suggest: (traits) =>
-    traits.calls.filter(
-      (each) =>
-        (traits.does(each, SETTLES) &&
-          !traits.does(each, /^(is|bound|prefix|suffix|by|front|back|n|find)$/) &&
-          traits.dataflow(each).inputs.every(({ name }) => !/^(n|count|amount)$/.test(name))) ||
-        saying([each], SAYS_SO, 'own'),
-    ),
+    traits.calls.filter((each) => {
+      // To trim a count, or a prefix, is to take more away each time.
+      const takesMore =
+        traits.does(each, 'part') || traits.dataflow(each).inputs.some(({ name }) => namedOnly('amount', name));
+      return (
+        (traits.does(each, 'settles') && !takesMore && !traits.does(each, 'finds', 'predicate', 'bound')) ||
+        saying([each], 'idempotent', 'own')
+      );
+    }),
   instantiate(traits, callable) {
     const { inputs, outputs } = traits.dataflow(callable);
     // Only of numbers can it be required that the bounds are in order.
-    if (traits.does(callable, /^clamp$/) && inputs.some(({ kind }) => kind !== 'number')) return undefined;
+    if (traits.does(callable, 'clamps') && inputs.some(({ kind }) => kind !== 'number')) return undefined;
     const isInPlace = traits.typeOf(callable) !== undefined && !traits.isQuery(callable);
     if (!isInPlace && !(traits.typeOf(callable) === undefined && areAlike(inputs[0], outputs[0]))) return undefined;
+    const support = stated(saying([callable], 'idempotent')) ?? implied(callable);
     return {
       statement: `a second ${callable.name} changes nothing`,
-      support: ifSuccessKnown(
-        stated(saying([callable], SAYS_SO)) ?? implied(callable),
-        ...(isInPlace && callable.operation.result.kind === 'int' && callable.operation.result.signed
-          ? [callable]
-          : []),
-      ),
+      support: isInPlace ? ifSuccessKnown(support, callable) : support,
       derive(test) {
         const { anchor } = test;
         if (isInPlace)

@@ -1,13 +1,12 @@
-import { saying } from '../../contracts/docs/phrases.js';
 import type { Callable } from '../../program/api-spec.js';
 import { binary, literal } from '../../program/expression.js';
 import { storageOf } from '../caveats.js';
 import { checkSame, lengthOfValue } from '../compare.js';
 import { areAlike } from '../dataflow.js';
-import { areRelated, endOf, evictionOf } from '../keyed.js';
-import { ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
+import { areRelated, endOf } from '../keyed.js';
+import { caveat, ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
 import { need } from '../relation-test.js';
-import { ADD, type ApiTraits, TAKE } from '../traits.js';
+import type { ApiTraits } from '../traits.js';
 
 function fit(traits: ApiTraits, adder: Callable, taker: Callable): boolean {
   const [{ inputs }, taken] = [traits.dataflow(adder), traits.dataflow(taker)];
@@ -25,29 +24,21 @@ export const inversePair: Relation = {
   name: 'inverse-pair',
   suggest: (traits) =>
     traits.pairs(
-      (adder) => (traits.does(adder, ADD) || traits.does(adder, /^write$/)) && !traits.does(adder, /^set$/),
+      (adder) => traits.does(adder, 'stores', 'write') && !traits.does(adder, 'sets'),
       (taker, adder) =>
-        traits.does(taker, TAKE) &&
-        fit(traits, adder, taker) &&
-        (areRelated(traits, adder, taker) || traits.does(adder, /^write$/)),
+        traits.does(taker, 'handsOver') && (areRelated(traits, adder, taker) || traits.does(adder, 'write')),
     ),
   instantiate(traits, adder, taker) {
     if (!fit(traits, adder, taker)) return undefined;
     const size = traits.size(traits.typeOf(adder));
-    const isStack =
-      endOf(traits, taker) !== undefined &&
-      endOf(traits, taker) === endOf(traits, adder) &&
-      traits.dataflow(adder).inputs[0]?.length === undefined;
+    const isBytes = traits.dataflow(adder).inputs[0]?.length !== undefined;
+    const isStack = endOf(traits, taker) !== undefined && endOf(traits, taker) === endOf(traits, adder) && !isBytes;
     if (!isStack && !size) return undefined;
     const support = ifSuccessKnown(implied(adder, taker), adder);
-    const isBytes = traits.dataflow(adder).inputs[0]?.length !== undefined;
-    const caveat = isBytes
-      ? undefined
-      : (storageOf(traits, adder, taker, support).support.doubt?.quote ??
-        (adder.contract.failure ? undefined : saying([adder], /\bfull\b/)));
+    const refusal = adder.contract.failure ? undefined : caveat([adder], 'silentRefusal');
     return {
       statement: `${taker.name} gives back what ${adder.name} has just added${isStack ? '' : ' to an empty container'}`,
-      support: unless(support, isStack || !evictionOf(adder) || size ? caveat : evictionOf(adder)),
+      support: isBytes ? support : storageOf(traits, adder, taker, unless(support, refusal)).support,
       derive(test) {
         const given = test.input(test.anchor);
         need(given.arg.kind !== 'null' && (given.slot.kind !== 'bytes' || given.arg.kind !== 'ref'));

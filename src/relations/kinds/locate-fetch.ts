@@ -1,19 +1,13 @@
-import { saying } from '../../contracts/docs/phrases.js';
 import type { Callable } from '../../program/api-spec.js';
 import { binary, literal, NIL } from '../../program/expression.js';
+import { namedOnly } from '../../program/lexicon.js';
 import { isHeldBy, Lifetimes } from '../../program/lifetimes.js';
 import { refTo, type Step, withArg } from '../../program/sequence.js';
 import { words } from '../../program/words.js';
 import { areAlike, type ValueSlot } from '../dataflow.js';
-import { implied, type Relation, unless } from '../relation.js';
+import { caveat, implied, type Relation, unless } from '../relation.js';
 import { need, type RelationTest } from '../relation-test.js';
-import { type ApiTraits, FIND } from '../traits.js';
-
-const PATH = /^(path|pointer|xpath|key)$/;
-const POSITION = /^(index|position|pos)$/;
-/** The position may be that of another value. */
-const INEXACT =
-  /\b(insert\w*|would|near\w*|closest|less|greater|smaller|larger|above|below|at (least|most)|bisect\w*|convert\w*|cast|ignor\w*|modulo|mask\w*)\b/i;
+import type { ApiTraits } from '../traits.js';
 
 /** The one input and the one output of a query. */
 function endsOf(traits: ApiTraits, callable: Callable): readonly [ValueSlot, ValueSlot] | undefined {
@@ -29,21 +23,20 @@ function leadsBack(traits: ApiTraits, locator: Callable, fetcher: Callable): boo
   const [member, place] = endsOf(traits, locator) ?? [];
   const [key, fetched] = endsOf(traits, fetcher) ?? [];
   if (!member || !place || !key || traits.typeOf(locator) !== traits.typeOf(fetcher)) return false;
-  if (!traits.does(fetcher, FIND) || !areAlike(member, fetched)) return false;
+  if (!traits.does(fetcher, 'finds') || !areAlike(member, fetched)) return false;
   if (member.kind === 'object') {
     const nouns = [...traits.words(fetcher), ...words(key.name)];
     return (
       place.kind === 'bytes' &&
       areAlike(place, key) &&
-      traits.words(locator).some((word) => PATH.test(word) && nouns.includes(word))
+      traits.words(locator).some((word) => namedOnly('route', word) && nouns.includes(word))
     );
   }
   const role = fetcher.contract.roles[key.position];
   return (
     [member, place].every(({ type }) => type.kind === 'int') &&
-    traits.nouns(locator, /^(find|get|of|first|last)$/).every((word) => POSITION.test(word)) &&
-    traits.does(locator, POSITION) &&
-    traits.nouns(fetcher, FIND, /^(item|element|value)$/).length === 0 &&
+    traits.does(locator, 'locates') &&
+    [locator, fetcher].every((each) => traits.nouns(each, 'locates', 'finds', 'filler') === '') &&
     role?.kind === 'number' &&
     role.style === 'index' &&
     traits.size(traits.typeOf(locator)) !== undefined
@@ -64,19 +57,17 @@ function aboutMember(test: RelationTest, { position, object }: ValueSlot): Step 
 export const locateFetch: Relation = {
   name: 'locate-fetch',
   suggest: (traits) =>
-    traits
-      .pairs(
-        (locator) => traits.does(locator, PATH) || traits.does(locator, POSITION),
-        (fetcher) => traits.does(fetcher, FIND),
-      )
-      .filter(([locator, fetcher]) => leadsBack(traits, locator, fetcher)),
+    traits.pairs(
+      (locator) => traits.does(locator, 'route', 'locates'),
+      (fetcher) => traits.does(fetcher, 'finds'),
+    ),
   instantiate(traits, locator, fetcher) {
     if (!leadsBack(traits, locator, fetcher)) return undefined;
     const [member] = need(endsOf(traits, locator));
     const isPath = member.kind === 'object';
     return {
       statement: `${fetcher.name} finds ${isPath ? 'a member' : 'the value'} at the place that ${locator.name} gives`,
-      support: unless(implied(locator, fetcher), isPath ? undefined : saying([locator], INEXACT)),
+      support: unless(implied(locator, fetcher), isPath ? undefined : caveat([locator], 'inexact')),
       derive(test) {
         const located = isPath ? aboutMember(test, member) : test.anchor;
         test.keep(...test.before, located);

@@ -1,5 +1,6 @@
 import * as names from '../../contracts/names.js';
 import type { Callable } from '../../program/api-spec.js';
+import { named, namedOnly } from '../../program/lexicon.js';
 import { words } from '../../program/words.js';
 import { storageOf } from '../caveats.js';
 import { areAlike } from '../dataflow.js';
@@ -15,10 +16,12 @@ const madeType = (traits: ApiTraits, maker: Callable): string | undefined =>
 /** Which of the maker's inputs the getter is named after. */
 function inputFor(traits: ApiTraits, maker: Callable, getter: Callable): number {
   const { inputs, outputs } = traits.dataflow(getter);
-  const noun = traits.nouns(getter, /^get$/).join();
-  const isPlain = inputs.length === 0 && outputs.length === 1 && !/^(size|count|length|len|n)$/.test(noun);
+  const noun = traits.nouns(getter, 'gets');
+  const isPlain = inputs.length === 0 && outputs.length === 1 && !namedOnly('size', noun);
   return isPlain
-    ? traits.dataflow(maker).inputs.findIndex((slot) => areAlike(slot, outputs[0]) && words(slot.name).join() === noun)
+    ? traits
+        .dataflow(maker)
+        .inputs.findIndex((slot) => areAlike(slot, outputs[0]) && words(slot.name).join('_') === noun)
     : -1;
 }
 
@@ -28,7 +31,7 @@ export const madeWith: Relation = {
   isNamedPlainly: true,
   suggest: (traits) =>
     traits.calls
-      .filter(({ name }) => names.creates(name) && !/parse|load|open/i.test(name))
+      .filter(({ name }) => names.creates(name) && !named('loads', name))
       .flatMap((maker) =>
         traits
           .observerCalls(madeType(traits, maker))

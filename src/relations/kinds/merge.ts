@@ -1,41 +1,20 @@
-import { saying } from '../../contracts/docs/phrases.js';
 import { refIn, type Step } from '../../program/sequence.js';
-import { evictionOf } from '../keyed.js';
 import { compareRuns, onObject, succeeding, usesObject } from '../paired-runs.js';
-import { ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
+import { caveat, ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
 import { need } from '../relation-test.js';
-import { ADD } from '../traits.js';
 
 /** Merging one object into another equals adding to the second all that was added to the first. */
 export const merge: Relation = {
   name: 'merge',
-  suggest: (traits) =>
-    traits.calls.filter((each) => traits.does(each, /^(merge|union|or|combine|concat|extend|append)$/)),
+  suggest: (traits) => traits.calls.filter((each) => traits.does(each, 'merges')),
   instantiate(traits, merger) {
     const [other, ...rest] = traits.dataflow(merger).inputs;
     const role = merger.contract.roles[other?.position ?? -1];
-    if (
-      !other ||
-      rest.length > 0 ||
-      other.object !== traits.typeOf(merger) ||
-      traits.isConst(merger) ||
-      role?.kind !== 'object' ||
-      role.effect !== 'uses'
-    )
-      return undefined;
+    if (!other || rest.length > 0 || other.object !== traits.typeOf(merger) || traits.isConst(merger)) return undefined;
+    if (role?.kind !== 'object' || role.effect !== 'uses') return undefined;
     return {
       statement: `${merger.name} does what adding the other's values one by one does`,
-      support: ifSuccessKnown(
-        unless(
-          implied(merger),
-          evictionOf(merger) ??
-            saying(
-              [merger],
-              /\b(approximat|keeps? (its|the existing)|not (replac|overwrit)|preced|wins?|conflict|sorted)/i,
-            ),
-        ),
-        merger,
-      ),
+      support: ifSuccessKnown(unless(implied(merger), caveat([merger], 'eviction', 'precedence')), merger),
       derive(test) {
         const source = test.input(test.anchor).arg;
         const maker = need(test.before.find(({ id }) => id === refIn(source)?.step));
@@ -43,13 +22,9 @@ export const merge: Relation = {
         const adds = all.filter(({ op }) => traits.typeOf(test.spec.get(op)) !== undefined);
         const isPlainAdd = ({ op, args }: Step): boolean => {
           const adder = test.spec.get(op);
-          return (
-            traits.does(adder, ADD) &&
-            traits.nouns(adder, ADD, /^(back|value|sample)$/).length === 0 &&
-            !traits.does(adder, /^(prepend|unshift)$/) &&
-            args.filter((arg) => refIn(arg)).length === 1 &&
-            !(traits.does(adder, /^(insert|set)$/) && args.length > 2)
-          );
+          const isPlaced = traits.does(adder, 'front') || (traits.does(adder, 'inserts', 'sets') && args.length > 2);
+          const isNamedSo = traits.does(adder, 'stores') && traits.nouns(adder, 'stores', 'appends', 'datum') === '';
+          return isNamedSo && !isPlaced && args.filter((arg) => refIn(arg)).length === 1;
         };
         const isBare = [maker, ...all.filter((step) => !adds.includes(step))].every(
           (step) => test.inputs(step).length === 0 && traits.typeOf(test.spec.get(step.op)) === undefined,

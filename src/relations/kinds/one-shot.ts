@@ -1,5 +1,5 @@
-import * as names from '../../contracts/names.js';
 import type { Callable } from '../../program/api-spec.js';
+import { named, namedOnly } from '../../program/lexicon.js';
 import { words } from '../../program/words.js';
 import { checkSame } from '../compare.js';
 import { areAlike } from '../dataflow.js';
@@ -8,12 +8,9 @@ import { implied, type Relation } from '../relation.js';
 import { need } from '../relation-test.js';
 import type { ApiTraits } from '../traits.js';
 
-const STAGE =
-  /^(init|new|create|start|begin|update|feed|add|write|final|finish|finalize|digest|value|result|end|get|ctx|state|stream|oneshot|one|shot|once|buf|buffer|bytes|data|compute|\d+)$/;
-
 const stemOf = ({ name }: Callable): string =>
   words(name)
-    .filter((word) => !STAGE.test(word))
+    .filter((word) => !namedOnly('stage', word) && !/^\d/.test(word))
     .join();
 
 function fit(traits: ApiTraits, [whole, start, feed, finish]: readonly Callable[]): boolean {
@@ -27,18 +24,11 @@ function fit(traits: ApiTraits, [whole, start, feed, finish]: readonly Callable[
     traits.typeOf(start) === undefined &&
     options.every(isGiven) &&
     options.length === inputs.length - 1;
-  const isFed =
-    traits.dataflow(feed).inputs.length === 1 &&
-    traits.dataflow(feed).inputs[0]?.length !== undefined &&
-    !traits.isQuery(feed);
+  const [fed, finished] = [traits.dataflow(feed), traits.dataflow(finish)];
+  const isFed = fed.inputs.length === 1 && fed.inputs[0]?.length !== undefined && !traits.isQuery(feed);
+  const isFinished = traits.typeOf(finish) === type && finished.inputs.length === 0;
   return (
-    subject < 0 &&
-    isStarted &&
-    isFed &&
-    traits.typeOf(finish) === type &&
-    traits.dataflow(finish).inputs.length === 0 &&
-    outputs.length === 1 &&
-    areAlike(outputs[0], traits.dataflow(finish).outputs[0])
+    subject < 0 && isStarted && isFed && isFinished && outputs.length === 1 && areAlike(outputs[0], finished.outputs[0])
   );
 }
 
@@ -48,18 +38,15 @@ export const oneShot: Relation = {
   suggest: (traits) =>
     traits
       .pairs(
-        (feed) => traits.does(feed, /^(update|feed|add|write|absorb)$/),
-        (finish) =>
-          traits
-            .words(finish)
-            .every((word) => /^(final|finish|finalize|digest|value|result|sum|hash|get|\d+)$/.test(word)),
+        (feed) => traits.does(feed, 'feeds', 'appends'),
+        (finish) => /^[\d_]*$/.test(traits.nouns(finish, 'sums')),
       )
       .flatMap(([feed, finish]) =>
         traits.calls
           .filter((whole) => stemOf(whole) === stemOf(feed))
           .flatMap((whole) =>
             traits.calls
-              .filter(({ name }) => names.initialises(name) || /start|begin/i.test(name))
+              .filter(({ name }) => named('starts', name))
               .map((start) => [whole, start, feed, finish])
               .filter((members) => fit(traits, members)),
           ),

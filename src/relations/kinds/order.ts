@@ -1,24 +1,20 @@
 import { saying } from '../../contracts/docs/phrases.js';
 import type { Callable } from '../../program/api-spec.js';
 import { binary, type Expression, literal, type Operator } from '../../program/expression.js';
+import { named } from '../../program/lexicon.js';
 import { number, type Step } from '../../program/sequence.js';
 import { isFinder, isPosition } from '../keyed.js';
 import { type Relation, stated } from '../relation.js';
-import { type RelationTest } from '../relation-test.js';
+import type { RelationTest } from '../relation-test.js';
 import type { ApiTraits } from '../traits.js';
-
-const RISING = /\b(ascending|increasing|non-?decreasing|smallest|lowest|least(?![- ]recent)|minimum)\b/i;
-const FALLING = /\b(descending|decreasing|non-?increasing|largest|greatest|highest|maximum)\b/i;
 
 /** The output that is ordered: the only number, or the one named for it. */
 function keyOutput(traits: ApiTraits, callable: Callable): number {
   const { outputs } = traits.dataflow(callable);
   const isOnlyValue =
     outputs.length === 1 &&
-    traits
-      .on(traits.typeOf(callable))
-      .every((each) => !each.params.some(({ name }) => /prio|key|score|weight|cmp|compar/i.test(name)));
-  return outputs.findIndex(({ kind, name }) => kind === 'number' && (isOnlyValue || /prio|key|score/i.test(name)));
+    traits.on(traits.typeOf(callable)).every((each) => !each.params.some(({ name }) => named('priority', name)));
+  return outputs.findIndex(({ kind, name }) => kind === 'number' && (isOnlyValue || named('priority', name)));
 }
 
 /** A sort leaves neighbours in order, and a priority queue hands them over in order. */
@@ -26,7 +22,7 @@ export const order: Relation = {
   name: 'order',
   suggest: (traits) => [
     ...traits.pairs(
-      (sorter) => traits.does(sorter, /^sort$/),
+      (sorter) => traits.does(sorter, 'sorts'),
       (observer) => isFinder(traits, observer) && isPosition(observer, traits.dataflow(observer).inputs[0]),
     ),
     ...traits.calls.filter((each) => traits.takers(traits.typeOf(each)).includes(each)).map((taker) => [taker, taker]),
@@ -34,12 +30,9 @@ export const order: Relation = {
   instantiate(traits, changer, observer) {
     if (traits.dataflow(changer).inputs.length > 0 || changer.contract.roles.some(({ kind }) => kind === 'callback'))
       return undefined;
-    const [rising, falling] = [saying([changer], RISING, 'own'), saying([changer], FALLING, 'own')];
-    const [support, output, size] = [
-      stated(rising ?? falling),
-      keyOutput(traits, observer),
-      traits.size(traits.typeOf(changer)),
-    ];
+    const [rising, falling] = [saying([changer], 'rising', 'own'), saying([changer], 'falling', 'own')];
+    const support = stated(rising ?? falling);
+    const [output, size] = [keyOutput(traits, observer), traits.size(traits.typeOf(changer))];
     if (!support || (rising && falling) || output < 0 || !size) return undefined;
     const operator: Operator = rising ? '<=' : '>=';
     const compare = (test: RelationTest, first: Step, second: Step, least: Expression): void =>

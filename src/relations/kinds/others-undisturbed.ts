@@ -1,27 +1,17 @@
-import { ADJUSTMENT, LOSS, saying } from '../../contracts/docs/phrases.js';
+import { quotesOf, saying } from '../../contracts/docs/phrases.js';
 import type { Callable } from '../../program/api-spec.js';
+import type { Quote } from '../../program/contract.js';
 import { binary, type Expression } from '../../program/expression.js';
+import { affirms, mentions, speaksOf } from '../../program/lexicon.js';
 import { type Arg, number, type Step } from '../../program/sequence.js';
 import { checkSameAnswers, type Key, keysFor } from '../compare.js';
-import {
-  aroundRange,
-  evictionOf,
-  findersFor,
-  isPosition,
-  isProperRange,
-  isRemover,
-  isUnique,
-  sharesKey,
-} from '../keyed.js';
-import { doubted, implied, type Relation, stated, unless } from '../relation.js';
+import { aroundRange, findersFor, isPosition, isProperRange, isRemover, isUnique, sharesKey } from '../keyed.js';
+import { caveat, doubted, implied, type Relation, stated, unless } from '../relation.js';
 import { need } from '../relation-test.js';
 import { gettersOf } from '../stored.js';
-import { ADD, type ApiTraits } from '../traits.js';
+import type { ApiTraits } from '../traits.js';
 
-const SAYS_SO =
-  /\bother (\w+ )?(keys|entries|elements|members|fields|bits|values)\b.*\b(un\w+ed|not|alone|remain|stay|keep)|\band no other\b|nothing else/i;
 const MOST_KEYS = 4;
-const OPTION = /^(settings?|options?|opt|param|parameters?|config|property|mode)$/;
 
 /** Different, and not so alike that a library might take one for the other, or for its parent. */
 function areApart(a: Arg | undefined, b: Arg | undefined): boolean {
@@ -35,14 +25,19 @@ function areApart(a: Arg | undefined, b: Arg | undefined): boolean {
   );
 }
 
+/** The sentence, in its docs or about all setters, which says that it leaves the rest alone. */
+const promiseOf = (changer: Callable): Quote | undefined =>
+  saying([changer], 'othersKept') ??
+  changer.contract.docs.find(({ text }) => speaksOf('setter', text) && mentions('othersKept', text));
+
 function keyedFinders(traits: ApiTraits, changer: Callable): Callable[] {
   const [key] = traits.dataflow(changer).inputs;
-  const shifts = isPosition(changer, key) && !traits.does(changer, /^(set|clear|unset|reset|toggle|flip)$/);
+  const shifts = isPosition(changer, key) && !traits.does(changer, 'inPlace');
   const findsPlace = (finder: Callable): boolean =>
-    traits.does(finder, /^(find|search|index)$/) &&
+    traits.does(finder, 'searches') &&
     !isUnique(traits, traits.typeOf(finder)) &&
     traits.dataflow(finder).outputs.some(({ kind }) => kind === 'number');
-  const isWhole = traits.does(changer, /^(all|prefix|range|append|push|prepend)$/);
+  const isWhole = traits.does(changer, 'many', 'atAnEnd');
   return shifts || isWhole
     ? []
     : findersFor(traits, changer).filter(
@@ -55,15 +50,10 @@ export const othersUndisturbed: Relation = {
   name: 'others-undisturbed',
   suggest: (traits) => [
     ...traits.calls
-      .filter((each) => (traits.does(each, ADD) || isRemover(traits, each)) && !traits.isQuery(each))
+      .filter((each) => (traits.does(each, 'stores') || isRemover(traits, each)) && !traits.isQuery(each))
       .flatMap((changer) => keyedFinders(traits, changer).map((finder) => [changer, finder])),
     ...traits.calls
-      .filter(
-        (setter) =>
-          gettersOf(traits, setter).length > 0 &&
-          (saying([setter], SAYS_SO) ??
-            saying([setter], new RegExp(`\\bsetters?\\b.*(${SAYS_SO.source})`, 'i'), 'general')),
-      )
+      .filter((setter) => gettersOf(traits, setter).length > 0 && promiseOf(setter))
       .flatMap((setter) =>
         traits
           .on(traits.typeOf(setter))
@@ -79,30 +69,22 @@ export const othersUndisturbed: Relation = {
     const isKeyed = traits.dataflow(finder).inputs.length > 0;
     if (traits.typeOf(changer) !== traits.typeOf(finder) || (isKeyed && !sharesKey(traits, changer, finder)))
       return undefined;
-    const merging = isKeyed
-      ? changer.contract.docs.find(
-          ({ text, about }) =>
-            (LOSS.test(text) || ADJUSTMENT.test(text)) &&
-            (about === traits.dataflow(changer).inputs[0]?.name ||
-              /^(the )?(keys?|names?|index|positions?)\b/i.test(text)) &&
-            !/at most|limited/.test(text),
-        )
-      : undefined;
-    const eviction = traits.does(changer, ADD) && isKeyed ? evictionOf(changer) : undefined;
+    const [key] = isKeyed ? traits.dataflow(changer).inputs : [];
+    // Keys that the function alters may turn out to be one.
+    const merging = quotesOf(changer).find(
+      ({ text, about }) => key && (about === key.name || mentions('key', text)) && affirms('keyFolding', text),
+    );
+    const eviction = traits.does(changer, 'stores') && isKeyed ? caveat([changer], 'eviction') : undefined;
     const size = eviction && traits.size(traits.typeOf(changer));
-    const said = stated(saying([changer], SAYS_SO, isKeyed ? 'shared' : 'general'));
-    const areOptions = isKeyed && traits.dataflow(changer).inputs[0]?.kind === 'number' && traits.does(changer, OPTION);
+    const plain = implied(changer, finder);
+    const areOptions = key?.kind === 'number' && traits.does(changer, 'option');
+    const support =
+      stated(promiseOf(changer)) ?? (areOptions ? doubted(plain, 'one option may follow from another') : plain);
     return {
       statement: isKeyed
         ? `${changer.name} leaves what ${finder.name} says of other keys as it was`
         : `${changer.name} leaves ${finder.name} as it was`,
-      support: unless(
-        said ??
-          (areOptions
-            ? doubted(implied(changer, finder), 'one option may follow from another')
-            : implied(changer, finder)),
-        merging ?? (size ? undefined : eviction),
-      ),
+      support: unless(support, merging ?? (size ? undefined : eviction)),
       derive(test) {
         const own = test.inputs(test.anchor);
         const isOther = (keys: readonly Key[]): boolean =>

@@ -1,6 +1,5 @@
-import { saying } from '../../contracts/docs/phrases.js';
 import { codecOf, encodeAndDecode, suggestCodecs, supportOf } from '../codec.js';
-import { type Relation, unless } from '../relation.js';
+import { caveat, type Relation, unless } from '../relation.js';
 
 /** A decoder accepts whatever its encoder writes. */
 export const ownOutput: Relation = {
@@ -13,10 +12,7 @@ export const ownOutput: Relation = {
 
     const { doubt, ...support } = supportOf(traits, codec);
     // A lossy encoder must still write a readable code. Only one that passes its input through unchecked need not.
-    const verbatim = saying(
-      traits.calls.filter((each) => traits.typeOf(each) === codec.plain.object || each === encoder),
-      /\b(verbatim|raw|not validated|unvalidated|as is)\b/i,
-    );
+    const verbatim = caveat([encoder, ...traits.on(codec.plain.object)], 'verbatim');
     const emptiness =
       decoder.operation.result.kind === 'int' &&
       !decoder.operation.result.signed &&

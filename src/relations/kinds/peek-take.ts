@@ -5,9 +5,7 @@ import { areAlike } from '../dataflow.js';
 import { endOf } from '../keyed.js';
 import { implied, type Relation } from '../relation.js';
 import { need } from '../relation-test.js';
-import { type ApiTraits, TAKE } from '../traits.js';
-
-const PEEK = /^(peek|top|front|back|first|last)$/;
+import type { ApiTraits } from '../traits.js';
 
 function fit(traits: ApiTraits, taker: Callable, peeker: Callable): boolean {
   const [taken, seen] = [traits.dataflow(taker), traits.dataflow(peeker)];
@@ -18,27 +16,17 @@ function fit(traits: ApiTraits, taker: Callable, peeker: Callable): boolean {
   );
 }
 
-function areOpposite(traits: ApiTraits, ...both: readonly Callable[]): boolean {
-  const [ours, theirs] = both.map((each) => endOf(traits, each));
-  return ours !== undefined && theirs !== undefined && ours !== theirs;
-}
-
 /** Taking gives what peeking has just shown. */
 export const peekTake: Relation = {
   name: 'peek-take',
   suggest: (traits) =>
     traits.pairs(
-      (taker) => traits.does(taker, TAKE) && !traits.isQuery(taker),
+      (taker) => traits.does(taker, 'handsOver') && !traits.isQuery(taker),
       (peeker, taker) => {
-        const [ours, theirs] = [traits.nouns(taker, TAKE).join(), traits.nouns(peeker, /^(peek|top|get)$/).join()];
-        return (
-          traits.does(peeker, PEEK) &&
-          traits.isQuery(peeker) &&
-          fit(traits, taker, peeker) &&
-          !areOpposite(traits, taker, peeker) &&
-          (ours === theirs ||
-            (ours === '' && endOf(traits, taker) !== undefined && endOf(traits, taker) === endOf(traits, peeker)))
-        );
+        const [ours, theirs] = [traits.nouns(taker, 'handsOver'), traits.nouns(peeker, 'looks')];
+        const [taken, seen] = [endOf(traits, taker), endOf(traits, peeker)];
+        const isSameEnd = taken && seen ? taken === seen && (ours === theirs || ours === '') : ours === theirs;
+        return traits.does(peeker, 'peeks') && traits.isQuery(peeker) && isSameEnd;
       },
     ),
   instantiate(traits, taker, peeker) {

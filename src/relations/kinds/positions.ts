@@ -1,14 +1,14 @@
-import { saying } from '../../contracts/docs/phrases.js';
 import type { Callable } from '../../program/api-spec.js';
 import { binary, type Expression, literal } from '../../program/expression.js';
-import { number, type Step } from '../../program/sequence.js';
+import { namedOnly } from '../../program/lexicon.js';
+import { number, refTo, type Step } from '../../program/sequence.js';
 import { storageOf } from '../caveats.js';
 import { checkSame } from '../compare.js';
 import { areAlike } from '../dataflow.js';
 import { elementOf, endOf, isFinder, isPosition, isUnique } from '../keyed.js';
-import { implied, type Relation, unless } from '../relation.js';
+import { caveat, doubted, implied, type Relation, unless } from '../relation.js';
 import { need, type RelationTest } from '../relation-test.js';
-import { type ApiTraits, REMOVE } from '../traits.js';
+import type { ApiTraits } from '../traits.js';
 
 interface ListEdit {
   readonly adds: boolean;
@@ -20,31 +20,18 @@ const WATCHED = [0, 1, 2, 3, 4, 7, 8, 15, 16];
 function editOf(traits: ApiTraits, changer: Callable): ListEdit | undefined {
   const { inputs } = traits.dataflow(changer);
   const place = isPosition(changer, inputs[0]) ? 'given' : endOf(traits, changer);
-  const adds = elementOf(traits, changer) !== undefined && !traits.does(changer, /^(set|put|store)$/);
-  const takes = traits.does(changer, REMOVE) || traits.does(changer, /^(pop|dequeue|take|poll)$/);
+  const adds = elementOf(traits, changer) !== undefined && !traits.does(changer, 'overwrites');
+  const takes = traits.does(changer, 'removes', 'pops');
   const isPlain =
     inputs.length === Number(place === 'given') ||
-    (place === 'given' && inputs.length === 2 && /^(count|n|len|length)$/.test(inputs[1]?.name ?? ''));
-  const reorders =
-    traits.does(changer, /^(swap|fast|unordered|sorted)$/) ||
-    saying([changer], /\b(swap|order is not|not (preserve|keep)|last element (takes|is moved)|unordered|any order)/i);
-  return place && !reorders && !traits.isQuery(changer) && (adds || (takes && isPlain)) ? { adds, place } : undefined;
+    (place === 'given' && inputs.length === 2 && namedOnly('extent', inputs[1]?.name ?? ''));
+  return place && !traits.isQuery(changer) && (adds || (takes && isPlain)) ? { adds, place } : undefined;
 }
 
 function isIndexer(traits: ApiTraits, observerCall: Callable): boolean {
   const { inputs, outputs } = traits.dataflow(observerCall);
-  const countsOddly = saying(
-    [observerCall],
-    /\b(from the (top|end|back|newest)|(1|one)-based|from (1|one)\b|newest first|most recent)/i,
-  );
-  return (
-    isFinder(traits, observerCall) &&
-    inputs.length === 1 &&
-    isPosition(observerCall, inputs[0]) &&
-    outputs.length === 1 &&
-    !countsOddly &&
-    !traits.isUnspecified(observerCall)
-  );
+  const isByPosition = inputs.length === 1 && isPosition(observerCall, inputs[0]) && outputs.length === 1;
+  return isFinder(traits, observerCall) && isByPosition && !traits.isUnspecified(observerCall);
 }
 
 /** Adding or taking one element moves the others by one place at most, and keeps their order. */
@@ -60,12 +47,16 @@ export const positions: Relation = {
     if (!edit || !size || !isIndexer(traits, indexer)) return undefined;
     const at = (test: RelationTest, index: number): Step =>
       test.observe(indexer, test.subject, [{ arg: number(index) }]);
+    const said = unless(
+      implied(changer, indexer),
+      caveat([changer], 'reordering') ?? caveat([indexer], 'countsBackwards'),
+    );
+    const support = traits.does(changer, 'reorders')
+      ? doubted(said, `the name of ${changer.name} suggests that it reorders`)
+      : said;
     return {
       statement: `${changer.name} keeps the other elements in their order, as ${indexer.name} shows them`,
-      support: unless(
-        implied(changer, indexer),
-        edit.adds ? storageOf(traits, changer, indexer, implied()).support.doubt?.quote : undefined,
-      ),
+      support: edit.adds ? storageOf(traits, changer, indexer, support).support : support,
       derive(test) {
         const inputs = test.inputs(test.anchor);
         const [given, count = 1] =
@@ -106,16 +97,12 @@ export const positions: Relation = {
         });
         const added = inputs.find(({ slot, arg }) => !isPosition(changer, slot) && arg.kind !== 'null');
         if (!edit.adds || !added || edit.place === 'given') return;
-        const now =
-          edit.place === 'front'
-            ? at(test, 0)
-            : test.observe(indexer, test.subject, [{ arg: { kind: 'ref', ref: { step: counted.id } } }]);
+        const end = edit.place === 'front' ? number(0) : refTo({ step: counted.id });
+        const now = test.observe(indexer, test.subject, [{ arg: end }]);
         const found = test.output(now);
-        if (
-          areAlike(found.slot, added.slot) &&
-          !(added.slot.kind === 'object' && traits.does(changer, /^(reference|copy)$/))
-        )
-          checkSame(test, 'added', found, added, test.succeeded(now));
+        // A copy of an object, or a reference to it, is another object.
+        const isItself = added.slot.kind !== 'object' || !traits.does(changer, 'reference', 'copies');
+        if (areAlike(found.slot, added.slot) && isItself) checkSame(test, 'added', found, added, test.succeeded(now));
       },
     };
   },

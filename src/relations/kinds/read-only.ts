@@ -1,12 +1,10 @@
-import { READ_ONLY, saying } from '../../contracts/docs/phrases.js';
+import { saying } from '../../contracts/docs/phrases.js';
 import { pointee } from '../../program/api.js';
 import type { Callable } from '../../program/api-spec.js';
 import { asGiven, compareRuns, withoutAnchor } from '../paired-runs.js';
-import { doubted, implied, type Relation, type Support, stated, unless } from '../relation.js';
+import { caveat, doubted, implied, type Relation, stated, type Support, unless } from '../relation.js';
 import { need } from '../relation-test.js';
 import type { ApiTraits } from '../traits.js';
-
-const HOUSEKEEPING = /^(reserve|shrink|rehash|compact|defrag|defragment|optimi[sz]e)$/;
 
 /** The position of an object that is passed as const. One that is passed by value may be a view to write through. */
 const constObject = ({ params, contract }: Callable): number =>
@@ -15,10 +13,11 @@ const constObject = ({ params, contract }: Callable): number =>
       contract.roles[index]?.kind === 'object' && pointee(type)?.isConst === true && type.cpp?.passing !== 'value',
   );
 
+/** Only to reserve room takes a size. To shrink to one may cut the contents. */
 const onlyTidies = (traits: ApiTraits, callable: Callable): boolean =>
-  traits.does(callable, HOUSEKEEPING) &&
-  traits.nouns(callable, HOUSEKEEPING, /^(to|fit|capacity)$/).length === 0 &&
-  !(traits.does(callable, /^(shrink|compact)$/) && traits.dataflow(callable).inputs.length > 0);
+  traits.does(callable, 'tidies') &&
+  traits.nouns(callable, 'tidies', 'toFit') === '' &&
+  !(traits.does(callable, 'shrinks') && traits.dataflow(callable).inputs.length > 0);
 
 function constSupport({ spec }: ApiTraits, type: string): Support {
   const law: Support = { basis: 'law', quotes: [] };
@@ -38,23 +37,19 @@ export const readOnly: Relation = {
       (each) =>
         constObject(each) >= 0 ||
         onlyTidies(traits, each) ||
-        (traits.isQuery(each) && saying([each], READ_ONLY, 'own')),
+        (traits.isQuery(each) && saying([each], 'readOnly', 'own')),
     ),
   instantiate(traits, callable) {
     const isConst = constObject(callable) >= 0;
     const position = isConst ? constObject(callable) : traits.dataflow(callable).subject;
     const role = callable.contract.roles[position];
     if (role?.kind !== 'object') return undefined;
-
-    const partial = saying(
-      [callable],
-      /\b(recen\w+|order|statistic|counter|position|cache|remov\w+ (the|all|any))\b/i,
-      'own',
-    );
-    const promise = saying([callable], READ_ONLY, 'own');
+    const promise = saying([callable], 'readOnly', 'own');
     return {
       statement: `${callable.name} leaves ${isConst ? `its const argument ${callable.params[position]?.name}` : 'the contents of its object'} as it was`,
-      support: isConst ? constSupport(traits, role.type) : (stated(promise) ?? unless(implied(callable), partial)),
+      support: isConst
+        ? constSupport(traits, role.type)
+        : (stated(promise) ?? unless(implied(callable), caveat([callable], 'sideEffect'))),
       derive(test) {
         const arg = need(test.anchor.args[position]);
         const others = test.anchor.args.filter((each, index) => index !== position && each.kind === 'ref');

@@ -1,16 +1,16 @@
-import { DUPLICATES, saying } from '../../contracts/docs/phrases.js';
+import { saying } from '../../contracts/docs/phrases.js';
 import type { Callable } from '../../program/api-spec.js';
 import { binary, literal, not } from '../../program/expression.js';
 import { type Arg, refIn, type Step } from '../../program/sequence.js';
 import { findersFor, isFound, isPosition, isProperRange, isRemover, isUnique, keyOfStep, sharesKey } from '../keyed.js';
 import { usesObject } from '../paired-runs.js';
-import { implied, type Relation, unless } from '../relation.js';
+import { caveat, implied, type Relation, unless } from '../relation.js';
 import { need, type RelationTest, type SlotValue } from '../relation-test.js';
-import { ADD, type ApiTraits, REMOVE } from '../traits.js';
+import type { ApiTraits } from '../traits.js';
 
 /** After a removal by position, the next element stands there. */
 const closesGap = (traits: ApiTraits, remover: Callable): boolean =>
-  traits.does(remover, REMOVE) &&
+  traits.does(remover, 'removes') &&
   isPosition(remover, traits.dataflow(remover).inputs[0]) &&
   !isUnique(traits, traits.typeOf(remover));
 
@@ -23,16 +23,12 @@ function wasAddedOnce(test: RelationTest, key: Arg): boolean {
     const inputs = test.inputs(step);
     const isLiteral = ({ slot, arg }: SlotValue): boolean =>
       arg.kind === 'number' || arg.kind === 'text' || (slot.kind === 'object' && inputs.length > 1);
-    return !step.repeat && traits.does(spec.get(step.op), ADD) && inputs.every(isLiteral);
+    return !step.repeat && traits.does(spec.get(step.op), 'stores') && inputs.every(isLiteral);
   };
   const spelled = (arg: Arg): string => JSON.stringify(arg).toLowerCase();
   const uses = changes.flatMap((step) => test.inputs(step)).filter(({ arg }) => spelled(arg) === spelled(key));
   return startsEmpty === true && changes.every(addsOneLiteral) && uses.length <= 1;
 }
-
-/** A remover that minds the case of a key may rightly leave what a finder that ignores it then finds. */
-const matchAlike = (traits: ApiTraits, remover: Callable, finder: Callable): boolean =>
-  traits.does(remover, /case|sensitive/) === traits.does(finder, /case|sensitive/);
 
 /** What was just removed is no longer found. */
 export const removeAbsent: Relation = {
@@ -40,21 +36,13 @@ export const removeAbsent: Relation = {
   suggest: (traits) =>
     traits.calls
       .filter((each) => isRemover(traits, each) && !closesGap(traits, each))
-      .flatMap((remover) =>
-        findersFor(traits, remover)
-          .filter((finder) => matchAlike(traits, remover, finder))
-          .map((finder) => [remover, finder]),
-      ),
+      .flatMap((remover) => findersFor(traits, remover).map((finder) => [remover, finder])),
   instantiate(traits, remover, finder) {
     if (!sharesKey(traits, remover, finder)) return undefined;
-    const isOnce = isUnique(traits, traits.typeOf(remover)) && !saying([remover], DUPLICATES);
+    const isOnce = isUnique(traits, traits.typeOf(remover)) && !saying([remover], 'duplicates');
     return {
       statement: `${finder.name} does not find what ${remover.name} has just removed`,
-      support: unless(
-        implied(remover, finder),
-        saying([finder], /\b(defaults?|falls? back|parent|inherit|false positive)\b/i) ??
-          saying([remover], /\b(default|decrement|reference count|one (copy|occurrence))/i),
-      ),
+      support: unless(implied(remover, finder), caveat([finder, remover], 'fallback')),
       derive(test) {
         const given = test.inputs(test.anchor);
         need(isOnce || wasAddedOnce(test, need(given[0]).arg));
@@ -67,7 +55,7 @@ export const removeAbsent: Relation = {
         );
         const found = test.call(finder, test.subject, keyOfStep(test, test.anchor, finder));
         const isBit =
-          !traits.does(remover, REMOVE) && !finder.contract.success && finder.operation.result.kind === 'int';
+          !traits.does(remover, 'removes') && !finder.contract.success && finder.operation.result.kind === 'int';
         test.check('absent', not(isFound(test, found) ?? need(isBit && binary(test.result(found), '!=', literal(0)))));
       },
     };

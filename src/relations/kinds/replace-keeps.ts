@@ -1,19 +1,17 @@
-import { saying } from '../../contracts/docs/phrases.js';
+import { named } from '../../program/lexicon.js';
 import { storageOf } from '../caveats.js';
 import { areAlike } from '../dataflow.js';
 import { findersFor, isFound, sharesKey } from '../keyed.js';
-import { ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
+import { caveat, ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
 import { need } from '../relation-test.js';
 import { checkStored } from '../stored.js';
-
-const REMOVAL = /\b(remov|delet|eras|unset|clear|drop|renam)/i;
 
 /** Replacing what is stored under a key or at a position leaves the new value there. */
 export const replaceKeeps: Relation = {
   name: 'replace-keeps',
   suggest: (traits) =>
     traits.calls
-      .filter((replacer) => traits.does(replacer, /^replace$/) && !traits.isQuery(replacer))
+      .filter((replacer) => traits.does(replacer, 'replaces') && !traits.isQuery(replacer))
       .flatMap((replacer) => findersFor(traits, replacer).map((finder) => [replacer, finder])),
   instantiate(traits, replacer, finder) {
     if (!sharesKey(traits, replacer, finder)) return undefined;
@@ -21,12 +19,12 @@ export const replaceKeeps: Relation = {
     const keys = wanted.inputs.length;
     const [key, value] = [inputs[keys - 1], inputs[keys]];
     const output = wanted.outputs.findIndex((slot) => areAlike(slot, value));
-    const [isUnlike, isNamed] = [key?.kind !== value?.kind, /key|name|index|pos/i.test(key?.name ?? '')];
+    const [isUnlike, isNamed] = [key?.kind !== value?.kind, named('keyOrPlace', key?.name ?? '')];
     // Text that is searched and replaced, or a member that is swapped for another, is meant to go.
-    const givesValue = output >= 0 && !traits.does(finder, /^(test|is|has|contains|exists|index|count|find)$/);
+    const givesValue = output >= 0 && !traits.does(finder, 'predicate', 'searches', 'size');
     const isByKey = givesValue ? isUnlike || isNamed : isUnlike && (isNamed || value?.kind === 'object');
-    if (inputs.length !== keys + 1 || !isByKey || /key|name/i.test(value?.name ?? '')) return undefined;
-    const support = unless({ ...implied(replacer, finder), basis: 'law' }, saying([replacer], REMOVAL));
+    if (inputs.length !== keys + 1 || !isByKey || named('key', value?.name ?? '')) return undefined;
+    const support = unless({ ...implied(replacer, finder), basis: 'law' }, caveat([replacer], 'removal'));
     const storage = storageOf(traits, replacer, finder, ifSuccessKnown(support, replacer));
     const isExact = givesValue && value?.kind !== 'object' && !storage.support.doubt;
     return {

@@ -1,5 +1,6 @@
-import { EQUIVALENCE, saying } from '../../contracts/docs/phrases.js';
+import { saying } from '../../contracts/docs/phrases.js';
 import type { Callable } from '../../program/api-spec.js';
+import { mentions } from '../../program/lexicon.js';
 import { codecOf, encodeAndDecode, suggestCodecs, supportOf } from '../codec.js';
 import { checkSame, checkSameObserverCalls } from '../compare.js';
 import { equalityOf, isEqual, isEqualToItself } from '../equality.js';
@@ -19,26 +20,14 @@ export const roundTrip: Relation = {
     const equality = equalityOf(traits, plain.object);
     const support = supportOf(traits, codec);
     // A format need not carry all that an object holds. Unless the docs say so, only its contents count.
-    const isWhole =
-      support.basis === 'stated' &&
-      support.quotes.some(({ text }) =>
-        /\b(equal|identical|same (?!\w+s\b)|same \w+ in the same|exactly|lossless|inverse)/i.test(text),
-      );
-    const isContent = (observerCall: Callable): boolean =>
-      observerCall === encoder ||
-      observerCall === traits.size(plain.object) ||
-      observerCall.operation.kind === 'read' ||
-      isFinder(traits, observerCall);
+    const isWhole = support.basis === 'stated' && support.quotes.some(({ text }) => mentions('lossless', text));
+    const isContent = (each: Callable): boolean =>
+      each === traits.size(plain.object) || each.operation.kind === 'read' || isFinder(traits, each);
     // An equality that overlooks some differences decides which of them matter, and other observers would not know.
-    const overlooks = equality && (equality.params.length > 2 || saying([equality], EQUIVALENCE));
-    const observerCalls = traits
-      .observerCalls(plain.object)
-      .filter((observerCall) =>
-        overlooks
-          ? observerCall === encoder
-          : (isWhole || isContent(observerCall)) &&
-            (observerCall === encoder || ![encoder, decoder].some((act) => traits.isExempt(observerCall, act))),
-      );
+    const overlooks = equality && (equality.params.length > 2 || saying([equality], 'equivalence'));
+    const isKept = (each: Callable): boolean =>
+      !overlooks && (isWhole || isContent(each)) && ![encoder, decoder].some((act) => traits.isExempt(each, act));
+    const observerCalls = traits.observerCalls(plain.object).filter((each) => each === encoder || isKept(each));
     return {
       statement: `${decoder.name} gives back what ${encoder.name} was given`,
       support,

@@ -1,11 +1,11 @@
-import { saying } from '../../contracts/docs/phrases.js';
 import type { Callable } from '../../program/api-spec.js';
 import { binary, literal } from '../../program/expression.js';
+import { namedOnly } from '../../program/lexicon.js';
 import { readerName } from '../../program/operation.js';
-import { type Step, text, without } from '../../program/sequence.js';
+import { type Arg, type Step, text, without } from '../../program/sequence.js';
 import { words } from '../../program/words.js';
 import { usesObject } from '../paired-runs.js';
-import { implied, type Relation, unless } from '../relation.js';
+import { caveat, implied, type Relation, unless } from '../relation.js';
 import { need } from '../relation-test.js';
 import { bufferSetter, code, endOf, finishing } from '../streams.js';
 import type { ApiTraits } from '../traits.js';
@@ -13,7 +13,7 @@ import type { ApiTraits } from '../traits.js';
 const LONGEST = 70_000;
 
 const isBoundOf = (traits: ApiTraits, bound: Callable, encoder: Callable): boolean =>
-  words(bound.name).join() === [...words(encoder.name), 'bound'].join() &&
+  words(bound.name).slice(0, -1).join() === words(encoder.name).join() &&
   bound.operation.result.kind === 'int' &&
   traits.dataflow(bound).inputs.length === 1;
 
@@ -22,7 +22,7 @@ export const streamBound: Relation = {
   name: 'stream-bound',
   suggest: (traits) =>
     traits.pairs(
-      (bound) => traits.does(bound, /^bound$/),
+      (bound) => namedOnly('bound', words(bound.name).at(-1) ?? ''),
       (encoder, bound) => isBoundOf(traits, bound, encoder),
     ),
   instantiate(traits, bound, encoder) {
@@ -32,7 +32,7 @@ export const streamBound: Relation = {
     if (!end || !reader || !bufferSetter(traits, type, 'bytes')) return undefined;
     return {
       statement: `${bound.name} is at least what ${encoder.name} writes`,
-      support: unless(implied(bound, encoder), saying([bound], /\b(estimat|approximat|typical|hint|guess)/i)),
+      support: unless(implied(bound, encoder), caveat([bound], 'estimate')),
       derive(test) {
         const { spec, subject, anchor } = test;
         const size = need(spec.valueOf(test.inputs(anchor)[0]?.arg));
@@ -43,14 +43,8 @@ export const streamBound: Relation = {
         const start = need(setUp.findLast((step) => usesObject(step, subject)));
         test.keep(...setUp, anchor);
         const room = 2 * size + 1024;
-        const [, coded] = code(
-          test,
-          encoder,
-          subject,
-          size > 0 ? { kind: 'noise', size, symbols: 256 } : text(''),
-          size,
-          room,
-        );
+        const input: Arg = size > 0 ? { kind: 'noise', size, symbols: 256 } : text('');
+        const [, coded] = code(test, encoder, subject, input, size, room);
         // A bound of 0 or less is a refusal to give one.
         const isGiven = [test.succeeded(anchor), binary(test.result(anchor), '>', literal(0))];
         test.assume(test.succeeded(start), ...isGiven, binary(test.result(coded), '==', end));

@@ -1,9 +1,9 @@
+import { undoes } from '../../contracts/names.js';
 import type { Callable } from '../../program/api-spec.js';
 import { binary, builtin, literal, valueAt } from '../../program/expression.js';
 import { constructorName } from '../../program/operation.js';
 import { isBytes, lengthOf, refAt, refTo, type Step } from '../../program/sequence.js';
 import { words } from '../../program/words.js';
-import { OPPOSITES } from '../codec.js';
 import { usesObject } from '../paired-runs.js';
 import { implied, type Relation } from '../relation.js';
 import { need } from '../relation-test.js';
@@ -25,33 +25,23 @@ export const streamRoundTrip: Relation = {
   suggest: (traits) =>
     traits.pairs(
       (encoder) => bufferSetter(traits, traits.typeOf(encoder), 'output'),
-      (decoder, encoder) =>
-        OPPOSITES.slice(0, 3).some(([does, undoes]) => {
-          const [ours, theirs] = [words(encoder.name), words(decoder.name)];
-          return (
-            does.test(ours.at(-1) ?? '') &&
-            undoes.test(theirs.at(-1) ?? '') &&
-            ours.slice(0, -1).join() === theirs.slice(0, -1).join()
-          );
-        }),
+      (decoder, encoder) => {
+        const [ours, theirs] = [words(encoder.name), words(decoder.name)];
+        return (
+          undoes(theirs.at(-1) ?? '', ours.at(-1) ?? '') && ours.slice(0, -1).join() === theirs.slice(0, -1).join()
+        );
+      },
     ),
   instantiate(traits, encoder, decoder) {
     const type = traits.typeOf(encoder);
     const starter = starterOf(traits, decoder);
     const [encoded, decoded] = [encoder, decoder].map((coder) => finishing(coder) && endOf(coder));
-    if (
-      !starter ||
-      !encoded ||
-      !decoded ||
-      !bufferSetter(traits, type, 'bytes') ||
-      !bufferSetter(traits, type, 'output')
-    )
-      return undefined;
+    const reader = bufferSetter(traits, type, 'bytes');
+    if (!starter || !encoded || !decoded || !reader || !bufferSetter(traits, type, 'output')) return undefined;
     return {
       statement: `${decoder.name} gives back what ${encoder.name} was given`,
       support: implied(encoder, decoder),
       derive(test) {
-        const reader = need(bufferSetter(traits, type, 'bytes'));
         const data = need(test.before.findLast(({ op }) => op === reader.name)?.args[1]);
         const size = need(isBytes(data) && lengthOf(data));
         const isSetUp = (step: Step): boolean =>

@@ -1,29 +1,23 @@
 import { saying } from '../../contracts/docs/phrases.js';
 import type { Callable } from '../../program/api-spec.js';
 import { binary } from '../../program/expression.js';
+import { namedOnly } from '../../program/lexicon.js';
 import { type Arg, refIn, refTo, type Step, withArg } from '../../program/sequence.js';
+import { words } from '../../program/words.js';
 import { lengthOfValue } from '../compare.js';
-import { evictionOf } from '../keyed.js';
 import { asGiven, compareRuns } from '../paired-runs.js';
-import { IN_PIECES, isRunning, piecesOf, withPiece } from '../pieces.js';
-import { implied, type Relation, stated, UNMENTIONED, unless } from '../relation.js';
+import { isRunning, piecesOf, withPiece } from '../pieces.js';
+import { caveat, implied, type Relation, stated, unless } from '../relation.js';
 import { need, type RelationTest } from '../relation-test.js';
 import type { ApiTraits } from '../traits.js';
 
 function isFeeder(traits: ApiTraits, callable: Callable): boolean {
   const { inputs, outputs, subject } = traits.dataflow(callable);
-  const rest = traits.nouns(callable, /^(bytes|data|n|len|buf|mem)$/);
-  const verb =
-    /^(update|feed|absorb|append)$/.test(rest.at(-1) ?? '') ||
-    (/^(write|add|put|push|process|input)$/.test(rest.at(-1) ?? '') && inputs[0]?.length !== undefined);
-  return (
-    subject >= 0 &&
-    inputs.length === 1 &&
-    inputs[0]?.kind === 'bytes' &&
-    outputs.every(({ position }) => position < 0) &&
-    !traits.isQuery(callable) &&
-    verb
-  );
+  const verb = words(traits.nouns(callable, 'bytes')).at(-1) ?? '';
+  const isNamedSo = namedOnly('continues', verb) || (namedOnly('consumes', verb) && inputs[0]?.length !== undefined);
+  const takesBytes =
+    inputs.length === 1 && inputs[0]?.kind === 'bytes' && outputs.every(({ position }) => position < 0);
+  return subject >= 0 && takesBytes && !traits.isQuery(callable) && isNamedSo;
 }
 
 /** The state is a number, which each call takes and gives. */
@@ -61,29 +55,15 @@ function throughObject(test: RelationTest): void {
 export const streamed: Relation = {
   name: 'streamed',
   suggest: (traits) =>
-    traits.calls.filter((each) => isFeeder(traits, each) || (isRunning(traits, each) && saying([each], IN_PIECES))),
+    traits.calls.filter((each) => isFeeder(traits, each) || (isRunning(traits, each) && saying([each], 'inPieces'))),
   instantiate(traits, feeder) {
     const { subject, inputs } = traits.dataflow(feeder);
     if (!(isRunning(traits, feeder) || (subject >= 0 && inputs.length === 1 && inputs[0]?.kind === 'bytes')))
       return undefined;
-    const framing = saying(
-      [feeder],
-      /\b(messages?|records?|packets?|frames?|prefix|separator|printf|fewer|delimiter|newline|(one|an?|new) (\w+ )?(element|item|entry|line|field|component|segment))\b/i,
-      'own',
-    );
-    const promise = saying([feeder], IN_PIECES);
-    const isPlain =
-      traits.does(feeder, /^(update|feed|absorb)$/) ||
-      traits.observerCalls(traits.typeOf(feeder)).some((observerCall) => traits.does(observerCall, /^c?str$/)) ||
-      saying([feeder], /\b(bytes|text|characters|string|data)\b/i, 'own');
+    const framing = caveat([feeder], 'framing') ?? (feeder.contract.failure ? undefined : caveat([feeder], 'eviction'));
     return {
       statement: `${feeder.name} gives the same for data in two pieces as in one`,
-      support:
-        stated(promise) ??
-        unless(
-          isPlain ? implied(feeder) : UNMENTIONED,
-          framing ?? (feeder.contract.failure ? undefined : evictionOf(feeder)),
-        ),
+      support: stated(saying([feeder], 'inPieces')) ?? unless(implied(feeder), framing),
       derive: subject < 0 ? throughValue : throughObject,
     };
   },

@@ -2,13 +2,14 @@ import { saying } from '../../contracts/docs/phrases.js';
 import { measureOf } from '../../contracts/measures.js';
 import { isByte, pointee } from '../../program/api.js';
 import type { Callable } from '../../program/api-spec.js';
-import { allOf, anyOf, binary, type Expression, literal, not } from '../../program/expression.js';
+import { anyOf, binary, type Expression, literal, not } from '../../program/expression.js';
+import { namedOnly } from '../../program/lexicon.js';
 import { RESULT } from '../../program/sequence.js';
 import { lengthOfValue } from '../compare.js';
-import { elementOf, evictionOf, findersFor, isFound, isPosition, isUnique } from '../keyed.js';
-import { ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
+import { elementOf, findersFor, isFound, isPosition, isUnique } from '../keyed.js';
+import { caveat, ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
 import { need, type RelationTest } from '../relation-test.js';
-import { ADD, type ApiTraits, REMOVE, TAKE } from '../traits.js';
+import type { ApiTraits } from '../traits.js';
 
 type Effect = 'empties' | 'adds one' | 'adds key' | 'adds bytes' | 'takes one' | 'takes key' | 'takes count';
 
@@ -24,52 +25,38 @@ const STATEMENTS: Readonly<Record<Effect, string>> = {
 
 const keyFinder = (traits: ApiTraits, changer: Callable): Callable | undefined =>
   isUnique(traits, traits.typeOf(changer)) && !isPosition(changer, traits.dataflow(changer).inputs[0])
-    ? findersFor(traits, changer).find((each) => each.contract.success || traits.does(each, /^(contains|has|exists)$/))
+    ? findersFor(traits, changer).find((each) => each.contract.success || traits.does(each, 'tests'))
     : undefined;
 
 function effectOf(traits: ApiTraits, changer: Callable): Effect | undefined {
   const { inputs, outputs } = traits.dataflow(changer);
   const [only] = inputs.filter((slot) => !isPosition(changer, slot));
-  const isRange =
-    /^(hi|high|end|last|to|stop)$/.test(inputs[1]?.name ?? '') ||
-    (inputs.length > 0 && traits.does(changer, /^(all|range|prefix|if)$/));
+  const isRange = namedOnly('endOfRange', inputs[1]?.name ?? '') || (inputs.length > 0 && traits.does(changer, 'some'));
   if (traits.isQuery(changer) || isRange) return undefined;
-  if (/^(clear|purge|(remove|delete|erase),all)$/.test(traits.words(changer).join()) && inputs.length === 0)
-    return 'empties';
-  const saysCount = saying(
-    [changer],
-    /\b(number|how many)\b.*\b(removed|taken|erased|read|deleted)\b|^The number (removed|taken)/i,
-    'own',
-  );
-  if (
-    saysCount &&
-    changer.operation.result.kind === 'int' &&
-    (traits.does(changer, REMOVE) || traits.does(changer, TAKE))
-  )
-    return 'takes count';
-  if (traits.does(changer, REMOVE) && keyFinder(traits, changer)) return 'takes key';
-  if (traits.does(changer, REMOVE))
+  if (namedOnly('clears', traits.words(changer).join('_')) && inputs.length === 0) return 'empties';
+  const givesCount = changer.operation.result.kind === 'int' && saying([changer], 'countTaken', 'own');
+  if (givesCount && traits.does(changer, 'removes', 'handsOver')) return 'takes count';
+  if (traits.does(changer, 'removes') && keyFinder(traits, changer)) return 'takes key';
+  if (traits.does(changer, 'removes'))
     return inputs.length === 1 && !only && changer.contract.success ? 'takes one' : undefined;
-  if (traits.does(changer, /^(pop|dequeue|take|poll)$/))
-    return inputs.length === 0 &&
-      outputs.every(({ length }) => length !== RESULT) &&
-      traits.nouns(changer, TAKE, /^(front|back|first|last|min|max|item)$/).length === 0
-      ? 'takes one'
-      : undefined;
-  if (!traits.does(changer, ADD) && !traits.does(changer, /^write$/)) return undefined;
+  if (traits.does(changer, 'pops')) {
+    const isBare = inputs.length === 0 && traits.nouns(changer, 'pops', 'filler', 'lowerBound', 'upperBound') === '';
+    return isBare && outputs.every(({ length }) => length !== RESULT) ? 'takes one' : undefined;
+  }
+  if (!traits.does(changer, 'stores', 'write')) return undefined;
   if (keyFinder(traits, changer)) return 'adds key';
-  if (traits.does(changer, /^(set|store)$/) || isUnique(traits, traits.typeOf(changer))) return undefined;
-  const countsBytes =
-    /\.len(gth)?$/.test(traits.size(traits.typeOf(changer))?.name ?? '') ||
-    saying([need(traits.size(traits.typeOf(changer)))], /\b(bytes|characters|length)\b/i) !== undefined;
-  const isBare = traits.nouns(changer, ADD, /^(write|bytes|data|str|string|cstr|text|n|len|mem|buf|at)$/).length === 0;
-  if (only?.kind === 'bytes' && countsBytes)
-    return !saying([changer], /\b(fewer|up to|printf|format)/i) &&
-      isBare &&
-      inputs.filter(({ kind }) => kind === 'bytes').length === 1 &&
-      inputs.every((slot) => slot === only || isPosition(changer, slot))
-      ? 'adds bytes'
-      : undefined;
+  if (
+    !traits.does(changer, 'adds', 'write') ||
+    traits.does(changer, 'sets') ||
+    isUnique(traits, traits.typeOf(changer))
+  )
+    return undefined;
+  const size = need(traits.size(traits.typeOf(changer)));
+  const countsBytes = /\.len(gth)?$/.test(size.name) || saying([size], 'byteSize') !== undefined;
+  if (only?.kind === 'bytes' && countsBytes) {
+    const isAlone = inputs.every((slot) => slot === only || isPosition(changer, slot));
+    return isAlone && traits.nouns(changer, 'adds', 'write', 'bytes', 'filler') === '' ? 'adds bytes' : undefined;
+  }
   const element = elementOf(traits, changer);
   return element && (!countsBytes || isByte(pointee(element.type) ?? element.type)) ? 'adds one' : undefined;
 }
@@ -99,32 +86,19 @@ export const successHasEffect: Relation = {
     const effect = size === traits.size(type) ? effectOf(traits, changer) : undefined;
     if (!effect) return undefined;
     const adds = effect.startsWith('adds');
-    const eviction = adds
-      ? (evictionOf(changer) ??
-        (changer.contract.failure ? undefined : saying([changer], /\b(full|limit|ignor|no effect|truncat|fit)/i)))
-      : undefined;
+    const refusal = changer.contract.failure ? undefined : caveat([changer], 'silentRefusal');
+    const limit = adds ? (caveat([changer], 'eviction') ?? refusal) : undefined;
+    // Where the object tells its capacity, the relation is checked below that.
     const capacity =
-      eviction && traits.dataflow(changer).inputs.length <= 2 ? measureOf(traits.spec, type, 'capacity') : undefined;
-    if (eviction && !capacity) return undefined;
+      limit && traits.dataflow(changer).inputs.length <= 2 ? measureOf(traits.spec, type, 'capacity') : undefined;
     const support =
       effect.startsWith('takes') || effect === 'adds bytes'
         ? implied(changer, size)
         : ifSuccessKnown(implied(changer, size), changer);
-    const mayMerge =
-      effect === 'adds one'
-        ? saying(
-            [changer],
-            /\b(already (present|there|in|a member|exists|contain)|duplicates? (\w+ )?(are|is) (not|ignored|dropped|rejected)|unique|merged|distinct|coalesc)/i,
-            'general',
-          )
-        : undefined;
+    const mayMerge = effect === 'adds one' ? caveat([changer], 'merging') : undefined;
     return {
       statement: `${size.name} ${STATEMENTS[effect]} ${changer.name}`,
-      support: unless(
-        support,
-        mayMerge ??
-          saying([size], /\b(capacity|bits|universe|fixed|allocated|ever|total)\b(?<!at most the capacity)/i, 'own'),
-      ),
+      support: unless(support, (capacity ? undefined : limit) ?? mayMerge ?? caveat([size], 'notSize')),
       derive(test) {
         test.keep(...test.before);
         const finder = effect.endsWith('key') ? need(keyFinder(traits, changer)) : undefined;
@@ -142,13 +116,8 @@ export const successHasEffect: Relation = {
         const places = test.inputs(test.anchor).filter(({ slot }) => isPosition(changer, slot) && !finder);
         for (const { value } of changer.contract.failure ? [] : places)
           test.assume(binary(value, '>=', literal(0)), binary(value, adds ? '<=' : '<', before));
-        test.assume(
-          allOf(
-            isRefusable,
-            ...(room ? [binary(expected, '<=', room)] : []),
-            ...(effect === 'takes one' && !changer.contract.failure ? [binary(before, '>', literal(0))] : []),
-          ),
-        );
+        test.assume(isRefusable, ...(room ? [binary(expected, '<=', room)] : []));
+        if (effect === 'takes one' && !changer.contract.failure) test.assume(binary(before, '>', literal(0)));
         test.check('size', binary(test.ask(size), '==', expected));
       },
     };

@@ -1,15 +1,12 @@
-import { saying } from '../../contracts/docs/phrases.js';
 import { compareRuns, succeedingTwice, withoutAnchor } from '../paired-runs.js';
-import { implied, type Relation, unless } from '../relation.js';
+import { caveat, implied, type Relation, unless } from '../relation.js';
 
 /** Some changes are their own inverse. */
 export const twiceUndoes: Relation = {
   name: 'twice-undoes',
   suggest: (traits) =>
     traits.calls.filter(
-      (each) =>
-        traits.does(each, /^(reverse|toggle|flip|negate|neg|transpose|complement|swap|not)$/) &&
-        !traits.does(each, /^(remove|sort|find|iter|insert|pop)$/),
+      (each) => traits.does(each, 'involution') && !traits.does(each, 'changes', 'finds', 'sorts', 'view'),
     ),
   instantiate(traits, callable) {
     if (!traits.typeOf(callable) || traits.isQuery(callable)) return undefined;
@@ -17,10 +14,7 @@ export const twiceUndoes: Relation = {
     if (callable.contract.roles.some((role) => role.kind === 'number' && role.style === 'truth')) return undefined;
     return {
       statement: `a second ${callable.name} undoes the first`,
-      support: unless(
-        implied(callable),
-        saying([callable], /\b(grow|extend|saturat|clamp|overflow|invalid|UTF|read(ing)? mode)/i),
-      ),
+      support: unless(implied(callable), caveat([callable], 'grows', 'clamping', 'irreversible')),
       derive: (test) => compareRuns(test, { expected: withoutAnchor(test), actual: succeedingTwice(test) }),
     };
   },

@@ -1,6 +1,7 @@
 import { quotesOf } from '../../contracts/docs/phrases.js';
 import type { Callable } from '../../program/api-spec.js';
 import type { Quote } from '../../program/contract.js';
+import { mentions, namedOnly } from '../../program/lexicon.js';
 import { type Arg, lengthOf, number, type Step } from '../../program/sequence.js';
 import { identifiersIn, words } from '../../program/words.js';
 import { checkSameAnswers, checkSameObserverCalls } from '../compare.js';
@@ -9,17 +10,20 @@ import { implied, type Relation, stated, unless } from '../relation.js';
 import { need, type RelationTest } from '../relation-test.js';
 import type { ApiTraits } from '../traits.js';
 
-const COUNTED = /^(n|len|length|with|z|sized?|bytes|buf|mem|counted)$/;
-const SAME = /\b(same as|equivalent to|identical to|like|shorthand for|alias (of|for)|as for)\s+(calling )?/i;
-
-function linkOf(speaker: Callable, other: Callable): Quote | undefined {
-  return quotesOf(speaker, 'own').find(
-    ({ text }) =>
-      /^\w+$/.test(other.name) &&
-      text.includes(other.name) &&
-      new RegExp(`${SAME.source}${other.name}\\b`, 'i').test(text),
-  );
-}
+/** The sentence which says that the speaker is the same as the other. */
+const linkOf = (speaker: Callable, { name }: Callable): Quote | undefined =>
+  quotesOf(speaker, 'own').find(({ text }) => {
+    const at = text.includes(name) ? identifiersIn(text).indexOf(name) : -1;
+    return (
+      at > 0 &&
+      mentions(
+        'sameAs',
+        identifiersIn(text)
+          .slice(Math.max(0, at - 3), at)
+          .join(' '),
+      )
+    );
+  });
 
 /** For each parameter of the long form, where its value comes from: a position of the short form, or a constant. */
 function mappingOf(traits: ApiTraits, short: Callable, long: Callable): (number | Arg | undefined)[] | undefined {
@@ -31,22 +35,17 @@ function mappingOf(traits: ApiTraits, short: Callable, long: Callable): (number 
       !taken.has(at) &&
       short.contract.roles[at]?.kind === role.kind &&
       (other.kind === 'int' ? type?.kind === 'int' : other.kind === type?.kind);
-    const named = short.params.findIndex((each, at) => each.name === long.params[index]?.name && fits(each, at));
-    const found = named >= 0 || role.kind === 'number' ? named : short.params.findIndex(fits);
+    const alike = short.params.findIndex((each, at) => each.name === long.params[index]?.name && fits(each, at));
+    const found = alike >= 0 || role.kind === 'number' ? alike : short.params.findIndex(fits);
     taken.add(found);
     if (found >= 0) return found;
-    return role.kind === 'number' && constants.length === 1
-      ? { kind: 'constant', names: constants }
-      : role.kind === 'length'
-        ? undefined
-        : -1;
+    if (role.kind === 'number' && constants.length === 1) return { kind: 'constant', names: constants };
+    return role.kind === 'length' ? undefined : -1;
   });
   const isWhole = short.params.every((_, index) => taken.has(index)) && !mapping.includes(-1);
-  return isWhole &&
-    short.operation.result.kind === long.operation.result.kind &&
-    traits.typeOf(short) === traits.typeOf(long)
-    ? mapping
-    : undefined;
+  const isAlike =
+    short.operation.result.kind === long.operation.result.kind && traits.typeOf(short) === traits.typeOf(long);
+  return isWhole && isAlike ? mapping : undefined;
 }
 
 function longForm(
@@ -74,10 +73,10 @@ export const twoRoutes: Relation = {
           const extra = long.name.startsWith(short.name)
             ? words(long.name).filter((word) => !words(short.name).includes(word))
             : [];
-          const isCounted = extra.length > 0 && extra.every((word) => COUNTED.test(word));
+          const isCounted = extra.length > 0 && extra.every((word) => namedOnly('counted', word));
           const isPlain =
             short.name.startsWith(long.name) &&
-            /^(str|string|cstr|text|z)$/.test(words(short.name).at(-1) ?? '') &&
+            namedOnly('text', words(short.name).at(-1) ?? '') &&
             long.params.length > short.params.length;
           return long !== short && (isCounted || isPlain || linkOf(short, long)) && mappingOf(traits, short, long);
         })
@@ -87,10 +86,7 @@ export const twoRoutes: Relation = {
     const mapping = mappingOf(traits, short, long);
     if (!mapping) return undefined;
     const link = linkOf(short, long) ?? linkOf(long, short);
-    const differs =
-      link && /\b(but|except|without|only|also|followed|and then)\b(?!.*\b(length|len|size|terminat))/i.test(link.text)
-        ? link
-        : undefined;
+    const differs = link && mentions('qualification', link.text) && !mentions('ofLength', link.text) ? link : undefined;
     return {
       statement: `${short.name} and ${long.name} give the same result`,
       support: unless(stated(link) ?? implied(short, long), differs),

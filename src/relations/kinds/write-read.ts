@@ -1,19 +1,14 @@
-import { LOSS, saying } from '../../contracts/docs/phrases.js';
 import type { Callable } from '../../program/api-spec.js';
 import { binary, literal } from '../../program/expression.js';
 import { type Arg, lengthOf, number, refAt, refIn, refTo, type Step, text, withArg } from '../../program/sequence.js';
-import { storageOf } from '../caveats.js';
 import { checkSame } from '../compare.js';
 import { areAlike } from '../dataflow.js';
 import { usesObject } from '../paired-runs.js';
-import { ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
+import { caveatAbout, ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
 import { need, type RelationTest } from '../relation-test.js';
 import { fitsField } from '../stored.js';
 import type { ApiTraits } from '../traits.js';
 
-const PUT = /^(put|write|pack|encode|add|append|emit)$/;
-const GET = /^(get|read|unpack|decode|take|next)$/;
-const SIDE = /^(writer|reader|w|r|wr|rd|encoder|decoder|enc|dec|in|out)$/;
 const MOST_VALUES = 5;
 const BUFFER = 2048;
 
@@ -33,14 +28,14 @@ function isCounterpart(traits: ApiTraits, put: Callable, get: Callable): boolean
 
 function readerFor(traits: ApiTraits, put: Callable): Callable | undefined {
   return traits.memoized(`reader ${put.name}`, () => {
-    const nouns = traits.nouns(put, PUT, SIDE).join();
+    const nouns = traits.nouns(put, 'puts', 'side');
     const isApart = (get: Callable): boolean =>
       traits.typeOf(get) !== undefined && opener(traits, traits.typeOf(get)) !== undefined;
-    return traits.does(put, PUT) && opener(traits, traits.typeOf(put))
+    return traits.does(put, 'puts') && opener(traits, traits.typeOf(put))
       ? traits.calls.find(
           (get) =>
-            traits.does(get, GET) &&
-            traits.nouns(get, GET, SIDE).join() === nouns &&
+            traits.does(get, 'reads') &&
+            traits.nouns(get, 'reads', 'side') === nouns &&
             isApart(get) &&
             isCounterpart(traits, put, get) &&
             (traits.typeOf(get) !== traits.typeOf(put) || mediumOf(opener(traits, traits.typeOf(get))) === 'file'),
@@ -68,13 +63,10 @@ function opener(traits: ApiTraits, type: string | undefined): Callable | undefin
   );
 }
 
-/** Opens a new file as the sequence did, if that was for plain writing, or sets a writer over an empty buffer. */
+/** Opens for writing the file that the sequence opened, or sets a writer over an empty buffer. */
 function open(test: RelationTest, writing: Callable): Step {
-  const [path, mode] = test.inputs(need(test.before.find(({ op }) => op === writing.name)));
-  if (mediumOf(writing) === 'file') {
-    const isPlain = mode?.arg.kind === 'text' && /^wb?\d?$/.test(mode.arg.text);
-    return test.call(writing, undefined, [need(path), isPlain ? mode : { arg: text('wb') }]);
-  }
+  const [path] = test.inputs(need(test.before.find(({ op }) => op === writing.name)));
+  if (mediumOf(writing) === 'file') return test.call(writing, undefined, [need(path), { arg: text('wb') }]);
   return test.add(
     writing,
     writing.contract.roles.map(({ kind }) =>
@@ -104,7 +96,7 @@ function reopen(test: RelationTest, opened: Step, writer: Arg, reading: Callable
   const type = writing.contract.yields[0]?.type;
   for (const flush of traits
     .on(type)
-    .filter((each) => each.params.length === 1 && traits.does(each, /^(flush|finish|align)$/))
+    .filter((each) => each.params.length === 1 && traits.does(each, 'flushes'))
     .slice(0, 1))
     test.assumeSuccess(test.call(flush, writer));
   const buffer = { arg: refTo(refAt(opened.id, position)), lengthArg: number(need(lengthOf(opened.args[position]))) };
@@ -119,15 +111,10 @@ export const writeRead: Relation = {
   instantiate(traits, put, get) {
     const [writing, reading] = [put, get].map((each) => opener(traits, traits.typeOf(each)));
     if (!writing || !reading || !isCounterpart(traits, put, get)) return undefined;
+    const given = traits.dataflow(put).inputs.map(({ name }) => name);
     return {
       statement: `${get.name} reads back what ${put.name} wrote`,
-      support: ifSuccessKnown(
-        unless(
-          implied(put, get),
-          saying([put], LOSS) && storageOf(traits, put, get, implied(put, get)).support.doubt?.quote,
-        ),
-        put,
-      ),
+      support: ifSuccessKnown(unless(implied(put, get), caveatAbout(put, given, 'loss')), put),
       derive(test) {
         const puts = [
           ...test.before.filter((step) => usesObject(step, test.subject) && readerFor(traits, test.spec.get(step.op))),

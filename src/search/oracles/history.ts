@@ -1,10 +1,10 @@
 // Gives an object a history of calls before a relation is tested on it, since few bugs show on a new object.
 import type { Tracked } from '../../program/lifetimes.js';
+import type { NameConcept } from '../../program/lexicon.js';
 import type { Callable } from '../../program/api-spec.js';
 import { type Arg, nextId, refTo, type Step } from '../../program/sequence.js';
 import { fitsRole } from '../../program/validate.js';
 import { areAlike } from '../../relations/dataflow.js';
-import { ADD, REMOVE, TAKE } from '../../relations/traits.js';
 import { usesObject } from '../../relations/paired-runs.js';
 import { Builder } from '../builder.js';
 import type { Generator } from '../generator.js';
@@ -34,9 +34,8 @@ export class HistoryGenerator {
       );
       const known = regular.length > 0 ? regular : all;
       const changers = known.filter((each) => !traits.isQuery(each));
-      const doing = (...verbs: RegExp[]): Callable[] =>
-        changers.filter((each) => verbs.some((verb) => traits.does(each, verb)));
-      return { known, changers, fillers: doing(ADD, /^(write|update)$/), removers: doing(REMOVE, TAKE) };
+      const doing = (...verbs: NameConcept[]): Callable[] => changers.filter((each) => traits.does(each, ...verbs));
+      return { known, changers, fillers: doing('takesItems'), removers: doing('removes', 'handsOver') };
     });
   }
 

@@ -8,7 +8,6 @@ import { type Arg, nextId, refIn, refTo, type Sequence, type Step, weightOf, wit
 import { firstMisuse } from '../../program/validate.js';
 import { words } from '../../program/words.js';
 import { inGroups } from '../../program/lists.js';
-import { ADD, REMOVE, TAKE } from '../../relations/traits.js';
 import { Builder, MAX_BODY } from '../../search/builder.js';
 import { type SequenceRun, countDifferences, type Amplifier } from './amplifier.js';
 
@@ -150,7 +149,7 @@ export async function readBack(
 function refills(amplifier: Amplifier, { steps, last, objects: [holder] }: StateChange): (readonly Step[])[] {
   const { spec, oracles } = amplifier;
   const adds = (callable: Callable): boolean =>
-    oracles.traits.does(callable, ADD) && !oracles.traits.does(callable, /^set$/);
+    oracles.traits.does(callable, 'stores') && !oracles.traits.does(callable, 'sets');
   const grown = (add: (builder: Builder, subject: Tracked | undefined) => unknown): (readonly Step[])[] => {
     const builder = builderAfter(amplifier, steps);
     return add(builder, holder && builder.lifetimes.find(refTo(holder.ref))) ? [builder.steps] : [];
@@ -192,7 +191,7 @@ async function withEffectShown(
   const { spec, oracles } = amplifier;
   const revealing = await revealingQueries(amplifier, change);
   if (!revealing[0]) return undefined;
-  const removes = [REMOVE, TAKE].some((verbs) => oracles.traits.does(oracles.strict.get(change.last.op), verbs));
+  const removes = oracles.traits.does(oracles.strict.get(change.last.op), 'removes', 'handsOver');
   for (const steps of removes ? refills(amplifier, change) : []) {
     const refilled = await extended(amplifier, run, steps);
     const [refill] = refilled ? changesIn(amplifier, refilled) : [];

@@ -4,7 +4,6 @@ import { withCleanup } from '../../program/lifetimes.js';
 import type { ApiSpec } from '../../program/api-spec.js';
 import { edgeOf, isFit, reportsError, resultOf } from '../../program/observation.js';
 import { renumber, type Step, weightOf } from '../../program/sequence.js';
-import { REMOVE, TAKE } from '../../relations/traits.js';
 import { preferenceFor } from '../../search/oracles/preference.js';
 import { HistoryGenerator } from '../../search/oracles/history.js';
 import { catalogueOf } from '../../search/catalogue.js';
@@ -54,7 +53,7 @@ function removals(
   );
   const called = new Set(runs.flatMap(({ sequence }) => sequence.steps.map(({ op }) => op)));
   return traits.calls
-    .filter((each) => called.has(each.name) && (traits.does(each, REMOVE) || traits.does(each, TAKE)))
+    .filter((each) => called.has(each.name) && traits.does(each, 'removes', 'handsOver'))
     .slice(0, REMOVALS.removers)
     .flatMap((remover) => Array.from({ length: REMOVALS.tries }, () => histories.addThenRemove(remover)))
     .filter((steps) => steps.length > 0 && steps.every(hasShortTexts));
