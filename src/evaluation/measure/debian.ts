@@ -86,13 +86,14 @@ async function newestFirst(versions: readonly string[]): Promise<string[]> {
   return sorted;
 }
 
-async function download(source: string, folder: string): Promise<string> {
+async function download(source: string, folder: string, pinned?: string): Promise<string> {
   await installPackages(['dpkg-dev']);
   opened ??= privateApt();
   const apt = await opened;
   const { stdout } = await apt('apt-cache', ['showsrc', '--only-source', source]);
   let reason = 'apt knows no source package of that name';
-  for (const version of await newestFirst([...stdout.matchAll(/^Version: (.+)/gm)].map(([, each = '']) => each))) {
+  const versions = await newestFirst([...stdout.matchAll(/^Version: (.+)/gm)].map(([, each = '']) => each));
+  for (const version of versions.sort((a, b) => Number(b === pinned) - Number(a === pinned))) {
     const got = await apt(
       'apt-get',
       ['-qq', 'source', '--only-source', '--download-only', `${source}=${version}`],
@@ -108,15 +109,16 @@ async function download(source: string, folder: string): Promise<string> {
   throw new Error(`${source} could not be fetched: ${reason}`);
 }
 
-/** The unpacked and patched source of the newest version that can be had. It is fetched once. */
+/** The unpacked and patched source of the `pinned` version, or else of the newest that can be had. It is fetched once. */
 export async function fetchSource(
   source: string,
   remake?: readonly string[],
+  pinned?: string,
 ): Promise<{ root: string; version: string }> {
   const folder = join(cacheFolder(), 'debian', source);
   const root = join(folder, 'source');
   const version = await cached(folder, async () => {
-    const fetched = await download(source, folder);
+    const fetched = await download(source, folder, pinned);
     if (!remake) return fetched;
     const { sandbox } = await openMachine(1);
     const job = {
@@ -129,5 +131,6 @@ export async function fetchSource(
     if (!ok) throw new Error(`The generated files of ${source} could not be remade:\n${output}`);
     return fetched;
   });
+  if (pinned !== undefined && version !== pinned) console.error(`Warning: ${source} is ${version}, and not ${pinned}`);
   return { root, version };
 }

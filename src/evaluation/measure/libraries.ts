@@ -29,7 +29,7 @@ export interface LibraryCopy {
 }
 
 /** Copies the library into `folder`, where a benchmark may change it. */
-export async function copyLibrary(name: string, folder: string): Promise<LibraryCopy> {
+export async function copyLibrary(name: string, folder: string, version?: string): Promise<LibraryCopy> {
   const root = join(folder, 'source', basename(resolve(name)));
   if (name.includes('/')) {
     await copyTree(listTree(resolve(name)), root);
@@ -38,7 +38,7 @@ export async function copyLibrary(name: string, folder: string): Promise<Library
   if (!/^[a-z0-9][a-z0-9+.-]+$/.test(name)) throw new Error(`${name} is not the name of a Debian package.`);
   const { source = name, needs = [], remake, build } = recipes[name] ?? {};
   await installPackages(needs);
-  const fetched = await fetchSource(source, remake);
+  const fetched = await fetchSource(source, remake, version);
   await copyTree(listTree(fetched.root), root);
   if (build) writeFileSync(join(root, SETTINGS_FILE), `${stringify({ build })}\n`);
   return { root, title: `${name} ${fetched.version.replace(/^\d+:|[-+].*/g, '')}`, hasSettings: build !== undefined };

@@ -9,10 +9,11 @@ import { kills } from './benchmarks/kills.js';
 import { portable } from './benchmarks/portable.js';
 import { queueGym, queueKills, queueSearch } from './benchmarks/queue.js';
 import { scale } from './benchmarks/scale.js';
+import { survey } from './benchmarks/survey.js';
 import { units } from './benchmarks/units.js';
 
 const BENCHMARKS: readonly Benchmark[] = [
-  ...[bugs, falseAlarms, coverage, firstRun, units, gym],
+  ...[survey, bugs, falseAlarms, coverage, firstRun, units, gym],
   ...[portable, scale, kills, queueSearch, queueGym, queueKills],
 ];
 

@@ -1,0 +1,45 @@
+// Prints the survey's scores: a row for each library of the tuning half, and only totals for the test half.
+import { groupBy, sum } from '../../../program/lists.js';
+import { type Columns, markdownTable, outOf } from '../table.js';
+import type { SurveyRun } from './records.js';
+import { type LabelOf, scoreOf, type SurveyScore } from './score.js';
+
+const withShare = (part: number, total: number): string =>
+  total === 0 ? 'none' : `${outOf(part, total)} (${Math.round((100 * part) / total)}%)`;
+
+const labelsText = (counts: SurveyScore['findings']): string =>
+  Object.entries(counts)
+    .flatMap(([label, count]) => (count > 0 ? `${count} ${label}` : []))
+    .join(', ') || 'none';
+
+const MEASURES: Columns<SurveyScore> = {
+  'Faults run into': ({ faults }) => withShare(faults.runInto, faults.injected),
+  'Of those, findings': ({ faults }) =>
+    withShare(faults.found, faults.runInto) + (faults.merged > 0 ? `, ${faults.merged} more merged` : ''),
+  'Findings, unchanged': ({ findings }) => labelsText(findings),
+  'Doubtful, unchanged': ({ doubtful }) => labelsText(doubtful),
+  'Crashes kept, scrambled': ({ crashes }) => withShare(crashes.kept, crashes.named),
+};
+
+const TOTALS: Columns<SurveyScore> = {
+  ...MEASURES,
+  'False findings for 5 libraries': ({ findings, libraries }) =>
+    libraries === 0 ? 'none' : ((5 * findings.false) / libraries).toFixed(1),
+  'Most doubtful in one library': ({ mostDoubtful }) => mostDoubtful,
+  'Doubtful, real or arguable': ({ doubtful }) =>
+    withShare(doubtful.real + doubtful.arguable, sum(Object.values(doubtful)) - doubtful.unlabelled),
+};
+
+export function libraryTable(runs: readonly SurveyRun[], labelOf: LabelOf): string {
+  const rows = [...groupBy(runs, ({ library }) => library)].map(([name, own]) => ({ name, ...scoreOf(own, labelOf) }));
+  return markdownTable(rows, { Library: ({ name }) => name, ...MEASURES });
+}
+
+/** One column for each set of runs, by its heading. */
+export function totalsTable(sets: ReadonlyMap<string, readonly SurveyRun[]>, labelOf: LabelOf): string {
+  const columns = [...sets].map(([heading, runs]) => {
+    const score = scoreOf(runs, labelOf);
+    return [heading, ([, cellOf]: [string, (row: SurveyScore) => string | number]) => cellOf(score)] as const;
+  });
+  return markdownTable(Object.entries(TOTALS), { Measure: ([title]) => title, ...Object.fromEntries(columns) });
+}
