@@ -7,7 +7,13 @@ import {
 } from '../../../src/evaluation/measure/survey/faults.js';
 import { surveyedLibraries } from '../../../src/evaluation/measure/survey/roster.js';
 import { scoreOf } from '../../../src/evaluation/measure/survey/score.js';
-import { namesIn, renamingOf, stripComments, swapperOf } from '../../../src/evaluation/measure/survey/scramble.js';
+import {
+  namesIn,
+  renamingBetween,
+  renamingOf,
+  stripComments,
+  swapperOf,
+} from '../../../src/evaluation/measure/survey/scramble.js';
 import { splitOf } from '../../../src/evaluation/measure/survey/split.js';
 import { totalsTable } from '../../../src/evaluation/measure/survey/tables.js';
 
@@ -104,6 +110,13 @@ describe('scrambling', () => {
   test('by word keeps the names that macros paste together', () => {
     const renaming = renamingOf(['#define GET(type) ring_##type##_get\nint ring_int_get;'], [], true);
     expect(renaming.ring_int_get).toBe(`${renaming.ring_}int${renaming._get}`);
+  });
+
+  test('counts only if the preprocessed copy is the same program', () => {
+    const original = 'int ring_size(void); int ring_size(void) { return 1; }';
+    expect(renamingBetween(original, 'int qx(void); int qx(void) { return 1; }')).toEqual({ ring_size: 'qx' });
+    expect(renamingBetween(original, 'int qx(void); int zv(void) { return 1; }')).toBeUndefined();
+    expect(renamingBetween('int head, tail;', 'int qx, qx;')).toBeUndefined();
   });
 
   test("is undone in a witness, whose own variable keeps apart from the library's names", () => {

@@ -55,3 +55,11 @@ export const complaintsAbout = (project: Project, root: string): Promise<string>
     const results = await runOnEach(project, checked, options, { root, scratch });
     return results.flatMap(({ ok, output }) => (ok ? [] : output)).join('\n');
   });
+
+/** The copy of the library in `root`, and a program that uses it, with their macros expanded. */
+export const preprocessed = (project: Project, root: string): Promise<string> =>
+  withScratch(async (scratch) => {
+    const units = [...project.library.units, userUnit(project, scratch)];
+    const results = await runOnEach(project, units, ['-w', '-E', '-P'], { root, scratch });
+    return results.map(({ stdout }) => stdout).join('\n');
+  });

@@ -31,6 +31,8 @@ const TOKEN = new RegExp(
 );
 /** The names in these mean something to the compiler. */
 const FOR_THE_COMPILER = /(?:__attribute(?:__)?\s*\(|__has_\w+|__declspec)\s*\((?:[^()]|\([^()]*\))*\)|\[\[[^\]]*\]\]/g;
+/** A macro makes a suffix of the names in these. */
+const PASTED_TO_NUMBER = /\b\d\w*(?:\s*##\s*\w+)+/g;
 /** No English word can be spelled with these, and none of them is an ending. There is one for each hexadecimal digit. */
 const LETTERS = 'bcfhjkmpqvwxzgtl';
 const NAME_LENGTH = 7;
@@ -55,13 +57,27 @@ function meaningless(name: string): string {
  * flags have too. `byWord` renames each part between underscores on its own, for code whose macros paste names together.
  */
 export function renamingOf(texts: readonly string[], foreign: Iterable<string>, byWord = false): Renaming {
-  const forCompiler = texts.flatMap((text) => masked(text).match(FOR_THE_COMPILER) ?? []).flatMap(namesIn);
+  const forCompiler = texts
+    .map(masked)
+    .flatMap((code) => [FOR_THE_COMPILER, PASTED_TO_NUMBER].flatMap((pattern) => code.match(pattern) ?? []))
+    .flatMap((text) => namesIn(text.replaceAll('#', ' ')));
   const kept = new Set([...KEYWORDS, ...foreign, ...forCompiler]);
   const names = new Set(texts.flatMap(namesIn).filter((name) => !kept.has(name) && !/^__|^_+$/.test(name)));
   const renamedWord = (word: string): string => (kept.has(word) || /^\d/.test(word) ? word : meaningless(word));
   const pairs = [...names].map((name) => [name, byWord ? name.replace(/[^_]+/g, renamedWord) : meaningless(name)]);
   if (new Set(pairs.map(([, to]) => to)).size < names.size) throw new Error('Two names were scrambled alike');
   return Object.fromEntries(pairs.filter(([from, to]) => from !== to)) as Renaming;
+}
+
+/**
+ * Reads the renaming off a program's preprocessed text and that of its scrambled copy, so it has the names that macros
+ * paste together too. Undefined unless the two are one program, in which each name has exactly one stand-in.
+ */
+export function renamingBetween(original: string, scrambled: string): Renaming | undefined {
+  const [before, after] = [namesIn(original), namesIn(scrambled)];
+  const pairs = new Map(before.map((name, index) => [name, after[index] ?? '']));
+  const isOneToOne = new Set(after).size === pairs.size && before.every((name, at) => pairs.get(name) === after[at]);
+  return isOneToOne ? Object.fromEntries([...pairs].filter(([from, to]) => from !== to)) : undefined;
 }
 
 /**

@@ -12,11 +12,11 @@ import { readBytes } from '../../../system/files.js';
 import { copyFolder, type FileTexts, readSource, writeTexts } from '../../gym/source/files.js';
 import { buildLibrary, copyLibrary } from '../libraries.js';
 import { chooseFaults } from './choose-faults.js';
-import { complaintsAbout } from './compiler.js';
+import { complaintsAbout, preprocessed } from './compiler.js';
 import { type CodeFiles, writeConfiguredCopy } from './configured-copy.js';
 import { type InjectedFault, possibleFaults, spreadOverTypes, withFaults, withFaultsSwitched } from './faults.js';
 import { pinnedVersion, surveyFile } from './roster.js';
-import { namesIn, type Renaming, renamingOf, stripComments, swapperOf } from './scramble.js';
+import { namesIn, type Renaming, renamingBetween, renamingOf, stripComments, swapperOf } from './scramble.js';
 
 export const VERSION_KINDS = ['unchanged', 'faulty', 'scrambled'] as const;
 export type VersionKind = (typeof VERSION_KINDS)[number];
@@ -106,18 +106,19 @@ async function scrambled(out: string, library: string, number: number): Promise<
       ...project.library.units.flatMap(({ flags }) => valuesOf('-D', flags)),
     ];
     const foreign = [...system.map(readBytes), ...new Set(defines)].flatMap(namesIn);
-    let complaints = '';
+    const [texts, expanded] = [textsOf(from.root, code), await preprocessed(project, from.root)];
     for (const byWord of [false, true]) {
       const tried = renamingOf([...textsOf(from.root, own).values()], foreign, byWord);
       const swap = swapperOf(tried);
-      await writeTexts(
-        root,
-        new Map([...textsOf(from.root, code)].map(([file, text]) => [file, swap(stripComments(text)) || '\n'])),
-      );
-      complaints = await complaintsAbout(project, root);
-      if (complaints === '') return tried;
+      // An empty text would remove its file.
+      await writeTexts(root, new Map([...texts].map(([file, text]) => [file, swap(stripComments(text)) || '\n'])));
+      const seen = renamingBetween(expanded, await preprocessed(project, root));
+      if (!seen) continue;
+      const complaints = await complaintsAbout(project, root);
+      if (complaints !== '') throw new Error(`It does not build when it is scrambled: ${firstError(complaints)}`);
+      return { ...tried, ...seen };
     }
-    throw new Error(`It does not build when it is scrambled: ${firstError(complaints)}`);
+    throw new Error('Its macros paste names together in a way that scrambling breaks.');
   });
   return { ...from, root, renaming };
 }
