@@ -54,6 +54,16 @@ const NARROW = ['-m32', '-funsigned-char', '-idirafter', '/usr/include/x86_64-li
 
 export const UNCOUNTED_FILE = 'uncounted.txt';
 
+/**
+ * The optimiser runs before AddressSanitizer, and would remove a bad access whose effect it sees no use for. So it may
+ * not know what `malloc`, `new` or `strcpy` do, move a load to the branch that needs it, or read a value past a store.
+ * Unlike -fno-builtin, this leaves a short `memcpy` and `std::move` as cheap as they are.
+ */
+const KEEP_ACCESSES = [
+  ...['-Xclang', '-default-function-attr', '-Xclang', 'no-builtins'],
+  ...['-mllvm', '-instcombine-code-sinking=false', '-mllvm', '-earlycse-mssa-optimization-cap=0'],
+];
+
 /** fuzzer-no-link and no jump tables stop the optimiser from folding branches, and without inlining an edge stands for one place in the source. */
 export const FEEDBACK_FLAGS = [
   ...[
@@ -63,6 +73,7 @@ export const FEEDBACK_FLAGS = [
     '-fsanitize=fuzzer-no-link',
     '-fsanitize-coverage=trace-pc-guard,pc-table',
   ],
+  ...KEEP_ACCESSES,
   '-fno-sanitize-coverage=inline-8bit-counters,indirect-calls,stack-depth',
   `-fsanitize-coverage-ignorelist=${UNCOUNTED_FILE}`,
 ];
