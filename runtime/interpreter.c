@@ -14,10 +14,18 @@
 #endif
 enum { LONGEST_TEXT = 1024, LONGEST_COMPARED = 1 << 16, NONE = 0xff, NO_SLOT = 0xffff };
 enum argument { A_VALUE, A_BYTES, A_REPEAT, A_NOISE, A_SPACE, A_POINTERS, A_CELL, A_CALLBACK, A_REF, A_REST };
+enum loop_kind { L_WHILE_SAME, L_PLAIN, L_NUMBERS, L_KEYS };
+
+struct loop {
+    unsigned limit; /* 0 for a single call */
+    enum loop_kind kind;
+    long long operand; /* the result to go on with, or the position of the argument that counts */
+    const uint8_t *conditions;
+};
 
 static struct slot *pointers[SLOTS];
 static size_t pointer_count, arg_count;
-static bool runnable, has_checks;
+static bool runnable, has_checks, is_abandoned;
 
 static bool is_comparing(void) { return holdfast_mode & COMPARE_MODE; }
 static int fill_byte(void) { return holdfast_mode & DISTURB ? 0xa5 : 0; }
@@ -163,17 +171,38 @@ static __attribute__((noinline)) void fill_stack(void) {
     __asm__ volatile("" : : "r"(room) : "memory");
 }
 
+/*
+ * Prepares a loop's next round, if there is one. A loop that would break a precondition, or work until that counts as a
+ * hang, is abandoned: it and the steps after it count as skipped, since no program with this loop would be fair.
+ */
+static bool goes_on(const struct loop *loop, unsigned round) {
+    if (round >= loop->limit || (loop->kind == L_WHILE_SAME && holdfast_step->value.i != loop->operand)) return false;
+    if (loop->kind == L_NUMBERS) holdfast_args[loop->operand].i = round;
+    if (loop->kind == L_KEYS) {
+        char key[16];
+        snprintf(key, sizeof key, "k%04u", round);
+        holdfast_args[loop->operand].p = holdfast_keep(key);
+    }
+    const uint8_t *rest = holdfast_code;
+    holdfast_code = loop->conditions;
+    is_abandoned = !holdfast_conditions_hold(true) || (loop->kind != L_WHILE_SAME && holdfast_is_half_spent());
+    holdfast_code = rest;
+    return !is_abandoned;
+}
+
 /* Whether it made exactly one call. */
 static bool run_step(uint8_t index, bool is_cleanup) {
     holdfast_step = memset(&holdfast_slots[index * (MAX_ARGS + 1)], 0, (MAX_ARGS + 1) * sizeof *holdfast_slots);
-    runnable = is_cleanup || !holdfast_has_jumped; /* After a jump, objects are good only for destroying. */
+    runnable = is_cleanup || !(holdfast_has_jumped || is_abandoned); /* After a jump, objects are good only for destroying. */
     if (is_comparing()) holdfast_begin_comparing();
     const struct holdfast_thunk *thunk = TAKE_THUNK();
     holdfast_step->is_call = thunk->is_call;
     arg_count = TAKE_BELOW(uint8_t, MAX_ARGS + 1);
     for (size_t at = 0; at < arg_count; at++) holdfast_args[at] = argument(&holdfast_step[1 + at]);
-    unsigned limit = TAKE(uint16_t);
-    long long again = limit == 0 ? 0 : TAKE(long long);
+    struct loop loop = {TAKE(uint16_t)};
+    if (loop.limit > 0) loop.kind = TAKE_BELOW(uint8_t, L_KEYS + 1), loop.operand = TAKE(long long);
+    WELL_FORMED(loop.kind < L_NUMBERS || (unsigned long long)loop.operand < arg_count);
+    loop.conditions = holdfast_code;
     runnable = holdfast_conditions_hold(runnable);
     holdfast_remember(runnable);
     holdfast_step->shape = TAKE_SHAPE();
@@ -189,16 +218,18 @@ static bool run_step(uint8_t index, bool is_cleanup) {
     if (holdfast_step->shape == S_STRUCT) holdfast_step->value.p = holdfast_block(thunk->size, 0);
     long before = holdfast_blocks;
     if (holdfast_mode & DISTURB) fill_stack();
-    holdfast_in_library = true;
     const char *thrown;
-    for (unsigned round = 1; !(thrown = holdfast_perform(thunk, holdfast_args, &holdfast_step->value)); round++) {
-        if (round >= limit || holdfast_step->value.i != again) break;
-    }
-    holdfast_in_library = false;
+    unsigned round = 0;
+    do {
+        holdfast_in_library = true;
+        thrown = holdfast_perform(thunk, holdfast_args, &holdfast_step->value);
+        holdfast_in_library = false;
+    } while (!thrown && goes_on(&loop, ++round));
+    if (is_abandoned && !is_cleanup) holdfast_report->skipped |= 1ULL << index;
     if (thrown) {
         if (initialised != NONE && holdfast_step[1 + initialised].source) holdfast_step[1 + initialised].source->usable = false;
         /* A test of a repeated call could not say in which round it throws, so the step counts as skipped. */
-        if (limit > 0) holdfast_report->skipped |= 1ULL << index;
+        if (loop.limit > 0) holdfast_report->skipped |= 1ULL << index;
         note_freed(index);
         holdfast_fact(F_THROWN, index, thrown, strlen(thrown));
         return false;
@@ -216,13 +247,14 @@ static bool run_step(uint8_t index, bool is_cleanup) {
     }
     holdfast_fact(F_GROWTH, index, &(int32_t){holdfast_blocks - before}, sizeof(int32_t));
     for (size_t at = 0; at <= arg_count; at++) holdfast_step[at].has_run = true;
-    return limit == 0;
+    return loop.limit == 0;
 }
 
 void holdfast_interpret(const uint8_t *code, size_t size) {
     holdfast_begin_sequence(code, size);
     holdfast_forget_comparisons();
     pointer_count = 0;
+    is_abandoned = false;
     errno = 0;
     uint8_t body = TAKE(uint8_t), total = TAKE(uint8_t);
     has_checks = TAKE(uint8_t);

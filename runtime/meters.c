@@ -59,6 +59,8 @@ int holdfast_is_mutant_on(int id) {
 
 size_t holdfast_edge_count(void) { return edges + MAX_THUNKS * RESULT_KINDS; }
 
+bool holdfast_is_half_spent(void) { return executed > EDGE_BUDGET / 2 || allocated > MEMORY_BUDGET / 2; }
+
 void holdfast_reset_meters(void) {
     while (touched_count > 0) hits[touched[--touched_count]] = 0;
     executed = 0;

@@ -12,6 +12,8 @@ extern long holdfast_blocks;
 
 size_t holdfast_edge_count(void);
 void holdfast_count_result(unsigned thunk, long long result);
+/* Whether the sequence has used half of the edges or of the memory that it may. */
+bool holdfast_is_half_spent(void);
 void holdfast_reset_meters(void);
 /* `known` has a bit for each bucket of each edge that a clean run has reached. */
 bool holdfast_is_novel(const uint8_t *known);

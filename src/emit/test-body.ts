@@ -4,7 +4,9 @@ import { LONG } from '../program/c-types.js';
 import { CALLBACK_COUNTER, CALLBACK_LOG, CALLBACK_STREAM } from '../program/callback.js';
 import { ownName } from '../program/cpp-name.js';
 import { OPEN_FILE } from '../program/helpers.js';
+import { cast } from '../program/language.js';
 import { setUpLength } from '../program/lifetimes.js';
+import { KEY_FORMAT } from '../program/loops.js';
 import type { Callable, ApiSpec } from '../program/api-spec.js';
 import { namedOnly } from '../program/lexicon.js';
 import type { Operation } from '../program/operation.js';
@@ -257,6 +259,26 @@ class BodyPrinter implements BodyContext {
     return name;
   }
 
+  private loop(step: Step, args: readonly string[], { limit, counts = -1 }: NonNullable<Step['repeat']>): void {
+    const { operation, params } = this.spec.get(step.op);
+    const [round, param] = [this.names.take('round'), params[counts]];
+    this.body.declare(`int ${round}`);
+    const lines: string[] = [];
+    let counter = round;
+    if (step.args[counts]?.kind === 'text') {
+      // The library may keep the pointer, so each key has room of its own.
+      const keys = this.names.take('keys');
+      this.body.declare(`static char ${keys}[${limit}][16]`);
+      lines.push(`sprintf(${keys}[${round}], "${KEY_FORMAT}", ${round});`);
+      counter = `${keys}[${round}]`;
+    }
+    if (param?.isExact) counter = cast(this.spec.api.language, param.type.spelling, counter);
+    const call = spellOperation(operation, counts < 0 ? args : args.with(counts, counter));
+    lines.push(this.spec.api.cpp && operation.result.kind !== 'void' ? `(void)${tight(call)};` : `${call};`);
+    const head = `for (${round} = 0; ${round} < ${limit}; ${round}++)`;
+    this.body.add([`${head} {`, ...lines.map((line) => `    ${line}`), '}'].join('\n'));
+  }
+
   private step(step: Step): void {
     const { operation } = this.spec.get(step.op);
     if (operation.kind === 'construct') {
@@ -268,6 +290,7 @@ class BodyPrinter implements BodyContext {
     if (this.isLeftToScope(step)) return;
     if (operation.result.cpp?.definition) this.callback({ name: '', type: operation.result });
     const args = new ArgumentPrinter(this, step).print();
+    if (step.repeat && step.repeat.while === undefined) return this.loop(step, args, step.repeat);
     const call = spellOperation(operation, args);
     this.claims.before(step);
     const [expected, index] = this.expectedOf({ step: step.id });
@@ -279,7 +302,7 @@ class BodyPrinter implements BodyContext {
       );
     }
     let actual = lowered(operation.result, call);
-    if (step.repeat) actual = this.repeated(step, actual, step.repeat.limit, step.repeat.while);
+    if (step.repeat?.while !== undefined) actual = this.repeated(step, actual, step.repeat.limit, step.repeat.while);
     else if (
       this.isNeeded({ step: step.id }) ||
       (expected?.kind === 'text' && expected.length > expected.text.length)

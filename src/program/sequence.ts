@@ -46,8 +46,11 @@ export interface Step {
   /** The name of an Operation. */
   readonly op: string;
   readonly args: readonly Arg[];
-  /** Calls again while the result equals `while`, at most `limit` times in all. */
-  readonly repeat?: { readonly while: number; readonly limit: number };
+  /**
+   * Calls again while the result equals `while`, at most `limit` times in all. With no `while` the result is ignored,
+   * and the argument at `counts` is another in each round. See loops.ts.
+   */
+  readonly repeat?: { readonly while?: number; readonly limit: number; readonly counts?: number };
 }
 
 /** A claim about the values of a sequence, judged after one of its steps. */

@@ -91,6 +91,26 @@ class Shrinker {
     }
   }
 
+  /** Makes each loop as plain and as short as it can be. */
+  async shortenLoops(): Promise<void> {
+    for (const { id, repeat: { counts, ...plain } = { limit: 0 } } of this.steps) {
+      const change = async (repeat: Step['repeat']): Promise<boolean> => {
+        const step = this.step(id);
+        return step !== undefined && this.replace({ ...step, repeat });
+      };
+      const kept = counts === undefined || (await change(plain)) ? plain : { ...plain, counts };
+      for (let [fails, works] = [1, kept.limit]; works - fails > 1; ) {
+        const limit = (fails + works) >> 1;
+        if (await change({ ...kept, limit })) works = limit;
+        else fails = limit;
+      }
+      // It may be the last number alone that matters.
+      const { repeat, ...call } = this.step(id) ?? { id, op: '', args: [] };
+      if (repeat?.counts !== undefined && call.args[repeat.counts]?.kind === 'number')
+        await this.replace(replaceArg(this.spec, call, repeat.counts, number(repeat.limit - 1)));
+    }
+  }
+
   /** Lets the users of a step's result take an earlier value instead. */
   private async bypass({ id }: Step): Promise<void> {
     const place = this.steps.findIndex((step) => step.id === id);
@@ -203,6 +223,7 @@ export async function shrink(
 ): Promise<readonly Step[]> {
   const shrinker = new Shrinker(spec, steps, keeps, budget, isThorough);
   await shrinker.dropSteps();
+  if (isThorough) await shrinker.shortenLoops();
   await shrinker.preferNamedMakers();
   await shrinker.simplifyArgs();
   const last = new Shrinker(spec, shrinker.steps, keeps, budget);

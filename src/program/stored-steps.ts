@@ -36,7 +36,7 @@ export const stepsSchema: z.ZodType<readonly Step[]> = z
       id: count,
       op: z.string(),
       args: z.array(argSchema).max(MAX_ARGS),
-      repeat: z.object({ while: z.int(), limit: count.max(0xffff) }).optional(),
+      repeat: z.object({ while: z.int().optional(), limit: count.max(0xffff), counts: count.optional() }).optional(),
     }),
   )
   .max(MAX_STEPS);

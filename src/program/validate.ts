@@ -4,6 +4,7 @@ import type { ApiSpec, Callable } from './api-spec.js';
 import { lengthPosition } from './contract.js';
 import { isFormatFor } from './format.js';
 import { Lifetimes } from './lifetimes.js';
+import { isValidLoop } from './loops.js';
 import { type Arg, isBytes, lengthOf, refIn, type Step } from './sequence.js';
 
 export const FILE_NAMES: readonly [string, ...string[]] = ['data.bin', 'other.bin', 'missing/data.bin'];
@@ -74,6 +75,7 @@ export function isValidStep(spec: ApiSpec, lifetimes: Lifetimes, earlier: readon
     const source = earlier.find(({ id }) => id === ref.step);
     const held = source?.args[ref.arg ?? -1]?.kind;
     if (!source || (ref.arg !== undefined && held !== 'cell' && held !== 'space')) return false;
+    if (source.repeat && source.repeat.while === undefined) return false;
     // A mutation may have put another function in the source's place.
     const { operation, params, contract } = spec.get(source.op);
     const given = params[ref.arg ?? -1]?.type ?? operation.result;
@@ -82,24 +84,11 @@ export function isValidStep(spec: ApiSpec, lifetimes: Lifetimes, earlier: readon
     if (ref.arg === undefined && readsToTerminator(callable, index)) return isText(type) && !contract.unterminated;
     return role === 'bytes' ? isData(type) : role === 'object' || role === 'cell' || isNumber(type);
   };
-  if (step.repeat && !isRepeatable(callable)) return false;
+  if (!isValidLoop(callable, step)) return false;
   return (
     step.args.every((arg, index) => fitsRole(callable, index, arg) && exists(arg, index)) &&
     spec.satisfies(step) &&
     lifetimes.allows(step)
-  );
-}
-
-export function isRepeatable({ operation, contract }: Callable): boolean {
-  const { roles, yields, observes } = contract;
-  const onlyUses = roles.every((role) => role.kind !== 'cell' && (role.kind !== 'object' || role.effect === 'uses'));
-  return (
-    operation.kind === 'call' &&
-    operation.result.kind === 'int' &&
-    yields.length === 0 &&
-    !observes &&
-    onlyUses &&
-    roles.some(({ kind }) => kind === 'object')
   );
 }
 

@@ -6,6 +6,7 @@ import { Runner } from '../exec/harness/runner.js';
 import type { ApiSpec } from '../program/api-spec.js';
 import { withCleanup } from '../program/lifetimes.js';
 import { settle, type Trace } from '../program/observation.js';
+import { Random } from '../program/random.js';
 import { allSteps, MAX_STEPS, type Sequence, type Step } from '../program/sequence.js';
 import { firstMisuse } from '../program/validate.js';
 import type { RuleChoices } from '../relations/rules.js';
@@ -23,6 +24,7 @@ import { SharedDeadline } from './shared/deadline.js';
 import { revalidated, runnableEntries } from './shared/revalidate.js';
 import type { SearchConstants, Slice, SliceExecutor, SliceResult } from './slice.js';
 import { SearchState, type SearchTuning } from './state.js';
+import { sweepLongLoops } from './sweeps/long-loops.js';
 
 export interface SearchPlan extends SearchTuning {
   readonly harness: Harness;
@@ -51,6 +53,9 @@ const REPEATABLE_LAG = 8;
 const EXPERIMENT_AFTER = [8, 32, 128];
 /** The share of the remaining time for the first experiments, for those of an aimed search, and for later rounds. */
 const EXPERIMENT_SHARE = { first: 0.3, aimed: 0.15, later: 0.1 };
+
+/** Each sweep gets this share of the runs that the search had, up to a limit. No slice has its stream of the seed. */
+const SWEEP = { share: 0.015, most: 5000, stream: -7 };
 
 const PROPOSER = {
   /** Each change of the contracts has every worker find its rules again, so proposals are taken once in so many slices. */
@@ -94,8 +99,13 @@ class SearchDriver {
     if (seeds) await this.adopt(state.spec, seeds);
     if (earlierViolations) state.log(runnableEntries(state.spec, earlierViolations));
     await this.explore();
+    if (proposer && !signal?.aborted) await this.followProposer(proposer, isAwaited);
+    // An aimed search is about one place, which a sweep of the whole library would not add to.
+    if (!this.plan.aim && !signal?.aborted && state.run > 0) await this.sweep();
+  }
 
-    if (!proposer || signal?.aborted) return;
+  private async followProposer(proposer: Proposer, isAwaited: boolean): Promise<void> {
+    const [{ state, budget }, { signal }] = [this, this.plan];
     proposer.observe(state, true);
     await proposer.finish(isAwaited);
     const proposals = proposer.takeProposals();
@@ -104,6 +114,16 @@ class SearchDriver {
     budget.release(isAwaited ? PROPOSER.reserved : PROPOSER.extra);
     if (isAwaited && proposals.length > 0) await this.experiment();
     await this.explore();
+  }
+
+  /** Tries the corpus in ways that coverage does not lead to. */
+  private async sweep(): Promise<void> {
+    const { state, plan, runner } = this;
+    const runs = Math.min(SWEEP.most, state.run * SWEEP.share);
+    const checker = new OutcomeChecker(new OracleSet(state.spec, plan.choices));
+    const random = new Random(plan.seed, SWEEP.stream);
+    await sweepLongLoops(state.spec, state.corpus.entries, { runner, random, checker }, runs);
+    state.log(checker.violationLog.entries());
   }
 
   private isOver(): boolean {

@@ -30,6 +30,7 @@ void holdfast_fact(enum fact kind, unsigned subject, const void *payload, size_t
     if (size > 0 && __asan_region_is_poisoned((void *)payload, size)) abort();
 }
 void holdfast_count_result(unsigned thunk, long long result) {}
+bool holdfast_is_half_spent(void) { return true; }
 void holdfast_forget_comparisons(void) {}
 void holdfast_begin_comparing(void) {}
 void holdfast_note_number(uint64_t value) {}

@@ -2,8 +2,9 @@
 //
 //   request    u32 size, u32 mode, u32 count, then each sequence after its u32 size
 //   sequence   u8 steps before the cleanup, u8 all steps, u8 whether it has checks, u32 mutant, then each step
-//   step       u16 thunk, u8 argument count, the arguments, u16 repeat limit (then i64 result to repeat on,
-//              unless it is 0), u16 count and the conditions, u8 count and the values to remember,
+//   step       u16 thunk, u8 argument count, the arguments, u16 repeat limit (then, unless it is 0, u8 kind of
+//              loop, and i64 result to repeat on or argument that counts),
+//              u16 count and the conditions, u8 count and the values to remember,
 //              u8 shape of the result, u8 initialised argument (then i64 success, unless it is 255),
 //              u8 count and the promises, u8 count and the checks
 //   argument   u8 kind, then as `argument` below writes it
@@ -29,6 +30,7 @@ import { upcastKey } from './thunks.js';
 import { ByteWriter } from './writer.js';
 
 const Kind = { value: 0, text: 1, repeat: 2, noise: 3, space: 4, pointers: 5, cell: 6, callback: 7, ref: 8, rest: 9 };
+const Loop = { whileSame: 0, plain: 1, numbers: 2, keys: 3 };
 const NONE = 0xff;
 const NO_SLOT = 0xffff;
 
@@ -105,7 +107,9 @@ export class Encoder {
     const tail = this.tails.get(callable.contract) ?? this.tailOf(spec, callable);
     this.tails.set(callable.contract, tail);
     this.out.u16(repeat?.limit ?? 0);
-    if (repeat) this.out.integer(repeat.while);
+    if (repeat?.counts !== undefined)
+      this.out.u8(args[repeat.counts]?.kind === 'text' ? Loop.keys : Loop.numbers).integer(repeat.counts);
+    else if (repeat) this.out.u8(repeat.while === undefined ? Loop.plain : Loop.whileSame).integer(repeat.while ?? 0);
     this.out.bytes(tail);
     if (checks) this.expressions(this.out, spec, callable).claims(checks.filter(({ step }) => step === id));
     else this.out.u8(0);

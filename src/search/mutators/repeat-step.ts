@@ -1,5 +1,5 @@
+import { isRepeatable } from '../../program/loops.js';
 import { nextId } from '../../program/sequence.js';
-import { isRepeatable } from '../../program/validate.js';
 import { type Mutator, rebuild } from './mutator.js';
 
 /** Makes a call a few more times, perhaps with new objects, or again and again while it gives one result. */
