@@ -30,6 +30,10 @@ export interface ParamCheck extends Place {
 export interface ParamFacts {
   /** Absent where the compiler could not tell. */
   readonly effects?: PointerEffects;
+  /** In place of `effects`, where the pointer also goes to a callback or the like: those that the compiler could tell. */
+  readonly someEffects?: Partial<PointerEffects>;
+  /** The parameter in whose object the pointer is kept, if it is one. */
+  readonly keptBy?: number;
   readonly checks: readonly ParamCheck[];
   /** What an attribute or a qualifier says of NULL. */
   readonly nullability?: 'never' | 'allowed';

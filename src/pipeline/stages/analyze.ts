@@ -17,6 +17,7 @@ import { buildHarness, type Harness } from '../../exec/harness/build.js';
 import { choicesOf } from '../../relations/choices.js';
 import type { RuleChoices } from '../../relations/rules.js';
 import { readApi } from '../../source/api/read.js';
+import { withEffects } from '../../source/code/read-effects.js';
 import type { Progress } from '../../system/progress.js';
 import { sendLibrary } from '../tasks/send-library.js';
 import { build, configure, type Opening, type Project, type ProjectConfig } from './build.js';
@@ -73,8 +74,9 @@ export function specOf(
   };
 }
 
-/** Guesses the contracts of `api`, and with --queue sends the workers what they need to search it. */
-export async function subjectOf(project: Project, api: Api, harness: Harness): Promise<Subject> {
+/** Guesses the contracts of an API, and with --queue sends the workers what they need to search it. */
+export async function subjectOf(project: Project, declared: Api, harness: Harness): Promise<Subject> {
+  const api = await withEffects(project.machine, project.library, declared, new Set(harness.thunks));
   const guessed = specOf(project, api, [harness]);
   const queue = project.shared?.queue;
   const shared = queue && { queue, snapshot: await sendLibrary(queue, project, { api }) };

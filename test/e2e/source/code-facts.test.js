@@ -193,6 +193,8 @@ const functionOf = (name) => spec.api.functions.find((each) => each.name === nam
 const factsOf = (name, index) => functionOf(name).code.params[index];
 const checksOf = (name, index) =>
   factsOf(name, index).checks.map(({ kind, of, bounds = [] }) => [kind, of, ...bounds].join(' '));
+const effectsOf = (name, index) =>
+  Object.entries(factsOf(name, index).effects).flatMap(([effect, holds]) => (holds ? [effect] : []));
 const printed = (name, expression) =>
   expression &&
   printExpression(
@@ -257,6 +259,24 @@ describe('a C library', () => {
     ]);
   });
 
+  test.each([
+    ['shelf_measure', 0, ['reads']],
+    ['shelf_measure', 1, ['writes']],
+    ['shelf_turn', 0, ['reads', 'writes']],
+    ['shelf_weigh', 0, ['reads']],
+    ['shelf_stamp', 1, ['writes']],
+    ['shelf_free', 0, ['frees']],
+    ['shelf_label', 1, ['reads', 'keeps']],
+    ['shelf_front', 1, ['reads']],
+  ])('the effects of %s on parameter %i', (name, index, effects) => expect(effectsOf(name, index)).toEqual(effects));
+
+  test('a pointer that is kept names its holder', () => expect(factsOf('shelf_label', 1).keptBy).toBe(0));
+
+  test('what a callback does with a pointer is not known', () => {
+    expect(factsOf('shelf_visit', 0).effects).toBeUndefined();
+    expect(factsOf('shelf_visit', 0).someEffects).toEqual({ writes: true });
+  });
+
   test("the project's own calls are counted, with the constants that they pass", () => {
     expect(functionOf('shelf_split').code.callers).toEqual({ outside: 1, inside: 1 });
     expect(factsOf('shelf_split', 1).passed).toEqual([3, 2]);
@@ -279,6 +299,13 @@ describe('a C++ library', () => {
       ['guard value below'],
       ['guard null'],
     ]);
+  });
+
+  test('effects are read of constructors, methods and instances', () => {
+    expect(effectsOf('ring::Tag::Tag(const char *)', 0)).toEqual(['keeps']);
+    expect(effectsOf('ring::Tag::scaled', 2)).toEqual(['writes']);
+    expect(effectsOf('ring::Numbers::push', 0)).toEqual(['reads', 'writes']);
+    expect(effectsOf('ring::Numbers::empty', 0)).toEqual(['reads']);
   });
 
   test("a parameter is followed into a template's instances, where a throw refuses", () => {
