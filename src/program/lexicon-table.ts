@@ -26,6 +26,7 @@ export const NAME_WORDS = {
   boundFiller: '@bound, max, worst, case, upper, buffer, buf, output, out, get, space',
   buffer: 'buf, buff, buffer, digest, hash',
   bytes: 'bytes, data, buf, buffer, mem, n, len, length, @text',
+  byPosition: 'get, at, nth, remove, erase, delete, insert, item',
   capacity: 'capacity, cap',
   changes: '@stores, @removes, @handsOver',
   character: 'c, ch, chr, char, character, byte, delim, delimiter, quote, sep, separator',
@@ -35,6 +36,8 @@ export const NAME_WORDS = {
   codingOption: '*key*, alphabet, table, iv, nonce, flags, base, radix, sep*, delim*',
   combines: 'combine',
   comparer: '*compare$, *cmp$',
+  collection:
+    'list, stack, queue, heap, set, map, table, tree, container, vector, collection, buffer, ring, deque, string',
   compares: '*compar*, *cmp*, collate, diff',
   configures: '@sets, @option, enable, disable, configure, reserve, resize, grow, shrink, limit, use, reset, seed',
   consumes: 'write, add, put, push, process, input',
@@ -216,6 +219,7 @@ export const PROSE_WORDS = {
     'value, number, text, string, data, input, content, information, digit, fraction, sign, character, space, whitespace, case, lossy, precision, round trip',
   countTaken:
     'number ... ... removed, number ... ... taken, number ... ... erased, number ... ... read, number ... ... deleted, how many ... ... removed, how many ... ... taken, how many ... ... read',
+  convention: 'negative, return, ascending, sorted, first in, last in',
   counts: 'number of, how many',
   countsBackwards:
     'from the top, from the end, from the back, newest first, most recent, 1 based, one based, from 1, from one',
@@ -229,6 +233,8 @@ export const PROSE_WORDS = {
   duplicatesKept: 'duplicates ... allowed, duplicates ... kept, duplicates ... permitted, shadow',
   emptiness: 'empty, none, no elements, no items, no entries, nothing',
   empty: 'empty',
+  emptyCase:
+    '=empty, none, with no, has no, is no, are no, no elements, no items, no entries, before the first, before any, not yet, is nothing, never been',
   equivalence:
     'case insensitive, ignore, regardless, irrespective, without regard, any order, no particular order, order does not matter, tolerance, epsilon, normalize, normalise, canonical, equivalent',
   estimate: 'estimate, approximate, typical, usually ... enough, hint, guess',
@@ -238,7 +244,7 @@ export const PROSE_WORDS = {
   exactFit: 'exactly ... ... enough, exactly ... ... sufficient, exact fit',
   exactly: 'exact, exactly, number of ... ... write, number of ... ... produce, number of ... ... take',
   exception:
-    'not apply, not hold, =exception, =except, however, override, precedence, instead, special case, this is not',
+    'not apply, not hold, =exception, =except, however, override, =precedence, instead, special case, this is not',
   failure:
     'error, fail, failure, unsuccessful, invalid, illegal, malformed, bad, wrong, corrupt, too small, too short, too long, too large, too big, too little, too many, not fit, not enough, insufficient, out of range, out of bounds, out of memory, overflow, =full, exceed, can not, could not',
   fallback: 'default, fall back, parent, inherit, false positive, decrement, reference count, one copy, one occurrence',
@@ -248,6 +254,7 @@ export const PROSE_WORDS = {
     'message, record, packet, frame, prefix, separator, printf, fewer, delimiter, newline, an element, an item, an entry, new element, new item, new entry, a line, a field',
   front: 'front, first, head, oldest, beginning',
   grows: 'grow, enlarge, expand, resized as, resized automatically',
+  halfOpen: '=exclusive, half open, =excluding',
   handles: 'throw, empty, grow, resize, insert, create, swap, either order, out of range, out of bounds',
   hidden: 'private, internal, opaque',
   idempotent:
@@ -308,6 +315,7 @@ export const PROSE_WORDS = {
     'does not modify, does not change, does not alter, will not modify, will not change, never modify, never change, never alter, without modifying, without changing, without altering, without removing, without consuming, read only',
   readingBack: 'parse ... back, read ... back, load ... back, decode ... back, round trip',
   refusal: 'fail, failure, error, reject, refuse, malformed',
+  rejection: 'false, anything but, other than, otherwise, reject, refuse, all or nothing',
   releasing: 'free, freed, release, destroy, delete, deallocate',
   removal: 'remove, delete, erase, unset, clear, drop, rename',
   reordering:
@@ -362,8 +370,9 @@ export const CLAUSE_WORDS = {
   '2': 'two',
   argument: 'parameter, pointer, value',
   buffer: 'array, block, vector',
-  bytes: 'byte, octets, characters, character, chars',
-  elements: 'element, items, item, entries, values, slots, samples, numbers, integers, ints, floats, doubles, pointers',
+  bytes: 'byte, octets',
+  elements:
+    'element, characters, character, chars, items, item, entries, values, slots, samples, numbers, integers, ints, floats, doubles, pointers',
   empty: '"", empty string',
   hold: 'have room for, has room for, have space for, has space for, room for, space for, storage for, enough for, enough to hold, enough to store, able to hold, accommodate, contain, contains, holds, holding, containing, point to, points to, pointer to',
   if: 'when, whenever, iff, if and only if, in case, in case of, on, upon, given',
@@ -371,6 +380,7 @@ export const CLAUSE_WORDS = {
   inclusive: 'inclusively, included, both inclusive, both included',
   is: 'are, was, be, does, do, lie, lies, falls, fall, stay, stays',
   length: 'size, count',
+  may: 'might, can, could, would',
   must: 'should, shall, has to, have to, needs to, need to, is required to, is expected to, is assumed to',
   'must-not': "must not, must never, should not, shall not, may not, cannot, can not, ca n't, must n't, should n't",
   negative:
@@ -380,8 +390,6 @@ export const CLAUSE_WORDS = {
   'non-zero': 'nonzero, non-zero value, nonzero value, non-zero error code, non-zero number, non-zero integer',
   not: "n't, never",
   null: 'nullptr, null pointer',
-  'or-less': 'or less, or fewer, or smaller, or lower',
-  'or-more': 'or more, or greater, or larger, or higher',
   otherwise: 'else, or else',
   'out-of-range': 'out of range, out of bounds, out-of-bounds',
   outside: 'outside of, out of',
@@ -389,9 +397,8 @@ export const CLAUSE_WORDS = {
   range: 'interval, range of',
   requires: 'require, needs, assumes, expects, must ensure, must make sure, must guarantee',
   returns:
-    'return, gives, give, yields, yield, will return, shall return, fails with, results in, result is, return value is, result will be, return value will be, returned value is, result lies, result ranges',
+    'return, gives, give, yields, yield, will return, shall return, fails with, results in, result is, return value is, result will be, return value will be, returned value is, result lies, result ranges, return value lies, return value ranges',
   the: 'a, an, its, this, the given, the specified',
   unless: 'only if, only when',
-  usually:
-    'typically, normally, often, sometimes, generally, roughly, approximately, may, might, can, could, would, formerly, used to',
+  usually: 'typically, normally, often, sometimes, generally, roughly, approximately, formerly, used to',
 } as const;

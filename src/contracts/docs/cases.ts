@@ -1,7 +1,8 @@
 // Reads what the docs say that a function returns, and when.
 import type { Quote } from '../../program/contract.js';
-import { binary, type Expression, literal, NIL, param } from '../../program/expression.js';
+import { binary, type Expression, literal, NIL, type Operator, param } from '../../program/expression.js';
 import { RESULT } from '../../program/sequence.js';
+import { spelled, type Word, wordsOf } from './parser.js';
 
 /** "Returns -1 if the list is empty" is one case. */
 export interface ReturnCase {
@@ -9,123 +10,122 @@ export interface ReturnCase {
   /** Absent for a range of values, such as "negative". */
   readonly value?: Extract<Expression, { kind: 'number' }>;
   /** Empty if none is stated. */
-  readonly condition: string;
+  readonly condition: readonly Word[];
   readonly isOtherwise: boolean;
   readonly quote: Quote;
 }
 
 export interface Returns {
   readonly cases: readonly ReturnCase[];
-  /** Sentences that describe the result and list no value, such as "the number of bytes". */
-  readonly descriptions: readonly Quote[];
+  /** What is said of the results that no case lists, such as "the number of bytes". No words if that is unclear. */
+  readonly descriptions: readonly { readonly quote: Quote; readonly words: readonly Word[] }[];
 }
 
-const VALUE =
-  /(?<![\w.-])(?:(?:an? )?(?:negative|positive|non-?zero|non-?null)(?: (?:error|errno|status))?(?: (?:value|number|code|integer|pointer)s?)?|[<>] ?0|-?\d+(?![\w-]|\.\d)|[A-Za-z_]\w*)/gi;
-const LINK =
-  /^\s*(?:is returned\s+)?(?:\(\s*)?(if and only if|only if|iff|if|when|on|upon|for|in case of|in case|to indicate|indicates|means|unless)\s+/i;
-const HEDGE =
-  /\b(never|not|no|may|might|can|would|could|should|only|sometimes|usually|mode|if|when|unless|old|used|formerly|once)\b|n't/i;
-const VERB = /\b(?:returns?|gives?|yields?)\s+/i;
+type Constants = ReadonlyMap<string, number>;
+
+const SIGNS: Partial<Record<string, Operator>> = {
+  true: '!=',
+  'non-zero': '!=',
+  negative: '<',
+  positive: '>',
+  'non-negative': '>=',
+};
+const BEFORE_VALUE = /(^|[,;:]| or| and| otherwise| which is)( (,|or|and|otherwise|it|returns|1 of|the))* $/;
+const LINK = /^ (\( )?(if|for|to indicate|indicates|indicating|means|(?=unless)|[:-](?! \d)( if)?|==) ?/;
+const OTHERWISE = /^ (otherwise|if (it is )?not( \W)*) /;
+const SUBJECT = /( , \w+)?( (,|then|otherwise|always|it|they|both|the|function|call|macro|method))* $/;
+const count = (words: string): number => words.split(' ').filter(Boolean).length;
 
 function valueOf(
-  token: string,
-  constants: ReadonlyMap<string, number>,
+  [first, second]: readonly Word[],
+  constants: Constants,
 ): Pick<ReturnCase, 'test' | 'value'> | undefined {
-  const result = param(RESULT);
-  const exactly = (value: number, name?: string): Pick<ReturnCase, 'test' | 'value'> => {
-    const number = { kind: 'number', value, ...(name && { name }) } as const;
-    return { test: binary(result, '==', number), value: number };
-  };
-  const known = constants.get(token);
-  if (token === 'NULL' || token === 'null' || (known === 0 && token.endsWith('NULL'))) return exactly(0, 'NULL');
-  if (/^(true|(an? )?non-?zero.*)$/i.test(token)) return { test: binary(result, '!=', literal(0)) };
-  if (/^(false|zero)$/i.test(token)) return exactly(0);
-  if (known !== undefined) return exactly(known, token);
-  if (/^-?(0|[1-9]\d{0,14})$/.test(token)) return exactly(Number(token));
-  if (/non-?null/i.test(token)) return { test: binary(result, '!=', NIL) };
-  if (/negative|</i.test(token)) return { test: binary(result, '<', literal(0)) };
-  return /positive|>/i.test(token) ? { test: binary(result, '>', literal(0)) } : undefined;
+  const { word, text } = first ?? { word: '', text: '' };
+  const sign = second?.word === '0' && /^(<|>|>=)$/.test(word) ? (word as Operator) : SIGNS[word];
+  if (sign || word === 'non-null') return { test: binary(param(RESULT), sign ?? '!=', sign ? literal(0) : NIL) };
+  const isNull = word === 'null' || (constants.get(text) === 0 && text.endsWith('NULL'));
+  const isPlain = /^(-?(0|[1-9]\d{0,14})|zero|false)$/i.test(text);
+  const figure = isNull ? 0 : isPlain ? Number(text) || 0 : constants.get(text);
+  const value = { kind: 'number', value: figure ?? 0, ...(!isPlain && { name: isNull ? 'NULL' : text }) } as const;
+  return figure === undefined ? undefined : { test: binary(param(RESULT), '==', value), value };
 }
 
 /** Reads "0 on success, or -1 if ...". What comes before the first value describes the other results. */
-function listed(
-  body: string,
-  quote: Quote,
-  constants: ReadonlyMap<string, number>,
-): { cases: ReturnCase[]; rest: string } {
-  const starts: (Pick<ReturnCase, 'test' | 'value'> & { from: number; to: number; isOtherwise: boolean })[] = [];
-  let hasCondition = false;
-  for (const { 0: token, index } of body.matchAll(VALUE)) {
-    const [before, after] = [body.slice(0, index), body.slice(index + token.length)];
-    const lead =
-      /(^|(?:[,;:]|\bor|\band|\bwhich is|\belse|\botherwise,?)(?: (?:or|and|else|otherwise|it|returns?|one of the|the),?)*)\s*$/i.exec(
-        before,
-      );
-    const value = lead && valueOf(token, constants);
-    if (!lead || !value) continue;
-    const isOtherwise =
-      /else|otherwise/i.test(lead[0]) || /^\s*(otherwise|if not\W*$|if it (is|does) not\W*$)/i.test(after);
-    const isBare = !hasCondition && /^\s*([,;.(]|or\b|and\b|as\b|below|$)/.test(after);
-    if (!LINK.test(after) && !isOtherwise && !isBare) continue;
-    hasCondition ||= LINK.test(after);
-    starts.push({ ...value, from: lead.index, to: index + token.length, isOtherwise });
+function listed(words: readonly Word[], quote: Quote, constants: Constants): Returns {
+  const starts: (Omit<ReturnCase, 'condition'> & { from: number; to: number; isLinked: boolean })[] = [];
+  for (const at of words.keys()) {
+    const value = valueOf(words.slice(at), constants);
+    if (!value) continue;
+    const end = at + (/^[<>]/.test(words[at]?.word ?? '') ? 2 : 1);
+    const [before, after] = [spelled(words.slice(0, at)), spelled(words.slice(end))];
+    const lead = / between \S+ and $/.test(before) ? undefined : BEFORE_VALUE.exec(before)?.[0];
+    const link = LINK.exec(after)?.[0] ?? (at === 0 && quote.about === 'retval' ? '' : undefined);
+    const isOtherwise = lead?.includes('otherwise') === true || OTHERWISE.test(after);
+    const isBare = !starts.some(({ isLinked }) => isLinked) && /^ ([,;.(] |or |and |as |without |$)/.test(after);
+    if (lead !== undefined && (link !== undefined || isOtherwise || isBare))
+      starts.push({
+        ...value,
+        quote,
+        isOtherwise,
+        from: at - count(lead),
+        to: end + count(link ?? ''),
+        isLinked: link !== undefined && !isOtherwise,
+      });
+    if (quote.about === 'retval') break;
   }
-  const cases = starts.map(({ to, test, value, isOtherwise }, index): ReturnCase => {
-    const tail = body.slice(to, starts[index + 1]?.from).replace(/[\s,;.]+$/, '');
-    const link = isOtherwise ? undefined : LINK.exec(tail);
-    const condition = link
-      ? `${/unless|only if/i.test(link[0]) && !/and only/i.test(link[0]) ? 'unless ' : ''}${tail.slice(link[0].length)}`
-      : '';
-    return { test, value, isOtherwise, condition, quote };
-  });
-  return { cases, rest: body.slice(0, starts[0]?.from).trim() };
-}
-
-function casesIn(quote: Quote, constants: ReadonlyMap<string, number>): { cases: ReturnCase[]; rest: string } {
-  const { text, about } = quote;
-  const single = (token: string, condition: string): { cases: ReturnCase[]; rest: string } => {
-    const value = valueOf(token, constants);
-    const bare = condition.replace(/^(if|when|on) |\.$/gi, '');
-    return value
-      ? { cases: [{ ...value, condition: bare, isOtherwise: /^otherwise/i.test(bare), quote }], rest: '' }
-      : { cases: [], rest: token };
-  };
-  const retval = about === 'retval' ? /^(\S+?):?(?:\s+|$)(.*)/.exec(text) : null;
-  if (retval) return single(retval[1] ?? '', retval[2] ?? '');
-  const fronted =
-    /^(?:If|When|On|Given) (.+?),? (?:(?:then|it|they|this function|the function|the call) )*(?:(?:returns?|fails with) (\S+?)|(\S+) is returned)(?:[.,;]?$|,? (?:and|without)\b)/i.exec(
-      text,
-    );
-  if (fronted) return single(fronted[2] ?? fronted[3] ?? '', fronted[1] ?? '');
-  const verb = VERB.exec(text);
-  // "Never returns 0" and "in strict mode, returns 0" promise no 0.
-  const lead =
-    text
-      .slice(0, verb?.index ?? 0)
-      .split(/[;:.] /)
-      .at(-1) ?? '';
-  const isPlain =
-    /^((\w+_\w+|\w*[a-z][A-Z]\w*|[a-z\d]+)(\([^()]*\))?|It|They|Both|(This|The) (function|call|macro)|Then|Otherwise,?( it)?|Always)? ?$|\b(and|then) $/.test(
-      lead,
-    ) && !HEDGE.test(lead);
-  if (!isPlain && about !== 'result') return { cases: [], rest: text };
-  if (about === 'result' || verb)
-    return listed(
-      verb && (about !== 'result' || verb.index === 0) ? text.slice(verb.index + verb[0].length) : text,
+  const cases = starts.map(({ test, value, isOtherwise, isLinked, to }, index): ReturnCase => {
+    const tail = isLinked ? words.slice(to, starts[index + 1]?.from) : [];
+    return {
+      test,
+      value,
+      isOtherwise,
       quote,
-      constants,
-    );
-  // "The number of bytes, or -1 on error."
-  const found = about === undefined ? listed(text, quote, constants) : undefined;
-  const isAboutResult = /^(The (exact )?(number|length|size)|$)/.test(found?.rest ?? '-');
-  return found && isAboutResult ? found : { cases: [], rest: '' };
+      condition: tail.slice(0, tail.findLastIndex(({ word }) => !/^[,;.]$/.test(word)) + 1),
+    };
+  });
+  const rest = words.slice(0, starts[0]?.from);
+  return { cases, descriptions: rest.length > 0 ? [{ quote, words: rest }] : [] };
 }
 
-export function readReturns(quotes: readonly Quote[], constants: ReadonlyMap<string, number>): Returns {
-  const read = quotes.map((quote) => ({ quote, ...casesIn(quote, constants) }));
+function returnsIn(quote: Quote, constants: Constants): Returns {
+  const active = quote.text.replace(/\([^()]*[a-z]{2} (?!and |to )[a-z]{2}[^()]*\)|(?<=^\w+)\([^()]*\)/g, '');
+  const words = wordsOf(active.replace(/(\S+) (?:is|will be) returned\b/g, 'returns $1'));
+  const verb = words.findIndex(({ word }) => word === 'returns');
+  const isTagged = quote.about === 'result' || quote.about === 'retval';
+  const opening = words.slice(0, Math.max(verb, 0)).findLastIndex(({ word }) => /^[;:]$/.test(word)) + 1;
+  const lead = words.slice(opening, Math.max(verb, 0));
+  const isFronted = /^(if|for)$/.test(lead[0]?.word ?? '');
+  if (verb < 0 || (isTagged && verb > 0 && !isFronted)) {
+    // "The number of bytes, or -1 on error."
+    const found = isTagged || quote.about === undefined ? listed(words, quote, constants) : undefined;
+    const isOfResult =
+      /^ the (exact )?(number|length) /.test(spelled(words)) ||
+      (found?.descriptions.length === 0 && / if /.test(spelled(words.slice(1, 3))));
+    return found && (isTagged || isOfResult) ? found : { cases: [], descriptions: [] };
+  }
+  const { cases, descriptions } = listed(words.slice(verb + 1), quote, constants);
+  const isHedged = / (not|no|may|usually|if|unless|only) /.test(spelled(lead));
+  const stated = lead.slice(Number(isFronted), lead.length - count(SUBJECT.exec(spelled(lead))?.[0] ?? ''));
+  const isNamed = stated.length === 1 && /^[a-z]|[a-z].*[A-Z_]|_.*[a-z]/.test(stated[0]?.text ?? '');
+  const [first, second] = cases;
+  if (!isHedged && !isFronted && (stated.length === 0 || isNamed || / (and|then) $/.test(spelled(lead))))
+    return {
+      cases: first && lead[0]?.word === 'otherwise' ? cases.with(0, { ...first, isOtherwise: true }) : cases,
+      descriptions,
+    };
+  // "If n is negative, it returns -1" and "a negative n gives -1", but not "if n is 0, the callback returns 1".
+  const isOne =
+    first?.condition.length === 0 &&
+    descriptions.length === 0 &&
+    (!second || second.isOtherwise || second.condition.length > 0);
+  const isClear = isOne && !/ (not|may|usually) $|, (?!or |.* is )/.test(spelled(stated));
   return {
-    cases: read.flatMap(({ cases }) => cases),
-    descriptions: read.filter(({ rest }) => rest !== '').map(({ quote }) => quote),
+    cases: isClear ? cases.with(0, { ...first, condition: stated }) : [],
+    descriptions: isClear && isFronted ? [] : [{ quote, words: [] }],
   };
+}
+
+export function readReturns(quotes: readonly Quote[], constants: Constants): Returns {
+  const read = quotes.map((quote) => returnsIn(quote, constants));
+  return { cases: read.flatMap(({ cases }) => cases), descriptions: read.flatMap(({ descriptions }) => descriptions) };
 }

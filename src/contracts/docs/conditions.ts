@@ -1,23 +1,27 @@
+// Reads English conditions on one function's arguments. It gives up on what the grammar does not cover.
 import { isNumber, isText } from '../../program/api.js';
+import type { ApiSpec, Callable } from '../../program/api-spec.js';
+import { lengthPosition, type Quote } from '../../program/contract.js';
+import { ownName } from '../../program/cpp-name.js';
 import {
-  allOf,
   anyOf,
   binary,
   builtin,
   call,
+  conjuncts,
   type Expression,
-  FALSE,
   literal,
   NIL,
-  not,
-  type Operator,
   param,
+  partsOf,
+  rewrite,
 } from '../../program/expression.js';
-import { ownName } from '../../program/cpp-name.js';
-import type { Callable, ApiSpec } from '../../program/api-spec.js';
-import { words } from '../../program/words.js';
+import { mentions, named } from '../../program/lexicon.js';
+import { words as nameWords } from '../../program/words.js';
 import { measureOf, subjectOf, subjectType } from '../measures.js';
-import { NO_MEMORY } from './phrases.js';
+import { grammarOf, HEDGES, IT, ITS_LENGTH, OUT_OF_RANGE } from './grammar.js';
+import { type Grammar, PhraseParser, spelled, type Word, wordsOf } from './parser.js';
+import { saying } from './phrases.js';
 
 export interface DocumentedCondition {
   /** It implies the sentence's condition, of which it may be only the part that was understood. */
@@ -26,193 +30,159 @@ export interface DocumentedCondition {
   readonly isExact: boolean;
 }
 
-const COMPARISONS: readonly (readonly [string, Operator])[] = [
-  [
-    '>=|(?:greater|larger|more|bigger) than or equal to|at least|at or (?:past|beyond|after|above)|no (?:less|smaller) than',
-    '>=',
-  ],
-  ['<=|(?:less|smaller) than or equal to|at most|no (?:more|greater|larger|longer) than|up to', '<='],
-  ['>|(?:greater|larger|more|bigger|longer) than|exceeds?|above|past|beyond', '>'],
-  ['<|(?:less|smaller|shorter) than|below', '<'],
-  ['==|equal to|equals', '=='],
-  ['!=', '!='],
-];
-const BOUND = String.raw`(-?[\w.]*\w)`;
-const RANGE = new RegExp(
-  String.raw`between ${BOUND} and ${BOUND}|(?<![\w.-])(-?\d[\d.]*?|[A-Z_][A-Z_\d]+) ?(?:\.\.\.?| to | through |-(?=\d)) ?${BOUND}|\[${BOUND}, ?${BOUND}\]`,
-);
+/** Only numbers that every type of C reads alike: not 0777, and not 0.1. */
+const NUMBER = /^(-?(0|[1-9]\d{0,14})(\.(0|5|25|75)0*)?|0x[\da-f]{1,13})$/;
+const UNCLEAR = new RegExp(` (${HEDGES}|and|nor|;) |^ (for|in|with) `);
 
-/** Reads plain-English conditions on one function's arguments. It gives up on anything that it does not know word for word. */
 export class ConditionReader {
+  private readonly grammar: Grammar;
+
+  /** Without a spec, it reads no constant and no size of an object. */
   constructor(
-    private readonly spec: ApiSpec,
+    private readonly spec: ApiSpec | undefined,
     private readonly callable: Callable,
-  ) {}
-
-  private measure(quantity: 'size' | 'capacity'): Expression | undefined {
-    const measure = measureOf(this.spec, subjectType(this.callable), quantity);
-    return measure && measure !== this.callable ? call(measure.name, param(subjectOf(this.callable))) : undefined;
-  }
-
-  position(phrase: string): number {
-    const name = phrase.replace(/^(the|an?|its) | (argument|parameter|pointer)$/gi, '').toLowerCase();
-    const { params, contract } = this.callable;
-    const exact = params.findIndex((each) => each.name.toLowerCase() === name);
-    const positions = contract.roles.flatMap((role, index) =>
-      role.kind === 'number' && role.style === 'index' ? [index] : [],
-    );
-    return exact < 0 && /^(index|position)$/.test(name) && positions.length === 1 ? (positions[0] ?? -1) : exact;
-  }
-
-  /** A constant, a parameter, a quantity of the object, or a number that every type of C reads alike. */
-  term(phrase: string): Expression | undefined {
-    const text = phrase.trim().replace(/ (bytes|characters|chars|elements|items)( long)?$/, '');
-    const value = this.spec.constants.get(text);
-    if (value !== undefined) return { kind: 'number', value, name: text };
-    if (/^(-?(0|[1-9]\d{0,14})(\.(0|5|25|75)0*)?|0x[\da-f]{1,13}|zero|one)$/i.test(text))
-      return literal(text === 'zero' ? 0 : text === 'one' ? 1 : Number(text));
-    const type = this.callable.params.find(({ name }) => name === text)?.type;
-    if (type) return isNumber(type) ? param(this.position(text)) : undefined;
-    const named = /^(\w+)(?:\(\w*\))?$/.exec(text)?.[1];
-    const measure = named && measureOf(this.spec, subjectType(this.callable));
-    if (measure && named === ownName(measure.name)) return this.measure('size');
-    if (/^(the|its) (\w+'s |current )?capacity$/.test(text)) return this.measure('capacity');
-    return /^((the|its) (\w+'s |current )?)?(size|length|count|end|number of (elements|items|entries))$/.test(text)
-      ? this.measure('size')
-      : undefined;
-  }
-
-  /** Both ends of the first range in the text. */
-  range(text: string): readonly [Expression, Expression] | undefined {
-    const [least, most] = (RANGE.exec(text)?.slice(1) ?? []).filter(Boolean).map((end) => this.term(end));
-    const isBackwards = least?.kind === 'number' && most?.kind === 'number' && least.value >= most.value;
-    return least && most && !isBackwards && !/exclusive|half.open/.test(text) ? [least, most] : undefined;
-  }
-
-  /** What `predicate` says of the parameter at `index`, as in "less than 10". */
-  predicate(index: number, predicate: string): Expression | undefined {
-    const type = this.callable.params[index]?.type;
-    const subject = param(index);
-    if (!type) return undefined;
-    const negated = /^(?:not|non-?) ?(.*)/.exec(predicate)?.[1];
-    if (negated !== undefined) {
-      const inner = this.predicate(index, negated);
-      return inner && not(inner);
-    }
-    if (/^(a )?(\w+_)?null( pointer)?$/i.test(predicate))
-      return type.kind === 'pointer' ? binary(subject, '==', NIL) : undefined;
-    const role = this.callable.contract.roles[index];
-    const isString = isText(type) && role?.kind === 'bytes' && role.style !== 'data';
-    if (/^(empty|(an|the) empty string|"")$/.test(predicate))
-      return isString
-        ? binary(builtin('strlen', subject), '==', literal(0))
-        : index === subjectOf(this.callable)
-          ? this.emptiness()
-          : undefined;
-    if (!isNumber(type) && !(isString && /longer|shorter/.test(predicate))) return undefined;
-    const quantity = isString ? builtin('strlen', subject) : subject;
-    if (/^(negative|positive)$/.test(predicate))
-      return binary(quantity, predicate === 'negative' ? '<' : '>', literal(0));
-    for (const [pattern, operator] of COMPARISONS) {
-      const rest = new RegExp(`^(?:${pattern}) ?(.+)`).exec(predicate)?.[1];
-      const bound = rest === undefined ? undefined : this.term(rest);
-      if (bound) return binary(quantity, operator, bound);
-    }
-    const [, side, span = ''] =
-      /^(outside|in|within|from|)(?: of)?(?: the range)? ?(.*?)(?:,? \(?inclusive\)?)?$/.exec(predicate) ?? [];
-    const range = RANGE.exec(span)?.[0] === span ? this.range(span) : undefined;
-    const inside = range && allOf(binary(quantity, '>=', range[0]), binary(quantity, '<=', range[1]));
-    if (inside) return side === 'outside' ? not(inside) : inside;
-    const value = /^(-?\d+|zero|[A-Z_\d]+)$/.test(predicate) ? this.term(predicate) : undefined;
-    return value && binary(quantity, '==', value);
-  }
-
-  private emptiness(): Expression | undefined {
-    const size = this.measure('size');
-    return size && binary(size, '==', literal(0));
-  }
-
-  /** Reads "out of range". An index equal to the size may be valid for an insert, or where indices start at 1. */
-  private outOfRange(index: number): DocumentedCondition | undefined {
-    const [size, role] = [this.measure('size'), this.callable.contract.roles[index]];
-    const numbers = this.callable.contract.roles.filter((each) => each.kind === 'number' && each.style !== 'any');
-    const isDense = /^(get|at|nth|remove|erase|delete|insert|item)$/;
-    if (!size || role?.kind !== 'number' || role.style !== 'index' || numbers.length > 1) return undefined;
-    if (!words(this.callable.name).some((word) => isDense.test(word))) return undefined;
-    const isOpen =
-      words(this.callable.name).includes('insert') ||
-      this.callable.contract.docs.some(({ text }) => /from (1|one)|(1|one)-based/.test(text));
-    return {
-      sufficient: binary(
-        param(index),
-        isOpen ? '>' : '>=',
-        isOpen && !/insert/i.test(this.callable.name) ? binary(size, '+', literal(1)) : size,
-      ),
-      isExact: false,
-    };
-  }
-
-  private clause(text: string): DocumentedCondition | undefined {
-    const exactly = (sufficient: Expression | undefined): DocumentedCondition | undefined =>
-      sufficient && { sufficient, isExact: true };
-    if (NO_MEMORY.test(text)) return { sufficient: FALSE, isExact: false };
-    const [, subject = '', predicate = ''] =
-      /^(.+?) (?:is|are|was) (.+)$/.exec(text) ?? /^(\w+) ?((?:[<>]=?|[=!]=|exceeds|equals) ?.+)$/.exec(text) ?? [];
-    const index = this.position(subject);
-    if (index >= 0)
-      return /^out of (range|bounds)$/.test(predicate)
-        ? this.outOfRange(index)
-        : exactly(this.predicate(index, predicate));
-    // "An empty array" may be one of the kinds of thing that the object can be, and the others have no size either.
-    const kind = /^(?:an )?empty (\w+)$/i.exec(text)?.[1]?.toLowerCase() ?? '';
-    if (
-      /^(array|object)$/.test(kind) &&
-      this.position(kind) < 0 &&
-      !words(subjectType(this.callable) ?? '').includes(kind)
-    )
-      return undefined;
-    const noun = /^(?:it|the (\w+)) is empty$|^(?:an |the )?empty(?: (\w+))?$/i.exec(text);
-    const name = noun?.[1] ?? noun?.[2];
-    if (name !== undefined && this.position(name) >= 0) return exactly(this.predicate(this.position(name), 'empty'));
-    const hasOtherInputs =
-      this.callable.contract.roles.filter(({ kind }) => kind === 'bytes' || kind === 'object').length > 1;
-    return noun && !hasOtherInputs ? exactly(this.emptiness()) : undefined;
-  }
-
-  read(phrase: string): DocumentedCondition | undefined {
-    const text = phrase
-      .replace(/\s*\([^()]* [^()]*\)/g, '')
-      .replace(/^either |\.$/gi, '')
-      .replace(/^[A-Z](?=[a-z]+ )/, (first) => first.toLowerCase());
-    if (/\b(unless|but|except|and|while|only|not both)\b|;/.test(text.replace(/between \S+ and/g, '')))
-      return undefined;
-    const parts = text.split(/,? or (?:if |when )?(?!equal|past|beyond|after|above)|, (?:if )?(?![^[]*\])/);
-    // "a or b is NULL" and "a is NULL or empty" each share half of a clause.
-    const clauses = parts.map((part, index) => {
-      const following = parts
-        .slice(index + 1)
-        .map((each) => / (?:is|are) .*/.exec(each)?.[0])
-        .find(Boolean);
-      const preceding = parts
-        .slice(0, index)
-        .map((each) => /^.+? is (?!not )/.exec(each)?.[0])
-        .findLast(Boolean);
-      const isDenial = parts.slice(0, index).some((each) => / is not /.test(each));
-      if (isDenial && !/ is /.test(part)) return 'unclear';
-      return (
-        this.clause(part) ??
-        (this.position(part) >= 0 && following
-          ? this.clause(part + following)
-          : preceding
-            ? this.clause(preceding + part)
-            : undefined)
-      );
+  ) {
+    const at = (index: number): Expression | undefined => (index < 0 ? undefined : param(index));
+    const ofKind = (name: string, isPointer: boolean): Expression | undefined =>
+      [at(this.position(name))].find((found) => found && this.isPointer(found) === isPointer);
+    this.grammar = grammarOf({
+      symbols: {
+        value: (word) => this.value(word),
+        name: ({ text }) => at(this.position(text)),
+        pointer: ({ text }) => ofKind(text, true),
+        number: ({ text }) => ofKind(text, false),
+        object: (word) => (this.isTheObject(word) ? at(subjectOf(callable)) : undefined),
+        measure: (word) => this.measureCalled(word),
+      },
+      lengthOf: (subject) => this.lengthOf(subject),
+      apply: (subjects, predicate) => this.apply(subjects, predicate),
     });
-    const known = clauses.filter((each) => typeof each === 'object');
-    if (known.length === 0 || clauses.includes('unclear')) return undefined;
-    return {
-      sufficient: anyOf(...known.map(({ sufficient }) => sufficient)),
-      isExact: known.length === clauses.length && known.every(({ isExact }) => isExact),
-    };
+  }
+
+  /** Every meaning of a whole sentence as one of the grammar's symbols, the likeliest first. */
+  meanings(symbol: 'description' | 'limit' | 'nullable' | 'size', said: Quote | readonly Word[]): Expression[] {
+    const words = 'text' in said ? wordsOf(`${said.about ? `@ ${said.about} : ` : ''}${said.text}`) : said;
+    const sentence = [...(words.at(-1)?.word === '.' ? words.slice(0, -1) : words), { word: '.', text: '.' }];
+    return new PhraseParser(this.grammar, sentence).readings(symbol).map(([, meaning]) => meaning);
+  }
+
+  /** The phrases of one kind that stand anywhere in a text, from the left and the longest first. */
+  within(symbol: 'range' | 'clause', text: string): Expression[] {
+    const words = wordsOf(text);
+    const parser = new PhraseParser(this.grammar, words);
+    return words.flatMap((_, at) => parser.phrases(symbol, at).map(([, meaning]) => meaning));
+  }
+
+  /** The parameter that a word names, or -1. */
+  private position(word: string): number {
+    const { params, contract } = this.callable;
+    const exact = params.findIndex(({ name }) => name === word);
+    const loose = params.findIndex(({ name }) => name.toLowerCase() === word.toLowerCase());
+    const [only = -1, second] = contract.roles.flatMap((role, index) =>
+      role.kind === 'number' && role.style === 'index' && /^(index|position)$/i.test(word) ? [index] : [],
+    );
+    return [exact, loose].find((index) => index >= 0) ?? (second === undefined ? only : -1);
+  }
+
+  private value({ word, text }: Word): Expression | undefined {
+    const [value, digits] = [this.spec?.constants.get(text), word.replaceAll(',', '')];
+    if (value !== undefined && !/(^|_)NULL$/.test(text)) return { kind: 'number', value, name: text };
+    return NUMBER.test(digits) ? literal(Number(digits)) : undefined;
+  }
+
+  /** "It", or a word of the type's name. "An empty array" may be only one of the kinds of thing that it can be. */
+  private isTheObject({ word, text }: Word): boolean {
+    const inputs = this.callable.contract.roles.filter(({ kind }) => kind === 'bytes' || kind === 'object');
+    const noun = text.toLowerCase().replace(/'s$/, '');
+    const isNamed =
+      word === 'it' || named('collection', noun) || nameWords(subjectType(this.callable) ?? '').includes(noun);
+    return isNamed && inputs.length === 1;
+  }
+
+  private measure(quantity: 'size' | 'capacity'): Extract<Expression, { kind: 'call' }> | undefined {
+    const measure = this.spec && measureOf(this.spec, subjectType(this.callable), quantity);
+    const made = measure && measure !== this.callable && call(measure.name, param(subjectOf(this.callable)));
+    return made && made.kind === 'call' ? made : undefined;
+  }
+
+  private measureCalled({ word, text }: Word): Expression | undefined {
+    if (this.position(text) >= 0 || !/len|size|count|cap|^end$/i.test(text)) return undefined;
+    const measure = this.measure(/cap/i.test(text) ? 'capacity' : 'size');
+    return /^(length|end|capacity)$/.test(word) || text === ownName(measure?.op ?? '') ? measure : undefined;
+  }
+
+  /** Undefined for what is neither a pointer nor a number. */
+  private isPointer(subject: Expression): boolean | undefined {
+    const type = subject.kind === 'param' ? this.callable.params[subject.index]?.type : undefined;
+    return !type || isNumber(type) ? false : type.kind === 'pointer' || undefined;
+  }
+
+  private lengthOf(subject: Expression): Expression | undefined {
+    if (subject.kind !== 'param') return undefined;
+    const { params, contract } = this.callable;
+    const [type, role] = [params[subject.index]?.type, contract.roles[subject.index]];
+    if (type && isText(type) && role?.kind === 'bytes' && role.style !== 'data') return builtin('strlen', subject);
+    const length = lengthPosition(contract, subject.index);
+    if (params[length]?.type.kind === 'int') return param(length);
+    return subject.index === subjectOf(this.callable) ? this.measure('size') : undefined;
+  }
+
+  /** An index equal to the size may be valid for an insert, or where indices start at 1. */
+  private outOfRange(subject: Expression): Expression | undefined {
+    const { name, contract } = this.callable;
+    const size = this.measure('size');
+    const numbers = contract.roles.filter((role) => role.kind === 'number' && role.style !== 'any');
+    const isIndex = subject.kind === 'param' && subject.index === this.position('index') && numbers.length === 1;
+    if (!size || !isIndex || !named('byPosition', name)) return undefined;
+    if (nameWords(name).includes('insert')) return binary(subject, '>', size);
+    const startsAtOne = saying([this.callable], /from (1|one)|(1|one)-based/, 'general');
+    return startsAtOne ? binary(subject, '>', binary(size, '+', literal(1))) : binary(subject, '>=', size);
+  }
+
+  /** What a predicate says of each of its subjects. Undefined if it does not suit their types. */
+  apply(subject: Expression, predicate: Expression): Expression | undefined {
+    if (subject.kind === 'binary' && (subject.operator === '||' || subject.operator === '&&')) {
+      const [left, right] = [this.apply(subject.left, predicate), this.apply(subject.right, predicate)];
+      return left && right && { ...subject, left, right };
+    }
+    if (predicate === OUT_OF_RANGE) return this.outOfRange(subject);
+    const applied = rewrite(predicate, (part) => {
+      if (part === ITS_LENGTH) return this.lengthOf(subject);
+      const suits = part.kind === 'binary' && part.left === IT && this.isPointer(subject) === (part.right === NIL);
+      return suits ? { ...part, left: subject } : undefined;
+    });
+    return partsOf(applied).some(({ kind }) => kind === 'text') ? undefined : applied;
+  }
+
+  /** Both ends of the first range in the text that includes them. */
+  range(text: string): readonly [Expression, Expression] | undefined {
+    const [found] = this.within('range', text);
+    const [least, most] = found ? conjuncts(found) : [];
+    if (least?.kind !== 'binary' || most?.kind !== 'binary' || mentions('halfOpen', text)) return undefined;
+    return least.operator === '>=' && most.operator === '<=' ? [least.right, most.right] : undefined;
+  }
+
+  /** Reads alternatives, such as "a or b is NULL, or memory runs out", and passes over those that it cannot. */
+  read(condition: readonly Word[]): DocumentedCondition | undefined {
+    const parser = new PhraseParser(this.grammar, condition);
+    const isEnd = (at: number): boolean => /^(,|or|)$/.test(condition[at]?.word ?? '');
+    const [length, whole] = parser.phrases('both', 0)[0] ?? [];
+    const isExact = !spelled(condition).includes(' out-of-range ');
+    if (whole && length === condition.length) return { sufficient: whole, isExact };
+    const known: Expression[] = [];
+    let isWhole = true;
+    for (let at = 0; at < condition.length; ) {
+      const next = condition.findIndex((_, index) => index >= at && isEnd(index + 1)) + 1;
+      const [end = next, clause] = parser.phrases('clause', at).find(([each]) => isEnd(each)) ?? [];
+      const unread = clause ? ' is ' : spelled(condition.slice(at, end));
+      // Half a clause may belong with its neighbour: "is not 1 or 2", "the sum of a or b is 0".
+      const isShared =
+        / not /.test(spelled(condition.slice(0, at))) || this.position(condition[end - 1]?.text ?? '') >= 0;
+      if (UNCLEAR.test(unread) || (isShared && !unread.includes(' is '))) return undefined;
+      if (clause) known.push(clause);
+      else isWhole = false;
+      for (at = end; /^(,|or|if)$/.test(condition[at]?.word ?? ''); ) at++;
+    }
+    return known.length > 0 ? { sufficient: anyOf(...known), isExact: isExact && isWhole } : undefined;
   }
 }

@@ -13,13 +13,9 @@ import { ConditionReader } from './conditions.js';
 import { limitsOf, nullablesOf } from './limits.js';
 import type { Manual } from './manual.js';
 import { outcomeOf } from './outcome.js';
-import { NO_GUARANTEE, quotesOf, saying } from './phrases.js';
+import { isProhibition, quotesOf, saying } from './phrases.js';
 import { constInputs, promisesOf, type DocumentedFunction } from './promises.js';
 import { cite } from './quotes.js';
-
-const LENT =
-  /\b((must|should) not be freed|(do not|don't|never) free|belongs to the (?!caller)|owned by the (?!caller)|static (string|buffer|storage)|valid (only )?until)/i;
-const GIVEN = /\bcaller (must|should|is responsible|owns|frees)|\b(must|should|to) be (freed|released)\b/i;
 
 const fromDocs = (subject: string, topic: string, claim: string, quote: Quote): Evidence => ({
   subject,
@@ -32,10 +28,12 @@ const fromDocs = (subject: string, topic: string, claim: string, quote: Quote): 
 function withOwnership(callable: Callable, contract: Contract): Contract {
   const index = contract.yields.findIndex(({ position }) => position === RESULT);
   const made = contract.yields[index];
-  const [lent, given] = [saying([callable], LENT, 'own'), saying([callable], GIVEN, 'own')];
-  const quote = lent ?? given;
-  if (made?.ownership !== 'unknown' || !quote || (lent && given)) return contract;
-  const known = lent
+  const [lent, given] = [saying([callable], 'borrowed', 'own'), saying([callable], 'callerOwns', 'own')];
+  // "It belongs to the caller" has the words of both.
+  const quote = given ?? lent;
+  if (made?.ownership !== 'unknown' || !quote || (lent && given && !/(to|by) the caller/.test(lent.text)))
+    return contract;
+  const known = !given
     ? ({ ...made, ownership: 'borrowed', destructor: undefined } as const)
     : ({ ...made, ownership: 'owned' } as const);
   return noted(contract, fromDocs('result', 'ownership', yieldClaim(known), quote), {
@@ -57,7 +55,7 @@ function withLimits(reading: DocumentedFunction, before: Contract): Contract {
   return limitsOf(reading).reduce((contract, limit) => {
     const printed = printExpression(limit.condition, spellings);
     // A function that can refuse is still called outside its limits, to reach the refusal. Such a call is never a finding.
-    const isBinding = !contract.failure || limit.quote.about === 'precondition' || NO_GUARANTEE.test(limit.quote.text);
+    const isBinding = !contract.failure || isProhibition(limit.quote);
     return noted(
       contract,
       fromDocs('call', printed, `${isBinding ? 'requires' : 'promises nothing unless'} ${printed}`, limit.quote),

@@ -1,4 +1,8 @@
-// Markdown, reStructuredText and man pages, reduced to paragraphs of plain text under headings.
+// Comments and manuals, reduced to paragraphs under headings. All are parsed as Markdown, into which reStructuredText and
+// man pages are first put line for line.
+import { fromMarkdown } from 'mdast-util-from-markdown';
+import { gfmTableFromMarkdown } from 'mdast-util-gfm-table';
+import { gfmTable } from 'micromark-extension-gfm-table';
 
 export interface Paragraph {
   /** The nearest heading, or the term that the paragraph defines. */
@@ -8,10 +12,15 @@ export interface Paragraph {
   readonly line: number;
 }
 
-type MarkupLine = { readonly kind: 'heading' | 'text' | 'item'; readonly text: string } | { readonly kind: 'break' };
+type Block = ReturnType<typeof fromMarkdown>['children'][number];
 
-const BREAK: MarkupLine = { kind: 'break' };
-const RULE = /^\s*([-=~^*#+"])\1{2,}\s*$/;
+/** In docs, these marks more often are what they seem: indented prose, "> 0", "<p>" and "[in]: the key". */
+const SYNTAX = {
+  extensions: [gfmTable(), { disable: { null: ['codeIndented', 'blockQuote', 'htmlFlow', 'definition'] } }],
+  mdastExtensions: [gfmTableFromMarkdown()],
+};
+const PROTOTYPE = /^[\w\s*]+[\s*]\w+\s*\([^;{}=]*\);?$/;
+const OPENS_RESULTS = /([@\\]returns?\b[^@\\]*|\breturns?( \w+){0,4}:)$/i;
 
 const isManPage = (file: string): boolean => /\.(3\w{0,3}|man)(\.in)?$/.test(file);
 export const isManual = (file: string): boolean =>
@@ -23,7 +32,7 @@ export function plain(text: string): string {
   return text
     .replace(/:(?:\w+:)+`[~!]?([^`]*)`/g, '$1')
     .replace(/\[([^\]]+)\]\([^)\s]*\)/g, '$1')
-    .replace(/`+|\*\*(?=\w)|(?<=[\w.])\*\*|<\/?(code|b|i|em|tt)>/g, '')
+    .replace(/`+|(?<!\w)\*\*(?=\w)|(?<=[\w.])\*\*(?!\w)|<\/?(code|b|i|em|tt|p)>/gi, '')
     .replace(/[@\\](?:p|c|a|b|e|ref)\s+(?=[\w*-])/g, '')
     .replace(/(?<![\w%#@:])(?:::|[%#@])(?=[A-Za-z_])/g, '')
     .replace(/(?<=\w)\(\)/g, '')
@@ -32,7 +41,7 @@ export function plain(text: string): string {
     .trim();
 }
 
-function manLines(lines: readonly string[]): MarkupLine[] {
+function fromManPage(lines: readonly string[]): string[] {
   const unescaped = (text: string): string =>
     text
       .replace(/\\f(\[\w*\]|\(..|.)|\\[&|^,/]/g, '')
@@ -40,55 +49,50 @@ function manLines(lines: readonly string[]): MarkupLine[] {
       .replace(/\\\((em|en|mi)|\\-/g, '-')
       .replace(/\\[ ~]/g, ' ');
   let [isTerm, isCode] = [false, false];
-  return lines.map((line): MarkupLine => {
+  return lines.map((line) => {
     const [, macro, rest = line] = /^[.'](\S*)\s*(.*)/.exec(line) ?? [];
-    if (macro === 'nf' || macro === 'EX' || macro === 'fi' || macro === 'EE') isCode = macro === 'nf' || macro === 'EX';
-    if (macro === 'TP' || macro === 'TQ') isTerm = true;
-    if (macro === 'SH' || macro === 'SS') return { kind: 'heading', text: unescaped(rest).replaceAll('"', '') };
-    if (isCode || line.trim() === '' || (macro !== undefined && !/^([BIR]{1,2}|Fn|Fa|Dv|Ar|Va)$/.test(macro)))
-      return BREAK;
+    if (/^(nf|EX|fi|EE)$/.test(macro ?? '')) isCode = macro === 'nf' || macro === 'EX';
+    isTerm ||= /^(TP|TQ|SH|SS)$/.test(macro ?? '');
+    if (isCode || rest === '' || !/^([BIR]{0,2}|SH|SS|Fn|Fa|Dv|Ar|Va)$/.test(macro ?? '')) return '';
     const parts = (rest.match(/"[^"]*"|\S+/g) ?? []).map((part) => part.replaceAll('"', ''));
-    const text = unescaped(macro === undefined ? line : parts.join(/^[BIR]{2}$/.test(macro) ? '' : ' '));
-    const kind = isTerm ? 'heading' : 'text';
+    const mark = isTerm ? '# ' : '';
     isTerm = false;
-    return { kind, text };
+    return mark + unescaped(macro === undefined ? line : parts.join(/^[BIR]{2}$/.test(macro) ? '' : ' '));
   });
 }
 
-function lightLines(lines: readonly string[]): MarkupLine[] {
-  let fence: string[] | undefined;
-  return lines.map((line, index): MarkupLine => {
-    if (/^\s*(```|~~~(?!~))/.test(line)) {
-      const code = fence?.join(' ').trim();
-      fence = fence ? undefined : [];
-      // A block that holds one prototype introduces that function.
-      return code && /^[\w\s*]+\([^;{}=]*\);?$/.test(code) && /\w[\s*]+\w+\s*\(/.test(code)
-        ? { kind: 'heading', text: code }
-        : BREAK;
-    }
-    if (fence?.push(line) || line.trim() === '' || RULE.test(line) || /^[\s|:-]+$/.test(line)) return BREAK;
-    const title = /^#+\s+(.*)|^\s*\.\. (?:c:|cpp:)?(?:function|macro)::\s*(.*)/.exec(line);
-    if (title || RULE.test(lines[index + 1] ?? '')) return { kind: 'heading', text: title?.[1] ?? title?.[2] ?? line };
-    if (/^\s*\.\. |^\s{4,}.*[;{}]\s*$/.test(line)) return BREAK;
-    if (/^\s*\|/.test(line))
-      return { kind: 'item', text: line.replace(/^\s*\||\|\s*$/g, '').replace(/\s*\|\s*/g, ' - ') };
-    const field = /^\s*:(param|returns?|retval)\s*([^:]*):(.*)/.exec(line);
-    if (field) return { kind: 'item', text: `@${field[1]} ${field[2]?.split(/[\s*]+/).at(-1)} ${field[3]}` };
-    const item = /^\s*(?:[-*+]|\d+\.)\s+(.*)/.exec(line);
-    return item ? { kind: 'item', text: item[1] ?? '' } : { kind: 'text', text: line };
-  });
-}
+const fromRestructured = (line: string): string =>
+  line
+    .replace(/^\s*([~^*#+"])\1{2,}\s*$/, '---')
+    .replace(/^\s*\.\. (c:|cpp:)?(function|macro)::/, '#')
+    .replace(/^\s*:(param|returns?|retval)\b[^:]*?(\w*):/, '- @$1 $2');
 
+/** The paragraphs of a manual, or of a comment in any other file. */
 export function paragraphsOf(file: string, text: string): Paragraph[] {
-  const raw = text.replace(/^(\uFEFF|\xef\xbb\xbf)/, '').split(/\r?\n/);
-  const paragraphs: { heading: string; lines: string[]; line: number }[] = [];
-  let [heading, isOpen] = ['', false];
-  (isManPage(file) ? manLines(raw) : lightLines(raw)).forEach((line, index) => {
-    if (line.kind === 'heading') heading = plain(line.text);
-    if (line.kind === 'text' && isOpen) paragraphs.at(-1)?.lines.push(line.text);
-    else if (line.kind === 'text' || line.kind === 'item')
-      paragraphs.push({ heading, lines: [line.text], line: index + 1 });
-    isOpen = line.kind === 'text' || line.kind === 'item';
-  });
+  const raw = text
+    .replace(/^(\uFEFF|\xef\xbb\xbf)/, '')
+    .split(/\r?\n/)
+    .map((line) => line.replaceAll('\r', ' '));
+  const lines = isManPage(file) ? fromManPage(raw) : /\.(rst|txt)$/.test(file) ? raw.map(fromRestructured) : raw;
+  const source = lines.map((line) => (/^\s*\.\. |^\s{4,}.*(\);|[{}])\s*$/.test(line) ? '' : line)).join('\n');
+  const textOf = (first?: Block, last = first): string =>
+    source.slice(first?.position?.start.offset ?? 0, last?.position?.end.offset ?? 0);
+  const paragraphs: Paragraph[] = [];
+  let heading = '';
+  const visit = (blocks: readonly Block[], tag: string): void =>
+    blocks.forEach((block, index) => {
+      const inner = 'children' in block ? block.children : [];
+      const add = (body: string): unknown =>
+        paragraphs.push({ heading, lines: (tag + body).split('\n'), line: block.position?.start.line ?? 1 });
+      // A block that holds one prototype introduces that function. A comment may underline its only sentence.
+      if (block.type === 'code') heading = PROTOTYPE.test(block.value.trim()) ? block.value : heading;
+      else if (block.type === 'heading' && isManual(file)) heading = plain(textOf(inner[0], inner.at(-1)));
+      else if (block.type === 'heading' || block.type === 'paragraph') add(textOf(inner[0], inner.at(-1)));
+      else if (block.type === 'tableRow')
+        add(block.children.map(({ children }) => textOf(children[0], children.at(-1))).join(' - '));
+      else
+        visit(inner, block.type === 'list' ? (OPENS_RESULTS.test(textOf(blocks[index - 1])) ? '@return ' : '') : tag);
+    });
+  visit(fromMarkdown(source, SYNTAX).children, '');
   return paragraphs;
 }

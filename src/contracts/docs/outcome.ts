@@ -4,10 +4,11 @@ import type { Contract } from '../../program/contract.js';
 import { binary, type Expression, literal, NIL, not, param } from '../../program/expression.js';
 import { isTruthType } from '../../program/failure.js';
 import type { Callable } from '../../program/api-spec.js';
+import { mentions, type ProseConcept } from '../../program/lexicon.js';
 import { RESULT } from '../../program/sequence.js';
 import * as names from '../names.js';
 import type { ReturnCase } from './cases.js';
-import { FAILURE, NO_MEMORY, SUCCESS, saying } from './phrases.js';
+import { saying } from './phrases.js';
 
 type SuccessTest = Pick<Contract, 'success' | 'failure'>;
 
@@ -15,12 +16,15 @@ const result = param(RESULT);
 const NEGATIVE = binary(result, '<', literal(0));
 const when = (success: Expression): SuccessTest => ({ success, failure: not(success) });
 
-export const isSuccessCase = ({ condition, value }: ReturnCase): boolean =>
-  names.isSuccess(value?.name ?? '') || (SUCCESS.test(condition) && !/\b(not|unless)\b/.test(condition));
+export const caseMentions = (concept: ProseConcept, { condition }: ReturnCase): boolean =>
+  mentions(concept, condition.map(({ text }) => text).join(' '));
+export const isSuccessCase = (each: ReturnCase): boolean =>
+  names.isSuccess(each.value?.name ?? '') ||
+  (caseMentions('success', each) && !each.condition.some(({ word }) => word === 'not' || word === 'unless'));
 export const isFailureCase = (each: ReturnCase): boolean =>
   !isSuccessCase(each) &&
-  (FAILURE.test(each.condition) ||
-    NO_MEMORY.test(each.condition) ||
+  (caseMentions('failure', each) ||
+    caseMentions('noMemory', each) ||
     /ERR|FAIL|(^|_)E[A-Z]{4,}$/.test(each.value?.name ?? ''));
 const isNegative = ({ test, value }: ReturnCase): boolean =>
   value ? value.value < 0 : test.kind === 'binary' && test.operator === '<';

@@ -3,11 +3,8 @@ import type { Quote } from '../../program/contract.js';
 import type { Callable } from '../../program/api-spec.js';
 import { mentions, type ProseConcept } from '../../program/lexicon.js';
 
-export const SUCCESS = /\b(success(ful(ly)?)?|succeed(s|ed)|ok|no errors?|done)\b/i;
 export const FAILURE =
   /\b(errors?|fail(s|ed|ures?)?|unsuccessful|invalid|illegal|malformed|bad|wrong|corrupt\w*|too (small|short|long|large|big|little|many)|(not|n't) fit|not enough|insufficient|out of (range|bounds|memory)|overflows?|full|exceeds?|cannot|could ?n[o']t)\b/i;
-export const NO_MEMORY =
-  /^(?=.{0,60}$).*\b(out of memory|memory (runs|ran|has run|is|was) (out|exhausted|short)|alloca\w+ (fail\w*|error)|not enough memory|no memory|(could|can) ?not (be )?allocate|insufficient memory|OOM)/i;
 
 const SAME = '(unchanged|unmodified|untouched|unaffected|intact|alone|as (it|they) (was|were|is|are)|as before)';
 export const UNCHANGED = new RegExp(
@@ -42,18 +39,12 @@ export const NO_GUARANTEE =
 export const DEMAND =
   /\b(must|should|shall|may not|only (be )?(valid|call|use|permit|allow|after|when|if)|requires?|responsib|assum|ensure|make sure|do not|don't|cannot be)/i;
 
-export const isGeneralRule = (text: string): boolean =>
-  [
-    FAILURE,
-    UNCHANGED,
-    LOSS,
-    EVICTION,
-    EQUIVALENCE,
-    DUPLICATES,
-    NO_GUARANTEE,
-    DEMAND,
-    /\b(negative|returns?|ascending|sorted|first.in|last.in)\b/i,
-  ].some((each) => each.test(text));
+export const isAboutFailure = (text: string): boolean =>
+  mentions('failure', text) || mentions('rejection', text) || /_(INVALID|ERR)| -1\b/.test(text);
+
+/** It names calls for which the docs promise nothing. */
+export const isProhibition = ({ text, about }: Quote): boolean =>
+  about === 'precondition' || mentions('noGuarantee', text);
 
 type QuoteScope = Quote['scope'];
 const SCOPES: readonly QuoteScope[] = ['own', 'shared', 'mention', 'general'];

@@ -17,12 +17,14 @@ import {
   TRUE,
 } from '../../program/expression.js';
 import type { Callable, ApiSpec } from '../../program/api-spec.js';
+import { mentions } from '../../program/lexicon.js';
 import { RESULT } from '../../program/sequence.js';
 import { identifiersIn } from '../../program/words.js';
 import type { Returns } from './cases.js';
 import type { ConditionReader } from './conditions.js';
-import { isFailureCase, isSuccessCase } from './outcome.js';
-import { NO_MEMORY, ON_FAILURE, quotesOf, saying, UNCHANGED } from './phrases.js';
+import { caseMentions, isFailureCase, isSuccessCase } from './outcome.js';
+import { wordsOf } from './parser.js';
+import { isAboutFailure, quotesOf, saying } from './phrases.js';
 
 /** One function, with its own sentences on what it returns. */
 export interface DocumentedFunction extends Returns {
@@ -46,18 +48,9 @@ const beforehand = (expression: Expression): Expression =>
 /** The result is one of those listed, or a constant that the docs name anywhere near. */
 function returnCodes({ spec, callable, cases, descriptions }: DocumentedFunction): Guarantee[] {
   const [first] = cases;
-  const listsSuccess = cases.some((each) => isSuccessCase(each) || each.isOtherwise || each.condition === '');
-  const hintsAtOthers =
-    descriptions.length > 0 ||
-    saying([callable], /\b(other|another|etc|such as|any error|errors? (code|of|from)|same as|see)\b/i);
-  if (
-    !first ||
-    callable.operation.result.kind !== 'int' ||
-    hintsAtOthers ||
-    !listsSuccess ||
-    cases.some(({ value }) => !value)
-  )
-    return [];
+  const listsSuccess = cases.some((each) => isSuccessCase(each) || each.isOtherwise || each.condition.length === 0);
+  const isOpen = descriptions.length > 0 || saying([callable], 'otherResults') || cases.some(({ value }) => !value);
+  if (!first || callable.operation.result.kind !== 'int' || isOpen || !listsSuccess) return [];
   const named = quotesOf(callable, 'general').flatMap(({ text }) => identifiersIn(text));
   const mentioned = callable.contract.resultNames.filter(
     ({ name }) => named.includes(name) && spec.constants.has(name),
@@ -67,22 +60,15 @@ function returnCodes({ spec, callable, cases, descriptions }: DocumentedFunction
       (figure) => figure.startsWith('-') || cases.every((each) => each.quote !== quote),
     ),
   );
-  const values = new Map(
-    [
-      ...figures.map((each) => ({ kind: 'number', value: Number(each) }) as const),
-      ...mentioned.map((each) => ({ kind: 'number', ...each }) as const),
-      ...cases.flatMap(({ value }) => value ?? []),
-    ].map((each) => [each.value, each]),
-  );
-  if (new Set(cases.map(({ value }) => value?.value)).size < 2) return [];
-  return [
-    promise(
-      'codes',
-      { ...first.quote, text: [...new Set(cases.map(({ quote }) => quote.text))].join(' ') },
-      TRUE,
-      anyOf(...[...values.values()].map((value) => binary(result, '==', value))),
-    ),
+  const values = [
+    ...figures.map((each) => ({ kind: 'number', value: Number(each) }) as const),
+    ...mentioned.map((each) => ({ kind: 'number', ...each }) as const),
+    ...cases.flatMap(({ value }) => value ?? []),
   ];
+  const tests = [...new Map(values.map((each) => [each.value, binary(result, '==', each)])).values()];
+  const text = [...new Set(cases.map(({ quote }) => quote.text))].join(' ');
+  const isChoice = cases.some(({ value }) => value?.value !== first.value?.value);
+  return isChoice ? [promise('codes', { ...first.quote, text }, TRUE, anyOf(...tests))] : [];
 }
 
 /** The harness compares as signed, so a huge `size_t` would count as less than any bound. These conditions rule that out. */
@@ -102,9 +88,9 @@ function guarded({ callable, cases, reader }: DocumentedFunction): Guarantee[] {
   return read.flatMap((own) => {
     const { parsed, test, value, quote } = own;
     const fits = (value?.name === 'NULL') === (callable.operation.result.kind === 'pointer');
-    if (!parsed || parsed.sufficient.kind === 'number' || !fits) return [];
+    if (!parsed || !fits) return [];
     const competitors = read.filter(
-      (each) => each !== own && !each.isOtherwise && !isSuccessCase(each) && !NO_MEMORY.test(each.condition),
+      (each) => each !== own && !each.isOtherwise && !isSuccessCase(each) && !caseMentions('noMemory', each),
     );
     const otherFailures = competitors
       .filter((each) => !each.parsed?.isExact && isFailureCase(each))
@@ -135,51 +121,24 @@ function guarded({ callable, cases, reader }: DocumentedFunction): Guarantee[] {
 
 function bounds({ callable, cases, descriptions, reader }: DocumentedFunction): Guarantee[] {
   const { operation, contract } = callable;
-  const listed = allOf(
-    contract.success ?? TRUE,
-    ...cases.filter(({ condition }) => condition !== '').map(({ test }) => not(test)),
+  if (operation.result.kind === 'pointer') {
+    const said = descriptions.find(({ quote }) =>
+      /\bnever (returns? |be )?(a )?NULL\b(?!.* (if|unless|except))/i.test(quote.text),
+    );
+    return said && cases.length === 0 ? [promise('never NULL', said.quote, TRUE, binary(result, '!=', NIL))] : [];
+  }
+  // A comment may open with a bare description: "The weight, from 1 to 40."
+  const opening = quotesOf(callable, 'own')
+    .slice(0, descriptions.length === 0 ? 1 : 0)
+    .filter(({ text, about }) => !about && /^(The|An?) /.test(text));
+  const unlisted = allOf(contract.success ?? TRUE, ...cases.map(({ test }) => not(test)));
+  return [...descriptions, ...opening.map((quote) => ({ quote, words: wordsOf(quote.text) }))].flatMap(
+    ({ quote, words }) => {
+      const bound = isNumber(operation.result) ? reader.meanings('description', words)[0] : undefined;
+      const holds = bound && reader.apply(result, bound);
+      return holds ? [promise('bounds', quote, unlisted, beforehand(holds))] : [];
+    },
   );
-  const sentences = [
-    ...descriptions,
-    ...quotesOf(callable, 'own').filter(({ text }) => /^The (result|return value) /.test(text)),
-  ];
-  return [...new Set(sentences)].flatMap((quote) => {
-    const text = quote.text.replace(/^.*?\breturns? /i, '');
-    if (operation.result.kind === 'pointer')
-      return /\bnever (a )?NULL\b/i.test(text) && cases.length === 0
-        ? [promise('never NULL', quote, TRUE, binary(result, '!=', NIL))]
-        : [];
-    if (!isNumber(operation.result) || /\b(if|unless|when|usually|typically)\b/.test(text.split(/,? or /)[0] ?? ''))
-      return [];
-    const lead = String.raw`(?:, (?:which is |always )?|\(|\bis (?:always )?)`;
-    const span = new RegExp(`${lead}((?:from|between|in the range|in \\[|-?\\d+ ?(?:-|to|\\.\\.)).*)`).exec(text)?.[1];
-    const range =
-      span === undefined || /^from \w+(?!\w| to)/.test(span)
-        ? undefined
-        : reader.range(span.split(/[;)]|, (?![^[]*\])/)[0] ?? '');
-    const most = new RegExp(
-      `${lead}(?:at most|never (?:more|greater|larger) than|no more than) ([\\w' ]+?)(?:[,;.)]|$)`,
-    ).exec(text)?.[1];
-    const lesser =
-      /\b(?:lesser|smaller|minimum) of (\w+) and ([\w' ]+?)\.?$/
-        .exec(text)
-        ?.slice(1)
-        .map((end) => reader.term(end)) ?? [];
-    const [upper, [a, b]] = [most === undefined ? undefined : reader.term(most), lesser];
-    const claims = [
-      range && allOf(binary(result, '>=', range[0]), binary(result, '<=', range[1])),
-      upper && binary(result, '<=', upper),
-      a &&
-        b &&
-        allOf(
-          binary(result, '<=', a),
-          binary(result, '<=', b),
-          anyOf(binary(result, '==', a), binary(result, '==', b)),
-        ),
-      /\b(never negative|always non-?negative)\b/.test(text) ? binary(result, '>=', literal(0)) : undefined,
-    ];
-    return claims.flatMap((holds) => (holds ? [promise('bounds', quote, listed, beforehand(holds))] : []));
-  });
 }
 
 /** Text that is written to a buffer of a given size. */
@@ -200,19 +159,15 @@ function terminated({ callable }: DocumentedFunction): Guarantee[] {
       : undefined;
   const always = likePrintf ?? saying([callable], /(?<!not )\balways (\w+[- ])?terminate[sd]\b/i, 'own');
   const length = builtin('strlen', buffer);
+  const lengths = [
+    [binary(result, '<', room), result],
+    [binary(result, '>=', room), binary(room, '-', literal(1))],
+  ] as const;
   return [
     ...(always ? [promise('terminated', always, hasRoom, builtin('terminated', buffer, room))] : []),
-    ...(likePrintf
-      ? [
-          promise('length', likePrintf, allOf(hasRoom, binary(result, '<', room)), binary(length, '==', result)),
-          promise(
-            'length',
-            likePrintf,
-            allOf(hasRoom, binary(result, '>=', room)),
-            binary(length, '==', binary(room, '-', literal(1))),
-          ),
-        ]
-      : []),
+    ...lengths.flatMap(([given, value]) =>
+      likePrintf ? [promise('length', likePrintf, allOf(hasRoom, given), binary(length, '==', value))] : [],
+    ),
   ];
 }
 
@@ -228,13 +183,8 @@ function untouchedOutputs({ callable }: DocumentedFunction): Guarantee[] {
         about === name ||
         (scope !== 'general' && text.includes(`*${name}`)) ||
         /\b(outputs|output (argument|parameter)s)\b/.test(text);
-      return (
-        isAbout &&
-        scope !== 'mention' &&
-        UNCHANGED.test(text) &&
-        ON_FAILURE.test(text) &&
-        !/\b(except|unless|may)\b/.test(text)
-      );
+      const isPromised = mentions('unchanged', text) && isAboutFailure(text) && !/\b(except|unless|may)\b/.test(text);
+      return isAbout && scope !== 'mention' && isPromised;
     });
     const content: Expression = { kind: 'content', index };
     return quote ? [promise('untouched', quote, contract.failure, binary(content, '==', old(content)))] : [];
@@ -246,25 +196,15 @@ export function constInputs({ params, contract, operation }: Callable): Guarante
   return params.flatMap(({ name, type }, index): Guarantee[] => {
     if (operation.kind !== 'call' || contract.roles[index]?.kind !== 'bytes' || !pointee(type)?.isConst) return [];
     const digest = builtin('digest', param(index), { kind: 'capacity', index });
-    return [
-      {
-        ground: 'documented',
-        topic: 'const',
-        basis: `${name} is declared const`,
-        given: TRUE,
-        holds: binary(digest, '==', old(digest)),
-      },
-    ];
+    const holds = binary(digest, '==', old(digest));
+    return [{ ground: 'documented', topic: 'const', basis: `${name} is declared const`, given: TRUE, holds }];
   });
 }
 
 export function promisesOf(reading: DocumentedFunction): Guarantee[] {
   // A sentence with "however" or "except" may take back what another promises, so none is trusted.
-  const isQualified = saying(
-    [reading.callable],
-    /\b((does|do) not (apply|hold)|exception|except|however|overrid\w+|precedence|instead|special case|this is not)\b|^(But|Unless)\b/i,
-    'mention',
-  );
+  const isQualified =
+    saying([reading.callable], 'exception', 'mention') ?? saying([reading.callable], /^(But|Unless)\b/);
   return isQualified
     ? []
     : [guarded, bounds, terminated, untouchedOutputs, returnCodes].flatMap((read) => read(reading));

@@ -26,6 +26,22 @@ function clean(comment: string): string {
     .trim();
 }
 
+const LICENCE = /\b(copyright|warrant(y|ies)|SPDX-License|redistribution and use)\b/i;
+const GROUPING = /^[@\\]([{}]|name|defgroup|addtogroup|section|file)(?!\w|:)/;
+const TITLE =
+  /^((?!(an?|the|all|of|to|\w*[^s\W]s)\b)[\w/+-]+ ){0,3}(prototypes|declarations|definitions|functions|routines|methods|macros|operations|utilities|helpers|accessors|api|interface)\b/i;
+
+/** A title over a run of declarations, or a licence, describes none of them. */
+function isHeading(comment: string): boolean {
+  const title = comment
+    .replace(/[-=*#~_/+]{3,}/g, ' ')
+    .replace(/\s+/g, ' ')
+    .trim();
+  const isRuled = /[-=*#~+]{4,}/.test(comment) && !/[a-z]\.|[@\\]/.test(title);
+  const isShort = title.split(' ').length <= 6;
+  return LICENCE.test(title) || GROUPING.test(title) || (isShort && (isRuled || TITLE.test(title)));
+}
+
 const breaks = (gap: string): number => gap.split('\n').length - 1;
 
 /** Gives declarations their comments. Compilers assume that a comment comes first, but some headers put it after. */
@@ -89,12 +105,12 @@ export class Comments {
 
   /** The last comment between two offsets that stands on its own line and says who may use what follows. */
   section(from: number, to: number): string {
-    const isHeading = (comment: Span): boolean =>
+    const saysWho = (comment: Span): boolean =>
       this.startsLine(comment) &&
       /\b(private|internal|public|read.only)\b/i.test(comment.text) &&
       words(comment.text).length <= 10;
     return clean(
-      this.comments.findLast((comment) => comment.start > from && comment.end <= to && isHeading(comment))?.text ?? '',
+      this.comments.findLast((comment) => comment.start > from && comment.end <= to && saysWho(comment))?.text ?? '',
     );
   }
 
@@ -132,7 +148,7 @@ export class Comments {
       if (comment && next?.[0] === comment && next.length > 1 && namesThis) runs[index]?.push(...next.splice(0, 1));
     });
 
-    const docs = runs.map((run) => this.attached(run));
+    const docs = runs.map((run) => this.attached(run.filter(({ text }) => !isHeading(clean(text)))));
     const order = functions.map((_, index) => index);
     for (const index of comesAfter ? order.reverse() : order) {
       const [upper, lower] = comesAfter ? [index, index + 1] : [index - 1, index];

@@ -25,7 +25,7 @@ test('the readers of docs give lines of the text', () => {
   holds(tokens, (text) => {
     const found = [
       ...['a.md', 'a.3'].flatMap((file) => paragraphsOf(file, text)),
-      ...quotesIn(text, { file: 'a.h', line: 1 }, 'own'),
+      ...quotesIn(text, { file: 'a.h', line: 1 }, 'own').flatMap(({ quotes }) => quotes),
     ];
     expect(found.filter(({ line }) => !(line >= 1 && line <= text.split('\n').length))).toEqual([]);
   });
@@ -52,8 +52,8 @@ test('any text is cut into sentences that lie within it', () => {
   const texts = fc.array(fc.constantFrom(...pieces), { maxLength: 40 }).map((parts) => parts.join(''));
   fc.assert(
     fc.property(texts, fc.constantFrom('a.md', 'a.rst', 'a.3'), (text, file) => {
-      for (const { lines, line } of paragraphsOf(file, text))
-        for (const quote of quotesIn(lines.join('\n'), { file, line }, 'own')) {
+      for (const { quotes } of quotesIn(text, { file, line: 1 }, 'own'))
+        for (const quote of quotes) {
           expect(quote.line).toBeLessThanOrEqual(text.split('\n').length);
           expect(quote.text).toMatch(/^[^\n]+$/);
         }

@@ -1,10 +1,18 @@
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { withDocumentation } from '../../../src/contracts/docs/documented.js';
+import {
+  covers,
+  coversAnyAmount,
+  coversEmpty,
+  isDocumented,
+  unreadDemands,
+} from '../../../src/contracts/docs/intent.js';
 import { readManual } from '../../../src/contracts/docs/manual.js';
+import { documentedSizes } from '../../../src/contracts/docs/sizes.js';
 import { guessContracts } from '../../../src/contracts/guess.js';
 import { readUsage } from '../../../src/contracts/usage.js';
-import { CHAR, DOUBLE, INT, PLAIN, pointerTo } from '../../../src/program/c-types.js';
+import { CHAR, DOUBLE, INT, PLAIN, pointerTo, VOID } from '../../../src/program/c-types.js';
 import { printClaim, printExpression } from '../../../src/program/expression.js';
 import { Comments } from '../../../src/source/api/comments.js';
 import { folderWith } from '../../support/projects.js';
@@ -48,6 +56,49 @@ const CASES = [
   ['@pre index >= 2 && index != 5', INDEXED, ['limit index >= 2 && index != 5']],
   ['The behaviour is undefined if the box is empty.', 'int NAME(box *box)', ['limit box_size(box) != 0']],
   ['@param index The slot, from 1 to 9.', INDEXED, ['limit index >= 1 && index <= 9']],
+  ...[
+    'Returns a weight between 1 and 40.',
+    'Gives a whole number from 1 to 40 inclusive.',
+    'The result is always in the range 1..40.',
+    '@return The weight (1-40).',
+    'Returns the weight, which is at least 1 and at most 40.',
+    'The weight in grams, in [1, 40].',
+    'Yields a weight of 1 to 40 grams.',
+    'The return value lies between 1 and 40, inclusive.',
+  ].map((comment) => [comment, INDEXED, ['result >= 1 && result <= 40']]),
+  ['Returns a share in [0, 1).', 'float NAME(void)', ['result >= 0 && result < 1']],
+  ['Returns a count, at most 1,000.', INDEXED, ['result <= 1000']],
+  ['Returns a weight from 1 to 9. An odd index gives 0.', INDEXED, ['result != 0 ==> result >= 1 && result <= 9']],
+  ...[
+    'Returns -1 if index is negative or greater than 3.',
+    'When index < 0 or index exceeds 3, the result is -1.',
+    '-1 is returned if the index is below zero, or if index is more than 3.',
+  ].map((comment) => [comment, INDEXED, ['index < 0 || index > 3 ==> result == -1']]),
+  ['A negative index gives 0.', INDEXED, ['index < 0 ==> result == 0']],
+  ['Returns 0 for an empty box.', 'int NAME(box *box)', ['old(box_size(box)) == 0 ==> result == 0']],
+  ...[
+    'Returns:\n- 0: success\n- -1: index is negative',
+    '@return 0 on success\n        -1 if index is negative',
+    '\\retval 0 Success \\retval -1 index is negative',
+  ].map((comment) => [comment, INDEXED, ['index < 0 ==> result == -1', 'result == -1 || result == 0']]),
+  ...[
+    'index has to be between 1 and 9.',
+    'Requires index in 1..9.',
+    'Looks at index, which must lie in the range [1, 9].',
+    '@index: the slot (1 to 9)',
+    'Moves index, from 1 to 9, to the front.',
+  ].map((comment) => [comment, INDEXED, ['limit index >= 1 && index <= 9']]),
+  ['@param[in] index The slot. Must not be negative.', INDEXED, ['limit index >= 0']],
+  ['Do not call it on an empty box.', 'int NAME(box *box)', ['limit box_size(box) != 0']],
+  ['Returns the number of values between 1 and 40.', INDEXED, []],
+  ['Returns the distance between low and high.', 'int NAME(int low, int high)', []],
+  ['Returns a weight between 1 and 40, or more for a heavy box.', INDEXED, []],
+  ['Returns a number from 0 to 2**16.', INDEXED, []],
+  ['Returns -1 if the sum of low or high is 0.', 'int NAME(int low, int high)', []],
+  ['If index is 0, the callback returns 1.', INDEXED, []],
+  ['box_size returns -1 if index is negative.', INDEXED, []],
+  ['If the box is sealed, index must be positive.', INDEXED, []],
+  ['index must be positive, or -1 for all.', INDEXED, []],
   ['Returns -1 if index is negative and the box is sealed.', INDEXED, []],
   ['Returns 1 if empty array.', 'int NAME(box *box)', []],
   ['Returns NULL unless low is 0.', 'box *NAME(int low, int high)', []],
@@ -61,18 +112,60 @@ const CASES = [
   [
     'Returns 1 if it is set, and 0 otherwise. For a space the result is 3.',
     INDEXED,
-    ['result == 3 || result == 1 || result == 0'],
+    ['result == 1 || result == 0 || result == 3'],
   ],
   ['Returns -1 if index is greater than 0777.', INDEXED, []],
   ['Returns -1 if ratio is greater than 0.1.', 'int NAME(float ratio)', []],
 ];
 
-const declared = CASES.map(([comment, declaration], index) => [
-  comment,
-  declaration.replace('NAME', `box_case${index}`),
-]);
+const WRITER = 'void NAME(char *out, const char *src, int *samples, int n, int channels)';
+/** A comment on WRITER, and the sizes that it gives. */
+const SIZES = [
+  ['out must hold 2*n+1 bytes.', ['out: 2 * n + 1']],
+  ['The out buffer has to be at least n + 1 bytes long, including the terminator.', ['out: n + 1']],
+  ['@param samples Room for n * channels samples.', ['samples: n * channels']],
+  ['@param samples An array of n elements.', ['samples: n']],
+  ['samples must point to a buffer of n bytes.', ['samples: n / 4']],
+  ['@param out A buffer of size BOX_MOST.', ['out: BOX_MOST']],
+  ['out must be twice the length of src.', ['out: 2 * strlen(src)']],
+  ['n is the length of out.', ['out: n']],
+  ['@param n number of bytes in out', ['out: n']],
+  ['out needs room for 2n bytes, and samples must hold channels values.', ['out: 2 * n', 'samples: channels']],
+  ['out must hold n bytes and a terminator.', []],
+  ['samples must hold n values for each channel.', []],
+  ['Writes at most n bytes to out.', []],
+  ['If channels is 2, out must hold n bytes.', []],
+];
+/** A comment on WRITER, and the parameters for which it allows NULL. */
+const NULLABLES = [
+  ['src may be NULL.', [1]],
+  ['@param out Optional room for a message.', [0]],
+  ['If samples is not NULL, it receives the count.', [2]],
+  ['@param src The name, or NULL for none.', [1]],
+  ['@param src Must not be empty or NULL.', []],
+  ['src can be NULL only if channels is 2.', []],
+  ['If out is NULL, n must be 0.', []],
+  ['The behaviour is undefined if src is NULL.', []],
+];
+const INTENTS = {
+  order: ['Must be called after box_open. src must be sorted. n must be positive. out must not be NULL.', WRITER],
+  refusal: ['Returns -1 if index is greater than BOX_MOST.', INDEXED],
+  span: ['Takes an index, from 1 to 9, and looks. An empty box gives 0.', INDEXED],
+  clamp: ['Keeps any number of items. index is clamped.', INDEXED],
+  forbid: ['Undefined if index is out of range, or if the box is empty.', INDEXED],
+  prototypes: ['Prototypes...', INDEXED],
+  declarations: ['Function declarations', INDEXED],
+  ruled: ['------- Lookup -------', INDEXED],
+  licence: ['Copyright the authors. Provided with no warranty.', INDEXED],
+  brief: ['Lists the functions.', INDEXED],
+};
+
+const declared = [...CASES, ...[...SIZES, ...NULLABLES].map(([comment]) => [comment, WRITER])].map(
+  ([comment, declaration], index) => [comment, declaration.replace('NAME', `box_case${index}`)],
+);
 const OTHERS = ['md', 'rst', 'man', 'item'].map((name) => ['', INDEXED.replace('NAME', `box_${name}`)]);
-const ALL = [['Returns the number of items.', 'int box_size(const box *box)'], ...declared, ...OTHERS];
+const NAMED = Object.entries(INTENTS).map(([name, [comment, each]]) => [comment, each.replace('NAME', `box_${name}`)]);
+const ALL = [['Returns the number of items.', 'int box_size(const box *box)'], ...declared, ...NAMED, ...OTHERS];
 const FILES = {
   'box.h': [
     'typedef struct box box;\ntypedef enum { BOX_OK, BOX_EMPTY, BOX_FULL } box_status;\n#define BOX_MOST 40',
@@ -89,6 +182,7 @@ const FILES = {
 
 const TYPES = {
   int: INT,
+  void: VOID,
   char: CHAR,
   float: { ...DOUBLE, spelling: 'float', bytes: 4 },
   box: { ...PLAIN, kind: 'record', name: 'box', spelling: 'box' },
@@ -153,6 +247,43 @@ describe('contracts from documentation', () => {
   ])('%s is documented outside the header', (name, claim, file, line) => {
     expect(read(name)).toEqual([claim]);
     expect(promises(name)[0].quote).toMatchObject({ file, line });
+  });
+
+  test.each(SIZES.map((each, index) => [...each, index]))('sizes: %s', (_, sizes, index) => {
+    const callable = spec.get(`box_case${CASES.length + index}`);
+    const names = callable.params.map(({ name }) => name);
+    const found = documentedSizes(callable, spec);
+    expect(found.map(({ param, size }) => `${names[param]}: ${printExpression(size, names)}`)).toEqual(sizes);
+  });
+
+  test.each(NULLABLES.map((each, index) => [...each, index]))('NULL: %s', (_, allowed, index) => {
+    expect(spec.get(`box_case${CASES.length + SIZES.length + index}`).contract.acceptsNull).toEqual(allowed);
+  });
+
+  test('a demand that became no condition is kept, with the parameters that it names', () => {
+    expect(unreadDemands(spec.get('box_order')).map(({ quote, params }) => [quote.text, params])).toEqual([
+      ['Must be called after box_open.', []],
+      ['src must be sorted.', [1]],
+    ]);
+  });
+
+  test.each([
+    ['box_refusal', [41]],
+    ['box_span', [5]],
+    ['box_clamp', [-1, 5, 41]],
+    ['box_forbid', []],
+  ])('the docs of %s take on the indices %j', (name, covered) => {
+    expect([-1, 5, 41].filter((value) => covers(spec.get(name), 1, value))).toEqual(covered);
+  });
+
+  test('the docs may take on an empty object, or any amount', () => {
+    const those = (says) => Object.keys(INTENTS).filter((name) => says(spec.get(`box_${name}`)));
+    expect([those(coversEmpty), those(coversAnyAmount)]).toEqual([['span'], ['clamp']]);
+  });
+
+  test('a heading or a licence documents no function', () => {
+    const bare = Object.keys(INTENTS).filter((name) => !isDocumented(spec.get(`box_${name}`)));
+    expect(bare).toEqual(['prototypes', 'declarations', 'ruled', 'licence']);
   });
 
   test('a quote gives the line of its sentence', () => {

@@ -1,0 +1,75 @@
+// What the docs ask of a caller, and what they take on. These are hints for weighing whose fault a failure is.
+import { isNumber } from '../../program/api.js';
+import type { Callable } from '../../program/api-spec.js';
+import type { Quote } from '../../program/contract.js';
+import { evaluate } from '../../program/evaluate.js';
+import { type Expression, partsOf } from '../../program/expression.js';
+import { isSource } from '../../program/language.js';
+import { mentions } from '../../program/lexicon.js';
+import { identifiersIn } from '../../program/words.js';
+import { ConditionReader } from './conditions.js';
+import { wordsOf } from './parser.js';
+import { isProhibition, quotesOf } from './phrases.js';
+import { documentedSizes } from './sizes.js';
+
+const paramsIn = ({ params }: Callable, { text, about }: Quote): number[] =>
+  params.flatMap(({ name }, index) =>
+    name === about || (name !== 'a' && identifiersIn(text).includes(name)) ? [index] : [],
+  );
+
+/** The sentences that say what the function does, and not what its caller must do. */
+const assurances = (callable: Callable): Quote[] =>
+  quotesOf(callable).filter((quote) => !isProhibition(quote) && !mentions('demand', quote.text));
+
+/** The sentences that ask something of the caller and became no condition, each with the parameters that it speaks of. */
+export function unreadDemands(callable: Callable): { quote: Quote; params: number[] }[] {
+  const read = [...callable.contract.limits, ...documentedSizes(callable)].map(({ quote }) => quote.text);
+  const isOtherMatter = ({ text }: Quote): boolean =>
+    /\bnull(ptr)?\b(?![- ]terminat)/i.test(text) || mentions('releasing', text) || mentions('threads', text);
+  return quotesOf(callable)
+    .filter((quote) => isProhibition(quote) || mentions('demand', quote.text))
+    .filter(
+      (quote) => !read.includes(quote.text) && !isOtherMatter(quote) && !/^(result|retval)$/.test(quote.about ?? ''),
+    )
+    .map((quote) => ({ quote, params: paramsIn(callable, quote) }));
+}
+
+/** A sentence by which the docs take on this number for the parameter at `index`. */
+export function covers(callable: Callable, index: number, value: number): Quote | undefined {
+  const { contract, params } = callable;
+  const reader = new ConditionReader(undefined, callable);
+  const isMet = (condition: Expression | undefined): boolean =>
+    condition !== undefined &&
+    partsOf(condition).some((part) => part.kind === 'param' && part.index === index) &&
+    evaluate(condition, (leaf) => (leaf.kind === 'param' && leaf.index === index ? value : undefined)) === 1n;
+  const isTakenOn = (quote: Quote): boolean => {
+    const spoken = paramsIn(callable, quote).filter((each) => params[each] && isNumber(params[each].type));
+    return (
+      reader.within('clause', quote.text).some(isMet) ||
+      ((spoken.length === 0 || spoken.includes(index)) &&
+        (['anyValue', 'clamping', 'outOfRange'] as const).some((concept) => mentions(concept, quote.text)))
+    );
+  };
+  return (
+    contract.ensures.find(({ quote, given, topic }) => quote && topic.startsWith('returns') && isMet(given))?.quote ??
+    assurances(callable).find(isTakenOn) ??
+    contract.limits.find(({ condition }) => isMet(condition))?.quote
+  );
+}
+
+/** A sentence that says what happens on an empty or new object. */
+export const coversEmpty = (callable: Callable): Quote | undefined =>
+  assurances(callable).find(
+    ({ text }) =>
+      mentions('emptyCase', text) && wordsOf(text).some(({ word }) => /^(if|returns|may|for|or)$/.test(word)),
+  );
+
+/** A sentence that sets no limit on how much the function takes. */
+export const coversAnyAmount = (callable: Callable): Quote | undefined =>
+  assurances(callable).find(({ text }) => mentions('anyValue', text) || mentions('grows', text));
+
+/** Whether it has a description of its own. A remark in a source file is not addressed to callers. */
+export const isDocumented = (callable: Callable): boolean =>
+  quotesOf(callable).some(
+    ({ file, text, scope }) => !isSource(file) && (scope === 'own' || text.split(' ').length > 3),
+  );
