@@ -37,7 +37,7 @@ export const NAME_WORDS = {
   combines: 'combine',
   comparer: '*compare$, *cmp$',
   collection:
-    'list, stack, queue, heap, set, map, table, tree, container, vector, collection, buffer, ring, deque, string',
+    'list, stack, queue, heap, set, map, table, tree, container, vector, collection, buffer, ring, deque, string, cache, pool',
   compares: '*compar*, *cmp*, collate, diff',
   configures: '@sets, @option, enable, disable, configure, reserve, resize, grow, shrink, limit, use, reset, seed',
   consumes: 'write, add, put, push, process, input',
@@ -105,6 +105,7 @@ export const NAME_WORDS = {
   locates: 'index, position, pos',
   logs: '@error, warn*, *log*, debug*, trace*',
   looks: 'peek, top, get',
+  looksUp: 'test, contains, find, same, equal, next, at',
   lowerBound: 'lo, low, min, minimum, lower',
   many: '@some, many, array, batch, bulk, multiple, multi, items, values, elements, extend, block',
   measured: 'size, count, length, width, height, depth, total, sum, hash, type, kind, index, value, bound',
@@ -214,6 +215,7 @@ export const PROSE_WORDS = {
   callerOwns:
     'caller must, caller should, caller is responsible, caller owns, caller frees, belongs to the caller, owned by the caller, must be freed, should be freed, to be freed, must be released, should be released, to be released',
   clamping: 'clamp, saturate, =capped, limited to, restricted to, clip',
+  coarse: 'round, multiple, power, =even, odd, step, fold, =case, trim, strip',
   concatenation: 'concatenate, followed by, whole, join',
   content:
     'value, number, text, string, data, input, content, information, digit, fraction, sign, character, space, whitespace, case, lossy, precision, round trip',
@@ -227,7 +229,8 @@ export const PROSE_WORDS = {
   cutting: 'snprintf, truncate, cut short',
   deepCopy: 'identical, equal, exact, complete, same, independent, deep',
   demand:
-    'must, shall, require, undefined, responsibility, precondition, assume, has to, have to, need to, make sure, should, may not, only be called, only be used, only valid, only call, only after, not call, not be called',
+    'must, shall, =requires, =required, undefined, =responsibility, precondition, =assumes, =assumed, has to, have to, need to be, make sure, should, may not be, only be called, only be used, only valid, only call, only after, not call, not be called',
+  derived: 'convert, =effective, =actual, adjusted, lowercase, uppercase, lower case, upper case',
   duplicates:
     'duplicate, first match, first occurrence, first element, first entry, first item, first one, one occurrence, multiset, multimap, more than once, several',
   duplicatesKept: 'duplicates ... allowed, duplicates ... kept, duplicates ... permitted, shadow',
@@ -278,14 +281,17 @@ export const PROSE_WORDS = {
     '@clamping, truncate, modulo, =wraps, =masked, =rounded, normalize, normalise, fold, trim, strip, lowercase, uppercase, only the first, only the low, treated as',
   layout: 'comment, layout, whitespace, white space, indentation, formatting',
   leftOut: 'not include, not count, exclude, without, plus one',
+  longest: 'bytes, characters, chars, long, longer, length',
   loss: 'clamp, saturate, lossy, lose, lost, loss, truncate, =rounded, =rounds, =rounding, approximate, =precision, significant digits, significant figures, decimal places, drop, discard, not preserve, not be preserved, not kept, not be kept, not retain, not stored, not saved, not round trip, normalize, normalise, canonical, modulo, =wrap, =wraps, low ... bits, lowest ... bits, =masked, quantize, quantise, nearest, =capped, silently, only the first, only the low, cut short, cut off, cut to, cut at, =reduced',
   lossless: 'equal, identical, exactly, lossless, inverse, the same value, the same object',
   merging:
     'already present, already there, already in, already a member, already exists, already contains, unique, merge, distinct, coalesce, duplicates ... ignored, duplicates ... not',
   narrowing: '=except, unless, settings are, settings stay, options are, options stay',
   negation: 'not, never, no, neither, nor, but, without, ignore, regardless, apart, other than, lifetime, ever',
+  noDemand:
+    '@releasing, @threads, dispose, be closed, on error, on failure, after an error, after a failure, returns false, order is, unspecified order, undefined order, which should, that should, whether ... should',
   noGuarantee:
-    'undefined, unspecified, meaningless, garbage, unpredictable, unchecked, not checked, no check, no ... checking, at your own risk, unsafe',
+    'undefined, unspecified, meaningless, is garbage, unpredictable, unchecked, not checked, no check, no ... checking, at your own risk, unsafe',
   noMemory:
     'out of memory, memory runs out, memory ran out, memory has run out, memory is exhausted, memory is short, allocation fail, allocation failure, allocation error, not enough memory, no memory, not allocate, not be allocated, insufficient memory, oom',
   notSize: 'return the capacity, number of bits, =allocated, =ever, fixed size',

@@ -94,21 +94,21 @@ export class ConditionReader {
   private isTheObject({ word, text }: Word): boolean {
     const inputs = this.callable.contract.roles.filter(({ kind }) => kind === 'bytes' || kind === 'object');
     const noun = text.toLowerCase().replace(/'s$/, '');
-    const isNamed =
-      word === 'it' || named('collection', noun) || nameWords(subjectType(this.callable) ?? '').includes(noun);
-    return isNamed && inputs.length === 1;
+    const isInName = noun.length > 2 && subjectType(this.callable)?.toLowerCase().includes(noun) === true;
+    return (word === 'it' || isInName || named('collection', noun)) && inputs.length === 1;
   }
 
-  private measure(quantity: 'size' | 'capacity'): Extract<Expression, { kind: 'call' }> | undefined {
+  private measure(quantity: 'size' | 'capacity'): Expression | undefined {
     const measure = this.spec && measureOf(this.spec, subjectType(this.callable), quantity);
-    const made = measure && measure !== this.callable && call(measure.name, param(subjectOf(this.callable)));
-    return made && made.kind === 'call' ? made : undefined;
+    return measure && measure !== this.callable ? call(measure.name, param(subjectOf(this.callable))) : undefined;
   }
 
   private measureCalled({ word, text }: Word): Expression | undefined {
     if (this.position(text) >= 0 || !/len|size|count|cap|^end$/i.test(text)) return undefined;
     const measure = this.measure(/cap/i.test(text) ? 'capacity' : 'size');
-    return /^(length|end|capacity)$/.test(word) || text === ownName(measure?.op ?? '') ? measure : undefined;
+    return /^(length|end|capacity)$/.test(word) || (measure?.kind === 'call' && text === ownName(measure.op))
+      ? measure
+      : undefined;
   }
 
   /** Undefined for what is neither a pointer nor a number. */

@@ -3,8 +3,8 @@ import { pointee } from '../../program/api.js';
 import { type Contract, type Guarantee, type Evidence, noted, type Quote } from '../../program/contract.js';
 import { partsOf, printExpression } from '../../program/expression.js';
 import type { Callable, ApiSpec } from '../../program/api-spec.js';
+import { named } from '../../program/lexicon.js';
 import { MAX_CLAIMS, RESULT } from '../../program/sequence.js';
-import { hasWord } from '../../program/words.js';
 import { subjectAt, yieldClaim } from '../claims.js';
 import * as names from '../names.js';
 import type { Usage } from '../usage.js';
@@ -44,27 +44,23 @@ function withOwnership(callable: Callable, contract: Contract): Contract {
 function withLimits(reading: DocumentedFunction, before: Contract): Contract {
   const { params } = reading.callable;
   const spellings = params.map(({ name }) => name);
-  const nulled = nullablesOf(reading).reduce(
-    (contract, [index, quote]) =>
-      noted(contract, fromDocs(subjectAt(params, index), 'null', 'may be NULL', quote), {
-        acceptsNull: [...contract.acceptsNull, index],
-        nullable: contract.roles[index]?.kind === 'length' ? contract.nullable : [...contract.nullable, index],
-      }),
-    before,
-  );
-  return limitsOf(reading).reduce((contract, limit) => {
+  let contract = before;
+  for (const [index, quote] of nullablesOf(reading))
+    contract = noted(contract, fromDocs(subjectAt(params, index), 'null', 'may be NULL', quote), {
+      acceptsNull: [...contract.acceptsNull, index],
+      nullable: contract.roles[index]?.kind === 'length' ? contract.nullable : [...contract.nullable, index],
+    });
+  for (const limit of limitsOf(reading)) {
     const printed = printExpression(limit.condition, spellings);
-    // A function that can refuse is still called outside its limits, to reach the refusal. Such a call is never a finding.
+    // A function that can refuse is still called outside its limits, to reach the refusal.
     const isBinding = !contract.failure || isProhibition(limit.quote);
-    return noted(
-      contract,
-      fromDocs('call', printed, `${isBinding ? 'requires' : 'promises nothing unless'} ${printed}`, limit.quote),
-      {
-        limits: [...contract.limits, limit],
-        requires: isBinding ? [...contract.requires, limit.condition] : contract.requires,
-      },
-    );
-  }, nulled);
+    const claim = `${isBinding ? 'requires' : 'promises nothing unless'} ${printed}`;
+    contract = noted(contract, fromDocs('call', printed, claim, limit.quote), {
+      limits: [...contract.limits, limit],
+      requires: isBinding ? [...contract.requires, limit.condition] : contract.requires,
+    });
+  }
+  return contract;
 }
 
 function documented(spec: ApiSpec, usage: Usage, plain: Callable): Contract {
@@ -73,18 +69,13 @@ function documented(spec: ApiSpec, usage: Usage, plain: Callable): Contract {
   const acts =
     plain.params.some(({ type }) => pointee(type)?.isConst === false) &&
     !names.reports(plain.name) &&
-    !hasWord('test|contains|find|same|equal|next|at')(plain.name);
-  const convention = quotesOf(plain, 'general').filter(
-    ({ scope, text }) => scope === 'general' && /\b(functions|calls)\b.*\breturn\b/i.test(text),
-  );
-  const isSilent =
-    acts && plain.operation.result.spelling === 'int' && own.cases.length + own.descriptions.length === 0;
-  const { cases } = isSilent
-    ? readReturns(
-        convention.map((quote) => ({ ...quote, text: quote.text.replace(/^.*?\b(?=return\b)/, '') })),
-        spec.constants,
-      )
-    : own;
+    !named('looksUp', plain.name);
+  const isSilent = plain.operation.result.spelling === 'int' && own.cases.length + own.descriptions.length === 0;
+  const convention = plain.contract.docs.flatMap((quote) => {
+    const text = quote.scope === 'general' && /\b(?:functions|calls)\b.*?\b(return\b.*)/i.exec(quote.text)?.[1];
+    return text ? [{ ...quote, text }] : [];
+  });
+  const { cases } = acts && isSilent ? readReturns(convention, spec.constants) : own;
   // A C++ object only stands as a pointer, and is never NULL whatever the docs call it.
   const isObject = plain.operation.result.cpp !== undefined;
   const isAboutNull = ({ given, holds }: Guarantee): boolean =>
@@ -94,22 +85,12 @@ function documented(spec: ApiSpec, usage: Usage, plain: Callable): Contract {
     ...(isObject ? {} : outcomeOf(plain, cases, usage.bodies.get(plain.name) ?? '')),
   };
   const callable = { ...plain, contract };
-  const reading = {
-    spec,
-    callable,
-    reader: new ConditionReader(spec, plain),
-    ...readReturns(quotesOf(plain, 'own'), spec.constants),
-  };
-  const ensures = new Map(
-    [...promisesOf(reading).filter((each) => !isObject || !isAboutNull(each)), ...constInputs(callable)].map((each) => [
-      JSON.stringify([each.given, each.holds]),
-      each,
-    ]),
-  );
-  return withOwnership(
-    callable,
-    withLimits(reading, { ...contract, ensures: [...ensures.values()].slice(0, MAX_CLAIMS / 2) }),
-  );
+  const reader = new ConditionReader(spec, plain);
+  const reading = { spec, callable, reader, ...readReturns(quotesOf(plain, 'own'), spec.constants) };
+  const promises = [...promisesOf(reading).filter((each) => !isObject || !isAboutNull(each)), ...constInputs(callable)];
+  const distinct = new Map(promises.map((each) => [JSON.stringify([each.given, each.holds]), each]));
+  const ensures = [...distinct.values()].slice(0, MAX_CLAIMS / 2);
+  return withOwnership(callable, withLimits(reading, { ...contract, ensures }));
 }
 
 export function withDocumentation(guessed: ApiSpec, usage: Usage, manual: Manual): ApiSpec {

@@ -204,7 +204,7 @@ export const grammarOf = ({ symbols, lengthOf, apply }: Vocabulary): Grammar => 
     '~any* $pointer argument? ,? which? is optional': same,
     '~any* if the? $pointer ~isNull': same,
     '@ $pointer ~any* may is null ~freely': same,
-    '@ $pointer ~plain* or|pass null ~freely': same,
+    '@ $pointer ~plain* or? ~plain* or|pass null ~freely': same,
     '@ $pointer ~opening null to|for|means': same,
     '@ $pointer ~opening the? optional|nullable': same,
     '@ $pointer ~any* if it? ~isNull': same,

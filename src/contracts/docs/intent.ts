@@ -5,7 +5,7 @@ import type { Quote } from '../../program/contract.js';
 import { evaluate } from '../../program/evaluate.js';
 import { type Expression, partsOf } from '../../program/expression.js';
 import { isSource } from '../../program/language.js';
-import { mentions } from '../../program/lexicon.js';
+import { affirms, mentions } from '../../program/lexicon.js';
 import { identifiersIn } from '../../program/words.js';
 import { ConditionReader } from './conditions.js';
 import { wordsOf } from './parser.js';
@@ -17,20 +17,17 @@ const paramsIn = ({ params }: Callable, { text, about }: Quote): number[] =>
     name === about || (name !== 'a' && identifiersIn(text).includes(name)) ? [index] : [],
   );
 
+const asks = (quote: Quote): boolean => isProhibition(quote) || affirms('demand', quote.text);
 /** The sentences that say what the function does, and not what its caller must do. */
-const assurances = (callable: Callable): Quote[] =>
-  quotesOf(callable).filter((quote) => !isProhibition(quote) && !mentions('demand', quote.text));
+const assurances = (callable: Callable): Quote[] => quotesOf(callable).filter((quote) => !asks(quote));
 
 /** The sentences that ask something of the caller and became no condition, each with the parameters that it speaks of. */
 export function unreadDemands(callable: Callable): { quote: Quote; params: number[] }[] {
   const read = [...callable.contract.limits, ...documentedSizes(callable)].map(({ quote }) => quote.text);
-  const isOtherMatter = ({ text }: Quote): boolean =>
-    /\bnull(ptr)?\b(?![- ]terminat)/i.test(text) || mentions('releasing', text) || mentions('threads', text);
+  const isUnread = ({ text, about }: Quote): boolean =>
+    !read.includes(text) && about !== 'result' && about !== 'retval' && !/\bnull(ptr)?\b(?![- ]terminat)/i.test(text);
   return quotesOf(callable)
-    .filter((quote) => isProhibition(quote) || mentions('demand', quote.text))
-    .filter(
-      (quote) => !read.includes(quote.text) && !isOtherMatter(quote) && !/^(result|retval)$/.test(quote.about ?? ''),
-    )
+    .filter((quote) => asks(quote) && isUnread(quote) && !mentions('noDemand', quote.text))
     .map((quote) => ({ quote, params: paramsIn(callable, quote) }));
 }
 

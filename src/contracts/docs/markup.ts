@@ -1,8 +1,9 @@
 // Comments and manuals, reduced to paragraphs under headings. All are parsed as Markdown, into which reStructuredText and
 // man pages are first put line for line.
-import { fromMarkdown } from 'mdast-util-from-markdown';
-import { gfmTableFromMarkdown } from 'mdast-util-gfm-table';
-import { gfmTable } from 'micromark-extension-gfm-table';
+import { createRequire } from 'node:module';
+import type * as Markdown from 'mdast-util-from-markdown';
+import type * as TableNodes from 'mdast-util-gfm-table';
+import type * as TableSyntax from 'micromark-extension-gfm-table';
 
 export interface Paragraph {
   /** The nearest heading, or the term that the paragraph defines. */
@@ -12,15 +13,22 @@ export interface Paragraph {
   readonly line: number;
 }
 
-type Block = ReturnType<typeof fromMarkdown>['children'][number];
+type Block = ReturnType<typeof Markdown.fromMarkdown>['children'][number];
 
-/** In docs, these marks more often are what they seem: indented prose, "> 0", "<p>" and "[in]: the key". */
-const SYNTAX = {
-  extensions: [gfmTable(), { disable: { null: ['codeIndented', 'blockQuote', 'htmlFlow', 'definition'] } }],
-  mdastExtensions: [gfmTableFromMarkdown()],
-};
 const PROTOTYPE = /^[\w\s*]+[\s*]\w+\s*\([^;{}=]*\);?$/;
 const OPENS_RESULTS = /([@\\]returns?\b[^@\\]*|\breturns?( \w+){0,4}:)$/i;
+
+/** The parser takes a tenth of a second to load, which a process that reads no docs should not pay. */
+const load = createRequire(import.meta.url);
+const parse = (source: string): Block[] =>
+  (load('mdast-util-from-markdown') as typeof Markdown).fromMarkdown(source, {
+    extensions: [
+      (load('micromark-extension-gfm-table') as typeof TableSyntax).gfmTable(),
+      // In docs, these marks more often are what they seem: indented prose, "> 0", "<p>" and "[in]: the key".
+      { disable: { null: ['codeIndented', 'blockQuote', 'htmlFlow', 'definition'] } },
+    ],
+    mdastExtensions: [(load('mdast-util-gfm-table') as typeof TableNodes).gfmTableFromMarkdown()],
+  }).children;
 
 const isManPage = (file: string): boolean => /\.(3\w{0,3}|man)(\.in)?$/.test(file);
 export const isManual = (file: string): boolean =>
@@ -93,6 +101,6 @@ export function paragraphsOf(file: string, text: string): Paragraph[] {
       else
         visit(inner, block.type === 'list' ? (OPENS_RESULTS.test(textOf(blocks[index - 1])) ? '@return ' : '') : tag);
     });
-  visit(fromMarkdown(source, SYNTAX).children, '');
+  visit(parse(source), '');
   return paragraphs;
 }

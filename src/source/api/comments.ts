@@ -26,10 +26,10 @@ function clean(comment: string): string {
     .trim();
 }
 
-const LICENCE = /\b(copyright|warrant(y|ies)|SPDX-License|redistribution and use)\b/i;
+const LICENCE = /\b(copyright (\(c\)|©|\d)|(no|without( any)?) warranty|SPDX-License|redistribution and use)/i;
 const GROUPING = /^[@\\]([{}]|name|defgroup|addtogroup|section|file)(?!\w|:)/;
 const TITLE =
-  /^((?!(an?|the|all|of|to|\w*[^s\W]s)\b)[\w/+-]+ ){0,3}(prototypes|declarations|definitions|functions|routines|methods|macros|operations|utilities|helpers|accessors|api|interface)\b/i;
+  /^((?!(an?|the|all|of|to|get|set|return|register|\w*[^s\W]s)\b)[\w/+-]+ ){0,3}(prototypes|declarations|definitions|functions|routines|methods|macros|operations|utilities|helpers|accessors|api|interface)(\W*$| (for|of) )/i;
 
 /** A title over a run of declarations, or a licence, describes none of them. */
 function isHeading(comment: string): boolean {

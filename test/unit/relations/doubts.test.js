@@ -1,6 +1,6 @@
 // Words only cast doubt on a rule, and only if they are about what it compares.
 import { expect, test } from 'vitest';
-import { instantiate } from '../../../src/relations/rules.js';
+import { instantiate, rulesOf } from '../../../src/relations/rules.js';
 import { ApiTraits } from '../../../src/relations/traits.js';
 import { recorded } from '../../support/recorded.js';
 
@@ -26,6 +26,19 @@ test.each([
 ])('a round trip is doubted for %o: %s', (sentence, isDoubted) => {
   const doubt = doubtOf('round-trip', ['quote_encode', 'quote_decode'], (docs) => [...docs, sentence]);
   expect(doubt?.quote).toEqual(isDoubted ? sentence : undefined);
+});
+
+test.each([
+  ['The value is rounded down to a multiple of 4.', true],
+  ['The value is clamped.', true],
+  ['The value is clamped to the range 1..9.', false],
+  ['The value is never rounded.', false],
+  ['Only the owner is told, up to 3 times.', false],
+])('that a getter gives what was set is doubted for "%s": %s', (text, isDoubted) => {
+  const { members } = rulesOf(new ApiTraits(spec), { declared: [], dropped: [] }).find(
+    (rule) => rule.relation === 'set-get' && spec.get(rule.members[0]).params.at(-1).type.kind === 'int',
+  );
+  expect(doubtOf('set-get', members, (docs) => [...docs, quote(text)])?.quote.text).toBe(isDoubted ? text : undefined);
 });
 
 test.each([
